@@ -1,0 +1,52 @@
+//! A date of which any part may be unknown.
+
+use std::fmt;
+
+use chrono::NaiveDate;
+
+/// Packed as `year << 9 | month << 5 | day`, with 0 for an unknown part, so that dates sort.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Date(pub u32);
+
+impl Date {
+    pub const YEAR_SHIFT: u32 = 9;
+    pub const MONTH_SHIFT: u32 = 5;
+    pub const MONTH_BITS: u32 = 0b1111 << Date::MONTH_SHIFT;
+    pub const DAY_BITS: u32 = 0b1_1111;
+
+    /// `None` unless the calendar has such a date. Unknown parts are 0.
+    pub fn new(year: u32, month: u32, day: u32) -> Option<Date> {
+        let exists = year <= 9999 && NaiveDate::from_ymd_opt(year as i32, month.max(1), day.max(1)).is_some();
+        exists.then(|| Date(year << Date::YEAR_SHIFT | month << Date::MONTH_SHIFT | day))
+    }
+
+    pub fn year(self) -> Option<u32> {
+        known(self.0 >> Date::YEAR_SHIFT)
+    }
+
+    pub fn month(self) -> Option<u32> {
+        known((self.0 & Date::MONTH_BITS) >> Date::MONTH_SHIFT)
+    }
+
+    pub fn day(self) -> Option<u32> {
+        known(self.0 & Date::DAY_BITS)
+    }
+
+    pub fn complete(self) -> Option<NaiveDate> {
+        NaiveDate::from_ymd_opt(self.year()? as i32, self.month()?, self.day()?)
+    }
+}
+
+fn known(part: u32) -> Option<u32> {
+    (part != 0).then_some(part)
+}
+
+/// As PGN writes it: `1921.07.??`.
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let part = |part: Option<u32>, width: usize| {
+            part.map_or_else(|| "?".repeat(width), |n| format!("{n:0width$}"))
+        };
+        write!(f, "{}.{}.{}", part(self.year(), 4), part(self.month(), 2), part(self.day(), 2))
+    }
+}

@@ -1,0 +1,164 @@
+//! The values that a game's tags stand for.
+
+use std::fmt;
+
+use shakmaty::ByColor;
+
+use super::Date;
+
+/// A small enum whose values have names in queries and tables.
+pub trait Keyword: Copy + PartialEq + 'static {
+    /// Every value with its name. Where the enum is stored, the order is part of the format.
+    const ALL: &[(Self, &str)];
+
+    fn index(self) -> usize {
+        Self::ALL.iter().position(|&(value, _)| value == self).unwrap_or(0)
+    }
+
+    fn from_index(index: usize) -> Option<Self> {
+        Self::ALL.get(index).map(|&(value, _)| value)
+    }
+
+    fn name(self) -> &'static str {
+        Self::ALL[self.index()].1
+    }
+
+    fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().find(|(_, known)| known.eq_ignore_ascii_case(name)).map(|&(value, _)| value)
+    }
+}
+
+impl Keyword for shakmaty::Color {
+    const ALL: &[(Self, &str)] = &[(Self::White, "white"), (Self::Black, "black")];
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    #[default]
+    Unknown,
+    WhiteWins,
+    BlackWins,
+    Draw,
+}
+
+impl Keyword for Outcome {
+    const ALL: &[(Self, &str)] =
+        &[(Self::Unknown, "*"), (Self::WhiteWins, "1-0"), (Self::BlackWins, "0-1"), (Self::Draw, "1/2-1/2")];
+}
+
+impl Outcome {
+    pub fn swap_colors(self) -> Outcome {
+        match self {
+            Outcome::WhiteWins => Outcome::BlackWins,
+            Outcome::BlackWins => Outcome::WhiteWins,
+            other => other,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Termination {
+    Normal,
+    Time,
+    Abandoned,
+    Rules,
+    Adjudication,
+    Unterminated,
+    Other,
+}
+
+impl Keyword for Termination {
+    const ALL: &[(Self, &str)] = &[
+        (Self::Normal, "normal"),
+        (Self::Time, "time"),
+        (Self::Abandoned, "abandoned"),
+        (Self::Rules, "rules"),
+        (Self::Adjudication, "adjudication"),
+        (Self::Unterminated, "unterminated"),
+        (Self::Other, "other"),
+    ];
+}
+
+/// The category of a time control.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Speed {
+    Ultrabullet,
+    Bullet,
+    Blitz,
+    Rapid,
+    Classical,
+    Correspondence,
+}
+
+impl Keyword for Speed {
+    const ALL: &[(Self, &str)] = &[
+        (Self::Ultrabullet, "ultrabullet"),
+        (Self::Bullet, "bullet"),
+        (Self::Blitz, "blitz"),
+        (Self::Rapid, "rapid"),
+        (Self::Classical, "classical"),
+        (Self::Correspondence, "correspondence"),
+    ];
+}
+
+impl Speed {
+    /// By the seconds that a player has for forty moves.
+    pub fn of(base: f64, increment: f64) -> Speed {
+        match base + 40.0 * increment {
+            ..30.0 => Speed::Ultrabullet,
+            ..180.0 => Speed::Bullet,
+            ..480.0 => Speed::Blitz,
+            ..1500.0 => Speed::Rapid,
+            _ => Speed::Classical,
+        }
+    }
+}
+
+/// The first period of a time control, in whole seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TimeControl {
+    pub base: i32,
+    pub increment: i32,
+}
+
+/// An ECO code: A00 is 0 and E99 is 499.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Eco(u16);
+
+impl Eco {
+    pub fn from_index(index: u16) -> Option<Eco> {
+        (index < 500).then_some(Eco(index))
+    }
+
+    pub fn index(self) -> u16 {
+        self.0
+    }
+
+    /// Reads the code at the start of `text`, in either letter case.
+    pub fn from_prefix(text: &str) -> Option<Eco> {
+        let &[volume, tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..] = text.as_bytes() else {
+            return None;
+        };
+        let volume = volume.to_ascii_uppercase().checked_sub(b'A')?;
+        Eco::from_index(u16::from(volume) * 100 + u16::from((tens - b'0') * 10 + (ones - b'0')))
+    }
+}
+
+impl fmt::Display for Eco {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{:02}", char::from(b'A' + (self.0 / 100) as u8), self.0 % 100)
+    }
+}
+
+/// What header predicates ask of a game, besides its names and its length.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Header {
+    pub outcome: Outcome,
+    pub termination: Option<Termination>,
+    pub eco: Option<Eco>,
+    /// Positive where known.
+    pub ratings: ByColor<Option<i32>>,
+    pub date: Date,
+    pub time_control: Option<TimeControl>,
+    pub speed: Option<Speed>,
+}

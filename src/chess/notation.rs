@@ -1,0 +1,149 @@
+//! From a move as it is written to its word, and back to SAN.
+
+use shakmaty::{Bitboard, CastlingSide, File, Position, Rank, Role, Square, attacks};
+
+use super::{MoveParts, MoveWord, Special, State};
+
+/// What the text of a move says, before it is held against a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    Move {
+        /// Without a letter: a pawn, or whatever stands on a fully given origin.
+        role: Option<Role>,
+        /// The squares that the written file and rank allow.
+        origins: Bitboard,
+        to: Square,
+        promotion: Option<Role>,
+    },
+    Castle(CastlingSide),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MoveError {
+    Illegal,
+    Ambiguous,
+}
+
+impl State {
+    /// The one legal move that fits.
+    #[inline]
+    pub fn find(&self, spelling: Spelling) -> Result<MoveWord, MoveError> {
+        let (role, origins, to, promotion) = match spelling {
+            Spelling::Move { role, origins, to, promotion } => (role, origins, to, promotion),
+            Spelling::Castle(wing) => return self.castle(wing),
+        };
+        let role = role.or_else(|| self.planes.role_at(origins.single_square()?)).unwrap_or(Role::Pawn);
+        let mut legal = self.moves_to(role, origins, to, promotion);
+        match (legal.next(), legal.next()) {
+            (Some(word), None) => Ok(word),
+            (Some(_), Some(_)) => Err(MoveError::Ambiguous),
+            (None, _) if role == Role::King && promotion.is_none() => self.castle_by_squares(origins, to),
+            (None, _) => Err(MoveError::Illegal),
+        }
+    }
+
+    /// Standard algebraic notation of a legal move, with its `+` or `#`.
+    pub fn san(&self, word: MoveWord) -> String {
+        let Some(parts) = word.parts() else {
+            return "--".to_owned();
+        };
+        let mut text = String::with_capacity(8);
+        if let Some(wing) = parts.wing() {
+            text.push_str(if wing.is_king_side() { "O-O" } else { "O-O-O" });
+        } else {
+            self.write_origin(parts, &mut text);
+            text.extend(parts.captured.map(|_| 'x'));
+            text.extend([parts.to.file().char(), parts.to.rank().char()]);
+            text.extend(parts.promotion().into_iter().flat_map(|role| ['=', role.upper_char()]));
+        }
+        let after = self.after(word);
+        if after.planes.in_check(after.turn) {
+            let mate = after.to_chess().is_some_and(|position| position.is_checkmate());
+            text.push(if mate { '#' } else { '+' });
+        }
+        text
+    }
+
+    fn write_origin(&self, parts: MoveParts, text: &mut String) {
+        let (file, rank) = (parts.from.file(), parts.from.rank());
+        if parts.role == Role::Pawn {
+            text.extend(parts.captured.map(|_| file.char()));
+            return;
+        }
+        text.push(parts.role.upper_char());
+        let others = self.moves_to(parts.role, !Bitboard::from(parts.from), parts.to, None);
+        let rivals: Bitboard = others.filter_map(|word| Some(word.parts()?.from)).collect();
+        let shares_file = (rivals & file).any();
+        if rivals.any() && (!shares_file || (rivals & rank).any()) {
+            text.push(file.char());
+        }
+        if shares_file {
+            text.push(rank.char());
+        }
+    }
+
+    /// The legal moves of a `role` from `origins` to `to`, castling aside.
+    #[inline]
+    fn moves_to(
+        &self,
+        role: Role,
+        origins: Bitboard,
+        to: Square,
+        promotion: Option<Role>,
+    ) -> impl Iterator<Item = MoveWord> {
+        let color = self.turn;
+        let mut captured = self.planes.role_at(to);
+        let mut special = promotion.map_or(Special::None, Special::Promotion);
+        let mut from = match role {
+            Role::Pawn => {
+                let diagonal = attacks::pawn_attacks(!color, to) & origins;
+                let stays_on_file = (origins & to.file()).any();
+                if captured.is_some() {
+                    diagonal
+                } else if !stays_on_file && self.passed == Some(to) {
+                    (captured, special) = (Some(Role::Pawn), Special::EnPassant);
+                    diagonal
+                } else {
+                    self.pusher(to)
+                }
+            }
+            _ => attacks::attacks(to, role.of(color), self.planes.occupied()),
+        };
+        let promotes = role == Role::Pawn && Bitboard::BACKRANKS.contains(to);
+        let blocked = self.planes.side(color).contains(to) || captured == Some(Role::King);
+        if blocked || promotes != promotion.is_some() {
+            from = Bitboard::EMPTY;
+        }
+        (from & origins & self.planes.pieces(role.of(color)))
+            .into_iter()
+            .map(move |from| MoveParts { color, role, from, to, captured, special }.word())
+            .filter(|&word| self.keeps_king_safe(word))
+    }
+
+    /// The only square from which a pawn could be pushed to the empty square `to`.
+    #[inline]
+    fn pusher(&self, to: Square) -> Bitboard {
+        let back = self.turn.fold_wb(-8, 8);
+        let behind = Bitboard::from(to).shift(back);
+        let double = (behind & !self.planes.occupied() & self.turn.relative_rank(Rank::Third)).shift(back);
+        behind | double
+    }
+
+    #[cold]
+    fn castle(&self, wing: CastlingSide) -> Result<MoveWord, MoveError> {
+        let legal = self.to_chess().and_then(|position| position.castling_moves(wing).pop());
+        legal.map(|m| MoveWord::of(self.turn, m)).ok_or(MoveError::Illegal)
+    }
+
+    /// Castling written as the king's move: `e1g1`, or `e1h1` onto the rook.
+    #[cold]
+    fn castle_by_squares(&self, origins: Bitboard, to: Square) -> Result<MoveWord, MoveError> {
+        let king = origins.single_square().ok_or(MoveError::Illegal)?;
+        let word = self.castle(CastlingSide::from_king_side(to.file() > king.file()))?;
+        let fits = |parts: MoveParts| {
+            let far = File::distance(king.file(), to.file()) > 1;
+            parts.from == king && (parts.to == to || (far && parts.target() == to))
+        };
+        word.parts().is_some_and(fits).then_some(word).ok_or(MoveError::Illegal)
+    }
+}

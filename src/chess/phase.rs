@@ -1,0 +1,76 @@
+//! Opening, middlegame and endgame.
+
+use std::ops::Range;
+
+use shakmaty::{Color, Square};
+
+use super::{Keyword, MoveWord, Planes, State};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Phase {
+    Opening,
+    Middlegame,
+    Endgame,
+}
+
+impl Keyword for Phase {
+    const ALL: &[(Phase, &str)] =
+        &[(Phase::Opening, "opening"), (Phase::Middlegame, "middlegame"), (Phase::Endgame, "endgame")];
+}
+
+/// The first ply past the opening, and the first ply of the endgame. Phases only move forward.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Phases {
+    pub middlegame: u16,
+    pub endgame: u16,
+}
+
+const ENDGAME_OFFICERS: usize = 6;
+const OPENING_HALF_MOVES: u64 = 20;
+
+impl Phases {
+    /// The ply of a phase that the game does not reach.
+    pub const NEVER: u16 = u16::MAX;
+
+    pub fn of(start: &State, words: &[MoveWord]) -> Phases {
+        let ply =
+            |found: Option<usize>| found.and_then(|ply| u16::try_from(ply).ok()).unwrap_or(Phases::NEVER);
+        let boards = || {
+            let played = words.iter().scan(start.planes, |planes, word| {
+                *planes ^= *word.delta();
+                Some(*planes)
+            });
+            std::iter::once(start.planes).chain(played)
+        };
+        let queens_home = |planes: &Planes| {
+            planes.pieces(Color::White.queen()).contains(Square::D1)
+                && planes.pieces(Color::Black.queen()).contains(Square::D8)
+        };
+        let endgame = ply(boards().position(|planes| planes.officers() <= ENDGAME_OFFICERS));
+        let developed = ply(boards().position(|planes| !queens_home(&planes)));
+        let early = (OPENING_HALF_MOVES + 1).saturating_sub(start.half_moves_played()) as u16;
+        let middlegame = developed.max(early).min(endgame);
+        let reached = usize::from(middlegame) <= words.len();
+        Phases { middlegame: if reached { middlegame } else { Phases::NEVER }, endgame }
+    }
+
+    pub fn at(self, ply: usize) -> Phase {
+        if ply >= usize::from(self.endgame) {
+            Phase::Endgame
+        } else if ply >= usize::from(self.middlegame) {
+            Phase::Middlegame
+        } else {
+            Phase::Opening
+        }
+    }
+
+    /// The plies of a phase. The range may run past the end of the game.
+    pub fn plies(self, phase: Phase) -> Range<usize> {
+        let (middlegame, endgame) = (usize::from(self.middlegame), usize::from(self.endgame));
+        match phase {
+            Phase::Opening => 0..middlegame,
+            Phase::Middlegame => middlegame..endgame,
+            Phase::Endgame => endgame..usize::MAX,
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Sets of piece kinds, such as "white knights and bishops".
+
+use std::ops::{BitAnd, BitOr, Not};
+
+use shakmaty::{Bitboard, Color, Piece, Role};
+
+use super::Planes;
+
+/// The twelve kinds of piece: white pawn to king, then black pawn to king.
+pub const PIECES: [Piece; 12] = {
+    let mut pieces = [Color::White.pawn(); 12];
+    let mut index = 0;
+    while index < 12 {
+        pieces[index] = Role::ALL[index % 6].of(Color::from_white(index < 6));
+        index += 1;
+    }
+    pieces
+};
+
+/// The place of a piece in [`PIECES`].
+pub const fn piece_index(piece: Piece) -> usize {
+    piece.role as usize - 1 + if piece.color.is_white() { 0 } else { 6 }
+}
+
+pub const fn role_name(role: Role) -> &'static str {
+    ["pawn", "knight", "bishop", "rook", "queen", "king"][role as usize - 1]
+}
+
+/// The customary value in pawns. A king has none.
+pub const fn role_value(role: Role) -> i64 {
+    [1, 3, 3, 5, 9, 0][role as usize - 1]
+}
+
+/// A set of the thirteen things that a square can hold: a piece, or nothing.
+/// Bit `c` stands for the [code](Planes::code) `c`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PieceSet(u16);
+
+impl PieceSet {
+    pub const NONE: PieceSet = PieceSet(0);
+    pub const EMPTY_SQUARE: PieceSet = PieceSet(1);
+    pub const OCCUPIED: PieceSet = PieceSet(0x7e7e);
+    pub const ALL: PieceSet = PieceSet(0x7e7f);
+
+    pub const fn piece(piece: Piece) -> PieceSet {
+        PieceSet(1 << Planes::code(piece))
+    }
+
+    pub fn side(color: Color) -> PieceSet {
+        PieceSet(color.fold_wb(0x007e, 0x7e00))
+    }
+
+    pub fn role(role: Role) -> PieceSet {
+        Color::ALL.into_iter().map(|color| role.of(color)).collect()
+    }
+
+    /// Reads FEN letters, and `.` for the empty square. The error says what was expected.
+    pub fn from_letters(letters: &str) -> Result<PieceSet, String> {
+        let kind = |letter| {
+            if letter == '.' {
+                Some(PieceSet::EMPTY_SQUARE)
+            } else {
+                Piece::from_char(letter).map(PieceSet::piece)
+            }
+        };
+        let kinds = letters.chars().try_fold(PieceSet::NONE, |kinds, letter| Some(kinds | kind(letter)?));
+        let unknown = || {
+            format!("{letters:?} is not a list of the letters PNBRQK (white), pnbrqk (black) and . (empty)")
+        };
+        kinds.filter(|&kinds| kinds != PieceSet::NONE).ok_or_else(unknown)
+    }
+
+    /// The squares of a board that hold one of these.
+    pub fn squares(self, planes: &Planes) -> Bitboard {
+        let empty = if self.has_empty_square() { !planes.occupied() } else { Bitboard::EMPTY };
+        self.pieces().fold(empty, |squares, piece| squares | planes.pieces(piece))
+    }
+
+    pub const fn codes(self) -> u16 {
+        self.0
+    }
+
+    pub fn contains(self, piece: Piece) -> bool {
+        self & PieceSet::piece(piece) != PieceSet::NONE
+    }
+
+    pub fn has_empty_square(self) -> bool {
+        self & PieceSet::EMPTY_SQUARE != PieceSet::NONE
+    }
+
+    pub fn pieces(self) -> impl Iterator<Item = Piece> {
+        PIECES.into_iter().filter(move |&piece| self.contains(piece))
+    }
+
+    pub fn swap_colors(self) -> PieceSet {
+        PieceSet((self & PieceSet::OCCUPIED).0.swap_bytes()) | (self & PieceSet::EMPTY_SQUARE)
+    }
+}
+
+impl FromIterator<Piece> for PieceSet {
+    fn from_iter<I: IntoIterator<Item = Piece>>(pieces: I) -> PieceSet {
+        pieces.into_iter().map(PieceSet::piece).fold(PieceSet::NONE, BitOr::bitor)
+    }
+}
+
+impl BitAnd for PieceSet {
+    type Output = PieceSet;
+
+    fn bitand(self, other: PieceSet) -> PieceSet {
+        PieceSet(self.0 & other.0)
+    }
+}
+
+impl BitOr for PieceSet {
+    type Output = PieceSet;
+
+    fn bitor(self, other: PieceSet) -> PieceSet {
+        PieceSet(self.0 | other.0)
+    }
+}
+
+impl Not for PieceSet {
+    type Output = PieceSet;
+
+    fn not(self) -> PieceSet {
+        PieceSet(PieceSet::ALL.0 & !self.0)
+    }
+}

@@ -1,0 +1,149 @@
+//! A board as four bit planes: one 256-bit register.
+
+use std::ops::{BitXor, BitXorAssign};
+
+use shakmaty::{Bitboard, Board, ByColor, ByRole, Color, Piece, Role, Square, attacks};
+
+use super::role_value;
+
+/// Bit `s` of plane `i` is bit `i` of the [code](Planes::code) of the piece on square `s`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C, align(32))]
+pub struct Planes(pub [u64; 4]);
+
+const STEPPER: usize = 0;
+const DIAGONAL: usize = 1;
+const STRAIGHT: usize = 2;
+const BLACK: usize = 3;
+
+impl Planes {
+    pub const EMPTY: Planes = Planes([0; 4]);
+    pub const INITIAL: Planes = Planes::of(&Board::new());
+
+    /// The four bits of a piece; 0 is an empty square. A queen is a bishop and a rook at once,
+    /// so each family of sliders is two planes.
+    pub const fn code(piece: Piece) -> u8 {
+        const ROLE_CODES: [u8; 7] = [0, 0b001, 0b011, 0b010, 0b100, 0b110, 0b101];
+        ROLE_CODES[piece.role as usize] | if piece.color.is_black() { 1 << BLACK } else { 0 }
+    }
+
+    /// A board with nothing but `piece` on the squares of `squares`.
+    pub const fn only(piece: Piece, squares: u64) -> Planes {
+        let code = Planes::code(piece) as u64;
+        Planes([
+            (code & 1) * squares,
+            (code >> 1 & 1) * squares,
+            (code >> 2 & 1) * squares,
+            (code >> 3) * squares,
+        ])
+    }
+
+    pub const fn of(board: &Board) -> Planes {
+        Planes([
+            board.steppers().0,
+            board.bishops_and_queens().0 | board.knights().0,
+            board.rooks_and_queens().0 | board.kings().0,
+            board.black().0,
+        ])
+    }
+
+    pub const fn xor(self, other: Planes) -> Planes {
+        let (a, b) = (self.0, other.0);
+        Planes([a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2], a[3] ^ b[3]])
+    }
+
+    #[inline]
+    pub fn occupied(&self) -> Bitboard {
+        Bitboard(self.0[STEPPER] | self.0[DIAGONAL] | self.0[STRAIGHT])
+    }
+
+    #[inline]
+    pub fn side(&self, color: Color) -> Bitboard {
+        self.occupied() & (self.0[BLACK] ^ color.fold_wb(!0, 0))
+    }
+
+    #[inline]
+    pub fn role(&self, role: Role) -> Bitboard {
+        let code = u64::from(Planes::code(role.of(Color::White)));
+        let agrees = |plane: usize| self.0[plane] ^ (code >> plane & 1).wrapping_sub(1);
+        Bitboard(agrees(STEPPER) & agrees(DIAGONAL) & agrees(STRAIGHT))
+    }
+
+    #[inline]
+    pub fn pieces(&self, piece: Piece) -> Bitboard {
+        self.role(piece.role) & (self.0[BLACK] ^ piece.color.fold_wb(!0, 0))
+    }
+
+    #[inline]
+    pub fn role_at(&self, square: Square) -> Option<Role> {
+        use Role::{Bishop, King, Knight, Pawn, Queen, Rook};
+        const ROLES: [Option<Role>; 8] =
+            [None, Some(Pawn), Some(Bishop), Some(Knight), Some(Rook), Some(King), Some(Queen), None];
+        let bit = |plane: usize| (self.0[plane] >> square as u32 & 1) << plane;
+        ROLES[(bit(STEPPER) | bit(DIAGONAL) | bit(STRAIGHT)) as usize]
+    }
+
+    pub fn piece_at(&self, square: Square) -> Option<Piece> {
+        let color = Color::from_black(Bitboard(self.0[BLACK]).contains(square));
+        self.role_at(square).map(|role| role.of(color))
+    }
+
+    /// The pieces of `attacker` that attack `square`.
+    #[inline]
+    pub fn attackers(&self, square: Square, attacker: Color) -> Bitboard {
+        let occupied = self.occupied();
+        let sliders = (attacks::bishop_attacks(square, occupied) & self.0[DIAGONAL])
+            | (attacks::rook_attacks(square, occupied) & self.0[STRAIGHT]);
+        let all = (sliders & !self.0[STEPPER])
+            | (attacks::knight_attacks(square) & self.role(Role::Knight))
+            | (attacks::king_attacks(square) & self.role(Role::King))
+            | (attacks::pawn_attacks(!attacker, square) & self.role(Role::Pawn));
+        all & self.side(attacker)
+    }
+
+    #[inline]
+    pub fn in_check(&self, color: Color) -> bool {
+        let king = self.pieces(color.king()).first();
+        king.is_some_and(|king| self.attackers(king, !color).any())
+    }
+
+    /// How many knights, bishops, rooks and queens stand on the board.
+    pub fn officers(&self) -> usize {
+        (self.occupied() & !self.role(Role::Pawn) & !self.role(Role::King)).count()
+    }
+
+    /// White's material minus Black's, in pawns.
+    pub fn material_balance(&self) -> i32 {
+        let worth = |color| {
+            Role::ALL
+                .into_iter()
+                .map(|role| role_value(role) as i32 * self.pieces(role.of(color)).count() as i32)
+                .sum::<i32>()
+        };
+        worth(Color::White) - worth(Color::Black)
+    }
+
+    /// The same board for shakmaty. Squares with a code that names no piece are empty.
+    pub fn to_board(self) -> Board {
+        let by_role = ByRole::new_with(|role| self.role(role));
+        let occupied = by_role.iter().fold(Bitboard::EMPTY, |all, &set| all | set);
+        let by_color = ByColor::new_with(|color| self.side(color) & occupied);
+        Board::try_from_bitboards(by_role, by_color).unwrap_or_else(|_| Board::empty())
+    }
+}
+
+impl BitXor for Planes {
+    type Output = Planes;
+
+    #[inline]
+    fn bitxor(self, other: Planes) -> Planes {
+        self.xor(other)
+    }
+}
+
+impl BitXorAssign for Planes {
+    #[inline]
+    fn bitxor_assign(&mut self, other: Planes) {
+        *self = self.xor(other);
+    }
+}

@@ -1,0 +1,109 @@
+//! The numbering of routes: where a piece goes, seen from White's side. It is part of the format.
+//!
+//! Plain routes come first, by role, origin and target; then promotions, en passant and castling.
+
+use shakmaty::{Bitboard, Color, Role, Square, attacks};
+
+use super::Special;
+
+pub const COUNT: usize = 1 << 12;
+
+#[derive(Clone, Copy)]
+pub struct Route {
+    pub role: Role,
+    pub from: Square,
+    /// For castling, the rook's square.
+    pub to: Square,
+    pub special: Special,
+}
+
+/// The plain routes of one role from one square.
+#[derive(Clone, Copy)]
+struct Fan {
+    first: u16,
+    targets: u64,
+}
+
+const PLAIN: u16 = 3786;
+const PROMOTIONS: u16 = PLAIN;
+const EN_PASSANT: u16 = PROMOTIONS + 8 * 3 * 4;
+const CASTLING: u16 = EN_PASSANT + 8 * 2;
+
+const fn targets(role: Role, from: Square) -> u64 {
+    let here = 1u64 << from as u32;
+    let captures = attacks::attacks(from, role.of(Color::White), Bitboard::EMPTY).0;
+    match (role, from as u32 / 8) {
+        (Role::Pawn, 1) => captures | here << 8 | here << 16,
+        (Role::Pawn, 2..=5) => captures | here << 8,
+        (Role::Pawn, _) => 0,
+        _ => captures,
+    }
+}
+
+static FANS: [[Fan; 64]; 6] = {
+    let mut fans = [[Fan { first: 0, targets: 0 }; 64]; 6];
+    let (mut index, mut first) = (0, 0);
+    while index < 6 * 64 {
+        let targets = targets(Role::ALL[index / 64], Square::ALL[index % 64]);
+        fans[index / 64][index % 64] = Fan { first, targets };
+        first += targets.count_ones() as u16;
+        index += 1;
+    }
+    assert!(first == PLAIN);
+    fans
+};
+
+/// Every route at its number. Some numbers name none.
+pub static ROUTES: [Option<Route>; COUNT] = {
+    const fn add(routes: &mut [Option<Route>; COUNT], role: Role, from: usize, to: usize, special: Special) {
+        let route = Route { role, from: Square::ALL[from], to: Square::ALL[to], special };
+        routes[route.number() as usize] = Some(route);
+    }
+
+    let mut routes = [None; COUNT];
+    let mut index = 0;
+    while index < 6 * 64 {
+        let mut targets = FANS[index / 64][index % 64].targets;
+        while targets != 0 {
+            let to = targets.trailing_zeros() as usize;
+            add(&mut routes, Role::ALL[index / 64], index % 64, to, Special::None);
+            targets &= targets - 1;
+        }
+        index += 1;
+    }
+    let mut files = 0usize;
+    while files < 64 {
+        let (from, to) = (files / 8, files % 8);
+        if from != to {
+            add(&mut routes, Role::King, from, to, Special::Castle);
+        }
+        if from.abs_diff(to) == 1 {
+            add(&mut routes, Role::Pawn, 32 + from, 40 + to, Special::EnPassant);
+        }
+        let mut role = 1;
+        while role < 5 && from.abs_diff(to) <= 1 {
+            add(&mut routes, Role::Pawn, 48 + from, 56 + to, Special::Promotion(Role::ALL[role]));
+            role += 1;
+        }
+        files += 1;
+    }
+    routes
+};
+
+impl Route {
+    /// Meaningful only for a route that exists; any other gets the number of a different one.
+    #[inline]
+    pub const fn number(self) -> u16 {
+        let (from_file, to_file) = (self.from as u16 % 8, self.to as u16 % 8);
+        let number = match self.special {
+            Special::None => {
+                let fan = FANS[self.role as usize - 1][self.from as usize];
+                fan.first + (fan.targets & ((1 << self.to as u32) - 1)).count_ones() as u16
+            }
+            Special::Promotion(role) => PROMOTIONS + (2 * from_file + to_file + 1) * 4 + role as u16 - 2,
+            Special::EnPassant => EN_PASSANT + from_file * 2 + (to_file > from_file) as u16,
+            Special::Castle => CASTLING + from_file * 8 + to_file,
+        };
+        number % COUNT as u16
+    }
+}

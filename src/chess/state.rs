@@ -1,0 +1,205 @@
+//! A whole position: the board and the rest of a FEN.
+
+use std::num::NonZeroU32;
+
+use shakmaty::fen::Fen;
+use shakmaty::{
+    Bitboard, CastlingMode, Chess, Color, EnPassantMode, File, Position, PositionError, PositionErrorKinds,
+    Role, Setup, Square, attacks,
+};
+
+use super::{MoveParts, MoveWord, Planes, Special};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct State {
+    pub planes: Planes,
+    pub turn: Color,
+    /// The rooks that may still castle.
+    pub castling: Bitboard,
+    /// The square that a pawn has just passed, whether or not it can be taken there.
+    pub passed: Option<Square>,
+    pub halfmove_clock: u32,
+    pub move_number: u32,
+}
+
+/// Keeps the counters within the signed columns that show them, however long the game.
+const MAX_COUNTER: u32 = 1_000_000_000;
+
+impl State {
+    pub const INITIAL: State = State {
+        planes: Planes::INITIAL,
+        turn: Color::White,
+        castling: Bitboard::CORNERS,
+        passed: None,
+        halfmove_clock: 0,
+        move_number: 1,
+    };
+
+    /// Reads a FEN of a legal position. Castling rights and an en passant square that the board
+    /// contradicts are dropped. The error says what is wrong.
+    pub fn from_fen(text: &str) -> Result<State, String> {
+        let fields = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let bad = |why: &str| format!("bad FEN {:?}: {why}", &text[..text.floor_char_boundary(100)]);
+        let fen = Fen::from_ascii(fields.as_bytes()).map_err(|error| bad(&error.to_string()))?;
+        let position = lenient(fen.into_setup()).map_err(|kinds| bad(explain(kinds)))?;
+        Ok(State::of(&position))
+    }
+
+    pub fn of(position: &Chess) -> State {
+        State {
+            planes: Planes::of(position.board()),
+            turn: position.turn(),
+            castling: position.castles().castling_rights(),
+            passed: position.ep_square(EnPassantMode::Legal),
+            halfmove_clock: position.halfmoves().min(MAX_COUNTER),
+            move_number: position.fullmoves().get().min(MAX_COUNTER),
+        }
+    }
+
+    /// The position for shakmaty, if it is a legal one.
+    pub fn to_chess(self) -> Option<Chess> {
+        lenient(self.setup(self.passed)).ok()
+    }
+
+    pub fn fen(&self) -> String {
+        let fen = Fen::try_from_setup(self.setup(self.en_passant()));
+        fen.unwrap_or_else(|lossy| lossy.ignore()).to_string()
+    }
+
+    /// The castling field of a FEN, with file letters where the rook is not in a corner.
+    pub fn castling_text(rooks: Bitboard) -> String {
+        let mut text = String::new();
+        for color in Color::ALL {
+            for rook in (rooks & color.backrank()).into_iter().rev() {
+                let letter = match rook.file() {
+                    File::H => 'k',
+                    File::A => 'q',
+                    file => file.char(),
+                };
+                text.push(color.fold_wb(letter.to_ascii_uppercase(), letter));
+            }
+        }
+        if text.is_empty() { "-".to_owned() } else { text }
+    }
+
+    /// Reads what [`State::castling_text`] writes.
+    pub fn castling_from_text(text: &str) -> Option<Bitboard> {
+        let rook = |letter: char| {
+            let file = match letter.to_ascii_lowercase() {
+                'k' => File::H,
+                'q' => File::A,
+                other => File::from_char(other)?,
+            };
+            Some(Square::from_coords(file, Color::from_white(letter.is_uppercase()).backrank()))
+        };
+        text.chars().filter(|&letter| letter != '-').map(rook).collect()
+    }
+
+    /// The square on which an en passant capture is legal.
+    #[inline]
+    pub fn en_passant(&self) -> Option<Square> {
+        let (to, color) = (self.passed?, self.turn);
+        let takers = attacks::pawn_attacks(!color, to) & self.planes.pieces(color.pawn());
+        let (role, captured, special) = (Role::Pawn, Some(Role::Pawn), Special::EnPassant);
+        let mut captures =
+            takers.into_iter().map(|from| MoveParts { color, role, from, to, captured, special });
+        captures.any(|capture| self.keeps_king_safe(capture.word())).then_some(to)
+    }
+
+    #[inline]
+    pub(super) fn keeps_king_safe(&self, word: MoveWord) -> bool {
+        !(self.planes ^ *word.delta()).in_check(self.turn)
+    }
+
+    /// Whether the two count as one position for the rule of repetition.
+    pub fn repeats(&self, other: &State) -> bool {
+        (self.planes, self.turn, self.castling) == (other.planes, other.turn, other.castling)
+            && self.en_passant() == other.en_passant()
+    }
+
+    /// Plays a move that is known to be legal.
+    #[inline]
+    pub fn play(&mut self, word: MoveWord) {
+        let Some(MoveParts { role, from, to, color, .. }) = word.parts() else {
+            return;
+        };
+        let pawn = role == Role::Pawn;
+        let home = if role == Role::King { color.backrank().into() } else { Bitboard::EMPTY };
+        self.planes ^= *word.delta();
+        self.castling &= !home.with(from).with(to);
+        self.passed = (pawn & (from as usize ^ to as usize == 16)).then(|| Square::ALL[to as usize ^ 8]);
+        self.halfmove_clock = u32::from(!(pawn | word.is_capture())) * self.halfmove_clock.saturating_add(1);
+        self.move_number = self.move_number.saturating_add(color.fold_wb(0, 1));
+        self.turn = !color;
+    }
+
+    #[must_use]
+    pub fn after(mut self, word: MoveWord) -> State {
+        self.play(word);
+        self
+    }
+
+    /// Whether its castling rights are ones that standard chess cannot have.
+    pub fn needs_chess960(&self) -> bool {
+        let king_is_away = |color: Color| {
+            (self.castling & color.backrank()).any()
+                && !self.planes.pieces(color.king()).contains(color.fold_wb(Square::E1, Square::E8))
+        };
+        !self.castling.is_subset(Bitboard::CORNERS) || Color::ALL.into_iter().any(king_is_away)
+    }
+
+    /// Half-moves since White's first move, by the position's own move number.
+    pub fn half_moves_played(&self) -> u64 {
+        u64::from(self.move_number.saturating_sub(1)) * 2 + self.turn.fold_wb(0, 1)
+    }
+
+    fn setup(&self, ep_square: Option<Square>) -> Setup {
+        Setup {
+            board: self.planes.to_board(),
+            turn: self.turn,
+            castling_rights: self.castling,
+            ep_square,
+            halfmoves: self.halfmove_clock,
+            fullmoves: NonZeroU32::new(self.move_number).unwrap_or(NonZeroU32::MIN),
+            ..Setup::empty()
+        }
+    }
+}
+
+/// Composed positions need not be reachable, only playable.
+fn lenient(setup: Setup) -> Result<Chess, PositionErrorKinds> {
+    setup
+        .position(CastlingMode::Chess960)
+        .or_else(PositionError::ignore_invalid_castling_rights)
+        .or_else(PositionError::ignore_invalid_ep_square)
+        .or_else(PositionError::ignore_impossible_check)
+        .or_else(|error| {
+            // shakmaty's move list has a fixed size, which a board full of queens would overflow.
+            let kinds = error.kinds();
+            let position: Chess = error.ignore_too_much_material().map_err(|error| error.kinds())?;
+            let most_moves = |color| -> usize {
+                let men = position.board().material_side(color);
+                men.into_iter()
+                    .zip([4, 8, 13, 14, 27, 10])
+                    .map(|(count, moves)| usize::from(count) * moves)
+                    .sum()
+            };
+            if Color::ALL.into_iter().all(|color| most_moves(color) <= 190) {
+                Ok(position)
+            } else {
+                Err(kinds)
+            }
+        })
+}
+
+fn explain(kinds: PositionErrorKinds) -> &'static str {
+    let reasons = [
+        (PositionErrorKinds::MISSING_KING, "a king is missing"),
+        (PositionErrorKinds::TOO_MANY_KINGS, "a side has more than one king"),
+        (PositionErrorKinds::PAWNS_ON_BACKRANK, "a pawn stands on the first or last rank"),
+        (PositionErrorKinds::OPPOSITE_CHECK, "the side that is not to move is in check"),
+        (PositionErrorKinds::TOO_MUCH_MATERIAL, "a side has too many pieces"),
+    ];
+    let found = reasons.into_iter().find(|(kind, _)| kinds.contains(*kind));
+    found.map_or("it is not a position of standard chess", |(_, reason)| reason)
+}

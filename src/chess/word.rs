@@ -1,0 +1,264 @@
+//! Move words: sixteen bits that name a move completely, so that replay is one XOR.
+
+use std::fmt;
+
+use bytemuck::{Pod, Zeroable};
+use shakmaty::{CastlingSide, Color, File, Move, Role, Square};
+
+use super::Planes;
+use super::route::{self, ROUTES, Route};
+
+/// Bits 0 to 11 are the route, bit 12 is set for Black, and bits 13 to 15 are the captured role.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct MoveWord(pub u16);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Special {
+    None,
+    Promotion(Role),
+    EnPassant,
+    Castle,
+}
+
+/// What a move word says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MoveParts {
+    pub color: Color,
+    pub role: Role,
+    pub from: Square,
+    /// For castling, the rook's square. See [`MoveParts::target`].
+    pub to: Square,
+    pub captured: Option<Role>,
+    pub special: Special,
+}
+
+const BLACK_BIT: u16 = 1 << 12;
+const CAPTURE_SHIFT: u32 = 13;
+
+/// What each word changes on the board. It has a row for every `u16`, so a lookup cannot fail.
+#[allow(long_running_const_eval)]
+static DELTAS: [Planes; 1 << 16] = {
+    let mut deltas = [Planes::EMPTY; 1 << 16];
+    let mut quiet = 0;
+    while quiet < 1 << CAPTURE_SHIFT {
+        if let Some(parts) = MoveWord(quiet as u16).parts() {
+            let delta = parts.quiet_delta();
+            let victim = 1 << parts.victim_square() as u32;
+            deltas[quiet] = delta;
+            let mut role = 1;
+            while role <= 5 {
+                let captured = Planes::only(Role::ALL[role - 1].of(parts.color.other()), victim);
+                deltas[quiet | role << CAPTURE_SHIFT] = delta.xor(captured);
+                role += 1;
+            }
+        }
+        quiet += 1;
+    }
+    deltas
+};
+
+const fn relative(color: Color, square: Square) -> Square {
+    Square::ALL[square as usize ^ if color.is_white() { 0 } else { 56 }]
+}
+
+impl MoveWord {
+    /// Stands for the move before a start position. It changes nothing.
+    pub const NONE: MoveWord = MoveWord(u16::MAX);
+
+    #[inline]
+    pub fn delta(self) -> &'static Planes {
+        &DELTAS[usize::from(self.0)]
+    }
+
+    #[inline]
+    pub const fn is_capture(self) -> bool {
+        self.0 >> CAPTURE_SHIFT != 0
+    }
+
+    /// `None` for a word that names no move.
+    #[inline]
+    pub const fn parts(self) -> Option<MoveParts> {
+        let Some(route) = ROUTES[self.0 as usize % route::COUNT] else {
+            return None;
+        };
+        let captured = match self.0 >> CAPTURE_SHIFT {
+            0 => None,
+            role @ 1..=5 => Some(Role::ALL[role as usize - 1]),
+            _ => return None,
+        };
+        let color = Color::from_white(self.0 & BLACK_BIT == 0);
+        Some(MoveParts {
+            color,
+            role: route.role,
+            from: relative(color, route.from),
+            to: relative(color, route.to),
+            captured,
+            special: route.special,
+        })
+    }
+
+    /// The word of a move that shakmaty generated for `color`.
+    pub fn of(color: Color, m: Move) -> MoveWord {
+        let special = match m {
+            Move::EnPassant { .. } => Special::EnPassant,
+            Move::Castle { .. } => Special::Castle,
+            _ => m.promotion().map_or(Special::None, Special::Promotion),
+        };
+        let (role, to, captured) = (m.role(), m.to(), m.capture());
+        MoveParts { color, role, from: m.from().unwrap_or(to), to, captured, special }.word()
+    }
+
+    /// Reads what [`MoveParts`] displays.
+    pub fn from_text(color: Color, text: &str) -> Option<MoveWord> {
+        let square = |bytes: &[u8]| Square::from_ascii(bytes).ok();
+        let lettered = |bytes: &'_ [u8]| match bytes.first() {
+            Some(&letter @ b'A'..=b'Z') => Some((Role::from_char(letter.into())?, 1)),
+            _ => Some((Role::Pawn, 0)),
+        };
+        let mut parts = MoveParts {
+            color,
+            role: Role::King,
+            from: Square::A1,
+            to: Square::A1,
+            captured: None,
+            special: Special::Castle,
+        };
+        if let Some((_, squares)) = text.split_once(' ').filter(|_| text.starts_with('O')) {
+            let (king, rook) = squares.as_bytes().split_at_checked(2)?;
+            (parts.from, parts.to) = (square(king)?, square(rook)?);
+        } else {
+            let (role, skip) = lettered(text.as_bytes())?;
+            let (from, rest) = text.as_bytes()[skip..].split_at_checked(2)?;
+            let (&mark, rest) = rest.split_first()?;
+            let (victim, skip) = lettered(rest)?;
+            let (to, suffix) = rest[skip..].split_at_checked(2)?;
+            (parts.role, parts.from, parts.to) = (role, square(from)?, square(to)?);
+            parts.captured = (mark == b'x').then_some(victim);
+            parts.special = match suffix {
+                b"" => Special::None,
+                b" e.p." => Special::EnPassant,
+                &[b'=', letter] => Special::Promotion(Role::from_char(letter.into())?),
+                _ => return None,
+            };
+        }
+        Some(parts.word()).filter(|word| word.parts() == Some(parts))
+    }
+}
+
+impl MoveParts {
+    #[inline]
+    pub fn word(self) -> MoveWord {
+        let (from, to) = (relative(self.color, self.from), relative(self.color, self.to));
+        let route = Route { role: self.role, from, to, special: self.special };
+        let captured = self.captured.map_or(0, |role| role as u16);
+        MoveWord(route.number() | self.color.fold_wb(0, BLACK_BIT) | captured << CAPTURE_SHIFT)
+    }
+
+    pub const fn wing(self) -> Option<CastlingSide> {
+        match self.special {
+            Special::Castle => Some(CastlingSide::from_king_side(self.to as u32 > self.from as u32)),
+            _ => None,
+        }
+    }
+
+    pub const fn promotion(self) -> Option<Role> {
+        match self.special {
+            Special::Promotion(role) => Some(role),
+            _ => None,
+        }
+    }
+
+    /// Where the moving piece lands: for castling, the king on the g- or c-file.
+    pub const fn target(self) -> Square {
+        match self.wing() {
+            Some(wing) => wing.king_to(self.color),
+            None => self.to,
+        }
+    }
+
+    /// Where the captured piece stood.
+    pub const fn victim_square(self) -> Square {
+        match self.special {
+            Special::EnPassant => Square::ALL[self.to as usize ^ 8],
+            _ => self.to,
+        }
+    }
+
+    /// Coordinate notation. Castling from the usual squares is `e1g1`, any other king-takes-rook.
+    pub fn uci(self) -> String {
+        let usual = self.from.file() == File::E && matches!(self.to.file(), File::A | File::H);
+        let to = if usual { self.target() } else { self.to };
+        let mut text = format!("{}{to}", self.from);
+        text.extend(self.promotion().map(Role::char));
+        text
+    }
+
+    const fn quiet_delta(self) -> Planes {
+        let arrives = match self.promotion() {
+            Some(role) => role,
+            None => self.role,
+        };
+        let delta = Planes::only(self.role.of(self.color), 1 << self.from as u32)
+            .xor(Planes::only(arrives.of(self.color), 1 << self.target() as u32));
+        match self.wing() {
+            Some(wing) => {
+                let squares = (1 << self.to as u32) ^ (1 << wing.rook_to(self.color) as u32);
+                delta.xor(Planes::only(self.color.rook(), squares))
+            }
+            None => delta,
+        }
+    }
+}
+
+/// Long algebraic notation that leaves nothing out: `Ng1-f3`, `Bb5xNc6`, `e7-e8=Q`,
+/// `e5xd6 e.p.`, and `O-O e1h1` with the squares of king and rook.
+impl fmt::Display for MoveParts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let letter = |role: Role| ["", "N", "B", "R", "Q", "K"][role as usize - 1];
+        let MoveParts { from, to, .. } = self;
+        match (self.wing(), self.captured) {
+            (Some(CastlingSide::KingSide), _) => write!(f, "O-O {from}{to}"),
+            (Some(CastlingSide::QueenSide), _) => write!(f, "O-O-O {from}{to}"),
+            (None, Some(victim)) => write!(f, "{}{from}x{}{to}", letter(self.role), letter(victim)),
+            (None, None) => write!(f, "{}{from}-{to}", letter(self.role)),
+        }?;
+        match self.special {
+            Special::Promotion(role) => write!(f, "={}", letter(role)),
+            Special::EnPassant => f.write_str(" e.p."),
+            Special::None | Special::Castle => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn moves() -> impl Iterator<Item = (MoveWord, MoveParts)> {
+        (0..=u16::MAX).map(MoveWord).filter_map(|word| Some((word, word.parts()?)))
+    }
+
+    #[test]
+    fn words_and_their_text_round_trip() {
+        for (word, parts) in moves() {
+            assert_eq!(parts.word(), word);
+            if parts.wing().is_none() || parts.captured.is_none() {
+                assert_eq!(MoveWord::from_text(parts.color, &parts.to_string()), Some(word));
+            }
+        }
+        for text in ["", "Ng1-g3", "e2-e5", "e7-e8=P", "O-O e1", "Ng1xKf3", "é2-e4"] {
+            assert_eq!(MoveWord::from_text(Color::White, text), None, "{text}");
+        }
+    }
+
+    /// Stored corpora depend on these numbers.
+    #[test]
+    fn the_numbering_is_pinned() {
+        let listing: String = moves().map(|(word, parts)| format!("{} {parts}\n", word.0)).collect();
+        assert_eq!(moves().count(), 47_328);
+        assert_eq!(crc32fast::hash(listing.as_bytes()), 0);
+        assert_eq!(MoveWord::from_text(Color::White, "a2-a3"), Some(MoveWord(0)));
+        assert_eq!(MoveWord::from_text(Color::Black, "a7xb6"), Some(MoveWord(0x3001)));
+    }
+}

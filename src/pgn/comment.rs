@@ -1,0 +1,84 @@
+//! Where a comment ends, and the clock and evaluation in it.
+
+use shakmaty::Color;
+
+use super::{limits, tag};
+use crate::chess::{Clock, Eval};
+
+pub enum Extent {
+    /// The comment has `len` bytes, with both braces. `nested` if it holds another `{`.
+    Closed { len: usize, nested: bool },
+    /// It is never closed, and the next game begins at `resume`, if that is in sight.
+    Open { resume: Option<usize> },
+    /// The bytes end before that can be told.
+    Unfinished,
+}
+
+/// Measures the comment at the `{` that begins `bytes`. A comment may quote the tags of a game;
+/// but if another comment opens after such tags, this one was left open.
+pub fn extent(bytes: &[u8]) -> Extent {
+    let window = &bytes[..bytes.len().min(limits::COMMENT_BYTES)];
+    let mut from = 1;
+    while let Some(found) = memchr::memchr2(b'{', b'}', &window[from..]) {
+        let at = from + found;
+        if window[at] == b'}' {
+            return Extent::Closed { len: at + 1, nested: from > 1 };
+        }
+        if let Some(tag) = tag::first_on_a_line(&window[from..at]) {
+            return Extent::Open { resume: Some(from + tag) };
+        }
+        from = at + 1;
+    }
+    if window.len() < limits::COMMENT_BYTES {
+        Extent::Unfinished
+    } else {
+        Extent::Open { resume: tag::first_on_a_line(window) }
+    }
+}
+
+/// The `[%name value]` commands of a comment.
+pub fn commands(comment: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
+    memchr::memchr_iter(b'%', comment).filter_map(|at| {
+        let command = &comment[at + 1..comment.len().min(at + 64)];
+        let command = &command[..command.iter().position(|&byte| byte == b']')?];
+        let (name, value) = command.split_at(command.iter().position(|byte| !byte.is_ascii_alphabetic())?);
+        Some((name, value.trim_ascii()))
+    })
+}
+
+/// `h:mm:ss`, `mm:ss` or seconds, with any fraction.
+pub fn clock(value: &[u8]) -> Option<Clock> {
+    let mut parts = value.splitn(2, |&byte| byte == b'.' || byte == b',');
+    let mut seconds = 0u64;
+    for field in parts.next()?.split(|&byte| byte == b':') {
+        seconds = seconds.checked_mul(60)?.checked_add(digits(field)?)?;
+    }
+    let millis = match parts.next() {
+        Some(fraction) => {
+            digits(&fraction[..fraction.len().min(3)])? * 10u64.pow(3 - fraction.len().min(3) as u32)
+        }
+        None => 0,
+    };
+    Clock::from_millis(seconds.checked_mul(1000)?.checked_add(millis)?)
+}
+
+/// Pawns such as `-0.35`, or a mate such as `#-3`, with any `,depth`. `#0` says that `turn` is mated.
+pub fn eval(value: &[u8], turn: Color) -> Option<Eval> {
+    let text = str::from_utf8(value).ok()?.split(',').next()?.trim();
+    match text.strip_prefix('#') {
+        Some(mate) => {
+            let moves: i16 = mate.parse().ok()?;
+            let winner = if moves == 0 { !turn } else { Color::from_white(moves > 0) };
+            Some(Eval::from_mate(winner, moves.unsigned_abs()))
+        }
+        None => {
+            let pawns = text.parse::<f64>().ok().filter(|pawns| pawns.is_finite())?;
+            Some(Eval::from_centipawns((pawns * 100.0).round() as i32))
+        }
+    }
+}
+
+fn digits(bytes: &[u8]) -> Option<u64> {
+    let valid = (1..=12).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_digit);
+    valid.then(|| bytes.iter().fold(0, |number, digit| number * 10 + u64::from(digit - b'0')))
+}

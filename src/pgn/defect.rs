@@ -1,0 +1,41 @@
+//! Why a game is refused.
+
+use super::limits;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Defect {
+    #[error("illegal move {0}")]
+    IllegalMove(String),
+    #[error("ambiguous move {0}")]
+    AmbiguousMove(String),
+    #[error("garbled move {0}")]
+    GarbledMove(String),
+    #[error("null move {0} in the main line")]
+    NullMove(String),
+    #[error("the game is cut off inside move {0}")]
+    CutInMove(String),
+    #[error("move {0} follows the result")]
+    MoveAfterResult(String),
+    #[error("a tag is cut off, or longer than the limit of {} KiB", limits::TAG_BYTES >> 10)]
+    CutInTag,
+    #[error("a comment is not closed, or longer than the limit of {} MiB", limits::COMMENT_BYTES >> 20)]
+    OpenComment,
+    #[error("a variation is not closed")]
+    OpenVariation,
+    #[error("'{0}' closes nothing, so the main line is unknown")]
+    StrayCloser(char),
+    #[error("variant {0:?} is not supported: only standard chess and Chess960 are")]
+    Variant(String),
+    #[error("{0}")]
+    Fen(String),
+    #[error("UTF-16 text inside a file of another encoding; convert the parts before joining them")]
+    MixedEncoding,
+    #[error("more than the limit of {} tags", limits::TAGS)]
+    TooManyTags,
+    #[error("more than the limit of {} half-moves", limits::PLIES)]
+    TooManyPlies,
+    #[error("variations are nested deeper than the limit of {}", limits::VARIATION_DEPTH)]
+    TooDeep,
+    #[error("the game is longer than the limit of {} MiB", limits::GAME_BYTES >> 20)]
+    TooLarge,
+}

@@ -1,0 +1,274 @@
+//! Plays the main line of one game.
+
+use super::comment::{self, Extent};
+use super::spelling::{self, in_word};
+use super::text::{asciify, blank_prefix, decode, line_end};
+use super::{Defect, limits};
+use crate::chess::{Clock, Eval, MoveError, MoveWord, Outcome, Spelling, State};
+
+/// The main line of a game, and the result that closes it.
+pub struct MainLine {
+    pub words: Vec<MoveWord>,
+    pub clocks: Vec<Clock>,
+    pub evals: Vec<Eval>,
+    pub outcome: Option<Outcome>,
+}
+
+pub struct Reader<'a> {
+    text: &'a [u8],
+    /// After an error, the place of the defect.
+    pub at: usize,
+    state: State,
+    line: MainLine,
+    /// The Result tag says `0-0`, so that a last `0-0` is no castling.
+    double_forfeit: bool,
+    /// The move number last written, less the position's own.
+    numbering: i64,
+    /// A comment held a second `{`, and may have swallowed moves.
+    after_nested_comment: bool,
+}
+
+/// The moves of `text`, such as `1.e4 c5 2.Nf3`, played from `start`.
+pub fn read_line(text: &str, start: &State) -> Result<Vec<MoveWord>, Defect> {
+    let text = asciify(text.as_bytes());
+    let mut reader = Reader::new(&text, *start, false);
+    reader.run()?;
+    Ok(reader.finish().words)
+}
+
+impl<'a> Reader<'a> {
+    /// `text` has been through [`asciify`].
+    pub fn new(text: &'a [u8], start: State, double_forfeit: bool) -> Reader<'a> {
+        let words = Vec::with_capacity((text.len() / 5).min(256));
+        let line = MainLine { words, clocks: Vec::new(), evals: Vec::new(), outcome: None };
+        Reader { text, at: 0, state: start, line, double_forfeit, numbering: 0, after_nested_comment: false }
+    }
+
+    pub fn finish(mut self) -> MainLine {
+        let moves = self.line.words.len();
+        if !self.line.clocks.is_empty() {
+            self.line.clocks.resize(moves, Clock::NONE);
+        }
+        if !self.line.evals.is_empty() {
+            self.line.evals.resize(moves, Eval::NONE);
+        }
+        self.line
+    }
+
+    /// Reads up to the end of the result, or of the text.
+    pub fn run(&mut self) -> Result<(), Defect> {
+        while let Some(&byte) = self.text.get(self.at) {
+            let rest = &self.text[self.at..];
+            match byte {
+                b'a'..=b'h' | b'N' | b'B' | b'R' | b'Q' | b'K' => {
+                    if let Some((spelling, len)) = spelling::piece_move(rest)
+                        && spelling::ends_move(&rest[len..])
+                        && let Ok(word) = self.state.find(spelling)
+                    {
+                        self.play(word, len)?;
+                    } else if !self.unusual_word(rest)? {
+                        break;
+                    }
+                }
+                b' ' | b'\n' | b'.' | b'+' => self.at += 1,
+                b'1'..=b'9' if self.plain_move_number(rest)? => {}
+                b'{' => self.comment(rest)?,
+                b'(' => self.variation()?,
+                b')' | b'}' => return Err(Defect::StrayCloser(byte.into())),
+                b';' => self.at = line_end(self.text, self.at),
+                b'%' if self.at == 0 || self.text[self.at - 1] == b'\n' => {
+                    self.at = line_end(self.text, self.at)
+                }
+                b'$' => self.at += 1 + rest[1..].iter().take_while(|byte| byte.is_ascii_digit()).count(),
+                b'[' => self.bracket(rest)?,
+                b'-' | b'<' if spelling::null_move(rest) => return Err(Defect::NullMove(self.quote(rest))),
+                b'-' => self.at += rest.iter().take_while(|&&byte| byte == b'-').count(),
+                _ if in_word(byte) || byte == b'*' => {
+                    if !self.unusual_word(rest)? {
+                        break;
+                    }
+                }
+                _ => self.at += 1,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn play(&mut self, word: MoveWord, len: usize) -> Result<(), Defect> {
+        if self.line.words.len() == limits::PLIES {
+            return Err(Defect::TooManyPlies);
+        }
+        self.line.words.push(word);
+        self.state.play(word);
+        self.at += len + usize::from(self.text.get(self.at + len) == Some(&b' '));
+        Ok(())
+    }
+
+    /// Passes digits and a dot, if that is what `rest` begins with.
+    #[inline]
+    fn plain_move_number(&mut self, rest: &[u8]) -> Result<bool, Defect> {
+        let digits = rest.iter().take(10).take_while(|byte| byte.is_ascii_digit());
+        let (number, len) =
+            digits.fold((0, 0), |(number, len), digit| (number * 10 + i64::from(digit - b'0'), len + 1));
+        if rest.get(len) != Some(&b'.') {
+            return Ok(false);
+        }
+        let numbering = number - i64::from(self.state.move_number);
+        if std::mem::take(&mut self.after_nested_comment) && numbering != self.numbering {
+            return Err(Defect::OpenComment);
+        }
+        self.numbering = numbering;
+        self.at += len + 1;
+        Ok(true)
+    }
+
+    /// Reads a word that is no plain legal move. False if it ends the game.
+    fn unusual_word(&mut self, rest: &[u8]) -> Result<bool, Defect> {
+        if let Some((outcome, len)) = spelling::outcome(rest).or_else(|| self.forfeit(rest)) {
+            self.line.outcome = Some(outcome);
+            self.at += len;
+            return Ok(false);
+        }
+        if spelling::null_move(rest) {
+            return Err(Defect::NullMove(self.quote(rest)));
+        }
+        let whole =
+            |read: Option<(Spelling, usize)>| read.filter(|&(_, len)| spelling::ends_move(&rest[len..]));
+        let usual = whole(spelling::castling(rest)).or_else(|| whole(spelling::piece_move(rest)));
+        // A capital B is a bishop; a small one is a pawn if that is legal.
+        let miscased = [true, false].into_iter().filter(|_| usual.is_none() || rest[0] == b'b');
+        let mut error = None;
+        for (spelling, len) in usual
+            .into_iter()
+            .chain(miscased.filter_map(|letter| whole(spelling::miscased_move(rest, letter))))
+        {
+            match self.state.find(spelling) {
+                Ok(word) => return self.play(word, len).map(|()| true),
+                Err(found) => error = error.or(Some(found)),
+            }
+        }
+        let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let word_len = rest.iter().take_while(|&&byte| in_word(byte)).count();
+        let is_last = blank_prefix(&rest[word_len..]) == rest.len() - word_len;
+        match (error, spelling::remark(rest)) {
+            (Some(MoveError::Illegal), _) => return Err(Defect::IllegalMove(self.quote(rest))),
+            (Some(MoveError::Ambiguous), _) => return Err(Defect::AmbiguousMove(self.quote(rest))),
+            (None, Some(len)) if !(is_last && rest[0] == b'N') => self.at += len,
+            _ if digits > 0 && (digits == word_len || spelling::is_move(&rest[digits..])) => {
+                self.at += digits + usize::from(rest.get(digits) == Some(&b')'));
+            }
+            _ if self.is_prose(rest) => return Ok(false),
+            _ if is_last => return Err(Defect::CutInMove(self.quote(rest))),
+            _ => return Err(Defect::GarbledMove(self.quote(rest))),
+        }
+        Ok(true)
+    }
+
+    /// `0-0` as the last word of a game that nobody won.
+    fn forfeit(&self, rest: &[u8]) -> Option<(Outcome, usize)> {
+        let after = rest.strip_prefix(b"0-0")?;
+        let no_game = self.line.words.is_empty() && self.state.planes == State::INITIAL.planes;
+        let ends_line = after[..line_end(after, 0)].trim_ascii().is_empty();
+        ((self.double_forfeit || no_game) && ends_line && !has_game_words(after))
+            .then_some((Outcome::Unknown, 3))
+    }
+
+    /// Text in a paragraph of its own, after a game that lacks its result.
+    fn is_prose(&self, rest: &[u8]) -> bool {
+        let gap = self.text[..self.at].iter().rev().take_while(|&&byte| !in_word(byte) && byte != b'.');
+        let first_word = rest.iter().take_while(|byte| byte.is_ascii_alphabetic() || **byte >= 0x80).count();
+        gap.filter(|&&byte| byte == b'\n').count() > 1 && first_word > 3 && !has_game_words(rest)
+    }
+
+    fn comment(&mut self, rest: &[u8]) -> Result<(), Defect> {
+        let Extent::Closed { len, nested } = comment::extent(rest) else {
+            return Err(Defect::OpenComment);
+        };
+        self.after_nested_comment |= nested;
+        self.note(&rest[..len]);
+        self.at += len;
+        Ok(())
+    }
+
+    /// A command or diagram mark that has strayed out of its comment.
+    fn bracket(&mut self, rest: &[u8]) -> Result<(), Defect> {
+        let line = &rest[..line_end(&rest[..rest.len().min(256)], 0)];
+        let len = memchr::memchr(b']', line).ok_or(Defect::CutInTag)? + 1;
+        if rest[1] != b'%' && has_game_words(&rest[..len]) {
+            return Err(Defect::GarbledMove(self.quote(rest)));
+        }
+        self.note(&rest[..len]);
+        self.at += len;
+        Ok(())
+    }
+
+    /// Keeps the first clock and the first evaluation given for the last move.
+    fn note(&mut self, comment: &[u8]) {
+        fn keep<T: Copy>(notes: &mut Vec<T>, moves: usize, none: T, note: Option<T>) {
+            if let Some(note) = note.filter(|_| notes.len() < moves) {
+                notes.resize(moves - 1, none);
+                notes.push(note);
+            }
+        }
+        let MainLine { words, clocks, evals, .. } = &mut self.line;
+        for (name, value) in comment::commands(comment) {
+            match name {
+                b"clk" => keep(clocks, words.len(), Clock::NONE, comment::clock(value)),
+                b"eval" => keep(evals, words.len(), Eval::NONE, comment::eval(value, self.state.turn)),
+                _ => {}
+            }
+        }
+    }
+
+    fn variation(&mut self) -> Result<(), Defect> {
+        let (mut at, mut depth) = (self.at, 0);
+        loop {
+            match self.text.get(at).ok_or(Defect::OpenVariation)? {
+                b'(' if depth == limits::VARIATION_DEPTH => return Err(Defect::TooDeep),
+                b'(' => depth += 1,
+                b')' if depth == 1 => break,
+                b')' => depth -= 1,
+                b';' => at = line_end(self.text, at),
+                b'{' => match comment::extent(&self.text[at..]) {
+                    Extent::Closed { len, .. } => at += len - 1,
+                    _ => return Err(Defect::OpenComment),
+                },
+                _ => {}
+            }
+            at += 1;
+        }
+        self.at = at + 1;
+        Ok(())
+    }
+
+    /// The word at `rest` with its move number, for a message.
+    pub fn quote(&self, rest: &[u8]) -> String {
+        let len = rest.iter().take(24).take_while(|byte| !byte.is_ascii_whitespace()).count();
+        format!("{}{} {}", self.state.move_number, self.state.turn.fold_wb(".", "..."), decode(&rest[..len]))
+    }
+}
+
+/// The offsets at which words begin, outside comments and escaped lines.
+pub fn word_starts(text: &[u8]) -> impl Iterator<Item = usize> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = at;
+            match *text.get(at)? {
+                b'{' => at += memchr::memchr(b'}', &text[at..])?,
+                b';' => at = line_end(text, at),
+                b'%' if at == 0 || text[at - 1] == b'\n' => at = line_end(text, at),
+                byte if in_word(byte) => {
+                    at += text[at..].iter().take_while(|&&byte| in_word(byte)).count();
+                    return Some(start);
+                }
+                _ => at += 1,
+            }
+        }
+    })
+}
+
+fn has_game_words(text: &[u8]) -> bool {
+    word_starts(text).any(|at| spelling::is_move(&text[at..]) || spelling::outcome(&text[at..]).is_some())
+}

@@ -1,0 +1,239 @@
+//! Cuts a stream into records: a game's tags, and all that follows up to the next game's tags.
+//!
+//! Where a record ends depends on its bytes alone, never on how much was read at a time.
+
+use std::io::{self, Read};
+
+use super::comment::{self, Extent};
+use super::text::{blank_prefix, count_lines, line_end};
+use super::{limits, spelling, tag};
+
+/// Whole records, with `\n` for every kind of line end.
+pub struct Chunk {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    first_line: u64,
+}
+
+impl Chunk {
+    pub fn bytes(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn is_blank(&self) -> bool {
+        blank_prefix(&self.bytes) == self.bytes.len()
+    }
+
+    /// Each record with the number of its first line.
+    pub fn records(&self) -> impl ExactSizeIterator<Item = (u64, &[u8])> {
+        let (mut start, mut line) = (0, self.first_line);
+        self.ends.iter().map(move |&end| {
+            let record = (line, &self.bytes[start..end]);
+            (start, line) = (end, line + count_lines(record.1));
+            record
+        })
+    }
+}
+
+pub struct Splitter<R> {
+    input: R,
+    chunk_bytes: usize,
+    /// Read, but not yet part of a chunk.
+    pending: Vec<u8>,
+    line: u64,
+    after_carriage_return: bool,
+    finished: bool,
+}
+
+/// No decision about a byte looks further ahead than this, comments aside.
+const LOOKAHEAD: usize = limits::TAG_BYTES;
+
+impl<R: Read> Splitter<R> {
+    pub fn new(input: R, chunk_bytes: usize) -> Splitter<R> {
+        Splitter {
+            input,
+            chunk_bytes,
+            pending: Vec::new(),
+            line: 1,
+            after_carriage_return: false,
+            finished: false,
+        }
+    }
+
+    pub fn next_chunk(&mut self) -> io::Result<Option<Chunk>> {
+        loop {
+            self.read_more()?;
+            let (mut ends, mut start) = (Vec::new(), 0);
+            while let Some(len) = record_len(&self.pending[start..], self.finished) {
+                start += len.min(limits::GAME_BYTES + 1);
+                ends.push(start);
+                if len > limits::GAME_BYTES {
+                    let chunk = self.take(ends);
+                    self.skip_to_next_game()?;
+                    return Ok(Some(chunk));
+                }
+            }
+            if !ends.is_empty() {
+                return Ok(Some(self.take(ends)));
+            } else if self.finished {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn take(&mut self, ends: Vec<usize>) -> Chunk {
+        let rest = self.pending.split_off(ends.last().copied().unwrap_or(0));
+        let bytes = std::mem::replace(&mut self.pending, rest);
+        let first_line = self.line;
+        self.line += count_lines(&bytes);
+        Chunk { bytes, ends, first_line }
+    }
+
+    /// Reads at least as much as is pending, so that a long record is rescanned only a few times.
+    fn read_more(&mut self) -> io::Result<()> {
+        let (start, wanted) = (self.pending.len(), self.chunk_bytes.max(self.pending.len()).max(1));
+        self.pending.reserve(wanted);
+        self.finished = self.input.by_ref().take(wanted as u64).read_to_end(&mut self.pending)? < wanted;
+        self.unify_line_ends(start);
+        Ok(())
+    }
+
+    fn unify_line_ends(&mut self, start: usize) {
+        let bytes = &mut self.pending;
+        if bytes.len() == start {
+            return;
+        }
+        let split_pair = self.after_carriage_return && bytes[start] == b'\n';
+        self.after_carriage_return = bytes.last() == Some(&b'\r');
+        let (mut read, mut write) = (start + usize::from(split_pair), start);
+        while read < bytes.len() {
+            let found = memchr::memchr(b'\r', &bytes[read..]).map(|found| read + found);
+            let end = found.map_or(bytes.len(), |found| found + 1);
+            if read != write {
+                bytes.copy_within(read..end, write);
+            }
+            write += end - read;
+            read = end;
+            if found.is_some() {
+                bytes[write - 1] = b'\n';
+                read += usize::from(bytes.get(read) == Some(&b'\n'));
+            }
+        }
+        bytes.truncate(write);
+    }
+
+    /// Drops the rest of a record that is too long to hold.
+    fn skip_to_next_game(&mut self) -> io::Result<()> {
+        loop {
+            let next = tag::first_on_a_line(&self.pending);
+            let kept = if self.finished { 0 } else { 1024 };
+            let dropped = next.unwrap_or(self.pending.len().saturating_sub(kept));
+            self.line += count_lines(&self.pending[..dropped]);
+            self.pending.drain(..dropped);
+            if next.is_some() || self.finished {
+                return Ok(());
+            }
+            self.read_more()?;
+        }
+    }
+}
+
+/// The length of the first record, or `None` if more bytes are needed to tell.
+fn record_len(bytes: &[u8], finished: bool) -> Option<usize> {
+    let horizon = limits::GAME_BYTES + limits::COMMENT_BYTES + LOOKAHEAD;
+    let complete = finished || bytes.len() >= horizon;
+    let bytes = &bytes[..bytes.len().min(horizon)];
+    let len = Scan { bytes, complete, at: 0, first_tag: None, in_text: false }.run()?;
+    if len == 0 || (!complete && len + LOOKAHEAD > bytes.len()) {
+        return None;
+    }
+    Some(if len > limits::GAME_BYTES {
+        after_last_result(&bytes[..limits::GAME_BYTES]).unwrap_or(len)
+    } else {
+        len
+    })
+}
+
+/// Games without tags all fall in one record, which can be cut after any line that ends a game.
+fn after_last_result(bytes: &[u8]) -> Option<usize> {
+    memchr::memrchr_iter(b'\n', bytes).map(|newline| newline + 1).find(|&end| {
+        let line = bytes[end.saturating_sub(16)..end].trim_ascii_end();
+        let word = line.rsplit(u8::is_ascii_whitespace).next().unwrap_or(line);
+        spelling::outcome(word).is_some_and(|(_, len)| len == word.len())
+    })
+}
+
+struct Scan<'a> {
+    bytes: &'a [u8],
+    /// No more bytes will come.
+    complete: bool,
+    at: usize,
+    first_tag: Option<&'a [u8]>,
+    /// Something other than tags and comments has been passed.
+    in_text: bool,
+}
+
+impl<'a> Scan<'a> {
+    fn run(mut self) -> Option<usize> {
+        let bytes = self.bytes;
+        loop {
+            let from = self.at;
+            let next = if self.in_text { self.next_mark() } else { from + blank_prefix(&bytes[from..]) };
+            self.at = next;
+            match bytes.get(next) {
+                None => return Some(bytes.len()),
+                Some(b'[') if self.in_text || self.first_tag.is_none() => {
+                    if !tag::begins(&bytes[next..]) {
+                        (self.at, self.in_text) = (next + 1, true);
+                    } else if self.in_text {
+                        return Some(next);
+                    } else {
+                        self.pass_tag();
+                    }
+                }
+                Some(b'[') => {
+                    let after_blank_line =
+                        bytes[from..next].iter().filter(|&&byte| byte == b'\n').count() > 1;
+                    let first_tag = self.first_tag;
+                    let name = self.pass_tag();
+                    if after_blank_line && first_tag.is_some_and(|first| first.eq_ignore_ascii_case(name)) {
+                        return Some(next);
+                    }
+                }
+                Some(b'{') => match comment::extent(&bytes[next..]) {
+                    Extent::Closed { len, .. } => self.at += len,
+                    Extent::Open { resume: Some(resume) } => return Some(next + resume),
+                    Extent::Open { resume: None } => {
+                        (self.at, self.in_text) = (next + limits::COMMENT_BYTES / 2, true)
+                    }
+                    Extent::Unfinished if self.complete => {
+                        return Some(
+                            tag::first_on_a_line(&bytes[next..]).map_or(bytes.len(), |tag| next + tag),
+                        );
+                    }
+                    Extent::Unfinished => return None,
+                },
+                Some(b';' | b'%') => self.at = line_end(bytes, next),
+                Some(_) => self.in_text = true,
+            }
+        }
+    }
+
+    /// The next byte of text that may open a tag, a comment or an escaped line.
+    fn next_mark(&self) -> usize {
+        let rest = &self.bytes[self.at..];
+        let mark = memchr::memchr3(b'[', b'{', b';', rest).unwrap_or(rest.len());
+        let escape = memchr::memchr_iter(b'%', &rest[..mark]).find(|&at| at > 0 && rest[at - 1] == b'\n');
+        self.at + escape.unwrap_or(mark)
+    }
+
+    /// Moves past a tag, or the line of one that is cut off, and gives its name.
+    fn pass_tag(&mut self) -> &'a [u8] {
+        let rest = &self.bytes[self.at..];
+        let (name, len) =
+            tag::read(rest).map_or_else(|| (&rest[..1], line_end(rest, 0)), |tag| (tag.name, tag.len));
+        self.first_tag.get_or_insert(name);
+        self.at += len;
+        name
+    }
+}

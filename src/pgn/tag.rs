@@ -1,0 +1,147 @@
+//! One tag pair.
+
+use std::borrow::Cow;
+
+use super::limits;
+use super::text::{blank_prefix, decode, line_end};
+
+/// A tag pair as it is written.
+pub struct RawTag<'a> {
+    pub name: &'a [u8],
+    value: &'a [u8],
+    /// The bytes from `[` to the end of the pair.
+    pub len: usize,
+}
+
+const QUOTES: [&[u8]; 7] = [b"\"", b"'", "“".as_bytes(), "”".as_bytes(), "„".as_bytes(), b"\x93", b"\x94"];
+
+/// Names whose usual spelling is restored, so that `tags['WhiteElo']` finds `WhiteELO` too.
+const USUAL_NAMES: [&str; 24] = [
+    "Event",
+    "Site",
+    "Date",
+    "Round",
+    "White",
+    "Black",
+    "Result",
+    "WhiteElo",
+    "BlackElo",
+    "ECO",
+    "UTCDate",
+    "UTCTime",
+    "TimeControl",
+    "Termination",
+    "Opening",
+    "Variation",
+    "Variant",
+    "FEN",
+    "SetUp",
+    "WhiteTitle",
+    "BlackTitle",
+    "EventDate",
+    "Annotator",
+    "PlyCount",
+];
+
+/// Splits `[ Name  rest` into the name and the offset of the rest.
+fn name(bytes: &[u8]) -> (&[u8], usize) {
+    let spaces = |from: usize| {
+        let blank = &bytes[from..from + blank_prefix(&bytes[from..bytes.len().min(from + 64)])];
+        from + blank.iter().position(|&byte| byte == b'\n').unwrap_or(blank.len())
+    };
+    let start = spaces(1);
+    let in_name =
+        |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'+' | b'.' | b'/');
+    let end = start + bytes[start..].iter().take(255).take_while(in_name).count();
+    (&bytes[start..end], spaces(end))
+}
+
+/// Whether the `[` that begins `bytes` opens a tag beyond doubt, and so a game.
+pub fn begins(bytes: &[u8]) -> bool {
+    let (name, rest) = name(bytes);
+    let quoted = QUOTES.iter().any(|quote| bytes[rest..].starts_with(quote));
+    name.first().is_some_and(u8::is_ascii_alphabetic) && (quoted || name.eq_ignore_ascii_case(b"Event"))
+}
+
+/// Reads the tag at the `[` that begins `bytes`. `None` if it is cut off.
+pub fn read(bytes: &[u8]) -> Option<RawTag<'_>> {
+    let bytes = &bytes[..bytes.len().min(limits::TAG_BYTES)];
+    let (name, rest) = name(bytes);
+    if bytes.get(rest) == Some(&b'"') {
+        let value = &bytes[rest + 1..];
+        if let Some(end) = memchr::memchr3(b'"', b'\\', b'\n', value)
+            && value[end..].starts_with(b"\"]")
+        {
+            return Some(RawTag { name, value: &value[..end], len: rest + end + 3 });
+        }
+    }
+    read_untidy(bytes, name, rest)
+}
+
+#[cold]
+fn read_untidy<'a>(bytes: &'a [u8], name: &'a [u8], rest: usize) -> Option<RawTag<'a>> {
+    let quote = QUOTES.iter().find(|quote| bytes[rest..].starts_with(quote));
+    let start = rest + quote.map_or(0, |quote| quote.len());
+    let end = line_end(bytes, start);
+    let tag = |value_end: usize, len: usize| Some(RawTag { name, value: &bytes[start..value_end], len });
+    let before_quote = |end: usize| {
+        let text = bytes[start..end].trim_ascii_end();
+        QUOTES.iter().find_map(|quote| text.strip_suffix(*quote)).map(|value| start + value.len())
+    };
+    let brackets = |end: usize| memchr::memchr_iter(b']', &bytes[start..end]).map(|at| start + at);
+    let closers = |end: usize| brackets(end).filter_map(|at| Some((before_quote(at)?, at + 1)));
+    let escaped = |at: usize| bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+    // A path such as "C:\games\" ends in what only looks like an escaped quote.
+    if let Some((value_end, len)) =
+        closers(end).find(|&(at, _)| !escaped(at)).or_else(|| closers(end).next_back())
+    {
+        return tag(value_end, len);
+    }
+    if let Some(bracket) = brackets(end).next_back() {
+        return tag(bracket, bracket + 1);
+    }
+    let after = bytes.get(end + 1..)?;
+    if let Some(value_end) = before_quote(end) {
+        return tag(value_end, end);
+    }
+    // A mailer has wrapped the value.
+    let next_line = &after[..line_end(after, 0)];
+    let (value_end, len) =
+        closers(end + 1 + next_line.len()).next().filter(|_| !next_line.contains(&b'['))?;
+    tag(value_end, len)
+}
+
+impl<'a> RawTag<'a> {
+    pub fn usual_name(&self) -> Cow<'a, str> {
+        let usual = USUAL_NAMES.iter().find(|usual| usual.as_bytes().eq_ignore_ascii_case(self.name));
+        usual.map_or_else(|| decode(self.name), |usual| Cow::Borrowed(usual))
+    }
+
+    /// The value, decoded, unescaped and trimmed.
+    pub fn value(&self) -> Cow<'a, str> {
+        let text = decode(self.value);
+        if !self.value.iter().any(|byte| matches!(byte, b'\\' | b'\n')) {
+            return match text {
+                Cow::Borrowed(text) => Cow::Borrowed(text.trim()),
+                Cow::Owned(text) => Cow::Owned(text.trim().to_owned()),
+            };
+        }
+        let unwrapped = text.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+        let mut letters = unwrapped.chars().peekable();
+        let mut value = String::new();
+        while let Some(letter) = letters.next() {
+            value
+                .push(letters.next_if(|next| letter == '\\' && matches!(next, '"' | '\\')).unwrap_or(letter));
+        }
+        Cow::Owned(value)
+    }
+}
+
+/// The offset of the first tag in `bytes` that begins a line.
+pub fn first_on_a_line(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b'\n', bytes).find_map(|newline| {
+        let line = &bytes[newline + 1..];
+        let at = newline + 1 + blank_prefix(&line[..line.len().min(16)]);
+        (bytes.get(at) == Some(&b'[') && begins(&bytes[at..])).then_some(at)
+    })
+}

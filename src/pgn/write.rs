@@ -1,0 +1,94 @@
+//! Games as PGN in export format.
+
+use std::fmt::Write;
+
+use shakmaty::Color;
+
+use crate::chess::{Clock, Eval, Game, Keyword, Score};
+
+const LINE_WIDTH: usize = 80;
+const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
+
+/// A game with its tags, clocks and evaluations. The ply `marked` gets the comment `{ match }`.
+pub fn game_text(game: &Game, marked: Option<usize>) -> String {
+    let mut out = String::new();
+    write_tags(game, &mut out);
+    out.push('\n');
+    let mut line_start = out.len();
+    let mut tokens = tokens(game.score(), true, marked);
+    tokens.push(game.header.outcome.name().to_owned());
+    for token in tokens {
+        if out.len() > line_start {
+            let fits = out.len() - line_start + 1 + token.len() < LINE_WIDTH;
+            out.push(if fits { ' ' } else { '\n' });
+            line_start = if fits { line_start } else { out.len() };
+        }
+        out.push_str(&token);
+    }
+    out + "\n\n"
+}
+
+/// The bare moves on one line: `1. e4 c5 2. Nf3`.
+pub fn moves_text(score: Score<'_>) -> String {
+    tokens(score, false, None).join(" ")
+}
+
+/// Tags stay as they came, but for those that other programs must understand to read the game.
+fn write_tags(game: &Game, out: &mut String) {
+    let mut tags = game.tags.clone();
+    tags.set("Result", game.header.outcome.name());
+    let start = game.score().start;
+    if game.start.is_some() || tags.known("FEN").is_some() {
+        tags.set("SetUp", "1");
+        tags.set("FEN", &start.fen());
+    }
+    let variant = tags.get("Variant").map(str::to_lowercase);
+    let is_usual = |variant: &str| matches!(variant, "standard" | "from position" | "chess960");
+    if start.needs_chess960() && variant.as_deref() != Some("chess960") {
+        tags.set("Variant", "Chess960");
+    } else if variant.is_some_and(|variant| !is_usual(&variant)) {
+        tags.set("Variant", "Standard");
+    }
+    let roster = ROSTER.iter().filter_map(|&name| Some((name, tags.get(name)?)));
+    for (name, value) in roster.chain(tags.iter().filter(|(name, _)| !ROSTER.contains(name))) {
+        let _ = write!(out, "[{name} \"");
+        for letter in value.chars() {
+            out.extend(matches!(letter, '"' | '\\').then_some('\\'));
+            out.push(if letter.is_control() { ' ' } else { letter });
+        }
+        out.push_str("\"]\n");
+    }
+}
+
+fn tokens(score: Score<'_>, with_notes: bool, marked: Option<usize>) -> Vec<String> {
+    let mut tokens = Vec::with_capacity(score.words.len() + 2);
+    tokens.extend((marked == Some(0)).then(|| "{ match }".to_owned()));
+    let (mut state, mut interrupted) = (*score.start, true);
+    for (ply, &word) in (1..).zip(score.words) {
+        tokens.push(match state.turn {
+            Color::White => format!("{}. {}", state.move_number, state.san(word)),
+            Color::Black if interrupted => format!("{}... {}", state.move_number, state.san(word)),
+            Color::Black => state.san(word),
+        });
+        state.play(word);
+        let mark = (marked == Some(ply)).then(|| "match".to_owned());
+        let notes =
+            with_notes.then(|| [eval_command(score.eval_at(ply)), clock_command(score.clock_at(ply)), mark]);
+        let notes: Vec<String> = notes.into_iter().flatten().flatten().collect();
+        interrupted = !notes.is_empty();
+        tokens.extend(interrupted.then(|| format!("{{ {} }}", notes.join(" "))));
+    }
+    tokens
+}
+
+fn eval_command(eval: Eval) -> Option<String> {
+    let pawns = eval.centipawns().map(|centipawns| format!("[%eval {:.2}]", f64::from(centipawns) / 100.0));
+    pawns.or_else(|| eval.mate().map(|moves| format!("[%eval #{moves}]")))
+}
+
+fn clock_command(clock: Clock) -> Option<String> {
+    let (seconds, millis) = (clock.millis()? / 1000, clock.millis()? % 1000);
+    let fraction = format!(".{millis:03}");
+    let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
+    Some(format!("[%clk {}:{:02}:{:02}{fraction}]", seconds / 3600, seconds / 60 % 60, seconds % 60))
+}
