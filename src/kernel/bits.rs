@@ -1,0 +1,203 @@
+//! A row of bits: one for each slot of a batch, or for each game of a unit.
+
+use std::ops::{BitAndAssign, BitOrAssign, Range};
+
+/// Bits past `len` are always clear. Two rows that are combined have the same length.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bits {
+    words: Vec<u64>,
+    len: usize,
+}
+
+impl Bits {
+    pub fn zeros(len: usize) -> Bits {
+        Bits { words: vec![0; len.div_ceil(64)], len }
+    }
+
+    pub fn ones(len: usize) -> Bits {
+        Bits::from_words(vec![!0; len.div_ceil(64)], len)
+    }
+
+    pub fn from_words(mut words: Vec<u64>, len: usize) -> Bits {
+        words.resize(len.div_ceil(64), 0);
+        if let Some(last) = words.last_mut() {
+            *last &= !0 >> (len.wrapping_neg() % 64);
+        }
+        Bits { words, len }
+    }
+
+    pub fn from_fn(len: usize, mut bit: impl FnMut(usize) -> bool) -> Bits {
+        let word = |first: usize| {
+            (first..len.min(first + 64)).fold(0, |word, at| word | u64::from(bit(at)) << (at % 64))
+        };
+        Bits { words: (0..len).step_by(64).map(word).collect(), len }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    /// Replaces each word that is not zero by the bits of it that `keep` gives.
+    #[inline(always)]
+    pub fn retain_words(&mut self, mut keep: impl FnMut(usize, u64) -> u64) {
+        for (place, word) in self.words.iter_mut().enumerate() {
+            if *word != 0 {
+                *word &= keep(place, *word);
+            }
+        }
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
+        self.retain_words(|place, word| {
+            ones_of(word).fold(0, |kept, bit| kept | u64::from(keep(place * 64 + bit)) << bit)
+        });
+    }
+
+    #[inline]
+    pub fn get(&self, at: usize) -> bool {
+        self.words.get(at / 64).is_some_and(|word| word >> (at % 64) & 1 == 1)
+    }
+
+    #[inline]
+    pub fn set(&mut self, at: usize, value: bool) {
+        let word = &mut self.words[at / 64];
+        *word = *word & !(1 << (at % 64)) | u64::from(value) << (at % 64);
+    }
+
+    pub fn any(&self) -> bool {
+        self.words.iter().any(|&word| word != 0)
+    }
+
+    pub fn count(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        self.words
+            .iter()
+            .enumerate()
+            .flat_map(|(place, &word)| ones_of(word).map(move |bit| place * 64 + bit))
+    }
+
+    pub fn remove(&mut self, other: &Bits) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= !other);
+    }
+
+    #[must_use]
+    pub fn without(mut self, other: &Bits) -> Bits {
+        self.remove(other);
+        self
+    }
+
+    /// Lengthens the row with clear bits.
+    pub fn grow(&mut self, len: usize) {
+        self.words.resize(len.div_ceil(64), 0);
+        self.len = len;
+    }
+
+    pub fn clear(&mut self) {
+        self.words.clear();
+        self.len = 0;
+    }
+
+    #[inline]
+    pub fn fill(&mut self, range: Range<usize>) {
+        self.fill_with(range, !0);
+    }
+
+    /// Sets the bits of `range` that are set in `pattern`, repeated along the row.
+    #[inline]
+    pub fn fill_with(&mut self, range: Range<usize>, pattern: u64) {
+        for (place, mask) in masks(range) {
+            self.words[place] |= mask & pattern;
+        }
+    }
+
+    #[inline]
+    pub fn count_in(&self, range: Range<usize>) -> usize {
+        masks(range).map(|(place, mask)| (self.words[place] & mask).count_ones() as usize).sum()
+    }
+
+    #[inline]
+    pub fn first_in(&self, range: Range<usize>) -> Option<usize> {
+        self.first_equal(range, 0)
+    }
+
+    pub fn last_in(&self, range: Range<usize>) -> Option<usize> {
+        masks(range)
+            .rev()
+            .find_map(|(place, mask)| Some(place * 64 + (self.words[place] & mask).checked_ilog2()? as usize))
+    }
+
+    /// The runs of set bits, cut to `range`.
+    pub fn runs_in(&self, mut range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        std::iter::from_fn(move || {
+            let start = self.first_in(range.clone())?;
+            range.start = self.first_equal(start..range.end, !0).unwrap_or(range.end);
+            Some(start..range.start)
+        })
+    }
+
+    #[inline]
+    fn first_equal(&self, range: Range<usize>, flip: u64) -> Option<usize> {
+        masks(range)
+            .find_map(|(place, mask)| Some(place * 64 + ones_of((self.words[place] ^ flip) & mask).next()?))
+    }
+
+    /// Each bit moved to the next higher place.
+    pub fn shifted_up(&self) -> Bits {
+        let below = [0].iter().chain(&self.words);
+        Bits::from_words(
+            self.words.iter().zip(below).map(|(word, below)| word << 1 | below >> 63).collect(),
+            self.len,
+        )
+    }
+
+    pub fn shifted_down(&self) -> Bits {
+        let above = self.words.iter().skip(1).chain(&[0]);
+        Bits {
+            words: self.words.iter().zip(above).map(|(word, above)| word >> 1 | above << 63).collect(),
+            len: self.len,
+        }
+    }
+}
+
+#[inline]
+fn ones_of(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
+    })
+}
+
+/// The words that `range` touches, each with its bits in the range.
+#[inline]
+fn masks(range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> {
+    let (first, end) = (range.start / 64, if range.is_empty() { 0 } else { range.end.div_ceil(64) });
+    (first..end).map(move |place| {
+        let low = if place == first { !0 << (range.start % 64) } else { !0 };
+        let high = if place + 1 == end { !0 >> (range.end.wrapping_neg() % 64) } else { !0u64 };
+        (place, low & high)
+    })
+}
+
+impl BitAndAssign<&Bits> for Bits {
+    fn bitand_assign(&mut self, other: &Bits) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= other);
+    }
+}
+
+impl BitOrAssign<&Bits> for Bits {
+    fn bitor_assign(&mut self, other: &Bits) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word |= other);
+    }
+}

@@ -1,0 +1,85 @@
+//! The plies of a game at which a fact holds.
+
+use std::ops::Range;
+
+use shakmaty::Color;
+
+use super::{Bits, Span};
+use crate::chess::State;
+use crate::language::{Comparison, Fact, Op};
+
+pub fn mark(fact: Fact, span: &Span<'_>, holds: &mut Bits) {
+    let score = &span.score;
+    match fact {
+        Fact::ToMove(color) => {
+            const EVEN_SLOTS: u64 = 0x5555_5555_5555_5555;
+            let moves_first = score.turn_at(span.first_ply) == color;
+            holds.fill_with(span.slots.clone(), if moves_first { EVEN_SLOTS } else { !EVEN_SLOTS });
+        }
+        Fact::Phase(phase) => holds.fill(span.slots_of(score.phases.plies(phase))),
+        Fact::LastPly => holds.fill(span.slots_of(score.words.len()..score.positions())),
+        Fact::Ply(comparison) => mark_rising(comparison, |ply| ply, span, holds),
+        Fact::MoveNumber(comparison) => {
+            let played = score.start.half_moves_played() as i64;
+            mark_rising(
+                comparison,
+                |number| number.saturating_sub(1).saturating_mul(2).saturating_sub(played),
+                span,
+                holds,
+            );
+        }
+        Fact::Repetition(times) => mark_repetitions(times, span, holds),
+        Fact::Clock(color, comparison) => mark_clock(color, comparison, span, holds),
+        Fact::Eval(_) if score.evals.is_empty() => {}
+        Fact::Eval(comparison) => {
+            for (slot, ply) in span.slots.clone().zip(span.plies()) {
+                holds.set(
+                    slot,
+                    score.eval_at(ply).comparable().is_some_and(|eval| comparison.holds(eval.into())),
+                );
+            }
+        }
+    }
+}
+
+/// For a number that never falls; `first_ply` gives the ply at which it reaches a value.
+fn mark_rising(comparison: Comparison, first_ply: impl Fn(i64) -> i64, span: &Span<'_>, holds: &mut Bits) {
+    let ply = |value: i64| usize::try_from(first_ply(value).max(0)).unwrap_or(usize::MAX);
+    let values = comparison.range();
+    let Range { start, end } = ply(*values.start())..ply(values.end().saturating_add(1));
+    if comparison.op == Op::Unequal {
+        holds.fill(span.slots_of(0..start));
+        holds.fill(span.slots_of(end..usize::MAX));
+    } else {
+        holds.fill(span.slots_of(start..end));
+    }
+}
+
+fn mark_clock(color: Color, comparison: Comparison, span: &Span<'_>, holds: &mut Bits) {
+    let score = &span.score;
+    let mut passes = false;
+    for ply in 1..span.plies().end.min(score.clocks.len() + 1) {
+        if let Some(millis) = score.clock_at(ply).millis().filter(|_| score.turn_at(ply) != color) {
+            passes = comparison.holds(millis.into());
+        }
+        if ply >= span.first_ply {
+            holds.set(span.slots.start + ply - span.first_ply, passes);
+        }
+    }
+}
+
+fn mark_repetitions(times: usize, span: &Span<'_>, holds: &mut Bits) {
+    // Since the last capture or pawn move: each position, and how often it had stood by then.
+    let mut seen: Vec<(State, usize)> = Vec::new();
+    for (ply, position) in span.score.plies().take(span.plies().end).enumerate() {
+        if position.state.halfmove_clock == 0 {
+            seen.clear();
+        }
+        let earlier = seen.iter().rev().skip(3).step_by(2).find(|(state, _)| state.repeats(&position.state));
+        let count = earlier.map_or(1, |(_, count)| count + 1);
+        seen.push((position.state, count));
+        if count >= times {
+            holds.fill(span.slots_of(ply..ply + 1));
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Bitboard steps and fills on vectors of any width.
+
+use fearless_simd::{Simd, prelude::*};
+
+use crate::language::Direction;
+
+const FILE_A: u64 = 0x0101_0101_0101_0101;
+const FILE_H: u64 = FILE_A << 7;
+
+/// One bitboard in each lane.
+pub type Lanes<S> = <S as Simd>::u64s;
+
+/// The squares that a step in this direction can reach without wrapping round the board.
+#[inline(always)]
+const fn reachable(direction: Direction) -> u64 {
+    match direction.files {
+        0 => !0,
+        1.. => !FILE_A,
+        _ => !FILE_H,
+    }
+}
+
+/// `steps` steps at once, with wrapping. One of the two shifts is by zero.
+#[inline(always)]
+fn slid<S: Simd>(set: Lanes<S>, direction: Direction, steps: i32) -> Lanes<S> {
+    let offset = (i32::from(direction.ranks) * 8 + i32::from(direction.files)) * steps;
+    (set << offset.max(0) as u32) >> (-offset).max(0) as u32
+}
+
+#[inline(always)]
+pub fn shift<S: Simd>(set: Lanes<S>, direction: Direction) -> Lanes<S> {
+    slid::<S>(set, direction, 1) & reachable(direction)
+}
+
+/// A Kogge-Stone fill through the squares of `open`, and one step more: what sliders attack.
+#[inline(always)]
+pub fn slide<S: Simd>(mut set: Lanes<S>, open: Lanes<S>, direction: Direction) -> Lanes<S> {
+    let mut open = open & reachable(direction);
+    set |= open & slid::<S>(set, direction, 1);
+    open &= slid::<S>(open, direction, 1);
+    set |= open & slid::<S>(set, direction, 2);
+    open &= slid::<S>(open, direction, 2);
+    set |= open & slid::<S>(set, direction, 4);
+    shift::<S>(set, direction)
+}
+
+/// The squares beyond the set, north or south.
+#[inline(always)]
+pub fn ahead<S: Simd>(set: Lanes<S>, direction: Direction) -> Lanes<S> {
+    let mut set = slid::<S>(set, direction, 1);
+    set |= slid::<S>(set, direction, 1);
+    set |= slid::<S>(set, direction, 2);
+    set | slid::<S>(set, direction, 4)
+}
+
+#[inline(always)]
+pub fn files<S: Simd>(set: Lanes<S>) -> Lanes<S> {
+    let set = set | (set >> 32) | (set << 32);
+    let set = set | (set >> 16) | (set << 16);
+    set | (set >> 8) | (set << 8)
+}
+
+#[inline(always)]
+pub fn beside<S: Simd>(set: Lanes<S>) -> Lanes<S> {
+    ((set << 1) & !FILE_A) | ((set >> 1) & !FILE_H)
+}
+
+#[inline(always)]
+pub fn knight<S: Simd>(set: Lanes<S>) -> Lanes<S> {
+    let one = beside::<S>(set);
+    let two = ((set << 2) & !(FILE_A | FILE_A << 1)) | ((set >> 2) & !(FILE_H | FILE_H >> 1));
+    (one << 16) | (one >> 16) | (two << 8) | (two >> 8)
+}
+
+#[inline(always)]
+pub fn king<S: Simd>(set: Lanes<S>) -> Lanes<S> {
+    let sides = beside::<S>(set);
+    let row = sides | set;
+    sides | (row << 8) | (row >> 8)
+}
+
+#[inline(always)]
+pub fn rook<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
+    slide::<S>(set, open, Direction::NORTH)
+        | slide::<S>(set, open, Direction::SOUTH)
+        | slide::<S>(set, open, Direction::new(1, 0))
+        | slide::<S>(set, open, Direction::new(-1, 0))
+}
+
+#[inline(always)]
+pub fn bishop<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
+    slide::<S>(set, open, Direction::new(1, 1))
+        | slide::<S>(set, open, Direction::new(-1, 1))
+        | slide::<S>(set, open, Direction::new(1, -1))
+        | slide::<S>(set, open, Direction::new(-1, -1))
+}
+
+/// The size of each set times `weight`. The product fits the low half of a lane, where multiplying is cheap.
+#[inline(always)]
+pub fn weighted_count<S: Simd>(set: Lanes<S>, weight: u32) -> Lanes<S> {
+    (set.count_ones().bitcast::<S::u32s>() * weight).bitcast()
+}

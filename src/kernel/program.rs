@@ -1,0 +1,152 @@
+//! A query as instructions on registers of square sets, tests of those, and nodes of logic.
+
+use std::sync::Arc;
+
+use crate::chess::Planes;
+use crate::language::{Comparison, Expr, Fact, HeaderTest, Legal, Lines, Step, TimeOp};
+
+/// A register holds a square set, or a number, for each slot. The first four are the planes.
+pub type Register = usize;
+pub const PLANES: usize = 4;
+
+pub type NodeId = usize;
+
+/// A register, or its complement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Operand {
+    pub register: Register,
+    pub negated: bool,
+}
+
+impl std::ops::Not for Operand {
+    type Output = Operand;
+
+    fn not(self) -> Operand {
+        Operand { negated: !self.negated, ..self }
+    }
+}
+
+/// Computes one register from lower ones.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Instruction {
+    Plane,
+    Constant(u64),
+    /// Of one to four operands.
+    And(Vec<Operand>),
+    Step(Step, Operand),
+    /// Sliders, and the squares that they can pass.
+    Slide(Lines, [Operand; 2]),
+    /// The first operand, a number, plus the weighted size of the second.
+    AddCount([Operand; 2], i64),
+}
+
+impl Instruction {
+    pub fn operands(&self) -> &[Operand] {
+        match self {
+            Instruction::Plane | Instruction::Constant(_) => &[],
+            Instruction::And(operands) => operands,
+            Instruction::Step(_, operand) => std::slice::from_ref(operand),
+            Instruction::Slide(_, operands) | Instruction::AddCount(operands, _) => operands,
+        }
+    }
+
+    /// In vector operations, roughly.
+    pub fn cost(&self) -> f32 {
+        match self {
+            Instruction::Plane | Instruction::Constant(_) => 0.0,
+            Instruction::And(operands) => 2.0 * operands.len() as f32,
+            Instruction::Step(Step::Shift(_) | Step::Beside | Step::Pawn(_), _) => 5.0,
+            Instruction::Step(..) | Instruction::AddCount(..) => 12.0,
+            Instruction::Slide(..) => 64.0,
+        }
+    }
+}
+
+/// Turns registers into one bit a slot.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Test {
+    /// The intersection of one to four operands has a square.
+    Any(Vec<Operand>),
+    Compare(Operand, Comparison),
+    /// On `squares`, the board is this one.
+    Pattern {
+        planes: Planes,
+        squares: u64,
+    },
+}
+
+impl Test {
+    pub fn operands(&self) -> &[Operand] {
+        match self {
+            Test::Any(operands) => operands,
+            Test::Compare(operand, _) => std::slice::from_ref(operand),
+            Test::Pattern { .. } => &[],
+        }
+    }
+}
+
+/// One bit for each move word.
+pub type WordSet = [u64; (1 << 16) / 64];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    Constant(bool),
+    Not(NodeId),
+    And(Vec<NodeId>),
+    Or(Vec<NodeId>),
+    /// An index into [`Program::header_tests`].
+    Header(usize),
+    Ever(NodeId),
+    Count(NodeId, Comparison),
+    Time(TimeOp, Vec<NodeId>),
+    /// With every register that it needs computed, in order.
+    Test(Test, Vec<Register>),
+    Moves(Arc<WordSet>),
+    Legal(Legal),
+    Fact(Fact),
+}
+
+impl Node {
+    pub fn children(&self) -> &[NodeId] {
+        match self {
+            Node::Not(child) | Node::Ever(child) | Node::Count(child, _) => std::slice::from_ref(child),
+            Node::And(children) | Node::Or(children) | Node::Time(_, children) => children,
+            _ => &[],
+        }
+    }
+}
+
+/// Expressions compiled together, so that what they have in common is computed once.
+#[derive(Debug)]
+pub struct Program {
+    pub(super) instructions: Vec<Instruction>,
+    /// For each register, whether more than one test needs it.
+    pub(super) shared_registers: Vec<bool>,
+    pub(super) nodes: Vec<Node>,
+    /// For each node, whether it has more than one parent.
+    pub(super) shared_nodes: Vec<bool>,
+    pub(super) costs: Vec<f32>,
+    pub(super) roots: Vec<NodeId>,
+    pub(super) header_tests: Vec<HeaderTest>,
+}
+
+impl Program {
+    pub fn new<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> Program {
+        super::lower::lower(roots)
+    }
+
+    /// The caller answers these for each game, in this order.
+    pub fn header_tests(&self) -> &[HeaderTest] {
+        &self.header_tests
+    }
+
+    pub fn reads_notes(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(node, Node::Fact(Fact::Clock(..) | Fact::Eval(_))))
+    }
+
+    /// The number of passes over a block: instructions and tests.
+    pub fn vector_operations(&self) -> usize {
+        let tests = self.nodes.iter().filter(|node| matches!(node, Node::Test(..)));
+        self.instructions.iter().filter(|instruction| instruction.cost() > 0.0).count() + tests.count()
+    }
+}

@@ -1,0 +1,166 @@
+//! Material predicates.
+
+use shakmaty::{ByColor, ByRole, Color, Piece, Role};
+
+use super::Yields::Position;
+use super::{Definition, defined, native};
+use crate::chess::{Keyword, PieceSet, role_value};
+use crate::language::arguments::Argument;
+use crate::language::error::Parsed;
+use crate::language::value::Value;
+use crate::language::{Comparison, Expr, Op, Set, Tally};
+
+const MID_EXCHANGE: &str = "It also holds in the middle of an exchange; `Held(P, 4)` asks that it last.";
+
+pub const ALL: &[Definition] = &[
+    defined(
+        Position,
+        "bishop_pair(side)",
+        "It has bishops on both colours and the opponent has not",
+        "any(bishops(side) & light) and any(bishops(side) & dark)
+         and not (any(bishops(enemy(side)) & light) and any(bishops(enemy(side)) & dark))",
+    )
+    .note(MID_EXCHANGE),
+    defined(
+        Position,
+        "opposite_bishops",
+        "One bishop each, on different colours",
+        "popcount(bishops(white)) = 1 and popcount(bishops(black)) = 1 and any(bishops & light) and any(bishops & dark)",
+    ),
+    defined(
+        Position,
+        "same_color_bishops",
+        "One bishop each, on the same colour",
+        "popcount(bishops(white)) = 1 and popcount(bishops(black)) = 1 and (none(bishops & light) or none(bishops & dark))",
+    ),
+    defined(Position, "queens_off", "No queen is on the board", "none(queens)"),
+    defined(Position, "two_minors(side)", "It has exactly two knights and bishops in all", "popcount(knights(side) | bishops(side)) = 2"),
+    native(
+        Position,
+        "material_count(comparisons: text)",
+        "Every comparison holds. Each side of one is a number, or piece letters (capitals are white) whose counts are summed",
+        "popcount(pieces(letters)) op popcount(pieces(letters)), for each comparison",
+        material_count,
+    )
+    .like("material_count(\"R=r,QBNqbn=0\")")
+    .note(MID_EXCHANGE),
+    native(
+        Position,
+        "material_balance(op_or_n: text, n: text = \"\")",
+        "White's material minus Black's, at 1, 3, 3, 5, 9: `material_balance(n)` or `material_balance(op, n)`",
+        "the sum of value * popcount(pieces) op n",
+        material_balance,
+    )
+    .like("material_balance(>=, 3)")
+    .note(MID_EXCHANGE),
+    defined(Position, "equal_material", "Both sides' material is worth the same", "material_balance(0)"),
+    defined(Position, "pawn_count(side, op, n: number)", "Its number of pawns compares so", "popcount(pawns(side)) op n").like("pawn_count(white, <=, 2)"),
+    native(Position, "material(pieces: text)", "Exactly these pieces, White's first", "popcount(pieces) = n, for each kind of piece", material)
+        .like("material(\"KRPvKR\")"),
+    native(
+        Position,
+        "imbalance(pieces: text)",
+        "After equal pieces cancel, exactly these remain, White's first. Pawns count only if a P is written",
+        "popcount(white pieces) - popcount(black pieces) = n, for each type",
+        imbalance,
+    )
+    .like("imbalance(\"BvN\")")
+    .note(MID_EXCHANGE),
+];
+
+fn of(piece: Piece) -> Set {
+    Set::Pieces(PieceSet::piece(piece))
+}
+
+fn material_count(a: &[Argument]) -> Parsed<Value> {
+    let text: String = a[0].text()?.split_whitespace().collect();
+    let comparison = |text: &str| {
+        let (left, rest) = text.split_at(text.find(['<', '>', '=', '!'])?);
+        let (op, right) = Op::ALL.iter().find_map(|&(op, symbol)| Some((op, rest.strip_prefix(symbol)?)))?;
+        let ((mut tally, plus), (more, minus)) = (count_term(left, 1)?, count_term(right, -1)?);
+        tally.extend(more);
+        Some(Expr::compare(tally, Comparison::new(op, minus - plus)))
+    };
+    let read = |part: &str| {
+        let message =
+            || format!("{part:?} is not a comparison of piece letters and numbers, such as R=r or QBN<=1");
+        comparison(part).ok_or_else(|| a[0].fault(message()))
+    };
+    Ok(Expr::and(text.split(',').map(read).collect::<Parsed<Vec<_>>>()?).into())
+}
+
+/// A number, or letters. A letter that is written twice counts twice.
+fn count_term(text: &str, sign: i64) -> Option<(Tally, i64)> {
+    if let Ok(number) = text.parse::<u32>() {
+        return Some((Vec::new(), number.into()));
+    }
+    let mut layers: Vec<PieceSet> = Vec::new();
+    for letter in text.chars() {
+        let piece = Piece::from_char(letter)?;
+        match layers.iter_mut().find(|layer| !layer.contains(piece)) {
+            Some(layer) => *layer = *layer | PieceSet::piece(piece),
+            None => layers.push(PieceSet::piece(piece)),
+        }
+    }
+    (1..=64)
+        .contains(&layers.len())
+        .then(|| (layers.into_iter().map(|layer| (sign, Set::Pieces(layer))).collect(), 0))
+}
+
+fn material_balance(a: &[Argument]) -> Parsed<Value> {
+    let comparison = if a[1].text()?.is_empty() {
+        Comparison::new(Op::Equal, a[0].number()?)
+    } else {
+        a[0].compared_with(&a[1])?
+    };
+    let mut tally = Vec::new();
+    for color in Color::ALL {
+        for roles in [&[Role::Pawn][..], &[Role::Knight, Role::Bishop], &[Role::Rook], &[Role::Queen]] {
+            let pieces = roles.iter().map(|role| role.of(color)).collect();
+            tally.push((color.fold_wb(1, -1) * role_value(roles[0]), Set::Pieces(pieces)));
+        }
+    }
+    Ok(Expr::compare(tally, comparison).into())
+}
+
+/// `KRPvKR`: the number of each piece.
+fn census(argument: &Argument) -> Parsed<ByColor<ByRole<i64>>> {
+    let count = |letters: &str| {
+        let mut counts = ByRole::default();
+        for letter in letters.trim().chars() {
+            *counts.get_mut(Role::from_char(letter).filter(|_| letter.is_ascii_uppercase())?) += 1;
+        }
+        Some(counts).filter(|counts: &ByRole<i64>| counts.king <= 1)
+    };
+    let sides = argument
+        .text()?
+        .split_once('v')
+        .and_then(|(white, black)| Some(ByColor { white: count(white)?, black: count(black)? }));
+    sides.ok_or_else(|| {
+        argument.is_not("two lists of capital piece letters with a v between them, such as KRPvKR")
+    })
+}
+
+/// Heavy pieces first: they rule out most positions.
+const COUNTED: [Role; 5] = [Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn];
+
+fn material(a: &[Argument]) -> Parsed<Value> {
+    let census = census(&a[0])?;
+    let pieces = || COUNTED.into_iter().flat_map(|role| Color::ALL.map(|color| role.of(color)));
+    let wanted = |piece: Piece| *census.get(piece.color).get(piece.role);
+    let absent = Expr::any(Set::Pieces(pieces().filter(|&piece| wanted(piece) == 0).collect())).negated();
+    let counts = pieces()
+        .filter(|&piece| wanted(piece) > 0)
+        .map(|piece| Expr::compare(vec![(1, of(piece))], Comparison::new(Op::Equal, wanted(piece))));
+    Ok(Expr::and([absent].into_iter().chain(counts)).into())
+}
+
+fn imbalance(a: &[Argument]) -> Parsed<Value> {
+    let ByColor { white, black } = census(&a[0])?;
+    let roles = COUNTED.into_iter().filter(|&role| role != Role::Pawn || white.pawn + black.pawn > 0);
+    let differs = |role: Role| {
+        let tally = vec![(1, of(role.of(Color::White))), (-1, of(role.of(Color::Black)))];
+        Expr::compare(tally, Comparison::new(Op::Equal, white.get(role) - black.get(role)))
+    };
+    Ok(Expr::and(roles.map(differs)).into())
+}

@@ -1,0 +1,16 @@
+//! Sizes past which a query is refused, so that none can exhaust the stack, the memory or the user.
+
+/// Of a query, or of one library file.
+pub const TEXT_BYTES: usize = 256 << 10;
+/// Parentheses, calls and negations inside one another, with those of the definitions used.
+pub const NESTING: usize = 64;
+/// Depth of the tree once definitions are expanded.
+pub const DEPTH: usize = 128;
+/// Operations of the tree once definitions are expanded.
+pub const OPERATIONS: usize = 20_000;
+/// Operations built on the way, kept or not.
+pub const EFFORT: usize = 2_000_000;
+/// The size of any number.
+pub const NUMBER: i64 = 1_000_000_000_000;
+/// The size of a factor of `popcount`.
+pub const WEIGHT: i64 = 1_000_000;
