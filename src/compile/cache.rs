@@ -1,0 +1,71 @@
+//! Lets a PGN file stand where a corpus is wanted.
+
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+
+use twox_hash::XxHash3_128;
+
+use super::input::Inputs;
+use super::{CompileOptions, Observer, Report, pipeline};
+use crate::corpus::{Corpus, Mode, Transaction};
+use crate::{Error, Result};
+
+/// Opens a corpus; or compiles a PGN file into the user's cache, unless that has it as it is now.
+/// The report is there if it was compiled.
+pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, Option<Report>)> {
+    let Some(metadata) = path.metadata().ok().filter(|metadata| !metadata.is_dir()) else {
+        return Ok((Corpus::open(path)?, None));
+    };
+    if !metadata.is_file() {
+        return Err(Error::corpus(path, "a pipe cannot stand for a corpus; compile it first"));
+    }
+    let absolute = path.canonicalize().map_err(Error::at(path))?;
+    let folder = cache_folder()?
+        .join(format!("{:032x}", XxHash3_128::oneshot(absolute.as_os_str().as_encoded_bytes())));
+    let stamp = stamp(&absolute, &metadata);
+    let current =
+        || Corpus::open(&folder).ok().filter(|corpus| corpus.manifest().source.as_ref() == Some(&stamp));
+    if let Some(corpus) = current() {
+        return Ok((corpus, None));
+    }
+    let begin = || Transaction::begin(&folder, Mode::Overwrite, true, true);
+    // The folder is ours alone, so one that cannot be read can go.
+    let mut transaction =
+        begin().or_else(|error| std::fs::remove_dir_all(&folder).map_or(Err(error), |()| begin()))?;
+    // Another process may have compiled it while this one waited.
+    if let Some(corpus) = current() {
+        return Ok((corpus, None));
+    }
+    let settings =
+        pipeline::Settings { options: &CompileOptions::default(), openings: None, seen: None, observer };
+    let report = pipeline::run(Inputs::find(&[path])?, &mut transaction, settings)?;
+    transaction.commit(Some(stamp))?;
+    Ok((Corpus::open(&folder)?, Some(report)))
+}
+
+fn cache_folder() -> Result<PathBuf> {
+    let chosen = std::env::var_os("PLYSCAN_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = chosen.or_else(|| Some(dirs::cache_dir()?.join("plyscan")));
+    folder.ok_or_else(|| {
+        Error::Invalid("there is no cache folder to compile the file into; set PLYSCAN_CACHE".to_owned())
+    })
+}
+
+/// Changes whenever the file, or the program that reads it, does.
+fn stamp(path: &Path, metadata: &Metadata) -> String {
+    // A copy can keep the time of modification, but not the time of its last change.
+    #[cfg(unix)]
+    let changed = {
+        use std::os::unix::fs::MetadataExt;
+        (metadata.ctime(), metadata.ctime_nsec())
+    };
+    #[cfg(not(unix))]
+    let changed = metadata.created().ok();
+    format!(
+        "{} {} {:?} {changed:?} {}",
+        path.display(),
+        metadata.len(),
+        metadata.modified().ok(),
+        env!("CARGO_PKG_VERSION")
+    )
+}

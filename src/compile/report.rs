@@ -1,0 +1,46 @@
+//! What a compilation tells its caller.
+
+use crate::Result;
+
+/// The outcome of [`compile`](crate::compile).
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The games that were added.
+    pub games: u64,
+    /// Their half-moves.
+    pub half_moves: u64,
+    /// The games that were refused. The table `rejects` has them.
+    pub rejects: u64,
+    /// The games that `dedupe` skipped.
+    pub duplicates: u64,
+    /// The doubts about games that were added, and about inputs.
+    pub warnings: u64,
+    /// The first refusals and the first warnings, each with its file and line.
+    pub messages: Vec<String>,
+}
+
+/// How many refusals, and how many warnings, are spelled out.
+const MESSAGES: u64 = 10;
+
+impl Report {
+    pub(super) fn refuse(&mut self, message: impl FnOnce() -> String) {
+        self.rejects += 1;
+        self.messages.extend((self.rejects <= MESSAGES).then(|| format!("rejected: {}", message())));
+    }
+
+    pub(super) fn warn(&mut self, message: impl FnOnce() -> String) {
+        self.warnings += 1;
+        self.messages.extend((self.warnings <= MESSAGES).then(|| format!("warning: {}", message())));
+    }
+}
+
+/// Follows a compilation.
+pub trait Observer: Sync {
+    /// Called often. `total_bytes` is unknown for a pipe. An error stops the compilation.
+    fn progress(&self, _report: &Report, _read_bytes: u64, _total_bytes: Option<u64>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Observer for () {}

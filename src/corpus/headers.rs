@@ -1,0 +1,182 @@
+//! ScoreHeaders: 36 bytes a game, stored field by field within blocks.
+
+use std::ops::RangeInclusive;
+
+use shakmaty::Color;
+
+use crate::chess::{Date, Phases};
+use crate::language::Field;
+
+pub const HEADER_BYTES: usize = 36;
+/// The games of a block, in the headers and in the skip index. A segment's last block is shorter.
+pub const BLOCK_GAMES: usize = 1 << 16;
+
+/// A column of a block of `n` games starts at `offset * n`. Wide columns come first, so all are aligned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Column {
+    pub offset: usize,
+    pub width: usize,
+}
+
+const fn column(offset: usize, width: usize) -> Column {
+    Column { offset, width }
+}
+
+/// Where the game's words start in the moves file, counted in words.
+pub const MOVES: Column = column(0, 4);
+const DATE: Column = column(4, 4);
+const TIME_BASE: Column = column(8, 4);
+const WHITE: Column = column(12, 4);
+const BLACK: Column = column(16, 4);
+pub const PLIES: Column = column(20, 2);
+pub const MIDDLEGAME: Column = column(22, 2);
+pub const ENDGAME: Column = column(24, 2);
+const WHITE_ELO: Column = column(26, 2);
+const BLACK_ELO: Column = column(28, 2);
+const ECO: Column = column(30, 2);
+const TIME_INCREMENT: Column = column(32, 2);
+const ENDING: Column = column(34, 1);
+const SPEED: Column = column(35, 1);
+
+const COLUMNS: [Column; 14] = [
+    MOVES,
+    DATE,
+    TIME_BASE,
+    WHITE,
+    BLACK,
+    PLIES,
+    MIDDLEGAME,
+    ENDGAME,
+    WHITE_ELO,
+    BLACK_ELO,
+    ECO,
+    TIME_INCREMENT,
+    ENDING,
+    SPEED,
+];
+
+/// 0 for an unknown player, or 1 more than the place of the name in the players file.
+pub fn player(color: Color) -> Column {
+    color.fold_wb(WHITE, BLACK)
+}
+
+/// The fields that a header stores. The place of one in this list is its number in the oversize file.
+pub const STORED_FIELDS: [Field; 12] = [
+    Field::Rating(Color::White),
+    Field::Rating(Color::Black),
+    Field::TimeIncrement,
+    Field::TimeBase,
+    Field::Outcome,
+    Field::Termination,
+    Field::Speed,
+    Field::Eco,
+    Field::Date,
+    Field::Plies,
+    Field::MiddlegamePly,
+    Field::EndgamePly,
+];
+
+/// How a field is stored: its code is `(stored & mask) >> shift`, and its value is the code less `bias`.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub column: Column,
+    pub mask: u32,
+    shift: u32,
+    /// The codes that stand for a value.
+    known: RangeInclusive<u32>,
+    bias: i64,
+}
+
+impl Layout {
+    pub fn of(field: Field) -> Layout {
+        let bits = |column, mask: u32, known, bias| Layout {
+            column,
+            mask,
+            shift: mask.trailing_zeros(),
+            known,
+            bias,
+        };
+        let whole = |column, known, bias| bits(column, !0, known, bias);
+        match field {
+            Field::Outcome => bits(ENDING, 0b11, 0..=3, 0),
+            Field::Termination => bits(ENDING, 0b1_1100, 1..=7, 1),
+            Field::Speed => whole(SPEED, 1..=6, 1),
+            Field::Eco => whole(ECO, 1..=500, 1),
+            Field::Rating(color) => whole(color.fold_wb(WHITE_ELO, BLACK_ELO), 1..=0xffff, 0),
+            Field::Date => whole(DATE, 1 << Date::YEAR_SHIFT..=u32::MAX, 0),
+            Field::Month => bits(DATE, Date::MONTH_BITS, 1..=12, 0),
+            Field::Day => bits(DATE, Date::DAY_BITS, 1..=31, 0),
+            Field::TimeBase => whole(TIME_BASE, 1..=1 << 31, 1),
+            Field::TimeIncrement => whole(TIME_INCREMENT, 1..=0xffff, 1),
+            Field::Plies => whole(PLIES, 0..=0xffff, 0),
+            Field::MiddlegamePly => whole(MIDDLEGAME, 0..=u32::from(Phases::NEVER) - 1, 0),
+            Field::EndgamePly => whole(ENDGAME, 0..=u32::from(Phases::NEVER) - 1, 0),
+        }
+    }
+
+    #[inline]
+    pub fn decode(&self, stored: u32) -> Option<i64> {
+        let code = (stored & self.mask) >> self.shift;
+        self.known.contains(&code).then(|| i64::from(code) - self.bias)
+    }
+
+    /// `None` if the value is too large. It is then stored as unknown, and listed in the oversize file.
+    pub fn encode(&self, value: i64) -> Option<u32> {
+        let code = u32::try_from(value + self.bias).ok().filter(|code| self.known.contains(code))?;
+        Some(code << self.shift)
+    }
+
+    pub fn unknown(&self) -> u32 {
+        if *self.known.start() > 0 { 0 } else { self.known.end() + 1 }
+    }
+
+    /// The masked bits of the values in `values`; `None` if no stored value is among them.
+    pub fn stored_range(&self, values: &RangeInclusive<i64>) -> Option<RangeInclusive<u32>> {
+        let low = values.start().saturating_add(self.bias).max((*self.known.start()).into());
+        let high = values.end().saturating_add(self.bias).min((*self.known.end()).into());
+        (low <= high).then(|| (low as u32) << self.shift..=(high as u32) << self.shift)
+    }
+}
+
+/// A stretch of a column, in its own width.
+#[derive(Clone, Copy)]
+pub enum Codes<'a> {
+    Bytes(&'a [u8]),
+    Halves(&'a [u16]),
+    Words(&'a [u32]),
+}
+
+impl Codes<'_> {
+    #[inline]
+    pub fn get(self, place: usize) -> u32 {
+        match self {
+            Codes::Bytes(codes) => codes[place].into(),
+            Codes::Halves(codes) => codes[place].into(),
+            Codes::Words(codes) => codes[place],
+        }
+    }
+}
+
+/// One ScoreHeader as a row.
+#[derive(Clone, Copy)]
+pub struct ScoreHeader([u8; HEADER_BYTES]);
+
+impl ScoreHeader {
+    pub const EMPTY: ScoreHeader = ScoreHeader([0; HEADER_BYTES]);
+
+    /// Sets bits of a column.
+    #[inline]
+    pub fn put(&mut self, column: Column, bits: u32) {
+        let bytes = &mut self.0[column.offset..][..column.width];
+        bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(byte, new)| *byte |= new);
+    }
+
+    /// The bytes of a block.
+    pub fn transpose(rows: &[ScoreHeader]) -> Vec<u8> {
+        let mut block = Vec::with_capacity(rows.len() * HEADER_BYTES);
+        for Column { offset, width } in COLUMNS {
+            rows.iter().for_each(|row| block.extend(row.0[offset..][..width].iter()));
+        }
+        block
+    }
+}

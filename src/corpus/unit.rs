@@ -1,0 +1,263 @@
+//! A unit of work: consecutive games of one segment. A *place* is a game's number within it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, Int64Array, StringArray};
+use bytemuck::Pod;
+use shakmaty::{ByColor, Color};
+
+use super::game_columns::{read_tags, tag_pairs};
+use super::headers::{self, BLOCK_GAMES, Codes, Column, HEADER_BYTES, Layout, STORED_FIELDS};
+use super::records::{self, Noted, Oversize, Start};
+use super::{Feature, GameColumn, Segment, score, skip};
+use crate::Result;
+use crate::chess::{Date, Eco, Game, GameId, Header, Keyword, Phases, Score, State, TimeControl};
+use crate::language::Field;
+
+/// Divides [`BLOCK_GAMES`], so that a unit lies in one block.
+pub const UNIT_GAMES: usize = 1 << 13;
+
+#[derive(Clone, Debug)]
+pub struct Unit {
+    segment: Arc<Segment>,
+    /// Within the segment.
+    games: Range<usize>,
+}
+
+impl Unit {
+    pub fn all_of(segment: &Arc<Segment>) -> impl Iterator<Item = Unit> {
+        (0..segment.entry().games as usize).step_by(UNIT_GAMES).map(|first| Unit::starting_at(segment, first))
+    }
+
+    pub fn holding(segment: &Arc<Segment>, id: GameId) -> Option<Unit> {
+        let game =
+            id.0.checked_sub(segment.entry().first_game)
+                .filter(|&game| game < segment.entry().games.into())?;
+        Some(Unit::starting_at(segment, game as usize / UNIT_GAMES * UNIT_GAMES))
+    }
+
+    fn starting_at(segment: &Arc<Segment>, first: usize) -> Unit {
+        Unit {
+            segment: segment.clone(),
+            games: first..(first + UNIT_GAMES).min(segment.entry().games as usize),
+        }
+    }
+
+    pub fn segment(&self) -> &Segment {
+        &self.segment
+    }
+
+    pub fn len(&self) -> usize {
+        self.games.len()
+    }
+
+    pub fn id(&self, place: usize) -> GameId {
+        GameId(self.segment.entry().first_game + (self.games.start + place) as u64)
+    }
+
+    pub fn place_of(&self, id: GameId) -> Option<usize> {
+        id.0.checked_sub(self.id(0).0).filter(|&place| place < self.len() as u64).map(|place| place as usize)
+    }
+
+    /// The first game of the unit's block, and how many the block has.
+    fn block(&self) -> (usize, usize) {
+        let first = self.games.start / BLOCK_GAMES * BLOCK_GAMES;
+        (first, BLOCK_GAMES.min(self.segment.entry().games as usize - first))
+    }
+
+    fn column<T: Pod>(&self, column: Column) -> Result<&[T]> {
+        let (first, games) = self.block();
+        let offset = first * HEADER_BYTES + column.offset * games + (self.games.start - first) * column.width;
+        self.segment.headers.values(offset, self.len())
+    }
+
+    pub fn codes(&self, layout: &Layout) -> Result<Codes<'_>> {
+        Ok(match layout.column.width {
+            1 => Codes::Bytes(self.column(layout.column)?),
+            2 => Codes::Halves(self.column(layout.column)?),
+            _ => Codes::Words(self.column(layout.column)?),
+        })
+    }
+
+    /// The places and values that the field's column is too narrow for. It has them as unknown.
+    pub fn oversize(&self, field: Field) -> Result<Vec<(usize, i64)>> {
+        let records = records::within::<Oversize>(self.segment.oversize.all()?, self.games.clone());
+        let of_field = records.filter(|(_, record)| STORED_FIELDS.get(record.field as usize) == Some(&field));
+        Ok(of_field.map(|(place, record)| (place, record.value)).collect())
+    }
+
+    /// The value of a field by place.
+    pub fn values(&self, field: Field) -> Result<impl Fn(usize) -> Option<i64>> {
+        let layout = Layout::of(field);
+        let (codes, oversize) = (self.codes(&layout)?, self.oversize(field)?);
+        Ok(move |place| {
+            let listed =
+                || Some(oversize[oversize.binary_search_by_key(&place, |&(place, _)| place).ok()?].1);
+            layout.decode(codes.get(place)).or_else(listed)
+        })
+    }
+
+    pub fn player_ids(&self, color: Color) -> Result<&[u32]> {
+        self.column(headers::player(color))
+    }
+
+    /// One bit for each game that may have the feature; `None` if the index does not record it.
+    pub fn feature(&self, feature: Feature) -> Result<Option<&[u64]>> {
+        feature.column().map(|column| self.skip_column(column)).transpose()
+    }
+
+    pub(super) fn skip_column(&self, column: usize) -> Result<&[u64]> {
+        let (first, games) = self.block();
+        let word =
+            first / 64 * skip::column_count() + column * games.div_ceil(64) + (self.games.start - first) / 64;
+        self.segment.skip.values(word * 8, self.len().div_ceil(64))
+    }
+
+    /// Clocks and evaluations are left out unless they are asked for.
+    pub fn scores(&self, with_notes: bool) -> Result<Scores<'_>> {
+        let starts = records::within::<Start>(self.segment.starts.all()?, self.games.clone());
+        let noted = if with_notes { self.segment.noted.all()? } else { &[] };
+        Ok(Scores {
+            segment: &self.segment,
+            offsets: self.column(headers::MOVES)?,
+            plies: self.column(headers::PLIES)?,
+            middlegames: self.column(headers::MIDDLEGAME)?,
+            endgames: self.column(headers::ENDGAME)?,
+            starts: starts.map(|(place, start)| (place, start.board.unpack().state)).collect(),
+            noted: records::within(noted, self.games.clone()).map(|(place, &noted)| (place, noted)).collect(),
+        })
+    }
+
+    /// A column of `games`, for places that rise.
+    pub fn array(&self, column: GameColumn, places: &[usize]) -> Result<ArrayRef> {
+        let each = || places.iter().copied();
+        if let Some(field) = column.header_field() {
+            return Ok(column.of_values(each().map(self.values(field)?)));
+        }
+        Ok(match column {
+            GameColumn::Id => {
+                Arc::new(Int64Array::from_iter_values(each().map(|place| self.id(place).0 as i64)))
+            }
+            GameColumn::Player(color) => {
+                let (ids, players) = (self.player_ids(color)?, self.segment.players()?);
+                Arc::new(
+                    each().map(|place| players.name(ids[place] as usize)).collect::<Result<StringArray>>()?,
+                )
+            }
+            GameColumn::Score => {
+                let scores = self.scores(false)?;
+                score::array(
+                    &each()
+                        .map(|place| Ok((self.id(place), scores.get(place)?)))
+                        .collect::<Result<Vec<_>>>()?,
+                )?
+            }
+            _ => self.stored_array(column, places)?,
+        })
+    }
+
+    /// A column as the games Parquet has it.
+    pub(super) fn stored_array(&self, column: GameColumn, places: &[usize]) -> Result<ArrayRef> {
+        self.segment.games.read_column(column.index(), places.iter().map(|place| self.games.start + place))
+    }
+
+    /// The unit's rows in the plies Parquet.
+    pub(super) fn ply_rows(&self) -> Result<Range<usize>> {
+        let scores = self.scores(false)?;
+        let first = scores.offsets[0] as usize + self.games.start;
+        Ok(first..first + (0..self.len()).map(|place| scores.positions(place)).sum::<usize>())
+    }
+
+    /// Whether the tag `name` of each of these games passes `test`. A game without it does not.
+    pub fn test_tag(
+        &self,
+        name: &str,
+        places: &[usize],
+        mut test: impl FnMut(&str) -> bool,
+    ) -> Result<Vec<bool>> {
+        let tags = self.stored_array(GameColumn::Tags, places)?;
+        let values =
+            tag_pairs(&tags)?.map(|mut pairs| pairs.find(|(known, _)| known.eq_ignore_ascii_case(name)));
+        Ok(values.map(|pair| pair.is_some_and(|(_, value)| test(value))).collect())
+    }
+
+    /// Whole games, for places that rise.
+    pub fn games(&self, places: &[usize]) -> Result<Vec<Game>> {
+        let scores = self.scores(true)?;
+        let readers = STORED_FIELDS
+            .into_iter()
+            .map(|field| Ok((field, self.values(field)?)))
+            .collect::<Result<Vec<_>>>()?;
+        let tags = read_tags(&self.stored_array(GameColumn::Tags, places)?)?;
+        let game = |(&place, tags)| {
+            let score = scores.get(place)?;
+            Ok(Game {
+                tags,
+                header: header(|wanted| {
+                    readers.iter().find(|(field, _)| *field == wanted).and_then(|(_, read)| read(place))
+                }),
+                start: (*score.start != State::INITIAL).then(|| Box::new(*score.start)),
+                words: score.words.to_vec(),
+                phases: score.phases,
+                clocks: score.clocks.to_vec(),
+                evals: score.evals.to_vec(),
+            })
+        };
+        places.iter().zip(tags).map(game).collect()
+    }
+}
+
+fn header(value: impl Fn(Field) -> Option<i64>) -> Header {
+    let number = |field| value(field).map(|value| value as i32);
+    let index = |field| value(field).map(|value| value as usize);
+    Header {
+        outcome: index(Field::Outcome).and_then(Keyword::from_index).unwrap_or_default(),
+        termination: index(Field::Termination).and_then(Keyword::from_index),
+        eco: value(Field::Eco).and_then(|index| Eco::from_index(index as u16)),
+        ratings: ByColor::new_with(|color| number(Field::Rating(color))),
+        date: Date(value(Field::Date).unwrap_or(0) as u32),
+        time_control: number(Field::TimeBase)
+            .zip(number(Field::TimeIncrement))
+            .map(|(base, increment)| TimeControl { base, increment }),
+        speed: index(Field::Speed).and_then(Keyword::from_index),
+    }
+}
+
+/// The moves of a unit's games.
+pub struct Scores<'a> {
+    segment: &'a Segment,
+    offsets: &'a [u32],
+    plies: &'a [u16],
+    middlegames: &'a [u16],
+    endgames: &'a [u16],
+    starts: Vec<(usize, State)>,
+    noted: Vec<(usize, Noted)>,
+}
+
+impl Scores<'_> {
+    pub fn positions(&self, place: usize) -> usize {
+        usize::from(self.plies[place]) + 1
+    }
+
+    #[inline]
+    pub fn get(&self, place: usize) -> Result<Score<'_>> {
+        fn listed<T>(list: &[(usize, T)], place: usize) -> Option<&T> {
+            list.binary_search_by_key(&place, |&(place, _)| place).ok().map(|found| &list[found].1)
+        }
+        let moves = usize::from(self.plies[place]);
+        let mut score = Score {
+            start: listed(&self.starts, place).unwrap_or(&State::INITIAL),
+            words: self.segment.moves.values(self.offsets[place] as usize * 2, moves)?,
+            phases: Phases { middlegame: self.middlegames[place], endgame: self.endgames[place] },
+            clocks: &[],
+            evals: &[],
+        };
+        if let Some(noted) = listed(&self.noted, place) {
+            let len = |offset| if offset == Noted::ABSENT { 0 } else { moves };
+            score.clocks = self.segment.notes.values(noted.clocks as usize * 4, len(noted.clocks))?;
+            score.evals = self.segment.notes.values(noted.evals as usize * 4, len(noted.evals))?;
+        }
+        Ok(score)
+    }
+}

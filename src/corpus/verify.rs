@@ -1,0 +1,126 @@
+//! Checks every checksum of a corpus, and that its files tell the same story.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use shakmaty::Position;
+
+use super::manifest::Part;
+use super::skip::{self, BlockBuilder, Summary};
+use super::{Corpus, GameColumn, PlyColumn, PlyRow, Segment, Unit};
+use crate::chess::{Game, Keyword, MoveWord, Phases};
+use crate::{Error, Result};
+
+impl Corpus {
+    /// Checks every byte against its checksum, every move for legality, and the headers, the skip
+    /// index and the Parquet files against the moves.
+    pub fn verify(&self) -> Result<()> {
+        self.segments().iter().try_for_each(|segment| {
+            if crc32fast::hash(&segment.sums) != segment.entry().checksum {
+                return Err(Error::damaged(
+                    &self.path().join(Part::Sums.path(segment.entry().number)),
+                    "it does not match its checksum",
+                ));
+            }
+            segment.files().par_bridge().try_for_each(|(_, file)| file.all::<u8>().map(drop))?;
+            verify_totals(segment)?;
+            let units: Vec<Unit> = Unit::all_of(segment).collect();
+            units.par_iter().try_for_each(verify_unit)
+        })
+    }
+}
+
+fn verify_totals(segment: &Arc<Segment>) -> Result<()> {
+    let entry = segment.entry();
+    if segment.moves.size() as u64 != entry.half_moves * 2 {
+        return Err(segment.moves.damaged("its length does not fit the number of half-moves"));
+    }
+    let (games, positions) = (u64::from(entry.games), u64::from(entry.games) + entry.half_moves);
+    for (table, rows) in [
+        (Some(&segment.games), games),
+        (segment.plies.as_ref(), positions),
+        (Some(&segment.rejects), entry.rejects),
+    ] {
+        if let Some(table) = table
+            && table.rows()? != rows
+        {
+            return Err(table.file.damaged(format!("it should have {rows} rows")));
+        }
+    }
+    Ok(())
+}
+
+fn verify_unit(unit: &Unit) -> Result<()> {
+    let segment = unit.segment();
+    let places: Vec<usize> = (0..unit.len()).collect();
+    let games = unit.games(&places)?;
+    let mut index = BlockBuilder::default();
+    for (place, game) in games.iter().enumerate() {
+        if !is_legal(game) {
+            return Err(segment.moves.damaged(format!("game {} has an illegal move", unit.id(place))));
+        } else if game.phases != Phases::of(game.score().start, &game.words) {
+            return Err(segment
+                .headers
+                .damaged(format!("the phases of game {} disagree with its moves", unit.id(place))));
+        }
+        index.push(&Summary::of(game.score()));
+    }
+    for (column, words) in (0..skip::column_count()).zip(index.finish().chunks(unit.len().div_ceil(64))) {
+        if unit.skip_column(column)? != words {
+            return Err(segment
+                .skip
+                .damaged(format!("it disagrees with the moves of the games from {}", unit.id(0))));
+        }
+    }
+    let from_tags = GameColumn::batch(unit.id(0), &games)?;
+    for (column, expected) in GameColumn::stored().zip(from_tags.columns()) {
+        if [unit.stored_array(column, &places)?, unit.array(column, &places)?]
+            .iter()
+            .any(|found| found != expected)
+        {
+            let what = format!(
+                "column {} disagrees with the headers of the games from {}",
+                column.name(),
+                unit.id(0)
+            );
+            return Err(segment.games.file.damaged(what));
+        }
+    }
+    verify_plies(unit, &games)
+}
+
+fn is_legal(game: &Game) -> bool {
+    let Some(mut position) = game.score().start.to_chess() else {
+        return false;
+    };
+    game.words.iter().all(|&word| {
+        let candidates = word.parts().map(|parts| match parts.wing() {
+            Some(wing) => position.castling_moves(wing),
+            None => position.san_candidates(parts.role, parts.to),
+        });
+        let played = candidates.into_iter().flatten().find(|&m| MoveWord::of(position.turn(), m) == word);
+        played.map(|m| position.play_unchecked(m)).is_some()
+    })
+}
+
+fn verify_plies(unit: &Unit, games: &[Game]) -> Result<()> {
+    let Some(table) = &unit.segment().plies else {
+        return Ok(());
+    };
+    let mut expected =
+        games.iter().enumerate().flat_map(|(place, game)| PlyRow::all(unit.id(place), game.score()));
+    for batch in table.read_range(unit.ply_rows()?)? {
+        let batch = batch?;
+        let rows: Vec<PlyRow> = expected.by_ref().take(batch.num_rows()).collect();
+        if let Some((column, _)) =
+            PlyColumn::all().zip(batch.columns()).find(|(column, stored)| &column.array(&rows) != *stored)
+        {
+            return Err(table.file.damaged(format!(
+                "column {} disagrees with the moves of the games from {}",
+                column.name(),
+                unit.id(0)
+            )));
+        }
+    }
+    if expected.next().is_none() { Ok(()) } else { Err(table.file.damaged("it has too few rows")) }
+}

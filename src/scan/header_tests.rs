@@ -1,0 +1,130 @@
+//! Answers header tests for the games of a unit.
+
+use std::ops::{BitAnd, RangeInclusive};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use fearless_simd::{Simd, dispatch, prelude::*, u8x64};
+use foldhash::HashMap;
+use shakmaty::Color;
+
+use crate::Result;
+use crate::chess::{Keyword, Outcome};
+use crate::corpus::{Codes, Layout, Segment, Unit};
+use crate::kernel::{Bits, VectorLevel};
+use crate::language::{Field, Glob, HeaderTest};
+
+/// Serves one corpus.
+pub struct HeaderTester {
+    level: VectorLevel,
+    /// By segment and pattern, the player ids that fit.
+    players: Mutex<HashMap<(u32, Glob), Arc<Bits>>>,
+}
+
+impl HeaderTester {
+    pub fn new(level: VectorLevel) -> HeaderTester {
+        HeaderTester { level, players: Mutex::default() }
+    }
+
+    /// Clears the games that fail.
+    pub fn retain(&self, test: &HeaderTest, unit: &Unit, games: &mut Bits) -> Result<()> {
+        match test {
+            HeaderTest::Within(field, range) => self.retain_within(*field, range, unit, games)?,
+            HeaderTest::RatingGap(comparison) => {
+                let (white, black) =
+                    (unit.values(Field::Rating(Color::White))?, unit.values(Field::Rating(Color::Black))?);
+                games.retain(|place| {
+                    white(place)
+                        .zip(black(place))
+                        .is_some_and(|(white, black)| comparison.holds(white.saturating_sub(black)))
+                });
+            }
+            HeaderTest::Player(color, pattern) => {
+                let (fitting, ids) =
+                    (self.fitting_players(unit.segment(), pattern)?, unit.player_ids(*color)?);
+                games.retain(|place| fitting.get(ids[place] as usize));
+            }
+            HeaderTest::Tag { name, pattern, colors_swapped } => {
+                let swaps = *colors_swapped && name.eq_ignore_ascii_case("Result");
+                let fits = |value: &str| match Outcome::from_name(value).filter(|_| swaps) {
+                    Some(outcome) => pattern.matches(outcome.swap_colors().name()),
+                    None => pattern.matches(value),
+                };
+                let mut passes = unit.test_tag(name, &games.iter().collect::<Vec<_>>(), fits)?.into_iter();
+                games.retain(|_| passes.next() == Some(true));
+            }
+        }
+        Ok(())
+    }
+
+    /// For each test, those of `games` that pass it.
+    pub fn answers(&self, tests: &[HeaderTest], unit: &Unit, games: &Bits) -> Result<Vec<Bits>> {
+        let answer = |test| {
+            let mut passing = games.clone();
+            self.retain(test, unit, &mut passing).map(|()| passing)
+        };
+        tests.iter().map(answer).collect()
+    }
+
+    fn retain_within(
+        &self,
+        field: Field,
+        range: &RangeInclusive<i64>,
+        unit: &Unit,
+        games: &mut Bits,
+    ) -> Result<()> {
+        let mut oversize = unit.oversize(field)?;
+        oversize.retain(|(place, value)| games.get(*place) && range.contains(value));
+        let layout = Layout::of(field);
+        match layout.stored_range(range) {
+            None => *games = Bits::zeros(games.len()),
+            Some(stored) => {
+                let (mask, low, high) = (layout.mask, *stored.start(), *stored.end());
+                let codes = unit.codes(&layout)?;
+                dispatch!(self.level.level, simd => match codes {
+                    Codes::Bytes(codes) => retain_between(simd, codes, [mask, low, high].map(|bits| bits as u8), games),
+                    Codes::Halves(codes) => retain_between(simd, codes, [mask, low, high].map(|bits| bits as u16), games),
+                    Codes::Words(codes) => retain_between(simd, codes, [mask, low, high], games),
+                });
+            }
+        }
+        oversize.into_iter().for_each(|(place, _)| games.set(place, true));
+        Ok(())
+    }
+
+    fn fitting_players(&self, segment: &Segment, pattern: &Glob) -> Result<Arc<Bits>> {
+        let key = (segment.entry().number, pattern.clone());
+        let cache = || self.players.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(fitting) = cache().get(&key) {
+            return Ok(fitting.clone());
+        }
+        let players = segment.players()?;
+        let mut fitting = Bits::zeros(players.id_count());
+        for id in 0..players.id_count() {
+            fitting.set(id, players.name(id)?.is_some_and(|name| pattern.matches(name)));
+        }
+        Ok(cache().entry(key).or_insert(Arc::new(fitting)).clone())
+    }
+}
+
+/// Keeps the games whose masked code lies from `low` to `high`, 64 at a time.
+#[inline(always)]
+fn retain_between<S: Simd, T>(simd: S, codes: &[T], [mask, low, high]: [T; 3], games: &mut Bits)
+where
+    T: Copy + Ord + BitAnd<Output = T>,
+{
+    let passes = |code: T| (code & mask >= low) & (code & mask <= high);
+    let (blocks, rest) = codes.as_chunks::<64>();
+    games.retain_words(
+        #[inline(always)]
+        |block, _| match blocks.get(block) {
+            Some(block) => {
+                let mut bytes = [0u8; 64];
+                for (byte, &code) in bytes.iter_mut().zip(block) {
+                    *byte = u8::from(passes(code)).wrapping_neg();
+                }
+                u8x64::load_array(simd, bytes).simd_eq(0xff).to_bitmask()
+            }
+            None => rest.iter().rev().fold(0, |bits, &code| bits << 1 | u64::from(passes(code))),
+        },
+    );
+}

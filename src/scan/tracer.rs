@@ -1,0 +1,122 @@
+//! The plies at which expressions hold, game by game. All of them share one replay.
+
+use std::ops::Range;
+
+use super::ScanOptions;
+use super::header_tests::HeaderTester;
+use super::window::Window;
+use crate::Result;
+use crate::chess::{GameId, Score};
+use crate::corpus::{Corpus, Unit};
+use crate::kernel::{Bits, Evaluator, Program, Replay, Span, VectorLevel};
+use crate::language::Expr;
+
+/// Serves one corpus.
+pub struct Tracer {
+    program: Program,
+    window: Window,
+    tester: HeaderTester,
+    level: VectorLevel,
+}
+
+/// Where one expression holds in one game.
+#[derive(Clone, Copy)]
+pub struct Trace<'a> {
+    span: &'a Span<'a>,
+    holds: &'a Bits,
+}
+
+impl Trace<'_> {
+    pub fn first(self) -> Option<usize> {
+        self.holds.first_in(self.span.slots.clone()).map(|slot| self.span.ply_at(slot))
+    }
+
+    pub fn count(self) -> usize {
+        self.holds.count_in(self.span.slots.clone())
+    }
+
+    pub fn runs(self) -> impl Iterator<Item = Range<usize>> {
+        self.holds
+            .runs_in(self.span.slots.clone())
+            .map(move |run| self.span.ply_at(run.start)..self.span.ply_at(run.end))
+    }
+}
+
+impl Tracer {
+    pub fn new(exprs: &[Expr], options: ScanOptions) -> Tracer {
+        let window =
+            if options.skip { Window::hull(exprs.iter().map(Window::of_plies)) } else { Window::WHOLE };
+        Tracer {
+            program: Program::new(exprs),
+            window,
+            tester: HeaderTester::new(options.level),
+            level: options.level,
+        }
+    }
+
+    /// Calls `visit` with the place of each of `games`, the number of each expression, and its trace.
+    pub fn trace_unit(
+        &self,
+        unit: &Unit,
+        games: &Bits,
+        visit: impl FnMut(usize, usize, Trace<'_>),
+    ) -> Result<()> {
+        let scores = unit.scores(self.program.reads_notes())?;
+        let answers = self.tester.answers(self.program.header_tests(), unit, games)?;
+        self.trace(games.iter().map(|place| Ok((place, scores.get(place)?))), &answers, visit)
+    }
+
+    /// The same for games in any order, by row. Headers, clocks and evaluations come from `corpus`.
+    pub fn trace_rows(
+        &self,
+        corpus: &Corpus,
+        rows: &[Option<(GameId, Score<'_>)>],
+        mut visit: impl FnMut(usize, usize, Trace<'_>),
+    ) -> Result<()> {
+        let present = rows.iter().enumerate().filter_map(|(row, game)| Some((row, (*game)?)));
+        if self.program.header_tests().is_empty() && !self.program.reads_notes() {
+            return self.trace(present.map(|(row, (_, score))| Ok((row, score))), &[], visit);
+        }
+        let mut by_id: Vec<(GameId, usize)> = present.map(|(row, (id, _))| (id, row)).collect();
+        by_id.sort_unstable();
+        let mut rest = &by_id[..];
+        while let Some(&(next, _)) = rest.first() {
+            let (unit, _) = corpus.locate(next)?;
+            let (here, later) = rest.split_at(rest.partition_point(|&(id, _)| unit.place_of(id).is_some()));
+            let mut games = Bits::zeros(unit.len());
+            here.iter().filter_map(|&(id, _)| unit.place_of(id)).for_each(|place| games.set(place, true));
+            self.trace_unit(&unit, &games, |place, expr, trace| {
+                let id = unit.id(place);
+                let same_game =
+                    here[here.partition_point(|row| row.0 < id)..].iter().take_while(|row| row.0 == id);
+                same_game.for_each(|&(_, row)| visit(row, expr, trace));
+            })?;
+            rest = later;
+        }
+        Ok(())
+    }
+
+    fn trace<'a>(
+        &self,
+        games: impl Iterator<Item = Result<(usize, Score<'a>)>>,
+        answers: &[Bits],
+        mut visit: impl FnMut(usize, usize, Trace<'_>),
+    ) -> Result<()> {
+        let (mut evaluator, mut batch) = (Evaluator::new(&self.program, self.level), Replay::new(self.level));
+        let mut games = games.peekable();
+        while let Some(game) = games.next() {
+            let (key, score) = game?;
+            batch.push(key, score, self.window.plies(&score), (0, score.start.planes));
+            if batch.is_full() || games.peek().is_none() {
+                for (expr, holds) in evaluator.run(&batch, answers).enumerate() {
+                    batch
+                        .games()
+                        .iter()
+                        .for_each(|span| visit(span.key, expr, Trace { span, holds: &holds }));
+                }
+                batch.clear();
+            }
+        }
+        Ok(())
+    }
+}
