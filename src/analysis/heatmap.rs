@@ -1,0 +1,91 @@
+//! How often pieces stand on each square.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
+use shakmaty::{Bitboard, Square};
+
+use crate::Result;
+use crate::chess::{PieceSet, Planes};
+use crate::corpus::{Corpus, Unit};
+use crate::language::Expr;
+use crate::scan::{PlyScan, ScanOptions, Stretch};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Heatmap {
+    pub games: u64,
+    pub positions: u64,
+    /// For each square, the positions in which one of the pieces stands there.
+    pub counts: [u64; 64],
+}
+
+impl Default for Heatmap {
+    fn default() -> Heatmap {
+        Heatmap { games: 0, positions: 0, counts: [0; 64] }
+    }
+}
+
+impl Heatmap {
+    /// Over the positions at which `filter` holds.
+    pub fn of(corpus: &Corpus, pieces: PieceSet, filter: &Expr) -> Result<Heatmap> {
+        PlyScan::new(filter, ScanOptions::default()).fold(
+            corpus,
+            |unit, stretches| of_unit(unit, stretches, pieces),
+            Heatmap::merged,
+        )
+    }
+
+    /// From 0 to 1.
+    pub fn share(&self, square: Square) -> f64 {
+        self.counts[square as usize] as f64 / self.positions.max(1) as f64
+    }
+
+    pub fn table(&self) -> Result<RecordBatch> {
+        let columns: [(&str, ArrayRef); 3] = [
+            ("square", Arc::new(StringArray::from_iter_values(Square::ALL.map(|square| square.to_string())))),
+            ("positions", Arc::new(Int64Array::from_iter_values(self.counts.map(|count| count as i64)))),
+            ("share", Arc::new(Float64Array::from_iter_values(Square::ALL.map(|square| self.share(square))))),
+        ];
+        Ok(RecordBatch::try_from_iter(columns)?)
+    }
+
+    fn merged(mut self, other: Heatmap) -> Heatmap {
+        self.games += other.games;
+        self.positions += other.positions;
+        self.counts.iter_mut().zip(other.counts).for_each(|(count, more)| *count += more);
+        self
+    }
+
+    fn add(&mut self, squares: Bitboard, positions: u64) {
+        self.positions += positions;
+        squares.into_iter().for_each(|square| self.counts[square as usize] += positions);
+    }
+}
+
+fn of_unit(unit: &Unit, stretches: &[Stretch], pieces: PieceSet) -> Result<Heatmap> {
+    let (scores, mut heatmap) = (unit.scores(false)?, Heatmap::default());
+    let kinds: Vec<_> = pieces.pieces().collect();
+    let squares = |planes: &Planes| {
+        let empty = if pieces.has_empty_square() { !planes.occupied() } else { Bitboard::EMPTY };
+        kinds.iter().fold(empty, |squares, &piece| squares | planes.pieces(piece))
+    };
+    for of_game in stretches.chunk_by(|a, b| a.place == b.place) {
+        heatmap.games += 1;
+        let score = scores.get(of_game[0].place)?;
+        let (mut planes, mut ply) = (score.start.planes, 0);
+        // Most moves leave these pieces where they are, so equal sets are counted together.
+        let (mut same, mut repeats) = (Bitboard::EMPTY, 0);
+        for wanted in of_game.iter().flat_map(|stretch| stretch.plies.clone()) {
+            score.words[ply..wanted].iter().for_each(|word| planes ^= *word.delta());
+            ply = wanted;
+            let now = squares(&planes);
+            if now != same {
+                heatmap.add(same, repeats);
+                (same, repeats) = (now, 0);
+            }
+            repeats += 1;
+        }
+        heatmap.add(same, repeats);
+    }
+    Ok(heatmap)
+}

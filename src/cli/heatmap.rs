@@ -1,0 +1,53 @@
+//! `plyscan heatmap`
+
+use std::path::PathBuf;
+
+use super::options::{Global, Output, Source};
+use crate::analysis::heatmap::Heatmap;
+use crate::chess::PieceSet;
+use crate::language::{Expr, Query};
+use crate::report::{Destination, Format, heatmap};
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// FEN letters: N for White's knights, nb for Black's minor pieces
+    pieces: String,
+    /// Only the positions at which this holds
+    #[arg(long = "where", value_name = "P")]
+    filter: Option<String>,
+    /// Also draw it in this file; an output file that ends in .svg does the same
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub fn run(mut self, global: &Global) -> Result<()> {
+        let pieces = PieceSet::from_letters(&self.pieces).map_err(Error::Invalid)?;
+        let library = global.library()?;
+        let filter = self.filter.as_deref().map(|text| Query::parse_with(text, &library)).transpose()?;
+        let map =
+            Heatmap::of(&self.source.open()?, pieces, &filter.map_or(Expr::Constant(true), Query::of_plies))?;
+
+        let title = self
+            .filter
+            .map_or_else(|| self.pieces.clone(), |filter| format!("{} where {filter}", self.pieces));
+        let named_svg = self
+            .output
+            .output
+            .take_if(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")));
+        for path in self.svg.iter().chain(&named_svg) {
+            Destination::put(Some(path), &heatmap::svg(&map, &title))?;
+        }
+        if self.output.format() != Format::Table {
+            return self.output.write_batch(map.table()?);
+        }
+        let mut out = self.output.destination()?;
+        out.styled(&heatmap::text(&map, &title, out.has_color()))?;
+        out.finish()
+    }
+}

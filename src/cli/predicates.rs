@@ -1,0 +1,31 @@
+//! `plyscan predicates`
+
+use std::path::PathBuf;
+
+use super::options::Global;
+use crate::Result;
+use crate::report::{Destination, reference};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Describe this one in full
+    name: Option<String>,
+    /// Print the reference page
+    #[arg(long, conflicts_with = "name")]
+    markdown: bool,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let library = global.library()?;
+        let text = match self.name {
+            Some(name) => reference::entry(library.require(&name)?),
+            None if self.markdown => reference::markdown(&library),
+            None => reference::listing(&library),
+        };
+        Destination::put(self.output.as_deref(), &text)
+    }
+}

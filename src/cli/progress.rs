@@ -1,0 +1,59 @@
+//! The progress bar and the closing summary of a compilation.
+
+use std::sync::OnceLock;
+use std::time::Instant;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::{counted, say};
+use crate::Result;
+use crate::compile::{Observer, Report};
+
+/// Draws nothing unless standard error is a terminal.
+pub struct Progress {
+    started: Instant,
+    bar: OnceLock<ProgressBar>,
+}
+
+impl Default for Progress {
+    fn default() -> Progress {
+        Progress { started: Instant::now(), bar: OnceLock::new() }
+    }
+}
+
+impl Observer for Progress {
+    fn progress(&self, report: &Report, read_bytes: u64, total_bytes: Option<u64>) -> Result<()> {
+        let bar = self.bar.get_or_init(|| {
+            let (bar, template) = match total_bytes {
+                Some(total) => (ProgressBar::new(total), "{wide_bar} {percent:>3}%  {msg}  {eta} left"),
+                None => (ProgressBar::new_spinner(), "{spinner} {bytes}  {msg}"),
+            };
+            let style =
+                ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+            bar.with_style(style).with_finish(ProgressFinish::AndClear)
+        });
+        bar.set_message(counted(report.games, "game"));
+        bar.set_position(read_bytes);
+        Ok(())
+    }
+}
+
+impl Progress {
+    pub fn summarize(&self, report: &Report, verb: &str) {
+        self.bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
+        report.messages.iter().for_each(say);
+        let mut parts = vec![
+            counted(report.games, "game"),
+            counted(report.half_moves, "half-move"),
+            counted(report.rejects, "reject"),
+        ];
+        parts.extend(
+            (report.duplicates > 0).then(|| format!("{} skipped", counted(report.duplicates, "duplicate"))),
+        );
+        parts.extend((report.warnings > 0).then(|| counted(report.warnings, "warning")));
+        say(format!("{verb} {} in {:.1} s", parts.join(", "), self.started.elapsed().as_secs_f64()));
+        if report.rejects > 0 {
+            say("the table rejects has each refused game: plyscan sql CORPUS 'SELECT * FROM rejects'");
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! `plyscan verify`
+
+use super::counted;
+use super::options::Source;
+use crate::Result;
+use crate::report::Destination;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let corpus = self.source.open()?;
+        corpus.verify()?;
+        Destination::put(
+            None,
+            &format!(
+                "ok: {} and {}\n",
+                counted(corpus.games(), "game"),
+                counted(corpus.half_moves(), "half-move")
+            ),
+        )
+    }
+}

@@ -1,0 +1,56 @@
+//! A position in the terminal.
+
+use shakmaty::{Color, File, Piece, Rank, Square};
+
+use super::svg::Rgb;
+use crate::chess::{Ply, State};
+
+/// Eight lines of cells that are `width` wide, with the coordinates.
+pub(super) fn grid(width: usize, cell: impl Fn(Square) -> String) -> String {
+    let mut text = String::new();
+    for rank in Rank::ALL.into_iter().rev() {
+        let cells: String = File::ALL.into_iter().map(|file| cell(Square::from_coords(file, rank))).collect();
+        text += &format!("{rank} {}\n", cells.trim_end());
+    }
+    let files: String =
+        File::ALL.into_iter().map(|file| format!("{:>1$} ", file.char(), width - 1)).collect();
+    text + &format!("  {}\n", files.trim_end())
+}
+
+pub(super) fn figurine(piece: Piece) -> char {
+    piece.color.fold_wb(['♙', '♘', '♗', '♖', '♕', '♔'], ['♟', '♞', '♝', '♜', '♛', '♚'])
+        [piece.role as usize - 1]
+}
+
+/// With colour, figurines and the last move lit; without, FEN letters.
+pub fn draw(ply: &Ply, colored: bool) -> String {
+    let last_move = ply.last_move.parts();
+    grid(3, |square| {
+        let piece = ply.state.planes.piece_at(square);
+        if !colored {
+            return format!(" {} ", piece.map_or('.', Piece::char));
+        }
+        let plain = if square.is_light() { Rgb(0xc4, 0xa8, 0x84) } else { Rgb(0x96, 0x70, 0x4e) };
+        let lit = last_move.is_some_and(|parts| square == parts.from || square == parts.target());
+        let background = if lit { plain.toward(Rgb(0x9b, 0xc7, 0x00), 0.45) } else { plain };
+        // Solid figures in two inks read better than outlines. The selector keeps the pawn from turning emoji.
+        let figure = piece.map_or_else(
+            || " ".to_owned(),
+            |piece| format!("{}\u{fe0e}", figurine(piece.role.of(Color::Black))),
+        );
+        let ink = if piece.is_some_and(|piece| piece.color.is_white()) {
+            Rgb(0xff, 0xff, 0xff)
+        } else {
+            Rgb(0, 0, 0)
+        };
+        background.behind(ink, &format!(" {figure} "))
+    })
+}
+
+pub fn lichess_link(state: &State, chess960: bool) -> String {
+    format!(
+        "https://lichess.org/analysis/{}/{}",
+        if chess960 { "chess960" } else { "standard" },
+        state.fen().replace(' ', "_")
+    )
+}

@@ -1,0 +1,100 @@
+//! Where output goes. A file appears whole or not at all.
+
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use super::printable;
+use crate::{Error, Result};
+
+pub struct Destination {
+    name: PathBuf,
+    writer: BufWriter<Box<dyn Write + Send>>,
+    /// The file that is being written, and the one that it will replace.
+    draft: Option<(TempPath, PathBuf)>,
+    is_terminal: bool,
+}
+
+impl Destination {
+    /// Standard output for `None` and for `-`.
+    pub fn open(path: Option<&Path>) -> Result<Destination> {
+        let new = |name: &Path, writer: Box<dyn Write + Send>, draft, is_terminal| Destination {
+            name: name.to_owned(),
+            writer: BufWriter::with_capacity(1 << 16, writer),
+            draft,
+            is_terminal,
+        };
+        let Some(path) = path.filter(|path| *path != Path::new("-")) else {
+            return Ok(new(
+                Path::new("standard output"),
+                Box::new(io::stdout()),
+                None,
+                io::stdout().is_terminal(),
+            ));
+        };
+        if path.exists() && (!path.is_file() || path.starts_with("/dev")) {
+            let device = File::options().append(true).open(path).map_err(Error::at(path))?;
+            let is_terminal = device.is_terminal();
+            return Ok(new(path, Box::new(device), None, is_terminal));
+        }
+        // Through a link, the file that it names is replaced.
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let folder =
+            target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let draft =
+            tempfile::Builder::new().prefix(".plyscan-").make_in(folder, |path| File::create_new(path));
+        let (file, draft) = draft.map_err(|error| Error::at(path)(error.kind().into()))?.into_parts();
+        if let Ok(metadata) = target.metadata() {
+            file.set_permissions(metadata.permissions()).map_err(Error::at(path))?;
+        }
+        Ok(new(path, Box::new(file), Some((draft, target)), false))
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
+    /// Writes users' text. A terminal is not given its control characters.
+    pub fn text(&mut self, text: &str) -> Result<()> {
+        let text = if self.is_terminal { printable(text) } else { text.into() };
+        self.styled(&text)
+    }
+
+    /// Writes text whose escape sequences are our own.
+    pub fn styled(&mut self, text: &str) -> Result<()> {
+        self.writer.write_all(text.as_bytes()).map_err(Error::at(&self.name))
+    }
+
+    /// Whether colour is wanted here.
+    pub fn has_color(&self) -> bool {
+        self.is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.writer.flush().map_err(Error::at(&self.name))?;
+        drop(self.writer);
+        self.draft.map_or(Ok(()), |(draft, target)| {
+            draft.persist(target).map_err(|failed| Error::at(&self.name)(failed.error))
+        })
+    }
+
+    /// All of `text` at once.
+    pub fn put(path: Option<&Path>, text: &str) -> Result<()> {
+        let mut destination = Destination::open(path)?;
+        destination.text(text)?;
+        destination.finish()
+    }
+}
+
+/// For the writers of binary formats. An error keeps the file's name.
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes).map_err(|error| io::Error::other(Error::at(&self.name)(error)))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,97 @@
+//! The library as help text and as the reference page.
+
+use std::fmt::Write;
+
+use crate::language::{Definition, Library, Measured};
+
+const PREFACE: &str = "\
+# Predicate reference
+
+<!-- Made from the library table: plyscan predicates --markdown -o docs/predicates.md -->
+
+[The language](language.md) tells how these combine. A `side`, `file` or `type` that is left out is
+`any`. Every entry of type *position* but `any` and `none` is also a SQL function of `board`.
+
+*Cycles* is the kernels' cost for one position, without the replay. *Games* is the share of 412,300
+master games in which the call ever holds. [Benchmarks](benchmarks.md) gives the method.
+";
+
+fn cycles(measured: Measured) -> String {
+    format!("{:.1}", measured.cycles)
+}
+
+fn share(measured: Measured) -> String {
+    format!("{:.1}%", 100.0 * measured.share)
+}
+
+/// One line an entry.
+pub fn listing(library: &Library) -> String {
+    let mut text = String::new();
+    for (topic, definitions) in library.topics() {
+        let _ = writeln!(text, "{topic}");
+        for definition in definitions {
+            let _ = writeln!(text, "  {:<40} {}", definition.signature, definition.meaning);
+        }
+        text.push('\n');
+    }
+    text + "`plyscan predicates NAME` says more about one.\n"
+}
+
+pub fn entry(definition: &Definition) -> String {
+    let measured = definition.measured();
+    let facts = [
+        ("type", definition.yields.name().to_owned()),
+        ("definition", definition.meaning.to_string()),
+        ("expression", definition.expression()),
+        (
+            "cost",
+            measured.map(|measured| format!("{} cycles a position", cycles(measured))).unwrap_or_default(),
+        ),
+        (
+            "share",
+            measured
+                .map(|measured| {
+                    format!("{} of master games for Ever({})", share(measured), definition.example())
+                })
+                .unwrap_or_default(),
+        ),
+        ("notes", definition.notes.to_owned()),
+    ];
+    let lines = facts
+        .iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(name, value)| format!("  {name:<11} {value}\n"));
+    format!("{}\n{}", definition.signature, lines.collect::<String>())
+}
+
+pub fn markdown(library: &Library) -> String {
+    let code = |text: &str| if text.is_empty() { String::new() } else { format!("`{text}`") };
+    let mut page = PREFACE.to_owned();
+    for (topic, definitions) in library.topics() {
+        let row = |definition: &Definition| {
+            let measured = definition.measured();
+            [
+                code(&definition.signature),
+                definition.yields.name().to_owned(),
+                format!("{}. {}", definition.meaning, definition.notes).trim_end().to_owned(),
+                code(&definition.expression()),
+                measured.map(|_| code(&definition.example())).unwrap_or_default(),
+                measured.map(cycles).unwrap_or_default(),
+                measured.map(share).unwrap_or_default(),
+            ]
+        };
+        let rows: Vec<_> = definitions.iter().map(row).collect();
+        let heading = ["Signature", "Type", "Definition", "Expression", "Measured call", "Cycles", "Games"]
+            .map(str::to_owned);
+        let _ = writeln!(page, "\n## {topic}\n");
+        for cells in [&heading, &heading.each_ref().map(|_| "---".to_owned())].into_iter().chain(&rows) {
+            let used = (0..cells.len()).filter(|&column| rows.iter().any(|row| !row[column].is_empty()));
+            let _ = writeln!(
+                page,
+                "| {} |",
+                used.map(|column| cells[column].replace('|', "\\|")).collect::<Vec<_>>().join(" | ")
+            );
+        }
+    }
+    page
+}

@@ -1,0 +1,25 @@
+//! Text that is safe and easy to read in a terminal.
+
+use std::borrow::Cow;
+
+/// Control characters, and the marks that reorder text, can make a terminal show what is not there.
+pub fn is_unsafe(letter: char) -> bool {
+    (letter.is_control() && letter != '\n' && letter != '\t')
+        || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with each unsafe character spelled as an escape.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
+        return Cow::Borrowed(text);
+    }
+    let spelled = |letter: char| {
+        if is_unsafe(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.to_string() }
+    };
+    Cow::Owned(text.chars().map(spelled).collect())
+}
+
+/// `34,503,182`.
+pub fn thousands(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}

@@ -1,0 +1,95 @@
+//! Values as text: `board` as FEN, `score` as moves, and other nested values as JSON.
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, ListArray, RecordBatch, StringArray, StructArray};
+use arrow::datatypes::{DataType, Field, FieldRef};
+use arrow::json::writer::{EncoderOptions, make_encoder};
+use arrow::util::display::{ArrayFormatter, FormatOptions};
+
+use crate::corpus::{board, score};
+use crate::{Result, pgn};
+
+/// The same values with boards and scores spelled out, also inside lists and structs.
+fn spelled_out(array: &ArrayRef) -> Result<ArrayRef> {
+    let retyped = |field: &FieldRef, values: &ArrayRef| {
+        Arc::new(Field::new(field.name(), values.data_type().clone(), true))
+    };
+    Ok(match array.data_type() {
+        data_type if *data_type == board::TYPE => {
+            let fens = board::read(array)?
+                .enumerate()
+                .map(|(row, ply)| array.is_valid(row).then(|| ply.state.fen()));
+            Arc::new(fens.collect::<StringArray>())
+        }
+        data_type if score::is_score(data_type) => {
+            let scores = score::Column::read(array)?;
+            Arc::new(
+                (0..array.len())
+                    .map(|row| Some(pgn::moves_text(scores.get(row)?.1)))
+                    .collect::<StringArray>(),
+            )
+        }
+        DataType::List(field) => {
+            let lists = array.as_list::<i32>();
+            let values = spelled_out(lists.values())?;
+            Arc::new(ListArray::try_new(
+                retyped(field, &values),
+                lists.offsets().clone(),
+                values,
+                lists.nulls().cloned(),
+            )?)
+        }
+        DataType::Struct(fields) if !fields.is_empty() => {
+            let columns = array.as_struct().columns().iter().map(spelled_out).collect::<Result<Vec<_>>>()?;
+            let fields = fields.iter().zip(&columns).map(|(field, values)| retyped(field, values)).collect();
+            Arc::new(StructArray::try_new(fields, columns, array.nulls().cloned())?)
+        }
+        _ => array.clone(),
+    })
+}
+
+/// Each row's JSON, or nothing for NULL.
+fn json_values(array: &ArrayRef) -> Result<StringArray> {
+    let field = Arc::new(Field::new("", array.data_type().clone(), true));
+    let options = EncoderOptions::default().with_explicit_nulls(true);
+    let mut encoder = make_encoder(&field, array, &options)?;
+    let value = |row| {
+        let mut bytes = Vec::new();
+        (!encoder.is_null(row)).then(|| encoder.encode(row, &mut bytes))?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    };
+    Ok((0..array.len()).map(value).collect())
+}
+
+/// Calls `visit` with the cells of each row. NULL is empty.
+pub fn for_each_row(batch: &RecordBatch, mut visit: impl FnMut(&mut [String]) -> Result<()>) -> Result<()> {
+    let flat = |array| -> Result<ArrayRef> {
+        let array = spelled_out(array)?;
+        Ok(if array.data_type().is_nested() { Arc::new(json_values(&array)?) } else { array })
+    };
+    let columns = batch.columns().iter().map(flat).collect::<Result<Vec<_>>>()?;
+    let options = FormatOptions::new();
+    let formatters = columns
+        .iter()
+        .map(|column| ArrayFormatter::try_new(column, &options))
+        .collect::<Result<Vec<_>, _>>()?;
+    let mut cells = vec![String::new(); columns.len()];
+    for row in 0..batch.num_rows() {
+        for (cell, formatter) in cells.iter_mut().zip(&formatters) {
+            cell.clear();
+            formatter.value(row).write(cell)?;
+        }
+        visit(&mut cells)?;
+    }
+    Ok(())
+}
+
+/// One JSON object a line.
+pub fn json_lines(batch: &RecordBatch) -> Result<String> {
+    if batch.num_columns() == 0 {
+        return Ok(String::new());
+    }
+    let rows = json_values(&spelled_out(&(Arc::new(StructArray::from(batch.clone())) as ArrayRef))?)?;
+    Ok(rows.iter().flatten().flat_map(|row| [row, "\n"]).collect())
+}

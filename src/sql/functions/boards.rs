@@ -1,0 +1,206 @@
+//! Functions for making, showing and grouping boards.
+
+use std::sync::Arc;
+
+use arrow::array::{
+    ArrayRef, AsArray, Float64Array, Int32Array, Int64Array, ListBuilder, RecordBatch, StringArray,
+    StringBuilder, UInt64Array,
+};
+use arrow::datatypes::{DataType, Float64Type, UInt64Type};
+use datafusion::common::exec_datafusion_err;
+use datafusion::logical_expr::{
+    ColumnarValue, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility,
+};
+use shakmaty::{Bitboard, Color, Piece, Role, Square};
+use twox_hash::XxHash3_128;
+
+use super::parameters::Parameter::{self, Board, Integer, Number, Score, Text};
+use super::plain::{Arguments, Plain};
+use crate::chess::{PieceSet, Planes, Ply, State};
+use crate::corpus::{PlyColumn, board, score};
+use crate::{Error, Result};
+
+pub fn all() -> Vec<Plain> {
+    use DataType::{Float64, Int32, Int64, UInt64, Utf8};
+    vec![
+        Plain::new("fen(board)", "The FEN", &[Board], Utf8, |a| {
+            a.map_boards::<_, StringArray>(|ply| ply.state.fen())
+        }),
+        Plain::new("board_from_fen(fen)", "The board of a legal FEN", &[Text], board::TYPE, board_from_fen),
+        Plain::new(
+            "fen_at(score, ply)",
+            "The FEN at a ply; -1 is the last; NULL past the end",
+            &[Score, Integer],
+            Utf8,
+            fen_at,
+        ),
+        Plain::new("material_signature(board)", "The pieces, White's first: KRPvKR", &[Board], Utf8, |a| {
+            a.map_boards::<_, StringArray>(|ply| material_signature(&ply.state.planes))
+        }),
+        Plain::new(
+            "material_diff(board)",
+            "White's material minus Black's, at 1, 3, 3, 5, 9",
+            &[Board],
+            Int32,
+            |a| a.map_boards::<_, Int32Array>(|ply| ply.state.planes.material_balance()),
+        ),
+        Plain::new("pawn_fen(board)", "The pawns alone, as pawn_structure takes them", &[Board], Utf8, |a| {
+            a.map_boards::<_, StringArray>(|ply| pawn_fen(&ply.state.planes))
+        }),
+        Plain::new(
+            "position_hash(board)",
+            "Equal for positions that are the same by the rule of repetition",
+            &[Board],
+            Int64,
+            |a| a.map_boards::<_, Int64Array>(|ply| position_hash(&ply.state)),
+        ),
+        Plain::new(
+            "piece_at(board, square)",
+            "The letter of the piece on a square, or NULL",
+            &[Board, Text],
+            Utf8,
+            piece_at,
+        ),
+        Plain::new(
+            "pieces(board, letters)",
+            "The bitboard of these pieces: pieces(board, 'NB')",
+            &[Board, Text],
+            UInt64,
+            pieces,
+        ),
+        Plain::new(
+            "squares(bitboard)",
+            "The names of its squares, as a list",
+            &[Parameter::Bitboard],
+            DataType::new_list(Utf8, true),
+            squares,
+        ),
+        Plain::new("popcount(bitboard)", "The number of its squares", &[Parameter::Bitboard], Int32, |a| {
+            let counts: Int32Array = a.0[0].as_primitive::<UInt64Type>().unary(|set| set.count_ones() as i32);
+            Ok(Arc::new(counts))
+        }),
+        Plain::new(
+            "win_chance(eval_cp[, eval_mate])",
+            "White's winning chances from 0 to 1, on Lichess's curve",
+            &[Number, Integer],
+            Float64,
+            win_chance,
+        ),
+    ]
+}
+
+fn board_from_fen(a: &Arguments) -> Result<ArrayRef> {
+    let read = |fen: &str| State::from_fen(fen).map(Ply::alone).map_err(Error::Invalid);
+    Ok(board::optional_array(&a.texts(0).map(|fen| fen.map(read).transpose()).collect::<Result<Vec<_>>>()?))
+}
+
+fn fen_at(a: &Arguments) -> Result<ArrayRef> {
+    let scores = score::Column::read(&a.0[0])?;
+    let fen = |(row, ply): (usize, Option<i64>)| {
+        let (_, score) = scores.get(row)?;
+        Some(score.state_at(score.resolve(ply?)?)?.fen())
+    };
+    Ok(Arc::new((0..a.0[0].len()).zip(a.integers(1, None)).map(fen).collect::<StringArray>()))
+}
+
+fn material_signature(planes: &Planes) -> String {
+    let mut text = String::with_capacity(33);
+    for color in Color::ALL {
+        text.extend(color.is_black().then_some('v'));
+        for role in Role::ALL.into_iter().rev() {
+            text.extend(std::iter::repeat_n(role.upper_char(), planes.pieces(role.of(color)).count()));
+        }
+    }
+    text
+}
+
+fn pawn_fen(planes: &Planes) -> String {
+    let [white, black] = Color::ALL.map(|color| Planes::only(color.pawn(), planes.pieces(color.pawn()).0));
+    (white ^ black).to_board().to_string()
+}
+
+/// Users store these, so the bytes that are hashed must stay as they are.
+fn position_hash(state: &State) -> i64 {
+    let [a, b, c, d] = state.planes.0;
+    let rest = state.en_passant().map_or(0, |square| square as u64) << 1 | u64::from(state.turn.is_black());
+    XxHash3_128::oneshot(bytemuck::cast_slice(&[a, b, c, d, state.castling.0, rest])) as i64
+}
+
+fn piece_at(a: &Arguments) -> Result<ArrayRef> {
+    let square = |text: &str| {
+        text.to_ascii_lowercase()
+            .parse::<Square>()
+            .map_err(|_| Error::Invalid(format!("{text:?} is not a square")))
+    };
+    let letter = |(ply, square): (Ply, Square)| {
+        ply.state.planes.piece_at(square).map(|piece| Piece::char(piece).to_string())
+    };
+    Ok(Arc::new(a.boards_with(square)?.into_iter().map(|row| row.and_then(letter)).collect::<StringArray>()))
+}
+
+fn pieces(a: &Arguments) -> Result<ArrayRef> {
+    let rows = a.boards_with(|letters| PieceSet::from_letters(letters).map_err(Error::Invalid))?;
+    Ok(Arc::new(
+        rows.into_iter()
+            .map(|row| row.map(|(ply, kinds)| kinds.squares(&ply.state.planes).0))
+            .collect::<UInt64Array>(),
+    ))
+}
+
+fn squares(a: &Arguments) -> Result<ArrayRef> {
+    let mut lists = ListBuilder::new(StringBuilder::new());
+    for set in a.0[0].as_primitive::<UInt64Type>() {
+        lists.append_option(set.map(|set| Bitboard(set).into_iter().map(|square| Some(square.to_string()))));
+    }
+    Ok(Arc::new(lists.finish()))
+}
+
+fn win_chance(a: &Arguments) -> Result<ArrayRef> {
+    const SLOPE: f64 = 0.003_682_08;
+    let chance = |(centipawns, mate): (Option<f64>, Option<i64>)| match mate {
+        Some(moves) if moves != 0 => Some(if moves > 0 { 1.0 } else { 0.0 }),
+        _ => Some(1.0 / (1.0 + (-SLOPE * centipawns?).exp())),
+    };
+    Ok(Arc::new(
+        a.0[0]
+            .as_primitive::<Float64Type>()
+            .iter()
+            .zip(a.integers(1, None))
+            .map(chance)
+            .collect::<Float64Array>(),
+    ))
+}
+
+/// `board_from_columns('white_pawns', white_pawns, ...)`, by which `read_plies` makes its `board`.
+pub fn board_from_columns() -> ScalarUDF {
+    BoardFromColumns(Signature::variadic_any(Volatility::Immutable)).into()
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct BoardFromColumns(Signature);
+
+impl ScalarUDFImpl for BoardFromColumns {
+    fn name(&self) -> &str {
+        "board_from_columns"
+    }
+
+    fn signature(&self) -> &Signature {
+        &self.0
+    }
+
+    fn return_type(&self, _: &[DataType]) -> datafusion::error::Result<DataType> {
+        Ok(board::TYPE)
+    }
+
+    fn invoke_with_args(&self, call: ScalarFunctionArgs) -> datafusion::error::Result<ColumnarValue> {
+        let column = |pair: &[ColumnarValue]| match pair {
+            [ColumnarValue::Scalar(name), values] => {
+                Ok((name.to_string(), values.to_array(call.number_rows)?))
+            }
+            _ => Err(exec_datafusion_err!("board_from_columns takes names and columns in turn")),
+        };
+        let batch =
+            RecordBatch::try_from_iter(call.args.chunks(2).map(column).collect::<Result<Vec<_>, _>>()?)?;
+        Ok(ColumnarValue::Array(board::array(PlyColumn::read_positions(&batch)?.iter(), None)))
+    }
+}

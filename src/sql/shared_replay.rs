@@ -1,0 +1,70 @@
+//! Lets several game functions of one SELECT share a replay.
+//!
+//! Each call becomes a field of one `replay_once(score, ...)`, which DataFusion's elimination of
+//! common subexpressions then computes once.
+
+use std::sync::Arc;
+
+use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
+use datafusion::error::Result;
+use datafusion::functions::core::expr_ext::FieldAccessor;
+use datafusion::logical_expr::expr_rewriter::NamePreserver;
+use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlan};
+use datafusion::optimizer::{ApplyOrder, OptimizerConfig, OptimizerRule};
+
+use super::catalog::Catalog;
+use super::functions::{Answer, LiteralCall, ReplayOnce};
+
+#[derive(Debug)]
+pub struct SharedReplay(pub Arc<Catalog>);
+
+impl OptimizerRule for SharedReplay {
+    fn name(&self) -> &str {
+        "shared_replay"
+    }
+
+    fn apply_order(&self) -> Option<ApplyOrder> {
+        Some(ApplyOrder::TopDown)
+    }
+
+    fn rewrite(&self, plan: LogicalPlan, _: &dyn OptimizerConfig) -> Result<Transformed<LogicalPlan>> {
+        if !matches!(plan, LogicalPlan::Projection(_) | LogicalPlan::Aggregate(_)) {
+            return Ok(Transformed::no(plan));
+        }
+        // The calls on the same score as the first.
+        let mut calls: Vec<SqlExpr> = Vec::new();
+        let mut score = None;
+        plan.apply_expressions(|root| {
+            root.apply(|node| {
+                if let Some(call) =
+                    LiteralCall::of(node).filter(|call| call.function.answer() != Answer::AtBoard)
+                    && matches!(call.subject, SqlExpr::Column(_))
+                    && score.get_or_insert_with(|| call.subject.clone()) == call.subject
+                    && !calls.contains(node)
+                {
+                    calls.push(node.clone());
+                }
+                Ok(TreeNodeRecursion::Continue)
+            })
+        })?;
+        let Some(score) = score.filter(|_| calls.len() > 1) else {
+            return Ok(Transformed::no(plan));
+        };
+        let shared = ReplayOnce::call(&self.0, score, calls.iter().filter_map(LiteralCall::of));
+        let names = NamePreserver::new(&plan);
+        plan.map_expressions(|root| {
+            let name = names.save(&root);
+            let rewritten = root.transform_down(|node| {
+                Ok(match calls.iter().position(|call| *call == node) {
+                    Some(place) => Transformed::new(
+                        shared.clone().field(ReplayOnce::field_name(place)),
+                        true,
+                        TreeNodeRecursion::Jump,
+                    ),
+                    None => Transformed::no(node),
+                })
+            })?;
+            Ok(rewritten.update_data(|root| name.restore(root)))
+        })
+    }
+}
