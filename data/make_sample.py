@@ -15,7 +15,7 @@ import chess
 import chess.engine
 import chess.pgn
 
-GAMES = 300
+GAMES = 260
 NODES = 3000
 MAX_PLIES = 180
 RATINGS = range(1400, 2801, 200)
