@@ -21,7 +21,26 @@ impl fmt::Display for GameId {
 #[derive(Clone, Debug, Default)]
 pub struct Tags {
     text: String,
-    pairs: Vec<(Range<usize>, Range<usize>)>,
+    pairs: Vec<Pair>,
+}
+
+#[derive(Clone, Debug)]
+struct Pair {
+    key: NameKey,
+    name: Range<usize>,
+    value: Range<usize>,
+}
+
+/// Equal for equal names, and for few others, so that a search compares little text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct NameKey([u8; 4]);
+
+impl NameKey {
+    #[inline(always)]
+    fn of(name: &str) -> NameKey {
+        let letter = |at: usize| name.as_bytes().get(at).map_or(0, |letter| letter | 0x20);
+        NameKey([name.len() as u8, letter(0), letter(1), letter(name.len().wrapping_sub(1))])
+    }
 }
 
 impl Tags {
@@ -29,43 +48,42 @@ impl Tags {
         Tags { text: String::with_capacity(bytes), pairs: Vec::with_capacity(pairs) }
     }
 
+    #[inline(always)]
     fn place(&self, name: &str) -> Option<usize> {
-        let text = self.text.as_bytes();
-        let same = |known: &Range<usize>| {
-            known.len() == name.len() && text[known.clone()].eq_ignore_ascii_case(name.as_bytes())
-        };
-        self.pairs.iter().position(|(known, _)| same(known))
+        let key = NameKey::of(name);
+        self.pairs
+            .iter()
+            .position(|pair| pair.key == key && self.text[pair.name.clone()].eq_ignore_ascii_case(name))
     }
 
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.place(name).map(|place| &self.text[self.pairs[place].1.clone()])
+        self.place(name).map(|place| &self.text[self.pairs[place].value.clone()])
     }
 
     /// The value, unless it is one of PGN's ways to say "unknown".
+    #[inline]
     pub fn known(&self, name: &str) -> Option<&str> {
         self.get(name).filter(|value| !matches!(*value, "" | "?"))
     }
 
-    /// Adds a tag, or gives a present one a new value.
-    pub fn set(&mut self, name: &str, value: &str) {
+    /// Adds a tag; or gives a present one a new value, and returns the old.
+    pub fn set(&mut self, name: &str, value: &str) -> Option<&str> {
         let place = self.place(name);
         let mut store = |text: &str| {
             self.text.push_str(text);
             self.text.len() - text.len()..self.text.len()
         };
-        let pair = (store(name), store(value));
-        match place {
-            Some(place) => self.pairs[place] = pair,
-            None => self.pairs.push(pair),
-        }
+        let pair = Pair { key: NameKey::of(name), name: store(name), value: store(value) };
+        let Some(place) = place else {
+            self.pairs.push(pair);
+            return None;
+        };
+        Some(&self.text[std::mem::replace(&mut self.pairs[place], pair).value])
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
-        self.pairs.iter().map(|(name, value)| (&self.text[name.clone()], &self.text[value.clone()]))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.pairs.is_empty()
+        self.pairs.iter().map(|pair| (&self.text[pair.name.clone()], &self.text[pair.value.clone()]))
     }
 
     pub fn bytes(&self) -> usize {
@@ -76,7 +94,9 @@ impl Tags {
 impl<'a> FromIterator<(&'a str, &'a str)> for Tags {
     fn from_iter<I: IntoIterator<Item = (&'a str, &'a str)>>(pairs: I) -> Tags {
         let mut tags = Tags::default();
-        pairs.into_iter().for_each(|(name, value)| tags.set(name, value));
+        for (name, value) in pairs {
+            tags.set(name, value);
+        }
         tags
     }
 }
@@ -145,6 +165,7 @@ impl Ply {
 
 impl<'a> Score<'a> {
     /// The number of positions: one more than of moves.
+    #[inline]
     pub fn positions(&self) -> usize {
         self.words.len() + 1
     }
@@ -152,10 +173,13 @@ impl<'a> Score<'a> {
     pub fn plies(self) -> impl Iterator<Item = Ply> + 'a {
         let mut state = *self.start;
         let words = std::iter::once(MoveWord::NONE).chain(self.words.iter().copied());
-        words.enumerate().map(move |(ply, last_move)| {
-            state.play(last_move);
-            Ply { state, last_move, phase: self.phases.at(ply) }
-        })
+        words.enumerate().map(
+            #[inline(always)]
+            move |(ply, last_move)| {
+                state.play(last_move);
+                Ply { state, last_move, phase: self.phases.at(ply) }
+            },
+        )
     }
 
     /// The ply that a user's number names: a negative one counts from the end.
@@ -175,10 +199,12 @@ impl<'a> Score<'a> {
         Some(self.state_at(before)?.san(*self.words.get(before)?))
     }
 
+    #[inline]
     pub fn turn_at(&self, ply: usize) -> Color {
         self.start.turn ^ (ply % 2 == 1)
     }
 
+    #[inline]
     pub fn clock_at(&self, ply: usize) -> Clock {
         self.clocks.get(ply.wrapping_sub(1)).copied().unwrap_or(Clock::NONE)
     }
@@ -189,6 +215,7 @@ impl<'a> Score<'a> {
         Some((i64::from(before) - i64::from(after) + increment_seconds.saturating_mul(1000)) as f64 / 1000.0)
     }
 
+    #[inline]
     pub fn eval_at(&self, ply: usize) -> Eval {
         self.evals.get(ply.wrapping_sub(1)).copied().unwrap_or(Eval::NONE)
     }

@@ -1,8 +1,10 @@
 //! From a move as it is written to its word, and back to SAN.
 
-use shakmaty::{Bitboard, CastlingSide, File, Position, Rank, Role, Square, attacks};
+use std::hint::select_unpredictable;
 
-use super::{MoveParts, MoveWord, Special, State};
+use shakmaty::{Bitboard, CastlingSide, Color, File, Position, Rank, Role, Square, attacks};
+
+use super::{MoveParts, MoveWord, PIECES, Planes, Special, State, piece_index};
 
 /// What the text of a move says, before it is held against a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +26,72 @@ pub enum MoveError {
     Ambiguous,
 }
 
+/// Where a piece could come from on an empty board: by piece, whether it captures, and target.
+/// A pawn's promotions are left out.
+static ORIGINS: [[[u64; 64]; 2]; 12] = {
+    let mut origins = [[[0; 64]; 2]; 12];
+    let mut index = 0;
+    while index < 12 * 64 {
+        let (piece, to) = (PIECES[index / 64], Square::ALL[index % 64]);
+        let attackers = attacks::attacks(to, piece.role.of(piece.color.other()), Bitboard::EMPTY).0;
+        let here = Bitboard::from_square(to).0;
+        let pushers = match piece.color {
+            Color::White => here >> 8 | (here >> 16 & Bitboard::from_rank(Rank::Second).0),
+            Color::Black => here << 8 | (here << 16 & Bitboard::from_rank(Rank::Seventh).0),
+        };
+        let [quiet, capture] = match piece.role {
+            Role::Pawn if here & Bitboard::BACKRANKS.0 != 0 => [0, 0],
+            Role::Pawn => [pushers, attackers],
+            _ => [attackers, attackers],
+        };
+        origins[index / 64][0][index % 64] = quiet;
+        origins[index / 64][1][index % 64] = capture;
+        index += 1;
+    }
+    origins
+};
+
+/// [`Planes::in_check`] without the large tables of sliding attacks, which would miss the cache:
+/// few sliders stand on a line with the king, and each is looked at alone.
+#[inline(always)]
+fn is_checked(planes: &Planes, color: Color) -> bool {
+    let Some(king) = planes.pieces(color.king()).first() else { return false };
+    let reach = |role: Role| ORIGINS[piece_index(role.of(color))][1][king as usize];
+    let steppers = (planes.role(Role::Pawn) & attacks::pawn_attacks(color, king))
+        | (planes.role(Role::Knight) & reach(Role::Knight))
+        | (planes.role(Role::King) & reach(Role::King));
+    let aligned = (steppers | planes.sliders(reach(Role::Bishop), reach(Role::Rook))) & planes.side(!color);
+    let attacks_king = |from: Square| (attacks::between(king, from) & planes.occupied()).is_empty();
+    // The first is tried without a branch; h8 stands in where there is none.
+    let first = aligned.with(Square::H8).first().unwrap_or(king);
+    (aligned.contains(first) & attacks_king(first)) || aligned.without(first).into_iter().any(attacks_king)
+}
+
 impl State {
+    /// Plays the one legal move that fits, if it is no promotion, en passant or castling, and has
+    /// no rival. Otherwise nothing changes, and [`State::find`] has the answer. Which piece moves,
+    /// and whether it captures, cannot be predicted, so there is no branch on either.
+    #[inline(always)]
+    pub fn play_plain(&mut self, role: Role, origins: Bitboard, to: Square) -> Option<MoveWord> {
+        let (color, planes) = (self.turn, self.planes);
+        let (piece, occupied) = (role.of(color), planes.occupied());
+        let reach = ORIGINS[piece_index(piece)][usize::from(occupied.contains(to))][to as usize];
+        let candidates = planes.pieces(piece) & origins & reach;
+        let (first, last) = (candidates.first()?, candidates.last()?);
+        let is_clear = |from| (attacks::between(to, from) & occupied).is_empty();
+        let from = select_unpredictable(is_clear(first), first, last);
+        let has_rival = (is_clear(first) & is_clear(last) & (first != last))
+            | candidates.without(first).without(last).any();
+        let after = planes.without(from).without(to) ^ Planes::only(piece, Bitboard::from(to).0);
+        let untouchable = planes.side(color) | planes.role(Role::King);
+        if has_rival | !is_clear(from) | untouchable.contains(to) | is_checked(&after, color) {
+            return None;
+        }
+        let parts = MoveParts { color, role, from, to, captured: planes.role_at(to), special: Special::None };
+        self.advance(parts, after);
+        Some(parts.word())
+    }
+
     /// The one legal move that fits.
     #[inline]
     pub fn find(&self, spelling: Spelling) -> Result<MoveWord, MoveError> {

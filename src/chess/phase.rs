@@ -35,25 +35,27 @@ impl Phases {
     pub fn of(start: &State, words: &[MoveWord]) -> Phases {
         let ply =
             |found: Option<usize>| found.and_then(|ply| u16::try_from(ply).ok()).unwrap_or(Phases::NEVER);
-        let boards = || {
-            let played = words.iter().scan(start.planes, |planes, word| {
-                *planes ^= *word.delta();
-                Some(*planes)
-            });
-            std::iter::once(start.planes).chain(played)
-        };
         let queens_home = |planes: &Planes| {
             planes.pieces(Color::White.queen()).contains(Square::D1)
                 && planes.pieces(Color::Black.queen()).contains(Square::D8)
         };
-        let endgame = ply(boards().position(|planes| planes.officers() <= ENDGAME_OFFICERS));
-        let developed = ply(boards().position(|planes| !queens_home(&planes)));
+        let mut planes = start.planes;
+        let developed = ply(first_ply(words, !queens_home(&planes), |word| {
+            planes ^= *word.delta();
+            !queens_home(&planes)
+        }));
+        let mut officers = start.planes.officers();
+        let endgame = ply(first_ply(words, officers <= ENDGAME_OFFICERS, |word| {
+            officers = officers.wrapping_add_signed(word.officer_change());
+            officers <= ENDGAME_OFFICERS
+        }));
         let early = (OPENING_HALF_MOVES + 1).saturating_sub(start.half_moves_played()) as u16;
         let middlegame = developed.max(early).min(endgame);
         let reached = usize::from(middlegame) <= words.len();
         Phases { middlegame: if reached { middlegame } else { Phases::NEVER }, endgame }
     }
 
+    #[inline]
     pub fn at(self, ply: usize) -> Phase {
         if ply >= usize::from(self.endgame) {
             Phase::Endgame
@@ -73,4 +75,8 @@ impl Phases {
             Phase::Endgame => endgame..usize::MAX,
         }
     }
+}
+
+fn first_ply(words: &[MoveWord], at_start: bool, after: impl FnMut(&MoveWord) -> bool) -> Option<usize> {
+    if at_start { Some(0) } else { words.iter().position(after).map(|moves_before| moves_before + 1) }
 }

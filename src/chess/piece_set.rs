@@ -18,6 +18,7 @@ pub const PIECES: [Piece; 12] = {
 };
 
 /// The place of a piece in [`PIECES`].
+#[inline(always)]
 pub const fn piece_index(piece: Piece) -> usize {
     piece.role as usize - 1 + if piece.color.is_white() { 0 } else { 6 }
 }

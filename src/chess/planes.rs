@@ -22,12 +22,14 @@ impl Planes {
 
     /// The four bits of a piece; 0 is an empty square. A queen is a bishop and a rook at once,
     /// so each family of sliders is two planes.
+    #[inline(always)]
     pub const fn code(piece: Piece) -> u8 {
         const ROLE_CODES: [u8; 7] = [0, 0b001, 0b011, 0b010, 0b100, 0b110, 0b101];
         ROLE_CODES[piece.role as usize] | if piece.color.is_black() { 1 << BLACK } else { 0 }
     }
 
     /// A board with nothing but `piece` on the squares of `squares`.
+    #[inline(always)]
     pub const fn only(piece: Piece, squares: u64) -> Planes {
         let code = Planes::code(piece) as u64;
         Planes([
@@ -47,34 +49,42 @@ impl Planes {
         ])
     }
 
+    #[inline(always)]
     pub const fn xor(self, other: Planes) -> Planes {
         let (a, b) = (self.0, other.0);
         Planes([a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2], a[3] ^ b[3]])
     }
 
-    #[inline]
+    /// The board with this square empty.
+    #[inline(always)]
+    #[must_use]
+    pub fn without(self, square: Square) -> Planes {
+        Planes(self.0.map(|plane| plane & !(1 << square as u32)))
+    }
+
+    #[inline(always)]
     pub fn occupied(&self) -> Bitboard {
         Bitboard(self.0[STEPPER] | self.0[DIAGONAL] | self.0[STRAIGHT])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn side(&self, color: Color) -> Bitboard {
         self.occupied() & (self.0[BLACK] ^ color.fold_wb(!0, 0))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn role(&self, role: Role) -> Bitboard {
         let code = u64::from(Planes::code(role.of(Color::White)));
         let agrees = |plane: usize| self.0[plane] ^ (code >> plane & 1).wrapping_sub(1);
         Bitboard(agrees(STEPPER) & agrees(DIAGONAL) & agrees(STRAIGHT))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pieces(&self, piece: Piece) -> Bitboard {
         self.role(piece.role) & (self.0[BLACK] ^ piece.color.fold_wb(!0, 0))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn role_at(&self, square: Square) -> Option<Role> {
         use Role::{Bishop, King, Knight, Pawn, Queen, Rook};
         const ROLES: [Option<Role>; 8] =
@@ -88,20 +98,26 @@ impl Planes {
         self.role_at(square).map(|role| role.of(color))
     }
 
+    /// The bishops and queens on `diagonal`, and the rooks and queens on `straight`.
+    #[inline(always)]
+    pub fn sliders(&self, diagonal: u64, straight: u64) -> Bitboard {
+        Bitboard((diagonal & self.0[DIAGONAL] | straight & self.0[STRAIGHT]) & !self.0[STEPPER])
+    }
+
     /// The pieces of `attacker` that attack `square`.
-    #[inline]
+    #[inline(always)]
     pub fn attackers(&self, square: Square, attacker: Color) -> Bitboard {
         let occupied = self.occupied();
-        let sliders = (attacks::bishop_attacks(square, occupied) & self.0[DIAGONAL])
-            | (attacks::rook_attacks(square, occupied) & self.0[STRAIGHT]);
-        let all = (sliders & !self.0[STEPPER])
+        let (diagonal, straight) =
+            (attacks::bishop_attacks(square, occupied), attacks::rook_attacks(square, occupied));
+        let all = self.sliders(diagonal.0, straight.0)
             | (attacks::knight_attacks(square) & self.role(Role::Knight))
             | (attacks::king_attacks(square) & self.role(Role::King))
             | (attacks::pawn_attacks(!attacker, square) & self.role(Role::Pawn));
         all & self.side(attacker)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn in_check(&self, color: Color) -> bool {
         let king = self.pieces(color.king()).first();
         king.is_some_and(|king| self.attackers(king, !color).any())
@@ -135,14 +151,14 @@ impl Planes {
 impl BitXor for Planes {
     type Output = Planes;
 
-    #[inline]
+    #[inline(always)]
     fn bitxor(self, other: Planes) -> Planes {
         self.xor(other)
     }
 }
 
 impl BitXorAssign for Planes {
-    #[inline]
+    #[inline(always)]
     fn bitxor_assign(&mut self, other: Planes) {
         *self = self.xor(other);
     }

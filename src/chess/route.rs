@@ -29,6 +29,12 @@ const PROMOTIONS: u16 = PLAIN;
 const EN_PASSANT: u16 = PROMOTIONS + 8 * 3 * 4;
 const CASTLING: u16 = EN_PASSANT + 8 * 2;
 
+/// Of the route in the low bits of a move word.
+#[inline(always)]
+pub fn is_promotion(word: u16) -> bool {
+    (PROMOTIONS..EN_PASSANT).contains(&(word % COUNT as u16))
+}
+
 const fn targets(role: Role, from: Square) -> u64 {
     let here = 1u64 << from as u32;
     let captures = attacks::attacks(from, role.of(Color::White), Bitboard::EMPTY).0;
@@ -92,7 +98,7 @@ pub static ROUTES: [Option<Route>; COUNT] = {
 
 impl Route {
     /// Meaningful only for a route that exists; any other gets the number of a different one.
-    #[inline]
+    #[inline(always)]
     pub const fn number(self) -> u16 {
         let (from_file, to_file) = (self.from as u16 % 8, self.to as u16 % 8);
         let number = match self.special {

@@ -1,5 +1,6 @@
 //! A whole position: the board and the rest of a FEN.
 
+use std::hint::select_unpredictable;
 use std::num::NonZeroU32;
 
 use shakmaty::fen::Fen;
@@ -118,17 +119,27 @@ impl State {
     }
 
     /// Plays a move that is known to be legal.
-    #[inline]
+    #[inline(always)]
     pub fn play(&mut self, word: MoveWord) {
-        let Some(MoveParts { role, from, to, color, .. }) = word.parts() else {
-            return;
-        };
+        if let Some(parts) = word.parts() {
+            self.advance(parts, self.planes ^ *word.delta());
+        }
+    }
+
+    /// Plays a move whose effect on the board is known.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, parts: MoveParts, planes: Planes) {
+        let MoveParts { role, from, to, color, captured, .. } = parts;
         let pawn = role == Role::Pawn;
-        let home = if role == Role::King { color.backrank().into() } else { Bitboard::EMPTY };
-        self.planes ^= *word.delta();
+        let home = Bitboard(u64::from(role == Role::King) * Bitboard::from(color.backrank()).0);
+        self.planes = planes;
         self.castling &= !home.with(from).with(to);
-        self.passed = (pawn & (from as usize ^ to as usize == 16)).then(|| Square::ALL[to as usize ^ 8]);
-        self.halfmove_clock = u32::from(!(pawn | word.is_capture())) * self.halfmove_clock.saturating_add(1);
+        self.passed = select_unpredictable(
+            pawn & (from as usize ^ to as usize == 16),
+            Some(Square::new(to as u32 ^ 8)),
+            None,
+        );
+        self.halfmove_clock = u32::from(!(pawn | captured.is_some())) * self.halfmove_clock.saturating_add(1);
         self.move_number = self.move_number.saturating_add(color.fold_wb(0, 1));
         self.turn = !color;
     }

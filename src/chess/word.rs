@@ -58,35 +58,46 @@ static DELTAS: [Planes; 1 << 16] = {
     deltas
 };
 
+#[inline(always)]
 const fn relative(color: Color, square: Square) -> Square {
-    Square::ALL[square as usize ^ if color.is_white() { 0 } else { 56 }]
+    Square::new(square as u32 ^ if color.is_white() { 0 } else { 56 })
 }
 
 impl MoveWord {
     /// Stands for the move before a start position. It changes nothing.
     pub const NONE: MoveWord = MoveWord(u16::MAX);
 
-    #[inline]
+    #[inline(always)]
     pub fn delta(self) -> &'static Planes {
         &DELTAS[usize::from(self.0)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub const fn is_capture(self) -> bool {
         self.0 >> CAPTURE_SHIFT != 0
     }
 
+    /// By how many the knights, bishops, rooks and queens on the board grow.
+    #[inline(always)]
+    pub fn officer_change(self) -> isize {
+        isize::from(route::is_promotion(self.0)) - isize::from(self.0 >> CAPTURE_SHIFT > Role::Pawn as u16)
+    }
+
     /// `None` for a word that names no move.
-    #[inline]
+    #[inline(always)]
     pub const fn parts(self) -> Option<MoveParts> {
         let Some(route) = ROUTES[self.0 as usize % route::COUNT] else {
             return None;
         };
-        let captured = match self.0 >> CAPTURE_SHIFT {
-            0 => None,
-            role @ 1..=5 => Some(Role::ALL[role as usize - 1]),
-            _ => return None,
+        if self.0 >> CAPTURE_SHIFT > Role::Queen as u16 {
+            return None;
+        }
+        // A table, because a branch on captures cannot be predicted.
+        const CAPTURED: [Option<Role>; 8] = {
+            use Role::{Bishop, Knight, Pawn, Queen, Rook};
+            [None, Some(Pawn), Some(Knight), Some(Bishop), Some(Rook), Some(Queen), None, None]
         };
+        let captured = CAPTURED[(self.0 >> CAPTURE_SHIFT) as usize];
         let color = Color::from_white(self.0 & BLACK_BIT == 0);
         Some(MoveParts {
             color,
@@ -147,7 +158,7 @@ impl MoveWord {
 }
 
 impl MoveParts {
-    #[inline]
+    #[inline(always)]
     pub fn word(self) -> MoveWord {
         let (from, to) = (relative(self.color, self.from), relative(self.color, self.to));
         let route = Route { role: self.role, from, to, special: self.special };
@@ -155,6 +166,7 @@ impl MoveParts {
         MoveWord(route.number() | self.color.fold_wb(0, BLACK_BIT) | captured << CAPTURE_SHIFT)
     }
 
+    #[inline(always)]
     pub const fn wing(self) -> Option<CastlingSide> {
         match self.special {
             Special::Castle => Some(CastlingSide::from_king_side(self.to as u32 > self.from as u32)),
@@ -162,6 +174,7 @@ impl MoveParts {
         }
     }
 
+    #[inline(always)]
     pub const fn promotion(self) -> Option<Role> {
         match self.special {
             Special::Promotion(role) => Some(role),
@@ -170,6 +183,7 @@ impl MoveParts {
     }
 
     /// Where the moving piece lands: for castling, the king on the g- or c-file.
+    #[inline(always)]
     pub const fn target(self) -> Square {
         match self.wing() {
             Some(wing) => wing.king_to(self.color),
@@ -257,7 +271,7 @@ mod tests {
     fn the_numbering_is_pinned() {
         let listing: String = moves().map(|(word, parts)| format!("{} {parts}\n", word.0)).collect();
         assert_eq!(moves().count(), 47_328);
-        assert_eq!(crc32fast::hash(listing.as_bytes()), 0);
+        assert_eq!(crc32fast::hash(listing.as_bytes()), 1_728_980_978);
         assert_eq!(MoveWord::from_text(Color::White, "a2-a3"), Some(MoveWord(0)));
         assert_eq!(MoveWord::from_text(Color::Black, "a7xb6"), Some(MoveWord(0x3001)));
     }

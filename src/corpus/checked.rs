@@ -68,7 +68,7 @@ impl Checked {
         Error::damaged(&self.path, what)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&self, range: Range<usize>) -> Result<&[u8]> {
         let bytes = self
             .bytes
@@ -83,7 +83,7 @@ impl Checked {
     }
 
     /// `count` values from the byte `offset` on.
-    #[inline]
+    #[inline(always)]
     pub fn values<T: Pod>(&self, offset: usize, count: usize) -> Result<&[T]> {
         if count == 0 {
             return Ok(&[]);

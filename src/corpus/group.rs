@@ -19,11 +19,12 @@ use super::skip::Summary;
 use super::unit::UNIT_GAMES;
 use super::{GameColumn, PlyColumn, PlyRow};
 use crate::Result;
-use crate::chess::{Game, GameId};
+use crate::chess::{Game, GameId, Keyword, PIECES, Special, piece_index};
 
 /// A group is closed early at this size, so that huge games need no more memory than usual ones.
 const GROUP_BYTES: usize = 32 << 20;
-const PLY_ROW_GROUP: usize = 1 << 18;
+/// Larger row groups share their dictionaries better, and smaller ones spread better over threads.
+const PLY_ROW_GROUP: usize = 400_000;
 
 /// A game that was refused: a row of `rejects`.
 pub struct Reject {
@@ -187,21 +188,45 @@ fn encode_batch(batch: &RecordBatch) -> Result<Vec<ArrowColumnChunk>> {
 
 fn encode_plies(first: GameId, games: &[Game]) -> Result<PlyChunks> {
     let mut encoders: Vec<_> = PlyColumn::all().map(|column| (column, RunEncoder::new(column))).collect();
-    let (mut rows, mut keys, mut spare) = (Vec::new(), Vec::new(), Vec::new());
-    // A few games at a time, so that their rows stay in the cache for all columns.
-    for (id, games) in (first.0..).step_by(2).zip(games.chunks(2)) {
+    let first_bitboard = PlyColumn::Pieces(PIECES[0]).index();
+    let (mut rows, mut keys, mut done) = (Vec::new(), Vec::new(), 0);
+    // A game at a time, so that its rows stay in the cache for all columns.
+    for (id, game) in (first.0..).zip(games) {
         rows.clear();
-        (id..).zip(games).for_each(|(id, game)| rows.extend(PlyRow::all(GameId(id), game.score())));
-        for (column, encoder) in &mut encoders {
+        PlyRow::all(GameId(id), game.score()).for_each(|row| rows.push(row));
+        for (column, encoder) in
+            encoders.iter_mut().filter(|(column, _)| !matches!(column, PlyColumn::Pieces(_)))
+        {
+            let is_constant = match column {
+                PlyColumn::Clock => game.clocks.is_empty(),
+                PlyColumn::EvalCentipawns | PlyColumn::EvalMate => game.evals.is_empty(),
+                _ => *column == PlyColumn::GameId,
+            };
             keys.clear();
-            column.keys(&rows, &mut keys);
-            encoder.push(&keys, &mut spare);
+            column.keys(if is_constant { &rows[..1] } else { &rows }, &mut keys);
+            encoder.push(done, &keys);
         }
+        // The move says which bitboards change, so the others are not even looked at.
+        for (row, PlyRow { position, .. }) in (done..).zip(&rows) {
+            let mut update = |piece| {
+                encoders[first_bitboard + piece_index(piece)]
+                    .1
+                    .set(row, position.state.planes.pieces(piece).0)
+            };
+            match position.last_move.parts().filter(|parts| parts.special == Special::None) {
+                Some(parts) => {
+                    update(parts.role.of(parts.color));
+                    parts.captured.into_iter().for_each(|role| update(role.of(!parts.color)));
+                }
+                None => PIECES.into_iter().for_each(update),
+            }
+        }
+        done += rows.len() as u32;
     }
     let schema = ArrowSchemaConverter::new().convert(&PlyColumn::stored_schema())?;
     encoders
         .iter()
         .zip(schema.columns())
-        .map(|((_, encoder), descriptor)| Ok(encoder.finish(descriptor.clone())?))
+        .map(|((_, encoder), descriptor)| Ok(encoder.finish(done, descriptor.clone())?))
         .collect()
 }

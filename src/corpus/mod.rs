@@ -23,6 +23,9 @@ mod transaction;
 mod unit;
 mod verify;
 
+#[cfg(test)]
+mod tests;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,7 +35,7 @@ pub use game_columns::GameColumn;
 pub use group::{EncodedGroup, Group, Reject};
 pub use headers::{Codes, Layout};
 pub use join::join;
-pub use manifest::{FORMAT_VERSION, Manifest};
+pub use manifest::Manifest;
 pub use ply_columns::{PlyColumn, PlyRow};
 pub use segment::Segment;
 pub use skip::Feature;

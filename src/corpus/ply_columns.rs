@@ -114,11 +114,13 @@ impl PlyColumn {
         }
     }
 
+    #[inline]
     pub fn is_nullable(self) -> bool {
         use PlyColumn::*;
         matches!(self, EnPassant | Move | Clock | EvalCentipawns | EvalMate)
     }
 
+    #[inline]
     pub fn is_null(self, key: u64) -> bool {
         key == NULL && self.is_nullable()
     }
@@ -194,7 +196,8 @@ impl PlyColumn {
     }
 
     /// The positions of a batch that has the twelve bitboards, and any other columns of a board.
-    /// Without them a position has White to move, no rights, no last move and the phase of a start.
+    /// Without them a position has White to move unless Black is in check, no rights,
+    /// no last move and the phase of a start.
     pub fn read_positions(batch: &RecordBatch) -> Result<Vec<Ply>> {
         let bare = State { planes: Planes::EMPTY, castling: Bitboard::EMPTY, ..State::INITIAL };
         let mut plies =
@@ -204,6 +207,11 @@ impl PlyColumn {
                 Some(array) => column.read_into(array, &mut plies)?,
                 None if column == PlyColumn::Phase => {
                     plies.iter_mut().for_each(|ply| ply.phase = Ply::alone(ply.state).phase)
+                }
+                None if column == PlyColumn::SideToMove => {
+                    plies.iter_mut().for_each(|ply| {
+                        ply.state.turn = Color::from_black(ply.state.planes.in_check(Color::Black))
+                    });
                 }
                 None => {}
             }

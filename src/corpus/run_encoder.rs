@@ -3,10 +3,11 @@
 //! A move changes one or two of twelve bitboards. The general writer looks at every value of
 //! every column; this one hashes and stores only the changes, as a dictionary and RLE runs.
 
+use std::cmp::Reverse;
+
 use arrow::datatypes::DataType;
 use bytes::Bytes;
-use foldhash::fast::FixedState;
-use indexmap::IndexSet;
+use foldhash::HashMap;
 use parquet::basic::{Compression, Encoding, ZstdLevel};
 use parquet::column::page::{CompressedPage, Page, PageWriter};
 use parquet::column::writer::ColumnCloseResult;
@@ -20,64 +21,125 @@ use super::PlyColumn;
 
 const ZSTD_LEVEL: i32 = 1;
 
+/// Stands in for the index of NULL.
+const NULL: u32 = u32::MAX;
+/// Keys below this are looked up in a table, and not hashed.
+const SMALL: usize = 1 << 16;
+
 pub struct RunEncoder {
     column: PlyColumn,
-    /// The key of each run, and its first row.
-    runs: Vec<(u64, u32)>,
-    rows: u32,
+    /// The keys in the order in which they came.
+    keys: Vec<u64>,
+    /// For each small key, one more than its index; or 0.
+    small: Vec<u32>,
+    large: HashMap<u64, u32>,
+    /// The index of each run. In a column that changes at nearly every row, each row is a run.
+    indices: Vec<u32>,
+    /// The first row of each run, unless each row is one.
+    starts: Option<Vec<u32>>,
+    last_key: Option<u64>,
 }
 
 impl RunEncoder {
     pub fn new(column: PlyColumn) -> RunEncoder {
-        RunEncoder { column, runs: Vec::new(), rows: 0 }
-    }
-
-    /// `spare` is any buffer, kept by the caller so that it is allocated once.
-    pub fn push(&mut self, keys: &[u64], spare: &mut Vec<(u64, u32)>) {
-        let Some(first) = keys.first() else { return };
-        let mut previous = self.runs.last().map_or(!first, |&(key, _)| key);
-        spare.resize(spare.len().max(keys.len()), (0, 0));
-        let mut changes = 0;
-        // Every key is written and few are kept, because a branch here cannot be predicted.
-        for (row, &key) in (self.rows..).zip(keys) {
-            spare[changes] = (key, row);
-            changes += usize::from(key != previous);
-            previous = key;
+        use PlyColumn::{HalfmoveClock, Move, MoveNumber, Ply, SideToMove};
+        let starts = (!matches!(column, Ply | SideToMove | HalfmoveClock | MoveNumber | Move)).then(Vec::new);
+        let small = if starts.is_none() { vec![0; SMALL] } else { Vec::new() };
+        RunEncoder {
+            column,
+            keys: Vec::new(),
+            small,
+            large: HashMap::default(),
+            indices: Vec::new(),
+            starts,
+            last_key: None,
         }
-        self.runs.extend_from_slice(&spare[..changes]);
-        self.rows += keys.len() as u32;
     }
 
-    fn runs(&self) -> impl Iterator<Item = (u64, u32)> {
-        let ends = self.runs.iter().skip(1).map(|&(_, start)| start).chain([self.rows]);
-        self.runs.iter().zip(ends).map(|(&(key, start), end)| (key, end - start))
+    /// The keys of the rows from `first_row` on.
+    pub fn push(&mut self, first_row: u32, keys: &[u64]) {
+        if self.starts.is_some() {
+            return (first_row..).zip(keys).for_each(|(row, &key)| self.set(row, key));
+        }
+        let mut indices = std::mem::take(&mut self.indices);
+        indices.extend(keys.iter().map(|&key| self.index(key)));
+        self.indices = indices;
+    }
+
+    /// The key from `row` on, until it is set again. Not for a column whose rows are its runs.
+    #[inline(always)]
+    pub fn set(&mut self, row: u32, key: u64) {
+        if self.last_key != Some(key) {
+            self.last_key = Some(key);
+            let index = self.index(key);
+            self.indices.push(index);
+            self.starts.get_or_insert_default().push(row);
+        }
+    }
+
+    #[inline(always)]
+    fn index(&mut self, key: u64) -> u32 {
+        let known = match usize::try_from(key).ok().and_then(|key| self.small.get_mut(key)) {
+            Some(known) => known,
+            None if self.column.is_null(key) => return NULL,
+            None => self.large.entry(key).or_insert(0),
+        };
+        if *known == 0 {
+            self.keys.push(key);
+            *known = self.keys.len() as u32;
+        }
+        *known - 1
+    }
+
+    /// Each run's index and length.
+    #[inline(always)]
+    fn for_each_run(&self, rows: u32, mut visit: impl FnMut(u32, u32)) {
+        match &self.starts {
+            None => self.indices.iter().for_each(|&index| visit(index, 1)),
+            Some(starts) => {
+                for (run, (&index, start)) in self.indices.iter().zip(starts).enumerate() {
+                    visit(index, starts.get(run + 1).unwrap_or(&rows) - start);
+                }
+            }
+        }
+    }
+
+    /// The keys in the order of the dictionary. Where they recur often, the commonest come first,
+    /// which makes the high bytes of the indices cheap. Otherwise neighbours stay alike, as they came.
+    fn dictionary_order(&self) -> Vec<u32> {
+        let mut order: Vec<u32> = (0..self.keys.len() as u32).collect();
+        if self.keys.len() > 256 && self.keys.len() * 6 < self.indices.len() {
+            let mut uses = vec![0u32; self.keys.len() + 1];
+            self.indices.iter().for_each(|&index| uses[self.keys.len().min(index as usize)] += 1);
+            order.sort_unstable_by_key(|&index| (Reverse(uses[index as usize]), index));
+        }
+        order
     }
 
     /// A dictionary page and one data page.
-    pub fn finish(&self, descriptor: ColumnDescPtr) -> Result<(Bytes, ColumnCloseResult)> {
-        let mut dictionary = IndexSet::with_hasher(FixedState::default());
-        let known = self.runs().filter(|&(key, _)| !self.column.is_null(key));
-        let indices: Vec<(u32, u32)> =
-            known.map(|(key, len)| (dictionary.insert_full(key).0 as u32, len)).collect();
-        let values: u32 = indices.iter().map(|&(_, len)| len).sum();
-        let mut data = self.definition_levels();
-        write_indices(&indices, values, dictionary.len(), &mut data);
-        let mut entries = Vec::new();
-        dictionary.iter().for_each(|&key| self.write_plain(key, &mut entries));
+    pub fn finish(&self, rows: u32, descriptor: ColumnDescPtr) -> Result<(Bytes, ColumnCloseResult)> {
+        let order = self.dictionary_order();
+        let (mut places, mut entries) = (vec![0; order.len()], Vec::new());
+        for (place, &index) in (0..).zip(&order) {
+            places[index as usize] = place;
+            self.write_plain(self.keys[index as usize], &mut entries);
+        }
+        let (mut data, values) = self.definition_levels(rows);
+        self.write_indices(rows, values, &places, &mut data);
 
         let compress = |bytes: &[u8]| zstd::bulk::compress(bytes, ZSTD_LEVEL).map(Bytes::from);
         let mut chunk = TrackedWrite::new(Vec::new());
         let mut pages = SerializedPageWriter::new(&mut chunk);
         let page = Page::DictionaryPage {
             buf: compress(&entries)?,
-            num_values: dictionary.len() as u32,
+            num_values: order.len() as u32,
             encoding: Encoding::PLAIN,
             is_sorted: false,
         };
         let first = pages.write_page(CompressedPage::new(page, entries.len()))?;
         let page = Page::DataPage {
             buf: compress(&data)?,
-            num_values: self.rows,
+            num_values: rows,
             encoding: Encoding::RLE_DICTIONARY,
             def_level_encoding: Encoding::RLE,
             rep_level_encoding: Encoding::RLE,
@@ -89,7 +151,7 @@ impl RunEncoder {
         let mut metadata = ColumnChunkMetaData::builder(descriptor)
             .set_encodings(vec![Encoding::PLAIN, Encoding::RLE, Encoding::RLE_DICTIONARY])
             .set_compression(Compression::ZSTD(ZstdLevel::try_new(ZSTD_LEVEL)?))
-            .set_num_values(self.rows.into())
+            .set_num_values(rows.into())
             .set_dictionary_page_offset(Some(0))
             .set_data_page_offset(second.offset as i64)
             .set_total_compressed_size(bytes.len() as i64)
@@ -97,8 +159,8 @@ impl RunEncoder {
         if self.column == PlyColumn::GameId {
             let bound = |key: Option<&u64>| key.map(|&id| id as i64);
             metadata = metadata.set_statistics(Statistics::int64(
-                bound(dictionary.first()),
-                bound(dictionary.last()),
+                bound(self.keys.first()),
+                bound(self.keys.last()),
                 None,
                 Some(0),
                 false,
@@ -106,7 +168,7 @@ impl RunEncoder {
         }
         let closed = ColumnCloseResult {
             bytes_written: bytes.len() as u64,
-            rows_written: self.rows.into(),
+            rows_written: rows.into(),
             metadata: metadata.build()?,
             bloom_filter: None,
             column_index: None,
@@ -115,27 +177,57 @@ impl RunEncoder {
         Ok((bytes, closed))
     }
 
-    /// Which rows are not null, behind the length of that list.
-    fn definition_levels(&self) -> Vec<u8> {
+    /// Which rows are not null, behind the length of that list; and how many they are.
+    fn definition_levels(&self, rows: u32) -> (Vec<u8>, u32) {
         if !self.column.is_nullable() {
-            return Vec::new();
+            return (Vec::new(), rows);
         }
-        let mut stretches: Vec<(bool, u32)> = Vec::new();
-        for (key, len) in self.runs() {
-            let defined = !self.column.is_null(key);
-            match stretches.last_mut() {
-                Some(last) if last.0 == defined => last.1 += len,
-                _ => stretches.push((defined, len)),
+        let (mut levels, mut values, mut stretch) = (vec![0; 4], 0, (false, 0));
+        let mut close = |(defined, len): (bool, u32)| {
+            if len > 0 {
+                write_varint(len << 1, &mut levels);
+                levels.push(defined.into());
+                values += if defined { len } else { 0 };
             }
-        }
-        let mut levels = vec![0; 4];
-        for (defined, len) in stretches {
-            write_varint(len << 1, &mut levels);
-            levels.push(defined.into());
-        }
+        };
+        self.for_each_run(rows, |index, len| {
+            if stretch.0 != (index != NULL) {
+                close(std::mem::replace(&mut stretch, (index != NULL, 0)));
+            }
+            stretch.1 += len;
+        });
+        close(stretch);
         let len = levels.len() as u32 - 4;
         levels[..4].copy_from_slice(&len.to_le_bytes());
-        levels
+        (levels, values)
+    }
+
+    /// Indices take whole bytes, which zstd compresses better than packed bits.
+    fn write_indices(&self, rows: u32, values: u32, places: &[u32], out: &mut Vec<u8>) {
+        let width = (places.len().max(2) - 1).ilog2() as usize / 8 + 1;
+        out.push(width as u8 * 8);
+        if self.indices.len() * 2 <= values as usize || values == 0 {
+            return self.for_each_run(rows, |index, len| {
+                if let Some(place) = places.get(index as usize) {
+                    write_varint(len << 1, out);
+                    out.extend_from_slice(&place.to_le_bytes());
+                    out.truncate(out.len() - 4 + width);
+                }
+            });
+        }
+        // One literal run, in groups of eight.
+        write_varint(values.div_ceil(8) << 1 | 1, out);
+        let (mut at, end) = (out.len(), out.len() + values.next_multiple_of(8) as usize * width);
+        out.resize(end + 4, 0);
+        let bytes = &mut out[..];
+        self.for_each_run(rows, |index, len| {
+            let Some(place) = places.get(index as usize) else { return };
+            for _ in 0..len {
+                bytes[at..at + 4].copy_from_slice(&place.to_le_bytes());
+                at += width;
+            }
+        });
+        out.truncate(end);
     }
 
     fn write_plain(&self, key: u64, out: &mut Vec<u8>) {
@@ -148,28 +240,6 @@ impl RunEncoder {
             }
             _ => out.extend(key.to_le_bytes()),
         }
-    }
-}
-
-/// Indices take whole bytes, which zstd compresses better than packed bits.
-fn write_indices(runs: &[(u32, u32)], values: u32, distinct: usize, out: &mut Vec<u8>) {
-    let width = (distinct.max(2) - 1).ilog2() as usize / 8 + 1;
-    out.push(width as u8 * 8);
-    let put = |index: u32, out: &mut Vec<u8>| {
-        out.extend_from_slice(&index.to_le_bytes());
-        out.truncate(out.len() - 4 + width);
-    };
-    if runs.len() * 3 <= values as usize || runs.is_empty() {
-        for &(index, len) in runs {
-            write_varint(len << 1, out);
-            put(index, out);
-        }
-    } else {
-        // One literal run, in groups of eight.
-        write_varint(values.div_ceil(8) << 1 | 1, out);
-        let end = out.len() + values.next_multiple_of(8) as usize * width;
-        runs.iter().for_each(|&(index, len)| (0..len).for_each(|_| put(index, out)));
-        out.resize(end, 0);
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use shakmaty::{Bitboard, Board, Piece, Role, Square};
 
 use super::headers::BLOCK_GAMES;
-use crate::chess::{PIECES, Score, piece_index};
+use crate::chess::{PIECES, Score, Special, piece_index};
 
 /// Something that was so at some ply of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ const NO_COLUMN: u16 = u16::MAX;
 /// The numbering of the columns. It is part of the format.
 struct Columns {
     stood: [[u16; 64]; 12],
+    /// The squares that have a column.
+    recorded: [u64; 12],
     /// The first of each piece's `AtMost` columns, which its `Surplus` column follows.
     counts: [u16; 12],
     len: usize,
@@ -33,18 +35,20 @@ const fn usual_count(piece: Piece) -> usize {
 }
 
 /// The square whose column stands for this one too. Where kings and queens stood rules out few
-/// games, so neighbours on a rank share: for queens everywhere, for kings past their second rank.
+/// games, so neighbours on a rank share: for queens everywhere, for kings past their second rank,
+/// and on a king's last two ranks four at a time.
 const fn sharing(piece: Piece, square: usize) -> usize {
     let its_rank = if piece.color.is_white() { square / 8 } else { 7 - square / 8 };
     match piece.role {
         Role::Queen => square & !1,
+        Role::King if its_rank >= 6 => square & !3,
         Role::King if its_rank >= 2 => square & !1,
         _ => square,
     }
 }
 
 static COLUMNS: Columns = {
-    let mut columns = Columns { stood: [[NO_COLUMN; 64]; 12], counts: [0; 12], len: 0 };
+    let mut columns = Columns { stood: [[NO_COLUMN; 64]; 12], recorded: [0; 12], counts: [0; 12], len: 0 };
     let mut index = 0;
     while index < 12 * 64 {
         let (piece, square) = (PIECES[index / 64], index % 64);
@@ -52,6 +56,7 @@ static COLUMNS: Columns = {
         let tells_nothing = Board::new().by_piece(piece).0 | pawn_ends;
         let shared = sharing(piece, square);
         if tells_nothing >> square & 1 == 0 {
+            columns.recorded[index / 64] |= 1 << square;
             if shared == square || columns.stood[index / 64][shared] == NO_COLUMN {
                 columns.stood[index / 64][square] = columns.len as u16;
                 columns.len += 1;
@@ -118,33 +123,41 @@ impl Summary {
         let stood = PIECES.map(|piece| score.start.planes.pieces(piece));
         let mut counts = stood.map(|squares| squares.count() as u8);
         let mut summary = Summary { stood, fewest: counts, most: counts };
+        // Counts only fall between promotions, so their extremes are taken there and at the end.
+        let note_fewest = |fewest: &mut [u8; 12], counts: &[u8; 12]| {
+            *fewest = std::array::from_fn(|kind| fewest[kind].min(counts[kind]))
+        };
         for parts in score.words.iter().filter_map(|word| word.parts()) {
-            let arrives = piece_index(parts.promotion().unwrap_or(parts.role).of(parts.color));
-            summary.stood[arrives].add(parts.target());
-            let mut change = |index: usize, by: i8| {
-                counts[index] = counts[index].saturating_add_signed(by);
-                summary.fewest[index] = summary.fewest[index].min(counts[index]);
-                summary.most[index] = summary.most[index].max(counts[index]);
-            };
-            // Without a branch on captures, which cannot be predicted.
-            change(
-                piece_index(parts.captured.unwrap_or(Role::King).of(!parts.color)),
-                -i8::from(parts.captured.is_some()),
-            );
-            if parts.promotion().is_some() {
-                change(piece_index(parts.color.pawn()), -1);
-                change(arrives, 1);
-            } else if let Some(wing) = parts.wing() {
-                summary.stood[piece_index(parts.color.rook())].add(wing.rook_to(parts.color));
+            let victim = piece_index(parts.captured.unwrap_or(Role::King).of(!parts.color));
+            counts[victim] = counts[victim].wrapping_sub(parts.captured.is_some().into());
+            match parts.special {
+                Special::None | Special::EnPassant => {
+                    summary.stood[piece_index(parts.role.of(parts.color))].add(parts.to)
+                }
+                Special::Promotion(role) => {
+                    note_fewest(&mut summary.fewest, &counts);
+                    let (pawn, new) = (piece_index(parts.color.pawn()), piece_index(role.of(parts.color)));
+                    (counts[pawn], counts[new]) = (counts[pawn].wrapping_sub(1), counts[new].wrapping_add(1));
+                    summary.most[new] = summary.most[new].max(counts[new]);
+                    summary.stood[new].add(parts.to);
+                }
+                Special::Castle => {
+                    summary.stood[piece_index(parts.color.king())].add(parts.target());
+                    summary.stood[piece_index(parts.color.rook())]
+                        .extend(parts.wing().map(|wing| wing.rook_to(parts.color)));
+                }
             }
         }
+        note_fewest(&mut summary.fewest, &counts);
         summary
     }
 
     fn for_each_column(&self, mut visit: impl FnMut(usize)) {
         let mut has = |feature: Feature| feature.column().into_iter().for_each(&mut visit);
         for (index, piece) in PIECES.into_iter().enumerate() {
-            self.stood[index].into_iter().for_each(|square| has(Feature::Stood(piece, square)));
+            (self.stood[index] & COLUMNS.recorded[index])
+                .into_iter()
+                .for_each(|square| has(Feature::Stood(piece, square)));
             (usize::from(self.fewest[index])..usual_count(piece))
                 .for_each(|count| has(Feature::AtMost(piece, count)));
             Feature::at_least(piece, self.most[index].into()).into_iter().for_each(&mut has);

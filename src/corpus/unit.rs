@@ -240,7 +240,7 @@ impl Scores<'_> {
         usize::from(self.plies[place]) + 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, place: usize) -> Result<Score<'_>> {
         fn listed<T>(list: &[(usize, T)], place: usize) -> Option<&T> {
             list.binary_search_by_key(&place, |&(place, _)| place).ok().map(|found| &list[found].1)

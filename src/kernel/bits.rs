@@ -37,8 +37,14 @@ impl Bits {
         self.len
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
+    /// The places of the set bits of a word.
+    #[inline(always)]
+    pub fn ones_of(mut word: u64) -> impl Iterator<Item = usize> {
+        std::iter::from_fn(move || {
+            let bit = (word != 0).then(|| word.trailing_zeros() as usize);
+            word &= word.wrapping_sub(1);
+            bit
+        })
     }
 
     pub fn words(&self) -> &[u64] {
@@ -57,7 +63,7 @@ impl Bits {
 
     pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
         self.retain_words(|place, word| {
-            ones_of(word).fold(0, |kept, bit| kept | u64::from(keep(place * 64 + bit)) << bit)
+            Bits::ones_of(word).fold(0, |kept, bit| kept | u64::from(keep(place * 64 + bit)) << bit)
         });
     }
 
@@ -76,15 +82,17 @@ impl Bits {
         self.words.iter().any(|&word| word != 0)
     }
 
+    #[inline(always)]
     pub fn count(&self) -> usize {
         self.words.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         self.words
             .iter()
             .enumerate()
-            .flat_map(|(place, &word)| ones_of(word).map(move |bit| place * 64 + bit))
+            .flat_map(|(place, &word)| Bits::ones_of(word).map(move |bit| place * 64 + bit))
     }
 
     pub fn remove(&mut self, other: &Bits) {
@@ -95,17 +103,6 @@ impl Bits {
     pub fn without(mut self, other: &Bits) -> Bits {
         self.remove(other);
         self
-    }
-
-    /// Lengthens the row with clear bits.
-    pub fn grow(&mut self, len: usize) {
-        self.words.resize(len.div_ceil(64), 0);
-        self.len = len;
-    }
-
-    pub fn clear(&mut self) {
-        self.words.clear();
-        self.len = 0;
     }
 
     #[inline]
@@ -121,9 +118,31 @@ impl Bits {
         }
     }
 
+    /// `range` does not end before it starts.
     #[inline]
     pub fn count_in(&self, range: Range<usize>) -> usize {
-        masks(range).map(|(place, mask)| (self.words[place] & mask).count_ones() as usize).sum()
+        let (first, end) = (range.start / 64, range.end / 64);
+        let below =
+            |at: usize| self.words.get(at / 64).map_or(0, |word| (word & !(!0 << (at % 64))).count_ones());
+        let whole: u32 = self.words[first..end].iter().map(|word| word.count_ones()).sum();
+        (whole + below(range.end) - below(range.start)) as usize
+    }
+
+    /// For many calls of [`Bits::count_in`], without their loops and branches.
+    #[inline(always)]
+    pub fn counter(&self) -> impl Fn(Range<usize>) -> usize {
+        let mut total = 0;
+        let mut before = Vec::with_capacity(self.words.len() + 1);
+        for &word in self.words.iter().chain(&[0]) {
+            before.push((total, word));
+            total += word.count_ones() as usize;
+        }
+        #[inline(always)]
+        move |range| {
+            let (start, end) = (before[range.start / 64], before[range.end / 64]);
+            let below = |word: u64, at: usize| (word & !(!0 << (at % 64))).count_ones() as usize;
+            end.0 + below(end.1, range.end) - start.0 - below(start.1, range.start)
+        }
     }
 
     #[inline]
@@ -148,8 +167,9 @@ impl Bits {
 
     #[inline]
     fn first_equal(&self, range: Range<usize>, flip: u64) -> Option<usize> {
-        masks(range)
-            .find_map(|(place, mask)| Some(place * 64 + ones_of((self.words[place] ^ flip) & mask).next()?))
+        masks(range).find_map(|(place, mask)| {
+            Some(place * 64 + Bits::ones_of((self.words[place] ^ flip) & mask).next()?)
+        })
     }
 
     /// Each bit moved to the next higher place.
@@ -168,15 +188,6 @@ impl Bits {
             len: self.len,
         }
     }
-}
-
-#[inline]
-fn ones_of(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        bit
-    })
 }
 
 /// The words that `range` touches, each with its bits in the range.

@@ -5,7 +5,7 @@
 
 use super::positions::BLOCK;
 use super::program::{Node, NodeId, Program, WordSet};
-use super::vector::Registers;
+use super::registers::{Job, Registers};
 use super::{Bits, Positions, VectorLevel, legal, time};
 use crate::chess::MoveWord;
 use crate::language::TimeOp;
@@ -113,9 +113,11 @@ impl<'p> Evaluator<'p> {
                     .for_each(|game| passing.fill(game.slots.clone()));
                 slots &= &passing;
             }
-            Node::Test(test, needed) => {
-                self.registers.retain(program, test, needed, positions.blocks(), &mut slots)
-            }
+            Node::Test(test, needed) => self.registers.retain(
+                Job { program, test, needed, cost: program.costs[node] },
+                positions.blocks(),
+                &mut slots,
+            ),
             Node::Moves(set) => retain_moves(set, positions.last_moves(), &mut slots),
             Node::Legal(question) => slots.retain(|slot| legal::holds(*question, &positions.state(slot))),
             Node::Fact(fact) => slots &= &positions.fact(*fact),

@@ -44,13 +44,20 @@ pub fn slide<S: Simd>(mut set: Lanes<S>, open: Lanes<S>, direction: Direction) -
     shift::<S>(set, direction)
 }
 
+/// Toward higher bits within a rank, the borrow of a subtraction does the fill.
+#[inline(always)]
+fn east<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
+    let blockers = (set | !open).bitcast::<S::u8s>();
+    let set = set.bitcast::<S::u8s>();
+    ((blockers - set - set) ^ blockers).bitcast()
+}
+
 /// The squares beyond the set, north or south.
 #[inline(always)]
 pub fn ahead<S: Simd>(set: Lanes<S>, direction: Direction) -> Lanes<S> {
-    let mut set = slid::<S>(set, direction, 1);
-    set |= slid::<S>(set, direction, 1);
-    set |= slid::<S>(set, direction, 2);
-    set | slid::<S>(set, direction, 4)
+    let set = set | slid::<S>(set, direction, 4);
+    let set = set | slid::<S>(set, direction, 2);
+    slid::<S>(set | slid::<S>(set, direction, 1), direction, 1)
 }
 
 #[inline(always)]
@@ -83,7 +90,7 @@ pub fn king<S: Simd>(set: Lanes<S>) -> Lanes<S> {
 pub fn rook<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
     slide::<S>(set, open, Direction::NORTH)
         | slide::<S>(set, open, Direction::SOUTH)
-        | slide::<S>(set, open, Direction::new(1, 0))
+        | east::<S>(set, open)
         | slide::<S>(set, open, Direction::new(-1, 0))
 }
 

@@ -6,12 +6,11 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use shakmaty::Role;
 
-use super::program::{Instruction, Node, NodeId, Operand, PLANES, Program, Register, Test, WordSet};
+use super::program::{Instruction, Node, NodeId, Operand, PLANES, Product, Program, Register, Test, WordSet};
 use crate::chess::{MoveParts, MoveWord, PieceSet, Planes};
 use crate::language::{BoardTest, Expr, Fact, HeaderTest, MoveFilter, Set};
 
-/// The most operands of one instruction.
-const WIDTH: usize = 4;
+const WIDTH: usize = Product::WIDTH;
 
 pub fn lower<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> Program {
     let mut lowering = Lowering::default();
@@ -81,7 +80,7 @@ impl Lowering {
         let test = match test {
             BoardTest::Move(filter) => return Node::Moves(word_set(filter)),
             BoardTest::Legal(question) => return Node::Legal(*question),
-            BoardTest::Any(set) => Test::Any(self.factors(set)),
+            BoardTest::Any(set) => Test::Any(Product::new(self.factors(set))),
             BoardTest::Pattern { board, exact } => Test::Pattern {
                 planes: Planes::of(board),
                 squares: if *exact { !0 } else { board.occupied().0 },
@@ -89,10 +88,10 @@ impl Lowering {
             BoardTest::Compare(tally, comparison) => {
                 let mut sum = self.emit(Instruction::Constant(0));
                 for (weight, set) in tally {
-                    let set = self.set(set);
-                    sum = self.emit(Instruction::AddCount([sum, set], *weight));
+                    let set = self.register(set);
+                    sum = self.emit(Instruction::AddCount([sum.register, set], *weight));
                 }
-                Test::Compare(sum, *comparison)
+                Test::Compare(sum.register, *comparison)
             }
         };
         let registers = self.needed_for(test.operands());
@@ -100,9 +99,9 @@ impl Lowering {
     }
 
     /// The registers to compute for `operands`, lowest first.
-    fn needed_for(&self, operands: &[Operand]) -> Vec<Register> {
+    fn needed_for(&self, operands: &[Register]) -> Vec<Register> {
         let (mut needed, mut open) = (BTreeSet::new(), operands.to_vec());
-        while let Some(Operand { register, .. }) = open.pop() {
+        while let Some(register) = open.pop() {
             let Some(instruction) = register.checked_sub(PLANES).map(|place| &self.instructions[place])
             else {
                 continue;
@@ -132,13 +131,21 @@ impl Lowering {
                 !self.and(complements)
             }
             Set::Step(step, inner) => {
-                let inner = self.set(inner);
+                let inner = self.register(inner);
                 self.emit(Instruction::Step(*step, inner))
             }
             Set::Slide(lines, sets) => {
-                let operands = [self.set(&sets[0]), !self.set(&sets[1])];
+                let operands = [self.register(&sets[0]), self.register(&sets[1].clone().complement())];
                 self.emit(Instruction::Slide(*lines, operands))
             }
+        }
+    }
+
+    /// A register that holds the set itself, and not its complement.
+    fn register(&mut self, set: &Set) -> Register {
+        match self.set(set) {
+            operand if operand.negated => self.emit(Instruction::And(Product::new(vec![operand]))).register,
+            operand => operand.register,
         }
     }
 
@@ -164,7 +171,8 @@ impl Lowering {
         operands.sort_unstable();
         operands.dedup();
         while operands.len() > WIDTH {
-            let joined = self.emit(Instruction::And(operands.split_off(operands.len() - WIDTH)));
+            let joined =
+                self.emit(Instruction::And(Product::new(operands.split_off(operands.len() - WIDTH))));
             operands.push(joined);
         }
         operands
@@ -174,7 +182,7 @@ impl Lowering {
         match self.narrowed(operands) {
             none if none.is_empty() => self.emit(Instruction::Constant(!0)),
             one if one.len() == 1 => one[0],
-            several => self.emit(Instruction::And(several)),
+            several => self.emit(Instruction::And(Product::new(several))),
         }
     }
 

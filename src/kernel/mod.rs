@@ -14,6 +14,7 @@ mod level;
 mod lower;
 mod positions;
 mod program;
+mod registers;
 mod replay;
 mod time;
 mod vector;

@@ -26,25 +26,53 @@ impl std::ops::Not for Operand {
     }
 }
 
+/// The intersection of one to four registers, of which the last `complemented` count as their complements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Product {
+    registers: [Register; Product::WIDTH],
+    pub plain: u8,
+    pub complemented: u8,
+}
+
+impl Product {
+    pub const WIDTH: usize = 4;
+
+    pub fn new(mut operands: Vec<Operand>) -> Product {
+        operands.sort_by_key(|operand| (operand.negated, operand.register));
+        let complemented = operands.iter().filter(|operand| operand.negated).count() as u8;
+        let registers =
+            std::array::from_fn(|place| operands.get(place).map_or(0, |operand| operand.register));
+        Product { registers, plain: operands.len() as u8 - complemented, complemented }
+    }
+
+    /// Padded with the first plane.
+    pub fn padded(&self) -> [Register; Product::WIDTH] {
+        self.registers
+    }
+
+    fn registers(&self) -> &[Register] {
+        &self.registers[..usize::from(self.plain + self.complemented)]
+    }
+}
+
 /// Computes one register from lower ones.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Instruction {
     Plane,
     Constant(u64),
-    /// Of one to four operands.
-    And(Vec<Operand>),
-    Step(Step, Operand),
+    And(Product),
+    Step(Step, Register),
     /// Sliders, and the squares that they can pass.
-    Slide(Lines, [Operand; 2]),
-    /// The first operand, a number, plus the weighted size of the second.
-    AddCount([Operand; 2], i64),
+    Slide(Lines, [Register; 2]),
+    /// The first register, a number, plus the weighted size of the second.
+    AddCount([Register; 2], i64),
 }
 
 impl Instruction {
-    pub fn operands(&self) -> &[Operand] {
+    pub fn operands(&self) -> &[Register] {
         match self {
             Instruction::Plane | Instruction::Constant(_) => &[],
-            Instruction::And(operands) => operands,
+            Instruction::And(product) => product.registers(),
             Instruction::Step(_, operand) => std::slice::from_ref(operand),
             Instruction::Slide(_, operands) | Instruction::AddCount(operands, _) => operands,
         }
@@ -54,7 +82,7 @@ impl Instruction {
     pub fn cost(&self) -> f32 {
         match self {
             Instruction::Plane | Instruction::Constant(_) => 0.0,
-            Instruction::And(operands) => 2.0 * operands.len() as f32,
+            Instruction::And(product) => 2.0 * product.registers().len() as f32,
             Instruction::Step(Step::Shift(_) | Step::Beside | Step::Pawn(_), _) => 5.0,
             Instruction::Step(..) | Instruction::AddCount(..) => 12.0,
             Instruction::Slide(..) => 64.0,
@@ -65,9 +93,9 @@ impl Instruction {
 /// Turns registers into one bit a slot.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
-    /// The intersection of one to four operands has a square.
-    Any(Vec<Operand>),
-    Compare(Operand, Comparison),
+    /// The intersection has a square.
+    Any(Product),
+    Compare(Register, Comparison),
     /// On `squares`, the board is this one.
     Pattern {
         planes: Planes,
@@ -76,9 +104,9 @@ pub enum Test {
 }
 
 impl Test {
-    pub fn operands(&self) -> &[Operand] {
+    pub fn operands(&self) -> &[Register] {
         match self {
-            Test::Any(operands) => operands,
+            Test::Any(product) => product.registers(),
             Test::Compare(operand, _) => std::slice::from_ref(operand),
             Test::Pattern { .. } => &[],
         }

@@ -13,14 +13,16 @@ use crate::language::Fact;
 /// Positions are transposed four at a time, so a span starts at a multiple of four.
 const QUAD: usize = 4;
 /// A batch is full from this many slots on: its planes then still fit the first-level cache.
-const FULL: usize = 768;
+const FULL: usize = 448;
 
 /// A batch of stretches of games.
 pub struct Replay<'a> {
     level: VectorLevel,
     /// Never shrinks, so that it is not cleared for each batch.
     blocks: Vec<Block>,
-    filled: Bits,
+    /// The slots in use, with those between spans.
+    len: usize,
+    filled: OnceCell<Bits>,
     spans: Vec<Span<'a>>,
     last_moves: OnceCell<Vec<MoveWord>>,
     /// The slot last given to [`Positions::state`], and its state.
@@ -29,16 +31,17 @@ pub struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     pub fn new(level: VectorLevel) -> Replay<'a> {
-        let (last_moves, cursor) = Default::default();
-        Replay { level, blocks: Vec::new(), filled: Bits::default(), spans: Vec::new(), last_moves, cursor }
+        let (filled, last_moves, cursor) = Default::default();
+        Replay { level, blocks: Vec::new(), len: 0, filled, spans: Vec::new(), last_moves, cursor }
     }
 
     pub fn is_full(&self) -> bool {
-        self.filled.len() >= FULL
+        self.len >= FULL
     }
 
     pub fn clear(&mut self) {
-        self.filled.clear();
+        self.len = 0;
+        self.filled.take();
         self.spans.clear();
         self.last_moves.take();
         self.cursor.set(None);
@@ -49,20 +52,15 @@ impl<'a> Replay<'a> {
         &self.spans
     }
 
-    pub fn push_game(&mut self, key: usize, score: Score<'a>) {
-        self.push(key, score, 0..score.positions(), (0, score.start.planes));
-    }
-
     /// Adds some plies of a game, at least one. `known` is a ply that is not after them, with its board.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, key: usize, score: Score<'a>, plies: Range<usize>, known: (usize, Planes)) {
-        let slots = self.filled.len()..self.filled.len() + plies.len();
+        let slots = self.len..self.len + plies.len();
         let padded = slots.end.next_multiple_of(QUAD);
         if self.blocks.len() * BLOCK < padded {
             self.blocks.resize(padded.div_ceil(BLOCK), [Column::ZERO; 4]);
         }
-        self.filled.grow(padded);
-        self.filled.fill(slots.clone());
+        self.len = padded;
         let (skipped, played) =
             (&score.words[known.0..plies.start], &score.words[plies.start..plies.end - 1]);
         let blocks = &mut self.blocks[..];
@@ -111,8 +109,7 @@ fn store_quad<S: Simd>(
     let second = board ^ u64x4::load_array_ref(simd, &words[0].delta().0);
     let third = second ^ u64x4::load_array_ref(simd, &words[1].delta().0);
     let fourth = third ^ u64x4::load_array_ref(simd, &words[2].delta().0);
-    let ((odd_low, odd_high), (even_low, even_high)) = (board.interleave(third), second.interleave(fourth));
-    let ((plane0, plane1), (plane2, plane3)) = (odd_low.interleave(even_low), odd_high.interleave(even_high));
+    let [plane0, plane1, plane2, plane3] = transpose(simd, [board, second, third, fourth]);
     let lane = slot % BLOCK / QUAD * QUAD;
     plane0.store_slice(&mut block[0].0[lane..lane + QUAD]);
     plane1.store_slice(&mut block[1].0[lane..lane + QUAD]);
@@ -121,13 +118,50 @@ fn store_quad<S: Simd>(
     fourth ^ u64x4::load_array_ref(simd, &words[3].delta().0)
 }
 
+#[inline(always)]
+fn transpose<S: Simd>(simd: S, [a, b, c, d]: [u64x4<S>; 4]) -> [u64x4<S>; 4] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        let [a, b, c, d] = transpose_avx2(avx2, [*a, *b, *c, *d]);
+        return [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
+    }
+    let ((odd_low, odd_high), (even_low, even_high)) = (a.interleave(c), b.interleave(d));
+    let ((a, b), (c, d)) = (odd_low.interleave(even_low), odd_high.interleave(even_high));
+    [a, b, c, d]
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    /// Eight shuffles. From the portable form the compiler makes twice as many, and slower ones.
+    #[inline(always)]
+    fn transpose_avx2(avx2: Avx2, rows: [[u64; 4]; 4]) -> [[u64; 4]; 4] {
+        use std::arch::x86_64::*;
+        let [a, b, c, d]: [__m256i; 4] = bytemuck::cast(rows);
+        let (ab_even, ab_odd) = (_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b));
+        let (cd_even, cd_odd) = (_mm256_unpacklo_epi64(c, d), _mm256_unpackhi_epi64(c, d));
+        bytemuck::cast([
+            _mm256_permute2x128_si256::<0x20>(ab_even, cd_even),
+            _mm256_permute2x128_si256::<0x20>(ab_odd, cd_odd),
+            _mm256_permute2x128_si256::<0x31>(ab_even, cd_even),
+            _mm256_permute2x128_si256::<0x31>(ab_odd, cd_odd),
+        ])
+    }
+);
+
 impl Positions for Replay<'_> {
     fn blocks(&self) -> &[Block] {
-        &self.blocks[..self.filled.len().div_ceil(BLOCK)]
+        &self.blocks[..self.len.div_ceil(BLOCK)]
     }
 
     fn filled(&self) -> &Bits {
-        &self.filled
+        self.filled.get_or_init(|| {
+            // A gap ends at a multiple of four, so it lies in one word.
+            let mut words = vec![!0u64; self.len.div_ceil(BLOCK)];
+            for last in self.spans.iter().map(|span| span.slots.end - 1) {
+                words[last / BLOCK] &= !((0b1110 << (last % QUAD) & 0b1111) << (last % BLOCK / QUAD * QUAD));
+            }
+            Bits::from_words(words, self.len)
+        })
     }
 
     fn spans(&self) -> &[Span<'_>] {
@@ -135,7 +169,7 @@ impl Positions for Replay<'_> {
     }
 
     fn fact(&self, fact: Fact) -> Bits {
-        let mut holds = Bits::zeros(self.filled.len());
+        let mut holds = Bits::zeros(self.len);
         self.spans.iter().for_each(|span| facts::mark(fact, span, &mut holds));
         holds
     }

@@ -1,5 +1,7 @@
 //! Plays the main line of one game.
 
+use fearless_simd::{Level, dispatch};
+
 use super::comment::{self, Extent};
 use super::spelling::{self, in_word};
 use super::text::{asciify, blank_prefix, decode, line_end};
@@ -19,6 +21,7 @@ pub struct Reader<'a> {
     /// After an error, the place of the defect.
     pub at: usize,
     state: State,
+    level: Level,
     line: MainLine,
     /// The Result tag says `0-0`, so that a last `0-0` is no castling.
     double_forfeit: bool,
@@ -41,7 +44,16 @@ impl<'a> Reader<'a> {
     pub fn new(text: &'a [u8], start: State, double_forfeit: bool) -> Reader<'a> {
         let words = Vec::with_capacity((text.len() / 5).min(256));
         let line = MainLine { words, clocks: Vec::new(), evals: Vec::new(), outcome: None };
-        Reader { text, at: 0, state: start, line, double_forfeit, numbering: 0, after_nested_comment: false }
+        Reader {
+            text,
+            at: 0,
+            state: start,
+            level: Level::new(),
+            line,
+            double_forfeit,
+            numbering: 0,
+            after_nested_comment: false,
+        }
     }
 
     pub fn finish(mut self) -> MainLine {
@@ -57,8 +69,11 @@ impl<'a> Reader<'a> {
 
     /// Reads up to the end of the result, or of the text.
     pub fn run(&mut self) -> Result<(), Defect> {
-        while let Some(&byte) = self.text.get(self.at) {
+        loop {
+            // With the vector level come the processor's instructions for finding and counting bits.
+            dispatch!(self.level, _ => self.plain_moves());
             let rest = &self.text[self.at..];
+            let Some(&byte) = rest.first() else { break };
             match byte {
                 b'a'..=b'h' | b'N' | b'B' | b'R' | b'Q' | b'K' => {
                     if let Some((spelling, len)) = spelling::piece_move(rest)
@@ -94,7 +109,26 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    #[inline]
+    /// Plays on while the text is nothing but plain moves and their numbers, as most of it is.
+    #[inline(always)]
+    fn plain_moves(&mut self) {
+        let (text, mut at, mut state) = (self.text, self.at, self.state);
+        let is = |at: usize, byte: u8| usize::from(text.get(at) == Some(&byte));
+        while !self.after_nested_comment && self.line.words.len() < limits::PLIES {
+            let mut start = at;
+            if let Some((number, len)) = move_number(&text[at..]) {
+                self.numbering = number - i64::from(state.move_number);
+                start += len + is(at + len, b' ');
+            }
+            let Some((role, origins, to, len)) = spelling::plain_move(&text[start..]) else { break };
+            let Some(word) = state.play_plain(role, origins, to) else { break };
+            self.line.words.push(word);
+            at = start + len + is(start + len, b'+');
+            at += is(at, b' ') | is(at, b'\n');
+        }
+        (self.at, self.state) = (at, state);
+    }
+
     fn play(&mut self, word: MoveWord, len: usize) -> Result<(), Defect> {
         if self.line.words.len() == limits::PLIES {
             return Err(Defect::TooManyPlies);
@@ -108,18 +142,15 @@ impl<'a> Reader<'a> {
     /// Passes digits and a dot, if that is what `rest` begins with.
     #[inline]
     fn plain_move_number(&mut self, rest: &[u8]) -> Result<bool, Defect> {
-        let digits = rest.iter().take(10).take_while(|byte| byte.is_ascii_digit());
-        let (number, len) =
-            digits.fold((0, 0), |(number, len), digit| (number * 10 + i64::from(digit - b'0'), len + 1));
-        if rest.get(len) != Some(&b'.') {
+        let Some((number, len)) = move_number(rest) else {
             return Ok(false);
-        }
+        };
         let numbering = number - i64::from(self.state.move_number);
         if std::mem::take(&mut self.after_nested_comment) && numbering != self.numbering {
             return Err(Defect::OpenComment);
         }
         self.numbering = numbering;
-        self.at += len + 1;
+        self.at += len;
         Ok(true)
     }
 
@@ -187,7 +218,7 @@ impl<'a> Reader<'a> {
         };
         self.after_nested_comment |= nested;
         self.note(&rest[..len]);
-        self.at += len;
+        self.at += len + usize::from(rest.get(len) == Some(&b' '));
         Ok(())
     }
 
@@ -247,6 +278,18 @@ impl<'a> Reader<'a> {
         let len = rest.iter().take(24).take_while(|byte| !byte.is_ascii_whitespace()).count();
         format!("{}{} {}", self.state.move_number, self.state.turn.fold_wb(".", "..."), decode(&rest[..len]))
     }
+}
+
+/// The number at the start of `text` if dots follow it, and the length of both.
+#[inline(always)]
+fn move_number(text: &[u8]) -> Option<(i64, usize)> {
+    let (mut number, mut len) =
+        (i64::from(text.first().filter(|byte| matches!(byte, b'1'..=b'9'))? - b'0'), 1);
+    while let Some(digit @ b'0'..=b'9') = text.get(len).filter(|_| len < 10) {
+        (number, len) = (number * 10 + i64::from(digit - b'0'), len + 1);
+    }
+    (text.get(len) == Some(&b'.'))
+        .then(|| (number, len + if text[len..].starts_with(b"...") { 3 } else { 1 }))
 }
 
 /// The offsets at which words begin, outside comments and escaped lines.

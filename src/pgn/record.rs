@@ -163,10 +163,9 @@ fn collect_tags(raw_tags: &[RawTag<'_>], warnings: &mut Vec<String>) -> Tags {
     let mut tags = Tags::with_capacity(raw_tags.len(), raw_tags.iter().map(|tag| tag.len).sum());
     for raw in raw_tags {
         let (name, value) = (raw.usual_name(), raw.value());
-        if let Some(earlier) = tags.known(&name).filter(|earlier| *earlier != value) {
+        if let Some(earlier) = tags.set(&name, &value).filter(|earlier| *earlier != value) {
             warnings.push(format!("tag {name} is given twice; {earlier:?} gives way to {value:?}"));
         }
-        tags.set(&name, &value);
     }
     tags
 }

@@ -1,11 +1,12 @@
 //! The ways in which moves and results are written. Each reader takes a prefix and gives its length.
 
+use std::hint::select_unpredictable;
+
 use shakmaty::{Bitboard, CastlingSide, File, Rank, Role, Square};
 
 use crate::chess::{Outcome, Spelling};
 
 /// A move in short or long algebraic or coordinate notation, without its `+` or `!`.
-#[inline]
 pub fn piece_move(bytes: &[u8]) -> Option<(Spelling, usize)> {
     let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);
     let file = |at: usize| File::ALL.get(usize::from(byte(at).wrapping_sub(b'a'))).copied();
@@ -46,6 +47,45 @@ pub fn piece_move(bytes: &[u8]) -> Option<(Spelling, usize)> {
     }
     Some((Spelling::Move { role, origins, to, promotion }, at))
 }
+
+/// The commonest spelling, read without a branch on its form: at most five characters that end in
+/// the target, before a space, a line end or `+`. Gives role, origins, target and length.
+#[inline(always)]
+pub fn plain_move(bytes: &[u8]) -> Option<(Role, Bitboard, Square, usize)> {
+    const EACH: u64 = u64::from_ne_bytes([1; 8]);
+    let bytes = bytes.first_chunk::<8>()?;
+    let word = u64::from_le_bytes(*bytes);
+    let below_digits = word.wrapping_sub(EACH * u64::from(b'0')) & !word & (EACH * 0x80);
+    let len = below_digits.trailing_zeros() as usize / 8;
+    if !(2..=5).contains(&len) || 1u64 << (bytes[len] % 64) & (1 << b' ' | 1 << b'\n' | 1 << b'+') == 0 {
+        return None;
+    }
+    let file = *File::ALL.get(usize::from(bytes[len - 2].wrapping_sub(b'a')))?;
+    let rank = *Rank::ALL.get(usize::from(bytes[len - 1].wrapping_sub(b'1')))?;
+    let lettered = ROLE_OF_LETTER[usize::from(bytes[0])];
+    let allowed = |at: usize| select_unpredictable(at + 2 < len, ALLOWED_ORIGINS[usize::from(bytes[at])], !0);
+    // A pawn's first letter is its file, also where that begins the target.
+    let first = select_unpredictable(lettered.is_some(), !0, ALLOWED_ORIGINS[usize::from(bytes[0])]);
+    Some((
+        lettered.unwrap_or(Role::Pawn),
+        Bitboard(first & allowed(1) & allowed(2)),
+        Square::from_coords(file, rank),
+        len,
+    ))
+}
+
+/// What a character before the target says of the origin.
+static ALLOWED_ORIGINS: [u64; 256] = {
+    let mut origins = [0; 256];
+    let mut index = 0;
+    while index < 8 {
+        origins[b'a' as usize + index] = Bitboard::from_file(File::ALL[index]).0;
+        origins[b'1' as usize + index] = Bitboard::from_rank(Rank::ALL[index]).0;
+        index += 1;
+    }
+    origins[b'x' as usize] = !0;
+    origins
+};
 
 static ROLE_OF_LETTER: [Option<Role>; 256] = {
     let mut roles = [None; 256];

@@ -66,7 +66,9 @@ pub fn begins(bytes: &[u8]) -> bool {
 /// Reads the tag at the `[` that begins `bytes`. `None` if it is cut off.
 pub fn read(bytes: &[u8]) -> Option<RawTag<'_>> {
     let bytes = &bytes[..bytes.len().min(limits::TAG_BYTES)];
-    let (name, rest) = name(bytes);
+    let letters = bytes.iter().skip(1).take(32).take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let is_tidy = letters > 0 && bytes[1 + letters..].starts_with(b" \"");
+    let (name, rest) = if is_tidy { (&bytes[1..=letters], letters + 2) } else { name(bytes) };
     if bytes.get(rest) == Some(&b'"') {
         let value = &bytes[rest + 1..];
         if let Some(end) = memchr::memchr3(b'"', b'\\', b'\n', value)
@@ -113,7 +115,10 @@ fn read_untidy<'a>(bytes: &'a [u8], name: &'a [u8], rest: usize) -> Option<RawTa
 
 impl<'a> RawTag<'a> {
     pub fn usual_name(&self) -> Cow<'a, str> {
-        let usual = USUAL_NAMES.iter().find(|usual| usual.as_bytes().eq_ignore_ascii_case(self.name));
+        let alike = |usual: &[u8]| usual.len() == self.name.len() && usual[0] == self.name[0] & !0x20;
+        let usual = USUAL_NAMES
+            .iter()
+            .find(|usual| alike(usual.as_bytes()) && usual.as_bytes().eq_ignore_ascii_case(self.name));
         usual.map_or_else(|| decode(self.name), |usual| Cow::Borrowed(usual))
     }
 

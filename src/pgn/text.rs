@@ -48,6 +48,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// The number of blank bytes at the start: white space, control bytes, no-break and zero-width
 /// spaces, and byte-order marks.
+#[inline]
 pub fn blank_prefix(bytes: &[u8]) -> usize {
     let mut rest = bytes;
     while let [0..=b' ' | 0x7f | 0xa0, tail @ ..]

@@ -11,7 +11,7 @@ mod tracer;
 mod window;
 
 pub use matches::Matches;
-pub use plan::{Funnel, Plan, ScanOptions};
+pub use plan::{Plan, ScanOptions};
 pub use plies::{PlyScan, PlyTableColumn, Stretch};
 pub use tracer::{Trace, Tracer};
 

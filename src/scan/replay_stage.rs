@@ -3,12 +3,14 @@
 use std::fmt;
 use std::ops::Range;
 
+use fearless_simd::dispatch;
+
 use super::ScanOptions;
 use super::header_tests::HeaderTester;
 use super::window::{Irreplaceable, Window};
 use crate::Result;
 use crate::chess::{Planes, Score};
-use crate::corpus::Unit;
+use crate::corpus::{Scores, Unit};
 use crate::kernel::{Bits, Evaluator, Positions, Program, Replay, VectorLevel};
 use crate::language::{Comparison, Expr, Op};
 
@@ -68,19 +70,8 @@ impl ReplayStage {
             },
             positions: 0,
         };
-        for place in games.iter() {
-            let score = scores.get(place)?;
-            let plies = self.window.plies(&score);
-            let stretch = plies.start..plies.end.min(plies.start.saturating_add(run.stride.plies));
-            run.batch.push(place, score, stretch, (0, score.start.planes));
-            run.progress.push(Progress { count: 0, end: plies.end, is_first: true });
-            while run.batch.is_full() {
-                run.evaluate();
-            }
-        }
-        while !run.progress.is_empty() {
-            run.evaluate();
-        }
+        // With the vector level come the processor's instructions for counting bits.
+        dispatch!(self.level.level, _ => run.replay_all(&scores, games))?;
         *games = run.passing;
         Ok(run.positions)
     }
@@ -149,11 +140,33 @@ struct Run<'a> {
     positions: u64,
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    #[inline(always)]
+    fn replay_all(&mut self, scores: &'a Scores<'a>, games: &Bits) -> Result<()> {
+        let mut places = games.iter();
+        loop {
+            while !self.batch.is_full()
+                && let Some(place) = places.next()
+            {
+                let score = scores.get(place)?;
+                let plies = self.stage.window.plies(&score);
+                let stretch = plies.start..plies.end.min(plies.start.saturating_add(self.stride.plies));
+                self.batch.push(place, score, stretch, (0, score.start.planes));
+                self.progress.push(Progress { count: 0, end: plies.end, is_first: true });
+            }
+            if self.progress.is_empty() {
+                return Ok(());
+            }
+            self.evaluate();
+        }
+    }
+
+    #[inline(always)]
     fn evaluate(&mut self) {
         let holds = self.evaluator.run(&self.batch, &self.answers).next().unwrap_or_default();
+        let count_in = holds.counter();
         for (span, progress) in self.batch.games().iter().zip(self.progress.drain(..)) {
-            let count = progress.count + holds.count_in(span.slots.clone()) as i64;
+            let count = progress.count + count_in(span.slots.clone()) as i64;
             let next = span.plies().end;
             self.positions += span.slots.len() as u64;
             if next < progress.end {

@@ -47,6 +47,9 @@ impl Sieve {
         match self {
             Sieve::Constant(value) => Sieve::Constant(!value),
             Sieve::Not(inner) => *inner,
+            Sieve::Any(parts) if parts.iter().all(|part| matches!(part, Sieve::Not(_))) => {
+                Sieve::all(parts.into_iter().map(Sieve::negated))
+            }
             other => Sieve::Not(Box::new(other)),
         }
     }

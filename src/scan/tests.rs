@@ -1,1 +1,176 @@
+use std::sync::LazyLock;
 
+use super::{Plan, ScanOptions, Tracer};
+use crate::chess::{Game, Ply};
+use crate::kernel::{Bits, Boards, Evaluator, Program, VectorLevel};
+use crate::language::Yields;
+use crate::testing::naive::Trace;
+use crate::testing::queries::{Case, atom_cases, random_case};
+use crate::testing::{compile_games, random_games, read_games, rng};
+use crate::{Corpus, Library, Query};
+
+struct World {
+    _folder: tempfile::TempDir,
+    corpus: Corpus,
+    games: Vec<Game>,
+    traces: Vec<Trace>,
+    atoms: Vec<Case>,
+}
+
+/// What random play hardly ever shows.
+const RARITIES: &str = r#"
+1. e4 e6 2. d4 d5 3. e5 f6 4. Qh5+ g6 5. Qd1 Nc6 6. Nc3 Bd7 7. Be3 Qe7 8. Nf3 O-O-O 9. Be2 Nh6 10. O-O *
+[FEN "7k/8/6K1/8/8/8/5Q2/8 w - - 0 1"] 1. Qf7 *
+[FEN "8/8/8/8/8/6k1/5q2/7K b - - 0 1"] 1... Qe2 2. Kg1 Qe3+ 3. Kh1 Qf2 *
+[FEN "2rkr3/2p1p3/8/8/8/8/8/R3K3 w Q - 0 1"] 1. O-O-O# *
+[FEN "8/3p4/8/R3P2k/8/8/8/K7 b - - 0 1"] 1... d5 *
+[FEN "4k3/8/8/3n4/4P3/4p3/3pP3/K7 w - - 0 1"] 1. Kb1 d1=Q+ *
+[FEN "4k3/8/8/2p1n3/8/8/8/K7 w - - 0 1"] 1. Kb1 Nd3 2. Ka1 c4 *
+"#;
+
+static WORLD: LazyLock<World> = LazyLock::new(|| {
+    let mut games = random_games(&mut rng(7), 25);
+    let mut tagged = |mut game: Game| {
+        game.tags.set("Event", "Open");
+        games.push(game);
+    };
+    read_games(RARITIES).into_iter().for_each(&mut tagged);
+    let (_folder, corpus) = compile_games(&games);
+    let traces: Vec<Trace> = games.iter().map(Trace::of).collect();
+    World { _folder, corpus, atoms: atom_cases(&traces), games, traces }
+});
+
+fn traced(text: &str, options: ScanOptions) -> Vec<Vec<bool>> {
+    let expr = Query::parse(text).unwrap_or_else(|error| panic!("{error}")).of_plies();
+    let unit = WORLD.corpus.units().remove(0);
+    let mut values: Vec<Vec<bool>> =
+        WORLD.games.iter().map(|game| vec![false; game.words.len() + 1]).collect();
+    let visit =
+        |place: usize, _, trace: super::Trace<'_>| trace.runs().for_each(|run| values[place][run].fill(true));
+    Tracer::new(&[expr], options).trace_unit(&unit, &Bits::ones(unit.len()), visit).unwrap();
+    values
+}
+
+fn assert_plies(case: &Case, options: ScanOptions) {
+    for (game, (found, expected)) in traced(&case.text, options).iter().zip(&case.values).enumerate() {
+        let wrong = (0..found.len()).find(|&ply| found[ply] != expected[ply]);
+        assert_eq!(wrong, None, "{} in game {game} with {options:?}", case.text);
+    }
+}
+
+fn assert_games(case: &Case) {
+    let expected: Vec<usize> =
+        (0..case.values.len()).filter(|&game| case.values[game].contains(&true)).collect();
+    for skip in [false, true] {
+        let plan = Plan::of_query(
+            &Query::parse(&case.text).unwrap(),
+            ScanOptions { skip, ..ScanOptions::default() },
+        );
+        let found: Vec<usize> = plan.select(&WORLD.corpus.units()[0]).unwrap().0.iter().collect();
+        assert_eq!(found, expected, "{} with skip = {skip}", case.text);
+    }
+}
+
+#[test]
+fn every_vector_level_agrees_with_the_naive_predicates() {
+    assert_eq!(VectorLevel::available().last().map(|level| level.name), Some("scalar"));
+    for level in VectorLevel::available() {
+        WORLD.atoms.iter().for_each(|case| assert_plies(case, ScanOptions { skip: false, level }));
+    }
+}
+
+#[test]
+fn every_position_predicate_has_a_naive_twin_that_is_sometimes_true() {
+    let library = Library::default();
+    let is_step = |name: &str| name.starts_with("mover_") || name == "none";
+    for definition in library
+        .definitions()
+        .filter(|definition| definition.yields == Yields::Position && !is_step(definition.name()))
+    {
+        let calls = WORLD.atoms.iter().filter(|case| case.text.split('(').next() == Some(definition.name()));
+        assert!(calls.flat_map(|case| case.values.concat()).any(|holds| holds), "{}", definition.name());
+    }
+}
+
+#[test]
+fn lone_boards_agree_with_games() {
+    let plies: Vec<Ply> = WORLD.games.iter().flat_map(|game| game.score().plies()).collect();
+    let boards = Boards::new(&plies);
+    for case in &WORLD.atoms {
+        let expr = Query::parse(&case.text).unwrap().of_plies();
+        if expr.fits_a_board() {
+            let holds =
+                Evaluator::new(&Program::new([&expr]), VectorLevel::best()).run(&boards, &[]).next().unwrap();
+            assert!((0..plies.len()).map(|slot| holds.get(slot)).eq(case.values.concat()), "{}", case.text);
+        }
+    }
+}
+
+#[test]
+fn random_queries_agree_with_the_naive_evaluator() {
+    let (mut rng, levels) = (rng(11), VectorLevel::available());
+    for round in 0..400 {
+        let case = random_case(&mut rng, &WORLD.atoms, &WORLD.traces, 1 + round % 3);
+        assert_plies(&case, ScanOptions { skip: round % 2 == 0, level: levels[round % levels.len()] });
+        assert_games(&case);
+    }
+}
+
+#[test]
+fn skipping_never_changes_an_answer() {
+    for case in &WORLD.atoms {
+        assert_games(case);
+        let negated = case.values.iter().map(|values| values.iter().map(|holds| !holds).collect()).collect();
+        assert_games(&Case { text: format!("not ({})", case.text), values: negated });
+    }
+    // Patterns taken from the games themselves pass the index narrowly.
+    for trace in WORLD.traces.iter().step_by(2) {
+        use shakmaty::Position;
+        let board = trace.positions[trace.positions.len() / 3].board();
+        let values = WORLD
+            .traces
+            .iter()
+            .map(|trace| trace.positions.iter().map(|position| position.board() == board).collect());
+        assert_games(&Case { text: format!("position('{board}')"), values: values.collect() });
+    }
+}
+
+#[test]
+fn flips_give_the_twins_that_are_written_out() {
+    let twins = [
+        (
+            "FlipColor(passed_pawn(white, a) and on('K', '1 2'))",
+            "passed_pawn(white, a) and on('K', '1 2') or passed_pawn(black, a) and on('k', '7 8')",
+        ),
+        (
+            "FlipColor(result(W) and clock(white, <, 9) and eval(>, 5))",
+            "result(W) and clock(white, <, 9) and eval(>, 5) or result(B) and clock(black, <, 9) and eval(<, -5)",
+        ),
+        (
+            "FlipColor(tag(Result, '1-0') and white_name(Alpha))",
+            "result(W) and white_name(Alpha) or result(B) and black_name(Alpha)",
+        ),
+        (
+            "FlipFiles(open_file(a) and king_castled_kingside)",
+            "(open_file(a) or open_file(h)) and king_castled_kingside",
+        ),
+        ("FlipFiles(played(black, 'Nf6'))", "played(black, 'Nf6') or played(black, 'Nc6')"),
+    ];
+    for (flipped, written) in twins {
+        let values = traced(written, ScanOptions::default());
+        assert!(values.concat().contains(&true), "{written}");
+        assert_plies(&Case { text: flipped.to_owned(), values }, ScanOptions::default());
+    }
+}
+
+#[test]
+fn headers_and_the_index_spare_games_their_replay() {
+    let funnel = |text| {
+        Plan::of_query(&Query::parse(text).unwrap(), ScanOptions::default()).count(&WORLD.corpus).unwrap()
+    };
+    let filtered = funnel("passed_pawn and result(W)");
+    assert_eq!(filtered.replayed, funnel("result(W)").matched);
+    let pattern = funnel("subfen('8/8/N7/8/8/8/8/7q')");
+    assert!(pattern.replayed < pattern.games / 4);
+    assert!(funnel("AtPly(in_check, 3)").positions <= funnel("min_ply(0)").games);
+}

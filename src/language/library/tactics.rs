@@ -12,7 +12,7 @@ use crate::language::{BoardTest, Expr, Fact, Legal, Set};
 const ATTACKS: &str = "Attacks ignore pins, and stop at the first piece in the way.";
 
 pub const ALL: &[Definition] = &[
-    defined(Position, "in_check(side)", "Its king is attacked", "any(kings(side) & attacks(army(enemy(side))))"),
+    defined(Position, "in_check(side)", "Its king is attacked", "to_move(side) and any(kings(side) & attacks(army(enemy(side))))"),
     defined(
         Position,
         "attacked_piece(side, type)",

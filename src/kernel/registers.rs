@@ -1,0 +1,115 @@
+//! The registers of a program, and the run of one test over a batch.
+
+use fearless_simd::{Simd, dispatch};
+
+use super::positions::{BLOCK, Block, Column};
+use super::program::{Instruction, Program, Register, Test};
+use super::vector::{Inputs, examine, execute};
+use super::{Bits, VectorLevel};
+
+/// What it costs to move one position to another block, in the unit of [`Instruction::cost`], which is for a block.
+const GATHER_COST: f32 = 0.8;
+
+/// A test, and the registers to compute for it.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub program: &'a Program,
+    pub test: &'a Test,
+    pub needed: &'a [Register],
+    pub cost: f32,
+}
+
+/// A register that a single test needs has one column, which stays in the cache. One that several
+/// need has a column for each block, and is computed once a batch.
+pub struct Registers {
+    level: VectorLevel,
+    columns: Vec<Column>,
+    /// For each register, its first column and how many it moves on with each block.
+    places: Vec<(usize, usize)>,
+    /// For each column, the batch for which it was computed.
+    computed: Vec<u64>,
+    batch: u64,
+    /// In blocks. The last is for gathered positions.
+    capacity: usize,
+}
+
+impl Registers {
+    pub fn new(level: VectorLevel) -> Registers {
+        let (columns, places, computed) = Default::default();
+        Registers { level, columns, places, computed, batch: 0, capacity: 0 }
+    }
+
+    pub fn start_batch(&mut self, program: &Program, blocks: usize) {
+        self.batch += 1;
+        if blocks < self.capacity {
+            return;
+        }
+        self.capacity = (blocks + 1).next_multiple_of(8);
+        self.columns.clear();
+        self.places.clear();
+        for (instruction, &shared) in program.instructions.iter().zip(&program.shared_registers) {
+            self.places.push((self.columns.len(), usize::from(shared)));
+            let value = if let Instruction::Constant(value) = instruction { *value } else { 0 };
+            self.columns
+                .extend(std::iter::repeat_n(Column([value; BLOCK]), if shared { self.capacity } else { 1 }));
+        }
+        self.computed = vec![0; self.columns.len()];
+    }
+
+    /// Clears the slots that fail. A block without a set slot costs nothing; and for a dear test,
+    /// scattered slots are first gathered into fewer blocks.
+    pub fn retain(&mut self, job: Job<'_>, blocks: &[Block], slots: &mut Bits) {
+        dispatch!(self.level.level, simd => {
+            let count = slots.count();
+            let in_use = slots.words().iter().filter(|&&word| word != 0).count();
+            if (in_use - count.div_ceil(BLOCK)) as f32 * job.cost > count as f32 * GATHER_COST {
+                self.retain_gathered(simd, job, blocks, slots);
+            } else {
+                slots.retain_words(#[inline(always)] |block, _| self.run(simd, job, &blocks[block], Some(block)));
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn retain_gathered<S: Simd>(&mut self, simd: S, job: Job<'_>, blocks: &[Block], slots: &mut Bits) {
+        let mut sources = Vec::with_capacity(slots.len());
+        slots.iter().for_each(|slot| sources.push(slot));
+        let mut gathered = [Column::ZERO; 4];
+        let mut passing = Bits::zeros(slots.len());
+        for sources in sources.chunks(BLOCK) {
+            for (lane, slot) in (0..BLOCK).zip(sources) {
+                for (to, from) in gathered.iter_mut().zip(&blocks[slot / BLOCK]) {
+                    to.0[lane] = from.0[slot % BLOCK];
+                }
+            }
+            let lanes = self.run(simd, job, &gathered, None);
+            Bits::ones_of(lanes)
+                .take_while(|&lane| lane < sources.len())
+                .for_each(|lane| passing.set(sources[lane], true));
+        }
+        *slots = passing;
+    }
+
+    /// `block` is the number of `planes` in the batch, unless they were gathered.
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, job: Job<'_>, planes: &Block, block: Option<usize>) -> u64 {
+        let (places, is_gathered, block) =
+            (&self.places[..], block.is_none(), block.unwrap_or(self.capacity - 1));
+        for &register in job.needed {
+            let (first, stride) = places[register];
+            let place = first + stride * block;
+            if stride == 0
+                || is_gathered
+                || std::mem::replace(&mut self.computed[place], self.batch) != self.batch
+            {
+                let (columns, rest) = self.columns.split_at_mut(place);
+                execute(
+                    &job.program.instructions[register],
+                    Inputs { simd, planes, columns, places, block },
+                    &mut rest[0],
+                );
+            }
+        }
+        examine(job.test, Inputs { simd, planes, columns: &self.columns, places, block })
+    }
+}

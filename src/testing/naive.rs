@@ -1,0 +1,324 @@
+//! The predicates once more, square by square and ply by ply, with no bit tricks and no library.
+
+use std::rc::Rc;
+
+use shakmaty::Color::{Black, White};
+use shakmaty::Role::{Bishop, King, Knight, Pawn, Queen, Rook};
+use shakmaty::{CastlingSide, Chess, Color, EnPassantMode, Move, Position, Role, Square};
+
+use crate::chess::{Game, Keyword, MoveWord, Outcome, Phase};
+
+/// A game as shakmaty sees it.
+pub struct Trace {
+    pub game: Game,
+    pub positions: Vec<Chess>,
+    pub moves: Vec<Option<Move>>,
+    pub phases: Vec<Phase>,
+}
+
+impl Trace {
+    pub fn of(game: &Game) -> Trace {
+        let (mut positions, mut moves) = (vec![game.score().start.to_chess().unwrap()], vec![None]);
+        for &word in &game.words {
+            let before = positions[positions.len() - 1].clone();
+            let m =
+                before.legal_moves().into_iter().find(|&m| MoveWord::of(before.turn(), m) == word).unwrap();
+            positions.push(before.play(m).unwrap());
+            moves.push(Some(m));
+        }
+        let (mut endgame, mut home) = (false, true);
+        let phase = |p: &Chess| {
+            endgame |= [Knight, Bishop, Rook, Queen]
+                .map(|role| count(p, White, role) + count(p, Black, role))
+                .iter()
+                .sum::<i32>()
+                <= 6;
+            home &= has(p, White, Queen, (3, 0)) && has(p, Black, Queen, (3, 7));
+            let early = (p.fullmoves().get() - 1) * 2 + u32::from(p.turn() == Black) <= 20;
+            [(endgame, Phase::Endgame), (home || early, Phase::Opening)]
+                .iter()
+                .find(|case| case.0)
+                .map_or(Phase::Middlegame, |case| case.1)
+        };
+        Trace { game: game.clone(), phases: positions.iter().map(phase).collect(), positions, moves }
+    }
+}
+
+/// The value of an expression at each ply.
+pub type Naive = Rc<dyn Fn(&Trace) -> Vec<bool>>;
+/// File and rank, from 0.
+type At = (i32, i32);
+type Table<Test> = &'static [(&'static str, Test)];
+
+fn at(square: Square) -> At {
+    (square.file() as i32, square.rank() as i32)
+}
+
+fn men(p: &Chess, color: Color, role: Role) -> Vec<At> {
+    p.board().by_piece(role.of(color)).into_iter().map(at).collect()
+}
+
+fn count(p: &Chess, color: Color, role: Role) -> i32 {
+    men(p, color, role).len() as i32
+}
+
+fn has(p: &Chess, color: Color, role: Role, square: At) -> bool {
+    men(p, color, role).contains(&square)
+}
+
+/// From 1, as the side sees it.
+fn its_rank(color: Color, (_, rank): At) -> i32 {
+    color.fold_wb(rank + 1, 8 - rank)
+}
+
+fn pawn_attacks(color: Color, pawn: At, target: At) -> bool {
+    (pawn.0 - target.0).abs() == 1 && target.1 - pawn.1 == color.fold_wb(1, -1)
+}
+
+fn pawn_on_file(p: &Chess, color: Color, file: i32) -> bool {
+    men(p, color, Pawn).iter().any(|pawn| pawn.0 == file)
+}
+
+fn shades(p: &Chess, color: Color) -> Vec<i32> {
+    men(p, color, Bishop).iter().map(|(file, rank)| (file + rank) % 2).collect()
+}
+
+fn has_both_shades(p: &Chess, color: Color) -> bool {
+    shades(p, color).contains(&0) && shades(p, color).contains(&1)
+}
+
+fn balance(p: &Chess) -> i32 {
+    [(Pawn, 1), (Knight, 3), (Bishop, 3), (Rook, 5), (Queen, 9)]
+        .iter()
+        .map(|&(role, value)| value * (count(p, White, role) - count(p, Black, role)))
+        .sum()
+}
+
+fn king_home(p: &Chess, color: Color, files: &[i32]) -> bool {
+    men(p, color, King).iter().any(|&king| its_rank(color, king) == 1 && files.contains(&king.0))
+}
+
+fn attacked(p: &Chess, square: Square, by: Color) -> bool {
+    p.board().by_color(by).into_iter().any(|from| p.board().attacks_from(from).contains(square))
+}
+
+fn targets(p: &Chess, color: Color) -> impl Iterator<Item = Square> {
+    (p.board().by_color(color) & !p.board().kings()).into_iter()
+}
+
+fn after_some_move(p: &Chess, test: impl Fn(Move, &Chess) -> bool) -> bool {
+    p.legal_moves().into_iter().any(|m| test(m, &p.clone().play(m).unwrap()))
+}
+
+/// `$` stands for the side.
+const OF_BOARDS: Table<fn(&Chess, Color) -> bool> = &[
+    ("bishop_pair($)", |p, c| has_both_shades(p, c) && !has_both_shades(p, !c)),
+    ("opposite_bishops", |p, _| {
+        count(p, White, Bishop) == 1 && count(p, Black, Bishop) == 1 && shades(p, White) != shades(p, Black)
+    }),
+    ("same_color_bishops", |p, _| count(p, White, Bishop) == 1 && shades(p, White) == shades(p, Black)),
+    ("queens_off", |p, c| count(p, c, Queen) + count(p, !c, Queen) == 0),
+    ("two_minors($)", |p, c| count(p, c, Knight) + count(p, c, Bishop) == 2),
+    ("material_count('R=r,NB<=2')", |p, _| {
+        count(p, White, Rook) == count(p, Black, Rook)
+            && count(p, White, Knight) + count(p, White, Bishop) <= 2
+    }),
+    ("material_count('q>1')", |p, _| count(p, Black, Queen) > 1),
+    ("material_count('PP!=p')", |p, _| 2 * count(p, White, Pawn) != count(p, Black, Pawn)),
+    ("material_balance(<, -2)", |p, _| balance(p) < -2),
+    ("equal_material", |p, _| balance(p) == 0),
+    ("pawn_count($, <=, 3)", |p, c| count(p, c, Pawn) <= 3),
+    ("material('KvK')", |p, _| p.board().occupied().count() == 2),
+    ("imbalance('Nv')", |p, _| {
+        [(Knight, 1), (Bishop, 0), (Rook, 0), (Queen, 0)]
+            .iter()
+            .all(|&(role, more)| count(p, White, role) - count(p, Black, role) == more)
+    }),
+    ("doubled_pawn($)", |p, c| {
+        (0..8).any(|file| men(p, c, Pawn).iter().filter(|pawn| pawn.0 == file).count() > 1)
+    }),
+    ("isolated_pawn($)", |p, c| {
+        men(p, c, Pawn).iter().any(|pawn| !pawn_on_file(p, c, pawn.0 - 1) && !pawn_on_file(p, c, pawn.0 + 1))
+    }),
+    ("passed_pawn($)", |p, c| {
+        men(p, c, Pawn).iter().any(|&s| {
+            !men(p, !c, Pawn).iter().any(|&t| (s.0 - t.0).abs() <= 1 && its_rank(c, t) > its_rank(c, s))
+        })
+    }),
+    ("backward_pawn($)", |p, c| {
+        men(p, c, Pawn).iter().any(|&s| {
+            let next = (s.0, s.1 + c.fold_wb(1, -1));
+            !men(p, c, Pawn).iter().any(|&t| (s.0 - t.0).abs() == 1 && its_rank(c, t) <= its_rank(c, s))
+                && men(p, !c, Pawn).iter().any(|&t| t == next || pawn_attacks(!c, t, next))
+        })
+    }),
+    ("pawn_chain($, 3)", |p, c| {
+        men(p, c, Pawn)
+            .iter()
+            .any(|s| [-1, 1].iter().any(|way| (1..3).all(|i| has(p, c, Pawn, (s.0 + way * i, s.1 + i)))))
+    }),
+    ("locked_center", |p, _| {
+        [3, 4].iter().all(|&file| {
+            (0..8).any(|rank| has(p, White, Pawn, (file, rank)) && has(p, Black, Pawn, (file, rank + 1)))
+        })
+    }),
+    ("open_file(h)", |p, c| !pawn_on_file(p, c, 7) && !pawn_on_file(p, !c, 7)),
+    ("half_open_file($, a)", |p, c| !pawn_on_file(p, c, 0) && pawn_on_file(p, !c, 0)),
+    ("king_castled($)", |p, c| king_home(p, c, &[2, 6])),
+    ("king_castled_kingside($)", |p, c| king_home(p, c, &[6])),
+    ("king_castled_queenside($)", |p, c| king_home(p, c, &[2])),
+    ("opposite_castled", |p, _| Color::ALL.iter().any(|&c| king_home(p, c, &[2]) && king_home(p, !c, &[6]))),
+    ("king_in_center($)", |p, c| king_home(p, c, &[3, 4])),
+    ("king_exposed($)", |p, c| {
+        let king = men(p, c, King)[0];
+        men(p, c, Pawn).iter().filter(|s| (s.0 - king.0).abs().max((s.1 - king.1).abs()) == 1).count() <= 1
+    }),
+    ("rook_on_seventh($)", |p, c| men(p, c, Rook).iter().any(|&s| its_rank(c, s) == 7)),
+    ("rook_on_open_file($)", |p, c| {
+        men(p, c, Rook).iter().any(|s| !pawn_on_file(p, c, s.0) && !pawn_on_file(p, !c, s.0))
+    }),
+    ("rook_on_half_open($)", |p, c| {
+        men(p, c, Rook).iter().any(|s| !pawn_on_file(p, c, s.0) && pawn_on_file(p, !c, s.0))
+    }),
+    ("knight_on_outpost($)", |p, c| {
+        men(p, c, Knight).iter().any(|&s| {
+            its_rank(c, s) >= 4
+                && men(p, c, Pawn).iter().any(|&t| pawn_attacks(c, t, s))
+                && !men(p, !c, Pawn)
+                    .iter()
+                    .any(|&t| (s.0 - t.0).abs() == 1 && its_rank(c, t) > its_rank(c, s))
+        })
+    }),
+    ("bishop_on_long_diag($)", |p, c| men(p, c, Bishop).iter().any(|s| s.0 == s.1 || s.0 == 7 - s.1)),
+    ("bishop_fianchetto($)", |p, c| {
+        men(p, c, Bishop).iter().any(|&s| its_rank(c, s) == 2 && [1, 6].contains(&s.0))
+    }),
+    ("knight_on_edge($)", |p, c| men(p, c, Knight).iter().any(|s| [0, 7].contains(&s.0))),
+    ("queen_developed($)", |p, c| men(p, c, Queen).iter().any(|&s| (s.0, its_rank(c, s)) != (3, 1))),
+    ("in_check($)", |p, c| attacked(p, p.board().king_of(c).unwrap(), !c)),
+    ("attacked_piece($, rook)", |p, c| p.board().by_piece(c.rook()).into_iter().any(|s| attacked(p, s, !c))),
+    ("hanging_piece($)", |p, c| targets(p, c).any(|s| attacked(p, s, !c) && !attacked(p, s, c))),
+    ("pinned_piece($)", |p, c| {
+        let checkers = |occupied| p.board().attacks_to(p.board().king_of(c).unwrap(), !c, occupied);
+        targets(p, c).any(|s| checkers(p.board().occupied().without(s)) != checkers(p.board().occupied()))
+    }),
+    ("discovered_check_available($)", |p, c| {
+        p.turn() == c
+            && after_some_move(p, |m, after| !m.is_castle() && after.checkers().without(m.to()).any())
+    }),
+    ("checkmate($)", |p, c| p.turn() == c && p.is_checkmate()),
+    ("stalemate($)", |p, c| p.turn() == c && p.is_stalemate()),
+    ("mate_in_one($)", |p, c| p.turn() == c && after_some_move(p, |_, after| after.is_checkmate())),
+    ("to_move($)", |p, c| p.turn() == c),
+    ("subfen('8/p7/8/8/8/5N2/7P/8')", |p, _| {
+        has(p, Black, Pawn, (0, 6)) && has(p, White, Knight, (5, 2)) && has(p, White, Pawn, (7, 1))
+    }),
+    ("position('rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w')", |p, _| {
+        p.board() == Chess::default().board() && p.turn() == White
+    }),
+    ("pawn_structure('8/8/8/8/8/8/8/8')", |p, c| count(p, c, Pawn) + count(p, !c, Pawn) == 0),
+    ("on('Kq', 'g7 h8 b6')", |p, _| {
+        [(6, 6), (7, 7), (1, 5)].iter().any(|&s| has(p, White, King, s) || has(p, Black, Queen, s))
+    }),
+    ("on('.', e1)", |p, _| p.board().piece_at(Square::E1).is_none()),
+    ("popcount(pawns(white) & queenside) > popcount(pawns(black) & queenside)", |p, _| {
+        let [white, black] = Color::ALL.map(|c| men(p, c, Pawn).iter().filter(|s| s.0 < 4).count());
+        white > black
+    }),
+    ("any(knights($) & attackers(kings(enemy($))) & attackers(army(enemy($)) - kings))", |p, c| {
+        let board = p.board();
+        let hit = |s| {
+            (board.attacks_from(s) & board.by_color(!c))
+                .into_iter()
+                .map(|t| board.role_at(t))
+                .collect::<Vec<_>>()
+        };
+        board.by_piece(c.knight()).into_iter().any(|s| hit(s).contains(&Some(King)) && hit(s).len() > 1)
+    }),
+    ("any(ray(southwest, kings($)) & shift(east, rooks($)))", |p, c| {
+        let king = men(p, c, King)[0];
+        men(p, c, Rook).iter().any(|s| s.0 < 7 && (1..8).any(|i| (king.0 - i, king.1 - i) == (s.0 + 1, s.1)))
+    }),
+];
+
+const OF_MOVES: Table<fn(Move, Color, &Chess) -> bool> = &[
+    ("capture_made", |m, _, _| m.is_capture()),
+    ("capture_made(knight)", |m, _, _| m.capture() == Some(Knight)),
+    ("promotion_made(queen)", |m, _, _| m.promotion() == Some(Queen)),
+    ("en_passant_made", |m, _, _| m.is_en_passant()),
+    ("castled(black)", |m, mover, _| mover == Black && m.is_castle()),
+    ("move_made('K', any, g1)", |m, mover, _| {
+        mover == White
+            && m.role() == King
+            && m.castling_side().map_or(m.to() == Square::G1, CastlingSide::is_king_side)
+    }),
+    ("move_made(pawn, 7, 8)", |m, mover, _| mover == White && m.is_promotion()),
+    ("played(black, 'Nf6')", |m, mover, _| mover == Black && m.role() == Knight && m.to() == Square::F6),
+    ("played(white, 'Qh5+')", |m, mover, after| {
+        mover == White && m.role() == Queen && m.to() == Square::H5 && after.is_check()
+    }),
+];
+
+const OF_PLIES: Table<fn(&Trace, usize) -> bool> = &[
+    ("phase(opening)", |t, k| t.phases[k] == Phase::Opening),
+    ("phase(middlegame)", |t, k| t.phases[k] == Phase::Middlegame),
+    ("phase(endgame)", |t, k| t.phases[k] == Phase::Endgame),
+    ("ply(>, 62)", |_, k| k > 62),
+    ("ply(!=, 64)", |_, k| k != 64),
+    ("move_number(=, 30)", |t, k| t.positions[k].fullmoves().get() == 30),
+    ("move_number(<, 12)", |t, k| t.positions[k].fullmoves().get() < 12),
+    ("repetition(2)", |t, k| {
+        let key = |p: &Chess| {
+            (p.board().clone(), p.turn(), p.castles().castling_rights(), p.ep_square(EnPassantMode::Legal))
+        };
+        t.positions[..k]
+            .iter()
+            .any(|earlier| earlier.board() == t.positions[k].board() && key(earlier) == key(&t.positions[k]))
+    }),
+    ("clock(white, <, 4.5)", |t, k| {
+        let readings = (1..=k)
+            .rev()
+            .filter(|&j| t.positions[j].turn() == Black)
+            .find_map(|j| t.game.clocks.get(j - 1)?.millis());
+        readings.is_some_and(|millis| millis < 4500)
+    }),
+    ("eval(>=, 450)", |t, k| {
+        k > 0 && t.game.evals.get(k - 1).and_then(|eval| eval.centipawns()).is_some_and(|eval| eval >= 450)
+    }),
+    ("result(W)", |t, _| t.game.header.outcome == Outcome::WhiteWins),
+    ("white_elo_ge(2000)", |t, _| matches!(t.game.tags.get("WhiteElo"), Some("2400" | "70000"))),
+    ("elo_diff(>, 60000)", |t, _| {
+        t.game.tags.get("WhiteElo") == Some("70000") && t.game.tags.known("BlackElo").is_some()
+    }),
+    ("played_by('al*A')", |t, _| Color::ALL.iter().any(|&color| t.game.player(color) == Some("Alpha"))),
+    ("tag(event, 'cup*')", |t, _| t.game.tags.get("Event") != Some("Open")),
+    ("date_in('2020-01-01', '2020-12-31')", |t, _| t.game.tags.get("Date") == Some("2020.03.04")),
+    ("tc_category(bullet, correspondence)", |t, _| {
+        matches!(t.game.tags.get("TimeControl"), Some("60+0" | "1/1209600"))
+    }),
+    ("max_ply(64)", |t, _| t.game.words.len() <= 64),
+];
+
+/// Calls of the predicates, each with its naive twin.
+pub fn atoms() -> Vec<(String, Naive)> {
+    let mut atoms: Vec<(String, Naive)> = Vec::new();
+    for &(text, holds) in OF_BOARDS {
+        for color in Color::ALL.into_iter().filter(|color| color.is_white() || text.contains('$')) {
+            atoms.push((
+                text.replace('$', color.name()),
+                Rc::new(move |t| t.positions.iter().map(|p| holds(p, color)).collect()),
+            ));
+        }
+    }
+    for &(text, holds) in OF_MOVES {
+        let at_plies = move |t: &Trace| {
+            t.moves.iter().zip(&t.positions).map(|(m, p)| m.is_some_and(|m| holds(m, !p.turn(), p))).collect()
+        };
+        atoms.push((text.to_owned(), Rc::new(at_plies)));
+    }
+    for &(text, holds) in OF_PLIES {
+        atoms
+            .push((text.to_owned(), Rc::new(move |t| (0..t.positions.len()).map(|k| holds(t, k)).collect())));
+    }
+    atoms
+}
