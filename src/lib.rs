@@ -35,6 +35,8 @@ mod language;
 
 mod kernel;
 
+mod measures;
+
 mod corpus;
 
 mod compile;
@@ -48,6 +50,9 @@ mod sql;
 mod report;
 
 mod cli;
+
+#[cfg(feature = "python")]
+mod python;
 
 #[cfg(test)]
 mod testing;
@@ -63,6 +68,4 @@ pub use self::sql::{Rows, Session, SessionOptions};
 
 /// For the binary, the benchmarks and the fuzzers. Nothing here is promised.
 #[doc(hidden)]
-pub mod internals {
-    pub use crate::cli::main;
-}
+pub mod internals;

@@ -1,4 +1,8 @@
 //! Questions about a corpus that are more than a search.
 
 pub mod explorer;
+pub mod graph;
 pub mod heatmap;
+pub mod power_log;
+pub mod statistics;
+pub mod study;

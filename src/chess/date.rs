@@ -17,7 +17,7 @@ impl Date {
     /// `None` unless the calendar has such a date. Unknown parts are 0.
     pub fn new(year: u32, month: u32, day: u32) -> Option<Date> {
         let exists = year <= 9999 && NaiveDate::from_ymd_opt(year as i32, month.max(1), day.max(1)).is_some();
-        exists.then(|| Date(year << Date::YEAR_SHIFT | month << Date::MONTH_SHIFT | day))
+        exists.then_some(Date(year << Date::YEAR_SHIFT | month << Date::MONTH_SHIFT | day))
     }
 
     pub fn year(self) -> Option<u32> {

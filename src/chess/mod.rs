@@ -2,12 +2,15 @@
 
 mod date;
 mod game;
+pub mod geometry;
 mod header;
 mod notation;
 mod notes;
 mod phase;
 mod piece_set;
 mod planes;
+mod pseudo_legal;
+mod roster;
 mod route;
 mod state;
 mod word;
@@ -20,5 +23,6 @@ pub use notes::{Clock, Eval};
 pub use phase::{Phase, Phases};
 pub use piece_set::{PIECES, PieceSet, piece_index, role_name, role_value};
 pub use planes::Planes;
+pub use roster::{PieceId, Roster};
 pub use state::State;
 pub use word::{MoveParts, MoveWord, Special};

@@ -31,9 +31,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self, global: &Global) -> Result<()> {
-        if self.output.format.is_none() && self.output.format() == Format::Table {
-            self.output.format = Some(Format::Parquet);
-        }
+        self.output.default_to(Format::Parquet);
         let corpus = self.source.open()?;
         let (kind, usual): (_, Vec<&str>) = match self.table {
             Table::Games => (TableKind::Games, GameColumn::all().map(Keyword::name).collect()),

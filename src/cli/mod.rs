@@ -1,12 +1,17 @@
 //! The command line: one file a command.
 
+mod cluster;
 mod compile;
 mod explore;
 mod export;
+mod graph;
 mod heatmap;
 mod info;
 mod join;
+mod king_attack;
 mod options;
+mod paradox;
+mod power;
 mod predicates;
 mod progress;
 mod search;
@@ -56,6 +61,14 @@ enum Command {
     Heatmap(heatmap::Args),
     /// Draw a position of a game
     Show(show::Args),
+    /// Log and draw the Power of Position of games
+    Power(power::Args),
+    /// Export games as a knowledge graph
+    Graph(graph::Args),
+    /// Run the study of the king-attack encoder
+    KingAttack(king_attack::Args),
+    /// Search a position with the Paradox evaluation
+    Paradox(paradox::Args),
     /// Describe the predicates of the query language
     Predicates(predicates::Args),
     /// Say what a corpus holds
@@ -64,6 +77,8 @@ enum Command {
     Verify(verify::Args),
     /// Join corpora into one, without their PGN
     Join(join::Args),
+    /// Start a server of a cluster
+    Cluster(cluster::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -90,9 +105,14 @@ fn run(command: Command, global: &Global) -> Result<()> {
         Command::Explore(args) => args.run(global),
         Command::Heatmap(args) => args.run(global),
         Command::Show(args) => args.run(),
+        Command::Power(args) => args.run(global),
+        Command::Graph(args) => args.run(global),
+        Command::KingAttack(args) => args.run(),
+        Command::Paradox(args) => args.run(),
         Command::Predicates(args) => args.run(global),
         Command::Info(args) => args.run(),
         Command::Verify(args) => args.run(),
+        Command::Cluster(args) => args.run(global),
         Command::Join(args) => args.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,7 +1,8 @@
 //! Arguments that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
@@ -11,10 +12,12 @@ use super::progress::Progress;
 use super::say;
 use crate::compile::open_or_compile;
 use crate::corpus::{Corpus, Mode};
-use crate::language::{Library, Query};
+use crate::language::{Expr, Library, Query};
+use crate::measures::power::Weights;
 use crate::report::{Categories, Destination, Format, Layout, write_rows};
-use crate::sql::SessionOptions;
-use crate::{Error, Result, pgn};
+use crate::scan::{Plan, ScanOptions};
+use crate::sql::{Session, SessionOptions};
+use crate::{Error, Result};
 
 const MAX_THREADS: u64 = 4096;
 
@@ -23,10 +26,13 @@ const MAX_THREADS: u64 = 4096;
 pub struct Global {
     /// Threads to use [default: all cores]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_THREADS))]
-    threads: Option<u64>,
+    pub threads: Option<u64>,
     /// A file of your own predicates; may be given more than once
     #[arg(long, global = true, value_name = "FILE")]
     library: Vec<PathBuf>,
+    /// The constants of Power of Position, in TOML
+    #[arg(long, global = true, value_name = "FILE")]
+    weights: Option<PathBuf>,
     /// Memory for sorts, groupings and joins, such as 500M or 2G
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
     memory_limit: Option<usize>,
@@ -40,11 +46,20 @@ impl Global {
     }
 
     pub fn library(&self) -> Result<Library> {
-        let mut library = Library::default();
-        for path in &self.library {
-            library.define(&read_text(path)?, &path.to_string_lossy())?;
-        }
-        Ok(library)
+        Library::read(&self.library)
+    }
+
+    pub fn weights(&self) -> Result<Weights> {
+        self.weights.as_deref().map_or_else(|| Ok(Weights::default()), Weights::read)
+    }
+
+    /// For the games that match, or for all.
+    pub fn plan(&self, filter: Option<&str>) -> Result<Arc<Plan>> {
+        let query = filter.map(|text| self.query(text)).transpose()?;
+        Ok(Arc::new(Plan::new(
+            query.map_or(Expr::Constant(true), |query| query.of_games()),
+            ScanOptions::default(),
+        )))
     }
 
     /// Parses a query about games, and passes on its warning.
@@ -56,7 +71,12 @@ impl Global {
 
     pub fn session_options(&self) -> Result<SessionOptions> {
         let threads = self.threads.and_then(|threads| NonZeroUsize::new(threads as usize));
-        Ok(SessionOptions { threads, memory_limit: self.memory_limit, library: self.library()? })
+        Ok(SessionOptions {
+            threads,
+            memory_limit: self.memory_limit,
+            library: self.library()?,
+            weights: self.weights()?,
+        })
     }
 }
 
@@ -78,16 +98,6 @@ fn parse_size(text: &str) -> Result<usize, String> {
         .ok_or_else(|| "write a size such as 500M or 2G".to_owned())
 }
 
-/// A text file in any encoding that PGN may have. `-` is standard input.
-pub fn read_text(path: &Path) -> Result<String> {
-    if path == Path::new("-") {
-        pgn::read_text(std::io::stdin())
-    } else {
-        std::fs::File::open(path).and_then(pgn::read_text)
-    }
-    .map_err(Error::at(path))
-}
-
 #[derive(Args)]
 pub struct Source {
     /// A corpus folder; or a PGN file, which is compiled into your cache and reused until it changes
@@ -107,6 +117,28 @@ impl Source {
 }
 
 #[derive(Args)]
+pub struct Remote {
+    /// Run on the cluster whose scheduler is here, such as df://localhost:50050
+    #[arg(long, value_name = "URL")]
+    pub cluster: Option<String>,
+}
+
+impl Remote {
+    pub fn session(&self, corpus: &Corpus, global: &Global) -> Result<Session> {
+        let session = Session::new(corpus, &global.session_options()?)?;
+        match &self.cluster {
+            None => Ok(session),
+            #[cfg(feature = "cluster")]
+            Some(url) => {
+                crate::sql::cluster::connect(session, url, global.threads.map(|threads| threads as usize))
+            }
+            #[cfg(not(feature = "cluster"))]
+            Some(_) => Err(super::cluster::not_built()),
+        }
+    }
+}
+
+#[derive(Args)]
 pub struct Target {
     /// The corpus folder to write
     #[arg(short, long, value_name = "CORPUS")]
@@ -121,11 +153,7 @@ pub struct Target {
 
 impl Target {
     pub fn mode(&self) -> Mode {
-        match (self.append, self.overwrite) {
-            (true, _) => Mode::Append,
-            (_, true) => Mode::Overwrite,
-            _ => Mode::Create,
-        }
+        Mode::of_flags(self.append, self.overwrite)
     }
 }
 
@@ -149,6 +177,13 @@ impl Output {
     pub fn format(&self) -> Format {
         let fallback = if self.spreadsheet { Format::Csv } else { Format::Table };
         self.format.or_else(|| Format::of_path(self.output.as_deref()?)).unwrap_or(fallback)
+    }
+
+    /// For where neither `--format` nor the file's name says which.
+    pub fn default_to(&mut self, format: Format) {
+        if self.format.is_none() && self.format() == Format::Table {
+            self.format = Some(format);
+        }
     }
 
     pub fn destination(&self) -> Result<Destination> {

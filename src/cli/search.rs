@@ -1,17 +1,19 @@
 //! `plyscan search`
 
+use std::io::IsTerminal;
 use std::sync::Arc;
 use std::time::Instant;
 
 use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray};
 
-use super::options::{Global, Output, Source};
+use super::options::{Global, Output, Remote, Source};
 use super::{counted, say};
 use crate::Result;
 use crate::corpus::Corpus;
 use crate::language::Query;
 use crate::report::{Destination, Format, thousands};
-use crate::scan::{Plan, ScanOptions};
+use crate::scan::{Matches, Plan, ScanOptions};
+use crate::sql::TableKind;
 
 /// The rows that a terminal is shown unless more are asked for.
 const SCREENFUL: usize = 20;
@@ -26,42 +28,48 @@ pub struct Args {
     #[arg(long)]
     count: bool,
     /// Show the stages of the search, and how many games pass each
-    #[arg(long)]
+    #[arg(long, conflicts_with = "cluster")]
     explain: bool,
     /// List at most this many games [default: 20 in a terminal's table, else all]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    remote: Remote,
 }
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let query = global.query(&self.query)?;
         let corpus = self.source.open()?;
+        let session =
+            self.remote.cluster.is_some().then(|| self.remote.session(&corpus, global)).transpose()?;
+        let count =
+            || session.as_ref().map_or_else(|| corpus.count(&query), |session| session.count(&self.query));
         if self.explain {
-            self.explain(&corpus, &query)
+            return self.explain(&corpus, &query);
         } else if self.count {
-            self.print_count(corpus.count(&query)?)
-        } else {
-            self.list(&corpus, &query)
+            return Destination::put(self.output.output.as_deref(), &format!("{}\n", count()?));
         }
+        let mut matches = corpus.search(&query);
+        if let Some(session) = &session {
+            matches = matches.found_to_be(
+                session.table(TableKind::Games, Some(&self.query), &["game_id".to_owned()])?.integers()?,
+            );
+        }
+        self.list(&corpus, matches, count)
     }
 
-    fn print_count(&self, count: u64) -> Result<()> {
-        Destination::put(self.output.output.as_deref(), &format!("{count}\n"))
-    }
-
-    fn list(&self, corpus: &Corpus, query: &Query) -> Result<()> {
-        use std::io::IsTerminal;
+    fn list(&self, corpus: &Corpus, matches: Matches, count: impl Fn() -> Result<u64>) -> Result<()> {
         let on_screen = self.output.output.is_none()
             && self.output.format() == Format::Table
             && std::io::stdout().is_terminal();
         let limit = self.limit.unwrap_or(if on_screen { SCREENFUL } else { usize::MAX });
-        let matches = corpus.search(query).limit(limit);
+        let matches = matches.limit(limit);
         let listed = self.output.write_typed(&matches.schema(), matches, corpus)?;
         if on_screen || self.output.output.is_some() {
-            let all = if listed < limit as u64 { listed } else { corpus.count(query)? };
+            let all = if listed < limit as u64 { listed } else { count()? };
             let rest = if all > listed {
                 format!("; the first {} are listed (--limit N)", thousands(listed))
             } else {

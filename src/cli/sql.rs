@@ -3,9 +3,10 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use super::options::{Global, Output, Source, read_text};
+use super::options::{Global, Output, Remote, Source};
 use super::shell;
 use crate::corpus::Corpus;
+use crate::pgn::read_text_file;
 use crate::report::{Format, write_rows};
 use crate::sql::Session;
 use crate::{Error, Result};
@@ -22,6 +23,8 @@ pub struct Args {
     file: Option<PathBuf>,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    remote: Remote,
 }
 
 /// SQL may begin with a `--` comment, but then it has more than one line.
@@ -36,12 +39,12 @@ fn not_a_flag(text: &str) -> Result<String, String> {
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let corpus = self.source.open()?;
-        let session = Session::new(&corpus, &global.session_options()?)?;
+        let session = self.remote.session(&corpus, global)?;
         let text = match (self.sql, self.file) {
             (Some(text), _) => text,
-            (_, Some(path)) => read_text(&path)?,
+            (_, Some(path)) => read_text_file(&path)?,
             _ if std::io::stdin().is_terminal() => return shell::run(session, &corpus, self.output),
-            _ => read_text(Path::new("-"))?,
+            _ => read_text_file(Path::new("-"))?,
         };
         run_script(&session, &corpus, &text, &self.output).map(drop)
     }

@@ -17,7 +17,7 @@ pub struct Openings {
 impl Openings {
     /// Reads a table with the columns `eco`, `name` and `pgn`, separated by tabs, commas or semicolons.
     pub fn read(path: &Path) -> Result<Openings> {
-        let text = std::fs::File::open(path).and_then(pgn::read_text).map_err(Error::at(path))?;
+        let text = pgn::read_text_file(path)?;
         let problem =
             |line: u64, reason: String| Error::Input { input: format!("{}:{line}", path.display()), reason };
         let (delimiter, heading_line, [eco, name, moves]) = find_heading(&text)

@@ -95,6 +95,7 @@ impl Manifest {
     }
 
     /// Differs between corpora whose contents do.
+    #[cfg(feature = "cluster")]
     pub fn fingerprint(&self) -> u32 {
         self.checksum
     }

@@ -33,6 +33,16 @@ pub enum Mode {
     Overwrite,
 }
 
+impl Mode {
+    pub(crate) fn of_flags(append: bool, overwrite: bool) -> Mode {
+        match (append, overwrite) {
+            (true, _) => Mode::Append,
+            (_, true) => Mode::Overwrite,
+            _ => Mode::Create,
+        }
+    }
+}
+
 pub struct Transaction {
     folder: PathBuf,
     made_folder: bool,

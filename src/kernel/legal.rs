@@ -1,6 +1,6 @@
 //! Questions that need the legal moves, for the few positions that vector filters leave.
 
-use shakmaty::{Bitboard, File, Move, Position, Rank, Role, Square, attacks};
+use shakmaty::{Bitboard, File, Move, Position, Rank, Role, attacks};
 
 use crate::chess::{MoveWord, Planes, State};
 use crate::language::Legal;
@@ -49,7 +49,8 @@ fn may_mate(state: &State) -> bool {
         planes.pieces(role.of(mover)).into_iter().any(|from| {
             let lifted = without_king.without(from);
             let uncovers = screens.contains(from) && lifted.attackers(king, mover).any();
-            let targets = reach(state, role, from) & !own & if uncovers { Bitboard::FULL } else { checks };
+            let targets = state.pseudo_legal_targets(role.of(mover), from)
+                & if uncovers { Bitboard::FULL } else { checks };
             targets.into_iter().any(|to| {
                 let after = lifted.without(to) ^ Planes::only(role.of(mover), Bitboard::from(to).0);
                 (attacks::king_attacks(king) & !after.side(!mover))
@@ -58,12 +59,4 @@ fn may_mate(state: &State) -> bool {
             })
         })
     })
-}
-
-/// At least the squares that the piece can move to.
-fn reach(state: &State, role: Role, from: Square) -> Bitboard {
-    let occupied = state.planes.occupied();
-    let attacked = attacks::attacks(from, role.of(state.turn), occupied);
-    let push = |squares: Bitboard| squares.shift(state.turn.fold_wb(8, -8)) & !occupied;
-    if role == Role::Pawn { (attacked & occupied) | push(push(from.into()) | from) } else { attacked }
 }

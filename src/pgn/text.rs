@@ -1,10 +1,14 @@
 //! Encodings, and the Unicode spellings of what PGN writes in ASCII.
 
 use std::borrow::Cow;
-use std::io::{self, Cursor, Read};
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read};
+use std::path::Path;
 
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::{Error, Result};
 
 /// Turns UTF-16, with or without a byte-order mark, into UTF-8. Other bytes pass unchanged.
 pub fn decoded<'a>(mut input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
@@ -26,13 +30,21 @@ pub fn decoded<'a>(mut input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> 
     };
     let whole = Cursor::new(head).chain(input);
     Ok(match encoding {
-        Some(_) => Box::new(DecodeReaderBytesBuilder::new().encoding(encoding).build(whole)),
+        // Given a buffer of a few bytes, the decoder would lose the end of a last, broken character.
+        Some(_) => Box::new(BufReader::new(DecodeReaderBytesBuilder::new().encoding(encoding).build(whole))),
         None => Box::new(whole),
     })
 }
 
 /// A whole text file in any of the encodings of PGN, with `\n` for every kind of line end.
-pub fn read_text(input: impl Read) -> io::Result<String> {
+/// `-` is standard input.
+pub fn read_text_file(path: &Path) -> Result<String> {
+    let text =
+        if path == Path::new("-") { read_text(io::stdin()) } else { File::open(path).and_then(read_text) };
+    text.map_err(Error::at(path))
+}
+
+fn read_text(input: impl Read) -> io::Result<String> {
     const MAX_BYTES: u64 = 64 << 20;
     let mut bytes = Vec::new();
     if decoded(input)?.take(MAX_BYTES).read_to_end(&mut bytes)? as u64 == MAX_BYTES {

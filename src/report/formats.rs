@@ -84,10 +84,7 @@ pub fn write_rows(
         }
         Format::Json => each(&mut |batch| out.text(&text::json_lines(batch)?))?,
         Format::Parquet => {
-            let properties =
-                WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::default()));
-            let properties = properties.set_max_row_group_row_count(Some(1 << 18)).build();
-            let mut writer = ArrowWriter::try_new(&mut *out, schema.clone(), Some(properties))?;
+            let mut writer = parquet_writer(out, schema)?;
             each(&mut |batch| Ok(writer.write(batch)?))?;
             writer.close()?;
         }
@@ -107,7 +104,19 @@ pub fn write_rows(
     Ok(rows)
 }
 
-struct Csv {
+pub(super) fn parquet_writer<'a>(
+    out: &'a mut Destination,
+    schema: &SchemaRef,
+) -> Result<ArrowWriter<&'a mut Destination>> {
+    let properties = WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::default()));
+    Ok(ArrowWriter::try_new(
+        out,
+        schema.clone(),
+        Some(properties.set_max_row_group_row_count(Some(1 << 18)).build()),
+    )?)
+}
+
+pub(super) struct Csv {
     /// Until the first write, so that a query that fails at once prints nothing.
     heading: Option<Vec<String>>,
     spreadsheet: bool,
@@ -115,7 +124,7 @@ struct Csv {
 }
 
 impl Csv {
-    fn start(schema: &SchemaRef, spreadsheet: bool) -> Csv {
+    pub fn start(schema: &SchemaRef, spreadsheet: bool) -> Csv {
         let fields = schema.fields();
         let is_text = |data_type: &DataType| !(data_type.is_numeric() || data_type.is_temporal());
         Csv {
@@ -126,7 +135,7 @@ impl Csv {
         }
     }
 
-    fn write(&mut self, batch: &RecordBatch, out: &mut Destination) -> Result<()> {
+    pub fn write(&mut self, batch: &RecordBatch, out: &mut Destination) -> Result<()> {
         let failed = |error: &dyn std::error::Error| Error::Invalid(format!("cannot write CSV: {error}"));
         let with_mark = self.spreadsheet && self.heading.is_some();
         let mut writer = csv::Writer::from_writer(if with_mark { "\u{feff}".into() } else { Vec::new() });

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{Plan, ScanOptions, Tracer};
 use crate::Result;
-use crate::chess::Keyword;
+use crate::chess::{GameId, Keyword};
 use crate::corpus::{Corpus, GameColumn, Unit};
 use crate::kernel::Bits;
 use crate::language::Query;
@@ -30,6 +30,8 @@ pub struct Matches {
 
 struct Search {
     plan: Plan,
+    /// The ids that match, rising, if they were found elsewhere.
+    found: Option<Vec<u64>>,
     witness: Option<Tracer>,
     schema: SchemaRef,
     /// How many more rows are wanted.
@@ -50,6 +52,7 @@ impl Corpus {
             .chain(shown.map(|(name, data_type)| Field::new(name, data_type, true)));
         let search = Search {
             plan: Plan::of_query(query, options),
+            found: None,
             witness: query.of_games().witness().map(|witness| Tracer::new(&[witness], options)),
             schema: Arc::new(Schema::new(fields.collect::<Vec<_>>())),
             limit: usize::MAX,
@@ -62,6 +65,12 @@ impl Matches {
     /// The columns of every batch.
     pub fn schema(&self) -> SchemaRef {
         self.search.schema.clone()
+    }
+
+    /// Takes the matching games as given, and only finds their plies.
+    pub(crate) fn found_to_be(mut self, ids: Vec<u64>) -> Matches {
+        self.search.found = Some(ids);
+        self
     }
 
     /// Stops after this many games.
@@ -99,7 +108,13 @@ impl Iterator for Matches {
 
 impl Search {
     fn batch(&self, unit: &Unit) -> Result<RecordBatch> {
-        let places: Vec<usize> = self.plan.select(unit)?.0.iter().take(self.limit).collect();
+        let places: Vec<usize> = match &self.found {
+            None => self.plan.select(unit)?.0.iter().take(self.limit).collect(),
+            Some(ids) => {
+                let from_here = &ids[ids.partition_point(|&id| id < unit.id(0).0)..];
+                from_here.iter().map_while(|&id| unit.place_of(GameId(id))).take(self.limit).collect()
+            }
+        };
         if places.is_empty() {
             return Ok(RecordBatch::new_empty(self.schema.clone()));
         }

@@ -1,6 +1,7 @@
 //! The stages that decide a game expression, and their run over a corpus.
 
 use std::ops::Add;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -9,6 +10,7 @@ use super::header_tests::HeaderTester;
 use super::replay_stage::ReplayStage;
 use super::sieve::Sieve;
 use crate::Result;
+use crate::chess::{Game, GameId};
 use crate::corpus::{Corpus, Unit};
 use crate::kernel::{Bits, VectorLevel};
 use crate::language::{Expr, Query};
@@ -126,6 +128,34 @@ impl Plan {
         let units = corpus.units();
         let funnels = units.par_iter().with_max_len(4).map(|unit| Ok(self.select(unit)?.1));
         funnels.try_reduce(Funnel::default, |a, b| Ok(a + b))
+    }
+
+    /// The whole games that match, in order, as they are asked for.
+    pub(crate) fn games(
+        self: Arc<Self>,
+        corpus: &Corpus,
+    ) -> impl Iterator<Item = Result<(GameId, Game)>> + Send + use<> {
+        self.games_where(corpus, |_, _| Ok(()))
+    }
+
+    /// The same, of those that `narrow` leaves once the header predicates have had their turn.
+    pub(crate) fn games_where<F: Fn(&Unit, &mut Bits) -> Result<()> + Send>(
+        self: Arc<Self>,
+        corpus: &Corpus,
+        narrow: F,
+    ) -> impl Iterator<Item = Result<(GameId, Game)>> + Send + use<F> {
+        let of_unit = move |unit: Unit| -> Result<Vec<_>> {
+            let mut games = self.select_by_headers(&unit)?;
+            narrow(&unit, &mut games)?;
+            self.retain_by_moves(&unit, &mut games)?;
+            let places: Vec<usize> = games.iter().collect();
+            let games = if places.is_empty() { Vec::new() } else { unit.games(&places)? };
+            Ok(places.into_iter().map(|place| unit.id(place)).zip(games).map(Ok).collect())
+        };
+        corpus
+            .units()
+            .into_iter()
+            .flat_map(move |unit| of_unit(unit).unwrap_or_else(|error| vec![Err(error)]))
     }
 
     /// What each of the three stages does, if anything.

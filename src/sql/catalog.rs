@@ -8,10 +8,12 @@ use datafusion::logical_expr::ScalarUDF;
 use datafusion::prelude::SessionContext;
 
 use super::errors::from_engine;
+use super::streamed::Streamed;
 use super::table::{Table, TableKind};
-use super::{functions, read_plies, rejects, shared_replay, table_functions};
-use crate::corpus::Corpus;
+use super::{functions, graph_tables, read_plies, shared_replay, table_functions};
+use crate::corpus::{Corpus, Reject};
 use crate::language::Library;
+use crate::measures::power::Weights;
 use crate::{Error, Result};
 
 /// What tables and functions share.
@@ -19,13 +21,13 @@ use crate::{Error, Result};
 pub struct Catalog {
     pub corpus: Corpus,
     pub library: Library,
+    pub weights: Weights,
 }
 
 impl Catalog {
     /// `builder` has DataFusion's own functions.
     pub fn extend(self: &Arc<Self>, builder: SessionStateBuilder) -> Result<SessionState> {
-        let mut state =
-            builder.with_optimizer_rule(Arc::new(shared_replay::SharedReplay(self.clone()))).build();
+        let mut state = builder.with_optimizer_rule(Arc::new(shared_replay::SharedReplay)).build();
         for function in functions::built_in(self) {
             register(&mut state, function)?;
         }
@@ -41,17 +43,26 @@ impl Catalog {
             }
             register(&mut state, function)?;
         }
-        for (name, function) in table_functions::all(self).into_iter().chain([read_plies::function()]) {
-            state.register_udtf(name, function);
+        for (name, function) in table_functions::all(self)
+            .into_iter()
+            .chain([read_plies::function()])
+            .chain(graph_tables::functions(self))
+        {
+            state.register_udtf(&name, function);
         }
         Ok(state)
     }
 
     pub fn register_tables(self: &Arc<Self>, context: &SessionContext) -> Result<()> {
+        let corpus = self.corpus.clone();
         let tables: [(&str, Arc<dyn TableProvider>); 3] = [
             ("games", Arc::new(Table::new(self.clone(), TableKind::Games, None)?)),
             ("plies", Arc::new(Table::new(self.clone(), TableKind::Plies, None)?)),
-            ("rejects", rejects::table(&self.corpus).map_err(from_engine)?),
+            (
+                "rejects",
+                Streamed::table(Reject::schema(), move || Box::new(corpus.reject_batches()))
+                    .map_err(from_engine)?,
+            ),
         ];
         tables
             .into_iter()

@@ -5,12 +5,13 @@ mod catalog;
 pub mod cluster;
 mod errors;
 mod functions;
+mod graph_tables;
 mod pushdown;
 mod read_plies;
-mod rejects;
 mod scan_exec;
 mod session;
 mod shared_replay;
+mod streamed;
 mod table;
 mod table_functions;
 

@@ -21,7 +21,9 @@ use crate::language::Glob;
 use crate::{Error, Result};
 
 pub fn function() -> Named {
-    of_text("read_plies", |path, _| open(Path::new(path)))
+    of_text("read_plies".to_owned(), |path| {
+        open(Path::new(path.ok_or_else(|| Error::Invalid("read_plies needs a path".to_owned()))?))
+    })
 }
 
 fn open(path: &Path) -> datafusion::error::Result<Arc<dyn TableProvider>> {

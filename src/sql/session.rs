@@ -4,11 +4,13 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use arrow::array::RecordBatch;
-use arrow::datatypes::SchemaRef;
+use arrow::array::{AsArray, RecordBatch};
+use arrow::datatypes::{Int64Type, SchemaRef};
 use datafusion::execution::memory_pool::FairSpillPool;
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
-use datafusion::execution::{SendableRecordBatchStream, SessionStateBuilder};
+use datafusion::execution::{SendableRecordBatchStream, SessionState, SessionStateBuilder};
+use datafusion::functions_aggregate::count::count_all;
+use datafusion::logical_expr::LogicalPlan;
 use datafusion::prelude::{DataFrame, SessionConfig, SessionContext, ident};
 use datafusion::sql::parser::{DFParser, Statement};
 use datafusion::sql::sqlparser::dialect::GenericDialect;
@@ -21,6 +23,7 @@ use super::errors::from_engine;
 use super::table::{Table, TableKind};
 use crate::corpus::Corpus;
 use crate::language::Library;
+use crate::measures::power::Weights;
 use crate::{Error, Result};
 
 /// How to set up a [`Session`]. Start from [`Default`] and set the fields that you need.
@@ -33,18 +36,23 @@ pub struct SessionOptions {
     pub memory_limit: Option<usize>,
     /// Definitions for queries to use. Each is also a SQL function.
     pub library: Library,
+    pub(crate) weights: Weights,
 }
 
 /// Asked several times a second while a statement runs. An error ends the statement.
 type Interrupt = Arc<dyn Fn() -> Result<()> + Send + Sync>;
 
+/// Gives the state in which a plan runs, if that is on a cluster.
+type Remote = Box<dyn Fn(&LogicalPlan) -> Option<SessionState> + Send + Sync>;
+
 /// Runs SQL on a corpus. Its calls block, so do not make them from an async task.
 ///
 /// The crate's front page has an example.
 pub struct Session {
-    context: SessionContext,
+    pub(super) context: SessionContext,
     catalog: Arc<Catalog>,
     driver: Driver,
+    pub(super) remote: Remote,
 }
 
 #[derive(Clone)]
@@ -70,16 +78,6 @@ impl Driver {
 impl Session {
     /// A session with the tables and functions that `docs/sql.md` lists.
     pub fn new(corpus: &Corpus, options: &SessionOptions) -> Result<Session> {
-        Session::with_context(corpus, options, |catalog, builder, _| {
-            Ok(SessionContext::new_with_state(catalog.extend(builder)?))
-        })
-    }
-
-    pub(super) fn with_context(
-        corpus: &Corpus,
-        options: &SessionOptions,
-        make_context: impl FnOnce(&Arc<Catalog>, SessionStateBuilder, &Runtime) -> Result<SessionContext>,
-    ) -> Result<Session> {
         let threads =
             options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let runtime = start_runtime(threads)?;
@@ -94,12 +92,17 @@ impl Session {
             .with_config(config)
             .with_runtime_env(environment)
             .with_default_features();
-        let catalog = Arc::new(Catalog { corpus: corpus.clone(), library: options.library.clone() });
-        let context = make_context(&catalog, builder, &runtime)?;
+        let catalog = Arc::new(Catalog {
+            corpus: corpus.clone(),
+            library: options.library.clone(),
+            weights: options.weights,
+        });
+        let context = SessionContext::new_with_state(catalog.extend(builder)?);
         catalog.register_tables(&context)?;
         Ok(Session {
             context,
             catalog,
+            remote: Box::new(|_| None),
             driver: Driver { runtime: Arc::new(runtime), interrupt: Arc::new(|| Ok(())) },
         })
     }
@@ -141,8 +144,18 @@ impl Session {
         self.rows(frame.map_err(from_engine)?)
     }
 
+    /// The number of games that match a query.
+    pub(crate) fn count(&self, query: &str) -> Result<u64> {
+        let table = Arc::new(Table::new(self.catalog.clone(), TableKind::Games, Some(query))?);
+        let frame =
+            self.context.read_table(table).and_then(|frame| frame.aggregate(Vec::new(), vec![count_all()]));
+        Ok(self.rows(frame.map_err(from_engine)?)?.integers()?.into_iter().sum())
+    }
+
     fn rows(&self, frame: DataFrame) -> Result<Rows> {
-        let stream = self.driver.wait(frame.execute_stream())?;
+        let (local, plan) = frame.into_parts();
+        let stream =
+            self.driver.wait(DataFrame::new((self.remote)(&plan).unwrap_or(local), plan).execute_stream())?;
         Ok(Rows { schema: stream.schema(), stream: Some(stream), driver: self.driver.clone() })
     }
 
@@ -197,6 +210,17 @@ impl Rows {
     /// The columns of every batch.
     pub fn schema(&self) -> SchemaRef {
         self.schema.clone()
+    }
+
+    /// The first column, which holds counts or ids.
+    pub(crate) fn integers(self) -> Result<Vec<u64>> {
+        let mut integers = Vec::new();
+        for batch in self {
+            integers.extend(
+                batch?.column(0).as_primitive::<Int64Type>().values().iter().map(|&integer| integer as u64),
+            );
+        }
+        Ok(integers)
     }
 }
 

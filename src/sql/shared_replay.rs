@@ -3,8 +3,6 @@
 //! Each call becomes a field of one `replay_once(score, ...)`, which DataFusion's elimination of
 //! common subexpressions then computes once.
 
-use std::sync::Arc;
-
 use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion::error::Result;
 use datafusion::functions::core::expr_ext::FieldAccessor;
@@ -12,11 +10,10 @@ use datafusion::logical_expr::expr_rewriter::NamePreserver;
 use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlan};
 use datafusion::optimizer::{ApplyOrder, OptimizerConfig, OptimizerRule};
 
-use super::catalog::Catalog;
 use super::functions::{Answer, LiteralCall, ReplayOnce};
 
 #[derive(Debug)]
-pub struct SharedReplay(pub Arc<Catalog>);
+pub struct SharedReplay;
 
 impl OptimizerRule for SharedReplay {
     fn name(&self) -> &str {
@@ -47,10 +44,15 @@ impl OptimizerRule for SharedReplay {
                 Ok(TreeNodeRecursion::Continue)
             })
         })?;
-        let Some(score) = score.filter(|_| calls.len() > 1) else {
+        let literal_calls: Vec<_> = calls.iter().filter_map(LiteralCall::of).collect();
+        let [first, _, ..] = &literal_calls[..] else {
             return Ok(Transformed::no(plan));
         };
-        let shared = ReplayOnce::call(&self.0, score, calls.iter().filter_map(LiteralCall::of));
+        let shared = ReplayOnce::call(
+            &first.function.catalog.clone(),
+            first.subject.clone(),
+            literal_calls.into_iter(),
+        );
         let names = NamePreserver::new(&plan);
         plan.map_expressions(|root| {
             let name = names.save(&root);

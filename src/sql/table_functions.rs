@@ -3,49 +3,54 @@
 use std::fmt;
 use std::sync::Arc;
 
-use datafusion::catalog::{Session, TableFunctionArgs, TableFunctionImpl, TableProvider};
-use datafusion::common::plan_datafusion_err;
+use datafusion::catalog::{TableFunctionArgs, TableFunctionImpl, TableProvider};
+use datafusion::common::plan_err;
 use datafusion::error::Result;
 use datafusion::logical_expr::Expr as SqlExpr;
 
 use super::catalog::Catalog;
 use super::table::{Table, TableKind};
 
-type Open = dyn Fn(&str, &dyn Session) -> Result<Arc<dyn TableProvider>> + Send + Sync;
-pub type Named = (&'static str, Arc<dyn TableFunctionImpl>);
+type Open = dyn Fn(Option<&str>) -> Result<Arc<dyn TableProvider>> + Send + Sync;
+pub type Named = (String, Arc<dyn TableFunctionImpl>);
 
 struct OfText {
-    name: &'static str,
+    name: String,
     open: Box<Open>,
 }
 
+/// `open` gets `None` from a call without arguments.
 pub fn of_text(
-    name: &'static str,
-    open: impl Fn(&str, &dyn Session) -> Result<Arc<dyn TableProvider>> + Send + Sync + 'static,
+    name: String,
+    open: impl Fn(Option<&str>) -> Result<Arc<dyn TableProvider>> + Send + Sync + 'static,
 ) -> Named {
-    (name, Arc::new(OfText { name, open: Box::new(open) }))
+    (name.clone(), Arc::new(OfText { name, open: Box::new(open) }))
 }
 
 impl TableFunctionImpl for OfText {
     fn call_with_args(&self, args: TableFunctionArgs<'_, '_>) -> Result<Arc<dyn TableProvider>> {
-        let text =
-            if let [SqlExpr::Literal(value, _)] = args.exprs() { value.try_as_str().flatten() } else { None };
-        let text =
-            text.ok_or_else(|| plan_datafusion_err!("{} takes one text in single quotes", self.name))?;
-        (self.open)(text, args.session())
+        match args.exprs() {
+            [] => (self.open)(None),
+            [SqlExpr::Literal(value, _)] if let Some(Some(text)) = value.try_as_str() => {
+                (self.open)(Some(text))
+            }
+            _ => plan_err!("{} takes one text in single quotes", self.name),
+        }
     }
 }
 
 impl fmt::Debug for OfText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name)
+        f.write_str(&self.name)
     }
 }
 
 pub fn all(catalog: &Arc<Catalog>) -> Vec<Named> {
-    let search = |(name, kind)| {
+    let search = |(name, kind): (&str, _)| {
         let catalog = catalog.clone();
-        of_text(name, move |query, _| Ok(Arc::new(Table::new(catalog.clone(), kind, Some(query))?)))
+        of_text(name.to_owned(), move |query| {
+            Ok(Arc::new(Table::new(catalog.clone(), kind, Some(query.unwrap_or("")))?))
+        })
     };
     [("search", TableKind::Games), ("search_plies", TableKind::Plies)].map(search).to_vec()
 }
@@ -55,6 +60,7 @@ pub fn help() -> impl Iterator<Item = (String, String)> {
         ("search('QUERY')", "The rows of games that match"),
         ("search_plies('P')", "The rows of plies at which P holds"),
         ("read_plies('PATH')", "Stored or exported bitboard Parquet, with board"),
+        ("graph_NAME(['QUERY'])", "A relation of the knowledge graph, such as graph_controls or graph_piece"),
     ];
     lines.into_iter().map(|(usage, meaning)| (usage.to_owned(), meaning.to_owned()))
 }

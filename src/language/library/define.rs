@@ -1,5 +1,7 @@
 //! Library files: `define name(parameters) = expression`, one after another.
 
+use std::path::PathBuf;
+
 use shakmaty::Bitboard;
 
 use super::{Body, Definition, Library, Yields};
@@ -11,10 +13,20 @@ use crate::language::query::check_size;
 use crate::language::signature::{Kind, Parameter, Signature};
 use crate::language::value::Value;
 use crate::language::{Expr, Level, QueryError, Set};
+use crate::pgn::read_text_file;
 
 const RESERVED: [&str; 5] = ["and", "or", "not", "define", "enemy"];
 
 impl Library {
+    /// The definitions of these files, in this order.
+    pub(crate) fn read(paths: &[PathBuf]) -> crate::Result<Library> {
+        let mut library = Library::default();
+        for path in paths {
+            library.define(&read_text_file(path)?, &path.to_string_lossy())?;
+        }
+        Ok(library)
+    }
+
     /// Adds the definitions in `text`, or none of them. `origin` names the text in errors.
     /// A definition may use the built-in names and those before it.
     pub fn define(&mut self, text: &str, origin: &str) -> Result<(), QueryError> {

@@ -193,6 +193,7 @@ impl Library {
         })
     }
 
+    #[cfg(feature = "cluster")]
     pub(crate) fn sources(&self) -> &[String] {
         &self.sources
     }

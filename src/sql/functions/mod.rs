@@ -1,6 +1,7 @@
 //! The scalar functions.
 
 mod boards;
+mod measures;
 mod parameters;
 mod plain;
 mod query;
@@ -18,16 +19,36 @@ use self::plain::Plain;
 use self::query::QueryFunction;
 use super::catalog::Catalog;
 
-fn plain() -> impl Iterator<Item = Plain> {
-    boards::all().into_iter()
+/// Those that are the same in every session.
+fn universal() -> impl Iterator<Item = Plain> {
+    boards::all().into_iter().chain(measures::others())
+}
+
+fn plain(catalog: &Arc<Catalog>) -> impl Iterator<Item = Plain> {
+    universal()
+        .chain(measures::of_power(catalog.weights).into_iter().map(|function| function.belonging_to(catalog)))
 }
 
 pub fn built_in(catalog: &Arc<Catalog>) -> Vec<ScalarUDF> {
     let of_queries = QueryFunction::all(catalog).filter(QueryFunction::is_builtin).map(ScalarUDF::from);
-    of_queries
-        .chain(plain().map(ScalarUDF::from))
-        .chain([ReplayOnce::new(catalog).into(), board_from_columns()])
-        .collect()
+    let others =
+        plain(catalog).map(ScalarUDF::from).chain([ReplayOnce::new(catalog).into(), board_from_columns()]);
+    of_queries.chain(others).collect()
+}
+
+/// The functions that a server can have before it knows any corpus.
+#[cfg(feature = "cluster")]
+pub fn without_catalog() -> impl Iterator<Item = ScalarUDF> {
+    universal().map(ScalarUDF::from).chain([board_from_columns()])
+}
+
+/// The catalog that a function depends on, if it is one of ours and does.
+#[cfg(feature = "cluster")]
+pub fn catalog_of(function: &ScalarUDF) -> Option<&Arc<Catalog>> {
+    let inner = function.inner();
+    let of_query = inner.downcast_ref::<QueryFunction>().map(|function| &function.catalog);
+    let of_replay = inner.downcast_ref::<ReplayOnce>().map(|function| &function.catalog);
+    of_query.or(of_replay).or_else(|| inner.downcast_ref::<Plain>()?.catalog.as_ref())
 }
 
 /// Those of the user's library.
@@ -37,7 +58,7 @@ pub fn defined(catalog: &Arc<Catalog>) -> Vec<ScalarUDF> {
 
 /// The usage and meaning of each function.
 pub fn help(catalog: &Arc<Catalog>) -> Vec<(String, String)> {
-    plain()
+    plain(catalog)
         .map(|function| function.help())
         .chain(QueryFunction::all(catalog).map(|function| function.help()))
         .collect()

@@ -2,24 +2,36 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray};
-use arrow::datatypes::{DataType, Int64Type};
-use datafusion::logical_expr::{ColumnarValue, ScalarFunctionArgs, ScalarUDFImpl, Signature};
+use arrow::array::{Array, ArrayRef, AsArray, new_empty_array};
+use arrow::datatypes::{DataType, Field, FieldRef, Int64Type};
+use datafusion::common::plan_err;
+use datafusion::logical_expr::{
+    ColumnarValue, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDFImpl, Signature,
+};
 
 use super::parameters::{self, Parameter, identified_by_name};
 use crate::Result;
 use crate::chess::Ply;
 use crate::corpus::board;
+use crate::sql::catalog::Catalog;
 
 type Run = dyn Fn(&Arguments) -> Result<ArrayRef> + Send + Sync;
+
+enum Returns {
+    Always(DataType),
+    /// By the second argument, a literal number that may be left out.
+    Sized(fn(Option<i64>) -> Result<DataType>),
+}
 
 pub struct Plain {
     /// `name(first, second[, third])`: what is in brackets may be left out.
     usage: &'static str,
     meaning: &'static str,
     parameters: &'static [Parameter],
-    returns: DataType,
+    returns: Returns,
     run: Arc<Run>,
+    /// Set where `run` has settings of a session in it.
+    pub catalog: Option<Arc<Catalog>>,
 }
 
 identified_by_name!(Plain);
@@ -32,7 +44,32 @@ impl Plain {
         returns: DataType,
         run: impl Fn(&Arguments) -> Result<ArrayRef> + Send + Sync + 'static,
     ) -> Plain {
-        Plain { usage, meaning, parameters, returns, run: Arc::new(run) }
+        Plain {
+            usage,
+            meaning,
+            parameters,
+            returns: Returns::Always(returns),
+            run: Arc::new(run),
+            catalog: None,
+        }
+    }
+
+    pub fn sized(
+        usage: &'static str,
+        meaning: &'static str,
+        parameters: &'static [Parameter],
+        returns: fn(Option<i64>) -> Result<DataType>,
+        run: impl Fn(&Arguments) -> Result<ArrayRef> + Send + Sync + 'static,
+    ) -> Plain {
+        Plain {
+            returns: Returns::Sized(returns),
+            ..Plain::new(usage, meaning, parameters, DataType::Null, run)
+        }
+    }
+
+    pub fn belonging_to(mut self, catalog: &Arc<Catalog>) -> Plain {
+        self.catalog = Some(catalog.clone());
+        self
     }
 
     pub fn help(&self) -> (String, String) {
@@ -59,10 +96,29 @@ impl ScalarUDFImpl for Plain {
     }
 
     fn return_type(&self, _: &[DataType]) -> datafusion::error::Result<DataType> {
-        Ok(self.returns.clone())
+        match &self.returns {
+            Returns::Always(data_type) => Ok(data_type.clone()),
+            Returns::Sized(of_size) => Ok(of_size(None)?),
+        }
+    }
+
+    fn return_field_from_args(&self, call: ReturnFieldArgs<'_>) -> datafusion::error::Result<FieldRef> {
+        let data_type = match (&self.returns, call.scalar_arguments.get(1)) {
+            (Returns::Sized(of_size), Some(size)) => {
+                match size.and_then(|size| size.to_string().parse().ok()) {
+                    Some(size) => of_size(Some(size))?,
+                    None => return plan_err!("the second argument of {} is a plain number", self.usage),
+                }
+            }
+            _ => self.return_type(&[])?,
+        };
+        Ok(Arc::new(Field::new(self.name(), data_type, true)))
     }
 
     fn invoke_with_args(&self, call: ScalarFunctionArgs) -> datafusion::error::Result<ColumnarValue> {
+        if call.number_rows == 0 {
+            return Ok(ColumnarValue::Array(new_empty_array(call.return_type())));
+        }
         let arrays = call.args.into_iter().map(|argument| argument.into_array(call.number_rows));
         Ok(ColumnarValue::Array((self.run)(&Arguments(arrays.collect::<Result<_, _>>()?))?))
     }

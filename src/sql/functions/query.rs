@@ -95,7 +95,7 @@ pub struct QueryFunction {
     meaning: String,
     source: Source,
     answer: Answer,
-    catalog: Arc<Catalog>,
+    pub catalog: Arc<Catalog>,
     compiled: Mutex<HashMap<Vec<String>, Arc<Compiled>>>,
 }
 

@@ -18,7 +18,7 @@ use crate::sql::catalog::Catalog;
 use crate::{Error, Result};
 
 pub struct ReplayOnce {
-    catalog: Arc<Catalog>,
+    pub catalog: Arc<Catalog>,
     signature: Signature,
     last: Mutex<Option<Arc<Compiled>>>,
 }

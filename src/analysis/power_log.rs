@@ -1,0 +1,236 @@
+//! The Power of Position log: one record a ply. `docs/power-log.schema.json` describes it.
+
+use serde_json::{Value, json};
+use shakmaty::{Bitboard, Color, File, Role, Square};
+
+use crate::chess::{GameId, Keyword, MoveWord, PieceId, Roster, Score, role_name};
+use crate::measures::power::{Field, Friction, Influence, Weights};
+
+/// A ply with the identities of its pieces.
+struct Scene<'a> {
+    field: Field<'a>,
+    roster: Roster,
+    pieces: Vec<Influence>,
+}
+
+pub fn records(id: GameId, score: Score<'_>, weights: &Weights) -> impl Iterator<Item = Value> {
+    let (mut roster, mut before) = (Roster::new(&score.start.planes), None);
+    score.plies().enumerate().map(move |(ply, position)| {
+        roster.play(position.last_move);
+        let field = Field::new(&position.state, weights);
+        let scene = Scene { pieces: field.all_pieces().collect(), field, roster };
+        let record = scene.record(id, ply, position.last_move, before.as_ref());
+        before = Some(scene);
+        record
+    })
+}
+
+/// The part's share of both, or a half if there is nothing to share.
+fn share(part: f64, other: f64) -> f64 {
+    Some(part / (part + other)).filter(|share| share.is_finite()).unwrap_or(0.5)
+}
+
+impl Scene<'_> {
+    fn record(&self, id: GameId, ply: usize, last_move: MoveWord, before: Option<&Scene<'_>>) -> Value {
+        let field = &self.field;
+        let [white, black] = Color::ALL.map(|color| field.expanded(color));
+        let share_of = |color: Color, zone| share(self.weight_on(color, zone), self.weight_on(!color, zone));
+        let played = before.zip(last_move.parts());
+        json!({
+            "game_id": id.0,
+            "ply": ply,
+            "turn": played.map(|(_, parts)| parts.color.name()),
+            "move": {
+                "san": played.map(|(before, _)| before.field.state.san(last_move)),
+                "uci": played.map(|(_, parts)| parts.uci()),
+                "fen_after": field.state.fen(),
+            },
+            "position_metrics": { "white_total_pop": white, "black_total_pop": black, "pop_differential": white - black },
+            "vector_deltas": {
+                "gained_control": before.map_or_else(Vec::new, |before| self.control_beyond(before)),
+                "lost_control": before.map_or_else(Vec::new, |before| before.control_beyond(self)),
+            },
+            "critical_zones": {
+                "center_control_ratio": share_of(Color::White, Bitboard::CENTER),
+                "king_safety_index_white": share_of(Color::White, field.king_zone(Color::White)),
+                "king_safety_index_black": share_of(Color::Black, field.king_zone(Color::Black)),
+            },
+            "spatial_field_tensors": self.spatial(),
+            "network_coordination": self.coordination(),
+        })
+    }
+
+    fn of(&self, color: Color) -> impl Iterator<Item = &Influence> {
+        self.pieces.iter().filter(move |piece| piece.color == color)
+    }
+
+    fn name(&self, piece: &Influence) -> String {
+        self.roster.name_at(piece.square)
+    }
+
+    fn names(&self, squares: Bitboard) -> Vec<String> {
+        squares.into_iter().map(|square| self.roster.name_at(square)).collect()
+    }
+
+    /// The sum of W x C.
+    fn weight_on(&self, color: Color, zone: Bitboard) -> f64 {
+        let of_piece = |piece| {
+            (Influence::controlled(piece) & zone)
+                .into_iter()
+                .map(move |square| self.field.weighted_control(piece, square))
+        };
+        self.of(color).flat_map(of_piece).sum()
+    }
+
+    /// A x Phi.
+    fn potential(&self, color: Color, square: Square) -> f64 {
+        self.field.potential_of(self.of(color).copied(), color, square)
+    }
+
+    fn controlled_by(&self, id: Option<PieceId>) -> Bitboard {
+        self.pieces
+            .iter()
+            .find(|piece| self.roster.at(piece.square) == id)
+            .map_or(Bitboard::EMPTY, Influence::controlled)
+    }
+
+    /// The squares that a piece controls here and not in `other`.
+    fn control_beyond(&self, other: &Scene<'_>) -> Vec<Value> {
+        let (field, planes) = (&self.field, &self.field.state.planes);
+        let mut entries = Vec::new();
+        for piece in &self.pieces {
+            let forked = piece.attacks & planes.side(!piece.color) & !planes.role(Role::Pawn);
+            let zones = [
+                ("contested", field.attacked_by(Color::White) & field.attacked_by(Color::Black)),
+                ("king_zone", field.king_zone(!piece.color)),
+                ("fork", if forked.more_than_one() { forked } else { Bitboard::EMPTY }),
+            ];
+            entries.extend((piece.controlled() & !other.controlled_by(self.roster.at(piece.square))).into_iter().map(|square| {
+                let tags: Vec<_> = zones.iter().filter(|(_, zone)| zone.contains(square)).map(|&(tag, _)| tag).collect();
+                let weight = field.weighted_control(piece, square) * field.centrality(square);
+                json!({ "square": square.to_string(), "weight": weight, "by": self.name(piece), "tags": tags })
+            }));
+        }
+        entries
+    }
+
+    /// The pieces that pass a test, each with its square.
+    fn listed(&self, test: impl Fn(&Influence) -> bool) -> Vec<Value> {
+        self.pieces
+            .iter()
+            .filter(|piece| test(piece))
+            .map(|piece| json!({ "piece": self.name(piece), "square": piece.square.to_string() }))
+            .collect()
+    }
+
+    fn spatial(&self) -> Value {
+        let (field, planes) = (&self.field, &self.field.state.planes);
+        let squares = Square::ALL.map(|square| {
+            let [white, black] = Color::ALL.map(|color| planes.attackers(square, color).count() as i32);
+            json!({
+                "square": square.to_string(),
+                "white": self.potential(Color::White, square),
+                "black": self.potential(Color::Black, square),
+                "net_attackers": white - black,
+            })
+        });
+        let king_zones = Color::ALL.map(|color| {
+            let zone = field.king_zone(color);
+            let contribution: f64 = zone.into_iter().map(|square| self.potential(!color, square)).sum();
+            json!({ "king": color.name(), "squares": zone.into_iter().map(|square| square.to_string()).collect::<Vec<_>>(), "contribution": contribution })
+        });
+        let open_line = |file: File| {
+            let open_for: Vec<_> = Color::ALL
+                .into_iter()
+                .filter(|color| (planes.pieces(color.pawn()) & file).is_empty())
+                .map(Color::name)
+                .collect();
+            let pieces = self.names(planes.sliders(0, Bitboard::from(file).0));
+            (!open_for.is_empty())
+                .then(|| json!({ "file": file.to_string(), "open_for": open_for, "pieces": pieces }))
+        };
+        let levers = self.of(Color::White).filter(|piece| piece.role == Role::Pawn).flat_map(|pawn| {
+            let targets = (pawn.attacks & planes.pieces(Color::Black.pawn())).into_iter();
+            targets.map(|target| json!({ "white": pawn.square.to_string(), "black": target.to_string() }))
+        });
+        json!({
+            "squares": squares[..],
+            "king_zones": king_zones,
+            "outposts": self.listed(|piece| field.friction(piece) == Some(Friction::Outpost)),
+            "open_lines": File::ALL.into_iter().filter_map(open_line).collect::<Vec<_>>(),
+            "blocked_pieces": self.listed(|piece| field.friction(piece) == Some(Friction::Blocked)),
+            "pawn_levers": levers.collect::<Vec<_>>(),
+        })
+    }
+
+    fn coordination(&self) -> Value {
+        let field = &self.field;
+        let pieces = self.pieces.iter().map(|piece| {
+            json!({
+                "piece": self.name(piece),
+                "color": piece.color.name(),
+                "type": role_name(piece.role),
+                "square": piece.square.to_string(),
+                "mobility": piece.mobility,
+                "friction": field.friction_factor(piece),
+                "brittleness": field.brittleness(piece),
+                "tempo": field.tempo(piece),
+                "value": field.activity(piece),
+            })
+        });
+        let batteries = self.pieces.iter().flat_map(|piece| {
+            piece
+                .partners
+                .into_iter()
+                .filter(|&partner| partner > piece.square)
+                .map(|partner| self.names(Bitboard::from(piece.square).with(partner)))
+        });
+        let overburdened = self.pieces.iter().filter(|piece| field.tasks(piece).more_than_one());
+        json!({
+            "pieces": pieces.collect::<Vec<_>>(),
+            "batteries": batteries.collect::<Vec<_>>(),
+            "overburdened": overburdened.map(|piece| json!({ "piece": self.name(piece), "tasks": self.names(field.tasks(piece)) })).collect::<Vec<_>>(),
+            "exposed_to_tempo": self.listed(|piece| field.loses_tempo(piece)),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{random_game, read_games, rng};
+
+    #[test]
+    fn the_parts_of_a_record_add_up_to_its_totals() {
+        let mut rng = rng(1);
+        for game in (0..4).map(|_| random_game(&mut rng, 60)) {
+            for (record, side) in
+                records(GameId(0), game.score(), &Weights::default()).zip(["white", "black"].iter().cycle())
+            {
+                let list = |path| record.pointer(path).unwrap().as_array().unwrap().iter();
+                let squares = list("/spatial_field_tensors/squares").map(|square| &square[side]);
+                let pieces = list("/network_coordination/pieces")
+                    .filter(|piece| piece["color"] == *side)
+                    .map(|piece| &piece["value"]);
+                let sum: f64 = squares.chain(pieces).map(|part| part.as_f64().unwrap()).sum();
+                assert!(
+                    (sum - record["position_metrics"][format!("{side}_total_pop")].as_f64().unwrap()).abs()
+                        < 1e-9
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn a_piece_keeps_its_name_through_castling_and_promotion() {
+        let game = &read_games("[FEN \"8/3P1k1q/8/8/8/8/8/R3K3 w Q - 0 1\"] 1. O-O-O Qh8 2. d8=N+")[0];
+        let last = records(GameId(0), game.score(), &Weights::default()).last().unwrap();
+        let pieces = last["network_coordination"]["pieces"].as_array().unwrap();
+        let on = |square: &str| &pieces.iter().find(|piece| piece["square"] == square).unwrap()["piece"];
+        assert_eq!([on("c1"), on("d1"), on("d8")], ["wK_e1", "wR_a1", "wP_d7"]);
+        let gained = last["vector_deltas"]["gained_control"].as_array().unwrap();
+        assert!(
+            gained.contains(&json!({ "square": "f7", "weight": 3.0, "by": "wP_d7", "tags": ["king_zone"] }))
+        );
+    }
+}

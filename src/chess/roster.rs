@@ -1,0 +1,50 @@
+//! The identity of each piece through a game.
+
+use std::fmt;
+
+use shakmaty::{Piece, Square};
+
+use super::{MoveWord, Planes};
+
+/// A piece by what it was, and where, at the start. It displays as `wN_g1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PieceId {
+    pub piece: Piece,
+    pub start: Square,
+}
+
+impl fmt::Display for PieceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}_{}", self.piece.color.char(), self.piece.role.upper_char(), self.start)
+    }
+}
+
+/// Who stands on each square.
+#[derive(Clone, Copy)]
+pub struct Roster([Option<PieceId>; 64]);
+
+impl Roster {
+    pub fn new(start: &Planes) -> Roster {
+        Roster(Square::ALL.map(|square| Some(PieceId { piece: start.piece_at(square)?, start: square })))
+    }
+
+    pub fn at(&self, square: Square) -> Option<PieceId> {
+        self.0[square as usize]
+    }
+
+    /// Empty for an empty square.
+    pub fn name_at(&self, square: Square) -> String {
+        self.at(square).map(|id| id.to_string()).unwrap_or_default()
+    }
+
+    pub fn play(&mut self, word: MoveWord) {
+        let Some(parts) = word.parts() else { return };
+        let mover = self.0[parts.from as usize].take();
+        // What is captured, or the rook that castles.
+        let other = self.0[parts.victim_square() as usize].take();
+        if let Some(wing) = parts.wing() {
+            self.0[wing.rook_to(parts.color) as usize] = other;
+        }
+        self.0[parts.target() as usize] = mover;
+    }
+}

@@ -1,0 +1,33 @@
+//! `plyscan king-attack`
+
+use super::options::{Output, Source};
+use crate::Result;
+use crate::analysis::study::Study;
+use crate::report::{Destination, Format, study};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// How many positions to draw
+    #[arg(long, value_name = "N", default_value_t = 5000, value_parser = clap::value_parser!(u32).range(1..=200_000))]
+    sample: u32,
+    /// The same seed draws the same positions
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// With -o, a row for each move and view goes to that file
+    #[command(flatten)]
+    rows: Output,
+}
+
+impl Args {
+    pub fn run(mut self) -> Result<()> {
+        let study = Study::run(&self.source.open()?, self.sample as usize, self.seed)?;
+        if self.rows.output.is_some() {
+            self.rows.default_to(Format::Csv);
+            let batches = study.batches()?;
+            self.rows.write(&batches[0].schema(), batches.into_iter().map(Ok), None)?;
+        }
+        Destination::put(None, &study::text(&study))
+    }
+}

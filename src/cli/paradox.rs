@@ -1,0 +1,70 @@
+//! `plyscan paradox`
+
+use std::path::PathBuf;
+
+use crate::chess::State;
+use crate::measures::paradox::{Constants, MAX_DEPTH, MAX_NODES, MAX_TREE_NODES, Request, search};
+use crate::report::{Destination, paradox};
+use crate::{Error, Result, pgn};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = format!("Limits: {MAX_DEPTH} plies, and {MAX_NODES} positions ({MAX_TREE_NODES} with --tree)."))]
+pub struct Args {
+    /// The position
+    fen: String,
+    /// In plies
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    depth: usize,
+    /// Print the whole tree as JSON, with its receipts and blocked branches
+    #[arg(long)]
+    tree: bool,
+    /// Search this line although it is blocked, or resolve the receipt at its end; may be given more than once
+    #[arg(long, value_name = "MOVES")]
+    reopen: Vec<String>,
+    /// The firewall blocks a branch whose entropy is above this
+    #[arg(long, value_name = "ENTROPY", default_value_t = Constants::default().entropy_cutoff)]
+    cutoff: f64,
+    /// Do not damp a score that the transposition table contradicts
+    #[arg(long)]
+    no_adjust: bool,
+    #[arg(long, default_value = "table")]
+    format: Format,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let start = State::from_fen(&self.fen).map_err(Error::Invalid)?;
+        let position =
+            start.to_chess().ok_or_else(|| Error::Invalid("the position is not a legal one".to_owned()))?;
+        let lines = self.reopen.iter().map(|moves| {
+            pgn::read_line(moves, &start).map_err(|defect| Error::Invalid(format!("--reopen: {defect}")))
+        });
+        let constants =
+            Constants { entropy_cutoff: self.cutoff, table_adjusts: !self.no_adjust, ..Constants::default() };
+        let (root, nodes) = search(
+            &position,
+            &Request {
+                depth: self.depth,
+                constants,
+                keep_tree: self.tree,
+                reopened: lines.collect::<Result<_>>()?,
+            },
+        )?;
+        let as_json = self.tree || self.format == Format::Json;
+        let text = if as_json {
+            paradox::json(&start, &root, nodes, self.tree)
+        } else {
+            paradox::text(&start, &root, nodes)
+        };
+        Destination::put(self.output.as_deref(), &text)
+    }
+}

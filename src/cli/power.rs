@@ -1,0 +1,67 @@
+//! `plyscan power`
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::options::{Global, Source};
+use super::show::{caption, resolve_ply};
+use crate::Result;
+use crate::analysis::power_log::records;
+use crate::chess::{Game, GameId};
+use crate::report::{Destination, power};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// Its game_id
+    #[arg(required_unless_present = "filter", conflicts_with = "filter")]
+    game: Option<u64>,
+    /// Every game that matches this query
+    #[arg(long = "where", value_name = "QUERY")]
+    filter: Option<String>,
+    /// Draw the game's two curves and a control map; the log is then written only with -o
+    #[arg(long, value_name = "FILE", conflicts_with = "filter")]
+    svg: Option<PathBuf>,
+    /// The ply of the control map; -1 is the last
+    #[arg(long, default_value_t = -1, allow_negative_numbers = true, requires = "svg")]
+    ply: i64,
+    /// Write the log to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let (weights, corpus) = (global.weights()?, self.source.open()?);
+        let mut games: Box<dyn Iterator<Item = Result<(GameId, Game)>>> = match self.game.map(GameId) {
+            None => Box::new(global.plan(self.filter.as_deref())?.games(&corpus)),
+            Some(id) => {
+                let game = corpus.read_game(id)?;
+                if let Some(path) = &self.svg {
+                    Destination::put(
+                        Some(path),
+                        &power::svg(game.score(), resolve_ply(&game, self.ply)?, &weights, &caption(&game)),
+                    )?;
+                }
+                Box::new(std::iter::once(Ok((id, game))))
+            }
+        };
+        if self.svg.is_some() && self.output.is_none() {
+            return Ok(());
+        }
+        let mut out = Destination::open(self.output.as_deref())?;
+        loop {
+            let wave: Vec<_> =
+                games.by_ref().take(4 * rayon::current_num_threads()).collect::<Result<_>>()?;
+            if wave.is_empty() {
+                return out.finish();
+            }
+            let log = |(id, game): &(GameId, Game)| {
+                records(*id, game.score(), &weights).map(|record| format!("{record}\n")).collect()
+            };
+            wave.par_iter().map(log).collect::<Vec<String>>().iter().try_for_each(|log| out.text(log))?;
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! One position as a graph: an edge from each piece's square to each square that it controls, of
+//! weight W x C x eta. The graphs are so small that dense arrays serve best.
+
+use shakmaty::{Bitboard, Square};
+
+use super::power::{Field, Influence};
+
+const DAMPING: f64 = 0.85;
+
+pub struct ControlGraph {
+    edges: Vec<(usize, usize, f64)>,
+}
+
+impl ControlGraph {
+    pub fn of(field: &Field<'_>) -> ControlGraph {
+        let of_piece = |piece: Influence| {
+            piece
+                .controlled()
+                .into_iter()
+                .map(move |square| (piece.square as usize, square as usize, field.pressure(&piece, square)))
+        };
+        ControlGraph { edges: field.all_pieces().flat_map(of_piece).filter(|edge| edge.2 > 0.0).collect() }
+    }
+
+    /// Weighted PageRank by square. It sums to 1.
+    pub fn page_rank(&self) -> [f64; 64] {
+        let mut outgoing = [0.0; 64];
+        self.edges.iter().for_each(|&(from, _, weight)| outgoing[from] += weight);
+        let mut rank = [1.0 / 64.0; 64];
+        for _ in 0..200 {
+            let mut next = [0.0; 64];
+            self.edges
+                .iter()
+                .for_each(|&(from, to, weight)| next[to] += DAMPING * rank[from] * weight / outgoing[from]);
+            // What does not follow an edge is spread evenly.
+            let spread = (1.0 - next.iter().sum::<f64>()) / 64.0;
+            let previous = std::mem::replace(&mut rank, next.map(|share| share + spread));
+            if previous.iter().zip(rank).all(|(old, new)| (old - new).abs() < 1e-13) {
+                break;
+            }
+        }
+        rank
+    }
+
+    /// Greedy modularity (Clauset, Newman and Moore) on the undirected graph, largest first.
+    /// A square without an edge is in none.
+    pub fn communities(&self) -> Vec<Bitboard> {
+        let total: f64 = 2.0 * self.edges.iter().map(|edge| edge.2).sum::<f64>();
+        let mut between = vec![[0.0; 64]; 64];
+        for &(from, to, weight) in &self.edges {
+            between[from][to] += weight / total;
+            between[to][from] += weight / total;
+        }
+        let mut degrees: Vec<f64> = between.iter().map(|row| row.iter().sum()).collect();
+        let mut members = Square::ALL.map(Bitboard::from);
+        let mut alive: Vec<usize> = (0..64).filter(|&square| degrees[square] > 0.0).collect();
+        loop {
+            let pairs =
+                alive.iter().enumerate().flat_map(|(place, &a)| alive[..place].iter().map(move |&b| (a, b)));
+            let gains = pairs.map(|(a, b)| (between[a][b] - degrees[a] * degrees[b], a, b));
+            let Some((_, kept, merged)) =
+                gains.filter(|gain| gain.0 > 1e-12).max_by(|a, b| a.0.total_cmp(&b.0))
+            else {
+                break;
+            };
+            alive.retain(|&community| community != merged);
+            for &other in &alive {
+                between[kept][other] += between[merged][other];
+                between[other][kept] = between[kept][other];
+            }
+            degrees[kept] += degrees[merged];
+            members[kept] |= members[merged];
+        }
+        let mut communities: Vec<Bitboard> = alive.into_iter().map(|community| members[community]).collect();
+        communities.sort_by_key(|squares| (std::cmp::Reverse(squares.count()), squares.first()));
+        communities
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::attacks::king_attacks;
+
+    use super::*;
+    use crate::chess::State;
+    use crate::measures::power::Weights;
+
+    #[test]
+    fn two_lone_kings_are_two_fights() {
+        let graph = ControlGraph::of(&Field::new(
+            &State::from_fen("8/6k1/8/8/8/8/8/K7 w - -").unwrap(),
+            &Weights::default(),
+        ));
+        assert_eq!(graph.communities(), [Square::G7, Square::A1].map(|king| king_attacks(king).with(king)));
+        // Every square gets x; the kings pass 0.85 x on, so 64 x + 1.7 x = 1.
+        let (rank, x) = (graph.page_rank(), 1.0 / 65.7);
+        for (square, expected) in
+            [(Square::E4, x), (Square::B2, x * (1.0 + 0.85 / 3.0)), (Square::H8, x * (1.0 + 0.85 / 8.0))]
+        {
+            assert!((rank[square as usize] - expected).abs() < 1e-12, "{square}");
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The static evaluation.
+
+use shakmaty::{Bitboard, Chess, Color, File, Position, Rank, Square, attacks};
+
+use super::operators::{self, Constants, Value};
+use crate::chess::{Planes, geometry};
+
+/// What the evaluation asks of a position.
+#[derive(Clone, Copy)]
+pub(super) struct Survey {
+    pub legal_moves: usize,
+    pub entropy: f64,
+}
+
+impl Survey {
+    pub fn of(position: &Chess) -> Survey {
+        let (board, legal_moves) = (position.board(), position.legal_moves().len());
+        let attacked = |color: Color| {
+            let attacks = board
+                .by_color(!color)
+                .into_iter()
+                .fold(Bitboard::EMPTY, |all, square| all | board.attacks_from(square));
+            (attacks & board.by_color(color)).count()
+        };
+        Survey {
+            legal_moves,
+            entropy: ((2 + legal_moves + attacked(Color::White) + attacked(Color::Black)) as f64).ln(),
+        }
+    }
+
+    /// The value of a position without a legal move, `plies` from the root.
+    pub fn ending(self, position: &Chess, plies: usize) -> Option<Value> {
+        (self.legal_moves == 0).then(|| match position.is_check() {
+            true => Value::Finite(operators::radiance(
+                operators::projective_divide(position.turn().fold_wb(-1.0, 1.0), 0.0),
+                plies,
+            )),
+            false => operators::flip(balance(position)),
+        })
+    }
+
+    pub fn static_score(self, position: &Chess, remembered: Option<f64>, constants: &Constants) -> f64 {
+        let quotient = operators::uncertain_quotient(balance(position), self.legal_moves, self.entropy)
+            .worth()
+            .unwrap_or(0.0);
+        let wormholes = wormhole(position, Color::White) - wormhole(position, Color::Black);
+        operators::entropy_cap(
+            operators::novikov(quotient + wormholes, false, remembered),
+            self.entropy,
+            constants,
+        )
+    }
+}
+
+pub fn entropy(position: &Chess) -> f64 {
+    Survey::of(position).entropy
+}
+
+/// From White's side: a mate, a stalemate's 0, or the static score.
+pub fn score(position: &Chess, constants: &Constants) -> f64 {
+    let survey = Survey::of(position);
+    survey
+        .ending(position, 0)
+        .and_then(|value| value.worth())
+        .unwrap_or_else(|| survey.static_score(position, None, constants))
+}
+
+fn balance(position: &Chess) -> f64 {
+    Planes::of(position.board()).material_balance().into()
+}
+
+/// What a side gains from distant squares that count together.
+pub(super) fn wormhole(position: &Chess, color: Color) -> f64 {
+    let board = position.board();
+    let (rooks, pawns) = (board.by_piece(color.rook()), board.by_piece(color.pawn()));
+    let (Some(king), Some(enemy_king)) = (board.king_of(color), board.king_of(!color)) else { return 0.0 };
+    let its_rank = |square: Square| color.relative_rank(square.rank());
+
+    let connected =
+        rooks.into_iter().any(|rook| (attacks::rook_attacks(rook, board.occupied()) & rooks).any());
+    let outruns_king = |pawn: Square| {
+        let steps = Rank::Eighth.distance(its_rank(pawn).max(Rank::Third));
+        let passed = (geometry::front_span(color, pawn) & board.by_piece((!color).pawn())).is_empty();
+        passed && enemy_king.distance(Square::from_coords(pawn.file(), (!color).backrank())) > steps
+    };
+    let at_home = king.rank() == color.backrank() && enemy_king.rank() == (!color).backrank();
+    let opposite_wings =
+        at_home && matches!((king.file(), enemy_king.file()), (File::C, File::G) | (File::G, File::C));
+    let storms = |&pawn: &Square| {
+        opposite_wings
+            && its_rank(pawn) > Rank::Third
+            && (pawn.file() >= File::E) == (enemy_king.file() >= File::E)
+    };
+
+    let bonuses = [
+        (position.castles().has_color(color), 0.3),
+        (connected, 0.2),
+        (pawns.into_iter().any(outruns_king), 0.3),
+    ];
+    bonuses.iter().filter(|bonus| bonus.0).map(|bonus| bonus.1).sum::<f64>()
+        + 0.1 * pawns.into_iter().filter(storms).count() as f64
+}

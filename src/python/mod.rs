@@ -1,0 +1,216 @@
+//! The native half of the Python package. `plyscan/__init__.py` is the half that users see.
+
+use std::cell::Cell;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use arrow::array::{RecordBatch, RecordBatchIterator};
+use arrow::datatypes::SchemaRef;
+use arrow::error::ArrowError;
+use arrow::ffi_stream::FFI_ArrowArrayStream;
+use pyo3::exceptions::{PyException, PyKeyboardInterrupt, PyOSError};
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+
+use crate::compile::{Observer, compile_observed, open_or_compile};
+use crate::measures::power::Weights;
+use crate::report::Categories;
+use crate::{CompileOptions, Library, Mode, Query, Report, Result, Session, SessionOptions, pgn};
+
+pyo3::create_exception!(plyscan, Error, PyException, "Any failure of plyscan but one of the file system.");
+pyo3::create_exception!(plyscan, QueryError, Error, "A query or a library file is malformed.");
+pyo3::create_exception!(plyscan, SqlError, Error, "A SQL statement is malformed, or failed.");
+pyo3::create_exception!(plyscan, CorpusError, Error, "A corpus is missing, damaged, too new or in use.");
+pyo3::create_exception!(plyscan, InputError, Error, "An input cannot be compiled.");
+
+fn exception(error: crate::Error) -> PyErr {
+    use crate::Error::*;
+    let message = error.to_string();
+    match error {
+        Query(_) => QueryError::new_err(message),
+        Sql(_) => SqlError::new_err(message),
+        Corpus { .. } | Damaged { .. } => CorpusError::new_err(message),
+        Input { .. } => InputError::new_err(message),
+        Io { path, source } => PyOSError::new_err((
+            source.raw_os_error().unwrap_or(0),
+            source.to_string(),
+            path.into_os_string(),
+        )),
+        Cancelled => PyKeyboardInterrupt::new_err(()),
+        Invalid(_) => Error::new_err(message),
+    }
+}
+
+thread_local! {
+    /// Only inside [`released`] is it certain that nobody holds the GIL while waiting for this thread.
+    static MAY_ATTACH: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Does `work` without the GIL.
+fn released<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+    let before = MAY_ATTACH.replace(true);
+    let result = py.detach(work);
+    MAY_ATTACH.set(before);
+    result.map_err(exception)
+}
+
+fn check_interrupt() -> Result<()> {
+    let interrupted = MAY_ATTACH.get() && Python::attach(|py| py.check_signals().is_err());
+    if interrupted { Err(crate::Error::Cancelled) } else { Ok(()) }
+}
+
+struct Interruptible;
+
+impl Observer for Interruptible {
+    fn progress(&self, _: &Report, _: u64, _: Option<u64>) -> Result<()> {
+        check_interrupt()
+    }
+}
+
+type Counts = (u64, u64, u64, u64, u64, Vec<String>);
+
+/// `flags` are append, overwrite, lean, strict and dedupe.
+#[pyfunction]
+fn compile(
+    py: Python<'_>,
+    inputs: Vec<PathBuf>,
+    output: PathBuf,
+    flags: [bool; 5],
+    openings: Option<PathBuf>,
+) -> PyResult<Counts> {
+    let [append, overwrite, lean, strict, dedupe] = flags;
+    let options = CompileOptions {
+        mode: Mode::of_flags(append, overwrite),
+        lean,
+        strict,
+        dedupe,
+        openings,
+        ..CompileOptions::default()
+    };
+    let report = released(py, || compile_observed(&inputs, &output, &options, &Interruptible))?;
+    Ok((report.games, report.half_moves, report.rejects, report.duplicates, report.warnings, report.messages))
+}
+
+#[pyclass(frozen, module = "plyscan._native")]
+struct Corpus {
+    corpus: crate::Corpus,
+    session: Session,
+}
+
+#[pymethods]
+impl Corpus {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        path: PathBuf,
+        libraries: Vec<PathBuf>,
+        weights: Option<PathBuf>,
+        threads: Option<std::num::NonZeroUsize>,
+        memory_limit: Option<usize>,
+    ) -> PyResult<Corpus> {
+        released(py, || {
+            let weights = weights.as_deref().map(Weights::read).transpose()?.unwrap_or_default();
+            let options =
+                SessionOptions { threads, memory_limit, library: Library::read(&libraries)?, weights };
+            let (corpus, _) = open_or_compile(&path, &Interruptible)?;
+            let mut session = Session::new(&corpus, &options)?;
+            session.interrupt_with(check_interrupt);
+            Ok(Corpus { corpus, session })
+        })
+    }
+
+    fn games(&self) -> u64 {
+        self.corpus.games()
+    }
+
+    fn warning(&self, py: Python<'_>, query: &str) -> PyResult<Option<&'static str>> {
+        released(py, || Ok(self.parse(query)?.warning()))
+    }
+
+    fn count(&self, py: Python<'_>, query: &str) -> PyResult<u64> {
+        released(py, || self.corpus.count(&self.parse(query)?))
+    }
+
+    fn search(&self, py: Python<'_>, query: &str, limit: Option<usize>) -> PyResult<Stream> {
+        let matches =
+            released(py, || Ok(self.corpus.search(&self.parse(query)?).limit(limit.unwrap_or(usize::MAX))))?;
+        let categories = Categories::new(&matches.schema());
+        Ok(Stream::new(categories.schema(), matches.map(move |batch| categories.apply(&batch?))))
+    }
+
+    fn sql(&self, py: Python<'_>, text: &str) -> PyResult<Stream> {
+        released(py, || self.session.sql(text)).map(|rows| Stream::new(rows.schema(), rows))
+    }
+
+    fn pgn(&self, py: Python<'_>, ids: Vec<u64>) -> PyResult<String> {
+        let ids: Vec<_> = ids.into_iter().map(crate::chess::GameId).collect();
+        released(py, || {
+            Ok(self.corpus.read_games(&ids)?.iter().map(|game| pgn::game_text(game, None)).collect())
+        })
+    }
+}
+
+impl Corpus {
+    fn parse(&self, query: &str) -> Result<Query> {
+        Ok(Query::parse_with(query, self.session.library())?)
+    }
+}
+
+type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
+
+/// Batches that can be read once.
+#[pyclass(frozen, module = "plyscan._native")]
+struct Stream {
+    schema: SchemaRef,
+    batches: Mutex<Batches>,
+}
+
+impl Stream {
+    fn new(schema: SchemaRef, batches: impl Iterator<Item = Result<RecordBatch>> + Send + 'static) -> Stream {
+        Stream { schema, batches: Mutex::new(Box::new(batches)) }
+    }
+
+    fn take(&self) -> Batches {
+        std::mem::replace(
+            &mut self.batches.lock().unwrap_or_else(PoisonError::into_inner),
+            Box::new(std::iter::empty()),
+        )
+    }
+}
+
+#[pymethods]
+impl Stream {
+    /// Computes every batch now, so that a failure is one of our exceptions and Ctrl-C works.
+    fn computed(&self, py: Python<'_>) -> PyResult<Stream> {
+        let batches: Vec<_> =
+            released(py, || self.take().map(|batch| check_interrupt().and(batch)).collect())?;
+        Ok(Stream::new(self.schema.clone(), batches.into_iter().map(Ok)))
+    }
+
+    fn columns(&self) -> Vec<String> {
+        self.schema.fields().iter().map(|field| field.name().clone()).collect()
+    }
+
+    #[pyo3(signature = (requested_schema = None))]
+    fn __arrow_c_stream__<'py>(
+        &self,
+        py: Python<'py>,
+        requested_schema: Option<Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyCapsule>> {
+        // The protocol lets a producer keep its own schema.
+        drop(requested_schema);
+        // The C interface cannot carry a message with a NUL.
+        let batches = self.take().map(|batch| {
+            batch.map_err(|error| ArrowError::ComputeError(error.to_string().replace('\0', " ")))
+        });
+        let stream =
+            FFI_ArrowArrayStream::new(Box::new(RecordBatchIterator::new(batches, self.schema.clone())));
+        PyCapsule::new_with_value(py, stream, c"arrow_array_stream")
+    }
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{Corpus, CorpusError, Error, InputError, QueryError, SqlError, Stream, compile};
+}

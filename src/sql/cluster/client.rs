@@ -1,0 +1,75 @@
+//! Sends a session's plans to a scheduler.
+
+use std::net::{TcpStream, ToSocketAddrs};
+use std::sync::Arc;
+use std::time::Duration;
+
+use ballista_core::extension::{SessionConfigExt, SessionStateExt};
+use datafusion::common::tree_node::TreeNodeRecursion;
+use datafusion::datasource::listing::ListingTable;
+use datafusion::datasource::source_as_provider;
+use datafusion::execution::SessionStateBuilder;
+use datafusion::logical_expr::LogicalPlan;
+use datafusion::prelude::SessionConfig;
+use url::Url;
+
+use super::codec::Codec;
+use crate::sql::errors::from_engine;
+use crate::sql::table::Table;
+use crate::{Error, Result, Session};
+
+const DEFAULT_PORT: u16 = 50050;
+/// Several for each core of a small cluster, so that a lost task costs little.
+const DEFAULT_PARTITIONS: usize = 16;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// `partitions` is the number of tasks that a scan is cut into.
+pub fn connect(mut session: Session, url: &str, partitions: Option<usize>) -> Result<Session> {
+    let (host, port) = reach(url)?;
+    let codec = Arc::new(Codec::default());
+    let config = SessionConfig::new_with_ballista()
+        .with_target_partitions(partitions.unwrap_or(DEFAULT_PARTITIONS))
+        .with_ballista_logical_extension_codec(codec.clone())
+        .with_ballista_physical_extension_codec(codec);
+    let state = SessionStateBuilder::new_from_existing(session.context.state()).with_config(config).build();
+    let state = state.upgrade_for_ballista(format!("http://{host}:{port}")).map_err(from_engine)?;
+    session.remote = Box::new(move |plan| is_for_the_cluster(plan).then(|| state.clone()));
+    Ok(session)
+}
+
+/// The host and port of a scheduler that accepts connections. Ballista itself would wait for minutes.
+pub(super) fn reach(url: &str) -> Result<(String, u16)> {
+    let parsed = Url::parse(&if url.contains("://") { url.to_owned() } else { format!("df://{url}") }).ok();
+    let parts = parsed
+        .and_then(|parsed| Some((parsed.host_str()?.to_owned(), parsed.port().unwrap_or(DEFAULT_PORT))));
+    let (host, port) = parts.ok_or_else(|| {
+        Error::Invalid(format!("{url:?} is not a scheduler's URL, such as df://localhost:{DEFAULT_PORT}"))
+    })?;
+    let mut failure = std::io::Error::other("the name has no address");
+    for address in format!("{host}:{port}")
+        .to_socket_addrs()
+        .map_err(|error| failure = error)
+        .into_iter()
+        .flatten()
+        .take(2)
+    {
+        match TcpStream::connect_timeout(&address, CONNECT_TIMEOUT) {
+            Ok(_) => return Ok((host, port)),
+            Err(error) => failure = error,
+        }
+    }
+    Err(Error::Invalid(format!("no scheduler answers at {host}:{port}: {failure}")))
+}
+
+/// Whether it scans something, and only what every node can: the corpus, and files.
+fn is_for_the_cluster(plan: &LogicalPlan) -> bool {
+    let mut shared = Vec::new();
+    let visited = plan.apply_with_subqueries(|node| {
+        if let LogicalPlan::TableScan(scan) = node {
+            let provider = source_as_provider(&scan.source)?;
+            shared.push(provider.is::<Table>() || provider.is::<ListingTable>());
+        }
+        Ok(TreeNodeRecursion::Continue)
+    });
+    visited.is_ok() && !shared.is_empty() && !shared.contains(&false)
+}

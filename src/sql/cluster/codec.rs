@@ -1,0 +1,212 @@
+//! Passes our tables, scans and functions between nodes, and leaves all else to Ballista's codecs.
+
+use std::fmt;
+use std::sync::Arc;
+
+use arrow::datatypes::SchemaRef;
+use ballista_core::serde::{BallistaLogicalExtensionCodec, BallistaPhysicalExtensionCodec};
+use datafusion::catalog::TableProvider;
+use datafusion::common::{TableReference, internal_err};
+use datafusion::datasource::file_format::FileFormatFactory;
+use datafusion::error::Result;
+use datafusion::execution::{FunctionRegistry, TaskContext};
+use datafusion::logical_expr::{Expr as SqlExpr, Extension, LogicalPlan, ScalarUDF};
+use datafusion::physical_expr::PhysicalExpr;
+use datafusion::physical_expr_common::physical_expr::proto_decode::PhysicalExprDecodeCtx;
+use datafusion::physical_expr_common::physical_expr::proto_encode::PhysicalExprEncodeCtx;
+use datafusion::physical_plan::ExecutionPlan;
+use datafusion_proto::bytes::Serializeable;
+use datafusion_proto::logical_plan::LogicalExtensionCodec;
+use datafusion_proto::physical_plan::{PhysicalExtensionCodec, PhysicalProtoConverterExtension};
+use serde::{Deserialize, Serialize};
+
+use super::catalogs::{self, Catalogs};
+use crate::sql::functions;
+use crate::sql::scan_exec::{Request, ScanExec};
+use crate::sql::table::{Table, TableKind};
+
+#[derive(Default)]
+pub struct Codec {
+    catalogs: Catalogs,
+    logical: BallistaLogicalExtensionCodec,
+    physical: BallistaPhysicalExtensionCodec,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Scan {
+    kind: TableKind,
+    query: Option<String>,
+    projection: Vec<usize>,
+    /// Logical expressions, as DataFusion encodes them.
+    filters: Vec<Vec<u8>>,
+    limit: Option<usize>,
+}
+
+impl Codec {
+    /// False if the function is not one that needs a catalog.
+    fn encode_function(function: &ScalarUDF, out: &mut Vec<u8>) -> Result<bool> {
+        Ok(functions::catalog_of(function)
+            .map(|catalog| catalogs::encode(catalog, (), out))
+            .transpose()?
+            .is_some())
+    }
+
+    fn decode_function(&self, name: &str, bytes: &[u8]) -> Result<Arc<ScalarUDF>> {
+        self.catalogs.decode::<()>(bytes)?.0.state.udf(name)
+    }
+}
+
+impl LogicalExtensionCodec for Codec {
+    fn try_decode(&self, bytes: &[u8], inputs: &[LogicalPlan], context: &TaskContext) -> Result<Extension> {
+        self.logical.try_decode(bytes, inputs, context)
+    }
+
+    fn try_encode(&self, node: &Extension, out: &mut Vec<u8>) -> Result<()> {
+        self.logical.try_encode(node, out)
+    }
+
+    fn try_decode_table_provider(
+        &self,
+        bytes: &[u8],
+        name: &TableReference,
+        schema: SchemaRef,
+        context: &TaskContext,
+    ) -> Result<Arc<dyn TableProvider>> {
+        if !catalogs::is_ours(bytes) {
+            return self.logical.try_decode_table_provider(bytes, name, schema, context);
+        }
+        let (opened, (kind, query)) = self.catalogs.decode::<(TableKind, Option<String>)>(bytes)?;
+        Ok(Arc::new(Table::new(opened.catalog.clone(), kind, query.as_deref())?))
+    }
+
+    fn try_encode_table_provider(
+        &self,
+        name: &TableReference,
+        provider: Arc<dyn TableProvider>,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
+        match provider.downcast_ref::<Table>() {
+            Some(table) => Ok(catalogs::encode(&table.catalog, (table.kind, &table.query), out)?),
+            None => self.logical.try_encode_table_provider(name, provider, out),
+        }
+    }
+
+    fn try_decode_file_format(
+        &self,
+        bytes: &[u8],
+        context: &TaskContext,
+    ) -> Result<Arc<dyn FileFormatFactory>> {
+        self.logical.try_decode_file_format(bytes, context)
+    }
+
+    fn try_encode_file_format(&self, out: &mut Vec<u8>, format: Arc<dyn FileFormatFactory>) -> Result<()> {
+        self.logical.try_encode_file_format(out, format)
+    }
+
+    fn try_decode_udf(&self, name: &str, bytes: &[u8]) -> Result<Arc<ScalarUDF>> {
+        if catalogs::is_ours(bytes) {
+            self.decode_function(name, bytes)
+        } else {
+            self.logical.try_decode_udf(name, bytes)
+        }
+    }
+
+    fn try_encode_udf(&self, function: &ScalarUDF, out: &mut Vec<u8>) -> Result<()> {
+        if Codec::encode_function(function, out)? {
+            Ok(())
+        } else {
+            self.logical.try_encode_udf(function, out)
+        }
+    }
+}
+
+impl PhysicalExtensionCodec for Codec {
+    fn try_decode(
+        &self,
+        bytes: &[u8],
+        inputs: &[Arc<dyn ExecutionPlan>],
+        context: &TaskContext,
+        converter: &dyn PhysicalProtoConverterExtension,
+    ) -> Result<Arc<dyn ExecutionPlan>> {
+        if !catalogs::is_ours(bytes) {
+            return self.physical.try_decode(bytes, inputs, context, converter);
+        }
+        let [units] = inputs else { return internal_err!("the scan lacks its work units") };
+        let (opened, Scan { kind, query, projection, filters, limit }) = self.catalogs.decode(bytes)?;
+        let functions = opened.state.task_ctx();
+        let filters = filters
+            .iter()
+            .map(|bytes| SqlExpr::from_bytes_with_ctx(bytes, &functions))
+            .collect::<Result<_>>()?;
+        let request = Request {
+            table: Table::new(opened.catalog.clone(), kind, query.as_deref())?,
+            projection,
+            filters,
+            limit,
+        };
+        Ok(Arc::new(ScanExec::new(request, units.clone(), &|filter, schema| {
+            opened.state.create_physical_expr(filter, schema)
+        })?))
+    }
+
+    fn try_encode(
+        &self,
+        plan: Arc<dyn ExecutionPlan>,
+        out: &mut Vec<u8>,
+        converter: &dyn PhysicalProtoConverterExtension,
+    ) -> Result<()> {
+        let Some(scan) = plan.downcast_ref::<ScanExec>() else {
+            return self.physical.try_encode(plan, out, converter);
+        };
+        let Request { table, projection, filters, limit } = &*scan.request;
+        let filters = filters.iter().map(|filter| Ok(filter.to_bytes()?.to_vec())).collect::<Result<_>>()?;
+        let scan = Scan {
+            kind: table.kind,
+            query: table.query.clone(),
+            projection: projection.clone(),
+            filters,
+            limit: *limit,
+        };
+        Ok(catalogs::encode(&table.catalog, scan, out)?)
+    }
+
+    fn try_decode_udf(&self, name: &str, bytes: &[u8]) -> Result<Arc<ScalarUDF>> {
+        if catalogs::is_ours(bytes) {
+            self.decode_function(name, bytes)
+        } else {
+            self.physical.try_decode_udf(name, bytes)
+        }
+    }
+
+    fn try_encode_udf(&self, function: &ScalarUDF, out: &mut Vec<u8>) -> Result<()> {
+        if Codec::encode_function(function, out)? {
+            Ok(())
+        } else {
+            self.physical.try_encode_udf(function, out)
+        }
+    }
+
+    fn try_decode_expr(
+        &self,
+        bytes: &[u8],
+        inputs: &[Arc<dyn PhysicalExpr>],
+        context: &PhysicalExprDecodeCtx<'_>,
+    ) -> Result<Arc<dyn PhysicalExpr>> {
+        self.physical.try_decode_expr(bytes, inputs, context)
+    }
+
+    fn try_encode_expr(
+        &self,
+        expr: &Arc<dyn PhysicalExpr>,
+        out: &mut Vec<u8>,
+        context: &PhysicalExprEncodeCtx<'_>,
+    ) -> Result<()> {
+        self.physical.try_encode_expr(expr, out, context)
+    }
+}
+
+impl fmt::Debug for Codec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("plyscan's codec")
+    }
+}

@@ -1,0 +1,9 @@
+//! The same tables and functions on Apache DataFusion Ballista.
+
+mod catalogs;
+mod client;
+mod codec;
+mod servers;
+
+pub use client::connect;
+pub use servers::{Executor, Listener, run_executor, run_scheduler};

@@ -1,0 +1,126 @@
+//! Ballista's own scheduler and executor, with our functions and codecs.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use ballista_core::registry::BallistaFunctionRegistry;
+use ballista_core::utils::{default_config_producer, default_session_builder};
+use ballista_executor::executor_process::{ExecutorProcessConfig, start_executor_process};
+use ballista_scheduler::cluster::BallistaCluster;
+use ballista_scheduler::config::SchedulerConfig;
+use ballista_scheduler::scheduler_process::start_server;
+use datafusion::execution::{FunctionRegistry, SessionState};
+use datafusion::prelude::SessionConfig;
+
+use super::client::reach;
+use super::codec::Codec;
+use crate::sql::errors::from_engine;
+use crate::sql::functions;
+use crate::sql::session::start_runtime;
+use crate::{Error, Result, SessionOptions};
+
+pub struct Listener {
+    pub address: SocketAddr,
+    /// The name that other nodes use for this one.
+    pub external_host: Option<String>,
+}
+
+impl Listener {
+    fn external_host(&self) -> Result<String> {
+        match &self.external_host {
+            Some(host) => Ok(host.clone()),
+            None if self.address.ip().is_unspecified() => Err(Error::Invalid(
+                "a server that listens on every address needs --external-host, to be found by".to_owned(),
+            )),
+            None => Ok(self.host()),
+        }
+    }
+
+    /// As it stands before a port.
+    fn host(&self) -> String {
+        if self.address.is_ipv6() {
+            format!("[{}]", self.address.ip())
+        } else {
+            self.address.ip().to_string()
+        }
+    }
+
+    fn failed(&self, error: impl std::fmt::Display) -> Error {
+        Error::Invalid(format!("the server on {} has stopped: {error}", self.address))
+    }
+}
+
+pub struct Executor {
+    pub scheduler: String,
+    pub grpc_port: u16,
+    pub heartbeat_seconds: u64,
+    pub work_dir: Option<PathBuf>,
+    pub options: SessionOptions,
+}
+
+fn session_state(config: SessionConfig) -> datafusion::error::Result<SessionState> {
+    let mut state = default_session_builder(config)?;
+    functions::without_catalog().try_for_each(|function| state.register_udf(Arc::new(function)).map(drop))?;
+    Ok(state)
+}
+
+/// Runs until it fails.
+pub fn run_scheduler(listener: Listener, executor_timeout_seconds: u64) -> Result<()> {
+    let codec = Arc::new(Codec::default());
+    let config = SchedulerConfig {
+        bind_host: listener.host(),
+        bind_port: listener.address.port(),
+        external_host: listener.external_host()?,
+        executor_timeout_seconds,
+        expire_dead_executor_interval_seconds: executor_timeout_seconds.div_ceil(5),
+        no_executors_grace_period_seconds: executor_timeout_seconds,
+        override_session_builder: Some(Arc::new(session_state)),
+        override_logical_codec: Some(codec.clone()),
+        override_physical_codec: Some(codec),
+        ..SchedulerConfig::default()
+    };
+    let serve = async {
+        start_server(BallistaCluster::new_from_config(&config).await?, listener.address, Arc::new(config))
+            .await
+    };
+    start_runtime(rayon::current_num_threads())?.block_on(serve).map_err(|error| listener.failed(error))
+}
+
+/// Runs until it fails or is told to end.
+pub fn run_executor(listener: Listener, executor: Executor) -> Result<()> {
+    // The scheduler may have been started only a moment ago.
+    let mut tries = (0..40).map(|waits| {
+        std::thread::sleep(Duration::from_millis(if waits == 0 { 0 } else { 125 }));
+        reach(&executor.scheduler)
+    });
+    let (scheduler_host, scheduler_port) =
+        tries.find(Result::is_ok).unwrap_or_else(|| reach(&executor.scheduler))?;
+    let scratch = tempfile::Builder::new()
+        .prefix("plyscan-")
+        .tempdir_in(executor.work_dir.unwrap_or_else(std::env::temp_dir));
+    let scratch = scratch.map_err(|error| listener.failed(error))?;
+    let (codec, threads) = (Arc::new(Codec::default()), rayon::current_num_threads());
+    let registry =
+        BallistaFunctionRegistry::from(&session_state(default_config_producer()).map_err(from_engine)?);
+    let config = ExecutorProcessConfig {
+        bind_host: listener.host(),
+        external_host: Some(listener.external_host()?),
+        port: listener.address.port(),
+        grpc_port: executor.grpc_port,
+        scheduler_host,
+        scheduler_port,
+        vcores: threads,
+        work_dir: Some(scratch.path().to_string_lossy().into_owned()),
+        executor_heartbeat_interval_seconds: executor.heartbeat_seconds,
+        memory_pool_size: executor.options.memory_limit.map(|bytes| bytes as u64),
+        override_function_registry: Some(Arc::new(registry)),
+        override_logical_codec: Some(codec.clone()),
+        override_physical_codec: Some(codec),
+        ..ExecutorProcessConfig::default()
+    };
+    start_runtime(threads.max(2))?
+        .block_on(start_executor_process(Arc::new(config)))
+        .map_err(|error| listener.failed(error))
+}

@@ -1,0 +1,210 @@
+//! Power of Position, the control graph, the king-attack encoder and the Paradox evaluation.
+
+use std::sync::Arc;
+
+use arrow::array::{
+    ArrayRef, FixedSizeListArray, Float64Array, ListBuilder, StringArray, StringBuilder, StructArray,
+};
+use arrow::datatypes::{DataType, Field as ArrowField, Fields};
+use shakmaty::{Chess, Color, Square};
+
+use super::parameters::Parameter::{Board, Integer, Text};
+use super::plain::{Arguments, Plain};
+use crate::chess::{Keyword, Ply};
+use crate::measures::control_graph::ControlGraph;
+use crate::measures::king_attack::{D4_LEN, DEFAULT_EIGENSPACES, KingAttack, MAX_EIGENSPACES, RAYS_LEN};
+use crate::measures::paradox::{self, Constants};
+use crate::measures::power::{Field, TERMS, Weights};
+use crate::{Error, Result};
+
+/// Those that depend on the weights.
+pub fn of_power(weights: Weights) -> Vec<Plain> {
+    use DataType::{Float64, Utf8};
+    let graph = move |ply: &Ply| ControlGraph::of(&Field::new(&ply.state, &weights));
+    let score = move |score: fn(&Field<'_>, Color) -> f64| {
+        move |a: &Arguments| -> Result<ArrayRef> {
+            Ok(Arc::new(Float64Array::from(of_sides(a, &weights, score)?)))
+        }
+    };
+    vec![
+        Plain::new(
+            "pop_basic(board, side)",
+            "The basic Power of Position",
+            &[Board, Text],
+            Float64,
+            score(|field, side| field.basic(side)),
+        ),
+        Plain::new(
+            "pop(board, side)",
+            "The expanded Power of Position",
+            &[Board, Text],
+            Float64,
+            score(|field, side| field.expanded(side)),
+        ),
+        Plain::new(
+            "pop_terms(board, side)",
+            "A struct with each factor's part of pop",
+            &[Board, Text],
+            DataType::Struct(term_fields()),
+            move |a| {
+                let rows = of_sides(a, &weights, |field, side| field.terms(side))?;
+                let term = |term: usize| {
+                    Arc::new(rows.iter().map(|terms| Some((*terms)?[term])).collect::<Float64Array>())
+                        as ArrayRef
+                };
+                let nulls = rows.iter().map(Option::is_some).collect();
+                Ok(Arc::new(StructArray::try_new(
+                    term_fields(),
+                    (0..TERMS.len()).map(term).collect(),
+                    Some(nulls),
+                )?))
+            },
+        ),
+        Plain::new(
+            "control_pagerank(board)",
+            "PageRank of the control graph, for a1 to h8",
+            &[Board],
+            vector_type(64),
+            move |a| vectors(a, 64, |ply, out| out.extend(graph(ply).page_rank())),
+        ),
+        Plain::new("control_center(board)", "The square of the highest PageRank", &[Board], Utf8, move |a| {
+            a.map_boards::<_, StringArray>(|ply| {
+                let ranked = Square::ALL.into_iter().zip(graph(ply).page_rank());
+                ranked
+                    .max_by(|a, b| a.1.total_cmp(&b.1))
+                    .map(|(square, _)| square.to_string())
+                    .unwrap_or_default()
+            })
+        }),
+        Plain::new(
+            "control_communities(board)",
+            "The communities of the control graph, as lists of squares",
+            &[Board],
+            DataType::new_list(DataType::new_list(Utf8, true), true),
+            move |a| {
+                let mut lists = ListBuilder::new(ListBuilder::new(StringBuilder::new()));
+                let names = |squares: shakmaty::Bitboard| {
+                    Some(squares.into_iter().map(|square| Some(square.to_string())))
+                };
+                a.boards(0)?.for_each(|ply| {
+                    lists.append_option(ply.map(|ply| graph(&ply).communities().into_iter().map(names)))
+                });
+                Ok(Arc::new(lists.finish()))
+            },
+        ),
+    ]
+}
+
+pub fn others() -> Vec<Plain> {
+    let attack = |ply: &Ply| KingAttack { planes: ply.state.planes, defender: ply.state.turn };
+    let count_of = |a: &Arguments| eigenspaces(a.integers(1, None).next().flatten());
+    vec![
+        Plain::sized(
+            "king_laplacian(board[, k])",
+            "The king's projections on k eigenspaces",
+            &[Board, Integer],
+            |k| Ok(vector_type(eigenspaces(k)?)),
+            move |a| {
+                let count = count_of(a)?;
+                vectors(a, count, |ply, out| out.extend(attack(ply).laplacian(count)))
+            },
+        ),
+        Plain::new(
+            "king_d4(board)",
+            "The enemy's attack counts, projected on the five irreps",
+            &[Board],
+            vector_type(D4_LEN),
+            move |a| vectors(a, D4_LEN, |ply, out| out.extend(attack(ply).d4().as_flattened())),
+        ),
+        Plain::new(
+            "king_rays(board)",
+            "What checks the king, and from where",
+            &[Board],
+            vector_type(RAYS_LEN),
+            move |a| vectors(a, RAYS_LEN, |ply, out| out.extend(attack(ply).rays())),
+        ),
+        Plain::sized(
+            "king_attack(board[, k])",
+            "The three king channels, one after another",
+            &[Board, Integer],
+            |k| Ok(vector_type(eigenspaces(k)? + D4_LEN + RAYS_LEN)),
+            move |a| {
+                let count = count_of(a)?;
+                vectors(a, count + D4_LEN + RAYS_LEN, |ply, out| {
+                    out.extend(
+                        attack(ply)
+                            .laplacian(count)
+                            .iter()
+                            .chain(attack(ply).d4().as_flattened())
+                            .chain(&attack(ply).rays()),
+                    );
+                })
+            },
+        ),
+        Plain::new(
+            "paradox_score(board)",
+            "The static Paradox score, from White's side",
+            &[Board],
+            DataType::Float64,
+            |a| of_legal(a, |position| paradox::score(position, &Constants::default())),
+        ),
+        Plain::new(
+            "position_entropy(board)",
+            "ln(2 + legal moves + attacked pieces)",
+            &[Board],
+            DataType::Float64,
+            |a| of_legal(a, paradox::entropy),
+        ),
+    ]
+}
+
+fn term_fields() -> Fields {
+    TERMS.iter().map(|&name| ArrowField::new(name, DataType::Float64, true)).collect()
+}
+
+fn of_sides<T>(
+    a: &Arguments,
+    weights: &Weights,
+    value: fn(&Field<'_>, Color) -> T,
+) -> Result<Vec<Option<T>>> {
+    let side = |text: &str| {
+        Color::from_name(text).ok_or_else(|| Error::Invalid(format!("{text:?} is not a side (white, black)")))
+    };
+    Ok(a.boards_with(side)?
+        .into_iter()
+        .map(|row| row.map(|(ply, side)| value(&Field::new(&ply.state, weights), side)))
+        .collect())
+}
+
+/// NULL for a board that is no legal position, as foreign Parquet may hold.
+fn of_legal(a: &Arguments, value: fn(&Chess) -> f64) -> Result<ArrayRef> {
+    Ok(Arc::new(a.boards(0)?.map(|ply| Some(value(&ply?.state.to_chess()?))).collect::<Float64Array>()))
+}
+
+fn eigenspaces(k: Option<i64>) -> Result<usize> {
+    let count = k.map_or(Some(DEFAULT_EIGENSPACES), |k| {
+        usize::try_from(k).ok().filter(|k| (1..=MAX_EIGENSPACES).contains(k))
+    });
+    count.ok_or_else(|| Error::Invalid(format!("k is a number from 1 to {MAX_EIGENSPACES}")))
+}
+
+fn vector_type(len: usize) -> DataType {
+    DataType::new_fixed_size_list(DataType::Float64, len as i32, true)
+}
+
+fn vectors(a: &Arguments, len: usize, append: impl Fn(&Ply, &mut Vec<f64>)) -> Result<ArrayRef> {
+    let mut values = Vec::with_capacity(len * a.0[0].len());
+    for ply in a.boards(0)? {
+        match ply {
+            Some(ply) => append(&ply, &mut values),
+            None => values.resize(values.len() + len, 0.0),
+        }
+    }
+    let item = Arc::new(ArrowField::new_list_field(DataType::Float64, true));
+    Ok(Arc::new(FixedSizeListArray::try_new(
+        item,
+        len as i32,
+        Arc::new(Float64Array::from(values)),
+        a.0[0].logical_nulls(),
+    )?))
+}
