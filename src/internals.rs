@@ -1,6 +1,6 @@
 //! What the binary and the benchmarks need beyond the public API.
 
-pub use crate::chess::{Game, State};
+pub use crate::chess::{Game, Outcome, State};
 pub use crate::cli::main;
 pub use crate::kernel::{Evaluator, Program, Replay, VectorLevel};
 pub use crate::scan::{Plan, ScanOptions};

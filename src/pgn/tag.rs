@@ -86,10 +86,12 @@ fn read_untidy<'a>(bytes: &'a [u8], name: &'a [u8], rest: usize) -> Option<RawTa
     let start = rest + quote.map_or(0, |quote| quote.len());
     let end = line_end(bytes, start);
     let tag = |value_end: usize, len: usize| Some(RawTag { name, value: &bytes[start..value_end], len });
-    let before_quote = |end: usize| {
+    let before = |quotes: &[&[u8]], end: usize| {
         let text = bytes[start..end].trim_ascii_end();
-        QUOTES.iter().find_map(|quote| text.strip_suffix(*quote)).map(|value| start + value.len())
+        quotes.iter().find_map(|quote| text.strip_suffix(*quote)).map(|value| start + value.len())
     };
+    // Inside plain quotes, the others are text.
+    let before_quote = |end: usize| before(if quote == QUOTES.first() { &QUOTES[..1] } else { &QUOTES }, end);
     let brackets = |end: usize| memchr::memchr_iter(b']', &bytes[start..end]).map(|at| start + at);
     let closers = |end: usize| brackets(end).filter_map(|at| Some((before_quote(at)?, at + 1)));
     let escaped = |at: usize| bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
@@ -100,7 +102,7 @@ fn read_untidy<'a>(bytes: &'a [u8], name: &'a [u8], rest: usize) -> Option<RawTa
         return tag(value_end, len);
     }
     if let Some(bracket) = brackets(end).next_back() {
-        return tag(bracket, bracket + 1);
+        return tag(before(&QUOTES, bracket).unwrap_or(bracket), bracket + 1);
     }
     let after = bytes.get(end + 1..)?;
     if let Some(value_end) = before_quote(end) {

@@ -1,13 +1,13 @@
 //! Lets several game functions of one SELECT share a replay.
 //!
-//! Each call becomes a field of one `replay_once(score, ...)`, which DataFusion's elimination of
-//! common subexpressions then computes once.
+//! Each call becomes an element of one `replay_once(score, ...)`, which DataFusion's elimination of
+//! common subexpressions then computes once. Fields of a struct it would compute one by one.
 
 use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion::error::Result;
-use datafusion::functions::core::expr_ext::FieldAccessor;
+use datafusion::functions_nested::expr_fn::array_element;
 use datafusion::logical_expr::expr_rewriter::NamePreserver;
-use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlan};
+use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlan, cast, lit};
 use datafusion::optimizer::{ApplyOrder, OptimizerConfig, OptimizerRule};
 
 use super::functions::{Answer, LiteralCall, ReplayOnce};
@@ -48,21 +48,17 @@ impl OptimizerRule for SharedReplay {
         let [first, _, ..] = &literal_calls[..] else {
             return Ok(Transformed::no(plan));
         };
-        let shared = ReplayOnce::call(
-            &first.function.catalog.clone(),
-            first.subject.clone(),
-            literal_calls.into_iter(),
-        );
+        let shared = ReplayOnce::call(&first.function.catalog, first.subject.clone(), &literal_calls);
+        let answer = |(place, call): (i64, &LiteralCall<'_>)| {
+            cast(array_element(shared.clone(), lit(place)), call.function.answer().data_type())
+        };
+        let answers: Vec<SqlExpr> = (1..).zip(&literal_calls).map(answer).collect();
         let names = NamePreserver::new(&plan);
         plan.map_expressions(|root| {
             let name = names.save(&root);
             let rewritten = root.transform_down(|node| {
                 Ok(match calls.iter().position(|call| *call == node) {
-                    Some(place) => Transformed::new(
-                        shared.clone().field(ReplayOnce::field_name(place)),
-                        true,
-                        TreeNodeRecursion::Jump,
-                    ),
+                    Some(place) => Transformed::new(answers[place].clone(), true, TreeNodeRecursion::Jump),
                     None => Transformed::no(node),
                 })
             })?;

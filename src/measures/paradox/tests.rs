@@ -90,7 +90,7 @@ fn every_value_is_finite() {
 #[test]
 fn mates_are_found_for_either_colour_with_less_material_and_nearer_ones_score_more() {
     let in_one = ["6k1/5ppp/8/8/8/1qq5/8/4R2K w - -", "4r2k/8/1QQ5/8/8/8/5PPP/6K1 b - -"];
-    let in_two = ["1r4k1/5ppp/8/8/8/qq6/4R1PP/4R2K w - -", "4r2k/4r1pp/QQ6/8/8/8/5PPP/1R4K1 b - -"];
+    let in_two = ["1r4k1/5ppp/q7/q7/8/8/4R1PP/4R2K w - -", "4r2k/4r1pp/8/8/Q7/Q7/5PPP/1R4K1 b - -"];
     assert_eq!(in_one.map(|fen| worth(fen, 3)), [0.99 * MATE, -0.99 * MATE]);
     assert_eq!(in_two.map(|fen| worth(fen, 3)), [0.97 * MATE, -0.97 * MATE]);
 }
@@ -151,7 +151,7 @@ fn blocked_branches_and_receipts_can_be_reopened() {
             .any(|branch| branch.value == Value::Blocked(Blockage::CannotBeatBest))
     );
 
-    let mate_in_two = position("1r4k1/5ppp/8/8/8/qq6/4R1PP/4R2K w - -");
+    let mate_in_two = position("1r4k1/5ppp/q7/q7/8/8/4R1PP/4R2K w - -");
     let line = crate::pgn::read_line("Re8+ Rxe8", &State::of(&mate_in_two)).unwrap();
     assert!(matches!(
         searched(&mate_in_two, 2, Constants::default()).trajectory().last().unwrap().value,

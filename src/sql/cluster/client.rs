@@ -28,6 +28,8 @@ pub fn connect(mut session: Session, url: &str, partitions: Option<usize>) -> Re
     let (host, port) = reach(url)?;
     let codec = Arc::new(Codec::default());
     let config = SessionConfig::new_with_ballista()
+        .with_create_default_catalog_and_schema(false)
+        .with_information_schema(true)
         .with_target_partitions(partitions.unwrap_or(DEFAULT_PARTITIONS))
         .with_ballista_logical_extension_codec(codec.clone())
         .with_ballista_physical_extension_codec(codec);

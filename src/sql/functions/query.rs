@@ -67,14 +67,14 @@ pub fn answer_scores(
     tracer: &Tracer,
     answers: &[Answer],
     scores: &dyn Array,
-) -> Result<Vec<ArrayRef>> {
+) -> Result<Vec<Vec<Option<i32>>>> {
     let column = score::Column::read(scores)?;
     let rows: Vec<_> = (0..scores.len()).map(|row| column.get(row)).collect();
     let mut values = vec![vec![None; rows.len()]; answers.len()];
     tracer.trace_rows(&catalog.corpus, &rows, |row, expr, trace| {
         values[expr][row] = answers[expr].of_trace(trace)
     })?;
-    Ok(answers.iter().zip(values).map(|(answer, values)| answer.array(values)).collect())
+    Ok(values)
 }
 
 enum Compiled {
@@ -193,9 +193,9 @@ impl QueryFunction {
             return Ok(new_null_array(&self.answer.data_type(), subjects.len()));
         };
         match &*self.compile(arguments)? {
-            Compiled::OnScores(tracer) => {
-                Ok(answer_scores(&self.catalog, tracer, &[self.answer], subjects)?.swap_remove(0))
-            }
+            Compiled::OnScores(tracer) => Ok(self
+                .answer
+                .array(answer_scores(&self.catalog, tracer, &[self.answer], subjects)?.swap_remove(0))),
             Compiled::OnBoards(program) => {
                 let (mut evaluator, mut words) = (Evaluator::new(program, VectorLevel::best()), Vec::new());
                 for start in (0..subjects.len()).step_by(BOARDS) {

@@ -1,14 +1,13 @@
-//! `replay_once(score, '["ever", "P"]', ...)`: a struct with the answers of several game functions.
+//! `replay_once(score, '["ever", "P"]', ...)`: a list with the answers of several game functions.
 //! The planner writes these calls.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use arrow::array::StructArray;
-use arrow::datatypes::{DataType, Field, FieldRef, Fields};
-use datafusion::common::{ScalarValue, plan_err};
+use arrow::array::ListArray;
+use arrow::datatypes::{DataType, Int32Type};
+use datafusion::common::ScalarValue;
 use datafusion::logical_expr::{
-    ColumnarValue, Expr as SqlExpr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature,
-    Volatility, lit,
+    ColumnarValue, Expr as SqlExpr, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility, lit,
 };
 
 use super::parameters::identified_by_name;
@@ -31,16 +30,6 @@ struct Compiled {
     tracer: Tracer,
 }
 
-impl Compiled {
-    fn fields(&self) -> Fields {
-        self.answers
-            .iter()
-            .enumerate()
-            .map(|(place, answer)| Field::new(ReplayOnce::field_name(place), answer.data_type(), true))
-            .collect()
-    }
-}
-
 impl ReplayOnce {
     pub fn new(catalog: &Arc<Catalog>) -> ReplayOnce {
         ReplayOnce {
@@ -50,18 +39,10 @@ impl ReplayOnce {
         }
     }
 
-    pub fn field_name(place: usize) -> String {
-        format!("answer_{place}")
-    }
-
-    pub fn call<'a>(
-        catalog: &Arc<Catalog>,
-        score: SqlExpr,
-        calls: impl Iterator<Item = LiteralCall<'a>>,
-    ) -> SqlExpr {
-        let encoded = calls.map(|call| {
+    pub fn call(catalog: &Arc<Catalog>, score: SqlExpr, calls: &[LiteralCall<'_>]) -> SqlExpr {
+        let encoded = calls.iter().map(|call| {
             let words: serde_json::Value =
-                [call.function.name().to_owned()].into_iter().chain(call.arguments).collect();
+                [call.function.name().to_owned()].into_iter().chain(call.arguments.clone()).collect();
             lit(words.to_string())
         });
         ScalarUDF::from(ReplayOnce::new(catalog)).call([score].into_iter().chain(encoded).collect())
@@ -107,12 +88,7 @@ impl ScalarUDFImpl for ReplayOnce {
     }
 
     fn return_type(&self, _: &[DataType]) -> datafusion::error::Result<DataType> {
-        plan_err!("the type of replay_once depends on its arguments")
-    }
-
-    fn return_field_from_args(&self, call: ReturnFieldArgs<'_>) -> datafusion::error::Result<FieldRef> {
-        let compiled = self.compile(call.scalar_arguments.iter().skip(1).copied())?;
-        Ok(Arc::new(Field::new(self.name(), DataType::Struct(compiled.fields()), true)))
+        Ok(DataType::new_list(DataType::Int32, true))
     }
 
     fn invoke_with_args(&self, call: ScalarFunctionArgs) -> datafusion::error::Result<ColumnarValue> {
@@ -128,6 +104,7 @@ impl ScalarUDFImpl for ReplayOnce {
             &compiled.answers,
             &call.args[0].to_array(call.number_rows)?,
         )?;
-        Ok(ColumnarValue::Array(Arc::new(StructArray::try_new(compiled.fields(), answers, None)?)))
+        let lists = (0..call.number_rows).map(|row| Some(answers.iter().map(move |values| values[row])));
+        Ok(ColumnarValue::Array(Arc::new(ListArray::from_iter_primitive::<Int32Type, _, _>(lists))))
     }
 }

@@ -1,0 +1,157 @@
+use std::fs::File;
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::support::{BINARY, SAMPLE, Sandbox, in_repository};
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A process that ends with the test, and logs to a file of the sandbox.
+struct Process(Child);
+
+impl Process {
+    fn start(sandbox: &Sandbox, log: &str, arguments: &[&str]) -> Process {
+        let [stdout, stderr] = ["out", "log"]
+            .map(|extension| File::create(sandbox.path(&format!("{log}.{extension}"))).unwrap());
+        Process(
+            sandbox
+                .program(BINARY, arguments)
+                .env("TMPDIR", sandbox.path(""))
+                .stdin(Stdio::null())
+                .stdout(stdout)
+                .stderr(stderr)
+                .spawn()
+                .unwrap(),
+        )
+    }
+
+    fn succeeds(&mut self) -> bool {
+        wait_until("the query ends", || self.0.try_wait().unwrap().is_some());
+        self.0.wait().unwrap().success()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < PATIENCE, "timed out before {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+fn free_ports<const N: usize>() -> [String; N] {
+    [(); N]
+        .map(|()| TcpListener::bind("127.0.0.1:0").unwrap())
+        .each_ref()
+        .map(|listener| listener.local_addr().unwrap().port().to_string())
+}
+
+struct Cluster {
+    executors: Vec<Process>,
+    _scheduler: Process,
+    url: String,
+    sandbox: Sandbox,
+}
+
+impl Cluster {
+    /// A scheduler and two executors, over a corpus of six segments.
+    fn start() -> Cluster {
+        let sandbox = Sandbox::new();
+        sandbox.ok(&["compile", SAMPLE, "-o", "month", "--lean"]);
+        sandbox.ok(&[&["join", "-o", "c"], &["month"; 6][..]].concat());
+        let [port, ports @ ..] = free_ports::<5>();
+        let url = format!("df://127.0.0.1:{port}");
+        let scheduler = Process::start(
+            &sandbox,
+            "scheduler",
+            &["cluster", "scheduler", "--port", &port, "--executor-timeout", "5"],
+        );
+        wait_until("the scheduler listens", || TcpStream::connect(format!("127.0.0.1:{port}")).is_ok());
+        let executor = |(number, ports): (usize, &[String])| {
+            let place = ["--scheduler", &url, "--port", &ports[0], "--grpc-port", &ports[1]];
+            let arguments =
+                [&["cluster", "executor", "--heartbeat", "1", "--threads", "1", "--verbose"], &place[..]]
+                    .concat();
+            let process = Process::start(&sandbox, &format!("executor{number}"), &arguments);
+            wait_until("an executor listens", || {
+                TcpStream::connect(format!("127.0.0.1:{}", ports[0])).is_ok()
+            });
+            process
+        };
+        Cluster {
+            executors: ports.chunks(2).enumerate().map(executor).collect(),
+            _scheduler: scheduler,
+            url,
+            sandbox,
+        }
+    }
+
+    fn tasks_of(&self, executor: usize) -> usize {
+        self.sandbox.read(&format!("executor{executor}.log")).matches("Execute task").count()
+    }
+
+    fn query(&self, arguments: &[&str]) -> Process {
+        Process::start(&self.sandbox, "query", &[arguments, &["--cluster", &self.url]].concat())
+    }
+
+    fn assert_as_embedded(&self, mut query: Process, arguments: &[&str]) {
+        assert!(query.succeeds(), "{arguments:?}: {}", self.sandbox.read("query.log"));
+        assert_eq!(self.sandbox.read("query.out"), self.sandbox.ok(arguments), "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_cluster_gives_the_rows_of_the_embedded_engine() {
+    let (cluster, library) = (Cluster::start(), in_repository("data/structures.ply"));
+    let queries = [
+        "SELECT game_id, white FROM games WHERE white_elo >= 2400 AND opening LIKE 'S%' ORDER BY 1",
+        "SELECT count(*), sum(game_id) FROM search('Ever(maroczy(white))')",
+        "SELECT eco, count(*) FROM games WHERE in_phase(score, 'passed_pawn(white)', 'endgame') GROUP BY 1 ORDER BY 1",
+        "SELECT game_id, first_ply(score, 'carlsbad'), count_plies(score, 'in_check') FROM search('Sequence(castled(white), queens_off, promotion_made)') ORDER BY 1",
+        "SELECT phase, count(*), max(material_signature(board)) FROM plies WHERE ply % 10 = 0 GROUP BY 1 ORDER BY 1",
+        "SELECT g.eco, count(*), round(max(pop(p.board, 'white')), 6) FROM plies p JOIN games g USING (game_id) WHERE g.white_elo > 2600 AND in_check(p.board) GROUP BY 1 ORDER BY 1",
+        "SELECT count(*) FROM rejects",
+    ];
+    let commands = queries
+        .map(|sql| vec!["sql", "c", sql])
+        .into_iter()
+        .chain([vec!["search", "c", "rook_ending", "--count"], vec!["search", "c", "checkmate"]]);
+    for command in commands {
+        let arguments = [&command[..], &["--format", "csv", "--library", &library]].concat();
+        cluster.assert_as_embedded(cluster.query(&arguments), &arguments);
+    }
+    assert!(cluster.tasks_of(0) > 0 && cluster.tasks_of(1) > 0);
+}
+
+#[test]
+fn the_answer_is_right_when_an_executor_is_killed_in_mid_query() {
+    let mut cluster = Cluster::start();
+    let arguments = [
+        "sql",
+        "c",
+        "SELECT phase, count(*), count(DISTINCT fen(board)) FROM plies GROUP BY 1 ORDER BY 1",
+        "--format",
+        "csv",
+    ];
+    let mut query = cluster.query(&arguments);
+    wait_until("the second executor has a task", || cluster.tasks_of(1) > 0);
+    drop(cluster.executors.pop());
+    assert!(query.0.try_wait().unwrap().is_none());
+    cluster.assert_as_embedded(query, &arguments);
+}
+
+#[test]
+fn an_unreachable_scheduler_is_an_error() {
+    let [port] = free_ports();
+    Sandbox::new().fails(
+        &["sql", crate::support::FEW, "SELECT 1", "--cluster", &format!("df://127.0.0.1:{port}")],
+        "no scheduler answers",
+    );
+}

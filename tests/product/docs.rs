@@ -1,0 +1,23 @@
+use std::fs;
+
+use crate::support::{Sandbox, in_repository};
+
+#[test]
+fn the_reference_page_is_that_of_the_library() {
+    let page = fs::read_to_string(in_repository("docs/predicates.md")).unwrap();
+    assert!(
+        page == Sandbox::new().ok(&["predicates", "--markdown"]),
+        "stale: run plyscan predicates --markdown -o docs/predicates.md"
+    );
+}
+
+#[test]
+fn every_position_predicate_is_a_sql_function() {
+    let sandbox = Sandbox::with_corpus(crate::support::FEW);
+    let known = sandbox.rows("c", "SELECT DISTINCT routine_name FROM information_schema.routines");
+    for (name, _) in
+        plyscan::internals::position_predicates().iter().filter(|(name, _)| name != "any" && name != "none")
+    {
+        assert!(known.lines().any(|known| known == name), "{name}");
+    }
+}

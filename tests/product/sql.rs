@@ -1,0 +1,126 @@
+use crate::support::{FEW, SAMPLE, Sandbox, files_named, in_repository, without_heading};
+
+/// A file holds cases with a blank line between them: a query, `----`, and its CSV rows or `error: CAUSE`.
+#[test]
+fn queries_give_their_expected_rows() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let mut wrong = Vec::new();
+    for file in files_named("tests/sql", ".txt") {
+        for case in std::fs::read_to_string(&file).unwrap().split("\n\n") {
+            let (query, expected) = case.trim_end().split_once("\n----\n").unwrap();
+            let output = sandbox.run(&["sql", "c", &query.replace("$CORPUS", "c"), "--format", "csv"]);
+            let (rows, error) = (
+                without_heading(&String::from_utf8_lossy(&output.stdout)),
+                String::from_utf8_lossy(&output.stderr),
+            );
+            if !expected.strip_prefix("error: ").map_or(rows == expected, |cause| error.contains(cause)) {
+                wrong.push(format!("{query}\n{rows}{error}"));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}
+
+#[test]
+fn every_worked_query_finds_something_in_the_sample() {
+    let sandbox = Sandbox::with_corpus(SAMPLE);
+    for file in files_named("sql", ".sql") {
+        assert!(sandbox.ok(&["sql", "c", "-f", &file, "--format", "csv"]).lines().count() > 1, "{file}");
+    }
+}
+
+#[test]
+fn every_route_to_an_answer_agrees() {
+    let sandbox = Sandbox::with_corpus(SAMPLE);
+    sandbox.ok(&["export", "c", "plies", "-o", "all.parquet"]);
+    sandbox.ok(&["compile", SAMPLE, "-o", "lean", "--lean"]);
+    let expected = sandbox.ok(&["search", "c", "passed_pawn(white, a)", "--count"]);
+    let on_boards =
+        |table| format!("SELECT count(DISTINCT game_id) FROM {table} WHERE passed_pawn(board, 'white', 'a')");
+    let queries = [
+        "SELECT count(*) FROM search('passed_pawn(white, a)')".to_owned(),
+        "SELECT count(*) FROM games WHERE count_plies(score, 'passed_pawn(white, a)') > 0".to_owned(),
+        "SELECT sum(ever(score, 'passed_pawn(white, a)')::INT) FROM games".to_owned(),
+        "SELECT count(DISTINCT CASE WHEN holds(board, 'passed_pawn(white, a)') THEN game_id END) FROM plies"
+            .to_owned(),
+        on_boards("plies"),
+        on_boards("read_plies('c/plies/*.parquet')"),
+        on_boards("read_plies('all.parquet')"),
+    ];
+    assert_ne!(expected.trim(), "0");
+    queries.iter().for_each(|query| assert_eq!(sandbox.rows("lean", query), expected.trim(), "{query}"));
+}
+
+#[test]
+fn plans_put_headers_first_prune_through_joins_and_share_a_replay() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let plan = |sql: &str| sandbox.rows("c", sql);
+    let pushed = plan(
+        "EXPLAIN SELECT white FROM games WHERE ever(score, 'queens_off') AND event LIKE 'T%' AND white_elo > 2000",
+    );
+    assert!(
+        pushed.contains("1_headers=[white_elo >= 2001 and event")
+            && pushed.contains("3_replay=[ever(")
+            && !pushed.contains("FilterExec"),
+        "{pushed}"
+    );
+
+    for joined in [
+        "JOIN games g USING (game_id) WHERE g.eco = 'D00'",
+        "WHERE game_id IN (SELECT game_id FROM games WHERE eco = 'D00')",
+        "WHERE game_id IN (1, 9)",
+    ] {
+        let run = plan(&format!("EXPLAIN ANALYZE SELECT max(san) FROM plies {joined}"));
+        let scan = run.lines().find(|line| line.contains("table=[plies]")).unwrap();
+        assert!(scan.contains("games_after_headers=1,"), "{run}");
+    }
+
+    let shared =
+        plan("EXPLAIN SELECT first_ply(score, 'in_check'), count_plies(score, 'queens_off') + 1 FROM games");
+    assert_eq!(shared.split("physical_plan").nth(1).unwrap().matches("replay_once(").count(), 1, "{shared}");
+}
+
+#[test]
+fn a_library_serves_search_and_sql() {
+    let (sandbox, library) = (Sandbox::with_corpus(SAMPLE), in_repository("data/structures.ply"));
+    let count = sandbox.ok(&["search", "c", "maroczy(white)", "--count", "--library", &library]);
+    let sql = "SELECT count(DISTINCT game_id) AS n FROM plies WHERE maroczy(board, 'white')";
+    assert_eq!(
+        sandbox.ok(&["sql", "c", sql, "--library", &library, "--format", "csv"]),
+        format!("n\n{count}")
+    );
+    assert_ne!(count, "0\n");
+
+    sandbox.write(
+        "gift.pgn",
+        "1. e4 e6 2. d4 d5 3. Nc3 Nf6 4. e5 Nfd7 5. Nf3 Bb4 6. Bd3 O-O 7. Bxh7+ Kxh7 8. Ng5+ *",
+    );
+    assert_eq!(
+        sandbox.ok(&[
+            "sql",
+            "gift.pgn",
+            "SELECT greek_gift(score) AS g FROM games",
+            "--library",
+            &library,
+            "--format",
+            "csv"
+        ]),
+        "g\ntrue\n"
+    );
+    sandbox.write("clash.ply", "define abs = queens_off");
+    sandbox.fails(&["sql", "c", "SELECT 1", "--library", "clash.ply"], "would shadow the SQL function");
+}
+
+#[test]
+fn under_a_memory_limit_sorts_and_groupings_spill_and_a_join_fails() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let limited = |sql| ["sql", "c", sql, "--memory-limit", "8M", "--threads", "1", "--format", "csv"];
+    let spills =
+        |sql| sandbox.ok(&limited(sql)).split("spill_count=").skip(1).any(|count| !count.starts_with('0'));
+    assert!(spills("EXPLAIN ANALYZE SELECT value, value * 2 FROM range(700000) ORDER BY value % 1000"));
+    assert!(spills("EXPLAIN ANALYZE SELECT value * 7, count(*) FROM range(700000) GROUP BY 1"));
+    sandbox.fails(
+        &limited("SELECT count(*) FROM range(3000000) a JOIN range(3000000) b ON a.value * 3 = b.value * 7"),
+        "more memory than the limit",
+    );
+}

@@ -1,0 +1,156 @@
+use std::fs;
+use std::io::Write;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use crate::support::{BINARY, FEW, SAMPLE, Sandbox, in_repository};
+
+/// Never compile this corpus again: it stands for those that users have stored.
+#[test]
+fn a_corpus_of_format_version_1_opens_whole() {
+    let (sandbox, stored) = (Sandbox::with_corpus(FEW), in_repository("tests/data/corpus-v1"));
+    assert_eq!(sandbox.ok(&["verify", &stored]), "ok: 4 games and 19 half-moves\n");
+    for sql in [
+        "SELECT * FROM games ORDER BY game_id",
+        "SELECT * FROM plies ORDER BY game_id, ply",
+        "SELECT line, reason FROM rejects",
+    ] {
+        assert_eq!(sandbox.rows(&stored, sql), sandbox.rows("c", sql));
+    }
+    assert_eq!(
+        sandbox.ok(&["search", &stored, "on('n', g1) or white_elo_ge(66000) and queens_off", "--count"]),
+        "2\n"
+    );
+}
+
+#[test]
+fn appending_keeps_ids_and_dedupe_skips_what_is_there() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let reader = plyscan::Corpus::open(sandbox.path("c")).unwrap();
+    sandbox.write("more.pgn", "[White \"New\"] 1. c4 *\n[White \"New\"] 1. c4 *");
+    let (_, summary) = sandbox.both(&["compile", FEW, "more.pgn", "-o", "c", "--append", "--dedupe"]);
+    assert!(summary.contains("compiled 1 game,") && summary.contains("5 duplicates skipped"), "{summary}");
+    assert_eq!(
+        sandbox.rows("c", "SELECT game_id FROM search('white_name(Alpha) or white_name(New)') ORDER BY 1"),
+        "0\n4"
+    );
+    sandbox.ok(&["verify", "c"]);
+    sandbox.ok(&["compile", "more.pgn", "-o", "c", "--overwrite"]);
+    assert_eq!((reader.games(), reader.verify().ok(), sandbox.games("c")), (4, Some(()), 2));
+}
+
+#[test]
+fn nothing_is_overwritten_unasked_and_no_foreign_file_is_deleted() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    sandbox.fails(&["compile", FEW, "-o", "c"], "already holds a corpus");
+    sandbox.fails(&["compile", FEW, "-o", "c", "--append", "--lean"], "is not lean");
+    sandbox.write("mine/games/000000.parquet", "mine");
+    sandbox.fails(&["compile", FEW, "-o", "mine", "--append"], "is not empty");
+    assert_eq!(sandbox.files("mine").len(), 1);
+    (0..2).for_each(|_| drop(sandbox.ok(&["compile", FEW, "-o", "mine", "--overwrite"])));
+    assert_eq!(
+        (sandbox.read("mine/games/000000.parquet").as_str(), sandbox.files("mine/games").len()),
+        ("mine", 2)
+    );
+}
+
+#[test]
+fn a_second_writer_is_refused_while_readers_go_on() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let mut writer = sandbox
+        .program(BINARY, &["compile", "-", "-o", "c", "--append"])
+        .stdin(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    while !sandbox.path("c/.plyscan-staging").exists() {
+        assert!(writer.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    sandbox.fails(&["compile", FEW, "-o", "c", "--append"], "another process is writing");
+    assert_eq!(sandbox.rows("c", "SELECT count(*) FROM games"), "4");
+    writer.stdin.take().unwrap().write_all(b"1. e4 *").unwrap();
+    assert!(writer.wait().unwrap().success());
+    assert_eq!(sandbox.games("c"), 5);
+}
+
+/// The corpus is the old one or the new one, and after the next run the folder holds nothing else.
+fn assert_whole_and_tidied(sandbox: &Sandbox, games: [u64; 2]) {
+    let corpus = plyscan::Corpus::open(sandbox.path("c")).unwrap();
+    assert!(games.contains(&corpus.games()), "{} games", corpus.games());
+    corpus.verify().unwrap();
+    let mut options = plyscan::CompileOptions::default();
+    options.mode = plyscan::Mode::Overwrite;
+    plyscan::compile(&[FEW], sandbox.path("c"), &options).unwrap();
+    assert_eq!(sandbox.files("c").len(), 14, "{:?}", sandbox.files("c"));
+}
+
+#[test]
+fn a_kill_at_any_moment_leaves_a_whole_corpus() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    sandbox.write("more.pgn", "1. e4 e5 2. Nf3 *\n".repeat(100));
+    let started = Instant::now();
+    sandbox.ok(&["compile", "more.pgn", "-o", "timing"]);
+    let whole_run = started.elapsed();
+    for round in 0..60 {
+        let (flag, new_games) = [("--append", 104), ("--overwrite", 100)][round % 2];
+        let mut writer = sandbox
+            .program(BINARY, &["compile", "more.pgn", "-o", "c", flag])
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        if round < 30 {
+            std::thread::sleep(whole_run * round as u32 / 28);
+        } else {
+            // The commit is short, so half of the kills aim at it.
+            while !sandbox.path("c/.plyscan-staging/journal").exists() && writer.try_wait().unwrap().is_none()
+            {
+            }
+            std::thread::sleep(Duration::from_micros((round as u64 - 30).pow(2) * 10));
+        }
+        writer.kill().and_then(|()| writer.wait()).unwrap();
+        assert_whole_and_tidied(&sandbox, [4, new_games]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_failed_write_is_named_and_leaves_the_old_corpus() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    for blocks in [0, 1, 8, 30, 100, 250] {
+        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" compile \"$1\" -o c --overwrite");
+        let output = sandbox.program("sh", &["-c", &script, BINARY, SAMPLE]).output().unwrap();
+        let error = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(1) && error.contains("File too large") && error.contains("c/"),
+            "{blocks}: {error}"
+        );
+        assert_whole_and_tidied(&sandbox, [4, 4]);
+    }
+}
+
+#[test]
+fn damage_to_any_file_is_a_clear_error() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let everything = "SELECT max(fen(board)), max(clock), max(white), max(white_elo), max(event), (SELECT max(reason) FROM rejects) FROM plies WHERE queens_off(board) OR ply > 0";
+    let intact = sandbox.rows("c", everything);
+    for file in sandbox.files("c").iter().filter(|file| !file.contains("lock")) {
+        let bytes = fs::read(sandbox.path(file)).unwrap();
+        let mut flipped = bytes.clone();
+        flipped[bytes.len() / 2] ^= 1;
+        for damaged in [&flipped[..], &bytes[..bytes.len() / 2]] {
+            sandbox.write(file, damaged);
+            sandbox.fails(&["verify", "c"], &format!("{file} is damaged"));
+            let query = sandbox.run(&["sql", "c", everything, "--format", "csv"]);
+            let refused = query.status.code() == Some(1)
+                && String::from_utf8_lossy(&query.stderr).contains("is damaged");
+            assert!(refused || String::from_utf8_lossy(&query.stdout).contains(&intact), "{file}: {query:?}");
+        }
+        fs::remove_file(sandbox.path(file)).unwrap();
+        sandbox.fails(&["info", "c"], if file.ends_with(".json") { "not a corpus" } else { "it is missing" });
+        sandbox.write(file, bytes);
+    }
+    sandbox.write("c/plyscan.json", r#"{"format_version": 2, "shape": "new"}"#);
+    sandbox.fails(&["info", "c"], "format version 2 is newer");
+    sandbox.fails(&["compile", FEW, "-o", "c", "--overwrite"], "format version 2 is newer");
+}

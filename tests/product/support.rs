@@ -1,0 +1,108 @@
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/data/sample.pgn");
+pub const FEW: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/few.pgn");
+pub const BINARY: &str = env!("CARGO_BIN_EXE_plyscan");
+
+/// A scratch folder to run the command in.
+pub struct Sandbox(tempfile::TempDir);
+
+impl Sandbox {
+    pub fn new() -> Sandbox {
+        Sandbox(tempfile::tempdir().unwrap())
+    }
+
+    /// With the corpus `c`.
+    pub fn with_corpus(pgn: &str) -> Sandbox {
+        let sandbox = Sandbox::new();
+        sandbox.ok(&["compile", pgn, "-o", "c"]);
+        sandbox
+    }
+
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The files below a folder, sorted.
+    pub fn files(&self, folder: &str) -> Vec<String> {
+        let entries = walkdir::WalkDir::new(self.path(folder)).sort_by_file_name().into_iter().flatten();
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        files
+            .map(|entry| entry.path().strip_prefix(self.0.path()).unwrap().to_str().unwrap().to_owned())
+            .collect()
+    }
+
+    pub fn program(&self, program: &str, arguments: &[&str]) -> Command {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(self.0.path()).env("PLYSCAN_CACHE", self.path("cache"));
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        self.program(BINARY, arguments).output().unwrap()
+    }
+
+    /// Standard output and standard error of a run that succeeds.
+    #[track_caller]
+    pub fn both(&self, arguments: &[&str]) -> (String, String) {
+        let output = self.run(arguments);
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(output.status.success(), "{arguments:?}: {stderr}");
+        (stdout, stderr)
+    }
+
+    #[track_caller]
+    pub fn ok(&self, arguments: &[&str]) -> String {
+        self.both(arguments).0
+    }
+
+    /// The run ends in an error, and no panic, that says `cause`.
+    #[track_caller]
+    pub fn fails(&self, arguments: &[&str], cause: &str) {
+        let output = self.run(arguments);
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(1) && stderr.contains(cause),
+            "{arguments:?} should say {cause:?}: {stderr}"
+        );
+    }
+
+    /// CSV without its heading.
+    #[track_caller]
+    pub fn rows(&self, corpus: &str, sql: &str) -> String {
+        without_heading(&self.ok(&["sql", corpus, sql, "--format", "csv"]))
+    }
+
+    pub fn games(&self, corpus: &str) -> u64 {
+        plyscan::Corpus::open(self.path(corpus)).unwrap().games()
+    }
+}
+
+pub fn without_heading(csv: &str) -> String {
+    csv.split_once('\n').map_or("", |(_, rows)| rows).trim_end().to_owned()
+}
+
+pub fn in_repository(path: &str) -> String {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path).to_str().unwrap().to_owned()
+}
+
+pub fn files_named(folder: &str, extension: &str) -> Vec<String> {
+    let paths = fs::read_dir(in_repository(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().path().to_str().unwrap().to_owned());
+    let mut paths: Vec<_> = paths.filter(|path| path.ends_with(extension)).collect();
+    paths.sort();
+    assert!(!paths.is_empty());
+    paths
+}

@@ -1,0 +1,41 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import plyscan
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Runs the command that the variable PLYSCAN names, and gives what it prints."""
+
+    def run(*arguments):
+        command = [os.environ["PLYSCAN"], *map(str, arguments)]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    return run
+
+
+def compiled(tmp_path_factory, pgn):
+    folder = tmp_path_factory.mktemp("corpus")
+    plyscan.compile(ROOT / pgn, folder)
+    return plyscan.open(folder, library=ROOT / "data/structures.ply")
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    return compiled(tmp_path_factory, "data/sample.pgn")
+
+
+@pytest.fixture(scope="session")
+def few(tmp_path_factory):
+    return compiled(tmp_path_factory, "tests/data/few.pgn")
