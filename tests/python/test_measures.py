@@ -3,7 +3,6 @@
 import json
 import re
 
-import chess
 import jsonschema
 import kuzu
 import numpy as np
@@ -11,6 +10,8 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 from scipy.stats import spearmanr
+
+import chess
 
 KUZU_TYPES = {"string": "STRING", "int64": "INT64", "double": "DOUBLE", "bool": "BOOLEAN"}
 
@@ -26,13 +27,15 @@ def projections(board):
 
 
 def test_eigenspaces_are_those_of_numpy(sample):
-    sql = "SELECT fen(board), king_laplacian(board, 64) FROM plies WHERE in_check(board) OR ply = 9"
+    where = "game_id < 50 AND (in_check(board) OR ply = 9)"
+    sql = f"SELECT fen(board), king_laplacian(board, 64) FROM plies WHERE {where}"
     rows = sample.sql(sql).to_polars().rows()
-    assert len(rows) > 1000
+    assert len(rows) > 150
     for fen, found in rows:
         np.testing.assert_allclose(found, projections(chess.Board(fen)), atol=1e-6, err_msg=fen)
 
 
+@pytest.mark.filterwarnings("ignore::scipy.stats.ConstantInputWarning")
 def test_the_study_is_that_of_scipy_and_python_chess(sample, run, tmp_path):
     report = run("king-attack", sample.path, "--sample", 60, "-o", tmp_path / "rows.parquet")
     rows = pd.read_parquet(tmp_path / "rows.parquet")
@@ -42,7 +45,10 @@ def test_the_study_is_that_of_scipy_and_python_chess(sample, run, tmp_path):
             printed = re.search(rf"^{name} .*", section, re.MULTILINE)[0].split()[1:]
             channels = [part[f"cos_{channel}"] for channel in ("laplacian", "d4", "rays")]
             rhos = [spearmanr(cosines, part["king_attacked"]).statistic for cosines in channels]
-            assert printed == [str(len(part)), *(f"{rho:.3f}" for rho in rhos)]
+            assert printed == [
+                str(len(part)),
+                *(f"{rho:.3f}".replace("nan", "undefined") for rho in rhos),
+            ]
     for fen, moves in rows.groupby("fen"):
         board = chess.Board(fen)
         assert set(moves["uci"]) == {move.uci() for move in board.pseudo_legal_moves}

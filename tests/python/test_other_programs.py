@@ -27,7 +27,11 @@ def test_the_stored_folders_open_as_they_are(sample):
         expected = sample.sql(sql).to_polars()
         assert stored.select(columns).equals(expected)
         assert pl.from_pandas(pd.read_parquet(folder)[columns]).equals(expected)
-        assert duckdb.sql(sql.replace(f"FROM {table}", f"FROM '{folder}/*'")).pl().equals(expected)
+        assert (
+            duckdb.sql(sql.replace(f"FROM {table}", f"FROM '{folder}/*.parquet'"))
+            .pl()
+            .equals(expected)
+        )
 
 
 def test_stored_bitboards_are_those_of_python_chess(sample, root):

@@ -30,7 +30,9 @@ def test_a_result_can_be_read_again_and_by_any_library(sample):
 
 
 def test_types_arrive_right(few):
-    result = few.sql("SELECT black_rooks, black_elo, date FROM plies WHERE ply = 0 ORDER BY game_id")
+    result = few.sql(
+        "SELECT black_rooks, black_elo, date FROM plies WHERE ply = 0 ORDER BY game_id"
+    )
     frame = result.to_pandas()
     assert frame.dtypes.astype(str).tolist()[:2] == ["uint64", "Int32"]
     assert frame["black_rooks"][0] == 0x81 << 56
