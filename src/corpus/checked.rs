@@ -82,6 +82,12 @@ impl Checked {
         Ok(bytes)
     }
 
+    /// Brings a byte into the processor's cache. Its value is not used, so its page needs no check.
+    #[inline(always)]
+    pub fn preload(&self, offset: usize) {
+        std::hint::black_box(self.bytes.get(offset).copied());
+    }
+
     /// `count` values from the byte `offset` on.
     #[inline(always)]
     pub fn values<T: Pod>(&self, offset: usize, count: usize) -> Result<&[T]> {

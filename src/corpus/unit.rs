@@ -240,6 +240,15 @@ impl Scores<'_> {
         usize::from(self.plies[place]) + 1
     }
 
+    /// Fetches the first moves of scattered games all at once; replay would wait for each in turn.
+    pub fn preload(&self, places: impl Iterator<Item = usize>) {
+        const CACHE_LINE: usize = 64;
+        for offset in places.map(|place| self.offsets[place] as usize * 2) {
+            self.segment.moves.preload(offset);
+            self.segment.moves.preload(offset + CACHE_LINE);
+        }
+    }
+
     #[inline(always)]
     pub fn get(&self, place: usize) -> Result<Score<'_>> {
         fn listed<T>(list: &[(usize, T)], place: usize) -> Option<&T> {

@@ -55,6 +55,10 @@ impl ReplayStage {
     /// Clears the games that fail, and gives the number of positions that were looked at.
     pub fn retain(&self, tester: &HeaderTester, unit: &Unit, games: &mut Bits) -> Result<u64> {
         let scores = unit.scores(self.program.reads_notes())?;
+        // The processor foresees a dense scan by itself.
+        if games.count() < games.len() / 2 {
+            scores.preload(games.iter());
+        }
         let mut run = Run {
             stage: self,
             answers: tester.answers(self.program.header_tests(), unit, games)?,
