@@ -3,6 +3,7 @@
 mod catalog;
 #[cfg(feature = "cluster")]
 pub mod cluster;
+mod config;
 mod errors;
 mod functions;
 mod graph_tables;

@@ -19,6 +19,7 @@ use futures::StreamExt;
 use tokio::runtime::Runtime;
 
 use super::catalog::Catalog;
+use super::config::without_unsound_rules;
 use super::errors::from_engine;
 use super::table::{Table, TableKind};
 use crate::corpus::Corpus;
@@ -89,7 +90,7 @@ impl Session {
         }
         let environment = environment.build_arc().map_err(from_engine)?;
         let builder = SessionStateBuilder::new()
-            .with_config(config)
+            .with_config(without_unsound_rules(config))
             .with_runtime_env(environment)
             .with_default_features();
         let catalog = Arc::new(Catalog {

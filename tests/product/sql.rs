@@ -81,6 +81,19 @@ fn plans_put_headers_first_prune_through_joins_and_share_a_replay() {
 }
 
 #[test]
+fn one_min_or_max_hides_no_game_from_another() {
+    let sandbox = Sandbox::new();
+    sandbox.write("late.pgn", "[Date \"2020.01.01\"] 1. e4 *");
+    sandbox.write("long.pgn", "[Date \"2010.01.01\"] 1. e4 e5 2. Nf3 Nc6 *");
+    for file in ["late.pgn", "late.pgn", "late.pgn", "late.pgn", "long.pgn"] {
+        sandbox.ok(&["compile", file, "-o", "c", "--append"]);
+    }
+    let sql = "SELECT max(year), max(ply_count / 2) FROM games";
+    let found = sandbox.ok(&["sql", "c", sql, "--threads", "2", "--format", "csv"]);
+    assert_eq!(without_heading(&found), "2020,2");
+}
+
+#[test]
 fn a_library_serves_search_and_sql() {
     let (sandbox, library) = (Sandbox::with_corpus(SAMPLE), in_repository("data/structures.ply"));
     let count = sandbox.ok(&["search", "c", "maroczy(white)", "--count", "--library", &library]);

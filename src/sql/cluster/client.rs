@@ -14,6 +14,7 @@ use datafusion::prelude::SessionConfig;
 use url::Url;
 
 use super::codec::Codec;
+use crate::sql::config::without_unsound_rules;
 use crate::sql::errors::from_engine;
 use crate::sql::table::Table;
 use crate::{Error, Result, Session};
@@ -33,7 +34,9 @@ pub fn connect(mut session: Session, url: &str, partitions: Option<usize>) -> Re
         .with_target_partitions(partitions.unwrap_or(DEFAULT_PARTITIONS))
         .with_ballista_logical_extension_codec(codec.clone())
         .with_ballista_physical_extension_codec(codec);
-    let state = SessionStateBuilder::new_from_existing(session.context.state()).with_config(config).build();
+    let state = SessionStateBuilder::new_from_existing(session.context.state())
+        .with_config(without_unsound_rules(config))
+        .build();
     let state = state.upgrade_for_ballista(format!("http://{host}:{port}")).map_err(from_engine)?;
     session.remote = Box::new(move |plan| is_for_the_cluster(plan).then(|| state.clone()));
     Ok(session)

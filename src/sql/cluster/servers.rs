@@ -16,6 +16,7 @@ use datafusion::prelude::SessionConfig;
 
 use super::client::reach;
 use super::codec::Codec;
+use crate::sql::config::without_unsound_rules;
 use crate::sql::errors::from_engine;
 use crate::sql::functions;
 use crate::sql::session::start_runtime;
@@ -61,7 +62,7 @@ pub struct Executor {
 }
 
 fn session_state(config: SessionConfig) -> datafusion::error::Result<SessionState> {
-    let mut state = default_session_builder(config)?;
+    let mut state = default_session_builder(without_unsound_rules(config))?;
     functions::without_catalog().try_for_each(|function| state.register_udf(Arc::new(function)).map(drop))?;
     Ok(state)
 }
