@@ -1,16 +1,22 @@
-//! What the binary and the benchmarks need beyond the public API.
+//! What the binary, the tests, the benchmarks and the fuzzers need beyond the public API.
 
 pub use crate::chess::{Game, Outcome, State};
 pub use crate::cli::main;
 pub use crate::kernel::{Evaluator, Program, Replay, VectorLevel};
-pub use crate::scan::{Plan, ScanOptions};
+pub use crate::report::for_each_row;
+#[cfg(feature = "fuzzing")]
+pub use crate::testing::oracles;
 
 pub mod measures {
     pub use crate::measures::*;
 }
 
+use arrow::array::RecordBatch;
+
 use crate::chess::GameId;
+use crate::columns::{PlyColumn, PlyRow};
 use crate::language::Yields;
+use crate::scan::{Plan, Scan, ScanOptions};
 use crate::{Corpus, Library, Query, Result};
 
 /// The first games of a corpus.
@@ -22,11 +28,30 @@ pub fn games(corpus: &Corpus, count: u64) -> Result<Vec<Game>> {
 pub fn position_predicates() -> Vec<(String, String)> {
     let library = Library::default();
     let measured = library.definitions().filter(|definition| {
-        definition.yields == Yields::Position && !definition.name().starts_with("mover_")
+        definition.yields() == Yields::Position && !definition.name().starts_with("mover_")
     });
-    measured.map(|definition| (definition.name().to_owned(), definition.example().into_owned())).collect()
+    measured.map(|definition| (definition.name().to_owned(), definition.example())).collect()
 }
 
 pub fn program(query: Query) -> Program {
     Program::new([&query.of_plies()])
+}
+
+/// The games that match, with every ply of every game looked at.
+pub fn count_without_skipping(corpus: &Corpus, query: &Query) -> Result<u64> {
+    let plan = Plan::new(query.of_games(), ScanOptions { skip: false, ..ScanOptions::default() });
+    Ok(Scan::new(corpus, plan).count()?.matched)
+}
+
+/// Encodes games as a row group of the plies Parquet, and gives its size in bytes.
+pub fn encode_plies(games: &[Game]) -> Result<usize> {
+    Ok(crate::corpus::encode_plies(GameId(0), games)?.iter().map(|(bytes, _)| bytes.len()).sum())
+}
+
+/// The same rows, for a general Parquet writer.
+pub fn ply_batch(first_id: u64, games: &[Game]) -> Result<RecordBatch> {
+    let rows: Vec<PlyRow> =
+        (first_id..).zip(games).flat_map(|(id, game)| PlyRow::all(GameId(id), game.score())).collect();
+    let columns = PlyColumn::all().map(|column| column.array(&rows)).collect();
+    Ok(RecordBatch::try_new(PlyColumn::stored_schema(), columns)?)
 }

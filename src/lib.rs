@@ -1,10 +1,11 @@
 //! A columnar query engine for chess games.
 //!
 //! [`compile`] turns PGN into a [`Corpus`]. A [`Query`] in the predicate language searches it with
-//! SIMD bitboard kernels, and a [`Session`] runs SQL on it. Results are [`arrow`] batches.
+//! SIMD bitboard kernels, and with the default feature `sql` a `Session` runs SQL on it.
+//! Results are [`arrow`] batches.
 //!
 //! ```
-//! use plyscan::{CompileOptions, Corpus, Query, Session, SessionOptions};
+//! use plyscan::{CompileOptions, Corpus, Query};
 //!
 //! let folder = tempfile::tempdir()?;
 //! let report = plyscan::compile(&["data/sample.pgn"], &folder, &CompileOptions::default())?;
@@ -18,14 +19,23 @@
 //! }
 //! assert_eq!(found, corpus.count(&query)?);
 //!
-//! let session = Session::new(&corpus, &SessionOptions::default())?;
+//! # #[cfg(feature = "sql")] {
+//! let session = plyscan::Session::new(&corpus, &plyscan::SessionOptions::default())?;
 //! let rows = session.sql("SELECT eco, count(*) FROM games WHERE ever(score, 'queens_off') GROUP BY eco")?;
 //! assert_eq!(rows.schema().field(0).name(), "eco");
+//! # }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// A module uses only those above it.
+// Without SQL, what only it uses is still compiled: a `cfg` on each such item would be noise.
+#![cfg_attr(not(feature = "sql"), allow(dead_code, unused_imports))]
+
+// A module uses only those above it. tests/product/layering.rs holds it to that.
 mod error;
+
+mod encoding;
+
+mod parallel;
 
 mod chess;
 
@@ -37,6 +47,8 @@ mod kernel;
 
 mod measures;
 
+mod columns;
+
 mod corpus;
 
 mod compile;
@@ -45,25 +57,30 @@ mod scan;
 
 mod analysis;
 
+#[cfg(feature = "sql")]
 mod sql;
 
 mod report;
+
+mod api;
 
 mod cli;
 
 #[cfg(feature = "python")]
 mod python;
 
-#[cfg(test)]
+#[cfg(any(test, feature = "fuzzing"))]
 mod testing;
 
 pub use arrow;
 
 pub use self::compile::{CompileOptions, Report, compile};
-pub use self::corpus::{Corpus, Mode};
-pub use self::error::{Error, Result};
-pub use self::language::{Library, Query, QueryError};
+pub use self::corpus::{Corpus, Mode, join};
+pub use self::error::{Error, QueryError, QueryErrorKind, Result};
+pub use self::language::{Library, Query};
+pub use self::measures::power::Weights;
 pub use self::scan::Matches;
+#[cfg(feature = "sql")]
 pub use self::sql::{Rows, Session, SessionOptions};
 
 /// For the binary, the benchmarks and the fuzzers. Nothing here is promised.

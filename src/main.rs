@@ -5,5 +5,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    plyscan::internals::main()
+    plyscan::internals::main(std::env::args_os().collect()).into()
 }

@@ -2,11 +2,12 @@
 
 #[path = "../shared/baseline.rs"]
 mod baseline;
+mod encoders;
 mod measures;
 mod predicates;
 
 use criterion::{Criterion, Throughput};
-use plyscan::internals::{self, Game, Plan, ScanOptions};
+use plyscan::internals::{self, Game};
 use plyscan::{CompileOptions, Corpus, Query};
 use shakmaty::Position;
 
@@ -20,11 +21,8 @@ fn searches(criterion: &mut Criterion, corpus: &Corpus, games: &[Game]) {
     let mut group = criterion.benchmark_group("search");
     group.sample_size(10).throughput(Throughput::Elements(corpus.half_moves()));
     for (text, by_loop) in loops {
-        let plan = Plan::of_query(
-            &Query::parse(text).unwrap(),
-            ScanOptions { skip: false, ..ScanOptions::default() },
-        );
-        let by_plan = || pool.install(|| plan.count(corpus).unwrap().matched);
+        let query = Query::parse(text).unwrap();
+        let by_plan = || pool.install(|| internals::count_without_skipping(corpus, &query).unwrap());
         assert_eq!(by_plan(), by_loop());
         group.bench_function(format!("{text}/plyscan"), |bencher| bencher.iter(by_plan));
         group.bench_function(format!("{text}/shakmaty"), |bencher| bencher.iter(by_loop));
@@ -46,5 +44,6 @@ fn main() {
         Criterion::default().warm_up_time(std::time::Duration::from_millis(200)).configure_from_args();
     searches(&mut criterion, &corpus, &games);
     predicates::run(&mut criterion, &corpus, &games);
+    encoders::run(&mut criterion, &games);
     measures::run(&mut criterion, &games);
 }

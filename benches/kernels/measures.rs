@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use criterion::Criterion;
 use plyscan::internals::measures::king_attack::{DEFAULT_EIGENSPACES, KingAttack};
-use plyscan::internals::measures::paradox::{self, Constants, Request};
-use plyscan::internals::measures::power::{Field, Weights};
+use plyscan::internals::measures::paradox::{self, Constants, SearchRequest};
+use plyscan::internals::measures::power::{ControlField, Weights};
 use plyscan::internals::{Game, State};
 
 pub fn run(criterion: &mut Criterion, games: &[Game]) {
@@ -22,22 +22,22 @@ pub fn run(criterion: &mut Criterion, games: &[Game]) {
     };
     let (weights, attack) =
         (Weights::default(), |state: &State| KingAttack { planes: state.planes, defender: state.turn });
-    each("pop_basic", &states, &|state| _ = black_box(Field::new(state, &weights).basic(state.turn)));
-    each("pop", &states, &|state| _ = black_box(Field::new(state, &weights).expanded(state.turn)));
-    each("pop_terms", &states, &|state| _ = black_box(Field::new(state, &weights).terms(state.turn)));
+    each("pop_basic", &states, &|state| _ = black_box(ControlField::new(state, &weights).basic(state.turn)));
+    each("pop", &states, &|state| _ = black_box(ControlField::new(state, &weights).expanded(state.turn)));
+    each("pop_terms", &states, &|state| _ = black_box(ControlField::new(state, &weights).terms(state.turn)));
     each("king_laplacian_in_check", &checks, &|state| {
         _ = black_box(attack(state).laplacian(DEFAULT_EIGENSPACES))
     });
     each("king_d4", &states, &|state| _ = black_box(attack(state).d4()));
     each("king_rays", &checks, &|state| _ = black_box(attack(state).rays()));
     each("paradox_score", &states, &|state| {
-        _ = black_box(paradox::score(&state.to_chess().unwrap(), &Constants::default()))
+        _ = black_box(paradox::evaluate(&state.to_chess().unwrap(), &Constants::default()))
     });
     let scattered: Vec<State> = states.iter().copied().step_by(997).collect();
     each("paradox_depth_3", &scattered, &|state| {
         _ = black_box(paradox::search(
             &state.to_chess().unwrap(),
-            &Request { depth: 3, ..Request::default() },
+            &SearchRequest { depth: 3, ..SearchRequest::default() },
         ))
     });
 }

@@ -76,6 +76,8 @@ pub fn run(criterion: &mut Criterion, corpus: &Corpus, games: &[Game]) {
         }
     }
     if records {
+        let measured_all = table.lines().count() == internals::position_predicates().len();
+        assert!(measured_all, "a filter left some predicates out, so nothing is recorded");
         std::fs::write("src/language/library/measured.tsv", table).unwrap();
     }
 }

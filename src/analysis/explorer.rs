@@ -4,24 +4,23 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Float64Array, Int32Array, Int64Array, RecordBatch, StringArray};
-use rayon::prelude::*;
 use shakmaty::Color;
 
 use crate::Result;
-use crate::chess::{Keyword, MoveWord, Outcome, State};
-use crate::corpus::{Corpus, Unit};
-use crate::language::{BoardTest, Expr, Fact, Field};
-use crate::scan::{Plan, ScanOptions, Tracer};
+use crate::chess::{HeaderField, Keyword, MoveWord, Outcome, State};
+use crate::corpus::Corpus;
+use crate::language::{BoardTest, Expr, Fact};
+use crate::scan::{Scan, ScanOptions, Selection, Tracer};
 
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct MoveTotals {
     /// By the index of the [`Outcome`].
     outcomes: [i64; 4],
     ratings: i64,
     rating_sum: i64,
 }
 
-impl Tally {
+impl MoveTotals {
     fn games(&self) -> i64 {
         self.outcomes.iter().sum()
     }
@@ -37,7 +36,7 @@ impl Tally {
         (finished > 0).then(|| (500.0 * halves as f64 / finished as f64).round() / 10.0)
     }
 
-    fn add(&mut self, other: Tally) {
+    fn add(&mut self, other: MoveTotals) {
         self.outcomes.iter_mut().zip(other.outcomes).for_each(|(sum, more)| *sum += more);
         self.ratings += other.ratings;
         self.rating_sum += other.rating_sum;
@@ -45,65 +44,69 @@ impl Tally {
 }
 
 /// By move word.
-type Tallies = BTreeMap<u16, Tally>;
+type TotalsByMove = BTreeMap<u16, MoveTotals>;
 
 /// A row for each move that follows this board with this side to move, however it arose, in the
 /// games that pass `filter`. A game counts once, with the first move that it made from there.
 pub fn explore(corpus: &Corpus, state: &State, filter: Expr) -> Result<RecordBatch> {
-    let board = Expr::Board(BoardTest::Pattern { board: state.planes.to_board(), exact: true });
+    let board = Expr::Board(BoardTest::Pattern { planes: state.planes, exact: true });
     let here = Expr::and([board, Expr::Fact(Fact::ToMove(state.turn))]);
     let tracer = Tracer::new(std::slice::from_ref(&here), ScanOptions::default());
-    let plan = Plan::new(Expr::and([filter, here.ever()]), ScanOptions::default());
-    let units = corpus.units();
-    let tallies = units.par_iter().map(|unit| tally_unit(unit, &plan, &tracer)).try_reduce(
-        Tallies::new,
-        |mut all, more| {
-            more.into_iter().for_each(|(word, tally)| all.entry(word).or_default().add(tally));
-            Ok(all)
-        },
-    )?;
-
-    let mut rows: Vec<(MoveWord, Tally)> =
-        tallies.into_iter().map(|(word, tally)| (MoveWord(word), tally)).collect();
-    rows.sort_by_key(|(_, tally)| -tally.games());
-    let count = |count: &dyn Fn(&Tally) -> i64| -> ArrayRef {
-        Arc::new(rows.iter().map(|(_, tally)| count(tally)).collect::<Int64Array>())
+    let merged = |mut all: TotalsByMove, more: TotalsByMove| {
+        for (word, totals) in more {
+            all.entry(word).or_default().add(totals);
+        }
+        all
     };
-    let mean_rating = |tally: &Tally| {
-        (tally.ratings > 0).then(|| (tally.rating_sum as f64 / tally.ratings as f64).round() as i32)
+    let scan = Scan::of_games(corpus, Expr::and([filter, here.ever()]));
+    let by_move = scan.fold(|selection| totals_of(&selection, &tracer), merged)?;
+
+    let mut rows: Vec<(MoveWord, MoveTotals)> =
+        by_move.into_iter().map(|(word, totals)| (MoveWord(word), totals)).collect();
+    rows.sort_by_key(|(_, totals)| -totals.games());
+    let count = |count: &dyn Fn(&MoveTotals) -> i64| -> ArrayRef {
+        Arc::new(rows.iter().map(|(_, totals)| count(totals)).collect::<Int64Array>())
+    };
+    let mean_rating = |totals: &MoveTotals| {
+        (totals.ratings > 0).then(|| (totals.rating_sum as f64 / totals.ratings as f64).round() as i32)
     };
     let columns: [(&str, ArrayRef); 8] = [
         ("san", Arc::new(StringArray::from_iter_values(rows.iter().map(|&(word, _)| state.san(word))))),
         ("uci", Arc::new(rows.iter().map(|(word, _)| Some(word.parts()?.uci())).collect::<StringArray>())),
-        ("games", count(&Tally::games)),
-        ("white_wins", count(&|tally| tally.of(Outcome::WhiteWins))),
-        ("draws", count(&|tally| tally.of(Outcome::Draw))),
-        ("black_wins", count(&|tally| tally.of(Outcome::BlackWins))),
+        ("games", count(&MoveTotals::games)),
+        ("white_wins", count(&|totals| totals.of(Outcome::WhiteWins))),
+        ("draws", count(&|totals| totals.of(Outcome::Draw))),
+        ("black_wins", count(&|totals| totals.of(Outcome::BlackWins))),
         (
             "white_score",
-            Arc::new(rows.iter().map(|(_, tally)| tally.white_score()).collect::<Float64Array>()),
+            Arc::new(rows.iter().map(|(_, totals)| totals.white_score()).collect::<Float64Array>()),
         ),
-        ("mean_elo", Arc::new(rows.iter().map(|(_, tally)| mean_rating(tally)).collect::<Int32Array>())),
+        ("mean_elo", Arc::new(rows.iter().map(|(_, totals)| mean_rating(totals)).collect::<Int32Array>())),
     ];
     Ok(RecordBatch::try_from_iter(columns)?)
 }
 
-fn tally_unit(unit: &Unit, plan: &Plan, tracer: &Tracer) -> Result<Tallies> {
+fn totals_of(Selection { morsel, games, .. }: &Selection, tracer: &Tracer) -> Result<TotalsByMove> {
     let mut reached = Vec::new();
-    tracer.trace_unit(unit, &plan.select(unit)?.0, |place, _, trace| {
-        reached.extend(trace.first().map(|ply| (place, ply)))
+    tracer.trace_morsel(morsel, games, |index, _, trace| {
+        if let Some(ply) = trace.first() {
+            reached.push((index, ply));
+        }
     })?;
-    let (scores, outcome) = (unit.scores(false)?, unit.values(Field::Outcome)?);
-    let ratings = [unit.values(Field::Rating(Color::White))?, unit.values(Field::Rating(Color::Black))?];
-    let mut tallies = Tallies::new();
-    for (place, ply) in reached {
-        let Some(word) = scores.get(place)?.words.get(ply) else { continue };
-        let tally = tallies.entry(word.0).or_default();
-        tally.outcomes[outcome(place).unwrap_or(0) as usize] += 1;
-        for rating in ratings.iter().filter_map(|rating| rating(place)) {
-            tally.ratings += 1;
-            tally.rating_sum += rating;
+    let (scores, outcome) = (morsel.scores(false)?, morsel.values(HeaderField::Outcome)?);
+    let ratings = [
+        morsel.values(HeaderField::Rating(Color::White))?,
+        morsel.values(HeaderField::Rating(Color::Black))?,
+    ];
+    let mut by_move = TotalsByMove::new();
+    for (index, ply) in reached {
+        let Some(word) = scores.get(index)?.words.get(ply) else { continue };
+        let totals = by_move.entry(word.0).or_default();
+        totals.outcomes[outcome(index).unwrap_or(0) as usize] += 1;
+        for rating in ratings.iter().filter_map(|rating| rating(index)) {
+            totals.ratings += 1;
+            totals.rating_sum += rating;
         }
     }
-    Ok(tallies)
+    Ok(by_move)
 }

@@ -6,10 +6,10 @@ use arrow::array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray}
 use shakmaty::{Bitboard, Square};
 
 use crate::Result;
-use crate::chess::{PieceSet, Planes};
-use crate::corpus::{Corpus, Unit};
+use crate::chess::PieceSet;
+use crate::corpus::{Corpus, Morsel};
 use crate::language::Expr;
-use crate::scan::{PlyScan, ScanOptions, Stretch};
+use crate::scan::{PlyFilter, Stretch};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Heatmap {
@@ -27,10 +27,10 @@ impl Default for Heatmap {
 
 impl Heatmap {
     /// Over the positions at which `filter` holds.
-    pub fn of(corpus: &Corpus, pieces: PieceSet, filter: &Expr) -> Result<Heatmap> {
-        PlyScan::new(filter, ScanOptions::default()).fold(
-            corpus,
-            |unit, stretches| of_unit(unit, stretches, pieces),
+    pub fn of(corpus: &Corpus, pieces: PieceSet, filter: Expr) -> Result<Heatmap> {
+        let (scan, plies) = PlyFilter::split(corpus, filter);
+        scan.fold(
+            |selection| of_morsel(&selection.morsel, &plies.stretches(&selection)?, pieces),
             Heatmap::merged,
         )
     }
@@ -62,23 +62,18 @@ impl Heatmap {
     }
 }
 
-fn of_unit(unit: &Unit, stretches: &[Stretch], pieces: PieceSet) -> Result<Heatmap> {
-    let (scores, mut heatmap) = (unit.scores(false)?, Heatmap::default());
-    let kinds: Vec<_> = pieces.pieces().collect();
-    let squares = |planes: &Planes| {
-        let empty = if pieces.has_empty_square() { !planes.occupied() } else { Bitboard::EMPTY };
-        kinds.iter().fold(empty, |squares, &piece| squares | planes.pieces(piece))
-    };
-    for of_game in stretches.chunk_by(|a, b| a.place == b.place) {
+fn of_morsel(morsel: &Morsel, stretches: &[Stretch], pieces: PieceSet) -> Result<Heatmap> {
+    let (scores, mut heatmap) = (morsel.scores(false)?, Heatmap::default());
+    for of_game in stretches.chunk_by(|a, b| a.index == b.index) {
         heatmap.games += 1;
-        let score = scores.get(of_game[0].place)?;
+        let score = scores.get(of_game[0].index)?;
         let (mut planes, mut ply) = (score.start.planes, 0);
         // Most moves leave these pieces where they are, so equal sets are counted together.
         let (mut same, mut repeats) = (Bitboard::EMPTY, 0);
         for wanted in of_game.iter().flat_map(|stretch| stretch.plies.clone()) {
             score.words[ply..wanted].iter().for_each(|word| planes ^= *word.delta());
             ply = wanted;
-            let now = squares(&planes);
+            let now = pieces.squares(&planes);
             if now != same {
                 heatmap.add(same, repeats);
                 (same, repeats) = (now, 0);

@@ -6,3 +6,4 @@ pub mod heatmap;
 pub mod power_log;
 pub mod statistics;
 pub mod study;
+pub mod verdicts;

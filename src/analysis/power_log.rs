@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 use shakmaty::{Bitboard, Color, File, Role, Square};
 
 use crate::chess::{GameId, Keyword, MoveWord, PieceId, Roster, Score, role_name};
-use crate::measures::power::{Field, Friction, Influence, Weights};
+use crate::measures::power::{ControlField, Friction, Influence, Weights};
 
 /// A ply with the identities of its pieces.
 struct Scene<'a> {
-    field: Field<'a>,
+    field: ControlField<'a>,
     roster: Roster,
     pieces: Vec<Influence>,
 }
@@ -17,7 +17,7 @@ pub fn records(id: GameId, score: Score<'_>, weights: &Weights) -> impl Iterator
     let (mut roster, mut before) = (Roster::new(&score.start.planes), None);
     score.plies().enumerate().map(move |(ply, position)| {
         roster.play(position.last_move);
-        let field = Field::new(&position.state, weights);
+        let field = ControlField::new(&position.state, weights);
         let scene = Scene { pieces: field.all_pieces().collect(), field, roster };
         let record = scene.record(id, ply, position.last_move, before.as_ref());
         before = Some(scene);

@@ -16,6 +16,8 @@ use crate::corpus::Corpus;
 use crate::measures::king_attack::{DEFAULT_EIGENSPACES, IRREPS, KingAttack};
 
 pub const CHANNELS: [&str; 3] = ["laplacian", "d4", "rays"];
+/// The channel that the others must beat.
+pub const RAYS: usize = 2;
 /// Whose king the vector after the move looks at. Before it, that is always the mover's.
 pub const VIEWS: [&str; 2] = ["side_to_move", "mover"];
 pub const SLICES: [&str; 9] =
@@ -110,6 +112,11 @@ impl Study {
         )
     }
 
+    /// The largest size of a channel's rho in any slice.
+    pub fn largest_rho(&self, view: usize, channel: usize) -> Option<f64> {
+        SLICES.iter().filter_map(|slice| self.rho(view, channel, slice)).map(f64::abs).reduce(f64::max)
+    }
+
     /// Pearson's, between two channels' cosines.
     pub fn correlation(&self, view: usize, a: usize, b: usize) -> Option<f64> {
         pearson(&self.cosines(view, a, "all"), &self.cosines(view, b, "all"))
@@ -192,16 +199,14 @@ fn sample(corpus: &Corpus, wanted: usize, seed: u64) -> Result<Vec<Sample>> {
         rand::seq::index::sample(&mut StdRng::seed_from_u64(seed), all, wanted.min(all)).into_vec();
     drawn.sort_unstable();
     let (mut drawn, mut first, mut samples) = (drawn.into_iter().peekable(), 0, Vec::new());
-    for unit in corpus.units() {
-        let scores = unit.scores(false)?;
-        for place in 0..unit.len() {
-            let end = first + scores.positions(place);
+    for morsel in corpus.morsels() {
+        let scores = morsel.scores(false)?;
+        for index in 0..morsel.len() {
+            let end = first + scores.positions(index);
             while let Some(ply) = drawn.next_if(|&number| number < end).map(|number| number - first) {
-                samples.extend(scores.get(place)?.state_at(ply).map(|state| Sample {
-                    game: unit.id(place),
-                    ply,
-                    state,
-                }));
+                if let Some(state) = scores.get(index)?.state_at(ply) {
+                    samples.push(Sample { game: morsel.id(index), ply, state });
+                }
             }
             first = end;
         }

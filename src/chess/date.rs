@@ -1,11 +1,12 @@
 //! A date of which any part may be unknown.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use chrono::NaiveDate;
 
 /// Packed as `year << 9 | month << 5 | day`, with 0 for an unknown part, so that dates sort.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Date(pub u32);
 
 impl Date {
@@ -18,6 +19,12 @@ impl Date {
     pub fn new(year: u32, month: u32, day: u32) -> Option<Date> {
         let exists = year <= 9999 && NaiveDate::from_ymd_opt(year as i32, month.max(1), day.max(1)).is_some();
         exists.then_some(Date(year << Date::YEAR_SHIFT | month << Date::MONTH_SHIFT | day))
+    }
+
+    /// The packed values of the dates in these years, whatever else is known of them.
+    pub fn packed_years(years: &RangeInclusive<i64>) -> RangeInclusive<i64> {
+        let first_day = |year: i64| year.clamp(0, 10_000) << Date::YEAR_SHIFT;
+        first_day(*years.start())..=first_day(years.end().saturating_add(1)) - 1
     }
 
     pub fn year(self) -> Option<u32> {

@@ -1,11 +1,10 @@
 //! A game: its tags, and the trace of positions that its moves give.
 
 use std::fmt;
-use std::ops::Range;
 
 use shakmaty::Color;
 
-use super::{Clock, Eval, Header, MoveWord, Phase, Phases, State};
+use super::{Clock, Eval, Header, MoveWord, Phase, Phases, State, Tags};
 
 /// The number of a game in its corpus: accepted games count from 0 in input order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,96 +13,6 @@ pub struct GameId(pub u64);
 impl fmt::Display for GameId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
-    }
-}
-
-/// Tag pairs in their order, with names that are unique whatever their letter case.
-#[derive(Clone, Debug, Default)]
-pub struct Tags {
-    text: String,
-    pairs: Vec<Pair>,
-}
-
-#[derive(Clone, Debug)]
-struct Pair {
-    key: NameKey,
-    name: Range<usize>,
-    value: Range<usize>,
-}
-
-/// Equal for equal names, and for few others, so that a search compares little text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct NameKey([u8; 4]);
-
-impl NameKey {
-    #[inline(always)]
-    fn of(name: &str) -> NameKey {
-        let letter = |at: usize| name.as_bytes().get(at).map_or(0, |letter| letter | 0x20);
-        NameKey([name.len() as u8, letter(0), letter(1), letter(name.len().wrapping_sub(1))])
-    }
-}
-
-impl Tags {
-    pub fn with_capacity(pairs: usize, bytes: usize) -> Tags {
-        Tags { text: String::with_capacity(bytes), pairs: Vec::with_capacity(pairs) }
-    }
-
-    #[inline(always)]
-    fn place(&self, name: &str) -> Option<usize> {
-        let key = NameKey::of(name);
-        self.pairs
-            .iter()
-            .position(|pair| pair.key == key && self.text[pair.name.clone()].eq_ignore_ascii_case(name))
-    }
-
-    #[inline]
-    pub fn get(&self, name: &str) -> Option<&str> {
-        self.place(name).map(|place| &self.text[self.pairs[place].value.clone()])
-    }
-
-    /// The value, unless it is one of PGN's ways to say "unknown".
-    #[inline]
-    pub fn known(&self, name: &str) -> Option<&str> {
-        self.get(name).filter(|value| !matches!(*value, "" | "?"))
-    }
-
-    /// Adds a tag; or gives a present one a new value, and returns the old.
-    pub fn set(&mut self, name: &str, value: &str) -> Option<&str> {
-        let place = self.place(name);
-        let mut store = |text: &str| {
-            self.text.push_str(text);
-            self.text.len() - text.len()..self.text.len()
-        };
-        let pair = Pair { key: NameKey::of(name), name: store(name), value: store(value) };
-        let Some(place) = place else {
-            self.pairs.push(pair);
-            return None;
-        };
-        Some(&self.text[std::mem::replace(&mut self.pairs[place], pair).value])
-    }
-
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
-        self.pairs.iter().map(|pair| (&self.text[pair.name.clone()], &self.text[pair.value.clone()]))
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.text.len()
-    }
-}
-
-impl<'a> FromIterator<(&'a str, &'a str)> for Tags {
-    fn from_iter<I: IntoIterator<Item = (&'a str, &'a str)>>(pairs: I) -> Tags {
-        let mut tags = Tags::default();
-        for (name, value) in pairs {
-            tags.set(name, value);
-        }
-        tags
-    }
-}
-
-impl PartialEq for Tags {
-    fn eq(&self, other: &Tags) -> bool {
-        self.iter().eq(other.iter())
     }
 }
 
@@ -163,6 +72,23 @@ impl Ply {
     }
 }
 
+/// A ply with the position before it.
+#[derive(Clone, Copy)]
+pub struct Transition {
+    /// Half-moves from the start of the game.
+    pub number: usize,
+    /// `None` at the start.
+    pub before: Option<State>,
+    pub ply: Ply,
+}
+
+impl Transition {
+    /// The move that was played, in SAN.
+    pub fn san(&self) -> Option<String> {
+        self.before.map(|before| before.san(self.ply.last_move))
+    }
+}
+
 impl<'a> Score<'a> {
     /// The number of positions: one more than of moves.
     #[inline]
@@ -182,6 +108,26 @@ impl<'a> Score<'a> {
         )
     }
 
+    pub fn transitions(self) -> impl Iterator<Item = Transition> + 'a {
+        let mut before = None;
+        self.plies().enumerate().map(
+            #[inline(always)]
+            move |(number, ply)| {
+                let transition = Transition { number, before, ply };
+                before = Some(ply.state);
+                transition
+            },
+        )
+    }
+
+    /// `None` past the end of the game.
+    pub fn transition_to(&self, number: usize) -> Option<Transition> {
+        let Some(earlier) = number.checked_sub(1) else { return self.transitions().next() };
+        let (before, last_move) = (self.state_at(earlier)?, *self.words.get(earlier)?);
+        let ply = Ply { state: before.after(last_move), last_move, phase: self.phases.at(number) };
+        Some(Transition { number, before: Some(before), ply })
+    }
+
     /// The ply that a user's number names: a negative one counts from the end.
     pub fn resolve(&self, ply: i64) -> Option<usize> {
         usize::try_from(if ply < 0 { ply + self.positions() as i64 } else { ply })
@@ -191,12 +137,6 @@ impl<'a> Score<'a> {
 
     pub fn state_at(&self, ply: usize) -> Option<State> {
         Some(self.words.get(..ply)?.iter().fold(*self.start, |state, &word| state.after(word)))
-    }
-
-    /// SAN of the move that led to `ply`.
-    pub fn san_at(&self, ply: usize) -> Option<String> {
-        let before = ply.checked_sub(1)?;
-        Some(self.state_at(before)?.san(*self.words.get(before)?))
     }
 
     #[inline]

@@ -119,9 +119,13 @@ impl State {
             text.push_str(if wing.is_king_side() { "O-O" } else { "O-O-O" });
         } else {
             self.write_origin(parts, &mut text);
-            text.extend(parts.captured.map(|_| 'x'));
+            if parts.captured.is_some() {
+                text.push('x');
+            }
             text.extend([parts.to.file().char(), parts.to.rank().char()]);
-            text.extend(parts.promotion().into_iter().flat_map(|role| ['=', role.upper_char()]));
+            if let Some(role) = parts.promotion() {
+                text.extend(['=', role.upper_char()]);
+            }
         }
         let after = self.after(word);
         if after.planes.in_check(after.turn) {
@@ -134,7 +138,9 @@ impl State {
     fn write_origin(&self, parts: MoveParts, text: &mut String) {
         let (file, rank) = (parts.from.file(), parts.from.rank());
         if parts.role == Role::Pawn {
-            text.extend(parts.captured.map(|_| file.char()));
+            if parts.captured.is_some() {
+                text.push(file.char());
+            }
             return;
         }
         text.push(parts.role.upper_char());

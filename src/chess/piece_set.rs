@@ -4,33 +4,14 @@ use std::ops::{BitAnd, BitOr, Not};
 
 use shakmaty::{Bitboard, Color, Piece, Role};
 
-use super::Planes;
+use super::{PIECES, Planes};
+use crate::error::Invalid;
 
-/// The twelve kinds of piece: white pawn to king, then black pawn to king.
-pub const PIECES: [Piece; 12] = {
-    let mut pieces = [Color::White.pawn(); 12];
-    let mut index = 0;
-    while index < 12 {
-        pieces[index] = Role::ALL[index % 6].of(Color::from_white(index < 6));
-        index += 1;
-    }
-    pieces
-};
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is not a list of the letters PNBRQK (white), pnbrqk (black) and . (empty)")]
+pub struct NotPieceLetters(String);
 
-/// The place of a piece in [`PIECES`].
-#[inline(always)]
-pub const fn piece_index(piece: Piece) -> usize {
-    piece.role as usize - 1 + if piece.color.is_white() { 0 } else { 6 }
-}
-
-pub const fn role_name(role: Role) -> &'static str {
-    ["pawn", "knight", "bishop", "rook", "queen", "king"][role as usize - 1]
-}
-
-/// The customary value in pawns. A king has none.
-pub const fn role_value(role: Role) -> i64 {
-    [1, 3, 3, 5, 9, 0][role as usize - 1]
-}
+impl Invalid for NotPieceLetters {}
 
 /// A set of the thirteen things that a square can hold: a piece, or nothing.
 /// Bit `c` stands for the [code](Planes::code) `c`.
@@ -55,8 +36,8 @@ impl PieceSet {
         Color::ALL.into_iter().map(|color| role.of(color)).collect()
     }
 
-    /// Reads FEN letters, and `.` for the empty square. The error says what was expected.
-    pub fn from_letters(letters: &str) -> Result<PieceSet, String> {
+    /// Reads FEN letters, and `.` for the empty square.
+    pub fn from_letters(letters: &str) -> Result<PieceSet, NotPieceLetters> {
         let kind = |letter| {
             if letter == '.' {
                 Some(PieceSet::EMPTY_SQUARE)
@@ -65,10 +46,7 @@ impl PieceSet {
             }
         };
         let kinds = letters.chars().try_fold(PieceSet::NONE, |kinds, letter| Some(kinds | kind(letter)?));
-        let unknown = || {
-            format!("{letters:?} is not a list of the letters PNBRQK (white), pnbrqk (black) and . (empty)")
-        };
-        kinds.filter(|&kinds| kinds != PieceSet::NONE).ok_or_else(unknown)
+        kinds.filter(|&kinds| kinds != PieceSet::NONE).ok_or_else(|| NotPieceLetters(letters.to_owned()))
     }
 
     /// The squares of a board that hold one of these.

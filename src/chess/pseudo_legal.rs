@@ -16,12 +16,13 @@ impl State {
         }
         let push = forward(color, from.into()) & !occupied;
         let double = forward(color, push & color.relative_rank(Rank::Third)) & !occupied;
-        let en_passant: Bitboard = self
-            .passed
-            .filter(|&square| color == self.turn && attacked.contains(square))
-            .and_then(|_| self.en_passant())
-            .into_iter()
-            .collect();
+        let mut en_passant = Bitboard::EMPTY;
+        if color == self.turn
+            && self.passed.is_some_and(|square| attacked.contains(square))
+            && let Some(square) = self.en_passant()
+        {
+            en_passant.add(square);
+        }
         push | double | en_passant | (attacked & self.planes.side(!color))
     }
 

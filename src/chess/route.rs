@@ -4,9 +4,15 @@
 
 use shakmaty::{Bitboard, Color, Role, Square, attacks};
 
-use super::Special;
-
 pub const COUNT: usize = 1 << 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Special {
+    None,
+    Promotion(Role),
+    EnPassant,
+    Castle,
+}
 
 #[derive(Clone, Copy)]
 pub struct Route {

@@ -10,6 +10,17 @@ use shakmaty::{
 };
 
 use super::{MoveParts, MoveWord, Planes, Special};
+use crate::error::Invalid;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("bad FEN {fen:?}: {reason}")]
+pub struct FenError {
+    /// The start of it.
+    fen: String,
+    reason: String,
+}
+
+impl Invalid for FenError {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct State {
@@ -37,10 +48,13 @@ impl State {
     };
 
     /// Reads a FEN of a legal position. Castling rights and an en passant square that the board
-    /// contradicts are dropped. The error says what is wrong.
-    pub fn from_fen(text: &str) -> Result<State, String> {
+    /// contradicts are dropped.
+    pub fn from_fen(text: &str) -> Result<State, FenError> {
         let fields = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let bad = |why: &str| format!("bad FEN {:?}: {why}", &text[..text.floor_char_boundary(100)]);
+        let bad = |why: &str| FenError {
+            fen: text[..text.floor_char_boundary(100)].to_owned(),
+            reason: why.to_owned(),
+        };
         let fen = Fen::from_ascii(fields.as_bytes()).map_err(|error| bad(&error.to_string()))?;
         let position = lenient(fen.into_setup()).map_err(|kinds| bad(explain(kinds)))?;
         Ok(State::of(&position))

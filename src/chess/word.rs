@@ -6,20 +6,12 @@ use bytemuck::{Pod, Zeroable};
 use shakmaty::{CastlingSide, Color, File, Move, Role, Square};
 
 use super::Planes;
-use super::route::{self, ROUTES, Route};
+use super::route::{self, ROUTES, Route, Special};
 
 /// Bits 0 to 11 are the route, bit 12 is set for Black, and bits 13 to 15 are the captured role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct MoveWord(pub u16);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Special {
-    None,
-    Promotion(Role),
-    EnPassant,
-    Castle,
-}
 
 /// What a move word says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,7 +127,9 @@ impl MoveWord {
             captured: None,
             special: Special::Castle,
         };
-        if let Some((_, squares)) = text.split_once(' ').filter(|_| text.starts_with('O')) {
+        if text.starts_with('O')
+            && let Some((_, squares)) = text.split_once(' ')
+        {
             let (king, rook) = squares.as_bytes().split_at_checked(2)?;
             (parts.from, parts.to) = (square(king)?, square(rook)?);
         } else {
@@ -204,7 +198,9 @@ impl MoveParts {
         let usual = self.from.file() == File::E && matches!(self.to.file(), File::A | File::H);
         let to = if usual { self.target() } else { self.to };
         let mut text = format!("{}{to}", self.from);
-        text.extend(self.promotion().map(Role::char));
+        if let Some(role) = self.promotion() {
+            text.push(role.char());
+        }
         text
     }
 

@@ -56,23 +56,23 @@ enum Server {
 impl Args {
     #[cfg(feature = "cluster")]
     pub fn run(self, global: &Global) -> Result<()> {
+        use super::messages::say;
         use crate::sql::cluster::{Executor, Listener, run_executor, run_scheduler};
-        let _ = log::set_logger(&Stderr);
-        log::set_max_level(if self.verbose { log::LevelFilter::Info } else { log::LevelFilter::Warn });
+        start_log(self.verbose);
         let listener =
             |port| Listener { address: (self.bind, port).into(), external_host: self.external_host.clone() };
         match self.server {
             Server::Scheduler { port, executor_timeout } => {
-                super::say(format!("starting a scheduler on {}", listener(port).address));
+                say(format!("starting a scheduler on {}", listener(port).address));
                 run_scheduler(listener(port), executor_timeout)
             }
             Server::Executor { scheduler, port, grpc_port, heartbeat, work_dir } => {
-                super::say(format!("starting an executor on {} for {scheduler}", listener(port).address));
-                let (grpc_port, options) =
-                    (grpc_port.unwrap_or(port.saturating_add(1)), global.session_options()?);
+                say(format!("starting an executor on {} for {scheduler}", listener(port).address));
+                let (grpc_port, memory_limit) =
+                    (grpc_port.unwrap_or(port.saturating_add(1)), global.memory_limit);
                 run_executor(
                     listener(port),
-                    Executor { scheduler, grpc_port, heartbeat_seconds: heartbeat, work_dir, options },
+                    Executor { scheduler, grpc_port, heartbeat_seconds: heartbeat, work_dir, memory_limit },
                 )
             }
         }
@@ -80,30 +80,19 @@ impl Args {
 
     #[cfg(not(feature = "cluster"))]
     pub fn run(self, _: &Global) -> Result<()> {
-        Err(not_built())
+        Err(super::error::CommandError::NoCluster.into())
     }
-}
-
-#[cfg(not(feature = "cluster"))]
-pub fn not_built() -> crate::Error {
-    crate::Error::Invalid(
-        "this plyscan was built without clusters; install it with --features cluster".to_owned(),
-    )
 }
 
 /// Passes on what Ballista has to say.
 #[cfg(feature = "cluster")]
-struct Stderr;
-
-#[cfg(feature = "cluster")]
-impl log::Log for Stderr {
-    fn enabled(&self, _: &log::Metadata<'_>) -> bool {
-        true
-    }
-
-    fn log(&self, record: &log::Record<'_>) {
-        super::say(format!("{}: {}", record.level().as_str().to_lowercase(), record.args()));
-    }
-
-    fn flush(&self) {}
+fn start_log(verbose: bool) {
+    use std::io::Write;
+    let _ = env_logger::Builder::new()
+        .filter_level(if verbose { log::LevelFilter::Info } else { log::LevelFilter::Warn })
+        .format(|out, record| {
+            let text = record.args().to_string();
+            writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), crate::report::printable(&text))
+        })
+        .try_init();
 }

@@ -1,10 +1,10 @@
 //! `plyscan explore`
 
-use super::options::{Global, Output, Source};
+use super::options::{Global, Source};
+use super::output::Output;
 use crate::analysis::explorer::explore;
 use crate::chess::State;
-use crate::language::Expr;
-use crate::{Error, Result, pgn};
+use crate::{Result, pgn};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,12 +24,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
-        let start =
-            self.fen.as_deref().map_or(Ok(State::INITIAL), State::from_fen).map_err(Error::Invalid)?;
-        let words = pgn::read_line(&self.moves.join(" "), &start)
-            .map_err(|defect| Error::Invalid(defect.to_string()))?;
-        let filter = self.filter.as_deref().map(|text| global.query(text)).transpose()?;
-        let filter = filter.map_or(Expr::Constant(true), |query| query.of_games());
+        let start = self.fen.as_deref().map_or(Ok(State::INITIAL), State::from_fen)?;
+        let words = pgn::read_line(&self.moves.join(" "), &start)?;
+        let filter = global.games_where(self.filter.as_deref())?;
         self.output.write_batch(explore(
             &self.source.open()?,
             &words.into_iter().fold(start, State::after),

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::options::{Global, Output, Source};
+use super::options::{Global, Source};
+use super::output::Output;
+use crate::Result;
 use crate::analysis::heatmap::Heatmap;
 use crate::chess::PieceSet;
 use crate::language::{Expr, Query};
 use crate::report::{Destination, Format, heatmap};
-use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,11 +28,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self, global: &Global) -> Result<()> {
-        let pieces = PieceSet::from_letters(&self.pieces).map_err(Error::Invalid)?;
+        let pieces = PieceSet::from_letters(&self.pieces)?;
         let library = global.library()?;
-        let filter = self.filter.as_deref().map(|text| Query::parse_with(text, &library)).transpose()?;
+        let filter = self.filter.as_deref().map(|text| Query::parse_with(text, library)).transpose()?;
         let map =
-            Heatmap::of(&self.source.open()?, pieces, &filter.map_or(Expr::Constant(true), Query::of_plies))?;
+            Heatmap::of(&self.source.open()?, pieces, filter.map_or(Expr::Constant(true), Query::of_plies))?;
 
         let title = self
             .filter

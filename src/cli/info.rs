@@ -5,7 +5,8 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, BooleanArray, Int64Array, RecordBatch};
 use indicatif::DecimalBytes;
 
-use super::options::{Output, Source};
+use super::options::Source;
+use super::output::Output;
 use crate::Result;
 use crate::report::{Destination, Format, thousands};
 

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::messages::{counted, say, warn};
 use super::options::Target;
-use super::{counted, say};
 use crate::Result;
 use crate::corpus::{Corpus, join};
 
@@ -21,7 +21,7 @@ impl Args {
         let corpora = self.corpora.iter().map(Corpus::open).collect::<Result<Vec<_>>>()?;
         let joined = join(&corpora, &self.target.output, self.target.mode())?;
         if joined.manifest().lean && corpora.iter().any(|corpus| !corpus.manifest().lean) {
-            say("warning: one of the corpora is lean, so the result is too");
+            warn("one of the corpora is lean, so the result is too");
         }
         say(format!("{} now has {}", joined.path().display(), counted(joined.games(), "game")));
         Ok(())

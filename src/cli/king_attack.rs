@@ -1,6 +1,7 @@
 //! `plyscan king-attack`
 
-use super::options::{Output, Source};
+use super::options::Source;
+use super::output::Output;
 use crate::Result;
 use crate::analysis::study::Study;
 use crate::report::{Destination, Format, study};

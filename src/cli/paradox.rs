@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use super::error::CommandError;
 use crate::chess::State;
-use crate::measures::paradox::{Constants, MAX_DEPTH, MAX_NODES, MAX_TREE_NODES, Request, search};
+use crate::measures::paradox::{Constants, MAX_DEPTH, MAX_NODES, MAX_TREE_NODES, SearchRequest, search};
 use crate::report::{Destination, paradox};
-use crate::{Error, Result, pgn};
+use crate::{Result, pgn};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+enum TextOrJson {
     Table,
     Json,
 }
@@ -34,7 +35,7 @@ pub struct Args {
     #[arg(long)]
     no_adjust: bool,
     #[arg(long, default_value = "table")]
-    format: Format,
+    format: TextOrJson,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -42,24 +43,22 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let start = State::from_fen(&self.fen).map_err(Error::Invalid)?;
-        let position =
-            start.to_chess().ok_or_else(|| Error::Invalid("the position is not a legal one".to_owned()))?;
-        let lines = self.reopen.iter().map(|moves| {
-            pgn::read_line(moves, &start).map_err(|defect| Error::Invalid(format!("--reopen: {defect}")))
-        });
+        let start = State::from_fen(&self.fen)?;
+        let position = start.to_chess().ok_or(CommandError::IllegalPosition)?;
+        let lines =
+            self.reopen.iter().map(|moves| pgn::read_line(moves, &start).map_err(CommandError::Reopen));
         let constants =
             Constants { entropy_cutoff: self.cutoff, table_adjusts: !self.no_adjust, ..Constants::default() };
         let (root, nodes) = search(
             &position,
-            &Request {
+            &SearchRequest {
                 depth: self.depth,
                 constants,
                 keep_tree: self.tree,
-                reopened: lines.collect::<Result<_>>()?,
+                reopened: lines.collect::<Result<_, _>>()?,
             },
         )?;
-        let as_json = self.tree || self.format == Format::Json;
+        let as_json = self.tree || self.format == TextOrJson::Json;
         let text = if as_json {
             paradox::json(&start, &root, nodes, self.tree)
         } else {

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use rayon::prelude::*;
-
 use super::options::{Global, Source};
 use super::show::{caption, resolve_ply};
 use crate::Result;
 use crate::analysis::power_log::records;
 use crate::chess::{Game, GameId};
+use crate::parallel::map_in_order;
 use crate::report::{Destination, power};
+use crate::scan::Scan;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,8 +35,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let (weights, corpus) = (global.weights()?, self.source.open()?);
-        let mut games: Box<dyn Iterator<Item = Result<(GameId, Game)>>> = match self.game.map(GameId) {
-            None => Box::new(global.plan(self.filter.as_deref())?.games(&corpus)),
+        let games: Box<dyn Iterator<Item = Result<(GameId, Game)>>> = match self.game.map(GameId) {
+            None => Box::new(Scan::of_games(&corpus, global.games_where(self.filter.as_deref())?).games()),
             Some(id) => {
                 let game = corpus.read_game(id)?;
                 if let Some(path) = &self.svg {
@@ -52,16 +52,13 @@ impl Args {
             return Ok(());
         }
         let mut out = Destination::open(self.output.as_deref())?;
-        loop {
-            let wave: Vec<_> =
-                games.by_ref().take(4 * rayon::current_num_threads()).collect::<Result<_>>()?;
-            if wave.is_empty() {
-                return out.finish();
-            }
-            let log = |(id, game): &(GameId, Game)| {
-                records(*id, game.score(), &weights).map(|record| format!("{record}\n")).collect()
-            };
-            wave.par_iter().map(log).collect::<Vec<String>>().iter().try_for_each(|log| out.text(log))?;
+        let log = move |game: Result<(GameId, Game)>| -> Result<String> {
+            let (id, game) = game?;
+            Ok(records(id, game.score(), &weights).map(|record| format!("{record}\n")).collect())
+        };
+        for text in map_in_order(games, 4, log) {
+            out.text(&text?)?;
         }
+        out.finish()
     }
 }

@@ -23,8 +23,8 @@ impl Args {
         let library = global.library()?;
         let text = match self.name {
             Some(name) => reference::entry(library.require(&name)?),
-            None if self.markdown => reference::markdown(&library),
-            None => reference::listing(&library),
+            None if self.markdown => reference::markdown(library),
+            None => reference::listing(library),
         };
         Destination::put(self.output.as_deref(), &text)
     }

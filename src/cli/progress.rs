@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::{counted, say};
+use super::messages::{counted, say};
 use crate::Result;
 use crate::compile::{Observer, Report};
 
@@ -40,17 +40,21 @@ impl Observer for Progress {
 
 impl Progress {
     pub fn summarize(&self, report: &Report, verb: &str) {
-        self.bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
+        if let Some(bar) = self.bar.get() {
+            bar.finish_and_clear();
+        }
         report.messages.iter().for_each(say);
         let mut parts = vec![
             counted(report.games, "game"),
             counted(report.half_moves, "half-move"),
             counted(report.rejects, "reject"),
         ];
-        parts.extend(
-            (report.duplicates > 0).then(|| format!("{} skipped", counted(report.duplicates, "duplicate"))),
-        );
-        parts.extend((report.warnings > 0).then(|| counted(report.warnings, "warning")));
+        if report.duplicates > 0 {
+            parts.push(format!("{} skipped", counted(report.duplicates, "duplicate")));
+        }
+        if report.warnings > 0 {
+            parts.push(counted(report.warnings, "warning"));
+        }
         say(format!("{verb} {} in {:.1} s", parts.join(", "), self.started.elapsed().as_secs_f64()));
         if report.rejects > 0 {
             say("the table rejects has each refused game: plyscan sql CORPUS 'SELECT * FROM rejects'");

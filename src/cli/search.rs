@@ -6,17 +6,18 @@ use std::time::Instant;
 
 use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray};
 
-use super::options::{Global, Output, Remote, Source};
-use super::{counted, say};
+use super::messages::{counted, say};
+use super::options::{Global, Remote, Source};
+use super::output::Output;
 use crate::Result;
 use crate::corpus::Corpus;
-use crate::language::Query;
-use crate::report::{Destination, Format, thousands};
-use crate::scan::{Matches, Plan, ScanOptions};
-use crate::sql::TableKind;
+use crate::language::{Expr, Query};
+use crate::report::{Destination, Format, thousands, wrapped};
+use crate::scan::{Matches, Scan, Stages};
 
 /// The rows that a terminal is shown unless more are asked for.
 const SCREENFUL: usize = 20;
+const EXPRESSION_WIDTH: usize = 60;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,22 +44,37 @@ impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let query = global.query(&self.query)?;
         let corpus = self.source.open()?;
-        let session =
-            self.remote.cluster.is_some().then(|| self.remote.session(&corpus, global)).transpose()?;
-        let count =
-            || session.as_ref().map_or_else(|| corpus.count(&query), |session| session.count(&self.query));
         if self.explain {
             return self.explain(&corpus, &query);
-        } else if self.count {
-            return Destination::put(self.output.output.as_deref(), &format!("{}\n", count()?));
         }
-        let mut matches = corpus.search(&query);
-        if let Some(session) = &session {
-            matches = matches.found_to_be(
-                session.table(TableKind::Games, Some(&self.query), &["game_id".to_owned()])?.integers()?,
-            );
+        if let Some(url) = &self.remote.cluster {
+            return self.run_on_cluster(&corpus, &query, url, global);
         }
-        self.list(&corpus, matches, count)
+        if self.count {
+            return self.print_count(corpus.count(&query)?);
+        }
+        self.list(&corpus, corpus.search(&query), || corpus.count(&query))
+    }
+
+    /// The cluster finds the games, and this machine lists them.
+    #[cfg(feature = "cluster")]
+    fn run_on_cluster(&self, corpus: &Corpus, query: &Query, url: &str, global: &Global) -> Result<()> {
+        let session = global.session(corpus, Some(url))?;
+        if self.count {
+            return self.print_count(session.count(&self.query)?);
+        }
+        let ids = session.game_ids(&self.query)?;
+        let count = ids.len() as u64;
+        self.list(corpus, Matches::new(Scan::of_ids(corpus, ids), query), || Ok(count))
+    }
+
+    #[cfg(not(feature = "cluster"))]
+    fn run_on_cluster(&self, _: &Corpus, _: &Query, _: &str, _: &Global) -> Result<()> {
+        Err(super::error::CommandError::NoCluster.into())
+    }
+
+    fn print_count(&self, games: u64) -> Result<()> {
+        Destination::put(self.output.output.as_deref(), &format!("{games}\n"))
     }
 
     fn list(&self, corpus: &Corpus, matches: Matches, count: impl Fn() -> Result<u64>) -> Result<()> {
@@ -82,23 +98,30 @@ impl Args {
 
     fn explain(&self, corpus: &Corpus, query: &Query) -> Result<()> {
         let started = Instant::now();
-        let plan = Plan::of_query(query, ScanOptions::default());
-        let funnel = plan.count(corpus)?;
+        let scan = Scan::of_games(corpus, query.of_games());
+        let metrics = scan.count()?;
         let elapsed = started.elapsed();
-        let [headers, index, replay] = plan.stages();
-        let replay = replay.map(|kernel| {
+        let Stages { headers, skip_index, kernel } = scan.plan().stages();
+        let decided = |expr: &Expr| match (expr, self.output.format()) {
+            (Expr::Constant(true), _) => None,
+            (_, Format::Table) => Some(wrapped(&expr.to_string(), EXPRESSION_WIDTH)),
+            _ => Some(expr.to_string()),
+        };
+        let expressions = [None, decided(scan.plan().of_headers()), None, decided(scan.plan().of_moves())];
+        let replay = kernel.map(|kernel| {
             format!(
                 "{} in {}: {kernel}",
-                counted(funnel.positions, "position"),
-                counted(funnel.replayed, "game")
+                counted(metrics.positions, "position"),
+                counted(metrics.replayed, "game")
             )
         });
         let stages = ["corpus", "1 headers", "2 skip index", "3 replay"];
-        let games = [funnel.games, funnel.after_headers, funnel.after_index, funnel.matched];
-        let columns: [(&str, ArrayRef); 3] = [
+        let games = [metrics.games, metrics.after_headers, metrics.after_index, metrics.matched];
+        let columns: [(&str, ArrayRef); 4] = [
             ("stage", Arc::new(StringArray::from_iter_values(stages))),
             ("games", Arc::new(Int64Array::from_iter_values(games.map(|games| games as i64)))),
-            ("test", Arc::new(StringArray::from_iter([None, headers, index, replay]))),
+            ("test", Arc::new(StringArray::from_iter([None, headers, skip_index, replay]))),
+            ("expression", Arc::new(StringArray::from_iter(expressions))),
         ];
         self.output.write_batch(RecordBatch::try_from_iter(columns)?)?;
         say(format!("searched in {:.1} ms", 1000.0 * elapsed.as_secs_f64()));

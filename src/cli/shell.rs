@@ -7,17 +7,18 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use arrow::array::AsArray;
-use clap::ValueEnum;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Config, Context, Editor, Helper, highlight::Highlighter, hint::Hinter};
 
-use super::options::Output;
-use super::sql::run_script;
-use super::{counted, say};
+use super::messages::{counted, say};
+use super::output::Output;
+use super::script::run_script;
+use crate::chess::Keyword;
 use crate::corpus::Corpus;
+use crate::error::Invalid;
 use crate::report::{Destination, Format};
 use crate::sql::Session;
 use crate::{Error, Result};
@@ -31,10 +32,23 @@ End a statement with ; and press Enter. Tab completes names. Ctrl-C cancels a qu
   .quit              leave; so does Ctrl-D
 ";
 
-const KEYWORDS: &str = "SELECT FROM WHERE GROUP ORDER HAVING LIMIT JOIN USING DISTINCT EXPLAIN ANALYZE BETWEEN CREATE VIEW WITH DESC FILTER";
+const KEYWORDS: &str = "SELECT FROM WHERE GROUP ORDER HAVING LIMIT JOIN USING DISTINCT EXPLAIN ANALYZE \
+    BETWEEN CREATE VIEW WITH DESC FILTER";
+
+#[derive(Debug, thiserror::Error)]
+enum ShellError {
+    #[error("the terminal cannot be read: {0}")]
+    Terminal(ReadlineError),
+    #[error("{0:?} is not a format")]
+    NotAFormat(String),
+    #[error("there is no such command; .help lists them")]
+    NoSuchCommand,
+}
+
+impl Invalid for ShellError {}
 
 pub fn run(mut session: Session, corpus: &Corpus, mut output: Output) -> Result<()> {
-    let terminal = |error: ReadlineError| Error::Invalid(format!("the terminal cannot be read: {error}"));
+    let terminal = ShellError::Terminal;
     let config = Config::builder()
         .auto_add_history(true)
         .completion_type(CompletionType::List)
@@ -43,7 +57,10 @@ pub fn run(mut session: Session, corpus: &Corpus, mut output: Output) -> Result<
     let mut editor = Editor::<Words, FileHistory>::with_config(config.build()).map_err(terminal)?;
     editor.set_helper(Some(Words::of(&session)?));
     let history = history_file();
-    history.iter().for_each(|path| drop(editor.load_history(path)));
+    // A history that cannot be read or written is no reason to stop.
+    if let Some(path) = &history {
+        let _ = editor.load_history(path);
+    }
 
     let interrupted = Arc::new(AtomicBool::new(false));
     signal_hook::flag::register(signal_hook::consts::SIGINT, interrupted.clone())
@@ -61,9 +78,11 @@ pub fn run(mut session: Session, corpus: &Corpus, mut output: Output) -> Result<
             Ok(line) => line,
             Err(ReadlineError::Interrupted) => continue,
             Err(ReadlineError::Eof) => return Ok(()),
-            Err(error) => return Err(terminal(error)),
+            Err(error) => return Err(terminal(error).into()),
         };
-        history.iter().for_each(|path| drop(editor.append_history(path)));
+        if let Some(path) = &history {
+            let _ = editor.append_history(path);
+        }
         interrupted.store(false, Relaxed);
         let words: Vec<&str> = line.trim().trim_end_matches(';').split_whitespace().collect();
         let done = match words[..] {
@@ -72,7 +91,9 @@ pub fn run(mut session: Session, corpus: &Corpus, mut output: Output) -> Result<
             [first, ..] if is_command(first) => command(&words, &session, corpus, &mut output),
             _ => timed(&session, corpus, &line, &output),
         };
-        done.unwrap_or_else(|error| say(format!("error: {error}")));
+        if let Err(error) = done {
+            say(format!("error: {error}"));
+        }
     }
 }
 
@@ -106,13 +127,11 @@ fn command(words: &[&str], session: &Session, corpus: &Corpus, output: &mut Outp
             )
         }
         [".format", name] => {
-            output.format = Some(
-                Format::from_str(name, true)
-                    .map_err(|_| Error::Invalid(format!("{name:?} is not a format")))?,
-            );
+            output.format =
+                Some(Format::from_name(name).ok_or_else(|| ShellError::NotAFormat((*name).to_owned()))?);
             Ok(())
         }
-        _ => Err(Error::Invalid("there is no such command; .help lists them".to_owned())),
+        _ => Err(ShellError::NoSuchCommand.into()),
     }
 }
 

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use shakmaty::Color;
 
+use super::error::CommandError;
 use super::options::Source;
+use crate::Result;
 use crate::chess::{Game, GameId, Keyword};
 use crate::report::{Destination, board, printable};
-use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,17 +28,22 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let game = self.source.open()?.read_game(GameId(self.game))?;
         let (score, ply) = (game.score(), resolve_ply(&game, self.ply)?);
-        let Some(position) = score.plies().nth(ply) else { return Ok(()) };
+        let Some(transition) = score.transition_to(ply) else { return Ok(()) };
+        let position = transition.ply;
         let state = position.state;
-        let last_move = score.san_at(ply).map_or_else(String::new, |san| match state.turn {
+        let last_move = transition.san().map_or_else(String::new, |san| match state.turn {
             Color::Black => format!(", after {}. {san}", state.move_number),
             Color::White => format!(", after {}... {san}", state.move_number.saturating_sub(1)),
         });
-        let place =
+        let occasion =
             ["Event", "Site", "Date", "ECO", "Opening"].iter().filter_map(|name| game.tags.known(name));
 
         let mut out = Destination::open(self.output.as_deref())?;
-        out.styled(&printable(&format!("{}\n{}\n\n", caption(&game), place.collect::<Vec<_>>().join(", "))))?;
+        out.styled(&printable(&format!(
+            "{}\n{}\n\n",
+            caption(&game),
+            occasion.collect::<Vec<_>>().join(", ")
+        )))?;
         out.styled(&board::draw(&position, out.has_color()))?;
         out.text(&format!(
             "\nply {ply} of {}{last_move}; {} to move; {}\n",
@@ -64,7 +70,5 @@ pub fn caption(game: &Game) -> String {
 }
 
 pub fn resolve_ply(game: &Game, ply: i64) -> Result<usize> {
-    let missing =
-        || Error::Invalid(format!("there is no ply {ply}: the game has {} half-moves", game.words.len()));
-    game.score().resolve(ply).ok_or_else(missing)
+    Ok(game.score().resolve(ply).ok_or(CommandError::NoSuchPly { ply, half_moves: game.words.len() })?)
 }

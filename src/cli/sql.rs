@@ -3,13 +3,12 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use super::options::{Global, Output, Remote, Source};
+use super::options::{Global, Remote, Source};
+use super::output::Output;
+use super::script::run_script;
 use super::shell;
-use crate::corpus::Corpus;
-use crate::pgn::read_text_file;
-use crate::report::{Format, write_rows};
-use crate::sql::Session;
-use crate::{Error, Result};
+use crate::Result;
+use crate::encoding::read_text_file;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,7 +38,7 @@ fn not_a_flag(text: &str) -> Result<String, String> {
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let corpus = self.source.open()?;
-        let session = self.remote.session(&corpus, global)?;
+        let session = global.session(&corpus, self.remote.cluster.as_deref())?;
         let text = match (self.sql, self.file) {
             (Some(text), _) => text,
             (_, Some(path)) => read_text_file(&path)?,
@@ -48,29 +47,4 @@ impl Args {
         };
         run_script(&session, &corpus, &text, &self.output).map(drop)
     }
-}
-
-/// Writes the result of each statement that has one, and gives the number of rows.
-pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Output) -> Result<u64> {
-    let statements = session.script(text)?;
-    if statements.len() == 0 {
-        return Err(Error::Sql("there is no SQL statement to run".to_owned()));
-    }
-    let (layout, mut out) = (output.layout(Some(corpus))?, output.destination()?);
-    let (mut results, mut written) = (0, 0);
-    for rows in statements {
-        let mut rows = rows?;
-        if rows.schema().fields().is_empty() {
-            rows.try_for_each(|batch| batch.map(drop))?;
-            continue;
-        } else if results > 0 && layout.format.is_binary() {
-            return Err(Error::Invalid(
-                "a file of this format holds one result, and the SQL gives several".to_owned(),
-            ));
-        }
-        out.text(if results > 0 && layout.format == Format::Table { "\n" } else { "" })?;
-        written += write_rows(&rows.schema(), rows, layout, &mut out)?;
-        results += 1;
-    }
-    out.finish().map(|()| written)
 }

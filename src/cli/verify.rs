@@ -1,6 +1,6 @@
 //! `plyscan verify`
 
-use super::counted;
+use super::messages::counted;
 use super::options::Source;
 use crate::Result;
 use crate::report::Destination;

@@ -7,7 +7,8 @@ use twox_hash::XxHash3_128;
 
 use super::input::Inputs;
 use super::{CompileOptions, Observer, Report, pipeline};
-use crate::corpus::{Corpus, Mode, Transaction};
+use crate::corpus::{Corpus, Mode, Transaction, Unusable, WhenLocked};
+use crate::error::Invalid;
 use crate::{Error, Result};
 
 /// Opens a corpus; or compiles a PGN file into the user's cache, unless that has it as it is now.
@@ -17,7 +18,7 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
         return Ok((Corpus::open(path)?, None));
     };
     if !metadata.is_file() {
-        return Err(Error::corpus(path, "a pipe cannot stand for a corpus; compile it first"));
+        return Err(Unusable::Pipe.at(path));
     }
     let absolute = path.canonicalize().map_err(Error::at(path))?;
     let folder = cache_folder()?
@@ -28,7 +29,7 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
     if let Some(corpus) = current() {
         return Ok((corpus, None));
     }
-    let begin = || Transaction::begin(&folder, Mode::Overwrite, true, true);
+    let begin = || Transaction::begin(&folder, Mode::Overwrite, true, WhenLocked::Wait);
     // The folder is ours alone, so one that cannot be read can go.
     let mut transaction =
         begin().or_else(|error| std::fs::remove_dir_all(&folder).map_or(Err(error), |()| begin()))?;
@@ -43,12 +44,16 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
     Ok((Corpus::open(&folder)?, Some(report)))
 }
 
-fn cache_folder() -> Result<PathBuf> {
+#[derive(Debug, thiserror::Error)]
+#[error("there is no cache folder to compile the file into; set PLYSCAN_CACHE")]
+struct NoCacheFolder;
+
+impl Invalid for NoCacheFolder {}
+
+fn cache_folder() -> Result<PathBuf, NoCacheFolder> {
     let chosen = std::env::var_os("PLYSCAN_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
     let folder = chosen.or_else(|| Some(dirs::cache_dir()?.join("plyscan")));
-    folder.ok_or_else(|| {
-        Error::Invalid("there is no cache folder to compile the file into; set PLYSCAN_CACHE".to_owned())
-    })
+    folder.ok_or(NoCacheFolder)
 }
 
 /// Changes whenever the file, or the program that reads it, does.

@@ -7,7 +7,7 @@ use twox_hash::XxHash3_128;
 
 use crate::Result;
 use crate::chess::{Game, Score};
-use crate::corpus::{Corpus, Unit};
+use crate::corpus::{Corpus, Morsel};
 
 /// Fingerprints have 128 bits, so no two games of any real collection share one by chance.
 #[derive(Default)]
@@ -17,8 +17,8 @@ impl Seen {
     pub fn in_corpus(corpus: &Corpus) -> Result<Seen> {
         let mut seen = Seen::default();
         seen.0.reserve(corpus.games() as usize);
-        for units in corpus.units().chunks(64) {
-            let prints = units.par_iter().map(fingerprints).collect::<Result<Vec<_>>>()?;
+        for morsels in corpus.morsels().chunks(64) {
+            let prints = morsels.par_iter().map(fingerprints).collect::<Result<Vec<_>>>()?;
             seen.0.extend(prints.into_iter().flatten());
         }
         Ok(seen)
@@ -30,14 +30,14 @@ impl Seen {
     }
 }
 
-fn fingerprints(unit: &Unit) -> Result<Vec<u128>> {
-    let (scores, players) = (unit.scores(false)?, unit.segment().players()?);
-    let (whites, blacks) = (unit.player_ids(Color::White)?, unit.player_ids(Color::Black)?);
-    let print = |place: usize| {
-        let names = [players.name(whites[place] as usize)?, players.name(blacks[place] as usize)?];
-        Ok(fingerprint(names, scores.get(place)?))
+fn fingerprints(morsel: &Morsel) -> Result<Vec<u128>> {
+    let (scores, players) = (morsel.scores(false)?, morsel.segment().players()?);
+    let (whites, blacks) = (morsel.player_ids(Color::White)?, morsel.player_ids(Color::Black)?);
+    let print = |index: usize| {
+        let names = [players.name(whites[index] as usize)?, players.name(blacks[index] as usize)?];
+        Ok(fingerprint(names, scores.get(index)?))
     };
-    (0..unit.len()).map(print).collect()
+    (0..morsel.len()).map(print).collect()
 }
 
 fn fingerprint(players: [Option<&str>; 2], score: Score<'_>) -> u128 {

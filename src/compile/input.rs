@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use walkdir::WalkDir;
 
-use crate::pgn::{self, Chunk, Splitter};
+use crate::pgn::{Chunk, Splitter};
 use crate::{Error, Result};
 
 /// Archives within archives.
@@ -25,7 +25,7 @@ pub struct Inputs {
 }
 
 /// What the reader hands on, in input order.
-pub enum Piece {
+pub enum InputEvent {
     Chunk(Arc<str>, Chunk),
     /// A file ends; `blank` if it held nothing but white space.
     End {
@@ -40,10 +40,6 @@ fn is_pgn_name(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let packed = [".zst", ".zstd", ".gz", ".bz2", ".txt"].iter().find_map(|suffix| name.strip_suffix(suffix));
     !name.starts_with('.') && (packed.unwrap_or(&name).ends_with(".pgn") || name.ends_with(".zip"))
-}
-
-fn problem(input: impl ToString, reason: impl ToString) -> Error {
-    Error::Input { input: input.to_string(), reason: reason.to_string() }
 }
 
 impl Inputs {
@@ -66,7 +62,7 @@ impl Inputs {
             for entry in
                 WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible)
             {
-                let entry = entry.map_err(|error| problem(path.display(), error))?;
+                let entry = entry.map_err(|error| Error::input(path.display(), error))?;
                 match entry.file_type().is_file() {
                     true if is_pgn_name(entry.path()) => inputs.add(entry.into_path())?,
                     true => inputs.passed_over.push(entry.into_path()),
@@ -74,7 +70,7 @@ impl Inputs {
                 }
             }
             if inputs.paths.len() == before {
-                return Err(problem(
+                return Err(Error::input(
                     path.display(),
                     "the folder holds no .pgn, .pgn.zst, .pgn.gz, .pgn.bz2 or .zip file",
                 ));
@@ -92,9 +88,9 @@ impl Inputs {
         Ok(())
     }
 
-    /// Hands each piece to `emit`, until that fails.
-    pub fn read(self, chunk_bytes: usize, emit: &mut dyn FnMut(Piece) -> Result<()>) -> Result<()> {
-        let mut reader = Reader { chunk_bytes, emit };
+    /// Hands each event to `emit`, until that fails.
+    pub fn read(self, chunk_bytes: usize, emit: &mut dyn FnMut(InputEvent) -> Result<()>) -> Result<()> {
+        let mut reader = Unpacker { chunk_bytes, emit };
         for path in &self.paths {
             if path == Path::new("-") {
                 reader.stream("standard input", &mut Counted(io::stdin().lock(), &self.read_bytes), 0)?;
@@ -115,20 +111,20 @@ impl Inputs {
     }
 }
 
-struct Reader<'a> {
+struct Unpacker<'a> {
     chunk_bytes: usize,
-    emit: &'a mut dyn FnMut(Piece) -> Result<()>,
+    emit: &'a mut dyn FnMut(InputEvent) -> Result<()>,
 }
 
-impl Reader<'_> {
+impl Unpacker<'_> {
     fn stream(&mut self, name: &str, input: &mut dyn Read, layers: usize) -> Result<()> {
         let failed = |error: io::Error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => problem(name, format!("the archive is truncated ({error})")),
-            _ if layers > 0 => problem(name, format!("the archive is damaged or truncated ({error})")),
-            _ => problem(name, error),
+            io::ErrorKind::UnexpectedEof => Error::input(name, format!("the archive is truncated ({error})")),
+            _ if layers > 0 => Error::input(name, format!("the archive is damaged or truncated ({error})")),
+            _ => Error::input(name, error),
         };
         if layers > MAX_LAYERS {
-            return Err(problem(name, format!("archives are nested more than {MAX_LAYERS} deep")));
+            return Err(Error::input(name, format!("archives are nested more than {MAX_LAYERS} deep")));
         }
         let mut head = Vec::new();
         input.take(512).read_to_end(&mut head).map_err(failed)?;
@@ -150,15 +146,15 @@ impl Reader<'_> {
                 self.archive(name, spool, layers)
             }
             _ => match foreign_format(&head) {
-                Some(what) => Err(problem(name, what)),
-                None => self.text(name.into(), pgn::decoded(whole).map_err(failed)?, &failed),
+                Some(what) => Err(Error::input(name, what)),
+                None => self.text(name.into(), crate::encoding::decoded(whole).map_err(failed)?, &failed),
             },
         }
     }
 
     fn archive(&mut self, name: &str, file: impl Read + Seek, layers: usize) -> Result<()> {
         let unreadable = |error| {
-            problem(
+            Error::input(
                 name,
                 format!("the zip archive is damaged, truncated or of an unsupported kind ({error})"),
             )
@@ -166,22 +162,22 @@ impl Reader<'_> {
         let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(unreadable)?;
         let files = archive.file_names().filter(|member| !member.ends_with('/')).count();
         let mut members = 0;
-        for place in 0..archive.len() {
-            let member = archive.name_for_index(place).unwrap_or_default().to_owned();
+        for index in 0..archive.len() {
+            let member = archive.name_for_index(index).unwrap_or_default().to_owned();
             if member.ends_with('/') || member.starts_with("__MACOSX/") {
                 continue;
             } else if files == 1 || is_pgn_name(Path::new(&member)) {
                 self.stream(
                     &format!("{name}/{member}"),
-                    &mut archive.by_index(place).map_err(unreadable)?,
+                    &mut archive.by_index(index).map_err(unreadable)?,
                     layers + 1,
                 )?;
                 members += 1;
             } else {
-                (self.emit)(Piece::PassedOver(format!("{name}/{member}")))?;
+                (self.emit)(InputEvent::PassedOver(format!("{name}/{member}")))?;
             }
         }
-        if members == 0 { Err(problem(name, "the zip archive holds no .pgn file")) } else { Ok(()) }
+        if members == 0 { Err(Error::input(name, "the zip archive holds no .pgn file")) } else { Ok(()) }
     }
 
     fn text(&mut self, name: Arc<str>, input: impl Read, failed: &dyn Fn(io::Error) -> Error) -> Result<()> {
@@ -189,9 +185,9 @@ impl Reader<'_> {
         let mut blank = true;
         while let Some(chunk) = splitter.next_chunk().map_err(failed)? {
             blank = blank && chunk.is_blank();
-            (self.emit)(Piece::Chunk(name.clone(), chunk))?;
+            (self.emit)(InputEvent::Chunk(name.clone(), chunk))?;
         }
-        (self.emit)(Piece::End { name, blank })
+        (self.emit)(InputEvent::End { name, blank })
     }
 }
 

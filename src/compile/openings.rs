@@ -6,27 +6,27 @@ use foldhash::HashMap;
 use shakmaty::Color;
 
 use crate::chess::{Eco, Game, Planes, State};
+use crate::encoding::read_text_file;
 use crate::{Error, Result, pgn};
 
 pub struct Openings {
     by_position: HashMap<(Planes, Color), (Eco, String)>,
-    /// No position of the table has fewer pieces.
+    /// No position of the table has fewer events.
     fewest_pieces: usize,
 }
 
 impl Openings {
     /// Reads a table with the columns `eco`, `name` and `pgn`, separated by tabs, commas or semicolons.
     pub fn read(path: &Path) -> Result<Openings> {
-        let text = pgn::read_text_file(path)?;
-        let problem =
-            |line: u64, reason: String| Error::Input { input: format!("{}:{line}", path.display()), reason };
+        let text = read_text_file(path)?;
+        let problem = |line: u64, reason: String| Error::input(format!("{}:{line}", path.display()), reason);
         let (delimiter, heading_line, [eco, name, moves]) = find_heading(&text)
             .ok_or_else(|| problem(1, "no line names the columns eco, name and pgn".to_owned()))?;
 
         let mut openings = Openings { by_position: HashMap::default(), fewest_pieces: 32 };
         for (line, row) in (1..).zip(text.lines()).skip(heading_line) {
             let row = cells(row, delimiter);
-            let cell = |place: usize| row.get(place).map_or("", String::as_str);
+            let cell = |index: usize| row.get(index).map_or("", String::as_str);
             if row.iter().all(String::is_empty) || cell(eco).eq_ignore_ascii_case("eco") {
                 continue;
             }
@@ -75,8 +75,8 @@ fn find_heading(text: &str) -> Option<(u8, usize, [usize; 3])> {
         .flat_map(|line| [b'\t', b',', b';', b'|'].map(|delimiter| (line, delimiter)));
     tries.into_iter().find_map(|((number, line), delimiter)| {
         let heading = cells(line, delimiter);
-        let place = |name: &str| heading.iter().position(|cell| cell.eq_ignore_ascii_case(name));
-        Some((delimiter, number, [place("eco")?, place("name")?, place("pgn")?]))
+        let index = |name: &str| heading.iter().position(|cell| cell.eq_ignore_ascii_case(name));
+        Some((delimiter, number, [index("eco")?, index("name")?, index("pgn")?]))
     })
 }
 

@@ -26,12 +26,16 @@ const MESSAGES: u64 = 10;
 impl Report {
     pub(super) fn refuse(&mut self, message: impl FnOnce() -> String) {
         self.rejects += 1;
-        self.messages.extend((self.rejects <= MESSAGES).then(|| format!("rejected: {}", message())));
+        if self.rejects <= MESSAGES {
+            self.messages.push(format!("rejected: {}", message()));
+        }
     }
 
     pub(super) fn warn(&mut self, message: impl FnOnce() -> String) {
         self.warnings += 1;
-        self.messages.extend((self.warnings <= MESSAGES).then(|| format!("warning: {}", message())));
+        if self.warnings <= MESSAGES {
+            self.messages.push(format!("warning: {}", message()));
+        }
     }
 }
 

@@ -32,7 +32,7 @@ pub fn map(path: &Path, expected_len: u64) -> Result<Bytes> {
         return Ok(Bytes::new());
     }
     // SAFETY: a map is sound while nobody changes the file. plyscan writes each file of a corpus
-    // once, under another name, and afterwards only ever unlinks it, which leaves maps intact.
+    // once, under another name, and afterwards only renames or unlinks it, which leaves maps intact.
     let map = unsafe { Mmap::map(&file) };
     Ok(Bytes::from_owner(map.map_err(Error::at(path))?))
 }
@@ -120,10 +120,10 @@ impl Length for Checked {
 }
 
 impl ChunkReader for Checked {
-    type T = Reader;
+    type T = CheckedReader;
 
-    fn get_read(&self, start: u64) -> Result<Reader, ParquetError> {
-        Ok(Reader { file: self.clone(), at: (start as usize).min(self.size()) })
+    fn get_read(&self, start: u64) -> Result<CheckedReader, ParquetError> {
+        Ok(CheckedReader { file: self.clone(), at: (start as usize).min(self.size()) })
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
@@ -132,12 +132,12 @@ impl ChunkReader for Checked {
     }
 }
 
-pub struct Reader {
+pub struct CheckedReader {
     file: Checked,
     at: usize,
 }
 
-impl Read for Reader {
+impl Read for CheckedReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let end = self.file.size().min(self.at + buffer.len());
         let len = self.file.bytes(self.at..end).map_err(io::Error::other)?.read(buffer)?;

@@ -4,8 +4,7 @@ use std::ops::RangeInclusive;
 
 use shakmaty::Color;
 
-use crate::chess::{Date, Phases};
-use crate::language::Field;
+use crate::chess::{Date, HeaderField, Phases};
 
 pub const HEADER_BYTES: usize = 36;
 /// The games of a block, in the headers and in the skip index. A segment's last block is shorter.
@@ -13,32 +12,32 @@ pub const BLOCK_GAMES: usize = 1 << 16;
 
 /// A column of a block of `n` games starts at `offset * n`. Wide columns come first, so all are aligned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Column {
+pub struct PackedColumn {
     pub offset: usize,
     pub width: usize,
 }
 
-const fn column(offset: usize, width: usize) -> Column {
-    Column { offset, width }
+const fn column(offset: usize, width: usize) -> PackedColumn {
+    PackedColumn { offset, width }
 }
 
 /// Where the game's words start in the moves file, counted in words.
-pub const MOVES: Column = column(0, 4);
-const DATE: Column = column(4, 4);
-const TIME_BASE: Column = column(8, 4);
-const WHITE: Column = column(12, 4);
-const BLACK: Column = column(16, 4);
-pub const PLIES: Column = column(20, 2);
-pub const MIDDLEGAME: Column = column(22, 2);
-pub const ENDGAME: Column = column(24, 2);
-const WHITE_ELO: Column = column(26, 2);
-const BLACK_ELO: Column = column(28, 2);
-const ECO: Column = column(30, 2);
-const TIME_INCREMENT: Column = column(32, 2);
-const ENDING: Column = column(34, 1);
-const SPEED: Column = column(35, 1);
+pub const MOVES: PackedColumn = column(0, 4);
+const DATE: PackedColumn = column(4, 4);
+const TIME_BASE: PackedColumn = column(8, 4);
+const WHITE: PackedColumn = column(12, 4);
+const BLACK: PackedColumn = column(16, 4);
+pub const PLIES: PackedColumn = column(20, 2);
+pub const MIDDLEGAME: PackedColumn = column(22, 2);
+pub const ENDGAME: PackedColumn = column(24, 2);
+const WHITE_ELO: PackedColumn = column(26, 2);
+const BLACK_ELO: PackedColumn = column(28, 2);
+const ECO: PackedColumn = column(30, 2);
+const TIME_INCREMENT: PackedColumn = column(32, 2);
+const ENDING: PackedColumn = column(34, 1);
+const SPEED: PackedColumn = column(35, 1);
 
-const COLUMNS: [Column; 14] = [
+const COLUMNS: [PackedColumn; 14] = [
     MOVES,
     DATE,
     TIME_BASE,
@@ -55,31 +54,31 @@ const COLUMNS: [Column; 14] = [
     SPEED,
 ];
 
-/// 0 for an unknown player, or 1 more than the place of the name in the players file.
-pub fn player(color: Color) -> Column {
+/// 0 for an unknown player, or 1 more than the index of the name in the players file.
+pub fn player(color: Color) -> PackedColumn {
     color.fold_wb(WHITE, BLACK)
 }
 
-/// The fields that a header stores. The place of one in this list is its number in the oversize file.
-pub const STORED_FIELDS: [Field; 12] = [
-    Field::Rating(Color::White),
-    Field::Rating(Color::Black),
-    Field::TimeIncrement,
-    Field::TimeBase,
-    Field::Outcome,
-    Field::Termination,
-    Field::Speed,
-    Field::Eco,
-    Field::Date,
-    Field::Plies,
-    Field::MiddlegamePly,
-    Field::EndgamePly,
+/// The fields that a header stores. The index of one in this list is its number in the oversize file.
+pub const STORED_FIELDS: [HeaderField; 12] = [
+    HeaderField::Rating(Color::White),
+    HeaderField::Rating(Color::Black),
+    HeaderField::TimeIncrement,
+    HeaderField::TimeBase,
+    HeaderField::Outcome,
+    HeaderField::Termination,
+    HeaderField::Speed,
+    HeaderField::Eco,
+    HeaderField::Date,
+    HeaderField::Plies,
+    HeaderField::MiddlegamePly,
+    HeaderField::EndgamePly,
 ];
 
 /// How a field is stored: its code is `(stored & mask) >> shift`, and its value is the code less `bias`.
 #[derive(Clone, Debug)]
-pub struct Layout {
-    pub column: Column,
+pub struct FieldLayout {
+    pub column: PackedColumn,
     pub mask: u32,
     shift: u32,
     /// The codes that stand for a value.
@@ -87,9 +86,9 @@ pub struct Layout {
     bias: i64,
 }
 
-impl Layout {
-    pub fn of(field: Field) -> Layout {
-        let bits = |column, mask: u32, known, bias| Layout {
+impl FieldLayout {
+    pub fn of(field: HeaderField) -> FieldLayout {
+        let bits = |column, mask: u32, known, bias| FieldLayout {
             column,
             mask,
             shift: mask.trailing_zeros(),
@@ -98,19 +97,19 @@ impl Layout {
         };
         let whole = |column, known, bias| bits(column, !0, known, bias);
         match field {
-            Field::Outcome => bits(ENDING, 0b11, 0..=3, 0),
-            Field::Termination => bits(ENDING, 0b1_1100, 1..=7, 1),
-            Field::Speed => whole(SPEED, 1..=6, 1),
-            Field::Eco => whole(ECO, 1..=500, 1),
-            Field::Rating(color) => whole(color.fold_wb(WHITE_ELO, BLACK_ELO), 1..=0xffff, 0),
-            Field::Date => whole(DATE, 1 << Date::YEAR_SHIFT..=u32::MAX, 0),
-            Field::Month => bits(DATE, Date::MONTH_BITS, 1..=12, 0),
-            Field::Day => bits(DATE, Date::DAY_BITS, 1..=31, 0),
-            Field::TimeBase => whole(TIME_BASE, 1..=1 << 31, 1),
-            Field::TimeIncrement => whole(TIME_INCREMENT, 1..=0xffff, 1),
-            Field::Plies => whole(PLIES, 0..=0xffff, 0),
-            Field::MiddlegamePly => whole(MIDDLEGAME, 0..=u32::from(Phases::NEVER) - 1, 0),
-            Field::EndgamePly => whole(ENDGAME, 0..=u32::from(Phases::NEVER) - 1, 0),
+            HeaderField::Outcome => bits(ENDING, 0b11, 0..=3, 0),
+            HeaderField::Termination => bits(ENDING, 0b1_1100, 1..=7, 1),
+            HeaderField::Speed => whole(SPEED, 1..=6, 1),
+            HeaderField::Eco => whole(ECO, 1..=500, 1),
+            HeaderField::Rating(color) => whole(color.fold_wb(WHITE_ELO, BLACK_ELO), 1..=0xffff, 0),
+            HeaderField::Date => whole(DATE, 1 << Date::YEAR_SHIFT..=u32::MAX, 0),
+            HeaderField::Month => bits(DATE, Date::MONTH_BITS, 1..=12, 0),
+            HeaderField::Day => bits(DATE, Date::DAY_BITS, 1..=31, 0),
+            HeaderField::TimeBase => whole(TIME_BASE, 1..=1 << 31, 1),
+            HeaderField::TimeIncrement => whole(TIME_INCREMENT, 1..=0xffff, 1),
+            HeaderField::Plies => whole(PLIES, 0..=0xffff, 0),
+            HeaderField::MiddlegamePly => whole(MIDDLEGAME, 0..=u32::from(Phases::NEVER) - 1, 0),
+            HeaderField::EndgamePly => whole(ENDGAME, 0..=u32::from(Phases::NEVER) - 1, 0),
         }
     }
 
@@ -148,11 +147,11 @@ pub enum Codes<'a> {
 
 impl Codes<'_> {
     #[inline]
-    pub fn get(self, place: usize) -> u32 {
+    pub fn get(self, index: usize) -> u32 {
         match self {
-            Codes::Bytes(codes) => codes[place].into(),
-            Codes::Halves(codes) => codes[place].into(),
-            Codes::Words(codes) => codes[place],
+            Codes::Bytes(codes) => codes[index].into(),
+            Codes::Halves(codes) => codes[index].into(),
+            Codes::Words(codes) => codes[index],
         }
     }
 }
@@ -166,7 +165,7 @@ impl ScoreHeader {
 
     /// Sets bits of a column.
     #[inline]
-    pub fn put(&mut self, column: Column, bits: u32) {
+    pub fn put(&mut self, column: PackedColumn, bits: u32) {
         let bytes = &mut self.0[column.offset..][..column.width];
         bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(byte, new)| *byte |= new);
     }
@@ -174,7 +173,7 @@ impl ScoreHeader {
     /// The bytes of a block.
     pub fn transpose(rows: &[ScoreHeader]) -> Vec<u8> {
         let mut block = Vec::with_capacity(rows.len() * HEADER_BYTES);
-        for Column { offset, width } in COLUMNS {
+        for PackedColumn { offset, width } in COLUMNS {
             rows.iter().for_each(|row| block.extend(row.0[offset..][..width].iter()));
         }
         block

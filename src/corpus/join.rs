@@ -8,12 +8,12 @@ use parquet::arrow::arrow_writer::compute_leaves;
 use parquet::column::writer::ColumnCloseResult;
 use rayon::prelude::*;
 
-use super::group::parquet_writer;
 use super::manifest::{Part, SegmentEntry};
+use super::parquet::parquet_writer;
 use super::segment_writer::seal;
 use super::sink::{Sink, Written};
 use super::table_file::TableFile;
-use super::{Corpus, Mode, Segment, Transaction};
+use super::{Corpus, Mode, Segment, Transaction, WhenLocked};
 use crate::{Error, Result};
 
 /// Copies the games of `corpora`, in order, into the corpus `output`. Ids count on from one to the next.
@@ -21,7 +21,7 @@ use crate::{Error, Result};
 pub fn join(corpora: &[Corpus], output: impl AsRef<Path>, mode: Mode) -> Result<Corpus> {
     let output = output.as_ref();
     let lean = corpora.iter().any(|corpus| corpus.manifest().lean);
-    let mut transaction = Transaction::begin(output, mode, lean, false)?;
+    let mut transaction = Transaction::begin(output, mode, lean, WhenLocked::Refuse)?;
     for segment in corpora.iter().flat_map(Corpus::segments) {
         let entry = SegmentEntry {
             number: transaction.take_number(),

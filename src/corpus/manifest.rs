@@ -6,6 +6,7 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
+use super::Unusable;
 use crate::{Error, Result};
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -67,15 +68,36 @@ impl Part {
             Part::Games => "games",
             Part::Plies => "plies",
             Part::Rejects => "rejects",
-            _ => "scan",
+            Part::Headers
+            | Part::Moves
+            | Part::Skip
+            | Part::Starts
+            | Part::Oversize
+            | Part::Players
+            | Part::Notes
+            | Part::Noted
+            | Part::Sums => "scan",
+        }
+    }
+
+    fn extension(self) -> &'static str {
+        match self {
+            Part::Headers => "headers",
+            Part::Moves => "moves",
+            Part::Skip => "skip",
+            Part::Starts => "starts",
+            Part::Oversize => "oversize",
+            Part::Players => "players",
+            Part::Notes => "notes",
+            Part::Noted => "noted",
+            Part::Sums => "sums",
+            Part::Games | Part::Plies | Part::Rejects => "parquet",
         }
     }
 
     /// From the corpus folder.
     pub fn path(self, segment: u32) -> PathBuf {
-        let extension =
-            if self.folder() == "scan" { format!("{self:?}").to_lowercase() } else { "parquet".to_owned() };
-        Path::new(self.folder()).join(format!("{segment:06}.{extension}"))
+        Path::new(self.folder()).join(format!("{segment:06}.{}", self.extension()))
     }
 }
 
@@ -112,20 +134,14 @@ impl Manifest {
 
         let path = folder.join(FILE_NAME);
         let bytes = fs::read(&path).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound if !folder.exists() => Error::corpus(folder, "no such corpus or file"),
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Error::corpus(
-                folder,
-                format!("not a corpus: it has no {FILE_NAME}; `plyscan compile` makes one from PGN"),
-            ),
+            io::ErrorKind::NotFound if !folder.exists() => Unusable::Missing.at(folder),
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Unusable::NoManifest.at(folder),
             _ => Error::at(&path)(error),
         })?;
         let unreadable = |error: serde_json::Error| Error::damaged(&path, error.to_string());
         let version = serde_json::from_slice::<Versioned>(&bytes).map_err(unreadable)?.format_version;
         if version > FORMAT_VERSION.into() {
-            let reason = format!(
-                "its format version {version} is newer than this plyscan reads ({FORMAT_VERSION}); upgrade plyscan"
-            );
-            return Err(Error::corpus(folder, reason));
+            return Err(Unusable::TooNew { found: version, known: FORMAT_VERSION }.at(folder));
         }
         let manifest: Manifest = serde_json::from_slice(&bytes).map_err(unreadable)?;
         let mut next_game = 0;

@@ -3,157 +3,40 @@
 #[cfg(target_endian = "big")]
 compile_error!("the files of a corpus are mapped as they are, and they are little-endian");
 
-pub mod board;
 mod checked;
-mod game_columns;
+mod error;
 mod group;
 mod headers;
 mod join;
 mod manifest;
-mod ply_columns;
+mod morsel;
+mod open;
+mod parquet;
+mod ply_encoder;
 mod records;
+mod rejects;
 mod run_encoder;
-pub mod score;
 mod segment;
 mod segment_writer;
 mod sink;
 mod skip;
 mod table_file;
 mod transaction;
-mod unit;
+mod trash;
 mod verify;
 
 #[cfg(test)]
 mod tests;
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-use arrow::array::RecordBatch;
-
-pub use game_columns::GameColumn;
-pub use group::{EncodedGroup, Group, Reject};
-pub use headers::{Codes, Layout};
-pub use join::join;
-pub use manifest::Manifest;
-pub use ply_columns::{PlyColumn, PlyRow};
-pub use segment::Segment;
-pub use skip::Feature;
-pub use transaction::{Mode, Transaction};
-pub use unit::{Scores, Unit};
-
-use crate::chess::{Game, GameId};
-use crate::{Error, Result};
-
-/// A compiled collection of games, as it was when it was opened. Cloning it is cheap.
-///
-/// The crate's front page has an example.
-#[derive(Clone, Debug)]
-pub struct Corpus(Arc<Opened>);
-
-#[derive(Debug)]
-struct Opened {
-    path: PathBuf,
-    manifest: Manifest,
-    segments: Vec<Arc<Segment>>,
-}
-
-impl Corpus {
-    /// Opens the folder that [`compile`](crate::compile) wrote.
-    pub fn open(path: impl AsRef<Path>) -> Result<Corpus> {
-        let path = path.as_ref();
-        let mut manifest = Manifest::read(path)?;
-        loop {
-            let segments = manifest.segments.iter().map(|entry| Segment::open(path, entry).map(Arc::new));
-            match segments.collect() {
-                Ok(segments) => {
-                    return Ok(Corpus(Arc::new(Opened { path: path.to_owned(), manifest, segments })));
-                }
-                // A writer may have replaced the corpus since its manifest was read.
-                Err(error) => match Manifest::read(path) {
-                    Ok(newer) if newer != manifest => manifest = newer,
-                    _ => return Err(error),
-                },
-            }
-        }
-    }
-
-    /// The folder.
-    pub fn path(&self) -> &Path {
-        &self.0.path
-    }
-
-    /// The number of games.
-    pub fn games(&self) -> u64 {
-        self.0.manifest.games()
-    }
-
-    /// The number of half-moves in all games.
-    pub fn half_moves(&self) -> u64 {
-        self.0.manifest.segments.iter().map(|segment| segment.half_moves).sum()
-    }
-
-    /// The number of games that were refused.
-    pub fn rejects(&self) -> u64 {
-        self.0.manifest.segments.iter().map(|segment| segment.rejects).sum()
-    }
-
-    pub(crate) fn manifest(&self) -> &Manifest {
-        &self.0.manifest
-    }
-
-    pub(crate) fn segments(&self) -> &[Arc<Segment>] {
-        &self.0.segments
-    }
-
-    /// The units of work, in the order of their games.
-    pub(crate) fn units(&self) -> Vec<Unit> {
-        self.segments().iter().flat_map(Unit::all_of).collect()
-    }
-
-    /// The unit that holds a game, and the game's place in it.
-    pub(crate) fn locate(&self, id: GameId) -> Result<(Unit, usize)> {
-        let after = self.segments().partition_point(|segment| segment.entry().first_game <= id.0);
-        let found = self.segments()[..after].last().and_then(|segment| Unit::holding(segment, id));
-        let found = found.and_then(|unit| unit.place_of(id).map(|place| (unit, place)));
-        found.ok_or_else(|| {
-            Error::Invalid(format!(
-                "there is no game {id}: the corpus has {} games, numbered from 0",
-                self.games()
-            ))
-        })
-    }
-
-    /// Whole games, in the order asked for.
-    pub(crate) fn read_games(&self, ids: &[GameId]) -> Result<Vec<Game>> {
-        let mut sorted = ids.to_vec();
-        sorted.sort_unstable();
-        sorted.dedup();
-        let mut games = Vec::with_capacity(sorted.len());
-        while let Some(&next) = sorted.get(games.len()) {
-            let (unit, _) = self.locate(next)?;
-            let places: Vec<usize> =
-                sorted[games.len()..].iter().map_while(|&id| unit.place_of(id)).collect();
-            games.extend(unit.games(&places)?);
-        }
-        if sorted == ids {
-            return Ok(games);
-        }
-        Ok(ids.iter().map(|id| games[sorted.partition_point(|known| known < id)].clone()).collect())
-    }
-
-    pub(crate) fn read_game(&self, id: GameId) -> Result<Game> {
-        Ok(self.read_games(&[id])?.swap_remove(0))
-    }
-
-    /// The refused games, a row group at a time.
-    pub(crate) fn reject_batches(&self) -> impl Iterator<Item = Result<RecordBatch>> + Send + use<> {
-        let batches = |segment: Arc<Segment>| -> Box<dyn Iterator<Item = _> + Send> {
-            match segment.rejects.read_all() {
-                Ok(reader) => Box::new(reader.map(|batch| Ok(batch?))),
-                Err(error) => Box::new(std::iter::once(Err(error))),
-            }
-        };
-        self.0.segments.clone().into_iter().flat_map(batches)
-    }
-}
+pub use self::error::{NoSuchGame, Unusable};
+pub use self::group::{EncodedGroup, Group};
+pub use self::headers::{Codes, FieldLayout};
+pub use self::join::join;
+pub use self::manifest::Manifest;
+pub use self::morsel::{MORSEL_GAMES, Morsel, Scores};
+pub use self::open::Corpus;
+pub use self::ply_encoder::encode_plies;
+pub use self::rejects::Reject;
+pub use self::segment::Segment;
+pub use self::skip::Feature;
+pub use self::transaction::{Mode, Transaction, WhenLocked};

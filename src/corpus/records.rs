@@ -1,10 +1,11 @@
-//! Facts that only some games have. Each file lists its records by rising place in the segment.
+//! Facts that only some games have. Each file lists its records by rising index in the segment.
 
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use shakmaty::{Bitboard, Color, Square};
 
-use super::board::Packed;
+use crate::chess::{Keyword, MoveWord, Planes, Ply, State};
 
 pub trait Record: Pod {
     fn game(&self) -> u32;
@@ -14,9 +15,62 @@ pub trait Record: Pod {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Start {
-    pub board: Packed,
-    pub game: u32,
-    pub unused: u32,
+    planes: [u64; 4],
+    halfmove_clock: u32,
+    move_number: u32,
+    /// Never read, like `phase`: the first 48 bytes were laid out as SQL's `board` is.
+    last_move: MoveWord,
+    /// The files of the rooks that may castle.
+    white_castling: u8,
+    black_castling: u8,
+    /// The square of a legal en passant capture, or 0.
+    en_passant: u8,
+    black_to_move: u8,
+    phase: u8,
+    padding: u8,
+    game: u32,
+    unused: u32,
+}
+
+impl Start {
+    pub fn new(game: u32, state: &State) -> Start {
+        let [white_castling, .., black_castling] = state.castling.0.to_le_bytes();
+        Start {
+            game,
+            planes: state.planes.0,
+            halfmove_clock: state.halfmove_clock,
+            move_number: state.move_number,
+            last_move: MoveWord::NONE,
+            white_castling,
+            black_castling,
+            en_passant: state.en_passant().map_or(0, |square| square as u8),
+            black_to_move: state.turn.is_black().into(),
+            phase: Ply::alone(*state).phase.index() as u8,
+            padding: 0,
+            unused: 0,
+        }
+    }
+
+    pub fn state(&self) -> State {
+        let passed = if self.en_passant == 0 { None } else { Square::try_from(self.en_passant).ok() };
+        State {
+            planes: Planes(self.planes),
+            turn: Color::from_black(self.black_to_move != 0),
+            castling: Bitboard(u64::from_le_bytes([
+                self.white_castling,
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+                self.black_castling,
+            ])),
+            passed,
+            halfmove_clock: self.halfmove_clock,
+            move_number: self.move_number,
+        }
+    }
 }
 
 /// A value that is too large for its ScoreHeader field.
@@ -24,7 +78,7 @@ pub struct Start {
 #[repr(C)]
 pub struct Oversize {
     pub game: u32,
-    /// Its place in [`STORED_FIELDS`](super::headers::STORED_FIELDS).
+    /// Its index in [`STORED_FIELDS`](super::headers::STORED_FIELDS).
     pub field: u32,
     pub value: i64,
 }
@@ -60,7 +114,7 @@ impl Record for Noted {
     }
 }
 
-/// The records of a range of games, each with its game's place in that range.
+/// The records of a range of games, each with its game's index in that range.
 pub fn within<R: Record>(records: &[R], games: Range<usize>) -> impl Iterator<Item = (usize, &R)> {
     let first = records.partition_point(|record| (record.game() as usize) < games.start);
     records[first..].iter().map_while(move |record| {

@@ -17,7 +17,7 @@ use parquet::file::statistics::Statistics;
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
 
-use super::PlyColumn;
+use crate::columns::PlyColumn;
 
 const ZSTD_LEVEL: i32 = 1;
 
@@ -119,13 +119,13 @@ impl RunEncoder {
     /// A dictionary page and one data page.
     pub fn finish(&self, rows: u32, descriptor: ColumnDescPtr) -> Result<(Bytes, ColumnCloseResult)> {
         let order = self.dictionary_order();
-        let (mut places, mut entries) = (vec![0; order.len()], Vec::new());
-        for (place, &index) in (0..).zip(&order) {
-            places[index as usize] = place;
+        let (mut ranks, mut entries) = (vec![0; order.len()], Vec::new());
+        for (rank, &index) in (0..).zip(&order) {
+            ranks[index as usize] = rank;
             self.write_plain(self.keys[index as usize], &mut entries);
         }
         let (mut data, values) = self.definition_levels(rows);
-        self.write_indices(rows, values, &places, &mut data);
+        self.write_indices(rows, values, &ranks, &mut data);
 
         let compress = |bytes: &[u8]| zstd::bulk::compress(bytes, ZSTD_LEVEL).map(Bytes::from);
         let mut chunk = TrackedWrite::new(Vec::new());
@@ -203,14 +203,14 @@ impl RunEncoder {
     }
 
     /// Indices take whole bytes, which zstd compresses better than packed bits.
-    fn write_indices(&self, rows: u32, values: u32, places: &[u32], out: &mut Vec<u8>) {
-        let width = (places.len().max(2) - 1).ilog2() as usize / 8 + 1;
+    fn write_indices(&self, rows: u32, values: u32, ranks: &[u32], out: &mut Vec<u8>) {
+        let width = (ranks.len().max(2) - 1).ilog2() as usize / 8 + 1;
         out.push(width as u8 * 8);
         if self.indices.len() * 2 <= values as usize || values == 0 {
             return self.for_each_run(rows, |index, len| {
-                if let Some(place) = places.get(index as usize) {
+                if let Some(rank) = ranks.get(index as usize) {
                     write_varint(len << 1, out);
-                    out.extend_from_slice(&place.to_le_bytes());
+                    out.extend_from_slice(&rank.to_le_bytes());
                     out.truncate(out.len() - 4 + width);
                 }
             });
@@ -221,9 +221,9 @@ impl RunEncoder {
         out.resize(end + 4, 0);
         let bytes = &mut out[..];
         self.for_each_run(rows, |index, len| {
-            let Some(place) = places.get(index as usize) else { return };
+            let Some(rank) = ranks.get(index as usize) else { return };
             for _ in 0..len {
-                bytes[at..at + 4].copy_from_slice(&place.to_le_bytes());
+                bytes[at..at + 4].copy_from_slice(&rank.to_le_bytes());
                 at += width;
             }
         });

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use bytes::Bytes;
 
+use super::Reject;
 use super::checked::{self, Checked};
 use super::headers::HEADER_BYTES;
 use super::manifest::{self, Part, SegmentEntry};
 use super::table_file::TableFile;
-use super::{GameColumn, PlyColumn, Reject};
+use crate::columns::{GameColumn, PlyColumn};
 use crate::{Error, Result};
 
 /// All files are opened at once, so that a reader outlives their removal by a writer.
@@ -119,11 +120,11 @@ impl<'a> Players<'a> {
 
     /// Id 0 is the unknown player.
     pub fn name(&self, id: usize) -> Result<Option<&'a str>> {
-        let Some(place) = id.checked_sub(1) else { return Ok(None) };
+        let Some(index) = id.checked_sub(1) else { return Ok(None) };
         let end =
-            *self.ends.get(place).ok_or_else(|| self.file.damaged("a game names a player that it lacks"))?
+            *self.ends.get(index).ok_or_else(|| self.file.damaged("a game names a player that it lacks"))?
                 as usize;
-        let start = place.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
         let text = 4 * self.id_count();
         str::from_utf8(self.file.bytes(text + start..text + end)?)
             .map(Some)

@@ -10,16 +10,16 @@ use parquet::arrow::arrow_writer::ArrowColumnChunk;
 use parquet::file::writer::SerializedFileWriter;
 use shakmaty::Color;
 
-use super::board::Packed;
-use super::group::{EncodedGroup, Reject, parquet_writer};
-use super::headers::{self, BLOCK_GAMES, Layout, STORED_FIELDS, ScoreHeader};
+use super::headers::{self, BLOCK_GAMES, FieldLayout, STORED_FIELDS, ScoreHeader};
 use super::manifest::{Part, SegmentEntry};
+use super::parquet::parquet_writer;
 use super::records::{Noted, Oversize, Start};
 use super::sink::{Sink, Written};
 use super::skip::{BlockBuilder, Summary};
-use super::{GameColumn, PlyColumn};
+use super::{EncodedGroup, Reject};
 use crate::Result;
-use crate::chess::{Game, GameId, Ply};
+use crate::chess::{Game, GameId};
+use crate::columns::{GameColumn, PlyColumn};
 
 const SEGMENT_GAMES: usize = 1 << 20;
 /// Offsets into the moves, notes and players files have 32 bits; this leaves room for one more group.
@@ -30,7 +30,7 @@ const SEGMENT_NAME_BYTES: usize = 128 << 20;
 pub struct SegmentWriter {
     folder: PathBuf,
     entry: SegmentEntry,
-    layouts: [Layout; STORED_FIELDS.len()],
+    layouts: [FieldLayout; STORED_FIELDS.len()],
     /// The headers and the skip index of the block that is being filled.
     block: (Vec<ScoreHeader>, BlockBuilder),
     names: IndexSet<Box<str>, RandomState>,
@@ -62,7 +62,7 @@ impl SegmentWriter {
                 files: BTreeMap::new(),
                 checksum: 0,
             },
-            layouts: STORED_FIELDS.map(Layout::of),
+            layouts: STORED_FIELDS.map(FieldLayout::of),
             block: Default::default(),
             names: IndexSet::default(),
             name_bytes: 0,
@@ -105,14 +105,14 @@ impl SegmentWriter {
     }
 
     fn push(&mut self, game: &Game, summary: &Summary) -> Result<()> {
-        let place = self.entry.games;
+        let index = self.entry.games;
         let mut header = ScoreHeader::EMPTY;
         for (number, (field, layout)) in (0..).zip(STORED_FIELDS.into_iter().zip(&self.layouts)) {
             let value = field.of(game);
             let code = value.and_then(|value| layout.encode(value));
             header.put(layout.column, code.unwrap_or_else(|| layout.unknown()));
             if let (Some(value), None) = (value, code) {
-                self.oversize.put(&[Oversize { game: place, field: number, value }])?;
+                self.oversize.put(&[Oversize { game: index, field: number, value }])?;
             }
         }
         for color in Color::ALL {
@@ -121,11 +121,11 @@ impl SegmentWriter {
         header.put(headers::MOVES, self.entry.half_moves as u32);
         self.moves.put(&game.words)?;
         if let Some(start) = &game.start {
-            self.starts.put(&[Start { board: Packed::new(&Ply::alone(**start)), game: place, unused: 0 }])?;
+            self.starts.put(&[Start::new(index, start)])?;
         }
         if !(game.clocks.is_empty() && game.evals.is_empty()) {
             let noted = Noted {
-                game: place,
+                game: index,
                 clocks: self.put_notes(&game.clocks)?,
                 evals: self.put_notes(&game.evals)?,
             };
@@ -139,11 +139,11 @@ impl SegmentWriter {
     }
 
     fn player_id(&mut self, name: &str) -> u32 {
-        let place = self.names.get_index_of(name).unwrap_or_else(|| {
+        let index = self.names.get_index_of(name).unwrap_or_else(|| {
             self.name_bytes += name.len();
             self.names.insert_full(name.into()).0
         });
-        place as u32 + 1
+        index as u32 + 1
     }
 
     fn put_notes<T: Pod>(&mut self, notes: &[T]) -> Result<u32> {

@@ -21,7 +21,7 @@ pub enum Feature {
 const NO_COLUMN: u16 = u16::MAX;
 
 /// The numbering of the columns. It is part of the format.
-struct Columns {
+struct SkipColumns {
     stood: [[u16; 64]; 12],
     /// The squares that have a column.
     recorded: [u64; 12],
@@ -47,8 +47,9 @@ const fn sharing(piece: Piece, square: usize) -> usize {
     }
 }
 
-static COLUMNS: Columns = {
-    let mut columns = Columns { stood: [[NO_COLUMN; 64]; 12], recorded: [0; 12], counts: [0; 12], len: 0 };
+static COLUMNS: SkipColumns = {
+    let mut columns =
+        SkipColumns { stood: [[NO_COLUMN; 64]; 12], recorded: [0; 12], counts: [0; 12], len: 0 };
     let mut index = 0;
     while index < 12 * 64 {
         let (piece, square) = (PIECES[index / 64], index % 64);
@@ -83,14 +84,15 @@ impl Feature {
     /// `None` if the index does not record it.
     #[inline]
     pub fn column(self) -> Option<usize> {
-        let counted = |piece: Piece, place| {
-            (piece.role != Role::King).then(|| usize::from(COLUMNS.counts[piece_index(piece)]) + place)
+        let counted = |piece: Piece, index| {
+            (piece.role != Role::King).then(|| usize::from(COLUMNS.counts[piece_index(piece)]) + index)
         };
         match self {
             Feature::Stood(piece, square) => Some(COLUMNS.stood[piece_index(piece)][square as usize])
                 .filter(|&column| column != NO_COLUMN)
                 .map(usize::from),
-            Feature::AtMost(piece, count) => counted(piece, count).filter(|_| count < usual_count(piece)),
+            Feature::AtMost(piece, count) if count < usual_count(piece) => counted(piece, count),
+            Feature::AtMost(..) => None,
             Feature::Surplus(piece) => counted(piece, usual_count(piece)),
         }
     }
@@ -143,8 +145,9 @@ impl Summary {
                 }
                 Special::Castle => {
                     summary.stood[piece_index(parts.color.king())].add(parts.target());
-                    summary.stood[piece_index(parts.color.rook())]
-                        .extend(parts.wing().map(|wing| wing.rook_to(parts.color)));
+                    if let Some(wing) = parts.wing() {
+                        summary.stood[piece_index(parts.color.rook())].add(wing.rook_to(parts.color));
+                    }
                 }
             }
         }
@@ -153,14 +156,21 @@ impl Summary {
     }
 
     fn for_each_column(&self, mut visit: impl FnMut(usize)) {
-        let mut has = |feature: Feature| feature.column().into_iter().for_each(&mut visit);
+        let mut has = |feature: Feature| {
+            if let Some(column) = feature.column() {
+                visit(column);
+            }
+        };
         for (index, piece) in PIECES.into_iter().enumerate() {
-            (self.stood[index] & COLUMNS.recorded[index])
-                .into_iter()
-                .for_each(|square| has(Feature::Stood(piece, square)));
-            (usize::from(self.fewest[index])..usual_count(piece))
-                .for_each(|count| has(Feature::AtMost(piece, count)));
-            Feature::at_least(piece, self.most[index].into()).into_iter().for_each(&mut has);
+            for square in self.stood[index] & COLUMNS.recorded[index] {
+                has(Feature::Stood(piece, square));
+            }
+            for count in usize::from(self.fewest[index])..usual_count(piece) {
+                has(Feature::AtMost(piece, count));
+            }
+            if let Some(surplus) = Feature::at_least(piece, self.most[index].into()) {
+                has(surplus);
+            }
         }
     }
 }

@@ -13,10 +13,11 @@ use parquet::arrow::arrow_reader::{
 };
 
 use super::checked::Checked;
-use super::unit::UNIT_GAMES;
 use crate::Result;
 
-type Builder = ParquetRecordBatchReaderBuilder<Checked>;
+const BATCH_ROWS: usize = 8192;
+
+type ReaderBuilder = ParquetRecordBatchReaderBuilder<Checked>;
 
 pub struct TableFile {
     pub file: Checked,
@@ -49,9 +50,9 @@ impl TableFile {
         Ok(self.metadata()?.metadata().file_metadata().num_rows() as u64)
     }
 
-    fn builder(&self) -> Result<Builder> {
-        Ok(Builder::new_with_metadata(self.file.clone(), self.metadata()?.clone())
-            .with_batch_size(UNIT_GAMES))
+    fn builder(&self) -> Result<ReaderBuilder> {
+        Ok(ReaderBuilder::new_with_metadata(self.file.clone(), self.metadata()?.clone())
+            .with_batch_size(BATCH_ROWS))
     }
 
     pub fn read_all(&self) -> Result<ParquetRecordBatchReader> {
@@ -80,7 +81,7 @@ impl TableFile {
     }
 
     /// Opens only the row groups that the rising ranges touch.
-    fn selecting(&self, rows: &[Range<usize>]) -> Result<Builder> {
+    fn selecting(&self, rows: &[Range<usize>]) -> Result<ReaderBuilder> {
         let (mut groups, mut ranges, mut first, mut kept) = (Vec::new(), Vec::new(), 0usize, 0);
         for (group, metadata) in self.metadata()?.metadata().row_groups().iter().enumerate() {
             let end = first.saturating_add(metadata.num_rows() as usize);
@@ -104,7 +105,7 @@ impl TableFile {
     }
 }
 
-fn only_column(builder: Builder, column: usize) -> Builder {
+fn only_column(builder: ReaderBuilder, column: usize) -> ReaderBuilder {
     let mask = ProjectionMask::roots(builder.parquet_schema(), [column]);
     builder.with_projection(mask)
 }

@@ -79,6 +79,23 @@ fn joined_corpora_hold_their_games_in_order() {
     assert_eq!(joined.read_games(&(0..joined.games()).map(GameId).collect::<Vec<_>>()).unwrap(), games);
 }
 
+/// On Windows, the reader's files cannot be deleted.
+#[test]
+fn a_corpus_is_replaced_again_and_again_under_a_reader() {
+    let (folder, reader) = compile_text("1. e4 *", &CompileOptions::default());
+    let (input, path) = (folder.path().join("games.pgn"), reader.path().to_owned());
+    let overwrite = CompileOptions { mode: Mode::Overwrite, ..CompileOptions::default() };
+    for _ in 0..2 {
+        crate::compile(&[&input, &input], &path, &overwrite).unwrap();
+        assert_eq!(fs::read_dir(path.join("games")).unwrap().count(), 1);
+    }
+    reader.verify().unwrap();
+    assert_eq!((reader.games(), Corpus::open(&path).unwrap().games()), (1, 2));
+    drop(reader);
+    crate::compile(&[&input], &path, &overwrite).unwrap();
+    assert!(!path.join(super::trash::FOLDER).exists());
+}
+
 /// The states that a kill leaves in the short time of a commit.
 #[test]
 fn the_remains_of_a_commit_are_cleared_and_nothing_else() {

@@ -9,9 +9,9 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::EncodedGroup;
 use super::manifest::{self, Manifest, Part, SegmentEntry};
 use super::segment_writer::SegmentWriter;
+use super::{EncodedGroup, Unusable, trash};
 use crate::chess::GameId;
 use crate::{Error, Result};
 
@@ -43,6 +43,13 @@ impl Mode {
     }
 }
 
+/// What to do if another writer has the corpus.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WhenLocked {
+    Refuse,
+    Wait,
+}
+
 pub struct Transaction {
     folder: PathBuf,
     made_folder: bool,
@@ -57,17 +64,16 @@ pub struct Transaction {
 }
 
 impl Transaction {
-    /// With `wait`, another writer is waited for instead of refused.
-    pub fn begin(folder: &Path, mode: Mode, lean: bool, wait: bool) -> Result<Transaction> {
+    pub fn begin(folder: &Path, mode: Mode, lean: bool, when_locked: WhenLocked) -> Result<Transaction> {
         let made_folder = !folder.exists();
         if folder.is_file() {
-            return Err(Error::corpus(folder, "is a file, and a corpus is a folder"));
+            return Err(Unusable::File.at(folder));
         } else if !made_folder && !folder.join(LOCK).exists() {
             // Before the lock is made, so that a refusal leaves no trace.
             check_mode(folder, mode)?;
         }
         fs::create_dir_all(folder).map_err(Error::at(folder))?;
-        let lock = lock(folder, wait)?;
+        let lock = lock(folder, when_locked)?;
         tidy(folder)?;
         check_mode(folder, mode)?;
 
@@ -80,10 +86,7 @@ impl Transaction {
         let (manifest, retired) = match present {
             Some(present) if mode != Mode::Append => (Manifest::new(lean), present.segments),
             Some(present) if lean && !present.lean => {
-                return Err(Error::corpus(
-                    folder,
-                    "is not lean, and lean games would be missing from its plies folder",
-                ));
+                return Err(Unusable::NotLean.at(folder));
             }
             Some(present) => (present, Vec::new()),
             None => (Manifest::new(lean), Vec::new()),
@@ -187,26 +190,31 @@ impl Drop for Transaction {
 
 fn check_mode(folder: &Path, mode: Mode) -> Result<()> {
     let mut entries = fs::read_dir(folder).map_err(Error::at(folder))?;
-    let is_empty = entries.all(|entry| entry.is_ok_and(|entry| entry.file_name() == LOCK));
+    let is_empty = entries.all(|entry| {
+        entry.is_ok_and(|entry| entry.file_name() == LOCK || entry.file_name() == trash::FOLDER)
+    });
     match (Manifest::exists_in(folder), mode) {
-        (true, Mode::Create) => Err(Error::corpus(
-            folder,
-            "already holds a corpus; add to it with --append, or replace it with --overwrite",
-        )),
-        (false, Mode::Create | Mode::Append) if !is_empty => Err(Error::corpus(
-            folder,
-            "is not empty, and not a corpus; choose another folder, or write beside its files with --overwrite",
-        )),
+        (true, Mode::Create) => Err(Unusable::Occupied.at(folder)),
+        (false, Mode::Create | Mode::Append) if !is_empty => Err(Unusable::NotEmpty.at(folder)),
         _ => Ok(()),
     }
 }
 
-fn lock(folder: &Path, wait: bool) -> Result<File> {
+fn lock(folder: &Path, when_locked: WhenLocked) -> Result<File> {
     let path = folder.join(LOCK);
-    let file = File::options().create(true).append(true).open(&path).map_err(Error::at(&path))?;
-    let busy = || Error::corpus(folder, "another process is writing to this corpus");
+    // Windows locks no file that is open only for appending.
+    let file = File::options()
+        .create(true)
+        .truncate(false)
+        .read(true)
+        .write(true)
+        .open(&path)
+        .map_err(Error::at(&path))?;
+    let busy = || Unusable::Locked.at(folder);
     match file.try_lock() {
-        Err(TryLockError::WouldBlock) if wait => file.lock().map_err(Error::at(&path))?,
+        Err(TryLockError::WouldBlock) if when_locked == WhenLocked::Wait => {
+            file.lock().map_err(Error::at(&path))?
+        }
         Err(TryLockError::WouldBlock) => return Err(busy()),
         Err(TryLockError::Error(error)) => return Err(Error::at(&path)(error)),
         Ok(()) => {}
@@ -217,19 +225,23 @@ fn lock(folder: &Path, wait: bool) -> Result<File> {
 
 fn tidy(folder: &Path) -> Result<()> {
     let staging = folder.join(STAGING);
-    let gone = |result: io::Result<()>| {
-        result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    let gone = |result: io::Result<()>| match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        other => other,
     };
     if let Ok(journal) = fs::read(staging.join(JOURNAL)) {
         let listed: Vec<SegmentEntry> = serde_json::from_slice(&journal).unwrap_or_default();
         let live = if Manifest::exists_in(folder) { Manifest::read(folder)?.segments } else { Vec::new() };
         let dead = listed.iter().filter(|entry| live.iter().all(|live| live.number != entry.number));
         for path in dead.flat_map(SegmentEntry::paths).map(|path| folder.join(path)) {
-            gone(fs::remove_file(&path)).map_err(Error::at(&path))?;
+            gone(trash::remove(&path, folder)).map_err(Error::at(&path))?;
         }
         // Only an empty folder goes.
-        FOLDERS.iter().for_each(|name| drop(fs::remove_dir(folder.join(name))));
+        for name in FOLDERS {
+            let _ = fs::remove_dir(folder.join(name));
+        }
     }
+    trash::empty(folder);
     gone(fs::remove_dir_all(&staging)).map_err(Error::at(&staging))
 }
 
@@ -241,6 +253,7 @@ fn write_json(folder: &Path, name: &str, staging: &Path, value: &impl serde::Ser
         file.write_all(&serde_json::to_vec_pretty(value)?)?;
         file.write_all(b"\n")?;
         file.sync_all()?;
+        drop(file);
         fs::rename(&draft, &path)
     };
     write().map_err(Error::at(&path))?;

@@ -7,8 +7,9 @@ use shakmaty::Position;
 
 use super::manifest::Part;
 use super::skip::{self, BlockBuilder, Summary};
-use super::{Corpus, GameColumn, PlyColumn, PlyRow, Segment, Unit};
+use super::{Corpus, Morsel, Segment};
 use crate::chess::{Game, Keyword, MoveWord, Phases};
+use crate::columns::{GameColumn, PlyColumn, PlyRow};
 use crate::{Error, Result};
 
 impl Corpus {
@@ -24,8 +25,8 @@ impl Corpus {
             }
             segment.files().par_bridge().try_for_each(|(_, file)| file.all::<u8>().map(drop))?;
             verify_totals(segment)?;
-            let units: Vec<Unit> = Unit::all_of(segment).collect();
-            units.par_iter().try_for_each(verify_unit)
+            let morsels: Vec<Morsel> = Morsel::all_of(segment).collect();
+            morsels.par_iter().try_for_each(verify_morsel)
         })
     }
 }
@@ -50,43 +51,45 @@ fn verify_totals(segment: &Arc<Segment>) -> Result<()> {
     Ok(())
 }
 
-fn verify_unit(unit: &Unit) -> Result<()> {
-    let segment = unit.segment();
-    let places: Vec<usize> = (0..unit.len()).collect();
-    let games = unit.games(&places)?;
-    let mut index = BlockBuilder::default();
-    for (place, game) in games.iter().enumerate() {
+fn verify_morsel(morsel: &Morsel) -> Result<()> {
+    let segment = morsel.segment();
+    let indices: Vec<usize> = (0..morsel.len()).collect();
+    let games = morsel.games(&indices)?;
+    let mut skip_index = BlockBuilder::default();
+    for (index, game) in games.iter().enumerate() {
         if !is_legal(game) {
-            return Err(segment.moves.damaged(format!("game {} has an illegal move", unit.id(place))));
+            return Err(segment.moves.damaged(format!("game {} has an illegal move", morsel.id(index))));
         } else if game.phases != Phases::of(game.score().start, &game.words) {
             return Err(segment
                 .headers
-                .damaged(format!("the phases of game {} disagree with its moves", unit.id(place))));
+                .damaged(format!("the phases of game {} disagree with its moves", morsel.id(index))));
         }
-        index.push(&Summary::of(game.score()));
+        skip_index.push(&Summary::of(game.score()));
     }
-    for (column, words) in (0..skip::column_count()).zip(index.finish().chunks(unit.len().div_ceil(64))) {
-        if unit.skip_column(column)? != words {
+    for (column, words) in
+        (0..skip::column_count()).zip(skip_index.finish().chunks(morsel.len().div_ceil(64)))
+    {
+        if morsel.skip_column(column)? != words {
             return Err(segment
                 .skip
-                .damaged(format!("it disagrees with the moves of the games from {}", unit.id(0))));
+                .damaged(format!("it disagrees with the moves of the games from {}", morsel.id(0))));
         }
     }
-    let from_tags = GameColumn::batch(unit.id(0), &games)?;
+    let from_tags = GameColumn::batch(morsel.id(0), &games)?;
     for (column, expected) in GameColumn::stored().zip(from_tags.columns()) {
-        if [unit.stored_array(column, &places)?, unit.array(column, &places)?]
+        if [morsel.stored_array(column, &indices)?, morsel.array(column, &indices)?]
             .iter()
             .any(|found| found != expected)
         {
             let what = format!(
                 "column {} disagrees with the headers of the games from {}",
                 column.name(),
-                unit.id(0)
+                morsel.id(0)
             );
             return Err(segment.games.file.damaged(what));
         }
     }
-    verify_plies(unit, &games)
+    verify_plies(morsel, &games)
 }
 
 fn is_legal(game: &Game) -> bool {
@@ -99,17 +102,19 @@ fn is_legal(game: &Game) -> bool {
             None => position.san_candidates(parts.role, parts.to),
         });
         let played = candidates.into_iter().flatten().find(|&m| MoveWord::of(position.turn(), m) == word);
-        played.map(|m| position.play_unchecked(m)).is_some()
+        let Some(played) = played else { return false };
+        position.play_unchecked(played);
+        true
     })
 }
 
-fn verify_plies(unit: &Unit, games: &[Game]) -> Result<()> {
-    let Some(table) = &unit.segment().plies else {
+fn verify_plies(morsel: &Morsel, games: &[Game]) -> Result<()> {
+    let Some(table) = &morsel.segment().plies else {
         return Ok(());
     };
     let mut expected =
-        games.iter().enumerate().flat_map(|(place, game)| PlyRow::all(unit.id(place), game.score()));
-    for batch in table.read_range(unit.ply_rows()?)? {
+        games.iter().enumerate().flat_map(|(index, game)| PlyRow::all(morsel.id(index), game.score()));
+    for batch in table.read_range(morsel.ply_rows()?)? {
         let batch = batch?;
         let rows: Vec<PlyRow> = expected.by_ref().take(batch.num_rows()).collect();
         if let Some((column, _)) =
@@ -118,7 +123,7 @@ fn verify_plies(unit: &Unit, games: &[Game]) -> Result<()> {
             return Err(table.file.damaged(format!(
                 "column {} disagrees with the moves of the games from {}",
                 column.name(),
-                unit.id(0)
+                morsel.id(0)
             )));
         }
     }

@@ -1,4 +1,4 @@
-//! A row of bits: one for each slot of a batch, or for each game of a unit.
+//! A row of bits: one for each slot of a batch, or for each game of a morsel.
 
 use std::ops::{BitAndAssign, BitOrAssign, Range};
 
@@ -37,7 +37,7 @@ impl Bits {
         self.len
     }
 
-    /// The places of the set bits of a word.
+    /// The indices of the set bits of a word.
     #[inline(always)]
     pub fn ones_of(mut word: u64) -> impl Iterator<Item = usize> {
         std::iter::from_fn(move || {
@@ -54,16 +54,16 @@ impl Bits {
     /// Replaces each word that is not zero by the bits of it that `keep` gives.
     #[inline(always)]
     pub fn retain_words(&mut self, mut keep: impl FnMut(usize, u64) -> u64) {
-        for (place, word) in self.words.iter_mut().enumerate() {
+        for (index, word) in self.words.iter_mut().enumerate() {
             if *word != 0 {
-                *word &= keep(place, *word);
+                *word &= keep(index, *word);
             }
         }
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
-        self.retain_words(|place, word| {
-            Bits::ones_of(word).fold(0, |kept, bit| kept | u64::from(keep(place * 64 + bit)) << bit)
+        self.retain_words(|index, word| {
+            Bits::ones_of(word).fold(0, |kept, bit| kept | u64::from(keep(index * 64 + bit)) << bit)
         });
     }
 
@@ -92,7 +92,7 @@ impl Bits {
         self.words
             .iter()
             .enumerate()
-            .flat_map(|(place, &word)| Bits::ones_of(word).map(move |bit| place * 64 + bit))
+            .flat_map(|(index, &word)| Bits::ones_of(word).map(move |bit| index * 64 + bit))
     }
 
     pub fn remove(&mut self, other: &Bits) {
@@ -113,8 +113,8 @@ impl Bits {
     /// Sets the bits of `range` that are set in `pattern`, repeated along the row.
     #[inline]
     pub fn fill_with(&mut self, range: Range<usize>, pattern: u64) {
-        for (place, mask) in masks(range) {
-            self.words[place] |= mask & pattern;
+        for (index, mask) in masks(range) {
+            self.words[index] |= mask & pattern;
         }
     }
 
@@ -153,7 +153,7 @@ impl Bits {
     pub fn last_in(&self, range: Range<usize>) -> Option<usize> {
         masks(range)
             .rev()
-            .find_map(|(place, mask)| Some(place * 64 + (self.words[place] & mask).checked_ilog2()? as usize))
+            .find_map(|(index, mask)| Some(index * 64 + (self.words[index] & mask).checked_ilog2()? as usize))
     }
 
     /// The runs of set bits, cut to `range`.
@@ -167,12 +167,12 @@ impl Bits {
 
     #[inline]
     fn first_equal(&self, range: Range<usize>, flip: u64) -> Option<usize> {
-        masks(range).find_map(|(place, mask)| {
-            Some(place * 64 + Bits::ones_of((self.words[place] ^ flip) & mask).next()?)
+        masks(range).find_map(|(index, mask)| {
+            Some(index * 64 + Bits::ones_of((self.words[index] ^ flip) & mask).next()?)
         })
     }
 
-    /// Each bit moved to the next higher place.
+    /// Each bit moved to the next higher index.
     pub fn shifted_up(&self) -> Bits {
         let below = [0].iter().chain(&self.words);
         Bits::from_words(
@@ -194,10 +194,10 @@ impl Bits {
 #[inline]
 fn masks(range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> {
     let (first, end) = (range.start / 64, if range.is_empty() { 0 } else { range.end.div_ceil(64) });
-    (first..end).map(move |place| {
-        let low = if place == first { !0 << (range.start % 64) } else { !0 };
-        let high = if place + 1 == end { !0 >> (range.end.wrapping_neg() % 64) } else { !0u64 };
-        (place, low & high)
+    (first..end).map(move |index| {
+        let low = if index == first { !0 << (range.start % 64) } else { !0 };
+        let high = if index + 1 == end { !0 >> (range.end.wrapping_neg() % 64) } else { !0u64 };
+        (index, low & high)
     })
 }
 

@@ -1,6 +1,6 @@
 //! Positions that stand alone, as the rows of a `board` column do.
 
-use super::positions::{BLOCK, Block, Column};
+use super::positions::{BLOCK, Block, BlockColumn};
 use super::{Bits, Positions, Span};
 use crate::chess::{MoveWord, Ply, State};
 use crate::language::Fact;
@@ -14,7 +14,7 @@ pub struct Boards<'a> {
 
 impl<'a> Boards<'a> {
     pub fn new(plies: &'a [Ply]) -> Boards<'a> {
-        let mut blocks = vec![[Column::ZERO; 4]; plies.len().div_ceil(BLOCK)];
+        let mut blocks = vec![[BlockColumn::ZERO; 4]; plies.len().div_ceil(BLOCK)];
         let mut last_moves = vec![MoveWord::NONE; blocks.len() * BLOCK];
         for (slot, ply) in plies.iter().enumerate() {
             for (column, plane) in blocks[slot / BLOCK].iter_mut().zip(ply.state.planes.0) {
@@ -44,7 +44,12 @@ impl Positions for Boards<'_> {
         Bits::from_fn(self.plies.len(), |slot| match fact {
             Fact::ToMove(color) => self.plies[slot].state.turn == color,
             Fact::Phase(phase) => self.plies[slot].phase == phase,
-            _ => false,
+            Fact::Ply(_)
+            | Fact::LastPly
+            | Fact::MoveNumber(_)
+            | Fact::Repetition(_)
+            | Fact::Clock(..)
+            | Fact::Eval(_) => false,
         })
     }
 

@@ -121,10 +121,16 @@ impl<'p> Evaluator<'p> {
             Node::Moves(set) => retain_moves(set, positions.last_moves(), &mut slots),
             Node::Legal(question) => slots.retain(|slot| legal::holds(*question, &positions.state(slot))),
             Node::Fact(fact) => slots &= &positions.fact(*fact),
-            of_games => {
-                let whole = time::whole_games(&slots, games, |game| slots.first_in(game).is_some());
-                slots &= &self.over_games(of_games, whole, batch);
+            Node::Ever(child) => {
+                let holds = self.in_whole_games(*child, &slots, batch);
+                slots &= &time::whole_games(&holds, games, |game| holds.first_in(game).is_some());
             }
+            Node::Count(child, comparison) => {
+                let holds = self.in_whole_games(*child, &slots, batch);
+                slots &=
+                    &time::whole_games(&holds, games, |game| comparison.holds(holds.count_in(game) as i64));
+            }
+            Node::Time(op, operands) => slots &= &self.over_time(op, operands, &slots, batch),
         }
         slots
     }
@@ -133,14 +139,14 @@ impl<'p> Evaluator<'p> {
     fn undecided(&mut self, node: NodeId, neutral: bool, mut slots: Bits, batch: Batch<'_>) -> Bits {
         let blocks = |slots: &Bits| slots.words().iter().filter(|&&word| word != 0).count() as f32;
         let mut asked = blocks(&slots);
-        for place in 0..self.branches[node].len() {
-            let child = self.branches[node][place].node;
+        for index in 0..self.branches[node].len() {
+            let child = self.branches[node][index].node;
             if neutral {
                 slots = self.holds(child, slots, batch);
             } else {
                 slots.remove(&self.holds(child, slots.clone(), batch));
             }
-            let (branch, left) = (&mut self.branches[node][place], blocks(&slots));
+            let (branch, left) = (&mut self.branches[node][index], blocks(&slots));
             branch.asked += asked;
             branch.left += left;
             asked = left;
@@ -151,20 +157,16 @@ impl<'p> Evaluator<'p> {
         slots
     }
 
-    /// A quantifier or time operator, on whole games.
-    fn over_games(&mut self, node: &Node, whole: Bits, batch: Batch<'_>) -> Bits {
+    /// Where a node holds, in all plies of the games that have one of `slots`.
+    fn in_whole_games(&mut self, node: NodeId, slots: &Bits, batch: Batch<'_>) -> Bits {
+        let whole = time::whole_games(slots, batch.positions.spans(), |game| slots.first_in(game).is_some());
+        self.holds(node, whole, batch)
+    }
+
+    /// Right for the games that have one of `slots`.
+    fn over_time(&mut self, op: &TimeOp, operands: &[NodeId], slots: &Bits, batch: Batch<'_>) -> Bits {
         let (games, filled) = (batch.positions.spans(), batch.positions.filled());
-        let operands = node.children();
-        let first = self.holds(operands[0], whole.clone(), batch);
-        let op = match node {
-            Node::Time(op, _) => op,
-            Node::Count(_, comparison) => {
-                return time::whole_games(&first, games, |game| {
-                    comparison.holds(first.count_in(game) as i64)
-                });
-            }
-            _ => return time::whole_games(&first, games, |game| first.first_in(game).is_some()),
-        };
+        let first = self.in_whole_games(operands[0], slots, batch);
         match op {
             TimeOp::Prev => time::prev(&first, games, filled),
             TimeOp::Next => time::next(&first, games, filled),
@@ -172,7 +174,7 @@ impl<'p> Evaluator<'p> {
             TimeOp::Later => time::later(&first, games),
             TimeOp::Held(plies) => time::held(&first, *plies, games),
             TimeOp::Within(plies) => time::within(&first, *plies, games),
-            TimeOp::Until => time::until(first, &self.holds(operands[1], whole, batch), games),
+            TimeOp::Until => time::until(first, &self.in_whole_games(operands[1], slots, batch), games),
             TimeOp::Line => self.steps(first, operands, &[operands.len()], batch),
             TimeOp::Sequence(lengths) => self.steps(first, operands, lengths, batch),
         }
@@ -181,7 +183,7 @@ impl<'p> Evaluator<'p> {
     /// Where lines of these lengths end, each after the one before. `ends` is where the first operand holds.
     fn steps(&mut self, mut ends: Bits, operands: &[NodeId], lengths: &[usize], batch: Batch<'_>) -> Bits {
         let (games, filled) = (batch.positions.spans(), batch.positions.filled());
-        let starts_line = lengths.iter().flat_map(|&length| (0..length).map(|place| place == 0));
+        let starts_line = lengths.iter().flat_map(|&length| (0..length).map(|index| index == 0));
         for (&operand, starts_line) in operands.iter().zip(starts_line).skip(1) {
             let before = if starts_line { time::once(&ends, games) } else { ends };
             ends = self.holds(operand, time::prev(&before, games, filled), batch);

@@ -59,7 +59,9 @@ fn mark_clock(color: Color, comparison: Comparison, span: &Span<'_>, holds: &mut
     let score = &span.score;
     let mut passes = false;
     for ply in 1..span.plies().end.min(score.clocks.len() + 1) {
-        if let Some(millis) = score.clock_at(ply).millis().filter(|_| score.turn_at(ply) != color) {
+        if score.turn_at(ply) != color
+            && let Some(millis) = score.clock_at(ply).millis()
+        {
             passes = comparison.holds(millis.into());
         }
         if ply >= span.first_ply {

@@ -4,11 +4,45 @@ use std::sync::LazyLock;
 
 use fearless_simd::Level;
 
+use crate::chess::Keyword;
+use crate::error::Invalid;
+
+/// Names the widest instructions that may be used.
+const CAP_VARIABLE: &str = "PLYSCAN_SIMD";
+
+/// From narrow to wide, so that a cap means something on every processor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum InstructionSet {
+    Scalar,
+    Neon,
+    Sse2,
+    Sse4_2,
+    Avx2,
+    Avx512,
+}
+
+impl Keyword for InstructionSet {
+    const ALL: &[(Self, &str)] = &[
+        (Self::Scalar, "scalar"),
+        (Self::Neon, "neon"),
+        (Self::Sse2, "sse2"),
+        (Self::Sse4_2, "sse4.2"),
+        (Self::Avx2, "avx2"),
+        (Self::Avx512, "avx512"),
+    ];
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{CAP_VARIABLE} is {0:?}; set it to one of {names}", names = InstructionSet::names().collect::<Vec<_>>().join(", "))]
+pub struct UnknownCap(String);
+
+impl Invalid for UnknownCap {}
+
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
 pub struct VectorLevel {
     pub(crate) level: Level,
-    pub name: &'static str,
+    set: InstructionSet,
 }
 
 impl VectorLevel {
@@ -17,22 +51,44 @@ impl VectorLevel {
         let best = Level::new();
         let levels = [
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            ("avx512", best.as_avx512().map(Level::Avx512)),
+            (InstructionSet::Avx512, best.as_avx512().map(Level::Avx512)),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            ("avx2", best.as_avx2().map(Level::Avx2)),
+            (InstructionSet::Avx2, best.as_avx2().map(Level::Avx2)),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
+            (InstructionSet::Sse4_2, best.as_sse4_2().map(Level::Sse4_2)),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            ("sse2", best.as_sse2().map(Level::Sse2)),
+            (InstructionSet::Sse2, best.as_sse2().map(Level::Sse2)),
             #[cfg(target_arch = "aarch64")]
-            ("neon", best.as_neon().map(Level::Neon)),
-            ("scalar", Some(Level::fallback())),
+            (InstructionSet::Neon, best.as_neon().map(Level::Neon)),
+            (InstructionSet::Scalar, Some(Level::fallback())),
         ];
-        levels.into_iter().filter_map(|(name, level)| Some(VectorLevel { level: level?, name })).collect()
+        levels.into_iter().filter_map(|(set, level)| Some(VectorLevel { level: level?, set })).collect()
     }
 
+    /// The widest that the environment allows. A cap that is not understood allows only scalar code.
     pub fn best() -> VectorLevel {
-        static BEST: LazyLock<VectorLevel> = LazyLock::new(|| VectorLevel::available()[0]);
+        static BEST: LazyLock<VectorLevel> = LazyLock::new(|| {
+            let cap = cap().unwrap_or(InstructionSet::Scalar);
+            let scalar = VectorLevel { level: Level::fallback(), set: InstructionSet::Scalar };
+            VectorLevel::available().into_iter().find(|level| level.set <= cap).unwrap_or(scalar)
+        });
         *BEST
+    }
+
+    /// For a front end, which can tell the user of a cap that is not understood.
+    pub fn check_environment() -> Result<(), UnknownCap> {
+        cap().map(drop)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.set.name()
+    }
+}
+
+fn cap() -> Result<InstructionSet, UnknownCap> {
+    let value = std::env::var_os(CAP_VARIABLE).unwrap_or_default();
+    match value.to_string_lossy().trim() {
+        "" => Ok(InstructionSet::Avx512),
+        name => InstructionSet::from_name(name).ok_or_else(|| UnknownCap(name.to_owned())),
     }
 }

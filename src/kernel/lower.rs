@@ -7,46 +7,48 @@ use indexmap::IndexSet;
 use shakmaty::Role;
 
 use super::program::{Instruction, Node, NodeId, Operand, PLANES, Product, Program, Register, Test, WordSet};
-use crate::chess::{MoveParts, MoveWord, PieceSet, Planes};
+use crate::chess::{MoveParts, MoveWord, PieceSet};
 use crate::language::{BoardTest, Expr, Fact, HeaderTest, MoveFilter, Set};
 
 const WIDTH: usize = Product::WIDTH;
 
-pub fn lower<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> Program {
-    let mut lowering = Lowering::default();
-    let roots: Vec<NodeId> = roots.into_iter().map(|root| lowering.expr(root)).collect();
-    let planes = std::iter::repeat_n(Instruction::Plane, PLANES);
-    let instructions: Vec<Instruction> = planes.chain(lowering.instructions).collect();
-    let nodes: Vec<Node> = lowering.nodes.into_iter().collect();
+impl Program {
+    pub fn new<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> Program {
+        let mut lowering = Lowering::default();
+        let roots: Vec<NodeId> = roots.into_iter().map(|root| lowering.expr(root)).collect();
+        let planes = std::iter::repeat_n(Instruction::Plane, PLANES);
+        let instructions: Vec<Instruction> = planes.chain(lowering.instructions).collect();
+        let nodes: Vec<Node> = lowering.nodes.into_iter().collect();
 
-    let (mut users, mut parents) = (vec![0; instructions.len()], vec![0; nodes.len()]);
-    let mut costs = Vec::with_capacity(nodes.len());
-    for node in &nodes {
-        node.children().iter().for_each(|&child| parents[child] += 1);
-        let own_cost = match node {
-            Node::Test(_, registers) => {
-                registers.iter().for_each(|&register| users[register] += 1);
-                8.0 + registers.iter().map(|&register| instructions[register].cost()).sum::<f32>()
-            }
-            Node::Moves(_) => 24.0,
-            Node::Legal(_) => 1e6,
-            Node::Fact(Fact::Repetition(_)) => 500.0,
-            Node::Fact(Fact::Clock(..) | Fact::Eval(_)) => 50.0,
-            _ => 1.0,
-        };
-        costs.push(own_cost + node.children().iter().map(|&child| costs[child]).sum::<f32>());
-    }
-    roots.iter().for_each(|&root| parents[root] += 1);
-    let several = |counts: Vec<usize>| counts.into_iter().map(|count| count > 1).collect();
-    let header_tests = lowering.header_tests.into_iter().collect();
-    Program {
-        instructions,
-        shared_registers: several(users),
-        nodes,
-        shared_nodes: several(parents),
-        costs,
-        roots,
-        header_tests,
+        let (mut users, mut parents) = (vec![0; instructions.len()], vec![0; nodes.len()]);
+        let mut costs = Vec::with_capacity(nodes.len());
+        for node in &nodes {
+            node.children().iter().for_each(|&child| parents[child] += 1);
+            let own_cost = match node {
+                Node::Test(_, registers) => {
+                    registers.iter().for_each(|&register| users[register] += 1);
+                    8.0 + registers.iter().map(|&register| instructions[register].cost()).sum::<f32>()
+                }
+                Node::Moves(_) => 24.0,
+                Node::Legal(_) => 1e6,
+                Node::Fact(Fact::Repetition(_)) => 500.0,
+                Node::Fact(Fact::Clock(..) | Fact::Eval(_)) => 50.0,
+                _ => 1.0,
+            };
+            costs.push(own_cost + node.children().iter().map(|&child| costs[child]).sum::<f32>());
+        }
+        roots.iter().for_each(|&root| parents[root] += 1);
+        let several = |counts: Vec<usize>| counts.into_iter().map(|count| count > 1).collect();
+        let header_tests = lowering.header_tests.into_iter().collect();
+        Program {
+            instructions,
+            shared_registers: several(users),
+            nodes,
+            shared_nodes: several(parents),
+            costs,
+            roots,
+            header_tests,
+        }
     }
 }
 
@@ -81,10 +83,9 @@ impl Lowering {
             BoardTest::Move(filter) => return Node::Moves(word_set(filter)),
             BoardTest::Legal(question) => return Node::Legal(*question),
             BoardTest::Any(set) => Test::Any(Product::new(self.factors(set))),
-            BoardTest::Pattern { board, exact } => Test::Pattern {
-                planes: Planes::of(board),
-                squares: if *exact { !0 } else { board.occupied().0 },
-            },
+            BoardTest::Pattern { planes, exact } => {
+                Test::Pattern { planes: *planes, squares: if *exact { !0 } else { planes.occupied().0 } }
+            }
             BoardTest::Compare(tally, comparison) => {
                 let mut sum = self.emit(Instruction::Constant(0));
                 for (weight, set) in tally {
@@ -102,7 +103,7 @@ impl Lowering {
     fn needed_for(&self, operands: &[Register]) -> Vec<Register> {
         let (mut needed, mut open) = (BTreeSet::new(), operands.to_vec());
         while let Some(register) = open.pop() {
-            let Some(instruction) = register.checked_sub(PLANES).map(|place| &self.instructions[place])
+            let Some(instruction) = register.checked_sub(PLANES).map(|index| &self.instructions[index])
             else {
                 continue;
             };
@@ -222,11 +223,11 @@ fn cover(kinds: PieceSet) -> Vec<Vec<Operand>> {
 }
 
 fn word_set(filter: &MoveFilter) -> Arc<WordSet> {
-    let mut set = [0; (1 << 16) / 64];
+    let (mut set, paths) = ([0; (1 << 16) / 64], filter.paths());
     let quiet_moves = (0..).map(MoveWord).take_while(|word| !word.is_capture()).filter_map(MoveWord::parts);
-    for quiet in quiet_moves.filter(|&quiet| filter.passes_route(quiet)) {
+    for quiet in quiet_moves.filter(|&quiet| paths.contains(quiet)) {
         let captures = Role::ALL[..5].iter().map(|&role| MoveParts { captured: Some(role), ..quiet });
-        for parts in captures.chain([quiet]).filter(|&parts| filter.passes_capture(parts)) {
+        for parts in captures.chain([quiet]).filter(|&parts| filter.passes(parts)) {
             let word = usize::from(parts.word().0);
             set[word / 64] |= 1 << (word % 64);
         }

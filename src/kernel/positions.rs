@@ -12,14 +12,14 @@ pub const BLOCK: usize = 64;
 /// One 64-bit value for each slot of a block.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub struct Column(pub [u64; BLOCK]);
+pub struct BlockColumn(pub [u64; BLOCK]);
 
-impl Column {
-    pub const ZERO: Column = Column([0; BLOCK]);
+impl BlockColumn {
+    pub const ZERO: BlockColumn = BlockColumn([0; BLOCK]);
 }
 
 /// The four planes of a block of positions.
-pub type Block = [Column; 4];
+pub type Block = [BlockColumn; 4];
 
 /// Consecutive plies of one game, in consecutive slots.
 #[derive(Clone, Debug)]

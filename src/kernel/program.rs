@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::chess::Planes;
-use crate::language::{Comparison, Expr, Fact, HeaderTest, Legal, Lines, Step, TimeOp};
+use crate::language::{Comparison, Fact, HeaderTest, Legal, Lines, Step, TimeOp};
 
 /// A register holds a square set, or a number, for each slot. The first four are the planes.
 pub type Register = usize;
@@ -41,7 +41,7 @@ impl Product {
         operands.sort_by_key(|operand| (operand.negated, operand.register));
         let complemented = operands.iter().filter(|operand| operand.negated).count() as u8;
         let registers =
-            std::array::from_fn(|place| operands.get(place).map_or(0, |operand| operand.register));
+            std::array::from_fn(|index| operands.get(index).map_or(0, |operand| operand.register));
         Product { registers, plain: operands.len() as u8 - complemented, complemented }
     }
 
@@ -139,7 +139,12 @@ impl Node {
         match self {
             Node::Not(child) | Node::Ever(child) | Node::Count(child, _) => std::slice::from_ref(child),
             Node::And(children) | Node::Or(children) | Node::Time(_, children) => children,
-            _ => &[],
+            Node::Constant(_)
+            | Node::Header(_)
+            | Node::Test(..)
+            | Node::Moves(_)
+            | Node::Legal(_)
+            | Node::Fact(_) => &[],
         }
     }
 }
@@ -159,17 +164,13 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> Program {
-        super::lower::lower(roots)
-    }
-
     /// The caller answers these for each game, in this order.
     pub fn header_tests(&self) -> &[HeaderTest] {
         &self.header_tests
     }
 
     pub fn reads_notes(&self) -> bool {
-        self.nodes.iter().any(|node| matches!(node, Node::Fact(Fact::Clock(..) | Fact::Eval(_))))
+        self.nodes.iter().any(|node| matches!(node, Node::Fact(fact) if fact.reads_notes()))
     }
 
     /// The number of passes over a block: instructions and tests.

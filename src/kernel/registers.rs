@@ -2,9 +2,9 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use super::positions::{BLOCK, Block, Column};
+use super::positions::{BLOCK, Block, BlockColumn};
 use super::program::{Instruction, Program, Register, Test};
-use super::vector::{Inputs, examine, execute};
+use super::vector::{BlockRegisters, Home, examine, execute};
 use super::{Bits, VectorLevel};
 
 /// What it costs to move one position to another block, in the unit of [`Instruction::cost`], which is for a block.
@@ -23,9 +23,9 @@ pub struct Job<'a> {
 /// need has a column for each block, and is computed once a batch.
 pub struct Registers {
     level: VectorLevel,
-    columns: Vec<Column>,
-    /// For each register, its first column and how many it moves on with each block.
-    places: Vec<(usize, usize)>,
+    columns: Vec<BlockColumn>,
+    /// For each register.
+    homes: Vec<Home>,
     /// For each column, the batch for which it was computed.
     computed: Vec<u64>,
     batch: u64,
@@ -35,8 +35,8 @@ pub struct Registers {
 
 impl Registers {
     pub fn new(level: VectorLevel) -> Registers {
-        let (columns, places, computed) = Default::default();
-        Registers { level, columns, places, computed, batch: 0, capacity: 0 }
+        let (columns, homes, computed) = Default::default();
+        Registers { level, columns, homes, computed, batch: 0, capacity: 0 }
     }
 
     pub fn start_batch(&mut self, program: &Program, blocks: usize) {
@@ -46,12 +46,14 @@ impl Registers {
         }
         self.capacity = (blocks + 1).next_multiple_of(8);
         self.columns.clear();
-        self.places.clear();
+        self.homes.clear();
         for (instruction, &shared) in program.instructions.iter().zip(&program.shared_registers) {
-            self.places.push((self.columns.len(), usize::from(shared)));
+            self.homes.push(Home { first: self.columns.len(), stride: usize::from(shared) });
             let value = if let Instruction::Constant(value) = instruction { *value } else { 0 };
-            self.columns
-                .extend(std::iter::repeat_n(Column([value; BLOCK]), if shared { self.capacity } else { 1 }));
+            self.columns.extend(std::iter::repeat_n(
+                BlockColumn([value; BLOCK]),
+                if shared { self.capacity } else { 1 },
+            ));
         }
         self.computed = vec![0; self.columns.len()];
     }
@@ -74,7 +76,7 @@ impl Registers {
     fn retain_gathered<S: Simd>(&mut self, simd: S, job: Job<'_>, blocks: &[Block], slots: &mut Bits) {
         let mut sources = Vec::with_capacity(slots.len());
         slots.iter().for_each(|slot| sources.push(slot));
-        let mut gathered = [Column::ZERO; 4];
+        let mut gathered = [BlockColumn::ZERO; 4];
         let mut passing = Bits::zeros(slots.len());
         for sources in sources.chunks(BLOCK) {
             for (lane, slot) in (0..BLOCK).zip(sources) {
@@ -93,23 +95,22 @@ impl Registers {
     /// `block` is the number of `planes` in the batch, unless they were gathered.
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, job: Job<'_>, planes: &Block, block: Option<usize>) -> u64 {
-        let (places, is_gathered, block) =
-            (&self.places[..], block.is_none(), block.unwrap_or(self.capacity - 1));
+        let (homes, is_gathered, block) =
+            (&self.homes[..], block.is_none(), block.unwrap_or(self.capacity - 1));
         for &register in job.needed {
-            let (first, stride) = places[register];
-            let place = first + stride * block;
-            if stride == 0
+            let column = homes[register].column(block);
+            if homes[register].stride == 0
                 || is_gathered
-                || std::mem::replace(&mut self.computed[place], self.batch) != self.batch
+                || std::mem::replace(&mut self.computed[column], self.batch) != self.batch
             {
-                let (columns, rest) = self.columns.split_at_mut(place);
+                let (columns, rest) = self.columns.split_at_mut(column);
                 execute(
                     &job.program.instructions[register],
-                    Inputs { simd, planes, columns, places, block },
+                    BlockRegisters { simd, planes, columns, homes, block },
                     &mut rest[0],
                 );
             }
         }
-        examine(job.test, Inputs { simd, planes, columns: &self.columns, places, block })
+        examine(job.test, BlockRegisters { simd, planes, columns: &self.columns, homes, block })
     }
 }

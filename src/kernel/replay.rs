@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, dispatch, prelude::*, u64x4};
 
-use super::positions::{BLOCK, Block, Column};
+use super::positions::{BLOCK, Block, BlockColumn};
 use super::{Bits, Positions, Span, VectorLevel, facts};
 use crate::chess::{MoveWord, Planes, Score, State};
 use crate::language::Fact;
@@ -58,7 +58,7 @@ impl<'a> Replay<'a> {
         let slots = self.len..self.len + plies.len();
         let padded = slots.end.next_multiple_of(QUAD);
         if self.blocks.len() * BLOCK < padded {
-            self.blocks.resize(padded.div_ceil(BLOCK), [Column::ZERO; 4]);
+            self.blocks.resize(padded.div_ceil(BLOCK), [BlockColumn::ZERO; 4]);
         }
         self.len = padded;
         let (skipped, played) =
@@ -89,9 +89,9 @@ fn replay<S: Simd>(
         slot += QUAD;
     }
     // The slots past the end are not filled, so any word will do for them.
-    let word = |place: usize| {
+    let word = |index: usize| {
         *played
-            .get((played.len() - rest.len() + place).min(played.len().wrapping_sub(1)))
+            .get((played.len() - rest.len() + index).min(played.len().wrapping_sub(1)))
             .unwrap_or(&MoveWord::NONE)
     };
     store_quad(simd, board, [word(0), word(1), word(2), MoveWord::NONE], &mut blocks[slot / BLOCK], slot);

@@ -34,9 +34,12 @@ pub fn held(holds: &Bits, plies: usize, games: &[Span<'_>]) -> Bits {
 }
 
 pub fn within(holds: &Bits, plies: usize, games: &[Span<'_>]) -> Bits {
+    if plies == 0 {
+        return Bits::zeros(holds.len());
+    }
     collect(holds, games, |slots| {
         let after = move |run: Range<usize>| run.start + 1..run.end.saturating_add(plies).min(slots.end);
-        holds.runs_in(slots.clone()).filter(move |_| plies > 0).map(after)
+        holds.runs_in(slots.clone()).map(after)
     })
 }
 

@@ -4,30 +4,44 @@ use fearless_simd::{Simd, prelude::*};
 use shakmaty::Color;
 
 use super::lanes::{self, Lanes};
-use super::positions::{BLOCK, Block, Column};
+use super::positions::{BLOCK, Block, BlockColumn};
 use super::program::{Instruction, PLANES, Register, Test};
 use crate::chess::Planes;
 use crate::language::{Direction, Lines, Op, Step};
 
+/// Where the columns of a register are.
+#[derive(Clone, Copy)]
+pub struct Home {
+    pub first: usize,
+    /// 1 if it has a column for each block, and 0 if one serves them all.
+    pub stride: usize,
+}
+
+impl Home {
+    #[inline(always)]
+    pub fn column(self, block: usize) -> usize {
+        self.first + self.stride * block
+    }
+}
+
 /// The registers of one block.
 #[derive(Clone, Copy)]
-pub struct Inputs<'a, S> {
+pub struct BlockRegisters<'a, S> {
     pub simd: S,
     pub planes: &'a Block,
-    pub columns: &'a [Column],
-    /// For each register, its first column and how many it moves on with each block.
-    pub places: &'a [(usize, usize)],
+    pub columns: &'a [BlockColumn],
+    /// For each register.
+    pub homes: &'a [Home],
     pub block: usize,
 }
 
-impl<'a, S: Simd> Inputs<'a, S> {
+impl<'a, S: Simd> BlockRegisters<'a, S> {
     #[inline(always)]
-    fn get(self, register: Register) -> &'a Column {
+    fn get(self, register: Register) -> &'a BlockColumn {
         if register < PLANES {
             return &self.planes[register];
         }
-        let (first, stride) = self.places[register];
-        &self.columns[first + stride * self.block]
+        &self.columns[self.homes[register].column(self.block)]
     }
 }
 
@@ -69,7 +83,7 @@ macro_rules! product {
 }
 
 #[inline(always)]
-pub fn execute<S: Simd>(instruction: &Instruction, inputs: Inputs<'_, S>, out: &mut Column) {
+pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>, out: &mut BlockColumn) {
     macro_rules! store {
         ($($name:ident),+ => $value:expr) => {
             each_vector!(inputs, slot, $($name),+ => $value.store_slice(&mut out.0[slot..slot + Lanes::<S>::LEN]))
@@ -112,7 +126,7 @@ pub fn execute<S: Simd>(instruction: &Instruction, inputs: Inputs<'_, S>, out: &
 }
 
 #[inline(always)]
-pub fn examine<S: Simd>(test: &Test, inputs: Inputs<'_, S>) -> u64 {
+pub fn examine<S: Simd>(test: &Test, inputs: BlockRegisters<'_, S>) -> u64 {
     macro_rules! bits {
         ($($name:ident),+ => $mask:expr) => {{
             let mut bits = 0;

@@ -1,5 +1,7 @@
 //! Sizes past which a query is refused, so that none can exhaust the stack, the memory or the user.
 
+use crate::error::{QueryError, QueryErrorKind};
+
 /// Of a query, or of one library file.
 pub const TEXT_BYTES: usize = 256 << 10;
 /// Parentheses, calls and negations inside one another, with those of the definitions used.
@@ -10,7 +12,17 @@ pub const DEPTH: usize = 128;
 pub const OPERATIONS: usize = 20_000;
 /// Operations built on the way, kept or not.
 pub const EFFORT: usize = 2_000_000;
+/// Of one definition.
+pub const PARAMETERS: usize = 16;
 /// The size of any number.
 pub const NUMBER: i64 = 1_000_000_000_000;
 /// The size of a factor of `popcount`.
 pub const WEIGHT: i64 = 1_000_000;
+
+pub fn check_size(text: &str) -> Result<(), QueryError> {
+    if text.len() > TEXT_BYTES {
+        let message = format!("the text is longer than the limit of {} KiB", TEXT_BYTES >> 10);
+        return Err(QueryError::new(QueryErrorKind::Limit, message));
+    }
+    Ok(())
+}

@@ -1,31 +1,36 @@
-//! Query text to a typed tree, and the library of predicates.
+//! The query language: from text to an [`Expr`], which the kernels and the scan work from.
+//!
+//! 1. [`syntax`] reads text into a tree with spans.
+//! 2. [`check`] resolves its names and gives it a type. The result is a [`Term`](definition::Term).
+//! 3. [`expand`] replaces each call by its definition, down to the primitives of [`library`].
+//!
+//! A definition goes through the first two steps once, when it is loaded. An `Expr` prints as a
+//! query that means the same.
 
-mod arguments;
-mod comparison;
-mod cursor;
-mod error;
+mod argument;
+mod arithmetic;
+mod check;
+mod definition;
+mod diagnostic;
+mod expand;
 mod expr;
-mod flip;
-mod glob;
-mod header_test;
 mod library;
 mod limits;
-mod move_filter;
-mod parser;
+mod names;
 mod query;
-mod set;
-mod signature;
+mod squares;
+mod syntax;
+mod types;
 mod value;
 
-pub use comparison::{Comparison, Op};
-pub use error::QueryError;
-pub use expr::{BoardTest, Expr, Fact, Legal, Level, TimeOp};
-pub use glob::Glob;
-pub use header_test::{Field, HeaderTest};
-pub use library::{Definition, Library, Measured, Yields};
-pub use move_filter::MoveFilter;
-pub use query::Query;
-pub use set::{Direction, Lines, Set, Step, Tally};
+pub use self::definition::Definition;
+pub use self::expr::{
+    BoardTest, Comparison, Direction, Expr, Fact, Glob, HeaderTest, Legal, Level, Lines, MoveFilter, Op, Set,
+    Step, Tally, TimeOp,
+};
+pub use self::library::{Library, Measured};
+pub use self::query::Query;
+pub use self::types::Yields;
 
 #[cfg(test)]
 mod tests;

@@ -1,9 +1,10 @@
 //! A parsed query.
 
-use super::cursor::Cursor;
-use super::error::Fault;
-use super::parser::{Budget, Parser};
-use super::{Definition, Expr, Level, Library, QueryError, limits};
+use super::definition::Term;
+use super::diagnostic::Parsed;
+use super::limits::check_size;
+use super::{Expr, Level, Library, check, syntax};
+use crate::error::QueryError;
 
 /// A question about games, in the predicate language.
 ///
@@ -30,26 +31,37 @@ impl Query {
     /// Parses a query that may use the definitions of `library`.
     pub fn parse_with(text: &str, library: &Library) -> Result<Query, QueryError> {
         check_size(text)?;
-        let budget = Budget::default();
-        let read = Parser::new(Cursor::new(text), library, &budget).whole().and_then(|parsed| {
-            let expr = parsed.condition()?;
-            Ok(Query { only_negates: expr.level() == Level::Position && !parsed.value.affirms(), expr })
-        });
-        read.map_err(|fault| fault.locate(text, None))
+        let read = || Query::expand(&check::condition(&syntax::parse(text, library, &[])?, library)?);
+        read().map_err(|diagnostic| diagnostic.locate(text, None))
     }
 
     /// One call whose arguments are given apart, as SQL gives them.
+    #[cfg(feature = "sql")]
     pub(crate) fn call(
-        definition: &Definition,
+        definition: &std::sync::Arc<super::Definition>,
         arguments: &[String],
         library: &Library,
     ) -> Result<Query, QueryError> {
         arguments.iter().try_for_each(|argument| check_size(argument))?;
-        let budget = Budget::default();
-        let call = Parser::new(Cursor::new(""), library, &budget).call_with(definition, arguments);
-        let expr = call.and_then(|call| call.condition());
-        let plain = |fault: Fault| QueryError::plain(format!("{}: {}", definition.name(), fault.message));
-        Ok(Query { expr: expr.map_err(plain)?, only_negates: false })
+        let read = || {
+            let mut trees = Vec::new();
+            for (index, text) in arguments.iter().enumerate() {
+                trees.push(if definition.signature.parameter(index, &(0..0))?.kind.is_expression() {
+                    syntax::parse(text, library, &[])?
+                } else {
+                    syntax::Syntax { form: syntax::Form::Quoted(text.clone()), span: 0..0 }
+                });
+            }
+            Query::expand(&check::call(definition, &trees, library)?)
+        };
+        read()
+            .map_err(|error| QueryError::new(error.kind, format!("{}: {}", definition.name(), error.message)))
+    }
+
+    fn expand(term: &Term) -> Parsed<Query> {
+        let expanded = Library::expander().expand(term)?;
+        let expr = expanded.condition()?;
+        Ok(Query { only_negates: expr.level() == Level::Position && !expanded.value.affirms(), expr })
     }
 
     /// Advice, if the query is unlikely to mean what it seems to.
@@ -69,14 +81,4 @@ impl Query {
     pub(crate) fn of_games(&self) -> Expr {
         self.expr.clone().ever()
     }
-}
-
-pub(super) fn check_size(text: &str) -> Result<(), QueryError> {
-    if text.len() > limits::TEXT_BYTES {
-        return Err(QueryError::plain(format!(
-            "the text is longer than the limit of {} KiB",
-            limits::TEXT_BYTES >> 10
-        )));
-    }
-    Ok(())
 }

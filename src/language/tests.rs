@@ -1,4 +1,6 @@
-use super::{Library, Query};
+use super::definition::Scope;
+use super::{Library, Query, Yields};
+use crate::QueryErrorKind;
 
 fn error(text: &str) -> String {
     Query::parse(text).expect_err(text).to_string()
@@ -77,10 +79,120 @@ fn a_query_past_a_limit_is_refused() {
     }
     assert!(Query::parse(&nested("Prev(", ")", 55)).is_ok());
 
-    let doubling: String = (1..60).map(|n| format!("define f{n}x = f{0}x or f{0}x\n", n - 1)).collect();
-    let refused =
-        Library::default().define(&format!("define f0x = in_check\n{doubling}"), "bomb").unwrap_err();
-    assert!(refused.to_string().contains("limit"));
+    let chain: String = (1..70).map(|n| format!("define f{n}x = f{}x\n", n - 1)).collect();
+    let refused = Library::default().define(&format!("define f0x = gm\n{chain}"), "chain").unwrap_err();
+    assert_eq!(refused.kind(), QueryErrorKind::Limit);
+}
+
+fn library(text: &str) -> Library {
+    let mut library = Library::default();
+    library.define(text, "file").unwrap_or_else(|error| panic!("{error}"));
+    library
+}
+
+#[test]
+fn a_definition_is_expanded_only_when_it_is_used() {
+    let doubling: String = (1..50).map(|n| format!("define f{n}x = f{0}x or f{0}x\n", n - 1)).collect();
+    let library = library(&format!("define f0x = in_check\n{doubling}"));
+    assert!(Query::parse_with("f3x", &library).is_ok());
+    assert_eq!(Query::parse_with("f49x", &library).unwrap_err().kind(), QueryErrorKind::Limit);
+}
+
+#[test]
+fn a_definition_takes_the_place_of_a_built_in_from_there_on() {
+    let library = library(
+        "define before = queens_off\ndefine QueensOff = queens_off and gm\ndefine after = queens_off\ndefine attacks(set) = nowhere",
+    );
+    assert_eq!(library.warnings()[0], "file:2: QueensOff takes the place of the built-in queens_off");
+    let pairs =
+        [("queens_off", "none(queens) and gm"), ("after", "none(queens) and gm"), ("before", "none(queens)")];
+    for (name, meaning) in pairs {
+        same(name, meaning, &library);
+    }
+    let parsed = |library: &Library| Query::parse_with("played(white, 'Qh5+')", library).unwrap().of_plies();
+    assert_eq!(parsed(&library), parsed(&Library::default()));
+}
+
+#[test]
+fn a_parameter_does_not_swallow_a_letter() {
+    let library = library(
+        "define has(letters: text) = on(letters, d5)
+        define knight(n: number) = has(N) and has(n) and move_made(N) and material_balance(N)
+        define queen(q: text) = on(Q, d5) and on(q, e5)
+        define wing(A: condition, b: number) = A and passed_pawn(white, a) and result(B)",
+    );
+    same("knight(3)", "on(N, d5) and on(n, d5) and move_made(N) and material_balance(3)", &library);
+    same("queen(r)", "on(Q, d5) and on(r, e5)", &library);
+    same("wing(gm, 1)", "gm and passed_pawn(white, a) and result(B)", &library);
+}
+
+#[test]
+fn a_definition_has_the_type_of_what_it_asks() {
+    let cases = [
+        ("f(side, s: text) = clock(side, <, s)", Yields::Trace),
+        ("f(letters: text) = popcount(pieces(letters)) > 1", Yields::Position),
+        ("f(name: text) = white_name(name)", Yields::Game),
+        ("f(n: number) = n * 2 > 1", Yields::Game),
+        ("f = gm and in_check", Yields::Trace),
+        ("f = FlipColor(gm)", Yields::Game),
+        ("f = FlipColor(in_check)", Yields::Position),
+        ("f(P: condition) = not P", Yields::Position),
+        ("f(P: condition) = Never(P)", Yields::Game),
+        ("f(P: condition) = Count(P)", Yields::Number),
+        ("f = pawns - center", Yields::Set),
+    ];
+    for (text, yields) in cases {
+        assert_eq!(library(&format!("define {text}")).find("f").unwrap().yields(), yields, "{text}");
+    }
+}
+
+#[test]
+fn every_built_in_is_sound_and_every_position_predicate_is_measured() {
+    for definition in Library::default().definitions() {
+        assert!(!definition.meaning.is_empty(), "{definition:?}");
+        let is_measured = definition.yields() == Yields::Position && !definition.name().starts_with("mover_");
+        assert_eq!(definition.measured().is_some(), is_measured, "{definition:?}");
+    }
+}
+
+#[test]
+fn expressions_print_as_queries() {
+    let cases = [
+        ("passed_pawn(white)", "any(pawns(white) - front_span(black, pawns(black)))"),
+        (
+            "Always(queens_off or gm)",
+            "not Ever(not (none(queens) or white_elo_ge(2500) and black_elo_ge(2500)))",
+        ),
+        ("AtEnd(material_count('R>r'))", "AtEnd(popcount(rooks(white)) - popcount(rooks(black)) > 0)"),
+        ("FlipFiles(played(black, 'exd5'))", r#"played(black, "exd5") or played(black, "dxe5")"#),
+        ("on(Nb, 'd 7 a1') and white_name('A\"')", r#"any(pieces("Nb") & "d 7 a1") and white_name("a""")"#),
+        (
+            "Sequence(castled(white), Line(ply(=, 9), clock(black, <, 0.5)))",
+            "Sequence(castled(white, any), Line(ply(==, 9), clock(black, <, 0.5)))",
+        ),
+        (
+            "year_eq(2020) or date_in(2020-1-2, 2021-03-04)",
+            "year_eq(2020) or date_in(2020.01.02, 2021.03.04)",
+        ),
+    ];
+    for (text, printed) in cases {
+        assert_eq!(Query::parse(text).unwrap().of_plies().to_string(), printed);
+        same(text, printed, &Library::default());
+    }
+}
+
+#[test]
+fn an_error_has_a_kind_and_a_span() {
+    let cases = [
+        ("gm and (", QueryErrorKind::Syntax, 8..8),
+        ("gm and mastre", QueryErrorKind::Name, 7..13),
+        ("not pawns", QueryErrorKind::Type, 4..9),
+        ("Ever('on(X, d4)')", QueryErrorKind::Value, 5..16),
+    ];
+    for (text, kind, span) in cases {
+        let error = Query::parse(text).unwrap_err();
+        assert_eq!((error.kind(), error.span()), (kind, Some(span)), "{text}");
+    }
 }
 
 #[test]
@@ -117,7 +229,14 @@ fn definitions_take_every_kind_of_argument() {
 #[test]
 fn bad_definitions_are_refused_whole_when_they_are_loaded() {
     let cases = [
-        ("define QueensOff = gm", "file:2: QueensOff would shadow the built-in queens_off"),
+        ("define f(side) = played(side, 'Nf9')", "file:2: \"Nf9\" is not a move"),
+        ("define f(squares) = on(X, squares)", "file:2: \"X\" is not a list of the letters"),
+        ("define f(P: condition) = Held(P, 0)", "file:2: \"0\" is not allowed here"),
+        ("define f(side) = popcount(side)", "file:2: side is a parameter of the kind side"),
+        ("define f(phase) = in_check(phase)", "file:2: phase is a parameter of the kind phase"),
+        ("define f(set) = Ever(set)", "file:2: this is a set of squares, not a condition"),
+        ("define n(side) = popcount(pawns(side)) define f = n > 1", "file:2: n needs a side"),
+        ("define f(side = green) = gm", "file:2: \"green\" is not a side"),
         ("define fine = master", "file:2: fine is already defined"),
         ("define again = again", "file:2: unknown name \"again\""),
         ("define f(x) = gm", "file:2: write `x: KIND`"),

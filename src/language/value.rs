@@ -1,4 +1,4 @@
-//! What a piece of query text stands for.
+//! What a piece of query text stands for, once its definitions are expanded.
 
 use super::{BoardTest, Expr, Level, Set, Tally};
 
@@ -16,8 +16,6 @@ pub enum Value {
     PlyCount(Expr),
     /// A keyword, number or text as an argument.
     Word(String),
-    /// Any text at all, while a definition is checked.
-    AnyText,
 }
 
 impl From<Expr> for Value {
@@ -33,7 +31,7 @@ impl From<Set> for Value {
 }
 
 /// How many operations a tree has, and how deep it is.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Extent {
     pub operations: usize,
     pub depth: usize,
@@ -70,22 +68,13 @@ impl Value {
             Value::Condition { expr, .. } | Value::PlyCount(expr) => Extent::of_expr(expr),
             Value::Set(set) => Extent::of_set(set),
             Value::Number(tally, _) => Extent::of_tally(tally),
-            Value::Word(_) | Value::AnyText => Extent::default(),
+            // A long text takes time to copy and to read.
+            Value::Word(word) => Extent { operations: word.len() / 64, depth: 0 },
         }
     }
 
     /// Whether it is a position term that no `not` covers.
     pub fn affirms(&self) -> bool {
         matches!(self, Value::Condition { expr, only_negates: false } if expr.level() == Level::Position)
-    }
-
-    pub fn describe(&self) -> &'static str {
-        match self {
-            Value::Condition { .. } => "a condition",
-            Value::Set(_) => "a set of squares",
-            Value::Number(..) => "a number",
-            Value::PlyCount(_) => "a count of plies",
-            Value::Word(_) | Value::AnyText => "a word",
-        }
     }
 }

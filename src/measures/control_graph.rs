@@ -3,7 +3,7 @@
 
 use shakmaty::{Bitboard, Square};
 
-use super::power::{Field, Influence};
+use super::power::{ControlField, Influence};
 
 const DAMPING: f64 = 0.85;
 
@@ -12,7 +12,7 @@ pub struct ControlGraph {
 }
 
 impl ControlGraph {
-    pub fn of(field: &Field<'_>) -> ControlGraph {
+    pub fn of(field: &ControlField<'_>) -> ControlGraph {
         let of_piece = |piece: Influence| {
             piece
                 .controlled()
@@ -56,7 +56,7 @@ impl ControlGraph {
         let mut alive: Vec<usize> = (0..64).filter(|&square| degrees[square] > 0.0).collect();
         loop {
             let pairs =
-                alive.iter().enumerate().flat_map(|(place, &a)| alive[..place].iter().map(move |&b| (a, b)));
+                alive.iter().enumerate().flat_map(|(index, &a)| alive[..index].iter().map(move |&b| (a, b)));
             let gains = pairs.map(|(a, b)| (between[a][b] - degrees[a] * degrees[b], a, b));
             let Some((_, kept, merged)) =
                 gains.filter(|gain| gain.0 > 1e-12).max_by(|a, b| a.0.total_cmp(&b.0))
@@ -87,7 +87,7 @@ mod tests {
 
     #[test]
     fn two_lone_kings_are_two_fights() {
-        let graph = ControlGraph::of(&Field::new(
+        let graph = ControlGraph::of(&ControlField::new(
             &State::from_fen("8/6k1/8/8/8/8/8/K7 w - -").unwrap(),
             &Weights::default(),
         ));

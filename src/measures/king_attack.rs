@@ -41,9 +41,11 @@ impl KingAttack {
     /// The length of the king square's projection on the eigenspaces of the `count` smallest distinct eigenvalues.
     pub fn laplacian(&self, count: usize) -> Vec<f64> {
         let mut lengths = vec![0.0; count];
-        let Some(king) = self.king().filter(|_| self.planes.in_check(self.defender)) else {
+        let (Some(king), true) = (self.king(), self.planes.in_check(self.defender)) else {
             // An isolated vertex lies in the null space.
-            lengths.iter_mut().take(1).for_each(|first| *first = 1.0);
+            if let Some(first) = lengths.first_mut() {
+                *first = 1.0;
+            }
             return lengths;
         };
         let mut spectrum = self.spectrum(king);
@@ -83,13 +85,13 @@ impl KingAttack {
                 DMatrix::<f64>::from_fn(squares.len(), squares.len(), |i, j| half(i, j) + half(j, i));
             let laplacian = DMatrix::from_diagonal(&symmetric.column_sum()) - symmetric;
             match squares.binary_search(&king) {
-                Ok(place) => {
+                Ok(index) => {
                     let eigen = laplacian.symmetric_eigen();
                     spectrum.extend(
                         eigen
                             .eigenvalues
                             .iter()
-                            .zip(eigen.eigenvectors.row(place))
+                            .zip(eigen.eigenvectors.row(index))
                             .map(|(&value, entry)| (value, entry * entry)),
                     );
                 }

@@ -5,7 +5,7 @@ use shakmaty::Color;
 use super::{limits, tag};
 use crate::chess::{Clock, Eval};
 
-pub enum Extent {
+pub enum CommentEnd {
     /// The comment has `len` bytes, with both braces. `nested` if it holds another `{`.
     Closed { len: usize, nested: bool },
     /// It is never closed, and the next game begins at `resume`, if that is in sight.
@@ -16,23 +16,23 @@ pub enum Extent {
 
 /// Measures the comment at the `{` that begins `bytes`. A comment may quote the tags of a game;
 /// but if another comment opens after such tags, this one was left open.
-pub fn extent(bytes: &[u8]) -> Extent {
+pub fn extent(bytes: &[u8]) -> CommentEnd {
     let window = &bytes[..bytes.len().min(limits::COMMENT_BYTES)];
     let mut from = 1;
     while let Some(found) = memchr::memchr2(b'{', b'}', &window[from..]) {
         let at = from + found;
         if window[at] == b'}' {
-            return Extent::Closed { len: at + 1, nested: from > 1 };
+            return CommentEnd::Closed { len: at + 1, nested: from > 1 };
         }
         if let Some(tag) = tag::first_on_a_line(&window[from..at]) {
-            return Extent::Open { resume: Some(from + tag) };
+            return CommentEnd::Open { resume: Some(from + tag) };
         }
         from = at + 1;
     }
     if window.len() < limits::COMMENT_BYTES {
-        Extent::Unfinished
+        CommentEnd::Unfinished
     } else {
-        Extent::Open { resume: tag::first_on_a_line(window) }
+        CommentEnd::Open { resume: tag::first_on_a_line(window) }
     }
 }
 

@@ -32,8 +32,8 @@ pub fn read(text: &str) -> (Date, Option<&'static str>) {
             named_month = named_month.or(MONTHS.iter().position(|month| month.starts_with(&word)));
         }
     }
-    let value = |place: usize| numbers.get(place).and_then(|word| word.parse::<u32>().ok()).unwrap_or(0);
-    let Some(year_place) = numbers.iter().position(|word| word.len() == 4).filter(|&place| value(place) > 0)
+    let value = |index: usize| numbers.get(index).and_then(|word| word.parse::<u32>().ok()).unwrap_or(0);
+    let Some(year_place) = numbers.iter().position(|word| word.len() == 4).filter(|&index| value(index) > 0)
     else {
         let unread = numbers.first().is_some_and(|word| !word.contains('?') && value(0) > 0);
         return (Date::default(), unread.then_some("has no year of four digits, and is left unknown"));

@@ -1,6 +1,8 @@
 //! Why a game is refused.
 
 use super::limits;
+use crate::chess::FenError;
+use crate::error::Invalid;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Defect {
@@ -27,7 +29,7 @@ pub enum Defect {
     #[error("variant {0:?} is not supported: only standard chess and Chess960 are")]
     Variant(String),
     #[error("{0}")]
-    Fen(String),
+    Fen(FenError),
     #[error("UTF-16 text inside a file of another encoding; convert the parts before joining them")]
     MixedEncoding,
     #[error("more than the limit of {} tags", limits::TAGS)]
@@ -39,3 +41,5 @@ pub enum Defect {
     #[error("the game is longer than the limit of {} MiB", limits::GAME_BYTES >> 20)]
     TooLarge,
 }
+
+impl Invalid for Defect {}

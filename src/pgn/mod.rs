@@ -21,7 +21,6 @@ pub use defect::Defect;
 pub use movetext::read_line;
 pub use record::{Entry, Refusal, read_record};
 pub use split::{Chunk, Splitter};
-pub use text::{decoded, read_text_file};
 pub use write::{game_text, moves_text};
 
 #[cfg(test)]

@@ -2,11 +2,12 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::comment::{self, Extent};
+use super::comment::{self, CommentEnd};
 use super::spelling::{self, in_word};
-use super::text::{asciify, blank_prefix, decode, line_end};
+use super::text::{asciify, blank_prefix, line_end};
 use super::{Defect, limits};
 use crate::chess::{Clock, Eval, MoveError, MoveWord, Outcome, Spelling, State};
+use crate::encoding::decode;
 
 /// The main line of a game, and the result that closes it.
 pub struct MainLine {
@@ -16,7 +17,7 @@ pub struct MainLine {
     pub outcome: Option<Outcome>,
 }
 
-pub struct Reader<'a> {
+pub struct MovetextReader<'a> {
     text: &'a [u8],
     /// After an error, the place of the defect.
     pub at: usize,
@@ -34,17 +35,17 @@ pub struct Reader<'a> {
 /// The moves of `text`, such as `1.e4 c5 2.Nf3`, played from `start`.
 pub fn read_line(text: &str, start: &State) -> Result<Vec<MoveWord>, Defect> {
     let text = asciify(text.as_bytes());
-    let mut reader = Reader::new(&text, *start, false);
+    let mut reader = MovetextReader::new(&text, *start, false);
     reader.run()?;
     Ok(reader.finish().words)
 }
 
-impl<'a> Reader<'a> {
+impl<'a> MovetextReader<'a> {
     /// `text` has been through [`asciify`].
-    pub fn new(text: &'a [u8], start: State, double_forfeit: bool) -> Reader<'a> {
+    pub fn new(text: &'a [u8], start: State, double_forfeit: bool) -> MovetextReader<'a> {
         let words = Vec::with_capacity((text.len() / 5).min(256));
         let line = MainLine { words, clocks: Vec::new(), evals: Vec::new(), outcome: None };
-        Reader {
+        MovetextReader {
             text,
             at: 0,
             state: start,
@@ -168,11 +169,11 @@ impl<'a> Reader<'a> {
             |read: Option<(Spelling, usize)>| read.filter(|&(_, len)| spelling::ends_move(&rest[len..]));
         let usual = whole(spelling::castling(rest)).or_else(|| whole(spelling::piece_move(rest)));
         // A capital B is a bishop; a small one is a pawn if that is legal.
-        let miscased = [true, false].into_iter().filter(|_| usual.is_none() || rest[0] == b'b');
+        let miscased: &[bool] = if usual.is_none() || rest[0] == b'b' { &[true, false] } else { &[] };
         let mut error = None;
         for (spelling, len) in usual
             .into_iter()
-            .chain(miscased.filter_map(|letter| whole(spelling::miscased_move(rest, letter))))
+            .chain(miscased.iter().filter_map(|&letter| whole(spelling::miscased_move(rest, letter))))
         {
             match self.state.find(spelling) {
                 Ok(word) => return self.play(word, len).map(|()| true),
@@ -213,7 +214,7 @@ impl<'a> Reader<'a> {
     }
 
     fn comment(&mut self, rest: &[u8]) -> Result<(), Defect> {
-        let Extent::Closed { len, nested } = comment::extent(rest) else {
+        let CommentEnd::Closed { len, nested } = comment::extent(rest) else {
             return Err(Defect::OpenComment);
         };
         self.after_nested_comment |= nested;
@@ -237,7 +238,9 @@ impl<'a> Reader<'a> {
     /// Keeps the first clock and the first evaluation given for the last move.
     fn note(&mut self, comment: &[u8]) {
         fn keep<T: Copy>(notes: &mut Vec<T>, moves: usize, none: T, note: Option<T>) {
-            if let Some(note) = note.filter(|_| notes.len() < moves) {
+            if notes.len() < moves
+                && let Some(note) = note
+            {
                 notes.resize(moves - 1, none);
                 notes.push(note);
             }
@@ -262,7 +265,7 @@ impl<'a> Reader<'a> {
                 b')' => depth -= 1,
                 b';' => at = line_end(self.text, at),
                 b'{' => match comment::extent(&self.text[at..]) {
-                    Extent::Closed { len, .. } => at += len - 1,
+                    CommentEnd::Closed { len, .. } => at += len - 1,
                     _ => return Err(Defect::OpenComment),
                 },
                 _ => {}
@@ -285,7 +288,9 @@ impl<'a> Reader<'a> {
 fn move_number(text: &[u8]) -> Option<(i64, usize)> {
     let (mut number, mut len) =
         (i64::from(text.first().filter(|byte| matches!(byte, b'1'..=b'9'))? - b'0'), 1);
-    while let Some(digit @ b'0'..=b'9') = text.get(len).filter(|_| len < 10) {
+    while len < 10
+        && let Some(digit @ b'0'..=b'9') = text.get(len)
+    {
         (number, len) = (number * 10 + i64::from(digit - b'0'), len + 1);
     }
     (text.get(len) == Some(&b'.'))

@@ -1,11 +1,12 @@
 //! Turns a record into games. It is nearly always one; games without tags or moves make it more.
 
-use super::comment::{self, Extent};
-use super::movetext::{Reader, word_starts};
+use super::comment::{self, CommentEnd};
+use super::movetext::{MovetextReader, word_starts};
 use super::tag::{self, RawTag};
-use super::text::{asciify, blank_prefix, count_lines, decode, line_end};
+use super::text::{asciify, blank_prefix, count_lines, line_end};
 use super::{Defect, limits, spelling, values};
 use crate::chess::{Game, Phases, State, Tags};
+use crate::encoding::decode;
 
 /// What became of one game of the input.
 #[derive(Debug, PartialEq)]
@@ -27,7 +28,7 @@ const EXCERPT_BYTES: usize = 64 << 10;
 
 /// Appends the games of a record, whose first line has the number `line`, to `entries`.
 pub fn read_record(record: &[u8], line: u64, entries: &mut Vec<Entry>) {
-    let mut out = Output { entries };
+    let mut out = EntrySink { entries };
     if record.len() > limits::GAME_BYTES {
         return out.refuse(line, Defect::TooLarge, &record[..EXCERPT_BYTES]);
     }
@@ -37,13 +38,13 @@ pub fn read_record(record: &[u8], line: u64, entries: &mut Vec<Entry>) {
     };
     let mut raw_tags = &raw_tags[..];
     while let Some(len) = tags_of_moveless_game(raw_tags) {
-        out.read_game(&raw_tags[..len], b"", Source { line, head: &record[..body_start] });
+        out.read_game(&raw_tags[..len], b"", RecordText { line, head: &record[..body_start] });
         raw_tags = &raw_tags[len..];
     }
     let body = asciify(&record[body_start..]);
     let mut at = 0;
     if !raw_tags.is_empty() {
-        at = out.read_game(raw_tags, &body, Source { line, head: &record[..body_start] });
+        at = out.read_game(raw_tags, &body, RecordText { line, head: &record[..body_start] });
     }
     if blank_prefix(&body[at..]) < body.len() - at {
         out.read_untagged(&body[at..], line + count_lines(&record[..body_start]) + count_lines(&body[..at]));
@@ -63,11 +64,13 @@ fn tag_section(record: &[u8]) -> Result<(Vec<RawTag<'_>>, usize), (usize, Defect
                 }
                 at += tag.len;
                 end = at;
-                tags.extend(Some(tag).filter(|tag| !tag.name.is_empty()));
+                if !tag.name.is_empty() {
+                    tags.push(tag);
+                }
             }
             Some(b';' | b'%') => at = line_end(record, at),
             Some(b'{') => match comment::extent(&record[at..]) {
-                Extent::Closed { len, .. } => at += len,
+                CommentEnd::Closed { len, .. } => at += len,
                 _ => return Ok((tags, end)),
             },
             _ => return Ok((tags, end)),
@@ -79,28 +82,28 @@ fn tag_section(record: &[u8]) -> Result<(Vec<RawTag<'_>>, usize), (usize, Defect
 fn tags_of_moveless_game(tags: &[RawTag<'_>]) -> Option<usize> {
     let twice = |name: &[u8]| tags.iter().filter(|tag| tag.name.eq_ignore_ascii_case(name)).count() > 1;
     let repeats =
-        |&place: &usize| tags[..place].iter().any(|tag| tag.name.eq_ignore_ascii_case(tags[place].name));
+        |&index: &usize| tags[..index].iter().any(|tag| tag.name.eq_ignore_ascii_case(tags[index].name));
     (twice(b"White") && twice(b"Black")).then(|| (1..tags.len()).find(repeats))?
 }
 
 /// What stands before a game's movetext, and the line on which that begins.
 #[derive(Clone, Copy)]
-struct Source<'a> {
+struct RecordText<'a> {
     line: u64,
     head: &'a [u8],
 }
 
-struct Output<'a> {
+struct EntrySink<'a> {
     entries: &'a mut Vec<Entry>,
 }
 
-impl Output<'_> {
+impl EntrySink<'_> {
     fn refuse(&mut self, line: u64, defect: Defect, text: &[u8]) {
         self.entries.push(Entry::Refused(Refusal { line, defect, pgn: decode(text).trim().to_owned() }));
     }
 
     /// Reads one game from the start of `body`, and gives the number of bytes that it took.
-    fn read_game(&mut self, raw_tags: &[RawTag<'_>], body: &[u8], source: Source<'_>) -> usize {
+    fn read_game(&mut self, raw_tags: &[RawTag<'_>], body: &[u8], source: RecordText<'_>) -> usize {
         let mut warnings = Vec::new();
         let tags = collect_tags(raw_tags, &mut warnings);
         let first_line = source.line + count_lines(&source.head[..blank_prefix(source.head)]);
@@ -111,7 +114,7 @@ impl Output<'_> {
                 return body.len();
             }
         };
-        let mut reader = Reader::new(body, start, tags.get("Result") == Some("0-0"));
+        let mut reader = MovetextReader::new(body, start, tags.get("Result") == Some("0-0"));
         let read = reader.run().and_then(|()| match stray_move(&body[reader.at..]) {
             Some(at) => {
                 reader.at += at;
@@ -121,7 +124,8 @@ impl Output<'_> {
         });
         let at = reader.at;
         if let Err(defect) = read {
-            let end = next_untagged_game(body, at).filter(|_| raw_tags.is_empty()).unwrap_or(body.len());
+            let next_game = if raw_tags.is_empty() { next_untagged_game(body, at) } else { None };
+            let end = next_game.unwrap_or(body.len());
             let line = source.line + count_lines(source.head) + count_lines(&body[..at]);
             self.refuse(line, defect, &[source.head, &body[..end]].concat());
             return end;
@@ -148,7 +152,7 @@ impl Output<'_> {
         }
         while let Some(start) = untagged_game(text) {
             line += count_lines(&text[..start]);
-            let len = self.read_game(&[], &text[start..], Source { line, head: b"" }).max(1);
+            let len = self.read_game(&[], &text[start..], RecordText { line, head: b"" }).max(1);
             line += count_lines(&text[start..start + len]);
             text = &text[start + len..];
         }

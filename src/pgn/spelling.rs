@@ -29,7 +29,9 @@ pub fn piece_move(bytes: &[u8]) -> Option<(Spelling, usize)> {
     } else {
         if let Some(file) = file(at) {
             (origins, at) = (file.into(), at + 1);
-        } else if let Some(rank) = rank(at).filter(|_| role.is_some()) {
+        } else if role.is_some()
+            && let Some(rank) = rank(at)
+        {
             (origins, at) = (rank.into(), at + 1);
         }
         to = square(at + mark(at));
@@ -214,6 +216,9 @@ pub fn ends_move(rest: &[u8]) -> bool {
 
 /// Whether `bytes` begins with a move in a usual spelling.
 pub fn is_move(bytes: &[u8]) -> bool {
-    let read = piece_move(bytes).or_else(|| castling(bytes).filter(|_| bytes.get(1) == Some(&b'-')));
+    let read = match piece_move(bytes) {
+        None if bytes.get(1) == Some(&b'-') => castling(bytes),
+        read => read,
+    };
     read.is_some_and(|(_, len)| ends_move(&bytes[len..]))
 }

@@ -4,7 +4,7 @@
 
 use std::io::{self, Read};
 
-use super::comment::{self, Extent};
+use super::comment::{self, CommentEnd};
 use super::text::{blank_prefix, count_lines, line_end};
 use super::{limits, spelling, tag};
 
@@ -16,10 +16,6 @@ pub struct Chunk {
 }
 
 impl Chunk {
-    pub fn bytes(&self) -> usize {
-        self.bytes.len()
-    }
-
     pub fn is_blank(&self) -> bool {
         blank_prefix(&self.bytes) == self.bytes.len()
     }
@@ -143,7 +139,7 @@ fn record_len(bytes: &[u8], finished: bool) -> Option<usize> {
     let horizon = limits::GAME_BYTES + limits::COMMENT_BYTES + LOOKAHEAD;
     let complete = finished || bytes.len() >= horizon;
     let bytes = &bytes[..bytes.len().min(horizon)];
-    let len = Scan { bytes, complete, at: 0, first_tag: None, in_text: false }.run()?;
+    let len = SplitProgress { bytes, complete, at: 0, first_tag: None, in_text: false }.run()?;
     if len == 0 || (!complete && len + LOOKAHEAD > bytes.len()) {
         return None;
     }
@@ -163,7 +159,7 @@ fn after_last_result(bytes: &[u8]) -> Option<usize> {
     })
 }
 
-struct Scan<'a> {
+struct SplitProgress<'a> {
     bytes: &'a [u8],
     /// No more bytes will come.
     complete: bool,
@@ -173,7 +169,7 @@ struct Scan<'a> {
     in_text: bool,
 }
 
-impl<'a> Scan<'a> {
+impl<'a> SplitProgress<'a> {
     fn run(mut self) -> Option<usize> {
         let bytes = self.bytes;
         loop {
@@ -201,17 +197,17 @@ impl<'a> Scan<'a> {
                     }
                 }
                 Some(b'{') => match comment::extent(&bytes[next..]) {
-                    Extent::Closed { len, .. } => self.at += len,
-                    Extent::Open { resume: Some(resume) } => return Some(next + resume),
-                    Extent::Open { resume: None } => {
+                    CommentEnd::Closed { len, .. } => self.at += len,
+                    CommentEnd::Open { resume: Some(resume) } => return Some(next + resume),
+                    CommentEnd::Open { resume: None } => {
                         (self.at, self.in_text) = (next + limits::COMMENT_BYTES / 2, true)
                     }
-                    Extent::Unfinished if self.complete => {
+                    CommentEnd::Unfinished if self.complete => {
                         return Some(
                             tag::first_on_a_line(&bytes[next..]).map_or(bytes.len(), |tag| next + tag),
                         );
                     }
-                    Extent::Unfinished => return None,
+                    CommentEnd::Unfinished => return None,
                 },
                 Some(b';' | b'%') => self.at = line_end(bytes, next),
                 Some(_) => self.in_text = true,

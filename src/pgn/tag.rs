@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::limits;
-use super::text::{blank_prefix, decode, line_end};
+use super::text::{blank_prefix, line_end};
+use crate::encoding::decode;
 
 /// A tag pair as it is written.
 pub struct RawTag<'a> {
@@ -110,8 +111,10 @@ fn read_untidy<'a>(bytes: &'a [u8], name: &'a [u8], rest: usize) -> Option<RawTa
     }
     // A mailer has wrapped the value.
     let next_line = &after[..line_end(after, 0)];
-    let (value_end, len) =
-        closers(end + 1 + next_line.len()).next().filter(|_| !next_line.contains(&b'['))?;
+    if next_line.contains(&b'[') {
+        return None;
+    }
+    let (value_end, len) = closers(end + 1 + next_line.len()).next()?;
     tag(value_end, len)
 }
 

@@ -6,7 +6,7 @@ use shakmaty::{Position, Role};
 
 use super::{Defect, Entry, date, game_text, limits};
 use crate::chess::{Game, Keyword, MoveWord, Speed};
-use crate::testing::naive::Trace;
+use crate::testing::naive::NaiveGame;
 use crate::testing::{random_games, read_entries, read_games, rng};
 
 const BEFORE: &str = "[White \"Before\"]\n\n1. e4 *\n\n";
@@ -24,7 +24,7 @@ fn defect_of(text: &str) -> Defect {
     }
 }
 
-fn spell_move(rng: &mut StdRng, trace: &Trace, ply: usize) -> String {
+fn spell_move(rng: &mut StdRng, trace: &NaiveGame, ply: usize) -> String {
     let (before, m) = (&trace.positions[ply - 1], trace.moves[ply].unwrap());
     let (san, parts) =
         (SanPlus::from_move(before.clone(), m).to_string(), MoveWord::of(before.turn(), m).parts().unwrap());
@@ -61,7 +61,7 @@ fn spell_move(rng: &mut StdRng, trace: &Trace, ply: usize) -> String {
 }
 
 fn spell_game(rng: &mut StdRng, game: &Game) -> String {
-    let (trace, mut text) = (Trace::of(game), String::new());
+    let (trace, mut text) = (NaiveGame::of(game), String::new());
     for (name, value) in game.tags.iter() {
         let name = if rng.random_bool(0.2) { name.to_uppercase() } else { name.to_owned() };
         let (gap, end) =
@@ -113,7 +113,7 @@ fn random_games_in_random_spellings_read_back_the_same() {
 #[test]
 fn moves_agree_with_shakmaty_and_survive_export() {
     for game in random_games(&mut rng(4), 40) {
-        let trace = Trace::of(&game);
+        let trace = NaiveGame::of(&game);
         for (ply, position) in game.score().plies().enumerate() {
             assert_eq!(position.state.to_chess().as_ref(), Some(&trace.positions[ply]));
             let Some(&next) = game.words.get(ply) else { continue };

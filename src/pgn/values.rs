@@ -116,7 +116,9 @@ fn game_date(tags: &Tags, warnings: &mut Vec<String>) -> Date {
     let mut read = |name: &str| {
         let text = tags.known(name)?;
         let (date, doubt) = date::read(text);
-        warnings.extend(doubt.map(|doubt| format!("{name} {text:?} {doubt}")));
+        if let Some(doubt) = doubt {
+            warnings.push(format!("{name} {text:?} {doubt}"));
+        }
         date.year().map(|_| date)
     };
     read("Date").or_else(|| read("UTCDate")).unwrap_or_default()

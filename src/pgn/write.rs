@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use shakmaty::Color;
 
-use crate::chess::{Clock, Eval, Game, Keyword, Score};
+use crate::chess::{Clock, Eval, Game, Keyword, Score, Transition};
 
 const LINE_WIDTH: usize = 80;
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
@@ -15,7 +15,7 @@ pub fn game_text(game: &Game, marked: Option<usize>) -> String {
     write_tags(game, &mut out);
     out.push('\n');
     let mut line_start = out.len();
-    let mut tokens = tokens(game.score(), true, marked);
+    let mut tokens = tokens(game.score(), marked);
     tokens.push(game.header.outcome.name().to_owned());
     for token in tokens {
         if out.len() > line_start {
@@ -30,7 +30,7 @@ pub fn game_text(game: &Game, marked: Option<usize>) -> String {
 
 /// The bare moves on one line: `1. e4 c5 2. Nf3`.
 pub fn moves_text(score: Score<'_>) -> String {
-    tokens(score, false, None).join(" ")
+    tokens(Score { clocks: &[], evals: &[], ..score }, None).join(" ")
 }
 
 /// Tags stay as they came, but for those that other programs must understand to read the game.
@@ -53,30 +53,36 @@ fn write_tags(game: &Game, out: &mut String) {
     for (name, value) in roster.chain(tags.iter().filter(|(name, _)| !ROSTER.contains(name))) {
         let _ = write!(out, "[{name} \"");
         for letter in value.chars() {
-            out.extend(matches!(letter, '"' | '\\').then_some('\\'));
+            if matches!(letter, '"' | '\\') {
+                out.push('\\');
+            }
             out.push(if letter.is_control() { ' ' } else { letter });
         }
         out.push_str("\"]\n");
     }
 }
 
-fn tokens(score: Score<'_>, with_notes: bool, marked: Option<usize>) -> Vec<String> {
+fn tokens(score: Score<'_>, marked: Option<usize>) -> Vec<String> {
     let mut tokens = Vec::with_capacity(score.words.len() + 2);
-    tokens.extend((marked == Some(0)).then(|| "{ match }".to_owned()));
-    let (mut state, mut interrupted) = (*score.start, true);
-    for (ply, &word) in (1..).zip(score.words) {
-        tokens.push(match state.turn {
-            Color::White => format!("{}. {}", state.move_number, state.san(word)),
-            Color::Black if interrupted => format!("{}... {}", state.move_number, state.san(word)),
-            Color::Black => state.san(word),
-        });
-        state.play(word);
-        let mark = (marked == Some(ply)).then(|| "match".to_owned());
-        let notes =
-            with_notes.then(|| [eval_command(score.eval_at(ply)), clock_command(score.clock_at(ply)), mark]);
-        let notes: Vec<String> = notes.into_iter().flatten().flatten().collect();
-        interrupted = !notes.is_empty();
-        tokens.extend(interrupted.then(|| format!("{{ {} }}", notes.join(" "))));
+    // Black's move gets its number only at the start and after a comment.
+    let mut interrupted = true;
+    for Transition { number, before, ply } in score.transitions() {
+        if let Some(before) = before {
+            let san = before.san(ply.last_move);
+            tokens.push(match before.turn {
+                Color::White => format!("{}. {san}", before.move_number),
+                Color::Black if interrupted => format!("{}... {san}", before.move_number),
+                Color::Black => san,
+            });
+            interrupted = false;
+        }
+        let mark = (marked == Some(number)).then(|| "match".to_owned());
+        let notes = [eval_command(score.eval_at(number)), clock_command(score.clock_at(number)), mark];
+        let notes: Vec<String> = notes.into_iter().flatten().collect();
+        if !notes.is_empty() {
+            tokens.push(format!("{{ {} }}", notes.join(" ")));
+            interrupted = true;
+        }
     }
     tokens
 }

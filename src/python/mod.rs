@@ -1,6 +1,7 @@
 //! The native half of the Python package. `plyscan/__init__.py` is the half that users see.
 
 use std::cell::Cell;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
@@ -12,10 +13,11 @@ use pyo3::exceptions::{PyException, PyKeyboardInterrupt, PyOSError};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
+use crate::columns::{Batches, Categories};
 use crate::compile::{Observer, compile_observed, open_or_compile};
+use crate::kernel::VectorLevel;
 use crate::measures::power::Weights;
-use crate::report::Categories;
-use crate::{CompileOptions, Library, Mode, Query, Report, Result, Session, SessionOptions, pgn};
+use crate::{CompileOptions, Corpus, Library, Mode, Query, Report, Result, Session, SessionOptions};
 
 pyo3::create_exception!(plyscan, Error, PyException, "Any failure of plyscan but one of the file system.");
 pyo3::create_exception!(plyscan, QueryError, Error, "A query or a library file is malformed.");
@@ -24,12 +26,12 @@ pyo3::create_exception!(plyscan, CorpusError, Error, "A corpus is missing, damag
 pyo3::create_exception!(plyscan, InputError, Error, "An input cannot be compiled.");
 
 fn exception(error: crate::Error) -> PyErr {
-    use crate::Error::*;
+    use crate::Error::{Cancelled, Damaged, Input, Invalid, Io, Query, Sql};
     let message = error.to_string();
     match error {
         Query(_) => QueryError::new_err(message),
         Sql(_) => SqlError::new_err(message),
-        Corpus { .. } | Damaged { .. } => CorpusError::new_err(message),
+        crate::Error::Corpus { .. } | Damaged { .. } => CorpusError::new_err(message),
         Input { .. } => InputError::new_err(message),
         Io { path, source } => PyOSError::new_err((
             source.raw_os_error().unwrap_or(0),
@@ -67,38 +69,68 @@ impl Observer for Interruptible {
     }
 }
 
-type Counts = (u64, u64, u64, u64, u64, Vec<String>);
+/// The fields of `plyscan.Report`, by name.
+#[derive(IntoPyObject)]
+struct ReportFields {
+    games: u64,
+    half_moves: u64,
+    rejects: u64,
+    duplicates: u64,
+    warnings: u64,
+    messages: Vec<String>,
+}
 
-/// `flags` are append, overwrite, lean, strict and dedupe.
 #[pyfunction]
+#[pyo3(signature = (inputs, output, *, append, overwrite, lean, strict, dedupe, openings))]
+#[allow(clippy::too_many_arguments)]
 fn compile(
     py: Python<'_>,
     inputs: Vec<PathBuf>,
     output: PathBuf,
-    flags: [bool; 5],
+    append: bool,
+    overwrite: bool,
+    lean: bool,
+    strict: bool,
+    dedupe: bool,
     openings: Option<PathBuf>,
-) -> PyResult<Counts> {
-    let [append, overwrite, lean, strict, dedupe] = flags;
-    let options = CompileOptions {
-        mode: Mode::of_flags(append, overwrite),
-        lean,
-        strict,
-        dedupe,
-        openings,
-        ..CompileOptions::default()
-    };
-    let report = released(py, || compile_observed(&inputs, &output, &options, &Interruptible))?;
-    Ok((report.games, report.half_moves, report.rejects, report.duplicates, report.warnings, report.messages))
+) -> PyResult<ReportFields> {
+    let mode = Mode::of_flags(append, overwrite);
+    let options = CompileOptions { mode, lean, strict, dedupe, openings, ..CompileOptions::default() };
+    let Report { games, half_moves, rejects, duplicates, warnings, messages } =
+        released(py, || compile_observed(&inputs, &output, &options, &Interruptible))?;
+    Ok(ReportFields { games, half_moves, rejects, duplicates, warnings, messages })
 }
 
-#[pyclass(frozen, module = "plyscan._native")]
-struct Corpus {
-    corpus: crate::Corpus,
+#[pyfunction]
+#[pyo3(signature = (corpora, output, *, append, overwrite))]
+fn join(
+    py: Python<'_>,
+    corpora: Vec<PathBuf>,
+    output: PathBuf,
+    append: bool,
+    overwrite: bool,
+) -> PyResult<()> {
+    released(py, || {
+        let corpora = corpora.iter().map(Corpus::open).collect::<Result<Vec<_>>>()?;
+        crate::join(&corpora, output, Mode::of_flags(append, overwrite))?;
+        Ok(())
+    })
+}
+
+/// The `plyscan` command.
+#[pyfunction]
+fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| crate::cli::main(arguments))
+}
+
+#[pyclass(frozen, module = "plyscan._native", name = "Corpus")]
+struct NativeCorpus {
+    corpus: Corpus,
     session: Session,
 }
 
 #[pymethods]
-impl Corpus {
+impl NativeCorpus {
     #[new]
     fn new(
         py: Python<'_>,
@@ -107,20 +139,25 @@ impl Corpus {
         weights: Option<PathBuf>,
         threads: Option<std::num::NonZeroUsize>,
         memory_limit: Option<usize>,
-    ) -> PyResult<Corpus> {
+    ) -> PyResult<NativeCorpus> {
         released(py, || {
+            VectorLevel::check_environment()?;
             let weights = weights.as_deref().map(Weights::read).transpose()?.unwrap_or_default();
             let options =
                 SessionOptions { threads, memory_limit, library: Library::read(&libraries)?, weights };
             let (corpus, _) = open_or_compile(&path, &Interruptible)?;
             let mut session = Session::new(&corpus, &options)?;
             session.interrupt_with(check_interrupt);
-            Ok(Corpus { corpus, session })
+            Ok(NativeCorpus { corpus, session })
         })
     }
 
     fn games(&self) -> u64 {
         self.corpus.games()
+    }
+
+    fn library_warnings(&self) -> Vec<String> {
+        [self.session.library().warnings(), self.session.warnings()].concat()
     }
 
     fn warning(&self, py: Python<'_>, query: &str) -> PyResult<Option<&'static str>> {
@@ -143,20 +180,15 @@ impl Corpus {
     }
 
     fn pgn(&self, py: Python<'_>, ids: Vec<u64>) -> PyResult<String> {
-        let ids: Vec<_> = ids.into_iter().map(crate::chess::GameId).collect();
-        released(py, || {
-            Ok(self.corpus.read_games(&ids)?.iter().map(|game| pgn::game_text(game, None)).collect())
-        })
+        released(py, || self.corpus.pgn(&ids))
     }
 }
 
-impl Corpus {
+impl NativeCorpus {
     fn parse(&self, query: &str) -> Result<Query> {
         Ok(Query::parse_with(query, self.session.library())?)
     }
 }
-
-type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
 
 /// Batches that can be read once.
 #[pyclass(frozen, module = "plyscan._native")]
@@ -212,5 +244,7 @@ impl Stream {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Corpus, CorpusError, Error, InputError, QueryError, SqlError, Stream, compile};
+    use super::{
+        CorpusError, Error, InputError, NativeCorpus, QueryError, SqlError, Stream, compile, join, main,
+    };
 }

@@ -17,11 +17,6 @@ pub(super) fn grid(width: usize, cell: impl Fn(Square) -> String) -> String {
     text + &format!("  {}\n", files.trim_end())
 }
 
-pub(super) fn figurine(piece: Piece) -> char {
-    piece.color.fold_wb(['♙', '♘', '♗', '♖', '♕', '♔'], ['♟', '♞', '♝', '♜', '♛', '♚'])
-        [piece.role as usize - 1]
-}
-
 /// With colour, figurines and the last move lit; without, FEN letters.
 pub fn draw(ply: &Ply, colored: bool) -> String {
     let last_move = ply.last_move.parts();
@@ -36,7 +31,7 @@ pub fn draw(ply: &Ply, colored: bool) -> String {
         // Solid figures in two inks read better than outlines. The selector keeps the pawn from turning emoji.
         let figure = piece.map_or_else(
             || " ".to_owned(),
-            |piece| format!("{}\u{fe0e}", figurine(piece.role.of(Color::Black))),
+            |piece| format!("{}\u{fe0e}", piece.role.of(Color::Black).unicode_char()),
         );
         let ink = if piece.is_some_and(|piece| piece.color.is_white()) {
             Rgb(0xff, 0xff, 0xff)

@@ -9,26 +9,40 @@ use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::WriterProperties;
 
-use super::table::Table;
+use super::error::OutputError;
+use super::table::TextTable;
 use super::{Destination, pgn, text};
+use crate::Result;
+use crate::chess::Keyword;
 use crate::corpus::Corpus;
-use crate::{Error, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
-    /// Aligned columns
     Table,
-    /// With a header row
     Csv,
-    /// JSON Lines
-    #[value(alias = "jsonl", alias = "ndjson")]
+    /// JSON Lines.
     Json,
     Parquet,
-    /// An Arrow IPC file
-    #[value(alias = "ipc", alias = "feather")]
+    /// An Arrow IPC file.
     Arrow,
-    /// The games of the column game_id
+    /// The games of the column `game_id`.
     Pgn,
+}
+
+impl Keyword for Format {
+    /// The usual name of each comes first.
+    const ALL: &[(Format, &str)] = &[
+        (Format::Table, "table"),
+        (Format::Csv, "csv"),
+        (Format::Json, "json"),
+        (Format::Json, "jsonl"),
+        (Format::Json, "ndjson"),
+        (Format::Parquet, "parquet"),
+        (Format::Arrow, "arrow"),
+        (Format::Arrow, "ipc"),
+        (Format::Arrow, "feather"),
+        (Format::Pgn, "pgn"),
+    ];
 }
 
 impl Format {
@@ -36,7 +50,7 @@ impl Format {
     pub fn of_path(path: &Path) -> Option<Format> {
         match path.extension()?.to_str()? {
             "txt" => Some(Format::Table),
-            extension => clap::ValueEnum::from_str(extension, true).ok(),
+            extension => Format::from_name(extension),
         }
     }
 
@@ -46,7 +60,7 @@ impl Format {
 }
 
 #[derive(Clone, Copy)]
-pub struct Layout<'a> {
+pub struct OutputOptions<'a> {
     pub format: Format,
     /// In CSV, no text can start a formula, and a byte-order mark names the encoding.
     pub spreadsheet: bool,
@@ -60,25 +74,25 @@ pub struct Layout<'a> {
 pub fn write_rows(
     schema: &SchemaRef,
     batches: impl Iterator<Item = Result<RecordBatch>>,
-    layout: Layout<'_>,
+    options: OutputOptions<'_>,
     out: &mut Destination,
 ) -> Result<u64> {
-    if layout.format.is_binary() && out.is_terminal() {
-        return Err(Error::Invalid("this format is not for a terminal; name a file with -o".to_owned()));
+    if options.format.is_binary() && out.is_terminal() {
+        return Err(OutputError::BinaryOnTerminal.into());
     }
     let mut rows = 0;
     let mut batches =
         batches.inspect(|batch| rows += batch.as_ref().map_or(0, |batch| batch.num_rows() as u64));
     let mut each =
         |write: &mut dyn FnMut(&RecordBatch) -> Result<()>| batches.try_for_each(|batch| write(&batch?));
-    match layout.format {
+    match options.format {
         Format::Table => {
-            let mut table = Table::new(schema);
+            let mut table = TextTable::new(schema);
             each(&mut |batch| table.write(batch, out))?;
             table.finish(out)?;
         }
         Format::Csv => {
-            let mut csv = Csv::start(schema, layout.spreadsheet);
+            let mut csv = Csv::start(schema, options.spreadsheet);
             each(&mut |batch| csv.write(batch, out))?;
             csv.write(&RecordBatch::new_empty(schema.clone()), out)?;
         }
@@ -94,10 +108,8 @@ pub fn write_rows(
             writer.finish()?;
         }
         Format::Pgn => {
-            let corpus = layout
-                .corpus
-                .ok_or_else(|| Error::Invalid("this result has no games to write as PGN".to_owned()))?;
-            let mut games = pgn::Games::new(corpus, schema, layout.mark)?;
+            let corpus = options.corpus.ok_or(OutputError::NoGames)?;
+            let mut games = pgn::Games::new(corpus, schema, options.mark)?;
             each(&mut |batch| games.write(batch, out))?;
         }
     }
@@ -128,30 +140,37 @@ impl Csv {
         let fields = schema.fields();
         let is_text = |data_type: &DataType| !(data_type.is_numeric() || data_type.is_temporal());
         Csv {
-            heading: Some(fields.iter().map(|field| field.name().clone()).collect())
-                .filter(|_| !fields.is_empty()),
+            heading: if fields.is_empty() {
+                None
+            } else {
+                Some(fields.iter().map(|field| field.name().clone()).collect())
+            },
             spreadsheet,
             is_text: fields.iter().map(|field| is_text(field.data_type())).collect(),
         }
     }
 
     pub fn write(&mut self, batch: &RecordBatch, out: &mut Destination) -> Result<()> {
-        let failed = |error: &dyn std::error::Error| Error::Invalid(format!("cannot write CSV: {error}"));
         let with_mark = self.spreadsheet && self.heading.is_some();
-        let mut writer = csv::Writer::from_writer(if with_mark { "\u{feff}".into() } else { Vec::new() });
+        let mut bytes = if with_mark { "\u{feff}".into() } else { Vec::new() };
+        let mut writer = csv::Writer::from_writer(&mut bytes);
         if let Some(mut heading) = self.heading.take() {
-            heading.iter_mut().filter(|_| self.spreadsheet).for_each(defuse);
-            writer.write_record(heading).map_err(|error| failed(&error))?;
+            if self.spreadsheet {
+                heading.iter_mut().for_each(defuse);
+            }
+            writer.write_record(heading).map_err(OutputError::Csv)?;
         }
         text::for_each_row(batch, |cells| {
-            cells
-                .iter_mut()
-                .zip(&self.is_text)
-                .filter(|&(_, &is_text)| is_text && self.spreadsheet)
-                .for_each(|(cell, _)| defuse(cell));
-            writer.write_record(&*cells).map_err(|error| failed(&error))
+            for (cell, &is_text) in cells.iter_mut().zip(&self.is_text) {
+                if is_text && self.spreadsheet {
+                    defuse(cell);
+                }
+            }
+            Ok(writer.write_record(&*cells).map_err(OutputError::Csv)?)
         })?;
-        out.text(&String::from_utf8_lossy(&writer.into_inner().map_err(|error| failed(&error))?))
+        // This flushes it, which cannot fail in memory.
+        drop(writer);
+        out.text(&String::from_utf8_lossy(&bytes))
     }
 }
 

@@ -13,7 +13,7 @@ use crate::analysis::graph::Relation;
 
 /// From the export's folder, without the extension.
 pub fn stem(relation: &Relation) -> String {
-    format!("{}/{}", if relation.ends.is_some() { "relationships" } else { "nodes" }, relation.file_name())
+    format!("{}/{}", if relation.ends.is_some() { "relationships" } else { "nodes" }, relation.file_name)
 }
 
 /// Gives the number of rows.

@@ -1,8 +1,8 @@
 //! Results for people and for other programs: tables, files, boards and pictures.
 
 pub mod board;
-mod categories;
 mod destination;
+mod error;
 mod formats;
 pub mod graph_files;
 pub mod heatmap;
@@ -16,7 +16,7 @@ mod table;
 mod terminal;
 mod text;
 
-pub use categories::Categories;
 pub use destination::Destination;
-pub use formats::{Format, Layout, write_rows};
-pub use terminal::{printable, thousands};
+pub use formats::{Format, OutputOptions, write_rows};
+pub use terminal::{printable, thousands, wrapped};
+pub use text::for_each_row;

@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use crate::chess::{MoveWord, Phases, Score, State};
-use crate::measures::paradox::{Blockage, Node, Value};
+use crate::measures::paradox::{Blockage, Evaluation, SearchNode};
 use crate::pgn;
 
-fn line(start: &State, root: &Node) -> String {
+fn line(start: &State, root: &SearchNode) -> String {
     let words: Vec<MoveWord> = root.trajectory().map(|node| node.last_move).collect();
     pgn::moves_text(Score {
         start,
@@ -17,7 +17,7 @@ fn line(start: &State, root: &Node) -> String {
     })
 }
 
-pub fn text(start: &State, root: &Node, nodes: usize) -> String {
+pub fn text(start: &State, root: &SearchNode, nodes: usize) -> String {
     let score = root.value.worth().unwrap_or(0.0) + 0.0;
     format!(
         "score    {score:.4}\nentropy  {:.4}\nline     {}\nnodes    {nodes}\n",
@@ -26,7 +26,7 @@ pub fn text(start: &State, root: &Node, nodes: usize) -> String {
     )
 }
 
-pub fn json(start: &State, root: &Node, nodes: usize, with_tree: bool) -> String {
+pub fn json(start: &State, root: &SearchNode, nodes: usize, with_tree: bool) -> String {
     let mut result = json!({ "fen": start.fen(), "score": root.value.worth(), "entropy": root.entropy, "line": line(start, root), "nodes": nodes });
     if with_tree {
         result["tree"] = tree(start, None, root);
@@ -34,23 +34,23 @@ pub fn json(start: &State, root: &Node, nodes: usize, with_tree: bool) -> String
     format!("{result}\n")
 }
 
-fn tree(state: &State, san: Option<String>, node: &Node) -> serde_json::Value {
+fn tree(state: &State, san: Option<String>, node: &SearchNode) -> serde_json::Value {
     let value = match node.value {
-        Value::Finite(score) => json!({ "kind": "finite", "score": score, "is_bound": node.is_bound }),
-        Value::Uncertain { mean, entropy } => {
+        Evaluation::Finite(score) => json!({ "kind": "finite", "score": score, "is_bound": node.is_bound }),
+        Evaluation::Uncertain { mean, entropy } => {
             json!({ "kind": "uncertain", "mean": mean, "entropy": entropy })
         }
-        Value::Oscillation(a, b) => json!({ "kind": "oscillation", "between": [a, b] }),
-        Value::Receipt { state, entropy, score } => {
+        Evaluation::Oscillation(a, b) => json!({ "kind": "oscillation", "between": [a, b] }),
+        Evaluation::Receipt { state, entropy, score } => {
             json!({ "kind": "receipt", "fen": state.fen(), "entropy": entropy, "static_score": score })
         }
-        Value::Blocked(Blockage::Entropy) => json!({ "kind": "blocked", "reason": "entropy" }),
-        Value::Blocked(Blockage::CannotBeatBest) => {
+        Evaluation::Blocked(Blockage::Entropy) => json!({ "kind": "blocked", "reason": "entropy" }),
+        Evaluation::Blocked(Blockage::CannotBeatBest) => {
             json!({ "kind": "blocked", "reason": "cannot_beat_best" })
         }
     };
     let branch =
-        |branch: &Node| tree(&state.after(branch.last_move), Some(state.san(branch.last_move)), branch);
+        |branch: &SearchNode| tree(&state.after(branch.last_move), Some(state.san(branch.last_move)), branch);
     let mut entry = json!({ "move": san, "entropy": node.entropy, "value": value });
     entry["branches"] = node.branches.iter().map(branch).collect();
     entry

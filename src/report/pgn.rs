@@ -7,9 +7,10 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::Destination;
+use super::error::OutputError;
 use crate::chess::GameId;
 use crate::corpus::Corpus;
-use crate::{Error, Result, pgn};
+use crate::{Result, pgn};
 
 /// Writes each game once, at its first row.
 pub struct Games<'a> {
@@ -21,11 +22,9 @@ pub struct Games<'a> {
 
 impl<'a> Games<'a> {
     pub fn new(corpus: &'a Corpus, schema: &Schema, mark: bool) -> Result<Games<'a>> {
-        let column = |name: &str, purpose: &str| {
+        let column = |name: &'static str, purpose| {
             let found = schema.column_with_name(name).filter(|(_, field)| field.data_type().is_integer());
-            found.map(|(place, _)| place).ok_or_else(|| {
-                Error::Invalid(format!("{purpose} needs an integer column {name} in the result"))
-            })
+            found.map(|(index, _)| index).ok_or(OutputError::NoIntegerColumn { purpose, column: name })
         };
         let marked_column = mark.then(|| column("ply", "--mark")).transpose()?;
         Ok(Games {
@@ -37,14 +36,14 @@ impl<'a> Games<'a> {
     }
 
     pub fn write(&mut self, batch: &RecordBatch, out: &mut Destination) -> Result<()> {
-        let integers = |place: usize| -> Result<Vec<Option<i64>>> {
-            Ok(cast(batch.column(place), &DataType::Int64)?.as_primitive::<Int64Type>().iter().collect())
+        let integers = |index: usize| -> Result<Vec<Option<i64>>> {
+            Ok(cast(batch.column(index), &DataType::Int64)?.as_primitive::<Int64Type>().iter().collect())
         };
         let plies = self.marked_column.map(integers).transpose()?.unwrap_or_default();
         let (mut ids, mut marks) = (Vec::new(), Vec::new());
         for (row, id) in integers(self.id_column)?.into_iter().enumerate() {
             let Some(id) = id.filter(|&id| self.written.insert(id)) else { continue };
-            ids.push(GameId(id.try_into().map_err(|_| Error::Invalid(format!("there is no game {id}")))?));
+            ids.push(GameId(id.try_into().map_err(|_| OutputError::NegativeId(id))?));
             marks.push(plies.get(row).and_then(|&ply| usize::try_from(ply?).ok()));
         }
         let games = self.corpus.read_games(&ids)?;

@@ -2,10 +2,9 @@
 
 use shakmaty::{Color, Square};
 
-use super::board::figurine;
 use super::svg::{Anchor, FAINT_INK, INK, PAPER, Rgb, Svg, shortened};
 use crate::chess::{Keyword, Score, State};
-use crate::measures::power::{Field, Weights};
+use crate::measures::power::{ControlField, Weights};
 
 const WHITE: Rgb = Rgb(0xe0, 0x82, 0x14);
 const BLACK: Rgb = Rgb(0x2b, 0x6c, 0xb0);
@@ -18,8 +17,8 @@ pub fn svg(score: Score<'_>, ply: usize, weights: &Weights, title: &str) -> Stri
     let mut svg = Svg::new(1020.0, TOP + HEIGHT + 50.0);
     svg.text((56.0, 28.0), Anchor::Start, 16.0, INK, &shortened(title, 100));
     curves(&mut svg, score, ply, weights);
-    if let Some(state) = score.state_at(ply) {
-        let after = score.san_at(ply).map(|san| format!(", after {san}")).unwrap_or_default();
+    if let Some(shown) = score.transition_to(ply) {
+        let after = shown.san().map(|san| format!(", after {san}")).unwrap_or_default();
         svg.text(
             (660.0, TOP - 14.0),
             Anchor::Start,
@@ -27,7 +26,7 @@ pub fn svg(score: Score<'_>, ply: usize, weights: &Weights, title: &str) -> Stri
             FAINT_INK,
             &format!("Control at ply {ply}{after}"),
         );
-        control_map(&mut svg, &state, weights);
+        control_map(&mut svg, &shown.ply.state, weights);
     }
     svg.finish()
 }
@@ -43,7 +42,7 @@ fn curves(svg: &mut Svg, score: Score<'_>, marked: usize, weights: &Weights) {
     const WIDTH: f64 = 550.0;
     let powers: Vec<[f64; 2]> = score
         .plies()
-        .map(|ply| Color::ALL.map(|color| Field::new(&ply.state, weights).expanded(color)))
+        .map(|ply| Color::ALL.map(|color| ControlField::new(&ply.state, weights).expanded(color)))
         .collect();
     let (low, high) = powers
         .as_flattened()
@@ -74,7 +73,7 @@ fn curves(svg: &mut Svg, score: Score<'_>, marked: usize, weights: &Weights) {
 }
 
 fn control_map(svg: &mut Svg, state: &State, weights: &Weights) {
-    let field = Field::new(state, weights);
+    let field = ControlField::new(state, weights);
     let net = Square::ALL
         .map(|square| field.potential(Color::White, square) - field.potential(Color::Black, square));
     let most = net.iter().fold(f64::MIN_POSITIVE, |most, net| most.max(net.abs()));
@@ -94,7 +93,7 @@ fn control_map(svg: &mut Svg, state: &State, weights: &Weights) {
                     Anchor::Middle,
                     32.0,
                     ink,
-                    &format!("{}\u{fe0e}", figurine(figure)),
+                    &format!("{}\u{fe0e}", figure.unicode_char()),
                 );
             }
         }

@@ -27,10 +27,10 @@ fn share(measured: Measured) -> String {
 /// One line an entry.
 pub fn listing(library: &Library) -> String {
     let mut text = String::new();
-    for (topic, definitions) in library.topics() {
-        let _ = writeln!(text, "{topic}");
-        for definition in definitions {
-            let _ = writeln!(text, "  {:<40} {}", definition.signature, definition.meaning);
+    for definitions in library.by_topic().chunk_by(|a, b| a.0 == b.0) {
+        let _ = writeln!(text, "{}", definitions[0].0);
+        for (_, definition) in definitions {
+            let _ = writeln!(text, "  {:<40} {}", definition.signature.text, definition.meaning);
         }
         text.push('\n');
     }
@@ -40,7 +40,7 @@ pub fn listing(library: &Library) -> String {
 pub fn entry(definition: &Definition) -> String {
     let measured = definition.measured();
     let facts = [
-        ("type", definition.yields.name().to_owned()),
+        ("type", definition.yields().name().to_owned()),
         ("definition", definition.meaning.to_string()),
         ("expression", definition.expression()),
         (
@@ -61,18 +61,19 @@ pub fn entry(definition: &Definition) -> String {
         .iter()
         .filter(|(_, value)| !value.is_empty())
         .map(|(name, value)| format!("  {name:<11} {value}\n"));
-    format!("{}\n{}", definition.signature, lines.collect::<String>())
+    format!("{}\n{}", definition.signature.text, lines.collect::<String>())
 }
 
 pub fn markdown(library: &Library) -> String {
     let code = |text: &str| if text.is_empty() { String::new() } else { format!("`{text}`") };
     let mut page = PREFACE.to_owned();
-    for (topic, definitions) in library.topics() {
+    for definitions in library.by_topic().chunk_by(|a, b| a.0 == b.0) {
+        let topic = definitions[0].0;
         let row = |definition: &Definition| {
             let measured = definition.measured();
             [
-                code(&definition.signature),
-                definition.yields.name().to_owned(),
+                code(&definition.signature.text),
+                definition.yields().name().to_owned(),
                 format!("{}. {}", definition.meaning, definition.notes).trim_end().to_owned(),
                 code(&definition.expression()),
                 measured.map(|_| code(&definition.example())).unwrap_or_default(),
@@ -80,7 +81,7 @@ pub fn markdown(library: &Library) -> String {
                 measured.map(share).unwrap_or_default(),
             ]
         };
-        let rows: Vec<_> = definitions.iter().map(row).collect();
+        let rows: Vec<_> = definitions.iter().map(|(_, definition)| row(definition)).collect();
         let heading = ["Signature", "Type", "Definition", "Expression", "Measured call", "Cycles", "Games"]
             .map(str::to_owned);
         let _ = writeln!(page, "\n## {topic}\n");

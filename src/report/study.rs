@@ -2,10 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::analysis::study::{CHANNELS, SLICES, Study, VIEWS};
+use crate::analysis::study::{CHANNELS, RAYS, SLICES, Study, VIEWS};
+use crate::analysis::verdicts;
 use crate::measures::king_attack::IRREPS;
-
-const RAYS: usize = 2;
 
 fn shown(value: Option<f64>) -> String {
     value.map_or_else(|| "undefined".to_owned(), |value| format!("{value:.3}"))
@@ -28,7 +27,7 @@ pub fn text(study: &Study) -> String {
     let _ = writeln!(text, "\nMean variance explained");
     for (name, only_checks) in [("laplacian", false), ("  in check", true)] {
         let variance = study.laplacian_variance(only_checks);
-        let verdict = variance.map_or("", |variance| if variance < 0.8 { "unfaithful" } else { "faithful" });
+        let verdict = variance.map_or("", verdicts::of_variance);
         let _ = writeln!(text, "{name:<10}{}  {verdict}", cells([shown(variance)]));
     }
     for (irrep, name) in IRREPS.iter().enumerate() {
@@ -55,11 +54,8 @@ fn of_view(study: &Study, view: usize) -> String {
     let _ = writeln!(text, "{:<10}{}\n{:<10}{}", "irrep", cells(IRREPS), "all", cells(of_irreps));
     for (a, b) in [(0, 1), (0, RAYS), (1, RAYS)] {
         let correlation = study.correlation(view, a, b);
-        let verdict = match correlation.map(f64::abs) {
-            Some(size) if size > 0.5 => " (redundant)",
-            Some(size) if size < 0.2 => " (independent)",
-            _ => "",
-        };
+        let verdict =
+            correlation.and_then(verdicts::of_pair).map_or(String::new(), |word| format!(" ({word})"));
         let _ = writeln!(
             text,
             "correlation of {} and {}: {}{verdict}",
@@ -68,24 +64,18 @@ fn of_view(study: &Study, view: usize) -> String {
             shown(correlation)
         );
     }
-    let largest =
-        |channel: usize| rhos.iter().filter_map(|rhos| rhos[channel]).map(f64::abs).reduce(f64::max);
+    let largest = [0, 1, RAYS].map(|channel| study.largest_rho(view, channel));
     for (channel, name) in CHANNELS.iter().enumerate() {
-        let verdict = match largest(channel) {
-            None => "undefined",
-            Some(rho) if rho > 0.3 => "viable",
-            Some(rho) if rho < 0.1 => "null",
-            Some(_) => "ambiguous",
-        };
+        let verdict = verdicts::of_channel(largest[channel]);
         let baseline = match channel {
             RAYS => "the baseline",
-            _ if largest(channel) > largest(RAYS) => "beats the rays",
+            _ if largest[channel] > largest[RAYS] => "beats the rays",
             _ => "does not beat the rays",
         };
         let _ = writeln!(
             text,
             "verdict on {name}: {verdict}, largest |rho| {}; {baseline}",
-            shown(largest(channel))
+            shown(largest[channel])
         );
     }
     text

@@ -81,7 +81,11 @@ impl Svg {
 
     /// `text` may be anybody's: it is escaped.
     pub fn text(&mut self, (x, y): Point, anchor: Anchor, size: f64, fill: Rgb, text: &str) {
-        let anchor = ["start", "middle", "end"][anchor as usize];
+        let anchor = match anchor {
+            Anchor::Start => "start",
+            Anchor::Middle => "middle",
+            Anchor::End => "end",
+        };
         let _ = write!(
             self.0,
             "<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\" font-size=\"{size}\" fill=\"{fill}\">"

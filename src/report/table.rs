@@ -10,17 +10,17 @@ use crate::Result;
 /// The widths come from this many rows, so that a long result can stream.
 const MEASURED_ROWS: usize = 1000;
 
-pub struct Table {
+pub struct TextTable {
     numeric: Vec<bool>,
     widths: Vec<usize>,
     /// The heading and the first rows, until their widths are known.
     held: Option<Vec<Vec<String>>>,
 }
 
-impl Table {
-    pub fn new(schema: &Schema) -> Table {
+impl TextTable {
+    pub fn new(schema: &Schema) -> TextTable {
         let fields = schema.fields();
-        Table {
+        TextTable {
             numeric: fields.iter().map(|field| field.data_type().is_numeric()).collect(),
             widths: vec![0; fields.len()],
             held: Some(vec![fields.iter().map(|field| shown(field.name())).collect()]),
@@ -32,7 +32,10 @@ impl Table {
             let cells: Vec<String> = cells.iter().map(|cell| shown(cell)).collect();
             match &mut self.held {
                 Some(held) if held.len() < MEASURED_ROWS => held.push(cells),
-                _ => self.finish(out).and_then(|()| self.write_row(&cells, out))?,
+                _ => {
+                    self.finish(out)?;
+                    self.write_row(&cells, out)?;
+                }
             }
             Ok(())
         })
@@ -40,9 +43,10 @@ impl Table {
 
     /// Writes the rows that are held back.
     pub fn finish(&mut self, out: &mut Destination) -> Result<()> {
-        let Some(mut held) = self.held.take().filter(|_| !self.widths.is_empty()) else {
+        let Some(mut held) = self.held.take() else { return Ok(()) };
+        if self.widths.is_empty() {
             return Ok(());
-        };
+        }
         for (column, cell) in held.iter().flat_map(|cells| cells.iter().enumerate()) {
             self.widths[column] = cell.lines().map(str::width).fold(self.widths[column], usize::max);
         }

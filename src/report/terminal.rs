@@ -23,3 +23,18 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 pub fn thousands(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
+
+/// The text with some of its spaces turned into line ends, so that lines have about `width` letters.
+pub fn wrapped(text: &str, width: usize) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.len() + 1 + word.len() <= width => {
+                line.push(' ');
+                line.push_str(word);
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.join("\n")
+}

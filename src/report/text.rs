@@ -7,7 +7,7 @@ use arrow::datatypes::{DataType, Field, FieldRef};
 use arrow::json::writer::{EncoderOptions, make_encoder};
 use arrow::util::display::{ArrayFormatter, FormatOptions};
 
-use crate::corpus::{board, score};
+use crate::columns::{board, score};
 use crate::{Result, pgn};
 
 /// The same values with boards and scores spelled out, also inside lists and structs.
@@ -23,7 +23,7 @@ fn spelled_out(array: &ArrayRef) -> Result<ArrayRef> {
             Arc::new(fens.collect::<StringArray>())
         }
         data_type if score::is_score(data_type) => {
-            let scores = score::Column::read(array)?;
+            let scores = score::ScoreColumn::read(array)?;
             Arc::new(
                 (0..array.len())
                     .map(|row| Some(pgn::moves_text(scores.get(row)?.1)))
@@ -56,7 +56,10 @@ fn json_values(array: &ArrayRef) -> Result<StringArray> {
     let mut encoder = make_encoder(&field, array, &options)?;
     let value = |row| {
         let mut bytes = Vec::new();
-        (!encoder.is_null(row)).then(|| encoder.encode(row, &mut bytes))?;
+        if encoder.is_null(row) {
+            return None;
+        }
+        encoder.encode(row, &mut bytes);
         Some(String::from_utf8_lossy(&bytes).into_owned())
     };
     Ok((0..array.len()).map(value).collect())

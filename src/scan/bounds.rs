@@ -1,11 +1,16 @@
 //! What headers and the skip index can tell of an expression without replay.
+//!
+//! For each game, `certain(e)` implies that `e` holds at every ply, and `e` at any ply implies
+//! `possible(e)`. `NEVER` and `ALWAYS` are therefore always right, and only cost speed. A feature
+//! of the index may be set for a game that lacks it, so it may only be *required* in `possible`.
+//! `not` exchanges the two bounds, and thus also turns that into its absence in `certain`.
 
 use shakmaty::{Bitboard, Piece, Role};
 
-use super::sieve::Sieve;
-use crate::chess::{PIECES, Phase, PieceSet};
+use super::pruning::PruningPredicate;
+use crate::chess::{HeaderField, PIECES, Phase, PieceSet};
 use crate::corpus::Feature;
-use crate::language::{BoardTest, Comparison, Expr, Fact, Field, HeaderTest, MoveFilter, Set, Tally, TimeOp};
+use crate::language::{BoardTest, Comparison, Expr, Fact, HeaderTest, MoveFilter, Set, Tally, TimeOp};
 
 /// With more alternatives than this, nearly every game has one.
 const MAX_ALTERNATIVES: usize = 40;
@@ -17,102 +22,131 @@ pub struct Bounds {
 
 impl Bounds {
     /// A game that fails this has `expr` false at every ply.
-    pub fn possible(self, expr: &Expr) -> Sieve {
-        let all = |parts: &[Expr]| Sieve::all(parts.iter().map(|part| self.possible(part)));
+    pub fn possible(self, expr: &Expr) -> PruningPredicate {
+        let all = |parts: &[Expr]| PruningPredicate::all(parts.iter().map(|part| self.possible(part)));
         match expr {
-            Expr::Constant(value) => Sieve::Constant(*value),
-            Expr::Header(test) => Sieve::Header(test.clone()),
+            Expr::Constant(value) => PruningPredicate::Constant(*value),
+            Expr::Header(test) => PruningPredicate::Header(test.clone()),
             Expr::Not(inner) => self.certain(inner).negated(),
-            Expr::Or(parts) => Sieve::any(parts.iter().map(|part| self.possible(part))),
-            Expr::Count(_, comparison) if comparison.holds(0) => Sieve::ALWAYS,
+            Expr::Or(parts) => PruningPredicate::any(parts.iter().map(|part| self.possible(part))),
+            // A game in which the operand never holds can pass.
+            Expr::Count(_, comparison) if comparison.holds(0) => PruningPredicate::ALWAYS,
+            // Where the goal holds at once, the first operand is not asked.
             Expr::Time(TimeOp::Until, parts) => all(&parts[1..]),
-            Expr::And(_) | Expr::Ever(_) | Expr::Count(..) | Expr::Time(..) => all(expr.children()),
+            // Each of these needs each of its operands to hold at some ply, if not at the same one.
+            Expr::And(_)
+            | Expr::Ever(_)
+            | Expr::Count(..)
+            | Expr::Time(
+                TimeOp::Prev
+                | TimeOp::Next
+                | TimeOp::Once
+                | TimeOp::Later
+                | TimeOp::Held(_)
+                | TimeOp::Within(_)
+                | TimeOp::Line
+                | TimeOp::Sequence(_),
+                _,
+            ) => all(expr.children()),
             Expr::Board(test) if self.use_index => board_test(test),
             Expr::Fact(fact) if self.use_index => reached(*fact),
-            Expr::Board(_) | Expr::Fact(_) => Sieve::ALWAYS,
+            Expr::Board(_) | Expr::Fact(_) => PruningPredicate::ALWAYS,
         }
     }
 
     /// A game that passes this has `expr` true at every ply.
-    pub fn certain(self, expr: &Expr) -> Sieve {
+    pub fn certain(self, expr: &Expr) -> PruningPredicate {
         match expr {
             Expr::Constant(_) | Expr::Header(_) => self.possible(expr),
             Expr::Not(inner) => self.possible(inner).negated(),
-            Expr::And(parts) => Sieve::all(parts.iter().map(|part| self.certain(part))),
-            Expr::Or(parts) => Sieve::any(parts.iter().map(|part| self.certain(part))),
+            Expr::And(parts) => PruningPredicate::all(parts.iter().map(|part| self.certain(part))),
+            Expr::Or(parts) => PruningPredicate::any(parts.iter().map(|part| self.certain(part))),
+            // Every game has ply 0.
             Expr::Ever(inner) => self.certain(inner),
+            // Where the operand cannot hold, the count is 0.
             Expr::Count(inner, comparison) if comparison.holds(0) => self.possible(inner).negated(),
-            Expr::Board(BoardTest::Any(Set::Pieces(kinds))) if self.use_index => {
-                Sieve::any(kinds.pieces().map(|piece| feature(Feature::AtMost(piece, 0)).negated()))
-            }
-            _ => Sieve::NEVER,
+            // One of these kinds of piece never ran out.
+            Expr::Board(BoardTest::Any(Set::Pieces(kinds))) if self.use_index => PruningPredicate::any(
+                kinds.pieces().map(|piece| feature(Feature::AtMost(piece, 0)).negated()),
+            ),
+            Expr::Count(..) | Expr::Time(..) | Expr::Board(_) | Expr::Fact(_) => PruningPredicate::NEVER,
         }
     }
 }
 
-fn feature(feature: Feature) -> Sieve {
-    if feature.column().is_some() { Sieve::Feature(feature) } else { Sieve::ALWAYS }
+fn feature(feature: Feature) -> PruningPredicate {
+    if feature.column().is_some() { PruningPredicate::Feature(feature) } else { PruningPredicate::ALWAYS }
 }
 
-fn reached(fact: Fact) -> Sieve {
+fn reached(fact: Fact) -> PruningPredicate {
     match fact {
-        Fact::Phase(Phase::Middlegame) => Sieve::Header(HeaderTest::known(Field::MiddlegamePly)),
-        Fact::Phase(Phase::Endgame) => Sieve::Header(HeaderTest::known(Field::EndgamePly)),
-        Fact::Ply(comparison) if *comparison.hull().start() > 0 => {
-            Sieve::Header(HeaderTest::Within(Field::Plies, *comparison.hull().start()..=i64::MAX))
+        Fact::Phase(Phase::Middlegame) => {
+            PruningPredicate::Header(HeaderTest::known(HeaderField::MiddlegamePly))
         }
-        _ => Sieve::ALWAYS,
+        Fact::Phase(Phase::Endgame) => PruningPredicate::Header(HeaderTest::known(HeaderField::EndgamePly)),
+        Fact::Ply(comparison) if *comparison.hull().start() > 0 => PruningPredicate::Header(
+            HeaderTest::Within(HeaderField::Plies, *comparison.hull().start()..=i64::MAX),
+        ),
+        _ => PruningPredicate::ALWAYS,
     }
 }
 
-fn board_test(test: &BoardTest) -> Sieve {
+fn board_test(test: &BoardTest) -> PruningPredicate {
     match test {
         BoardTest::Any(set) => nonempty(set),
         BoardTest::Compare(tally, comparison) => counted(tally, *comparison),
         BoardTest::Move(filter) => moved(filter),
-        BoardTest::Legal(_) => Sieve::ALWAYS,
-        BoardTest::Pattern { board, exact } => {
-            let stood = board.iter().map(|(square, piece)| Feature::Stood(piece, square));
-            let counts = PIECES.map(|piece| (piece, board.by_piece(piece).count()));
-            let surplus = counts.into_iter().filter_map(|(piece, count)| Feature::at_least(piece, count));
-            let at_most =
-                counts.into_iter().filter(|_| *exact).map(|(piece, count)| Feature::AtMost(piece, count));
-            Sieve::all(stood.chain(surplus).chain(at_most).map(feature))
+        BoardTest::Legal(_) => PruningPredicate::ALWAYS,
+        BoardTest::Pattern { planes, exact } => {
+            let mut needs = Vec::new();
+            for piece in PIECES {
+                let squares = planes.pieces(piece);
+                needs.extend(squares.into_iter().map(|square| Feature::Stood(piece, square)));
+                if let Some(surplus) = Feature::at_least(piece, squares.count()) {
+                    needs.push(surplus);
+                }
+                if *exact {
+                    needs.push(Feature::AtMost(piece, squares.count()));
+                }
+            }
+            PruningPredicate::all(needs.into_iter().map(feature))
         }
     }
 }
 
-fn nonempty(set: &Set) -> Sieve {
+/// A step or a slide from no square reaches none, and an intersection needs each of its parts.
+fn nonempty(set: &Set) -> PruningPredicate {
     match set {
-        Set::Or(parts) => Sieve::any(parts.iter().map(nonempty)),
+        Set::Or(parts) => PruningPredicate::any(parts.iter().map(nonempty)),
         Set::Step(_, inner) => nonempty(inner),
         Set::Slide(_, sets) => nonempty(&sets[0]),
         Set::And(parts) => {
             let squares =
                 parts.iter().filter_map(Set::constant).fold(Bitboard::FULL, |all, squares| all & squares);
-            Sieve::all(parts.iter().map(|part| {
+            PruningPredicate::all(parts.iter().map(|part| {
                 if let Set::Pieces(kinds) = part { stood(*kinds, squares) } else { nonempty(part) }
             }))
         }
-        _ => Sieve::ALWAYS,
+        _ => PruningPredicate::ALWAYS,
     }
 }
 
 /// One of these pieces has stood on one of these squares.
-fn stood(kinds: PieceSet, squares: Bitboard) -> Sieve {
+fn stood(kinds: PieceSet, squares: Bitboard) -> PruningPredicate {
     if kinds.has_empty_square() || kinds.pieces().count() * squares.count() > MAX_ALTERNATIVES {
-        return Sieve::ALWAYS;
+        return PruningPredicate::ALWAYS;
     }
     let reachable =
         |piece: Piece| if piece.role == Role::Pawn { squares & !Bitboard::BACKRANKS } else { squares };
-    Sieve::any(kinds.pieces().flat_map(|piece| {
+    PruningPredicate::any(kinds.pieces().flat_map(|piece| {
         reachable(piece).into_iter().map(move |square| feature(Feature::Stood(piece, square)))
     }))
 }
 
-fn counted(tally: &Tally, comparison: Comparison) -> Sieve {
+/// With positive weights no term exceeds the sum, and a sum above 0 needs a term that is.
+fn counted(tally: &Tally, comparison: Comparison) -> PruningPredicate {
     if tally.iter().any(|(weight, _)| *weight <= 0) {
-        return Sieve::ALWAYS;
+        return PruningPredicate::ALWAYS;
     }
     let (least, most) = comparison.hull().into_inner();
     let mut needs = Vec::new();
@@ -122,20 +156,24 @@ fn counted(tally: &Tally, comparison: Comparison) -> Sieve {
         }
     }
     if least > 0 {
-        needs.push(Sieve::any(tally.iter().map(|(_, set)| nonempty(set))));
+        needs.push(PruningPredicate::any(tally.iter().map(|(_, set)| nonempty(set))));
     }
     if let [(1, Set::Pieces(kinds))] = tally[..]
         && let Some(piece) = kinds.pieces().find(|&piece| PieceSet::piece(piece) == kinds)
     {
-        needs.extend(Feature::at_least(piece, usize::try_from(least).unwrap_or(0)).map(feature));
+        if let Some(surplus) = Feature::at_least(piece, usize::try_from(least).unwrap_or(0)) {
+            needs.push(feature(surplus));
+        }
     }
-    Sieve::all(needs)
+    PruningPredicate::all(needs)
 }
 
-fn moved(filter: &MoveFilter) -> Sieve {
+/// The mover stood on its origin before the move, and on its target after it.
+fn moved(filter: &MoveFilter) -> PruningPredicate {
+    let paths = filter.paths();
     // A pawn that reaches the last rank arrives as another piece.
-    let may_promote = (filter.mover & PieceSet::role(Role::Pawn)) != PieceSet::NONE
-        && (filter.to & Bitboard::BACKRANKS).any();
-    let arrived = if may_promote { Sieve::ALWAYS } else { stood(filter.mover, filter.to) };
-    Sieve::all([stood(filter.mover, filter.from), arrived])
+    let may_promote = (paths.mover & PieceSet::role(Role::Pawn)) != PieceSet::NONE
+        && (paths.to & Bitboard::BACKRANKS).any();
+    let arrived = if may_promote { PruningPredicate::ALWAYS } else { stood(paths.mover, paths.to) };
+    PruningPredicate::all([stood(paths.mover, paths.from), arrived])
 }

@@ -1,4 +1,4 @@
-//! Answers header tests for the games of a unit.
+//! Answers header tests for the games of a morsel.
 
 use std::ops::{BitAnd, RangeInclusive};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,10 +8,10 @@ use foldhash::HashMap;
 use shakmaty::Color;
 
 use crate::Result;
-use crate::chess::{Keyword, Outcome};
-use crate::corpus::{Codes, Layout, Segment, Unit};
+use crate::chess::{Date, HeaderField};
+use crate::corpus::{Codes, FieldLayout, Morsel, Segment};
 use crate::kernel::{Bits, VectorLevel};
-use crate::language::{Field, Glob, HeaderTest};
+use crate::language::{Glob, HeaderTest};
 
 /// Serves one corpus.
 pub struct HeaderTester {
@@ -26,30 +26,37 @@ impl HeaderTester {
     }
 
     /// Clears the games that fail.
-    pub fn retain(&self, test: &HeaderTest, unit: &Unit, games: &mut Bits) -> Result<()> {
+    pub fn retain(&self, test: &HeaderTest, morsel: &Morsel, games: &mut Bits) -> Result<()> {
         match test {
-            HeaderTest::Within(field, range) => self.retain_within(*field, range, unit, games)?,
+            HeaderTest::Within(field, range) => self.retain_within(*field, range, morsel, games)?,
+            HeaderTest::Years(years) => {
+                self.retain_within(HeaderField::Date, &Date::packed_years(years), morsel, games)?
+            }
+            HeaderTest::Days { first, last } => {
+                self.retain_within(HeaderField::Date, &(first.0.into()..=last.0.into()), morsel, games)?;
+                for part in [HeaderField::Month, HeaderField::Day] {
+                    self.retain_within(part, &(i64::MIN..=i64::MAX), morsel, games)?;
+                }
+            }
             HeaderTest::RatingGap(comparison) => {
-                let (white, black) =
-                    (unit.values(Field::Rating(Color::White))?, unit.values(Field::Rating(Color::Black))?);
-                games.retain(|place| {
-                    white(place)
-                        .zip(black(place))
+                let (white, black) = (
+                    morsel.values(HeaderField::Rating(Color::White))?,
+                    morsel.values(HeaderField::Rating(Color::Black))?,
+                );
+                games.retain(|index| {
+                    white(index)
+                        .zip(black(index))
                         .is_some_and(|(white, black)| comparison.holds(white.saturating_sub(black)))
                 });
             }
             HeaderTest::Player(color, pattern) => {
                 let (fitting, ids) =
-                    (self.fitting_players(unit.segment(), pattern)?, unit.player_ids(*color)?);
-                games.retain(|place| fitting.get(ids[place] as usize));
+                    (self.fitting_players(morsel.segment(), pattern)?, morsel.player_ids(*color)?);
+                games.retain(|index| fitting.get(ids[index] as usize));
             }
-            HeaderTest::Tag { name, pattern, colors_swapped } => {
-                let swaps = *colors_swapped && name.eq_ignore_ascii_case("Result");
-                let fits = |value: &str| match Outcome::from_name(value).filter(|_| swaps) {
-                    Some(outcome) => pattern.matches(outcome.swap_colors().name()),
-                    None => pattern.matches(value),
-                };
-                let mut passes = unit.test_tag(name, &games.iter().collect::<Vec<_>>(), fits)?.into_iter();
+            HeaderTest::Tag { name, pattern } => {
+                let fits = |value: &str| pattern.matches(value);
+                let mut passes = morsel.test_tag(name, &games.iter().collect::<Vec<_>>(), fits)?.into_iter();
                 games.retain(|_| passes.next() == Some(true));
             }
         }
@@ -57,29 +64,30 @@ impl HeaderTester {
     }
 
     /// For each test, those of `games` that pass it.
-    pub fn answers(&self, tests: &[HeaderTest], unit: &Unit, games: &Bits) -> Result<Vec<Bits>> {
+    pub fn answers(&self, tests: &[HeaderTest], morsel: &Morsel, games: &Bits) -> Result<Vec<Bits>> {
         let answer = |test| {
             let mut passing = games.clone();
-            self.retain(test, unit, &mut passing).map(|()| passing)
+            self.retain(test, morsel, &mut passing)?;
+            Ok(passing)
         };
         tests.iter().map(answer).collect()
     }
 
     fn retain_within(
         &self,
-        field: Field,
+        field: HeaderField,
         range: &RangeInclusive<i64>,
-        unit: &Unit,
+        morsel: &Morsel,
         games: &mut Bits,
     ) -> Result<()> {
-        let mut oversize = unit.oversize(field)?;
-        oversize.retain(|(place, value)| games.get(*place) && range.contains(value));
-        let layout = Layout::of(field);
+        let mut oversize = morsel.oversize(field)?;
+        oversize.retain(|(index, value)| games.get(*index) && range.contains(value));
+        let layout = FieldLayout::of(field);
         match layout.stored_range(range) {
             None => *games = Bits::zeros(games.len()),
             Some(stored) => {
                 let (mask, low, high) = (layout.mask, *stored.start(), *stored.end());
-                let codes = unit.codes(&layout)?;
+                let codes = morsel.codes(&layout)?;
                 dispatch!(self.level.level, simd => match codes {
                     Codes::Bytes(codes) => retain_between(simd, codes, [mask, low, high].map(|bits| bits as u8), games),
                     Codes::Halves(codes) => retain_between(simd, codes, [mask, low, high].map(|bits| bits as u16), games),
@@ -87,7 +95,7 @@ impl HeaderTester {
                 });
             }
         }
-        oversize.into_iter().for_each(|(place, _)| games.set(place, true));
+        oversize.into_iter().for_each(|(index, _)| games.set(index, true));
         Ok(())
     }
 

@@ -1,18 +1,27 @@
 //! The planner and the executor: header predicates, then the skip index, then replay.
 
 mod bounds;
+mod driver;
 mod header_tests;
 mod matches;
+mod metrics;
+mod options;
 mod plan;
 mod plies;
+mod ply_batches;
+mod pruning;
 mod replay_stage;
-mod sieve;
+mod table;
 mod tracer;
 mod window;
 
+pub use driver::{GameFilter, Scan, Selection};
 pub use matches::Matches;
-pub use plan::{Plan, ScanOptions};
-pub use plies::{PlyScan, PlyTableColumn, Stretch};
+pub use metrics::ScanMetrics;
+pub use options::ScanOptions;
+pub use plan::{Plan, Stages};
+pub use plies::{PlyFilter, Stretch};
+pub use table::TableScan;
 pub use tracer::{Trace, Tracer};
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use super::header_tests::HeaderTester;
 use super::window::{Irreplaceable, Window};
 use crate::Result;
 use crate::chess::{Planes, Score};
-use crate::corpus::{Scores, Unit};
+use crate::corpus::{Morsel, Scores};
 use crate::kernel::{Bits, Evaluator, Positions, Program, Replay, VectorLevel};
 use crate::language::{Comparison, Expr, Op};
 
@@ -38,6 +38,7 @@ impl ReplayStage {
             Expr::Not(inner) if let Expr::Ever(plies) = &**inner => {
                 Some((&**plies, Comparison::new(Op::Less, 1)))
             }
+            // Any other game expression has the same value at every ply, so one that holds is enough.
             _ => None,
         };
         let (root, comparison) = counted.unwrap_or((expr, Comparison::new(Op::AtLeast, 1)));
@@ -53,15 +54,15 @@ impl ReplayStage {
     }
 
     /// Clears the games that fail, and gives the number of positions that were looked at.
-    pub fn retain(&self, tester: &HeaderTester, unit: &Unit, games: &mut Bits) -> Result<u64> {
-        let scores = unit.scores(self.program.reads_notes())?;
+    pub fn retain(&self, tester: &HeaderTester, morsel: &Morsel, games: &mut Bits) -> Result<u64> {
+        let scores = morsel.scores(self.program.reads_notes())?;
         // The processor foresees a dense scan by itself.
         if games.count() < games.len() / 2 {
             scores.preload(games.iter());
         }
-        let mut run = Run {
+        let mut run = ReplayRun {
             stage: self,
-            answers: tester.answers(self.program.header_tests(), unit, games)?,
+            answers: tester.answers(self.program.header_tests(), morsel, games)?,
             evaluator: Evaluator::new(&self.program, self.level),
             batch: Replay::new(self.level),
             progress: Vec::new(),
@@ -80,7 +81,8 @@ impl ReplayStage {
         Ok(run.positions)
     }
 
-    /// Whether more plies at which the expression holds would change nothing.
+    /// Whether more plies at which the expression holds would change nothing. The count only grows:
+    /// past the bound every comparison keeps its value, and `>=` and `<` do so from the bound on.
     fn is_settled(&self, count: i64) -> bool {
         count > self.comparison.bound
             || (count == self.comparison.bound && matches!(self.comparison.op, Op::AtLeast | Op::Less))
@@ -89,15 +91,20 @@ impl ReplayStage {
 
 impl fmt::Display for ReplayStage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} vector operations on {}", self.program.vector_operations(), self.level.name)?;
-        f.write_str(if self.window == Window::WHOLE { "" } else { ", a window of plies" })?;
-        f.write_str(if self.stops_early { ", early exit" } else { "" })
+        write!(f, "{} vector operations on {}", self.program.vector_operations(), self.level.name())?;
+        if self.window != Window::WHOLE {
+            f.write_str(", a window of plies")?;
+        }
+        if self.stops_early {
+            f.write_str(", early exit")?;
+        }
+        Ok(())
     }
 }
 
 /// How far a game of the batch has come.
 #[derive(Clone, Copy)]
-struct Progress {
+struct GameProgress {
     count: i64,
     /// The end of its window.
     end: usize,
@@ -124,39 +131,39 @@ impl Stride {
 
 /// A game that goes into the next batch.
 struct Unsettled<'a> {
-    place: usize,
+    index: usize,
     score: Score<'a>,
     stretch: Range<usize>,
     known: (usize, Planes),
-    progress: Progress,
+    progress: GameProgress,
 }
 
-struct Run<'a> {
+struct ReplayRun<'a> {
     stage: &'a ReplayStage,
     answers: Vec<Bits>,
     evaluator: Evaluator<'a>,
     batch: Replay<'a>,
     /// For each span of the batch.
-    progress: Vec<Progress>,
+    progress: Vec<GameProgress>,
     unsettled: Vec<Unsettled<'a>>,
     passing: Bits,
     stride: Stride,
     positions: u64,
 }
 
-impl<'a> Run<'a> {
+impl<'a> ReplayRun<'a> {
     #[inline(always)]
     fn replay_all(&mut self, scores: &'a Scores<'a>, games: &Bits) -> Result<()> {
-        let mut places = games.iter();
+        let mut indices = games.iter();
         loop {
             while !self.batch.is_full()
-                && let Some(place) = places.next()
+                && let Some(index) = indices.next()
             {
-                let score = scores.get(place)?;
+                let score = scores.get(index)?;
                 let plies = self.stage.window.plies(&score);
                 let stretch = plies.start..plies.end.min(plies.start.saturating_add(self.stride.plies));
-                self.batch.push(place, score, stretch, (0, score.start.planes));
-                self.progress.push(Progress { count: 0, end: plies.end, is_first: true });
+                self.batch.push(index, score, stretch, (0, score.start.planes));
+                self.progress.push(GameProgress { count: 0, end: plies.end, is_first: true });
             }
             if self.progress.is_empty() {
                 return Ok(());
@@ -181,9 +188,9 @@ impl<'a> Run<'a> {
                 }
                 if !settled {
                     let stretch = next..progress.end.min(next + 2 * span.slots.len());
-                    let progress = Progress { count, is_first: false, ..progress };
+                    let progress = GameProgress { count, is_first: false, ..progress };
                     self.unsettled.push(Unsettled {
-                        place: span.key,
+                        index: span.key,
                         score: span.score,
                         stretch,
                         known: (next - 1, planes),
@@ -196,7 +203,7 @@ impl<'a> Run<'a> {
         }
         self.batch.clear();
         for game in self.unsettled.drain(..) {
-            self.batch.push(game.place, game.score, game.stretch, game.known);
+            self.batch.push(game.index, game.score, game.stretch, game.known);
             self.progress.push(game.progress);
         }
     }

@@ -1,10 +1,10 @@
 use std::sync::LazyLock;
 
-use super::{Plan, ScanOptions, Tracer};
+use super::{Plan, Scan, ScanOptions, Tracer};
 use crate::chess::{Game, Ply};
 use crate::kernel::{Bits, Boards, Evaluator, Program, VectorLevel};
 use crate::language::Yields;
-use crate::testing::naive::Trace;
+use crate::testing::naive::NaiveGame;
 use crate::testing::queries::{Case, atom_cases, random_case};
 use crate::testing::{compile_games, random_games, read_games, rng};
 use crate::{Corpus, Library, Query};
@@ -13,7 +13,7 @@ struct World {
     _folder: tempfile::TempDir,
     corpus: Corpus,
     games: Vec<Game>,
-    traces: Vec<Trace>,
+    traces: Vec<NaiveGame>,
     atoms: Vec<Case>,
 }
 
@@ -30,24 +30,23 @@ const RARITIES: &str = r#"
 
 static WORLD: LazyLock<World> = LazyLock::new(|| {
     let mut games = random_games(&mut rng(7), 25);
-    let mut tagged = |mut game: Game| {
+    for mut game in read_games(RARITIES) {
         game.tags.set("Event", "Open");
         games.push(game);
-    };
-    read_games(RARITIES).into_iter().for_each(&mut tagged);
+    }
     let (_folder, corpus) = compile_games(&games);
-    let traces: Vec<Trace> = games.iter().map(Trace::of).collect();
+    let traces: Vec<NaiveGame> = games.iter().map(NaiveGame::of).collect();
     World { _folder, corpus, atoms: atom_cases(&traces), games, traces }
 });
 
 fn traced(text: &str, options: ScanOptions) -> Vec<Vec<bool>> {
     let expr = Query::parse(text).unwrap_or_else(|error| panic!("{error}")).of_plies();
-    let unit = WORLD.corpus.units().remove(0);
+    let morsel = WORLD.corpus.morsels().remove(0);
     let mut values: Vec<Vec<bool>> =
         WORLD.games.iter().map(|game| vec![false; game.words.len() + 1]).collect();
     let visit =
-        |place: usize, _, trace: super::Trace<'_>| trace.runs().for_each(|run| values[place][run].fill(true));
-    Tracer::new(&[expr], options).trace_unit(&unit, &Bits::ones(unit.len()), visit).unwrap();
+        |index: usize, _, trace: super::Trace<'_>| trace.runs().for_each(|run| values[index][run].fill(true));
+    Tracer::new(&[expr], options).trace_morsel(&morsel, &Bits::ones(morsel.len()), visit).unwrap();
     values
 }
 
@@ -62,18 +61,23 @@ fn assert_games(case: &Case) {
     let expected: Vec<usize> =
         (0..case.values.len()).filter(|&game| case.values[game].contains(&true)).collect();
     for skip in [false, true] {
-        let plan = Plan::of_query(
-            &Query::parse(&case.text).unwrap(),
+        let plan = Plan::new(
+            Query::parse(&case.text).unwrap().of_games(),
             ScanOptions { skip, ..ScanOptions::default() },
         );
-        let found: Vec<usize> = plan.select(&WORLD.corpus.units()[0]).unwrap().0.iter().collect();
+        let found: Vec<usize> = Scan::new(&WORLD.corpus, plan)
+            .select(WORLD.corpus.morsels().remove(0))
+            .unwrap()
+            .games
+            .iter()
+            .collect();
         assert_eq!(found, expected, "{} with skip = {skip}", case.text);
     }
 }
 
 #[test]
 fn every_vector_level_agrees_with_the_naive_predicates() {
-    assert_eq!(VectorLevel::available().last().map(|level| level.name), Some("scalar"));
+    assert_eq!(VectorLevel::available().last().map(|level| level.name()), Some("scalar"));
     for level in VectorLevel::available() {
         WORLD.atoms.iter().for_each(|case| assert_plies(case, ScanOptions { skip: false, level }));
     }
@@ -85,7 +89,7 @@ fn every_position_predicate_has_a_naive_twin_that_is_sometimes_true() {
     let is_step = |name: &str| name.starts_with("mover_") || name == "none";
     for definition in library
         .definitions()
-        .filter(|definition| definition.yields == Yields::Position && !is_step(definition.name()))
+        .filter(|definition| definition.yields() == Yields::Position && !is_step(definition.name()))
     {
         let calls = WORLD.atoms.iter().filter(|case| case.text.split('(').next() == Some(definition.name()));
         assert!(calls.flat_map(|case| case.values.concat()).any(|holds| holds), "{}", definition.name());
@@ -113,6 +117,18 @@ fn random_queries_agree_with_the_naive_evaluator() {
         let case = random_case(&mut rng, &WORLD.atoms, &WORLD.traces, 1 + round % 3);
         assert_plies(&case, ScanOptions { skip: round % 2 == 0, level: levels[round % levels.len()] });
         assert_games(&case);
+    }
+}
+
+#[test]
+fn a_printed_expression_is_a_query_with_the_same_values() {
+    let mut rng = rng(12);
+    let random: Vec<Case> =
+        (0..150).map(|round| random_case(&mut rng, &WORLD.atoms, &WORLD.traces, 1 + round % 3)).collect();
+    for case in WORLD.atoms.iter().chain(&random) {
+        let text = Query::parse(&case.text).unwrap().of_plies().to_string();
+        assert_eq!(Query::parse(&text).unwrap().of_plies().to_string(), text);
+        assert_plies(&Case { text, values: case.values.clone() }, ScanOptions::default());
     }
 }
 
@@ -165,12 +181,11 @@ fn flips_give_the_twins_that_are_written_out() {
 
 #[test]
 fn headers_and_the_index_spare_games_their_replay() {
-    let funnel = |text| {
-        Plan::of_query(&Query::parse(text).unwrap(), ScanOptions::default()).count(&WORLD.corpus).unwrap()
-    };
-    let filtered = funnel("passed_pawn and result(W)");
-    assert_eq!(filtered.replayed, funnel("result(W)").matched);
-    let pattern = funnel("subfen('8/8/N7/8/8/8/8/7q')");
+    let metrics =
+        |text| Scan::of_games(&WORLD.corpus, Query::parse(text).unwrap().of_games()).count().unwrap();
+    let filtered = metrics("passed_pawn and result(W)");
+    assert_eq!(filtered.replayed, metrics("result(W)").matched);
+    let pattern = metrics("subfen('8/8/N7/8/8/8/8/7q')");
     assert!(pattern.replayed < pattern.games / 4);
-    assert!(funnel("AtPly(in_check, 3)").positions <= funnel("min_ply(0)").games);
+    assert!(metrics("AtPly(in_check, 3)").positions <= metrics("min_ply(0)").games);
 }

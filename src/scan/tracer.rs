@@ -7,7 +7,7 @@ use super::header_tests::HeaderTester;
 use super::window::Window;
 use crate::Result;
 use crate::chess::{GameId, Score};
-use crate::corpus::{Corpus, Unit};
+use crate::corpus::{Corpus, Morsel};
 use crate::kernel::{Bits, Evaluator, Program, Replay, Span, VectorLevel};
 use crate::language::Expr;
 
@@ -54,16 +54,16 @@ impl Tracer {
         }
     }
 
-    /// Calls `visit` with the place of each of `games`, the number of each expression, and its trace.
-    pub fn trace_unit(
+    /// Calls `visit` with the index of each of `games`, the number of each expression, and its trace.
+    pub fn trace_morsel(
         &self,
-        unit: &Unit,
+        morsel: &Morsel,
         games: &Bits,
         visit: impl FnMut(usize, usize, Trace<'_>),
     ) -> Result<()> {
-        let scores = unit.scores(self.program.reads_notes())?;
-        let answers = self.tester.answers(self.program.header_tests(), unit, games)?;
-        self.trace(games.iter().map(|place| Ok((place, scores.get(place)?))), &answers, visit)
+        let scores = morsel.scores(self.program.reads_notes())?;
+        let answers = self.tester.answers(self.program.header_tests(), morsel, games)?;
+        self.trace(games.iter().map(|index| Ok((index, scores.get(index)?))), &answers, visit)
     }
 
     /// The same for games in any order, by row. Headers, clocks and evaluations come from `corpus`.
@@ -81,12 +81,12 @@ impl Tracer {
         by_id.sort_unstable();
         let mut rest = &by_id[..];
         while let Some(&(next, _)) = rest.first() {
-            let (unit, _) = corpus.locate(next)?;
-            let (here, later) = rest.split_at(rest.partition_point(|&(id, _)| unit.place_of(id).is_some()));
-            let mut games = Bits::zeros(unit.len());
-            here.iter().filter_map(|&(id, _)| unit.place_of(id)).for_each(|place| games.set(place, true));
-            self.trace_unit(&unit, &games, |place, expr, trace| {
-                let id = unit.id(place);
+            let (morsel, _) = corpus.locate(next)?;
+            let (here, later) = rest.split_at(rest.partition_point(|&(id, _)| morsel.index_of(id).is_some()));
+            let mut games = Bits::zeros(morsel.len());
+            here.iter().filter_map(|&(id, _)| morsel.index_of(id)).for_each(|index| games.set(index, true));
+            self.trace_morsel(&morsel, &games, |index, expr, trace| {
+                let id = morsel.id(index);
                 let same_game =
                     here[here.partition_point(|row| row.0 < id)..].iter().take_while(|row| row.0 == id);
                 same_game.for_each(|&(_, row)| visit(row, expr, trace));

@@ -1,4 +1,8 @@
 //! The plies of a game that are worth replaying.
+//!
+//! A local expression looks at no other ply than its own. If it is false outside some plies, then
+//! `Ever` and `Count` give the same answer on any stretch that holds those plies. A time operator or
+//! a nested quantifier would see the game cut short, so with one of them the window is the whole game.
 
 use std::ops::Range;
 
@@ -79,7 +83,8 @@ impl Window {
     }
 }
 
-/// What a local expression needs, and a game can never get back once it is lost.
+/// What a local expression needs, and a game can never get back once it is lost: no pawn returns to
+/// its second rank, and no move adds a piece. `and` needs what any operand does, `or` what all do.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Irreplaceable {
     /// Pawns that have not moved.
@@ -102,11 +107,11 @@ impl Irreplaceable {
         match expr {
             Expr::And(_) => joined(|a, b| a | b, usize::max),
             Expr::Or(_) => joined(|a, b| a & b, usize::min),
-            Expr::Board(BoardTest::Pattern { board, .. }) => Irreplaceable {
+            Expr::Board(BoardTest::Pattern { planes, .. }) => Irreplaceable {
                 home_pawns: ByColor::new_with(|color| {
-                    board.by_piece(color.pawn()) & color.relative_rank(Rank::Second)
+                    planes.pieces(color.pawn()) & color.relative_rank(Rank::Second)
                 }),
-                pieces: board.occupied().count(),
+                pieces: planes.occupied().count(),
             },
             _ => Irreplaceable::default(),
         }

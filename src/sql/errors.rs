@@ -3,6 +3,34 @@
 use datafusion::error::DataFusionError;
 
 use crate::Error;
+use crate::error::Invalid;
+
+/// What plyscan's own part of SQL refuses.
+#[derive(Debug, thiserror::Error)]
+pub enum SqlError {
+    #[error("wrong arguments: the function is {usage}")]
+    WrongArguments { usage: String },
+    #[error(
+        "{0}: a board has no game around it, so it cannot answer quantifiers, time operators or header \
+             predicates; use search_plies('P') or matches(score, 'QUERY')"
+    )]
+    NeedsGame(String),
+    #[error("the definition {0} would shadow the SQL function of that name")]
+    ShadowsStandardFunction(String),
+    #[error("{0:?} is not a square")]
+    NotASquare(String),
+    #[error("{0:?} is not a side (white, black)")]
+    NotASide(String),
+    #[error("k is a number from 1 to {0}")]
+    Eigenspaces(usize),
+}
+
+impl Invalid for SqlError {}
+
+/// A text without a statement.
+pub fn no_statement() -> Error {
+    Error::Sql("there is no SQL statement to run".to_owned())
+}
 
 #[doc(hidden)]
 impl From<Error> for DataFusionError {
@@ -13,8 +41,8 @@ impl From<Error> for DataFusionError {
 
 /// Not a `From`, so that DataFusion's version is no part of the public API.
 pub fn from_engine(error: DataFusionError) -> Error {
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-    if let Some(ours) = causes.filter_map(|cause| cause.downcast_ref::<Error>()).next() {
+    let mut causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+    if let Some(ours) = causes.find_map(|cause| cause.downcast_ref::<Error>()) {
         return match ours {
             Error::Query(error) => Error::Query(error.clone()),
             Error::Damaged { path, what } => Error::damaged(path, what),
@@ -28,13 +56,6 @@ pub fn from_engine(error: DataFusionError) -> Error {
             detail.lines().last().unwrap_or_default().trim()
         ),
         DataFusionError::SQL(error, _) => error.to_string(),
-        // A failed coercion wraps our own plain message in a list of signatures that says nothing.
-        DataFusionError::Plan(text) if let Some((_, ours)) = text.split_once(USAGE) => {
-            format!("{USAGE}{}", ours.split(['"', '\n']).next().unwrap_or(ours).trim_end_matches('.'))
-        }
         root => root.strip_backtrace(),
     })
 }
-
-/// Begins the message of a call with the wrong arguments.
-pub const USAGE: &str = "wrong arguments: the function is ";

@@ -4,93 +4,84 @@ use std::fmt;
 use std::sync::Arc;
 
 use arrow::datatypes::SchemaRef;
-use async_trait::async_trait;
-use datafusion::catalog::{Session, TableProvider};
+use datafusion::catalog::Session;
+use datafusion::common::DFSchema;
 use datafusion::error::Result;
-use datafusion::logical_expr::{Expr as SqlExpr, TableProviderFilterPushDown, TableType};
+use datafusion::logical_expr::Expr as SqlExpr;
 use datafusion::physical_plan::ExecutionPlan;
+use datafusion::physical_plan::streaming::StreamingTableExec;
 
 use super::catalog::Catalog;
-use super::pushdown::{self, GameFilter, Pushed};
+use super::game_filter::SqlGameFilter;
+use super::provider::{PlannedTable, Provider};
+use super::pushdown::{self, Pushed};
+use super::source::TableSource;
 use super::streamed::Streamed;
-use super::table::TableKind;
 use super::table_functions::{Named, of_text};
+use crate::Error;
 use crate::analysis::graph::{RELATIONS, Relation};
-use crate::language::{Expr, Query};
-use crate::scan::{Plan, ScanOptions};
+use crate::chess::Keyword;
+use crate::columns::{GameColumn, TableKind};
+use crate::parallel::NoThread;
+use crate::scan::Scan;
 
 pub fn functions(catalog: &Arc<Catalog>) -> impl Iterator<Item = Named> {
     RELATIONS.iter().map(|relation| {
         let catalog = catalog.clone();
-        of_text(format!("graph_{}", relation.file_name()), move |query| {
-            let query = query
-                .map(|text| Query::parse_with(text, &catalog.library))
-                .transpose()
-                .map_err(crate::Error::from)?;
-            let games = query.map_or(Expr::Constant(true), |query| query.of_games());
-            Ok(Arc::new(GraphTable { catalog: catalog.clone(), relation, games }))
+        of_text(format!("graph_{}", relation.file_name), move |query| {
+            let games = TableSource::new(catalog.clone(), TableKind::Games, query)?;
+            Ok(Arc::new(Provider(GraphTable { relation, games })))
         })
     })
 }
 
 struct GraphTable {
-    catalog: Arc<Catalog>,
     relation: &'static Relation,
-    games: Expr,
+    games: TableSource,
 }
 
-#[async_trait]
-impl TableProvider for GraphTable {
+impl PlannedTable for GraphTable {
     fn schema(&self) -> SchemaRef {
         self.relation.schema()
     }
 
-    fn table_type(&self) -> TableType {
-        TableType::Base
-    }
-
     /// A filter on `game_id` spares the other games their replay.
-    fn supports_filters_pushdown(&self, filters: &[&SqlExpr]) -> Result<Vec<TableProviderFilterPushDown>> {
-        let support = |filter: &&SqlExpr| {
-            let on_id = !filter.column_refs().is_empty()
-                && filter.column_refs().iter().all(|column| column.name == "game_id");
-            match pushdown::classify(filter, TableKind::Games) {
-                Pushed::PerGame if on_id => TableProviderFilterPushDown::Exact,
-                _ => TableProviderFilterPushDown::Unsupported,
-            }
-        };
-        Ok(filters.iter().map(support).collect())
+    fn applies(&self, filter: &SqlExpr) -> bool {
+        let columns = filter.column_refs();
+        !columns.is_empty()
+            && columns.iter().all(|column| column.name == GameColumn::Id.name())
+            && matches!(pushdown::classify(filter, TableKind::Games), Pushed::PerGame)
     }
 
-    async fn scan(
+    fn plan(
         &self,
         state: &dyn Session,
         projection: Option<&Vec<usize>>,
         filters: &[SqlExpr],
         limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        let mut game_filters = Vec::new();
+        let TableSource { catalog, filter, .. } = &self.games;
+        let mut scan = Scan::of_games(&catalog.corpus, filter.clone());
+        let schema = DFSchema::try_from(self.schema())?;
         for filter in filters {
-            game_filters.extend(GameFilter::new(
-                state.create_physical_expr(filter.clone(), &self.schema().try_into()?)?,
-            )?);
+            scan.add_filter(Arc::new(SqlGameFilter::plan(filter, &schema, state)?));
         }
-        let (catalog, relation, plan) = (
-            self.catalog.clone(),
-            self.relation,
-            Arc::new(Plan::new(self.games.clone(), ScanOptions::default())),
-        );
-        let table = Streamed::table(self.schema(), move || {
-            let filters = game_filters.clone();
-            let games = plan.clone().games_where(&catalog.corpus, move |unit, games| {
-                filters
-                    .iter()
-                    .try_for_each(|filter| filter.retain(unit, games))
-                    .map_err(super::errors::from_engine)
-            });
-            Box::new(relation.batches(games, catalog.weights))
-        })?;
-        table.scan(state, projection, &[], limit).await
+        // The rows keep their order, so there is one partition. Its own pool keeps it to the session's threads.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(state.config().target_partitions()).build();
+        let pool = Arc::new(pool.map_err(|error| Error::from(NoThread::because(error)))?);
+        let (relation, weights) = (self.relation, catalog.weights);
+        let rows = Streamed::new(self.schema(), move || {
+            let (pool, mut batches) = (pool.clone(), relation.batches(scan.clone(), weights));
+            Box::new(std::iter::from_fn(move || pool.install(|| batches.next())))
+        });
+        Ok(Arc::new(StreamingTableExec::try_new(
+            self.schema(),
+            vec![Arc::new(rows)],
+            projection,
+            [],
+            false,
+            limit,
+        )?))
     }
 }
 

@@ -1,22 +1,19 @@
 //! Which filters of a WHERE clause move into the scan, and in what form.
+//!
+//! A filter that moves in is dropped from the plan, so the scan must pass exactly the rows for which
+//! it is TRUE. SQL has three truth values and the language two: a comparison with an unknown header
+//! is NULL there and false here. Under `AND` and `OR` alone, NULL and false pass the same rows. Under
+//! `NOT` they do not, so there only what cannot be NULL is translated: `ply`, `phase`, `side_to_move`
+//! and the query functions on a table's own `board` or `score`.
 
-use std::sync::Arc;
-
-use arrow::array::{AsArray, RecordBatch, RecordBatchOptions};
-use arrow::datatypes::{Schema, SchemaRef};
 use datafusion::common::ScalarValue;
 use datafusion::common::tree_node::TreeNode;
-use datafusion::error::Result;
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, Operator};
-use datafusion::physical_expr::PhysicalExpr;
-use datafusion::physical_expr::utils::{collect_columns, reassign_expr_columns};
 
-use super::TableKind;
 use super::functions::{Answer, LiteralCall};
-use crate::chess::{Eco, Keyword, Outcome, Phase, Speed, Termination};
-use crate::corpus::{GameColumn, Unit};
-use crate::kernel::Bits;
-use crate::language::{Comparison, Expr, Fact, Field, HeaderTest, Op};
+use crate::chess::{Keyword, Phase};
+use crate::columns::{Column, GameColumn, HeaderColumn, PlyColumn, TableKind};
+use crate::language::{Comparison, Expr, Fact, HeaderTest, Op};
 
 pub enum Pushed {
     /// As an expression of the language, at the level of the table's rows.
@@ -50,12 +47,11 @@ pub fn classify(filter: &SqlExpr, kind: TableKind) -> Pushed {
     }
 }
 
-fn header_column(name: &str) -> Option<GameColumn> {
+pub fn header_column(name: &str) -> Option<GameColumn> {
     GameColumn::from_name(name).filter(|&column| column != GameColumn::Score)
 }
 
-/// SQL has three truth values and the language two. They agree on which rows pass as long as no
-/// `NOT` stands above a comparison that can be NULL, which is what `affirmed` says.
+/// `affirmed` says that no `NOT` stands above the filter.
 fn translate(filter: &SqlExpr, kind: TableKind, affirmed: bool) -> Option<Expr> {
     match filter {
         SqlExpr::Not(inner) => Some(translate(inner, kind, false)?.negated()),
@@ -65,19 +61,20 @@ fn translate(filter: &SqlExpr, kind: TableKind, affirmed: bool) -> Option<Expr> 
         }
         SqlExpr::BinaryExpr(BinaryExpr { left, op, right }) => {
             let SqlExpr::Literal(value, _) = &**right else { return None };
-            compared(left, comparison_op(*op)?, value, affirmed)
+            compared(left, kind, comparison_op(*op)?, value, affirmed)
         }
         _ => match call_on_table(filter)? {
-            (Answer::AtBoard, expr) if kind == TableKind::Plies => Some(expr),
-            (Answer::Ever, expr) => Some(expr.ever()),
-            _ => None,
+            // Only `plies` has a board, and only `games` a score.
+            (Answer::Holds, expr) if kind == TableKind::Plies => Some(expr),
+            (Answer::Holds, expr) => Some(expr.ever()),
+            (Answer::FirstPly | Answer::Count, _) => None,
         },
     }
 }
 
 fn call_on_table(expr: &SqlExpr) -> Option<(Answer, Expr)> {
     let call = LiteralCall::of(expr).filter(|call| matches!(call.subject, SqlExpr::Column(_)))?;
-    Some((call.function.answer(), call.function.expr(&call.arguments).ok()?))
+    Some((call.question.answer, call.question.expr.clone()))
 }
 
 fn comparison_op(op: Operator) -> Option<Op> {
@@ -92,7 +89,7 @@ fn comparison_op(op: Operator) -> Option<Op> {
     })
 }
 
-fn compared(left: &SqlExpr, op: Op, value: &ScalarValue, affirmed: bool) -> Option<Expr> {
+fn compared(left: &SqlExpr, kind: TableKind, op: Op, value: &ScalarValue, affirmed: bool) -> Option<Expr> {
     let number = match value {
         ScalarValue::Int32(number) => number.map(i64::from),
         ScalarValue::Int64(number) => number.filter(|number| i32::try_from(*number).is_ok()),
@@ -104,73 +101,36 @@ fn compared(left: &SqlExpr, op: Op, value: &ScalarValue, affirmed: bool) -> Opti
         let (_, plies) = call_on_table(left).filter(|(answer, _)| *answer == Answer::Count)?;
         return Some(Expr::Count(Box::new(plies), comparison?));
     };
-    match column.name.as_str() {
-        "ply" => Some(Expr::Fact(Fact::Ply(comparison?))),
-        "phase" => Some(Expr::Fact(Fact::Phase(exactly::<Phase>(word?)?))),
-        "side_to_move" => Some(Expr::Fact(Fact::ToMove(exactly(word?)?))),
-        name if affirmed && op != Op::Unequal => Some(Expr::Header(match header_column(name)? {
-            GameColumn::Number(field) => HeaderTest::Within(field, comparison?.range()),
-            GameColumn::Year => HeaderTest::years(comparison?.range()),
-            GameColumn::Named(Field::Outcome) => HeaderTest::is(Field::Outcome, exactly::<Outcome>(word?)?),
-            GameColumn::Named(Field::Speed) => HeaderTest::is(Field::Speed, exactly::<Speed>(word?)?),
-            GameColumn::Named(Field::Termination) => {
-                HeaderTest::is(Field::Termination, exactly::<Termination>(word?)?)
-            }
-            GameColumn::Named(Field::Eco) => {
-                let code =
-                    i64::from(Eco::from_prefix(word?).filter(|eco| Some(&*eco.to_string()) == word)?.index());
-                HeaderTest::Within(Field::Eco, code..=code)
-            }
-            _ => return None,
-        })),
+    match kind.column(&column.name).ok()? {
+        Column::Ply(PlyColumn::Ply) => Some(Expr::Fact(Fact::Ply(comparison?))),
+        Column::Ply(PlyColumn::Phase) => Some(Expr::Fact(Fact::Phase(exactly::<Phase>(word?)?))),
+        Column::Ply(PlyColumn::SideToMove) => Some(Expr::Fact(Fact::ToMove(exactly(word?)?))),
+        Column::Game(GameColumn::Header(column)) if affirmed && op != Op::Unequal => {
+            header_test(column, comparison, word).map(Expr::Header)
+        }
+        // DataFusion evaluates the rest, which is slower and always right.
         _ => None,
+    }
+}
+
+/// The column is compared with a number, or else equals a word.
+fn header_test(
+    column: HeaderColumn,
+    comparison: Option<Comparison>,
+    word: Option<&str>,
+) -> Option<HeaderTest> {
+    match column {
+        HeaderColumn::Number(field) => Some(HeaderTest::Within(field, comparison?.range())),
+        HeaderColumn::Year => Some(HeaderTest::Years(comparison?.range())),
+        HeaderColumn::Outcome | HeaderColumn::Termination | HeaderColumn::Speed | HeaderColumn::Eco => {
+            let value = column.categories().into_iter().position(|name| Some(name) == word)? as i64;
+            Some(HeaderTest::Within(column.field(), value..=value))
+        }
+        HeaderColumn::Date => None,
     }
 }
 
 /// SQL compares text with its letter case.
 fn exactly<K: Keyword>(word: &str) -> Option<K> {
     K::from_name(word).filter(|keyword| keyword.name() == word)
-}
-
-/// A filter that DataFusion evaluates on the header columns of candidate games.
-#[derive(Clone, Debug)]
-pub struct GameFilter {
-    predicate: Arc<dyn PhysicalExpr>,
-    columns: Vec<GameColumn>,
-    schema: SchemaRef,
-}
-
-impl GameFilter {
-    /// `None` if the predicate needs more than header columns.
-    pub fn new(predicate: Arc<dyn PhysicalExpr>) -> Result<Option<GameFilter>> {
-        let columns: Option<Vec<_>> =
-            collect_columns(&predicate).iter().map(|column| header_column(column.name())).collect();
-        let Some(columns) = columns else { return Ok(None) };
-        let schema = Arc::new(Schema::new(columns.iter().map(|column| column.field()).collect::<Vec<_>>()));
-        Ok(Some(GameFilter { predicate: reassign_expr_columns(predicate, &schema)?, columns, schema }))
-    }
-
-    pub fn predicate(&self) -> &Arc<dyn PhysicalExpr> {
-        &self.predicate
-    }
-
-    pub fn reads_parquet(&self) -> bool {
-        self.columns.iter().any(|column| matches!(column, GameColumn::Tag(_) | GameColumn::Tags))
-    }
-
-    /// Clears the games that fail.
-    pub fn retain(&self, unit: &Unit, games: &mut Bits) -> Result<()> {
-        let places: Vec<usize> = games.iter().collect();
-        if places.is_empty() {
-            return Ok(());
-        }
-        let arrays =
-            self.columns.iter().map(|&column| unit.array(column, &places)).collect::<crate::Result<_>>()?;
-        let rows = RecordBatchOptions::new().with_row_count(Some(places.len()));
-        let batch = RecordBatch::try_new_with_options(self.schema.clone(), arrays, &rows)?;
-        let passes = self.predicate.evaluate(&batch)?.into_array(places.len())?;
-        let mut passes = passes.as_boolean_opt().into_iter().flatten();
-        games.retain(|_| passes.next() == Some(Some(true)));
-        Ok(())
-    }
 }

@@ -11,18 +11,36 @@ use datafusion::datasource::listing::{ListingOptions, ListingTable, ListingTable
 use datafusion::datasource::{ViewTable, provider_as_source};
 use datafusion::logical_expr::{LogicalPlanBuilder, ident, lit};
 use parquet::arrow::arrow_reader::ArrowReaderMetadata;
+use parquet::errors::ParquetError;
 use url::Url;
 
 use super::functions::board_from_columns;
 use super::table_functions::{Named, of_text};
 use crate::chess::Keyword;
-use crate::corpus::{Corpus, Manifest, PlyColumn, board};
-use crate::language::Glob;
+use crate::columns::{PlyColumn, board};
+use crate::corpus::{Corpus, Manifest, Unusable};
+use crate::error::Invalid;
 use crate::{Error, Result};
+
+#[derive(Debug, thiserror::Error)]
+enum ReadPliesError {
+    #[error("read_plies needs a path")]
+    NoPath,
+    #[error("{}: no Parquet file is there", .0.display())]
+    NoFiles(PathBuf),
+    #[error("{} cannot be opened", .0.display())]
+    NoUrl(PathBuf),
+    #[error("{} is not readable Parquet: {source}", path.display())]
+    NotParquet { path: PathBuf, source: ParquetError },
+    #[error("{} has no column {column}; read_plies needs the twelve bitboards", path.display())]
+    NoBitboard { path: PathBuf, column: &'static str },
+}
+
+impl Invalid for ReadPliesError {}
 
 pub fn function() -> Named {
     of_text("read_plies".to_owned(), |path| {
-        open(Path::new(path.ok_or_else(|| Error::Invalid("read_plies needs a path".to_owned()))?))
+        open(Path::new(path.ok_or_else(|| Error::from(ReadPliesError::NoPath))?))
     })
 }
 
@@ -31,23 +49,19 @@ fn open(path: &Path) -> datafusion::error::Result<Arc<dyn TableProvider>> {
     let schema = read_schema(&files[0])?;
     let has_board = schema.field_with_name("board").is_ok_and(|field| *field.data_type() == board::TYPE);
     let lacks = |column: &PlyColumn| schema.index_of(column.name()).is_err();
-    if let Some(missing) = PlyColumn::all()
-        .filter(|column| matches!(column, PlyColumn::Pieces(_)))
-        .find(lacks)
-        .filter(|_| !has_board)
-    {
-        return Err(Error::Invalid(format!(
-            "{} has no column {}; read_plies needs the twelve bitboards",
-            files[0].display(),
-            missing.name()
-        ))
+    let mut bitboards = PlyColumn::all().filter(|column| matches!(column, PlyColumn::Pieces(_)));
+    if !has_board && let Some(missing) = bitboards.find(lacks) {
+        return Err(Error::from(ReadPliesError::NoBitboard {
+            path: files[0].clone(),
+            column: missing.name(),
+        })
         .into());
     }
 
     let url = |file: &PathBuf| {
         let absolute = file.canonicalize().map_err(Error::at(file))?;
-        let url = Url::from_file_path(absolute)
-            .map_err(|()| Error::Invalid(format!("{} cannot be opened", file.display())))?;
+        let url =
+            Url::from_file_path(absolute).map_err(|()| Error::from(ReadPliesError::NoUrl(file.clone())))?;
         ListingTableUrl::try_new(url, None)
     };
     let options = ListingOptions::new(Arc::new(ParquetFormat::new())).with_file_extension("");
@@ -67,44 +81,51 @@ fn open(path: &Path) -> datafusion::error::Result<Arc<dyn TableProvider>> {
     Ok(Arc::new(ViewTable::new(plan.build()?, None)))
 }
 
-/// A file, a corpus, the Parquet files of a folder, or those whose name fits a pattern with `*`. At least one.
+/// A file, a corpus, the Parquet files of a folder, or those that fit a pattern with `*`. At least one.
 fn find_files(path: &Path) -> Result<Vec<PathBuf>> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let (folder, pattern) = if path.is_file() {
-        return Ok(vec![path.to_owned()]);
+    let mut files = if path.is_file() {
+        vec![path.to_owned()]
     } else if Manifest::exists_in(path) {
         if Corpus::open(path)?.manifest().lean {
-            return Err(Error::corpus(
-                path,
-                "is lean, and stores no plies Parquet; query its table plies, or export that",
-            ));
+            return Err(Unusable::Lean.at(path));
         }
-        (path.join("plies"), "*.parquet")
-    } else if name.contains('*') && !path.exists() {
-        (Path::new(".").join(path.parent().unwrap_or(Path::new(""))), &*name)
+        parquet_files_in(&path.join("plies"))?
+    } else if let Some(pattern) = path.to_str()
+        && pattern.contains('*')
+        && !path.exists()
+    {
+        // Only `*` is special, and it stays within one name.
+        let mut escaped = glob::Pattern::escape(pattern).replace("[*]", "*");
+        while escaped.contains("**") {
+            escaped = escaped.replace("**", "*");
+        }
+        let found = glob::glob(&escaped).map_err(|error| Error::input(pattern, error))?;
+        found.collect::<Result<_, _>>().map_err(|error| Error::input(pattern, error))?
     } else {
-        (path.to_owned(), "*.parquet")
+        parquet_files_in(path)?
     };
-    let pattern = Glob::new(pattern);
-    let entries =
-        folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(Error::at(&folder))?;
-    let mut files: Vec<_> = entries
-        .iter()
-        .filter(|entry| pattern.matches(&entry.file_name().to_string_lossy()))
-        .map(|entry| entry.path())
-        .collect();
-    files.sort();
     if files.is_empty() {
-        Err(Error::Invalid(format!("{}: no Parquet file is there", path.display())))
-    } else {
-        Ok(files)
+        return Err(ReadPliesError::NoFiles(path.to_owned()).into());
     }
+    files.sort();
+    Ok(files)
+}
+
+fn parquet_files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in folder.read_dir().map_err(Error::at(folder))? {
+        let path = entry.map_err(Error::at(folder))?.path();
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("parquet")) {
+            files.push(path);
+        }
+    }
+    Ok(files)
 }
 
 fn read_schema(path: &Path) -> Result<SchemaRef> {
     let file = File::open(path).map_err(Error::at(path))?;
     let metadata = ArrowReaderMetadata::load(&file, Default::default());
-    let metadata = metadata
-        .map_err(|error| Error::Invalid(format!("{} is not readable Parquet: {error}", path.display())))?;
+    let metadata =
+        metadata.map_err(|error| ReadPliesError::NotParquet { path: path.to_owned(), source: error })?;
     Ok(Arc::new(Schema::new(metadata.schema().fields().clone())))
 }

@@ -1,23 +1,24 @@
 //! The physical scan: header predicates, the skip index, replay, and then the columns asked for.
 //!
-//! It is an operator over a table of work units and not a leaf, so that Ballista can spread it.
+//! It is an operator over a table of morsels and not a leaf, as Ballista would run a leaf whole in
+//! every task. It reports its rows and their order; without that, a join hashes all of `plies`.
 
 use std::fmt;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, AsArray, RecordBatch, RecordBatchOptions, UInt64Array};
+use arrow::array::{AsArray, RecordBatch, UInt64Array};
 use arrow::compute::SortOptions;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef, UInt64Type};
-use datafusion::catalog::TableProvider;
+use datafusion::catalog::Session;
 use datafusion::common::stats::Precision;
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{DFSchema, Statistics, internal_err};
 use datafusion::config::ConfigOptions;
 use datafusion::datasource::memory::MemorySourceConfig;
-use datafusion::error::Result;
+use datafusion::error::{DataFusionError, Result};
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::logical_expr::Expr as SqlExpr;
-use datafusion::physical_expr::expressions::Column;
+use datafusion::physical_expr::expressions::Column as PhysicalColumn;
 use datafusion::physical_expr::{EquivalenceProperties, PhysicalExpr, PhysicalSortExpr};
 use datafusion::physical_plan::execution_plan::{Boundedness, EmissionType};
 use datafusion::physical_plan::filter_pushdown::{
@@ -31,48 +32,46 @@ use datafusion::physical_plan::{
 };
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::pushdown::{self, GameFilter, Pushed};
-use super::table::{Table, TableKind};
+use super::game_filter::SqlGameFilter;
+use super::pushdown::{self, Pushed};
+use super::source::TableSource;
 use crate::chess::GameId;
-use crate::corpus::{Corpus, Unit};
+use crate::columns::{Batches, Column, TableKind};
+use crate::corpus::Corpus;
 use crate::language::Expr;
-use crate::scan::{PlyScan, PlyTableColumn, ScanOptions};
+use crate::scan::{Stages, TableScan};
 
 /// What the planner asked of a table. A scan can be made again from it, on any machine.
 #[derive(Debug)]
-pub struct Request {
-    pub table: Table,
+pub struct ScanRequest {
+    pub source: TableSource,
     pub projection: Vec<usize>,
     pub filters: Vec<SqlExpr>,
     pub limit: Option<usize>,
 }
 
-pub type PlanFilter<'a> = dyn Fn(SqlExpr, &DFSchema) -> Result<Arc<dyn PhysicalExpr>> + 'a;
-
 #[derive(Clone)]
 pub struct ScanExec {
-    pub request: Arc<Request>,
-    scan: Arc<PlyScan>,
-    columns: Arc<[PlyTableColumn]>,
-    game_filters: Vec<GameFilter>,
-    /// From joins and top-k sorts above. They are filled in while the query runs.
-    dynamic_filters: Vec<GameFilter>,
-    units: Arc<dyn ExecutionPlan>,
+    pub request: Arc<ScanRequest>,
+    table: TableScan,
+    /// The filters of `table` that DataFusion evaluates.
+    game_filters: Vec<Arc<SqlGameFilter>>,
+    /// Some of those come from joins and top-k sorts above, which fill them in while the query runs.
+    has_dynamic_filters: bool,
+    morsels: Arc<dyn ExecutionPlan>,
     properties: Arc<PlanProperties>,
     metrics: ExecutionPlanMetricsSet,
 }
 
-type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
-
 impl ScanExec {
-    /// The first game of each unit, dealt out in turn, so that each partition rises.
-    pub fn work_units(corpus: &Corpus, partitions: usize) -> Result<Arc<dyn ExecutionPlan>> {
+    /// The first game of each morsel, dealt out in turn, so that each partition rises.
+    pub fn morsel_table(corpus: &Corpus, partitions: usize) -> Result<Arc<dyn ExecutionPlan>> {
         let schema = Arc::new(Schema::new(vec![Field::new("first_game", DataType::UInt64, false)]));
-        let units = corpus.units();
-        let partitions = partitions.min(units.len()).max(1);
+        let morsels = corpus.morsels();
+        let partitions = partitions.min(morsels.len()).max(1);
         let hand = |partition| {
             let firsts = UInt64Array::from_iter_values(
-                units.iter().skip(partition).step_by(partitions).map(|unit| unit.id(0).0),
+                morsels.iter().skip(partition).step_by(partitions).map(|morsel| morsel.id(0).0),
             );
             Ok(vec![RecordBatch::try_new(schema.clone(), vec![Arc::new(firsts)])?])
         };
@@ -84,89 +83,63 @@ impl ScanExec {
     }
 
     pub fn new(
-        request: Request,
-        units: Arc<dyn ExecutionPlan>,
-        plan_filter: &PlanFilter<'_>,
+        request: ScanRequest,
+        morsels: Arc<dyn ExecutionPlan>,
+        state: &dyn Session,
     ) -> Result<ScanExec> {
-        let (kind, table_schema) = (request.table.kind, request.table.schema());
-        let query = request.table.expr.clone();
-        let mut conjuncts = vec![if kind == TableKind::Games { query.ever() } else { query }];
-        let mut game_filters = Vec::new();
+        let TableSource { catalog, kind, filter, .. } = &request.source;
+        let all_columns = kind.columns();
+        let table_schema = DFSchema::try_from(Column::schema(&all_columns))?;
+        let (mut conjuncts, mut game_filters) = (vec![filter.clone()], Vec::new());
         for filter in &request.filters {
-            match pushdown::classify(filter, kind) {
+            match pushdown::classify(filter, *kind) {
                 Pushed::Translated(expr) => conjuncts.push(expr),
-                Pushed::PerGame
-                    if let Some(filter) =
-                        GameFilter::new(plan_filter(filter.clone(), &table_schema.clone().try_into()?)?)? =>
-                {
-                    game_filters.push(filter);
+                Pushed::PerGame | Pushed::Not => {
+                    game_filters.push(Arc::new(SqlGameFilter::plan(filter, &table_schema, state)?))
                 }
-                _ => return internal_err!("the scan cannot apply {filter}"),
             }
         }
-        game_filters.sort_by_key(GameFilter::reads_parquet);
-        let all_columns = kind.columns();
+        game_filters.sort_by_key(|filter| filter.reads_parquet());
+        let columns = request.projection.iter().map(|&index| all_columns[index]).collect();
+        let mut table = TableScan::new(&catalog.corpus, *kind, columns, Expr::and(conjuncts));
+        for filter in &game_filters {
+            table.scan.add_filter(filter.clone());
+        }
         Ok(ScanExec {
-            scan: Arc::new(PlyScan::new(&Expr::and(conjuncts), ScanOptions::default())),
-            properties: properties(kind, Arc::new(table_schema.project(&request.projection)?), &units),
-            columns: request.projection.iter().map(|&place| all_columns[place]).collect(),
+            properties: properties(*kind, table.schema(), &morsels),
             request: Arc::new(request),
+            table,
             game_filters,
-            dynamic_filters: Vec::new(),
-            units,
+            has_dynamic_filters: false,
+            morsels,
             metrics: ExecutionPlanMetricsSet::new(),
         })
     }
 
-    fn scan_unit(&self, unit: Unit, counters: &Counters) -> Result<Batches> {
-        let mut games = self.scan.plan.select_by_headers(&unit)?;
-        for filter in self.game_filters.iter().chain(&self.dynamic_filters) {
-            filter.retain(&unit, &mut games)?;
-        }
-        let funnel = self.scan.plan.retain_by_moves(&unit, &mut games)?;
-        for (counter, games) in
-            counters.iter().zip([funnel.after_headers, funnel.after_index, funnel.matched])
-        {
-            counter.add(games as usize);
-        }
-        let schema = self.schema();
-        let batch = move |rows, arrays: Vec<ArrayRef>| {
-            Ok(RecordBatch::try_new_with_options(
-                schema.clone(),
-                arrays,
-                &RecordBatchOptions::new().with_row_count(Some(rows)),
-            )?)
-        };
-        if funnel.matched == 0 {
-            return Ok(Box::new(std::iter::empty()));
-        } else if self.request.table.kind == TableKind::Plies {
-            let stretches = self.scan.stretches(&unit, &games)?;
-            let batches = PlyScan::batches(unit, stretches, self.columns.clone())?;
-            return Ok(Box::new(
-                batches
-                    .map(move |next| next.map_err(Into::into).and_then(|(rows, arrays)| batch(rows, arrays))),
-            ));
-        }
-        let rows = self.request.limit.unwrap_or(usize::MAX).min(funnel.matched as usize);
-        let places: Vec<usize> = games.iter().take(if self.columns.is_empty() { 0 } else { rows }).collect();
-        let arrays = self
-            .columns
-            .iter()
-            .filter_map(|column| column.of_game())
-            .map(|column| unit.array(column, &places));
-        Ok(Box::new(std::iter::once(batch(rows, arrays.collect::<crate::Result<_>>()?))))
+    fn scan_morsel(&self, first: GameId, counters: &StageCounters) -> crate::Result<Batches> {
+        let (morsel, _) = self.request.source.catalog.corpus.locate(first)?;
+        let selection = self.table.scan.select(morsel)?;
+        counters.after_headers.add(selection.metrics.after_headers as usize);
+        counters.after_index.add(selection.metrics.after_index as usize);
+        counters.selected.add(selection.metrics.matched as usize);
+        self.table.batches(selection, self.request.limit)
     }
 }
 
-type Counters = [Count; 3];
+/// The games that came through each stage, for `EXPLAIN ANALYZE`.
+struct StageCounters {
+    after_headers: Count,
+    after_index: Count,
+    selected: Count,
+}
 
-fn properties(kind: TableKind, schema: SchemaRef, units: &Arc<dyn ExecutionPlan>) -> Arc<PlanProperties> {
-    let rising = |name: &&str| {
-        let column = Column::new_with_schema(name, &schema).ok()?;
+fn properties(kind: TableKind, schema: SchemaRef, morsels: &Arc<dyn ExecutionPlan>) -> Arc<PlanProperties> {
+    let rising = |column: &Column| {
+        let column = PhysicalColumn::new_with_schema(column.name(), &schema).ok()?;
         Some(PhysicalSortExpr::new(Arc::new(column), SortOptions { descending: false, nulls_first: false }))
     };
     let order: Vec<_> = kind.order().iter().map_while(rising).collect();
-    let partitioning = Partitioning::UnknownPartitioning(units.output_partitioning().partition_count());
+    let partitioning = Partitioning::UnknownPartitioning(morsels.output_partitioning().partition_count());
     let equivalences = EquivalenceProperties::new_with_orderings(schema, [order]);
     Arc::new(PlanProperties::new(equivalences, partitioning, EmissionType::Incremental, Boundedness::Bounded))
 }
@@ -181,10 +154,10 @@ impl ExecutionPlan for ScanExec {
     }
 
     fn children(&self) -> Vec<&Arc<dyn ExecutionPlan>> {
-        vec![&self.units]
+        vec![&self.morsels]
     }
 
-    /// Dealing the units out again would lose their order.
+    /// Dealing the morsels out again would lose their order.
     fn benefits_from_input_partitioning(&self) -> Vec<bool> {
         vec![false]
     }
@@ -193,10 +166,10 @@ impl ExecutionPlan for ScanExec {
         self: Arc<Self>,
         mut children: Vec<Arc<dyn ExecutionPlan>>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        let Some(units) = children.pop() else { return internal_err!("the scan lacks its work units") };
-        let properties = properties(self.request.table.kind, self.schema(), &units);
+        let Some(morsels) = children.pop() else { return internal_err!("the scan lacks its morsels") };
+        let properties = properties(self.request.source.kind, self.schema(), &morsels);
         Ok(Arc::new(ScanExec {
-            units,
+            morsels,
             properties,
             metrics: ExecutionPlanMetricsSet::new(),
             ..(*self).clone()
@@ -207,10 +180,7 @@ impl ExecutionPlan for ScanExec {
         &self,
         visit: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> Result<TreeNodeRecursion>,
     ) -> Result<TreeNodeRecursion> {
-        apply_expression_roots(
-            self.game_filters.iter().chain(&self.dynamic_filters).map(GameFilter::predicate),
-            visit,
-        )
+        apply_expression_roots(self.game_filters.iter().map(|filter| &filter.predicate), visit)
     }
 
     /// Takes dynamic filters as hints: the operator that made one still does its own work.
@@ -231,9 +201,13 @@ impl ExecutionPlan for ScanExec {
         let mut scan = self.clone();
         for offer in offered.parent_filters.into_iter().filter(|offer| offer.filter.expression_id().is_some())
         {
-            scan.dynamic_filters.extend(GameFilter::new(offer.filter)?);
+            if let Some(filter) = SqlGameFilter::new(offer.filter)?.map(Arc::new) {
+                scan.table.scan.add_filter(filter.clone());
+                scan.game_filters.push(filter);
+                scan.has_dynamic_filters = true;
+            }
         }
-        let changed = scan.dynamic_filters.len() > self.dynamic_filters.len();
+        let changed = scan.game_filters.len() > self.game_filters.len();
         Ok(if changed { propagation.with_updated_node(Arc::new(scan) as _) } else { propagation })
     }
 
@@ -242,17 +216,15 @@ impl ExecutionPlan for ScanExec {
         _: &[Arc<Statistics>],
         args: &StatisticsArgs,
     ) -> Result<Arc<Statistics>> {
-        let Request { table, filters, limit, .. } = &*self.request;
-        let corpus = &table.catalog.corpus;
+        let ScanRequest { source, filters, limit, .. } = &*self.request;
+        let corpus = &source.catalog.corpus;
         let all = corpus.games() as usize
-            + if table.kind == TableKind::Plies { corpus.half_moves() as usize } else { 0 };
-        let conditions = filters.len() + usize::from(table.query.is_some());
+            + if source.kind == TableKind::Plies { corpus.half_moves() as usize } else { 0 };
+        let conditions = filters.len() + usize::from(source.query.is_some());
         // DataFusion's own guess: a condition keeps a fifth.
         let guess = (0..conditions).fold(all, |rows, _| rows.div_ceil(5)).min(limit.unwrap_or(usize::MAX));
         let num_rows = match args.partition() {
-            None if conditions == 0 && limit.is_none() && self.dynamic_filters.is_empty() => {
-                Precision::Exact(all)
-            }
+            None if conditions == 0 && limit.is_none() && !self.has_dynamic_filters => Precision::Exact(all),
             None => Precision::Inexact(guess),
             Some(_) => Precision::Inexact(guess / self.properties.partitioning.partition_count().max(1)),
         };
@@ -271,27 +243,29 @@ impl ExecutionPlan for ScanExec {
     }
 
     fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
-        let counters = ["games_after_headers", "games_after_skip_index", "games_selected"]
-            .map(|name| MetricBuilder::new(&self.metrics).counter(name, partition));
+        let counter = |name| MetricBuilder::new(&self.metrics).counter(name, partition);
+        let counters = StageCounters {
+            after_headers: counter("games_after_headers"),
+            after_index: counter("games_after_skip_index"),
+            selected: counter("games_selected"),
+        };
         let output_rows = MetricBuilder::new(&self.metrics).output_rows(partition);
         let scan = Arc::new((self.clone(), counters));
-        let firsts = self.units.execute(partition, context)?.map_ok(|units| {
+        let firsts = self.morsels.execute(partition, context)?.map_ok(|morsels| {
             let firsts =
-                units.column(0).as_primitive_opt::<UInt64Type>().map(|firsts| firsts.values().to_vec());
+                morsels.column(0).as_primitive_opt::<UInt64Type>().map(|firsts| firsts.values().to_vec());
             stream::iter(firsts.unwrap_or_default()).map(Result::<u64>::Ok)
         });
-        let units = firsts.try_flatten().and_then(move |first| {
+        let morsels = firsts.try_flatten().and_then(move |first| {
             let scan = scan.clone();
             async move {
                 // A scan that finds nothing for a long time can still be cancelled.
                 tokio::task::coop::consume_budget().await;
                 let (scan, counters) = &*scan;
-                Ok(stream::iter(
-                    scan.scan_unit(scan.request.table.catalog.corpus.locate(GameId(first))?.0, counters)?,
-                ))
+                Ok(stream::iter(scan.scan_morsel(GameId(first), counters)?).err_into::<DataFusionError>())
             }
         });
-        let batches = units.try_flatten().and_then(move |batch| {
+        let batches = morsels.try_flatten().and_then(move |batch| {
             output_rows.add(batch.num_rows());
             async {
                 tokio::task::coop::consume_budget().await;
@@ -304,32 +278,16 @@ impl ExecutionPlan for ScanExec {
 
 impl DisplayAs for ScanExec {
     fn fmt_as(&self, format: DisplayFormatType, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let listed = |parts: Vec<String>| (!parts.is_empty()).then(|| parts.join(" and "));
-        let shown = |filters: &[GameFilter]| {
-            filters.iter().map(|filter| filter.predicate().to_string()).collect::<Vec<_>>()
-        };
-        let [headers, index, replay] = self.scan.plan.stages();
-        let table = &self.request.table;
-        let of_moves = |filter: &&SqlExpr| matches!(pushdown::classify(filter, table.kind), Pushed::Translated(expr) if expr.needs_replay());
-        let asked = table.query.iter().cloned().chain(
-            self.request.filters.iter().filter(of_moves).map(|filter| filter.human_display().to_string()),
-        );
-        let replays = replay.is_some() || self.scan.filters_plies();
+        let Stages { headers, skip_index, kernel } = self.table.scan.plan().stages();
+        let by_datafusion = self.game_filters.iter().map(|filter| filter.predicate.to_string());
+        let headers: Vec<String> = headers.into_iter().chain(by_datafusion).collect();
+        let replayed = self.table.replayed();
         let facts = [
-            ("table", Some(table.kind.name().to_owned())),
-            (
-                "1_headers",
-                listed(
-                    headers
-                        .into_iter()
-                        .chain(shown(&self.game_filters))
-                        .chain(shown(&self.dynamic_filters))
-                        .collect(),
-                ),
-            ),
-            ("2_skip_index", index),
-            ("3_replay", listed(asked.collect()).filter(|_| replays)),
-            ("kernel", replay),
+            ("table", Some(self.request.source.kind.name().to_owned())),
+            ("1_headers", (!headers.is_empty()).then(|| headers.join(" and "))),
+            ("2_skip_index", skip_index),
+            ("3_replay", replayed.needs_replay().then(|| replayed.to_string())),
+            ("kernel", kernel),
             ("limit", self.request.limit.map(|limit| limit.to_string())),
         ];
         let facts = facts.into_iter().filter_map(|(name, value)| Some((name, value?)));

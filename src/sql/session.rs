@@ -4,12 +4,11 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use arrow::array::{AsArray, RecordBatch};
-use arrow::datatypes::{Int64Type, SchemaRef};
+use arrow::array::RecordBatch;
+use arrow::datatypes::SchemaRef;
 use datafusion::execution::memory_pool::FairSpillPool;
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::execution::{SendableRecordBatchStream, SessionState, SessionStateBuilder};
-use datafusion::functions_aggregate::count::count_all;
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::prelude::{DataFrame, SessionConfig, SessionContext, ident};
 use datafusion::sql::parser::{DFParser, Statement};
@@ -20,12 +19,16 @@ use tokio::runtime::Runtime;
 
 use super::catalog::Catalog;
 use super::config::without_unsound_rules;
-use super::errors::from_engine;
-use super::table::{Table, TableKind};
+use super::errors::{from_engine, no_statement};
+use super::register;
+use super::source::TableSource;
+use super::table::CorpusTable;
+use crate::Result;
+use crate::columns::{Column, TableKind};
 use crate::corpus::Corpus;
 use crate::language::Library;
 use crate::measures::power::Weights;
-use crate::{Error, Result};
+use crate::parallel::NoThread;
 
 /// How to set up a [`Session`]. Start from [`Default`] and set the fields that you need.
 #[derive(Clone, Debug, Default)]
@@ -37,14 +40,15 @@ pub struct SessionOptions {
     pub memory_limit: Option<usize>,
     /// Definitions for queries to use. Each is also a SQL function.
     pub library: Library,
-    pub(crate) weights: Weights,
+    /// For the functions of Power of Position.
+    pub weights: Weights,
 }
 
 /// Asked several times a second while a statement runs. An error ends the statement.
 type Interrupt = Arc<dyn Fn() -> Result<()> + Send + Sync>;
 
 /// Gives the state in which a plan runs, if that is on a cluster.
-type Remote = Box<dyn Fn(&LogicalPlan) -> Option<SessionState> + Send + Sync>;
+type ClusterRouter = Box<dyn Fn(&LogicalPlan) -> Option<SessionState> + Send + Sync>;
 
 /// Runs SQL on a corpus. Its calls block, so do not make them from an async task.
 ///
@@ -53,7 +57,8 @@ pub struct Session {
     pub(super) context: SessionContext,
     catalog: Arc<Catalog>,
     driver: Driver,
-    pub(super) remote: Remote,
+    warnings: Vec<String>,
+    pub(super) remote: ClusterRouter,
 }
 
 #[derive(Clone)]
@@ -98,22 +103,29 @@ impl Session {
             library: options.library.clone(),
             weights: options.weights,
         });
-        let context = SessionContext::new_with_state(catalog.extend(builder)?);
-        catalog.register_tables(&context)?;
+        let (state, warnings) = register::functions(&catalog, builder)?;
+        let context = SessionContext::new_with_state(state);
+        register::tables(&catalog, &context)?;
         Ok(Session {
             context,
             catalog,
+            warnings,
             remote: Box::new(|_| None),
             driver: Driver { runtime: Arc::new(runtime), interrupt: Arc::new(|| Ok(())) },
         })
+    }
+
+    /// A line for each definition of the library that takes the place of one of plyscan's SQL
+    /// functions. Those that replace a predicate are in [`Library::warnings`].
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Runs one statement, or several with `;` between them, and gives the rows of the last.
     pub fn sql(&self, text: &str) -> Result<Rows> {
         let mut results = self.script(text)?;
         loop {
-            let mut rows =
-                results.next().ok_or_else(|| Error::Sql("there is no SQL statement to run".to_owned()))??;
+            let mut rows = results.next().ok_or_else(no_statement)??;
             if results.len() == 0 {
                 return Ok(rows);
             }
@@ -124,6 +136,9 @@ impl Session {
     /// Starts each statement when its result is asked for.
     pub(crate) fn script(&self, text: &str) -> Result<impl ExactSizeIterator<Item = Result<Rows>>> {
         let statements = DFParser::parse_sql(text.trim_start_matches('\u{feff}')).map_err(from_engine)?;
+        if statements.is_empty() {
+            return Err(no_statement());
+        }
         Ok(statements.into_iter().map(|statement| self.run(statement)))
     }
 
@@ -135,21 +150,31 @@ impl Session {
     }
 
     /// Some columns of the rows that match a query, in the order of the corpus.
-    pub(crate) fn table(&self, kind: TableKind, query: Option<&str>, columns: &[String]) -> Result<Rows> {
-        let table = Arc::new(Table::new(self.catalog.clone(), kind, query)?);
-        let order = kind.order().iter().map(|name| ident(*name).sort(true, false)).collect();
+    pub(crate) fn table(&self, kind: TableKind, query: Option<&str>, columns: &[Column]) -> Result<Rows> {
+        let table = CorpusTable::provider(TableSource::new(self.catalog.clone(), kind, query)?);
+        let order = kind.order().iter().map(|column| ident(column.name()).sort(true, false)).collect();
         let frame = self
             .context
             .read_table(table)
-            .and_then(|frame| frame.sort(order)?.select(columns.iter().map(ident)));
+            .and_then(|frame| frame.sort(order)?.select(columns.iter().map(|column| ident(column.name()))));
         self.rows(frame.map_err(from_engine)?)
     }
 
+    /// The games that match a query, in order.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn game_ids(&self, query: &str) -> Result<Vec<crate::chess::GameId>> {
+        let ids = self.table(TableKind::Games, Some(query), TableKind::Games.order())?.integers()?;
+        Ok(ids.into_iter().map(crate::chess::GameId).collect())
+    }
+
     /// The number of games that match a query.
+    #[cfg(feature = "cluster")]
     pub(crate) fn count(&self, query: &str) -> Result<u64> {
-        let table = Arc::new(Table::new(self.catalog.clone(), TableKind::Games, Some(query))?);
-        let frame =
-            self.context.read_table(table).and_then(|frame| frame.aggregate(Vec::new(), vec![count_all()]));
+        let table =
+            CorpusTable::provider(TableSource::new(self.catalog.clone(), TableKind::Games, Some(query))?);
+        let frame = self.context.read_table(table).and_then(|frame| {
+            frame.aggregate(Vec::new(), vec![datafusion::functions_aggregate::count::count_all()])
+        });
         Ok(self.rows(frame.map_err(from_engine)?)?.integers()?.into_iter().sum())
     }
 
@@ -197,7 +222,7 @@ pub(super) fn start_runtime(threads: usize) -> Result<Runtime> {
         .thread_stack_size(8 << 20)
         .enable_all()
         .build();
-    runtime.map_err(|error| Error::Invalid(format!("cannot start {threads} threads: {error}")))
+    Ok(runtime.map_err(NoThread::because)?)
 }
 
 /// The result of a statement as Arrow batches, computed as they are asked for. Dropping it ends the statement.
@@ -214,7 +239,11 @@ impl Rows {
     }
 
     /// The first column, which holds counts or ids.
-    pub(crate) fn integers(self) -> Result<Vec<u64>> {
+    #[cfg(feature = "cluster")]
+    fn integers(self) -> Result<Vec<u64>> {
+        use arrow::array::AsArray;
+        use arrow::datatypes::Int64Type;
+
         let mut integers = Vec::new();
         for batch in self {
             integers.extend(

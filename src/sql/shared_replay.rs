@@ -1,16 +1,17 @@
 //! Lets several game functions of one SELECT share a replay.
 //!
-//! Each call becomes an element of one `replay_once(score, ...)`, which DataFusion's elimination of
+//! Each call becomes an element of one `replay_once(score)`, which DataFusion's elimination of
 //! common subexpressions then computes once. Fields of a struct it would compute one by one.
+//! The rule is a logical one, as Ballista drops physical rules that are not its own.
 
 use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion::error::Result;
 use datafusion::functions_nested::expr_fn::array_element;
 use datafusion::logical_expr::expr_rewriter::NamePreserver;
-use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlan, cast, lit};
+use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlan, ScalarUDF, cast, lit};
 use datafusion::optimizer::{ApplyOrder, OptimizerConfig, OptimizerRule};
 
-use super::functions::{Answer, LiteralCall, ReplayOnce};
+use super::functions::{LiteralCall, ReplayOnce};
 
 #[derive(Debug)]
 pub struct SharedReplay;
@@ -33,8 +34,7 @@ impl OptimizerRule for SharedReplay {
         let mut score = None;
         plan.apply_expressions(|root| {
             root.apply(|node| {
-                if let Some(call) =
-                    LiteralCall::of(node).filter(|call| call.function.answer() != Answer::AtBoard)
+                if let Some(call) = LiteralCall::of(node).filter(LiteralCall::is_of_scores)
                     && matches!(call.subject, SqlExpr::Column(_))
                     && score.get_or_insert_with(|| call.subject.clone()) == call.subject
                     && !calls.contains(node)
@@ -48,9 +48,11 @@ impl OptimizerRule for SharedReplay {
         let [first, _, ..] = &literal_calls[..] else {
             return Ok(Transformed::no(plan));
         };
-        let shared = ReplayOnce::call(&first.function.catalog, first.subject.clone(), &literal_calls);
-        let answer = |(place, call): (i64, &LiteralCall<'_>)| {
-            cast(array_element(shared.clone(), lit(place)), call.function.answer().data_type())
+        let questions = literal_calls.iter().map(|call| call.question.clone()).collect();
+        let shared = ScalarUDF::from(ReplayOnce::new(first.function.catalog.clone(), questions))
+            .call(vec![first.subject.clone()]);
+        let answer = |(index, call): (i64, &LiteralCall<'_>)| {
+            cast(array_element(shared.clone(), lit(index)), call.question.answer.data_type())
         };
         let answers: Vec<SqlExpr> = (1..).zip(&literal_calls).map(answer).collect();
         let names = NamePreserver::new(&plan);
@@ -58,7 +60,7 @@ impl OptimizerRule for SharedReplay {
             let name = names.save(&root);
             let rewritten = root.transform_down(|node| {
                 Ok(match calls.iter().position(|call| *call == node) {
-                    Some(place) => Transformed::new(answers[place].clone(), true, TreeNodeRecursion::Jump),
+                    Some(index) => Transformed::new(answers[index].clone(), true, TreeNodeRecursion::Jump),
                     None => Transformed::no(node),
                 })
             })?;

@@ -1,18 +1,14 @@
-//! A table whose batches come from an iterator, in one partition.
+//! A partition whose batches come from an iterator.
 
 use std::fmt;
 use std::sync::Arc;
 
-use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
-use datafusion::catalog::TableProvider;
-use datafusion::catalog::streaming::StreamingTable;
-use datafusion::error::Result;
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::PartitionStream;
 
-type Batches = Box<dyn Iterator<Item = crate::Result<RecordBatch>> + Send>;
+use crate::columns::Batches;
 
 pub struct Streamed {
     schema: SchemaRef,
@@ -20,14 +16,8 @@ pub struct Streamed {
 }
 
 impl Streamed {
-    pub fn table(
-        schema: SchemaRef,
-        start: impl Fn() -> Batches + Send + Sync + 'static,
-    ) -> Result<Arc<dyn TableProvider>> {
-        Ok(Arc::new(StreamingTable::try_new(
-            schema.clone(),
-            vec![Arc::new(Streamed { schema, start: Box::new(start) })],
-        )?))
+    pub fn new(schema: SchemaRef, start: impl Fn() -> Batches + Send + Sync + 'static) -> Streamed {
+        Streamed { schema, start: Box::new(start) }
     }
 }
 

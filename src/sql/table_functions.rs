@@ -9,7 +9,9 @@ use datafusion::error::Result;
 use datafusion::logical_expr::Expr as SqlExpr;
 
 use super::catalog::Catalog;
-use super::table::{Table, TableKind};
+use super::source::TableSource;
+use super::table::CorpusTable;
+use crate::columns::TableKind;
 
 type Open = dyn Fn(Option<&str>) -> Result<Arc<dyn TableProvider>> + Send + Sync;
 pub type Named = (String, Arc<dyn TableFunctionImpl>);
@@ -49,7 +51,7 @@ pub fn all(catalog: &Arc<Catalog>) -> Vec<Named> {
     let search = |(name, kind): (&str, _)| {
         let catalog = catalog.clone();
         of_text(name.to_owned(), move |query| {
-            Ok(Arc::new(Table::new(catalog.clone(), kind, Some(query.unwrap_or("")))?))
+            Ok(CorpusTable::provider(TableSource::new(catalog.clone(), kind, Some(query.unwrap_or("")))?))
         })
     };
     [("search", TableKind::Games), ("search_plies", TableKind::Plies)].map(search).to_vec()

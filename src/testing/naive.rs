@@ -9,15 +9,15 @@ use shakmaty::{CastlingSide, Chess, Color, EnPassantMode, Move, Position, Role, 
 use crate::chess::{Game, Keyword, MoveWord, Outcome, Phase};
 
 /// A game as shakmaty sees it.
-pub struct Trace {
+pub struct NaiveGame {
     pub game: Game,
     pub positions: Vec<Chess>,
     pub moves: Vec<Option<Move>>,
     pub phases: Vec<Phase>,
 }
 
-impl Trace {
-    pub fn of(game: &Game) -> Trace {
+impl NaiveGame {
+    pub fn of(game: &Game) -> NaiveGame {
         let (mut positions, mut moves) = (vec![game.score().start.to_chess().unwrap()], vec![None]);
         for &word in &game.words {
             let before = positions[positions.len() - 1].clone();
@@ -40,15 +40,15 @@ impl Trace {
                 .find(|case| case.0)
                 .map_or(Phase::Middlegame, |case| case.1)
         };
-        Trace { game: game.clone(), phases: positions.iter().map(phase).collect(), positions, moves }
+        NaiveGame { game: game.clone(), phases: positions.iter().map(phase).collect(), positions, moves }
     }
 }
 
 /// The value of an expression at each ply.
-pub type Naive = Rc<dyn Fn(&Trace) -> Vec<bool>>;
+pub type Naive = Rc<dyn Fn(&NaiveGame) -> Vec<bool>>;
 /// File and rank, from 0.
 type At = (i32, i32);
-type Table<Test> = &'static [(&'static str, Test)];
+type Twins<Test> = &'static [(&'static str, Test)];
 
 fn at(square: Square) -> At {
     (square.file() as i32, square.rank() as i32)
@@ -111,7 +111,7 @@ fn after_some_move(p: &Chess, test: impl Fn(Move, &Chess) -> bool) -> bool {
 }
 
 /// `$` stands for the side.
-const OF_BOARDS: Table<fn(&Chess, Color) -> bool> = &[
+const OF_BOARDS: Twins<fn(&Chess, Color) -> bool> = &[
     ("bishop_pair($)", |p, c| has_both_shades(p, c) && !has_both_shades(p, !c)),
     ("opposite_bishops", |p, _| {
         count(p, White, Bishop) == 1 && count(p, Black, Bishop) == 1 && shades(p, White) != shades(p, Black)
@@ -241,7 +241,7 @@ const OF_BOARDS: Table<fn(&Chess, Color) -> bool> = &[
     }),
 ];
 
-const OF_MOVES: Table<fn(Move, Color, &Chess) -> bool> = &[
+const OF_MOVES: Twins<fn(Move, Color, &Chess) -> bool> = &[
     ("capture_made", |m, _, _| m.is_capture()),
     ("capture_made(knight)", |m, _, _| m.capture() == Some(Knight)),
     ("promotion_made(queen)", |m, _, _| m.promotion() == Some(Queen)),
@@ -259,7 +259,7 @@ const OF_MOVES: Table<fn(Move, Color, &Chess) -> bool> = &[
     }),
 ];
 
-const OF_PLIES: Table<fn(&Trace, usize) -> bool> = &[
+const OF_PLIES: Twins<fn(&NaiveGame, usize) -> bool> = &[
     ("phase(opening)", |t, k| t.phases[k] == Phase::Opening),
     ("phase(middlegame)", |t, k| t.phases[k] == Phase::Middlegame),
     ("phase(endgame)", |t, k| t.phases[k] == Phase::Endgame),
@@ -311,7 +311,7 @@ pub fn atoms() -> Vec<(String, Naive)> {
         }
     }
     for &(text, holds) in OF_MOVES {
-        let at_plies = move |t: &Trace| {
+        let at_plies = move |t: &NaiveGame| {
             t.moves.iter().zip(&t.positions).map(|(m, p)| m.is_some_and(|m| holds(m, !p.turn(), p))).collect()
         };
         atoms.push((text.to_owned(), Rc::new(at_plies)));

@@ -2,7 +2,7 @@
 
 use rand::prelude::*;
 
-use super::naive::{Trace, atoms};
+use super::naive::{NaiveGame, atoms};
 use crate::chess::{Keyword, Phase};
 
 /// A query, and its value at each ply of each game.
@@ -12,7 +12,7 @@ pub struct Case {
     pub values: Vec<Vec<bool>>,
 }
 
-pub fn atom_cases(traces: &[Trace]) -> Vec<Case> {
+pub fn atom_cases(traces: &[NaiveGame]) -> Vec<Case> {
     atoms()
         .into_iter()
         .map(|(text, naive)| Case { text, values: traces.iter().map(|trace| naive(trace)).collect() })
@@ -68,7 +68,7 @@ const OPERATORS: &[(&str, Rule)] = &[
     ("Sequence($A, Line($B, $C))", |p, k, _, _| k >= 1 && p[2][k] && p[1][k - 1] && any(&p[0][..k - 1])),
 ];
 
-pub fn random_case(rng: &mut StdRng, atoms: &[Case], traces: &[Trace], depth: usize) -> Case {
+pub fn random_case(rng: &mut StdRng, atoms: &[Case], traces: &[NaiveGame], depth: usize) -> Case {
     if depth == 0 || rng.random_bool(0.15) {
         let atom = atoms.choose(rng).unwrap();
         return Case { text: format!("({})", atom.text), values: atom.values.clone() };
@@ -87,7 +87,7 @@ pub fn random_case(rng: &mut StdRng, atoms: &[Case], traces: &[Trace], depth: us
         ["Ever", "Always", "Never", "InPhase", "Throughout", "Between", "At", "Streak", "Count"]
             .iter()
             .any(|name| form.contains(name));
-    let of_game = |(game, trace): (usize, &Trace)| {
+    let of_game = |(game, trace): (usize, &NaiveGame)| {
         let values: Vec<&[bool]> = operands.iter().map(|operand| &operand.values[game][..]).collect();
         let in_phase: Vec<bool> = trace.phases.iter().map(|&found| found == phase).collect();
         let value = |k| rule(&values, k, number, &in_phase);

@@ -65,6 +65,7 @@ impl Cluster {
     fn start() -> Cluster {
         let sandbox = Sandbox::new();
         sandbox.ok(&["compile", SAMPLE, "-o", "month", "--lean"]);
+        sandbox.ok(&["compile", crate::support::FEW, "-o", "stored"]);
         sandbox.ok(&[&["join", "-o", "c"], &["month"; 6][..]].concat());
         let [port, ports @ ..] = free_ports::<5>();
         let url = format!("df://127.0.0.1:{port}");
@@ -110,6 +111,7 @@ impl Cluster {
 #[test]
 fn a_cluster_gives_the_rows_of_the_embedded_engine() {
     let (cluster, library) = (Cluster::start(), in_repository("data/structures.ply"));
+    cluster.sandbox.write("weights.toml", "queen = 20");
     let queries = [
         "SELECT game_id, white FROM games WHERE white_elo >= 2400 AND opening LIKE 'S%' ORDER BY 1",
         "SELECT count(*), sum(game_id) FROM search('Ever(maroczy(white))')",
@@ -118,6 +120,7 @@ fn a_cluster_gives_the_rows_of_the_embedded_engine() {
         "SELECT phase, count(*), max(material_signature(board)) FROM plies WHERE ply % 10 = 0 GROUP BY 1 ORDER BY 1",
         "SELECT g.eco, count(*), round(max(pop(p.board, 'white')), 6) FROM plies p JOIN games g USING (game_id) WHERE g.white_elo > 2600 AND in_check(p.board) GROUP BY 1 ORDER BY 1",
         "SELECT max(year), min(white_elo), max(ply_count / 2) FROM games",
+        "SELECT count(*), sum(ply) FROM read_plies('stored') WHERE passed_pawn(board, 'white')",
         "SELECT count(*) FROM rejects",
     ];
     let commands = queries
@@ -125,7 +128,8 @@ fn a_cluster_gives_the_rows_of_the_embedded_engine() {
         .into_iter()
         .chain([vec!["search", "c", "rook_ending", "--count"], vec!["search", "c", "checkmate"]]);
     for command in commands {
-        let arguments = [&command[..], &["--format", "csv", "--library", &library]].concat();
+        let arguments =
+            [&command[..], &["--format", "csv", "--library", &library, "--weights", "weights.toml"]].concat();
         cluster.assert_as_embedded(cluster.query(&arguments), &arguments);
     }
     assert!(cluster.tasks_of(0) > 0 && cluster.tasks_of(1) > 0);

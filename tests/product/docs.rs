@@ -11,6 +11,7 @@ fn the_reference_page_is_that_of_the_library() {
     );
 }
 
+#[cfg(feature = "sql")]
 #[test]
 fn every_position_predicate_is_a_sql_function() {
     let sandbox = Sandbox::with_corpus(crate::support::FEW);

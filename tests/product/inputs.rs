@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::support::{BINARY, FEW, Sandbox, in_repository};
 
+#[cfg(feature = "sql")]
 #[test]
 fn awkward_files_give_their_known_games() {
     let folder = in_repository("tests/data/pgn-cases");
@@ -113,6 +114,7 @@ fn a_pgn_file_is_cached_until_it_changes() {
     assert_eq!(search().0, "0\n");
 }
 
+#[cfg(feature = "sql")]
 #[test]
 fn openings_are_named_by_position_where_tags_lack() {
     let sandbox = Sandbox::new();

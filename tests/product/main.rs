@@ -1,10 +1,18 @@
 //! The `plyscan` command, as users run it. One binary, because each one links all of DataFusion.
 
+// Some helpers serve only the tests of SQL.
+#![cfg_attr(not(feature = "sql"), allow(dead_code, unused_imports))]
+
 #[cfg(feature = "cluster")]
 mod cluster;
 mod docs;
 mod inputs;
+mod layering;
 mod outputs;
+mod platforms;
+#[cfg(feature = "sql")]
 mod sql;
+#[cfg(feature = "sql")]
+mod sqllogic;
 mod storage;
 mod support;

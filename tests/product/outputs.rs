@@ -31,8 +31,16 @@ fn explain_counts_the_games_after_each_stage() {
         stages.lines().skip(1).map(|line| line.split(',').nth(1).unwrap()).collect::<Vec<_>>(),
         ["4", "3", "1", "0"]
     );
+    let mut rows = csv::Reader::from_reader(stages.as_bytes()).into_records().map(Result::unwrap);
+    let (headers, replay) = (rows.nth(1).unwrap(), rows.nth(1).unwrap());
+    assert_eq!(&headers[3], "min_ply(1)");
+    assert!(
+        replay[3].starts_with("not Ever(") && replay[3].ends_with(" and Ever(any(queens(white) & \"h5\"))"),
+        "{stages}"
+    );
 }
 
+#[cfg(feature = "sql")]
 #[test]
 fn pgn_compiles_back_to_the_same_games() {
     for input in [FEW, SAMPLE] {
@@ -46,6 +54,7 @@ fn pgn_compiles_back_to_the_same_games() {
     }
 }
 
+#[cfg(feature = "sql")]
 #[test]
 fn pgn_marks_the_ply_and_holds_each_game_once() {
     let sandbox = Sandbox::with_corpus(FEW);
@@ -68,6 +77,7 @@ fn pgn_marks_the_ply_and_holds_each_game_once() {
     assert_eq!(sandbox.read("kept.pgn"), "precious");
 }
 
+#[cfg(feature = "sql")]
 #[test]
 fn text_stays_text() {
     let sandbox = Sandbox::with_corpus(FEW);
@@ -89,6 +99,7 @@ fn text_stays_text() {
     }
 }
 
+#[cfg(feature = "sql")]
 #[test]
 fn a_closed_pipe_is_quiet() {
     let sandbox = Sandbox::with_corpus(SAMPLE);
@@ -133,6 +144,15 @@ fn a_heatmap_counts_positions() {
 }
 
 #[test]
+fn a_definition_wins_over_a_built_in_with_one_warning() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    sandbox.write("mine.ply", "\ndefine checkmate = min_ply(1)");
+    let (count, log) = sandbox.both(&["search", "c", "checkmate", "--count", "--library", "mine.ply"]);
+    assert_eq!(count, "3\n");
+    assert_eq!(log, "warning: mine.ply:2: checkmate takes the place of the built-in checkmate\n");
+}
+
+#[test]
 fn show_draws_a_ply() {
     let sandbox = Sandbox::with_corpus(FEW);
     let shown = sandbox.ok(&["show", "c", "0", "5"]);
@@ -141,6 +161,7 @@ fn show_draws_a_ply() {
     sandbox.fails(&["show", "c", "0", "8"], "there is no ply 8");
 }
 
+#[cfg(feature = "sql")]
 #[test]
 fn weights_reach_the_log_and_sql() {
     let sandbox = Sandbox::with_corpus(FEW);

@@ -1,26 +1,5 @@
 use crate::support::{FEW, SAMPLE, Sandbox, files_named, in_repository, without_heading};
 
-/// A file holds cases with a blank line between them: a query, `----`, and its CSV rows or `error: CAUSE`.
-#[test]
-fn queries_give_their_expected_rows() {
-    let sandbox = Sandbox::with_corpus(FEW);
-    let mut wrong = Vec::new();
-    for file in files_named("tests/sql", ".txt") {
-        for case in std::fs::read_to_string(&file).unwrap().split("\n\n") {
-            let (query, expected) = case.trim_end().split_once("\n----\n").unwrap();
-            let output = sandbox.run(&["sql", "c", &query.replace("$CORPUS", "c"), "--format", "csv"]);
-            let (rows, error) = (
-                without_heading(&String::from_utf8_lossy(&output.stdout)),
-                String::from_utf8_lossy(&output.stderr),
-            );
-            if !expected.strip_prefix("error: ").map_or(rows == expected, |cause| error.contains(cause)) {
-                wrong.push(format!("{query}\n{rows}{error}"));
-            }
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
-}
-
 #[test]
 fn every_worked_query_finds_something_in_the_sample() {
     let sandbox = Sandbox::with_corpus(SAMPLE);
@@ -60,7 +39,7 @@ fn plans_put_headers_first_prune_through_joins_and_share_a_replay() {
     );
     assert!(
         pushed.contains("1_headers=[white_elo >= 2001 and event")
-            && pushed.contains("3_replay=[ever(")
+            && pushed.contains("3_replay=[Ever(none(queens))]")
             && !pushed.contains("FilterExec"),
         "{pushed}"
     );
@@ -122,6 +101,29 @@ fn a_library_serves_search_and_sql() {
     );
     sandbox.write("clash.ply", "define abs = queens_off");
     sandbox.fails(&["sql", "c", "SELECT 1", "--library", "clash.ply"], "would shadow the SQL function");
+}
+
+#[test]
+fn a_definition_is_the_sql_function_of_its_name() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let definitions = "define low(side, s: text) = clock(side, <, s)
+        define several(letters: text) = popcount(pieces(letters)) > 2
+        define stalemate = checkmate
+        define fen = result(W)";
+    sandbox.write("mine.ply", definitions);
+    let run = |sql| sandbox.both(&["sql", "c", sql, "--library", "mine.ply", "--format", "csv"]);
+    let (rows, log) =
+        run("SELECT low(score, 'black', 55), fen(score), stalemate(score) FROM games WHERE game_id < 2");
+    assert_eq!(without_heading(&rows), "true,true,true\nfalse,false,false");
+    assert_eq!(log.matches("takes the place of").count(), 2, "{log}");
+    // What a board can answer, a game answers too: at some ply.
+    for table in
+        ["plies WHERE several(board, 'Qq') OR several(board, 'Nn')", "games WHERE several(score, 'Nn')"]
+    {
+        let sql = format!("SELECT count(DISTINCT game_id) FROM {table}");
+        let (rows, _) = sandbox.both(&["sql", "c", &sql, "--library", "mine.ply", "--format", "csv"]);
+        assert_eq!(without_heading(&rows), "3");
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use crate::support::{BINARY, FEW, SAMPLE, Sandbox, in_repository};
 
 /// Never compile this corpus again: it stands for those that users have stored.
+#[cfg(feature = "sql")]
 #[test]
 fn a_corpus_of_format_version_1_opens_whole() {
     let (sandbox, stored) = (Sandbox::with_corpus(FEW), in_repository("tests/data/corpus-v1"));
@@ -23,6 +24,7 @@ fn a_corpus_of_format_version_1_opens_whole() {
     );
 }
 
+#[cfg(feature = "sql")]
 #[test]
 fn appending_keeps_ids_and_dedupe_skips_what_is_there() {
     let sandbox = Sandbox::with_corpus(FEW);
@@ -54,6 +56,7 @@ fn nothing_is_overwritten_unasked_and_no_foreign_file_is_deleted() {
     );
 }
 
+#[cfg(feature = "sql")]
 #[test]
 fn a_second_writer_is_refused_while_readers_go_on() {
     let sandbox = Sandbox::with_corpus(FEW);
@@ -129,6 +132,7 @@ fn a_failed_write_is_named_and_leaves_the_old_corpus() {
     }
 }
 
+#[cfg(feature = "sql")]
 #[test]
 fn damage_to_any_file_is_a_clear_error() {
     let sandbox = Sandbox::with_corpus(FEW);

@@ -39,7 +39,9 @@ impl Sandbox {
         let entries = walkdir::WalkDir::new(self.path(folder)).sort_by_file_name().into_iter().flatten();
         let files = entries.filter(|entry| entry.file_type().is_file());
         files
-            .map(|entry| entry.path().strip_prefix(self.0.path()).unwrap().to_str().unwrap().to_owned())
+            .map(|entry| {
+                entry.path().strip_prefix(self.0.path()).unwrap().to_str().unwrap().replace('\\', "/")
+            })
             .collect()
     }
 

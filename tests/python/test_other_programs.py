@@ -1,7 +1,6 @@
 """What plyscan writes, as other programs read it."""
 
 import io
-import shutil
 import subprocess
 
 import chess.pgn
@@ -73,7 +72,6 @@ def test_python_chess_reads_the_pgn(few, run):
     assert (third.clock(), third.parent.eval().white().score()) == (57.5, 25)
 
 
-@pytest.mark.skipif(not shutil.which("pgn-extract"), reason="pgn-extract is not installed")
 def test_pgn_extract_has_no_complaint(sample, few, run):
     for corpus in (sample, few):
         text = run("search", corpus.path, "capture_made or castled", "--format", "pgn", "--mark")

@@ -1,5 +1,8 @@
 import _thread
+import subprocess
+import sysconfig
 import threading
+from pathlib import Path
 
 import duckdb
 import pandas as pd
@@ -67,3 +70,28 @@ def test_other_threads_run_and_can_interrupt_a_query(few):
 def test_rows_stream(few):
     endless = few.sql("SELECT value FROM range(1000000000000000)")
     assert pa.RecordBatchReader.from_stream(endless).read_next_batch().num_rows > 0
+
+
+def test_corpora_join(few, tmp_path):
+    plyscan.join([few.path, few.path], tmp_path / "both")
+    assert plyscan.open(tmp_path / "both").count("checkmate") == 2
+
+
+def test_a_definition_that_replaces_a_built_in_draws_a_warning(few, tmp_path):
+    (tmp_path / "mine.ply").write_text("define checkmate = min_ply(1)")
+    with pytest.warns(UserWarning, match="takes the place of the built-in checkmate"):
+        corpus = plyscan.open(few.path, library=tmp_path / "mine.ply")
+    assert corpus.count("checkmate") == 3
+
+
+def test_the_wheel_installs_the_command(few):
+    def run(*arguments):
+        command = [Path(sysconfig.get_path("scripts")) / "plyscan", *arguments]
+        done = subprocess.run(command, capture_output=True, text=True)
+        return done.returncode, done.stdout + done.stderr
+
+    assert run("search", few.path, "checkmate", "--count") == (0, "1\n")
+    assert run("search", few.path, "checkmat")[0] == 1
+    status, message = run("search")
+    assert status == 2
+    assert "Usage: plyscan search" in message

@@ -2,142 +2,176 @@
 
 use shakmaty::{Bitboard, Color, Role, Square, attacks};
 
+use super::relation::{Relation, RowSource};
 use super::rows::Cell::{self, Flag, Integer, Null, Number, Text};
-use super::rows::{Column as C, Moment, Rows};
-use super::{Relation, Source};
+use super::rows::{CellType, Moment, RowBuilder};
 use crate::chess::{Game, GameId, Keyword, Roster, role_name, role_value};
 use crate::language::Direction;
 use crate::measures::power::Weights;
 
-type Properties = &'static [(&'static str, C)];
+type Properties = &'static [(&'static str, CellType)];
 
-const GAME_ID: (&str, C) = ("game_id", C::Integer);
-const AT_PLY: (&str, C) = ("at_ply", C::Integer);
-const TYPE: (&str, C) = ("type", C::Text);
+const GAME_ID: (&str, CellType) = ("game_id", CellType::Integer);
+const AT_PLY: (&str, CellType) = ("at_ply", CellType::Integer);
+const TYPE: (&str, CellType) = ("type", CellType::Text);
 
-const fn nodes(name: &'static str, properties: Properties, source: Source) -> Relation {
-    Relation { name, ends: None, properties, source }
+const fn nodes(
+    name: &'static str,
+    file_name: &'static str,
+    properties: Properties,
+    source: RowSource,
+) -> Relation {
+    Relation { name, file_name, ends: None, properties, source }
 }
 
 const fn edges(
-    from: &'static str,
     name: &'static str,
-    to: &'static str,
+    file_name: &'static str,
+    ends: [&'static str; 2],
     properties: Properties,
-    source: Source,
+    source: RowSource,
 ) -> Relation {
-    Relation { name, ends: Some([from, to]), properties, source }
+    Relation { name, file_name, ends: Some(ends), properties, source }
 }
 
 pub static RELATIONS: [Relation; 22] = [
     nodes(
         "Game",
-        &[GAME_ID, ("result", C::Text), ("date", C::Text), ("ply_count", C::Integer)],
-        Source::Game(game),
+        "game",
+        &[GAME_ID, ("result", CellType::Text), ("date", CellType::Text), ("ply_count", CellType::Integer)],
+        RowSource::Game(game),
     ),
     nodes(
         "Player",
-        &[("name", C::Text)],
-        Source::Shared(|game, rows| {
+        "player",
+        &[("name", CellType::Text)],
+        RowSource::Shared(|game, rows| {
             named(Color::ALL.into_iter().filter_map(|color| game.player(color)), rows)
         }),
     ),
     nodes(
         "Tournament",
-        &[("name", C::Text)],
-        Source::Shared(|game, rows| named(game.tags.known("Event"), rows)),
+        "tournament",
+        &[("name", CellType::Text)],
+        RowSource::Shared(|game, rows| named(game.tags.known("Event"), rows)),
     ),
-    nodes("Opening", &[("eco", C::Text), ("name", C::Text)], Source::Shared(opening)),
+    nodes(
+        "Opening",
+        "opening",
+        &[("eco", CellType::Text), ("name", CellType::Text)],
+        RowSource::Shared(opening),
+    ),
     nodes(
         "PlyState",
+        "ply_state",
         &[
             GAME_ID,
-            ("ply_number", C::Integer),
-            ("fen", C::Text),
-            ("pop_differential", C::Number),
-            ("material_balance", C::Integer),
+            ("ply_number", CellType::Integer),
+            ("fen", CellType::Text),
+            ("pop_differential", CellType::Number),
+            ("material_balance", CellType::Integer),
         ],
-        Source::Ply(ply_state),
+        RowSource::Ply(ply_state),
     ),
     nodes(
         "Square",
-        &[("id", C::Text), ("color", C::Text), ("file", C::Text), ("rank", C::Integer)],
-        Source::Board(squares),
+        "square",
+        &[
+            ("id", CellType::Text),
+            ("color", CellType::Text),
+            ("file", CellType::Text),
+            ("rank", CellType::Integer),
+        ],
+        RowSource::Board(squares),
     ),
     nodes(
         "Piece",
-        &[GAME_ID, ("id", C::Text), TYPE, ("color", C::Text), ("weight", C::Number)],
-        Source::Game(pieces),
+        "piece",
+        &[GAME_ID, ("id", CellType::Text), TYPE, ("color", CellType::Text), ("weight", CellType::Number)],
+        RowSource::Game(pieces),
     ),
     edges(
-        "Player",
         "PLAYED_WHITE",
-        "Game",
-        &[GAME_ID, ("elo", C::Integer)],
-        Source::Game(|id, game, _, rows| played(Color::White, id, game, rows)),
+        "played_white",
+        ["Player", "Game"],
+        &[GAME_ID, ("elo", CellType::Integer)],
+        RowSource::Game(|id, game, _, rows| played(Color::White, id, game, rows)),
     ),
     edges(
-        "Player",
         "PLAYED_BLACK",
-        "Game",
-        &[GAME_ID, ("elo", C::Integer)],
-        Source::Game(|id, game, _, rows| played(Color::Black, id, game, rows)),
+        "played_black",
+        ["Player", "Game"],
+        &[GAME_ID, ("elo", CellType::Integer)],
+        RowSource::Game(|id, game, _, rows| played(Color::Black, id, game, rows)),
     ),
     edges(
-        "Game",
         "PLAYED_IN",
-        "Tournament",
+        "played_in",
+        ["Game", "Tournament"],
         &[GAME_ID],
-        Source::Game(|id, game, _, rows| from_game(id, game.tags.known("Event"), rows)),
+        RowSource::Game(|id, game, _, rows| from_game(id, game.tags.known("Event"), rows)),
     ),
     edges(
-        "Game",
         "CLASSIFIED_AS",
-        "Opening",
+        "classified_as",
+        ["Game", "Opening"],
         &[GAME_ID],
-        Source::Game(|id, game, _, rows| from_game(id, opening_key(game).as_deref(), rows)),
+        RowSource::Game(|id, game, _, rows| from_game(id, opening_key(game).as_deref(), rows)),
     ),
     edges(
-        "Game",
         "HAS_PLY",
-        "PlyState",
+        "has_ply",
+        ["Game", "PlyState"],
         &[GAME_ID],
-        Source::Ply(|at, rows| from_game(at.game, Some(&at.key()), rows)),
+        RowSource::Ply(|at, rows| from_game(at.game, Some(&at.key()), rows)),
     ),
-    edges("PlyState", "NEXT_PLY", "PlyState", &[GAME_ID], Source::Ply(next_ply)),
+    edges("NEXT_PLY", "next_ply", ["PlyState", "PlyState"], &[GAME_ID], RowSource::Ply(next_ply)),
     edges(
-        "PlyState",
         "EXECUTED_MOVE",
-        "Piece",
-        &[GAME_ID, AT_PLY, ("san", C::Text), ("uci", C::Text)],
-        Source::Ply(executed_move),
+        "executed_move",
+        ["PlyState", "Piece"],
+        &[GAME_ID, AT_PLY, ("san", CellType::Text), ("uci", CellType::Text)],
+        RowSource::Ply(executed_move),
     ),
     edges(
-        "Square",
         "ADJACENT_TO",
-        "Square",
-        &[("direction", C::Text)],
-        Source::Board(|rows| neighbours(&Direction::ALL[..4], rows)),
+        "adjacent_to",
+        ["Square", "Square"],
+        &[("direction", CellType::Text)],
+        RowSource::Board(|rows| neighbours(&Direction::ALL[..4], rows)),
     ),
     edges(
-        "Square",
         "DIAGONAL_TO",
-        "Square",
-        &[("direction", C::Text)],
-        Source::Board(|rows| neighbours(&Direction::ALL[4..], rows)),
+        "diagonal_to",
+        ["Square", "Square"],
+        &[("direction", CellType::Text)],
+        RowSource::Board(|rows| neighbours(&Direction::ALL[4..], rows)),
     ),
-    edges("Square", "KNIGHT_HOP", "Square", &[], Source::Board(knight_hops)),
-    edges("Piece", "OCCUPIES", "Square", &[GAME_ID, AT_PLY, TYPE], Source::Ply(occupies)),
+    edges("KNIGHT_HOP", "knight_hop", ["Square", "Square"], &[], RowSource::Board(knight_hops)),
+    edges("OCCUPIES", "occupies", ["Piece", "Square"], &[GAME_ID, AT_PLY, TYPE], RowSource::Ply(occupies)),
     edges(
-        "Piece",
         "CONTROLS",
-        "Square",
-        &[GAME_ID, AT_PLY, TYPE, ("weight", C::Number), ("direct", C::Flag), ("synergy_bonus", C::Number)],
-        Source::Ply(controls),
+        "controls",
+        ["Piece", "Square"],
+        &[
+            GAME_ID,
+            AT_PLY,
+            TYPE,
+            ("weight", CellType::Number),
+            ("direct", CellType::Flag),
+            ("synergy_bonus", CellType::Number),
+        ],
+        RowSource::Ply(controls),
     ),
-    edges("Piece", "DEFENDS", "Piece", &[GAME_ID, AT_PLY], Source::Ply(defends)),
-    edges("Piece", "PINNING", "Piece", &[GAME_ID, AT_PLY, TYPE], Source::Ply(pinning)),
-    edges("Square", "KING_ZONE_OF", "Piece", &[GAME_ID, AT_PLY], Source::Ply(king_zones)),
+    edges("DEFENDS", "defends", ["Piece", "Piece"], &[GAME_ID, AT_PLY], RowSource::Ply(defends)),
+    edges("PINNING", "pinning", ["Piece", "Piece"], &[GAME_ID, AT_PLY, TYPE], RowSource::Ply(pinning)),
+    edges(
+        "KING_ZONE_OF",
+        "king_zone_of",
+        ["Square", "Piece"],
+        &[GAME_ID, AT_PLY],
+        RowSource::Ply(king_zones),
+    ),
 ];
 
 fn id_cell(id: GameId) -> Cell<'static> {
@@ -148,7 +182,7 @@ fn optional<T: std::fmt::Display>(text: &Option<T>) -> Cell<'_> {
     text.as_ref().map_or(Null, |text| Text(text))
 }
 
-fn game(id: GameId, game: &Game, _: &Weights, rows: &mut Rows) {
+fn game(id: GameId, game: &Game, _: &Weights, rows: &mut RowBuilder) {
     let date = game.header.date.year().map(|_| game.header.date);
     rows.push([
         Text(&id),
@@ -159,7 +193,7 @@ fn game(id: GameId, game: &Game, _: &Weights, rows: &mut Rows) {
     ]);
 }
 
-fn named<'a>(names: impl IntoIterator<Item = &'a str>, rows: &mut Rows) {
+fn named<'a>(names: impl IntoIterator<Item = &'a str>, rows: &mut RowBuilder) {
     names.into_iter().for_each(|name| rows.push([Text(&name), Text(&name)]));
 }
 
@@ -174,13 +208,13 @@ fn opening_key(game: &Game) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join(" "))
 }
 
-fn opening(game: &Game, rows: &mut Rows) {
+fn opening(game: &Game, rows: &mut RowBuilder) {
     if let Some(key) = opening_key(game) {
         rows.push([Text(&key), optional(&game.header.eco), optional(&game.tags.known("Opening"))]);
     }
 }
 
-fn played(color: Color, id: GameId, game: &Game, rows: &mut Rows) {
+fn played(color: Color, id: GameId, game: &Game, rows: &mut RowBuilder) {
     if let Some(name) = game.player(color) {
         rows.push([
             Text(&name),
@@ -191,42 +225,39 @@ fn played(color: Color, id: GameId, game: &Game, rows: &mut Rows) {
     }
 }
 
-fn from_game(id: GameId, target: Option<&str>, rows: &mut Rows) {
-    target.into_iter().for_each(|target| rows.push([Text(&id), Text(&target), id_cell(id)]));
+fn from_game(id: GameId, target: Option<&str>, rows: &mut RowBuilder) {
+    if let Some(target) = target {
+        rows.push([Text(&id), Text(&target), id_cell(id)]);
+    }
 }
 
-fn ply_state(at: &Moment<'_>, rows: &mut Rows) {
+fn ply_state(at: &Moment<'_>, rows: &mut RowBuilder) {
     let state = &at.field.state;
     let (differential, balance) =
         (Number(at.field.differential()), Integer(state.planes.material_balance().into()));
     rows.push([
         Text(&at.key()),
         id_cell(at.game),
-        Integer(at.ply as i64),
+        Integer(at.transition.number as i64),
         Text(&state.fen()),
         differential,
         balance,
     ]);
 }
 
-fn next_ply(at: &Moment<'_>, rows: &mut Rows) {
-    if let Some(previous) = at.ply.checked_sub(1) {
+fn next_ply(at: &Moment<'_>, rows: &mut RowBuilder) {
+    if let Some(previous) = at.transition.number.checked_sub(1) {
         rows.push([Text(&format!("{}:{previous}", at.game)), Text(&at.key()), id_cell(at.game)]);
     }
 }
 
-fn executed_move(at: &Moment<'_>, rows: &mut Rows) {
-    if let Some((before, parts)) = at.before.zip(at.last_move.parts()) {
-        at.relate(
-            rows,
-            &at.key(),
-            &at.piece(parts.target()),
-            [Text(&before.san(at.last_move)), Text(&parts.uci())],
-        );
+fn executed_move(at: &Moment<'_>, rows: &mut RowBuilder) {
+    if let Some((san, parts)) = at.transition.san().zip(at.transition.ply.last_move.parts()) {
+        at.relate(rows, &at.key(), &at.piece(parts.target()), [Text(&san), Text(&parts.uci())]);
     }
 }
 
-fn squares(rows: &mut Rows) {
+fn squares(rows: &mut RowBuilder) {
     for square in Square::ALL {
         let color = if square.is_light() { "light" } else { "dark" };
         rows.push([
@@ -239,7 +270,7 @@ fn squares(rows: &mut Rows) {
     }
 }
 
-fn neighbours(directions: &[(Direction, &str)], rows: &mut Rows) {
+fn neighbours(directions: &[(Direction, &str)], rows: &mut RowBuilder) {
     for (from, (direction, name)) in
         Square::ALL.into_iter().flat_map(|from| directions.iter().map(move |direction| (from, direction)))
     {
@@ -251,13 +282,13 @@ fn neighbours(directions: &[(Direction, &str)], rows: &mut Rows) {
     }
 }
 
-fn knight_hops(rows: &mut Rows) {
+fn knight_hops(rows: &mut RowBuilder) {
     for from in Square::ALL {
         attacks::knight_attacks(from).into_iter().for_each(|to| rows.push([Text(&from), Text(&to)]));
     }
 }
 
-fn pieces(id: GameId, game: &Game, weights: &Weights, rows: &mut Rows) {
+fn pieces(id: GameId, game: &Game, weights: &Weights, rows: &mut RowBuilder) {
     let roster = Roster::new(&game.score().start.planes);
     for name in Square::ALL.into_iter().filter_map(|square| roster.at(square)) {
         let (role, color) = (name.piece.role, name.piece.color);
@@ -272,13 +303,13 @@ fn pieces(id: GameId, game: &Game, weights: &Weights, rows: &mut Rows) {
     }
 }
 
-fn occupies(at: &Moment<'_>, rows: &mut Rows) {
+fn occupies(at: &Moment<'_>, rows: &mut RowBuilder) {
     at.field.all_pieces().for_each(|piece| {
         at.relate(rows, &at.piece(piece.square), &piece.square, [Text(&role_name(piece.role))])
     });
 }
 
-fn controls(at: &Moment<'_>, rows: &mut Rows) {
+fn controls(at: &Moment<'_>, rows: &mut RowBuilder) {
     for piece in at.field.all_pieces() {
         let (key, role, weight) =
             (at.piece(piece.square), role_name(piece.role), at.field.weights.of(piece.role));
@@ -298,7 +329,7 @@ fn controls(at: &Moment<'_>, rows: &mut Rows) {
     }
 }
 
-fn defends(at: &Moment<'_>, rows: &mut Rows) {
+fn defends(at: &Moment<'_>, rows: &mut RowBuilder) {
     for piece in at.field.all_pieces() {
         let defended = piece.attacks & at.field.state.planes.side(piece.color);
         defended
@@ -308,7 +339,7 @@ fn defends(at: &Moment<'_>, rows: &mut Rows) {
 }
 
 /// A pin is absolute before the king, and relative before a dearer piece.
-fn pinning(at: &Moment<'_>, rows: &mut Rows) {
+fn pinning(at: &Moment<'_>, rows: &mut RowBuilder) {
     let planes = &at.field.state.planes;
     for piece in at.field.all_pieces() {
         let enemies = planes.side(!piece.color);
@@ -326,7 +357,7 @@ fn pinning(at: &Moment<'_>, rows: &mut Rows) {
     }
 }
 
-fn king_zones(at: &Moment<'_>, rows: &mut Rows) {
+fn king_zones(at: &Moment<'_>, rows: &mut RowBuilder) {
     for king in at.field.all_pieces().filter(|piece| piece.role == Role::King) {
         let key = at.piece(king.square);
         at.field.king_zone(king.color).into_iter().for_each(|square| at.relate(rows, &square, &key, []));

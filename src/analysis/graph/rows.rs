@@ -6,20 +6,25 @@ use arrow::array::{ArrayBuilder, ArrayRef, BooleanBuilder, Float64Builder, Int64
 use arrow::datatypes::DataType;
 use shakmaty::Square;
 
-use crate::chess::{GameId, MoveWord, Roster, State};
-use crate::measures::power::Field;
+use crate::chess::{GameId, Roster, Transition};
+use crate::measures::power::ControlField;
 
 #[derive(Clone, Copy)]
-pub enum Column {
+pub enum CellType {
     Text,
     Integer,
     Number,
     Flag,
 }
 
-impl Column {
+impl CellType {
     pub fn data_type(self) -> DataType {
-        [DataType::Utf8, DataType::Int64, DataType::Float64, DataType::Boolean][self as usize].clone()
+        match self {
+            CellType::Text => DataType::Utf8,
+            CellType::Integer => DataType::Int64,
+            CellType::Number => DataType::Float64,
+            CellType::Flag => DataType::Boolean,
+        }
     }
 }
 
@@ -31,50 +36,51 @@ pub enum Cell<'a> {
     Null,
 }
 
-enum Builder {
+enum CellBuilder {
     Text(StringBuilder),
     Integer(Int64Builder),
     Number(Float64Builder),
     Flag(BooleanBuilder),
 }
 
-pub struct Rows(Vec<Builder>);
+pub struct RowBuilder(Vec<CellBuilder>);
 
-impl Rows {
-    pub fn new(columns: impl Iterator<Item = Column>) -> Rows {
+impl RowBuilder {
+    pub fn new(columns: impl Iterator<Item = CellType>) -> RowBuilder {
         let builder = |column| match column {
-            Column::Text => Builder::Text(StringBuilder::new()),
-            Column::Integer => Builder::Integer(Int64Builder::new()),
-            Column::Number => Builder::Number(Float64Builder::new()),
-            Column::Flag => Builder::Flag(BooleanBuilder::new()),
+            CellType::Text => CellBuilder::Text(StringBuilder::new()),
+            CellType::Integer => CellBuilder::Integer(Int64Builder::new()),
+            CellType::Number => CellBuilder::Number(Float64Builder::new()),
+            CellType::Flag => CellBuilder::Flag(BooleanBuilder::new()),
         };
-        Rows(columns.map(builder).collect())
+        RowBuilder(columns.map(builder).collect())
     }
 
     pub fn push<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) {
         for (builder, cell) in self.0.iter_mut().zip(cells) {
             match (builder, cell) {
-                (Builder::Text(texts), Cell::Text(text)) => {
+                (CellBuilder::Text(texts), Cell::Text(text)) => {
                     let _ = write!(texts, "{text}");
                     texts.append_value("");
                 }
-                (Builder::Integer(integers), Cell::Integer(integer)) => integers.append_value(integer),
-                (Builder::Number(numbers), Cell::Number(number)) => numbers.append_value(number),
-                (Builder::Flag(flags), Cell::Flag(flag)) => flags.append_value(flag),
-                (Builder::Text(texts), _) => texts.append_null(),
-                (Builder::Integer(integers), _) => integers.append_null(),
-                (Builder::Number(numbers), _) => numbers.append_null(),
-                (Builder::Flag(flags), _) => flags.append_null(),
+                (CellBuilder::Integer(integers), Cell::Integer(integer)) => integers.append_value(integer),
+                (CellBuilder::Number(numbers), Cell::Number(number)) => numbers.append_value(number),
+                (CellBuilder::Flag(flags), Cell::Flag(flag)) => flags.append_value(flag),
+                (CellBuilder::Text(texts), Cell::Null) => texts.append_null(),
+                (CellBuilder::Integer(integers), Cell::Null) => integers.append_null(),
+                (CellBuilder::Number(numbers), Cell::Null) => numbers.append_null(),
+                (CellBuilder::Flag(flags), Cell::Null) => flags.append_null(),
+                _ => unreachable!("a relation writes the types that it declares"),
             }
         }
     }
 
     pub fn finish(self) -> Vec<ArrayRef> {
         let finish = |builder| match builder {
-            Builder::Text(mut texts) => ArrayBuilder::finish(&mut texts),
-            Builder::Integer(mut integers) => ArrayBuilder::finish(&mut integers),
-            Builder::Number(mut numbers) => ArrayBuilder::finish(&mut numbers),
-            Builder::Flag(mut flags) => ArrayBuilder::finish(&mut flags),
+            CellBuilder::Text(mut texts) => ArrayBuilder::finish(&mut texts),
+            CellBuilder::Integer(mut integers) => ArrayBuilder::finish(&mut integers),
+            CellBuilder::Number(mut numbers) => ArrayBuilder::finish(&mut numbers),
+            CellBuilder::Flag(mut flags) => ArrayBuilder::finish(&mut flags),
         };
         self.0.into_iter().map(finish).collect()
     }
@@ -83,17 +89,15 @@ impl Rows {
 /// One ply of one game.
 pub struct Moment<'a> {
     pub game: GameId,
-    pub ply: usize,
-    pub field: Field<'a>,
+    pub transition: Transition,
+    pub field: ControlField<'a>,
     pub roster: &'a Roster,
-    pub last_move: MoveWord,
-    pub before: Option<State>,
 }
 
 impl Moment<'_> {
     /// The key of the PlyState node.
     pub fn key(&self) -> String {
-        format!("{}:{}", self.game, self.ply)
+        format!("{}:{}", self.game, self.transition.number)
     }
 
     /// The key of the Piece node on a square.
@@ -104,7 +108,7 @@ impl Moment<'_> {
     /// Adds a relationship whose first properties are `game_id` and `at_ply`.
     pub fn relate<'c>(
         &self,
-        rows: &mut Rows,
+        rows: &mut RowBuilder,
         source: &'c dyn Display,
         target: &'c dyn Display,
         more: impl IntoIterator<Item = Cell<'c>>,
@@ -113,7 +117,7 @@ impl Moment<'_> {
             Cell::Text(source),
             Cell::Text(target),
             Cell::Integer(self.game.0 as i64),
-            Cell::Integer(self.ply as i64),
+            Cell::Integer(self.transition.number as i64),
         ];
         rows.push(first.into_iter().chain(more));
     }

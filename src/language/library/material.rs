@@ -2,78 +2,78 @@
 
 use shakmaty::{ByColor, ByRole, Color, Piece, Role};
 
-use super::Yields::Position;
-use super::{Definition, defined, native};
+use super::entry::{Builtin, defined, primitive};
 use crate::chess::{Keyword, PieceSet, role_value};
-use crate::language::arguments::Argument;
-use crate::language::error::Parsed;
+use crate::language::argument::Argument;
+use crate::language::definition::Call;
+use crate::language::diagnostic::Parsed;
+use crate::language::types::Type;
 use crate::language::value::Value;
 use crate::language::{Comparison, Expr, Op, Set, Tally};
 
 const MID_EXCHANGE: &str = "It also holds in the middle of an exchange; `Held(P, 4)` asks that it last.";
 
-pub const ALL: &[Definition] = &[
-    defined(
-        Position,
-        "bishop_pair(side)",
-        "It has bishops on both colours and the opponent has not",
-        "any(bishops(side) & light) and any(bishops(side) & dark)
-         and not (any(bishops(enemy(side)) & light) and any(bishops(enemy(side)) & dark))",
-    )
-    .note(MID_EXCHANGE),
-    defined(
-        Position,
-        "opposite_bishops",
-        "One bishop each, on different colours",
-        "popcount(bishops(white)) = 1 and popcount(bishops(black)) = 1 and any(bishops & light) and any(bishops & dark)",
+pub const ALL: &[Builtin] = &[
+    defined("bishop_pair(side)")
+        .meaning("It has bishops on both colours and the opponent has not")
+        .body(
+            "any(bishops(side) & light) and any(bishops(side) & dark)
+             and not (any(bishops(enemy(side)) & light) and any(bishops(enemy(side)) & dark))",
+        )
+        .note(MID_EXCHANGE),
+    defined("opposite_bishops").meaning("One bishop each, on different colours").body(
+        "popcount(bishops(white)) = 1 and popcount(bishops(black)) = 1 and any(bishops & light)
+             and any(bishops & dark)",
     ),
-    defined(
-        Position,
-        "same_color_bishops",
-        "One bishop each, on the same colour",
-        "popcount(bishops(white)) = 1 and popcount(bishops(black)) = 1 and (none(bishops & light) or none(bishops & dark))",
+    defined("same_color_bishops").meaning("One bishop each, on the same colour").body(
+        "popcount(bishops(white)) = 1 and popcount(bishops(black)) = 1
+             and (none(bishops & light) or none(bishops & dark))",
     ),
-    defined(Position, "queens_off", "No queen is on the board", "none(queens)"),
-    defined(Position, "two_minors(side)", "It has exactly two knights and bishops in all", "popcount(knights(side) | bishops(side)) = 2"),
-    native(
-        Position,
-        "material_count(comparisons: text)",
-        "Every comparison holds. Each side of one is a number, or piece letters (capitals are white) whose counts are summed",
-        "popcount(pieces(letters)) op popcount(pieces(letters)), for each comparison",
-        material_count,
-    )
-    .like("material_count(\"R=r,QBNqbn=0\")")
-    .note(MID_EXCHANGE),
-    native(
-        Position,
-        "material_balance(op_or_n: text, n: text = \"\")",
-        "White's material minus Black's, at 1, 3, 3, 5, 9: `material_balance(n)` or `material_balance(op, n)`",
-        "the sum of value * popcount(pieces) op n",
-        material_balance,
-    )
-    .like("material_balance(>=, 3)")
-    .note(MID_EXCHANGE),
-    defined(Position, "equal_material", "Both sides' material is worth the same", "material_balance(0)"),
-    defined(Position, "pawn_count(side, op, n: number)", "Its number of pawns compares so", "popcount(pawns(side)) op n").like("pawn_count(white, <=, 2)"),
-    native(Position, "material(pieces: text)", "Exactly these pieces, White's first", "popcount(pieces) = n, for each kind of piece", material)
-        .like("material(\"KRPvKR\")"),
-    native(
-        Position,
-        "imbalance(pieces: text)",
-        "After equal pieces cancel, exactly these remain, White's first. Pawns count only if a P is written",
-        "popcount(white pieces) - popcount(black pieces) = n, for each type",
-        imbalance,
-    )
-    .like("imbalance(\"BvN\")")
-    .note(MID_EXCHANGE),
+    defined("queens_off").meaning("No queen is on the board").body("none(queens)"),
+    defined("two_minors(side)")
+        .meaning("It has exactly two knights and bishops in all")
+        .body("popcount(knights(side) | bishops(side)) = 2"),
+    primitive("material_count(comparisons: text)", Type::POSITION, material_count)
+        .meaning(
+            "Every comparison holds. Each side of one is a number, or piece letters (capitals are \
+             white) whose counts are summed",
+        )
+        .computed_as("popcount(pieces(letters)) op popcount(pieces(letters)), for each comparison")
+        .example("material_count(\"R=r,QBNqbn=0\")")
+        .note(MID_EXCHANGE),
+    primitive("material_balance(op_or_n: text, n: text = \"\")", Type::POSITION, material_balance)
+        .meaning(
+            "White's material minus Black's, at 1, 3, 3, 5, 9: `material_balance(n)` or \
+             `material_balance(op, n)`",
+        )
+        .computed_as("the sum of value * popcount(pieces) op n")
+        .example("material_balance(>=, 3)")
+        .note(MID_EXCHANGE),
+    defined("equal_material").meaning("Both sides' material is worth the same").body("material_balance(0)"),
+    defined("pawn_count(side, op, n: number)")
+        .meaning("Its number of pawns compares so")
+        .body("popcount(pawns(side)) op n")
+        .example("pawn_count(white, <=, 2)"),
+    primitive("material(pieces: text)", Type::POSITION, material)
+        .meaning("Exactly these pieces, White's first")
+        .computed_as("popcount(pieces) = n, for each kind of piece")
+        .example("material(\"KRPvKR\")"),
+    primitive("imbalance(pieces: text)", Type::POSITION, imbalance)
+        .meaning(
+            "After equal pieces cancel, exactly these remain, White's first. Pawns count only if a P \
+             is written",
+        )
+        .computed_as("popcount(white pieces) - popcount(black pieces) = n, for each type")
+        .example("imbalance(\"BvN\")")
+        .note(MID_EXCHANGE),
 ];
 
 fn of(piece: Piece) -> Set {
     Set::Pieces(PieceSet::piece(piece))
 }
 
-fn material_count(a: &[Argument]) -> Parsed<Value> {
-    let text: String = a[0].text()?.split_whitespace().collect();
+fn material_count(call: &Call<'_>) -> Parsed<Value> {
+    let text: String = call[0].text()?.split_whitespace().collect();
     let comparison = |text: &str| {
         let (left, rest) = text.split_at(text.find(['<', '>', '=', '!'])?);
         let (op, right) = Op::ALL.iter().find_map(|&(op, symbol)| Some((op, rest.strip_prefix(symbol)?)))?;
@@ -84,7 +84,7 @@ fn material_count(a: &[Argument]) -> Parsed<Value> {
     let read = |part: &str| {
         let message =
             || format!("{part:?} is not a comparison of piece letters and numbers, such as R=r or QBN<=1");
-        comparison(part).ok_or_else(|| a[0].fault(message()))
+        comparison(part).ok_or_else(|| call[0].malformed(message()))
     };
     Ok(Expr::and(text.split(',').map(read).collect::<Parsed<Vec<_>>>()?).into())
 }
@@ -107,11 +107,11 @@ fn count_term(text: &str, sign: i64) -> Option<(Tally, i64)> {
         .then(|| (layers.into_iter().map(|layer| (sign, Set::Pieces(layer))).collect(), 0))
 }
 
-fn material_balance(a: &[Argument]) -> Parsed<Value> {
-    let comparison = if a[1].text()?.is_empty() {
-        Comparison::new(Op::Equal, a[0].number()?)
+fn material_balance(call: &Call<'_>) -> Parsed<Value> {
+    let comparison = if call[1].text()?.is_empty() {
+        Comparison::new(Op::Equal, call[0].number()?)
     } else {
-        a[0].compared_with(&a[1])?
+        call[0].compared_with(&call[1])?
     };
     let mut tally = Vec::new();
     for color in Color::ALL {
@@ -128,7 +128,10 @@ fn census(argument: &Argument) -> Parsed<ByColor<ByRole<i64>>> {
     let count = |letters: &str| {
         let mut counts = ByRole::default();
         for letter in letters.trim().chars() {
-            *counts.get_mut(Role::from_char(letter).filter(|_| letter.is_ascii_uppercase())?) += 1;
+            if !letter.is_ascii_uppercase() {
+                return None;
+            }
+            *counts.get_mut(Role::from_char(letter)?) += 1;
         }
         Some(counts).filter(|counts: &ByRole<i64>| counts.king <= 1)
     };
@@ -144,8 +147,8 @@ fn census(argument: &Argument) -> Parsed<ByColor<ByRole<i64>>> {
 /// Heavy pieces first: they rule out most positions.
 const COUNTED: [Role; 5] = [Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn];
 
-fn material(a: &[Argument]) -> Parsed<Value> {
-    let census = census(&a[0])?;
+fn material(call: &Call<'_>) -> Parsed<Value> {
+    let census = census(&call[0])?;
     let pieces = || COUNTED.into_iter().flat_map(|role| Color::ALL.map(|color| role.of(color)));
     let wanted = |piece: Piece| *census.get(piece.color).get(piece.role);
     let absent = Expr::any(Set::Pieces(pieces().filter(|&piece| wanted(piece) == 0).collect())).negated();
@@ -155,8 +158,8 @@ fn material(a: &[Argument]) -> Parsed<Value> {
     Ok(Expr::and([absent].into_iter().chain(counts)).into())
 }
 
-fn imbalance(a: &[Argument]) -> Parsed<Value> {
-    let ByColor { white, black } = census(&a[0])?;
+fn imbalance(call: &Call<'_>) -> Parsed<Value> {
+    let ByColor { white, black } = census(&call[0])?;
     let roles = COUNTED.into_iter().filter(|&role| role != Role::Pawn || white.pawn + black.pawn > 0);
     let differs = |role: Role| {
         let tally = vec![(1, of(role.of(Color::White))), (-1, of(role.of(Color::Black)))];

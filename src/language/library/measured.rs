@@ -1,6 +1,6 @@
 //! What the built-in position predicates were measured to cost and to find.
 
-use super::Definition;
+use crate::language::Definition;
 
 /// Written by the `predicates` benchmark: name, cycles, share.
 const TABLE: &str = include_str!("measured.tsv");

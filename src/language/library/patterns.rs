@@ -2,47 +2,35 @@
 
 use shakmaty::{Board, Color, Role};
 
-use super::Yields::Position;
-use super::{Definition, defined, native};
-use crate::chess::PieceSet;
-use crate::language::arguments::Argument;
-use crate::language::error::Parsed;
+use super::entry::{Builtin, defined, primitive};
+use crate::chess::{PieceSet, Planes};
+use crate::language::argument::Argument;
+use crate::language::definition::Call;
+use crate::language::diagnostic::Parsed;
+use crate::language::types::Type;
 use crate::language::value::Value;
 use crate::language::{BoardTest, Comparison, Expr, Fact, Op, Set};
 
-pub const ALL: &[Definition] = &[
-    native(
-        Position,
-        "subfen(fen: text)",
-        "At least these pieces stand there",
-        "(board ^ pattern) & squares = 0",
-        |a| Ok(Expr::Board(BoardTest::Pattern { board: board(&a[0])?, exact: false }).into()),
-    )
-    .like("subfen(\"8/8/p7/8/8/1B3N2/8/8\")"),
-    native(
-        Position,
-        "position(fen: text)",
-        "Exactly this board, and this side to move if one is given",
-        "board ^ pattern = 0",
-        position,
-    )
-    .like("position(\"rnbqkbnr/pp2pppp/3p4/2p5/4P3/5N2/PPPP1PPP/RNBQKB1R w\")")
-    .note("Later fields of the FEN are ignored."),
-    native(
-        Position,
-        "pawn_structure(fen: text)",
-        "Exactly the pawns of this board",
-        "subfen of the pawns, and popcount(pawns) = n",
-        pawn_structure,
-    )
-    .like("pawn_structure(\"8/pp3ppp/2p5/3p4/3P4/4P3/PP3PPP/8\")"),
-    defined(
-        Position,
-        "on(letters: text, squares)",
-        "One of these pieces stands on one of the squares; `.` is an empty square",
-        "any(pieces(letters) & squares)",
-    )
-    .like("on(\"N\", \"d6 e6\")"),
+pub const ALL: &[Builtin] = &[
+    primitive("subfen(fen: text)", Type::POSITION, |call| {
+        Ok(Expr::Board(BoardTest::Pattern { planes: Planes::of(&board(&call[0])?), exact: false }).into())
+    })
+    .meaning("At least these pieces stand there")
+    .computed_as("(board ^ pattern) & squares = 0")
+    .example("subfen(\"8/8/p7/8/8/1B3N2/8/8\")"),
+    primitive("position(fen: text)", Type::POSITION, position)
+        .meaning("Exactly this board, and this side to move if one is given")
+        .computed_as("board ^ pattern = 0")
+        .example("position(\"rnbqkbnr/pp2pppp/3p4/2p5/4P3/5N2/PPPP1PPP/RNBQKB1R w\")")
+        .note("Later fields of the FEN are ignored."),
+    primitive("pawn_structure(fen: text)", Type::POSITION, pawn_structure)
+        .meaning("Exactly the pawns of this board")
+        .computed_as("subfen of the pawns, and popcount(pawns) = n")
+        .example("pawn_structure(\"8/pp3ppp/2p5/3p4/3P4/4P3/PP3PPP/8\")"),
+    defined("on(letters: text, squares)")
+        .meaning("One of these pieces stands on one of the squares; `.` is an empty square")
+        .body("any(pieces(letters) & squares)")
+        .example("on(\"N\", \"d6 e6\")"),
 ];
 
 fn board(fen: &Argument) -> Parsed<Board> {
@@ -52,22 +40,25 @@ fn board(fen: &Argument) -> Parsed<Board> {
         .map_err(|_| fen.is_not("a FEN: it needs eight ranks of eight squares, such as 8/8/p7/8/8/1B3N2/8/8"))
 }
 
-fn position(a: &[Argument]) -> Parsed<Value> {
-    let pattern = Expr::Board(BoardTest::Pattern { board: board(&a[0])?, exact: true });
-    let turn = a[0].text()?.split_whitespace().nth(1).map(|turn| {
-        let color = turn.parse().ok().and_then(Color::from_char);
-        color.ok_or_else(|| a[0].fault(format!("the side to move in a FEN is w or b, not {turn:?}")))
-    });
-    Ok(Expr::and([pattern].into_iter().chain(turn.transpose()?.map(|color| Expr::Fact(Fact::ToMove(color)))))
-        .into())
+fn position(call: &Call<'_>) -> Parsed<Value> {
+    let pattern = Expr::Board(BoardTest::Pattern { planes: Planes::of(&board(&call[0])?), exact: true });
+    let Some(turn) = call[0].text()?.split_whitespace().nth(1) else { return Ok(pattern.into()) };
+    let Some(color) = turn.parse().ok().and_then(Color::from_char) else {
+        return Err(call[0].malformed(format!("the side to move in a FEN is w or b, not {turn:?}")));
+    };
+    Ok(Expr::and([pattern, Expr::Fact(Fact::ToMove(color))]).into())
 }
 
-fn pawn_structure(a: &[Argument]) -> Parsed<Value> {
-    let pawns: Board = board(&a[0])?.into_iter().filter(|(_, piece)| piece.role == Role::Pawn).collect();
+fn pawn_structure(call: &Call<'_>) -> Parsed<Value> {
+    let pawns: Board = board(&call[0])?.into_iter().filter(|(_, piece)| piece.role == Role::Pawn).collect();
     let counts = Color::ALL.map(|color| {
         let count = Comparison::new(Op::Equal, pawns.by_color(color).count() as i64);
         Expr::compare(vec![(1, Set::Pieces(PieceSet::piece(color.pawn())))], count)
     });
-    Ok(Expr::and([Expr::Board(BoardTest::Pattern { board: pawns, exact: false })].into_iter().chain(counts))
-        .into())
+    Ok(Expr::and(
+        [Expr::Board(BoardTest::Pattern { planes: Planes::of(&pawns), exact: false })]
+            .into_iter()
+            .chain(counts),
+    )
+    .into())
 }

@@ -2,7 +2,7 @@
 
 use shakmaty::{Bitboard, Chess, Color, File, Position, Rank, Square, attacks};
 
-use super::operators::{self, Constants, Value};
+use super::operators::{self, Constants, Evaluation};
 use crate::chess::{Planes, geometry};
 
 /// What the evaluation asks of a position.
@@ -29,9 +29,9 @@ impl Survey {
     }
 
     /// The value of a position without a legal move, `plies` from the root.
-    pub fn ending(self, position: &Chess, plies: usize) -> Option<Value> {
+    pub fn ending(self, position: &Chess, plies: usize) -> Option<Evaluation> {
         (self.legal_moves == 0).then(|| match position.is_check() {
-            true => Value::Finite(operators::radiance(
+            true => Evaluation::Finite(operators::radiance(
                 operators::projective_divide(position.turn().fold_wb(-1.0, 1.0), 0.0),
                 plies,
             )),
@@ -57,7 +57,7 @@ pub fn entropy(position: &Chess) -> f64 {
 }
 
 /// From White's side: a mate, a stalemate's 0, or the static score.
-pub fn score(position: &Chess, constants: &Constants) -> f64 {
+pub fn evaluate(position: &Chess, constants: &Constants) -> f64 {
     let survey = Survey::of(position);
     survey
         .ending(position, 0)

@@ -4,9 +4,9 @@ mod evaluation;
 mod operators;
 mod search;
 
-pub use evaluation::{entropy, score};
-pub use operators::{Blockage, Constants, Value};
-pub use search::{MAX_DEPTH, MAX_NODES, MAX_TREE_NODES, Node, Request, search};
+pub use evaluation::{entropy, evaluate};
+pub use operators::{Blockage, Constants, Evaluation};
+pub use search::{MAX_DEPTH, MAX_NODES, MAX_TREE_NODES, SearchNode, SearchRequest, search};
 
 #[cfg(test)]
 mod tests;

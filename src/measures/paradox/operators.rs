@@ -25,7 +25,7 @@ impl Default for Constants {
 
 /// Scores are from White's side.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Value {
+pub enum Evaluation {
     Finite(f64),
     Uncertain {
         mean: f64,
@@ -48,15 +48,15 @@ pub enum Blockage {
     CannotBeatBest,
 }
 
-impl Value {
+impl Evaluation {
     /// A blocked branch is worth nothing that is known.
     pub fn worth(&self) -> Option<f64> {
         match *self {
-            Value::Finite(score) | Value::Uncertain { mean: score, .. } | Value::Receipt { score, .. } => {
-                Some(score)
-            }
-            Value::Oscillation(a, b) => Some(a.midpoint(b)),
-            Value::Blocked(_) => None,
+            Evaluation::Finite(score)
+            | Evaluation::Uncertain { mean: score, .. }
+            | Evaluation::Receipt { score, .. } => Some(score),
+            Evaluation::Oscillation(a, b) => Some(a.midpoint(b)),
+            Evaluation::Blocked(_) => None,
         }
     }
 }
@@ -81,12 +81,12 @@ pub fn radiance(mate: f64, plies: usize) -> f64 {
     shield(mate * HORIZON.saturating_sub(plies) as f64, HORIZON as f64)
 }
 
-pub fn flip(balance: f64) -> Value {
-    Value::Oscillation(balance, -balance)
+pub fn flip(balance: f64) -> Evaluation {
+    Evaluation::Oscillation(balance, -balance)
 }
 
-pub fn uncertain_quotient(balance: f64, legal_moves: usize, entropy: f64) -> Value {
-    Value::Uncertain { mean: projective_divide(balance, 1.0 + 0.1 * legal_moves as f64), entropy }
+pub fn uncertain_quotient(balance: f64, legal_moves: usize, entropy: f64) -> Evaluation {
+    Evaluation::Uncertain { mean: projective_divide(balance, 1.0 + 0.1 * legal_moves as f64), entropy }
 }
 
 /// `remembered` is the transposition table's score for the position.

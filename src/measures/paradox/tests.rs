@@ -2,7 +2,7 @@ use shakmaty::{Chess, Color, Position};
 
 use super::evaluation::wormhole;
 use super::operators::{EPSILON, MATE, novikov, projective_divide, radiance, shield};
-use super::{Blockage, Constants, Node, Request, Value, entropy, score, search};
+use super::{Blockage, Constants, Evaluation, SearchNode, SearchRequest, entropy, evaluate, search};
 use crate::chess::State;
 use crate::testing::{random_positions, rng};
 
@@ -10,15 +10,15 @@ fn position(fen: &str) -> Chess {
     State::from_fen(fen).unwrap().to_chess().unwrap()
 }
 
-fn searched(position: &Chess, depth: usize, constants: Constants) -> Node {
-    search(position, &Request { depth, constants, keep_tree: true, reopened: Vec::new() }).unwrap().0
+fn searched(position: &Chess, depth: usize, constants: Constants) -> SearchNode {
+    search(position, &SearchRequest { depth, constants, keep_tree: true, reopened: Vec::new() }).unwrap().0
 }
 
 fn worth(fen: &str, depth: usize) -> f64 {
     searched(&position(fen), depth, Constants::default()).value.worth().unwrap()
 }
 
-fn is_finite(node: &Node) -> bool {
+fn is_finite(node: &SearchNode) -> bool {
     node.entropy.is_finite()
         && node.value.worth().is_none_or(|worth| worth.abs() <= MATE)
         && node.branches.iter().all(is_finite)
@@ -50,9 +50,9 @@ fn no_division_is_undefined() {
 fn the_static_score_worked_out() {
     // A rook up, with 15 legal moves and castling rights; nothing is attacked.
     let rook_up = position("4k3/8/8/8/8/8/8/4K2R w K -");
-    assert_eq!((score(&rook_up, &Constants::default()), entropy(&rook_up)), (5.0 / 2.5 + 0.3, 17f64.ln()));
+    assert_eq!((evaluate(&rook_up, &Constants::default()), entropy(&rook_up)), (5.0 / 2.5 + 0.3, 17f64.ln()));
     assert_eq!(
-        score(&rook_up, &Constants { cap_per_entropy: 0.1, ..Constants::default() }),
+        evaluate(&rook_up, &Constants { cap_per_entropy: 0.1, ..Constants::default() }),
         0.1 * 17f64.ln()
     );
 }
@@ -83,7 +83,7 @@ fn every_value_is_finite() {
     )))));
     assert_eq!(
         searched(&position("7k/5Q2/6K1/8/8/8/8/8 b - -"), 3, Constants::default()).value,
-        Value::Oscillation(9.0, -9.0)
+        Evaluation::Oscillation(9.0, -9.0)
     );
 }
 
@@ -105,11 +105,11 @@ fn a_perpetual_check_scores_nothing() {
 fn minimax(position: &Chess, depth: usize, line: &mut Vec<Chess>) -> f64 {
     let moves = position.legal_moves();
     if moves.is_empty() {
-        return radiance(score(position, &Constants::default()), line.len());
+        return radiance(evaluate(position, &Constants::default()), line.len());
     } else if line.iter().any(|earlier| State::of(earlier).repeats(&State::of(position))) {
         return 0.0;
     } else if depth == 0 {
-        return score(position, &Constants::default());
+        return evaluate(position, &Constants::default());
     }
     line.push(position.clone());
     let scores: Vec<f64> =
@@ -135,11 +135,11 @@ fn without_cutoff_and_adjustment_the_search_is_minimax() {
 fn blocked_branches_and_receipts_can_be_reopened() {
     let (start, constants) = (Chess::default(), Constants { entropy_cutoff: 1.0, ..Constants::default() });
     let blocked = searched(&start, 2, constants);
-    assert!(blocked.branches.iter().all(|branch| branch.value == Value::Blocked(Blockage::Entropy)));
-    assert_eq!(blocked.value.worth(), Some(score(&start, &constants)));
+    assert!(blocked.branches.iter().all(|branch| branch.value == Evaluation::Blocked(Blockage::Entropy)));
+    assert_eq!(blocked.value.worth(), Some(evaluate(&start, &constants)));
     let line = vec![blocked.branches[3].last_move];
     let (reopened, _) =
-        search(&start, &Request { depth: 2, constants, keep_tree: true, reopened: vec![line.clone()] })
+        search(&start, &SearchRequest { depth: 2, constants, keep_tree: true, reopened: vec![line.clone()] })
             .unwrap();
     assert_eq!((reopened.branches[0].last_move, reopened.branches[0].branches.len()), (line[0], 20));
 
@@ -148,22 +148,24 @@ fn blocked_branches_and_receipts_can_be_reopened() {
         cut.branches[1]
             .branches
             .iter()
-            .any(|branch| branch.value == Value::Blocked(Blockage::CannotBeatBest))
+            .any(|branch| branch.value == Evaluation::Blocked(Blockage::CannotBeatBest))
     );
 
     let mate_in_two = position("1r4k1/5ppp/q7/q7/8/8/4R1PP/4R2K w - -");
     let line = crate::pgn::read_line("Re8+ Rxe8", &State::of(&mate_in_two)).unwrap();
     assert!(matches!(
         searched(&mate_in_two, 2, Constants::default()).trajectory().last().unwrap().value,
-        Value::Receipt { .. }
+        Evaluation::Receipt { .. }
     ));
     let lines = vec![line];
-    let (resolved, _) =
-        search(&mate_in_two, &Request { depth: 2, reopened: lines, keep_tree: true, ..Request::default() })
-            .unwrap();
+    let (resolved, _) = search(
+        &mate_in_two,
+        &SearchRequest { depth: 2, reopened: lines, keep_tree: true, ..SearchRequest::default() },
+    )
+    .unwrap();
     let check = resolved
         .branches
         .iter()
-        .find(|branch| branch.branches.iter().any(|reply| reply.value == Value::Finite(0.97 * MATE)));
+        .find(|branch| branch.branches.iter().any(|reply| reply.value == Evaluation::Finite(0.97 * MATE)));
     assert!(check.is_some());
 }

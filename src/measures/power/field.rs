@@ -9,7 +9,7 @@ use crate::chess::{Planes, State, geometry, role_value};
 const WIDE_CENTER: Bitboard = Bitboard(0x0000_3c3c_3c3c_0000);
 
 /// A position, with what all its pieces attack.
-pub struct Field<'a> {
+pub struct ControlField<'a> {
     pub weights: &'a Weights,
     pub state: State,
     sides: ByColor<Side>,
@@ -60,12 +60,12 @@ pub enum Friction {
     Blocked,
 }
 
-impl<'a> Field<'a> {
-    pub fn new(state: &State, weights: &'a Weights) -> Field<'a> {
+impl<'a> ControlField<'a> {
+    pub fn new(state: &State, weights: &'a Weights) -> ControlField<'a> {
         let sides = ByColor::new_with(|color| Side::of(&state.planes, color, weights));
         let levers =
             (sides.white.pawns & sides.black.attacks_by[0]) | (sides.black.pawns & sides.white.attacks_by[0]);
-        Field { weights, state: *state, sides, levers }
+        ControlField { weights, state: *state, sides, levers }
     }
 
     pub fn pieces(&self, color: Color) -> impl Iterator<Item = Influence> {

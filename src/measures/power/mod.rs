@@ -1,88 +1,12 @@
 //! Power of Position: how much of the board a side's pieces control, and how freely they move.
 
 mod field;
+mod totals;
 mod weights;
 
-pub use field::{Field, Friction, Influence};
+pub use field::{ControlField, Friction, Influence};
+pub use totals::TERMS;
 pub use weights::Weights;
-
-use shakmaty::Color;
-
-/// The parts of the expanded score: without any factor, and then what each adds in this order.
-pub const TERMS: [&str; 9] = [
-    "base",
-    "weight",
-    "centrality",
-    "battery",
-    "tension",
-    "king_gravity",
-    "friction",
-    "brittleness",
-    "tempo",
-];
-
-impl Field<'_> {
-    pub fn basic(&self, color: Color) -> f64 {
-        let of_piece = |piece: Influence| {
-            let control: f64 =
-                piece.controlled().into_iter().map(|square| self.control(&piece, square)).sum();
-            self.weights.of(piece.role)
-                * (f64::from(piece.mobility) + self.centrality(piece.square) + control)
-        };
-        self.pieces(color).map(of_piece).sum()
-    }
-
-    pub fn expanded(&self, color: Color) -> f64 {
-        let mut stakes = [0.0; 64];
-        shakmaty::Square::ALL
-            .into_iter()
-            .for_each(|square| stakes[square as usize] = self.stake(color, square));
-        let of_piece = |piece: Influence| {
-            let squares = piece
-                .controlled()
-                .into_iter()
-                .map(|square| stakes[square as usize] * self.pressure(&piece, square));
-            squares.sum::<f64>() + self.activity(&piece)
-        };
-        self.pieces(color).map(of_piece).sum()
-    }
-
-    /// White's expanded score minus Black's.
-    pub fn differential(&self) -> f64 {
-        self.expanded(Color::White) - self.expanded(Color::Black)
-    }
-
-    /// By [`TERMS`]. They add up to the expanded score.
-    pub fn terms(&self, color: Color) -> [f64; TERMS.len()] {
-        let mut terms = [0.0; TERMS.len()];
-        // Switching a factor on adds the product so far times the factor less one.
-        let mut switch_on = |mut product: f64, first: usize, factors: &[f64]| {
-            terms[0] += product;
-            for (term, factor) in terms[first..].iter_mut().zip(factors) {
-                *term += product * (factor - 1.0);
-                product *= factor;
-            }
-        };
-        for piece in self.pieces(color) {
-            for square in piece.controlled() {
-                let factors = [
-                    self.weights.of(piece.role),
-                    self.centrality(square),
-                    self.synergy(&piece, square),
-                    self.tension(square),
-                    self.gravity(color, square),
-                ];
-                switch_on(self.control(&piece, square), 1, &factors);
-            }
-            switch_on(
-                piece.mobility.into(),
-                6,
-                &[self.friction_factor(&piece), self.brittleness(&piece), self.tempo(&piece)],
-            );
-        }
-        terms
-    }
-}
 
 #[cfg(test)]
 mod tests;

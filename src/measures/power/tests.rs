@@ -2,15 +2,15 @@ use shakmaty::Color::{Black, White};
 use shakmaty::Square::{self, *};
 use shakmaty::{CastlingMode, EnPassantMode, Position};
 
-use super::{Field, Influence, Weights};
+use super::{ControlField, Influence, Weights};
 use crate::chess::State;
 use crate::testing::{random_positions, rng};
 
-fn field(fen: &str) -> Field<'static> {
-    Field::new(&State::from_fen(fen).unwrap(), Box::leak(Box::default()))
+fn field(fen: &str) -> ControlField<'static> {
+    ControlField::new(&State::from_fen(fen).unwrap(), Box::leak(Box::default()))
 }
 
-fn on(field: &Field<'_>, square: Square) -> Influence {
+fn on(field: &ControlField<'_>, square: Square) -> Influence {
     field.all_pieces().find(|piece| piece.square == square).unwrap()
 }
 
@@ -37,7 +37,7 @@ fn control_is_direct_defending_or_through_one_piece() {
     let rook = on(&field, A1);
     assert_eq!([A3, A4, A5, A6].map(|square| field.control(&rook, square)), [1.0, 0.5, 0.5, 0.5]);
     assert!(!rook.controlled().contains(A7));
-    assert!(on(&Field::new(&field.state, &weights), A1).xrays.contains(A8));
+    assert!(on(&ControlField::new(&field.state, &weights), A1).xrays.contains(A8));
 }
 
 #[test]
@@ -109,7 +109,8 @@ fn exchanging_the_colours_exchanges_the_scores_and_terms_add_up() {
     for position in random_positions(&mut rng(1), 150) {
         let mirrored =
             position.to_setup(EnPassantMode::Legal).into_mirrored().position(CastlingMode::Chess960).unwrap();
-        let [field, twin] = [&position, &mirrored].map(|position| Field::new(&State::of(position), &weights));
+        let [field, twin] =
+            [&position, &mirrored].map(|position| ControlField::new(&State::of(position), &weights));
         for color in [White, Black] {
             close(field.basic(color), twin.basic(!color));
             close(field.expanded(color), twin.expanded(!color));
@@ -121,12 +122,12 @@ fn exchanging_the_colours_exchanges_the_scores_and_terms_add_up() {
 #[test]
 fn bad_weights_are_named() {
     assert_eq!(
-        Weights::parse("queen = 10\ntempo = 0.5"),
-        Ok(Weights { queen: 10.0, tempo: 0.5, ..Weights::default() })
+        Weights::parse("queen = 10\ntempo = 0.5").unwrap(),
+        Weights { queen: 10.0, tempo: 0.5, ..Weights::default() }
     );
     for (text, named) in
         [("quen = 9", "quen"), ("rook = nan", "rook"), ("tempo = -inf", "tempo"), ("king = 'one'", "king")]
     {
-        assert!(Weights::parse(text).unwrap_err().contains(named), "{text}");
+        assert!(Weights::parse(text).unwrap_err().to_string().contains(named), "{text}");
     }
 }

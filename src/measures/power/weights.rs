@@ -1,41 +1,37 @@
 //! The constants of Power of Position.
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
 use shakmaty::Role;
 
-use crate::{Error, Result, pgn};
-
-/// `docs/power.md` says what each one does.
+/// The constants of Power of Position. `docs/power.md` says what each one does.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Weights {
-    pub pawn: f64,
-    pub knight: f64,
-    pub bishop: f64,
-    pub rook: f64,
-    pub queen: f64,
-    pub king: f64,
-    pub attack: f64,
-    pub defence: f64,
-    pub xray: f64,
-    pub xray_pieces: u8,
-    pub center: f64,
-    pub wide_center: f64,
-    pub battery: f64,
-    pub pawn_tension: f64,
-    pub contested: f64,
-    pub king_zone: f64,
-    pub unshielded_file: f64,
-    pub outpost: f64,
-    pub open_file: f64,
-    pub half_open_file: f64,
-    pub blocked: f64,
-    pub blocked_mobility: u8,
-    pub overburdened: f64,
-    pub exposed: f64,
-    pub tempo: f64,
+    pub(crate) pawn: f64,
+    pub(crate) knight: f64,
+    pub(crate) bishop: f64,
+    pub(crate) rook: f64,
+    pub(crate) queen: f64,
+    pub(crate) king: f64,
+    pub(crate) attack: f64,
+    pub(crate) defence: f64,
+    pub(crate) xray: f64,
+    pub(crate) xray_pieces: u8,
+    pub(crate) center: f64,
+    pub(crate) wide_center: f64,
+    pub(crate) battery: f64,
+    pub(crate) pawn_tension: f64,
+    pub(crate) contested: f64,
+    pub(crate) king_zone: f64,
+    pub(crate) unshielded_file: f64,
+    pub(crate) outpost: f64,
+    pub(crate) open_file: f64,
+    pub(crate) half_open_file: f64,
+    pub(crate) blocked: f64,
+    pub(crate) blocked_mobility: u8,
+    pub(crate) overburdened: f64,
+    pub(crate) exposed: f64,
+    pub(crate) tempo: f64,
 }
 
 impl Default for Weights {
@@ -73,29 +69,28 @@ impl Default for Weights {
 /// Products of a dozen weights then stay finite.
 const LARGEST: f64 = 1e9;
 
-impl Weights {
-    /// Reads a TOML file that sets any of them.
-    pub fn read(path: &Path) -> Result<Weights> {
-        let text = pgn::read_text_file(path)?;
-        Weights::parse(&text).map_err(|why| Error::Input { input: path.display().to_string(), reason: why })
-    }
+#[derive(Debug, thiserror::Error)]
+pub enum WeightsError {
+    #[error("{}", .0.to_string().trim_end())]
+    Toml(#[from] toml::de::Error),
+    #[error("{key} = {value} is not a finite number of at most {LARGEST:e}")]
+    OutOfRange { key: String, value: String },
+}
 
-    pub(super) fn parse(text: &str) -> Result<Weights, String> {
-        let table: toml::Table =
-            text.parse().map_err(|error: toml::de::Error| error.to_string().trim_end().to_owned())?;
-        for (key, value) in &table {
-            if value
-                .as_float()
-                .or(value.as_integer().map(|value| value as f64))
-                .is_some_and(|value| value.is_nan() || value.abs() > LARGEST)
-            {
-                return Err(format!("{key} = {value} is not a finite number of at most {LARGEST:e}"));
+impl Weights {
+    /// Reads TOML that sets any of them.
+    pub(crate) fn parse(text: &str) -> Result<Weights, WeightsError> {
+        let table: toml::Table = text.parse()?;
+        for (key, value) in table {
+            let number = value.as_float().or(value.as_integer().map(|integer| integer as f64));
+            if number.is_some_and(|number| number.is_nan() || number.abs() > LARGEST) {
+                return Err(WeightsError::OutOfRange { key, value: value.to_string() });
             }
         }
-        toml::from_str(text).map_err(|error| error.to_string().trim_end().to_owned())
+        Ok(toml::from_str(text)?)
     }
 
-    pub fn of(&self, role: Role) -> f64 {
+    pub(crate) fn of(&self, role: Role) -> f64 {
         [self.pawn, self.knight, self.bishop, self.rook, self.queen, self.king][role as usize - 1]
     }
 }

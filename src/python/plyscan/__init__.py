@@ -31,6 +31,7 @@ __all__ = [
     "Result",
     "SqlError",
     "compile",
+    "join",
     "open",
 ]
 
@@ -138,6 +139,11 @@ def _paths(paths: Path | Iterable[Path]) -> list[Path]:
     return [paths] if isinstance(paths, str | PathLike) else list(paths)
 
 
+def _check_mode(append: bool, overwrite: bool) -> None:
+    if append and overwrite:
+        raise ValueError("append and overwrite exclude each other")
+
+
 def compile(
     inputs: Path | Iterable[Path],
     output: Path,
@@ -150,10 +156,30 @@ def compile(
     openings: Path | None = None,
 ) -> Report:
     """Compile PGN files, folders and archives into the corpus folder `output`."""
-    if append and overwrite:
-        raise ValueError("append and overwrite exclude each other")
-    flags = [append, overwrite, lean, strict, dedupe]
-    return Report(*_native.compile(_paths(inputs), output, flags, openings))
+    _check_mode(append, overwrite)
+    fields = _native.compile(
+        _paths(inputs),
+        output,
+        append=append,
+        overwrite=overwrite,
+        lean=lean,
+        strict=strict,
+        dedupe=dedupe,
+        openings=openings,
+    )
+    return Report(**fields)
+
+
+def join(
+    corpora: Path | Iterable[Path],
+    output: Path,
+    *,
+    append: bool = False,
+    overwrite: bool = False,
+) -> None:
+    """Copy the games of these corpora, in order, into the corpus folder `output`."""
+    _check_mode(append, overwrite)
+    _native.join(_paths(corpora), output, append=append, overwrite=overwrite)
 
 
 def open(
@@ -169,4 +195,7 @@ def open(
     `library` names files of your own predicates, and `weights` one for Power of Position.
     `threads` and `memory_limit` (in bytes) bound SQL statements.
     """
-    return Corpus(_native.Corpus(path, _paths(library), weights, threads, memory_limit), path)
+    native = _native.Corpus(path, _paths(library), weights, threads, memory_limit)
+    for warning in native.library_warnings():
+        warnings.warn(warning, stacklevel=2)
+    return Corpus(native, path)

@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from os import PathLike
+from typing import TypedDict
 
 class Error(Exception): ...
 class QueryError(Error): ...
@@ -22,15 +23,37 @@ class Corpus:
         memory_limit: int | None,
     ) -> None: ...
     def games(self) -> int: ...
+    def library_warnings(self) -> list[str]: ...
     def warning(self, query: str) -> str | None: ...
     def count(self, query: str) -> int: ...
     def search(self, query: str, limit: int | None) -> Stream: ...
     def sql(self, text: str) -> Stream: ...
     def pgn(self, ids: Sequence[int]) -> str: ...
 
+class _ReportFields(TypedDict):
+    games: int
+    half_moves: int
+    rejects: int
+    duplicates: int
+    warnings: int
+    messages: list[str]
+
 def compile(
     inputs: Sequence[str | PathLike[str]],
     output: str | PathLike[str],
-    flags: Sequence[bool],
+    *,
+    append: bool,
+    overwrite: bool,
+    lean: bool,
+    strict: bool,
+    dedupe: bool,
     openings: str | PathLike[str] | None,
-) -> tuple[int, int, int, int, int, list[str]]: ...
+) -> _ReportFields: ...
+def join(
+    corpora: Sequence[str | PathLike[str]],
+    output: str | PathLike[str],
+    *,
+    append: bool,
+    overwrite: bool,
+) -> None: ...
+def main(arguments: Sequence[str]) -> int: ...

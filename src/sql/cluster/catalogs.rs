@@ -6,11 +6,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use datafusion::execution::{SessionState, SessionStateBuilder};
 use serde::{Deserialize, Serialize};
 
+use super::error::{ClusterError, malformed};
 use crate::measures::power::Weights;
 use crate::sql::catalog::Catalog;
+use crate::sql::register;
 use crate::{Corpus, Error, Library, Result};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// Begins each message of ours. Ballista's own are Protocol Buffers, which never begin with a zero.
+const MAGIC: &[u8] = b"\0plyscan";
 /// How many catalogs a node keeps open.
 const KEPT: usize = 8;
 
@@ -31,15 +35,11 @@ struct Description {
     weights: String,
 }
 
-pub struct Opened {
+pub struct OpenCatalog {
     description: Description,
     pub catalog: Arc<Catalog>,
     /// With the catalog's functions.
     pub state: SessionState,
-}
-
-fn malformed(error: impl std::fmt::Display) -> Error {
-    Error::Invalid(format!("a plan cannot be passed between nodes: {error}"))
 }
 
 pub fn encode<T: Serialize>(catalog: &Catalog, content: T, out: &mut Vec<u8>) -> Result<()> {
@@ -50,30 +50,30 @@ pub fn encode<T: Serialize>(catalog: &Catalog, content: T, out: &mut Vec<u8>) ->
         library: catalog.library.sources().to_vec(),
         weights: toml::to_string(&catalog.weights).map_err(malformed)?,
     };
+    out.extend_from_slice(MAGIC);
     serde_json::to_writer(out, &Envelope { plyscan: VERSION.to_owned(), catalog: description, content })
         .map_err(malformed)
 }
 
-/// Whether [`encode`] wrote these bytes. Ballista's own messages are Protocol Buffers.
+/// Whether [`encode`] wrote these bytes.
 pub fn is_ours(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"{\"plyscan\":")
+    bytes.starts_with(MAGIC)
 }
 
 #[derive(Default)]
-pub struct Catalogs(Mutex<Vec<Arc<Opened>>>);
+pub struct Catalogs(Mutex<Vec<Arc<OpenCatalog>>>);
 
 impl Catalogs {
-    pub fn decode<T: for<'de> Deserialize<'de>>(&self, bytes: &[u8]) -> Result<(Arc<Opened>, T)> {
+    pub fn decode<T: for<'de> Deserialize<'de>>(&self, bytes: &[u8]) -> Result<(Arc<OpenCatalog>, T)> {
         #[derive(Deserialize)]
-        struct Versioned {
+        struct Sender {
             plyscan: String,
         }
 
-        let version = serde_json::from_slice::<Versioned>(bytes).map_err(malformed)?.plyscan;
+        let bytes = bytes.strip_prefix(MAGIC).unwrap_or(bytes);
+        let version = serde_json::from_slice::<Sender>(bytes).map_err(malformed)?.plyscan;
         if version != VERSION {
-            return Err(Error::Invalid(format!(
-                "a node runs plyscan {VERSION}, and the query comes from {version}; all must run the same"
-            )));
+            return Err(ClusterError::OtherVersion { ours: VERSION, theirs: version }.into());
         }
         let Envelope { catalog: description, content, .. } =
             serde_json::from_slice(bytes).map_err(malformed)?;
@@ -88,25 +88,17 @@ impl Catalogs {
     }
 }
 
-fn open(description: Description) -> Result<Opened> {
-    const ADVICE: &str = "every node must see the same corpus at that path";
-    let corpus = Corpus::open(&description.path)
-        .map_err(|error| Error::Invalid(format!("a node cannot open {error}; {ADVICE}")))?;
+fn open(description: Description) -> Result<OpenCatalog> {
+    let corpus = Corpus::open(&description.path).map_err(|error| ClusterError::NoCorpus(Box::new(error)))?;
     if corpus.manifest().fingerprint() != description.fingerprint {
-        return Err(Error::Invalid(format!(
-            "a node has a different corpus at {}; {ADVICE}",
-            description.path.display()
-        )));
+        return Err(ClusterError::OtherCorpus(description.path).into());
     }
     let mut library = Library::default();
     description.library.iter().try_for_each(|text| library.define(text, "the query's library"))?;
     let weights: Weights = toml::from_str(&description.weights).map_err(malformed)?;
     let catalog = Arc::new(Catalog { corpus, library, weights });
-    Ok(Opened {
-        description,
-        state: catalog.extend(SessionStateBuilder::new().with_default_features())?,
-        catalog,
-    })
+    let (state, _) = register::functions(&catalog, SessionStateBuilder::new().with_default_features())?;
+    Ok(OpenCatalog { description, state, catalog })
 }
 
 #[cfg(test)]
@@ -132,7 +124,9 @@ mod tests {
                 .map_err(|error| error.to_string())
         };
         assert_eq!(error(&bytes), Ok(7));
-        assert!(error(br#"{"plyscan":"99.0.0","anything":1}"#).unwrap_err().contains("comes from 99.0.0"));
+        assert!(is_ours(&bytes));
+        let newer = [MAGIC, br#"{"anything":1,"plyscan":"99.0.0"}"#].concat();
+        assert!(error(&newer).unwrap_err().contains("comes from 99.0.0"));
 
         let append = CompileOptions { mode: crate::Mode::Append, ..CompileOptions::default() };
         crate::compile(&[folder.path().join("games.pgn")], corpus.path(), &append).unwrap();

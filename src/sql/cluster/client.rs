@@ -14,10 +14,12 @@ use datafusion::prelude::SessionConfig;
 use url::Url;
 
 use super::codec::Codec;
+use super::error::ClusterError;
 use crate::sql::config::without_unsound_rules;
 use crate::sql::errors::from_engine;
-use crate::sql::table::Table;
-use crate::{Error, Result, Session};
+use crate::sql::provider::Provider;
+use crate::sql::table::CorpusTable;
+use crate::{Result, Session};
 
 const DEFAULT_PORT: u16 = 50050;
 /// Several for each core of a small cluster, so that a lost task costs little.
@@ -47,23 +49,16 @@ pub(super) fn reach(url: &str) -> Result<(String, u16)> {
     let parsed = Url::parse(&if url.contains("://") { url.to_owned() } else { format!("df://{url}") }).ok();
     let parts = parsed
         .and_then(|parsed| Some((parsed.host_str()?.to_owned(), parsed.port().unwrap_or(DEFAULT_PORT))));
-    let (host, port) = parts.ok_or_else(|| {
-        Error::Invalid(format!("{url:?} is not a scheduler's URL, such as df://localhost:{DEFAULT_PORT}"))
-    })?;
+    let (host, port) = parts.ok_or_else(|| ClusterError::NotAUrl(url.to_owned()))?;
+    let failed = |source| ClusterError::NoScheduler { host: host.clone(), port, source };
     let mut failure = std::io::Error::other("the name has no address");
-    for address in format!("{host}:{port}")
-        .to_socket_addrs()
-        .map_err(|error| failure = error)
-        .into_iter()
-        .flatten()
-        .take(2)
-    {
+    for address in format!("{host}:{port}").to_socket_addrs().map_err(failed)?.take(2) {
         match TcpStream::connect_timeout(&address, CONNECT_TIMEOUT) {
             Ok(_) => return Ok((host, port)),
             Err(error) => failure = error,
         }
     }
-    Err(Error::Invalid(format!("no scheduler answers at {host}:{port}: {failure}")))
+    Err(failed(failure).into())
 }
 
 /// Whether it scans something, and only what every node can: the corpus, and files.
@@ -72,7 +67,7 @@ fn is_for_the_cluster(plan: &LogicalPlan) -> bool {
     let visited = plan.apply_with_subqueries(|node| {
         if let LogicalPlan::TableScan(scan) = node {
             let provider = source_as_provider(&scan.source)?;
-            shared.push(provider.is::<Table>() || provider.is::<ListingTable>());
+            shared.push(provider.is::<Provider<CorpusTable>>() || provider.is::<ListingTable>());
         }
         Ok(TreeNodeRecursion::Continue)
     });

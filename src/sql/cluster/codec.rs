@@ -9,7 +9,7 @@ use datafusion::catalog::TableProvider;
 use datafusion::common::{TableReference, internal_err};
 use datafusion::datasource::file_format::FileFormatFactory;
 use datafusion::error::Result;
-use datafusion::execution::{FunctionRegistry, TaskContext};
+use datafusion::execution::TaskContext;
 use datafusion::logical_expr::{Expr as SqlExpr, Extension, LogicalPlan, ScalarUDF};
 use datafusion::physical_expr::PhysicalExpr;
 use datafusion::physical_expr_common::physical_expr::proto_decode::PhysicalExprDecodeCtx;
@@ -21,9 +21,12 @@ use datafusion_proto::physical_plan::{PhysicalExtensionCodec, PhysicalProtoConve
 use serde::{Deserialize, Serialize};
 
 use super::catalogs::{self, Catalogs};
-use crate::sql::functions;
-use crate::sql::scan_exec::{Request, ScanExec};
-use crate::sql::table::{Table, TableKind};
+use super::functions;
+use crate::columns::TableKind;
+use crate::sql::provider::Provider;
+use crate::sql::scan_exec::{ScanExec, ScanRequest};
+use crate::sql::source::TableSource;
+use crate::sql::table::CorpusTable;
 
 #[derive(Default)]
 pub struct Codec {
@@ -33,27 +36,13 @@ pub struct Codec {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Scan {
+struct EncodedScan {
     kind: TableKind,
     query: Option<String>,
     projection: Vec<usize>,
     /// Logical expressions, as DataFusion encodes them.
     filters: Vec<Vec<u8>>,
     limit: Option<usize>,
-}
-
-impl Codec {
-    /// False if the function is not one that needs a catalog.
-    fn encode_function(function: &ScalarUDF, out: &mut Vec<u8>) -> Result<bool> {
-        Ok(functions::catalog_of(function)
-            .map(|catalog| catalogs::encode(catalog, (), out))
-            .transpose()?
-            .is_some())
-    }
-
-    fn decode_function(&self, name: &str, bytes: &[u8]) -> Result<Arc<ScalarUDF>> {
-        self.catalogs.decode::<()>(bytes)?.0.state.udf(name)
-    }
 }
 
 impl LogicalExtensionCodec for Codec {
@@ -76,7 +65,7 @@ impl LogicalExtensionCodec for Codec {
             return self.logical.try_decode_table_provider(bytes, name, schema, context);
         }
         let (opened, (kind, query)) = self.catalogs.decode::<(TableKind, Option<String>)>(bytes)?;
-        Ok(Arc::new(Table::new(opened.catalog.clone(), kind, query.as_deref())?))
+        Ok(CorpusTable::provider(TableSource::new(opened.catalog.clone(), kind, query.as_deref())?))
     }
 
     fn try_encode_table_provider(
@@ -85,8 +74,10 @@ impl LogicalExtensionCodec for Codec {
         provider: Arc<dyn TableProvider>,
         out: &mut Vec<u8>,
     ) -> Result<()> {
-        match provider.downcast_ref::<Table>() {
-            Some(table) => Ok(catalogs::encode(&table.catalog, (table.kind, &table.query), out)?),
+        match provider.downcast_ref::<Provider<CorpusTable>>() {
+            Some(Provider(CorpusTable { source, .. })) => {
+                Ok(catalogs::encode(&source.catalog, (source.kind, &source.query), out)?)
+            }
             None => self.logical.try_encode_table_provider(name, provider, out),
         }
     }
@@ -105,18 +96,14 @@ impl LogicalExtensionCodec for Codec {
 
     fn try_decode_udf(&self, name: &str, bytes: &[u8]) -> Result<Arc<ScalarUDF>> {
         if catalogs::is_ours(bytes) {
-            self.decode_function(name, bytes)
+            functions::decode(&self.catalogs, name, bytes)
         } else {
             self.logical.try_decode_udf(name, bytes)
         }
     }
 
     fn try_encode_udf(&self, function: &ScalarUDF, out: &mut Vec<u8>) -> Result<()> {
-        if Codec::encode_function(function, out)? {
-            Ok(())
-        } else {
-            self.logical.try_encode_udf(function, out)
-        }
+        if functions::encode(function, out)? { Ok(()) } else { self.logical.try_encode_udf(function, out) }
     }
 }
 
@@ -131,22 +118,21 @@ impl PhysicalExtensionCodec for Codec {
         if !catalogs::is_ours(bytes) {
             return self.physical.try_decode(bytes, inputs, context, converter);
         }
-        let [units] = inputs else { return internal_err!("the scan lacks its work units") };
-        let (opened, Scan { kind, query, projection, filters, limit }) = self.catalogs.decode(bytes)?;
+        let [morsels] = inputs else { return internal_err!("the scan lacks its morsels") };
+        let (opened, EncodedScan { kind, query, projection, filters, limit }) =
+            self.catalogs.decode(bytes)?;
         let functions = opened.state.task_ctx();
         let filters = filters
             .iter()
             .map(|bytes| SqlExpr::from_bytes_with_ctx(bytes, &functions))
             .collect::<Result<_>>()?;
-        let request = Request {
-            table: Table::new(opened.catalog.clone(), kind, query.as_deref())?,
+        let request = ScanRequest {
+            source: TableSource::new(opened.catalog.clone(), kind, query.as_deref())?,
             projection,
             filters,
             limit,
         };
-        Ok(Arc::new(ScanExec::new(request, units.clone(), &|filter, schema| {
-            opened.state.create_physical_expr(filter, schema)
-        })?))
+        Ok(Arc::new(ScanExec::new(request, morsels.clone(), &opened.state)?))
     }
 
     fn try_encode(
@@ -158,32 +144,28 @@ impl PhysicalExtensionCodec for Codec {
         let Some(scan) = plan.downcast_ref::<ScanExec>() else {
             return self.physical.try_encode(plan, out, converter);
         };
-        let Request { table, projection, filters, limit } = &*scan.request;
+        let ScanRequest { source, projection, filters, limit } = &*scan.request;
         let filters = filters.iter().map(|filter| Ok(filter.to_bytes()?.to_vec())).collect::<Result<_>>()?;
-        let scan = Scan {
-            kind: table.kind,
-            query: table.query.clone(),
+        let scan = EncodedScan {
+            kind: source.kind,
+            query: source.query.clone(),
             projection: projection.clone(),
             filters,
             limit: *limit,
         };
-        Ok(catalogs::encode(&table.catalog, scan, out)?)
+        Ok(catalogs::encode(&source.catalog, scan, out)?)
     }
 
     fn try_decode_udf(&self, name: &str, bytes: &[u8]) -> Result<Arc<ScalarUDF>> {
         if catalogs::is_ours(bytes) {
-            self.decode_function(name, bytes)
+            functions::decode(&self.catalogs, name, bytes)
         } else {
             self.physical.try_decode_udf(name, bytes)
         }
     }
 
     fn try_encode_udf(&self, function: &ScalarUDF, out: &mut Vec<u8>) -> Result<()> {
-        if Codec::encode_function(function, out)? {
-            Ok(())
-        } else {
-            self.physical.try_encode_udf(function, out)
-        }
+        if functions::encode(function, out)? { Ok(()) } else { self.physical.try_encode_udf(function, out) }
     }
 
     fn try_decode_expr(

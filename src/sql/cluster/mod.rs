@@ -3,6 +3,8 @@
 mod catalogs;
 mod client;
 mod codec;
+mod error;
+mod functions;
 mod servers;
 
 pub use client::connect;

@@ -16,11 +16,12 @@ use datafusion::prelude::SessionConfig;
 
 use super::client::reach;
 use super::codec::Codec;
+use super::error::ClusterError;
 use crate::sql::config::without_unsound_rules;
 use crate::sql::errors::from_engine;
 use crate::sql::functions;
 use crate::sql::session::start_runtime;
-use crate::{Error, Result, SessionOptions};
+use crate::{Error, Result};
 
 pub struct Listener {
     pub address: SocketAddr,
@@ -32,9 +33,7 @@ impl Listener {
     fn external_host(&self) -> Result<String> {
         match &self.external_host {
             Some(host) => Ok(host.clone()),
-            None if self.address.ip().is_unspecified() => Err(Error::Invalid(
-                "a server that listens on every address needs --external-host, to be found by".to_owned(),
-            )),
+            None if self.address.ip().is_unspecified() => Err(ClusterError::NoExternalHost.into()),
             None => Ok(self.host()),
         }
     }
@@ -49,7 +48,7 @@ impl Listener {
     }
 
     fn failed(&self, error: impl std::fmt::Display) -> Error {
-        Error::Invalid(format!("the server on {} has stopped: {error}", self.address))
+        ClusterError::Stopped { address: self.address, cause: error.to_string() }.into()
     }
 }
 
@@ -58,7 +57,7 @@ pub struct Executor {
     pub grpc_port: u16,
     pub heartbeat_seconds: u64,
     pub work_dir: Option<PathBuf>,
-    pub options: SessionOptions,
+    pub memory_limit: Option<usize>,
 }
 
 fn session_state(config: SessionConfig) -> datafusion::error::Result<SessionState> {
@@ -115,7 +114,7 @@ pub fn run_executor(listener: Listener, executor: Executor) -> Result<()> {
         vcores: threads,
         work_dir: Some(scratch.path().to_string_lossy().into_owned()),
         executor_heartbeat_interval_seconds: executor.heartbeat_seconds,
-        memory_pool_size: executor.options.memory_limit.map(|bytes| bytes as u64),
+        memory_pool_size: executor.memory_limit.map(|bytes| bytes as u64),
         override_function_registry: Some(Arc::new(registry)),
         override_logical_codec: Some(codec.clone()),
         override_physical_codec: Some(codec),

@@ -14,88 +14,111 @@ use datafusion::logical_expr::{
 use shakmaty::{Bitboard, Color, Piece, Role, Square};
 use twox_hash::XxHash3_128;
 
-use super::parameters::Parameter::{self, Board, Integer, Number, Score, Text};
-use super::plain::{Arguments, Plain};
+use super::argument_type::ArgumentType::{self, Board, Integer, Number, Score, Text};
+use super::column_function::{Arguments, ColumnFunction};
+use crate::Result;
 use crate::chess::{PieceSet, Planes, Ply, State};
-use crate::corpus::{PlyColumn, board, score};
-use crate::{Error, Result};
+use crate::columns::{board, import, score};
+use crate::sql::errors::SqlError;
 
-pub fn all() -> Vec<Plain> {
+pub fn all() -> Vec<ColumnFunction> {
     use DataType::{Float64, Int32, Int64, UInt64, Utf8};
     vec![
-        Plain::new("fen(board)", "The FEN", &[Board], Utf8, |a| {
+        ColumnFunction::new("fen(board)", "The FEN", &[Board], Utf8, |a| {
             a.map_boards::<_, StringArray>(|ply| ply.state.fen())
         }),
-        Plain::new("board_from_fen(fen)", "The board of a legal FEN", &[Text], board::TYPE, board_from_fen),
-        Plain::new(
+        ColumnFunction::new(
+            "board_from_fen(fen)",
+            "The board of a legal FEN",
+            &[Text],
+            board::TYPE,
+            board_from_fen,
+        ),
+        ColumnFunction::new(
             "fen_at(score, ply)",
             "The FEN at a ply; -1 is the last; NULL past the end",
             &[Score, Integer],
             Utf8,
             fen_at,
         ),
-        Plain::new("material_signature(board)", "The pieces, White's first: KRPvKR", &[Board], Utf8, |a| {
-            a.map_boards::<_, StringArray>(|ply| material_signature(&ply.state.planes))
-        }),
-        Plain::new(
+        ColumnFunction::new(
+            "material_signature(board)",
+            "The pieces, White's first: KRPvKR",
+            &[Board],
+            Utf8,
+            |a| a.map_boards::<_, StringArray>(|ply| material_signature(&ply.state.planes)),
+        ),
+        ColumnFunction::new(
             "material_diff(board)",
             "White's material minus Black's, at 1, 3, 3, 5, 9",
             &[Board],
             Int32,
             |a| a.map_boards::<_, Int32Array>(|ply| ply.state.planes.material_balance()),
         ),
-        Plain::new("pawn_fen(board)", "The pawns alone, as pawn_structure takes them", &[Board], Utf8, |a| {
-            a.map_boards::<_, StringArray>(|ply| pawn_fen(&ply.state.planes))
-        }),
-        Plain::new(
+        ColumnFunction::new(
+            "pawn_fen(board)",
+            "The pawns alone, as pawn_structure takes them",
+            &[Board],
+            Utf8,
+            |a| a.map_boards::<_, StringArray>(|ply| pawn_fen(&ply.state.planes)),
+        ),
+        ColumnFunction::new(
             "position_hash(board)",
             "Equal for positions that are the same by the rule of repetition",
             &[Board],
             Int64,
             |a| a.map_boards::<_, Int64Array>(|ply| position_hash(&ply.state)),
         ),
-        Plain::new(
+        ColumnFunction::new(
             "piece_at(board, square)",
             "The letter of the piece on a square, or NULL",
             &[Board, Text],
             Utf8,
             piece_at,
         ),
-        Plain::new(
+        ColumnFunction::new(
             "pieces(board, letters)",
             "The bitboard of these pieces: pieces(board, 'NB')",
             &[Board, Text],
             UInt64,
             pieces,
         ),
-        Plain::new(
+        ColumnFunction::new(
             "squares(bitboard)",
             "The names of its squares, as a list",
-            &[Parameter::Bitboard],
+            &[ArgumentType::Bitboard],
             DataType::new_list(Utf8, true),
             squares,
         ),
-        Plain::new("popcount(bitboard)", "The number of its squares", &[Parameter::Bitboard], Int32, |a| {
-            let counts: Int32Array = a.0[0].as_primitive::<UInt64Type>().unary(|set| set.count_ones() as i32);
-            Ok(Arc::new(counts))
-        }),
-        Plain::new(
+        ColumnFunction::new(
+            "popcount(bitboard)",
+            "The number of its squares",
+            &[ArgumentType::Bitboard],
+            Int32,
+            |a| {
+                let counts: Int32Array =
+                    a.0[0].as_primitive::<UInt64Type>().unary(|set| set.count_ones() as i32);
+                Ok(Arc::new(counts))
+            },
+        ),
+        ColumnFunction::new(
             "win_chance(eval_cp[, eval_mate])",
             "White's winning chances from 0 to 1, on Lichess's curve",
             &[Number, Integer],
             Float64,
             win_chance,
-        ),
+        )
+        .with_optional(1),
     ]
 }
 
 fn board_from_fen(a: &Arguments) -> Result<ArrayRef> {
-    let read = |fen: &str| State::from_fen(fen).map(Ply::alone).map_err(Error::Invalid);
+    let read = |fen: &str| Ok(Ply::alone(State::from_fen(fen)?));
     Ok(board::optional_array(&a.texts(0).map(|fen| fen.map(read).transpose()).collect::<Result<Vec<_>>>()?))
 }
 
 fn fen_at(a: &Arguments) -> Result<ArrayRef> {
-    let scores = score::Column::read(&a.0[0])?;
+    let scores = score::ScoreColumn::read(&a.0[0])?;
     let fen = |(row, ply): (usize, Option<i64>)| {
         let (_, score) = scores.get(row)?;
         Some(score.state_at(score.resolve(ply?)?)?.fen())
@@ -106,7 +129,9 @@ fn fen_at(a: &Arguments) -> Result<ArrayRef> {
 fn material_signature(planes: &Planes) -> String {
     let mut text = String::with_capacity(33);
     for color in Color::ALL {
-        text.extend(color.is_black().then_some('v'));
+        if color.is_black() {
+            text.push('v');
+        }
         for role in Role::ALL.into_iter().rev() {
             text.extend(std::iter::repeat_n(role.upper_char(), planes.pieces(role.of(color)).count()));
         }
@@ -128,9 +153,7 @@ fn position_hash(state: &State) -> i64 {
 
 fn piece_at(a: &Arguments) -> Result<ArrayRef> {
     let square = |text: &str| {
-        text.to_ascii_lowercase()
-            .parse::<Square>()
-            .map_err(|_| Error::Invalid(format!("{text:?} is not a square")))
+        text.to_ascii_lowercase().parse::<Square>().map_err(|_| SqlError::NotASquare(text.to_owned()).into())
     };
     let letter = |(ply, square): (Ply, Square)| {
         ply.state.planes.piece_at(square).map(|piece| Piece::char(piece).to_string())
@@ -139,7 +162,7 @@ fn piece_at(a: &Arguments) -> Result<ArrayRef> {
 }
 
 fn pieces(a: &Arguments) -> Result<ArrayRef> {
-    let rows = a.boards_with(|letters| PieceSet::from_letters(letters).map_err(Error::Invalid))?;
+    let rows = a.boards_with(|letters| Ok(PieceSet::from_letters(letters)?))?;
     Ok(Arc::new(
         rows.into_iter()
             .map(|row| row.map(|(ply, kinds)| kinds.squares(&ply.state.planes).0))
@@ -201,6 +224,6 @@ impl ScalarUDFImpl for BoardFromColumns {
         };
         let batch =
             RecordBatch::try_from_iter(call.args.chunks(2).map(column).collect::<Result<Vec<_>, _>>()?)?;
-        Ok(ColumnarValue::Array(board::array(PlyColumn::read_positions(&batch)?.iter(), None)))
+        Ok(ColumnarValue::Array(board::array(import::read_positions(&batch)?.iter(), None)))
     }
 }

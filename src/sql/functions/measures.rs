@@ -5,43 +5,44 @@ use std::sync::Arc;
 use arrow::array::{
     ArrayRef, FixedSizeListArray, Float64Array, ListBuilder, StringArray, StringBuilder, StructArray,
 };
-use arrow::datatypes::{DataType, Field as ArrowField, Fields};
+use arrow::datatypes::{DataType, Field, Fields};
 use shakmaty::{Chess, Color, Square};
 
-use super::parameters::Parameter::{Board, Integer, Text};
-use super::plain::{Arguments, Plain};
+use super::argument_type::ArgumentType::{Board, Integer, Text};
+use super::column_function::{Arguments, ColumnFunction};
+use crate::Result;
 use crate::chess::{Keyword, Ply};
 use crate::measures::control_graph::ControlGraph;
 use crate::measures::king_attack::{D4_LEN, DEFAULT_EIGENSPACES, KingAttack, MAX_EIGENSPACES, RAYS_LEN};
 use crate::measures::paradox::{self, Constants};
-use crate::measures::power::{Field, TERMS, Weights};
-use crate::{Error, Result};
+use crate::measures::power::{ControlField, TERMS, Weights};
+use crate::sql::errors::SqlError;
 
 /// Those that depend on the weights.
-pub fn of_power(weights: Weights) -> Vec<Plain> {
+pub fn of_power(weights: Weights) -> Vec<ColumnFunction> {
     use DataType::{Float64, Utf8};
-    let graph = move |ply: &Ply| ControlGraph::of(&Field::new(&ply.state, &weights));
-    let score = move |score: fn(&Field<'_>, Color) -> f64| {
+    let graph = move |ply: &Ply| ControlGraph::of(&ControlField::new(&ply.state, &weights));
+    let score = move |score: fn(&ControlField<'_>, Color) -> f64| {
         move |a: &Arguments| -> Result<ArrayRef> {
             Ok(Arc::new(Float64Array::from(of_sides(a, &weights, score)?)))
         }
     };
     vec![
-        Plain::new(
+        ColumnFunction::new(
             "pop_basic(board, side)",
             "The basic Power of Position",
             &[Board, Text],
             Float64,
             score(|field, side| field.basic(side)),
         ),
-        Plain::new(
+        ColumnFunction::new(
             "pop(board, side)",
             "The expanded Power of Position",
             &[Board, Text],
             Float64,
             score(|field, side| field.expanded(side)),
         ),
-        Plain::new(
+        ColumnFunction::new(
             "pop_terms(board, side)",
             "A struct with each factor's part of pop",
             &[Board, Text],
@@ -60,23 +61,29 @@ pub fn of_power(weights: Weights) -> Vec<Plain> {
                 )?))
             },
         ),
-        Plain::new(
+        ColumnFunction::new(
             "control_pagerank(board)",
             "PageRank of the control graph, for a1 to h8",
             &[Board],
             vector_type(64),
             move |a| vectors(a, 64, |ply, out| out.extend(graph(ply).page_rank())),
         ),
-        Plain::new("control_center(board)", "The square of the highest PageRank", &[Board], Utf8, move |a| {
-            a.map_boards::<_, StringArray>(|ply| {
-                let ranked = Square::ALL.into_iter().zip(graph(ply).page_rank());
-                ranked
-                    .max_by(|a, b| a.1.total_cmp(&b.1))
-                    .map(|(square, _)| square.to_string())
-                    .unwrap_or_default()
-            })
-        }),
-        Plain::new(
+        ColumnFunction::new(
+            "control_center(board)",
+            "The square of the highest PageRank",
+            &[Board],
+            Utf8,
+            move |a| {
+                a.map_boards::<_, StringArray>(|ply| {
+                    let ranked = Square::ALL.into_iter().zip(graph(ply).page_rank());
+                    ranked
+                        .max_by(|a, b| a.1.total_cmp(&b.1))
+                        .map(|(square, _)| square.to_string())
+                        .unwrap_or_default()
+                })
+            },
+        ),
+        ColumnFunction::new(
             "control_communities(board)",
             "The communities of the control graph, as lists of squares",
             &[Board],
@@ -95,11 +102,11 @@ pub fn of_power(weights: Weights) -> Vec<Plain> {
     ]
 }
 
-pub fn others() -> Vec<Plain> {
+pub fn others() -> Vec<ColumnFunction> {
     let attack = |ply: &Ply| KingAttack { planes: ply.state.planes, defender: ply.state.turn };
     let count_of = |a: &Arguments| eigenspaces(a.integers(1, None).next().flatten());
     vec![
-        Plain::sized(
+        ColumnFunction::sized(
             "king_laplacian(board[, k])",
             "The king's projections on k eigenspaces",
             &[Board, Integer],
@@ -109,21 +116,21 @@ pub fn others() -> Vec<Plain> {
                 vectors(a, count, |ply, out| out.extend(attack(ply).laplacian(count)))
             },
         ),
-        Plain::new(
+        ColumnFunction::new(
             "king_d4(board)",
             "The enemy's attack counts, projected on the five irreps",
             &[Board],
             vector_type(D4_LEN),
             move |a| vectors(a, D4_LEN, |ply, out| out.extend(attack(ply).d4().as_flattened())),
         ),
-        Plain::new(
+        ColumnFunction::new(
             "king_rays(board)",
             "What checks the king, and from where",
             &[Board],
             vector_type(RAYS_LEN),
             move |a| vectors(a, RAYS_LEN, |ply, out| out.extend(attack(ply).rays())),
         ),
-        Plain::sized(
+        ColumnFunction::sized(
             "king_attack(board[, k])",
             "The three king channels, one after another",
             &[Board, Integer],
@@ -141,14 +148,14 @@ pub fn others() -> Vec<Plain> {
                 })
             },
         ),
-        Plain::new(
+        ColumnFunction::new(
             "paradox_score(board)",
             "The static Paradox score, from White's side",
             &[Board],
             DataType::Float64,
-            |a| of_legal(a, |position| paradox::score(position, &Constants::default())),
+            |a| of_legal(a, |position| paradox::evaluate(position, &Constants::default())),
         ),
-        Plain::new(
+        ColumnFunction::new(
             "position_entropy(board)",
             "ln(2 + legal moves + attacked pieces)",
             &[Board],
@@ -159,20 +166,18 @@ pub fn others() -> Vec<Plain> {
 }
 
 fn term_fields() -> Fields {
-    TERMS.iter().map(|&name| ArrowField::new(name, DataType::Float64, true)).collect()
+    TERMS.iter().map(|&name| Field::new(name, DataType::Float64, true)).collect()
 }
 
 fn of_sides<T>(
     a: &Arguments,
     weights: &Weights,
-    value: fn(&Field<'_>, Color) -> T,
+    value: fn(&ControlField<'_>, Color) -> T,
 ) -> Result<Vec<Option<T>>> {
-    let side = |text: &str| {
-        Color::from_name(text).ok_or_else(|| Error::Invalid(format!("{text:?} is not a side (white, black)")))
-    };
+    let side = |text: &str| Color::from_name(text).ok_or_else(|| SqlError::NotASide(text.to_owned()).into());
     Ok(a.boards_with(side)?
         .into_iter()
-        .map(|row| row.map(|(ply, side)| value(&Field::new(&ply.state, weights), side)))
+        .map(|row| row.map(|(ply, side)| value(&ControlField::new(&ply.state, weights), side)))
         .collect())
 }
 
@@ -185,7 +190,7 @@ fn eigenspaces(k: Option<i64>) -> Result<usize> {
     let count = k.map_or(Some(DEFAULT_EIGENSPACES), |k| {
         usize::try_from(k).ok().filter(|k| (1..=MAX_EIGENSPACES).contains(k))
     });
-    count.ok_or_else(|| Error::Invalid(format!("k is a number from 1 to {MAX_EIGENSPACES}")))
+    count.ok_or_else(|| SqlError::Eigenspaces(MAX_EIGENSPACES).into())
 }
 
 fn vector_type(len: usize) -> DataType {
@@ -200,7 +205,7 @@ fn vectors(a: &Arguments, len: usize, append: impl Fn(&Ply, &mut Vec<f64>)) -> R
             None => values.resize(values.len() + len, 0.0),
         }
     }
-    let item = Arc::new(ArrowField::new_list_field(DataType::Float64, true));
+    let item = Arc::new(Field::new_list_field(DataType::Float64, true));
     Ok(Arc::new(FixedSizeListArray::try_new(
         item,
         len as i32,

@@ -1,80 +1,36 @@
-//! `replay_once(score, '["ever", "P"]', ...)`: a list with the answers of several game functions.
-//! The planner writes these calls.
+//! `replay_once(score)`: a list with the answers to several questions about a game. Only the planner
+//! makes this function, and no session knows it by name.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use arrow::array::ListArray;
 use arrow::datatypes::{DataType, Int32Type};
-use datafusion::common::ScalarValue;
-use datafusion::logical_expr::{
-    ColumnarValue, Expr as SqlExpr, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility, lit,
-};
+use datafusion::error::Result;
+use datafusion::logical_expr::{ColumnarValue, ScalarFunctionArgs, ScalarUDFImpl, Signature, Volatility};
 
-use super::parameters::identified_by_name;
-use super::query::{Answer, LiteralCall, QueryFunction, answer_scores};
+use super::argument_type::compared_by_identity;
+use super::question::{Question, ask_scores};
 use crate::scan::{ScanOptions, Tracer};
 use crate::sql::catalog::Catalog;
-use crate::{Error, Result};
 
 pub struct ReplayOnce {
     pub catalog: Arc<Catalog>,
-    signature: Signature,
-    last: Mutex<Option<Arc<Compiled>>>,
-}
-
-identified_by_name!(ReplayOnce);
-
-struct Compiled {
-    calls: Vec<String>,
-    answers: Vec<Answer>,
+    pub questions: Vec<Arc<Question>>,
     tracer: Tracer,
+    signature: Signature,
 }
+
+compared_by_identity!(ReplayOnce);
 
 impl ReplayOnce {
-    pub fn new(catalog: &Arc<Catalog>) -> ReplayOnce {
-        ReplayOnce {
-            catalog: catalog.clone(),
-            signature: Signature::variadic_any(Volatility::Immutable),
-            last: Mutex::default(),
-        }
+    pub fn new(catalog: Arc<Catalog>, questions: Vec<Arc<Question>>) -> ReplayOnce {
+        let exprs: Vec<_> = questions.iter().map(|question| question.expr.clone()).collect();
+        let tracer = Tracer::new(&exprs, ScanOptions::default());
+        ReplayOnce { catalog, questions, tracer, signature: Signature::any(1, Volatility::Immutable) }
     }
 
-    pub fn call(catalog: &Arc<Catalog>, score: SqlExpr, calls: &[LiteralCall<'_>]) -> SqlExpr {
-        let encoded = calls.iter().map(|call| {
-            let words: serde_json::Value =
-                [call.function.name().to_owned()].into_iter().chain(call.arguments.clone()).collect();
-            lit(words.to_string())
-        });
-        ScalarUDF::from(ReplayOnce::new(catalog)).call([score].into_iter().chain(encoded).collect())
-    }
-
-    fn compile<'a>(&self, calls: impl Iterator<Item = Option<&'a ScalarValue>>) -> Result<Arc<Compiled>> {
-        let malformed = || Error::Invalid("replay_once is for the planner's own use".to_owned());
-        let calls: Vec<String> = calls
-            .map(|call| call.map(ScalarValue::to_string))
-            .collect::<Option<_>>()
-            .ok_or_else(malformed)?;
-        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(compiled) = last.as_ref().filter(|compiled| compiled.calls == calls) {
-            return Ok(compiled.clone());
-        }
-        let (mut answers, mut exprs) = (Vec::new(), Vec::new());
-        for call in &calls {
-            let words: Vec<String> = serde_json::from_str(call).map_err(|_| malformed())?;
-            let (name, arguments) = words.split_first().ok_or_else(malformed)?;
-            let function = QueryFunction::all(&self.catalog)
-                .find(|function| function.name() == name)
-                .ok_or_else(malformed)?;
-            answers.push(function.answer());
-            exprs.push(function.expr(arguments)?);
-        }
-        Ok(last
-            .insert(Arc::new(Compiled {
-                calls,
-                answers,
-                tracer: Tracer::new(&exprs, ScanOptions::default()),
-            }))
-            .clone())
+    fn identity(&self) -> Vec<(&str, &[String])> {
+        self.questions.iter().map(|question| (&*question.function, &*question.arguments)).collect()
     }
 }
 
@@ -87,24 +43,15 @@ impl ScalarUDFImpl for ReplayOnce {
         &self.signature
     }
 
-    fn return_type(&self, _: &[DataType]) -> datafusion::error::Result<DataType> {
+    fn return_type(&self, _: &[DataType]) -> Result<DataType> {
         Ok(DataType::new_list(DataType::Int32, true))
     }
 
-    fn invoke_with_args(&self, call: ScalarFunctionArgs) -> datafusion::error::Result<ColumnarValue> {
-        let literals = call
-            .args
-            .iter()
-            .skip(1)
-            .map(|argument| if let ColumnarValue::Scalar(value) = argument { Some(value) } else { None });
-        let compiled = self.compile(literals)?;
-        let answers = answer_scores(
-            &self.catalog,
-            &compiled.tracer,
-            &compiled.answers,
-            &call.args[0].to_array(call.number_rows)?,
-        )?;
-        let lists = (0..call.number_rows).map(|row| Some(answers.iter().map(move |values| values[row])));
+    fn invoke_with_args(&self, call: ScalarFunctionArgs) -> Result<ColumnarValue> {
+        let answers: Vec<_> = self.questions.iter().map(|question| question.answer).collect();
+        let scores = call.args[0].to_array(call.number_rows)?;
+        let columns = ask_scores(&self.catalog.corpus, &self.tracer, &answers, &scores)?;
+        let lists = (0..call.number_rows).map(|row| Some(columns.iter().map(move |values| values[row])));
         Ok(ColumnarValue::Array(Arc::new(ListArray::from_iter_primitive::<Int32Type, _, _>(lists))))
     }
 }

@@ -1,0 +1,43 @@
+//! How large the graph of some games is, before it is made.
+
+use arrow::array::RecordBatch;
+
+use super::{RELATIONS, Relation};
+use crate::Result;
+use crate::measures::power::Weights;
+use crate::scan::{Scan, Selection};
+
+/// The games from which the size is estimated.
+const SAMPLED_GAMES: usize = 16;
+
+pub struct Estimate {
+    /// Exact.
+    pub games: u64,
+    pub rows: u64,
+    pub bytes: u64,
+}
+
+impl Estimate {
+    /// From the first few games, by their share of the positions. `size` gives the bytes of some rows.
+    pub fn of(
+        scan: &Scan,
+        weights: &Weights,
+        size: impl Fn(&Relation, &RecordBatch) -> Result<usize>,
+    ) -> Result<Estimate> {
+        let count = |Selection { morsel, games, .. }| {
+            let scores = morsel.scores(false)?;
+            Ok((games.count(), games.iter().map(|index| scores.positions(index)).sum::<usize>()))
+        };
+        let (games, positions) = scan.fold(count, |a, b| (a.0 + b.0, a.1 + b.1))?;
+        let sample = scan.clone().games().take(SAMPLED_GAMES).collect::<Result<Vec<_>>>()?;
+        let sampled: usize = sample.iter().map(|(_, game)| game.score().positions()).sum();
+        let (mut rows, mut bytes) = (0.0, 0.0);
+        for relation in &RELATIONS {
+            let batch = relation.batch(&sample, weights)?;
+            let scale = if relation.is_of_games() { positions as f64 / sampled.max(1) as f64 } else { 1.0 };
+            rows += scale * batch.num_rows() as f64;
+            bytes += scale * size(relation, &batch)? as f64;
+        }
+        Ok(Estimate { games: games as u64, rows: rows as u64, bytes: bytes as u64 })
+    }
+}

@@ -1,0 +1,102 @@
+//! One table of the graph, and how its rows are made.
+
+use std::sync::Arc;
+
+use arrow::array::{AsArray, BooleanArray, RecordBatch};
+use arrow::compute::filter_record_batch;
+use arrow::datatypes::{Field, Schema, SchemaRef};
+use foldhash::HashSet;
+
+use super::rows::{CellType, Moment, RowBuilder};
+use crate::Result;
+use crate::chess::{Game, GameId, Roster};
+use crate::columns::Batches;
+use crate::measures::power::{ControlField, Weights};
+use crate::parallel::map_in_order;
+use crate::scan::Scan;
+
+/// The games that a thread turns into one batch.
+const GAMES_PER_BATCH: usize = 8;
+
+/// A table of nodes, whose first column is `key`; or of relationships, whose first two are `source` and `target`.
+pub struct Relation {
+    /// A label such as `PlyState`, or a type such as `CONTROLS`.
+    pub name: &'static str,
+    /// `ply_state`, `controls`: the name of its files, and after `graph_` of its SQL function.
+    pub file_name: &'static str,
+    /// For relationships, the labels of the two ends.
+    pub ends: Option<[&'static str; 2]>,
+    pub(super) properties: &'static [(&'static str, CellType)],
+    pub(super) source: RowSource,
+}
+
+pub(super) enum RowSource {
+    Board(fn(&mut RowBuilder)),
+    Game(fn(GameId, &Game, &Weights, &mut RowBuilder)),
+    /// Nodes that several games share.
+    Shared(fn(&Game, &mut RowBuilder)),
+    Ply(fn(&Moment<'_>, &mut RowBuilder)),
+}
+
+impl Relation {
+    fn columns(&self) -> impl Iterator<Item = (&'static str, CellType)> {
+        let keys: &[_] = if self.ends.is_some() { &["source", "target"] } else { &["key"] };
+        keys.iter().map(|&name| (name, CellType::Text)).chain(self.properties.iter().copied())
+    }
+
+    pub fn schema(&self) -> SchemaRef {
+        Arc::new(Schema::new(
+            self.columns()
+                .map(|(name, column)| Field::new(name, column.data_type(), true))
+                .collect::<Vec<_>>(),
+        ))
+    }
+
+    /// Whether its rows depend on the games at all.
+    pub fn is_of_games(&self) -> bool {
+        !matches!(self.source, RowSource::Board(_))
+    }
+
+    pub fn batch(&self, games: &[(GameId, Game)], weights: &Weights) -> Result<RecordBatch> {
+        let mut rows = RowBuilder::new(self.columns().map(|(_, column)| column));
+        match self.source {
+            RowSource::Board(add) => add(&mut rows),
+            RowSource::Game(add) => games.iter().for_each(|(id, game)| add(*id, game, weights, &mut rows)),
+            RowSource::Shared(add) => games.iter().for_each(|(_, game)| add(game, &mut rows)),
+            RowSource::Ply(add) => {
+                for (id, game) in games {
+                    let mut roster = Roster::new(&game.score().start.planes);
+                    for transition in game.score().transitions() {
+                        roster.play(transition.ply.last_move);
+                        let field = ControlField::new(&transition.ply.state, weights);
+                        add(&Moment { game: *id, transition, field, roster: &roster }, &mut rows);
+                    }
+                }
+            }
+        }
+        Ok(RecordBatch::try_new(self.schema(), rows.finish())?)
+    }
+
+    /// The rows for the games of a scan, in their order, on rayon's current thread pool.
+    pub fn batches(&'static self, scan: Scan, weights: Weights) -> Batches {
+        if !self.is_of_games() {
+            return Box::new(std::iter::once(self.batch(&[], &weights)));
+        }
+        let mut games = scan.games().peekable();
+        let chunks = std::iter::from_fn(move || {
+            games.peek()?;
+            Some(games.by_ref().take(GAMES_PER_BATCH).collect::<Result<Vec<_>>>())
+        });
+        let batches = map_in_order(chunks, 2, move |games| self.batch(&games?, &weights));
+        if !matches!(self.source, RowSource::Shared(_)) {
+            return Box::new(batches);
+        }
+        let mut seen = HashSet::default();
+        Box::new(batches.map(move |batch| {
+            let batch = batch?;
+            let keys = batch.column(0).as_string::<i32>();
+            let is_new: BooleanArray = keys.iter().map(|key| Some(seen.insert(key?.to_owned()))).collect();
+            Ok(filter_record_batch(&batch, &is_new)?)
+        }))
+    }
+}

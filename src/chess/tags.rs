@@ -1,0 +1,93 @@
+//! The tag pairs of a game.
+
+use std::ops::Range;
+
+/// Tag pairs in their order, with names that are unique whatever their letter case.
+#[derive(Clone, Debug, Default)]
+pub struct Tags {
+    text: String,
+    pairs: Vec<Pair>,
+}
+
+#[derive(Clone, Debug)]
+struct Pair {
+    key: NameKey,
+    name: Range<usize>,
+    value: Range<usize>,
+}
+
+/// Equal for equal names, and for few others, so that a search compares little text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct NameKey([u8; 4]);
+
+impl NameKey {
+    #[inline(always)]
+    fn of(name: &str) -> NameKey {
+        let letter = |at: usize| name.as_bytes().get(at).map_or(0, |letter| letter | 0x20);
+        NameKey([name.len() as u8, letter(0), letter(1), letter(name.len().wrapping_sub(1))])
+    }
+}
+
+impl Tags {
+    pub fn with_capacity(pairs: usize, bytes: usize) -> Tags {
+        Tags { text: String::with_capacity(bytes), pairs: Vec::with_capacity(pairs) }
+    }
+
+    #[inline(always)]
+    fn index(&self, name: &str) -> Option<usize> {
+        let key = NameKey::of(name);
+        self.pairs
+            .iter()
+            .position(|pair| pair.key == key && self.text[pair.name.clone()].eq_ignore_ascii_case(name))
+    }
+
+    #[inline]
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.index(name).map(|index| &self.text[self.pairs[index].value.clone()])
+    }
+
+    /// The value, unless it is one of PGN's ways to say "unknown".
+    #[inline]
+    pub fn known(&self, name: &str) -> Option<&str> {
+        self.get(name).filter(|value| !matches!(*value, "" | "?"))
+    }
+
+    /// Adds a tag; or gives a present one a new value, and returns the old.
+    pub fn set(&mut self, name: &str, value: &str) -> Option<&str> {
+        let index = self.index(name);
+        let mut store = |text: &str| {
+            self.text.push_str(text);
+            self.text.len() - text.len()..self.text.len()
+        };
+        let pair = Pair { key: NameKey::of(name), name: store(name), value: store(value) };
+        let Some(index) = index else {
+            self.pairs.push(pair);
+            return None;
+        };
+        Some(&self.text[std::mem::replace(&mut self.pairs[index], pair).value])
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
+        self.pairs.iter().map(|pair| (&self.text[pair.name.clone()], &self.text[pair.value.clone()]))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+}
+
+impl<'a> FromIterator<(&'a str, &'a str)> for Tags {
+    fn from_iter<I: IntoIterator<Item = (&'a str, &'a str)>>(pairs: I) -> Tags {
+        let mut tags = Tags::default();
+        for (name, value) in pairs {
+            tags.set(name, value);
+        }
+        tags
+    }
+}
+
+impl PartialEq for Tags {
+    fn eq(&self, other: &Tags) -> bool {
+        self.iter().eq(other.iter())
+    }
+}

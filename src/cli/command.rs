@@ -1,0 +1,147 @@
+//! The list of commands, and the start of the program.
+
+use std::ffi::OsString;
+use std::io;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use super::messages::say;
+use super::options::Global;
+use super::{
+    cluster, compile, explore, graph, heatmap, info, join, king_attack, paradox, power, predicates, search,
+    show, verify,
+};
+#[cfg(feature = "sql")]
+use super::{export, sql};
+use crate::kernel::VectorLevel;
+use crate::parallel::NoThread;
+use crate::report::Destination;
+use crate::{Error, Result};
+
+/// What Linux gives a main thread. Windows gives 1 MB, too little for deeply nested SQL.
+const STACK_BYTES: usize = 8 << 20;
+
+/// A columnar query engine for chess games.
+#[derive(Parser)]
+#[command(name = "plyscan", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  plyscan compile games.pgn.zst -o corpus
+  plyscan search corpus 'master and InPhase(passed_pawn(white), endgame)'
+  plyscan sql corpus \"SELECT eco, count(*) FROM search('queens_off') GROUP BY eco\"";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile PGN into a corpus
+    Compile(compile::Args),
+    /// Find the games that match a query
+    Search(search::Args),
+    /// Run SQL, or open a shell
+    #[cfg(feature = "sql")]
+    Sql(sql::Args),
+    /// Write games or plies to a file
+    #[cfg(feature = "sql")]
+    Export(export::Args),
+    #[cfg(not(feature = "sql"))]
+    #[command(name = "sql", alias = "export", hide = true)]
+    WithoutSql {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// List the moves played in a position, with their results
+    Explore(explore::Args),
+    /// Show where pieces stand
+    Heatmap(heatmap::Args),
+    /// Draw a position of a game
+    Show(show::Args),
+    /// Log and draw the Power of Position of games
+    Power(power::Args),
+    /// Export games as a knowledge graph
+    Graph(graph::Args),
+    /// Run the study of the king-attack encoder
+    KingAttack(king_attack::Args),
+    /// Search a position with the Paradox evaluation
+    Paradox(paradox::Args),
+    /// Describe the predicates of the query language
+    Predicates(predicates::Args),
+    /// Say what a corpus holds
+    Info(info::Args),
+    /// Check a corpus against its checksums and against itself
+    Verify(verify::Args),
+    /// Join corpora into one, without their PGN
+    Join(join::Args),
+    /// Start a server of a cluster
+    Cluster(cluster::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs a command line, whose first word is the program's name, and gives the exit status.
+pub fn main(arguments: Vec<OsString>) -> u8 {
+    let thread = std::thread::Builder::new().name("plyscan".into()).stack_size(STACK_BYTES);
+    let result = match thread.spawn(|| parse_and_run(arguments)) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => Err(NoThread::because(error).into()),
+    };
+    match result {
+        Ok(status) => status,
+        // The reader has had all that it wanted.
+        Err(Error::Io { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => 0,
+        Err(error) => {
+            say(format!("error: {error}"));
+            1
+        }
+    }
+}
+
+fn parse_and_run(arguments: Vec<OsString>) -> Result<u8> {
+    let Cli { command, global } = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        // Also the help and the version.
+        Err(message) => {
+            let _ = message.print();
+            return Ok(message.exit_code() as u8);
+        }
+    };
+    VectorLevel::check_environment()?;
+    global.start_threads()?;
+    run(command, &global)?;
+    Ok(0)
+}
+
+fn run(command: Command, global: &Global) -> Result<()> {
+    match command {
+        Command::Compile(args) => args.run(),
+        Command::Search(args) => args.run(global),
+        #[cfg(feature = "sql")]
+        Command::Sql(args) => args.run(global),
+        #[cfg(feature = "sql")]
+        Command::Export(args) => args.run(global),
+        #[cfg(not(feature = "sql"))]
+        Command::WithoutSql { .. } => Err(super::error::CommandError::NoSql.into()),
+        Command::Explore(args) => args.run(global),
+        Command::Heatmap(args) => args.run(global),
+        Command::Show(args) => args.run(),
+        Command::Power(args) => args.run(global),
+        Command::Graph(args) => args.run(global),
+        Command::KingAttack(args) => args.run(),
+        Command::Paradox(args) => args.run(),
+        Command::Predicates(args) => args.run(global),
+        Command::Info(args) => args.run(),
+        Command::Verify(args) => args.run(),
+        Command::Cluster(args) => args.run(global),
+        Command::Join(args) => args.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "plyscan", &mut script);
+            Destination::put(None, &String::from_utf8_lossy(&script))
+        }
+    }
+}

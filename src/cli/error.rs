@@ -1,0 +1,34 @@
+//! A command that cannot be carried out as it was given.
+
+use std::path::PathBuf;
+
+use crate::error::Invalid;
+use crate::pgn::Defect;
+
+#[derive(Debug, thiserror::Error)]
+pub enum CommandError {
+    #[cfg(not(feature = "sql"))]
+    #[error("this plyscan was built without SQL; install it with its default features")]
+    NoSql,
+    #[cfg(not(feature = "cluster"))]
+    #[error("this plyscan was built without clusters; install it with --features cluster")]
+    NoCluster,
+    #[error("{flag} needs --format {format}")]
+    NeedsFormat { flag: &'static str, format: &'static str },
+    #[error("PGN holds whole games, so --columns has no meaning for it")]
+    ColumnsOfPgn,
+    #[error("a file of this format holds one result, and the SQL gives several")]
+    SeveralResults,
+    #[error("{} is not empty; choose another folder", .0.display())]
+    FolderNotEmpty(PathBuf),
+    #[error("that is a huge export; narrow it with --where, or confirm it with --yes")]
+    HugeExport,
+    #[error("the position is not a legal one")]
+    IllegalPosition,
+    #[error("--reopen: {0}")]
+    Reopen(Defect),
+    #[error("there is no ply {ply}: the game has {half_moves} half-moves")]
+    NoSuchPly { ply: i64, half_moves: usize },
+}
+
+impl Invalid for CommandError {}

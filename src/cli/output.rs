@@ -1,0 +1,111 @@
+//! The arguments that say where results go, and in what format.
+
+use std::path::PathBuf;
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::SchemaRef;
+use clap::builder::PossibleValue;
+use clap::{Args, ValueEnum};
+
+use super::error::CommandError;
+use crate::Result;
+use crate::chess::Keyword;
+use crate::columns::Categories;
+use crate::corpus::Corpus;
+use crate::report::{Destination, Format, OutputOptions, write_rows};
+
+impl ValueEnum for Format {
+    fn value_variants<'a>() -> &'a [Format] {
+        &[Format::Table, Format::Csv, Format::Json, Format::Parquet, Format::Arrow, Format::Pgn]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let help = match self {
+            Format::Table => "Aligned columns",
+            Format::Csv => "With a header row",
+            Format::Json => "JSON Lines",
+            Format::Parquet => "A Parquet file",
+            Format::Arrow => "An Arrow IPC file",
+            Format::Pgn => "The games of the column game_id",
+        };
+        let spellings = Format::ALL.iter().filter(|(format, _)| format == self).map(|&(_, name)| name);
+        Some(PossibleValue::new(self.name()).aliases(spellings.skip(1)).help(help))
+    }
+}
+
+#[derive(Args, Clone)]
+pub struct Output {
+    /// [default: by the extension of the output file, else table]
+    #[arg(long)]
+    pub format: Option<Format>,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// CSV for a spreadsheet: text cannot start a formula, and a byte-order mark names the encoding
+    #[arg(long)]
+    spreadsheet: bool,
+    /// In PGN, put the comment { match } after the ply of the result
+    #[arg(long)]
+    mark: bool,
+}
+
+impl Output {
+    pub fn format(&self) -> Format {
+        let fallback = if self.spreadsheet { Format::Csv } else { Format::Table };
+        self.format.or_else(|| Format::of_path(self.output.as_deref()?)).unwrap_or(fallback)
+    }
+
+    /// For where neither `--format` nor the file's name says which.
+    pub fn default_to(&mut self, format: Format) {
+        if self.format.is_none() && self.format() == Format::Table {
+            self.format = Some(format);
+        }
+    }
+
+    pub fn destination(&self) -> Result<Destination> {
+        Destination::open(self.output.as_deref())
+    }
+
+    pub fn options<'a>(&self, corpus: Option<&'a Corpus>) -> Result<OutputOptions<'a>> {
+        let format = self.format();
+        for (flag, given, needed) in
+            [("--spreadsheet", self.spreadsheet, Format::Csv), ("--mark", self.mark, Format::Pgn)]
+        {
+            if given && format != needed {
+                return Err(CommandError::NeedsFormat { flag, format: needed.name() }.into());
+            }
+        }
+        Ok(OutputOptions { format, spreadsheet: self.spreadsheet, mark: self.mark, corpus })
+    }
+
+    /// Gives the number of rows.
+    pub fn write(
+        &self,
+        schema: &SchemaRef,
+        batches: impl Iterator<Item = Result<RecordBatch>>,
+        corpus: Option<&Corpus>,
+    ) -> Result<u64> {
+        let (options, mut out) = (self.options(corpus)?, self.destination()?);
+        let rows = write_rows(schema, batches, options, &mut out)?;
+        out.finish()?;
+        Ok(rows)
+    }
+
+    /// For columns of `games` and `plies`, which binary formats then hold as categories.
+    pub fn write_typed(
+        &self,
+        schema: &SchemaRef,
+        batches: impl Iterator<Item = Result<RecordBatch>>,
+        corpus: &Corpus,
+    ) -> Result<u64> {
+        if !self.format().is_binary() {
+            return self.write(schema, batches, Some(corpus));
+        }
+        let categories = Categories::new(schema);
+        self.write(&categories.schema(), batches.map(|batch| categories.apply(&batch?)), Some(corpus))
+    }
+
+    pub fn write_batch(&self, batch: RecordBatch) -> Result<()> {
+        self.write(&batch.schema(), std::iter::once(Ok(batch)), None).map(drop)
+    }
+}

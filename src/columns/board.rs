@@ -1,0 +1,87 @@
+//! `board`: a position in 48 bytes, as a SQL value. Users export it, so its layout is promised.
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, FixedSizeBinaryArray};
+use arrow::buffer::{Buffer, NullBuffer};
+use arrow::datatypes::DataType;
+use bytemuck::{Pod, Zeroable};
+use shakmaty::{Bitboard, Color, Square};
+
+use super::ColumnError;
+use crate::chess::{Keyword, MoveWord, Phase, Planes, Ply, State};
+
+pub const TYPE: DataType = DataType::FixedSizeBinary(size_of::<Packed>() as i32);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Packed {
+    planes: [u64; 4],
+    halfmove_clock: u32,
+    move_number: u32,
+    last_move: MoveWord,
+    /// The files of the rooks that may castle: White's, then Black's.
+    castling: [u8; 2],
+    /// The square of a legal en passant capture, or 0.
+    en_passant: u8,
+    black_to_move: u8,
+    phase: u8,
+    unused: u8,
+}
+
+impl Packed {
+    #[inline]
+    fn new(ply: &Ply) -> Packed {
+        let state = &ply.state;
+        Packed {
+            planes: state.planes.0,
+            halfmove_clock: state.halfmove_clock,
+            move_number: state.move_number,
+            last_move: ply.last_move,
+            castling: [state.castling.0 as u8, (state.castling.0 >> 56) as u8],
+            en_passant: state.en_passant().map_or(0, |square| square as u8),
+            black_to_move: state.turn.is_black().into(),
+            phase: ply.phase.index() as u8,
+            unused: 0,
+        }
+    }
+
+    /// Any bytes give some position, though not always a legal one.
+    #[inline]
+    fn unpack(&self) -> Ply {
+        let state = State {
+            planes: Planes(self.planes),
+            turn: Color::from_black(self.black_to_move != 0),
+            castling: Bitboard(u64::from(self.castling[0]) | u64::from(self.castling[1]) << 56),
+            passed: if self.en_passant == 0 { None } else { Square::try_from(self.en_passant).ok() },
+            halfmove_clock: self.halfmove_clock,
+            move_number: self.move_number,
+        };
+        Ply {
+            state,
+            last_move: self.last_move,
+            phase: Phase::from_index(self.phase.into()).unwrap_or(Phase::Opening),
+        }
+    }
+}
+
+pub fn array<'a>(plies: impl Iterator<Item = &'a Ply>, nulls: Option<NullBuffer>) -> ArrayRef {
+    let packed: Vec<Packed> = plies.map(Packed::new).collect();
+    let values = Buffer::from_vec(bytemuck::cast_vec::<Packed, u64>(packed));
+    Arc::new(FixedSizeBinaryArray::new(size_of::<Packed>() as i32, values, nulls))
+}
+
+pub fn optional_array(plies: &[Option<Ply>]) -> ArrayRef {
+    let filler = Ply::alone(State::INITIAL);
+    array(
+        plies.iter().map(|ply| ply.as_ref().unwrap_or(&filler)),
+        Some(plies.iter().map(Option::is_some).collect()),
+    )
+}
+
+/// Every row of a `board` column, with some position where the row is null.
+pub fn read(array: &dyn Array) -> Result<impl ExactSizeIterator<Item = Ply>, ColumnError> {
+    let boards = array.as_fixed_size_binary_opt().filter(|boards| *boards.data_type() == TYPE);
+    let boards = boards.ok_or_else(|| ColumnError::NotBoards(array.data_type().clone()))?;
+    Ok((0..boards.len()).map(|row| bytemuck::pod_read_unaligned::<Packed>(boards.value(row)).unpack()))
+}

@@ -1,0 +1,25 @@
+//! A column that is not what it should be.
+
+use arrow::datatypes::DataType;
+
+use crate::error::Invalid;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ColumnError {
+    #[error("expected a board, found {0}")]
+    NotBoards(DataType),
+    #[error("expected a score, found {0}")]
+    NotScores(DataType),
+    #[error("the tags column is not a map of text")]
+    NotTags,
+    #[error("column {column} is {found}, which cannot hold a bitboard")]
+    NotBitboards { column: &'static str, found: DataType },
+    #[error("column {0} has NULLs")]
+    Nulls(&'static str),
+    #[error("{text:?} has no meaning in column {column}")]
+    Meaningless { column: &'static str, text: String },
+    #[error("{table} has no column {name:?}; it has {}", known.join(", "))]
+    Unknown { table: &'static str, name: String, known: Vec<&'static str> },
+}
+
+impl Invalid for ColumnError {}

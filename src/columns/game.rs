@@ -1,0 +1,142 @@
+//! The columns of `games`, as they are stored and as SQL shows them.
+
+use std::sync::{Arc, LazyLock};
+
+use arrow::array::{
+    Array, ArrayRef, AsArray, Int64Array, MapBuilder, MapFieldNames, RecordBatch, StringArray, StringBuilder,
+};
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use shakmaty::Color::{self, Black, White};
+
+use super::{ColumnError, HeaderColumn, score};
+use crate::Result;
+use crate::chess::{Game, GameId, HeaderField, Keyword, Tags};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GameColumn {
+    Id,
+    Player(Color),
+    Header(HeaderColumn),
+    /// The value of this tag.
+    Tag(&'static str),
+    Tags,
+    Score,
+}
+
+impl Keyword for GameColumn {
+    const ALL: &[(GameColumn, &str)] = &[
+        (GameColumn::Id, "game_id"),
+        (GameColumn::Player(White), "white"),
+        (GameColumn::Player(Black), "black"),
+        (GameColumn::Header(HeaderColumn::Number(HeaderField::Rating(White))), "white_elo"),
+        (GameColumn::Header(HeaderColumn::Number(HeaderField::Rating(Black))), "black_elo"),
+        (GameColumn::Header(HeaderColumn::Outcome), "result"),
+        (GameColumn::Header(HeaderColumn::Eco), "eco"),
+        (GameColumn::Tag("Opening"), "opening"),
+        (GameColumn::Header(HeaderColumn::Date), "date"),
+        (GameColumn::Header(HeaderColumn::Year), "year"),
+        (GameColumn::Header(HeaderColumn::Number(HeaderField::Month)), "month"),
+        (GameColumn::Header(HeaderColumn::Number(HeaderField::Day)), "day"),
+        (GameColumn::Header(HeaderColumn::Number(HeaderField::TimeBase)), "tc_base"),
+        (GameColumn::Header(HeaderColumn::Number(HeaderField::TimeIncrement)), "tc_increment"),
+        (GameColumn::Header(HeaderColumn::Speed), "tc_category"),
+        (GameColumn::Header(HeaderColumn::Termination), "termination"),
+        (GameColumn::Header(HeaderColumn::Number(HeaderField::Plies)), "ply_count"),
+        (GameColumn::Tag("Event"), "event"),
+        (GameColumn::Tag("Site"), "site"),
+        (GameColumn::Tag("Round"), "round"),
+        (GameColumn::Tags, "tags"),
+        (GameColumn::Score, "score"),
+    ];
+}
+
+fn tags_builder() -> MapBuilder<StringBuilder, StringBuilder> {
+    let names = MapFieldNames { entry: "key_value".into(), key: "key".into(), value: "value".into() };
+    MapBuilder::new(Some(names), StringBuilder::new(), StringBuilder::new())
+}
+
+impl GameColumn {
+    pub fn all() -> impl Iterator<Item = GameColumn> {
+        GameColumn::ALL.iter().map(|&(column, _)| column)
+    }
+
+    /// All but `score`, which comes last, so that a column's [index](Keyword::index) is its position in Parquet.
+    pub fn stored() -> impl Iterator<Item = GameColumn> {
+        GameColumn::all().filter(|&column| column != GameColumn::Score)
+    }
+
+    pub fn stored_schema() -> SchemaRef {
+        static SCHEMA: LazyLock<SchemaRef> = LazyLock::new(|| {
+            Arc::new(Schema::new(GameColumn::stored().map(GameColumn::field).collect::<Vec<_>>()))
+        });
+        SCHEMA.clone()
+    }
+
+    pub fn field(self) -> Field {
+        let data_type = match self {
+            GameColumn::Id => DataType::Int64,
+            GameColumn::Header(column) => column.data_type(),
+            GameColumn::Player(_) | GameColumn::Tag(_) => DataType::Utf8,
+            GameColumn::Tags => tags_builder().finish().data_type().clone(),
+            GameColumn::Score => score::data_type(),
+        };
+        let always_known = matches!(
+            self,
+            GameColumn::Id
+                | GameColumn::Header(HeaderColumn::Outcome)
+                | GameColumn::Header(HeaderColumn::Number(HeaderField::Plies))
+        );
+        Field::new(self.name(), data_type, !always_known)
+    }
+
+    /// The stored columns of consecutive games.
+    pub fn batch(first: GameId, games: &[Game]) -> Result<RecordBatch> {
+        let columns = GameColumn::stored().map(|column| -> Result<ArrayRef> {
+            Ok(match column {
+                GameColumn::Id => {
+                    Arc::new(Int64Array::from_iter_values((first.0 as i64..).take(games.len())))
+                }
+                GameColumn::Header(column) => column.array(games.iter().map(|game| column.field().of(game))),
+                GameColumn::Player(color) => {
+                    Arc::new(games.iter().map(|game| game.player(color)).collect::<StringArray>())
+                }
+                GameColumn::Tag(name) => {
+                    Arc::new(games.iter().map(|game| game.tags.known(name)).collect::<StringArray>())
+                }
+                GameColumn::Tags => tags_array(games)?,
+                GameColumn::Score => score::array(
+                    &(first.0..).map(GameId).zip(games.iter().map(Game::score)).collect::<Vec<_>>(),
+                )?,
+            })
+        });
+        Ok(RecordBatch::try_new(GameColumn::stored_schema(), columns.collect::<Result<_>>()?)?)
+    }
+}
+
+fn tags_array(games: &[Game]) -> Result<ArrayRef> {
+    let mut builder = tags_builder();
+    for game in games {
+        for (name, value) in game.tags.iter() {
+            builder.keys().append_value(name);
+            builder.values().append_value(value);
+        }
+        builder.append(true)?;
+    }
+    Ok(Arc::new(builder.finish()))
+}
+
+/// The pairs of each row of a `tags` column.
+pub fn tag_pairs(array: &dyn Array) -> Result<impl Iterator<Item = impl Iterator<Item = (&str, &str)>>> {
+    let parts = array.as_map_opt().and_then(|map| {
+        Some((map, map.keys().as_string_opt::<i32>()?, map.values().as_string_opt::<i32>()?))
+    });
+    let (map, names, values) = parts.ok_or(ColumnError::NotTags)?;
+    let pairs = move |ends: &[i32]| {
+        (ends[0] as usize..ends[1] as usize).map(move |at| (names.value(at), values.value(at)))
+    };
+    Ok(map.value_offsets().windows(2).map(pairs))
+}
+
+pub fn read_tags(array: &dyn Array) -> Result<Vec<Tags>> {
+    Ok(tag_pairs(array)?.map(Iterator::collect).collect())
+}

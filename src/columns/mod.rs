@@ -1,0 +1,20 @@
+//! The columns of `games` and `plies` as Arrow has them: names, types and values. The Parquet files
+//! of a corpus, the results of a search and the SQL tables are all made of these.
+
+pub mod board;
+mod categories;
+mod error;
+mod game;
+mod header;
+#[cfg(feature = "sql")]
+pub mod import;
+mod ply;
+pub mod score;
+mod table;
+
+pub use self::categories::Categories;
+pub use self::error::ColumnError;
+pub use self::game::{GameColumn, read_tags, tag_pairs};
+pub use self::header::HeaderColumn;
+pub use self::ply::{PlyColumn, PlyRow};
+pub use self::table::{Batches, Column, TableKind};

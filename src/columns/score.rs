@@ -1,0 +1,108 @@
+//! `score`: the moves of a game as a SQL value.
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, Int64Array, ListArray, StructArray, UInt16Array};
+use arrow::buffer::OffsetBuffer;
+use arrow::datatypes::{DataType, Field, FieldRef, Fields, Int64Type, UInt16Type};
+
+use super::{ColumnError, board};
+use crate::Result;
+use crate::chess::{GameId, Phases, Ply, Score, State};
+
+fn word_field() -> FieldRef {
+    Arc::new(Field::new_list_field(DataType::UInt16, true))
+}
+
+fn fields() -> Fields {
+    let named = [
+        ("game_id", DataType::Int64),
+        ("start", board::TYPE),
+        ("middlegame_ply", DataType::UInt16),
+        ("endgame_ply", DataType::UInt16),
+        ("moves", DataType::List(word_field())),
+    ];
+    named.into_iter().map(|(name, data_type)| Field::new(name, data_type, true)).collect()
+}
+
+pub fn data_type() -> DataType {
+    DataType::Struct(fields())
+}
+
+pub fn is_score(data_type: &DataType) -> bool {
+    data_type.equals_datatype(&self::data_type())
+}
+
+pub fn array(games: &[(GameId, Score<'_>)]) -> Result<ArrayRef> {
+    let scores = || games.iter().map(|(_, score)| score);
+    let starts: Vec<_> =
+        scores().map(|score| (*score.start != State::INITIAL).then(|| Ply::alone(*score.start))).collect();
+    let phase = |ply: fn(Phases) -> u16| -> ArrayRef {
+        Arc::new(
+            scores()
+                .map(|score| Some(ply(score.phases)).filter(|&ply| ply != Phases::NEVER))
+                .collect::<UInt16Array>(),
+        )
+    };
+    let mut words = Vec::with_capacity(scores().map(|score| score.words.len()).sum());
+    scores().for_each(|score| words.extend_from_slice(bytemuck::cast_slice::<_, u16>(score.words)));
+    let offsets = OffsetBuffer::from_lengths(scores().map(|score| score.words.len()));
+    let columns: Vec<ArrayRef> = vec![
+        Arc::new(Int64Array::from_iter_values(games.iter().map(|(id, _)| id.0 as i64))),
+        board::optional_array(&starts),
+        phase(|phases| phases.middlegame),
+        phase(|phases| phases.endgame),
+        Arc::new(ListArray::try_new(word_field(), offsets, Arc::new(UInt16Array::from(words)), None)?),
+    ];
+    Ok(Arc::new(StructArray::try_new(fields(), columns, None)?))
+}
+
+/// The rows of a `score` column.
+pub struct ScoreColumn<'a> {
+    rows: &'a StructArray,
+    starts: Vec<State>,
+}
+
+impl<'a> ScoreColumn<'a> {
+    pub fn read(array: &'a dyn Array) -> Result<ScoreColumn<'a>, ColumnError> {
+        if !is_score(array.data_type()) {
+            return Err(ColumnError::NotScores(array.data_type().clone()));
+        }
+        let rows = array.as_struct();
+        let starts = rows.column(1);
+        let any_unusual = starts.null_count() < starts.len();
+        Ok(ScoreColumn {
+            rows,
+            starts: if any_unusual {
+                board::read(starts)?.map(|ply| ply.state).collect()
+            } else {
+                Vec::new()
+            },
+        })
+    }
+
+    /// Without clocks and evaluations, which are reached through the id.
+    pub fn get(&self, row: usize) -> Option<(GameId, Score<'_>)> {
+        let column = |index| self.rows.column(index);
+        if self.rows.is_null(row) {
+            return None;
+        }
+        let phase = |index| {
+            if column(index).is_null(row) {
+                Phases::NEVER
+            } else {
+                column(index).as_primitive::<UInt16Type>().value(row)
+            }
+        };
+        let moves = column(4).as_list::<i32>();
+        let range = moves.value_offsets()[row] as usize..moves.value_offsets()[row + 1] as usize;
+        let score = Score {
+            start: if column(1).is_null(row) { &State::INITIAL } else { &self.starts[row] },
+            words: bytemuck::cast_slice(&moves.values().as_primitive::<UInt16Type>().values()[range]),
+            phases: Phases { middlegame: phase(2), endgame: phase(3) },
+            clocks: &[],
+            evals: &[],
+        };
+        Some((GameId(column(0).as_primitive::<Int64Type>().value(row) as u64), score))
+    }
+}

@@ -1,0 +1,122 @@
+//! The two tables, and one type for the columns of both.
+
+use std::sync::Arc;
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+
+use super::{ColumnError, GameColumn, PlyColumn, board};
+use crate::Result;
+use crate::chess::Keyword;
+
+/// Rows that are computed as they are asked for.
+pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum TableKind {
+    Games,
+    Plies,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Column {
+    /// In `plies`, it is repeated for each ply of the game.
+    Game(GameColumn),
+    /// One that the plies Parquet stores.
+    Ply(PlyColumn),
+    San,
+    Uci,
+    TimeSpent,
+    Board,
+}
+
+impl TableKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            TableKind::Games => "games",
+            TableKind::Plies => "plies",
+        }
+    }
+
+    /// The order is promised: a new column comes last.
+    pub fn columns(self) -> Vec<Column> {
+        match self {
+            TableKind::Games => GameColumn::all().map(Column::Game).collect(),
+            TableKind::Plies => {
+                let derived = [Column::San, Column::Uci, Column::TimeSpent, Column::Board];
+                let of_game = GameColumn::stored().filter(|&column| column != GameColumn::Id);
+                PlyColumn::all().map(Column::Ply).chain(derived).chain(of_game.map(Column::Game)).collect()
+            }
+        }
+    }
+
+    /// By a name as users type it.
+    pub fn column(self, name: &str) -> Result<Column, ColumnError> {
+        let columns = self.columns();
+        let found = columns.iter().copied().find(|column| column.name().eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| ColumnError::Unknown {
+            table: self.name(),
+            name: name.to_owned(),
+            known: columns.into_iter().map(Column::name).collect(),
+        })
+    }
+
+    /// The columns by which the rows rise.
+    pub fn order(self) -> &'static [Column] {
+        match self {
+            TableKind::Games => &[Column::Game(GameColumn::Id)],
+            TableKind::Plies => &[Column::Ply(PlyColumn::GameId), Column::Ply(PlyColumn::Ply)],
+        }
+    }
+}
+
+impl Column {
+    pub fn schema(columns: &[Column]) -> SchemaRef {
+        Arc::new(Schema::new(columns.iter().map(|column| column.field()).collect::<Vec<_>>()))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Column::Game(column) => column.name(),
+            Column::Ply(column) => column.name(),
+            Column::San => "san",
+            Column::Uci => "uci",
+            Column::TimeSpent => "time_spent",
+            Column::Board => "board",
+        }
+    }
+
+    pub fn field(self) -> Field {
+        match self {
+            Column::Game(column) => column.field(),
+            Column::Ply(column) => column.field(),
+            Column::San | Column::Uci => Field::new(self.name(), DataType::Utf8, true),
+            Column::TimeSpent => Field::new(self.name(), DataType::Float64, true),
+            Column::Board => Field::new(self.name(), board::TYPE, false),
+        }
+    }
+
+    /// The values of a text column that has a fixed list of them. Otherwise none.
+    pub fn categories(self) -> Vec<&'static str> {
+        match self {
+            Column::Game(GameColumn::Header(column)) => column.categories(),
+            Column::Ply(column) => column.categories(),
+            Column::Game(_) | Column::San | Column::Uci | Column::TimeSpent | Column::Board => Vec::new(),
+        }
+    }
+
+    /// The column of `games` that it is or repeats, if it needs no replay.
+    pub fn of_game(self) -> Option<GameColumn> {
+        match self {
+            Column::Game(column) => Some(column),
+            Column::Ply(PlyColumn::GameId) => Some(GameColumn::Id),
+            Column::Ply(_) | Column::San | Column::Uci | Column::TimeSpent | Column::Board => None,
+        }
+    }
+
+    /// Whether it needs the clocks or the evaluations.
+    pub fn reads_notes(self) -> bool {
+        use PlyColumn::{Clock, EvalCentipawns, EvalMate};
+        matches!(self, Column::TimeSpent | Column::Ply(Clock | EvalCentipawns | EvalMate))
+    }
+}

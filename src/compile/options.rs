@@ -1,0 +1,36 @@
+//! The settings of a compilation.
+
+use std::path::PathBuf;
+
+use crate::corpus::Mode;
+
+/// How to compile. Start from [`Default`] and set the fields that you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CompileOptions {
+    /// What to do if the output folder is not empty.
+    pub mode: Mode,
+    /// Leave out the plies Parquet, which replay can rebuild. Every query still works.
+    pub lean: bool,
+    /// Fail at the first game that is refused.
+    pub strict: bool,
+    /// Skip a game whose players and moves the corpus already has.
+    pub dedupe: bool,
+    /// A table of openings, to name the games that lack an ECO or Opening tag.
+    pub openings: Option<PathBuf>,
+    /// How much text a thread takes at a time. It has no effect on the corpus.
+    pub(crate) chunk_bytes: usize,
+}
+
+impl Default for CompileOptions {
+    fn default() -> CompileOptions {
+        CompileOptions {
+            mode: Mode::Create,
+            lean: false,
+            strict: false,
+            dedupe: false,
+            openings: None,
+            chunk_bytes: 256 << 10,
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! What can be wrong with a corpus, other than damage.
+
+use std::path::Path;
+
+use crate::Error;
+use crate::chess::GameId;
+use crate::error::Invalid;
+
+/// Why a path cannot be opened, or written, as a corpus.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unusable {
+    #[error("no such corpus or file")]
+    Missing,
+    #[error("not a corpus: it has no plyscan.json; `plyscan compile` makes one from PGN")]
+    NoManifest,
+    #[error("its format version {found} is newer than this plyscan reads ({known}); upgrade plyscan")]
+    TooNew { found: u64, known: u32 },
+    #[error("is a file, and a corpus is a folder")]
+    File,
+    #[error("a pipe cannot stand for a corpus; compile it first")]
+    Pipe,
+    #[error("is not lean, and lean games would be missing from its plies folder")]
+    NotLean,
+    #[cfg(feature = "sql")]
+    #[error("is lean, and stores no plies Parquet; query its table plies, or export that")]
+    Lean,
+    #[error("already holds a corpus; add to it with --append, or replace it with --overwrite")]
+    Occupied,
+    #[error(
+        "is not empty, and not a corpus; choose another folder, or write beside its files with --overwrite"
+    )]
+    NotEmpty,
+    #[error("another process is writing to this corpus")]
+    Locked,
+}
+
+impl Unusable {
+    pub fn at(self, path: &Path) -> Error {
+        Error::Corpus { path: path.to_owned(), reason: self.to_string() }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no game {id}: the corpus has {games} games, numbered from 0")]
+pub struct NoSuchGame {
+    pub id: GameId,
+    pub games: u64,
+}
+
+impl Invalid for NoSuchGame {}

@@ -1,0 +1,49 @@
+//! The settings of the Parquet files, and their general encoder.
+
+use std::io::{self, Write};
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::SchemaRef;
+use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowRowGroupWriterFactory, compute_leaves};
+use parquet::basic::{Compression, Encoding, ZstdLevel};
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::writer::SerializedFileWriter;
+use rayon::prelude::*;
+
+use crate::Result;
+
+pub fn parquet_properties() -> WriterProperties {
+    WriterProperties::builder()
+        .set_compression(Compression::ZSTD(ZstdLevel::try_new(3).unwrap_or_default()))
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_data_page_row_count_limit(usize::MAX)
+        .set_offset_index_disabled(true)
+        .set_column_dictionary_enabled("game_id".into(), false)
+        .set_column_encoding("game_id".into(), Encoding::DELTA_BINARY_PACKED)
+        .build()
+}
+
+pub fn parquet_writer<W: Write + Send>(
+    out: W,
+    schema: SchemaRef,
+) -> Result<(SerializedFileWriter<W>, ArrowRowGroupWriterFactory)> {
+    Ok(ArrowWriter::try_new(out, schema, Some(parquet_properties()))?.into_serialized_writer()?)
+}
+
+/// The column chunks of a row group; none for a batch without rows.
+pub fn encode_batch(batch: &RecordBatch) -> Result<Vec<ArrowColumnChunk>> {
+    if batch.num_rows() == 0 {
+        return Ok(Vec::new());
+    }
+    let mut leaves = Vec::new();
+    for (field, array) in batch.schema_ref().fields().iter().zip(batch.columns()) {
+        leaves.extend(compute_leaves(field, array)?);
+    }
+    let writers = parquet_writer(io::sink(), batch.schema())?.1.create_column_writers(0)?;
+    let chunks = writers.into_par_iter().zip(leaves).map(|(mut writer, leaf)| {
+        writer.write(&leaf)?;
+        Ok(writer.close()?)
+    });
+    chunks.collect()
+}

@@ -1,0 +1,47 @@
+//! The table of games that were refused.
+
+use std::sync::{Arc, LazyLock};
+
+use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray};
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+
+use crate::Result;
+
+/// A game that was refused: a row of `rejects`.
+pub struct Reject {
+    pub file: Arc<str>,
+    pub line: u64,
+    pub reason: String,
+    pub pgn: String,
+}
+
+impl Reject {
+    pub fn schema() -> SchemaRef {
+        static SCHEMA: LazyLock<SchemaRef> = LazyLock::new(|| {
+            let columns = [
+                ("file", DataType::Utf8),
+                ("line", DataType::Int64),
+                ("reason", DataType::Utf8),
+                ("pgn", DataType::Utf8),
+            ];
+            Arc::new(Schema::new(
+                columns.map(|(name, data_type)| Field::new(name, data_type, false)).to_vec(),
+            ))
+        });
+        SCHEMA.clone()
+    }
+
+    pub(super) fn batch(rejects: &[Reject]) -> Result<RecordBatch> {
+        let text = |text: fn(&Reject) -> &str| -> ArrayRef {
+            Arc::new(StringArray::from_iter_values(rejects.iter().map(text)))
+        };
+        let lines = Arc::new(Int64Array::from_iter_values(rejects.iter().map(|reject| reject.line as i64)));
+        let columns = vec![
+            text(|reject| &reject.file),
+            lines,
+            text(|reject| &reject.reason),
+            text(|reject| &reject.pgn),
+        ];
+        Ok(RecordBatch::try_new(Reject::schema(), columns)?)
+    }
+}

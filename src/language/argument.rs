@@ -1,0 +1,147 @@
+//! The arguments of a call, and how words become typed values.
+
+use shakmaty::{Bitboard, Color, Role};
+
+use super::diagnostic::{Diagnostic, Parsed, TextSpan};
+use super::names::suggestion;
+use super::syntax::Kind;
+use super::value::Value;
+use super::{Comparison, Expr, Op, Set, limits, squares};
+use crate::chess::{Keyword, Phase, role_name};
+use crate::error::QueryErrorKind;
+
+/// A value, and the text that it came from.
+#[derive(Clone)]
+pub struct Argument {
+    pub value: Value,
+    pub span: TextSpan,
+}
+
+pub fn is_any(word: &str) -> bool {
+    word.eq_ignore_ascii_case("any")
+}
+
+impl Argument {
+    pub fn word(word: impl Into<String>, span: &TextSpan) -> Argument {
+        Argument { value: Value::Word(word.into()), span: span.clone() }
+    }
+
+    /// Checks a word against its parameter's kind. Squares become a set, with `literal` saying of which sort.
+    pub fn of_kind(self, kind: Kind, literal: fn(Bitboard) -> Set) -> Parsed<Argument> {
+        let Value::Word(word) = &self.value else { return Ok(self) };
+        match kind {
+            Kind::Side if !is_any(word) => _ = self.keyword::<Color>("a side", &["any"])?,
+            Kind::Type => _ = self.role()?,
+            Kind::Op => _ = self.op()?,
+            Kind::Phase => _ = self.phase()?,
+            Kind::Number => _ = self.number()?,
+            Kind::File if !is_any(word) && !matches!(word.as_bytes(), [b'a'..=b'h' | b'A'..=b'H']) => {
+                return Err(self.is_not("a file: write a letter from a to h, or any"));
+            }
+            Kind::File | Kind::Squares | Kind::Set => {
+                let squares = squares::parse(word).map_err(|error| self.malformed(error))?;
+                return Ok(Argument { value: literal(squares).into(), ..self });
+            }
+            Kind::Side | Kind::Text | Kind::Condition => {}
+        }
+        Ok(self)
+    }
+
+    pub fn malformed(&self, message: impl ToString) -> Diagnostic {
+        Diagnostic::new(QueryErrorKind::Value, &self.span, message.to_string())
+    }
+
+    /// `"the word" is not {what}`.
+    pub fn is_not(&self, what: &str) -> Diagnostic {
+        match &self.value {
+            Value::Word(word) => {
+                self.malformed(format!("{:?} is not {what}", word.chars().take(100).collect::<String>()))
+            }
+            _ => self.malformed(format!("this is not {what}")),
+        }
+    }
+
+    pub fn text(&self) -> Parsed<&str> {
+        match &self.value {
+            Value::Word(word) => Ok(word),
+            _ => Err(self.is_not("a word")),
+        }
+    }
+
+    /// One of the names of `K`. `others` are further words that the caller has already tried.
+    pub fn keyword<K: Keyword>(&self, what: &str, others: &[&'static str]) -> Parsed<K> {
+        let word = self.text()?;
+        K::from_name(word.trim()).ok_or_else(|| self.none_of(what, K::names().chain(others.iter().copied())))
+    }
+
+    pub fn none_of(&self, what: &str, known: impl IntoIterator<Item = &'static str>) -> Diagnostic {
+        let known: Vec<_> = known.into_iter().collect();
+        let hint = suggestion(self.text().unwrap_or(""), known.iter().copied());
+        self.is_not(&format!("{what} ({}){hint}", known.join(", ")))
+    }
+
+    /// A call is expanded for each colour before this is asked of `any`.
+    pub fn side(&self) -> Parsed<Color> {
+        self.keyword("a side", &[])
+    }
+
+    /// `None` for `any`.
+    pub fn role(&self) -> Parsed<Option<Role>> {
+        let word = self.text()?;
+        match Role::ALL.into_iter().find(|&role| role_name(role).eq_ignore_ascii_case(word)) {
+            None if !is_any(word) => Err(self.none_of("a type of piece", Role::ALL.map(role_name))),
+            role => Ok(role),
+        }
+    }
+
+    pub fn op(&self) -> Parsed<Op> {
+        self.keyword("a comparison", &[])
+    }
+
+    pub fn phase(&self) -> Parsed<Phase> {
+        self.keyword("a phase", &[])
+    }
+
+    pub fn number(&self) -> Parsed<i64> {
+        let number = self.text()?.trim().parse::<i64>();
+        match number {
+            Ok(number) if (-limits::NUMBER..=limits::NUMBER).contains(&number) => Ok(number),
+            Ok(_) => Err(Diagnostic {
+                kind: QueryErrorKind::Limit,
+                ..self.is_not("a whole number of at most 10^12")
+            }),
+            Err(_) => Err(self.is_not("a whole number of at most 10^12")),
+        }
+    }
+
+    pub fn number_from(&self, least: i64) -> Parsed<usize> {
+        let number = self.number()?;
+        if number < least {
+            return Err(self.is_not(&format!("allowed here: the least is {least}")));
+        }
+        Ok(usize::try_from(number).unwrap_or(usize::MAX / 2))
+    }
+
+    pub fn compared_with(&self, bound: &Argument) -> Parsed<Comparison> {
+        Ok(Comparison::new(self.op()?, bound.number()?))
+    }
+
+    pub fn squares(&self) -> Parsed<Bitboard> {
+        self.set()?.constant().ok_or_else(|| self.is_not("a fixed list of squares"))
+    }
+
+    /// Like [`Argument::condition`], this cannot fail once types are checked.
+    pub fn set(&self) -> Parsed<Set> {
+        match &self.value {
+            Value::Set(set) => Ok(set.clone()),
+            _ => Err(self.is_not("a set of squares")),
+        }
+    }
+
+    pub fn condition(&self) -> Parsed<Expr> {
+        match &self.value {
+            Value::Condition { expr, .. } => Ok(expr.clone()),
+            _ => Err(self.is_not("a condition")),
+        }
+    }
+}

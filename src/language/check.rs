@@ -1,0 +1,339 @@
+//! Resolves the names of a syntax tree and checks its types. Nothing is expanded, so the time grows
+//! only with the text.
+
+use std::sync::Arc;
+
+use super::argument::{Argument, is_any};
+use super::definition::{Body, Code, Definition, Operation, Scope, Term};
+use super::diagnostic::{Diagnostic, Parsed, TextSpan};
+use super::names::same_name;
+use super::syntax::{Connective, Form, Kind, Parameter, Prefix, Sign, Syntax};
+use super::types::{Dependence, ParameterSet, Type};
+use super::{Set, limits, squares};
+use crate::chess::Keyword;
+use crate::error::QueryErrorKind;
+
+/// Those of pieces and of results.
+const LETTERS: &str = "PNBRQKWDpnbrqkwd";
+
+/// The body of a definition with these parameters.
+pub fn body(syntax: &Syntax, scope: &dyn Scope, parameters: &[Parameter]) -> Parsed<Code> {
+    let mut checker = Checker::new(scope, parameters);
+    let Typed { term, result } = checker.nested(syntax)?;
+    Ok(Code { body: Body::Term(term), result, nesting: checker.deepest, letters: checker.letters })
+}
+
+/// A whole query.
+pub fn condition(syntax: &Syntax, scope: &dyn Scope) -> Parsed<Term> {
+    let typed = Checker::new(scope, &[]).nested(syntax)?;
+    typed.condition()?;
+    Ok(typed.term)
+}
+
+/// One call of a condition, whose arguments were given apart.
+#[cfg(feature = "sql")]
+pub fn call(definition: &Arc<Definition>, arguments: &[Syntax], scope: &dyn Scope) -> Parsed<Term> {
+    Ok(Checker::new(scope, &[]).call(definition, arguments, &(0..0))?.term)
+}
+
+struct Typed {
+    term: Term,
+    result: Type,
+}
+
+impl Typed {
+    fn new(operation: Operation, span: &TextSpan, result: Type) -> Typed {
+        Typed { term: Term { operation, span: span.clone() }, result }
+    }
+
+    fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(QueryErrorKind::Type, &self.term.span, message)
+    }
+
+    fn is_not(&self, what: &str) -> Diagnostic {
+        self.error(format!("this is {}, not {what}", self.result.describe()))
+    }
+
+    fn condition(&self) -> Parsed<Dependence> {
+        match self.result {
+            Type::Condition(dependence) => Ok(dependence),
+            Type::Set => Err(self.is_not("a condition; any(SET) asks whether it has a square")),
+            Type::Constant | Type::SquareCount | Type::PlyCount => {
+                Err(self.is_not("a condition; compare it, as in `... >= 2`"))
+            }
+        }
+    }
+
+    fn set(&self) -> Parsed<Type> {
+        match self.result {
+            Type::Set => Ok(Type::Set),
+            Type::Condition(_) => {
+                Err(self.is_not("a set of squares; conditions are joined with `and` and `or`"))
+            }
+            Type::Constant | Type::SquareCount | Type::PlyCount => Err(self.is_not("a set of squares")),
+        }
+    }
+
+    fn number(&self) -> Parsed<Type> {
+        match self.result {
+            Type::Constant | Type::SquareCount => Ok(self.result),
+            Type::Set => Err(self.is_not("a number; popcount(SET) counts its squares")),
+            Type::PlyCount => Err(self.error("a count of plies can only be compared with a plain number")),
+            Type::Condition(_) => Err(self.is_not("a number")),
+        }
+    }
+}
+
+struct Checker<'a> {
+    scope: &'a dyn Scope,
+    parameters: &'a [Parameter],
+    nesting: usize,
+    deepest: usize,
+    letters: ParameterSet,
+}
+
+impl<'a> Checker<'a> {
+    fn new(scope: &'a dyn Scope, parameters: &'a [Parameter]) -> Checker<'a> {
+        Checker { scope, parameters, nesting: 0, deepest: 0, letters: ParameterSet::NONE }
+    }
+
+    /// The expansion recurses as deep as this, so the limit protects its stack.
+    fn reach(&mut self, nesting: usize, span: &TextSpan) -> Parsed<()> {
+        self.deepest = self.deepest.max(nesting);
+        if nesting > limits::NESTING { Err(Diagnostic::nested_too_deep(span)) } else { Ok(()) }
+    }
+
+    fn nested(&mut self, syntax: &Syntax) -> Parsed<Typed> {
+        self.nesting += 1;
+        self.reach(self.nesting, &syntax.span)?;
+        let typed = self.expression(syntax);
+        self.nesting -= 1;
+        typed
+    }
+
+    fn parameter(&self, name: &str) -> Option<(usize, &'a Parameter)> {
+        self.parameters.iter().enumerate().find(|(_, parameter)| same_name(&parameter.name, name))
+    }
+
+    fn expression(&mut self, Syntax { form, span }: &Syntax) -> Parsed<Typed> {
+        match form {
+            Form::Bare(_) | Form::Quoted(_) | Form::Enemy(_) => {
+                Err(Diagnostic::new(QueryErrorKind::Type, span, "this is a word, not an expression"))
+            }
+            Form::Number(text) => {
+                let word = literal(text, Kind::Number, span)?;
+                Ok(Typed::new(Operation::Number(Box::new(word)), span, Type::Constant))
+            }
+            Form::Squares(text) => match squares::parse(text) {
+                Ok(squares) => Ok(Typed::new(Operation::Squares(squares), span, Type::Set)),
+                Err(error) => Err(Diagnostic::new(QueryErrorKind::Value, span, error.to_string())),
+            },
+            Form::Name(name) => match self.parameter(name) {
+                Some((index, parameter)) => parameter_as_expression(index, parameter, span),
+                None => self.call_by_name(name, &[], span),
+            },
+            Form::Call { name, arguments } => self.call_by_name(name, arguments, span),
+            Form::Parentheses(inner) => {
+                let Typed { term, result } = self.nested(inner)?;
+                Ok(Typed::new(term.operation, span, result))
+            }
+            Form::Prefix(prefix, operand) => self.prefix(*prefix, operand, span),
+            Form::Chain(connective, operands) => self.chain(*connective, operands, span),
+            Form::Sum(terms) => self.sum(terms, span),
+            Form::Compare { left, op, right } => self.compare(left, op, right, span),
+        }
+    }
+
+    fn prefix(&mut self, prefix: Prefix, operand: &Syntax, span: &TextSpan) -> Parsed<Typed> {
+        let operand = self.nested(operand)?;
+        let result = match prefix {
+            Prefix::Not => Type::Condition(operand.condition()?),
+            Prefix::Complement => operand.set()?,
+            Prefix::Minus => operand.number()?,
+        };
+        Ok(Typed::new(Operation::Prefix(prefix, Box::new(operand.term)), span, result))
+    }
+
+    fn chain(&mut self, connective: Connective, operands: &[Syntax], span: &TextSpan) -> Parsed<Typed> {
+        let (mut terms, mut dependence, mut result) = (Vec::new(), Dependence::NOTHING, Type::Constant);
+        for operand in operands {
+            let operand = self.expression(operand)?;
+            match connective {
+                Connective::Or | Connective::And => {
+                    dependence = dependence.with(operand.condition()?);
+                    result = Type::Condition(dependence);
+                }
+                Connective::Union | Connective::Intersection => result = operand.set()?,
+                Connective::Product if operand.number()? == Type::Constant => {}
+                Connective::Product if result == Type::Constant => result = Type::SquareCount,
+                Connective::Product => {
+                    return Err(operand.error("a count can only be multiplied by a plain number"));
+                }
+            }
+            terms.push(operand.term);
+        }
+        Ok(Typed::new(Operation::Chain(connective, terms), span, result))
+    }
+
+    fn sum(&mut self, operands: &[(Sign, Syntax)], span: &TextSpan) -> Parsed<Typed> {
+        let (mut terms, mut result) = (Vec::new(), Type::Constant);
+        for (sign, operand) in operands {
+            let operand = self.expression(operand)?;
+            if terms.is_empty() && operand.result == Type::Set {
+                result = Type::Set;
+            } else if result == Type::Set && *sign == Sign::Plus {
+                return Err(operand.error("sets are joined with `|`, not `+`"));
+            } else if result == Type::Set {
+                operand.set()?;
+            } else if operand.number()? == Type::SquareCount {
+                result = Type::SquareCount;
+            }
+            terms.push((*sign, operand.term));
+        }
+        Ok(Typed::new(Operation::Sum(terms), span, result))
+    }
+
+    fn compare(&mut self, left: &Syntax, op: &Syntax, right: &Syntax, span: &TextSpan) -> Parsed<Typed> {
+        let (left, op, right) =
+            (self.expression(left)?, self.word(op, Kind::Op, false)?, self.expression(right)?);
+        let result = match (left.result, right.result) {
+            (Type::PlyCount, Type::Constant) | (Type::Constant, Type::PlyCount) => Type::GAME,
+            _ => match (left.number()?, right.number()?) {
+                (Type::Constant, Type::Constant) => Type::Condition(Dependence::NOTHING),
+                _ => Type::POSITION,
+            },
+        };
+        let (left, op, right) = (Box::new(left.term), Box::new(op), Box::new(right.term));
+        Ok(Typed::new(Operation::Compare { left, op, right }, span, result))
+    }
+
+    fn call_by_name(&mut self, name: &str, arguments: &[Syntax], span: &TextSpan) -> Parsed<Typed> {
+        match self.scope.find(name) {
+            Some(definition) => self.call(definition, arguments, span),
+            None => Err(self.scope.unknown(name, span, self.parameters)),
+        }
+    }
+
+    fn call(&mut self, definition: &Arc<Definition>, given: &[Syntax], span: &TextSpan) -> Parsed<Typed> {
+        let Definition { signature, code, .. } = &**definition;
+        self.reach(self.nesting + code.nesting, span)?;
+        let (mut arguments, mut dependences) = (Vec::new(), Vec::new());
+        for index in 0..given.len().max(signature.parameters.len()) {
+            let Parameter { name, kind, default } = signature.parameter(index, span)?;
+            let mut dependence = Dependence::NOTHING;
+            let argument = match (given.get(index), default) {
+                (Some(syntax), _) if kind.is_expression() => {
+                    let typed = self.nested(syntax)?;
+                    if *kind == Kind::Condition {
+                        dependence = typed.condition()?;
+                    } else {
+                        typed.set()?;
+                    }
+                    typed.term
+                }
+                (Some(syntax), _) => self.word(syntax, *kind, code.letters.contains(index))?,
+                (None, Some(default)) => literal(default, *kind, span)?,
+                (None, None) => {
+                    let message = format!("{} lacks its {name}", signature.text);
+                    return Err(Diagnostic::new(QueryErrorKind::Type, span, message));
+                }
+            };
+            let is_either_side =
+                *kind == Kind::Side && matches!(&argument.operation, Operation::Word(word) if is_any(word));
+            if is_either_side && !matches!(code.result, Type::Condition(_) | Type::Set) {
+                return Err(needs_a_side(definition, &argument.span));
+            }
+            arguments.push(argument);
+            dependences.push(dependence);
+        }
+        let result = match code.result {
+            Type::Condition(dependence) => Type::Condition(dependence.applied_to(&dependences)),
+            other => other,
+        };
+        Ok(Typed::new(Operation::Call(definition.clone(), arguments), span, result))
+    }
+
+    /// An argument that is no expression. With `as_letters`, it may be read as piece letters.
+    fn word(&mut self, Syntax { form, span }: &Syntax, kind: Kind, as_letters: bool) -> Parsed<Term> {
+        let term = |operation| Term { operation, span: span.clone() };
+        let text = match form {
+            Form::Bare(text) => text,
+            Form::Quoted(text) => return literal(text, kind, span),
+            Form::Enemy(side) => {
+                let side = self.word(side, Kind::Side, false)?;
+                if let Operation::Word(word) = &side.operation {
+                    Argument::word(word, &side.span).side()?;
+                }
+                return Ok(term(Operation::Enemy(Box::new(side))));
+            }
+            _ => {
+                return Err(Diagnostic::new(QueryErrorKind::Type, span, "this is an expression, not a word"));
+            }
+        };
+        let Some((index, parameter)) = self.parameter(text) else {
+            return literal(text, kind, span);
+        };
+        // Names ignore letter case and piece letters do not, so `N` is a knight beside a parameter `n`.
+        let could_be_letters = as_letters && text.chars().all(|letter| LETTERS.contains(letter));
+        if could_be_letters && (parameter.name != *text || !matches!(parameter.kind, Kind::Text | Kind::Type))
+        {
+            literal(text, kind, span)
+        } else if can_stand_for(parameter.kind, kind) {
+            if as_letters {
+                self.letters = self.letters.union(ParameterSet::only(index));
+            }
+            Ok(term(Operation::Parameter(index)))
+        } else if (kind != Kind::Text || text.len() == 1)
+            && let Ok(word) = literal(text, kind, span)
+        {
+            // The file `a`, say, beside a condition `A`.
+            Ok(word)
+        } else {
+            Err(wrong_kind(parameter, &format!("an argument of the kind {}", kind.name()), span))
+        }
+    }
+}
+
+/// For a definition whose values for the two sides cannot be joined.
+pub fn needs_a_side(definition: &Definition, span: &TextSpan) -> Diagnostic {
+    Diagnostic::new(QueryErrorKind::Type, span, format!("{} needs a side: white or black", definition.name()))
+}
+
+fn literal(text: &str, kind: Kind, span: &TextSpan) -> Parsed<Term> {
+    Argument::word(text, span).of_kind(kind, Set::Squares)?;
+    Ok(Term { operation: Operation::Word(text.to_owned()), span: span.clone() })
+}
+
+/// Whether a parameter of the kind `given` may be passed on as a word of the kind `wanted`. Text can
+/// be anything, and is checked when it is known.
+fn can_stand_for(given: Kind, wanted: Kind) -> bool {
+    match given {
+        Kind::Text => true,
+        Kind::Side | Kind::Type | Kind::Op | Kind::Phase => wanted == given || wanted == Kind::Text,
+        // A number is also a rank.
+        Kind::Number => matches!(wanted, Kind::Number | Kind::Text | Kind::Squares),
+        Kind::File | Kind::Squares | Kind::Set => matches!(wanted, Kind::File | Kind::Squares),
+        Kind::Condition => false,
+    }
+}
+
+fn parameter_as_expression(index: usize, parameter: &Parameter, span: &TextSpan) -> Parsed<Typed> {
+    let value = Operation::Parameter(index);
+    match parameter.kind {
+        Kind::Condition => Ok(Typed::new(value, span, Type::Condition(Dependence::like_parameter(index)))),
+        Kind::File | Kind::Squares | Kind::Set => Ok(Typed::new(value, span, Type::Set)),
+        Kind::Number => {
+            let word = Term { operation: value, span: span.clone() };
+            Ok(Typed::new(Operation::Number(Box::new(word)), span, Type::Constant))
+        }
+        Kind::Side | Kind::Type | Kind::Op | Kind::Phase | Kind::Text => {
+            Err(wrong_kind(parameter, "a condition, a set or a number", span))
+        }
+    }
+}
+
+fn wrong_kind(parameter: &Parameter, needed: &str, span: &TextSpan) -> Diagnostic {
+    let Parameter { name, kind, .. } = parameter;
+    let message = format!("{name} is a parameter of the kind {}, and {needed} is needed here", kind.name());
+    Diagnostic::new(QueryErrorKind::Type, span, message)
+}

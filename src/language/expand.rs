@@ -1,0 +1,194 @@
+//! From a checked term to its value: each call is replaced by its definition.
+
+use std::cell::Cell;
+
+use shakmaty::{Bitboard, Color};
+
+use super::argument::{Argument, is_any};
+use super::check::needs_a_side;
+use super::definition::{Body, Call, Definition, Operation, Scope, Term};
+use super::diagnostic::{Diagnostic, Parsed, TextSpan};
+use super::syntax::{Connective, Kind, Prefix, Sign};
+use super::value::Value;
+use super::{Expr, Set, arithmetic, limits};
+use crate::chess::Keyword;
+use crate::error::QueryErrorKind;
+
+/// Expands one query.
+pub struct Expander<'a> {
+    builtins: &'a dyn Scope,
+    /// The operations built so far, kept or not. A short text can stand for exponentially many.
+    effort: Cell<usize>,
+}
+
+/// The definition that is being expanded.
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    arguments: &'a [Argument],
+    /// Makes a set of the squares that are written in it.
+    literal: fn(Bitboard) -> Set,
+}
+
+impl Expander<'_> {
+    pub fn new(builtins: &dyn Scope) -> Expander<'_> {
+        Expander { builtins, effort: Cell::new(0) }
+    }
+
+    pub fn expand(&self, query: &Term) -> Parsed<Argument> {
+        self.term(query, Frame { arguments: &[], literal: Set::Squares })
+    }
+
+    fn term(&self, Term { operation, span }: &Term, frame: Frame<'_>) -> Parsed<Argument> {
+        let value = match operation {
+            Operation::Word(word) => Value::Word(word.clone()),
+            Operation::Parameter(index) => frame.arguments[*index].value.clone(),
+            Operation::Enemy(side) => Value::Word((!self.term(side, frame)?.side()?).name().to_owned()),
+            Operation::Number(word) => Value::Number(Vec::new(), self.term(word, frame)?.number()?),
+            Operation::Squares(squares) => (frame.literal)(*squares).into(),
+            Operation::Call(definition, arguments) => self.call(definition, arguments, span, frame)?,
+            Operation::Prefix(prefix, operand) => prefixed(*prefix, self.term(operand, frame)?)?,
+            Operation::Chain(connective, operands) => self.chain(*connective, operands, frame)?,
+            Operation::Sum(terms) => self.sum(terms, frame)?,
+            Operation::Compare { left, op, right } => self.compare([left, op, right], frame)?,
+        };
+        self.charged(value, span)
+    }
+
+    fn chain(&self, connective: Connective, operands: &[Term], frame: Frame<'_>) -> Parsed<Value> {
+        let mut parts = Vec::new();
+        for operand in operands {
+            parts.push(self.term(operand, frame)?);
+        }
+        joined(connective, &parts)
+    }
+
+    fn sum(&self, terms: &[(Sign, Term)], frame: Frame<'_>) -> Parsed<Value> {
+        let mut parts = Vec::new();
+        for (sign, term) in terms {
+            parts.push((*sign, self.term(term, frame)?));
+        }
+        if !matches!(parts.first(), Some((_, Argument { value: Value::Set(_), .. }))) {
+            return arithmetic::sum(&parts);
+        }
+        let factor = |(sign, part): &(Sign, Argument)| match sign {
+            Sign::Plus => part.set(),
+            Sign::Minus => part.set().map(Set::complement),
+        };
+        Ok(Set::and(parts.iter().map(factor).collect::<Parsed<Vec<_>>>()?).into())
+    }
+
+    fn compare(&self, [left, op, right]: [&Term; 3], frame: Frame<'_>) -> Parsed<Value> {
+        let (left, op, right) = (self.term(left, frame)?, self.term(op, frame)?, self.term(right, frame)?);
+        Ok(arithmetic::compare(&left, op.op()?, &right)?.into())
+    }
+
+    fn call(
+        &self,
+        definition: &Definition,
+        terms: &[Term],
+        span: &TextSpan,
+        frame: Frame<'_>,
+    ) -> Parsed<Value> {
+        let mut arguments = Vec::new();
+        for (index, term) in terms.iter().enumerate() {
+            let kind = definition.signature.parameter(index, span)?.kind;
+            arguments.push(self.term(term, frame)?.of_kind(kind, frame.literal)?);
+        }
+        self.apply(definition, &mut arguments, span)
+    }
+
+    /// The side `any` means: for white, or for black.
+    pub fn apply(
+        &self,
+        definition: &Definition,
+        arguments: &mut [Argument],
+        span: &TextSpan,
+    ) -> Parsed<Value> {
+        let mut pairs = definition.signature.parameters.iter().zip(&*arguments);
+        let Some(index) = pairs.position(|(parameter, argument)| {
+            parameter.kind == Kind::Side && argument.text().is_ok_and(is_any)
+        }) else {
+            return self.body(definition, arguments, span);
+        };
+        let any = arguments[index].clone();
+        let mut for_side = |color: Color| {
+            arguments[index] = Argument::word(color.name(), &any.span);
+            self.charged(self.apply(definition, arguments, span)?, span)
+        };
+        let (white, black) = (for_side(Color::White)?, for_side(Color::Black)?);
+        arguments[index] = any;
+        match white.value {
+            Value::Set(set) => Ok(Set::or([set, black.set()?]).into()),
+            Value::Condition { expr, .. } => Ok(Expr::or([expr, black.condition()?]).into()),
+            Value::Number(..) | Value::PlyCount(_) | Value::Word(_) => {
+                Err(needs_a_side(definition, &arguments[index].span))
+            }
+        }
+    }
+
+    fn body(&self, definition: &Definition, arguments: &[Argument], span: &TextSpan) -> Parsed<Value> {
+        let term = match &definition.code.body {
+            Body::Term(term) => term,
+            Body::Primitive(build) => {
+                return build(&Call { arguments, predicate: &|name, side| self.predicate(name, side, span) });
+            }
+        };
+        let literal = if definition.is_builtin { Set::Fixed } else { Set::Squares };
+        match self.term(term, Frame { arguments, literal }) {
+            // A definition that only negates is what its author meant, and draws no warning.
+            Ok(Argument { value: Value::Condition { expr, .. }, .. }) => Ok(expr.into()),
+            Ok(argument) => Ok(argument.value),
+            // Its span is in the definition's text, which the user is not looking at.
+            Err(Diagnostic { kind, mut message, .. }) => {
+                if !definition.is_builtin && kind != QueryErrorKind::Limit {
+                    message = format!("in {}: {message}", definition.name());
+                }
+                Err(Diagnostic::new(kind, span, message))
+            }
+        }
+    }
+
+    fn predicate(&self, name: &str, side: Color, span: &TextSpan) -> Parsed<Expr> {
+        let definition = self.builtins.find(name).ok_or_else(|| self.builtins.unknown(name, span, &[]))?;
+        let value = self.body(definition, &[Argument::word(side.name(), span)], span)?;
+        self.charged(value, span)?.condition()
+    }
+
+    fn charged(&self, value: Value, span: &TextSpan) -> Parsed<Argument> {
+        let extent = value.extent();
+        self.effort.set(self.effort.get() + extent.operations + 4);
+        let problem = if extent.depth > limits::DEPTH {
+            format!("deeper than the limit of {}", limits::DEPTH)
+        } else if extent.operations > limits::OPERATIONS || self.effort.get() > limits::EFFORT {
+            format!("larger than the limit of {} operations", limits::OPERATIONS)
+        } else {
+            return Ok(Argument { value, span: span.clone() });
+        };
+        let message = format!("the query is {problem} once its definitions are expanded");
+        Err(Diagnostic::new(QueryErrorKind::Limit, span, message))
+    }
+}
+
+fn prefixed(prefix: Prefix, operand: Argument) -> Parsed<Value> {
+    match prefix {
+        Prefix::Not => Ok(Value::Condition {
+            expr: operand.condition()?.negated(),
+            only_negates: operand.value.affirms(),
+        }),
+        Prefix::Complement => Ok(operand.set()?.complement().into()),
+        Prefix::Minus => arithmetic::sum(&[(Sign::Minus, operand)]),
+    }
+}
+
+fn joined(connective: Connective, parts: &[Argument]) -> Parsed<Value> {
+    let conditions = || parts.iter().map(Argument::condition).collect::<Parsed<Vec<_>>>();
+    let sets = || parts.iter().map(Argument::set).collect::<Parsed<Vec<_>>>();
+    let only_negates = !parts.iter().any(|part| part.value.affirms());
+    Ok(match connective {
+        Connective::Or => Value::Condition { expr: Expr::or(conditions()?), only_negates },
+        Connective::And => Value::Condition { expr: Expr::and(conditions()?), only_negates },
+        Connective::Union => Set::or(sets()?).into(),
+        Connective::Intersection => Set::and(sets()?).into(),
+        Connective::Product => arithmetic::product(parts)?,
+    })
+}

@@ -1,0 +1,101 @@
+//! Questions about a game's header.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use shakmaty::Color;
+
+use super::{Comparison, Glob};
+use crate::chess::{Date, Eco, HeaderField, Keyword, Outcome, Speed, Termination};
+
+/// Each is false where its value is unknown.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum HeaderTest {
+    Within(HeaderField, RangeInclusive<i64>),
+    Years(RangeInclusive<i64>),
+    /// The game needs year, month and day.
+    Days {
+        first: Date,
+        last: Date,
+    },
+    /// White's rating less Black's.
+    RatingGap(Comparison),
+    Player(Color, Glob),
+    Tag {
+        name: String,
+        pattern: Glob,
+    },
+}
+
+impl HeaderTest {
+    pub fn is(field: HeaderField, keyword: impl Keyword) -> HeaderTest {
+        HeaderTest::Within(field, keyword.index() as i64..=keyword.index() as i64)
+    }
+
+    pub fn known(field: HeaderField) -> HeaderTest {
+        HeaderTest::Within(field, i64::MIN..=i64::MAX)
+    }
+}
+
+pub fn value_text(field: HeaderField, value: i64) -> String {
+    use HeaderField::{Day, EndgamePly, MiddlegamePly, Month, Plies, Rating, TimeBase, TimeIncrement};
+    let index = value as usize;
+    let text = match field {
+        HeaderField::Outcome => Outcome::from_index(index).map(|outcome| outcome.name().to_owned()),
+        HeaderField::Termination => Termination::from_index(index).map(|kind| kind.name().to_owned()),
+        HeaderField::Speed => Speed::from_index(index).map(|speed| speed.name().to_owned()),
+        HeaderField::Eco => Eco::from_index(value as u16).map(|eco| eco.to_string()),
+        HeaderField::Date => Some(Date(value as u32).to_string()),
+        Rating(_) | Month | Day | TimeBase | TimeIncrement | Plies | MiddlegamePly | EndgamePly => None,
+    };
+    text.unwrap_or_else(|| value.to_string())
+}
+
+fn field_name(field: HeaderField) -> &'static str {
+    match field {
+        HeaderField::Outcome => "result",
+        HeaderField::Termination => "termination",
+        HeaderField::Speed => "tc_category",
+        HeaderField::Eco => "eco",
+        HeaderField::Rating(color) => color.fold_wb("white_elo", "black_elo"),
+        HeaderField::Date => "date",
+        HeaderField::Month => "month",
+        HeaderField::Day => "day",
+        HeaderField::TimeBase => "tc_base",
+        HeaderField::TimeIncrement => "tc_increment",
+        HeaderField::Plies => "ply_count",
+        HeaderField::MiddlegamePly => "end of opening",
+        HeaderField::EndgamePly => "endgame",
+    }
+}
+
+fn write_range(
+    f: &mut fmt::Formatter<'_>,
+    name: &str,
+    range: &RangeInclusive<i64>,
+    text: impl Fn(i64) -> String,
+) -> fmt::Result {
+    match (*range.start(), *range.end()) {
+        (i64::MIN, i64::MAX) => write!(f, "has {name}"),
+        (i64::MIN, last) => write!(f, "{name} <= {}", text(last)),
+        (first, i64::MAX) => write!(f, "{name} >= {}", text(first)),
+        (first, last) if first == last => write!(f, "{name} = {}", text(first)),
+        (first, last) => write!(f, "{name} in {}..{}", text(first), text(last)),
+    }
+}
+
+/// In terms of the columns of `games`.
+impl fmt::Display for HeaderTest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            HeaderTest::Within(field, range) => {
+                write_range(f, field_name(*field), range, |value| value_text(*field, value))
+            }
+            HeaderTest::Years(years) => write_range(f, "year", years, |year| year.to_string()),
+            HeaderTest::Days { first, last } => write!(f, "date in {first}..{last}"),
+            HeaderTest::RatingGap(gap) => write!(f, "white_elo - black_elo {} {}", gap.op.name(), gap.bound),
+            HeaderTest::Player(color, pattern) => write!(f, "{} is {:?}", color.name(), pattern.as_str()),
+            HeaderTest::Tag { name, pattern } => write!(f, "tag {name:?} is {:?}", pattern.as_str()),
+        }
+    }
+}

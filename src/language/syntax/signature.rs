@@ -1,0 +1,162 @@
+//! `name(parameter: kind = default, ...)`: how built-ins and definitions declare their arguments.
+
+use super::cursor::Cursor;
+use crate::chess::Keyword;
+use crate::error::QueryErrorKind;
+use crate::language::diagnostic::{Diagnostic, Parsed, TextSpan};
+use crate::language::limits;
+use crate::language::names::{same_name, suggestion};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Side,
+    File,
+    Type,
+    Op,
+    Phase,
+    Number,
+    Squares,
+    Text,
+    Set,
+    Condition,
+}
+
+impl Keyword for Kind {
+    const ALL: &[(Kind, &str)] = &[
+        (Kind::Side, "side"),
+        (Kind::File, "file"),
+        (Kind::Type, "type"),
+        (Kind::Op, "op"),
+        (Kind::Phase, "phase"),
+        (Kind::Number, "number"),
+        (Kind::Squares, "squares"),
+        (Kind::Text, "text"),
+        (Kind::Set, "set"),
+        (Kind::Condition, "condition"),
+    ];
+}
+
+impl Kind {
+    /// Whether its arguments are expressions. All others are words.
+    pub fn is_expression(self) -> bool {
+        matches!(self, Kind::Set | Kind::Condition)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub kind: Kind,
+    /// What a left-out argument stands for.
+    pub default: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Signature {
+    /// As it was written.
+    pub text: String,
+    pub name: String,
+    pub parameters: Vec<Parameter>,
+    /// The last parameter may be given again and again.
+    pub variadic: bool,
+}
+
+/// The names that a text may call.
+pub trait Signatures {
+    fn signature(&self, name: &str) -> Option<&Signature>;
+
+    fn names(&self) -> Vec<&str>;
+
+    /// The error for a name that is neither here nor among `parameters`.
+    fn unknown(&self, name: &str, span: &TextSpan, parameters: &[Parameter]) -> Diagnostic {
+        let known =
+            self.names().into_iter().chain(parameters.iter().map(|parameter| parameter.name.as_str()));
+        let shown: String = name.chars().take(64).collect();
+        Diagnostic::new(
+            QueryErrorKind::Name,
+            span,
+            format!("unknown name {shown:?}{}", suggestion(name, known)),
+        )
+    }
+}
+
+impl Signature {
+    pub fn parse(text: &str) -> Parsed<Signature> {
+        Signature::read(&mut Cursor::new(text))
+    }
+
+    pub(super) fn read(cursor: &mut Cursor<'_>) -> Parsed<Signature> {
+        let start = cursor.at();
+        let name = name(cursor)?;
+        let (mut parameters, mut variadic) = (Vec::new(), false);
+        if cursor.eat("(") && !cursor.eat(")") {
+            parameters.push(parameter(cursor)?);
+            while !variadic && cursor.eat(",") {
+                variadic = cursor.eat("...");
+                if !variadic {
+                    parameters.push(further_parameter(cursor, &parameters)?);
+                }
+            }
+            cursor.expect(")")?;
+        }
+        Ok(Signature { text: cursor.text(&cursor.since(start)).to_owned(), name, parameters, variadic })
+    }
+
+    /// The parameter that takes the argument at `index`. `span` is that argument's.
+    pub fn parameter(&self, index: usize, span: &TextSpan) -> Parsed<&Parameter> {
+        match (self.parameters.get(index), self.parameters.last()) {
+            (Some(parameter), _) => Ok(parameter),
+            (None, Some(last)) if self.variadic => Ok(last),
+            (None, _) => Err(Diagnostic::new(
+                QueryErrorKind::Type,
+                span,
+                format!("too many arguments for {}", self.text),
+            )),
+        }
+    }
+}
+
+fn further_parameter(cursor: &mut Cursor<'_>, earlier: &[Parameter]) -> Parsed<Parameter> {
+    let start = cursor.at();
+    let parameter = parameter(cursor)?;
+    let (kind, message) = if earlier.iter().any(|earlier| same_name(&earlier.name, &parameter.name)) {
+        (QueryErrorKind::Name, format!("two parameters are named {}", parameter.name))
+    } else if earlier.len() == limits::PARAMETERS {
+        (QueryErrorKind::Limit, format!("more than the limit of {} parameters", limits::PARAMETERS))
+    } else {
+        return Ok(parameter);
+    };
+    Err(Diagnostic::new(kind, &cursor.since(start), message))
+}
+
+fn name(cursor: &mut Cursor<'_>) -> Parsed<String> {
+    let word = cursor.peek_word();
+    let valid = word.is_ascii() && word.starts_with(|letter: char| letter.is_ascii_alphabetic());
+    if valid { Ok(cursor.word().to_owned()) } else { Err(cursor.expected("a name")) }
+}
+
+/// A parameter that is named after a kind needs no other.
+fn parameter(cursor: &mut Cursor<'_>) -> Parsed<Parameter> {
+    let mut start = cursor.at();
+    let name = name(cursor)?;
+    let kind = if cursor.eat(":") {
+        start = cursor.at();
+        cursor.word()
+    } else {
+        &name
+    };
+    let kind = Kind::from_name(kind).ok_or_else(|| {
+        let kinds: Vec<_> = Kind::names().collect();
+        Diagnostic::new(
+            QueryErrorKind::Syntax,
+            &cursor.since(start),
+            format!("write `{name}: KIND`, where KIND is one of {}", kinds.join(", ")),
+        )
+    })?;
+    let default = if !kind.is_expression() && cursor.eat("=") {
+        Some(cursor.quoted()?.unwrap_or_else(|| cursor.bare().to_owned()))
+    } else {
+        matches!(kind, Kind::Side | Kind::File | Kind::Type).then(|| "any".to_owned())
+    };
+    Ok(Parameter { name, kind, default })
+}

@@ -1,0 +1,115 @@
+//! Work that runs on rayon's threads, and whose results are taken in order.
+
+use std::collections::VecDeque;
+use std::iter::Fuse;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::thread;
+
+use crate::error::Invalid;
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot start a thread: {0}")]
+pub struct NoThread(String);
+
+impl NoThread {
+    pub fn because(cause: impl std::error::Error) -> NoThread {
+        NoThread(cause.to_string())
+    }
+}
+
+impl Invalid for NoThread {}
+
+/// `items.map(work)`, with up to `ahead` items a thread under way on rayon's current pool while the
+/// caller uses the earlier results. That bounds the memory, however slow the caller is.
+pub fn map_in_order<I: Iterator, R, F: Fn(I::Item) -> R>(
+    items: I,
+    ahead: usize,
+    work: F,
+) -> InOrder<I, R, F> {
+    InOrder { items: items.fuse(), ahead, work: Arc::new(work), under_way: VecDeque::new() }
+}
+
+pub struct InOrder<I, R, F> {
+    items: Fuse<I>,
+    ahead: usize,
+    work: Arc<F>,
+    under_way: VecDeque<Receiver<thread::Result<R>>>,
+}
+
+impl<I, R, F> Iterator for InOrder<I, R, F>
+where
+    I: Iterator<Item: Send + 'static>,
+    R: Send + 'static,
+    F: Fn(I::Item) -> R + Send + Sync + 'static,
+{
+    type Item = R;
+
+    fn next(&mut self) -> Option<R> {
+        let threads = rayon::current_num_threads();
+        if threads == 1 && self.under_way.is_empty() {
+            return self.items.next().map(&*self.work);
+        }
+        while self.under_way.len() < threads * self.ahead
+            && let Some(item) = self.items.next()
+        {
+            let (sender, receiver) = channel();
+            let work = Arc::downgrade(&self.work);
+            rayon::spawn_fifo(move || {
+                // Once the iterator is dropped, nobody wants the result.
+                if let Some(work) = work.upgrade() {
+                    let _ = sender.send(catch_unwind(AssertUnwindSafe(|| work(item))));
+                }
+            });
+            self.under_way.push_back(receiver);
+        }
+        match wait_for(&self.under_way.pop_front()?)? {
+            Ok(result) => Some(result),
+            Err(panic) => resume_unwind(panic),
+        }
+    }
+}
+
+/// A thread of the pool works while it waits. When it finds nothing to do, another thread has the
+/// task that it waits for, and so it may sleep.
+fn wait_for<T>(receiver: &Receiver<T>) -> Option<T> {
+    loop {
+        match receiver.try_recv() {
+            Ok(result) => return Some(result),
+            Err(TryRecvError::Empty) if rayon::yield_now() == Some(rayon::Yield::Executed) => {}
+            Err(_) => return receiver.recv().ok(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    fn pool(threads: usize) -> rayon::ThreadPool {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
+    }
+
+    #[test]
+    fn results_keep_their_order_inside_and_outside_a_pool() {
+        let sums = || map_in_order((0..500u64).rev(), 2, |last| (0..=last * 50).sum()).collect::<Vec<u64>>();
+        let expected: Vec<u64> = (0..500).rev().map(|last| last * 50 * (last * 50 + 1) / 2).collect();
+        assert_eq!(sums(), expected);
+        for threads in [1, 2, 5] {
+            assert_eq!(pool(threads).install(sums), expected);
+        }
+    }
+
+    #[test]
+    fn only_so_many_items_are_taken_ahead() {
+        pool(3).install(|| {
+            let taken = Cell::new(0);
+            let items = (0..).inspect(|_| taken.set(taken.get() + 1));
+            assert_eq!(map_in_order(items, 2, |item: u32| item).nth(9), Some(9));
+            assert_eq!(taken.get(), 9 + 3 * 2);
+        });
+    }
+}

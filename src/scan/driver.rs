@@ -1,0 +1,121 @@
+//! Runs a plan over a corpus. Every search, table and analysis selects its games here.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Plan, ScanMetrics, ScanOptions};
+use crate::Result;
+use crate::chess::{Game, GameId};
+use crate::corpus::{Corpus, Morsel};
+use crate::kernel::Bits;
+use crate::language::Expr;
+use crate::parallel::map_in_order;
+
+/// How many morsels a thread may be ahead of whoever reads the results.
+const MORSELS_AHEAD: usize = 2;
+
+/// A test of games from outside the language. It runs after the header predicates and before any
+/// moves are read.
+pub trait GameFilter: Send + Sync {
+    /// Clears the games that fail.
+    fn retain(&self, morsel: &Morsel, games: &mut Bits) -> Result<()>;
+}
+
+#[derive(Clone)]
+pub struct Scan {
+    corpus: Corpus,
+    plan: Arc<Plan>,
+    filters: Vec<Arc<dyn GameFilter>>,
+}
+
+/// The games of one morsel that a scan lets through.
+pub struct Selection {
+    pub morsel: Morsel,
+    pub games: Bits,
+    pub metrics: ScanMetrics,
+}
+
+impl Scan {
+    pub fn new(corpus: &Corpus, plan: Plan) -> Scan {
+        Scan { corpus: corpus.clone(), plan: Arc::new(plan), filters: Vec::new() }
+    }
+
+    /// Of the games for which `expr`, which has one value for a game, holds.
+    pub fn of_games(corpus: &Corpus, expr: Expr) -> Scan {
+        Scan::new(corpus, Plan::new(expr, ScanOptions::default()))
+    }
+
+    /// Of the games with these ids, which rise.
+    #[cfg(feature = "cluster")]
+    pub fn of_ids(corpus: &Corpus, ids: Vec<GameId>) -> Scan {
+        struct Listed(Vec<GameId>);
+
+        impl GameFilter for Listed {
+            fn retain(&self, morsel: &Morsel, games: &mut Bits) -> Result<()> {
+                games.retain(|index| self.0.binary_search(&morsel.id(index)).is_ok());
+                Ok(())
+            }
+        }
+
+        Scan { filters: vec![Arc::new(Listed(ids))], ..Scan::of_games(corpus, Expr::Constant(true)) }
+    }
+
+    pub fn add_filter(&mut self, filter: Arc<dyn GameFilter>) {
+        self.filters.push(filter);
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    pub fn select(&self, morsel: Morsel) -> Result<Selection> {
+        let mut games = self.plan.select_by_headers(&morsel)?;
+        for filter in &self.filters {
+            filter.retain(&morsel, &mut games)?;
+        }
+        let metrics = self.plan.retain_by_moves(&morsel, &mut games)?;
+        Ok(Selection { morsel, games, metrics })
+    }
+
+    /// Merges a value from each morsel, on rayon's current thread pool.
+    pub fn fold<T: Default + Send>(
+        &self,
+        value: impl Fn(Selection) -> Result<T> + Sync,
+        merge: impl Fn(T, T) -> T + Sync,
+    ) -> Result<T> {
+        let morsels = self.corpus.morsels().into_par_iter().with_max_len(4);
+        morsels.map(|morsel| value(self.select(morsel)?)).try_reduce(T::default, |a, b| Ok(merge(a, b)))
+    }
+
+    /// A value from each morsel, in the order of the corpus, computed shortly before it is asked for.
+    pub fn map<T, F>(self, value: F) -> impl Iterator<Item = Result<T>> + Send + use<T, F>
+    where
+        T: Send + 'static,
+        F: Fn(Selection) -> Result<T> + Send + Sync + 'static,
+    {
+        map_in_order(self.corpus.morsels().into_iter(), MORSELS_AHEAD, move |morsel| {
+            value(self.select(morsel)?)
+        })
+    }
+
+    pub fn count(&self) -> Result<ScanMetrics> {
+        self.fold(|selection| Ok(selection.metrics), |a, b| a + b)
+    }
+
+    /// The whole games, in order.
+    pub fn games(self) -> impl Iterator<Item = Result<(GameId, Game)>> + Send + use<> {
+        self.map(whole_games).flat_map(|games| match games {
+            Ok(games) => games.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        })
+    }
+}
+
+fn whole_games(Selection { morsel, games, .. }: Selection) -> Result<Vec<(GameId, Game)>> {
+    if !games.any() {
+        return Ok(Vec::new());
+    }
+    let indices: Vec<usize> = games.iter().collect();
+    Ok(indices.iter().map(|&index| morsel.id(index)).zip(morsel.games(&indices)?).collect())
+}

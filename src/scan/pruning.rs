@@ -1,0 +1,144 @@
+//! A condition that is tested without reading any moves.
+
+use std::fmt;
+
+use super::header_tests::HeaderTester;
+use crate::Result;
+use crate::corpus::{Feature, Morsel};
+use crate::kernel::Bits;
+use crate::language::HeaderTest;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PruningPredicate {
+    Constant(bool),
+    Header(HeaderTest),
+    Feature(Feature),
+    Not(Box<PruningPredicate>),
+    All(Vec<PruningPredicate>),
+    Any(Vec<PruningPredicate>),
+}
+
+impl PruningPredicate {
+    pub const ALWAYS: PruningPredicate = PruningPredicate::Constant(true);
+    pub const NEVER: PruningPredicate = PruningPredicate::Constant(false);
+
+    pub fn all(parts: impl IntoIterator<Item = PruningPredicate>) -> PruningPredicate {
+        let flat = |part| if let PruningPredicate::All(parts) = part { parts } else { vec![part] };
+        PruningPredicate::joined(parts.into_iter().flat_map(flat), true, PruningPredicate::All)
+    }
+
+    pub fn any(parts: impl IntoIterator<Item = PruningPredicate>) -> PruningPredicate {
+        let flat = |part| if let PruningPredicate::Any(parts) = part { parts } else { vec![part] };
+        PruningPredicate::joined(parts.into_iter().flat_map(flat), false, PruningPredicate::Any)
+    }
+
+    fn joined(
+        parts: impl Iterator<Item = PruningPredicate>,
+        neutral: bool,
+        join: fn(Vec<PruningPredicate>) -> PruningPredicate,
+    ) -> PruningPredicate {
+        let mut parts: Vec<PruningPredicate> =
+            parts.filter(|part| *part != PruningPredicate::Constant(neutral)).collect();
+        if parts.contains(&PruningPredicate::Constant(!neutral)) {
+            return PruningPredicate::Constant(!neutral);
+        }
+        parts.sort_by_cached_key(PruningPredicate::cost);
+        parts.dedup();
+        if parts.len() > 1 { join(parts) } else { parts.pop().unwrap_or(PruningPredicate::Constant(neutral)) }
+    }
+
+    #[must_use]
+    pub fn negated(self) -> PruningPredicate {
+        match self {
+            PruningPredicate::Constant(value) => PruningPredicate::Constant(!value),
+            PruningPredicate::Not(inner) => *inner,
+            PruningPredicate::Any(parts)
+                if parts.iter().all(|part| matches!(part, PruningPredicate::Not(_))) =>
+            {
+                PruningPredicate::all(parts.into_iter().map(PruningPredicate::negated))
+            }
+            other => PruningPredicate::Not(Box::new(other)),
+        }
+    }
+
+    /// For a game, roughly: a feature is one bit, and a tag is decoded from Parquet.
+    fn cost(&self) -> usize {
+        match self {
+            PruningPredicate::Constant(_) => 0,
+            PruningPredicate::Feature(_) => 1,
+            PruningPredicate::Header(HeaderTest::Within(..)) => 16,
+            PruningPredicate::Header(HeaderTest::Tag { .. }) => 20_000,
+            PruningPredicate::Header(_) => 200,
+            PruningPredicate::Not(inner) => inner.cost(),
+            PruningPredicate::All(parts) | PruningPredicate::Any(parts) => {
+                parts.iter().map(PruningPredicate::cost).sum()
+            }
+        }
+    }
+
+    /// Clears the games that fail.
+    pub fn retain(&self, tester: &HeaderTester, morsel: &Morsel, games: &mut Bits) -> Result<()> {
+        if !games.any() {
+            return Ok(());
+        }
+        match self {
+            PruningPredicate::Constant(true) => {}
+            PruningPredicate::Constant(false) => *games = Bits::zeros(games.len()),
+            PruningPredicate::Header(test) => tester.retain(test, morsel, games)?,
+            PruningPredicate::Feature(feature) => {
+                if let Some(words) = morsel.feature(*feature)? {
+                    games.retain_words(|word, _| words[word]);
+                }
+            }
+            PruningPredicate::Not(inner) => games.remove(&inner.passing(tester, morsel, games)?),
+            PruningPredicate::All(parts) => {
+                parts.iter().try_for_each(|part| part.retain(tester, morsel, games))?
+            }
+            PruningPredicate::Any(parts) => {
+                let mut failing = games.clone();
+                for part in parts {
+                    failing.remove(&part.passing(tester, morsel, &failing)?);
+                }
+                games.remove(&failing);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn passing(&self, tester: &HeaderTester, morsel: &Morsel, games: &Bits) -> Result<Bits> {
+        let mut passing = games.clone();
+        self.retain(tester, morsel, &mut passing)?;
+        Ok(passing)
+    }
+
+    fn fmt_nested(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if matches!(self, PruningPredicate::All(_) | PruningPredicate::Any(_)) {
+            write!(f, "({self})")
+        } else {
+            write!(f, "{self}")
+        }
+    }
+}
+
+impl fmt::Display for PruningPredicate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (parts, joint) = match self {
+            PruningPredicate::Constant(value) => return write!(f, "{value}"),
+            PruningPredicate::Header(test) => return write!(f, "{test}"),
+            PruningPredicate::Feature(feature) => return write!(f, "{feature}"),
+            PruningPredicate::Not(inner) => {
+                f.write_str("not ")?;
+                return inner.fmt_nested(f);
+            }
+            PruningPredicate::All(parts) => (parts, " and "),
+            PruningPredicate::Any(parts) => (parts, " or "),
+        };
+        for (index, part) in parts.iter().enumerate() {
+            if index > 0 {
+                f.write_str(joint)?;
+            }
+            part.fmt_nested(f)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,58 @@
+//! Our functions as they travel with a plan: by name, and with what was bound to them.
+
+use std::sync::Arc;
+
+use datafusion::error::Result;
+use datafusion::execution::FunctionRegistry;
+use datafusion::logical_expr::ScalarUDF;
+use serde::{Deserialize, Serialize};
+
+use super::catalogs::{self, Catalogs};
+use super::error::malformed;
+use crate::sql::functions::{ColumnFunction, QueryFunction, ReplayOnce};
+
+#[derive(Serialize, Deserialize)]
+enum Binding {
+    None,
+    Arguments(Vec<String>),
+    /// For `replay_once`: the name and the arguments of each call.
+    Calls(Vec<(String, Vec<String>)>),
+}
+
+/// False if the function is not one that needs a catalog.
+pub fn encode(function: &ScalarUDF, out: &mut Vec<u8>) -> Result<bool> {
+    let inner = function.inner();
+    let (catalog, binding) = if let Some(function) = inner.downcast_ref::<QueryFunction>() {
+        let arguments = function.bound.as_ref().map(|question| question.arguments.clone());
+        (&function.catalog, arguments.map_or(Binding::None, Binding::Arguments))
+    } else if let Some(shared) = inner.downcast_ref::<ReplayOnce>() {
+        let calls =
+            shared.questions.iter().map(|question| (question.function.clone(), question.arguments.clone()));
+        (&shared.catalog, Binding::Calls(calls.collect()))
+    } else if let Some(ColumnFunction { catalog: Some(catalog), .. }) = inner.downcast_ref() {
+        (catalog, Binding::None)
+    } else {
+        return Ok(false);
+    };
+    catalogs::encode(catalog, binding, out)?;
+    Ok(true)
+}
+
+pub fn decode(catalogs: &Catalogs, name: &str, bytes: &[u8]) -> Result<Arc<ScalarUDF>> {
+    let (opened, binding) = catalogs.decode(bytes)?;
+    let query_function = |name: &str| -> Result<QueryFunction> {
+        let function = opened.state.udf(name)?.inner().downcast_ref::<QueryFunction>().cloned();
+        Ok(function.ok_or_else(|| malformed(format!("{name} takes no query")))?)
+    };
+    match binding {
+        Binding::None => opened.state.udf(name),
+        Binding::Arguments(arguments) => Ok(Arc::new(query_function(name)?.bind(&arguments)?)),
+        Binding::Calls(calls) => {
+            let mut questions = Vec::new();
+            for (name, arguments) in calls {
+                questions.push(query_function(&name)?.question(&arguments)?);
+            }
+            Ok(Arc::new(ReplayOnce::new(opened.catalog.clone(), questions).into()))
+        }
+    }
+}

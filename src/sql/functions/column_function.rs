@@ -1,0 +1,177 @@
+//! A function from columns to a column. A row with a NULL argument is NULL.
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, new_empty_array};
+use arrow::datatypes::{DataType, Field, FieldRef, Int64Type};
+use datafusion::common::plan_err;
+use datafusion::logical_expr::{
+    ColumnarValue, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDFImpl, Signature,
+};
+
+use super::argument_type::{self, ArgumentType, compared_by_identity};
+use crate::Result;
+use crate::chess::Ply;
+use crate::columns::board;
+use crate::sql::catalog::Catalog;
+
+type Compute = dyn Fn(&Arguments) -> Result<ArrayRef> + Send + Sync;
+
+enum Returns {
+    Always(DataType),
+    /// By the second argument, a literal number that may be left out.
+    Sized(fn(Option<i64>) -> Result<DataType>),
+}
+
+pub struct ColumnFunction {
+    /// `name(first, second[, third])`, for people to read.
+    usage: &'static str,
+    meaning: &'static str,
+    parameters: &'static [ArgumentType],
+    /// How many of the last parameters may be left out.
+    optional: usize,
+    returns: Returns,
+    run: Arc<Compute>,
+    /// Set where `run` has settings of a session in it.
+    pub catalog: Option<Arc<Catalog>>,
+}
+
+compared_by_identity!(ColumnFunction);
+
+impl ColumnFunction {
+    pub fn new(
+        usage: &'static str,
+        meaning: &'static str,
+        parameters: &'static [ArgumentType],
+        returns: DataType,
+        run: impl Fn(&Arguments) -> Result<ArrayRef> + Send + Sync + 'static,
+    ) -> ColumnFunction {
+        ColumnFunction {
+            usage,
+            meaning,
+            parameters,
+            optional: 0,
+            returns: Returns::Always(returns),
+            run: Arc::new(run),
+            catalog: None,
+        }
+    }
+
+    pub fn sized(
+        usage: &'static str,
+        meaning: &'static str,
+        parameters: &'static [ArgumentType],
+        returns: fn(Option<i64>) -> Result<DataType>,
+        run: impl Fn(&Arguments) -> Result<ArrayRef> + Send + Sync + 'static,
+    ) -> ColumnFunction {
+        ColumnFunction {
+            returns: Returns::Sized(returns),
+            optional: 1,
+            ..ColumnFunction::new(usage, meaning, parameters, DataType::Null, run)
+        }
+    }
+
+    pub fn with_optional(self, optional: usize) -> ColumnFunction {
+        ColumnFunction { optional, ..self }
+    }
+
+    /// Within a session the name says which one it is.
+    fn identity(&self) -> &str {
+        self.name()
+    }
+
+    pub fn belonging_to(mut self, catalog: &Arc<Catalog>) -> ColumnFunction {
+        self.catalog = Some(catalog.clone());
+        self
+    }
+
+    pub fn help(&self) -> (String, String) {
+        (self.usage.to_owned(), self.meaning.to_owned())
+    }
+}
+
+impl ScalarUDFImpl for ColumnFunction {
+    fn name(&self) -> &str {
+        self.usage.split('(').next().unwrap_or(self.usage)
+    }
+
+    fn signature(&self) -> &Signature {
+        &argument_type::SIGNATURE
+    }
+
+    fn coerce_types(&self, given: &[DataType]) -> datafusion::error::Result<Vec<DataType>> {
+        Ok(argument_type::coerce(self.parameters, given))
+    }
+
+    fn return_type(&self, _: &[DataType]) -> datafusion::error::Result<DataType> {
+        match &self.returns {
+            Returns::Always(data_type) => Ok(data_type.clone()),
+            Returns::Sized(of_size) => Ok(of_size(None)?),
+        }
+    }
+
+    fn return_field_from_args(&self, call: ReturnFieldArgs<'_>) -> datafusion::error::Result<FieldRef> {
+        argument_type::check(self.usage, self.parameters, self.optional, call.arg_fields)?;
+        let data_type = match (&self.returns, call.scalar_arguments.get(1)) {
+            (Returns::Sized(of_size), Some(size)) => {
+                match size.and_then(|size| size.to_string().parse().ok()) {
+                    Some(size) => of_size(Some(size))?,
+                    None => return plan_err!("the second argument of {} is a plain number", self.usage),
+                }
+            }
+            _ => self.return_type(&[])?,
+        };
+        Ok(Arc::new(Field::new(self.name(), data_type, true)))
+    }
+
+    fn invoke_with_args(&self, call: ScalarFunctionArgs) -> datafusion::error::Result<ColumnarValue> {
+        if call.number_rows == 0 {
+            return Ok(ColumnarValue::Array(new_empty_array(call.return_type())));
+        }
+        let arrays = call.args.into_iter().map(|argument| argument.into_array(call.number_rows));
+        Ok(ColumnarValue::Array((self.run)(&Arguments(arrays.collect::<Result<_, _>>()?))?))
+    }
+}
+
+/// Columns of equal length, of the types of the function's parameters.
+pub struct Arguments(pub Vec<ArrayRef>);
+
+impl Arguments {
+    pub fn boards(&self, index: usize) -> Result<impl Iterator<Item = Option<Ply>>> {
+        let array = &self.0[index];
+        Ok(board::read(array)?.enumerate().map(|(row, ply)| array.is_valid(row).then_some(ply)))
+    }
+
+    pub fn texts(&self, index: usize) -> impl Iterator<Item = Option<&str>> {
+        self.0[index].as_string::<i32>().iter()
+    }
+
+    /// `default` for every row, if the argument is left out.
+    pub fn integers(&self, index: usize, default: Option<i64>) -> impl Iterator<Item = Option<i64>> {
+        let given = self.0.get(index).map(|array| array.as_primitive::<Int64Type>());
+        given.into_iter().flatten().chain(std::iter::repeat(default))
+    }
+
+    /// A value from the board of each row.
+    pub fn map_boards<T, A: FromIterator<Option<T>> + Array + 'static>(
+        &self,
+        value: impl Fn(&Ply) -> T,
+    ) -> Result<ArrayRef> {
+        Ok(Arc::new(self.boards(0)?.map(|ply| ply.as_ref().map(&value)).collect::<A>()))
+    }
+
+    /// Each row's board with what `read` makes of its text.
+    pub fn boards_with<T: Copy>(&self, read: impl Fn(&str) -> Result<T>) -> Result<Vec<Option<(Ply, T)>>> {
+        let mut last: Option<(&str, T)> = None;
+        let mut rows = Vec::with_capacity(self.0[0].len());
+        for (ply, text) in self.boards(0)?.zip(self.texts(1)) {
+            if let Some(text) = text
+                && last.is_none_or(|(known, _)| known != text)
+            {
+                last = Some((text, read(text)?));
+            }
+            rows.push(ply.zip(text.and(last)).map(|(ply, (_, value))| (ply, value)));
+        }
+        Ok(rows)
+    }
+}

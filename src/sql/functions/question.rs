@@ -1,0 +1,117 @@
+//! An expression of the language, ready to be asked of a column of boards or of scores.
+
+use std::sync::{Arc, OnceLock};
+
+use arrow::array::{Array, ArrayRef, BooleanArray, Int32Array};
+use arrow::buffer::BooleanBuffer;
+use arrow::datatypes::DataType;
+
+use crate::Result;
+use crate::chess::Ply;
+use crate::columns::{board, score};
+use crate::corpus::Corpus;
+use crate::kernel::{Boards, Evaluator, Program, VectorLevel};
+use crate::language::Expr;
+use crate::scan::{ScanOptions, Trace, Tracer};
+
+/// Boards are taken this many at a time, so that they stay in the cache.
+const BOARDS: usize = 1024;
+
+/// What a function makes of the plies at which its expression holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// At the board, or at some ply of the game.
+    Holds,
+    FirstPly,
+    Count,
+}
+
+impl Answer {
+    pub fn data_type(self) -> DataType {
+        match self {
+            Answer::Holds => DataType::Boolean,
+            Answer::FirstPly | Answer::Count => DataType::Int32,
+        }
+    }
+
+    fn of_trace(self, trace: Trace<'_>) -> Option<i32> {
+        match self {
+            Answer::Holds => Some(trace.first().is_some().into()),
+            Answer::FirstPly => trace.first().map(|ply| ply as i32),
+            Answer::Count => Some(trace.count() as i32),
+        }
+    }
+
+    fn array(self, values: Vec<Option<i32>>) -> ArrayRef {
+        match self {
+            Answer::Holds => {
+                Arc::new(values.into_iter().map(|value| Some(value? != 0)).collect::<BooleanArray>())
+            }
+            Answer::FirstPly | Answer::Count => Arc::new(Int32Array::from(values)),
+        }
+    }
+}
+
+/// One call of a query function, but for its board or score.
+pub struct Question {
+    pub function: String,
+    pub arguments: Vec<String>,
+    pub answer: Answer,
+    pub expr: Expr,
+    /// Made on first use: a question that moves into the scan needs neither.
+    for_boards: OnceLock<Program>,
+    for_scores: OnceLock<Tracer>,
+}
+
+impl Question {
+    pub fn new(function: &str, arguments: &[String], answer: Answer, expr: Expr) -> Question {
+        Question {
+            function: function.to_owned(),
+            arguments: arguments.to_vec(),
+            answer,
+            expr,
+            for_boards: OnceLock::new(),
+            for_scores: OnceLock::new(),
+        }
+    }
+
+    pub fn ask(&self, corpus: &Corpus, subjects: &dyn Array) -> Result<ArrayRef> {
+        if !score::is_score(subjects.data_type()) {
+            return self.ask_boards(subjects);
+        }
+        let tracer = self
+            .for_scores
+            .get_or_init(|| Tracer::new(std::slice::from_ref(&self.expr), ScanOptions::default()));
+        Ok(self.answer.array(ask_scores(corpus, tracer, &[self.answer], subjects)?.swap_remove(0)))
+    }
+
+    fn ask_boards(&self, boards: &dyn Array) -> Result<ArrayRef> {
+        let program = self.for_boards.get_or_init(|| Program::new([&self.expr]));
+        let (mut evaluator, mut words) = (Evaluator::new(program, VectorLevel::best()), Vec::new());
+        for start in (0..boards.len()).step_by(BOARDS) {
+            let plies: Vec<Ply> =
+                board::read(&boards.slice(start, BOARDS.min(boards.len() - start)))?.collect();
+            for holds in evaluator.run(&Boards::new(&plies), &[]) {
+                words.extend_from_slice(holds.words());
+            }
+        }
+        Ok(Arc::new(BooleanArray::new(
+            BooleanBuffer::new(words.into(), 0, boards.len()),
+            boards.logical_nulls(),
+        )))
+    }
+}
+
+/// For each of the tracer's expressions, its answer in each row.
+pub fn ask_scores(
+    corpus: &Corpus,
+    tracer: &Tracer,
+    answers: &[Answer],
+    scores: &dyn Array,
+) -> Result<Vec<Vec<Option<i32>>>> {
+    let column = score::ScoreColumn::read(scores)?;
+    let rows: Vec<_> = (0..scores.len()).map(|row| column.get(row)).collect();
+    let mut values = vec![vec![None; rows.len()]; answers.len()];
+    tracer.trace_rows(corpus, &rows, |row, expr, trace| values[expr][row] = answers[expr].of_trace(trace))?;
+    Ok(values)
+}

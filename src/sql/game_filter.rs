@@ -1,0 +1,68 @@
+//! A filter that DataFusion evaluates on the header columns of candidate games.
+
+use std::sync::Arc;
+
+use arrow::array::{AsArray, RecordBatch, RecordBatchOptions};
+use arrow::datatypes::{Schema, SchemaRef};
+use datafusion::catalog::Session;
+use datafusion::common::{DFSchema, internal_datafusion_err};
+use datafusion::error::Result;
+use datafusion::logical_expr::Expr as SqlExpr;
+use datafusion::physical_expr::PhysicalExpr;
+use datafusion::physical_expr::utils::{collect_columns, reassign_expr_columns};
+
+use super::errors::from_engine;
+use super::pushdown::header_column;
+use crate::columns::GameColumn;
+use crate::corpus::Morsel;
+use crate::kernel::Bits;
+use crate::scan::GameFilter;
+
+#[derive(Debug)]
+pub struct SqlGameFilter {
+    pub predicate: Arc<dyn PhysicalExpr>,
+    columns: Vec<GameColumn>,
+    schema: SchemaRef,
+}
+
+impl SqlGameFilter {
+    /// `None` if the predicate needs more than header columns.
+    pub fn new(predicate: Arc<dyn PhysicalExpr>) -> Result<Option<SqlGameFilter>> {
+        let columns: Option<Vec<_>> =
+            collect_columns(&predicate).iter().map(|column| header_column(column.name())).collect();
+        let Some(columns) = columns else { return Ok(None) };
+        let schema = Arc::new(Schema::new(columns.iter().map(|column| column.field()).collect::<Vec<_>>()));
+        Ok(Some(SqlGameFilter { predicate: reassign_expr_columns(predicate, &schema)?, columns, schema }))
+    }
+
+    /// For a filter that was classed as one of headers.
+    pub fn plan(filter: &SqlExpr, schema: &DFSchema, state: &dyn Session) -> Result<SqlGameFilter> {
+        SqlGameFilter::new(state.create_physical_expr(filter.clone(), schema)?)?
+            .ok_or_else(|| internal_datafusion_err!("the scan cannot apply {filter}"))
+    }
+
+    pub fn reads_parquet(&self) -> bool {
+        self.columns.iter().any(|column| matches!(column, GameColumn::Tag(_) | GameColumn::Tags))
+    }
+}
+
+impl GameFilter for SqlGameFilter {
+    fn retain(&self, morsel: &Morsel, games: &mut Bits) -> crate::Result<()> {
+        let indices: Vec<usize> = games.iter().collect();
+        if indices.is_empty() {
+            return Ok(());
+        }
+        let arrays = self
+            .columns
+            .iter()
+            .map(|&column| morsel.array(column, &indices))
+            .collect::<crate::Result<_>>()?;
+        let rows = RecordBatchOptions::new().with_row_count(Some(indices.len()));
+        let batch = RecordBatch::try_new_with_options(self.schema.clone(), arrays, &rows)?;
+        let passes = self.predicate.evaluate(&batch).and_then(|passes| passes.into_array(indices.len()));
+        let passes = passes.map_err(from_engine)?;
+        let mut passes = passes.as_boolean_opt().into_iter().flatten();
+        games.retain(|_| passes.next() == Some(Some(true)));
+        Ok(())
+    }
+}

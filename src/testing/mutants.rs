@@ -1,0 +1,83 @@
+//! The fuzzers' oracles on a few thousand seeded inputs, and on what the fuzzers once found.
+
+use rand::prelude::*;
+
+use super::{naive, oracles, rng};
+
+/// Pieces of the samples are spliced, and bytes changed.
+fn mutants(samples: &[Vec<u8>], count: usize) -> impl Iterator<Item = Vec<u8>> {
+    let mut rng = rng(1);
+    (0..count).map(move |_| {
+        let mut bytes = samples.choose(&mut rng).unwrap().clone();
+        for _ in 0..rng.random_range(1..4) {
+            let (donor, at) = (samples.choose(&mut rng).unwrap(), rng.random_range(0..=bytes.len()));
+            let from = rng.random_range(0..donor.len());
+            let piece = if rng.random_bool(0.2) {
+                vec![rng.random()]
+            } else {
+                donor[from..].iter().copied().take(rng.random_range(0..12)).collect()
+            };
+            bytes.splice(at..bytes.len().min(at + rng.random_range(0..4)), piece);
+        }
+        bytes
+    })
+}
+
+/// A word or a sign is replaced by another of its sort, so that many results still are queries.
+fn reworded(samples: &[Vec<u8>], count: usize) -> impl Iterator<Item = Vec<u8>> {
+    fn tokens(text: &[u8]) -> Vec<&[u8]> {
+        let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        text.chunk_by(|a, b| in_word(a) && in_word(b)).collect()
+    }
+    let sort = |token: &[u8]| (token[0].is_ascii_alphabetic(), token[0].is_ascii_digit());
+    let (mut rng, all) = (rng(3), samples.iter().flat_map(|sample| tokens(sample)).collect::<Vec<_>>());
+    (0..count).map(move |_| {
+        let mut tokens = tokens(samples.choose(&mut rng).unwrap());
+        let replaced = tokens.choose_mut(&mut rng).unwrap();
+        *replaced = all.iter().filter(|token| sort(token) == sort(replaced)).choose(&mut rng).unwrap();
+        tokens.concat()
+    })
+}
+
+fn files_in(folder: &str) -> Vec<Vec<u8>> {
+    let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.into_iter().map(|path| std::fs::read(path).unwrap()).filter(|bytes| bytes.len() < 5000).collect()
+}
+
+#[test]
+fn mutated_pgn() {
+    mutants(&files_in("tests/data/pgn-cases"), 2000).for_each(|bytes| oracles::pgn(&bytes));
+}
+
+#[test]
+fn mutated_queries() {
+    let mut samples: Vec<Vec<u8>> =
+        naive::atoms().into_iter().map(|(text, _)| format!("Held({text}, 2) or not {text}").into()).collect();
+    samples.push(
+        b"define f(side, n: number = 2, s: set) = popcount(s & pawns(side)) * 2 > n ;; f(white, 1, ~d4)"
+            .into(),
+    );
+    let parsed =
+        mutants(&samples, 1000).chain(reworded(&samples, 2000)).filter(|bytes| oracles::query(bytes)).count();
+    assert!(parsed > 100, "only {parsed} mutants are queries");
+}
+
+#[test]
+fn mutated_corpora() {
+    let mut rng = rng(2);
+    (0..100).for_each(|_| oracles::corpus(&rng.random::<[u8; 8]>()));
+}
+
+/// Each once broke a fuzzer's run. The first word of a file's name says whose.
+#[test]
+fn findings_stay_mended() {
+    for entry in std::fs::read_dir("tests/data/findings").unwrap().map(Result::unwrap) {
+        let (name, bytes) = (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap());
+        match name.split('-').next() {
+            Some("pgn") => oracles::pgn(&bytes),
+            Some("query") => _ = oracles::query(&bytes),
+            _ => oracles::corpus(&bytes),
+        }
+    }
+}

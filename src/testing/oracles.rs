@@ -1,0 +1,124 @@
+//! What must hold for any bytes. The tests feed these mutated samples, and tests/fuzz what libFuzzer makes.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use tempfile::TempDir;
+
+use super::{compile_text, read_entries, read_games};
+use crate::columns::{GameColumn, TableKind};
+use crate::language::Expr;
+use crate::pgn::{self, Entry};
+use crate::scan::{Plan, Scan, ScanOptions, TableScan};
+use crate::{CompileOptions, Corpus, Library, Query, QueryErrorKind, Result};
+
+const GAMES: &str = r#"[White "A"] [WhiteElo "70000"] [Event "E"] [Date "2020.01.02"] [TimeControl "60+1"]
+1. e4 {[%clk 0:01:00] [%eval 0.3]} d5 {[%clk 0:00:59]} 2. e5 f5 3. exf6 Nc6 4. fxg7 Be6 5. gxh8=Q Qd7 6. Nf3 O-O-O *
+[Black "B"] [FEN "7k/5Q2/6K1/8/8/8/8/8 w - - 0 60"]
+60. Qg7# 1-0
+[Event "refused"]
+1. e5 *"#;
+
+/// The result does not depend on the size of chunks, and an accepted game survives being written.
+pub fn pgn(bytes: &[u8]) {
+    let entries = read_entries(bytes, 1 << 16);
+    assert_eq!(entries, read_entries(bytes, 7));
+    for entry in entries {
+        if let Entry::Accepted { game, .. } = entry {
+            let again = read_games(pgn::game_text(&game, None));
+            assert_eq!(again.len(), 1);
+            assert_eq!(
+                (&again[0].words, &again[0].clocks, again[0].header.outcome),
+                (&game.words, &game.clocks, game.header.outcome)
+            );
+        }
+    }
+}
+
+/// A query is refused; or it gives one answer with and without skipping, and prints as a query that
+/// gives it too. Says whether it was accepted.
+pub fn query(bytes: &[u8]) -> bool {
+    static CORPUS: LazyLock<(TempDir, Corpus)> =
+        LazyLock::new(|| compile_text(GAMES, &CompileOptions::default()));
+    let text = String::from_utf8_lossy(bytes);
+    let (definitions, text) = text.rsplit_once(";;").unwrap_or(("", &text));
+    let mut library = Library::default();
+    let query = match library.define(definitions, "fuzz").and_then(|()| Query::parse_with(text, &library)) {
+        Ok(query) => query,
+        Err(error) => {
+            assert!(error.to_string().contains(error.message()));
+            return false;
+        }
+    };
+    let select = |query: &Query, skip| {
+        let plan = Plan::new(query.of_games(), ScanOptions { skip, ..ScanOptions::default() });
+        Scan::new(&CORPUS.1, plan).select(CORPUS.1.morsels().remove(0)).unwrap().games
+    };
+    assert_eq!(select(&query, true), select(&query, false), "{text}");
+
+    let printed = query.clone().of_plies().to_string();
+    match Query::parse(&printed) {
+        Ok(again) => {
+            assert_eq!(select(&again, true), select(&query, true), "{printed}");
+            assert_eq!(again.of_plies().to_string(), printed);
+        }
+        // Written out, an expression can be longer or deeper than a query may be.
+        Err(error) => assert_eq!(error.kind(), QueryErrorKind::Limit, "{printed}: {error}"),
+    }
+    true
+}
+
+/// Each four bytes change a byte of a file. The checksums of the mapped files are then made to
+/// agree, as only malice would, so that the readers behind them are reached.
+pub fn corpus(bytes: &[u8]) {
+    static CORPUS: LazyLock<(TempDir, Corpus)> =
+        LazyLock::new(|| compile_text(GAMES, &CompileOptions::default()));
+    let (original, copy) = (&CORPUS.1, tempfile::tempdir().unwrap());
+    let entry = &original.manifest().segments[0];
+    let paths: Vec<_> = entry.paths().chain(["plyscan.json".into()]).collect();
+    let mut files: Vec<Vec<u8>> =
+        paths.iter().map(|path| std::fs::read(original.path().join(path)).unwrap()).collect();
+    for &[file, high, low, value] in bytes.as_chunks().0 {
+        let (path, file) =
+            (&paths[usize::from(file) % paths.len()], &mut files[usize::from(file) % paths.len()]);
+        let at = usize::from(u16::from_be_bytes([high, low])) % file.len();
+        file[at] = if path.ends_with("plyscan.json") { value & 0x7f } else { value };
+    }
+    let mapped = paths.iter().take_while(|path| path.starts_with("scan")).count();
+    let sums: Vec<u8> = files[..mapped]
+        .iter()
+        .flat_map(|file| file.chunks(4096))
+        .flat_map(|page| crc32fast::hash(page).to_le_bytes())
+        .collect();
+    files[paths.len() - 2][..sums.len()].copy_from_slice(&sums);
+    for (path, file) in paths.iter().zip(files) {
+        let path = copy.path().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, file)).unwrap();
+    }
+    // Any of it may fail. None of it may panic.
+    let _ = read_everything(copy.path());
+}
+
+fn read_everything(path: &Path) -> Result<Vec<Result<()>>> {
+    static QUERIES: LazyLock<Vec<Query>> = LazyLock::new(|| {
+        let texts = [
+            "mate_in_one or stalemate or discovered_check_available or repetition(2) or move_number(>, 3)",
+            "InPhase(clock(white, <, 5) or eval(>, 0) or capture_made, middlegame) or AtEnd(queens_off)",
+            "white_name('a*') or elo_diff(>, 0) or tag(Event, e) or white_elo_ge(66000) or on('N', f3)",
+        ];
+        texts.map(|text| Query::parse(text).unwrap()).to_vec()
+    });
+    let corpus = Corpus::open(path)?;
+    let morsel = corpus.morsels().remove(0);
+    let mut results: Vec<Result<()>> =
+        QUERIES.iter().flat_map(|query| corpus.search(query)).map(|batch| batch.map(drop)).collect();
+    results.extend(GameColumn::all().map(|column| morsel.array(column, &[0, 1]).map(drop)));
+    results.push(
+        morsel.games(&[0, 1]).map(|games| games.iter().for_each(|game| drop(pgn::game_text(game, None)))),
+    );
+    results.extend(corpus.reject_batches().map(|batch| batch.map(drop)));
+    results.push(corpus.verify());
+    let table = TableScan::new(&corpus, TableKind::Plies, TableKind::Plies.columns(), Expr::Constant(true));
+    results.extend(table.batches(table.scan.select(morsel)?, None)?.map(|batch| batch.map(drop)));
+    Ok(results)
+}

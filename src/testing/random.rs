@@ -1,0 +1,105 @@
+//! Seeded random positions and games.
+
+use std::fmt::Write;
+
+use rand::prelude::*;
+use shakmaty::{Board, CastlingMode, Chess, Move, Position, Setup};
+
+use super::read_games;
+use crate::chess::{Clock, Eval, Game, MoveWord, State, Tags};
+use crate::pgn;
+
+pub fn rng(seed: u64) -> StdRng {
+    StdRng::seed_from_u64(seed)
+}
+
+/// The usual start, one of Chess960, or a position from the middle of a game.
+pub fn random_start(rng: &mut StdRng) -> Chess {
+    match rng.random_range(0..5) {
+        0 => {
+            let board = Board::chess960(rng.random_range(0..960));
+            Setup { castling_rights: board.rooks(), board, ..Setup::initial() }
+                .position(CastlingMode::Chess960)
+                .unwrap()
+        }
+        1 => {
+            let plies = rng.random_range(1..120);
+            random_line(rng, Chess::default(), plies).0
+        }
+        _ => Chess::default(),
+    }
+}
+
+/// Exactly `plies` random moves, unless the game ends; and the position after them.
+pub fn random_line(rng: &mut StdRng, mut position: Chess, plies: usize) -> (Chess, Vec<Move>) {
+    let mut moves = Vec::new();
+    while moves.len() < plies {
+        let legal = position.legal_moves();
+        let rare: Vec<Move> = legal.iter().copied().filter(|m| m.is_castle() || m.is_en_passant()).collect();
+        let ends = |m: Move| position.clone().play(m).unwrap().legal_moves().is_empty();
+        let lasting = (0..20)
+            .filter_map(|_| legal.choose(rng).copied())
+            .find(|&m| moves.len() + 1 == plies || !ends(m));
+        let mate = legal.iter().copied().find(|&m| moves.len() + 1 == plies && ends(m));
+        let Some(m) = mate.or(rare.choose(rng).copied().filter(|_| rng.random_bool(0.6))).or(lasting) else {
+            break;
+        };
+        position.play_unchecked(m);
+        moves.push(m);
+    }
+    (position, moves)
+}
+
+/// Positions from all stages of random games.
+pub fn random_positions(rng: &mut StdRng, count: usize) -> Vec<Chess> {
+    let position = |_| {
+        let (start, plies) = (random_start(rng), rng.random_range(0..200));
+        random_line(rng, start, plies).0
+    };
+    (0..count).map(position).collect()
+}
+
+pub fn random_game(rng: &mut StdRng, plies: usize) -> Game {
+    let start = random_start(rng);
+    let (_, moves) = random_line(rng, start.clone(), plies);
+    let words: Vec<_> =
+        (0..).zip(moves).map(|(ply, m)| MoveWord::of(start.turn() ^ (ply % 2 == 1), m)).collect();
+    let mut tags = String::new();
+    let choices: [(&str, &[&str]); 9] = [
+        ("Event", &["Open", "Cup \\\"A\\\""]),
+        ("White", &["Alpha", "Béta", "?"]),
+        ("Black", &["Gamma", "Alpha"]),
+        ("Result", &["1-0", "0-1", "1/2-1/2", "*"]),
+        ("WhiteElo", &["1500", "2400", "70000", ""]),
+        ("BlackElo", &["1900", "2600", "?"]),
+        ("Date", &["1999.12.31", "2020.??.??", "2020.03.04"]),
+        ("ECO", &["A00", "B90", "E99"]),
+        ("TimeControl", &["60+0", "300+2", "1/1209600", "600+100000"]),
+    ];
+    for (name, values) in choices {
+        writeln!(tags, "[{name} \"{}\"]", values.choose(rng).unwrap()).unwrap();
+    }
+    let mut game = read_games(tags).remove(0);
+    let start = State::of(&start);
+    if start != State::INITIAL {
+        game.tags = game.tags.iter().chain([("SetUp", "1"), ("FEN", &*start.fen())]).collect::<Tags>();
+        game.start = Some(Box::new(start));
+    }
+    if rng.random_bool(0.5) {
+        let clock = |rng: &mut StdRng| {
+            Clock::from_millis(rng.random_range(0..600) * 100).filter(|_| rng.random_bool(0.9))
+        };
+        game.clocks = words.iter().map(|_| clock(rng).unwrap_or(Clock::NONE)).collect();
+        game.evals = words.iter().map(|_| Eval::from_centipawns(rng.random_range(-500..500))).collect();
+    }
+    game.words = words;
+    read_games(pgn::game_text(&game, None)).remove(0)
+}
+
+/// Games of the lengths at which a mask could leak, and `more` of any.
+pub fn random_games(rng: &mut StdRng, more: usize) -> Vec<Game> {
+    let mut lengths = vec![0, 0, 1, 2, 3, 4, 62, 63, 63, 64, 64, 65, 127, 128, 1100];
+    lengths.extend((0..more).map(|_| rng.random_range(0..220)));
+    lengths.shuffle(rng);
+    lengths.into_iter().map(|plies| random_game(rng, plies)).collect()
+}

@@ -1,0 +1,191 @@
+//! Holds the source to the structure that docs/architecture.md describes. Tests are exempt.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use syn::visit::{self, Visit};
+use syn::{Item, UseTree, Visibility};
+
+use crate::support::in_repository;
+
+/// Below the crate's root: `["scan", "plan"]`.
+type ModulePath = Vec<String>;
+
+/// What one file names. Its paths start at the crate's root, or with the name of another crate.
+#[derive(Default)]
+struct SourceFile {
+    path: ModulePath,
+    submodules: Vec<String>,
+    uses: Vec<ModulePath>,
+    /// What it only passes on, by name.
+    exports: BTreeMap<String, ModulePath>,
+    types: Vec<String>,
+}
+
+fn is_test(attributes: &[syn::Attribute]) -> bool {
+    attributes.iter().any(|attribute| {
+        attribute.meta.require_list().is_ok_and(|list| list.tokens.to_string().contains("test"))
+    })
+}
+
+/// Each name that a `use` brings in, with its path.
+fn leaves(tree: &UseTree, mut path: ModulePath, found: &mut Vec<(String, ModulePath)>) {
+    match tree {
+        UseTree::Path(step) => {
+            path.push(step.ident.to_string());
+            leaves(&step.tree, path, found);
+        }
+        UseTree::Group(group) => group.items.iter().for_each(|tree| leaves(tree, path.clone(), found)),
+        UseTree::Glob(_) => found.push(("*".to_owned(), path)),
+        UseTree::Name(syn::UseName { ident }) | UseTree::Rename(syn::UseRename { ident, .. }) => {
+            path.push(ident.to_string());
+            found.push((ident.to_string(), path));
+        }
+    }
+}
+
+impl SourceFile {
+    fn absolute(&self, written: ModulePath) -> ModulePath {
+        let is_relative = ["self", "super"].contains(&&*written[0]) || self.submodules.contains(&written[0]);
+        let mut path = if is_relative { self.path.clone() } else { Vec::new() };
+        for step in written {
+            match &*step {
+                "crate" | "self" => {}
+                "super" => _ = path.pop(),
+                _ => path.push(step),
+            }
+        }
+        path
+    }
+}
+
+impl Visit<'_> for SourceFile {
+    fn visit_item(&mut self, item: &Item) {
+        match item {
+            Item::Mod(module) if is_test(&module.attrs) => return,
+            Item::Mod(module) if module.content.is_none() => self.submodules.push(module.ident.to_string()),
+            Item::Struct(syn::ItemStruct { ident, .. })
+            | Item::Enum(syn::ItemEnum { ident, .. })
+            | Item::Trait(syn::ItemTrait { ident, .. })
+            | Item::Type(syn::ItemType { ident, .. }) => self.types.push(ident.to_string()),
+            Item::Use(import) => {
+                let mut found = Vec::new();
+                leaves(&import.tree, Vec::new(), &mut found);
+                for (name, written) in found {
+                    let path = self.absolute(written);
+                    match import.vis {
+                        Visibility::Inherited => self.uses.push(path),
+                        _ => _ = self.exports.insert(name, path),
+                    }
+                }
+            }
+            _ => {}
+        }
+        visit::visit_item(self, item);
+    }
+
+    fn visit_path(&mut self, path: &syn::Path) {
+        let written: ModulePath = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+        if written.len() > 1 {
+            self.uses.push(self.absolute(written));
+        }
+        visit::visit_path(self, path);
+    }
+}
+
+struct Crate(BTreeMap<ModulePath, SourceFile>);
+
+impl Crate {
+    fn read() -> Crate {
+        let (mut files, mut unread) = (BTreeMap::new(), vec![ModulePath::new()]);
+        while let Some(path) = unread.pop() {
+            let stem = Path::new(&in_repository("src")).join(path.join("/"));
+            let candidates = [stem.join("lib.rs"), stem.join("mod.rs"), stem.with_extension("rs")];
+            let text = candidates.iter().find_map(|file| fs::read_to_string(file).ok()).unwrap();
+            let mut file = SourceFile { path: path.clone(), ..SourceFile::default() };
+            file.visit_file(&syn::parse_file(&text).unwrap());
+            unread
+                .extend(file.submodules.iter().map(|name| [&path[..], std::slice::from_ref(name)].concat()));
+            files.insert(path, file);
+        }
+        Crate(files)
+    }
+
+    /// The file that defines what a path names; the root for another crate's.
+    fn home(&self, path: &[String]) -> &SourceFile {
+        let len = (0..=path.len()).rfind(|&len| self.0.contains_key(&path[..len])).unwrap();
+        let file = &self.0[&path[..len]];
+        match path.get(len).and_then(|name| file.exports.get(name)) {
+            Some(exported) if *exported != path[..=len] => self.home(exported),
+            _ => file,
+        }
+    }
+
+    fn imports(&self, file: &SourceFile) -> BTreeSet<&ModulePath> {
+        let homes = file.uses.iter().map(|path| &self.home(path).path);
+        homes.filter(|&home| !home.is_empty() && *home != file.path).collect()
+    }
+}
+
+#[test]
+fn a_module_uses_only_those_that_lib_declares_before_it() {
+    let source = Crate::read();
+    let layer = |path: &ModulePath| source.0[&Vec::new()].submodules.iter().position(|name| *name == path[0]);
+    let mut imports = 0;
+    for file in source.0.values() {
+        for used in source.imports(file) {
+            assert!(layer(used) <= layer(&file.path), "{:?} uses {used:?}", file.path);
+            imports += 1;
+        }
+    }
+    assert!(imports > source.0.len());
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let source = Crate::read();
+    let mut left: BTreeMap<_, _> = source.0.iter().map(|(path, file)| (path, source.imports(file))).collect();
+    // A file that imports none of those left, or that none of them imports, is in no circle.
+    loop {
+        let imported: BTreeSet<_> = left.values().flatten().copied().collect();
+        let present: BTreeSet<_> = left.keys().copied().collect();
+        left.retain(|path, imports| imported.contains(path) && !imports.is_disjoint(&present));
+        if left.len() == present.len() {
+            break;
+        }
+    }
+    assert!(left.is_empty(), "there is a circle among {:?}", left.keys());
+}
+
+#[test]
+fn large_libraries_stay_in_their_modules() {
+    let rooms = [
+        ("datafusion", &["sql"][..]),
+        ("tokio", &["sql"]),
+        ("clap", &["cli"]),
+        ("pyo3", &["python"]),
+        ("fearless_simd", &["pgn", "kernel", "scan"]),
+        ("parquet", &["error", "corpus", "sql", "report"]),
+    ];
+    for file in Crate::read().0.values() {
+        for (library, modules) in rooms {
+            let names_it = file.uses.iter().any(|path| path.first().is_some_and(|first| first == library));
+            assert!(!names_it || modules.contains(&&*file.path[0]), "{:?} names {library}", file.path);
+        }
+    }
+}
+
+#[test]
+fn the_name_of_a_type_has_one_meaning() {
+    let source = Crate::read();
+    let mut homes: BTreeMap<&str, Vec<&ModulePath>> = BTreeMap::new();
+    for file in source.0.values() {
+        for name in &file.types {
+            homes.entry(name).or_default().push(&file.path);
+        }
+    }
+    // Each command has its `Args`.
+    homes.retain(|&name, homes| homes.len() > 1 && name != "Args");
+    assert!(homes.is_empty(), "{homes:#?}");
+}
