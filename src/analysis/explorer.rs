@@ -37,7 +37,9 @@ impl MoveTotals {
     }
 
     fn add(&mut self, other: MoveTotals) {
-        self.outcomes.iter_mut().zip(other.outcomes).for_each(|(sum, more)| *sum += more);
+        for (sum, more) in self.outcomes.iter_mut().zip(other.outcomes) {
+            *sum += more;
+        }
         self.ratings += other.ratings;
         self.rating_sum += other.rating_sum;
     }

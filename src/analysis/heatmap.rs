@@ -52,13 +52,17 @@ impl Heatmap {
     fn merged(mut self, other: Heatmap) -> Heatmap {
         self.games += other.games;
         self.positions += other.positions;
-        self.counts.iter_mut().zip(other.counts).for_each(|(count, more)| *count += more);
+        for (count, more) in self.counts.iter_mut().zip(other.counts) {
+            *count += more;
+        }
         self
     }
 
     fn add(&mut self, squares: Bitboard, positions: u64) {
         self.positions += positions;
-        squares.into_iter().for_each(|square| self.counts[square as usize] += positions);
+        for square in squares {
+            self.counts[square as usize] += positions;
+        }
     }
 }
 
@@ -71,7 +75,9 @@ fn of_morsel(morsel: &Morsel, stretches: &[Stretch], pieces: PieceSet) -> Result
         // Most moves leave these pieces where they are, so equal sets are counted together.
         let (mut same, mut repeats) = (Bitboard::EMPTY, 0);
         for wanted in of_game.iter().flat_map(|stretch| stretch.plies.clone()) {
-            score.words[ply..wanted].iter().for_each(|word| planes ^= *word.delta());
+            for word in score.words[ply..wanted].iter() {
+                planes ^= *word.delta();
+            }
             ply = wanted;
             let now = pieces.squares(&planes);
             if now != same {

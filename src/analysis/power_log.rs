@@ -45,7 +45,11 @@ impl Scene<'_> {
                 "uci": played.map(|(_, parts)| parts.uci()),
                 "fen_after": field.state.fen(),
             },
-            "position_metrics": { "white_total_pop": white, "black_total_pop": black, "pop_differential": white - black },
+            "position_metrics": {
+                "white_total_pop": white,
+                "black_total_pop": black,
+                "pop_differential": white - black,
+            },
             "vector_deltas": {
                 "gained_control": before.map_or_else(Vec::new, |before| self.control_beyond(before)),
                 "lost_control": before.map_or_else(Vec::new, |before| before.control_beyond(self)),
@@ -105,11 +109,13 @@ impl Scene<'_> {
                 ("king_zone", field.king_zone(!piece.color)),
                 ("fork", if forked.more_than_one() { forked } else { Bitboard::EMPTY }),
             ];
-            entries.extend((piece.controlled() & !other.controlled_by(self.roster.at(piece.square))).into_iter().map(|square| {
-                let tags: Vec<_> = zones.iter().filter(|(_, zone)| zone.contains(square)).map(|&(tag, _)| tag).collect();
+            for square in piece.controlled() & !other.controlled_by(self.roster.at(piece.square)) {
+                let tags: Vec<_> =
+                    zones.iter().filter(|(_, zone)| zone.contains(square)).map(|&(tag, _)| tag).collect();
                 let weight = field.weighted_control(piece, square) * field.centrality(square);
-                json!({ "square": square.to_string(), "weight": weight, "by": self.name(piece), "tags": tags })
-            }));
+                let (square, by) = (square.to_string(), self.name(piece));
+                entries.push(json!({ "square": square, "weight": weight, "by": by, "tags": tags }));
+            }
         }
         entries
     }
@@ -137,7 +143,8 @@ impl Scene<'_> {
         let king_zones = Color::ALL.map(|color| {
             let zone = field.king_zone(color);
             let contribution: f64 = zone.into_iter().map(|square| self.potential(!color, square)).sum();
-            json!({ "king": color.name(), "squares": zone.into_iter().map(|square| square.to_string()).collect::<Vec<_>>(), "contribution": contribution })
+            let squares: Vec<_> = zone.into_iter().map(|square| square.to_string()).collect();
+            json!({ "king": color.name(), "squares": squares, "contribution": contribution })
         });
         let open_line = |file: File| {
             let open_for: Vec<_> = Color::ALL
@@ -185,11 +192,13 @@ impl Scene<'_> {
                 .filter(|&partner| partner > piece.square)
                 .map(|partner| self.names(Bitboard::from(piece.square).with(partner)))
         });
+        let with_tasks =
+            |piece| json!({ "piece": self.name(piece), "tasks": self.names(field.tasks(piece)) });
         let overburdened = self.pieces.iter().filter(|piece| field.tasks(piece).more_than_one());
         json!({
             "pieces": pieces.collect::<Vec<_>>(),
             "batteries": batteries.collect::<Vec<_>>(),
-            "overburdened": overburdened.map(|piece| json!({ "piece": self.name(piece), "tasks": self.names(field.tasks(piece)) })).collect::<Vec<_>>(),
+            "overburdened": overburdened.map(with_tasks).collect::<Vec<_>>(),
             "exposed_to_tempo": self.listed(|piece| field.loses_tempo(piece)),
         })
     }

@@ -20,7 +20,10 @@ pub fn mean(values: &[f64]) -> Option<f64> {
 
 pub fn pearson(a: &[f64], b: &[f64]) -> Option<f64> {
     let centred = |values: &[f64]| {
-        let mean = mean(values).filter(|_| values.iter().any(|&value| value != values[0]))?;
+        if values.iter().all(|&value| value == values[0]) {
+            return None;
+        }
+        let mean = mean(values)?;
         Some(values.iter().map(|value| value - mean).collect::<Vec<_>>())
     };
     let (a, b) = (centred(a)?, centred(b)?);
@@ -37,7 +40,9 @@ fn ranks(values: &[f64]) -> Vec<f64> {
     order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
     let (mut ranks, mut below) = (vec![0.0; values.len()], 0);
     for tied in order.chunk_by(|&a, &b| values[a] == values[b]) {
-        tied.iter().for_each(|&index| ranks[index] = below as f64 + (tied.len() + 1) as f64 / 2.0);
+        for &index in tied.iter() {
+            ranks[index] = below as f64 + (tied.len() + 1) as f64 / 2.0;
+        }
         below += tied.len();
     }
     ranks

@@ -151,11 +151,13 @@ impl Study {
     pub fn time(&self, channel: usize, only_checks: bool) -> Option<f64> {
         let attacks: Vec<_> = self.attacks(only_checks).collect();
         let started = Instant::now();
-        attacks.iter().for_each(|attack| match channel {
-            0 => drop(black_box(attack.laplacian(DEFAULT_EIGENSPACES))),
-            1 => _ = black_box(attack.d4()),
-            _ => _ = black_box(attack.rays()),
-        });
+        for attack in attacks.iter() {
+            match channel {
+                0 => drop(black_box(attack.laplacian(DEFAULT_EIGENSPACES))),
+                1 => _ = black_box(attack.d4()),
+                _ => _ = black_box(attack.rays()),
+            };
+        }
         (!attacks.is_empty()).then(|| started.elapsed().as_secs_f64() * 1e6 / attacks.len() as f64)
     }
 

@@ -12,6 +12,8 @@ pub fn forward(color: Color, squares: Bitboard) -> Bitboard {
 pub fn front_span(color: Color, square: Square) -> Bitboard {
     let row = (shakmaty::attacks::king_attacks(square) & square.rank()).with(square);
     let mut span = forward(color, row);
-    [8, 16, 32].into_iter().for_each(|steps| span |= span.shift(color.fold_wb(steps, -steps)));
+    for steps in [8, 16, 32] {
+        span |= span.shift(color.fold_wb(steps, -steps));
+    }
     span
 }

@@ -31,7 +31,8 @@ enum Server {
         #[arg(long, default_value_t = 50050)]
         port: u16,
         /// An executor that is silent for this long is given up, and its tasks run again
-        #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+        #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+        #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
         executor_timeout: u64,
     },
     /// Run tasks, as many at once as there are --threads
@@ -45,7 +46,8 @@ enum Server {
         #[arg(long, value_name = "PORT")]
         grpc_port: Option<u16>,
         /// How often to tell the scheduler that it lives; keep it well under the scheduler's time-out
-        #[arg(long, value_name = "SECONDS", default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+        #[arg(long, value_name = "SECONDS", default_value_t = 5)]
+        #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
         heartbeat: u64,
         /// Where intermediate results go [default: a temporary folder]
         #[arg(long, value_name = "DIR")]

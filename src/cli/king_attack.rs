@@ -11,7 +11,8 @@ pub struct Args {
     #[command(flatten)]
     source: Source,
     /// How many positions to draw
-    #[arg(long, value_name = "N", default_value_t = 5000, value_parser = clap::value_parser!(u32).range(1..=200_000))]
+    #[arg(long, value_name = "N", default_value_t = 5000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=200_000))]
     sample: u32,
     /// The same seed draws the same positions
     #[arg(long, value_name = "S", default_value_t = 0)]

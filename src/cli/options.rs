@@ -22,7 +22,8 @@ const MAX_THREADS: u64 = 4096;
 #[command(next_help_heading = "Common options")]
 pub struct Global {
     /// Threads to use [default: all cores]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_THREADS))]
+    #[arg(long, global = true, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=MAX_THREADS))]
     pub threads: Option<u64>,
     /// A file of your own predicates; may be given more than once
     #[arg(long, global = true, value_name = "FILE")]

@@ -15,7 +15,9 @@ enum TextOrJson {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = format!("Limits: {MAX_DEPTH} plies, and {MAX_NODES} positions ({MAX_TREE_NODES} with --tree)."))]
+#[command(after_help = format!(
+    "Limits: {MAX_DEPTH} plies, and {MAX_NODES} positions ({MAX_TREE_NODES} with --tree)."
+))]
 pub struct Args {
     /// The position
     fen: String,
@@ -25,7 +27,8 @@ pub struct Args {
     /// Print the whole tree as JSON, with its receipts and blocked branches
     #[arg(long)]
     tree: bool,
-    /// Search this line although it is blocked, or resolve the receipt at its end; may be given more than once
+    /// Search this line although it is blocked, or resolve the receipt at its end; may be given
+    /// more than once
     #[arg(long, value_name = "MOVES")]
     reopen: Vec<String>,
     /// The firewall blocks a branch whose entropy is above this

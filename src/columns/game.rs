@@ -60,7 +60,8 @@ impl GameColumn {
         GameColumn::ALL.iter().map(|&(column, _)| column)
     }
 
-    /// All but `score`, which comes last, so that a column's [index](Keyword::index) is its position in Parquet.
+    /// All but `score`, which comes last, so that a column's [index](Keyword::index) is its
+    /// position in Parquet.
     pub fn stored() -> impl Iterator<Item = GameColumn> {
         GameColumn::all().filter(|&column| column != GameColumn::Score)
     }

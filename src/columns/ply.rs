@@ -200,9 +200,9 @@ impl PlyColumn {
             _ => {
                 let (mut texts, mut builder) =
                     (HashMap::default(), StringBuilder::with_capacity(rows.len(), rows.len() * 8));
-                known.for_each(|key| {
-                    builder.append_option(key.map(|key| texts.entry(key).or_insert_with(|| self.text(key))))
-                });
+                for key in known {
+                    builder.append_option(key.map(|key| texts.entry(key).or_insert_with(|| self.text(key))));
+                }
                 Arc::new(builder.finish())
             }
         }

@@ -45,7 +45,9 @@ pub fn array(games: &[(GameId, Score<'_>)]) -> Result<ArrayRef> {
         )
     };
     let mut words = Vec::with_capacity(scores().map(|score| score.words.len()).sum());
-    scores().for_each(|score| words.extend_from_slice(bytemuck::cast_slice::<_, u16>(score.words)));
+    for score in scores() {
+        words.extend_from_slice(bytemuck::cast_slice::<_, u16>(score.words));
+    }
     let offsets = OffsetBuffer::from_lengths(scores().map(|score| score.words.len()));
     let columns: Vec<ArrayRef> = vec![
         Arc::new(Int64Array::from_iter_values(games.iter().map(|(id, _)| id.0 as i64))),

@@ -95,7 +95,9 @@ impl Collector {
                     self.report.duplicates += 1;
                     return Ok(());
                 }
-                warnings.iter().for_each(|warning| self.report.warn(|| format!("{file}:{line}: {warning}")));
+                for warning in warnings.iter() {
+                    self.report.warn(|| format!("{file}:{line}: {warning}"));
+                }
                 self.report.games += 1;
                 self.report.half_moves += game.words.len() as u64;
                 self.open_bytes += game.tags.bytes()

@@ -86,7 +86,9 @@ fn parse(event: InputEvent, openings: Option<&Openings>) -> ParsedEvent {
         return ParsedEvent::Other(event);
     };
     let mut entries = Vec::with_capacity(chunk.records().len());
-    chunk.records().for_each(|(line, record)| pgn::read_record(record, line, &mut entries));
+    for (line, record) in chunk.records() {
+        pgn::read_record(record, line, &mut entries);
+    }
     for entry in &mut entries {
         if let (Entry::Accepted { game, .. }, Some(openings)) = (entry, openings) {
             openings.name(game);

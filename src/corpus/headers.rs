@@ -167,14 +167,18 @@ impl ScoreHeader {
     #[inline]
     pub fn put(&mut self, column: PackedColumn, bits: u32) {
         let bytes = &mut self.0[column.offset..][..column.width];
-        bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(byte, new)| *byte |= new);
+        for (byte, new) in bytes.iter_mut().zip(bits.to_le_bytes()) {
+            *byte |= new;
+        }
     }
 
     /// The bytes of a block.
     pub fn transpose(rows: &[ScoreHeader]) -> Vec<u8> {
         let mut block = Vec::with_capacity(rows.len() * HEADER_BYTES);
         for PackedColumn { offset, width } in COLUMNS {
-            rows.iter().for_each(|row| block.extend(row.0[offset..][..width].iter()));
+            for row in rows.iter() {
+                block.extend(row.0[offset..][..width].iter());
+            }
         }
         block
     }

@@ -148,7 +148,8 @@ impl SegmentWriter {
 
     fn put_notes<T: Pod>(&mut self, notes: &[T]) -> Result<u32> {
         let offset = if notes.is_empty() { Noted::ABSENT } else { (self.notes.len() / 4) as u32 };
-        self.notes.put(notes).map(|()| offset)
+        self.notes.put(notes)?;
+        Ok(offset)
     }
 
     fn flush_block(&mut self) -> Result<()> {

@@ -170,7 +170,9 @@ impl Transaction {
                 .and_then(|()| fs::rename(staging.join(&path), &target))
                 .map_err(Error::at(&target))?;
         }
-        FOLDERS.iter().for_each(|name| sync_folder(&self.folder.join(name)));
+        for name in FOLDERS.iter() {
+            sync_folder(&self.folder.join(name));
+        }
         write_json(&self.folder, manifest::FILE_NAME, &staging, &self.manifest.clone().sealed())
     }
 }

@@ -39,7 +39,7 @@ impl Positions for Boards<'_> {
         &[]
     }
 
-    /// Facts that need a game are false; [`Expr::fits_a_board`](crate::language::Expr::fits_a_board) rules them out.
+    /// Facts that need a game are false; [`Fact::fits_a_board`] rules them out.
     fn fact(&self, fact: Fact) -> Bits {
         Bits::from_fn(self.plies.len(), |slot| match fact {
             Fact::ToMove(color) => self.plies[slot].state.turn == color,

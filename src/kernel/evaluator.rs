@@ -107,10 +107,9 @@ impl<'p> Evaluator<'p> {
             Node::Or(_) => slots.remove(&self.undecided(node, false, slots.clone(), batch)),
             Node::Header(test) => {
                 let mut passing = Bits::zeros(slots.len());
-                games
-                    .iter()
-                    .filter(|game| batch.headers[*test].get(game.key))
-                    .for_each(|game| passing.fill(game.slots.clone()));
+                for game in games.iter().filter(|game| batch.headers[*test].get(game.key)) {
+                    passing.fill(game.slots.clone());
+                }
                 slots &= &passing;
             }
             Node::Test(test, needed) => self.registers.retain(

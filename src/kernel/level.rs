@@ -33,8 +33,11 @@ impl Keyword for InstructionSet {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("{CAP_VARIABLE} is {0:?}; set it to one of {names}", names = InstructionSet::names().collect::<Vec<_>>().join(", "))]
-pub struct UnknownCap(String);
+#[error("{CAP_VARIABLE} is {value:?}; set it to one of {}", known.join(", "))]
+pub struct UnknownCap {
+    value: String,
+    known: Vec<&'static str>,
+}
 
 impl Invalid for UnknownCap {}
 
@@ -89,6 +92,7 @@ fn cap() -> Result<InstructionSet, UnknownCap> {
     let value = std::env::var_os(CAP_VARIABLE).unwrap_or_default();
     match value.to_string_lossy().trim() {
         "" => Ok(InstructionSet::Avx512),
-        name => InstructionSet::from_name(name).ok_or_else(|| UnknownCap(name.to_owned())),
+        name => InstructionSet::from_name(name)
+            .ok_or_else(|| UnknownCap { value: name.to_owned(), known: InstructionSet::names().collect() }),
     }
 }

@@ -23,10 +23,14 @@ impl Program {
         let (mut users, mut parents) = (vec![0; instructions.len()], vec![0; nodes.len()]);
         let mut costs = Vec::with_capacity(nodes.len());
         for node in &nodes {
-            node.children().iter().for_each(|&child| parents[child] += 1);
+            for &child in node.children().iter() {
+                parents[child] += 1;
+            }
             let own_cost = match node {
                 Node::Test(_, registers) => {
-                    registers.iter().for_each(|&register| users[register] += 1);
+                    for &register in registers.iter() {
+                        users[register] += 1;
+                    }
                     8.0 + registers.iter().map(|&register| instructions[register].cost()).sum::<f32>()
                 }
                 Node::Moves(_) => 24.0,
@@ -37,7 +41,9 @@ impl Program {
             };
             costs.push(own_cost + node.children().iter().map(|&child| costs[child]).sum::<f32>());
         }
-        roots.iter().for_each(|&root| parents[root] += 1);
+        for &root in roots.iter() {
+            parents[root] += 1;
+        }
         let several = |counts: Vec<usize>| counts.into_iter().map(|count| count > 1).collect();
         let header_tests = lowering.header_tests.into_iter().collect();
         Program {

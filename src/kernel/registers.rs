@@ -7,7 +7,8 @@ use super::program::{Instruction, Program, Register, Test};
 use super::vector::{BlockRegisters, Home, examine, execute};
 use super::{Bits, VectorLevel};
 
-/// What it costs to move one position to another block, in the unit of [`Instruction::cost`], which is for a block.
+/// What it costs to move one position to another block, in the unit of [`Instruction::cost`], which
+/// is for a block.
 const GATHER_COST: f32 = 0.8;
 
 /// A test, and the registers to compute for it.

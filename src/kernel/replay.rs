@@ -170,7 +170,9 @@ impl Positions for Replay<'_> {
 
     fn fact(&self, fact: Fact) -> Bits {
         let mut holds = Bits::zeros(self.len);
-        self.spans.iter().for_each(|span| facts::mark(fact, span, &mut holds));
+        for span in &self.spans {
+            facts::mark(fact, span, &mut holds);
+        }
         holds
     }
 

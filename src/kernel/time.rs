@@ -6,14 +6,18 @@ use super::{Bits, Span};
 
 pub fn prev(holds: &Bits, games: &[Span<'_>], filled: &Bits) -> Bits {
     let mut result = holds.shifted_up();
-    games.iter().for_each(|game| result.set(game.slots.start, false));
+    for game in games.iter() {
+        result.set(game.slots.start, false);
+    }
     result &= filled;
     result
 }
 
 pub fn next(holds: &Bits, games: &[Span<'_>], filled: &Bits) -> Bits {
     let mut result = holds.shifted_down();
-    games.iter().for_each(|game| result.set(game.slots.end - 1, false));
+    for game in games.iter() {
+        result.set(game.slots.end - 1, false);
+    }
     result &= filled;
     result
 }
@@ -62,6 +66,8 @@ fn collect<R: IntoIterator<Item = Range<usize>>>(
     ranges: impl Fn(Range<usize>) -> R,
 ) -> Bits {
     let mut result = Bits::zeros(like.len());
-    games.iter().flat_map(|game| ranges(game.slots.clone())).for_each(|range| result.fill(range));
+    for range in games.iter().flat_map(|game| ranges(game.slots.clone())) {
+        result.fill(range);
+    }
     result
 }

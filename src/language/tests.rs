@@ -101,7 +101,10 @@ fn a_definition_is_expanded_only_when_it_is_used() {
 #[test]
 fn a_definition_takes_the_place_of_a_built_in_from_there_on() {
     let library = library(
-        "define before = queens_off\ndefine QueensOff = queens_off and gm\ndefine after = queens_off\ndefine attacks(set) = nowhere",
+        "define before = queens_off
+        define QueensOff = queens_off and gm
+        define after = queens_off
+        define attacks(set) = nowhere",
     );
     assert_eq!(library.warnings()[0], "file:2: QueensOff takes the place of the built-in queens_off");
     let pairs =

@@ -25,13 +25,15 @@ impl ControlGraph {
     /// Weighted PageRank by square. It sums to 1.
     pub fn page_rank(&self) -> [f64; 64] {
         let mut outgoing = [0.0; 64];
-        self.edges.iter().for_each(|&(from, _, weight)| outgoing[from] += weight);
+        for &(from, _, weight) in &self.edges {
+            outgoing[from] += weight;
+        }
         let mut rank = [1.0 / 64.0; 64];
         for _ in 0..200 {
             let mut next = [0.0; 64];
-            self.edges
-                .iter()
-                .for_each(|&(from, to, weight)| next[to] += DAMPING * rank[from] * weight / outgoing[from]);
+            for &(from, to, weight) in &self.edges {
+                next[to] += DAMPING * rank[from] * weight / outgoing[from];
+            }
             // What does not follow an edge is spread evenly.
             let spread = (1.0 - next.iter().sum::<f64>()) / 64.0;
             let previous = std::mem::replace(&mut rank, next.map(|share| share + spread));

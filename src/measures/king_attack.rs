@@ -30,15 +30,15 @@ impl KingAttack {
     pub fn attack_rows(&self) -> [Bitboard; 64] {
         let mut rows = [Bitboard::EMPTY; 64];
         for piece in Role::ALL.map(|role| role.of(!self.defender)) {
-            self.planes
-                .pieces(piece)
-                .into_iter()
-                .for_each(|from| rows[from as usize] = attacks::attacks(from, piece, self.planes.occupied()));
+            for from in self.planes.pieces(piece) {
+                rows[from as usize] = attacks::attacks(from, piece, self.planes.occupied());
+            }
         }
         rows
     }
 
-    /// The length of the king square's projection on the eigenspaces of the `count` smallest distinct eigenvalues.
+    /// The length of the king square's projection on the eigenspaces of the `count` smallest
+    /// distinct eigenvalues.
     pub fn laplacian(&self, count: usize) -> Vec<f64> {
         let mut lengths = vec![0.0; count];
         let (Some(king), true) = (self.king(), self.planes.in_check(self.defender)) else {
@@ -62,7 +62,9 @@ impl KingAttack {
         let rows = self.attack_rows();
         let mut neighbours = rows;
         for from in Square::ALL {
-            rows[from as usize].into_iter().for_each(|to| neighbours[to as usize].add(from));
+            for to in rows[from as usize] {
+                neighbours[to as usize].add(from);
+            }
         }
         let mut unvisited: Bitboard =
             Square::ALL.into_iter().filter(|&square| neighbours[square as usize].any()).collect();
@@ -127,9 +129,9 @@ impl KingAttack {
             ];
             let sum = row.count() as i16;
             for (part, characters) in eighths.iter_mut().zip(CHARACTERS) {
-                images.into_iter().zip(characters).for_each(|(image, character)| {
-                    part[image as usize] += i16::from(characters[0] * character) * sum
-                });
+                for (image, character) in images.into_iter().zip(characters) {
+                    part[image as usize] += i16::from(characters[0] * character) * sum;
+                }
             }
         }
         eighths.map(|part| part.map(|eighths| f64::from(eighths) / 8.0))

@@ -28,7 +28,8 @@ pub fn draw(ply: &Ply, colored: bool) -> String {
         let plain = if square.is_light() { Rgb(0xc4, 0xa8, 0x84) } else { Rgb(0x96, 0x70, 0x4e) };
         let lit = last_move.is_some_and(|parts| square == parts.from || square == parts.target());
         let background = if lit { plain.toward(Rgb(0x9b, 0xc7, 0x00), 0.45) } else { plain };
-        // Solid figures in two inks read better than outlines. The selector keeps the pawn from turning emoji.
+        // Solid figures in two inks read better than outlines. The selector keeps the pawn from
+        // turning emoji.
         let figure = piece.map_or_else(
             || " ".to_owned(),
             |piece| format!("{}\u{fe0e}", piece.role.of(Color::Black).unicode_char()),

@@ -34,11 +34,14 @@ pub fn write(
             RecordBatch::try_new(labelled.clone(), batch.columns().iter().cloned().chain([names]).collect())?;
         let (as_csv, as_parquet) =
             rayon::join(|| csv.write(&with_names, &mut csv_file), || parquet.write(&batch));
-        as_csv.and(as_parquet.map_err(Into::into))?;
+        as_csv?;
+        as_parquet?;
         rows += batch.num_rows() as u64;
     }
     parquet.close()?;
-    parquet_file.finish().and(csv_file.finish()).map(|()| rows)
+    parquet_file.finish()?;
+    csv_file.finish()?;
+    Ok(rows)
 }
 
 fn neo4j_schema(relation: &Relation) -> SchemaRef {

@@ -27,7 +27,13 @@ pub fn text(start: &State, root: &SearchNode, nodes: usize) -> String {
 }
 
 pub fn json(start: &State, root: &SearchNode, nodes: usize, with_tree: bool) -> String {
-    let mut result = json!({ "fen": start.fen(), "score": root.value.worth(), "entropy": root.entropy, "line": line(start, root), "nodes": nodes });
+    let mut result = json!({
+        "fen": start.fen(),
+        "score": root.value.worth(),
+        "entropy": root.entropy,
+        "line": line(start, root),
+        "nodes": nodes,
+    });
     if with_tree {
         result["tree"] = tree(start, None, root);
     }

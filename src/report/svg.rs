@@ -57,7 +57,8 @@ pub struct Svg(String);
 impl Svg {
     pub fn new(width: f64, height: f64) -> Svg {
         let mut svg = Svg(format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" font-family=\"sans-serif\">\n"
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+             viewBox=\"0 0 {width} {height}\" font-family=\"sans-serif\">\n"
         ));
         svg.rectangle((0.0, 0.0), (width, height), PAPER);
         svg
@@ -106,7 +107,9 @@ impl Svg {
     pub fn board(&mut self, (left, top): Point, cell: f64, mut draw: impl FnMut(&mut Svg, Square, Point)) {
         let x = |file: File| left + cell * f64::from(file as u8);
         let y = |rank: Rank| top + cell * f64::from(7 - rank as u8);
-        Square::ALL.into_iter().for_each(|square| draw(self, square, (x(square.file()), y(square.rank()))));
+        for square in Square::ALL {
+            draw(self, square, (x(square.file()), y(square.rank())));
+        }
         for line in (0..=8).map(|line| cell * f64::from(line)) {
             self.line([(left + line, top), (left + line, top + 8.0 * cell)], Rgb(0xbb, 0xbb, 0xbb), 0.6);
             self.line([(left, top + line), (left + 8.0 * cell, top + line)], Rgb(0xbb, 0xbb, 0xbb), 0.6);

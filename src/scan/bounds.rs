@@ -160,10 +160,9 @@ fn counted(tally: &Tally, comparison: Comparison) -> PruningPredicate {
     }
     if let [(1, Set::Pieces(kinds))] = tally[..]
         && let Some(piece) = kinds.pieces().find(|&piece| PieceSet::piece(piece) == kinds)
+        && let Some(surplus) = Feature::at_least(piece, usize::try_from(least).unwrap_or(0))
     {
-        if let Some(surplus) = Feature::at_least(piece, usize::try_from(least).unwrap_or(0)) {
-            needs.push(feature(surplus));
-        }
+        needs.push(feature(surplus));
     }
     PruningPredicate::all(needs)
 }

@@ -111,7 +111,8 @@ struct GameProgress {
     is_first: bool,
 }
 
-/// The length of first stretches. A second stretch has a cost, so the stride grows until enough games need none.
+/// The length of first stretches. A second stretch has a cost, so the stride grows until enough
+/// games need none.
 struct Stride {
     plies: usize,
     tried: usize,

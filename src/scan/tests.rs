@@ -1,9 +1,13 @@
 use std::sync::LazyLock;
 
+use shakmaty::{Color, Role};
+
 use super::{Plan, Scan, ScanOptions, Tracer};
-use crate::chess::{Game, Ply};
+use crate::chess::geometry::front_span;
+use crate::chess::{Game, Ply, State};
 use crate::kernel::{Bits, Boards, Evaluator, Program, VectorLevel};
 use crate::language::Yields;
+use crate::measures::power::{ControlField, Friction, Weights};
 use crate::testing::naive::NaiveGame;
 use crate::testing::queries::{Case, atom_cases, random_case};
 use crate::testing::{compile_games, random_games, read_games, rng};
@@ -176,6 +180,30 @@ fn flips_give_the_twins_that_are_written_out() {
         let values = traced(written, ScanOptions::default());
         assert!(values.concat().contains(&true), "{written}");
         assert_plies(&Case { text: flipped.to_owned(), values }, ScanOptions::default());
+    }
+}
+
+/// The measures work square by square, so they have these ideas a second time.
+#[test]
+fn the_measures_agree_with_the_predicates_on_outposts_and_passed_pawns() {
+    let values = |holds: &dyn Fn(&State) -> bool| {
+        let of_game = |game: &Game| game.score().plies().map(|ply| holds(&ply.state)).collect();
+        WORLD.games.iter().map(of_game).collect()
+    };
+    for color in Color::ALL {
+        let outposts = values(&|state| {
+            let weights = Weights::default();
+            let field = ControlField::new(state, &weights);
+            let mut knights = field.pieces(color).filter(|piece| piece.role == Role::Knight);
+            knights.any(|knight| field.friction(&knight) == Some(Friction::Outpost))
+        });
+        let passed = values(&|State { planes, .. }| {
+            let is_passed = |pawn| (front_span(color, pawn) & planes.pieces((!color).pawn())).is_empty();
+            planes.pieces(color.pawn()).into_iter().any(is_passed)
+        });
+        for (name, values) in [("knight_on_outpost", outposts), ("passed_pawn", passed)] {
+            assert_plies(&Case { text: format!("{name}({color})"), values }, ScanOptions::default());
+        }
     }
 }
 

@@ -84,12 +84,16 @@ impl Tracer {
             let (morsel, _) = corpus.locate(next)?;
             let (here, later) = rest.split_at(rest.partition_point(|&(id, _)| morsel.index_of(id).is_some()));
             let mut games = Bits::zeros(morsel.len());
-            here.iter().filter_map(|&(id, _)| morsel.index_of(id)).for_each(|index| games.set(index, true));
+            for index in here.iter().filter_map(|&(id, _)| morsel.index_of(id)) {
+                games.set(index, true);
+            }
             self.trace_morsel(&morsel, &games, |index, expr, trace| {
                 let id = morsel.id(index);
                 let same_game =
                     here[here.partition_point(|row| row.0 < id)..].iter().take_while(|row| row.0 == id);
-                same_game.for_each(|&(_, row)| visit(row, expr, trace));
+                for &(_, row) in same_game {
+                    visit(row, expr, trace);
+                }
             })?;
             rest = later;
         }
@@ -109,10 +113,9 @@ impl Tracer {
             batch.push(key, score, self.window.plies(&score), (0, score.start.planes));
             if batch.is_full() || games.peek().is_none() {
                 for (expr, holds) in evaluator.run(&batch, answers).enumerate() {
-                    batch
-                        .games()
-                        .iter()
-                        .for_each(|span| visit(span.key, expr, Trace { span, holds: &holds }));
+                    for span in batch.games().iter() {
+                        visit(span.key, expr, Trace { span, holds: &holds });
+                    }
                 }
                 batch.clear();
             }

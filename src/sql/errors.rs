@@ -51,8 +51,8 @@ pub fn from_engine(error: DataFusionError) -> Error {
     }
     Error::Sql(match error.find_root() {
         DataFusionError::ResourcesExhausted(detail) => format!(
-            "the query needs more memory than the limit allows; sorts and groupings spill to disk, but a join \
-             must hold its smaller side, so filter that side or raise the limit ({})",
+            "the query needs more memory than the limit allows; sorts and groupings spill to disk, but \
+             a join must hold its smaller side, so filter that side or raise the limit ({})",
             detail.lines().last().unwrap_or_default().trim()
         ),
         DataFusionError::SQL(error, _) => error.to_string(),

@@ -66,7 +66,8 @@ impl PlannedTable for GraphTable {
         for filter in filters {
             scan.add_filter(Arc::new(SqlGameFilter::plan(filter, &schema, state)?));
         }
-        // The rows keep their order, so there is one partition. Its own pool keeps it to the session's threads.
+        // The rows keep their order, so there is one partition. Its own pool keeps it to the
+        // session's threads.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(state.config().target_partitions()).build();
         let pool = Arc::new(pool.map_err(|error| Error::from(NoThread::because(error)))?);
         let (relation, weights) = (self.relation, catalog.weights);

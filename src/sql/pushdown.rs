@@ -96,7 +96,7 @@ fn compared(left: &SqlExpr, kind: TableKind, op: Op, value: &ScalarValue, affirm
         _ => None,
     };
     let comparison = number.map(|bound| Comparison::new(op, bound));
-    let word = value.try_as_str().flatten().filter(|_| op == Op::Equal);
+    let word = if op == Op::Equal { value.try_as_str().flatten() } else { None };
     let SqlExpr::Column(column) = left else {
         let (_, plies) = call_on_table(left).filter(|(answer, _)| *answer == Answer::Count)?;
         return Some(Expr::Count(Box::new(plies), comparison?));

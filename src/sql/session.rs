@@ -225,7 +225,8 @@ pub(super) fn start_runtime(threads: usize) -> Result<Runtime> {
     Ok(runtime.map_err(NoThread::because)?)
 }
 
-/// The result of a statement as Arrow batches, computed as they are asked for. Dropping it ends the statement.
+/// The result of a statement as Arrow batches, computed as they are asked for. Dropping it ends the
+/// statement.
 pub struct Rows {
     schema: SchemaRef,
     stream: Option<SendableRecordBatchStream>,

@@ -31,6 +31,18 @@ fn every_route_to_an_answer_agrees() {
 }
 
 #[test]
+fn the_graph_has_the_pins_of_the_language() {
+    let sandbox = Sandbox::with_corpus(SAMPLE);
+    let of_graph =
+        "SELECT DISTINCT game_id, at_ply FROM graph_pinning() WHERE type = 'absolute' AND game_id < 20";
+    let of_language = "SELECT game_id, ply FROM search_plies('pinned_piece') WHERE game_id < 20";
+    let [of_graph, of_language] =
+        [of_graph, of_language].map(|sql| sandbox.rows("c", &format!("{sql} ORDER BY 1, 2")));
+    assert!(of_graph.lines().count() > 20);
+    assert_eq!(of_graph, of_language);
+}
+
+#[test]
 fn plans_put_headers_first_prune_through_joins_and_share_a_replay() {
     let sandbox = Sandbox::with_corpus(FEW);
     let plan = |sql: &str| sandbox.rows("c", sql);

@@ -18,7 +18,8 @@ use crate::scan::Scan;
 /// The games that a thread turns into one batch.
 const GAMES_PER_BATCH: usize = 8;
 
-/// A table of nodes, whose first column is `key`; or of relationships, whose first two are `source` and `target`.
+/// A table of nodes, whose first column is `key`; or of relationships, whose first two are `source`
+/// and `target`.
 pub struct Relation {
     /// A label such as `PlyState`, or a type such as `CONTROLS`.
     pub name: &'static str,
@@ -61,8 +62,16 @@ impl Relation {
         let mut rows = RowBuilder::new(self.columns().map(|(_, column)| column));
         match self.source {
             RowSource::Board(add) => add(&mut rows),
-            RowSource::Game(add) => games.iter().for_each(|(id, game)| add(*id, game, weights, &mut rows)),
-            RowSource::Shared(add) => games.iter().for_each(|(_, game)| add(game, &mut rows)),
+            RowSource::Game(add) => {
+                for (id, game) in games {
+                    add(*id, game, weights, &mut rows);
+                }
+            }
+            RowSource::Shared(add) => {
+                for (_, game) in games {
+                    add(game, &mut rows);
+                }
+            }
             RowSource::Ply(add) => {
                 for (id, game) in games {
                     let mut roster = Roster::new(&game.score().start.planes);

@@ -194,7 +194,9 @@ fn game(id: GameId, game: &Game, _: &Weights, rows: &mut RowBuilder) {
 }
 
 fn named<'a>(names: impl IntoIterator<Item = &'a str>, rows: &mut RowBuilder) {
-    names.into_iter().for_each(|name| rows.push([Text(&name), Text(&name)]));
+    for name in names {
+        rows.push([Text(&name), Text(&name)]);
+    }
 }
 
 fn opening_key(game: &Game) -> Option<String> {
@@ -284,7 +286,9 @@ fn neighbours(directions: &[(Direction, &str)], rows: &mut RowBuilder) {
 
 fn knight_hops(rows: &mut RowBuilder) {
     for from in Square::ALL {
-        attacks::knight_attacks(from).into_iter().for_each(|to| rows.push([Text(&from), Text(&to)]));
+        for to in attacks::knight_attacks(from) {
+            rows.push([Text(&from), Text(&to)]);
+        }
     }
 }
 
@@ -304,9 +308,9 @@ fn pieces(id: GameId, game: &Game, weights: &Weights, rows: &mut RowBuilder) {
 }
 
 fn occupies(at: &Moment<'_>, rows: &mut RowBuilder) {
-    at.field.all_pieces().for_each(|piece| {
-        at.relate(rows, &at.piece(piece.square), &piece.square, [Text(&role_name(piece.role))])
-    });
+    for piece in at.field.all_pieces() {
+        at.relate(rows, &at.piece(piece.square), &piece.square, [Text(&role_name(piece.role))]);
+    }
 }
 
 fn controls(at: &Moment<'_>, rows: &mut RowBuilder) {
@@ -332,9 +336,9 @@ fn controls(at: &Moment<'_>, rows: &mut RowBuilder) {
 fn defends(at: &Moment<'_>, rows: &mut RowBuilder) {
     for piece in at.field.all_pieces() {
         let defended = piece.attacks & at.field.state.planes.side(piece.color);
-        defended
-            .into_iter()
-            .for_each(|square| at.relate(rows, &at.piece(piece.square), &at.piece(square), []));
+        for square in defended {
+            at.relate(rows, &at.piece(piece.square), &at.piece(square), []);
+        }
     }
 }
 
@@ -360,6 +364,8 @@ fn pinning(at: &Moment<'_>, rows: &mut RowBuilder) {
 fn king_zones(at: &Moment<'_>, rows: &mut RowBuilder) {
     for king in at.field.all_pieces().filter(|piece| piece.role == Role::King) {
         let key = at.piece(king.square);
-        at.field.king_zone(king.color).into_iter().for_each(|square| at.relate(rows, &square, &key, []));
+        for square in at.field.king_zone(king.color) {
+            at.relate(rows, &square, &key, []);
+        }
     }
 }

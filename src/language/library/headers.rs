@@ -128,7 +128,10 @@ fn player(color: Color, pattern: &Argument) -> Parsed<Value> {
 }
 
 fn eco(text: &str) -> Option<i64> {
-    Eco::from_prefix(text).filter(|_| text.len() == 3).map(|eco| eco.index().into())
+    if text.len() != 3 {
+        return None;
+    }
+    Eco::from_prefix(text).map(|eco| eco.index().into())
 }
 
 /// `first-last`, or one value.

@@ -73,7 +73,8 @@ const WHOLE: AlphaBeta = (-2.0 * MATE, 2.0 * MATE);
 
 struct Remembered {
     score: f64,
-    /// What an exact score also depends on: plies from the root, depth, and the positions that could be repeated.
+    /// What an exact score also depends on: plies from the root, depth, and the positions that
+    /// could be repeated.
     context: Option<(usize, usize, u128)>,
     line: Vec<SearchNode>,
 }

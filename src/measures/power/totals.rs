@@ -30,9 +30,9 @@ impl ControlField<'_> {
 
     pub fn expanded(&self, color: Color) -> f64 {
         let mut stakes = [0.0; 64];
-        shakmaty::Square::ALL
-            .into_iter()
-            .for_each(|square| stakes[square as usize] = self.stake(color, square));
+        for square in shakmaty::Square::ALL {
+            stakes[square as usize] = self.stake(color, square);
+        }
         let of_piece = |piece: Influence| {
             let squares = piece
                 .controlled()

@@ -93,9 +93,9 @@ pub fn of_power(weights: Weights) -> Vec<ColumnFunction> {
                 let names = |squares: shakmaty::Bitboard| {
                     Some(squares.into_iter().map(|square| Some(square.to_string())))
                 };
-                a.boards(0)?.for_each(|ply| {
-                    lists.append_option(ply.map(|ply| graph(&ply).communities().into_iter().map(names)))
-                });
+                for ply in a.boards(0)? {
+                    lists.append_option(ply.map(|ply| graph(&ply).communities().into_iter().map(names)));
+                }
                 Ok(Arc::new(lists.finish()))
             },
         ),
