@@ -129,7 +129,8 @@ impl Peer {
     }
 }
 
-/// Scid's search by material. `counts` are ranges for White's and Black's queens, rooks, bishops, knights, minor pieces and pawns.
+/// Scid's search by material. `counts` are ranges for White's and Black's queens, rooks, bishops,
+/// knights, minor pieces and pawns.
 fn material(counts: [&str; 12], patterns: &str) -> String {
     let names = "qrbnmp".chars().flat_map(|piece| ['w', 'b'].map(|side| format!("-{side}{piece}")));
     let counts: Vec<_> = names.zip(counts).map(|(name, range)| format!("{name} {{{range}}}")).collect();
