@@ -60,7 +60,7 @@ pub struct Transaction {
     next_number: u32,
     writer: Option<SegmentWriter>,
     /// Held until the transaction is dropped. The system releases it when a process dies.
-    _lock: File,
+    lock: Option<File>,
 }
 
 impl Transaction {
@@ -100,7 +100,7 @@ impl Transaction {
             retired,
             next_number,
             writer: None,
-            _lock: lock,
+            lock: Some(lock),
         };
         for path in FOLDERS.map(|name| transaction.staging().join(name)) {
             fs::create_dir_all(&path).map_err(Error::at(&path))?;
@@ -183,6 +183,8 @@ impl Drop for Transaction {
         // What cannot be tidied now is left to the next writer.
         if tidy(&self.folder).is_ok() && !Manifest::exists_in(&self.folder) {
             let _ = fs::remove_file(self.folder.join(LOCK));
+            // On Windows the file can stay in the folder until it is closed.
+            self.lock = None;
             if self.made_folder {
                 let _ = fs::remove_dir(&self.folder);
             }

@@ -1,8 +1,8 @@
 //! Removes files that a reader may still have mapped.
 //!
-//! Windows can refuse to delete a mapped file, but lets it be renamed. Left where it is, a retired
-//! Parquet file would add its rows to what pandas reads from the folder. So it goes to a trash
-//! folder, which a later writer empties.
+//! Windows either refuses to delete a mapped file, or keeps its name until the reader is done. But it
+//! lets the file be renamed. Left where it is, a retired Parquet file would be among those that pandas
+//! reads from the folder. So it goes to a trash folder, which this writer or a later one empties.
 
 use std::path::Path;
 use std::{fs, io};
@@ -11,10 +11,10 @@ pub const FOLDER: &str = ".plyscan-trash";
 
 /// Takes a file out of the corpus in `folder`.
 pub fn remove(file: &Path, folder: &Path) -> io::Result<()> {
-    match fs::remove_file(file) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => set_aside(file, folder).map_err(|_| error),
-        result => result,
+    if cfg!(windows) && set_aside(file, folder).is_ok() {
+        return Ok(());
     }
+    fs::remove_file(file)
 }
 
 fn set_aside(file: &Path, folder: &Path) -> io::Result<()> {

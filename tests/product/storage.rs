@@ -82,6 +82,8 @@ fn assert_whole_and_tidied(sandbox: &Sandbox, games: [u64; 2]) {
     let corpus = plyscan::Corpus::open(sandbox.path("c")).unwrap();
     assert!(games.contains(&corpus.games()), "{} games", corpus.games());
     corpus.verify().unwrap();
+    // Windows keeps the files of an open corpus in the trash.
+    drop(corpus);
     let mut options = plyscan::CompileOptions::default();
     options.mode = plyscan::Mode::Overwrite;
     plyscan::compile(&[FEW], sandbox.path("c"), &options).unwrap();
