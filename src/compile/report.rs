@@ -2,7 +2,7 @@
 
 use crate::Result;
 
-/// The outcome of [`compile`](crate::compile).
+/// The outcome of [`compile`](crate::compile()).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {

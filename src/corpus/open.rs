@@ -24,7 +24,7 @@ struct OpenCorpus {
 }
 
 impl Corpus {
-    /// Opens the folder that [`compile`](crate::compile) wrote.
+    /// Opens the folder that [`compile`](crate::compile()) wrote.
     pub fn open(path: impl AsRef<Path>) -> Result<Corpus> {
         let path = path.as_ref();
         let mut manifest = Manifest::read(path)?;
