@@ -59,7 +59,10 @@ impl RunEncoder {
     /// The keys of the rows from `first_row` on.
     pub fn push(&mut self, first_row: u32, keys: &[u64]) {
         if self.starts.is_some() {
-            return (first_row..).zip(keys).for_each(|(row, &key)| self.set(row, key));
+            for (row, &key) in (first_row..).zip(keys) {
+                self.set(row, key);
+            }
+            return;
         }
         let mut indices = std::mem::take(&mut self.indices);
         indices.extend(keys.iter().map(|&key| self.index(key)));
@@ -110,7 +113,10 @@ impl RunEncoder {
         let mut order: Vec<u32> = (0..self.keys.len() as u32).collect();
         if self.keys.len() > 256 && self.keys.len() * 6 < self.indices.len() {
             let mut uses = vec![0u32; self.keys.len() + 1];
-            self.indices.iter().for_each(|&index| uses[self.keys.len().min(index as usize)] += 1);
+            for &index in &self.indices {
+                // The last count is that of NULL.
+                uses[self.keys.len().min(index as usize)] += 1;
+            }
             order.sort_unstable_by_key(|&index| (Reverse(uses[index as usize]), index));
         }
         order
@@ -250,4 +256,43 @@ fn write_varint(mut value: u32, out: &mut Vec<u8>) {
         value >>= 7;
     }
     out.push(value as u8);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use arrow::array::AsArray;
+    use arrow::datatypes::UInt64Type;
+    use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+
+    use super::super::parquet::parquet_writer;
+    use super::*;
+    use crate::chess::{Keyword, PIECES};
+
+    fn read_back(keys: &[u64]) -> Vec<u64> {
+        let column = PlyColumn::Pieces(PIECES[0]);
+        let schema = PlyColumn::stored_schema().project(&[column.index()]).unwrap();
+        let (mut file, _) = parquet_writer(Vec::new(), Arc::new(schema)).unwrap();
+        let mut encoder = RunEncoder::new(column);
+        encoder.push(0, keys);
+        let (chunk, closed) = encoder.finish(keys.len() as u32, file.schema_descr().column(0)).unwrap();
+        let mut row_group = file.next_row_group().unwrap();
+        row_group.append_column(&chunk, closed).unwrap();
+        row_group.close().unwrap();
+
+        let bytes = Bytes::from(file.into_inner().unwrap());
+        let batch = ParquetRecordBatchReader::try_new(bytes, keys.len()).unwrap().next().unwrap().unwrap();
+        batch.column(0).as_primitive::<UInt64Type>().values().to_vec()
+    }
+
+    #[test]
+    fn indices_of_every_width_are_read_back_as_literals_and_as_runs() {
+        for distinct in [1, 256, 257, 65_536, 65_537u64] {
+            for run in [1, 3] {
+                let keys: Vec<u64> = (0..distinct * run).map(|row| (row / run) << 8).collect();
+                assert!(read_back(&keys) == keys, "{distinct} keys in runs of {run}");
+            }
+        }
+    }
 }

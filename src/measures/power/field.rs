@@ -90,7 +90,9 @@ impl<'a> ControlField<'a> {
         let (mut seen, mut partners) = (direct, Bitboard::EMPTY);
         if matches!(role, Role::Bishop | Role::Rook | Role::Queen) {
             // No line has more than six pieces in the way.
-            (0..self.weights.xray_pieces.min(6)).for_each(|_| seen = reach(planes.occupied() & !seen));
+            for _ in 0..self.weights.xray_pieces.min(6) {
+                seen = reach(planes.occupied() & !seen);
+            }
             let lines =
                 |family: Role| (attacks::attacks(square, family.of(color), Bitboard::EMPTY) & direct).0;
             partners = planes.sliders(lines(Role::Bishop), lines(Role::Rook)) & own;
