@@ -9,7 +9,7 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use foldhash::HashMap;
 use shakmaty::{Bitboard, Color, Piece, Square};
 
-use crate::chess::{Clock, Eval, GameId, Keyword, MoveWord, PIECES, Phase, Ply, Score, State, Transition};
+use crate::chess::{Clock, Eval, GameId, Keyword, MoveWord, PIECES, Phase, Ply, Score, State};
 
 /// One row of `plies`.
 #[derive(Clone, Copy)]
@@ -23,13 +23,13 @@ pub struct PlyRow {
 
 impl PlyRow {
     pub fn all(game: GameId, score: Score<'_>) -> impl Iterator<Item = PlyRow> {
-        score.transitions().map(move |transition| PlyRow::new(game, &score, &transition))
-    }
-
-    #[inline(always)]
-    pub fn new(game: GameId, score: &Score<'_>, transition: &Transition) -> PlyRow {
-        let ply = transition.number;
-        PlyRow { position: transition.ply, game, ply, clock: score.clock_at(ply), eval: score.eval_at(ply) }
+        score.plies().enumerate().map(move |(ply, position)| PlyRow {
+            position,
+            game,
+            ply,
+            clock: score.clock_at(ply),
+            eval: score.eval_at(ply),
+        })
     }
 }
 

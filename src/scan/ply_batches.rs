@@ -8,7 +8,7 @@ use arrow::datatypes::SchemaRef;
 
 use super::Stretch;
 use crate::Result;
-use crate::chess::HeaderField;
+use crate::chess::{HeaderField, State};
 use crate::columns::{Column, PlyRow, board};
 use crate::corpus::Morsel;
 
@@ -112,22 +112,23 @@ impl PlyBatches {
             let index = of_game[0].index;
             let (id, score) = (self.morsel.id(index), scores.get(index)?);
             let mut wanted = of_game;
-            for transition in score.transitions() {
+            // Not `Score::transitions`, whose copies of the state slow this loop down.
+            let mut before: Option<State> = None;
+            for row in PlyRow::all(id, score) {
                 let Some((stretch, later)) = wanted.split_first() else { break };
-                if stretch.plies.contains(&transition.number) {
-                    replayed.rows.push(PlyRow::new(id, &score, &transition));
+                if stretch.plies.contains(&row.ply) {
+                    replayed.rows.push(row);
                     if wants_san {
-                        replayed.sans.push(transition.san());
+                        replayed.sans.push(before.map(|before| before.san(row.position.last_move)));
                     }
                     if wants_spent {
-                        replayed
-                            .spent
-                            .push(score.seconds_spent(transition.number, increment(index).unwrap_or(0)));
+                        replayed.spent.push(score.seconds_spent(row.ply, increment(index).unwrap_or(0)));
                     }
                 }
-                if transition.number + 1 == stretch.plies.end {
+                if row.ply + 1 == stretch.plies.end {
                     wanted = later;
                 }
+                before = Some(row.position.state);
             }
         }
         Ok(replayed)
