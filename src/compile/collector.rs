@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::Report;
 use super::dedupe::Seen;
-use super::input::InputEvent;
 use crate::chess::GameId;
 use crate::corpus::{Group, MORSEL_GAMES, Reject};
 use crate::pgn::{Defect, Entry, Refusal};
@@ -16,7 +15,8 @@ const GROUP_BYTES: usize = 32 << 20;
 
 pub enum ParsedEvent {
     Entries(Arc<str>, Vec<Entry>),
-    Other(InputEvent),
+    End { name: Arc<str>, blank: bool },
+    PassedOver(String),
 }
 
 pub struct Collector {
@@ -67,17 +67,14 @@ impl Collector {
             ParsedEvent::Entries(file, entries) => {
                 return entries.into_iter().try_for_each(|entry| self.entry(&file, entry));
             }
-            ParsedEvent::Other(InputEvent::End { name, blank: true }) => {
-                self.report.warn(|| format!("{name} is empty"))
-            }
-            ParsedEvent::Other(InputEvent::End { name, blank: false }) => {
+            ParsedEvent::End { name, blank: true } => self.report.warn(|| format!("{name} is empty")),
+            ParsedEvent::End { name, blank: false } => {
                 if !self.file_is_pgn {
                     return Err(Error::input(name, "this is not PGN: it holds no game"));
                 }
                 self.file_is_pgn = false;
             }
-            ParsedEvent::Other(InputEvent::PassedOver(name)) => self.passed_over(&name),
-            ParsedEvent::Other(InputEvent::Chunk(..)) => {}
+            ParsedEvent::PassedOver(name) => self.passed_over(&name),
         }
         Ok(())
     }

@@ -82,8 +82,10 @@ fn spawn_reader(inputs: Inputs, chunk_bytes: usize) -> Result<impl Iterator<Item
 }
 
 fn parse(event: InputEvent, openings: Option<&Openings>) -> ParsedEvent {
-    let InputEvent::Chunk(file, chunk) = event else {
-        return ParsedEvent::Other(event);
+    let (file, chunk) = match event {
+        InputEvent::Chunk(file, chunk) => (file, chunk),
+        InputEvent::End { name, blank } => return ParsedEvent::End { name, blank },
+        InputEvent::PassedOver(name) => return ParsedEvent::PassedOver(name),
     };
     let mut entries = Vec::with_capacity(chunk.records().len());
     for (line, record) in chunk.records() {

@@ -9,6 +9,7 @@ use datafusion::prelude::SessionContext;
 
 use super::catalog::Catalog;
 use super::errors::{SqlError, from_engine};
+use super::functions::ScalarFunctions;
 use super::source::TableSource;
 use super::streamed::Streamed;
 use super::table::CorpusTable;
@@ -24,9 +25,8 @@ pub fn functions(
     builder: SessionStateBuilder,
 ) -> Result<(SessionState, Vec<String>)> {
     let mut state = builder.with_optimizer_rule(Arc::new(shared_replay::SharedReplay)).build();
-    let ours = functions::built_in(catalog);
+    let ScalarFunctions { built_in: ours, defined } = ScalarFunctions::new(catalog);
     let mut warnings = Vec::new();
-    let defined = functions::defined(catalog);
     for name in defined.iter().map(ScalarUDF::name) {
         if let Some(replaced) = ours.iter().find(|function| function.name() == name) {
             if !functions::is_predicate(replaced) {
@@ -75,7 +75,7 @@ mod tests {
         let state = SessionStateBuilder::new().with_default_features().build();
         let is_theirs =
             |name: &&str| state.udf(name).is_ok() || state.udaf(name).is_ok() || state.udwf(name).is_ok();
-        let ours = functions::built_in(&catalog);
+        let ours = ScalarFunctions::new(&catalog).built_in;
         assert_eq!(ours.iter().map(ScalarUDF::name).filter(is_theirs).collect::<Vec<_>>(), ["position"]);
     }
 }

@@ -19,6 +19,9 @@ const GAMES: &str = r#"[White "A"] [WhiteElo "70000"] [Event "E"] [Date "2020.01
 [Event "refused"]
 1. e5 *"#;
 
+static CORPUS: LazyLock<(TempDir, Corpus)> =
+    LazyLock::new(|| compile_text(GAMES, &CompileOptions::default()));
+
 /// The result does not depend on the size of chunks, and an accepted game survives being written.
 pub fn pgn(bytes: &[u8]) {
     let entries = read_entries(bytes, 1 << 16);
@@ -38,8 +41,6 @@ pub fn pgn(bytes: &[u8]) {
 /// A query is refused; or it gives one answer with and without skipping, and prints as a query that
 /// gives it too. Says whether it was accepted.
 pub fn query(bytes: &[u8]) -> bool {
-    static CORPUS: LazyLock<(TempDir, Corpus)> =
-        LazyLock::new(|| compile_text(GAMES, &CompileOptions::default()));
     let text = String::from_utf8_lossy(bytes);
     let (definitions, text) = text.rsplit_once(";;").unwrap_or(("", &text));
     let mut library = Library::default();
@@ -71,8 +72,6 @@ pub fn query(bytes: &[u8]) -> bool {
 /// Each four bytes change a byte of a file. The checksums of the mapped files are then made to
 /// agree, as only malice would, so that the readers behind them are reached.
 pub fn corpus(bytes: &[u8]) {
-    static CORPUS: LazyLock<(TempDir, Corpus)> =
-        LazyLock::new(|| compile_text(GAMES, &CompileOptions::default()));
     let (original, copy) = (&CORPUS.1, tempfile::tempdir().unwrap());
     let entry = &original.manifest().segments[0];
     let paths: Vec<_> = entry.paths().chain(["plyscan.json".into()]).collect();

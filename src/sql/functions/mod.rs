@@ -12,7 +12,7 @@ mod replay_once;
 pub use self::boards::board_from_columns;
 pub use self::query::LiteralCall;
 pub use self::question::Answer;
-pub use self::registry::{built_in, defined, help, is_predicate};
+pub use self::registry::{ScalarFunctions, help, is_predicate};
 pub use self::replay_once::ReplayOnce;
 #[cfg(feature = "cluster")]
 pub use self::{column_function::ColumnFunction, query::QueryFunction, registry::without_catalog};

@@ -20,16 +20,23 @@ fn of_columns(catalog: &Arc<Catalog>) -> impl Iterator<Item = ColumnFunction> {
     universal().chain(of_power.map(|function| function.belonging_to(catalog)))
 }
 
-pub fn built_in(catalog: &Arc<Catalog>) -> Vec<ScalarUDF> {
-    let of_queries = QueryFunction::all(catalog).into_iter().filter(QueryFunction::is_builtin);
-    let others = of_columns(catalog).map(ScalarUDF::from).chain([board_from_columns()]);
-    of_queries.map(ScalarUDF::from).chain(others).collect()
+pub struct ScalarFunctions {
+    pub built_in: Vec<ScalarUDF>,
+    /// Those of the user's library.
+    pub defined: Vec<ScalarUDF>,
 }
 
-/// Those of the user's library.
-pub fn defined(catalog: &Arc<Catalog>) -> Vec<ScalarUDF> {
-    let all = QueryFunction::all(catalog).into_iter();
-    all.filter(|function| !function.is_builtin()).map(ScalarUDF::from).collect()
+impl ScalarFunctions {
+    pub fn new(catalog: &Arc<Catalog>) -> ScalarFunctions {
+        let (mut built_in, mut defined) = (Vec::new(), Vec::new());
+        for function in QueryFunction::all(catalog) {
+            let list = if function.is_builtin() { &mut built_in } else { &mut defined };
+            list.push(ScalarUDF::from(function));
+        }
+        built_in.extend(of_columns(catalog).map(ScalarUDF::from));
+        built_in.push(board_from_columns());
+        ScalarFunctions { built_in, defined }
+    }
 }
 
 /// Whether it stands for a name of the query language.
