@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use shakmaty::Color;
+use shakmaty::{Bitboard, Color, Square};
 
 use super::{Bits, Span};
-use crate::chess::State;
+use crate::chess::Planes;
 use crate::language::{Comparison, Fact, Op};
 
 pub fn mark(fact: Fact, span: &Span<'_>, holds: &mut Bits) {
@@ -70,16 +70,31 @@ fn mark_clock(color: Color, comparison: Comparison, span: &Span<'_>, holds: &mut
     }
 }
 
+/// What the rule of repetition compares, but for the side to move.
+#[derive(PartialEq)]
+struct Repeatable {
+    planes: Planes,
+    castling: Bitboard,
+    en_passant: Option<Square>,
+}
+
 fn mark_repetitions(times: usize, span: &Span<'_>, holds: &mut Bits) {
-    // Since the last capture or pawn move: each position, and how often it had stood by then.
-    let mut seen: Vec<(State, usize)> = Vec::new();
-    for (ply, position) in span.score.plies().take(span.plies().end).enumerate() {
-        if position.state.halfmove_clock == 0 {
+    // Since the last capture or pawn move: each position, and how often it had stood by then. Only
+    // every second one is compared, so the same side is to move.
+    let mut seen: Vec<(Repeatable, usize)> = Vec::new();
+    let mut state = *span.score.start;
+    for ply in 0..span.plies().end {
+        if ply > 0 {
+            state.play(span.score.words[ply - 1]);
+        }
+        if state.halfmove_clock == 0 {
             seen.clear();
         }
-        let earlier = seen.iter().rev().skip(3).step_by(2).find(|(state, _)| state.repeats(&position.state));
+        let position =
+            Repeatable { planes: state.planes, castling: state.castling, en_passant: state.en_passant() };
+        let earlier = seen.iter().rev().skip(3).step_by(2).find(|(earlier, _)| *earlier == position);
         let count = earlier.map_or(1, |(_, count)| count + 1);
-        seen.push((position.state, count));
+        seen.push((position, count));
         if count >= times {
             holds.fill(span.slots_of(ply..ply + 1));
         }
