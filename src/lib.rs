@@ -35,7 +35,11 @@ mod error;
 
 mod encoding;
 
+mod fault;
+
 mod parallel;
+
+mod background;
 
 mod chess;
 
@@ -74,7 +78,7 @@ mod testing;
 
 pub use arrow;
 
-pub use self::compile::{CompileOptions, Report, compile};
+pub use self::compile::{CompileOptions, Duplicate, Report, compile};
 pub use self::corpus::{Corpus, Mode, join};
 pub use self::error::{Error, QueryError, QueryErrorKind, Result};
 pub use self::language::{Library, Query};

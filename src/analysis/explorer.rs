@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Float64Array, Int32Array, Int64Array, RecordBatch, StringArray};
-use shakmaty::Color;
+use shakmaty::{CastlingMode, Color};
 
 use crate::Result;
-use crate::chess::{HeaderField, Keyword, MoveWord, Outcome, State};
+use crate::chess::{HeaderField, Keyword, MoveWord, Outcome, Score, State};
 use crate::corpus::Corpus;
 use crate::language::{BoardTest, Expr, Fact};
 use crate::scan::{Scan, ScanOptions, Selection, Tracer};
@@ -48,8 +48,9 @@ impl MoveTotals {
 /// By move word.
 type TotalsByMove = BTreeMap<u16, MoveTotals>;
 
-/// A row for each move that follows this board with this side to move, however it arose, in the
-/// games that pass `filter`. A game counts once, with the first move that it made from there.
+/// A row for each move that follows this position, however it arose, in the games that pass `filter`.
+/// Positions are the same as in the rule of repetition. A game counts once, with the first move that
+/// it made from there.
 pub fn explore(corpus: &Corpus, state: &State, filter: Expr) -> Result<RecordBatch> {
     let board = Expr::Board(BoardTest::Pattern { planes: state.planes, exact: true });
     let here = Expr::and([board, Expr::Fact(Fact::ToMove(state.turn))]);
@@ -61,7 +62,7 @@ pub fn explore(corpus: &Corpus, state: &State, filter: Expr) -> Result<RecordBat
         all
     };
     let scan = Scan::of_games(corpus, Expr::and([filter, here.ever()]));
-    let by_move = scan.fold(|selection| totals_of(&selection, &tracer), merged)?;
+    let by_move = scan.fold(|selection| totals_of(&selection, &tracer, state), merged)?;
 
     let mut rows: Vec<(MoveWord, MoveTotals)> =
         by_move.into_iter().map(|(word, totals)| (MoveWord(word), totals)).collect();
@@ -72,9 +73,15 @@ pub fn explore(corpus: &Corpus, state: &State, filter: Expr) -> Result<RecordBat
     let mean_rating = |totals: &MoveTotals| {
         (totals.ratings > 0).then(|| (totals.rating_sum as f64 / totals.ratings as f64).round() as i32)
     };
+    let castling_mode = CastlingMode::from_chess960(state.needs_chess960());
     let columns: [(&str, ArrayRef); 8] = [
         ("san", Arc::new(StringArray::from_iter_values(rows.iter().map(|&(word, _)| state.san(word))))),
-        ("uci", Arc::new(rows.iter().map(|(word, _)| Some(word.parts()?.uci())).collect::<StringArray>())),
+        (
+            "uci",
+            Arc::new(
+                rows.iter().map(|(word, _)| Some(word.parts()?.uci(castling_mode))).collect::<StringArray>(),
+            ),
+        ),
         ("games", count(&MoveTotals::games)),
         ("white_wins", count(&|totals| totals.of(Outcome::WhiteWins))),
         ("draws", count(&|totals| totals.of(Outcome::Draw))),
@@ -88,12 +95,14 @@ pub fn explore(corpus: &Corpus, state: &State, filter: Expr) -> Result<RecordBat
     Ok(RecordBatch::try_from_iter(columns)?)
 }
 
-fn totals_of(Selection { morsel, games, .. }: &Selection, tracer: &Tracer) -> Result<TotalsByMove> {
+fn totals_of(
+    Selection { morsel, games, .. }: &Selection,
+    tracer: &Tracer,
+    state: &State,
+) -> Result<TotalsByMove> {
     let mut reached = Vec::new();
     tracer.trace_morsel(morsel, games, |index, _, trace| {
-        if let Some(ply) = trace.first() {
-            reached.push((index, ply));
-        }
+        reached.extend(trace.runs().flatten().map(|ply| (index, ply)));
     })?;
     let (scores, outcome) = (morsel.scores(false)?, morsel.values(HeaderField::Outcome)?);
     let ratings = [
@@ -101,8 +110,11 @@ fn totals_of(Selection { morsel, games, .. }: &Selection, tracer: &Tracer) -> Re
         morsel.values(HeaderField::Rating(Color::Black))?,
     ];
     let mut by_move = TotalsByMove::new();
-    for (index, ply) in reached {
-        let Some(word) = scores.get(index)?.words.get(ply) else { continue };
+    for of_game in reached.chunk_by(|a, b| a.0 == b.0) {
+        let index = of_game[0].0;
+        let score = scores.get(index)?;
+        let ply = first_with_rights(score, state, of_game.iter().map(|&(_, ply)| ply));
+        let Some(word) = ply.and_then(|ply| score.words.get(ply)) else { continue };
         let totals = by_move.entry(word.0).or_default();
         totals.outcomes[outcome(index).unwrap_or(0) as usize] += 1;
         for rating in ratings.iter().filter_map(|rating| rating(index)) {
@@ -111,4 +123,18 @@ fn totals_of(Selection { morsel, games, .. }: &Selection, tracer: &Tracer) -> Re
         }
     }
     Ok(by_move)
+}
+
+/// The first of these rising plies, which all have the board of `state`, that has its rights too.
+fn first_with_rights(
+    score: Score<'_>,
+    state: &State,
+    mut plies: impl Iterator<Item = usize>,
+) -> Option<usize> {
+    let (mut reached, mut played) = (*score.start, 0);
+    plies.find(|&ply| {
+        score.words[played..ply].iter().for_each(|&word| reached.play(word));
+        played = ply;
+        reached.repeats(state)
+    })
 }

@@ -1,7 +1,7 @@
 //! The Power of Position log: one record a ply. `docs/power-log.schema.json` describes it.
 
 use serde_json::{Value, json};
-use shakmaty::{Bitboard, Color, File, Role, Square};
+use shakmaty::{Bitboard, CastlingMode, Color, File, Role, Square};
 
 use crate::chess::{GameId, Keyword, MoveWord, PieceId, Roster, Score, role_name};
 use crate::measures::power::{ControlField, Friction, Influence, Weights};
@@ -19,7 +19,7 @@ pub fn records(id: GameId, score: Score<'_>, weights: &Weights) -> impl Iterator
         roster.play(position.last_move);
         let field = ControlField::new(&position.state, weights);
         let scene = Scene { pieces: field.all_pieces().collect(), field, roster };
-        let record = scene.record(id, ply, position.last_move, before.as_ref());
+        let record = scene.record(id, ply, position.last_move, score.castling_mode, before.as_ref());
         before = Some(scene);
         record
     })
@@ -31,7 +31,14 @@ fn share(part: f64, other: f64) -> f64 {
 }
 
 impl Scene<'_> {
-    fn record(&self, id: GameId, ply: usize, last_move: MoveWord, before: Option<&Scene<'_>>) -> Value {
+    fn record(
+        &self,
+        id: GameId,
+        ply: usize,
+        last_move: MoveWord,
+        castling_mode: CastlingMode,
+        before: Option<&Scene<'_>>,
+    ) -> Value {
         let field = &self.field;
         let [white, black] = Color::ALL.map(|color| field.expanded(color));
         let share_of = |color: Color, zone| share(self.weight_on(color, zone), self.weight_on(!color, zone));
@@ -42,7 +49,7 @@ impl Scene<'_> {
             "turn": played.map(|(_, parts)| parts.color.name()),
             "move": {
                 "san": played.map(|(before, _)| before.field.state.san(last_move)),
-                "uci": played.map(|(_, parts)| parts.uci()),
+                "uci": played.map(|(_, parts)| parts.uci(castling_mode)),
                 "fen_after": field.state.fen(),
             },
             "position_metrics": {

@@ -8,6 +8,7 @@ use arrow::array::{ArrayRef, BooleanArray, Float64Array, Int32Array, Int64Array,
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rayon::prelude::*;
+use shakmaty::CastlingMode;
 
 use super::statistics::{cosine, mean, pearson, spearman, squared_length};
 use crate::Result;
@@ -176,7 +177,7 @@ impl Study {
                 ("game_id", Arc::new(samples().map(|sample| sample.game.0 as i64).collect::<Int64Array>())),
                 ("ply", Arc::new(samples().map(|sample| sample.ply as i32).collect::<Int32Array>())),
                 ("fen", text(&|row| self.samples[row.sample].state.fen())),
-                ("uci", text(&|row| row.parts.uci())),
+                ("uci", text(&|row| row.parts.uci(CastlingMode::Standard))),
                 ("piece", text(&|row| role_name(row.parts.role).to_owned())),
                 ("capture", flag(|row| row.parts.captured.is_some())),
                 ("king_attacked", flag(|row| row.illegal)),

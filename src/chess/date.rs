@@ -39,6 +39,25 @@ impl Date {
         known(self.0 & Date::DAY_BITS)
     }
 
+    /// The first and the last day that it could be, if its year is known.
+    pub fn days(self) -> Option<(Date, Date)> {
+        let year = self.year()?;
+        let (first_month, last_month) = self.month().map_or((1, 12), |month| (month, month));
+        let first = Date::new(year, first_month, self.day().unwrap_or(1))?;
+        let last = match self.day() {
+            Some(day) => Date::new(year, last_month, day),
+            None => (28..=31).rev().find_map(|day| Date::new(year, last_month, day)),
+        };
+        Some((first, last?))
+    }
+
+    /// Whether no part that both know differs.
+    pub fn may_equal(self, other: Date) -> bool {
+        [Date::year, Date::month, Date::day]
+            .into_iter()
+            .all(|part| part(self).zip(part(other)).is_none_or(|(a, b)| a == b))
+    }
+
     pub fn complete(self) -> Option<NaiveDate> {
         NaiveDate::from_ymd_opt(self.year()? as i32, self.month()?, self.day()?)
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use shakmaty::Color;
+use shakmaty::{CastlingMode, Color};
 
 use super::{Clock, Eval, Header, MoveWord, Phase, Phases, State, Tags};
 
@@ -23,6 +23,7 @@ pub struct Game {
     pub header: Header,
     /// `None` for the usual start.
     pub start: Option<Box<State>>,
+    pub castling_mode: CastlingMode,
     pub words: Vec<MoveWord>,
     pub phases: Phases,
     pub clocks: Vec<Clock>,
@@ -33,6 +34,7 @@ impl Game {
     pub fn score(&self) -> Score<'_> {
         Score {
             start: self.start.as_deref().unwrap_or(&State::INITIAL),
+            castling_mode: self.castling_mode,
             words: &self.words,
             phases: self.phases,
             clocks: &self.clocks,
@@ -49,6 +51,8 @@ impl Game {
 #[derive(Clone, Copy, Debug)]
 pub struct Score<'a> {
     pub start: &'a State,
+    /// How UCI writes its castling.
+    pub castling_mode: CastlingMode,
     pub words: &'a [MoveWord],
     pub phases: Phases,
     /// One for each move, or none at all.
@@ -147,12 +151,6 @@ impl<'a> Score<'a> {
     #[inline]
     pub fn clock_at(&self, ply: usize) -> Clock {
         self.clocks.get(ply.wrapping_sub(1)).copied().unwrap_or(Clock::NONE)
-    }
-
-    /// What the move that led to `ply` took, by the mover's last two clock readings.
-    pub fn seconds_spent(&self, ply: usize, increment_seconds: i64) -> Option<f64> {
-        let (before, after) = (self.clock_at(ply.checked_sub(2)?).millis()?, self.clock_at(ply).millis()?);
-        Some((i64::from(before) - i64::from(after) + increment_seconds.saturating_mul(1000)) as f64 / 1000.0)
     }
 
     #[inline]

@@ -54,6 +54,11 @@ impl Eval {
         (self != Eval::NONE && self.centipawns().is_none()).then(|| self.0 - self.0.signum() * MATE)
     }
 
+    /// The column `eval_cp`. A mate in 0 has no sign to name the winner, so it has centipawns too.
+    pub fn centipawns_column(self) -> Option<i32> {
+        if self.mate() == Some(0) { self.comparable() } else { self.centipawns() }
+    }
+
     /// Centipawns, with a mate as [`Eval::MATE_CENTIPAWNS`].
     pub fn comparable(self) -> Option<i32> {
         self.centipawns().or_else(|| self.mate().map(|_| self.0.signum() * Eval::MATE_CENTIPAWNS))

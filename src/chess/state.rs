@@ -81,6 +81,11 @@ impl State {
         fen.unwrap_or_else(|lossy| lossy.ignore()).to_string()
     }
 
+    /// The first four fields of the FEN.
+    pub fn epd(&self) -> String {
+        self.fen().split(' ').take(4).collect::<Vec<_>>().join(" ")
+    }
+
     /// The castling field of a FEN, with file letters where the rook is not in a corner.
     pub fn castling_text(rooks: Bitboard) -> String {
         let mut text = String::new();

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
-use shakmaty::{CastlingSide, Color, File, Move, Role, Square};
+use shakmaty::{CastlingMode, CastlingSide, Color, File, Move, Role, Square};
 
 use super::Planes;
 use super::route::{self, ROUTES, Route, Special};
@@ -193,10 +193,11 @@ impl MoveParts {
         }
     }
 
-    /// Coordinate notation. Castling from the usual squares is `e1g1`, any other king-takes-rook.
-    pub fn uci(self) -> String {
+    /// Coordinate notation. Castling from the usual squares in standard chess is `e1g1`, and any other
+    /// is the king taking the rook.
+    pub fn uci(self, mode: CastlingMode) -> String {
         let usual = self.from.file() == File::E && matches!(self.to.file(), File::A | File::H);
-        let to = if usual { self.target() } else { self.to };
+        let to = if usual && mode.is_standard() { self.target() } else { self.to };
         let mut text = format!("{}{to}", self.from);
         if let Some(role) = self.promotion() {
             text.push(role.char());

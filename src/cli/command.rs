@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 use std::io;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::messages::say;
 use super::options::Global;
 use super::{
-    cluster, compile, explore, graph, heatmap, info, join, king_attack, paradox, power, predicates, search,
-    show, verify,
+    cluster, compile, explore, files, graph, heatmap, info, join, king_attack, paradox, power, predicates,
+    search, show, verify,
 };
 #[cfg(feature = "sql")]
 use super::{export, sql};
@@ -102,14 +102,20 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
 }
 
 fn parse_and_run(arguments: Vec<OsString>) -> Result<u8> {
-    let Cli { command, global } = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli,
+    let parsed = Cli::command()
+        .try_get_matches_from(arguments)
+        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let (Cli { command, mut global }, matches) = match parsed {
+        Ok(parsed) => parsed,
         // Also the help and the version.
         Err(message) => {
             let _ = message.print();
             return Ok(message.exit_code() as u8);
         }
     };
+    if let Some((_, arguments)) = matches.subcommand() {
+        global.protected = files::check(arguments)?;
+    }
     VectorLevel::check_environment()?;
     global.start_threads()?;
     run(command, &global)?;

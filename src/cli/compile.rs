@@ -1,11 +1,17 @@
 //! `plyscan compile`
 
 use std::path::PathBuf;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray};
 
 use super::options::Target;
+use super::output::Output;
 use super::progress::Progress;
-use crate::Result;
-use crate::compile::{CompileOptions, compile_observed};
+use crate::columns::BATCH_ROWS;
+use crate::compile::{CompileOptions, Duplicate, compile_observed};
+use crate::report::write_rows;
+use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,9 +26,12 @@ pub struct Args {
     /// Stop at the first game that is refused, and change nothing
     #[arg(long)]
     strict: bool,
-    /// Skip games whose players and moves are already there
+    /// Skip games that are already there; when in doubt, keep both
     #[arg(long)]
     dedupe: bool,
+    /// Write the file and line of each skipped game, and the game_id of its twin, to this file
+    #[arg(long, value_name = "FILE", requires = "dedupe")]
+    list_duplicates: Option<PathBuf>,
     /// Name the games that lack an ECO or Opening tag, from a table with the columns eco, name and pgn
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
@@ -30,17 +39,38 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let Args { inputs, target, lean, strict, dedupe, openings } = self;
+        let Args { inputs, target, lean, strict, dedupe, list_duplicates, openings } = self;
+        let list = list_duplicates.map(Output::to_file).transpose()?;
+        // Opened first, so that a mistake in its name changes nothing.
+        let list = list
+            .as_ref()
+            .map(|list| Ok::<_, Error>((list.options(None)?, list.destination()?)))
+            .transpose()?;
         let options = CompileOptions {
             mode: target.mode(),
             lean,
             strict,
             dedupe,
+            list_duplicates: list.is_some(),
             openings,
             ..CompileOptions::default()
         };
         let progress = Progress::default();
-        progress.summarize(&compile_observed(&inputs, &target.output, &options, &progress)?, "compiled");
-        Ok(())
+        let report = compile_observed(&inputs, &target.output, &options, &progress)?;
+        progress.summarize(&report, "compiled");
+        let Some((options, mut out)) = list else { return Ok(()) };
+        let batches = report.skipped.chunks(BATCH_ROWS).map(duplicates);
+        write_rows(&duplicates(&[])?.schema(), batches, options, &mut out)?;
+        out.finish()
     }
+}
+
+fn duplicates(skipped: &[Duplicate]) -> Result<RecordBatch> {
+    let numbers = |number: fn(&Duplicate) -> u64| -> ArrayRef {
+        Arc::new(Int64Array::from_iter_values(skipped.iter().map(|game| number(game) as i64)))
+    };
+    let files: ArrayRef = Arc::new(StringArray::from_iter_values(skipped.iter().map(|game| &game.file)));
+    let columns =
+        [("file", files), ("line", numbers(|game| game.line)), ("game_id", numbers(|game| game.game_id))];
+    Ok(RecordBatch::try_from_iter(columns)?)
 }

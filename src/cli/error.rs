@@ -17,8 +17,12 @@ pub enum CommandError {
     NeedsFormat { flag: &'static str, format: &'static str },
     #[error("PGN holds whole games, so --columns has no meaning for it")]
     ColumnsOfPgn,
-    #[error("a file of this format holds one result, and the SQL gives several")]
+    #[error("a count is a number, and cannot be written as PGN")]
+    CountAsPgn,
+    #[error("a file of this format holds one result, and the SQL gives several; run them one at a time")]
     SeveralResults,
+    #[error("{} is named for two outputs", .0.display())]
+    OutputTwice(PathBuf),
     #[error("{} is not empty; choose another folder", .0.display())]
     FolderNotEmpty(PathBuf),
     #[error("that is a huge export; narrow it with --where, or confirm it with --yes")]

@@ -12,7 +12,8 @@ pub struct Args {
     source: Source,
     /// The moves that lead to the position, such as '1.e4 c5 2.Nf3 d6'
     moves: Vec<String>,
-    /// The position, or the one that the moves start from
+    /// The position, or the one that the moves start from. Without its castling field, it has every
+    /// right that the board allows
     #[arg(long)]
     fen: Option<String>,
     /// Only the games that match this query
@@ -24,7 +25,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
-        let start = self.fen.as_deref().map_or(Ok(State::INITIAL), State::from_fen)?;
+        let start = self.fen.as_deref().map_or(Ok(State::INITIAL), position)?;
         let words = pgn::read_line(&self.moves.join(" "), &start)?;
         let filter = global.games_where(self.filter.as_deref())?;
         self.output.write_batch(explore(
@@ -33,4 +34,14 @@ impl Args {
             filter,
         )?)
     }
+}
+
+fn position(fen: &str) -> Result<State> {
+    // Rights that the board contradicts are dropped.
+    let whole = match fen.split_whitespace().collect::<Vec<_>>()[..] {
+        [board] => format!("{board} w KQkq"),
+        [board, turn] => format!("{board} {turn} KQkq"),
+        _ => fen.to_owned(),
+    };
+    Ok(State::from_fen(&whole)?)
 }

@@ -31,7 +31,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self, global: &Global) -> Result<()> {
-        self.output.default_to(Format::Parquet);
+        self.output.default_to(Format::Parquet)?;
         let corpus = self.source.open()?;
         let (kind, usual) = match self.table {
             ExportedTable::Games => (TableKind::Games, TableKind::Games.columns()),

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::analysis::heatmap::Heatmap;
 use crate::chess::PieceSet;
 use crate::language::{Expr, Query};
-use crate::report::{Destination, Format, heatmap};
+use crate::report::{Destination, Format, check_extension, extension, heatmap};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,6 +28,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self, global: &Global) -> Result<()> {
+        check_extension(self.svg.as_deref(), &["svg"])?;
         let pieces = PieceSet::from_letters(&self.pieces)?;
         let library = global.library()?;
         let filter = self.filter.as_deref().map(|text| Query::parse_with(text, library)).transpose()?;
@@ -37,10 +38,7 @@ impl Args {
         let title = self
             .filter
             .map_or_else(|| self.pieces.clone(), |filter| format!("{} where {filter}", self.pieces));
-        let named_svg = self
-            .output
-            .output
-            .take_if(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")));
+        let named_svg = self.output.output.take_if(|path| extension(path).as_deref() == Some("svg"));
         for path in self.svg.iter().chain(&named_svg) {
             Destination::put(Some(path), &heatmap::svg(&map, &title))?;
         }

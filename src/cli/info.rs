@@ -8,7 +8,7 @@ use indicatif::DecimalBytes;
 use super::options::Source;
 use super::output::Output;
 use crate::Result;
-use crate::report::{Destination, Format, thousands};
+use crate::report::{Format, thousands};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,6 +61,6 @@ impl Args {
             if manifest.lean { "none: the corpus is lean".to_owned() } else { size(Some("plies")) },
         ));
         let text: String = lines.iter().map(|(name, value)| format!("{name:<16}{value}\n")).collect();
-        Destination::put(self.output.output.as_deref(), &text)
+        self.output.put(&text)
     }
 }

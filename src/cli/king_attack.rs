@@ -24,9 +24,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self) -> Result<()> {
+        self.rows.default_to(Format::Csv)?;
         let study = Study::run(&self.source.open()?, self.sample as usize, self.seed)?;
         if self.rows.output.is_some() {
-            self.rows.default_to(Format::Csv);
             let batches = study.batches()?;
             self.rows.write(&batches[0].schema(), batches.into_iter().map(Ok), None)?;
         }

@@ -7,6 +7,7 @@ mod error;
 mod explore;
 #[cfg(feature = "sql")]
 mod export;
+mod files;
 mod graph;
 mod heatmap;
 mod info;

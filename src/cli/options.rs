@@ -9,7 +9,7 @@ use super::messages::warn;
 use super::progress::Progress;
 use crate::Result;
 use crate::compile::open_or_compile;
-use crate::corpus::{Corpus, Mode};
+use crate::corpus::{Corpus, Mode, Protected};
 use crate::language::{Expr, Library, Query};
 use crate::measures::power::Weights;
 use crate::parallel::NoThread;
@@ -31,11 +31,14 @@ pub struct Global {
     /// The constants of Power of Position, in TOML
     #[arg(long, global = true, value_name = "FILE")]
     weights: Option<PathBuf>,
-    /// Memory for sorts, groupings and joins, such as 500M or 2G
+    /// Memory for sorts, groupings and joins, such as 500M or 2G [default: half of what there is]
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
     pub memory_limit: Option<usize>,
     #[arg(skip)]
     loaded_library: OnceCell<Library>,
+    /// The files that the command reads.
+    #[arg(skip)]
+    pub protected: Protected,
 }
 
 impl Global {
@@ -86,7 +89,7 @@ impl Global {
             library: self.library()?.clone(),
             weights: self.weights()?,
         };
-        let session = Session::new(corpus, &options)?;
+        let session = Session::protecting(corpus, &options, self.protected.clone())?;
         session.warnings().iter().for_each(warn);
         match cluster {
             None => Ok(session),

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::chess::Keyword;
 use crate::columns::Categories;
 use crate::corpus::Corpus;
-use crate::report::{Destination, Format, OutputOptions, write_rows};
+use crate::report::{Destination, Format, OutputOptions, check_extension, write_rows};
 
 impl ValueEnum for Format {
     fn value_variants<'a>() -> &'a [Format] {
@@ -33,7 +33,7 @@ impl ValueEnum for Format {
     }
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct Output {
     /// [default: by the extension of the output file, else table]
     #[arg(long)]
@@ -50,20 +50,48 @@ pub struct Output {
 }
 
 impl Output {
+    /// In the format that the file's name says, or else as CSV.
+    pub fn to_file(path: PathBuf) -> Result<Output> {
+        let mut output = Output { output: Some(path), ..Output::default() };
+        output.default_to(Format::Csv)?;
+        Ok(output)
+    }
+
     pub fn format(&self) -> Format {
         let fallback = if self.spreadsheet { Format::Csv } else { Format::Table };
-        self.format.or_else(|| Format::of_path(self.output.as_deref()?)).unwrap_or(fallback)
+        self.format.or(self.named_format()).unwrap_or(fallback)
     }
 
     /// For where neither `--format` nor the file's name says which.
-    pub fn default_to(&mut self, format: Format) {
-        if self.format.is_none() && self.format() == Format::Table {
+    pub fn default_to(&mut self, format: Format) -> Result<()> {
+        if self.format.is_none() && self.format() == Format::Table && self.named_format().is_none() {
+            self.check_name()?;
             self.format = Some(format);
         }
+        Ok(())
+    }
+
+    fn named_format(&self) -> Option<Format> {
+        Format::of_path(self.output.as_deref()?)
+    }
+
+    /// `--format` is obeyed whatever the file is called.
+    fn check_name(&self) -> Result<()> {
+        if self.format.is_none() && self.named_format().is_none() {
+            check_extension(self.output.as_deref(), &["csv", "json", "parquet", "arrow", "pgn", "txt"])?;
+        }
+        Ok(())
     }
 
     pub fn destination(&self) -> Result<Destination> {
+        self.check_name()?;
         Destination::open(self.output.as_deref())
+    }
+
+    /// All of `text` at once.
+    pub fn put(&self, text: &str) -> Result<()> {
+        self.check_name()?;
+        Destination::put(self.output.as_deref(), text)
     }
 
     pub fn options<'a>(&self, corpus: Option<&'a Corpus>) -> Result<OutputOptions<'a>> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::error::CommandError;
 use crate::chess::State;
 use crate::measures::paradox::{Constants, MAX_DEPTH, MAX_NODES, MAX_TREE_NODES, SearchRequest, search};
-use crate::report::{Destination, paradox};
+use crate::report::{Destination, Format, check_extension, paradox};
 use crate::{Result, pgn};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -37,8 +37,9 @@ pub struct Args {
     /// Do not damp a score that the transposition table contradicts
     #[arg(long)]
     no_adjust: bool,
-    #[arg(long, default_value = "table")]
-    format: TextOrJson,
+    /// [default: by the extension of the output file, else table]
+    #[arg(long)]
+    format: Option<TextOrJson>,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -46,6 +47,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        let named = self.output.as_deref().and_then(Format::of_path);
+        if self.format.is_none() {
+            check_extension(self.output.as_deref(), &["txt", "json", "jsonl"])?;
+        }
         let start = State::from_fen(&self.fen)?;
         let position = start.to_chess().ok_or(CommandError::IllegalPosition)?;
         let lines =
@@ -61,7 +66,8 @@ impl Args {
                 reopened: lines.collect::<Result<_, _>>()?,
             },
         )?;
-        let as_json = self.tree || self.format == TextOrJson::Json;
+        let as_json =
+            self.tree || self.format.map_or(named == Some(Format::Json), |format| format == TextOrJson::Json);
         let text = if as_json {
             paradox::json(&start, &root, nodes, self.tree)
         } else {

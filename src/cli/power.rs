@@ -8,7 +8,7 @@ use crate::Result;
 use crate::analysis::power_log::records;
 use crate::chess::{Game, GameId};
 use crate::parallel::map_in_order;
-use crate::report::{Destination, power};
+use crate::report::{Destination, check_extension, power};
 use crate::scan::Scan;
 
 #[derive(clap::Args)]
@@ -34,6 +34,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
+        check_extension(self.output.as_deref(), &["jsonl", "json", "ndjson", "txt"])?;
+        check_extension(self.svg.as_deref(), &["svg"])?;
         let (weights, corpus) = (global.weights()?, self.source.open()?);
         let games: Box<dyn Iterator<Item = Result<(GameId, Game)>>> = match self.game.map(GameId) {
             None => Box::new(Scan::of_games(&corpus, global.games_where(self.filter.as_deref())?).games()),

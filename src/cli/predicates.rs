@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::options::Global;
 use crate::Result;
-use crate::report::{Destination, reference};
+use crate::report::{Destination, check_extension, reference};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,6 +20,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
+        check_extension(self.output.as_deref(), &["txt", "md"])?;
         let library = global.library()?;
         let text = match self.name {
             Some(name) => reference::entry(library.require(&name)?),

@@ -1,31 +1,53 @@
 //! Runs SQL text and writes its results.
 
 use super::error::CommandError;
+use super::messages::warn;
 use super::output::Output;
 use crate::Result;
+use crate::columns::reshape::{reshaped, without_dictionaries};
 use crate::corpus::Corpus;
 use crate::report::{Format, write_rows};
 use crate::sql::Session;
 
 /// Writes the result of each statement that has one, and gives the number of rows.
 pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Output) -> Result<u64> {
-    let statements = session.script(text)?;
+    let statements = session.parse(text)?;
     let (options, mut out) = (output.options(Some(corpus))?, output.destination()?);
+    let holds_one = options.format.is_binary() || (options.format.holds_one_result() && out.is_file());
+    // Where there is room for one result, it is the query's, and not the count of an INSERT before it.
+    let queries = statements.iter().filter(|statement| statement.is_query()).count();
+    let last = statements.len() - 1;
+    if holds_one && queries > 1 {
+        return Err(CommandError::SeveralResults.into());
+    }
     let (mut results, mut written) = (0, 0);
-    for rows in statements {
-        let mut rows = rows?;
-        if rows.schema().fields().is_empty() {
-            rows.try_for_each(|batch| batch.map(drop))?;
+    for (index, statement) in statements.into_iter().enumerate() {
+        let is_wanted = !holds_one || statement.is_query() || (queries == 0 && index == last);
+        let rows = session.run(statement)?;
+        if let Some(path) = &output.output {
+            session.protected().check(path)?;
+        }
+        if let Some(notice) = rows.notice() {
+            warn(notice);
+        }
+        if !is_wanted || rows.schema().fields().is_empty() {
             continue;
-        } else if results > 0 && options.format.is_binary() {
-            return Err(CommandError::SeveralResults.into());
         }
         if results > 0 && options.format == Format::Table {
             out.text("\n")?;
         }
-        written += write_rows(&rows.schema(), rows, options, &mut out)?;
+        // An Arrow file has one dictionary for a column.
+        let schema = if options.format == Format::Arrow {
+            without_dictionaries(&rows.schema())
+        } else {
+            rows.schema()
+        };
+        written += write_rows(&schema, rows.map(|batch| reshaped(&batch?, &schema)), options, &mut out)?;
         results += 1;
     }
-    out.finish()?;
+    // Statements without a result leave a file as it is.
+    if results > 0 {
+        out.finish()?;
+    }
     Ok(written)
 }

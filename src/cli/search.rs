@@ -6,13 +6,14 @@ use std::time::Instant;
 
 use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray};
 
+use super::error::CommandError;
 use super::messages::{counted, say};
 use super::options::{Global, Remote, Source};
 use super::output::Output;
 use crate::Result;
 use crate::corpus::Corpus;
 use crate::language::{Expr, Query};
-use crate::report::{Destination, Format, thousands, wrapped};
+use crate::report::{Format, thousands, wrapped};
 use crate::scan::{Matches, Scan, Stages};
 
 /// The rows that a terminal is shown unless more are asked for.
@@ -70,11 +71,17 @@ impl Args {
 
     #[cfg(not(feature = "cluster"))]
     fn run_on_cluster(&self, _: &Corpus, _: &Query, _: &str, _: &Global) -> Result<()> {
-        Err(super::error::CommandError::NoCluster.into())
+        Err(CommandError::NoCluster.into())
     }
 
     fn print_count(&self, games: u64) -> Result<()> {
-        Destination::put(self.output.output.as_deref(), &format!("{games}\n"))
+        if self.output.format().is_binary() {
+            let count: ArrayRef = Arc::new(Int64Array::from(vec![games as i64]));
+            return self.output.write_batch(RecordBatch::try_from_iter([("games", count)])?);
+        } else if self.output.format() == Format::Pgn && self.output.output.is_some() {
+            return Err(CommandError::CountAsPgn.into());
+        }
+        self.output.put(&format!("{games}\n"))
     }
 
     fn list(&self, corpus: &Corpus, matches: Matches, count: impl Fn() -> Result<u64>) -> Result<()> {

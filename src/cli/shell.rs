@@ -20,7 +20,7 @@ use crate::chess::Keyword;
 use crate::corpus::Corpus;
 use crate::error::Invalid;
 use crate::report::{Destination, Format};
-use crate::sql::Session;
+use crate::sql::{Session, SqlStatement};
 use crate::{Error, Result};
 
 const HELP: &str = "\
@@ -66,7 +66,7 @@ pub fn run(mut session: Session, corpus: &Corpus, mut output: Output) -> Result<
     signal_hook::flag::register(signal_hook::consts::SIGINT, interrupted.clone())
         .map_err(|error| terminal(error.into()))?;
     let flag = interrupted.clone();
-    session.interrupt_with(move || if flag.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) });
+    session.interrupt_with(Arc::new(move || if flag.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }));
 
     say(format!(
         "plyscan {}, {}. Type .help for help.",
@@ -197,7 +197,7 @@ impl Completer for Words {
 impl Validator for Words {
     fn validate(&self, context: &mut ValidationContext<'_>) -> rustyline::Result<ValidationResult> {
         let input = context.input().trim();
-        let complete = input.is_empty() || is_command(input) || Session::ends_statement(input);
+        let complete = input.is_empty() || is_command(input) || SqlStatement::is_complete(input);
         Ok(if complete { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })
     }
 }

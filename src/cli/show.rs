@@ -8,7 +8,7 @@ use super::error::CommandError;
 use super::options::Source;
 use crate::Result;
 use crate::chess::{Game, GameId, Keyword};
-use crate::report::{Destination, board, printable};
+use crate::report::{Destination, board, check_extension, printable};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +26,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        check_extension(self.output.as_deref(), &["txt"])?;
         let game = self.source.open()?.read_game(GameId(self.game))?;
         let (score, ply) = (game.score(), resolve_ply(&game, self.ply)?);
         let Some(transition) = score.transition_to(ply) else { return Ok(()) };

@@ -73,6 +73,11 @@ impl GameColumn {
         SCHEMA.clone()
     }
 
+    /// Whether only the games Parquet has it.
+    pub fn is_of_tags(self) -> bool {
+        matches!(self, GameColumn::Tag(_) | GameColumn::Tags)
+    }
+
     pub fn field(self) -> Field {
         let data_type = match self {
             GameColumn::Id => DataType::Int64,

@@ -9,7 +9,9 @@ mod header;
 #[cfg(feature = "sql")]
 pub mod import;
 mod ply;
+pub mod reshape;
 pub mod score;
+mod size;
 mod table;
 
 pub use self::categories::Categories;
@@ -17,4 +19,5 @@ pub use self::error::ColumnError;
 pub use self::game::{GameColumn, read_tags, tag_pairs};
 pub use self::header::HeaderColumn;
 pub use self::ply::{PlyColumn, PlyRow};
+pub use self::size::{BATCH_BYTES, BATCH_ROWS, row_bytes};
 pub use self::table::{Batches, Column, TableKind};

@@ -151,7 +151,7 @@ impl PlyColumn {
             }
             PlyColumn::Phase => each!(row => row.position.phase as u64),
             PlyColumn::Clock => each!(row => row.clock.seconds().map_or(NULL, f64::to_bits)),
-            PlyColumn::EvalCentipawns => each!(row => signed(row.eval.centipawns())),
+            PlyColumn::EvalCentipawns => each!(row => signed(row.eval.centipawns_column())),
             PlyColumn::EvalMate => each!(row => signed(row.eval.mate())),
         }
     }

@@ -71,6 +71,6 @@ fn stamp(path: &Path, metadata: &Metadata) -> String {
         path.display(),
         metadata.len(),
         metadata.modified().ok(),
-        env!("CARGO_PKG_VERSION")
+        env!("PLYSCAN_READER")
     )
 }

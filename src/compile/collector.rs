@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::Report;
-use super::dedupe::Seen;
+use super::dedupe::{Print, Seen};
+use super::{CompileOptions, Duplicate, Report};
 use crate::chess::GameId;
 use crate::corpus::{Group, MORSEL_GAMES, Reject};
-use crate::pgn::{Defect, Entry, Refusal};
+use crate::pgn::{Entry, Refusal};
 use crate::{Error, Result};
 
 /// A group is closed early at this size, so that huge games need no more memory than usual ones.
@@ -21,6 +21,7 @@ pub enum ParsedEvent {
 
 pub struct Collector {
     strict: bool,
+    list_duplicates: bool,
     seen: Option<Seen>,
     open: Group,
     /// About how much memory its games take.
@@ -32,9 +33,10 @@ pub struct Collector {
 }
 
 impl Collector {
-    pub fn new(first: GameId, strict: bool, seen: Option<Seen>) -> Collector {
+    pub fn new(first: GameId, options: &CompileOptions, seen: Option<Seen>) -> Collector {
         Collector {
-            strict,
+            strict: options.strict,
+            list_duplicates: options.list_duplicates,
             seen,
             open: Group::starting_at(first),
             open_bytes: 0,
@@ -87,9 +89,16 @@ impl Collector {
         match entry {
             Entry::Accepted { game, line, warnings } => {
                 self.file_is_pgn |= !game.words.is_empty()
-                    || ["Event", "White", "Result", "FEN"].iter().any(|name| game.tags.get(name).is_some());
-                if self.seen.as_mut().is_some_and(|seen| !seen.insert(&game)) {
+                    || ["Event", "Site", "Date", "White", "Black", "Result", "FEN"]
+                        .iter()
+                        .any(|name| game.tags.get(name).is_some());
+                if let Some(original) =
+                    self.seen.as_mut().and_then(|seen| seen.find_or_add(&Print::of(&game)))
+                {
                     self.report.duplicates += 1;
+                    if self.list_duplicates {
+                        self.report.skipped.push(Duplicate { file: file.clone(), line, game_id: original.0 });
+                    }
                     return Ok(());
                 }
                 for warning in warnings.iter() {
@@ -106,15 +115,8 @@ impl Collector {
             Entry::Refused(Refusal { line, defect, .. }) if self.strict => {
                 return Err(Error::input(format!("{file}:{line}"), defect));
             }
-            Entry::Refused(Refusal { line, defect, pgn }) => {
-                let has_roster_tag = || {
-                    ["[event", "[white", "[result", "[fen"]
-                        .iter()
-                        .any(|tag| pgn.to_ascii_lowercase().contains(tag))
-                };
-                let has_moves = matches!(defect, Defect::IllegalMove(_) | Defect::AmbiguousMove(_))
-                    && pgn.starts_with("1.");
-                self.file_is_pgn = self.file_is_pgn || has_moves || has_roster_tag();
+            Entry::Refused(Refusal { line, defect, pgn, is_game }) => {
+                self.file_is_pgn |= is_game;
                 self.report.refuse(|| format!("{file}:{line}: {defect}"));
                 self.open_bytes += pgn.len() + 256;
                 self.open.rejects.push(Reject { file: file.clone(), line, reason: defect.to_string(), pgn });

@@ -3,6 +3,8 @@
 mod cache;
 mod collector;
 mod dedupe;
+#[cfg(test)]
+mod dedupe_tests;
 mod input;
 mod openings;
 mod options;
@@ -13,7 +15,7 @@ use std::path::Path;
 
 pub use cache::open_or_compile;
 pub use options::CompileOptions;
-pub use report::{Observer, Report};
+pub use report::{Duplicate, Observer, Report};
 
 use crate::Result;
 use crate::corpus::{Corpus, Transaction, WhenLocked};

@@ -14,8 +14,10 @@ pub struct CompileOptions {
     pub lean: bool,
     /// Fail at the first game that is refused.
     pub strict: bool,
-    /// Skip a game whose players and moves the corpus already has.
+    /// Skip a game that the corpus already has. When in doubt, both are kept.
     pub dedupe: bool,
+    /// List the games that `dedupe` skips, in [`Report::skipped`](crate::Report::skipped).
+    pub list_duplicates: bool,
     /// A table of openings, to name the games that lack an ECO or Opening tag.
     pub openings: Option<PathBuf>,
     /// How much text a thread takes at a time. It has no effect on the corpus.
@@ -29,6 +31,7 @@ impl Default for CompileOptions {
             lean: false,
             strict: false,
             dedupe: false,
+            list_duplicates: false,
             openings: None,
             chunk_bytes: 256 << 10,
         }

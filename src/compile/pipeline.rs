@@ -12,6 +12,7 @@ use super::dedupe::Seen;
 use super::input::{InputEvent, Inputs};
 use super::openings::Openings;
 use super::{CompileOptions, Observer, Report};
+use crate::background::check_cancelled;
 use crate::corpus::Transaction;
 use crate::parallel::{NoThread, map_in_order};
 use crate::pgn::{self, Entry};
@@ -29,7 +30,7 @@ pub struct Settings<'a> {
 
 pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>) -> Result<Report> {
     let Settings { options, openings, seen, observer } = settings;
-    let mut collector = Collector::new(transaction.next_game(), options.strict, seen);
+    let mut collector = Collector::new(transaction.next_game(), options, seen);
     for path in &inputs.passed_over {
         collector.passed_over(&path.to_string_lossy());
     }
@@ -42,6 +43,7 @@ pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>
         while !collector.has_full_group()
             && let Some(event) = parsed.next()
         {
+            check_cancelled()?;
             collector.take(event?)?;
             observer.progress(&collector.report, read_bytes.load(Relaxed), total_bytes)?;
         }

@@ -1,5 +1,7 @@
 //! What a compilation tells its caller.
 
+use std::sync::Arc;
+
 use crate::Result;
 
 /// The outcome of [`compile`](crate::compile()).
@@ -18,6 +20,20 @@ pub struct Report {
     pub warnings: u64,
     /// The first refusals and the first warnings, each with its file and line.
     pub messages: Vec<String>,
+    /// Each game that `dedupe` skipped, if `list_duplicates` is set.
+    pub skipped: Vec<Duplicate>,
+}
+
+/// A game of the input that the corpus already had.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Duplicate {
+    /// The input that holds it.
+    pub file: Arc<str>,
+    /// Its first line there.
+    pub line: u64,
+    /// The game of the corpus that it repeats.
+    pub game_id: u64,
 }
 
 /// How many refusals, and how many warnings, are spelled out.

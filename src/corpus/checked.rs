@@ -59,6 +59,10 @@ impl Checked {
         Ok(Checked { path: Arc::new(path), bytes, sums: sums.split_to(pages * 4), passed })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn size(&self) -> usize {
         self.bytes.len()
     }

@@ -14,6 +14,7 @@ use super::segment_writer::seal;
 use super::sink::{Sink, Written};
 use super::table_file::TableFile;
 use super::{Corpus, Mode, Segment, Transaction, WhenLocked};
+use crate::background::check_cancelled;
 use crate::{Error, Result};
 
 /// Copies the games of `corpora`, in order, into the corpus `output`. Ids count on from one to the next.
@@ -29,6 +30,7 @@ pub fn join(corpora: &[Corpus], output: impl AsRef<Path>, mode: Mode) -> Result<
             ..segment.entry().clone()
         };
         let copied = copy(segment, entry, &transaction.staging(), transaction.is_lean())?;
+        check_cancelled()?;
         transaction.add_segment(copied);
     }
     transaction.commit(None)?;

@@ -1,6 +1,6 @@
 //! `plyscan.json`: what a corpus consists of. Replacing it is what commits a change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -25,7 +25,7 @@ pub struct Manifest {
     checksum: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SegmentEntry {
     /// In the names of its files.
     pub number: u32,
@@ -155,6 +155,24 @@ impl Manifest {
             return Err(Error::damaged(&path, "its checksum does not match"));
         }
         Ok(manifest)
+    }
+
+    /// Stands in for a manifest that is damaged or lost, to say which files are ours: those of each
+    /// segment of which `scan/` has a file. It tells nothing else.
+    pub fn of_files_in(folder: &Path) -> Result<Manifest> {
+        let (scan, mut numbers) = (folder.join(Part::Headers.folder()), BTreeSet::new());
+        for entry in fs::read_dir(&scan).into_iter().flatten() {
+            let path = entry.map_err(Error::at(&scan))?.path();
+            let number = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+            let is_ours = |&number: &u32| Part::ALL.iter().any(|part| folder.join(part.path(number)) == path);
+            numbers.extend(number.filter(is_ours));
+        }
+        let segment = |number| SegmentEntry {
+            number,
+            files: Part::ALL.into_iter().map(|part| (part, 0)).collect(),
+            ..SegmentEntry::default()
+        };
+        Ok(Manifest { segments: numbers.into_iter().map(segment).collect(), ..Manifest::new(false) })
     }
 
     /// With the checksum of its present contents.

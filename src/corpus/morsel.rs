@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Int64Array, StringArray};
 use bytemuck::Pod;
-use shakmaty::{ByColor, Color};
+use shakmaty::{ByColor, CastlingMode, Color};
 
 use super::headers::{self, BLOCK_GAMES, Codes, FieldLayout, HEADER_BYTES, PackedColumn, STORED_FIELDS};
 use super::records::{self, Noted, Oversize, Start};
 use super::{Feature, Segment, skip};
 use crate::Result;
 use crate::chess::{
-    Date, Eco, Game, GameId, Header, HeaderField, Keyword, MoveWord, Phases, Score, State, TimeControl,
+    Date, Eco, Game, GameId, Header, HeaderField, Keyword, MoveWord, Phases, Score, State, Tags, TimeControl,
 };
-use crate::columns::{GameColumn, read_tags, score, tag_pairs};
+use crate::columns::{BATCH_BYTES, GameColumn, read_tags, score, tag_pairs};
 
 /// Divides [`BLOCK_GAMES`], so that a morsel lies in one block.
 pub const MORSEL_GAMES: usize = 1 << 13;
@@ -128,7 +128,7 @@ impl Morsel {
             plies: self.column(headers::PLIES)?,
             middlegames: self.column(headers::MIDDLEGAME)?,
             endgames: self.column(headers::ENDGAME)?,
-            starts: starts.map(|(index, start)| (index, start.state())).collect(),
+            starts: starts.map(|(index, start)| (index, (start.state(), start.castling_mode()))).collect(),
             noted: records::within(noted, self.games.clone()).map(|(index, &noted)| (index, noted)).collect(),
         })
     }
@@ -179,10 +179,48 @@ impl Morsel {
         indices: &[usize],
         mut test: impl FnMut(&str) -> bool,
     ) -> Result<Vec<bool>> {
-        let tags = self.stored_array(GameColumn::Tags, indices)?;
-        let values =
-            tag_pairs(&tags)?.map(|mut pairs| pairs.find(|(known, _)| known.eq_ignore_ascii_case(name)));
-        Ok(values.map(|pair| pair.is_some_and(|(_, value)| test(value))).collect())
+        let mut passes = Vec::with_capacity(indices.len());
+        for portion in self.portions(&[GameColumn::Tags], indices)? {
+            let tags = self.stored_array(GameColumn::Tags, &indices[portion])?;
+            for mut pairs in tag_pairs(&tags)? {
+                let pair = pairs.find(|(known, _)| known.eq_ignore_ascii_case(name));
+                passes.push(pair.is_some_and(|(_, value)| test(value)));
+            }
+        }
+        Ok(passes)
+    }
+
+    /// For indices that rise.
+    pub fn tags(&self, indices: &[usize]) -> Result<Vec<Tags>> {
+        if indices.is_empty() {
+            return Ok(Vec::new());
+        }
+        read_tags(&self.stored_array(GameColumn::Tags, indices)?)
+    }
+
+    /// Cuts rising indices into runs whose values in `columns` fit in a batch. It is nearly always one.
+    pub fn portions(&self, columns: &[GameColumn], indices: &[usize]) -> Result<Vec<Range<usize>>> {
+        let is_wide = |column: &GameColumn| match column {
+            GameColumn::Tag(_) | GameColumn::Tags => Ok(true),
+            GameColumn::Player(_) => Ok(self.segment.longest_name()? * indices.len() > BATCH_BYTES),
+            GameColumn::Score => {
+                let plies: &[u16] = self.column(headers::PLIES)?;
+                Ok(plies.iter().map(|&plies| usize::from(plies) * size_of::<MoveWord>()).sum::<usize>()
+                    > BATCH_BYTES)
+            }
+            GameColumn::Id | GameColumn::Header(_) => Ok(false),
+        };
+        let mut ends = vec![indices.len()];
+        if columns.iter().map(is_wide).collect::<Result<Vec<_>>>()?.contains(&true) {
+            // The compiler ends a row group early when its games are large.
+            let groups = self.segment.games.group_ends()?.into_iter();
+            ends.splice(
+                0..0,
+                groups.map(|end| indices.partition_point(|index| self.games.start + index < end)),
+            );
+        }
+        let starts = [0].into_iter().chain(ends.iter().copied());
+        Ok(starts.zip(&ends).map(|(start, &end)| start..end).filter(|run| !run.is_empty()).collect())
     }
 
     /// Whole games, for indices that rise.
@@ -192,7 +230,7 @@ impl Morsel {
             .into_iter()
             .map(|field| Ok((field, self.values(field)?)))
             .collect::<Result<Vec<_>>>()?;
-        let tags = read_tags(&self.stored_array(GameColumn::Tags, indices)?)?;
+        let tags = self.tags(indices)?;
         let game = |(&index, tags)| {
             let score = scores.get(index)?;
             Ok(Game {
@@ -201,6 +239,7 @@ impl Morsel {
                     readers.iter().find(|(field, _)| *field == wanted).and_then(|(_, read)| read(index))
                 }),
                 start: (*score.start != State::INITIAL).then(|| Box::new(*score.start)),
+                castling_mode: score.castling_mode,
                 words: score.words.to_vec(),
                 phases: score.phases,
                 clocks: score.clocks.to_vec(),
@@ -234,7 +273,7 @@ pub struct Scores<'a> {
     plies: &'a [u16],
     middlegames: &'a [u16],
     endgames: &'a [u16],
-    starts: Vec<(usize, State)>,
+    starts: Vec<(usize, (State, CastlingMode))>,
     noted: Vec<(usize, Noted)>,
 }
 
@@ -264,8 +303,11 @@ impl Scores<'_> {
             list.binary_search_by_key(&index, |&(index, _)| index).ok().map(|found| &list[found].1)
         }
         let moves = usize::from(self.plies[index]);
+        let (start, castling_mode) =
+            listed(&self.starts, index).unwrap_or(&(State::INITIAL, CastlingMode::Standard));
         let mut score = Score {
-            start: listed(&self.starts, index).unwrap_or(&State::INITIAL),
+            start,
+            castling_mode: *castling_mode,
             words: self.segment.moves.values(self.first_byte(index), moves)?,
             phases: Phases { middlegame: self.middlegames[index], endgame: self.endgames[index] },
             clocks: &[],

@@ -7,8 +7,9 @@ use arrow::array::RecordBatch;
 
 use super::{Manifest, Morsel, NoSuchGame, Segment};
 use crate::Result;
+use crate::background::check_cancelled;
 use crate::chess::{Game, GameId};
-use crate::columns::Batches;
+use crate::columns::{BATCH_BYTES, Batches};
 
 /// A compiled collection of games, as it was when it was opened. Cloning it is cheap.
 ///
@@ -84,6 +85,21 @@ impl Corpus {
         Ok(found.ok_or_else(|| NoSuchGame { id, games: self.games() })?)
     }
 
+    /// Cuts a list of ids into runs whose games fit in memory together. It is nearly always one.
+    pub(crate) fn portions<'a>(&self, ids: &'a [GameId]) -> Result<std::slice::Chunks<'a, GameId>> {
+        let mut widest = 1;
+        for segment in self.segments() {
+            let entry = segment.entry();
+            if ids
+                .iter()
+                .any(|id| (entry.first_game..entry.first_game + u64::from(entry.games)).contains(&id.0))
+            {
+                widest = widest.max(segment.widest_tags()?);
+            }
+        }
+        Ok(ids.chunks(BATCH_BYTES.div_ceil(widest)))
+    }
+
     /// Whole games, in the order asked for.
     pub(crate) fn read_games(&self, ids: &[GameId]) -> Result<Vec<Game>> {
         let mut sorted = ids.to_vec();
@@ -91,6 +107,7 @@ impl Corpus {
         sorted.dedup();
         let mut games = Vec::with_capacity(sorted.len());
         while let Some(&next) = sorted.get(games.len()) {
+            check_cancelled()?;
             let (morsel, _) = self.locate(next)?;
             let indices: Vec<usize> =
                 sorted[games.len()..].iter().map_while(|&id| morsel.index_of(id)).collect();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use shakmaty::{Bitboard, Color, Square};
+use shakmaty::{Bitboard, CastlingMode, Color, Square};
 
 use crate::chess::{Keyword, MoveWord, Planes, Ply, State};
 
@@ -11,7 +11,7 @@ pub trait Record: Pod {
     fn game(&self) -> u32;
 }
 
-/// A start position other than the usual one.
+/// The start of a game of Chess960, or of one from a set-up position.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Start {
@@ -27,13 +27,13 @@ pub struct Start {
     en_passant: u8,
     black_to_move: u8,
     phase: u8,
-    padding: u8,
+    is_chess960: u8,
     game: u32,
     unused: u32,
 }
 
 impl Start {
-    pub fn new(game: u32, state: &State) -> Start {
+    pub fn new(game: u32, state: &State, castling_mode: CastlingMode) -> Start {
         let [white_castling, .., black_castling] = state.castling.0.to_le_bytes();
         Start {
             game,
@@ -46,9 +46,13 @@ impl Start {
             en_passant: state.en_passant().map_or(0, |square| square as u8),
             black_to_move: state.turn.is_black().into(),
             phase: Ply::alone(*state).phase.index() as u8,
-            padding: 0,
+            is_chess960: castling_mode.is_chess960().into(),
             unused: 0,
         }
+    }
+
+    pub fn castling_mode(&self) -> CastlingMode {
+        CastlingMode::from_chess960(self.is_chess960 != 0 || self.state().needs_chess960())
     }
 
     pub fn state(&self) -> State {

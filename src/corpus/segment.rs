@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use bytes::Bytes;
 
@@ -28,6 +29,7 @@ pub struct Segment {
     pub(super) games: TableFile,
     pub(super) plies: Option<TableFile>,
     pub(super) rejects: TableFile,
+    longest_name: OnceLock<usize>,
 }
 
 impl Segment {
@@ -63,6 +65,7 @@ impl Segment {
                 false => None,
             },
             rejects: TableFile::new(open(Part::Rejects)?, Reject::schema),
+            longest_name: OnceLock::new(),
         };
         if segment.headers.size() as u64 != u64::from(entry.games) * HEADER_BYTES as u64 {
             return Err(segment.headers.damaged("its length does not fit the number of games"));
@@ -92,6 +95,27 @@ impl Segment {
             .into_iter()
             .zip(mapped.into_iter().map(Some).chain(tables))
             .filter_map(|(part, file)| Some((part, file?)))
+    }
+
+    /// `None` in a lean corpus.
+    pub fn plies_file(&self) -> Option<&Checked> {
+        self.plies.as_ref().map(|table| &table.file)
+    }
+
+    /// In bytes.
+    pub fn longest_name(&self) -> Result<usize> {
+        if let Some(&longest) = self.longest_name.get() {
+            return Ok(longest);
+        }
+        let ends = self.players()?.ends;
+        let lengths = [0].iter().chain(ends).zip(ends).map(|(start, end)| end.saturating_sub(*start));
+        let longest = lengths.max().unwrap_or(0) as usize;
+        Ok(*self.longest_name.get_or_init(|| longest))
+    }
+
+    /// About the most bytes that the tags of a game take.
+    pub fn widest_tags(&self) -> Result<usize> {
+        self.games.widest_rows()
     }
 
     pub fn players(&self) -> Result<Players<'_>> {

@@ -120,8 +120,8 @@ impl SegmentWriter {
         }
         header.put(headers::MOVES, self.entry.half_moves as u32);
         self.moves.put(&game.words)?;
-        if let Some(start) = &game.start {
-            self.starts.put(&[Start::new(index, start)])?;
+        if game.start.is_some() || game.castling_mode.is_chess960() {
+            self.starts.put(&[Start::new(index, game.score().start, game.castling_mode)])?;
         }
         if !(game.clocks.is_empty() && game.evals.is_empty()) {
             let noted = Noted {

@@ -12,10 +12,11 @@ use parquet::arrow::arrow_reader::{
     RowSelection,
 };
 
+use parquet::file::metadata::RowGroupMetaData;
+
 use super::checked::Checked;
 use crate::Result;
-
-const BATCH_ROWS: usize = 8192;
+use crate::columns::BATCH_ROWS;
 
 type ReaderBuilder = ParquetRecordBatchReaderBuilder<Checked>;
 
@@ -48,6 +49,27 @@ impl TableFile {
 
     pub fn rows(&self) -> Result<u64> {
         Ok(self.metadata()?.metadata().file_metadata().num_rows() as u64)
+    }
+
+    /// The row after each row group.
+    pub fn group_ends(&self) -> Result<Vec<usize>> {
+        let mut end = 0usize;
+        let groups = self.metadata()?.metadata().row_groups().iter();
+        Ok(groups
+            .map(|group| {
+                end = end.saturating_add(group.num_rows() as usize);
+                end
+            })
+            .collect())
+    }
+
+    /// The bytes of text in a row, on average, in the row group where that is most.
+    pub fn widest_rows(&self) -> Result<usize> {
+        let width = |group: &RowGroupMetaData| {
+            let texts = group.columns().iter().filter_map(|column| column.unencoded_byte_array_data_bytes());
+            texts.fold(0, i64::saturating_add) / group.num_rows().max(1)
+        };
+        Ok(self.metadata()?.metadata().row_groups().iter().map(width).max().unwrap_or(0) as usize)
     }
 
     fn builder(&self) -> Result<ReaderBuilder> {

@@ -5,17 +5,20 @@
 //! is the same after success, failure or a kill: remove what the journal lists and the manifest
 //! does not. So nothing else is ever deleted.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
+
+use super::lock::{self, WhenLocked, lock};
 use super::manifest::{self, Manifest, Part, SegmentEntry};
+use super::protected::refuse_inside_corpus;
 use super::segment_writer::SegmentWriter;
 use super::{EncodedGroup, Unusable, trash};
 use crate::chess::GameId;
-use crate::{Error, Result};
+use crate::{Error, Result, fault};
 
-const LOCK: &str = ".plyscan-lock";
 const STAGING: &str = ".plyscan-staging";
 const JOURNAL: &str = "journal";
 const FOLDERS: [&str; 4] = ["scan", "games", "plies", "rejects"];
@@ -43,13 +46,6 @@ impl Mode {
     }
 }
 
-/// What to do if another writer has the corpus.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum WhenLocked {
-    Refuse,
-    Wait,
-}
-
 pub struct Transaction {
     folder: PathBuf,
     made_folder: bool,
@@ -59,25 +55,38 @@ pub struct Transaction {
     retired: Vec<SegmentEntry>,
     next_number: u32,
     writer: Option<SegmentWriter>,
-    /// Held until the transaction is dropped. The system releases it when a process dies.
-    lock: Option<File>,
+    lock: Option<Handle>,
 }
 
 impl Transaction {
     pub fn begin(folder: &Path, mode: Mode, lean: bool, when_locked: WhenLocked) -> Result<Transaction> {
+        refuse_inside_corpus(folder)?;
         let made_folder = !folder.exists();
         if folder.is_file() {
             return Err(Unusable::File.at(folder));
-        } else if !made_folder && !folder.join(LOCK).exists() {
+        } else if !made_folder && !folder.join(lock::FILE_NAME).exists() {
             // Before the lock is made, so that a refusal leaves no trace.
             check_mode(folder, mode)?;
         }
-        fs::create_dir_all(folder).map_err(Error::at(folder))?;
         let lock = lock(folder, when_locked)?;
-        tidy(folder)?;
-        check_mode(folder, mode)?;
-
-        let present = Manifest::exists_in(folder).then(|| Manifest::read(folder)).transpose()?;
+        let present = match Manifest::read(folder) {
+            // What a journal lists is among the files that are found.
+            Err(Error::Damaged { .. }) if mode == Mode::Overwrite => {
+                remove_staging(folder)?;
+                Some(Manifest::of_files_in(folder)?)
+            }
+            present => {
+                tidy(folder)?;
+                check_mode(folder, mode)?;
+                if Manifest::exists_in(folder) {
+                    Some(present?)
+                } else if mode == Mode::Overwrite {
+                    Some(Manifest::of_files_in(folder)?)
+                } else {
+                    None
+                }
+            }
+        };
         let numbers = present
             .iter()
             .flat_map(|manifest| &manifest.segments)
@@ -137,6 +146,7 @@ impl Transaction {
     }
 
     pub fn append(&mut self, group: EncodedGroup) -> Result<()> {
+        fault::point("append").map_err(Error::at(&self.folder))?;
         if let Some(full) = self.writer.take_if(|writer| !writer.has_room_for(&group)) {
             self.add_segment(full.finish()?);
         }
@@ -166,7 +176,8 @@ impl Transaction {
         for path in added.iter().flat_map(SegmentEntry::paths) {
             let target = self.folder.join(&path);
             let parent = target.parent().unwrap_or(&self.folder);
-            fs::create_dir_all(parent)
+            fault::point("move")
+                .and_then(|()| fs::create_dir_all(parent))
                 .and_then(|()| fs::rename(staging.join(&path), &target))
                 .map_err(Error::at(&target))?;
         }
@@ -182,7 +193,7 @@ impl Drop for Transaction {
         self.writer = None;
         // What cannot be tidied now is left to the next writer.
         if tidy(&self.folder).is_ok() && !Manifest::exists_in(&self.folder) {
-            let _ = fs::remove_file(self.folder.join(LOCK));
+            let _ = fs::remove_file(self.folder.join(lock::FILE_NAME));
             // On Windows the file can stay in the folder until it is closed.
             self.lock = None;
             if self.made_folder {
@@ -195,7 +206,7 @@ impl Drop for Transaction {
 fn check_mode(folder: &Path, mode: Mode) -> Result<()> {
     let mut entries = fs::read_dir(folder).map_err(Error::at(folder))?;
     let is_empty = entries.all(|entry| {
-        entry.is_ok_and(|entry| entry.file_name() == LOCK || entry.file_name() == trash::FOLDER)
+        entry.is_ok_and(|entry| entry.file_name() == lock::FILE_NAME || entry.file_name() == trash::FOLDER)
     });
     match (Manifest::exists_in(folder), mode) {
         (true, Mode::Create) => Err(Unusable::Occupied.at(folder)),
@@ -204,41 +215,14 @@ fn check_mode(folder: &Path, mode: Mode) -> Result<()> {
     }
 }
 
-fn lock(folder: &Path, when_locked: WhenLocked) -> Result<File> {
-    let path = folder.join(LOCK);
-    // Windows locks no file that is open only for appending.
-    let file = File::options()
-        .create(true)
-        .truncate(false)
-        .read(true)
-        .write(true)
-        .open(&path)
-        .map_err(Error::at(&path))?;
-    let busy = || Unusable::Locked.at(folder);
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) if when_locked == WhenLocked::Wait => {
-            file.lock().map_err(Error::at(&path))?
-        }
-        Err(TryLockError::WouldBlock) => return Err(busy()),
-        Err(TryLockError::Error(error)) => return Err(Error::at(&path)(error)),
-        Ok(()) => {}
-    }
-    // A writer that gave up on a new corpus has removed the file that this one locked.
-    if path.exists() { Ok(file) } else { Err(busy()) }
-}
-
 fn tidy(folder: &Path) -> Result<()> {
-    let staging = folder.join(STAGING);
-    let gone = |result: io::Result<()>| match result {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        other => other,
-    };
-    if let Ok(journal) = fs::read(staging.join(JOURNAL)) {
+    if let Ok(journal) = fs::read(folder.join(STAGING).join(JOURNAL)) {
         let listed: Vec<SegmentEntry> = serde_json::from_slice(&journal).unwrap_or_default();
         let live = if Manifest::exists_in(folder) { Manifest::read(folder)?.segments } else { Vec::new() };
         let dead = listed.iter().filter(|entry| live.iter().all(|live| live.number != entry.number));
         for path in dead.flat_map(SegmentEntry::paths).map(|path| folder.join(path)) {
-            gone(trash::remove(&path, folder)).map_err(Error::at(&path))?;
+            gone(fault::point("retire").and_then(|()| trash::remove(&path, folder)))
+                .map_err(Error::at(&path))?;
         }
         // Only an empty folder goes.
         for name in FOLDERS {
@@ -246,7 +230,20 @@ fn tidy(folder: &Path) -> Result<()> {
         }
     }
     trash::empty(folder);
-    gone(fs::remove_dir_all(&staging)).map_err(Error::at(&staging))
+    remove_staging(folder)
+}
+
+fn remove_staging(folder: &Path) -> Result<()> {
+    let staging = folder.join(STAGING);
+    gone(fault::point("clear").and_then(|()| fs::remove_dir_all(&staging))).map_err(Error::at(&staging))
+}
+
+/// What was not there counts as removed.
+fn gone(removal: io::Result<()>) -> io::Result<()> {
+    match removal {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        other => other,
+    }
 }
 
 /// Replaces a file atomically and durably.
@@ -258,6 +255,7 @@ fn write_json(folder: &Path, name: &str, staging: &Path, value: &impl serde::Ser
         file.write_all(b"\n")?;
         file.sync_all()?;
         drop(file);
+        fault::point(name)?;
         fs::rename(&draft, &path)
     };
     write().map_err(Error::at(&path))?;

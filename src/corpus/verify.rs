@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use arrow::array::ArrayRef;
 use rayon::prelude::*;
 use shakmaty::Position;
 
 use super::manifest::Part;
 use super::skip::{self, BlockBuilder, Summary};
 use super::{Corpus, Morsel, Segment};
-use crate::chess::{Game, Keyword, MoveWord, Phases};
+use crate::chess::{Eval, Game, Keyword, MoveWord, Phases};
 use crate::columns::{GameColumn, PlyColumn, PlyRow};
 use crate::{Error, Result};
 
@@ -118,7 +119,7 @@ fn verify_plies(morsel: &Morsel, games: &[Game]) -> Result<()> {
         let batch = batch?;
         let rows: Vec<PlyRow> = expected.by_ref().take(batch.num_rows()).collect();
         if let Some((column, _)) =
-            PlyColumn::all().zip(batch.columns()).find(|(column, stored)| &column.array(&rows) != *stored)
+            PlyColumn::all().zip(batch.columns()).find(|(column, stored)| !agrees(*column, &rows, stored))
         {
             return Err(table.file.damaged(format!(
                 "column {} disagrees with the moves of the games from {}",
@@ -128,4 +129,15 @@ fn verify_plies(morsel: &Morsel, games: &[Game]) -> Result<()> {
         }
     }
     if expected.next().is_none() { Ok(()) } else { Err(table.file.damaged("it has too few rows")) }
+}
+
+fn agrees(column: PlyColumn, rows: &[PlyRow], stored: &ArrayRef) -> bool {
+    // The first release stored no centipawns beside a mate in 0.
+    let as_first_stored = || -> Vec<PlyRow> {
+        let without =
+            |&row: &PlyRow| if row.eval.mate() == Some(0) { PlyRow { eval: Eval::NONE, ..row } } else { row };
+        rows.iter().map(without).collect()
+    };
+    &column.array(rows) == stored
+        || (column == PlyColumn::EvalCentipawns && &column.array(&as_first_stored()) == stored)
 }

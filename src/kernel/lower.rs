@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use indexmap::IndexSet;
 use shakmaty::Role;
 
@@ -64,6 +65,8 @@ struct Lowering {
     instructions: IndexSet<Instruction>,
     nodes: IndexSet<Node>,
     header_tests: IndexSet<HeaderTest>,
+    /// A cover is slow to find, and a large query asks for the same few again and again.
+    covered: HashMap<PieceSet, Operand>,
 }
 
 impl Lowering {
@@ -194,12 +197,15 @@ impl Lowering {
     }
 
     fn pieces(&mut self, kinds: PieceSet) -> Operand {
+        if let Some(&operand) = self.covered.get(&kinds) {
+            return operand;
+        }
         let (cubes, of_complement) = (cover(kinds), cover(!kinds));
         let negated = of_complement.len() < cubes.len();
         let cubes = if negated { of_complement } else { cubes };
         let outside: Vec<Operand> = cubes.into_iter().map(|cube| !self.and(cube)).collect();
         let union = !self.and(outside);
-        if negated { !union } else { union }
+        *self.covered.entry(kinds).or_insert(if negated { !union } else { union })
     }
 }
 

@@ -1,5 +1,7 @@
 //! Where a comment ends, and the clock and evaluation in it.
 
+use std::borrow::Cow;
+
 use shakmaty::Color;
 
 use super::{limits, tag};
@@ -37,13 +39,22 @@ pub fn extent(bytes: &[u8]) -> CommentEnd {
 }
 
 /// The `[%name value]` commands of a comment.
-pub fn commands(comment: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
+pub fn commands(comment: &[u8]) -> impl Iterator<Item = (&[u8], Cow<'_, [u8]>)> {
     memchr::memchr_iter(b'%', comment).filter_map(|at| {
         let command = &comment[at + 1..comment.len().min(at + 64)];
         let command = &command[..command.iter().position(|&byte| byte == b']')?];
         let (name, value) = command.split_at(command.iter().position(|byte| !byte.is_ascii_alphabetic())?);
-        Some((name, value.trim_ascii()))
+        Some((name, without_spaces(value.trim_ascii())))
     })
+}
+
+/// Programs that wrap lines break a value after any of its signs.
+fn without_spaces(value: &[u8]) -> Cow<'_, [u8]> {
+    if value.contains(&b'\n') {
+        value.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect()
+    } else {
+        Cow::Borrowed(value)
+    }
 }
 
 /// `h:mm:ss`, `mm:ss` or seconds, with any fraction.
@@ -62,20 +73,24 @@ pub fn clock(value: &[u8]) -> Option<Clock> {
     Clock::from_millis(seconds.checked_mul(1000)?.checked_add(millis)?)
 }
 
-/// Pawns such as `-0.35`, or a mate such as `#-3`, with any `,depth`. `#0` says that `turn` is mated.
+/// Whether a clock such as `1:30` could also be hours and minutes.
+pub fn may_be_hours(value: &[u8]) -> bool {
+    matches!(value, [_, b':', _, _] | [_, _, b':', _, _])
+}
+
+/// Pawns such as `-0.35`, or a mate such as `#-3`, with any `,depth`. A whole number with a depth is
+/// centipawns, as ChessBase writes them. `#0` says that `turn` is mated.
 pub fn eval(value: &[u8], turn: Color) -> Option<Eval> {
-    let text = str::from_utf8(value).ok()?.split(',').next()?.trim();
-    match text.strip_prefix('#') {
-        Some(mate) => {
-            let moves: i16 = mate.parse().ok()?;
-            let winner = if moves == 0 { !turn } else { Color::from_white(moves > 0) };
-            Some(Eval::from_mate(winner, moves.unsigned_abs()))
-        }
-        None => {
-            let pawns = text.parse::<f64>().ok().filter(|pawns| pawns.is_finite())?;
-            Some(Eval::from_centipawns((pawns * 100.0).round() as i32))
-        }
+    let mut fields = str::from_utf8(value).ok()?.split(',');
+    let (text, has_depth) = (fields.next()?.trim(), fields.next().is_some());
+    if let Some(mate) = text.strip_prefix('#') {
+        let moves: i16 = mate.parse().ok()?;
+        let winner = if moves == 0 { !turn } else { Color::from_white(moves > 0) };
+        return Some(Eval::from_mate(winner, moves.unsigned_abs()));
     }
+    let number = text.parse::<f64>().ok().filter(|number| number.is_finite())?;
+    let centipawns = if has_depth && !text.contains('.') { number } else { number * 100.0 };
+    Some(Eval::from_centipawns(centipawns.round() as i32))
 }
 
 fn digits(bytes: &[u8]) -> Option<u64> {

@@ -56,6 +56,13 @@ pub fn read(text: &str) -> (Date, Option<&'static str>) {
     }
 }
 
+/// Whether it has the form `2021.03.??`.
+pub fn is_standard(text: &str) -> bool {
+    let is_part =
+        |part: &str| part.bytes().all(|byte| byte.is_ascii_digit()) || part.bytes().all(|byte| byte == b'?');
+    text.split('.').map(str::len).eq([4, 2, 2]) && text.split('.').all(is_part)
+}
+
 fn only(year: u32, month: u32) -> Date {
     Date::new(year, month, 0).or(Date::new(year, 0, 0)).unwrap_or_default()
 }

@@ -28,6 +28,8 @@ pub enum Defect {
     StrayCloser(char),
     #[error("variant {0:?} is not supported: only standard chess and Chess960 are")]
     Variant(String),
+    #[error("the game is Chess960, but has no FEN tag to say where the pieces start")]
+    Chess960WithoutFen,
     #[error("{0}")]
     Fen(FenError),
     #[error("UTF-16 text inside a file of another encoding; convert the parts before joining them")]

@@ -12,8 +12,11 @@ mod movetext;
 mod record;
 mod spelling;
 mod split;
+mod start;
 mod tag;
+mod termination;
 mod text;
+mod time_control;
 mod values;
 mod write;
 
@@ -21,7 +24,10 @@ pub use defect::Defect;
 pub use movetext::read_line;
 pub use record::{Entry, Refusal, read_record};
 pub use split::{Chunk, Splitter};
+pub use time_control::timing;
 pub use write::{game_text, moves_text};
 
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod value_tests;

@@ -1,10 +1,11 @@
 //! Plays the main line of one game.
 
 use fearless_simd::{Level, dispatch};
+use shakmaty::Role;
 
 use super::comment::{self, CommentEnd};
 use super::spelling::{self, in_word};
-use super::text::{asciify, blank_prefix, line_end};
+use super::text::{AsciiText, blank_prefix, line_end};
 use super::{Defect, limits};
 use crate::chess::{Clock, Eval, MoveError, MoveWord, Outcome, Spelling, State};
 use crate::encoding::decode;
@@ -13,6 +14,8 @@ use crate::encoding::decode;
 pub struct MainLine {
     pub words: Vec<MoveWord>,
     pub clocks: Vec<Clock>,
+    /// Every clock has the form `1:30`, which was read as minutes and seconds.
+    pub may_show_hours: bool,
     pub evals: Vec<Eval>,
     pub outcome: Option<Outcome>,
 }
@@ -30,21 +33,31 @@ pub struct MovetextReader<'a> {
     numbering: i64,
     /// A comment held a second `{`, and may have swallowed moves.
     after_nested_comment: bool,
+    /// Set on a second reading, which passes over brackets that close nothing.
+    stray_closer: Option<StrayCloser>,
+}
+
+/// If its opening bracket was lost, the moves before it are a variation. Those are played out of turn,
+/// so the game is trusted only if all its move numbers fit.
+struct StrayCloser {
+    bracket: char,
+    first_numbering: Option<i64>,
 }
 
 /// The moves of `text`, such as `1.e4 c5 2.Nf3`, played from `start`.
 pub fn read_line(text: &str, start: &State) -> Result<Vec<MoveWord>, Defect> {
-    let text = asciify(text.as_bytes());
+    let text = AsciiText::new(text.as_bytes());
     let mut reader = MovetextReader::new(&text, *start, false);
     reader.run()?;
     Ok(reader.finish().words)
 }
 
 impl<'a> MovetextReader<'a> {
-    /// `text` has been through [`asciify`].
+    /// `text` is an [`AsciiText`].
     pub fn new(text: &'a [u8], start: State, double_forfeit: bool) -> MovetextReader<'a> {
         let words = Vec::with_capacity((text.len() / 5).min(256));
-        let line = MainLine { words, clocks: Vec::new(), evals: Vec::new(), outcome: None };
+        let line =
+            MainLine { words, clocks: Vec::new(), may_show_hours: true, evals: Vec::new(), outcome: None };
         MovetextReader {
             text,
             at: 0,
@@ -54,7 +67,17 @@ impl<'a> MovetextReader<'a> {
             double_forfeit,
             numbering: 0,
             after_nested_comment: false,
+            stray_closer: None,
         }
+    }
+
+    /// For a game whose first reading ended at this bracket.
+    pub fn passing_over(self, bracket: char) -> MovetextReader<'a> {
+        MovetextReader { stray_closer: Some(StrayCloser { bracket, first_numbering: None }), ..self }
+    }
+
+    pub fn moves_played(&self) -> usize {
+        self.line.words.len()
     }
 
     pub fn finish(mut self) -> MainLine {
@@ -72,7 +95,9 @@ impl<'a> MovetextReader<'a> {
     pub fn run(&mut self) -> Result<(), Defect> {
         loop {
             // With the vector level come the processor's instructions for finding and counting bits.
-            dispatch!(self.level, _ => self.plain_moves());
+            if !self.after_nested_comment && self.stray_closer.is_none() {
+                dispatch!(self.level, _ => self.plain_moves());
+            }
             let rest = &self.text[self.at..];
             let Some(&byte) = rest.first() else { break };
             match byte {
@@ -90,6 +115,7 @@ impl<'a> MovetextReader<'a> {
                 b'1'..=b'9' if self.plain_move_number(rest)? => {}
                 b'{' => self.comment(rest)?,
                 b'(' => self.variation()?,
+                b')' | b'}' if self.stray_closer.is_some() => self.at += 1,
                 b')' | b'}' => return Err(Defect::StrayCloser(byte.into())),
                 b';' => self.at = line_end(self.text, self.at),
                 b'%' if self.at == 0 || self.text[self.at - 1] == b'\n' => {
@@ -115,7 +141,7 @@ impl<'a> MovetextReader<'a> {
     fn plain_moves(&mut self) {
         let (text, mut at, mut state) = (self.text, self.at, self.state);
         let is = |at: usize, byte: u8| usize::from(text.get(at) == Some(&byte));
-        while !self.after_nested_comment && self.line.words.len() < limits::PLIES {
+        while self.line.words.len() < limits::PLIES {
             let mut start = at;
             if let Some((number, len)) = move_number(&text[at..]) {
                 self.numbering = number - i64::from(state.move_number);
@@ -150,6 +176,14 @@ impl<'a> MovetextReader<'a> {
         if std::mem::take(&mut self.after_nested_comment) && numbering != self.numbering {
             return Err(Defect::OpenComment);
         }
+        if let Some(stray) = &mut self.stray_closer {
+            let says_black = rest[len - 2] == b'.' || rest[len..].trim_ascii_start().starts_with(b".");
+            if *stray.first_numbering.get_or_insert(numbering) != numbering
+                || says_black != self.state.turn.is_black()
+            {
+                return Err(Defect::StrayCloser(stray.bracket));
+            }
+        }
         self.numbering = numbering;
         self.at += len;
         Ok(true)
@@ -169,7 +203,8 @@ impl<'a> MovetextReader<'a> {
             |read: Option<(Spelling, usize)>| read.filter(|&(_, len)| spelling::ends_move(&rest[len..]));
         let usual = whole(spelling::castling(rest)).or_else(|| whole(spelling::piece_move(rest)));
         // A capital B is a bishop; a small one is a pawn if that is legal.
-        let miscased: &[bool] = if usual.is_none() || rest[0] == b'b' { &[true, false] } else { &[] };
+        let may_be_miscased = (usual.is_none() && !self.may_be_foreign(rest)) || rest[0] == b'b';
+        let miscased: &[bool] = if may_be_miscased { &[true, false] } else { &[] };
         let mut error = None;
         for (spelling, len) in usual
             .into_iter()
@@ -195,6 +230,15 @@ impl<'a> MovetextReader<'a> {
             _ => return Err(Defect::GarbledMove(self.quote(rest))),
         }
         Ok(true)
+    }
+
+    /// `Cxd4` is a knight's move in French. It is a pawn's only once a knight or a queen has moved, and so
+    /// shown that the letters are English.
+    fn may_be_foreign(&self, rest: &[u8]) -> bool {
+        let shows_english = |word: &MoveWord| {
+            word.parts().is_some_and(|parts| matches!(parts.role, Role::Knight | Role::Queen))
+        };
+        spelling::has_foreign_letter(rest) && rest[0] != b'E' && !self.line.words.iter().any(shows_english)
     }
 
     /// `0-0` as the last word of a game that nobody won.
@@ -245,11 +289,14 @@ impl<'a> MovetextReader<'a> {
                 notes.push(note);
             }
         }
-        let MainLine { words, clocks, evals, .. } = &mut self.line;
+        let MainLine { words, clocks, may_show_hours, evals, .. } = &mut self.line;
         for (name, value) in comment::commands(comment) {
             match name {
-                b"clk" => keep(clocks, words.len(), Clock::NONE, comment::clock(value)),
-                b"eval" => keep(evals, words.len(), Eval::NONE, comment::eval(value, self.state.turn)),
+                b"clk" => {
+                    *may_show_hours &= comment::may_be_hours(&value);
+                    keep(clocks, words.len(), Clock::NONE, comment::clock(&value));
+                }
+                b"eval" => keep(evals, words.len(), Eval::NONE, comment::eval(&value, self.state.turn)),
                 _ => {}
             }
         }
@@ -264,6 +311,7 @@ impl<'a> MovetextReader<'a> {
                 b')' if depth == 1 => break,
                 b')' => depth -= 1,
                 b';' => at = line_end(self.text, at),
+                b'%' if self.text[at - 1] == b'\n' => at = line_end(self.text, at),
                 b'{' => match comment::extent(&self.text[at..]) {
                     CommentEnd::Closed { len, .. } => at += len - 1,
                     _ => return Err(Defect::OpenComment),

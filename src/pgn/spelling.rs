@@ -38,6 +38,10 @@ pub fn piece_move(bytes: &[u8]) -> Option<(Spelling, usize)> {
         at += mark(at) + 2;
     }
     let to = to?;
+    // Nobody writes a pawn's step as `cc3`. That is a French knight in small letters.
+    if role.is_none() && at == 3 && byte(0) == byte(1) {
+        return None;
+    }
     let mut promotion = None;
     if Bitboard::BACKRANKS.contains(to) && role.is_none_or(|role| role == Role::Pawn) {
         let sign = usize::from(matches!(byte(at), b'=' | b'/' | b'('));
@@ -60,6 +64,9 @@ pub fn plain_move(bytes: &[u8]) -> Option<(Role, Bitboard, Square, usize)> {
     let below_digits = word.wrapping_sub(EACH * u64::from(b'0')) & !word & (EACH * 0x80);
     let len = below_digits.trailing_zeros() as usize / 8;
     if !(2..=5).contains(&len) || 1u64 << (bytes[len] % 64) & (1 << b' ' | 1 << b'\n' | 1 << b'+') == 0 {
+        return None;
+    }
+    if (len == 3) & (bytes[0] == bytes[1]) {
         return None;
     }
     let file = *File::ALL.get(usize::from(bytes[len - 2].wrapping_sub(b'a')))?;
@@ -106,6 +113,16 @@ pub fn miscased_move(bytes: &[u8], with_letter: bool) -> Option<(Spelling, usize
         text.first_mut()?.make_ascii_uppercase();
     }
     piece_move(&text)
+}
+
+/// Whether it is written as a piece's move, with a letter that English does not have: `Sf3`, `Dxd5`, `Кf3`.
+pub fn has_foreign_letter(bytes: &[u8]) -> bool {
+    let Some(start) = bytes[..bytes.len().min(4)].utf8_chunks().next() else { return false };
+    let Some(letter) = start.valid().chars().next() else { return false };
+    let rest = &bytes[letter.len_utf8()..];
+    letter.is_uppercase()
+        && Role::from_char(letter).is_none()
+        && piece_move(&[b"N", &rest[..rest.len().min(8)]].concat()).is_some()
 }
 
 /// `O-O` and `O-O-O`, with letters or zeros, and with or without the dashes.

@@ -210,6 +210,7 @@ impl<'a> SplitProgress<'a> {
                     CommentEnd::Unfinished => return None,
                 },
                 Some(b';' | b'%') => self.at = line_end(bytes, next),
+                Some(b']' | b')' | b'}') if !self.in_text && self.first_tag.is_some() => self.at += 1,
                 Some(_) => self.in_text = true,
             }
         }

@@ -48,13 +48,22 @@ const USUAL_NAMES: [&str; 24] = [
 fn name(bytes: &[u8]) -> (&[u8], usize) {
     let spaces = |from: usize| {
         let blank = &bytes[from..from + blank_prefix(&bytes[from..bytes.len().min(from + 64)])];
-        from + blank.iter().position(|&byte| byte == b'\n').unwrap_or(blank.len())
+        let line_end = blank.iter().position(|&byte| byte == b'\n').unwrap_or(blank.len());
+        (from + line_end, from + blank.len())
     };
-    let start = spaces(1);
+    let (_, start) = spaces(1);
     let in_name =
         |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'+' | b'.' | b'/');
     let end = start + bytes[start..].iter().take(255).take_while(in_name).count();
-    (&bytes[start..end], spaces(end))
+    // A pair may span lines, but only a quote shows that the next line belongs to it.
+    let (on_this_line, on_any_line) = spaces(end);
+    if bytes.get(on_any_line) == Some(&b'"') {
+        (&bytes[start..end], on_any_line)
+    } else if bytes[..start].contains(&b'\n') {
+        (&[], spaces(1).0)
+    } else {
+        (&bytes[start..end], on_this_line)
+    }
 }
 
 /// Whether the `[` that begins `bytes` opens a tag beyond doubt, and so a game.
@@ -105,16 +114,16 @@ fn read_untidy<'a>(bytes: &'a [u8], name: &'a [u8], rest: usize) -> Option<RawTa
     if let Some(bracket) = brackets(end).next_back() {
         return tag(before(&QUOTES, bracket).unwrap_or(bracket), bracket + 1);
     }
-    let after = bytes.get(end + 1..)?;
+    if end == bytes.len() {
+        return None;
+    }
     if let Some(value_end) = before_quote(end) {
         return tag(value_end, end);
     }
-    // A mailer has wrapped the value.
-    let next_line = &after[..line_end(after, 0)];
-    if next_line.contains(&b'[') {
-        return None;
-    }
-    let (value_end, len) = closers(end + 1 + next_line.len()).next()?;
+    // The value is wrapped. It ends before a blank line, and before the next tag.
+    let limit = memchr::memchr(b'[', &bytes[end..]).map_or(bytes.len(), |found| end + found);
+    let limit = memchr::memmem::find(&bytes[end..limit], b"\n\n").map_or(limit, |found| end + found);
+    let (value_end, len) = closers(limit).next()?;
     tag(value_end, len)
 }
 
@@ -137,7 +146,7 @@ impl<'a> RawTag<'a> {
             };
         }
         let unwrapped = text.lines().map(str::trim).collect::<Vec<_>>().join(" ");
-        let mut letters = unwrapped.chars().peekable();
+        let mut letters = unwrapped.trim().chars().peekable();
         let mut value = String::new();
         while let Some(letter) = letters.next() {
             value
@@ -153,5 +162,13 @@ pub fn first_on_a_line(bytes: &[u8]) -> Option<usize> {
         let line = &bytes[newline + 1..];
         let at = newline + 1 + blank_prefix(&line[..line.len().min(16)]);
         (bytes.get(at) == Some(&b'[') && begins(&bytes[at..])).then_some(at)
+    })
+}
+
+/// Whether a tag of chess begins in `text`, whole or not.
+pub fn has_usual_tag(text: &[u8]) -> bool {
+    memchr::memchr_iter(b'[', text).any(|at| {
+        let (name, _) = name(&text[at..]);
+        begins(&text[at..]) && USUAL_NAMES.iter().any(|usual| usual.as_bytes().eq_ignore_ascii_case(name))
     })
 }

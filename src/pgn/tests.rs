@@ -31,7 +31,7 @@ fn spell_move(rng: &mut StdRng, trace: &NaiveGame, ply: usize) -> String {
     let letter = if m.role() == Role::Pawn { String::new() } else { m.role().upper_char().to_string() };
     let promotion = m.promotion().map(|role| format!("={}", role.upper_char())).unwrap_or_default();
     let spelled = match rng.random_range(0..10) {
-        0 => parts.uci(),
+        0 => parts.uci(shakmaty::CastlingMode::Standard),
         1 if !m.is_castle() => {
             format!("{letter}{}{}{}{promotion}", parts.from, if m.is_capture() { "x" } else { "-" }, parts.to)
         }
@@ -160,7 +160,7 @@ fn no_move_is_dropped_silently() {
         ("1. e4 -- 2. d4 *", "null move 1... --"),
         ("1. e4 0000 *", "null move"),
         ("1. e4 e5 1-0 2. Nf3 1-0", "follows the result"),
-        ("1. e4 e5 2. Nf3) Nc6 *", "closes nothing"),
+        ("1. e4 e5 2. Nf3) 3... Nc6 *", "closes nothing"),
         ("1. e4 { open e5 2. Nf3 { shut } e6 3. d4 *", "comment is not closed"),
         ("1. e4 [e5] e6 *", "garbled move"),
         ("[FEN \"8/8/8/8/8/8/8/8 w - -\"]\n*", "a king is missing"),

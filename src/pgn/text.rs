@@ -1,6 +1,7 @@
 //! Blanks and lines, and the Unicode spellings of what PGN writes in ASCII.
 
 use std::borrow::Cow;
+use std::ops::{Deref, Range};
 
 use crate::encoding::decode;
 
@@ -28,22 +29,57 @@ pub fn count_lines(bytes: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', bytes).count() as u64
 }
 
-/// Respells figurines, dashes, fractions and annotation signs in ASCII, line for line.
-/// Letters that mean nothing in a move stay, so that the move is reported.
-pub fn asciify(bytes: &[u8]) -> Cow<'_, [u8]> {
-    if bytes.is_ascii() {
-        return Cow::Borrowed(bytes);
-    }
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        for letter in chunk.valid().chars().chain(decode(chunk.invalid()).chars()) {
+/// Movetext with its figurines, dashes, fractions and annotation signs respelled in ASCII, line for
+/// line. Letters that mean nothing in a move stay, so that the move is reported.
+pub struct AsciiText<'a> {
+    original: &'a [u8],
+    ascii: Cow<'a, [u8]>,
+    /// The offsets in `ascii` and in `original` after each letter that changed its length.
+    shifts: Vec<(usize, usize)>,
+}
+
+impl<'a> AsciiText<'a> {
+    pub fn new(original: &'a [u8]) -> AsciiText<'a> {
+        if original.is_ascii() {
+            return AsciiText { original, ascii: Cow::Borrowed(original), shifts: Vec::new() };
+        }
+        let (mut text, mut shifts, mut read) = (String::with_capacity(original.len()), Vec::new(), 0);
+        let mut push = |letter: char, original_len: usize| {
+            let before = text.len();
             match ascii_twin(letter) {
                 Some(twin) => text.push_str(twin),
                 None => text.push(letter),
             }
+            read += original_len;
+            if text.len() - before != original_len {
+                shifts.push((text.len(), read));
+            }
+        };
+        for chunk in original.utf8_chunks() {
+            chunk.valid().chars().for_each(|letter| push(letter, letter.len_utf8()));
+            decode(chunk.invalid()).chars().for_each(|letter| push(letter, 1));
         }
+        AsciiText { original, ascii: Cow::Owned(text.into_bytes()), shifts }
     }
-    Cow::Owned(text.into_bytes())
+
+    /// What the user wrote for this part.
+    pub fn original(&self, part: Range<usize>) -> &'a [u8] {
+        let offset = |at: usize| {
+            let passed = self.shifts.partition_point(|&(ascii, _)| ascii <= at);
+            let (ascii, original) = self.shifts[..passed].last().copied().unwrap_or((0, 0));
+            (original + at - ascii).min(self.original.len())
+        };
+        let start = if part.start == 0 { 0 } else { offset(part.start) };
+        &self.original[start..offset(part.end).max(start)]
+    }
+}
+
+impl Deref for AsciiText<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.ascii
+    }
 }
 
 fn ascii_twin(letter: char) -> Option<&'static str> {

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
-use shakmaty::Color;
+use shakmaty::{CastlingMode, Color};
 
+use super::{date, start};
 use crate::chess::{Clock, Eval, Game, Keyword, Score, Transition};
 
 const LINE_WIDTH: usize = 80;
@@ -33,24 +34,38 @@ pub fn moves_text(score: Score<'_>) -> String {
     tokens(Score { clocks: &[], evals: &[], ..score }, None).join(" ")
 }
 
-/// Tags stay as they came, but for those that other programs must understand to read the game.
+/// The seven tags of the roster come first, then the others as they came. Those that other programs
+/// must understand to read the game get their standard spelling.
 fn write_tags(game: &Game, out: &mut String) {
     let mut tags = game.tags.clone();
     tags.set("Result", game.header.outcome.name());
+    let written_date = game.tags.known("Date").unwrap_or("");
+    if !date::is_standard(written_date) {
+        let (date, doubt) = date::read(written_date);
+        tags.set("Date", &date.to_string());
+        if doubt.is_some() && tags.get("OriginalDate").is_none() {
+            tags.set("OriginalDate", written_date);
+        }
+    }
     let start = game.score().start;
-    if game.start.is_some() || tags.known("FEN").is_some() {
+    // A corpus of the first release knows Chess960 only by the tag.
+    let is_chess960 = game.castling_mode.is_chess960()
+        || start.needs_chess960()
+        || start::castling_mode(&tags) == Ok(CastlingMode::Chess960);
+    if game.start.is_some() || is_chess960 || tags.known("FEN").is_some() {
         tags.set("SetUp", "1");
         tags.set("FEN", &start.fen());
+    } else if tags.get("SetUp") == Some("1") {
+        tags.set("SetUp", "0");
     }
-    let variant = tags.get("Variant").map(str::to_lowercase);
-    let is_usual = |variant: &str| matches!(variant, "standard" | "from position" | "chess960");
-    if start.needs_chess960() && variant.as_deref() != Some("chess960") {
+    let is_usual = |variant: &str| matches!(&*variant.to_lowercase(), "standard" | "from position");
+    if is_chess960 {
         tags.set("Variant", "Chess960");
-    } else if variant.is_some_and(|variant| !is_usual(&variant)) {
+    } else if tags.get("Variant").is_some_and(|variant| !is_usual(variant)) {
         tags.set("Variant", "Standard");
     }
-    let roster = ROSTER.iter().filter_map(|&name| Some((name, tags.get(name)?)));
-    for (name, value) in roster.chain(tags.iter().filter(|(name, _)| !ROSTER.contains(name))) {
+    let roster = ROSTER.map(|name| (name, tags.known(name).unwrap_or("?")));
+    for (name, value) in roster.into_iter().chain(tags.iter().filter(|(name, _)| !ROSTER.contains(name))) {
         let _ = write!(out, "[{name} \"");
         for letter in value.chars() {
             if matches!(letter, '"' | '\\') {

@@ -4,16 +4,14 @@ use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
-
+use super::draft::Draft;
 use super::printable;
 use crate::{Error, Result};
 
 pub struct Destination {
     name: PathBuf,
     writer: BufWriter<Box<dyn Write + Send>>,
-    /// The file that is being written, and the one that it will replace.
-    draft: Option<(TempPath, PathBuf)>,
+    draft: Option<Draft>,
     is_terminal: bool,
 }
 
@@ -34,22 +32,21 @@ impl Destination {
                 io::stdout().is_terminal(),
             ));
         };
-        if path.exists() && (!path.is_file() || path.starts_with("/dev")) {
+        // These name a stream that is open already, even if it leads to a file.
+        let is_stream =
+            ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|name| path.starts_with(name));
+        if path.exists() && (is_stream || !path.is_file()) {
             let device = File::options().append(true).open(path).map_err(Error::at(path))?;
             let is_terminal = device.is_terminal();
             return Ok(new(path, Box::new(device), None, is_terminal));
         }
-        // Through a link, the file that it names is replaced.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder =
-            target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let draft =
-            tempfile::Builder::new().prefix(".plyscan-").make_in(folder, |path| File::create_new(path));
-        let (file, draft) = draft.map_err(|error| Error::at(path)(error.kind().into()))?.into_parts();
-        if let Ok(metadata) = target.metadata() {
-            file.set_permissions(metadata.permissions()).map_err(Error::at(path))?;
-        }
-        Ok(new(path, Box::new(file), Some((draft, target)), false))
+        let (draft, file) = Draft::start(path).map_err(Error::at(path))?;
+        Ok(new(path, Box::new(file), Some(draft), false))
+    }
+
+    /// Whether it is a file that will hold just what is written to it.
+    pub fn is_file(&self) -> bool {
+        self.draft.is_some()
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -75,9 +72,7 @@ impl Destination {
     pub fn finish(mut self) -> Result<()> {
         self.writer.flush().map_err(Error::at(&self.name))?;
         drop(self.writer);
-        self.draft.map_or(Ok(()), |(draft, target)| {
-            draft.persist(target).map_err(|failed| Error::at(&self.name)(failed.error))
-        })
+        self.draft.map_or(Ok(()), |draft| draft.finish().map_err(Error::at(&self.name)))
     }
 
     /// All of `text` at once.

@@ -11,9 +11,10 @@ use parquet::file::properties::WriterProperties;
 
 use super::error::OutputError;
 use super::table::TextTable;
-use super::{Destination, pgn, text};
+use super::{Destination, extension, pgn, text};
 use crate::Result;
 use crate::chess::Keyword;
+use crate::columns::reshape::{reshaped, with_unique_names};
 use crate::corpus::Corpus;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,10 +49,16 @@ impl Keyword for Format {
 impl Format {
     /// By the extension.
     pub fn of_path(path: &Path) -> Option<Format> {
-        match path.extension()?.to_str()? {
+        match extension(path)?.as_str() {
             "txt" => Some(Format::Table),
+            "pq" => Some(Format::Parquet),
             extension => Format::from_name(extension),
         }
+    }
+
+    /// Whether a second result in the same file would break it.
+    pub fn holds_one_result(self) -> bool {
+        matches!(self, Format::Csv | Format::Parquet | Format::Arrow)
     }
 
     pub fn is_binary(self) -> bool {
@@ -85,6 +92,8 @@ pub fn write_rows(
         batches.inspect(|batch| rows += batch.as_ref().map_or(0, |batch| batch.num_rows() as u64));
     let mut each =
         |write: &mut dyn FnMut(&RecordBatch) -> Result<()>| batches.try_for_each(|batch| write(&batch?));
+    // Programs find a column of these formats by its name alone.
+    let named = with_unique_names(schema);
     match options.format {
         Format::Table => {
             let mut table = TextTable::new(schema);
@@ -96,15 +105,15 @@ pub fn write_rows(
             each(&mut |batch| csv.write(batch, out))?;
             csv.write(&RecordBatch::new_empty(schema.clone()), out)?;
         }
-        Format::Json => each(&mut |batch| out.text(&text::json_lines(batch)?))?,
+        Format::Json => each(&mut |batch| out.text(&text::json_lines(&reshaped(batch, &named)?)?))?,
         Format::Parquet => {
-            let mut writer = parquet_writer(out, schema)?;
-            each(&mut |batch| Ok(writer.write(batch)?))?;
+            let mut writer = parquet_writer(out, &named)?;
+            each(&mut |batch| Ok(writer.write(&reshaped(batch, &named)?)?))?;
             writer.close()?;
         }
         Format::Arrow => {
-            let mut writer = FileWriter::try_new(&mut *out, schema)?;
-            each(&mut |batch| Ok(writer.write(batch)?))?;
+            let mut writer = FileWriter::try_new(&mut *out, &named)?;
+            each(&mut |batch| Ok(writer.write(&reshaped(batch, &named)?)?))?;
             writer.finish()?;
         }
         Format::Pgn => {
@@ -120,12 +129,11 @@ pub(super) fn parquet_writer<'a>(
     out: &'a mut Destination,
     schema: &SchemaRef,
 ) -> Result<ArrowWriter<&'a mut Destination>> {
-    let properties = WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::default()));
-    Ok(ArrowWriter::try_new(
-        out,
-        schema.clone(),
-        Some(properties.set_max_row_group_row_count(Some(1 << 18)).build()),
-    )?)
+    let properties = WriterProperties::builder()
+        .set_compression(Compression::ZSTD(ZstdLevel::default()))
+        .set_max_row_group_row_count(Some(1 << 18))
+        .set_max_row_group_bytes(Some(128 << 20));
+    Ok(ArrowWriter::try_new(out, schema.clone(), Some(properties.build()))?)
 }
 
 pub(super) struct Csv {

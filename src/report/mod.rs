@@ -2,7 +2,9 @@
 
 pub mod board;
 mod destination;
+mod draft;
 mod error;
+mod extension;
 mod formats;
 pub mod graph_files;
 pub mod heatmap;
@@ -17,6 +19,7 @@ mod terminal;
 mod text;
 
 pub use destination::Destination;
+pub use extension::{check_extension, extension};
 pub use formats::{Format, OutputOptions, write_rows};
 pub use terminal::{printable, thousands, wrapped};
 pub use text::for_each_row;

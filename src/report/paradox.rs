@@ -2,6 +2,8 @@
 
 use serde_json::json;
 
+use shakmaty::CastlingMode;
+
 use crate::chess::{MoveWord, Phases, Score, State};
 use crate::measures::paradox::{Blockage, Evaluation, SearchNode};
 use crate::pgn;
@@ -10,6 +12,7 @@ fn line(start: &State, root: &SearchNode) -> String {
     let words: Vec<MoveWord> = root.trajectory().map(|node| node.last_move).collect();
     pgn::moves_text(Score {
         start,
+        castling_mode: CastlingMode::Standard,
         words: &words,
         phases: Phases::of(start, &words),
         clocks: &[],

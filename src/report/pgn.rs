@@ -46,9 +46,13 @@ impl<'a> Games<'a> {
             ids.push(GameId(id.try_into().map_err(|_| OutputError::NegativeId(id))?));
             marks.push(plies.get(row).and_then(|&ply| usize::try_from(ply?).ok()));
         }
-        let games = self.corpus.read_games(&ids)?;
-        let texts: Vec<String> =
-            games.par_iter().zip(marks).map(|(game, mark)| pgn::game_text(game, mark)).collect();
-        texts.iter().try_for_each(|text| out.text(text))
+        let mut marks = marks.into_iter();
+        for ids in self.corpus.portions(&ids)? {
+            let games: Vec<_> = self.corpus.read_games(ids)?.into_iter().zip(&mut marks).collect();
+            let texts: Vec<String> =
+                games.par_iter().map(|(game, mark)| pgn::game_text(game, *mark)).collect();
+            texts.iter().try_for_each(|text| out.text(text))?;
+        }
+        Ok(())
     }
 }

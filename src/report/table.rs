@@ -6,6 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Destination, printable, text};
 use crate::Result;
+use crate::columns::BATCH_BYTES;
 
 /// The widths come from this many rows, so that a long result can stream.
 const MEASURED_ROWS: usize = 1000;
@@ -15,6 +16,7 @@ pub struct TextTable {
     widths: Vec<usize>,
     /// The heading and the first rows, until their widths are known.
     held: Option<Vec<Vec<String>>>,
+    held_bytes: usize,
 }
 
 impl TextTable {
@@ -24,6 +26,7 @@ impl TextTable {
             numeric: fields.iter().map(|field| field.data_type().is_numeric()).collect(),
             widths: vec![0; fields.len()],
             held: Some(vec![fields.iter().map(|field| shown(field.name())).collect()]),
+            held_bytes: 0,
         }
     }
 
@@ -31,7 +34,10 @@ impl TextTable {
         text::for_each_row(batch, |cells| {
             let cells: Vec<String> = cells.iter().map(|cell| shown(cell)).collect();
             match &mut self.held {
-                Some(held) if held.len() < MEASURED_ROWS => held.push(cells),
+                Some(held) if held.len() < MEASURED_ROWS && self.held_bytes < BATCH_BYTES => {
+                    self.held_bytes += cells.iter().map(String::len).sum::<usize>();
+                    held.push(cells);
+                }
                 _ => {
                     self.finish(out)?;
                     self.write_row(&cells, out)?;

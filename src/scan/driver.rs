@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::{Plan, ScanMetrics, ScanOptions};
 use crate::Result;
+use crate::background::check_cancelled;
 use crate::chess::{Game, GameId};
 use crate::corpus::{Corpus, Morsel};
 use crate::kernel::Bits;
@@ -70,6 +71,7 @@ impl Scan {
     }
 
     pub fn select(&self, morsel: Morsel) -> Result<Selection> {
+        check_cancelled()?;
         let mut games = self.plan.select_by_headers(&morsel)?;
         for filter in &self.filters {
             filter.retain(&morsel, &mut games)?;

@@ -33,10 +33,23 @@ impl HeaderTester {
                 self.retain_within(HeaderField::Date, &Date::packed_years(years), morsel, games)?
             }
             HeaderTest::Days { first, last } => {
-                self.retain_within(HeaderField::Date, &(first.0.into()..=last.0.into()), morsel, games)?;
-                for part in [HeaderField::Month, HeaderField::Day] {
-                    self.retain_within(part, &(i64::MIN..=i64::MAX), morsel, games)?;
-                }
+                // An unknown part is 0, so `1972.??.??` sorts before the first day of 1972.
+                let from_new_year = first.0 >> Date::YEAR_SHIFT << Date::YEAR_SHIFT;
+                self.retain_within(
+                    HeaderField::Date,
+                    &(from_new_year.into()..=last.0.into()),
+                    morsel,
+                    games,
+                )?;
+                let dates = morsel.values(HeaderField::Date)?;
+                games.retain(|index| {
+                    let date = Date(dates(index).unwrap_or(0) as u32);
+                    // Only the years at the two ends need the calendar.
+                    (first.year() < date.year() && date.year() < last.year())
+                        || date
+                            .days()
+                            .is_some_and(|(earliest, latest)| first.0 <= earliest.0 && latest.0 <= last.0)
+                });
             }
             HeaderTest::RatingGap(comparison) => {
                 let (white, black) = (

@@ -9,6 +9,7 @@ use super::ScanOptions;
 use super::header_tests::HeaderTester;
 use super::window::{Irreplaceable, Window};
 use crate::Result;
+use crate::background::check_cancelled;
 use crate::chess::{Planes, Score};
 use crate::corpus::{Morsel, Scores};
 use crate::kernel::{Bits, Evaluator, Positions, Program, Replay, VectorLevel};
@@ -169,6 +170,7 @@ impl<'a> ReplayRun<'a> {
             if self.progress.is_empty() {
                 return Ok(());
             }
+            check_cancelled()?;
             self.evaluate();
         }
     }

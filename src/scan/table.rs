@@ -1,5 +1,6 @@
 //! Some columns of the rows of `games` or `plies` that pass a filter, a morsel at a time.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use arrow::array::{RecordBatch, RecordBatchOptions};
@@ -8,8 +9,8 @@ use arrow::datatypes::SchemaRef;
 use super::ply_batches::PlyBatches;
 use super::{PlyFilter, Scan, Selection};
 use crate::Result;
-use crate::columns::{Batches, Column, TableKind};
-use crate::corpus::Corpus;
+use crate::columns::{Batches, Column, GameColumn, TableKind};
+use crate::corpus::{Corpus, Morsel};
 use crate::language::Expr;
 
 #[derive(Clone)]
@@ -49,33 +50,48 @@ impl TableScan {
         if !selection.games.any() {
             return Ok(Box::new(std::iter::empty()));
         }
-        match self.kind {
-            TableKind::Games => {
-                Ok(Box::new(std::iter::once(self.games(&selection, limit.unwrap_or(usize::MAX)))))
-            }
-            TableKind::Plies => {
-                let stretches = self.plies.stretches(&selection)?;
-                Ok(Box::new(PlyBatches::new(
-                    selection.morsel,
-                    stretches,
-                    self.columns.clone(),
-                    self.schema(),
-                )?))
-            }
+        // A count needs no list of the games.
+        if self.kind == TableKind::Games && self.columns.is_empty() {
+            let rows = RecordBatchOptions::new().with_row_count(Some(selection.games.count()));
+            let batch = RecordBatch::try_new_with_options(self.schema(), Vec::new(), &rows)?;
+            return Ok(Box::new(std::iter::once(Ok(batch))));
         }
+        let mut indices: Vec<usize> = selection.games.iter().collect();
+        if self.kind == TableKind::Games {
+            indices.truncate(limit.unwrap_or(usize::MAX));
+        }
+        let portions = selection.morsel.portions(&self.columns_of_games(), &indices)?.into_iter();
+        let (columns, schema) = (self.columns.clone(), self.schema());
+        if self.kind == TableKind::Games {
+            let morsel = selection.morsel;
+            return Ok(Box::new(
+                portions.map(move |run| games(&morsel, &indices[run], &columns, schema.clone())),
+            ));
+        }
+        let mut stretches = VecDeque::from(self.plies.stretches(&selection)?);
+        Ok(Box::new(portions.flat_map(move |run| -> Batches {
+            let later = stretches
+                .split_off(stretches.partition_point(|stretch| stretch.index <= indices[run.end - 1]));
+            let of_run = std::mem::replace(&mut stretches, later);
+            match PlyBatches::new(selection.morsel.clone(), of_run, columns.clone(), schema.clone()) {
+                Ok(batches) => Box::new(batches),
+                Err(error) => Box::new(std::iter::once(Err(error))),
+            }
+        })))
     }
 
-    fn games(&self, Selection { morsel, games, .. }: &Selection, limit: usize) -> Result<RecordBatch> {
-        let rows = limit.min(games.count());
-        let mut arrays = Vec::new();
-        // A count asks for no column.
-        if !self.columns.is_empty() {
-            let indices: Vec<usize> = games.iter().take(rows).collect();
-            for column in self.columns.iter().filter_map(|column| column.of_game()) {
-                arrays.push(morsel.array(column, &indices)?);
-            }
-        }
-        let options = RecordBatchOptions::new().with_row_count(Some(rows));
-        Ok(RecordBatch::try_new_with_options(self.schema(), arrays, &options)?)
+    /// The columns of `games` that the rows are made from.
+    pub fn columns_of_games(&self) -> Vec<GameColumn> {
+        let source = |&column: &Column| {
+            if column == Column::TimeSpent { Some(GameColumn::Tags) } else { column.of_game() }
+        };
+        self.columns.iter().filter_map(source).collect()
     }
+}
+
+fn games(morsel: &Morsel, indices: &[usize], columns: &[Column], schema: SchemaRef) -> Result<RecordBatch> {
+    let columns = columns.iter().filter_map(|column| column.of_game());
+    let arrays = columns.map(|column| morsel.array(column, indices)).collect::<Result<_>>()?;
+    let options = RecordBatchOptions::new().with_row_count(Some(indices.len()));
+    Ok(RecordBatch::try_new_with_options(schema, arrays, &options)?)
 }

@@ -6,10 +6,21 @@ use super::ScanOptions;
 use super::header_tests::HeaderTester;
 use super::window::Window;
 use crate::Result;
+use crate::background::check_cancelled;
 use crate::chess::{GameId, Score};
 use crate::corpus::{Corpus, Morsel};
+use crate::error::Invalid;
 use crate::kernel::{Bits, Evaluator, Program, Replay, Span, VectorLevel};
 use crate::language::Expr;
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the score of game {0} is from another corpus; a query that asks about headers, clocks or evaluations \
+     needs the corpus that the score came from"
+)]
+struct ForeignScore(GameId);
+
+impl Invalid for ForeignScore {}
 
 /// Serves one corpus.
 pub struct Tracer {
@@ -66,7 +77,8 @@ impl Tracer {
         self.trace(games.iter().map(|index| Ok((index, scores.get(index)?))), &answers, visit)
     }
 
-    /// The same for games in any order, by row. Headers, clocks and evaluations come from `corpus`.
+    /// The same for games in any order, by row. Headers, clocks and evaluations come from `corpus`,
+    /// which must then have these very moves under these ids.
     pub fn trace_rows(
         &self,
         corpus: &Corpus,
@@ -81,10 +93,18 @@ impl Tracer {
         by_id.sort_unstable();
         let mut rest = &by_id[..];
         while let Some(&(next, _)) = rest.first() {
-            let (morsel, _) = corpus.locate(next)?;
+            let (morsel, _) = corpus.locate(next).map_err(|_| ForeignScore(next))?;
             let (here, later) = rest.split_at(rest.partition_point(|&(id, _)| morsel.index_of(id).is_some()));
             let mut games = Bits::zeros(morsel.len());
-            for index in here.iter().filter_map(|&(id, _)| morsel.index_of(id)) {
+            let scores = morsel.scores(false)?;
+            for &(id, row) in here {
+                let index = morsel.index_of(id).ok_or(ForeignScore(id))?;
+                let stored = scores.get(index)?;
+                let is_stored =
+                    |(_, given): (_, Score<'_>)| given.start == stored.start && given.words == stored.words;
+                if !rows[row].is_some_and(is_stored) {
+                    return Err(ForeignScore(id).into());
+                }
                 games.set(index, true);
             }
             self.trace_morsel(&morsel, &games, |index, expr, trace| {
@@ -112,6 +132,7 @@ impl Tracer {
             let (key, score) = game?;
             batch.push(key, score, self.window.plies(&score), (0, score.start.planes));
             if batch.is_full() || games.peek().is_none() {
+                check_cancelled()?;
                 for (expr, holds) in evaluator.run(&batch, answers).enumerate() {
                     for span in batch.games().iter() {
                         visit(span.key, expr, Trace { span, holds: &holds });

@@ -46,13 +46,14 @@ pub fn from_engine(error: DataFusionError) -> Error {
         return match ours {
             Error::Query(error) => Error::Query(error.clone()),
             Error::Damaged { path, what } => Error::damaged(path, what),
+            Error::Cancelled => Error::Cancelled,
             other => Error::Sql(other.to_string()),
         };
     }
     Error::Sql(match error.find_root() {
         DataFusionError::ResourcesExhausted(detail) => format!(
             "the query needs more memory than the limit allows; sorts and groupings spill to disk, but \
-             a join must hold its smaller side, so filter that side or raise the limit ({})",
+             a join must hold its smaller side, so filter that side or raise --memory-limit ({})",
             detail.lines().last().unwrap_or_default().trim()
         ),
         DataFusionError::SQL(error, _) => error.to_string(),

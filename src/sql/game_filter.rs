@@ -42,27 +42,29 @@ impl SqlGameFilter {
     }
 
     pub fn reads_parquet(&self) -> bool {
-        self.columns.iter().any(|column| matches!(column, GameColumn::Tag(_) | GameColumn::Tags))
+        self.columns.iter().any(|column| column.is_of_tags())
     }
 }
 
 impl GameFilter for SqlGameFilter {
     fn retain(&self, morsel: &Morsel, games: &mut Bits) -> crate::Result<()> {
         let indices: Vec<usize> = games.iter().collect();
-        if indices.is_empty() {
-            return Ok(());
+        for portion in morsel.portions(&self.columns, &indices)? {
+            let indices = &indices[portion];
+            let arrays = self.columns.iter().map(|&column| morsel.array(column, indices));
+            let rows = RecordBatchOptions::new().with_row_count(Some(indices.len()));
+            let batch = RecordBatch::try_new_with_options(
+                self.schema.clone(),
+                arrays.collect::<crate::Result<_>>()?,
+                &rows,
+            )?;
+            let passes = self.predicate.evaluate(&batch).and_then(|passes| passes.into_array(indices.len()));
+            let passes = passes.map_err(from_engine)?;
+            let mut passes = passes.as_boolean_opt().into_iter().flatten();
+            for &index in indices {
+                games.set(index, passes.next() == Some(Some(true)));
+            }
         }
-        let arrays = self
-            .columns
-            .iter()
-            .map(|&column| morsel.array(column, &indices))
-            .collect::<crate::Result<_>>()?;
-        let rows = RecordBatchOptions::new().with_row_count(Some(indices.len()));
-        let batch = RecordBatch::try_new_with_options(self.schema.clone(), arrays, &rows)?;
-        let passes = self.predicate.evaluate(&batch).and_then(|passes| passes.into_array(indices.len()));
-        let passes = passes.map_err(from_engine)?;
-        let mut passes = passes.as_boolean_opt().into_iter().flatten();
-        games.retain(|_| passes.next() == Some(Some(true)));
         Ok(())
     }
 }

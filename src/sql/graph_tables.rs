@@ -18,11 +18,10 @@ use super::pushdown::{self, Pushed};
 use super::source::TableSource;
 use super::streamed::Streamed;
 use super::table_functions::{Named, of_text};
-use crate::Error;
 use crate::analysis::graph::{RELATIONS, Relation};
+use crate::background::thread_pool;
 use crate::chess::Keyword;
 use crate::columns::{GameColumn, TableKind};
-use crate::parallel::NoThread;
 use crate::scan::Scan;
 
 pub fn functions(catalog: &Arc<Catalog>) -> impl Iterator<Item = Named> {
@@ -68,12 +67,14 @@ impl PlannedTable for GraphTable {
         }
         // The rows keep their order, so there is one partition. Its own pool keeps it to the
         // session's threads.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(state.config().target_partitions()).build();
-        let pool = Arc::new(pool.map_err(|error| Error::from(NoThread::because(error)))?);
-        let (relation, weights) = (self.relation, catalog.weights);
+        let (relation, weights, threads) =
+            (self.relation, catalog.weights, state.config().target_partitions());
         let rows = Streamed::new(self.schema(), move || {
-            let (pool, mut batches) = (pool.clone(), relation.batches(scan.clone(), weights));
-            Box::new(std::iter::from_fn(move || pool.install(|| batches.next())))
+            let mut batches = relation.batches(scan.clone(), weights);
+            match thread_pool(threads) {
+                Ok(pool) => Box::new(std::iter::from_fn(move || pool.install(|| batches.next()))),
+                Err(error) => Box::new(std::iter::once(Err(error))),
+            }
         });
         Ok(Arc::new(StreamingTableExec::try_new(
             self.schema(),

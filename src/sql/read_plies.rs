@@ -15,10 +15,12 @@ use parquet::errors::ParquetError;
 use url::Url;
 
 use super::functions::board_from_columns;
+use super::provider::Provider;
+use super::stored_plies::StoredPlies;
 use super::table_functions::{Named, of_text};
 use crate::chess::Keyword;
 use crate::columns::{PlyColumn, board};
-use crate::corpus::{Corpus, Manifest, Unusable};
+use crate::corpus::{Checked, Corpus, Manifest, Protected, Unusable};
 use crate::error::Invalid;
 use crate::{Error, Result};
 
@@ -38,14 +40,20 @@ enum ReadPliesError {
 
 impl Invalid for ReadPliesError {}
 
-pub fn function() -> Named {
-    of_text("read_plies".to_owned(), |path| {
-        open(Path::new(path.ok_or_else(|| Error::from(ReadPliesError::NoPath))?))
+/// It adds the files that it reads to `protected`.
+pub fn function(protected: &Protected) -> Named {
+    let protected = protected.clone();
+    of_text("read_plies".to_owned(), move |path| {
+        open(Path::new(path.ok_or_else(|| Error::from(ReadPliesError::NoPath))?), &protected)
     })
 }
 
-fn open(path: &Path) -> datafusion::error::Result<Arc<dyn TableProvider>> {
+fn open(path: &Path, protected: &Protected) -> datafusion::error::Result<Arc<dyn TableProvider>> {
+    if let Some(files) = files_of_corpus(path)? {
+        return with_board(Arc::new(Provider(StoredPlies(files.into()))));
+    }
     let files = find_files(path)?;
+    files.iter().for_each(|file| protected.add(file));
     let schema = read_schema(&files[0])?;
     let has_board = schema.field_with_name("board").is_ok_and(|field| *field.data_type() == board::TYPE);
     let lacks = |column: &PlyColumn| schema.index_of(column.name()).is_err();
@@ -68,10 +76,13 @@ fn open(path: &Path) -> datafusion::error::Result<Arc<dyn TableProvider>> {
     let config = ListingTableConfig::new_with_multi_paths(files.iter().map(url).collect::<Result<_, _>>()?);
     let table =
         Arc::new(ListingTable::try_new(config.with_listing_options(options).with_schema(schema.clone()))?);
-    if has_board {
-        return Ok(table);
-    }
-    let parts = PlyColumn::all().filter(|column| column.is_part_of_board() && !lacks(column));
+    if has_board { Ok(table) } else { with_board(table) }
+}
+
+fn with_board(table: Arc<dyn TableProvider>) -> datafusion::error::Result<Arc<dyn TableProvider>> {
+    let schema = table.schema();
+    let parts =
+        PlyColumn::all().filter(|column| column.is_part_of_board() && schema.index_of(column.name()).is_ok());
     let board = board_from_columns()
         .call(parts.flat_map(|column| [lit(column.name()), ident(column.name())]).collect());
     let stored =
@@ -81,25 +92,53 @@ fn open(path: &Path) -> datafusion::error::Result<Arc<dyn TableProvider>> {
     Ok(Arc::new(ViewTable::new(plan.build()?, None)))
 }
 
-/// A file, a corpus, the Parquet files of a folder, or those that fit a pattern with `*`. At least one.
+/// For a corpus, its `plies` folder, or a name or pattern in that: the files that its manifest lists.
+fn files_of_corpus(path: &Path) -> Result<Option<Vec<Checked>>> {
+    let corpus_above = |plies: &Path| {
+        let plies = plies.canonicalize().ok().filter(|plies| plies.ends_with("plies"))?;
+        Some(plies.parent().filter(|folder| Manifest::exists_in(folder))?.to_owned())
+    };
+    let absolute = std::path::absolute(path).map_err(Error::at(path))?;
+    let (folder, name) = if Manifest::exists_in(path) {
+        (path.to_owned(), "*".into())
+    } else if let Some(folder) = corpus_above(path) {
+        (folder, "*".into())
+    } else if let Some(folder) = absolute.parent().and_then(corpus_above) {
+        (folder, path.file_name().unwrap_or_default().to_string_lossy())
+    } else {
+        return Ok(None);
+    };
+    let corpus = Corpus::open(&folder)?;
+    if corpus.manifest().lean {
+        return Err(Unusable::Lean.at(&folder));
+    }
+    let pattern = glob::Pattern::new(&escaped(&name)).map_err(|error| Error::input(&name, error))?;
+    let fits =
+        |file: &&Checked| file.path().file_name().is_some_and(|name| pattern.matches_path(name.as_ref()));
+    let files: Vec<Checked> =
+        corpus.segments().iter().filter_map(|segment| segment.plies_file()).filter(fits).cloned().collect();
+    // A name that fits none is a file of the user's own, or a mistake.
+    Ok((!files.is_empty()).then_some(files))
+}
+
+/// As a pattern in which only `*` is special, and stays within one name.
+fn escaped(pattern: &str) -> String {
+    let mut escaped = glob::Pattern::escape(pattern).replace("[*]", "*");
+    while escaped.contains("**") {
+        escaped = escaped.replace("**", "*");
+    }
+    escaped
+}
+
+/// A file, the Parquet files of a folder, or those that fit a pattern with `*`. At least one.
 fn find_files(path: &Path) -> Result<Vec<PathBuf>> {
     let mut files = if path.is_file() {
         vec![path.to_owned()]
-    } else if Manifest::exists_in(path) {
-        if Corpus::open(path)?.manifest().lean {
-            return Err(Unusable::Lean.at(path));
-        }
-        parquet_files_in(&path.join("plies"))?
     } else if let Some(pattern) = path.to_str()
         && pattern.contains('*')
         && !path.exists()
     {
-        // Only `*` is special, and it stays within one name.
-        let mut escaped = glob::Pattern::escape(pattern).replace("[*]", "*");
-        while escaped.contains("**") {
-            escaped = escaped.replace("**", "*");
-        }
-        let found = glob::glob(&escaped).map_err(|error| Error::input(pattern, error))?;
+        let found = glob::glob(&escaped(pattern)).map_err(|error| Error::input(pattern, error))?;
         found.collect::<Result<_, _>>().map_err(|error| Error::input(pattern, error))?
     } else {
         parquet_files_in(path)?

@@ -13,18 +13,19 @@ use super::functions::ScalarFunctions;
 use super::source::TableSource;
 use super::streamed::Streamed;
 use super::table::CorpusTable;
-use super::{functions, graph_tables, read_plies, shared_replay, table_functions};
+use super::{functions, graph_tables, read_plies, rules, table_functions};
 use crate::Result;
 use crate::columns::TableKind;
-use crate::corpus::Reject;
+use crate::corpus::{Protected, Reject};
 
 /// `builder` has DataFusion's own functions. Also gives a warning for each of the user's definitions
 /// that takes the place of a function of ours, other than a predicate, of which the library warns.
 pub fn functions(
     catalog: &Arc<Catalog>,
+    protected: &Protected,
     builder: SessionStateBuilder,
 ) -> Result<(SessionState, Vec<String>)> {
-    let mut state = builder.with_optimizer_rule(Arc::new(shared_replay::SharedReplay)).build();
+    let mut state = rules::add(builder).build();
     let ScalarFunctions { built_in: ours, defined } = ScalarFunctions::new(catalog);
     let mut warnings = Vec::new();
     for name in defined.iter().map(ScalarUDF::name) {
@@ -43,7 +44,7 @@ pub fn functions(
     for function in ours.into_iter().chain(defined) {
         state.register_udf(Arc::new(function)).map_err(from_engine)?;
     }
-    let table_functions = table_functions::all(catalog).into_iter().chain([read_plies::function()]);
+    let table_functions = table_functions::all(catalog).into_iter().chain([read_plies::function(protected)]);
     for (name, function) in table_functions.chain(graph_tables::functions(catalog)) {
         state.register_udtf(&name, function);
     }

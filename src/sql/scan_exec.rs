@@ -36,7 +36,7 @@ use super::game_filter::SqlGameFilter;
 use super::pushdown::{self, Pushed};
 use super::source::TableSource;
 use crate::chess::GameId;
-use crate::columns::{Batches, Column, TableKind};
+use crate::columns::{Batches, Column, GameColumn, TableKind};
 use crate::corpus::Corpus;
 use crate::language::Expr;
 use crate::scan::{Stages, TableScan};
@@ -114,6 +114,19 @@ impl ScanExec {
             morsels,
             metrics: ExecutionPlanMetricsSet::new(),
         })
+    }
+
+    /// About the most bytes of text that a row holds.
+    pub fn widest_row(&self) -> crate::Result<usize> {
+        let (columns, mut widest) = (self.table.columns_of_games(), 0);
+        for segment in self.request.source.catalog.corpus.segments() {
+            if columns.iter().any(|column| column.is_of_tags()) {
+                widest = widest.max(segment.widest_tags()?);
+            } else if columns.iter().any(|column| matches!(column, GameColumn::Player(_))) {
+                widest = widest.max(segment.longest_name()?);
+            }
+        }
+        Ok(widest)
     }
 
     fn scan_morsel(&self, first: GameId, counters: &StageCounters) -> crate::Result<Batches> {
@@ -259,7 +272,7 @@ impl ExecutionPlan for ScanExec {
         let morsels = firsts.try_flatten().and_then(move |first| {
             let scan = scan.clone();
             async move {
-                // A scan that finds nothing for a long time can still be cancelled.
+                // A scan that finds nothing for a long time still lets other tasks run.
                 tokio::task::coop::consume_budget().await;
                 let (scan, counters) = &*scan;
                 Ok(stream::iter(scan.scan_morsel(GameId(first), counters)?).err_into::<DataFusionError>())

@@ -292,7 +292,9 @@ const OF_PLIES: Twins<fn(&NaiveGame, usize) -> bool> = &[
     }),
     ("played_by('al*A')", |t, _| Color::ALL.iter().any(|&color| t.game.player(color) == Some("Alpha"))),
     ("tag(event, 'cup*')", |t, _| t.game.tags.get("Event") != Some("Open")),
-    ("date_in('2020-01-01', '2020-12-31')", |t, _| t.game.tags.get("Date") == Some("2020.03.04")),
+    ("date_in('2020-01-01', '2020-12-31')", |t, _| {
+        t.game.tags.get("Date").is_some_and(|date| date.starts_with("2020"))
+    }),
     ("tc_category(bullet, correspondence)", |t, _| {
         matches!(t.game.tags.get("TimeControl"), Some("60+0" | "1/1209600"))
     }),

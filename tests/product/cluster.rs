@@ -112,6 +112,7 @@ impl Cluster {
 fn a_cluster_gives_the_rows_of_the_embedded_engine() {
     let (cluster, library) = (Cluster::start(), in_repository("data/structures.ply"));
     cluster.sandbox.write("weights.toml", "queen = 20");
+    cluster.sandbox.ok(&["export", "stored", "plies", "-o", "plies.parquet"]);
     let queries = [
         "SELECT game_id, white FROM games WHERE white_elo >= 2400 AND opening LIKE 'S%' ORDER BY 1",
         "SELECT count(*), sum(game_id) FROM search('Ever(maroczy(white))')",
@@ -121,6 +122,8 @@ fn a_cluster_gives_the_rows_of_the_embedded_engine() {
         "SELECT g.eco, count(*), round(max(pop(p.board, 'white')), 6) FROM plies p JOIN games g USING (game_id) WHERE g.white_elo > 2600 AND in_check(p.board) GROUP BY 1 ORDER BY 1",
         "SELECT max(year), min(white_elo), max(ply_count / 2) FROM games",
         "SELECT count(*), sum(ply) FROM read_plies('stored') WHERE passed_pawn(board, 'white')",
+        "SELECT count(*), sum(ply) FROM read_plies('plies.parquet') WHERE passed_pawn(board, 'white')",
+        "SELECT count(*) FROM games WHERE TRY_CAST(white_elo AS TINYINT) > 5 OR year NOT IN (SELECT day FROM games)",
         "SELECT count(*) FROM rejects",
     ];
     let commands = queries
@@ -133,6 +136,10 @@ fn a_cluster_gives_the_rows_of_the_embedded_engine() {
         cluster.assert_as_embedded(cluster.query(&arguments), &arguments);
     }
     assert!(cluster.tasks_of(0) > 0 && cluster.tasks_of(1) > 0);
+    for (table, is_local) in [("games", false), ("rejects", true)] {
+        assert!(cluster.query(&["sql", "c", &format!("SELECT count(*) FROM {table}")]).succeeds());
+        assert_eq!(cluster.sandbox.read("query.log").contains("runs on this machine"), is_local);
+    }
 }
 
 #[test]

@@ -104,6 +104,18 @@ fn an_unreadable_input_is_named_and_leaves_nothing() {
 }
 
 #[test]
+fn a_file_whose_games_are_all_refused_is_still_pgn() {
+    let sandbox = Sandbox::new();
+    for text in ["; mine\n1.c4 e5 2. Sc3 d6", "1. Sf3 d5 2. g3", "[Site \"x\"]\n\n1. e5 *"] {
+        sandbox.write("games.pgn", text);
+        assert!(
+            sandbox.both(&["compile", "games.pgn", "-o", "c", "--overwrite"]).1.contains("1 reject "),
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn a_pgn_file_is_cached_until_it_changes() {
     let sandbox = Sandbox::new();
     let search = || sandbox.both(&["search", "games.pgn", "played(white, 'e4')", "--count"]);

@@ -6,12 +6,17 @@
 #[cfg(feature = "cluster")]
 mod cluster;
 mod docs;
+mod files;
 mod inputs;
 mod layering;
 mod outputs;
 mod platforms;
 #[cfg(feature = "sql")]
+mod random_sql;
+#[cfg(feature = "sql")]
 mod sql;
+#[cfg(feature = "sql")]
+mod sql_limits;
 #[cfg(feature = "sql")]
 mod sqllogic;
 mod storage;

@@ -132,6 +132,40 @@ fn the_explorer_merges_transpositions() {
 }
 
 #[test]
+fn the_explorer_tells_apart_positions_with_other_rights() {
+    let sandbox = Sandbox::new();
+    let games = "1. e4 e6 2. e5 d5 3. exd6 *\n1. e4 d5 2. e5 e6 3. d4 *\n1. Nf3 Nf6 2. Rg1 Ng8 3. Rh1 Nf6 4. b3 *\n\
+                 1. e4 e6 2. e5 d5 3. Nf3 Nh6 4. Ng1 Ng8 5. a3 *";
+    sandbox.write("games.pgn", games);
+    let replies = |position: &[&str]| {
+        let rows =
+            without_heading(&sandbox.ok(&[&["explore", "games.pgn", "--format", "csv"], position].concat()));
+        let mut sans: Vec<&str> = rows.lines().map(|row| row.split(',').next().unwrap()).collect();
+        sans.sort();
+        sans.join(" ")
+    };
+    let knights_out = "rnbqkb1r/pppppppp/5n2/8/8/5N2/PPPPPPPP/RNBQKB1R w";
+    assert_eq!(replies(&["1.e4 e6 2.e5 d5"]), "Nf3 exd6");
+    assert_eq!(replies(&["1.e4 d5 2.e5 e6"]), "a3 d4");
+    assert_eq!(replies(&["--fen", knights_out]), "Rg1");
+    assert_eq!(replies(&["--fen", &format!("{knights_out} Qkq -")]), "b3");
+}
+
+#[test]
+fn a_partial_date_is_in_a_range_that_holds_all_its_days() {
+    let sandbox = Sandbox::new();
+    let dates = ["1972.??.??", "1972.02.??", "1972.??.15", "1972.02.10", "????.02.10"];
+    sandbox.write("games.pgn", dates.map(|date| format!("[Date \"{date}\"] *\n")).concat());
+    let count =
+        |first, last| sandbox.ok(&["search", "games.pgn", &format!("date_in({first}, {last})"), "--count"]);
+    assert_eq!(count("1972-01-01", "1972-12-31"), "4\n");
+    assert_eq!(count("1972-01-15", "1972-12-15"), "3\n");
+    assert_eq!(count("1972-02-01", "1972-02-29"), "2\n");
+    assert_eq!(count("1972-02-01", "1972-02-28"), "1\n");
+    assert_eq!(count("1972-02-02", "1980-01-01"), "1\n");
+}
+
+#[test]
 fn a_heatmap_counts_positions() {
     let sandbox = Sandbox::with_corpus(FEW);
     let table =

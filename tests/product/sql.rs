@@ -139,15 +139,68 @@ fn a_definition_is_the_sql_function_of_its_name() {
 }
 
 #[test]
-fn under_a_memory_limit_sorts_and_groupings_spill_and_a_join_fails() {
+fn a_score_from_another_corpus_answers_from_its_own_moves_or_not_at_all() {
     let sandbox = Sandbox::with_corpus(FEW);
-    let limited = |sql| ["sql", "c", sql, "--memory-limit", "8M", "--threads", "1", "--format", "csv"];
-    let spills =
-        |sql| sandbox.ok(&limited(sql)).split("spill_count=").skip(1).any(|count| !count.starts_with('0'));
-    assert!(spills("EXPLAIN ANALYZE SELECT value, value * 2 FROM range(700000) ORDER BY value % 1000"));
-    assert!(spills("EXPLAIN ANALYZE SELECT value * 7, count(*) FROM range(700000) GROUP BY 1"));
-    sandbox.fails(
-        &limited("SELECT count(*) FROM range(3000000) a JOIN range(3000000) b ON a.value * 3 = b.value * 7"),
-        "more memory than the limit",
-    );
+    sandbox.write("other.pgn", "[White \"Other\"] 1. c4 *");
+    sandbox.ok(&["export", "other.pgn", "games", "-o", "other.parquet"]);
+    let ask = |query: &str| {
+        format!(
+            "CREATE EXTERNAL TABLE t STORED AS PARQUET LOCATION 'other.parquet'; SELECT matches(score, '{query}') FROM t"
+        )
+    };
+    assert_eq!(sandbox.rows("c", &ask("played(white, c4)")), "true");
+    assert_eq!(sandbox.rows("other.pgn", &ask("white_name(Other)")), "true");
+    sandbox.fails(&["sql", "c", &ask("white_name(Alpha)")], "from another corpus");
+}
+
+#[test]
+fn read_plies_sees_a_corpus_through_its_manifest_and_checksums() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let stored = std::fs::read(sandbox.path("c/plies/000000.parquet")).unwrap();
+    let count = |path: &str| format!("SELECT count(fen(board)) FROM read_plies('{path}')");
+    sandbox.write("c/plies/000777.parquet", &stored);
+    let mut damaged = stored.clone();
+    damaged[40] ^= 1;
+    for path in ["c", "c/plies", "c/plies/*.parquet", "c/plies/000000.parquet"] {
+        sandbox.write("c/plies/000000.parquet", &damaged);
+        sandbox.fails(&["sql", "c", &count(path)], "000000.parquet is damaged");
+        sandbox.write("c/plies/000000.parquet", &stored);
+        assert_eq!(sandbox.rows("c", &count(path)), "23");
+    }
+
+    let session =
+        plyscan::Session::new(&plyscan::Corpus::open(sandbox.path("c")).unwrap(), &Default::default());
+    let planned =
+        session.unwrap().sql(&format!("SELECT ply FROM read_plies('{}')", sandbox.path("c").display()));
+    sandbox.ok(&["compile", SAMPLE, "-o", "c", "--overwrite", "--lean"]);
+    assert_eq!(planned.unwrap().map(|batch| batch.unwrap().num_rows()).sum::<usize>(), 23);
+}
+
+#[cfg(unix)]
+#[test]
+fn read_plies_keeps_few_files_open() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    sandbox.ok(&[&["join", "-o", "many"], &["c"; 100][..]].concat());
+    for path in ["many", "many/plies/*.parquet"] {
+        let script = format!(
+            "ulimit -n 40; exec \"$0\" sql c \"SELECT sum(ply) FROM read_plies('{path}')\" --threads 2"
+        );
+        let output = sandbox.program("sh", &["-c", &script, crate::support::BINARY]).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stdout).contains("8600"), "{output:?}");
+    }
+}
+
+#[test]
+fn a_reply_counts_once_in_a_game_that_repeats_its_position() {
+    let sandbox = Sandbox::new();
+    sandbox.write("games.pgn", "[WhiteElo \"2000\"] 1. e4 c5 2. Nf3 d6 3. Nc3 Nf6 4. Nb1 Ng8 5. d4 *");
+    let found = sandbox.ok(&[
+        "sql",
+        "games.pgn",
+        "-f",
+        &in_repository("sql/replies_by_rating.sql"),
+        "--format",
+        "csv",
+    ]);
+    assert_eq!(without_heading(&found), "2000,Nc3,1,100.0");
 }

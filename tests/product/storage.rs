@@ -1,7 +1,7 @@
 use std::fs;
 use std::io::Write;
 use std::process::Stdio;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::support::{BINARY, FEW, SAMPLE, Sandbox, in_repository};
 
@@ -90,32 +90,73 @@ fn assert_whole_and_tidied(sandbox: &Sandbox, games: [u64; 2]) {
     assert_eq!(sandbox.files("c").len(), 14, "{:?}", sandbox.files("c"));
 }
 
+/// Only a debug build has the fault points.
+#[cfg(debug_assertions)]
 #[test]
-fn a_kill_at_any_moment_leaves_a_whole_corpus() {
+fn a_kill_or_a_failure_at_any_point_of_a_commit_leaves_a_whole_corpus() {
     let sandbox = Sandbox::with_corpus(FEW);
-    sandbox.write("more.pgn", "1. e4 e5 2. Nf3 *\n".repeat(100));
-    let started = Instant::now();
-    sandbox.ok(&["compile", "more.pgn", "-o", "timing"]);
-    let whole_run = started.elapsed();
-    for round in 0..60 {
-        let (flag, new_games) = [("--append", 104), ("--overwrite", 100)][round % 2];
-        let mut writer = sandbox
-            .program(BINARY, &["compile", "more.pgn", "-o", "c", flag])
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        if round < 30 {
-            std::thread::sleep(whole_run * round as u32 / 28);
-        } else {
-            // The commit is short, so half of the kills aim at it.
-            while !sandbox.path("c/.plyscan-staging/journal").exists() && writer.try_wait().unwrap().is_none()
-            {
-            }
-            std::thread::sleep(Duration::from_micros((round as u64 - 30).pow(2) * 10));
+    sandbox.write("more.pgn", "1. e4 e5 2. Nf3 *\n".repeat(10));
+    let mut points = std::collections::BTreeSet::new();
+    for (action, flag, new_games) in [
+        ("kill", "--append", 14),
+        ("kill", "--overwrite", 10),
+        ("fail", "--append", 14),
+        ("fail", "--overwrite", 10),
+    ] {
+        for point in 1.. {
+            let mut writer = sandbox.program(BINARY, &["compile", "more.pgn", "-o", "c", flag]);
+            let output = writer.env("PLYSCAN_FAULT", format!("{action}:{point}")).output().unwrap();
+            let log = String::from_utf8(output.stderr).unwrap();
+            let name = log.split("fault point ").nth(1).map(|rest| rest.trim().to_owned());
+            let games = match (output.status.code(), name.as_deref()) {
+                (Some(0), _) | (Some(99), Some("retire")) => [new_games; 2],
+                (Some(99), Some("clear")) => [4, new_games],
+                (Some(1 | 99), Some(_)) => [4; 2],
+                _ => panic!("{action}:{point} {flag}: {log}"),
+            };
+            assert_whole_and_tidied(&sandbox, games);
+            let Some(name) = name else { break };
+            points.insert(name);
         }
-        writer.kill().and_then(|()| writer.wait()).unwrap();
-        assert_whole_and_tidied(&sandbox, [4, new_games]);
     }
+    assert_eq!(Vec::from_iter(points), ["append", "clear", "journal", "move", "plyscan.json", "retire"]);
+}
+
+#[test]
+fn a_corpus_whose_manifest_is_damaged_or_lost_is_replaced_whole() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    for damage in [Some("{\"format_version\": 1, \"le"), Some(""), None] {
+        sandbox.ok(&["compile", FEW, "-o", "c", "--append"]);
+        match damage {
+            Some(text) => sandbox.write("c/plyscan.json", text),
+            None => fs::remove_file(sandbox.path("c/plyscan.json")).unwrap(),
+        }
+        sandbox.write("c/games/000099.parquet", "mine");
+        assert_eq!(sandbox.run(&["compile", FEW, "-o", "c", "--append"]).status.code(), Some(1));
+        sandbox.ok(&["compile", FEW, "-o", "c", "--overwrite"]);
+        fs::remove_file(sandbox.path("c/games/000099.parquet")).unwrap();
+        assert_eq!((sandbox.games("c"), sandbox.files("c").len()), (4, 14));
+    }
+}
+
+#[test]
+fn skipped_games_are_listed_with_their_twins() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    sandbox.write(
+        "more.pgn",
+        "[White \"Tal, Mikhail\"] 1. c4 *\n[Event \"No moves\"] *\n[White \"Tal,M\"] 1. c4 *",
+    );
+    sandbox.ok(&[
+        "compile",
+        "more.pgn",
+        "-o",
+        "c",
+        "--append",
+        "--dedupe",
+        "--list-duplicates",
+        "skipped.csv",
+    ]);
+    assert_eq!(sandbox.read("skipped.csv"), "file,line,game_id\nmore.pgn,2,3\nmore.pgn,3,4\n");
 }
 
 #[cfg(unix)]

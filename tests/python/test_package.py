@@ -1,7 +1,10 @@
 import _thread
+import os
+import signal
 import subprocess
 import sysconfig
 import threading
+import time
 from pathlib import Path
 
 import duckdb
@@ -17,8 +20,11 @@ ENDLESS = "SELECT sum(value) FROM range(1000000000000000)"
 
 def test_compile_reports_what_it_did(root, tmp_path):
     pgn = root / "tests/data/few.pgn"
-    report = plyscan.compile([pgn, str(pgn)], tmp_path / "c", dedupe=True, lean=True)
+    report = plyscan.compile(
+        [pgn, str(pgn)], tmp_path / "c", dedupe=True, list_duplicates=True, lean=True
+    )
     assert (report.games, report.half_moves, report.rejects, report.duplicates) == (4, 19, 2, 4)
+    assert report.skipped[1] == plyscan.Duplicate(str(pgn), 15, 1)
     assert "illegal move 2. Ke3" in report.messages[0]
     assert len(plyscan.open(tmp_path / "c")) == 4
 
@@ -65,6 +71,62 @@ def test_other_threads_run_and_can_interrupt_a_query(few):
     with pytest.raises(KeyboardInterrupt):
         few.sql(ENDLESS).to_arrow()
     assert few.count("checkmate") == 1
+
+
+def test_a_query_that_another_library_reads_can_be_interrupted(few):
+    threading.Timer(0.3, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        try:
+            pa.table(few.sql(ENDLESS))
+        except pa.ArrowInvalid:
+            time.sleep(5)
+
+
+def test_a_statement_takes_effect_once_however_often_its_result_is_read(few):
+    corpus = plyscan.open(few.path)
+    inserted = corpus.sql("CREATE TABLE t (a INT); INSERT INTO t VALUES (1)")
+    corpus.sql("INSERT INTO t VALUES (2)")
+    result = corpus.sql("CREATE VIEW v AS SELECT sum(a) AS total FROM t; SELECT * FROM v")
+    for _ in range(2):
+        assert inserted.to_polars().item() == 1
+        assert result.to_polars().item() == 3
+        assert duckdb.sql("SELECT total FROM result").fetchall() == [(3,)]
+
+
+def in_forked_child(work):
+    """The child's exit status: 0 for a true result, 3 for one of our errors."""
+    if (child := os.fork()) == 0:
+        signal.alarm(60)
+        try:
+            os._exit(0 if work() else 1)
+        except plyscan.Error:
+            os._exit(3)
+        finally:
+            os._exit(2)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def test_a_forked_child_works_or_raises(few, root, tmp_path):
+    unread = few.sql("SELECT count(*) FROM games")
+
+    def use_everything():
+        plyscan.compile(root / "tests/data/few.pgn", tmp_path / "c", overwrite=True)
+        found = few.search("checkmate").to_arrow().num_rows
+        return (few.count("checkmate"), found, unread.to_arrow()[0][0].as_py()) == (1, 1, 4)
+
+    assert in_forked_child(use_everything) == 0
+    assert use_everything()
+    assert in_forked_child(use_everything) == 0
+
+    running = pa.RecordBatchReader.from_stream(few.sql("SELECT * FROM range(1000000000000)"))
+    running.read_next_batch()
+    assert in_forked_child(use_everything) == 3
+    running.close()
+
+
+def test_polars_gets_distinct_column_names(few):
+    result = few.sql("SELECT a.white, b.white FROM games a JOIN games b USING (game_id)")
+    assert result.to_polars().columns == ["white", "white_1"]
 
 
 def test_rows_stream(few):

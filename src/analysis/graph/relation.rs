@@ -78,7 +78,11 @@ impl Relation {
                     for transition in game.score().transitions() {
                         roster.play(transition.ply.last_move);
                         let field = ControlField::new(&transition.ply.state, weights);
-                        add(&Moment { game: *id, transition, field, roster: &roster }, &mut rows);
+                        let castling_mode = game.castling_mode;
+                        add(
+                            &Moment { game: *id, castling_mode, transition, field, roster: &roster },
+                            &mut rows,
+                        );
                     }
                 }
             }

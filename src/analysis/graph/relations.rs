@@ -255,7 +255,12 @@ fn next_ply(at: &Moment<'_>, rows: &mut RowBuilder) {
 
 fn executed_move(at: &Moment<'_>, rows: &mut RowBuilder) {
     if let Some((san, parts)) = at.transition.san().zip(at.transition.ply.last_move.parts()) {
-        at.relate(rows, &at.key(), &at.piece(parts.target()), [Text(&san), Text(&parts.uci())]);
+        at.relate(
+            rows,
+            &at.key(),
+            &at.piece(parts.target()),
+            [Text(&san), Text(&parts.uci(at.castling_mode))],
+        );
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use arrow::array::{ArrayBuilder, ArrayRef, BooleanBuilder, Float64Builder, Int64Builder, StringBuilder};
 use arrow::datatypes::DataType;
-use shakmaty::Square;
+use shakmaty::{CastlingMode, Square};
 
 use crate::chess::{GameId, Roster, Transition};
 use crate::measures::power::ControlField;
@@ -89,6 +89,7 @@ impl RowBuilder {
 /// One ply of one game.
 pub struct Moment<'a> {
     pub game: GameId,
+    pub castling_mode: CastlingMode,
     pub transition: Transition,
     pub field: ControlField<'a>,
     pub roster: &'a Roster,

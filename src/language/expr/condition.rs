@@ -124,6 +124,11 @@ impl Expr {
         }
     }
 
+    /// The conditions in it, itself included.
+    pub fn size(&self) -> usize {
+        1 + self.children().iter().map(Expr::size).sum::<usize>()
+    }
+
     pub fn into_conjuncts(self) -> Vec<Expr> {
         match self {
             Expr::And(parts) => parts,

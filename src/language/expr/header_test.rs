@@ -13,7 +13,7 @@ use crate::chess::{Date, Eco, HeaderField, Keyword, Outcome, Speed, Termination}
 pub enum HeaderTest {
     Within(HeaderField, RangeInclusive<i64>),
     Years(RangeInclusive<i64>),
-    /// The game needs year, month and day.
+    /// Every day on which the game may have been played lies in the range.
     Days {
         first: Date,
         last: Date,

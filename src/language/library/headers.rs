@@ -86,7 +86,7 @@ pub const ALL: &[Builtin] = &[
     .meaning("Played in a closed range of years: `year_in(1990-1999)`"),
     primitive("date_in(first: text, last: text)", Type::GAME, date_in)
         .meaning("Played in a closed range of days: `date_in(\"2020-03-01\", \"2020-08-31\")`")
-        .note("The game needs year, month and day."),
+        .note("A date without its day or month fits if every day that it could be does."),
     primitive("white_name(pattern: text)", Type::GAME, |call| player(White, &call[0]))
         .meaning("White's whole name fits, ignoring case; `*` is any run of characters"),
     primitive("black_name(pattern: text)", Type::GAME, |call| player(Black, &call[0]))

@@ -8,8 +8,8 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from os import PathLike, fspath
 from typing import TYPE_CHECKING
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Corpus",
     "CorpusError",
+    "Duplicate",
     "Error",
     "InputError",
     "QueryError",
@@ -39,6 +40,15 @@ Path = str | PathLike[str]
 
 
 @dataclass(frozen=True)
+class Duplicate:
+    """A game of the input that the corpus already had, under `game_id`."""
+
+    file: str
+    line: int
+    game_id: int
+
+
+@dataclass(frozen=True)
 class Report:
     """What a compilation added, refused, skipped and doubted."""
 
@@ -49,6 +59,8 @@ class Report:
     warnings: int
     messages: list[str]
     """The first refusals and warnings, each with its file and line."""
+    skipped: list[Duplicate] = field(default_factory=list)
+    """Each game that `dedupe` skipped, if `list_duplicates` is set."""
 
 
 class Result:
@@ -57,17 +69,12 @@ class Result:
     Anything that takes the Arrow C stream interface can read them batch by batch.
     """
 
-    def __init__(self, start: Callable[[], _native.Stream]) -> None:
-        self._start = start
-        # Started at once, so that a malformed query raises where it was written.
-        self._unread = [start()]
-        self.columns: list[str] = self._unread[0].columns()
-
-    def _stream(self) -> _native.Stream:
-        return self._unread.pop() if self._unread else self._start()
+    def __init__(self, source: _native.NativeResult) -> None:
+        self._source = source
+        self.columns: list[str] = source.columns()
 
     def __arrow_c_stream__(self, requested_schema: object | None = None) -> object:
-        return self._stream().__arrow_c_stream__(requested_schema)
+        return self._source.__arrow_c_stream__(requested_schema)
 
     def __repr__(self) -> str:
         return f"<plyscan.Result with columns {', '.join(self.columns)}>"
@@ -76,7 +83,7 @@ class Result:
         """All rows as a pyarrow table."""
         import pyarrow
 
-        return pyarrow.table(self._stream().computed())
+        return pyarrow.table(self._source.computed(unique_names=False))
 
     def to_pandas(self) -> pandas.DataFrame:
         """All rows as a pandas frame. Integers with NULLs stay integers. Needs pyarrow."""
@@ -93,10 +100,10 @@ class Result:
         return frame
 
     def to_polars(self) -> polars.DataFrame:
-        """All rows as a polars frame."""
+        """All rows as a polars frame. A second column `white` becomes `white_1`."""
         import polars
 
-        return polars.DataFrame(self._stream().computed())
+        return polars.DataFrame(self._source.computed(unique_names=True))
 
 
 class Corpus:
@@ -124,11 +131,11 @@ class Corpus:
     def search(self, query: str, *, limit: int | None = None) -> Result:
         """The games that match, each with the ply, move and FEN that show why."""
         self._check(query)
-        return Result(lambda: self._native.search(query, limit))
+        return Result(self._native.search(query, limit))
 
     def sql(self, text: str) -> Result:
-        """Run SQL. Views that it creates last as long as this object."""
-        return Result(lambda: self._native.sql(text))
+        """Run SQL. What it changes is changed now, and once. Views last as long as this object."""
+        return Result(self._native.sql(text))
 
     def pgn(self, game_ids: Iterable[int]) -> str:
         """These games as PGN."""
@@ -153,21 +160,30 @@ def compile(
     lean: bool = False,
     strict: bool = False,
     dedupe: bool = False,
+    list_duplicates: bool = False,
     openings: Path | None = None,
 ) -> Report:
     """Compile PGN files, folders and archives into the corpus folder `output`."""
     _check_mode(append, overwrite)
-    fields = _native.compile(
-        _paths(inputs),
-        output,
-        append=append,
-        overwrite=overwrite,
-        lean=lean,
-        strict=strict,
-        dedupe=dedupe,
-        openings=openings,
+    keywords: _native._CompileKeywords = {
+        "append": append,
+        "overwrite": overwrite,
+        "lean": lean,
+        "strict": strict,
+        "dedupe": dedupe,
+        "list_duplicates": list_duplicates,
+        "openings": openings,
+    }
+    fields = _native.compile(_paths(inputs), output, keywords)
+    return Report(
+        games=fields["games"],
+        half_moves=fields["half_moves"],
+        rejects=fields["rejects"],
+        duplicates=fields["duplicates"],
+        warnings=fields["warnings"],
+        messages=fields["messages"],
+        skipped=[Duplicate(**game) for game in fields["skipped"]],
     )
-    return Report(**fields)
 
 
 def join(
@@ -193,7 +209,7 @@ def open(
     """Open a corpus, or a PGN file by way of the user's cache.
 
     `library` names files of your own predicates, and `weights` one for Power of Position.
-    `threads` and `memory_limit` (in bytes) bound SQL statements.
+    `threads` bounds searches and SQL, and `memory_limit` (in bytes) bounds SQL.
     """
     native = _native.Corpus(path, _paths(library), weights, threads, memory_limit)
     for warning in native.library_warnings():

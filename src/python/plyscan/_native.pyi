@@ -8,8 +8,8 @@ class SqlError(Error): ...
 class CorpusError(Error): ...
 class InputError(Error): ...
 
-class Stream:
-    def computed(self) -> Stream: ...
+class NativeResult:
+    def computed(self, unique_names: bool) -> NativeResult: ...
     def columns(self) -> list[str]: ...
     def __arrow_c_stream__(self, requested_schema: object | None = None) -> object: ...
 
@@ -26,9 +26,14 @@ class Corpus:
     def library_warnings(self) -> list[str]: ...
     def warning(self, query: str) -> str | None: ...
     def count(self, query: str) -> int: ...
-    def search(self, query: str, limit: int | None) -> Stream: ...
-    def sql(self, text: str) -> Stream: ...
+    def search(self, query: str, limit: int | None) -> NativeResult: ...
+    def sql(self, text: str) -> NativeResult: ...
     def pgn(self, ids: Sequence[int]) -> str: ...
+
+class _DuplicateFields(TypedDict):
+    file: str
+    line: int
+    game_id: int
 
 class _ReportFields(TypedDict):
     games: int
@@ -37,17 +42,21 @@ class _ReportFields(TypedDict):
     duplicates: int
     warnings: int
     messages: list[str]
+    skipped: list[_DuplicateFields]
+
+class _CompileKeywords(TypedDict):
+    append: bool
+    overwrite: bool
+    lean: bool
+    strict: bool
+    dedupe: bool
+    list_duplicates: bool
+    openings: str | PathLike[str] | None
 
 def compile(
     inputs: Sequence[str | PathLike[str]],
     output: str | PathLike[str],
-    *,
-    append: bool,
-    overwrite: bool,
-    lean: bool,
-    strict: bool,
-    dedupe: bool,
-    openings: str | PathLike[str] | None,
+    keywords: _CompileKeywords,
 ) -> _ReportFields: ...
 def join(
     corpora: Sequence[str | PathLike[str]],

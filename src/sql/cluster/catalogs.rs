@@ -97,7 +97,11 @@ fn open(description: Description) -> Result<OpenCatalog> {
     description.library.iter().try_for_each(|text| library.define(text, "the query's library"))?;
     let weights: Weights = toml::from_str(&description.weights).map_err(malformed)?;
     let catalog = Arc::new(Catalog { corpus, library, weights });
-    let (state, _) = register::functions(&catalog, SessionStateBuilder::new().with_default_features())?;
+    let (state, _) = register::functions(
+        &catalog,
+        &Default::default(),
+        SessionStateBuilder::new().with_default_features(),
+    )?;
     Ok(OpenCatalog { description, state, catalog })
 }
 

@@ -8,7 +8,7 @@ use ballista_core::extension::{SessionConfigExt, SessionStateExt};
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::datasource::listing::ListingTable;
 use datafusion::datasource::source_as_provider;
-use datafusion::execution::SessionStateBuilder;
+use datafusion::execution::{SessionState, SessionStateBuilder};
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::prelude::SessionConfig;
 use url::Url;
@@ -17,6 +17,7 @@ use super::codec::Codec;
 use super::error::ClusterError;
 use crate::sql::config::without_unsound_rules;
 use crate::sql::errors::from_engine;
+use crate::sql::planner::Placement;
 use crate::sql::provider::Provider;
 use crate::sql::table::CorpusTable;
 use crate::{Result, Session};
@@ -36,11 +37,11 @@ pub fn connect(mut session: Session, url: &str, partitions: Option<usize>) -> Re
         .with_target_partitions(partitions.unwrap_or(DEFAULT_PARTITIONS))
         .with_ballista_logical_extension_codec(codec.clone())
         .with_ballista_physical_extension_codec(codec);
-    let state = SessionStateBuilder::new_from_existing(session.context.state())
+    let state = SessionStateBuilder::new_from_existing(session.planner.context.state())
         .with_config(without_unsound_rules(config))
         .build();
     let state = state.upgrade_for_ballista(format!("http://{host}:{port}")).map_err(from_engine)?;
-    session.remote = Box::new(move |plan| is_for_the_cluster(plan).then(|| state.clone()));
+    session.planner.cluster = Some(Arc::new(move |plan| placement(plan, &state)));
     Ok(session)
 }
 
@@ -61,15 +62,25 @@ pub(super) fn reach(url: &str) -> Result<(String, u16)> {
     Err(failed(failure).into())
 }
 
-/// Whether it scans something, and only what every node can: the corpus, and files.
-fn is_for_the_cluster(plan: &LogicalPlan) -> bool {
-    let mut shared = Vec::new();
-    let visited = plan.apply_with_subqueries(|node| {
+/// On the cluster if it scans something, and only what every node can: the corpus, and files.
+fn placement(plan: &LogicalPlan, cluster: &SessionState) -> Placement {
+    let (mut scans, mut local) = (false, None);
+    let _ = plan.apply_with_subqueries(|node| {
         if let LogicalPlan::TableScan(scan) = node {
-            let provider = source_as_provider(&scan.source)?;
-            shared.push(provider.is::<Provider<CorpusTable>>() || provider.is::<ListingTable>());
+            scans = true;
+            let is_shared = source_as_provider(&scan.source)
+                .is_ok_and(|table| table.is::<Provider<CorpusTable>>() || table.is::<ListingTable>());
+            if !is_shared {
+                local = Some(scan.table_name.table().to_owned());
+            }
         }
         Ok(TreeNodeRecursion::Continue)
     });
-    visited.is_ok() && !shared.is_empty() && !shared.contains(&false)
+    match local {
+        Some(table) => Placement::Client(Some(format!(
+            "this query runs on this machine, as the cluster cannot read {table}"
+        ))),
+        None if scans => Placement::Cluster(Box::new(cluster.clone())),
+        None => Placement::Client(None),
+    }
 }

@@ -20,7 +20,7 @@ use super::error::ClusterError;
 use crate::sql::config::without_unsound_rules;
 use crate::sql::errors::from_engine;
 use crate::sql::functions;
-use crate::sql::session::start_runtime;
+use crate::sql::workers::Workers;
 use crate::{Error, Result};
 
 pub struct Listener {
@@ -85,7 +85,10 @@ pub fn run_scheduler(listener: Listener, executor_timeout_seconds: u64) -> Resul
         start_server(BallistaCluster::new_from_config(&config).await?, listener.address, Arc::new(config))
             .await
     };
-    start_runtime(rayon::current_num_threads())?.block_on(serve).map_err(|error| listener.failed(error))
+    Workers::start(rayon::current_num_threads())?
+        .runtime()
+        .block_on(serve)
+        .map_err(|error| listener.failed(error))
 }
 
 /// Runs until it fails or is told to end.
@@ -120,7 +123,8 @@ pub fn run_executor(listener: Listener, executor: Executor) -> Result<()> {
         override_physical_codec: Some(codec),
         ..ExecutorProcessConfig::default()
     };
-    start_runtime(threads.max(2))?
+    Workers::start(threads.max(2))?
+        .runtime()
         .block_on(start_executor_process(Arc::new(config)))
         .map_err(|error| listener.failed(error))
 }

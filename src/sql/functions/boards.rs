@@ -28,6 +28,13 @@ pub fn all() -> Vec<ColumnFunction> {
             a.map_boards::<_, StringArray>(|ply| ply.state.fen())
         }),
         ColumnFunction::new(
+            "epd(board)",
+            "The FEN without its counters: equal for positions that are the same by the rule of repetition",
+            &[Board],
+            Utf8,
+            |a| a.map_boards::<_, StringArray>(|ply| ply.state.epd()),
+        ),
+        ColumnFunction::new(
             "board_from_fen(fen)",
             "The board of a legal FEN",
             &[Text],

@@ -11,6 +11,7 @@ use datafusion::logical_expr::{
 
 use super::argument_type::{self, ArgumentType, compared_by_identity};
 use crate::Result;
+use crate::background::check_cancelled;
 use crate::chess::Ply;
 use crate::columns::board;
 use crate::sql::catalog::Catalog;
@@ -128,6 +129,7 @@ impl ScalarUDFImpl for ColumnFunction {
         if call.number_rows == 0 {
             return Ok(ColumnarValue::Array(new_empty_array(call.return_type())));
         }
+        check_cancelled()?;
         let arrays = call.args.into_iter().map(|argument| argument.into_array(call.number_rows));
         Ok(ColumnarValue::Array((self.run)(&Arguments(arrays.collect::<Result<_, _>>()?))?))
     }

@@ -1,6 +1,7 @@
 //! The scalar functions.
 
 mod argument_type;
+mod as_written;
 mod boards;
 mod column_function;
 mod measures;
@@ -9,6 +10,7 @@ mod question;
 mod registry;
 mod replay_once;
 
+pub use self::as_written::as_written;
 pub use self::boards::board_from_columns;
 pub use self::query::LiteralCall;
 pub use self::question::Answer;

@@ -24,8 +24,18 @@ use crate::language::{Definition, Query, Yields};
 use crate::sql::catalog::Catalog;
 use crate::sql::errors::SqlError;
 
-/// How many questions a function keeps, for arguments that are columns and so cannot be bound.
-const RECENT_QUESTIONS: usize = 256;
+/// How many conditions the questions that a function keeps may have in all.
+const RECENT_CONDITIONS: usize = 200_000;
+/// Even the smallest question takes the memory of some conditions, for its programs.
+const LEAST_WEIGHT: usize = 20;
+
+/// The planner asks about a call many times before it is bound, and arguments that are columns are
+/// never bound.
+#[derive(Default)]
+struct RecentQuestions {
+    by_arguments: HashMap<Vec<String>, Arc<Question>>,
+    conditions: usize,
+}
 
 #[derive(Clone)]
 pub struct QueryFunction {
@@ -38,7 +48,7 @@ pub struct QueryFunction {
     answer: Answer,
     pub catalog: Arc<Catalog>,
     pub bound: Option<Arc<Question>>,
-    recent: Arc<Mutex<HashMap<Vec<String>, Arc<Question>>>>,
+    recent: Arc<Mutex<RecentQuestions>>,
 }
 
 compared_by_identity!(QueryFunction);
@@ -108,14 +118,15 @@ impl QueryFunction {
             return Ok(bound.clone());
         }
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(question) = recent.get(arguments) {
+        if let Some(question) = recent.by_arguments.get(arguments) {
             return Ok(question.clone());
         }
-        if recent.len() == RECENT_QUESTIONS {
-            recent.clear();
+        if recent.conditions > RECENT_CONDITIONS {
+            *recent = RecentQuestions::default();
         }
         let question = Arc::new(self.parse(arguments)?);
-        recent.insert(arguments.to_vec(), question.clone());
+        recent.conditions += question.expr.size().max(LEAST_WEIGHT);
+        recent.by_arguments.insert(arguments.to_vec(), question.clone());
         Ok(question)
     }
 

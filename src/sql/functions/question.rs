@@ -7,6 +7,7 @@ use arrow::buffer::BooleanBuffer;
 use arrow::datatypes::DataType;
 
 use crate::Result;
+use crate::background::check_cancelled;
 use crate::chess::Ply;
 use crate::columns::{board, score};
 use crate::corpus::Corpus;
@@ -89,6 +90,7 @@ impl Question {
         let program = self.for_boards.get_or_init(|| Program::new([&self.expr]));
         let (mut evaluator, mut words) = (Evaluator::new(program, VectorLevel::best()), Vec::new());
         for start in (0..boards.len()).step_by(BOARDS) {
+            check_cancelled()?;
             let plies: Vec<Ply> =
                 board::read(&boards.slice(start, BOARDS.min(boards.len() - start)))?.collect();
             for holds in evaluator.run(&Boards::new(&plies), &[]) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use datafusion::logical_expr::ScalarUDF;
 
+use super::as_written::AS_WRITTEN;
 use super::boards::{self, board_from_columns};
 use super::column_function::ColumnFunction;
 use super::measures;
@@ -13,6 +14,11 @@ use crate::sql::catalog::Catalog;
 /// Those that are the same in every session.
 fn universal() -> impl Iterator<Item = ColumnFunction> {
     boards::all().into_iter().chain(measures::others())
+}
+
+/// Those that only plans call.
+fn of_planner() -> [ScalarUDF; 2] {
+    [board_from_columns(), AS_WRITTEN.clone()]
 }
 
 fn of_columns(catalog: &Arc<Catalog>) -> impl Iterator<Item = ColumnFunction> {
@@ -34,7 +40,7 @@ impl ScalarFunctions {
             list.push(ScalarUDF::from(function));
         }
         built_in.extend(of_columns(catalog).map(ScalarUDF::from));
-        built_in.push(board_from_columns());
+        built_in.extend(of_planner());
         ScalarFunctions { built_in, defined }
     }
 }
@@ -47,7 +53,7 @@ pub fn is_predicate(function: &ScalarUDF) -> bool {
 /// The functions that a server can have before it knows any corpus.
 #[cfg(feature = "cluster")]
 pub fn without_catalog() -> impl Iterator<Item = ScalarUDF> {
-    universal().map(ScalarUDF::from).chain([board_from_columns()])
+    universal().map(ScalarUDF::from).chain(of_planner())
 }
 
 /// The usage and meaning of each function.

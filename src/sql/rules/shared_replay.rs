@@ -10,8 +10,9 @@ use datafusion::functions_nested::expr_fn::array_element;
 use datafusion::logical_expr::expr_rewriter::NamePreserver;
 use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlan, ScalarUDF, cast, lit};
 use datafusion::optimizer::{ApplyOrder, OptimizerConfig, OptimizerRule};
+use indexmap::IndexSet;
 
-use super::functions::{LiteralCall, ReplayOnce};
+use crate::sql::functions::{LiteralCall, ReplayOnce};
 
 #[derive(Debug)]
 pub struct SharedReplay;
@@ -26,20 +27,28 @@ impl OptimizerRule for SharedReplay {
     }
 
     fn rewrite(&self, plan: LogicalPlan, _: &dyn OptimizerConfig) -> Result<Transformed<LogicalPlan>> {
-        if !matches!(plan, LogicalPlan::Projection(_) | LogicalPlan::Aggregate(_)) {
+        let is_rewritable = match &plan {
+            LogicalPlan::Projection(_) => true,
+            // The terms of ROLLUP and CUBE cannot be given their old names.
+            LogicalPlan::Aggregate(aggregate) => {
+                !matches!(aggregate.group_expr[..], [SqlExpr::GroupingSet(_)])
+            }
+            _ => false,
+        };
+        if !is_rewritable {
             return Ok(Transformed::no(plan));
         }
         // The calls on the same score as the first.
-        let mut calls: Vec<SqlExpr> = Vec::new();
+        #[allow(clippy::mutable_key_type)]
+        let mut calls: IndexSet<SqlExpr> = IndexSet::new();
         let mut score = None;
         plan.apply_expressions(|root| {
             root.apply(|node| {
                 if let Some(call) = LiteralCall::of(node).filter(LiteralCall::is_of_scores)
                     && matches!(call.subject, SqlExpr::Column(_))
                     && score.get_or_insert_with(|| call.subject.clone()) == call.subject
-                    && !calls.contains(node)
                 {
-                    calls.push(node.clone());
+                    calls.insert(node.clone());
                 }
                 Ok(TreeNodeRecursion::Continue)
             })
@@ -59,7 +68,7 @@ impl OptimizerRule for SharedReplay {
         plan.map_expressions(|root| {
             let name = names.save(&root);
             let rewritten = root.transform_down(|node| {
-                Ok(match calls.iter().position(|call| *call == node) {
+                Ok(match calls.get_index_of(&node) {
                     Some(index) => Transformed::new(answers[index].clone(), true, TreeNodeRecursion::Jump),
                     None => Transformed::no(node),
                 })

@@ -1,0 +1,240 @@
+//! Work on a thread of its own, so that its caller can give up on it at any moment.
+//!
+//! The caller only waits, and looks for Ctrl-C meanwhile. The work ends at its next
+//! [`check_cancelled`]. No thread outlives the work, so a process that forks afterwards loses nothing.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::SeqCst};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::time::{Duration, Instant};
+
+use crate::error::Invalid;
+use crate::parallel::NoThread;
+use crate::{Error, Result};
+
+/// Deeply nested SQL needs this much in a debug build.
+const STACK_BYTES: usize = 32 << 20;
+pub const POLL: Duration = Duration::from_millis(50);
+/// How long cancelled work is given to release its locks and files.
+const GRACE: Duration = Duration::from_millis(300);
+
+/// Asked several times a second while a caller waits. An error ends the wait.
+pub type Interrupt = Arc<dyn Fn() -> Result<()> + Send + Sync>;
+
+#[derive(Debug, thiserror::Error)]
+enum BackgroundError {
+    #[error(
+        "this process was forked while plyscan was at work, and cannot use it; fork at another time, or \
+         start processes by \"spawn\""
+    )]
+    Forked,
+    #[error("plyscan has failed inside; please report the query")]
+    Panicked,
+}
+
+impl Invalid for BackgroundError {}
+
+/// Set when nobody waits for the work any longer.
+#[derive(Clone, Default)]
+pub struct Cancellation(Arc<AtomicBool>);
+
+thread_local! {
+    static CANCELLATION: OnceCell<Cancellation> = const { OnceCell::new() };
+}
+
+impl Cancellation {
+    /// That of the work which this thread does.
+    pub fn current() -> Cancellation {
+        CANCELLATION.with(|current| current.get().cloned().unwrap_or_default())
+    }
+
+    pub fn cancel(&self) {
+        self.0.store(true, SeqCst);
+    }
+
+    /// For a new thread that helps with the work.
+    pub fn adopt(&self) {
+        CANCELLATION.with(|current| drop(current.set(self.clone())));
+    }
+}
+
+/// Long loops call this.
+#[inline]
+pub fn check_cancelled() -> Result<()> {
+    let is_cancelled = CANCELLATION.with(|current| current.get().is_some_and(|flag| flag.0.load(SeqCst)));
+    if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
+}
+
+/// Counts the work that is under way. A forked child has none of the threads that do it, but has
+/// their locks.
+struct Running;
+
+static RUNNING: AtomicUsize = AtomicUsize::new(0);
+static RUNNING_IN: AtomicU32 = AtomicU32::new(0);
+
+impl Running {
+    fn start() -> Result<Running, BackgroundError> {
+        // In this order: another thread of this process names it before it counts its work.
+        if RUNNING.load(SeqCst) > 0 && RUNNING_IN.load(SeqCst) != std::process::id() {
+            return Err(BackgroundError::Forked);
+        }
+        RUNNING_IN.store(std::process::id(), SeqCst);
+        RUNNING.fetch_add(1, SeqCst);
+        Ok(Running)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        RUNNING.fetch_sub(1, SeqCst);
+    }
+}
+
+enum Message<T> {
+    Value(T),
+    End(Result<()>),
+}
+
+/// Hands values to the caller, and waits while that is one behind.
+pub struct Emitter<T>(SyncSender<Message<T>>);
+
+impl<T> Emitter<T> {
+    pub fn emit(&self, value: T) -> Result<()> {
+        check_cancelled()?;
+        self.0.send(Message::Value(value)).map_err(|_| Error::Cancelled)
+    }
+}
+
+/// The values of some work, and then its error if it has one. Dropping it cancels the work.
+pub struct Background<T> {
+    /// `None` after the end.
+    receiver: Option<Receiver<Message<T>>>,
+    cancellation: Cancellation,
+    interrupt: Interrupt,
+    process: u32,
+}
+
+impl<T: Send + 'static> Background<T> {
+    pub fn start(
+        interrupt: &Interrupt,
+        work: impl FnOnce(&Emitter<T>) -> Result<()> + Send + 'static,
+    ) -> Result<Background<T>> {
+        let (running, cancellation) = (Running::start()?, Cancellation::default());
+        let ((sender, receiver), of_thread) = (sync_channel(1), cancellation.clone());
+        let run = move || {
+            of_thread.adopt();
+            let emitter = Emitter(sender);
+            let end = work(&emitter);
+            drop(running);
+            let _ = emitter.0.send(Message::End(end));
+        };
+        let thread = std::thread::Builder::new().name("plyscan-work".into()).stack_size(STACK_BYTES);
+        thread.spawn(run).map_err(NoThread::because)?;
+        let (interrupt, process) = (interrupt.clone(), std::process::id());
+        Ok(Background { receiver: Some(receiver), cancellation, interrupt, process })
+    }
+
+    /// For work with one value.
+    pub fn run(interrupt: &Interrupt, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+        let values: Result<Vec<T>> = Background::start(interrupt, |out| out.emit(work()?))?.collect();
+        values?.pop().ok_or_else(|| BackgroundError::Panicked.into())
+    }
+}
+
+impl<T> Background<T> {
+    fn wait(&self, receiver: &Receiver<Message<T>>) -> Result<Message<T>> {
+        if self.process != std::process::id() {
+            return Err(BackgroundError::Forked.into());
+        }
+        loop {
+            (self.interrupt)()?;
+            match receiver.recv_timeout(POLL) {
+                Ok(message) => return Ok(message),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(BackgroundError::Panicked.into()),
+            }
+        }
+    }
+
+    fn cancel(&mut self) {
+        let Some(receiver) = self.receiver.take() else { return };
+        if self.process != std::process::id() {
+            // The channel may be locked by a thread that this process lacks.
+            return std::mem::forget(receiver);
+        }
+        self.cancellation.cancel();
+        let deadline = Instant::now() + GRACE;
+        while let Ok(Message::Value(_)) =
+            receiver.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        {}
+    }
+}
+
+impl<T> Iterator for Background<T> {
+    type Item = Result<T>;
+
+    fn next(&mut self) -> Option<Result<T>> {
+        match self.wait(self.receiver.as_ref()?) {
+            Ok(Message::Value(value)) => Some(Ok(value)),
+            Ok(Message::End(end)) => {
+                self.receiver = None;
+                end.err().map(Err)
+            }
+            Err(error) => {
+                self.cancel();
+                Some(Err(error))
+            }
+        }
+    }
+}
+
+impl<T> Drop for Background<T> {
+    fn drop(&mut self) {
+        self.cancel();
+    }
+}
+
+/// A pool for the work that this thread does; of all cores, for 0 threads.
+pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
+    let cancellation = Cancellation::current();
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| cancellation.adopt());
+    Ok(pool.build().map_err(NoThread::because)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_interrupt_ends_the_wait_and_the_work_of_every_helper() {
+        let (started, has_started) = sync_channel(2);
+        let (ended, has_ended) = sync_channel(1);
+        let has_started = std::sync::Mutex::new(has_started);
+        let interrupt: Interrupt = Arc::new(move || {
+            has_started.lock().unwrap().recv().unwrap();
+            Err(Error::Cancelled)
+        });
+        let endless = move || {
+            thread_pool(2)?.broadcast(|_| {
+                let _ = started.send(());
+                while check_cancelled().is_ok() {}
+            });
+            ended.send(()).unwrap();
+            Ok(())
+        };
+        assert!(matches!(Background::run(&interrupt, endless), Err(Error::Cancelled)));
+        assert_eq!(has_ended.recv(), Ok(()));
+    }
+
+    #[test]
+    fn values_come_in_order_and_then_the_error() {
+        let interrupt: Interrupt = Arc::new(|| Ok(()));
+        let work = Background::start(&interrupt, |out| {
+            (0..3).try_for_each(|value| out.emit(value))?;
+            Err(Error::Cancelled)
+        });
+        assert_eq!(work.unwrap().map(Result::ok).collect::<Vec<_>>(), [Some(0), Some(1), Some(2), None]);
+    }
+}

@@ -1,0 +1,29 @@
+//! The build script. It gives the code that compiles PGN a fingerprint, by which a corpus in the cache
+//! is known to come from another reader.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::{fs, io};
+
+const READER: [&str; 6] =
+    ["src/chess", "src/columns", "src/compile", "src/corpus", "src/encoding.rs", "src/pgn"];
+
+fn main() -> io::Result<()> {
+    let mut hasher = DefaultHasher::new();
+    for path in READER {
+        println!("cargo::rerun-if-changed={path}");
+        hash(Path::new(path), &mut hasher)?;
+    }
+    println!("cargo::rustc-env=PLYSCAN_READER={:016x}", hasher.finish());
+    Ok(())
+}
+
+fn hash(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    if path.is_file() {
+        fs::read(path)?.hash(hasher);
+        return Ok(());
+    }
+    let mut entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    entries.sort();
+    entries.iter().try_for_each(|entry| hash(entry, hasher))
+}

@@ -1,0 +1,156 @@
+//! The time that each move took, from the clocks. Where that cannot be known, there is no value.
+
+use shakmaty::Position;
+
+use super::{Schedule, Score};
+
+/// What a game's tags say of its clocks.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Timing {
+    /// No time control is given.
+    Unstated,
+    /// One is given by which the clocks cannot be explained, such as days for each move.
+    Opaque,
+    Scheduled(Schedule),
+    /// A game played on Lichess. In a tournament, a player may go berserk.
+    Lichess {
+        seconds: f64,
+        increment: f64,
+        may_berserk: bool,
+    },
+}
+
+/// A clock may gain time that the tags do not announce, at the end of a period or from an arbiter.
+/// If it does so more often than this, it has an increment that they do not give.
+const UNEXPLAINED_GAINS: usize = 2;
+
+/// One move of a player, in milliseconds.
+#[derive(Clone, Copy)]
+struct Turn {
+    ply: usize,
+    /// What the clock lost, and at last what the move took.
+    spent: Option<i64>,
+}
+
+impl Turn {
+    fn add(&mut self, seconds: f64) {
+        self.spent = self.spent.map(|spent| spent.saturating_add((seconds * 1000.0).round() as i64));
+    }
+
+    fn gains(&self) -> bool {
+        self.spent.is_some_and(|spent| spent < 0)
+    }
+}
+
+impl Timing {
+    /// For each ply, the seconds that the move to it took.
+    pub fn seconds_spent(&self, score: Score<'_>) -> Vec<Option<f64>> {
+        let mut sides = [1, 2].map(|first_ply| turns(score, first_ply));
+        let mut is_explained = true;
+        for turns in &mut sides {
+            is_explained &= match self {
+                Timing::Unstated => !turns.iter().any(Turn::gains),
+                Timing::Opaque => false,
+                Timing::Scheduled(schedule) => {
+                    add_scheduled_time(schedule, turns);
+                    turns.iter().filter(|turn| turn.gains()).count() <= UNEXPLAINED_GAINS
+                }
+                &Timing::Lichess { seconds, increment, may_berserk } => {
+                    match lichess_increment(score, turns, seconds, increment, may_berserk) {
+                        Some(increment) => add_lichess_time(score, increment, turns),
+                        None => turns.clear(),
+                    }
+                    true
+                }
+            };
+        }
+        let mut spent = vec![None; score.positions()];
+        if is_explained {
+            for turn in sides.iter().flatten().filter(|turn| !turn.gains()) {
+                spent[turn.ply] = turn.spent.map(|millis| millis as f64 / 1000.0);
+            }
+        }
+        spent
+    }
+}
+
+/// The moves of the player who made the one to `first_ply`, by the clock alone.
+fn turns(score: Score<'_>, first_ply: usize) -> Vec<Turn> {
+    let lost = |ply: usize| {
+        let (before, after) = (score.clock_at(ply.checked_sub(2)?).millis()?, score.clock_at(ply).millis()?);
+        Some(i64::from(before) - i64::from(after))
+    };
+    (first_ply..score.positions()).step_by(2).map(|ply| Turn { ply, spent: lost(ply) }).collect()
+}
+
+fn add_scheduled_time(schedule: &Schedule, turns: &mut [Turn]) {
+    // The index of each period's last move, and what the next period brings.
+    let mut additions = Vec::new();
+    let mut start = 0;
+    for (period, next) in schedule.periods().zip(schedule.periods().skip(1)) {
+        let end = period.moves.map_or(usize::MAX, |moves| start + moves as usize);
+        for turn in turns.iter_mut().take(end).skip(start) {
+            turn.add(period.increment);
+        }
+        if end > turns.len() {
+            break;
+        }
+        additions.push((end - 1, next.seconds));
+        start = end;
+    }
+    // Some clocks add the time with the period's last move, and others later, when they run out.
+    // Only a clock that jumps shows which.
+    for (number, &(due, seconds)) in additions.iter().enumerate() {
+        let next_due = additions.get(number + 1).map_or(turns.len(), |&(due, _)| due);
+        match turns[due..next_due].iter_mut().find(|turn| turn.gains()) {
+            Some(jump) => jump.add(seconds),
+            None => turns[due].spent = None,
+        }
+    }
+}
+
+/// The increment of one player. Going berserk gives it up, and also half of the clock unless the
+/// increment of forty moves is worth more than the clock.
+fn lichess_increment(
+    score: Score<'_>,
+    turns: &[Turn],
+    seconds: f64,
+    increment: f64,
+    may_berserk: bool,
+) -> Option<f64> {
+    if increment == 0.0 {
+        return Some(0.0);
+    }
+    // The clock does not run for a player's first move.
+    let first_reading = score.clock_at(turns.first()?.ply).seconds();
+    let would_be_halved = seconds >= 40.0 * increment;
+    match first_reading {
+        Some(first) if would_be_halved && (first - seconds / 2.0).abs() < 1.0 => Some(0.0),
+        Some(_) if would_be_halved => Some(increment),
+        _ if !may_berserk || seconds == 0.0 || turns.iter().any(Turn::gains) => Some(increment),
+        _ => None,
+    }
+}
+
+/// A move that ends the game gets no increment.
+fn add_lichess_time(score: Score<'_>, increment: f64, turns: &mut [Turn]) {
+    if increment == 0.0 {
+        return;
+    }
+    for turn in turns {
+        if turn.ply < score.words.len() || !ends_by_itself(score) {
+            turn.add(increment);
+        }
+    }
+}
+
+/// Whether Lichess ends the game at its last position, without a claim.
+fn ends_by_itself(score: Score<'_>) -> bool {
+    let Some(last) = score.state_at(score.words.len()) else { return false };
+    // A position can come for the fifth time only after four rounds of four reversible moves.
+    let is_fivefold =
+        last.halfmove_clock >= 16 && score.plies().filter(|ply| ply.state.repeats(&last)).count() >= 5;
+    is_fivefold
+        || last.halfmove_clock >= 100
+        || last.to_chess().is_some_and(|position| position.is_game_over())
+}

@@ -1,0 +1,64 @@
+//! Lets one process at a time change a corpus. The system releases the lock when a process dies.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+
+use same_file::Handle;
+
+use super::Unusable;
+use crate::{Error, Result};
+
+pub const FILE_NAME: &str = ".plyscan-lock";
+
+/// What to do if another writer has the corpus.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WhenLocked {
+    Refuse,
+    Wait,
+}
+
+/// Makes the folder if it is not there. The lock is held until the handle is dropped.
+pub fn lock(folder: &Path, when_locked: WhenLocked) -> Result<Handle> {
+    let path = folder.join(FILE_NAME);
+    loop {
+        std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
+        // Windows locks no file that is open only for appending.
+        let file = File::options().create(true).truncate(false).read(true).write(true).open(&path);
+        if let Some(handle) = lock_file(file.map_err(Error::at(&path))?, folder, when_locked)? {
+            return Ok(handle);
+        }
+    }
+}
+
+/// `None` if the file is no longer the folder's. A writer that gives up on a new corpus removes its
+/// lock file, and a third may have made and locked another under the same name.
+fn lock_file(file: File, folder: &Path, when_locked: WhenLocked) -> Result<Option<Handle>> {
+    let path = folder.join(FILE_NAME);
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) if when_locked == WhenLocked::Wait => {
+            file.lock().map_err(Error::at(&path))?
+        }
+        Err(TryLockError::WouldBlock) => return Err(Unusable::Locked.at(folder)),
+        Err(TryLockError::Error(error)) => return Err(Error::at(&path)(error)),
+        Ok(()) => {}
+    }
+    let locked = Handle::from_file(file).map_err(Error::at(&path))?;
+    let is_current = Handle::from_path(&path).is_ok_and(|current| current == locked);
+    Ok(is_current.then_some(locked))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_on_a_file_that_was_replaced_is_no_lock() {
+        let folder = tempfile::tempdir().unwrap();
+        let (folder, path) = (folder.path(), folder.path().join(FILE_NAME));
+        let opened_early = File::create(&path).unwrap();
+        std::fs::remove_file(&path).unwrap();
+        let _writer = lock(folder, WhenLocked::Refuse).unwrap();
+        assert!(lock_file(opened_early, folder, WhenLocked::Refuse).unwrap().is_none());
+        assert!(lock(folder, WhenLocked::Refuse).is_err());
+    }
+}

@@ -1,0 +1,27 @@
+//! Faults that tests inject at named points. A release build has none of this.
+//!
+//! `PLYSCAN_FAULT=kill:3` ends the process, as a kill would, at the third point that it passes, and
+//! `fail:3` makes that point an I/O error. `kill:journal` does so at the first point of that name.
+
+use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// The exit status of a process that a fault has killed.
+const KILLED: i32 = 99;
+
+pub fn point(name: &str) -> io::Result<()> {
+    static PASSED: AtomicUsize = AtomicUsize::new(0);
+    if !cfg!(debug_assertions) {
+        return Ok(());
+    }
+    let Ok(fault) = std::env::var("PLYSCAN_FAULT") else { return Ok(()) };
+    let number = PASSED.fetch_add(1, Relaxed) + 1;
+    match fault.split_once(':') {
+        Some((_, place)) if place != name && place.parse() != Ok(number) => Ok(()),
+        Some(("kill", _)) => {
+            eprintln!("killed at the fault point {name}");
+            std::process::exit(KILLED)
+        }
+        _ => Err(io::Error::other(format!("failed at the fault point {name}"))),
+    }
+}

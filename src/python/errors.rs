@@ -1,0 +1,28 @@
+//! Our errors as Python's exceptions.
+
+use pyo3::exceptions::{PyException, PyKeyboardInterrupt, PyOSError};
+use pyo3::prelude::*;
+
+pyo3::create_exception!(plyscan, Error, PyException, "Any failure of plyscan but one of the file system.");
+pyo3::create_exception!(plyscan, QueryError, Error, "A query or a library file is malformed.");
+pyo3::create_exception!(plyscan, SqlError, Error, "A SQL statement is malformed, or failed.");
+pyo3::create_exception!(plyscan, CorpusError, Error, "A corpus is missing, damaged, too new or in use.");
+pyo3::create_exception!(plyscan, InputError, Error, "An input cannot be compiled.");
+
+pub fn exception(error: crate::Error) -> PyErr {
+    use crate::Error::{Cancelled, Damaged, Input, Invalid, Io, Query, Sql};
+    let message = error.to_string();
+    match error {
+        Query(_) => QueryError::new_err(message),
+        Sql(_) => SqlError::new_err(message),
+        crate::Error::Corpus { .. } | Damaged { .. } => CorpusError::new_err(message),
+        Input { .. } => InputError::new_err(message),
+        Io { path, source } => PyOSError::new_err((
+            source.raw_os_error().unwrap_or(0),
+            source.to_string(),
+            path.into_os_string(),
+        )),
+        Cancelled => PyKeyboardInterrupt::new_err(()),
+        Invalid(_) => Error::new_err(message),
+    }
+}

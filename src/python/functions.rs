@@ -1,0 +1,83 @@
+//! The functions of the package.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+
+use super::waiting::in_background;
+use crate::{CompileOptions, Corpus, Mode, Report, Result};
+
+/// The fields of `plyscan.Report`, by name.
+#[derive(IntoPyObject)]
+pub struct ReportFields {
+    games: u64,
+    half_moves: u64,
+    rejects: u64,
+    duplicates: u64,
+    warnings: u64,
+    messages: Vec<String>,
+    skipped: Vec<DuplicateFields>,
+}
+
+#[derive(IntoPyObject)]
+struct DuplicateFields {
+    file: String,
+    line: u64,
+    game_id: u64,
+}
+
+/// The keywords of `plyscan.compile`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct CompileKeywords {
+    append: bool,
+    overwrite: bool,
+    lean: bool,
+    strict: bool,
+    dedupe: bool,
+    list_duplicates: bool,
+    openings: Option<PathBuf>,
+}
+
+#[pyfunction]
+pub fn compile(
+    py: Python<'_>,
+    inputs: Vec<PathBuf>,
+    output: PathBuf,
+    keywords: CompileKeywords,
+) -> PyResult<ReportFields> {
+    let CompileKeywords { append, overwrite, lean, strict, dedupe, list_duplicates, openings } = keywords;
+    let mode = Mode::of_flags(append, overwrite);
+    let options =
+        CompileOptions { mode, lean, strict, dedupe, list_duplicates, openings, ..CompileOptions::default() };
+    let Report { games, half_moves, rejects, duplicates, warnings, messages, skipped } =
+        in_background(py, 0, move || crate::compile(&inputs, output, &options))?;
+    let skipped = skipped
+        .into_iter()
+        .map(|game| DuplicateFields { file: game.file.to_string(), line: game.line, game_id: game.game_id })
+        .collect();
+    Ok(ReportFields { games, half_moves, rejects, duplicates, warnings, messages, skipped })
+}
+
+#[pyfunction]
+#[pyo3(signature = (corpora, output, *, append, overwrite))]
+pub fn join(
+    py: Python<'_>,
+    corpora: Vec<PathBuf>,
+    output: PathBuf,
+    append: bool,
+    overwrite: bool,
+) -> PyResult<()> {
+    in_background(py, 0, move || {
+        let corpora = corpora.iter().map(Corpus::open).collect::<Result<Vec<_>>>()?;
+        crate::join(&corpora, output, Mode::of_flags(append, overwrite))?;
+        Ok(())
+    })
+}
+
+/// The `plyscan` command.
+#[pyfunction]
+pub fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| crate::cli::main(arguments))
+}

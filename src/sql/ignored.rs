@@ -1,0 +1,57 @@
+//! Forms that DataFusion parses, and then ignores or misreads. Each function gives the message with
+//! which such a form is refused.
+
+use datafusion::sql::sqlparser::ast::{
+    Expr, FunctionArguments, GroupByExpr, Select, SelectItem, TableFactor,
+};
+
+pub fn in_select(select: &Select) -> Option<&'static str> {
+    let (GroupByExpr::All(modifiers) | GroupByExpr::Expressions(_, modifiers)) = &select.group_by;
+    let has_pattern = |item: &SelectItem| match item {
+        SelectItem::Wildcard(options) | SelectItem::QualifiedWildcard(_, options) => {
+            options.opt_ilike.is_some()
+        }
+        _ => false,
+    };
+    if select.prewhere.is_some() {
+        Some("PREWHERE is not supported; write WHERE")
+    } else if !select.connect_by.is_empty() {
+        Some("CONNECT BY is not supported; write WITH RECURSIVE")
+    } else if !modifiers.is_empty() {
+        Some(
+            "GROUP BY ... WITH is not supported; write GROUP BY ROLLUP(...), CUBE(...) or GROUPING SETS (...)",
+        )
+    } else if select.projection.iter().any(has_pattern) {
+        Some("* ILIKE is not supported; name the columns, or write * EXCLUDE (...)")
+    } else {
+        None
+    }
+}
+
+pub fn in_table(table: &TableFactor) -> Option<&'static str> {
+    match table {
+        TableFactor::Table { sample: Some(_), .. } | TableFactor::Derived { sample: Some(_), .. } => Some(
+            "TABLESAMPLE is not supported; for a tenth, write WHERE random() < 0.1 or WHERE game_id % 10 = 0",
+        ),
+        TableFactor::Table { with_ordinality: true, .. }
+        | TableFactor::Function { with_ordinality: true, .. } => {
+            Some("WITH ORDINALITY is not supported; write row_number() OVER ()")
+        }
+        TableFactor::Table { partitions, .. } if !partitions.is_empty() => {
+            Some("PARTITION is not supported: tables have no named partitions")
+        }
+        _ => None,
+    }
+}
+
+pub fn in_expr(expr: &Expr) -> Option<&'static str> {
+    match expr {
+        Expr::SimilarTo { .. } => {
+            Some("SIMILAR TO is not supported; write LIKE, or ~ for a regular expression")
+        }
+        Expr::Function(call) if call.parameters != FunctionArguments::None => {
+            Some("a function takes one list of arguments")
+        }
+        _ => None,
+    }
+}

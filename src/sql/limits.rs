@@ -1,0 +1,141 @@
+//! Sizes past which SQL is refused, so that none can exhaust the stack or plan for minutes.
+
+use std::ops::ControlFlow;
+
+use datafusion::common::tree_node::TreeNodeRecursion;
+use datafusion::logical_expr::LogicalPlan;
+use datafusion::sql::sqlparser::ast::{Expr, With, visit_relations};
+use datafusion::sql::sqlparser::keywords::Keyword;
+use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
+use foldhash::HashMap;
+
+/// Of all statements together.
+pub const TEXT_BYTES: usize = 4 << 20;
+/// Names, keywords and operators in one statement. Values are free, so lists of them may be long.
+const WORDS: usize = 50_000;
+/// Operations inside one another, as in `a + b + c`. A chain of `AND` or `OR` is made shallow first.
+pub const DEPTH: usize = 500;
+/// Parentheses and subqueries inside one another.
+pub const NESTING: usize = 50;
+/// The tables that a statement reads, each as often as its views and `WITH` clauses are used.
+const TABLES: usize = 1000;
+const JOINS: usize = 100;
+/// Of one `CUBE`, which has a grouping for each subset of them.
+pub const CUBE_TERMS: usize = 12;
+/// Operations and values, each counted as often as the planner will copy it.
+pub const OPERATIONS: usize = 1_000_000;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SqlLimit {
+    #[error("the SQL is longer than the limit of {} MiB", TEXT_BYTES >> 20)]
+    TextBytes,
+    #[error(
+        "the statement has more than the limit of {WORDS} names and operators; put long lists in IN (...)"
+    )]
+    Words,
+    #[error("an expression is deeper than the limit of {DEPTH} operations; group its terms in parentheses")]
+    Depth,
+    #[error("the statement is nested deeper than the limit of {NESTING}")]
+    Nesting,
+    #[error("the statement reads more than the limit of {TABLES} tables, counting each use of a view")]
+    Tables,
+    #[error("the statement has more than the limit of {JOINS} joins, counting each use of a view")]
+    Joins,
+    #[error("CUBE has more than the limit of {CUBE_TERMS} terms")]
+    CubeTerms,
+    #[error(
+        "the statement expands to more than the limit of {OPERATIONS} operations, as BETWEEN, coalesce and IN \
+         repeat what stands inside them"
+    )]
+    Operations,
+}
+
+impl From<SqlLimit> for crate::Error {
+    fn from(limit: SqlLimit) -> crate::Error {
+        crate::Error::Sql(limit.to_string())
+    }
+}
+
+/// Before they are parsed: a tree that is too deep could not even be dropped.
+pub fn check_tokens(tokens: &[TokenWithSpan]) -> Result<(), SqlLimit> {
+    for statement in tokens.split(|token| token.token == Token::SemiColon) {
+        let (mut words, mut tables, mut joins) = (0, 1, 0);
+        for token in statement {
+            match &token.token {
+                Token::Whitespace(_)
+                | Token::Comma
+                | Token::LParen
+                | Token::RParen
+                | Token::Number(..)
+                | Token::SingleQuotedString(_) => continue,
+                Token::Word(word) => match word.keyword {
+                    Keyword::NULL | Keyword::TRUE | Keyword::FALSE => continue,
+                    Keyword::UNION | Keyword::INTERSECT | Keyword::EXCEPT => tables += 1,
+                    Keyword::JOIN => joins += 1,
+                    _ => {}
+                },
+                _ => {}
+            }
+            words += 1;
+        }
+        if words > WORDS {
+            return Err(SqlLimit::Words);
+        }
+        check_counts(tables, joins)?;
+    }
+    Ok(())
+}
+
+/// `WITH` clauses that use one another can make a short text too large even to plan.
+pub fn check_with(with: &With) -> Result<(), SqlLimit> {
+    let mut tables_of = HashMap::<String, usize>::default();
+    for table in &with.cte_tables {
+        let mut tables = 0;
+        let _ = visit_relations(&table.query, |name| {
+            tables += tables_of.get(&name.to_string().to_lowercase()).unwrap_or(&1);
+            ControlFlow::<()>::Continue(())
+        });
+        check_counts(tables, 0)?;
+        tables_of.insert(table.alias.name.to_string().to_lowercase(), tables.max(1));
+    }
+    Ok(())
+}
+
+/// How many times the planner writes out what stands inside an expression.
+pub fn copies_of_operands(expr: &Expr) -> usize {
+    match expr {
+        Expr::Between { .. } => 2,
+        Expr::InSubquery { .. } | Expr::AnyOp { .. } | Expr::AllOp { .. } => 3,
+        Expr::Function(call)
+            if ["coalesce", "nvl", "ifnull"].contains(&&*call.name.to_string().to_lowercase()) =>
+        {
+            2
+        }
+        _ => 1,
+    }
+}
+
+/// With its views written out.
+pub fn check_plan(plan: &LogicalPlan) -> Result<(), SqlLimit> {
+    let (mut tables, mut joins) = (0, 0);
+    let _ = plan.apply_with_subqueries(|node| {
+        tables += usize::from(node.inputs().is_empty());
+        joins += usize::from(matches!(node, LogicalPlan::Join(_)));
+        Ok(if check_counts(tables, joins).is_ok() {
+            TreeNodeRecursion::Continue
+        } else {
+            TreeNodeRecursion::Stop
+        })
+    });
+    check_counts(tables, joins)
+}
+
+fn check_counts(tables: usize, joins: usize) -> Result<(), SqlLimit> {
+    if tables > TABLES {
+        Err(SqlLimit::Tables)
+    } else if joins > JOINS {
+        Err(SqlLimit::Joins)
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,125 @@
+//! The memory that sorts, groupings and joins may take.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use datafusion::common::resources_err;
+use datafusion::error::Result;
+use datafusion::execution::disk_manager::DiskManagerBuilder;
+use datafusion::execution::memory_pool::{
+    FairSpillPool, MemoryConsumer, MemoryLimit, MemoryPool, MemoryReservation,
+};
+use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
+
+use super::spill::NamelessFiles;
+use crate::columns::BATCH_ROWS;
+
+/// The share of the memory that is given out. DataFusion counts only what its operators hold.
+const SHARE_OF_MEMORY: u64 = 2;
+/// A limit on addresses is also used up by stacks, maps and the allocator's reserve.
+const SHARE_OF_ADDRESSES: u64 = 5;
+
+/// From the least of the machine's memory, the container's and the limits of `ulimit`.
+pub fn default_limit() -> usize {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    // A system that does not tell gives 0.
+    let mut memory = system.total_memory();
+    if memory == 0 {
+        memory = u64::MAX;
+    } else if let Some(container) = system.cgroup_limits() {
+        memory = memory.min(container.total_memory);
+    }
+    let limit = (memory / SHARE_OF_MEMORY).min(address_limit().unwrap_or(u64::MAX) / SHARE_OF_ADDRESSES);
+    usize::try_from(limit).unwrap_or(usize::MAX)
+}
+
+#[cfg(unix)]
+fn address_limit() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+}
+
+#[cfg(not(unix))]
+fn address_limit() -> Option<u64> {
+    None
+}
+
+/// A merge holds a few batches of each run, so in little memory smaller batches save it passes.
+pub fn batch_rows(bytes_of_thread: usize) -> usize {
+    (bytes_of_thread / (64 << 10)).clamp(256, BATCH_ROWS)
+}
+
+pub fn environment(limit: usize) -> Result<Arc<RuntimeEnv>> {
+    RuntimeEnvBuilder::new()
+        .with_memory_pool(Arc::new(SharedPool {
+            pool: FairSpillPool::new(limit),
+            limit,
+            merges: AtomicUsize::new(0),
+        }))
+        .with_disk_manager_builder(
+            DiskManagerBuilder::default().with_temp_file_factory(Arc::new(NamelessFiles)),
+        )
+        .build_arc()
+}
+
+/// DataFusion's fair pool, which is fair to the merges of a sort too. A merge opens spilled runs until
+/// it is refused, so the first would otherwise take all, and the sort of another thread would fail.
+#[derive(Debug)]
+struct SharedPool {
+    pool: FairSpillPool,
+    limit: usize,
+    merges: AtomicUsize,
+}
+
+fn is_merge(consumer: &MemoryConsumer) -> bool {
+    consumer.name().starts_with("ExternalSorterMerge")
+}
+
+impl MemoryPool for SharedPool {
+    fn name(&self) -> &str {
+        self.pool.name()
+    }
+
+    fn register(&self, consumer: &MemoryConsumer) {
+        self.merges.fetch_add(is_merge(consumer).into(), Relaxed);
+        self.pool.register(consumer);
+    }
+
+    fn unregister(&self, consumer: &MemoryConsumer) {
+        self.merges.fetch_sub(is_merge(consumer).into(), Relaxed);
+        self.pool.unregister(consumer);
+    }
+
+    fn grow(&self, reservation: &MemoryReservation, additional: usize) {
+        self.pool.grow(reservation, additional);
+    }
+
+    fn shrink(&self, reservation: &MemoryReservation, shrink: usize) {
+        self.pool.shrink(reservation, shrink);
+    }
+
+    fn try_grow(&self, reservation: &MemoryReservation, additional: usize) -> Result<()> {
+        // A quarter is left for the sorts that are still reading, and for the merge of all threads.
+        let share = self.limit / 4 * 3 / self.merges.load(Relaxed).max(1);
+        if is_merge(reservation.consumer()) && reservation.size().saturating_add(additional) > share {
+            return resources_err!("a sort needs more than {share} bytes to merge its runs");
+        }
+        self.pool.try_grow(reservation, additional)
+    }
+
+    fn reserved(&self) -> usize {
+        self.pool.reserved()
+    }
+
+    fn memory_limit(&self) -> MemoryLimit {
+        self.pool.memory_limit()
+    }
+}
+
+impl fmt::Display for SharedPool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.pool.fmt(f)
+    }
+}

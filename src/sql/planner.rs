@@ -1,0 +1,110 @@
+//! Takes a statement to its rows: plans it, carries out what it changes, and chooses where it runs.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use datafusion::datasource::listing::{ListingTable, ListingTableUrl};
+use datafusion::datasource::source_as_provider;
+use datafusion::execution::SessionState;
+use datafusion::logical_expr::{DdlStatement, LogicalPlan};
+use datafusion::prelude::{DataFrame, SessionContext};
+
+use super::errors::from_engine;
+use super::rows::Recipe;
+use super::workers::Workers;
+use super::{Rows, SqlStatement, limits};
+use crate::Result;
+use crate::background::Interrupt;
+use crate::corpus::Protected;
+
+/// Where a plan runs, in a session that has a cluster.
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
+pub enum Placement {
+    Cluster(Box<SessionState>),
+    /// With the reason, if the plan has any work that a cluster could have shared.
+    Client(Option<String>),
+}
+
+pub type ClusterRouter = Arc<dyn Fn(&LogicalPlan) -> Placement + Send + Sync>;
+
+#[derive(Clone)]
+pub struct Planner {
+    pub context: SessionContext,
+    pub threads: usize,
+    pub protected: Protected,
+    pub interrupt: Interrupt,
+    pub cluster: Option<ClusterRouter>,
+}
+
+impl Planner {
+    pub fn run(&self, statement: SqlStatement) -> Result<Rows> {
+        // Planning a query is work for one thread.
+        let workers = Workers::start(if statement.is_query() { 1 } else { self.threads })?;
+        let plan = workers.wait(self.context.state().statement_to_plan(statement.0))?;
+        limits::check_plan(&plan)?;
+        let effect = if let LogicalPlan::Analyze(analyze) = &plan { &*analyze.input } else { &plan };
+        self.guard_files(effect)?;
+        let writes = matches!(effect, LogicalPlan::Dml(_) | LogicalPlan::Copy(_));
+        let fills_a_table = matches!(effect, LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(_)));
+        let mut rows = self.rows(workers.wait(self.context.execute_logical_plan(plan))?, &workers)?;
+        if writes {
+            let notice = rows.notice().map(str::to_owned);
+            let counts = self.context.read_batches(rows.collect::<Result<Vec<_>>>()?).map_err(from_engine)?;
+            rows = Rows::plan(self.recipe(counts, notice), &workers)?;
+        } else if fills_a_table && self.cluster.is_some() {
+            let notice = "CREATE TABLE ran on this machine, which holds the table, and not on the cluster";
+            let nothing = self.context.read_empty().map_err(from_engine)?;
+            rows = Rows::plan(self.recipe(nothing, Some(notice.to_owned())), &workers)?;
+        }
+        Ok(rows)
+    }
+
+    pub fn rows(&self, frame: DataFrame, workers: &Workers) -> Result<Rows> {
+        let recipe = match self.cluster.as_ref().map(|route| route(frame.logical_plan())) {
+            None => self.recipe(frame, None),
+            Some(Placement::Client(notice)) => self.recipe(frame, notice),
+            Some(Placement::Cluster(state)) => {
+                self.recipe(DataFrame::new(*state, frame.into_parts().1), None)
+            }
+        };
+        Rows::plan(recipe, workers)
+    }
+
+    fn recipe(&self, frame: DataFrame, notice: Option<String>) -> Recipe {
+        Recipe { frame: Arc::new(frame), threads: self.threads, interrupt: self.interrupt.clone(), notice }
+    }
+
+    /// Notes the files that a statement will read, and refuses it if it would write to one.
+    fn guard_files(&self, plan: &LogicalPlan) -> Result<()> {
+        match plan {
+            LogicalPlan::Ddl(DdlStatement::CreateExternalTable(table)) => {
+                for location in &table.locations {
+                    self.protected.add(local_path(location));
+                    for path in glob::glob(location).into_iter().flatten().flatten() {
+                        self.protected.add(path);
+                    }
+                }
+                Ok(())
+            }
+            LogicalPlan::Copy(copy) => self.check_written(local_path(&copy.output_url)),
+            LogicalPlan::Dml(change) => {
+                let table = source_as_provider(&change.target).map_err(from_engine)?;
+                let folders =
+                    table.downcast_ref::<ListingTable>().into_iter().flat_map(ListingTable::table_paths);
+                folders.map(ListingTableUrl::as_str).try_for_each(|url| self.check_written(local_path(url)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// DataFusion writes files of new names into a folder.
+    fn check_written(&self, path: PathBuf) -> Result<()> {
+        self.protected.check(&if path.is_dir() { path.join("new.parquet") } else { path })
+    }
+}
+
+/// A location is a path, or a URL.
+fn local_path(location: &str) -> PathBuf {
+    let of_url = url::Url::parse(location).ok().and_then(|url| url.to_file_path().ok());
+    of_url.unwrap_or_else(|| location.into())
+}

@@ -1,0 +1,62 @@
+//! Walks the expressions of a plan node, and knows at each whether NULL may be taken for false.
+
+use datafusion::common::DFSchema;
+use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::error::Result;
+use datafusion::logical_expr::expr_rewriter::NamePreserver;
+use datafusion::logical_expr::utils::merge_schema;
+use datafusion::logical_expr::{Expr as SqlExpr, ExprSchemable, LogicalPlan, Operator};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// In a filter, under nothing but `AND`. A row passes only if it is true.
+    Conjunct,
+    /// In a filter, under nothing but `AND` and `OR`. NULL and false pass the same rows.
+    Alternative,
+    /// Anywhere else, all three truth values count.
+    Value,
+}
+
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub standing: Standing,
+    /// The operator right above, if it is one.
+    pub under: Option<Operator>,
+    pub schema: &'a DFSchema,
+}
+
+impl Surroundings<'_> {
+    /// True when in doubt.
+    pub fn may_be_null(&self, expr: &SqlExpr) -> bool {
+        expr.nullable(self.schema).unwrap_or(true)
+    }
+}
+
+type Rewrite = fn(SqlExpr, Surroundings<'_>) -> Result<Transformed<SqlExpr>>;
+
+/// From the leaves up. The node's columns keep their names.
+pub fn rewrite_conditions(node: LogicalPlan, rewrite: Rewrite) -> Result<Transformed<LogicalPlan>> {
+    let (schema, names) = (merge_schema(&node.inputs()), NamePreserver::new(&node));
+    let filter = match &node {
+        LogicalPlan::Filter(filter) => Some(filter.predicate.clone()),
+        LogicalPlan::Join(join) => join.filter.clone(),
+        _ => None,
+    };
+    node.map_expressions(|root| {
+        let standing = if filter.as_ref() == Some(&root) { Standing::Conjunct } else { Standing::Value };
+        let name = names.save(&root);
+        let rewritten = walk(root, Surroundings { standing, under: None, schema: &schema }, rewrite)?;
+        Ok(rewritten.update_data(|root| name.restore(root)))
+    })
+}
+
+fn walk(expr: SqlExpr, here: Surroundings<'_>, rewrite: Rewrite) -> Result<Transformed<SqlExpr>> {
+    let under = if let SqlExpr::BinaryExpr(binary) = &expr { Some(binary.op) } else { None };
+    let standing = match (here.standing, under) {
+        (standing, Some(Operator::And)) => standing,
+        (Standing::Conjunct | Standing::Alternative, Some(Operator::Or)) => Standing::Alternative,
+        _ => Standing::Value,
+    };
+    let below = Surroundings { standing, under, ..here };
+    expr.map_children(|child| walk(child, below, rewrite))?.transform_data(|expr| rewrite(expr, here))
+}

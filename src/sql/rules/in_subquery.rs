@@ -1,0 +1,47 @@
+//! Gives `x IN (subquery)` its third truth value.
+//!
+//! DataFusion answers it with a join that only says whether there is a match. Without one the answer
+//! is NULL, and not false, if the subquery has a NULL, or if `x` is NULL and the subquery has any row.
+
+use std::sync::Arc;
+
+use datafusion::common::tree_node::Transformed;
+use datafusion::common::{Column, ScalarValue};
+use datafusion::error::Result;
+use datafusion::logical_expr::expr::{Exists, InSubquery};
+use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlanBuilder, Subquery, lit};
+
+use super::context::{Standing, Surroundings};
+use crate::sql::functions::as_written;
+
+pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
+    let SqlExpr::InSubquery(test) = &expr else { return Ok(Transformed::no(expr)) };
+    let (qualifier, field) = test.subquery.subquery.schema().qualified_field(0);
+    let (value_may_be_null, rows_may_be_null) = (here.may_be_null(&test.expr), field.is_nullable());
+    let null_counts = test.negated || here.standing == Standing::Value;
+    if !null_counts || !(value_may_be_null || rows_may_be_null) {
+        return Ok(Transformed::no(expr));
+    }
+    let mut is_unknown = lit(false);
+    if rows_may_be_null {
+        let is_null = SqlExpr::Column(Column::from((qualifier, field))).is_null();
+        is_unknown = is_unknown.or(exists(&test.subquery, is_null)?);
+    }
+    if value_may_be_null {
+        is_unknown = is_unknown.or(test.expr.clone().is_null().and(exists(&test.subquery, lit(true))?));
+    }
+    // The wrapper keeps a `NOT` from joining it again.
+    let has_match = as_written(SqlExpr::InSubquery(InSubquery { negated: false, ..test.clone() }));
+    let is_in = has_match.or(is_unknown.and(lit(ScalarValue::Boolean(None))));
+    Ok(Transformed::yes(if test.negated { !is_in } else { is_in }))
+}
+
+fn exists(subquery: &Subquery, condition: SqlExpr) -> Result<SqlExpr> {
+    let mut plan = LogicalPlanBuilder::from(subquery.subquery.clone()).filter(condition)?;
+    // Without a column to join on, every row would be held against every other.
+    if subquery.outer_ref_columns.is_empty() {
+        plan = plan.limit(0, Some(1))?;
+    }
+    let subquery = Subquery { subquery: Arc::new(plan.build()?), ..subquery.clone() };
+    Ok(SqlExpr::Exists(Exists { subquery, negated: false }))
+}

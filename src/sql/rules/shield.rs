@@ -1,0 +1,81 @@
+//! Hides from DataFusion's simplifier the expressions that it gets wrong.
+//!
+//! Its rules cannot be switched off one by one, but each matches a shape, and none looks through a
+//! function. So those shapes are wrapped in `as_written(x)`, which is `x`.
+
+use arrow::datatypes::DataType;
+use datafusion::common::tree_node::Transformed;
+use datafusion::error::Result;
+use datafusion::logical_expr::utils::split_binary;
+use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, ExprSchemable, Operator};
+
+use super::context::{Standing, Surroundings};
+use crate::sql::functions::as_written;
+
+pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
+    Ok(match expr {
+        // It takes `-x` for the complement of x: `-x & x` becomes 0, and `-(a & b)` becomes `-a | -b`.
+        SqlExpr::Negative(inner) if !is_value(&inner) && has_type(&inner, here, DataType::is_integer) => {
+            Transformed::yes(as_written(SqlExpr::Negative(Box::new(as_written(*inner)))))
+        }
+        // It cancels the two `a` of `a ^ b ^ a`, even where they are NULL.
+        SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::BitwiseXor, right }) => {
+            Transformed::yes(as_written(as_written(*left) ^ *right))
+        }
+        expr if loses_values(&expr, here) || merges_wrongly(&expr, here) => {
+            Transformed::yes(as_written(expr))
+        }
+        expr => Transformed::no(expr),
+    })
+}
+
+fn has_type(expr: &SqlExpr, here: Surroundings<'_>, test: fn(&DataType) -> bool) -> bool {
+    expr.get_type(here.schema).is_ok_and(|data_type| test(&data_type))
+}
+
+/// A literal other than NULL.
+fn is_value(expr: &SqlExpr) -> bool {
+    match expr {
+        SqlExpr::Literal(value, _) => !value.is_null(),
+        SqlExpr::Cast(cast) => is_value(&cast.expr),
+        SqlExpr::Negative(inner) => is_value(inner),
+        _ => false,
+    }
+}
+
+/// It drops any cast that is compared with a literal, also one that rounds or gives NULL.
+fn loses_values(expr: &SqlExpr, here: Surroundings<'_>) -> bool {
+    match expr {
+        SqlExpr::TryCast(cast) => !is_value(&cast.expr),
+        SqlExpr::Cast(cast) => {
+            let may_round = |from: &DataType| from.is_decimal() || matches!(from, DataType::Timestamp(..));
+            !is_value(&cast.expr) && has_type(&cast.expr, here, may_round)
+        }
+        _ => false,
+    }
+}
+
+/// It merges `IN` lists on one expression as sets of distinct values, and makes an empty result true
+/// or false. That forgets NULL, and that two columns in the lists may be equal. It first makes such
+/// lists of `a = 1 OR a = 2`.
+fn merges_wrongly(expr: &SqlExpr, here: Surroundings<'_>) -> bool {
+    match expr {
+        SqlExpr::InList(test) => {
+            let null_counts = match here.standing {
+                Standing::Conjunct => false,
+                Standing::Alternative => test.negated,
+                Standing::Value => true,
+            };
+            !test.list.iter().all(is_value) || (null_counts && here.may_be_null(expr))
+        }
+        SqlExpr::BinaryExpr(BinaryExpr { op: Operator::Or, .. }) => {
+            let is_equation =
+                |term: &&SqlExpr| matches!(term, SqlExpr::BinaryExpr(BinaryExpr { op: Operator::Eq, .. }));
+            here.standing == Standing::Value
+                && here.under != Some(Operator::Or)
+                && split_binary(expr, Operator::Or).iter().any(is_equation)
+                && here.may_be_null(expr)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,189 @@
+//! SQL text as statements that are within the limits, and that DataFusion will not misread.
+
+use std::ops::ControlFlow;
+
+use datafusion::error::DataFusionError;
+use datafusion::sql::parser::{CopyToSource, DFParserBuilder, Statement};
+use datafusion::sql::sqlparser::ast::{self, BinaryOperator, VisitMut, VisitorMut};
+use datafusion::sql::sqlparser::dialect::GenericDialect;
+use datafusion::sql::sqlparser::parser::ParserError;
+use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
+
+use super::errors::{from_engine, no_statement};
+use super::ignored;
+use super::limits::{self, SqlLimit};
+use crate::{Error, Result};
+
+/// A chain of `AND` or `OR` with more terms than this is made shallow.
+const LONG_CHAIN: usize = 16;
+
+pub struct SqlStatement(pub(super) Statement);
+
+impl SqlStatement {
+    /// At least one.
+    pub(super) fn parse_all(text: &str) -> Result<Vec<SqlStatement>> {
+        if text.len() > limits::TEXT_BYTES {
+            return Err(SqlLimit::TextBytes.into());
+        }
+        let tokens =
+            Tokenizer::new(&GenericDialect, text.trim_start_matches('\u{feff}')).tokenize_with_location();
+        let tokens = tokens.map_err(|error| from_engine(ParserError::from(error).into()))?;
+        limits::check_tokens(&tokens)?;
+        let parser = DFParserBuilder::new(tokens).with_recursion_limit(limits::NESTING).build();
+        let mut statements = parser.and_then(|mut parser| parser.parse_statements()).map_err(syntax_error)?;
+        if statements.is_empty() {
+            return Err(no_statement());
+        }
+        for statement in &mut statements {
+            if let ControlFlow::Break(error) = prepare(statement) {
+                return Err(error);
+            }
+        }
+        Ok(statements.into_iter().map(SqlStatement).collect())
+    }
+
+    /// Whether the text ends in a `;` that is outside quotes and comments.
+    pub fn is_complete(text: &str) -> bool {
+        let tokens = Tokenizer::new(&GenericDialect, text).tokenize().unwrap_or_default();
+        tokens.iter().rfind(|token| !matches!(token, Token::Whitespace(_))) == Some(&Token::SemiColon)
+    }
+
+    /// Whether its purpose is its rows.
+    pub fn is_query(&self) -> bool {
+        use ast::Statement::{Execute, Explain, ExplainTable, Query, ShowColumns, ShowCreate, ShowFunctions};
+        use ast::Statement::{ShowTables, ShowVariable};
+        match &self.0 {
+            Statement::Statement(statement) => match &**statement {
+                Query(query) => {
+                    !matches!(&*query.body, ast::SetExpr::Select(select) if select.into.is_some())
+                }
+                Execute { .. } | Explain { .. } | ExplainTable { .. } => true,
+                ShowColumns { .. } | ShowCreate { .. } | ShowFunctions { .. } => true,
+                ShowTables { .. } | ShowVariable { .. } => true,
+                _ => false,
+            },
+            Statement::Explain(_) => true,
+            Statement::CreateExternalTable(_) | Statement::CopyTo(_) | Statement::Reset(_) => false,
+        }
+    }
+}
+
+fn syntax_error(error: DataFusionError) -> Error {
+    match error.find_root() {
+        DataFusionError::SQL(cause, _) if **cause == ParserError::RecursionLimitExceeded => {
+            SqlLimit::Nesting.into()
+        }
+        _ => from_engine(error),
+    }
+}
+
+fn prepare(statement: &mut Statement) -> ControlFlow<Error> {
+    let visitor = &mut Preparation::default();
+    match statement {
+        Statement::Statement(statement) => statement.visit(visitor),
+        Statement::Explain(explain) => prepare(&mut explain.statement),
+        Statement::CopyTo(copy) => match &mut copy.source {
+            CopyToSource::Query(query) => query.visit(visitor),
+            CopyToSource::Relation(_) => ControlFlow::Continue(()),
+        },
+        Statement::CreateExternalTable(table) => {
+            table.columns.visit(visitor)?;
+            table.order_exprs.visit(visitor)
+        }
+        Statement::Reset(_) => ControlFlow::Continue(()),
+    }
+}
+
+#[derive(Default)]
+struct Preparation {
+    /// For each expression around the present one, the copies that are made of its operands.
+    copies: Vec<usize>,
+    operations: usize,
+}
+
+impl VisitorMut for Preparation {
+    type Break = Error;
+
+    /// Afterwards, when its expressions are known to be shallow.
+    fn post_visit_query(&mut self, query: &mut ast::Query) -> ControlFlow<Error> {
+        match query.with.as_ref().map(limits::check_with) {
+            Some(Err(limit)) => ControlFlow::Break(limit.into()),
+            _ => ControlFlow::Continue(()),
+        }
+    }
+
+    fn pre_visit_select(&mut self, select: &mut ast::Select) -> ControlFlow<Error> {
+        refuse(ignored::in_select(select))
+    }
+
+    fn pre_visit_table_factor(&mut self, table: &mut ast::TableFactor) -> ControlFlow<Error> {
+        refuse(ignored::in_table(table))
+    }
+
+    fn pre_visit_expr(&mut self, expr: &mut ast::Expr) -> ControlFlow<Error> {
+        let copies = self.copies.last().copied().unwrap_or(1);
+        self.operations += copies;
+        self.copies.push(copies * limits::copies_of_operands(expr));
+        if self.copies.len() > limits::DEPTH {
+            return ControlFlow::Break(SqlLimit::Depth.into());
+        } else if self.operations > limits::OPERATIONS {
+            return ControlFlow::Break(SqlLimit::Operations.into());
+        } else if matches!(expr, ast::Expr::Cube(terms) if terms.len() > limits::CUBE_TERMS) {
+            return ControlFlow::Break(SqlLimit::CubeTerms.into());
+        }
+        for op in [BinaryOperator::And, BinaryOperator::Or] {
+            if chain(expr, &op).nth(LONG_CHAIN).is_some() {
+                let long = std::mem::replace(expr, ast::Expr::value(ast::Value::Null));
+                *expr = balanced(terms(long, &op), &op);
+            }
+        }
+        refuse(ignored::in_expr(expr))
+    }
+
+    fn post_visit_expr(&mut self, _: &mut ast::Expr) -> ControlFlow<Error> {
+        self.copies.pop();
+        ControlFlow::Continue(())
+    }
+}
+
+fn refuse(form: Option<&str>) -> ControlFlow<Error> {
+    form.map_or(ControlFlow::Continue(()), |message| ControlFlow::Break(Error::Sql(message.to_owned())))
+}
+
+/// The parser nests `a OR b OR c` to the left.
+fn chain<'a>(expr: &'a ast::Expr, wanted: &BinaryOperator) -> impl Iterator<Item = &'a ast::Expr> {
+    std::iter::successors(Some(expr), move |expr| match expr {
+        ast::Expr::BinaryOp { left, op, .. } if op == wanted => Some(left),
+        _ => None,
+    })
+}
+
+fn terms(mut expr: ast::Expr, wanted: &BinaryOperator) -> Vec<ast::Expr> {
+    let mut terms = Vec::new();
+    loop {
+        match expr {
+            ast::Expr::BinaryOp { left, op, right } if op == *wanted => {
+                terms.push(*right);
+                expr = *left;
+            }
+            first => {
+                terms.push(first);
+                terms.reverse();
+                return terms;
+            }
+        }
+    }
+}
+
+/// The same terms, of which there is at least one, in the same order.
+fn balanced(mut terms: Vec<ast::Expr>, op: &BinaryOperator) -> ast::Expr {
+    if terms.len() == 1 {
+        return terms.swap_remove(0);
+    }
+    let right = terms.split_off(terms.len() / 2);
+    ast::Expr::BinaryOp {
+        left: Box::new(balanced(terms, op)),
+        op: op.clone(),
+        right: Box::new(balanced(right, op)),
+    }
+}

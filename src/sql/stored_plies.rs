@@ -1,0 +1,98 @@
+//! The plies Parquet of a corpus as a table. It is read from the corpus's maps, so every page is checked,
+//! no file is held open, and a writer that replaces the corpus meanwhile does no harm.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow::datatypes::SchemaRef;
+use bytes::Bytes;
+use datafusion::catalog::Session;
+use datafusion::common::internal_datafusion_err;
+use datafusion::datasource::listing::PartitionedFile;
+use datafusion::datasource::physical_plan::{FileScanConfigBuilder, ParquetFileReaderFactory, ParquetSource};
+use datafusion::datasource::source::DataSourceExec;
+use datafusion::error::Result;
+use datafusion::execution::object_store::ObjectStoreUrl;
+use datafusion::logical_expr::Expr as SqlExpr;
+use datafusion::physical_plan::ExecutionPlan;
+use datafusion::physical_plan::metrics::ExecutionPlanMetricsSet;
+use futures::future::{BoxFuture, FutureExt, ready};
+use parquet::arrow::arrow_reader::ArrowReaderOptions;
+use parquet::arrow::async_reader::AsyncFileReader;
+use parquet::errors::Result as ParquetResult;
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::reader::ChunkReader;
+
+use super::provider::PlannedTable;
+use crate::columns::PlyColumn;
+use crate::corpus::Checked;
+
+/// DataFusion knows each file by its index.
+#[derive(Clone)]
+pub struct StoredPlies(pub Arc<[Checked]>);
+
+impl PlannedTable for StoredPlies {
+    fn schema(&self) -> SchemaRef {
+        PlyColumn::stored_schema()
+    }
+
+    /// DataFusion still hands them to its Parquet reader, to skip row groups.
+    fn applies(&self, _: &SqlExpr) -> bool {
+        false
+    }
+
+    fn plan(
+        &self,
+        _: &dyn Session,
+        projection: Option<&Vec<usize>>,
+        _: &[SqlExpr],
+        limit: Option<usize>,
+    ) -> Result<Arc<dyn ExecutionPlan>> {
+        let source =
+            ParquetSource::new(self.schema()).with_parquet_file_reader_factory(Arc::new(self.clone()));
+        let files = self.0.iter().enumerate();
+        let files = files.map(|(index, file)| PartitionedFile::new(index.to_string(), file.size() as u64));
+        let scan = FileScanConfigBuilder::new(ObjectStoreUrl::local_filesystem(), Arc::new(source))
+            .with_file_group(files.collect())
+            .with_projection_indices(projection.cloned())?
+            .with_limit(limit);
+        Ok(DataSourceExec::from_data_source(scan.build()))
+    }
+}
+
+impl ParquetFileReaderFactory for StoredPlies {
+    fn create_reader(
+        &self,
+        _: usize,
+        file: PartitionedFile,
+        _: Option<usize>,
+        _: &ExecutionPlanMetricsSet,
+    ) -> Result<Box<dyn AsyncFileReader + Send>> {
+        let found = file.path().as_ref().parse().ok().and_then(|index: usize| self.0.get(index));
+        let found =
+            found.ok_or_else(|| internal_datafusion_err!("the corpus has no file {}", file.path()))?;
+        Ok(Box::new(MappedReader(found.clone())))
+    }
+}
+
+impl fmt::Debug for StoredPlies {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.0.iter().map(Checked::path)).finish()
+    }
+}
+
+struct MappedReader(Checked);
+
+impl AsyncFileReader for MappedReader {
+    fn get_bytes(&mut self, range: Range<u64>) -> BoxFuture<'_, ParquetResult<Bytes>> {
+        ready(self.0.get_bytes(range.start, range.end.saturating_sub(range.start) as usize)).boxed()
+    }
+
+    fn get_metadata<'a>(
+        &'a mut self,
+        _: Option<&'a ArrowReaderOptions>,
+    ) -> BoxFuture<'a, ParquetResult<Arc<ParquetMetaData>>> {
+        ready(ParquetMetaDataReader::new().parse_and_finish(&self.0).map(Arc::new)).boxed()
+    }
+}

@@ -1,0 +1,51 @@
+//! The threads of one statement.
+
+use tokio::runtime::Runtime;
+
+use super::errors::from_engine;
+use crate::Result;
+use crate::background::{Cancellation, POLL, check_cancelled};
+use crate::parallel::NoThread;
+
+/// Dropping them ends their work.
+pub struct Workers {
+    runtime: Runtime,
+    cancellation: Cancellation,
+}
+
+impl Workers {
+    pub fn start(threads: usize) -> Result<Workers> {
+        let cancellation = Cancellation::default();
+        let of_threads = cancellation.clone();
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(threads)
+            .thread_stack_size(8 << 20)
+            .on_thread_start(move || of_threads.adopt())
+            .enable_all()
+            .build();
+        Ok(Workers { runtime: runtime.map_err(NoThread::because)?, cancellation })
+    }
+
+    pub fn runtime(&self) -> &Runtime {
+        &self.runtime
+    }
+
+    /// Until the work is done, or that of the calling thread is cancelled.
+    pub fn wait<T>(&self, work: impl Future<Output = datafusion::error::Result<T>>) -> Result<T> {
+        self.runtime.block_on(async {
+            let mut work = std::pin::pin!(work);
+            loop {
+                check_cancelled()?;
+                if let Ok(done) = tokio::time::timeout(POLL, &mut work).await {
+                    return done.map_err(from_engine);
+                }
+            }
+        })
+    }
+}
+
+impl Drop for Workers {
+    fn drop(&mut self) {
+        self.cancellation.cancel();
+    }
+}

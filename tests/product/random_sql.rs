@@ -1,0 +1,182 @@
+//! Seeded random SQL gives the same rows from our tables as from plain copies of them in memory, which
+//! have no pushdown, statistics or order. The corpus has several segments, and one of several morsels.
+
+use std::num::NonZeroUsize;
+
+use plyscan::{Corpus, Session, SessionOptions, internals};
+use rand::prelude::*;
+
+use crate::support::Sandbox;
+
+const STATEMENTS: u64 = 120;
+const NUMBERS: [(&str, &[i32]); 6] = [
+    ("game_id", &[0, 5, 8191, 8192, 8300, 8450]),
+    ("white_elo", &[1500, 2400, 70000]),
+    ("black_elo", &[1500, 1800]),
+    ("year", &[1999, 2020]),
+    ("tc_base", &[60, 300, 86400]),
+    ("ply_count", &[0, 2, 4]),
+];
+const TEXTS: [(&str, &[&str]); 5] = [
+    ("white", &["Alpha", "Beta"]),
+    ("result", &["1-0", "*"]),
+    ("eco", &["A00", "B90"]),
+    ("tc_category", &["bullet", "blitz"]),
+    ("event", &["Open", "Cup"]),
+];
+const OF_GAMES: [&str; 4] = [
+    "ever($.score, 'in_check')",
+    "matches($.score, 'white_elo_ge(2000) or played(white, \"d4\")')",
+    "count_plies($.score, 'to_move(white)') > 1",
+    "first_ply($.score, 'capture_made') IS NULL",
+];
+const OF_PLIES: [&str; 7] = [
+    "$.ply > 1",
+    "$.ply <> 2",
+    "$.side_to_move = 'white'",
+    "in_check($.board)",
+    "$.san = 'e4'",
+    "$.clock < 55",
+    "$.time_spent IS NULL",
+];
+
+struct Writer {
+    rng: StdRng,
+    table: &'static str,
+}
+
+impl Writer {
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices.choose(&mut self.rng).unwrap().clone()
+    }
+
+    fn test(&mut self, alias: &str, table: &str) -> String {
+        let ((number, values), (text, words)) = (self.pick(&NUMBERS), self.pick(&TEXTS));
+        let (value, other, word) = (self.pick(values), self.pick(values), self.pick(words));
+        let (op, not) = (self.pick(&["=", "<>", "<", "<=", ">", ">="]), self.pick(&["", "NOT"]));
+        let of_moves = self.pick(if table == "games" { &OF_GAMES } else { &OF_PLIES });
+        let tests = [
+            format!("$.{number} {op} {value}"),
+            format!("$.{number} {op} {value}"),
+            format!("$.{number} {not} IN ({value}, {other}, 7, 8)"),
+            format!("$.{number} {not} BETWEEN {value} AND {other}"),
+            format!("$.{number} IS {not} NULL"),
+            format!("$.{text} {op} '{word}'"),
+            format!("$.{text} = '{word}'"),
+            of_moves.to_owned(),
+            of_moves.to_owned(),
+        ];
+        self.pick(&tests).replace('$', alias)
+    }
+
+    fn condition(&mut self, alias: &str, table: &str, depth: u32) -> String {
+        if depth == 0 {
+            return self.test(alias, table);
+        }
+        let [a, b] = [depth - 1, 0].map(|depth| self.condition(alias, table, depth));
+        self.pick(&[format!("({a} AND {b})"), format!("({a} OR {b})"), format!("NOT ({a})"), a])
+    }
+
+    /// `{games}` and `{plies}` stand for the tables.
+    fn statement(&mut self) -> String {
+        let table = self.table;
+        let (condition, of_games) = (self.condition("t", table, 2), self.condition("g", "games", 1));
+        let rows = format!("FROM {{{table}}} t WHERE {condition}");
+        let ((a, _), (b, _), (key, _)) = (self.pick(&NUMBERS), self.pick(&NUMBERS), self.pick(&TEXTS));
+        let order = self.pick(&["ASC NULLS FIRST", "ASC NULLS LAST", "DESC NULLS FIRST", "DESC NULLS LAST"]);
+        let (join, sets) = (self.pick(&["", "LEFT", "RIGHT", "FULL"]), self.pick(&["ROLLUP", "CUBE"]));
+        let not = self.pick(&["", "NOT"]);
+        let [flag, other_flag] = [(); 2].map(|()| self.test("t", table));
+        let statements = [
+            format!("SELECT count(*), sum(game_id) {rows}"),
+            format!("SELECT max({a}), min({b}), max({b} / 2), min(game_id) {rows}"),
+            format!("SELECT max({a}), min({b} % 7), count(*) FROM {{{table}}}"),
+            format!("SELECT {key}, count({a}), max({b}) {rows} GROUP BY 1"),
+            format!(
+                "SELECT {flag} AS x, count(*), sum(({other_flag})::INT) {rows} GROUP BY {sets}({flag}, {key})"
+            ),
+            format!("SELECT {a} AS a, game_id {rows} ORDER BY a {order}, game_id DESC LIMIT 7 OFFSET 2"),
+            format!("SELECT game_id {rows} ORDER BY game_id LIMIT 9"),
+            format!("SELECT count(*) FROM (SELECT * {rows} LIMIT 8200)"),
+            format!(
+                "SELECT sum(r * game_id) FROM (SELECT game_id, rank() OVER (PARTITION BY {key} ORDER BY {a} {order}) AS r {rows})"
+            ),
+            format!(
+                "SELECT sum(r * game_id) FROM (SELECT game_id, count(*) OVER (ORDER BY game_id) AS r {rows})"
+            ),
+            format!(
+                "SELECT count(*), sum(t.game_id), max(g.{a}) FROM {{{table}}} t {join} JOIN {{games}} g \
+                 ON t.game_id = g.game_id + 1 AND {of_games} WHERE {condition}"
+            ),
+            format!(
+                "SELECT count(*), sum(game_id) {rows} AND {a} {not} IN (SELECT {a} FROM {{games}} g WHERE {of_games})"
+            ),
+        ];
+        self.pick(&statements)
+    }
+}
+
+fn random_games(rng: &mut StdRng, count: usize) -> String {
+    let tags: [(&str, &[&str]); 8] = [
+        ("Event", &["Open", "Cup", "?"]),
+        ("White", &["Alpha", "Beta", "?"]),
+        ("Result", &["1-0", "0-1", "*"]),
+        ("WhiteElo", &["1500", "2400", "70000", ""]),
+        ("BlackElo", &["1500", "1800", ""]),
+        ("Date", &["1999.12.31", "2020.??.??", "?"]),
+        ("ECO", &["A00", "B90", "?"]),
+        ("TimeControl", &["60+0", "300+2", "1/86400", "?"]),
+    ];
+    let lines = ["", "", "e4 {[%clk 60]} d5 exd5 {[%clk 50]}", "d4 e5", "f3 e5 g4 Qh4#"];
+    let mut text = String::new();
+    for _ in 0..count {
+        for (name, values) in tags {
+            text += &format!("[{name} \"{}\"]", values.choose(rng).unwrap());
+        }
+        text += &format!(" {} *\n", lines.choose(rng).unwrap());
+    }
+    text
+}
+
+fn sorted_rows(session: &Session, sql: &str) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    for batch in session.sql(sql).unwrap_or_else(|error| panic!("{sql}: {error}")) {
+        let batch = batch.unwrap_or_else(|error| panic!("{sql}: {error}"));
+        internals::for_each_row(&batch, |cells| {
+            rows.push(cells.to_vec());
+            Ok(())
+        })
+        .unwrap();
+    }
+    rows.sort();
+    rows
+}
+
+#[test]
+fn our_tables_answer_as_their_copies_do() {
+    let (sandbox, mut rng) = (Sandbox::new(), StdRng::seed_from_u64(0));
+    for games in [8300, 1, 100, 60] {
+        sandbox.write("games.pgn", random_games(&mut rng, games));
+        sandbox.ok(&["compile", "games.pgn", "-o", "c", "--append", "--lean"]);
+    }
+    let corpus = Corpus::open(sandbox.path("c")).unwrap();
+    let sessions = [1, 3].map(|threads| {
+        let mut options = SessionOptions::default();
+        options.threads = NonZeroUsize::new(threads);
+        Session::new(&corpus, &options).unwrap()
+    });
+    let copy = |table| format!("CREATE TABLE {table}_copy AS SELECT * EXCLUDE tags FROM {table}");
+    sorted_rows(&sessions[0], &format!("{}; {}", copy("games"), copy("plies")));
+    let count = std::env::var("PLYSCAN_RANDOM_SQL").map_or(STATEMENTS, |count| count.parse().unwrap());
+    for seed in 0..count {
+        let sql = Writer { rng: StdRng::seed_from_u64(seed), table: ["games", "plies"][seed as usize % 2] }
+            .statement();
+        let on = |suffix: &str| {
+            sql.replace("{games}", &format!("games{suffix}")).replace("{plies}", &format!("plies{suffix}"))
+        };
+        let expected = sorted_rows(&sessions[0], &on("_copy"));
+        for session in &sessions {
+            assert_eq!(sorted_rows(session, &on("")), expected, "seed {seed}: {}", on(""));
+        }
+    }
+}
