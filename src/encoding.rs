@@ -57,3 +57,16 @@ fn read_text(input: impl Read) -> io::Result<String> {
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
 }
+
+/// Of one line of a table, without the spaces around them.
+pub fn cells(line: &str, delimiter: u8) -> Vec<String> {
+    // People type a space after a comma, and then the quote that follows would not count.
+    let line = line.trim_start_matches(' ').replace("\", \"", "\",\"");
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .buffer_capacity(256)
+        .from_reader(line.as_bytes());
+    let row = reader.records().next().and_then(Result::ok).unwrap_or_default();
+    row.iter().map(|cell| cell.trim().to_owned()).collect()
+}

@@ -21,7 +21,7 @@ use crate::{Corpus, Library, Query, Result};
 
 /// The first games of a corpus.
 pub fn games(corpus: &Corpus, count: u64) -> Result<Vec<Game>> {
-    corpus.read_games(&(0..count.min(corpus.games())).map(GameId).collect::<Vec<_>>())
+    corpus.all_games().take(count as usize).map(|game| Ok(game?.1)).collect()
 }
 
 /// The name of each position predicate, and the call of it that is measured.
@@ -45,7 +45,8 @@ pub fn count_without_skipping(corpus: &Corpus, query: &Query) -> Result<u64> {
 
 /// Encodes games as a row group of the plies Parquet, and gives its size in bytes.
 pub fn encode_plies(games: &[Game]) -> Result<usize> {
-    Ok(crate::corpus::encode_plies(GameId(0), games)?.iter().map(|(bytes, _)| bytes.len()).sum())
+    let ids: Vec<GameId> = (0..games.len() as u64).map(GameId).collect();
+    Ok(crate::corpus::encode_plies(&ids, games)?.iter().map(|(bytes, _)| bytes.len()).sum())
 }
 
 /// The same rows, for a general Parquet writer.

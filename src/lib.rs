@@ -59,6 +59,8 @@ mod compile;
 
 mod scan;
 
+mod upkeep;
+
 mod analysis;
 
 #[cfg(feature = "sql")]
@@ -79,13 +81,14 @@ mod testing;
 pub use arrow;
 
 pub use self::compile::{CompileOptions, Duplicate, Report, compile};
-pub use self::corpus::{Corpus, Mode, join};
+pub use self::corpus::{Corpus, Mode};
 pub use self::error::{Error, QueryError, QueryErrorKind, Result};
 pub use self::language::{Library, Query};
 pub use self::measures::power::Weights;
 pub use self::scan::Matches;
 #[cfg(feature = "sql")]
 pub use self::sql::{Rows, Session, SessionOptions};
+pub use self::upkeep::{Change, join};
 
 /// For the binary, the benchmarks and the fuzzers. Nothing here is promised.
 #[doc(hidden)]

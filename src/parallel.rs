@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::thread;
 
+use crate::Result;
 use crate::error::Invalid;
 
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +30,14 @@ pub fn map_in_order<I: Iterator, R, F: Fn(I::Item) -> R>(
     work: F,
 ) -> InOrder<I, R, F> {
     InOrder { items: items.fuse(), ahead, work: Arc::new(work), under_way: VecDeque::new() }
+}
+
+/// For `flat_map` over work that gives several results, or fails.
+pub fn each_or_error<T>(items: Result<Vec<T>>) -> Vec<Result<T>> {
+    match items {
+        Ok(items) => items.into_iter().map(Ok).collect(),
+        Err(error) => vec![Err(error)],
+    }
 }
 
 pub struct InOrder<I, R, F> {

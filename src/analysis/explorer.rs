@@ -7,7 +7,7 @@ use arrow::array::{ArrayRef, Float64Array, Int32Array, Int64Array, RecordBatch, 
 use shakmaty::{CastlingMode, Color};
 
 use crate::Result;
-use crate::chess::{HeaderField, Keyword, MoveWord, Outcome, Score, State};
+use crate::chess::{HeaderField, Keyword, MoveWord, Outcome, Score, Sidecars, State};
 use crate::corpus::Corpus;
 use crate::language::{BoardTest, Expr, Fact};
 use crate::scan::{Scan, ScanOptions, Selection, Tracer};
@@ -104,7 +104,7 @@ fn totals_of(
     tracer.trace_morsel(morsel, games, |index, _, trace| {
         reached.extend(trace.runs().flatten().map(|ply| (index, ply)));
     })?;
-    let (scores, outcome) = (morsel.scores(false)?, morsel.values(HeaderField::Outcome)?);
+    let (scores, outcome) = (morsel.scores(Sidecars::NONE)?, morsel.values(HeaderField::Outcome)?);
     let ratings = [
         morsel.values(HeaderField::Rating(Color::White))?,
         morsel.values(HeaderField::Rating(Color::Black))?,

@@ -6,7 +6,7 @@ use arrow::array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray}
 use shakmaty::{Bitboard, Square};
 
 use crate::Result;
-use crate::chess::PieceSet;
+use crate::chess::{PieceSet, Sidecars};
 use crate::corpus::{Corpus, Morsel};
 use crate::language::Expr;
 use crate::scan::{PlyFilter, Stretch};
@@ -67,7 +67,7 @@ impl Heatmap {
 }
 
 fn of_morsel(morsel: &Morsel, stretches: &[Stretch], pieces: PieceSet) -> Result<Heatmap> {
-    let (scores, mut heatmap) = (morsel.scores(false)?, Heatmap::default());
+    let (scores, mut heatmap) = (morsel.scores(Sidecars::NONE)?, Heatmap::default());
     for of_game in stretches.chunk_by(|a, b| a.index == b.index) {
         heatmap.games += 1;
         let score = scores.get(of_game[0].index)?;

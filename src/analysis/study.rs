@@ -12,7 +12,7 @@ use shakmaty::CastlingMode;
 
 use super::statistics::{cosine, mean, pearson, spearman, squared_length};
 use crate::Result;
-use crate::chess::{GameId, MoveParts, State, role_name};
+use crate::chess::{GameId, MoveParts, Sidecars, State, role_name};
 use crate::corpus::Corpus;
 use crate::measures::king_attack::{DEFAULT_EIGENSPACES, IRREPS, KingAttack};
 
@@ -203,7 +203,8 @@ fn sample(corpus: &Corpus, wanted: usize, seed: u64) -> Result<Vec<Sample>> {
     drawn.sort_unstable();
     let (mut drawn, mut first, mut samples) = (drawn.into_iter().peekable(), 0, Vec::new());
     for morsel in corpus.morsels() {
-        let scores = morsel.scores(false)?;
+        let morsel = corpus.morsel(morsel)?;
+        let scores = morsel.scores(Sidecars::NONE)?;
         for index in 0..morsel.len() {
             let end = first + scores.positions(index);
             while let Some(ply) = drawn.next_if(|&number| number < end).map(|number| number - first) {

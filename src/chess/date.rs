@@ -27,6 +27,12 @@ impl Date {
         first_day(*years.start())..=first_day(years.end().saturating_add(1)) - 1
     }
 
+    /// The packed values of the dates that may lie between two days. An unknown part is 0, so
+    /// `1972.??.??` sorts before the first day of 1972.
+    pub fn packed_days(first: Date, last: Date) -> RangeInclusive<i64> {
+        (first.0 >> Date::YEAR_SHIFT << Date::YEAR_SHIFT).into()..=last.0.into()
+    }
+
     pub fn year(self) -> Option<u32> {
         known(self.0 >> Date::YEAR_SHIFT)
     }

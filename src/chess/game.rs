@@ -4,7 +4,7 @@ use std::fmt;
 
 use shakmaty::{CastlingMode, Color};
 
-use super::{Clock, Eval, Header, MoveWord, Phase, Phases, State, Tags};
+use super::{Annotation, Clock, Eval, Header, MoveWord, Phase, Phases, State, Tags};
 
 /// The number of a game in its corpus: accepted games count from 0 in input order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,6 +28,7 @@ pub struct Game {
     pub phases: Phases,
     pub clocks: Vec<Clock>,
     pub evals: Vec<Eval>,
+    pub annotations: Vec<Annotation>,
 }
 
 impl Game {
@@ -39,7 +40,25 @@ impl Game {
             phases: self.phases,
             clocks: &self.clocks,
             evals: &self.evals,
+            annotations: &self.annotations,
         }
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        let annotations =
+            self.annotations.iter().map(|annotation| size_of::<Annotation>() + annotation.text.len());
+        self.tags.bytes()
+            + 32 * self.tags.iter().len()
+            + size_of_val(&self.words[..])
+            + size_of_val(&self.clocks[..])
+            + size_of_val(&self.evals[..])
+            + annotations.sum::<usize>()
+    }
+
+    /// Whether it has any that users see.
+    pub fn is_annotated(&self) -> bool {
+        self.annotations.iter().any(|annotation| annotation.kind.name().is_some())
     }
 
     pub fn player(&self, color: Color) -> Option<&str> {
@@ -59,6 +78,8 @@ pub struct Score<'a> {
     pub clocks: &'a [Clock],
     /// One for each move, or none at all.
     pub evals: &'a [Eval],
+    /// By rising ply.
+    pub annotations: &'a [Annotation],
 }
 
 /// A position with what SQL's `board` knows of its past.
@@ -94,6 +115,19 @@ impl Transition {
 }
 
 impl<'a> Score<'a> {
+    /// Of standard chess, with nothing beside the moves.
+    pub fn bare(start: &'a State, words: &'a [MoveWord], phases: Phases) -> Score<'a> {
+        Score {
+            start,
+            castling_mode: CastlingMode::Standard,
+            words,
+            phases,
+            clocks: &[],
+            evals: &[],
+            annotations: &[],
+        }
+    }
+
     /// The number of positions: one more than of moves.
     #[inline]
     pub fn positions(&self) -> usize {

@@ -1,5 +1,6 @@
 //! Boards, move words, phases and header values. No I/O and no Arrow.
 
+mod annotation;
 mod date;
 mod game;
 pub mod geometry;
@@ -22,6 +23,7 @@ mod tags;
 mod time_spent;
 mod word;
 
+pub use annotation::{Annotation, AnnotationKind, Nag, words_of_comment};
 pub use date::Date;
 pub use game::{Game, GameId, Ply, Score, Transition};
 pub use header::{Eco, Header, Outcome, Speed, Termination, TimeControl};
@@ -29,7 +31,7 @@ pub use header_field::HeaderField;
 pub use keyword::Keyword;
 pub use name::{PlayerName, given_names_agree};
 pub use notation::{MoveError, Spelling};
-pub use notes::{Clock, Eval};
+pub use notes::{Clock, Eval, Sidecar, Sidecars};
 pub use phase::{Phase, Phases};
 pub use piece::{PIECES, piece_index, role_name, role_value};
 pub use piece_set::PieceSet;

@@ -3,6 +3,51 @@
 use bytemuck::{Pod, Zeroable};
 use shakmaty::Color;
 
+/// What a game may have beside its moves. Each is stored apart, and read only when it is asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sidecar {
+    Clocks,
+    Evals,
+    Annotations,
+}
+
+impl Sidecar {
+    pub const ALL: [Sidecar; 3] = [Sidecar::Clocks, Sidecar::Evals, Sidecar::Annotations];
+
+    /// Also that of its part in a segment.
+    pub fn name(self) -> &'static str {
+        match self {
+            Sidecar::Clocks => "clocks",
+            Sidecar::Evals => "evaluations",
+            Sidecar::Annotations => "annotations",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sidecars(u8);
+
+impl Sidecars {
+    pub const NONE: Sidecars = Sidecars(0);
+    pub const ALL: Sidecars = Sidecars(0b111);
+
+    pub fn contains(self, sidecar: Sidecar) -> bool {
+        self.0 >> sidecar as u8 & 1 == 1
+    }
+}
+
+impl FromIterator<Sidecar> for Sidecars {
+    fn from_iter<I: IntoIterator<Item = Sidecar>>(sidecars: I) -> Sidecars {
+        Sidecars(sidecars.into_iter().fold(0, |bits, sidecar| bits | 1 << sidecar as u8))
+    }
+}
+
+impl From<Sidecar> for Sidecars {
+    fn from(sidecar: Sidecar) -> Sidecars {
+        Sidecars::from_iter([sidecar])
+    }
+}
+
 /// The mover's remaining time in milliseconds, or nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]

@@ -67,6 +67,12 @@ impl Tags {
         Some(&self.text[std::mem::replace(&mut self.pairs[index], pair).value])
     }
 
+    pub fn remove(&mut self, name: &str) {
+        if let Some(index) = self.index(name) {
+            self.pairs.remove(index);
+        }
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
         self.pairs.iter().map(|pair| (&self.text[pair.name.clone()], &self.text[pair.value.clone()]))
     }

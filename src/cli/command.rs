@@ -5,11 +5,12 @@ use std::io;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use super::confirm::Kept;
 use super::messages::say;
 use super::options::Global;
 use super::{
     cluster, compile, explore, files, graph, heatmap, info, join, king_attack, paradox, power, predicates,
-    search, show, verify,
+    rejects, search, show, upkeep, verify,
 };
 #[cfg(feature = "sql")]
 use super::{export, sql};
@@ -77,6 +78,20 @@ enum Command {
     Verify(verify::Args),
     /// Join corpora into one, without their PGN
     Join(join::Args),
+    /// Make a corpus of the games that match a query
+    Subset(upkeep::Subset),
+    /// Remove the games that match a query, or duplicates
+    Remove(upkeep::Remove),
+    /// Change tags of the games that match a query
+    Edit(upkeep::Edit),
+    /// Give a player another name
+    Rename(upkeep::Rename),
+    /// Write the games that were refused as PGN, or clear them
+    Rejects(rejects::Args),
+    /// Merge the small segments that appends leave
+    Compact(Kept),
+    /// Rewrite a corpus of an earlier release in the present format
+    Upgrade(Kept),
     /// Start a server of a cluster
     Cluster(cluster::Args),
     /// Print a completion script for a shell
@@ -144,6 +159,13 @@ fn run(command: Command, global: &Global) -> Result<()> {
         Command::Verify(args) => args.run(),
         Command::Cluster(args) => args.run(global),
         Command::Join(args) => args.run(),
+        Command::Subset(args) => args.run(global),
+        Command::Remove(args) => args.run(global),
+        Command::Edit(args) => args.run(global),
+        Command::Rename(args) => args.run(),
+        Command::Rejects(args) => args.run(),
+        Command::Compact(corpus) => upkeep::compact(&corpus),
+        Command::Upgrade(corpus) => upkeep::upgrade(&corpus),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "plyscan", &mut script);

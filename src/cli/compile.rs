@@ -23,6 +23,9 @@ pub struct Args {
     /// Leave out the plies Parquet, which replay can rebuild; every query still works
     #[arg(long)]
     lean: bool,
+    /// Leave out comments, glyphs and variations; clocks and evaluations stay
+    #[arg(long)]
+    no_annotations: bool,
     /// Stop at the first game that is refused, and change nothing
     #[arg(long)]
     strict: bool,
@@ -39,7 +42,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let Args { inputs, target, lean, strict, dedupe, list_duplicates, openings } = self;
+        let Args { inputs, target, lean, no_annotations, strict, dedupe, list_duplicates, openings } = self;
         let list = list_duplicates.map(Output::to_file).transpose()?;
         // Opened first, so that a mistake in its name changes nothing.
         let list = list
@@ -49,6 +52,7 @@ impl Args {
         let options = CompileOptions {
             mode: target.mode(),
             lean,
+            annotations: !no_annotations,
             strict,
             dedupe,
             list_duplicates: list.is_some(),

@@ -27,6 +27,8 @@ pub enum CommandError {
     FolderNotEmpty(PathBuf),
     #[error("that is a huge export; narrow it with --where, or confirm it with --yes")]
     HugeExport,
+    #[error("nothing was changed")]
+    Declined,
     #[error("the position is not a legal one")]
     IllegalPosition,
     #[error("--reopen: {0}")]

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use super::confirm::Consent;
 use super::messages::{counted, say, warn};
 use super::options::Target;
 use crate::Result;
-use crate::corpus::{Corpus, join};
+use crate::corpus::Corpus;
+use crate::upkeep::{Change, join};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,12 +16,30 @@ pub struct Args {
     corpora: Vec<PathBuf>,
     #[command(flatten)]
     target: Target,
+    /// Skip games that are already there; when in doubt, keep both
+    #[arg(long)]
+    dedupe: bool,
+    #[command(flatten)]
+    consent: Consent,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
         let corpora = self.corpora.iter().map(Corpus::open).collect::<Result<Vec<_>>>()?;
-        let joined = join(&corpora, &self.target.output, self.target.mode())?;
+        let (output, mode) = (&self.target.output, self.target.mode());
+        let joined = if self.dedupe {
+            let change = Change::join_without_duplicates(&corpora, output, mode)?;
+            let skipped = corpora.iter().map(Corpus::games).sum::<u64>() - change.games();
+            let what = format!(
+                "copy {}, and skip {}",
+                counted(change.games(), "game"),
+                counted(skipped, "duplicate")
+            );
+            self.consent.commit(change, &what)?;
+            Corpus::open(output)?
+        } else {
+            join(&corpora, output, mode)?
+        };
         if joined.manifest().lean && corpora.iter().any(|corpus| !corpus.manifest().lean) {
             warn("one of the corpora is lean, so the result is too");
         }

@@ -3,6 +3,7 @@
 mod cluster;
 mod command;
 mod compile;
+mod confirm;
 mod error;
 mod explore;
 #[cfg(feature = "sql")]
@@ -20,6 +21,7 @@ mod paradox;
 mod power;
 mod predicates;
 mod progress;
+mod rejects;
 #[cfg(feature = "sql")]
 mod script;
 mod search;
@@ -28,6 +30,7 @@ mod shell;
 mod show;
 #[cfg(feature = "sql")]
 mod sql;
+mod upkeep;
 mod verify;
 
 pub use self::command::main;

@@ -57,7 +57,7 @@ impl Progress {
         }
         say(format!("{verb} {} in {:.1} s", parts.join(", "), self.started.elapsed().as_secs_f64()));
         if report.rejects > 0 {
-            say("the table rejects has each refused game: plyscan sql CORPUS 'SELECT * FROM rejects'");
+            say("`plyscan rejects CORPUS` gives each refused game, and so does the table rejects");
         }
     }
 }

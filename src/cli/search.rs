@@ -123,7 +123,7 @@ impl Args {
             )
         });
         let stages = ["corpus", "1 headers", "2 skip index", "3 replay"];
-        let games = [metrics.games, metrics.after_headers, metrics.after_index, metrics.matched];
+        let games = [corpus.games(), metrics.after_headers, metrics.after_index, metrics.matched];
         let columns: [(&str, ArrayRef); 4] = [
             ("stage", Arc::new(StringArray::from_iter_values(stages))),
             ("games", Arc::new(Int64Array::from_iter_values(games.map(|games| games as i64)))),

@@ -60,8 +60,7 @@ impl GameColumn {
         GameColumn::ALL.iter().map(|&(column, _)| column)
     }
 
-    /// All but `score`, which comes last, so that a column's [index](Keyword::index) is its
-    /// position in Parquet.
+    /// All but `score`.
     pub fn stored() -> impl Iterator<Item = GameColumn> {
         GameColumn::all().filter(|&column| column != GameColumn::Score)
     }
@@ -95,27 +94,27 @@ impl GameColumn {
         Field::new(self.name(), data_type, !always_known)
     }
 
-    /// The stored columns of consecutive games.
-    pub fn batch(first: GameId, games: &[Game]) -> Result<RecordBatch> {
-        let columns = GameColumn::stored().map(|column| -> Result<ArrayRef> {
-            Ok(match column {
-                GameColumn::Id => {
-                    Arc::new(Int64Array::from_iter_values((first.0 as i64..).take(games.len())))
-                }
-                GameColumn::Header(column) => column.array(games.iter().map(|game| column.field().of(game))),
-                GameColumn::Player(color) => {
-                    Arc::new(games.iter().map(|game| game.player(color)).collect::<StringArray>())
-                }
-                GameColumn::Tag(name) => {
-                    Arc::new(games.iter().map(|game| game.tags.known(name)).collect::<StringArray>())
-                }
-                GameColumn::Tags => tags_array(games)?,
-                GameColumn::Score => score::array(
-                    &(first.0..).map(GameId).zip(games.iter().map(Game::score)).collect::<Vec<_>>(),
-                )?,
-            })
-        });
+    /// The stored columns of games with these ids.
+    pub fn batch(ids: &[GameId], games: &[Game]) -> Result<RecordBatch> {
+        let columns = GameColumn::stored().map(|column| column.array(ids, games));
         Ok(RecordBatch::try_new(GameColumn::stored_schema(), columns.collect::<Result<_>>()?)?)
+    }
+
+    pub fn array(self, ids: &[GameId], games: &[Game]) -> Result<ArrayRef> {
+        Ok(match self {
+            GameColumn::Id => Arc::new(Int64Array::from_iter_values(ids.iter().map(|id| id.0 as i64))),
+            GameColumn::Header(column) => column.array(games.iter().map(|game| column.field().of(game))),
+            GameColumn::Player(color) => {
+                Arc::new(games.iter().map(|game| game.player(color)).collect::<StringArray>())
+            }
+            GameColumn::Tag(name) => {
+                Arc::new(games.iter().map(|game| game.tags.known(name)).collect::<StringArray>())
+            }
+            GameColumn::Tags => tags_array(games)?,
+            GameColumn::Score => {
+                score::array(&ids.iter().copied().zip(games.iter().map(Game::score)).collect::<Vec<_>>())?
+            }
+        })
     }
 }
 

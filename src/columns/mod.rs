@@ -1,6 +1,7 @@
 //! The columns of `games` and `plies` as Arrow has them: names, types and values. The Parquet files
 //! of a corpus, the results of a search and the SQL tables are all made of these.
 
+pub mod annotations;
 pub mod board;
 mod categories;
 mod error;
@@ -20,4 +21,4 @@ pub use self::game::{GameColumn, read_tags, tag_pairs};
 pub use self::header::HeaderColumn;
 pub use self::ply::{PlyColumn, PlyRow};
 pub use self::size::{BATCH_BYTES, BATCH_ROWS, row_bytes};
-pub use self::table::{Batches, Column, TableKind};
+pub use self::table::{Batches, Column, TableKind, batches_or_error};

@@ -6,8 +6,6 @@ use arrow::array::{Array, ArrayRef, AsArray, Int64Array, ListArray, StructArray,
 use arrow::buffer::OffsetBuffer;
 use arrow::datatypes::{DataType, Field, FieldRef, Fields, Int64Type, UInt16Type};
 
-use shakmaty::CastlingMode;
-
 use super::{ColumnError, board};
 use crate::Result;
 use crate::chess::{GameId, Phases, Ply, Score, State};
@@ -85,7 +83,7 @@ impl<'a> ScoreColumn<'a> {
         })
     }
 
-    /// Without the castling mode, clocks and evaluations, which are reached through the id.
+    /// Without what stands beside the moves, which is reached through the id.
     pub fn get(&self, row: usize) -> Option<(GameId, Score<'_>)> {
         let column = |index| self.rows.column(index);
         if self.rows.is_null(row) {
@@ -100,14 +98,11 @@ impl<'a> ScoreColumn<'a> {
         };
         let moves = column(4).as_list::<i32>();
         let range = moves.value_offsets()[row] as usize..moves.value_offsets()[row + 1] as usize;
-        let score = Score {
-            start: if column(1).is_null(row) { &State::INITIAL } else { &self.starts[row] },
-            castling_mode: CastlingMode::Standard,
-            words: bytemuck::cast_slice(&moves.values().as_primitive::<UInt16Type>().values()[range]),
-            phases: Phases { middlegame: phase(2), endgame: phase(3) },
-            clocks: &[],
-            evals: &[],
-        };
+        let score = Score::bare(
+            if column(1).is_null(row) { &State::INITIAL } else { &self.starts[row] },
+            bytemuck::cast_slice(&moves.values().as_primitive::<UInt16Type>().values()[range]),
+            Phases { middlegame: phase(2), endgame: phase(3) },
+        );
         Some((GameId(column(0).as_primitive::<Int64Type>().value(row) as u64), score))
     }
 }

@@ -6,8 +6,8 @@ use arrow::array::RecordBatch;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 
 use super::{ColumnError, GameColumn, PlyColumn, board};
-use crate::Result;
-use crate::chess::Keyword;
+use crate::chess::{Keyword, Sidecar};
+use crate::{Error, Result};
 
 /// Rows that are computed as they are asked for.
 pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
@@ -114,9 +114,24 @@ impl Column {
         }
     }
 
-    /// Whether it needs the clocks or the evaluations.
-    pub fn reads_notes(self) -> bool {
-        use PlyColumn::{Clock, EvalCentipawns, EvalMate};
-        matches!(self, Column::TimeSpent | Column::Ply(Clock | EvalCentipawns | EvalMate))
+    /// What it needs beside the moves.
+    pub fn sidecar(self) -> Option<Sidecar> {
+        match self {
+            Column::TimeSpent | Column::Ply(PlyColumn::Clock) => Some(Sidecar::Clocks),
+            Column::Ply(PlyColumn::EvalCentipawns | PlyColumn::EvalMate) => Some(Sidecar::Evals),
+            Column::Game(_) | Column::Ply(_) | Column::San | Column::Uci | Column::Board => None,
+        }
+    }
+}
+
+/// Batches that could not be started are one error.
+pub fn batches_or_error<I, E, F>(started: Result<I, F>) -> Batches
+where
+    I: Iterator<Item = Result<RecordBatch, E>> + Send + 'static,
+    Error: From<E> + From<F>,
+{
+    match started {
+        Ok(batches) => Box::new(batches.map(|batch| Ok(batch?))),
+        Err(error) => Box::new(std::iter::once(Err(error.into()))),
     }
 }

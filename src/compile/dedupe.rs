@@ -8,14 +8,12 @@ use std::num::NonZeroU32;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 use twox_hash::XxHash3_64;
 
 use crate::Result;
 use crate::chess::{Date, Game, GameId, Outcome, PlayerName, given_names_agree};
-use crate::columns::GameColumn;
-use crate::corpus::{Corpus, Morsel};
+use crate::corpus::{Corpus, Transaction};
 
 /// Two players may repeat a game of fewer plies on one day, in another event.
 const PLIES_TO_TRUST_THE_DAY: usize = 20;
@@ -57,37 +55,50 @@ struct KnownGame {
     occasion: Occasion,
 }
 
+/// A game's place among those that have been seen.
+type Place = u32;
+
 /// The games of a corpus.
 #[derive(Default)]
 pub struct Seen {
-    /// By id, each with the last game before it that is alike.
-    games: Vec<(KnownGame, Option<GameId>)>,
-    latest: HashMap<u64, GameId>,
+    games: Vec<SeenGame>,
+    latest: HashMap<u64, Place>,
     /// Those too far back among their like to be compared.
     buried: HashMap<(u64, KnownGame), GameId>,
     given_names: IndexSet<String, RandomState>,
 }
 
+struct SeenGame {
+    id: GameId,
+    known: KnownGame,
+    /// The last game before it that is alike.
+    before: Option<Place>,
+}
+
 impl Seen {
-    pub fn in_corpus(corpus: &Corpus) -> Result<Seen> {
+    /// Those that a transaction adds to.
+    pub fn in_target(transaction: &Transaction) -> Result<Seen> {
         let mut seen = Seen::default();
-        for morsels in corpus.morsels().chunks(rayon::current_num_threads()) {
-            for print in morsels.par_iter().map(prints).collect::<Result<Vec<_>>>()?.into_iter().flatten() {
-                let known = seen.known(&print);
-                seen.add(print.key, known);
-            }
+        if transaction.next_game().0 == 0 {
+            return Ok(seen);
+        }
+        for game in Corpus::open(transaction.folder())?.all_games() {
+            let (id, game) = game?;
+            let print = Print::of(&game);
+            let known = seen.known(&print);
+            seen.add(id, print.key, known);
         }
         Ok(seen)
     }
 
-    /// Gives the game that this one repeats, or else adds it under the next id.
-    pub fn find_or_add(&mut self, print: &Print) -> Option<GameId> {
+    /// Gives the game that this one repeats, or else adds it under `id`.
+    pub fn find_or_add(&mut self, id: GameId, print: &Print) -> Option<GameId> {
         let known = self.known(print);
-        let is_same = |id: &GameId| self.is_same(&known, &self.games[id.0 as usize].0, print.plies);
-        let original = self.alike(print.key).take(COMPARED).find(is_same);
+        let is_same = |seen: &&SeenGame| self.is_same(&known, &seen.known, print.plies);
+        let original = self.alike(print.key).take(COMPARED).find(is_same).map(|seen| seen.id);
         let original = original.or_else(|| self.buried.get(&(print.key, known)).copied());
         if original.is_none() {
-            self.add(print.key, known);
+            self.add(id, print.key, known);
         }
         original
     }
@@ -100,18 +111,19 @@ impl Seen {
         KnownGame { given_names, occasion: print.occasion }
     }
 
-    fn add(&mut self, key: u64, game: KnownGame) {
-        let before = self.latest.insert(key, GameId(self.games.len() as u64));
-        self.games.push((game, before));
-        let too_far_back = self.alike(key).nth(COMPARED);
-        if let Some(id) = too_far_back {
-            self.buried.insert((key, self.games[id.0 as usize].0), id);
+    fn add(&mut self, id: GameId, key: u64, known: KnownGame) {
+        let before = self.latest.insert(key, self.games.len() as Place);
+        self.games.push(SeenGame { id, known, before });
+        let too_far_back = self.alike(key).nth(COMPARED).map(|seen| (seen.id, seen.known));
+        if let Some((id, known)) = too_far_back {
+            self.buried.insert((key, known), id);
         }
     }
 
     /// The latest first.
-    fn alike(&self, key: u64) -> impl Iterator<Item = GameId> {
-        std::iter::successors(self.latest.get(&key).copied(), |id| self.games[id.0 as usize].1)
+    fn alike(&self, key: u64) -> impl Iterator<Item = &SeenGame> {
+        let game = |place: Option<Place>| place.map(|place| &self.games[place as usize]);
+        std::iter::successors(game(self.latest.get(&key).copied()), move |seen| game(seen.before))
     }
 
     fn is_same(&self, a: &KnownGame, b: &KnownGame, plies: usize) -> bool {
@@ -192,13 +204,4 @@ fn mark(value: Option<&str>) -> Mark {
 
 fn hash(bytes: &[u8]) -> Mark {
     Some(NonZeroU32::new(XxHash3_64::oneshot(bytes) as u32).unwrap_or(NonZeroU32::MIN))
-}
-
-fn prints(morsel: &Morsel) -> Result<Vec<Print>> {
-    let mut prints = Vec::with_capacity(morsel.len());
-    let indices: Vec<usize> = (0..morsel.len()).collect();
-    for portion in morsel.portions(&[GameColumn::Tags], &indices)? {
-        prints.extend(morsel.games(&indices[portion])?.iter().map(Print::of));
-    }
-    Ok(prints)
 }

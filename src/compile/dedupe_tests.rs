@@ -33,14 +33,18 @@ fn a_game_is_skipped_only_when_it_is_the_same_beyond_doubt() {
     ];
     for (first, second, plies, is_same) in cases {
         let mut seen = Seen::default();
-        assert_eq!(seen.find_or_add(&print(first, plies)), None);
-        assert_eq!(seen.find_or_add(&print(second, plies)).is_some(), is_same, "{first} and {second}");
+        assert_eq!(seen.find_or_add(GameId(0), &print(first, plies)), None);
+        assert_eq!(
+            seen.find_or_add(GameId(1), &print(second, plies)).is_some(),
+            is_same,
+            "{first} and {second}"
+        );
     }
 }
 
 #[test]
 fn each_of_many_games_that_are_alike_is_found_again() {
     let (mut seen, rounds) = (Seen::default(), || (0..200).map(|round| print(&format!("Round={round}"), 4)));
-    assert!(rounds().all(|print| seen.find_or_add(&print).is_none()));
-    assert!(rounds().zip(0..).all(|(print, id)| seen.find_or_add(&print) == Some(GameId(id))));
+    assert!(rounds().zip(0..).all(|(print, id)| seen.find_or_add(GameId(id), &print).is_none()));
+    assert!(rounds().zip(0..).all(|(print, id)| seen.find_or_add(GameId(200), &print) == Some(GameId(id))));
 }

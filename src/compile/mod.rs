@@ -14,11 +14,12 @@ mod report;
 use std::path::Path;
 
 pub use cache::open_or_compile;
+pub use dedupe::{Print, Seen};
 pub use options::CompileOptions;
 pub use report::{Duplicate, Observer, Report};
 
 use crate::Result;
-use crate::corpus::{Corpus, Transaction, WhenLocked};
+use crate::corpus::{Transaction, WhenLocked};
 
 /// Compiles PGN files, folders and archives (`-` is standard input) into the folder `output`, on
 /// rayon's current thread pool. After an error, any corpus that was there is as it was.
@@ -41,11 +42,7 @@ pub fn compile_observed(
     let inputs = input::Inputs::find(inputs)?;
     let openings = options.openings.as_deref().map(openings::Openings::read).transpose()?;
     let mut transaction = Transaction::begin(output, options.mode, options.lean, WhenLocked::Refuse)?;
-    let seen = match options.dedupe {
-        true if transaction.next_game().0 > 0 => Some(dedupe::Seen::in_corpus(&Corpus::open(output)?)?),
-        true => Some(dedupe::Seen::default()),
-        false => None,
-    };
+    let seen = options.dedupe.then(|| Seen::in_target(&transaction)).transpose()?;
     let report =
         pipeline::run(inputs, &mut transaction, pipeline::Settings { options, openings, seen, observer })?;
     transaction.commit(None)?;

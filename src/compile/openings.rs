@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use shakmaty::Color;
 
 use crate::chess::{Eco, Game, Planes, State};
-use crate::encoding::read_text_file;
+use crate::encoding::{cells, read_text_file};
 use crate::{Error, Result, pgn};
 
 pub struct Openings {
@@ -78,14 +78,4 @@ fn find_heading(text: &str) -> Option<(u8, usize, [usize; 3])> {
         let index = |name: &str| heading.iter().position(|cell| cell.eq_ignore_ascii_case(name));
         Some((delimiter, number, [index("eco")?, index("name")?, index("pgn")?]))
     })
-}
-
-fn cells(line: &str, delimiter: u8) -> Vec<String> {
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .buffer_capacity(256)
-        .from_reader(line.as_bytes());
-    let row = reader.records().next().and_then(Result::ok).unwrap_or_default();
-    row.iter().map(|cell| cell.trim().to_owned()).collect()
 }

@@ -12,6 +12,8 @@ pub struct CompileOptions {
     pub mode: Mode,
     /// Leave out the plies Parquet, which replay can rebuild. Every query still works.
     pub lean: bool,
+    /// Keep comments, glyphs and variations. Clocks and evaluations are kept in any case.
+    pub annotations: bool,
     /// Fail at the first game that is refused.
     pub strict: bool,
     /// Skip a game that the corpus already has. When in doubt, both are kept.
@@ -29,6 +31,7 @@ impl Default for CompileOptions {
         CompileOptions {
             mode: Mode::Create,
             lean: false,
+            annotations: true,
             strict: false,
             dedupe: false,
             list_duplicates: false,

@@ -36,35 +36,22 @@ pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>
     }
     let (read_bytes, total_bytes) = (inputs.read_bytes.clone(), inputs.total_bytes);
 
+    let annotations = options.annotations;
     let events = spawn_reader(inputs, options.chunk_bytes)?;
-    let mut parsed =
-        map_in_order(events, CHUNKS_AHEAD, move |event| event.map(|event| parse(event, openings.as_ref())));
-    let mut next_group = || {
-        while !collector.has_full_group()
+    let mut parsed = map_in_order(events, CHUNKS_AHEAD, move |event| {
+        event.map(|event| parse(event, openings.as_ref(), annotations))
+    });
+    transaction.write(|| {
+        while !collector.groups.has_full_group()
             && let Some(event) = parsed.next()
         {
             check_cancelled()?;
             collector.take(event?)?;
             observer.progress(&collector.report, read_bytes.load(Relaxed), total_bytes)?;
         }
-        Ok(collector.next_group())
-    };
-    // A failure ends the groups at once; reading on could mean waiting on a pipe.
-    let mut failure = None;
-    let groups = std::iter::from_fn(|| {
-        next_group().unwrap_or_else(|error: Error| {
-            failure = Some(error);
-            None
-        })
-    });
-    let lean = transaction.is_lean();
-    for encoded in map_in_order(groups, 1, move |group| group.encode(lean)) {
-        transaction.append(encoded?)?;
-    }
-    match failure {
-        Some(error) => Err(error),
-        None => Ok(collector.report),
-    }
+        Ok(collector.groups.next_group())
+    })?;
+    Ok(collector.report)
 }
 
 /// The thread is not joined: it may be waiting on a pipe.
@@ -83,7 +70,7 @@ fn spawn_reader(inputs: Inputs, chunk_bytes: usize) -> Result<impl Iterator<Item
     Ok(std::iter::from_fn(move || receiver.recv().unwrap_or_else(stopped)))
 }
 
-fn parse(event: InputEvent, openings: Option<&Openings>) -> ParsedEvent {
+fn parse(event: InputEvent, openings: Option<&Openings>, annotations: bool) -> ParsedEvent {
     let (file, chunk) = match event {
         InputEvent::Chunk(file, chunk) => (file, chunk),
         InputEvent::End { name, blank } => return ParsedEvent::End { name, blank },
@@ -94,8 +81,12 @@ fn parse(event: InputEvent, openings: Option<&Openings>) -> ParsedEvent {
         pgn::read_record(record, line, &mut entries);
     }
     for entry in &mut entries {
-        if let (Entry::Accepted { game, .. }, Some(openings)) = (entry, openings) {
+        let Entry::Accepted { game, .. } = entry else { continue };
+        if let Some(openings) = openings {
             openings.name(game);
+        }
+        if !annotations {
+            game.annotations = Vec::new();
         }
     }
     ParsedEvent::Entries(file, entries)

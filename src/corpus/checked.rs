@@ -1,4 +1,4 @@
-//! A mapped file whose pages are checked against their checksums when they are first read.
+//! A mapped file, or a part of one, whose pages are checked against their checksums when they are first read.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -40,6 +40,7 @@ pub fn map(path: &Path, expected_len: u64) -> Result<Bytes> {
 #[derive(Clone)]
 pub struct Checked {
     path: Arc<PathBuf>,
+    start: usize,
     bytes: Bytes,
     /// A little-endian CRC-32 for each page.
     sums: Bytes,
@@ -48,19 +49,24 @@ pub struct Checked {
 }
 
 impl Checked {
-    /// Takes the file's checksums off the front of `sums`.
-    pub fn open(path: PathBuf, len: u64, sums: &mut Bytes) -> Result<Checked> {
-        let bytes = map(&path, len)?;
+    /// `bytes` begin at `start` in the file, and `sums` begin with their checksums.
+    pub fn new(path: &Arc<PathBuf>, start: usize, bytes: Bytes, sums: &Bytes) -> Result<Checked> {
         let pages = bytes.len().div_ceil(PAGE);
         if sums.len() < pages * 4 {
-            return Err(Error::damaged(&path, "its checksums are missing"));
+            return Err(Error::damaged(path, "its checksums are missing"));
         }
         let passed = (0..pages.div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
-        Ok(Checked { path: Arc::new(path), bytes, sums: sums.split_to(pages * 4), passed })
+        Ok(Checked { path: path.clone(), start, bytes, sums: sums.slice(..pages * 4), passed })
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
+    pub fn empty(path: &Arc<PathBuf>) -> Checked {
+        Checked {
+            path: path.clone(),
+            start: 0,
+            bytes: Bytes::new(),
+            sums: Bytes::new(),
+            passed: Arc::default(),
+        }
     }
 
     pub fn size(&self) -> usize {
@@ -110,7 +116,8 @@ impl Checked {
     fn check(&self, page: usize) -> Result<()> {
         let bytes = &self.bytes[page * PAGE..self.size().min((page + 1) * PAGE)];
         if crc32fast::hash(bytes).to_le_bytes() != self.sums[page * 4..][..4] {
-            return Err(self.damaged(format!("the page at byte {} does not match its checksum", page * PAGE)));
+            let at = self.start + page * PAGE;
+            return Err(self.damaged(format!("the page at byte {at} does not match its checksum")));
         }
         self.passed[page / 64].fetch_or(1 << (page % 64), Relaxed);
         Ok(())

@@ -32,6 +32,8 @@ pub enum Unusable {
     NotEmpty,
     #[error("another process is writing to this corpus")]
     Locked,
+    #[error("has been changed since it was opened; open it again")]
+    Changed,
 }
 
 impl Unusable {
@@ -41,10 +43,11 @@ impl Unusable {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("there is no game {id}: the corpus has {games} games, numbered from 0")]
-pub struct NoSuchGame {
-    pub id: GameId,
-    pub games: u64,
+pub enum NoSuchGame {
+    #[error("there is no game {id}: the corpus has had {next_game} games, numbered from 0")]
+    Past { id: GameId, next_game: u64 },
+    #[error("there is no game {0}: it has been removed")]
+    Removed(GameId),
 }
 
 impl Invalid for NoSuchGame {}

@@ -1,64 +1,116 @@
 //! Consecutive games that are encoded together, on any thread, and then appended in order.
 
+use std::collections::VecDeque;
+use std::ops::Range;
+
 use parquet::arrow::arrow_writer::ArrowColumnChunk;
 use rayon::prelude::*;
 
-use super::Reject;
+use super::chunks::{self, EncodedChunk};
 use super::parquet::encode_batch;
 use super::ply_encoder::{PlyChunks, encode_plies};
 use super::skip::Summary;
+use super::{MORSEL_GAMES, Reject};
 use crate::Result;
-use crate::chess::{Game, GameId};
+use crate::chess::{Annotation, Clock, Eval, Game, GameId};
 use crate::columns::GameColumn;
 
 /// Larger row groups share their dictionaries better, and smaller ones spread better over threads.
 const PLY_ROW_GROUP: usize = 400_000;
+/// A group is closed early at this size, so that huge games need no more memory than usual ones.
+const GROUP_BYTES: usize = 32 << 20;
 
+#[derive(Default)]
 pub struct Group {
-    pub first: GameId,
-    pub games: Vec<Game>,
-    pub rejects: Vec<Reject>,
+    /// They rise.
+    pub(super) ids: Vec<GameId>,
+    pub(super) games: Vec<Game>,
+    pub(super) rejects: Vec<Reject>,
 }
 
 pub struct EncodedGroup {
     pub(super) group: Group,
     pub(super) summaries: Vec<Summary>,
+    /// In the order of [`Sidecar::ALL`](crate::chess::Sidecar::ALL).
+    pub(super) sidecars: [Vec<EncodedChunk>; 3],
     pub(super) games: Vec<ArrowColumnChunk>,
     pub(super) rejects: Vec<ArrowColumnChunk>,
     pub(super) plies: Vec<PlyChunks>,
 }
 
+/// Gathers games and rejects into groups.
+#[derive(Default)]
+pub struct Grouper {
+    open: Group,
+    open_bytes: usize,
+    full: VecDeque<Group>,
+}
+
+impl Grouper {
+    pub fn add_game(&mut self, id: GameId, game: Game) {
+        // A segment counts its ids in 32 bits.
+        if self.open.ids.first().is_some_and(|first| id.0 - first.0 >= u32::MAX.into()) {
+            self.close();
+        }
+        self.open_bytes += game.bytes();
+        self.open.ids.push(id);
+        self.open.games.push(game);
+        self.close_if_full();
+    }
+
+    pub fn add_reject(&mut self, reject: Reject) {
+        self.open_bytes += reject.pgn.len() + 256;
+        self.open.rejects.push(reject);
+        self.close_if_full();
+    }
+
+    pub fn has_full_group(&self) -> bool {
+        !self.full.is_empty()
+    }
+
+    /// The first full group, or else what there is so far.
+    pub fn next_group(&mut self) -> Option<Group> {
+        if self.full.is_empty() && !(self.open.games.is_empty() && self.open.rejects.is_empty()) {
+            self.close();
+        }
+        self.full.pop_front()
+    }
+
+    fn close_if_full(&mut self) {
+        if self.open.games.len() >= MORSEL_GAMES || self.open_bytes >= GROUP_BYTES {
+            self.close();
+        }
+    }
+
+    fn close(&mut self) {
+        self.full.push_back(std::mem::take(&mut self.open));
+        self.open_bytes = 0;
+    }
+}
+
 impl Group {
-    pub fn starting_at(first: GameId) -> Group {
-        Group { first, games: Vec::new(), rejects: Vec::new() }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.games.is_empty() && self.rejects.is_empty()
-    }
-
     pub fn encode(self, lean: bool) -> Result<EncodedGroup> {
         let stretches = if lean { Vec::new() } else { self.ply_row_groups() };
         let (games, (summaries, plies)) = rayon::join(
-            || encode_batch(&GameColumn::batch(self.first, &self.games)?),
+            || encode_batch(&GameColumn::batch(&self.ids, &self.games)?),
             || {
                 let summaries =
                     self.games.par_iter().with_min_len(1024).map(|game| Summary::of(game.score())).collect();
-                (
-                    summaries,
-                    stretches
-                        .into_par_iter()
-                        .map(|(first, games)| encode_plies(first, games))
-                        .collect::<Result<_>>(),
-                )
+                let encode = |games: Range<usize>| encode_plies(&self.ids[games.clone()], &self.games[games]);
+                (summaries, stretches.into_par_iter().map(encode).collect::<Result<_>>())
             },
         );
+        let sidecars = [
+            chunks::encode::<Clock>(&self.games)?,
+            chunks::encode::<Eval>(&self.games)?,
+            chunks::encode::<Annotation>(&self.games)?,
+        ];
         let rejects = encode_batch(&Reject::batch(&self.rejects)?)?;
-        Ok(EncodedGroup { group: self, summaries, games: games?, rejects, plies: plies? })
+        Ok(EncodedGroup { group: self, summaries, sidecars, games: games?, rejects, plies: plies? })
     }
 
     /// Stretches of whole games with about equally many positions.
-    fn ply_row_groups(&self) -> Vec<(GameId, &[Game])> {
+    fn ply_row_groups(&self) -> Vec<Range<usize>> {
         let positions = |game: &Game| game.words.len() + 1;
         let total: usize = self.games.iter().map(positions).sum();
         let share = total.div_ceil(total.div_ceil(PLY_ROW_GROUP).max(1));
@@ -66,7 +118,7 @@ impl Group {
         for (index, game) in self.games.iter().enumerate() {
             rows += positions(game);
             if rows >= share || index + 1 == self.games.len() {
-                stretches.push((GameId(self.first.0 + start as u64), &self.games[start..=index]));
+                stretches.push(start..index + 1);
                 (start, rows) = (index + 1, 0);
             }
         }

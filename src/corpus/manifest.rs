@@ -6,11 +6,28 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::Unusable;
+use super::{SegmentFacts, Unusable};
+use crate::chess::GameId;
 use crate::{Error, Result};
 
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 pub const FILE_NAME: &str = "plyscan.json";
+/// Begins the last field, which covers all before it.
+const CHECKSUM: &[u8] = b"\"checksum\":";
+
+/// The kinds of a segment's files. Each Parquet file has a folder of that name.
+pub const SEGMENT: &str = "segment";
+pub const GAMES: &str = "games";
+pub const PLIES: &str = "plies";
+pub const REJECTS: &str = "rejects";
+pub const SCAN: &str = "scan";
+pub const FOLDERS: [&str; 4] = [SCAN, GAMES, PLIES, REJECTS];
+
+/// The files that version 1 has in place of [`SEGMENT`], in the order of their checksums in the last.
+pub const VERSION_1_FILES: [&str; 12] = [
+    "headers", "moves", "skip", "starts", "oversize", "players", "notes", "noted", GAMES, PLIES, REJECTS,
+    "sums",
+];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -20,106 +37,94 @@ pub struct Manifest {
     /// In a cached corpus, what its PGN file was like.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    /// Neither an id nor a segment's number is ever used again.
+    #[serde(default)]
+    pub next_game: u64,
+    #[serde(default)]
+    pub next_segment: u32,
+    #[serde(skip_serializing)]
     pub segments: Vec<SegmentEntry>,
-    /// CRC-32 of the compact JSON of the manifest, with this field 0.
-    checksum: u32,
+    /// Differs between corpora whose contents do.
+    #[serde(skip_serializing)]
+    pub checksum: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SegmentEntry {
     /// In the names of its files.
     pub number: u32,
+    #[serde(default = "first_version")]
+    pub version: u32,
+    /// Its ids lie in `first_game..end_game`. They have gaps where games were removed.
     pub first_game: u64,
+    #[serde(default)]
+    pub end_game: u64,
     pub games: u32,
     pub half_moves: u64,
     pub rejects: u64,
-    /// The length of each file.
-    pub files: BTreeMap<Part, u64>,
-    /// CRC-32 of its sums file, and so a fingerprint of the whole segment.
+    /// The length of each file, by its kind.
+    pub files: BTreeMap<String, u64>,
+    /// CRC-32 of its directory, or in version 1 of its sums file: a fingerprint of the whole segment.
     pub checksum: u32,
+    /// Version 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub facts: Option<SegmentFacts>,
 }
 
-/// The files of a segment, in the order of their page checksums in the sums file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Part {
-    Headers,
-    Moves,
-    Skip,
-    Starts,
-    Oversize,
-    Players,
-    Notes,
-    Noted,
-    Games,
-    Plies,
-    Rejects,
-    Sums,
+fn first_version() -> u32 {
+    1
 }
 
-impl Part {
-    pub const ALL: [Part; 12] = {
-        use Part::*;
-        [Headers, Moves, Skip, Starts, Oversize, Players, Notes, Noted, Games, Plies, Rejects, Sums]
-    };
-
-    pub fn folder(self) -> &'static str {
-        match self {
-            Part::Games => "games",
-            Part::Plies => "plies",
-            Part::Rejects => "rejects",
-            Part::Headers
-            | Part::Moves
-            | Part::Skip
-            | Part::Starts
-            | Part::Oversize
-            | Part::Players
-            | Part::Notes
-            | Part::Noted
-            | Part::Sums => "scan",
-        }
+/// From the corpus folder.
+pub fn file_path(kind: &str, segment: u32) -> PathBuf {
+    match kind {
+        GAMES | PLIES | REJECTS => Path::new(kind).join(format!("{segment:06}.parquet")),
+        _ => Path::new(SCAN).join(format!("{segment:06}.{kind}")),
     }
+}
 
-    fn extension(self) -> &'static str {
-        match self {
-            Part::Headers => "headers",
-            Part::Moves => "moves",
-            Part::Skip => "skip",
-            Part::Starts => "starts",
-            Part::Oversize => "oversize",
-            Part::Players => "players",
-            Part::Notes => "notes",
-            Part::Noted => "noted",
-            Part::Sums => "sums",
-            Part::Games | Part::Plies | Part::Rejects => "parquet",
-        }
-    }
-
-    /// From the corpus folder.
-    pub fn path(self, segment: u32) -> PathBuf {
-        Path::new(self.folder()).join(format!("{segment:06}.{}", self.extension()))
-    }
+/// Of any version.
+pub fn file_kinds() -> impl Iterator<Item = &'static str> {
+    [SEGMENT].into_iter().chain(VERSION_1_FILES)
 }
 
 impl SegmentEntry {
-    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.files.keys().map(|part| part.path(self.number))
+    /// Those in `scan/` first. A kind that is no plain word could lead out of the corpus, and has none.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        let kinds = self
+            .files
+            .keys()
+            .filter(|kind| kind.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'));
+        let mut paths: Vec<PathBuf> = kinds.map(|kind| file_path(kind, self.number)).collect();
+        paths.sort_by_key(|path| !path.starts_with(SCAN));
+        paths.into_iter()
+    }
+
+    /// Whether any of these ids, which rise, lies in its range.
+    pub fn holds_any_of(&self, ids: &[GameId]) -> bool {
+        ids.get(ids.partition_point(|id| id.0 < self.first_game)).is_some_and(|id| id.0 < self.end_game)
+    }
+
+    pub fn has_gaps(&self) -> bool {
+        self.end_game - self.first_game != u64::from(self.games)
     }
 }
 
 impl Manifest {
     pub fn new(lean: bool) -> Manifest {
-        Manifest { format_version: FORMAT_VERSION, lean, source: None, segments: Vec::new(), checksum: 0 }
+        Manifest {
+            format_version: FORMAT_VERSION,
+            lean,
+            source: None,
+            next_game: 0,
+            next_segment: 0,
+            segments: Vec::new(),
+            checksum: 0,
+        }
     }
 
     pub fn games(&self) -> u64 {
         self.segments.iter().map(|segment| u64::from(segment.games)).sum()
-    }
-
-    /// Differs between corpora whose contents do.
-    #[cfg(feature = "cluster")]
-    pub fn fingerprint(&self) -> u32 {
-        self.checksum
     }
 
     pub fn exists_in(folder: &Path) -> bool {
@@ -143,42 +148,99 @@ impl Manifest {
         if version > FORMAT_VERSION.into() {
             return Err(Unusable::TooNew { found: version, known: FORMAT_VERSION }.at(folder));
         }
-        let manifest: Manifest = serde_json::from_slice(&bytes).map_err(unreadable)?;
-        let mut next_game = 0;
-        let consecutive = manifest.segments.iter().all(|segment| {
-            let follows =
-                segment.first_game == next_game && segment.half_moves.max(segment.rejects) <= 1 << 48;
-            next_game += u64::from(segment.games);
-            follows
-        });
-        if manifest != manifest.clone().sealed() || version == 0 || !consecutive {
+        let mut manifest: Manifest = serde_json::from_slice(&bytes).map_err(unreadable)?;
+        let checksum = if version == 1 { manifest.complete_version_1() } else { checksum(&bytes) };
+        if checksum != manifest.checksum || version == 0 || !manifest.is_in_order() {
             return Err(Error::damaged(&path, "its checksum does not match"));
         }
         Ok(manifest)
     }
 
+    /// Fills in what version 1 left unsaid, and gives the checksum of what it said: that of its compact
+    /// JSON, with the field 0.
+    fn complete_version_1(&mut self) -> u32 {
+        let segment_text = |segment: &SegmentEntry| {
+            let SegmentEntry { number, first_game, games, half_moves, rejects, checksum, .. } = segment;
+            let length = |kind: &&str| Some(format!("\"{kind}\":{}", segment.files.get(*kind)?));
+            let files = VERSION_1_FILES.iter().filter_map(length).collect::<Vec<_>>().join(",");
+            format!(
+                "{{\"number\":{number},\"first_game\":{first_game},\"games\":{games},\"half_moves\":{half_moves},\
+                 \"rejects\":{rejects},\"files\":{{{files}}},\"checksum\":{checksum}}}"
+            )
+        };
+        let segments = self.segments.iter().map(segment_text).collect::<Vec<_>>().join(",");
+        let source =
+            self.source.as_deref().map(|source| format!("\"source\":{},", serde_json::Value::from(source)));
+        let (lean, source) = (self.lean, source.unwrap_or_default());
+        let text = format!(
+            "{{\"format_version\":1,\"lean\":{lean},{source}\"segments\":[{segments}],\"checksum\":0}}"
+        );
+
+        for segment in &mut self.segments {
+            segment.end_game = segment.first_game.saturating_add(segment.games.into());
+            self.next_segment = self.next_segment.max(segment.number.saturating_add(1));
+        }
+        self.next_game = self.games();
+        crc32fast::hash(text.as_bytes())
+    }
+
+    /// Also keeps every sum of its numbers far from overflow.
+    fn is_in_order(&self) -> bool {
+        let mut end = 0;
+        let follows = |segment: &SegmentEntry| {
+            let span = segment.end_game.checked_sub(segment.first_game);
+            let is_sound = end <= segment.first_game
+                && span.is_some_and(|span| (segment.games.into()..=u32::MAX.into()).contains(&span))
+                && segment
+                    .files
+                    .values()
+                    .chain([&segment.half_moves, &segment.rejects])
+                    .all(|&count| count <= 1 << 40);
+            end = segment.end_game;
+            is_sound
+        };
+        self.segments.iter().all(follows) && end <= self.next_game && self.next_game <= 1 << 60
+    }
+
+    /// As JSON with a line for each segment, and its checksum.
+    pub fn text(&self) -> serde_json::Result<Vec<u8>> {
+        let head = serde_json::to_string_pretty(self)?;
+        let segments = self.segments.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
+        let head = head.trim_end_matches(['}', '\n']);
+        let mut text =
+            format!("{head},\n  \"segments\": [\n    {}\n  ],\n  ", segments.join(",\n    ")).into_bytes();
+        text.extend(CHECKSUM);
+        text.extend(format!(" {}\n}}\n", checksum(&text)).bytes());
+        Ok(text)
+    }
+
     /// Stands in for a manifest that is damaged or lost, to say which files are ours: those of each
     /// segment of which `scan/` has a file. It tells nothing else.
     pub fn of_files_in(folder: &Path) -> Result<Manifest> {
-        let (scan, mut numbers) = (folder.join(Part::Headers.folder()), BTreeSet::new());
+        let (scan, mut numbers) = (folder.join(SCAN), BTreeSet::new());
         for entry in fs::read_dir(&scan).into_iter().flatten() {
             let path = entry.map_err(Error::at(&scan))?.path();
             let number = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
-            let is_ours = |&number: &u32| Part::ALL.iter().any(|part| folder.join(part.path(number)) == path);
+            let is_ours =
+                |&number: &u32| file_kinds().any(|kind| folder.join(file_path(kind, number)) == path);
             numbers.extend(number.filter(is_ours));
         }
-        let segment = |number| SegmentEntry {
+        let segment = |&number| SegmentEntry {
             number,
-            files: Part::ALL.into_iter().map(|part| (part, 0)).collect(),
+            files: file_kinds().map(|kind| (kind.to_owned(), 0)).collect(),
             ..SegmentEntry::default()
         };
-        Ok(Manifest { segments: numbers.into_iter().map(segment).collect(), ..Manifest::new(false) })
+        Ok(Manifest {
+            next_segment: numbers.last().map_or(0, |last| last.saturating_add(1)),
+            segments: numbers.iter().map(segment).collect(),
+            ..Manifest::new(false)
+        })
     }
+}
 
-    /// With the checksum of its present contents.
-    pub fn sealed(mut self) -> Manifest {
-        self.checksum = 0;
-        self.checksum = crc32fast::hash(&serde_json::to_vec(&self).unwrap_or_default());
-        self
-    }
+/// Of the text itself, so that it covers fields which this release does not know. White space is left
+/// out, as tools change line ends.
+fn checksum(text: &[u8]) -> u32 {
+    let covered = &text[..memchr::memmem::rfind(text, CHECKSUM).unwrap_or(0)];
+    crc32fast::hash(&covered.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>())
 }

@@ -4,44 +4,60 @@
 compile_error!("the files of a corpus are mapped as they are, and they are little-endian");
 
 mod checked;
+mod chunks;
+mod codec;
+mod copy;
 mod error;
+mod facts;
 mod group;
 mod headers;
-mod join;
 mod lock;
 mod manifest;
 mod morsel;
 mod open;
 mod parquet;
+mod part;
 mod ply_encoder;
 mod protected;
 mod records;
 mod rejects;
 mod run_encoder;
+mod scores;
 mod segment;
+mod segment_file;
 mod segment_writer;
 mod sink;
+mod sizes;
 mod skip;
+mod stored;
 mod table_file;
 mod transaction;
 mod trash;
 mod verify;
+mod whole_games;
 
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod forge;
 #[cfg(test)]
 mod tests;
 
 pub use self::checked::Checked;
+pub use self::copy::CopyChanges;
 pub use self::error::{NoSuchGame, Unusable};
-pub use self::group::{EncodedGroup, Group};
+pub use self::facts::{Coverage, SegmentFacts};
+pub use self::group::{EncodedGroup, Group, Grouper};
 pub use self::headers::{Codes, FieldLayout};
-pub use self::join::join;
 pub use self::lock::WhenLocked;
-pub use self::manifest::Manifest;
-pub use self::morsel::{MORSEL_GAMES, Morsel, Scores};
+pub use self::manifest::{FORMAT_VERSION, Manifest, PLIES, SegmentEntry, file_path};
+pub use self::morsel::{MORSEL_GAMES, Morsel, MorselId};
 pub use self::open::Corpus;
 pub use self::ply_encoder::encode_plies;
 pub use self::protected::Protected;
 pub use self::rejects::Reject;
+pub use self::scores::Scores;
 pub use self::segment::Segment;
+pub use self::segment_writer::SEGMENT_GAMES;
+pub use self::sizes::Sizes;
 pub use self::skip::Feature;
 pub use self::transaction::{Mode, Transaction};
+pub use self::whole_games::whole_games;

@@ -6,19 +6,29 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Int64Array, StringArray};
 use bytemuck::Pod;
-use shakmaty::{ByColor, CastlingMode, Color};
+use shakmaty::{ByColor, Color};
 
 use super::headers::{self, BLOCK_GAMES, Codes, FieldLayout, HEADER_BYTES, PackedColumn, STORED_FIELDS};
-use super::records::{self, Noted, Oversize, Start};
+use super::part::Part;
+use super::records::{self, Oversize};
 use super::{Feature, Segment, skip};
 use crate::Result;
 use crate::chess::{
-    Date, Eco, Game, GameId, Header, HeaderField, Keyword, MoveWord, Phases, Score, State, Tags, TimeControl,
+    Date, Eco, Game, GameId, Header, HeaderField, Keyword, MoveWord, Sidecars, State, Tags, TimeControl,
 };
 use crate::columns::{BATCH_BYTES, GameColumn, read_tags, score, tag_pairs};
 
 /// Divides [`BLOCK_GAMES`], so that a morsel lies in one block.
 pub const MORSEL_GAMES: usize = 1 << 13;
+
+/// Names a morsel without opening its segment. Morsels are in the order of their games.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MorselId {
+    /// The segment's place in the manifest.
+    pub segment: u32,
+    /// The index of its first game in the segment.
+    pub first: u32,
+}
 
 #[derive(Clone, Debug)]
 pub struct Morsel {
@@ -28,24 +38,15 @@ pub struct Morsel {
 }
 
 impl Morsel {
-    pub fn all_of(segment: &Arc<Segment>) -> impl Iterator<Item = Morsel> {
-        (0..segment.entry().games as usize)
-            .step_by(MORSEL_GAMES)
-            .map(|first| Morsel::starting_at(segment, first))
+    /// The one that holds the game with this index in the segment.
+    pub(super) fn holding(segment: Arc<Segment>, game: usize) -> Morsel {
+        let first = game / MORSEL_GAMES * MORSEL_GAMES;
+        Morsel { games: first..(first + MORSEL_GAMES).min(segment.entry().games as usize), segment }
     }
 
-    pub fn holding(segment: &Arc<Segment>, id: GameId) -> Option<Morsel> {
-        let game =
-            id.0.checked_sub(segment.entry().first_game)
-                .filter(|&game| game < segment.entry().games.into())?;
-        Some(Morsel::starting_at(segment, game as usize / MORSEL_GAMES * MORSEL_GAMES))
-    }
-
-    fn starting_at(segment: &Arc<Segment>, first: usize) -> Morsel {
-        Morsel {
-            segment: segment.clone(),
-            games: first..(first + MORSEL_GAMES).min(segment.entry().games as usize),
-        }
+    /// Its games' indices in the segment.
+    pub(super) fn range(&self) -> Range<usize> {
+        self.games.clone()
     }
 
     pub fn segment(&self) -> &Segment {
@@ -57,11 +58,15 @@ impl Morsel {
     }
 
     pub fn id(&self, index: usize) -> GameId {
-        GameId(self.segment.entry().first_game + (self.games.start + index) as u64)
+        self.segment.id(self.games.start + index)
+    }
+
+    pub fn ids(&self, indices: &[usize]) -> Vec<GameId> {
+        indices.iter().map(|&index| self.id(index)).collect()
     }
 
     pub fn index_of(&self, id: GameId) -> Option<usize> {
-        id.0.checked_sub(self.id(0).0).filter(|&index| index < self.len() as u64).map(|index| index as usize)
+        self.segment.index_of(id).filter(|game| self.games.contains(game)).map(|game| game - self.games.start)
     }
 
     /// The first game of the morsel's block, and how many the block has.
@@ -70,10 +75,10 @@ impl Morsel {
         (first, BLOCK_GAMES.min(self.segment.entry().games as usize - first))
     }
 
-    fn column<T: Pod>(&self, column: PackedColumn) -> Result<&[T]> {
+    pub(super) fn column<T: Pod>(&self, column: PackedColumn) -> Result<&[T]> {
         let (first, games) = self.block();
         let offset = first * HEADER_BYTES + column.offset * games + (self.games.start - first) * column.width;
-        self.segment.headers.values(offset, self.len())
+        self.segment.part(Part::Headers).values(offset, self.len())
     }
 
     pub fn codes(&self, layout: &FieldLayout) -> Result<Codes<'_>> {
@@ -86,7 +91,8 @@ impl Morsel {
 
     /// The indices and values that the field's column is too narrow for. It has them as unknown.
     pub fn oversize(&self, field: HeaderField) -> Result<Vec<(usize, i64)>> {
-        let records = records::within::<Oversize>(self.segment.oversize.all()?, self.games.clone());
+        let records =
+            records::within::<Oversize>(self.segment.part(Part::Oversize).all()?, self.games.clone());
         let of_field = records.filter(|(_, record)| STORED_FIELDS.get(record.field as usize) == Some(&field));
         Ok(of_field.map(|(index, record)| (index, record.value)).collect())
     }
@@ -108,29 +114,15 @@ impl Morsel {
 
     /// One bit for each game that may have the feature; `None` if the index does not record it.
     pub fn feature(&self, feature: Feature) -> Result<Option<&[u64]>> {
-        feature.column().map(|column| self.skip_column(column)).transpose()
+        let column = feature.column().filter(|_| self.segment.part(Part::Skip).size() > 0);
+        column.map(|column| self.skip_column(column)).transpose()
     }
 
     pub(super) fn skip_column(&self, column: usize) -> Result<&[u64]> {
         let (first, games) = self.block();
         let word =
             first / 64 * skip::column_count() + column * games.div_ceil(64) + (self.games.start - first) / 64;
-        self.segment.skip.values(word * 8, self.len().div_ceil(64))
-    }
-
-    /// Clocks and evaluations are left out unless they are asked for.
-    pub fn scores(&self, with_notes: bool) -> Result<Scores<'_>> {
-        let starts = records::within::<Start>(self.segment.starts.all()?, self.games.clone());
-        let noted = if with_notes { self.segment.noted.all()? } else { &[] };
-        Ok(Scores {
-            segment: &self.segment,
-            offsets: self.column(headers::MOVES)?,
-            plies: self.column(headers::PLIES)?,
-            middlegames: self.column(headers::MIDDLEGAME)?,
-            endgames: self.column(headers::ENDGAME)?,
-            starts: starts.map(|(index, start)| (index, (start.state(), start.castling_mode()))).collect(),
-            noted: records::within(noted, self.games.clone()).map(|(index, &noted)| (index, noted)).collect(),
-        })
+        self.segment.part(Part::Skip).values(word * 8, self.len().div_ceil(64))
     }
 
     /// A column of `games`, for indices that rise.
@@ -148,7 +140,7 @@ impl Morsel {
                 )
             }
             GameColumn::Score => {
-                let scores = self.scores(false)?;
+                let scores = self.scores(Sidecars::NONE)?;
                 score::array(
                     &each()
                         .map(|index| Ok((self.id(index), scores.get(index)?)))
@@ -160,16 +152,18 @@ impl Morsel {
         })
     }
 
-    /// A column as the games Parquet has it.
+    /// A column as the games Parquet has it. One that is younger than the segment is made from the games.
     pub(super) fn stored_array(&self, column: GameColumn, indices: &[usize]) -> Result<ArrayRef> {
-        self.segment.games.read_column(column.index(), indices.iter().map(|index| self.games.start + index))
-    }
-
-    /// The morsel's rows in the plies Parquet.
-    pub(super) fn ply_rows(&self) -> Result<Range<usize>> {
-        let scores = self.scores(false)?;
-        let first = scores.offsets[0] as usize + self.games.start;
-        Ok(first..first + (0..self.len()).map(|index| scores.positions(index)).sum::<usize>())
+        let table = &self.segment.games;
+        let place = if column == GameColumn::Tags {
+            Some(table.require(&column.field())?)
+        } else {
+            table.find(&column.field())?
+        };
+        match place {
+            Some(place) => table.read_column(place, indices.iter().map(|index| self.games.start + index)),
+            None => column.array(&self.ids(indices), &self.games(indices)?),
+        }
     }
 
     /// Whether the tag `name` of each of these games passes `test`. A game without it does not.
@@ -188,6 +182,15 @@ impl Morsel {
             }
         }
         Ok(passes)
+    }
+
+    /// For indices that rise, in bounded memory.
+    pub fn for_each_tags(&self, indices: &[usize], mut visit: impl FnMut(usize, &Tags)) -> Result<()> {
+        for portion in self.portions(&[GameColumn::Tags], indices)? {
+            let indices = &indices[portion];
+            indices.iter().zip(self.tags(indices)?).for_each(|(&index, tags)| visit(index, &tags));
+        }
+        Ok(())
     }
 
     /// For indices that rise.
@@ -225,7 +228,7 @@ impl Morsel {
 
     /// Whole games, for indices that rise.
     pub fn games(&self, indices: &[usize]) -> Result<Vec<Game>> {
-        let scores = self.scores(true)?;
+        let scores = self.scores(Sidecars::ALL)?;
         let readers = STORED_FIELDS
             .into_iter()
             .map(|field| Ok((field, self.values(field)?)))
@@ -244,6 +247,7 @@ impl Morsel {
                 phases: score.phases,
                 clocks: score.clocks.to_vec(),
                 evals: score.evals.to_vec(),
+                annotations: score.annotations.to_vec(),
             })
         };
         indices.iter().zip(tags).map(game).collect()
@@ -263,61 +267,5 @@ fn header(value: impl Fn(HeaderField) -> Option<i64>) -> Header {
             .zip(number(HeaderField::TimeIncrement))
             .map(|(base, increment)| TimeControl { base, increment }),
         speed: index(HeaderField::Speed).and_then(Keyword::from_index),
-    }
-}
-
-/// The moves of a morsel's games.
-pub struct Scores<'a> {
-    segment: &'a Segment,
-    offsets: &'a [u32],
-    plies: &'a [u16],
-    middlegames: &'a [u16],
-    endgames: &'a [u16],
-    starts: Vec<(usize, (State, CastlingMode))>,
-    noted: Vec<(usize, Noted)>,
-}
-
-impl Scores<'_> {
-    pub fn positions(&self, index: usize) -> usize {
-        usize::from(self.plies[index]) + 1
-    }
-
-    /// Where the game starts in the moves file.
-    #[inline(always)]
-    fn first_byte(&self, index: usize) -> usize {
-        self.offsets[index] as usize * size_of::<MoveWord>()
-    }
-
-    /// Fetches the first moves of scattered games all at once; replay would wait for each in turn.
-    pub fn preload(&self, indices: impl Iterator<Item = usize>) {
-        const CACHE_LINE: usize = 64;
-        for offset in indices.map(|index| self.first_byte(index)) {
-            self.segment.moves.preload(offset);
-            self.segment.moves.preload(offset + CACHE_LINE);
-        }
-    }
-
-    #[inline(always)]
-    pub fn get(&self, index: usize) -> Result<Score<'_>> {
-        fn listed<T>(list: &[(usize, T)], index: usize) -> Option<&T> {
-            list.binary_search_by_key(&index, |&(index, _)| index).ok().map(|found| &list[found].1)
-        }
-        let moves = usize::from(self.plies[index]);
-        let (start, castling_mode) =
-            listed(&self.starts, index).unwrap_or(&(State::INITIAL, CastlingMode::Standard));
-        let mut score = Score {
-            start,
-            castling_mode: *castling_mode,
-            words: self.segment.moves.values(self.first_byte(index), moves)?,
-            phases: Phases { middlegame: self.middlegames[index], endgame: self.endgames[index] },
-            clocks: &[],
-            evals: &[],
-        };
-        if let Some(noted) = listed(&self.noted, index) {
-            let len = |offset| if offset == Noted::ABSENT { 0 } else { moves };
-            score.clocks = self.segment.notes.values(noted.clocks as usize * 4, len(noted.clocks))?;
-            score.evals = self.segment.notes.values(noted.evals as usize * 4, len(noted.evals))?;
-        }
-        Ok(score)
     }
 }

@@ -12,14 +12,14 @@ use crate::columns::{PlyColumn, PlyRow};
 /// The column chunks of one row group of `plies`.
 pub type PlyChunks = Vec<(Bytes, ColumnCloseResult)>;
 
-pub fn encode_plies(first: GameId, games: &[Game]) -> Result<PlyChunks> {
+pub fn encode_plies(ids: &[GameId], games: &[Game]) -> Result<PlyChunks> {
     let mut encoders: Vec<_> = PlyColumn::all().map(|column| (column, RunEncoder::new(column))).collect();
     let first_bitboard = PlyColumn::Pieces(PIECES[0]).index();
     let (mut rows, mut keys, mut done) = (Vec::new(), Vec::new(), 0);
     // A game at a time, so that its rows stay in the cache for all columns.
-    for (id, game) in (first.0..).zip(games) {
+    for (&id, game) in ids.iter().zip(games) {
         rows.clear();
-        PlyRow::all(GameId(id), game.score()).for_each(|row| rows.push(row));
+        PlyRow::all(id, game.score()).for_each(|row| rows.push(row));
         for (column, encoder) in
             encoders.iter_mut().filter(|(column, _)| !matches!(column, PlyColumn::Pieces(_)))
         {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use same_file::Handle;
 
 use super::Manifest;
-use super::manifest::Part;
+use super::manifest::FOLDERS;
 use crate::Result;
 use crate::error::Invalid;
 
@@ -62,7 +62,7 @@ pub fn refuse_inside_corpus(output: &Path) -> Result<()> {
     let real = resolved(output);
     for (corpus, below) in real.ancestors().skip(1).zip(real.ancestors()) {
         let name = below.file_name().unwrap_or_default().to_string_lossy();
-        let is_ours = name.starts_with(".plyscan") || Part::ALL.iter().any(|part| part.folder() == name);
+        let is_ours = name.starts_with(".plyscan") || FOLDERS.contains(&&*name);
         let is_users_folder = below.is_dir() && !is_ours;
         if !is_users_folder && Manifest::exists_in(corpus) {
             return Err(Harmful::InsideCorpus { output: output.to_owned(), corpus: corpus.to_owned() }.into());

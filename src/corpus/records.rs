@@ -1,4 +1,4 @@
-//! Facts that only some games have. Each file lists its records by rising index in the segment.
+//! Facts that only some games have. Each part lists its records by rising index in the segment.
 
 use std::ops::Range;
 
@@ -87,7 +87,7 @@ pub struct Oversize {
     pub value: i64,
 }
 
-/// Where a game's clocks and evaluations start in the notes file, counted in four-byte values.
+/// In version 1, where a game's clocks and evaluations start in the notes file, counted in four-byte values.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Noted {

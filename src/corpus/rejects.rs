@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray};
-use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch, StringArray};
+use arrow::datatypes::{DataType, Field, Int64Type, Schema, SchemaRef};
 
 use crate::Result;
 
@@ -29,6 +29,25 @@ impl Reject {
             ))
         });
         SCHEMA.clone()
+    }
+
+    /// The rows of a batch with [`Reject::schema`].
+    pub fn read(batch: &RecordBatch) -> Vec<Reject> {
+        let text = |column: usize, row: usize| batch.column(column).as_string::<i32>().value(row);
+        let lines = batch.column(1).as_primitive::<Int64Type>();
+        let reject = |row| Reject {
+            file: text(0, row).into(),
+            line: lines.value(row) as u64,
+            reason: text(2, row).to_owned(),
+            pgn: text(3, row).to_owned(),
+        };
+        (0..batch.num_rows()).map(reject).collect()
+    }
+
+    /// Its text, below a line with its place and fault that readers of PGN pass over.
+    pub fn to_mend(&self) -> String {
+        let fault = format!("{}:{}: {}", self.file, self.line, self.reason).replace(char::is_control, " ");
+        format!("% {fault}\n{}\n\n", self.pgn.trim_end())
     }
 
     pub(super) fn batch(rejects: &[Reject]) -> Result<RecordBatch> {

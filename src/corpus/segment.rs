@@ -1,31 +1,27 @@
-//! The open files of one segment.
+//! An open segment.
 
 use std::fmt;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use bytes::Bytes;
-
-use super::Reject;
-use super::checked::{self, Checked};
+use super::checked::Checked;
 use super::headers::HEADER_BYTES;
-use super::manifest::{self, Part, SegmentEntry};
+use super::manifest::{GAMES, PLIES, REJECTS, SegmentEntry};
+use super::part::Part;
+use super::stored::StoredSegment;
 use super::table_file::TableFile;
-use crate::columns::{GameColumn, PlyColumn};
+use crate::chess::GameId;
 use crate::{Error, Result};
 
-/// All files are opened at once, so that a reader outlives their removal by a writer.
+/// All its files are mapped at once, so that it outlives their removal by a writer.
 pub struct Segment {
     entry: SegmentEntry,
-    pub(super) sums: Bytes,
-    pub(super) headers: Checked,
+    pub(super) stored: StoredSegment,
+    /// Stands for each part that the segment lacks.
+    absent: Checked,
     pub(super) moves: Checked,
-    pub(super) skip: Checked,
-    pub(super) starts: Checked,
-    pub(super) oversize: Checked,
-    pub(super) players: Checked,
-    pub(super) notes: Checked,
-    pub(super) noted: Checked,
+    /// For each game, its id less the first, if the ids have gaps.
+    ids: Option<Vec<u32>>,
     pub(super) games: TableFile,
     pub(super) plies: Option<TableFile>,
     pub(super) rejects: TableFile,
@@ -34,67 +30,72 @@ pub struct Segment {
 
 impl Segment {
     pub fn open(folder: &Path, entry: &SegmentEntry) -> Result<Segment> {
-        let path = |part: Part| folder.join(part.path(entry.number));
-        let len = |part: Part| {
-            let unlisted = || {
-                Error::damaged(
-                    &folder.join(manifest::FILE_NAME),
-                    format!("it lacks {}", part.path(entry.number).display()),
-                )
-            };
-            entry.files.get(&part).copied().ok_or_else(unlisted)
+        let stored = StoredSegment::open(folder, entry)?;
+        let is_known = |name: &str| {
+            [GAMES, PLIES, REJECTS].contains(&name) || Part::all().any(|part| part.name() == name)
         };
-        let sums = checked::map(&path(Part::Sums), len(Part::Sums)?)?;
-        let mut unread_sums = sums.clone();
-        let mut open = |part: Part| Checked::open(path(part), len(part)?, &mut unread_sums);
-        // In the order of `Part`.
+        if let Some((name, _)) = stored.parts.iter().find(|(name, part)| part.required && !is_known(name)) {
+            let reason = format!("it has a part {name:?} that this plyscan cannot read; upgrade plyscan");
+            return Err(Error::Corpus { path: folder.to_owned(), reason });
+        }
+        let absent = Checked::empty(&stored.path);
+        let part = |name: &str| stored.parts.get(name).map(|part| part.bytes.clone());
+        let table = |kind: &str| {
+            part(kind).map(TableFile::new).ok_or_else(|| absent.damaged(format!("it lacks {kind}")))
+        };
+        let ids = part(Part::Ids.name()).map(|ids| ids.all().map(<[u32]>::to_vec)).transpose()?;
         let segment = Segment {
             entry: entry.clone(),
-            sums,
-            headers: open(Part::Headers)?,
-            moves: open(Part::Moves)?,
-            skip: open(Part::Skip)?,
-            starts: open(Part::Starts)?,
-            oversize: open(Part::Oversize)?,
-            players: open(Part::Players)?,
-            notes: open(Part::Notes)?,
-            noted: open(Part::Noted)?,
-            games: TableFile::new(open(Part::Games)?, GameColumn::stored_schema),
-            plies: match entry.files.contains_key(&Part::Plies) {
-                true => Some(TableFile::new(open(Part::Plies)?, PlyColumn::stored_schema)),
-                false => None,
-            },
-            rejects: TableFile::new(open(Part::Rejects)?, Reject::schema),
+            moves: part(Part::Moves.name()).unwrap_or_else(|| absent.clone()),
+            ids,
+            games: table(GAMES)?,
+            plies: table(PLIES).ok(),
+            rejects: table(REJECTS)?,
             longest_name: OnceLock::new(),
+            absent,
+            stored,
         };
-        if segment.headers.size() as u64 != u64::from(entry.games) * HEADER_BYTES as u64 {
-            return Err(segment.headers.damaged("its length does not fit the number of games"));
+        let headers = segment.part(Part::Headers);
+        if headers.size() as u64 != u64::from(entry.games) * HEADER_BYTES as u64 {
+            return Err(headers.damaged("its headers do not fit the number of games"));
+        } else if !segment.ids_fit() {
+            return Err(segment.absent.damaged("its ids do not fit its games"));
         }
         Ok(segment)
+    }
+
+    fn ids_fit(&self) -> bool {
+        let Some(ids) = &self.ids else { return !self.entry.has_gaps() };
+        ids.len() == self.entry.games as usize
+            && ids.is_sorted_by(|a, b| a < b)
+            && ids.last().is_none_or(|&last| self.entry.first_game + u64::from(last) < self.entry.end_game)
     }
 
     pub fn entry(&self) -> &SegmentEntry {
         &self.entry
     }
 
-    /// Every file but the sums.
-    pub(super) fn files(&self) -> impl Iterator<Item = (Part, &Checked)> {
-        let mapped = [
-            &self.headers,
-            &self.moves,
-            &self.skip,
-            &self.starts,
-            &self.oversize,
-            &self.players,
-            &self.notes,
-            &self.noted,
-        ];
-        let tables = [Some(&self.games), self.plies.as_ref(), Some(&self.rejects)]
-            .map(|table| table.map(|table| &table.file));
-        Part::ALL
-            .into_iter()
-            .zip(mapped.into_iter().map(Some).chain(tables))
-            .filter_map(|(part, file)| Some((part, file?)))
+    /// Empty if the segment lacks it.
+    pub(super) fn part(&self, part: Part) -> &Checked {
+        self.named_part(part.name())
+    }
+
+    pub(super) fn named_part(&self, name: &str) -> &Checked {
+        self.stored.parts.get(name).map_or(&self.absent, |part| &part.bytes)
+    }
+
+    /// Of the game with this index in the segment.
+    #[inline]
+    pub fn id(&self, game: usize) -> GameId {
+        GameId(self.entry.first_game + self.ids.as_ref().map_or(game as u64, |ids| ids[game].into()))
+    }
+
+    pub fn index_of(&self, id: GameId) -> Option<usize> {
+        let offset = u32::try_from(id.0.checked_sub(self.entry.first_game)?).ok()?;
+        match &self.ids {
+            Some(ids) => ids.binary_search(&offset).ok(),
+            None => (offset < self.entry.games).then_some(offset as usize),
+        }
     }
 
     /// `None` in a lean corpus.
@@ -113,14 +114,10 @@ impl Segment {
         Ok(*self.longest_name.get_or_init(|| longest))
     }
 
-    /// About the most bytes that the tags of a game take.
-    pub fn widest_tags(&self) -> Result<usize> {
-        self.games.widest_rows()
-    }
-
     pub fn players(&self) -> Result<Players<'_>> {
-        let count = self.players.values::<u32>(0, 1)?[0] as usize;
-        Ok(Players { file: &self.players, ends: self.players.values(4, count)? })
+        let file = self.part(Part::Players);
+        let count = file.values::<u32>(0, 1)?[0] as usize;
+        Ok(Players { file, ends: file.values(4, count)? })
     }
 }
 

@@ -1,96 +1,101 @@
 //! Writes the files of one segment.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use bytemuck::Pod;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use parquet::arrow::arrow_writer::ArrowColumnChunk;
 use parquet::file::writer::SerializedFileWriter;
 use shakmaty::Color;
 
+use super::chunks::ChunkEntry;
 use super::headers::{self, BLOCK_GAMES, FieldLayout, STORED_FIELDS, ScoreHeader};
-use super::manifest::{Part, SegmentEntry};
+use super::manifest::{GAMES, PLIES, REJECTS, SegmentEntry, file_path};
 use super::parquet::parquet_writer;
-use super::records::{Noted, Oversize, Start};
-use super::sink::{Sink, Written};
+use super::part::Part;
+use super::records::{Oversize, Start};
+use super::segment_file::{SegmentFile, Spool};
+use super::sink::Sink;
 use super::skip::{BlockBuilder, Summary};
-use super::{EncodedGroup, Reject};
+use super::{EncodedGroup, Reject, SegmentFacts};
 use crate::Result;
-use crate::chess::{Game, GameId};
+use crate::chess::{Game, GameId, Sidecar};
 use crate::columns::{GameColumn, PlyColumn};
 
-const SEGMENT_GAMES: usize = 1 << 20;
-/// Offsets into the moves, notes and players files have 32 bits; this leaves room for one more group.
-const SEGMENT_FILE_BYTES: u64 = 1 << 31;
+pub const SEGMENT_GAMES: usize = 1 << 20;
+/// Offsets into the moves have 32 bits; this leaves room for one more group.
+const SEGMENT_HALF_MOVES: u64 = 1 << 30;
 /// Keeps the names that are held in memory few, however long they are.
 const SEGMENT_NAME_BYTES: usize = 128 << 20;
+const SEGMENT_ROW_GROUPS: usize = 1000;
 
 pub struct SegmentWriter {
-    folder: PathBuf,
     entry: SegmentEntry,
+    facts: SegmentFacts,
     layouts: [FieldLayout; STORED_FIELDS.len()],
     /// The headers and the skip index of the block that is being filled.
     block: (Vec<ScoreHeader>, BlockBuilder),
     names: IndexSet<Box<str>, RandomState>,
     name_bytes: usize,
-    headers: Sink,
-    moves: Sink,
-    skip: Sink,
-    starts: Sink,
-    oversize: Sink,
-    notes: Sink,
-    noted: Sink,
+    /// The moves go straight into it, and the other parts wait for its end.
+    file: SegmentFile,
+    spools: Vec<(Part, Spool)>,
     games: SerializedFileWriter<Sink>,
     plies: Option<SerializedFileWriter<Sink>>,
     rejects: SerializedFileWriter<Sink>,
 }
 
 impl SegmentWriter {
+    /// No id of the segment is lower than `first`.
     pub fn create(folder: &Path, number: u32, first: GameId, lean: bool) -> Result<SegmentWriter> {
-        let sink = |part: Part| Sink::create(folder.join(part.path(number)));
-        let table = |part, schema| -> Result<_> { Ok(parquet_writer(sink(part)?, schema)?.0) };
+        let table = |kind, schema| -> Result<_> {
+            Ok(parquet_writer(Sink::create(folder.join(file_path(kind, number)))?, schema)?.0)
+        };
         Ok(SegmentWriter {
-            folder: folder.to_owned(),
-            entry: SegmentEntry {
-                number,
-                first_game: first.0,
-                games: 0,
-                half_moves: 0,
-                rejects: 0,
-                files: BTreeMap::new(),
-                checksum: 0,
-            },
+            entry: SegmentEntry { number, first_game: first.0, end_game: first.0, ..SegmentEntry::default() },
+            facts: SegmentFacts::default(),
             layouts: STORED_FIELDS.map(FieldLayout::of),
             block: Default::default(),
             names: IndexSet::default(),
             name_bytes: 0,
-            headers: sink(Part::Headers)?,
-            moves: sink(Part::Moves)?,
-            skip: sink(Part::Skip)?,
-            starts: sink(Part::Starts)?,
-            oversize: sink(Part::Oversize)?,
-            notes: sink(Part::Notes)?,
-            noted: sink(Part::Noted)?,
-            games: table(Part::Games, GameColumn::stored_schema())?,
-            plies: (!lean).then(|| table(Part::Plies, PlyColumn::stored_schema())).transpose()?,
-            rejects: table(Part::Rejects, Reject::schema())?,
+            file: SegmentFile::create(folder, number)?,
+            spools: Part::all().map(|part| (part, Spool::new(folder))).collect(),
+            games: table(GAMES, GameColumn::stored_schema())?,
+            plies: (!lean).then(|| table(PLIES, PlyColumn::stored_schema())).transpose()?,
+            rejects: table(REJECTS, Reject::schema())?,
         })
     }
 
+    fn spool(&mut self, wanted: Part) -> &mut Spool {
+        let place = self.spools.iter().position(|(part, _)| *part == wanted).unwrap_or(0);
+        &mut self.spools[place].1
+    }
+
     pub fn has_room_for(&self, encoded: &EncodedGroup) -> bool {
-        self.entry.games as usize + encoded.group.games.len() <= SEGMENT_GAMES
-            && self.moves.len().max(self.notes.len()) < SEGMENT_FILE_BYTES
+        let ids = &encoded.group.ids;
+        self.entry.games as usize + ids.len() <= SEGMENT_GAMES
+            && ids.last().is_none_or(|last| last.0 - self.entry.first_game < u32::MAX.into())
+            && self.entry.half_moves < SEGMENT_HALF_MOVES
             && self.name_bytes < SEGMENT_NAME_BYTES
-            && self.games.flushed_row_groups().len().max(self.rejects.flushed_row_groups().len()) < 1000
+            && self.games.flushed_row_groups().len().max(self.rejects.flushed_row_groups().len())
+                < SEGMENT_ROW_GROUPS
     }
 
     pub fn append(&mut self, encoded: EncodedGroup) -> Result<()> {
-        let EncodedGroup { group, summaries, games, rejects, plies } = encoded;
-        for (game, summary) in group.games.iter().zip(&summaries) {
-            self.push(game, summary)?;
+        let EncodedGroup { group, summaries, sidecars, games, rejects, plies } = encoded;
+        for (sidecar, chunks) in Sidecar::ALL.into_iter().zip(sidecars) {
+            for (entry, bytes) in chunks {
+                let (before, offset) = (self.entry.games, self.spool(Part::Chunks(sidecar)).len());
+                let entry =
+                    ChunkEntry { first: before + entry.first, last: before + entry.last, offset, ..entry };
+                self.spool(Part::ChunkIndex(sidecar)).put(&[entry])?;
+                self.spool(Part::Chunks(sidecar)).put(&bytes)?;
+            }
         }
+        for ((&id, game), summary) in group.ids.iter().zip(&group.games).zip(&summaries) {
+            self.push(id, game, summary)?;
+        }
+        self.facts.add(&group.games);
         self.entry.rejects += group.rejects.len() as u64;
         append_row_group(&mut self.games, games)?;
         append_row_group(&mut self.rejects, rejects)?;
@@ -104,32 +109,31 @@ impl SegmentWriter {
         Ok(())
     }
 
-    fn push(&mut self, game: &Game, summary: &Summary) -> Result<()> {
+    fn push(&mut self, id: GameId, game: &Game, summary: &Summary) -> Result<()> {
         let index = self.entry.games;
+        if index == 0 {
+            self.entry.first_game = id.0;
+        }
+        self.entry.end_game = id.0 + 1;
+        let offset = (id.0 - self.entry.first_game) as u32;
+        self.spool(Part::Ids).put(&[offset])?;
+
         let mut header = ScoreHeader::EMPTY;
-        for (number, (field, layout)) in (0..).zip(STORED_FIELDS.into_iter().zip(&self.layouts)) {
-            let value = field.of(game);
+        for (number, field) in STORED_FIELDS.into_iter().enumerate() {
+            let (value, layout) = (field.of(game), &self.layouts[number]);
             let code = value.and_then(|value| layout.encode(value));
             header.put(layout.column, code.unwrap_or_else(|| layout.unknown()));
             if let (Some(value), None) = (value, code) {
-                self.oversize.put(&[Oversize { game: index, field: number, value }])?;
+                self.spool(Part::Oversize).put(&[Oversize { game: index, field: number as u32, value }])?;
             }
         }
         for color in Color::ALL {
             header.put(headers::player(color), game.player(color).map_or(0, |name| self.player_id(name)));
         }
         header.put(headers::MOVES, self.entry.half_moves as u32);
-        self.moves.put(&game.words)?;
+        self.file.put(&game.words)?;
         if game.start.is_some() || game.castling_mode.is_chess960() {
-            self.starts.put(&[Start::new(index, game.score().start, game.castling_mode)])?;
-        }
-        if !(game.clocks.is_empty() && game.evals.is_empty()) {
-            let noted = Noted {
-                game: index,
-                clocks: self.put_notes(&game.clocks)?,
-                evals: self.put_notes(&game.evals)?,
-            };
-            self.noted.put(&[noted])?;
+            self.spool(Part::Starts).put(&[Start::new(index, game.score().start, game.castling_mode)])?;
         }
         self.entry.games += 1;
         self.entry.half_moves += game.words.len() as u64;
@@ -146,64 +150,41 @@ impl SegmentWriter {
         index as u32 + 1
     }
 
-    fn put_notes<T: Pod>(&mut self, notes: &[T]) -> Result<u32> {
-        let offset = if notes.is_empty() { Noted::ABSENT } else { (self.notes.len() / 4) as u32 };
-        self.notes.put(notes)?;
-        Ok(offset)
-    }
-
     fn flush_block(&mut self) -> Result<()> {
         let (rows, skip) = std::mem::take(&mut self.block);
-        self.headers.put(&ScoreHeader::transpose(&rows))?;
-        self.skip.put(&skip.finish())
+        self.spool(Part::Headers).put(&ScoreHeader::transpose(&rows))?;
+        self.spool(Part::Skip).put(&skip.finish())
     }
 
     /// The number of names, where each ends, and then their text.
-    fn write_players(&self) -> Result<Sink> {
-        let mut players = Sink::create(self.folder.join(Part::Players.path(self.entry.number)))?;
-        let ends = self.names.iter().scan(0, |end, name| {
+    fn put_players(&mut self) -> Result<()> {
+        let names = std::mem::take(&mut self.names);
+        let ends = names.iter().scan(0, |end, name| {
             *end += name.len() as u32;
             Some(*end)
         });
-        players.put(&[self.names.len() as u32].into_iter().chain(ends).collect::<Vec<_>>())?;
-        self.names.iter().try_for_each(|name| players.put(name.as_bytes()))?;
-        Ok(players)
+        let players = self.spool(Part::Players);
+        players.put(&[names.len() as u32].into_iter().chain(ends).collect::<Vec<_>>())?;
+        names.iter().try_for_each(|name| players.put(name.as_bytes()))
     }
 
     pub fn finish(mut self) -> Result<SegmentEntry> {
         self.flush_block()?;
-        let mut sinks = vec![
-            (Part::Players, self.write_players()?),
-            (Part::Headers, self.headers),
-            (Part::Moves, self.moves),
-            (Part::Skip, self.skip),
-            (Part::Starts, self.starts),
-            (Part::Oversize, self.oversize),
-            (Part::Notes, self.notes),
-            (Part::Noted, self.noted),
-            (Part::Games, self.games.into_inner()?),
-            (Part::Rejects, self.rejects.into_inner()?),
-        ];
-        if let Some(plies) = self.plies {
-            sinks.push((Part::Plies, plies.into_inner()?));
+        self.put_players()?;
+        self.file.end_part(Part::Moves.name(), Part::Moves.is_required())?;
+        for (part, spool) in self.spools {
+            if part != Part::Ids || self.entry.has_gaps() {
+                self.file.put_spooled(spool)?;
+                self.file.end_part(part.name(), part.is_required())?;
+            }
         }
-        let files = sinks.into_iter().map(|(part, sink)| Ok((part, sink.finish()?)));
-        seal(&self.folder, self.entry, &files.collect::<Result<_>>()?)
+        for (kind, table) in [(GAMES, Some(self.games)), (PLIES, self.plies), (REJECTS, Some(self.rejects))] {
+            if let Some(table) = table {
+                self.file.add_file(kind, table.into_inner()?.finish()?, true);
+            }
+        }
+        self.file.finish(SegmentEntry { facts: Some(self.facts), ..self.entry })
     }
-}
-
-/// Writes the sums file, and completes the entry.
-pub fn seal(folder: &Path, mut entry: SegmentEntry, files: &BTreeMap<Part, Written>) -> Result<SegmentEntry> {
-    let sums: Vec<u32> = files.values().flat_map(|file| file.sums.iter().copied()).collect();
-    let mut sink = Sink::create(folder.join(Part::Sums.path(entry.number)))?;
-    sink.put(&sums)?;
-    entry.checksum = crc32fast::hash(bytemuck::cast_slice(&sums));
-    entry.files = files
-        .iter()
-        .map(|(&part, file)| (part, file.len))
-        .chain([(Part::Sums, sink.finish()?.len)])
-        .collect();
-    Ok(entry)
 }
 
 fn append_row_group(file: &mut SerializedFileWriter<Sink>, chunks: Vec<ArrowColumnChunk>) -> Result<()> {

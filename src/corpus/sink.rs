@@ -17,7 +17,7 @@ pub struct Sink {
     written: Written,
 }
 
-/// What the manifest and the sums file need to know of a finished file.
+/// What the directory needs to know of a finished part.
 #[derive(Default)]
 pub struct Written {
     pub len: u64,
@@ -35,10 +35,6 @@ impl Sink {
         })
     }
 
-    pub fn len(&self) -> u64 {
-        self.written.len
-    }
-
     pub fn put<T: Pod>(&mut self, values: &[T]) -> Result<()> {
         let bytes: &[u8] = bytemuck::cast_slice(values);
         self.file.write_all(bytes).map_err(Error::at(&self.path))?;
@@ -53,13 +49,19 @@ impl Sink {
         Ok(())
     }
 
+    /// Gives what has been written, and counts bytes and pages afresh.
+    pub fn restart(&mut self) -> Written {
+        let (mut written, page) = (std::mem::take(&mut self.written), std::mem::take(&mut self.page));
+        if !written.len.is_multiple_of(PAGE as u64) {
+            written.sums.push(page.finalize());
+        }
+        written
+    }
+
     /// Returns once the bytes are on the disk.
     pub fn finish(mut self) -> Result<Written> {
-        if !self.written.len.is_multiple_of(PAGE as u64) {
-            self.written.sums.push(self.page.finalize());
-        }
         self.file.flush().and_then(|()| self.file.get_ref().sync_all()).map_err(Error::at(&self.path))?;
-        Ok(self.written)
+        Ok(self.restart())
     }
 }
 

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use arrow::array::{ArrayRef, RecordBatchReader};
+use arrow::array::{ArrayRef, RecordBatch, RecordBatchReader};
 use arrow::compute::concat_batches;
-use arrow::datatypes::SchemaRef;
+use arrow::datatypes::{Field, SchemaRef};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
@@ -16,24 +16,38 @@ use parquet::file::metadata::RowGroupMetaData;
 
 use super::checked::Checked;
 use crate::Result;
-use crate::columns::BATCH_ROWS;
+use crate::columns::{BATCH_ROWS, Batches, batches_or_error};
 
 type ReaderBuilder = ParquetRecordBatchReaderBuilder<Checked>;
 
 pub struct TableFile {
     pub file: Checked,
-    schema: fn() -> SchemaRef,
     /// Read on first use: most searches never need it.
     metadata: OnceLock<ArrowReaderMetadata>,
 }
 
 impl TableFile {
-    pub fn new(file: Checked, schema: fn() -> SchemaRef) -> TableFile {
-        TableFile { file, schema, metadata: OnceLock::new() }
+    pub fn new(file: Checked) -> TableFile {
+        TableFile { file, metadata: OnceLock::new() }
     }
 
-    pub fn schema(&self) -> SchemaRef {
-        (self.schema)()
+    pub fn schema(&self) -> Result<SchemaRef> {
+        Ok(self.metadata()?.schema().clone())
+    }
+
+    /// The place of a column, which is found by its name; `None` if the file is from before it was added.
+    pub fn find(&self, wanted: &Field) -> Result<Option<usize>> {
+        match self.metadata()?.schema().column_with_name(wanted.name()) {
+            Some((_, field)) if field.data_type() != wanted.data_type() => {
+                Err(self.file.damaged(format!("its column {} is not of its type", wanted.name())))
+            }
+            found => Ok(found.map(|(index, _)| index)),
+        }
+    }
+
+    /// The place of a column that every version has.
+    pub fn require(&self, wanted: &Field) -> Result<usize> {
+        self.find(wanted)?.ok_or_else(|| self.file.damaged(format!("it lacks the column {}", wanted.name())))
     }
 
     pub fn metadata(&self) -> Result<&ArrowReaderMetadata> {
@@ -41,9 +55,6 @@ impl TableFile {
             return Ok(metadata);
         }
         let loaded = ArrowReaderMetadata::load(&self.file, ArrowReaderOptions::new())?;
-        if loaded.schema().fields() != self.schema().fields() {
-            return Err(self.file.damaged("its columns are not those of the format"));
-        }
         Ok(self.metadata.get_or_init(|| loaded))
     }
 
@@ -77,8 +88,17 @@ impl TableFile {
             .with_batch_size(BATCH_ROWS))
     }
 
-    pub fn read_all(&self) -> Result<ParquetRecordBatchReader> {
-        Ok(self.builder()?.build()?)
+    /// These columns, a row group at a time.
+    pub fn read_all(&self, schema: SchemaRef) -> Result<Batches> {
+        let columns = schema.fields().iter().map(|field| self.require(field)).collect::<Result<Vec<_>>>()?;
+        let groups = 0..self.metadata()?.metadata().num_row_groups();
+        let readers = groups
+            .map(|group| Ok(self.builder()?.with_row_groups(vec![group])))
+            .collect::<Result<Vec<_>>>()?;
+        let batches = readers.into_iter().flat_map(|reader| batches_or_error(reader.build()));
+        Ok(Box::new(batches.map(move |batch| {
+            Ok(RecordBatch::try_new(schema.clone(), batch?.project(&columns)?.columns().to_vec())?)
+        })))
     }
 
     /// The first column of a row group.

@@ -2,10 +2,14 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Corpus, Feature, Mode, join};
+use parquet::arrow::ArrowWriter;
+
+use super::forge::{ForgedPart, forge};
+use super::{Corpus, Feature, Mode};
 use crate::chess::{GameId, PIECES};
+use crate::columns::GameColumn;
 use crate::testing::{compile_games, compile_text, random_games, rng};
-use crate::{CompileOptions, Query};
+use crate::{Change, CompileOptions, Query, Result};
 
 fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let files = walkdir::WalkDir::new(folder)
@@ -69,16 +73,6 @@ fn a_corpus_of_several_blocks_is_searched_whole() {
     );
 }
 
-#[test]
-fn joined_corpora_hold_their_games_in_order() {
-    let games = random_games(&mut rng(2), 5);
-    let parts = [compile_games(&games[..7]), compile_games(&games[7..])];
-    let folder = tempfile::tempdir().unwrap();
-    let joined = join(&parts.each_ref().map(|part| part.1.clone()), &folder, Mode::Create).unwrap();
-    joined.verify().unwrap();
-    assert_eq!(joined.read_games(&(0..joined.games()).map(GameId).collect::<Vec<_>>()).unwrap(), games);
-}
-
 /// On Windows, the reader's files cannot be deleted.
 #[test]
 fn a_corpus_is_replaced_again_and_again_under_a_reader() {
@@ -115,6 +109,107 @@ fn the_remains_of_a_commit_are_cleared_and_nothing_else() {
     let mut after = contents(path);
     assert!(after.remove(Path::new("games/000007.parquet")).is_some());
     assert_eq!(after, before);
+}
+
+/// One segment with every part.
+fn corpus_with_all_parts() -> (tempfile::TempDir, Corpus) {
+    let text = ["tests/data/few.pgn", "tests/data/annotated.pgn"]
+        .map(|path| fs::read_to_string(path).unwrap())
+        .join("\n");
+    let (folder, corpus) = compile_text(&text, &CompileOptions::default());
+    Change::remove(corpus.path(), &Query::parse("max_ply(0)").unwrap()).unwrap().commit().unwrap();
+    (folder, Corpus::open(corpus.path()).unwrap())
+}
+
+/// Reads every part but the plies Parquet.
+fn answers(corpus: &Corpus) -> Result<String> {
+    let query = Query::parse("not any(queens) or on('n', g1) or white_name(Delta)")?;
+    let games: Vec<_> = corpus.all_games().collect::<Result<_>>()?;
+    let rejects: Vec<_> = corpus.reject_batches().collect::<Result<_>>()?;
+    Ok(format!("{games:?} {rejects:?} {:?}", corpus.search(&query).collect::<Result<Vec<_>>>()?))
+}
+
+#[test]
+fn damage_to_each_part_is_an_error() {
+    let (folder, corpus) = corpus_with_all_parts();
+    let (intact, parts) = (answers(&corpus).unwrap(), corpus.segment(0).unwrap().stored.parts.len());
+    assert_eq!(parts, super::part::Part::all().count() + 3);
+    let copy = folder.path().join("copy");
+    forge(&corpus, &copy, |_| {});
+    for path in corpus.entries()[0].paths().map(|path| copy.join(path)) {
+        let bytes = fs::read(&path).unwrap();
+        // Each part begins at such a place, and the directory is longer than that.
+        for at in (0..bytes.len()).step_by(super::part::ALIGNMENT as usize).chain([bytes.len() - 1]) {
+            let mut damaged = bytes.clone();
+            damaged[at] ^= 4;
+            fs::write(&path, damaged).unwrap();
+            let error = Corpus::open(&copy).and_then(|corpus| corpus.verify()).unwrap_err();
+            assert!(error.to_string().contains("is damaged"), "{path:?} at {at}: {error}");
+            match Corpus::open(&copy).and_then(|corpus| answers(&corpus)) {
+                Ok(found) => assert_eq!(found, intact),
+                Err(error) => assert!(error.to_string().contains("is damaged"), "{error}"),
+            }
+        }
+        fs::write(&path, bytes).unwrap();
+    }
+}
+
+#[test]
+fn a_later_release_may_add_parts_and_columns_and_leave_out_indexes() {
+    let (folder, corpus) = corpus_with_all_parts();
+    let forged = |name: &str, change: &dyn Fn(&mut BTreeMap<String, ForgedPart>)| {
+        forge(&corpus, &folder.path().join(name), change);
+        Corpus::open(folder.path().join(name))
+    };
+    let new_part = |required| ForgedPart { bytes: vec![7; 5000], required, is_file: false };
+    let with_other_columns = |parts: &mut BTreeMap<String, ForgedPart>| {
+        let (ids, games): (Vec<_>, Vec<_>) = corpus.all_games().map(Result::unwrap).unzip();
+        let columns = GameColumn::stored().filter(|&column| column != GameColumn::Tag("Event"));
+        let mut columns: Vec<_> = columns
+            .map(|column| (column.field().name().clone(), column.array(&ids, &games).unwrap(), true))
+            .collect();
+        columns.insert(1, ("new".to_owned(), columns[0].1.clone(), true));
+        let batch = arrow::array::RecordBatch::try_from_iter_with_nullable(columns).unwrap();
+        let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
+        writer.write(&batch).unwrap();
+        parts.get_mut("games").unwrap().bytes = writer.into_inner().unwrap();
+    };
+    let events = |corpus: &Corpus| {
+        corpus.morsel(corpus.morsels()[0]).unwrap().array(GameColumn::Tag("Event"), &[0, 3]).unwrap()
+    };
+    for other in [
+        forged("ignorable", &|parts| drop(parts.insert("future".to_owned(), new_part(false)))),
+        forged("no index", &|parts| parts.retain(|_, part| part.required)),
+        forged("columns", &with_other_columns),
+    ] {
+        let other = other.unwrap();
+        other.verify().unwrap();
+        assert_eq!(
+            (answers(&other).unwrap(), &events(&other)),
+            (answers(&corpus).unwrap(), &events(&corpus))
+        );
+    }
+    let error =
+        forged("required", &|parts| drop(parts.insert("future".to_owned(), new_part(true)))).unwrap_err();
+    assert!(error.to_string().contains("\"future\" that this plyscan cannot read; upgrade"), "{error}");
+}
+
+#[test]
+fn a_game_without_annotations_pays_nothing_for_them() {
+    let text = "1. e4 { [%eval 0.30] [%clk 0:01:00] } e5 {[%clk 0:00:59.5]} *\n\n1. d4 *";
+    let (_folder, corpus) = compile_text(text, &CompileOptions::default());
+    assert!(corpus.segment(0).unwrap().stored.parts.keys().all(|name| !name.starts_with("annotations")));
+}
+
+#[test]
+fn a_reader_keeps_the_segments_that_it_has_not_opened_yet() {
+    let (folder, one) = compile_text("1. e4 *", &CompileOptions::default());
+    let reader = crate::join(&vec![one; 20], folder.path().join("many"), Mode::Create).unwrap();
+    Change::compact(reader.path()).unwrap().commit().unwrap();
+    assert_eq!(fs::read_dir(reader.path().join("games")).unwrap().count(), 1);
+    reader.verify().unwrap();
+    drop(reader);
+    assert!(!folder.path().join("many").join(super::trash::FOLDER).exists());
 }
 
 /// Stored corpora depend on these numbers.

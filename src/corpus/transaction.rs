@@ -9,19 +9,22 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
 use same_file::Handle;
 
+use super::copy::{CopyChanges, CopyTarget, copy};
 use super::lock::{self, WhenLocked, lock};
-use super::manifest::{self, Manifest, Part, SegmentEntry};
+use super::manifest::{self, FOLDERS, Manifest, SegmentEntry, file_kinds, file_path};
 use super::protected::refuse_inside_corpus;
 use super::segment_writer::SegmentWriter;
-use super::{EncodedGroup, Unusable, trash};
+use super::{Corpus, EncodedGroup, Group, Segment, Unusable, trash};
+use crate::background::check_cancelled;
 use crate::chess::GameId;
+use crate::parallel::map_in_order;
 use crate::{Error, Result, fault};
 
 const STAGING: &str = ".plyscan-staging";
 const JOURNAL: &str = "journal";
-const FOLDERS: [&str; 4] = ["scan", "games", "plies", "rejects"];
 
 /// What to do if the folder is not empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,9 +54,8 @@ pub struct Transaction {
     made_folder: bool,
     /// The manifest to be, without the segment that is being written.
     manifest: Manifest,
-    kept_segments: usize,
-    retired: Vec<SegmentEntry>,
-    next_number: u32,
+    /// The segments that were there. Those that are not kept are retired.
+    present: Vec<SegmentEntry>,
     writer: Option<SegmentWriter>,
     lock: Option<Handle>,
 }
@@ -69,86 +71,99 @@ impl Transaction {
             check_mode(folder, mode)?;
         }
         let lock = lock(folder, when_locked)?;
-        let present = match Manifest::read(folder) {
-            // What a journal lists is among the files that are found.
-            Err(Error::Damaged { .. }) if mode == Mode::Overwrite => {
-                remove_staging(folder)?;
-                Some(Manifest::of_files_in(folder)?)
-            }
-            present => {
-                tidy(folder)?;
-                check_mode(folder, mode)?;
-                if Manifest::exists_in(folder) {
-                    Some(present?)
-                } else if mode == Mode::Overwrite {
-                    Some(Manifest::of_files_in(folder)?)
-                } else {
-                    None
-                }
+        let present = present_manifest(folder, mode, lean)?;
+        if mode == Mode::Append && lean && !present.lean {
+            return Err(Unusable::NotLean.at(folder));
+        }
+        let manifest = match mode {
+            Mode::Append => Manifest { format_version: manifest::FORMAT_VERSION, ..present.clone() },
+            Mode::Create | Mode::Overwrite => {
+                Manifest { next_segment: present.next_segment, ..Manifest::new(lean) }
             }
         };
-        let numbers = present
-            .iter()
-            .flat_map(|manifest| &manifest.segments)
-            .map(|segment| segment.number.saturating_add(1));
-        let next_number = numbers.max().unwrap_or(0);
-        let (manifest, retired) = match present {
-            Some(present) if mode != Mode::Append => (Manifest::new(lean), present.segments),
-            Some(present) if lean && !present.lean => {
-                return Err(Unusable::NotLean.at(folder));
-            }
-            Some(present) => (present, Vec::new()),
-            None => (Manifest::new(lean), Vec::new()),
-        };
-        let kept_segments = manifest.segments.len();
-        let transaction = Transaction {
-            folder: folder.to_owned(),
-            made_folder,
-            manifest,
-            kept_segments,
-            retired,
-            next_number,
-            writer: None,
-            lock: Some(lock),
-        };
+        let (folder, present) = (folder.to_owned(), present.segments);
+        let transaction =
+            Transaction { folder, made_folder, manifest, present, writer: None, lock: Some(lock) };
         for path in FOLDERS.map(|name| transaction.staging().join(name)) {
             fs::create_dir_all(&path).map_err(Error::at(&path))?;
         }
         Ok(transaction)
     }
 
-    pub fn is_lean(&self) -> bool {
-        self.manifest.lean
+    /// Begins to list the segments of a corpus anew, in order: each is kept, written again or dropped.
+    /// Also gives the corpus as it is under the lock.
+    pub fn amend(folder: &Path) -> Result<(Transaction, Corpus)> {
+        if folder.is_file() {
+            return Err(Unusable::File.at(folder));
+        }
+        Manifest::read(folder)?;
+        let mut transaction = Transaction::begin(folder, Mode::Append, false, WhenLocked::Refuse)?;
+        transaction.manifest.segments.clear();
+        Ok((transaction, Corpus::open(folder)?))
     }
 
-    /// The id of the first game that is not yet in a finished segment.
+    /// An id that the corpus has never had, nor any after it.
     pub fn next_game(&self) -> GameId {
-        GameId(self.manifest.games())
+        GameId(self.manifest.next_game)
     }
 
-    pub(super) fn staging(&self) -> PathBuf {
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    fn staging(&self) -> PathBuf {
         self.folder.join(STAGING)
     }
 
     /// A number that no file in the folder has, be it ours or not.
-    pub(super) fn take_number(&mut self) -> u32 {
+    fn take_number(&mut self) -> u32 {
         let taken = |number| {
-            Part::ALL.iter().any(|part| self.folder.join(part.path(number)).symlink_metadata().is_ok())
+            file_kinds().any(|kind| self.folder.join(file_path(kind, number)).symlink_metadata().is_ok())
         };
-        let number = (self.next_number..u32::MAX).find(|&number| !taken(number)).unwrap_or(u32::MAX);
-        self.next_number = number.saturating_add(1);
+        let number =
+            (self.manifest.next_segment..u32::MAX).find(|&number| !taken(number)).unwrap_or(u32::MAX);
+        self.manifest.next_segment = number.saturating_add(1);
         number
     }
 
-    /// Adds a segment whose files are in the staging folder.
-    pub(super) fn add_segment(&mut self, entry: SegmentEntry) {
+    /// Lists a segment that is there, or whose files are in the staging folder.
+    pub fn keep(&mut self, entry: SegmentEntry) {
+        self.manifest.next_game = self.manifest.next_game.max(entry.end_game);
         self.manifest.segments.push(entry);
     }
 
-    pub fn append(&mut self, group: EncodedGroup) -> Result<()> {
+    /// Adds a copy of a segment of the present version.
+    pub fn copy(&mut self, segment: &Segment, changes: CopyChanges) -> Result<()> {
+        let number = self.take_number();
+        fault::point("copy").map_err(Error::at(&self.folder))?;
+        check_cancelled()?;
+        let first_game = if changes.renumber { self.manifest.next_game } else { segment.entry().first_game };
+        let target = CopyTarget { folder: &self.staging(), number, first_game, lean: self.manifest.lean };
+        self.keep(copy(segment, &target, changes.keep_rejects)?);
+        Ok(())
+    }
+
+    /// Writes groups as one new segment, or as more if they do not fit, while the pool encodes the next.
+    pub fn write(&mut self, mut next_group: impl FnMut() -> Result<Option<Group>>) -> Result<()> {
+        // A failure ends the groups at once; reading on could mean waiting on a pipe.
+        let mut failure = None;
+        let groups = std::iter::from_fn(|| {
+            check_cancelled().and_then(|()| next_group()).unwrap_or_else(|error| {
+                failure = Some(error);
+                None
+            })
+        });
+        let lean = self.manifest.lean;
+        for encoded in map_in_order(groups, 1, move |group| group.encode(lean)) {
+            self.append(encoded?)?;
+        }
+        failure.map_or_else(|| self.end_segment(), Err)
+    }
+
+    fn append(&mut self, group: EncodedGroup) -> Result<()> {
         fault::point("append").map_err(Error::at(&self.folder))?;
-        if let Some(full) = self.writer.take_if(|writer| !writer.has_room_for(&group)) {
-            self.add_segment(full.finish()?);
+        if self.writer.as_ref().is_some_and(|writer| !writer.has_room_for(&group)) {
+            self.end_segment()?;
         }
         let writer = match self.writer.take() {
             Some(writer) => writer,
@@ -158,22 +173,30 @@ impl Transaction {
     }
 
     fn new_writer(&mut self) -> Result<SegmentWriter> {
-        SegmentWriter::create(&self.staging(), self.take_number(), self.next_game(), self.is_lean())
+        let first = GameId(self.manifest.segments.last().map_or(0, |last| last.end_game));
+        SegmentWriter::create(&self.staging(), self.take_number(), first, self.manifest.lean)
+    }
+
+    fn end_segment(&mut self) -> Result<()> {
+        if let Some(writer) = self.writer.take() {
+            self.keep(writer.finish()?);
+        }
+        Ok(())
     }
 
     /// `source` marks a cached corpus with the state of its PGN file.
     pub fn commit(mut self, source: Option<String>) -> Result<()> {
         // Even an empty corpus has Parquet files, which tell other tools its columns.
-        if self.writer.is_none() && self.manifest.segments.is_empty() {
+        if self.manifest.segments.is_empty() {
             self.writer = Some(self.new_writer()?);
+            self.end_segment()?;
         }
-        if let Some(last) = self.writer.take() {
-            self.add_segment(last.finish()?);
-        }
+        check_cancelled()?;
         self.manifest.source = source;
-        let (staging, added) = (self.staging(), &self.manifest.segments[self.kept_segments..]);
-        write_json(&staging, JOURNAL, &staging, &added.iter().chain(&self.retired).collect::<Vec<_>>())?;
-        for path in added.iter().flat_map(SegmentEntry::paths) {
+        let (staging, added) = (self.staging(), missing_from(&self.present, &self.manifest.segments));
+        let retired = missing_from(&self.manifest.segments, &self.present);
+        write_json(&staging, JOURNAL, &staging, serde_json::to_vec(&[&added[..], &retired].concat()))?;
+        for path in added.into_iter().flat_map(SegmentEntry::paths) {
             let target = self.folder.join(&path);
             let parent = target.parent().unwrap_or(&self.folder);
             fault::point("move")
@@ -184,7 +207,36 @@ impl Transaction {
         for name in FOLDERS.iter() {
             sync_folder(&self.folder.join(name));
         }
-        write_json(&self.folder, manifest::FILE_NAME, &staging, &self.manifest.clone().sealed())
+        let readers = self.folder.join(trash::READERS);
+        if !readers.exists() {
+            File::create(&readers).map_err(Error::at(&readers))?;
+        }
+        write_json(&self.folder, manifest::FILE_NAME, &staging, self.manifest.text())
+    }
+}
+
+/// Those of `segments` that are not among `others`.
+fn missing_from<'a>(others: &[SegmentEntry], segments: &'a [SegmentEntry]) -> Vec<&'a SegmentEntry> {
+    let numbers: HashSet<u32> = others.iter().map(|entry| entry.number).collect();
+    segments.iter().filter(|entry| !numbers.contains(&entry.number)).collect()
+}
+
+/// Under the lock. It first clears what an earlier writer left.
+fn present_manifest(folder: &Path, mode: Mode, lean: bool) -> Result<Manifest> {
+    let present = Manifest::read(folder);
+    if mode == Mode::Overwrite && matches!(present, Err(Error::Damaged { .. })) {
+        // What a journal lists is among the files that are found.
+        remove_staging(folder)?;
+        return Manifest::of_files_in(folder);
+    }
+    tidy(folder)?;
+    check_mode(folder, mode)?;
+    if Manifest::exists_in(folder) {
+        present
+    } else if mode == Mode::Overwrite {
+        Manifest::of_files_in(folder)
+    } else {
+        Ok(Manifest::new(lean))
     }
 }
 
@@ -193,6 +245,7 @@ impl Drop for Transaction {
         self.writer = None;
         // What cannot be tidied now is left to the next writer.
         if tidy(&self.folder).is_ok() && !Manifest::exists_in(&self.folder) {
+            let _ = fs::remove_file(self.folder.join(trash::READERS));
             let _ = fs::remove_file(self.folder.join(lock::FILE_NAME));
             // On Windows the file can stay in the folder until it is closed.
             self.lock = None;
@@ -206,7 +259,9 @@ impl Drop for Transaction {
 fn check_mode(folder: &Path, mode: Mode) -> Result<()> {
     let mut entries = fs::read_dir(folder).map_err(Error::at(folder))?;
     let is_empty = entries.all(|entry| {
-        entry.is_ok_and(|entry| entry.file_name() == lock::FILE_NAME || entry.file_name() == trash::FOLDER)
+        entry.is_ok_and(|entry| {
+            [lock::FILE_NAME, trash::FOLDER, trash::READERS].iter().any(|ours| entry.file_name() == *ours)
+        })
     });
     match (Manifest::exists_in(folder), mode) {
         (true, Mode::Create) => Err(Unusable::Occupied.at(folder)),
@@ -219,10 +274,9 @@ fn tidy(folder: &Path) -> Result<()> {
     if let Ok(journal) = fs::read(folder.join(STAGING).join(JOURNAL)) {
         let listed: Vec<SegmentEntry> = serde_json::from_slice(&journal).unwrap_or_default();
         let live = if Manifest::exists_in(folder) { Manifest::read(folder)?.segments } else { Vec::new() };
-        let dead = listed.iter().filter(|entry| live.iter().all(|live| live.number != entry.number));
-        for path in dead.flat_map(SegmentEntry::paths).map(|path| folder.join(path)) {
-            gone(fault::point("retire").and_then(|()| trash::remove(&path, folder)))
-                .map_err(Error::at(&path))?;
+        for name in missing_from(&live, &listed).into_iter().flat_map(SegmentEntry::paths) {
+            let retired = fault::point("retire").and_then(|()| trash::retire(&name, folder));
+            retired.map_err(Error::at(&folder.join(name)))?;
         }
         // Only an empty folder goes.
         for name in FOLDERS {
@@ -247,12 +301,11 @@ fn gone(removal: io::Result<()>) -> io::Result<()> {
 }
 
 /// Replaces a file atomically and durably.
-fn write_json(folder: &Path, name: &str, staging: &Path, value: &impl serde::Serialize) -> Result<()> {
+fn write_json(folder: &Path, name: &str, staging: &Path, json: serde_json::Result<Vec<u8>>) -> Result<()> {
     let (draft, path) = (staging.join("draft"), folder.join(name));
     let write = || -> io::Result<()> {
         let mut file = File::create(&draft)?;
-        file.write_all(&serde_json::to_vec_pretty(value)?)?;
-        file.write_all(b"\n")?;
+        file.write_all(&json?)?;
         file.sync_all()?;
         drop(file);
         fault::point(name)?;

@@ -1,58 +1,64 @@
-//! Removes files that a reader may still have mapped.
+//! Keeps the files that a writer retires for as long as a reader may need them.
 //!
-//! Windows either refuses to delete a mapped file, or keeps its name until the reader is done. But it
-//! lets the file be renamed. Left where it is, a retired Parquet file would be among those that pandas
-//! reads from the folder. So it goes to a trash folder, which this writer or a later one empties.
+//! A reader opens a segment when it first needs it, and Windows will not delete a mapped file. But a
+//! retired Parquet file cannot stay among those that pandas reads from the folder. So it goes to a trash
+//! folder. Whoever then finds no reader, be it a writer or the last reader, empties that.
 
-use std::path::Path;
-use std::{fs, io};
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
 
 pub const FOLDER: &str = ".plyscan-trash";
+/// Readers share a lock on this file. Writers make it.
+pub const READERS: &str = ".plyscan-readers";
 
-/// Takes a file out of the corpus in `folder`.
-pub fn remove(file: &Path, folder: &Path) -> io::Result<()> {
-    if cfg!(windows) && set_aside(file, folder).is_ok() {
-        return Ok(());
-    }
-    fs::remove_file(file)
+#[derive(Debug)]
+pub struct ReaderLock {
+    file: Option<File>,
+    folder: PathBuf,
 }
 
-fn set_aside(file: &Path, folder: &Path) -> io::Result<()> {
+impl ReaderLock {
+    /// Before the manifest is read. `None` if the corpus, or its file system, has no such lock.
+    pub fn take(folder: &Path) -> Option<ReaderLock> {
+        let file = File::open(folder.join(READERS)).ok()?;
+        file.lock_shared().ok()?;
+        Some(ReaderLock { file: Some(file), folder: folder.to_owned() })
+    }
+}
+
+impl Drop for ReaderLock {
+    fn drop(&mut self) {
+        self.file = None;
+        empty(&self.folder);
+    }
+}
+
+/// Where a file goes. `name` is its path in the corpus.
+pub fn place_of(name: &Path, folder: &Path) -> PathBuf {
+    folder.join(FOLDER).join(name)
+}
+
+/// Takes a file out of the corpus.
+pub fn retire(name: &Path, folder: &Path) -> io::Result<()> {
+    let (file, place) = (folder.join(name), place_of(name, folder));
     // Never a folder, which is not ours even if it has the name of one of our files.
     if !file.is_file() {
-        return Err(io::ErrorKind::InvalidInput.into());
+        return Ok(());
     }
-    let trash = folder.join(FOLDER);
-    fs::create_dir_all(&trash)?;
-    // The same name can be retired again while the first is still in use.
-    fs::rename(file, tempfile::tempdir_in(trash)?.keep().join("retired"))
+    let moved = fs::create_dir_all(place.parent().unwrap_or(folder)).and_then(|()| fs::rename(&file, &place));
+    moved.or_else(|_| fs::remove_file(&file))
 }
 
-/// Deletes what nobody uses any longer.
+/// Deletes the retired files, unless there is a reader.
 pub fn empty(folder: &Path) {
     let trash = folder.join(FOLDER);
-    let Ok(entries) = fs::read_dir(&trash) else { return };
-    for entry in entries.flatten() {
-        let _ = fs::remove_dir_all(entry.path());
+    if !trash.exists() {
+        return;
     }
-    let _ = fs::remove_dir(trash);
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_file_that_is_set_aside_leaves_its_place_and_goes_with_the_trash() {
-        let folder = tempfile::tempdir().unwrap();
-        let (folder, file) = (folder.path(), folder.path().join("000000.parquet"));
-        for _ in 0..2 {
-            fs::write(&file, "rows").unwrap();
-            set_aside(&file, folder).unwrap();
-            assert!(!file.exists());
-        }
-        assert_eq!(fs::read_dir(folder.join(FOLDER)).unwrap().count(), 2);
-        empty(folder);
-        assert_eq!(fs::read_dir(folder).unwrap().count(), 0);
+    let readers = File::open(folder.join(READERS));
+    if !readers.as_ref().is_ok_and(|readers| matches!(readers.try_lock(), Err(fs::TryLockError::WouldBlock)))
+    {
+        let _ = fs::remove_dir_all(trash);
     }
 }

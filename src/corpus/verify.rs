@@ -1,14 +1,12 @@
 //! Checks every checksum of a corpus, and that its files tell the same story.
 
-use std::sync::Arc;
-
 use arrow::array::ArrayRef;
 use rayon::prelude::*;
 use shakmaty::Position;
 
-use super::manifest::Part;
+use super::part::Part;
 use super::skip::{self, BlockBuilder, Summary};
-use super::{Corpus, Morsel, Segment};
+use super::{Corpus, Morsel, Segment, SegmentFacts, manifest};
 use crate::chess::{Eval, Game, Keyword, MoveWord, Phases};
 use crate::columns::{GameColumn, PlyColumn, PlyRow};
 use crate::{Error, Result};
@@ -17,22 +15,27 @@ impl Corpus {
     /// Checks every byte against its checksum, every move for legality, and the headers, the skip
     /// index and the Parquet files against the moves.
     pub fn verify(&self) -> Result<()> {
-        self.segments().iter().try_for_each(|segment| {
-            if crc32fast::hash(&segment.sums) != segment.entry().checksum {
-                return Err(Error::damaged(
-                    &self.path().join(Part::Sums.path(segment.entry().number)),
-                    "it does not match its checksum",
-                ));
+        for (place, entry) in self.entries().iter().enumerate() {
+            let segment = self.segment(place)?;
+            segment.stored.verify()?;
+            verify_totals(&segment)?;
+            let morsels: Vec<_> = self.morsels_of(place).collect();
+            let found = morsels.into_par_iter().map(|morsel| verify_morsel(&self.morsel(morsel)?));
+            let mut all = SegmentFacts::default();
+            for facts in found.collect::<Result<Vec<_>>>()? {
+                all.merge(&facts);
             }
-            segment.files().par_bridge().try_for_each(|(_, file)| file.all::<u8>().map(drop))?;
-            verify_totals(segment)?;
-            let morsels: Vec<Morsel> = Morsel::all_of(segment).collect();
-            morsels.par_iter().try_for_each(verify_morsel)
-        })
+            if entry.facts.is_some_and(|facts| (facts.dates, facts.games_with) != (all.dates, all.games_with))
+            {
+                let what = format!("what it says of segment {} disagrees with the games", entry.number);
+                return Err(Error::damaged(&self.path().join(manifest::FILE_NAME), what));
+            }
+        }
+        Ok(())
     }
 }
 
-fn verify_totals(segment: &Arc<Segment>) -> Result<()> {
+fn verify_totals(segment: &Segment) -> Result<()> {
     let entry = segment.entry();
     if segment.moves.size() as u64 != entry.half_moves * 2 {
         return Err(segment.moves.damaged("its length does not fit the number of half-moves"));
@@ -52,7 +55,7 @@ fn verify_totals(segment: &Arc<Segment>) -> Result<()> {
     Ok(())
 }
 
-fn verify_morsel(morsel: &Morsel) -> Result<()> {
+fn verify_morsel(morsel: &Morsel) -> Result<SegmentFacts> {
     let segment = morsel.segment();
     let indices: Vec<usize> = (0..morsel.len()).collect();
     let games = morsel.games(&indices)?;
@@ -62,7 +65,7 @@ fn verify_morsel(morsel: &Morsel) -> Result<()> {
             return Err(segment.moves.damaged(format!("game {} has an illegal move", morsel.id(index))));
         } else if game.phases != Phases::of(game.score().start, &game.words) {
             return Err(segment
-                .headers
+                .part(Part::Headers)
                 .damaged(format!("the phases of game {} disagree with its moves", morsel.id(index))));
         }
         skip_index.push(&Summary::of(game.score()));
@@ -70,13 +73,13 @@ fn verify_morsel(morsel: &Morsel) -> Result<()> {
     for (column, words) in
         (0..skip::column_count()).zip(skip_index.finish().chunks(morsel.len().div_ceil(64)))
     {
-        if morsel.skip_column(column)? != words {
+        if segment.part(Part::Skip).size() > 0 && morsel.skip_column(column)? != words {
             return Err(segment
-                .skip
+                .part(Part::Skip)
                 .damaged(format!("it disagrees with the moves of the games from {}", morsel.id(0))));
         }
     }
-    let from_tags = GameColumn::batch(morsel.id(0), &games)?;
+    let from_tags = GameColumn::batch(&morsel.ids(&indices), &games)?;
     for (column, expected) in GameColumn::stored().zip(from_tags.columns()) {
         if [morsel.stored_array(column, &indices)?, morsel.array(column, &indices)?]
             .iter()
@@ -90,7 +93,10 @@ fn verify_morsel(morsel: &Morsel) -> Result<()> {
             return Err(segment.games.file.damaged(what));
         }
     }
-    verify_plies(morsel, &games)
+    verify_plies(morsel, &games)?;
+    let mut facts = SegmentFacts::default();
+    facts.add(&games);
+    Ok(facts)
 }
 
 fn is_legal(game: &Game) -> bool {
@@ -118,9 +124,10 @@ fn verify_plies(morsel: &Morsel, games: &[Game]) -> Result<()> {
     for batch in table.read_range(morsel.ply_rows()?)? {
         let batch = batch?;
         let rows: Vec<PlyRow> = expected.by_ref().take(batch.num_rows()).collect();
-        if let Some((column, _)) =
-            PlyColumn::all().zip(batch.columns()).find(|(column, stored)| !agrees(*column, &rows, stored))
-        {
+        let disagrees = |column: &PlyColumn| {
+            batch.column_by_name(column.name()).is_some_and(|stored| !agrees(*column, &rows, stored))
+        };
+        if let Some(column) = PlyColumn::all().find(disagrees) {
             return Err(table.file.damaged(format!(
                 "column {} disagrees with the moves of the games from {}",
                 column.name(),

@@ -40,8 +40,8 @@ impl Positions for Boards<'_> {
     }
 
     /// Facts that need a game are false; [`Fact::fits_a_board`] rules them out.
-    fn fact(&self, fact: Fact) -> Bits {
-        Bits::from_fn(self.plies.len(), |slot| match fact {
+    fn fact(&self, fact: &Fact) -> Bits {
+        Bits::from_fn(self.plies.len(), |slot| match *fact {
             Fact::ToMove(color) => self.plies[slot].state.turn == color,
             Fact::Phase(phase) => self.plies[slot].phase == phase,
             Fact::Ply(_)
@@ -49,7 +49,9 @@ impl Positions for Boards<'_> {
             | Fact::MoveNumber(_)
             | Fact::Repetition(_)
             | Fact::Clock(..)
-            | Fact::Eval(_) => false,
+            | Fact::Eval(_)
+            | Fact::Comment(_)
+            | Fact::Glyph(_) => false,
         })
     }
 

@@ -119,7 +119,7 @@ impl<'p> Evaluator<'p> {
             ),
             Node::Moves(set) => retain_moves(set, positions.last_moves(), &mut slots),
             Node::Legal(question) => slots.retain(|slot| legal::holds(*question, &positions.state(slot))),
-            Node::Fact(fact) => slots &= &positions.fact(*fact),
+            Node::Fact(fact) => slots &= &positions.fact(fact),
             Node::Ever(child) => {
                 let holds = self.in_whole_games(*child, &slots, batch);
                 slots &= &time::whole_games(&holds, games, |game| holds.first_in(game).is_some());

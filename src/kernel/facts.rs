@@ -5,12 +5,12 @@ use std::ops::Range;
 use shakmaty::{Bitboard, Color, Square};
 
 use super::{Bits, Span};
-use crate::chess::Planes;
+use crate::chess::{Annotation, Planes};
 use crate::language::{Comparison, Fact, Op};
 
-pub fn mark(fact: Fact, span: &Span<'_>, holds: &mut Bits) {
+pub fn mark(fact: &Fact, span: &Span<'_>, holds: &mut Bits) {
     let score = &span.score;
-    match fact {
+    match *fact {
         Fact::ToMove(color) => {
             const EVEN_SLOTS: u64 = 0x5555_5555_5555_5555;
             let moves_first = score.turn_at(span.first_ply) == color;
@@ -30,6 +30,12 @@ pub fn mark(fact: Fact, span: &Span<'_>, holds: &mut Bits) {
         }
         Fact::Repetition(times) => mark_repetitions(times, span, holds),
         Fact::Clock(color, comparison) => mark_clock(color, comparison, span, holds),
+        Fact::Comment(ref pattern) => mark_annotated(
+            |annotation| annotation.words().is_some_and(|words| pattern.matches(&words)),
+            span,
+            holds,
+        ),
+        Fact::Glyph(nag) => mark_annotated(|annotation| annotation.nag() == Some(nag), span, holds),
         Fact::Eval(_) if score.evals.is_empty() => {}
         Fact::Eval(comparison) => {
             for (slot, ply) in span.slots.clone().zip(span.plies()) {
@@ -52,6 +58,14 @@ fn mark_rising(comparison: Comparison, first_ply: impl Fn(i64) -> i64, span: &Sp
         holds.fill(span.slots_of(end..usize::MAX));
     } else {
         holds.fill(span.slots_of(start..end));
+    }
+}
+
+fn mark_annotated(passes: impl Fn(&Annotation) -> bool, span: &Span<'_>, holds: &mut Bits) {
+    for annotation in span.score.annotations {
+        if span.plies().contains(&annotation.ply) && passes(annotation) {
+            holds.fill(span.slots_of(annotation.ply..annotation.ply + 1));
+        }
     }
 }
 

@@ -37,7 +37,7 @@ impl Program {
                 Node::Moves(_) => 24.0,
                 Node::Legal(_) => 1e6,
                 Node::Fact(Fact::Repetition(_)) => 500.0,
-                Node::Fact(Fact::Clock(..) | Fact::Eval(_)) => 50.0,
+                Node::Fact(fact) if fact.sidecar().is_some() => 50.0,
                 _ => 1.0,
             };
             costs.push(own_cost + node.children().iter().map(|&child| costs[child]).sum::<f32>());
@@ -81,7 +81,7 @@ impl Lowering {
             Expr::Ever(_) => Node::Ever(children[0]),
             Expr::Count(_, comparison) => Node::Count(children[0], *comparison),
             Expr::Time(op, _) => Node::Time(op.clone(), children),
-            Expr::Fact(fact) => Node::Fact(*fact),
+            Expr::Fact(fact) => Node::Fact(fact.clone()),
             Expr::Board(test) => self.board_test(test),
         };
         self.nodes.insert_full(node).0

@@ -55,7 +55,7 @@ pub trait Positions {
     /// Empty where the positions belong to no game.
     fn spans(&self) -> &[Span<'_>];
     /// The slots at which `fact` holds.
-    fn fact(&self, fact: Fact) -> Bits;
+    fn fact(&self, fact: &Fact) -> Bits;
     /// The move that led to each slot, for whole blocks.
     fn last_moves(&self) -> &[MoveWord];
     /// Quickest when slots are asked for in rising order.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::chess::Planes;
+use crate::chess::{Planes, Sidecars};
 use crate::language::{Comparison, Fact, HeaderTest, Legal, Lines, Step, TimeOp};
 
 /// A register holds a square set, or a number, for each slot. The first four are the planes.
@@ -169,8 +169,11 @@ impl Program {
         &self.header_tests
     }
 
-    pub fn reads_notes(&self) -> bool {
-        self.nodes.iter().any(|node| matches!(node, Node::Fact(fact) if fact.reads_notes()))
+    pub fn sidecars(&self) -> Sidecars {
+        self.nodes
+            .iter()
+            .filter_map(|node| if let Node::Fact(fact) = node { fact.sidecar() } else { None })
+            .collect()
     }
 
     /// The number of passes over a block: instructions and tests.

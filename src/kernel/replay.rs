@@ -169,7 +169,7 @@ impl Positions for Replay<'_> {
         &self.spans
     }
 
-    fn fact(&self, fact: Fact) -> Bits {
+    fn fact(&self, fact: &Fact) -> Bits {
         let mut holds = Bits::zeros(self.len);
         for span in &self.spans {
             facts::mark(fact, span, &mut holds);

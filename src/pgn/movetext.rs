@@ -1,22 +1,24 @@
 //! Plays the main line of one game.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch};
 use shakmaty::Role;
 
+use super::commands::Decimals;
 use super::comment::{self, CommentEnd};
+use super::margin::Margin;
 use super::spelling::{self, in_word};
-use super::text::{AsciiText, blank_prefix, line_end};
+use super::text::{AsciiText, blank_prefix, count_lines, line_end};
+use super::words::has_game_words;
 use super::{Defect, limits};
-use crate::chess::{Clock, Eval, MoveError, MoveWord, Outcome, Spelling, State};
+use crate::chess::{AnnotationKind, MoveError, MoveWord, Nag, Outcome, Spelling, State};
 use crate::encoding::decode;
 
 /// The main line of a game, and the result that closes it.
 pub struct MainLine {
     pub words: Vec<MoveWord>,
-    pub clocks: Vec<Clock>,
-    /// Every clock has the form `1:30`, which was read as minutes and seconds.
-    pub may_show_hours: bool,
-    pub evals: Vec<Eval>,
+    pub margin: Margin,
     pub outcome: Option<Outcome>,
 }
 
@@ -47,17 +49,16 @@ struct StrayCloser {
 /// The moves of `text`, such as `1.e4 c5 2.Nf3`, played from `start`.
 pub fn read_line(text: &str, start: &State) -> Result<Vec<MoveWord>, Defect> {
     let text = AsciiText::new(text.as_bytes());
-    let mut reader = MovetextReader::new(&text, *start, false);
+    let mut reader = MovetextReader::new(&text, *start, false, Decimals::Two);
     reader.run()?;
     Ok(reader.finish().words)
 }
 
 impl<'a> MovetextReader<'a> {
     /// `text` is an [`AsciiText`].
-    pub fn new(text: &'a [u8], start: State, double_forfeit: bool) -> MovetextReader<'a> {
+    pub fn new(text: &'a [u8], start: State, double_forfeit: bool, decimals: Decimals) -> MovetextReader<'a> {
         let words = Vec::with_capacity((text.len() / 5).min(256));
-        let line =
-            MainLine { words, clocks: Vec::new(), may_show_hours: true, evals: Vec::new(), outcome: None };
+        let line = MainLine { words, margin: Margin::new(decimals), outcome: None };
         MovetextReader {
             text,
             at: 0,
@@ -81,13 +82,7 @@ impl<'a> MovetextReader<'a> {
     }
 
     pub fn finish(mut self) -> MainLine {
-        let moves = self.line.words.len();
-        if !self.line.clocks.is_empty() {
-            self.line.clocks.resize(moves, Clock::NONE);
-        }
-        if !self.line.evals.is_empty() {
-            self.line.evals.resize(moves, Eval::NONE);
-        }
+        self.line.margin.fill(self.line.words.len());
         self.line
     }
 
@@ -111,17 +106,23 @@ impl<'a> MovetextReader<'a> {
                         break;
                     }
                 }
+                b'+' | b'-' | b'=' if let Some(len) = self.verdict(rest) => self.glyph(len),
                 b' ' | b'\n' | b'.' | b'+' => self.at += 1,
                 b'1'..=b'9' if self.plain_move_number(rest)? => {}
                 b'{' => self.comment(rest)?,
                 b'(' => self.variation()?,
                 b')' | b'}' if self.stray_closer.is_some() => self.at += 1,
                 b')' | b'}' => return Err(Defect::StrayCloser(byte.into())),
-                b';' => self.at = line_end(self.text, self.at),
+                b';' => {
+                    let end = line_end(self.text, self.at);
+                    self.mark(AnnotationKind::LineComment, self.at + 1..end);
+                    self.at = end;
+                }
                 b'%' if self.at == 0 || self.text[self.at - 1] == b'\n' => {
                     self.at = line_end(self.text, self.at)
                 }
-                b'$' => self.at += 1 + rest[1..].iter().take_while(|byte| byte.is_ascii_digit()).count(),
+                b'$' => self.glyph(1 + rest[1..].iter().take_while(|byte| byte.is_ascii_digit()).count()),
+                b'!' | b'?' => self.glyph(1 + usize::from(matches!(rest.get(1), Some(b'!' | b'?')))),
                 b'[' => self.bracket(rest)?,
                 b'-' | b'<' if spelling::null_move(rest) => return Err(Defect::NullMove(self.quote(rest))),
                 b'-' => self.at += rest.iter().take_while(|&&byte| byte == b'-').count(),
@@ -132,6 +133,9 @@ impl<'a> MovetextReader<'a> {
                 }
                 _ => self.at += 1,
             }
+        }
+        if self.line.outcome.is_some() {
+            self.comments_after_result();
         }
         Ok(())
     }
@@ -221,7 +225,7 @@ impl<'a> MovetextReader<'a> {
         match (error, spelling::remark(rest)) {
             (Some(MoveError::Illegal), _) => return Err(Defect::IllegalMove(self.quote(rest))),
             (Some(MoveError::Ambiguous), _) => return Err(Defect::AmbiguousMove(self.quote(rest))),
-            (None, Some(len)) if !(is_last && rest[0] == b'N') => self.at += len,
+            (None, Some(len)) if !(is_last && rest[0] == b'N') => self.glyph(len),
             _ if digits > 0 && (digits == word_len || spelling::is_move(&rest[digits..])) => {
                 self.at += digits + usize::from(rest.get(digits) == Some(&b')'));
             }
@@ -262,7 +266,12 @@ impl<'a> MovetextReader<'a> {
             return Err(Defect::OpenComment);
         };
         self.after_nested_comment |= nested;
-        self.note(&rest[..len]);
+        self.line.margin.comment(
+            self.text,
+            self.at + 1..self.at + len - 1,
+            self.line.words.len(),
+            self.state.turn,
+        );
         self.at += len + usize::from(rest.get(len) == Some(&b' '));
         Ok(())
     }
@@ -274,30 +283,45 @@ impl<'a> MovetextReader<'a> {
         if rest[1] != b'%' && has_game_words(&rest[..len]) {
             return Err(Defect::GarbledMove(self.quote(rest)));
         }
-        self.note(&rest[..len]);
+        self.line.margin.commands(&rest[..len], self.line.words.len(), self.state.turn);
         self.at += len;
         Ok(())
     }
 
-    /// Keeps the first clock and the first evaluation given for the last move.
-    fn note(&mut self, comment: &[u8]) {
-        fn keep<T: Copy>(notes: &mut Vec<T>, moves: usize, none: T, note: Option<T>) {
-            if notes.len() < moves
-                && let Some(note) = note
-            {
-                notes.resize(moves - 1, none);
-                notes.push(note);
-            }
+    fn mark(&mut self, kind: AnnotationKind, text: Range<usize>) {
+        self.line.margin.mark(self.line.words.len(), kind, text);
+    }
+
+    /// Passes `len` bytes, and keeps them if they are a glyph.
+    fn glyph(&mut self, len: usize) {
+        let is_glyph = str::from_utf8(&self.text[self.at..self.at + len]).ok().and_then(Nag::read).is_some();
+        if is_glyph {
+            // A sign outside ASCII was respelled with a space after it.
+            let end = self.at + len + usize::from(self.text.get(self.at + len) == Some(&b' '));
+            self.mark(AnnotationKind::Glyph, self.at..end);
         }
-        let MainLine { words, clocks, may_show_hours, evals, .. } = &mut self.line;
-        for (name, value) in comment::commands(comment) {
-            match name {
-                b"clk" => {
-                    *may_show_hours &= comment::may_be_hours(&value);
-                    keep(clocks, words.len(), Clock::NONE, comment::clock(&value));
-                }
-                b"eval" => keep(evals, words.len(), Eval::NONE, comment::eval(&value, self.state.turn)),
-                _ => {}
+        self.at += len;
+    }
+
+    /// The length of a verdict such as `+-` or `=` that stands alone at `rest`.
+    fn verdict(&self, rest: &[u8]) -> Option<usize> {
+        let len = rest.iter().take(4).take_while(|byte| matches!(byte, b'+' | b'-' | b'=' | b'/')).count();
+        let stands_alone = self.text[..self.at].last().is_some_and(u8::is_ascii_whitespace)
+            && rest.get(len).is_none_or(|&byte| !in_word(byte));
+        (stands_alone && str::from_utf8(&rest[..len]).ok().and_then(Nag::read).is_some()).then_some(len)
+    }
+
+    /// Those in the paragraph of the result belong to the game's last position.
+    fn comments_after_result(&mut self) {
+        loop {
+            let rest = &self.text[self.at..];
+            let gap = blank_prefix(rest);
+            if rest.get(gap) != Some(&b'{') || count_lines(&rest[..gap]) > 1 {
+                return;
+            }
+            self.at += gap;
+            if self.comment(&rest[gap..]).is_err() {
+                return;
             }
         }
     }
@@ -320,6 +344,7 @@ impl<'a> MovetextReader<'a> {
             }
             at += 1;
         }
+        self.mark(AnnotationKind::Variation, self.at + 1..at);
         self.at = at + 1;
         Ok(())
     }
@@ -343,28 +368,4 @@ fn move_number(text: &[u8]) -> Option<(i64, usize)> {
     }
     (text.get(len) == Some(&b'.'))
         .then(|| (number, len + if text[len..].starts_with(b"...") { 3 } else { 1 }))
-}
-
-/// The offsets at which words begin, outside comments and escaped lines.
-pub fn word_starts(text: &[u8]) -> impl Iterator<Item = usize> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let start = at;
-            match *text.get(at)? {
-                b'{' => at += memchr::memchr(b'}', &text[at..])?,
-                b';' => at = line_end(text, at),
-                b'%' if at == 0 || text[at - 1] == b'\n' => at = line_end(text, at),
-                byte if in_word(byte) => {
-                    at += text[at..].iter().take_while(|&&byte| in_word(byte)).count();
-                    return Some(start);
-                }
-                _ => at += 1,
-            }
-        }
-    })
-}
-
-fn has_game_words(text: &[u8]) -> bool {
-    word_starts(text).any(|at| spelling::is_move(&text[at..]) || spelling::outcome(&text[at..]).is_some())
 }

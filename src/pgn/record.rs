@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use shakmaty::CastlingMode;
 
+use super::commands::Decimals;
 use super::comment::{self, CommentEnd};
-use super::movetext::{MainLine, MovetextReader, word_starts};
+use super::movetext::{MainLine, MovetextReader};
 use super::tag::{self, RawTag};
 use super::text::{AsciiText, blank_prefix, count_lines, line_end};
+use super::words::word_starts;
 use super::{Defect, limits, spelling, start, time_control, values};
 use crate::chess::{Clock, Game, Phases, State, Tags};
 use crate::encoding::decode;
@@ -183,23 +185,26 @@ impl EntrySink<'_> {
                 return end;
             }
         };
-        if line.may_show_hours
-            && tags.known("TimeControl").is_some_and(|text| time_control::shows_hours(text, &line.clocks))
+        if line.margin.may_show_hours
+            && tags
+                .known("TimeControl")
+                .is_some_and(|text| time_control::shows_hours(text, &line.margin.clocks))
         {
-            for clock in &mut line.clocks {
+            for clock in &mut line.margin.clocks {
                 let as_hours = clock.millis().and_then(|millis| Clock::from_millis(60 * u64::from(millis)));
                 *clock = as_hours.unwrap_or(Clock::NONE);
             }
         }
         let game = Game {
-            header: values::header(&tags, line.outcome, &line.clocks, &mut warnings),
+            header: values::header(&tags, line.outcome, &line.margin.clocks, &mut warnings),
             tags,
             phases: Phases::of(&state, &line.words),
             start: (state != State::INITIAL).then(|| Box::new(state)),
             castling_mode: if state.needs_chess960() { CastlingMode::Chess960 } else { start.castling_mode },
             words: line.words,
-            clocks: line.clocks,
-            evals: line.evals,
+            annotations: line.margin.annotations(text.body, text.start),
+            clocks: line.margin.clocks,
+            evals: line.margin.evals,
         };
         self.entries.push(Entry::Accepted { game, line: first_line, warnings });
         text.start + len
@@ -230,7 +235,8 @@ fn play(
     tags: &Tags,
     warnings: &mut Vec<String>,
 ) -> Result<Played, Unplayable> {
-    let reader = || MovetextReader::new(movetext, start, tags.get("Result") == Some("0-0"));
+    let reader =
+        || MovetextReader::new(movetext, start, tags.get("Result") == Some("0-0"), Decimals::of(tags));
     let read = |mut reader: MovetextReader<'_>| {
         let mut defect = reader.run().err();
         if defect.is_none()

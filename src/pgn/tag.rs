@@ -127,6 +127,10 @@ fn read_untidy<'a>(bytes: &'a [u8], name: &'a [u8], rest: usize) -> Option<RawTa
     tag(value_end, len)
 }
 
+pub fn usual_spelling(name: &str) -> &str {
+    USUAL_NAMES.iter().find(|usual| usual.eq_ignore_ascii_case(name)).map_or(name, |usual| usual)
+}
+
 impl<'a> RawTag<'a> {
     pub fn usual_name(&self) -> Cow<'a, str> {
         let alike = |usual: &[u8]| usual.len() == self.name.len() && usual[0] == self.name[0] & !0x20;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::{Deref, Range};
 
+use crate::chess::Nag;
 use crate::encoding::decode;
 
 /// The number of blank bytes at the start: white space, control bytes, no-break and zero-width
@@ -46,9 +47,15 @@ impl<'a> AsciiText<'a> {
         let (mut text, mut shifts, mut read) = (String::with_capacity(original.len()), Vec::new(), 0);
         let mut push = |letter: char, original_len: usize| {
             let before = text.len();
-            match ascii_twin(letter) {
-                Some(twin) => text.push_str(twin),
-                None => text.push(letter),
+            let nag = || Nag::read(letter.encode_utf8(&mut [0; 4]));
+            if !letter.is_ascii()
+                && let Some(Nag(number)) = nag()
+            {
+                text.push_str(&format!("${number} "));
+            } else if let Some(twin) = ascii_twin(letter) {
+                text.push_str(twin);
+            } else {
+                text.push(letter);
             }
             read += original_len;
             if text.len() - before != original_len {
@@ -96,7 +103,7 @@ fn ascii_twin(letter: char) -> Option<&'static str> {
         '…' => "...",
         '×' | '✕' | 'х' => "x",
         'О' | 'Ο' => "O",
-        'Δ' | 'Ⅾ' => " ",
+        'Ⅾ' => " ",
         // A replacement character may have been a figurine, and the rest would pass for a pawn move.
         _ if letter.is_ascii() || letter.is_alphabetic() || letter == char::REPLACEMENT_CHARACTER => {
             return None;

@@ -4,25 +4,30 @@ use std::fmt::Write;
 
 use shakmaty::{CastlingMode, Color};
 
+use super::commands::{self, Decimals};
 use super::{date, start};
-use crate::chess::{Clock, Eval, Game, Keyword, Score, Transition};
+use crate::chess::{Annotation, AnnotationKind, Game, Keyword, Nag, Score, Transition};
 
 const LINE_WIDTH: usize = 80;
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 
-/// A game with its tags, clocks and evaluations. The ply `marked` gets the comment `{ match }`.
+/// A game with all that is stored of it. The ply `marked` gets the comment `{ match }`.
 pub fn game_text(game: &Game, marked: Option<usize>) -> String {
     let mut out = String::new();
     write_tags(game, &mut out);
     out.push('\n');
     let mut line_start = out.len();
-    let mut tokens = tokens(game.score(), marked);
+    let mut tokens = tokens(game.score(), Decimals::of(&game.tags), marked);
     tokens.push(game.header.outcome.name().to_owned());
     for token in tokens {
         if out.len() > line_start {
-            let fits = out.len() - line_start + 1 + token.len() < LINE_WIDTH;
+            let fits = out.len() - line_start + 1 + token.lines().next().map_or(0, str::len) < LINE_WIDTH;
             out.push(if fits { ' ' } else { '\n' });
             line_start = if fits { line_start } else { out.len() };
+        }
+        // An annotation keeps its own line breaks, and gets no others.
+        if let Some(last_break) = token.rfind('\n') {
+            line_start = out.len() + last_break + 1;
         }
         out.push_str(&token);
     }
@@ -31,7 +36,7 @@ pub fn game_text(game: &Game, marked: Option<usize>) -> String {
 
 /// The bare moves on one line: `1. e4 c5 2. Nf3`.
 pub fn moves_text(score: Score<'_>) -> String {
-    tokens(Score { clocks: &[], evals: &[], ..score }, None).join(" ")
+    tokens(Score::bare(score.start, score.words, score.phases), Decimals::Two, None).join(" ")
 }
 
 /// The seven tags of the roster come first, then the others as they came. Those that other programs
@@ -77,13 +82,23 @@ fn write_tags(game: &Game, out: &mut String) {
     }
 }
 
-fn tokens(score: Score<'_>, marked: Option<usize>) -> Vec<String> {
+fn tokens(score: Score<'_>, decimals: Decimals, marked: Option<usize>) -> Vec<String> {
     let mut tokens = Vec::with_capacity(score.words.len() + 2);
-    // Black's move gets its number only at the start and after a comment.
+    let mut annotations = score.annotations;
+    // Black's move gets its number only at the start, and after a comment or a variation.
     let mut interrupted = true;
     for Transition { number, before, ply } in score.transitions() {
+        let (mut here, later) =
+            annotations.split_at(annotations.partition_point(|annotation| annotation.ply <= number));
+        annotations = later;
         if let Some(before) = before {
-            let san = before.san(ply.last_move);
+            let mut san = before.san(ply.last_move);
+            if let [first, rest @ ..] = here
+                && is_suffix(first)
+            {
+                san.push_str(&first.text);
+                here = rest;
+            }
             tokens.push(match before.turn {
                 Color::White => format!("{}. {san}", before.move_number),
                 Color::Black if interrupted => format!("{}... {san}", before.move_number),
@@ -91,25 +106,64 @@ fn tokens(score: Score<'_>, marked: Option<usize>) -> Vec<String> {
             });
             interrupted = false;
         }
-        let mark = (marked == Some(number)).then(|| "match".to_owned());
-        let notes = [eval_command(score.eval_at(number)), clock_command(score.clock_at(number)), mark];
-        let notes: Vec<String> = notes.into_iter().flatten().collect();
-        if !notes.is_empty() {
-            tokens.push(format!("{{ {} }}", notes.join(" ")));
-            interrupted = true;
-        }
+        let made = made_comment(score, number, here, decimals, marked == Some(number));
+        interrupted |=
+            made.is_some() || here.iter().any(|annotation| annotation.kind != AnnotationKind::Glyph);
+        let (before_it, after_it) = here.split_at(place_of_made_comment(here));
+        tokens.extend(
+            before_it.iter().map(annotation_text).chain(made).chain(after_it.iter().map(annotation_text)),
+        );
     }
     tokens
 }
 
-fn eval_command(eval: Eval) -> Option<String> {
-    let pawns = eval.centipawns().map(|centipawns| format!("[%eval {:.2}]", f64::from(centipawns) / 100.0));
-    pawns.or_else(|| eval.mate().map(|moves| format!("[%eval #{moves}]")))
+fn is_in_braces(annotation: &Annotation) -> bool {
+    matches!(annotation.kind, AnnotationKind::Comment | AnnotationKind::Commands)
 }
 
-fn clock_command(clock: Clock) -> Option<String> {
-    let (seconds, millis) = (clock.millis()? / 1000, clock.millis()? % 1000);
-    let fraction = format!(".{millis:03}");
-    let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
-    Some(format!("[%clk {}:{:02}:{:02}{fraction}]", seconds / 3600, seconds / 60 % 60, seconds % 60))
+fn is_suffix(annotation: &Annotation) -> bool {
+    annotation.kind == AnnotationKind::Glyph && annotation.text.starts_with(['!', '?'])
+}
+
+/// With the ply's evaluation and clock, unless one of its own comments has them.
+fn made_comment(
+    score: Score<'_>,
+    ply: usize,
+    own: &[Annotation],
+    decimals: Decimals,
+    is_marked: bool,
+) -> Option<String> {
+    let given =
+        || own.iter().filter(|own| is_in_braces(own)).map(|comment| commands::given_in(&comment.text));
+    let mut parts = Vec::new();
+    if !given().any(|(_, has_eval)| has_eval) {
+        parts.extend(commands::eval_command(score.eval_at(ply), decimals));
+    }
+    if !given().any(|(has_clock, _)| has_clock) {
+        parts.extend(commands::clock_command(score.clock_at(ply)));
+    }
+    if is_marked {
+        parts.push("match".to_owned());
+    }
+    (!parts.is_empty()).then(|| format!("{{ {} }}", parts.join(" ")))
+}
+
+/// After the ply's own comments, or else before its variations.
+fn place_of_made_comment(own: &[Annotation]) -> usize {
+    match own.iter().rposition(is_in_braces) {
+        Some(last) => last + 1,
+        None => own.iter().position(|own| own.kind == AnnotationKind::Variation).unwrap_or(own.len()),
+    }
+}
+
+fn annotation_text(annotation: &Annotation) -> String {
+    let text = &annotation.text;
+    match (annotation.kind, annotation.nag()) {
+        (AnnotationKind::Comment | AnnotationKind::Commands, _) => format!("{{{text}}}"),
+        (AnnotationKind::LineComment, _) => format!(";{text}\n"),
+        (AnnotationKind::Variation, _) => format!("({text})"),
+        // Other programs know only the six suffixes and the numbers.
+        (AnnotationKind::Glyph, Some(Nag(number))) if !is_suffix(annotation) => format!("${number}"),
+        (AnnotationKind::Glyph, _) => text.to_string(),
+    }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 
 use super::waiting::in_background;
-use crate::{CompileOptions, Corpus, Mode, Report, Result};
+use crate::{Change, CompileOptions, Corpus, Mode, Report, Result};
 
 /// The fields of `plyscan.Report`, by name.
 #[derive(IntoPyObject)]
@@ -34,6 +34,7 @@ pub struct CompileKeywords {
     append: bool,
     overwrite: bool,
     lean: bool,
+    annotations: bool,
     strict: bool,
     dedupe: bool,
     list_duplicates: bool,
@@ -47,10 +48,19 @@ pub fn compile(
     output: PathBuf,
     keywords: CompileKeywords,
 ) -> PyResult<ReportFields> {
-    let CompileKeywords { append, overwrite, lean, strict, dedupe, list_duplicates, openings } = keywords;
+    let CompileKeywords { append, overwrite, lean, annotations, strict, dedupe, list_duplicates, openings } =
+        keywords;
     let mode = Mode::of_flags(append, overwrite);
-    let options =
-        CompileOptions { mode, lean, strict, dedupe, list_duplicates, openings, ..CompileOptions::default() };
+    let options = CompileOptions {
+        mode,
+        lean,
+        annotations,
+        strict,
+        dedupe,
+        list_duplicates,
+        openings,
+        ..CompileOptions::default()
+    };
     let Report { games, half_moves, rejects, duplicates, warnings, messages, skipped } =
         in_background(py, 0, move || crate::compile(&inputs, output, &options))?;
     let skipped = skipped
@@ -61,18 +71,23 @@ pub fn compile(
 }
 
 #[pyfunction]
-#[pyo3(signature = (corpora, output, *, append, overwrite))]
+#[pyo3(signature = (corpora, output, *, append, overwrite, dedupe))]
 pub fn join(
     py: Python<'_>,
     corpora: Vec<PathBuf>,
     output: PathBuf,
     append: bool,
     overwrite: bool,
+    dedupe: bool,
 ) -> PyResult<()> {
     in_background(py, 0, move || {
         let corpora = corpora.iter().map(Corpus::open).collect::<Result<Vec<_>>>()?;
-        crate::join(&corpora, output, Mode::of_flags(append, overwrite))?;
-        Ok(())
+        let mode = Mode::of_flags(append, overwrite);
+        if dedupe {
+            Change::join_without_duplicates(&corpora, output, mode)?.commit()
+        } else {
+            crate::join(&corpora, output, mode).map(drop)
+        }
     })
 }
 

@@ -4,6 +4,7 @@ mod errors;
 mod functions;
 mod open_corpus;
 mod results;
+mod upkeep;
 mod waiting;
 
 #[pyo3::pymodule]
@@ -12,6 +13,8 @@ mod _native {
     use super::errors::{CorpusError, Error, InputError, QueryError, SqlError};
     #[pymodule_export]
     use super::functions::{compile, join, main};
+    #[pymodule_export]
+    use super::upkeep::{clear_rejects, compact, edit, remove, remove_duplicates, rename, subset, upgrade};
     #[pymodule_export]
     use super::{open_corpus::NativeCorpus, results::NativeResult};
 }

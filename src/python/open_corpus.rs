@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use super::results::NativeResult;
 use super::waiting::{in_background, interrupt, released};
 use crate::background::{Background, thread_pool};
-use crate::columns::{Batches, Categories};
+use crate::columns::{Batches, Categories, batches_or_error};
 use crate::corpus::Protected;
 use crate::kernel::VectorLevel;
 use crate::{Corpus, Library, Query, Result, Session, SessionOptions, Weights};
@@ -80,12 +80,7 @@ impl NativeCorpus {
                 })
             };
             // DuckDB opens streams that it never reads, so nothing starts before the first batch.
-            Ok(Box::new(std::iter::once_with(start).flat_map(|started| -> Batches {
-                match started {
-                    Ok(batches) => Box::new(batches),
-                    Err(error) => Box::new(std::iter::once(Err(error))),
-                }
-            })))
+            Ok(Box::new(std::iter::once_with(start).flat_map(batches_or_error)))
         }))
     }
 

@@ -49,7 +49,7 @@ impl Bounds {
                 _,
             ) => all(expr.children()),
             Expr::Board(test) if self.use_index => board_test(test),
-            Expr::Fact(fact) if self.use_index => reached(*fact),
+            Expr::Fact(fact) if self.use_index => reached(fact),
             Expr::Board(_) | Expr::Fact(_) => PruningPredicate::ALWAYS,
         }
     }
@@ -78,8 +78,9 @@ fn feature(feature: Feature) -> PruningPredicate {
     if feature.column().is_some() { PruningPredicate::Feature(feature) } else { PruningPredicate::ALWAYS }
 }
 
-fn reached(fact: Fact) -> PruningPredicate {
+fn reached(fact: &Fact) -> PruningPredicate {
     match fact {
+        _ if let Some(sidecar) = fact.sidecar() => PruningPredicate::Has(sidecar),
         Fact::Phase(Phase::Middlegame) => {
             PruningPredicate::Header(HeaderTest::known(HeaderField::MiddlegamePly))
         }

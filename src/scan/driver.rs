@@ -8,7 +8,7 @@ use super::{Plan, ScanMetrics, ScanOptions};
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::chess::{Game, GameId};
-use crate::corpus::{Corpus, Morsel};
+use crate::corpus::{Corpus, Morsel, MorselId, whole_games};
 use crate::kernel::Bits;
 use crate::language::Expr;
 use crate::parallel::map_in_order;
@@ -21,6 +21,9 @@ const MORSELS_AHEAD: usize = 2;
 pub trait GameFilter: Send + Sync {
     /// Clears the games that fail.
     fn retain(&self, morsel: &Morsel, games: &mut Bits) -> Result<()>;
+
+    /// May drop the morsels in which, by the manifest alone, every game fails.
+    fn retain_morsels(&self, _corpus: &Corpus, _morsels: &mut Vec<MorselId>) {}
 }
 
 #[derive(Clone)]
@@ -70,8 +73,19 @@ impl Scan {
         &self.plan
     }
 
-    pub fn select(&self, morsel: Morsel) -> Result<Selection> {
+    /// Those that may hold a match, in order. No segment is opened to tell.
+    pub fn morsels(&self) -> Vec<MorselId> {
+        let mut morsels = self.corpus.morsels();
+        morsels.retain(|morsel| self.plan.may_match(self.corpus.entry_of(*morsel)));
+        for filter in &self.filters {
+            filter.retain_morsels(&self.corpus, &mut morsels);
+        }
+        morsels
+    }
+
+    pub fn select(&self, morsel: MorselId) -> Result<Selection> {
         check_cancelled()?;
+        let morsel = self.corpus.morsel(morsel)?;
         let mut games = self.plan.select_by_headers(&morsel)?;
         for filter in &self.filters {
             filter.retain(&morsel, &mut games)?;
@@ -86,7 +100,7 @@ impl Scan {
         value: impl Fn(Selection) -> Result<T> + Sync,
         merge: impl Fn(T, T) -> T + Sync,
     ) -> Result<T> {
-        let morsels = self.corpus.morsels().into_par_iter().with_max_len(4);
+        let morsels = self.morsels().into_par_iter().with_max_len(4);
         morsels.map(|morsel| value(self.select(morsel)?)).try_reduce(T::default, |a, b| Ok(merge(a, b)))
     }
 
@@ -96,9 +110,7 @@ impl Scan {
         T: Send + 'static,
         F: Fn(Selection) -> Result<T> + Send + Sync + 'static,
     {
-        map_in_order(self.corpus.morsels().into_iter(), MORSELS_AHEAD, move |morsel| {
-            value(self.select(morsel)?)
-        })
+        map_in_order(self.morsels().into_iter(), MORSELS_AHEAD, move |morsel| value(self.select(morsel)?))
     }
 
     pub fn count(&self) -> Result<ScanMetrics> {
@@ -107,17 +119,6 @@ impl Scan {
 
     /// The whole games, in order.
     pub fn games(self) -> impl Iterator<Item = Result<(GameId, Game)>> + Send + use<> {
-        self.map(whole_games).flat_map(|games| match games {
-            Ok(games) => games.into_iter().map(Ok).collect(),
-            Err(error) => vec![Err(error)],
-        })
+        whole_games(self.map(|Selection { morsel, games, .. }| Ok((morsel, games.iter().collect()))))
     }
-}
-
-fn whole_games(Selection { morsel, games, .. }: Selection) -> Result<Vec<(GameId, Game)>> {
-    if !games.any() {
-        return Ok(Vec::new());
-    }
-    let indices: Vec<usize> = games.iter().collect();
-    Ok(indices.iter().map(|&index| morsel.id(index)).zip(morsel.games(&indices)?).collect())
 }

@@ -33,14 +33,7 @@ impl HeaderTester {
                 self.retain_within(HeaderField::Date, &Date::packed_years(years), morsel, games)?
             }
             HeaderTest::Days { first, last } => {
-                // An unknown part is 0, so `1972.??.??` sorts before the first day of 1972.
-                let from_new_year = first.0 >> Date::YEAR_SHIFT << Date::YEAR_SHIFT;
-                self.retain_within(
-                    HeaderField::Date,
-                    &(from_new_year.into()..=last.0.into()),
-                    morsel,
-                    games,
-                )?;
+                self.retain_within(HeaderField::Date, &Date::packed_days(*first, *last), morsel, games)?;
                 let dates = morsel.values(HeaderField::Date)?;
                 games.retain(|index| {
                     let date = Date(dates(index).unwrap_or(0) as u32);

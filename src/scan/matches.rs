@@ -8,7 +8,7 @@ use shakmaty::Color::{Black, White};
 
 use super::{Scan, ScanOptions, Selection, Tracer};
 use crate::Result;
-use crate::chess::HeaderField;
+use crate::chess::{HeaderField, Sidecars};
 use crate::columns::{GameColumn, HeaderColumn};
 use crate::kernel::Bits;
 use crate::language::Query;
@@ -105,7 +105,7 @@ impl Listing {
             witness.trace_morsel(morsel, &listed, |_, _, trace| plies.push(trace.first()))?;
         }
         plies.resize(indices.len(), None);
-        let scores = morsel.scores(false)?;
+        let scores = morsel.scores(Sidecars::NONE)?;
         let (mut sans, mut fens) = (Vec::new(), Vec::new());
         for (&index, &ply) in indices.iter().zip(&plies) {
             let shown = match ply {

@@ -5,7 +5,6 @@ use std::ops::Add;
 /// How many games came through each stage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ScanMetrics {
-    pub games: u64,
     pub after_headers: u64,
     pub after_index: u64,
     pub replayed: u64,
@@ -18,7 +17,6 @@ impl Add for ScanMetrics {
 
     fn add(self, other: ScanMetrics) -> ScanMetrics {
         ScanMetrics {
-            games: self.games + other.games,
             after_headers: self.after_headers + other.after_headers,
             after_index: self.after_index + other.after_index,
             replayed: self.replayed + other.replayed,

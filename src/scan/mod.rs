@@ -1,5 +1,6 @@
 //! The planner and the executor: header predicates, then the skip index, then replay.
 
+mod annotations;
 mod bounds;
 mod driver;
 mod header_tests;

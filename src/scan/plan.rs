@@ -6,7 +6,7 @@ use super::pruning::PruningPredicate;
 use super::replay_stage::ReplayStage;
 use super::{ScanMetrics, ScanOptions};
 use crate::Result;
-use crate::corpus::Morsel;
+use crate::corpus::{Morsel, SegmentEntry};
 use crate::kernel::Bits;
 use crate::language::Expr;
 
@@ -63,11 +63,7 @@ impl Plan {
 
     /// The other stages: clears the games whose moves do not match.
     pub(super) fn retain_by_moves(&self, morsel: &Morsel, games: &mut Bits) -> Result<ScanMetrics> {
-        let mut metrics = ScanMetrics {
-            games: morsel.len() as u64,
-            after_headers: games.count() as u64,
-            ..ScanMetrics::default()
-        };
+        let mut metrics = ScanMetrics { after_headers: games.count() as u64, ..ScanMetrics::default() };
         self.possible.retain(&self.tester, morsel, games)?;
         metrics.after_index = games.count() as u64;
         if let Some(replay) = &self.replay
@@ -81,6 +77,11 @@ impl Plan {
         }
         metrics.matched = games.count() as u64;
         Ok(metrics)
+    }
+
+    /// False only if the manifest shows that no game of the segment does.
+    pub(super) fn may_match(&self, segment: &SegmentEntry) -> bool {
+        self.headers.may_pass(segment)
     }
 
     /// The conjuncts that the first stage decides.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Plan, Scan, ScanOptions, Selection, Tracer};
 use crate::Result;
+use crate::chess::Sidecars;
 use crate::corpus::Corpus;
 use crate::language::Expr;
 
@@ -40,7 +41,7 @@ impl PlyFilter {
     /// In order.
     pub fn stretches(&self, Selection { morsel, games, .. }: &Selection) -> Result<Vec<Stretch>> {
         let Some(tracer) = &self.tracer else {
-            let scores = morsel.scores(false)?;
+            let scores = morsel.scores(Sidecars::NONE)?;
             return Ok(games
                 .iter()
                 .map(|index| Stretch { index, plies: 0..scores.positions(index) })

@@ -8,7 +8,7 @@ use arrow::compute::take;
 use arrow::datatypes::SchemaRef;
 
 use super::Stretch;
-use crate::chess::{State, Tags};
+use crate::chess::{Sidecar, State, Tags};
 use crate::columns::{BATCH_BYTES, BATCH_ROWS, Column, PlyRow, board, row_bytes};
 use crate::corpus::Morsel;
 use crate::{Result, pgn};
@@ -122,7 +122,8 @@ impl PlyBatches {
     fn replay(&self, stretches: &[Stretch], rows: usize) -> Result<Replayed> {
         let [wants_san, wants_uci, wants_spent] =
             [Column::San, Column::Uci, Column::TimeSpent].map(|column| self.columns.contains(&column));
-        let scores = self.morsel.scores(self.columns.iter().any(|column| column.reads_notes()))?;
+        let scores =
+            self.morsel.scores(self.columns.iter().filter_map(|column| column.sidecar()).collect())?;
         let mut replayed = Replayed { rows: Vec::with_capacity(rows), ..Replayed::default() };
         for of_game in stretches.chunk_by(|a, b| a.index == b.index) {
             let index = of_game[0].index;
@@ -160,7 +161,7 @@ impl PlyBatches {
 }
 
 fn timed_games(morsel: &Morsel, indices: &[usize]) -> Result<Vec<(usize, Tags)>> {
-    let (scores, mut timed) = (morsel.scores(true)?, Vec::new());
+    let (scores, mut timed) = (morsel.scores(Sidecar::Clocks.into())?, Vec::new());
     for &index in indices {
         if !scores.get(index)?.clocks.is_empty() {
             timed.push(index);

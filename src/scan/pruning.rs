@@ -1,10 +1,12 @@
 //! A condition that is tested without reading any moves.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use super::header_tests::HeaderTester;
 use crate::Result;
-use crate::corpus::{Feature, Morsel};
+use crate::chess::{Date, HeaderField, Sidecar};
+use crate::corpus::{Feature, Morsel, SegmentEntry};
 use crate::kernel::Bits;
 use crate::language::HeaderTest;
 
@@ -13,6 +15,8 @@ pub enum PruningPredicate {
     Constant(bool),
     Header(HeaderTest),
     Feature(Feature),
+    /// May pass a game that lacks it.
+    Has(Sidecar),
     Not(Box<PruningPredicate>),
     All(Vec<PruningPredicate>),
     Any(Vec<PruningPredicate>),
@@ -65,7 +69,7 @@ impl PruningPredicate {
     fn cost(&self) -> usize {
         match self {
             PruningPredicate::Constant(_) => 0,
-            PruningPredicate::Feature(_) => 1,
+            PruningPredicate::Feature(_) | PruningPredicate::Has(_) => 1,
             PruningPredicate::Header(HeaderTest::Within(..)) => 16,
             PruningPredicate::Header(HeaderTest::Tag { .. }) => 20_000,
             PruningPredicate::Header(_) => 200,
@@ -90,6 +94,11 @@ impl PruningPredicate {
                     games.retain_words(|word, _| words[word]);
                 }
             }
+            PruningPredicate::Has(sidecar) => {
+                let mut having = Bits::zeros(games.len());
+                morsel.may_have(*sidecar)?.into_iter().for_each(|run| having.fill(run));
+                *games &= &having;
+            }
             PruningPredicate::Not(inner) => games.remove(&inner.passing(tester, morsel, games)?),
             PruningPredicate::All(parts) => {
                 parts.iter().try_for_each(|part| part.retain(tester, morsel, games))?
@@ -103,6 +112,32 @@ impl PruningPredicate {
             }
         }
         Ok(())
+    }
+
+    /// False only if the manifest shows that no game of the segment passes.
+    pub fn may_pass(&self, segment: &SegmentEntry) -> bool {
+        let has_dates_in = |wanted: RangeInclusive<i64>| match &segment.facts {
+            Some(facts) => facts.dates.is_some_and(|[first, last]| {
+                i64::from(first) <= *wanted.end() && *wanted.start() <= i64::from(last)
+            }),
+            None => true,
+        };
+        match self {
+            PruningPredicate::Constant(value) => *value,
+            PruningPredicate::All(parts) => parts.iter().all(|part| part.may_pass(segment)),
+            PruningPredicate::Any(parts) => parts.iter().any(|part| part.may_pass(segment)),
+            PruningPredicate::Header(HeaderTest::Within(HeaderField::Date, dates)) => {
+                has_dates_in(dates.clone())
+            }
+            PruningPredicate::Header(HeaderTest::Years(years)) => has_dates_in(Date::packed_years(years)),
+            PruningPredicate::Header(HeaderTest::Days { first, last }) => {
+                has_dates_in(Date::packed_days(*first, *last))
+            }
+            PruningPredicate::Header(_)
+            | PruningPredicate::Feature(_)
+            | PruningPredicate::Has(_)
+            | PruningPredicate::Not(_) => true,
+        }
     }
 
     pub fn passing(&self, tester: &HeaderTester, morsel: &Morsel, games: &Bits) -> Result<Bits> {
@@ -126,6 +161,7 @@ impl fmt::Display for PruningPredicate {
             PruningPredicate::Constant(value) => return write!(f, "{value}"),
             PruningPredicate::Header(test) => return write!(f, "{test}"),
             PruningPredicate::Feature(feature) => return write!(f, "{feature}"),
+            PruningPredicate::Has(sidecar) => return write!(f, "has {}", sidecar.name()),
             PruningPredicate::Not(inner) => {
                 f.write_str("not ")?;
                 return inner.fmt_nested(f);

@@ -56,7 +56,7 @@ impl ReplayStage {
 
     /// Clears the games that fail, and gives the number of positions that were looked at.
     pub fn retain(&self, tester: &HeaderTester, morsel: &Morsel, games: &mut Bits) -> Result<u64> {
-        let scores = morsel.scores(self.program.reads_notes())?;
+        let scores = morsel.scores(self.program.sidecars())?;
         // The processor foresees a dense scan by itself.
         if games.count() < games.len() / 2 {
             scores.preload(games.iter());

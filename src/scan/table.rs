@@ -9,7 +9,7 @@ use arrow::datatypes::SchemaRef;
 use super::ply_batches::PlyBatches;
 use super::{PlyFilter, Scan, Selection};
 use crate::Result;
-use crate::columns::{Batches, Column, GameColumn, TableKind};
+use crate::columns::{Batches, Column, GameColumn, TableKind, batches_or_error};
 use crate::corpus::{Corpus, Morsel};
 use crate::language::Expr;
 
@@ -73,10 +73,12 @@ impl TableScan {
             let later = stretches
                 .split_off(stretches.partition_point(|stretch| stretch.index <= indices[run.end - 1]));
             let of_run = std::mem::replace(&mut stretches, later);
-            match PlyBatches::new(selection.morsel.clone(), of_run, columns.clone(), schema.clone()) {
-                Ok(batches) => Box::new(batches),
-                Err(error) => Box::new(std::iter::once(Err(error))),
-            }
+            batches_or_error(PlyBatches::new(
+                selection.morsel.clone(),
+                of_run,
+                columns.clone(),
+                schema.clone(),
+            ))
         })))
     }
 

@@ -45,7 +45,7 @@ static WORLD: LazyLock<World> = LazyLock::new(|| {
 
 fn traced(text: &str, options: ScanOptions) -> Vec<Vec<bool>> {
     let expr = Query::parse(text).unwrap_or_else(|error| panic!("{error}")).of_plies();
-    let morsel = WORLD.corpus.morsels().remove(0);
+    let morsel = WORLD.corpus.morsel(WORLD.corpus.morsels()[0]).unwrap();
     let mut values: Vec<Vec<bool>> =
         WORLD.games.iter().map(|game| vec![false; game.words.len() + 1]).collect();
     let visit =
@@ -214,6 +214,6 @@ fn headers_and_the_index_spare_games_their_replay() {
     let filtered = metrics("passed_pawn and result(W)");
     assert_eq!(filtered.replayed, metrics("result(W)").matched);
     let pattern = metrics("subfen('8/8/N7/8/8/8/8/7q')");
-    assert!(pattern.replayed < pattern.games / 4);
-    assert!(metrics("AtPly(in_check, 3)").positions <= metrics("min_ply(0)").games);
+    assert!(pattern.replayed < WORLD.corpus.games() / 4);
+    assert!(metrics("AtPly(in_check, 3)").positions <= WORLD.corpus.games());
 }

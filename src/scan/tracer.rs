@@ -7,7 +7,7 @@ use super::header_tests::HeaderTester;
 use super::window::Window;
 use crate::Result;
 use crate::background::check_cancelled;
-use crate::chess::{GameId, Score};
+use crate::chess::{GameId, Score, Sidecars};
 use crate::corpus::{Corpus, Morsel};
 use crate::error::Invalid;
 use crate::kernel::{Bits, Evaluator, Program, Replay, Span, VectorLevel};
@@ -15,7 +15,7 @@ use crate::language::Expr;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "the score of game {0} is from another corpus; a query that asks about headers, clocks or evaluations \
+    "the score of game {0} is from another corpus; a query that asks about headers, clocks, evaluations or annotations \
      needs the corpus that the score came from"
 )]
 struct ForeignScore(GameId);
@@ -72,7 +72,7 @@ impl Tracer {
         games: &Bits,
         visit: impl FnMut(usize, usize, Trace<'_>),
     ) -> Result<()> {
-        let scores = morsel.scores(self.program.reads_notes())?;
+        let scores = morsel.scores(self.program.sidecars())?;
         let answers = self.tester.answers(self.program.header_tests(), morsel, games)?;
         self.trace(games.iter().map(|index| Ok((index, scores.get(index)?))), &answers, visit)
     }
@@ -86,17 +86,18 @@ impl Tracer {
         mut visit: impl FnMut(usize, usize, Trace<'_>),
     ) -> Result<()> {
         let present = rows.iter().enumerate().filter_map(|(row, game)| Some((row, (*game)?)));
-        if self.program.header_tests().is_empty() && !self.program.reads_notes() {
+        if self.program.header_tests().is_empty() && self.program.sidecars() == Sidecars::NONE {
             return self.trace(present.map(|(row, (_, score))| Ok((row, score))), &[], visit);
         }
         let mut by_id: Vec<(GameId, usize)> = present.map(|(row, (id, _))| (id, row)).collect();
         by_id.sort_unstable();
         let mut rest = &by_id[..];
         while let Some(&(next, _)) = rest.first() {
-            let (morsel, _) = corpus.locate(next).map_err(|_| ForeignScore(next))?;
-            let (here, later) = rest.split_at(rest.partition_point(|&(id, _)| morsel.index_of(id).is_some()));
+            let morsel = corpus.locate(next)?.ok_or(ForeignScore(next))?;
+            let (here, later) =
+                rest.split_at(rest.partition_point(|&(id, _)| id <= morsel.id(morsel.len() - 1)));
             let mut games = Bits::zeros(morsel.len());
-            let scores = morsel.scores(false)?;
+            let scores = morsel.scores(Sidecars::NONE)?;
             for &(id, row) in here {
                 let index = morsel.index_of(id).ok_or(ForeignScore(id))?;
                 let stored = scores.get(index)?;

@@ -10,11 +10,13 @@ use datafusion::error::Result;
 use datafusion::logical_expr::Expr as SqlExpr;
 use datafusion::physical_expr::PhysicalExpr;
 use datafusion::physical_expr::utils::{collect_columns, reassign_expr_columns};
+use datafusion::physical_optimizer::pruning::PruningPredicateBuilder;
 
 use super::errors::from_engine;
+use super::morsel_bounds::MorselBounds;
 use super::pushdown::header_column;
 use crate::columns::GameColumn;
-use crate::corpus::Morsel;
+use crate::corpus::{Corpus, Morsel, MorselId};
 use crate::kernel::Bits;
 use crate::scan::GameFilter;
 
@@ -66,5 +68,19 @@ impl GameFilter for SqlGameFilter {
             }
         }
         Ok(())
+    }
+
+    fn retain_morsels(&self, corpus: &Corpus, morsels: &mut Vec<MorselId>) {
+        if morsels.len() < 2 || !self.columns.iter().copied().any(MorselBounds::knows) {
+            return;
+        }
+        let pruning = PruningPredicateBuilder::new()
+            .with_file_schema(self.schema.clone())
+            .try_build(self.predicate.clone());
+        // If the bounds cannot be worked out, every morsel stays.
+        if let Ok(may_pass) = pruning.and_then(|pruning| pruning.prune(&MorselBounds { corpus, morsels })) {
+            let mut may_pass = may_pass.into_iter();
+            morsels.retain(|_| may_pass.next() != Some(false));
+        }
     }
 }

@@ -4,6 +4,7 @@ mod catalog;
 #[cfg(feature = "cluster")]
 pub mod cluster;
 mod config;
+mod derived_table;
 mod errors;
 mod functions;
 mod game_filter;
@@ -11,6 +12,8 @@ mod graph_tables;
 mod ignored;
 mod limits;
 mod memory;
+mod morsel_bounds;
+mod morsel_table;
 mod planner;
 mod provider;
 mod pushdown;

@@ -9,7 +9,9 @@ use datafusion::execution::SessionState;
 use datafusion::logical_expr::{DdlStatement, LogicalPlan};
 use datafusion::prelude::{DataFrame, SessionContext};
 
+use super::derived_table::DerivedTable;
 use super::errors::from_engine;
+use super::provider::Provider;
 use super::rows::Recipe;
 use super::workers::Workers;
 use super::{Rows, SqlStatement, limits};
@@ -44,6 +46,7 @@ impl Planner {
         limits::check_plan(&plan)?;
         let effect = if let LogicalPlan::Analyze(analyze) = &plan { &*analyze.input } else { &plan };
         self.guard_files(effect)?;
+        self.give_way(&plan, &workers)?;
         let writes = matches!(effect, LogicalPlan::Dml(_) | LogicalPlan::Copy(_));
         let fills_a_table = matches!(effect, LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(_)));
         let mut rows = self.rows(workers.wait(self.context.execute_logical_plan(plan))?, &workers)?;
@@ -72,6 +75,21 @@ impl Planner {
 
     fn recipe(&self, frame: DataFrame, notice: Option<String>) -> Recipe {
         Recipe { frame: Arc::new(frame), threads: self.threads, interrupt: self.interrupt.clone(), notice }
+    }
+
+    /// Users' SQL that is older than our table `annotations` may make one of that name.
+    fn give_way(&self, plan: &LogicalPlan, workers: &Workers) -> Result<()> {
+        let name = match plan {
+            LogicalPlan::Ddl(DdlStatement::CreateView(view)) => &view.name,
+            LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(table)) => &table.name,
+            LogicalPlan::Ddl(DdlStatement::CreateExternalTable(table)) => &table.name,
+            _ => return Ok(()),
+        };
+        let present = workers.wait(self.context.table_provider(name.clone()));
+        if present.is_ok_and(|table| table.is::<Provider<DerivedTable>>()) {
+            self.context.deregister_table(name.clone()).map_err(from_engine)?;
+        }
+        Ok(())
     }
 
     /// Notes the files that a statement will read, and refuses it if it would write to one.

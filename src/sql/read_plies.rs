@@ -20,7 +20,7 @@ use super::stored_plies::StoredPlies;
 use super::table_functions::{Named, of_text};
 use crate::chess::Keyword;
 use crate::columns::{PlyColumn, board};
-use crate::corpus::{Checked, Corpus, Manifest, Protected, Unusable};
+use crate::corpus::{Corpus, Manifest, PLIES, Protected, Unusable, file_path};
 use crate::error::Invalid;
 use crate::{Error, Result};
 
@@ -50,7 +50,7 @@ pub fn function(protected: &Protected) -> Named {
 
 fn open(path: &Path, protected: &Protected) -> datafusion::error::Result<Arc<dyn TableProvider>> {
     if let Some(files) = files_of_corpus(path)? {
-        return with_board(Arc::new(Provider(StoredPlies(files.into()))));
+        return with_board(Arc::new(Provider(files)));
     }
     let files = find_files(path)?;
     files.iter().for_each(|file| protected.add(file));
@@ -93,7 +93,7 @@ fn with_board(table: Arc<dyn TableProvider>) -> datafusion::error::Result<Arc<dy
 }
 
 /// For a corpus, its `plies` folder, or a name or pattern in that: the files that its manifest lists.
-fn files_of_corpus(path: &Path) -> Result<Option<Vec<Checked>>> {
+fn files_of_corpus(path: &Path) -> Result<Option<StoredPlies>> {
     let corpus_above = |plies: &Path| {
         let plies = plies.canonicalize().ok().filter(|plies| plies.ends_with("plies"))?;
         Some(plies.parent().filter(|folder| Manifest::exists_in(folder))?.to_owned())
@@ -113,12 +113,13 @@ fn files_of_corpus(path: &Path) -> Result<Option<Vec<Checked>>> {
         return Err(Unusable::Lean.at(&folder));
     }
     let pattern = glob::Pattern::new(&escaped(&name)).map_err(|error| Error::input(&name, error))?;
-    let fits =
-        |file: &&Checked| file.path().file_name().is_some_and(|name| pattern.matches_path(name.as_ref()));
-    let files: Vec<Checked> =
-        corpus.segments().iter().filter_map(|segment| segment.plies_file()).filter(fits).cloned().collect();
+    let fits = |&place: &usize| {
+        let file = file_path(PLIES, corpus.entries()[place].number);
+        file.file_name().is_some_and(|name| pattern.matches_path(name.as_ref()))
+    };
+    let places: Arc<[usize]> = (0..corpus.entries().len()).filter(fits).collect();
     // A name that fits none is a file of the user's own, or a mistake.
-    Ok((!files.is_empty()).then_some(files))
+    Ok((!places.is_empty()).then_some(StoredPlies { corpus, places }))
 }
 
 /// As a pattern in which only `*` is special, and stays within one name.

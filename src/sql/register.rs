@@ -8,15 +8,20 @@ use datafusion::logical_expr::ScalarUDF;
 use datafusion::prelude::SessionContext;
 
 use super::catalog::Catalog;
+use super::derived_table::DerivedTable;
 use super::errors::{SqlError, from_engine};
 use super::functions::ScalarFunctions;
+use super::provider::Provider;
 use super::source::TableSource;
 use super::streamed::Streamed;
 use super::table::CorpusTable;
 use super::{functions, graph_tables, read_plies, rules, table_functions};
 use crate::Result;
-use crate::columns::TableKind;
+use crate::columns::{TableKind, annotations};
 use crate::corpus::{Protected, Reject};
+use crate::scan::Scan;
+
+const ANNOTATIONS: &str = "annotations";
 
 /// `builder` has DataFusion's own functions. Also gives a warning for each of the user's definitions
 /// that takes the place of a function of ours, other than a predicate, of which the library warns.
@@ -56,6 +61,13 @@ pub fn tables(catalog: &Arc<Catalog>, context: &SessionContext) -> Result<()> {
     let rejects = Arc::new(Streamed::new(Reject::schema(), move || Box::new(corpus.reject_batches())));
     let rejects = StreamingTable::try_new(Reject::schema(), vec![rejects]).map_err(from_engine)?;
     context.register_table("rejects", Arc::new(rejects)).map_err(from_engine)?;
+    let annotations = DerivedTable {
+        name: ANNOTATIONS,
+        schema: annotations::schema(),
+        games: TableSource::new(catalog.clone(), TableKind::Games, None)?,
+        rows: Arc::new(Scan::annotations),
+    };
+    context.register_table(ANNOTATIONS, Arc::new(Provider(annotations))).map_err(from_engine)?;
     for kind in [TableKind::Games, TableKind::Plies] {
         let table = CorpusTable::provider(TableSource::new(catalog.clone(), kind, None)?);
         context.register_table(kind.name(), table).map_err(from_engine)?;

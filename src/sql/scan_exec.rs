@@ -6,15 +6,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use arrow::array::{AsArray, RecordBatch, UInt64Array};
 use arrow::compute::SortOptions;
-use arrow::datatypes::{DataType, Field, Schema, SchemaRef, UInt64Type};
+use arrow::datatypes::SchemaRef;
 use datafusion::catalog::Session;
 use datafusion::common::stats::Precision;
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{DFSchema, Statistics, internal_err};
 use datafusion::config::ConfigOptions;
-use datafusion::datasource::memory::MemorySourceConfig;
 use datafusion::error::{DataFusionError, Result};
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::logical_expr::Expr as SqlExpr;
@@ -33,11 +31,11 @@ use datafusion::physical_plan::{
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::game_filter::SqlGameFilter;
+use super::morsel_table;
 use super::pushdown::{self, Pushed};
 use super::source::TableSource;
-use crate::chess::GameId;
 use crate::columns::{Batches, Column, GameColumn, TableKind};
-use crate::corpus::Corpus;
+use crate::corpus::MorselId;
 use crate::language::Expr;
 use crate::scan::{Stages, TableScan};
 
@@ -58,35 +56,15 @@ pub struct ScanExec {
     game_filters: Vec<Arc<SqlGameFilter>>,
     /// Some of those come from joins and top-k sorts above, which fill them in while the query runs.
     has_dynamic_filters: bool,
+    /// The places of those that may hold a row.
+    segments: Arc<[usize]>,
     morsels: Arc<dyn ExecutionPlan>,
     properties: Arc<PlanProperties>,
     metrics: ExecutionPlanMetricsSet,
 }
 
 impl ScanExec {
-    /// The first game of each morsel, dealt out in turn, so that each partition rises.
-    pub fn morsel_table(corpus: &Corpus, partitions: usize) -> Result<Arc<dyn ExecutionPlan>> {
-        let schema = Arc::new(Schema::new(vec![Field::new("first_game", DataType::UInt64, false)]));
-        let morsels = corpus.morsels();
-        let partitions = partitions.min(morsels.len()).max(1);
-        let hand = |partition| {
-            let firsts = UInt64Array::from_iter_values(
-                morsels.iter().skip(partition).step_by(partitions).map(|morsel| morsel.id(0).0),
-            );
-            Ok(vec![RecordBatch::try_new(schema.clone(), vec![Arc::new(firsts)])?])
-        };
-        Ok(MemorySourceConfig::try_new_exec(
-            &(0..partitions).map(hand).collect::<Result<Vec<_>>>()?,
-            schema,
-            None,
-        )?)
-    }
-
-    pub fn new(
-        request: ScanRequest,
-        morsels: Arc<dyn ExecutionPlan>,
-        state: &dyn Session,
-    ) -> Result<ScanExec> {
+    pub fn new(request: ScanRequest, state: &dyn Session) -> Result<ScanExec> {
         let TableSource { catalog, kind, filter, .. } = &request.source;
         let all_columns = kind.columns();
         let table_schema = DFSchema::try_from(Column::schema(&all_columns))?;
@@ -105,7 +83,13 @@ impl ScanExec {
         for filter in &game_filters {
             table.scan.add_filter(filter.clone());
         }
+        let candidates = table.scan.morsels();
+        let morsels = morsel_table::plan(&candidates, state.config().target_partitions())?;
         Ok(ScanExec {
+            segments: candidates
+                .chunk_by(|a, b| a.segment == b.segment)
+                .map(|run| run[0].segment as usize)
+                .collect(),
             properties: properties(*kind, table.schema(), &morsels),
             request: Arc::new(request),
             table,
@@ -116,21 +100,27 @@ impl ScanExec {
         })
     }
 
+    /// The same scan of another table of morsels.
+    pub fn over(&self, morsels: Arc<dyn ExecutionPlan>) -> ScanExec {
+        let properties = properties(self.request.source.kind, self.schema(), &morsels);
+        ScanExec { morsels, properties, metrics: ExecutionPlanMetricsSet::new(), ..self.clone() }
+    }
+
     /// About the most bytes of text that a row holds.
     pub fn widest_row(&self) -> crate::Result<usize> {
         let (columns, mut widest) = (self.table.columns_of_games(), 0);
-        for segment in self.request.source.catalog.corpus.segments() {
+        let corpus = &self.request.source.catalog.corpus;
+        for &place in self.segments.iter() {
             if columns.iter().any(|column| column.is_of_tags()) {
-                widest = widest.max(segment.widest_tags()?);
+                widest = widest.max(corpus.widest_tags(place)?);
             } else if columns.iter().any(|column| matches!(column, GameColumn::Player(_))) {
-                widest = widest.max(segment.longest_name()?);
+                widest = widest.max(corpus.longest_name(place)?);
             }
         }
         Ok(widest)
     }
 
-    fn scan_morsel(&self, first: GameId, counters: &StageCounters) -> crate::Result<Batches> {
-        let (morsel, _) = self.request.source.catalog.corpus.locate(first)?;
+    fn scan_morsel(&self, morsel: MorselId, counters: &StageCounters) -> crate::Result<Batches> {
         let selection = self.table.scan.select(morsel)?;
         counters.after_headers.add(selection.metrics.after_headers as usize);
         counters.after_index.add(selection.metrics.after_index as usize);
@@ -180,13 +170,7 @@ impl ExecutionPlan for ScanExec {
         mut children: Vec<Arc<dyn ExecutionPlan>>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let Some(morsels) = children.pop() else { return internal_err!("the scan lacks its morsels") };
-        let properties = properties(self.request.source.kind, self.schema(), &morsels);
-        Ok(Arc::new(ScanExec {
-            morsels,
-            properties,
-            metrics: ExecutionPlanMetricsSet::new(),
-            ..(*self).clone()
-        }))
+        Ok(Arc::new(self.over(morsels)))
     }
 
     fn apply_expressions(
@@ -264,18 +248,15 @@ impl ExecutionPlan for ScanExec {
         };
         let output_rows = MetricBuilder::new(&self.metrics).output_rows(partition);
         let scan = Arc::new((self.clone(), counters));
-        let firsts = self.morsels.execute(partition, context)?.map_ok(|morsels| {
-            let firsts =
-                morsels.column(0).as_primitive_opt::<UInt64Type>().map(|firsts| firsts.values().to_vec());
-            stream::iter(firsts.unwrap_or_default()).map(Result::<u64>::Ok)
-        });
-        let morsels = firsts.try_flatten().and_then(move |first| {
+        let morsels = self.morsels.execute(partition, context)?;
+        let morsels = morsels.map_ok(|batch| stream::iter(morsel_table::read(&batch)).map(Result::<_>::Ok));
+        let morsels = morsels.try_flatten().and_then(move |morsel| {
             let scan = scan.clone();
             async move {
                 // A scan that finds nothing for a long time still lets other tasks run.
                 tokio::task::coop::consume_budget().await;
                 let (scan, counters) = &*scan;
-                Ok(stream::iter(scan.scan_morsel(GameId(first), counters)?).err_into::<DataFusionError>())
+                Ok(stream::iter(scan.scan_morsel(morsel, counters)?).err_into::<DataFusionError>())
             }
         });
         let batches = morsels.try_flatten().and_then(move |batch| {
@@ -295,8 +276,14 @@ impl DisplayAs for ScanExec {
         let by_datafusion = self.game_filters.iter().map(|filter| filter.predicate.to_string());
         let headers: Vec<String> = headers.into_iter().chain(by_datafusion).collect();
         let replayed = self.table.replayed();
+        let all_segments = self.request.source.catalog.corpus.entries().len();
         let facts = [
             ("table", Some(self.request.source.kind.name().to_owned())),
+            (
+                "segments",
+                (self.segments.len() < all_segments)
+                    .then(|| format!("{} of {all_segments}", self.segments.len())),
+            ),
             ("1_headers", (!headers.is_empty()).then(|| headers.join(" and "))),
             ("2_skip_index", skip_index),
             ("3_replay", replayed.needs_replay().then(|| replayed.to_string())),

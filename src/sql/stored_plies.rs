@@ -26,11 +26,14 @@ use parquet::file::reader::ChunkReader;
 
 use super::provider::PlannedTable;
 use crate::columns::PlyColumn;
-use crate::corpus::Checked;
+use crate::corpus::{Checked, Corpus, PLIES};
 
-/// DataFusion knows each file by its index.
 #[derive(Clone)]
-pub struct StoredPlies(pub Arc<[Checked]>);
+pub struct StoredPlies {
+    pub corpus: Corpus,
+    /// Of the segments to read. DataFusion knows each file by that.
+    pub places: Arc<[usize]>,
+}
 
 impl PlannedTable for StoredPlies {
     fn schema(&self) -> SchemaRef {
@@ -51,8 +54,8 @@ impl PlannedTable for StoredPlies {
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let source =
             ParquetSource::new(self.schema()).with_parquet_file_reader_factory(Arc::new(self.clone()));
-        let files = self.0.iter().enumerate();
-        let files = files.map(|(index, file)| PartitionedFile::new(index.to_string(), file.size() as u64));
+        let size = |place: usize| self.corpus.entries()[place].files.get(PLIES).copied().unwrap_or(0);
+        let files = self.places.iter().map(|&place| PartitionedFile::new(place.to_string(), size(place)));
         let scan = FileScanConfigBuilder::new(ObjectStoreUrl::local_filesystem(), Arc::new(source))
             .with_file_group(files.collect())
             .with_projection_indices(projection.cloned())?
@@ -69,16 +72,17 @@ impl ParquetFileReaderFactory for StoredPlies {
         _: Option<usize>,
         _: &ExecutionPlanMetricsSet,
     ) -> Result<Box<dyn AsyncFileReader + Send>> {
-        let found = file.path().as_ref().parse().ok().and_then(|index: usize| self.0.get(index));
-        let found =
-            found.ok_or_else(|| internal_datafusion_err!("the corpus has no file {}", file.path()))?;
-        Ok(Box::new(MappedReader(found.clone())))
+        let missing = || internal_datafusion_err!("the corpus has no file {}", file.path());
+        let place =
+            file.path().as_ref().parse().ok().filter(|place| self.places.binary_search(place).is_ok());
+        let segment = self.corpus.segment(place.ok_or_else(missing)?)?;
+        Ok(Box::new(MappedReader(segment.plies_file().ok_or_else(missing)?.clone())))
     }
 }
 
 impl fmt::Debug for StoredPlies {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.0.iter().map(Checked::path)).finish()
+        self.corpus.path().join(PLIES).fmt(f)
     }
 }
 

@@ -45,8 +45,6 @@ impl PlannedTable for CorpusTable {
         let projection = projection.cloned().unwrap_or_else(|| (0..self.schema.fields().len()).collect());
         let request =
             ScanRequest { source: self.source.clone(), projection, filters: filters.to_vec(), limit };
-        let morsels =
-            ScanExec::morsel_table(&self.source.catalog.corpus, state.config().target_partitions())?;
-        Ok(Arc::new(ScanExec::new(request, morsels, state)?))
+        Ok(Arc::new(ScanExec::new(request, state)?))
     }
 }

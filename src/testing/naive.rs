@@ -285,6 +285,10 @@ const OF_PLIES: Twins<fn(&NaiveGame, usize) -> bool> = &[
     ("eval(>=, 450)", |t, k| {
         k > 0 && t.game.evals.get(k - 1).and_then(|eval| eval.centipawns()).is_some_and(|eval| eval >= 450)
     }),
+    ("comment('a real zug*')", |t, k| {
+        t.game.annotations.iter().any(|own| own.ply == k && own.text.contains("Zugzwang"))
+    }),
+    ("nag('!!')", |t, k| t.game.annotations.iter().any(|own| own.ply == k && &*own.text == "$3")),
     ("result(W)", |t, _| t.game.header.outcome == Outcome::WhiteWins),
     ("white_elo_ge(2000)", |t, _| matches!(t.game.tags.get("WhiteElo"), Some("2400" | "70000"))),
     ("elo_diff(>, 60000)", |t, _| {

@@ -6,14 +6,16 @@ use std::sync::LazyLock;
 use tempfile::TempDir;
 
 use super::{compile_text, read_entries, read_games};
+use crate::chess::{Annotation, Game};
 use crate::columns::{GameColumn, TableKind};
+use crate::corpus::forge::forge;
 use crate::language::Expr;
 use crate::pgn::{self, Entry};
 use crate::scan::{Plan, Scan, ScanOptions, TableScan};
 use crate::{CompileOptions, Corpus, Library, Query, QueryErrorKind, Result};
 
 const GAMES: &str = r#"[White "A"] [WhiteElo "70000"] [Event "E"] [Date "2020.01.02"] [TimeControl "60+1"]
-1. e4 {[%clk 0:01:00] [%eval 0.3]} d5 {[%clk 0:00:59]} 2. e5 f5 3. exf6 Nc6 4. fxg7 Be6 5. gxh8=Q Qd7 6. Nf3 O-O-O *
+1. e4 {[%clk 0:01:00] [%eval 0.3]} d5 {[%clk 0:00:59]} 2. e5!? {a push} (2. exd5 $14) f5 3. exf6 Nc6 4. fxg7 Be6 5. gxh8=Q Qd7 6. Nf3 O-O-O *
 [Black "B"] [FEN "7k/5Q2/6K1/8/8/8/8/8 w - - 0 60"]
 60. Qg7# 1-0
 [Event "refused"]
@@ -34,8 +36,18 @@ pub fn pgn(bytes: &[u8]) {
                 (&again[0].words, &again[0].clocks, again[0].header.outcome),
                 (&game.words, &game.clocks, game.header.outcome)
             );
+            assert_eq!(said(&again[0]), said(&game));
         }
     }
+}
+
+/// A glyph may be written as its number.
+fn said(game: &Game) -> Vec<(usize, String)> {
+    let shown = game.annotations.iter().filter(|annotation| annotation.kind.name().is_some());
+    let text = |annotation: &Annotation| {
+        annotation.nag().map_or_else(|| annotation.text.to_string(), |nag| format!("{nag:?}"))
+    };
+    shown.map(|annotation| (annotation.ply, text(annotation))).collect()
 }
 
 /// A query is refused; or it gives one answer with and without skipping, and prints as a query that
@@ -69,30 +81,28 @@ pub fn query(bytes: &[u8]) -> bool {
     true
 }
 
-/// Each four bytes change a byte of a file. The checksums of the mapped files are then made to
-/// agree, as only malice would, so that the readers behind them are reached.
+/// Each four bytes change a byte of a part. Its checksums are then made to agree, as only malice
+/// would, so that the readers behind them are reached. Parquet files keep the checksums that they had.
 pub fn corpus(bytes: &[u8]) {
-    let (original, copy) = (&CORPUS.1, tempfile::tempdir().unwrap());
-    let entry = &original.manifest().segments[0];
-    let paths: Vec<_> = entry.paths().chain(["plyscan.json".into()]).collect();
-    let mut files: Vec<Vec<u8>> =
-        paths.iter().map(|path| std::fs::read(original.path().join(path)).unwrap()).collect();
-    for &[file, high, low, value] in bytes.as_chunks().0 {
-        let (path, file) =
-            (&paths[usize::from(file) % paths.len()], &mut files[usize::from(file) % paths.len()]);
-        let at = usize::from(u16::from_be_bytes([high, low])) % file.len();
-        file[at] = if path.ends_with("plyscan.json") { value & 0x7f } else { value };
-    }
-    let mapped = paths.iter().take_while(|path| path.starts_with("scan")).count();
-    let sums: Vec<u8> = files[..mapped]
-        .iter()
-        .flat_map(|file| file.chunks(4096))
-        .flat_map(|page| crc32fast::hash(page).to_le_bytes())
-        .collect();
-    files[paths.len() - 2][..sums.len()].copy_from_slice(&sums);
-    for (path, file) in paths.iter().zip(files) {
-        let path = copy.path().join(path);
-        std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, file)).unwrap();
+    let copy = tempfile::tempdir().unwrap();
+    let change = |target: &mut [u8], [_, high, low, value]: [u8; 4]| {
+        target[usize::from(u16::from_be_bytes([high, low])) % target.len()] = value;
+    };
+    let (of_parts, of_files): (Vec<_>, Vec<_>) =
+        bytes.as_chunks::<4>().0.iter().partition(|change| change[0] < 224);
+    forge(&CORPUS.1, copy.path(), |parts| {
+        let mut parts: Vec<_> = parts.values_mut().filter(|part| !part.is_file).collect();
+        let count = parts.len();
+        of_parts
+            .into_iter()
+            .for_each(|&bytes: &[u8; 4]| change(&mut parts[usize::from(bytes[0]) % count].bytes, bytes));
+    });
+    let paths: Vec<_> = CORPUS.1.entries()[0].paths().chain(["plyscan.json".into()]).collect();
+    for &bytes in of_files {
+        let path = copy.path().join(&paths[usize::from(bytes[0]) % paths.len()]);
+        let mut file = std::fs::read(&path).unwrap();
+        change(&mut file, bytes);
+        std::fs::write(path, file).unwrap();
     }
     // Any of it may fail. None of it may panic.
     let _ = read_everything(copy.path());
@@ -104,11 +114,13 @@ fn read_everything(path: &Path) -> Result<Vec<Result<()>>> {
             "mate_in_one or stalemate or discovered_check_available or repetition(2) or move_number(>, 3)",
             "InPhase(clock(white, <, 5) or eval(>, 0) or capture_made, middlegame) or AtEnd(queens_off)",
             "white_name('a*') or elo_diff(>, 0) or tag(Event, e) or white_elo_ge(66000) or on('N', f3)",
+            "comment('*push*') or nag('!!')",
         ];
         texts.map(|text| Query::parse(text).unwrap()).to_vec()
     });
     let corpus = Corpus::open(path)?;
-    let morsel = corpus.morsels().remove(0);
+    let first = corpus.morsels().remove(0);
+    let morsel = corpus.morsel(first)?;
     let mut results: Vec<Result<()>> =
         QUERIES.iter().flat_map(|query| corpus.search(query)).map(|batch| batch.map(drop)).collect();
     results.extend(GameColumn::all().map(|column| morsel.array(column, &[0, 1]).map(drop)));
@@ -116,8 +128,9 @@ fn read_everything(path: &Path) -> Result<Vec<Result<()>>> {
         morsel.games(&[0, 1]).map(|games| games.iter().for_each(|game| drop(pgn::game_text(game, None)))),
     );
     results.extend(corpus.reject_batches().map(|batch| batch.map(drop)));
+    results.extend(Scan::of_games(&corpus, Expr::Constant(true)).annotations().map(|batch| batch.map(drop)));
     results.push(corpus.verify());
     let table = TableScan::new(&corpus, TableKind::Plies, TableKind::Plies.columns(), Expr::Constant(true));
-    results.extend(table.batches(table.scan.select(morsel)?, None)?.map(|batch| batch.map(drop)));
+    results.extend(table.batches(table.scan.select(first)?, None)?.map(|batch| batch.map(drop)));
     Ok(results)
 }

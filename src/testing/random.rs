@@ -6,7 +6,7 @@ use rand::prelude::*;
 use shakmaty::{Board, CastlingMode, Chess, Move, Position, Setup};
 
 use super::read_games;
-use crate::chess::{Clock, Eval, Game, MoveWord, State, Tags};
+use crate::chess::{Annotation, AnnotationKind, Clock, Eval, Game, MoveWord, State, Tags};
 use crate::pgn;
 
 pub fn rng(seed: u64) -> StdRng {
@@ -91,6 +91,23 @@ pub fn random_game(rng: &mut StdRng, plies: usize) -> Game {
         };
         game.clocks = words.iter().map(|_| clock(rng).unwrap_or(Clock::NONE)).collect();
         game.evals = words.iter().map(|_| Eval::from_centipawns(rng.random_range(-500..500))).collect();
+    }
+    if rng.random_bool(0.3) {
+        use AnnotationKind::*;
+        let choices = [
+            (Comment, " A real\nZugzwang "),
+            (Comment, ""),
+            (LineComment, " a { b"),
+            (Glyph, "$3"),
+            (Glyph, "$15"),
+            (Variation, "1. a3 {)} $3"),
+        ];
+        for ply in 0..=words.len() {
+            if rng.random_bool(0.1) {
+                let (kind, text) = *choices.choose(rng).unwrap();
+                game.annotations.push(Annotation { ply, kind, text: text.into() });
+            }
+        }
     }
     game.words = words;
     read_games(pgn::game_text(&game, None)).remove(0)

@@ -3,6 +3,7 @@
 // Some helpers serve only the tests of SQL.
 #![cfg_attr(not(feature = "sql"), allow(dead_code, unused_imports))]
 
+mod annotations;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod docs;
@@ -21,3 +22,4 @@ mod sql_limits;
 mod sqllogic;
 mod storage;
 mod support;
+mod upkeep;

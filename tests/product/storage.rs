@@ -3,25 +3,34 @@ use std::io::Write;
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::support::{BINARY, FEW, SAMPLE, Sandbox, in_repository};
+use crate::support::{ANNOTATED, BINARY, FEW, SAMPLE, Sandbox, in_repository};
 
-/// Never compile this corpus again: it stands for those that users have stored.
+/// Never write these corpora again: they stand for those that users have stored.
 #[cfg(feature = "sql")]
 #[test]
-fn a_corpus_of_format_version_1_opens_whole() {
-    let (sandbox, stored) = (Sandbox::with_corpus(FEW), in_repository("tests/data/corpus-v1"));
-    assert_eq!(sandbox.ok(&["verify", &stored]), "ok: 4 games and 19 half-moves\n");
-    for sql in [
-        "SELECT * FROM games ORDER BY game_id",
-        "SELECT * FROM plies ORDER BY game_id, ply",
-        "SELECT line, reason FROM rejects",
-    ] {
-        assert_eq!(sandbox.rows(&stored, sql), sandbox.rows("c", sql));
-    }
-    assert_eq!(
-        sandbox.ok(&["search", &stored, "on('n', g1) or white_elo_ge(66000) and queens_off", "--count"]),
-        "2\n"
-    );
+fn a_stored_corpus_of_each_format_version_opens_whole() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let assert_same = |stored: &str| {
+        for sql in [
+            "SELECT * FROM games ORDER BY game_id",
+            "SELECT * FROM plies ORDER BY game_id, ply",
+            "SELECT * FROM annotations",
+            "SELECT line, reason FROM rejects",
+        ] {
+            assert_eq!(sandbox.rows(stored, sql), sandbox.rows("c", sql));
+        }
+        let query = "on('n', g1) or white_elo_ge(66000) and queens_off";
+        assert_eq!(sandbox.ok(&["search", stored, query, "--count"]), "2\n");
+        sandbox.ok(&["verify", stored])
+    };
+    assert_eq!(assert_same(&in_repository("tests/data/corpus-v1")), "ok: 4 games and 19 half-moves\n");
+    sandbox.copy_in("tests/data/corpus-v1", "upgraded");
+    sandbox.ok(&["upgrade", "upgraded"]);
+    assert_same("upgraded");
+
+    sandbox.ok(&["compile", ANNOTATED, "-o", "c", "--append"]);
+    sandbox.ok(&["remove", "c", "--where", "tag(Event, Plain)"]);
+    assert_eq!(assert_same(&in_repository("tests/data/corpus-v2")), "ok: 6 games and 28 half-moves\n");
 }
 
 #[cfg(feature = "sql")]
@@ -87,7 +96,7 @@ fn assert_whole_and_tidied(sandbox: &Sandbox, games: [u64; 2]) {
     let mut options = plyscan::CompileOptions::default();
     options.mode = plyscan::Mode::Overwrite;
     plyscan::compile(&[FEW], sandbox.path("c"), &options).unwrap();
-    assert_eq!(sandbox.files("c").len(), 14, "{:?}", sandbox.files("c"));
+    assert_eq!(sandbox.files("c").len(), 7, "{:?}", sandbox.files("c"));
 }
 
 /// Only a debug build has the fault points.
@@ -135,7 +144,7 @@ fn a_corpus_whose_manifest_is_damaged_or_lost_is_replaced_whole() {
         assert_eq!(sandbox.run(&["compile", FEW, "-o", "c", "--append"]).status.code(), Some(1));
         sandbox.ok(&["compile", FEW, "-o", "c", "--overwrite"]);
         fs::remove_file(sandbox.path("c/games/000099.parquet")).unwrap();
-        assert_eq!((sandbox.games("c"), sandbox.files("c").len()), (4, 14));
+        assert_eq!((sandbox.games("c"), sandbox.files("c").len()), (4, 7));
     }
 }
 
@@ -181,7 +190,7 @@ fn damage_to_any_file_is_a_clear_error() {
     let sandbox = Sandbox::with_corpus(FEW);
     let everything = "SELECT max(fen(board)), max(clock), max(white), max(white_elo), max(event), (SELECT max(reason) FROM rejects) FROM plies WHERE queens_off(board) OR ply > 0";
     let intact = sandbox.rows("c", everything);
-    for file in sandbox.files("c").iter().filter(|file| !file.contains("lock")) {
+    for file in sandbox.files("c").iter().filter(|file| !file.contains(".plyscan")) {
         let bytes = fs::read(sandbox.path(file)).unwrap();
         let mut flipped = bytes.clone();
         flipped[bytes.len() / 2] ^= 1;
@@ -197,7 +206,7 @@ fn damage_to_any_file_is_a_clear_error() {
         sandbox.fails(&["info", "c"], if file.ends_with(".json") { "not a corpus" } else { "it is missing" });
         sandbox.write(file, bytes);
     }
-    sandbox.write("c/plyscan.json", r#"{"format_version": 2, "shape": "new"}"#);
-    sandbox.fails(&["info", "c"], "format version 2 is newer");
-    sandbox.fails(&["compile", FEW, "-o", "c", "--overwrite"], "format version 2 is newer");
+    sandbox.write("c/plyscan.json", r#"{"format_version": 3, "shape": "new"}"#);
+    sandbox.fails(&["info", "c"], "format version 3 is newer");
+    sandbox.fails(&["compile", FEW, "-o", "c", "--overwrite"], "format version 3 is newer");
 }

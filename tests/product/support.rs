@@ -4,6 +4,7 @@ use std::process::{Command, Output};
 
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/data/sample.pgn");
 pub const FEW: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/few.pgn");
+pub const ANNOTATED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/annotated.pgn");
 pub const BINARY: &str = env!("CARGO_BIN_EXE_plyscan");
 
 /// A scratch folder to run the command in.
@@ -28,6 +29,18 @@ impl Sandbox {
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), bytes).unwrap();
+    }
+
+    /// Replaces the folder `name` by a copy of one of the repository's.
+    pub fn copy_in(&self, folder: &str, name: &str) {
+        let _ = fs::remove_dir_all(self.path(name));
+        let folder = in_repository(folder);
+        for entry in
+            walkdir::WalkDir::new(&folder).into_iter().flatten().filter(|entry| entry.file_type().is_file())
+        {
+            let below = entry.path().strip_prefix(&folder).unwrap();
+            self.write(&format!("{name}/{}", below.display()), fs::read(entry.path()).unwrap());
+        }
     }
 
     pub fn read(&self, name: &str) -> String {

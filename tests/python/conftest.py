@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -7,6 +8,9 @@ import pytest
 import plyscan
 
 ROOT = Path(__file__).parents[2]
+
+# A shell starts its background jobs deaf to Ctrl-C, and the tests that interrupt would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """What plyscan writes, as other programs read it."""
 
 import io
+import random
 import subprocess
 
 import chess.pgn
@@ -8,6 +9,8 @@ import duckdb
 import pandas as pd
 import polars as pl
 import pytest
+
+import plyscan
 
 ROLES = ["pawns", "knights", "bishops", "rooks", "queens", "king"]
 
@@ -70,6 +73,69 @@ def test_python_chess_reads_the_pgn(few, run):
     ]
     third = list(games[0].mainline())[2]
     assert (third.clock(), third.parent.eval().white().score()) == (57.5, 25)
+
+
+def tree(node):
+    own = (node.move, node.comment, node.starting_comment, node.nags)
+    return own, [tree(child) for child in node.variations]
+
+
+def annotate(node, rng, depth):
+    comments = ["a plan", " spaced  out ", "é ♞ (a) [b] ; c", "two\nlines", "[%clk 0:03:07] quick"]
+    comments += ["[%clk 0:03:00]", "[%eval 0.3]", "[%eval -1.25] [%clk 1:00:00.5]", "[%cal Ga1a8]"]
+    for _ in range(rng.randrange(12)):
+        moves = list(node.board().legal_moves)
+        main, *others = rng.sample(moves, min(len(moves), rng.choice([1, 1, 1, 2, 3])))
+        for move in [main, *others[: 2 * (depth > 0)]]:
+            child = node.add_variation(
+                move, nags=rng.sample(range(1, 140), rng.choice([0, 0, 1, 2]))
+            )
+            child.comment = rng.choice(comments) if rng.random() < 0.4 else ""
+            if move != main:
+                child.starting_comment = rng.choice(["", "Better:"])
+                annotate(child, rng, depth - 1)
+        node = node.next()
+        if node.board().is_game_over():
+            return
+
+
+def test_python_chess_reads_the_same_tree_after_a_round_trip(root, tmp_path):
+    rng = random.Random(5)
+    text = (root / "tests/data/annotated.pgn").read_text(encoding="utf-8")
+    for _ in range(60):
+        game = chess.pgn.Game()
+        game.comment = rng.choice(["", "To begin with."])
+        annotate(game, rng, 2)
+        text += f"\n\n{game.accept(chess.pgn.StringExporter(columns=rng.choice([None, 60])))}"
+    (tmp_path / "games.pgn").write_text(text, encoding="utf-8")
+    report = plyscan.compile(tmp_path / "games.pgn", tmp_path / "corpus")
+    after = read_games(plyscan.open(tmp_path / "corpus").pgn(range(report.games)))
+    assert list(map(tree, after)) == list(map(tree, read_games(text)))
+
+
+def test_the_stored_folders_stay_true_through_changes(root, tmp_path):
+    path, games = tmp_path / "corpus", root / "tests/data/annotated.pgn"
+    plyscan.compile([root / "tests/data/few.pgn", games], path)
+    plyscan.compile(games, path, append=True, annotations=False)
+    assert plyscan.remove_duplicates(path) == 3
+    assert plyscan.remove(path, "max_ply(1)") == 2
+    plyscan.compile(games, path, append=True, dedupe=True)
+    assert plyscan.edit(path, "white_name(Delta)", {"WhiteElo": 2500, "Date": None}) == 1
+    with pytest.warns(UserWarning, match="Nobody"):
+        assert plyscan.rename(path, {"Beta": "Zeta", "Nobody": "Else"}) == 3
+    assert (plyscan.clear_rejects(path), plyscan.compact(path), plyscan.upgrade(path)) == (1, 6, 0)
+
+    stored = pl.read_parquet(path / "games").select("game_id", "white", "white_elo", "year")
+    assert stored.rows()[2:] == [
+        (2, "Zeta", None, None),
+        (4, "Alpha", None, 1923),
+        (5, "Delta", 2500, None),
+        (10, "Zeta", None, None),
+    ]
+    assert pd.read_parquet(path / "plies")["game_id"].unique().tolist() == [0, 1, 2, 4, 5, 10]
+    assert plyscan.subset(path, "white_name(Zeta)", tmp_path / "part") == 2
+    plyscan.join([tmp_path / "part", path], tmp_path / "both", dedupe=True)
+    assert len(plyscan.open(tmp_path / "both")) == 6
 
 
 def test_pgn_extract_has_no_complaint(sample, few, run):

@@ -2,6 +2,8 @@ import os
 
 import pexpect
 
+import plyscan
+
 
 def test_the_shell_completes_continues_cancels_and_remembers(few, tmp_path):
     environment = {**os.environ, "XDG_STATE_HOME": str(tmp_path), "TERM": "xterm"}
@@ -13,7 +15,7 @@ def test_the_shell_completes_continues_cancels_and_remembers(few, tmp_path):
         shell.expect(expected)
 
     enter("SELECT max(ply_c\t) * 111\rFROM games;\r", r"1110\s+\(1 row in [\d.]+ s\)")
-    enter(".tables\r", r"games\s+plies\s+rejects")
+    enter(".tables\r", r"annotations\s+games\s+plies\s+rejects")
     enter(".functions fen_at\r", "NULL past the end")
     enter("SELECT 5 * 5; SELECT sum(value) FROM range(1000000000000000);\r", "range")
     shell.expect(pexpect.TIMEOUT, timeout=2)
@@ -22,3 +24,17 @@ def test_the_shell_completes_continues_cancels_and_remembers(few, tmp_path):
     enter("SELECT 6 * 7;\r", r"42\s+\(1 row")
     enter(".quit\r", pexpect.EOF)
     assert "FROM games;" in (tmp_path / "plyscan/history").read_text()
+
+
+def test_a_change_asks_on_a_terminal(root, tmp_path):
+    plyscan.compile(root / "tests/data/few.pgn", tmp_path)
+    for flags, answer, games in (([], "", 4), ([], "y", 3), (["--yes"], None, 2)):
+        query = "max_ply(2)" if flags else "max_ply(0)"
+        arguments = ["remove", str(tmp_path), "--where", query, *flags]
+        command = pexpect.spawn(os.environ["PLYSCAN"], arguments, timeout=60)
+        command.expect_exact("this will remove 1 game")
+        if answer is not None:
+            command.expect_exact("[y/N]")
+            command.sendline(answer)
+        command.expect(pexpect.EOF)
+        assert len(plyscan.open(tmp_path)) == games

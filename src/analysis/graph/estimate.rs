@@ -4,6 +4,7 @@ use arrow::array::RecordBatch;
 
 use super::{RELATIONS, Relation};
 use crate::Result;
+use crate::chess::Sidecars;
 use crate::measures::power::Weights;
 use crate::scan::{Scan, Selection};
 
@@ -25,7 +26,7 @@ impl Estimate {
         size: impl Fn(&Relation, &RecordBatch) -> Result<usize>,
     ) -> Result<Estimate> {
         let count = |Selection { morsel, games, .. }| {
-            let scores = morsel.scores(false)?;
+            let scores = morsel.scores(Sidecars::NONE)?;
             Ok((games.count(), games.iter().map(|index| scores.positions(index)).sum::<usize>()))
         };
         let (games, positions) = scan.fold(count, |a, b| (a.0 + b.0, a.1 + b.1))?;

@@ -2,8 +2,8 @@
 
 use shakmaty::Color;
 
-use super::{Comparison, HeaderTest, MoveFilter, Op, Set, Tally};
-use crate::chess::{Phase, Planes};
+use super::{Comparison, Glob, HeaderTest, MoveFilter, Op, Set, Tally};
+use crate::chess::{Nag, Phase, Planes, Sidecar};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr {
@@ -44,7 +44,7 @@ pub enum Legal {
 }
 
 /// A question about a ply's place in its game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
     ToMove(Color),
     Phase(Phase),
@@ -55,11 +55,13 @@ pub enum Fact {
     /// In milliseconds.
     Clock(Color, Comparison),
     Eval(Comparison),
+    Comment(Glob),
+    Glyph(Nag),
 }
 
 impl Fact {
     /// Whether a board that stands alone can answer it.
-    pub fn fits_a_board(self) -> bool {
+    pub fn fits_a_board(&self) -> bool {
         match self {
             Fact::ToMove(_) | Fact::Phase(_) => true,
             Fact::Ply(_)
@@ -67,20 +69,24 @@ impl Fact {
             | Fact::MoveNumber(_)
             | Fact::Repetition(_)
             | Fact::Clock(..)
-            | Fact::Eval(_) => false,
+            | Fact::Eval(_)
+            | Fact::Comment(_)
+            | Fact::Glyph(_) => false,
         }
     }
 
-    /// Whether it needs the clocks or the evaluations.
-    pub fn reads_notes(self) -> bool {
+    /// What it needs beside the moves. It is false in a game without that.
+    pub fn sidecar(&self) -> Option<Sidecar> {
         match self {
-            Fact::Clock(..) | Fact::Eval(_) => true,
+            Fact::Clock(..) => Some(Sidecar::Clocks),
+            Fact::Eval(_) => Some(Sidecar::Evals),
+            Fact::Comment(_) | Fact::Glyph(_) => Some(Sidecar::Annotations),
             Fact::ToMove(_)
             | Fact::Phase(_)
             | Fact::Ply(_)
             | Fact::LastPly
             | Fact::MoveNumber(_)
-            | Fact::Repetition(_) => false,
+            | Fact::Repetition(_) => None,
         }
     }
 }

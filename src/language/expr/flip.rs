@@ -35,9 +35,13 @@ impl Flip {
                 Fact::ToMove(color) => Fact::ToMove(!color),
                 Fact::Clock(color, comparison) => Fact::Clock(!color, comparison),
                 Fact::Eval(comparison) => Fact::Eval(comparison.negated_operand()),
-                Fact::Phase(_) | Fact::Ply(_) | Fact::LastPly | Fact::MoveNumber(_) | Fact::Repetition(_) => {
-                    *fact
-                }
+                Fact::Phase(_)
+                | Fact::Ply(_)
+                | Fact::LastPly
+                | Fact::MoveNumber(_)
+                | Fact::Repetition(_)
+                | Fact::Comment(_) => fact.clone(),
+                Fact::Glyph(nag) => Fact::Glyph(nag.swap_colors()),
             }),
             Expr::Constant(_) | Expr::Header(_) | Expr::Fact(_) => expr.clone(),
         }

@@ -38,7 +38,7 @@ impl Display for Expr {
             Expr::Count(inner, Comparison { op, bound }) => write!(f, "Count({inner}) {} {bound}", op.name()),
             Expr::Time(op, operands) => write_time(f, op, operands),
             Expr::Board(test) => write_board_test(f, test),
-            Expr::Fact(fact) => write_fact(f, *fact),
+            Expr::Fact(fact) => write_fact(f, fact),
         }
     }
 }
@@ -88,8 +88,10 @@ fn write_sequence(f: &mut Formatter<'_>, lengths: &[usize], mut operands: &[Expr
     write!(f, "Sequence({})", steps.join(", "))
 }
 
-fn write_fact(f: &mut Formatter<'_>, fact: Fact) -> fmt::Result {
-    match fact {
+fn write_fact(f: &mut Formatter<'_>, fact: &Fact) -> fmt::Result {
+    match *fact {
+        Fact::Comment(ref pattern) => write!(f, "comment({})", quoted(pattern.as_str())),
+        Fact::Glyph(nag) => write!(f, "nag({})", nag.0),
         Fact::ToMove(color) => write!(f, "to_move({})", color.name()),
         Fact::Phase(phase) => write!(f, "phase({})", phase.name()),
         Fact::Ply(comparison) => write!(f, "ply({})", arguments(comparison)),

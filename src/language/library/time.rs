@@ -1,13 +1,14 @@
 //! Quantifiers, time operators and symmetries.
 
 use super::entry::{Builtin, defined, primitive};
+use crate::chess::Nag;
 use crate::language::argument::Argument;
 use crate::language::definition::Call;
 use crate::language::diagnostic::Parsed;
 use crate::language::expr::Flip;
 use crate::language::types::Type;
 use crate::language::value::Value;
-use crate::language::{Comparison, Expr, Fact, TimeOp};
+use crate::language::{Comparison, Expr, Fact, Glob, TimeOp};
 
 pub const QUANTIFIERS: &[Builtin] = &[
     primitive("Ever(P: condition)", Type::GAME, |call| Ok(call[0].condition()?.ever().into()))
@@ -85,12 +86,20 @@ pub const OPERATORS: &[Builtin] = &[
     })
     .meaning("The evaluation at this ply, from White's side, compares so; false if there is none")
     .note("A mate counts as 100000 or -100000."),
+    primitive("comment(pattern: text)", Type::TRACE, |call| fact(Fact::Comment(Glob::new(call[0].text()?))))
+        .meaning("A comment after the move to this ply fits, ignoring case: `comment(\"*zugzwang*\")`")
+        .note("Its clock and evaluation are left out, and so are the comments inside variations."),
+    primitive("nag(glyph: text)", Type::TRACE, |call| {
+        let nag = Nag::read(call[0].text()?.trim());
+        fact(Fact::Glyph(nag.ok_or_else(|| call[0].is_not("a glyph such as \"!!\", \"+-\" or \"$14\""))?))
+    })
+    .meaning("The move to this ply has that glyph, however it is spelled: `nag(\"!!\")`, `nag(3)`"),
     primitive("FlipColor(E: condition)", Type::LIKE_OPERAND, |call| {
         Ok(Flip::Colors.either(call[0].condition()?).into())
     })
     .meaning("E, or E with the colours exchanged")
     .note(
-        "Sides, piece letters, results, clocks and White and Black tags swap; evaluations change \
+        "Sides, piece letters, results, clocks, glyphs' verdicts and White and Black tags swap; evaluations change \
              sign; ranks are mirrored. It is a game condition if E is.",
     ),
     primitive("FlipFiles(E: condition)", Type::LIKE_OPERAND, |call| {

@@ -10,11 +10,22 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from os import PathLike, fspath
+from os import fspath
 from typing import TYPE_CHECKING
 
 from . import _native
 from ._native import CorpusError, Error, InputError, QueryError, SqlError
+from ._paths import Path, as_list, check_mode
+from ._upkeep import (
+    clear_rejects,
+    compact,
+    edit,
+    remove,
+    remove_duplicates,
+    rename,
+    subset,
+    upgrade,
+)
 
 if TYPE_CHECKING:
     import pandas
@@ -27,16 +38,23 @@ __all__ = [
     "Duplicate",
     "Error",
     "InputError",
+    "Path",
     "QueryError",
     "Report",
     "Result",
     "SqlError",
+    "clear_rejects",
+    "compact",
     "compile",
+    "edit",
     "join",
     "open",
+    "remove",
+    "remove_duplicates",
+    "rename",
+    "subset",
+    "upgrade",
 ]
-
-Path = str | PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -142,15 +160,6 @@ class Corpus:
         return self._native.pgn(list(game_ids))
 
 
-def _paths(paths: Path | Iterable[Path]) -> list[Path]:
-    return [paths] if isinstance(paths, str | PathLike) else list(paths)
-
-
-def _check_mode(append: bool, overwrite: bool) -> None:
-    if append and overwrite:
-        raise ValueError("append and overwrite exclude each other")
-
-
 def compile(
     inputs: Path | Iterable[Path],
     output: Path,
@@ -158,23 +167,25 @@ def compile(
     append: bool = False,
     overwrite: bool = False,
     lean: bool = False,
+    annotations: bool = True,
     strict: bool = False,
     dedupe: bool = False,
     list_duplicates: bool = False,
     openings: Path | None = None,
 ) -> Report:
     """Compile PGN files, folders and archives into the corpus folder `output`."""
-    _check_mode(append, overwrite)
+    check_mode(append, overwrite)
     keywords: _native._CompileKeywords = {
         "append": append,
         "overwrite": overwrite,
         "lean": lean,
+        "annotations": annotations,
         "strict": strict,
         "dedupe": dedupe,
         "list_duplicates": list_duplicates,
         "openings": openings,
     }
-    fields = _native.compile(_paths(inputs), output, keywords)
+    fields = _native.compile(as_list(inputs), output, keywords)
     return Report(
         games=fields["games"],
         half_moves=fields["half_moves"],
@@ -192,10 +203,11 @@ def join(
     *,
     append: bool = False,
     overwrite: bool = False,
+    dedupe: bool = False,
 ) -> None:
     """Copy the games of these corpora, in order, into the corpus folder `output`."""
-    _check_mode(append, overwrite)
-    _native.join(_paths(corpora), output, append=append, overwrite=overwrite)
+    check_mode(append, overwrite)
+    _native.join(as_list(corpora), output, append=append, overwrite=overwrite, dedupe=dedupe)
 
 
 def open(
@@ -211,7 +223,7 @@ def open(
     `library` names files of your own predicates, and `weights` one for Power of Position.
     `threads` bounds searches and SQL, and `memory_limit` (in bytes) bounds SQL.
     """
-    native = _native.Corpus(path, _paths(library), weights, threads, memory_limit)
+    native = _native.Corpus(path, as_list(library), weights, threads, memory_limit)
     for warning in native.library_warnings():
         warnings.warn(warning, stacklevel=2)
     return Corpus(native, path)

@@ -46,7 +46,7 @@ pub fn encode<T: Serialize>(catalog: &Catalog, content: T, out: &mut Vec<u8>) ->
     let path = catalog.corpus.path();
     let description = Description {
         path: std::path::absolute(path).map_err(Error::at(path))?,
-        fingerprint: catalog.corpus.manifest().fingerprint(),
+        fingerprint: catalog.corpus.manifest().checksum,
         library: catalog.library.sources().to_vec(),
         weights: toml::to_string(&catalog.weights).map_err(malformed)?,
     };
@@ -90,7 +90,7 @@ impl Catalogs {
 
 fn open(description: Description) -> Result<OpenCatalog> {
     let corpus = Corpus::open(&description.path).map_err(|error| ClusterError::NoCorpus(Box::new(error)))?;
-    if corpus.manifest().fingerprint() != description.fingerprint {
+    if corpus.manifest().checksum != description.fingerprint {
         return Err(ClusterError::OtherCorpus(description.path).into());
     }
     let mut library = Library::default();

@@ -132,7 +132,8 @@ impl PhysicalExtensionCodec for Codec {
             filters,
             limit,
         };
-        Ok(Arc::new(ScanExec::new(request, morsels.clone(), &opened.state)?))
+        // The cluster has dealt the morsels out already.
+        Ok(Arc::new(ScanExec::new(request, &opened.state)?.over(morsels.clone())))
     }
 
     fn try_encode(

@@ -1,0 +1,115 @@
+//! Comments, glyphs and variations, as they were written.
+
+/// The order is part of the format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AnnotationKind {
+    /// The text between `{` and `}`.
+    Comment,
+    /// The text after `;`.
+    LineComment,
+    /// Such as `$14`, `!?` or `±`.
+    Glyph,
+    /// The text between `(` and `)`, with all that is nested in it.
+    Variation,
+    /// A comment of nothing but a clock and an evaluation, which is kept only for its spelling.
+    Commands,
+}
+
+impl AnnotationKind {
+    pub const ALL: [AnnotationKind; 5] = {
+        use AnnotationKind::*;
+        [Comment, LineComment, Glyph, Variation, Commands]
+    };
+
+    /// As users know it. They do not see [`AnnotationKind::Commands`].
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            AnnotationKind::Comment | AnnotationKind::LineComment => Some("comment"),
+            AnnotationKind::Glyph => Some("nag"),
+            AnnotationKind::Variation => Some("variation"),
+            AnnotationKind::Commands => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Annotation {
+    /// It follows the move that led to this ply. A variation is played instead of that move.
+    pub ply: usize,
+    pub kind: AnnotationKind,
+    pub text: Box<str>,
+}
+
+/// A numeric annotation glyph of the PGN standard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Nag(pub u8);
+
+/// Each glyph with the signs that stand for it.
+const SIGNS: [(u8, &[&str]); 22] = [
+    (1, &["!"]),
+    (2, &["?"]),
+    (3, &["!!", "‼"]),
+    (4, &["??", "⁇"]),
+    (5, &["!?", "⁉"]),
+    (6, &["?!", "⁈"]),
+    (7, &["□"]),
+    (10, &["="]),
+    (13, &["∞"]),
+    (14, &["⩲", "+=", "+/="]),
+    (15, &["⩱", "=+", "=/+"]),
+    (16, &["±", "+/-"]),
+    (17, &["∓", "-/+"]),
+    (18, &["+-", "+−", "+–"]),
+    (19, &["-+", "−+", "–+"]),
+    (22, &["⨀"]),
+    (32, &["⟳"]),
+    (36, &["↑"]),
+    (40, &["→"]),
+    (132, &["⇆"]),
+    (140, &["∆", "Δ"]),
+    (146, &["N", "TN"]),
+];
+
+impl Nag {
+    /// Reads `$14`, `14`, or a sign such as `!?` or `+=`.
+    pub fn read(text: &str) -> Option<Nag> {
+        let of_sign = || SIGNS.iter().find(|(_, signs)| signs.contains(&text)).map(|&(number, _)| number);
+        let digits = text.strip_prefix('$').unwrap_or(text);
+        if digits.starts_with(|letter: char| letter.is_ascii_digit()) {
+            digits.parse().ok()
+        } else {
+            of_sign()
+        }
+        .map(Nag)
+    }
+
+    /// From 14 to 139, the standard gives each verdict for White and then for Black.
+    pub fn swap_colors(self) -> Nag {
+        if (14..=139).contains(&self.0) { Nag(self.0 ^ 1) } else { self }
+    }
+}
+
+impl Annotation {
+    pub fn nag(&self) -> Option<Nag> {
+        if self.kind == AnnotationKind::Glyph { Nag::read(&self.text) } else { None }
+    }
+
+    /// What a comment says: without its clock and evaluation, and with single spaces.
+    pub fn words(&self) -> Option<String> {
+        let is_comment = matches!(self.kind, AnnotationKind::Comment | AnnotationKind::LineComment);
+        is_comment.then(|| words_of_comment(&self.text))
+    }
+}
+
+pub fn words_of_comment(mut text: &str) -> String {
+    let mut words = Vec::new();
+    while let Some((before, command)) = text.split_once("[%")
+        && let Some((inside, after)) = command.split_once(']')
+    {
+        let is_note = matches!(inside.split_whitespace().next(), Some("clk" | "eval"));
+        words.extend(if is_note { before } else { &text[..text.len() - after.len()] }.split_whitespace());
+        text = after;
+    }
+    words.extend(text.split_whitespace());
+    words.join(" ")
+}

@@ -1,0 +1,51 @@
+//! Says what a change will do, and makes it if the user agrees.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use super::error::CommandError;
+use super::messages::{say, warn};
+use crate::upkeep::Change;
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Consent {
+    /// Do not ask on a terminal
+    #[arg(short, long)]
+    yes: bool,
+}
+
+/// A corpus that a command changes in place.
+#[derive(clap::Args)]
+pub struct Kept {
+    /// The corpus folder
+    #[arg(value_name = "CORPUS")]
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub consent: Consent,
+}
+
+impl Consent {
+    /// `what` is such as "remove 3 games".
+    pub fn commit(&self, change: Change, what: &str) -> Result<()> {
+        change.warnings().iter().for_each(warn);
+        if change.is_idle() {
+            say(format!("nothing to do: this would {what}"));
+            return Ok(());
+        }
+        say(format!("this will {what}"));
+        if !self.yes && io::stdin().is_terminal() && !agrees()? {
+            return Err(CommandError::Declined.into());
+        }
+        change.commit()?;
+        say("done");
+        Ok(())
+    }
+}
+
+fn agrees() -> Result<bool> {
+    let mut answer = String::new();
+    let asked = write!(io::stderr(), "go on? [y/N] ").and_then(|()| io::stdin().read_line(&mut answer));
+    asked.map_err(Error::at(Path::new("the terminal")))?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}

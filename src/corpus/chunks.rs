@@ -1,0 +1,115 @@
+//! A sidecar as it is stored: compressed chunks, each with the values of a few games, and their index.
+//! A game without the sidecar takes no room.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::checked::Checked;
+use super::codec::{Coded, put, take};
+use crate::chess::Game;
+use crate::{Error, Result};
+
+/// Larger chunks compress better, and smaller ones are quicker to take one game from.
+const CHUNK_GAMES: usize = 256;
+const CHUNK_BYTES: usize = 1 << 20;
+/// That, and one more game of the greatest size.
+const MOST_BYTES: u32 = 256 << 20;
+const ZSTD_LEVEL: i32 = 3;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct ChunkEntry {
+    /// The indices of its first and last game in the segment.
+    pub first: u32,
+    pub last: u32,
+    pub offset: u64,
+    pub stored_len: u32,
+    pub len: u32,
+}
+
+/// With an entry that counts from the first of the games, and has no offset yet.
+pub type EncodedChunk = (ChunkEntry, Vec<u8>);
+
+/// Each game of a chunk is its distance from the chunk's first, the number of its values, and those.
+pub fn encode<T: Coded>(games: &[Game]) -> Result<Vec<EncodedChunk>> {
+    let mut having = (0u32..).zip(games).filter(|(_, game)| !T::of(game).is_empty()).peekable();
+    let mut chunks = Vec::new();
+    while let Some(&(first, _)) = having.peek() {
+        let (mut bytes, mut last) = (Vec::new(), first);
+        while let Some((index, game)) = having
+            .next_if(|&(index, _)| ((index - first) as usize) < CHUNK_GAMES && bytes.len() < CHUNK_BYTES)
+        {
+            put((index - first).into(), &mut bytes);
+            put(T::of(game).len() as u64, &mut bytes);
+            T::encode(T::of(game), &mut bytes);
+            last = index;
+        }
+        let stored =
+            zstd::bulk::compress(&bytes, ZSTD_LEVEL).map_err(|error| Error::input("the games", error))?;
+        let entry =
+            ChunkEntry { first, last, offset: 0, stored_len: stored.len() as u32, len: bytes.len() as u32 };
+        chunks.push((entry, stored));
+    }
+    Ok(chunks)
+}
+
+/// The entries of the chunks that hold any of these games.
+pub fn overlapping<'a>(index: &'a Checked, games: &Range<usize>) -> Result<&'a [ChunkEntry]> {
+    let entries = index.all::<ChunkEntry>()?;
+    let from = &entries[entries.partition_point(|entry| (entry.last as usize) < games.start)..];
+    Ok(&from[..from.partition_point(|entry| (entry.first as usize) < games.end)])
+}
+
+struct Unpacked<T> {
+    /// Each game's index in the segment, and its values.
+    games: Vec<(usize, Range<usize>)>,
+    values: Vec<T>,
+}
+
+/// Unpacks each chunk when one of its games is first asked for.
+pub struct ChunkReader<'a, T> {
+    stored: &'a Checked,
+    entries: &'a [ChunkEntry],
+    chunks: Vec<OnceCell<Unpacked<T>>>,
+}
+
+impl<'a, T: Coded> ChunkReader<'a, T> {
+    pub fn new(stored: &'a Checked, entries: &'a [ChunkEntry]) -> ChunkReader<'a, T> {
+        ChunkReader { stored, entries, chunks: entries.iter().map(|_| OnceCell::new()).collect() }
+    }
+
+    /// By the game's index in the segment.
+    pub fn get(&self, game: usize) -> Result<&[T]> {
+        let place = self.entries.partition_point(|entry| (entry.last as usize) < game);
+        let Some(entry) = self.entries.get(place).filter(|entry| entry.first as usize <= game) else {
+            return Ok(&[]);
+        };
+        let chunk = match self.chunks[place].get() {
+            Some(chunk) => chunk,
+            None => {
+                let unpacked = self.unpack(entry)?;
+                self.chunks[place].get_or_init(|| unpacked)
+            }
+        };
+        let found = chunk.games.binary_search_by_key(&game, |(index, _)| *index);
+        Ok(found.map_or(&[], |found| &chunk.values[chunk.games[found].1.clone()]))
+    }
+
+    fn unpack(&self, entry: &ChunkEntry) -> Result<Unpacked<T>> {
+        let stored = self.stored.values(entry.offset as usize, entry.stored_len as usize)?;
+        let decode = || {
+            let bytes = zstd::bulk::decompress(stored, entry.len.min(MOST_BYTES) as usize).ok()?;
+            let (mut bytes, mut chunk) = (&bytes[..], Unpacked { games: Vec::new(), values: Vec::new() });
+            while !bytes.is_empty() {
+                let game = (entry.first as usize).checked_add(take(&mut bytes)? as usize)?;
+                let (start, count) = (chunk.values.len(), take(&mut bytes)? as usize);
+                T::decode(&mut bytes, count, &mut chunk.values)?;
+                chunk.games.push((game, start..chunk.values.len()));
+            }
+            Some(chunk)
+        };
+        decode().ok_or_else(|| self.stored.damaged(format!("its {} cannot be unpacked", T::SIDECAR.name())))
+    }
+}

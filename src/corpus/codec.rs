@@ -1,0 +1,134 @@
+//! The clocks, evaluations and annotations of one game as bytes that compress well.
+
+use integer_encoding::VarInt;
+
+use crate::chess::{Annotation, AnnotationKind, Clock, Eval, Game, Sidecar};
+
+pub trait Coded: Clone + Sized {
+    const SIDECAR: Sidecar;
+
+    fn of(game: &Game) -> &[Self];
+
+    fn encode(values: &[Self], out: &mut Vec<u8>);
+
+    /// Appends `count` values, and leaves `bytes` after them. `None` if they are not there.
+    fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Self>) -> Option<()>;
+}
+
+pub fn put(number: u64, out: &mut Vec<u8>) {
+    let mut buffer = [0; 10];
+    let len = number.encode_var(&mut buffer);
+    out.extend_from_slice(&buffer[..len]);
+}
+
+#[inline]
+pub fn take(bytes: &mut &[u8]) -> Option<u64> {
+    let (number, len) = u64::decode_var(bytes)?;
+    *bytes = &bytes[len..];
+    Some(number)
+}
+
+/// 0 for no value; else 1 more than the difference, with its sign in the lowest bit.
+fn put_difference(value: Option<i64>, last: &mut i64, out: &mut Vec<u8>) {
+    let Some(value) = value else { return out.push(0) };
+    let difference = value - std::mem::replace(last, value);
+    put((difference << 1 ^ difference >> 63) as u64 + 1, out);
+}
+
+#[inline]
+fn take_difference(bytes: &mut &[u8], last: &mut i64) -> Option<Option<i64>> {
+    let Some(code) = take(bytes)?.checked_sub(1) else { return Some(None) };
+    *last = last.wrapping_add((code >> 1) as i64 ^ -((code & 1) as i64));
+    Some(Some(*last))
+}
+
+/// Each is near the same player's last, in the coarsest unit that the game's clocks allow.
+impl Coded for Clock {
+    const SIDECAR: Sidecar = Sidecar::Clocks;
+
+    fn of(game: &Game) -> &[Clock] {
+        &game.clocks
+    }
+
+    fn encode(clocks: &[Clock], out: &mut Vec<u8>) {
+        let divides =
+            |unit: &u32| clocks.iter().filter_map(|clock| clock.millis()).all(|millis| millis % unit == 0);
+        let unit = [1000, 100, 10].into_iter().find(divides).unwrap_or(1);
+        put(unit.into(), out);
+        let mut last = [0; 2];
+        for (index, clock) in clocks.iter().enumerate() {
+            put_difference(clock.millis().map(|millis| (millis / unit).into()), &mut last[index % 2], out);
+        }
+    }
+
+    fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Clock>) -> Option<()> {
+        let (unit, mut last) = (take(bytes)?, [0; 2]);
+        for index in 0..count {
+            out.push(match take_difference(bytes, &mut last[index % 2])? {
+                Some(units) => Clock::from_millis((units as u64).checked_mul(unit)?)?,
+                None => Clock::NONE,
+            });
+        }
+        Some(())
+    }
+}
+
+/// Each is near the one before.
+impl Coded for Eval {
+    const SIDECAR: Sidecar = Sidecar::Evals;
+
+    fn of(game: &Game) -> &[Eval] {
+        &game.evals
+    }
+
+    fn encode(evals: &[Eval], out: &mut Vec<u8>) {
+        let mut last = 0;
+        for &eval in evals {
+            put_difference(
+                (eval != Eval::NONE).then(|| bytemuck::cast::<_, i32>(eval).into()),
+                &mut last,
+                out,
+            );
+        }
+    }
+
+    fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Eval>) -> Option<()> {
+        let mut last = 0;
+        for _ in 0..count {
+            out.push(
+                take_difference(bytes, &mut last)?.map_or(Eval::NONE, |code| bytemuck::cast(code as i32)),
+            );
+        }
+        Some(())
+    }
+}
+
+impl Coded for Annotation {
+    const SIDECAR: Sidecar = Sidecar::Annotations;
+
+    fn of(game: &Game) -> &[Annotation] {
+        &game.annotations
+    }
+
+    fn encode(annotations: &[Annotation], out: &mut Vec<u8>) {
+        let mut last_ply = 0;
+        for Annotation { ply, kind, text } in annotations {
+            for number in [ply - std::mem::replace(&mut last_ply, *ply), *kind as usize, text.len()] {
+                put(number as u64, out);
+            }
+            out.extend_from_slice(text.as_bytes());
+        }
+    }
+
+    fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Annotation>) -> Option<()> {
+        let mut ply = 0u16;
+        for _ in 0..count {
+            ply = ply.checked_add(take(bytes)?.try_into().ok()?)?;
+            let kind = *AnnotationKind::ALL.get(take(bytes)? as usize)?;
+            let len = take(bytes)? as usize;
+            let text = str::from_utf8(bytes.split_off(..len)?).ok()?;
+            out.push(Annotation { ply: ply.into(), kind, text: text.into() });
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,98 @@
+//! What the manifest says of a segment's games, so that it need not be opened to be ruled out or counted.
+
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+use shakmaty::Color;
+
+use crate::chess::{Game, HeaderField};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SegmentFacts {
+    /// The least and the greatest packed [`Date`](crate::chess::Date); `None` if no game has a year.
+    pub dates: Option<[u32; 2]>,
+    pub games_with: Coverage,
+    /// The bytes of a game's tags, on average, in the row group where that is most.
+    pub widest_tags: u64,
+    /// Of a player, in bytes.
+    pub longest_name: u64,
+}
+
+/// How many games have each thing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Coverage {
+    pub clocks: u64,
+    pub evaluations: u64,
+    pub annotations: u64,
+    /// Of both players.
+    pub ratings: u64,
+    /// At least a year.
+    pub dates: u64,
+}
+
+impl Coverage {
+    pub fn of(game: &Game) -> Coverage {
+        Coverage {
+            clocks: (!game.clocks.is_empty()).into(),
+            evaluations: (!game.evals.is_empty()).into(),
+            annotations: game.is_annotated().into(),
+            ratings: game.header.ratings.iter().all(Option::is_some).into(),
+            dates: game.header.date.year().is_some().into(),
+        }
+    }
+
+    pub fn named(&self) -> [(&'static str, u64); 5] {
+        let &Coverage { clocks, evaluations, annotations, ratings, dates } = self;
+        [
+            ("clocks", clocks),
+            ("evaluations", evaluations),
+            ("annotations", annotations),
+            ("ratings", ratings),
+            ("dates", dates),
+        ]
+    }
+}
+
+impl AddAssign for Coverage {
+    fn add_assign(&mut self, other: Coverage) {
+        self.clocks += other.clocks;
+        self.evaluations += other.evaluations;
+        self.annotations += other.annotations;
+        self.ratings += other.ratings;
+        self.dates += other.dates;
+    }
+}
+
+impl SegmentFacts {
+    /// Takes in the games of one row group.
+    pub fn add(&mut self, games: &[Game]) {
+        let (mut bytes, mut ply_bytes, mut plies) = (0, 0, 0);
+        for game in games {
+            self.games_with += Coverage::of(game);
+            if let Some(date) = HeaderField::Date.of(game).map(|date| date as u32) {
+                self.add_date(date);
+            }
+            for name in Color::ALL.into_iter().filter_map(|color| game.player(color)) {
+                self.longest_name = self.longest_name.max(name.len() as u64);
+            }
+            bytes += game.tags.bytes();
+            ply_bytes += game.tags.bytes() * (game.words.len() + 1);
+            plies += game.words.len() + 1;
+        }
+        // In `plies`, a long game counts for more.
+        let width = (bytes / games.len().max(1)).max(ply_bytes / plies.max(1));
+        self.widest_tags = self.widest_tags.max(width as u64);
+    }
+
+    pub fn merge(&mut self, other: &SegmentFacts) {
+        other.dates.into_iter().flatten().for_each(|date| self.add_date(date));
+        self.games_with += other.games_with;
+        self.widest_tags = self.widest_tags.max(other.widest_tags);
+        self.longest_name = self.longest_name.max(other.longest_name);
+    }
+
+    fn add_date(&mut self, date: u32) {
+        let [first, last] = self.dates.unwrap_or([date; 2]);
+        self.dates = Some([first.min(date), last.max(date)]);
+    }
+}

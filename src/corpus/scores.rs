@@ -1,0 +1,171 @@
+//! The moves of a morsel's games, and what stands beside them.
+
+use std::ops::Range;
+
+use shakmaty::CastlingMode;
+
+use super::chunks::{self, ChunkReader};
+use super::codec::Coded;
+use super::part::Part;
+use super::records::{self, Noted, Start};
+use super::{Morsel, Segment, headers};
+use crate::Result;
+use crate::chess::{Annotation, Clock, Eval, MoveWord, Phases, Score, Sidecar, Sidecars, State};
+
+pub struct Scores<'a> {
+    segment: &'a Segment,
+    offsets: &'a [u32],
+    plies: &'a [u16],
+    middlegames: &'a [u16],
+    endgames: &'a [u16],
+    starts: Vec<(usize, (State, CastlingMode))>,
+    sidecars: Option<Box<SidecarReader<'a>>>,
+}
+
+enum SidecarReader<'a> {
+    Chunks {
+        /// The index of the morsel's first game in the segment.
+        first: usize,
+        clocks: ChunkReader<'a, Clock>,
+        evals: ChunkReader<'a, Eval>,
+        annotations: ChunkReader<'a, Annotation>,
+    },
+    /// Version 1 stores clocks and evaluations as they are.
+    Noted(Vec<(usize, Noted)>),
+}
+
+impl Morsel {
+    /// Sidecars that are not asked for may be left out.
+    pub fn scores(&self, wanted: Sidecars) -> Result<Scores<'_>> {
+        let segment = self.segment();
+        let starts = records::within::<Start>(segment.part(Part::Starts).all()?, self.range());
+        let sidecars = if wanted == Sidecars::NONE {
+            None
+        } else if segment.entry().version == 1 {
+            Some(Box::new(SidecarReader::Noted(self.noted()?)))
+        } else {
+            Some(Box::new(SidecarReader::Chunks {
+                first: self.range().start,
+                clocks: self.chunk_reader(wanted)?,
+                evals: self.chunk_reader(wanted)?,
+                annotations: self.chunk_reader(wanted)?,
+            }))
+        };
+        Ok(Scores {
+            segment,
+            offsets: self.column(headers::MOVES)?,
+            plies: self.column(headers::PLIES)?,
+            middlegames: self.column(headers::MIDDLEGAME)?,
+            endgames: self.column(headers::ENDGAME)?,
+            starts: starts.map(|(index, start)| (index, (start.state(), start.castling_mode()))).collect(),
+            sidecars,
+        })
+    }
+
+    /// Runs of indices that hold every game with the sidecar, and maybe others.
+    pub fn may_have(&self, sidecar: Sidecar) -> Result<Vec<Range<usize>>> {
+        let games = self.range();
+        if self.segment().entry().version == 1 {
+            let has = |noted: &Noted| match sidecar {
+                Sidecar::Clocks => noted.clocks != Noted::ABSENT,
+                Sidecar::Evals => noted.evals != Noted::ABSENT,
+                Sidecar::Annotations => false,
+            };
+            let having = self.noted()?.into_iter().filter(|(_, noted)| has(noted));
+            return Ok(having.map(|(index, _)| index..index + 1).collect());
+        }
+        let index = |game: usize| game.clamp(games.start, games.end) - games.start;
+        let entries = chunks::overlapping(self.segment().part(Part::ChunkIndex(sidecar)), &games)?;
+        Ok(entries
+            .iter()
+            .map(|entry| index(entry.first as usize)..index(entry.last.max(entry.first) as usize + 1))
+            .collect())
+    }
+
+    fn chunk_reader<T: Coded>(&self, wanted: Sidecars) -> Result<ChunkReader<'_, T>> {
+        let index = self.segment().part(Part::ChunkIndex(T::SIDECAR));
+        let entries =
+            if wanted.contains(T::SIDECAR) { chunks::overlapping(index, &self.range())? } else { &[] };
+        Ok(ChunkReader::new(self.segment().part(Part::Chunks(T::SIDECAR)), entries))
+    }
+
+    fn noted(&self) -> Result<Vec<(usize, Noted)>> {
+        let noted = records::within(self.segment().named_part("noted").all()?, self.range());
+        Ok(noted.map(|(index, &noted)| (index, noted)).collect())
+    }
+
+    /// The morsel's rows in the plies Parquet.
+    pub(super) fn ply_rows(&self) -> Result<Range<usize>> {
+        let scores = self.scores(Sidecars::NONE)?;
+        let first = scores.offsets[0] as usize + self.range().start;
+        Ok(first..first + (0..self.len()).map(|index| scores.positions(index)).sum::<usize>())
+    }
+}
+
+fn listed<T>(list: &[(usize, T)], index: usize) -> Option<&T> {
+    list.binary_search_by_key(&index, |&(index, _)| index).ok().map(|found| &list[found].1)
+}
+
+impl Scores<'_> {
+    pub fn positions(&self, index: usize) -> usize {
+        usize::from(self.plies[index]) + 1
+    }
+
+    /// Where the game starts among the moves.
+    #[inline(always)]
+    fn first_byte(&self, index: usize) -> usize {
+        self.offsets[index] as usize * size_of::<MoveWord>()
+    }
+
+    /// Fetches the first moves of scattered games all at once; replay would wait for each in turn.
+    pub fn preload(&self, indices: impl Iterator<Item = usize>) {
+        const CACHE_LINE: usize = 64;
+        for offset in indices.map(|index| self.first_byte(index)) {
+            self.segment.moves.preload(offset);
+            self.segment.moves.preload(offset + CACHE_LINE);
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Result<Score<'_>> {
+        let (start, castling_mode) =
+            listed(&self.starts, index).unwrap_or(&(State::INITIAL, CastlingMode::Standard));
+        let words = self.segment.moves.values(self.first_byte(index), self.plies[index].into())?;
+        let phases = Phases { middlegame: self.middlegames[index], endgame: self.endgames[index] };
+        let score = Score { castling_mode: *castling_mode, ..Score::bare(start, words, phases) };
+        match &self.sidecars {
+            Some(reader) => self.with_sidecars(reader, index, score),
+            None => Ok(score),
+        }
+    }
+
+    fn with_sidecars<'s>(
+        &'s self,
+        reader: &'s SidecarReader<'_>,
+        index: usize,
+        mut score: Score<'s>,
+    ) -> Result<Score<'s>> {
+        match reader {
+            SidecarReader::Chunks { first, clocks, evals, annotations } => {
+                score.clocks = clocks.get(first + index)?;
+                score.evals = evals.get(first + index)?;
+                score.annotations = annotations.get(first + index)?;
+                let fits = |len: usize| len == 0 || len == score.words.len();
+                if !fits(score.clocks.len()) || !fits(score.evals.len()) {
+                    return Err(self
+                        .segment
+                        .moves
+                        .damaged("a game's clocks or evaluations do not fit its moves"));
+                }
+            }
+            SidecarReader::Noted(noted) => {
+                let Some(noted) = listed(noted, index) else { return Ok(score) };
+                let (notes, moves) = (self.segment.named_part("notes"), score.words.len());
+                let len = |offset| if offset == Noted::ABSENT { 0 } else { moves };
+                score.clocks = notes.values(noted.clocks as usize * 4, len(noted.clocks))?;
+                score.evals = notes.values(noted.evals as usize * 4, len(noted.evals))?;
+            }
+        }
+        Ok(score)
+    }
+}

@@ -1,0 +1,119 @@
+//! Writes the file of a segment that holds its scan parts, the checksums of all its parts, and its directory.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use bytemuck::Pod;
+use tempfile::SpooledTempFile;
+
+use super::manifest::{FORMAT_VERSION, SEGMENT, SegmentEntry, file_path};
+use super::part::{ALIGNMENT, Directory, PartEntry};
+use super::sink::{Sink, Written};
+use crate::{Error, Result};
+
+/// A larger part waits on disk.
+const SPOOL_BYTES: usize = 4 << 20;
+
+pub struct SegmentFile {
+    sink: Sink,
+    /// Where the part that is being written began.
+    part_start: u64,
+    directory: Directory,
+    sums: Vec<u32>,
+    files: BTreeMap<String, u64>,
+}
+
+impl SegmentFile {
+    pub fn create(folder: &Path, number: u32) -> Result<SegmentFile> {
+        Ok(SegmentFile {
+            sink: Sink::create(folder.join(file_path(SEGMENT, number)))?,
+            part_start: 0,
+            directory: Directory::default(),
+            sums: Vec::new(),
+            files: BTreeMap::new(),
+        })
+    }
+
+    /// Adds to the part that the next [`SegmentFile::end_part`] names.
+    pub fn put<T: Pod>(&mut self, values: &[T]) -> Result<()> {
+        self.sink.put(values)
+    }
+
+    /// A part that is empty is left out.
+    pub fn end_part(&mut self, name: &str, required: bool) -> Result<()> {
+        let written = self.sink.restart();
+        let (start, len) = (self.part_start, written.len);
+        if len > 0 {
+            self.list(name, Some(start), written, required);
+        }
+        self.sink.put(&vec![0u8; (len.next_multiple_of(ALIGNMENT) - len) as usize])?;
+        self.part_start += len + self.sink.restart().len;
+        Ok(())
+    }
+
+    pub fn put_spooled(&mut self, spool: Spool) -> Result<()> {
+        let Spool { file, folder, .. } = spool;
+        let copy = |sink: &mut Sink| {
+            let mut file = file.into_inner()?;
+            file.rewind()?;
+            io::copy(&mut io::BufReader::with_capacity(256 << 10, file), sink)
+        };
+        copy(&mut self.sink).map(drop).map_err(|error| error.downcast().unwrap_or_else(Error::at(&folder)))
+    }
+
+    /// Lists one of the segment's other files.
+    pub fn add_file(&mut self, kind: &str, written: Written, required: bool) {
+        self.files.insert(kind.to_owned(), written.len);
+        self.list(kind, None, written, required);
+    }
+
+    fn list(&mut self, name: &str, at: Option<u64>, written: Written, required: bool) {
+        let entry = PartEntry { at, len: written.len, first_sum: self.sums.len() as u64, required };
+        self.directory.parts.insert(name.to_owned(), entry);
+        self.sums.extend(written.sums);
+    }
+
+    /// Completes the entry.
+    pub fn finish(mut self, entry: SegmentEntry) -> Result<SegmentEntry> {
+        self.directory.sums_at = self.part_start;
+        self.directory.sums_checksum = crc32fast::hash(bytemuck::cast_slice(&self.sums));
+        let directory = serde_json::to_vec(&self.directory).unwrap_or_default();
+        self.sink.put(&self.sums)?;
+        self.sink.put(&directory)?;
+        self.sink.put(&[directory.len() as u32])?;
+        self.files.insert(SEGMENT.to_owned(), self.part_start + self.sink.finish()?.len);
+        Ok(SegmentEntry {
+            version: FORMAT_VERSION,
+            files: self.files,
+            checksum: crc32fast::hash(&directory),
+            ..entry
+        })
+    }
+}
+
+/// A part that is written while another goes into the file.
+pub struct Spool {
+    file: BufWriter<SpooledTempFile>,
+    folder: PathBuf,
+    len: u64,
+}
+
+impl Spool {
+    pub fn new(folder: &Path) -> Spool {
+        Spool {
+            file: BufWriter::new(tempfile::spooled_tempfile_in(SPOOL_BYTES, folder)),
+            folder: folder.to_owned(),
+            len: 0,
+        }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    pub fn put<T: Pod>(&mut self, values: &[T]) -> Result<()> {
+        self.len += size_of_val(values) as u64;
+        self.file.write_all(bytemuck::cast_slice(values)).map_err(Error::at(&self.folder))
+    }
+}

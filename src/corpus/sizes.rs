@@ -1,0 +1,53 @@
+//! The bytes that each part of a corpus takes.
+
+use indexmap::IndexMap;
+
+use super::Corpus;
+use super::manifest::{GAMES, PLIES, REJECTS};
+use super::part::Part;
+use crate::Result;
+use crate::chess::Sidecar;
+
+/// By name. Each part that this release knows is there, if with 0.
+pub struct Sizes {
+    pub in_scan: IndexMap<String, u64>,
+    pub tables: IndexMap<String, u64>,
+}
+
+/// Also the directories, and the padding between parts.
+const CHECKSUMS: &str = "checksums";
+
+impl Sizes {
+    pub fn of(corpus: &Corpus) -> Result<Sizes> {
+        let none = |name: &str| (name.to_owned(), 0);
+        let mut sizes = Sizes {
+            in_scan: Part::all().map(|part| counted_as(part.name())).chain([CHECKSUMS]).map(none).collect(),
+            tables: [GAMES, PLIES, REJECTS].into_iter().map(none).collect(),
+        };
+        for (place, entry) in corpus.entries().iter().enumerate() {
+            let segment = corpus.segment(place)?;
+            let mut rest: u64 = entry.files.values().sum();
+            for (name, part) in &segment.stored.parts {
+                let bytes = part.bytes.size() as u64;
+                rest = rest.saturating_sub(bytes);
+                let group =
+                    if sizes.tables.contains_key(name) { &mut sizes.tables } else { &mut sizes.in_scan };
+                *group.entry(counted_as(name).to_owned()).or_default() += bytes;
+            }
+            sizes.in_scan[CHECKSUMS] += rest;
+        }
+        Ok(sizes)
+    }
+
+    pub fn total(&self) -> u64 {
+        self.in_scan.values().chain(self.tables.values()).sum()
+    }
+}
+
+fn counted_as(name: &str) -> &str {
+    match name {
+        // Version 1 has clocks and evaluations in one file.
+        "notes" | "noted" => Sidecar::Clocks.name(),
+        _ => name.strip_suffix(".index").unwrap_or(name),
+    }
+}

@@ -1,0 +1,112 @@
+//! Finds the parts of a segment in its files, for either version.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use super::checked::{self, Checked, PAGE};
+use super::manifest::{self, FORMAT_VERSION, SEGMENT, SegmentEntry, VERSION_1_FILES, file_path};
+use super::part::{ALIGNMENT, Directory};
+use super::{Unusable, trash};
+use crate::{Error, Result};
+
+pub struct StoredPart {
+    pub bytes: Checked,
+    pub required: bool,
+    pub is_file: bool,
+}
+
+pub struct StoredSegment {
+    pub parts: BTreeMap<String, StoredPart>,
+    /// The file with the checksums.
+    pub path: Arc<PathBuf>,
+    sums: Bytes,
+    sums_checksum: u32,
+    /// What lies between the parts.
+    padding: Vec<Bytes>,
+}
+
+impl StoredSegment {
+    pub fn open(folder: &Path, entry: &SegmentEntry) -> Result<StoredSegment> {
+        let map = |kind: &str| -> Result<(Arc<PathBuf>, Bytes)> {
+            let name = file_path(kind, entry.number);
+            let unlisted =
+                || Error::damaged(&folder.join(manifest::FILE_NAME), format!("it lacks {}", name.display()));
+            let (path, len) = (folder.join(&name), *entry.files.get(kind).ok_or_else(unlisted)?);
+            // A writer may have retired the file since the corpus was opened.
+            let bytes = checked::map(&path, len)
+                .or_else(|error| checked::map(&trash::place_of(&name, folder), len).map_err(|_| error))?;
+            Ok((Arc::new(path), bytes))
+        };
+        match entry.version {
+            1 => open_version_1(entry, map),
+            FORMAT_VERSION => open_version_2(entry, map),
+            version => Err(Unusable::TooNew { found: version.into(), known: FORMAT_VERSION }.at(folder)),
+        }
+    }
+
+    /// Checks every byte.
+    pub fn verify(&self) -> Result<()> {
+        if crc32fast::hash(&self.sums) != self.sums_checksum {
+            return Err(Error::damaged(&self.path, "its checksums do not match their own"));
+        } else if self.padding.iter().flatten().any(|&byte| byte != 0) {
+            return Err(Error::damaged(&self.path, "it has stray bytes between its parts"));
+        }
+        self.parts.values().try_for_each(|part| part.bytes.all::<u8>().map(drop))
+    }
+}
+
+fn open_version_1(
+    entry: &SegmentEntry,
+    map: impl Fn(&str) -> Result<(Arc<PathBuf>, Bytes)>,
+) -> Result<StoredSegment> {
+    let [kinds @ .., sums_kind] = VERSION_1_FILES;
+    let (path, sums) = map(sums_kind)?;
+    let (mut parts, mut unread_sums) = (BTreeMap::new(), sums.clone());
+    for kind in kinds.into_iter().filter(|&kind| kind != manifest::PLIES || entry.files.contains_key(kind)) {
+        let (path, bytes) = map(kind)?;
+        let bytes = Checked::new(&path, 0, bytes, &unread_sums)?;
+        unread_sums = unread_sums.slice(bytes.size().div_ceil(PAGE) * 4..);
+        parts.insert(kind.to_owned(), StoredPart { bytes, required: false, is_file: true });
+    }
+    Ok(StoredSegment { parts, path, sums, sums_checksum: entry.checksum, padding: Vec::new() })
+}
+
+fn open_version_2(
+    entry: &SegmentEntry,
+    map: impl Fn(&str) -> Result<(Arc<PathBuf>, Bytes)>,
+) -> Result<StoredSegment> {
+    let (path, file) = map(SEGMENT)?;
+    let bad_directory = || Error::damaged(&path, "its directory does not match its checksum");
+    let (body, len) = file.split_last_chunk::<4>().ok_or_else(bad_directory)?;
+    let start = body.len().checked_sub(u32::from_le_bytes(*len) as usize).ok_or_else(bad_directory)?;
+    if crc32fast::hash(&body[start..]) != entry.checksum {
+        return Err(bad_directory());
+    }
+    let directory: Directory = serde_json::from_slice(&body[start..]).map_err(|_| bad_directory())?;
+    let slice = |from: u64, end: u64| {
+        let is_inside = from <= end && end <= start as u64;
+        if is_inside { Ok(file.slice(from as usize..end as usize)) } else { Err(bad_directory()) }
+    };
+
+    let (mut parts, mut padding) = (BTreeMap::new(), Vec::new());
+    for (name, part) in directory.parts {
+        let sums = slice(directory.sums_at.saturating_add(part.first_sum.saturating_mul(4)), start as u64)?;
+        let bytes = match part.at {
+            Some(at) => {
+                let bytes = slice(at, at.saturating_add(part.len))?;
+                padding.push(slice(at + part.len, at + part.len.next_multiple_of(ALIGNMENT))?);
+                Checked::new(&path, at as usize, bytes, &sums)?
+            }
+            None => {
+                let (path, bytes) = map(&name)?;
+                Checked::new(&path, 0, bytes, &sums)?
+            }
+        };
+        parts.insert(name, StoredPart { bytes, required: part.required, is_file: part.at.is_none() });
+    }
+    let sums = slice(directory.sums_at, start as u64)?;
+    Ok(StoredSegment { parts, path, sums, sums_checksum: directory.sums_checksum, padding })
+}

@@ -1,0 +1,102 @@
+//! The comment that export writes for a clock and an evaluation: `{ [%eval 0.35] [%clk 0:03:00] }`.
+//! A comment that is spelled just so need not be stored.
+
+use super::comment;
+use crate::chess::{Clock, Eval, Tags};
+
+/// How many decimals an evaluation has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Decimals {
+    Two,
+    /// One where the second would be 0, as Lichess writes them.
+    Fewest,
+}
+
+impl Decimals {
+    pub fn of(tags: &Tags) -> Decimals {
+        if tags.get("Site").is_some_and(|site| site.contains("lichess.org")) {
+            Decimals::Fewest
+        } else {
+            Decimals::Two
+        }
+    }
+}
+
+pub fn eval_command(eval: Eval, decimals: Decimals) -> Option<String> {
+    let Some(centipawns) = eval.centipawns() else { return Some(format!("[%eval #{}]", eval.mate()?)) };
+    let places = if decimals == Decimals::Fewest && centipawns % 10 == 0 { 1 } else { 2 };
+    Some(format!("[%eval {:.places$}]", f64::from(centipawns) / 100.0))
+}
+
+pub fn clock_command(clock: Clock) -> Option<String> {
+    let (seconds, millis) = (clock.millis()? / 1000, clock.millis()? % 1000);
+    let fraction = format!(".{millis:03}");
+    let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
+    Some(format!("[%clk {}:{:02}:{:02}{fraction}]", seconds / 3600, seconds / 60 % 60, seconds % 60))
+}
+
+/// The values of a comment that export would spell the same.
+pub struct UsualCommands<'a> {
+    pub eval: Option<&'a [u8]>,
+    pub clock: Option<&'a [u8]>,
+}
+
+impl<'a> UsualCommands<'a> {
+    /// `text` is what stands between the braces. Readers drop one space at each end of it.
+    pub fn read(text: &'a [u8], decimals: Decimals) -> Option<UsualCommands<'a>> {
+        let text = text.strip_prefix(b" ").unwrap_or(text);
+        let text = text.strip_suffix(b" ").unwrap_or(text).strip_suffix(b"]")?;
+        let Some(rest) = text.strip_prefix(b"[%eval ") else {
+            let clock = text.strip_prefix(b"[%clk ").filter(|clock| is_usual_clock(clock))?;
+            return Some(UsualCommands { eval: None, clock: Some(clock) });
+        };
+        let (eval, clock) = match rest.iter().position(|&byte| byte == b']') {
+            Some(end) => (&rest[..end], Some(rest[end..].strip_prefix(b"] [%clk ")?)),
+            None => (rest, None),
+        };
+        (is_usual_eval(eval, decimals) && clock.is_none_or(is_usual_clock))
+            .then_some(UsualCommands { eval: Some(eval), clock })
+    }
+}
+
+/// At most three digits, without a leading zero.
+fn is_number(digits: &[u8]) -> bool {
+    matches!(digits, [b'0'] | [b'1'..=b'9', ..]) && digits.len() <= 3 && digits.iter().all(u8::is_ascii_digit)
+}
+
+fn is_usual_clock(text: &[u8]) -> bool {
+    let (whole, fraction) = text.split_at(text.iter().position(|&byte| byte == b'.').unwrap_or(text.len()));
+    let fraction_is_usual = match fraction {
+        [] => true,
+        [_, digits @ .., b'1'..=b'9'] => digits.len() < 3 && digits.iter().all(u8::is_ascii_digit),
+        _ => false,
+    };
+    let [hours @ .., b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9'] = whole else {
+        return false;
+    };
+    fraction_is_usual && is_number(hours)
+}
+
+fn is_usual_eval(text: &[u8], decimals: Decimals) -> bool {
+    if matches!(text, b"#-0" | b"-0.0" | b"-0.00") {
+        return false;
+    }
+    let unsigned = |text: &'_ [u8]| -> bool { is_number(text.strip_prefix(b"-").unwrap_or(text)) };
+    match (text, decimals) {
+        ([b'#', moves @ ..], _) => unsigned(moves),
+        ([pawns @ .., b'.', b'0'..=b'9', b'1'..=b'9'], _)
+        | ([pawns @ .., b'.', b'0'..=b'9', b'0'], Decimals::Two)
+        | ([pawns @ .., b'.', b'0'..=b'9'], Decimals::Fewest) => unsigned(pawns),
+        _ => false,
+    }
+}
+
+/// Whether a comment gives a clock, and whether it gives an evaluation.
+pub fn given_in(text: &str) -> (bool, bool) {
+    let (mut has_clock, mut has_eval) = (false, false);
+    for (name, value) in comment::commands(text.as_bytes()) {
+        has_clock |= name == b"clk" && comment::clock(&value).is_some();
+        has_eval |= name == b"eval" && comment::eval(&value, shakmaty::Color::White).is_some();
+    }
+    (has_clock, has_eval)
+}

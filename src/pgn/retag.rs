@@ -1,0 +1,82 @@
+//! Changes the tags of a game that has been read, and with them its header.
+
+use super::{limits, tag, values};
+use crate::chess::{Game, Tags};
+use crate::error::Invalid;
+
+/// Escapes may double a value, and the pair must still be within the limit of a tag.
+const VALUE_BYTES: usize = limits::TAG_BYTES / 2 - 1024;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BadTag {
+    #[error("{0:?} is not the name of a tag, which is a letter and then letters, digits or _")]
+    Name(String),
+    #[error("{0} cannot be changed, as the moves depend on it")]
+    OfTheMoves(String),
+    #[error("a value for {0} has a line break or another control character, or is longer than {limit} KiB", limit = VALUE_BYTES >> 10)]
+    Value(String),
+    #[error("{0}")]
+    Doubtful(String),
+    #[error("a game would have more than the limit of {} tags", limits::TAGS)]
+    TooMany,
+}
+
+impl Invalid for BadTag {}
+
+/// New values for tags. An empty one removes its tag.
+#[derive(Clone, Debug)]
+pub struct TagChanges(Tags);
+
+impl TagChanges {
+    pub fn new(pairs: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<TagChanges, BadTag> {
+        let mut tags = Tags::default();
+        for (name, value) in pairs {
+            let (name, value) = (tag::usual_spelling(name.as_ref().trim()), value.as_ref().trim());
+            check(name, value)?;
+            tags.set(name, value);
+        }
+        let mut doubts = Vec::new();
+        values::header(&tags, None, &[], &mut doubts);
+        match doubts.pop() {
+            Some(doubt) => Err(BadTag::Doubtful(doubt.replace(", and is left unknown", ""))),
+            None => Ok(TagChanges(tags)),
+        }
+    }
+
+    pub fn would_change(&self, tags: &Tags) -> bool {
+        self.0.iter().any(|(name, value)| tags.get(name).unwrap_or("") != value)
+    }
+
+    pub fn apply(&self, game: &mut Game) -> Result<(), BadTag> {
+        for (name, value) in self.0.iter() {
+            if value.is_empty() {
+                game.tags.remove(name);
+            } else {
+                game.tags.set(name, value);
+            }
+        }
+        if game.tags.iter().len() > limits::TAGS {
+            return Err(BadTag::TooMany);
+        }
+        // The result of the movetext is known only through the header.
+        let played = if self.0.get("Result").is_some() { None } else { Some(game.header.outcome) };
+        game.header = values::header(&game.tags, played, &game.clocks, &mut Vec::new());
+        Ok(())
+    }
+}
+
+/// Whether export could write the pair so that it reads back the same.
+pub fn check(name: &str, value: &str) -> Result<(), BadTag> {
+    let is_name = name.starts_with(|letter: char| letter.is_ascii_alphabetic())
+        && name.len() < 256
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    if !is_name {
+        Err(BadTag::Name(name.to_owned()))
+    } else if ["FEN", "SetUp", "Variant"].contains(&name) {
+        Err(BadTag::OfTheMoves(name.to_owned()))
+    } else if value.contains(char::is_control) || value.len() > VALUE_BYTES {
+        Err(BadTag::Value(name.to_owned()))
+    } else {
+        Ok(())
+    }
+}

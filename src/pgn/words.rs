@@ -1,0 +1,28 @@
+//! The words of movetext, without playing them.
+
+use super::spelling::{self, in_word};
+use super::text::line_end;
+
+/// The offsets at which words begin, outside comments and escaped lines.
+pub fn word_starts(text: &[u8]) -> impl Iterator<Item = usize> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = at;
+            match *text.get(at)? {
+                b'{' => at += memchr::memchr(b'}', &text[at..])?,
+                b';' => at = line_end(text, at),
+                b'%' if at == 0 || text[at - 1] == b'\n' => at = line_end(text, at),
+                byte if in_word(byte) => {
+                    at += text[at..].iter().take_while(|&&byte| in_word(byte)).count();
+                    return Some(start);
+                }
+                _ => at += 1,
+            }
+        }
+    })
+}
+
+pub fn has_game_words(text: &[u8]) -> bool {
+    word_starts(text).any(|at| spelling::is_move(&text[at..]) || spelling::outcome(&text[at..]).is_some())
+}

@@ -1,0 +1,74 @@
+"""Changes to a corpus. Each is made whole or not at all, and returns its number of games.
+
+A `Corpus` that is open goes on showing the games as they were.
+"""
+
+import warnings
+from collections.abc import Iterable, Mapping
+
+from . import _native
+from ._paths import Path, as_list, check_mode
+
+
+def _games(committed: tuple[int, list[str]]) -> int:
+    games, doubts = committed
+    for doubt in doubts:
+        warnings.warn(doubt, stacklevel=3)
+    return games
+
+
+def upgrade(path: Path) -> int:
+    """Rewrite a corpus of an earlier release in the present format, with the same ids."""
+    return _games(_native.upgrade(path))
+
+
+def compact(path: Path) -> int:
+    """Merge the small segments that appends leave."""
+    return _games(_native.compact(path))
+
+
+def remove(path: Path, where: str, *, library: Path | Iterable[Path] = ()) -> int:
+    """Remove the games that match a query. The others keep their ids."""
+    return _games(_native.remove(path, (where, as_list(library))))
+
+
+def remove_duplicates(path: Path) -> int:
+    """Remove each copy of a game that has nothing which another lacks."""
+    return _games(_native.remove_duplicates(path))
+
+
+def edit(
+    path: Path,
+    where: str,
+    tags: Mapping[str, str | int | None],
+    *,
+    library: Path | Iterable[Path] = (),
+) -> int:
+    """Set tags of the games that match a query. `None` removes a tag."""
+    pairs = [(name, "" if value is None else str(value)) for name, value in tags.items()]
+    return _games(_native.edit(path, (where, as_list(library)), pairs))
+
+
+def rename(path: Path, names: Mapping[str, str]) -> int:
+    """Give players new names. The keys are the old ones, letter for letter."""
+    return _games(_native.rename(path, list(names.items())))
+
+
+def clear_rejects(path: Path) -> int:
+    """Empty the table `rejects`."""
+    return _games(_native.clear_rejects(path))
+
+
+def subset(
+    path: Path,
+    where: str,
+    output: Path,
+    *,
+    append: bool = False,
+    overwrite: bool = False,
+    library: Path | Iterable[Path] = (),
+) -> int:
+    """Copy the games that match a query into the corpus folder `output`."""
+    check_mode(append, overwrite)
+    query = (where, as_list(library))
+    return _games(_native.subset(path, query, output, append=append, overwrite=overwrite))

@@ -1,0 +1,79 @@
+//! What the manifest tells of each morsel's ids and dates, for DataFusion to rule morsels out by.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, BooleanArray, Int64Array};
+use datafusion::common::pruning::PruningStatistics;
+use datafusion::common::{Column, ScalarValue};
+
+use crate::chess::{Date, Keyword};
+use crate::columns::{GameColumn, HeaderColumn};
+use crate::corpus::{Corpus, MorselId};
+
+pub struct MorselBounds<'a> {
+    pub corpus: &'a Corpus,
+    pub morsels: &'a [MorselId],
+}
+
+#[derive(Clone, Copy)]
+enum Bound {
+    Least,
+    Greatest,
+}
+
+impl Bound {
+    fn of<T>(self, (least, greatest): (T, T)) -> T {
+        match self {
+            Bound::Least => least,
+            Bound::Greatest => greatest,
+        }
+    }
+}
+
+impl MorselBounds<'_> {
+    pub fn knows(column: GameColumn) -> bool {
+        matches!(column, GameColumn::Id | GameColumn::Header(HeaderColumn::Date | HeaderColumn::Year))
+    }
+
+    /// NULL stands for no bound.
+    fn values(&self, column: &Column, bound: Bound) -> Option<ArrayRef> {
+        let column = GameColumn::from_name(&column.name).filter(|&column| MorselBounds::knows(column))?;
+        let GameColumn::Header(column) = column else {
+            let ids =
+                self.morsels.iter().map(|&morsel| bound.of(self.corpus.ids_of(morsel).into_inner()) as i64);
+            return Some(Arc::new(Int64Array::from_iter_values(ids)));
+        };
+        let day = |&morsel: &MorselId| {
+            let date = Date(bound.of(self.corpus.entry_of(morsel).facts?.dates?.into()));
+            Some(bound.of(date.days()?).0.into())
+        };
+        Some(column.array(self.morsels.iter().map(day)))
+    }
+}
+
+impl PruningStatistics for MorselBounds<'_> {
+    fn min_values(&self, column: &Column) -> Option<ArrayRef> {
+        self.values(column, Bound::Least)
+    }
+
+    fn max_values(&self, column: &Column) -> Option<ArrayRef> {
+        self.values(column, Bound::Greatest)
+    }
+
+    fn num_containers(&self) -> usize {
+        self.morsels.len()
+    }
+
+    fn null_counts(&self, _: &Column) -> Option<ArrayRef> {
+        None
+    }
+
+    fn row_counts(&self) -> Option<ArrayRef> {
+        None
+    }
+
+    fn contained(&self, _: &Column, _: &HashSet<ScalarValue>) -> Option<BooleanArray> {
+        None
+    }
+}

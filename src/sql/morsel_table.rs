@@ -1,0 +1,37 @@
+//! The morsels of a scan as a table, which a cluster can deal out among its machines.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, AsArray, RecordBatch, UInt32Array};
+use arrow::datatypes::{DataType, Field, Schema, UInt32Type};
+use datafusion::datasource::memory::MemorySourceConfig;
+use datafusion::error::Result;
+use datafusion::physical_plan::ExecutionPlan;
+
+use crate::corpus::MorselId;
+
+/// They are dealt out in turn, so that each partition rises.
+pub fn plan(morsels: &[MorselId], partitions: usize) -> Result<Arc<dyn ExecutionPlan>> {
+    let fields = ["segment", "first"].map(|name| Field::new(name, DataType::UInt32, false));
+    let schema = Arc::new(Schema::new(fields.to_vec()));
+    let partitions = partitions.min(morsels.len()).max(1);
+    let hand = |partition| {
+        let column = |value: fn(&MorselId) -> u32| -> ArrayRef {
+            Arc::new(UInt32Array::from_iter_values(
+                morsels.iter().skip(partition).step_by(partitions).map(value),
+            ))
+        };
+        let columns = vec![column(|morsel| morsel.segment), column(|morsel| morsel.first)];
+        Ok(vec![RecordBatch::try_new(schema.clone(), columns)?])
+    };
+    let hands = (0..partitions).map(hand).collect::<Result<Vec<_>>>()?;
+    Ok(MemorySourceConfig::try_new_exec(&hands, schema, None)?)
+}
+
+pub fn read(batch: &RecordBatch) -> Vec<MorselId> {
+    let column = |index: usize| {
+        let values = batch.columns().get(index).and_then(|column| column.as_primitive_opt::<UInt32Type>());
+        values.into_iter().flat_map(|values| values.values())
+    };
+    column(0).zip(column(1)).map(|(&segment, &first)| MorselId { segment, first }).collect()
+}

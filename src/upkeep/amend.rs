@@ -1,0 +1,163 @@
+//! The changes within one corpus. Each keeps the ids, and rewrites only the segments that it touches.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::change::{Change, SegmentPlan};
+use super::duplicates::spare_copies;
+use super::renames::Renames;
+use super::rewrite::{Alteration, Numbering, Originals, Transcription};
+use crate::Result;
+use crate::chess::GameId;
+use crate::corpus::{CopyChanges, Corpus, FORMAT_VERSION, SEGMENT_GAMES, SegmentEntry, Transaction};
+use crate::language::Query;
+use crate::pgn::TagChanges;
+use crate::scan::{Scan, Selection};
+
+/// Rewriting a fuller segment would cost much, and gain nothing.
+const SMALL_SEGMENT: usize = SEGMENT_GAMES / 2;
+
+impl Change {
+    /// Rewrites in the present format what an earlier release wrote, which then cannot open it.
+    pub fn upgrade(corpus: impl AsRef<Path>) -> Result<Change> {
+        let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
+        let is_old = |entry: &SegmentEntry| entry.version < FORMAT_VERSION;
+        let games = games_in(corpus.entries().iter().filter(|entry| is_old(entry)));
+        Ok(Change::new(transaction, rewrite_where(&corpus, Alteration::None, is_old), games))
+    }
+
+    /// Merges each run of small segments.
+    pub fn compact(corpus: impl AsRef<Path>) -> Result<Change> {
+        let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
+        let is_small = |entry: &SegmentEntry| (entry.games as usize) < SMALL_SEGMENT;
+        let (mut steps, mut games, mut place) = (Vec::new(), 0, 0);
+        for run in corpus.entries().chunk_by(|a, b| is_small(a) && is_small(b)) {
+            if let [alone] = run {
+                steps.push(SegmentPlan::Keep(alone.clone()));
+            } else {
+                steps.push(rewrite(&corpus, place..place + run.len(), &Arc::new(Alteration::None)));
+                games += games_in(run);
+            }
+            place += run.len();
+        }
+        Ok(Change::new(transaction, steps, games))
+    }
+
+    /// Removes the games that match. Their ids are never used again.
+    pub fn remove(corpus: impl AsRef<Path>, query: &Query) -> Result<Change> {
+        let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
+        let ids = collect_ids(&corpus, query, |Selection { morsel, games, .. }| {
+            Ok(games.iter().map(|index| morsel.id(index)).collect())
+        })?;
+        Ok(of_games(transaction, &corpus, ids, Alteration::Remove))
+    }
+
+    /// Keeps the first copy of each game; or a later one, for clocks, evaluations or annotations that
+    /// the first lacks.
+    pub fn remove_duplicates(corpus: impl AsRef<Path>) -> Result<Change> {
+        let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
+        Ok(of_games(transaction, &corpus, spare_copies(&corpus)?, Alteration::Remove))
+    }
+
+    /// Gives these tags, as pairs of name and value, to the games that match. An empty value removes its tag.
+    pub fn edit(
+        corpus: impl AsRef<Path>,
+        query: &Query,
+        tags: &[(impl AsRef<str>, impl AsRef<str>)],
+    ) -> Result<Change> {
+        let changes = TagChanges::new(tags)?;
+        let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
+        let wanted = changes.clone();
+        let ids = collect_ids(&corpus, query, move |Selection { morsel, games, .. }| {
+            let mut changed = Vec::new();
+            morsel.for_each_tags(&games.iter().collect::<Vec<_>>(), |index, tags| {
+                if wanted.would_change(tags) {
+                    changed.push(morsel.id(index));
+                }
+            })?;
+            Ok(changed)
+        })?;
+        Ok(of_games(transaction, &corpus, ids, |ids| Alteration::Retag(ids, changes)))
+    }
+
+    /// Gives players new names, from pairs of the old name, letter for letter, and the new. All pairs
+    /// apply at once, so that two names can be exchanged.
+    pub fn rename(corpus: impl AsRef<Path>, names: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Change> {
+        let renames = Renames::new(names)?;
+        let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
+        let found = renames.find_in(&corpus)?;
+        let change = of_games(transaction, &corpus, found.games, |_| Alteration::Rename(renames));
+        Ok(Change { warnings: found.warnings, ..change })
+    }
+
+    /// Empties the table `rejects`. [`games`](Change::games) counts its rows.
+    pub fn clear_rejects(corpus: impl AsRef<Path>) -> Result<Change> {
+        let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
+        let alteration = Arc::new(Alteration::ClearRejects);
+        let step = |(place, entry): (usize, &SegmentEntry)| {
+            if entry.rejects == 0 {
+                SegmentPlan::Keep(entry.clone())
+            } else if entry.version == FORMAT_VERSION && entry.games > 0 {
+                let changes = CopyChanges { renumber: false, keep_rejects: false };
+                SegmentPlan::Copy { corpus: corpus.clone(), place, changes }
+            } else {
+                rewrite(&corpus, place..place + 1, &alteration)
+            }
+        };
+        Ok(Change::new(
+            transaction,
+            corpus.entries().iter().enumerate().map(step).collect(),
+            corpus.rejects(),
+        ))
+    }
+}
+
+fn games_in<'a>(entries: impl IntoIterator<Item = &'a SegmentEntry>) -> u64 {
+    entries.into_iter().map(|entry| u64::from(entry.games)).sum()
+}
+
+/// What `pick` gives for the matches of each morsel, in order.
+fn collect_ids(
+    corpus: &Corpus,
+    query: &Query,
+    pick: impl Fn(Selection) -> Result<Vec<GameId>> + Send + Sync + 'static,
+) -> Result<Vec<GameId>> {
+    let mut ids = Vec::new();
+    for picked in Scan::of_games(corpus, query.of_games()).map(pick) {
+        ids.extend(picked?);
+    }
+    Ok(ids)
+}
+
+/// Rewrites the segments that hold these ids, which rise.
+fn of_games(
+    transaction: Transaction,
+    corpus: &Corpus,
+    ids: Vec<GameId>,
+    alteration: impl FnOnce(Vec<GameId>) -> Alteration,
+) -> Change {
+    let steps = rewrite_where(corpus, alteration(ids.clone()), |entry| entry.holds_any_of(&ids));
+    Change::new(transaction, steps, ids.len() as u64)
+}
+
+fn rewrite_where(
+    corpus: &Corpus,
+    alteration: Alteration,
+    is_touched: impl Fn(&SegmentEntry) -> bool,
+) -> Vec<SegmentPlan> {
+    let alteration = Arc::new(alteration);
+    let step = |(place, entry): (usize, &SegmentEntry)| {
+        if is_touched(entry) {
+            rewrite(corpus, place..place + 1, &alteration)
+        } else {
+            SegmentPlan::Keep(entry.clone())
+        }
+    };
+    corpus.entries().iter().enumerate().map(step).collect()
+}
+
+fn rewrite(corpus: &Corpus, places: Range<usize>, alteration: &Arc<Alteration>) -> SegmentPlan {
+    let games = Originals::Segments(corpus.clone(), places);
+    SegmentPlan::Write(Transcription { games, alteration: alteration.clone(), numbering: Numbering::KeepIds })
+}

@@ -1,0 +1,85 @@
+//! A change that has been worked out, and is then made all at once.
+
+use std::fmt;
+
+use super::rewrite::Transcription;
+use crate::Result;
+use crate::corpus::{CopyChanges, Corpus, SegmentEntry, Transaction};
+
+/// A change to a corpus that is ready, and not yet made. It holds the writer's lock.
+///
+/// [`commit`](Change::commit) makes all of it or none, even against a kill. Dropping it changes nothing.
+/// A [`Corpus`] that is open goes on showing the games as they were.
+///
+/// ```
+/// use plyscan::{Change, Corpus, Query};
+///
+/// let folder = tempfile::tempdir()?;
+/// let report = plyscan::compile(&["data/sample.pgn"], &folder, &Default::default())?;
+///
+/// let change = Change::remove(&folder, &Query::parse("result(D)")?)?;
+/// let draws = change.games();
+/// change.commit()?;
+/// assert_eq!(Corpus::open(&folder)?.games(), report.games - draws);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use = "nothing changes before `commit`"]
+pub struct Change {
+    // Before the transaction, so that no file is mapped when that tidies up.
+    pub(super) steps: Vec<SegmentPlan>,
+    pub(super) transaction: Transaction,
+    pub(super) games: u64,
+    pub(super) warnings: Vec<String>,
+}
+
+/// Gives the corpus its next segments.
+pub(super) enum SegmentPlan {
+    Keep(SegmentEntry),
+    Copy { corpus: Corpus, place: usize, changes: CopyChanges },
+    Write(Transcription),
+}
+
+impl Change {
+    pub(super) fn new(transaction: Transaction, steps: Vec<SegmentPlan>, games: u64) -> Change {
+        Change { steps, transaction, games, warnings: Vec::new() }
+    }
+
+    /// The number of games that it will remove, alter, rewrite or add.
+    pub fn games(&self) -> u64 {
+        self.games
+    }
+
+    /// Doubts about what was asked for, such as a name that no game has.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Whether it leaves every file as it is.
+    pub(crate) fn is_idle(&self) -> bool {
+        !self.steps.is_empty() && self.steps.iter().all(|step| matches!(step, SegmentPlan::Keep(_)))
+    }
+
+    /// Makes the change, on rayon's current thread pool.
+    pub fn commit(self) -> Result<()> {
+        if self.is_idle() {
+            return Ok(());
+        }
+        let mut transaction = self.transaction;
+        for step in self.steps {
+            match step {
+                SegmentPlan::Keep(entry) => transaction.keep(entry),
+                SegmentPlan::Copy { corpus, place, changes } => {
+                    transaction.copy(&*corpus.segment(place)?, changes)?
+                }
+                SegmentPlan::Write(rewrite) => rewrite.write(&mut transaction)?,
+            }
+        }
+        transaction.commit(None)
+    }
+}
+
+impl fmt::Debug for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Change").field("games", &self.games).finish_non_exhaustive()
+    }
+}
