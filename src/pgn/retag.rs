@@ -36,7 +36,20 @@ impl TagChanges {
             tags.set(name, value);
         }
         let mut doubts = Vec::new();
-        values::header(&tags, None, &[], &mut doubts);
+        let header = values::header(&tags, None, &[], &mut doubts);
+        // In a file such words stand for "unknown", and pass in silence.
+        for (name, is_read, kind) in [
+            ("Date", header.date.year().is_some(), "a date"),
+            ("WhiteElo", header.ratings.white.is_some(), "a rating"),
+            ("BlackElo", header.ratings.black.is_some(), "a rating"),
+            ("ECO", header.eco.is_some(), "an ECO code"),
+        ] {
+            if let Some(value) =
+                tags.known(name).filter(|value| !is_read && value.contains(char::is_alphabetic))
+            {
+                doubts.push(format!("{name} {value:?} is not {kind}"));
+            }
+        }
         match doubts.pop() {
             Some(doubt) => Err(BadTag::Doubtful(doubt.replace(", and is left unknown", ""))),
             None => Ok(TagChanges(tags)),

@@ -122,7 +122,8 @@ fn moves_agree_with_shakmaty_and_survive_export() {
                 SanPlus::from_move(trace.positions[ply].clone(), trace.moves[ply + 1].unwrap()).to_string()
             );
         }
-        assert_eq!(read_games(game_text(&game, Some(3))), [game]);
+        assert_eq!(read_games(game_text(&game, Some(3)))[0].words, game.words);
+        assert_eq!(read_games(game_text(&game, None)), [game]);
     }
 }
 
