@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use datafusion::config::SpillCompression;
 use datafusion::execution::SessionStateBuilder;
 use datafusion::prelude::{DataFrame, SessionConfig, SessionContext, ident};
 
@@ -64,6 +65,8 @@ impl Session {
             .with_target_partitions(threads)
             .with_information_schema(true)
             .with_batch_size(memory::batch_rows(limit / threads))
+            // The temporary folder is often small, or itself in memory.
+            .with_spill_compression(SpillCompression::Zstd)
             .with_sort_spill_reservation_bytes((limit / threads / 8).min(10 << 20));
         let builder = SessionStateBuilder::new()
             .with_config(without_unsound_rules(config))
