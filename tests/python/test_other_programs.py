@@ -76,7 +76,7 @@ def test_python_chess_reads_the_pgn(few, run):
 
 
 def tree(node):
-    own = (node.move, node.comment, node.starting_comment, node.nags)
+    own = (node.move, node.comments, node.parent and node.starting_comments, node.nags)
     return own, [tree(child) for child in node.variations]
 
 
@@ -90,9 +90,9 @@ def annotate(node, rng, depth):
             child = node.add_variation(
                 move, nags=rng.sample(range(1, 140), rng.choice([0, 0, 1, 2]))
             )
-            child.comment = rng.choice(comments) if rng.random() < 0.4 else ""
+            child.comments = rng.sample(comments, rng.choice([0, 0, 0, 1, 1, 2]))
             if move != main:
-                child.starting_comment = rng.choice(["", "Better:"])
+                child.starting_comments = rng.choice([[], ["Better:"]])
                 annotate(child, rng, depth - 1)
         node = node.next()
         if node.board().is_game_over():
@@ -104,7 +104,7 @@ def test_python_chess_reads_the_same_tree_after_a_round_trip(root, tmp_path):
     text = (root / "tests/data/annotated.pgn").read_text(encoding="utf-8")
     for _ in range(60):
         game = chess.pgn.Game()
-        game.comment = rng.choice(["", "To begin with."])
+        game.comments = rng.choice([[], ["To begin with."]])
         annotate(game, rng, 2)
         text += f"\n\n{game.accept(chess.pgn.StringExporter(columns=rng.choice([None, 60])))}"
     (tmp_path / "games.pgn").write_text(text, encoding="utf-8")
