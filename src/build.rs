@@ -1,9 +1,9 @@
 //! The build script. It gives the code that compiles PGN a fingerprint, by which a corpus in the cache
-//! is known to come from another reader.
+//! is known to come from another reader. It also links the command at a fixed address.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::{fs, io};
+use std::{env, fs, io};
 
 const READER: [&str; 6] =
     ["src/chess", "src/columns", "src/compile", "src/corpus", "src/encoding.rs", "src/pgn"];
@@ -15,6 +15,11 @@ fn main() -> io::Result<()> {
         hash(Path::new(path), &mut hasher)?;
     }
     println!("cargo::rustc-env=PLYSCAN_READER={:016x}", hasher.finish());
+    // At a random address, the loader has to patch a quarter of a million pointers, most of them
+    // DataFusion's. That takes longer than many searches.
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     Ok(())
 }
 

@@ -14,7 +14,7 @@ pub mod measures {
 use arrow::array::RecordBatch;
 
 use crate::chess::GameId;
-use crate::columns::{PlyColumn, PlyRow};
+use crate::columns::PlyColumn;
 use crate::language::Yields;
 use crate::scan::{Plan, Scan, ScanOptions};
 use crate::{Corpus, Library, Query, Result};
@@ -51,8 +51,7 @@ pub fn encode_plies(games: &[Game]) -> Result<usize> {
 
 /// The same rows, for a general Parquet writer.
 pub fn ply_batch(first_id: u64, games: &[Game]) -> Result<RecordBatch> {
-    let rows: Vec<PlyRow> =
-        (first_id..).zip(games).flat_map(|(id, game)| PlyRow::all(GameId(id), game.score())).collect();
-    let columns = PlyColumn::all().map(|column| column.array(&rows)).collect();
+    let ids: Vec<GameId> = (first_id..).take(games.len()).map(GameId).collect();
+    let columns = PlyColumn::all().map(|column| column.array_of_games(&ids, games)).collect();
     Ok(RecordBatch::try_new(PlyColumn::stored_schema(), columns)?)
 }

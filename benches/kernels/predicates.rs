@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, Throughput};
-use plyscan::internals::{self, Evaluator, Game, Replay, VectorLevel};
+use plyscan::internals::{self, Evaluator, Game, Program, Replay, VectorLevel};
 use plyscan::{Corpus, Query};
 
 const GAMES: usize = 1000;
@@ -22,15 +22,15 @@ fn cycles_per_second() -> f64 {
     4.0 * f64::from(LINKS) / (0..5).map(time).min().unwrap().as_secs_f64()
 }
 
-/// The time that the kernels take over these games. Each batch is fresh from its replay, as in a search.
-fn time_kernels(evaluator: &mut Evaluator<'_>, games: &[&Game]) -> Duration {
-    let (mut batch, mut time) = (Replay::new(VectorLevel::best()), Duration::ZERO);
+/// The time that replay and the kernels take over these games.
+fn time_kernels(program: &Program, evaluator: &mut Evaluator<'_>, games: &[&Game]) -> Duration {
+    let (mut batch, mut time) = (Replay::new(program, VectorLevel::best()), Duration::ZERO);
     for (key, game) in games.iter().enumerate() {
         let score = game.score();
-        batch.push(key, score, 0..score.positions(), (0, score.start.planes));
+        batch.push(key, score, 0..score.positions());
         if batch.is_full() || key + 1 == games.len() {
             let started = Instant::now();
-            black_box(evaluator.run(&batch, &[]).next());
+            black_box(evaluator.run(batch.positions(), &[]));
             time += started.elapsed();
             batch.clear();
         }
@@ -57,7 +57,7 @@ pub fn run(criterion: &mut Criterion, corpus: &Corpus, games: &[Game]) {
         group.bench_function(&name, |bencher| {
             bencher.iter_custom(|rounds| {
                 (0..rounds)
-                    .map(|_| time_kernels(&mut evaluator, &games))
+                    .map(|_| time_kernels(&program, &mut evaluator, &games))
                     .inspect(|&time| times.push(time))
                     .sum()
             });

@@ -10,6 +10,9 @@ use crate::timing::{best, heading, plyscan, row, search, shown, size};
 const HEADERS: &str = "white_elo_ge(2500) and result(W) and eco_in(B20-B99)";
 const PATTERN: &str = "subfen(\"8/8/p7/8/8/1B3N2/8/8\")";
 
+/// The start, a line that the position index lists, and one too rare for it.
+const EXPLORED: [&str; 3] = ["", "1.e4 c5 2.Nf3 d6", "1.a3 h6 2.h3"];
+
 /// A ScoreHeader as a row, with the fields that [`HEADERS`] asks about.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -48,6 +51,11 @@ pub fn run(pgn: &Path, once: &Corpus, games: u64) {
                 .min_by_key(|run| run.time)
                 .unwrap();
             row(&[&"", &format!("`{text}`"), &shown(time), &shown(process.time), &process.heap()]);
+        }
+        for moves in EXPLORED {
+            let process =
+                (0..5).map(|_| plyscan(&["explore", output, moves])).min_by_key(|run| run.time).unwrap();
+            row(&[&"", &format!("`explore '{moves}'`"), &"", &shown(process.time), &process.heap()]);
         }
         let (time, count) = search(&corpus, HEADERS, 1);
         let records = records(once, corpus.games());

@@ -1,10 +1,11 @@
 //! A game: its tags, and the trace of positions that its moves give.
 
 use std::fmt;
+use std::ops::Range;
 
 use shakmaty::{CastlingMode, Color};
 
-use super::{Annotation, Clock, Eval, Header, MoveWord, Phase, Phases, State, Tags};
+use super::{Annotation, Clock, Eval, Header, MoveWord, Phase, Phases, Planes, State, Tags};
 
 /// The number of a game in its corpus: accepted games count from 0 in input order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,6 +42,7 @@ impl Game {
             clocks: &self.clocks,
             evals: &self.evals,
             annotations: &self.annotations,
+            checks: None,
         }
     }
 
@@ -80,6 +82,25 @@ pub struct Score<'a> {
     pub evals: &'a [Eval],
     /// By rising ply.
     pub annotations: &'a [Annotation],
+    /// Where the corpus has them, and they were asked for.
+    pub checks: Option<Checks<'a>>,
+}
+
+/// A bit for each move, set if it gives check.
+#[derive(Clone, Copy, Debug)]
+pub struct Checks<'a> {
+    pub bits: &'a [u64],
+    /// The bit of the game's first move.
+    pub first: usize,
+}
+
+impl Checks<'_> {
+    /// Of the game's move with this index.
+    #[inline]
+    pub fn get(self, index: usize) -> bool {
+        let bit = self.first + index;
+        self.bits.get(bit / 64).is_some_and(|word| word >> (bit % 64) & 1 == 1)
+    }
 }
 
 /// A position with what SQL's `board` knows of its past.
@@ -125,6 +146,7 @@ impl<'a> Score<'a> {
             clocks: &[],
             evals: &[],
             annotations: &[],
+            checks: None,
         }
     }
 
@@ -135,11 +157,17 @@ impl<'a> Score<'a> {
     }
 
     pub fn plies(self) -> impl Iterator<Item = Ply> + 'a {
-        let mut state = *self.start;
-        let words = std::iter::once(MoveWord::NONE).chain(self.words.iter().copied());
-        words.enumerate().map(
+        self.plies_in(0..self.positions())
+    }
+
+    /// These must be plies of the game.
+    #[inline(always)]
+    pub fn plies_in(self, plies: Range<usize>) -> impl Iterator<Item = Ply> + 'a {
+        let mut state = self.state_at(plies.start.saturating_sub(1)).unwrap_or(*self.start);
+        plies.map(
             #[inline(always)]
-            move |(ply, last_move)| {
+            move |ply| {
+                let last_move = self.move_to(ply);
                 state.play(last_move);
                 Ply { state, last_move, phase: self.phases.at(ply) }
             },
@@ -173,13 +201,48 @@ impl<'a> Score<'a> {
             .filter(|&ply| ply < self.positions())
     }
 
+    /// The board at a ply of the game.
+    #[inline(always)]
+    pub fn planes_at(&self, ply: usize) -> Planes {
+        self.words[..ply].iter().fold(self.start.planes, |planes, word| planes ^ *word.delta())
+    }
+
+    /// Only the moves since the last capture or pawn move are played in full.
+    #[inline]
     pub fn state_at(&self, ply: usize) -> Option<State> {
-        Some(self.words.get(..ply)?.iter().fold(*self.start, |state, &word| state.after(word)))
+        let words = self.words.get(..ply)?;
+        let (earlier, recent) =
+            words.split_at(words.iter().rposition(|word| word.resets_clock()).unwrap_or(0));
+        let mut state = State {
+            planes: self.planes_at(earlier.len()),
+            move_number: self.move_number_at(earlier.len()),
+            turn: self.turn_at(earlier.len()),
+            ..*self.start
+        };
+        for parts in earlier.iter().filter_map(|word| word.parts()) {
+            if state.castling.is_empty() {
+                break;
+            }
+            state.castling &= !parts.spoiled_castling();
+        }
+        recent.iter().for_each(|&word| state.play(word));
+        Some(state)
+    }
+
+    #[inline]
+    pub fn move_number_at(&self, ply: usize) -> u32 {
+        self.start.move_number.saturating_add((ply as u32 + self.start.turn.fold_wb(0, 1)) / 2)
     }
 
     #[inline]
     pub fn turn_at(&self, ply: usize) -> Color {
         self.start.turn ^ (ply % 2 == 1)
+    }
+
+    /// The move that led to a ply.
+    #[inline(always)]
+    pub fn move_to(&self, ply: usize) -> MoveWord {
+        self.words.get(ply.wrapping_sub(1)).copied().unwrap_or(MoveWord::NONE)
     }
 
     #[inline]

@@ -1,10 +1,8 @@
-//! From a move as it is written to its word, and back to SAN.
+//! From a move as it is written to its word.
 
-use std::hint::select_unpredictable;
+use shakmaty::{Bitboard, CastlingSide, File, Rank, Role, Square, attacks};
 
-use shakmaty::{Bitboard, CastlingSide, Color, File, Position, Rank, Role, Square, attacks};
-
-use super::{MoveParts, MoveWord, PIECES, Planes, Special, State, piece_index};
+use super::{MoveParts, MoveWord, Planes, Special, State, is_checked};
 
 /// What the text of a move says, before it is held against a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,72 +24,7 @@ pub enum MoveError {
     Ambiguous,
 }
 
-/// Where a piece could come from on an empty board: by piece, whether it captures, and target.
-/// A pawn's promotions are left out.
-static ORIGINS: [[[u64; 64]; 2]; 12] = {
-    let mut origins = [[[0; 64]; 2]; 12];
-    let mut index = 0;
-    while index < 12 * 64 {
-        let (piece, to) = (PIECES[index / 64], Square::ALL[index % 64]);
-        let attackers = attacks::attacks(to, piece.role.of(piece.color.other()), Bitboard::EMPTY).0;
-        let here = Bitboard::from_square(to).0;
-        let pushers = match piece.color {
-            Color::White => here >> 8 | (here >> 16 & Bitboard::from_rank(Rank::Second).0),
-            Color::Black => here << 8 | (here << 16 & Bitboard::from_rank(Rank::Seventh).0),
-        };
-        let [quiet, capture] = match piece.role {
-            Role::Pawn if here & Bitboard::BACKRANKS.0 != 0 => [0, 0],
-            Role::Pawn => [pushers, attackers],
-            _ => [attackers, attackers],
-        };
-        origins[index / 64][0][index % 64] = quiet;
-        origins[index / 64][1][index % 64] = capture;
-        index += 1;
-    }
-    origins
-};
-
-/// [`Planes::in_check`] without the large tables of sliding attacks, which would miss the cache:
-/// few sliders stand on a line with the king, and each is looked at alone.
-#[inline(always)]
-fn is_checked(planes: &Planes, color: Color) -> bool {
-    let Some(king) = planes.pieces(color.king()).first() else { return false };
-    let reach = |role: Role| ORIGINS[piece_index(role.of(color))][1][king as usize];
-    let steppers = (planes.role(Role::Pawn) & attacks::pawn_attacks(color, king))
-        | (planes.role(Role::Knight) & reach(Role::Knight))
-        | (planes.role(Role::King) & reach(Role::King));
-    let aligned = (steppers | planes.sliders(reach(Role::Bishop), reach(Role::Rook))) & planes.side(!color);
-    let attacks_king = |from: Square| (attacks::between(king, from) & planes.occupied()).is_empty();
-    // The first is tried without a branch; h8 stands in where there is none.
-    let first = aligned.with(Square::H8).first().unwrap_or(king);
-    (aligned.contains(first) & attacks_king(first)) || aligned.without(first).into_iter().any(attacks_king)
-}
-
 impl State {
-    /// Plays the one legal move that fits, if it is no promotion, en passant or castling, and has
-    /// no rival. Otherwise nothing changes, and [`State::find`] has the answer. Which piece moves,
-    /// and whether it captures, cannot be predicted, so there is no branch on either.
-    #[inline(always)]
-    pub fn play_plain(&mut self, role: Role, origins: Bitboard, to: Square) -> Option<MoveWord> {
-        let (color, planes) = (self.turn, self.planes);
-        let (piece, occupied) = (role.of(color), planes.occupied());
-        let reach = ORIGINS[piece_index(piece)][usize::from(occupied.contains(to))][to as usize];
-        let candidates = planes.pieces(piece) & origins & reach;
-        let (first, last) = (candidates.first()?, candidates.last()?);
-        let is_clear = |from| (attacks::between(to, from) & occupied).is_empty();
-        let from = select_unpredictable(is_clear(first), first, last);
-        let has_rival = (is_clear(first) & is_clear(last) & (first != last))
-            | candidates.without(first).without(last).any();
-        let after = planes.without(from).without(to) ^ Planes::only(piece, Bitboard::from(to).0);
-        let untouchable = planes.side(color) | planes.role(Role::King);
-        if has_rival | !is_clear(from) | untouchable.contains(to) | is_checked(&after, color) {
-            return None;
-        }
-        let parts = MoveParts { color, role, from, to, captured: planes.role_at(to), special: Special::None };
-        self.advance(parts, after);
-        Some(parts.word())
-    }
-
     /// The one legal move that fits.
     #[inline]
     pub fn find(&self, spelling: Spelling) -> Result<MoveWord, MoveError> {
@@ -106,52 +39,6 @@ impl State {
             (Some(_), Some(_)) => Err(MoveError::Ambiguous),
             (None, _) if role == Role::King && promotion.is_none() => self.castle_by_squares(origins, to),
             (None, _) => Err(MoveError::Illegal),
-        }
-    }
-
-    /// Standard algebraic notation of a legal move, with its `+` or `#`.
-    pub fn san(&self, word: MoveWord) -> String {
-        let Some(parts) = word.parts() else {
-            return "--".to_owned();
-        };
-        let mut text = String::with_capacity(8);
-        if let Some(wing) = parts.wing() {
-            text.push_str(if wing.is_king_side() { "O-O" } else { "O-O-O" });
-        } else {
-            self.write_origin(parts, &mut text);
-            if parts.captured.is_some() {
-                text.push('x');
-            }
-            text.extend([parts.to.file().char(), parts.to.rank().char()]);
-            if let Some(role) = parts.promotion() {
-                text.extend(['=', role.upper_char()]);
-            }
-        }
-        let after = self.after(word);
-        if after.planes.in_check(after.turn) {
-            let mate = after.to_chess().is_some_and(|position| position.is_checkmate());
-            text.push(if mate { '#' } else { '+' });
-        }
-        text
-    }
-
-    fn write_origin(&self, parts: MoveParts, text: &mut String) {
-        let (file, rank) = (parts.from.file(), parts.from.rank());
-        if parts.role == Role::Pawn {
-            if parts.captured.is_some() {
-                text.push(file.char());
-            }
-            return;
-        }
-        text.push(parts.role.upper_char());
-        let others = self.moves_to(parts.role, !Bitboard::from(parts.from), parts.to, None);
-        let rivals: Bitboard = others.filter_map(|word| Some(word.parts()?.from)).collect();
-        let shares_file = (rivals & file).any();
-        if rivals.any() && (!shares_file || (rivals & rank).any()) {
-            text.push(file.char());
-        }
-        if shares_file {
-            text.push(rank.char());
         }
     }
 
@@ -202,10 +89,30 @@ impl State {
         behind | double
     }
 
-    #[cold]
+    /// By the rules of Chess960, which hold in standard chess too.
     fn castle(&self, wing: CastlingSide) -> Result<MoveWord, MoveError> {
-        let legal = self.to_chess().and_then(|position| position.castling_moves(wing).pop());
-        legal.map(|m| MoveWord::of(self.turn, m)).ok_or(MoveError::Illegal)
+        let color = self.turn;
+        let king = self.planes.pieces(color.king()).first().ok_or(MoveError::Illegal)?;
+        let mut rooks = (self.castling & color.backrank()).into_iter();
+        let rook = rooks.find(|&rook| (rook > king) == wing.is_king_side()).ok_or(MoveError::Illegal)?;
+        let way = |from: Square, to: Square| attacks::between(from, to).with(from).with(to);
+        let (kings_way, rooks_way) = (way(king, wing.king_to(color)), way(rook, wing.rook_to(color)));
+        let lifted = self.planes.without(king).without(rook);
+        let is_attacked = |square: Square| {
+            is_checked(&(lifted ^ Planes::only(color.king(), Bitboard::from(square).0)), color)
+        };
+        if (lifted.occupied() & (kings_way | rooks_way)).any() || kings_way.into_iter().any(is_attacked) {
+            return Err(MoveError::Illegal);
+        }
+        Ok(MoveParts {
+            color,
+            role: Role::King,
+            from: king,
+            to: rook,
+            captured: None,
+            special: Special::Castle,
+        }
+        .word())
     }
 
     /// Castling written as the king's move: `e1g1`, or `e1h1` onto the rook.

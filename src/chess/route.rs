@@ -2,6 +2,8 @@
 //!
 //! Plain routes come first, by role, origin and target; then promotions, en passant and castling.
 
+use std::ops::Range;
+
 use shakmaty::{Bitboard, Color, Role, Square, attacks};
 
 pub const COUNT: usize = 1 << 12;
@@ -35,10 +37,38 @@ const PROMOTIONS: u16 = PLAIN;
 const EN_PASSANT: u16 = PROMOTIONS + 8 * 3 * 4;
 const CASTLING: u16 = EN_PASSANT + 8 * 2;
 
+/// The numbers of promotions, en passant and castling.
+pub const SPECIAL: Range<u16> = PLAIN..COUNT as u16;
+
+/// The numbers of a role's plain routes.
+pub const fn plain(role: Role) -> Range<u16> {
+    let index = role as usize - 1;
+    FANS[index][0].first..if index < 5 { FANS[index + 1][0].first } else { PLAIN }
+}
+
 /// Of the route in the low bits of a move word.
 #[inline(always)]
 pub fn is_promotion(word: u16) -> bool {
     (PROMOTIONS..EN_PASSANT).contains(&(word % COUNT as u16))
+}
+
+#[inline(always)]
+pub fn is_double_step(word: u16) -> bool {
+    // The routes from the second rank come first, and each pawn's double step is the last of its own.
+    const DOUBLE_STEPS: u64 = {
+        let (mut routes, mut home) = (0, Square::A2 as usize);
+        while home <= Square::H2 as usize {
+            routes |= 1 << (FANS[0][home + 1].first - 1);
+            home += 1;
+        }
+        routes
+    };
+    DOUBLE_STEPS >> (word % COUNT as u16).min(63) & 1 == 1
+}
+
+#[inline(always)]
+pub fn is_castling(word: u16) -> bool {
+    word % COUNT as u16 >= CASTLING
 }
 
 const fn targets(role: Role, from: Square) -> u64 {

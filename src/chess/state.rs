@@ -140,19 +140,11 @@ impl State {
     /// Plays a move that is known to be legal.
     #[inline(always)]
     pub fn play(&mut self, word: MoveWord) {
-        if let Some(parts) = word.parts() {
-            self.advance(parts, self.planes ^ *word.delta());
-        }
-    }
-
-    /// Plays a move whose effect on the board is known.
-    #[inline(always)]
-    pub(super) fn advance(&mut self, parts: MoveParts, planes: Planes) {
+        let Some(parts) = word.parts() else { return };
         let MoveParts { role, from, to, color, captured, .. } = parts;
         let pawn = role == Role::Pawn;
-        let home = Bitboard(u64::from(role == Role::King) * Bitboard::from(color.backrank()).0);
-        self.planes = planes;
-        self.castling &= !home.with(from).with(to);
+        self.planes ^= *word.delta();
+        self.castling &= !parts.spoiled_castling();
         self.passed = select_unpredictable(
             pawn & (from as usize ^ to as usize == 16),
             Some(Square::new(to as u32 ^ 8)),

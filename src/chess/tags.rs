@@ -7,6 +7,8 @@ use std::ops::Range;
 pub struct Tags {
     text: String,
     pairs: Vec<Pair>,
+    /// The [bits](NameKey::bit) of all names that have been set. Most of the names that are asked for are absent.
+    seen: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -26,28 +28,42 @@ impl NameKey {
         let letter = |at: usize| name.as_bytes().get(at).map_or(0, |letter| letter | 0x20);
         NameKey([name.len() as u8, letter(0), letter(1), letter(name.len().wrapping_sub(1))])
     }
+
+    #[inline(always)]
+    fn bit(self) -> u64 {
+        1 << (u32::from_le_bytes(self.0).wrapping_mul(0x9e37_79b9) >> 26)
+    }
 }
 
 impl Tags {
     pub fn with_capacity(pairs: usize, bytes: usize) -> Tags {
-        Tags { text: String::with_capacity(bytes), pairs: Vec::with_capacity(pairs) }
+        Tags { text: String::with_capacity(bytes), pairs: Vec::with_capacity(pairs), seen: 0 }
     }
 
     #[inline(always)]
     fn index(&self, name: &str) -> Option<usize> {
         let key = NameKey::of(name);
-        self.pairs
-            .iter()
-            .position(|pair| pair.key == key && self.text[pair.name.clone()].eq_ignore_ascii_case(name))
+        if self.seen & key.bit() == 0 {
+            return None;
+        }
+        for (index, pair) in self.pairs.iter().enumerate() {
+            if pair.key == key {
+                let found = &self.text.as_bytes()[pair.name.clone()];
+                if found == name.as_bytes() || found.eq_ignore_ascii_case(name.as_bytes()) {
+                    return Some(index);
+                }
+            }
+        }
+        None
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, name: &str) -> Option<&str> {
         self.index(name).map(|index| &self.text[self.pairs[index].value.clone()])
     }
 
     /// The value, unless it is one of PGN's ways to say "unknown".
-    #[inline]
+    #[inline(always)]
     pub fn known(&self, name: &str) -> Option<&str> {
         self.get(name).filter(|value| !matches!(*value, "" | "?"))
     }
@@ -61,6 +77,7 @@ impl Tags {
         };
         let pair = Pair { key: NameKey::of(name), name: store(name), value: store(value) };
         let Some(index) = index else {
+            self.seen |= pair.key.bit();
             self.pairs.push(pair);
             return None;
         };

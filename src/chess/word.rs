@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
-use shakmaty::{CastlingMode, CastlingSide, Color, File, Move, Role, Square};
+use shakmaty::{Bitboard, CastlingSide, Color, Move, Role, Square};
 
 use super::Planes;
 use super::route::{self, ROUTES, Route, Special};
@@ -25,15 +25,15 @@ pub struct MoveParts {
     pub special: Special,
 }
 
-const BLACK_BIT: u16 = 1 << 12;
-const CAPTURE_SHIFT: u32 = 13;
+pub(super) const BLACK_BIT: u16 = 1 << 12;
+pub(super) const CAPTURE_SHIFT: u32 = 13;
 
 /// What each word changes on the board. It has a row for every `u16`, so a lookup cannot fail.
 #[allow(long_running_const_eval)]
 static DELTAS: [Planes; 1 << 16] = {
     let mut deltas = [Planes::EMPTY; 1 << 16];
     let mut quiet = 0;
-    while quiet < 1 << CAPTURE_SHIFT {
+    while quiet < MoveWord::QUIET {
         if let Some(parts) = MoveWord(quiet as u16).parts() {
             let delta = parts.quiet_delta();
             let victim = 1 << parts.victim_square() as u32;
@@ -59,6 +59,15 @@ impl MoveWord {
     /// Stands for the move before a start position. It changes nothing.
     pub const NONE: MoveWord = MoveWord(u16::MAX);
 
+    /// The words below this take nothing.
+    pub const QUIET: usize = 1 << CAPTURE_SHIFT;
+
+    /// The number of the same move, were it to take nothing.
+    #[inline(always)]
+    pub fn quiet_index(self) -> usize {
+        usize::from(self.0) % MoveWord::QUIET
+    }
+
     #[inline(always)]
     pub fn delta(self) -> &'static Planes {
         &DELTAS[usize::from(self.0)]
@@ -67,6 +76,23 @@ impl MoveWord {
     #[inline(always)]
     pub const fn is_capture(self) -> bool {
         self.0 >> CAPTURE_SHIFT != 0
+    }
+
+    #[inline(always)]
+    pub fn is_double_step(self) -> bool {
+        route::is_double_step(self.0)
+    }
+
+    /// The same move, which took nothing, as a capture.
+    #[inline(always)]
+    #[must_use]
+    pub fn taking(self, role: Role) -> MoveWord {
+        MoveWord(self.0 | (role as u16) << CAPTURE_SHIFT)
+    }
+
+    /// Every move that takes nothing.
+    pub fn quiet_moves() -> impl Iterator<Item = MoveParts> {
+        (0..MoveWord::QUIET as u16).map(MoveWord).filter_map(MoveWord::parts)
     }
 
     /// By how many the knights, bishops, rooks and queens on the board grow.
@@ -193,16 +219,11 @@ impl MoveParts {
         }
     }
 
-    /// Coordinate notation. Castling from the usual squares in standard chess is `e1g1`, and any other
-    /// is the king taking the rook.
-    pub fn uci(self, mode: CastlingMode) -> String {
-        let usual = self.from.file() == File::E && matches!(self.to.file(), File::A | File::H);
-        let to = if usual && mode.is_standard() { self.target() } else { self.to };
-        let mut text = format!("{}{to}", self.from);
-        if let Some(role) = self.promotion() {
-            text.push(role.char());
-        }
-        text
+    /// The rooks that may no longer castle after it.
+    #[inline(always)]
+    pub fn spoiled_castling(self) -> Bitboard {
+        let home = Bitboard(u64::from(self.role == Role::King) * Bitboard::from(self.color.backrank()).0);
+        home.with(self.from).with(self.to)
     }
 
     const fn quiet_delta(self) -> Planes {

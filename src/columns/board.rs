@@ -30,7 +30,7 @@ struct Packed {
 }
 
 impl Packed {
-    #[inline]
+    #[inline(always)]
     fn new(ply: &Ply) -> Packed {
         let state = &ply.state;
         Packed {
@@ -47,7 +47,7 @@ impl Packed {
     }
 
     /// Any bytes give some position, though not always a legal one.
-    #[inline]
+    #[inline(always)]
     fn unpack(&self) -> Ply {
         let state = State {
             planes: Planes(self.planes),
@@ -65,10 +65,27 @@ impl Packed {
     }
 }
 
+/// The rows of a `board` column.
+pub struct Builder(Vec<Packed>);
+
+impl Builder {
+    pub fn with_capacity(rows: usize) -> Builder {
+        Builder(Vec::with_capacity(rows))
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, ply: &Ply) {
+        self.0.push(Packed::new(ply));
+    }
+
+    pub fn finish(self, nulls: Option<NullBuffer>) -> ArrayRef {
+        let values = Buffer::from_vec(bytemuck::cast_vec::<Packed, u64>(self.0));
+        Arc::new(FixedSizeBinaryArray::new(size_of::<Packed>() as i32, values, nulls))
+    }
+}
+
 pub fn array<'a>(plies: impl Iterator<Item = &'a Ply>, nulls: Option<NullBuffer>) -> ArrayRef {
-    let packed: Vec<Packed> = plies.map(Packed::new).collect();
-    let values = Buffer::from_vec(bytemuck::cast_vec::<Packed, u64>(packed));
-    Arc::new(FixedSizeBinaryArray::new(size_of::<Packed>() as i32, values, nulls))
+    Builder(plies.map(Packed::new).collect()).finish(nulls)
 }
 
 pub fn optional_array(plies: &[Option<Ply>]) -> ArrayRef {
@@ -83,5 +100,9 @@ pub fn optional_array(plies: &[Option<Ply>]) -> ArrayRef {
 pub fn read(array: &dyn Array) -> Result<impl ExactSizeIterator<Item = Ply>, ColumnError> {
     let boards = array.as_fixed_size_binary_opt().filter(|boards| *boards.data_type() == TYPE);
     let boards = boards.ok_or_else(|| ColumnError::NotBoards(array.data_type().clone()))?;
-    Ok((0..boards.len()).map(|row| bytemuck::pod_read_unaligned::<Packed>(boards.value(row)).unpack()))
+    let (rows, _) = boards.value_data().as_chunks::<{ size_of::<Packed>() }>();
+    Ok(rows[..boards.len()].iter().map(
+        #[inline(always)]
+        |row| bytemuck::pod_read_unaligned::<Packed>(row).unpack(),
+    ))
 }

@@ -14,11 +14,13 @@ pub mod reshape;
 pub mod score;
 mod size;
 mod table;
+mod texts;
 
 pub use self::categories::Categories;
 pub use self::error::ColumnError;
 pub use self::game::{GameColumn, read_tags, tag_pairs};
 pub use self::header::HeaderColumn;
-pub use self::ply::{PlyColumn, PlyRow};
+pub use self::ply::{PlyColumn, PlyRows};
 pub use self::size::{BATCH_BYTES, BATCH_ROWS, row_bytes};
 pub use self::table::{Batches, Column, TableKind, batches_or_error};
+pub use self::texts::{MoveTexts, Texts};

@@ -2,34 +2,100 @@
 //!
 //! Each value is first a 64-bit *key*. Arrow arrays and Parquet pages are both made from the keys.
 
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use arrow::array::{ArrayRef, Float64Array, Int32Array, Int64Array, StringBuilder, UInt64Array};
+use arrow::array::{ArrayRef, Float64Array, Int32Array, Int64Array, UInt64Array};
+use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
-use foldhash::HashMap;
 use shakmaty::{Bitboard, Color, Piece, Square};
 
-use crate::chess::{Clock, Eval, GameId, Keyword, MoveWord, PIECES, Phase, Ply, Score, State};
+use super::Texts;
+use crate::chess::{Game, GameId, Keyword, MoveWord, PIECES, Phase, Planes, Score, State};
 
-/// One row of `plies`.
-#[derive(Clone, Copy)]
-pub struct PlyRow {
-    pub position: Ply,
+/// Consecutive rows of `plies`, of one game. Only what a column asks for is worked out.
+pub struct PlyRows<'a> {
     pub game: GameId,
-    pub ply: usize,
-    pub clock: Clock,
-    pub eval: Eval,
+    pub score: Score<'a>,
+    pub plies: Range<usize>,
+    /// Empty, or for the ply before the first and then for each.
+    boards: &'a mut Vec<Planes>,
 }
 
-impl PlyRow {
-    pub fn all(game: GameId, score: Score<'_>) -> impl Iterator<Item = PlyRow> {
-        score.plies().enumerate().map(move |(ply, position)| PlyRow {
-            position,
-            game,
-            ply,
-            clock: score.clock_at(ply),
-            eval: score.eval_at(ply),
-        })
+impl<'a> PlyRows<'a> {
+    /// `room` is only there to be used again for the next game.
+    pub fn new(
+        game: GameId,
+        score: Score<'a>,
+        plies: Range<usize>,
+        room: &'a mut Vec<Planes>,
+    ) -> PlyRows<'a> {
+        room.clear();
+        PlyRows { game, score, plies, boards: room }
+    }
+
+    /// Before the first row's move, and then for each row.
+    #[inline(always)]
+    pub fn boards(&mut self) -> &[Planes] {
+        if self.boards.is_empty() {
+            let mut planes = self.score.planes_at(self.plies.start.saturating_sub(1));
+            self.boards.push(planes);
+            self.boards.extend(self.plies.clone().map(|ply| {
+                planes ^= *self.score.move_to(ply).delta();
+                planes
+            }));
+        }
+        self.boards
+    }
+
+    #[inline(always)]
+    fn castling_keys(&self, keys: &mut Vec<u64>) {
+        let (mut castling, end) = (self.score.start.castling, keys.len() + self.plies.len());
+        for ply in 0..self.plies.end {
+            if castling.is_empty() {
+                break;
+            } else if let Some(parts) = self.score.move_to(ply).parts() {
+                castling &= !parts.spoiled_castling();
+            }
+            if ply >= self.plies.start {
+                keys.push(castling.0);
+            }
+        }
+        keys.resize(end, Bitboard::EMPTY.0);
+    }
+
+    /// Only the boards after a pawn's double step are made, which nearly all come early in a game.
+    #[inline(always)]
+    fn en_passant_keys(&self, keys: &mut Vec<u64>) {
+        let (score, first_key) = (self.score, keys.len());
+        keys.resize(first_key + self.plies.len(), NULL);
+        let (mut planes, mut played) = (score.start.planes, 0);
+        for (key, ply) in keys[first_key..].iter_mut().zip(self.plies.clone()) {
+            let state = if ply == 0 {
+                *score.start
+            } else if score.words[ply - 1].is_double_step() {
+                score.words[played..ply - 1].iter().for_each(|word| planes ^= *word.delta());
+                played = ply - 1;
+                State { planes, ..State::INITIAL }.after(score.words[played])
+            } else {
+                continue;
+            };
+            *key = state.en_passant().map_or(NULL, |square| square as u64);
+        }
+    }
+
+    #[inline(always)]
+    fn halfmove_keys(&self, keys: &mut Vec<u64>) {
+        let earlier = &self.score.words[..self.plies.start];
+        let mut clock = match earlier.iter().rev().position(|word| word.resets_clock()) {
+            Some(since) => since as u64,
+            None => u64::from(self.score.start.halfmove_clock) + earlier.len() as u64,
+        };
+        keys.push(clock);
+        keys.extend(self.score.words[self.plies.start..self.plies.end - 1].iter().map(|word| {
+            clock = (clock + 1) * u64::from(!word.resets_clock());
+            clock
+        }));
     }
 }
 
@@ -128,31 +194,32 @@ impl PlyColumn {
     }
 
     /// Appends the keys of `rows`: the bits of a number, or what [`PlyColumn::text`] spells out.
-    pub fn keys(self, rows: &[PlyRow], keys: &mut Vec<u64>) {
-        macro_rules! each {
-            ($row:ident => $key:expr) => {
-                keys.extend(rows.iter().map(|$row| -> u64 { $key }))
-            };
-        }
+    #[inline(always)]
+    pub fn keys(self, rows: &mut PlyRows<'_>, keys: &mut Vec<u64>) {
+        let (score, plies) = (rows.score, rows.plies.clone());
         let signed = |value: Option<i32>| value.map_or(NULL, |value| i64::from(value) as u64);
         match self {
-            PlyColumn::GameId => each!(row => row.game.0),
-            PlyColumn::Ply => each!(row => row.ply as u64),
-            PlyColumn::Pieces(piece) => each!(row => row.position.state.planes.pieces(piece).0),
-            PlyColumn::SideToMove => each!(row => row.position.state.turn.is_black().into()),
-            PlyColumn::Castling => each!(row => row.position.state.castling.0),
-            PlyColumn::EnPassant => {
-                each!(row => row.position.state.en_passant().map_or(NULL, |square| square as u64))
+            PlyColumn::GameId => keys.resize(keys.len() + plies.len(), rows.game.0),
+            PlyColumn::Ply => keys.extend(plies.map(|ply| ply as u64)),
+            PlyColumn::Pieces(piece) => {
+                keys.extend(rows.boards()[1..].iter().map(|board| board.pieces(piece).0))
             }
-            PlyColumn::HalfmoveClock => each!(row => row.position.state.halfmove_clock.into()),
-            PlyColumn::MoveNumber => each!(row => row.position.state.move_number.into()),
+            PlyColumn::SideToMove => keys.extend(plies.map(|ply| u64::from(score.turn_at(ply).is_black()))),
+            PlyColumn::Castling => rows.castling_keys(keys),
+            PlyColumn::EnPassant => rows.en_passant_keys(keys),
+            PlyColumn::HalfmoveClock => rows.halfmove_keys(keys),
+            PlyColumn::MoveNumber => keys.extend(plies.map(|ply| u64::from(score.move_number_at(ply)))),
             PlyColumn::Move => {
-                each!(row => if row.ply == 0 { NULL } else { row.position.last_move.0.into() })
+                keys.extend(plies.map(|ply| if ply == 0 { NULL } else { score.move_to(ply).0.into() }))
             }
-            PlyColumn::Phase => each!(row => row.position.phase as u64),
-            PlyColumn::Clock => each!(row => row.clock.seconds().map_or(NULL, f64::to_bits)),
-            PlyColumn::EvalCentipawns => each!(row => signed(row.eval.centipawns_column())),
-            PlyColumn::EvalMate => each!(row => signed(row.eval.mate())),
+            PlyColumn::Phase => keys.extend(plies.map(|ply| score.phases.at(ply) as u64)),
+            PlyColumn::Clock => {
+                keys.extend(plies.map(|ply| score.clock_at(ply).seconds().map_or(NULL, f64::to_bits)))
+            }
+            PlyColumn::EvalCentipawns => {
+                keys.extend(plies.map(|ply| signed(score.eval_at(ply).centipawns_column())))
+            }
+            PlyColumn::EvalMate => keys.extend(plies.map(|ply| signed(score.eval_at(ply).mate()))),
         }
     }
 
@@ -185,26 +252,28 @@ impl PlyColumn {
         text.unwrap_or_default()
     }
 
-    pub fn array(self, rows: &[PlyRow]) -> ArrayRef {
-        let mut keys = Vec::with_capacity(rows.len());
-        self.keys(rows, &mut keys);
-        let known = keys.iter().map(|&key| (!self.is_null(key)).then_some(key));
+    /// For all plies of these games.
+    pub fn array_of_games(self, ids: &[GameId], games: &[Game]) -> ArrayRef {
+        let (mut keys, mut room) = (Vec::new(), Vec::new());
+        for (&id, game) in ids.iter().zip(games) {
+            self.keys(&mut PlyRows::new(id, game.score(), 0..game.score().positions(), &mut room), &mut keys);
+        }
+        self.array(keys, &mut Texts::default())
+    }
+
+    pub fn array(self, keys: Vec<u64>, texts: &mut Texts) -> ArrayRef {
+        let nulls =
+            self.is_nullable().then(|| BooleanBuffer::collect_bool(keys.len(), |row| keys[row] != NULL));
+        let nulls = nulls.map(NullBuffer::new).filter(|nulls| nulls.null_count() > 0);
         match self.data_type() {
             DataType::UInt64 => Arc::new(UInt64Array::from(keys)),
             DataType::Int64 => Arc::new(Int64Array::from(bytemuck::cast_vec::<u64, i64>(keys))),
-            DataType::Int32 if !self.is_nullable() => {
-                Arc::new(Int32Array::from_iter_values(keys.iter().map(|&key| key as i32)))
+            DataType::Int32 => Arc::new(Int32Array::new(keys.iter().map(|&key| key as i32).collect(), nulls)),
+            DataType::Float64 => {
+                Arc::new(Float64Array::new(bytemuck::cast_vec::<u64, f64>(keys).into(), nulls))
             }
-            DataType::Int32 => Arc::new(known.map(|key| Some(key? as i32)).collect::<Int32Array>()),
-            DataType::Float64 => Arc::new(known.map(|key| key.map(f64::from_bits)).collect::<Float64Array>()),
-            _ => {
-                let (mut texts, mut builder) =
-                    (HashMap::default(), StringBuilder::with_capacity(rows.len(), rows.len() * 8));
-                for key in known {
-                    builder.append_option(key.map(|key| texts.entry(key).or_insert_with(|| self.text(key))));
-                }
-                Arc::new(builder.finish())
-            }
+            _ => texts
+                .array(keys.into_iter().map(|key| (!self.is_null(key)).then_some(key)), |key| self.text(key)),
         }
     }
 }

@@ -13,6 +13,7 @@ use memmap2::Mmap;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, Length};
 
+use crate::kernel::prefetch;
 use crate::{Error, Result};
 
 /// The bytes that one checksum covers.
@@ -96,6 +97,12 @@ impl Checked {
     #[inline(always)]
     pub fn preload(&self, offset: usize) {
         std::hint::black_box(self.bytes.get(offset).copied());
+    }
+
+    /// The same without waiting, where the processor can, and only if the page is mapped.
+    #[inline(always)]
+    pub fn prefetch(&self, offset: usize) {
+        prefetch(self.bytes.as_ptr().wrapping_add(offset));
     }
 
     /// `count` values from the byte `offset` on.

@@ -7,10 +7,11 @@ use parquet::arrow::arrow_writer::ArrowColumnChunk;
 use rayon::prelude::*;
 
 use super::chunks::{self, EncodedChunk};
+use super::indexes::Digest;
+use super::packed_games::PackedGames;
 use super::parquet::encode_batch;
 use super::ply_encoder::{PlyChunks, encode_plies};
-use super::skip::Summary;
-use super::{MORSEL_GAMES, Reject};
+use super::{MORSEL_GAMES, Reject, SegmentFacts};
 use crate::Result;
 use crate::chess::{Annotation, Clock, Eval, Game, GameId};
 use crate::columns::GameColumn;
@@ -28,9 +29,13 @@ pub struct Group {
     pub(super) rejects: Vec<Reject>,
 }
 
+/// The one thread that appends it need not look at the games again.
 pub struct EncodedGroup {
-    pub(super) group: Group,
-    pub(super) summaries: Vec<Summary>,
+    pub(super) ids: Vec<GameId>,
+    pub(super) packed: PackedGames,
+    pub(super) facts: SegmentFacts,
+    pub(super) reject_count: usize,
+    pub(super) digest: Digest,
     /// In the order of [`Sidecar::ALL`](crate::chess::Sidecar::ALL).
     pub(super) sidecars: [Vec<EncodedChunk>; 3],
     pub(super) games: Vec<ArrowColumnChunk>,
@@ -91,13 +96,11 @@ impl Grouper {
 impl Group {
     pub fn encode(self, lean: bool) -> Result<EncodedGroup> {
         let stretches = if lean { Vec::new() } else { self.ply_row_groups() };
-        let (games, (summaries, plies)) = rayon::join(
+        let (games, (digest, plies)) = rayon::join(
             || encode_batch(&GameColumn::batch(&self.ids, &self.games)?),
             || {
-                let summaries =
-                    self.games.par_iter().with_min_len(1024).map(|game| Summary::of(game.score())).collect();
                 let encode = |games: Range<usize>| encode_plies(&self.ids[games.clone()], &self.games[games]);
-                (summaries, stretches.into_par_iter().map(encode).collect::<Result<_>>())
+                (Digest::of(&self.games), stretches.into_par_iter().map(encode).collect::<Result<_>>())
             },
         );
         let sidecars = [
@@ -106,7 +109,19 @@ impl Group {
             chunks::encode::<Annotation>(&self.games)?,
         ];
         let rejects = encode_batch(&Reject::batch(&self.rejects)?)?;
-        Ok(EncodedGroup { group: self, summaries, sidecars, games: games?, rejects, plies: plies? })
+        let (packed, mut facts) = (PackedGames::new(&self.games), SegmentFacts::default());
+        facts.add(&self.games);
+        Ok(EncodedGroup {
+            ids: self.ids,
+            packed,
+            facts,
+            reject_count: self.rejects.len(),
+            digest,
+            sidecars,
+            games: games?,
+            rejects,
+            plies: plies?,
+        })
     }
 
     /// Stretches of whole games with about equally many positions.

@@ -3,24 +3,33 @@
 #[cfg(target_endian = "big")]
 compile_error!("the files of a corpus are mapped as they are, and they are little-endian");
 
+mod bit_columns;
 mod checked;
+mod checks;
 mod chunks;
 mod codec;
+mod column_chunk;
 mod copy;
+mod departures;
+mod endings;
 mod error;
 mod facts;
 mod group;
 mod headers;
+mod indexes;
 mod lock;
 mod manifest;
 mod morsel;
 mod open;
+mod packed_games;
 mod parquet;
 mod part;
 mod ply_encoder;
+mod positions;
 mod protected;
 mod records;
 mod rejects;
+mod row_encoder;
 mod run_encoder;
 mod scores;
 mod segment;
@@ -52,6 +61,7 @@ pub use self::manifest::{FORMAT_VERSION, Manifest, PLIES, SegmentEntry, file_pat
 pub use self::morsel::{MORSEL_GAMES, Morsel, MorselId};
 pub use self::open::Corpus;
 pub use self::ply_encoder::encode_plies;
+pub use self::positions::{MoveTotals, Visit};
 pub use self::protected::Protected;
 pub use self::rejects::Reject;
 pub use self::scores::Scores;

@@ -8,10 +8,10 @@ use arrow::array::{ArrayRef, Int64Array, StringArray};
 use bytemuck::Pod;
 use shakmaty::{ByColor, Color};
 
+use super::Segment;
 use super::headers::{self, BLOCK_GAMES, Codes, FieldLayout, HEADER_BYTES, PackedColumn, STORED_FIELDS};
 use super::part::Part;
 use super::records::{self, Oversize};
-use super::{Feature, Segment, skip};
 use crate::Result;
 use crate::chess::{
     Date, Eco, Game, GameId, Header, HeaderField, Keyword, MoveWord, Sidecars, State, Tags, TimeControl,
@@ -49,6 +49,11 @@ impl Morsel {
         self.games.clone()
     }
 
+    /// Among the morsels of its segment.
+    pub fn place(&self) -> usize {
+        self.games.start / MORSEL_GAMES
+    }
+
     pub fn segment(&self) -> &Segment {
         &self.segment
     }
@@ -70,7 +75,7 @@ impl Morsel {
     }
 
     /// The first game of the morsel's block, and how many the block has.
-    fn block(&self) -> (usize, usize) {
+    pub(super) fn block(&self) -> (usize, usize) {
         let first = self.games.start / BLOCK_GAMES * BLOCK_GAMES;
         (first, BLOCK_GAMES.min(self.segment.entry().games as usize - first))
     }
@@ -110,19 +115,6 @@ impl Morsel {
 
     pub fn player_ids(&self, color: Color) -> Result<&[u32]> {
         self.column(headers::player(color))
-    }
-
-    /// One bit for each game that may have the feature; `None` if the index does not record it.
-    pub fn feature(&self, feature: Feature) -> Result<Option<&[u64]>> {
-        let column = feature.column().filter(|_| self.segment.part(Part::Skip).size() > 0);
-        column.map(|column| self.skip_column(column)).transpose()
-    }
-
-    pub(super) fn skip_column(&self, column: usize) -> Result<&[u64]> {
-        let (first, games) = self.block();
-        let word =
-            first / 64 * skip::column_count() + column * games.div_ceil(64) + (self.games.start - first) / 64;
-        self.segment.part(Part::Skip).values(word * 8, self.len().div_ceil(64))
     }
 
     /// A column of `games`, for indices that rise.

@@ -13,6 +13,13 @@ pub enum Part {
     Moves,
     Players,
     Skip,
+    Checks,
+    Departures,
+    Endings,
+    /// The three parts of the position index.
+    Positions,
+    Replies,
+    GamesByOpening,
     /// For each game, its id less the segment's first.
     Ids,
     Starts,
@@ -22,10 +29,21 @@ pub enum Part {
 }
 
 impl Part {
+    const INDEXES: [Part; 7] = [
+        Part::Skip,
+        Part::Checks,
+        Part::Departures,
+        Part::Endings,
+        Part::Positions,
+        Part::Replies,
+        Part::GamesByOpening,
+    ];
+
     pub fn all() -> impl Iterator<Item = Part> {
         use Part::*;
         let of_sidecars = Sidecar::ALL.into_iter().flat_map(|sidecar| [Chunks(sidecar), ChunkIndex(sidecar)]);
-        [Headers, Moves, Players, Skip, Ids, Starts, Oversize].into_iter().chain(of_sidecars)
+        let of_games = [Headers, Moves, Players, Ids, Starts, Oversize];
+        of_games.into_iter().chain(of_sidecars).chain(Part::INDEXES)
     }
 
     pub fn name(self) -> &'static str {
@@ -34,6 +52,12 @@ impl Part {
             Part::Moves => "moves",
             Part::Players => "players",
             Part::Skip => "skip",
+            Part::Checks => "checks",
+            Part::Departures => "departures",
+            Part::Endings => "endings",
+            Part::Positions => "positions",
+            Part::Replies => "positions.replies",
+            Part::GamesByOpening => "positions.games",
             Part::Ids => "ids",
             Part::Starts => "starts",
             Part::Oversize => "oversize",
@@ -46,7 +70,7 @@ impl Part {
 
     /// Whether a reader that does not know it would answer wrongly. An index only saves time.
     pub fn is_required(self) -> bool {
-        self != Part::Skip
+        !Part::INDEXES.contains(&self)
     }
 }
 

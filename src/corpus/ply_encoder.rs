@@ -3,58 +3,108 @@
 use bytes::Bytes;
 use parquet::arrow::ArrowSchemaConverter;
 use parquet::column::writer::ColumnCloseResult;
+use shakmaty::{Bitboard, Piece};
 
+use super::column_chunk::ChunkContents;
+use super::row_encoder::RowEncoder;
 use super::run_encoder::RunEncoder;
 use crate::Result;
-use crate::chess::{Game, GameId, Keyword, PIECES, Special, piece_index};
-use crate::columns::{PlyColumn, PlyRow};
+use crate::chess::{Game, GameId, PIECES, Special, piece_index};
+use crate::columns::{PlyColumn, PlyRows};
+use crate::kernel::VectorLevel;
 
 /// The column chunks of one row group of `plies`.
 pub type PlyChunks = Vec<(Bytes, ColumnCloseResult)>;
 
 pub fn encode_plies(ids: &[GameId], games: &[Game]) -> Result<PlyChunks> {
-    let mut encoders: Vec<_> = PlyColumn::all().map(|column| (column, RunEncoder::new(column))).collect();
-    let first_bitboard = PlyColumn::Pieces(PIECES[0]).index();
-    let (mut rows, mut keys, mut done) = (Vec::new(), Vec::new(), 0);
-    // A game at a time, so that its rows stay in the cache for all columns.
-    for (&id, game) in ids.iter().zip(games) {
-        rows.clear();
-        PlyRow::all(id, game.score()).for_each(|row| rows.push(row));
-        for (column, encoder) in
-            encoders.iter_mut().filter(|(column, _)| !matches!(column, PlyColumn::Pieces(_)))
-        {
-            let is_constant = match column {
-                PlyColumn::Clock => game.clocks.is_empty(),
-                PlyColumn::EvalCentipawns | PlyColumn::EvalMate => game.evals.is_empty(),
-                _ => *column == PlyColumn::GameId,
-            };
-            keys.clear();
-            column.keys(if is_constant { &rows[..1] } else { &rows }, &mut keys);
-            encoder.push(done, &keys);
-        }
-        // The move says which bitboards change, so the others are not even looked at.
-        for (row, PlyRow { position, .. }) in (done..).zip(&rows) {
-            let mut update = |piece| {
-                encoders[first_bitboard + piece_index(piece)]
-                    .1
-                    .set(row, position.state.planes.pieces(piece).0)
-            };
-            match position.last_move.parts().filter(|parts| parts.special == Special::None) {
-                Some(parts) => {
-                    update(parts.role.of(parts.color));
-                    if let Some(role) = parts.captured {
-                        update(role.of(!parts.color));
+    let schema = ArrowSchemaConverter::new().convert(&PlyColumn::stored_schema())?;
+    let rows = games.iter().map(|game| game.score().positions() as u32).sum();
+    VectorLevel::best().run(
+        #[inline(always)]
+        || {
+            let mut bitboards = bitboard_runs(games);
+            let mut chunks = Vec::new();
+            for (column, descriptor) in PlyColumn::all().zip(schema.columns()) {
+                let contents = match column {
+                    PlyColumn::Pieces(piece) => {
+                        std::mem::take(&mut bitboards[piece_index(piece)]).finish(column, rows)
                     }
+                    _ => from_keys(column, ids, games),
+                };
+                chunks.push(contents.encode(column, rows, descriptor.clone())?);
+            }
+            Ok(chunks)
+        },
+    )
+}
+
+#[inline(always)]
+fn from_keys(column: PlyColumn, ids: &[GameId], games: &[Game]) -> ChunkContents {
+    let counters_are_small = |game: &Game| {
+        let start = game.score().start;
+        start.move_number.max(start.halfmove_clock) as usize + game.words.len() <= usize::from(u16::MAX)
+    };
+    let by_rows = match column {
+        PlyColumn::Ply | PlyColumn::SideToMove | PlyColumn::Move => true,
+        PlyColumn::HalfmoveClock | PlyColumn::MoveNumber => games.iter().all(counters_are_small),
+        _ => false,
+    };
+    let (mut each_row, mut runs) = (RowEncoder::default(), RunEncoder::default());
+    let (mut room, mut keys, mut done) = (Vec::new(), Vec::new(), 0);
+    for (&id, game) in ids.iter().zip(games) {
+        let score = game.score();
+        let is_constant = match column {
+            PlyColumn::Clock => game.clocks.is_empty(),
+            PlyColumn::EvalCentipawns | PlyColumn::EvalMate => game.evals.is_empty(),
+            _ => column == PlyColumn::GameId,
+        };
+        keys.clear();
+        let plies = 0..if is_constant { 1 } else { score.positions() };
+        column.keys(&mut PlyRows::new(id, score, plies, &mut room), &mut keys);
+        if by_rows {
+            each_row.push(column, &keys);
+        } else {
+            runs.push(done, &keys);
+        }
+        done += score.positions() as u32;
+    }
+    if by_rows { each_row.finish(column) } else { runs.finish(column, done) }
+}
+
+/// The move says which bitboards change, so the others are not even looked at.
+#[inline(always)]
+fn bitboard_runs(games: &[Game]) -> [RunEncoder; PIECES.len()] {
+    let (mut encoders, mut row): ([RunEncoder; _], _) = Default::default();
+    for game in games {
+        let mut boards = PIECES.map(|piece| game.score().start.planes.pieces(piece).0);
+        for (encoder, &board) in encoders.iter_mut().zip(&boards) {
+            encoder.push(row, &[board]);
+        }
+        for parts in game.words.iter().filter_map(|word| word.parts()) {
+            row += 1;
+            let mut toggle = |piece: Piece, squares: Bitboard| {
+                let index = piece_index(piece);
+                boards[index] ^= squares.0;
+                encoders[index].begin_run(row, boards[index]);
+            };
+            let (mover, from) = (parts.role.of(parts.color), Bitboard::from(parts.from));
+            match parts.special {
+                Special::None | Special::EnPassant => toggle(mover, from ^ parts.to),
+                Special::Promotion(role) => {
+                    toggle(mover, from);
+                    toggle(role.of(parts.color), parts.to.into());
                 }
-                None => PIECES.into_iter().for_each(update),
+                Special::Castle => {
+                    let rook_to = parts.wing().map_or(parts.to, |wing| wing.rook_to(parts.color));
+                    toggle(mover, from ^ parts.target());
+                    toggle(parts.color.rook(), Bitboard::from(parts.to) ^ rook_to);
+                }
+            }
+            if let Some(role) = parts.captured {
+                toggle(role.of(!parts.color), parts.victim_square().into());
             }
         }
-        done += rows.len() as u32;
+        row += 1;
     }
-    let schema = ArrowSchemaConverter::new().convert(&PlyColumn::stored_schema())?;
     encoders
-        .iter()
-        .zip(schema.columns())
-        .map(|((_, encoder), descriptor)| Ok(encoder.finish(done, descriptor.clone())?))
-        .collect()
 }

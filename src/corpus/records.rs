@@ -28,7 +28,7 @@ pub struct Start {
     black_to_move: u8,
     phase: u8,
     is_chess960: u8,
-    game: u32,
+    pub game: u32,
     unused: u32,
 }
 

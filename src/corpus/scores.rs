@@ -10,7 +10,9 @@ use super::part::Part;
 use super::records::{self, Noted, Start};
 use super::{Morsel, Segment, headers};
 use crate::Result;
-use crate::chess::{Annotation, Clock, Eval, MoveWord, Phases, Score, Sidecar, Sidecars, State};
+use crate::chess::{Annotation, Checks, Clock, Eval, MoveWord, Phases, Score, Sidecar, Sidecars, State};
+
+const CACHE_LINE: usize = 64;
 
 pub struct Scores<'a> {
     segment: &'a Segment,
@@ -20,6 +22,9 @@ pub struct Scores<'a> {
     endgames: &'a [u16],
     starts: Vec<(usize, (State, CastlingMode))>,
     sidecars: Option<Box<SidecarReader<'a>>>,
+    /// With the place among the segment's moves of their first bit.
+    checks: Option<(&'a [u64], usize)>,
+    hides_moves: bool,
 }
 
 enum SidecarReader<'a> {
@@ -59,6 +64,8 @@ impl Morsel {
             endgames: self.column(headers::ENDGAME)?,
             starts: starts.map(|(index, start)| (index, (start.state(), start.castling_mode()))).collect(),
             sidecars,
+            checks: None,
+            hides_moves: false,
         })
     }
 
@@ -107,6 +114,26 @@ fn listed<T>(list: &[(usize, T)], index: usize) -> Option<&T> {
 }
 
 impl Scores<'_> {
+    /// The scores will say which moves give check, if the segment has that.
+    pub fn with_checks(mut self) -> Result<Self> {
+        let (stored, last) = (self.segment.part(Part::Checks), self.offsets.len() - 1);
+        if stored.size() > 0 {
+            let first = self.offsets[0] as usize / 64;
+            let end = (self.offsets[last] as usize + usize::from(self.plies[last])).div_ceil(64);
+            self.checks = Some((stored.values(first * 8, end.saturating_sub(first))?, first * 64));
+        }
+        Ok(self)
+    }
+
+    pub fn has_checks(&self) -> bool {
+        self.checks.is_some()
+    }
+
+    /// The scores will have the right number of moves, but not the right ones. Those then need not be read.
+    pub fn hiding_moves(self) -> Self {
+        Scores { hides_moves: true, ..self }
+    }
+
     pub fn positions(&self, index: usize) -> usize {
         usize::from(self.plies[index]) + 1
     }
@@ -119,32 +146,61 @@ impl Scores<'_> {
 
     /// Fetches the first moves of scattered games all at once; replay would wait for each in turn.
     pub fn preload(&self, indices: impl Iterator<Item = usize>) {
-        const CACHE_LINE: usize = 64;
-        for offset in indices.map(|index| self.first_byte(index)) {
+        for offset in indices.filter(|_| !self.hides_moves).map(|index| self.first_byte(index)) {
             self.segment.moves.preload(offset);
             self.segment.moves.preload(offset + CACHE_LINE);
         }
     }
 
+    /// Asks the processor for moves some way after this game's, so that they are there for their checksum.
     #[inline(always)]
-    pub fn get(&self, index: usize) -> Result<Score<'_>> {
-        let (start, castling_mode) =
-            listed(&self.starts, index).unwrap_or(&(State::INITIAL, CastlingMode::Standard));
-        let words = self.segment.moves.values(self.first_byte(index), self.plies[index].into())?;
-        let phases = Phases { middlegame: self.middlegames[index], endgame: self.endgames[index] };
-        let score = Score { castling_mode: *castling_mode, ..Score::bare(start, words, phases) };
-        match &self.sidecars {
-            Some(reader) => self.with_sidecars(reader, index, score),
-            None => Ok(score),
+    pub fn prefetch_after(&self, index: usize) {
+        const AHEAD: usize = 6 << 10;
+        for line in (0..4).filter(|_| !self.hides_moves) {
+            self.segment.moves.prefetch(self.first_byte(index) + AHEAD + line * CACHE_LINE);
         }
     }
 
-    fn with_sidecars<'s>(
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Result<Score<'_>> {
+        let mut score = self.bare(index)?;
+        self.add_sidecars(index, &mut score)?;
+        Ok(score)
+    }
+
+    /// Without sidecars, which lets a caller build the score in its place.
+    #[inline(always)]
+    pub fn bare(&self, index: usize) -> Result<Score<'_>> {
+        static NO_MOVES: [MoveWord; u16::MAX as usize] = [MoveWord(0); _];
+        let (start, castling_mode) =
+            listed(&self.starts, index).unwrap_or(&(State::INITIAL, CastlingMode::Standard));
+        let words = if self.hides_moves {
+            &NO_MOVES[..self.plies[index].into()]
+        } else {
+            self.segment.moves.values(self.first_byte(index), self.plies[index].into())?
+        };
+        let phases = Phases { middlegame: self.middlegames[index], endgame: self.endgames[index] };
+        let checks = self.checks.map(|(bits, before)| Checks {
+            bits,
+            first: (self.offsets[index] as usize).saturating_sub(before),
+        });
+        Ok(Score { castling_mode: *castling_mode, checks, ..Score::bare(start, words, phases) })
+    }
+
+    #[inline(always)]
+    pub fn add_sidecars<'s>(&'s self, index: usize, score: &mut Score<'s>) -> Result<()> {
+        match &self.sidecars {
+            Some(reader) => self.read_sidecars(reader, index, score),
+            None => Ok(()),
+        }
+    }
+
+    fn read_sidecars<'s>(
         &'s self,
         reader: &'s SidecarReader<'_>,
         index: usize,
-        mut score: Score<'s>,
-    ) -> Result<Score<'s>> {
+        score: &mut Score<'s>,
+    ) -> Result<()> {
         match reader {
             SidecarReader::Chunks { first, clocks, evals, annotations } => {
                 score.clocks = clocks.get(first + index)?;
@@ -159,13 +215,13 @@ impl Scores<'_> {
                 }
             }
             SidecarReader::Noted(noted) => {
-                let Some(noted) = listed(noted, index) else { return Ok(score) };
+                let Some(noted) = listed(noted, index) else { return Ok(()) };
                 let (notes, moves) = (self.segment.named_part("notes"), score.words.len());
                 let len = |offset| if offset == Noted::ABSENT { 0 } else { moves };
                 score.clocks = notes.values(noted.clocks as usize * 4, len(noted.clocks))?;
                 score.evals = notes.values(noted.evals as usize * 4, len(noted.evals))?;
             }
         }
-        Ok(score)
+        Ok(())
     }
 }

@@ -98,6 +98,12 @@ impl Segment {
         }
     }
 
+    /// Whether it has every index that this release would give it.
+    pub fn is_indexed(&self) -> bool {
+        // They came together, and this one is there for any game.
+        self.entry.games == 0 || self.part(Part::Departures).size() > 0
+    }
+
     /// `None` in a lean corpus.
     pub fn plies_file(&self) -> Option<&Checked> {
         self.plies.as_ref().map(|table| &table.file)

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use arrow::array::BooleanBufferBuilder;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use parquet::arrow::arrow_writer::ArrowColumnChunk;
@@ -9,17 +10,19 @@ use parquet::file::writer::SerializedFileWriter;
 use shakmaty::Color;
 
 use super::chunks::ChunkEntry;
-use super::headers::{self, BLOCK_GAMES, FieldLayout, STORED_FIELDS, ScoreHeader};
+use super::headers::{self, BLOCK_GAMES, ScoreHeader};
+use super::indexes::{GameBits, bit_parts};
 use super::manifest::{GAMES, PLIES, REJECTS, SegmentEntry, file_path};
+use super::packed_games::PackedGames;
 use super::parquet::parquet_writer;
 use super::part::Part;
-use super::records::{Oversize, Start};
+use super::positions::{Beginnings, PositionParts};
+use super::records::Oversize;
 use super::segment_file::{SegmentFile, Spool};
 use super::sink::Sink;
-use super::skip::{BlockBuilder, Summary};
 use super::{EncodedGroup, Reject, SegmentFacts};
 use crate::Result;
-use crate::chess::{Game, GameId, Sidecar};
+use crate::chess::{GameId, Sidecar};
 use crate::columns::{GameColumn, PlyColumn};
 
 pub const SEGMENT_GAMES: usize = 1 << 20;
@@ -32,9 +35,11 @@ const SEGMENT_ROW_GROUPS: usize = 1000;
 pub struct SegmentWriter {
     entry: SegmentEntry,
     facts: SegmentFacts,
-    layouts: [FieldLayout; STORED_FIELDS.len()],
-    /// The headers and the skip index of the block that is being filled.
-    block: (Vec<ScoreHeader>, BlockBuilder),
+    /// Of the block that is being filled.
+    headers: Vec<ScoreHeader>,
+    game_bits: Vec<GameBits>,
+    checks: BooleanBufferBuilder,
+    lines: Beginnings,
     names: IndexSet<Box<str>, RandomState>,
     name_bytes: usize,
     /// The moves go straight into it, and the other parts wait for its end.
@@ -54,8 +59,10 @@ impl SegmentWriter {
         Ok(SegmentWriter {
             entry: SegmentEntry { number, first_game: first.0, end_game: first.0, ..SegmentEntry::default() },
             facts: SegmentFacts::default(),
-            layouts: STORED_FIELDS.map(FieldLayout::of),
-            block: Default::default(),
+            headers: Vec::new(),
+            game_bits: Vec::new(),
+            checks: BooleanBufferBuilder::new(0),
+            lines: Beginnings::default(),
             names: IndexSet::default(),
             name_bytes: 0,
             file: SegmentFile::create(folder, number)?,
@@ -72,7 +79,7 @@ impl SegmentWriter {
     }
 
     pub fn has_room_for(&self, encoded: &EncodedGroup) -> bool {
-        let ids = &encoded.group.ids;
+        let ids = &encoded.ids;
         self.entry.games as usize + ids.len() <= SEGMENT_GAMES
             && ids.last().is_none_or(|last| last.0 - self.entry.first_game < u32::MAX.into())
             && self.entry.half_moves < SEGMENT_HALF_MOVES
@@ -82,7 +89,8 @@ impl SegmentWriter {
     }
 
     pub fn append(&mut self, encoded: EncodedGroup) -> Result<()> {
-        let EncodedGroup { group, summaries, sidecars, games, rejects, plies } = encoded;
+        let EncodedGroup { ids, packed, facts, reject_count, digest, sidecars, games, rejects, plies } =
+            encoded;
         for (sidecar, chunks) in Sidecar::ALL.into_iter().zip(sidecars) {
             for (entry, bytes) in chunks {
                 let (before, offset) = (self.entry.games, self.spool(Part::Chunks(sidecar)).len());
@@ -92,11 +100,11 @@ impl SegmentWriter {
                 self.spool(Part::Chunks(sidecar)).put(&bytes)?;
             }
         }
-        for ((&id, game), summary) in group.ids.iter().zip(&group.games).zip(&summaries) {
-            self.push(id, game, summary)?;
-        }
-        self.facts.add(&group.games);
-        self.entry.rejects += group.rejects.len() as u64;
+        self.push_games(&ids, &packed, &digest.games)?;
+        self.checks.append_packed_range(0..digest.checks.len(), digest.checks.as_slice());
+        self.lines.append(digest.lines);
+        self.facts.merge(&facts);
+        self.entry.rejects += reject_count as u64;
         append_row_group(&mut self.games, games)?;
         append_row_group(&mut self.rejects, rejects)?;
         if let Some(file) = &mut self.plies {
@@ -109,37 +117,39 @@ impl SegmentWriter {
         Ok(())
     }
 
-    fn push(&mut self, id: GameId, game: &Game, summary: &Summary) -> Result<()> {
-        let index = self.entry.games;
-        if index == 0 {
-            self.entry.first_game = id.0;
+    fn push_games(&mut self, ids: &[GameId], packed: &PackedGames, bits: &[GameBits]) -> Result<()> {
+        let before = self.entry.games;
+        for &record in &packed.oversize {
+            self.spool(Part::Oversize).put(&[Oversize { game: before + record.game, ..record }])?;
         }
-        self.entry.end_game = id.0 + 1;
-        let offset = (id.0 - self.entry.first_game) as u32;
-        self.spool(Part::Ids).put(&[offset])?;
-
-        let mut header = ScoreHeader::EMPTY;
-        for (number, field) in STORED_FIELDS.into_iter().enumerate() {
-            let (value, layout) = (field.of(game), &self.layouts[number]);
-            let code = value.and_then(|value| layout.encode(value));
-            header.put(layout.column, code.unwrap_or_else(|| layout.unknown()));
-            if let (Some(value), None) = (value, code) {
-                self.spool(Part::Oversize).put(&[Oversize { game: index, field: number as u32, value }])?;
+        for mut record in packed.starts.iter().copied() {
+            record.game += before;
+            self.spool(Part::Starts).put(&[record])?;
+        }
+        self.file.put(&packed.words)?;
+        for (index, (&id, &(mut header, moves))) in ids.iter().zip(&packed.headers).enumerate() {
+            if self.entry.games == 0 {
+                self.entry.first_game = id.0;
+            }
+            self.entry.end_game = id.0 + 1;
+            let offset = (id.0 - self.entry.first_game) as u32;
+            self.spool(Part::Ids).put(&[offset])?;
+            for color in Color::ALL {
+                header.put(
+                    headers::player(color),
+                    packed.player(index, color).map_or(0, |name| self.player_id(name)),
+                );
+            }
+            header.put(headers::MOVES, self.entry.half_moves as u32);
+            self.entry.games += 1;
+            self.entry.half_moves += moves as u64;
+            self.headers.push(header);
+            self.game_bits.push(bits[index]);
+            if self.headers.len() == BLOCK_GAMES {
+                self.flush_block()?;
             }
         }
-        for color in Color::ALL {
-            header.put(headers::player(color), game.player(color).map_or(0, |name| self.player_id(name)));
-        }
-        header.put(headers::MOVES, self.entry.half_moves as u32);
-        self.file.put(&game.words)?;
-        if game.start.is_some() || game.castling_mode.is_chess960() {
-            self.spool(Part::Starts).put(&[Start::new(index, game.score().start, game.castling_mode)])?;
-        }
-        self.entry.games += 1;
-        self.entry.half_moves += game.words.len() as u64;
-        self.block.0.push(header);
-        self.block.1.push(summary);
-        if self.block.0.len() == BLOCK_GAMES { self.flush_block() } else { Ok(()) }
+        Ok(())
     }
 
     fn player_id(&mut self, name: &str) -> u32 {
@@ -151,9 +161,11 @@ impl SegmentWriter {
     }
 
     fn flush_block(&mut self) -> Result<()> {
-        let (rows, skip) = std::mem::take(&mut self.block);
+        let rows = std::mem::take(&mut self.headers);
         self.spool(Part::Headers).put(&ScoreHeader::transpose(&rows))?;
-        self.spool(Part::Skip).put(&skip.finish())
+        bit_parts(&std::mem::take(&mut self.game_bits))
+            .into_iter()
+            .try_for_each(|(part, words)| self.spool(part).put(&words))
     }
 
     /// The number of names, where each ends, and then their text.
@@ -168,9 +180,21 @@ impl SegmentWriter {
         names.iter().try_for_each(|name| players.put(name.as_bytes()))
     }
 
+    fn put_indexes(&mut self) -> Result<()> {
+        // It is read in words.
+        self.checks.resize(self.checks.len().next_multiple_of(64));
+        let checks = self.checks.finish();
+        self.spool(Part::Checks).put(checks.values())?;
+        let PositionParts { listed, replies, games } = std::mem::take(&mut self.lines).finish();
+        self.spool(Part::Positions).put(&listed)?;
+        self.spool(Part::Replies).put(&replies)?;
+        self.spool(Part::GamesByOpening).put(&games)
+    }
+
     pub fn finish(mut self) -> Result<SegmentEntry> {
         self.flush_block()?;
         self.put_players()?;
+        self.put_indexes()?;
         self.file.end_part(Part::Moves.name(), Part::Moves.is_required())?;
         for (part, spool) in self.spools {
             if part != Part::Ids || self.entry.has_gaps() {

@@ -48,6 +48,6 @@ fn counted_as(name: &str) -> &str {
     match name {
         // Version 1 has clocks and evaluations in one file.
         "notes" | "noted" => Sidecar::Clocks.name(),
-        _ => name.strip_suffix(".index").unwrap_or(name),
+        _ => name.split_once('.').map_or(name, |(whole, _)| whole),
     }
 }

@@ -4,8 +4,10 @@ use std::fmt;
 
 use shakmaty::{Bitboard, Board, Piece, Role, Square};
 
-use super::headers::BLOCK_GAMES;
-use crate::chess::{PIECES, Score, Special, piece_index};
+use super::Morsel;
+use super::part::Part;
+use crate::Result;
+use crate::chess::{MoveWord, PIECES, Planes, Score, Special, piece_index};
 
 /// Something that was so at some ply of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +25,6 @@ const NO_COLUMN: u16 = u16::MAX;
 /// The numbering of the columns. It is part of the format.
 struct SkipColumns {
     stood: [[u16; 64]; 12],
-    /// The squares that have a column.
-    recorded: [u64; 12],
     /// The first of each piece's `AtMost` columns, which its `Surplus` column follows.
     counts: [u16; 12],
     len: usize,
@@ -48,8 +48,7 @@ const fn sharing(piece: Piece, square: usize) -> usize {
 }
 
 static COLUMNS: SkipColumns = {
-    let mut columns =
-        SkipColumns { stood: [[NO_COLUMN; 64]; 12], recorded: [0; 12], counts: [0; 12], len: 0 };
+    let mut columns = SkipColumns { stood: [[NO_COLUMN; 64]; 12], counts: [0; 12], len: 0 };
     let mut index = 0;
     while index < 12 * 64 {
         let (piece, square) = (PIECES[index / 64], index % 64);
@@ -57,7 +56,6 @@ static COLUMNS: SkipColumns = {
         let tells_nothing = Board::new().by_piece(piece).0 | pawn_ends;
         let shared = sharing(piece, square);
         if tells_nothing >> square & 1 == 0 {
-            columns.recorded[index / 64] |= 1 << square;
             if shared == square || columns.stood[index / 64][shared] == NO_COLUMN {
                 columns.stood[index / 64][square] = columns.len as u16;
                 columns.len += 1;
@@ -113,89 +111,96 @@ impl fmt::Display for Feature {
     }
 }
 
-/// The features of one game.
-pub struct Summary {
-    stood: [Bitboard; 12],
-    fewest: [u8; 12],
-    most: [u8; 12],
-}
-
-impl Summary {
-    pub fn of(score: Score<'_>) -> Summary {
-        let stood = PIECES.map(|piece| score.start.planes.pieces(piece));
-        let mut counts = stood.map(|squares| squares.count() as u8);
-        let mut summary = Summary { stood, fewest: counts, most: counts };
-        // Counts only fall between promotions, so their extremes are taken there and at the end.
-        let note_fewest = |fewest: &mut [u8; 12], counts: &[u8; 12]| {
-            *fewest = std::array::from_fn(|kind| fewest[kind].min(counts[kind]))
-        };
-        for parts in score.words.iter().filter_map(|word| word.parts()) {
-            let victim = piece_index(parts.captured.unwrap_or(Role::King).of(!parts.color));
-            counts[victim] = counts[victim].wrapping_sub(parts.captured.is_some().into());
-            match parts.special {
-                Special::None | Special::EnPassant => {
-                    summary.stood[piece_index(parts.role.of(parts.color))].add(parts.to)
-                }
-                Special::Promotion(role) => {
-                    note_fewest(&mut summary.fewest, &counts);
-                    let (pawn, new) = (piece_index(parts.color.pawn()), piece_index(role.of(parts.color)));
-                    (counts[pawn], counts[new]) = (counts[pawn].wrapping_sub(1), counts[new].wrapping_add(1));
-                    summary.most[new] = summary.most[new].max(counts[new]);
-                    summary.stood[new].add(parts.to);
-                }
-                Special::Castle => {
-                    summary.stood[piece_index(parts.color.king())].add(parts.target());
-                    if let Some(wing) = parts.wing() {
-                        summary.stood[piece_index(parts.color.rook())].add(wing.rook_to(parts.color));
-                    }
-                }
+/// For each move, but for what it takes: the column of its arrival.
+static ARRIVALS: [u16; MoveWord::QUIET] = {
+    let mut arrivals = [Summary::UNUSED_BIT; _];
+    let mut word = 0;
+    while word < MoveWord::QUIET {
+        if let Some(parts) = MoveWord(word as u16).parts() {
+            let column = COLUMNS.stood[piece_index(parts.role.of(parts.color))][parts.to as usize];
+            if !matches!(parts.special, Special::None | Special::EnPassant) {
+                arrivals[word] = SEVERAL;
+            } else if column != NO_COLUMN {
+                arrivals[word] = column;
             }
         }
-        note_fewest(&mut summary.fewest, &counts);
+        word += 1;
+    }
+    arrivals
+};
+
+/// Stands in [`ARRIVALS`] for castling and promotion.
+const SEVERAL: u16 = u16::MAX;
+
+/// The features of one game, a bit for each column.
+#[derive(Clone, Copy)]
+pub struct Summary(pub [u64; COLUMNS.len / 64 + 1]);
+
+impl Summary {
+    const UNUSED_BIT: u16 = COLUMNS.len as u16;
+
+    /// `last` is the game's last board.
+    #[inline(always)]
+    pub fn of(score: Score<'_>, last: &Planes) -> Summary {
+        let mut summary = Summary([0; _]);
+        if score.start.planes != Planes::INITIAL {
+            for piece in PIECES {
+                score
+                    .start
+                    .planes
+                    .pieces(piece)
+                    .for_each(|square| summary.add(Feature::Stood(piece, square)));
+            }
+            summary.add_counts(&score.start.planes);
+        }
+        for (ply, word) in score.words.iter().enumerate() {
+            let column = usize::from(ARRIVALS[word.quiet_index()]);
+            match summary.0.get_mut(column / 64) {
+                Some(bits) => *bits |= 1 << (column % 64),
+                None => summary.add_special(score, ply),
+            }
+        }
+        // Counts only fall between promotions, so their extremes are there, at the start and at the end.
+        summary.add_counts(last);
         summary
     }
 
-    fn for_each_column(&self, mut visit: impl FnMut(usize)) {
-        let mut has = |feature: Feature| {
-            if let Some(column) = feature.column() {
-                visit(column);
+    /// For the move from this ply.
+    fn add_special(&mut self, score: Score<'_>, ply: usize) {
+        let Some(parts) = score.words[ply].parts() else { return };
+        if let Some(wing) = parts.wing() {
+            self.add(Feature::Stood(parts.color.king(), parts.target()));
+            self.add(Feature::Stood(parts.color.rook(), wing.rook_to(parts.color)));
+        } else if let Some(role) = parts.promotion() {
+            self.add(Feature::Stood(role.of(parts.color), parts.to));
+            let before = score.planes_at(ply);
+            self.add_counts(&before);
+            self.add_counts(&(before ^ *score.words[ply].delta()));
+        }
+    }
+
+    #[inline(always)]
+    fn add_counts(&mut self, planes: &Planes) {
+        for piece in PIECES {
+            let count = planes.pieces(piece).count();
+            (count..usual_count(piece)).for_each(|most| self.add(Feature::AtMost(piece, most)));
+            if let Some(surplus) = Feature::at_least(piece, count) {
+                self.add(surplus);
             }
-        };
-        for (index, piece) in PIECES.into_iter().enumerate() {
-            for square in self.stood[index] & COLUMNS.recorded[index] {
-                has(Feature::Stood(piece, square));
-            }
-            for count in usize::from(self.fewest[index])..usual_count(piece) {
-                has(Feature::AtMost(piece, count));
-            }
-            if let Some(surplus) = Feature::at_least(piece, self.most[index].into()) {
-                has(surplus);
-            }
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, feature: Feature) {
+        if let Some(column) = feature.column() {
+            self.0[column / 64] |= 1 << (column % 64);
         }
     }
 }
 
-/// The index of up to [`BLOCK_GAMES`] games, as it is built: all columns' words for each 64 games.
-#[derive(Default)]
-pub struct BlockBuilder {
-    tiles: Vec<u64>,
-    games: usize,
-}
-
-impl BlockBuilder {
-    pub fn push(&mut self, summary: &Summary) {
-        debug_assert!(self.games < BLOCK_GAMES);
-        let first = self.games / 64 * COLUMNS.len;
-        self.tiles.resize(first + COLUMNS.len, 0);
-        let (tile, bit) = (&mut self.tiles[first..], 1 << (self.games % 64));
-        summary.for_each_column(|column| tile[column] |= bit);
-        self.games += 1;
-    }
-
-    /// The block as it is stored, column after column.
-    pub fn finish(&self) -> Vec<u64> {
-        (0..COLUMNS.len)
-            .flat_map(|column| self.tiles.iter().skip(column).step_by(COLUMNS.len).copied())
-            .collect()
+impl Morsel {
+    /// One bit for each game that may have the feature; `None` if the index does not record it.
+    pub fn feature(&self, feature: Feature) -> Result<Option<&[u64]>> {
+        feature.column().map_or(Ok(None), |column| self.bit_column(Part::Skip, column_count(), column))
     }
 }

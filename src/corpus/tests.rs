@@ -116,14 +116,17 @@ fn corpus_with_all_parts() -> (tempfile::TempDir, Corpus) {
     let text = ["tests/data/few.pgn", "tests/data/annotated.pgn"]
         .map(|path| fs::read_to_string(path).unwrap())
         .join("\n");
-    let (folder, corpus) = compile_text(&text, &CompileOptions::default());
+    let (folder, corpus) = compile_text(&(text + &"\n1. e4 *".repeat(4)), &CompileOptions::default());
     Change::remove(corpus.path(), &Query::parse("max_ply(0)").unwrap()).unwrap().commit().unwrap();
     (folder, Corpus::open(corpus.path()).unwrap())
 }
 
 /// Reads every part but the plies Parquet.
 fn answers(corpus: &Corpus) -> Result<String> {
-    let query = Query::parse("not any(queens) or on('n', g1) or white_name(Delta)")?;
+    let query = Query::parse(
+        "not any(queens) or on('n', g1) and in_check or white_name(Delta) \
+         or Ever(position('rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR')) and pawn_structure('8/pppppppp/8/8/4P3/8/PPPP1PPP/8')",
+    )?;
     let games: Vec<_> = corpus.all_games().collect::<Result<_>>()?;
     let rejects: Vec<_> = corpus.reject_batches().collect::<Result<_>>()?;
     Ok(format!("{games:?} {rejects:?} {:?}", corpus.search(&query).collect::<Result<Vec<_>>>()?))

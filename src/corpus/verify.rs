@@ -1,19 +1,24 @@
 //! Checks every checksum of a corpus, and that its files tell the same story.
 
-use arrow::array::ArrayRef;
+use arrow::array::{ArrayRef, RecordBatch};
+use arrow::compute::concat_batches;
 use rayon::prelude::*;
 use shakmaty::Position;
 
+use super::indexes::{Digest, bit_parts};
 use super::part::Part;
-use super::skip::{self, BlockBuilder, Summary};
+use super::positions::Audit;
 use super::{Corpus, Morsel, Segment, SegmentFacts, manifest};
-use crate::chess::{Eval, Game, Keyword, MoveWord, Phases};
-use crate::columns::{GameColumn, PlyColumn, PlyRow};
+use crate::chess::{Eval, Game, GameId, Keyword, MoveWord, Phases, Sidecars};
+use crate::columns::{GameColumn, PlyColumn};
 use crate::{Error, Result};
 
+/// In games.
+const PORTION: usize = 128;
+
 impl Corpus {
-    /// Checks every byte against its checksum, every move for legality, and the headers, the skip
-    /// index and the Parquet files against the moves.
+    /// Checks every byte against its checksum, every move for legality, and the headers, the
+    /// indexes and the Parquet files against the moves.
     pub fn verify(&self) -> Result<()> {
         for (place, entry) in self.entries().iter().enumerate() {
             let segment = self.segment(place)?;
@@ -21,10 +26,11 @@ impl Corpus {
             verify_totals(&segment)?;
             let morsels: Vec<_> = self.morsels_of(place).collect();
             let found = morsels.into_par_iter().map(|morsel| verify_morsel(&self.morsel(morsel)?));
-            let mut all = SegmentFacts::default();
-            for facts in found.collect::<Result<Vec<_>>>()? {
+            let (all, audit) = found.try_reduce(Default::default, |(mut all, audit), (facts, more)| {
                 all.merge(&facts);
-            }
+                Ok((all, audit.merged(more)))
+            })?;
+            audit.confirm(segment.position_index())?;
             if entry.facts.is_some_and(|facts| (facts.dates, facts.games_with) != (all.dates, all.games_with))
             {
                 let what = format!("what it says of segment {} disagrees with the games", entry.number);
@@ -55,11 +61,10 @@ fn verify_totals(segment: &Segment) -> Result<()> {
     Ok(())
 }
 
-fn verify_morsel(morsel: &Morsel) -> Result<SegmentFacts> {
+fn verify_morsel(morsel: &Morsel) -> Result<(SegmentFacts, Audit)> {
     let segment = morsel.segment();
     let indices: Vec<usize> = (0..morsel.len()).collect();
     let games = morsel.games(&indices)?;
-    let mut skip_index = BlockBuilder::default();
     for (index, game) in games.iter().enumerate() {
         if !is_legal(game) {
             return Err(segment.moves.damaged(format!("game {} has an illegal move", morsel.id(index))));
@@ -68,17 +73,8 @@ fn verify_morsel(morsel: &Morsel) -> Result<SegmentFacts> {
                 .part(Part::Headers)
                 .damaged(format!("the phases of game {} disagree with its moves", morsel.id(index))));
         }
-        skip_index.push(&Summary::of(game.score()));
     }
-    for (column, words) in
-        (0..skip::column_count()).zip(skip_index.finish().chunks(morsel.len().div_ceil(64)))
-    {
-        if segment.part(Part::Skip).size() > 0 && morsel.skip_column(column)? != words {
-            return Err(segment
-                .part(Part::Skip)
-                .damaged(format!("it disagrees with the moves of the games from {}", morsel.id(0))));
-        }
-    }
+    verify_indexes(morsel, &games)?;
     let from_tags = GameColumn::batch(&morsel.ids(&indices), &games)?;
     for (column, expected) in GameColumn::stored().zip(from_tags.columns()) {
         if [morsel.stored_array(column, &indices)?, morsel.array(column, &indices)?]
@@ -96,7 +92,33 @@ fn verify_morsel(morsel: &Morsel) -> Result<SegmentFacts> {
     verify_plies(morsel, &games)?;
     let mut facts = SegmentFacts::default();
     facts.add(&games);
-    Ok(facts)
+    Ok((facts, Audit::of_games(segment.position_index(), morsel.range().start, &games)?))
+}
+
+fn verify_indexes(morsel: &Morsel, games: &[Game]) -> Result<()> {
+    let disagrees = |part: Part| {
+        let what =
+            format!("its part {} disagrees with the moves of the games from {}", part.name(), morsel.id(0));
+        Err(morsel.segment().part(part).damaged(what))
+    };
+    let digest = Digest::of(games);
+    for (part, words) in bit_parts(&digest.games) {
+        let columns = words.chunks(morsel.len().div_ceil(64));
+        for (column, expected) in columns.clone().enumerate() {
+            if morsel.bit_column(part, columns.len(), column)?.is_some_and(|stored| stored != expected) {
+                return disagrees(part);
+            }
+        }
+    }
+    let (scores, mut before) = (morsel.scores(Sidecars::NONE)?.with_checks()?, 0);
+    for (index, game) in games.iter().enumerate() {
+        let Some(stored) = scores.get(index)?.checks else { break };
+        if (0..game.words.len()).any(|word| stored.get(word) != digest.checks.get_bit(before + word)) {
+            return disagrees(Part::Checks);
+        }
+        before += game.words.len();
+    }
+    Ok(())
 }
 
 fn is_legal(game: &Game) -> bool {
@@ -119,32 +141,39 @@ fn verify_plies(morsel: &Morsel, games: &[Game]) -> Result<()> {
     let Some(table) = &morsel.segment().plies else {
         return Ok(());
     };
-    let mut expected =
-        games.iter().enumerate().flat_map(|(index, game)| PlyRow::all(morsel.id(index), game.score()));
-    for batch in table.read_range(morsel.ply_rows()?)? {
-        let batch = batch?;
-        let rows: Vec<PlyRow> = expected.by_ref().take(batch.num_rows()).collect();
+    let ids: Vec<_> = (0..games.len()).map(|index| morsel.id(index)).collect();
+    let mut batches = table.read_range(morsel.ply_rows()?)?;
+    // The rows that have been read and not yet compared. They are compared a few games at a time.
+    let mut stored: Option<RecordBatch> = None;
+    for (ids, games) in ids.chunks(PORTION).zip(games.chunks(PORTION)) {
+        let count: usize = games.iter().map(|game| game.score().positions()).sum();
+        let mut read: Vec<RecordBatch> = stored.take().into_iter().collect();
+        while read.iter().map(RecordBatch::num_rows).sum::<usize>() < count {
+            read.push(batches.next().ok_or_else(|| table.file.damaged("it has too few rows"))??);
+        }
+        let rows = concat_batches(read[0].schema_ref(), &read)?;
         let disagrees = |column: &PlyColumn| {
-            batch.column_by_name(column.name()).is_some_and(|stored| !agrees(*column, &rows, stored))
+            let found = rows.column_by_name(column.name());
+            found.is_some_and(|found| !agrees(*column, ids, games, &found.slice(0, count)))
         };
         if let Some(column) = PlyColumn::all().find(disagrees) {
-            return Err(table.file.damaged(format!(
-                "column {} disagrees with the moves of the games from {}",
-                column.name(),
-                morsel.id(0)
-            )));
+            let what =
+                format!("column {} disagrees with the moves of the games from {}", column.name(), ids[0]);
+            return Err(table.file.damaged(what));
         }
+        stored = Some(rows.slice(count, rows.num_rows() - count));
     }
-    if expected.next().is_none() { Ok(()) } else { Err(table.file.damaged("it has too few rows")) }
+    Ok(())
 }
 
-fn agrees(column: PlyColumn, rows: &[PlyRow], stored: &ArrayRef) -> bool {
+fn agrees(column: PlyColumn, ids: &[GameId], games: &[Game], stored: &ArrayRef) -> bool {
     // The first release stored no centipawns beside a mate in 0.
-    let as_first_stored = || -> Vec<PlyRow> {
-        let without =
-            |&row: &PlyRow| if row.eval.mate() == Some(0) { PlyRow { eval: Eval::NONE, ..row } } else { row };
-        rows.iter().map(without).collect()
+    let as_first_stored = || {
+        let mut games = games.to_vec();
+        let evals = games.iter_mut().flat_map(|game| &mut game.evals);
+        evals.filter(|eval| eval.mate() == Some(0)).for_each(|eval| *eval = Eval::NONE);
+        games
     };
-    &column.array(rows) == stored
-        || (column == PlyColumn::EvalCentipawns && &column.array(&as_first_stored()) == stored)
+    &column.array_of_games(ids, games) == stored
+        || (column == PlyColumn::EvalCentipawns && &column.array_of_games(ids, &as_first_stored()) == stored)
 }

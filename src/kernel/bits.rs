@@ -26,6 +26,29 @@ impl Bits {
         Bits { words, len }
     }
 
+    /// The ranges do not overlap, nor end before they start. How many words one covers cannot be
+    /// predicted, so only its ends are marked, and one pass then fills between all of them.
+    #[inline(always)]
+    pub fn from_ranges(len: usize, ranges: impl Iterator<Item = Range<usize>>) -> Bits {
+        let mut words = vec![0u64; len / 64 + 1];
+        for range in ranges {
+            words[range.start / 64] ^= 1 << (range.start % 64);
+            words[range.end / 64] ^= 1 << (range.end % 64);
+        }
+        let mut inside = 0u64;
+        for word in &mut words {
+            *word = [1, 2, 4, 8, 16, 32].into_iter().fold(*word, |word, shift| word ^ word << shift) ^ inside;
+            inside = (*word >> 63).wrapping_neg();
+        }
+        Bits::from_words(words, len)
+    }
+
+    pub fn with_ones(len: usize, ones: impl Iterator<Item = usize>) -> Bits {
+        let mut bits = Bits::zeros(len);
+        ones.for_each(|at| bits.set(at, true));
+        bits
+    }
+
     pub fn from_fn(len: usize, mut bit: impl FnMut(usize) -> bool) -> Bits {
         let word = |first: usize| {
             (first..len.min(first + 64)).fold(0, |word, at| word | u64::from(bit(at)) << (at % 64))
@@ -65,6 +88,13 @@ impl Bits {
         self.retain_words(|index, word| {
             Bits::ones_of(word).fold(0, |kept, bit| kept | u64::from(keep(index * 64 + bit)) << bit)
         });
+    }
+
+    /// Turns the bits that are set in `pattern`, repeated along the row.
+    #[must_use]
+    pub fn toggled(mut self, pattern: u64) -> Bits {
+        self.words.iter_mut().for_each(|word| *word ^= pattern);
+        Bits::from_words(self.words, self.len)
     }
 
     #[inline]
@@ -107,15 +137,16 @@ impl Bits {
 
     #[inline]
     pub fn fill(&mut self, range: Range<usize>) {
-        self.fill_with(range, !0);
+        for (index, mask) in masks(range) {
+            self.words[index] |= mask;
+        }
     }
 
-    /// Sets the bits of `range` that are set in `pattern`, repeated along the row.
-    #[inline]
-    pub fn fill_with(&mut self, range: Range<usize>, pattern: u64) {
-        for (index, mask) in masks(range) {
-            self.words[index] |= mask & pattern;
-        }
+    /// The 64 bits from `at` on, with zeros past the end.
+    #[inline(always)]
+    pub fn word_at(words: &[u64], at: usize) -> u64 {
+        let word = |index: usize| u128::from(words.get(index).copied().unwrap_or(0));
+        ((word(at / 64 + 1) << 64 | word(at / 64)) >> (at % 64)) as u64
     }
 
     /// `range` does not end before it starts.

@@ -1,47 +1,44 @@
 //! Positions that stand alone, as the rows of a `board` column do.
 
-use super::positions::{BLOCK, Block, BlockColumn};
-use super::{Bits, Positions, Span};
+use super::positions::{BLOCK, InputColumns};
+use super::{Bits, Positions};
 use crate::chess::{MoveWord, Ply, State};
 use crate::language::Fact;
 
 pub struct Boards<'a> {
     plies: &'a [Ply],
-    blocks: Vec<Block>,
+    planes: InputColumns,
     filled: Bits,
     last_moves: Vec<MoveWord>,
 }
 
 impl<'a> Boards<'a> {
     pub fn new(plies: &'a [Ply]) -> Boards<'a> {
-        let mut blocks = vec![[BlockColumn::ZERO; 4]; plies.len().div_ceil(BLOCK)];
-        let mut last_moves = vec![MoveWord::NONE; blocks.len() * BLOCK];
-        for (slot, ply) in plies.iter().enumerate() {
-            for (column, plane) in blocks[slot / BLOCK].iter_mut().zip(ply.state.planes.0) {
-                column.0[slot % BLOCK] = plane;
+        let mut planes = InputColumns::default();
+        planes.reserve(plies.len());
+        for (plane, values) in planes.values_mut().into_iter().enumerate() {
+            for (value, ply) in values.iter_mut().zip(plies) {
+                *value = ply.state.planes.0[plane];
             }
-            last_moves[slot] = ply.last_move;
         }
-        Boards { plies, blocks, filled: Bits::ones(plies.len()), last_moves }
+        let mut last_moves: Vec<MoveWord> = plies.iter().map(|ply| ply.last_move).collect();
+        last_moves.resize(plies.len().next_multiple_of(BLOCK), MoveWord::NONE);
+        Boards { plies, planes, filled: Bits::ones(plies.len()), last_moves }
     }
 }
 
 impl Positions for Boards<'_> {
-    fn blocks(&self) -> &[Block] {
-        &self.blocks
-    }
-
     fn filled(&self) -> &Bits {
         &self.filled
     }
 
-    fn spans(&self) -> &[Span<'_>] {
-        &[]
+    fn inputs(&mut self, _: &Bits) -> &InputColumns {
+        &self.planes
     }
 
     /// Facts that need a game are false; [`Fact::fits_a_board`] rules them out.
-    fn fact(&self, fact: &Fact) -> Bits {
-        Bits::from_fn(self.plies.len(), |slot| match *fact {
+    fn retain_fact(&mut self, fact: &Fact, slots: &mut Bits) {
+        slots.retain(|slot| match *fact {
             Fact::ToMove(color) => self.plies[slot].state.turn == color,
             Fact::Phase(phase) => self.plies[slot].phase == phase,
             Fact::Ply(_)
@@ -55,11 +52,11 @@ impl Positions for Boards<'_> {
         })
     }
 
-    fn last_moves(&self) -> &[MoveWord] {
+    fn last_moves(&mut self) -> &[MoveWord] {
         &self.last_moves
     }
 
-    fn state(&self, slot: usize) -> State {
+    fn state(&mut self, slot: usize) -> State {
         self.plies[slot].state
     }
 }

@@ -3,12 +3,13 @@
 //! Every node is asked about a set of slots, and answers with those at which it holds. So a
 //! conjunct sees only what the ones before it left, and skips the blocks in which that is nothing.
 
-use super::positions::BLOCK;
-use super::program::{Node, NodeId, Program, WordSet};
+use super::changes::Changes;
+use super::positions::{BLOCK, InputColumns};
+use super::program::{Node, NodeId, Program};
 use super::registers::{Job, Registers};
 use super::{Bits, Positions, VectorLevel, legal, time};
-use crate::chess::MoveWord;
-use crate::language::TimeOp;
+use crate::chess::{MoveWord, State};
+use crate::language::{Fact, TimeOp};
 
 /// How many batches pass between two sortings of the operands of `and` and `or`.
 const REORDER_EVERY: u32 = 32;
@@ -24,7 +25,11 @@ struct Branch {
 
 pub struct Evaluator<'p> {
     program: &'p Program,
+    level: VectorLevel,
     registers: Registers,
+    /// For each of the program's viewed conditions.
+    viewed: Vec<Evaluator<'p>>,
+    changes: Changes,
     /// For each `and` and `or`, its operands in the order in which they are tried.
     branches: Vec<Vec<Branch>>,
     /// For each node with several parents: the slots evaluated in this batch, and those that hold.
@@ -32,10 +37,9 @@ pub struct Evaluator<'p> {
     batches: u32,
 }
 
-/// The program's view of one batch.
-#[derive(Clone, Copy)]
+/// What a program runs on.
 struct Batch<'b> {
-    positions: &'b dyn Positions,
+    positions: &'b mut dyn Positions,
     headers: &'b [Bits],
 }
 
@@ -50,7 +54,10 @@ impl<'p> Evaluator<'p> {
         let memo = vec![None; program.nodes.len()];
         Evaluator {
             program,
+            level,
             registers: Registers::new(level),
+            viewed: program.viewed.iter().map(|viewed| Evaluator::new(&viewed.program, level)).collect(),
+            changes: Changes::default(),
             branches: branches.collect(),
             memo,
             batches: 0,
@@ -59,15 +66,15 @@ impl<'p> Evaluator<'p> {
 
     /// For each root of the program, the slots at which it holds. `headers` has the answers to
     /// [`Program::header_tests`], by the keys of the spans.
-    pub fn run(&mut self, positions: &dyn Positions, headers: &[Bits]) -> impl Iterator<Item = Bits> {
+    pub fn run(&mut self, positions: &mut dyn Positions, headers: &[Bits]) -> Vec<Bits> {
         if self.batches.is_multiple_of(REORDER_EVERY) {
             self.reorder();
         }
         self.batches = self.batches.wrapping_add(1);
-        self.registers.start_batch(self.program, positions.blocks().len());
+        self.registers.start_batch(self.program, positions.filled().len().div_ceil(BLOCK));
         self.memo.fill(None);
-        let roots = self.program.roots.iter();
-        roots.map(move |&root| self.holds(root, positions.filled().clone(), Batch { positions, headers }))
+        let (roots, batch) = (self.program.roots.iter(), &mut Batch { positions, headers });
+        roots.map(|&root| self.holds(root, batch.positions.filled().clone(), batch)).collect()
     }
 
     /// Puts first what decides the most for its cost.
@@ -78,7 +85,7 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    fn holds(&mut self, node: NodeId, mut slots: Bits, batch: Batch<'_>) -> Bits {
+    fn holds(&mut self, node: NodeId, mut slots: Bits, batch: &mut Batch<'_>) -> Bits {
         if !slots.any() {
             return slots;
         } else if !self.program.shared_nodes[node] {
@@ -96,9 +103,8 @@ impl<'p> Evaluator<'p> {
         slots
     }
 
-    fn compute(&mut self, node: NodeId, mut slots: Bits, batch: Batch<'_>) -> Bits {
-        let (program, positions) = (self.program, batch.positions);
-        let games = positions.spans();
+    fn compute(&mut self, node: NodeId, mut slots: Bits, batch: &mut Batch<'_>) -> Bits {
+        let program = self.program;
         match &program.nodes[node] {
             Node::Constant(true) => {}
             Node::Constant(false) => slots = Bits::zeros(slots.len()),
@@ -106,28 +112,35 @@ impl<'p> Evaluator<'p> {
             Node::And(_) => slots = self.undecided(node, true, slots, batch),
             Node::Or(_) => slots.remove(&self.undecided(node, false, slots.clone(), batch)),
             Node::Header(test) => {
-                let mut passing = Bits::zeros(slots.len());
-                for game in games.iter().filter(|game| batch.headers[*test].get(game.key)) {
-                    passing.fill(game.slots.clone());
-                }
-                slots &= &passing;
+                let passing =
+                    batch.positions.spans().iter().filter(|game| batch.headers[*test].get(game.key));
+                slots &= &Bits::from_ranges(slots.len(), passing.map(|game| game.slots.clone()));
             }
             Node::Test(test, needed) => self.registers.retain(
                 Job { program, test, needed, cost: program.costs[node] },
-                positions.blocks(),
+                batch.positions.inputs(&slots),
                 &mut slots,
             ),
-            Node::Moves(set) => retain_moves(set, positions.last_moves(), &mut slots),
-            Node::Legal(question) => slots.retain(|slot| legal::holds(*question, &positions.state(slot))),
-            Node::Fact(fact) => slots &= &positions.fact(fact),
+            Node::Viewed(index) => slots &= &self.at_changes(*index, &slots, batch),
+            Node::InCheck(color, on_the_board) => match batch.positions.checks() {
+                Some(checks) => {
+                    slots &= &checks;
+                    batch.positions.retain_fact(&Fact::ToMove(*color), &mut slots);
+                }
+                None => slots = self.holds(*on_the_board, slots, batch),
+            },
+            Node::Moves(set) => set.retain(self.level, batch.positions.last_moves(), &mut slots),
+            Node::Legal(question) => {
+                slots.retain(|slot| legal::holds(*question, &batch.positions.state(slot)))
+            }
+            Node::Fact(fact) => batch.positions.retain_fact(fact, &mut slots),
             Node::Ever(child) => {
-                let holds = self.in_whole_games(*child, &slots, batch);
-                slots &= &time::whole_games(&holds, games, |game| holds.first_in(game).is_some());
+                let (holds, games) = (self.in_whole_games(*child, &slots, batch), batch.positions.spans());
+                slots &= &time::whole_games(&holds, games, |count| count > 0);
             }
             Node::Count(child, comparison) => {
-                let holds = self.in_whole_games(*child, &slots, batch);
-                slots &=
-                    &time::whole_games(&holds, games, |game| comparison.holds(holds.count_in(game) as i64));
+                let (holds, games) = (self.in_whole_games(*child, &slots, batch), batch.positions.spans());
+                slots &= &time::whole_games(&holds, games, |count| comparison.holds(count as i64));
             }
             Node::Time(op, operands) => slots &= &self.over_time(op, operands, &slots, batch),
         }
@@ -135,7 +148,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// The slots at which every operand is `neutral`: true for `and`, false for `or`.
-    fn undecided(&mut self, node: NodeId, neutral: bool, mut slots: Bits, batch: Batch<'_>) -> Bits {
+    fn undecided(&mut self, node: NodeId, neutral: bool, mut slots: Bits, batch: &mut Batch<'_>) -> Bits {
         let blocks = |slots: &Bits| slots.words().iter().filter(|&&word| word != 0).count() as f32;
         let mut asked = blocks(&slots);
         for index in 0..self.branches[node].len() {
@@ -157,15 +170,22 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Where a node holds, in all plies of the games that have one of `slots`.
-    fn in_whole_games(&mut self, node: NodeId, slots: &Bits, batch: Batch<'_>) -> Bits {
-        let whole = time::whole_games(slots, batch.positions.spans(), |game| slots.first_in(game).is_some());
-        self.holds(node, whole, batch)
+    fn in_whole_games(&mut self, node: NodeId, slots: &Bits, batch: &mut Batch<'_>) -> Bits {
+        self.holds(node, games_with(slots, batch.positions), batch)
+    }
+
+    /// A viewed condition. Right for the games that have one of `slots`.
+    fn at_changes(&mut self, index: usize, slots: &Bits, batch: &mut Batch<'_>) -> Bits {
+        let (view, games) = (&self.program.viewed[index].replay, games_with(slots, batch.positions));
+        let filled = Bits::ones(self.changes.replay(self.level, view, batch.positions, &games));
+        let answers = self.viewed[index].run(&mut Changed { inputs: &self.changes.inputs, filled }, &[]);
+        self.changes.spread(self.level, &answers[0])
     }
 
     /// Right for the games that have one of `slots`.
-    fn over_time(&mut self, op: &TimeOp, operands: &[NodeId], slots: &Bits, batch: Batch<'_>) -> Bits {
-        let (games, filled) = (batch.positions.spans(), batch.positions.filled());
+    fn over_time(&mut self, op: &TimeOp, operands: &[NodeId], slots: &Bits, batch: &mut Batch<'_>) -> Bits {
         let first = self.in_whole_games(operands[0], slots, batch);
+        let (games, filled) = (batch.positions.spans(), batch.positions.filled());
         match op {
             TimeOp::Prev => time::prev(&first, games, filled),
             TimeOp::Next => time::next(&first, games, filled),
@@ -173,17 +193,26 @@ impl<'p> Evaluator<'p> {
             TimeOp::Later => time::later(&first, games),
             TimeOp::Held(plies) => time::held(&first, *plies, games),
             TimeOp::Within(plies) => time::within(&first, *plies, games),
-            TimeOp::Until => time::until(first, &self.in_whole_games(operands[1], slots, batch), games),
+            TimeOp::Until => {
+                let goal = self.in_whole_games(operands[1], slots, batch);
+                time::until(first, &goal, batch.positions.spans())
+            }
             TimeOp::Line => self.steps(first, operands, &[operands.len()], batch),
             TimeOp::Sequence(lengths) => self.steps(first, operands, lengths, batch),
         }
     }
 
     /// Where lines of these lengths end, each after the one before. `ends` is where the first operand holds.
-    fn steps(&mut self, mut ends: Bits, operands: &[NodeId], lengths: &[usize], batch: Batch<'_>) -> Bits {
-        let (games, filled) = (batch.positions.spans(), batch.positions.filled());
+    fn steps(
+        &mut self,
+        mut ends: Bits,
+        operands: &[NodeId],
+        lengths: &[usize],
+        batch: &mut Batch<'_>,
+    ) -> Bits {
         let starts_line = lengths.iter().flat_map(|&length| (0..length).map(|index| index == 0));
         for (&operand, starts_line) in operands.iter().zip(starts_line).skip(1) {
+            let (games, filled) = (batch.positions.spans(), batch.positions.filled());
             let before = if starts_line { time::once(&ends, games) } else { ends };
             ends = self.holds(operand, time::prev(&before, games, filled), batch);
         }
@@ -191,10 +220,38 @@ impl<'p> Evaluator<'p> {
     }
 }
 
-fn retain_moves(set: &WordSet, last_moves: &[MoveWord], slots: &mut Bits) {
-    let (blocks, _) = last_moves.as_chunks::<BLOCK>();
-    slots.retain_words(|block, _| {
-        let passes = |word: &MoveWord| set[usize::from(word.0) / 64] >> (word.0 % 64) & 1;
-        blocks[block].iter().rev().fold(0, |bits, word| bits * 2 + passes(word))
-    });
+/// All slots of each game that has one of `slots`.
+fn games_with(slots: &Bits, positions: &dyn Positions) -> Bits {
+    if slots == positions.filled() {
+        return slots.clone();
+    }
+    time::whole_games(slots, positions.spans(), |count| count > 0)
+}
+
+/// The positions at which a view changes. Its program asks about nothing but their inputs.
+struct Changed<'a> {
+    inputs: &'a InputColumns,
+    filled: Bits,
+}
+
+impl Positions for Changed<'_> {
+    fn filled(&self) -> &Bits {
+        &self.filled
+    }
+
+    fn inputs(&mut self, _: &Bits) -> &InputColumns {
+        self.inputs
+    }
+
+    fn retain_fact(&mut self, _: &Fact, _: &mut Bits) {
+        unreachable!("a view has no facts")
+    }
+
+    fn last_moves(&mut self) -> &[MoveWord] {
+        unreachable!("a view has no moves")
+    }
+
+    fn state(&mut self, _: usize) -> State {
+        unreachable!("a view has no whole boards")
+    }
 }

@@ -29,7 +29,7 @@ pub fn holds(question: Legal, state: &State) -> bool {
     }
 }
 
-/// False if after every check the king can step away, as it nearly always can. That takes a
+/// False if after every check the king can step away. The vector test takes all checks together. That takes a
 /// fraction of the time that generating the moves does.
 fn may_mate(state: &State) -> bool {
     let (planes, mover) = (state.planes, state.turn);

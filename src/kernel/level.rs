@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 
 use crate::chess::Keyword;
 use crate::error::Invalid;
@@ -81,6 +81,13 @@ impl VectorLevel {
     /// For a front end, which can tell the user of a cap that is not understood.
     pub fn check_environment() -> Result<(), UnknownCap> {
         cap().map(drop)
+    }
+
+    /// Runs `work` as compiled for this level, which brings wider loops and the instructions for finding and
+    /// counting bits. That reaches only what is inlined into it, so mark it `#[inline(always)]`.
+    #[inline(always)]
+    pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        dispatch!(self.level, _ => work())
     }
 
     pub fn name(self) -> &'static str {

@@ -1,52 +1,86 @@
-//! From typed trees to a program. Equal subexpressions get one register or node.
+//! From typed trees to a program. Equal subexpressions get one node.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use foldhash::HashMap;
 use indexmap::IndexSet;
-use shakmaty::Role;
+use shakmaty::{ByColor, Color};
 
-use super::program::{Instruction, Node, NodeId, Operand, PLANES, Product, Program, Register, Test, WordSet};
-use crate::chess::{MoveParts, MoveWord, PieceSet};
-use crate::language::{BoardTest, Expr, Fact, HeaderTest, MoveFilter, Set};
+use super::changes::ViewReplay;
+use super::lower_sets::SetLowering;
+use super::program::{Node, NodeId, Program, Test, Viewed};
+use super::view::View;
+use super::words::WordSet;
+use crate::language::{BoardTest, Expr, Fact, HeaderTest, Legal, Query};
 
-const WIDTH: usize = Product::WIDTH;
+/// Each has a replay of its own, so past this many, one replay of the whole board is cheaper.
+const MOST_VIEWED: usize = 16;
+
+/// For each side, that its king is attacked. Only the side to move can have that.
+static KING_IS_ATTACKED: LazyLock<ByColor<Option<Expr>>> = LazyLock::new(|| {
+    ByColor::new_with(|color| {
+        let in_check = Query::parse(&format!("in_check({color})")).ok()?.of_plies();
+        in_check.into_conjuncts().into_iter().find(|part| matches!(part, Expr::Board(_)))
+    })
+});
 
 impl Program {
+    /// For the positions of games. It spares what the moves between them show to be needless.
     pub fn new<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> Program {
-        let mut lowering = Lowering::default();
-        let roots: Vec<NodeId> = roots.into_iter().map(|root| lowering.expr(root)).collect();
-        let planes = std::iter::repeat_n(Instruction::Plane, PLANES);
-        let instructions: Vec<Instruction> = planes.chain(lowering.instructions).collect();
-        let nodes: Vec<Node> = lowering.nodes.into_iter().collect();
+        Lowering { follows_games: true, ..Lowering::default() }.finish(roots)
+    }
+
+    /// Asks each question of the whole board, at every position.
+    pub fn plain<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> Program {
+        Lowering::default().finish(roots)
+    }
+}
+
+#[derive(Default)]
+struct Lowering<'v> {
+    follows_games: bool,
+    sets: SetLowering<'v>,
+    nodes: IndexSet<Node>,
+    header_tests: IndexSet<HeaderTest>,
+    viewed: Vec<Viewed>,
+    /// What each of `viewed` asks.
+    viewed_exprs: IndexSet<Expr>,
+}
+
+impl Lowering<'_> {
+    fn finish<'a>(mut self, roots: impl IntoIterator<Item = &'a Expr>) -> Program {
+        let roots: Vec<NodeId> = roots.into_iter().map(|root| self.expr(root)).collect();
+        let instructions = self.sets.into_instructions();
+        let nodes: Vec<Node> = self.nodes.into_iter().collect();
 
         let (mut users, mut parents) = (vec![0; instructions.len()], vec![0; nodes.len()]);
-        let mut costs = Vec::with_capacity(nodes.len());
+        let mut costs: Vec<f32> = Vec::with_capacity(nodes.len());
         for node in &nodes {
             for &child in node.children().iter() {
                 parents[child] += 1;
             }
-            let own_cost = match node {
-                Node::Test(_, registers) => {
+            costs.push(match node {
+                Node::Test(test, registers) => {
                     for &register in registers.iter() {
                         users[register] += 1;
                     }
-                    8.0 + registers.iter().map(|&register| instructions[register].cost()).sum::<f32>()
+                    test.cost() + registers.iter().map(|&register| instructions[register].cost()).sum::<f32>()
                 }
-                Node::Moves(_) => 24.0,
+                Node::Viewed(index) => {
+                    let Viewed { replay, program } = &self.viewed[*index];
+                    4.0 + replay.view.changing_share() * program.costs[program.roots[0]]
+                }
+                Node::InCheck(..) => 2.0,
+                Node::Moves(_) => 6.0,
                 Node::Legal(_) => 1e6,
-                Node::Fact(Fact::Repetition(_)) => 500.0,
+                Node::Fact(Fact::Repetition(_)) => 30.0,
                 Node::Fact(fact) if fact.sidecar().is_some() => 50.0,
-                _ => 1.0,
-            };
-            costs.push(own_cost + node.children().iter().map(|&child| costs[child]).sum::<f32>());
+                _ => 1.0 + node.children().iter().map(|&child| costs[child]).sum::<f32>(),
+            });
         }
         for &root in roots.iter() {
             parents[root] += 1;
         }
         let several = |counts: Vec<usize>| counts.into_iter().map(|count| count > 1).collect();
-        let header_tests = lowering.header_tests.into_iter().collect();
         Program {
             instructions,
             shared_registers: several(users),
@@ -54,195 +88,118 @@ impl Program {
             shared_nodes: several(parents),
             costs,
             roots,
-            header_tests,
+            header_tests: self.header_tests.into_iter().collect(),
+            viewed: self.viewed,
         }
     }
-}
 
-#[derive(Default)]
-struct Lowering {
-    /// Those of the registers from [`PLANES`] on.
-    instructions: IndexSet<Instruction>,
-    nodes: IndexSet<Node>,
-    header_tests: IndexSet<HeaderTest>,
-    /// A cover is slow to find, and a large query asks for the same few again and again.
-    covered: HashMap<PieceSet, Operand>,
-}
+    fn add(&mut self, node: Node) -> NodeId {
+        self.nodes.insert_full(node).0
+    }
 
-impl Lowering {
     fn expr(&mut self, expr: &Expr) -> NodeId {
-        let children: Vec<NodeId> = expr.children().iter().map(|child| self.expr(child)).collect();
+        if let Some(view) = self.view_of(expr) {
+            return self.viewed(expr, view);
+        }
         let node = match expr {
             Expr::Constant(value) => Node::Constant(*value),
-            Expr::Not(_) => Node::Not(children[0]),
-            Expr::And(_) => Node::And(children),
-            Expr::Or(_) => Node::Or(children),
+            Expr::Not(inner) => Node::Not(self.expr(inner)),
+            Expr::And(parts) => Node::And(self.operands(parts, Expr::And)),
+            Expr::Or(parts) => Node::Or(self.operands(parts, Expr::Or)),
             Expr::Header(test) => Node::Header(self.header_tests.insert_full(test.clone()).0),
-            Expr::Ever(_) => Node::Ever(children[0]),
-            Expr::Count(_, comparison) => Node::Count(children[0], *comparison),
-            Expr::Time(op, _) => Node::Time(op.clone(), children),
+            Expr::Ever(inner) => Node::Ever(self.expr(inner)),
+            Expr::Count(inner, comparison) => Node::Count(self.expr(inner), *comparison),
+            Expr::Time(op, parts) => {
+                Node::Time(op.clone(), parts.iter().map(|part| self.expr(part)).collect())
+            }
             Expr::Fact(fact) => Node::Fact(fact.clone()),
-            Expr::Board(test) => self.board_test(test),
+            Expr::Board(test) => {
+                let node = self.board_test(test);
+                match self.side_in_check(expr) {
+                    Some(color) => Node::InCheck(color, self.add(node)),
+                    None => node,
+                }
+            }
         };
-        self.nodes.insert_full(node).0
+        self.add(node)
+    }
+
+    fn view_of(&self, expr: &Expr) -> Option<View> {
+        if self.follows_games && self.viewed.len() < MOST_VIEWED { View::of(expr) } else { None }
+    }
+
+    /// Those that can share a view are joined into one operand.
+    fn operands(&mut self, parts: &[Expr], join: fn(Vec<Expr>) -> Expr) -> Vec<NodeId> {
+        let (mut groups, mut others) = (Vec::<(View, Vec<Expr>)>::new(), Vec::new());
+        for part in parts {
+            let Some(view) = self.view_of(part) else {
+                others.push(part);
+                continue;
+            };
+            let shared = groups.iter_mut().find_map(|group| Some((group.0.shared_with(&view)?, group)));
+            if let Some((wider, group)) = shared {
+                group.0 = wider;
+                group.1.push(part.clone());
+            } else if self.viewed.len() + groups.len() < MOST_VIEWED {
+                groups.push((view, vec![part.clone()]));
+            } else {
+                others.push(part);
+            }
+        }
+        let mut operands: Vec<NodeId> =
+            groups.into_iter().map(|(view, parts)| self.viewed(&join(parts), view)).collect();
+        operands.extend(others.into_iter().map(|part| self.expr(part)));
+        operands
+    }
+
+    fn viewed(&mut self, expr: &Expr, view: View) -> NodeId {
+        let (index, is_new) = self.viewed_exprs.insert_full(expr.clone());
+        if is_new {
+            let program =
+                Lowering { sets: SetLowering::in_view(&view), ..Lowering::default() }.finish([expr]);
+            let replay = match self.viewed.iter().find(|earlier| earlier.replay.view == view) {
+                Some(earlier) => earlier.replay.clone(),
+                None => Arc::new(ViewReplay::new(view)),
+            };
+            self.viewed.push(Viewed { replay, program });
+        }
+        self.add(Node::Viewed(index))
+    }
+
+    fn side_in_check(&self, expr: &Expr) -> Option<Color> {
+        if !self.follows_games || !matches!(expr, Expr::Board(BoardTest::Any(_))) {
+            return None;
+        }
+        Color::ALL.into_iter().find(|&color| KING_IS_ATTACKED.get(color).as_ref() == Some(expr))
     }
 
     fn board_test(&mut self, test: &BoardTest) -> Node {
         let test = match test {
-            BoardTest::Move(filter) => return Node::Moves(word_set(filter)),
-            BoardTest::Legal(question) => return Node::Legal(*question),
-            BoardTest::Any(set) => Test::Any(Product::new(self.factors(set))),
-            BoardTest::Pattern { planes, exact } => {
-                Test::Pattern { planes: *planes, squares: if *exact { !0 } else { planes.occupied().0 } }
-            }
-            BoardTest::Compare(tally, comparison) => {
-                let mut sum = self.emit(Instruction::Constant(0));
-                for (weight, set) in tally {
-                    let set = self.register(set);
-                    sum = self.emit(Instruction::AddCount([sum.register, set], *weight));
-                }
-                Test::Compare(sum.register, *comparison)
-            }
+            _ if let Some(counted) = self.sets.counted(test) => counted,
+            BoardTest::Move(filter) => return Node::Moves(Arc::new(WordSet::new(filter))),
+            BoardTest::Legal(question) => return self.legal(*question),
+            BoardTest::Any(set) => self.sets.any(set),
+            BoardTest::Pattern(planes, extent) => self.sets.pattern(*planes, *extent),
+            BoardTest::Compare(tally, comparison) => self.sets.compare(tally, *comparison),
         };
-        let registers = self.needed_for(test.operands());
+        let registers = self.sets.needed_for(test.operands());
         Node::Test(test, registers)
     }
 
-    /// The registers to compute for `operands`, lowest first.
-    fn needed_for(&self, operands: &[Register]) -> Vec<Register> {
-        let (mut needed, mut open) = (BTreeSet::new(), operands.to_vec());
-        while let Some(register) = open.pop() {
-            let Some(instruction) = register.checked_sub(PLANES).map(|index| &self.instructions[index])
-            else {
-                continue;
-            };
-            if !matches!(instruction, Instruction::Constant(_)) && needed.insert(register) {
-                open.extend(instruction.operands());
-            }
-        }
-        needed.into_iter().collect()
-    }
-
-    fn emit(&mut self, instruction: Instruction) -> Operand {
-        Operand { register: PLANES + self.instructions.insert_full(instruction).0, negated: false }
-    }
-
-    fn set(&mut self, set: &Set) -> Operand {
-        match set {
-            Set::Squares(squares) | Set::Fixed(squares) => self.emit(Instruction::Constant(squares.0)),
-            Set::Not(inner) => !self.set(inner),
-            Set::Pieces(kinds) => self.pieces(*kinds),
-            Set::And(_) => {
-                let factors = self.factors(set);
-                self.and(factors)
-            }
-            Set::Or(parts) => {
-                let complements = parts.iter().map(|part| !self.set(part)).collect();
-                !self.and(complements)
-            }
-            Set::Step(step, inner) => {
-                let inner = self.register(inner);
-                self.emit(Instruction::Step(*step, inner))
-            }
-            Set::Slide(lines, sets) => {
-                let operands = [self.register(&sets[0]), self.register(&sets[1].clone().complement())];
-                self.emit(Instruction::Slide(*lines, operands))
-            }
-        }
-    }
-
-    /// A register that holds the set itself, and not its complement.
-    fn register(&mut self, set: &Set) -> Register {
-        match self.set(set) {
-            operand if operand.negated => self.emit(Instruction::And(Product::new(vec![operand]))).register,
-            operand => operand.register,
-        }
-    }
-
-    /// At most [`WIDTH`] operands whose intersection is `set`.
-    fn factors(&mut self, set: &Set) -> Vec<Operand> {
-        let parts = if let Set::And(parts) = set { &parts[..] } else { std::slice::from_ref(set) };
-        let mut factors = Vec::new();
-        for part in parts {
-            match part {
-                Set::Pieces(kinds)
-                    if let [cube] = &cover(*kinds)[..]
-                        && (1..=(WIDTH + 1).saturating_sub(parts.len())).contains(&cube.len()) =>
-                {
-                    factors.extend(cube);
-                }
-                _ => factors.push(self.set(part)),
-            }
-        }
-        self.narrowed(factors)
-    }
-
-    fn narrowed(&mut self, mut operands: Vec<Operand>) -> Vec<Operand> {
-        operands.sort_unstable();
-        operands.dedup();
-        while operands.len() > WIDTH {
-            let joined =
-                self.emit(Instruction::And(Product::new(operands.split_off(operands.len() - WIDTH))));
-            operands.push(joined);
-        }
-        operands
-    }
-
-    fn and(&mut self, operands: Vec<Operand>) -> Operand {
-        match self.narrowed(operands) {
-            none if none.is_empty() => self.emit(Instruction::Constant(!0)),
-            one if one.len() == 1 => one[0],
-            several => self.emit(Instruction::And(Product::new(several))),
-        }
-    }
-
-    fn pieces(&mut self, kinds: PieceSet) -> Operand {
-        if let Some(&operand) = self.covered.get(&kinds) {
-            return operand;
-        }
-        let (cubes, of_complement) = (cover(kinds), cover(!kinds));
-        let negated = of_complement.len() < cubes.len();
-        let cubes = if negated { of_complement } else { cubes };
-        let outside: Vec<Operand> = cubes.into_iter().map(|cube| !self.and(cube)).collect();
-        let union = !self.and(outside);
-        *self.covered.entry(kinds).or_insert(if negated { !union } else { union })
-    }
-}
-
-/// Intersections of planes whose union holds exactly `kinds`. Codes that name nothing go either way.
-fn cover(kinds: PieceSet) -> Vec<Vec<Operand>> {
-    let codes = |asked: u16, values: u16| {
-        (0..16).filter(|code| code & asked == values).fold(0u16, |set, code| set | 1 << code)
-    };
-    let cubes = (0..16).flat_map(|asked| {
-        (0..16).filter(move |values| values & !asked == 0).map(move |values| (asked, values))
-    });
-    let inside: Vec<_> =
-        cubes.filter(|&(asked, values)| codes(asked, values) & (!kinds).codes() == 0).collect();
-    let (mut open, mut cover) = (kinds.codes(), Vec::new());
-    while open != 0 {
-        let merit = |&&(asked, values): &&(u16, u16)| {
-            ((codes(asked, values) & open).count_ones(), asked.count_zeros())
+    /// Moves are generated only behind a cheaper test.
+    fn legal(&mut self, question: Legal) -> Node {
+        let filter = match question {
+            // A game cannot go on from a position without a move.
+            Legal::NoMove if self.follows_games => Node::Fact(Fact::LastPly),
+            Legal::CanMate => Node::Or(Color::ALL.map(|color| self.may_mate(color)).to_vec()),
+            Legal::NoMove | Legal::CanDiscoverCheck => return Node::Legal(question),
         };
-        let Some(&(asked, values)) = inside.iter().max_by_key(merit) else { break };
-        open &= !codes(asked, values);
-        let planes = (0..PLANES).filter(|plane| asked >> plane & 1 == 1);
-        cover.push(
-            planes.map(|register| Operand { register, negated: values >> register & 1 == 0 }).collect(),
-        );
+        Node::And(vec![self.add(filter), self.add(Node::Legal(question))])
     }
-    cover
-}
 
-fn word_set(filter: &MoveFilter) -> Arc<WordSet> {
-    let (mut set, paths) = ([0; (1 << 16) / 64], filter.paths());
-    let quiet_moves = (0..).map(MoveWord).take_while(|word| !word.is_capture()).filter_map(MoveWord::parts);
-    for quiet in quiet_moves.filter(|&quiet| paths.contains(quiet)) {
-        let captures = Role::ALL[..5].iter().map(|&role| MoveParts { captured: Some(role), ..quiet });
-        for parts in captures.chain([quiet]).filter(|&parts| filter.passes(parts)) {
-            let word = usize::from(parts.word().0);
-            set[word / 64] |= 1 << (word % 64);
-        }
+    fn may_mate(&mut self, color: Color) -> NodeId {
+        let parts = [Node::Fact(Fact::ToMove(color)), Node::Test(Test::MayMate(color), Vec::new())];
+        let parts = parts.map(|part| self.add(part));
+        self.add(Node::And(parts.to_vec()))
     }
-    Arc::new(set)
 }

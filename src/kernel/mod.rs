@@ -3,26 +3,38 @@
 //! Positions lie in *slots*, 64 to a block, as four columns of bit planes. A [`Program`] computes
 //! square sets block by block, and gives one bit a slot. Quantifiers and time operators then work
 //! on those bits.
+//!
+//! A condition that reads little of the board gets a [view](view::View) and a program of its own, which
+//! runs only at the plies that [change](changes) the view.
 
 mod bits;
 mod boards;
+mod changes;
 mod evaluator;
 mod facts;
 mod lanes;
 mod legal;
 mod level;
 mod lower;
+mod lower_sets;
+mod mating;
+mod planes;
 mod positions;
+mod prefetch;
 mod program;
 mod registers;
+mod repetition;
 mod replay;
 mod time;
 mod vector;
+mod view;
+mod words;
 
 pub use bits::Bits;
 pub use boards::Boards;
 pub use evaluator::Evaluator;
 pub use level::VectorLevel;
 pub use positions::{Positions, Span};
+pub use prefetch::prefetch;
 pub use program::Program;
 pub use replay::Replay;

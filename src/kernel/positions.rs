@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::Bits;
-use crate::chess::{MoveWord, Planes, Score, State};
+use crate::chess::{MoveWord, Score, State};
 use crate::language::Fact;
 
 /// The slots of a block.
 pub const BLOCK: usize = 64;
 
 /// One 64-bit value for each slot of a block.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct BlockColumn(pub [u64; BLOCK]);
 
@@ -18,8 +20,44 @@ impl BlockColumn {
     pub const ZERO: BlockColumn = BlockColumn([0; BLOCK]);
 }
 
-/// The four planes of a block of positions.
-pub type Block = [BlockColumn; 4];
+/// What a program reads of a position: four values, which are the planes of its board or the
+/// inputs of a [`View`](super::view::View).
+pub const INPUTS: usize = 4;
+
+pub type Block<'a> = [&'a BlockColumn; INPUTS];
+
+/// The inputs of a batch of positions. It never shrinks, so that it is not cleared for each batch.
+#[derive(Default)]
+pub struct InputColumns {
+    /// One input after the other.
+    columns: Vec<BlockColumn>,
+    /// Changes whenever the values may have.
+    pub edition: u64,
+}
+
+impl InputColumns {
+    /// Where it must grow for that, the values are lost.
+    pub fn reserve(&mut self, slots: usize) {
+        if self.columns.len() / INPUTS * BLOCK < slots {
+            // With an odd length, the inputs of one slot do not compete for one set of the cache.
+            self.columns = vec![BlockColumn::ZERO; INPUTS * ((slots / BLOCK * 3 / 2 + 1) | 1)];
+        }
+    }
+
+    #[inline(always)]
+    pub fn block(&self, block: usize) -> Block<'_> {
+        std::array::from_fn(|input| &self.columns[input * (self.columns.len() / INPUTS) + block])
+    }
+
+    /// Each input's values by slot.
+    #[inline(always)]
+    pub fn values_mut(&mut self) -> [&mut [u64]; INPUTS] {
+        self.edition += 1;
+        let mut rest: &mut [u64] = bytemuck::cast_slice_mut(&mut self.columns);
+        let slots = rest.len() / INPUTS;
+        std::array::from_fn(|_| rest.split_off_mut(..slots).unwrap_or_default())
+    }
+}
 
 /// Consecutive plies of one game, in consecutive slots.
 #[derive(Clone, Debug)]
@@ -47,21 +85,31 @@ impl Span<'_> {
     }
 }
 
-/// A batch of positions. Quantifiers and time operators need it to hold whole games.
+/// A batch of positions. Quantifiers and time operators need it to hold whole games. What is dear
+/// to make is made when it is first asked for.
 pub trait Positions {
-    fn blocks(&self) -> &[Block];
     /// The slots that hold a position.
     fn filled(&self) -> &Bits;
-    /// Empty where the positions belong to no game.
-    fn spans(&self) -> &[Span<'_>];
-    /// The slots at which `fact` holds.
-    fn fact(&self, fact: &Fact) -> Bits;
-    /// The move that led to each slot, for whole blocks.
-    fn last_moves(&self) -> &[MoveWord];
-    /// Quickest when slots are asked for in rising order.
-    fn state(&self, slot: usize) -> State;
 
-    fn planes(&self, slot: usize) -> Planes {
-        Planes(self.blocks()[slot / BLOCK].each_ref().map(|plane| plane.0[slot % BLOCK]))
+    /// Right at least for `slots`.
+    fn inputs(&mut self, slots: &Bits) -> &InputColumns;
+
+    /// Empty where the positions belong to no game.
+    fn spans(&self) -> &[Span<'_>] {
+        &[]
     }
+
+    /// Clears the slots at which `fact` does not hold.
+    fn retain_fact(&mut self, fact: &Fact, slots: &mut Bits);
+
+    /// The move that led to each slot, for whole blocks.
+    fn last_moves(&mut self) -> &[MoveWord];
+
+    /// The slots at which the side to move is in check, if that is known without a board.
+    fn checks(&self) -> Option<Bits> {
+        None
+    }
+
+    /// Quickest when slots are asked for in rising order.
+    fn state(&mut self, slot: usize) -> State;
 }

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use shakmaty::Color;
+
+use super::changes::ViewReplay;
+use super::words::WordSet;
 use crate::chess::{Planes, Sidecars};
 use crate::language::{Comparison, Fact, HeaderTest, Legal, Lines, Step, TimeOp};
 
-/// A register holds a square set, or a number, for each slot. The first four are the planes.
+/// A register holds a square set, or a number, for each slot. The first four are the inputs.
 pub type Register = usize;
-pub const PLANES: usize = 4;
 
 pub type NodeId = usize;
 
@@ -45,7 +48,7 @@ impl Product {
         Product { registers, plain: operands.len() as u8 - complemented, complemented }
     }
 
-    /// Padded with the first plane.
+    /// Padded with the first input.
     pub fn padded(&self) -> [Register; Product::WIDTH] {
         self.registers
     }
@@ -58,7 +61,7 @@ impl Product {
 /// Computes one register from lower ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Instruction {
-    Plane,
+    Input,
     Constant(u64),
     And(Product),
     Step(Step, Register),
@@ -71,7 +74,7 @@ pub enum Instruction {
 impl Instruction {
     pub fn operands(&self) -> &[Register] {
         match self {
-            Instruction::Plane | Instruction::Constant(_) => &[],
+            Instruction::Input | Instruction::Constant(_) => &[],
             Instruction::And(product) => product.registers(),
             Instruction::Step(_, operand) => std::slice::from_ref(operand),
             Instruction::Slide(_, operands) | Instruction::AddCount(operands, _) => operands,
@@ -81,7 +84,7 @@ impl Instruction {
     /// In vector operations, roughly.
     pub fn cost(&self) -> f32 {
         match self {
-            Instruction::Plane | Instruction::Constant(_) => 0.0,
+            Instruction::Input | Instruction::Constant(_) => 0.0,
             Instruction::And(product) => 2.0 * product.registers().len() as f32,
             Instruction::Step(Step::Shift(_) | Step::Beside | Step::Pawn(_), _) => 5.0,
             Instruction::Step(..) | Instruction::AddCount(..) => 12.0,
@@ -101,6 +104,8 @@ pub enum Test {
         planes: Planes,
         squares: u64,
     },
+    /// Fails only where this side, if it is to move, has no mate in one.
+    MayMate(Color),
 }
 
 impl Test {
@@ -108,13 +113,15 @@ impl Test {
         match self {
             Test::Any(product) => product.registers(),
             Test::Compare(operand, _) => std::slice::from_ref(operand),
-            Test::Pattern { .. } => &[],
+            Test::Pattern { .. } | Test::MayMate(_) => &[],
         }
     }
-}
 
-/// One bit for each move word.
-pub type WordSet = [u64; (1 << 16) / 64];
+    /// Like [`Instruction::cost`].
+    pub fn cost(&self) -> f32 {
+        if matches!(self, Test::MayMate(_)) { 1000.0 } else { 8.0 }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
@@ -129,6 +136,10 @@ pub enum Node {
     Time(TimeOp, Vec<NodeId>),
     /// With every register that it needs computed, in order.
     Test(Test, Vec<Register>),
+    /// An index into [`Program::viewed`].
+    Viewed(usize),
+    /// The side to move is in check. The child says the same, for positions that do not know it.
+    InCheck(Color, NodeId),
     Moves(Arc<WordSet>),
     Legal(Legal),
     Fact(Fact),
@@ -137,16 +148,27 @@ pub enum Node {
 impl Node {
     pub fn children(&self) -> &[NodeId] {
         match self {
-            Node::Not(child) | Node::Ever(child) | Node::Count(child, _) => std::slice::from_ref(child),
+            Node::Not(child) | Node::Ever(child) | Node::Count(child, _) | Node::InCheck(_, child) => {
+                std::slice::from_ref(child)
+            }
             Node::And(children) | Node::Or(children) | Node::Time(_, children) => children,
             Node::Constant(_)
             | Node::Header(_)
             | Node::Test(..)
+            | Node::Viewed(_)
             | Node::Moves(_)
             | Node::Legal(_)
             | Node::Fact(_) => &[],
         }
     }
+}
+
+/// A condition that is evaluated only where a view of the board changes.
+#[derive(Debug)]
+pub struct Viewed {
+    pub replay: Arc<ViewReplay>,
+    /// Its inputs are those of the view.
+    pub program: Program,
 }
 
 /// Expressions compiled together, so that what they have in common is computed once.
@@ -161,6 +183,7 @@ pub struct Program {
     pub(super) costs: Vec<f32>,
     pub(super) roots: Vec<NodeId>,
     pub(super) header_tests: Vec<HeaderTest>,
+    pub(super) viewed: Vec<Viewed>,
 }
 
 impl Program {
@@ -176,9 +199,67 @@ impl Program {
             .collect()
     }
 
+    pub fn asks_for_checks(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(node, Node::InCheck(..)))
+    }
+
+    /// Whether it needs to know more of the moves than their number.
+    pub fn reads_moves(&self, has_checks: bool) -> bool {
+        let mut reads: Vec<bool> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            reads.push(match node {
+                Node::InCheck(..) => !has_checks,
+                Node::Test(..)
+                | Node::Viewed(_)
+                | Node::Moves(_)
+                | Node::Legal(_)
+                | Node::Fact(Fact::Repetition(_)) => true,
+                Node::Fact(
+                    Fact::ToMove(_)
+                    | Fact::Phase(_)
+                    | Fact::Ply(_)
+                    | Fact::LastPly
+                    | Fact::MoveNumber(_)
+                    | Fact::Clock(..)
+                    | Fact::Eval(_)
+                    | Fact::Comment(_)
+                    | Fact::Glyph(_),
+                ) => false,
+                Node::Constant(_)
+                | Node::Not(_)
+                | Node::And(_)
+                | Node::Or(_)
+                | Node::Header(_)
+                | Node::Ever(_)
+                | Node::Count(..)
+                | Node::Time(..) => node.children().iter().any(|&child| reads[child]),
+            });
+        }
+        self.roots.iter().any(|&root| reads[root])
+    }
+
+    /// For a ply, very roughly.
+    pub fn cycles(&self) -> f32 {
+        const OPERATIONS_A_CYCLE: f32 = 10.0;
+        self.roots.iter().map(|&root| self.costs[root]).sum::<f32>() / OPERATIONS_A_CYCLE
+    }
+
+    /// Whole boards should stay in the cache; without them, larger batches spare some overhead.
+    pub fn batch_slots(&self) -> usize {
+        let reads_boards = self.nodes.iter().any(|node| matches!(node, Node::Test(..)));
+        if reads_boards && !self.asks_for_checks() { 1024 } else { 4096 }
+    }
+
+    /// For each condition that has a view, the share of the plies at which it is evaluated.
+    pub fn viewed_shares(&self) -> impl Iterator<Item = f32> {
+        self.viewed.iter().map(|viewed| viewed.replay.view.changing_share())
+    }
+
     /// The number of passes over a block: instructions and tests.
     pub fn vector_operations(&self) -> usize {
         let tests = self.nodes.iter().filter(|node| matches!(node, Node::Test(..)));
-        self.instructions.iter().filter(|instruction| instruction.cost() > 0.0).count() + tests.count()
+        self.instructions.iter().filter(|instruction| instruction.cost() > 0.0).count()
+            + tests.count()
+            + self.viewed.iter().map(|viewed| viewed.program.vector_operations()).sum::<usize>()
     }
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use super::positions::{BLOCK, Block, BlockColumn};
+use super::positions::{BLOCK, Block, BlockColumn, INPUTS, InputColumns};
 use super::program::{Instruction, Program, Register, Test};
 use super::vector::{BlockRegisters, Home, examine, execute};
 use super::{Bits, VectorLevel};
@@ -27,9 +27,10 @@ pub struct Registers {
     columns: Vec<BlockColumn>,
     /// For each register.
     homes: Vec<Home>,
-    /// For each column, the batch for which it was computed.
+    /// For each column, the round in which it was computed. A round ends when the inputs change.
     computed: Vec<u64>,
-    batch: u64,
+    round: u64,
+    edition: u64,
     /// In blocks. The last is for gathered positions.
     capacity: usize,
 }
@@ -37,11 +38,11 @@ pub struct Registers {
 impl Registers {
     pub fn new(level: VectorLevel) -> Registers {
         let (columns, homes, computed) = Default::default();
-        Registers { level, columns, homes, computed, batch: 0, capacity: 0 }
+        Registers { level, columns, homes, computed, round: 0, edition: 0, capacity: 0 }
     }
 
     pub fn start_batch(&mut self, program: &Program, blocks: usize) {
-        self.batch += 1;
+        self.round += 1;
         if blocks < self.capacity {
             return;
         }
@@ -61,31 +62,34 @@ impl Registers {
 
     /// Clears the slots that fail. A block without a set slot costs nothing; and for a dear test,
     /// scattered slots are first gathered into fewer blocks.
-    pub fn retain(&mut self, job: Job<'_>, blocks: &[Block], slots: &mut Bits) {
+    pub fn retain(&mut self, job: Job<'_>, inputs: &InputColumns, slots: &mut Bits) {
+        if std::mem::replace(&mut self.edition, inputs.edition) != inputs.edition {
+            self.round += 1;
+        }
         dispatch!(self.level.level, simd => {
             let count = slots.count();
             let in_use = slots.words().iter().filter(|&&word| word != 0).count();
             if (in_use - count.div_ceil(BLOCK)) as f32 * job.cost > count as f32 * GATHER_COST {
-                self.retain_gathered(simd, job, blocks, slots);
+                self.retain_gathered(simd, job, inputs, slots);
             } else {
-                slots.retain_words(#[inline(always)] |block, _| self.run(simd, job, &blocks[block], Some(block)));
+                slots.retain_words(#[inline(always)] |block, _| self.run(simd, job, inputs.block(block), Some(block)));
             }
         });
     }
 
     #[inline(always)]
-    fn retain_gathered<S: Simd>(&mut self, simd: S, job: Job<'_>, blocks: &[Block], slots: &mut Bits) {
+    fn retain_gathered<S: Simd>(&mut self, simd: S, job: Job<'_>, inputs: &InputColumns, slots: &mut Bits) {
         let mut sources = Vec::with_capacity(slots.len());
         slots.iter().for_each(|slot| sources.push(slot));
-        let mut gathered = [BlockColumn::ZERO; 4];
+        let mut gathered = [BlockColumn::ZERO; INPUTS];
         let mut passing = Bits::zeros(slots.len());
         for sources in sources.chunks(BLOCK) {
             for (lane, slot) in (0..BLOCK).zip(sources) {
-                for (to, from) in gathered.iter_mut().zip(&blocks[slot / BLOCK]) {
+                for (to, from) in gathered.iter_mut().zip(inputs.block(slot / BLOCK)) {
                     to.0[lane] = from.0[slot % BLOCK];
                 }
             }
-            let lanes = self.run(simd, job, &gathered, None);
+            let lanes = self.run(simd, job, gathered.each_ref(), None);
             Bits::ones_of(lanes)
                 .take_while(|&lane| lane < sources.len())
                 .for_each(|lane| passing.set(sources[lane], true));
@@ -93,25 +97,25 @@ impl Registers {
         *slots = passing;
     }
 
-    /// `block` is the number of `planes` in the batch, unless they were gathered.
+    /// `block` is the number of `inputs` in the batch, unless they were gathered.
     #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S, job: Job<'_>, planes: &Block, block: Option<usize>) -> u64 {
+    fn run<S: Simd>(&mut self, simd: S, job: Job<'_>, inputs: Block<'_>, block: Option<usize>) -> u64 {
         let (homes, is_gathered, block) =
             (&self.homes[..], block.is_none(), block.unwrap_or(self.capacity - 1));
         for &register in job.needed {
             let column = homes[register].column(block);
             if homes[register].stride == 0
                 || is_gathered
-                || std::mem::replace(&mut self.computed[column], self.batch) != self.batch
+                || std::mem::replace(&mut self.computed[column], self.round) != self.round
             {
                 let (columns, rest) = self.columns.split_at_mut(column);
                 execute(
                     &job.program.instructions[register],
-                    BlockRegisters { simd, planes, columns, homes, block },
+                    BlockRegisters { simd, inputs, columns, homes, block },
                     &mut rest[0],
                 );
             }
         }
-        examine(job.test, BlockRegisters { simd, planes, columns: &self.columns, homes, block })
+        examine(job.test, BlockRegisters { simd, inputs, columns: &self.columns, homes, block })
     }
 }

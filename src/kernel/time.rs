@@ -1,5 +1,6 @@
 //! Time operators on masks. Each stays within a game.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::{Bits, Span};
@@ -23,11 +24,13 @@ pub fn next(holds: &Bits, games: &[Span<'_>], filled: &Bits) -> Bits {
 }
 
 pub fn once(holds: &Bits, games: &[Span<'_>]) -> Bits {
-    collect(holds, games, |slots| holds.first_in(slots.clone()).map(|first| first..slots.end))
+    let from_first = |game: &Span<'_>| Some(holds.first_in(game.slots.clone())?..game.slots.end);
+    Bits::from_ranges(holds.len(), games.iter().filter_map(from_first))
 }
 
 pub fn later(holds: &Bits, games: &[Span<'_>]) -> Bits {
-    collect(holds, games, |slots| holds.last_in(slots.clone()).map(|last| slots.start..last))
+    let before_last = |game: &Span<'_>| Some(game.slots.start..holds.last_in(game.slots.clone())?);
+    Bits::from_ranges(holds.len(), games.iter().filter_map(before_last))
 }
 
 /// `plies` is at least 1.
@@ -55,9 +58,13 @@ pub fn until(mut holds: Bits, goal: &Bits, games: &[Span<'_>]) -> Bits {
     })
 }
 
-/// The games for whose slots `test` is true, whole.
-pub fn whole_games(like: &Bits, games: &[Span<'_>], test: impl Fn(Range<usize>) -> bool) -> Bits {
-    collect(like, games, |slots| test(slots.clone()).then_some(slots))
+/// The games, whole, whose number of plies at which it holds passes `test`.
+pub fn whole_games(holds: &Bits, games: &[Span<'_>], test: impl Fn(usize) -> bool) -> Bits {
+    let count_in = holds.counter();
+    let passing = |Span { slots, .. }: &Span<'_>| {
+        slots.start..select_unpredictable(test(count_in(slots.clone())), slots.end, slots.start)
+    };
+    Bits::from_ranges(holds.len(), games.iter().map(passing))
 }
 
 fn collect<R: IntoIterator<Item = Range<usize>>>(

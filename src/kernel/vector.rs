@@ -4,8 +4,9 @@ use fearless_simd::{Simd, prelude::*};
 use shakmaty::Color;
 
 use super::lanes::{self, Lanes};
-use super::positions::{BLOCK, Block, BlockColumn};
-use super::program::{Instruction, PLANES, Register, Test};
+use super::mating::may_mate;
+use super::positions::{BLOCK, Block, BlockColumn, INPUTS};
+use super::program::{Instruction, Register, Test};
 use crate::chess::Planes;
 use crate::language::{Direction, Lines, Op, Step};
 
@@ -28,7 +29,7 @@ impl Home {
 #[derive(Clone, Copy)]
 pub struct BlockRegisters<'a, S> {
     pub simd: S,
-    pub planes: &'a Block,
+    pub inputs: Block<'a>,
     pub columns: &'a [BlockColumn],
     /// For each register.
     pub homes: &'a [Home],
@@ -38,8 +39,8 @@ pub struct BlockRegisters<'a, S> {
 impl<'a, S: Simd> BlockRegisters<'a, S> {
     #[inline(always)]
     fn get(self, register: Register) -> &'a BlockColumn {
-        if register < PLANES {
-            return &self.planes[register];
+        if register < INPUTS {
+            return self.inputs[register];
         }
         &self.columns[self.homes[register].column(self.block)]
     }
@@ -93,7 +94,7 @@ pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>
     const NORTH: Direction = Direction::NORTH;
     const SOUTH: Direction = Direction::SOUTH;
     match *instruction {
-        Instruction::Plane | Instruction::Constant(_) => {}
+        Instruction::Input | Instruction::Constant(_) => {}
         Instruction::And(product) => product!(product, store),
         Instruction::Step(step, set) => match step {
             Step::Shift(direction) => store!(set => lanes::shift::<S>(set, direction)),
@@ -149,6 +150,10 @@ pub fn examine<S: Simd>(test: &Test, inputs: BlockRegisters<'_, S>) -> u64 {
                 Op::Less | Op::AtLeast => bits!(sum => sum.bitcast::<S::i64s>().simd_lt(bound)),
             };
             if matches!(comparison.op, Op::Equal | Op::Greater | Op::Less) { strict } else { !strict }
+        }
+        Test::MayMate(mover) => {
+            let [a, b, c, d] = [0, 1, 2, 3];
+            nonzero!(a, b, c, d => may_mate(inputs.simd, mover, [a, b, c, d]))
         }
         Test::Pattern { planes: Planes(wanted), squares } => {
             let [a, b, c, d] = [0, 1, 2, 3];

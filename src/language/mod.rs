@@ -24,9 +24,11 @@ mod types;
 mod value;
 
 pub use self::definition::Definition;
+#[cfg(feature = "sql")]
+pub use self::expr::quoted;
 pub use self::expr::{
-    BoardTest, Comparison, Direction, Expr, Fact, Glob, HeaderTest, Legal, Level, Lines, MoveFilter, Op, Set,
-    Step, Tally, TimeOp,
+    BoardTest, Comparison, Completeness, Direction, Expr, Fact, Glob, HeaderTest, Legal, Level, Lines,
+    MoveFilter, Op, Set, Step, Tally, TimeOp,
 };
 pub use self::library::{Library, Measured};
 pub use self::query::Query;

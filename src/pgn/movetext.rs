@@ -8,11 +8,11 @@ use shakmaty::Role;
 use super::commands::Decimals;
 use super::comment::{self, CommentEnd};
 use super::margin::Margin;
-use super::spelling::{self, in_word};
+use super::spelling::{self, PlainMove, in_word};
 use super::text::{AsciiText, blank_prefix, count_lines, line_end};
 use super::words::has_game_words;
 use super::{Defect, limits};
-use crate::chess::{AnnotationKind, MoveError, MoveWord, Nag, Outcome, Spelling, State};
+use crate::chess::{AnnotationKind, MoveError, MoveWord, Nag, Outcome, ReadingBoard, Spelling, State};
 use crate::encoding::decode;
 
 /// The main line of a game, and the result that closes it.
@@ -26,7 +26,7 @@ pub struct MovetextReader<'a> {
     text: &'a [u8],
     /// After an error, the place of the defect.
     pub at: usize,
-    state: State,
+    board: ReadingBoard,
     level: Level,
     line: MainLine,
     /// The Result tag says `0-0`, so that a last `0-0` is no castling.
@@ -62,7 +62,7 @@ impl<'a> MovetextReader<'a> {
         MovetextReader {
             text,
             at: 0,
-            state: start,
+            board: ReadingBoard::new(&start),
             level: Level::new(),
             line,
             double_forfeit,
@@ -99,7 +99,7 @@ impl<'a> MovetextReader<'a> {
                 b'a'..=b'h' | b'N' | b'B' | b'R' | b'Q' | b'K' => {
                     if let Some((spelling, len)) = spelling::piece_move(rest)
                         && spelling::ends_move(&rest[len..])
-                        && let Ok(word) = self.state.find(spelling)
+                        && let Ok(word) = self.board.state().find(spelling)
                     {
                         self.play(word, len)?;
                     } else if !self.unusual_word(rest)? {
@@ -143,21 +143,29 @@ impl<'a> MovetextReader<'a> {
     /// Plays on while the text is nothing but plain moves and their numbers, as most of it is.
     #[inline(always)]
     fn plain_moves(&mut self) {
-        let (text, mut at, mut state) = (self.text, self.at, self.state);
-        let is = |at: usize, byte: u8| usize::from(text.get(at) == Some(&byte));
+        let (text, mut at) = (self.text, self.at);
+        // Where the last move number stands, and the position's own then.
+        let mut numbered = None;
         while self.line.words.len() < limits::PLIES {
-            let mut start = at;
-            if let Some((number, len)) = move_number(&text[at..]) {
-                self.numbering = number - i64::from(state.move_number);
-                start += len + is(at + len, b' ');
+            let (mut start, mut bytes) = (at, spelling::eight_bytes(text, at));
+            if matches!(bytes as u8, b'1'..=b'9')
+                && let Some(len) = spelling::plain_number(bytes)
+            {
+                numbered = Some((at, self.board.move_number()));
+                start += len;
+                bytes = spelling::eight_bytes(text, start);
             }
-            let Some((role, origins, to, len)) = spelling::plain_move(&text[start..]) else { break };
-            let Some(word) = state.play_plain(role, origins, to) else { break };
+            let Some(PlainMove { role, origins, to, len }) = spelling::plain_move(bytes) else { break };
+            let Some(word) = self.board.play_plain(role, origins, to) else { break };
             self.line.words.push(word);
-            at = start + len + is(start + len, b'+');
-            at += is(at, b' ') | is(at, b'\n');
+            at = start + len;
         }
-        (self.at, self.state) = (at, state);
+        self.at = at;
+        if let Some((at, own)) = numbered
+            && let Some((written, _)) = move_number(&text[at..])
+        {
+            self.numbering = written - i64::from(own);
+        }
     }
 
     fn play(&mut self, word: MoveWord, len: usize) -> Result<(), Defect> {
@@ -165,7 +173,7 @@ impl<'a> MovetextReader<'a> {
             return Err(Defect::TooManyPlies);
         }
         self.line.words.push(word);
-        self.state.play(word);
+        self.board.play(word);
         self.at += len + usize::from(self.text.get(self.at + len) == Some(&b' '));
         Ok(())
     }
@@ -176,14 +184,14 @@ impl<'a> MovetextReader<'a> {
         let Some((number, len)) = move_number(rest) else {
             return Ok(false);
         };
-        let numbering = number - i64::from(self.state.move_number);
+        let numbering = number - i64::from(self.board.move_number());
         if std::mem::take(&mut self.after_nested_comment) && numbering != self.numbering {
             return Err(Defect::OpenComment);
         }
         if let Some(stray) = &mut self.stray_closer {
             let says_black = rest[len - 2] == b'.' || rest[len..].trim_ascii_start().starts_with(b".");
             if *stray.first_numbering.get_or_insert(numbering) != numbering
-                || says_black != self.state.turn.is_black()
+                || says_black != self.board.turn().is_black()
             {
                 return Err(Defect::StrayCloser(stray.bracket));
             }
@@ -214,7 +222,7 @@ impl<'a> MovetextReader<'a> {
             .into_iter()
             .chain(miscased.iter().filter_map(|&letter| whole(spelling::miscased_move(rest, letter))))
         {
-            match self.state.find(spelling) {
+            match self.board.state().find(spelling) {
                 Ok(word) => return self.play(word, len).map(|()| true),
                 Err(found) => error = error.or(Some(found)),
             }
@@ -248,7 +256,7 @@ impl<'a> MovetextReader<'a> {
     /// `0-0` as the last word of a game that nobody won.
     fn forfeit(&self, rest: &[u8]) -> Option<(Outcome, usize)> {
         let after = rest.strip_prefix(b"0-0")?;
-        let no_game = self.line.words.is_empty() && self.state.planes == State::INITIAL.planes;
+        let no_game = self.line.words.is_empty() && self.board.state().planes == State::INITIAL.planes;
         let ends_line = after[..line_end(after, 0)].trim_ascii().is_empty();
         ((self.double_forfeit || no_game) && ends_line && !has_game_words(after))
             .then_some((Outcome::Unknown, 3))
@@ -270,7 +278,7 @@ impl<'a> MovetextReader<'a> {
             self.text,
             self.at + 1..self.at + len - 1,
             self.line.words.len(),
-            self.state.turn,
+            self.board.turn(),
         );
         self.at += len + usize::from(rest.get(len) == Some(&b' '));
         Ok(())
@@ -283,7 +291,7 @@ impl<'a> MovetextReader<'a> {
         if rest[1] != b'%' && has_game_words(&rest[..len]) {
             return Err(Defect::GarbledMove(self.quote(rest)));
         }
-        self.line.margin.commands(&rest[..len], self.line.words.len(), self.state.turn);
+        self.line.margin.commands(&rest[..len], self.line.words.len(), self.board.turn());
         self.at += len;
         Ok(())
     }
@@ -352,7 +360,12 @@ impl<'a> MovetextReader<'a> {
     /// The word at `rest` with its move number, for a message.
     pub fn quote(&self, rest: &[u8]) -> String {
         let len = rest.iter().take(24).take_while(|byte| !byte.is_ascii_whitespace()).count();
-        format!("{}{} {}", self.state.move_number, self.state.turn.fold_wb(".", "..."), decode(&rest[..len]))
+        format!(
+            "{}{} {}",
+            self.board.move_number(),
+            self.board.turn().fold_wb(".", "..."),
+            decode(&rest[..len])
+        )
     }
 }
 

@@ -1,7 +1,5 @@
 //! The ways in which moves and results are written. Each reader takes a prefix and gives its length.
 
-use std::hint::select_unpredictable;
-
 use shakmaty::{Bitboard, CastlingSide, File, Rank, Role, Square};
 
 use crate::chess::{Outcome, Spelling};
@@ -54,36 +52,86 @@ pub fn piece_move(bytes: &[u8]) -> Option<(Spelling, usize)> {
     Some((Spelling::Move { role, origins, to, promotion }, at))
 }
 
-/// The commonest spelling, read without a branch on its form: at most five characters that end in
-/// the target, before a space, a line end or `+`. Gives role, origins, target and length.
+/// Eight bytes of the text, the first in the lowest bits, with zeros past its end.
 #[inline(always)]
-pub fn plain_move(bytes: &[u8]) -> Option<(Role, Bitboard, Square, usize)> {
-    const EACH: u64 = u64::from_ne_bytes([1; 8]);
-    let bytes = bytes.first_chunk::<8>()?;
-    let word = u64::from_le_bytes(*bytes);
-    let below_digits = word.wrapping_sub(EACH * u64::from(b'0')) & !word & (EACH * 0x80);
-    let len = below_digits.trailing_zeros() as usize / 8;
-    if !(2..=5).contains(&len) || 1u64 << (bytes[len] % 64) & (1 << b' ' | 1 << b'\n' | 1 << b'+') == 0 {
-        return None;
+pub fn eight_bytes(text: &[u8], at: usize) -> u64 {
+    match text.get(at..at + 8).and_then(|bytes| bytes.try_into().ok()) {
+        Some(bytes) => u64::from_le_bytes(bytes),
+        None => text.iter().skip(at).rev().fold(0, |bytes, &byte| bytes << 8 | u64::from(byte)),
     }
-    if (len == 3) & (bytes[0] == bytes[1]) {
-        return None;
-    }
-    let file = *File::ALL.get(usize::from(bytes[len - 2].wrapping_sub(b'a')))?;
-    let rank = *Rank::ALL.get(usize::from(bytes[len - 1].wrapping_sub(b'1')))?;
-    let lettered = ROLE_OF_LETTER[usize::from(bytes[0])];
-    let allowed = |at: usize| select_unpredictable(at + 2 < len, ALLOWED_ORIGINS[usize::from(bytes[at])], !0);
-    // A pawn's first letter is its file, also where that begins the target.
-    let first = select_unpredictable(lettered.is_some(), !0, ALLOWED_ORIGINS[usize::from(bytes[0])]);
-    Some((
-        lettered.unwrap_or(Role::Pawn),
-        Bitboard(first & allowed(1) & allowed(2)),
-        Square::from_coords(file, rank),
-        len,
-    ))
 }
 
-/// What a character before the target says of the origin.
+const EACH_BYTE: u64 = u64::from_ne_bytes([1; 8]);
+
+/// The number of bits before the first byte that comes before `0` in ASCII, as spaces, `+` and `.` do.
+#[inline(always)]
+fn word_bits(bytes: u64) -> u32 {
+    (bytes.wrapping_sub(EACH_BYTE * u64::from(b'0')) & !bytes & (EACH_BYTE * 0x80)).trailing_zeros() & !7
+}
+
+/// The length of a move number of up to three digits, with its one or three dots and any space after them.
+#[inline(always)]
+pub fn plain_number(bytes: u64) -> Option<usize> {
+    let bits = word_bits(bytes);
+    // Adding this carries into the high bit of each byte past `9`.
+    let past_digits = (bytes | bytes.wrapping_add(EACH_BYTE * u64::from(0x7f - b'9'))) & (EACH_BYTE * 0x80);
+    if bits > 24 || past_digits.trailing_zeros() < bits || (bytes >> bits) as u8 != b'.' {
+        return None;
+    }
+    let dots = if (bytes >> bits) as u32 & 0xff_ffff == u32::from_le_bytes(*b"...\0") { 24 } else { 8 };
+    Some(((bits + dots) / 8) as usize + usize::from((bytes >> (bits + dots)) as u8 == b' '))
+}
+
+pub struct PlainMove {
+    pub role: Role,
+    pub origins: Bitboard,
+    pub to: Square,
+    /// With any `+`, and the space or line end after it.
+    pub len: usize,
+}
+
+/// The commonest spelling, read without a branch on its form: at most five characters that end in
+/// the target, before a space, a line end or `+`.
+#[inline(always)]
+pub fn plain_move(bytes: u64) -> Option<PlainMove> {
+    let head_bits = word_bits(bytes).wrapping_sub(16);
+    if head_bits > 24 {
+        return None;
+    }
+    let [file, rank, next, after_next, ..] = (bytes >> head_bits).to_le_bytes();
+    let (file, rank) = (file.wrapping_sub(b'a'), rank.wrapping_sub(b'1'));
+    let is_blank = |byte: u8| (byte == b' ') | (byte == b'\n');
+    let is_doubled_file = (head_bits == 8) & (bytes as u8 == (bytes >> 8) as u8);
+    if (file | rank >= 8) | !(is_blank(next) | (next == b'+')) | is_doubled_file {
+        return None;
+    }
+    let [_, second, third, ..] = (bytes & !(!0 << head_bits)).to_le_bytes();
+    let (role, first_origins) = FIRST_LETTERS[usize::from(bytes as u8)];
+    Some(PlainMove {
+        role,
+        origins: Bitboard(
+            first_origins & ALLOWED_ORIGINS[usize::from(second)] & ALLOWED_ORIGINS[usize::from(third)],
+        ),
+        to: Square::new(u32::from(rank * 8 + file)),
+        len: head_bits as usize / 8 + 3 + usize::from((next == b'+') & is_blank(after_next)),
+    })
+}
+
+/// The role and the origins that a first character gives. A pawn's is its file, also where that begins the target.
+static FIRST_LETTERS: [(Role, u64); 256] = {
+    let mut letters = [(Role::Pawn, 0); 256];
+    let mut index = 1;
+    while index < 256 {
+        letters[index] = match ROLE_OF_LETTER[index] {
+            Some(role) => (role, !0),
+            None => (Role::Pawn, ALLOWED_ORIGINS[index]),
+        };
+        index += 1;
+    }
+    letters
+};
+
+/// What a character before the target says of the origin. 0 stands for none.
 static ALLOWED_ORIGINS: [u64; 256] = {
     let mut origins = [0; 256];
     let mut index = 0;
@@ -92,6 +140,7 @@ static ALLOWED_ORIGINS: [u64; 256] = {
         origins[b'1' as usize + index] = Bitboard::from_rank(Rank::ALL[index]).0;
         index += 1;
     }
+    origins[0] = !0;
     origins[b'x' as usize] = !0;
     origins
 };

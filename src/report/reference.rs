@@ -12,7 +12,7 @@ const PREFACE: &str = "\
 [The language](language.md) tells how these combine. A `side`, `file` or `type` that is left out is
 `any`. Every entry of type *position* but `any` and `none` is also a SQL function of `board`.
 
-*Cycles* is the kernels' cost for one position, without the replay. *Games* is the share of 412,300
+*Cycles* is the cost for one position, with the replay that it needs. *Games* is the share of 412,300
 master games in which the call ever holds. [Benchmarks](benchmarks.md) gives the method.
 ";
 

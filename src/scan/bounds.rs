@@ -1,4 +1,4 @@
-//! What headers and the skip index can tell of an expression without replay.
+//! What headers and the indexes can tell of an expression without replay.
 //!
 //! For each game, `certain(e)` implies that `e` holds at every ply, and `e` at any ply implies
 //! `possible(e)`. `NEVER` and `ALWAYS` are therefore always right, and only cost speed. A feature
@@ -8,9 +8,12 @@
 use shakmaty::{Bitboard, Piece, Role};
 
 use super::pruning::PruningPredicate;
-use crate::chess::{HeaderField, PIECES, Phase, PieceSet};
+use super::sought::Sought;
+use crate::chess::{HeaderField, HomePawns, PIECES, Phase, PieceSet, Planes};
 use crate::corpus::Feature;
-use crate::language::{BoardTest, Comparison, Expr, Fact, HeaderTest, MoveFilter, Set, Tally, TimeOp};
+use crate::language::{
+    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, Legal, MoveFilter, Set, Tally, TimeOp,
+};
 
 /// With more alternatives than this, nearly every game has one.
 const MAX_ALTERNATIVES: usize = 40;
@@ -25,6 +28,11 @@ impl Bounds {
     pub fn possible(self, expr: &Expr) -> PruningPredicate {
         let all = |parts: &[Expr]| PruningPredicate::all(parts.iter().map(|part| self.possible(part)));
         match expr {
+            _ if self.use_index
+                && let Some(sought) = Sought::of(expr) =>
+            {
+                PruningPredicate::Reached(sought, Box::new(pattern(&sought.planes, Completeness::Whole)))
+            }
             Expr::Constant(value) => PruningPredicate::Constant(*value),
             Expr::Header(test) => PruningPredicate::Header(test.clone()),
             Expr::Not(inner) => self.certain(inner).negated(),
@@ -61,8 +69,7 @@ impl Bounds {
             Expr::Not(inner) => self.possible(inner).negated(),
             Expr::And(parts) => PruningPredicate::all(parts.iter().map(|part| self.certain(part))),
             Expr::Or(parts) => PruningPredicate::any(parts.iter().map(|part| self.certain(part))),
-            // Every game has ply 0.
-            Expr::Ever(inner) => self.certain(inner),
+            Expr::Ever(inner) => self.certain_at_some_ply(inner),
             // Where the operand cannot hold, the count is 0.
             Expr::Count(inner, comparison) if comparison.holds(0) => self.possible(inner).negated(),
             // One of these kinds of piece never ran out.
@@ -70,6 +77,19 @@ impl Bounds {
                 kinds.pieces().map(|piece| feature(Feature::AtMost(piece, 0)).negated()),
             ),
             Expr::Count(..) | Expr::Time(..) | Expr::Board(_) | Expr::Fact(_) => PruningPredicate::NEVER,
+        }
+    }
+
+    fn certain_at_some_ply(self, expr: &Expr) -> PruningPredicate {
+        match expr {
+            _ if self.use_index
+                && let Some(sought) = Sought::of(expr) =>
+            {
+                PruningPredicate::Reached(sought, Box::new(PruningPredicate::NEVER))
+            }
+            Expr::Or(parts) => PruningPredicate::any(parts.iter().map(|part| self.certain_at_some_ply(part))),
+            // Every game has ply 0.
+            _ => self.certain(expr),
         }
     }
 }
@@ -97,22 +117,26 @@ fn board_test(test: &BoardTest) -> PruningPredicate {
         BoardTest::Any(set) => nonempty(set),
         BoardTest::Compare(tally, comparison) => counted(tally, *comparison),
         BoardTest::Move(filter) => moved(filter),
-        BoardTest::Legal(_) => PruningPredicate::ALWAYS,
-        BoardTest::Pattern { planes, exact } => {
-            let mut needs = Vec::new();
-            for piece in PIECES {
-                let squares = planes.pieces(piece);
-                needs.extend(squares.into_iter().map(|square| Feature::Stood(piece, square)));
-                if let Some(surplus) = Feature::at_least(piece, squares.count()) {
-                    needs.push(surplus);
-                }
-                if *exact {
-                    needs.push(Feature::AtMost(piece, squares.count()));
-                }
-            }
-            PruningPredicate::all(needs.into_iter().map(feature))
+        BoardTest::Legal(Legal::NoMove) => PruningPredicate::EndsStuck,
+        BoardTest::Legal(Legal::CanMate | Legal::CanDiscoverCheck) => PruningPredicate::ALWAYS,
+        BoardTest::Pattern(planes, completeness) => pattern(planes, *completeness),
+    }
+}
+
+fn pattern(planes: &Planes, completeness: Completeness) -> PruningPredicate {
+    let mut needs = Vec::new();
+    for piece in PIECES {
+        let squares = planes.pieces(piece);
+        needs.extend(squares.into_iter().map(|square| feature(Feature::Stood(piece, square))));
+        needs.extend(Feature::at_least(piece, squares.count()).map(feature));
+        if completeness.complete().contains(piece) {
+            needs.push(feature(Feature::AtMost(piece, squares.count())));
         }
     }
+    if completeness != Completeness::Partial {
+        needs.push(PruningPredicate::HomePawns(HomePawns::of(planes)));
+    }
+    PruningPredicate::all(needs)
 }
 
 /// A step or a slide from no square reaches none, and an intersection needs each of its parts.

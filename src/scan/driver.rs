@@ -84,9 +84,13 @@ impl Scan {
     }
 
     pub fn select(&self, morsel: MorselId) -> Result<Selection> {
-        check_cancelled()?;
         let morsel = self.corpus.morsel(morsel)?;
-        let mut games = self.plan.select_by_headers(&morsel)?;
+        self.select_among(Bits::ones(morsel.len()), morsel)
+    }
+
+    pub fn select_among(&self, mut games: Bits, morsel: Morsel) -> Result<Selection> {
+        check_cancelled()?;
+        self.plan.retain_by_headers(&morsel, &mut games)?;
         for filter in &self.filters {
             filter.retain(&morsel, &mut games)?;
         }

@@ -1,4 +1,4 @@
-//! Answers header tests for the games of a morsel.
+//! Answers header tests, and asks the position index, for the games of a morsel.
 
 use std::ops::{BitAnd, RangeInclusive};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -7,22 +7,28 @@ use fearless_simd::{Simd, dispatch, prelude::*, u8x64};
 use foldhash::HashMap;
 use shakmaty::Color;
 
+use super::sought::Sought;
 use crate::Result;
 use crate::chess::{Date, HeaderField};
-use crate::corpus::{Codes, FieldLayout, Morsel, Segment};
+use crate::corpus::{Codes, FieldLayout, Morsel, Segment, Visit};
 use crate::kernel::{Bits, VectorLevel};
 use crate::language::{Glob, HeaderTest};
+
+/// For each morsel of a segment.
+type Visits = Arc<[Vec<Visit>]>;
 
 /// Serves one corpus.
 pub struct HeaderTester {
     level: VectorLevel,
     /// By segment and pattern, the player ids that fit.
     players: Mutex<HashMap<(u32, Glob), Arc<Bits>>>,
+    /// By segment and board, what the position index says.
+    visits: Mutex<HashMap<(u32, Sought), Option<Visits>>>,
 }
 
 impl HeaderTester {
     pub fn new(level: VectorLevel) -> HeaderTester {
-        HeaderTester { level, players: Mutex::default() }
+        HeaderTester { level, players: Mutex::default(), visits: Mutex::default() }
     }
 
     /// Clears the games that fail.
@@ -77,6 +83,27 @@ impl HeaderTester {
             Ok(passing)
         };
         tests.iter().map(answer).collect()
+    }
+
+    /// The games that reach a board, if the position index can tell.
+    pub fn reaching(&self, sought: Sought, morsel: &Morsel) -> Result<Option<Bits>> {
+        let key = (morsel.segment().entry().number, sought);
+        let cache = || self.visits.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = cache().get(&key).cloned();
+        let visits = match known {
+            Some(visits) => visits,
+            None => {
+                let index = morsel.segment().position_index();
+                let listed = index.with_board(&sought.planes)?;
+                let fitting =
+                    listed.iter().filter(|listed| sought.turn.is_none_or(|turn| turn == listed.state().turn));
+                let visits = if listed.is_empty() { None } else { Some(index.visits(fitting)?.into()) };
+                cache().entry(key).or_insert(visits).clone()
+            }
+        };
+        Ok(visits.map(|visits| {
+            Bits::with_ones(morsel.len(), visits[morsel.place()].iter().map(|visit| visit.index.into()))
+        }))
     }
 
     fn retain_within(

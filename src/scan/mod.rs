@@ -2,6 +2,7 @@
 
 mod annotations;
 mod bounds;
+mod column_builder;
 mod driver;
 mod header_tests;
 mod matches;
@@ -12,6 +13,7 @@ mod plies;
 mod ply_batches;
 mod pruning;
 mod replay_stage;
+mod sought;
 mod table;
 mod tracer;
 mod window;

@@ -1,10 +1,13 @@
 //! The settings of a scan.
 
-use crate::kernel::VectorLevel;
+use crate::Result;
+use crate::corpus::{Morsel, Scores};
+use crate::kernel::{Program, VectorLevel};
+use crate::language::Expr;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ScanOptions {
-    /// Use the skip index, windows of plies and early exit. None of them changes an answer.
+    /// Use the indexes, views, windows of plies and early exit. None of them changes an answer.
     pub skip: bool,
     pub level: VectorLevel,
 }
@@ -13,4 +16,17 @@ impl Default for ScanOptions {
     fn default() -> ScanOptions {
         ScanOptions { skip: true, level: VectorLevel::best() }
     }
+}
+
+impl ScanOptions {
+    pub(super) fn program<'a>(self, roots: impl IntoIterator<Item = &'a Expr>) -> Program {
+        if self.skip { Program::new(roots) } else { Program::plain(roots) }
+    }
+}
+
+/// With all that the program asks for.
+pub(super) fn scores_for<'a>(program: &Program, morsel: &'a Morsel) -> Result<Scores<'a>> {
+    let scores = morsel.scores(program.sidecars())?;
+    let scores = if program.asks_for_checks() { scores.with_checks()? } else { scores };
+    Ok(if program.reads_moves(scores.has_checks()) { scores } else { scores.hiding_moves() })
 }

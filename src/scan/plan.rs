@@ -56,9 +56,9 @@ impl Plan {
         self
     }
 
-    /// The first stage: the games of a morsel that pass the header predicates.
-    pub(super) fn select_by_headers(&self, morsel: &Morsel) -> Result<Bits> {
-        self.headers.passing(&self.tester, morsel, &Bits::ones(morsel.len()))
+    /// The first stage: clears the games that fail the header predicates.
+    pub(super) fn retain_by_headers(&self, morsel: &Morsel, games: &mut Bits) -> Result<()> {
+        self.headers.retain(&self.tester, morsel, games)
     }
 
     /// The other stages: clears the games whose moves do not match.
@@ -72,7 +72,9 @@ impl Plan {
             let certain = self.certain.passing(&self.tester, morsel, games)?;
             games.remove(&certain);
             metrics.replayed = games.count() as u64;
-            metrics.positions = replay.retain(&self.tester, morsel, games)?;
+            if games.any() {
+                metrics.positions = replay.retain(&self.tester, morsel, games)?;
+            }
             *games |= &certain;
         }
         metrics.matched = games.count() as u64;

@@ -3,15 +3,17 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, Float64Array, RecordBatch, RecordBatchOptions, StringArray, UInt32Array};
+use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, UInt32Array};
 use arrow::compute::take;
 use arrow::datatypes::SchemaRef;
 
 use super::Stretch;
-use crate::chess::{Sidecar, State, Tags};
-use crate::columns::{BATCH_BYTES, BATCH_ROWS, Column, PlyRow, board, row_bytes};
+use super::column_builder::ColumnBuilder;
+use crate::Result;
+use crate::chess::{Sidecar, Tags};
+use crate::columns::{BATCH_BYTES, BATCH_ROWS, Column, PlyRows, Texts, row_bytes};
 use crate::corpus::Morsel;
-use crate::{Result, pgn};
+use crate::kernel::VectorLevel;
 
 /// The rows of some stretches of one morsel, a batch at a time.
 pub struct PlyBatches {
@@ -26,15 +28,8 @@ pub struct PlyBatches {
     of_games: Vec<Option<ArrayRef>>,
     /// The tags of the games with clocks, by rising index, if `time_spent` is asked for.
     timed: Vec<(usize, Tags)>,
-}
-
-/// What the columns that need replay are made from.
-#[derive(Default)]
-struct Replayed {
-    rows: Vec<PlyRow>,
-    sans: Vec<Option<String>>,
-    ucis: Vec<Option<String>>,
-    spent: Vec<Option<f64>>,
+    /// For each column.
+    texts: Vec<Texts>,
 }
 
 impl Iterator for PlyBatches {
@@ -46,8 +41,8 @@ impl Iterator for PlyBatches {
             && bytes < BATCH_BYTES
             && let Some(mut stretch) = self.stretches.pop_front()
         {
-            let game = self.place_of(stretch.index);
-            let width: usize = self.of_games.iter().flatten().map(|values| row_bytes(values, game)).sum();
+            let of_games = self.of_games.iter().flatten();
+            let width: usize = of_games.map(|values| row_bytes(values, self.place_of(stretch.index))).sum();
             let most_rows = BATCH_BYTES.div_ceil(width.max(1));
             if stretch.plies.len() > most_rows {
                 let cut = stretch.plies.start + most_rows;
@@ -77,7 +72,8 @@ impl PlyBatches {
             .collect::<Result<_>>()?;
         let timed =
             if columns.contains(&Column::TimeSpent) { timed_games(&morsel, &indices)? } else { Vec::new() };
-        Ok(PlyBatches { morsel, stretches, indices, columns, schema, of_games, timed })
+        let texts = columns.iter().map(|_| Texts::default()).collect();
+        Ok(PlyBatches { morsel, stretches, indices, columns, schema, of_games, timed, texts })
     }
 
     /// In `indices` and `of_games`.
@@ -85,12 +81,15 @@ impl PlyBatches {
         self.indices.partition_point(|&earlier| earlier < index)
     }
 
-    fn batch(&self, stretches: &[Stretch], rows: usize) -> Result<RecordBatch> {
-        let replayed = if self.of_games.iter().any(Option::is_none) {
-            self.replay(stretches, rows)?
-        } else {
-            Replayed::default()
-        };
+    fn batch(&mut self, stretches: &[Stretch], rows: usize) -> Result<RecordBatch> {
+        let mut builders: Vec<_> =
+            self.columns.iter().map(|&column| ColumnBuilder::new(column, rows)).collect();
+        if builders.iter().any(Option::is_some) {
+            VectorLevel::best().run(
+                #[inline(always)]
+                || self.replay(stretches, &mut builders),
+            )?;
+        }
         let mut games = Vec::new();
         if self.of_games.iter().any(Option::is_some) {
             for stretch in stretches {
@@ -100,63 +99,33 @@ impl PlyBatches {
         }
         let games = UInt32Array::from(games);
         let mut arrays: Vec<ArrayRef> = Vec::new();
-        for (column, of_games) in self.columns.iter().zip(&self.of_games) {
-            arrays.push(match (column, of_games) {
-                (_, Some(values)) => take(values, &games, None)?,
-                (Column::Game(_), None) => unreachable!("`new` reads every column of games"),
-                (Column::Ply(column), None) => column.array(&replayed.rows),
-                (Column::San, None) => {
-                    Arc::new(replayed.sans.iter().map(Option::as_deref).collect::<StringArray>())
-                }
-                (Column::Uci, None) => {
-                    Arc::new(replayed.ucis.iter().map(Option::as_deref).collect::<StringArray>())
-                }
-                (Column::TimeSpent, None) => Arc::new(replayed.spent.iter().collect::<Float64Array>()),
-                (Column::Board, None) => board::array(replayed.rows.iter().map(|row| &row.position), None),
-            });
+        for ((builder, of_games), texts) in builders.into_iter().zip(&self.of_games).zip(&mut self.texts) {
+            arrays.extend(builder.map(|builder| builder.finish(texts)).transpose()?);
+            arrays.extend(of_games.as_ref().map(|values| take(values, &games, None)).transpose()?);
         }
         let options = RecordBatchOptions::new().with_row_count(Some(rows));
         Ok(RecordBatch::try_new_with_options(self.schema.clone(), arrays, &options)?)
     }
 
-    fn replay(&self, stretches: &[Stretch], rows: usize) -> Result<Replayed> {
-        let [wants_san, wants_uci, wants_spent] =
-            [Column::San, Column::Uci, Column::TimeSpent].map(|column| self.columns.contains(&column));
-        let scores =
+    #[inline(always)]
+    fn replay(&self, stretches: &[Stretch], builders: &mut [Option<ColumnBuilder>]) -> Result<()> {
+        let mut scores =
             self.morsel.scores(self.columns.iter().filter_map(|column| column.sidecar()).collect())?;
-        let mut replayed = Replayed { rows: Vec::with_capacity(rows), ..Replayed::default() };
+        if self.columns.contains(&Column::San) {
+            scores = scores.with_checks()?;
+        }
+        let mut room = Vec::new();
         for of_game in stretches.chunk_by(|a, b| a.index == b.index) {
             let index = of_game[0].index;
-            let (id, score) = (self.morsel.id(index), scores.get(index)?);
-            let spent = match self.timed.binary_search_by_key(&index, |&(index, _)| index) {
-                Ok(found) => pgn::timing(&self.timed[found].1, score.clocks).seconds_spent(score),
-                Err(_) => Vec::new(),
-            };
-            let mut wanted = of_game;
-            // Not `Score::transitions`, whose copies of the state slow this loop down.
-            let mut before: Option<State> = None;
-            for row in PlyRow::all(id, score) {
-                let Some((stretch, later)) = wanted.split_first() else { break };
-                if stretch.plies.contains(&row.ply) {
-                    replayed.rows.push(row);
-                    let word = row.position.last_move;
-                    if wants_san {
-                        replayed.sans.push(before.map(|before| before.san(word)));
-                    }
-                    if wants_uci {
-                        replayed.ucis.push(word.parts().map(|parts| parts.uci(score.castling_mode)));
-                    }
-                    if wants_spent {
-                        replayed.spent.push(spent.get(row.ply).copied().flatten());
-                    }
-                }
-                if row.ply + 1 == stretch.plies.end {
-                    wanted = later;
-                }
-                before = Some(row.position.state);
+            let hull = of_game[0].plies.start..of_game[of_game.len() - 1].plies.end;
+            let mut rows = PlyRows::new(self.morsel.id(index), scores.get(index)?, hull, &mut room);
+            let timed = self.timed.binary_search_by_key(&index, |&(index, _)| index);
+            let tags = timed.ok().map(|found| &self.timed[found].1);
+            for builder in builders.iter_mut().flatten() {
+                builder.append(&mut rows, of_game, tags);
             }
         }
-        Ok(replayed)
+        Ok(())
     }
 }
 

@@ -4,8 +4,9 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use super::header_tests::HeaderTester;
+use super::sought::Sought;
 use crate::Result;
-use crate::chess::{Date, HeaderField, Sidecar};
+use crate::chess::{Date, HeaderField, HomePawns, Sidecar};
 use crate::corpus::{Feature, Morsel, SegmentEntry};
 use crate::kernel::Bits;
 use crate::language::HeaderTest;
@@ -17,6 +18,12 @@ pub enum PruningPredicate {
     Feature(Feature),
     /// May pass a game that lacks it.
     Has(Sidecar),
+    /// May pass a game that does not end in mate or stalemate.
+    EndsStuck,
+    /// May pass a game in which these were never the only pawns at home.
+    HomePawns(HomePawns),
+    /// Exact where the position index lists the board. In other segments, the second decides.
+    Reached(Sought, Box<PruningPredicate>),
     Not(Box<PruningPredicate>),
     All(Vec<PruningPredicate>),
     Any(Vec<PruningPredicate>),
@@ -69,8 +76,9 @@ impl PruningPredicate {
     fn cost(&self) -> usize {
         match self {
             PruningPredicate::Constant(_) => 0,
-            PruningPredicate::Feature(_) | PruningPredicate::Has(_) => 1,
-            PruningPredicate::Header(HeaderTest::Within(..)) => 16,
+            PruningPredicate::Feature(_) | PruningPredicate::Has(_) | PruningPredicate::EndsStuck => 1,
+            PruningPredicate::Reached(..) => 2,
+            PruningPredicate::HomePawns(_) | PruningPredicate::Header(HeaderTest::Within(..)) => 16,
             PruningPredicate::Header(HeaderTest::Tag { .. }) => 20_000,
             PruningPredicate::Header(_) => 200,
             PruningPredicate::Not(inner) => inner.cost(),
@@ -99,6 +107,20 @@ impl PruningPredicate {
                 morsel.may_have(*sidecar)?.into_iter().for_each(|run| having.fill(run));
                 *games &= &having;
             }
+            PruningPredicate::EndsStuck => {
+                if let Some(words) = morsel.stuck_games()? {
+                    games.retain_words(|word, _| words[word]);
+                }
+            }
+            PruningPredicate::HomePawns(home) => {
+                let mut words = games.words().to_vec();
+                morsel.retain_with_home_pawns(*home, &mut words)?;
+                *games = Bits::from_words(words, games.len());
+            }
+            PruningPredicate::Reached(sought, otherwise) => match tester.reaching(*sought, morsel)? {
+                Some(reaching) => *games &= &reaching,
+                None => otherwise.retain(tester, morsel, games)?,
+            },
             PruningPredicate::Not(inner) => games.remove(&inner.passing(tester, morsel, games)?),
             PruningPredicate::All(parts) => {
                 parts.iter().try_for_each(|part| part.retain(tester, morsel, games))?
@@ -136,6 +158,9 @@ impl PruningPredicate {
             PruningPredicate::Header(_)
             | PruningPredicate::Feature(_)
             | PruningPredicate::Has(_)
+            | PruningPredicate::EndsStuck
+            | PruningPredicate::HomePawns(_)
+            | PruningPredicate::Reached(..)
             | PruningPredicate::Not(_) => true,
         }
     }
@@ -162,6 +187,13 @@ impl fmt::Display for PruningPredicate {
             PruningPredicate::Header(test) => return write!(f, "{test}"),
             PruningPredicate::Feature(feature) => return write!(f, "{feature}"),
             PruningPredicate::Has(sidecar) => return write!(f, "has {}", sidecar.name()),
+            PruningPredicate::HomePawns(home) => {
+                return write!(f, "the first {} pawns to leave home", home.vacated().count());
+            }
+            PruningPredicate::EndsStuck => return f.write_str("ends without a move"),
+            PruningPredicate::Reached(_, otherwise) => {
+                return write!(f, "(the position index, or else {otherwise})");
+            }
             PruningPredicate::Not(inner) => {
                 f.write_str("not ")?;
                 return inner.fmt_nested(f);

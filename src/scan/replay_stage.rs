@@ -3,30 +3,36 @@
 use std::fmt;
 use std::ops::Range;
 
-use fearless_simd::dispatch;
-
 use super::ScanOptions;
 use super::header_tests::HeaderTester;
+use super::options::scores_for;
 use super::window::{Irreplaceable, Window};
 use crate::Result;
 use crate::background::check_cancelled;
-use crate::chess::{Planes, Score};
 use crate::corpus::{Morsel, Scores};
-use crate::kernel::{Bits, Evaluator, Positions, Program, Replay, VectorLevel};
+use crate::kernel::{Bits, Evaluator, Program, Replay, Span, VectorLevel};
 use crate::language::{Comparison, Expr, Op};
 
 /// The plies of a game's first stretch, until that proves too few to settle many games.
 const FIRST_STRIDE: usize = 16;
 /// How many games are looked at before the stride is judged.
 const TRIAL: usize = 64;
+/// What it costs to come back to a game, and to pass each ply that has been looked at.
+const STRETCH_CYCLES: f32 = 200.0;
+const PASSING_CYCLES: f32 = 3.0;
+const SHORTEST_STRETCH: usize = 8;
 
 /// Every game expression is taken as `Count(plies) op n`.
 pub struct ReplayStage {
     program: Program,
-    comparison: Comparison,
+    /// The counts that pass, or if `is_inverted` those that fail.
+    passing_counts: Range<usize>,
+    is_inverted: bool,
     window: Window,
     /// Games may be replayed a stretch at a time.
     stops_early: bool,
+    /// And even a short stretch costs more than coming back.
+    is_dear: bool,
     irreplaceable: Irreplaceable,
     level: VectorLevel,
 }
@@ -44,9 +50,13 @@ impl ReplayStage {
         };
         let (root, comparison) = counted.unwrap_or((expr, Comparison::new(Op::AtLeast, 1)));
         let stops_early = options.skip && counted.is_some() && root.is_local();
+        let (program, counts) = (options.program([root]), comparison.range());
+        let count = |count: i64| usize::try_from(count.max(0)).unwrap_or(usize::MAX);
         ReplayStage {
-            program: Program::new([root]),
-            comparison,
+            is_dear: stops_early && program.cycles() * SHORTEST_STRETCH as f32 > STRETCH_CYCLES,
+            program,
+            passing_counts: count(*counts.start())..count(counts.end().saturating_add(1)),
+            is_inverted: comparison.op == Op::Unequal,
             window: if options.skip { Window::of_game(expr) } else { Window::WHOLE },
             stops_early,
             irreplaceable: if stops_early { Irreplaceable::of(root) } else { Irreplaceable::default() },
@@ -56,7 +66,7 @@ impl ReplayStage {
 
     /// Clears the games that fail, and gives the number of positions that were looked at.
     pub fn retain(&self, tester: &HeaderTester, morsel: &Morsel, games: &mut Bits) -> Result<u64> {
-        let scores = morsel.scores(self.program.sidecars())?;
+        let scores = scores_for(&self.program, morsel)?;
         // The processor foresees a dense scan by itself.
         if games.count() < games.len() / 2 {
             scores.preload(games.iter());
@@ -65,34 +75,53 @@ impl ReplayStage {
             stage: self,
             answers: tester.answers(self.program.header_tests(), morsel, games)?,
             evaluator: Evaluator::new(&self.program, self.level),
-            batch: Replay::new(self.level),
+            batch: Replay::new(&self.program, self.level),
             progress: Vec::new(),
             unsettled: Vec::new(),
             passing: Bits::zeros(games.len()),
             stride: Stride {
                 plies: if self.stops_early { FIRST_STRIDE } else { usize::MAX },
+                cycles_a_ply: 1.0 + self.program.cycles(),
                 tried: 0,
-                saved: 0,
+                cycles_saved: 0.0,
             },
             positions: 0,
         };
-        // With the vector level come the processor's instructions for counting bits.
-        dispatch!(self.level.level, _ => run.replay_all(&scores, games))?;
+        self.level.run(
+            #[inline(always)]
+            || run.replay_all(&scores, games),
+        )?;
         *games = run.passing;
         Ok(run.positions)
     }
 
-    /// Whether more plies at which the expression holds would change nothing. The count only grows:
-    /// past the bound every comparison keeps its value, and `>=` and `<` do so from the bound on.
-    fn is_settled(&self, count: i64) -> bool {
-        count > self.comparison.bound
-            || (count == self.comparison.bound && matches!(self.comparison.op, Op::AtLeast | Op::Less))
+    /// Whether the answer is the same however many of the plies that are left add to the count.
+    #[inline(always)]
+    fn is_settled(&self, count: usize, left: usize) -> bool {
+        let Range { start, end } = self.passing_counts;
+        count + left < start || count >= end || (count >= start && count + left < end)
+    }
+
+    /// How many of the plies that are left to look at next.
+    #[inline(always)]
+    fn stretch(&self, count: usize, left: usize, stride: usize) -> usize {
+        let mut plies = stride;
+        if self.is_dear {
+            // After this many plies that do not count, the count cannot get to where the answer changes.
+            let Range { start, end } = self.passing_counts;
+            let turning_point = if start > count { start } else { end };
+            plies = plies.min((count + left + 1).saturating_sub(turning_point).max(SHORTEST_STRETCH));
+        }
+        plies.min(left)
     }
 }
 
 impl fmt::Display for ReplayStage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} vector operations on {}", self.program.vector_operations(), self.level.name())?;
+        for share in self.program.viewed_shares() {
+            write!(f, ", a condition at about {:.0}% of the plies", 100.0 * share)?;
+        }
         if self.window != Window::WHOLE {
             f.write_str(", a window of plies")?;
         }
@@ -106,38 +135,32 @@ impl fmt::Display for ReplayStage {
 /// How far a game of the batch has come.
 #[derive(Clone, Copy)]
 struct GameProgress {
-    count: i64,
+    count: usize,
     /// The end of its window.
     end: usize,
     is_first: bool,
 }
 
-/// The length of first stretches. A second stretch has a cost, so the stride grows until enough
-/// games need none.
+/// The length of first stretches. A second stretch has a cost, so the stride grows until that pays.
 struct Stride {
     plies: usize,
+    cycles_a_ply: f32,
     tried: usize,
-    saved: usize,
+    cycles_saved: f32,
 }
 
 impl Stride {
-    fn record(&mut self, settled_early: bool) {
+    /// `spared` are the plies after a first stretch, or `None` if it did not settle its game.
+    fn record(&mut self, spared: Option<usize>) {
         self.tried += 1;
-        self.saved += usize::from(settled_early);
+        let coming_back = STRETCH_CYCLES + self.plies as f32 * PASSING_CYCLES;
+        self.cycles_saved += spared.map_or(-coming_back, |plies| plies as f32 * self.cycles_a_ply);
         if self.tried == TRIAL {
-            let plies = if self.saved * 3 < TRIAL { self.plies.saturating_mul(2) } else { self.plies };
-            *self = Stride { plies, tried: 0, saved: 0 };
+            let pays = self.cycles_saved > 0.25 * TRIAL as f32 * STRETCH_CYCLES;
+            self.plies = if pays { self.plies } else { self.plies.saturating_mul(2) };
+            (self.tried, self.cycles_saved) = (0, 0.0);
         }
     }
-}
-
-/// A game that goes into the next batch.
-struct Unsettled<'a> {
-    index: usize,
-    score: Score<'a>,
-    stretch: Range<usize>,
-    known: (usize, Planes),
-    progress: GameProgress,
 }
 
 struct ReplayRun<'a> {
@@ -147,7 +170,8 @@ struct ReplayRun<'a> {
     batch: Replay<'a>,
     /// For each span of the batch.
     progress: Vec<GameProgress>,
-    unsettled: Vec<Unsettled<'a>>,
+    /// The games that go into the next batch, each with its last stretch.
+    unsettled: Vec<(Span<'a>, GameProgress)>,
     passing: Bits,
     stride: Stride,
     positions: u64,
@@ -161,10 +185,11 @@ impl<'a> ReplayRun<'a> {
             while !self.batch.is_full()
                 && let Some(index) = indices.next()
             {
-                let score = scores.get(index)?;
+                scores.prefetch_after(index);
+                let score = scores.bare(index)?;
                 let plies = self.stage.window.plies(&score);
-                let stretch = plies.start..plies.end.min(plies.start.saturating_add(self.stride.plies));
-                self.batch.push(index, score, stretch, (0, score.start.planes));
+                let len = self.stage.stretch(0, plies.len(), self.stride.plies);
+                scores.add_sidecars(index, self.batch.push(index, score, plies.start..plies.start + len))?;
                 self.progress.push(GameProgress { count: 0, end: plies.end, is_first: true });
             }
             if self.progress.is_empty() {
@@ -177,37 +202,32 @@ impl<'a> ReplayRun<'a> {
 
     #[inline(always)]
     fn evaluate(&mut self) {
-        let holds = self.evaluator.run(&self.batch, &self.answers).next().unwrap_or_default();
-        let count_in = holds.counter();
+        let holds = self.evaluator.run(self.batch.positions(), &self.answers).swap_remove(0);
+        let (stage, count_in) = (self.stage, holds.counter());
         for (span, progress) in self.batch.games().iter().zip(self.progress.drain(..)) {
-            let count = progress.count + count_in(span.slots.clone()) as i64;
-            let next = span.plies().end;
+            let (count, next) = (progress.count + count_in(span.slots.clone()), span.plies().end);
             self.positions += span.slots.len() as u64;
             if next < progress.end {
-                let planes = self.batch.planes(span.slots.end - 1);
-                let settled = self.stage.is_settled(count) || self.stage.irreplaceable.is_lost(&planes);
-                if progress.is_first {
-                    self.stride.record(settled);
+                let left = progress.end - next;
+                let settled =
+                    stage.is_settled(count, left) || stage.irreplaceable.is_lost_at(&span.score, next);
+                if progress.is_first && span.slots.len() == self.stride.plies {
+                    self.stride.record(settled.then_some(left));
                 }
                 if !settled {
-                    let stretch = next..progress.end.min(next + 2 * span.slots.len());
-                    let progress = GameProgress { count, is_first: false, ..progress };
-                    self.unsettled.push(Unsettled {
-                        index: span.key,
-                        score: span.score,
-                        stretch,
-                        known: (next - 1, planes),
-                        progress,
-                    });
+                    self.unsettled.push((span.clone(), GameProgress { count, is_first: false, ..progress }));
                     continue;
                 }
             }
-            self.passing.set(span.key, self.stage.comparison.holds(count));
+            self.passing.set(span.key, stage.passing_counts.contains(&count) != stage.is_inverted);
         }
         self.batch.clear();
-        for game in self.unsettled.drain(..) {
-            self.batch.push(game.index, game.score, game.stretch, game.known);
-            self.progress.push(game.progress);
+        for (last, progress) in self.unsettled.drain(..) {
+            let next = last.plies().end;
+            let len =
+                stage.stretch(progress.count, progress.end - next, 2 * last.slots.len().max(FIRST_STRIDE));
+            self.batch.push(last.key, last.score, next..next + len);
+            self.progress.push(progress);
         }
     }
 }

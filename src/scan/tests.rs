@@ -1,21 +1,22 @@
 use std::sync::LazyLock;
 
-use shakmaty::{Color, Role};
+use shakmaty::{Board, Chess, Color, Role};
 
 use super::{Plan, Scan, ScanOptions, Tracer};
 use crate::chess::geometry::front_span;
 use crate::chess::{Game, Ply, State};
 use crate::kernel::{Bits, Boards, Evaluator, Program, VectorLevel};
-use crate::language::Yields;
+use crate::language::{Expr, Yields};
 use crate::measures::power::{ControlField, Friction, Weights};
 use crate::testing::naive::NaiveGame;
 use crate::testing::queries::{Case, atom_cases, random_case};
-use crate::testing::{compile_games, random_games, read_games, rng};
+use crate::testing::{compile_games, narrow_games, random_games, read_games, rng, sets, without_indexes};
 use crate::{Corpus, Library, Query};
 
 struct World {
-    _folder: tempfile::TempDir,
+    _folders: [tempfile::TempDir; 2],
     corpus: Corpus,
+    unindexed: Corpus,
     games: Vec<Game>,
     traces: Vec<NaiveGame>,
     atoms: Vec<Case>,
@@ -34,18 +35,23 @@ const RARITIES: &str = r#"
 
 static WORLD: LazyLock<World> = LazyLock::new(|| {
     let mut games = random_games(&mut rng(7), 25);
-    for mut game in read_games(RARITIES) {
+    for mut game in read_games(RARITIES).into_iter().chain(narrow_games(&mut rng(8), 20)) {
         game.tags.set("Event", "Open");
         games.push(game);
     }
-    let (_folder, corpus) = compile_games(&games);
+    let (folder, corpus) = compile_games(&games);
+    let (other_folder, unindexed) = without_indexes(&corpus);
     let traces: Vec<NaiveGame> = games.iter().map(NaiveGame::of).collect();
-    World { _folder, corpus, atoms: atom_cases(&traces), games, traces }
+    World { _folders: [folder, other_folder], corpus, unindexed, atoms: atom_cases(&traces), games, traces }
 });
 
 fn traced(text: &str, options: ScanOptions) -> Vec<Vec<bool>> {
     let expr = Query::parse(text).unwrap_or_else(|error| panic!("{error}")).of_plies();
-    let morsel = WORLD.corpus.morsel(WORLD.corpus.morsels()[0]).unwrap();
+    traced_in(&WORLD.corpus, expr, options)
+}
+
+fn traced_in(corpus: &Corpus, expr: Expr, options: ScanOptions) -> Vec<Vec<bool>> {
+    let morsel = corpus.morsel(corpus.morsels()[0]).unwrap();
     let mut values: Vec<Vec<bool>> =
         WORLD.games.iter().map(|game| vec![false; game.words.len() + 1]).collect();
     let visit =
@@ -64,17 +70,13 @@ fn assert_plies(case: &Case, options: ScanOptions) {
 fn assert_games(case: &Case) {
     let expected: Vec<usize> =
         (0..case.values.len()).filter(|&game| case.values[game].contains(&true)).collect();
-    for skip in [false, true] {
+    for (corpus, skip) in [(&WORLD.corpus, false), (&WORLD.corpus, true), (&WORLD.unindexed, true)] {
         let plan = Plan::new(
             Query::parse(&case.text).unwrap().of_games(),
             ScanOptions { skip, ..ScanOptions::default() },
         );
-        let found: Vec<usize> = Scan::new(&WORLD.corpus, plan)
-            .select(WORLD.corpus.morsels().remove(0))
-            .unwrap()
-            .games
-            .iter()
-            .collect();
+        let found: Vec<usize> =
+            Scan::new(corpus, plan).select(WORLD.corpus.morsels().remove(0)).unwrap().games.iter().collect();
         assert_eq!(found, expected, "{} with skip = {skip}", case.text);
     }
 }
@@ -83,8 +85,34 @@ fn assert_games(case: &Case) {
 fn every_vector_level_agrees_with_the_naive_predicates() {
     assert_eq!(VectorLevel::available().last().map(|level| level.name()), Some("scalar"));
     for level in VectorLevel::available() {
-        WORLD.atoms.iter().for_each(|case| assert_plies(case, ScanOptions { skip: false, level }));
+        for skip in [false, true] {
+            WORLD.atoms.iter().for_each(|case| assert_plies(case, ScanOptions { skip, level }));
+        }
     }
+}
+
+#[test]
+fn views_and_simplified_sets_agree_with_the_whole_board() {
+    let (mut rng, levels, mut viewed) = (rng(13), VectorLevel::available(), 0);
+    for round in 0..300 {
+        let window =
+            Query::parse(["1 = 1", "phase(middlegame)", "ply(>, 64)"][round % 3]).unwrap().of_plies();
+        let expr = Expr::and([window, sets::random_board_test(&mut rng)]);
+        let expected =
+            traced_in(&WORLD.corpus, expr.clone(), ScanOptions { skip: false, ..Default::default() });
+        let (simple, level) = (sets::simplified(&expr), levels[round % levels.len()]);
+        viewed += Program::new([&simple]).viewed_shares().count().min(1);
+        assert!(traced_in(&WORLD.corpus, simple, ScanOptions { skip: true, level }) == expected, "{expr}");
+    }
+    assert!(viewed > 150, "{viewed}");
+}
+
+#[test]
+fn a_condition_gets_a_view_by_what_it_reads() {
+    let views = |text| Program::new([&Query::parse(text).unwrap().of_plies()]).viewed_shares().count();
+    assert_eq!(views("passed_pawn or isolated_pawn(black)"), 1);
+    assert_eq!(views("any(knights(white) & attackers(kings(black)))"), 1);
+    assert_eq!(views("Held(backward_pawn, 3) and material_balance(0) and hanging_piece"), 2);
 }
 
 #[test]
@@ -103,12 +131,12 @@ fn every_position_predicate_has_a_naive_twin_that_is_sometimes_true() {
 #[test]
 fn lone_boards_agree_with_games() {
     let plies: Vec<Ply> = WORLD.games.iter().flat_map(|game| game.score().plies()).collect();
-    let boards = Boards::new(&plies);
+    let mut boards = Boards::new(&plies);
     for case in &WORLD.atoms {
         let expr = Query::parse(&case.text).unwrap().of_plies();
         if expr.fits_a_board() {
             let holds =
-                Evaluator::new(&Program::new([&expr]), VectorLevel::best()).run(&boards, &[]).next().unwrap();
+                Evaluator::new(&Program::plain([&expr]), VectorLevel::best()).run(&mut boards, &[]).remove(0);
             assert!((0..plies.len()).map(|slot| holds.get(slot)).eq(case.values.concat()), "{}", case.text);
         }
     }
@@ -143,15 +171,23 @@ fn skipping_never_changes_an_answer() {
         let negated = case.values.iter().map(|values| values.iter().map(|holds| !holds).collect()).collect();
         assert_games(&Case { text: format!("not ({})", case.text), values: negated });
     }
-    // Patterns taken from the games themselves pass the index narrowly.
-    for trace in WORLD.traces.iter().step_by(2) {
+    // Patterns taken from the games themselves pass the indexes narrowly.
+    for (number, trace) in WORLD.traces.iter().enumerate() {
         use shakmaty::Position;
-        let board = trace.positions[trace.positions.len() / 3].board();
-        let values = WORLD
-            .traces
-            .iter()
-            .map(|trace| trace.positions.iter().map(|position| position.board() == board).collect());
-        assert_games(&Case { text: format!("position('{board}')"), values: values.collect() });
+        let sought = &trace.positions[(trace.positions.len() / 3).min(number % 7 * number)];
+        let (board, turn) = (sought.board(), sought.turn());
+        let pawns = |board: &Board| Color::ALL.map(|color| board.by_piece(color.pawn()));
+        let case = |text: String, holds: &dyn Fn(&Chess) -> bool| Case {
+            text,
+            values: WORLD.traces.iter().map(|trace| trace.positions.iter().map(holds).collect()).collect(),
+        };
+        assert_games(&case(format!("position('{board}')"), &|found| found.board() == board));
+        assert_games(&case(format!("position('{board} {}')", turn.char()), &|found| {
+            found.board() == board && found.turn() == turn
+        }));
+        assert_games(&case(format!("pawn_structure('{board}')"), &|found| {
+            pawns(found.board()) == pawns(board)
+        }));
     }
 }
 
@@ -215,5 +251,8 @@ fn headers_and_the_index_spare_games_their_replay() {
     assert_eq!(filtered.replayed, metrics("result(W)").matched);
     let pattern = metrics("subfen('8/8/N7/8/8/8/8/7q')");
     assert!(pattern.replayed < WORLD.corpus.games() / 4);
+    let opening = metrics("position('rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w')");
+    assert!(opening.matched > 20 && opening.replayed == 0);
+    assert!(metrics("checkmate").positions <= WORLD.corpus.games());
     assert!(metrics("AtPly(in_check, 3)").positions <= WORLD.corpus.games());
 }

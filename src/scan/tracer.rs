@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::ScanOptions;
 use super::header_tests::HeaderTester;
+use super::options::scores_for;
 use super::window::Window;
 use crate::Result;
 use crate::background::check_cancelled;
@@ -58,7 +59,7 @@ impl Tracer {
         let window =
             if options.skip { Window::hull(exprs.iter().map(Window::of_plies)) } else { Window::WHOLE };
         Tracer {
-            program: Program::new(exprs),
+            program: options.program(exprs),
             window,
             tester: HeaderTester::new(options.level),
             level: options.level,
@@ -72,7 +73,7 @@ impl Tracer {
         games: &Bits,
         visit: impl FnMut(usize, usize, Trace<'_>),
     ) -> Result<()> {
-        let scores = morsel.scores(self.program.sidecars())?;
+        let scores = scores_for(&self.program, morsel)?;
         let answers = self.tester.answers(self.program.header_tests(), morsel, games)?;
         self.trace(games.iter().map(|index| Ok((index, scores.get(index)?))), &answers, visit)
     }
@@ -127,14 +128,15 @@ impl Tracer {
         answers: &[Bits],
         mut visit: impl FnMut(usize, usize, Trace<'_>),
     ) -> Result<()> {
-        let (mut evaluator, mut batch) = (Evaluator::new(&self.program, self.level), Replay::new(self.level));
+        let (mut evaluator, mut batch) =
+            (Evaluator::new(&self.program, self.level), Replay::new(&self.program, self.level));
         let mut games = games.peekable();
         while let Some(game) = games.next() {
             let (key, score) = game?;
-            batch.push(key, score, self.window.plies(&score), (0, score.start.planes));
+            batch.push(key, score, self.window.plies(&score));
             if batch.is_full() || games.peek().is_none() {
                 check_cancelled()?;
-                for (expr, holds) in evaluator.run(&batch, answers).enumerate() {
+                for (expr, holds) in evaluator.run(batch.positions(), answers).into_iter().enumerate() {
                     for span in batch.games().iter() {
                         visit(span.key, expr, Trace { span, holds: &holds });
                     }

@@ -6,10 +6,10 @@
 
 use std::ops::Range;
 
-use shakmaty::{Bitboard, ByColor, Color, Rank};
+use shakmaty::Bitboard;
 
-use crate::chess::{Phase, Planes, Score};
-use crate::language::{BoardTest, Expr, Fact};
+use crate::chess::{HomePawns, Phase, Phases, Score};
+use crate::language::{BoardTest, Expr, Fact, Legal};
 
 /// Outside its window, a local expression is false.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +35,8 @@ impl Window {
             }
             Expr::Or(parts) => Window::hull(parts.iter().map(Window::of_plies)),
             Expr::Fact(Fact::Phase(phase)) => Window::Phase(*phase),
-            Expr::Fact(Fact::LastPly) => Window::LastPly,
+            // A game cannot go on from a position without a move.
+            Expr::Fact(Fact::LastPly) | Expr::Board(BoardTest::Legal(Legal::NoMove)) => Window::LastPly,
             Expr::Fact(Fact::Ply(comparison)) => {
                 let ply = |ply: i64| usize::try_from(ply.max(0)).unwrap_or(usize::MAX);
                 Window::Plies(ply(*comparison.hull().start())..ply(comparison.hull().end().saturating_add(1)))
@@ -58,37 +59,41 @@ impl Window {
     }
 
     /// Never empty: where the window is, ply 0 stands in, at which the expression is false.
-    #[inline]
+    #[inline(always)]
     pub fn plies(&self, score: &Score<'_>) -> Range<usize> {
-        let plies = if let Window::Plies(plies) = self { plies.clone() } else { self.unclipped(score) };
+        let plies = self.unclipped(score.phases, score.words.len());
         let end = plies.end.min(score.positions());
         if plies.start < end { plies.start..end } else { 0..1 }
     }
 
-    fn unclipped(&self, score: &Score<'_>) -> Range<usize> {
+    #[inline(always)]
+    fn unclipped(&self, phases: Phases, last_ply: usize) -> Range<usize> {
         match self {
             Window::Plies(plies) => plies.clone(),
-            Window::Phase(phase) => score.phases.plies(*phase),
-            Window::LastPly => score.words.len()..score.positions(),
-            Window::Intersection(windows) => {
-                let each = windows.iter().map(|window| window.unclipped(score));
-                each.fold(0..usize::MAX, |all, one| all.start.max(one.start)..all.end.min(one.end))
-            }
-            Window::Hull(windows) => {
-                let each =
-                    windows.iter().map(|window| window.unclipped(score)).filter(|plies| !plies.is_empty());
-                each.reduce(|all, one| all.start.min(one.start)..all.end.max(one.end)).unwrap_or(0..0)
-            }
+            Window::Phase(phase) => phases.plies(*phase),
+            Window::LastPly => last_ply..last_ply + 1,
+            Window::Intersection(windows) => intersection(windows, phases, last_ply),
+            Window::Hull(windows) => hull(windows, phases, last_ply),
         }
     }
+}
+
+fn intersection(windows: &[Window], phases: Phases, last_ply: usize) -> Range<usize> {
+    let each = windows.iter().map(|window| window.unclipped(phases, last_ply));
+    each.fold(0..usize::MAX, |all, one| all.start.max(one.start)..all.end.min(one.end))
+}
+
+fn hull(windows: &[Window], phases: Phases, last_ply: usize) -> Range<usize> {
+    let each =
+        windows.iter().map(|window| window.unclipped(phases, last_ply)).filter(|plies| !plies.is_empty());
+    each.reduce(|all, one| all.start.min(one.start)..all.end.max(one.end)).unwrap_or(0..0)
 }
 
 /// What a local expression needs, and a game can never get back once it is lost: no pawn returns to
 /// its second rank, and no move adds a piece. `and` needs what any operand does, `or` what all do.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Irreplaceable {
-    /// Pawns that have not moved.
-    home_pawns: ByColor<Bitboard>,
+    home_pawns: HomePawns,
     pieces: usize,
 }
 
@@ -97,9 +102,7 @@ impl Irreplaceable {
         let parts = || expr.children().iter().map(Irreplaceable::of);
         let joined = |squares: fn(Bitboard, Bitboard) -> Bitboard, count: fn(usize, usize) -> usize| {
             let join = |a: Irreplaceable, b: Irreplaceable| Irreplaceable {
-                home_pawns: ByColor::new_with(|color| {
-                    squares(*a.home_pawns.get(color), *b.home_pawns.get(color))
-                }),
+                home_pawns: HomePawns(squares(a.home_pawns.0, b.home_pawns.0)),
                 pieces: count(a.pieces, b.pieces),
             };
             parts().reduce(join).unwrap_or_default()
@@ -107,20 +110,24 @@ impl Irreplaceable {
         match expr {
             Expr::And(_) => joined(|a, b| a | b, usize::max),
             Expr::Or(_) => joined(|a, b| a & b, usize::min),
-            Expr::Board(BoardTest::Pattern { planes, .. }) => Irreplaceable {
-                home_pawns: ByColor::new_with(|color| {
-                    planes.pieces(color.pawn()) & color.relative_rank(Rank::Second)
-                }),
-                pieces: planes.occupied().count(),
-            },
+            Expr::Board(BoardTest::Pattern(planes, _)) => {
+                Irreplaceable { home_pawns: HomePawns::of(planes), pieces: planes.occupied().count() }
+            }
             _ => Irreplaceable::default(),
         }
     }
 
+    /// Few pieces are lost so late that looking costs more than it saves.
+    fn can_be_lost(&self) -> bool {
+        self.home_pawns.0.any() || self.pieces > 16
+    }
+
     #[inline]
-    pub fn is_lost(&self, planes: &Planes) -> bool {
-        let moved = |color: Color| !self.home_pawns.get(color).is_subset(planes.pieces(color.pawn()));
-        self.pieces > 0
-            && (moved(Color::White) | moved(Color::Black) || planes.occupied().count() < self.pieces)
+    pub fn is_lost_at(&self, score: &Score<'_>, ply: usize) -> bool {
+        if !self.can_be_lost() {
+            return false;
+        }
+        let planes = score.planes_at(ply);
+        !self.home_pawns.0.is_subset(HomePawns::of(&planes).0) || planes.occupied().count() < self.pieces
     }
 }

@@ -14,6 +14,7 @@ mod limits;
 mod memory;
 mod morsel_bounds;
 mod morsel_table;
+mod narrowing;
 mod planner;
 mod provider;
 mod pushdown;

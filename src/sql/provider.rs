@@ -16,6 +16,11 @@ pub trait PlannedTable: Debug + Send + Sync + 'static {
     /// Whether the scan applies this filter, exactly. DataFusion then does not build its columns.
     fn applies(&self, filter: &SqlExpr) -> bool;
 
+    /// Whether the scan can leave out some of the rows that fail this filter.
+    fn narrows(&self, _filter: &SqlExpr) -> bool {
+        false
+    }
+
     fn plan(
         &self,
         state: &dyn Session,
@@ -41,6 +46,8 @@ impl<T: PlannedTable> TableProvider for Provider<T> {
         let support = |filter: &&SqlExpr| {
             if self.0.applies(filter) {
                 TableProviderFilterPushDown::Exact
+            } else if self.0.narrows(filter) {
+                TableProviderFilterPushDown::Inexact
             } else {
                 TableProviderFilterPushDown::Unsupported
             }

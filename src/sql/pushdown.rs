@@ -52,7 +52,7 @@ pub fn header_column(name: &str) -> Option<GameColumn> {
 }
 
 /// `affirmed` says that no `NOT` stands above the filter.
-fn translate(filter: &SqlExpr, kind: TableKind, affirmed: bool) -> Option<Expr> {
+pub fn translate(filter: &SqlExpr, kind: TableKind, affirmed: bool) -> Option<Expr> {
     match filter {
         SqlExpr::Not(inner) => Some(translate(inner, kind, false)?.negated()),
         SqlExpr::BinaryExpr(BinaryExpr { left, op: op @ (Operator::And | Operator::Or), right }) => {
@@ -77,7 +77,7 @@ fn call_on_table(expr: &SqlExpr) -> Option<(Answer, Expr)> {
     Some((call.question.answer, call.question.expr.clone()))
 }
 
-fn comparison_op(op: Operator) -> Option<Op> {
+pub fn comparison_op(op: Operator) -> Option<Op> {
     Some(match op {
         Operator::Eq => Op::Equal,
         Operator::NotEq => Op::Unequal,

@@ -31,9 +31,9 @@ use datafusion::physical_plan::{
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::game_filter::SqlGameFilter;
-use super::morsel_table;
 use super::pushdown::{self, Pushed};
 use super::source::TableSource;
+use super::{morsel_table, narrowing};
 use crate::columns::{Batches, Column, GameColumn, TableKind};
 use crate::corpus::MorselId;
 use crate::language::Expr;
@@ -72,7 +72,8 @@ impl ScanExec {
         for filter in &request.filters {
             match pushdown::classify(filter, *kind) {
                 Pushed::Translated(expr) => conjuncts.push(expr),
-                Pushed::PerGame | Pushed::Not => {
+                Pushed::Not => conjuncts.extend(narrowing::implied(filter, &catalog.corpus)),
+                Pushed::PerGame => {
                     game_filters.push(Arc::new(SqlGameFilter::plan(filter, &table_schema, state)?))
                 }
             }

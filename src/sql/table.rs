@@ -8,11 +8,12 @@ use datafusion::error::Result;
 use datafusion::logical_expr::Expr as SqlExpr;
 use datafusion::physical_plan::ExecutionPlan;
 
+use super::narrowing;
 use super::provider::{PlannedTable, Provider};
 use super::pushdown::{self, Pushed};
 use super::scan_exec::{ScanExec, ScanRequest};
 use super::source::TableSource;
-use crate::columns::Column;
+use crate::columns::{Column, TableKind};
 
 #[derive(Debug)]
 pub struct CorpusTable {
@@ -33,6 +34,11 @@ impl PlannedTable for CorpusTable {
 
     fn applies(&self, filter: &SqlExpr) -> bool {
         !matches!(pushdown::classify(filter, self.source.kind), Pushed::Not)
+    }
+
+    fn narrows(&self, filter: &SqlExpr) -> bool {
+        self.source.kind == TableKind::Plies
+            && narrowing::implied(filter, &self.source.catalog.corpus).is_some()
     }
 
     fn plan(

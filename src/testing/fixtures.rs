@@ -40,3 +40,12 @@ pub fn compile_games(games: &[Game]) -> (TempDir, Corpus) {
         &CompileOptions::default(),
     )
 }
+
+/// The same games, in a folder of its own.
+#[cfg(test)]
+pub fn without_indexes(corpus: &Corpus) -> (TempDir, Corpus) {
+    let folder = tempfile::tempdir().unwrap();
+    crate::corpus::forge::forge(corpus, folder.path(), |parts| parts.retain(|_, part| part.required));
+    let copy = Corpus::open(folder.path()).unwrap();
+    (folder, copy)
+}

@@ -10,9 +10,11 @@ pub mod oracles;
 pub mod queries;
 #[cfg(test)]
 mod random;
+#[cfg(test)]
+pub mod sets;
 
 #[cfg(test)]
-pub use self::fixtures::compile_games;
+pub use self::fixtures::{compile_games, without_indexes};
 pub use self::fixtures::{compile_text, read_entries, read_games};
 #[cfg(test)]
-pub use self::random::{random_game, random_games, random_positions, rng};
+pub use self::random::{narrow_games, random_game, random_games, random_positions, rng};

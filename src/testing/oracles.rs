@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use tempfile::TempDir;
 
 use super::{compile_text, read_entries, read_games};
-use crate::chess::{Annotation, Game};
+use crate::analysis::explorer::explore;
+use crate::chess::{Annotation, Game, State};
 use crate::columns::{GameColumn, TableKind};
 use crate::corpus::forge::forge;
 use crate::language::Expr;
@@ -18,6 +19,10 @@ const GAMES: &str = r#"[White "A"] [WhiteElo "70000"] [Event "E"] [Date "2020.01
 1. e4 {[%clk 0:01:00] [%eval 0.3]} d5 {[%clk 0:00:59]} 2. e5!? {a push} (2. exd5 $14) f5 3. exf6 Nc6 4. fxg7 Be6 5. gxh8=Q Qd7 6. Nf3 O-O-O *
 [Black "B"] [FEN "7k/5Q2/6K1/8/8/8/8/8 w - - 0 60"]
 60. Qg7# 1-0
+[Event "a"] 1. e4 e5 2. Nf3 1-0
+[Event "b"] 1. e4 e5 2. Nc3 0-1
+[Event "c"] 1. e4 c5 *
+[Event "d"] 1. e4 *
 [Event "refused"]
 1. e5 *"#;
 
@@ -115,6 +120,8 @@ fn read_everything(path: &Path) -> Result<Vec<Result<()>>> {
             "InPhase(clock(white, <, 5) or eval(>, 0) or capture_made, middlegame) or AtEnd(queens_off)",
             "white_name('a*') or elo_diff(>, 0) or tag(Event, e) or white_elo_ge(66000) or on('N', f3)",
             "comment('*push*') or nag('!!')",
+            "position('rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w') and Count(in_check or passed_pawn) < 2",
+            "pawn_structure('8/pppppppp/8/8/4P3/8/PPPP1PPP/8') or material_balance(>, 0)",
         ];
         texts.map(|text| Query::parse(text).unwrap()).to_vec()
     });
@@ -129,6 +136,9 @@ fn read_everything(path: &Path) -> Result<Vec<Result<()>>> {
     );
     results.extend(corpus.reject_batches().map(|batch| batch.map(drop)));
     results.extend(Scan::of_games(&corpus, Expr::Constant(true)).annotations().map(|batch| batch.map(drop)));
+    for filter in [Expr::Constant(true), QUERIES[2].of_games()] {
+        results.push(explore(&corpus, &State::INITIAL, filter).map(drop));
+    }
     results.push(corpus.verify());
     let table = TableScan::new(&corpus, TableKind::Plies, TableKind::Plies.columns(), Expr::Constant(true));
     results.extend(table.batches(table.scan.select(first)?, None)?.map(|batch| batch.map(drop)));

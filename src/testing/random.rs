@@ -120,3 +120,28 @@ pub fn random_games(rng: &mut StdRng, more: usize) -> Vec<Game> {
     lengths.shuffle(rng);
     lengths.into_iter().map(|plies| random_game(rng, plies)).collect()
 }
+
+/// Games that choose among so few moves that they share openings, transpose, repeat positions, and
+/// reach one board with different rights.
+pub fn narrow_games(rng: &mut StdRng, count: usize) -> Vec<Game> {
+    let allowed = "g1f3 f3g1 g8f6 f6g8 h1g1 g1h1 e2e4 e4e5 d7d5 d7d6 d6d5 e5d6 d8d7 d7d8 d1e2 e2d1 d1d2 d2d1";
+    let start = State::INITIAL.fen().replace("KQkq", "Qkq");
+    let game = |_| {
+        let fen = if rng.random_bool(0.1) { &start } else { &State::INITIAL.fen() };
+        let mut position = State::from_fen(fen).unwrap().to_chess().unwrap();
+        let (result, rating) =
+            (["1-0", "0-1", "1/2-1/2", "*"].choose(rng).unwrap(), [0, 2400, 70_000].choose(rng).unwrap());
+        let mut text = format!(
+            "[Event \"Open\"][FEN \"{fen}\"][Result \"{result}\"][WhiteElo \"{rating}\"][BlackElo \"1500\"]"
+        );
+        for _ in 0..rng.random_range(0..24) {
+            let uci = |m: &Move| m.to_uci(CastlingMode::Standard).to_string();
+            let legal = position.legal_moves().into_iter().filter(|m| allowed.contains(&uci(m)));
+            let Some(m) = legal.choose(rng) else { break };
+            write!(text, " {}", uci(&m)).unwrap();
+            position.play_unchecked(m);
+        }
+        read_games(format!("{text} {result}")).remove(0)
+    };
+    (0..count).map(game).collect()
+}

@@ -1,5 +1,6 @@
 //! The changes within one corpus. Each keeps the ids, and rewrites only the segments that it touches.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -19,10 +20,17 @@ use crate::scan::{Scan, Selection};
 const SMALL_SEGMENT: usize = SEGMENT_GAMES / 2;
 
 impl Change {
-    /// Rewrites in the present format what an earlier release wrote, which then cannot open it.
+    /// Rewrites in the present format what an earlier release wrote, which then cannot open it,
+    /// and builds the indexes that are missing.
     pub fn upgrade(corpus: impl AsRef<Path>) -> Result<Change> {
         let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
-        let is_old = |entry: &SegmentEntry| entry.version < FORMAT_VERSION;
+        let mut old = HashSet::new();
+        for (place, entry) in corpus.entries().iter().enumerate() {
+            if entry.version < FORMAT_VERSION || !corpus.segment(place)?.is_indexed() {
+                old.insert(entry.number);
+            }
+        }
+        let is_old = |entry: &SegmentEntry| old.contains(&entry.number);
         let games = games_in(corpus.entries().iter().filter(|entry| is_old(entry)));
         Ok(Change::new(transaction, rewrite_where(&corpus, Alteration::None, is_old), games))
     }

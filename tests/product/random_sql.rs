@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use plyscan::{Corpus, Session, SessionOptions, internals};
 use rand::prelude::*;
 
-use crate::support::Sandbox;
+use crate::support::{SAMPLE, Sandbox};
 
 const STATEMENTS: u64 = 120;
 const NUMBERS: [(&str, &[i32]); 6] = [
@@ -179,4 +179,57 @@ fn our_tables_answer_as_their_copies_do() {
             assert_eq!(sorted_rows(session, &on("")), expected, "seed {seed}: {}", on(""));
         }
     }
+}
+
+#[test]
+fn filters_that_narrow_the_scan_keep_every_row() {
+    let sandbox = Sandbox::new();
+    let rare = "[FEN \"r3k2r/1P6/8/3pP3/8/8/8/1R2K2R w Kkq d6 0 9\"] 9. exd6 {[%eval 0.5][%clk 0:01:00]} O-O \
+                10. bxa8=N {[%eval #3][%clk 0:00:50]} Rxa8 {[%eval -2]} 11. O-O *
+                [Variant \"Chess960\"][FEN \"4k3/8/8/8/8/8/8/RK6 w A - 0 1\"] 1. O-O-O * 1. f3 e5 2. g4 Qh4# 0-1";
+    let sample = std::fs::read_to_string(SAMPLE).unwrap();
+    let first_games: String = sample.split_inclusive("\n\n[").take(30).collect();
+    sandbox.write("games.pgn", format!("{}\n{rare}", first_games.trim_end_matches('[')));
+    sandbox.ok(&["compile", "games.pgn", "-o", "c", "--lean"]);
+    let session =
+        Session::new(&Corpus::open(sandbox.path("c")).unwrap(), &SessionOptions::default()).unwrap();
+    sorted_rows(&session, "CREATE TABLE copied AS SELECT * EXCLUDE tags FROM plies");
+
+    let mut filters =
+        ["san LIKE 'N%x%'", "san LIKE '%+' OR san LIKE '%#'", "san LIKE '%=N'", "san LIKE 'O-%'"]
+            .into_iter()
+            .chain([
+                "san IN ('e4', 'Nf3', 'O-O', 'Qh4#')",
+                "abs(eval_cp) > 20",
+                "eval_cp <> 50",
+                "eval_mate IS NOT NULL",
+            ])
+            .chain(["clock < 55", "material_diff(board) >= 3 AND san <> 'e4'", "piece_at(board, 'e5') = 'P'"])
+            .map(str::to_owned)
+            .collect::<Vec<_>>();
+    let values =
+        ["san", "uci", "move", "material_signature(board)", "pawn_fen(board)", "epd(board)", "fen(board)"];
+    let chosen =
+        "move LIKE 'O%' OR move LIKE '%=%' OR move LIKE '%e.p.' OR san LIKE '%#' OR game_id = 1 AND ply = 31";
+    let sql =
+        format!("SELECT {} FROM copied WHERE {chosen} ORDER BY game_id DESC LIMIT 8", values.join(", "));
+    for row in sorted_rows(&session, &sql) {
+        filters.extend(values.iter().zip(&row).map(|(value, text)| format!("{value} = '{text}'")));
+        filters.push(format!("position_hash(board) = position_hash(board_from_fen('{}'))", row[6]));
+    }
+    let start = sorted_rows(&session, "SELECT position_hash(board) FROM plies WHERE game_id = 0 AND ply = 0");
+    filters.push(format!("position_hash(board) = {}", start[0][0]));
+    for filter in filters {
+        let rows = |table| sorted_rows(&session, &format!("SELECT game_id, ply FROM {table} WHERE {filter}"));
+        assert!(!rows("copied").is_empty() && rows("plies") == rows("copied"), "{filter}");
+        let plan = sorted_rows(&session, &format!("EXPLAIN SELECT ply FROM plies WHERE {filter}"));
+        assert!(plan.concat().concat().contains("3_replay"), "{filter}");
+    }
+    let grouped = |key| {
+        sorted_rows(
+            &session,
+            &format!("SELECT {key} AS m, ply % 2, count(*) FROM plies GROUP BY m, 2 HAVING m <> 'KvK'"),
+        )
+    };
+    assert_eq!(grouped("material_signature(board)"), grouped("material_signature(board) || ''"));
 }

@@ -1,9 +1,9 @@
 //! Conditions on games and positions.
 
-use shakmaty::Color;
+use shakmaty::{Color, Role};
 
 use super::{Comparison, Glob, HeaderTest, MoveFilter, Op, Set, Tally};
-use crate::chess::{Nag, Phase, Planes, Sidecar};
+use crate::chess::{Nag, Phase, PieceSet, Planes, Sidecar, State};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr {
@@ -26,13 +26,30 @@ pub enum BoardTest {
     /// The set has a square.
     Any(Set),
     Compare(Tally, Comparison),
-    /// These pieces stand there, and if `exact` no others.
-    Pattern {
-        planes: Planes,
-        exact: bool,
-    },
+    /// These pieces stand there.
+    Pattern(Planes, Completeness),
     Move(MoveFilter),
     Legal(Legal),
+}
+
+/// How much of the board a pattern gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Completeness {
+    Partial,
+    /// It has only pawns, and the board has no other pawn.
+    AllPawns,
+    Whole,
+}
+
+impl Completeness {
+    /// The pieces of which the board has no more than the pattern.
+    pub fn complete(self) -> PieceSet {
+        match self {
+            Completeness::Partial => PieceSet::NONE,
+            Completeness::AllPawns => PieceSet::role(Role::Pawn),
+            Completeness::Whole => PieceSet::OCCUPIED,
+        }
+    }
 }
 
 /// Questions that need the legal moves of the side to move.
@@ -164,12 +181,23 @@ impl Expr {
         (Expr::and(of_game), Expr::and(of_plies))
     }
 
+    /// Its board, with its side to move and any rights.
+    pub fn position(state: &State) -> Expr {
+        Expr::and([
+            Expr::Board(BoardTest::Pattern(state.planes, Completeness::Whole)),
+            Expr::Fact(Fact::ToMove(state.turn)),
+        ])
+    }
+
     pub fn any(set: Set) -> Expr {
-        Expr::Board(BoardTest::Any(set))
+        Expr::Board(BoardTest::Any(set.simplified()))
     }
 
     /// `tally op n`. To ask whether a set is empty needs no count.
     pub fn compare(mut tally: Tally, comparison: Comparison) -> Expr {
+        for (_, set) in &mut tally {
+            *set = set.simplified();
+        }
         tally.retain(|(weight, set)| *weight != 0 && *set != Set::EMPTY);
         if tally.iter().all(|(weight, _)| *weight < 0) && !tally.is_empty() {
             let positive = tally.into_iter().map(|(weight, set)| (-weight, set)).collect();

@@ -54,12 +54,12 @@ impl Flip {
                 tally.iter().map(|(weight, set)| (*weight, self.set(set))).collect(),
                 *comparison,
             ),
-            BoardTest::Pattern { planes, exact } => {
+            BoardTest::Pattern(planes, extent) => {
                 let planes = match self {
                     Flip::Colors => planes.swap_colors(),
                     Flip::Files => planes.mirror_files(),
                 };
-                BoardTest::Pattern { planes, exact: *exact }
+                BoardTest::Pattern(planes, *extent)
             }
             BoardTest::Move(filter) => BoardTest::Move(self.move_filter(*filter)),
             BoardTest::Legal(_) => test.clone(),

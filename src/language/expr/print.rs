@@ -11,7 +11,9 @@ use shakmaty::Role;
 use shakmaty::san::San;
 
 use super::header_test::value_text;
-use super::{BoardTest, Comparison, Expr, Fact, HeaderTest, Legal, MoveFilter, Paths, Tally, TimeOp};
+use super::{
+    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, Legal, MoveFilter, Paths, Tally, TimeOp,
+};
 use crate::chess::{HeaderField, Keyword, PIECES, PieceSet, role_name};
 use crate::language::{limits, squares};
 
@@ -47,7 +49,8 @@ fn joined(parts: impl IntoIterator<Item = impl Display>, separator: &str) -> Str
     parts.into_iter().map(|part| part.to_string()).collect::<Vec<_>>().join(separator)
 }
 
-fn quoted(text: &str) -> String {
+/// As a text of the language.
+pub fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('"', "\"\""))
 }
 
@@ -112,8 +115,14 @@ fn write_board_test(f: &mut Formatter<'_>, test: &BoardTest) -> fmt::Result {
             write_tally(f, tally)?;
             write!(f, " {} {bound}", op.name())
         }
-        BoardTest::Pattern { planes, exact: true } => write!(f, "position(\"{}\")", planes.to_board()),
-        BoardTest::Pattern { planes, exact: false } => write!(f, "subfen(\"{}\")", planes.to_board()),
+        BoardTest::Pattern(planes, completeness) => {
+            let name = match completeness {
+                Completeness::Partial => "subfen",
+                Completeness::AllPawns => "pawn_structure",
+                Completeness::Whole => "position",
+            };
+            write!(f, "{name}(\"{}\")", planes.to_board())
+        }
         BoardTest::Move(filter) => write_move(f, *filter),
         BoardTest::Legal(Legal::NoMove) => f.write_str("mover_is_stuck"),
         BoardTest::Legal(Legal::CanMate) => f.write_str("mover_can_mate"),

@@ -108,7 +108,7 @@ impl Set {
                 _ => others.push(set),
             }
         }
-        Set::joined(pieces, others, &Set::EMPTY, Set::Or)
+        if pieces == PieceSet::ALL { Set::FULL } else { Set::joined(pieces, others, &Set::EMPTY, Set::Or) }
     }
 
     fn joined(pieces: PieceSet, mut others: Vec<Set>, neutral: &Set, join: fn(Vec<Set>) -> Set) -> Set {
@@ -137,6 +137,33 @@ impl Set {
     #[must_use]
     pub fn slide(self, lines: Lines, blockers: Set) -> Set {
         if self == Set::EMPTY { self } else { Set::Slide(lines, Box::new([self, blockers])) }
+    }
+
+    /// The same squares, without the parts that the kinds of piece rule out:
+    /// `knights & attackers(S)` is `knights & knight_attacks(S)`.
+    #[must_use]
+    pub fn simplified(&self) -> Set {
+        self.among(PieceSet::ALL)
+    }
+
+    /// A set that agrees with this one on every square that holds one of `wanted`.
+    fn among(&self, wanted: PieceSet) -> Set {
+        match self {
+            Set::Pieces(kinds) if *kinds & wanted == PieceSet::NONE => Set::EMPTY,
+            Set::Pieces(kinds) if *kinds & wanted == wanted => Set::FULL,
+            Set::Pieces(_) | Set::Squares(_) | Set::Fixed(_) => self.clone(),
+            Set::Not(inner) => inner.among(wanted).complement(),
+            Set::Or(parts) => Set::or(parts.iter().map(|part| part.among(wanted))),
+            Set::And(parts) => {
+                let (pieces, others): (Vec<_>, Vec<_>) =
+                    parts.iter().partition(|part| matches!(part, Set::Pieces(_)));
+                let pieces = Set::and(pieces.into_iter().cloned());
+                let left = if let Set::Pieces(kinds) = pieces { kinds & wanted } else { wanted };
+                Set::and([pieces.among(wanted)].into_iter().chain(others.iter().map(|part| part.among(left))))
+            }
+            Set::Step(step, inner) => inner.simplified().step(*step),
+            Set::Slide(lines, sets) => sets[0].simplified().slide(*lines, sets[1].simplified()),
+        }
     }
 
     pub fn children(&self) -> &[Set] {

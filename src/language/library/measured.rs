@@ -7,7 +7,7 @@ const TABLE: &str = include_str!("measured.tsv");
 
 #[derive(Clone, Copy, Debug)]
 pub struct Measured {
-    /// Processor cycles a position in the kernels, replay aside.
+    /// Processor cycles a position, with the replay that it needs.
     pub cycles: f64,
     /// The share of master games in which the example ever holds, from 0 to 1.
     pub share: f64,

@@ -3,17 +3,17 @@
 use shakmaty::{Board, Color, Role};
 
 use super::entry::{Builtin, defined, primitive};
-use crate::chess::{PieceSet, Planes};
+use crate::chess::Planes;
 use crate::language::argument::Argument;
 use crate::language::definition::Call;
 use crate::language::diagnostic::Parsed;
 use crate::language::types::Type;
 use crate::language::value::Value;
-use crate::language::{BoardTest, Comparison, Expr, Fact, Op, Set};
+use crate::language::{BoardTest, Completeness, Expr, Fact};
 
 pub const ALL: &[Builtin] = &[
     primitive("subfen(fen: text)", Type::POSITION, |call| {
-        Ok(Expr::Board(BoardTest::Pattern { planes: Planes::of(&board(&call[0])?), exact: false }).into())
+        Ok(Expr::Board(BoardTest::Pattern(Planes::of(&board(&call[0])?), Completeness::Partial)).into())
     })
     .meaning("At least these pieces stand there")
     .computed_as("(board ^ pattern) & squares = 0")
@@ -25,7 +25,7 @@ pub const ALL: &[Builtin] = &[
         .note("Later fields of the FEN are ignored."),
     primitive("pawn_structure(fen: text)", Type::POSITION, pawn_structure)
         .meaning("Exactly the pawns of this board")
-        .computed_as("subfen of the pawns, and popcount(pawns) = n")
+        .computed_as("pawns ^ pattern = 0")
         .example("pawn_structure(\"8/pp3ppp/2p5/3p4/3P4/4P3/PP3PPP/8\")"),
     defined("on(letters: text, squares)")
         .meaning("One of these pieces stands on one of the squares; `.` is an empty square")
@@ -41,7 +41,7 @@ fn board(fen: &Argument) -> Parsed<Board> {
 }
 
 fn position(call: &Call<'_>) -> Parsed<Value> {
-    let pattern = Expr::Board(BoardTest::Pattern { planes: Planes::of(&board(&call[0])?), exact: true });
+    let pattern = Expr::Board(BoardTest::Pattern(Planes::of(&board(&call[0])?), Completeness::Whole));
     let Some(turn) = call[0].text()?.split_whitespace().nth(1) else { return Ok(pattern.into()) };
     let Some(color) = turn.parse().ok().and_then(Color::from_char) else {
         return Err(call[0].malformed(format!("the side to move in a FEN is w or b, not {turn:?}")));
@@ -51,14 +51,5 @@ fn position(call: &Call<'_>) -> Parsed<Value> {
 
 fn pawn_structure(call: &Call<'_>) -> Parsed<Value> {
     let pawns: Board = board(&call[0])?.into_iter().filter(|(_, piece)| piece.role == Role::Pawn).collect();
-    let counts = Color::ALL.map(|color| {
-        let count = Comparison::new(Op::Equal, pawns.by_color(color).count() as i64);
-        Expr::compare(vec![(1, Set::Pieces(PieceSet::piece(color.pawn())))], count)
-    });
-    Ok(Expr::and(
-        [Expr::Board(BoardTest::Pattern { planes: Planes::of(&pawns), exact: false })]
-            .into_iter()
-            .chain(counts),
-    )
-    .into())
+    Ok(Expr::Board(BoardTest::Pattern(Planes::of(&pawns), Completeness::AllPawns)).into())
 }

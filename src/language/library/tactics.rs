@@ -37,10 +37,9 @@ pub const ALL: &[Builtin] = &[
                  | beside(pawns(side)) & pawns(enemy(side)) & relative(side, 5))
              and mover_can_discover_check",
         ),
-    defined("checkmate(side)").meaning("It is to move, is in check and has no legal move").body(
-        "to_move(side) and none(flights(side))
-             and any(kings(side) & attacks_through(army(enemy(side)), kings(side))) and mover_is_stuck",
-    ),
+    defined("checkmate(side)")
+        .meaning("It is to move, is in check and has no legal move")
+        .body("in_check(side) and none(flights(side)) and mover_is_stuck"),
     defined("stalemate(side)").meaning("It is to move, is not in check and has no legal move").body(
         "to_move(side) and none(flights(side))
              and none(kings(side) & attacks_through(army(enemy(side)), kings(side)))
@@ -48,20 +47,9 @@ pub const ALL: &[Builtin] = &[
                  - rook_attacks(kings(side), occupied)) - occupied)
              and mover_is_stuck",
     ),
-    defined("mate_in_one(side)").meaning("It is to move and can give mate").body(
-        "to_move(side)
-             and any(knight_attacks(kings(enemy(side))) & attacks(knights(side)) - army(side)
-                 | bishop_attacks(kings(enemy(side)), occupied)
-                 & attacks(bishops(side) | queens(side)) - army(side)
-                 | rook_attacks(kings(enemy(side)), occupied)
-                 & attacks(rooks(side) | queens(side)) - army(side)
-                 | pawn_attacks(enemy(side), kings(enemy(side))) & front_span(side, pawns(side))
-                 & (king_attacks(pawns(side)) | relative(side, 4))
-                 | xrayers(kings(enemy(side)), army(side)) & army(side)
-                 | pawns(side) & (relative(side, 7) | beside(pawns(enemy(side))) & relative(side, 5))
-                 | kings(enemy(side)) & relative(side, 'd f 1'))
-             and mover_can_mate",
-    ),
+    defined("mate_in_one(side)")
+        .meaning("It is to move and can give mate")
+        .body("to_move(side) and mover_can_mate"),
     primitive("to_move(side)", Type::POSITION, |call| Ok(Expr::Fact(Fact::ToMove(call[0].side()?)).into()))
         .meaning("It is to move"),
     primitive("targets(side, type)", Type::Set, |call| {
@@ -91,7 +79,7 @@ pub const LEGAL: &[Builtin] = &[
         .computed_as(BY_MOVE_GENERATION),
     primitive("mover_can_mate", Type::POSITION, |_| legal(Legal::CanMate))
         .meaning("The side to move can give mate")
-        .computed_as(BY_MOVE_GENERATION),
+        .computed_as("a vector test for a safe check that leaves no flight, and then the legal moves"),
     primitive("mover_can_discover_check", Type::POSITION, |_| legal(Legal::CanDiscoverCheck))
         .meaning("The side to move can give a discovered check")
         .computed_as(BY_MOVE_GENERATION),

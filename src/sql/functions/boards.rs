@@ -3,22 +3,23 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    ArrayRef, AsArray, Float64Array, Int32Array, Int64Array, ListBuilder, RecordBatch, StringArray,
-    StringBuilder, UInt64Array,
+    ArrayRef, AsArray, BooleanArray, Float64Array, Int32Array, Int64Array, ListBuilder, RecordBatch,
+    StringArray, StringBuilder, UInt64Array,
 };
 use arrow::datatypes::{DataType, Float64Type, UInt64Type};
 use datafusion::common::exec_datafusion_err;
 use datafusion::logical_expr::{
     ColumnarValue, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility,
 };
-use shakmaty::{Bitboard, Color, Piece, Role, Square};
+use shakmaty::{Bitboard, ByColor, Color, Piece, Role, Square};
 use twox_hash::XxHash3_128;
 
 use super::argument_type::ArgumentType::{self, Board, Integer, Number, Score, Text};
 use super::column_function::{Arguments, ColumnFunction};
 use crate::Result;
-use crate::chess::{PieceSet, Planes, Ply, State};
-use crate::columns::{board, import, score};
+use crate::chess::{PIECES, PieceSet, Planes, Ply, State};
+use crate::columns::{Texts, board, import, score};
+use crate::kernel::VectorLevel;
 use crate::sql::errors::SqlError;
 
 pub fn all() -> Vec<ColumnFunction> {
@@ -53,7 +54,7 @@ pub fn all() -> Vec<ColumnFunction> {
             "The pieces, White's first: KRPvKR",
             &[Board],
             Utf8,
-            |a| a.map_boards::<_, StringArray>(|ply| material_signature(&ply.state.planes)),
+            |a| Ok(material_signatures(&censuses(a)?)),
         ),
         ColumnFunction::new(
             "material_diff(board)",
@@ -67,7 +68,7 @@ pub fn all() -> Vec<ColumnFunction> {
             "The pawns alone, as pawn_structure takes them",
             &[Board],
             Utf8,
-            |a| a.map_boards::<_, StringArray>(|ply| pawn_fen(&ply.state.planes)),
+            pawn_fens,
         ),
         ColumnFunction::new(
             "position_hash(board)",
@@ -133,26 +134,86 @@ fn fen_at(a: &Arguments) -> Result<ArrayRef> {
     Ok(Arc::new((0..a.0[0].len()).zip(a.integers(1, None)).map(fen).collect::<StringArray>()))
 }
 
-fn material_signature(planes: &Planes) -> String {
-    let mut text = String::with_capacity(33);
-    for color in Color::ALL {
-        if color.is_black() {
-            text.push('v');
-        }
-        for role in Role::ALL.into_iter().rev() {
-            text.extend(std::iter::repeat_n(role.upper_char(), planes.pieces(role.of(color)).count()));
-        }
+/// How many there are of each piece: six bits for each, but two for each king. Only bytes that are no
+/// position have more.
+#[inline(always)]
+fn census(planes: &Planes) -> u64 {
+    let mut census = 0;
+    for piece in PIECES {
+        let bits = census_bits(piece.role);
+        census = census << bits | (planes.pieces(piece).count() as u64).min((1 << bits) - 1);
     }
-    text
+    census
 }
 
-fn pawn_fen(planes: &Planes) -> String {
-    let [white, black] = Color::ALL.map(|color| Planes::only(color.pawn(), planes.pieces(color.pawn()).0));
-    (white ^ black).to_board().to_string()
+#[inline(always)]
+fn census_bits(role: Role) -> u32 {
+    if role == Role::King { 2 } else { 6 }
+}
+
+fn censuses(a: &Arguments) -> Result<UInt64Array> {
+    let (boards, mut censuses) = (board::read(&a.0[0])?, Vec::with_capacity(a.0[0].len()));
+    VectorLevel::best().run(
+        #[inline(always)]
+        || {
+            for ply in boards {
+                censuses.push(census(&ply.state.planes));
+            }
+        },
+    );
+    Ok(UInt64Array::new(censuses.into(), a.0[0].logical_nulls()))
+}
+
+fn material_signatures(censuses: &UInt64Array) -> ArrayRef {
+    Texts::default().array(censuses.iter(), |mut census| {
+        let mut sides = ByColor::<String>::default();
+        for piece in PIECES.into_iter().rev() {
+            let bits = census_bits(piece.role);
+            let letters = std::iter::repeat_n(piece.role.upper_char(), (census % (1 << bits)) as usize);
+            sides.get_mut(piece.color).extend(letters);
+            census >>= bits;
+        }
+        format!("{}v{}", sides.white, sides.black)
+    })
+}
+
+fn pawn_fens(a: &Arguments) -> Result<ArrayRef> {
+    let pawns = |ply: Ply| Color::ALL.map(|color| ply.state.planes.pieces(color.pawn()).0);
+    Ok(Texts::default().array(a.boards(0)?.map(|ply| ply.map(pawns)), |[white, black]| {
+        (Planes::only(Color::White.pawn(), white) ^ Planes::only(Color::Black.pawn(), black))
+            .to_board()
+            .to_string()
+    }))
+}
+
+/// `material_signature` in two steps, with a number between them.
+pub fn material_steps() -> [ColumnFunction; 2] {
+    [
+        ColumnFunction::new("plyscan_census(board)", "", &[Board], DataType::UInt64, |a| {
+            Ok(Arc::new(censuses(a)?))
+        }),
+        ColumnFunction::new(
+            "plyscan_signature(census)",
+            "",
+            &[ArgumentType::Bitboard],
+            DataType::Utf8,
+            |a| Ok(material_signatures(a.0[0].as_primitive())),
+        ),
+    ]
+}
+
+pub const SAME_POSITION: &str = "plyscan_same_position";
+
+/// Whether two boards have the same `position_hash`.
+pub fn same_position() -> ColumnFunction {
+    ColumnFunction::new("plyscan_same_position(board, board)", "", &[Board, Board], DataType::Boolean, |a| {
+        let same = |(one, other): (Option<Ply>, Option<Ply>)| Some(one?.state.repeats(&other?.state));
+        Ok(Arc::new(a.boards(0)?.zip(a.boards(1)?).map(same).collect::<BooleanArray>()))
+    })
 }
 
 /// Users store these, so the bytes that are hashed must stay as they are.
-fn position_hash(state: &State) -> i64 {
+pub fn position_hash(state: &State) -> i64 {
     let [a, b, c, d] = state.planes.0;
     let rest = state.en_passant().map_or(0, |square| square as u64) << 1 | u64::from(state.turn.is_black());
     XxHash3_128::oneshot(bytemuck::cast_slice(&[a, b, c, d, state.castling.0, rest])) as i64

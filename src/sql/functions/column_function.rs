@@ -6,7 +6,7 @@ use arrow::array::{Array, ArrayRef, AsArray, new_empty_array};
 use arrow::datatypes::{DataType, Field, FieldRef, Int64Type};
 use datafusion::common::plan_err;
 use datafusion::logical_expr::{
-    ColumnarValue, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDFImpl, Signature,
+    ColumnarValue, Expr as SqlExpr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDFImpl, Signature,
 };
 
 use super::argument_type::{self, ArgumentType, compared_by_identity};
@@ -135,13 +135,25 @@ impl ScalarUDFImpl for ColumnFunction {
     }
 }
 
+/// The name and the arguments of a call, if it is of one of these and not of a user's definition.
+pub fn call_of_columns(expr: &SqlExpr) -> Option<(&str, &[SqlExpr])> {
+    let SqlExpr::ScalarFunction(call) = expr else { return None };
+    Some((call.func.inner().downcast_ref::<ColumnFunction>()?.name(), &call.args))
+}
+
 /// Columns of equal length, of the types of the function's parameters.
 pub struct Arguments(pub Vec<ArrayRef>);
 
 impl Arguments {
+    #[inline(always)]
     pub fn boards(&self, index: usize) -> Result<impl Iterator<Item = Option<Ply>>> {
         let array = &self.0[index];
-        Ok(board::read(array)?.enumerate().map(|(row, ply)| array.is_valid(row).then_some(ply)))
+        let nulls = array.nulls();
+        let known = move |row: usize| nulls.is_none_or(|nulls| nulls.is_valid(row));
+        Ok(board::read(array)?.enumerate().map(
+            #[inline(always)]
+            move |(row, ply)| known(row).then_some(ply),
+        ))
     }
 
     pub fn texts(&self, index: usize) -> impl Iterator<Item = Option<&str>> {

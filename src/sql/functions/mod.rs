@@ -11,7 +11,8 @@ mod registry;
 mod replay_once;
 
 pub use self::as_written::as_written;
-pub use self::boards::board_from_columns;
+pub use self::boards::{SAME_POSITION, board_from_columns, material_steps, position_hash, same_position};
+pub use self::column_function::call_of_columns;
 pub use self::query::LiteralCall;
 pub use self::question::Answer;
 pub use self::registry::{ScalarFunctions, help, is_predicate};

@@ -87,13 +87,13 @@ impl Question {
     }
 
     fn ask_boards(&self, boards: &dyn Array) -> Result<ArrayRef> {
-        let program = self.for_boards.get_or_init(|| Program::new([&self.expr]));
+        let program = self.for_boards.get_or_init(|| Program::plain([&self.expr]));
         let (mut evaluator, mut words) = (Evaluator::new(program, VectorLevel::best()), Vec::new());
         for start in (0..boards.len()).step_by(BOARDS) {
             check_cancelled()?;
             let plies: Vec<Ply> =
                 board::read(&boards.slice(start, BOARDS.min(boards.len() - start)))?.collect();
-            for holds in evaluator.run(&Boards::new(&plies), &[]) {
+            for holds in evaluator.run(&mut Boards::new(&plies), &[]) {
                 words.extend_from_slice(holds.words());
             }
         }

@@ -17,8 +17,9 @@ fn universal() -> impl Iterator<Item = ColumnFunction> {
 }
 
 /// Those that only plans call.
-fn of_planner() -> [ScalarUDF; 2] {
-    [board_from_columns(), AS_WRITTEN.clone()]
+fn of_planner() -> impl Iterator<Item = ScalarUDF> {
+    let of_boards = boards::material_steps().into_iter().chain([boards::same_position()]);
+    of_boards.map(ScalarUDF::from).chain([board_from_columns(), AS_WRITTEN.clone()])
 }
 
 fn of_columns(catalog: &Arc<Catalog>) -> impl Iterator<Item = ColumnFunction> {

@@ -3,7 +3,9 @@
 mod add;
 mod context;
 mod counted_sets;
+mod grouped_material;
 mod in_subquery;
+mod known_position;
 mod shared_replay;
 mod shield;
 

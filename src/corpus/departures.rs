@@ -1,0 +1,83 @@
+//! The order in which a game's pawns leave home. A board can only stand in a game whose first
+//! departures are the pawns that it lacks, which rules out most games for an early position.
+
+use shakmaty::Square;
+
+use super::Morsel;
+use super::part::Part;
+use crate::Result;
+use crate::chess::{HomePawns, MoveWord, Score};
+
+const PAWNS: usize = 16;
+const PLACE_BITS: usize = 4;
+pub const COLUMNS: usize = PAWNS * PLACE_BITS;
+
+/// Four bits for each pawn: how many left before it. One that stays has 15, as the last to leave would.
+#[derive(Clone, Copy)]
+pub struct Departures(pub u64);
+
+const fn pawn_number(home: Square) -> usize {
+    home as usize / 32 * 8 + home as usize % 8
+}
+
+/// For each move, but for what it takes: a bit for each home square that it leaves or enters.
+static TOUCHED: [u16; MoveWord::QUIET] = {
+    const fn bit(square: Square) -> u16 {
+        if HomePawns::SQUARES.contains(square) { 1 << pawn_number(square) } else { 0 }
+    }
+    let mut touched = [0; _];
+    let mut word = 0;
+    while word < MoveWord::QUIET {
+        if let Some(parts) = MoveWord(word as u16).parts() {
+            touched[word] = bit(parts.from) | bit(parts.to);
+        }
+        word += 1;
+    }
+    touched
+};
+
+impl Departures {
+    #[inline(always)]
+    pub fn of(score: Score<'_>) -> Departures {
+        let (mut order, mut gone, mut home) = ([0u16; 2 * PAWNS], 0, u16::MAX);
+        // Whether a move is a departure cannot be predicted, so each is written down as one.
+        let mut touch = |squares: u16| {
+            order[gone % (2 * PAWNS)] = home & squares;
+            gone += usize::from(home & squares != 0);
+            home &= !squares;
+        };
+        HomePawns::of(&score.start.planes).vacated().for_each(|square| touch(1 << pawn_number(square)));
+        score.words.iter().for_each(|word| touch(TOUCHED[word.quiet_index()]));
+        let mut places = !0;
+        for (place, leaving) in (0..PAWNS as u64).zip(order).take(gone) {
+            places ^= (15 - place) << (leaving.trailing_zeros() as usize % PAWNS * PLACE_BITS);
+        }
+        Departures(places)
+    }
+}
+
+impl Morsel {
+    /// Clears the bits of games in which these were never the only pawns at home, as far as the segment tells.
+    pub fn retain_with_home_pawns(&self, home: HomePawns, games: &mut [u64]) -> Result<()> {
+        let gone = home.vacated().count();
+        if gone == PAWNS {
+            return Ok(());
+        }
+        for square in home.vacated() {
+            // Whether the pawn's place is below `gone`, by the bits up to this one.
+            let mut is_below = vec![0; games.len()];
+            for bit in gone.trailing_zeros() as usize..PLACE_BITS {
+                let Some(column) =
+                    self.bit_column(Part::Departures, COLUMNS, pawn_number(square) * PLACE_BITS + bit)?
+                else {
+                    return Ok(());
+                };
+                for (is_below, set) in is_below.iter_mut().zip(column) {
+                    *is_below = if gone >> bit & 1 == 1 { *is_below | !set } else { *is_below & !set };
+                }
+            }
+            games.iter_mut().zip(is_below).for_each(|(games, is_below)| *games &= is_below);
+        }
+        Ok(())
+    }
+}

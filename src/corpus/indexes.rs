@@ -1,0 +1,70 @@
+//! The parts that are derived from the moves. Without one a query is slower, and never wrong.
+
+use arrow::array::BooleanBufferBuilder;
+
+use super::bit_columns::columns;
+use super::departures::{self, Departures};
+use super::part::Part;
+use super::positions::Beginnings;
+use super::skip::{self, Summary};
+use super::{checks, endings};
+use crate::chess::Game;
+use crate::kernel::VectorLevel;
+
+/// What the indexes hold of some consecutive games. It is made on any thread.
+pub struct Digest {
+    pub games: Vec<GameBits>,
+    pub checks: BooleanBufferBuilder,
+    pub lines: Beginnings,
+}
+
+/// What the columns of bits hold of one game.
+#[derive(Clone, Copy)]
+pub struct GameBits {
+    summary: Summary,
+    departures: Departures,
+    is_stuck: bool,
+}
+
+impl Digest {
+    pub fn of(games: &[Game]) -> Digest {
+        let mut digest = Digest {
+            games: Vec::with_capacity(games.len()),
+            checks: BooleanBufferBuilder::new(games.iter().map(|game| game.words.len()).sum()),
+            lines: Beginnings::default(),
+        };
+        let mut boards = Vec::new();
+        VectorLevel::best().run(
+            #[inline(always)]
+            || {
+                for game in games {
+                    let score = game.score();
+                    // In a loop of their own, the words' changes are fetched from memory many at a time.
+                    let mut last = score.start.planes;
+                    boards.clear();
+                    boards.extend(score.words.iter().map(|word| {
+                        last ^= *word.delta();
+                        last
+                    }));
+                    checks::append(&boards, score.start.turn, &mut digest.checks);
+                    digest.games.push(GameBits {
+                        summary: Summary::of(score, &last),
+                        departures: Departures::of(score),
+                        is_stuck: endings::is_stuck(score, &last),
+                    });
+                    digest.lines.push(game);
+                }
+            },
+        );
+        digest
+    }
+}
+
+/// The parts that have a bit for each game in each column, for one block.
+pub fn bit_parts(games: &[GameBits]) -> [(Part, Vec<u64>); 3] {
+    [
+        (Part::Skip, columns(games, skip::column_count(), |game, word| game.summary.0[word])),
+        (Part::Departures, columns(games, departures::COLUMNS, |game, _| game.departures.0)),
+        (Part::Endings, columns(games, endings::COLUMNS, |game, _| game.is_stuck.into())),
+    ]
+}

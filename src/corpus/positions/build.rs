@@ -1,0 +1,276 @@
+//! Builds the position index of a segment from the beginnings of its games.
+
+use std::ops::Range;
+
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
+use rayon::prelude::*;
+use shakmaty::ByColor;
+
+use super::listed::{PackedGame, Rights};
+use super::{ListedPosition, MoveTotals};
+use crate::chess::{Game, HomePawns, MoveWord, Outcome, Planes, State};
+use crate::corpus::codec::put;
+
+/// A board is early while at most this many pawns have left home and pieces the board, together.
+/// That number never falls, so each game has all its early boards at its beginning.
+const EARLY: usize = 12;
+/// A board is listed if about one game in so many reaches it by the same moves, within these bounds.
+const ONE_IN: usize = 2048;
+const FEWEST_GAMES: usize = 4;
+const ENOUGH_GAMES: usize = 64;
+/// Games that shuffle for ever have long beginnings. Past this many moves, a segment goes without the index.
+const MOST_WORDS: usize = 64 << 20;
+/// How many lines one thread follows at a time.
+const PORTION: usize = 1 << 14;
+
+fn is_early(planes: &Planes) -> bool {
+    HomePawns::of(planes).vacated().count() + 32 <= EARLY + planes.occupied().count()
+}
+
+/// The beginning of one game.
+#[derive(Clone, Copy)]
+struct Line {
+    /// Its index in the segment.
+    game: u32,
+    /// 0 for the usual start, and else one more than its place in [`Beginnings::starts`].
+    start: u32,
+    first_word: u32,
+    len: u16,
+    outcome: Outcome,
+    ratings: ByColor<Option<i32>>,
+}
+
+/// The beginnings of consecutive games.
+#[derive(Default)]
+pub struct Beginnings {
+    lines: Vec<Line>,
+    /// The move made from each early board; [`MoveWord::NONE`] where the game ended there.
+    words: Vec<MoveWord>,
+    starts: IndexSet<ListedPosition, FixedState>,
+    games: u32,
+    is_given_up: bool,
+}
+
+#[derive(Default)]
+pub struct PositionParts {
+    pub listed: Vec<ListedPosition>,
+    pub replies: Vec<u8>,
+    pub games: Vec<PackedGame>,
+}
+
+/// Neighbouring lines that make one move from one position, the first time that they stand there.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Run {
+    board: u32,
+    rights: Rights,
+    word: u16,
+    first: u32,
+    end: u32,
+}
+
+type CommonBoards = IndexSet<[u64; 4], FixedState>;
+
+impl Beginnings {
+    #[inline(always)]
+    pub fn push(&mut self, game: &Game) {
+        let (score, first_word) = (game.score(), self.words.len());
+        let mut planes = score.start.planes;
+        for &word in score.words.iter().chain([&MoveWord::NONE]) {
+            if !is_early(&planes) {
+                break;
+            }
+            self.words.push(word);
+            planes ^= *word.delta();
+        }
+        if self.words.len() > first_word {
+            let start = game.start.as_ref().map_or(0, |start| self.number_of(ListedPosition::new(start)));
+            self.lines.push(Line {
+                game: self.games,
+                start,
+                first_word: first_word as u32,
+                len: (self.words.len() - first_word) as u16,
+                outcome: game.header.outcome,
+                ratings: game.header.ratings,
+            });
+        }
+        self.games += 1;
+    }
+
+    fn number_of(&mut self, start: ListedPosition) -> u32 {
+        self.starts.insert_full(start).0 as u32 + 1
+    }
+
+    pub fn append(&mut self, later: Beginnings) {
+        if self.is_given_up || self.words.len() + later.words.len() > MOST_WORDS {
+            *self = Beginnings { is_given_up: true, ..Beginnings::default() };
+            return;
+        }
+        for line in later.lines {
+            let start =
+                line.start.checked_sub(1).map_or(0, |place| self.number_of(later.starts[place as usize]));
+            let first_word = self.words.len() as u32 + line.first_word;
+            self.lines.push(Line { game: self.games + line.game, start, first_word, ..line });
+        }
+        self.words.extend(later.words);
+        self.games += later.games;
+    }
+
+    pub fn finish(mut self) -> PositionParts {
+        self.sort();
+        let boards = self.common_boards();
+        if boards.is_empty() {
+            return PositionParts::default();
+        }
+        let portions = (0..self.lines.len()).into_par_iter().step_by(PORTION);
+        let mut runs: Vec<Run> = portions
+            .flat_map_iter(|first| self.runs(first..self.lines.len().min(first + PORTION), &boards))
+            .collect();
+        runs.par_sort_unstable();
+
+        let mut parts = PositionParts::default();
+        for of_position in runs.chunk_by(|a, b| (a.board, a.rights) == (b.board, b.rights)) {
+            let (Run { board, rights, .. }, offset) = (of_position[0], parts.replies.len());
+            for of_move in of_position.chunk_by(|a, b| a.word == b.word) {
+                self.encode_reply(of_move, &mut parts.replies);
+            }
+            let len = (parts.replies.len() - offset) as u32;
+            parts.listed.push(ListedPosition {
+                planes: boards[board as usize],
+                rights,
+                len,
+                offset: offset as u64,
+            });
+        }
+        let packed = |line: &Line| {
+            let [low, middle, high, _] = line.game.to_le_bytes();
+            [low, middle, high]
+        };
+        parts.games = self.lines.iter().map(packed).collect();
+        parts
+    }
+
+    fn words_of(&self, line: &Line) -> &[MoveWord] {
+        &self.words[line.first_word as usize..][..line.len.into()]
+    }
+
+    fn start_of(&self, line: &Line) -> State {
+        line.start.checked_sub(1).map_or(State::INITIAL, |place| self.starts[place as usize].state())
+    }
+
+    /// How many first moves two lines share; `None` if they start from different positions.
+    fn shared(&self, a: &Line, b: &Line) -> Option<usize> {
+        let pairs = self.words_of(a).iter().zip(self.words_of(b));
+        (a.start == b.start).then(|| pairs.take_while(|(a, b)| a == b).count())
+    }
+
+    /// By start and moves. Comparing whole lines would miss the cache each time, so they are sorted by a
+    /// few moves, and then each group of equals by the next few.
+    fn sort(&mut self) {
+        let mut keys: Vec<u128> =
+            (0..).zip(&self.lines).map(|(index, line)| u128::from(line.start) << 32 | index).collect();
+        keys.sort_unstable();
+        keys.par_chunk_by_mut(|a, b| a >> 32 == b >> 32).for_each(|group| self.sort_from(0, group));
+        self.lines = keys.iter().map(|&key| self.lines[key as u32 as usize]).collect();
+    }
+
+    /// The low 32 bits of a key are a line's index, and the others take six of its moves.
+    fn sort_from(&self, ply: usize, keys: &mut [u128]) {
+        const MOVES: usize = 6;
+        /// Beginnings that are equal this far stay as they are, which only costs some runs.
+        const DEEPEST: usize = 60;
+        if keys.len() < 2 || ply >= DEEPEST {
+            return;
+        }
+        for key in keys.iter_mut() {
+            let words = self.words_of(&self.lines[*key as u32 as usize]);
+            let moves = (ply..ply + MOVES)
+                .fold(0, |moves, ply| moves << 16 | u128::from(words.get(ply).map_or(0, |word| word.0)));
+            *key = moves << 32 | u128::from(*key as u32);
+        }
+        let is_tie = |a: &u128, b: &u128| a >> 32 == b >> 32;
+        if keys.len() < PORTION {
+            keys.sort_unstable();
+            keys.chunk_by_mut(is_tie).for_each(|group| self.sort_from(ply + MOVES, group));
+        } else {
+            keys.par_sort_unstable();
+            keys.par_chunk_by_mut(is_tie).for_each(|group| self.sort_from(ply + MOVES, group));
+        }
+    }
+
+    /// Sorted.
+    fn common_boards(&self) -> CommonBoards {
+        let mut boards = CommonBoards::default();
+        let games = (self.lines.len() / ONE_IN).clamp(FEWEST_GAMES, ENOUGH_GAMES);
+        for window in self.lines.windows(games).step_by(games / 2) {
+            let Some(shared) = self.shared(&window[0], &window[games - 1]) else { continue };
+            let mut planes = self.start_of(&window[0]).planes;
+            for word in self.words_of(&window[0]).iter().take(shared + 1) {
+                boards.insert(planes.0);
+                planes ^= *word.delta();
+            }
+        }
+        boards.sort_unstable();
+        boards
+    }
+
+    /// Walks the tree of these lines, so that what they share is played once.
+    fn runs(&self, ranks: Range<usize>, boards: &CommonBoards) -> Vec<Run> {
+        let mut runs: Vec<Run> = Vec::new();
+        // For each ply of the last line, its position; and the runs that it is in, with their plies.
+        let (mut states, mut open) = (Vec::<State>::new(), Vec::<(usize, Run)>::new());
+        for rank in ranks.clone() {
+            let line = &self.lines[rank];
+            let shared = if rank == ranks.start { None } else { self.shared(&self.lines[rank - 1], line) };
+            let Some(mut state) = (match shared {
+                Some(shared) => states.get(shared).copied(),
+                None => Some(self.start_of(line)),
+            }) else {
+                // It is the last line once more.
+                continue;
+            };
+            let first_new = shared.unwrap_or(0);
+            while let Some((_, run)) = open.pop_if(|(ply, _)| *ply >= first_new) {
+                runs.push(Run { end: rank as u32, ..run });
+            }
+            states.truncate(first_new);
+            for (ply, &word) in self.words_of(line).iter().enumerate().skip(first_new) {
+                states.push(state);
+                if let Some(board) = boards.get_index_of(&state.planes.0) {
+                    let run = Run {
+                        board: board as u32,
+                        rights: Rights::of(&state),
+                        word: word.0,
+                        first: rank as u32,
+                        end: 0,
+                    };
+                    if !open
+                        .iter()
+                        .any(|(_, earlier)| (earlier.board, earlier.rights) == (run.board, run.rights))
+                    {
+                        open.push((ply, run));
+                    }
+                }
+                state.play(word);
+            }
+        }
+        runs.extend(open.into_iter().map(|(_, run)| Run { end: ranks.end as u32, ..run }));
+        runs
+    }
+
+    fn encode_reply(&self, runs: &[Run], out: &mut Vec<u8>) {
+        let (mut totals, mut encoded, mut last_end) = (MoveTotals::default(), Vec::new(), 0);
+        for run in runs {
+            for line in &self.lines[run.first as usize..run.end as usize] {
+                totals += MoveTotals::of_game(line.outcome, line.ratings);
+            }
+            put((run.first - last_end).into(), &mut encoded);
+            put((run.end - run.first).into(), &mut encoded);
+            last_end = run.end;
+        }
+        put(runs[0].word.into(), out);
+        totals.encode(out);
+        put(encoded.len() as u64, out);
+        out.extend(encoded);
+    }
+}

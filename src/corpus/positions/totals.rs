@@ -1,0 +1,80 @@
+//! What the games with one move add up to.
+
+use std::ops::AddAssign;
+
+use shakmaty::ByColor;
+
+use crate::chess::{Keyword, Outcome};
+use crate::corpus::codec::{put, take};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MoveTotals {
+    /// By the index of the [`Outcome`].
+    outcomes: [i64; 4],
+    /// How many of each side's players have one.
+    ratings: ByColor<i64>,
+    rating_sums: ByColor<i64>,
+}
+
+impl MoveTotals {
+    #[inline]
+    pub fn of_game(outcome: Outcome, ratings: ByColor<Option<i32>>) -> MoveTotals {
+        let mut outcomes = [0; 4];
+        outcomes[outcome.index()] = 1;
+        MoveTotals {
+            outcomes,
+            ratings: ratings.map(|rating| rating.is_some().into()),
+            rating_sums: ratings.map(|rating| rating.unwrap_or(0).into()),
+        }
+    }
+
+    pub fn games(&self) -> i64 {
+        self.outcomes.iter().sum()
+    }
+
+    pub fn of(&self, outcome: Outcome) -> i64 {
+        self.outcomes[outcome.index()]
+    }
+
+    /// White's share of the points in finished games, in percent to one decimal.
+    pub fn white_score(&self) -> Option<f64> {
+        let finished = self.games() - self.of(Outcome::Unknown);
+        let halves = 2 * self.of(Outcome::WhiteWins) + self.of(Outcome::Draw);
+        (finished > 0).then(|| (500.0 * halves as f64 / finished as f64).round() / 10.0)
+    }
+
+    /// Of both sides' players.
+    pub fn mean_rating(&self) -> Option<i32> {
+        let count: i64 = self.ratings.iter().sum();
+        let sum = self.rating_sums.white.wrapping_add(self.rating_sums.black);
+        (count > 0).then(|| (sum as f64 / count as f64).round() as i32)
+    }
+
+    pub(super) fn encode(&self, out: &mut Vec<u8>) {
+        for &number in self.outcomes.iter().chain(self.ratings.iter()).chain(self.rating_sums.iter()) {
+            put(number as u64, out);
+        }
+    }
+
+    pub(super) fn decode(bytes: &mut &[u8]) -> Option<MoveTotals> {
+        let mut totals = MoveTotals::default();
+        for count in totals.outcomes.iter_mut().chain(totals.ratings.iter_mut()) {
+            *count = u32::try_from(take(bytes)?).ok()?.into();
+        }
+        for sum in totals.rating_sums.iter_mut() {
+            *sum = take(bytes)? as i64;
+        }
+        Some(totals)
+    }
+}
+
+impl AddAssign for MoveTotals {
+    #[inline]
+    fn add_assign(&mut self, other: MoveTotals) {
+        for (sum, more) in self.outcomes.iter_mut().zip(other.outcomes) {
+            *sum += more;
+        }
+        self.ratings = self.ratings.zip(other.ratings).map(|(sum, more)| sum + more);
+        self.rating_sums = self.rating_sums.zip(other.rating_sums).map(|(sum, more)| sum.wrapping_add(more));
+    }
+}

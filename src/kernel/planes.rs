@@ -1,0 +1,79 @@
+//! Move words to columns of bit planes: the whole board at every ply.
+
+use fearless_simd::{Simd, prelude::*, u64x4};
+
+use super::Span;
+use super::positions::INPUTS;
+use crate::chess::MoveWord;
+
+/// Positions are transposed four at a time, so a span starts at a multiple of four.
+pub const QUAD: usize = 4;
+
+/// Stores the span's boards, and anything in the slots up to the next multiple of [`QUAD`].
+#[inline(always)]
+pub fn replay<S: Simd>(simd: S, span: &Span<'_>, planes: &mut [&mut [u64]; INPUTS]) {
+    let played = &span.score.words[span.first_ply..span.plies().end - 1];
+    let (quads, rest) = played.as_chunks::<QUAD>();
+    let mut columns = planes
+        .each_mut()
+        .map(|plane| &mut plane.as_chunks_mut::<QUAD>().0[span.slots.start / QUAD..][..quads.len() + 1]);
+    let mut board = u64x4::load_array(simd, span.score.planes_at(span.first_ply).0);
+    for (quad, &words) in quads.iter().enumerate() {
+        board = store_quad(simd, board, words, &mut columns, quad);
+    }
+    // The slots past the end are not filled, so any word will do for them.
+    let word = |index: usize| {
+        let last = played.len().wrapping_sub(1);
+        *played.get((played.len() - rest.len() + index).min(last)).unwrap_or(&MoveWord::NONE)
+    };
+    store_quad(simd, board, [word(0), word(1), word(2), MoveWord::NONE], &mut columns, quads.len());
+}
+
+/// Stores `board` and the next three, and gives the one after those.
+#[inline(always)]
+fn store_quad<S: Simd>(
+    simd: S,
+    board: u64x4<S>,
+    words: [MoveWord; QUAD],
+    columns: &mut [&mut [[u64; QUAD]]; INPUTS],
+    quad: usize,
+) -> u64x4<S> {
+    let second = board ^ u64x4::load_array_ref(simd, &words[0].delta().0);
+    let third = second ^ u64x4::load_array_ref(simd, &words[1].delta().0);
+    let fourth = third ^ u64x4::load_array_ref(simd, &words[2].delta().0);
+    for (column, plane) in columns.iter_mut().zip(transpose(simd, [board, second, third, fourth])) {
+        plane.store_slice(&mut column[quad]);
+    }
+    fourth ^ u64x4::load_array_ref(simd, &words[3].delta().0)
+}
+
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn transpose<S: Simd>(simd: S, [a, b, c, d]: [u64x4<S>; 4]) -> [u64x4<S>; 4] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        let [a, b, c, d] = transpose_avx2(avx2, [*a, *b, *c, *d]);
+        return [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
+    }
+    let ((odd_low, odd_high), (even_low, even_high)) = (a.interleave(c), b.interleave(d));
+    let ((a, b), (c, d)) = (odd_low.interleave(even_low), odd_high.interleave(even_high));
+    [a, b, c, d]
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    /// Eight shuffles. From the portable form the compiler makes twice as many, and slower ones.
+    #[inline(always)]
+    fn transpose_avx2(avx2: Avx2, rows: [[u64; 4]; 4]) -> [[u64; 4]; 4] {
+        use std::arch::x86_64::*;
+        let [a, b, c, d]: [__m256i; 4] = bytemuck::cast(rows);
+        let (ab_even, ab_odd) = (_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b));
+        let (cd_even, cd_odd) = (_mm256_unpacklo_epi64(c, d), _mm256_unpackhi_epi64(c, d));
+        bytemuck::cast([
+            _mm256_permute2x128_si256::<0x20>(ab_even, cd_even),
+            _mm256_permute2x128_si256::<0x20>(ab_odd, cd_odd),
+            _mm256_permute2x128_si256::<0x31>(ab_even, cd_even),
+            _mm256_permute2x128_si256::<0x31>(ab_odd, cd_odd),
+        ])
+    }
+);

@@ -1,0 +1,111 @@
+//! Tests of move words alone, many at a time.
+
+use fearless_simd::{Simd, dispatch, prelude::*, u16x8, u16x32};
+use shakmaty::Role;
+
+use super::positions::BLOCK;
+use super::{Bits, VectorLevel};
+use crate::chess::{MoveParts, MoveWord, PieceSet, Special, WordRange};
+use crate::language::MoveFilter;
+
+/// For each of the first `len` words, whether it lies in one of the ranges. `words` are whole blocks.
+pub fn among(level: VectorLevel, words: &[MoveWord], ranges: &[WordRange], len: usize) -> Bits {
+    let (blocks, _) = bytemuck::cast_slice::<_, u16>(words).as_chunks::<BLOCK>();
+    let mut bits = vec![0; blocks.len()];
+    dispatch!(level.level, simd => {
+        for (bits, block) in bits.iter_mut().zip(blocks) {
+            *bits = block_among(simd, block, ranges);
+        }
+    });
+    Bits::from_words(bits, len)
+}
+
+#[inline(always)]
+fn block_among<S: Simd>(simd: S, block: &[u16; BLOCK], ranges: &[WordRange]) -> u64 {
+    let halves = [u16x32::from_slice(simd, &block[..32]), u16x32::from_slice(simd, &block[32..])];
+    // By how much a word falls short of the end of a range that holds it, or else 0.
+    let mut margins = [u16x32::splat(simd, 0); 2];
+    for range in ranges {
+        for (margin, words) in margins.iter_mut().zip(halves) {
+            *margin |= u16x32::splat(simd, range.len).saturating_sub((words - range.first) & range.mask);
+        }
+    }
+    !simd.narrow_mask16x32(margins[0].simd_eq(0), margins[1].simd_eq(0)).to_bitmask()
+}
+
+/// Copies the chosen words to the start of `out`, which has room for two more blocks.
+#[inline(always)]
+pub fn compress<S: Simd>(simd: S, words: &[MoveWord], chosen: &Bits, out: &mut [MoveWord]) {
+    /// For each choice among eight words, the bytes to take.
+    static SHUFFLES: [[u8; 16]; 256] = {
+        let mut shuffles = [[0; 16]; 256];
+        let mut index = 0;
+        while index < 256 * 8 {
+            let (choice, word) = (index / 8, index % 8);
+            if choice >> word & 1 == 1 {
+                let place = (choice & ((1usize << word) - 1)).count_ones() as usize;
+                shuffles[choice][2 * place] = 2 * word as u8;
+                shuffles[choice][2 * place + 1] = 2 * word as u8 + 1;
+            }
+            index += 1;
+        }
+        shuffles
+    };
+    let (blocks, _) = bytemuck::cast_slice::<_, u16>(words).as_chunks::<BLOCK>();
+    let (out, mut len) = (bytemuck::cast_slice_mut::<_, u16>(out), 0);
+    for (block, bits) in blocks.iter().zip(chosen.words()).filter(|(_, bits)| **bits != 0) {
+        let (room, mut taken_so_far) = (&mut out[len..][..BLOCK + 8], 0);
+        for (eight, choice) in block.as_chunks::<8>().0.iter().zip(bits.to_le_bytes()) {
+            let taken = u16x8::load_array_ref(simd, eight).swizzle_dyn(SHUFFLES[usize::from(choice)]);
+            taken.store_slice(&mut room[taken_so_far..][..8]);
+            taken_so_far += choice.count_ones() as usize;
+        }
+        len += taken_so_far;
+    }
+}
+
+/// The words that pass a filter.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct WordSet {
+    /// One for each word.
+    bits: [u64; (1 << 16) / 64],
+    /// Each word of the set lies in some range of each list.
+    hulls: Vec<Vec<WordRange>>,
+}
+
+impl WordSet {
+    pub fn new(filter: &MoveFilter) -> WordSet {
+        let (mut bits, paths) = ([0; _], filter.paths());
+        let (mut movers, mut victims) = (PieceSet::NONE, PieceSet::NONE);
+        let (mut has_special, mut has_quiet) = (false, false);
+        for quiet in MoveWord::quiet_moves().filter(|&quiet| paths.contains(quiet)) {
+            let captures = Role::ALL[..5].iter().map(|&role| MoveParts { captured: Some(role), ..quiet });
+            for parts in captures.chain([quiet]).filter(|&parts| filter.passes(parts)) {
+                let word = usize::from(parts.word().0);
+                bits[word / 64] |= 1 << (word % 64);
+                if parts.special == Special::None {
+                    movers = movers | PieceSet::piece(parts.role.of(parts.color));
+                } else {
+                    has_special = true;
+                }
+                match parts.captured {
+                    Some(role) => victims = victims | PieceSet::piece(role.of(!parts.color)),
+                    None => has_quiet = true,
+                }
+            }
+        }
+        let mut hulls = vec![WordRange::moving(movers, has_special)];
+        if !has_quiet {
+            hulls.push(WordRange::taking(victims));
+        }
+        WordSet { bits, hulls }
+    }
+
+    /// Clears the slots whose words it lacks.
+    pub fn retain(&self, level: VectorLevel, words: &[MoveWord], slots: &mut Bits) {
+        for hull in &self.hulls {
+            *slots &= &among(level, words, hull, slots.len());
+        }
+        slots.retain(|slot| self.bits[usize::from(words[slot].0) / 64] >> (words[slot].0 % 64) & 1 == 1);
+    }
+}

@@ -1,0 +1,109 @@
+//! One column of `plies`, made from the moves. Each replays no more than it needs.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, Float64Builder};
+
+use super::Stretch;
+use crate::chess::{MoveText, Tags, is_checked};
+use crate::columns::{Column, MoveTexts, PlyColumn, PlyRows, Texts, board};
+use crate::{Result, pgn};
+
+pub enum ColumnBuilder {
+    Stored(PlyColumn, Vec<u64>),
+    San(MoveTexts),
+    Uci(MoveTexts),
+    TimeSpent(Float64Builder),
+    Board(board::Builder),
+}
+
+impl ColumnBuilder {
+    /// `None` for a column that repeats one of `games`.
+    pub fn new(column: Column, rows: usize) -> Option<ColumnBuilder> {
+        match column {
+            Column::Game(_) | Column::Ply(PlyColumn::GameId) => None,
+            Column::Ply(column) => Some(ColumnBuilder::Stored(column, Vec::with_capacity(rows))),
+            Column::San => Some(ColumnBuilder::San(MoveTexts::with_capacity(rows))),
+            Column::Uci => Some(ColumnBuilder::Uci(MoveTexts::with_capacity(rows))),
+            Column::TimeSpent => Some(ColumnBuilder::TimeSpent(Float64Builder::with_capacity(rows))),
+            Column::Board => Some(ColumnBuilder::Board(board::Builder::with_capacity(rows))),
+        }
+    }
+
+    /// Adds those of `rows` that lie in the stretches. `tags` are given for a game with clocks.
+    #[inline(always)]
+    pub fn append(&mut self, rows: &mut PlyRows<'_>, stretches: &[Stretch], tags: Option<&Tags>) {
+        let (score, first) = (rows.score, rows.plies.start);
+        let plies = || stretches.iter().flat_map(|stretch| stretch.plies.clone());
+        match self {
+            ColumnBuilder::Stored(column, keys) => {
+                let start = keys.len();
+                column.keys(rows, keys);
+                let mut end = start + stretches[0].plies.len();
+                for Stretch { plies, .. } in &stretches[1..] {
+                    keys.copy_within(start + plies.start - first..start + plies.end - first, end);
+                    end += plies.len();
+                }
+                keys.truncate(end);
+            }
+            ColumnBuilder::San(texts) => append_san(rows, stretches, texts),
+            ColumnBuilder::Uci(texts) => {
+                for ply in plies() {
+                    texts.push(
+                        score.move_to(ply).parts().map(|parts| MoveText::uci(parts, score.castling_mode)),
+                    );
+                }
+            }
+            ColumnBuilder::TimeSpent(seconds) => {
+                let spent =
+                    tags.map_or(Vec::new(), |tags| pgn::timing(tags, score.clocks).seconds_spent(score));
+                seconds.extend(plies().map(|ply| spent.get(ply).copied().flatten()));
+            }
+            ColumnBuilder::Board(boards) => {
+                let (mut positions, mut next) = (score.plies_in(rows.plies.clone()), first);
+                for Stretch { plies, .. } in stretches {
+                    for (ply, position) in (next..plies.end).zip(&mut positions) {
+                        if ply >= plies.start {
+                            boards.push(&position);
+                        }
+                    }
+                    next = plies.end;
+                }
+            }
+        }
+    }
+
+    pub fn finish(self, texts: &mut Texts) -> Result<ArrayRef> {
+        match self {
+            ColumnBuilder::Stored(column, keys) => Ok(column.array(keys, texts)),
+            ColumnBuilder::San(texts) | ColumnBuilder::Uci(texts) => texts.finish(),
+            ColumnBuilder::TimeSpent(mut seconds) => Ok(Arc::new(seconds.finish())),
+            ColumnBuilder::Board(boards) => Ok(boards.finish(None)),
+        }
+    }
+}
+
+#[inline(always)]
+fn append_san(rows: &mut PlyRows<'_>, stretches: &[Stretch], texts: &mut MoveTexts) {
+    let (score, first) = (rows.score, rows.plies.start);
+    let boards = rows.boards();
+    for stretch in stretches {
+        for ply in stretch.plies.clone() {
+            let Some(parts) = score.move_to(ply).parts() else {
+                texts.push(None);
+                continue;
+            };
+            let gives_check = match score.checks {
+                Some(checks) => checks.get(ply - 1),
+                None => is_checked(&boards[ply - first + 1], !parts.color),
+            };
+            // Only a game's last move can be mate.
+            let suffix = if ply == score.words.len() && gives_check {
+                score.state_at(ply).and_then(|state| state.check_suffix())
+            } else {
+                gives_check.then_some(b'+')
+            };
+            texts.push(Some(MoveText::san(&boards[ply - first], parts, suffix)));
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! What a filter on `plies` implies in the query language, where it cannot be translated.
+//!
+//! The scan leaves out the rows that fail that, at the speed of the kernels. DataFusion still applies
+//! the filter, so the text of a move or a signature is made only for the rows that are left.
+
+use arrow::array::Array;
+use datafusion::common::ScalarValue;
+use datafusion::logical_expr::expr::{InList, Like};
+use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, Operator};
+use shakmaty::uci::UciMove;
+use shakmaty::{Color, Square};
+
+use super::functions::{SAME_POSITION, call_of_columns, position_hash};
+use super::pushdown::{comparison_op, translate};
+use crate::chess::{Keyword, MoveWord, Sidecar, role_name};
+use crate::columns::{Column, PlyColumn, TableKind, board};
+use crate::corpus::Corpus;
+use crate::language::{Comparison, Expr, Fact, Op, Query, quoted};
+
+/// A condition that holds in each row for which `filter` is TRUE.
+pub fn implied(filter: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
+    let of_part = |part: &SqlExpr| translate(part, TableKind::Plies, true).or_else(|| implied(part, corpus));
+    let by_value = match filter {
+        SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::And, right }) => {
+            return [left, right]
+                .into_iter()
+                .filter_map(|part| of_part(part))
+                .reduce(|a, b| Expr::and([a, b]));
+        }
+        SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::Or, right }) => {
+            return Some(Expr::or([of_part(left)?, of_part(right)?]));
+        }
+        SqlExpr::BinaryExpr(BinaryExpr { left, op, right }) => comparison_op(*op)
+            .zip(right.as_literal())
+            .and_then(|(op, value)| compared(left, op, value, corpus)),
+        SqlExpr::InList(InList { expr, list, negated: false }) => {
+            let each = list.iter().map(|value| compared(expr, Op::Equal, value.as_literal()?, corpus));
+            each.collect::<Option<Vec<_>>>().map(Expr::or)
+        }
+        SqlExpr::Like(like) => of_san_pattern(like),
+        _ => same_position(filter),
+    };
+    by_value.or_else(|| needed_sidecar(filter).and_then(has_reading))
+}
+
+fn column(expr: &SqlExpr) -> Option<Column> {
+    TableKind::Plies.column(&expr.try_as_col()?.name).ok()
+}
+
+/// The name and the other arguments of one of our functions of the table's own board.
+fn call_on_board(expr: &SqlExpr) -> Option<(&str, &[SqlExpr])> {
+    let (name, arguments) = call_of_columns(expr)?;
+    let (subject, others) = arguments.split_first()?;
+    (column(subject)? == Column::Board).then_some((name, others))
+}
+
+fn parsed(query: &str) -> Option<Expr> {
+    Query::parse(query).ok().map(Query::of_plies)
+}
+
+fn compared(left: &SqlExpr, op: Op, value: &ScalarValue, corpus: &Corpus) -> Option<Expr> {
+    let number = match *value {
+        ScalarValue::Int32(number) => i64::from(number?),
+        ScalarValue::Int64(number) => number?,
+        _ if op == Op::Equal => return equal_to_text(left, value.try_as_str()??),
+        _ => return None,
+    };
+    if column(left) == Some(Column::Ply(PlyColumn::EvalCentipawns)) {
+        return Some(Expr::Fact(Fact::Eval(Comparison::new(op, number))));
+    }
+    match call_on_board(left)? {
+        ("material_diff", _) => parsed(&format!("material_balance({}, {number})", op.name())),
+        ("position_hash", _) if op == Op::Equal => listed_with_hash(number, corpus),
+        _ => None,
+    }
+}
+
+fn equal_to_text(left: &SqlExpr, text: &str) -> Option<Expr> {
+    let query = match (column(left), call_on_board(left)) {
+        (Some(Column::San), _) => format!("played(any, {})", quoted(text)),
+        (Some(Column::Uci), _) => {
+            let UciMove::Normal { from, to, .. } = text.parse().ok()? else { return None };
+            // Castling may be written as the king's move onto its rook.
+            format!("move_made(any, {from}, {to}) or move_made(king, {from}, any) and castled(any)")
+        }
+        (Some(Column::Ply(PlyColumn::Move)), _) => {
+            let words = Color::ALL.into_iter().filter_map(|color| MoveWord::from_text(color, text));
+            let parts = words.filter_map(MoveWord::parts).next()?;
+            format!("move_made({}, {}, {})", role_name(parts.role), parts.from, parts.to)
+                + if parts.wing().is_some() { " or castled(any)" } else { "" }
+        }
+        (_, Some(("material_signature", _))) => format!("material({})", quoted(text)),
+        (_, Some(("pawn_fen", _))) => format!("pawn_structure({})", quoted(text)),
+        (_, Some(("fen" | "epd", _))) => format!("position({})", quoted(text)),
+        (_, Some(("piece_at", [square]))) => {
+            let square: Square = square.as_literal()?.try_as_str()??.parse().ok()?;
+            format!("on({}, {square})", quoted(text))
+        }
+        _ => return None,
+    };
+    parsed(&query)
+}
+
+/// Each letter of a pattern stands somewhere in the text.
+fn of_san_pattern(like: &Like) -> Option<Expr> {
+    if like.negated
+        || like.case_insensitive
+        || like.escape_char.is_some()
+        || column(&like.expr)? != Column::San
+    {
+        return None;
+    }
+    let meanings = [
+        ('x', "capture_made(any)"),
+        ('+', "in_check(any)"),
+        ('#', "checkmate(any)"),
+        ('=', "promotion_made(any)"),
+        ('O', "castled(any)"),
+        ('K', "move_made(king)"),
+        ('Q', "move_made(queen) or promotion_made(queen)"),
+        ('R', "move_made(rook) or promotion_made(rook)"),
+        ('B', "move_made(bishop) or promotion_made(bishop)"),
+        ('N', "move_made(knight) or promotion_made(knight)"),
+    ];
+    let pattern = like.pattern.as_literal()?.try_as_str()??;
+    let needs = meanings.into_iter().filter(|(letter, _)| pattern.contains(*letter));
+    needs.filter_map(|(_, query)| parsed(query)).reduce(|a, b| Expr::and([a, b]))
+}
+
+fn same_position(filter: &SqlExpr) -> Option<Expr> {
+    let (SAME_POSITION, [other]) = call_on_board(filter)? else { return None };
+    let other = other.as_literal()?.to_array().ok().filter(|other| other.is_valid(0))?;
+    Some(Expr::position(&board::read(&other).ok()?.next()?.state))
+}
+
+/// A hash cannot be undone, but the position index may have a position with it. That of the largest
+/// segment has the most.
+fn listed_with_hash(hash: i64, corpus: &Corpus) -> Option<Expr> {
+    let (place, _) = corpus.entries().iter().enumerate().max_by_key(|(_, entry)| entry.games)?;
+    let segment = corpus.segment(place).ok()?;
+    let mut states = segment.position_index().all().ok()?.iter().map(|listed| listed.state());
+    Some(Expr::position(&states.find(|state| position_hash(state) == hash)?))
+}
+
+/// One without which `filter` is not TRUE.
+fn needed_sidecar(filter: &SqlExpr) -> Option<Sidecar> {
+    match filter {
+        SqlExpr::IsNotNull(value) => null_without(value),
+        _ => null_without(filter),
+    }
+}
+
+fn null_without(expr: &SqlExpr) -> Option<Sidecar> {
+    use Operator::{Divide, Minus, Multiply, Plus};
+    match expr {
+        SqlExpr::Column(_) => column(expr)?.sidecar(),
+        SqlExpr::Cast(cast) => null_without(&cast.expr),
+        SqlExpr::Negative(inner) | SqlExpr::Not(inner) => null_without(inner),
+        SqlExpr::InList(list) => null_without(&list.expr),
+        SqlExpr::BinaryExpr(BinaryExpr { left, op, right })
+            if comparison_op(*op).is_some() || matches!(op, Plus | Minus | Multiply | Divide) =>
+        {
+            null_without(left).or_else(|| null_without(right))
+        }
+        SqlExpr::ScalarFunction(call) if call.name() == "abs" => null_without(call.args.first()?),
+        _ => None,
+    }
+}
+
+/// True at least wherever a column of the sidecar has a value.
+fn has_reading(sidecar: Sidecar) -> Option<Expr> {
+    let anything = Comparison::new(Op::AtLeast, i32::MIN.into());
+    match sidecar {
+        Sidecar::Evals => Some(Expr::Fact(Fact::Eval(anything))),
+        Sidecar::Clocks => Some(Expr::or(Color::ALL.map(|color| Expr::Fact(Fact::Clock(color, anything))))),
+        Sidecar::Annotations => None,
+    }
+}
