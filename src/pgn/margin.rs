@@ -7,7 +7,7 @@ use shakmaty::Color;
 use super::commands::{Decimals, UsualCommands};
 use super::comment;
 use super::text::AsciiText;
-use crate::chess::{Annotation, AnnotationKind, Clock, Eval, words_of_comment};
+use crate::chess::{Annotation, AnnotationKind, Clock, Eval, Nag, words_of_comment};
 use crate::encoding::decode;
 
 /// An annotation, by its place in the movetext.
@@ -107,8 +107,13 @@ impl Margin {
     /// In the user's own letters. The movetext began at `start` in `body`.
     pub fn annotations(&self, body: &AsciiText<'_>, start: usize) -> Vec<Annotation> {
         let annotation = |&Noticed { ply, kind, ref text }: &Noticed| {
-            let text = decode(body.original(start + text.start..start + text.end));
+            let place = start + text.start..start + text.end;
+            let text = decode(body.original(place.clone()));
             match kind {
+                // It may be a glyph only once it has been respelled, as with a soft hyphen in it.
+                AnnotationKind::Glyph if Nag::read(text.trim()).is_none() => {
+                    Annotation { ply, kind, text: decode(&body[place]).trim().into() }
+                }
                 AnnotationKind::Glyph => Annotation { ply, kind, text: text.trim().into() },
                 AnnotationKind::Comment if text.contains('%') && words_of_comment(&text).is_empty() => {
                     Annotation { ply, kind: AnnotationKind::Commands, text: text.into() }

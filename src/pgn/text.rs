@@ -52,6 +52,8 @@ impl<'a> AsciiText<'a> {
                 && let Some(Nag(number)) = nag()
             {
                 text.push_str(&format!("${number} "));
+            } else if letter == '½' && text.ends_with(|before: char| before.is_ascii_digit()) {
+                text.push_str(" 1/2");
             } else if let Some(twin) = ascii_twin(letter) {
                 text.push_str(twin);
             } else {
