@@ -1,6 +1,7 @@
 //! Boards, move words, phases and header values. No I/O and no Arrow.
 
 mod annotation;
+mod census;
 mod date;
 mod game;
 pub mod geometry;
@@ -29,6 +30,7 @@ mod word;
 mod word_range;
 
 pub use annotation::{Annotation, AnnotationKind, Nag, words_of_comment};
+pub use census::Census;
 pub use date::Date;
 pub use game::{Checks, Game, GameId, Ply, Score, Transition};
 pub use header::{Eco, Header, Outcome, Speed, Termination, TimeControl};

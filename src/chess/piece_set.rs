@@ -50,9 +50,15 @@ impl PieceSet {
     }
 
     /// The squares of a board that hold one of these.
+    #[inline(always)]
     pub fn squares(self, planes: &Planes) -> Bitboard {
-        let empty = if self.has_empty_square() { !planes.occupied() } else { Bitboard::EMPTY };
-        self.pieces().fold(empty, |squares, piece| squares | planes.pieces(piece))
+        let mut squares = if self.has_empty_square() { !planes.occupied() } else { Bitboard::EMPTY };
+        let mut codes = (self & PieceSet::OCCUPIED).0;
+        while codes != 0 {
+            squares |= planes.with_code(codes.trailing_zeros() as u8);
+            codes &= codes - 1;
+        }
+        squares
     }
 
     pub const fn codes(self) -> u16 {
@@ -63,6 +69,7 @@ impl PieceSet {
         self & PieceSet::piece(piece) != PieceSet::NONE
     }
 
+    #[inline]
     pub fn has_empty_square(self) -> bool {
         self & PieceSet::EMPTY_SQUARE != PieceSet::NONE
     }

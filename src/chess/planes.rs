@@ -84,6 +84,13 @@ impl Planes {
         self.role(piece.role) & (self.0[BLACK] ^ piece.color.fold_wb(!0, 0))
     }
 
+    /// The squares that have this [code](Planes::code).
+    #[inline(always)]
+    pub fn with_code(&self, code: u8) -> Bitboard {
+        let agrees = |plane: usize| self.0[plane] ^ u64::from(code >> plane & 1).wrapping_sub(1);
+        Bitboard(agrees(STEPPER) & agrees(DIAGONAL) & agrees(STRAIGHT) & agrees(BLACK))
+    }
+
     #[inline(always)]
     pub fn role_at(&self, square: Square) -> Option<Role> {
         use Role::{Bishop, King, Knight, Pawn, Queen, Rook};

@@ -50,9 +50,11 @@ impl Keyword for GameColumn {
     ];
 }
 
-fn tags_builder() -> MapBuilder<StringBuilder, StringBuilder> {
+/// With room for so many pairs, and so many bytes of their text.
+fn tags_builder(pairs: usize, bytes: usize) -> MapBuilder<StringBuilder, StringBuilder> {
     let names = MapFieldNames { entry: "key_value".into(), key: "key".into(), value: "value".into() };
-    MapBuilder::new(Some(names), StringBuilder::new(), StringBuilder::new())
+    let texts = || StringBuilder::with_capacity(pairs, bytes);
+    MapBuilder::new(Some(names), texts(), texts())
 }
 
 impl GameColumn {
@@ -82,7 +84,7 @@ impl GameColumn {
             GameColumn::Id => DataType::Int64,
             GameColumn::Header(column) => column.data_type(),
             GameColumn::Player(_) | GameColumn::Tag(_) => DataType::Utf8,
-            GameColumn::Tags => tags_builder().finish().data_type().clone(),
+            GameColumn::Tags => tags_builder(0, 0).finish().data_type().clone(),
             GameColumn::Score => score::data_type(),
         };
         let always_known = matches!(
@@ -119,7 +121,8 @@ impl GameColumn {
 }
 
 fn tags_array(games: &[Game]) -> Result<ArrayRef> {
-    let mut builder = tags_builder();
+    let pairs = games.iter().map(|game| game.tags.iter().len()).sum();
+    let mut builder = tags_builder(pairs, games.iter().map(|game| game.tags.bytes()).sum());
     for game in games {
         for (name, value) in game.tags.iter() {
             builder.keys().append_value(name);

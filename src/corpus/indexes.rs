@@ -4,6 +4,7 @@ use arrow::array::BooleanBufferBuilder;
 
 use super::bit_columns::columns;
 use super::departures::{self, Departures};
+use super::materials::MaterialLists;
 use super::part::Part;
 use super::positions::Beginnings;
 use super::skip::{self, Summary};
@@ -16,6 +17,7 @@ pub struct Digest {
     pub games: Vec<GameBits>,
     pub checks: BooleanBufferBuilder,
     pub lines: Beginnings,
+    pub materials: MaterialLists,
 }
 
 /// What the columns of bits hold of one game.
@@ -32,6 +34,7 @@ impl Digest {
             games: Vec::with_capacity(games.len()),
             checks: BooleanBufferBuilder::new(games.iter().map(|game| game.words.len()).sum()),
             lines: Beginnings::default(),
+            materials: MaterialLists::default(),
         };
         let mut boards = Vec::new();
         VectorLevel::best().run(
@@ -53,6 +56,7 @@ impl Digest {
                         is_stuck: endings::is_stuck(score, &last),
                     });
                     digest.lines.push(game);
+                    digest.materials.push(&score.start.planes, &boards);
                 }
             },
         );

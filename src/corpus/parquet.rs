@@ -9,14 +9,19 @@ use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowRowGroupWriterFactory,
 use parquet::basic::{Compression, Encoding, ZstdLevel};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::ColumnPath;
 use rayon::prelude::*;
 
 use crate::Result;
 
 pub fn parquet_properties() -> WriterProperties {
+    let of_tags = |leaf: &str| ColumnPath::new(["tags", "key_value", leaf].map(str::to_owned).to_vec());
     WriterProperties::builder()
         .set_compression(Compression::ZSTD(ZstdLevel::try_new(3).unwrap_or_default()))
         .set_statistics_enabled(EnabledStatistics::Chunk)
+        // The least and the greatest of all tags together rule nothing out.
+        .set_column_statistics_enabled(of_tags("key"), EnabledStatistics::None)
+        .set_column_statistics_enabled(of_tags("value"), EnabledStatistics::None)
         .set_data_page_row_count_limit(usize::MAX)
         .set_offset_index_disabled(true)
         .set_column_dictionary_enabled("game_id".into(), false)

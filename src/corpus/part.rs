@@ -20,6 +20,9 @@ pub enum Part {
     Positions,
     Replies,
     GamesByOpening,
+    /// The two parts of the material index.
+    Materials,
+    GamesByMaterial,
     /// For each game, its id less the segment's first.
     Ids,
     Starts,
@@ -29,7 +32,7 @@ pub enum Part {
 }
 
 impl Part {
-    const INDEXES: [Part; 7] = [
+    const INDEXES: [Part; 9] = [
         Part::Skip,
         Part::Checks,
         Part::Departures,
@@ -37,6 +40,8 @@ impl Part {
         Part::Positions,
         Part::Replies,
         Part::GamesByOpening,
+        Part::Materials,
+        Part::GamesByMaterial,
     ];
 
     pub fn all() -> impl Iterator<Item = Part> {
@@ -58,6 +63,8 @@ impl Part {
             Part::Positions => "positions",
             Part::Replies => "positions.replies",
             Part::GamesByOpening => "positions.games",
+            Part::Materials => "materials",
+            Part::GamesByMaterial => "materials.games",
             Part::Ids => "ids",
             Part::Starts => "starts",
             Part::Oversize => "oversize",

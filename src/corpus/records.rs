@@ -126,3 +126,21 @@ pub fn within<R: Record>(records: &[R], games: Range<usize>) -> impl Iterator<It
         games.contains(&game).then(|| (game - games.start, record))
     })
 }
+
+/// A game's index in its segment.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct PackedGame([u8; 3]);
+
+impl PackedGame {
+    pub fn new(index: u32) -> PackedGame {
+        let [low, middle, high, _] = index.to_le_bytes();
+        PackedGame([low, middle, high])
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        let [low, middle, high] = self.0;
+        u32::from_le_bytes([low, middle, high, 0]) as usize
+    }
+}

@@ -12,11 +12,9 @@ use super::{Morsel, Segment, headers};
 use crate::Result;
 use crate::chess::{Annotation, Checks, Clock, Eval, MoveWord, Phases, Score, Sidecar, Sidecars, State};
 
-const CACHE_LINE: usize = 64;
-
 pub struct Scores<'a> {
-    segment: &'a Segment,
-    offsets: &'a [u32],
+    pub(super) segment: &'a Segment,
+    pub(super) offsets: &'a [u32],
     plies: &'a [u16],
     middlegames: &'a [u16],
     endgames: &'a [u16],
@@ -24,7 +22,7 @@ pub struct Scores<'a> {
     sidecars: Option<Box<SidecarReader<'a>>>,
     /// With the place among the segment's moves of their first bit.
     checks: Option<(&'a [u64], usize)>,
-    hides_moves: bool,
+    pub(super) hides_moves: bool,
 }
 
 enum SidecarReader<'a> {
@@ -134,57 +132,47 @@ impl Scores<'_> {
         Scores { hides_moves: true, ..self }
     }
 
+    #[inline(always)]
     pub fn positions(&self, index: usize) -> usize {
         usize::from(self.plies[index]) + 1
     }
 
-    /// Where the game starts among the moves.
+    /// Among the segment's, for at least one game.
     #[inline(always)]
-    fn first_byte(&self, index: usize) -> usize {
-        self.offsets[index] as usize * size_of::<MoveWord>()
+    pub(super) fn place_of_moves(&self, games: Range<usize>) -> Range<usize> {
+        let last = games.end - 1;
+        self.offsets[games.start] as usize..self.offsets[last] as usize + usize::from(self.plies[last])
     }
 
-    /// Fetches the first moves of scattered games all at once; replay would wait for each in turn.
-    pub fn preload(&self, indices: impl Iterator<Item = usize>) {
-        for offset in indices.filter(|_| !self.hides_moves).map(|index| self.first_byte(index)) {
-            self.segment.moves.preload(offset);
-            self.segment.moves.preload(offset + CACHE_LINE);
-        }
-    }
-
-    /// Asks the processor for moves some way after this game's, so that they are there for their checksum.
+    /// Where the moves are hidden, these are enough for any one game.
     #[inline(always)]
-    pub fn prefetch_after(&self, index: usize) {
-        const AHEAD: usize = 6 << 10;
-        for line in (0..4).filter(|_| !self.hides_moves) {
-            self.segment.moves.prefetch(self.first_byte(index) + AHEAD + line * CACHE_LINE);
+    pub(super) fn moves_at(&self, place: Range<usize>) -> Result<&[MoveWord]> {
+        static NO_MOVES: [MoveWord; u16::MAX as usize] = [MoveWord(0); _];
+        if self.hides_moves {
+            return Ok(&NO_MOVES);
         }
+        self.segment.moves.values(place.start * size_of::<MoveWord>(), place.len())
     }
 
     #[inline(always)]
     pub fn get(&self, index: usize) -> Result<Score<'_>> {
-        let mut score = self.bare(index)?;
+        let words = self.moves_at(self.place_of_moves(index..index + 1))?;
+        let mut score = self.with_words(index, &words[..self.plies[index].into()]);
         self.add_sidecars(index, &mut score)?;
         Ok(score)
     }
 
     /// Without sidecars, which lets a caller build the score in its place.
     #[inline(always)]
-    pub fn bare(&self, index: usize) -> Result<Score<'_>> {
-        static NO_MOVES: [MoveWord; u16::MAX as usize] = [MoveWord(0); _];
+    pub(super) fn with_words<'s>(&'s self, index: usize, words: &'s [MoveWord]) -> Score<'s> {
         let (start, castling_mode) =
             listed(&self.starts, index).unwrap_or(&(State::INITIAL, CastlingMode::Standard));
-        let words = if self.hides_moves {
-            &NO_MOVES[..self.plies[index].into()]
-        } else {
-            self.segment.moves.values(self.first_byte(index), self.plies[index].into())?
-        };
         let phases = Phases { middlegame: self.middlegames[index], endgame: self.endgames[index] };
         let checks = self.checks.map(|(bits, before)| Checks {
             bits,
             first: (self.offsets[index] as usize).saturating_sub(before),
         });
-        Ok(Score { castling_mode: *castling_mode, checks, ..Score::bare(start, words, phases) })
+        Score { castling_mode: *castling_mode, checks, ..Score::bare(start, words, phases) }
     }
 
     #[inline(always)]

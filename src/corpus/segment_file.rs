@@ -27,7 +27,7 @@ pub struct SegmentFile {
 impl SegmentFile {
     pub fn create(folder: &Path, number: u32) -> Result<SegmentFile> {
         Ok(SegmentFile {
-            sink: Sink::create(folder.join(file_path(SEGMENT, number)))?,
+            sink: Sink::create(folder.join(file_path(SEGMENT, number)))?.in_huge_pages(),
             part_start: 0,
             directory: Directory::default(),
             sums: Vec::new(),

@@ -13,6 +13,7 @@ use super::chunks::ChunkEntry;
 use super::headers::{self, BLOCK_GAMES, ScoreHeader};
 use super::indexes::{GameBits, bit_parts};
 use super::manifest::{GAMES, PLIES, REJECTS, SegmentEntry, file_path};
+use super::materials::MaterialLists;
 use super::packed_games::PackedGames;
 use super::parquet::parquet_writer;
 use super::part::Part;
@@ -40,6 +41,7 @@ pub struct SegmentWriter {
     game_bits: Vec<GameBits>,
     checks: BooleanBufferBuilder,
     lines: Beginnings,
+    materials: MaterialLists,
     names: IndexSet<Box<str>, RandomState>,
     name_bytes: usize,
     /// The moves go straight into it, and the other parts wait for its end.
@@ -63,6 +65,7 @@ impl SegmentWriter {
             game_bits: Vec::new(),
             checks: BooleanBufferBuilder::new(0),
             lines: Beginnings::default(),
+            materials: MaterialLists::default(),
             names: IndexSet::default(),
             name_bytes: 0,
             file: SegmentFile::create(folder, number)?,
@@ -103,6 +106,7 @@ impl SegmentWriter {
         self.push_games(&ids, &packed, &digest.games)?;
         self.checks.append_packed_range(0..digest.checks.len(), digest.checks.as_slice());
         self.lines.append(digest.lines);
+        self.materials.append(digest.materials);
         self.facts.merge(&facts);
         self.entry.rejects += reject_count as u64;
         append_row_group(&mut self.games, games)?;
@@ -188,7 +192,10 @@ impl SegmentWriter {
         let PositionParts { listed, replies, games } = std::mem::take(&mut self.lines).finish();
         self.spool(Part::Positions).put(&listed)?;
         self.spool(Part::Replies).put(&replies)?;
-        self.spool(Part::GamesByOpening).put(&games)
+        self.spool(Part::GamesByOpening).put(&games)?;
+        let (listed, games) = std::mem::take(&mut self.materials).finish();
+        self.spool(Part::Materials).put(&listed)?;
+        self.spool(Part::GamesByMaterial).put(&games)
     }
 
     pub fn finish(mut self) -> Result<SegmentEntry> {

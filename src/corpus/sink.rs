@@ -1,7 +1,7 @@
 //! A file that is being written, with the checksum of each page.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use bytemuck::Pod;
@@ -12,7 +12,11 @@ use crate::{Error, Result};
 
 pub struct Sink {
     path: PathBuf,
-    file: BufWriter<File>,
+    file: File,
+    /// The bytes of each write but the last.
+    piece: usize,
+    /// Less than a piece.
+    unwritten: Vec<u8>,
     page: Hasher,
     written: Written,
 }
@@ -29,15 +33,22 @@ impl Sink {
         let file = File::create_new(&path).map_err(Error::at(&path))?;
         Ok(Sink {
             path,
-            file: BufWriter::with_capacity(256 << 10, file),
+            file,
+            piece: 256 << 10,
+            unwritten: Vec::new(),
             page: Hasher::new(),
             written: Written::default(),
         })
     }
 
+    /// Linux can cache a file that is written in such pieces as huge pages, which are far quicker to map.
+    pub fn in_huge_pages(self) -> Sink {
+        Sink { piece: 2 << 20, ..self }
+    }
+
     pub fn put<T: Pod>(&mut self, values: &[T]) -> Result<()> {
         let bytes: &[u8] = bytemuck::cast_slice(values);
-        self.file.write_all(bytes).map_err(Error::at(&self.path))?;
+        self.write_in_pieces(bytes).map_err(Error::at(&self.path))?;
         let (head, rest) = bytes.split_at(bytes.len().min(PAGE - self.written.len as usize % PAGE));
         for piece in [head].into_iter().chain(rest.chunks(PAGE)).filter(|piece| !piece.is_empty()) {
             self.page.update(piece);
@@ -46,6 +57,16 @@ impl Sink {
                 self.written.sums.push(std::mem::take(&mut self.page).finalize());
             }
         }
+        Ok(())
+    }
+
+    fn write_in_pieces(&mut self, mut bytes: &[u8]) -> io::Result<()> {
+        while let Some(filling) = bytes.split_off(..self.piece - self.unwritten.len()) {
+            self.unwritten.extend_from_slice(filling);
+            self.file.write_all(&self.unwritten)?;
+            self.unwritten.clear();
+        }
+        self.unwritten.extend_from_slice(bytes);
         Ok(())
     }
 
@@ -60,7 +81,10 @@ impl Sink {
 
     /// Returns once the bytes are on the disk.
     pub fn finish(mut self) -> Result<Written> {
-        self.file.flush().and_then(|()| self.file.get_ref().sync_all()).map_err(Error::at(&self.path))?;
+        self.file
+            .write_all(&self.unwritten)
+            .and_then(|()| self.file.sync_all())
+            .map_err(Error::at(&self.path))?;
         Ok(self.restart())
     }
 }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use shakmaty::Position;
 
 use super::indexes::{Digest, bit_parts};
+use super::materials::MaterialLists;
 use super::part::Part;
 use super::positions::Audit;
 use super::{Corpus, Morsel, Segment, SegmentFacts, manifest};
@@ -26,11 +27,11 @@ impl Corpus {
             verify_totals(&segment)?;
             let morsels: Vec<_> = self.morsels_of(place).collect();
             let found = morsels.into_par_iter().map(|morsel| verify_morsel(&self.morsel(morsel)?));
-            let (all, audit) = found.try_reduce(Default::default, |(mut all, audit), (facts, more)| {
-                all.merge(&facts);
-                Ok((all, audit.merged(more)))
-            })?;
-            audit.confirm(segment.position_index())?;
+            let found =
+                found.try_reduce(Findings::default, |earlier, later| Ok(earlier.followed_by(later)))?;
+            found.positions.confirm(segment.position_index())?;
+            segment.verify_materials(found.materials)?;
+            let all = found.facts;
             if entry.facts.is_some_and(|facts| (facts.dates, facts.games_with) != (all.dates, all.games_with))
             {
                 let what = format!("what it says of segment {} disagrees with the games", entry.number);
@@ -38,6 +39,22 @@ impl Corpus {
             }
         }
         Ok(())
+    }
+}
+
+/// What consecutive games add to the things that a segment has only once.
+#[derive(Default)]
+struct Findings {
+    facts: SegmentFacts,
+    positions: Audit,
+    materials: MaterialLists,
+}
+
+impl Findings {
+    fn followed_by(mut self, later: Findings) -> Findings {
+        self.facts.merge(&later.facts);
+        self.materials.append(later.materials);
+        Findings { positions: self.positions.merged(later.positions), ..self }
     }
 }
 
@@ -61,7 +78,7 @@ fn verify_totals(segment: &Segment) -> Result<()> {
     Ok(())
 }
 
-fn verify_morsel(morsel: &Morsel) -> Result<(SegmentFacts, Audit)> {
+fn verify_morsel(morsel: &Morsel) -> Result<Findings> {
     let segment = morsel.segment();
     let indices: Vec<usize> = (0..morsel.len()).collect();
     let games = morsel.games(&indices)?;
@@ -74,7 +91,8 @@ fn verify_morsel(morsel: &Morsel) -> Result<(SegmentFacts, Audit)> {
                 .damaged(format!("the phases of game {} disagree with its moves", morsel.id(index))));
         }
     }
-    verify_indexes(morsel, &games)?;
+    let digest = Digest::of(&games);
+    verify_indexes(morsel, &games, &digest)?;
     let from_tags = GameColumn::batch(&morsel.ids(&indices), &games)?;
     for (column, expected) in GameColumn::stored().zip(from_tags.columns()) {
         if [morsel.stored_array(column, &indices)?, morsel.array(column, &indices)?]
@@ -92,16 +110,16 @@ fn verify_morsel(morsel: &Morsel) -> Result<(SegmentFacts, Audit)> {
     verify_plies(morsel, &games)?;
     let mut facts = SegmentFacts::default();
     facts.add(&games);
-    Ok((facts, Audit::of_games(segment.position_index(), morsel.range().start, &games)?))
+    let positions = Audit::of_games(segment.position_index(), morsel.range().start, &games)?;
+    Ok(Findings { facts, positions, materials: digest.materials })
 }
 
-fn verify_indexes(morsel: &Morsel, games: &[Game]) -> Result<()> {
+fn verify_indexes(morsel: &Morsel, games: &[Game], digest: &Digest) -> Result<()> {
     let disagrees = |part: Part| {
         let what =
             format!("its part {} disagrees with the moves of the games from {}", part.name(), morsel.id(0));
         Err(morsel.segment().part(part).damaged(what))
     };
-    let digest = Digest::of(games);
     for (part, words) in bit_parts(&digest.games) {
         let columns = words.chunks(morsel.len().div_ceil(64));
         for (column, expected) in columns.clone().enumerate() {

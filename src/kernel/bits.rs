@@ -35,9 +35,13 @@ impl Bits {
             words[range.start / 64] ^= 1 << (range.start % 64);
             words[range.end / 64] ^= 1 << (range.end % 64);
         }
+        // A loop of its own, as no word waits for another in it.
+        for word in &mut words {
+            *word = [1, 2, 4, 8, 16, 32].into_iter().fold(*word, |word, shift| word ^ word << shift);
+        }
         let mut inside = 0u64;
         for word in &mut words {
-            *word = [1, 2, 4, 8, 16, 32].into_iter().fold(*word, |word, shift| word ^ word << shift) ^ inside;
+            *word ^= inside;
             inside = (*word >> 63).wrapping_neg();
         }
         Bits::from_words(words, len)
@@ -163,11 +167,12 @@ impl Bits {
     #[inline(always)]
     pub fn counter(&self) -> impl Fn(Range<usize>) -> usize {
         let mut total = 0;
-        let mut before = Vec::with_capacity(self.words.len() + 1);
-        for &word in self.words.iter().chain(&[0]) {
-            before.push((total, word));
+        let mut before = vec![(0, 0); self.words.len() + 1];
+        for (entry, &word) in before.iter_mut().zip(&self.words) {
+            *entry = (total, word);
             total += word.count_ones() as usize;
         }
+        before[self.words.len()] = (total, 0);
         #[inline(always)]
         move |range| {
             let (start, end) = (before[range.start / 64], before[range.end / 64]);

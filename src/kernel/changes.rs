@@ -8,7 +8,7 @@ use shakmaty::{Piece, Role, Square};
 use super::positions::{BLOCK, INPUTS, InputColumns};
 use super::view::View;
 use super::{Bits, Positions, Span, VectorLevel, words};
-use crate::chess::{MoveParts, MoveWord, PIECES, Planes, Score, Special, WordRange, piece_index};
+use crate::chess::{MoveParts, MoveWord, PIECES, Planes, Special, WordRange, piece_index};
 
 /// A game's changes are played this many at a time, past its end if need be.
 const STEP: usize = 8;
@@ -29,7 +29,7 @@ pub struct ViewReplay {
 struct Deltas {
     /// For each word.
     row_numbers: Vec<u16>,
-    /// The first row is of zeros.
+    /// The first row is of zeros. There are [`WORDS`] of them, so that no look-up can fail.
     rows: Vec<u64>,
 }
 
@@ -41,6 +41,18 @@ impl ViewReplay {
             deltas: OnceLock::new(),
             view,
         }
+    }
+
+    #[inline(always)]
+    fn at_first_ply<const N: usize>(&self, span: &Span<'_>) -> [u64; N] {
+        if span.first_ply == 0 && span.score.start.planes == Planes::INITIAL {
+            return std::array::from_fn(|input| self.at_usual_start[input]);
+        }
+        let (planes, mut values) = (span.score.planes_at(span.first_ply), [0; N]);
+        for (value, input) in values.iter_mut().zip(&self.view.inputs) {
+            *value = input.value(&planes);
+        }
+        values
     }
 }
 
@@ -91,7 +103,9 @@ impl Deltas {
                 row_numbers[usize::from(word.taking(victim.role).0)] = number(delta);
             }
         }
-        Deltas { row_numbers, rows: rows.into_flattened() }
+        let mut padded = vec![0; WORDS * N];
+        padded[..rows.len() * N].copy_from_slice(rows.as_flattened());
+        Deltas { row_numbers, rows: padded }
     }
 }
 
@@ -142,31 +156,25 @@ impl Changes {
     #[inline(always)]
     fn add_up<const N: usize>(&mut self, view: &ViewReplay, spans: &[Span<'_>]) {
         let deltas = view.deltas.get_or_init(|| Deltas::new::<N>(&view.view));
-        let (row_numbers, rows) = (&deltas.row_numbers[..WORDS], deltas.rows.as_chunks::<N>().0);
+        let (row_numbers, rows) = (&deltas.row_numbers[..WORDS], &deltas.rows.as_chunks::<N>().0[..WORDS]);
         let add = |sums: [u64; N], word: MoveWord| {
             let row = rows[usize::from(row_numbers[usize::from(word.0)])];
             std::array::from_fn(|input| sums[input].wrapping_add(row[input]))
         };
         let (count_in, len) = (self.slots.counter(), self.slots.count() + STEP);
-        let (words, mut columns) =
-            (&self.words[1..][..len], self.inputs.values_mut().map(|column| &mut column[..len]));
-        let mut first = 0;
+        let mut columns = self.inputs.values_mut().into_iter();
+        let mut columns: [&mut [u64]; N] =
+            std::array::from_fn(|_| &mut columns.next().unwrap_or_default()[..len]);
+        let (words, mut first) = (&self.words[1..][..len], 0);
         for span in spans {
-            let (count, Score { start, words: played, .. }) = (count_in(span.slots.clone()), span.score);
+            let count = count_in(span.slots.clone());
             if count == 0 {
                 continue;
             }
-            let at_start = if start.planes == Planes::INITIAL {
-                view.at_usual_start
-            } else {
-                values(&view.view, &start.planes)
-            };
-            let mut sums = std::array::from_fn(|input| at_start[input]);
-            for &word in &played[..span.first_ply] {
-                sums = add(sums, word);
-            }
+            let mut sums = view.at_first_ply(span);
             // What is stored past the game's end, the next game overwrites.
-            for at in (first..first + count).step_by(STEP) {
+            let (mut at, end) = (first, first + count);
+            while at < end {
                 let mut stored = columns.each_mut().map(|column| &mut column[at..at + STEP]);
                 for (step, &word) in words[at..at + STEP].iter().enumerate() {
                     for (column, sum) in stored.iter_mut().zip(sums) {
@@ -174,8 +182,9 @@ impl Changes {
                     }
                     sums = add(sums, word);
                 }
+                at += STEP;
             }
-            first += count;
+            first = end;
         }
     }
 

@@ -20,10 +20,10 @@ pub fn holds(fact: &Fact, spans: &[Span<'_>], len: usize, reversible: impl FnOnc
         Fact::ToMove(color) => {
             // A span starts at an even slot.
             const ODD_SLOTS: u64 = 0xaaaa_aaaa_aaaa_aaaa;
-            let all_or_none = |span: &Span<'_>| {
-                if span.score.turn_at(span.first_ply) == color { 0..usize::MAX } else { 0..0 }
-            };
-            in_plies(spans, len, all_or_none).toggled(ODD_SLOTS)
+            const EVEN_SLOTS: u64 = !ODD_SLOTS;
+            let black_first = spans.iter().filter(|span| span.score.turn_at(span.first_ply).is_black());
+            Bits::from_ranges(len, black_first.map(|span| span.slots.clone()))
+                .toggled(color.fold_wb(EVEN_SLOTS, ODD_SLOTS))
         }
         Fact::Phase(phase) => in_plies(spans, len, |span| span.score.phases.plies(phase)),
         Fact::LastPly => in_plies(spans, len, |span| span.score.words.len()..usize::MAX),

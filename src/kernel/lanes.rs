@@ -1,6 +1,7 @@
 //! Bitboard steps and fills on vectors of any width.
 
 use fearless_simd::{Simd, prelude::*};
+use shakmaty::Color;
 
 use crate::language::Direction;
 
@@ -100,6 +101,21 @@ pub fn bishop<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
         | slide::<S>(set, open, Direction::new(-1, 1))
         | slide::<S>(set, open, Direction::new(1, -1))
         | slide::<S>(set, open, Direction::new(-1, -1))
+}
+
+/// What the pieces of one side attack on these boards.
+#[inline(always)]
+pub fn attacks<S: Simd>(color: Color, planes: [Lanes<S>; 4], open: Lanes<S>) -> Lanes<S> {
+    let [stepper, diagonal, straight, black] = planes;
+    let ours = black ^ color.fold_wb(!0, 0);
+    let (steppers, sliders) = (ours & stepper, ours & !stepper);
+    let beside_pawns = beside::<S>(steppers & !(diagonal | straight));
+    let by_pawns = if color.is_white() { beside_pawns << 8 } else { beside_pawns >> 8 };
+    by_pawns
+        | knight::<S>(steppers & diagonal)
+        | king::<S>(steppers & straight)
+        | bishop::<S>(sliders & diagonal, open)
+        | rook::<S>(sliders & straight, open)
 }
 
 /// The size of each set times `weight`. The product fits the low half of a lane, where multiplying is cheap.

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use indexmap::IndexSet;
-use shakmaty::Color;
+use shakmaty::{Color, Role};
 
 use super::positions::INPUTS;
 use super::program::{Instruction, Operand, Product, Register, Test};
 use super::view::{Input, View};
 use crate::chess::{PieceSet, Planes};
-use crate::language::{BoardTest, Comparison, Completeness, Op, Set, Tally};
+use crate::language::{BoardTest, Comparison, Completeness, Lines, Op, Set, Step, Tally};
 
 const WIDTH: usize = Product::WIDTH;
 
@@ -104,7 +104,12 @@ impl<'a> SetLowering<'a> {
                 self.and(factors)
             }
             Set::Or(parts) => {
-                let complements = parts.iter().map(|part| !self.set(part)).collect();
+                let mut parts: Vec<&Set> = parts.iter().collect();
+                let mut complements = Vec::new();
+                for color in Color::ALL {
+                    complements.extend(self.take_attacks(color, &mut parts).map(|attacks| !attacks));
+                }
+                complements.extend(parts.iter().map(|part| !self.set(part)));
                 !self.and(complements)
             }
             Set::Step(step, inner) => {
@@ -116,6 +121,30 @@ impl<'a> SetLowering<'a> {
                 self.emit(Instruction::Slide(*lines, operands))
             }
         }
+    }
+
+    /// If the parts of a union hold all that one side attacks, one instruction takes their place. It keeps
+    /// in the processor's registers what a dozen would store and load.
+    fn take_attacks(&mut self, color: Color, parts: &mut Vec<&Set>) -> Option<Operand> {
+        let pieces = |roles: &[Role]| Set::Pieces(roles.iter().map(|role| role.of(color)).collect());
+        let diagonal = pieces(&[Role::Bishop, Role::Queen]);
+        let blockers = parts.iter().find_map(|part| match part {
+            Set::Slide(Lines::Diagonal, sets) if sets[0] == diagonal => Some(sets[1].clone()),
+            _ => None,
+        })?;
+        let attacks = [
+            pieces(&[Role::Pawn]).step(Step::Pawn(color)),
+            pieces(&[Role::Knight]).step(Step::Knight),
+            pieces(&[Role::King]).step(Step::King),
+            diagonal.slide(Lines::Diagonal, blockers.clone()),
+            pieces(&[Role::Rook, Role::Queen]).slide(Lines::Straight, blockers.clone()),
+        ];
+        if self.view.is_some() || !attacks.iter().all(|part| parts.contains(&part)) {
+            return None;
+        }
+        parts.retain(|part| !attacks.contains(part));
+        let open = self.register(&blockers.complement());
+        Some(self.emit(Instruction::Attacks(color, open)))
     }
 
     /// A register that holds the set itself, and not its complement.

@@ -37,4 +37,4 @@ pub use level::VectorLevel;
 pub use positions::{Positions, Span};
 pub use prefetch::prefetch;
 pub use program::Program;
-pub use replay::Replay;
+pub use replay::{Bookmark, Replay};

@@ -4,20 +4,20 @@ use fearless_simd::{Simd, prelude::*, u64x4};
 
 use super::Span;
 use super::positions::INPUTS;
-use crate::chess::MoveWord;
+use crate::chess::{MoveWord, Planes};
 
 /// Positions are transposed four at a time, so a span starts at a multiple of four.
 pub const QUAD: usize = 4;
 
-/// Stores the span's boards, and anything in the slots up to the next multiple of [`QUAD`].
+/// Stores the span's boards from its `first` on, and anything in the slots up to the next multiple of [`QUAD`].
 #[inline(always)]
-pub fn replay<S: Simd>(simd: S, span: &Span<'_>, planes: &mut [&mut [u64]; INPUTS]) {
+pub fn replay<S: Simd>(simd: S, span: &Span<'_>, first: Planes, planes: &mut [&mut [u64]; INPUTS]) {
     let played = &span.score.words[span.first_ply..span.plies().end - 1];
     let (quads, rest) = played.as_chunks::<QUAD>();
     let mut columns = planes
         .each_mut()
         .map(|plane| &mut plane.as_chunks_mut::<QUAD>().0[span.slots.start / QUAD..][..quads.len() + 1]);
-    let mut board = u64x4::load_array(simd, span.score.planes_at(span.first_ply).0);
+    let mut board = u64x4::load_array(simd, first.0);
     for (quad, &words) in quads.iter().enumerate() {
         board = store_quad(simd, board, words, &mut columns, quad);
     }

@@ -67,6 +67,8 @@ pub enum Instruction {
     Step(Step, Register),
     /// Sliders, and the squares that they can pass.
     Slide(Lines, [Register; 2]),
+    /// What all pieces of a side attack, with the squares that its sliders can pass.
+    Attacks(Color, Register),
     /// The first register, a number, plus the weighted size of the second.
     AddCount([Register; 2], i64),
 }
@@ -76,7 +78,7 @@ impl Instruction {
         match self {
             Instruction::Input | Instruction::Constant(_) => &[],
             Instruction::And(product) => product.registers(),
-            Instruction::Step(_, operand) => std::slice::from_ref(operand),
+            Instruction::Step(_, operand) | Instruction::Attacks(_, operand) => std::slice::from_ref(operand),
             Instruction::Slide(_, operands) | Instruction::AddCount(operands, _) => operands,
         }
     }
@@ -89,6 +91,7 @@ impl Instruction {
             Instruction::Step(Step::Shift(_) | Step::Beside | Step::Pawn(_), _) => 5.0,
             Instruction::Step(..) | Instruction::AddCount(..) => 12.0,
             Instruction::Slide(..) => 64.0,
+            Instruction::Attacks(..) => 160.0,
         }
     }
 }

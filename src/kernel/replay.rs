@@ -24,9 +24,17 @@ pub struct Replay<'a> {
     planes: InputColumns,
     /// The slots whose planes have been made.
     replayed: Bits,
+    /// For the first spans: the board before each, where an earlier batch has made it.
+    resumed: Vec<Option<Planes>>,
     last_moves: LastMoves,
     /// The slot last given to [`Positions::state`], and its state.
     cursor: Option<(usize, State)>,
+}
+
+/// A stretch of an earlier batch, from which its game can go on.
+pub struct Bookmark<'a> {
+    pub span: Span<'a>,
+    last_board: Option<Planes>,
 }
 
 /// The move that led to each slot.
@@ -64,6 +72,7 @@ impl<'a> Replay<'a> {
             filled: Bits::default(),
             planes: InputColumns::default(),
             replayed: Bits::default(),
+            resumed: Vec::new(),
             last_moves: LastMoves::default(),
             cursor: None,
         }
@@ -76,6 +85,7 @@ impl<'a> Replay<'a> {
     pub fn clear(&mut self) {
         self.len = 0;
         self.spans.clear();
+        self.resumed.clear();
     }
 
     /// The spans, with the lifetime of their games.
@@ -89,6 +99,22 @@ impl<'a> Replay<'a> {
         let slots = self.len..self.len + plies.len();
         self.len = slots.end.next_multiple_of(QUAD);
         &mut self.spans.push_mut(Span { key, score, first_ply: plies.start, slots }).score
+    }
+
+    /// For one of its spans, once a program has run.
+    #[inline(always)]
+    pub fn bookmark(&self, span: &Span<'a>) -> Bookmark<'a> {
+        let last = span.slots.end - 1;
+        let board = || Planes(self.planes.block(last / BLOCK).map(|plane| plane.0[last % BLOCK]));
+        Bookmark { span: span.clone(), last_board: self.replayed.get(last).then(board) }
+    }
+
+    /// Adds the next plies of a game.
+    #[inline(always)]
+    pub fn resume(&mut self, Bookmark { span, last_board }: Bookmark<'a>, plies: usize) {
+        self.resumed.resize(self.spans.len(), None);
+        self.resumed.push(last_board);
+        self.push(span.key, span.score, span.plies().end..span.plies().end + plies);
     }
 
     /// What has been pushed, ready for a program.
@@ -119,8 +145,12 @@ impl Positions for Replay<'_> {
         let (mut columns, games) =
             (self.planes.values_mut(), time::whole_games(&missing, &self.spans, |count| count > 0));
         dispatch!(self.level.level, simd => {
-            for span in self.spans.iter().filter(|span| games.get(span.slots.start)) {
-                planes::replay(simd, span, &mut columns);
+            for (place, span) in self.spans.iter().enumerate().filter(|(_, span)| games.get(span.slots.start)) {
+                let first = match self.resumed.get(place) {
+                    Some(&Some(before)) => before ^ *span.score.move_to(span.first_ply).delta(),
+                    _ => span.score.planes_at(span.first_ply),
+                };
+                planes::replay(simd, span, first, &mut columns);
             }
         });
         self.replayed |= &games;

@@ -116,6 +116,10 @@ pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>
         Instruction::Slide(Lines::Diagonal, [set, open]) => {
             store!(set, open => lanes::bishop::<S>(set, open))
         }
+        Instruction::Attacks(color, open) => {
+            let [a, b, c, d] = [0, 1, 2, 3];
+            store!(a, b, c, d, open => lanes::attacks::<S>(color, [a, b, c, d], open))
+        }
         Instruction::AddCount([sum, set], weight) => match weight {
             1 => store!(sum, set => sum + set.count_ones()),
             0.. => store!(sum, set => sum + lanes::weighted_count::<S>(set, weight as u32)),

@@ -96,10 +96,14 @@ impl Input {
     pub fn value(&self, planes: &Planes) -> u64 {
         match self {
             Input::Squares(pieces) => pieces.squares(planes).0,
-            Input::Count(terms) => terms.iter().fold(0, |sum, term| {
-                let count = (term.pieces.squares(planes) & term.squares).count() as i64;
-                sum.wrapping_add_signed(term.weight.wrapping_mul(count))
-            }),
+            Input::Count(terms) => {
+                let mut sum = 0u64;
+                for term in terms {
+                    let count = (term.pieces.squares(planes) & term.squares).count() as i64;
+                    sum = sum.wrapping_add_signed(term.weight.wrapping_mul(count));
+                }
+                sum
+            }
         }
     }
 }

@@ -53,16 +53,35 @@ pub fn compress<S: Simd>(simd: S, words: &[MoveWord], chosen: &Bits, out: &mut [
     };
     let (blocks, _) = bytemuck::cast_slice::<_, u16>(words).as_chunks::<BLOCK>();
     let (out, mut len) = (bytemuck::cast_slice_mut::<_, u16>(out), 0);
-    for (block, bits) in blocks.iter().zip(chosen.words()).filter(|(_, bits)| **bits != 0) {
+    for (block, bits) in blocks.iter().zip(chosen.words()) {
         let (room, mut taken_so_far) = (&mut out[len..][..BLOCK + 8], 0);
+        len += bits.count_ones() as usize;
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx512) = simd.level().as_avx512() {
+            compress_avx512(avx512, block, *bits, room);
+            continue;
+        }
         for (eight, choice) in block.as_chunks::<8>().0.iter().zip(bits.to_le_bytes()) {
             let taken = u16x8::load_array_ref(simd, eight).swizzle_dyn(SHUFFLES[usize::from(choice)]);
             taken.store_slice(&mut room[taken_so_far..][..8]);
             taken_so_far += choice.count_ones() as usize;
         }
-        len += taken_so_far;
     }
 }
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn compress_avx512(avx512: Avx512, block: &[u16; BLOCK], chosen: u64, out: &mut [u16]) {
+        let mut taken_so_far = 0;
+        for (half, choice) in block.as_chunks::<32>().0.iter().zip([chosen as u32, (chosen >> 32) as u32]) {
+            let words = u16x32::load_array_ref(avx512, half).into();
+            let taken: u16x32<_> = std::arch::x86_64::_mm512_maskz_compress_epi16(choice, words).simd_into(avx512);
+            taken.store_slice(&mut out[taken_so_far..][..32]);
+            taken_so_far += choice.count_ones() as usize;
+        }
+    }
+);
 
 /// The words that pass a filter.
 #[derive(Debug, PartialEq, Eq, Hash)]

@@ -7,6 +7,7 @@
 
 use shakmaty::{Bitboard, Piece, Role};
 
+use super::material::SmallMaterial;
 use super::pruning::PruningPredicate;
 use super::sought::Sought;
 use crate::chess::{HeaderField, HomePawns, PIECES, Phase, PieceSet, Planes};
@@ -26,6 +27,20 @@ pub struct Bounds {
 impl Bounds {
     /// A game that fails this has `expr` false at every ply.
     pub fn possible(self, expr: &Expr) -> PruningPredicate {
+        let by_parts = self.possible_by_parts(expr);
+        match SmallMaterial::implied_by(expr).filter(|_| self.use_index) {
+            Some(material) if SmallMaterial::of(expr).is_some() => {
+                PruningPredicate::Had(material, Box::new(by_parts))
+            }
+            Some(material) => PruningPredicate::all([
+                PruningPredicate::Had(material, Box::new(PruningPredicate::ALWAYS)),
+                by_parts,
+            ]),
+            None => by_parts,
+        }
+    }
+
+    fn possible_by_parts(self, expr: &Expr) -> PruningPredicate {
         let all = |parts: &[Expr]| PruningPredicate::all(parts.iter().map(|part| self.possible(part)));
         match expr {
             _ if self.use_index
@@ -86,6 +101,11 @@ impl Bounds {
                 && let Some(sought) = Sought::of(expr) =>
             {
                 PruningPredicate::Reached(sought, Box::new(PruningPredicate::NEVER))
+            }
+            _ if self.use_index
+                && let Some(material) = SmallMaterial::of(expr) =>
+            {
+                PruningPredicate::Had(material, Box::new(PruningPredicate::NEVER))
             }
             Expr::Or(parts) => PruningPredicate::any(parts.iter().map(|part| self.certain_at_some_ply(part))),
             // Every game has ply 0.

@@ -1,4 +1,4 @@
-//! Answers header tests, and asks the position index, for the games of a morsel.
+//! Answers header tests, and asks the indexes of positions and material, for the games of a morsel.
 
 use std::ops::{BitAnd, RangeInclusive};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -7,15 +7,17 @@ use fearless_simd::{Simd, dispatch, prelude::*, u8x64};
 use foldhash::HashMap;
 use shakmaty::Color;
 
+use super::material::SmallMaterial;
 use super::sought::Sought;
 use crate::Result;
 use crate::chess::{Date, HeaderField};
-use crate::corpus::{Codes, FieldLayout, Morsel, Segment, Visit};
+use crate::corpus::{Codes, FieldLayout, ListedMaterial, Morsel, Segment, Visit};
 use crate::kernel::{Bits, VectorLevel};
 use crate::language::{Glob, HeaderTest};
 
 /// For each morsel of a segment.
 type Visits = Arc<[Vec<Visit>]>;
+type Materials = Arc<[ListedMaterial]>;
 
 /// Serves one corpus.
 pub struct HeaderTester {
@@ -24,11 +26,18 @@ pub struct HeaderTester {
     players: Mutex<HashMap<(u32, Glob), Arc<Bits>>>,
     /// By segment and board, what the position index says.
     visits: Mutex<HashMap<(u32, Sought), Option<Visits>>>,
+    /// By segment and condition, the lists of the material index that fit.
+    materials: Mutex<HashMap<(u32, SmallMaterial), Materials>>,
 }
 
 impl HeaderTester {
     pub fn new(level: VectorLevel) -> HeaderTester {
-        HeaderTester { level, players: Mutex::default(), visits: Mutex::default() }
+        HeaderTester {
+            level,
+            players: Mutex::default(),
+            visits: Mutex::default(),
+            materials: Mutex::default(),
+        }
     }
 
     /// Clears the games that fail.
@@ -104,6 +113,28 @@ impl HeaderTester {
         Ok(visits.map(|visits| {
             Bits::with_ones(morsel.len(), visits[morsel.place()].iter().map(|visit| visit.index.into()))
         }))
+    }
+
+    /// The games that have the material at some ply, if the segment has the index.
+    pub fn having(&self, material: &SmallMaterial, morsel: &Morsel) -> Result<Option<Bits>> {
+        let listed = morsel.segment().materials()?;
+        if listed.is_empty() {
+            return Ok(None);
+        }
+        let fitting = || listed.iter().filter(|listed| material.fits(listed.census)).copied().collect();
+        let key = (morsel.segment().entry().number, material.clone());
+        let fitting = self
+            .materials
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_insert_with(fitting)
+            .clone();
+        let mut having = Bits::zeros(morsel.len());
+        for listed in fitting.iter() {
+            morsel.games_with(listed)?.for_each(|index| having.set(index, true));
+        }
+        Ok(Some(having))
     }
 
     fn retain_within(

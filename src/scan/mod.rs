@@ -6,6 +6,7 @@ mod column_builder;
 mod driver;
 mod header_tests;
 mod matches;
+mod material;
 mod metrics;
 mod options;
 mod plan;

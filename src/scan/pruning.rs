@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use super::header_tests::HeaderTester;
+use super::material::SmallMaterial;
 use super::sought::Sought;
 use crate::Result;
 use crate::chess::{Date, HeaderField, HomePawns, Sidecar};
@@ -24,6 +25,8 @@ pub enum PruningPredicate {
     HomePawns(HomePawns),
     /// Exact where the position index lists the board. In other segments, the second decides.
     Reached(Sought, Box<PruningPredicate>),
+    /// Exact where the segment has a material index. In others, the second decides.
+    Had(SmallMaterial, Box<PruningPredicate>),
     Not(Box<PruningPredicate>),
     All(Vec<PruningPredicate>),
     Any(Vec<PruningPredicate>),
@@ -77,7 +80,7 @@ impl PruningPredicate {
         match self {
             PruningPredicate::Constant(_) => 0,
             PruningPredicate::Feature(_) | PruningPredicate::Has(_) | PruningPredicate::EndsStuck => 1,
-            PruningPredicate::Reached(..) => 2,
+            PruningPredicate::Reached(..) | PruningPredicate::Had(..) => 2,
             PruningPredicate::HomePawns(_) | PruningPredicate::Header(HeaderTest::Within(..)) => 16,
             PruningPredicate::Header(HeaderTest::Tag { .. }) => 20_000,
             PruningPredicate::Header(_) => 200,
@@ -121,6 +124,10 @@ impl PruningPredicate {
                 Some(reaching) => *games &= &reaching,
                 None => otherwise.retain(tester, morsel, games)?,
             },
+            PruningPredicate::Had(material, otherwise) => match tester.having(material, morsel)? {
+                Some(having) => *games &= &having,
+                None => otherwise.retain(tester, morsel, games)?,
+            },
             PruningPredicate::Not(inner) => games.remove(&inner.passing(tester, morsel, games)?),
             PruningPredicate::All(parts) => {
                 parts.iter().try_for_each(|part| part.retain(tester, morsel, games))?
@@ -161,6 +168,7 @@ impl PruningPredicate {
             | PruningPredicate::EndsStuck
             | PruningPredicate::HomePawns(_)
             | PruningPredicate::Reached(..)
+            | PruningPredicate::Had(..)
             | PruningPredicate::Not(_) => true,
         }
     }
@@ -193,6 +201,9 @@ impl fmt::Display for PruningPredicate {
             PruningPredicate::EndsStuck => return f.write_str("ends without a move"),
             PruningPredicate::Reached(_, otherwise) => {
                 return write!(f, "(the position index, or else {otherwise})");
+            }
+            PruningPredicate::Had(_, otherwise) => {
+                return write!(f, "(the material index, or else {otherwise})");
             }
             PruningPredicate::Not(inner) => {
                 f.write_str("not ")?;

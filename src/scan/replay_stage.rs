@@ -9,12 +9,14 @@ use super::options::scores_for;
 use super::window::{Irreplaceable, Window};
 use crate::Result;
 use crate::background::check_cancelled;
-use crate::corpus::{Morsel, Scores};
-use crate::kernel::{Bits, Evaluator, Program, Replay, Span, VectorLevel};
+use crate::corpus::{Morsel, ScoreReader, Scores};
+use crate::kernel::{Bits, Bookmark, Evaluator, Program, Replay, VectorLevel};
 use crate::language::{Comparison, Expr, Op};
 
 /// The plies of a game's first stretch, until that proves too few to settle many games.
 const FIRST_STRIDE: usize = 16;
+/// If this does not pay either, each game is replayed in one stretch.
+const LAST_STRIDE: usize = 64;
 /// How many games are looked at before the stride is judged.
 const TRIAL: usize = 64;
 /// What it costs to come back to a game, and to pass each ply that has been looked at.
@@ -67,10 +69,6 @@ impl ReplayStage {
     /// Clears the games that fail, and gives the number of positions that were looked at.
     pub fn retain(&self, tester: &HeaderTester, morsel: &Morsel, games: &mut Bits) -> Result<u64> {
         let scores = scores_for(&self.program, morsel)?;
-        // The processor foresees a dense scan by itself.
-        if games.count() < games.len() / 2 {
-            scores.preload(games.iter());
-        }
         let mut run = ReplayRun {
             stage: self,
             answers: tester.answers(self.program.header_tests(), morsel, games)?,
@@ -89,10 +87,19 @@ impl ReplayStage {
         };
         self.level.run(
             #[inline(always)]
-            || run.replay_all(&scores, games),
+            || {
+                let mut reader = scores.reader(games);
+                run.replay_in_stretches(&scores, &mut reader)?;
+                run.replay_at_once(&scores, &mut reader)
+            },
         )?;
         *games = run.passing;
         Ok(run.positions)
+    }
+
+    #[inline(always)]
+    fn passes(&self, count: usize) -> bool {
+        self.passing_counts.contains(&count) != self.is_inverted
     }
 
     /// Whether the answer is the same however many of the plies that are left add to the count.
@@ -157,7 +164,9 @@ impl Stride {
         self.cycles_saved += spared.map_or(-coming_back, |plies| plies as f32 * self.cycles_a_ply);
         if self.tried == TRIAL {
             let pays = self.cycles_saved > 0.25 * TRIAL as f32 * STRETCH_CYCLES;
-            self.plies = if pays { self.plies } else { self.plies.saturating_mul(2) };
+            if !pays {
+                self.plies = if self.plies < LAST_STRIDE { 2 * self.plies } else { usize::MAX };
+            }
             (self.tried, self.cycles_saved) = (0, 0.0);
         }
     }
@@ -171,22 +180,25 @@ struct ReplayRun<'a> {
     /// For each span of the batch.
     progress: Vec<GameProgress>,
     /// The games that go into the next batch, each with its last stretch.
-    unsettled: Vec<(Span<'a>, GameProgress)>,
+    unsettled: Vec<(Bookmark<'a>, GameProgress)>,
     passing: Bits,
     stride: Stride,
     positions: u64,
 }
 
 impl<'a> ReplayRun<'a> {
+    /// For as long as that pays.
     #[inline(always)]
-    fn replay_all(&mut self, scores: &'a Scores<'a>, games: &Bits) -> Result<()> {
-        let mut indices = games.iter();
+    fn replay_in_stretches(
+        &mut self,
+        scores: &'a Scores<'a>,
+        reader: &mut ScoreReader<'a, '_>,
+    ) -> Result<()> {
         loop {
             while !self.batch.is_full()
-                && let Some(index) = indices.next()
+                && (self.stage.is_dear || self.stride.plies <= LAST_STRIDE)
+                && let Some((index, score)) = reader.next()?
             {
-                scores.prefetch_after(index);
-                let score = scores.bare(index)?;
                 let plies = self.stage.window.plies(&score);
                 let len = self.stage.stretch(0, plies.len(), self.stride.plies);
                 scores.add_sidecars(index, self.batch.push(index, score, plies.start..plies.start + len))?;
@@ -196,12 +208,37 @@ impl<'a> ReplayRun<'a> {
                 return Ok(());
             }
             check_cancelled()?;
-            self.evaluate();
+            self.evaluate_stretches();
+        }
+    }
+
+    /// Each game's window in one stretch, which needs no record of its progress.
+    #[inline(always)]
+    fn replay_at_once(&mut self, scores: &'a Scores<'a>, reader: &mut ScoreReader<'a, '_>) -> Result<()> {
+        let (stage, is_whole) = (self.stage, self.stage.window == Window::WHOLE);
+        loop {
+            while !self.batch.is_full()
+                && let Some((index, score)) = reader.next()?
+            {
+                let plies = if is_whole { 0..score.positions() } else { stage.window.plies(&score) };
+                scores.add_sidecars(index, self.batch.push(index, score, plies))?;
+            }
+            if self.batch.games().is_empty() {
+                return Ok(());
+            }
+            check_cancelled()?;
+            let holds = self.evaluator.run(self.batch.positions(), &self.answers).swap_remove(0);
+            let count_in = holds.counter();
+            for span in self.batch.games() {
+                self.positions += span.slots.len() as u64;
+                self.passing.set(span.key, stage.passes(count_in(span.slots.clone())));
+            }
+            self.batch.clear();
         }
     }
 
     #[inline(always)]
-    fn evaluate(&mut self) {
+    fn evaluate_stretches(&mut self) {
         let holds = self.evaluator.run(self.batch.positions(), &self.answers).swap_remove(0);
         let (stage, count_in) = (self.stage, holds.counter());
         for (span, progress) in self.batch.games().iter().zip(self.progress.drain(..)) {
@@ -215,18 +252,24 @@ impl<'a> ReplayRun<'a> {
                     self.stride.record(settled.then_some(left));
                 }
                 if !settled {
-                    self.unsettled.push((span.clone(), GameProgress { count, is_first: false, ..progress }));
+                    self.unsettled.push((
+                        self.batch.bookmark(span),
+                        GameProgress { count, is_first: false, ..progress },
+                    ));
                     continue;
                 }
             }
-            self.passing.set(span.key, stage.passing_counts.contains(&count) != stage.is_inverted);
+            self.passing.set(span.key, stage.passes(count));
         }
         self.batch.clear();
         for (last, progress) in self.unsettled.drain(..) {
-            let next = last.plies().end;
-            let len =
-                stage.stretch(progress.count, progress.end - next, 2 * last.slots.len().max(FIRST_STRIDE));
-            self.batch.push(last.key, last.score, next..next + len);
+            let next = last.span.plies().end;
+            let len = stage.stretch(
+                progress.count,
+                progress.end - next,
+                2 * last.span.slots.len().max(FIRST_STRIDE),
+            );
+            self.batch.resume(last, len);
             self.progress.push(progress);
         }
     }

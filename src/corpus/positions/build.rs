@@ -7,10 +7,11 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 use shakmaty::ByColor;
 
-use super::listed::{PackedGame, Rights};
+use super::listed::Rights;
 use super::{ListedPosition, MoveTotals};
 use crate::chess::{Game, HomePawns, MoveWord, Outcome, Planes, State};
 use crate::corpus::codec::put;
+use crate::corpus::records::PackedGame;
 
 /// A board is early while at most this many pawns have left home and pieces the board, together.
 /// That number never falls, so each game has all its early boards at its beginning.
@@ -142,11 +143,7 @@ impl Beginnings {
                 offset: offset as u64,
             });
         }
-        let packed = |line: &Line| {
-            let [low, middle, high, _] = line.game.to_le_bytes();
-            [low, middle, high]
-        };
-        parts.games = self.lines.iter().map(packed).collect();
+        parts.games = self.lines.iter().map(|line| PackedGame::new(line.game)).collect();
         parts
     }
 

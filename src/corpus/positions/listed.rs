@@ -57,6 +57,3 @@ impl ListedPosition {
         }
     }
 }
-
-/// A game's index in its segment.
-pub type PackedGame = [u8; 3];

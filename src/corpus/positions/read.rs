@@ -1,11 +1,11 @@
 //! Looks positions up in the index of a segment.
 
-use super::listed::PackedGame;
 use super::{ListedPosition, MoveTotals};
 use crate::Result;
 use crate::chess::{MoveWord, Planes};
 use crate::corpus::codec::take;
 use crate::corpus::part::Part;
+use crate::corpus::records::PackedGame;
 use crate::corpus::{MORSEL_GAMES, Segment};
 use crate::error::Error;
 
@@ -99,14 +99,13 @@ impl<'a> PositionIndex<'a> {
         while !runs.is_empty() {
             let (gap, len) = take(&mut runs).zip(take(&mut runs)).ok_or_else(|| self.damaged())?;
             let first = end.saturating_add(gap as usize);
-            for &[low, middle, high] in
+            for game in
                 order.values::<PackedGame>(first.saturating_mul(size_of::<PackedGame>()), len as usize)?
             {
-                let game = u32::from_le_bytes([low, middle, high, 0]);
-                if game >= self.segment.entry().games {
+                if game.index() >= self.segment.entry().games as usize {
                     return Err(self.damaged());
                 }
-                visit(game as usize);
+                visit(game.index());
             }
             end = first.saturating_add(len as usize);
         }

@@ -11,13 +11,13 @@ use datafusion::common::exec_datafusion_err;
 use datafusion::logical_expr::{
     ColumnarValue, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility,
 };
-use shakmaty::{Bitboard, ByColor, Color, Piece, Role, Square};
+use shakmaty::{Bitboard, Color, Piece, Square};
 use twox_hash::XxHash3_128;
 
 use super::argument_type::ArgumentType::{self, Board, Integer, Number, Score, Text};
 use super::column_function::{Arguments, ColumnFunction};
 use crate::Result;
-use crate::chess::{PIECES, PieceSet, Planes, Ply, State};
+use crate::chess::{Census, PieceSet, Planes, Ply, State};
 use crate::columns::{Texts, board, import, score};
 use crate::kernel::VectorLevel;
 use crate::sql::errors::SqlError;
@@ -134,30 +134,13 @@ fn fen_at(a: &Arguments) -> Result<ArrayRef> {
     Ok(Arc::new((0..a.0[0].len()).zip(a.integers(1, None)).map(fen).collect::<StringArray>()))
 }
 
-/// How many there are of each piece: six bits for each, but two for each king. Only bytes that are no
-/// position have more.
-#[inline(always)]
-fn census(planes: &Planes) -> u64 {
-    let mut census = 0;
-    for piece in PIECES {
-        let bits = census_bits(piece.role);
-        census = census << bits | (planes.pieces(piece).count() as u64).min((1 << bits) - 1);
-    }
-    census
-}
-
-#[inline(always)]
-fn census_bits(role: Role) -> u32 {
-    if role == Role::King { 2 } else { 6 }
-}
-
 fn censuses(a: &Arguments) -> Result<UInt64Array> {
     let (boards, mut censuses) = (board::read(&a.0[0])?, Vec::with_capacity(a.0[0].len()));
     VectorLevel::best().run(
         #[inline(always)]
         || {
             for ply in boards {
-                censuses.push(census(&ply.state.planes));
+                censuses.push(Census::of(&ply.state.planes).0);
             }
         },
     );
@@ -165,16 +148,7 @@ fn censuses(a: &Arguments) -> Result<UInt64Array> {
 }
 
 fn material_signatures(censuses: &UInt64Array) -> ArrayRef {
-    Texts::default().array(censuses.iter(), |mut census| {
-        let mut sides = ByColor::<String>::default();
-        for piece in PIECES.into_iter().rev() {
-            let bits = census_bits(piece.role);
-            let letters = std::iter::repeat_n(piece.role.upper_char(), (census % (1 << bits)) as usize);
-            sides.get_mut(piece.color).extend(letters);
-            census >>= bits;
-        }
-        format!("{}v{}", sides.white, sides.black)
-    })
+    Texts::default().array(censuses.iter(), |census| Census(census).to_string())
 }
 
 fn pawn_fens(a: &Arguments) -> Result<ArrayRef> {

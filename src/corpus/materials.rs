@@ -1,0 +1,100 @@
+//! The material index: for each census of few pieces, the games of a segment that have it at some ply.
+
+use std::collections::BTreeMap;
+
+use bytemuck::{Pod, Zeroable};
+use shakmaty::Role;
+
+use super::part::Part;
+use super::records::PackedGame;
+use super::{Morsel, Segment};
+use crate::Result;
+use crate::chess::{Census, Planes};
+
+/// With the kings. Every census of at most so many is listed, which is part of the format.
+pub const MOST_LISTED_PIECES: usize = 10;
+
+/// They are sorted by census.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct ListedMaterial {
+    pub census: Census,
+    /// Its games, which rise, among those of all lists.
+    first: u32,
+    len: u32,
+}
+
+/// What the index holds of some consecutive games.
+#[derive(Default)]
+pub struct MaterialLists {
+    games: u32,
+    /// By rising game.
+    entries: Vec<(Census, u32)>,
+}
+
+impl MaterialLists {
+    /// Adds a game, by its first board and those after each move.
+    #[inline(always)]
+    pub fn push(&mut self, start: &Planes, boards: &[Planes]) {
+        let backwards = boards.iter().rev().chain([start]);
+        let mut later = None;
+        // No census comes back, as pieces and pawns only get fewer.
+        for board in backwards.take_while(|board| board.occupied().count() <= MOST_LISTED_PIECES) {
+            let numbers = Some((board.occupied().count(), board.role(Role::Pawn).count()));
+            if numbers != later {
+                self.entries.push((Census::of(board), self.games));
+                later = numbers;
+            }
+        }
+        self.games += 1;
+    }
+
+    pub fn append(&mut self, later: MaterialLists) {
+        self.entries.extend(later.entries.into_iter().map(|(census, game)| (census, self.games + game)));
+        self.games += later.games;
+    }
+
+    /// The two parts.
+    pub fn finish(self) -> (Vec<ListedMaterial>, Vec<PackedGame>) {
+        let mut lists = foldhash::HashMap::<Census, Vec<PackedGame>>::default();
+        for (census, game) in self.entries {
+            lists.entry(census).or_default().push(PackedGame::new(game));
+        }
+        let (mut listed, mut games) = (Vec::new(), Vec::new());
+        for (census, list) in BTreeMap::from_iter(lists) {
+            listed.push(ListedMaterial { census, first: games.len() as u32, len: list.len() as u32 });
+            games.extend(list);
+        }
+        (listed, games)
+    }
+}
+
+impl Segment {
+    /// Empty if the segment has no material index.
+    pub fn materials(&self) -> Result<&[ListedMaterial]> {
+        self.part(Part::Materials).all()
+    }
+
+    /// For the lists of all its games.
+    pub(super) fn verify_materials(&self, lists: MaterialLists) -> Result<()> {
+        let (stored, stored_games) = (self.materials()?, self.part(Part::GamesByMaterial).all()?);
+        let (listed, games) = lists.finish();
+        if stored.is_empty() || (listed == stored && games == stored_games) {
+            return Ok(());
+        }
+        Err(self.part(Part::Materials).damaged("its material index does not fit its games"))
+    }
+}
+
+impl Morsel {
+    /// The indices of its games that have this material at some ply.
+    pub fn games_with(&self, material: &ListedMaterial) -> Result<impl Iterator<Item = usize>> {
+        let (part, games) = (self.segment().part(Part::GamesByMaterial), self.range());
+        let list: &[PackedGame] =
+            part.values(material.first as usize * size_of::<PackedGame>(), material.len as usize)?;
+        let from_here = &list[list.partition_point(|game| game.index() < games.start)..];
+        let first = games.start;
+        let here = from_here.iter().map(|game| game.index()).take_while(move |game| games.contains(game));
+        Ok(here.map(move |game| game - first))
+    }
+}

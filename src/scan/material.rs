@@ -1,0 +1,111 @@
+//! What the material index can be asked.
+
+use std::sync::Arc;
+
+use shakmaty::Role;
+
+use crate::chess::{Census, PieceSet};
+use crate::corpus::MOST_LISTED_PIECES;
+use crate::language::{BoardTest, Expr, Set};
+
+/// A condition on nothing but the numbers of pieces, which only a census of the index can meet.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SmallMaterial(Arc<Expr>);
+
+impl SmallMaterial {
+    /// If `expr` asks for that and nothing else.
+    pub fn of(expr: &Expr) -> Option<SmallMaterial> {
+        conjuncts(expr).iter().all(is_of_counts).then(|| SmallMaterial::implied_by(expr))?
+    }
+
+    /// One that holds wherever `expr` does.
+    pub fn implied_by(expr: &Expr) -> Option<SmallMaterial> {
+        let caps = conjuncts(expr).iter().filter_map(Cap::of).collect();
+        if most_pieces(caps)? > MOST_LISTED_PIECES {
+            return None;
+        }
+        let of_counts = conjuncts(expr).iter().filter(|part| is_of_counts(part));
+        Some(SmallMaterial(Arc::new(Expr::and(of_counts.cloned()))))
+    }
+
+    pub fn fits(&self, census: Census) -> bool {
+        answer(&self.0, census) == Some(true)
+    }
+}
+
+fn conjuncts(expr: &Expr) -> &[Expr] {
+    if let Expr::And(parts) = expr { parts } else { std::slice::from_ref(expr) }
+}
+
+/// The kinds of piece whose squares are `set`, if it is no more than that.
+fn kinds_of(set: &Set) -> Option<PieceSet> {
+    match set {
+        Set::Pieces(kinds) if !kinds.has_empty_square() => Some(*kinds),
+        _ => None,
+    }
+}
+
+fn is_of_counts(expr: &Expr) -> bool {
+    match expr {
+        Expr::Not(_) | Expr::And(_) | Expr::Or(_) => expr.children().iter().all(is_of_counts),
+        _ => answer(expr, Census(0)).is_some(),
+    }
+}
+
+/// `None` where it takes more than a census.
+fn answer(expr: &Expr, census: Census) -> Option<bool> {
+    let count = |set: &Set| Some(census.total(kinds_of(set)?) as i64);
+    // The first answer that is not `neutral` decides.
+    let joined = |parts: &[Expr], neutral: bool| {
+        let mut answers = parts.iter().map(|part| answer(part, census));
+        answers.find(|&answer| answer != Some(neutral)).unwrap_or(Some(neutral))
+    };
+    match expr {
+        Expr::Not(inner) => Some(!answer(inner, census)?),
+        Expr::And(parts) => joined(parts, true),
+        Expr::Or(parts) => joined(parts, false),
+        Expr::Board(BoardTest::Any(set)) => Some(count(set)? > 0),
+        Expr::Board(BoardTest::Compare(tally, comparison)) => {
+            let terms = tally.iter().map(|(weight, set)| Some(weight * count(set)?));
+            Some(comparison.holds(terms.sum::<Option<i64>>()?))
+        }
+        _ => None,
+    }
+}
+
+/// There are at most so many of these together.
+struct Cap {
+    kinds: PieceSet,
+    most: usize,
+}
+
+impl Cap {
+    fn of(expr: &Expr) -> Option<Cap> {
+        match expr {
+            Expr::Not(inner) if let Expr::Board(BoardTest::Any(set)) = &**inner => {
+                Some(Cap { kinds: kinds_of(set)?, most: 0 })
+            }
+            Expr::Board(BoardTest::Compare(tally, comparison)) => {
+                let kinds = tally.iter().try_fold(PieceSet::NONE, |kinds, (weight, set)| {
+                    (*weight > 0).then_some(kinds | kinds_of(set)?)
+                })?;
+                Some(Cap { kinds, most: usize::try_from(*comparison.hull().end()).ok()? })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// On a board that keeps to all the caps. `None` if some kind of piece has none.
+fn most_pieces(mut caps: Vec<Cap>) -> Option<usize> {
+    let kings = PieceSet::role(Role::King);
+    let (mut capped, mut total) = (kings, 2usize);
+    caps.sort_by_key(|cap| cap.most);
+    for Cap { kinds, most } in caps {
+        if kinds & !capped != PieceSet::NONE {
+            total = total.saturating_add(most.saturating_sub((kinds & kings).pieces().count()));
+            capped = capped | kinds;
+        }
+    }
+    (capped == PieceSet::OCCUPIED).then_some(total)
+}
