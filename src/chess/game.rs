@@ -204,7 +204,11 @@ impl<'a> Score<'a> {
     /// The board at a ply of the game.
     #[inline(always)]
     pub fn planes_at(&self, ply: usize) -> Planes {
-        self.words[..ply].iter().fold(self.start.planes, |planes, word| planes ^ *word.delta())
+        if ply == 0 {
+            self.start.planes
+        } else {
+            self.start.planes ^ MoveWord::total_delta(&self.words[..ply])
+        }
     }
 
     /// Only the moves since the last capture or pawn move are played in full.

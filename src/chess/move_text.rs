@@ -64,8 +64,13 @@ impl MoveText {
                 text.push_if(true, letter(role));
             }
         }
-        text.push_if(suffix.is_some(), suffix.unwrap_or(0));
-        text
+        text.with_suffix(suffix)
+    }
+
+    #[inline(always)]
+    pub(super) fn with_suffix(mut self, suffix: Option<u8>) -> MoveText {
+        self.push_if(suffix.is_some(), suffix.unwrap_or(0));
+        self
     }
 
     /// Coordinate notation. Castling from the usual squares in standard chess is `e1g1`, and any other
@@ -99,7 +104,7 @@ fn rivals(before: &Planes, parts: MoveParts, aligned: Bitboard) -> Bitboard {
         is_clear(from, parts.to, before.occupied())
             && !is_checked(&(*before ^ *MoveParts { from, ..parts }.word().delta()), parts.color)
     };
-    aligned.into_iter().filter(can_go).collect()
+    aligned.into_iter().filter(can_go).fold(Bitboard::EMPTY, Bitboard::with)
 }
 
 impl fmt::Display for MoveText {

@@ -130,6 +130,16 @@ impl Planes {
         king.is_some_and(|king| self.attackers(king, !color).any())
     }
 
+    /// Whether the two are the same but for one piece, which stands elsewhere.
+    #[inline(always)]
+    pub fn differs_by_a_step(&self, other: &Planes) -> bool {
+        let squares = self.occupied() ^ other.occupied();
+        let changed = self.xor(*other).0;
+        let is_one_piece =
+            changed.iter().fold(true, |all, &plane| all & ((plane == 0) | (plane == squares.0)));
+        is_one_piece & (squares.count() == 2) & (self.occupied().count() == other.occupied().count())
+    }
+
     /// The board as in a mirror between the d- and e-files.
     #[must_use]
     pub fn mirror_files(self) -> Planes {

@@ -140,19 +140,22 @@ impl State {
     /// Plays a move that is known to be legal.
     #[inline(always)]
     pub fn play(&mut self, word: MoveWord) {
-        let Some(parts) = word.parts() else { return };
-        let MoveParts { role, from, to, color, captured, .. } = parts;
-        let pawn = role == Role::Pawn;
+        if word == MoveWord::NONE {
+            return;
+        }
         self.planes ^= *word.delta();
-        self.castling &= !parts.spoiled_castling();
-        self.passed = select_unpredictable(
-            pawn & (from as usize ^ to as usize == 16),
-            Some(Square::new(to as u32 ^ 8)),
-            None,
-        );
-        self.halfmove_clock = u32::from(!(pawn | captured.is_some())) * self.halfmove_clock.saturating_add(1);
-        self.move_number = self.move_number.saturating_add(color.fold_wb(0, 1));
-        self.turn = !color;
+        self.passed = None;
+        // Once nobody can castle, few moves need to be taken apart.
+        if (self.castling.any() | word.is_double_step())
+            && let Some(parts) = word.parts()
+        {
+            self.castling &= !parts.spoiled_castling();
+            self.passed =
+                select_unpredictable(word.is_double_step(), Some(Square::new(parts.to as u32 ^ 8)), None);
+        }
+        self.halfmove_clock = u32::from(!word.resets_clock()) * self.halfmove_clock.saturating_add(1);
+        self.move_number = self.move_number.saturating_add(word.color().fold_wb(0, 1));
+        self.turn = !word.color();
     }
 
     #[must_use]

@@ -73,6 +73,18 @@ impl MoveWord {
         &DELTAS[usize::from(self.0)]
     }
 
+    /// What the moves change together. Inlined into code for AVX-512, this would become slow gathers.
+    #[inline(never)]
+    pub fn total_delta(words: &[MoveWord]) -> Planes {
+        words.iter().fold(Planes::EMPTY, |planes, word| planes ^ *word.delta())
+    }
+
+    /// Of the side that moves.
+    #[inline(always)]
+    pub const fn color(self) -> Color {
+        Color::from_white(self.0 & BLACK_BIT == 0)
+    }
+
     #[inline(always)]
     pub const fn is_capture(self) -> bool {
         self.0 >> CAPTURE_SHIFT != 0
@@ -116,7 +128,7 @@ impl MoveWord {
             [None, Some(Pawn), Some(Knight), Some(Bishop), Some(Rook), Some(Queen), None, None]
         };
         let captured = CAPTURED[(self.0 >> CAPTURE_SHIFT) as usize];
-        let color = Color::from_white(self.0 & BLACK_BIT == 0);
+        let color = self.color();
         Some(MoveParts {
             color,
             role: route.role,

@@ -39,9 +39,11 @@ impl<'a> PlyRows<'a> {
     pub fn boards(&mut self) -> &[Planes] {
         if self.boards.is_empty() {
             let mut planes = self.score.planes_at(self.plies.start.saturating_sub(1));
-            self.boards.push(planes);
-            self.boards.extend(self.plies.clone().map(|ply| {
-                planes ^= *self.score.move_to(ply).delta();
+            // No move leads to ply 0.
+            self.boards.resize(if self.plies.start == 0 { 2 } else { 1 }, planes);
+            let moves = &self.score.words[self.plies.start.saturating_sub(1)..self.plies.end - 1];
+            self.boards.extend(moves.iter().map(|word| {
+                planes ^= *word.delta();
                 planes
             }));
         }
@@ -74,7 +76,7 @@ impl<'a> PlyRows<'a> {
             let state = if ply == 0 {
                 *score.start
             } else if score.words[ply - 1].is_double_step() {
-                score.words[played..ply - 1].iter().for_each(|word| planes ^= *word.delta());
+                planes ^= MoveWord::total_delta(&score.words[played..ply - 1]);
                 played = ply - 1;
                 State { planes, ..State::INITIAL }.after(score.words[played])
             } else {

@@ -4,17 +4,18 @@ use arrow::array::BooleanBufferBuilder;
 
 use super::bit_columns::columns;
 use super::departures::{self, Departures};
+use super::endings;
 use super::materials::MaterialLists;
 use super::part::Part;
 use super::positions::Beginnings;
 use super::skip::{self, Summary};
-use super::{checks, endings};
 use crate::chess::Game;
-use crate::kernel::VectorLevel;
+use crate::kernel::{CheckFinder, VectorLevel};
 
 /// What the indexes hold of some consecutive games. It is made on any thread.
 pub struct Digest {
     pub games: Vec<GameBits>,
+    /// A bit for each move, set if it gives check.
     pub checks: BooleanBufferBuilder,
     pub lines: Beginnings,
     pub materials: MaterialLists,
@@ -36,27 +37,23 @@ impl Digest {
             lines: Beginnings::default(),
             materials: MaterialLists::default(),
         };
-        let mut boards = Vec::new();
-        VectorLevel::best().run(
+        let (level, mut finder) = (VectorLevel::best(), CheckFinder::default());
+        level.run(
             #[inline(always)]
             || {
                 for game in games {
                     let score = game.score();
-                    // In a loop of their own, the words' changes are fetched from memory many at a time.
-                    let mut last = score.start.planes;
-                    boards.clear();
-                    boards.extend(score.words.iter().map(|word| {
-                        last ^= *word.delta();
-                        last
-                    }));
-                    checks::append(&boards, score.start.turn, &mut digest.checks);
+                    let (checked_plies, last) = finder.find(level, score);
+                    digest
+                        .checks
+                        .append_packed_range(1..score.positions(), bytemuck::cast_slice(checked_plies));
                     digest.games.push(GameBits {
                         summary: Summary::of(score, &last),
                         departures: Departures::of(score),
                         is_stuck: endings::is_stuck(score, &last),
                     });
                     digest.lines.push(game);
-                    digest.materials.push(&score.start.planes, &boards);
+                    digest.materials.push(score.words, last);
                 }
             },
         );

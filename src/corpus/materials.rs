@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
-use shakmaty::Role;
 
 use super::part::Part;
 use super::records::PackedGame;
 use super::{Morsel, Segment};
 use crate::Result;
-use crate::chess::{Census, Planes};
+use crate::chess::{Census, MoveWord, Planes};
 
 /// With the kings. Every census of at most so many is listed, which is part of the format.
 pub const MOST_LISTED_PIECES: usize = 10;
@@ -33,18 +32,19 @@ pub struct MaterialLists {
 }
 
 impl MaterialLists {
-    /// Adds a game, by its first board and those after each move.
+    /// Adds a game, by its moves and its last board.
     #[inline(always)]
-    pub fn push(&mut self, start: &Planes, boards: &[Planes]) {
-        let backwards = boards.iter().rev().chain([start]);
-        let mut later = None;
+    pub fn push(&mut self, words: &[MoveWord], last: Planes) {
+        let (mut board, mut is_new) = (last, true);
+        let mut backwards = words.iter().rev();
         // No census comes back, as pieces and pawns only get fewer.
-        for board in backwards.take_while(|board| board.occupied().count() <= MOST_LISTED_PIECES) {
-            let numbers = Some((board.occupied().count(), board.role(Role::Pawn).count()));
-            if numbers != later {
-                self.entries.push((Census::of(board), self.games));
-                later = numbers;
+        while board.occupied().count() <= MOST_LISTED_PIECES {
+            if is_new {
+                self.entries.push((Census::of(&board), self.games));
             }
+            let Some(word) = backwards.next() else { break };
+            board ^= *word.delta();
+            is_new = word.is_capture() || word.officer_change() != 0;
         }
         self.games += 1;
     }

@@ -5,7 +5,6 @@ compile_error!("the files of a corpus are mapped as they are, and they are littl
 
 mod bit_columns;
 mod checked;
-mod checks;
 mod chunks;
 mod codec;
 mod column_chunk;
@@ -67,7 +66,6 @@ pub use self::ply_encoder::encode_plies;
 pub use self::positions::{MoveTotals, Visit};
 pub use self::protected::Protected;
 pub use self::rejects::Reject;
-pub use self::score_reader::ScoreReader;
 pub use self::scores::Scores;
 pub use self::segment::Segment;
 pub use self::segment_writer::SEGMENT_GAMES;

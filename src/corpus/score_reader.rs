@@ -1,6 +1,7 @@
 //! Goes through the scores of chosen games in order, at the least cost for each.
 
 use std::iter::Enumerate;
+use std::ops::Range;
 
 use super::Scores;
 use crate::Result;
@@ -56,6 +57,14 @@ impl<'a> Scores<'a> {
         }
     }
 
+    /// Asks the processor for the moves at this place among the segment's.
+    #[inline(always)]
+    pub fn prefetch(&self, place: Range<usize>) {
+        for word in place.step_by(CACHE_LINE / size_of::<MoveWord>()) {
+            self.segment.moves.prefetch(word * size_of::<MoveWord>());
+        }
+    }
+
     #[inline(always)]
     fn first_byte(&self, index: usize) -> usize {
         self.offsets[index] as usize * size_of::<MoveWord>()
@@ -75,7 +84,7 @@ impl<'a> ScoreReader<'a, '_> {
         let first =
             if scores.hides_moves { 0 } else { (scores.offsets[index] as usize).wrapping_sub(self.offset) };
         let words = self.moves.get(first..).and_then(|moves| moves.get(..scores.positions(index) - 1));
-        let words = words.ok_or_else(|| scores.segment.moves.damaged("its games are not in order"))?;
+        let words = words.ok_or_else(|| scores.out_of_order())?;
         Ok(Some((index, scores.with_words(index, words))))
     }
 

@@ -9,8 +9,8 @@ use super::codec::Coded;
 use super::part::Part;
 use super::records::{self, Noted, Start};
 use super::{Morsel, Segment, headers};
-use crate::Result;
 use crate::chess::{Annotation, Checks, Clock, Eval, MoveWord, Phases, Score, Sidecar, Sidecars, State};
+use crate::{Error, Result};
 
 pub struct Scores<'a> {
     pub(super) segment: &'a Segment,
@@ -139,19 +139,34 @@ impl Scores<'_> {
 
     /// Among the segment's, for at least one game.
     #[inline(always)]
-    pub(super) fn place_of_moves(&self, games: Range<usize>) -> Range<usize> {
+    pub fn place_of_moves(&self, games: Range<usize>) -> Range<usize> {
         let last = games.end - 1;
         self.offsets[games.start] as usize..self.offsets[last] as usize + usize::from(self.plies[last])
     }
 
     /// Where the moves are hidden, these are enough for any one game.
     #[inline(always)]
-    pub(super) fn moves_at(&self, place: Range<usize>) -> Result<&[MoveWord]> {
+    pub fn moves_at(&self, place: Range<usize>) -> Result<&[MoveWord]> {
         static NO_MOVES: [MoveWord; u16::MAX as usize] = [MoveWord(0); _];
         if self.hides_moves {
             return Ok(&NO_MOVES);
         }
         self.segment.moves.values(place.start * size_of::<MoveWord>(), place.len())
+    }
+
+    pub fn are_from_usual_start(&self, games: Range<usize>) -> bool {
+        let next_start = self.starts.get(self.starts.partition_point(|&(index, _)| index < games.start));
+        next_start.is_none_or(|(index, _)| !games.contains(index))
+    }
+
+    #[inline(always)]
+    pub fn phases(&self, index: usize) -> Phases {
+        Phases { middlegame: self.middlegames[index], endgame: self.endgames[index] }
+    }
+
+    #[cold]
+    pub fn out_of_order(&self) -> Error {
+        self.segment.moves.damaged("its games are not in order")
     }
 
     #[inline(always)]
@@ -167,12 +182,12 @@ impl Scores<'_> {
     pub(super) fn with_words<'s>(&'s self, index: usize, words: &'s [MoveWord]) -> Score<'s> {
         let (start, castling_mode) =
             listed(&self.starts, index).unwrap_or(&(State::INITIAL, CastlingMode::Standard));
-        let phases = Phases { middlegame: self.middlegames[index], endgame: self.endgames[index] };
+
         let checks = self.checks.map(|(bits, before)| Checks {
             bits,
             first: (self.offsets[index] as usize).saturating_sub(before),
         });
-        Score { castling_mode: *castling_mode, checks, ..Score::bare(start, words, phases) }
+        Score { castling_mode: *castling_mode, checks, ..Score::bare(start, words, self.phases(index)) }
     }
 
     #[inline(always)]

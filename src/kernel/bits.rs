@@ -165,7 +165,7 @@ impl Bits {
 
     /// For many calls of [`Bits::count_in`], without their loops and branches.
     #[inline(always)]
-    pub fn counter(&self) -> impl Fn(Range<usize>) -> usize {
+    pub fn counter(&self) -> impl Fn(Range<usize>) -> usize + use<> {
         let mut total = 0;
         let mut before = vec![(0, 0); self.words.len() + 1];
         for (entry, &word) in before.iter_mut().zip(&self.words) {

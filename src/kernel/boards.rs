@@ -1,7 +1,7 @@
 //! Positions that stand alone, as the rows of a `board` column do.
 
 use super::positions::{BLOCK, InputColumns};
-use super::{Bits, Positions};
+use super::{Bits, Positions, Span};
 use crate::chess::{MoveWord, Ply, State};
 use crate::language::Fact;
 
@@ -52,8 +52,8 @@ impl Positions for Boards<'_> {
         })
     }
 
-    fn last_moves(&mut self) -> &[MoveWord] {
-        &self.last_moves
+    fn spans_and_moves(&mut self) -> (&[Span<'_>], &[MoveWord]) {
+        (&[], &self.last_moves)
     }
 
     fn state(&mut self, slot: usize) -> State {

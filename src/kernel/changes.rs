@@ -1,5 +1,6 @@
 //! Replays a view at only the plies that change it, and spreads the answers over the plies between.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use fearless_simd::{Simd, dispatch};
@@ -7,7 +8,7 @@ use shakmaty::{Piece, Role, Square};
 
 use super::positions::{BLOCK, INPUTS, InputColumns};
 use super::view::View;
-use super::{Bits, Positions, Span, VectorLevel, words};
+use super::{Bits, Positions, Span, VectorLevel, planes, words};
 use crate::chess::{MoveParts, MoveWord, PIECES, Planes, Special, WordRange, piece_index};
 
 /// A game's changes are played this many at a time, past its end if need be.
@@ -42,22 +43,15 @@ impl ViewReplay {
             view,
         }
     }
-
-    #[inline(always)]
-    fn at_first_ply<const N: usize>(&self, span: &Span<'_>) -> [u64; N] {
-        if span.first_ply == 0 && span.score.start.planes == Planes::INITIAL {
-            return std::array::from_fn(|input| self.at_usual_start[input]);
-        }
-        let (planes, mut values) = (span.score.planes_at(span.first_ply), [0; N]);
-        for (value, input) in values.iter_mut().zip(&self.view.inputs) {
-            *value = input.value(&planes);
-        }
-        values
-    }
 }
 
-fn values(view: &View, planes: &Planes) -> [u64; INPUTS] {
-    std::array::from_fn(|input| view.inputs.get(input).map_or(0, |input| input.value(planes)))
+#[inline(always)]
+fn values<const N: usize>(view: &View, planes: &Planes) -> [u64; N] {
+    let mut values = [0; N];
+    for (value, input) in values.iter_mut().zip(&view.inputs) {
+        *value = input.value(planes);
+    }
+    values
 }
 
 impl Deltas {
@@ -116,71 +110,87 @@ fn less<const N: usize>(values: [u64; N], others: [u64; N]) -> [u64; N] {
 /// The positions of a batch at which a view changes, side by side.
 #[derive(Default)]
 pub struct Changes {
-    /// In the batch. The first slot of each game counts as a change.
-    slots: Bits,
+    /// In the batch. The first slot of each game must count as a change.
+    pub slots: Bits,
     /// The move that led to each.
     words: Vec<MoveWord>,
     pub inputs: InputColumns,
+    pub count: usize,
 }
 
 impl Changes {
-    /// Replays all of each game that has one of `games`' slots, which are whole games. Gives the
-    /// number of changes.
-    pub fn replay(
-        &mut self,
-        level: VectorLevel,
-        view: &ViewReplay,
-        batch: &mut dyn Positions,
-        games: &Bits,
-    ) -> usize {
-        self.slots = words::among(level, batch.last_moves(), &view.changing_moves, games.len());
-        for span in batch.spans() {
+    /// Replays all of each game that has one of `games`' slots, which are whole games.
+    pub fn replay(&mut self, level: VectorLevel, view: &ViewReplay, batch: &mut dyn Positions, games: &Bits) {
+        let (spans, last_moves) = batch.spans_and_moves();
+        self.find(level, view, last_moves, games.len());
+        for span in spans {
             self.slots.set(span.slots.start, true);
         }
         self.slots &= games;
+        let is_usual = |span: &Span<'_>| span.first_ply == 0 && span.score.start.planes == Planes::INITIAL;
+        let games = spans.iter().map(|span| (span.slots.clone(), Some(span).filter(|span| !is_usual(span))));
+        self.add_up(level, view, last_moves, games);
+    }
+
+    /// Sets those of `len` slots to which a changing move led.
+    pub fn find(&mut self, level: VectorLevel, view: &ViewReplay, last_moves: &[MoveWord], len: usize) {
+        self.slots = words::among(level, last_moves, &view.changing_moves, len);
+    }
+
+    /// Makes the inputs. A game is its slots, and its span unless its first move leads from the usual start.
+    #[inline(always)]
+    pub fn add_up<'s>(
+        &mut self,
+        level: VectorLevel,
+        view: &ViewReplay,
+        last_moves: &[MoveWord],
+        games: impl Iterator<Item = (Range<usize>, Option<&'s Span<'s>>)>,
+    ) {
         dispatch!(level.level, simd => {
-            let count = self.slots.count();
-            self.words.resize(self.words.len().max(count + 2 * BLOCK), MoveWord::NONE);
-            self.inputs.reserve(count + STEP);
-            words::compress(simd, batch.last_moves(), &self.slots, &mut self.words);
+            self.count = self.slots.count();
+            self.words.resize(self.words.len().max(self.count + 2 * BLOCK), MoveWord::NONE);
+            self.inputs.reserve(self.count + STEP);
+            words::compress(simd, last_moves, &self.slots, &mut self.words);
             match view.view.inputs.len() {
-                0 | 1 => self.add_up::<1>(view, batch.spans()),
-                2 => self.add_up::<2>(view, batch.spans()),
-                3 => self.add_up::<3>(view, batch.spans()),
-                _ => self.add_up::<INPUTS>(view, batch.spans()),
+                0 | 1 => self.add_up_inputs::<1, _>(simd, view, games),
+                2 => self.add_up_inputs::<2, _>(simd, view, games),
+                3 => self.add_up_inputs::<3, _>(simd, view, games),
+                _ => self.add_up_inputs::<INPUTS, _>(simd, view, games),
             }
-            count
         })
     }
 
     #[inline(always)]
-    fn add_up<const N: usize>(&mut self, view: &ViewReplay, spans: &[Span<'_>]) {
+    fn add_up_inputs<'s, const N: usize, S: Simd>(
+        &mut self,
+        simd: S,
+        view: &ViewReplay,
+        games: impl Iterator<Item = (Range<usize>, Option<&'s Span<'s>>)>,
+    ) {
         let deltas = view.deltas.get_or_init(|| Deltas::new::<N>(&view.view));
         let (row_numbers, rows) = (&deltas.row_numbers[..WORDS], &deltas.rows.as_chunks::<N>().0[..WORDS]);
-        let add = |sums: [u64; N], word: MoveWord| {
-            let row = rows[usize::from(row_numbers[usize::from(word.0)])];
-            std::array::from_fn(|input| sums[input].wrapping_add(row[input]))
-        };
-        let (count_in, len) = (self.slots.counter(), self.slots.count() + STEP);
+        let (count_in, len) = (self.slots.counter(), self.count + STEP);
         let mut columns = self.inputs.values_mut().into_iter();
         let mut columns: [&mut [u64]; N] =
             std::array::from_fn(|_| &mut columns.next().unwrap_or_default()[..len]);
-        let (words, mut first) = (&self.words[1..][..len], 0);
-        for span in spans {
-            let count = count_in(span.slots.clone());
-            if count == 0 {
-                continue;
-            }
-            let mut sums = view.at_first_ply(span);
+        let (words, mut first) = (&self.words[..len], 0);
+        for (slots, span) in games {
+            let (mut at, end) = (first, first + count_in(slots));
+            let mut sums: [u64; N] = match span {
+                Some(span) if at < end => {
+                    values(&view.view, &planes::board_at(simd, &span.score, span.first_ply.saturating_sub(1)))
+                }
+                _ => std::array::from_fn(|input| view.at_usual_start[input]),
+            };
             // What is stored past the game's end, the next game overwrites.
-            let (mut at, end) = (first, first + count);
             while at < end {
-                let mut stored = columns.each_mut().map(|column| &mut column[at..at + STEP]);
-                for (step, &word) in words[at..at + STEP].iter().enumerate() {
-                    for (column, sum) in stored.iter_mut().zip(sums) {
-                        column[step] = sum;
+                let stored = columns.each_mut().map(|column| &mut column[at..at + STEP]);
+                for (step, word) in words[at..at + STEP].iter().enumerate() {
+                    let row = rows[usize::from(row_numbers[usize::from(word.0)])];
+                    for input in 0..N {
+                        sums[input] = sums[input].wrapping_add(row[input]);
+                        stored[input][step] = sums[input];
                     }
-                    sums = add(sums, word);
                 }
                 at += STEP;
             }

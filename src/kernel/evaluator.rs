@@ -7,7 +7,7 @@ use super::changes::Changes;
 use super::positions::{BLOCK, InputColumns};
 use super::program::{Node, NodeId, Program};
 use super::registers::{Job, Registers};
-use super::{Bits, Positions, VectorLevel, legal, time};
+use super::{Bits, Positions, Span, VectorLevel, legal, time};
 use crate::chess::{MoveWord, State};
 use crate::language::{Fact, TimeOp};
 
@@ -129,18 +129,21 @@ impl<'p> Evaluator<'p> {
                 }
                 None => slots = self.holds(*on_the_board, slots, batch),
             },
-            Node::Moves(set) => set.retain(self.level, batch.positions.last_moves(), &mut slots),
+            Node::Moves(set) => {
+                let (_, last_moves) = batch.positions.spans_and_moves();
+                set.retain(self.level, last_moves, &mut slots)
+            }
             Node::Legal(question) => {
                 slots.retain(|slot| legal::holds(*question, &batch.positions.state(slot)))
             }
             Node::Fact(fact) => batch.positions.retain_fact(fact, &mut slots),
             Node::Ever(child) => {
                 let (holds, games) = (self.in_whole_games(*child, &slots, batch), batch.positions.spans());
-                slots &= &time::whole_games(&holds, games, |count| count > 0);
+                slots &= &time::games_with(self.level, &holds, games);
             }
             Node::Count(child, comparison) => {
                 let (holds, games) = (self.in_whole_games(*child, &slots, batch), batch.positions.spans());
-                slots &= &time::whole_games(&holds, games, |count| comparison.holds(count as i64));
+                slots &= &time::whole_games(self.level, &holds, games, *comparison);
             }
             Node::Time(op, operands) => slots &= &self.over_time(op, operands, &slots, batch),
         }
@@ -169,17 +172,30 @@ impl<'p> Evaluator<'p> {
         slots
     }
 
+    fn games_with(&self, slots: &Bits, batch: &Batch<'_>) -> Bits {
+        if slots == batch.positions.filled() {
+            return slots.clone();
+        }
+        time::games_with(self.level, slots, batch.positions.spans())
+    }
+
     /// Where a node holds, in all plies of the games that have one of `slots`.
     fn in_whole_games(&mut self, node: NodeId, slots: &Bits, batch: &mut Batch<'_>) -> Bits {
-        self.holds(node, games_with(slots, batch.positions), batch)
+        self.holds(node, self.games_with(slots, batch), batch)
     }
 
     /// A viewed condition. Right for the games that have one of `slots`.
     fn at_changes(&mut self, index: usize, slots: &Bits, batch: &mut Batch<'_>) -> Bits {
-        let (view, games) = (&self.program.viewed[index].replay, games_with(slots, batch.positions));
-        let filled = Bits::ones(self.changes.replay(self.level, view, batch.positions, &games));
-        let answers = self.viewed[index].run(&mut Changed { inputs: &self.changes.inputs, filled }, &[]);
-        self.changes.spread(self.level, &answers[0])
+        let (view, games) = (&self.program.viewed[index].replay, self.games_with(slots, batch));
+        self.changes.replay(self.level, view, batch.positions, &games);
+        self.viewed[index].at_every_change(&self.changes)
+    }
+
+    /// For the program of a view: the slots of the batch at which it holds.
+    pub(super) fn at_every_change(&mut self, changes: &Changes) -> Bits {
+        let answers =
+            self.run(&mut Changed { inputs: &changes.inputs, filled: Bits::ones(changes.count) }, &[]);
+        changes.spread(self.level, &answers[0])
     }
 
     /// Right for the games that have one of `slots`.
@@ -191,7 +207,10 @@ impl<'p> Evaluator<'p> {
             TimeOp::Next => time::next(&first, games, filled),
             TimeOp::Once => time::once(&first, games),
             TimeOp::Later => time::later(&first, games),
-            TimeOp::Held(plies) => time::held(&first, *plies, games),
+            TimeOp::Held(plies) => self.level.run(
+                #[inline(always)]
+                || time::held(&first, *plies, games),
+            ),
             TimeOp::Within(plies) => time::within(&first, *plies, games),
             TimeOp::Until => {
                 let goal = self.in_whole_games(operands[1], slots, batch);
@@ -220,14 +239,6 @@ impl<'p> Evaluator<'p> {
     }
 }
 
-/// All slots of each game that has one of `slots`.
-fn games_with(slots: &Bits, positions: &dyn Positions) -> Bits {
-    if slots == positions.filled() {
-        return slots.clone();
-    }
-    time::whole_games(slots, positions.spans(), |count| count > 0)
-}
-
 /// The positions at which a view changes. Its program asks about nothing but their inputs.
 struct Changed<'a> {
     inputs: &'a InputColumns,
@@ -247,7 +258,7 @@ impl Positions for Changed<'_> {
         unreachable!("a view has no facts")
     }
 
-    fn last_moves(&mut self) -> &[MoveWord] {
+    fn spans_and_moves(&mut self) -> (&[Span<'_>], &[MoveWord]) {
         unreachable!("a view has no moves")
     }
 

@@ -1,4 +1,6 @@
 //! Bitboard steps and fills on vectors of any width.
+//!
+//! An unoptimised build does not inline them: it gives each copy its own stack, which adds up to megabytes.
 
 use fearless_simd::{Simd, prelude::*};
 use shakmaty::Color;
@@ -12,7 +14,7 @@ const FILE_H: u64 = FILE_A << 7;
 pub type Lanes<S> = <S as Simd>::u64s;
 
 /// The squares that a step in this direction can reach without wrapping round the board.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 const fn reachable(direction: Direction) -> u64 {
     match direction.files {
         0 => !0,
@@ -22,19 +24,19 @@ const fn reachable(direction: Direction) -> u64 {
 }
 
 /// `steps` steps at once, with wrapping. One of the two shifts is by zero.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn slid<S: Simd>(set: Lanes<S>, direction: Direction, steps: i32) -> Lanes<S> {
     let offset = (i32::from(direction.ranks) * 8 + i32::from(direction.files)) * steps;
     (set << offset.max(0) as u32) >> (-offset).max(0) as u32
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn shift<S: Simd>(set: Lanes<S>, direction: Direction) -> Lanes<S> {
     slid::<S>(set, direction, 1) & reachable(direction)
 }
 
 /// A Kogge-Stone fill through the squares of `open`, and one step more: what sliders attack.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn slide<S: Simd>(mut set: Lanes<S>, open: Lanes<S>, direction: Direction) -> Lanes<S> {
     let mut open = open & reachable(direction);
     set |= open & slid::<S>(set, direction, 1);
@@ -46,7 +48,7 @@ pub fn slide<S: Simd>(mut set: Lanes<S>, open: Lanes<S>, direction: Direction) -
 }
 
 /// Toward higher bits within a rank, the borrow of a subtraction does the fill.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn east<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
     let blockers = (set | !open).bitcast::<S::u8s>();
     let set = set.bitcast::<S::u8s>();
@@ -54,40 +56,40 @@ fn east<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
 }
 
 /// The squares beyond the set, north or south.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn ahead<S: Simd>(set: Lanes<S>, direction: Direction) -> Lanes<S> {
     let set = set | slid::<S>(set, direction, 4);
     let set = set | slid::<S>(set, direction, 2);
     slid::<S>(set | slid::<S>(set, direction, 1), direction, 1)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn files<S: Simd>(set: Lanes<S>) -> Lanes<S> {
     let set = set | (set >> 32) | (set << 32);
     let set = set | (set >> 16) | (set << 16);
     set | (set >> 8) | (set << 8)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn beside<S: Simd>(set: Lanes<S>) -> Lanes<S> {
     ((set << 1) & !FILE_A) | ((set >> 1) & !FILE_H)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn knight<S: Simd>(set: Lanes<S>) -> Lanes<S> {
     let one = beside::<S>(set);
     let two = ((set << 2) & !(FILE_A | FILE_A << 1)) | ((set >> 2) & !(FILE_H | FILE_H >> 1));
     (one << 16) | (one >> 16) | (two << 8) | (two >> 8)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn king<S: Simd>(set: Lanes<S>) -> Lanes<S> {
     let sides = beside::<S>(set);
     let row = sides | set;
     sides | (row << 8) | (row >> 8)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn rook<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
     slide::<S>(set, open, Direction::NORTH)
         | slide::<S>(set, open, Direction::SOUTH)
@@ -95,7 +97,7 @@ pub fn rook<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
         | slide::<S>(set, open, Direction::new(-1, 0))
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn bishop<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
     slide::<S>(set, open, Direction::new(1, 1))
         | slide::<S>(set, open, Direction::new(-1, 1))
@@ -104,7 +106,7 @@ pub fn bishop<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
 }
 
 /// What the pieces of one side attack on these boards.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn attacks<S: Simd>(color: Color, planes: [Lanes<S>; 4], open: Lanes<S>) -> Lanes<S> {
     let [stepper, diagonal, straight, black] = planes;
     let ours = black ^ color.fold_wb(!0, 0);
@@ -119,7 +121,7 @@ pub fn attacks<S: Simd>(color: Color, planes: [Lanes<S>; 4], open: Lanes<S>) -> 
 }
 
 /// The size of each set times `weight`. The product fits the low half of a lane, where multiplying is cheap.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn weighted_count<S: Simd>(set: Lanes<S>, weight: u32) -> Lanes<S> {
     (set.count_ones().bitcast::<S::u32s>() * weight).bitcast()
 }

@@ -104,8 +104,8 @@ impl Lowering<'_> {
         let node = match expr {
             Expr::Constant(value) => Node::Constant(*value),
             Expr::Not(inner) => Node::Not(self.expr(inner)),
-            Expr::And(parts) => Node::And(self.operands(parts, Expr::And)),
-            Expr::Or(parts) => Node::Or(self.operands(parts, Expr::Or)),
+            Expr::And(parts) => Node::And(self.operands(self.without_implied(parts), Expr::And)),
+            Expr::Or(parts) => Node::Or(self.operands(parts.iter().collect(), Expr::Or)),
             Expr::Header(test) => Node::Header(self.header_tests.insert_full(test.clone()).0),
             Expr::Ever(inner) => Node::Ever(self.expr(inner)),
             Expr::Count(inner, comparison) => Node::Count(self.expr(inner), *comparison),
@@ -129,7 +129,7 @@ impl Lowering<'_> {
     }
 
     /// Those that can share a view are joined into one operand.
-    fn operands(&mut self, parts: &[Expr], join: fn(Vec<Expr>) -> Expr) -> Vec<NodeId> {
+    fn operands(&mut self, parts: Vec<&Expr>, join: fn(Vec<Expr>) -> Expr) -> Vec<NodeId> {
         let (mut groups, mut others) = (Vec::<(View, Vec<Expr>)>::new(), Vec::new());
         for part in parts {
             let Some(view) = self.view_of(part) else {
@@ -164,6 +164,14 @@ impl Lowering<'_> {
             self.viewed.push(Viewed { replay, program });
         }
         self.add(Node::Viewed(index))
+    }
+
+    /// Only the side to move can be in check.
+    fn without_implied<'e>(&self, conjuncts: &'e [Expr]) -> Vec<&'e Expr> {
+        let checked: Vec<Color> = conjuncts.iter().filter_map(|part| self.side_in_check(part)).collect();
+        let is_implied =
+            |part: &Expr| matches!(part, Expr::Fact(Fact::ToMove(color)) if checked.contains(color));
+        conjuncts.iter().filter(|part| !is_implied(part)).collect()
     }
 
     fn side_in_check(&self, expr: &Expr) -> Option<Color> {

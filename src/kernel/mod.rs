@@ -10,6 +10,7 @@
 mod bits;
 mod boards;
 mod changes;
+mod checking;
 mod evaluator;
 mod facts;
 mod lanes;
@@ -28,13 +29,16 @@ mod replay;
 mod time;
 mod vector;
 mod view;
+mod view_counter;
 mod words;
 
 pub use bits::Bits;
 pub use boards::Boards;
+pub use checking::CheckFinder;
 pub use evaluator::Evaluator;
 pub use level::VectorLevel;
 pub use positions::{Positions, Span};
 pub use prefetch::prefetch;
 pub use program::Program;
 pub use replay::{Bookmark, Replay};
+pub use view_counter::{CountedPlies, ViewCounter};

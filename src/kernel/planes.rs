@@ -4,10 +4,29 @@ use fearless_simd::{Simd, prelude::*, u64x4};
 
 use super::Span;
 use super::positions::INPUTS;
-use crate::chess::{MoveWord, Planes};
+use crate::chess::{MoveWord, Planes, Score};
 
 /// Positions are transposed four at a time, so a span starts at a multiple of four.
 pub const QUAD: usize = 4;
+
+#[inline(always)]
+fn delta<S: Simd>(simd: S, word: MoveWord) -> u64x4<S> {
+    u64x4::load_array_ref(simd, &word.delta().0)
+}
+
+/// [`Score::planes_at`], with a move as one operation.
+#[inline(always)]
+pub fn board_at<S: Simd>(simd: S, score: &Score<'_>, ply: usize) -> Planes {
+    let (quads, rest) = score.words[..ply].as_chunks::<QUAD>();
+    let mut board = u64x4::load_array(simd, score.start.planes.0);
+    for &[a, b, c, d] in quads {
+        board ^= (delta(simd, a) ^ delta(simd, b)) ^ (delta(simd, c) ^ delta(simd, d));
+    }
+    for &word in rest {
+        board ^= delta(simd, word);
+    }
+    Planes(*board)
+}
 
 /// Stores the span's boards from its `first` on, and anything in the slots up to the next multiple of [`QUAD`].
 #[inline(always)]
@@ -38,13 +57,13 @@ fn store_quad<S: Simd>(
     columns: &mut [&mut [[u64; QUAD]]; INPUTS],
     quad: usize,
 ) -> u64x4<S> {
-    let second = board ^ u64x4::load_array_ref(simd, &words[0].delta().0);
-    let third = second ^ u64x4::load_array_ref(simd, &words[1].delta().0);
-    let fourth = third ^ u64x4::load_array_ref(simd, &words[2].delta().0);
+    let second = board ^ delta(simd, words[0]);
+    let third = second ^ delta(simd, words[1]);
+    let fourth = third ^ delta(simd, words[2]);
     for (column, plane) in columns.iter_mut().zip(transpose(simd, [board, second, third, fourth])) {
         plane.store_slice(&mut column[quad]);
     }
-    fourth ^ u64x4::load_array_ref(simd, &words[3].delta().0)
+    fourth ^ delta(simd, words[3])
 }
 
 #[inline(always)]

@@ -102,8 +102,8 @@ pub trait Positions {
     /// Clears the slots at which `fact` does not hold.
     fn retain_fact(&mut self, fact: &Fact, slots: &mut Bits);
 
-    /// The move that led to each slot, for whole blocks.
-    fn last_moves(&mut self) -> &[MoveWord];
+    /// With the move that led to each slot, for whole blocks.
+    fn spans_and_moves(&mut self) -> (&[Span<'_>], &[MoveWord]);
 
     /// The slots at which the side to move is in check, if that is known without a board.
     fn checks(&self) -> Option<Bits> {

@@ -247,10 +247,14 @@ impl Program {
         self.roots.iter().map(|&root| self.costs[root]).sum::<f32>() / OPERATIONS_A_CYCLE
     }
 
+    /// Whether it is likely to need whole boards. A test of check has stored bits before it.
+    pub fn reads_boards(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(node, Node::Test(..))) && !self.asks_for_checks()
+    }
+
     /// Whole boards should stay in the cache; without them, larger batches spare some overhead.
     pub fn batch_slots(&self) -> usize {
-        let reads_boards = self.nodes.iter().any(|node| matches!(node, Node::Test(..)));
-        if reads_boards && !self.asks_for_checks() { 1024 } else { 4096 }
+        if self.reads_boards() { 1024 } else { 4096 }
     }
 
     /// For each condition that has a view, the share of the plies at which it is evaluated.

@@ -98,7 +98,7 @@ impl Registers {
     }
 
     /// `block` is the number of `inputs` in the batch, unless they were gathered.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn run<S: Simd>(&mut self, simd: S, job: Job<'_>, inputs: Block<'_>, block: Option<usize>) -> u64 {
         let (homes, is_gathered, block) =
             (&self.homes[..], block.is_none(), block.unwrap_or(self.capacity - 1));

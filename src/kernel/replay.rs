@@ -117,6 +117,28 @@ impl<'a> Replay<'a> {
         self.push(span.key, span.score, span.plies().end..span.plies().end + plies);
     }
 
+    #[inline(always)]
+    fn stored_checks(&self) -> Option<Bits> {
+        // Each span's bits are copied in whole words, at least three; the next span overwrites the excess.
+        let mut words = vec![0u64; self.len / BLOCK + 3];
+        for span in &self.spans {
+            let (stored, start) = (span.score.checks?, span.score.start);
+            let (first, shift) = (span.slots.start / BLOCK, span.slots.start % BLOCK);
+            let bits_at = |ply: usize| Bits::word_at(stored.bits, stored.first + ply - 1);
+            let bits = if span.first_ply > 0 {
+                bits_at(span.first_ply)
+            } else {
+                bits_at(1) << 1
+                    | u64::from(start.planes != Planes::INITIAL && start.planes.in_check(start.turn))
+            };
+            words[first] = words[first] & !(!0 << shift) | bits << shift;
+            for later in 1..((span.slots.end - 1) / BLOCK - first + 1).max(3) {
+                words[first + later] = bits_at(span.first_ply + later * BLOCK - shift);
+            }
+        }
+        Some(Bits::from_words(words, self.len))
+    }
+
     /// What has been pushed, ready for a program.
     pub fn positions(&mut self) -> &mut dyn Positions {
         // A gap ends at a multiple of four, so it lies in one word.
@@ -143,12 +165,12 @@ impl Positions for Replay<'_> {
         }
         self.planes.reserve(self.len);
         let (mut columns, games) =
-            (self.planes.values_mut(), time::whole_games(&missing, &self.spans, |count| count > 0));
+            (self.planes.values_mut(), time::games_with(self.level, &missing, &self.spans));
         dispatch!(self.level.level, simd => {
             for (place, span) in self.spans.iter().enumerate().filter(|(_, span)| games.get(span.slots.start)) {
                 let first = match self.resumed.get(place) {
                     Some(&Some(before)) => before ^ *span.score.move_to(span.first_ply).delta(),
-                    _ => span.score.planes_at(span.first_ply),
+                    _ => planes::board_at(simd, &span.score, span.first_ply),
                 };
                 planes::replay(simd, span, first, &mut columns);
             }
@@ -167,29 +189,15 @@ impl Positions for Replay<'_> {
         *slots &= &facts::holds(fact, spans, len, reversible);
     }
 
-    fn last_moves(&mut self) -> &[MoveWord] {
-        self.last_moves.of(&self.spans, self.len)
+    fn spans_and_moves(&mut self) -> (&[Span<'_>], &[MoveWord]) {
+        (&self.spans, self.last_moves.of(&self.spans, self.len))
     }
 
     fn checks(&self) -> Option<Bits> {
-        // Each span's bits are copied in whole words, at least three; the next span overwrites the excess.
-        let mut words = vec![0u64; self.len / BLOCK + 3];
-        for span in &self.spans {
-            let (stored, start) = (span.score.checks?, span.score.start);
-            let (first, shift) = (span.slots.start / BLOCK, span.slots.start % BLOCK);
-            let bits_at = |ply: usize| Bits::word_at(stored.bits, stored.first + ply - 1);
-            let bits = if span.first_ply > 0 {
-                bits_at(span.first_ply)
-            } else {
-                bits_at(1) << 1
-                    | u64::from(start.planes != Planes::INITIAL && start.planes.in_check(start.turn))
-            };
-            words[first] = words[first] & !(!0 << shift) | bits << shift;
-            for later in 1..((span.slots.end - 1) / BLOCK - first + 1).max(3) {
-                words[first + later] = bits_at(span.first_ply + later * BLOCK - shift);
-            }
-        }
-        Some(Bits::from_words(words, self.len))
+        self.level.run(
+            #[inline(always)]
+            || self.stored_checks(),
+        )
     }
 
     fn state(&mut self, slot: usize) -> State {

@@ -3,7 +3,8 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::{Bits, Span};
+use super::{Bits, Span, VectorLevel};
+use crate::language::{Comparison, Op};
 
 pub fn prev(holds: &Bits, games: &[Span<'_>], filled: &Bits) -> Bits {
     let mut result = holds.shifted_up();
@@ -34,10 +35,18 @@ pub fn later(holds: &Bits, games: &[Span<'_>]) -> Bits {
 }
 
 /// `plies` is at least 1.
+#[inline(always)]
 pub fn held(holds: &Bits, plies: usize, games: &[Span<'_>]) -> Bits {
-    collect(holds, games, |slots| {
-        holds.runs_in(slots).map(|run| run.start.saturating_add(plies - 1)..run.end)
-    })
+    let (count_in, mut result) = (holds.counter(), Bits::zeros(holds.len()));
+    for game in games {
+        // Counting is quicker than looking for runs, and rules most games out.
+        if count_in(game.slots.clone()) >= plies {
+            for run in holds.runs_in(game.slots.clone()) {
+                result.fill(run.start.saturating_add(plies - 1)..run.end);
+            }
+        }
+    }
+    result
 }
 
 pub fn within(holds: &Bits, plies: usize, games: &[Span<'_>]) -> Bits {
@@ -58,13 +67,27 @@ pub fn until(mut holds: Bits, goal: &Bits, games: &[Span<'_>]) -> Bits {
     })
 }
 
-/// The games, whole, whose number of plies at which it holds passes `test`.
-pub fn whole_games(holds: &Bits, games: &[Span<'_>], test: impl Fn(usize) -> bool) -> Bits {
-    let count_in = holds.counter();
-    let passing = |Span { slots, .. }: &Span<'_>| {
-        slots.start..select_unpredictable(test(count_in(slots.clone())), slots.end, slots.start)
-    };
-    Bits::from_ranges(holds.len(), games.iter().map(passing))
+/// The games, whole, whose number of plies at which it holds passes `comparison`.
+pub fn whole_games(level: VectorLevel, holds: &Bits, games: &[Span<'_>], comparison: Comparison) -> Bits {
+    level.run(
+        #[inline(always)]
+        || {
+            let count_in = holds.counter();
+            let passing = games.iter().map(
+                #[inline(always)]
+                |Span { slots, .. }| {
+                    let passes = comparison.holds(count_in(slots.clone()) as i64);
+                    slots.start..select_unpredictable(passes, slots.end, slots.start)
+                },
+            );
+            Bits::from_ranges(holds.len(), passing)
+        },
+    )
+}
+
+/// All slots of each game that has one of `slots`.
+pub fn games_with(level: VectorLevel, slots: &Bits, games: &[Span<'_>]) -> Bits {
+    whole_games(level, slots, games, Comparison::new(Op::Greater, 0))
 }
 
 fn collect<R: IntoIterator<Item = Range<usize>>>(

@@ -76,7 +76,8 @@ fearless_simd::kernel!(
         let mut taken_so_far = 0;
         for (half, choice) in block.as_chunks::<32>().0.iter().zip([chosen as u32, (chosen >> 32) as u32]) {
             let words = u16x32::load_array_ref(avx512, half).into();
-            let taken: u16x32<_> = std::arch::x86_64::_mm512_maskz_compress_epi16(choice, words).simd_into(avx512);
+            let taken: u16x32<_> =
+                std::arch::x86_64::_mm512_maskz_compress_epi16(choice, words).simd_into(avx512);
             taken.store_slice(&mut out[taken_so_far..][..32]);
             taken_so_far += choice.count_ones() as usize;
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, Float64Builder};
 
 use super::Stretch;
-use crate::chess::{MoveText, Tags, is_checked};
+use crate::chess::{MoveText, SanTable, Tags, is_checked};
 use crate::columns::{Column, MoveTexts, PlyColumn, PlyRows, Texts, board};
 use crate::{Result, pgn};
 
@@ -86,16 +86,15 @@ impl ColumnBuilder {
 #[inline(always)]
 fn append_san(rows: &mut PlyRows<'_>, stretches: &[Stretch], texts: &mut MoveTexts) {
     let (score, first) = (rows.score, rows.plies.start);
-    let boards = rows.boards();
+    let (boards, table) = (rows.boards(), SanTable::get());
     for stretch in stretches {
-        for ply in stretch.plies.clone() {
-            let Some(parts) = score.move_to(ply).parts() else {
-                texts.push(None);
-                continue;
-            };
+        if stretch.plies.start == 0 {
+            texts.push(None);
+        }
+        for ply in stretch.plies.start.max(1)..stretch.plies.end {
             let gives_check = match score.checks {
                 Some(checks) => checks.get(ply - 1),
-                None => is_checked(&boards[ply - first + 1], !parts.color),
+                None => is_checked(&boards[ply - first + 1], score.turn_at(ply)),
             };
             // Only a game's last move can be mate.
             let suffix = if ply == score.words.len() && gives_check {
@@ -103,7 +102,7 @@ fn append_san(rows: &mut PlyRows<'_>, stretches: &[Stretch], texts: &mut MoveTex
             } else {
                 gives_check.then_some(b'+')
             };
-            texts.push(Some(MoveText::san(&boards[ply - first], parts, suffix)));
+            texts.push(table.san(&boards[ply - first], score.words[ply - 1], suffix));
         }
     }
 }

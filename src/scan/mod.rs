@@ -15,6 +15,7 @@ mod ply_batches;
 mod pruning;
 mod replay_stage;
 mod sought;
+mod stored_runs;
 mod table;
 mod tracer;
 mod window;

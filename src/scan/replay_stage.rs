@@ -6,10 +6,11 @@ use std::ops::Range;
 use super::ScanOptions;
 use super::header_tests::HeaderTester;
 use super::options::scores_for;
+use super::stored_runs::StoredRuns;
 use super::window::{Irreplaceable, Window};
 use crate::Result;
 use crate::background::check_cancelled;
-use crate::corpus::{Morsel, ScoreReader, Scores};
+use crate::corpus::{Morsel, Scores};
 use crate::kernel::{Bits, Bookmark, Evaluator, Program, Replay, VectorLevel};
 use crate::language::{Comparison, Expr, Op};
 
@@ -23,6 +24,8 @@ const TRIAL: usize = 64;
 const STRETCH_CYCLES: f32 = 200.0;
 const PASSING_CYCLES: f32 = 3.0;
 const SHORTEST_STRETCH: usize = 8;
+/// For a ply.
+const CHEAP_CYCLES: f32 = 3.0;
 
 /// Every game expression is taken as `Count(plies) op n`.
 pub struct ReplayStage {
@@ -31,6 +34,7 @@ pub struct ReplayStage {
     passing_counts: Range<usize>,
     is_inverted: bool,
     window: Window,
+    stored_runs: Option<StoredRuns>,
     /// Games may be replayed a stretch at a time.
     stops_early: bool,
     /// And even a short stretch costs more than coming back.
@@ -51,8 +55,12 @@ impl ReplayStage {
             _ => None,
         };
         let (root, comparison) = counted.unwrap_or((expr, Comparison::new(Op::AtLeast, 1)));
-        let stops_early = options.skip && counted.is_some() && root.is_local();
         let (program, counts) = (options.program([root]), comparison.range());
+        let can_be_cut = options.skip && counted.is_some() && root.is_local();
+        let irreplaceable = if can_be_cut { Irreplaceable::of(root) } else { Irreplaceable::default() };
+        // Without whole boards, the rest of a game costs less than coming back to it.
+        let stops_early = can_be_cut
+            && (program.reads_boards() || program.cycles() > CHEAP_CYCLES || irreplaceable.can_be_lost());
         let count = |count: i64| usize::try_from(count.max(0)).unwrap_or(usize::MAX);
         ReplayStage {
             is_dear: stops_early && program.cycles() * SHORTEST_STRETCH as f32 > STRETCH_CYCLES,
@@ -61,7 +69,8 @@ impl ReplayStage {
             is_inverted: comparison.op == Op::Unequal,
             window: if options.skip { Window::of_game(expr) } else { Window::WHOLE },
             stops_early,
-            irreplaceable: if stops_early { Irreplaceable::of(root) } else { Irreplaceable::default() },
+            irreplaceable,
+            stored_runs: if can_be_cut { StoredRuns::new(root, options) } else { None },
             level: options.level,
         }
     }
@@ -88,9 +97,12 @@ impl ReplayStage {
         self.level.run(
             #[inline(always)]
             || {
-                let mut reader = scores.reader(games);
-                run.replay_in_stretches(&scores, &mut reader)?;
-                run.replay_at_once(&scores, &mut reader)
+                if let Some(runs) = &self.stored_runs {
+                    let decide = |index, count| run.passing.set(index, self.passes(count));
+                    run.positions = runs.count(&scores, games, decide)?;
+                }
+                run.replay_in_stretches(&scores, games)?;
+                run.replay_at_once(&scores, games)
             },
         )?;
         *games = run.passing;
@@ -187,13 +199,13 @@ struct ReplayRun<'a> {
 }
 
 impl<'a> ReplayRun<'a> {
-    /// For as long as that pays.
+    /// For as long as that pays. It clears those of `games` that it has decided.
     #[inline(always)]
-    fn replay_in_stretches(
-        &mut self,
-        scores: &'a Scores<'a>,
-        reader: &mut ScoreReader<'a, '_>,
-    ) -> Result<()> {
+    fn replay_in_stretches(&mut self, scores: &'a Scores<'a>, games: &mut Bits) -> Result<()> {
+        if !self.stage.stops_early {
+            return Ok(());
+        }
+        let (mut reader, mut end) = (scores.reader(games), 0);
         loop {
             while !self.batch.is_full()
                 && (self.stage.is_dear || self.stride.plies <= LAST_STRIDE)
@@ -203,8 +215,10 @@ impl<'a> ReplayRun<'a> {
                 let len = self.stage.stretch(0, plies.len(), self.stride.plies);
                 scores.add_sidecars(index, self.batch.push(index, score, plies.start..plies.start + len))?;
                 self.progress.push(GameProgress { count: 0, end: plies.end, is_first: true });
+                end = index + 1;
             }
             if self.progress.is_empty() {
+                games.remove(&Bits::from_ranges(games.len(), std::iter::once(0..end)));
                 return Ok(());
             }
             check_cancelled()?;
@@ -214,7 +228,8 @@ impl<'a> ReplayRun<'a> {
 
     /// Each game's window in one stretch, which needs no record of its progress.
     #[inline(always)]
-    fn replay_at_once(&mut self, scores: &'a Scores<'a>, reader: &mut ScoreReader<'a, '_>) -> Result<()> {
+    fn replay_at_once(&mut self, scores: &'a Scores<'a>, games: &Bits) -> Result<()> {
+        let mut reader = scores.reader(games);
         let (stage, is_whole) = (self.stage, self.stage.window == Window::WHOLE);
         loop {
             while !self.batch.is_full()

@@ -1,12 +1,14 @@
 use std::sync::LazyLock;
 
+use rand::prelude::*;
 use shakmaty::{Board, Chess, Color, Role};
 
+use super::stored_runs::StoredRuns;
 use super::{Plan, Scan, ScanOptions, Tracer};
 use crate::chess::geometry::front_span;
-use crate::chess::{Game, Ply, State};
+use crate::chess::{Census, Game, Ply, State};
 use crate::kernel::{Bits, Boards, Evaluator, Program, VectorLevel};
-use crate::language::{Expr, Yields};
+use crate::language::{Comparison, Expr, Op, Yields};
 use crate::measures::power::{ControlField, Friction, Weights};
 use crate::testing::naive::NaiveGame;
 use crate::testing::queries::{Case, atom_cases, random_case};
@@ -105,6 +107,72 @@ fn views_and_simplified_sets_agree_with_the_whole_board() {
         assert!(traced_in(&WORLD.corpus, simple, ScanOptions { skip: true, level }) == expected, "{expr}");
     }
     assert!(viewed > 150, "{viewed}");
+}
+
+#[test]
+fn counts_in_stored_runs_agree_with_plain_replay() {
+    let (mut rng, levels, mut in_runs) = (rng(14), VectorLevel::available(), 0);
+    // The first 128 are two whole runs from the usual start, with a game of no move in each.
+    let (mut games, set_up): (Vec<_>, Vec<_>) = random_games(&mut rng, 30)
+        .into_iter()
+        .partition(|game| game.start.is_none() && game.castling_mode.is_standard());
+    games.extend(read_games("[Event \"none\"] *"));
+    let games: Vec<Game> = games.iter().cycle().take(128).chain(&set_up).cloned().collect();
+    let (_folder, corpus) = compile_games(&games);
+    let parse = |text| Query::parse(text).unwrap().of_plies();
+    for round in 0..120 {
+        let window = parse(
+            ["1 = 1", "1 = 1", "phase(endgame)", "ply(<, 90)", "ply(>, 0) and phase(middlegame)"][round % 5],
+        );
+        let plies = sets::simplified(&Expr::and([window, sets::random_board_test(&mut rng)]));
+        let options = ScanOptions { skip: true, level: levels[round % levels.len()] };
+        in_runs += usize::from(StoredRuns::new(&plies, options).is_some());
+        let chosen = Bits::from_fn(games.len(), |_| rng.random_bool([1.0, 0.6][round % 2]));
+        // A count that some game has exactly shows an error of one.
+        let morsel = corpus.morsel(corpus.morsels()[0]).unwrap();
+        let (plain, mut counts) = (ScanOptions { skip: false, ..options }, Vec::new());
+        let tracer = Tracer::new(std::slice::from_ref(&plies), plain);
+        tracer
+            .trace_morsel(&morsel, &Bits::ones(games.len()), |_, _, trace| counts.push(trace.count()))
+            .unwrap();
+        let wanted = *counts.choose(&mut rng).unwrap();
+        let expr = Expr::Count(Box::new(plies), Comparison::new(Op::Equal, wanted as i64));
+        let found = Scan::new(&corpus, Plan::new(expr.clone(), options)).select_among(chosen.clone(), morsel);
+        let expected = chosen.iter().filter(|&game| counts[game] == wanted);
+        assert!(found.unwrap().games.iter().eq(expected), "{expr}");
+    }
+    assert!(in_runs > 30, "{in_runs}");
+}
+
+#[test]
+fn the_material_index_agrees_with_the_boards_and_spares_their_replay() {
+    let case = |text: String, holds: &dyn Fn(&State) -> bool| {
+        let of_game = |game: &Game| game.score().plies().map(|ply| holds(&ply.state)).collect();
+        Case { text, values: WORLD.games.iter().map(of_game).collect() }
+    };
+    let replayed = |text: &str| {
+        Scan::of_games(&WORLD.corpus, Query::parse(text).unwrap().of_games()).count().unwrap().replayed
+    };
+    let mut listed = 0;
+    for (number, game) in WORLD.games.iter().enumerate() {
+        let board = game.score().planes_at(game.words.len().saturating_sub(number % 4 * 9));
+        let (census, pieces) = (Census::of(&board), board.occupied().count());
+        let fits = |state: &State| Census::of(&state.planes) == census;
+        let material = case(format!("material('{census}')"), &fits);
+        assert_games(&material);
+        assert_games(&case(format!("not material('{census}')"), &|state| !fits(state)));
+        assert_games(&case(format!("material('{census}') and to_move(black)"), &|state| {
+            fits(state) && state.turn.is_black()
+        }));
+        assert_games(&case(format!("popcount(occupied) <= {pieces} and any(pawns)"), &|state| {
+            state.planes.occupied().count() <= pieces && state.planes.role(Role::Pawn).any()
+        }));
+        if pieces <= 10 {
+            assert_eq!(replayed(&material.text), 0, "{census}");
+            listed += 1;
+        }
+    }
+    assert!(listed > 5, "{listed}");
 }
 
 #[test]

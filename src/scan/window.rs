@@ -9,7 +9,7 @@ use std::ops::Range;
 use shakmaty::Bitboard;
 
 use crate::chess::{HomePawns, Phase, Phases, Score};
-use crate::language::{BoardTest, Expr, Fact, Legal};
+use crate::language::{BoardTest, Expr, Fact, Legal, Op};
 
 /// Outside its window, a local expression is false.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +31,11 @@ impl Window {
             Expr::And(parts) => {
                 let narrower: Vec<_> =
                     parts.iter().map(Window::of_plies).filter(|window| *window != Window::WHOLE).collect();
-                if narrower.is_empty() { Window::WHOLE } else { Window::Intersection(narrower) }
+                match &narrower[..] {
+                    [] => Window::WHOLE,
+                    [only] => only.clone(),
+                    _ => Window::Intersection(narrower),
+                }
             }
             Expr::Or(parts) => Window::hull(parts.iter().map(Window::of_plies)),
             Expr::Fact(Fact::Phase(phase)) => Window::Phase(*phase),
@@ -42,6 +46,14 @@ impl Window {
                 Window::Plies(ply(*comparison.hull().start())..ply(comparison.hull().end().saturating_add(1)))
             }
             _ => Window::WHOLE,
+        }
+    }
+
+    /// Whether `expr` holds at every ply of its window.
+    pub fn is_exact_for(expr: &Expr) -> bool {
+        match expr {
+            Expr::Fact(Fact::Ply(comparison)) => comparison.op != Op::Unequal,
+            _ => matches!(expr, Expr::Fact(Fact::Phase(_) | Fact::LastPly)),
         }
     }
 
@@ -61,9 +73,14 @@ impl Window {
     /// Never empty: where the window is, ply 0 stands in, at which the expression is false.
     #[inline(always)]
     pub fn plies(&self, score: &Score<'_>) -> Range<usize> {
-        let plies = self.unclipped(score.phases, score.words.len());
-        let end = plies.end.min(score.positions());
-        if plies.start < end { plies.start..end } else { 0..1 }
+        let plies = self.exact_plies(score.phases, score.words.len());
+        if plies.is_empty() { 0..1 } else { plies }
+    }
+
+    #[inline(always)]
+    pub fn exact_plies(&self, phases: Phases, last_ply: usize) -> Range<usize> {
+        let plies = self.unclipped(phases, last_ply);
+        plies.start..plies.end.min(last_ply + 1)
     }
 
     #[inline(always)]
@@ -118,7 +135,7 @@ impl Irreplaceable {
     }
 
     /// Few pieces are lost so late that looking costs more than it saves.
-    fn can_be_lost(&self) -> bool {
+    pub fn can_be_lost(&self) -> bool {
         self.home_pawns.0.any() || self.pieces > 16
     }
 

@@ -122,6 +122,8 @@ fn read_everything(path: &Path) -> Result<Vec<Result<()>>> {
             "comment('*push*') or nag('!!')",
             "position('rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w') and Count(in_check or passed_pawn) < 2",
             "pawn_structure('8/pppppppp/8/8/4P3/8/PPPP1PPP/8') or material_balance(>, 0)",
+            "material('KQvK') or Count(passed_pawn) > 1",
+            "Count(material_balance(0)) > 2",
         ];
         texts.map(|text| Query::parse(text).unwrap()).to_vec()
     });

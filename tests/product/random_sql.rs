@@ -87,7 +87,9 @@ impl Writer {
         let (join, sets) = (self.pick(&["", "LEFT", "RIGHT", "FULL"]), self.pick(&["ROLLUP", "CUBE"]));
         let not = self.pick(&["", "NOT"]);
         let [flag, other_flag] = [(); 2].map(|()| self.test("t", table));
+        let of_move = if table == "plies" { self.pick(&["san", "t.uci"]) } else { "site" };
         let statements = [
+            format!("SELECT {key}, {of_move}, count(*), min({of_move}) {rows} GROUP BY 1, 2"),
             format!("SELECT count(*), sum(game_id) {rows}"),
             format!("SELECT max({a}), min({b}), max({b} / 2), min(game_id) {rows}"),
             format!("SELECT max({a}), min({b} % 7), count(*) FROM {{{table}}}"),

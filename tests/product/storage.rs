@@ -33,6 +33,19 @@ fn a_stored_corpus_of_each_format_version_opens_whole() {
     assert_eq!(assert_same(&in_repository("tests/data/corpus-v2")), "ok: 6 games and 28 half-moves\n");
 }
 
+/// Nor this one. `verify` makes each index afresh, so it fails if the layout of one has changed.
+#[test]
+fn the_stored_indexes_of_version_2_keep_their_meaning() {
+    let (sandbox, stored) = (Sandbox::new(), in_repository("tests/data/corpus-v2-indexed"));
+    assert_eq!(sandbox.ok(&["verify", &stored]), "ok: 7 games and 27 half-moves\n");
+    let after_e5 = "position('rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w')";
+    for (query, games) in
+        [(after_e5, "5\n"), ("material(KQRvKR)", "1\n"), ("checkmate", "1\n"), ("in_check", "2\n")]
+    {
+        assert_eq!(sandbox.ok(&["search", &stored, query, "--count"]), games, "{query}");
+    }
+}
+
 #[cfg(feature = "sql")]
 #[test]
 fn appending_keeps_ids_and_dedupe_skips_what_is_there() {

@@ -16,8 +16,9 @@ use twox_hash::XxHash3_128;
 
 use super::argument_type::ArgumentType::{self, Board, Integer, Number, Score, Text};
 use super::column_function::{Arguments, ColumnFunction};
+use super::text_key::{censuses, material_signatures};
 use crate::Result;
-use crate::chess::{Census, PieceSet, Planes, Ply, State};
+use crate::chess::{PieceSet, Planes, Ply, State};
 use crate::columns::{Texts, board, import, score};
 use crate::kernel::VectorLevel;
 use crate::sql::errors::SqlError;
@@ -103,11 +104,7 @@ pub fn all() -> Vec<ColumnFunction> {
             "The number of its squares",
             &[ArgumentType::Bitboard],
             Int32,
-            |a| {
-                let counts: Int32Array =
-                    a.0[0].as_primitive::<UInt64Type>().unary(|set| set.count_ones() as i32);
-                Ok(Arc::new(counts))
-            },
+            popcount,
         ),
         ColumnFunction::new(
             "win_chance(eval_cp[, eval_mate])",
@@ -134,23 +131,6 @@ fn fen_at(a: &Arguments) -> Result<ArrayRef> {
     Ok(Arc::new((0..a.0[0].len()).zip(a.integers(1, None)).map(fen).collect::<StringArray>()))
 }
 
-fn censuses(a: &Arguments) -> Result<UInt64Array> {
-    let (boards, mut censuses) = (board::read(&a.0[0])?, Vec::with_capacity(a.0[0].len()));
-    VectorLevel::best().run(
-        #[inline(always)]
-        || {
-            for ply in boards {
-                censuses.push(Census::of(&ply.state.planes).0);
-            }
-        },
-    );
-    Ok(UInt64Array::new(censuses.into(), a.0[0].logical_nulls()))
-}
-
-fn material_signatures(censuses: &UInt64Array) -> ArrayRef {
-    Texts::default().array(censuses.iter(), |census| Census(census).to_string())
-}
-
 fn pawn_fens(a: &Arguments) -> Result<ArrayRef> {
     let pawns = |ply: Ply| Color::ALL.map(|color| ply.state.planes.pieces(color.pawn()).0);
     Ok(Texts::default().array(a.boards(0)?.map(|ply| ply.map(pawns)), |[white, black]| {
@@ -158,22 +138,6 @@ fn pawn_fens(a: &Arguments) -> Result<ArrayRef> {
             .to_board()
             .to_string()
     }))
-}
-
-/// `material_signature` in two steps, with a number between them.
-pub fn material_steps() -> [ColumnFunction; 2] {
-    [
-        ColumnFunction::new("plyscan_census(board)", "", &[Board], DataType::UInt64, |a| {
-            Ok(Arc::new(censuses(a)?))
-        }),
-        ColumnFunction::new(
-            "plyscan_signature(census)",
-            "",
-            &[ArgumentType::Bitboard],
-            DataType::Utf8,
-            |a| Ok(material_signatures(a.0[0].as_primitive())),
-        ),
-    ]
 }
 
 pub const SAME_POSITION: &str = "plyscan_same_position";
@@ -210,6 +174,20 @@ fn pieces(a: &Arguments) -> Result<ArrayRef> {
             .map(|row| row.map(|(ply, kinds)| kinds.squares(&ply.state.planes).0))
             .collect::<UInt64Array>(),
     ))
+}
+
+fn popcount(a: &Arguments) -> Result<ArrayRef> {
+    let sets = a.0[0].as_primitive::<UInt64Type>();
+    let mut counts = vec![0; sets.len()];
+    VectorLevel::best().run(
+        #[inline(always)]
+        || {
+            for (count, set) in counts.iter_mut().zip(sets.values()) {
+                *count = set.count_ones() as i32;
+            }
+        },
+    );
+    Ok(Arc::new(Int32Array::new(counts.into(), a.0[0].logical_nulls())))
 }
 
 fn squares(a: &Arguments) -> Result<ArrayRef> {

@@ -9,6 +9,7 @@ use super::boards::{self, board_from_columns};
 use super::column_function::ColumnFunction;
 use super::measures;
 use super::query::QueryFunction;
+use super::text_key::TextKey;
 use crate::sql::catalog::Catalog;
 
 /// Those that are the same in every session.
@@ -18,7 +19,7 @@ fn universal() -> impl Iterator<Item = ColumnFunction> {
 
 /// Those that only plans call.
 fn of_planner() -> impl Iterator<Item = ScalarUDF> {
-    let of_boards = boards::material_steps().into_iter().chain([boards::same_position()]);
+    let of_boards = TextKey::all_functions().chain([boards::same_position()]);
     of_boards.map(ScalarUDF::from).chain([board_from_columns(), AS_WRITTEN.clone()])
 }
 

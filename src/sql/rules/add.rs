@@ -11,7 +11,7 @@ use datafusion::optimizer::AnalyzerRule;
 
 use super::context::rewrite_conditions;
 use super::shared_replay::SharedReplay;
-use super::{counted_sets, grouped_material, in_subquery, known_position, shield};
+use super::{counted_sets, grouped_text, in_subquery, known_position, shield};
 
 pub fn add(builder: SessionStateBuilder) -> SessionStateBuilder {
     builder.with_analyzer_rule(Arc::new(Rewrites)).with_optimizer_rule(Arc::new(SharedReplay))
@@ -29,7 +29,7 @@ impl AnalyzerRule for Rewrites {
     fn analyze(&self, plan: LogicalPlan, _: &ConfigOptions) -> Result<LogicalPlan> {
         let rewrite = |node| -> Result<Transformed<LogicalPlan>> {
             counted_sets::rewrite(node)?
-                .transform_data(grouped_material::rewrite)?
+                .transform_data(grouped_text::rewrite)?
                 .transform_data(|node| rewrite_conditions(node, known_position::rewrite))?
                 .transform_data(|node| rewrite_conditions(node, in_subquery::rewrite))?
                 .transform_data(|node| rewrite_conditions(node, shield::rewrite))

@@ -3,7 +3,7 @@
 mod add;
 mod context;
 mod counted_sets;
-mod grouped_material;
+mod grouped_text;
 mod in_subquery;
 mod known_position;
 mod shared_replay;

@@ -1,0 +1,53 @@
+//! Finds the moves of a game that give check, several at a time.
+
+use fearless_simd::{Simd, dispatch, prelude::*};
+
+use super::lanes::{self, Lanes};
+use super::positions::{BLOCK, INPUTS, InputColumns};
+use super::{Span, VectorLevel, planes};
+use crate::chess::{Planes, Score};
+
+/// Keeps its room from game to game.
+#[derive(Default)]
+pub struct CheckFinder {
+    boards: InputColumns,
+    checks: Vec<u64>,
+}
+
+impl CheckFinder {
+    /// A bit for each ply of the game, set if the side to move is in check; and the last board.
+    pub fn find(&mut self, level: VectorLevel, score: Score<'_>) -> (&[u64], Planes) {
+        let plies = score.positions();
+        self.boards.reserve(plies.next_multiple_of(BLOCK));
+        self.checks.clear();
+        self.checks.resize(plies.div_ceil(BLOCK), 0);
+        let mut columns = self.boards.values_mut();
+        dispatch!(level.level, simd => {
+            planes::replay(simd, &Span { key: 0, score, first_ply: 0, slots: 0..plies }, score.start.planes, &mut columns);
+            mark_checks(simd, &columns, score, &mut self.checks);
+        });
+        (&self.checks, Planes(columns.map(|column| column[plies - 1])))
+    }
+}
+
+/// Past the last ply, the bits may be set or not.
+#[inline(always)]
+fn mark_checks<S: Simd>(simd: S, columns: &[&mut [u64]; INPUTS], score: Score<'_>, checks: &mut [u64]) {
+    let lanes = Lanes::<S>::LEN;
+    // A vector has an even number of lanes, so each lane keeps its side to move.
+    let black_to_move = Lanes::<S>::from_fn(simd, |ply| score.turn_at(ply).fold_wb(0, !0));
+    for first in (0..score.positions()).step_by(lanes) {
+        let stepper = Lanes::<S>::from_slice(simd, &columns[0][first..first + lanes]);
+        let diagonal = Lanes::<S>::from_slice(simd, &columns[1][first..first + lanes]);
+        let straight = Lanes::<S>::from_slice(simd, &columns[2][first..first + lanes]);
+        let black = Lanes::<S>::from_slice(simd, &columns[3][first..first + lanes]);
+        let (theirs, open) = (black ^ black_to_move, !(stepper | diagonal | straight));
+        let king = stepper & straight & !theirs;
+        let beside = lanes::beside::<S>(king);
+        let pawn_squares = (beside << 8) & !black_to_move | (beside >> 8) & black_to_move;
+        let steppers = pawn_squares & !(diagonal | straight) | lanes::knight::<S>(king) & diagonal;
+        let sliders = lanes::bishop::<S>(king, open) & diagonal | lanes::rook::<S>(king, open) & straight;
+        let checkers = (steppers & stepper | sliders & !stepper) & theirs;
+        checks[first / BLOCK] |= (!checkers.simd_eq(0)).to_bitmask() << (first % BLOCK);
+    }
+}

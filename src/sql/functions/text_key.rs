@@ -1,0 +1,87 @@
+//! Text with few values as numbers, by which DataFusion groups much faster. Only plans call these.
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, StringArray, UInt64Array};
+use arrow::datatypes::{DataType, UInt64Type};
+
+use super::argument_type::ArgumentType::{Bitboard, Board, Text};
+use super::column_function::{Arguments, ColumnFunction};
+use crate::Result;
+use crate::chess::{Census, Planes};
+use crate::columns::{Texts, board};
+use crate::kernel::VectorLevel;
+
+pub struct TextKey {
+    pub number: ColumnFunction,
+    /// From that number.
+    pub text: ColumnFunction,
+}
+
+impl TextKey {
+    /// `material_signature` in two steps.
+    pub fn of_material() -> TextKey {
+        TextKey {
+            number: ColumnFunction::new("plyscan_census(board)", "", &[Board], DataType::UInt64, |a| {
+                Ok(Arc::new(censuses(a)?))
+            }),
+            text: ColumnFunction::new("plyscan_signature(census)", "", &[Bitboard], DataType::Utf8, |a| {
+                Ok(material_signatures(a.0[0].as_primitive()))
+            }),
+        }
+    }
+
+    /// A move has fewer than eight letters, which are its number.
+    pub fn of_moves() -> TextKey {
+        TextKey {
+            number: ColumnFunction::new("plyscan_letters(move)", "", &[Text], DataType::UInt64, |a| {
+                Ok(Arc::new(letters(a.0[0].as_string())))
+            }),
+            text: ColumnFunction::new("plyscan_move(letters)", "", &[Bitboard], DataType::Utf8, |a| {
+                let text = |letters: u64| {
+                    String::from_utf8_lossy(&letters.to_le_bytes()).trim_end_matches('\0').to_owned()
+                };
+                let numbers = a.0[0].as_primitive::<UInt64Type>();
+                Ok(Arc::new(numbers.iter().map(|letters| letters.map(text)).collect::<StringArray>()))
+            }),
+        }
+    }
+
+    pub fn all_functions() -> impl Iterator<Item = ColumnFunction> {
+        [TextKey::of_material(), TextKey::of_moves()].into_iter().flat_map(|steps| [steps.number, steps.text])
+    }
+}
+
+pub fn censuses(a: &Arguments) -> Result<UInt64Array> {
+    let (boards, mut censuses) = (board::read(&a.0[0])?, Vec::with_capacity(a.0[0].len()));
+    VectorLevel::best().run(
+        #[inline(always)]
+        || {
+            let (mut last_board, mut census) = (Planes::EMPTY, Census(0));
+            for ply in boards {
+                // Rows mostly follow a game, in which few moves change the material.
+                if !ply.state.planes.differs_by_a_step(&last_board) {
+                    census = Census::of(&ply.state.planes);
+                }
+                last_board = ply.state.planes;
+                censuses.push(census.0);
+            }
+        },
+    );
+    Ok(UInt64Array::new(censuses.into(), a.0[0].logical_nulls()))
+}
+
+pub fn material_signatures(censuses: &UInt64Array) -> ArrayRef {
+    Texts::default().array(censuses.iter(), |census| Census(census).to_string())
+}
+
+/// The first seven bytes of each.
+fn letters(texts: &StringArray) -> UInt64Array {
+    // With this, eight bytes can be read from wherever a text starts.
+    let padded = [texts.value_data(), &[0; 8]].concat();
+    let number = |&[start, end]: &[i32; 2]| {
+        let eight = padded[start as usize..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
+        eight & !(u64::MAX << (8 * (end - start).min(7)))
+    };
+    UInt64Array::new(texts.value_offsets().array_windows().map(number).collect(), texts.nulls().cloned())
+}

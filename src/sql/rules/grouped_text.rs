@@ -1,0 +1,55 @@
+//! Groups by a number instead of a move's text or a material signature, and spells it out once a group.
+
+use datafusion::common::Column as SqlColumn;
+use datafusion::common::tree_node::Transformed;
+use datafusion::datasource::source_as_provider;
+use datafusion::error::Result;
+use datafusion::logical_expr::{Aggregate, Expr as SqlExpr, LogicalPlan, LogicalPlanBuilder, ScalarUDF};
+
+use crate::columns::Column;
+use crate::sql::functions::{TextKey, call_of_columns};
+use crate::sql::provider::Provider;
+use crate::sql::table::CorpusTable;
+
+pub fn rewrite(node: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
+    let LogicalPlan::Aggregate(aggregate) = &node else { return Ok(Transformed::no(node)) };
+    let numbered = |key: &SqlExpr| match key {
+        SqlExpr::Column(column) if is_move_text(column, &aggregate.input) => {
+            Some((TextKey::of_moves(), key.clone()))
+        }
+        _ => match call_of_columns(key)? {
+            ("material_signature", [board]) => Some((TextKey::of_material(), board.clone())),
+            _ => None,
+        },
+    };
+    let found =
+        aggregate.group_expr.iter().enumerate().find_map(|(place, key)| Some((place, numbered(key)?)));
+    let has_sets = aggregate.group_expr.iter().any(|key| matches!(key, SqlExpr::GroupingSet(_)));
+    let Some((place, (steps, source))) = found.filter(|_| !has_sets) else {
+        return Ok(Transformed::no(node));
+    };
+
+    let mut keys = aggregate.group_expr.clone();
+    keys[place] = ScalarUDF::from(steps.number).call(vec![source]);
+    let by_number = Aggregate::try_new(aggregate.input.clone(), keys, aggregate.aggr_expr.clone())?;
+    let mut columns: Vec<SqlExpr> = by_number.schema.columns().into_iter().map(SqlExpr::Column).collect();
+    let (table, field) = aggregate.schema.qualified_field(place);
+    let text = ScalarUDF::from(steps.text).call(vec![columns[place].clone()]);
+    columns[place] = text.alias_qualified(table.cloned(), field.name());
+    Ok(Transformed::yes(
+        LogicalPlanBuilder::from(LogicalPlan::Aggregate(by_number)).project(columns)?.build()?,
+    ))
+}
+
+/// Whether it is `san` or `uci` of a corpus. A column of that name from elsewhere may hold any text.
+fn is_move_text(column: &SqlColumn, input: &LogicalPlan) -> bool {
+    match input {
+        LogicalPlan::Filter(filter) => is_move_text(column, &filter.input),
+        LogicalPlan::SubqueryAlias(alias) => is_move_text(column, &alias.input),
+        LogicalPlan::TableScan(scan) => {
+            [Column::San.name(), Column::Uci.name()].contains(&column.name())
+                && source_as_provider(&scan.source).is_ok_and(|table| table.is::<Provider<CorpusTable>>())
+        }
+        _ => false,
+    }
+}
