@@ -49,7 +49,11 @@ impl Peer {
     }
 
     fn program(self) -> &'static str {
-        ["scoutfish", "tkscid", "pgn-extract"][self as usize]
+        match self {
+            Peer::Scoutfish => "scoutfish",
+            Peer::Scid => "tkscid",
+            Peer::PgnExtract => "pgn-extract",
+        }
     }
 
     /// In the folder of `games.pgn`, with `script` as standard input and as the file `script`.
