@@ -91,7 +91,7 @@ impl Writer {
         let statements = [
             format!("SELECT {key}, {of_move}, count(*), min({of_move}) {rows} GROUP BY 1, 2"),
             format!("SELECT count(*), sum(game_id) {rows}"),
-            format!("SELECT max({a}), min({b}), max({b} / 2), min(game_id) {rows}"),
+            format!("SELECT max({a}), min({b}), max({b} / 2), min(game_id) AS id {rows}"),
             format!("SELECT max({a}), min({b} % 7), count(*) FROM {{{table}}}"),
             format!("SELECT {key}, count({a}), max({b}) {rows} GROUP BY 1"),
             format!(
