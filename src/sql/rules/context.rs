@@ -3,9 +3,10 @@
 use datafusion::common::DFSchema;
 use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::error::Result;
-use datafusion::logical_expr::expr_rewriter::NamePreserver;
 use datafusion::logical_expr::utils::merge_schema;
 use datafusion::logical_expr::{Expr as SqlExpr, ExprSchemable, LogicalPlan, Operator};
+
+use super::names::rewrite_keeping_names;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
@@ -36,17 +37,15 @@ type Rewrite = fn(SqlExpr, Surroundings<'_>) -> Result<Transformed<SqlExpr>>;
 
 /// From the leaves up. The node's columns keep their names.
 pub fn rewrite_conditions(node: LogicalPlan, rewrite: Rewrite) -> Result<Transformed<LogicalPlan>> {
-    let (schema, names) = (merge_schema(&node.inputs()), NamePreserver::new(&node));
+    let schema = merge_schema(&node.inputs());
     let filter = match &node {
         LogicalPlan::Filter(filter) => Some(filter.predicate.clone()),
         LogicalPlan::Join(join) => join.filter.clone(),
         _ => None,
     };
-    node.map_expressions(|root| {
+    rewrite_keeping_names(node, |root| {
         let standing = if filter.as_ref() == Some(&root) { Standing::Conjunct } else { Standing::Value };
-        let name = names.save(&root);
-        let rewritten = walk(root, Surroundings { standing, under: None, schema: &schema }, rewrite)?;
-        Ok(rewritten.update_data(|root| name.restore(root)))
+        walk(root, Surroundings { standing, under: None, schema: &schema }, rewrite)
     })
 }
 

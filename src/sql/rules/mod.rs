@@ -6,6 +6,7 @@ mod counted_sets;
 mod grouped_text;
 mod in_subquery;
 mod known_position;
+mod names;
 mod shared_replay;
 mod shield;
 

@@ -7,11 +7,11 @@
 use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion::error::Result;
 use datafusion::functions_nested::expr_fn::array_element;
-use datafusion::logical_expr::expr_rewriter::NamePreserver;
 use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlan, ScalarUDF, cast, lit};
 use datafusion::optimizer::{ApplyOrder, OptimizerConfig, OptimizerRule};
 use indexmap::IndexSet;
 
+use super::names::rewrite_keeping_names;
 use crate::sql::functions::{LiteralCall, ReplayOnce};
 
 #[derive(Debug)]
@@ -27,15 +27,7 @@ impl OptimizerRule for SharedReplay {
     }
 
     fn rewrite(&self, plan: LogicalPlan, _: &dyn OptimizerConfig) -> Result<Transformed<LogicalPlan>> {
-        let is_rewritable = match &plan {
-            LogicalPlan::Projection(_) => true,
-            // The terms of ROLLUP and CUBE cannot be given their old names.
-            LogicalPlan::Aggregate(aggregate) => {
-                !matches!(aggregate.group_expr[..], [SqlExpr::GroupingSet(_)])
-            }
-            _ => false,
-        };
-        if !is_rewritable {
+        if !matches!(plan, LogicalPlan::Projection(_) | LogicalPlan::Aggregate(_)) {
             return Ok(Transformed::no(plan));
         }
         // The calls on the same score as the first.
@@ -64,16 +56,13 @@ impl OptimizerRule for SharedReplay {
             cast(array_element(shared.clone(), lit(index)), call.question.answer.data_type())
         };
         let answers: Vec<SqlExpr> = (1..).zip(&literal_calls).map(answer).collect();
-        let names = NamePreserver::new(&plan);
-        plan.map_expressions(|root| {
-            let name = names.save(&root);
-            let rewritten = root.transform_down(|node| {
+        rewrite_keeping_names(plan, |root| {
+            root.transform_down(|node| {
                 Ok(match calls.get_index_of(&node) {
                     Some(index) => Transformed::new(answers[index].clone(), true, TreeNodeRecursion::Jump),
                     None => Transformed::no(node),
                 })
-            })?;
-            Ok(rewritten.update_data(|root| name.restore(root)))
+            })
         })
     }
 }
