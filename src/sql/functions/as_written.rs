@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use arrow::datatypes::{DataType, FieldRef};
 use datafusion::error::Result;
+use datafusion::logical_expr::interval_arithmetic::Interval;
 use datafusion::logical_expr::{
     ColumnarValue, Expr as SqlExpr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature,
     Volatility,
@@ -34,6 +35,11 @@ impl ScalarUDFImpl for AsWritten {
 
     fn return_field_from_args(&self, call: ReturnFieldArgs<'_>) -> Result<FieldRef> {
         Ok(Arc::new(call.arg_fields[0].as_ref().clone().with_name(self.name())))
+    }
+
+    /// Without the range, a window cannot be ordered by a function of it.
+    fn evaluate_bounds(&self, ranges: &[&Interval]) -> Result<Interval> {
+        Ok(ranges[0].clone())
     }
 
     fn invoke_with_args(&self, mut call: ScalarFunctionArgs) -> Result<ColumnarValue> {

@@ -1,13 +1,14 @@
 //! Hides from DataFusion's simplifier the expressions that it gets wrong.
 //!
 //! Its rules cannot be switched off one by one, but each matches a shape, and none looks through a
-//! function. So those shapes are wrapped in `as_written(x)`, which is `x`.
+//! function. So those shapes are wrapped in `as_written(x)`, which is `x`, or spelt another way.
 
 use arrow::datatypes::DataType;
+use datafusion::common::ScalarValue;
 use datafusion::common::tree_node::Transformed;
 use datafusion::error::Result;
 use datafusion::logical_expr::utils::split_binary;
-use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, ExprSchemable, Operator};
+use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, ExprSchemable, Operator, lit};
 
 use super::context::{Standing, Surroundings};
 use crate::sql::functions::as_written;
@@ -15,8 +16,11 @@ use crate::sql::functions::as_written;
 pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
     Ok(match expr {
         // It takes `-x` for the complement of x: `-x & x` becomes 0, and `-(a & b)` becomes `-a | -b`.
-        SqlExpr::Negative(inner) if !is_value(&inner) && has_type(&inner, here, DataType::is_integer) => {
-            Transformed::yes(as_written(SqlExpr::Negative(Box::new(as_written(*inner)))))
+        // Nor can it order a window by a negated function, so `as_written` is of no use here.
+        SqlExpr::Negative(inner) if !is_value(&inner) && has_type(&inner, here, is_plain_number) => {
+            // From a float's negative zero, the difference is `-x` even where x is 0.
+            let zero = ScalarValue::new_zero(&inner.get_type(here.schema)?)?.arithmetic_negate()?;
+            Transformed::yes(lit(zero) - *inner)
         }
         // It cancels the two `a` of `a ^ b ^ a`, even where they are NULL.
         SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::BitwiseXor, right }) => {
@@ -31,6 +35,10 @@ pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlE
 
 fn has_type(expr: &SqlExpr, here: Surroundings<'_>, test: fn(&DataType) -> bool) -> bool {
     expr.get_type(here.schema).is_ok_and(|data_type| test(&data_type))
+}
+
+fn is_plain_number(data_type: &DataType) -> bool {
+    data_type.is_signed_integer() || data_type.is_floating()
 }
 
 /// A literal other than NULL.
