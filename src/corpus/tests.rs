@@ -139,6 +139,8 @@ fn damage_to_each_part_is_an_error() {
     assert_eq!(parts, super::part::Part::all().count() + 3);
     let copy = folder.path().join("copy");
     forge(&corpus, &copy, |_| {});
+    // Another thread could still have the file mapped, and Windows would then refuse to overwrite it.
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     for path in corpus.entries()[0].paths().map(|path| copy.join(path)) {
         let bytes = fs::read(&path).unwrap();
         // Each part begins at such a place, and the directory is longer than that.
@@ -146,9 +148,9 @@ fn damage_to_each_part_is_an_error() {
             let mut damaged = bytes.clone();
             damaged[at] ^= 4;
             fs::write(&path, damaged).unwrap();
-            let error = Corpus::open(&copy).and_then(|corpus| corpus.verify()).unwrap_err();
+            let error = one_thread.install(|| Corpus::open(&copy)?.verify()).unwrap_err();
             assert!(error.to_string().contains("is damaged"), "{path:?} at {at}: {error}");
-            match Corpus::open(&copy).and_then(|corpus| answers(&corpus)) {
+            match one_thread.install(|| answers(&Corpus::open(&copy)?)) {
                 Ok(found) => assert_eq!(found, intact),
                 Err(error) => assert!(error.to_string().contains("is damaged"), "{error}"),
             }

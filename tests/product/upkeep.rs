@@ -78,7 +78,8 @@ fn a_corpus_of_the_first_release_takes_appends_and_joins() {
 #[test]
 fn info_counts_what_the_games_have_in_either_version() {
     let sandbox = Sandbox::with_corpus(FEW);
-    for corpus in ["c", &in_repository("tests/data/corpus-v1")] {
+    sandbox.copy_in("tests/data/corpus-v1", "old");
+    for corpus in ["c", "old"] {
         let info: serde_json::Value =
             serde_json::from_str(&sandbox.ok(&["info", corpus, "--format", "json"])).unwrap();
         let having = ["clocks", "evaluations", "ratings", "dates"]
