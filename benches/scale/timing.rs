@@ -9,7 +9,9 @@ use plyscan::{Corpus, Query};
 /// The shortest of some runs, and what the last one gave.
 pub fn best<T>(runs: usize, mut work: impl FnMut() -> T) -> (Duration, T) {
     let timed = |_| {
-        let (started, result) = (Instant::now(), work());
+        let started = Instant::now();
+        // Or the compiler leaves out the runs whose results are not used.
+        let result = std::hint::black_box(work());
         (started.elapsed(), result)
     };
     (0..runs).map(timed).reduce(|best, next| (best.0.min(next.0), next.1)).unwrap()
