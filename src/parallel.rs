@@ -32,6 +32,15 @@ pub fn map_in_order<I: Iterator, R, F: Fn(I::Item) -> R>(
     InOrder { items: items.fuse(), ahead, work: Arc::new(work), under_way: VecDeque::new() }
 }
 
+/// Runs `waiting`, which should not take up a thread of the pool, while this thread does `work`.
+pub fn beside<W: Send, R>(waiting: impl FnOnce() -> W + Send, work: impl FnOnce() -> R) -> Result<(W, R)> {
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().spawn_scoped(scope, waiting).map_err(NoThread::because)?;
+        let result = work();
+        Ok((thread.join().unwrap_or_else(|panic| resume_unwind(panic)), result))
+    })
+}
+
 /// For `flat_map` over work that gives several results, or fails.
 pub fn each_or_error<T>(items: Result<Vec<T>>) -> Vec<Result<T>> {
     match items {

@@ -46,7 +46,7 @@ pub use phase::{Phase, Phases};
 pub use piece::{PIECES, piece_index, role_name, role_value};
 pub use piece_set::PieceSet;
 pub use planes::Planes;
-pub use reach::is_checked;
+pub use reach::{is_checked, origins};
 pub use reading_board::ReadingBoard;
 pub use roster::{PieceId, Roster};
 pub use route::Special;

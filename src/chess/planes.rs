@@ -140,6 +140,14 @@ impl Planes {
         is_one_piece & (squares.count() == 2) & (self.occupied().count() == other.occupied().count())
     }
 
+    /// A number of so many bits, which few other boards share.
+    #[inline(always)]
+    pub fn quick_hash(&self, bits: u32) -> usize {
+        let [a, b, c, d] = self.0;
+        let folded = a ^ b.rotate_left(13) ^ c.rotate_left(29) ^ d.rotate_left(47);
+        (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - bits)) as usize
+    }
+
     /// The board as in a mirror between the d- and e-files.
     #[must_use]
     pub fn mirror_files(self) -> Planes {

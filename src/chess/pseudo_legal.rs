@@ -7,7 +7,7 @@ use super::{MoveParts, Special, Spelling, State};
 
 impl State {
     /// Where a piece of either side could move, castling aside.
-    #[inline]
+    #[inline(always)]
     pub fn pseudo_legal_targets(&self, piece: Piece, from: Square) -> Bitboard {
         let (color, occupied) = (piece.color, self.planes.occupied());
         let attacked = attacks::attacks(from, piece, occupied);

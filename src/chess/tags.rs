@@ -11,11 +11,25 @@ pub struct Tags {
     seen: u64,
 }
 
+/// Places in the text, where the value follows the name. No game, and no row of a Parquet file, has 4 GiB.
 #[derive(Clone, Debug)]
 struct Pair {
     key: NameKey,
-    name: Range<usize>,
-    value: Range<usize>,
+    start: u32,
+    middle: u32,
+    end: u32,
+}
+
+impl Pair {
+    #[inline(always)]
+    fn name(&self) -> Range<usize> {
+        self.start as usize..self.middle as usize
+    }
+
+    #[inline(always)]
+    fn value(&self) -> Range<usize> {
+        self.middle as usize..self.end as usize
+    }
 }
 
 /// Equal for equal names, and for few others, so that a search compares little text.
@@ -48,7 +62,7 @@ impl Tags {
         }
         for (index, pair) in self.pairs.iter().enumerate() {
             if pair.key == key {
-                let found = &self.text.as_bytes()[pair.name.clone()];
+                let found = &self.text.as_bytes()[pair.name()];
                 if found == name.as_bytes() || found.eq_ignore_ascii_case(name.as_bytes()) {
                     return Some(index);
                 }
@@ -59,7 +73,7 @@ impl Tags {
 
     #[inline(always)]
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.index(name).map(|index| &self.text[self.pairs[index].value.clone()])
+        self.index(name).map(|index| &self.text[self.pairs[index].value()])
     }
 
     /// The value, unless it is one of PGN's ways to say "unknown".
@@ -71,17 +85,17 @@ impl Tags {
     /// Adds a tag; or gives a present one a new value, and returns the old.
     pub fn set(&mut self, name: &str, value: &str) -> Option<&str> {
         let index = self.index(name);
-        let mut store = |text: &str| {
-            self.text.push_str(text);
-            self.text.len() - text.len()..self.text.len()
-        };
-        let pair = Pair { key: NameKey::of(name), name: store(name), value: store(value) };
+        let start = self.text.len() as u32;
+        self.text.push_str(name);
+        let middle = self.text.len() as u32;
+        self.text.push_str(value);
+        let pair = Pair { key: NameKey::of(name), start, middle, end: self.text.len() as u32 };
         let Some(index) = index else {
             self.seen |= pair.key.bit();
             self.pairs.push(pair);
             return None;
         };
-        Some(&self.text[std::mem::replace(&mut self.pairs[index], pair).value])
+        Some(&self.text[std::mem::replace(&mut self.pairs[index], pair).value()])
     }
 
     pub fn remove(&mut self, name: &str) {
@@ -91,7 +105,7 @@ impl Tags {
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
-        self.pairs.iter().map(|pair| (&self.text[pair.name.clone()], &self.text[pair.value.clone()]))
+        self.pairs.iter().map(|pair| (&self.text[pair.name()], &self.text[pair.value()]))
     }
 
     pub fn bytes(&self) -> usize {

@@ -9,15 +9,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytemuck::Pod;
 use bytes::Bytes;
+use crc32fast::Hasher;
 use memmap2::Mmap;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, Length};
 
-use crate::kernel::prefetch;
+use super::paging::Paging;
+use crate::kernel::{Bits, prefetch};
 use crate::{Error, Result};
-
-/// The bytes that one checksum covers.
-pub const PAGE: usize = 4096;
 
 /// Maps a file of a corpus, which must be as long as the manifest says.
 #[allow(unsafe_code)]
@@ -43,6 +42,7 @@ pub struct Checked {
     path: Arc<PathBuf>,
     start: usize,
     bytes: Bytes,
+    paging: Paging,
     /// A little-endian CRC-32 for each page.
     sums: Bytes,
     /// A bit for each page that has been checked.
@@ -51,13 +51,19 @@ pub struct Checked {
 
 impl Checked {
     /// `bytes` begin at `start` in the file, and `sums` begin with their checksums.
-    pub fn new(path: &Arc<PathBuf>, start: usize, bytes: Bytes, sums: &Bytes) -> Result<Checked> {
-        let pages = bytes.len().div_ceil(PAGE);
+    pub fn new(
+        path: &Arc<PathBuf>,
+        start: usize,
+        bytes: Bytes,
+        paging: Paging,
+        sums: &Bytes,
+    ) -> Result<Checked> {
+        let pages = paging.pages(0..bytes.len()).len();
         if sums.len() < pages * 4 {
             return Err(Error::damaged(path, "its checksums are missing"));
         }
         let passed = (0..pages.div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
-        Ok(Checked { path: path.clone(), start, bytes, sums: sums.slice(..pages * 4), passed })
+        Ok(Checked { path: path.clone(), start, bytes, paging, sums: sums.slice(..pages * 4), passed })
     }
 
     pub fn empty(path: &Arc<PathBuf>) -> Checked {
@@ -65,6 +71,7 @@ impl Checked {
             path: path.clone(),
             start: 0,
             bytes: Bytes::new(),
+            paging: Paging::default(),
             sums: Bytes::new(),
             passed: Arc::default(),
         }
@@ -85,21 +92,23 @@ impl Checked {
             .bytes
             .get(range.clone())
             .ok_or_else(|| self.damaged("it is shorter than its contents say"))?;
-        for page in range.start / PAGE..range.end.div_ceil(PAGE) {
-            if self.passed[page / 64].load(Relaxed) >> (page % 64) & 1 == 0 {
-                self.check(page)?;
+        for (word, pages) in Bits::masks(self.paging.pages(range)) {
+            let unchecked = pages & !self.passed[word].load(Relaxed);
+            if unchecked != 0 {
+                self.check(word, unchecked)?;
             }
         }
         Ok(bytes)
     }
 
-    /// Brings a byte into the processor's cache. Its value is not used, so its page needs no check.
+    /// The bytes that are read along with these, for their checksums.
     #[inline(always)]
-    pub fn preload(&self, offset: usize) {
-        std::hint::black_box(self.bytes.get(offset).copied());
+    pub fn whole_pages(&self, bytes: Range<usize>) -> Range<usize> {
+        let pages = self.paging.pages(bytes);
+        pages.start * self.paging.page_bytes()..pages.end * self.paging.page_bytes()
     }
 
-    /// The same without waiting, where the processor can, and only if the page is mapped.
+    /// Asks for a byte to be brought into the processor's cache. Its value is not used, so its page needs no check.
     #[inline(always)]
     pub fn prefetch(&self, offset: usize) {
         prefetch(self.bytes.as_ptr().wrapping_add(offset));
@@ -119,15 +128,28 @@ impl Checked {
         self.values(0, self.size() / size_of::<T>())
     }
 
+    /// For some bits of a word of `passed`, and those between them.
     #[inline(never)]
-    fn check(&self, page: usize) -> Result<()> {
-        let bytes = &self.bytes[page * PAGE..self.size().min((page + 1) * PAGE)];
-        if crc32fast::hash(bytes).to_le_bytes() != self.sums[page * 4..][..4] {
-            let at = self.start + page * PAGE;
+    fn check(&self, word: usize, bits: u64) -> Result<()> {
+        let mut pages = 64 * word + bits.trailing_zeros() as usize..64 * word + bits.ilog2() as usize + 1;
+        let all_match = self.paging == Paging::Running && self.matches(pages.clone());
+        if !all_match && let Some(page) = pages.find(|&page| !self.matches(page..page + 1)) {
+            let at = self.start + page * self.paging.page_bytes();
             return Err(self.damaged(format!("the page at byte {at} does not match its checksum")));
         }
-        self.passed[page / 64].fetch_or(1 << (page % 64), Relaxed);
+        self.passed[word].fetch_or(bits, Relaxed);
         Ok(())
+    }
+
+    /// Several pages need running checksums.
+    fn matches(&self, pages: Range<usize>) -> bool {
+        let (sums, page_bytes) = (self.sums.as_chunks::<4>().0, self.paging.page_bytes());
+        let mut hasher = match (self.paging, pages.start.checked_sub(1)) {
+            (Paging::Running, Some(before)) => Hasher::new_with_initial(u32::from_le_bytes(sums[before])),
+            (Paging::Running, None) | (Paging::Separate, _) => Hasher::new(),
+        };
+        hasher.update(&self.bytes[pages.start * page_bytes..self.size().min(pages.end * page_bytes)]);
+        hasher.finalize().to_le_bytes() == sums[pages.end - 1]
     }
 }
 

@@ -38,8 +38,7 @@ pub fn copy(segment: &Segment, target: &CopyTarget<'_>, keep_rejects: bool) -> R
     let mut file = SegmentFile::create(folder, number)?;
     for (name, part) in segment.stored.parts.iter().filter(|(name, _)| !(lean && *name == PLIES)) {
         if !part.is_file {
-            file.put(part.bytes.all::<u8>()?)?;
-            file.end_part(name, part.required)?;
+            file.put_part(name, part.bytes.all()?, part.required)?;
             continue;
         }
         let mut sink = Sink::create(folder.join(file_path(name, number)))?;

@@ -34,7 +34,7 @@ pub fn forge(original: &Corpus, folder: &Path, change: impl FnOnce(&mut BTreeMap
             sink.put(&part.bytes).unwrap();
             file.add_file(&name, sink.finish().unwrap(), part.required);
         } else {
-            file.put(&part.bytes).and_then(|()| file.end_part(&name, part.required)).unwrap();
+            file.put_part(&name, &part.bytes, part.required).unwrap();
         }
     }
     let manifest = Manifest {

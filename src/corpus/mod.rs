@@ -22,6 +22,7 @@ mod materials;
 mod morsel;
 mod open;
 mod packed_games;
+mod paging;
 mod parquet;
 mod part;
 mod ply_encoder;

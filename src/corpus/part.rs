@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::paging::Paging;
 use crate::chess::Sidecar;
 
 /// The parts of the segment file that this release reads. The Parquet files are parts too, by their kind.
@@ -98,6 +99,8 @@ pub struct PartEntry {
     pub len: u64,
     /// The place of its first page among the checksums.
     pub first_sum: u64,
+    #[serde(default, skip_serializing_if = "Paging::is_default")]
+    pub sums: Paging,
     pub required: bool,
 }
 

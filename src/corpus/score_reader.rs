@@ -1,6 +1,5 @@
 //! Goes through the scores of chosen games in order, at the least cost for each.
 
-use std::iter::Enumerate;
 use std::ops::Range;
 
 use super::Scores;
@@ -9,51 +8,37 @@ use crate::chess::{MoveWord, Score};
 use crate::kernel::Bits;
 
 const CACHE_LINE: usize = 64;
-/// How far before the game at hand the moves are asked for, in bytes.
-const LEAST_AHEAD: usize = 12 << 10;
-const MOST_AHEAD: usize = 40 << 10;
-/// Games that lie further apart leave most pages unread.
-const MOST_LINES_A_GAME: usize = 48;
+/// Where this many of 64 games are chosen, the pages between them are checked too, and all in one go.
+const DENSE: u32 = 16;
 
 pub struct ScoreReader<'a, 'g> {
     scores: &'a Scores<'a>,
     /// The choice among each 64 games.
-    groups: Enumerate<std::slice::Iter<'g, u64>>,
-    /// The index of the current group's first game, and those of its games that are still to come.
-    first: usize,
+    groups: &'g [u64],
+    /// The group at hand, and those of its games that are still to come.
+    group: usize,
     left: u64,
-    /// From the group's first chosen game to its last, and their place among the segment's moves.
+    /// The moves that have been checked last, and their place among the segment's.
     moves: &'a [MoveWord],
     offset: usize,
-    /// A page is read whole for its checksum, so the bytes between the games are fetched too.
+    /// The cache lines of the next group, which are asked for a few with each game of this one.
+    ahead: Vec<usize>,
+    asked: usize,
     lines_a_game: usize,
-    fetched: usize,
 }
 
 impl<'a> Scores<'a> {
     pub fn reader<'g>(&'a self, games: &'g Bits) -> ScoreReader<'a, 'g> {
-        let bytes = self.place_of_moves(0..games.len()).len() * size_of::<MoveWord>();
-        let mut lines_a_game = bytes.div_ceil(CACHE_LINE * games.count().max(1));
-        if self.hides_moves {
-            lines_a_game = 0;
-        } else if lines_a_game > MOST_LINES_A_GAME {
-            lines_a_game = 0;
-            // Fetches the first moves of all at once; replay would wait for each in turn.
-            for offset in games.iter().map(|index| self.first_byte(index)) {
-                self.segment.moves.preload(offset);
-                self.segment.moves.preload(offset + CACHE_LINE);
-            }
-        }
-        let groups = games.words().iter().enumerate();
         ScoreReader {
             scores: self,
-            groups,
-            first: 0,
+            groups: games.words(),
+            group: usize::MAX,
             left: 0,
             moves: &[],
             offset: 0,
-            lines_a_game,
-            fetched: 0,
+            ahead: Vec::new(),
+            asked: 0,
+            lines_a_game: 0,
         }
     }
 
@@ -64,11 +49,6 @@ impl<'a> Scores<'a> {
             self.segment.moves.prefetch(word * size_of::<MoveWord>());
         }
     }
-
-    #[inline(always)]
-    fn first_byte(&self, index: usize) -> usize {
-        self.offsets[index] as usize * size_of::<MoveWord>()
-    }
 }
 
 impl<'a> ScoreReader<'a, '_> {
@@ -78,33 +58,67 @@ impl<'a> ScoreReader<'a, '_> {
         if self.left == 0 && !self.start_group()? {
             return Ok(None);
         }
-        let (scores, index) = (self.scores, self.first + self.left.trailing_zeros() as usize);
+        let (scores, index) = (self.scores, 64 * self.group + self.left.trailing_zeros() as usize);
         self.left &= self.left - 1;
-        self.prefetch(scores.first_byte(index));
-        let first =
-            if scores.hides_moves { 0 } else { (scores.offsets[index] as usize).wrapping_sub(self.offset) };
-        let words = self.moves.get(first..).and_then(|moves| moves.get(..scores.positions(index) - 1));
-        let words = words.ok_or_else(|| scores.out_of_order())?;
+        for &line in self.ahead.iter().skip(self.asked).take(self.lines_a_game) {
+            scores.segment.moves.prefetch(line);
+        }
+        self.asked += self.lines_a_game;
+
+        let place = scores.place_of_moves(index..index + 1);
+        let checked = self.moves.get(place.start.wrapping_sub(self.offset)..);
+        let words = match checked.and_then(|moves| moves.get(..place.len())) {
+            Some(words) if !scores.hides_moves => words,
+            _ => &scores.moves_at(place.clone())?[..place.len()],
+        };
         Ok(Some((index, scores.with_words(index, words))))
+    }
+
+    fn group_after(&self, group: usize) -> Option<usize> {
+        (group.wrapping_add(1)..self.groups.len()).find(|&later| self.groups[later] != 0)
+    }
+
+    /// From the first chosen game of a group to its last.
+    fn hull(&self, group: usize) -> Range<usize> {
+        let chosen = self.groups[group];
+        let games = 64 * group + chosen.trailing_zeros() as usize..64 * group + chosen.ilog2() as usize + 1;
+        self.scores.place_of_moves(games)
     }
 
     /// False at the end.
     #[inline(always)]
     fn start_group(&mut self) -> Result<bool> {
-        let Some((group, &chosen)) = self.groups.find(|(_, chosen)| **chosen != 0) else { return Ok(false) };
-        (self.first, self.left) = (group * 64, chosen);
-        let games = self.first + chosen.trailing_zeros() as usize..self.first + chosen.ilog2() as usize + 1;
-        let place = self.scores.place_of_moves(games);
-        (self.offset, self.moves) = (place.start, self.scores.moves_at(place)?);
+        let Some(group) = self.group_after(self.group) else { return Ok(false) };
+        (self.group, self.left) = (group, self.groups[group]);
+        if self.scores.hides_moves {
+            return Ok(true);
+        }
+        if self.left.count_ones() >= DENSE {
+            let place = self.hull(group);
+            (self.offset, self.moves) = (place.start, self.scores.moves_at(place)?);
+        }
+        self.ahead.clear();
+        match self.group_after(group) {
+            Some(next) if self.groups[next].count_ones() >= DENSE => self.look_ahead(self.hull(next)),
+            Some(next) => {
+                for index in Bits::ones_of(self.groups[next]).map(|bit| 64 * next + bit) {
+                    self.look_ahead(self.scores.place_of_moves(index..index + 1));
+                }
+            }
+            None => {}
+        }
+        (self.asked, self.lines_a_game) = (0, self.ahead.len().div_ceil(self.left.count_ones() as usize));
         Ok(true)
     }
 
     #[inline(always)]
-    fn prefetch(&mut self, at_hand: usize) {
-        let first = self.fetched.max(at_hand + LEAST_AHEAD).min(at_hand + MOST_AHEAD);
-        self.fetched = first + self.lines_a_game * CACHE_LINE;
-        for line in (first..self.fetched).step_by(CACHE_LINE) {
-            self.scores.segment.moves.prefetch(line);
-        }
+    fn look_ahead(&mut self, place: Range<usize>) {
+        /// More would not stay in the cache.
+        const MOST_LINES: usize = 512;
+        let bytes = place.start * size_of::<MoveWord>()..place.end * size_of::<MoveWord>();
+        let pages = self.scores.segment.moves.whole_pages(bytes);
+        let first = self.ahead.last().map_or(0, |last| last + CACHE_LINE).max(pages.start) / CACHE_LINE;
+        let end = (pages.end / CACHE_LINE).min(first + MOST_LINES - self.ahead.len());
+        self.ahead.extend((first..end).map(|line| line * CACHE_LINE));
     }
 }

@@ -8,7 +8,8 @@ use bytemuck::Pod;
 use tempfile::SpooledTempFile;
 
 use super::manifest::{FORMAT_VERSION, SEGMENT, SegmentEntry, file_path};
-use super::part::{ALIGNMENT, Directory, PartEntry};
+use super::paging::Paging;
+use super::part::{ALIGNMENT, Directory, Part, PartEntry};
 use super::sink::{Sink, Written};
 use crate::{Error, Result};
 
@@ -35,31 +36,49 @@ impl SegmentFile {
         })
     }
 
-    /// Adds to the part that the next [`SegmentFile::end_part`] names.
+    /// [`SegmentFile::end_part`] then takes the same name.
+    pub fn start_part(&mut self, name: &str) {
+        // Only the moves are read a few bytes here and a few there.
+        self.sink.restart(if name == Part::Moves.name() { Paging::Running } else { Paging::Separate });
+    }
+
+    pub fn put_part(&mut self, name: &str, bytes: &[u8], required: bool) -> Result<()> {
+        self.start_part(name);
+        self.put(bytes)?;
+        self.end_part(name, required)
+    }
+
     pub fn put<T: Pod>(&mut self, values: &[T]) -> Result<()> {
         self.sink.put(values)
     }
 
     /// A part that is empty is left out.
     pub fn end_part(&mut self, name: &str, required: bool) -> Result<()> {
-        let written = self.sink.restart();
+        let written = self.sink.restart(Paging::default());
         let (start, len) = (self.part_start, written.len);
         if len > 0 {
             self.list(name, Some(start), written, required);
         }
         self.sink.put(&vec![0u8; (len.next_multiple_of(ALIGNMENT) - len) as usize])?;
-        self.part_start += len + self.sink.restart().len;
+        self.part_start += len + self.sink.restart(Paging::default()).len;
         Ok(())
     }
 
-    pub fn put_spooled(&mut self, spool: Spool) -> Result<()> {
+    pub fn put_spooled(&mut self, part: Part, spool: Spool) -> Result<()> {
+        self.start_part(part.name());
         let Spool { file, folder, .. } = spool;
         let copy = |sink: &mut Sink| {
             let mut file = file.into_inner()?;
             file.rewind()?;
             io::copy(&mut io::BufReader::with_capacity(256 << 10, file), sink)
         };
-        copy(&mut self.sink).map(drop).map_err(|error| error.downcast().unwrap_or_else(Error::at(&folder)))
+        copy(&mut self.sink).map_err(|error| error.downcast().unwrap_or_else(Error::at(&folder)))?;
+        self.end_part(part.name(), part.is_required())
+    }
+
+    /// Leaves less for [`SegmentFile::finish`] to wait for.
+    pub fn sync(&self) -> Result<()> {
+        self.sink.sync()
     }
 
     /// Lists one of the segment's other files.
@@ -69,7 +88,13 @@ impl SegmentFile {
     }
 
     fn list(&mut self, name: &str, at: Option<u64>, written: Written, required: bool) {
-        let entry = PartEntry { at, len: written.len, first_sum: self.sums.len() as u64, required };
+        let entry = PartEntry {
+            at,
+            len: written.len,
+            first_sum: self.sums.len() as u64,
+            sums: written.paging,
+            required,
+        };
         self.directory.parts.insert(name.to_owned(), entry);
         self.sums.extend(written.sums);
     }

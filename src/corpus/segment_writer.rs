@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use arrow::array::BooleanBufferBuilder;
+use bytemuck::cast_slice;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use parquet::arrow::arrow_writer::ArrowColumnChunk;
@@ -25,6 +26,7 @@ use super::{EncodedGroup, Reject, SegmentFacts};
 use crate::Result;
 use crate::chess::{GameId, Sidecar};
 use crate::columns::{GameColumn, PlyColumn};
+use crate::parallel::beside;
 
 pub const SEGMENT_GAMES: usize = 1 << 20;
 /// Offsets into the moves have 32 bits; this leaves room for one more group.
@@ -58,6 +60,8 @@ impl SegmentWriter {
         let table = |kind, schema| -> Result<_> {
             Ok(parquet_writer(Sink::create(folder.join(file_path(kind, number)))?, schema)?.0)
         };
+        let mut file = SegmentFile::create(folder, number)?;
+        file.start_part(Part::Moves.name());
         Ok(SegmentWriter {
             entry: SegmentEntry { number, first_game: first.0, end_game: first.0, ..SegmentEntry::default() },
             facts: SegmentFacts::default(),
@@ -68,7 +72,7 @@ impl SegmentWriter {
             materials: MaterialLists::default(),
             names: IndexSet::default(),
             name_bytes: 0,
-            file: SegmentFile::create(folder, number)?,
+            file,
             spools: Part::all().map(|part| (part, Spool::new(folder))).collect(),
             games: table(GAMES, GameColumn::stored_schema())?,
             plies: (!lean).then(|| table(PLIES, PlyColumn::stored_schema())).transpose()?,
@@ -184,29 +188,22 @@ impl SegmentWriter {
         names.iter().try_for_each(|name| players.put(name.as_bytes()))
     }
 
-    fn put_indexes(&mut self) -> Result<()> {
+    /// All but the position index, as far as the disk.
+    fn write_most(mut self) -> Result<(SegmentFile, SegmentEntry)> {
+        self.flush_block()?;
+        self.put_players()?;
         // It is read in words.
         self.checks.resize(self.checks.len().next_multiple_of(64));
         let checks = self.checks.finish();
         self.spool(Part::Checks).put(checks.values())?;
-        let PositionParts { listed, replies, games } = std::mem::take(&mut self.lines).finish();
-        self.spool(Part::Positions).put(&listed)?;
-        self.spool(Part::Replies).put(&replies)?;
-        self.spool(Part::GamesByOpening).put(&games)?;
         let (listed, games) = std::mem::take(&mut self.materials).finish();
         self.spool(Part::Materials).put(&listed)?;
-        self.spool(Part::GamesByMaterial).put(&games)
-    }
+        self.spool(Part::GamesByMaterial).put(&games)?;
 
-    pub fn finish(mut self) -> Result<SegmentEntry> {
-        self.flush_block()?;
-        self.put_players()?;
-        self.put_indexes()?;
         self.file.end_part(Part::Moves.name(), Part::Moves.is_required())?;
         for (part, spool) in self.spools {
             if part != Part::Ids || self.entry.has_gaps() {
-                self.file.put_spooled(spool)?;
-                self.file.end_part(part.name(), part.is_required())?;
+                self.file.put_spooled(part, spool)?;
             }
         }
         for (kind, table) in [(GAMES, Some(self.games)), (PLIES, self.plies), (REJECTS, Some(self.rejects))] {
@@ -214,7 +211,24 @@ impl SegmentWriter {
                 self.file.add_file(kind, table.into_inner()?.finish()?, true);
             }
         }
-        self.file.finish(SegmentEntry { facts: Some(self.facts), ..self.entry })
+        self.file.sync()?;
+        Ok((self.file, SegmentEntry { facts: Some(self.facts), ..self.entry }))
+    }
+
+    /// The pool builds the position index while a thread of its own waits for the disk.
+    pub fn finish(mut self) -> Result<SegmentEntry> {
+        let lines = std::mem::take(&mut self.lines);
+        let (written, positions) = beside(|| self.write_most(), || lines.finish())?;
+        let ((mut file, entry), PositionParts { listed, replies, games }) = (written?, positions);
+        let parts = [
+            (Part::Positions, cast_slice(&listed)),
+            (Part::Replies, &replies[..]),
+            (Part::GamesByOpening, cast_slice(&games)),
+        ];
+        for (part, bytes) in parts {
+            file.put_part(part.name(), bytes, part.is_required())?;
+        }
+        file.finish(entry)
     }
 }
 

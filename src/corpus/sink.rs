@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use bytemuck::Pod;
 use crc32fast::Hasher;
 
-use super::checked::PAGE;
+use super::paging::Paging;
 use crate::{Error, Result};
 
 pub struct Sink {
@@ -25,6 +25,7 @@ pub struct Sink {
 #[derive(Default)]
 pub struct Written {
     pub len: u64,
+    pub paging: Paging,
     pub sums: Vec<u32>,
 }
 
@@ -49,12 +50,17 @@ impl Sink {
     pub fn put<T: Pod>(&mut self, values: &[T]) -> Result<()> {
         let bytes: &[u8] = bytemuck::cast_slice(values);
         self.write_in_pieces(bytes).map_err(Error::at(&self.path))?;
-        let (head, rest) = bytes.split_at(bytes.len().min(PAGE - self.written.len as usize % PAGE));
-        for piece in [head].into_iter().chain(rest.chunks(PAGE)).filter(|piece| !piece.is_empty()) {
+        let page_bytes = self.written.paging.page_bytes();
+        let (head, rest) =
+            bytes.split_at(bytes.len().min(page_bytes - self.written.len as usize % page_bytes));
+        for piece in [head].into_iter().chain(rest.chunks(page_bytes)).filter(|piece| !piece.is_empty()) {
             self.page.update(piece);
             self.written.len += piece.len() as u64;
-            if self.written.len.is_multiple_of(PAGE as u64) {
-                self.written.sums.push(std::mem::take(&mut self.page).finalize());
+            if self.written.len.is_multiple_of(page_bytes as u64) {
+                self.written.sums.push(self.page.clone().finalize());
+                if self.written.paging == Paging::Separate {
+                    self.page.reset();
+                }
             }
         }
         Ok(())
@@ -71,12 +77,18 @@ impl Sink {
     }
 
     /// Gives what has been written, and counts bytes and pages afresh.
-    pub fn restart(&mut self) -> Written {
-        let (mut written, page) = (std::mem::take(&mut self.written), std::mem::take(&mut self.page));
-        if !written.len.is_multiple_of(PAGE as u64) {
+    pub fn restart(&mut self, paging: Paging) -> Written {
+        let mut written = std::mem::replace(&mut self.written, Written { paging, ..Written::default() });
+        let page = std::mem::take(&mut self.page);
+        if !written.len.is_multiple_of(written.paging.page_bytes() as u64) {
             written.sums.push(page.finalize());
         }
         written
+    }
+
+    /// Returns once most bytes so far are on the disk.
+    pub fn sync(&self) -> Result<()> {
+        self.file.sync_data().map_err(Error::at(&self.path))
     }
 
     /// Returns once the bytes are on the disk.
@@ -85,7 +97,7 @@ impl Sink {
             .write_all(&self.unwritten)
             .and_then(|()| self.file.sync_all())
             .map_err(Error::at(&self.path))?;
-        Ok(self.restart())
+        Ok(self.restart(Paging::default()))
     }
 }
 

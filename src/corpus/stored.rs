@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::checked::{self, Checked, PAGE};
+use super::checked::{self, Checked};
 use super::manifest::{self, FORMAT_VERSION, SEGMENT, SegmentEntry, VERSION_1_FILES, file_path};
+use super::paging::Paging;
 use super::part::{ALIGNMENT, Directory};
 use super::{Unusable, trash};
 use crate::{Error, Result};
@@ -67,8 +68,8 @@ fn open_version_1(
     let (mut parts, mut unread_sums) = (BTreeMap::new(), sums.clone());
     for kind in kinds.into_iter().filter(|&kind| kind != manifest::PLIES || entry.files.contains_key(kind)) {
         let (path, bytes) = map(kind)?;
-        let bytes = Checked::new(&path, 0, bytes, &unread_sums)?;
-        unread_sums = unread_sums.slice(bytes.size().div_ceil(PAGE) * 4..);
+        let bytes = Checked::new(&path, 0, bytes, Paging::Separate, &unread_sums)?;
+        unread_sums = unread_sums.slice(Paging::Separate.pages(0..bytes.size()).len() * 4..);
         parts.insert(kind.to_owned(), StoredPart { bytes, required: false, is_file: true });
     }
     Ok(StoredSegment { parts, path, sums, sums_checksum: entry.checksum, padding: Vec::new() })
@@ -98,11 +99,11 @@ fn open_version_2(
             Some(at) => {
                 let bytes = slice(at, at.saturating_add(part.len))?;
                 padding.push(slice(at + part.len, at + part.len.next_multiple_of(ALIGNMENT))?);
-                Checked::new(&path, at as usize, bytes, &sums)?
+                Checked::new(&path, at as usize, bytes, part.sums, &sums)?
             }
             None => {
                 let (path, bytes) = map(&name)?;
-                Checked::new(&path, 0, bytes, &sums)?
+                Checked::new(&path, 0, bytes, part.sums, &sums)?
             }
         };
         parts.insert(name, StoredPart { bytes, required: part.required, is_file: part.at.is_none() });

@@ -74,6 +74,17 @@ impl Bits {
         })
     }
 
+    /// The words that `range` touches, each with its bits in the range.
+    #[inline(always)]
+    pub fn masks(range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> {
+        let (first, end) = (range.start / 64, if range.is_empty() { 0 } else { range.end.div_ceil(64) });
+        (first..end).map(move |index| {
+            let low = if index == first { !0 << (range.start % 64) } else { !0 };
+            let high = if index + 1 == end { !0 >> (range.end.wrapping_neg() % 64) } else { !0u64 };
+            (index, low & high)
+        })
+    }
+
     pub fn words(&self) -> &[u64] {
         &self.words
     }
@@ -88,10 +99,13 @@ impl Bits {
         }
     }
 
+    #[inline(always)]
     pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
-        self.retain_words(|index, word| {
-            Bits::ones_of(word).fold(0, |kept, bit| kept | u64::from(keep(index * 64 + bit)) << bit)
-        });
+        for (index, word) in self.words.iter_mut().enumerate() {
+            for bit in Bits::ones_of(*word) {
+                *word ^= u64::from(!keep(index * 64 + bit)) << bit;
+            }
+        }
     }
 
     /// Turns the bits that are set in `pattern`, repeated along the row.
@@ -141,7 +155,7 @@ impl Bits {
 
     #[inline]
     pub fn fill(&mut self, range: Range<usize>) {
-        for (index, mask) in masks(range) {
+        for (index, mask) in Bits::masks(range) {
             self.words[index] |= mask;
         }
     }
@@ -187,7 +201,7 @@ impl Bits {
     }
 
     pub fn last_in(&self, range: Range<usize>) -> Option<usize> {
-        masks(range)
+        Bits::masks(range)
             .rev()
             .find_map(|(index, mask)| Some(index * 64 + (self.words[index] & mask).checked_ilog2()? as usize))
     }
@@ -203,7 +217,7 @@ impl Bits {
 
     #[inline]
     fn first_equal(&self, range: Range<usize>, flip: u64) -> Option<usize> {
-        masks(range).find_map(|(index, mask)| {
+        Bits::masks(range).find_map(|(index, mask)| {
             Some(index * 64 + Bits::ones_of((self.words[index] ^ flip) & mask).next()?)
         })
     }
@@ -224,17 +238,6 @@ impl Bits {
             len: self.len,
         }
     }
-}
-
-/// The words that `range` touches, each with its bits in the range.
-#[inline]
-fn masks(range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> {
-    let (first, end) = (range.start / 64, if range.is_empty() { 0 } else { range.end.div_ceil(64) });
-    (first..end).map(move |index| {
-        let low = if index == first { !0 << (range.start % 64) } else { !0 };
-        let high = if index + 1 == end { !0 >> (range.end.wrapping_neg() % 64) } else { !0u64 };
-        (index, low & high)
-    })
 }
 
 impl BitAndAssign<&Bits> for Bits {

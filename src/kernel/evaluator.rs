@@ -133,9 +133,15 @@ impl<'p> Evaluator<'p> {
                 let (_, last_moves) = batch.positions.spans_and_moves();
                 set.retain(self.level, last_moves, &mut slots)
             }
-            Node::Legal(question) => {
-                slots.retain(|slot| legal::holds(*question, &batch.positions.state(slot)))
-            }
+            Node::Legal(question) => self.level.run(
+                #[inline(always)]
+                || {
+                    slots.retain(
+                        #[inline(always)]
+                        |slot| legal::holds(*question, &batch.positions.state(slot)),
+                    )
+                },
+            ),
             Node::Fact(fact) => batch.positions.retain_fact(fact, &mut slots),
             Node::Ever(child) => {
                 let (holds, games) = (self.in_whole_games(*child, &slots, batch), batch.positions.spans());

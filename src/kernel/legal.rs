@@ -1,14 +1,16 @@
 //! Questions that need the legal moves, for the few positions that vector filters leave.
 
-use shakmaty::{Bitboard, File, Move, Position, Rank, Role, attacks};
+use shakmaty::{Bitboard, Color, File, Move, Position, Rank, Role, Square, attacks};
 
-use crate::chess::{MoveWord, Planes, State};
+use crate::chess::{MoveWord, Planes, State, origins};
 use crate::language::Legal;
 
+#[inline(always)]
 pub fn holds(question: Legal, state: &State) -> bool {
-    if question == Legal::CanMate && !may_mate(state) {
-        return false;
-    }
+    (question != Legal::CanMate || may_mate(state)) && by_legal_moves(question, state)
+}
+
+fn by_legal_moves(question: Legal, state: &State) -> bool {
     let Some(position) = state.to_chess() else {
         return false;
     };
@@ -29,8 +31,9 @@ pub fn holds(question: Legal, state: &State) -> bool {
     }
 }
 
-/// False if after every check the king can step away. The vector test takes all checks together. That takes a
-/// fraction of the time that generating the moves does.
+/// False if after every check the king can step away, or the piece that moved can be taken. The vector test takes
+/// all checks together. This takes a fraction of the time that generating the moves does.
+#[inline(always)]
 fn may_mate(state: &State) -> bool {
     let (planes, mover) = (state.planes, state.turn);
     let (occupied, own) = (planes.occupied(), planes.side(mover));
@@ -42,21 +45,52 @@ fn may_mate(state: &State) -> bool {
     if promotes || state.en_passant().is_some() || ((state.castling & own).any() && castling_checks()) {
         return true;
     }
-    let screens = attacks::queen_attacks(king, occupied) & own;
-    let without_king = planes ^ Planes::only((!mover).king(), Bitboard::from(king).0);
-    Role::ALL.into_iter().any(|role| {
-        let checks = attacks::attacks(king, role.of(!mover), occupied);
-        planes.pieces(role.of(mover)).into_iter().any(|from| {
+    let (diagonal, straight) =
+        (attacks::bishop_attacks(king, occupied), attacks::rook_attacks(king, occupied));
+    let checking = [
+        attacks::pawn_attacks(!mover, king),
+        attacks::knight_attacks(king),
+        diagonal,
+        straight,
+        diagonal | straight,
+        Bitboard::EMPTY,
+    ];
+    let without_king = planes.without(king);
+    for (role, checks) in Role::ALL.into_iter().zip(checking) {
+        let piece = role.of(mover);
+        for from in planes.pieces(piece) {
             let lifted = without_king.without(from);
-            let uncovers = screens.contains(from) && lifted.attackers(king, mover).any();
-            let targets = state.pseudo_legal_targets(role.of(mover), from)
-                & if uncovers { Bitboard::FULL } else { checks };
-            targets.into_iter().any(|to| {
-                let after = lifted.without(to) ^ Planes::only(role.of(mover), Bitboard::from(to).0);
-                (attacks::king_attacks(king) & !after.side(!mover))
-                    .into_iter()
-                    .all(|flight| after.attackers(flight, mover).any())
-            })
-        })
-    })
+            let uncovers = (diagonal | straight).contains(from) && lifted.attackers(king, mover).any();
+            let wanted = if uncovers { Bitboard::FULL } else { checks };
+            if role != Role::Pawn && (origins(piece, true, from) & wanted).is_empty() {
+                continue;
+            }
+            for to in state.pseudo_legal_targets(piece, from) & wanted {
+                let after = lifted.without(to) ^ Planes::only(piece, Bitboard::from(to).0);
+                if !has_flight(&after, king, !mover) && !can_take(&after, king, !mover, to) {
+                    return true;
+                }
+            }
+        }
+    }
+    false
+}
+
+/// `planes` lack the king, which cannot hide behind itself.
+#[inline(always)]
+fn has_flight(planes: &Planes, king: Square, color: Color) -> bool {
+    for flight in attacks::king_attacks(king) & !planes.side(color) {
+        if planes.attackers(flight, !color).is_empty() {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether a capture on `square` leaves the king safe. `planes` lack that king.
+#[inline(always)]
+fn can_take(planes: &Planes, king: Square, color: Color, square: Square) -> bool {
+    let taken = planes.without(square) ^ Planes::only(color.pawn(), Bitboard::from(square).0);
+    let takers = (*planes ^ Planes::only(color.pawn(), Bitboard::from(king).0)).attackers(square, color);
+    takers.without(king).into_iter().any(|taker| taken.without(taker).attackers(king, !color).is_empty())
 }

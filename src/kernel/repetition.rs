@@ -52,13 +52,12 @@ struct BoardCounter {
 impl BoardCounter {
     /// False only if no board stands `times` times before, between and after these moves.
     fn may_reach(&mut self, times: usize, words: &[MoveWord]) -> bool {
-        let mut change = 0u64;
+        let mut change = Planes::EMPTY;
         self.used.clear();
         self.used.push(0);
         self.used.extend(words.iter().map(|word| {
-            let [a, b, c, d] = word.delta().0;
-            change ^= a ^ b.rotate_left(13) ^ c.rotate_left(29) ^ d.rotate_left(47);
-            (change.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - HASH_BITS)) as u16
+            change ^= *word.delta();
+            change.quick_hash(HASH_BITS) as u16
         }));
         let mut most = 0;
         for &hash in &self.used {

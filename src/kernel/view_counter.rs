@@ -6,7 +6,6 @@
 use std::ops::Range;
 
 use super::changes::{Changes, ViewReplay};
-use super::positions::BLOCK;
 use super::program::Node;
 use super::{Bits, Evaluator, Program, VectorLevel};
 use crate::chess::MoveWord;
@@ -20,6 +19,12 @@ pub struct CountedPlies {
 }
 
 impl CountedPlies {
+    /// Ply 0 has none.
+    #[inline(always)]
+    fn slots(&self) -> Range<usize> {
+        self.first_move + self.plies.start.saturating_sub(1)..self.replayed_slots().end
+    }
+
     /// From its first move to the last that is needed.
     #[inline(always)]
     fn replayed_slots(&self) -> Range<usize> {
@@ -32,8 +37,6 @@ pub struct ViewCounter<'p> {
     evaluator: Evaluator<'p>,
     level: VectorLevel,
     changes: Changes,
-    /// In whole blocks.
-    words: Vec<MoveWord>,
 }
 
 impl<'p> ViewCounter<'p> {
@@ -47,43 +50,62 @@ impl<'p> ViewCounter<'p> {
             evaluator: Evaluator::new(&viewed.program, level),
             level,
             changes: Changes::default(),
-            words: Vec::new(),
         })
     }
 
     /// The games' moves lie in `words`, one game after another.
     #[inline(always)]
-    pub fn counts<'a>(
+    pub fn run(
         &mut self,
         words: &[MoveWord],
-        games: &'a [CountedPlies],
-    ) -> impl Iterator<Item = usize> + use<'a> {
+        games: &[CountedPlies],
+    ) -> Counted<impl Fn(Range<usize>) -> usize + use<>> {
         // After the words comes one that is no move, and so leads to the usual start.
         let (start_slot, len) = (words.len(), words.len() + 1);
-        self.words.clear();
-        self.words.extend_from_slice(words);
-        self.words.resize(len.next_multiple_of(BLOCK), MoveWord::NONE);
         let replayed =
             || games.iter().map(CountedPlies::replayed_slots).chain(std::iter::once(start_slot..len));
 
-        self.changes.find(self.level, self.view, &self.words, len);
+        self.changes.find(self.level, self.view, words, len);
+        let mut needed = 0;
         replayed().for_each(
             #[inline(always)]
-            |slots| self.changes.slots.set(slots.start, true),
+            |slots| {
+                self.changes.slots.set(slots.start, true);
+                needed += slots.len();
+            },
         );
-        if replayed().map(|slots| slots.len()).sum::<usize>() < len {
+        if needed < len {
             self.changes.slots &= &Bits::from_ranges(len, replayed());
         }
-        self.changes.add_up(self.level, self.view, &self.words, replayed().map(|slots| (slots, None)));
+        self.changes.add_up(self.level, self.view, words, replayed().map(|slots| (slots, None)));
 
         let holds = self.evaluator.at_every_change(&self.changes);
-        let (at_start, count_in) = (holds.get(start_slot), holds.counter());
-        games.iter().map(
-            #[inline(always)]
-            move |game| {
-                let first = game.first_move + game.plies.start.saturating_sub(1);
-                usize::from(at_start && game.plies.start == 0) + count_in(first..game.replayed_slots().end)
-            },
-        )
+        Counted { at_start: holds.get(start_slot), count_in: holds.counter(), holds }
+    }
+}
+
+/// Where the condition holds, in the games of one [run](ViewCounter::run).
+pub struct Counted<F> {
+    holds: Bits,
+    count_in: F,
+    at_start: bool,
+}
+
+impl<F: Fn(Range<usize>) -> usize> Counted<F> {
+    #[inline(always)]
+    pub fn count(&self, game: &CountedPlies) -> usize {
+        usize::from(self.holds_at_ply_0(game)) + (self.count_in)(game.slots())
+    }
+
+    /// The most consecutive plies.
+    pub fn longest(&self, game: &CountedPlies) -> usize {
+        let at_ply_0 = usize::from(self.holds_at_ply_0(game));
+        let length = |run: Range<usize>| run.len() + if run.start == game.first_move { at_ply_0 } else { 0 };
+        self.holds.runs_in(game.slots()).map(length).fold(at_ply_0, usize::max)
+    }
+
+    #[inline(always)]
+    fn holds_at_ply_0(&self, game: &CountedPlies) -> bool {
+        self.at_start && game.plies.start == 0
     }
 }

@@ -8,16 +8,37 @@ use super::{Bits, VectorLevel};
 use crate::chess::{MoveParts, MoveWord, PieceSet, Special, WordRange};
 use crate::language::MoveFilter;
 
-/// For each of the first `len` words, whether it lies in one of the ranges. `words` are whole blocks.
+/// The whole blocks, and one more with the rest. That is filled up with [`MoveWord::NONE`].
+#[inline(always)]
+fn in_blocks(words: &[MoveWord]) -> (&[[u16; BLOCK]], [u16; BLOCK]) {
+    let (blocks, rest) = bytemuck::cast_slice::<_, u16>(words).as_chunks::<BLOCK>();
+    let mut last = [MoveWord::NONE.0; BLOCK];
+    last[..rest.len()].copy_from_slice(rest);
+    (blocks, last)
+}
+
+/// For each of the first `len` words, whether it lies in one of the ranges. They may go one past the end.
 pub fn among(level: VectorLevel, words: &[MoveWord], ranges: &[WordRange], len: usize) -> Bits {
-    let (blocks, _) = bytemuck::cast_slice::<_, u16>(words).as_chunks::<BLOCK>();
-    let mut bits = vec![0; blocks.len()];
+    let (blocks, last) = in_blocks(words);
+    let mut bits = vec![0; blocks.len() + 1];
     dispatch!(level.level, simd => {
-        for (bits, block) in bits.iter_mut().zip(blocks) {
-            *bits = block_among(simd, block, ranges);
+        // With few ranges, their vectors stay in registers.
+        match *ranges {
+            [a, b] => blocks_among(simd, blocks, &[a, b], &mut bits),
+            [a, b, c] => blocks_among(simd, blocks, &[a, b, c], &mut bits),
+            [a, b, c, d] => blocks_among(simd, blocks, &[a, b, c, d], &mut bits),
+            _ => blocks_among(simd, blocks, ranges, &mut bits),
         }
+        bits[blocks.len()] = block_among(simd, &last, ranges);
     });
     Bits::from_words(bits, len)
+}
+
+#[inline(always)]
+fn blocks_among<S: Simd>(simd: S, blocks: &[[u16; BLOCK]], ranges: &[WordRange], bits: &mut [u64]) {
+    for (bits, block) in bits.iter_mut().zip(blocks) {
+        *bits = block_among(simd, block, ranges);
+    }
 }
 
 #[inline(always)]
@@ -51,9 +72,9 @@ pub fn compress<S: Simd>(simd: S, words: &[MoveWord], chosen: &Bits, out: &mut [
         }
         shuffles
     };
-    let (blocks, _) = bytemuck::cast_slice::<_, u16>(words).as_chunks::<BLOCK>();
+    let (blocks, last) = in_blocks(words);
     let (out, mut len) = (bytemuck::cast_slice_mut::<_, u16>(out), 0);
-    for (block, bits) in blocks.iter().zip(chosen.words()) {
+    for (block, bits) in blocks.iter().chain([&last]).zip(chosen.words()) {
         let (room, mut taken_so_far) = (&mut out[len..][..BLOCK + 8], 0);
         len += bits.count_ones() as usize;
         #[cfg(target_arch = "x86_64")]

@@ -70,7 +70,11 @@ impl ReplayStage {
             window: if options.skip { Window::of_game(expr) } else { Window::WHOLE },
             stops_early,
             irreplaceable,
-            stored_runs: if can_be_cut { StoredRuns::new(root, options) } else { None },
+            stored_runs: match expr {
+                _ if !options.skip || counted.is_none() => None,
+                Expr::Count(..) => StoredRuns::new(root, options),
+                _ => StoredRuns::of_any_ply(root, options),
+            },
             level: options.level,
         }
     }
@@ -98,8 +102,8 @@ impl ReplayStage {
             #[inline(always)]
             || {
                 if let Some(runs) = &self.stored_runs {
-                    let decide = |index, count| run.passing.set(index, self.passes(count));
-                    run.positions = runs.count(&scores, games, decide)?;
+                    run.positions =
+                        runs.count(&scores, games, |count| self.passes(count), &mut run.passing)?;
                 }
                 run.replay_in_stretches(&scores, games)?;
                 run.replay_at_once(&scores, games)

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::background::check_cancelled;
 use crate::corpus::Scores;
 use crate::kernel::{Bits, CountedPlies, Program, VectorLevel, ViewCounter};
-use crate::language::Expr;
+use crate::language::{Expr, TimeOp};
 
 /// A run with more moves would not stay in the cache.
 const MOST_WORDS: usize = 1 << 15;
@@ -18,10 +18,22 @@ pub struct StoredRuns {
     /// For the conjuncts that the window does not answer.
     program: Program,
     window: Window,
+    /// If this is given, a game counts 1 if the condition holds at so many consecutive plies, and else 0.
+    streak: Option<usize>,
     level: VectorLevel,
 }
 
 impl StoredRuns {
+    /// For `Ever(expr)`.
+    pub fn of_any_ply(expr: &Expr, options: ScanOptions) -> Option<StoredRuns> {
+        match expr {
+            Expr::Time(TimeOp::Held(plies), operands) => {
+                Some(StoredRuns { streak: Some(*plies), ..StoredRuns::new(&operands[0], options)? })
+            }
+            _ => StoredRuns::new(expr, options),
+        }
+    }
+
     /// For the plies at which `expr` holds.
     pub fn new(expr: &Expr, options: ScanOptions) -> Option<StoredRuns> {
         let (of_window, others): (Vec<_>, Vec<_>) =
@@ -31,21 +43,24 @@ impl StoredRuns {
         }
         let program = options.program([&Expr::and(others)]);
         ViewCounter::new(&program, options.level)?;
-        Some(StoredRuns { program, window: Window::of_plies(&Expr::and(of_window)), level: options.level })
+        let window = Window::of_plies(&Expr::and(of_window));
+        Some(StoredRuns { program, window, streak: None, level: options.level })
     }
 
-    /// Takes out of `games` those that it counts, and calls `visit` with the index and the count of each.
+    /// Takes out of `games` those that it counts, and adds to `passing` those whose count `passes`.
     /// Gives the number of positions that were looked at.
     #[inline(always)]
     pub fn count(
         &self,
         scores: &Scores<'_>,
         games: &mut Bits,
-        mut visit: impl FnMut(usize, usize),
+        passes: impl Fn(usize) -> bool,
+        passing: &mut Bits,
     ) -> Result<u64> {
         let Some(mut counter) = ViewCounter::new(&self.program, self.level) else { return Ok(0) };
         let (mut left, mut positions) = (games.words().to_vec(), 0);
-        let (mut indices, mut counted) = (Vec::new(), Vec::new());
+        let (mut passed, mut counted) = (vec![0; left.len()], Vec::with_capacity(64));
+        let is_whole = self.window == Window::WHOLE;
         for (group, chosen) in left.iter_mut().enumerate() {
             let run = 64 * group..games.len().min(64 * group + 64);
             let place = scores.place_of_moves(run.clone());
@@ -55,41 +70,51 @@ impl StoredRuns {
             {
                 continue;
             }
-            indices.clear();
             counted.clear();
-            let (mut needed, mut looked_at, mut unused) = (0, 0, place.start);
-            for index in Bits::ones_of(*chosen).map(|bit| run.start + bit) {
-                let moves = scores.place_of_moves(index..index + 1);
+            let (mut needed, mut looked_at, mut unused, mut taken) = (0, 0, place.start, *chosen);
+            for bit in Bits::ones_of(*chosen) {
+                let moves = scores.place_of_moves(run.start + bit..run.start + bit + 1);
                 if moves.start < unused || moves.end > place.end {
                     return Err(scores.out_of_order());
                 }
                 unused = moves.end;
-                let plies = self.window.exact_plies(scores.phases(index), moves.len());
+                let plies = if is_whole {
+                    0..moves.len() + 1
+                } else {
+                    self.window.exact_plies(scores.phases(run.start + bit), moves.len())
+                };
                 if plies.is_empty() {
+                    taken ^= 1 << bit;
                     continue;
                 }
                 needed += plies.end;
                 looked_at += plies.len();
-                indices.push(index);
                 counted.push(CountedPlies { first_move: moves.start - place.start, plies });
             }
             if needed * MOST_WORDS_FOR_A_NEEDED_ONE < place.len() {
                 continue;
             }
             check_cancelled()?;
-            let words = scores.moves_at(place.clone())?;
-            let mut ahead = place.end;
-            let share = place.len().div_ceil(indices.len().max(1));
-            for (&index, count) in indices.iter().zip(counter.counts(words, &counted)) {
+            let holds = counter.run(scores.moves_at(place.clone())?, &counted);
+            let (mut ahead, share) = (place.end, place.len().div_ceil(counted.len().max(1)));
+            let mut bits = 0;
+            for (bit, game) in Bits::ones_of(taken).zip(&counted) {
                 // The next run is fetched a little at a time.
                 scores.prefetch(ahead..ahead + share);
                 ahead += share;
-                *chosen &= !(1 << (index % 64));
-                visit(index, count);
+                let count = match self.streak {
+                    // Counting is quicker than looking for runs, and rules most games out.
+                    Some(plies) => usize::from(holds.count(game) >= plies && holds.longest(game) >= plies),
+                    None => holds.count(game),
+                };
+                bits |= u64::from(passes(count)) << bit;
             }
+            passed[group] = bits;
+            *chosen &= !taken;
             positions += looked_at as u64;
         }
         *games = Bits::from_words(left, games.len());
+        *passing |= &Bits::from_words(passed, games.len());
         Ok(positions)
     }
 }

@@ -8,7 +8,7 @@ use super::{Plan, Scan, ScanOptions, Tracer};
 use crate::chess::geometry::front_span;
 use crate::chess::{Census, Game, Ply, State};
 use crate::kernel::{Bits, Boards, Evaluator, Program, VectorLevel};
-use crate::language::{Comparison, Expr, Op, Yields};
+use crate::language::{Comparison, Expr, Op, TimeOp, Yields};
 use crate::measures::power::{ControlField, Friction, Weights};
 use crate::testing::naive::NaiveGame;
 use crate::testing::queries::{Case, atom_cases, random_case};
@@ -129,17 +129,28 @@ fn counts_in_stored_runs_agree_with_plain_replay() {
         in_runs += usize::from(StoredRuns::new(&plies, options).is_some());
         let chosen = Bits::from_fn(games.len(), |_| rng.random_bool([1.0, 0.6][round % 2]));
         // A count that some game has exactly shows an error of one.
-        let morsel = corpus.morsel(corpus.morsels()[0]).unwrap();
-        let (plain, mut counts) = (ScanOptions { skip: false, ..options }, Vec::new());
-        let tracer = Tracer::new(std::slice::from_ref(&plies), plain);
-        tracer
-            .trace_morsel(&morsel, &Bits::ones(games.len()), |_, _, trace| counts.push(trace.count()))
+        let morsel = || corpus.morsel(corpus.morsels()[0]).unwrap();
+        let (plain, mut counts, mut longest) =
+            (ScanOptions { skip: false, ..options }, Vec::new(), Vec::new());
+        let visit = |_, _, trace: super::Trace<'_>| {
+            counts.push(trace.count());
+            longest.push(trace.runs().map(|run| run.len()).max().unwrap_or(0));
+        };
+        Tracer::new(std::slice::from_ref(&plies), plain)
+            .trace_morsel(&morsel(), &Bits::ones(games.len()), visit)
             .unwrap();
+        let assert_finds = |expr: Expr, passes: &dyn Fn(usize) -> bool| {
+            let found =
+                Scan::new(&corpus, Plan::new(expr.clone(), options)).select_among(chosen.clone(), morsel());
+            assert!(found.unwrap().games.iter().eq(chosen.iter().filter(|&game| passes(game))), "{expr}");
+        };
         let wanted = *counts.choose(&mut rng).unwrap();
-        let expr = Expr::Count(Box::new(plies), Comparison::new(Op::Equal, wanted as i64));
-        let found = Scan::new(&corpus, Plan::new(expr.clone(), options)).select_among(chosen.clone(), morsel);
-        let expected = chosen.iter().filter(|&game| counts[game] == wanted);
-        assert!(found.unwrap().games.iter().eq(expected), "{expr}");
+        assert_finds(
+            Expr::Count(Box::new(plies.clone()), Comparison::new(Op::Equal, wanted as i64)),
+            &|game| counts[game] == wanted,
+        );
+        let streak = (longest.choose(&mut rng).unwrap() + round / 2 % 2).max(1);
+        assert_finds(Expr::Time(TimeOp::Held(streak), vec![plies]).ever(), &|game| longest[game] >= streak);
     }
     assert!(in_runs > 30, "{in_runs}");
 }

@@ -12,6 +12,7 @@ use super::{ListedPosition, MoveTotals};
 use crate::chess::{Game, HomePawns, MoveWord, Outcome, Planes, State};
 use crate::corpus::codec::put;
 use crate::corpus::records::PackedGame;
+use crate::kernel::{Bits, prefetch};
 
 /// A board is early while at most this many pawns have left home and pieces the board, together.
 /// That number never falls, so each game has all its early boards at its beginning.
@@ -24,6 +25,8 @@ const ENOUGH_GAMES: usize = 64;
 const MOST_WORDS: usize = 64 << 20;
 /// How many lines one thread follows at a time.
 const PORTION: usize = 1 << 14;
+/// Sorted lines have their moves all over the memory, so those are asked for this many lines ahead.
+const LINES_AHEAD: usize = 8;
 
 fn is_early(planes: &Planes) -> bool {
     HomePawns::of(planes).vacated().count() + 32 <= EARLY + planes.occupied().count()
@@ -70,7 +73,31 @@ struct Run {
     end: u32,
 }
 
-type CommonBoards = IndexSet<[u64; 4], FixedState>;
+/// The boards that are listed, sorted.
+struct CommonBoards {
+    boards: IndexSet<[u64; 4], FixedState>,
+    /// By a quick hash. Most boards that are looked for are absent.
+    may_have: Bits,
+}
+
+impl CommonBoards {
+    const HASH_BITS: u32 = 18;
+
+    fn new(mut boards: IndexSet<[u64; 4], FixedState>) -> CommonBoards {
+        boards.sort_unstable();
+        let hashes = boards.iter().map(|&planes| Planes(planes).quick_hash(CommonBoards::HASH_BITS));
+        CommonBoards { may_have: Bits::with_ones(1 << CommonBoards::HASH_BITS, hashes), boards }
+    }
+
+    #[inline(always)]
+    fn place_of(&self, planes: &Planes) -> Option<usize> {
+        if self.may_have.get(planes.quick_hash(CommonBoards::HASH_BITS)) {
+            self.boards.get_index_of(&planes.0)
+        } else {
+            None
+        }
+    }
+}
 
 impl Beginnings {
     #[inline(always)]
@@ -120,7 +147,7 @@ impl Beginnings {
     pub fn finish(mut self) -> PositionParts {
         self.sort();
         let boards = self.common_boards();
-        if boards.is_empty() {
+        if boards.boards.is_empty() {
             return PositionParts::default();
         }
         let portions = (0..self.lines.len()).into_par_iter().step_by(PORTION);
@@ -137,7 +164,7 @@ impl Beginnings {
             }
             let len = (parts.replies.len() - offset) as u32;
             parts.listed.push(ListedPosition {
-                planes: boards[board as usize],
+                planes: boards.boards[board as usize],
                 rights,
                 len,
                 offset: offset as u64,
@@ -195,9 +222,8 @@ impl Beginnings {
         }
     }
 
-    /// Sorted.
     fn common_boards(&self) -> CommonBoards {
-        let mut boards = CommonBoards::default();
+        let mut boards = IndexSet::default();
         let games = (self.lines.len() / ONE_IN).clamp(FEWEST_GAMES, ENOUGH_GAMES);
         for window in self.lines.windows(games).step_by(games / 2) {
             let Some(shared) = self.shared(&window[0], &window[games - 1]) else { continue };
@@ -207,8 +233,7 @@ impl Beginnings {
                 planes ^= *word.delta();
             }
         }
-        boards.sort_unstable();
-        boards
+        CommonBoards::new(boards)
     }
 
     /// Walks the tree of these lines, so that what they share is played once.
@@ -218,6 +243,9 @@ impl Beginnings {
         let (mut states, mut open) = (Vec::<State>::new(), Vec::<(usize, Run)>::new());
         for rank in ranks.clone() {
             let line = &self.lines[rank];
+            if let Some(later) = self.lines.get(rank + LINES_AHEAD) {
+                prefetch(self.words_of(later).as_ptr().cast());
+            }
             let shared = if rank == ranks.start { None } else { self.shared(&self.lines[rank - 1], line) };
             let Some(mut state) = (match shared {
                 Some(shared) => states.get(shared).copied(),
@@ -233,7 +261,7 @@ impl Beginnings {
             states.truncate(first_new);
             for (ply, &word) in self.words_of(line).iter().enumerate().skip(first_new) {
                 states.push(state);
-                if let Some(board) = boards.get_index_of(&state.planes.0) {
+                if let Some(board) = boards.place_of(&state.planes) {
                     let run = Run {
                         board: board as u32,
                         rights: Rights::of(&state),
