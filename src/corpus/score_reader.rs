@@ -45,8 +45,9 @@ impl<'a> Scores<'a> {
     /// Asks the processor for the moves at this place among the segment's.
     #[inline(always)]
     pub fn prefetch(&self, place: Range<usize>) {
-        for word in place.step_by(CACHE_LINE / size_of::<MoveWord>()) {
-            self.segment.moves.prefetch(word * size_of::<MoveWord>());
+        const WORDS: usize = CACHE_LINE / size_of::<MoveWord>();
+        for line in place.start / WORDS..place.end / WORDS {
+            self.segment.moves.prefetch(line * CACHE_LINE);
         }
     }
 }

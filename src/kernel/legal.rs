@@ -7,10 +7,12 @@ use crate::language::Legal;
 
 #[inline(always)]
 pub fn holds(question: Legal, state: &State) -> bool {
-    (question != Legal::CanMate || may_mate(state)) && by_legal_moves(question, state)
+    let movers = if question == Legal::CanMate { may_mate(state) } else { Bitboard::FULL };
+    movers.any() && by_legal_moves(question, state, movers)
 }
 
-fn by_legal_moves(question: Legal, state: &State) -> bool {
+/// Only the pieces on `movers` are tried for a mate.
+fn by_legal_moves(question: Legal, state: &State, movers: Bitboard) -> bool {
     let Some(position) = state.to_chess() else {
         return false;
     };
@@ -23,27 +25,34 @@ fn by_legal_moves(question: Legal, state: &State) -> bool {
     match question {
         Legal::NoMove => moves.is_empty(),
         Legal::CanDiscoverCheck => moves.iter().any(|&m| !m.is_castle() && checkers(m).without(m.to()).any()),
-        Legal::CanMate => moves.iter().filter(|&&m| checkers(m).any()).any(|&m| {
-            let mut after = position.clone();
-            after.play_unchecked(m);
-            after.legal_moves().is_empty()
-        }),
+        Legal::CanMate => {
+            let tried = moves.iter().filter(|m| m.from().is_some_and(|from| movers.contains(from)));
+            tried.filter(|&&m| checkers(m).any()).any(|&m| {
+                let mut after = position.clone();
+                after.play_unchecked(m);
+                after.legal_moves().is_empty()
+            })
+        }
     }
 }
 
-/// False if after every check the king can step away, or the piece that moved can be taken. The vector test takes
-/// all checks together. This takes a fraction of the time that generating the moves does.
+/// The pieces that may give mate: not those after whose every check the king can step away, or the piece can be
+/// taken. The vector test takes all checks together. This takes a fraction of the time that generating the moves does.
 #[inline(always)]
-fn may_mate(state: &State) -> bool {
+fn may_mate(state: &State) -> Bitboard {
     let (planes, mover) = (state.planes, state.turn);
     let (occupied, own) = (planes.occupied(), planes.side(mover));
     let Some(king) = planes.pieces((!mover).king()).first() else {
-        return false;
+        return Bitboard::EMPTY;
     };
-    let castling_checks = || king.rank() == mover.backrank() || matches!(king.file(), File::D | File::F);
-    let promotes = (planes.pieces(mover.pawn()) & mover.relative_rank(Rank::Seventh)).any();
-    if promotes || state.en_passant().is_some() || ((state.castling & own).any() && castling_checks()) {
-        return true;
+    // Promotions, en passant and castling pass unexamined.
+    let pawns = planes.pieces(mover.pawn());
+    let mut movers =
+        if state.en_passant().is_some() { pawns } else { pawns & mover.relative_rank(Rank::Seventh) };
+    if (state.castling & own).any()
+        && (king.rank() == mover.backrank() || matches!(king.file(), File::D | File::F))
+    {
+        movers |= planes.pieces(mover.king());
     }
     let (diagonal, straight) =
         (attacks::bishop_attacks(king, occupied), attacks::rook_attacks(king, occupied));
@@ -68,12 +77,12 @@ fn may_mate(state: &State) -> bool {
             for to in state.pseudo_legal_targets(piece, from) & wanted {
                 let after = lifted.without(to) ^ Planes::only(piece, Bitboard::from(to).0);
                 if !has_flight(&after, king, !mover) && !can_take(&after, king, !mover, to) {
-                    return true;
+                    movers.add(from);
                 }
             }
         }
     }
-    false
+    movers
 }
 
 /// `planes` lack the king, which cannot hide behind itself.

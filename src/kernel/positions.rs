@@ -51,6 +51,13 @@ impl InputColumns {
 
     /// Each input's values by slot.
     #[inline(always)]
+    pub fn values(&self) -> [&[u64]; INPUTS] {
+        let values: &[u64] = bytemuck::cast_slice(&self.columns);
+        let slots = values.len() / INPUTS;
+        std::array::from_fn(|input| &values[input * slots..][..slots])
+    }
+
+    #[inline(always)]
     pub fn values_mut(&mut self) -> [&mut [u64]; INPUTS] {
         self.edition += 1;
         let mut rest: &mut [u64] = bytemuck::cast_slice_mut(&mut self.columns);

@@ -80,13 +80,15 @@ impl Registers {
     #[inline(always)]
     fn retain_gathered<S: Simd>(&mut self, simd: S, job: Job<'_>, inputs: &InputColumns, slots: &mut Bits) {
         let mut sources = Vec::with_capacity(slots.len());
-        slots.iter().for_each(|slot| sources.push(slot));
-        let mut gathered = [BlockColumn::ZERO; INPUTS];
+        for (block, &word) in slots.words().iter().enumerate() {
+            sources.extend(Bits::ones_of(word).map(|lane| block * BLOCK + lane));
+        }
+        let (values, mut gathered) = (inputs.values(), [BlockColumn::ZERO; INPUTS]);
         let mut passing = Bits::zeros(slots.len());
         for sources in sources.chunks(BLOCK) {
-            for (lane, slot) in (0..BLOCK).zip(sources) {
-                for (to, from) in gathered.iter_mut().zip(inputs.block(slot / BLOCK)) {
-                    to.0[lane] = from.0[slot % BLOCK];
+            for (lane, &slot) in (0..BLOCK).zip(sources) {
+                for (to, from) in gathered.iter_mut().zip(values) {
+                    to.0[lane] = from[slot];
                 }
             }
             let lanes = self.run(simd, job, gathered.each_ref(), None);

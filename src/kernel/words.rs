@@ -82,8 +82,8 @@ pub fn compress<S: Simd>(simd: S, words: &[MoveWord], chosen: &Bits, out: &mut [
             compress_avx512(avx512, block, *bits, room);
             continue;
         }
-        for (eight, choice) in block.as_chunks::<8>().0.iter().zip(bits.to_le_bytes()) {
-            let taken = u16x8::load_array_ref(simd, eight).swizzle_dyn(SHUFFLES[usize::from(choice)]);
+        for (eight, choice) in block.as_chunks::<8>().0.iter().zip(bytemuck::cast_ref::<_, [u8; 8]>(bits)) {
+            let taken = u16x8::load_array_ref(simd, eight).swizzle_dyn(SHUFFLES[usize::from(*choice)]);
             taken.store_slice(&mut room[taken_so_far..][..8]);
             taken_so_far += choice.count_ones() as usize;
         }
