@@ -223,11 +223,11 @@ impl<'a> Score<'a> {
             turn: self.turn_at(earlier.len()),
             ..*self.start
         };
-        for parts in earlier.iter().filter_map(|word| word.parts()) {
+        for word in earlier {
             if state.castling.is_empty() {
                 break;
             }
-            state.castling &= !parts.spoiled_castling();
+            state.castling &= !word.spoiled_castling();
         }
         recent.iter().for_each(|&word| state.play(word));
         Some(state)

@@ -7,19 +7,23 @@ use shakmaty::{Bitboard, CastlingMode, CastlingSide, File, Position, Role, Squar
 use super::reach::{is_clear, origins};
 use super::{MoveParts, MoveWord, Planes, State, is_checked};
 
-/// At most eight ASCII letters.
+/// At most seven ASCII letters, and in the last byte their number. That keeps tables of them small.
 #[derive(Clone, Copy, Default)]
-pub struct MoveText {
-    letters: u64,
-    len: u8,
-}
+pub struct MoveText(u64);
 
 impl MoveText {
+    const LEN_SHIFT: u32 = 56;
+
+    #[inline(always)]
+    fn len(self) -> usize {
+        (self.0 >> MoveText::LEN_SHIFT) as usize % 8
+    }
+
     /// What stands in a move cannot be predicted, so there is no branch on `wanted`.
     #[inline(always)]
     fn push_if(&mut self, wanted: bool, letter: u8) {
-        self.letters |= u64::from(letter * u8::from(wanted)) << (8 * (self.len % 8));
-        self.len += u8::from(wanted);
+        let longer = u64::from(letter) << (8 * self.len()) | 1 << MoveText::LEN_SHIFT;
+        self.0 = self.0.wrapping_add(longer * u64::from(wanted));
     }
 
     #[inline(always)]
@@ -28,10 +32,10 @@ impl MoveText {
         self.push_if(true, b'1' + square.rank() as u8);
     }
 
-    /// Padded with zeros, and how many they are without.
+    /// Eight bytes, and how many of them are its letters.
     #[inline(always)]
     pub fn letters(self) -> ([u8; 8], usize) {
-        (self.letters.to_le_bytes(), self.len.into())
+        (self.0.to_le_bytes(), self.len())
     }
 
     /// Standard algebraic notation of a legal move from `before`, with its `+` or `#` if it has one.

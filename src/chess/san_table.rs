@@ -8,12 +8,14 @@ use super::reach::origins;
 use super::{MoveParts, MoveText, MoveWord, Planes};
 
 /// For each move, but for what it takes.
-pub struct SanTable(Vec<Option<Spellings>>);
+pub struct SanTable(Vec<Spellings>);
 
+#[derive(Default)]
+#[repr(align(32))]
 struct Spellings {
     /// Without a capture, and with one.
     texts: [MoveText; 2],
-    /// Of the mover.
+    /// Of the mover; 0 for a word that names no move.
     code: u8,
     /// From where another piece of its kind might reach the target.
     twins: Bitboard,
@@ -23,7 +25,9 @@ impl SanTable {
     pub fn get() -> &'static SanTable {
         static TABLE: LazyLock<SanTable> = LazyLock::new(|| {
             SanTable(
-                (0..MoveWord::QUIET as u16).map(|word| MoveWord(word).parts().map(Spellings::of)).collect(),
+                (0..MoveWord::QUIET as u16)
+                    .map(|word| MoveWord(word).parts().map(Spellings::of).unwrap_or_default())
+                    .collect(),
             )
         });
         &TABLE
@@ -32,8 +36,10 @@ impl SanTable {
     /// Like [`MoveText::san`]. `None` for a word that names no move.
     #[inline(always)]
     pub fn san(&self, before: &Planes, word: MoveWord, suffix: Option<u8>) -> Option<MoveText> {
-        let spellings = self.0[word.quiet_index()].as_ref()?;
-        if (before.with_code(spellings.code) & spellings.twins).any() {
+        let spellings = &self.0[word.quiet_index()];
+        if spellings.code == 0 {
+            return None;
+        } else if (before.with_code(spellings.code) & spellings.twins).any() {
             return Some(MoveText::san(before, word.parts()?, suffix));
         }
         Some(spellings.texts[usize::from(word.is_capture())].with_suffix(suffix))

@@ -1,6 +1,5 @@
 //! A whole position: the board and the rest of a FEN.
 
-use std::hint::select_unpredictable;
 use std::num::NonZeroU32;
 
 use shakmaty::fen::Fen;
@@ -145,13 +144,9 @@ impl State {
         }
         self.planes ^= *word.delta();
         self.passed = None;
-        // Once nobody can castle, few moves need to be taken apart.
-        if (self.castling.any() | word.is_double_step())
-            && let Some(parts) = word.parts()
-        {
-            self.castling &= !parts.spoiled_castling();
-            self.passed =
-                select_unpredictable(word.is_double_step(), Some(Square::new(parts.to as u32 ^ 8)), None);
+        self.castling &= !word.spoiled_castling();
+        if word.is_double_step() {
+            self.passed = word.parts().map(|parts| Square::new(parts.to as u32 ^ 8));
         }
         self.halfmove_clock = u32::from(!word.resets_clock()) * self.halfmove_clock.saturating_add(1);
         self.move_number = self.move_number.saturating_add(word.color().fold_wb(0, 1));

@@ -50,6 +50,22 @@ static DELTAS: [Planes; 1 << 16] = {
     deltas
 };
 
+/// For each move, but for what it takes: the files of White's first rank, and of Black's, whose rooks lose the
+/// right to castle by it.
+static SPOILED: [[u8; 2]; MoveWord::QUIET] = {
+    let mut spoiled = [[0; 2]; _];
+    let mut word = 0;
+    while word < MoveWord::QUIET {
+        if let Some(MoveParts { color, role, from, to, .. }) = MoveWord(word as u16).parts() {
+            let home = if matches!(role, Role::King) { Bitboard::from_rank(color.backrank()).0 } else { 0 };
+            let squares = home | 1 << from as u32 | 1 << to as u32;
+            spoiled[word] = [squares as u8, (squares >> 56) as u8];
+        }
+        word += 1;
+    }
+    spoiled
+};
+
 #[inline(always)]
 const fn relative(color: Color, square: Square) -> Square {
     Square::new(square as u32 ^ if color.is_white() { 0 } else { 56 })
@@ -100,6 +116,13 @@ impl MoveWord {
     #[must_use]
     pub fn taking(self, role: Role) -> MoveWord {
         MoveWord(self.0 | (role as u16) << CAPTURE_SHIFT)
+    }
+
+    /// The rooks that may no longer castle after it.
+    #[inline(always)]
+    pub fn spoiled_castling(self) -> Bitboard {
+        let [white, black] = SPOILED[self.quiet_index()];
+        Bitboard(u64::from(white) | u64::from(black) << 56)
     }
 
     /// Every move that takes nothing.
@@ -229,13 +252,6 @@ impl MoveParts {
             Special::EnPassant => Square::ALL[self.to as usize ^ 8],
             _ => self.to,
         }
-    }
-
-    /// The rooks that may no longer castle after it.
-    #[inline(always)]
-    pub fn spoiled_castling(self) -> Bitboard {
-        let home = Bitboard(u64::from(self.role == Role::King) * Bitboard::from(self.color.backrank()).0);
-        home.with(self.from).with(self.to)
     }
 
     const fn quiet_delta(self) -> Planes {

@@ -56,9 +56,8 @@ impl<'a> PlyRows<'a> {
         for ply in 0..self.plies.end {
             if castling.is_empty() {
                 break;
-            } else if let Some(parts) = self.score.move_to(ply).parts() {
-                castling &= !parts.spoiled_castling();
             }
+            castling &= !self.score.move_to(ply).spoiled_castling();
             if ply >= self.plies.start {
                 keys.push(castling.0);
             }

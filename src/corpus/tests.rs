@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use parquet::arrow::ArrowWriter;
 
 use super::forge::{ForgedPart, forge};
+use super::paging::Paging;
 use super::{Corpus, Feature, Mode};
-use crate::chess::{GameId, PIECES};
+use crate::chess::{GameId, PIECES, Sidecars};
 use crate::columns::GameColumn;
 use crate::testing::{compile_games, compile_text, random_games, rng};
 use crate::{Change, CompileOptions, Query, Result};
@@ -19,6 +20,28 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     files
         .map(|entry| (entry.path().strip_prefix(folder).unwrap().to_owned(), fs::read(entry.path()).unwrap()))
         .collect()
+}
+
+#[test]
+fn damage_in_any_page_of_the_moves_is_found_by_the_games_that_lie_in_it() {
+    let (_folder, corpus) = compile_games(&random_games(&mut rng(3), 10));
+    let path = corpus.path().join(corpus.entries()[0].paths().find(|path| path.starts_with("scan")).unwrap());
+    let (sound, moves) = (fs::read(&path).unwrap(), corpus.segment(0).unwrap().moves.size());
+    let (folder, games) = (corpus.path().to_owned(), corpus.games() as usize);
+    drop(corpus);
+    for at in (0..moves).step_by(499).chain([moves - 1]) {
+        let mut damaged = sound.clone();
+        damaged[at] ^= 1;
+        fs::write(&path, damaged).unwrap();
+        let corpus = Corpus::open(&folder).unwrap();
+        let morsel = corpus.morsel(corpus.morsels()[0]).unwrap();
+        let scores = morsel.scores(Sidecars::NONE).unwrap();
+        for game in (0..games).rev().filter(|&game| scores.positions(game) > 1) {
+            let words = scores.place_of_moves(game..game + 1);
+            let shares_the_page = Paging::Running.pages(2 * words.start..2 * words.end).contains(&(at / 512));
+            assert_eq!(scores.get(game).is_err(), shares_the_page, "byte {at}, game {game}");
+        }
+    }
 }
 
 #[test]
