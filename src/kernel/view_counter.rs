@@ -59,7 +59,7 @@ impl<'p> ViewCounter<'p> {
         &mut self,
         words: &[MoveWord],
         games: &[CountedPlies],
-    ) -> Counted<impl Fn(Range<usize>) -> usize + use<>> {
+    ) -> RunAnswers<impl Fn(Range<usize>) -> usize + use<>> {
         // After the words comes one that is no move, and so leads to the usual start.
         let (start_slot, len) = (words.len(), words.len() + 1);
         let replayed =
@@ -80,18 +80,18 @@ impl<'p> ViewCounter<'p> {
         self.changes.add_up(self.level, self.view, words, replayed().map(|slots| (slots, None)));
 
         let holds = self.evaluator.at_every_change(&self.changes);
-        Counted { at_start: holds.get(start_slot), count_in: holds.counter(), holds }
+        RunAnswers { at_start: holds.get(start_slot), count_in: holds.counter(), holds }
     }
 }
 
 /// Where the condition holds, in the games of one [run](ViewCounter::run).
-pub struct Counted<F> {
+pub struct RunAnswers<F> {
     holds: Bits,
     count_in: F,
     at_start: bool,
 }
 
-impl<F: Fn(Range<usize>) -> usize> Counted<F> {
+impl<F: Fn(Range<usize>) -> usize> RunAnswers<F> {
     #[inline(always)]
     pub fn count(&self, game: &CountedPlies) -> usize {
         usize::from(self.holds_at_ply_0(game)) + (self.count_in)(game.slots())
