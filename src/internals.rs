@@ -15,7 +15,7 @@ use arrow::array::RecordBatch;
 
 use crate::chess::GameId;
 use crate::columns::PlyColumn;
-use crate::language::Yields;
+use crate::language::Topic;
 use crate::scan::{Plan, Scan, ScanOptions};
 use crate::{Corpus, Library, Query, Result};
 
@@ -24,13 +24,20 @@ pub fn games(corpus: &Corpus, count: u64) -> Result<Vec<Game>> {
     corpus.all_games().take(count as usize).map(|game| Ok(game?.1)).collect()
 }
 
-/// The name of each position predicate, and the call of it that is measured.
+/// The name of each position predicate and theme, and the call of it that is measured.
 pub fn position_predicates() -> Vec<(String, String)> {
     let library = Library::default();
-    let measured = library.definitions().filter(|definition| {
-        definition.yields() == Yields::Position && !definition.name().starts_with("mover_")
-    });
+    let measured = library.definitions().filter(|definition| definition.is_measured());
     measured.map(|definition| (definition.name().to_owned(), definition.example())).collect()
+}
+
+/// A call of each exact theme, motif and mate.
+pub fn tactical_themes() -> Vec<String> {
+    [Topic::Themes, Topic::Motifs, Topic::Mates]
+        .into_iter()
+        .flat_map(Library::themes)
+        .map(|theme| theme.example())
+        .collect()
 }
 
 pub fn program(query: Query) -> Program {

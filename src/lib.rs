@@ -83,7 +83,7 @@ pub use arrow;
 pub use self::compile::{CompileOptions, Duplicate, Report, compile};
 pub use self::corpus::{Corpus, Mode};
 pub use self::error::{Error, QueryError, QueryErrorKind, Result};
-pub use self::language::{Library, Query};
+pub use self::language::{Library, Query, Ranking};
 pub use self::measures::power::Weights;
 pub use self::scan::Matches;
 #[cfg(feature = "sql")]

@@ -6,4 +6,5 @@ pub mod heatmap;
 pub mod power_log;
 pub mod statistics;
 pub mod study;
+pub mod themes;
 pub mod verdicts;

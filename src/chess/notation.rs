@@ -93,8 +93,7 @@ impl State {
     fn castle(&self, wing: CastlingSide) -> Result<MoveWord, MoveError> {
         let color = self.turn;
         let king = self.planes.pieces(color.king()).first().ok_or(MoveError::Illegal)?;
-        let mut rooks = (self.castling & color.backrank()).into_iter();
-        let rook = rooks.find(|&rook| (rook > king) == wing.is_king_side()).ok_or(MoveError::Illegal)?;
+        let rook = self.castling_rook(color, wing).ok_or(MoveError::Illegal)?;
         let way = |from: Square, to: Square| attacks::between(from, to).with(from).with(to);
         let (kings_way, rooks_way) = (way(king, wing.king_to(color)), way(rook, wing.rook_to(color)));
         let lifted = self.planes.without(king).without(rook);

@@ -31,6 +31,11 @@ impl Sidecars {
     pub const NONE: Sidecars = Sidecars(0);
     pub const ALL: Sidecars = Sidecars(0b111);
 
+    #[must_use]
+    pub fn with(self, others: Sidecars) -> Sidecars {
+        Sidecars(self.0 | others.0)
+    }
+
     pub fn contains(self, sidecar: Sidecar) -> bool {
         self.0 >> sidecar as u8 & 1 == 1
     }

@@ -148,19 +148,6 @@ impl Planes {
         (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - bits)) as usize
     }
 
-    /// The board as in a mirror between the d- and e-files.
-    #[must_use]
-    pub fn mirror_files(self) -> Planes {
-        Planes(self.0.map(|plane| Bitboard(plane).flip_horizontal().0))
-    }
-
-    /// Each piece in the other colour, with the ranks mirrored.
-    #[must_use]
-    pub fn swap_colors(mut self) -> Planes {
-        self.0[BLACK] = self.side(Color::White).0;
-        Planes(self.0.map(|plane| Bitboard(plane).flip_vertical().0))
-    }
-
     /// How many knights, bishops, rooks and queens stand on the board.
     pub fn officers(&self) -> usize {
         (self.occupied() & !self.role(Role::Pawn) & !self.role(Role::King)).count()

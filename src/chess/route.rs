@@ -35,7 +35,7 @@ struct Fan {
 const PLAIN: u16 = 3786;
 const PROMOTIONS: u16 = PLAIN;
 const EN_PASSANT: u16 = PROMOTIONS + 8 * 3 * 4;
-const CASTLING: u16 = EN_PASSANT + 8 * 2;
+pub const CASTLING: u16 = EN_PASSANT + 8 * 2;
 
 /// The numbers of promotions, en passant and castling.
 pub const SPECIAL: Range<u16> = PLAIN..COUNT as u16;

@@ -4,8 +4,8 @@ use std::num::NonZeroU32;
 
 use shakmaty::fen::Fen;
 use shakmaty::{
-    Bitboard, CastlingMode, Chess, Color, EnPassantMode, File, Position, PositionError, PositionErrorKinds,
-    Role, Setup, Square, attacks,
+    Bitboard, CastlingMode, CastlingSide, Chess, Color, EnPassantMode, File, Position, PositionError,
+    PositionErrorKinds, Role, Setup, Square, attacks,
 };
 
 use super::{MoveParts, MoveWord, Planes, Special};
@@ -157,6 +157,13 @@ impl State {
     pub fn after(mut self, word: MoveWord) -> State {
         self.play(word);
         self
+    }
+
+    /// The rook with which the side may still castle on that wing.
+    #[inline]
+    pub fn castling_rook(&self, color: Color, wing: CastlingSide) -> Option<Square> {
+        let king = self.planes.pieces(color.king()).first()?;
+        (self.castling & color.backrank()).into_iter().find(|&rook| (rook > king) == wing.is_king_side())
     }
 
     /// Whether its castling rights are ones that standard chess cannot have.

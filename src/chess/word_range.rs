@@ -19,10 +19,14 @@ pub struct WordRange {
 
 impl WordRange {
     /// Promotions, en passant and castling.
-    const SPECIAL: WordRange = WordRange::new(ROUTE_BITS, route::SPECIAL);
+    pub const SPECIAL: WordRange = WordRange::new(ROUTE_BITS, route::SPECIAL);
     /// No pawn moves, nothing is taken, and nobody castles.
     pub const REVERSIBLE: WordRange =
         WordRange::new(!BLACK_BIT, route::plain(Role::Pawn).end..route::SPECIAL.start);
+
+    /// No pawn moves and nothing is taken, so that the board can stand again, if with other rights.
+    pub const UNDOABLE: [WordRange; 2] =
+        [WordRange::REVERSIBLE, WordRange::new(!BLACK_BIT, route::CASTLING..route::SPECIAL.end)];
 
     const fn new(mask: u16, numbers: Range<u16>) -> WordRange {
         WordRange { mask, first: numbers.start, len: numbers.end - numbers.start }

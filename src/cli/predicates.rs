@@ -23,7 +23,7 @@ impl Args {
         check_extension(self.output.as_deref(), &["txt", "md"])?;
         let library = global.library()?;
         let text = match self.name {
-            Some(name) => reference::entry(library.require(&name)?),
+            Some(name) => reference::entry(library.require(&name)?)?,
             None if self.markdown => reference::markdown(library),
             None => reference::listing(library),
         };

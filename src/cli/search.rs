@@ -12,7 +12,7 @@ use super::options::{Global, Remote, Source};
 use super::output::Output;
 use crate::Result;
 use crate::corpus::Corpus;
-use crate::language::{Expr, Query};
+use crate::language::{Expr, Query, Ranking};
 use crate::report::{Format, thousands, wrapped};
 use crate::scan::{Matches, Scan, Stages};
 
@@ -25,7 +25,11 @@ pub struct Args {
     #[command(flatten)]
     source: Source,
     /// For example 'gm and InPhase(passed_pawn(white), endgame)'; `plyscan predicates` lists the names
-    query: String,
+    #[arg(required_unless_present = "sort")]
+    query: Option<String>,
+    /// List the games by a number, the greatest first, such as 'Longest(queens_off)' or '-FirstPly(checkmate)'
+    #[arg(long, value_name = "NUMBER", allow_hyphen_values = true, conflicts_with_all = ["count", "explain"])]
+    sort: Option<String>,
     /// Print just the number of games
     #[arg(long)]
     count: bool,
@@ -43,34 +47,46 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
-        let query = global.query(&self.query)?;
+        let query = global.query(self.query())?;
+        let library = global.library()?;
+        let ranking = self.sort.as_deref().map(|number| Ranking::parse_with(number, library)).transpose()?;
         let corpus = self.source.open()?;
         if self.explain {
             return self.explain(&corpus, &query);
         }
         if let Some(url) = &self.remote.cluster {
-            return self.run_on_cluster(&corpus, &query, url, global);
+            return self.run_on_cluster(&corpus, (&query, ranking), url, global);
         }
         if self.count {
             return self.print_count(corpus.count(&query)?);
         }
-        self.list(&corpus, corpus.search(&query), || corpus.count(&query))
+        self.list(&corpus, corpus.search(&query), ranking, || corpus.count(&query))
+    }
+
+    fn query(&self) -> &str {
+        self.query.as_deref().unwrap_or("1 = 1")
     }
 
     /// The cluster finds the games, and this machine lists them.
     #[cfg(feature = "cluster")]
-    fn run_on_cluster(&self, corpus: &Corpus, query: &Query, url: &str, global: &Global) -> Result<()> {
+    fn run_on_cluster(
+        &self,
+        corpus: &Corpus,
+        (query, ranking): (&Query, Option<Ranking>),
+        url: &str,
+        global: &Global,
+    ) -> Result<()> {
         let session = global.session(corpus, Some(url))?;
         if self.count {
-            return self.print_count(session.count(&self.query)?);
+            return self.print_count(session.count(self.query())?);
         }
-        let ids = session.game_ids(&self.query)?;
+        let ids = session.game_ids(self.query())?;
         let count = ids.len() as u64;
-        self.list(corpus, Matches::new(Scan::of_ids(corpus, ids), query), || Ok(count))
+        self.list(corpus, Matches::new(Scan::of_ids(corpus, ids), query), ranking, || Ok(count))
     }
 
     #[cfg(not(feature = "cluster"))]
-    fn run_on_cluster(&self, _: &Corpus, _: &Query, _: &str, _: &Global) -> Result<()> {
+    fn run_on_cluster(&self, _: &Corpus, _: (&Query, Option<Ranking>), _: &str, _: &Global) -> Result<()> {
         Err(CommandError::NoCluster.into())
     }
 
@@ -84,11 +100,20 @@ impl Args {
         self.output.put(&format!("{games}\n"))
     }
 
-    fn list(&self, corpus: &Corpus, matches: Matches, count: impl Fn() -> Result<u64>) -> Result<()> {
+    fn list(
+        &self,
+        corpus: &Corpus,
+        mut matches: Matches,
+        ranking: Option<Ranking>,
+        count: impl Fn() -> Result<u64>,
+    ) -> Result<()> {
         let on_screen = self.output.output.is_none()
             && self.output.format() == Format::Table
             && std::io::stdout().is_terminal();
         let limit = self.limit.unwrap_or(if on_screen { SCREENFUL } else { usize::MAX });
+        if let Some(ranking) = &ranking {
+            matches = matches.sorted_by(ranking);
+        }
         let matches = matches.limit(limit);
         let listed = self.output.write_typed(&matches.schema(), matches, corpus)?;
         if on_screen || self.output.output.is_some() {

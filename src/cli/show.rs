@@ -7,7 +7,8 @@ use shakmaty::Color;
 use super::error::CommandError;
 use super::options::Source;
 use crate::Result;
-use crate::chess::{Game, GameId, Keyword};
+use crate::analysis::themes::{Occurrence, occurrences};
+use crate::chess::{Game, GameId, Keyword, Score};
 use crate::report::{Destination, board, check_extension, printable};
 
 #[derive(clap::Args)]
@@ -19,6 +20,9 @@ pub struct Args {
     /// Half-moves from the start; -1 is the last position
     #[arg(default_value_t = -1, allow_negative_numbers = true)]
     ply: i64,
+    /// Also list the motifs and other themes that occur in the game, with their plies
+    #[arg(long)]
+    themes: bool,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -32,10 +36,8 @@ impl Args {
         let Some(transition) = score.transition_to(ply) else { return Ok(()) };
         let position = transition.ply;
         let state = position.state;
-        let last_move = transition.san().map_or_else(String::new, |san| match state.turn {
-            Color::Black => format!(", after {}. {san}", state.move_number),
-            Color::White => format!(", after {}... {san}", state.move_number.saturating_sub(1)),
-        });
+        let last_move =
+            board::last_move(&transition).map_or_else(String::new, |text| format!(", after {text}"));
         let occasion =
             ["Event", "Site", "Date", "ECO", "Opening"].iter().filter_map(|name| game.tags.known(name));
 
@@ -57,8 +59,26 @@ impl Args {
             state.fen(),
             board::lichess_link(&state, score.start.needs_chess960())
         ))?;
+        if self.themes {
+            out.text(&themes(score)?)?;
+        }
         out.finish()
     }
+}
+
+fn themes(score: Score<'_>) -> Result<String> {
+    let occurrences = occurrences(score)?;
+    if occurrences.is_empty() {
+        return Ok("\nNo theme occurs in this game.\n".to_owned());
+    }
+    let mut text = format!("\n{:<9} {:<15} theme\n", "plies", "from");
+    for Occurrence { call, plies } in occurrences {
+        let (first, last) = plies.into_inner();
+        let plies = if first == last { first.to_string() } else { format!("{first}-{last}") };
+        let played = score.transition_to(first).as_ref().and_then(board::last_move);
+        text += &format!("{plies:<9} {:<15} {call}\n", played.as_deref().unwrap_or("the start"));
+    }
+    Ok(text)
 }
 
 /// `White (2700) - Black (2650), 1-0`.

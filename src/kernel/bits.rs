@@ -222,21 +222,32 @@ impl Bits {
         })
     }
 
-    /// Each bit moved to the next higher index.
-    pub fn shifted_up(&self) -> Bits {
-        let below = [0].iter().chain(&self.words);
-        Bits::from_words(
-            self.words.iter().zip(below).map(|(word, below)| word << 1 | below >> 63).collect(),
-            self.len,
-        )
+    #[must_use]
+    pub fn intersected(mut self, other: &Bits) -> Bits {
+        self &= other;
+        self
     }
 
-    pub fn shifted_down(&self) -> Bits {
-        let above = self.words.iter().skip(1).chain(&[0]);
-        Bits {
-            words: self.words.iter().zip(above).map(|(word, above)| word >> 1 | above << 63).collect(),
-            len: self.len,
+    /// Each bit moved to an index that is so much higher.
+    pub fn shifted(&self, by: isize) -> Bits {
+        let (whole, bits, len) = (by.unsigned_abs() / 64, by.unsigned_abs() % 64, self.words.len());
+        let mut words = vec![0; len];
+        let (kept, carried) = (len.saturating_sub(whole), len.saturating_sub(whole + 1));
+        // In two steps, so that it is right for no bits too.
+        if by >= 0 {
+            words[len - kept..].iter_mut().zip(&self.words).for_each(|(word, old)| *word = old << bits);
+            words[len - carried..]
+                .iter_mut()
+                .zip(&self.words)
+                .for_each(|(word, below)| *word |= below >> 1 >> (63 - bits));
+        } else {
+            words.iter_mut().zip(&self.words[len - kept..]).for_each(|(word, old)| *word = old >> bits);
+            words
+                .iter_mut()
+                .zip(&self.words[len - carried..])
+                .for_each(|(word, above)| *word |= above << 1 << (63 - bits));
         }
+        Bits::from_words(words, self.len)
     }
 }
 

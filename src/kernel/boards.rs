@@ -13,6 +13,9 @@ pub struct Boards<'a> {
 }
 
 impl<'a> Boards<'a> {
+    /// So many stay in the cache.
+    pub const AT_A_TIME: usize = 1024;
+
     pub fn new(plies: &'a [Ply]) -> Boards<'a> {
         let mut planes = InputColumns::default();
         planes.reserve(plies.len());
@@ -32,14 +35,15 @@ impl Positions for Boards<'_> {
         &self.filled
     }
 
-    fn inputs(&mut self, _: &Bits) -> &InputColumns {
-        &self.planes
+    fn inputs_and_moves(&mut self, _: Option<&Bits>, _: bool) -> (&InputColumns, &[MoveWord]) {
+        (&self.planes, &self.last_moves)
     }
 
     /// Facts that need a game are false; [`Fact::fits_a_board`] rules them out.
     fn retain_fact(&mut self, fact: &Fact, slots: &mut Bits) {
         slots.retain(|slot| match *fact {
             Fact::ToMove(color) => self.plies[slot].state.turn == color,
+            Fact::CanCastle(color, wing) => self.plies[slot].state.castling_rook(color, wing).is_some(),
             Fact::Phase(phase) => self.plies[slot].phase == phase,
             Fact::Ply(_)
             | Fact::LastPly

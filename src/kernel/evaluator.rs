@@ -3,52 +3,64 @@
 //! Every node is asked about a set of slots, and answers with those at which it holds. So a
 //! conjunct sees only what the ones before it left, and skips the blocks in which that is nothing.
 
+use super::batch::{Batch, BatchRoom};
 use super::changes::Changes;
+use super::instruction::{Calculation, Formula, NodeId, Supply};
 use super::positions::{BLOCK, InputColumns};
-use super::program::{Node, NodeId, Program};
-use super::registers::{Job, Registers};
-use super::{Bits, Positions, Span, VectorLevel, legal, time};
+use super::program::{Node, Program};
+use super::registers::{Goal, Job, Registers};
+use super::supplies::{Answers, SeriesValues, Supplies};
+use super::{Bits, Positions, Span, VectorLevel, echo, legal, time};
 use crate::chess::{MoveWord, State};
 use crate::language::{Fact, TimeOp};
 
-/// How many batches pass between two sortings of the operands of `and` and `or`.
+/// How many batches pass between two sortings of the operands of `and` and `or`, once those have settled.
 const REORDER_EVERY: u32 = 32;
+/// An operand starts as if it had been asked about so many slots.
+const FIRST_GUESS: f32 = 32.0;
 
 /// An operand of `and` or `or`, with how it has done so far.
 #[derive(Clone, Copy)]
 struct Branch {
     node: NodeId,
-    /// The blocks that it was asked about, and those that it left undecided.
+    /// The slots that it was asked about, and those that it left undecided.
     asked: f32,
     left: f32,
 }
 
+impl Branch {
+    fn new(node: NodeId, share_left: f32) -> Branch {
+        Branch { node, asked: FIRST_GUESS, left: share_left * FIRST_GUESS }
+    }
+}
+
 pub struct Evaluator<'p> {
-    program: &'p Program,
-    level: VectorLevel,
+    pub(super) program: &'p Program,
+    pub(super) level: VectorLevel,
     registers: Registers,
     /// For each of the program's viewed conditions.
     viewed: Vec<Evaluator<'p>>,
     changes: Changes,
     /// For each `and` and `or`, its operands in the order in which they are tried.
     branches: Vec<Vec<Branch>>,
-    /// For each node with several parents: the slots evaluated in this batch, and those that hold.
-    memo: Vec<Option<(Bits, Bits)>>,
+    /// For each node with several parents.
+    memo: Vec<Option<Answers>>,
+    pub(super) series: Vec<SeriesValues>,
+    /// For each of the program's bodies.
+    pub(super) bodies: Vec<Evaluator<'p>>,
+    /// Room for a value at each slot. After a run, it has those of the program's number.
+    pub(super) values: Vec<u64>,
+    room: BatchRoom,
     batches: u32,
-}
-
-/// What a program runs on.
-struct Batch<'b> {
-    positions: &'b mut dyn Positions,
-    headers: &'b [Bits],
 }
 
 impl<'p> Evaluator<'p> {
     pub fn new(program: &'p Program, level: VectorLevel) -> Evaluator<'p> {
         let branches = program.nodes.iter().map(|node| match node {
-            Node::And(nodes) | Node::Or(nodes) => {
-                nodes.iter().map(|&node| Branch { node, asked: 2.0, left: 1.0 }).collect()
+            Node::And(nodes) => {
+                nodes.iter().map(|&node| Branch::new(node, program.nodes[node].usual_share())).collect()
             }
+            Node::Or(nodes) => nodes.iter().map(|&node| Branch::new(node, 0.5)).collect(),
             _ => Vec::new(),
         });
         let memo = vec![None; program.nodes.len()];
@@ -60,6 +72,10 @@ impl<'p> Evaluator<'p> {
             changes: Changes::default(),
             branches: branches.collect(),
             memo,
+            series: vec![SeriesValues::default(); program.series.len()],
+            bodies: program.bodies.iter().map(|body| Evaluator::new(body, level)).collect(),
+            values: Vec::new(),
+            room: BatchRoom::default(),
             batches: 0,
         }
     }
@@ -67,14 +83,35 @@ impl<'p> Evaluator<'p> {
     /// For each root of the program, the slots at which it holds. `headers` has the answers to
     /// [`Program::header_tests`], by the keys of the spans.
     pub fn run(&mut self, positions: &mut dyn Positions, headers: &[Bits]) -> Vec<Bits> {
-        if self.batches.is_multiple_of(REORDER_EVERY) {
+        let mut batch = Batch::new(positions, headers, std::mem::take(&mut self.room));
+        self.start(&batch);
+        let roots = self.program.roots.iter();
+        let holds: Vec<Bits> =
+            roots.map(|&root| self.holds(root, batch.positions.filled().clone(), &mut batch)).collect();
+        if let Some(number) = &self.program.number {
+            let mut values = std::mem::take(&mut self.values);
+            self.store(number, &holds[0], &mut values, &mut batch);
+            self.values = values;
+        }
+        self.room = batch.room;
+        holds
+    }
+
+    /// For the program of a number, once it has run: its values by slot, where they are known.
+    pub fn numbers(&self) -> &[i64] {
+        bytemuck::cast_slice(&self.values)
+    }
+
+    /// Forgets what it knows of the batch before, or of a variable's last value.
+    pub(super) fn start(&mut self, batch: &Batch<'_>) {
+        if self.batches.is_multiple_of(REORDER_EVERY) || self.batches.is_power_of_two() {
             self.reorder();
         }
         self.batches = self.batches.wrapping_add(1);
-        self.registers.start_batch(self.program, positions.filled().len().div_ceil(BLOCK));
+        let slots = batch.positions.filled().len();
+        self.registers.start_batch(self.program, slots.div_ceil(BLOCK));
         self.memo.fill(None);
-        let (roots, batch) = (self.program.roots.iter(), &mut Batch { positions, headers });
-        roots.map(|&root| self.holds(root, batch.positions.filled().clone(), batch)).collect()
+        self.series.iter_mut().for_each(|series| series.asked = Bits::zeros(slots));
     }
 
     /// Puts first what decides the most for its cost.
@@ -85,22 +122,67 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    fn holds(&mut self, node: NodeId, mut slots: Bits, batch: &mut Batch<'_>) -> Bits {
+    pub(super) fn holds(&mut self, node: NodeId, mut slots: Bits, batch: &mut Batch<'_>) -> Bits {
         if !slots.any() {
             return slots;
         } else if !self.program.shared_nodes[node] {
             return self.compute(node, slots, batch);
         }
-        let (mut known, mut holds) =
-            self.memo[node].take().unwrap_or_else(|| (Bits::zeros(slots.len()), Bits::zeros(slots.len())));
-        let open = slots.clone().without(&known);
+        let none = || Answers { asked: Bits::zeros(slots.len()), holds: Bits::zeros(slots.len()) };
+        let mut answers = self.memo[node].take().unwrap_or_else(none);
+        let open = slots.clone().without(&answers.asked);
         if open.any() {
-            known |= &open;
-            holds |= &self.compute(node, open, batch);
+            answers.asked |= &open;
+            answers.holds |= &self.compute(node, open, batch);
         }
-        slots &= &holds;
-        self.memo[node] = Some((known, holds));
+        slots &= &answers.holds;
+        self.memo[node] = Some(answers);
         slots
+    }
+
+    /// Puts the values of `slots` in their places in `out`, and changes no other.
+    pub(super) fn store(
+        &mut self,
+        formula: &Formula,
+        slots: &Bits,
+        out: &mut Vec<u64>,
+        batch: &mut Batch<'_>,
+    ) {
+        out.resize(out.len().max(slots.len().next_multiple_of(BLOCK)), 0);
+        self.calculate(&formula.calculation, Goal::Store(formula.register, out), &mut slots.clone(), batch);
+    }
+
+    fn calculate(
+        &mut self,
+        calculation: &Calculation,
+        goal: Goal<'_>,
+        slots: &mut Bits,
+        batch: &mut Batch<'_>,
+    ) {
+        for load in &calculation.loads {
+            let reached =
+                |batch: &Batch<'_>| slots.shifted(load.offset).intersected(batch.positions.filled());
+            match load.supply {
+                Supply::Holds(node) => drop(self.holds(node, reached(batch), batch)),
+                Supply::Series(id) => self.work_out(id, reached(batch), batch),
+                Supply::Plane(_) | Supply::Moved(_) | Supply::Variable(_) => {}
+            }
+        }
+        let mut replayed = calculation.reads_inputs.then(|| slots.clone());
+        for load in calculation.loads.iter().filter(|load| matches!(load.supply, Supply::Plane(_))) {
+            *replayed.get_or_insert_with(|| Bits::zeros(slots.len())) |=
+                &slots.shifted(load.offset).intersected(batch.positions.filled());
+        }
+        let (planes, last_moves) =
+            batch.positions.inputs_and_moves(replayed.as_ref(), calculation.reads_moves());
+        let supplies = Supplies {
+            planes,
+            last_moves,
+            nodes: &self.memo,
+            series: &self.series,
+            variables: &batch.room.variables,
+        };
+        self.registers.run(Job { program: self.program, calculation, supplies, goal }, slots);
     }
 
     fn compute(&mut self, node: NodeId, mut slots: Bits, batch: &mut Batch<'_>) -> Bits {
@@ -116,11 +198,10 @@ impl<'p> Evaluator<'p> {
                     batch.positions.spans().iter().filter(|game| batch.headers[*test].get(game.key));
                 slots &= &Bits::from_ranges(slots.len(), passing.map(|game| game.slots.clone()));
             }
-            Node::Test(test, needed) => self.registers.retain(
-                Job { program, test, needed, cost: program.costs[node] },
-                batch.positions.inputs(&slots),
-                &mut slots,
-            ),
+            Node::Test(test, calculation) => {
+                self.calculate(calculation, Goal::Retain(test), &mut slots, batch)
+            }
+            Node::SomePiece(bound) => slots = self.for_some_piece(bound, slots, batch),
             Node::Viewed(index) => slots &= &self.at_changes(*index, &slots, batch),
             Node::InCheck(color, on_the_board) => match batch.positions.checks() {
                 Some(checks) => {
@@ -158,8 +239,14 @@ impl<'p> Evaluator<'p> {
 
     /// The slots at which every operand is `neutral`: true for `and`, false for `or`.
     fn undecided(&mut self, node: NodeId, neutral: bool, mut slots: Bits, batch: &mut Batch<'_>) -> Bits {
-        let blocks = |slots: &Bits| slots.words().iter().filter(|&&word| word != 0).count() as f32;
-        let mut asked = blocks(&slots);
+        let level = self.level;
+        let count = |slots: &Bits| {
+            level.run(
+                #[inline(always)]
+                || slots.count(),
+            ) as f32
+        };
+        let mut asked = count(&slots);
         for index in 0..self.branches[node].len() {
             let child = self.branches[node][index].node;
             if neutral {
@@ -167,7 +254,7 @@ impl<'p> Evaluator<'p> {
             } else {
                 slots.remove(&self.holds(child, slots.clone(), batch));
             }
-            let (branch, left) = (&mut self.branches[node][index], blocks(&slots));
+            let (branch, left) = (&mut self.branches[node][index], count(&slots));
             branch.asked += asked;
             branch.left += left;
             asked = left;
@@ -178,7 +265,7 @@ impl<'p> Evaluator<'p> {
         slots
     }
 
-    fn games_with(&self, slots: &Bits, batch: &Batch<'_>) -> Bits {
+    pub(super) fn games_with(&self, slots: &Bits, batch: &Batch<'_>) -> Bits {
         if slots == batch.positions.filled() {
             return slots.clone();
         }
@@ -186,7 +273,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Where a node holds, in all plies of the games that have one of `slots`.
-    fn in_whole_games(&mut self, node: NodeId, slots: &Bits, batch: &mut Batch<'_>) -> Bits {
+    pub(super) fn in_whole_games(&mut self, node: NodeId, slots: &Bits, batch: &mut Batch<'_>) -> Bits {
         self.holds(node, self.games_with(slots, batch), batch)
     }
 
@@ -206,42 +293,40 @@ impl<'p> Evaluator<'p> {
 
     /// Right for the games that have one of `slots`.
     fn over_time(&mut self, op: &TimeOp, operands: &[NodeId], slots: &Bits, batch: &mut Batch<'_>) -> Bits {
-        let first = self.in_whole_games(operands[0], slots, batch);
-        let (games, filled) = (batch.positions.spans(), batch.positions.filled());
+        let mut in_games =
+            |operand: usize, batch: &mut Batch<'_>| self.in_whole_games(operands[operand], slots, batch);
         match op {
-            TimeOp::Prev => time::prev(&first, games, filled),
-            TimeOp::Next => time::next(&first, games, filled),
-            TimeOp::Once => time::once(&first, games),
-            TimeOp::Later => time::later(&first, games),
-            TimeOp::Held(plies) => self.level.run(
-                #[inline(always)]
-                || time::held(&first, *plies, games),
-            ),
-            TimeOp::Within(plies) => time::within(&first, *plies, games),
-            TimeOp::Until => {
-                let goal = self.in_whole_games(operands[1], slots, batch);
-                time::until(first, &goal, batch.positions.spans())
+            TimeOp::Once => time::once(&in_games(0, batch), batch.positions.spans()),
+            TimeOp::Later => time::later(&in_games(0, batch), batch.positions.spans()),
+            TimeOp::Within(plies) => time::within(&in_games(0, batch), *plies, batch.positions.spans()),
+            TimeOp::Until => time::until(in_games(0, batch), &in_games(1, batch), batch.positions.spans()),
+            TimeOp::Held(plies) => {
+                let holds = in_games(0, batch);
+                self.level.run(
+                    #[inline(always)]
+                    || time::held(&holds, *plies, batch.positions.spans()),
+                )
             }
-            TimeOp::Line => self.steps(first, operands, &[operands.len()], batch),
-            TimeOp::Sequence(lengths) => self.steps(first, operands, lengths, batch),
+            TimeOp::Echo(likeness) => {
+                let earlier = in_games(0, batch);
+                echo::holds(self.level, *likeness, &earlier, slots, batch.positions)
+            }
+            TimeOp::Prev | TimeOp::Next => self.at_neighbour(op, operands[0], slots, batch),
+            TimeOp::Line => self.lines(operands, &[operands.len()], slots, batch),
+            TimeOp::Sequence(lengths) => self.lines(operands, lengths, slots, batch),
+            TimeOp::Repeat(turns) => self.repeat_alone(*turns, operands, slots, batch),
         }
     }
 
-    /// Where lines of these lengths end, each after the one before. `ends` is where the first operand holds.
-    fn steps(
-        &mut self,
-        mut ends: Bits,
-        operands: &[NodeId],
-        lengths: &[usize],
-        batch: &mut Batch<'_>,
-    ) -> Bits {
-        let starts_line = lengths.iter().flat_map(|&length| (0..length).map(|index| index == 0));
-        for (&operand, starts_line) in operands.iter().zip(starts_line).skip(1) {
-            let (games, filled) = (batch.positions.spans(), batch.positions.filled());
-            let before = if starts_line { time::once(&ends, games) } else { ends };
-            ends = self.holds(operand, time::prev(&before, games, filled), batch);
+    /// `Prev` or `Next`. The operand is asked only about the neighbours of `slots`.
+    fn at_neighbour(&mut self, op: &TimeOp, operand: NodeId, slots: &Bits, batch: &mut Batch<'_>) -> Bits {
+        if *op == TimeOp::Prev {
+            let holds = self.holds(operand, batch.plies_before(slots), batch);
+            batch.plies_after(&holds)
+        } else {
+            let holds = self.holds(operand, batch.plies_after(slots), batch);
+            batch.plies_before(&holds)
         }
-        ends
     }
 }
 
@@ -256,8 +341,8 @@ impl Positions for Changed<'_> {
         &self.filled
     }
 
-    fn inputs(&mut self, _: &Bits) -> &InputColumns {
-        self.inputs
+    fn inputs_and_moves(&mut self, _: Option<&Bits>, _: bool) -> (&InputColumns, &[MoveWord]) {
+        (self.inputs, &[])
     }
 
     fn retain_fact(&mut self, _: &Fact, _: &mut Bits) {

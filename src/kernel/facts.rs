@@ -10,6 +10,7 @@ use crate::language::{Comparison, Fact, Op};
 
 /// Of `len` slots. Between the spans they may be set or not. `reversible` tells that of the
 /// move that led to each.
+#[inline(always)]
 pub fn holds(fact: &Fact, spans: &[Span<'_>], len: usize, reversible: impl FnOnce() -> Bits) -> Bits {
     let marked = |mark: &dyn Fn(&Span<'_>, &mut Bits)| {
         let mut holds = Bits::zeros(len);
@@ -25,6 +26,11 @@ pub fn holds(fact: &Fact, spans: &[Span<'_>], len: usize, reversible: impl FnOnc
             Bits::from_ranges(len, black_first.map(|span| span.slots.clone()))
                 .toggled(color.fold_wb(EVEN_SLOTS, ODD_SLOTS))
         }
+        Fact::CanCastle(color, wing) => in_plies(spans, len, |span| {
+            let Some(rook) = span.score.start.castling_rook(color, wing) else { return 0..0 };
+            let spoiling = span.score.words.iter().position(|word| word.spoiled_castling().contains(rook));
+            0..spoiling.map_or(usize::MAX, |moves_before| moves_before + 1)
+        }),
         Fact::Phase(phase) => in_plies(spans, len, |span| span.score.phases.plies(phase)),
         Fact::LastPly => in_plies(spans, len, |span| span.score.words.len()..usize::MAX),
         Fact::Ply(comparison) => rising(comparison, spans, len, |_, ply| ply),
@@ -57,6 +63,7 @@ fn in_plies(spans: &[Span<'_>], len: usize, plies: impl Fn(&Span<'_>) -> Range<u
 }
 
 /// For a number that never falls; `first_ply` gives the ply at which it reaches a value.
+#[inline(always)]
 fn rising(
     comparison: Comparison,
     spans: &[Span<'_>],
@@ -64,10 +71,15 @@ fn rising(
     first_ply: impl Fn(&Span<'_>, i64) -> i64,
 ) -> Bits {
     let values = comparison.range();
-    let within = in_plies(spans, len, |span| {
-        let ply = |value: i64| usize::try_from(first_ply(span, value).max(0)).unwrap_or(usize::MAX);
-        ply(*values.start())..ply(values.end().saturating_add(1))
-    });
+    let within = in_plies(
+        spans,
+        len,
+        #[inline(always)]
+        |span| {
+            let ply = |value: i64| usize::try_from(first_ply(span, value).max(0)).unwrap_or(usize::MAX);
+            ply(*values.start())..ply(values.end().saturating_add(1))
+        },
+    );
     if comparison.op == Op::Unequal { within.toggled(!0) } else { within }
 }
 

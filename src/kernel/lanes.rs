@@ -120,6 +120,19 @@ pub fn attacks<S: Simd>(color: Color, planes: [Lanes<S>; 4], open: Lanes<S>) -> 
         | rook::<S>(sliders & straight, open)
 }
 
+/// What the pieces on `set` attack, of whichever side.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn attacks_from<S: Simd>(set: Lanes<S>, planes: [Lanes<S>; 4], open: Lanes<S>) -> Lanes<S> {
+    let [stepper, diagonal, straight, black] = planes;
+    let (steppers, sliders) = (set & stepper, set & !stepper);
+    let pawns = steppers & !(diagonal | straight);
+    beside::<S>((pawns & !black) << 8 | (pawns & black) >> 8)
+        | knight::<S>(steppers & diagonal)
+        | king::<S>(steppers & straight)
+        | bishop::<S>(sliders & diagonal, open)
+        | rook::<S>(sliders & straight, open)
+}
+
 /// The size of each set times `weight`. The product fits the low half of a lane, where multiplying is cheap.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn weighted_count<S: Simd>(set: Lanes<S>, weight: u32) -> Lanes<S> {

@@ -1,39 +1,69 @@
 //! Questions that need the legal moves, for the few positions that vector filters leave.
 
-use shakmaty::{Bitboard, Color, File, Move, Position, Rank, Role, Square, attacks};
+use shakmaty::{Bitboard, Color, File, Move, MoveList, Position, Rank, Role, Square, attacks};
 
 use crate::chess::{MoveWord, Planes, State, origins};
 use crate::language::Legal;
 
 #[inline(always)]
 pub fn holds(question: Legal, state: &State) -> bool {
-    let movers = if question == Legal::CanMate { may_mate(state) } else { Bitboard::FULL };
-    movers.any() && by_legal_moves(question, state, movers)
-}
-
-/// Only the pieces on `movers` are tried for a mate.
-fn by_legal_moves(question: Legal, state: &State, movers: Bitboard) -> bool {
-    let Some(position) = state.to_chess() else {
-        return false;
-    };
-    let mover = state.turn;
-    let Some(enemy_king) = position.board().king_of(!mover) else {
-        return false;
-    };
-    let checkers = |m: Move| (state.planes ^ *MoveWord::of(mover, m).delta()).attackers(enemy_king, mover);
-    let moves = position.legal_moves();
     match question {
-        Legal::NoMove => moves.is_empty(),
-        Legal::CanDiscoverCheck => moves.iter().any(|&m| !m.is_castle() && checkers(m).without(m.to()).any()),
+        Legal::CanTakeEnPassant => state.en_passant().is_some(),
+        Legal::Rights { castling, en_passant } => {
+            state.castling == castling && state.en_passant() == en_passant
+        }
+        Legal::NoMove => state.to_chess().is_some_and(|position| position.legal_moves().is_empty()),
+        Legal::CanDiscoverCheck => can_discover_check(state),
         Legal::CanMate => {
-            let tried = moves.iter().filter(|m| m.from().is_some_and(|from| movers.contains(from)));
-            tried.filter(|&&m| checkers(m).any()).any(|&m| {
-                let mut after = position.clone();
-                after.play_unchecked(m);
-                after.legal_moves().is_empty()
-            })
+            let movers = may_mate(state);
+            movers.any() && can_mate(state, movers)
         }
     }
+}
+
+/// None on a board that is no position.
+fn legal_moves(state: &State) -> MoveList {
+    state.to_chess().map(|position| position.legal_moves()).unwrap_or_default()
+}
+
+pub fn count(state: &State) -> usize {
+    legal_moves(state).len()
+}
+
+pub fn origins_of_moves(state: &State) -> Bitboard {
+    legal_moves(state).iter().filter_map(|m| m.from()).collect()
+}
+
+pub fn targets(state: &State, movers: Bitboard) -> Bitboard {
+    if (movers & state.planes.side(state.turn)).is_empty() {
+        return Bitboard::EMPTY;
+    }
+    let moves = legal_moves(state).into_iter().filter(|m| m.from().is_some_and(|from| movers.contains(from)));
+    moves.map(|m| m.castling_side().map_or(m.to(), |wing| wing.king_to(state.turn))).collect()
+}
+
+fn checkers_after(state: &State, m: Move) -> Bitboard {
+    let after = state.planes ^ *MoveWord::of(state.turn, m).delta();
+    after
+        .pieces((!state.turn).king())
+        .first()
+        .map_or(Bitboard::EMPTY, |king| after.attackers(king, state.turn))
+}
+
+fn can_discover_check(state: &State) -> bool {
+    legal_moves(state).iter().any(|&m| !m.is_castle() && checkers_after(state, m).without(m.to()).any())
+}
+
+/// With one of the pieces on `movers`.
+fn can_mate(state: &State, movers: Bitboard) -> bool {
+    let Some(position) = state.to_chess() else { return false };
+    let tried =
+        position.legal_moves().into_iter().filter(|m| m.from().is_some_and(|from| movers.contains(from)));
+    tried.filter(|&m| checkers_after(state, m).any()).any(|m| {
+        let mut after = position.clone();
+        after.play_unchecked(m);
+        after.legal_moves().is_empty()
+    })
 }
 
 /// The pieces that may give mate: not those after whose every check the king can step away, or the piece can be

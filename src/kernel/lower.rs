@@ -2,15 +2,21 @@
 
 use std::sync::{Arc, LazyLock};
 
+use foldhash::HashMap;
 use indexmap::IndexSet;
 use shakmaty::{ByColor, Color};
 
+use super::assembler::Assembler;
 use super::changes::ViewReplay;
-use super::lower_sets::SetLowering;
-use super::program::{Node, NodeId, Program, Test, Viewed};
+use super::instruction::{Formula, Instruction, Load, NodeId, Operand, Product, Register, Supply, Test};
+use super::program::{BoundBody, Node, Program, Series, Viewed};
 use super::view::View;
 use super::words::WordSet;
-use crate::language::{BoardTest, Expr, Fact, HeaderTest, Legal, Query};
+use crate::chess::{MoveSquares, PieceSet};
+use crate::language::{
+    Binding, BoardTest, Comparison, Expr, Fact, HeaderTest, Legal, MoveFilter, Number, Op, Query, Set,
+    Subtree, TimeOp, Variable,
+};
 
 /// Each has a replay of its own, so past this many, one replay of the whole board is cheaper.
 const MOST_VIEWED: usize = 16;
@@ -26,78 +32,119 @@ static KING_IS_ATTACKED: LazyLock<ByColor<Option<Expr>>> = LazyLock::new(|| {
 impl Program {
     /// For the positions of games. It spares what the moves between them show to be needless.
     pub fn new<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> Program {
-        Lowering { follows_games: true, ..Lowering::default() }.finish(roots)
+        Lowering { follows_games: true, ..Lowering::default() }.conditions(roots)
     }
 
     /// Asks each question of the whole board, at every position.
     pub fn plain<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> Program {
-        Lowering::default().finish(roots)
+        Lowering::default().conditions(roots)
+    }
+
+    /// Its one root says where the number is known. `follows_games` is as with [`Program::new`].
+    pub fn of_number(number: &Number, follows_games: bool) -> Program {
+        let mut lowering = Lowering { follows_games, ..Lowering::default() };
+        let (known, value) = lowering.number_apart(number);
+        lowering.finish(vec![known], Some(value))
     }
 }
 
 #[derive(Default)]
-struct Lowering<'v> {
+pub struct Lowering<'v> {
     follows_games: bool,
-    sets: SetLowering<'v>,
-    nodes: IndexSet<Node>,
-    header_tests: IndexSet<HeaderTest>,
-    viewed: Vec<Viewed>,
+    /// Without one, the inputs are the planes of the board.
+    pub view: Option<&'v View>,
+    pub scope: LaneScope,
+    pub assembler: Assembler,
+    /// A cover is slow to find, and a large query asks for the same few again and again.
+    pub covers: HashMap<PieceSet, Vec<Vec<Operand>>>,
+    /// Likewise.
+    word_sets: HashMap<MoveFilter, Arc<WordSet>>,
+    pub nodes: IndexSet<Node>,
+    pub series: IndexSet<Series>,
+    pub header_tests: IndexSet<HeaderTest>,
+    pub viewed: Vec<Viewed>,
     /// What each of `viewed` asks.
     viewed_exprs: IndexSet<Expr>,
+    pub bodies: Vec<Program>,
+}
+
+/// Where in a test a set or a number stands.
+#[derive(Default)]
+pub struct LaneScope {
+    /// It is of the ply so many further on.
+    pub offset: isize,
+    /// The loops around it, the innermost last.
+    pub members: Vec<(Variable, Register)>,
 }
 
 impl Lowering<'_> {
-    fn finish<'a>(mut self, roots: impl IntoIterator<Item = &'a Expr>) -> Program {
-        let roots: Vec<NodeId> = roots.into_iter().map(|root| self.expr(root)).collect();
-        let instructions = self.sets.into_instructions();
-        let nodes: Vec<Node> = self.nodes.into_iter().collect();
-
-        let (mut users, mut parents) = (vec![0; instructions.len()], vec![0; nodes.len()]);
-        let mut costs: Vec<f32> = Vec::with_capacity(nodes.len());
-        for node in &nodes {
-            for &child in node.children().iter() {
-                parents[child] += 1;
-            }
-            costs.push(match node {
-                Node::Test(test, registers) => {
-                    for &register in registers.iter() {
-                        users[register] += 1;
-                    }
-                    test.cost() + registers.iter().map(|&register| instructions[register].cost()).sum::<f32>()
-                }
-                Node::Viewed(index) => {
-                    let Viewed { replay, program } = &self.viewed[*index];
-                    4.0 + replay.view.changing_share() * program.costs[program.roots[0]]
-                }
-                Node::InCheck(..) => 2.0,
-                Node::Moves(_) => 6.0,
-                Node::Legal(_) => 1e6,
-                Node::Fact(Fact::Repetition(_)) => 30.0,
-                Node::Fact(fact) if fact.sidecar().is_some() => 50.0,
-                _ => 1.0 + node.children().iter().map(|&child| costs[child]).sum::<f32>(),
-            });
-        }
-        for &root in roots.iter() {
-            parents[root] += 1;
-        }
-        let several = |counts: Vec<usize>| counts.into_iter().map(|count| count > 1).collect();
-        Program {
-            instructions,
-            shared_registers: several(users),
-            nodes,
-            shared_nodes: several(parents),
-            costs,
-            roots,
-            header_tests: self.header_tests.into_iter().collect(),
-            viewed: self.viewed,
-        }
+    fn conditions<'a>(mut self, roots: impl IntoIterator<Item = &'a Expr>) -> Program {
+        let roots = roots.into_iter().map(|root| self.expr(root)).collect();
+        self.finish(roots, None)
     }
 
-    fn add(&mut self, node: Node) -> NodeId {
+    pub fn add(&mut self, node: Node) -> NodeId {
         self.nodes.insert_full(node).0
     }
 
-    fn expr(&mut self, expr: &Expr) -> NodeId {
+    /// For what is evaluated on its own, before the test that loads it.
+    pub fn apart<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let scope = std::mem::take(&mut self.scope);
+        let lowered = lower(self);
+        self.scope = scope;
+        lowered
+    }
+
+    pub fn formula(&mut self, set: &Set) -> Formula {
+        let register = self.apart(|this| this.register(set));
+        self.assembler.formula(register)
+    }
+
+    pub fn series(&mut self, series: Series) -> Operand {
+        let id = self.series.insert_full(series).0;
+        self.load(Supply::Series(id))
+    }
+
+    pub fn test(&self, test: Test) -> Node {
+        let calculation = self.assembler.calculation(test.operands());
+        Node::Test(test, calculation)
+    }
+
+    /// Every square if the game has the ply that is being looked at.
+    pub fn is_in_game(&mut self) -> Operand {
+        let mut node = match self.scope.offset {
+            0 => return self.emit(Instruction::Constant(!0)),
+            offset @ ..0 => self.add(Node::Fact(Fact::Ply(Comparison::new(Op::AtLeast, -offset as i64)))),
+            _ => self.add(Node::Constant(true)),
+        };
+        for _ in 0..self.scope.offset {
+            node = self.add(Node::Time(TimeOp::Next, vec![node]));
+        }
+        self.emit(Instruction::Load(Load { supply: Supply::Holds(node), offset: 0 }))
+    }
+
+    pub fn bound(&mut self, variable: Variable, over: &Set, body: &Expr) -> BoundBody {
+        let header_tests = std::mem::take(&mut self.header_tests);
+        let mut program = Lowering { follows_games: self.follows_games, header_tests, ..Lowering::default() }
+            .conditions([body]);
+        self.header_tests = std::mem::take(&mut program.header_tests).into_iter().collect();
+        self.bodies.push(program);
+        let body = self.bodies.len() - 1;
+        BoundBody { variable, over: self.formula(over), body }
+    }
+
+    /// The conjuncts that are the same for every piece are asked once.
+    fn some_piece(&mut self, Binding { variable, over, body }: &Binding) -> Node {
+        let (of_piece, others): (Vec<_>, Vec<_>) = body
+            .clone()
+            .into_conjuncts()
+            .into_iter()
+            .partition(|part| variable.occurs_in(Subtree::Condition(part)));
+        let bound = self.bound(*variable, over, &Expr::and(of_piece));
+        Node::And(vec![self.expr(&Expr::and(others)), self.add(Node::SomePiece(bound))])
+    }
+
+    pub fn expr(&mut self, expr: &Expr) -> NodeId {
         if let Some(view) = self.view_of(expr) {
             return self.viewed(expr, view);
         }
@@ -113,6 +160,14 @@ impl Lowering<'_> {
                 Node::Time(op.clone(), parts.iter().map(|part| self.expr(part)).collect())
             }
             Expr::Fact(fact) => Node::Fact(fact.clone()),
+            Expr::Compare(number, comparison) => {
+                let passes = self.compared(number, *comparison);
+                self.test(Test::Any(Product::new(vec![passes])))
+            }
+            Expr::SomePiece(binding) => self.some_piece(binding),
+            Expr::Board(BoardTest::Any(Set::Moved(MoveSquares::To))) if self.follows_games => {
+                Node::Fact(Fact::Ply(Comparison::new(Op::Greater, 0)))
+            }
             Expr::Board(test) => {
                 let node = self.board_test(test);
                 match self.side_in_check(expr) {
@@ -155,8 +210,7 @@ impl Lowering<'_> {
     fn viewed(&mut self, expr: &Expr, view: View) -> NodeId {
         let (index, is_new) = self.viewed_exprs.insert_full(expr.clone());
         if is_new {
-            let program =
-                Lowering { sets: SetLowering::in_view(&view), ..Lowering::default() }.finish([expr]);
+            let program = Lowering { view: Some(&view), ..Lowering::default() }.conditions([expr]);
             let replay = match self.viewed.iter().find(|earlier| earlier.replay.view == view) {
                 Some(earlier) => earlier.replay.clone(),
                 None => Arc::new(ViewReplay::new(view)),
@@ -174,6 +228,10 @@ impl Lowering<'_> {
         conjuncts.iter().filter(|part| !is_implied(part)).collect()
     }
 
+    pub fn is_check(&self, expr: &Expr) -> bool {
+        self.side_in_check(expr).is_some()
+    }
+
     fn side_in_check(&self, expr: &Expr) -> Option<Color> {
         if !self.follows_games || !matches!(expr, Expr::Board(BoardTest::Any(_))) {
             return None;
@@ -183,15 +241,18 @@ impl Lowering<'_> {
 
     fn board_test(&mut self, test: &BoardTest) -> Node {
         let test = match test {
-            _ if let Some(counted) = self.sets.counted(test) => counted,
-            BoardTest::Move(filter) => return Node::Moves(Arc::new(WordSet::new(filter))),
+            _ if let Some(counted) = self.counted(test) => counted,
+            BoardTest::Move(filter) => {
+                return Node::Moves(
+                    self.word_sets.entry(*filter).or_insert_with(|| Arc::new(WordSet::new(filter))).clone(),
+                );
+            }
             BoardTest::Legal(question) => return self.legal(*question),
-            BoardTest::Any(set) => self.sets.any(set),
-            BoardTest::Pattern(planes, extent) => self.sets.pattern(*planes, *extent),
-            BoardTest::Compare(tally, comparison) => self.sets.compare(tally, *comparison),
+            BoardTest::Any(set) => self.any(set),
+            BoardTest::Pattern(planes, extent) => self.pattern(*planes, *extent),
+            BoardTest::Compare(tally, comparison) => Test::Compare(self.tally(tally), *comparison),
         };
-        let registers = self.sets.needed_for(test.operands());
-        Node::Test(test, registers)
+        self.test(test)
     }
 
     /// Moves are generated only behind a cheaper test.
@@ -200,13 +261,15 @@ impl Lowering<'_> {
             // A game cannot go on from a position without a move.
             Legal::NoMove if self.follows_games => Node::Fact(Fact::LastPly),
             Legal::CanMate => Node::Or(Color::ALL.map(|color| self.may_mate(color)).to_vec()),
-            Legal::NoMove | Legal::CanDiscoverCheck => return Node::Legal(question),
+            Legal::NoMove | Legal::CanDiscoverCheck | Legal::CanTakeEnPassant | Legal::Rights { .. } => {
+                return Node::Legal(question);
+            }
         };
         Node::And(vec![self.add(filter), self.add(Node::Legal(question))])
     }
 
     fn may_mate(&mut self, color: Color) -> NodeId {
-        let parts = [Node::Fact(Fact::ToMove(color)), Node::Test(Test::MayMate(color), Vec::new())];
+        let parts = [Node::Fact(Fact::ToMove(color)), self.test(Test::MayMate(color))];
         let parts = parts.map(|part| self.add(part));
         self.add(Node::And(parts.to_vec()))
     }

@@ -1,39 +1,17 @@
-//! From square sets and their tests to instructions. Equal subexpressions get one register.
+//! From square sets and their tests to instructions.
 
-use std::collections::BTreeSet;
+use shakmaty::Color;
 
-use foldhash::HashMap;
-use indexmap::IndexSet;
-use shakmaty::{Color, Role};
-
+use super::attacking::Attacking;
+use super::instruction::{Instruction, Load, Operand, Product, Register, Supply, Test};
+use super::lower::Lowering;
 use super::positions::INPUTS;
-use super::program::{Instruction, Operand, Product, Register, Test};
-use super::view::{Input, View};
+use super::program::{Node, Series};
+use super::view::Input;
 use crate::chess::{PieceSet, Planes};
-use crate::language::{BoardTest, Comparison, Completeness, Lines, Op, Set, Step, Tally};
+use crate::language::{Binding, BoardTest, Comparison, Completeness, Expr, Op, Set, Subtree, Tally};
 
-const WIDTH: usize = Product::WIDTH;
-
-#[derive(Default)]
-pub struct SetLowering<'a> {
-    /// Without one, the inputs are the planes of the board.
-    view: Option<&'a View>,
-    /// Those of the registers from [`INPUTS`] on.
-    instructions: IndexSet<Instruction>,
-    /// A cover is slow to find, and a large query asks for the same few again and again.
-    covered: HashMap<PieceSet, Operand>,
-}
-
-impl<'a> SetLowering<'a> {
-    pub fn in_view(view: &'a View) -> SetLowering<'a> {
-        SetLowering { view: Some(view), ..SetLowering::default() }
-    }
-
-    /// For each register.
-    pub fn into_instructions(self) -> Vec<Instruction> {
-        std::iter::repeat_n(Instruction::Input, INPUTS).chain(self.instructions).collect()
-    }
-
+impl Lowering<'_> {
     /// The test of one of the view's counts that answers `test`.
     pub fn counted(&self, test: &BoardTest) -> Option<Test> {
         self.view?;
@@ -49,13 +27,13 @@ impl<'a> SetLowering<'a> {
         Test::Any(Product::new(self.factors(set)))
     }
 
-    pub fn compare(&mut self, tally: &Tally, comparison: Comparison) -> Test {
+    pub fn tally(&mut self, tally: &Tally) -> Register {
         let mut sum = self.emit(Instruction::Constant(0));
         for (weight, set) in tally {
             let set = self.register(set);
             sum = self.emit(Instruction::AddCount([sum.register, set], *weight));
         }
-        Test::Compare(sum.register, comparison)
+        sum.register
     }
 
     pub fn pattern(&mut self, planes: Planes, completeness: Completeness) -> Test {
@@ -75,42 +53,35 @@ impl<'a> SetLowering<'a> {
         }
     }
 
-    /// The registers to compute for `operands`, lowest first.
-    pub fn needed_for(&self, operands: &[Register]) -> Vec<Register> {
-        let (mut needed, mut open) = (BTreeSet::new(), operands.to_vec());
-        while let Some(register) = open.pop() {
-            let Some(instruction) = register.checked_sub(INPUTS).map(|index| &self.instructions[index])
-            else {
-                continue;
-            };
-            if !matches!(instruction, Instruction::Constant(_)) && needed.insert(register) {
-                open.extend(instruction.operands());
-            }
+    pub fn emit(&mut self, instruction: Instruction) -> Operand {
+        self.assembler.emit(instruction)
+    }
+
+    /// At the ply that is being looked at.
+    pub fn load(&mut self, supply: Supply) -> Operand {
+        match (supply, self.scope.offset) {
+            (Supply::Plane(register), 0) => Operand { register, negated: false },
+            (_, offset) => self.emit(Instruction::Load(Load { supply, offset })),
         }
-        needed.into_iter().collect()
     }
 
-    fn emit(&mut self, instruction: Instruction) -> Operand {
-        Operand { register: INPUTS + self.instructions.insert_full(instruction).0, negated: false }
-    }
-
-    fn set(&mut self, set: &Set) -> Operand {
+    pub fn set(&mut self, set: &Set) -> Operand {
         match set {
             Set::Squares(squares) | Set::Fixed(squares) => self.emit(Instruction::Constant(squares.0)),
             Set::Not(inner) => !self.set(inner),
             Set::Pieces(kinds) => self.pieces(*kinds),
             Set::And(_) => {
                 let factors = self.factors(set);
-                self.and(factors)
+                self.assembler.and(factors)
             }
             Set::Or(parts) => {
                 let mut parts: Vec<&Set> = parts.iter().collect();
                 let mut complements = Vec::new();
-                for color in Color::ALL {
-                    complements.extend(self.take_attacks(color, &mut parts).map(|attacks| !attacks));
+                while let Some(attacks) = self.take_attacks(&mut parts) {
+                    complements.push(!attacks);
                 }
                 complements.extend(parts.iter().map(|part| !self.set(part)));
-                !self.and(complements)
+                !self.assembler.and(complements)
             }
             Set::Step(step, inner) => {
                 let inner = self.register(inner);
@@ -120,42 +91,128 @@ impl<'a> SetLowering<'a> {
                 let operands = [self.register(&sets[0]), self.register(&sets[1].clone().complement())];
                 self.emit(Instruction::Slide(*lines, operands))
             }
+            Set::Moved(which) => self.load(Supply::Moved(*which)),
+            Set::Variable(variable) => {
+                match self.scope.members.iter().rfind(|(bound, _)| bound == variable) {
+                    Some(&(_, register)) => Operand { register, negated: false },
+                    None => self.load(Supply::Variable(*variable)),
+                }
+            }
+            Set::Those(binding) => self.those(binding),
+            Set::When(expr) => self.mask(expr),
+            Set::At(other, inner) if let Some(plies) = other.offset() => {
+                self.further_on(plies, |this| this.set(inner))
+            }
+            Set::At(other, inner) => {
+                let (there, value) = (self.add(Node::Fact(other.fact())), self.formula(inner));
+                self.series(Series::First(there, value))
+            }
+            Set::Trail(inner) => {
+                let squares = self.formula(inner);
+                self.series(Series::Trail(squares))
+            }
+            Set::Followed(inner) => {
+                let squares = self.formula(inner);
+                self.series(Series::Followed(squares))
+            }
+            Set::LegalFrom => self.series(Series::LegalFrom),
+            Set::LegalTo(inner) => {
+                let movers = self.formula(inner);
+                self.series(Series::LegalTo(movers))
+            }
         }
     }
 
-    /// If the parts of a union hold all that one side attacks, one instruction takes their place. It keeps
-    /// in the processor's registers what a dozen would store and load.
-    fn take_attacks(&mut self, color: Color, parts: &mut Vec<&Set>) -> Option<Operand> {
-        let pieces = |roles: &[Role]| Set::Pieces(roles.iter().map(|role| role.of(color)).collect());
-        let diagonal = pieces(&[Role::Bishop, Role::Queen]);
-        let blockers = parts.iter().find_map(|part| match part {
-            Set::Slide(Lines::Diagonal, sets) if sets[0] == diagonal => Some(sets[1].clone()),
-            _ => None,
-        })?;
-        let attacks = [
-            pieces(&[Role::Pawn]).step(Step::Pawn(color)),
-            pieces(&[Role::Knight]).step(Step::Knight),
-            pieces(&[Role::King]).step(Step::King),
-            diagonal.slide(Lines::Diagonal, blockers.clone()),
-            pieces(&[Role::Rook, Role::Queen]).slide(Lines::Straight, blockers.clone()),
-        ];
-        if self.view.is_some() || !attacks.iter().all(|part| parts.contains(&part)) {
+    fn those(&mut self, binding: &Binding) -> Operand {
+        let Binding { variable, over, body } = binding;
+        if !variable.occurs_in(Subtree::Condition(body)) {
+            let parts = vec![self.set(over), self.mask(body)];
+            return self.assembler.and(parts);
+        } else if !variable.stays_in_lanes(Subtree::Condition(body)) {
+            let bound = self.bound(*variable, over, body);
+            return self.series(Series::Those(bound));
+        }
+        let over = self.register(over);
+        let member = self.emit(Instruction::Member(over, *variable)).register;
+        self.scope.members.push((*variable, member));
+        let holds = self.mask(body);
+        self.scope.members.pop();
+        let holds = self.assembler.plain(holds);
+        self.emit(Instruction::Those([member, holds]))
+    }
+
+    /// Every square where `expr` holds, and else none.
+    pub fn mask(&mut self, expr: &Expr) -> Operand {
+        let has_member =
+            self.scope.members.iter().any(|(variable, _)| variable.occurs_in(Subtree::Condition(expr)));
+        // As a node it is asked about fewer slots, and has the shortcuts. In a view there are no other nodes.
+        let stays_here = has_member || self.view.is_some();
+        match expr {
+            Expr::Constant(value) => self.emit(Instruction::Constant(if *value { !0 } else { 0 })),
+            Expr::Not(inner) => !self.mask(inner),
+            Expr::And(parts) if stays_here => {
+                let masks = parts.iter().map(|part| self.mask(part)).collect();
+                self.assembler.and(masks)
+            }
+            Expr::Or(parts) if stays_here => {
+                let complements = parts.iter().map(|part| !self.mask(part)).collect();
+                !self.assembler.and(complements)
+            }
+            Expr::Board(BoardTest::Any(set)) if stays_here || !self.is_check(expr) => {
+                let set = self.register(set);
+                self.emit(Instruction::Any(set))
+            }
+            Expr::Board(BoardTest::Compare(tally, comparison)) if stays_here => {
+                let sum = self.tally(tally);
+                self.emit(Instruction::Compare(sum, *comparison))
+            }
+            Expr::Compare(number, comparison) if stays_here => self.compared(number, *comparison),
+            Expr::Time(op, operands) if has_member && let Some(plies) = op.offset() => {
+                self.further_on(plies, |this| this.mask(&operands[0]))
+            }
+            _ => {
+                let node = self.apart(|this| this.expr(expr));
+                self.load(Supply::Holds(node))
+            }
+        }
+    }
+
+    /// What `lower` gives so many plies later, and nothing if the game lacks that ply.
+    fn further_on(&mut self, plies: isize, lower: impl FnOnce(&mut Self) -> Operand) -> Operand {
+        self.scope.offset += plies;
+        let parts = vec![lower(self), self.is_in_game()];
+        self.scope.offset -= plies;
+        self.assembler.and(parts)
+    }
+
+    /// If the parts of a union hold all that the pieces on some squares attack, one instruction takes their place.
+    /// It keeps in the processor's registers what two dozen would store and load.
+    fn take_attacks(&mut self, parts: &mut Vec<&Set>) -> Option<Operand> {
+        if self.view.is_some() {
             return None;
         }
+        let Attacking { kinds, squares, blockers, parts: attacks } = Attacking::among(parts)?;
         parts.retain(|part| !attacks.contains(part));
         let open = self.register(&blockers.complement());
-        Some(self.emit(Instruction::Attacks(color, open)))
+        let [a, b, c, d] = [0, 1, 2, 3].map(|plane| self.load(Supply::Plane(plane)).register);
+        if squares.is_empty()
+            && let Some(color) = Color::ALL.into_iter().find(|&color| kinds == PieceSet::side(color))
+        {
+            return Some(self.emit(Instruction::Attacks(color, [a, b, c, d, open])));
+        }
+        // An empty square attacks nothing, and it takes fewer planes to say with those.
+        let attackers = self
+            .register(&Set::and([Set::Pieces(kinds | PieceSet::EMPTY_SQUARE)].into_iter().chain(squares)));
+        Some(self.emit(Instruction::AttacksFrom([a, b, c, d, open, attackers])))
     }
 
     /// A register that holds the set itself, and not its complement.
-    fn register(&mut self, set: &Set) -> Register {
-        match self.set(set) {
-            operand if operand.negated => self.emit(Instruction::And(Product::new(vec![operand]))).register,
-            operand => operand.register,
-        }
+    pub fn register(&mut self, set: &Set) -> Register {
+        let operand = self.set(set);
+        self.assembler.plain(operand)
     }
 
-    /// At most [`WIDTH`] operands whose intersection is `set`.
+    /// At most [`Product::WIDTH`] operands whose intersection is `set`.
     fn factors(&mut self, set: &Set) -> Vec<Operand> {
         let parts = if let Set::And(parts) = set { &parts[..] } else { std::slice::from_ref(set) };
         let mut factors = Vec::new();
@@ -163,48 +220,40 @@ impl<'a> SetLowering<'a> {
             match part {
                 Set::Pieces(kinds)
                     if self.view.is_none()
-                        && let [cube] = &cover(*kinds)[..]
-                        && (1..=(WIDTH + 1).saturating_sub(parts.len())).contains(&cube.len()) =>
+                        && let [cube] = &self.cover(*kinds)[..]
+                        && (1..=(Product::WIDTH + 1).saturating_sub(parts.len())).contains(&cube.len()) =>
                 {
-                    factors.extend(cube);
+                    factors.extend(self.planes(cube));
                 }
                 _ => factors.push(self.set(part)),
             }
         }
-        self.narrowed(factors)
+        self.assembler.narrowed(factors)
     }
 
-    fn narrowed(&mut self, mut operands: Vec<Operand>) -> Vec<Operand> {
-        operands.sort_unstable();
-        operands.dedup();
-        while operands.len() > WIDTH {
-            let joined =
-                self.emit(Instruction::And(Product::new(operands.split_off(operands.len() - WIDTH))));
-            operands.push(joined);
-        }
-        operands
+    fn planes(&mut self, cube: &[Operand]) -> Vec<Operand> {
+        cube.iter()
+            .map(|plane| Operand { negated: plane.negated, ..self.load(Supply::Plane(plane.register)) })
+            .collect()
     }
 
-    fn and(&mut self, operands: Vec<Operand>) -> Operand {
-        match self.narrowed(operands) {
-            none if none.is_empty() => self.emit(Instruction::Constant(!0)),
-            one if one.len() == 1 => one[0],
-            several => self.emit(Instruction::And(Product::new(several))),
-        }
+    fn cover(&mut self, kinds: PieceSet) -> Vec<Vec<Operand>> {
+        self.covers.entry(kinds).or_insert_with(|| cover(kinds)).clone()
     }
 
     fn pieces(&mut self, kinds: PieceSet) -> Operand {
         if let Some(register) = Input::for_squares(kinds).and_then(|input| self.input(&input)) {
             return Operand { register, negated: kinds.has_empty_square() };
-        } else if let Some(&operand) = self.covered.get(&kinds) {
-            return operand;
         }
-        let (cubes, of_complement) = (cover(kinds), cover(!kinds));
+        let (cubes, of_complement) = (self.cover(kinds), self.cover(!kinds));
         let negated = of_complement.len() < cubes.len();
-        let cubes = if negated { of_complement } else { cubes };
-        let outside: Vec<Operand> = cubes.into_iter().map(|cube| !self.and(cube)).collect();
-        let union = !self.and(outside);
-        *self.covered.entry(kinds).or_insert(if negated { !union } else { union })
+        let mut outside = Vec::new();
+        for cube in if negated { of_complement } else { cubes } {
+            let planes = self.planes(&cube);
+            outside.push(!self.assembler.and(planes));
+        }
+        let union = !self.assembler.and(outside);
+        if negated { !union } else { union }
     }
 }
 

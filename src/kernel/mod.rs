@@ -4,19 +4,32 @@
 //! square sets block by block, and gives one bit a slot. Quantifiers and time operators then work
 //! on those bits.
 //!
+//! What a set or a number needs from other plies, the kernels [load](supplies): at a fixed distance straight from the
+//! planes and moves, and else from a [series] that is worked out first.
+//!
 //! A condition that reads little of the board gets a [view](view::View) and a program of its own, which
 //! runs only at the plies that [change](changes) the view.
 
+mod assembler;
+mod attacking;
+mod batch;
 mod bits;
 mod boards;
+mod bound;
 mod changes;
 mod checking;
+mod echo;
 mod evaluator;
 mod facts;
+mod finish;
+mod following;
+mod instruction;
 mod lanes;
 mod legal;
 mod level;
+mod lines;
 mod lower;
+mod lower_numbers;
 mod lower_sets;
 mod mating;
 mod planes;
@@ -26,6 +39,8 @@ mod program;
 mod registers;
 mod repetition;
 mod replay;
+mod series;
+mod supplies;
 mod time;
 mod vector;
 mod view;

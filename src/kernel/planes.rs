@@ -2,8 +2,8 @@
 
 use fearless_simd::{Simd, prelude::*, u64x4};
 
-use super::Span;
 use super::positions::INPUTS;
+use super::{Bits, Span};
 use crate::chess::{MoveWord, Planes, Score};
 
 /// Positions are transposed four at a time, so a span starts at a multiple of four.
@@ -17,15 +17,38 @@ fn delta<S: Simd>(simd: S, word: MoveWord) -> u64x4<S> {
 /// [`Score::planes_at`], with a move as one operation.
 #[inline(always)]
 pub fn board_at<S: Simd>(simd: S, score: &Score<'_>, ply: usize) -> Planes {
-    let (quads, rest) = score.words[..ply].as_chunks::<QUAD>();
-    let mut board = u64x4::load_array(simd, score.start.planes.0);
+    Planes(*after(simd, u64x4::load_array(simd, score.start.planes.0), &score.words[..ply]))
+}
+
+#[inline(always)]
+fn after<S: Simd>(simd: S, mut board: u64x4<S>, words: &[MoveWord]) -> u64x4<S> {
+    let (quads, rest) = words.as_chunks::<QUAD>();
     for &[a, b, c, d] in quads {
         board ^= (delta(simd, a) ^ delta(simd, b)) ^ (delta(simd, c) ^ delta(simd, d));
     }
     for &word in rest {
         board ^= delta(simd, word);
     }
-    Planes(*board)
+    board
+}
+
+/// Stores the boards of those of `slots` that the span has. `first` is its first board.
+#[inline(always)]
+pub fn replay_to<S: Simd>(
+    simd: S,
+    span: &Span<'_>,
+    first: Planes,
+    slots: &Bits,
+    planes: &mut [&mut [u64]; INPUTS],
+) {
+    let (mut board, mut ply) = (u64x4::load_array(simd, first.0), span.first_ply);
+    for (word, mask) in Bits::masks(span.slots.clone()) {
+        for slot in Bits::ones_of(slots.words()[word] & mask).map(|bit| 64 * word + bit) {
+            board = after(simd, board, &span.score.words[ply..span.ply_at(slot)]);
+            ply = span.ply_at(slot);
+            planes.iter_mut().zip(*board).for_each(|(column, plane)| column[slot] = plane);
+        }
+    }
 }
 
 /// Stores the span's boards from its `first` on, and anything in the slots up to the next multiple of [`QUAD`].

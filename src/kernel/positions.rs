@@ -98,8 +98,9 @@ pub trait Positions {
     /// The slots that hold a position.
     fn filled(&self) -> &Bits;
 
-    /// Right at least for `slots`.
-    fn inputs(&mut self, slots: &Bits) -> &InputColumns;
+    /// The inputs, which are right at least for `slots`; and if they are `wanted`,
+    /// the moves that led to the slots.
+    fn inputs_and_moves(&mut self, slots: Option<&Bits>, wanted: bool) -> (&InputColumns, &[MoveWord]);
 
     /// Empty where the positions belong to no game.
     fn spans(&self) -> &[Span<'_>] {

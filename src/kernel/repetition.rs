@@ -21,7 +21,7 @@ pub fn holds(times: usize, reversible: Bits, spans: &[Span<'_>]) -> Bits {
     let least = (times - 1).saturating_mul(CYCLE).min(LONG_RUN);
     let mut late_in_run = reversible;
     for _ in 1..least {
-        late_in_run &= &late_in_run.shifted_up();
+        late_in_run &= &late_in_run.shifted(1);
     }
     // The moves before a span are not among the bits.
     for span in spans.iter().filter(|span| span.first_ply > 0) {

@@ -12,6 +12,8 @@ use crate::language::Fact;
 
 /// Keeps the spans in the first-level cache, however short they are.
 const MOST_SPANS: usize = 128;
+/// Where fewer than one board in so many of a game is asked for, only those are stored.
+const SPARSE: usize = 16;
 
 pub struct Replay<'a> {
     level: VectorLevel,
@@ -139,6 +141,31 @@ impl<'a> Replay<'a> {
         Some(Bits::from_words(words, self.len))
     }
 
+    fn replay(&mut self, slots: &Bits) {
+        let missing = slots.clone().without(&self.replayed);
+        if !missing.any() {
+            return;
+        }
+        self.planes.reserve(self.len);
+        let (mut columns, games) =
+            (self.planes.values_mut(), time::games_with(self.level, &missing, &self.spans));
+        dispatch!(self.level.level, simd => {
+            let is_sparse = missing.count() * SPARSE < games.count();
+            for (place, span) in self.spans.iter().enumerate().filter(|(_, span)| games.get(span.slots.start)) {
+                let first = match self.resumed.get(place) {
+                    Some(&Some(before)) => before ^ *span.score.move_to(span.first_ply).delta(),
+                    _ => planes::board_at(simd, &span.score, span.first_ply),
+                };
+                if is_sparse {
+                    planes::replay_to(simd, span, first, &missing, &mut columns);
+                } else {
+                    planes::replay(simd, span, first, &mut columns);
+                }
+            }
+            self.replayed |= if is_sparse { &missing } else { &games };
+        });
+    }
+
     /// What has been pushed, ready for a program.
     pub fn positions(&mut self) -> &mut dyn Positions {
         // A gap ends at a multiple of four, so it lies in one word.
@@ -158,25 +185,11 @@ impl Positions for Replay<'_> {
         &self.filled
     }
 
-    fn inputs(&mut self, slots: &Bits) -> &InputColumns {
-        let missing = slots.clone().without(&self.replayed);
-        if !missing.any() {
-            return &self.planes;
+    fn inputs_and_moves(&mut self, slots: Option<&Bits>, wanted: bool) -> (&InputColumns, &[MoveWord]) {
+        if let Some(slots) = slots {
+            self.replay(slots);
         }
-        self.planes.reserve(self.len);
-        let (mut columns, games) =
-            (self.planes.values_mut(), time::games_with(self.level, &missing, &self.spans));
-        dispatch!(self.level.level, simd => {
-            for (place, span) in self.spans.iter().enumerate().filter(|(_, span)| games.get(span.slots.start)) {
-                let first = match self.resumed.get(place) {
-                    Some(&Some(before)) => before ^ *span.score.move_to(span.first_ply).delta(),
-                    _ => planes::board_at(simd, &span.score, span.first_ply),
-                };
-                planes::replay(simd, span, first, &mut columns);
-            }
-        });
-        self.replayed |= &games;
-        &self.planes
+        (&self.planes, if wanted { self.last_moves.of(&self.spans, self.len) } else { &[] })
     }
 
     fn spans(&self) -> &[Span<'_>] {
@@ -186,7 +199,10 @@ impl Positions for Replay<'_> {
     fn retain_fact(&mut self, fact: &Fact, slots: &mut Bits) {
         let Replay { level, ref spans, len, ref mut last_moves, .. } = *self;
         let reversible = || words::among(level, last_moves.of(spans, len), &[WordRange::REVERSIBLE], len);
-        *slots &= &facts::holds(fact, spans, len, reversible);
+        level.run(
+            #[inline(always)]
+            || *slots &= &facts::holds(fact, spans, len, reversible),
+        );
     }
 
     fn spans_and_moves(&mut self) -> (&[Span<'_>], &[MoveWord]) {

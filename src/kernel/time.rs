@@ -6,24 +6,6 @@ use std::ops::Range;
 use super::{Bits, Span, VectorLevel};
 use crate::language::{Comparison, Op};
 
-pub fn prev(holds: &Bits, games: &[Span<'_>], filled: &Bits) -> Bits {
-    let mut result = holds.shifted_up();
-    for game in games.iter() {
-        result.set(game.slots.start, false);
-    }
-    result &= filled;
-    result
-}
-
-pub fn next(holds: &Bits, games: &[Span<'_>], filled: &Bits) -> Bits {
-    let mut result = holds.shifted_down();
-    for game in games.iter() {
-        result.set(game.slots.end - 1, false);
-    }
-    result &= filled;
-    result
-}
-
 pub fn once(holds: &Bits, games: &[Span<'_>]) -> Bits {
     let from_first = |game: &Span<'_>| Some(holds.first_in(game.slots.clone())?..game.slots.end);
     Bits::from_ranges(holds.len(), games.iter().filter_map(from_first))

@@ -3,10 +3,10 @@
 use fearless_simd::{Simd, prelude::*};
 use shakmaty::Color;
 
+use super::instruction::{Instruction, Register, Test};
 use super::lanes::{self, Lanes};
 use super::mating::may_mate;
 use super::positions::{BLOCK, Block, BlockColumn, INPUTS};
-use super::program::{Instruction, Register, Test};
 use crate::chess::Planes;
 use crate::language::{Direction, Lines, Op, Step};
 
@@ -38,7 +38,7 @@ pub struct BlockRegisters<'a, S> {
 
 impl<'a, S: Simd> BlockRegisters<'a, S> {
     #[inline(always)]
-    fn get(self, register: Register) -> &'a BlockColumn {
+    pub fn get(self, register: Register) -> &'a BlockColumn {
         if register < INPUTS {
             return self.inputs[register];
         }
@@ -94,12 +94,19 @@ pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>
     const NORTH: Direction = Direction::NORTH;
     const SOUTH: Direction = Direction::SOUTH;
     match *instruction {
-        Instruction::Input | Instruction::Constant(_) => {}
+        // The caller sees to these.
+        Instruction::Input
+        | Instruction::Constant(_)
+        | Instruction::Load(_)
+        | Instruction::Member(..)
+        | Instruction::Those(_) => {}
         Instruction::And(product) => product!(product, store),
         Instruction::Step(step, set) => match step {
             Step::Shift(direction) => store!(set => lanes::shift::<S>(set, direction)),
-            Step::Ray(NORTH) => store!(set => ahead::<S>(set, NORTH)),
-            Step::Ray(SOUTH) => store!(set => ahead::<S>(set, SOUTH)),
+            Step::Forward(Color::White) => store!(set => set << 8),
+            Step::Forward(Color::Black) => store!(set => set >> 8),
+            Step::Ray(NORTH) | Step::Ahead(Color::White) => store!(set => ahead::<S>(set, NORTH)),
+            Step::Ray(SOUTH) | Step::Ahead(Color::Black) => store!(set => ahead::<S>(set, SOUTH)),
             Step::Ray(direction) => store!(set => lanes::slide::<S>(set, set | !0, direction)),
             Step::Files => store!(set => lanes::files::<S>(set)),
             Step::Beside => store!(set => beside::<S>(set)),
@@ -116,9 +123,11 @@ pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>
         Instruction::Slide(Lines::Diagonal, [set, open]) => {
             store!(set, open => lanes::bishop::<S>(set, open))
         }
-        Instruction::Attacks(color, open) => {
-            let [a, b, c, d] = [0, 1, 2, 3];
+        Instruction::Attacks(color, [a, b, c, d, open]) => {
             store!(a, b, c, d, open => lanes::attacks::<S>(color, [a, b, c, d], open))
+        }
+        Instruction::AttacksFrom([a, b, c, d, open, set]) => {
+            store!(a, b, c, d, open, set => lanes::attacks_from::<S>(set, [a, b, c, d], open))
         }
         Instruction::AddCount([sum, set], weight) => match weight {
             1 => store!(sum, set => sum + set.count_ones()),
@@ -127,6 +136,15 @@ pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>
                 store!(sum, set => sum - lanes::weighted_count::<S>(set, weight.unsigned_abs() as u32))
             }
         },
+        Instruction::Add([sum, term], weight) => store!(sum, term => sum + term * weight as u64),
+        Instruction::Multiply([a, b]) => store!(a, b => a * b),
+        Instruction::Any(set) => store!(set => set.simd_eq(0).select(set, set | !0)),
+        Instruction::Compare(number, comparison) => {
+            let (first, last) = comparison.range().into_inner();
+            let (none, all) = (Lanes::<S>::splat(inputs.simd, 0), Lanes::<S>::splat(inputs.simd, !0));
+            let (outside, inside) = if comparison.op == Op::Unequal { (all, none) } else { (none, all) };
+            store!(number => (number.bitcast::<S::i64s>().simd_lt(first) | number.bitcast::<S::i64s>().simd_gt(last)).select(outside, inside))
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use shakmaty::{Bitboard, Piece, Role, Square};
 
 use super::positions::INPUTS;
 use crate::chess::{PIECES, PieceSet, Planes, WordRange};
-use crate::language::{BoardTest, Comparison, Completeness, Expr, Op, Set};
+use crate::language::{BoardTest, Comparison, Completeness, Expr, Op, Quantity, Set, Subtree, Variable};
 
 /// Of the plies of master games: how many move a piece of one role and colour, and how many take one.
 const MOVES: [f32; 6] = [0.135, 0.09, 0.075, 0.09, 0.06, 0.06];
@@ -139,6 +139,7 @@ impl View {
     pub fn of(expr: &Expr) -> Option<View> {
         match expr {
             Expr::Board(test) => View::of_test(test),
+            Expr::Compare(..) => View::BLIND.with_tree(Subtree::Condition(expr), &[]),
             Expr::Not(_) | Expr::And(_) | Expr::Or(_) => {
                 expr.children().iter().try_fold(View::BLIND, |view, part| view.shared_with(&View::of(part)?))
             }
@@ -147,7 +148,8 @@ impl View {
             | Expr::Ever(_)
             | Expr::Count(..)
             | Expr::Time(..)
-            | Expr::Fact(_) => None,
+            | Expr::Fact(_)
+            | Expr::SomePiece(_) => None,
         }
     }
 
@@ -156,19 +158,49 @@ impl View {
             return View::BLIND.with(&input);
         }
         match test {
-            BoardTest::Any(set) => View::BLIND.with_set(set),
+            BoardTest::Any(set) => View::BLIND.with_tree(Subtree::Set(set), &[]),
             BoardTest::Compare(tally, _) => {
-                tally.iter().try_fold(View::BLIND, |view, (_, set)| view.with_set(set))
+                tally.iter().try_fold(View::BLIND, |view, (_, set)| view.with_tree(Subtree::Set(set), &[]))
             }
             BoardTest::Pattern(..) | BoardTest::Move(_) | BoardTest::Legal(_) => None,
         }
     }
 
-    fn with_set(self, set: &Set) -> Option<View> {
-        match set {
-            Set::Pieces(kinds) if let Some(input) = Input::for_squares(*kinds) => self.with(&input),
-            _ => set.children().iter().try_fold(self, View::with_set),
+    /// `bound` are the variables of the loops around it.
+    fn with_tree(self, tree: Subtree<'_>, bound: &[Variable]) -> Option<View> {
+        match tree {
+            Subtree::Set(Set::Pieces(kinds)) if let Some(input) = Input::for_squares(*kinds) => {
+                return self.with(&input);
+            }
+            Subtree::Set(Set::Variable(variable)) if bound.contains(variable) => {}
+            Subtree::Set(
+                Set::Pieces(_)
+                | Set::Squares(_)
+                | Set::Fixed(_)
+                | Set::Not(_)
+                | Set::And(_)
+                | Set::Or(_)
+                | Set::Step(..)
+                | Set::Slide(..)
+                | Set::Those(_)
+                | Set::When(_),
+            )
+            | Subtree::Condition(
+                Expr::Constant(_)
+                | Expr::Not(_)
+                | Expr::And(_)
+                | Expr::Or(_)
+                | Expr::Compare(..)
+                | Expr::Board(BoardTest::Any(_) | BoardTest::Compare(..)),
+            )
+            | Subtree::Number(_)
+            | Subtree::Quantity(Quantity::Size(_) | Quantity::Product(..)) => {}
+            _ => return None,
         }
+        let bound = [bound, tree.binding().map(|binding| binding.variable).as_slice()].concat();
+        let mut view = Some(self);
+        tree.for_each_child(|child| view = view.take().and_then(|view| view.with_tree(child, &bound)));
+        view
     }
 
     fn with(mut self, input: &Input) -> Option<View> {

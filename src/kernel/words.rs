@@ -1,7 +1,7 @@
 //! Tests of move words alone, many at a time.
 
 use fearless_simd::{Simd, dispatch, prelude::*, u16x8, u16x32};
-use shakmaty::Role;
+use shakmaty::{Bitboard, Role};
 
 use super::positions::BLOCK;
 use super::{Bits, VectorLevel};
@@ -112,6 +112,8 @@ pub struct WordSet {
     bits: [u64; (1 << 16) / 64],
     /// Each word of the set lies in some range of each list.
     hulls: Vec<Vec<WordRange>>,
+    /// The set has every move in the hulls, but for some special ones.
+    fills_hulls: bool,
 }
 
 impl WordSet {
@@ -135,18 +137,42 @@ impl WordSet {
                 }
             }
         }
-        let mut hulls = vec![WordRange::moving(movers, has_special)];
+        let mut hulls = Vec::new();
+        if has_quiet || movers != PieceSet::OCCUPIED {
+            hulls.push(WordRange::moving(movers, has_special));
+        }
         if !has_quiet {
             hulls.push(WordRange::taking(victims));
         }
-        WordSet { bits, hulls }
+        let fills_hulls = paths.from == Bitboard::FULL
+            && paths.to == Bitboard::FULL
+            && !matches!(filter, MoveFilter::San { .. });
+        WordSet { bits, hulls, fills_hulls }
     }
 
     /// Clears the slots whose words it lacks.
     pub fn retain(&self, level: VectorLevel, words: &[MoveWord], slots: &mut Bits) {
+        /// With fewer than one slot in so many, a look at each costs less than vector tests of all.
+        const SPARSE: usize = 8;
+        let is_dense = |slots: &Bits| {
+            level.run(
+                #[inline(always)]
+                || slots.count(),
+            ) * SPARSE
+                > slots.len()
+        };
+        let mut in_hulls = true;
         for hull in &self.hulls {
-            *slots &= &among(level, words, hull, slots.len());
+            in_hulls = is_dense(slots);
+            if in_hulls {
+                *slots &= &among(level, words, hull, slots.len());
+            }
         }
-        slots.retain(|slot| self.bits[usize::from(words[slot].0) / 64] >> (words[slot].0 % 64) & 1 == 1);
+        let mut doubtful = slots.clone();
+        if self.fills_hulls && in_hulls {
+            doubtful &= &among(level, words, &[WordRange::SPECIAL], slots.len());
+        }
+        doubtful.retain(|slot| self.bits[usize::from(words[slot].0) / 64] >> (words[slot].0 % 64) & 1 == 0);
+        slots.remove(&doubtful);
     }
 }

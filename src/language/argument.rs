@@ -6,7 +6,7 @@ use super::diagnostic::{Diagnostic, Parsed, TextSpan};
 use super::names::suggestion;
 use super::syntax::Kind;
 use super::value::Value;
-use super::{Comparison, Expr, Op, Set, limits, squares};
+use super::{Binding, Comparison, Expr, Number, Op, Set, limits, squares};
 use crate::chess::{Keyword, Phase, role_name};
 use crate::error::QueryErrorKind;
 
@@ -28,6 +28,12 @@ impl Argument {
 
     /// Checks a word against its parameter's kind. Squares become a set, with `literal` saying of which sort.
     pub fn of_kind(self, kind: Kind, literal: fn(Bitboard) -> Set) -> Parsed<Argument> {
+        if kind == Kind::Number
+            && let Value::Number(number) = &self.value
+            && let Some(plain) = number.as_plain()
+        {
+            return Argument::word(plain.to_string(), &self.span).of_kind(kind, literal);
+        }
         let Value::Word(word) = &self.value else { return Ok(self) };
         match kind {
             Kind::Side if !is_any(word) => _ = self.keyword::<Color>("a side", &["any"])?,
@@ -42,7 +48,7 @@ impl Argument {
                 let squares = squares::parse(word).map_err(|error| self.malformed(error))?;
                 return Ok(Argument { value: literal(squares).into(), ..self });
             }
-            Kind::Side | Kind::Text | Kind::Condition => {}
+            Kind::Side | Kind::Text | Kind::Condition | Kind::Expression | Kind::Binding => {}
         }
         Ok(self)
     }
@@ -64,6 +70,7 @@ impl Argument {
     pub fn text(&self) -> Parsed<&str> {
         match &self.value {
             Value::Word(word) => Ok(word),
+            Value::Number(_) => Err(self.is_not("a plain number: it depends on the game")),
             _ => Err(self.is_not("a word")),
         }
     }
@@ -114,6 +121,14 @@ impl Argument {
         }
     }
 
+    /// A number that need not be plain.
+    pub fn amount(&self) -> Parsed<Number> {
+        match &self.value {
+            Value::Number(number) => Ok(number.clone()),
+            _ => Ok(Number::plain(self.number()?)),
+        }
+    }
+
     pub fn number_from(&self, least: i64) -> Parsed<usize> {
         let number = self.number()?;
         if number < least {
@@ -135,6 +150,13 @@ impl Argument {
         match &self.value {
             Value::Set(set) => Ok(set.clone()),
             _ => Err(self.is_not("a set of squares")),
+        }
+    }
+
+    pub fn binding(&self) -> Parsed<Binding> {
+        match &self.value {
+            Value::Binding(binding) => Ok(binding.clone()),
+            _ => Err(self.is_not("of the form `x in SET: CONDITION`")),
         }
     }
 

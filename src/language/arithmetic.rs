@@ -1,60 +1,54 @@
-//! Numbers while a query is expanded. Each is a constant plus weighted sizes of sets, so that the
-//! kernels need only add and compare.
+//! Sums, products and comparisons while a query is expanded. No value of a number can overflow.
 
 use super::argument::Argument;
-use super::diagnostic::{Diagnostic, Parsed};
+use super::diagnostic::{Diagnostic, Parsed, TextSpan};
 use super::syntax::Sign;
-use super::value::Value;
-use super::{Comparison, Expr, Op, Tally, limits};
+use super::{Expr, Number, Op, Quantity, limits};
 use crate::error::QueryErrorKind;
 
-fn times(number: &Argument, factor: i64) -> Parsed<(Tally, i64)> {
-    let Value::Number(tally, constant) = &number.value else {
-        return Err(number.is_not("a number"));
-    };
+fn too_large(limit: impl std::fmt::Display, span: &TextSpan) -> Diagnostic {
+    Diagnostic::new(QueryErrorKind::Limit, span, format!("a number grows past the limit of {limit} here"))
+}
+
+fn times(number: Number, factor: i64, span: &TextSpan) -> Parsed<Number> {
     let times = |value: i64, limit: i64| match value.checked_mul(factor) {
         Some(product) if (-limit..=limit).contains(&product) => Ok(product),
-        _ => {
-            let message = format!("a number grows past the limit of {limit} here");
-            Err(Diagnostic::new(QueryErrorKind::Limit, &number.span, message))
-        }
+        _ => Err(too_large(limit, span)),
     };
-    let tally = tally.iter().map(|(weight, set)| Ok((times(*weight, limits::WEIGHT)?, set.clone())));
-    Ok((tally.collect::<Parsed<_>>()?, times(*constant, limits::NUMBER)?))
+    let terms =
+        number.terms.into_iter().map(|(weight, quantity)| Ok((times(weight, limits::WEIGHT)?, quantity)));
+    Ok(Number { terms: terms.collect::<Parsed<_>>()?, constant: times(number.constant, limits::NUMBER)? })
 }
 
-/// By the rules of types, at most one factor counts squares.
-pub fn product(factors: &[Argument]) -> Parsed<Value> {
-    let mut product = Argument { value: Value::Number(Vec::new(), 1), span: 0..0 };
-    for factor in factors {
-        let (tally, constant) = match times(&product, 1)? {
-            (tally, so_far) if tally.is_empty() => times(factor, so_far)?,
-            _ => times(&product, times(factor, 1)?.1)?,
+fn bounded(number: Number, span: &TextSpan) -> Parsed<Number> {
+    if number.magnitude() > limits::MAGNITUDE { Err(too_large(limits::MAGNITUDE, span)) } else { Ok(number) }
+}
+
+pub fn product(factors: &[Argument]) -> Parsed<Number> {
+    let mut product = Number::plain(1);
+    for (index, argument) in factors.iter().enumerate() {
+        let (factor, span) = (argument.amount()?, &argument.span);
+        product = match (product.as_plain(), factor.as_plain()) {
+            (Some(so_far), _) => times(factor, so_far, span)?,
+            (None, Some(plain)) => times(product, plain, span)?,
+            (None, None) if index < limits::NESTING => Quantity::Product(product, factor).into(),
+            (None, None) => return Err(Diagnostic::nested_too_deep(span)),
         };
-        product = Argument { value: Value::Number(tally, constant), span: factor.span.clone() };
+        product = bounded(product, span)?;
     }
-    Ok(product.value)
+    Ok(product)
 }
 
-pub fn sum(terms: &[(Sign, Argument)]) -> Parsed<Value> {
-    let (mut tally, mut constant) = (Vec::new(), 0i64);
+pub fn sum(terms: &[(Sign, Argument)]) -> Parsed<Number> {
+    let mut sum = Number::default();
     for (sign, term) in terms {
-        let (more, addend) = times(term, if *sign == Sign::Minus { -1 } else { 1 })?;
-        tally.extend(more);
-        constant = constant.saturating_add(addend);
+        let more = times(term.amount()?, if *sign == Sign::Minus { -1 } else { 1 }, &term.span)?;
+        sum.terms.extend(more.terms);
+        sum.constant = sum.constant.saturating_add(more.constant);
     }
-    Ok(Value::Number(tally, constant))
+    bounded(sum, &terms.last().map(|(_, term)| term.span.clone()).unwrap_or_default())
 }
 
-pub fn compare(left: &Argument, op: Op, right: &Argument) -> Parsed<Expr> {
-    let count = |plies: &Expr, op, bound| Expr::Count(Box::new(plies.clone()), Comparison::new(op, bound));
-    match (&left.value, &right.value) {
-        (Value::PlyCount(plies), Value::Number(_, bound)) => Ok(count(plies, op, *bound)),
-        (Value::Number(_, bound), Value::PlyCount(plies)) => Ok(count(plies, op.reversed(), *bound)),
-        _ => {
-            let ((mut tally, constant), (more, addend)) = (times(left, 1)?, times(right, -1)?);
-            tally.extend(more);
-            Ok(Expr::compare(tally, Comparison::new(op, -(constant + addend))))
-        }
-    }
+pub fn compare(left: Argument, op: Op, right: Argument) -> Parsed<Expr> {
+    Ok(sum(&[(Sign::Plus, left), (Sign::Minus, right)])?.compared_with_zero(op))
 }

@@ -30,8 +30,14 @@ pub fn condition(syntax: &Syntax, scope: &dyn Scope) -> Parsed<Term> {
     Ok(typed.term)
 }
 
+/// A number that stands alone.
+pub fn number(syntax: &Syntax, scope: &dyn Scope) -> Parsed<Term> {
+    let typed = Checker::new(scope, &[]).nested(syntax)?;
+    typed.number()?;
+    Ok(typed.term)
+}
+
 /// One call of a condition, whose arguments were given apart.
-#[cfg(feature = "sql")]
 pub fn call(definition: &Arc<Definition>, arguments: &[Syntax], scope: &dyn Scope) -> Parsed<Term> {
     Ok(Checker::new(scope, &[]).call(definition, arguments, &(0..0))?.term)
 }
@@ -56,37 +62,37 @@ impl Typed {
 
     fn condition(&self) -> Parsed<Dependence> {
         match self.result {
-            Type::Condition(dependence) => Ok(dependence),
-            Type::Set => Err(self.is_not("a condition; any(SET) asks whether it has a square")),
-            Type::Constant | Type::SquareCount | Type::PlyCount => {
-                Err(self.is_not("a condition; compare it, as in `... >= 2`"))
-            }
+            Type::Condition(dependence) | Type::Alike(dependence) => Ok(dependence),
+            Type::Set(_) => Err(self.is_not("a condition; any(SET) asks whether it has a square")),
+            Type::Number(_) => Err(self.is_not("a condition; compare it, as in `... >= 2`")),
         }
     }
 
-    fn set(&self) -> Parsed<Type> {
+    fn set(&self) -> Parsed<Dependence> {
         match self.result {
-            Type::Set => Ok(Type::Set),
-            Type::Condition(_) => {
+            Type::Set(dependence) => Ok(dependence),
+            Type::Condition(_) | Type::Alike(_) => {
                 Err(self.is_not("a set of squares; conditions are joined with `and` and `or`"))
             }
-            Type::Constant | Type::SquareCount | Type::PlyCount => Err(self.is_not("a set of squares")),
+            Type::Number(_) => Err(self.is_not("a set of squares")),
         }
     }
 
-    fn number(&self) -> Parsed<Type> {
+    fn number(&self) -> Parsed<Dependence> {
         match self.result {
-            Type::Constant | Type::SquareCount => Ok(self.result),
-            Type::Set => Err(self.is_not("a number; popcount(SET) counts its squares")),
-            Type::PlyCount => Err(self.error("a count of plies can only be compared with a plain number")),
-            Type::Condition(_) => Err(self.is_not("a number")),
+            Type::Number(dependence) => Ok(dependence),
+            Type::Set(_) => Err(self.is_not("a number; popcount(SET) counts its squares")),
+            Type::Condition(_) | Type::Alike(_) => {
+                Err(self.is_not("a number; Count(P) counts the plies at which P holds"))
+            }
         }
     }
 }
 
 struct Checker<'a> {
     scope: &'a dyn Scope,
-    parameters: &'a [Parameter],
+    /// And then the variables that are bound here, the innermost last.
+    parameters: Vec<Parameter>,
     nesting: usize,
     deepest: usize,
     letters: ParameterSet,
@@ -94,7 +100,13 @@ struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     fn new(scope: &'a dyn Scope, parameters: &'a [Parameter]) -> Checker<'a> {
-        Checker { scope, parameters, nesting: 0, deepest: 0, letters: ParameterSet::NONE }
+        Checker {
+            scope,
+            parameters: parameters.to_vec(),
+            nesting: 0,
+            deepest: 0,
+            letters: ParameterSet::NONE,
+        }
     }
 
     /// The expansion recurses as deep as this, so the limit protects its stack.
@@ -111,8 +123,9 @@ impl<'a> Checker<'a> {
         typed
     }
 
-    fn parameter(&self, name: &str) -> Option<(usize, &'a Parameter)> {
-        self.parameters.iter().enumerate().find(|(_, parameter)| same_name(&parameter.name, name))
+    fn parameter(&self, name: &str) -> Option<(usize, Parameter)> {
+        let index = self.parameters.iter().rposition(|parameter| same_name(&parameter.name, name))?;
+        Some((index, self.parameters[index].clone()))
     }
 
     fn expression(&mut self, Syntax { form, span }: &Syntax) -> Parsed<Typed> {
@@ -122,17 +135,18 @@ impl<'a> Checker<'a> {
             }
             Form::Number(text) => {
                 let word = literal(text, Kind::Number, span)?;
-                Ok(Typed::new(Operation::Number(Box::new(word)), span, Type::Constant))
+                Ok(Typed::new(Operation::Number(Box::new(word)), span, Type::Number(Dependence::NOTHING)))
             }
             Form::Squares(text) => match squares::parse(text) {
-                Ok(squares) => Ok(Typed::new(Operation::Squares(squares), span, Type::Set)),
+                Ok(squares) => Ok(Typed::new(Operation::Squares(squares), span, Type::SET)),
                 Err(error) => Err(Diagnostic::new(QueryErrorKind::Value, span, error.to_string())),
             },
             Form::Name(name) => match self.parameter(name) {
-                Some((index, parameter)) => parameter_as_expression(index, parameter, span),
+                Some((index, parameter)) => parameter_as_expression(index, &parameter, span),
                 None => self.call_by_name(name, &[], span),
             },
             Form::Call { name, arguments } => self.call_by_name(name, arguments, span),
+            Form::Binding { variable, over, body } => self.binding(variable, [over, body], span),
             Form::Parentheses(inner) => {
                 let Typed { term, result } = self.nested(inner)?;
                 Ok(Typed::new(term.operation, span, result))
@@ -144,50 +158,52 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn binding(&mut self, variable: &str, [over, body]: [&Syntax; 2], span: &TextSpan) -> Parsed<Typed> {
+        let over = self.expression(over)?;
+        self.parameters.push(Parameter { name: variable.to_owned(), kind: Kind::Set, default: None });
+        let body = self.expression(body)?;
+        self.parameters.pop();
+        let dependence = over.set()?.need_of_game().with(body.condition()?);
+        let operation = Operation::Binding { over: Box::new(over.term), body: Box::new(body.term) };
+        Ok(Typed::new(operation, span, Type::Condition(dependence)))
+    }
+
     fn prefix(&mut self, prefix: Prefix, operand: &Syntax, span: &TextSpan) -> Parsed<Typed> {
         let operand = self.nested(operand)?;
         let result = match prefix {
             Prefix::Not => Type::Condition(operand.condition()?),
-            Prefix::Complement => operand.set()?,
-            Prefix::Minus => operand.number()?,
+            Prefix::Complement => Type::Set(operand.set()?),
+            Prefix::Minus => Type::Number(operand.number()?),
         };
         Ok(Typed::new(Operation::Prefix(prefix, Box::new(operand.term)), span, result))
     }
 
     fn chain(&mut self, connective: Connective, operands: &[Syntax], span: &TextSpan) -> Parsed<Typed> {
-        let (mut terms, mut dependence, mut result) = (Vec::new(), Dependence::NOTHING, Type::Constant);
+        let (mut terms, mut result) = (Vec::new(), Type::SET);
         for operand in operands {
-            let operand = self.expression(operand)?;
-            match connective {
-                Connective::Or | Connective::And => {
-                    dependence = dependence.with(operand.condition()?);
-                    result = Type::Condition(dependence);
-                }
-                Connective::Union | Connective::Intersection => result = operand.set()?,
-                Connective::Product if operand.number()? == Type::Constant => {}
-                Connective::Product if result == Type::Constant => result = Type::SquareCount,
-                Connective::Product => {
-                    return Err(operand.error("a count can only be multiplied by a plain number"));
-                }
-            }
+            let (operand, so_far) = (self.expression(operand)?, result.dependence());
+            result = match connective {
+                Connective::Or | Connective::And => Type::Condition(so_far.with(operand.condition()?)),
+                Connective::Union | Connective::Intersection => Type::Set(so_far.with(operand.set()?)),
+                Connective::Product => Type::Number(so_far.with(operand.number()?)),
+            };
             terms.push(operand.term);
         }
         Ok(Typed::new(Operation::Chain(connective, terms), span, result))
     }
 
     fn sum(&mut self, operands: &[(Sign, Syntax)], span: &TextSpan) -> Parsed<Typed> {
-        let (mut terms, mut result) = (Vec::new(), Type::Constant);
+        let (mut terms, mut result) = (Vec::new(), Type::Number(Dependence::NOTHING));
         for (sign, operand) in operands {
             let operand = self.expression(operand)?;
-            if terms.is_empty() && operand.result == Type::Set {
-                result = Type::Set;
-            } else if result == Type::Set && *sign == Sign::Plus {
-                return Err(operand.error("sets are joined with `|`, not `+`"));
-            } else if result == Type::Set {
-                operand.set()?;
-            } else if operand.number()? == Type::SquareCount {
-                result = Type::SquareCount;
-            }
+            result = match (result, operand.result) {
+                (_, Type::Set(_)) if terms.is_empty() => operand.result,
+                (Type::Set(_), _) if *sign == Sign::Plus => {
+                    return Err(operand.error("sets are joined with `|`, not `+`"));
+                }
+                (Type::Set(so_far), _) => Type::Set(so_far.with(operand.set()?)),
+                _ => Type::Number(result.dependence().with(operand.number()?)),
+            };
             terms.push((*sign, operand.term));
         }
         Ok(Typed::new(Operation::Sum(terms), span, result))
@@ -196,13 +212,7 @@ impl<'a> Checker<'a> {
     fn compare(&mut self, left: &Syntax, op: &Syntax, right: &Syntax, span: &TextSpan) -> Parsed<Typed> {
         let (left, op, right) =
             (self.expression(left)?, self.word(op, Kind::Op, false)?, self.expression(right)?);
-        let result = match (left.result, right.result) {
-            (Type::PlyCount, Type::Constant) | (Type::Constant, Type::PlyCount) => Type::GAME,
-            _ => match (left.number()?, right.number()?) {
-                (Type::Constant, Type::Constant) => Type::Condition(Dependence::NOTHING),
-                _ => Type::POSITION,
-            },
-        };
+        let result = Type::Condition(left.number()?.with(right.number()?));
         let (left, op, right) = (Box::new(left.term), Box::new(op), Box::new(right.term));
         Ok(Typed::new(Operation::Compare { left, op, right }, span, result))
     }
@@ -210,7 +220,7 @@ impl<'a> Checker<'a> {
     fn call_by_name(&mut self, name: &str, arguments: &[Syntax], span: &TextSpan) -> Parsed<Typed> {
         match self.scope.find(name) {
             Some(definition) => self.call(definition, arguments, span),
-            None => Err(self.scope.unknown(name, span, self.parameters)),
+            None => Err(self.scope.unknown(name, span, &self.parameters)),
         }
     }
 
@@ -218,16 +228,20 @@ impl<'a> Checker<'a> {
         let Definition { signature, code, .. } = &**definition;
         self.reach(self.nesting + code.nesting, span)?;
         let (mut arguments, mut dependences) = (Vec::new(), Vec::new());
+        let (mut sort, mut of_values) = (code.result, Dependence::NOTHING);
         for index in 0..given.len().max(signature.parameters.len()) {
             let Parameter { name, kind, default } = signature.parameter(index, span)?;
             let mut dependence = Dependence::NOTHING;
             let argument = match (given.get(index), default) {
-                (Some(syntax), _) if kind.is_expression() => {
+                (Some(syntax), _)
+                    if !matches!(syntax.form, Form::Bare(_) | Form::Quoted(_) | Form::Enemy(_)) =>
+                {
                     let typed = self.nested(syntax)?;
-                    if *kind == Kind::Condition {
-                        dependence = typed.condition()?;
-                    } else {
-                        typed.set()?;
+                    match kind {
+                        Kind::Set => of_values = of_values.with(typed.set()?),
+                        Kind::Number => of_values = of_values.with(typed.number()?),
+                        Kind::Expression => sort = typed.result,
+                        _ => dependence = typed.condition()?,
                     }
                     typed.term
                 }
@@ -240,16 +254,14 @@ impl<'a> Checker<'a> {
             };
             let is_either_side =
                 *kind == Kind::Side && matches!(&argument.operation, Operation::Word(word) if is_any(word));
-            if is_either_side && !matches!(code.result, Type::Condition(_) | Type::Set) {
+            if is_either_side && matches!(code.result, Type::Number(_)) {
                 return Err(needs_a_side(definition, &argument.span));
             }
             arguments.push(argument);
             dependences.push(dependence);
         }
-        let result = match code.result {
-            Type::Condition(dependence) => Type::Condition(dependence.applied_to(&dependences)),
-            other => other,
-        };
+        let result = sort
+            .depending_on(code.result.dependence().applied_to(&dependences).with(of_values.need_of_game()));
         Ok(Typed::new(Operation::Call(definition.clone(), arguments), span, result))
     }
 
@@ -289,7 +301,7 @@ impl<'a> Checker<'a> {
             // The file `a`, say, beside a condition `A`.
             Ok(word)
         } else {
-            Err(wrong_kind(parameter, &format!("an argument of the kind {}", kind.name()), span))
+            Err(wrong_kind(&parameter, &format!("an argument of the kind {}", kind.name()), span))
         }
     }
 }
@@ -313,7 +325,7 @@ fn can_stand_for(given: Kind, wanted: Kind) -> bool {
         // A number is also a rank.
         Kind::Number => matches!(wanted, Kind::Number | Kind::Text | Kind::Squares),
         Kind::File | Kind::Squares | Kind::Set => matches!(wanted, Kind::File | Kind::Squares),
-        Kind::Condition => false,
+        Kind::Condition | Kind::Expression | Kind::Binding => false,
     }
 }
 
@@ -321,12 +333,12 @@ fn parameter_as_expression(index: usize, parameter: &Parameter, span: &TextSpan)
     let value = Operation::Parameter(index);
     match parameter.kind {
         Kind::Condition => Ok(Typed::new(value, span, Type::Condition(Dependence::like_parameter(index)))),
-        Kind::File | Kind::Squares | Kind::Set => Ok(Typed::new(value, span, Type::Set)),
+        Kind::File | Kind::Squares | Kind::Set => Ok(Typed::new(value, span, Type::SET)),
         Kind::Number => {
             let word = Term { operation: value, span: span.clone() };
-            Ok(Typed::new(Operation::Number(Box::new(word)), span, Type::Constant))
+            Ok(Typed::new(Operation::Number(Box::new(word)), span, Type::Number(Dependence::NOTHING)))
         }
-        Kind::Side | Kind::Type | Kind::Op | Kind::Phase | Kind::Text => {
+        Kind::Side | Kind::Type | Kind::Op | Kind::Phase | Kind::Text | Kind::Expression | Kind::Binding => {
             Err(wrong_kind(parameter, "a condition, a set or a number", span))
         }
     }

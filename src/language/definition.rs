@@ -28,6 +28,11 @@ pub enum Operation {
     /// The value of a word, or of a parameter that holds one.
     Number(Box<Term>),
     Squares(shakmaty::Bitboard),
+    /// In its body, the variable is one more parameter.
+    Binding {
+        over: Box<Term>,
+        body: Box<Term>,
+    },
     /// With an argument for each parameter.
     Call(Arc<Definition>, Vec<Term>),
     Prefix(Prefix, Box<Term>),
@@ -46,6 +51,7 @@ impl Term {
             Operation::Word(_) | Operation::Parameter(_) | Operation::Squares(_) => Vec::new(),
             Operation::Enemy(child) | Operation::Number(child) | Operation::Prefix(_, child) => vec![child],
             Operation::Call(_, children) | Operation::Chain(_, children) => children.iter().collect(),
+            Operation::Binding { over, body } => vec![over, body],
             Operation::Sum(terms) => terms.iter().map(|(_, term)| term).collect(),
             Operation::Compare { left, op, right } => vec![left, op, right],
         }
@@ -55,13 +61,38 @@ impl Term {
 pub struct Definition {
     pub signature: Signature,
     pub is_builtin: bool,
+    /// It is built in from a file of themes, which users are meant to copy.
+    pub is_theme: bool,
     pub meaning: Cow<'static, str>,
     pub notes: &'static str,
     /// The expression that it expands to, or how it is computed.
     pub(super) source: Cow<'static, str>,
     /// A call to measure, where the name alone is not one.
     pub(super) example: Option<&'static str>,
+    /// Only a theme has one.
+    pub specimen: Option<Specimen>,
     pub(super) code: Code,
+}
+
+/// A game in which a theme occurs.
+#[derive(Clone, Copy, Debug)]
+pub struct Specimen {
+    /// The call that holds in it.
+    pub call: &'static str,
+    /// Where it is from.
+    pub title: &'static str,
+    /// Lines of comment: a FEN unless it starts as usual, and then its moves.
+    pub(super) lines: &'static str,
+}
+
+impl Specimen {
+    pub fn pgn(&self) -> String {
+        let line = |line: &'static str| match line.trim_start_matches(['#', ' ']) {
+            fen if fen.contains('/') => format!("[FEN \"{fen}\"]\n"),
+            moves => format!("{moves}\n"),
+        };
+        format!("[Event \"?\"]\n{}*\n", self.lines.lines().map(line).collect::<String>())
+    }
 }
 
 /// What is known of an expression once it is checked.
@@ -121,12 +152,30 @@ impl Definition {
         self.source.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
+    /// With the line breaks that it was written with.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
     /// The call whose cost and share of games are measured.
     pub fn example(&self) -> String {
-        match (self.example, self.signature.parameters.first()) {
-            (Some(example), _) => example.to_owned(),
-            (None, Some(first)) if first.kind == Kind::Side => format!("{}(white)", self.name()),
-            (None, _) => self.name().to_owned(),
+        match self.example {
+            Some(example) => example.to_owned(),
+            None if self.takes_a_side() => format!("{}(white)", self.name()),
+            None => self.name().to_owned(),
+        }
+    }
+
+    pub fn takes_a_side(&self) -> bool {
+        self.signature.parameters.first().is_some_and(|first| first.kind == Kind::Side)
+    }
+
+    /// Whether the reference gives its cost and its share of games.
+    pub fn is_measured(&self) -> bool {
+        if self.is_theme {
+            self.specimen.is_some()
+        } else {
+            self.is_builtin && self.yields() == Yields::Position && !self.name().starts_with("mover_")
         }
     }
 }

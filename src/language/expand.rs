@@ -10,7 +10,7 @@ use super::definition::{Body, Call, Definition, Operation, Scope, Term};
 use super::diagnostic::{Diagnostic, Parsed, TextSpan};
 use super::syntax::{Connective, Kind, Prefix, Sign};
 use super::value::Value;
-use super::{Expr, Set, arithmetic, limits};
+use super::{Binding, Expr, Set, Variable, arithmetic, limits};
 use crate::chess::Keyword;
 use crate::error::QueryErrorKind;
 
@@ -19,6 +19,8 @@ pub struct Expander<'a> {
     builtins: &'a dyn Scope,
     /// The operations built so far, kept or not. A short text can stand for exponentially many.
     effort: Cell<usize>,
+    /// How many bindings are being expanded, one inside the other.
+    bindings: Cell<usize>,
 }
 
 /// The definition that is being expanded.
@@ -31,7 +33,7 @@ struct Frame<'a> {
 
 impl Expander<'_> {
     pub fn new(builtins: &dyn Scope) -> Expander<'_> {
-        Expander { builtins, effort: Cell::new(0) }
+        Expander { builtins, effort: Cell::new(0), bindings: Cell::new(0) }
     }
 
     pub fn expand(&self, query: &Term) -> Parsed<Argument> {
@@ -43,7 +45,8 @@ impl Expander<'_> {
             Operation::Word(word) => Value::Word(word.clone()),
             Operation::Parameter(index) => frame.arguments[*index].value.clone(),
             Operation::Enemy(side) => Value::Word((!self.term(side, frame)?.side()?).name().to_owned()),
-            Operation::Number(word) => Value::Number(Vec::new(), self.term(word, frame)?.number()?),
+            Operation::Number(word) => Value::Number(self.term(word, frame)?.amount()?),
+            Operation::Binding { over, body } => self.binding([over, body], span, frame)?,
             Operation::Squares(squares) => (frame.literal)(*squares).into(),
             Operation::Call(definition, arguments) => self.call(definition, arguments, span, frame)?,
             Operation::Prefix(prefix, operand) => prefixed(*prefix, self.term(operand, frame)?)?,
@@ -52,6 +55,26 @@ impl Expander<'_> {
             Operation::Compare { left, op, right } => self.compare([left, op, right], frame)?,
         };
         self.charged(value, span)
+    }
+
+    /// The body is expanded twice, as its variable is named after what the body holds.
+    fn binding(&self, [over, body]: [&Term; 2], span: &TextSpan, frame: Frame<'_>) -> Parsed<Value> {
+        let over = self.term(over, frame)?.set()?;
+        let with = |variable: Variable| {
+            if self.bindings.get() > limits::BINDINGS || variable.0 > limits::BINDINGS {
+                let message =
+                    format!("those and SomePiece are nested deeper than the limit of {}", limits::BINDINGS);
+                return Err(Diagnostic::new(QueryErrorKind::Limit, span, message));
+            }
+            let mut arguments = frame.arguments.to_vec();
+            arguments.push(Argument { value: Set::Variable(variable).into(), span: span.clone() });
+            self.term(body, Frame { arguments: &arguments, ..frame })?.condition()
+        };
+        self.bindings.update(|depth| depth + 1);
+        let variable = Variable::around(&with(Variable(0))?);
+        let body = with(variable)?;
+        self.bindings.update(|depth| depth - 1);
+        Ok(Value::Binding(Binding { variable, over, body }))
     }
 
     fn chain(&self, connective: Connective, operands: &[Term], frame: Frame<'_>) -> Parsed<Value> {
@@ -68,7 +91,7 @@ impl Expander<'_> {
             parts.push((*sign, self.term(term, frame)?));
         }
         if !matches!(parts.first(), Some((_, Argument { value: Value::Set(_), .. }))) {
-            return arithmetic::sum(&parts);
+            return arithmetic::sum(&parts).map(Value::Number);
         }
         let factor = |(sign, part): &(Sign, Argument)| match sign {
             Sign::Plus => part.set(),
@@ -79,7 +102,7 @@ impl Expander<'_> {
 
     fn compare(&self, [left, op, right]: [&Term; 3], frame: Frame<'_>) -> Parsed<Value> {
         let (left, op, right) = (self.term(left, frame)?, self.term(op, frame)?, self.term(right, frame)?);
-        Ok(arithmetic::compare(&left, op.op()?, &right)?.into())
+        Ok(arithmetic::compare(left, op.op()?, right)?.into())
     }
 
     fn call(
@@ -120,7 +143,7 @@ impl Expander<'_> {
         match white.value {
             Value::Set(set) => Ok(Set::or([set, black.set()?]).into()),
             Value::Condition { expr, .. } => Ok(Expr::or([expr, black.condition()?]).into()),
-            Value::Number(..) | Value::PlyCount(_) | Value::Word(_) => {
+            Value::Number(_) | Value::Binding(_) | Value::Word(_) => {
                 Err(needs_a_side(definition, &arguments[index].span))
             }
         }
@@ -176,7 +199,7 @@ fn prefixed(prefix: Prefix, operand: Argument) -> Parsed<Value> {
             only_negates: operand.value.affirms(),
         }),
         Prefix::Complement => Ok(operand.set()?.complement().into()),
-        Prefix::Minus => arithmetic::sum(&[(Sign::Minus, operand)]),
+        Prefix::Minus => arithmetic::sum(&[(Sign::Minus, operand)]).map(Value::Number),
     }
 }
 
@@ -189,6 +212,6 @@ fn joined(connective: Connective, parts: &[Argument]) -> Parsed<Value> {
         Connective::And => Value::Condition { expr: Expr::and(conditions()?), only_negates },
         Connective::Union => Set::or(sets()?).into(),
         Connective::Intersection => Set::and(sets()?).into(),
-        Connective::Product => arithmetic::product(parts)?,
+        Connective::Product => Value::Number(arithmetic::product(parts)?),
     })
 }

@@ -16,7 +16,15 @@ pub const EFFORT: usize = 2_000_000;
 pub const PARAMETERS: usize = 16;
 /// The size of any number.
 pub const NUMBER: i64 = 1_000_000_000_000;
-/// The size of a factor of `popcount`.
+/// The size of any value that a sum or a product could take.
+pub const MAGNITUDE: u64 = 1_000_000_000_000_000_000;
+/// `those` and `SomePiece` inside one another. Each multiplies the work by the size of its set.
+pub const BINDINGS: usize = 3;
+/// Of one `Prev` or `Next`, in plies.
+pub const DISTANCE: usize = 32;
+/// `Repeat` and `Gap` inside one another.
+pub const REPEATS: usize = 3;
+/// The size of a plain factor of a number that is not plain.
 pub const WEIGHT: i64 = 1_000_000;
 
 pub fn check_size(text: &str) -> Result<(), QueryError> {

@@ -18,6 +18,7 @@ mod library;
 mod limits;
 mod names;
 mod query;
+mod ranking;
 mod squares;
 mod syntax;
 mod types;
@@ -27,11 +28,13 @@ pub use self::definition::Definition;
 #[cfg(feature = "sql")]
 pub use self::expr::quoted;
 pub use self::expr::{
-    BoardTest, Comparison, Completeness, Direction, Expr, Fact, Glob, HeaderTest, Legal, Level, Lines,
-    MoveFilter, Op, Set, Step, Tally, TimeOp,
+    Binding, BoardTest, Comparison, Completeness, Direction, Expr, Fact, Glob, HeaderTest, Legal, Level,
+    Likeness, Lines, MoveFilter, Number, Op, OtherPly, PlyMeasure, Quantity, Set, Step, Subtree, Tally,
+    TimeOp, Turns, Variable,
 };
-pub use self::library::{Library, Measured};
+pub use self::library::{Library, Measured, Topic};
 pub use self::query::Query;
+pub use self::ranking::Ranking;
 pub use self::types::Yields;
 
 #[cfg(test)]

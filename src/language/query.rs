@@ -36,7 +36,6 @@ impl Query {
     }
 
     /// One call whose arguments are given apart, as SQL gives them.
-    #[cfg(feature = "sql")]
     pub(crate) fn call(
         definition: &std::sync::Arc<super::Definition>,
         arguments: &[String],
@@ -56,6 +55,15 @@ impl Query {
         };
         read()
             .map_err(|error| QueryError::new(error.kind, format!("{}: {}", definition.name(), error.message)))
+    }
+
+    /// A built-in theme with its usual arguments. `side` is for one that takes a side.
+    pub(crate) fn of_theme(
+        theme: &std::sync::Arc<super::Definition>,
+        side: &str,
+    ) -> Result<Query, QueryError> {
+        let arguments = if theme.takes_a_side() { vec![side.to_owned()] } else { Vec::new() };
+        Query::call(theme, &arguments, &Library::default())
     }
 
     fn expand(term: &Term) -> Parsed<Query> {

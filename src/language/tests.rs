@@ -21,6 +21,9 @@ fn spellings_of_one_query_are_one_tree() {
         ("gm and queens_off", "gm and Ever('queens_off')"),
         ("on(N, c3-f6)", "any(knights(white) & c3-f6)"),
         ("2 * popcount(pawns) - 1 >= 3 + 4", "popcount(pawns) * 2 >= 8"),
+        ("Longest(queens_off) > 2 * 3", "Streak(queens_off, 2 + 5)"),
+        ("Min(popcount(pawns)) <= 3", "Ever(popcount(pawns) <= 3)"),
+        ("any(those(a in pawns: any(a & light)))", "any(those(square in pawns: any(Square & light)))"),
         ("white_name('O''Kelly')", "white_name(\"o'kelly\")"),
     ];
     pairs.into_iter().for_each(|(a, b)| same(a, b, &Library::default()));
@@ -59,6 +62,19 @@ fn malformed_queries_name_their_cause() {
         ("white_name('open", "never closed"),
         ("pawns(white)", "any(SET)"),
         ("queens_off & gm", "joined with `and`"),
+        ("year_eq(1990-1999)", "whole number"),
+        ("Held(queens_off, popcount(pawns))", "not a plain number"),
+        ("any(those(pawns))", "expected `in`"),
+        ("any(those(x in pawns))", "expected ':'"),
+        ("any(those(e4 in pawns: gm))", "e4 is a square"),
+        ("any(those(x in pawns: gm)) and any(x)", "unknown name \"x\""),
+        ("SomePiece(x in gm: any(x))", "not a set of squares"),
+        ("Max(queens_off) > 1", "Count(P)"),
+        ("Prev(pawns)", "any(SET)"),
+        ("Repeat(gm, 3, 2)", "the least is 3"),
+        ("exact_position('8/8/8/8/8/8/8/K6k w')", "castling rights"),
+        ("exact_position('8/8/8/8/8/8/8/K7 w - -')", "a king is missing"),
+        ("rights('KQ')", "two fields"),
         ("min_ply(99999999999999999999)", "whole number"),
     ];
     for (text, cause) in cases {
@@ -74,6 +90,13 @@ fn a_query_past_a_limit_is_refused() {
         nested("not ", "", 50_000),
         nested("FlipColor(", ")", 40),
         "gm or ".repeat(50_000) + "gm",
+        nested("SomePiece(x in pawns: any(x) and ", ")", 4),
+        nested("SomePiece(x in pawns: ", ")", 25),
+        nested("Repeat(", ", 0, 9)", 4),
+        format!("Anywhere({})", "on(N, d4) and ".repeat(500) + "gm"),
+        "Count(gm) * ".repeat(4) + "1 > 0",
+        "popcount(nowhere) * 0 * ".repeat(9000) + "1 > 0",
+        "Next(gm, 33)".to_owned(),
     ] {
         assert!(error(&text).contains("limit"), "{}", error(&text));
     }
@@ -117,6 +140,38 @@ fn a_definition_takes_the_place_of_a_built_in_from_there_on() {
 }
 
 #[test]
+fn a_variable_is_not_captured_by_one_of_a_definition() {
+    let library = library("define near(S: set) = any(those(x in pawns: any(king_attacks(x) & S)))");
+    same(
+        "any(those(x in kings: near(x)))",
+        "any(those(y in kings: any(those(z in pawns: any(king_attacks(z) & y)))))",
+        &library,
+    );
+    let unused = Query::parse("any(those(x in kings: any(those(y in pawns: any(x & light)))))").unwrap();
+    assert_eq!(
+        unused.of_plies().to_string(),
+        "any(those(x2 in kings: any(those(x1 in pawns: any(x2 & light)))))"
+    );
+}
+
+#[test]
+fn the_files_of_themes_are_libraries_that_mean_what_is_built_in() {
+    let read = |name| {
+        std::fs::read_to_string(format!("{}/data/themes/{name}.ply", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    };
+    let copied = library(
+        &["words", "exact", "motifs", "mates", "ideas", "structures", "endings"].map(read).join("\n"),
+    );
+    assert_eq!(copied.warnings(), [""; 0]);
+    let themes = || copied.definitions().filter(|definition| definition.is_theme);
+    assert_eq!(themes().count(), copied.definitions().filter(|definition| !definition.is_builtin).count());
+    for call in themes().filter_map(|theme| Some(theme.specimen?.call)) {
+        let printed = |library| Query::parse_with(call, library).unwrap().of_plies().to_string();
+        assert_eq!(printed(&copied), printed(&Library::default()));
+    }
+}
+
+#[test]
 fn a_parameter_does_not_swallow_a_letter() {
     let library = library(
         "define has(letters: text) = on(letters, d5)
@@ -143,6 +198,12 @@ fn a_definition_has_the_type_of_what_it_asks() {
         ("f(P: condition) = Never(P)", Yields::Game),
         ("f(P: condition) = Count(P)", Yields::Number),
         ("f = pawns - center", Yields::Set),
+        ("f = any(moved_to & legal_from)", Yields::Position),
+        ("f = any(those(x in pawns: any(king_attacks(x) & kings)))", Yields::Position),
+        ("f = any(king_attacks(Prev(pawns)))", Yields::Trace),
+        ("f = popcount(piece(e2)) > 0", Yields::Trace),
+        ("f = SomePiece(x in pawns: Ever(any(x & '8')))", Yields::Game),
+        ("f = Max(value(occupied)) > Count(in_check)", Yields::Game),
     ];
     for (text, yields) in cases {
         assert_eq!(library(&format!("define {text}")).find("f").unwrap().yields(), yields, "{text}");
@@ -153,8 +214,7 @@ fn a_definition_has_the_type_of_what_it_asks() {
 fn every_built_in_is_sound_and_every_position_predicate_is_measured() {
     for definition in Library::default().definitions() {
         assert!(!definition.meaning.is_empty(), "{definition:?}");
-        let is_measured = definition.yields() == Yields::Position && !definition.name().starts_with("mover_");
-        assert_eq!(definition.measured().is_some(), is_measured, "{definition:?}");
+        assert_eq!(definition.measured().is_some(), definition.is_measured(), "{definition:?}");
     }
 }
 
@@ -243,6 +303,7 @@ fn bad_definitions_are_refused_whole_when_they_are_loaded() {
         ("define fine = master", "file:2: fine is already defined"),
         ("define again = again", "file:2: unknown name \"again\""),
         ("define f(x) = gm", "file:2: write `x: KIND`"),
+        ("define f(E: expression) = gm", "file:2: only built-ins take"),
         ("define e4 = gm", "file:2: e4 is a square"),
     ];
     for (text, start) in cases {

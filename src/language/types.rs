@@ -37,7 +37,7 @@ impl Property {
     }
 }
 
-/// What the value of a condition depends on.
+/// What the value of an expression depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dependence {
     /// It can differ from ply to ply.
@@ -48,6 +48,18 @@ pub struct Dependence {
 
 impl Dependence {
     pub const NOTHING: Dependence = Dependence { varies: Property::NO, needs_game: Property::NO };
+    pub const GAME: Dependence = Dependence { varies: Property::NO, needs_game: Property::YES };
+    pub const POSITION: Dependence = Dependence { varies: Property::YES, needs_game: Property::NO };
+    pub const TRACE: Dependence = Dependence { varies: Property::YES, needs_game: Property::YES };
+
+    /// It needs the game, and varies if its first argument does.
+    pub const IN_GAME: Dependence = Dependence { needs_game: Property::YES, ..Dependence::like_parameter(0) };
+
+    /// What a set or a number passes on to whatever it is an argument of.
+    #[must_use]
+    pub fn need_of_game(self) -> Dependence {
+        Dependence { varies: Property::NO, ..self }
+    }
 
     /// Whatever the argument for this parameter does.
     pub const fn like_parameter(index: usize) -> Dependence {
@@ -77,39 +89,52 @@ impl Dependence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
     Condition(Dependence),
-    Set,
-    /// A number that is the same in every position.
-    Constant,
-    /// A number that counts squares.
-    SquareCount,
-    /// `Count(P)`, which can only be compared.
-    PlyCount,
+    Set(Dependence),
+    Number(Dependence),
+    /// Of a built-in: whichever of those its first argument is.
+    Alike(Dependence),
 }
 
 impl Type {
-    pub const GAME: Type = Type::Condition(Dependence { varies: Property::NO, needs_game: Property::YES });
-    pub const POSITION: Type =
-        Type::Condition(Dependence { varies: Property::YES, needs_game: Property::NO });
-    pub const TRACE: Type = Type::Condition(Dependence { varies: Property::YES, needs_game: Property::YES });
+    pub const GAME: Type = Type::Condition(Dependence::GAME);
+    pub const POSITION: Type = Type::Condition(Dependence::POSITION);
+    pub const TRACE: Type = Type::Condition(Dependence::TRACE);
     pub const LIKE_OPERAND: Type = Type::Condition(Dependence::like_parameter(0));
+    pub const SET: Type = Type::Set(Dependence::NOTHING);
 
     pub fn describe(self) -> &'static str {
         match self {
-            Type::Condition(_) => "a condition",
-            Type::Set => "a set of squares",
-            Type::Constant | Type::SquareCount => "a number",
-            Type::PlyCount => "a count of plies",
+            Type::Condition(_) | Type::Alike(_) => "a condition",
+            Type::Set(_) => "a set of squares",
+            Type::Number(_) => "a number",
         }
     }
 
-    /// Where the arguments for conditions are about the board.
-    pub fn yields(self) -> Yields {
+    pub fn dependence(self) -> Dependence {
+        let (Type::Condition(dependence)
+        | Type::Set(dependence)
+        | Type::Number(dependence)
+        | Type::Alike(dependence)) = self;
+        dependence
+    }
+
+    #[must_use]
+    pub fn depending_on(self, dependence: Dependence) -> Type {
         match self {
-            Type::Condition(Dependence { varies: Property::NO, .. }) => Yields::Game,
-            Type::Condition(Dependence { needs_game, .. }) if needs_game.itself => Yields::Trace,
-            Type::Condition(_) => Yields::Position,
-            Type::Set => Yields::Set,
-            Type::Constant | Type::SquareCount | Type::PlyCount => Yields::Number,
+            Type::Condition(_) | Type::Alike(_) => Type::Condition(dependence),
+            Type::Set(_) => Type::Set(dependence),
+            Type::Number(_) => Type::Number(dependence),
+        }
+    }
+
+    /// Where the arguments are about the board.
+    pub fn yields(self) -> Yields {
+        match (self, self.dependence()) {
+            (Type::Set(_), _) => Yields::Set,
+            (Type::Number(_), _) => Yields::Number,
+            (_, Dependence { varies: Property::NO, .. }) => Yields::Game,
+            (_, Dependence { needs_game, .. }) if needs_game.itself => Yields::Trace,
+            _ => Yields::Position,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a piece of query text stands for, once its definitions are expanded.
 
-use super::{BoardTest, Expr, Level, Set, Tally};
+use super::{Binding, BoardTest, Expr, Level, Number, Quantity, Set, Subtree};
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -10,10 +10,8 @@ pub enum Value {
         only_negates: bool,
     },
     Set(Set),
-    /// A tally and a constant.
-    Number(Tally, i64),
-    /// `Count(P)`, which is yet to be compared.
-    PlyCount(Expr),
+    Number(Number),
+    Binding(Binding),
     /// A keyword, number or text as an argument.
     Word(String),
 }
@@ -30,6 +28,12 @@ impl From<Set> for Value {
     }
 }
 
+impl From<Quantity> for Value {
+    fn from(quantity: Quantity) -> Value {
+        Value::Number(quantity.into())
+    }
+}
+
 /// How many operations a tree has, and how deep it is.
 #[derive(Clone, Copy)]
 pub struct Extent {
@@ -38,36 +42,30 @@ pub struct Extent {
 }
 
 impl Extent {
-    fn above(children: impl Iterator<Item = Extent>) -> Extent {
-        children.fold(Extent { operations: 1, depth: 1 }, |sum, child| Extent {
-            operations: sum.operations + child.operations,
-            depth: sum.depth.max(child.depth + 1),
-        })
-    }
-
-    fn of_set(set: &Set) -> Extent {
-        Extent::above(set.children().iter().map(Extent::of_set))
-    }
-
-    fn of_tally(tally: &Tally) -> Extent {
-        Extent::above(tally.iter().map(|(_, set)| Extent::of_set(set)))
-    }
-
-    fn of_expr(expr: &Expr) -> Extent {
-        match expr {
-            Expr::Board(BoardTest::Any(set)) => Extent::of_set(set),
-            Expr::Board(BoardTest::Compare(tally, _)) => Extent::of_tally(tally),
-            _ => Extent::above(expr.children().iter().map(Extent::of_expr)),
-        }
+    fn of(tree: Subtree<'_>) -> Extent {
+        // These only hold a set, which is the operation.
+        let own = usize::from(!matches!(
+            tree,
+            Subtree::Condition(Expr::Board(BoardTest::Any(_))) | Subtree::Quantity(Quantity::Size(_))
+        ));
+        let mut extent = Extent { operations: own, depth: own };
+        tree.for_each_child(|child| {
+            let Extent { operations, depth } = Extent::of(child);
+            extent =
+                Extent { operations: extent.operations + operations, depth: extent.depth.max(depth + own) };
+        });
+        extent
     }
 }
 
 impl Value {
     pub fn extent(&self) -> Extent {
         match self {
-            Value::Condition { expr, .. } | Value::PlyCount(expr) => Extent::of_expr(expr),
-            Value::Set(set) => Extent::of_set(set),
-            Value::Number(tally, _) => Extent::of_tally(tally),
+            Value::Condition { expr, .. } | Value::Binding(Binding { body: expr, .. }) => {
+                Extent::of(Subtree::Condition(expr))
+            }
+            Value::Set(set) => Extent::of(Subtree::Set(set)),
+            Value::Number(number) => Extent::of(Subtree::Number(number)),
             // A long text takes time to copy and to read.
             Value::Word(word) => Extent { operations: word.len() / 64, depth: 0 },
         }

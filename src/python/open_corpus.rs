@@ -11,7 +11,7 @@ use crate::background::{Background, thread_pool};
 use crate::columns::{Batches, Categories, batches_or_error};
 use crate::corpus::Protected;
 use crate::kernel::VectorLevel;
-use crate::{Corpus, Library, Query, Result, Session, SessionOptions, Weights};
+use crate::{Corpus, Library, Query, Ranking, Result, Session, SessionOptions, Weights};
 
 #[pyclass(frozen, module = "plyscan._native", name = "Corpus")]
 pub struct NativeCorpus {
@@ -64,14 +64,27 @@ impl NativeCorpus {
         in_background(py, self.threads, move || corpus.count(&query))
     }
 
-    fn search(&self, py: Python<'_>, query: &str, limit: Option<usize>) -> PyResult<NativeResult> {
+    fn search(
+        &self,
+        py: Python<'_>,
+        query: &str,
+        limit: Option<usize>,
+        sort: Option<String>,
+    ) -> PyResult<NativeResult> {
         let (corpus, query, threads) = (self.corpus.clone(), self.parse(py, query)?, self.threads);
-        let schema = Categories::new(&corpus.search(&query).schema()).schema();
+        let library = self.session.library().clone();
+        let parse = move || Ok(sort.map(|number| Ranking::parse_with(&number, &library)).transpose()?);
+        let ranking = released(py, || Background::run(&interrupt(), parse))?;
+        let search = move || match &ranking {
+            Some(ranking) => corpus.search(&query).sorted_by(ranking),
+            None => corpus.search(&query),
+        };
+        let schema = Categories::new(&search().schema()).schema();
         Ok(NativeResult::new(schema, None, move || {
-            let (corpus, query) = (corpus.clone(), query.clone());
+            let search = search.clone();
             let start = move || {
                 Background::start(&interrupt(), move |out| {
-                    let mut matches = corpus.search(&query).limit(limit.unwrap_or(usize::MAX));
+                    let mut matches = search().limit(limit.unwrap_or(usize::MAX));
                     let (pool, categories) = (thread_pool(threads)?, Categories::new(&matches.schema()));
                     while let Some(batch) = pool.install(|| matches.next()) {
                         out.emit(categories.apply(&batch?)?)?;

@@ -3,7 +3,7 @@
 use shakmaty::{Color, File, Piece, Rank, Square};
 
 use super::svg::Rgb;
-use crate::chess::{Ply, State};
+use crate::chess::{Ply, State, Transition};
 
 /// Eight lines of cells that are `width` wide, with the coordinates.
 pub(super) fn grid(width: usize, cell: impl Fn(Square) -> String) -> String {
@@ -41,6 +41,12 @@ pub fn draw(ply: &Ply, colored: bool) -> String {
         };
         background.behind(ink, &format!(" {figure} "))
     })
+}
+
+/// With its number: `12. Nf3`, `12... Nf6`.
+pub fn last_move(transition: &Transition) -> Option<String> {
+    let before = transition.before?;
+    Some(format!("{}{} {}", before.move_number, before.turn.fold_wb(".", "..."), transition.san()?))
 }
 
 pub fn lichess_link(state: &State, chess960: bool) -> String {

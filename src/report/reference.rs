@@ -2,6 +2,10 @@
 
 use std::fmt::Write;
 
+use super::board;
+use crate::Result;
+use crate::analysis::themes;
+use crate::chess::Keyword;
 use crate::language::{Definition, Library, Measured};
 
 const PREFACE: &str = "\
@@ -10,11 +14,15 @@ const PREFACE: &str = "\
 <!-- Made from the library table: plyscan predicates --markdown -o docs/predicates.md -->
 
 [The language](language.md) tells how these combine. A `side`, `file` or `type` that is left out is
-`any`. Every entry of type *position* but `any` and `none` is also a SQL function of `board`.
+`any`, unless it shows another default. Every entry of type *position* but `any` and `none` is also a SQL function of `board`, and every theme
+is one of `score`. The themes are written in [files](../data/themes), and `plyscan predicates NAME` shows each with an example.
 
 *Cycles* is the cost for one position, with the replay that it needs. *Games* is the share of 412,300
 master games in which the call ever holds. [Benchmarks](benchmarks.md) gives the method.
 ";
+
+/// Of a value in an entry.
+const NEXT_LINE: &str = "\n              ";
 
 fn cycles(measured: Measured) -> String {
     format!("{:.1}", measured.cycles)
@@ -28,7 +36,7 @@ fn share(measured: Measured) -> String {
 pub fn listing(library: &Library) -> String {
     let mut text = String::new();
     for definitions in library.by_topic().chunk_by(|a, b| a.0 == b.0) {
-        let _ = writeln!(text, "{}", definitions[0].0);
+        let _ = writeln!(text, "{}", definitions[0].0.name());
         for (_, definition) in definitions {
             let _ = writeln!(text, "  {:<40} {}", definition.signature.text, definition.meaning);
         }
@@ -37,12 +45,19 @@ pub fn listing(library: &Library) -> String {
     text + "`plyscan predicates NAME` says more about one.\n"
 }
 
-pub fn entry(definition: &Definition) -> String {
+pub fn entry(definition: &Definition) -> Result<String> {
     let measured = definition.measured();
     let facts = [
         ("type", definition.yields().name().to_owned()),
         ("definition", definition.meaning.to_string()),
-        ("expression", definition.expression()),
+        (
+            "expression",
+            if definition.is_theme {
+                definition.source().replace("\n    ", NEXT_LINE)
+            } else {
+                definition.expression()
+            },
+        ),
         (
             "cost",
             measured.map(|measured| format!("{} cycles a position", cycles(measured))).unwrap_or_default(),
@@ -56,26 +71,36 @@ pub fn entry(definition: &Definition) -> String {
                 .unwrap_or_default(),
         ),
         ("notes", definition.notes.to_owned()),
+        ("example", example(definition)?.unwrap_or_default()),
     ];
     let lines = facts
         .iter()
         .filter(|(_, value)| !value.is_empty())
         .map(|(name, value)| format!("  {name:<11} {value}\n"));
-    format!("{}\n{}", definition.signature.text, lines.collect::<String>())
+    Ok(format!("{}\n{}", definition.signature.text, lines.collect::<String>()))
+}
+
+fn example(definition: &Definition) -> Result<Option<String>> {
+    let Some((specimen, transition)) = definition.specimen.zip(themes::example(definition)?) else {
+        return Ok(None);
+    };
+    let after = board::last_move(&transition).map_or_else(String::new, |text| format!(", after {text}"));
+    let (drawn, fen) = (board::draw(&transition.ply, false), transition.ply.state.fen());
+    Ok(Some(format!("{} in {}{after}\n{drawn}{fen}", specimen.call, specimen.title).replace('\n', NEXT_LINE)))
 }
 
 pub fn markdown(library: &Library) -> String {
     let code = |text: &str| if text.is_empty() { String::new() } else { format!("`{text}`") };
     let mut page = PREFACE.to_owned();
     for definitions in library.by_topic().chunk_by(|a, b| a.0 == b.0) {
-        let topic = definitions[0].0;
+        let topic = definitions[0].0.name();
         let row = |definition: &Definition| {
             let measured = definition.measured();
             [
                 code(&definition.signature.text),
                 definition.yields().name().to_owned(),
                 format!("{}. {}", definition.meaning, definition.notes).trim_end().to_owned(),
-                code(&definition.expression()),
+                if definition.is_theme { String::new() } else { code(&definition.expression()) },
                 measured.map(|_| code(&definition.example())).unwrap_or_default(),
                 measured.map(cycles).unwrap_or_default(),
                 measured.map(share).unwrap_or_default(),

@@ -56,10 +56,12 @@ impl Bounds {
             Expr::Count(_, comparison) if comparison.holds(0) => PruningPredicate::ALWAYS,
             // Where the goal holds at once, the first operand is not asked.
             Expr::Time(TimeOp::Until, parts) => all(&parts[1..]),
+            Expr::Time(TimeOp::Repeat(turns), _) if turns.least == 0 => PruningPredicate::ALWAYS,
             // Each of these needs each of its operands to hold at some ply, if not at the same one.
             Expr::And(_)
             | Expr::Ever(_)
             | Expr::Count(..)
+            | Expr::SomePiece(_)
             | Expr::Time(
                 TimeOp::Prev
                 | TimeOp::Next
@@ -68,12 +70,14 @@ impl Bounds {
                 | TimeOp::Held(_)
                 | TimeOp::Within(_)
                 | TimeOp::Line
-                | TimeOp::Sequence(_),
+                | TimeOp::Sequence(_)
+                | TimeOp::Repeat(_)
+                | TimeOp::Echo(_),
                 _,
             ) => all(expr.children()),
             Expr::Board(test) if self.use_index => board_test(test),
             Expr::Fact(fact) if self.use_index => reached(fact),
-            Expr::Board(_) | Expr::Fact(_) => PruningPredicate::ALWAYS,
+            Expr::Board(_) | Expr::Fact(_) | Expr::Compare(..) => PruningPredicate::ALWAYS,
         }
     }
 
@@ -91,7 +95,12 @@ impl Bounds {
             Expr::Board(BoardTest::Any(Set::Pieces(kinds))) if self.use_index => PruningPredicate::any(
                 kinds.pieces().map(|piece| feature(Feature::AtMost(piece, 0)).negated()),
             ),
-            Expr::Count(..) | Expr::Time(..) | Expr::Board(_) | Expr::Fact(_) => PruningPredicate::NEVER,
+            Expr::Count(..)
+            | Expr::Time(..)
+            | Expr::Board(_)
+            | Expr::Fact(_)
+            | Expr::Compare(..)
+            | Expr::SomePiece(_) => PruningPredicate::NEVER,
         }
     }
 
@@ -138,7 +147,9 @@ fn board_test(test: &BoardTest) -> PruningPredicate {
         BoardTest::Compare(tally, comparison) => counted(tally, *comparison),
         BoardTest::Move(filter) => moved(filter),
         BoardTest::Legal(Legal::NoMove) => PruningPredicate::EndsStuck,
-        BoardTest::Legal(Legal::CanMate | Legal::CanDiscoverCheck) => PruningPredicate::ALWAYS,
+        BoardTest::Legal(
+            Legal::CanMate | Legal::CanDiscoverCheck | Legal::CanTakeEnPassant | Legal::Rights { .. },
+        ) => PruningPredicate::ALWAYS,
         BoardTest::Pattern(planes, completeness) => pattern(planes, *completeness),
     }
 }
@@ -163,7 +174,8 @@ fn pattern(planes: &Planes, completeness: Completeness) -> PruningPredicate {
 fn nonempty(set: &Set) -> PruningPredicate {
     match set {
         Set::Or(parts) => PruningPredicate::any(parts.iter().map(nonempty)),
-        Set::Step(_, inner) => nonempty(inner),
+        Set::Step(_, inner) | Set::At(_, inner) | Set::Trail(inner) => nonempty(inner),
+        Set::Those(binding) => nonempty(&binding.over),
         Set::Slide(_, sets) => nonempty(&sets[0]),
         Set::And(parts) => {
             let squares =

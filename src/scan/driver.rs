@@ -69,6 +69,10 @@ impl Scan {
         self.filters.push(filter);
     }
 
+    pub fn corpus(&self) -> &Corpus {
+        &self.corpus
+    }
+
     pub fn plan(&self) -> &Plan {
         &self.plan
     }

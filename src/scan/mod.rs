@@ -5,6 +5,7 @@ mod bounds;
 mod column_builder;
 mod driver;
 mod header_tests;
+mod listing;
 mod matches;
 mod material;
 mod metrics;
@@ -13,6 +14,7 @@ mod plan;
 mod plies;
 mod ply_batches;
 mod pruning;
+mod ranked;
 mod replay_stage;
 mod sought;
 mod stored_runs;
@@ -31,3 +33,5 @@ pub use tracer::{Trace, Tracer};
 
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod value_tests;

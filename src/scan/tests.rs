@@ -198,10 +198,9 @@ fn a_condition_gets_a_view_by_what_it_reads() {
 fn every_position_predicate_has_a_naive_twin_that_is_sometimes_true() {
     let library = Library::default();
     let is_step = |name: &str| name.starts_with("mover_") || name == "none";
-    for definition in library
-        .definitions()
-        .filter(|definition| definition.yields() == Yields::Position && !is_step(definition.name()))
-    {
+    for definition in library.definitions().filter(|definition| {
+        definition.yields() == Yields::Position && !definition.is_theme && !is_step(definition.name())
+    }) {
         let calls = WORLD.atoms.iter().filter(|case| case.text.split('(').next() == Some(definition.name()));
         assert!(calls.flat_map(|case| case.values.concat()).any(|holds| holds), "{}", definition.name());
     }

@@ -12,7 +12,7 @@ use crate::chess::{GameId, Score, Sidecars};
 use crate::corpus::{Corpus, Morsel};
 use crate::error::Invalid;
 use crate::kernel::{Bits, Evaluator, Program, Replay, Span, VectorLevel};
-use crate::language::Expr;
+use crate::language::{Expr, Number};
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -36,6 +36,8 @@ pub struct Tracer {
 pub struct Trace<'a> {
     span: &'a Span<'a>,
     holds: &'a Bits,
+    /// By slot, if it is of a number. That is known where it holds.
+    numbers: &'a [i64],
 }
 
 impl Trace<'_> {
@@ -45,6 +47,16 @@ impl Trace<'_> {
 
     pub fn count(self) -> usize {
         self.holds.count_in(self.span.slots.clone())
+    }
+
+    /// For the trace of a number.
+    pub fn number_at(self, ply: usize) -> Option<i64> {
+        let slot = self.span.slots_of(ply..ply + 1).next()?;
+        self.numbers.get(slot).copied().filter(|_| self.holds.get(slot))
+    }
+
+    pub fn plies(self) -> Range<usize> {
+        self.span.plies()
     }
 
     pub fn runs(self) -> impl Iterator<Item = Range<usize>> {
@@ -61,6 +73,16 @@ impl Tracer {
         Tracer {
             program: options.program(exprs),
             window,
+            tester: HeaderTester::new(options.level),
+            level: options.level,
+        }
+    }
+
+    /// Its one trace a game has the values of the number.
+    pub fn of_number(number: &Number, options: ScanOptions) -> Tracer {
+        Tracer {
+            program: Program::of_number(number, options.skip),
+            window: Window::WHOLE,
             tester: HeaderTester::new(options.level),
             level: options.level,
         }
@@ -122,6 +144,11 @@ impl Tracer {
         Ok(())
     }
 
+    /// For a game that need be in no corpus. The expressions may not ask about headers.
+    pub fn trace_score(&self, score: Score<'_>, mut visit: impl FnMut(usize, Trace<'_>)) -> Result<()> {
+        self.trace(std::iter::once(Ok((0, score))), &[], |_, expr, trace| visit(expr, trace))
+    }
+
     fn trace<'a>(
         &self,
         games: impl Iterator<Item = Result<(usize, Score<'a>)>>,
@@ -138,7 +165,7 @@ impl Tracer {
                 check_cancelled()?;
                 for (expr, holds) in evaluator.run(batch.positions(), answers).into_iter().enumerate() {
                     for span in batch.games().iter() {
-                        visit(span.key, expr, Trace { span, holds: &holds });
+                        visit(span.key, expr, Trace { span, holds: &holds, numbers: evaluator.numbers() });
                     }
                 }
                 batch.clear();

@@ -61,6 +61,7 @@ impl Window {
     pub fn of_game(expr: &Expr) -> Window {
         match expr {
             Expr::Ever(plies) | Expr::Count(plies, _) => Window::of_plies(plies),
+            Expr::Compare(..) | Expr::SomePiece(_) => Window::WHOLE,
             _ => Window::hull(expr.children().iter().map(Window::of_game)),
         }
     }

@@ -5,6 +5,8 @@ mod fixtures;
 mod mutants;
 #[cfg(test)]
 pub mod naive;
+#[cfg(test)]
+pub mod naive_values;
 pub mod oracles;
 #[cfg(test)]
 pub mod queries;

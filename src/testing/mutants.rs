@@ -2,6 +2,7 @@
 
 use rand::prelude::*;
 
+use super::naive_values::Generator;
 use super::{naive, oracles, rng};
 
 /// Pieces of the samples are spliced, and bytes changed.
@@ -54,6 +55,16 @@ fn mutated_pgn() {
 fn mutated_queries() {
     let mut samples: Vec<Vec<u8>> =
         naive::atoms().into_iter().map(|(text, _)| format!("Held({text}, 2) or not {text}").into()).collect();
+    let mut rng = rng(4);
+    samples.extend((0..60).map(|_| Generator { rng: &mut rng, variables: 0 }.condition(2).text.into()));
+    samples.extend(
+        [
+            "Anywhere(on(N, d4) and played(white, 'Nbd2'))",
+            "Rotate(any(ray(north, a1-b3) & rooks))",
+            "skewer or windmill(black, 2)",
+        ]
+        .map(Vec::from),
+    );
     samples.push(
         b"define f(side, n: number = 2, s: set) = popcount(s & pawns(side)) * 2 > n ;; f(white, 1, ~d4)"
             .into(),

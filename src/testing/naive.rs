@@ -209,6 +209,17 @@ const OF_BOARDS: Twins<fn(&Chess, Color) -> bool> = &[
     ("checkmate($)", |p, c| p.turn() == c && p.is_checkmate()),
     ("stalemate($)", |p, c| p.turn() == c && p.is_stalemate()),
     ("mate_in_one($)", |p, c| p.turn() == c && after_some_move(p, |_, after| after.is_checkmate())),
+    ("can_castle($, queenside)", |p, c| p.castles().has(c, CastlingSide::QueenSide)),
+    ("en_passant_available", |p, _| p.ep_square(EnPassantMode::Legal).is_some()),
+    ("rights('Qkq -')", |p, _| {
+        p.castles().castling_rights() == [Square::A1, Square::A8, Square::H8].into_iter().collect()
+            && p.ep_square(EnPassantMode::Legal).is_none()
+    }),
+    ("exact_position('rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -')", |p, _| {
+        p.board() == Chess::default().board()
+            && p.turn() == White
+            && p.castles().castling_rights().count() == 4
+    }),
     ("to_move($)", |p, c| p.turn() == c),
     ("subfen('8/p7/8/8/8/5N2/7P/8')", |p, _| {
         has(p, Black, Pawn, (0, 6)) && has(p, White, Knight, (5, 2)) && has(p, White, Pawn, (7, 1))

@@ -22,4 +22,5 @@ mod sql_limits;
 mod sqllogic;
 mod storage;
 mod support;
+mod themes;
 mod upkeep;

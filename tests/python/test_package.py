@@ -157,3 +157,12 @@ def test_the_wheel_installs_the_command(few):
     status, message = run("search")
     assert status == 2
     assert "Usage: plyscan search" in message
+
+
+def test_a_search_is_sorted_by_a_number(few):
+    rows = few.search("min_ply(1)", sort="FirstPly(capture_made)").to_arrow()
+    assert rows.column_names[-1] == "sort_value"
+    assert rows["game_id"].to_pylist() == [0, 1, 2]
+    assert rows["sort_value"].to_pylist() == [7, 4, None]
+    with pytest.raises(plyscan.QueryError, match="not a number"):
+        few.search("gm", sort="queens_off")

@@ -1,126 +1,9 @@
 //! Conditions on games and positions.
 
-use shakmaty::{Color, Role};
-
-use super::{Comparison, Glob, HeaderTest, MoveFilter, Op, Set, Tally};
-use crate::chess::{Nag, Phase, PieceSet, Planes, Sidecar, State};
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Expr {
-    Constant(bool),
-    Not(Box<Expr>),
-    And(Vec<Expr>),
-    Or(Vec<Expr>),
-    Header(HeaderTest),
-    /// The other quantifiers are written with this one.
-    Ever(Box<Expr>),
-    Count(Box<Expr>, Comparison),
-    Time(TimeOp, Vec<Expr>),
-    Board(BoardTest),
-    Fact(Fact),
-}
-
-/// A question about one position and the move that led to it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum BoardTest {
-    /// The set has a square.
-    Any(Set),
-    Compare(Tally, Comparison),
-    /// These pieces stand there.
-    Pattern(Planes, Completeness),
-    Move(MoveFilter),
-    Legal(Legal),
-}
-
-/// How much of the board a pattern gives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Completeness {
-    Partial,
-    /// It has only pawns, and the board has no other pawn.
-    AllPawns,
-    Whole,
-}
-
-impl Completeness {
-    /// The pieces of which the board has no more than the pattern.
-    pub fn complete(self) -> PieceSet {
-        match self {
-            Completeness::Partial => PieceSet::NONE,
-            Completeness::AllPawns => PieceSet::role(Role::Pawn),
-            Completeness::Whole => PieceSet::OCCUPIED,
-        }
-    }
-}
-
-/// Questions that need the legal moves of the side to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Legal {
-    NoMove,
-    CanMate,
-    CanDiscoverCheck,
-}
-
-/// A question about a ply's place in its game.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Fact {
-    ToMove(Color),
-    Phase(Phase),
-    Ply(Comparison),
-    LastPly,
-    MoveNumber(Comparison),
-    Repetition(usize),
-    /// In milliseconds.
-    Clock(Color, Comparison),
-    Eval(Comparison),
-    Comment(Glob),
-    Glyph(Nag),
-}
-
-impl Fact {
-    /// Whether a board that stands alone can answer it.
-    pub fn fits_a_board(&self) -> bool {
-        match self {
-            Fact::ToMove(_) | Fact::Phase(_) => true,
-            Fact::Ply(_)
-            | Fact::LastPly
-            | Fact::MoveNumber(_)
-            | Fact::Repetition(_)
-            | Fact::Clock(..)
-            | Fact::Eval(_)
-            | Fact::Comment(_)
-            | Fact::Glyph(_) => false,
-        }
-    }
-
-    /// What it needs beside the moves. It is false in a game without that.
-    pub fn sidecar(&self) -> Option<Sidecar> {
-        match self {
-            Fact::Clock(..) => Some(Sidecar::Clocks),
-            Fact::Eval(_) => Some(Sidecar::Evals),
-            Fact::Comment(_) | Fact::Glyph(_) => Some(Sidecar::Annotations),
-            Fact::ToMove(_)
-            | Fact::Phase(_)
-            | Fact::Ply(_)
-            | Fact::LastPly
-            | Fact::MoveNumber(_)
-            | Fact::Repetition(_) => None,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum TimeOp {
-    Prev,
-    Next,
-    Once,
-    Later,
-    Held(usize),
-    Within(usize),
-    Until,
-    Line,
-    /// The operands are the steps, with each `Line` spelled out; these are the steps' lengths.
-    Sequence(Vec<usize>),
-}
+use super::{
+    Binding, BoardTest, Comparison, Completeness, Expr, Fact, Op, OtherPly, Set, Subtree, Tally, TimeOp,
+};
+use crate::chess::State;
 
 /// Whether an expression has one value for a game, or one at each ply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,9 +30,11 @@ impl Expr {
         }
     }
 
-    /// The conditions in it, itself included.
+    /// The operations in it, itself included.
     pub fn size(&self) -> usize {
-        1 + self.children().iter().map(Expr::size).sum::<usize>()
+        let mut size = 0;
+        Subtree::Condition(self).visit(&mut |_| size += 1);
+        size
     }
 
     pub fn into_conjuncts(self) -> Vec<Expr> {
@@ -171,6 +56,16 @@ impl Expr {
         match self.split_by_level() {
             (of_game, Expr::Constant(true)) => of_game,
             (of_game, of_plies) => Expr::and([of_game, Expr::Ever(Box::new(of_plies))]),
+        }
+    }
+
+    /// The game has that ply, and this holds there.
+    #[must_use]
+    pub fn at(self, other: OtherPly) -> Expr {
+        match other {
+            OtherPly::Prev => Expr::Time(TimeOp::Prev, vec![self]),
+            OtherPly::Next => Expr::Time(TimeOp::Next, vec![self]),
+            OtherPly::Ply(_) | OtherPly::End => Expr::and([Expr::Fact(other.fact()), self]).ever(),
         }
     }
 
@@ -215,11 +110,13 @@ impl Expr {
         }
     }
 
+    /// Its operands that are conditions. [`Subtree`] also reaches those inside sets and numbers.
     pub fn children(&self) -> &[Expr] {
         match self {
+            Expr::SomePiece(binding) => std::slice::from_ref(&binding.body),
             Expr::Not(child) | Expr::Ever(child) | Expr::Count(child, _) => std::slice::from_ref(child),
             Expr::And(children) | Expr::Or(children) | Expr::Time(_, children) => children,
-            Expr::Constant(_) | Expr::Header(_) | Expr::Board(_) | Expr::Fact(_) => &[],
+            Expr::Constant(_) | Expr::Header(_) | Expr::Board(_) | Expr::Fact(_) | Expr::Compare(..) => &[],
         }
     }
 
@@ -227,7 +124,8 @@ impl Expr {
         match self {
             Expr::Constant(_) | Expr::Header(_) | Expr::Ever(_) | Expr::Count(..) => Level::Game,
             Expr::Time(..) | Expr::Board(_) | Expr::Fact(_) => Level::Position,
-            Expr::Not(_) | Expr::And(_) | Expr::Or(_) => {
+            Expr::Compare(number, _) => number.level(),
+            Expr::Not(_) | Expr::And(_) | Expr::Or(_) | Expr::SomePiece(_) => {
                 let varies = self.children().iter().any(|child| child.level() == Level::Position);
                 if varies { Level::Position } else { Level::Game }
             }
@@ -236,27 +134,24 @@ impl Expr {
 
     /// Whether its value at a ply needs the board of no other ply.
     pub fn is_local(&self) -> bool {
-        match self {
-            Expr::Constant(_) | Expr::Header(_) | Expr::Board(_) | Expr::Fact(_) => true,
-            Expr::Ever(_) | Expr::Count(..) | Expr::Time(..) => false,
-            Expr::Not(_) | Expr::And(_) | Expr::Or(_) => self.children().iter().all(Expr::is_local),
-        }
+        !Subtree::Condition(self).has(&Subtree::reads_other_plies)
     }
 
     /// Whether a board that stands alone can answer it.
     pub fn fits_a_board(&self) -> bool {
-        match self {
-            Expr::Constant(_) | Expr::Board(_) => true,
-            Expr::Fact(fact) => fact.fits_a_board(),
-            Expr::Header(_) | Expr::Ever(_) | Expr::Count(..) | Expr::Time(..) => false,
-            Expr::Not(_) | Expr::And(_) | Expr::Or(_) => self.children().iter().all(Expr::fits_a_board),
-        }
+        Subtree::Condition(self).fits_a_board()
     }
 
     pub fn needs_replay(&self) -> bool {
         match self {
             Expr::Constant(_) | Expr::Header(_) => false,
-            Expr::Ever(_) | Expr::Count(..) | Expr::Time(..) | Expr::Board(_) | Expr::Fact(_) => true,
+            Expr::Ever(_)
+            | Expr::Count(..)
+            | Expr::Time(..)
+            | Expr::Board(_)
+            | Expr::Fact(_)
+            | Expr::Compare(..)
+            | Expr::SomePiece(_) => true,
             Expr::Not(_) | Expr::And(_) | Expr::Or(_) => self.children().iter().any(Expr::needs_replay),
         }
     }
@@ -269,6 +164,10 @@ impl Expr {
             Expr::Or(parts) => {
                 let shown = parts.iter().filter_map(|part| Some(Expr::and([part.clone(), part.witness()?])));
                 Some(Expr::or(shown)).filter(|any| *any != Expr::Constant(false))
+            }
+            Expr::SomePiece(binding) if self.level() == Level::Game => {
+                let body = Expr::and([binding.body.clone(), binding.body.witness()?]);
+                Some(Expr::SomePiece(Box::new(Binding { body, ..(**binding).clone() })))
             }
             _ => (self.level() == Level::Position).then(|| self.clone()),
         }

@@ -11,10 +11,12 @@ use shakmaty::Role;
 use shakmaty::san::San;
 
 use super::header_test::value_text;
+use super::print_number::write_terms;
 use super::{
-    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, Legal, MoveFilter, Paths, Tally, TimeOp,
+    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, Legal, Likeness, MoveFilter, Paths, TimeOp,
+    Turns,
 };
-use crate::chess::{HeaderField, Keyword, PIECES, PieceSet, role_name};
+use crate::chess::{HeaderField, Keyword, PIECES, PieceSet, State, role_name};
 use crate::language::{limits, squares};
 
 impl Display for Expr {
@@ -41,6 +43,8 @@ impl Display for Expr {
             Expr::Time(op, operands) => write_time(f, op, operands),
             Expr::Board(test) => write_board_test(f, test),
             Expr::Fact(fact) => write_fact(f, fact),
+            Expr::Compare(number, Comparison { op, bound }) => write!(f, "{number} {} {bound}", op.name()),
+            Expr::SomePiece(binding) => write!(f, "SomePiece({binding})"),
         }
     }
 }
@@ -70,6 +74,12 @@ fn write_time(f: &mut Formatter<'_>, op: &TimeOp, operands: &[Expr]) -> fmt::Res
         TimeOp::Until => ("Until", None),
         TimeOp::Line => ("Line", None),
         TimeOp::Sequence(lengths) => return write_sequence(f, lengths, operands),
+        TimeOp::Repeat(Turns { least, most }) => {
+            return write!(f, "Repeat({}, {least}, {most})", step(operands));
+        }
+        TimeOp::Echo(Likeness { differences, area }) => {
+            return write!(f, "Echo({}, {differences}, \"{}\")", operands[0], squares::text(*area));
+        }
     };
     write!(f, "{name}({}", joined(operands, ", "))?;
     if let Some(number) = number {
@@ -78,14 +88,19 @@ fn write_time(f: &mut Formatter<'_>, op: &TimeOp, operands: &[Expr]) -> fmt::Res
     f.write_str(")")
 }
 
+/// Of a `Sequence` or a `Repeat`.
+fn step(line: &[Expr]) -> String {
+    match line {
+        [only] if !matches!(only, Expr::Time(TimeOp::Line, _)) => only.to_string(),
+        _ => format!("Line({})", joined(line, ", ")),
+    }
+}
+
 fn write_sequence(f: &mut Formatter<'_>, lengths: &[usize], mut operands: &[Expr]) -> fmt::Result {
     let mut steps = Vec::new();
     for &length in lengths {
         let (line, later) = operands.split_at(length);
-        steps.push(match line {
-            [only] if !matches!(only, Expr::Time(TimeOp::Line, _)) => only.to_string(),
-            _ => format!("Line({})", joined(line, ", ")),
-        });
+        steps.push(step(line));
         operands = later;
     }
     write!(f, "Sequence({})", steps.join(", "))
@@ -96,6 +111,7 @@ fn write_fact(f: &mut Formatter<'_>, fact: &Fact) -> fmt::Result {
         Fact::Comment(ref pattern) => write!(f, "comment({})", quoted(pattern.as_str())),
         Fact::Glyph(nag) => write!(f, "nag({})", nag.0),
         Fact::ToMove(color) => write!(f, "to_move({})", color.name()),
+        Fact::CanCastle(color, wing) => write!(f, "can_castle({}, {})", color.name(), wing.name()),
         Fact::Phase(phase) => write!(f, "phase({})", phase.name()),
         Fact::Ply(comparison) => write!(f, "ply({})", arguments(comparison)),
         Fact::LastPly => f.write_str("not Next(1 = 1)"),
@@ -112,7 +128,7 @@ fn write_board_test(f: &mut Formatter<'_>, test: &BoardTest) -> fmt::Result {
     match test {
         BoardTest::Any(set) => write!(f, "any({set})"),
         BoardTest::Compare(tally, Comparison { op, bound }) => {
-            write_tally(f, tally)?;
+            write_terms(f, tally.iter().map(|(weight, set)| (*weight, format!("popcount({set})"))))?;
             write!(f, " {} {bound}", op.name())
         }
         BoardTest::Pattern(planes, completeness) => {
@@ -127,23 +143,12 @@ fn write_board_test(f: &mut Formatter<'_>, test: &BoardTest) -> fmt::Result {
         BoardTest::Legal(Legal::NoMove) => f.write_str("mover_is_stuck"),
         BoardTest::Legal(Legal::CanMate) => f.write_str("mover_can_mate"),
         BoardTest::Legal(Legal::CanDiscoverCheck) => f.write_str("mover_can_discover_check"),
-    }
-}
-
-fn write_tally(f: &mut Formatter<'_>, tally: &Tally) -> fmt::Result {
-    for (index, (weight, set)) in tally.iter().enumerate() {
-        f.write_str(match (index, *weight < 0) {
-            (0, false) => "",
-            (0, true) => "-",
-            (_, false) => " + ",
-            (_, true) => " - ",
-        })?;
-        if weight.abs() != 1 {
-            write!(f, "{} * ", weight.abs())?;
+        BoardTest::Legal(Legal::CanTakeEnPassant) => f.write_str("mover_can_take_en_passant"),
+        BoardTest::Legal(Legal::Rights { castling, en_passant }) => {
+            let square = en_passant.map_or_else(|| "-".to_owned(), |square| square.to_string());
+            write!(f, "rights(\"{} {square}\")", State::castling_text(*castling))
         }
-        write!(f, "popcount({set})")?;
     }
-    Ok(())
 }
 
 fn write_move(f: &mut Formatter<'_>, filter: MoveFilter) -> fmt::Result {

@@ -6,7 +6,8 @@ use std::fmt::{self, Display, Formatter};
 
 use shakmaty::{Bitboard, Color, Role};
 
-use super::{Lines, Set, Step};
+use super::print_number::write_at;
+use super::{Binding, Lines, Set, Step, Variable};
 use crate::chess::{Keyword, PIECES, PieceSet, role_name};
 use crate::language::squares;
 
@@ -15,6 +16,7 @@ impl Display for Set {
         match self {
             Set::Pieces(kinds) => write_pieces(f, *kinds),
             Set::Squares(squares) | Set::Fixed(squares) => write_squares(f, *squares),
+            Set::Not(_) if let Some(squares) = self.constant() => write_squares(f, squares),
             Set::Not(inner) => write!(f, "~{}", operand(inner)),
             Set::And(parts) => {
                 for (index, part) in parts.iter().enumerate() {
@@ -32,6 +34,8 @@ impl Display for Set {
             Set::Step(step, inner) => match step {
                 Step::Shift(direction) => write!(f, "shift({}, {inner})", direction.name()),
                 Step::Ray(direction) => write!(f, "ray({}, {inner})", direction.name()),
+                Step::Forward(color) => write!(f, "forward({}, {inner})", color.name()),
+                Step::Ahead(color) => write!(f, "ahead({}, {inner})", color.name()),
                 Step::Files => write!(f, "files({inner})"),
                 Step::Beside => write!(f, "beside({inner})"),
                 Step::Pawn(color) => write!(f, "pawn_attacks({}, {inner})", color.name()),
@@ -41,7 +45,22 @@ impl Display for Set {
             },
             Set::Slide(Lines::Diagonal, sets) => write!(f, "bishop_attacks({}, {})", sets[0], sets[1]),
             Set::Slide(Lines::Straight, sets) => write!(f, "rook_attacks({}, {})", sets[0], sets[1]),
+            Set::Moved(which) => f.write_str(which.name()),
+            Set::Variable(Variable(number)) => write!(f, "x{number}"),
+            Set::Those(binding) => write!(f, "those({binding})"),
+            Set::When(expr) => write!(f, "when({expr}, \"any\")"),
+            Set::At(other, inner) => write_at(f, *other, inner),
+            Set::Trail(inner) => write!(f, "Trail({inner})"),
+            Set::Followed(inner) => write!(f, "piece({inner})"),
+            Set::LegalFrom => f.write_str("legal_from"),
+            Set::LegalTo(inner) => write!(f, "legal_to({inner})"),
         }
+    }
+}
+
+impl Display for Binding {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {}: {}", Set::Variable(self.variable), self.over, self.body)
     }
 }
 
@@ -52,7 +71,7 @@ fn operand(set: &Set) -> String {
 
 /// Whether it is shorter to say what it leaves out.
 fn is_complement(set: &Set) -> bool {
-    matches!(set, Set::Not(_)) || set.constant().is_some_and(|squares| (33..64).contains(&squares.count()))
+    set.constant().map_or(matches!(set, Set::Not(_)), |squares| (33..64).contains(&squares.count()))
 }
 
 fn write_squares(f: &mut Formatter<'_>, squares: Bitboard) -> fmt::Result {

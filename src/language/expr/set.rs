@@ -1,80 +1,9 @@
 //! The algebra of square sets.
 
-use shakmaty::{Bitboard, Color};
+use shakmaty::Bitboard;
 
-use crate::chess::{Keyword, PieceSet};
-
-/// As White sees the board: north is toward the eighth rank, east toward the h-file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Direction {
-    pub files: i8,
-    pub ranks: i8,
-}
-
-impl Direction {
-    pub const NORTH: Direction = Direction::new(0, 1);
-    pub const SOUTH: Direction = Direction::new(0, -1);
-
-    pub const fn new(files: i8, ranks: i8) -> Direction {
-        Direction { files, ranks }
-    }
-
-    pub fn forward(color: Color) -> Direction {
-        color.fold_wb(Direction::NORTH, Direction::SOUTH)
-    }
-}
-
-impl Keyword for Direction {
-    const ALL: &[(Direction, &str)] = &[
-        (Direction::NORTH, "north"),
-        (Direction::SOUTH, "south"),
-        (Direction::new(1, 0), "east"),
-        (Direction::new(-1, 0), "west"),
-        (Direction::new(1, 1), "northeast"),
-        (Direction::new(-1, 1), "northwest"),
-        (Direction::new(1, -1), "southeast"),
-        (Direction::new(-1, -1), "southwest"),
-    ];
-}
-
-/// From each square of a set to some others, whatever stands on the board.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Step {
-    Shift(Direction),
-    /// Every square beyond it, to the edge.
-    Ray(Direction),
-    /// Its whole file.
-    Files,
-    /// The squares to its left and right.
-    Beside,
-    /// The two squares that a pawn of this colour attacks.
-    Pawn(Color),
-    /// The squares ahead, for this colour, on its file and the two beside it.
-    Span(Color),
-    Knight,
-    King,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Lines {
-    Straight,
-    Diagonal,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Set {
-    Pieces(PieceSet),
-    /// Squares that the user wrote, which `FlipFiles` mirrors.
-    Squares(Bitboard),
-    /// Squares that belong to the meaning of a built-in, which it does not.
-    Fixed(Bitboard),
-    Not(Box<Set>),
-    And(Vec<Set>),
-    Or(Vec<Set>),
-    Step(Step, Box<Set>),
-    /// What sliders on the first set attack, where the second set blocks.
-    Slide(Lines, Box<[Set; 2]>),
-}
+use super::{Binding, Lines, Set, Step};
+use crate::chess::PieceSet;
 
 impl Set {
     pub const EMPTY: Set = Set::Pieces(PieceSet::NONE);
@@ -83,6 +12,7 @@ impl Set {
     pub fn constant(&self) -> Option<Bitboard> {
         match self {
             Set::Squares(squares) | Set::Fixed(squares) => Some(*squares),
+            Set::Not(inner) => Some(!inner.constant()?),
             _ => None,
         }
     }
@@ -122,7 +52,7 @@ impl Set {
     pub fn complement(self) -> Set {
         match self {
             Set::Pieces(kinds) => Set::Pieces(!kinds),
-            Set::Squares(squares) => Set::Squares(!squares),
+            // Not so the user's squares: a shift must move those, and not what they leave.
             Set::Fixed(squares) => Set::Fixed(!squares),
             Set::Not(set) => *set,
             set => Set::Not(Box::new(set)),
@@ -151,7 +81,22 @@ impl Set {
         match self {
             Set::Pieces(kinds) if *kinds & wanted == PieceSet::NONE => Set::EMPTY,
             Set::Pieces(kinds) if *kinds & wanted == wanted => Set::FULL,
-            Set::Pieces(_) | Set::Squares(_) | Set::Fixed(_) => self.clone(),
+            Set::Pieces(_)
+            | Set::Squares(_)
+            | Set::Fixed(_)
+            | Set::Moved(_)
+            | Set::Variable(_)
+            | Set::When(_)
+            | Set::LegalFrom => self.clone(),
+            Set::Those(binding) => Set::Those(Box::new(Binding {
+                over: binding.over.simplified(),
+                variable: binding.variable,
+                body: binding.body.clone(),
+            })),
+            Set::At(other, inner) => Set::At(*other, Box::new(inner.simplified())),
+            Set::Trail(inner) => Set::Trail(Box::new(inner.simplified())),
+            Set::Followed(inner) => Set::Followed(Box::new(inner.simplified())),
+            Set::LegalTo(inner) => Set::LegalTo(Box::new(inner.simplified())),
             Set::Not(inner) => inner.among(wanted).complement(),
             Set::Or(parts) => Set::or(parts.iter().map(|part| part.among(wanted))),
             Set::And(parts) => {
@@ -166,15 +111,25 @@ impl Set {
         }
     }
 
+    /// Its operands that are sets.
     pub fn children(&self) -> &[Set] {
         match self {
-            Set::Pieces(_) | Set::Squares(_) | Set::Fixed(_) => &[],
-            Set::Not(set) | Set::Step(_, set) => std::slice::from_ref(set),
+            Set::Pieces(_)
+            | Set::Squares(_)
+            | Set::Fixed(_)
+            | Set::Moved(_)
+            | Set::Variable(_)
+            | Set::When(_)
+            | Set::LegalFrom => &[],
+            Set::Not(set)
+            | Set::Step(_, set)
+            | Set::At(_, set)
+            | Set::Trail(set)
+            | Set::Followed(set)
+            | Set::LegalTo(set) => std::slice::from_ref(set),
+            Set::Those(binding) => std::slice::from_ref(&binding.over),
             Set::And(sets) | Set::Or(sets) => sets,
             Set::Slide(_, sets) => &sets[..],
         }
     }
 }
-
-/// A weighted sum of the sizes of sets.
-pub type Tally = Vec<(i64, Set)>;

@@ -1,9 +1,12 @@
 //! The built-in definitions. Each is checked when it is first used, so a query pays only for its own.
 
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
 
 use super::entry::Builtin;
-use super::{headers, material, moves, patterns, pawns, placement, sets, tactics, time};
+use super::theme_file;
+use super::topic::{Entries, Topic};
+use crate::chess::Keyword;
 use crate::language::check;
 use crate::language::definition::{Body, Code, Definition, Scope};
 use crate::language::diagnostic::Parsed;
@@ -11,44 +14,30 @@ use crate::language::names::same_name;
 use crate::language::syntax::{self, Signature, Signatures};
 use crate::language::types::ParameterSet;
 
-/// In the order of the reference page.
-const TOPICS: [(&str, &[Builtin]); 12] = [
-    ("Quantifiers", time::QUANTIFIERS),
-    ("Time", time::OPERATORS),
-    ("Headers", headers::ALL),
-    ("Material", material::ALL),
-    ("Pawns", pawns::ALL),
-    ("King", placement::KING),
-    ("Pieces", placement::PIECES),
-    ("Tactics", tactics::ALL),
-    ("Moves", moves::ALL),
-    ("Patterns", patterns::ALL),
-    ("Square sets", sets::ALL),
-    ("Legal moves", tactics::LEGAL),
-];
-
 struct LazyDefinition {
-    topic: &'static str,
     name: &'static str,
-    entry: &'static Builtin,
+    entry: Builtin,
     checked: OnceLock<Arc<Definition>>,
 }
 
-static DEFINITIONS: LazyLock<Vec<LazyDefinition>> = LazyLock::new(|| {
-    let of_topic = |(topic, entries): (_, &'static [Builtin])| {
-        entries.iter().map(move |entry| LazyDefinition {
-            topic,
-            name: entry.name(),
-            entry,
-            checked: OnceLock::new(),
-        })
-    };
-    TOPICS.into_iter().flat_map(of_topic).collect()
-});
+/// For each topic. Most queries find their names before the files are reached.
+static DEFINITIONS: [OnceLock<Vec<LazyDefinition>>; Topic::ALL.len()] = [const { OnceLock::new() }; _];
+
+fn definitions(topic: Topic) -> &'static [LazyDefinition] {
+    let lazy = |entry: Builtin| LazyDefinition { name: entry.name(), entry, checked: OnceLock::new() };
+    DEFINITIONS[topic.index()].get_or_init(|| match topic.entries() {
+        Entries::Table(entries) => entries.iter().copied().map(lazy).collect(),
+        Entries::File(text) => theme_file::entries(text).map(lazy).collect(),
+    })
+}
+
+fn all_definitions() -> impl Iterator<Item = &'static LazyDefinition> {
+    Topic::ALL.iter().flat_map(|&(topic, _)| definitions(topic))
+}
 
 impl LazyDefinition {
     fn get(&self) -> &Arc<Definition> {
-        self.checked.get_or_init(|| Arc::new(checked(self.entry).expect("a test checks every built-in")))
+        self.checked.get_or_init(|| Arc::new(checked(&self.entry).expect("a test checks every built-in")))
     }
 }
 
@@ -67,12 +56,22 @@ fn checked(entry: &Builtin) -> Parsed<Definition> {
     Ok(Definition {
         signature,
         is_builtin: true,
-        meaning: entry.meaning.into(),
+        is_theme: entry.is_theme,
+        meaning: without_comment_marks(entry.meaning),
         notes: entry.notes,
         source: entry.source.into(),
         example: entry.example,
+        specimen: entry.specimen,
         code,
     })
+}
+
+fn without_comment_marks(meaning: &'static str) -> Cow<'static, str> {
+    if !meaning.starts_with('#') {
+        return meaning.into();
+    }
+    let lines: Vec<&str> = meaning.lines().map(|line| line.trim_start_matches(['#', ' '])).collect();
+    lines.join(" ").trim_end_matches('.').to_owned().into()
 }
 
 /// The scope of the built-ins themselves, so that no user's definition can change what one means.
@@ -80,8 +79,14 @@ pub struct Builtins;
 
 impl Builtins {
     /// Each with its topic.
-    pub fn all() -> impl Iterator<Item = (&'static str, &'static Arc<Definition>)> {
-        DEFINITIONS.iter().map(|definition| (definition.topic, definition.get()))
+    pub fn all() -> impl Iterator<Item = (Topic, &'static Arc<Definition>)> {
+        Topic::ALL
+            .iter()
+            .flat_map(|&(topic, _)| Builtins::of_topic(topic).map(move |definition| (topic, definition)))
+    }
+
+    pub fn of_topic(topic: Topic) -> impl Iterator<Item = &'static Arc<Definition>> {
+        definitions(topic).iter().map(LazyDefinition::get)
     }
 }
 
@@ -91,12 +96,12 @@ impl Signatures for Builtins {
     }
 
     fn names(&self) -> Vec<&str> {
-        DEFINITIONS.iter().map(|definition| definition.name).collect()
+        all_definitions().map(|definition| definition.name).collect()
     }
 }
 
 impl Scope for Builtins {
     fn find(&self, name: &str) -> Option<&Arc<Definition>> {
-        DEFINITIONS.iter().find(|definition| same_name(definition.name, name)).map(LazyDefinition::get)
+        all_definitions().find(|definition| same_name(definition.name, name)).map(LazyDefinition::get)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::builtins::Builtins;
-use super::literals;
+use super::{Topic, literals};
 use crate::error::{QueryError, QueryErrorKind};
 use crate::language::argument::Argument;
 use crate::language::definition::{Body, Definition, Scope};
@@ -49,7 +49,7 @@ impl Library {
         Ok(())
     }
 
-    /// A line for each definition that takes the place of a built-in.
+    /// A line for each definition that takes the place of a built-in other than a theme.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -60,7 +60,7 @@ impl Library {
             let start = syntax.signature_span.start;
             let definition = self.checked(syntax, text)?;
             let name = definition.name();
-            if let Some(builtin) = Builtins.find(name) {
+            if let Some(builtin) = Builtins.find(name).filter(|builtin| !builtin.is_theme) {
                 let line = text[..start].matches('\n').count() + 1;
                 self.warnings.push(format!(
                     "{origin}:{line}: {name} takes the place of the built-in {}",
@@ -90,10 +90,12 @@ impl Library {
         Ok(Definition {
             signature,
             is_builtin: false,
+            is_theme: false,
             meaning: comment.into(),
             notes: "",
             source,
             example: None,
+            specimen: None,
             code,
         })
     }
@@ -108,6 +110,8 @@ impl Library {
             Some(format!("{name} is a square"))
         } else if signature.variadic {
             Some("only built-ins take a varying number of arguments".to_owned())
+        } else if signature.parameters.iter().any(|parameter| parameter.kind.is_only_for_builtins()) {
+            Some("only built-ins take an expression of any type, or bind a variable".to_owned())
         } else {
             None
         }
@@ -118,10 +122,15 @@ impl Library {
     }
 
     /// The built-ins and then the user's own, each with its topic.
-    pub(crate) fn by_topic(&self) -> Vec<(&'static str, &Arc<Definition>)> {
+    pub(crate) fn by_topic(&self) -> Vec<(Topic, &Arc<Definition>)> {
         let mut all: Vec<_> = Builtins::all().collect();
-        all.extend(self.defined.values().map(|definition| ("Your definitions", definition)));
+        all.extend(self.defined.values().map(|definition| (Topic::Defined, definition)));
         all
+    }
+
+    /// The built-in themes of one topic, without the words that only serve to write them.
+    pub(crate) fn themes(topic: Topic) -> impl Iterator<Item = &'static Arc<Definition>> {
+        Builtins::of_topic(topic).filter(|definition| definition.specimen.is_some())
     }
 
     pub(crate) fn definitions(&self) -> impl Iterator<Item = &Arc<Definition>> {

@@ -1,14 +1,18 @@
 //! A row of the table of built-ins.
 
-use crate::language::definition::Build;
+use crate::language::definition::{Build, Specimen};
 use crate::language::types::Type;
 
+#[derive(Clone, Copy)]
 pub struct Builtin {
     pub signature: &'static str,
+    /// From a file, it is lines of comment.
     pub meaning: &'static str,
     pub notes: &'static str,
     /// A call to measure, where the name alone is not one.
     pub example: Option<&'static str>,
+    pub is_theme: bool,
+    pub specimen: Option<Specimen>,
     /// The body; for a primitive, how it is computed.
     pub source: &'static str,
     pub primitive: Option<(Type, Build)>,
@@ -23,6 +27,8 @@ pub const fn defined(signature: &'static str) -> Builtin {
         meaning: "",
         notes: "",
         example: None,
+        is_theme: false,
+        specimen: None,
         source: "",
         primitive: None,
         reads_letters: false,

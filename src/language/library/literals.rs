@@ -38,7 +38,8 @@ fn check_call(definition: &Definition, terms: &[Term], span: &TextSpan) -> Parse
             Kind::Op => word("="),
             Kind::Phase => word("opening"),
             Kind::File | Kind::Squares | Kind::Set => Set::Squares(Bitboard::FULL).into(),
-            Kind::Condition => Expr::Constant(true).into(),
+            Kind::Condition | Kind::Expression => Expr::Constant(true).into(),
+            Kind::Binding => return Ok(()),
         };
         arguments.push(Argument { value, span: term.span.clone() });
     }

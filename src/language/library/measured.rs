@@ -15,6 +15,9 @@ pub struct Measured {
 
 impl Definition {
     pub fn measured(&self) -> Option<Measured> {
+        if !self.is_builtin {
+            return None;
+        }
         let row = TABLE.lines().find_map(|line| line.strip_prefix(self.name())?.strip_prefix('\t'))?;
         let (cycles, share) = row.split_once('\t')?;
         Some(Measured { cycles: cycles.parse().ok()?, share: share.parse().ok()? })

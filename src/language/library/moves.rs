@@ -1,21 +1,29 @@
-//! Move predicates: about the move that led to a position, and false at ply 0.
+//! Move predicates: about the move that led to a position, and false or empty at ply 0.
 
 use shakmaty::san::{San, SanPlus, Suffix};
 use shakmaty::{Bitboard, Piece, Role};
 
 use super::entry::{Builtin, primitive};
-use crate::chess::PieceSet;
+use crate::chess::{MoveSquares, PieceSet};
 use crate::language::argument::is_any;
 use crate::language::definition::Call;
 use crate::language::diagnostic::Parsed;
 use crate::language::expr::Paths;
 use crate::language::types::Type;
 use crate::language::value::Value;
-use crate::language::{BoardTest, Expr, MoveFilter};
+use crate::language::{BoardTest, Expr, MoveFilter, Set};
 
 const BY_WORD: &str = "a bit set over move words";
 
 pub const ALL: &[Builtin] = &[
+    primitive("moved_from", Type::SET, |_| Ok(Set::Moved(MoveSquares::From).into()))
+        .meaning("The square that the last move left. In castling, the king's"),
+    primitive("moved_to", Type::SET, |_| Ok(Set::Moved(MoveSquares::To).into()))
+        .meaning("The square on which it ended"),
+    primitive("moved_through", Type::SET, |_| Ok(Set::Moved(MoveSquares::Through).into()))
+        .meaning("The squares between those two"),
+    primitive("moved_pieces", Type::SET, |_| Ok(Set::Moved(MoveSquares::Arrivals).into()))
+        .meaning("`moved_to`, and after castling the rook's square too"),
     primitive(
         "move_made(piece: text = any, from: squares = any, to: squares = any)",
         Type::POSITION,

@@ -3,13 +3,13 @@
 use shakmaty::{Board, Color, Role};
 
 use super::entry::{Builtin, defined, primitive};
-use crate::chess::Planes;
+use crate::chess::{Planes, State};
 use crate::language::argument::Argument;
 use crate::language::definition::Call;
 use crate::language::diagnostic::Parsed;
 use crate::language::types::Type;
 use crate::language::value::Value;
-use crate::language::{BoardTest, Completeness, Expr, Fact};
+use crate::language::{BoardTest, Completeness, Expr, Fact, Legal};
 
 pub const ALL: &[Builtin] = &[
     primitive("subfen(fen: text)", Type::POSITION, |call| {
@@ -23,6 +23,11 @@ pub const ALL: &[Builtin] = &[
         .computed_as("board ^ pattern = 0")
         .example("position(\"rnbqkbnr/pp2pppp/3p4/2p5/4P3/5N2/PPPP1PPP/RNBQKB1R w\")")
         .note("Later fields of the FEN are ignored."),
+    primitive("exact_position(fen: text)", Type::POSITION, exact_position)
+        .meaning("Exactly this board, side to move, and rights to castle and to take en passant")
+        .computed_as("position(fen) and rights(its next two fields)")
+        .example("exact_position(\"rnbqkbnr/pp2pppp/3p4/2p5/4P3/5N2/PPPP1PPP/RNBQKB1R w KQkq -\")")
+        .note("An en passant square counts only if the capture is legal. The FEN's counters are ignored."),
     primitive("pawn_structure(fen: text)", Type::POSITION, pawn_structure)
         .meaning("Exactly the pawns of this board")
         .computed_as("pawns ^ pattern = 0")
@@ -47,6 +52,16 @@ fn position(call: &Call<'_>) -> Parsed<Value> {
         return Err(call[0].malformed(format!("the side to move in a FEN is w or b, not {turn:?}")));
     };
     Ok(Expr::and([pattern, Expr::Fact(Fact::ToMove(color))]).into())
+}
+
+fn exact_position(call: &Call<'_>) -> Parsed<Value> {
+    let fields: Vec<&str> = call[0].text()?.split_whitespace().take(4).collect();
+    if fields.len() < 4 {
+        return Err(call[0].is_not("a FEN with a board, a side, castling rights and an en passant square; position() needs only the board"));
+    }
+    let state = State::from_fen(&fields.join(" ")).map_err(|error| call[0].malformed(error))?;
+    let rights = Legal::Rights { castling: state.castling, en_passant: state.en_passant() };
+    Ok(Expr::and([Expr::position(&state), Expr::Board(BoardTest::Legal(rights))]).into())
 }
 
 fn pawn_structure(call: &Call<'_>) -> Parsed<Value> {

@@ -9,78 +9,84 @@ use crate::language::definition::Call;
 use crate::language::diagnostic::Parsed;
 use crate::language::types::Type;
 use crate::language::value::Value;
-use crate::language::{Direction, Expr, Lines, Set, Step};
+use crate::language::{Expr, Lines, Set, Step};
 
 pub const ALL: &[Builtin] = &[
     primitive("any(set)", Type::POSITION, |call| Ok(Expr::any(call[0].set()?).into()))
         .meaning("The set has a square")
         .example("any(knights & center)"),
     defined("none(set)").meaning("The set has no square").body("not any(set)").example("none(knights)"),
-    primitive("popcount(set)", Type::SquareCount, |call| Ok(Value::Number(vec![(1, call[0].set()?)], 0)))
-        .meaning("The number of squares in the set"),
-    primitive("pieces(letters: text)", Type::Set, pieces)
+    primitive("pieces(letters: text)", Type::SET, pieces)
         .meaning("Where these pieces stand: `pieces(\"NBnb\")`; `.` is an empty square")
         .reading_letters(),
-    primitive("army(side, type)", Type::Set, |call| {
+    primitive("army(side, type)", Type::SET, |call| {
         Ok(Set::Pieces(
             PieceSet::side(call[0].side()?) & call[1].role()?.map_or(PieceSet::ALL, PieceSet::role),
         )
         .into())
     })
     .meaning("Its pieces of that type, pawns and king included"),
-    primitive("pawns(side)", Type::Set, |call| of_side(call, Role::Pawn)).meaning("Its pawns"),
-    primitive("knights(side)", Type::Set, |call| of_side(call, Role::Knight)).meaning("Its knights"),
-    primitive("bishops(side)", Type::Set, |call| of_side(call, Role::Bishop)).meaning("Its bishops"),
-    primitive("rooks(side)", Type::Set, |call| of_side(call, Role::Rook)).meaning("Its rooks"),
-    primitive("queens(side)", Type::Set, |call| of_side(call, Role::Queen)).meaning("Its queens"),
-    primitive("kings(side)", Type::Set, |call| of_side(call, Role::King)).meaning("Its king"),
-    primitive("occupied", Type::Set, |_| Ok(Set::Pieces(PieceSet::OCCUPIED).into()))
+    primitive("pawns(side)", Type::SET, |call| of_side(call, Role::Pawn)).meaning("Its pawns"),
+    primitive("knights(side)", Type::SET, |call| of_side(call, Role::Knight)).meaning("Its knights"),
+    primitive("bishops(side)", Type::SET, |call| of_side(call, Role::Bishop)).meaning("Its bishops"),
+    primitive("rooks(side)", Type::SET, |call| of_side(call, Role::Rook)).meaning("Its rooks"),
+    primitive("queens(side)", Type::SET, |call| of_side(call, Role::Queen)).meaning("Its queens"),
+    primitive("kings(side)", Type::SET, |call| of_side(call, Role::King)).meaning("Its king"),
+    primitive("occupied", Type::SET, |_| Ok(Set::Pieces(PieceSet::OCCUPIED).into()))
         .meaning("The squares that hold a piece"),
-    primitive("nowhere", Type::Set, |_| Ok(Set::EMPTY.into())).meaning("No square"),
-    primitive("light", Type::Set, |_| Ok(Set::Fixed(Bitboard::LIGHT_SQUARES).into()))
+    primitive("nowhere", Type::SET, |_| Ok(Set::EMPTY.into())).meaning("No square"),
+    primitive("light", Type::SET, |_| Ok(Set::Fixed(Bitboard::LIGHT_SQUARES).into()))
         .meaning("The light squares"),
     defined("dark").meaning("The dark squares").body("~light"),
     defined("center").meaning("The four central squares").body("d4-e5"),
     defined("queenside").meaning("The files a to d").body("a1-d8"),
     defined("kingside").meaning("The files e to h").body("e1-h8"),
-    primitive("relative(side, squares)", Type::Set, relative)
+    primitive("relative(side, squares)", Type::SET, relative)
         .meaning("The squares as written for White, and with the ranks mirrored for Black"),
-    primitive("ranks(side, first: number, last: number)", Type::Set, ranks)
+    primitive("ranks(side, first: number, last: number)", Type::SET, ranks)
         .meaning("Its ranks from first to last"),
-    primitive("shift(direction: text, set)", Type::Set, |call| {
+    primitive("shift(direction: text, set)", Type::SET, |call| {
         step(&call[1], Step::Shift(call[0].keyword("a direction", &[])?))
     })
     .meaning("Each square moved one step: `north` (toward rank 8), `northeast`, `east` and so on"),
-    primitive("ray(direction: text, set)", Type::Set, |call| {
+    primitive("ray(direction: text, set)", Type::SET, |call| {
         step(&call[1], Step::Ray(call[0].keyword("a direction", &[])?))
     })
     .meaning("All squares beyond the set in that direction, to the edge"),
     defined("fill(direction: text, set)").meaning("The set with its ray").body("set | ray(direction, set)"),
-    primitive("forward(side, set)", Type::Set, |call| {
-        step(&call[1], Step::Shift(Direction::forward(call[0].side()?)))
+    defined("squares_between(A: set, B: set)")
+        .meaning("The squares that lie between one of A and one of B on a rank, file or diagonal, whatever stands there")
+        .body(
+            "ray(north, A) & ray(south, B) | ray(south, A) & ray(north, B)
+             | ray(east, A) & ray(west, B) | ray(west, A) & ray(east, B)
+             | ray(northeast, A) & ray(southwest, B) | ray(southwest, A) & ray(northeast, B)
+             | ray(northwest, A) & ray(southeast, B) | ray(southeast, A) & ray(northwest, B)",
+        ),
+    primitive("forward(side, set)", Type::SET, |call| {
+        step(&call[1], Step::Forward(call[0].side()?))
     })
     .meaning("Each square moved one step the way its pawns go"),
-    primitive("ahead(side, set)", Type::Set, |call| {
-        step(&call[1], Step::Ray(Direction::forward(call[0].side()?)))
+    primitive("ahead(side, set)", Type::SET, |call| {
+        step(&call[1], Step::Ahead(call[0].side()?))
     })
     .meaning("All squares beyond the set the way its pawns go"),
-    primitive("front_span(side, set)", Type::Set, |call| step(&call[1], Step::Span(call[0].side()?)))
+    primitive("front_span(side, set)", Type::SET, |call| step(&call[1], Step::Span(call[0].side()?)))
         .meaning("The squares ahead of the set, on its files and those beside them"),
-    primitive("beside(set)", Type::Set, |call| step(&call[0], Step::Beside))
+    primitive("beside(set)", Type::SET, |call| step(&call[0], Step::Beside))
         .meaning("The squares directly left and right of the set"),
-    primitive("files(set)", Type::Set, |call| step(&call[0], Step::Files))
+    primitive("files(set)", Type::SET, |call| step(&call[0], Step::Files))
         .meaning("The whole files on which the set has a square"),
-    primitive("pawn_attacks(side, set)", Type::Set, |call| step(&call[1], Step::Pawn(call[0].side()?)))
+    primitive("pawn_attacks(side, set)", Type::SET, |call| step(&call[1], Step::Pawn(call[0].side()?)))
         .meaning("What its pawns would attack from these squares"),
-    primitive("knight_attacks(set)", Type::Set, |call| step(&call[0], Step::Knight))
+    primitive("knight_attacks(set)", Type::SET, |call| step(&call[0], Step::Knight))
         .meaning("What knights would attack from these squares"),
-    primitive("king_attacks(set)", Type::Set, |call| step(&call[0], Step::King))
+    primitive("king_attacks(set)", Type::SET, |call| step(&call[0], Step::King))
         .meaning("What kings would attack from these squares"),
-    primitive("bishop_attacks(set, blockers: set)", Type::Set, |call| {
+    primitive("bishop_attacks(set, blockers: set)", Type::SET, |call| {
         Ok(call[0].set()?.slide(Lines::Diagonal, call[1].set()?).into())
     })
     .meaning("What bishops would attack from these squares, up to and with the first blocker"),
-    primitive("rook_attacks(set, blockers: set)", Type::Set, |call| {
+    primitive("rook_attacks(set, blockers: set)", Type::SET, |call| {
         Ok(call[0].set()?.slide(Lines::Straight, call[1].set()?).into())
     })
     .meaning("The same for rooks"),

@@ -4,10 +4,8 @@ use shakmaty::Role;
 
 use super::entry::{Builtin, defined, primitive};
 use crate::chess::PieceSet;
-use crate::language::diagnostic::Parsed;
 use crate::language::types::Type;
-use crate::language::value::Value;
-use crate::language::{BoardTest, Expr, Fact, Legal, Set};
+use crate::language::{Expr, Fact, Set};
 
 const ATTACKS: &str = "Attacks ignore pins, and stop at the first piece in the way.";
 
@@ -52,7 +50,7 @@ pub const ALL: &[Builtin] = &[
         .body("to_move(side) and mover_can_mate"),
     primitive("to_move(side)", Type::POSITION, |call| Ok(Expr::Fact(Fact::ToMove(call[0].side()?)).into()))
         .meaning("It is to move"),
-    primitive("targets(side, type)", Type::Set, |call| {
+    primitive("targets(side, type)", Type::SET, |call| {
         let roles = call[1].role()?.map_or(!PieceSet::role(Role::King), PieceSet::role);
         Ok(Set::Pieces(PieceSet::side(call[0].side()?) & roles).into())
     })
@@ -69,22 +67,3 @@ pub const ALL: &[Builtin] = &[
                  - (screens & bishop_attacks(target, occupied))) - bishop_attacks(target, occupied)",
         ),
 ];
-
-const BY_MOVE_GENERATION: &str = "generates the legal moves of each position that the other conjuncts leave";
-
-/// The last step of the predicates above, after their vector filters.
-pub const LEGAL: &[Builtin] = &[
-    primitive("mover_is_stuck", Type::POSITION, |_| legal(Legal::NoMove))
-        .meaning("The side to move has no legal move")
-        .computed_as(BY_MOVE_GENERATION),
-    primitive("mover_can_mate", Type::POSITION, |_| legal(Legal::CanMate))
-        .meaning("The side to move can give mate")
-        .computed_as("a vector test for a safe check that leaves no flight, and then the legal moves"),
-    primitive("mover_can_discover_check", Type::POSITION, |_| legal(Legal::CanDiscoverCheck))
-        .meaning("The side to move can give a discovered check")
-        .computed_as(BY_MOVE_GENERATION),
-];
-
-fn legal(question: Legal) -> Parsed<Value> {
-    Ok(Expr::Board(BoardTest::Legal(question)).into())
-}

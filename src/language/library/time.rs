@@ -1,14 +1,17 @@
-//! Quantifiers, time operators and symmetries.
+//! Quantifiers and time operators.
 
 use super::entry::{Builtin, defined, primitive};
 use crate::chess::Nag;
+use crate::error::QueryErrorKind;
 use crate::language::argument::Argument;
 use crate::language::definition::Call;
-use crate::language::diagnostic::Parsed;
-use crate::language::expr::Flip;
-use crate::language::types::Type;
+use crate::language::diagnostic::{Diagnostic, Parsed};
+use crate::language::types::{Dependence, Type};
 use crate::language::value::Value;
-use crate::language::{Comparison, Expr, Fact, Glob, TimeOp};
+use crate::language::{Comparison, Expr, Fact, Glob, Likeness, OtherPly, Quantity, Set, TimeOp, limits};
+
+const ELSEWHERE: &str =
+    "If the game lacks that ply, a condition is false, a set is empty and a number is unknown.";
 
 pub const QUANTIFIERS: &[Builtin] = &[
     primitive("Ever(P: condition)", Type::GAME, |call| Ok(call[0].condition()?.ever().into()))
@@ -24,25 +27,27 @@ pub const QUANTIFIERS: &[Builtin] = &[
     defined("Between(P: condition, first: number, last: number)")
         .meaning("P holds at some ply from first to last, inclusive")
         .body("Ever(ply(>=, first) and ply(<=, last) and P)"),
-    defined("AtPly(P: condition, n: number)")
-        .meaning("P holds at ply n; false if the game is shorter")
-        .body("Ever(ply(=, n) and P)"),
-    primitive("AtEnd(P: condition)", Type::GAME, |call| {
-        Ok(Expr::and([Expr::Fact(Fact::LastPly), call[0].condition()?]).ever().into())
+    primitive("AtPly(E: expression, n: number)", Type::Alike(Dependence::GAME), |call| {
+        at(OtherPly::Ply(call[1].number()?), &call[0])
     })
-    .meaning("P holds at the last ply"),
+    .meaning("E at ply n")
+    .note(ELSEWHERE),
+    primitive("AtEnd(E: expression)", Type::Alike(Dependence::GAME), |call| at(OtherPly::End, &call[0]))
+        .meaning("E, a condition, a set or a number, at the last ply"),
     defined("Streak(P: condition, n: number)")
         .meaning("P holds at n consecutive plies")
         .body("Ever(Held(P, n))"),
-    primitive("Count(P: condition)", Type::PlyCount, |call| Ok(Value::PlyCount(call[0].condition()?)))
-        .meaning("The number of plies at which P holds, to be compared: `Count(P) >= 10`"),
 ];
 
 pub const OPERATORS: &[Builtin] = &[
-    primitive("Prev(P: condition)", Type::TRACE, |call| time(TimeOp::Prev, call.arguments))
-        .meaning("There is a ply before this one, and P holds there"),
-    primitive("Next(P: condition)", Type::TRACE, |call| time(TimeOp::Next, call.arguments))
-        .meaning("There is a ply after this one, and P holds there"),
+    primitive("Prev(E: expression, n: number = 1)", Type::Alike(Dependence::TRACE), |call| further(OtherPly::Prev, call))
+        .meaning("E at the ply before this one, or n plies before")
+        .note(ELSEWHERE),
+    primitive("Next(E: expression, n: number = 1)", Type::Alike(Dependence::TRACE), |call| further(OtherPly::Next, call))
+        .meaning("E at the ply after this one, or n plies after")
+        .note(ELSEWHERE),
+    primitive("Trail(set)", Type::Set(Dependence::TRACE), |call| Ok(Set::Trail(Box::new(call[0].set()?)).into()))
+        .meaning("The squares that the set has had at this ply or an earlier one"),
     primitive("Once(P: condition)", Type::TRACE, |call| time(TimeOp::Once, call.arguments))
         .meaning("P holds at this ply or an earlier one"),
     primitive("Later(P: condition)", Type::TRACE, |call| time(TimeOp::Later, call.arguments))
@@ -59,11 +64,11 @@ pub const OPERATORS: &[Builtin] = &[
     .meaning("P holds at one of the n plies before this one"),
     primitive("Until(P: condition, Q: condition)", Type::TRACE, |call| time(TimeOp::Until, call.arguments))
         .meaning("Q holds here or later, and P at each ply from here to the one before"),
-    primitive("Line(P: condition, ...)", Type::TRACE, |call| time(TimeOp::Line, call.arguments))
-        .meaning("The conditions hold at consecutive plies, the last one here"),
-    primitive("Sequence(step: condition, ...)", Type::TRACE, sequence)
-        .meaning("The steps hold at strictly rising plies, the last one here")
-        .note("A step that is itself a `Line` starts after the step before it has ended."),
+    primitive("Echo(P: condition, differences: number = 0, area: squares = any)", Type::TRACE, |call| {
+        time(TimeOp::Echo(Likeness { differences: call[1].number_from(0)?, area: call[2].squares()? }), &call.arguments[..1])
+    })
+    .meaning("P held at an earlier ply whose board differs from this one on exactly so many of these squares")
+    .note("`Echo(to_move(white))`: this board has stood before with White to move. A piece more or less is one difference."),
     primitive("phase(phase)", Type::POSITION, |call| fact(Fact::Phase(call[0].phase()?)))
         .meaning("The ply is in the `opening`, `middlegame` or `endgame`")
         .example("phase(endgame)"),
@@ -94,19 +99,6 @@ pub const OPERATORS: &[Builtin] = &[
         fact(Fact::Glyph(nag.ok_or_else(|| call[0].is_not("a glyph such as \"!!\", \"+-\" or \"$14\""))?))
     })
     .meaning("The move to this ply has that glyph, however it is spelled: `nag(\"!!\")`, `nag(3)`"),
-    primitive("FlipColor(E: condition)", Type::LIKE_OPERAND, |call| {
-        Ok(Flip::Colors.either(call[0].condition()?).into())
-    })
-    .meaning("E, or E with the colours exchanged")
-    .note(
-        "Sides, piece letters, results, clocks, glyphs' verdicts and White and Black tags swap; evaluations change \
-             sign; ranks are mirrored. It is a game condition if E is.",
-    ),
-    primitive("FlipFiles(E: condition)", Type::LIKE_OPERAND, |call| {
-        Ok(Flip::Files.either(call[0].condition()?).into())
-    })
-    .meaning("E, or E with every file, square and pattern mirrored from a to h")
-    .note("Wings stay: `king_castled_kingside` is its own twin. It is a game condition if E is."),
 ];
 
 fn fact(fact: Fact) -> Parsed<Value> {
@@ -117,17 +109,25 @@ fn time(op: TimeOp, operands: &[Argument]) -> Parsed<Value> {
     Ok(Expr::Time(op, operands.iter().map(Argument::condition).collect::<Parsed<_>>()?).into())
 }
 
-fn sequence(call: &Call<'_>) -> Parsed<Value> {
-    let (mut lengths, mut operands) = (Vec::new(), Vec::new());
-    for step in call.arguments {
-        let line = match step.condition()? {
-            Expr::Time(TimeOp::Line, line) => line,
-            single => vec![single],
-        };
-        lengths.push(line.len());
-        operands.extend(line);
+fn further(other: OtherPly, call: &Call<'_>) -> Parsed<Value> {
+    let (mut operand, plies) = (call[0].clone(), call[1].number_from(0)?);
+    if plies > limits::DISTANCE {
+        let message =
+            format!("this is more than the limit of {} plies; Line and Gap reach further", limits::DISTANCE);
+        return Err(Diagnostic::new(QueryErrorKind::Limit, &call[1].span, message));
     }
-    Ok(Expr::Time(TimeOp::Sequence(lengths), operands).into())
+    for _ in 0..plies {
+        operand.value = at(other, &operand)?;
+    }
+    Ok(operand.value)
+}
+
+fn at(other: OtherPly, operand: &Argument) -> Parsed<Value> {
+    Ok(match &operand.value {
+        Value::Set(set) => Set::At(other, Box::new(set.clone())).into(),
+        Value::Number(number) => Quantity::At(other, number.clone()).into(),
+        _ => operand.condition()?.at(other).into(),
+    })
 }
 
 fn clock(call: &Call<'_>) -> Parsed<Value> {

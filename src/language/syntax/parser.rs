@@ -2,8 +2,11 @@
 //! `+` and `-`, `*`, and the prefixes `~` and `-`.
 
 use super::cursor::Cursor;
+use super::signature;
 use super::{Connective, Form, Kind, Parameter, Prefix, Sign, Signatures, Syntax};
 use crate::chess::Keyword;
+use crate::error::QueryErrorKind;
+use crate::language::argument::is_any;
 use crate::language::diagnostic::{Diagnostic, Parsed, TextSpan};
 use crate::language::names::same_name;
 use crate::language::{Op, limits, squares};
@@ -221,10 +224,15 @@ impl<'t, 's> Parser<'t, 's> {
 
     fn argument(&mut self, kind: Kind) -> Parsed<Syntax> {
         let start = self.cursor.at();
-        let form = if kind == Kind::Condition {
-            return self.condition_argument();
-        } else if kind == Kind::Set {
+        let form = if kind == Kind::Set
+            || (kind == Kind::Number && self.is_at_calculation())
+            || (kind == Kind::Expression && self.is_at_quoted_squares())
+        {
             return self.expression();
+        } else if kind == Kind::Condition || kind == Kind::Expression {
+            return self.condition_argument();
+        } else if kind == Kind::Binding {
+            self.binding()?
         } else if kind == Kind::Side && self.cursor.eat_keyword("enemy") {
             self.cursor.expect("(")?;
             let side = self.nested(|parser| parser.argument(Kind::Side))?;
@@ -239,6 +247,44 @@ impl<'t, 's> Parser<'t, 's> {
             }
         };
         Ok(self.node(start, form))
+    }
+
+    fn is_known(&self, name: &str) -> bool {
+        self.parameter(name).is_some() || self.signatures.signature(name).is_some()
+    }
+
+    /// As against one word. `1990-1999` is one, which is then refused as no number.
+    fn is_at_calculation(&self) -> bool {
+        let (mut ahead, name) = (self.cursor.clone(), self.cursor.peek_word());
+        if ahead.rest().starts_with(['"', '\'', ',', ')']) || ahead.rest().is_empty() {
+            return false;
+        }
+        let word = ahead.bare();
+        if !ahead.rest().is_empty() && !ahead.rest().starts_with([',', ')']) {
+            true
+        } else if word == name {
+            self.parameter(name).is_none() && self.is_known(name)
+        } else {
+            word.contains(char::is_alphabetic)
+        }
+    }
+
+    fn is_at_quoted_squares(&self) -> bool {
+        matches!(self.cursor.clone().quoted(), Ok(Some(text)) if squares::parse(&text).is_ok() && (is_any(&text) || !self.is_known(text.trim())))
+    }
+
+    fn binding(&mut self) -> Parsed<Form> {
+        let start = self.cursor.at();
+        let variable = signature::name(&mut self.cursor)?;
+        if variable.len() == 2 && squares::parse(&variable).is_ok() {
+            let message = format!("{variable} is a square; name the variable x, say");
+            return Err(Diagnostic::new(QueryErrorKind::Name, &self.cursor.since(start), message));
+        } else if !self.cursor.eat_keyword("in") {
+            return Err(self.cursor.expected("`in`, as in `x in SET: CONDITION`"));
+        }
+        let over = Box::new(self.expression()?);
+        self.cursor.expect(":")?;
+        Ok(Form::Binding { variable, over, body: Box::new(self.expression()?) })
     }
 
     /// Any argument may be quoted, a condition too.

@@ -19,6 +19,10 @@ pub enum Kind {
     Text,
     Set,
     Condition,
+    /// A condition, a set or a number.
+    Expression,
+    /// `x in SET: CONDITION`
+    Binding,
 }
 
 impl Keyword for Kind {
@@ -33,13 +37,19 @@ impl Keyword for Kind {
         (Kind::Text, "text"),
         (Kind::Set, "set"),
         (Kind::Condition, "condition"),
+        (Kind::Expression, "expression"),
+        (Kind::Binding, "binding"),
     ];
 }
 
 impl Kind {
-    /// Whether its arguments are expressions. All others are words.
+    /// Whether its arguments are always expressions. Those of a `number` may be, and all others are words.
     pub fn is_expression(self) -> bool {
-        matches!(self, Kind::Set | Kind::Condition)
+        matches!(self, Kind::Set | Kind::Condition | Kind::Expression | Kind::Binding)
+    }
+
+    pub fn is_only_for_builtins(self) -> bool {
+        matches!(self, Kind::Expression | Kind::Binding)
     }
 }
 
@@ -129,7 +139,7 @@ fn further_parameter(cursor: &mut Cursor<'_>, earlier: &[Parameter]) -> Parsed<P
     Err(Diagnostic::new(kind, &cursor.since(start), message))
 }
 
-fn name(cursor: &mut Cursor<'_>) -> Parsed<String> {
+pub(super) fn name(cursor: &mut Cursor<'_>) -> Parsed<String> {
     let word = cursor.peek_word();
     let valid = word.is_ascii() && word.starts_with(|letter: char| letter.is_ascii_alphabetic());
     if valid { Ok(cursor.word().to_owned()) } else { Err(cursor.expected("a name")) }
@@ -139,14 +149,23 @@ fn name(cursor: &mut Cursor<'_>) -> Parsed<String> {
 fn parameter(cursor: &mut Cursor<'_>) -> Parsed<Parameter> {
     let mut start = cursor.at();
     let name = name(cursor)?;
-    let kind = if cursor.eat(":") {
+    let kind = if cursor.eat_keyword("in") {
+        cursor.word();
+        cursor.expect(":")?;
+        cursor.word();
+        Kind::Binding.name()
+    } else if cursor.eat(":") {
         start = cursor.at();
         cursor.word()
     } else {
         &name
     };
     let kind = Kind::from_name(kind).ok_or_else(|| {
-        let kinds: Vec<_> = Kind::names().collect();
+        let kinds: Vec<_> = Kind::ALL
+            .iter()
+            .filter(|(kind, _)| !kind.is_only_for_builtins())
+            .map(|(_, name)| *name)
+            .collect();
         Diagnostic::new(
             QueryErrorKind::Syntax,
             &cursor.since(start),

@@ -26,6 +26,12 @@ pub enum Form {
         name: String,
         arguments: Vec<Syntax>,
     },
+    /// `x in SET: CONDITION`
+    Binding {
+        variable: String,
+        over: Box<Syntax>,
+        body: Box<Syntax>,
+    },
     Parentheses(Box<Syntax>),
     Prefix(Prefix, Box<Syntax>),
     /// Two or more operands.

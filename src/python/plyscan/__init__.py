@@ -146,10 +146,13 @@ class Corpus:
         self._check(query)
         return self._native.count(query)
 
-    def search(self, query: str, *, limit: int | None = None) -> Result:
-        """The games that match, each with the ply, move and FEN that show why."""
+    def search(self, query: str, *, limit: int | None = None, sort: str | None = None) -> Result:
+        """The games that match, each with the ply, move and FEN that show why.
+
+        `sort` is a number of the language, such as `"Longest(queens_off)"`. The greatest comes first.
+        """
         self._check(query)
-        return Result(self._native.search(query, limit))
+        return Result(self._native.search(query, limit, sort))
 
     def sql(self, text: str) -> Result:
         """Run SQL. What it changes is changed now, and once. Views last as long as this object."""

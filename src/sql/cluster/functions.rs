@@ -12,7 +12,7 @@ use super::error::malformed;
 use crate::sql::functions::{ColumnFunction, QueryFunction, ReplayOnce};
 
 #[derive(Serialize, Deserialize)]
-enum Binding {
+enum BoundFunction {
     None,
     Arguments(Vec<String>),
     /// For `replay_once`: the name and the arguments of each call.
@@ -24,13 +24,13 @@ pub fn encode(function: &ScalarUDF, out: &mut Vec<u8>) -> Result<bool> {
     let inner = function.inner();
     let (catalog, binding) = if let Some(function) = inner.downcast_ref::<QueryFunction>() {
         let arguments = function.bound.as_ref().map(|question| question.arguments.clone());
-        (&function.catalog, arguments.map_or(Binding::None, Binding::Arguments))
+        (&function.catalog, arguments.map_or(BoundFunction::None, BoundFunction::Arguments))
     } else if let Some(shared) = inner.downcast_ref::<ReplayOnce>() {
         let calls =
             shared.questions.iter().map(|question| (question.function.clone(), question.arguments.clone()));
-        (&shared.catalog, Binding::Calls(calls.collect()))
+        (&shared.catalog, BoundFunction::Calls(calls.collect()))
     } else if let Some(ColumnFunction { catalog: Some(catalog), .. }) = inner.downcast_ref() {
-        (catalog, Binding::None)
+        (catalog, BoundFunction::None)
     } else {
         return Ok(false);
     };
@@ -45,9 +45,9 @@ pub fn decode(catalogs: &Catalogs, name: &str, bytes: &[u8]) -> Result<Arc<Scala
         Ok(function.ok_or_else(|| malformed(format!("{name} takes no query")))?)
     };
     match binding {
-        Binding::None => opened.state.udf(name),
-        Binding::Arguments(arguments) => Ok(Arc::new(query_function(name)?.bind(&arguments)?)),
-        Binding::Calls(calls) => {
+        BoundFunction::None => opened.state.udf(name),
+        BoundFunction::Arguments(arguments) => Ok(Arc::new(query_function(name)?.bind(&arguments)?)),
+        BoundFunction::Calls(calls) => {
             let mut questions = Vec::new();
             for (name, arguments) in calls {
                 questions.push(query_function(&name)?.question(&arguments)?);

@@ -18,6 +18,7 @@ use super::argument_type::ArgumentType::{self, Board, Integer, Number, Score, Te
 use super::column_function::{Arguments, ColumnFunction};
 use super::text_key::{censuses, material_signatures};
 use crate::Result;
+use crate::analysis::themes::{Classifier, ENDINGS, STRUCTURES};
 use crate::chess::{PieceSet, Planes, Ply, State};
 use crate::columns::{Texts, board, import, score};
 use crate::kernel::VectorLevel;
@@ -63,6 +64,20 @@ pub fn all() -> Vec<ColumnFunction> {
             &[Board],
             Int32,
             |a| a.map_boards::<_, Int32Array>(|ply| ply.state.planes.material_balance()),
+        ),
+        ColumnFunction::new(
+            "structure_name(board)",
+            "The built-in pawn structure that either side has, or NULL",
+            &[Board],
+            Utf8,
+            |a| classes(a, &STRUCTURES),
+        ),
+        ColumnFunction::new(
+            "ending_class(board)",
+            "The built-in kind of ending, or NULL",
+            &[Board],
+            Utf8,
+            |a| classes(a, &ENDINGS),
         ),
         ColumnFunction::new(
             "pawn_fen(board)",
@@ -115,6 +130,13 @@ pub fn all() -> Vec<ColumnFunction> {
         )
         .with_optional(1),
     ]
+}
+
+fn classes(a: &Arguments, classifier: &Classifier) -> Result<ArrayRef> {
+    let names = classifier.names(&board::read(&a.0[0])?.collect::<Vec<_>>());
+    Ok(Arc::new(
+        names.into_iter().zip(a.boards(0)?).map(|(name, board)| board.and(name)).collect::<StringArray>(),
+    ))
 }
 
 fn board_from_fen(a: &Arguments) -> Result<ArrayRef> {

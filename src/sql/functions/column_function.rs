@@ -18,6 +18,8 @@ use crate::sql::catalog::Catalog;
 
 type Compute = dyn Fn(&Arguments) -> Result<ArrayRef> + Send + Sync;
 
+type CheckText = dyn Fn(&str) -> Result<()> + Send + Sync;
+
 enum Returns {
     Always(DataType),
     /// By the second argument, a literal number that may be left out.
@@ -33,6 +35,8 @@ pub struct ColumnFunction {
     optional: usize,
     returns: Returns,
     run: Arc<Compute>,
+    /// For a second argument that is a literal, while the statement is planned.
+    check: Option<Box<CheckText>>,
     /// Set where `run` has settings of a session in it.
     pub catalog: Option<Arc<Catalog>>,
 }
@@ -54,6 +58,7 @@ impl ColumnFunction {
             optional: 0,
             returns: Returns::Always(returns),
             run: Arc::new(run),
+            check: None,
             catalog: None,
         }
     }
@@ -74,6 +79,10 @@ impl ColumnFunction {
 
     pub fn with_optional(self, optional: usize) -> ColumnFunction {
         ColumnFunction { optional, ..self }
+    }
+
+    pub fn checking(self, check: impl Fn(&str) -> Result<()> + Send + Sync + 'static) -> ColumnFunction {
+        ColumnFunction { check: Some(Box::new(check)), ..self }
     }
 
     /// Within a session the name says which one it is.
@@ -113,6 +122,11 @@ impl ScalarUDFImpl for ColumnFunction {
 
     fn return_field_from_args(&self, call: ReturnFieldArgs<'_>) -> datafusion::error::Result<FieldRef> {
         argument_type::check(self.usage, self.parameters, self.optional, call.arg_fields)?;
+        if let (Some(check), Some(Some(text))) = (&self.check, call.scalar_arguments.get(1))
+            && !text.is_null()
+        {
+            check(&text.to_string())?;
+        }
         let data_type = match (&self.returns, call.scalar_arguments.get(1)) {
             (Returns::Sized(of_size), Some(size)) => {
                 match size.and_then(|size| size.to_string().parse().ok()) {

@@ -5,6 +5,7 @@ mod as_written;
 mod boards;
 mod column_function;
 mod measures;
+mod numbers;
 mod query;
 mod question;
 mod registry;

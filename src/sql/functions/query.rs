@@ -184,7 +184,7 @@ impl QueryFunction {
 
 /// `None` for a definition that is no SQL function.
 fn name_and_subject(definition: &Definition) -> Option<(&str, ArgumentType)> {
-    match (definition.is_builtin, definition.yields(), definition.name()) {
+    match (definition.is_builtin && !definition.is_theme, definition.yields(), definition.name()) {
         // `ANY` is SQL's own word, and `holds` serves for both.
         (_, _, "any" | "none") | (_, Yields::Set | Yields::Number, _) => None,
         (true, _, "InPhase") => Some(("in_phase", ArgumentType::Score)),

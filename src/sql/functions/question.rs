@@ -15,9 +15,6 @@ use crate::kernel::{Boards, Evaluator, Program, VectorLevel};
 use crate::language::Expr;
 use crate::scan::{ScanOptions, Trace, Tracer};
 
-/// Boards are taken this many at a time, so that they stay in the cache.
-const BOARDS: usize = 1024;
-
 /// What a function makes of the plies at which its expression holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
@@ -89,10 +86,10 @@ impl Question {
     fn ask_boards(&self, boards: &dyn Array) -> Result<ArrayRef> {
         let program = self.for_boards.get_or_init(|| Program::plain([&self.expr]));
         let (mut evaluator, mut words) = (Evaluator::new(program, VectorLevel::best()), Vec::new());
-        for start in (0..boards.len()).step_by(BOARDS) {
+        for start in (0..boards.len()).step_by(Boards::AT_A_TIME) {
             check_cancelled()?;
             let plies: Vec<Ply> =
-                board::read(&boards.slice(start, BOARDS.min(boards.len() - start)))?.collect();
+                board::read(&boards.slice(start, Boards::AT_A_TIME.min(boards.len() - start)))?.collect();
             for holds in evaluator.run(&mut Boards::new(&plies), &[]) {
                 words.extend_from_slice(holds.words());
             }

@@ -7,9 +7,9 @@ use datafusion::logical_expr::ScalarUDF;
 use super::as_written::AS_WRITTEN;
 use super::boards::{self, board_from_columns};
 use super::column_function::ColumnFunction;
-use super::measures;
 use super::query::QueryFunction;
 use super::text_key::TextKey;
+use super::{measures, numbers};
 use crate::sql::catalog::Catalog;
 
 /// Those that are the same in every session.
@@ -25,7 +25,7 @@ fn of_planner() -> impl Iterator<Item = ScalarUDF> {
 
 fn of_columns(catalog: &Arc<Catalog>) -> impl Iterator<Item = ColumnFunction> {
     let of_power = measures::of_power(catalog.weights).into_iter();
-    universal().chain(of_power.map(|function| function.belonging_to(catalog)))
+    universal().chain(of_power.map(|function| function.belonging_to(catalog))).chain(numbers::all(catalog))
 }
 
 pub struct ScalarFunctions {

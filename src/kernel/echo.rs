@@ -1,0 +1,102 @@
+//! Finds earlier boards that are like the one at hand.
+
+use std::ops::Range;
+
+use fearless_simd::{Simd, dispatch, prelude::*};
+use shakmaty::Bitboard;
+
+use super::lanes::Lanes;
+use super::positions::INPUTS;
+use super::{Bits, Positions, VectorLevel, time, words};
+use crate::chess::{MoveWord, Planes, WordRange};
+use crate::language::Likeness;
+
+/// A board stands again after four moves at the earliest.
+const CYCLE: usize = 4;
+const HASH_BITS: u32 = 12;
+
+/// Those of `slots` whose board is like that of one of `earlier` before it in its game.
+pub fn holds(
+    level: VectorLevel,
+    likeness: Likeness,
+    earlier: &Bits,
+    slots: &Bits,
+    positions: &mut dyn Positions,
+) -> Bits {
+    let mut slots = slots.clone();
+    if likeness == (Likeness { differences: 0, area: Bitboard::FULL }) {
+        slots &= &may_repeat(level, earlier, &slots, positions);
+    }
+    let starts: Vec<usize> = positions.spans().iter().map(|span| span.slots.start).collect();
+    let games = time::games_with(level, &slots, positions.spans());
+    let planes = positions.inputs_and_moves(Some(&games), false).0.values();
+    dispatch!(level.level, simd => slots.retain(
+        #[inline(always)]
+        |slot| {
+            let start = starts[starts.partition_point(|&start| start <= slot) - 1];
+            has_like(simd, likeness, planes, earlier, start..slot)
+        }
+    ));
+    slots
+}
+
+/// Whether one of `before` is among `earlier`, with a board like that of the slot after them.
+#[inline(always)]
+fn has_like<S: Simd>(
+    simd: S,
+    likeness: Likeness,
+    planes: [&[u64]; INPUTS],
+    earlier: &Bits,
+    before: Range<usize>,
+) -> bool {
+    // From the latest back. The columns are whole blocks, so a vector that starts at a multiple of its length fits.
+    for first in (before.start / Lanes::<S>::LEN * Lanes::<S>::LEN..before.end).step_by(Lanes::<S>::LEN).rev()
+    {
+        let mut differing = Lanes::<S>::splat(simd, 0);
+        for plane in planes {
+            differing |=
+                Lanes::<S>::from_slice(simd, &plane[first..first + Lanes::<S>::LEN]) ^ plane[before.end];
+        }
+        let alike =
+            (differing & likeness.area.0).count_ones().simd_eq(likeness.differences as u64).to_bitmask();
+        if Bits::ones_of(alike).any(|lane| before.contains(&(first + lane)) && earlier.get(first + lane)) {
+            return true;
+        }
+    }
+    false
+}
+
+/// The same board can only have stood since the last capture or pawn move. A hash of what has changed
+/// since then rules most slots out, and needs no replay.
+fn may_repeat(level: VectorLevel, earlier: &Bits, slots: &Bits, positions: &mut dyn Positions) -> Bits {
+    let (spans, last_moves) = positions.spans_and_moves();
+    let mut undoable = words::among(level, last_moves, &WordRange::UNDOABLE, slots.len());
+    spans.iter().for_each(|span| undoable.set(span.slots.start, false));
+    let mut late_in_run = undoable.clone();
+    for _ in 1..CYCLE {
+        late_in_run &= &late_in_run.shifted(1);
+    }
+    let (mut found, mut seen_in_run) = (Bits::zeros(slots.len()), vec![0u16; 1 << HASH_BITS]);
+    level.run(
+        #[inline(always)]
+        || {
+            // A number that comes round again only lets more slots through.
+            let mut number = 0u16;
+            for late in late_in_run.runs_in(0..slots.len()) {
+                number = number.wrapping_add(1);
+                let mut change = Planes::EMPTY;
+                let run = late.start - CYCLE..late.end;
+                for (slot, &word) in run.clone().zip(&last_moves[run.clone()]) {
+                    let word = if slot == run.start { MoveWord::NONE } else { word };
+                    change ^= *word.delta();
+                    let seen = &mut seen_in_run[change.quick_hash(HASH_BITS)];
+                    if *seen == number {
+                        found.set(slot, true);
+                    }
+                    *seen = std::hint::select_unpredictable(earlier.get(slot), number, *seen);
+                }
+            }
+        },
+    );
+    found
+}

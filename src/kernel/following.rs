@@ -1,0 +1,58 @@
+//! Follows pieces through a game. Vector tests find the few moves that touch them.
+
+use fearless_simd::{Simd, dispatch, prelude::*, u64x8};
+use shakmaty::Bitboard;
+
+use super::batch::Batch;
+use super::{Span, VectorLevel};
+
+/// So many plies are tested at once.
+const STRIDE: usize = 8;
+
+/// For each game for which `start` gives pieces, puts in its slots of `out` where those stand.
+pub fn follow(
+    level: VectorLevel,
+    batch: &mut Batch<'_>,
+    start: impl Fn(usize) -> Option<Bitboard>,
+    out: &mut [u64],
+) {
+    let (spans, last_moves) = batch.positions.spans_and_moves();
+    let touched = &mut batch.room.touched;
+    dispatch!(level.level, simd => {
+        if touched.is_empty() {
+            touched.extend(last_moves.iter().map(|word| word.touched_squares().0));
+        }
+        for (game, span) in spans.iter().enumerate() {
+            if let Some(pieces) = start(game) {
+                let pieces = pieces & span.score.start.planes.occupied();
+                follow_in(simd, span, pieces, &touched[span.slots.clone()], &mut out[span.slots.clone()]);
+            }
+        }
+    });
+}
+
+/// `touched` and `out` are by ply.
+#[inline(always)]
+fn follow_in<S: Simd>(simd: S, span: &Span<'_>, mut pieces: Bitboard, touched: &[u64], out: &mut [u64]) {
+    let mut ply = 0;
+    while let (Some(touched), Some(out)) =
+        (touched[ply..].first_chunk::<STRIDE>(), out[ply..].first_chunk_mut::<STRIDE>())
+    {
+        *out = [pieces.0; STRIDE];
+        let missed = (u64x8::load_array_ref(simd, touched) & pieces.0).simd_eq(0).to_bitmask();
+        if missed.trailing_ones() as usize >= STRIDE {
+            ply += STRIDE;
+            continue;
+        }
+        let hit = missed.trailing_ones() as usize;
+        pieces = span.score.move_to(ply + hit).carry(pieces);
+        out[hit] = pieces.0;
+        ply += hit + 1;
+    }
+    for ply in ply..out.len() {
+        if touched[ply] & pieces.0 != 0 {
+            pieces = span.score.move_to(ply).carry(pieces);
+        }
+        out[ply] = pieces.0;
+    }
+}

@@ -1,0 +1,79 @@
+//! From numbers to instructions.
+
+use super::instruction::{Formula, Instruction, NodeId, Operand, Product, Register, Supply, Test};
+use super::lower::Lowering;
+use super::program::{Node, Series};
+use crate::language::{Comparison, Number, PlyMeasure, Quantity};
+
+impl Lowering<'_> {
+    /// Every square where the number is known and passes.
+    pub fn compared(&mut self, number: &Number, comparison: Comparison) -> Operand {
+        let mut masks = Vec::new();
+        let value = self.number(number, &mut masks);
+        masks.push(self.emit(Instruction::Compare(value, comparison)));
+        self.assembler.and(masks)
+    }
+
+    /// Where it is known, and its value there.
+    pub fn number_apart(&mut self, number: &Number) -> (NodeId, Formula) {
+        let mut known = Vec::new();
+        let value = self.apart(|this| this.number(number, &mut known));
+        let known = if known.is_empty() {
+            Node::Constant(true)
+        } else {
+            let masks = self.assembler.narrowed(known);
+            self.test(Test::Any(Product::new(masks)))
+        };
+        (self.add(known), self.assembler.formula(value))
+    }
+
+    /// Adds to `known` the masks that must all be full for it to have a value.
+    fn number(&mut self, number: &Number, known: &mut Vec<Operand>) -> Register {
+        let mut sum = self.emit(Instruction::Constant(number.constant as u64)).register;
+        for (weight, quantity) in &number.terms {
+            let instruction = match quantity {
+                Quantity::Size(set) => Instruction::AddCount([sum, self.register(set)], *weight),
+                _ => Instruction::Add([sum, self.quantity(quantity, known)], *weight),
+            };
+            sum = self.emit(instruction).register;
+        }
+        sum
+    }
+
+    fn quantity(&mut self, quantity: &Quantity, known: &mut Vec<Operand>) -> Register {
+        // With the node that must hold at some ply for it to be known.
+        let (series, needed) = match quantity {
+            Quantity::Size(_) => return self.number(&quantity.clone().into(), known),
+            Quantity::Product(a, b) => {
+                let factors = [self.number(a, known), self.number(b, known)];
+                return self.emit(Instruction::Multiply(factors)).register;
+            }
+            Quantity::At(other, number) if let Some(plies) = other.offset() => {
+                self.scope.offset += plies;
+                known.push(self.is_in_game());
+                let value = self.number(number, known);
+                self.scope.offset -= plies;
+                return value;
+            }
+            Quantity::At(other, number) => {
+                let (is_known, value) = self.number_apart(number);
+                let there = self.add(Node::Fact(other.fact()));
+                (Series::First(there, value), Some(self.add(Node::And(vec![there, is_known]))))
+            }
+            Quantity::Max(number) => {
+                let (is_known, value) = self.number_apart(number);
+                (Series::Max(is_known, value), Some(is_known))
+            }
+            Quantity::OfPlies(measure, plies) => {
+                let plies = self.apart(|this| this.expr(plies));
+                (Series::OfPlies(*measure, plies), (*measure == PlyMeasure::FirstPly).then_some(plies))
+            }
+            Quantity::LegalMoves => (Series::LegalMoves, None),
+        };
+        if let Some(node) = needed.filter(|&node| self.nodes[node] != Node::Constant(true)) {
+            let ever = self.add(Node::Ever(node));
+            known.push(self.load(Supply::Holds(ever)));
+        }
+        self.series(series).register
+    }
+}

@@ -1,0 +1,90 @@
+//! Numbers: a constant plus multiples of what is counted on the board or in the game.
+//!
+//! A number is *unknown* where it asks about a ply that the game lacks. So is any sum or product with it, and
+//! no comparison with it holds.
+
+use super::{Comparison, Expr, Level, Number, Op, OtherPly, PlyMeasure, Quantity, Tally, TimeOp};
+
+impl From<Quantity> for Number {
+    fn from(quantity: Quantity) -> Number {
+        Number { terms: vec![(1, quantity)], constant: 0 }
+    }
+}
+
+impl Number {
+    pub fn plain(constant: i64) -> Number {
+        Number { terms: Vec::new(), constant }
+    }
+
+    pub fn as_plain(&self) -> Option<i64> {
+        self.terms.is_empty().then_some(self.constant)
+    }
+
+    #[must_use]
+    pub fn negated(self) -> Number {
+        let terms = self.terms.into_iter().map(|(weight, quantity)| (-weight, quantity)).collect();
+        Number { terms, constant: self.constant.saturating_neg() }
+    }
+
+    pub fn level(&self) -> Level {
+        let varies = |(_, quantity): &(i64, Quantity)| match quantity {
+            Quantity::Size(_) | Quantity::LegalMoves | Quantity::At(OtherPly::Prev | OtherPly::Next, _) => {
+                true
+            }
+            Quantity::Product(a, b) => a.level() == Level::Position || b.level() == Level::Position,
+            Quantity::At(OtherPly::Ply(_) | OtherPly::End, _) | Quantity::OfPlies(..) | Quantity::Max(_) => {
+                false
+            }
+        };
+        if self.terms.iter().any(varies) { Level::Position } else { Level::Game }
+    }
+
+    /// No value of it is further from 0.
+    pub fn magnitude(&self) -> u64 {
+        let of = |quantity: &Quantity| match quantity {
+            Quantity::Size(_) => 64,
+            Quantity::LegalMoves => 256,
+            Quantity::Product(a, b) => a.magnitude().saturating_mul(b.magnitude()),
+            Quantity::At(_, number) | Quantity::Max(number) => number.magnitude(),
+            Quantity::OfPlies(..) => 1 << 16,
+        };
+        let terms =
+            self.terms.iter().map(|(weight, quantity)| weight.unsigned_abs().saturating_mul(of(quantity)));
+        terms.fold(self.constant.unsigned_abs(), u64::saturating_add)
+    }
+
+    /// Its terms, if they are all sizes of sets.
+    fn tally(&self) -> Option<Tally> {
+        let size = |(weight, quantity): &(i64, Quantity)| match quantity {
+            Quantity::Size(set) => Some((*weight, set.clone())),
+            _ => None,
+        };
+        self.terms.iter().map(size).collect()
+    }
+
+    /// `self op 0`, in the forms for which the scan has shortcuts where there is one.
+    pub fn compared_with_zero(self, op: Op) -> Expr {
+        let comparison = Comparison::new(op, self.constant.saturating_neg());
+        if let Some(tally) = self.tally() {
+            return Expr::compare(tally, comparison);
+        }
+        // For "at least so much", that amount.
+        let least = matches!(op, Op::Greater | Op::AtLeast).then(|| *comparison.range().start());
+        match (&self.terms[..], least) {
+            ([(-1, _)], _) => self.negated().compared_with_zero(op.reversed()),
+            ([(1, Quantity::OfPlies(PlyMeasure::Count, plies))], _) => {
+                Expr::Count(Box::new(plies.clone()), comparison)
+            }
+            ([(1, Quantity::OfPlies(PlyMeasure::Longest, plies))], Some(least @ 1..)) => Expr::Time(
+                TimeOp::Held(usize::try_from(least).unwrap_or(usize::MAX / 2)),
+                vec![plies.clone()],
+            )
+            .ever(),
+            ([(1, Quantity::Max(number))], Some(_)) => {
+                let constant = number.constant.saturating_add(self.constant);
+                Number { constant, ..number.clone() }.compared_with_zero(op).ever()
+            }
+            _ => Expr::Compare(Number { constant: 0, ..self }, comparison),
+        }
+    }
+}

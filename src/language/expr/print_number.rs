@@ -1,0 +1,60 @@
+//! Numbers as query text.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::{Number, OtherPly, PlyMeasure, Quantity};
+
+impl Display for Number {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write_terms(f, self.terms.iter().map(|(weight, quantity)| (*weight, quantity)))?;
+        match self.constant {
+            constant if self.terms.is_empty() => write!(f, "{constant}"),
+            0 => Ok(()),
+            constant @ 1.. => write!(f, " + {constant}"),
+            constant => write!(f, " - {}", constant.unsigned_abs()),
+        }
+    }
+}
+
+impl Display for Quantity {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Quantity::Size(set) => write!(f, "popcount({set})"),
+            Quantity::LegalMoves => f.write_str("legal_move_count"),
+            Quantity::Product(a, b) => write!(f, "(({a}) * ({b}))"),
+            Quantity::At(other, number) => write_at(f, *other, number),
+            Quantity::OfPlies(PlyMeasure::Count, plies) => write!(f, "Count({plies})"),
+            Quantity::OfPlies(PlyMeasure::Longest, plies) => write!(f, "Longest({plies})"),
+            Quantity::OfPlies(PlyMeasure::FirstPly, plies) => write!(f, "FirstPly({plies})"),
+            Quantity::Max(number) => write!(f, "Max({number})"),
+        }
+    }
+}
+
+pub(super) fn write_terms(
+    f: &mut Formatter<'_>,
+    terms: impl Iterator<Item = (i64, impl Display)>,
+) -> fmt::Result {
+    for (index, (weight, term)) in terms.enumerate() {
+        f.write_str(match (index, weight < 0) {
+            (0, false) => "",
+            (0, true) => "-",
+            (_, false) => " + ",
+            (_, true) => " - ",
+        })?;
+        if weight.abs() != 1 {
+            write!(f, "{} * ", weight.abs())?;
+        }
+        write!(f, "{term}")?;
+    }
+    Ok(())
+}
+
+pub(super) fn write_at(f: &mut Formatter<'_>, other: OtherPly, operand: &dyn Display) -> fmt::Result {
+    match other {
+        OtherPly::Prev => write!(f, "Prev({operand})"),
+        OtherPly::Next => write!(f, "Next({operand})"),
+        OtherPly::Ply(ply) => write!(f, "AtPly({operand}, {ply})"),
+        OtherPly::End => write!(f, "AtEnd({operand})"),
+    }
+}

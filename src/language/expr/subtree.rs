@@ -1,0 +1,119 @@
+//! A walk through conditions, sets and numbers alike.
+
+#![deny(clippy::wildcard_enum_match_arm)]
+
+use super::{Binding, BoardTest, Expr, Number, Quantity, Set};
+
+#[derive(Clone, Copy)]
+pub enum Subtree<'a> {
+    Condition(&'a Expr),
+    Set(&'a Set),
+    Number(&'a Number),
+    Quantity(&'a Quantity),
+}
+
+impl<'a> Subtree<'a> {
+    /// Stops at the first child that passes.
+    pub fn any_child(self, test: &mut dyn FnMut(Subtree<'a>) -> bool) -> bool {
+        if let Some(Binding { over, body, .. }) = self.binding() {
+            return test(Subtree::Set(over)) || test(Subtree::Condition(body));
+        }
+        match self {
+            Subtree::Condition(Expr::Board(BoardTest::Any(set))) | Subtree::Quantity(Quantity::Size(set)) => {
+                test(Subtree::Set(set))
+            }
+            Subtree::Condition(Expr::Board(BoardTest::Compare(tally, _))) => {
+                tally.iter().any(|(_, set)| test(Subtree::Set(set)))
+            }
+            Subtree::Condition(Expr::Compare(number, _))
+            | Subtree::Quantity(Quantity::At(_, number) | Quantity::Max(number)) => {
+                test(Subtree::Number(number))
+            }
+            Subtree::Condition(expr) => expr.children().iter().any(|child| test(Subtree::Condition(child))),
+            Subtree::Set(Set::When(expr)) => test(Subtree::Condition(expr)),
+            Subtree::Set(set) => set.children().iter().any(|child| test(Subtree::Set(child))),
+            Subtree::Number(number) => {
+                number.terms.iter().any(|(_, quantity)| test(Subtree::Quantity(quantity)))
+            }
+            Subtree::Quantity(Quantity::Product(a, b)) => {
+                test(Subtree::Number(a)) || test(Subtree::Number(b))
+            }
+            Subtree::Quantity(Quantity::OfPlies(_, expr)) => test(Subtree::Condition(expr)),
+            Subtree::Quantity(Quantity::LegalMoves) => false,
+        }
+    }
+
+    pub fn for_each_child(self, mut visit: impl FnMut(Subtree<'a>)) {
+        self.any_child(&mut |child| {
+            visit(child);
+            false
+        });
+    }
+
+    /// Itself, and all that is in it.
+    pub fn visit(self, visit: &mut dyn FnMut(Subtree<'a>)) {
+        visit(self);
+        self.for_each_child(|child| child.visit(visit));
+    }
+
+    /// Whether it passes, or anything in it does.
+    pub fn has(self, test: &dyn Fn(Subtree<'a>) -> bool) -> bool {
+        test(self) || self.any_child(&mut |child| child.has(test))
+    }
+
+    pub fn binding(self) -> Option<&'a Binding> {
+        if let Subtree::Condition(Expr::SomePiece(binding)) | Subtree::Set(Set::Those(binding)) = self {
+            Some(binding)
+        } else {
+            None
+        }
+    }
+
+    /// Of its own operation, whatever its children do.
+    pub fn reads_other_plies(self) -> bool {
+        match self {
+            Subtree::Condition(expr) => match expr {
+                Expr::Ever(_) | Expr::Count(..) | Expr::Time(..) | Expr::SomePiece(_) => true,
+                Expr::Constant(_)
+                | Expr::Not(_)
+                | Expr::And(_)
+                | Expr::Or(_)
+                | Expr::Header(_)
+                | Expr::Board(_)
+                | Expr::Fact(_)
+                | Expr::Compare(..) => false,
+            },
+            Subtree::Set(set) => match set {
+                Set::At(..) | Set::Trail(_) | Set::Followed(_) => true,
+                Set::Pieces(_)
+                | Set::Squares(_)
+                | Set::Fixed(_)
+                | Set::Not(_)
+                | Set::And(_)
+                | Set::Or(_)
+                | Set::Step(..)
+                | Set::Slide(..)
+                | Set::Moved(_)
+                | Set::Variable(_)
+                | Set::Those(_)
+                | Set::When(_)
+                | Set::LegalFrom
+                | Set::LegalTo(_) => false,
+            },
+            Subtree::Number(_) => false,
+            Subtree::Quantity(quantity) => match quantity {
+                Quantity::At(..) | Quantity::OfPlies(..) | Quantity::Max(_) => true,
+                Quantity::Size(_) | Quantity::LegalMoves | Quantity::Product(..) => false,
+            },
+        }
+    }
+
+    /// Whether a board that stands alone can answer it.
+    pub fn fits_a_board(self) -> bool {
+        !self.has(&|tree| {
+            tree.reads_other_plies()
+                || matches!(tree, Subtree::Condition(Expr::Header(_)))
+                || matches!(tree, Subtree::Condition(Expr::Fact(fact)) if !fact.fits_a_board())
+        })
+    }
+}

@@ -1,0 +1,223 @@
+//! The twin of an expression under a symmetry. There is none if a shift takes something off the board.
+
+#![deny(clippy::wildcard_enum_match_arm)]
+
+use shakmaty::{Bitboard, Color, File, Rank, Role, Square};
+
+use super::{
+    Binding, BoardTest, Expr, Fact, Glob, HeaderTest, Legal, Likeness, MoveFilter, Number, Paths, Quantity,
+    Set, Step, Symmetry, TimeOp,
+};
+use crate::chess::{HeaderField, Keyword, Outcome};
+
+impl Symmetry {
+    pub fn twin(self, expr: &Expr) -> Option<Expr> {
+        let all =
+            |parts: &[Expr]| -> Option<Vec<Expr>> { parts.iter().map(|part| self.twin(part)).collect() };
+        Some(match expr {
+            Expr::Not(inner) => self.twin(inner)?.negated(),
+            Expr::And(parts) => Expr::and(all(parts)?),
+            Expr::Or(parts) => Expr::or(all(parts)?),
+            Expr::Ever(inner) => Expr::Ever(Box::new(self.twin(inner)?)),
+            Expr::Count(inner, comparison) => Expr::Count(Box::new(self.twin(inner)?), *comparison),
+            Expr::Time(TimeOp::Echo(likeness), parts) => Expr::Time(
+                TimeOp::Echo(Likeness { area: self.squares(likeness.area)?, ..*likeness }),
+                all(parts)?,
+            ),
+            Expr::Time(op, parts) => Expr::Time(op.clone(), all(parts)?),
+            Expr::Board(test) => self.board_test(test)?,
+            Expr::Compare(number, comparison) => Expr::Compare(self.number(number)?, *comparison),
+            Expr::SomePiece(binding) => Expr::SomePiece(self.binding(binding)?),
+            Expr::Header(test) if self == Symmetry::Colors => swap_header(test),
+            Expr::Fact(fact) if self == Symmetry::Colors => Expr::Fact(swap_fact(fact)),
+            Expr::Constant(_) | Expr::Header(_) | Expr::Fact(_) => expr.clone(),
+        })
+    }
+
+    fn board_test(self, test: &BoardTest) -> Option<Expr> {
+        Some(Expr::Board(match test {
+            BoardTest::Any(set) => BoardTest::Any(self.set(set)?),
+            BoardTest::Compare(tally, comparison) => {
+                let tally = tally.iter().map(|(weight, set)| Some((*weight, self.set(set)?)));
+                BoardTest::Compare(tally.collect::<Option<_>>()?, *comparison)
+            }
+            BoardTest::Pattern(planes, extent) => BoardTest::Pattern(self.board(planes)?, *extent),
+            BoardTest::Move(filter) => return self.move_filter(*filter),
+            // Rights have a twin only in a mirror.
+            BoardTest::Legal(Legal::Rights { castling, en_passant }) if self.is_mirror() => {
+                BoardTest::Legal(Legal::Rights {
+                    castling: self.squares(*castling)?,
+                    en_passant: en_passant.and_then(|square| self.square(square)),
+                })
+            }
+            BoardTest::Legal(_) => test.clone(),
+        }))
+    }
+
+    fn is_mirror(self) -> bool {
+        self == Symmetry::Colors || self == Symmetry::Files
+    }
+
+    fn square(self, square: Square) -> Option<Square> {
+        self.squares(square.into())?.first()
+    }
+
+    fn move_filter(self, filter: MoveFilter) -> Option<Expr> {
+        let test = |filter| Expr::Board(BoardTest::Move(filter));
+        Some(test(match filter {
+            MoveFilter::Along(Paths { mover, from, to }) => MoveFilter::Along(Paths {
+                mover: self.pieces(mover),
+                from: self.squares(from)?,
+                to: self.squares(to)?,
+            }),
+            MoveFilter::San { piece, file, rank, captures, to, promotion } => {
+                let (from, to) = (self.squares(filter.paths().from)?, self.square(to)?);
+                let is_turned = matches!(self, Symmetry::Turn(_));
+                if piece.role == Role::Pawn
+                    && (is_turned || (promotion.is_some() && !Bitboard::BACKRANKS.contains(to)))
+                {
+                    return None;
+                }
+                let (file, rank) = match (file, rank) {
+                    (None, None) => (None, None),
+                    _ => (
+                        File::ALL.into_iter().find(|&file| from.is_subset(Bitboard::from(file))),
+                        Rank::ALL.into_iter().find(|&rank| from.is_subset(Bitboard::from(rank))),
+                    ),
+                };
+                MoveFilter::San {
+                    piece: piece.role.of(self.side(piece.color)),
+                    file,
+                    rank,
+                    captures,
+                    to,
+                    promotion,
+                }
+            }
+            MoveFilter::Castling(color, wing) => MoveFilter::Castling(self.side(color), wing),
+            MoveFilter::Capture(_) | MoveFilter::Promotion(_) | MoveFilter::EnPassant => filter,
+        }))
+    }
+
+    fn binding(self, Binding { variable, over, body }: &Binding) -> Option<Box<Binding>> {
+        Some(Box::new(Binding { variable: *variable, over: self.set(over)?, body: self.twin(body)? }))
+    }
+
+    fn set(self, set: &Set) -> Option<Set> {
+        let all = |sets: &[Set]| sets.iter().map(|set| self.set(set)).collect::<Option<Vec<Set>>>();
+        let boxed = |set: &Set| self.set(set).map(Box::new);
+        Some(match set {
+            Set::Pieces(kinds) => Set::Pieces(self.pieces(*kinds)),
+            Set::Squares(squares) => Set::Squares(self.squares(*squares)?),
+            Set::Fixed(squares) if self == Symmetry::Colors => Set::Fixed(self.squares(*squares)?),
+            Set::Fixed(_) | Set::Moved(_) | Set::Variable(_) | Set::LegalFrom => set.clone(),
+            Set::Not(inner) => Set::Not(boxed(inner)?),
+            Set::And(sets) => Set::And(all(sets)?),
+            Set::Or(sets) => Set::Or(all(sets)?),
+            Set::Step(step, inner) => Set::Step(self.step(*step), boxed(inner)?),
+            Set::Slide(lines, sets) => {
+                Set::Slide(*lines, Box::new([self.set(&sets[0])?, self.set(&sets[1])?]))
+            }
+            Set::Those(binding) => Set::Those(self.binding(binding)?),
+            Set::When(expr) => Set::When(Box::new(self.twin(expr)?)),
+            Set::At(other, inner) => Set::At(*other, boxed(inner)?),
+            Set::Trail(inner) => Set::Trail(boxed(inner)?),
+            Set::Followed(inner) => Set::Followed(boxed(inner)?),
+            Set::LegalTo(inner) => Set::LegalTo(boxed(inner)?),
+        })
+    }
+
+    fn step(self, step: Step) -> Step {
+        match step {
+            Step::Shift(direction) => Step::Shift(self.direction(direction)),
+            Step::Ray(direction) => Step::Ray(self.direction(direction)),
+            Step::Forward(color) => Step::Forward(self.side(color)),
+            Step::Ahead(color) => Step::Ahead(self.side(color)),
+            Step::Pawn(color) => Step::Pawn(self.side(color)),
+            Step::Span(color) => Step::Span(self.side(color)),
+            Step::Files | Step::Beside | Step::Knight | Step::King => step,
+        }
+    }
+
+    fn number(self, number: &Number) -> Option<Number> {
+        let term = |(weight, quantity): &(i64, Quantity)| {
+            let twin = match quantity {
+                Quantity::Size(set) => Quantity::Size(self.set(set)?),
+                Quantity::LegalMoves => Quantity::LegalMoves,
+                Quantity::Product(a, b) => Quantity::Product(self.number(a)?, self.number(b)?),
+                Quantity::At(other, number) => Quantity::At(*other, self.number(number)?),
+                Quantity::OfPlies(measure, plies) => Quantity::OfPlies(*measure, self.twin(plies)?),
+                Quantity::Max(number) => Quantity::Max(self.number(number)?),
+            };
+            Some((*weight, twin))
+        };
+        Some(Number {
+            terms: number.terms.iter().map(term).collect::<Option<_>>()?,
+            constant: number.constant,
+        })
+    }
+}
+
+fn swap_fact(fact: &Fact) -> Fact {
+    match *fact {
+        Fact::ToMove(color) => Fact::ToMove(!color),
+        Fact::CanCastle(color, wing) => Fact::CanCastle(!color, wing),
+        Fact::Clock(color, comparison) => Fact::Clock(!color, comparison),
+        Fact::Eval(comparison) => Fact::Eval(comparison.negated_operand()),
+        Fact::Glyph(nag) => Fact::Glyph(nag.swap_colors()),
+        Fact::Phase(_)
+        | Fact::Ply(_)
+        | Fact::LastPly
+        | Fact::MoveNumber(_)
+        | Fact::Repetition(_)
+        | Fact::Comment(_) => fact.clone(),
+    }
+}
+
+fn swap_header(test: &HeaderTest) -> Expr {
+    use HeaderField::{
+        Date, Day, Eco, EndgamePly, MiddlegamePly, Month, Plies, Speed, Termination, TimeBase, TimeIncrement,
+    };
+    Expr::Header(match test {
+        HeaderTest::Within(HeaderField::Rating(color), range) => {
+            HeaderTest::Within(HeaderField::Rating(!*color), range.clone())
+        }
+        HeaderTest::Within(HeaderField::Outcome, one) => {
+            let outcome = Outcome::from_index(*one.start() as usize).unwrap_or_default();
+            HeaderTest::is(HeaderField::Outcome, outcome.swap_colors())
+        }
+        HeaderTest::Within(
+            Termination | Speed | Eco | Date | Month | Day | TimeBase | TimeIncrement | Plies | MiddlegamePly
+            | EndgamePly,
+            _,
+        )
+        | HeaderTest::Years(_)
+        | HeaderTest::Days { .. } => test.clone(),
+        HeaderTest::RatingGap(comparison) => HeaderTest::RatingGap(comparison.negated_operand()),
+        HeaderTest::Player(color, pattern) => HeaderTest::Player(!*color, pattern.clone()),
+        HeaderTest::Tag { name, pattern } if name.eq_ignore_ascii_case("Result") => {
+            return swap_result_tag(pattern);
+        }
+        HeaderTest::Tag { name, pattern } => {
+            let swapped = name.split_at_checked(5).and_then(|(side, rest)| {
+                Some(format!("{}{rest}", Color::from_name(side)?.fold_wb("Black", "White")))
+            });
+            HeaderTest::Tag { name: swapped.unwrap_or_else(|| name.clone()), pattern: pattern.clone() }
+        }
+    })
+}
+
+/// A pattern that fits one side's win fits the other's instead. Whatever else it fits stays.
+fn swap_result_tag(pattern: &Glob) -> Expr {
+    let fits = |pattern: Glob| Expr::Header(HeaderTest::Tag { name: "Result".to_owned(), pattern });
+    let (white, black) = (Outcome::WhiteWins.name(), Outcome::BlackWins.name());
+    let (from, to) = match (pattern.matches(white), pattern.matches(black)) {
+        (true, false) => (Glob::new(white), Glob::new(black)),
+        (false, true) => (Glob::new(black), Glob::new(white)),
+        (true, true) | (false, false) => return fits(pattern.clone()),
+    };
+    if *pattern == from {
+        return fits(to);
+    }
+    Expr::or([Expr::and([fits(pattern.clone()), fits(from).negated()]), fits(to)])
+}

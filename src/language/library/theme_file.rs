@@ -1,0 +1,30 @@
+//! Cuts a file of built-in themes into entries, without parsing any.
+//!
+//! Each is a paragraph: a comment with its meaning, perhaps an example, and one `define`.
+
+use super::entry::{Builtin, defined};
+use crate::language::definition::Specimen;
+
+const EXAMPLE: &str = "# Example: ";
+
+pub fn entries(file: &'static str) -> impl Iterator<Item = Builtin> {
+    file.split("\n\n").filter_map(|paragraph| {
+        let (comment, definition) = paragraph.split_once("\ndefine ")?;
+        let (signature, body) = definition.split_at(end_of_signature(definition)?);
+        let (meaning, example) = comment.split_once(EXAMPLE).unwrap_or((comment, ""));
+        let entry = defined(signature).meaning(meaning).body(body.split_once('=')?.1.trim());
+        Some(Builtin { is_theme: true, specimen: specimen(example), ..entry })
+    })
+}
+
+fn end_of_signature(definition: &str) -> Option<usize> {
+    let after_name = definition.find(['(', ' '])?;
+    if definition[after_name..].starts_with('(') { Some(definition.find(')')? + 1) } else { Some(after_name) }
+}
+
+/// `CALL in TITLE`, and the game on the lines below.
+fn specimen(example: &'static str) -> Option<Specimen> {
+    let (heading, lines) = example.split_once('\n')?;
+    let (call, title) = heading.split_once(" in ")?;
+    Some(Specimen { call, title, lines })
+}
