@@ -11,6 +11,7 @@
 mod baseline;
 mod peers;
 mod repeated;
+mod themes;
 mod timing;
 
 use std::path::Path;
@@ -33,6 +34,7 @@ fn main() {
     let peers = Peer::installed();
     let corpus = compiling(&pgn, &peers);
     searching(&corpus, &pgn, &peers);
+    themes::compare(&corpus, &pgn);
     if let Some(games) = arguments.get(1) {
         repeated::run(&pgn, &corpus, games.parse().expect("GAMES is a number"));
     }

@@ -20,7 +20,7 @@ pub fn best<T>(runs: usize, mut work: impl FnMut() -> T) -> (Duration, T) {
 /// Parses, plans and counts, on a corpus that is open.
 pub fn search(corpus: &Corpus, text: &str, threads: usize) -> (Duration, u64) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    pool.install(|| best(7, || corpus.count(&Query::parse(text).unwrap()).unwrap()))
+    pool.install(|| best(21, || corpus.count(&Query::parse(text).unwrap()).unwrap()))
 }
 
 pub struct Run {
