@@ -66,6 +66,25 @@ static SPOILED: [[u8; 2]; MoveWord::QUIET] = {
     spoiled
 };
 
+/// For each move that takes nothing: the XOR of a fixed random number for each bit that it changes.
+#[allow(long_running_const_eval)]
+static HASHES: [u16; MoveWord::QUIET] = {
+    let mut hashes = [0; _];
+    let mut index = 0;
+    while index < 4 * MoveWord::QUIET {
+        let (word, plane) = (index / 4, index % 4);
+        let mut changed = DELTAS[word].0[plane];
+        while changed != 0 {
+            let bit = 64 * plane as u64 + changed.trailing_zeros() as u64;
+            let mixed = (bit + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            hashes[word] ^= ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 48) as u16;
+            changed &= changed - 1;
+        }
+        index += 1;
+    }
+    hashes
+};
+
 #[inline(always)]
 const fn relative(color: Color, square: Square) -> Square {
     Square::new(square as u32 ^ if color.is_white() { 0 } else { 56 })
@@ -87,6 +106,12 @@ impl MoveWord {
     #[inline(always)]
     pub fn delta(self) -> &'static Planes {
         &DELTAS[usize::from(self.0)]
+    }
+
+    /// If moves without a capture bring a board back, the XOR of theirs is 0.
+    #[inline(always)]
+    pub fn quiet_hash(self) -> u16 {
+        HASHES[self.quiet_index()]
     }
 
     /// What the moves change together. Inlined into code for AVX-512, this would become slow gathers.

@@ -143,6 +143,32 @@ impl Bits {
             .flat_map(|(index, &word)| Bits::ones_of(word).map(move |bit| index * 64 + bit))
     }
 
+    /// What [`Bits::iter`] gives, at the start of `room`. How many bits a word has cannot be predicted, so
+    /// it writes more than that, and the next word overwrites the excess.
+    #[inline(always)]
+    pub fn list_ones<'a>(&self, room: &'a mut Vec<usize>) -> &'a [usize] {
+        const AT_ONCE: usize = 8;
+        room.resize(room.len().max(self.len + AT_ONCE), 0);
+        let mut len = 0;
+        for (group, words) in self.words.chunks(64).enumerate() {
+            let in_use =
+                (0..).zip(words).fold(0, |bits, (index, &word)| bits | u64::from(word != 0) << index);
+            for index in Bits::ones_of(in_use) {
+                let (first, mut word) = ((group * 64 + index) * 64, words[index]);
+                let end = len + word.count_ones() as usize;
+                while len < end {
+                    for one in &mut room[len..len + AT_ONCE] {
+                        *one = first + word.trailing_zeros() as usize;
+                        word &= word.wrapping_sub(1);
+                    }
+                    len += AT_ONCE;
+                }
+                len = end;
+            }
+        }
+        &room[..len]
+    }
+
     pub fn remove(&mut self, other: &Bits) {
         self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= !other);
     }
@@ -207,12 +233,16 @@ impl Bits {
     }
 
     /// The runs of set bits, cut to `range`.
+    #[inline(always)]
     pub fn runs_in(&self, mut range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        std::iter::from_fn(move || {
-            let start = self.first_in(range.clone())?;
-            range.start = self.first_equal(start..range.end, !0).unwrap_or(range.end);
-            Some(start..range.start)
-        })
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let start = self.first_in(range.clone())?;
+                range.start = self.first_equal(start..range.end, !0).unwrap_or(range.end);
+                Some(start..range.start)
+            },
+        )
     }
 
     #[inline]
@@ -231,23 +261,32 @@ impl Bits {
     /// Each bit moved to an index that is so much higher.
     pub fn shifted(&self, by: isize) -> Bits {
         let (whole, bits, len) = (by.unsigned_abs() / 64, by.unsigned_abs() % 64, self.words.len());
-        let mut words = vec![0; len];
-        let (kept, carried) = (len.saturating_sub(whole), len.saturating_sub(whole + 1));
-        // In two steps, so that it is right for no bits too.
+        let Some(last) = len.checked_sub(whole + 1) else { return Bits::zeros(self.len) };
+        let mut words = Vec::with_capacity(len);
+        // What comes from the neighbour is shifted in two steps, so that it is right for no bits too.
         if by >= 0 {
-            words[len - kept..].iter_mut().zip(&self.words).for_each(|(word, old)| *word = old << bits);
-            words[len - carried..]
-                .iter_mut()
-                .zip(&self.words)
-                .for_each(|(word, below)| *word |= below >> 1 >> (63 - bits));
+            let pairs = self.words[1..=last].iter().zip(&self.words);
+            words.resize(whole, 0);
+            words.push(self.words[0] << bits);
+            words.extend(pairs.map(|(word, below)| word << bits | below >> 1 >> (63 - bits)));
         } else {
-            words.iter_mut().zip(&self.words[len - kept..]).for_each(|(word, old)| *word = old >> bits);
-            words
-                .iter_mut()
-                .zip(&self.words[len - carried..])
-                .for_each(|(word, above)| *word |= above << 1 << (63 - bits));
+            let pairs = self.words[whole..].iter().zip(&self.words[whole + 1..]);
+            words.extend(pairs.map(|(word, above)| word >> bits | above << 1 << (63 - bits)));
+            words.push(self.words[len - 1] >> bits);
         }
         Bits::from_words(words, self.len)
+    }
+
+    /// With the `count` bits below each set bit set too.
+    #[must_use]
+    pub fn widened_down(mut self, count: usize) -> Bits {
+        let (count, mut done) = (count.min(self.len), 0);
+        while done < count {
+            let step = (done + 1).min(count - done);
+            self |= &self.shifted(-(step as isize));
+            done += step;
+        }
+        self
     }
 }
 

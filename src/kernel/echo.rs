@@ -8,12 +8,12 @@ use shakmaty::Bitboard;
 use super::lanes::Lanes;
 use super::positions::INPUTS;
 use super::{Bits, Positions, VectorLevel, time, words};
-use crate::chess::{MoveWord, Planes, WordRange};
+use crate::chess::WordRange;
 use crate::language::Likeness;
 
 /// A board stands again after four moves at the earliest.
 const CYCLE: usize = 4;
-const HASH_BITS: u32 = 12;
+const HASHES: usize = 1 << 12;
 
 /// Those of `slots` whose board is like that of one of `earlier` before it in its game.
 pub fn holds(
@@ -76,7 +76,7 @@ fn may_repeat(level: VectorLevel, earlier: &Bits, slots: &Bits, positions: &mut 
     for _ in 1..CYCLE {
         late_in_run &= &late_in_run.shifted(1);
     }
-    let (mut found, mut seen_in_run) = (Bits::zeros(slots.len()), vec![0u16; 1 << HASH_BITS]);
+    let (mut found, mut seen_in_run) = (Bits::zeros(slots.len()), [0u16; HASHES]);
     level.run(
         #[inline(always)]
         || {
@@ -84,12 +84,10 @@ fn may_repeat(level: VectorLevel, earlier: &Bits, slots: &Bits, positions: &mut 
             let mut number = 0u16;
             for late in late_in_run.runs_in(0..slots.len()) {
                 number = number.wrapping_add(1);
-                let mut change = Planes::EMPTY;
-                let run = late.start - CYCLE..late.end;
+                let (mut hash, run) = (0, late.start - CYCLE..late.end);
                 for (slot, &word) in run.clone().zip(&last_moves[run.clone()]) {
-                    let word = if slot == run.start { MoveWord::NONE } else { word };
-                    change ^= *word.delta();
-                    let seen = &mut seen_in_run[change.quick_hash(HASH_BITS)];
+                    hash ^= word.quiet_hash();
+                    let seen = &mut seen_in_run[usize::from(hash) % HASHES];
                     if *seen == number {
                         found.set(slot, true);
                     }

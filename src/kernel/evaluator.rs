@@ -130,8 +130,12 @@ impl<'p> Evaluator<'p> {
         }
         let none = || Answers { asked: Bits::zeros(slots.len()), holds: Bits::zeros(slots.len()) };
         let mut answers = self.memo[node].take().unwrap_or_else(none);
-        let open = slots.clone().without(&answers.asked);
+        let mut open = slots.clone().without(&answers.asked);
         if open.any() {
+            // These take as long for one slot as for all.
+            if matches!(self.program.nodes[node], Node::Fact(_)) {
+                open = batch.positions.filled().clone();
+            }
             answers.asked |= &open;
             answers.holds |= &self.compute(node, open, batch);
         }
@@ -272,6 +276,16 @@ impl<'p> Evaluator<'p> {
         time::games_with(self.level, slots, batch.positions.spans())
     }
 
+    /// At least `slots`, and those that come at most so many plies before one of them in its game.
+    pub(super) fn leading_to(&self, slots: &Bits, plies: usize, batch: &Batch<'_>) -> Bits {
+        /// About the length of a game.
+        const FAR: usize = 64;
+        if plies >= FAR || slots == batch.positions.filled() {
+            return self.games_with(slots, batch);
+        }
+        slots.clone().widened_down(plies).intersected(batch.positions.filled())
+    }
+
     /// Where a node holds, in all plies of the games that have one of `slots`.
     pub(super) fn in_whole_games(&mut self, node: NodeId, slots: &Bits, batch: &mut Batch<'_>) -> Bits {
         self.holds(node, self.games_with(slots, batch), batch)
@@ -291,14 +305,13 @@ impl<'p> Evaluator<'p> {
         changes.spread(self.level, &answers[0])
     }
 
-    /// Right for the games that have one of `slots`.
+    /// Right for `slots`.
     fn over_time(&mut self, op: &TimeOp, operands: &[NodeId], slots: &Bits, batch: &mut Batch<'_>) -> Bits {
         let mut in_games =
             |operand: usize, batch: &mut Batch<'_>| self.in_whole_games(operands[operand], slots, batch);
         match op {
             TimeOp::Once => time::once(&in_games(0, batch), batch.positions.spans()),
             TimeOp::Later => time::later(&in_games(0, batch), batch.positions.spans()),
-            TimeOp::Within(plies) => time::within(&in_games(0, batch), *plies, batch.positions.spans()),
             TimeOp::Until => time::until(in_games(0, batch), &in_games(1, batch), batch.positions.spans()),
             TimeOp::Held(plies) => {
                 let holds = in_games(0, batch);
@@ -310,6 +323,10 @@ impl<'p> Evaluator<'p> {
             TimeOp::Echo(likeness) => {
                 let earlier = in_games(0, batch);
                 echo::holds(self.level, *likeness, &earlier, slots, batch.positions)
+            }
+            TimeOp::Within(plies) => {
+                let holds = self.holds(operands[0], self.leading_to(slots, *plies, batch), batch);
+                time::within(&holds, *plies, batch.positions.spans())
             }
             TimeOp::Prev | TimeOp::Next => self.at_neighbour(op, operands[0], slots, batch),
             TimeOp::Line => self.lines(operands, &[operands.len()], slots, batch),

@@ -15,31 +15,31 @@ const CHEAP: f32 = 64.0;
 /// How far the steps so far have come.
 #[derive(Clone, PartialEq)]
 enum Matched {
-    /// They may have taken no ply, so the next can be anywhere.
+    /// They may have taken no ply, so the next can be wherever the line may start.
     Nothing,
     /// They end at these slots.
     Until(Bits),
 }
 
 impl Matched {
-    fn into_ends(self, games: &Bits) -> Bits {
+    fn into_ends(self, starts: &Bits) -> Bits {
         match self {
-            Matched::Nothing => games.clone(),
+            Matched::Nothing => starts.clone(),
             Matched::Until(ends) => ends,
         }
     }
 
     /// Where the next step may begin.
-    fn next(&self, games: &Bits, batch: &mut Batch<'_>) -> Bits {
+    fn next(&self, starts: &Bits, batch: &mut Batch<'_>) -> Bits {
         match self {
-            Matched::Nothing => games.clone(),
+            Matched::Nothing => starts.clone(),
             Matched::Until(ends) => batch.plies_after(ends),
         }
     }
 }
 
 impl Evaluator<'_> {
-    /// Where lines of these lengths end, each after the one before. Right for the games that have one of `slots`.
+    /// Where lines of these lengths end, each after the one before. Right for `slots`.
     pub(super) fn lines(
         &mut self,
         mut steps: &[NodeId],
@@ -47,16 +47,26 @@ impl Evaluator<'_> {
         slots: &Bits,
         batch: &mut Batch<'_>,
     ) -> Bits {
-        let (games, mut matched) = (self.games_with(slots, batch), Matched::Nothing);
+        let longest = if lengths.len() == 1 { self.most_plies(steps) } else { usize::MAX };
+        let (starts, mut matched) =
+            (self.leading_to(slots, longest.saturating_sub(1), batch), Matched::Nothing);
         for (index, &length) in lengths.iter().enumerate() {
             if index > 0
                 && let Matched::Until(ends) = &matched
             {
                 matched = Matched::Until(time::once(ends, batch.positions.spans()));
             }
-            matched = self.line(matched, steps.split_off(..length).unwrap_or_default(), &games, batch);
+            matched = self.line(matched, steps.split_off(..length).unwrap_or_default(), &starts, batch);
         }
-        matched.into_ends(&games)
+        matched.into_ends(&starts)
+    }
+
+    fn most_plies(&self, steps: &[NodeId]) -> usize {
+        let of_step = |&step: &NodeId| match &self.program.nodes[step] {
+            Node::Time(TimeOp::Repeat(turns), inner) => turns.most.saturating_mul(self.most_plies(inner)),
+            _ => 1,
+        };
+        steps.iter().map(of_step).fold(0, usize::saturating_add)
     }
 
     pub(super) fn repeat_alone(
@@ -66,21 +76,23 @@ impl Evaluator<'_> {
         slots: &Bits,
         batch: &mut Batch<'_>,
     ) -> Bits {
-        let games = self.games_with(slots, batch);
-        self.repeat(Matched::Nothing, turns, steps, &games, batch).into_ends(&games)
+        let starts = self.games_with(slots, batch);
+        self.repeat(Matched::Nothing, turns, steps, &starts, batch).into_ends(&starts)
     }
 
     fn line(
         &mut self,
         mut matched: Matched,
         steps: &[NodeId],
-        games: &Bits,
+        starts: &Bits,
         batch: &mut Batch<'_>,
     ) -> Matched {
         for &step in steps {
             matched = match &self.program.nodes[step] {
-                Node::Time(TimeOp::Repeat(turns), inner) => self.repeat(matched, *turns, inner, games, batch),
-                _ => Matched::Until(self.holds(step, matched.next(games, batch), batch)),
+                Node::Time(TimeOp::Repeat(turns), inner) => {
+                    self.repeat(matched, *turns, inner, starts, batch)
+                }
+                _ => Matched::Until(self.holds(step, matched.next(starts, batch), batch)),
             };
         }
         matched
@@ -91,24 +103,24 @@ impl Evaluator<'_> {
         mut matched: Matched,
         turns: Turns,
         steps: &[NodeId],
-        games: &Bits,
+        starts: &Bits,
         batch: &mut Batch<'_>,
     ) -> Matched {
         if let &[step] = steps
             && turns.most > FEW_TURNS
             && !matches!(self.program.nodes[step], Node::Time(TimeOp::Repeat(_), _))
         {
-            return self.repeat_by_runs(matched, turns, step, games, batch);
+            return self.repeat_by_runs(matched, turns, step, starts, batch);
         }
         for &step in steps {
             // Otherwise each turn would run it again on nearly the same blocks.
             if self.program.costs[step] < CHEAP && matches!(self.program.nodes[step], Node::Test(..)) {
-                self.holds(step, games.clone(), batch);
+                self.holds(step, starts.clone(), batch);
             }
         }
         // Each turn moves on or adds ends, so after as many as a game has plies nothing changes any more.
         for _ in 0..turns.least {
-            let further = self.line(matched.clone(), steps, games, batch);
+            let further = self.line(matched.clone(), steps, starts, batch);
             if std::mem::replace(&mut matched, further) == matched {
                 break;
             }
@@ -117,7 +129,7 @@ impl Evaluator<'_> {
         // What fewer turns have reached has more turns to spare, so only new ends go on.
         let mut new = ends.clone();
         for _ in turns.least..turns.most {
-            new = self.line(Matched::Until(new), steps, games, batch).into_ends(games).without(&ends);
+            new = self.line(Matched::Until(new), steps, starts, batch).into_ends(starts).without(&ends);
             if !new.any() {
                 break;
             }
@@ -131,19 +143,19 @@ impl Evaluator<'_> {
         matched: Matched,
         turns: Turns,
         step: NodeId,
-        games: &Bits,
+        starts: &Bits,
         batch: &mut Batch<'_>,
     ) -> Matched {
-        let starts = matched.next(games, batch);
+        let entries = matched.next(starts, batch);
         let mut ends = match matched {
             Matched::Nothing if turns.least == 0 => return matched,
             Matched::Until(ends) if turns.least == 0 => ends,
-            _ => Bits::zeros(games.len()),
+            _ => Bits::zeros(starts.len()),
         };
-        let holds = self.in_whole_games(step, &starts, batch);
-        let starts = starts.intersected(&holds);
+        let holds = self.in_whole_games(step, &entries, batch);
+        let entries = entries.intersected(&holds);
         for game in batch.positions.spans() {
-            for begun in starts.runs_in(game.slots.clone()) {
+            for begun in entries.runs_in(game.slots.clone()) {
                 let end_of_run = holds.runs_in(begun.start..game.slots.end).next().map_or(0, |run| run.end);
                 let first = begun.start.saturating_add(turns.least.saturating_sub(1));
                 ends.fill(first..end_of_run.min((begun.end - 1).saturating_add(turns.most)));

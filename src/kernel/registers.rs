@@ -50,12 +50,14 @@ pub struct Registers {
     capacity: usize,
     /// Those under way, the innermost last.
     loops: Vec<SquareLoop>,
+    /// Room for the slots that are gathered.
+    sources: Vec<usize>,
 }
 
 impl Registers {
     pub fn new(level: VectorLevel) -> Registers {
-        let (columns, homes, computed) = Default::default();
-        Registers { level, columns, homes, computed, round: 0, edition: 0, capacity: 0, loops: Vec::new() }
+        let (columns, homes, computed, loops, sources) = Default::default();
+        Registers { level, columns, homes, computed, round: 0, edition: 0, capacity: 0, loops, sources }
     }
 
     pub fn start_batch(&mut self, program: &Program, blocks: usize) {
@@ -97,7 +99,7 @@ impl Registers {
             } else {
                 slots.retain_words(#[inline(always)] |block, asked| {
                     let inputs = if job.calculation.reads_inputs { job.supplies.planes.block(block) } else { [&BlockColumn::ZERO; INPUTS] };
-                    self.run_block(simd, &mut job, inputs, LaneSlots::Block(block), asked)
+                    self.run_block(simd, &mut job, &inputs, LaneSlots::Block(block), asked)
                 });
             }
         });
@@ -105,10 +107,8 @@ impl Registers {
 
     #[inline(always)]
     fn run_gathered<S: Simd>(&mut self, simd: S, job: &mut Job<'_>, slots: &mut Bits) {
-        let mut sources = Vec::with_capacity(slots.len());
-        for (block, &word) in slots.words().iter().enumerate() {
-            sources.extend(Bits::ones_of(word).map(|lane| block * BLOCK + lane));
-        }
+        let mut room = std::mem::take(&mut self.sources);
+        let sources = slots.list_ones(&mut room);
         let (values, mut gathered) = (job.supplies.planes.values(), [BlockColumn::ZERO; INPUTS]);
         let mut passing = Bits::zeros(slots.len());
         for sources in sources.chunks(BLOCK) {
@@ -120,10 +120,10 @@ impl Registers {
                 }
             }
             let asked = !0 >> (BLOCK - sources.len());
-            let lanes = self.run_block(simd, job, gathered.each_ref(), LaneSlots::Gathered(sources), asked);
+            let lanes = self.run_block(simd, job, &gathered.each_ref(), LaneSlots::Gathered(sources), asked);
             Bits::ones_of(lanes & asked).for_each(|lane| passing.set(sources[lane], true));
         }
-        *slots = passing;
+        (*slots, self.sources) = (passing, room);
     }
 
     /// Gives the lanes that stay. Only those that are `asked` need be right.
@@ -132,7 +132,7 @@ impl Registers {
         &mut self,
         simd: S,
         job: &mut Job<'_>,
-        inputs: Block<'_>,
+        inputs: &Block<'_>,
         slots: LaneSlots<'_>,
         asked: u64,
     ) -> u64 {
@@ -186,7 +186,7 @@ impl Registers {
 
 /// The registers of one block, for the passes of a loop.
 struct LoopRegisters<'a> {
-    inputs: Block<'a>,
+    inputs: &'a Block<'a>,
     columns: &'a mut [BlockColumn],
     homes: &'a [Home],
     block: usize,

@@ -52,16 +52,16 @@ struct BoardCounter {
 impl BoardCounter {
     /// False only if no board stands `times` times before, between and after these moves.
     fn may_reach(&mut self, times: usize, words: &[MoveWord]) -> bool {
-        let mut change = Planes::EMPTY;
+        let mut hash = 0;
         self.used.clear();
         self.used.push(0);
         self.used.extend(words.iter().map(|word| {
-            change ^= *word.delta();
-            change.quick_hash(HASH_BITS) as u16
+            hash ^= word.quiet_hash();
+            hash % (1 << HASH_BITS)
         }));
         let mut most = 0;
         for &hash in &self.used {
-            let count = &mut self.counts[usize::from(hash) % (1 << HASH_BITS)];
+            let count = &mut self.counts[usize::from(hash)];
             *count = count.saturating_add(1);
             most = most.max(*count);
         }

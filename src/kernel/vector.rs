@@ -29,7 +29,8 @@ impl Home {
 #[derive(Clone, Copy)]
 pub struct BlockRegisters<'a, S> {
     pub simd: S,
-    pub inputs: Block<'a>,
+    /// By reference: an array that is indexed would keep this whole struct out of the processor's registers.
+    pub inputs: &'a Block<'a>,
     pub columns: &'a [BlockColumn],
     /// For each register.
     pub homes: &'a [Home],

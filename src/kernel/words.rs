@@ -153,7 +153,7 @@ impl WordSet {
     /// Clears the slots whose words it lacks.
     pub fn retain(&self, level: VectorLevel, words: &[MoveWord], slots: &mut Bits) {
         /// With fewer than one slot in so many, a look at each costs less than vector tests of all.
-        const SPARSE: usize = 8;
+        const SPARSE: usize = 48;
         let is_dense = |slots: &Bits| {
             level.run(
                 #[inline(always)]
