@@ -1,6 +1,6 @@
 //! The squares of a move, as sets.
 
-use shakmaty::{Bitboard, attacks};
+use shakmaty::{Bitboard, Square, attacks};
 
 use super::{Keyword, MoveWord};
 
@@ -31,10 +31,12 @@ struct SquareTables {
     /// In the order of [`MoveSquares`].
     named: [ByMove; 4],
     touched: ByMove,
+    /// The first two of `named` as squares, which take less of the cache.
+    ends: [[Square; 2]; MoveWord::QUIET],
 }
 
 static TABLES: SquareTables = {
-    let mut tables = SquareTables { named: [[0; _]; 4], touched: [0; _] };
+    let mut tables = SquareTables { named: [[0; _]; 4], touched: [0; _], ends: [[Square::A1; 2]; _] };
     let mut word = 0;
     while word < MoveWord::QUIET {
         if let Some(parts) = MoveWord(word as u16).parts() {
@@ -45,6 +47,7 @@ static TABLES: SquareTables = {
             tables.named[MoveSquares::Through as usize][word] =
                 attacks::between(parts.from, parts.target()).0;
             tables.named[MoveSquares::Arrivals as usize][word] = to | rook;
+            tables.ends[word] = [parts.from, parts.target()];
             tables.touched[word] = from | 1 << parts.victim_square() as u32;
         }
         word += 1;
@@ -57,6 +60,12 @@ impl MoveWord {
     #[inline(always)]
     pub fn squares(self, which: MoveSquares) -> Bitboard {
         Bitboard(TABLES.named[which as usize][self.quiet_index()])
+    }
+
+    /// Where the moving piece starts and lands.
+    #[inline(always)]
+    pub fn ends(self) -> [Square; 2] {
+        TABLES.ends[self.quiet_index()]
     }
 
     /// The squares of the pieces that it moves or takes, and maybe an empty one.

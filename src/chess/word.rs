@@ -132,6 +132,11 @@ impl MoveWord {
     }
 
     #[inline(always)]
+    pub fn is_castling(self) -> bool {
+        route::is_castling(self.0)
+    }
+
+    #[inline(always)]
     pub fn is_double_step(self) -> bool {
         route::is_double_step(self.0)
     }

@@ -89,7 +89,7 @@ impl MoveWord {
     /// Whether it moves a pawn or takes a piece.
     #[inline(always)]
     pub fn resets_clock(self) -> bool {
-        !self.is_reversible() & !route::is_castling(self.0)
+        !self.is_reversible() & !self.is_castling()
     }
 }
 

@@ -30,10 +30,14 @@ impl Bits {
     /// predicted, so only its ends are marked, and one pass then fills between all of them.
     #[inline(always)]
     pub fn from_ranges(len: usize, ranges: impl Iterator<Item = Range<usize>>) -> Bits {
-        let mut words = vec![0u64; len / 64 + 1];
+        let (mut words, mut is_empty) = (vec![0u64; len / 64 + 1], true);
         for range in ranges {
             words[range.start / 64] ^= 1 << (range.start % 64);
             words[range.end / 64] ^= 1 << (range.end % 64);
+            is_empty = false;
+        }
+        if is_empty {
+            return Bits::from_words(words, len);
         }
         // A loop of its own, as no word waits for another in it.
         for word in &mut words {
@@ -128,6 +132,10 @@ impl Bits {
 
     pub fn any(&self) -> bool {
         self.words.iter().any(|&word| word != 0)
+    }
+
+    pub fn is_subset(&self, other: &Bits) -> bool {
+        self.words.iter().zip(&other.words).fold(0, |outside, (word, other)| outside | word & !other) == 0
     }
 
     #[inline(always)]

@@ -1,12 +1,13 @@
 //! Finds earlier boards that are like the one at hand.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use fearless_simd::{Simd, dispatch, prelude::*};
 use shakmaty::Bitboard;
 
 use super::lanes::Lanes;
-use super::positions::INPUTS;
+use super::positions::{BLOCK, INPUTS};
 use super::{Bits, Positions, VectorLevel, time, words};
 use crate::chess::WordRange;
 use crate::language::Likeness;
@@ -76,25 +77,29 @@ fn may_repeat(level: VectorLevel, earlier: &Bits, slots: &Bits, positions: &mut 
     for _ in 1..CYCLE {
         late_in_run &= &late_in_run.shifted(1);
     }
-    let (mut found, mut seen_in_run) = (Bits::zeros(slots.len()), [0u16; HASHES]);
+    let mut candidates = late_in_run.widened_down(CYCLE);
+    // For each hash, the slot after the last of `earlier` that had it.
+    let (mut seen_before, mut hash, mut run) = ([0u32; HASHES], 0, 0..0);
     level.run(
         #[inline(always)]
         || {
-            // A number that comes round again only lets more slots through.
-            let mut number = 0u16;
-            for late in late_in_run.runs_in(0..slots.len()) {
-                number = number.wrapping_add(1);
-                let (mut hash, run) = (0, late.start - CYCLE..late.end);
-                for (slot, &word) in run.clone().zip(&last_moves[run.clone()]) {
-                    hash ^= word.quiet_hash();
-                    let seen = &mut seen_in_run[usize::from(hash) % HASHES];
-                    if *seen == number {
-                        found.set(slot, true);
+            candidates.retain_words(
+                #[inline(always)]
+                |block, lanes| {
+                    let (words, is_earlier, mut found) =
+                        (&last_moves[block * BLOCK..][..BLOCK], earlier.words()[block], 0);
+                    for lane in Bits::ones_of(lanes) {
+                        let slot = (block * BLOCK + lane) as u32;
+                        run = select_unpredictable(slot == run.end, run.start, slot)..slot + 1;
+                        hash ^= words[lane].quiet_hash();
+                        let seen = &mut seen_before[usize::from(hash) % HASHES];
+                        found |= u64::from(*seen > run.start) << lane;
+                        *seen = select_unpredictable(is_earlier >> lane & 1 == 1, run.end, *seen);
                     }
-                    *seen = std::hint::select_unpredictable(earlier.get(slot), number, *seen);
-                }
-            }
+                    found
+                },
+            )
         },
     );
-    found
+    candidates
 }

@@ -128,17 +128,21 @@ impl<'p> Evaluator<'p> {
         } else if !self.program.shared_nodes[node] {
             return self.compute(node, slots, batch);
         }
-        let none = || Answers { asked: Bits::zeros(slots.len()), holds: Bits::zeros(slots.len()) };
-        let mut answers = self.memo[node].take().unwrap_or_else(none);
-        let mut open = slots.clone().without(&answers.asked);
-        if open.any() {
-            // These take as long for one slot as for all.
-            if matches!(self.program.nodes[node], Node::Fact(_)) {
-                open = batch.positions.filled().clone();
+        let answers = match self.memo[node].take() {
+            Some(answers) if slots.is_subset(&answers.asked) => answers,
+            Some(mut answers) => {
+                let open = slots.clone().without(&answers.asked);
+                answers.asked |= &open;
+                answers.holds |= &self.compute(node, open, batch);
+                answers
             }
-            answers.asked |= &open;
-            answers.holds |= &self.compute(node, open, batch);
-        }
+            None => {
+                // These take as long for one slot as for all.
+                let is_of_all = matches!(self.program.nodes[node], Node::Fact(_));
+                let asked = if is_of_all { batch.positions.filled() } else { &slots }.clone();
+                Answers { holds: self.compute(node, asked.clone(), batch), asked }
+            }
+        };
         slots &= &answers.holds;
         self.memo[node] = Some(answers);
         slots
@@ -207,11 +211,8 @@ impl<'p> Evaluator<'p> {
             }
             Node::SomePiece(bound) => slots = self.for_some_piece(bound, slots, batch),
             Node::Viewed(index) => slots &= &self.at_changes(*index, &slots, batch),
-            Node::InCheck(color, on_the_board) => match batch.positions.checks() {
-                Some(checks) => {
-                    slots &= &checks;
-                    batch.positions.retain_fact(&Fact::ToMove(*color), &mut slots);
-                }
+            Node::InCheck(color, on_the_board) => match batch.positions.checks(*color) {
+                Some(checks) => slots &= checks,
                 None => slots = self.holds(*on_the_board, slots, batch),
             },
             Node::Moves(set) => {

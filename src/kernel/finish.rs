@@ -40,7 +40,7 @@ impl Lowering<'_> {
 impl Series {
     fn parts(&self) -> (Option<NodeId>, Option<&Formula>) {
         match self {
-            Series::LegalFrom | Series::LegalMoves => (None, None),
+            Series::Origin | Series::LegalFrom | Series::LegalMoves => (None, None),
             Series::Trail(set)
             | Series::Followed(set)
             | Series::LegalTo(set)
@@ -166,7 +166,11 @@ impl Program {
                 || self.series.iter().any(|series| {
                     matches!(
                         series,
-                        Series::Followed(_) | Series::LegalFrom | Series::LegalTo(_) | Series::LegalMoves
+                        Series::Followed(_)
+                            | Series::Origin
+                            | Series::LegalFrom
+                            | Series::LegalTo(_)
+                            | Series::LegalMoves
                     )
                 });
         for Program { needs: inner, .. } in &self.bodies {
@@ -234,6 +238,7 @@ impl Program {
             Series::Those(bound) => 8.0 * self.bound_cost(bound),
             Series::Trail(_)
             | Series::Followed(_)
+            | Series::Origin
             | Series::First(..)
             | Series::Max(..)
             | Series::OfPlies(..) => 30.0,

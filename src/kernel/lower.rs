@@ -1,5 +1,6 @@
 //! From typed trees to a program. Equal subexpressions get one node.
 
+use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
@@ -69,12 +70,19 @@ pub struct Lowering<'v> {
 }
 
 /// Where in a test a set or a number stands.
-#[derive(Default)]
 pub struct LaneScope {
     /// It is of the ply so many further on.
     pub offset: isize,
+    /// The offsets of the plies that the game is known to have.
+    known: RangeInclusive<isize>,
     /// The loops around it, the innermost last.
     pub members: Vec<(Variable, Register)>,
+}
+
+impl Default for LaneScope {
+    fn default() -> LaneScope {
+        LaneScope { offset: 0, known: 0..=0, members: Vec::new() }
+    }
 }
 
 impl Lowering<'_> {
@@ -110,17 +118,48 @@ impl Lowering<'_> {
         Node::Test(test, calculation)
     }
 
-    /// Every square if the game has the ply that is being looked at.
-    pub fn is_in_game(&mut self) -> Operand {
-        let mut node = match self.scope.offset {
-            0 => return self.emit(Instruction::Constant(!0)),
-            offset @ ..0 => self.add(Node::Fact(Fact::Ply(Comparison::new(Op::AtLeast, -offset as i64)))),
-            _ => self.add(Node::Constant(true)),
-        };
-        for _ in 0..self.scope.offset {
+    /// Every square if the game has the ply that is being looked at, unless that is known.
+    pub fn is_in_game(&mut self) -> Option<Operand> {
+        if self.scope.known.contains(&self.scope.offset) {
+            return None;
+        }
+        let node = self.has_ply(self.scope.offset);
+        Some(self.emit(Instruction::Load(Load { supply: Supply::Holds(node), offset: 0 })))
+    }
+
+    /// The game has the ply so many further on.
+    fn has_ply(&mut self, offset: isize) -> NodeId {
+        if offset < 0 {
+            return self.add(Node::Fact(Fact::Ply(Comparison::new(Op::Greater, -offset as i64 - 1))));
+        }
+        let mut node = self.add(Node::Constant(true));
+        for _ in 0..offset {
             node = self.add(Node::Time(TimeOp::Next, vec![node]));
         }
-        self.emit(Instruction::Load(Load { supply: Supply::Holds(node), offset: 0 }))
+        node
+    }
+
+    /// An intersection is empty where the game lacks the ply of one of its parts. That is quicker to ask of
+    /// a bit than of a register.
+    fn has_square(&mut self, set: &Set) -> Node {
+        let parts = if let Set::And(parts) = set { &parts[..] } else { std::slice::from_ref(set) };
+        let offsets = parts.iter().filter_map(|part| Some(part.at_distance()?.0));
+        let (first, last) =
+            offsets.fold((0, 0), |(first, last), offset| (offset.min(first), offset.max(last)));
+        self.scope.known = first..=last;
+        let test = self.any(set);
+        self.scope.known = 0..=0;
+        let test = self.test(test);
+        if first == last {
+            return test;
+        }
+        let mut operands: Vec<NodeId> = [first, last]
+            .into_iter()
+            .filter(|&offset| offset != 0)
+            .map(|offset| self.has_ply(offset))
+            .collect();
+        operands.push(self.add(test));
+        Node::And(operands)
     }
 
     pub fn bound(&mut self, variable: Variable, over: &Set, body: &Expr) -> BoundBody {
@@ -248,7 +287,7 @@ impl Lowering<'_> {
                 );
             }
             BoardTest::Legal(question) => return self.legal(*question),
-            BoardTest::Any(set) => self.any(set),
+            BoardTest::Any(set) => return self.has_square(set),
             BoardTest::Pattern(planes, extent) => self.pattern(*planes, *extent),
             BoardTest::Compare(tally, comparison) => Test::Compare(self.tally(tally), *comparison),
         };

@@ -50,7 +50,7 @@ impl Lowering<'_> {
             }
             Quantity::At(other, number) if let Some(plies) = other.offset() => {
                 self.scope.offset += plies;
-                known.push(self.is_in_game());
+                known.extend(self.is_in_game());
                 let value = self.number(number, known);
                 self.scope.offset -= plies;
                 return value;

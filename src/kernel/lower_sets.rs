@@ -100,7 +100,7 @@ impl Lowering<'_> {
             }
             Set::Those(binding) => self.those(binding),
             Set::When(expr) => self.mask(expr),
-            Set::At(other, inner) if let Some(plies) = other.offset() => {
+            Set::At(..) if let Some((plies, inner)) = set.at_distance() => {
                 self.further_on(plies, |this| this.set(inner))
             }
             Set::At(other, inner) => {
@@ -115,6 +115,7 @@ impl Lowering<'_> {
                 let squares = self.formula(inner);
                 self.series(Series::Followed(squares))
             }
+            Set::Origin => self.series(Series::Origin),
             Set::LegalFrom => self.series(Series::LegalFrom),
             Set::LegalTo(inner) => {
                 let movers = self.formula(inner);
@@ -180,7 +181,8 @@ impl Lowering<'_> {
     /// What `lower` gives so many plies later, and nothing if the game lacks that ply.
     fn further_on(&mut self, plies: isize, lower: impl FnOnce(&mut Self) -> Operand) -> Operand {
         self.scope.offset += plies;
-        let parts = vec![lower(self), self.is_in_game()];
+        let mut parts = vec![lower(self)];
+        parts.extend(self.is_in_game());
         self.scope.offset -= plies;
         self.assembler.and(parts)
     }

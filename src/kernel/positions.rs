@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use shakmaty::Color;
 
 use super::Bits;
 use crate::chess::{MoveWord, Score, State};
@@ -113,8 +114,8 @@ pub trait Positions {
     /// With the move that led to each slot, for whole blocks.
     fn spans_and_moves(&mut self) -> (&[Span<'_>], &[MoveWord]);
 
-    /// The slots at which the side to move is in check, if that is known without a board.
-    fn checks(&self) -> Option<Bits> {
+    /// The slots at which a side is in check, if that is known without a board.
+    fn checks(&mut self, _side: Color) -> Option<&Bits> {
         None
     }
 

@@ -65,6 +65,7 @@ pub struct BoundBody {
 pub enum Series {
     Trail(Formula),
     Followed(Formula),
+    Origin,
     LegalFrom,
     LegalTo(Formula),
     LegalMoves,
@@ -146,9 +147,9 @@ impl Program {
         self.needs.boards && !self.needs.checks
     }
 
-    /// Whole boards should stay in the cache. Without them, or with many nodes, larger batches spare more overhead.
+    /// Whole boards should stay in the cache. With many nodes, larger batches spare more overhead.
     pub fn batch_slots(&self) -> usize {
-        const FEW_NODES: usize = 8;
+        const FEW_NODES: usize = 5;
         if self.reads_boards() && self.nodes.len() <= FEW_NODES { 1024 } else { 4096 }
     }
 

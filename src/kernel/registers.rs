@@ -65,7 +65,8 @@ impl Registers {
         if blocks < self.capacity {
             return;
         }
-        self.capacity = (blocks + 1).next_multiple_of(8);
+        // The next batch may end in a longer game.
+        self.capacity = blocks + 8;
         self.columns.clear();
         self.homes.clear();
         for (instruction, &shared) in program.instructions.iter().zip(&program.shared_registers) {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::dispatch;
+use shakmaty::{ByColor, Color};
 
 use super::planes::{self, QUAD};
 use super::positions::{BLOCK, InputColumns};
@@ -11,14 +12,18 @@ use crate::chess::{MoveWord, Planes, Score, State, WordRange};
 use crate::language::Fact;
 
 /// Keeps the spans in the first-level cache, however short they are.
-const MOST_SPANS: usize = 128;
+const MOST_SPANS: usize = 192;
 /// Where fewer than one board in so many of a game is asked for, only those are stored.
 const SPARSE: usize = 16;
+/// With few boards to keep in the cache, a large batch spares overhead.
+const SPARSE_CAPACITY: usize = 12_288;
 
 pub struct Replay<'a> {
     level: VectorLevel,
     /// It is full from this many slots on.
     capacity: usize,
+    /// That where most boards are asked for.
+    dense_capacity: usize,
     spans: Vec<Span<'a>>,
     /// The slots in use, with those between spans.
     len: usize,
@@ -29,6 +34,8 @@ pub struct Replay<'a> {
     /// For the first spans: the board before each, where an earlier batch has made it.
     resumed: Vec<Option<Planes>>,
     last_moves: LastMoves,
+    /// Once they have been asked for.
+    checks: ByColor<Option<Bits>>,
     /// The slot last given to [`Positions::state`], and its state.
     cursor: Option<(usize, State)>,
 }
@@ -69,6 +76,7 @@ impl<'a> Replay<'a> {
         Replay {
             level,
             capacity: program.batch_slots(),
+            dense_capacity: program.batch_slots(),
             spans: Vec::new(),
             len: 0,
             filled: Bits::default(),
@@ -76,6 +84,7 @@ impl<'a> Replay<'a> {
             replayed: Bits::default(),
             resumed: Vec::new(),
             last_moves: LastMoves::default(),
+            checks: ByColor::default(),
             cursor: None,
         }
     }
@@ -85,6 +94,11 @@ impl<'a> Replay<'a> {
     }
 
     pub fn clear(&mut self) {
+        let boards = self.level.run(
+            #[inline(always)]
+            || self.replayed.count(),
+        );
+        self.capacity = if 4 * boards < self.len { SPARSE_CAPACITY } else { self.dense_capacity };
         self.len = 0;
         self.spans.clear();
         self.resumed.clear();
@@ -175,7 +189,7 @@ impl<'a> Replay<'a> {
         }
         self.filled = Bits::from_words(words, self.len);
         self.replayed = Bits::zeros(self.len);
-        (self.last_moves.are_made, self.cursor) = (false, None);
+        (self.last_moves.are_made, self.checks, self.cursor) = Default::default();
         self
     }
 }
@@ -209,11 +223,16 @@ impl Positions for Replay<'_> {
         (&self.spans, self.last_moves.of(&self.spans, self.len))
     }
 
-    fn checks(&self) -> Option<Bits> {
-        self.level.run(
-            #[inline(always)]
-            || self.stored_checks(),
-        )
+    fn checks(&mut self, side: Color) -> Option<&Bits> {
+        if self.checks.get(side).is_none() {
+            let mut checks = self.level.run(
+                #[inline(always)]
+                || self.stored_checks(),
+            )?;
+            self.retain_fact(&Fact::ToMove(side), &mut checks);
+            *self.checks.get_mut(side) = Some(checks);
+        }
+        self.checks.get(side).as_ref()
     }
 
     fn state(&mut self, slot: usize) -> State {

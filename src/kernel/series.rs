@@ -4,7 +4,7 @@ use shakmaty::Bitboard;
 
 use super::batch::Batch;
 use super::evaluator::Evaluator;
-use super::following::follow;
+use super::following::{follow, origins};
 use super::instruction::{Formula, SeriesId};
 use super::program::Series;
 use super::supplies::SeriesValues;
@@ -52,6 +52,11 @@ impl Evaluator<'_> {
                 let is_open: Vec<bool> =
                     batch.positions.spans().iter().map(|span| slots.get(span.slots.start)).collect();
                 follow(self.level, batch, |game| is_open[game].then_some(pieces[game]), values);
+            }
+            Series::Origin => {
+                for span in games_of(slots, batch) {
+                    origins(span.score.words, &mut values[span.slots.clone()]);
+                }
             }
             Series::Trail(set) => {
                 self.store(set, slots, values, batch);

@@ -100,6 +100,16 @@ fn path(game: &NaiveGame, start: Square) -> Vec<Bitboard> {
     game.positions.iter().zip(&game.moves).map(|(p, &m)| after(p, m)).collect()
 }
 
+/// For each ply, the start of the path that is on the square to which the move went.
+fn origins(game: &NaiveGame) -> Vec<Bitboard> {
+    let paths = Square::ALL.map(|start| path(game, start));
+    let origin = |ply: usize| {
+        let to = steps(game.moves[ply]?, !game.positions[ply].turn())[0].1;
+        Square::ALL.into_iter().find(|&start| paths[start as usize][ply].contains(to))
+    };
+    (0..game.positions.len()).map(|ply| origin(ply).into_iter().collect()).collect()
+}
+
 fn union(sets: impl Iterator<Item = Bitboard>) -> Bitboard {
     sets.fold(Bitboard::EMPTY, |all, set| all | set)
 }
@@ -153,7 +163,7 @@ impl Generator<'_> {
             let index = self.rng.random_range(0..self.variables);
             return twinned(format!("v{index}"), move |_, variables| variables[index].clone());
         }
-        match self.rng.random_range(0..10) {
+        match self.rng.random_range(0..11) {
             0 => of_last_move("moved_from", |steps| steps[0].0.into()),
             1 => of_last_move("moved_to", |steps| steps[0].1.into()),
             2 => of_last_move("moved_through", |steps| attacks::between(steps[0].0, steps[0].1)),
@@ -166,6 +176,7 @@ impl Generator<'_> {
             }),
             6 => at_each_ply("pawns(white)", |p, _| p.board().by_piece(Color::White.pawn())),
             7 => at_each_ply("army(black)", |p, _| p.board().black()),
+            8 => twinned("piece_origin".to_owned(), |game, _| origins(game)),
             _ => at_each_ply("(rooks | kings)", |p, _| p.board().rooks() | p.board().kings()),
         }
     }

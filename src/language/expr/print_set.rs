@@ -52,6 +52,7 @@ impl Display for Set {
             Set::At(other, inner) => write_at(f, *other, inner),
             Set::Trail(inner) => write!(f, "Trail({inner})"),
             Set::Followed(inner) => write!(f, "piece({inner})"),
+            Set::Origin => f.write_str("piece_origin"),
             Set::LegalFrom => f.write_str("legal_from"),
             Set::LegalTo(inner) => write!(f, "legal_to({inner})"),
         }

@@ -87,6 +87,7 @@ impl Set {
             | Set::Moved(_)
             | Set::Variable(_)
             | Set::When(_)
+            | Set::Origin
             | Set::LegalFrom => self.clone(),
             Set::Those(binding) => Set::Those(Box::new(Binding {
                 over: binding.over.simplified(),
@@ -111,6 +112,16 @@ impl Set {
         }
     }
 
+    /// For one or more `Prev`, or one or more `Next`: how many plies later, and of which set.
+    pub fn at_distance(&self) -> Option<(isize, &Set)> {
+        let Set::At(other, inner) = self else { return None };
+        let step = other.offset()?;
+        match inner.at_distance() {
+            Some((further, set)) if further.signum() == step => Some((step + further, set)),
+            _ => Some((step, inner)),
+        }
+    }
+
     /// Its operands that are sets.
     pub fn children(&self) -> &[Set] {
         match self {
@@ -120,6 +131,7 @@ impl Set {
             | Set::Moved(_)
             | Set::Variable(_)
             | Set::When(_)
+            | Set::Origin
             | Set::LegalFrom => &[],
             Set::Not(set)
             | Set::Step(_, set)

@@ -84,7 +84,7 @@ impl<'a> Subtree<'a> {
                 | Expr::Compare(..) => false,
             },
             Subtree::Set(set) => match set {
-                Set::At(..) | Set::Trail(_) | Set::Followed(_) => true,
+                Set::At(..) | Set::Trail(_) | Set::Followed(_) | Set::Origin => true,
                 Set::Pieces(_)
                 | Set::Squares(_)
                 | Set::Fixed(_)

@@ -62,6 +62,8 @@ pub enum Set {
     Trail(Box<Set>),
     /// Where the pieces that stood on it at ply 0 are now.
     Followed(Box<Set>),
+    /// Where the piece that has just moved stood at ply 0.
+    Origin,
     LegalFrom,
     /// Where the pieces on it can go.
     LegalTo(Box<Set>),

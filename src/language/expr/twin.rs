@@ -110,7 +110,7 @@ impl Symmetry {
             Set::Pieces(kinds) => Set::Pieces(self.pieces(*kinds)),
             Set::Squares(squares) => Set::Squares(self.squares(*squares)?),
             Set::Fixed(squares) if self == Symmetry::Colors => Set::Fixed(self.squares(*squares)?),
-            Set::Fixed(_) | Set::Moved(_) | Set::Variable(_) | Set::LegalFrom => set.clone(),
+            Set::Fixed(_) | Set::Moved(_) | Set::Variable(_) | Set::Origin | Set::LegalFrom => set.clone(),
             Set::Not(inner) => Set::Not(boxed(inner)?),
             Set::And(sets) => Set::And(all(sets)?),
             Set::Or(sets) => Set::Or(all(sets)?),

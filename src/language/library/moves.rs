@@ -9,7 +9,7 @@ use crate::language::argument::is_any;
 use crate::language::definition::Call;
 use crate::language::diagnostic::Parsed;
 use crate::language::expr::Paths;
-use crate::language::types::Type;
+use crate::language::types::{Dependence, Type};
 use crate::language::value::Value;
 use crate::language::{BoardTest, Expr, MoveFilter, Set};
 
@@ -24,6 +24,8 @@ pub const ALL: &[Builtin] = &[
         .meaning("The squares between those two"),
     primitive("moved_pieces", Type::SET, |_| Ok(Set::Moved(MoveSquares::Arrivals).into()))
         .meaning("`moved_to`, and after castling the rook's square too"),
+    primitive("piece_origin", Type::Set(Dependence::TRACE), |_| Ok(Set::Origin.into()))
+        .meaning("The square on which the piece that has just moved stood at ply 0"),
     primitive(
         "move_made(piece: text = any, from: squares = any, to: squares = any)",
         Type::POSITION,
