@@ -7,6 +7,8 @@ use crate::chess::Sidecars;
 use crate::language::{Fact, TimeOp};
 
 const LEGAL_COST: f32 = 2e4;
+/// A register that costs no more is computed again sooner than it comes from the second-level cache.
+const KEEPING_COST: f32 = 8.0;
 /// For each value of a variable.
 const BOUND_TURNS: f32 = 4.0;
 
@@ -112,8 +114,10 @@ impl Program {
             can_be_kept
                 .push(!is_transient && instruction.operands().iter().all(|&operand| can_be_kept[operand]));
         }
-        self.shared_registers =
-            users.into_iter().zip(can_be_kept).map(|(users, can_be_kept)| users > 1 && can_be_kept).collect();
+        let is_worth_keeping = |register: usize| {
+            users[register] > 1 && can_be_kept[register] && self.instructions[register].cost() > KEEPING_COST
+        };
+        self.shared_registers = (0..users.len()).map(is_worth_keeping).collect();
         self.shared_nodes = parents.into_iter().map(|parents| parents > 1).collect();
     }
 

@@ -100,7 +100,7 @@ pub struct Needs {
 #[derive(Debug)]
 pub struct Program {
     pub(super) instructions: Vec<Instruction>,
-    /// For each register, whether more than one test needs it.
+    /// For each register, whether it is kept for the other tests that need it.
     pub(super) shared_registers: Vec<bool>,
     pub(super) nodes: Vec<Node>,
     /// For each node, whether it has more than one parent.

@@ -35,8 +35,8 @@ struct SquareLoop {
     passed: BlockColumn,
 }
 
-/// A register that a single test needs has one column, which stays in the cache. One that several
-/// need has a column for each block, and is computed once a batch.
+/// Most registers have one column, which stays in the cache. A dear one that several tests need has
+/// a column for each block, and is computed once a batch.
 pub struct Registers {
     level: VectorLevel,
     columns: Vec<BlockColumn>,
