@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{env, fs, io};
 
-const READER: [&str; 6] =
-    ["src/chess", "src/columns", "src/compile", "src/corpus", "src/encoding.rs", "src/pgn"];
+const READER: [&str; 7] =
+    ["src/chess", "src/columns", "src/compile", "src/corpus", "src/encoding.rs", "src/input", "src/pgn"];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();

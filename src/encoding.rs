@@ -5,10 +5,28 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::Path;
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use crate::error::Invalid;
 use crate::{Error, Result};
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is not an encoding; use a label such as windows-1251, iso-8859-2, koi8-r or shift_jis")]
+pub struct UnknownEncoding(String);
+
+impl Invalid for UnknownEncoding {}
+
+pub fn for_label(label: &str) -> Result<&'static Encoding, UnknownEncoding> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| UnknownEncoding(label.to_owned()))
+}
+
+/// As UTF-8. A byte-order mark overrules `encoding`.
+pub fn decoded_from<'a>(input: impl Read + 'a, encoding: &'static Encoding) -> Box<dyn Read + 'a> {
+    let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).build(input);
+    // Given a buffer of a few bytes, the decoder would lose the end of a last, broken character.
+    Box::new(BufReader::new(decoder))
+}
 
 /// Turns UTF-16, with or without a byte-order mark, into UTF-8. Other bytes pass unchanged.
 pub fn decoded<'a>(mut input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
@@ -30,8 +48,7 @@ pub fn decoded<'a>(mut input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> 
     };
     let whole = Cursor::new(head).chain(input);
     Ok(match encoding {
-        // Given a buffer of a few bytes, the decoder would lose the end of a last, broken character.
-        Some(_) => Box::new(BufReader::new(DecodeReaderBytesBuilder::new().encoding(encoding).build(whole))),
+        Some(encoding) => decoded_from(whole, encoding),
         None => Box::new(whole),
     })
 }

@@ -1,6 +1,6 @@
 //! A columnar query engine for chess games.
 //!
-//! [`compile()`] turns PGN into a [`Corpus`]. A [`Query`] in the predicate language searches it with
+//! [`compile()`] turns PGN and other files of games into a [`Corpus`]. A [`Query`] in the predicate language searches it with
 //! SIMD bitboard kernels, and with the default feature `sql` a `Session` runs SQL on it.
 //! Results are [`arrow`] batches.
 //!
@@ -54,6 +54,8 @@ mod measures;
 mod columns;
 
 mod corpus;
+
+mod input;
 
 mod compile;
 

@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use shakmaty::Color;
 
 use crate::Result;
-use crate::chess::{Game, Keyword, Ply, Score, Transition};
+use crate::chess::{Game, Keyword, Ply, Score, Tags, Transition};
 use crate::kernel::{Boards, Evaluator, Program, VectorLevel};
 use crate::language::{Definition, Expr, Library, Query, Topic};
-use crate::pgn::{self, Entry};
+use crate::pgn::{self, Entry, ReadOptions};
 use crate::scan::{ScanOptions, Tracer};
 
 const LISTED: [Topic; 6] =
@@ -54,7 +54,7 @@ pub fn occurrences(score: Score<'_>) -> Result<Vec<Occurrence>> {
 pub fn example(theme: &Definition) -> Result<Option<Transition>> {
     let Some(specimen) = theme.specimen else { return Ok(None) };
     let mut entries = Vec::new();
-    pgn::read_record(specimen.pgn().as_bytes(), 1, &mut entries);
+    pgn::read_with_tags(&specimen.pgn(), &Tags::default(), &ReadOptions::default(), &mut entries);
     let Some(Entry::Accepted { game, .. }) = entries.pop() else { return Ok(None) };
     Ok(first_ply(&game, Query::parse(specimen.call)?.of_plies())?
         .and_then(|ply| game.score().transition_to(ply)))

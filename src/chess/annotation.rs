@@ -11,7 +11,7 @@ pub enum AnnotationKind {
     Glyph,
     /// The text between `(` and `)`, with all that is nested in it.
     Variation,
-    /// A comment of nothing but a clock and an evaluation, which is kept only for its spelling.
+    /// A comment of nothing but times and evaluations, which is kept only for its spelling.
     Commands,
 }
 
@@ -94,7 +94,7 @@ impl Annotation {
         if self.kind == AnnotationKind::Glyph { Nag::read(&self.text) } else { None }
     }
 
-    /// What a comment says: without its clock and evaluation, and with single spaces.
+    /// What a comment says: without its times and evaluations, and with single spaces.
     pub fn words(&self) -> Option<String> {
         let is_comment = matches!(self.kind, AnnotationKind::Comment | AnnotationKind::LineComment);
         is_comment.then(|| words_of_comment(&self.text))
@@ -106,7 +106,8 @@ pub fn words_of_comment(mut text: &str) -> String {
     while let Some((before, command)) = text.split_once("[%")
         && let Some((inside, after)) = command.split_once(']')
     {
-        let is_note = matches!(inside.split_whitespace().next(), Some("clk" | "eval"));
+        let is_note =
+            matches!(inside.split_whitespace().next(), Some("clk" | "clkc" | "emt" | "eval" | "evp"));
         words.extend(if is_note { before } else { &text[..text.len() - after.len()] }.split_whitespace());
         text = after;
     }

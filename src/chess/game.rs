@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use shakmaty::{CastlingMode, Color};
 
-use super::{Annotation, Clock, Eval, Header, MoveWord, Phase, Phases, Planes, State, Tags};
+use super::{Annotation, Clock, Elapsed, Eval, Header, MoveWord, Phase, Phases, Planes, State, Tags};
 
 /// The number of a game in its corpus: accepted games count from 0 in input order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,6 +29,8 @@ pub struct Game {
     pub phases: Phases,
     pub clocks: Vec<Clock>,
     pub evals: Vec<Eval>,
+    /// One for each move, or none at all.
+    pub elapsed: Vec<Elapsed>,
     pub annotations: Vec<Annotation>,
 }
 
@@ -55,6 +57,7 @@ impl Game {
             + size_of_val(&self.words[..])
             + size_of_val(&self.clocks[..])
             + size_of_val(&self.evals[..])
+            + size_of_val(&self.elapsed[..])
             + annotations.sum::<usize>()
     }
 

@@ -1,4 +1,4 @@
-//! Clocks and evaluations, as comments give them for a ply.
+//! Clocks, times and evaluations, as comments give them for a ply.
 
 use bytemuck::{Pod, Zeroable};
 use shakmaty::Color;
@@ -9,10 +9,11 @@ pub enum Sidecar {
     Clocks,
     Evals,
     Annotations,
+    Elapsed,
 }
 
 impl Sidecar {
-    pub const ALL: [Sidecar; 3] = [Sidecar::Clocks, Sidecar::Evals, Sidecar::Annotations];
+    pub const ALL: [Sidecar; 4] = [Sidecar::Clocks, Sidecar::Evals, Sidecar::Annotations, Sidecar::Elapsed];
 
     /// Also that of its part in a segment.
     pub fn name(self) -> &'static str {
@@ -20,6 +21,7 @@ impl Sidecar {
             Sidecar::Clocks => "clocks",
             Sidecar::Evals => "evaluations",
             Sidecar::Annotations => "annotations",
+            Sidecar::Elapsed => "elapsed",
         }
     }
 }
@@ -29,7 +31,7 @@ pub struct Sidecars(u8);
 
 impl Sidecars {
     pub const NONE: Sidecars = Sidecars(0);
-    pub const ALL: Sidecars = Sidecars(0b111);
+    pub const ALL: Sidecars = Sidecars(0b1111);
 
     #[must_use]
     pub fn with(self, others: Sidecars) -> Sidecars {
@@ -72,6 +74,15 @@ impl Clock {
     pub fn seconds(self) -> Option<f64> {
         self.millis().map(|millis| f64::from(millis) / 1000.0)
     }
+}
+
+/// The time that a comment says a move took, or nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Elapsed(pub Clock);
+
+impl Elapsed {
+    pub const NONE: Elapsed = Elapsed(Clock::NONE);
 }
 
 /// An engine's verdict from White's side: centipawns, a mate, or nothing.

@@ -16,6 +16,8 @@ pub struct Period {
 pub struct Schedule {
     pub first: Period,
     pub later: Vec<Period>,
+    /// The seconds of each move that the clock does not count.
+    pub delay: f64,
     /// The periods do not account for all that the clock gains, as with a sandclock.
     pub is_partial: bool,
 }
@@ -27,7 +29,7 @@ impl Schedule {
         if self.first.moves == Some(1) && self.first.seconds >= DAY {
             Speed::Correspondence
         } else {
-            Speed::of(self.first.seconds, self.first.increment)
+            Speed::of(self.first.seconds, self.first.increment + self.delay)
         }
     }
 

@@ -1,5 +1,6 @@
 //! The tag pairs of a game.
 
+use std::fmt::Display;
 use std::ops::Range;
 
 /// Tag pairs in their order, with names that are unique whatever their letter case.
@@ -96,6 +97,13 @@ impl Tags {
             return None;
         };
         Some(&self.text[std::mem::replace(&mut self.pairs[index], pair).value()])
+    }
+
+    /// Sets a tag if there is a value for it.
+    pub fn set_known(&mut self, name: &str, value: Option<impl Display>) {
+        if let Some(value) = value {
+            self.set(name, &value.to_string());
+        }
     }
 
     pub fn remove(&mut self, name: &str) {

@@ -53,6 +53,7 @@ impl Timing {
                 Timing::Opaque => false,
                 Timing::Scheduled(schedule) => {
                     add_scheduled_time(schedule, turns);
+                    add_delay(schedule.delay, turns);
                     turns.iter().filter(|turn| turn.gains()).count() <= UNEXPLAINED_GAINS
                 }
                 &Timing::Lichess { seconds, increment, may_berserk } => {
@@ -105,6 +106,20 @@ fn add_scheduled_time(schedule: &Schedule, turns: &mut [Turn]) {
         match turns[due..next_due].iter_mut().find(|turn| turn.gains()) {
             Some(jump) => jump.add(seconds),
             None => turns[due].spent = None,
+        }
+    }
+}
+
+/// A move within the delay leaves the clock as it was, however long it took.
+fn add_delay(delay: f64, turns: &mut [Turn]) {
+    if delay == 0.0 {
+        return;
+    }
+    for turn in turns {
+        match turn.spent {
+            Some(0) => turn.spent = None,
+            Some(1..) => turn.add(delay),
+            _ => {}
         }
     }
 }

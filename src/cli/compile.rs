@@ -15,7 +15,7 @@ use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// PGN files (plain, zstd, gzip, bzip2 or zip), folders of them, or - for standard input
+    /// Files of PGN, JSON, CSV, Parquet, EPD or FEN, also compressed; archives and folders of them; or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -38,29 +38,40 @@ pub struct Args {
     /// Name the games that lack an ECO or Opening tag, from a table with the columns eco, name and pgn
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
+    /// Keep the whole games of a cut-off download, and of a game with an illegal or null move the moves before it
+    #[arg(long)]
+    salvage: bool,
+    /// The encoding of the text, such as windows-1251, if it is not UTF-8 or UTF-16
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
+    /// The letters of king, queen, rook, bishop and knight, if they are not English: KDTLS, RDTFC, КрФЛСК
+    #[arg(long, value_name = "LETTERS")]
+    piece_letters: Option<String>,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let Args { inputs, target, lean, no_annotations, strict, dedupe, list_duplicates, openings } = self;
-        let list = list_duplicates.map(Output::to_file).transpose()?;
+        let list = self.list_duplicates.map(Output::to_file).transpose()?;
         // Opened first, so that a mistake in its name changes nothing.
         let list = list
             .as_ref()
             .map(|list| Ok::<_, Error>((list.options(None)?, list.destination()?)))
             .transpose()?;
         let options = CompileOptions {
-            mode: target.mode(),
-            lean,
-            annotations: !no_annotations,
-            strict,
-            dedupe,
+            mode: self.target.mode(),
+            lean: self.lean,
+            annotations: !self.no_annotations,
+            strict: self.strict,
+            dedupe: self.dedupe,
             list_duplicates: list.is_some(),
-            openings,
+            openings: self.openings,
+            salvage: self.salvage,
+            encoding: self.encoding,
+            piece_letters: self.piece_letters,
             ..CompileOptions::default()
         };
         let progress = Progress::default();
-        let report = compile_observed(&inputs, &target.output, &options, &progress)?;
+        let report = compile_observed(&self.inputs, &self.target.output, &options, &progress)?;
         progress.summarize(&report, "compiled");
         let Some((options, mut out)) = list else { return Ok(()) };
         let batches = report.skipped.chunks(BATCH_ROWS).map(duplicates);

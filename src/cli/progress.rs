@@ -49,6 +49,9 @@ impl Progress {
             counted(report.half_moves, "half-move"),
             counted(report.rejects, "reject"),
         ];
+        if report.cut > 0 {
+            parts.push(format!("{} cut short", counted(report.cut, "game")));
+        }
         if report.duplicates > 0 {
             parts.push(format!("{} skipped", counted(report.duplicates, "duplicate")));
         }

@@ -10,7 +10,7 @@ use shakmaty::Color::{self, Black, White};
 
 use super::{ColumnError, HeaderColumn, score};
 use crate::Result;
-use crate::chess::{Game, GameId, HeaderField, Keyword, Tags};
+use crate::chess::{EventKind, Game, GameId, HeaderField, Keyword, Tags};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GameColumn {
@@ -21,6 +21,8 @@ pub enum GameColumn {
     Tag(&'static str),
     Tags,
     Score,
+    /// It is not stored, so that every corpus has today's guess.
+    EventKind,
 }
 
 impl Keyword for GameColumn {
@@ -47,6 +49,7 @@ impl Keyword for GameColumn {
         (GameColumn::Tag("Round"), "round"),
         (GameColumn::Tags, "tags"),
         (GameColumn::Score, "score"),
+        (GameColumn::EventKind, "event_kind"),
     ];
 }
 
@@ -62,9 +65,9 @@ impl GameColumn {
         GameColumn::ALL.iter().map(|&(column, _)| column)
     }
 
-    /// All but `score`.
+    /// Those of the games Parquet.
     pub fn stored() -> impl Iterator<Item = GameColumn> {
-        GameColumn::all().filter(|&column| column != GameColumn::Score)
+        GameColumn::all().filter(|column| !matches!(column, GameColumn::Score | GameColumn::EventKind))
     }
 
     pub fn stored_schema() -> SchemaRef {
@@ -74,16 +77,16 @@ impl GameColumn {
         SCHEMA.clone()
     }
 
-    /// Whether only the games Parquet has it.
+    /// Whether it needs the games Parquet.
     pub fn is_of_tags(self) -> bool {
-        matches!(self, GameColumn::Tag(_) | GameColumn::Tags)
+        matches!(self, GameColumn::Tag(_) | GameColumn::Tags | GameColumn::EventKind)
     }
 
     pub fn field(self) -> Field {
         let data_type = match self {
             GameColumn::Id => DataType::Int64,
             GameColumn::Header(column) => column.data_type(),
-            GameColumn::Player(_) | GameColumn::Tag(_) => DataType::Utf8,
+            GameColumn::Player(_) | GameColumn::Tag(_) | GameColumn::EventKind => DataType::Utf8,
             GameColumn::Tags => tags_builder(0, 0).finish().data_type().clone(),
             GameColumn::Score => score::data_type(),
         };
@@ -113,11 +116,18 @@ impl GameColumn {
                 Arc::new(games.iter().map(|game| game.tags.known(name)).collect::<StringArray>())
             }
             GameColumn::Tags => tags_array(games)?,
+            GameColumn::EventKind => event_kind_array(EventKind::guess(
+                games.iter().map(|game| (game.tags.known("Event"), game.tags.known("Site"))),
+            )),
             GameColumn::Score => {
                 score::array(&ids.iter().copied().zip(games.iter().map(Game::score)).collect::<Vec<_>>())?
             }
         })
     }
+}
+
+pub fn event_kind_array(kinds: Vec<Option<EventKind>>) -> ArrayRef {
+    Arc::new(kinds.into_iter().map(|kind| kind.map(EventKind::name)).collect::<StringArray>())
 }
 
 fn tags_array(games: &[Game]) -> Result<ArrayRef> {

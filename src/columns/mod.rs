@@ -18,7 +18,7 @@ mod texts;
 
 pub use self::categories::Categories;
 pub use self::error::ColumnError;
-pub use self::game::{GameColumn, read_tags, tag_pairs};
+pub use self::game::{GameColumn, event_kind_array, read_tags, tag_pairs};
 pub use self::header::HeaderColumn;
 pub use self::ply::{PlyColumn, PlyRows};
 pub use self::size::{BATCH_BYTES, BATCH_ROWS, row_bytes};

@@ -6,7 +6,7 @@ use arrow::array::RecordBatch;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 
 use super::{ColumnError, GameColumn, PlyColumn, board};
-use crate::chess::{Keyword, Sidecar};
+use crate::chess::{EventKind, Keyword, Sidecar};
 use crate::{Error, Result};
 
 /// Rows that are computed as they are asked for.
@@ -44,7 +44,8 @@ impl TableKind {
             TableKind::Games => GameColumn::all().map(Column::Game).collect(),
             TableKind::Plies => {
                 let derived = [Column::San, Column::Uci, Column::TimeSpent, Column::Board];
-                let of_game = GameColumn::stored().filter(|&column| column != GameColumn::Id);
+                let of_game =
+                    GameColumn::all().filter(|column| !matches!(column, GameColumn::Id | GameColumn::Score));
                 PlyColumn::all().map(Column::Ply).chain(derived).chain(of_game.map(Column::Game)).collect()
             }
         }
@@ -100,6 +101,7 @@ impl Column {
     pub fn categories(self) -> Vec<&'static str> {
         match self {
             Column::Game(GameColumn::Header(column)) => column.categories(),
+            Column::Game(GameColumn::EventKind) => EventKind::names().collect(),
             Column::Ply(column) => column.categories(),
             Column::Game(_) | Column::San | Column::Uci | Column::TimeSpent | Column::Board => Vec::new(),
         }
@@ -114,12 +116,13 @@ impl Column {
         }
     }
 
-    /// What it needs beside the moves.
-    pub fn sidecar(self) -> Option<Sidecar> {
+    /// What it needs beside the moves. Without any of these, it is NULL.
+    pub fn sidecars(self) -> &'static [Sidecar] {
         match self {
-            Column::TimeSpent | Column::Ply(PlyColumn::Clock) => Some(Sidecar::Clocks),
-            Column::Ply(PlyColumn::EvalCentipawns | PlyColumn::EvalMate) => Some(Sidecar::Evals),
-            Column::Game(_) | Column::Ply(_) | Column::San | Column::Uci | Column::Board => None,
+            Column::TimeSpent => &[Sidecar::Clocks, Sidecar::Elapsed],
+            Column::Ply(PlyColumn::Clock) => &[Sidecar::Clocks],
+            Column::Ply(PlyColumn::EvalCentipawns | PlyColumn::EvalMate) => &[Sidecar::Evals],
+            Column::Game(_) | Column::Ply(_) | Column::San | Column::Uci | Column::Board => &[],
         }
     }
 }

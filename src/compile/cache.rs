@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use twox_hash::XxHash3_128;
 
-use super::input::Inputs;
+use super::reading::Reading;
 use super::{CompileOptions, Observer, Report, pipeline};
 use crate::corpus::{Corpus, Mode, Transaction, Unusable, WhenLocked};
 use crate::error::Invalid;
+use crate::input::Inputs;
 use crate::{Error, Result};
 
 /// Opens a corpus; or compiles a PGN file into the user's cache, unless that has it as it is now.
@@ -37,9 +38,9 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
     if let Some(corpus) = current() {
         return Ok((corpus, None));
     }
-    let settings =
-        pipeline::Settings { options: &CompileOptions::default(), openings: None, seen: None, observer };
-    let report = pipeline::run(Inputs::find(&[path])?, &mut transaction, settings)?;
+    let options = &CompileOptions::default();
+    let settings = pipeline::Settings { options, reading: Reading::new(options)?, seen: None, observer };
+    let report = pipeline::run(Inputs::find(&[path], None)?, &mut transaction, settings)?;
     transaction.commit(Some(stamp))?;
     Ok((Corpus::open(&folder)?, Some(report)))
 }

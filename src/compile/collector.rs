@@ -3,17 +3,16 @@
 use std::sync::Arc;
 
 use super::dedupe::{Print, Seen};
+use super::reading::{Misfit, ReadBatch};
 use super::{CompileOptions, Duplicate, Report};
 use crate::chess::GameId;
 use crate::corpus::{Grouper, Reject};
+use crate::input::{FileEnd, InputEvent};
 use crate::pgn::{Entry, Refusal};
 use crate::{Error, Result};
 
-pub enum ParsedEvent {
-    Entries(Arc<str>, Vec<Entry>),
-    End { name: Arc<str>, blank: bool },
-    PassedOver(String),
-}
+/// Of the refusals that wait to see whether their file is one of games.
+const WAITING_BYTES: usize = 1 << 20;
 
 pub struct Collector {
     strict: bool,
@@ -22,8 +21,20 @@ pub struct Collector {
     next_game: GameId,
     pub groups: Grouper,
     pub report: Report,
-    /// The current file has had a game that chance bytes would not make.
-    file_is_pgn: bool,
+    file: FileSoFar,
+    has_met_game: bool,
+    /// What the run fails with, should no input have a game.
+    first_shortfall: Option<Error>,
+}
+
+#[derive(Default)]
+struct FileSoFar {
+    /// It has had a game that chance bytes would not make.
+    has_game: bool,
+    has_misfit: bool,
+    /// Until it has had a game, its refusals are not yet rejects.
+    waiting: Vec<Refusal>,
+    waiting_bytes: usize,
 }
 
 impl Collector {
@@ -35,38 +46,93 @@ impl Collector {
             next_game: first,
             groups: Grouper::default(),
             report: Report::default(),
-            file_is_pgn: false,
+            file: FileSoFar::default(),
+            has_met_game: false,
+            first_shortfall: None,
         }
     }
 
-    pub fn take(&mut self, parsed: ParsedEvent) -> Result<()> {
-        match parsed {
-            ParsedEvent::Entries(file, entries) => {
-                return entries.into_iter().try_for_each(|entry| self.entry(&file, entry));
-            }
-            ParsedEvent::End { name, blank: true } => self.report.warn(|| format!("{name} is empty")),
-            ParsedEvent::End { name, blank: false } => {
-                if !self.file_is_pgn {
-                    return Err(Error::input(name, "this is not PGN: it holds no game"));
+    pub fn take(&mut self, event: InputEvent<ReadBatch>) -> Result<()> {
+        match event {
+            InputEvent::Records(file, ReadBatch { entries, misfit }) => {
+                if let Some(misfit) = misfit {
+                    self.misfit(&file, &misfit);
                 }
-                self.file_is_pgn = false;
+                entries.into_iter().try_for_each(|entry| self.entry(&file, entry))?;
             }
-            ParsedEvent::PassedOver(name) => self.passed_over(&name),
+            InputEvent::End(end) => self.end(end)?,
+            InputEvent::PassedOver(name) => self.passed_over(&name),
+            InputEvent::NoGames(error) => self.no_games(error),
+            InputEvent::CutOff(name) => {
+                self.release_waiting(&name)?;
+                self.file = FileSoFar::default();
+                self.report
+                    .warn_about_file(format!("{name} is cut off; the whole games before the cut are kept"));
+                if self.report.games + self.report.duplicates == 0 {
+                    self.has_met_game = false;
+                    self.first_shortfall
+                        .get_or_insert(Error::input(name, "it is cut off before its first whole game"));
+                }
+            }
         }
         Ok(())
     }
 
+    pub fn finish(self) -> Result<Report> {
+        match self.first_shortfall {
+            Some(error) if !self.has_met_game => Err(error),
+            _ => Ok(self.report),
+        }
+    }
+
     pub fn passed_over(&mut self, name: &str) {
-        self.report.warn(|| format!("{name} is passed over, as its name does not end in .pgn"));
+        self.report.warn(|| format!("{name} is passed over, as its name is not that of a file of games"));
+    }
+
+    fn no_games(&mut self, error: Error) {
+        self.report.warn(|| format!("passed over {error}"));
+        self.first_shortfall.get_or_insert(error);
+    }
+
+    fn misfit(&mut self, file: &str, &Misfit { line, encoding }: &Misfit) {
+        if std::mem::replace(&mut self.file.has_misfit, true) {
+            return;
+        }
+        self.report.warn_about_file(match encoding {
+            None => format!(
+                "{file}:{line}: this is not UTF-8, and is read as Windows-1252; if it is another encoding, name it with --encoding"
+            ),
+            Some(encoding) => format!("{file}:{line}: some letters are lost, as their bytes are not {}", encoding.name()),
+        });
+    }
+
+    fn end(&mut self, FileEnd { name, is_empty, without_games, is_optional }: FileEnd) -> Result<()> {
+        let file = std::mem::take(&mut self.file);
+        if is_empty {
+            self.report.warn(|| format!("{name} is empty"));
+        } else if !file.has_game {
+            let error = match file.waiting.first() {
+                Some(Refusal { line, defect, .. }) => {
+                    Error::input(name, format!("{without_games} (line {line}: {defect})"))
+                }
+                None => Error::input(name, without_games),
+            };
+            if !is_optional {
+                return Err(error);
+            }
+            self.no_games(error);
+        }
+        Ok(())
     }
 
     fn entry(&mut self, file: &Arc<str>, entry: Entry) -> Result<()> {
+        if !self.file.has_game && entry.is_surely_game() {
+            self.file.has_game = true;
+            self.release_waiting(file)?;
+        }
+        self.has_met_game |= self.file.has_game;
         match entry {
-            Entry::Accepted { game, line, warnings } => {
-                self.file_is_pgn |= !game.words.is_empty()
-                    || ["Event", "Site", "Date", "White", "Black", "Result", "FEN"]
-                        .iter()
-                        .any(|name| game.tags.get(name).is_some());
+            Entry::Accepted { game, line, warnings, is_cut } => {
                 if let Some(original) =
                     self.seen.as_mut().and_then(|seen| seen.find_or_add(self.next_game, &Print::of(&game)))
                 {
@@ -80,19 +146,33 @@ impl Collector {
                     self.report.warn(|| format!("{file}:{line}: {warning}"));
                 }
                 self.report.games += 1;
+                self.report.cut += u64::from(is_cut);
                 self.report.half_moves += game.words.len() as u64;
                 self.groups.add_game(self.next_game, game);
                 self.next_game.0 += 1;
             }
-            Entry::Refused(Refusal { line, defect, .. }) if self.strict => {
-                return Err(Error::input(format!("{file}:{line}"), defect));
+            Entry::Refused(refusal) if !self.file.has_game && self.file.waiting_bytes < WAITING_BYTES => {
+                self.file.waiting_bytes += refusal.pgn.len() + size_of::<Refusal>();
+                self.file.waiting.push(refusal);
             }
-            Entry::Refused(Refusal { line, defect, pgn, is_game }) => {
-                self.file_is_pgn |= is_game;
-                self.report.refuse(|| format!("{file}:{line}: {defect}"));
-                self.groups.add_reject(Reject { file: file.clone(), line, reason: defect.to_string(), pgn });
+            Entry::Refused(refusal) => {
+                self.release_waiting(file)?;
+                self.refuse(file, refusal)?;
             }
         }
+        Ok(())
+    }
+
+    fn release_waiting(&mut self, file: &Arc<str>) -> Result<()> {
+        std::mem::take(&mut self.file.waiting).into_iter().try_for_each(|refusal| self.refuse(file, refusal))
+    }
+
+    fn refuse(&mut self, file: &Arc<str>, Refusal { line, defect, pgn, .. }: Refusal) -> Result<()> {
+        if self.strict {
+            return Err(Error::input(format!("{file}:{line}"), defect));
+        }
+        self.report.refuse(|| format!("{file}:{line}: {defect}"));
+        self.groups.add_reject(Reject { file: file.clone(), line, reason: defect.to_string(), pgn });
         Ok(())
     }
 }

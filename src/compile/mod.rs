@@ -1,14 +1,15 @@
-//! PGN to segments, in parallel.
+//! Games to segments, in parallel.
 
 mod cache;
 mod collector;
 mod dedupe;
 #[cfg(test)]
 mod dedupe_tests;
-mod input;
+mod opening_url;
 mod openings;
 mod options;
 mod pipeline;
+mod reading;
 mod report;
 
 use std::path::Path;
@@ -20,8 +21,9 @@ pub use report::{Duplicate, Observer, Report};
 
 use crate::Result;
 use crate::corpus::{Transaction, WhenLocked};
+use crate::input::Inputs;
 
-/// Compiles PGN files, folders and archives (`-` is standard input) into the folder `output`, on
+/// Compiles files of games, folders and archives (`-` is standard input) into the folder `output`, on
 /// rayon's current thread pool. After an error, any corpus that was there is as it was.
 ///
 /// The crate's front page has an example.
@@ -39,12 +41,12 @@ pub fn compile_observed(
     options: &CompileOptions,
     observer: &dyn Observer,
 ) -> Result<Report> {
-    let inputs = input::Inputs::find(inputs)?;
-    let openings = options.openings.as_deref().map(openings::Openings::read).transpose()?;
+    let inputs = Inputs::find(inputs, options.openings.as_deref())?;
+    let reading = reading::Reading::new(options)?;
     let mut transaction = Transaction::begin(output, options.mode, options.lean, WhenLocked::Refuse)?;
     let seen = options.dedupe.then(|| Seen::in_target(&transaction)).transpose()?;
     let report =
-        pipeline::run(inputs, &mut transaction, pipeline::Settings { options, openings, seen, observer })?;
+        pipeline::run(inputs, &mut transaction, pipeline::Settings { options, reading, seen, observer })?;
     transaction.commit(None)?;
     Ok(report)
 }

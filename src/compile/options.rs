@@ -22,6 +22,14 @@ pub struct CompileOptions {
     pub list_duplicates: bool,
     /// A table of openings, to name the games that lack an ECO or Opening tag.
     pub openings: Option<PathBuf>,
+    /// Keep the whole games of an input that is cut off, and of a game with an illegal or null move
+    /// the moves before it.
+    pub salvage: bool,
+    /// The label of the inputs' encoding, such as `windows-1251`. Without it they are UTF-8 or UTF-16, and
+    /// Windows-1252 where they are neither.
+    pub encoding: Option<String>,
+    /// The letters of king, queen, rook, bishop and knight, such as `KDTLS`, if they are not English.
+    pub piece_letters: Option<String>,
     /// How much text a thread takes at a time. It has no effect on the corpus.
     pub(crate) chunk_bytes: usize,
 }
@@ -36,6 +44,9 @@ impl Default for CompileOptions {
             dedupe: false,
             list_duplicates: false,
             openings: None,
+            salvage: false,
+            encoding: None,
+            piece_letters: None,
             chunk_bytes: 256 << 10,
         }
     }

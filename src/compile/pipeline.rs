@@ -4,18 +4,18 @@
 //! the calling thread numbers and groups the games in input order, and at the end it writes the
 //! groups. So the corpus does not depend on threads or chunks.
 
+use std::io;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::sync_channel;
 
-use super::collector::{Collector, ParsedEvent};
+use super::collector::Collector;
 use super::dedupe::Seen;
-use super::input::{InputEvent, Inputs};
-use super::openings::Openings;
+use super::reading::Reading;
 use super::{CompileOptions, Observer, Report};
 use crate::background::check_cancelled;
 use crate::corpus::Transaction;
+use crate::input::{InputBatch, InputEvent, Inputs, UnpackOptions};
 use crate::parallel::{NoThread, map_in_order};
-use crate::pgn::{self, Entry};
 use crate::{Error, Result};
 
 /// For each thread. Enough for the pool to go on parsing while a group is written.
@@ -23,23 +23,22 @@ const CHUNKS_AHEAD: usize = 16;
 
 pub struct Settings<'a> {
     pub options: &'a CompileOptions,
-    pub openings: Option<Openings>,
+    pub reading: Reading,
     pub seen: Option<Seen>,
     pub observer: &'a dyn Observer,
 }
 
 pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>) -> Result<Report> {
-    let Settings { options, openings, seen, observer } = settings;
+    let Settings { options, reading, seen, observer } = settings;
     let mut collector = Collector::new(transaction.next_game(), options, seen);
     for path in &inputs.passed_over {
         collector.passed_over(&path.to_string_lossy());
     }
     let (read_bytes, total_bytes) = (inputs.read_bytes.clone(), inputs.total_bytes);
 
-    let annotations = options.annotations;
-    let events = spawn_reader(inputs, options.chunk_bytes)?;
+    let events = spawn_reader(inputs, reading.unpacking)?;
     let mut parsed = map_in_order(events, CHUNKS_AHEAD, move |event| {
-        event.map(|event| parse(event, openings.as_ref(), annotations))
+        event.map(|event| event.map(|batch| reading.read(&batch)))
     });
     transaction.write(|| {
         while !collector.groups.has_full_group()
@@ -51,16 +50,19 @@ pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>
         }
         Ok(collector.groups.next_group())
     })?;
-    Ok(collector.report)
+    collector.finish()
 }
 
 /// The thread is not joined: it may be waiting on a pipe.
-fn spawn_reader(inputs: Inputs, chunk_bytes: usize) -> Result<impl Iterator<Item = Result<InputEvent>>> {
+fn spawn_reader(
+    inputs: Inputs,
+    options: UnpackOptions,
+) -> Result<impl Iterator<Item = Result<InputEvent<InputBatch>>>> {
     let (sender, receiver) = sync_channel(2 * rayon::current_num_threads());
     // The end is a message too, so that a thread that dies is not taken for the end of the input.
     let read = move || {
-        let mut emit = |event| sender.send(Some(Ok(event))).map_err(|_| Error::Cancelled);
-        if let Err(error) = inputs.read(chunk_bytes, &mut emit) {
+        let mut emit = |event| sender.send(Some(Ok(event))).map_err(|_| io::ErrorKind::BrokenPipe.into());
+        if let Err(error) = inputs.read(options, &mut emit) {
             let _ = sender.send(Some(Err(error)));
         }
         let _ = sender.send(None);
@@ -68,26 +70,4 @@ fn spawn_reader(inputs: Inputs, chunk_bytes: usize) -> Result<impl Iterator<Item
     std::thread::Builder::new().name("plyscan-reader".into()).spawn(read).map_err(NoThread::because)?;
     let stopped = |_| Some(Err(Error::input("the input", "the thread that reads it has stopped")));
     Ok(std::iter::from_fn(move || receiver.recv().unwrap_or_else(stopped)))
-}
-
-fn parse(event: InputEvent, openings: Option<&Openings>, annotations: bool) -> ParsedEvent {
-    let (file, chunk) = match event {
-        InputEvent::Chunk(file, chunk) => (file, chunk),
-        InputEvent::End { name, blank } => return ParsedEvent::End { name, blank },
-        InputEvent::PassedOver(name) => return ParsedEvent::PassedOver(name),
-    };
-    let mut entries = Vec::with_capacity(chunk.records().len());
-    for (line, record) in chunk.records() {
-        pgn::read_record(record, line, &mut entries);
-    }
-    for entry in &mut entries {
-        let Entry::Accepted { game, .. } = entry else { continue };
-        if let Some(openings) = openings {
-            openings.name(game);
-        }
-        if !annotations {
-            game.annotations = Vec::new();
-        }
-    }
-    ParsedEvent::Entries(file, entries)
 }

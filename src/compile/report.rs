@@ -22,6 +22,8 @@ pub struct Report {
     pub messages: Vec<String>,
     /// Each game that `dedupe` skipped, if `list_duplicates` is set.
     pub skipped: Vec<Duplicate>,
+    /// Of the games that were added, those of which `salvage` kept only the first moves.
+    pub cut: u64,
 }
 
 /// A game of the input that the corpus already had.
@@ -38,12 +40,22 @@ pub struct Duplicate {
 
 /// How many refusals, and how many warnings, are spelled out.
 const MESSAGES: u64 = 10;
+/// With those about whole files.
+const ALL_MESSAGES: usize = 50;
 
 impl Report {
     pub(super) fn refuse(&mut self, message: impl FnOnce() -> String) {
         self.rejects += 1;
         if self.rejects <= MESSAGES {
             self.messages.push(format!("rejected: {}", message()));
+        }
+    }
+
+    /// It is spelled out even after many others, as it bears on all games of the file.
+    pub(super) fn warn_about_file(&mut self, message: String) {
+        self.warnings += 1;
+        if self.messages.len() < ALL_MESSAGES {
+            self.messages.push(format!("warning: {message}"));
         }
     }
 

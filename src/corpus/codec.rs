@@ -1,8 +1,8 @@
-//! The clocks, evaluations and annotations of one game as bytes that compress well.
+//! The clocks, times, evaluations and annotations of one game as bytes that compress well.
 
 use integer_encoding::VarInt;
 
-use crate::chess::{Annotation, AnnotationKind, Clock, Eval, Game, Sidecar};
+use crate::chess::{Annotation, AnnotationKind, Clock, Elapsed, Eval, Game, Sidecar};
 
 pub trait Coded: Clone + Sized {
     const SIDECAR: Sidecar;
@@ -62,14 +62,35 @@ impl Coded for Clock {
     }
 
     fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Clock>) -> Option<()> {
-        let (unit, mut last) = (take(bytes)?, [0; 2]);
-        for index in 0..count {
-            out.push(match take_difference(bytes, &mut last[index % 2])? {
-                Some(units) => Clock::from_millis((units as u64).checked_mul(unit)?)?,
-                None => Clock::NONE,
-            });
-        }
-        Some(())
+        decode_clocks(bytes, count, |clock| out.push(clock))
+    }
+}
+
+fn decode_clocks(bytes: &mut &[u8], count: usize, mut push: impl FnMut(Clock)) -> Option<()> {
+    let (unit, mut last) = (take(bytes)?, [0; 2]);
+    for index in 0..count {
+        push(match take_difference(bytes, &mut last[index % 2])? {
+            Some(units) => Clock::from_millis((units as u64).checked_mul(unit)?)?,
+            None => Clock::NONE,
+        });
+    }
+    Some(())
+}
+
+/// As clocks are.
+impl Coded for Elapsed {
+    const SIDECAR: Sidecar = Sidecar::Elapsed;
+
+    fn of(game: &Game) -> &[Elapsed] {
+        &game.elapsed
+    }
+
+    fn encode(times: &[Elapsed], out: &mut Vec<u8>) {
+        Clock::encode(bytemuck::cast_slice(times), out);
+    }
+
+    fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Elapsed>) -> Option<()> {
+        decode_clocks(bytes, count, |time| out.push(Elapsed(time)))
     }
 }
 

@@ -28,6 +28,9 @@ pub struct Coverage {
     pub ratings: u64,
     /// At least a year.
     pub dates: u64,
+    /// Comments that say how long a move took.
+    #[serde(default)]
+    pub elapsed: u64,
 }
 
 impl Coverage {
@@ -38,17 +41,19 @@ impl Coverage {
             annotations: game.is_annotated().into(),
             ratings: game.header.ratings.iter().all(Option::is_some).into(),
             dates: game.header.date.year().is_some().into(),
+            elapsed: (!game.elapsed.is_empty()).into(),
         }
     }
 
-    pub fn named(&self) -> [(&'static str, u64); 5] {
-        let &Coverage { clocks, evaluations, annotations, ratings, dates } = self;
+    pub fn named(&self) -> [(&'static str, u64); 6] {
+        let &Coverage { clocks, evaluations, annotations, ratings, dates, elapsed } = self;
         [
             ("clocks", clocks),
             ("evaluations", evaluations),
             ("annotations", annotations),
             ("ratings", ratings),
             ("dates", dates),
+            ("elapsed", elapsed),
         ]
     }
 }
@@ -60,6 +65,7 @@ impl AddAssign for Coverage {
         self.annotations += other.annotations;
         self.ratings += other.ratings;
         self.dates += other.dates;
+        self.elapsed += other.elapsed;
     }
 }
 

@@ -13,7 +13,7 @@ use super::parquet::encode_batch;
 use super::ply_encoder::{PlyChunks, encode_plies};
 use super::{MORSEL_GAMES, Reject, SegmentFacts};
 use crate::Result;
-use crate::chess::{Annotation, Clock, Eval, Game, GameId};
+use crate::chess::{Annotation, Clock, Elapsed, Eval, Game, GameId};
 use crate::columns::GameColumn;
 
 /// Larger row groups share their dictionaries better, and smaller ones spread better over threads.
@@ -37,7 +37,7 @@ pub struct EncodedGroup {
     pub(super) reject_count: usize,
     pub(super) digest: Digest,
     /// In the order of [`Sidecar::ALL`](crate::chess::Sidecar::ALL).
-    pub(super) sidecars: [Vec<EncodedChunk>; 3],
+    pub(super) sidecars: [Vec<EncodedChunk>; 4],
     pub(super) games: Vec<ArrowColumnChunk>,
     pub(super) rejects: Vec<ArrowColumnChunk>,
     pub(super) plies: Vec<PlyChunks>,
@@ -107,6 +107,7 @@ impl Group {
             chunks::encode::<Clock>(&self.games)?,
             chunks::encode::<Eval>(&self.games)?,
             chunks::encode::<Annotation>(&self.games)?,
+            chunks::encode::<Elapsed>(&self.games)?,
         ];
         let rejects = encode_batch(&Reject::batch(&self.rejects)?)?;
         let (packed, mut facts) = (PackedGames::new(&self.games), SegmentFacts::default());

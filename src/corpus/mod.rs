@@ -59,7 +59,9 @@ pub use self::facts::{Coverage, SegmentFacts};
 pub use self::group::{EncodedGroup, Group, Grouper};
 pub use self::headers::{Codes, FieldLayout};
 pub use self::lock::WhenLocked;
-pub use self::manifest::{FORMAT_VERSION, Manifest, PLIES, SegmentEntry, file_path};
+pub use self::manifest::{
+    FILE_NAME as MANIFEST_FILE, FORMAT_VERSION, Manifest, PLIES, SegmentEntry, file_path,
+};
 pub use self::materials::{ListedMaterial, MOST_LISTED_PIECES};
 pub use self::morsel::{MORSEL_GAMES, Morsel, MorselId};
 pub use self::open::Corpus;

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, Int64Array, StringArray};
+use arrow::array::{ArrayRef, AsArray, Int64Array, StringArray};
 use bytemuck::Pod;
 use shakmaty::{ByColor, Color};
 
@@ -14,9 +14,10 @@ use super::part::Part;
 use super::records::{self, Oversize};
 use crate::Result;
 use crate::chess::{
-    Date, Eco, Game, GameId, Header, HeaderField, Keyword, MoveWord, Sidecars, State, Tags, TimeControl,
+    Date, Eco, EventKind, Game, GameId, Header, HeaderField, Keyword, MoveWord, Sidecars, State, Tags,
+    TimeControl,
 };
-use crate::columns::{BATCH_BYTES, GameColumn, read_tags, score, tag_pairs};
+use crate::columns::{BATCH_BYTES, GameColumn, event_kind_array, read_tags, score, tag_pairs};
 
 /// Divides [`BLOCK_GAMES`], so that a morsel lies in one block.
 pub const MORSEL_GAMES: usize = 1 << 13;
@@ -140,6 +141,7 @@ impl Morsel {
                 )?
             }
             GameColumn::Tag(_) | GameColumn::Tags => self.stored_array(column, indices)?,
+            GameColumn::EventKind => event_kind_array(self.event_kinds(indices)?),
             GameColumn::Header(column) => column.array(each().map(self.values(column.field())?)),
         })
     }
@@ -156,6 +158,17 @@ impl Morsel {
             Some(place) => table.read_column(place, indices.iter().map(|index| self.games.start + index)),
             None => column.array(&self.ids(indices), &self.games(indices)?),
         }
+    }
+
+    /// For indices that rise.
+    pub fn event_kinds(&self, indices: &[usize]) -> Result<Vec<Option<EventKind>>> {
+        let mut kinds = Vec::with_capacity(indices.len());
+        for portion in self.portions(&[GameColumn::Tags], indices)? {
+            let read = |name| self.stored_array(GameColumn::Tag(name), &indices[portion.clone()]);
+            let (events, sites) = (read("Event")?, read("Site")?);
+            kinds.extend(EventKind::guess(events.as_string::<i32>().iter().zip(sites.as_string::<i32>())));
+        }
+        Ok(kinds)
     }
 
     /// Whether the tag `name` of each of these games passes `test`. A game without it does not.
@@ -203,7 +216,7 @@ impl Morsel {
                 Ok(plies.iter().map(|&plies| usize::from(plies) * size_of::<MoveWord>()).sum::<usize>()
                     > BATCH_BYTES)
             }
-            GameColumn::Id | GameColumn::Header(_) => Ok(false),
+            GameColumn::Id | GameColumn::Header(_) | GameColumn::EventKind => Ok(false),
         };
         let mut ends = vec![indices.len()];
         if columns.iter().map(is_wide).collect::<Result<Vec<_>>>()?.contains(&true) {
@@ -239,6 +252,7 @@ impl Morsel {
                 phases: score.phases,
                 clocks: score.clocks.to_vec(),
                 evals: score.evals.to_vec(),
+                elapsed: scores.elapsed(index)?.to_vec(),
                 annotations: score.annotations.to_vec(),
             })
         };

@@ -258,6 +258,10 @@ impl Corpus {
         (0..self.entries().len()).flat_map(move |place| corpus.rejects_of(place))
     }
 
+    pub(crate) fn has_elapsed_times(&self) -> bool {
+        self.entries().iter().filter_map(|entry| entry.facts).any(|facts| facts.games_with.elapsed > 0)
+    }
+
     pub(crate) fn coverage(&self) -> Result<Coverage> {
         let mut all = Coverage::default();
         for (place, entry) in self.entries().iter().enumerate() {
@@ -282,6 +286,7 @@ fn coverage_in_version_1(morsel: &Morsel) -> Result<Coverage> {
         clocks: morsel.may_have(Sidecar::Clocks)?.len() as u64,
         evaluations: morsel.may_have(Sidecar::Evals)?.len() as u64,
         annotations: 0,
+        elapsed: 0,
         ratings: count(&|index| white(index).is_some() && black(index).is_some()),
         dates: count(&|index| date(index).is_some()),
     })

@@ -73,6 +73,7 @@ impl Part {
             Part::ChunkIndex(Sidecar::Clocks) => "clocks.index",
             Part::ChunkIndex(Sidecar::Evals) => "evaluations.index",
             Part::ChunkIndex(Sidecar::Annotations) => "annotations.index",
+            Part::ChunkIndex(Sidecar::Elapsed) => "elapsed.index",
         }
     }
 

@@ -9,7 +9,9 @@ use super::codec::Coded;
 use super::part::Part;
 use super::records::{self, Noted, Start};
 use super::{Morsel, Segment, headers};
-use crate::chess::{Annotation, Checks, Clock, Eval, MoveWord, Phases, Score, Sidecar, Sidecars, State};
+use crate::chess::{
+    Annotation, Checks, Clock, Elapsed, Eval, MoveWord, Phases, Score, Sidecar, Sidecars, State,
+};
 use crate::{Error, Result};
 
 pub struct Scores<'a> {
@@ -32,6 +34,7 @@ enum SidecarReader<'a> {
         clocks: ChunkReader<'a, Clock>,
         evals: ChunkReader<'a, Eval>,
         annotations: ChunkReader<'a, Annotation>,
+        elapsed: ChunkReader<'a, Elapsed>,
     },
     /// Version 1 stores clocks and evaluations as they are.
     Noted(Vec<(usize, Noted)>),
@@ -52,6 +55,7 @@ impl Morsel {
                 clocks: self.chunk_reader(wanted)?,
                 evals: self.chunk_reader(wanted)?,
                 annotations: self.chunk_reader(wanted)?,
+                elapsed: self.chunk_reader(wanted)?,
             }))
         };
         Ok(Scores {
@@ -74,7 +78,7 @@ impl Morsel {
             let has = |noted: &Noted| match sidecar {
                 Sidecar::Clocks => noted.clocks != Noted::ABSENT,
                 Sidecar::Evals => noted.evals != Noted::ABSENT,
-                Sidecar::Annotations => false,
+                Sidecar::Annotations | Sidecar::Elapsed => false,
             };
             let having = self.noted()?.into_iter().filter(|(_, noted)| has(noted));
             return Ok(having.map(|(index, _)| index..index + 1).collect());
@@ -198,6 +202,18 @@ impl Scores<'_> {
         }
     }
 
+    /// No search reads these, so a [`Score`] does not carry them.
+    pub fn elapsed(&self, index: usize) -> Result<&[Elapsed]> {
+        let Some(SidecarReader::Chunks { first, elapsed, .. }) = self.sidecars.as_deref() else {
+            return Ok(&[]);
+        };
+        let times = elapsed.get(first + index)?;
+        if !times.is_empty() && times.len() != usize::from(self.plies[index]) {
+            return Err(self.segment.moves.damaged("a game's times do not fit its moves"));
+        }
+        Ok(times)
+    }
+
     fn read_sidecars<'s>(
         &'s self,
         reader: &'s SidecarReader<'_>,
@@ -205,7 +221,7 @@ impl Scores<'_> {
         score: &mut Score<'s>,
     ) -> Result<()> {
         match reader {
-            SidecarReader::Chunks { first, clocks, evals, annotations } => {
+            SidecarReader::Chunks { first, clocks, evals, annotations, .. } => {
                 score.clocks = clocks.get(first + index)?;
                 score.evals = evals.get(first + index)?;
                 score.annotations = annotations.get(first + index)?;

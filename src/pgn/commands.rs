@@ -1,8 +1,7 @@
 //! The comment that export writes for a clock and an evaluation: `{ [%eval 0.35] [%clk 0:03:00] }`.
 //! A comment that is spelled just so need not be stored.
 
-use super::comment;
-use crate::chess::{Clock, Eval, Tags};
+use crate::chess::{Clock, Elapsed, Eval, Tags};
 
 /// How many decimals an evaluation has.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,10 +28,18 @@ pub fn eval_command(eval: Eval, decimals: Decimals) -> Option<String> {
 }
 
 pub fn clock_command(clock: Clock) -> Option<String> {
+    time_command("clk", clock)
+}
+
+pub fn elapsed_command(Elapsed(time): Elapsed) -> Option<String> {
+    time_command("emt", time)
+}
+
+fn time_command(name: &str, clock: Clock) -> Option<String> {
     let (seconds, millis) = (clock.millis()? / 1000, clock.millis()? % 1000);
     let fraction = format!(".{millis:03}");
     let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
-    Some(format!("[%clk {}:{:02}:{:02}{fraction}]", seconds / 3600, seconds / 60 % 60, seconds % 60))
+    Some(format!("[%{name} {}:{:02}:{:02}{fraction}]", seconds / 3600, seconds / 60 % 60, seconds % 60))
 }
 
 /// The values of a comment that export would spell the same.
@@ -89,14 +96,4 @@ fn is_usual_eval(text: &[u8], decimals: Decimals) -> bool {
         | ([pawns @ .., b'.', b'0'..=b'9'], Decimals::Fewest) => unsigned(pawns),
         _ => false,
     }
-}
-
-/// Whether a comment gives a clock, and whether it gives an evaluation.
-pub fn given_in(text: &str) -> (bool, bool) {
-    let (mut has_clock, mut has_eval) = (false, false);
-    for (name, value) in comment::commands(text.as_bytes()) {
-        has_clock |= name == b"clk" && comment::clock(&value).is_some();
-        has_eval |= name == b"eval" && comment::eval(&value, shakmaty::Color::White).is_some();
-    }
-    (has_clock, has_eval)
 }

@@ -93,7 +93,7 @@ pub fn eval(value: &[u8], turn: Color) -> Option<Eval> {
     Some(Eval::from_centipawns(centipawns.round() as i32))
 }
 
-fn digits(bytes: &[u8]) -> Option<u64> {
+pub fn digits(bytes: &[u8]) -> Option<u64> {
     let valid = (1..=12).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_digit);
     valid.then(|| bytes.iter().fold(0, |number, digit| number * 10 + u64::from(digit - b'0')))
 }

@@ -12,6 +12,10 @@ pub enum Defect {
     AmbiguousMove(String),
     #[error("garbled move {0}")]
     GarbledMove(String),
+    #[error(
+        "garbled move {0}; if the letters are another language's, give them with --piece-letters, as in KDTLS"
+    )]
+    ForeignLetter(String),
     #[error("null move {0} in the main line")]
     NullMove(String),
     #[error("the game is cut off inside move {0}")]
@@ -42,6 +46,11 @@ pub enum Defect {
     TooDeep,
     #[error("the game is longer than the limit of {} MiB", limits::GAME_BYTES >> 20)]
     TooLarge,
+    #[error("the file is cut off inside this game")]
+    CutOff,
+    /// What is wrong with a record of a format other than PGN.
+    #[error("{0}")]
+    OfRecord(String),
 }
 
 impl Invalid for Defect {}

@@ -5,8 +5,9 @@ use std::ops::Range;
 use shakmaty::Color;
 
 use super::commands::{Decimals, UsualCommands};
-use super::comment;
+use super::notes::{NoteLists, Notes, keep};
 use super::text::AsciiText;
+use super::{comment, engine_comment, profile};
 use crate::chess::{Annotation, AnnotationKind, Clock, Eval, Nag, words_of_comment};
 use crate::encoding::decode;
 
@@ -18,30 +19,25 @@ struct Noticed {
 }
 
 pub struct Margin {
-    pub clocks: Vec<Clock>,
+    pub notes: NoteLists,
     /// Every clock has the form `1:30`, which was read as minutes and seconds.
     pub may_show_hours: bool,
-    pub evals: Vec<Eval>,
+    /// What engines' comments say, and then the first profile, count where no command gives a value.
+    of_engines: NoteLists,
+    profile: Option<Vec<Eval>>,
     decimals: Decimals,
     marks: Vec<Noticed>,
     /// The last comment, with its place among the marks, if export can make it again.
     left_out: Option<(usize, Noticed)>,
 }
 
-/// A ply keeps the first value that is given for it. False if this is not that.
-fn keep<T: Copy>(values: &mut Vec<T>, ply: usize, none: T, value: Option<T>) -> bool {
-    let Some(value) = value.filter(|_| values.len() < ply) else { return false };
-    values.resize(ply - 1, none);
-    values.push(value);
-    true
-}
-
 impl Margin {
     pub fn new(decimals: Decimals) -> Margin {
         Margin {
-            clocks: Vec::new(),
+            notes: NoteLists::default(),
             may_show_hours: true,
-            evals: Vec::new(),
+            of_engines: NoteLists::default(),
+            profile: None,
             decimals,
             marks: Vec::new(),
             left_out: None,
@@ -64,6 +60,7 @@ impl Margin {
         let mark = Noticed { ply, kind: AnnotationKind::Comment, text: inside };
         let Some(UsualCommands { eval, clock }) = UsualCommands::read(text, self.decimals) else {
             self.commands(text, ply, turn);
+            self.other_spellings(text, ply, turn);
             return self.marks.push(mark);
         };
         let eval_is_kept = eval.is_none_or(|value| self.eval(value, ply, turn));
@@ -77,30 +74,37 @@ impl Margin {
 
     pub fn commands(&mut self, text: &[u8], ply: usize, turn: Color) {
         for (name, value) in comment::commands(text) {
-            match name {
-                b"clk" => _ = self.clock(&value, ply),
-                b"eval" => _ = self.eval(&value, ply, turn),
-                _ => {}
+            let notes = Notes::of_command(name, &value, turn);
+            if name == b"clk" || notes.clock.is_some() {
+                self.may_show_hours &= comment::may_be_hours(&value);
             }
+            self.notes.add(ply, notes);
+        }
+    }
+
+    fn other_spellings(&mut self, text: &[u8], ply: usize, turn: Color) {
+        let notes = engine_comment::read(text, turn);
+        self.may_show_hours &= notes.clock.is_none();
+        self.of_engines.add(ply, notes);
+        if self.profile.is_none() {
+            self.profile = profile::read(text, turn ^ (ply % 2 == 1));
         }
     }
 
     fn clock(&mut self, value: &[u8], ply: usize) -> bool {
         self.may_show_hours &= comment::may_be_hours(value);
-        keep(&mut self.clocks, ply, Clock::NONE, comment::clock(value))
+        keep(&mut self.notes.clocks, ply, Clock::NONE, comment::clock(value))
     }
 
     fn eval(&mut self, value: &[u8], ply: usize, turn: Color) -> bool {
-        keep(&mut self.evals, ply, Eval::NONE, comment::eval(value, turn))
+        keep(&mut self.notes.evals, ply, Eval::NONE, comment::eval(value, turn))
     }
 
     /// Gives a value, or none, to each move.
     pub fn fill(&mut self, moves: usize) {
-        if !self.clocks.is_empty() {
-            self.clocks.resize(moves, Clock::NONE);
-        }
-        if !self.evals.is_empty() {
-            self.evals.resize(moves, Eval::NONE);
+        self.notes.fill(moves, &self.of_engines);
+        if let Some(evals) = self.profile.take() {
+            self.notes.fill(moves, &NoteLists { evals, ..NoteLists::default() });
         }
     }
 

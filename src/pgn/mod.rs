@@ -1,18 +1,26 @@
 //! Bytes to games, and games to text.
 //!
 //! Reading has two steps. [`Splitter`] cuts a stream into records, in order and at the speed of
-//! `memchr`. [`read_record`] turns a record into games, on any thread. Every token of a main line
+//! `memchr`. [`read_chunk`] turns records into games, on any thread. Every token of a main line
 //! that could be a move is played, or the game is refused with a [`Defect`].
 
 mod commands;
 mod comment;
 mod date;
 mod defect;
-mod limits;
+mod engine_comment;
+mod letters;
+pub mod limits;
+mod line_ends;
 mod margin;
 mod movetext;
+mod notes;
+mod options;
+mod profile;
+mod read;
 mod record;
 mod retag;
+mod salvage;
 mod spelling;
 mod split;
 mod start;
@@ -20,20 +28,32 @@ mod tag;
 mod termination;
 mod text;
 mod time_control;
+mod untagged;
 mod values;
 mod variation;
+mod worded_control;
 mod words;
 mod write;
 
+pub use commands::{Decimals, clock_command, eval_command};
 pub use defect::Defect;
+pub use letters::PieceLetters;
+pub use line_ends::UnixLineEnds;
 pub use movetext::read_line;
-pub use record::{Entry, Refusal, read_record};
+pub use options::ReadOptions;
+pub use read::{may_hold_game, read_chunk, read_with_tags, tag_text};
+pub use record::{Entry, Refusal};
 pub use retag::{TagChanges, check as check_tag};
 pub use split::{Chunk, Splitter};
+pub use tag::{TagLine, usual_name};
+pub use text::{blank_prefix, count_lines};
 pub use time_control::timing;
+pub use untagged::numbered_move;
 pub use variation::variation_moves;
 pub use write::{game_text, moves_text};
 
+#[cfg(test)]
+mod spelling_tests;
 #[cfg(test)]
 mod tests;
 #[cfg(test)]

@@ -77,10 +77,6 @@ impl<'a> MovetextReader<'a> {
         MovetextReader { stray_closer: Some(StrayCloser { bracket, first_numbering: None }), ..self }
     }
 
-    pub fn moves_played(&self) -> usize {
-        self.line.words.len()
-    }
-
     pub fn finish(mut self) -> MainLine {
         self.line.margin.fill(self.line.words.len());
         self.line
@@ -231,6 +227,9 @@ impl<'a> MovetextReader<'a> {
         let word_len = rest.iter().take_while(|&&byte| in_word(byte)).count();
         let is_last = blank_prefix(&rest[word_len..]) == rest.len() - word_len;
         match (error, spelling::remark(rest)) {
+            _ if spelling::has_foreign_promotion(rest) => {
+                return Err(Defect::ForeignLetter(self.quote(rest)));
+            }
             (Some(MoveError::Illegal), _) => return Err(Defect::IllegalMove(self.quote(rest))),
             (Some(MoveError::Ambiguous), _) => return Err(Defect::AmbiguousMove(self.quote(rest))),
             (None, Some(len)) if !(is_last && rest[0] == b'N') => self.glyph(len),
@@ -238,6 +237,7 @@ impl<'a> MovetextReader<'a> {
                 self.at += digits + usize::from(rest.get(digits) == Some(&b')'));
             }
             _ if self.is_prose(rest) => return Ok(false),
+            _ if spelling::has_foreign_letter(rest) => return Err(Defect::ForeignLetter(self.quote(rest))),
             _ if is_last => return Err(Defect::CutInMove(self.quote(rest))),
             _ => return Err(Defect::GarbledMove(self.quote(rest))),
         }

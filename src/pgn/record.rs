@@ -9,16 +9,35 @@ use super::comment::{self, CommentEnd};
 use super::movetext::{MainLine, MovetextReader};
 use super::tag::{self, RawTag};
 use super::text::{AsciiText, blank_prefix, count_lines, line_end};
-use super::words::word_starts;
-use super::{Defect, limits, spelling, start, time_control, values};
-use crate::chess::{Clock, Game, Phases, State, Tags};
+use super::untagged::{next_untagged_game, numbered_move, stray_move, untagged_game};
+use super::{Defect, ReadOptions, limits, salvage, start, time_control, values};
+use crate::chess::{AnnotationKind, Clock, Game, Phases, State, Tags};
 use crate::encoding::decode;
 
 /// What became of one game of the input.
 #[derive(Debug, PartialEq)]
 pub enum Entry {
-    Accepted { game: Game, line: u64, warnings: Vec<String> },
+    /// `is_cut` if only its first moves could be salvaged.
+    Accepted {
+        game: Game,
+        line: u64,
+        warnings: Vec<String>,
+        is_cut: bool,
+    },
     Refused(Refusal),
+}
+
+impl Entry {
+    /// Whether it has a usual tag or a move, which chance text would not.
+    pub fn is_surely_game(&self) -> bool {
+        const USUAL: [&str; 7] = ["Event", "Site", "Date", "White", "Black", "Result", "FEN"];
+        match self {
+            Entry::Accepted { game, .. } => {
+                !game.words.is_empty() || USUAL.iter().any(|name| game.tags.get(name).is_some())
+            }
+            Entry::Refused(refusal) => refusal.is_game,
+        }
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -28,18 +47,25 @@ pub struct Refusal {
     pub defect: Defect,
     /// As the user wrote it.
     pub pgn: String,
-    /// It has a usual tag or a move, which chance text would not.
+    /// See [`Entry::is_surely_game`].
     pub is_game: bool,
+}
+
+impl Refusal {
+    pub fn new(line: u64, defect: Defect, text: &[u8]) -> Refusal {
+        let kept = if defect == Defect::TooLarge { excerpt(text) } else { text };
+        Refusal { line, defect, pgn: decode(kept).trim().to_owned(), is_game: tag::has_usual_tag(kept) }
+    }
 }
 
 /// How much of a game that is too large is kept, to recognise it by.
 const EXCERPT_BYTES: usize = 64 << 10;
 
 /// Appends the games of a record, whose first line has the number `line`, to `entries`.
-pub fn read_record(record: &[u8], line: u64, entries: &mut Vec<Entry>) {
-    let mut out = EntrySink { entries };
+pub fn read_record(record: &[u8], line: u64, options: &ReadOptions, entries: &mut Vec<Entry>) {
+    let mut out = EntrySink { entries, options };
     if record.len() > limits::GAME_BYTES {
-        return out.refuse(line, Defect::TooLarge, excerpt(record));
+        return out.refuse(line, Defect::TooLarge, record);
     }
     let (raw_tags, body_start) = match tag_section(record) {
         Ok(section) => section,
@@ -51,7 +77,10 @@ pub fn read_record(record: &[u8], line: u64, entries: &mut Vec<Entry>) {
         out.read_game(&raw_tags[..len], GameText { line, head, body: &AsciiText::new(b""), start: 0 });
         raw_tags = &raw_tags[len..];
     }
-    let body = AsciiText::new(&record[body_start..]);
+    let mut body = AsciiText::new(&record[body_start..]);
+    if let Some(letters) = &options.letters {
+        letters.respell(&mut body);
+    }
     let mut at = 0;
     if !raw_tags.is_empty() {
         at = out.read_game(raw_tags, GameText { line, head, body: &body, start: 0 });
@@ -69,7 +98,7 @@ fn excerpt(text: &[u8]) -> &[u8] {
 }
 
 /// The tags at the start of a record, and the offset after the last of them.
-fn tag_section(record: &[u8]) -> Result<(Vec<RawTag<'_>>, usize), (usize, Defect)> {
+pub fn tag_section(record: &[u8]) -> Result<(Vec<RawTag<'_>>, usize), (usize, Defect)> {
     let (mut tags, mut end, mut at) = (Vec::with_capacity(20), 0, 0);
     loop {
         at += blank_prefix(&record[at..]);
@@ -118,96 +147,120 @@ struct GameText<'a> {
 }
 
 impl GameText<'_> {
+    fn first_line(&self) -> u64 {
+        self.line + count_lines(&self.head[..blank_prefix(self.head)])
+    }
+
     fn original(&self, movetext: Range<usize>) -> Vec<u8> {
         [self.head, self.body.original(movetext)].concat()
     }
 }
 
-/// A main line that was read to its end.
+/// A main line, as far as it could be read.
 struct Played {
     start: State,
     line: MainLine,
-    /// The bytes of its movetext.
-    len: usize,
-}
-
-/// One that was not.
-struct Unplayable {
-    defect: Defect,
-    at: usize,
-    moves_played: usize,
+    /// In the movetext: its end, or the place of the defect.
+    end: usize,
+    defect: Option<Defect>,
 }
 
 struct EntrySink<'a> {
     entries: &'a mut Vec<Entry>,
+    options: &'a ReadOptions,
 }
 
 impl EntrySink<'_> {
     fn refuse(&mut self, line: u64, defect: Defect, text: &[u8]) {
-        self.refuse_game(line, defect, text, tag::has_usual_tag(text));
-    }
-
-    fn refuse_game(&mut self, line: u64, defect: Defect, text: &[u8], is_game: bool) {
-        let pgn = decode(text).trim().to_owned();
-        self.entries.push(Entry::Refused(Refusal { line, defect, pgn, is_game }));
+        self.entries.push(Entry::Refused(Refusal::new(line, defect, text)));
     }
 
     /// Reads one game, and gives the offset in the body at which it ends.
     fn read_game(&mut self, raw_tags: &[RawTag<'_>], text: GameText<'_>) -> usize {
         let mut warnings = Vec::new();
-        let tags = collect_tags(raw_tags, &mut warnings);
-        let first_line = text.line + count_lines(&text.head[..blank_prefix(text.head)]);
+        let mut tags = collect_tags(raw_tags, &mut warnings);
         let movetext = &text.body[text.start..];
         let start = match start::read(&tags, &mut warnings) {
             Ok(start) => start,
             Err(defect) => {
-                self.refuse(first_line, defect, &text.original(text.start..text.body.len()));
+                self.refuse(text.first_line(), defect, &text.original(text.start..text.body.len()));
                 return text.body.len();
             }
         };
         let mut played = play(movetext, start.state, &tags, &mut warnings);
-        if let (Err(_), Some(state)) = (&played, start.overruled)
-            && let Ok(from_fen) = play(movetext, state, &tags, &mut warnings)
+        if let (Some(_), Some(state)) = (&played.defect, start.overruled)
+            && let from_fen @ Played { defect: None, .. } = play(movetext, state, &tags, &mut warnings)
         {
             warnings.push("SetUp is 0, but the moves fit only the FEN, which is kept".to_owned());
-            played = Ok(from_fen);
+            played = from_fen;
         }
-        let Played { start: state, mut line, len } = match played {
-            Ok(played) => played,
-            Err(Unplayable { defect, at, moves_played }) => {
-                let next_game = if raw_tags.is_empty() { next_untagged_game(movetext, at) } else { None };
-                let end = text.start + next_game.unwrap_or(movetext.len());
-                let is_game = moves_played > 0
-                    || tag::has_usual_tag(text.head)
-                    || numbered_move(movetext.trim_ascii_start()).is_some();
+        if let Some(defect) = played.defect.clone() {
+            let at = played.end;
+            let next_game = if raw_tags.is_empty() { next_untagged_game(movetext, at) } else { None };
+            played.end = next_game.unwrap_or(movetext.len());
+            let has_begun = !played.line.words.is_empty() || tag::has_usual_tag(text.head);
+            if !(self.options.salvage && has_begun && salvage::is_possible_at(&defect)) {
+                let is_game = has_begun || numbered_move(movetext.trim_ascii_start()).is_some();
                 let line = text.line + count_lines(text.head) + count_lines(&movetext[..at]);
-                self.refuse_game(line, defect, &text.original(text.start..end), is_game);
-                return end;
+                let refusal = Refusal::new(line, defect, &text.original(text.start..text.start + played.end));
+                self.entries.push(Entry::Refused(Refusal { is_game, ..refusal }));
+                return text.start + played.end;
             }
-        };
+            if let Some((outcome, len)) = salvage::closing_result(&movetext[at..played.end]) {
+                (played.line.outcome, played.end) = (Some(outcome), at + len);
+            }
+            warnings.push(format!("the game is cut before the {defect}"));
+            tags.set(salvage::CUT_TAG, &defect.to_string());
+        }
+        let end = text.start + played.end;
+        self.accept(tags, played, start.castling_mode, text, warnings);
+        end
+    }
+
+    fn accept(
+        &mut self,
+        tags: Tags,
+        played: Played,
+        castling_mode: CastlingMode,
+        text: GameText<'_>,
+        mut warnings: Vec<String>,
+    ) {
+        let Played { start, mut line, defect, .. } = played;
         if line.margin.may_show_hours
             && tags
                 .known("TimeControl")
-                .is_some_and(|text| time_control::shows_hours(text, &line.margin.clocks))
+                .is_some_and(|text| time_control::shows_hours(text, &line.margin.notes.clocks))
         {
-            for clock in &mut line.margin.clocks {
+            for clock in &mut line.margin.notes.clocks {
                 let as_hours = clock.millis().and_then(|millis| Clock::from_millis(60 * u64::from(millis)));
                 *clock = as_hours.unwrap_or(Clock::NONE);
             }
         }
+        let mut annotations = line.margin.annotations(text.body, text.start);
+        if let Some(letters) = &self.options.letters {
+            for variation in annotations.iter_mut().filter(|own| own.kind == AnnotationKind::Variation) {
+                variation.text = letters.translated(&variation.text).into();
+            }
+        }
+        let notes = line.margin.notes;
         let game = Game {
-            header: values::header(&tags, line.outcome, &line.margin.clocks, &mut warnings),
+            header: values::header(&tags, line.outcome, &notes.clocks, &mut warnings),
             tags,
-            phases: Phases::of(&state, &line.words),
-            start: (state != State::INITIAL).then(|| Box::new(state)),
-            castling_mode: if state.needs_chess960() { CastlingMode::Chess960 } else { start.castling_mode },
+            phases: Phases::of(&start, &line.words),
+            start: (start != State::INITIAL).then(|| Box::new(start)),
+            castling_mode: if start.needs_chess960() { CastlingMode::Chess960 } else { castling_mode },
             words: line.words,
-            annotations: line.margin.annotations(text.body, text.start),
-            clocks: line.margin.clocks,
-            evals: line.margin.evals,
+            annotations,
+            clocks: notes.clocks,
+            evals: notes.evals,
+            elapsed: notes.elapsed,
         };
-        self.entries.push(Entry::Accepted { game, line: first_line, warnings });
-        text.start + len
+        self.entries.push(Entry::Accepted {
+            game,
+            line: text.first_line(),
+            warnings,
+            is_cut: defect.is_some(),
+        });
     }
 
     /// Finds the games in the text from `at` on, which follows no tags. All else in it is prose.
@@ -229,12 +282,7 @@ impl EntrySink<'_> {
     }
 }
 
-fn play(
-    movetext: &[u8],
-    start: State,
-    tags: &Tags,
-    warnings: &mut Vec<String>,
-) -> Result<Played, Unplayable> {
+fn play(movetext: &[u8], start: State, tags: &Tags, warnings: &mut Vec<String>) -> Played {
     let reader =
         || MovetextReader::new(movetext, start, tags.get("Result") == Some("0-0"), Decimals::of(tags));
     let read = |mut reader: MovetextReader<'_>| {
@@ -245,17 +293,14 @@ fn play(
             reader.at += at;
             defect = Some(Defect::MoveAfterResult(reader.quote(&movetext[reader.at..])));
         }
-        match defect {
-            None => Ok(Played { start, len: reader.at, line: reader.finish() }),
-            Some(defect) => Err(Unplayable { defect, at: reader.at, moves_played: reader.moves_played() }),
-        }
+        Played { start, end: reader.at, line: reader.finish(), defect }
     };
     let played = read(reader());
-    if let Err(Unplayable { defect: Defect::StrayCloser(bracket), .. }) = played
-        && let Ok(played) = read(reader().passing_over(bracket))
+    if let Some(Defect::StrayCloser(bracket)) = played.defect
+        && let played @ Played { defect: None, .. } = read(reader().passing_over(bracket))
     {
         warnings.push(format!("'{bracket}' closes nothing, and is passed over"));
-        return Ok(played);
+        return played;
     }
     played
 }
@@ -269,40 +314,4 @@ fn collect_tags(raw_tags: &[RawTag<'_>], warnings: &mut Vec<String>) -> Tags {
         }
     }
     tags
-}
-
-/// The number at the start of `text`, if a move follows it.
-fn numbered_move(text: &[u8]) -> Option<&[u8]> {
-    let (number, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    let gap = rest.iter().take(8).take_while(|byte| matches!(byte, b'.' | b' ' | b'\n')).count();
-    let is_move = |text| spelling::is_move(text) || spelling::has_foreign_letter(text);
-    (!number.is_empty() && rest[..gap].contains(&b'.') && is_move(&rest[gap..])).then_some(number)
-}
-
-fn begins_line(text: &[u8], at: usize) -> bool {
-    text[..at].iter().rfind(|&&byte| byte != b' ' && byte != b'\t').is_none_or(|&byte| byte == b'\n')
-}
-
-/// Where a line begins with a numbered move, or with two moves.
-fn untagged_game(text: &[u8]) -> Option<usize> {
-    let two_moves =
-        |text: &[u8]| word_starts(text).take(2).filter(|&at| spelling::is_move(&text[at..])).count() == 2;
-    word_starts(text)
-        .find(|&at| begins_line(text, at) && (numbered_move(&text[at..]).is_some() || two_moves(&text[at..])))
-}
-
-fn next_untagged_game(text: &[u8], from: usize) -> Option<usize> {
-    let after = line_end(text, from);
-    let first_move = |&at: &usize| begins_line(text, at) && numbered_move(&text[at..]) == Some(b"1");
-    word_starts(&text[after..]).map(|at| after + at).find(first_move)
-}
-
-/// A move that carries the game on past its result: on the same line, or numbered, on the next.
-fn stray_move(tail: &[u8]) -> Option<usize> {
-    let at = word_starts(tail).next()?;
-    match numbered_move(&tail[at..]) {
-        _ if tail[..at].contains(&b'(') => None,
-        Some(number) => (number != b"1" && count_lines(&tail[..at]) < 2).then_some(at),
-        None => (at < line_end(tail, 0) && spelling::is_move(&tail[at..])).then_some(at),
-    }
 }

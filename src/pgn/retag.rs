@@ -31,7 +31,8 @@ impl TagChanges {
     pub fn new(pairs: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<TagChanges, BadTag> {
         let mut tags = Tags::default();
         for (name, value) in pairs {
-            let (name, value) = (tag::usual_spelling(name.as_ref().trim()), value.as_ref().trim());
+            let (name, value) = (name.as_ref().trim(), value.as_ref().trim());
+            let name = tag::usual_name(name).unwrap_or(name);
             check(name, value)?;
             tags.set(name, value);
         }

@@ -166,12 +166,28 @@ pub fn miscased_move(bytes: &[u8], with_letter: bool) -> Option<(Spelling, usize
 
 /// Whether it is written as a piece's move, with a letter that English does not have: `Sf3`, `Dxd5`, `Кf3`.
 pub fn has_foreign_letter(bytes: &[u8]) -> bool {
-    let Some(start) = bytes[..bytes.len().min(4)].utf8_chunks().next() else { return false };
-    let Some(letter) = start.valid().chars().next() else { return false };
-    let rest = &bytes[letter.len_utf8()..];
-    letter.is_uppercase()
-        && Role::from_char(letter).is_none()
-        && piece_move(&[b"N", &rest[..rest.len().min(8)]].concat()).is_some()
+    after_foreign_letter(bytes).is_some_and(follows_piece_letter)
+}
+
+/// Whether a pawn becomes a piece with such a letter: `e8=D`.
+pub fn has_foreign_promotion(bytes: &[u8]) -> bool {
+    let word = bytes.iter().take(7).take_while(|byte| !byte.is_ascii_whitespace()).count();
+    (2..word).any(|at| awaits_promotion(&bytes[..at]) && after_foreign_letter(&bytes[at..]).is_some())
+}
+
+fn after_foreign_letter(bytes: &[u8]) -> Option<&[u8]> {
+    let letter = bytes[..bytes.len().min(4)].utf8_chunks().next()?.valid().chars().next()?;
+    (letter.is_uppercase() && Role::from_char(letter).is_none()).then(|| &bytes[letter.len_utf8()..])
+}
+
+/// Whether a piece's letter before these bytes would make them a move.
+pub fn follows_piece_letter(bytes: &[u8]) -> bool {
+    piece_move(&[b"N", &bytes[..bytes.len().min(8)]].concat()).is_some()
+}
+
+/// Whether a piece's letter after these bytes would make them a promotion.
+pub fn awaits_promotion(bytes: &[u8]) -> bool {
+    matches!(bytes, [.., b'a'..=b'h', b'1' | b'8'] | [.., b'a'..=b'h', b'1' | b'8', b'=' | b'/' | b'('])
 }
 
 /// `O-O` and `O-O-O`, with letters or zeros, and with or without the dashes.

@@ -8,16 +8,23 @@ use super::comment::{self, CommentEnd};
 use super::text::{blank_prefix, count_lines, line_end};
 use super::{limits, spelling, tag};
 
-/// Whole records, with `\n` for every kind of line end.
+/// Whole records.
 pub struct Chunk {
     bytes: Vec<u8>,
     ends: Vec<usize>,
     first_line: u64,
+    /// The input was cut off, maybe inside the last record.
+    pub ends_in_cut: bool,
 }
 
 impl Chunk {
     pub fn is_blank(&self) -> bool {
         blank_prefix(&self.bytes) == self.bytes.len()
+    }
+
+    /// With the number of its first line.
+    pub fn text(&self) -> (u64, &[u8]) {
+        (self.first_line, &self.bytes)
     }
 
     /// Each record with the number of its first line.
@@ -37,23 +44,18 @@ pub struct Splitter<R> {
     /// Read, but not yet part of a chunk.
     pending: Vec<u8>,
     line: u64,
-    after_carriage_return: bool,
     finished: bool,
+    /// How an input that is cut off has ended. It is given once all before it has been.
+    cut: Option<io::Error>,
 }
 
 /// No decision about a byte looks further ahead than this, comments aside.
 const LOOKAHEAD: usize = limits::TAG_BYTES;
 
 impl<R: Read> Splitter<R> {
+    /// The lines of `input` end in `\n`.
     pub fn new(input: R, chunk_bytes: usize) -> Splitter<R> {
-        Splitter {
-            input,
-            chunk_bytes,
-            pending: Vec::new(),
-            line: 1,
-            after_carriage_return: false,
-            finished: false,
-        }
+        Splitter { input, chunk_bytes, pending: Vec::new(), line: 1, finished: false, cut: None }
     }
 
     pub fn next_chunk(&mut self) -> io::Result<Option<Chunk>> {
@@ -72,7 +74,7 @@ impl<R: Read> Splitter<R> {
             if !ends.is_empty() {
                 return Ok(Some(self.take(ends)));
             } else if self.finished {
-                return Ok(None);
+                return self.cut.take().map_or(Ok(None), Err);
             }
         }
     }
@@ -82,40 +84,24 @@ impl<R: Read> Splitter<R> {
         let bytes = std::mem::replace(&mut self.pending, rest);
         let first_line = self.line;
         self.line += count_lines(&bytes);
-        Chunk { bytes, ends, first_line }
+        Chunk { bytes, ends, first_line, ends_in_cut: self.cut.is_some() && self.pending.is_empty() }
     }
 
     /// Reads at least as much as is pending, so that a long record is rescanned only a few times.
     fn read_more(&mut self) -> io::Result<()> {
-        let (start, wanted) = (self.pending.len(), self.chunk_bytes.max(self.pending.len()).max(1));
+        if self.finished {
+            return Ok(());
+        }
+        let wanted = self.chunk_bytes.max(self.pending.len()).max(1);
         self.pending.reserve(wanted);
-        self.finished = self.input.by_ref().take(wanted as u64).read_to_end(&mut self.pending)? < wanted;
-        self.unify_line_ends(start);
+        match self.input.by_ref().take(wanted as u64).read_to_end(&mut self.pending) {
+            Ok(len) => self.finished = len < wanted,
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                (self.finished, self.cut) = (true, Some(error));
+            }
+            Err(error) => return Err(error),
+        }
         Ok(())
-    }
-
-    fn unify_line_ends(&mut self, start: usize) {
-        let bytes = &mut self.pending;
-        if bytes.len() == start {
-            return;
-        }
-        let split_pair = self.after_carriage_return && bytes[start] == b'\n';
-        self.after_carriage_return = bytes.last() == Some(&b'\r');
-        let (mut read, mut write) = (start + usize::from(split_pair), start);
-        while read < bytes.len() {
-            let found = memchr::memchr(b'\r', &bytes[read..]).map(|found| read + found);
-            let end = found.map_or(bytes.len(), |found| found + 1);
-            if read != write {
-                bytes.copy_within(read..end, write);
-            }
-            write += end - read;
-            read = end;
-            if found.is_some() {
-                bytes[write - 1] = b'\n';
-                read += usize::from(bytes.get(read) == Some(&b'\n'));
-            }
-        }
-        bytes.truncate(write);
     }
 
     /// Drops the rest of a record that is too long to hold.
@@ -151,7 +137,7 @@ fn record_len(bytes: &[u8], finished: bool) -> Option<usize> {
 }
 
 /// Games without tags all fall in one record, which can be cut after any line that ends a game.
-fn after_last_result(bytes: &[u8]) -> Option<usize> {
+pub fn after_last_result(bytes: &[u8]) -> Option<usize> {
     memchr::memrchr_iter(b'\n', bytes).map(|newline| newline + 1).find(|&end| {
         let line = bytes[end.saturating_sub(16)..end].trim_ascii_end();
         let word = line.rsplit(u8::is_ascii_whitespace).next().unwrap_or(line);

@@ -127,8 +127,30 @@ fn read_untidy<'a>(bytes: &'a [u8], name: &'a [u8], rest: usize) -> Option<RawTa
     tag(value_end, len)
 }
 
-pub fn usual_spelling(name: &str) -> &str {
-    USUAL_NAMES.iter().find(|usual| usual.eq_ignore_ascii_case(name)).map_or(name, |usual| usual)
+/// The usual spelling of a name that has one.
+pub fn usual_name(name: &str) -> Option<&'static str> {
+    USUAL_NAMES.into_iter().find(|usual| usual.eq_ignore_ascii_case(name))
+}
+
+/// A line that begins with a tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TagLine {
+    Plain,
+    /// With its quotes doubled, as in a cell of a table.
+    InCell,
+}
+
+impl TagLine {
+    pub fn of(line: &[u8]) -> Option<TagLine> {
+        if !line.starts_with(b"[") || !begins(line) {
+            return None;
+        }
+        Some(match line[name(line).1..] {
+            [b'"', b'"', b']', ..] => TagLine::Plain,
+            [b'"' | b'\\', b'"', ..] => TagLine::InCell,
+            _ => TagLine::Plain,
+        })
+    }
 }
 
 impl<'a> RawTag<'a> {

@@ -71,6 +71,10 @@ impl<'a> AsciiText<'a> {
         AsciiText { original, ascii: Cow::Owned(text.into_bytes()), shifts }
     }
 
+    pub fn part_mut(&mut self, part: Range<usize>) -> &mut [u8] {
+        &mut self.ascii.to_mut()[part]
+    }
+
     /// What the user wrote for this part.
     pub fn original(&self, part: Range<usize>) -> &'a [u8] {
         let offset = |at: usize| {

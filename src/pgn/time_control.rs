@@ -1,5 +1,6 @@
 //! The TimeControl tag, and the units that it and the clocks leave open.
 
+use super::worded_control;
 use crate::chess::{Clock, Period, Schedule, Speed, Tags, Timing};
 
 /// Chess.com's longest, in its old spelling `10|0`. A larger number there can only be seconds.
@@ -27,7 +28,7 @@ impl FirstReading {
     }
 }
 
-/// Reads `40/5400+30:1800+30`, `*180`, `G/90+30`, `90min + 30sec`, `10|0` or `3 days`. A bare number
+/// Reads `40/5400+30:1800+30`, `*180`, `G/90+30`, `90min + 30sec`, `10|0`, `3 days`, or words. A bare number
 /// is seconds, unless the clocks show that it is minutes.
 pub fn read(text: &str, clocks: &[Clock]) -> Option<Schedule> {
     let text = text.to_ascii_lowercase();
@@ -76,9 +77,20 @@ fn is_lichess_game(site: &str) -> bool {
 
 /// `unit` is the seconds that a bare number counts.
 fn schedule(text: &str, unit: f64) -> Option<Schedule> {
+    match standard_schedule(text, unit) {
+        Some(schedule) if !schedule.is_partial => Some(schedule),
+        partial => worded_control::read(text, unit).or(partial),
+    }
+}
+
+fn standard_schedule(text: &str, unit: f64) -> Option<Schedule> {
     let mut periods = text.trim_start_matches('*').split([':', ';']).map(|text| period(text, unit));
-    let mut schedule =
-        Schedule { first: periods.next()??, later: Vec::new(), is_partial: text.starts_with('*') };
+    let mut schedule = Schedule {
+        first: periods.next()??,
+        later: Vec::new(),
+        delay: 0.0,
+        is_partial: text.starts_with('*'),
+    };
     for period in periods {
         match period {
             Some(period) => schedule.later.push(period),

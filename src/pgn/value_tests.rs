@@ -150,7 +150,10 @@ fn terminations_are_read_in_their_writers_words() {
 fn a_foreign_piece_letter_is_never_a_pawns_file() {
     for moves in ["1. e4 e5 2. Cc3", "1. e4 e5 2. cc3", "1. d4 c5 2. e3 a6 3. c3 cxd4 4. Cxd4", "1. Sf3 d5"] {
         let refusal = refusal(&format!("{moves} a5 h3 h6 *"));
-        assert!(matches!(refusal.defect, Defect::GarbledMove(_)) && refusal.is_game, "{moves}");
+        assert!(
+            matches!(refusal.defect, Defect::ForeignLetter(_) | Defect::GarbledMove(_)) && refusal.is_game,
+            "{moves}"
+        );
     }
     for moves in ["1. E4 D5 2. EXD5", "1. e4 d5 2. Exd5", "1. c4 d5 2. Nf3 a6 3. Cxd5"] {
         assert_eq!(

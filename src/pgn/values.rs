@@ -57,7 +57,7 @@ fn rating(tags: &Tags, name: &str, warnings: &mut Vec<String>) -> Option<i32> {
         let thousands = groups.next().filter(|group| first.len() == 1 && group.len() == 3);
         format!("{first}{}", thousands.unwrap_or("")).parse().ok()
     });
-    if number.is_none() && text.contains(|letter: char| letter.is_ascii_digit()) {
+    if number.is_none() && text.contains(char::is_numeric) {
         warnings.push(format!("{name} {text:?} is not a rating, and is left unknown"));
     }
     number.filter(|&rating| rating > 0)
@@ -86,6 +86,9 @@ fn time_control(
     if text == "-" {
         let on_lichess = tags.get("Site").is_some_and(|site| site.to_ascii_lowercase().contains("lichess"));
         return (None, on_lichess.then_some(Speed::Correspondence));
+    }
+    if ["inf", "infinite", "unlimited"].iter().any(|word| word.eq_ignore_ascii_case(text)) {
+        return (None, None);
     }
     let Some(schedule) = time_control::read(text, clocks) else {
         warnings.push(format!("TimeControl {text:?} is not understood, and is left unknown"));

@@ -1,12 +1,11 @@
 //! Games as PGN in export format.
 
-use std::fmt::Write;
-
 use shakmaty::{CastlingMode, Color};
 
 use super::commands::{self, Decimals};
-use super::{date, start};
-use crate::chess::{Annotation, AnnotationKind, Game, Keyword, Nag, Score, Transition};
+use super::notes::Notes;
+use super::{date, engine_comment, profile, start};
+use crate::chess::{Annotation, AnnotationKind, Elapsed, Eval, Game, Keyword, Nag, Score, Transition};
 
 const LINE_WIDTH: usize = 80;
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
@@ -17,7 +16,7 @@ pub fn game_text(game: &Game, marked: Option<usize>) -> String {
     write_tags(game, &mut out);
     out.push('\n');
     let mut line_start = out.len();
-    let mut tokens = tokens(game.score(), Decimals::of(&game.tags), marked);
+    let mut tokens = tokens(game.score(), &game.elapsed, Decimals::of(&game.tags), marked);
     tokens.push(game.header.outcome.name().to_owned());
     for token in tokens {
         if out.len() > line_start {
@@ -36,7 +35,7 @@ pub fn game_text(game: &Game, marked: Option<usize>) -> String {
 
 /// The bare moves on one line: `1. e4 c5 2. Nf3`.
 pub fn moves_text(score: Score<'_>) -> String {
-    tokens(Score::bare(score.start, score.words, score.phases), Decimals::Two, None).join(" ")
+    tokens(Score::bare(score.start, score.words, score.phases), &[], Decimals::Two, None).join(" ")
 }
 
 /// The seven tags of the roster come first, then the others as they came. Those that other programs
@@ -71,18 +70,25 @@ fn write_tags(game: &Game, out: &mut String) {
     }
     let roster = ROSTER.map(|name| (name, tags.known(name).unwrap_or("?")));
     for (name, value) in roster.into_iter().chain(tags.iter().filter(|(name, _)| !ROSTER.contains(name))) {
-        let _ = write!(out, "[{name} \"");
-        for letter in value.chars() {
-            if matches!(letter, '"' | '\\') {
-                out.push('\\');
-            }
-            out.push(if letter.is_control() { ' ' } else { letter });
-        }
-        out.push_str("\"]\n");
+        write_tag(name, value, out);
     }
 }
 
-fn tokens(score: Score<'_>, decimals: Decimals, marked: Option<usize>) -> Vec<String> {
+/// On a line of its own.
+pub fn write_tag(name: &str, value: &str, out: &mut String) {
+    out.extend(["[", name, " \""]);
+    for letter in value.chars() {
+        if matches!(letter, '"' | '\\') {
+            out.push('\\');
+        }
+        out.push(if letter.is_control() { ' ' } else { letter });
+    }
+    out.push_str("\"]\n");
+}
+
+fn tokens(score: Score<'_>, elapsed: &[Elapsed], decimals: Decimals, marked: Option<usize>) -> Vec<String> {
+    let profile = comments(score.annotations).find_map(|text| profile::read(text, score.start.turn));
+    let commenter = Commenter { score, elapsed, profile: profile.unwrap_or_default(), decimals, marked };
     let mut tokens = Vec::with_capacity(score.words.len() + 2);
     let mut annotations = score.annotations;
     // Black's move gets its number only at the start, and after a comment or a variation.
@@ -106,7 +112,7 @@ fn tokens(score: Score<'_>, decimals: Decimals, marked: Option<usize>) -> Vec<St
             });
             interrupted = false;
         }
-        let made = made_comment(score, number, here, decimals, marked == Some(number));
+        let made = commenter.comment(number, here);
         interrupted |=
             made.is_some() || here.iter().any(|annotation| annotation.kind != AnnotationKind::Glyph);
         let (before_it, after_it) = here.split_at(place_of_made_comment(here));
@@ -125,27 +131,48 @@ fn is_suffix(annotation: &Annotation) -> bool {
     annotation.kind == AnnotationKind::Glyph && annotation.text.starts_with(['!', '?'])
 }
 
-/// With the ply's evaluation and clock, unless one of its own comments has them.
-fn made_comment(
-    score: Score<'_>,
-    ply: usize,
-    own: &[Annotation],
+fn comments(annotations: &[Annotation]) -> impl Iterator<Item = &[u8]> {
+    annotations.iter().filter(|annotation| is_in_braces(annotation)).map(|comment| comment.text.as_bytes())
+}
+
+/// Makes the comments that a game does not store as text.
+struct Commenter<'a> {
+    score: Score<'a>,
+    elapsed: &'a [Elapsed],
+    /// The evaluations that one of the game's comments gives for all moves.
+    profile: Vec<Eval>,
     decimals: Decimals,
-    is_marked: bool,
-) -> Option<String> {
-    let given =
-        || own.iter().filter(|own| is_in_braces(own)).map(|comment| commands::given_in(&comment.text));
-    let mut parts = Vec::new();
-    if !given().any(|(_, has_eval)| has_eval) {
-        parts.extend(commands::eval_command(score.eval_at(ply), decimals));
+    marked: Option<usize>,
+}
+
+impl Commenter<'_> {
+    /// With the ply's evaluation, clock and time, unless the game's own comments have them.
+    fn comment(&self, ply: usize, own: &[Annotation]) -> Option<String> {
+        let (index, turn) = (ply.wrapping_sub(1), self.score.turn_at(ply));
+        let given = |read: fn(&[u8], Color) -> Notes| {
+            comments(own).map(|text| read(text, turn)).fold(Notes::default(), Notes::or)
+        };
+        let commanded = given(Notes::of_commands);
+        let implied = given(engine_comment::read)
+            .or(Notes { eval: self.profile.get(index).copied(), ..Notes::default() });
+
+        let (eval, clock) = (self.score.eval_at(ply), self.score.clock_at(ply));
+        let elapsed = self.elapsed.get(index).copied().unwrap_or(Elapsed::NONE);
+        let mut parts = Vec::new();
+        if commanded.eval.is_none() && implied.eval != Some(eval) {
+            parts.extend(commands::eval_command(eval, self.decimals));
+        }
+        if commanded.clock.is_none() && implied.clock != Some(clock) {
+            parts.extend(commands::clock_command(clock));
+        }
+        if commanded.elapsed.is_none() && implied.elapsed != Some(elapsed) {
+            parts.extend(commands::elapsed_command(elapsed));
+        }
+        if self.marked == Some(ply) {
+            parts.push("match".to_owned());
+        }
+        (!parts.is_empty()).then(|| format!("{{ {} }}", parts.join(" ")))
     }
-    if !given().any(|(has_clock, _)| has_clock) {
-        parts.extend(commands::clock_command(score.clock_at(ply)));
-    }
-    if is_marked {
-        parts.push("match".to_owned());
-    }
-    (!parts.is_empty()).then(|| format!("{{ {} }}", parts.join(" ")))
 }
 
 /// After the ply's own comments, or else before its variations.

@@ -18,6 +18,7 @@ pub struct ReportFields {
     warnings: u64,
     messages: Vec<String>,
     skipped: Vec<DuplicateFields>,
+    cut: u64,
 }
 
 #[derive(IntoPyObject)]
@@ -39,6 +40,9 @@ pub struct CompileKeywords {
     dedupe: bool,
     list_duplicates: bool,
     openings: Option<PathBuf>,
+    salvage: bool,
+    encoding: Option<String>,
+    piece_letters: Option<String>,
 }
 
 #[pyfunction]
@@ -48,26 +52,26 @@ pub fn compile(
     output: PathBuf,
     keywords: CompileKeywords,
 ) -> PyResult<ReportFields> {
-    let CompileKeywords { append, overwrite, lean, annotations, strict, dedupe, list_duplicates, openings } =
-        keywords;
-    let mode = Mode::of_flags(append, overwrite);
     let options = CompileOptions {
-        mode,
-        lean,
-        annotations,
-        strict,
-        dedupe,
-        list_duplicates,
-        openings,
+        mode: Mode::of_flags(keywords.append, keywords.overwrite),
+        lean: keywords.lean,
+        annotations: keywords.annotations,
+        strict: keywords.strict,
+        dedupe: keywords.dedupe,
+        list_duplicates: keywords.list_duplicates,
+        openings: keywords.openings,
+        salvage: keywords.salvage,
+        encoding: keywords.encoding,
+        piece_letters: keywords.piece_letters,
         ..CompileOptions::default()
     };
-    let Report { games, half_moves, rejects, duplicates, warnings, messages, skipped } =
+    let Report { games, half_moves, rejects, duplicates, warnings, messages, skipped, cut } =
         in_background(py, 0, move || crate::compile(&inputs, output, &options))?;
     let skipped = skipped
         .into_iter()
         .map(|game| DuplicateFields { file: game.file.to_string(), line: game.line, game_id: game.game_id })
         .collect();
-    Ok(ReportFields { games, half_moves, rejects, duplicates, warnings, messages, skipped })
+    Ok(ReportFields { games, half_moves, rejects, duplicates, warnings, messages, skipped, cut })
 }
 
 #[pyfunction]

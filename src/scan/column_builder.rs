@@ -5,9 +5,17 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, Float64Builder};
 
 use super::Stretch;
-use crate::chess::{MoveText, SanTable, Tags, is_checked};
+use crate::chess::{Elapsed, MoveText, SanTable, Tags, is_checked};
 use crate::columns::{Column, MoveTexts, PlyColumn, PlyRows, Texts, board};
 use crate::{Result, pgn};
+
+/// What `time_spent` needs of a game beside its score.
+#[derive(Clone, Copy)]
+pub struct Timekeeping<'a> {
+    /// Given for a game with clocks.
+    pub tags: Option<&'a Tags>,
+    pub elapsed: &'a [Elapsed],
+}
 
 pub enum ColumnBuilder {
     Stored(PlyColumn, Vec<u64>),
@@ -30,9 +38,9 @@ impl ColumnBuilder {
         }
     }
 
-    /// Adds those of `rows` that lie in the stretches. `tags` are given for a game with clocks.
+    /// Adds those of `rows` that lie in the stretches.
     #[inline(always)]
-    pub fn append(&mut self, rows: &mut PlyRows<'_>, stretches: &[Stretch], tags: Option<&Tags>) {
+    pub fn append(&mut self, rows: &mut PlyRows<'_>, stretches: &[Stretch], timekeeping: Timekeeping<'_>) {
         let (score, first) = (rows.score, rows.plies.start);
         let plies = || stretches.iter().flat_map(|stretch| stretch.plies.clone());
         match self {
@@ -55,9 +63,11 @@ impl ColumnBuilder {
                 }
             }
             ColumnBuilder::TimeSpent(seconds) => {
-                let spent =
+                let Timekeeping { tags, elapsed } = timekeeping;
+                let by_clocks =
                     tags.map_or(Vec::new(), |tags| pgn::timing(tags, score.clocks).seconds_spent(score));
-                seconds.extend(plies().map(|ply| spent.get(ply).copied().flatten()));
+                let stated = |ply: usize| elapsed.get(ply.checked_sub(1)?)?.0.seconds();
+                seconds.extend(plies().map(|ply| stated(ply).or_else(|| *by_clocks.get(ply)?)));
             }
             ColumnBuilder::Board(boards) => {
                 let (mut positions, mut next) = (score.plies_in(rows.plies.clone()), first);

@@ -75,6 +75,10 @@ impl HeaderTester {
                     (self.fitting_players(morsel.segment(), pattern)?, morsel.player_ids(*color)?);
                 games.retain(|index| fitting.get(ids[index] as usize));
             }
+            HeaderTest::EventKinds(wanted) => {
+                let mut kinds = morsel.event_kinds(&games.iter().collect::<Vec<_>>())?.into_iter();
+                games.retain(|_| kinds.next().flatten().is_some_and(|kind| wanted.contains(&kind)));
+            }
             HeaderTest::Tag { name, pattern } => {
                 let fits = |value: &str| pattern.matches(value);
                 let mut passes = morsel.test_tag(name, &games.iter().collect::<Vec<_>>(), fits)?.into_iter();

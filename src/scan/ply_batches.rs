@@ -8,7 +8,7 @@ use arrow::compute::take;
 use arrow::datatypes::SchemaRef;
 
 use super::Stretch;
-use super::column_builder::ColumnBuilder;
+use super::column_builder::{ColumnBuilder, Timekeeping};
 use crate::Result;
 use crate::chess::{Sidecar, Tags};
 use crate::columns::{BATCH_BYTES, BATCH_ROWS, Column, PlyRows, Texts, row_bytes};
@@ -109,8 +109,9 @@ impl PlyBatches {
 
     #[inline(always)]
     fn replay(&self, stretches: &[Stretch], builders: &mut [Option<ColumnBuilder>]) -> Result<()> {
-        let mut scores =
-            self.morsel.scores(self.columns.iter().filter_map(|column| column.sidecar()).collect())?;
+        let mut scores = self
+            .morsel
+            .scores(self.columns.iter().flat_map(|column| column.sidecars()).copied().collect())?;
         if self.columns.contains(&Column::San) {
             scores = scores.with_checks()?;
         }
@@ -121,8 +122,9 @@ impl PlyBatches {
             let mut rows = PlyRows::new(self.morsel.id(index), scores.get(index)?, hull, &mut room);
             let timed = self.timed.binary_search_by_key(&index, |&(index, _)| index);
             let tags = timed.ok().map(|found| &self.timed[found].1);
+            let timekeeping = Timekeeping { tags, elapsed: scores.elapsed(index)? };
             for builder in builders.iter_mut().flatten() {
-                builder.append(&mut rows, of_game, tags);
+                builder.append(&mut rows, of_game, timekeeping);
             }
         }
         Ok(())

@@ -40,7 +40,10 @@ pub fn implied(filter: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
         SqlExpr::Like(like) => of_san_pattern(like),
         _ => same_position(filter),
     };
-    by_value.or_else(|| needed_sidecar(filter).and_then(has_reading))
+    by_value.or_else(|| {
+        let readings = needed_sidecars(filter)?.iter().map(|&sidecar| has_reading(sidecar, corpus));
+        readings.collect::<Option<Vec<_>>>().map(Expr::or)
+    })
 }
 
 fn column(expr: &SqlExpr) -> Option<Column> {
@@ -142,18 +145,18 @@ fn listed_with_hash(hash: i64, corpus: &Corpus) -> Option<Expr> {
     Some(Expr::position(&states.find(|state| position_hash(state) == hash)?))
 }
 
-/// One without which `filter` is not TRUE.
-fn needed_sidecar(filter: &SqlExpr) -> Option<Sidecar> {
+/// Without any of these, `filter` is not TRUE.
+fn needed_sidecars(filter: &SqlExpr) -> Option<&'static [Sidecar]> {
     match filter {
         SqlExpr::IsNotNull(value) => null_without(value),
         _ => null_without(filter),
     }
 }
 
-fn null_without(expr: &SqlExpr) -> Option<Sidecar> {
+fn null_without(expr: &SqlExpr) -> Option<&'static [Sidecar]> {
     use Operator::{Divide, Minus, Multiply, Plus};
     match expr {
-        SqlExpr::Column(_) => column(expr)?.sidecar(),
+        SqlExpr::Column(_) => Some(column(expr)?.sidecars()).filter(|sidecars| !sidecars.is_empty()),
         SqlExpr::Cast(cast) => null_without(&cast.expr),
         SqlExpr::Negative(inner) | SqlExpr::Not(inner) => null_without(inner),
         SqlExpr::InList(list) => null_without(&list.expr),
@@ -168,11 +171,12 @@ fn null_without(expr: &SqlExpr) -> Option<Sidecar> {
 }
 
 /// True at least wherever a column of the sidecar has a value.
-fn has_reading(sidecar: Sidecar) -> Option<Expr> {
+fn has_reading(sidecar: Sidecar, corpus: &Corpus) -> Option<Expr> {
     let anything = Comparison::new(Op::AtLeast, i32::MIN.into());
     match sidecar {
         Sidecar::Evals => Some(Expr::Fact(Fact::Eval(anything))),
         Sidecar::Clocks => Some(Expr::or(Color::ALL.map(|color| Expr::Fact(Fact::Clock(color, anything))))),
-        Sidecar::Annotations => None,
+        Sidecar::Elapsed if !corpus.has_elapsed_times() => Some(Expr::Constant(false)),
+        Sidecar::Annotations | Sidecar::Elapsed => None,
     }
 }

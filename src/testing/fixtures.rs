@@ -3,17 +3,37 @@
 use tempfile::TempDir;
 
 use crate::chess::Game;
-use crate::pgn::{self, Entry, Splitter};
+use crate::input::{InputBatch, InputEvent, Promise, UnpackOptions, Unpacker};
+use crate::pgn::{self, Entry, ReadOptions, Splitter, UnixLineEnds};
 use crate::{CompileOptions, Corpus};
 
 pub fn read_entries(bytes: &[u8], chunk_bytes: usize) -> Vec<Entry> {
+    read_entries_with(bytes, chunk_bytes, &ReadOptions::default())
+}
+
+/// Of bytes that are taken for PGN.
+pub fn read_entries_with(bytes: &[u8], chunk_bytes: usize, options: &ReadOptions) -> Vec<Entry> {
     let mut entries = Vec::new();
     let Ok(text) = crate::encoding::decoded(bytes) else { return entries };
-    let mut splitter = Splitter::new(text, chunk_bytes);
+    let mut splitter = Splitter::new(UnixLineEnds::new(text), chunk_bytes);
     while let Some(chunk) = splitter.next_chunk().unwrap() {
-        chunk.records().for_each(|(line, record)| pgn::read_record(record, line, &mut entries));
+        pgn::read_chunk(&chunk, options, &mut entries);
     }
     entries
+}
+
+/// Of bytes in any format, with the error at which reading stopped.
+pub fn read_input(mut bytes: &[u8], chunk_bytes: usize, salvage: bool) -> (Vec<Entry>, Option<String>) {
+    let mut entries = Vec::new();
+    let mut emit = |event: InputEvent<InputBatch>| {
+        if let InputEvent::Records(_, batch) = event {
+            entries.extend(batch.entries(&ReadOptions { letters: None, salvage }));
+        }
+        Ok(())
+    };
+    let options = UnpackOptions { chunk_bytes, encoding: None, salvage };
+    let read = Unpacker::new(options, &mut emit).read_stream("input", Promise::Games, &mut bytes);
+    (entries, read.err().map(|error| error.to_string()))
 }
 
 /// The games of a text that has nothing to refuse.

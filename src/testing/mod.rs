@@ -17,6 +17,6 @@ pub mod sets;
 
 #[cfg(test)]
 pub use self::fixtures::{compile_games, without_indexes};
-pub use self::fixtures::{compile_text, read_entries, read_games};
+pub use self::fixtures::{compile_text, read_entries, read_entries_with, read_games, read_input};
 #[cfg(test)]
 pub use self::random::{narrow_games, random_game, random_games, random_positions, rng};

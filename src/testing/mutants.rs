@@ -52,6 +52,22 @@ fn mutated_pgn() {
 }
 
 #[test]
+fn mutated_records() {
+    let samples = files_in("tests/data/formats");
+    mutants(&samples, 2000).for_each(|bytes| oracles::input(&bytes));
+    for oracle in [oracles::csv, oracles::epd, oracles::json] {
+        mutants(&samples, 200).for_each(|bytes| oracle(&bytes));
+    }
+}
+
+#[test]
+fn mutated_time_controls() {
+    let samples =
+        ["40/120, SD/30 d5", "90 min for 40 moves + 30 sec per move", "90'/40m + 30\"", "40/5400+30:*60"];
+    mutants(&samples.map(Vec::from), 2000).for_each(|bytes| oracles::time_control(&bytes));
+}
+
+#[test]
 fn mutated_queries() {
     let mut samples: Vec<Vec<u8>> =
         naive::atoms().into_iter().map(|(text, _)| format!("Held({text}, 2) or not {text}").into()).collect();
@@ -87,6 +103,7 @@ fn findings_stay_mended() {
         let (name, bytes) = (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap());
         match name.split('-').next() {
             Some("pgn") => oracles::pgn(&bytes),
+            Some("input") => oracles::input(&bytes),
             Some("query") => _ = oracles::query(&bytes),
             _ => oracles::corpus(&bytes),
         }

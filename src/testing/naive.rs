@@ -313,6 +313,8 @@ const OF_PLIES: Twins<fn(&NaiveGame, usize) -> bool> = &[
     ("tc_category(bullet, correspondence)", |t, _| {
         matches!(t.game.tags.get("TimeControl"), Some("60+0" | "1/1209600"))
     }),
+    ("event_kind(online, classical)", |t, _| t.game.tags.known("Event").is_some()),
+    ("cut_short", |t, _| t.game.tags.get("Cut").is_some()),
     ("max_ply(64)", |t, _| t.game.words.len() <= 64),
 ];
 

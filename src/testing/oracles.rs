@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
-use super::{compile_text, read_entries, read_games};
+use super::{compile_text, read_entries, read_entries_with, read_games, read_input};
 use crate::analysis::explorer::explore;
-use crate::chess::{Annotation, Game, State};
+use crate::chess::{Annotation, Game, State, Timing};
 use crate::columns::{GameColumn, TableKind};
 use crate::corpus::forge::forge;
 use crate::language::Expr;
-use crate::pgn::{self, Entry};
+use crate::pgn::{self, Entry, ReadOptions};
 use crate::scan::{Plan, Scan, ScanOptions, TableScan};
 use crate::{CompileOptions, Corpus, Library, Query, QueryErrorKind, Result};
 
@@ -33,17 +33,58 @@ static CORPUS: LazyLock<(TempDir, Corpus)> =
 pub fn pgn(bytes: &[u8]) {
     let entries = read_entries(bytes, 1 << 16);
     assert_eq!(entries, read_entries(bytes, 7));
-    for entry in entries {
-        if let Entry::Accepted { game, .. } = entry {
-            let again = read_games(pgn::game_text(&game, None));
-            assert_eq!(again.len(), 1);
-            assert_eq!(
-                (&again[0].words, &again[0].clocks, again[0].header.outcome),
-                (&game.words, &game.clocks, game.header.outcome)
-            );
-            assert_eq!(said(&again[0]), said(&game));
-        }
+    entries.iter().for_each(survives_export);
+    for letters in ["RDTFC", "КрФЛСК"] {
+        let options = ReadOptions { letters: letters.parse().ok(), salvage: true };
+        read_entries_with(bytes, 1 << 16, &options).iter().for_each(survives_export);
     }
+}
+
+/// The same for bytes that may be of any format.
+pub fn input(bytes: &[u8]) {
+    let (entries, error) = read_input(bytes, 1 << 16, true);
+    // What is read before damage is met does depend on the size of chunks, but is not kept.
+    if error.is_none() {
+        assert_eq!((&entries, error), (&read_input(bytes, 7, true).0, None));
+    }
+    entries.iter().for_each(survives_export);
+}
+
+/// Each gives `input` the start that makes the bytes its format.
+pub fn csv(bytes: &[u8]) {
+    input(&[b"White,FEN,pgn,note\n", bytes].concat());
+}
+
+pub fn epd(bytes: &[u8]) {
+    input(&[b"8/8/4k3/8/4K3/4P3/8/8 ", bytes].concat());
+}
+
+pub fn json(bytes: &[u8]) {
+    input(&[br#"{"players":{"white":{},"black":{}},"#, bytes].concat());
+}
+
+/// The values of a time control that is understood are numbers, and none is negative.
+pub fn time_control(bytes: &[u8]) {
+    let tags = [("TimeControl", &*String::from_utf8_lossy(bytes))].into_iter().collect();
+    if let Timing::Scheduled(schedule) = pgn::timing(&tags, &[]) {
+        let periods = [schedule.first].into_iter().chain(schedule.later);
+        assert!(
+            periods
+                .flat_map(|period| [period.seconds, period.increment, schedule.delay])
+                .all(|time| time >= 0.0)
+        );
+    }
+}
+
+fn survives_export(entry: &Entry) {
+    let Entry::Accepted { game, .. } = entry else { return };
+    let again = read_games(pgn::game_text(game, None));
+    assert_eq!(again.len(), 1);
+    assert_eq!(
+        (&again[0].words, &again[0].clocks, &again[0].elapsed, again[0].header.outcome),
+        (&game.words, &game.clocks, &game.elapsed, game.header.outcome)
+    );
+    assert_eq!(said(&again[0]), said(game));
 }
 
 /// A glyph may be written as its number.

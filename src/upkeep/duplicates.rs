@@ -10,7 +10,7 @@ use crate::corpus::Corpus;
 
 /// A hash of a game's clocks, of its evaluations and of its annotations, where it has them.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct Extras([Option<u64>; 3]);
+struct Extras([Option<u64>; 4]);
 
 impl Extras {
     fn of(game: &Game) -> Extras {
@@ -20,7 +20,12 @@ impl Extras {
             // Programs break lines in different places.
             annotations.extend(annotation.text.split_whitespace().flat_map(str::bytes));
         }
-        let parts = [bytemuck::cast_slice(&game.clocks), bytemuck::cast_slice(&game.evals), &annotations[..]];
+        let parts = [
+            bytemuck::cast_slice(&game.clocks),
+            bytemuck::cast_slice(&game.evals),
+            bytemuck::cast_slice(&game.elapsed),
+            &annotations[..],
+        ];
         Extras(parts.map(|bytes| (!bytes.is_empty()).then(|| XxHash3_64::oneshot(bytes))))
     }
 

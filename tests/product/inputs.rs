@@ -91,7 +91,7 @@ fn an_unreadable_input_is_named_and_leaves_nothing() {
     }
     let others: [(&[u8], &str); 3] = [
         (b"name,score\nA,1\n", "not PGN"),
-        (b"\xfd7zXZ\0...", "xz archive"),
+        (b"Rar!\x1a\x07\0", "RAR archive"),
         (b"{\"a\": [1, 2]}", "not PGN"),
     ];
     for (bytes, cause) in others {

@@ -166,7 +166,7 @@ fn large_libraries_stay_in_their_modules() {
         ("clap", &["cli"]),
         ("pyo3", &["python"]),
         ("fearless_simd", &["pgn", "kernel", "scan"]),
-        ("parquet", &["error", "corpus", "sql", "report"]),
+        ("parquet", &["error", "corpus", "input", "sql", "report"]),
     ];
     for file in Crate::read().0.values() {
         for (library, modules) in rooms {

@@ -8,6 +8,7 @@ mod annotations;
 mod cluster;
 mod docs;
 mod files;
+mod formats;
 mod inputs;
 mod layering;
 mod outputs;

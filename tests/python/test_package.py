@@ -29,6 +29,27 @@ def test_compile_reports_what_it_did(root, tmp_path):
     assert len(plyscan.open(tmp_path / "c")) == 4
 
 
+def test_compile_reads_a_data_frame_saved_by_pandas(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "White": ["Таль", "Alpha"],
+            "WhiteElo": [2700, None],
+            "Date": pd.to_datetime(["1960-03-15", "2020-01-31"]),
+            "movetext": ["1. Sf3 d5 1-0", "1. Sc3 e5 2. Ke3 0-1"],
+        }
+    )
+    frame.to_parquet(tmp_path / "games.parquet")
+    frame.to_csv(tmp_path / "games.csv", encoding="cp1251")
+    for name in ["games.parquet", "games.csv"]:
+        corpus = tmp_path / f"of-{name}"
+        report = plyscan.compile(
+            tmp_path / name, corpus, salvage=True, encoding="cp1251", piece_letters="KDTLS"
+        )
+        assert (report.games, report.half_moves, report.cut) == (2, 4, 1)
+        rows = plyscan.open(corpus).sql("SELECT white, white_elo, day, result FROM games")
+        assert rows.to_polars().rows() == [("Таль", 2700, 15, "1-0"), ("Alpha", None, 31, "0-1")]
+
+
 def test_a_result_can_be_read_again_and_by_any_library(sample):
     result, count = sample.search("maroczy(white)"), sample.count("maroczy(white)")
     assert len(result.to_pandas()) == len(result.to_polars()) == count > 0

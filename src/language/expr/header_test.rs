@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use shakmaty::Color;
 
 use super::{Comparison, Glob};
-use crate::chess::{Date, Eco, HeaderField, Keyword, Outcome, Speed, Termination};
+use crate::chess::{Date, Eco, EventKind, HeaderField, Keyword, Outcome, Speed, Termination};
 
 /// Each is false where its value is unknown.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +21,8 @@ pub enum HeaderTest {
     /// White's rating less Black's.
     RatingGap(Comparison),
     Player(Color, Glob),
+    /// Any of these.
+    EventKinds(Vec<EventKind>),
     Tag {
         name: String,
         pattern: Glob,
@@ -49,6 +51,10 @@ pub fn value_text(field: HeaderField, value: i64) -> String {
         Rating(_) | Month | Day | TimeBase | TimeIncrement | Plies | MiddlegamePly | EndgamePly => None,
     };
     text.unwrap_or_else(|| value.to_string())
+}
+
+pub fn kinds_text(kinds: &[EventKind]) -> String {
+    kinds.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(", ")
 }
 
 fn field_name(field: HeaderField) -> &'static str {
@@ -95,6 +101,7 @@ impl fmt::Display for HeaderTest {
             HeaderTest::Days { first, last } => write!(f, "date in {first}..{last}"),
             HeaderTest::RatingGap(gap) => write!(f, "white_elo - black_elo {} {}", gap.op.name(), gap.bound),
             HeaderTest::Player(color, pattern) => write!(f, "{} is {:?}", color.name(), pattern.as_str()),
+            HeaderTest::EventKinds(kinds) => write!(f, "event_kind in ({})", kinds_text(kinds)),
             HeaderTest::Tag { name, pattern } => write!(f, "tag {name:?} is {:?}", pattern.as_str()),
         }
     }

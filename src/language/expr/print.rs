@@ -10,7 +10,7 @@ use std::fmt::{self, Display, Formatter};
 use shakmaty::Role;
 use shakmaty::san::San;
 
-use super::header_test::value_text;
+use super::header_test::{kinds_text, value_text};
 use super::print_number::write_terms;
 use super::{
     BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, Legal, Likeness, MoveFilter, Paths, TimeOp,
@@ -193,6 +193,7 @@ fn write_header(f: &mut Formatter<'_>, test: &HeaderTest) -> fmt::Result {
         HeaderTest::Player(color, pattern) => {
             write!(f, "{}_name({})", color.name(), quoted(pattern.as_str()))
         }
+        HeaderTest::EventKinds(kinds) => write!(f, "event_kind({})", kinds_text(kinds)),
         HeaderTest::Tag { name, pattern } => write!(f, "tag({}, {})", quoted(name), quoted(pattern.as_str())),
     }
 }

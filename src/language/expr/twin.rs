@@ -192,6 +192,7 @@ fn swap_header(test: &HeaderTest) -> Expr {
             _,
         )
         | HeaderTest::Years(_)
+        | HeaderTest::EventKinds(_)
         | HeaderTest::Days { .. } => test.clone(),
         HeaderTest::RatingGap(comparison) => HeaderTest::RatingGap(comparison.negated_operand()),
         HeaderTest::Player(color, pattern) => HeaderTest::Player(!*color, pattern.clone()),

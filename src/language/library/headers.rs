@@ -72,6 +72,12 @@ pub const ALL: &[Builtin] = &[
         "By base + 40 x increment of the first period, with bounds at 30, 180, 480 and 1500 \
              seconds. Correspondence is Lichess's `-`, or days per move.",
     ),
+    primitive("event_kind(kind: text, ...)", Type::GAME, |call| {
+        let kinds = call.arguments.iter().map(|argument| argument.keyword("a kind of event", &[]));
+        header(HeaderTest::EventKinds(kinds.collect::<Parsed<_>>()?))
+    })
+    .meaning("Any of `classical`, `rapid`, `blitz`, `online`, `simul`, `correspondence`")
+    .note("A [guess from the name of the event](compiling.md#the-kind-of-event), for games without a time control."),
     primitive("year_eq(year: number)", Type::GAME, |call| {
         header(HeaderTest::Years(call[0].number()?..=call[0].number()?))
     })
@@ -105,6 +111,9 @@ pub const ALL: &[Builtin] = &[
     defined("opening(pattern: text)")
         .meaning("The name of the opening fits in the same way")
         .body("tag(Opening, pattern)"),
+    defined("cut_short")
+        .meaning("`compile --salvage` kept only the moves before a bad one")
+        .body("tag(Cut, \"*\")"),
     primitive("min_ply(n: number)", Type::GAME, |call| {
         within(HeaderField::Plies, call[0].number()?..=i64::MAX)
     })

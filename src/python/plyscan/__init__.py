@@ -79,6 +79,8 @@ class Report:
     """The first refusals and warnings, each with its file and line."""
     skipped: list[Duplicate] = field(default_factory=list)
     """Each game that `dedupe` skipped, if `list_duplicates` is set."""
+    cut: int = 0
+    """Of the games, those of which `salvage` kept only the first moves."""
 
 
 class Result:
@@ -175,8 +177,14 @@ def compile(
     dedupe: bool = False,
     list_duplicates: bool = False,
     openings: Path | None = None,
+    salvage: bool = False,
+    encoding: str | None = None,
+    piece_letters: str | None = None,
 ) -> Report:
-    """Compile PGN files, folders and archives into the corpus folder `output`."""
+    """Compile files of games, folders and archives into the corpus folder `output`.
+
+    The inputs and keywords are those of `plyscan compile`.
+    """
     check_mode(append, overwrite)
     keywords: _native._CompileKeywords = {
         "append": append,
@@ -187,6 +195,9 @@ def compile(
         "dedupe": dedupe,
         "list_duplicates": list_duplicates,
         "openings": openings,
+        "salvage": salvage,
+        "encoding": encoding,
+        "piece_letters": piece_letters,
     }
     fields = _native.compile(as_list(inputs), output, keywords)
     return Report(
@@ -197,6 +208,7 @@ def compile(
         warnings=fields["warnings"],
         messages=fields["messages"],
         skipped=[Duplicate(**game) for game in fields["skipped"]],
+        cut=fields["cut"],
     )
 
 

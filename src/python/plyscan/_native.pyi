@@ -43,6 +43,7 @@ class _ReportFields(TypedDict):
     warnings: int
     messages: list[str]
     skipped: list[_DuplicateFields]
+    cut: int
 
 class _CompileKeywords(TypedDict):
     append: bool
@@ -53,6 +54,9 @@ class _CompileKeywords(TypedDict):
     dedupe: bool
     list_duplicates: bool
     openings: str | PathLike[str] | None
+    salvage: bool
+    encoding: str | None
+    piece_letters: str | None
 
 def compile(
     inputs: Sequence[str | PathLike[str]],

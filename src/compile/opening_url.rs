@@ -1,0 +1,46 @@
+//! The name of an opening in the address of its page, which is where Chess.com gives it.
+
+use crate::chess::{Eco, Tags};
+
+/// Adds the Opening tag if it is lacking.
+pub fn name_opening(tags: &mut Tags) {
+    let Some(url) = tags.known("ECOUrl") else { return };
+    if tags.known("Opening").is_none() {
+        tags.set_known("Opening", name_in(url));
+    }
+}
+
+/// `.../openings/Sicilian-Defense-Old-Sicilian-Variation-3.Bc4-e6` has the words before the moves.
+fn name_in(url: &str) -> Option<String> {
+    let page = url.split_once("/openings/")?.1.split(['/', '?', '#']).next()?;
+    let before_moves = page.split("...").next()?;
+    let is_code = |word: &&str| word.len() == 3 && Eco::from_prefix(word).is_some();
+    let is_move = |word: &str| word.starts_with(|first: char| first.is_ascii_digit());
+    let mut words: Vec<&str> =
+        before_moves.split('-').skip_while(is_code).take_while(|word| !is_move(word)).collect();
+    if words.last() == Some(&"with") {
+        words.pop();
+    }
+    Some(words.join(" ")).filter(|name| !name.is_empty() && name != "Undefined")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_name_is_the_words_before_the_moves() {
+        let cases = [
+            (
+                "Sicilian-Defense-Old-Sicilian-Variation-3.Bc4-e6",
+                Some("Sicilian Defense Old Sicilian Variation"),
+            ),
+            ("C50-Italian-Game...4.d3-d6", Some("Italian Game")),
+            ("Kings-Fianchetto-Opening-with-1-e5", Some("Kings Fianchetto Opening")),
+            ("Undefined", None),
+        ];
+        for (page, name) in cases {
+            assert_eq!(name_in(&format!("https://www.chess.com/openings/{page}")).as_deref(), name);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What any thread does with a batch of records.
+
+use encoding_rs::Encoding;
+
+use super::CompileOptions;
+use super::opening_url::name_opening;
+use super::openings::Openings;
+use crate::input::{InputBatch, UnpackOptions};
+use crate::pgn::{Entry, ReadOptions};
+use crate::{Result, encoding};
+
+/// The options of a compilation that bear on how its inputs are read, checked.
+pub struct Reading {
+    pub unpacking: UnpackOptions,
+    of_moves: ReadOptions,
+    openings: Option<Openings>,
+    annotations: bool,
+}
+
+pub struct ReadBatch {
+    pub entries: Vec<Entry>,
+    pub misfit: Option<Misfit>,
+}
+
+/// Bytes that do not fit the encoding.
+pub struct Misfit {
+    pub line: u64,
+    /// The one that the user gave.
+    pub encoding: Option<&'static Encoding>,
+}
+
+impl Reading {
+    pub fn new(options: &CompileOptions) -> Result<Reading> {
+        let &CompileOptions { chunk_bytes, salvage, annotations, .. } = options;
+        let encoding = options.encoding.as_deref().map(encoding::for_label).transpose()?;
+        let letters = options.piece_letters.as_deref().map(str::parse).transpose()?;
+        Ok(Reading {
+            unpacking: UnpackOptions { chunk_bytes, encoding, salvage },
+            of_moves: ReadOptions { letters, salvage },
+            openings: options.openings.as_deref().map(Openings::read).transpose()?,
+            annotations,
+        })
+    }
+
+    pub fn read(&self, batch: &InputBatch) -> ReadBatch {
+        let mut entries = batch.entries(&self.of_moves);
+        for entry in &mut entries {
+            let Entry::Accepted { game, .. } = entry else { continue };
+            if let Some(openings) = &self.openings {
+                openings.name(game);
+            }
+            name_opening(&mut game.tags);
+            if !self.annotations {
+                game.annotations = Vec::new();
+            }
+        }
+        let encoding = self.unpacking.encoding;
+        let line = batch.line_with(if encoding.is_some() { find_replacement } else { find_bad_utf8 });
+        ReadBatch { entries, misfit: line.map(|line| Misfit { line, encoding }) }
+    }
+}
+
+fn find_replacement(text: &[u8]) -> Option<usize> {
+    memchr::memmem::find(text, "\u{fffd}".as_bytes())
+}
+
+/// A letter that the end of the text cuts in two does not count.
+fn find_bad_utf8(text: &[u8]) -> Option<usize> {
+    let error = str::from_utf8(text).err()?;
+    error.error_len().map(|_| error.valid_up_to())
+}

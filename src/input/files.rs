@@ -1,0 +1,116 @@
+//! Finds the files that the inputs name.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use walkdir::WalkDir;
+
+use super::counted::Counted;
+use super::names::{self, Promise};
+use super::unpack::{Emit, UnpackOptions, Unpacker};
+use crate::corpus::MANIFEST_FILE;
+use crate::{Error, Result};
+
+pub struct Inputs {
+    files: Vec<(PathBuf, Promise)>,
+    /// What folders hold beside files of games.
+    pub passed_over: Vec<PathBuf>,
+    pub total_bytes: Option<u64>,
+    pub read_bytes: Arc<AtomicU64>,
+}
+
+impl Inputs {
+    /// `besides` is a file that the run reads for another purpose, should it be in one of the folders.
+    pub fn find(named: &[impl AsRef<Path>], besides: Option<&Path>) -> Result<Inputs> {
+        let mut inputs = Inputs {
+            files: Vec::new(),
+            passed_over: Vec::new(),
+            total_bytes: Some(0),
+            read_bytes: Arc::default(),
+        };
+        for path in named.iter().map(AsRef::as_ref) {
+            if path.is_dir() {
+                inputs.add_folder(path, besides)?;
+            } else {
+                inputs.add(path.to_owned(), Promise::Games)?;
+            }
+        }
+        Ok(inputs)
+    }
+
+    fn add_folder(&mut self, folder: &Path, besides: Option<&Path>) -> Result<()> {
+        let before = self.files.len();
+        // A corpus has Parquet files and JSON of its own.
+        let is_corpus = folder.join(MANIFEST_FILE).is_file();
+        let visible = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+        };
+        let mut corpus = is_corpus.then(|| folder.to_owned());
+        for entry in
+            WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible)
+        {
+            let entry = entry.map_err(|error| Error::input(folder.display(), error))?;
+            let path = entry.path();
+            let is_in_corpus = corpus.as_ref().is_some_and(|corpus| path.starts_with(corpus));
+            if entry.file_type().is_dir() && !is_in_corpus && path.join(MANIFEST_FILE).is_file() {
+                corpus = Some(path.to_owned());
+            }
+            if !entry.file_type().is_file() {
+                continue;
+            }
+            let is_besides =
+                || besides.is_some_and(|other| same_file::is_same_file(path, other).unwrap_or(false));
+            match Promise::of(&entry.file_name().to_string_lossy()) {
+                Some(Promise::Maybe) if is_in_corpus || is_besides() => {}
+                Some(promise) => self.add(entry.into_path(), promise)?,
+                None if is_in_corpus => {}
+                None => self.passed_over.push(entry.into_path()),
+            }
+        }
+        if self.files.len() > before {
+            Ok(())
+        } else if is_corpus {
+            Err(Error::input(
+                folder.display(),
+                "this is a corpus; `plyscan join` copies the games of corpora",
+            ))
+        } else {
+            Err(Error::input(
+                folder.display(),
+                format!("the folder holds no {} file, nor an archive", names::EXAMPLES),
+            ))
+        }
+    }
+
+    fn add(&mut self, path: PathBuf, promise: Promise) -> Result<()> {
+        let metadata =
+            (path != Path::new("-")).then(|| path.metadata()).transpose().map_err(Error::at(&path))?;
+        let len = metadata.filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
+        self.total_bytes = self.total_bytes.zip(len).map(|(total, len)| total + len);
+        self.files.push((path, promise));
+        Ok(())
+    }
+
+    /// Hands each event to `emit`, until that fails.
+    pub fn read(self, options: UnpackOptions, emit: Emit<'_>) -> Result<()> {
+        let mut unpacker = Unpacker::new(options, emit);
+        for (path, promise) in &self.files {
+            if path == Path::new("-") {
+                let mut input = Counted::new(io::stdin().lock(), &self.read_bytes);
+                unpacker.read_stream("standard input", *promise, &mut input)?;
+                continue;
+            }
+            let name = path.to_string_lossy();
+            let mut file = Counted::new(File::open(path).map_err(Error::at(path))?, &self.read_bytes);
+            if path.is_file() {
+                unpacker.read_file(&name, *promise, file)?;
+            } else {
+                unpacker.read_stream(&name, *promise, &mut file)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,236 @@
+//! A game of Lichess's JSON, with the tags and comments that Lichess's own PGN would give it.
+
+use std::fmt::Write;
+
+use chrono::{DateTime, Utc};
+use shakmaty::Color;
+
+use super::game_record::GameRecord;
+use super::lichess_fields::{Analysis, Judgment, LichessGame, LichessPlayer, Timestamp, Tournament, Winner};
+use crate::chess::{Clock, Eval, State, Tags};
+use crate::pgn::{self, Decimals, Defect};
+
+impl LichessGame {
+    pub fn record(self) -> Result<GameRecord, Defect> {
+        let lacks = |pgn: &str| {
+            (self.clocks.is_some() && !pgn.contains("[%clk"))
+                || (self.analysis.is_some() && !pgn.contains("[%eval"))
+        };
+        let text = match (&self.pgn, &self.moves) {
+            (Some(pgn), Some(moves)) if lacks(pgn) => {
+                format!("{}\n{}", pgn::tag_text(pgn), self.movetext(moves))
+            }
+            (Some(pgn), _) => pgn.clone(),
+            (None, Some(moves)) => self.movetext(moves),
+            (None, None) => {
+                return Err(Defect::OfRecord("the game has no moves; export it with moves=true".to_owned()));
+            }
+        };
+        GameRecord::new(self.tags(), text)
+    }
+
+    fn tags(&self) -> Tags {
+        let mut tags = Tags::with_capacity(20, 400);
+        let start = self.created_at.as_ref().and_then(Timestamp::in_utc);
+        let date = start.map(|start| start.format("%Y.%m.%d").to_string());
+        let (white, black) = (&self.players.white, &self.players.black);
+        tags.set("Event", &self.event());
+        let site = self
+            .id
+            .as_ref()
+            .map_or("https://lichess.org".to_owned(), |id| format!("https://lichess.org/{id}"));
+        tags.set("Site", &site);
+        tags.set_known("Date", date.as_ref());
+        tags.set("Round", "-");
+        tags.set("White", &white.name());
+        tags.set("Black", &black.name());
+        tags.set("Result", self.result());
+        tags.set_known("UTCDate", date);
+        tags.set_known("UTCTime", start.map(|start| start.format("%H:%M:%S")));
+        let mut of_both = |names: [&str; 2], value: fn(&LichessPlayer) -> Option<String>| {
+            tags.set_known(names[0], value(white));
+            tags.set_known(names[1], value(black));
+        };
+        of_both(["WhiteElo", "BlackElo"], |player| Some(player.rating?.to_string()));
+        of_both(["WhiteRatingDiff", "BlackRatingDiff"], |player| Some(format!("{:+}", player.rating_diff?)));
+        of_both(["WhiteTitle", "BlackTitle"], |player| player.user.as_ref()?.title.clone());
+        of_both(["WhiteBerserk", "BlackBerserk"], |player| player.berserk?.then(|| "true".to_owned()));
+        tags.set_known("Variant", self.variant.as_deref().map(variant_name));
+        tags.set_known("TimeControl", self.time_control());
+        tags.set_known("ECO", self.opening.as_ref().and_then(|opening| opening.eco.as_ref()));
+        tags.set_known("Opening", self.opening.as_ref().and_then(|opening| opening.name.as_ref()));
+        tags.set_known("Termination", self.status.as_deref().map(termination));
+        if let Some(fen) = &self.initial_fen {
+            tags.set("FEN", fen);
+            tags.set("SetUp", "1");
+        }
+        tags
+    }
+
+    fn event(&self) -> String {
+        let mut words = Vec::new();
+        words.extend(self.rated.map(|rated| if rated { "Rated" } else { "Casual" }.to_owned()));
+        words.extend(self.speed.as_deref().map(capitalised));
+        words.push(match (&self.arena_tour, &self.swiss_tour) {
+            (Some(arena), _) => format!("tournament https://lichess.org/tournament/{}", arena.id()),
+            (None, Some(swiss)) => format!("swiss https://lichess.org/swiss/{}", swiss.id()),
+            (None, None) if words.is_empty() => "Lichess game".to_owned(),
+            (None, None) => "game".to_owned(),
+        });
+        words.join(" ")
+    }
+
+    fn result(&self) -> &'static str {
+        match (self.winner, self.status.as_deref()) {
+            (Some(Winner::White), _) => "1-0",
+            (Some(Winner::Black), _) => "0-1",
+            (None, None | Some("created" | "started" | "aborted" | "noStart" | "unknownFinish")) => "*",
+            (None, Some(_)) => "1/2-1/2",
+        }
+    }
+
+    fn time_control(&self) -> Option<String> {
+        match (&self.clock, self.days_per_turn) {
+            (Some(clock), _) => Some(format!("{}+{}", clock.initial, clock.increment)),
+            (None, Some(1.0)) => Some("1 day per move".to_owned()),
+            (None, Some(days)) => Some(format!("{days} days per move")),
+            (None, None) => (self.speed.as_deref() == Some("correspondence")).then(|| "-".to_owned()),
+        }
+    }
+
+    fn movetext(&self, moves: &str) -> String {
+        let start =
+            self.initial_fen.as_deref().and_then(|fen| State::from_fen(fen).ok()).unwrap_or(State::INITIAL);
+        let first = HalfMove(2 * u64::from(start.move_number) + start.turn.fold_wb(0, 1));
+        let mut text = String::with_capacity(8 * moves.len());
+        for (index, san) in moves.split_whitespace().enumerate() {
+            let turn = HalfMove(first.0 + index as u64);
+            let analysis = self.analysis.as_ref().and_then(|all| all.get(index)?.as_ref());
+            let judgment = analysis.and_then(|analysis| analysis.judgment.as_ref());
+            let centiseconds = self.clocks.as_ref().and_then(|all| *all.get(index)?);
+            let clock =
+                centiseconds.and_then(|centiseconds| Clock::from_millis(10 * u64::from(centiseconds)));
+            let eval = analysis.and_then(|analysis| analysis.eval(turn.mover()));
+
+            turn.write(san, index == 0, &mut text);
+            text.push_str(judgment.map_or(" ", Judgment::glyph));
+            if let Some(comment) = judgment.and_then(|judgment| judgment.comment.as_ref()) {
+                let _ =
+                    write!(text, "{{ {} }} ", comment.replace('{', "(").replace('}', ")").replace('%', ""));
+            }
+            let commands = [
+                eval.and_then(|eval| pgn::eval_command(eval, Decimals::Fewest)),
+                clock.and_then(pgn::clock_command),
+            ];
+            if commands.iter().any(Option::is_some) {
+                text.push_str("{ ");
+                commands.iter().flatten().for_each(|command| text.extend([command, " "]));
+                text.push_str("} ");
+            }
+            if let Some(variation) = analysis.and_then(|analysis| analysis.variation.as_ref()) {
+                turn.write_variation(variation, &mut text);
+            }
+        }
+        text + self.result()
+    }
+}
+
+/// Twice the number of a move, and one more for Black's.
+#[derive(Clone, Copy)]
+struct HalfMove(u64);
+
+impl HalfMove {
+    fn mover(self) -> Color {
+        Color::from_white(self.0.is_multiple_of(2))
+    }
+
+    /// What no move has is replaced, so that a garbled one is refused and cannot pass for other PGN.
+    fn write(self, san: &str, is_first: bool, text: &mut String) {
+        if self.mover().is_white() || is_first {
+            let _ = write!(text, "{}{} ", self.0 / 2, self.mover().fold_wb(".", "..."));
+        }
+        text.extend(san.chars().map(|sign| if "{}()[];%*$".contains(sign) { '@' } else { sign }));
+    }
+
+    fn write_variation(self, moves: &str, text: &mut String) {
+        for (index, san) in moves.split_whitespace().enumerate() {
+            text.push(if index == 0 { '(' } else { ' ' });
+            HalfMove(self.0 + index as u64).write(san, index == 0, text);
+        }
+        if !moves.trim().is_empty() {
+            text.push_str(") ");
+        }
+    }
+}
+
+impl LichessPlayer {
+    fn name(&self) -> String {
+        let of_user = self.user.as_ref().and_then(|user| user.name.as_ref().or(user.id.as_ref()));
+        match self.ai_level {
+            Some(level) => format!("lichess AI level {level}"),
+            None => of_user.or(self.name.as_ref()).map_or("Anonymous", String::as_str).to_owned(),
+        }
+    }
+}
+
+impl Timestamp {
+    fn in_utc(&self) -> Option<DateTime<Utc>> {
+        /// As milliseconds, this is long before Lichess began.
+        const MOST_SECONDS: f64 = 1e11;
+        match self {
+            &Timestamp::Number(seconds @ ..MOST_SECONDS) => DateTime::from_timestamp(seconds as i64, 0),
+            &Timestamp::Number(millis) => DateTime::from_timestamp_millis(millis as i64),
+            Timestamp::Text(text) => text.parse().ok(),
+        }
+    }
+}
+
+impl Tournament {
+    fn id(&self) -> &str {
+        let (Tournament::Id(id) | Tournament::Described { id }) = self;
+        id
+    }
+}
+
+impl Analysis {
+    fn eval(&self, mover: Color) -> Option<Eval> {
+        match self.mate {
+            Some(0) => Some(Eval::from_mate(mover, 0)),
+            Some(moves) => Some(Eval::from_mate(Color::from_white(moves > 0), moves.unsigned_abs())),
+            None => self.eval.map(Eval::from_centipawns),
+        }
+    }
+}
+
+impl Judgment {
+    /// With the space after it.
+    fn glyph(&self) -> &'static str {
+        match self.name.as_deref() {
+            Some("Inaccuracy") => "?! ",
+            Some("Mistake") => "? ",
+            Some("Blunder") => "?? ",
+            _ => " ",
+        }
+    }
+}
+
+fn variant_name(key: &str) -> String {
+    if key == "fromPosition" { "From Position".to_owned() } else { capitalised(key) }
+}
+
+fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+fn termination(status: &str) -> &'static str {
+    match status {
+        "created" | "started" => "Unterminated",
+        "aborted" | "noStart" => "Abandoned",
+        "timeout" | "outoftime" => "Time forfeit",
+        "resign" | "draw" | "stalemate" | "mate" | "variantEnd" => "Normal",
+        "insufficientMaterialClaim" => "Insufficient material",
+        "cheat" => "Rules infraction",
+        _ => "Unknown",
+    }
+}

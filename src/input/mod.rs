@@ -1,0 +1,38 @@
+//! Files, folders and archives of games, in any of the formats that people have them in.
+//!
+//! One thread unpacks each input, tells its format by its content, and cuts it into
+//! [`InputBatch`]es of records. Any thread can then read a batch. A record of a format other than PGN is turned
+//! into PGN first, so all formats share one reader, one set of limits and one kind of reject.
+
+mod archives;
+mod batch;
+mod chess_com;
+mod counted;
+mod csv;
+mod epd;
+mod event;
+mod files;
+mod format;
+mod game_record;
+mod heading;
+mod json;
+mod json_game;
+mod lichess;
+mod lichess_fields;
+mod lines;
+mod names;
+mod parquet;
+mod peeked;
+mod raw;
+#[cfg(test)]
+mod tests;
+mod trouble;
+mod unpack;
+mod zip;
+
+pub use batch::InputBatch;
+pub use event::{FileEnd, InputEvent};
+pub use files::Inputs;
+pub use unpack::UnpackOptions;
+#[cfg(any(test, feature = "fuzzing"))]
+pub use {names::Promise, unpack::Unpacker};

@@ -1,0 +1,50 @@
+//! Why an input cannot be read on. Each is an I/O error, as it passes through other crates' readers.
+
+use std::fmt::Display;
+use std::io::{self, Read};
+
+#[derive(Debug, thiserror::Error)]
+enum Trouble {
+    #[error("{0}")]
+    NoGames(String),
+    #[error("{0}")]
+    Damaged(String),
+}
+
+/// The input is something else than games.
+pub fn no_games(reason: impl Display) -> io::Error {
+    io::Error::other(Trouble::NoGames(reason.to_string()))
+}
+
+pub fn is_no_games(error: &io::Error) -> bool {
+    matches!(trouble(error), Some(Trouble::NoGames(_)))
+}
+
+pub fn cut_off(reason: impl Display) -> io::Error {
+    io::Error::new(io::ErrorKind::UnexpectedEof, reason.to_string())
+}
+
+pub fn is_cut_off(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::UnexpectedEof
+}
+
+/// For an error of a decoder. One that has been named further down stays as it is.
+pub fn damaged(error: io::Error) -> io::Error {
+    if is_cut_off(&error) || trouble(&error).is_some() {
+        return error;
+    }
+    io::Error::other(Trouble::Damaged(format!("the archive is damaged or truncated ({error})")))
+}
+
+fn trouble(error: &io::Error) -> Option<&Trouble> {
+    error.get_ref()?.downcast_ref()
+}
+
+/// A decoder, whose errors say that the archive is at fault.
+pub struct Decoding<R>(pub R);
+
+impl<R: Read> Read for Decoding<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(damaged)
+    }
+}

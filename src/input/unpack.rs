@@ -1,0 +1,256 @@
+//! Unpacks an input layer by layer, each told by its first bytes, and cuts what it holds into batches.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek};
+use std::sync::Arc;
+
+use encoding_rs::Encoding;
+
+use super::archives::{self, Member};
+use super::batch::InputBatch;
+use super::counted::Counted;
+use super::event::{FileEnd, InputEvent};
+use super::format::{self, Container, Indexed, TextFormat};
+use super::names::{self, Promise};
+use super::peeked::Peeked;
+use super::raw::{RawKind, RawRecord};
+use super::trouble::{self, Decoding};
+use super::{csv, json, lines, parquet, zip};
+use crate::encoding::{decoded, decoded_from};
+use crate::pgn::{Splitter, UnixLineEnds};
+use crate::{Error, Result};
+
+/// Archives within archives.
+const MAX_LAYERS: usize = 4;
+
+#[derive(Clone, Copy)]
+pub struct UnpackOptions {
+    pub chunk_bytes: usize,
+    pub encoding: Option<&'static Encoding>,
+    /// Go on after an input that is cut off.
+    pub salvage: bool,
+}
+
+/// It fails when nobody listens any more.
+pub type Emit<'a> = &'a mut dyn FnMut(InputEvent<InputBatch>) -> io::Result<()>;
+
+pub struct Unpacker<'a> {
+    options: UnpackOptions,
+    emit: Emit<'a>,
+    /// Of the file that is being read. After an error, it is still that of the file at fault.
+    name: Arc<str>,
+    promise: Promise,
+}
+
+impl<'a> Unpacker<'a> {
+    pub fn new(options: UnpackOptions, emit: Emit<'a>) -> Unpacker<'a> {
+        Unpacker { options, emit, name: "".into(), promise: Promise::Games }
+    }
+
+    pub fn read_stream(&mut self, name: &str, promise: Promise, input: &mut dyn Read) -> Result<()> {
+        let read = self.as_file(name, promise, |this| this.stream(input, 0));
+        self.conclude(read)
+    }
+
+    pub(super) fn read_file(&mut self, name: &str, promise: Promise, mut file: Counted<File>) -> Result<()> {
+        let read = self.as_file(name, promise, |this| {
+            let container = Container::of(Peeked::new(&mut file, format::MAGIC_BYTES).head());
+            file.rewind()?;
+            match container {
+                Some(Container::Indexed(kind)) => this.indexed(kind, file, 0),
+                _ => this.stream(&mut file, 0),
+            }
+        });
+        self.conclude(read)
+    }
+
+    fn conclude(&mut self, read: io::Result<()>) -> Result<()> {
+        match read {
+            Ok(()) => Ok(()),
+            Err(error) if !trouble::is_cut_off(&error) => Err(Error::input(&self.name, error)),
+            Err(_) if self.options.salvage => {
+                (self.emit)(InputEvent::CutOff(self.name.clone())).map_err(|_| Error::Cancelled)
+            }
+            Err(error) => Err(Error::input(
+                &self.name,
+                format!("the file is truncated ({error}); --salvage takes the whole games before the cut"),
+            )),
+        }
+    }
+
+    /// Runs `read` under the name of a file, or of a member of an archive.
+    fn as_file(
+        &mut self,
+        name: &str,
+        promise: Promise,
+        read: impl FnOnce(&mut Self) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let outer =
+            (std::mem::replace(&mut self.name, name.into()), std::mem::replace(&mut self.promise, promise));
+        match read(self) {
+            Err(error) if promise == Promise::Maybe && trouble::is_no_games(&error) => {
+                (self.emit)(InputEvent::NoGames(Error::input(&self.name, error)))?;
+            }
+            read => read?,
+        }
+        (self.name, self.promise) = outer;
+        Ok(())
+    }
+
+    fn stream(&mut self, input: &mut dyn Read, layers: usize) -> io::Result<()> {
+        if layers > MAX_LAYERS {
+            return Err(io::Error::other(format!("archives are nested more than {MAX_LAYERS} deep")));
+        }
+        let mut input = Peeked::new(input, format::MAGIC_BYTES);
+        let mut decoder: Box<dyn Read> = match Container::of(input.head()) {
+            None => return self.text(&mut input),
+            Some(Container::Foreign(what)) => return Err(trouble::no_games(what)),
+            Some(Container::Tar) => return self.archive(layers, |visit| archives::tar(input, visit)),
+            Some(Container::Indexed(kind)) => {
+                let mut spool = tempfile::tempfile()?;
+                io::copy(&mut input, &mut spool)?;
+                spool.rewind()?;
+                return self.indexed(kind, Counted::new(spool, &Arc::default()), layers);
+            }
+            Some(Container::Zstd) => {
+                let mut decoder = zstd::Decoder::new(input)?;
+                decoder.window_log_max(archives::WINDOW_BITS)?;
+                Box::new(decoder)
+            }
+            Some(Container::Gzip) => Box::new(flate2::read::MultiGzDecoder::new(input)),
+            Some(Container::Bzip2) => Box::new(bzip2::read::MultiBzDecoder::new(input)),
+            Some(Container::Xz) => Box::new(lzma_rust2::XzReader::new_mem_limit(
+                BufReader::new(input),
+                true,
+                archives::WINDOW_KIB,
+            )),
+        };
+        self.stream(&mut Decoding(&mut decoder), layers + 1)
+    }
+
+    fn indexed(&mut self, kind: Indexed, file: Counted<File>, layers: usize) -> io::Result<()> {
+        let salvage = self.options.salvage;
+        match kind {
+            Indexed::Zip => self.archive(layers, |visit| zip::members(BufReader::new(file), salvage, visit)),
+            Indexed::SevenZip => {
+                self.archive(layers, |visit| archives::seven_zip(BufReader::new(file), visit))
+            }
+            Indexed::Parquet => self.batches(format::NO_GAME_IN_TABLE, |emit| {
+                parquet::read(file, &mut |rows| emit(InputBatch::Parquet(rows)))
+            }),
+        }
+    }
+
+    fn archive(
+        &mut self,
+        layers: usize,
+        list: impl FnOnce(archives::MemberVisitor<'_>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let (archive, archive_promise, mut is_any_read) = (self.name.clone(), self.promise, false);
+        list(&mut |Member { path, is_alone, content }| {
+            let name = format!("{archive}/{path}");
+            if path.starts_with("__MACOSX/") {
+                return Ok(());
+            }
+            let by_name = Promise::of(path);
+            let Some(promise) = by_name.or(is_alone.then_some(archive_promise)) else {
+                return (self.emit)(InputEvent::PassedOver(name));
+            };
+            is_any_read = true;
+            self.as_file(&name, promise, |this| this.stream(&mut Decoding(&mut content?), layers + 1))
+        })?;
+        if !is_any_read {
+            return Err(trouble::no_games(format!("the archive holds no {} file", names::EXAMPLES)));
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, input: &mut dyn Read) -> io::Result<()> {
+        let input = match self.options.encoding {
+            Some(encoding) => decoded_from(input, encoding),
+            None => decoded(input)?,
+        };
+        let mut input = Peeked::new(UnixLineEnds::new(input), format::HEAD_BYTES);
+        let format = match TextFormat::of(input.head()) {
+            Ok(TextFormat::Unknown) if self.promise == Promise::Maybe => Err(format::NO_GAME_IN_TEXT),
+            format => format,
+        };
+        let format =
+            format.map_err(|reason| input.take_error().unwrap_or_else(|| trouble::no_games(reason)))?;
+        match format {
+            TextFormat::Pgn | TextFormat::Unknown => self.pgn(input),
+            TextFormat::Positions => self.records("no line of it is a legal position", |push| {
+                lines::read(input, RawKind::Position, push)
+            }),
+            TextFormat::JsonLines => {
+                self.records(format::NO_GAME_IN_JSON, |push| lines::read(input, RawKind::Json, push))
+            }
+            TextFormat::Json { start } => {
+                input.skip(start);
+                self.records(format::NO_GAME_IN_JSON, |push| json::read(input, push))
+            }
+            TextFormat::Table(table) => {
+                input.skip(table.start);
+                self.records(format::NO_GAME_IN_TABLE, |push| csv::read(input, table, push))
+            }
+        }
+    }
+
+    fn pgn(&mut self, input: impl Read) -> io::Result<()> {
+        let mut splitter = Splitter::new(input, self.options.chunk_bytes);
+        self.batches(format::NO_GAME_IN_TEXT, |emit| {
+            while let Some(chunk) = splitter.next_chunk()? {
+                if !chunk.is_blank() {
+                    emit(InputBatch::Pgn(chunk))?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Gathers the records that `read` finds into batches.
+    fn records(
+        &mut self,
+        without_games: &'static str,
+        read: impl FnOnce(&mut dyn FnMut(RawRecord) -> io::Result<()>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let chunk_bytes = self.options.chunk_bytes;
+        self.batches(without_games, |emit| {
+            let (mut records, mut bytes) = (Vec::new(), 0);
+            let read = read(&mut |record| {
+                bytes += record.size();
+                records.push(record);
+                if bytes < chunk_bytes {
+                    return Ok(());
+                }
+                bytes = 0;
+                emit(InputBatch::Records(std::mem::take(&mut records)))
+            });
+            // Also after an error, as they may be salvaged.
+            if !records.is_empty() {
+                emit(InputBatch::Records(records))?;
+            }
+            read
+        })
+    }
+
+    /// Hands on the batches of one file, and then its end.
+    fn batches(
+        &mut self,
+        without_games: &'static str,
+        read: impl FnOnce(&mut dyn FnMut(InputBatch) -> io::Result<()>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut is_empty = true;
+        read(&mut |batch| {
+            is_empty = false;
+            (self.emit)(InputEvent::Records(self.name.clone(), batch))
+        })?;
+        let is_optional = self.promise == Promise::Maybe;
+        (self.emit)(InputEvent::End(FileEnd {
+            name: self.name.clone(),
+            is_empty,
+            without_games,
+            is_optional,
+        }))
+    }
+}

@@ -1,0 +1,123 @@
+//! The members of a zip archive, also of one that is cut off.
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use zip::read::{ZipReadOptions, read_zipfile_from_stream_with_options};
+use zip::result::ZipError;
+
+use super::archives::{Member, MemberVisitor};
+use super::trouble::cut_off;
+
+/// The fixed part of the header before a member, and the places of three of its fields.
+const LOCAL_HEADER: u64 = 30;
+const FLAGS: usize = 6;
+const NAME_LEN: usize = 26;
+const EXTRA_LEN: usize = 28;
+/// The flag of a member whose sizes stand after it.
+const SIZE_FOLLOWS: u64 = 1 << 3;
+
+pub fn members(mut file: impl Read + Seek, salvage: bool, visit: MemberVisitor<'_>) -> io::Result<()> {
+    let mut archive = match zip::ZipArchive::new(&mut file) {
+        Ok(archive) => archive,
+        Err(error @ ZipError::UnsupportedArchive(_)) => return Err(unreadable(error)),
+        Err(error) => {
+            if salvage {
+                without_index(file, visit)?;
+            }
+            return Err(cut_off(format!("the zip archive lacks its index: {error}")));
+        }
+    };
+    let paths: Vec<String> = archive
+        .file_names()
+        .map(|path| Ok(path?.into_owned()))
+        .collect::<Result<_, _>>()
+        .map_err(unreadable)?;
+    let files = || paths.iter().enumerate().filter(|(_, path)| !path.ends_with('/'));
+    let is_alone = files().count() == 1;
+    for (index, path) in files() {
+        match archive.by_index(index) {
+            Ok(mut content) => visit(Member { path, is_alone, content: Ok(&mut content) })?,
+            Err(error) => visit(Member { path, is_alone, content: Err(unreadable(error)) })?,
+        }
+    }
+    Ok(())
+}
+
+fn unreadable(error: ZipError) -> io::Error {
+    io::Error::other(format!("the zip archive is damaged or of an unsupported kind ({error})"))
+}
+
+/// Goes by the header before each member, up to where the file is cut.
+fn without_index(mut file: impl Read + Seek, visit: MemberVisitor<'_>) -> io::Result<()> {
+    let (mut start, file_len) = (0, file.seek(SeekFrom::End(0))?);
+    loop {
+        let mut header = [0; LOCAL_HEADER as usize];
+        file.seek(SeekFrom::Start(start))?;
+        file.read_exact(&mut header)?;
+        let u16_at = |at: usize| u64::from(u16::from_le_bytes([header[at], header[at + 1]]));
+        let size_follows = u16_at(FLAGS) & SIZE_FOLLOWS != 0;
+        let descriptor = if size_follows { next_descriptor(&mut file, start)? } else { None };
+        let mut options = ZipReadOptions::default();
+        if size_follows {
+            options = options.override_compressed_size(file_len).ignore_crc32(true);
+        }
+
+        file.seek(SeekFrom::Start(start))?;
+        let mut part = file.by_ref().take(descriptor.as_ref().map_or(file_len, |place| place.start) - start);
+        let Ok(Some(mut member)) = read_zipfile_from_stream_with_options(&mut part, options) else {
+            return Ok(());
+        };
+        let path = member.name().map_err(unreadable)?.into_owned();
+        let header_len = LOCAL_HEADER + u16_at(NAME_LEN) + u16_at(EXTRA_LEN);
+        let is_whole = if size_follows {
+            descriptor.is_some()
+        } else {
+            member.compressed_size() <= file_len - start - header_len
+        };
+        if !member.is_dir() {
+            let mut content = MaybeCut { input: &mut member, is_whole };
+            visit(Member { path: &path, is_alone: start == 0 && !is_whole, content: Ok(&mut content) })?;
+        }
+        drop(member);
+        start = descriptor.map_or(file.stream_position()?, |place| place.end);
+    }
+}
+
+/// A member that is not whole ends as a cut-off file does, whatever its decoder makes of that.
+struct MaybeCut<R> {
+    input: R,
+    is_whole: bool,
+}
+
+impl<R: Read> Read for MaybeCut<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.input.read(buffer) {
+            Ok(0) | Err(_) if !self.is_whole => Err(cut_off("the member lacks its end")),
+            read => read,
+        }
+    }
+}
+
+/// Where the sizes stand that follow a member: between their mark and that of the next header.
+fn next_descriptor(file: &mut (impl Read + Seek), mut start: u64) -> io::Result<Option<Range<u64>>> {
+    const BLOCK: u64 = 1 << 16;
+    const LENGTHS: [usize; 2] = [16, 24];
+    let mut block = Vec::new();
+    loop {
+        block.clear();
+        file.seek(SeekFrom::Start(start))?;
+        file.take(BLOCK + 32).read_to_end(&mut block)?;
+        for at in memchr::memmem::find_iter(&block, b"PK\x07\x08") {
+            if let Some(len) =
+                LENGTHS.into_iter().find(|len| block.get(at + len..at + len + 2) == Some(b"PK"))
+            {
+                return Ok(Some(start + at as u64..start + (at + len) as u64));
+            }
+        }
+        if block.len() as u64 <= BLOCK {
+            return Ok(None);
+        }
+        start += BLOCK;
+    }
+}

@@ -1,0 +1,79 @@
+//! The games of a chunk, and of a text that another format holds.
+
+use super::line_ends::UnixLineEnds;
+use super::record::{Entry, Refusal, read_record, tag_section};
+use super::split::{Chunk, Splitter, after_last_result};
+use super::tag::has_usual_tag;
+use super::text::{AsciiText, blank_prefix, count_lines};
+use super::untagged::untagged_game;
+use super::words::has_game_words;
+use super::write::write_tag;
+use super::{Defect, ReadOptions};
+use crate::chess::Tags;
+
+pub fn read_chunk(chunk: &Chunk, options: &ReadOptions, entries: &mut Vec<Entry>) {
+    let count = chunk.records().len();
+    entries.reserve(count);
+    for (index, (line, record)) in chunk.records().enumerate() {
+        if chunk.ends_in_cut && index + 1 == count {
+            read_before_cut(record, line, options, entries);
+        } else {
+            read_record(record, line, options, entries);
+        }
+    }
+}
+
+/// Only its result shows that a game is whole.
+fn read_before_cut(record: &[u8], line: u64, options: &ReadOptions, entries: &mut Vec<Entry>) {
+    let len = after_last_result(&[record, b"\n"].concat()).unwrap_or(0);
+    let (whole, rest) = record.split_at(len.min(record.len()));
+    read_record(whole, line, options, entries);
+    let gap = blank_prefix(rest);
+    if gap < rest.len() {
+        let line = line + count_lines(whole) + count_lines(&rest[..gap]);
+        entries.push(Entry::Refused(Refusal::new(line, Defect::CutOff, rest)));
+    }
+}
+
+/// Reads PGN or bare moves. The first game gains those of `tags` that it lacks. Lines count from 1.
+pub fn read_with_tags(text: &str, tags: &Tags, options: &ReadOptions, entries: &mut Vec<Entry>) {
+    let text = with_tags(text, tags);
+    let mut splitter = Splitter::new(UnixLineEnds::new(text.as_bytes()), text.len() + 1);
+    // Reading from memory cannot fail.
+    while let Ok(Some(chunk)) = splitter.next_chunk() {
+        read_chunk(&chunk, options, entries);
+    }
+}
+
+fn with_tags(text: &str, tags: &Tags) -> String {
+    let Ok((own, end)) = tag_section(text.as_bytes()) else { return text.to_owned() };
+    let (head, movetext) = text.split_at_checked(end).unwrap_or(("", text));
+    let mut out = String::with_capacity(text.len() + 2 * tags.bytes());
+    out.push_str(head);
+    if !head.is_empty() {
+        out.push('\n');
+    }
+    for (name, value) in tags.iter() {
+        // Beside a whole game, a position is often its last.
+        let is_start = !own.is_empty() && matches!(name, "FEN" | "SetUp");
+        if !is_start && !own.iter().any(|tag| tag.name.eq_ignore_ascii_case(name.as_bytes())) {
+            write_tag(name, value, &mut out);
+        }
+    }
+    out.push('\n');
+    out + movetext.trim_start()
+}
+
+/// Whether it has a tag, a move or a result.
+pub fn may_hold_game(text: &str) -> bool {
+    let movetext = AsciiText::new(text.as_bytes());
+    has_game_words(&movetext)
+        || untagged_game(&movetext).is_some()
+        || text.trim() == "*"
+        || has_usual_tag(&movetext)
+}
+
+/// The tags at the start of a game's text, as they are written.
+pub fn tag_text(text: &str) -> &str {
+    tag_section(text.as_bytes()).ok().and_then(|(_, end)| text.get(..end)).unwrap_or("")
+}

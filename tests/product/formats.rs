@@ -1,0 +1,164 @@
+//! Formats other than PGN, and the flags that say how to read a file.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, Date32Array, Int16Array, RecordBatch, StringArray, Time32MillisecondArray};
+use serde_json::json;
+
+use crate::support::{FEW, SAMPLE, Sandbox, in_repository};
+
+fn count(sandbox: &Sandbox, query: &str) -> u64 {
+    sandbox.ok(&["search", "c", query, "--count"]).trim().parse().unwrap()
+}
+
+#[test]
+fn a_folder_gives_the_games_of_every_format() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("tests/data/formats", "in");
+    sandbox.write("in/ratings.csv", "name,rating\nAlpha,1500\n");
+    for _ in 0..2 {
+        let (_, log) = sandbox.both(&["compile", "in", "-o", "in/c", "--overwrite"]);
+        assert!(
+            log.contains("12 games") && log.contains("0 rejects") && log.contains("ratings.csv"),
+            "{log}"
+        );
+    }
+    sandbox.ok(&["join", "in/c", "-o", "c"]);
+    for query in [
+        "tag(Opening, 'Kings Pawn Opening') and event_kind(online)",
+        "tag(Themes, '*mateIn1*') and back_rank_mate",
+        "tag(id, 'Back rank') and mate_in_one",
+        "white_name('Alpha, Zoë') and result(W) and year_in(2020-2020)",
+        "black_elo_ge(2300) and tc_category(blitz) and event_kind(blitz)",
+    ] {
+        assert_eq!(count(&sandbox, query), 1, "{query}");
+    }
+    sandbox.fails(&["compile", "in/ratings.csv", "-o", "d"], "a column named pgn");
+}
+
+#[test]
+fn xz_7z_and_deflate64_are_unpacked() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let games = |corpus| sandbox.ok(&["search", corpus, "min_ply(0)", "--format", "pgn"]);
+    for name in ["few.tar.xz", "few.7z", "few-deflate64.zip"] {
+        sandbox.ok(&["compile", &in_repository(&format!("tests/data/archives/{name}")), "-o", name]);
+        assert_eq!(games(name), games("c"), "{name}");
+    }
+}
+
+#[test]
+fn pgn_json_and_parquet_give_the_same_corpus() {
+    let sandbox = Sandbox::new();
+    let text = sandbox.ok(&["search", SAMPLE, "not tag(FEN, '*') and min_ply(1)", "--format", "pgn"]);
+    let (mut pgn, mut ndjson, mut rows) = (String::new(), String::new(), Vec::new());
+    for (number, movetext) in (0..40i16).zip(text.split("\n\n").skip(1).step_by(2)) {
+        let is_move = |word: &&str| word.starts_with(char::is_alphabetic);
+        let outside_comments = movetext.split('}').filter_map(|part| part.split('{').next());
+        let moves: Vec<&str> = outside_comments.flat_map(str::split_whitespace).filter(is_move).collect();
+        let seconds: Vec<usize> = (0..moves.len()).map(|index| 600 - index).collect();
+        let mut movetext = String::new();
+        for (index, (san, left)) in moves.iter().zip(&seconds).enumerate() {
+            let dots = if index % 2 == 0 { "." } else { "..." };
+            movetext +=
+                &format!("{}{dots} {san} {{ [%clk 0:{:02}:{:02}] }} ", index / 2 + 1, left / 60, left % 60);
+        }
+        movetext += "1-0";
+        let (site, rating) = (format!("https://lichess.org/game{number:04}"), 1500 + number);
+        pgn += &format!(
+            r#"[Event "Rated Rapid game"] [Site "{site}"] [Date "2023.11.14"] [Round "-"] [White "Alpha"] [Black "Beta"]
+            [Result "1-0"] [UTCDate "2023.11.14"] [UTCTime "22:13:20"] [WhiteElo "{rating}"] [WhiteRatingDiff "+5"]
+            [TimeControl "600+0"] [Termination "Normal"]
+
+            {movetext}
+            "#
+        );
+        let white = json!({"user": {"name": "Alpha"}, "rating": rating, "ratingDiff": 5});
+        let record = json!({
+            "id": format!("game{number:04}"), "rated": true, "speed": "rapid", "createdAt": 1_700_000_000_000u64,
+            "status": "resign", "winner": "white", "players": {"white": white, "black": {"user": {"name": "Beta"}}},
+            "moves": moves.join(" "), "clock": {"initial": 600, "increment": 0},
+            "clocks": seconds.iter().map(|left| 100 * left).collect::<Vec<_>>(),
+        });
+        ndjson += &format!("{record}\n");
+        rows.push((site, rating, movetext));
+    }
+    sandbox.write("games.pgn", pgn);
+    sandbox.write("games.ndjson", ndjson);
+
+    let same = |text: &str| Arc::new(StringArray::from(vec![text; rows.len()])) as ArrayRef;
+    let day = || Arc::new(Date32Array::from(vec![19_675; rows.len()])) as ArrayRef;
+    let table = RecordBatch::try_from_iter([
+        ("Event", same("Rated Rapid game")),
+        ("Site", Arc::new(StringArray::from_iter_values(rows.iter().map(|row| &row.0)))),
+        ("Date", day()),
+        ("Round", same("-")),
+        ("White", same("Alpha")),
+        ("Black", same("Beta")),
+        ("Result", same("1-0")),
+        ("UTCDate", day()),
+        ("UTCTime", Arc::new(Time32MillisecondArray::from(vec![80_000_000; rows.len()]))),
+        ("WhiteElo", Arc::new(Int16Array::from_iter_values(rows.iter().map(|row| row.1)))),
+        ("BlackElo", Arc::new(Int16Array::new_null(rows.len()))),
+        ("WhiteRatingDiff", Arc::new(Int16Array::from(vec![5; rows.len()]))),
+        ("TimeControl", same("600+0")),
+        ("Termination", same("Normal")),
+        ("movetext", Arc::new(StringArray::from_iter_values(rows.iter().map(|row| &row.2)))),
+    ])
+    .unwrap();
+    let file = File::create(sandbox.path("games.parquet")).unwrap();
+    let mut writer = parquet::arrow::ArrowWriter::try_new(file, table.schema(), None).unwrap();
+    writer.write(&table).unwrap();
+    writer.close().unwrap();
+
+    let files = |input: &str| {
+        let corpus = format!("of-{input}");
+        assert!(sandbox.both(&["compile", input, "-o", &corpus]).1.contains("40 games"), "{input}");
+        let data = sandbox.files(&corpus).into_iter().filter(|file| !file.ends_with(".json"));
+        let bytes: Vec<_> = data.map(|file| std::fs::read(sandbox.path(&file)).unwrap()).collect();
+        (sandbox.ok(&["search", &corpus, "min_ply(0)", "--format", "pgn"]), bytes)
+    };
+    let of_pgn = files("games.pgn");
+    for input in ["games.ndjson", "games.parquet"] {
+        let (text, bytes) = files(input);
+        assert_eq!(text, of_pgn.0, "{input}");
+        assert!(bytes == of_pgn.1, "{input}");
+    }
+}
+
+#[test]
+fn an_encoding_is_named_and_never_guessed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.pgn", b"[White \"\xd2\xe0\xeb\xfc\"]\n\n1. e4 *\n\n".repeat(3));
+    let (_, log) = sandbox.both(&["compile", "a.pgn", "-o", "c"]);
+    assert_eq!(log.matches("--encoding").count(), 1, "{log}");
+    assert_eq!(count(&sandbox, "white_name('Òàëü')"), 3);
+    let (_, log) = sandbox.both(&["compile", "a.pgn", "-o", "c", "--overwrite", "--encoding", "cp1251"]);
+    assert!(!log.contains("warning"), "{log}");
+    assert_eq!(count(&sandbox, "white_name('Таль')"), 3);
+    sandbox.fails(&["compile", "a.pgn", "-o", "d", "--encoding", "russian"], "is not an encoding");
+    sandbox.fails(&["compile", "a.pgn", "-o", "d", "--piece-letters", "KDT"], "are not piece letters");
+}
+
+#[test]
+fn salvage_counts_and_marks_what_it_cuts() {
+    let sandbox = Sandbox::new();
+    let (_, log) = sandbox.both(&["compile", FEW, "-o", "c", "--salvage"]);
+    assert!(log.contains("0 rejects, 1 game cut short"), "{log}");
+    assert_eq!(count(&sandbox, "cut_short and tag(Event, Refused) and min_ply(2) and max_ply(2)"), 1);
+    assert_eq!(count(&sandbox, "cut_short"), 1);
+}
+
+#[cfg(feature = "sql")]
+#[test]
+fn stated_times_and_kinds_of_event_are_columns() {
+    let sandbox = Sandbox::new();
+    let moves = "1. e4 {+0.3/9 1.5s} {[%clk 60]} e5 {[%clk 60]} 2. f4 {[%clk 55] [%emt 4.5]} d5 {[%clk 57]}";
+    sandbox.write("a.pgn", format!("[Event \"Wch Blitz\"] {moves} *\n[Site \"x\"] *"));
+    for lean in [&[][..], &["--lean"]] {
+        sandbox.ok(&[&["compile", "a.pgn", "-o", "c", "--overwrite"], lean].concat());
+        assert_eq!(sandbox.rows("c", "SELECT game_id, event_kind FROM games"), "0,blitz\n1,");
+        let sql = "SELECT time_spent, eval_cp FROM plies WHERE time_spent > 0 ORDER BY ply";
+        assert_eq!(sandbox.rows("c", sql), "1.5,30\n4.5,\n3.0,");
+    }
+}
