@@ -2,12 +2,18 @@
 
 use std::path::Path;
 
+use arrow::array::RecordBatch;
+use arrow::datatypes::SchemaRef;
+use shakmaty::Color;
+
 use crate::chess::GameId;
 use crate::compile::open_or_compile;
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, Protected};
 use crate::encoding::read_text_file;
 use crate::language::{Library, Query};
 use crate::measures::power::Weights;
+use crate::report::diagram::Diagram;
+use crate::report::{Destination, Format, OutputOptions, WriteOptions, check_extension, write_rows};
 use crate::scan::{Matches, Scan};
 use crate::{Error, Result, pgn};
 
@@ -28,10 +34,60 @@ impl Corpus {
         Matches::new(Scan::of_games(self, query.of_games()), query)
     }
 
+    /// A position of a game as a picture in SVG. A negative ply counts from the end. With `flip`, Black is at the bottom.
+    pub fn diagram(&self, game_id: u64, ply: i64, flip: bool) -> Result<String> {
+        let game = self.read_game(GameId(game_id))?;
+        let (score, ply) = (game.score(), game.score().require(ply)?);
+        Ok(Diagram {
+            planes: score.planes_at(ply),
+            last_move: score.move_to(ply),
+            bottom: Color::from_white(!flip),
+        }
+        .svg())
+    }
+
+    /// Writes rows to a file, in the format that its name says.
+    pub(crate) fn write(
+        &self,
+        rows: Listing<impl Iterator<Item = Result<RecordBatch>>>,
+        path: &Path,
+        games: WriteOptions,
+    ) -> Result<u64> {
+        check_extension(Some(path), &Format::EXTENSIONS)?;
+        Protected::default().check(path)?;
+        let format = Format::of_path(path).unwrap_or(Format::Table);
+        let options = OutputOptions { format, spreadsheet: false, games, corpus: Some(self) }.checked()?;
+        let options = if rows.is_about_move { options.of_moves() } else { options };
+        let mut out = Destination::open(Some(path))?;
+        let written = write_rows(&rows.schema, rows.batches, options, &mut out)?;
+        out.finish()?;
+        Ok(written)
+    }
+
     /// These games as PGN, in this order.
     pub fn pgn(&self, game_ids: &[u64]) -> Result<String> {
         let ids: Vec<GameId> = game_ids.iter().copied().map(GameId).collect();
         Ok(self.read_games(&ids)?.iter().map(|game| pgn::game_text(game, None)).collect())
+    }
+}
+
+pub(crate) struct Listing<B> {
+    pub schema: SchemaRef,
+    pub batches: B,
+    /// Whether the plies matched for the moves that led to them.
+    pub is_about_move: bool,
+}
+
+impl Matches {
+    /// Writes the rows to a file, and gives their number. Its name says the format: a table such as `.csv` or
+    /// `.parquet`, games as `.pgn`, positions as `.epd`, or a worksheet as `.html`.
+    pub fn write(self, path: impl AsRef<Path>, options: &WriteOptions) -> Result<u64> {
+        let corpus = self.corpus().clone();
+        corpus.write(
+            Listing { schema: self.schema(), is_about_move: self.is_about_move(), batches: self },
+            path.as_ref(),
+            *options,
+        )
     }
 }
 

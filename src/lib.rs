@@ -82,12 +82,15 @@ mod testing;
 
 pub use arrow;
 
+pub use self::analysis::dossier::{Dossier, DossierOptions};
+pub use self::analysis::explorer::ExploreOptions;
 pub use self::compile::{CompileOptions, Duplicate, Report, compile};
 pub use self::corpus::{Corpus, Mode};
 pub use self::error::{Error, QueryError, QueryErrorKind, Result};
 pub use self::language::{Library, Query, Ranking};
 pub use self::measures::power::Weights;
-pub use self::scan::Matches;
+pub use self::report::WriteOptions;
+pub use self::scan::{Matches, Order};
 #[cfg(feature = "sql")]
 pub use self::sql::{Rows, Session, SessionOptions};
 pub use self::upkeep::{Change, join};

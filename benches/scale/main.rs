@@ -23,6 +23,8 @@ use crate::peers::{Peer, Work};
 use crate::timing::{Run, best, heading, plyscan, row, search};
 
 pub const FULL_SCAN: &str = "Count(passed_pawn(white)) > 10";
+const FULL_SCAN_IN_SQL: &str =
+    "SELECT count(*) FROM games WHERE count_plies(score, 'passed_pawn(white)') > 10";
 const CHECKS: &str = "Count(in_check(white)) > 3";
 
 fn main() {
@@ -34,6 +36,7 @@ fn main() {
     let peers = Peer::installed();
     let corpus = compiling(&pgn, &peers);
     searching(&corpus, &pgn, &peers);
+    move_columns(&corpus);
     themes::compare(&corpus, &pgn);
     if let Some(games) = arguments.get(1) {
         repeated::run(&pgn, &corpus, games.parse().expect("GAMES is a number"));
@@ -122,7 +125,7 @@ fn searching(corpus: &Corpus, pgn: &Path, peers: &[Peer]) {
         assert_eq!(found, count, "the shakmaty loop differs");
         [
             ("shakmaty loop".to_owned(), time),
-            ("SQL".to_owned(), as_sql(corpus)),
+            ("SQL".to_owned(), time_of_sql(corpus, FULL_SCAN_IN_SQL)),
             ("two threads".to_owned(), search(corpus, FULL_SCAN, 2).0),
         ]
         .into_iter()
@@ -141,10 +144,18 @@ fn searching(corpus: &Corpus, pgn: &Path, peers: &[Peer]) {
     });
 }
 
-fn as_sql(corpus: &Corpus) -> Duration {
+fn move_columns(corpus: &Corpus) {
+    heading("Move columns, on one thread", &["Query", "Time", "Over the first"]);
+    let plain = time_of_sql(corpus, "SELECT bit_or(white_pawns) FROM plies");
+    let survival = time_of_sql(corpus, include_str!("../../sql/piece_survival.sql"));
+    for (name, time) in [("a plain scan of one bitboard", plain), ("the survival of each piece", survival)] {
+        row(&[&name, &timing::shown(time), &format!("{:.1}x", time.div_duration_f64(plain))]);
+    }
+}
+
+fn time_of_sql(corpus: &Corpus, sql: &str) -> Duration {
     let mut options = SessionOptions::default();
     options.threads = 1.try_into().ok();
     let session = Session::new(corpus, &options).unwrap();
-    let sql = "SELECT count(*) FROM games WHERE count_plies(score, 'passed_pawn(white)') > 10";
     best(7, || session.sql(sql).unwrap().for_each(|batch| drop(batch.unwrap()))).0
 }

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use chrono::NaiveDate;
 
 /// Packed as `year << 9 | month << 5 | day`, with 0 for an unknown part, so that dates sort.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Date(pub u32);
 
 impl Date {
@@ -62,6 +62,16 @@ impl Date {
         [Date::year, Date::month, Date::day]
             .into_iter()
             .all(|part| part(self).zip(part(other)).is_none_or(|(a, b)| a == b))
+    }
+
+    /// `2020-03-01`, `2020-03` or `2020`.
+    pub fn known_parts(self) -> Option<String> {
+        let year = self.year()?;
+        Some(match (self.month(), self.day()) {
+            (Some(month), Some(day)) => format!("{year:04}-{month:02}-{day:02}"),
+            (Some(month), None) => format!("{year:04}-{month:02}"),
+            (None, _) => format!("{year:04}"),
+        })
     }
 
     pub fn complete(self) -> Option<NaiveDate> {

@@ -5,7 +5,10 @@ use std::ops::Range;
 
 use shakmaty::{CastlingMode, Color};
 
-use super::{Annotation, Clock, Elapsed, Eval, Header, MoveWord, Phase, Phases, Planes, State, Tags};
+use super::{
+    Annotation, Clock, Elapsed, Eval, Header, Keyword, MoveWord, Phase, Phases, Planes, State, Tags,
+};
+use crate::error::Invalid;
 
 /// The number of a game in its corpus: accepted games count from 0 in input order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,6 +19,15 @@ impl fmt::Display for GameId {
         self.0.fmt(f)
     }
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no ply {ply}: the game has {half_moves} half-moves")]
+pub struct NoSuchPly {
+    ply: i64,
+    half_moves: usize,
+}
+
+impl Invalid for NoSuchPly {}
 
 /// A game that owns its data.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +60,31 @@ impl Game {
         }
     }
 
+    /// The rest of the game from one of its plies on, as a game from a set-up position.
+    #[must_use]
+    pub fn rest_from(&self, ply: usize) -> Game {
+        let Some(start) = self.score().state_at(ply).filter(|_| ply > 0) else { return self.clone() };
+        fn later<T: Copy>(values: &[T], ply: usize) -> Vec<T> {
+            values.get(ply..).unwrap_or_default().to_vec()
+        }
+        // What follows a move that is left out is about that move.
+        let kept = self.annotations.iter().filter(|annotation| annotation.ply > ply);
+        Game {
+            tags: self.tags.clone(),
+            header: self.header,
+            castling_mode: self.castling_mode,
+            phases: Phases::of(&start, &self.words[ply..]),
+            start: Some(Box::new(start)),
+            words: later(&self.words, ply),
+            clocks: later(&self.clocks, ply),
+            evals: later(&self.evals, ply),
+            elapsed: later(&self.elapsed, ply),
+            annotations: kept
+                .map(|annotation| Annotation { ply: annotation.ply - ply, ..annotation.clone() })
+                .collect(),
+        }
+    }
+
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
         let annotations =
@@ -68,6 +105,21 @@ impl Game {
 
     pub fn player(&self, color: Color) -> Option<&str> {
         self.tags.known(color.fold_wb("White", "Black"))
+    }
+
+    /// `White (2700) - Black (2650), 1-0`.
+    pub fn caption(&self) -> String {
+        let [white, black] = Color::ALL.map(|color| {
+            let rating = self.header.ratings.get(color).map(|rating| format!(" ({rating})"));
+            format!("{}{}", self.player(color).unwrap_or("?"), rating.unwrap_or_default())
+        });
+        format!("{white} - {black}, {}", self.header.outcome.name())
+    }
+
+    /// Its event and its year, as far as they are known.
+    pub fn occasion(&self) -> String {
+        let year = self.header.date.year().map(|year| year.to_string());
+        self.tags.known("Event").into_iter().chain(year.as_deref()).collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -197,11 +249,20 @@ impl<'a> Score<'a> {
         Some(Transition { number, before: Some(before), ply })
     }
 
+    /// The one to show of a game in which none stands out: a set-up position, or else the last.
+    pub fn telling_ply(&self) -> usize {
+        if self.start.planes == Planes::INITIAL { self.words.len() } else { 0 }
+    }
+
     /// The ply that a user's number names: a negative one counts from the end.
     pub fn resolve(&self, ply: i64) -> Option<usize> {
         usize::try_from(if ply < 0 { ply + self.positions() as i64 } else { ply })
             .ok()
             .filter(|&ply| ply < self.positions())
+    }
+
+    pub fn require(&self, ply: i64) -> Result<usize, NoSuchPly> {
+        self.resolve(ply).ok_or(NoSuchPly { ply, half_moves: self.words.len() })
     }
 
     /// The board at a ply of the game.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use shakmaty::ByColor;
+use shakmaty::{ByColor, Color};
 
 use super::{Date, Keyword};
 
@@ -21,6 +21,16 @@ impl Keyword for Outcome {
 }
 
 impl Outcome {
+    /// That a side has won by it; `None` for a game that is not over.
+    pub fn half_points(self, side: Color) -> Option<u32> {
+        match self {
+            Outcome::WhiteWins => Some(side.fold_wb(2, 0)),
+            Outcome::BlackWins => Some(side.fold_wb(0, 2)),
+            Outcome::Draw => Some(1),
+            Outcome::Unknown => None,
+        }
+    }
+
     pub fn swap_colors(self) -> Outcome {
         match self {
             Outcome::WhiteWins => Outcome::BlackWins,

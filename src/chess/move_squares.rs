@@ -33,10 +33,16 @@ struct SquareTables {
     touched: ByMove,
     /// The first two of `named` as squares, which take less of the cache.
     ends: [[Square; 2]; MoveWord::QUIET],
+    victims: [Square; MoveWord::QUIET],
 }
 
 static TABLES: SquareTables = {
-    let mut tables = SquareTables { named: [[0; _]; 4], touched: [0; _], ends: [[Square::A1; 2]; _] };
+    let mut tables = SquareTables {
+        named: [[0; _]; 4],
+        touched: [0; _],
+        ends: [[Square::A1; 2]; _],
+        victims: [Square::A1; _],
+    };
     let mut word = 0;
     while word < MoveWord::QUIET {
         if let Some(parts) = MoveWord(word as u16).parts() {
@@ -48,6 +54,7 @@ static TABLES: SquareTables = {
                 attacks::between(parts.from, parts.target()).0;
             tables.named[MoveSquares::Arrivals as usize][word] = to | rook;
             tables.ends[word] = [parts.from, parts.target()];
+            tables.victims[word] = parts.victim_square();
             tables.touched[word] = from | 1 << parts.victim_square() as u32;
         }
         word += 1;
@@ -66,6 +73,12 @@ impl MoveWord {
     #[inline(always)]
     pub fn ends(self) -> [Square; 2] {
         TABLES.ends[self.quiet_index()]
+    }
+
+    /// Where the piece that it takes stands, if it takes one.
+    #[inline(always)]
+    pub fn victim_square(self) -> Square {
+        TABLES.victims[self.quiet_index()]
     }
 
     /// The squares of the pieces that it moves or takes, and maybe an empty one.

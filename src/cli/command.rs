@@ -9,8 +9,8 @@ use super::confirm::Kept;
 use super::messages::say;
 use super::options::Global;
 use super::{
-    cluster, compile, explore, files, graph, heatmap, info, join, king_attack, paradox, power, predicates,
-    rejects, search, show, upkeep, verify,
+    cluster, compile, explore, files, graph, heatmap, help, info, join, king_attack, paradox, players, power,
+    predicates, rejects, report, search, show, upkeep, verify,
 };
 #[cfg(feature = "sql")]
 use super::{export, sql};
@@ -40,7 +40,7 @@ Examples:
 
 #[derive(Subcommand)]
 enum Command {
-    /// Compile PGN into a corpus
+    /// Compile games into a corpus
     Compile(compile::Args),
     /// Find the games that match a query
     Search(search::Args),
@@ -58,6 +58,10 @@ enum Command {
     },
     /// List the moves played in a position, with their results
     Explore(explore::Args),
+    /// List the players, or the spellings of one name
+    Players(players::Args),
+    /// Write a report on a player or an opening
+    Report(report::Args),
     /// Show where pieces stand
     Heatmap(heatmap::Args),
     /// Draw a position of a game
@@ -117,7 +121,7 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
 }
 
 fn parse_and_run(arguments: Vec<OsString>) -> Result<u8> {
-    let parsed = Cli::command()
+    let parsed = help::tailored(Cli::command(), &arguments)
         .try_get_matches_from(arguments)
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let (Cli { command, mut global }, matches) = match parsed {
@@ -148,6 +152,8 @@ fn run(command: Command, global: &Global) -> Result<()> {
         #[cfg(not(feature = "sql"))]
         Command::WithoutSql { .. } => Err(super::error::CommandError::NoSql.into()),
         Command::Explore(args) => args.run(global),
+        Command::Players(args) => args.run(),
+        Command::Report(args) => args.run(global),
         Command::Heatmap(args) => args.run(global),
         Command::Show(args) => args.run(),
         Command::Power(args) => args.run(global),

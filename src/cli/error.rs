@@ -13,12 +13,10 @@ pub enum CommandError {
     #[cfg(not(feature = "cluster"))]
     #[error("this plyscan was built without clusters; install it with --features cluster")]
     NoCluster,
-    #[error("{flag} needs --format {format}")]
-    NeedsFormat { flag: &'static str, format: &'static str },
-    #[error("PGN holds whole games, so --columns has no meaning for it")]
-    ColumnsOfPgn,
-    #[error("a count is a number, and cannot be written as PGN")]
-    CountAsPgn,
+    #[error("{} holds games or positions, so --columns has no meaning for it", .0.to_uppercase())]
+    ColumnsOfGames(&'static str),
+    #[error("a count is a number, and cannot be written as {}", .0.to_uppercase())]
+    CountAsGames(&'static str),
     #[error("a file of this format holds one result, and the SQL gives several; run them one at a time")]
     SeveralResults,
     #[error("{} is named for two outputs", .0.display())]
@@ -33,8 +31,8 @@ pub enum CommandError {
     IllegalPosition,
     #[error("--reopen: {0}")]
     Reopen(Defect),
-    #[error("there is no ply {ply}: the game has {half_moves} half-moves")]
-    NoSuchPly { ply: i64, half_moves: usize },
+    #[error("a picture has no room for --themes")]
+    ThemesInPicture,
 }
 
 impl Invalid for CommandError {}

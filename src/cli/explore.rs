@@ -1,10 +1,13 @@
 //! `plyscan explore`
 
+use std::path::PathBuf;
+
+use super::messages::say;
 use super::options::{Global, Source};
 use super::output::Output;
-use crate::analysis::explorer::explore;
-use crate::chess::State;
-use crate::{Result, pgn};
+use super::search::fitted;
+use crate::Result;
+use crate::analysis::explorer::ExploreOptions;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,29 +22,43 @@ pub struct Args {
     /// Only the games that match this query
     #[arg(long = "where", value_name = "QUERY")]
     filter: Option<String>,
+    /// Follow the lines for so many half-moves
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    depth: usize,
+    /// Leave out moves of fewer games [default: 1% of the games, after the first move]
+    #[arg(long, value_name = "N")]
+    min_games: Option<u64>,
+    /// Name each line after the Opening tags of its games
+    #[arg(long)]
+    names: bool,
+    /// Name each line from a table with the columns eco, name and pgn
+    #[arg(long, value_name = "FILE", conflicts_with = "names")]
+    openings: Option<PathBuf>,
+    /// List so many of the highest-rated games instead of the moves
+    #[arg(long, value_name = "N", conflicts_with_all = ["depth", "min_games", "names", "openings"])]
+    top: Option<usize>,
     #[command(flatten)]
     output: Output,
 }
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
-        let start = self.fen.as_deref().map_or(Ok(State::INITIAL), position)?;
-        let words = pgn::read_line(&self.moves.join(" "), &start)?;
-        let filter = global.games_where(self.filter.as_deref())?;
-        self.output.write_batch(explore(
-            &self.source.open()?,
-            &words.into_iter().fold(start, State::after),
-            filter,
-        )?)
+        let Args { source, moves, fen, filter, depth, min_games, names, openings, top, output } = self;
+        let filter = filter.map(|text| global.query(&text)).transpose()?;
+        let options = ExploreOptions { fen, filter, depth, min_games, names, openings };
+        let (corpus, moves) = (source.open()?, moves.join(" "));
+        let listed = match top {
+            Some(games) => {
+                output.write_matches(fitted(corpus.top_games(&moves, &options)?.limit(games), &output)?)?
+            }
+            None => {
+                let rows = corpus.explore(&moves, &options)?;
+                output.write(&rows.schema(), std::iter::once(Ok(rows)), None)?
+            }
+        };
+        if let Some(query) = options.filter.filter(|_| listed == 0) {
+            corpus.why_empty(&query)?.iter().for_each(say);
+        }
+        Ok(())
     }
-}
-
-fn position(fen: &str) -> Result<State> {
-    // Rights that the board contradicts are dropped.
-    let whole = match fen.split_whitespace().collect::<Vec<_>>()[..] {
-        [board] => format!("{board} w KQkq"),
-        [board, turn] => format!("{board} {turn} KQkq"),
-        _ => fen.to_owned(),
-    };
-    Ok(State::from_fen(&whole)?)
 }

@@ -5,6 +5,7 @@ use super::messages::{counted, say};
 use super::options::{Global, Source};
 use super::output::Output;
 use crate::Result;
+use crate::chess::Keyword;
 use crate::columns::{Column, PlyColumn, TableKind};
 use crate::report::Format;
 
@@ -41,19 +42,16 @@ impl Args {
             (TableKind::Games, Some(text)) => Some(global.query(text)?),
             _ => None,
         };
-        let as_pgn = self.output.format() == Format::Pgn;
+        let as_games = self.output.format().is_of_games();
         let columns = match &self.columns[..] {
-            [] if as_pgn => kind.order().to_vec(),
+            [] if as_games => kind.order().to_vec(),
             [] => usual,
-            _ if as_pgn => return Err(CommandError::ColumnsOfPgn.into()),
+            _ if as_games => return Err(CommandError::ColumnsOfGames(self.output.format().name()).into()),
             chosen => chosen.iter().map(|name| kind.column(name)).collect::<Result<_, _>>()?,
         };
         let rows = match query {
             // A search knows the ply to mark.
-            Some(query) if as_pgn => {
-                let matches = corpus.search(&query);
-                self.output.write(&matches.schema(), matches, Some(&corpus))?
-            }
+            Some(query) if as_games => self.output.write_matches(corpus.search(&query))?,
             _ => {
                 let rows = global.session(&corpus, None)?.table(kind, self.filter.as_deref(), &columns)?;
                 self.output.write_typed(&rows.schema(), rows, &corpus)?

@@ -11,6 +11,7 @@ mod export;
 mod files;
 mod graph;
 mod heatmap;
+mod help;
 mod info;
 mod join;
 mod king_attack;
@@ -18,15 +19,19 @@ mod messages;
 mod options;
 mod output;
 mod paradox;
+mod players;
 mod power;
 mod predicates;
 mod progress;
 mod rejects;
+mod report;
 #[cfg(feature = "sql")]
 mod script;
 mod search;
 #[cfg(feature = "sql")]
 mod shell;
+#[cfg(feature = "sql")]
+mod shell_commands;
 mod show;
 #[cfg(feature = "sql")]
 mod sql;

@@ -1,5 +1,6 @@
 //! The arguments that say where results go, and in what format.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use arrow::array::RecordBatch;
@@ -7,16 +8,25 @@ use arrow::datatypes::SchemaRef;
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
-use super::error::CommandError;
 use crate::Result;
 use crate::chess::Keyword;
 use crate::columns::Categories;
 use crate::corpus::Corpus;
-use crate::report::{Destination, Format, OutputOptions, check_extension, write_rows};
+use crate::report::{Destination, Format, OutputOptions, WriteOptions, check_extension, write_rows};
+use crate::scan::Matches;
 
 impl ValueEnum for Format {
     fn value_variants<'a>() -> &'a [Format] {
-        &[Format::Table, Format::Csv, Format::Json, Format::Parquet, Format::Arrow, Format::Pgn]
+        &[
+            Format::Table,
+            Format::Csv,
+            Format::Json,
+            Format::Parquet,
+            Format::Arrow,
+            Format::Pgn,
+            Format::Epd,
+            Format::Html,
+        ]
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
@@ -27,6 +37,8 @@ impl ValueEnum for Format {
             Format::Parquet => "A Parquet file",
             Format::Arrow => "An Arrow IPC file",
             Format::Pgn => "The games of the column game_id",
+            Format::Epd => "Their positions at the column ply",
+            Format::Html => "The same as a worksheet to print",
         };
         let spellings = Format::ALL.iter().filter(|(format, _)| format == self).map(|&(_, name)| name);
         Some(PossibleValue::new(self.name()).aliases(spellings.skip(1)).help(help))
@@ -47,12 +59,22 @@ pub struct Output {
     /// In PGN, put the comment { match } after the ply of the result
     #[arg(long)]
     mark: bool,
+    /// In PGN, start each game at the ply of the result
+    #[arg(long)]
+    from_match: bool,
+    /// Start such PGN, EPD or a worksheet's diagram so many plies earlier [default: 1 on a worksheet of moves, else 0]
+    #[arg(long, value_name = "PLIES")]
+    before: Option<usize>,
 }
 
 impl Output {
+    pub fn named(path: PathBuf) -> Output {
+        Output { output: Some(path), ..Output::default() }
+    }
+
     /// In the format that the file's name says, or else as CSV.
     pub fn to_file(path: PathBuf) -> Result<Output> {
-        let mut output = Output { output: Some(path), ..Output::default() };
+        let mut output = Output::named(path);
         output.default_to(Format::Csv)?;
         Ok(output)
     }
@@ -78,7 +100,7 @@ impl Output {
     /// `--format` is obeyed whatever the file is called.
     fn check_name(&self) -> Result<()> {
         if self.format.is_none() && self.named_format().is_none() {
-            check_extension(self.output.as_deref(), &["csv", "json", "parquet", "arrow", "pgn", "txt"])?;
+            check_extension(self.output.as_deref(), &Format::EXTENSIONS)?;
         }
         Ok(())
     }
@@ -95,15 +117,22 @@ impl Output {
     }
 
     pub fn options<'a>(&self, corpus: Option<&'a Corpus>) -> Result<OutputOptions<'a>> {
-        let format = self.format();
-        for (flag, given, needed) in
-            [("--spreadsheet", self.spreadsheet, Format::Csv), ("--mark", self.mark, Format::Pgn)]
-        {
-            if given && format != needed {
-                return Err(CommandError::NeedsFormat { flag, format: needed.name() }.into());
-            }
+        let games = WriteOptions { mark: self.mark, from_match: self.from_match, before: self.before };
+        OutputOptions { format: self.format(), spreadsheet: self.spreadsheet, games, corpus }.checked()
+    }
+
+    /// Whether it is a table that a person is looking at.
+    pub fn is_on_screen(&self) -> bool {
+        self.output.is_none() && self.format() == Format::Table && std::io::stdout().is_terminal()
+    }
+
+    /// Gives the number of rows.
+    pub fn write_matches(&self, matches: Matches) -> Result<u64> {
+        let (corpus, mut output) = (matches.corpus().clone(), self.clone());
+        if matches.is_about_move() {
+            output.before = self.options(None)?.of_moves().games.before;
         }
-        Ok(OutputOptions { format, spreadsheet: self.spreadsheet, mark: self.mark, corpus })
+        output.write_typed(&matches.schema(), matches, &corpus)
     }
 
     /// Gives the number of rows.

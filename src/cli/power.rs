@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::options::{Global, Source};
-use super::show::{caption, resolve_ply};
 use crate::Result;
 use crate::analysis::power_log::records;
 use crate::chess::{Game, GameId};
@@ -44,7 +43,7 @@ impl Args {
                 if let Some(path) = &self.svg {
                     Destination::put(
                         Some(path),
-                        &power::svg(game.score(), resolve_ply(&game, self.ply)?, &weights, &caption(&game)),
+                        &power::svg(game.score(), game.score().require(self.ply)?, &weights, &game.caption()),
                     )?;
                 }
                 Box::new(std::iter::once(Ok((id, game))))

@@ -1,6 +1,5 @@
 //! `plyscan search`
 
-use std::io::IsTerminal;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -11,13 +10,18 @@ use super::messages::{counted, say};
 use super::options::{Global, Remote, Source};
 use super::output::Output;
 use crate::Result;
+use crate::chess::Keyword;
 use crate::corpus::Corpus;
-use crate::language::{Expr, Query, Ranking};
-use crate::report::{Format, thousands, wrapped};
-use crate::scan::{Matches, Scan, Stages};
+use crate::language::{Expr, Query};
+use crate::report::{Destination, Format, thousands, wrapped};
+use crate::scan::{Matches, Order, Scan, Stages};
 
 /// The rows that a terminal is shown unless more are asked for.
-const SCREENFUL: usize = 20;
+pub const SCREENFUL: usize = 20;
+/// On a narrower terminal, the usual columns would crowd out those of the match.
+const WIDE_SCREEN: usize = 160;
+const FEW_COLUMNS: [&str; 7] = ["game_id", "white", "black", "result", "year", "ply", "san"];
+const NOT_LISTING: [&str; 2] = ["count", "explain"];
 const EXPRESSION_WIDTH: usize = 60;
 
 #[derive(clap::Args)]
@@ -25,18 +29,33 @@ pub struct Args {
     #[command(flatten)]
     source: Source,
     /// For example 'gm and InPhase(passed_pawn(white), endgame)'; `plyscan predicates` lists the names
-    #[arg(required_unless_present = "sort")]
+    #[arg(required_unless_present_any = ["sort", "sample"])]
     query: Option<String>,
-    /// List the games by a number, the greatest first, such as 'Longest(queens_off)' or '-FirstPly(checkmate)'
-    #[arg(long, value_name = "NUMBER", allow_hyphen_values = true, conflicts_with_all = ["count", "explain"])]
+    /// Sort by columns, as in '-date,white' (- for descending); or by a number, the greatest first, as in 'Longest(queens_off)'
+    #[arg(long, value_name = "ORDER", allow_hyphen_values = true, conflicts_with_all = NOT_LISTING)]
     sort: Option<String>,
+    /// The columns, with commas between them: any of games, any of plies at the match, and fen
+    #[arg(long, value_delimiter = ',', value_name = "NAMES", conflicts_with_all = NOT_LISTING)]
+    columns: Vec<String>,
+    /// List each ply that matches, and not only a game's first
+    #[arg(long, conflicts_with_all = NOT_LISTING)]
+    every_ply: bool,
+    /// List each position once
+    #[arg(long, conflicts_with_all = NOT_LISTING)]
+    distinct: bool,
+    /// List so many rows, drawn at random
+    #[arg(long, value_name = "N", conflicts_with_all = NOT_LISTING)]
+    sample: Option<usize>,
+    /// The same seed draws the same sample
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "sample")]
+    seed: u64,
     /// Print just the number of games
     #[arg(long)]
     count: bool,
     /// Show the stages of the search, and how many games pass each
     #[arg(long, conflicts_with = "cluster")]
     explain: bool,
-    /// List at most this many games [default: 20 in a terminal's table, else all]
+    /// List at most this many rows [default: 20 in a terminal's table, else all]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     #[command(flatten)]
@@ -48,19 +67,37 @@ pub struct Args {
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let query = global.query(self.query())?;
-        let library = global.library()?;
-        let ranking = self.sort.as_deref().map(|number| Ranking::parse_with(number, library)).transpose()?;
+        let order = self.sort.as_deref().map(|text| Order::parse(text, global.library()?)).transpose()?;
         let corpus = self.source.open()?;
         if self.explain {
             return self.explain(&corpus, &query);
         }
         if let Some(url) = &self.remote.cluster {
-            return self.run_on_cluster(&corpus, (&query, ranking), url, global);
+            return self.run_on_cluster(&corpus, (&query, order), url, global);
         }
         if self.count {
-            return self.print_count(corpus.count(&query)?);
+            return self.print_count(&corpus, &query, corpus.count(&query)?);
         }
-        self.list(&corpus, corpus.search(&query), ranking, || corpus.count(&query))
+        self.list(&query, self.chosen(corpus.search(&query), order)?, || corpus.count(&query))
+    }
+
+    /// The rows and columns that the flags ask for.
+    fn chosen(&self, matches: Matches, order: Option<Order>) -> Result<Matches> {
+        let mut matches = matches.ordered_by(order.unwrap_or_default());
+        if self.every_ply {
+            matches = matches.at_every_ply();
+        }
+        if self.distinct {
+            matches = matches.distinct();
+        }
+        if let Some(rows) = self.sample {
+            matches = matches.sample(rows, self.seed);
+        }
+        match (&self.columns[..], self.output.format()) {
+            ([], _) => fitted(matches, &self.output),
+            (_, format) if format.is_of_games() => Err(CommandError::ColumnsOfGames(format.name()).into()),
+            (names, _) => matches.with_columns(names),
+        }
     }
 
     fn query(&self) -> &str {
@@ -72,58 +109,57 @@ impl Args {
     fn run_on_cluster(
         &self,
         corpus: &Corpus,
-        (query, ranking): (&Query, Option<Ranking>),
+        (query, order): (&Query, Option<Order>),
         url: &str,
         global: &Global,
     ) -> Result<()> {
         let session = global.session(corpus, Some(url))?;
         if self.count {
-            return self.print_count(session.count(self.query())?);
+            return self.print_count(corpus, query, session.count(self.query())?);
         }
         let ids = session.game_ids(self.query())?;
         let count = ids.len() as u64;
-        self.list(corpus, Matches::new(Scan::of_ids(corpus, ids), query), ranking, || Ok(count))
+        self.list(query, self.chosen(Matches::new(Scan::of_ids(corpus, ids), query), order)?, || Ok(count))
     }
 
     #[cfg(not(feature = "cluster"))]
-    fn run_on_cluster(&self, _: &Corpus, _: (&Query, Option<Ranking>), _: &str, _: &Global) -> Result<()> {
+    fn run_on_cluster(&self, _: &Corpus, _: (&Query, Option<Order>), _: &str, _: &Global) -> Result<()> {
         Err(CommandError::NoCluster.into())
     }
 
-    fn print_count(&self, games: u64) -> Result<()> {
-        if self.output.format().is_binary() {
+    fn print_count(&self, corpus: &Corpus, query: &Query, games: u64) -> Result<()> {
+        let format = self.output.format();
+        if format.is_binary() {
             let count: ArrayRef = Arc::new(Int64Array::from(vec![games as i64]));
-            return self.output.write_batch(RecordBatch::try_from_iter([("games", count)])?);
-        } else if self.output.format() == Format::Pgn && self.output.output.is_some() {
-            return Err(CommandError::CountAsPgn.into());
+            self.output.write_batch(RecordBatch::try_from_iter([("games", count)])?)?;
+        } else if format.is_of_games() && self.output.output.is_some() {
+            return Err(CommandError::CountAsGames(format.name()).into());
+        } else {
+            self.output.put(&format!("{games}\n"))?;
         }
-        self.output.put(&format!("{games}\n"))
+        if games == 0 {
+            say(corpus.blame(query)?);
+        }
+        Ok(())
     }
 
-    fn list(
-        &self,
-        corpus: &Corpus,
-        mut matches: Matches,
-        ranking: Option<Ranking>,
-        count: impl Fn() -> Result<u64>,
-    ) -> Result<()> {
-        let on_screen = self.output.output.is_none()
-            && self.output.format() == Format::Table
-            && std::io::stdout().is_terminal();
-        let limit = self.limit.unwrap_or(if on_screen { SCREENFUL } else { usize::MAX });
-        if let Some(ranking) = &ranking {
-            matches = matches.sorted_by(ranking);
-        }
-        let matches = matches.limit(limit);
-        let listed = self.output.write_typed(&matches.schema(), matches, corpus)?;
+    fn list(&self, query: &Query, matches: Matches, count: impl Fn() -> Result<u64>) -> Result<()> {
+        let (corpus, on_screen) = (matches.corpus().clone(), self.output.is_on_screen());
+        let limit =
+            self.limit.unwrap_or(if on_screen && self.sample.is_none() { SCREENFUL } else { usize::MAX });
+        let listed = self.output.write_matches(matches.limit(limit))?;
+        let is_by_game = !self.every_ply && !self.distinct && self.sample.is_none();
         if on_screen || self.output.output.is_some() {
-            let all = if listed < limit as u64 { listed } else { count()? };
-            let rest = if all > listed {
-                format!("; the first {} are listed (--limit N)", thousands(listed))
-            } else {
-                String::new()
+            let all = if is_by_game && listed < limit as u64 { listed } else { count()? };
+            let rest = match is_by_game {
+                true if all > listed => format!("; the first {} are listed (--limit N)", thousands(listed)),
+                true => String::new(),
+                false => format!("; {} listed", counted(listed, "row")),
             };
             say(format!("{} of {} match{rest}", thousands(all), counted(corpus.games(), "game")));
+        }
+        if listed == 0 && limit > 0 && self.sample != Some(0) {
+            say(corpus.blame(query)?);
         }
         Ok(())
     }
@@ -159,4 +195,13 @@ impl Args {
         say(format!("searched in {:.1} ms", 1000.0 * elapsed.as_secs_f64()));
         Ok(())
     }
+}
+
+/// With fewer of the usual columns, where they go to a narrow terminal.
+pub fn fitted(matches: Matches, output: &Output) -> Result<Matches> {
+    if !output.is_on_screen() || Destination::screen_width().is_none_or(|width| width >= WIDE_SCREEN) {
+        return Ok(matches);
+    }
+    let sort_value = matches.schema().column_with_name("sort_value").map(|_| "sort_value");
+    matches.with_columns(&FEW_COLUMNS.into_iter().chain(sort_value).collect::<Vec<_>>())
 }

@@ -1,10 +1,10 @@
-//! The interactive SQL shell.
+//! The interactive shell: its lines, their history and their completion.
 
 use std::collections::BTreeSet;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Instant;
 
 use arrow::array::AsArray;
 use rustyline::completion::Completer;
@@ -15,22 +15,12 @@ use rustyline::{CompletionType, Config, Context, Editor, Helper, highlight::High
 
 use super::messages::{counted, say};
 use super::output::Output;
-use super::script::run_script;
-use crate::chess::Keyword;
+use super::shell_commands::{HELP, Shell};
+use crate::background::Interrupt;
 use crate::corpus::Corpus;
 use crate::error::Invalid;
-use crate::report::{Destination, Format};
 use crate::sql::{Session, SqlStatement};
 use crate::{Error, Result};
-
-const HELP: &str = "\
-End a statement with ; and press Enter. Tab completes names. Ctrl-C cancels a query.
-  .tables            the tables
-  .schema TABLE      the columns of one
-  .functions [TEXT]  plyscan's functions, or those that mention TEXT
-  .format FORMAT     table, csv, json or pgn
-  .quit              leave; so does Ctrl-D
-";
 
 const KEYWORDS: &str = "SELECT FROM WHERE GROUP ORDER HAVING LIMIT JOIN USING DISTINCT EXPLAIN ANALYZE \
     BETWEEN CREATE VIEW WITH DESC FILTER";
@@ -39,15 +29,11 @@ const KEYWORDS: &str = "SELECT FROM WHERE GROUP ORDER HAVING LIMIT JOIN USING DI
 enum ShellError {
     #[error("the terminal cannot be read: {0}")]
     Terminal(ReadlineError),
-    #[error("{0:?} is not a format")]
-    NotAFormat(String),
-    #[error("there is no such command; .help lists them")]
-    NoSuchCommand,
 }
 
 impl Invalid for ShellError {}
 
-pub fn run(mut session: Session, corpus: &Corpus, mut output: Output) -> Result<()> {
+pub fn run(mut session: Session, corpus: &Corpus, output: Output) -> Result<()> {
     let terminal = ShellError::Terminal;
     let config = Config::builder()
         .auto_add_history(true)
@@ -66,13 +52,16 @@ pub fn run(mut session: Session, corpus: &Corpus, mut output: Output) -> Result<
     signal_hook::flag::register(signal_hook::consts::SIGINT, interrupted.clone())
         .map_err(|error| terminal(error.into()))?;
     let flag = interrupted.clone();
-    session.interrupt_with(Arc::new(move || if flag.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }));
+    let interrupt: Interrupt =
+        Arc::new(move || if flag.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) });
+    session.interrupt_with(interrupt.clone());
 
     say(format!(
         "plyscan {}, {}. Type .help for help.",
         env!("CARGO_PKG_VERSION"),
         counted(corpus.games(), "game")
     ));
+    let mut shell = Shell { session, corpus, output, next_file: None, interrupt };
     loop {
         let line = match editor.readline("plyscan> ") {
             Ok(line) => line,
@@ -88,51 +77,20 @@ pub fn run(mut session: Session, corpus: &Corpus, mut output: Output) -> Result<
         let done = match words[..] {
             [] => Ok(()),
             [".quit" | ".exit" | "\\q" | "quit" | "exit"] => return Ok(()),
-            [first, ..] if is_command(first) => command(&words, &session, corpus, &mut output),
-            _ => timed(&session, corpus, &line, &output),
+            [first, ..] if is_command(first) => shell.command(&words, line.trim()[first.len()..].trim()),
+            _ => shell.sql(&line),
         };
-        if let Err(error) = done {
-            say(format!("error: {error}"));
+        match done {
+            // The user has left the pager.
+            Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => {}
+            Err(error) => say(format!("error: {error}")),
+            Ok(()) => {}
         }
     }
 }
 
 fn is_command(line: &str) -> bool {
     line.starts_with(['.', '\\']) || matches!(line, "help" | "quit" | "exit")
-}
-
-fn timed(session: &Session, corpus: &Corpus, text: &str, output: &Output) -> Result<()> {
-    let started = Instant::now();
-    let rows = run_script(session, corpus, text, output)?;
-    say(format!("({} in {:.3} s)", counted(rows, "row"), started.elapsed().as_secs_f64()));
-    Ok(())
-}
-
-fn command(words: &[&str], session: &Session, corpus: &Corpus, output: &mut Output) -> Result<()> {
-    let show = |sql: &str| run_script(session, corpus, sql, output).map(drop);
-    match words {
-        [".help" | "help" | "\\?"] => Destination::put(None, HELP),
-        [".tables" | "\\d"] => {
-            show("SELECT table_name FROM information_schema.tables WHERE table_schema = 'public' ORDER BY 1")
-        }
-        [".schema" | "\\d", table] => show(&format!("DESCRIBE \"{}\"", table.replace('"', "\"\""))),
-        [".functions", wanted @ ..] => {
-            let lines = session
-                .function_help()
-                .into_iter()
-                .map(|(usage, meaning)| format!("{usage:<44} {meaning}\n"));
-            Destination::put(
-                None,
-                &lines.filter(|line| wanted.iter().all(|text| line.contains(text))).collect::<String>(),
-            )
-        }
-        [".format", name] => {
-            output.format =
-                Some(Format::from_name(name).ok_or_else(|| ShellError::NotAFormat((*name).to_owned()))?);
-            Ok(())
-        }
-        _ => Err(ShellError::NoSuchCommand.into()),
-    }
 }
 
 fn history_file() -> Option<PathBuf> {

@@ -9,7 +9,7 @@ use super::options::Source;
 use crate::Result;
 use crate::analysis::themes::{Occurrence, occurrences};
 use crate::chess::{Game, GameId, Keyword, Score};
-use crate::report::{Destination, board, check_extension, printable};
+use crate::report::{Destination, board, check_extension, extension, printable};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,47 +23,52 @@ pub struct Args {
     /// Also list the motifs and other themes that occur in the game, with their plies
     #[arg(long)]
     themes: bool,
-    /// Write to this file instead of standard output
+    /// Put Black at the bottom
+    #[arg(long)]
+    flip: bool,
+    /// Write to this file instead of standard output; as a picture if it ends in .svg
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        check_extension(self.output.as_deref(), &["txt"])?;
-        let game = self.source.open()?.read_game(GameId(self.game))?;
-        let (score, ply) = (game.score(), resolve_ply(&game, self.ply)?);
-        let Some(transition) = score.transition_to(ply) else { return Ok(()) };
-        let position = transition.ply;
-        let state = position.state;
-        let last_move =
-            board::last_move(&transition).map_or_else(String::new, |text| format!(", after {text}"));
-        let occasion =
-            ["Event", "Site", "Date", "ECO", "Opening"].iter().filter_map(|name| game.tags.known(name));
-
-        let mut out = Destination::open(self.output.as_deref())?;
-        out.styled(&printable(&format!(
-            "{}\n{}\n\n",
-            caption(&game),
-            occasion.collect::<Vec<_>>().join(", ")
-        )))?;
-        out.styled(&board::draw(&position, out.has_color()))?;
-        out.text(&format!(
-            "\nply {ply} of {}{last_move}; {} to move; {}\n",
-            game.words.len(),
-            state.turn.name(),
-            position.phase.name()
-        ))?;
-        out.text(&format!(
-            "{}\n{}\n",
-            state.fen(),
-            board::lichess_link(&state, score.start.needs_chess960())
-        ))?;
+        let path = self.output.as_deref();
+        check_extension(path, &["txt", "svg"])?;
+        let corpus = self.source.open()?;
+        if path.and_then(extension).as_deref() == Some("svg") {
+            if self.themes {
+                return Err(CommandError::ThemesInPicture.into());
+            }
+            return Destination::put(path, &corpus.diagram(self.game, self.ply, self.flip)?);
+        }
+        let (game, mut out) = (corpus.read_game(GameId(self.game))?, Destination::open(path)?);
+        describe(&game, self.ply, Color::from_white(!self.flip), &mut out)?;
         if self.themes {
-            out.text(&themes(score)?)?;
+            out.text(&themes(game.score())?)?;
         }
         out.finish()
     }
+}
+
+/// Draws a position of a game, and says what it is.
+pub fn describe(game: &Game, ply: i64, bottom: Color, out: &mut Destination) -> Result<()> {
+    let (score, ply) = (game.score(), game.score().require(ply)?);
+    let Some(transition) = score.transition_to(ply) else { return Ok(()) };
+    let (position, state) = (transition.ply, transition.ply.state);
+    let last_move = board::last_move(&transition).map_or_else(String::new, |text| format!(", after {text}"));
+    let occasion =
+        ["Event", "Site", "Date", "ECO", "Opening"].iter().filter_map(|name| game.tags.known(name));
+
+    out.styled(&printable(&format!("{}\n{}\n\n", game.caption(), occasion.collect::<Vec<_>>().join(", "))))?;
+    out.styled(&board::draw(&position, bottom, out.has_color()))?;
+    out.text(&format!(
+        "\nply {ply} of {}{last_move}; {} to move; {}\n",
+        game.words.len(),
+        state.turn.name(),
+        position.phase.name()
+    ))?;
+    out.text(&format!("{}\n{}\n", state.fen(), board::lichess_link(&state, score.start.needs_chess960())))
 }
 
 fn themes(score: Score<'_>) -> Result<String> {
@@ -79,17 +84,4 @@ fn themes(score: Score<'_>) -> Result<String> {
         text += &format!("{plies:<9} {:<15} {call}\n", played.as_deref().unwrap_or("the start"));
     }
     Ok(text)
-}
-
-/// `White (2700) - Black (2650), 1-0`.
-pub fn caption(game: &Game) -> String {
-    let [white, black] = Color::ALL.map(|color| {
-        let rating = game.header.ratings.get(color).map(|rating| format!(" ({rating})"));
-        format!("{}{}", game.player(color).unwrap_or("?"), rating.unwrap_or_default())
-    });
-    format!("{white} - {black}, {}", game.header.outcome.name())
-}
-
-pub fn resolve_ply(game: &Game, ply: i64) -> Result<usize> {
-    Ok(game.score().resolve(ply).ok_or(CommandError::NoSuchPly { ply, half_moves: game.words.len() })?)
 }

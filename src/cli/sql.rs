@@ -20,6 +20,9 @@ pub struct Args {
     /// Read the SQL from a file
     #[arg(short, long, value_name = "FILE", conflicts_with = "sql")]
     file: Option<PathBuf>,
+    /// A CSV or Parquet file of yours as a table; may be given more than once
+    #[arg(long = "table", value_name = "NAME=FILE", value_parser = named_file)]
+    tables: Vec<(String, PathBuf)>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -35,10 +38,18 @@ fn not_a_flag(text: &str) -> Result<String, String> {
     }
 }
 
+/// A file alone gives its own name.
+fn named_file(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let of_file = || Some((Path::new(text).file_stem()?.to_str()?, text));
+    let (name, path) = text.split_once('=').or_else(of_file).ok_or("write NAME=FILE")?;
+    Ok((name.to_owned(), path.into()))
+}
+
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let corpus = self.source.open()?;
         let session = global.session(&corpus, self.remote.cluster.as_deref())?;
+        self.tables.iter().try_for_each(|(name, path)| session.add_file(name, path))?;
         let text = match (self.sql, self.file) {
             (Some(text), _) => text,
             (_, Some(path)) => read_text_file(&path)?,

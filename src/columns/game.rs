@@ -4,13 +4,15 @@ use std::sync::{Arc, LazyLock};
 
 use arrow::array::{
     Array, ArrayRef, AsArray, Int64Array, MapBuilder, MapFieldNames, RecordBatch, StringArray, StringBuilder,
+    TimestampMillisecondArray,
 };
-use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef, TimeUnit};
+use chrono::NaiveTime;
 use shakmaty::Color::{self, Black, White};
 
 use super::{ColumnError, HeaderColumn, score};
-use crate::Result;
 use crate::chess::{EventKind, Game, GameId, HeaderField, Keyword, Tags};
+use crate::{Result, pgn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GameColumn {
@@ -23,6 +25,8 @@ pub enum GameColumn {
     Score,
     /// It is not stored, so that every corpus has today's guess.
     EventKind,
+    /// When the game began, in UTC. It is not stored either.
+    Timestamp,
 }
 
 impl Keyword for GameColumn {
@@ -30,11 +34,11 @@ impl Keyword for GameColumn {
         (GameColumn::Id, "game_id"),
         (GameColumn::Player(White), "white"),
         (GameColumn::Player(Black), "black"),
-        (GameColumn::Header(HeaderColumn::Number(HeaderField::Rating(White))), "white_elo"),
-        (GameColumn::Header(HeaderColumn::Number(HeaderField::Rating(Black))), "black_elo"),
+        (GameColumn::rating(White), "white_elo"),
+        (GameColumn::rating(Black), "black_elo"),
         (GameColumn::Header(HeaderColumn::Outcome), "result"),
         (GameColumn::Header(HeaderColumn::Eco), "eco"),
-        (GameColumn::Tag("Opening"), "opening"),
+        (GameColumn::OPENING, "opening"),
         (GameColumn::Header(HeaderColumn::Date), "date"),
         (GameColumn::Header(HeaderColumn::Year), "year"),
         (GameColumn::Header(HeaderColumn::Number(HeaderField::Month)), "month"),
@@ -50,6 +54,7 @@ impl Keyword for GameColumn {
         (GameColumn::Tags, "tags"),
         (GameColumn::Score, "score"),
         (GameColumn::EventKind, "event_kind"),
+        (GameColumn::Timestamp, "timestamp"),
     ];
 }
 
@@ -61,13 +66,21 @@ fn tags_builder(pairs: usize, bytes: usize) -> MapBuilder<StringBuilder, StringB
 }
 
 impl GameColumn {
+    pub const OPENING: GameColumn = GameColumn::Tag("Opening");
+
+    pub const fn rating(color: Color) -> GameColumn {
+        GameColumn::Header(HeaderColumn::Number(HeaderField::Rating(color)))
+    }
+
     pub fn all() -> impl Iterator<Item = GameColumn> {
         GameColumn::ALL.iter().map(|&(column, _)| column)
     }
 
     /// Those of the games Parquet.
     pub fn stored() -> impl Iterator<Item = GameColumn> {
-        GameColumn::all().filter(|column| !matches!(column, GameColumn::Score | GameColumn::EventKind))
+        GameColumn::all().filter(|column| {
+            !matches!(column, GameColumn::Score | GameColumn::EventKind | GameColumn::Timestamp)
+        })
     }
 
     pub fn stored_schema() -> SchemaRef {
@@ -79,7 +92,7 @@ impl GameColumn {
 
     /// Whether it needs the games Parquet.
     pub fn is_of_tags(self) -> bool {
-        matches!(self, GameColumn::Tag(_) | GameColumn::Tags | GameColumn::EventKind)
+        matches!(self, GameColumn::Tag(_) | GameColumn::Tags | GameColumn::EventKind | GameColumn::Timestamp)
     }
 
     pub fn field(self) -> Field {
@@ -89,6 +102,7 @@ impl GameColumn {
             GameColumn::Player(_) | GameColumn::Tag(_) | GameColumn::EventKind => DataType::Utf8,
             GameColumn::Tags => tags_builder(0, 0).finish().data_type().clone(),
             GameColumn::Score => score::data_type(),
+            GameColumn::Timestamp => DataType::Timestamp(TimeUnit::Millisecond, None),
         };
         let always_known = matches!(
             self,
@@ -116,6 +130,9 @@ impl GameColumn {
                 Arc::new(games.iter().map(|game| game.tags.known(name)).collect::<StringArray>())
             }
             GameColumn::Tags => tags_array(games)?,
+            GameColumn::Timestamp => Arc::new(
+                games.iter().map(|game| timestamp(game.tags.iter())).collect::<TimestampMillisecondArray>(),
+            ),
             GameColumn::EventKind => event_kind_array(EventKind::guess(
                 games.iter().map(|game| (game.tags.known("Event"), game.tags.known("Site"))),
             )),
@@ -128,6 +145,21 @@ impl GameColumn {
 
 pub fn event_kind_array(kinds: Vec<Option<EventKind>>) -> ArrayRef {
     Arc::new(kinds.into_iter().map(|kind| kind.map(EventKind::name)).collect::<StringArray>())
+}
+
+/// In milliseconds. A time of day that is not said to be UTC is of no known zone.
+pub fn timestamp<'a>(tags: impl Iterator<Item = (&'a str, &'a str)>) -> Option<i64> {
+    let (mut date, mut time) = (None, None);
+    for (name, value) in tags {
+        match name {
+            "UTCDate" => date = Some(value),
+            "Date" => date = date.or(Some(value)),
+            "UTCTime" => time = Some(value),
+            _ => {}
+        }
+    }
+    let time: NaiveTime = time?.trim().parse().ok()?;
+    Some(pgn::read_date(date?).0.complete()?.and_time(time).and_utc().timestamp_millis())
 }
 
 fn tags_array(games: &[Game]) -> Result<ArrayRef> {

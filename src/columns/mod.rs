@@ -9,18 +9,22 @@ mod game;
 mod header;
 #[cfg(feature = "sql")]
 pub mod import;
+mod of_move;
 mod ply;
 pub mod reshape;
 pub mod score;
 mod size;
 mod table;
+mod table_of;
 mod texts;
 
 pub use self::categories::Categories;
 pub use self::error::ColumnError;
-pub use self::game::{GameColumn, event_kind_array, read_tags, tag_pairs};
+pub use self::game::{GameColumn, event_kind_array, read_tags, tag_pairs, timestamp};
 pub use self::header::HeaderColumn;
+pub use self::of_move::{MoveColumn, MoveColumnBuilder};
 pub use self::ply::{PlyColumn, PlyRows};
 pub use self::size::{BATCH_BYTES, BATCH_ROWS, row_bytes};
-pub use self::table::{Batches, Column, TableKind, batches_or_error};
+pub use self::table::{Batches, Column, MoverColumn, TableKind, batches_or_error};
+pub use self::table_of::TableOf;
 pub use self::texts::{MoveTexts, Texts};

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use shakmaty::Color;
 
-use super::{ColumnError, GameColumn, PlyColumn, board};
+use super::{ColumnError, GameColumn, MoveColumn, PlyColumn, board};
 use crate::chess::{EventKind, Keyword, Sidecar};
 use crate::{Error, Result};
 
@@ -28,6 +29,25 @@ pub enum Column {
     Uci,
     TimeSpent,
     Board,
+    Mover(MoverColumn),
+    Move(MoveColumn),
+}
+
+/// Of the player who has just moved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MoverColumn {
+    Name,
+    Rating,
+}
+
+impl MoverColumn {
+    /// The column of `games` that it repeats after a move by this side.
+    pub fn of_side(self, color: Color) -> GameColumn {
+        match self {
+            MoverColumn::Name => GameColumn::Player(color),
+            MoverColumn::Rating => GameColumn::rating(color),
+        }
+    }
 }
 
 impl TableKind {
@@ -46,7 +66,15 @@ impl TableKind {
                 let derived = [Column::San, Column::Uci, Column::TimeSpent, Column::Board];
                 let of_game =
                     GameColumn::all().filter(|column| !matches!(column, GameColumn::Id | GameColumn::Score));
-                PlyColumn::all().map(Column::Ply).chain(derived).chain(of_game.map(Column::Game)).collect()
+                let of_move = MoveColumn::all()
+                    .map(Column::Move)
+                    .chain([MoverColumn::Name, MoverColumn::Rating].map(Column::Mover));
+                PlyColumn::all()
+                    .map(Column::Ply)
+                    .chain(derived)
+                    .chain(of_game.map(Column::Game))
+                    .chain(of_move)
+                    .collect()
             }
         }
     }
@@ -84,6 +112,9 @@ impl Column {
             Column::Uci => "uci",
             Column::TimeSpent => "time_spent",
             Column::Board => "board",
+            Column::Mover(MoverColumn::Name) => "mover_name",
+            Column::Mover(MoverColumn::Rating) => "mover_elo",
+            Column::Move(column) => column.name(),
         }
     }
 
@@ -94,6 +125,8 @@ impl Column {
             Column::San | Column::Uci => Field::new(self.name(), DataType::Utf8, true),
             Column::TimeSpent => Field::new(self.name(), DataType::Float64, true),
             Column::Board => Field::new(self.name(), board::TYPE, false),
+            Column::Mover(column) => column.of_side(Color::White).field().with_name(self.name()),
+            Column::Move(column) => Field::new(self.name(), column.data_type(), true),
         }
     }
 
@@ -103,7 +136,13 @@ impl Column {
             Column::Game(GameColumn::Header(column)) => column.categories(),
             Column::Game(GameColumn::EventKind) => EventKind::names().collect(),
             Column::Ply(column) => column.categories(),
-            Column::Game(_) | Column::San | Column::Uci | Column::TimeSpent | Column::Board => Vec::new(),
+            Column::Move(column) => column.categories(),
+            Column::Game(_)
+            | Column::San
+            | Column::Uci
+            | Column::TimeSpent
+            | Column::Board
+            | Column::Mover(_) => Vec::new(),
         }
     }
 
@@ -112,7 +151,22 @@ impl Column {
         match self {
             Column::Game(column) => Some(column),
             Column::Ply(PlyColumn::GameId) => Some(GameColumn::Id),
-            Column::Ply(_) | Column::San | Column::Uci | Column::TimeSpent | Column::Board => None,
+            Column::Ply(_)
+            | Column::San
+            | Column::Uci
+            | Column::TimeSpent
+            | Column::Board
+            | Column::Mover(_)
+            | Column::Move(_) => None,
+        }
+    }
+
+    /// The columns of `games` that it is made from.
+    pub fn sources(self) -> Vec<GameColumn> {
+        match self {
+            Column::TimeSpent => vec![GameColumn::Tags],
+            Column::Mover(column) => Color::ALL.map(|color| column.of_side(color)).to_vec(),
+            _ => self.of_game().into_iter().collect(),
         }
     }
 
@@ -122,7 +176,13 @@ impl Column {
             Column::TimeSpent => &[Sidecar::Clocks, Sidecar::Elapsed],
             Column::Ply(PlyColumn::Clock) => &[Sidecar::Clocks],
             Column::Ply(PlyColumn::EvalCentipawns | PlyColumn::EvalMate) => &[Sidecar::Evals],
-            Column::Game(_) | Column::Ply(_) | Column::San | Column::Uci | Column::Board => &[],
+            Column::Move(column) => column.sidecars(),
+            Column::Game(_)
+            | Column::Ply(_)
+            | Column::San
+            | Column::Uci
+            | Column::Board
+            | Column::Mover(_) => &[],
         }
     }
 }

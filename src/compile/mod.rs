@@ -16,6 +16,7 @@ use std::path::Path;
 
 pub use cache::open_or_compile;
 pub use dedupe::{Print, Seen};
+pub use openings::Openings;
 pub use options::CompileOptions;
 pub use report::{Duplicate, Observer, Report};
 

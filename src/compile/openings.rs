@@ -11,7 +11,7 @@ use crate::{Error, Result, pgn};
 
 pub struct Openings {
     by_position: HashMap<(Planes, Color), (Eco, String)>,
-    /// No position of the table has fewer events.
+    /// No position of the table has fewer.
     fewest_pieces: usize,
 }
 
@@ -44,6 +44,11 @@ impl Openings {
         Ok(openings)
     }
 
+    /// The code and the name of just this position.
+    pub fn of_position(&self, state: &State) -> Option<&(Eco, String)> {
+        self.by_position.get(&(state.planes, state.turn))
+    }
+
     /// Adds the ECO and Opening tags that the game lacks.
     pub fn name(&self, game: &mut Game) {
         let lacks_name = game.tags.known("Opening").is_none();
@@ -52,9 +57,7 @@ impl Openings {
         }
         let states = game.score().plies().map(|ply| ply.state);
         let early = states.take_while(|state| state.planes.occupied().count() >= self.fewest_pieces);
-        let Some((code, name)) =
-            early.filter_map(|state| self.by_position.get(&(state.planes, state.turn))).last()
-        else {
+        let Some((code, name)) = early.filter_map(|state| self.of_position(&state)).last() else {
             return;
         };
         if game.header.eco.is_none() {

@@ -66,7 +66,7 @@ pub use self::materials::{ListedMaterial, MOST_LISTED_PIECES};
 pub use self::morsel::{MORSEL_GAMES, Morsel, MorselId};
 pub use self::open::Corpus;
 pub use self::ply_encoder::encode_plies;
-pub use self::positions::{MoveTotals, Visit};
+pub use self::positions::{Highlights, ListedPosition, MoveTotals, Visit};
 pub use self::protected::Protected;
 pub use self::rejects::Reject;
 pub use self::scores::Scores;

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, AsArray, Int64Array, StringArray};
+use arrow::array::{ArrayRef, AsArray, Int64Array, StringArray, TimestampMillisecondBuilder};
 use bytemuck::Pod;
 use shakmaty::{ByColor, Color};
 
@@ -17,7 +17,7 @@ use crate::chess::{
     Date, Eco, EventKind, Game, GameId, Header, HeaderField, Keyword, MoveWord, Sidecars, State, Tags,
     TimeControl,
 };
-use crate::columns::{BATCH_BYTES, GameColumn, event_kind_array, read_tags, score, tag_pairs};
+use crate::columns::{BATCH_BYTES, GameColumn, event_kind_array, read_tags, score, tag_pairs, timestamp};
 
 /// Divides [`BLOCK_GAMES`], so that a morsel lies in one block.
 pub const MORSEL_GAMES: usize = 1 << 13;
@@ -142,6 +142,15 @@ impl Morsel {
             }
             GameColumn::Tag(_) | GameColumn::Tags => self.stored_array(column, indices)?,
             GameColumn::EventKind => event_kind_array(self.event_kinds(indices)?),
+            GameColumn::Timestamp => {
+                let mut times = TimestampMillisecondBuilder::new();
+                for portion in self.portions(&[GameColumn::Tags], indices)? {
+                    times.extend(
+                        tag_pairs(&self.stored_array(GameColumn::Tags, &indices[portion])?)?.map(timestamp),
+                    );
+                }
+                Arc::new(times.finish())
+            }
             GameColumn::Header(column) => column.array(each().map(self.values(column.field())?)),
         })
     }
@@ -216,7 +225,9 @@ impl Morsel {
                 Ok(plies.iter().map(|&plies| usize::from(plies) * size_of::<MoveWord>()).sum::<usize>()
                     > BATCH_BYTES)
             }
-            GameColumn::Id | GameColumn::Header(_) | GameColumn::EventKind => Ok(false),
+            GameColumn::Id | GameColumn::Header(_) | GameColumn::EventKind | GameColumn::Timestamp => {
+                Ok(false)
+            }
         };
         let mut ends = vec![indices.len()];
         if columns.iter().map(is_wide).collect::<Result<Vec<_>>>()?.contains(&true) {

@@ -1,11 +1,11 @@
 //! Follows pieces through a game. Vector tests find the few moves that touch them.
 
 use fearless_simd::{Simd, dispatch, prelude::*, u64x8};
-use shakmaty::{Bitboard, Square};
+use shakmaty::Bitboard;
 
 use super::batch::Batch;
 use super::{Span, VectorLevel};
-use crate::chess::MoveWord;
+use crate::chess::{MoveWord, Origins};
 
 /// So many plies are tested at once.
 const STRIDE: usize = 8;
@@ -63,18 +63,8 @@ fn follow_in<S: Simd>(simd: S, span: &Span<'_>, mut pieces: Bitboard, touched: &
 pub fn origins(words: &[MoveWord], out: &mut [u64]) {
     let Some((at_start, after_moves)) = out.split_first_mut() else { return };
     *at_start = 0;
-    // For each square, that of the last piece that has stood on it.
-    let mut origins = Square::ALL;
-    for (word, out) in words.iter().zip(after_moves) {
-        let [from, to] = word.ends();
-        let origin = origins[from as usize];
-        if word.is_castling()
-            && let Some(parts) = word.parts()
-            && let Some(wing) = parts.wing()
-        {
-            origins[wing.rook_to(parts.color) as usize] = origins[parts.to as usize];
-        }
-        origins[to as usize] = origin;
-        *out = Bitboard::from(origin).0;
+    let mut origins = Origins::AT_START;
+    for (&word, out) in words.iter().zip(after_moves) {
+        *out = Bitboard::from(origins.play(word)).0;
     }
 }

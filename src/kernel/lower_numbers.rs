@@ -3,7 +3,7 @@
 use super::instruction::{Formula, Instruction, NodeId, Operand, Product, Register, Supply, Test};
 use super::lower::Lowering;
 use super::program::{Node, Series};
-use crate::language::{Comparison, Number, PlyMeasure, Quantity};
+use crate::language::{Comparison, Expr, HeaderNumber, HeaderTest, Number, PlyMeasure, Quantity};
 
 impl Lowering<'_> {
     /// Every square where the number is known and passes.
@@ -40,10 +40,23 @@ impl Lowering<'_> {
         sum
     }
 
+    /// Put together from a header test for each bit. A comparison of such numbers alone never comes here.
+    fn header_number(&mut self, number: HeaderNumber, known: &mut Vec<Operand>) -> Register {
+        known.push(self.mask(&Expr::Header(HeaderTest::known(number.field()))));
+        let mut sum = self.emit(Instruction::Constant(0)).register;
+        for bit in 0..number.bits() {
+            // As a number, a full mask is -1.
+            let is_set = self.mask(&Expr::Header(HeaderTest::Bit(number, bit))).register;
+            sum = self.emit(Instruction::Add([sum, is_set], -(1 << bit))).register;
+        }
+        sum
+    }
+
     fn quantity(&mut self, quantity: &Quantity, known: &mut Vec<Operand>) -> Register {
         // With the node that must hold at some ply for it to be known.
         let (series, needed) = match quantity {
             Quantity::Size(_) => return self.number(&quantity.clone().into(), known),
+            Quantity::Header(number) => return self.header_number(*number, known),
             Quantity::Product(a, b) => {
                 let factors = [self.number(a, known), self.number(b, known)];
                 return self.emit(Instruction::Multiply(factors)).register;

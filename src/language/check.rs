@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use shakmaty::Color;
+
 use super::argument::{Argument, is_any};
 use super::definition::{Body, Code, Definition, Operation, Scope, Term};
 use super::diagnostic::{Diagnostic, Parsed, TextSpan};
@@ -227,6 +229,9 @@ impl<'a> Checker<'a> {
     fn call(&mut self, definition: &Arc<Definition>, given: &[Syntax], span: &TextSpan) -> Parsed<Typed> {
         let Definition { signature, code, .. } = &**definition;
         self.reach(self.nesting + code.nesting, span)?;
+        let any_side = Syntax { form: Form::Quoted("any".to_owned()), span: span.clone() };
+        let left_out = self.lacks_side(&signature.parameters, given).then_some(&any_side);
+        let given: Vec<&Syntax> = left_out.into_iter().chain(given).collect();
         let (mut arguments, mut dependences) = (Vec::new(), Vec::new());
         let (mut sort, mut of_values) = (code.result, Dependence::NOTHING);
         for index in 0..given.len().max(signature.parameters.len()) {
@@ -263,6 +268,22 @@ impl<'a> Checker<'a> {
         let result = sort
             .depending_on(code.result.dependence().applied_to(&dependences).with(of_values.need_of_game()));
         Ok(Typed::new(Operation::Call(definition.clone(), arguments), span, result))
+    }
+
+    /// As in `played("Rxc3")`: the side comes first, and is the only argument that is missing.
+    fn lacks_side(&self, parameters: &[Parameter], given: &[Syntax]) -> bool {
+        let [Parameter { kind: Kind::Side, .. }, .., Parameter { default: None, .. }] = parameters else {
+            return false;
+        };
+        let is_no_side = |word: &str| !is_any(word) && Color::from_name(word.trim()).is_none();
+        given.len() + 1 == parameters.len()
+            && match &given[0].form {
+                Form::Quoted(word) => is_no_side(word),
+                Form::Bare(word) => {
+                    is_no_side(word) && self.parameter(word).is_none_or(|(_, own)| own.kind != Kind::Side)
+                }
+                _ => false,
+            }
     }
 
     /// An argument that is no expression. With `as_letters`, it may be read as piece letters.

@@ -14,11 +14,13 @@ use super::syntax::{Connective, Kind, Prefix, Sign, Signature, Signatures};
 use super::types::{ParameterSet, Type, Yields};
 use super::value::Value;
 
+#[derive(Debug)]
 pub struct Term {
     pub operation: Operation,
     pub span: TextSpan,
 }
 
+#[derive(Debug)]
 pub enum Operation {
     /// A word that suits the kind for which it stands.
     Word(String),

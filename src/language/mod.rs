@@ -25,12 +25,10 @@ mod types;
 mod value;
 
 pub use self::definition::Definition;
-#[cfg(feature = "sql")]
-pub use self::expr::quoted;
 pub use self::expr::{
-    Binding, BoardTest, Comparison, Completeness, Direction, Expr, Fact, Glob, HeaderTest, Legal, Level,
-    Likeness, Lines, MoveFilter, Number, Op, OtherPly, PlyMeasure, Quantity, Set, Step, Subtree, Tally,
-    TimeOp, Turns, Variable,
+    Binding, BoardTest, Comparison, Completeness, Direction, Expr, Fact, Glob, HeaderNumber, HeaderSum,
+    HeaderTest, Legal, Level, Likeness, Lines, MoveFilter, Number, Op, OtherPly, PlayerTest, PlyMeasure,
+    Quantity, Set, SoughtName, Step, Subtree, Tally, TimeOp, Turns, Variable, quoted,
 };
 pub use self::library::{Library, Measured, Topic};
 pub use self::query::Query;

@@ -1,8 +1,11 @@
 //! A parsed query.
 
-use super::definition::Term;
+use std::sync::Arc;
+
+use super::definition::{Operation, Term};
 use super::diagnostic::Parsed;
 use super::limits::check_size;
+use super::syntax::Connective;
 use super::{Expr, Level, Library, check, syntax};
 use crate::error::QueryError;
 
@@ -20,6 +23,9 @@ use crate::error::QueryError;
 pub struct Query {
     expr: Expr,
     only_negates: bool,
+    /// To name its parts by.
+    text: Arc<str>,
+    term: Arc<Term>,
 }
 
 impl Query {
@@ -31,13 +37,13 @@ impl Query {
     /// Parses a query that may use the definitions of `library`.
     pub fn parse_with(text: &str, library: &Library) -> Result<Query, QueryError> {
         check_size(text)?;
-        let read = || Query::expand(&check::condition(&syntax::parse(text, library, &[])?, library)?);
+        let read = || Query::expand(check::condition(&syntax::parse(text, library, &[])?, library)?, text);
         read().map_err(|diagnostic| diagnostic.locate(text, None))
     }
 
     /// One call whose arguments are given apart, as SQL gives them.
     pub(crate) fn call(
-        definition: &std::sync::Arc<super::Definition>,
+        definition: &Arc<super::Definition>,
         arguments: &[String],
         library: &Library,
     ) -> Result<Query, QueryError> {
@@ -51,25 +57,37 @@ impl Query {
                     syntax::Syntax { form: syntax::Form::Quoted(text.clone()), span: 0..0 }
                 });
             }
-            Query::expand(&check::call(definition, &trees, library)?)
+            Query::expand(check::call(definition, &trees, library)?, "")
         };
         read()
             .map_err(|error| QueryError::new(error.kind, format!("{}: {}", definition.name(), error.message)))
     }
 
     /// A built-in theme with its usual arguments. `side` is for one that takes a side.
-    pub(crate) fn of_theme(
-        theme: &std::sync::Arc<super::Definition>,
-        side: &str,
-    ) -> Result<Query, QueryError> {
+    pub(crate) fn of_theme(theme: &Arc<super::Definition>, side: &str) -> Result<Query, QueryError> {
         let arguments = if theme.takes_a_side() { vec![side.to_owned()] } else { Vec::new() };
         Query::call(theme, &arguments, &Library::default())
     }
 
-    fn expand(term: &Term) -> Parsed<Query> {
-        let expanded = Library::expander().expand(term)?;
+    fn expand(term: Term, text: &str) -> Parsed<Query> {
+        let expanded = Library::expander().expand(&term)?;
         let expr = expanded.condition()?;
-        Ok(Query { only_negates: expr.level() == Level::Position && !expanded.value.affirms(), expr })
+        let only_negates = expr.level() == Level::Position && !expanded.value.affirms();
+        Ok(Query { expr, only_negates, text: text.into(), term: Arc::new(term) })
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// What its outermost `and` joins, each with its text.
+    pub(crate) fn terms(&self) -> Vec<(&str, Expr)> {
+        let terms = match &self.term.operation {
+            Operation::Chain(Connective::And, terms) => &terms[..],
+            _ => std::slice::from_ref(&*self.term),
+        };
+        let expanded = |term: &Term| Library::expander().expand(term).ok()?.condition().ok();
+        terms.iter().filter_map(|term| Some((self.text.get(term.span.clone())?, expanded(term)?))).collect()
     }
 
     /// Advice, if the query is unlikely to mean what it seems to.

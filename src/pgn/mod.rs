@@ -36,6 +36,7 @@ mod words;
 mod write;
 
 pub use commands::{Decimals, clock_command, eval_command};
+pub use date::read as read_date;
 pub use defect::Defect;
 pub use letters::PieceLetters;
 pub use line_ends::UnixLineEnds;
@@ -50,7 +51,7 @@ pub use text::{blank_prefix, count_lines};
 pub use time_control::timing;
 pub use untagged::numbered_move;
 pub use variation::variation_moves;
-pub use write::{game_text, moves_text};
+pub use write::{game_text, line_text, moves_text};
 
 #[cfg(test)]
 mod spelling_tests;

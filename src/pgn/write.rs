@@ -5,7 +5,9 @@ use shakmaty::{CastlingMode, Color};
 use super::commands::{self, Decimals};
 use super::notes::Notes;
 use super::{date, engine_comment, profile, start};
-use crate::chess::{Annotation, AnnotationKind, Elapsed, Eval, Game, Keyword, Nag, Score, Transition};
+use crate::chess::{
+    Annotation, AnnotationKind, Elapsed, Eval, Game, Keyword, MoveWord, Nag, Phases, Score, State, Transition,
+};
 
 const LINE_WIDTH: usize = 80;
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
@@ -36,6 +38,11 @@ pub fn game_text(game: &Game, marked: Option<usize>) -> String {
 /// The bare moves on one line: `1. e4 c5 2. Nf3`.
 pub fn moves_text(score: Score<'_>) -> String {
     tokens(Score::bare(score.start, score.words, score.phases), &[], Decimals::Two, None).join(" ")
+}
+
+/// The same for moves from a position.
+pub fn line_text(start: &State, words: &[MoveWord]) -> String {
+    moves_text(Score::bare(start, words, Phases::of(start, words)))
 }
 
 /// The seven tags of the roster come first, then the others as they came. Those that other programs

@@ -2,6 +2,7 @@
 
 mod errors;
 mod functions;
+mod keywords;
 mod open_corpus;
 mod results;
 mod upkeep;

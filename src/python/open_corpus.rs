@@ -3,15 +3,20 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use arrow::ipc::reader::StreamReader;
 use pyo3::prelude::*;
 
+use super::keywords::{DossierFields, ExploreKeywords, SearchKeywords, WriteKeywords};
 use super::results::NativeResult;
 use super::waiting::{in_background, interrupt, released};
 use crate::background::{Background, thread_pool};
 use crate::columns::{Batches, Categories, batches_or_error};
 use crate::corpus::Protected;
 use crate::kernel::VectorLevel;
-use crate::{Corpus, Library, Query, Ranking, Result, Session, SessionOptions, Weights};
+use crate::{
+    Corpus, DossierOptions, ExploreOptions, Library, Matches, Order, Query, Result, Session, SessionOptions,
+    Weights, WriteOptions,
+};
 
 #[pyclass(frozen, module = "plyscan._native", name = "Corpus")]
 pub struct NativeCorpus {
@@ -64,37 +69,102 @@ impl NativeCorpus {
         in_background(py, self.threads, move || corpus.count(&query))
     }
 
-    fn search(
+    fn why_empty(&self, py: Python<'_>, query: &str) -> PyResult<Option<String>> {
+        let (corpus, query) = (self.corpus.clone(), self.parse(py, query)?);
+        in_background(py, self.threads, move || corpus.why_empty(&query))
+    }
+
+    fn search(&self, py: Python<'_>, query: &str, keywords: SearchKeywords) -> PyResult<NativeResult> {
+        let (mut matches, library) =
+            (self.corpus.search(&self.parse(py, query)?), self.session.library().clone());
+        let SearchKeywords { limit, sort, columns, every_ply, distinct, sample, seed } = keywords;
+        let choose = move || {
+            matches = matches
+                .ordered_by(sort.map(|text| Order::parse(&text, &library)).transpose()?.unwrap_or_default());
+            if every_ply {
+                matches = matches.at_every_ply();
+            }
+            if distinct {
+                matches = matches.distinct();
+            }
+            if let Some(rows) = sample {
+                matches = matches.sample(rows, seed);
+            }
+            if let Some(names) = columns {
+                matches = matches.with_columns(&names)?;
+            }
+            Ok(matches.limit(limit.unwrap_or(usize::MAX)))
+        };
+        Ok(self.listed(released(py, || Background::run(&interrupt(), choose))?))
+    }
+
+    fn players(&self, py: Python<'_>, name: Option<String>) -> PyResult<NativeResult> {
+        let corpus = self.corpus.clone();
+        in_background(py, self.threads, move || corpus.players(name.as_deref())).map(NativeResult::of_batch)
+    }
+
+    fn explore(&self, py: Python<'_>, moves: String, keywords: ExploreKeywords) -> PyResult<NativeResult> {
+        let ExploreKeywords { fen, filter, depth, min_games, names, openings, top } = keywords;
+        let filter = filter.map(|text| self.parse(py, &text)).transpose()?;
+        let (corpus, options) =
+            (self.corpus.clone(), ExploreOptions { fen, filter, depth, min_games, names, openings });
+        match top {
+            Some(games) => {
+                Ok(self
+                    .listed(in_background(py, 1, move || corpus.top_games(&moves, &options))?.limit(games)))
+            }
+            None => in_background(py, self.threads, move || corpus.explore(&moves, &options))
+                .map(NativeResult::of_batch),
+        }
+    }
+
+    fn report(
         &self,
         py: Python<'_>,
-        query: &str,
-        limit: Option<usize>,
-        sort: Option<String>,
-    ) -> PyResult<NativeResult> {
-        let (corpus, query, threads) = (self.corpus.clone(), self.parse(py, query)?, self.threads);
-        let library = self.session.library().clone();
-        let parse = move || Ok(sort.map(|number| Ranking::parse_with(&number, &library)).transpose()?);
-        let ranking = released(py, || Background::run(&interrupt(), parse))?;
-        let search = move || match &ranking {
-            Some(ranking) => corpus.search(&query).sorted_by(ranking),
-            None => corpus.search(&query),
-        };
-        let schema = Categories::new(&search().schema()).schema();
-        Ok(NativeResult::new(schema, None, move || {
-            let search = search.clone();
-            let start = move || {
-                Background::start(&interrupt(), move |out| {
-                    let mut matches = search().limit(limit.unwrap_or(usize::MAX));
-                    let (pool, categories) = (thread_pool(threads)?, Categories::new(&matches.schema()));
-                    while let Some(batch) = pool.install(|| matches.next()) {
-                        out.emit(categories.apply(&batch?)?)?;
-                    }
-                    Ok(())
-                })
-            };
-            // DuckDB opens streams that it never reads, so nothing starts before the first batch.
-            Ok(Box::new(std::iter::once_with(start).flat_map(batches_or_error)))
-        }))
+        player: Option<String>,
+        moves: Option<String>,
+        filter: Option<&str>,
+    ) -> PyResult<DossierFields> {
+        let options =
+            DossierOptions { player, moves, filter: filter.map(|text| self.parse(py, text)).transpose()? };
+        let corpus = self.corpus.clone();
+        in_background(py, self.threads, move || {
+            let dossier = corpus.report(&options)?;
+            let tables =
+                dossier.tables().map(|(name, rows)| (name, NativeResult::of_batch(rows.clone()))).collect();
+            Ok(DossierFields { summary: dossier.summary(), html: dossier.html()?, tables })
+        })
+    }
+
+    fn diagram(&self, py: Python<'_>, game_id: u64, ply: i64, flip: bool) -> PyResult<String> {
+        let corpus = self.corpus.clone();
+        in_background(py, 1, move || corpus.diagram(game_id, ply, flip))
+    }
+
+    fn add_file(&self, py: Python<'_>, name: &str, path: PathBuf) -> PyResult<()> {
+        released(py, || self.session.add_file(name, path))
+    }
+
+    /// `stream` is in Arrow's IPC format.
+    fn add_table(&self, py: Python<'_>, name: &str, stream: &[u8]) -> PyResult<()> {
+        released(py, || {
+            let batches = StreamReader::try_new(stream, None)?;
+            self.session.add_table(name, batches.schema(), batches.collect::<Result<_, _>>()?)
+        })
+    }
+
+    fn write(
+        &self,
+        py: Python<'_>,
+        result: &NativeResult,
+        path: PathBuf,
+        keywords: WriteKeywords,
+    ) -> PyResult<u64> {
+        let WriteKeywords { mark, from_match, before } = keywords;
+        released(py, || {
+            self.session.protected().check(&path)?;
+            self.corpus.write(result.listing()?, &path, WriteOptions { mark, from_match, before })
+        })
     }
 
     fn sql(&self, py: Python<'_>, text: &str) -> PyResult<NativeResult> {
@@ -112,6 +182,26 @@ impl NativeCorpus {
 }
 
 impl NativeCorpus {
+    fn listed(&self, search: Matches) -> NativeResult {
+        let (schema, is_about_move, threads) =
+            (Categories::new(&search.schema()).schema(), search.is_about_move(), self.threads);
+        let result = NativeResult::new(schema, None, move || {
+            let mut matches = search.again();
+            let start = move || {
+                Background::start(&interrupt(), move |out| {
+                    let (pool, categories) = (thread_pool(threads)?, Categories::new(&matches.schema()));
+                    while let Some(batch) = pool.install(|| matches.next()) {
+                        out.emit(categories.apply(&batch?)?)?;
+                    }
+                    Ok(())
+                })
+            };
+            // DuckDB opens streams that it never reads, so nothing starts before the first batch.
+            Ok(Box::new(std::iter::once_with(start).flat_map(batches_or_error)))
+        });
+        result.about_moves(is_about_move)
+    }
+
     fn parse(&self, py: Python<'_>, query: &str) -> PyResult<Query> {
         let (text, library) = (query.to_owned(), self.session.library().clone());
         released(py, || Background::run(&interrupt(), move || Ok(Query::parse_with(&text, &library)?)))

@@ -2,7 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use arrow::array::RecordBatchIterator;
+use arrow::array::{RecordBatch, RecordBatchIterator};
+use arrow::compute::concat_batches;
 use arrow::datatypes::SchemaRef;
 use arrow::error::ArrowError;
 use arrow::ffi_stream::FFI_ArrowArrayStream;
@@ -11,8 +12,18 @@ use pyo3::types::PyCapsule;
 
 use super::waiting::{released, repeat_interrupt};
 use crate::Result;
+use crate::api::Listing;
+use crate::chess::{PIECES, State};
 use crate::columns::Batches;
 use crate::columns::reshape::{reshaped, with_unique_names};
+use crate::error::Invalid;
+use crate::report::{for_each_row, notebook};
+
+#[derive(Debug, thiserror::Error)]
+#[error("planes need a column fen or board, with a position in every row")]
+struct NoPositions;
+
+impl Invalid for NoPositions {}
 
 /// Rows that are computed each time that they are read.
 #[pyclass(frozen, module = "plyscan._native")]
@@ -21,6 +32,7 @@ pub struct NativeResult {
     /// Planned already, for the first reader.
     planned: Mutex<Option<Batches>>,
     again: Box<dyn Fn() -> Result<Batches> + Send + Sync>,
+    is_about_move: bool,
 }
 
 impl NativeResult {
@@ -29,7 +41,23 @@ impl NativeResult {
         planned: Option<Batches>,
         again: impl Fn() -> Result<Batches> + Send + Sync + 'static,
     ) -> NativeResult {
-        NativeResult { schema, planned: Mutex::new(planned), again: Box::new(again) }
+        NativeResult { schema, planned: Mutex::new(planned), again: Box::new(again), is_about_move: false }
+    }
+
+    pub fn of_batch(batch: RecordBatch) -> NativeResult {
+        NativeResult::new(batch.schema(), None, move || Ok(Box::new(std::iter::once(Ok(batch.clone())))))
+    }
+
+    pub fn about_moves(self, is_about_move: bool) -> NativeResult {
+        NativeResult { is_about_move, ..self }
+    }
+
+    pub(super) fn listing(&self) -> Result<Listing<Batches>> {
+        Ok(Listing {
+            schema: self.schema.clone(),
+            batches: self.batches()?,
+            is_about_move: self.is_about_move,
+        })
     }
 
     fn batches(&self) -> Result<Batches> {
@@ -46,6 +74,45 @@ impl NativeResult {
         let batches: Vec<_> =
             released(py, || self.batches()?.map(|batch| reshaped(&batch?, &schema)).collect())?;
         Ok(NativeResult::new(schema, None, move || Ok(Box::new(batches.clone().into_iter().map(Ok)))))
+    }
+
+    /// The first rows as a table in HTML, and how many those are. More may follow if they are `most`.
+    fn preview(&self, py: Python<'_>, most: usize) -> PyResult<(String, usize)> {
+        released(py, || {
+            let (mut batches, mut first, mut rows) = (self.batches()?, Vec::new(), 0);
+            while rows < most
+                && let Some(batch) = batches.next().transpose()?
+            {
+                let taken = batch.num_rows().min(most - rows);
+                first.push(reshaped(&batch.slice(0, taken), &self.schema)?);
+                rows += taken;
+            }
+            Ok((notebook::preview(&concat_batches(&self.schema, &first)?)?, rows))
+        })
+    }
+
+    /// For each row, the twelve bitboards of its `fen` or `board`: 96 bytes, the least significant first.
+    fn bitboards(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        released(py, || {
+            let place = self
+                .schema
+                .index_of("fen")
+                .or_else(|_| self.schema.index_of("board"))
+                .map_err(|_| NoPositions)?;
+            let mut bytes = Vec::new();
+            for batch in self.batches()? {
+                for_each_row(&batch?.project(&[place])?, |cells| {
+                    let planes = if cells[0].is_empty() {
+                        Err(NoPositions)?
+                    } else {
+                        State::from_fen(&cells[0])?.planes
+                    };
+                    bytes.extend(PIECES.into_iter().flat_map(|piece| planes.pieces(piece).0.to_le_bytes()));
+                    Ok(())
+                })?;
+            }
+            Ok(bytes)
+        })
     }
 
     fn columns(&self) -> Vec<String> {

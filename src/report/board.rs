@@ -6,21 +6,21 @@ use super::svg::Rgb;
 use crate::chess::{Ply, State, Transition};
 
 /// Eight lines of cells that are `width` wide, with the coordinates.
-pub(super) fn grid(width: usize, cell: impl Fn(Square) -> String) -> String {
+pub(super) fn grid(width: usize, bottom: Color, cell: impl Fn(Square) -> String) -> String {
     let mut text = String::new();
-    for rank in Rank::ALL.into_iter().rev() {
-        let cells: String = File::ALL.into_iter().map(|file| cell(Square::from_coords(file, rank))).collect();
+    let files = File::ALL.map(|file| bottom.fold_wb(file, file.flip_horizontal()));
+    for rank in Rank::ALL.map(|rank| bottom.fold_wb(rank.flip_vertical(), rank)) {
+        let cells: String = files.into_iter().map(|file| cell(Square::from_coords(file, rank))).collect();
         text += &format!("{rank} {}\n", cells.trim_end());
     }
-    let files: String =
-        File::ALL.into_iter().map(|file| format!("{:>1$} ", file.char(), width - 1)).collect();
+    let files: String = files.into_iter().map(|file| format!("{:>1$} ", file.char(), width - 1)).collect();
     text + &format!("  {}\n", files.trim_end())
 }
 
 /// With colour, figurines and the last move lit; without, FEN letters.
-pub fn draw(ply: &Ply, colored: bool) -> String {
+pub fn draw(ply: &Ply, bottom: Color, colored: bool) -> String {
     let last_move = ply.last_move.parts();
-    grid(3, |square| {
+    grid(3, bottom, |square| {
         let piece = ply.state.planes.piece_at(square);
         if !colored {
             return format!(" {} ", piece.map_or('.', Piece::char));

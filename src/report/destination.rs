@@ -4,7 +4,10 @@ use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use terminal_size::{Height, Width};
+
 use super::draft::Draft;
+use super::pager::Pager;
 use super::printable;
 use crate::{Error, Result};
 
@@ -13,9 +16,24 @@ pub struct Destination {
     writer: BufWriter<Box<dyn Write + Send>>,
     draft: Option<Draft>,
     is_terminal: bool,
+    width: Option<usize>,
+}
+
+/// The size of the terminal that standard output goes to.
+fn screen() -> Option<(Width, Height)> {
+    terminal_size::terminal_size_of(io::stdout())
 }
 
 impl Destination {
+    pub fn screen_width() -> Option<usize> {
+        screen().map(|(Width(letters), _)| letters.into())
+    }
+
+    /// That of its terminal.
+    pub fn width(&self) -> Option<usize> {
+        self.width
+    }
+
     /// Standard output for `None` and for `-`.
     pub fn open(path: Option<&Path>) -> Result<Destination> {
         let new = |name: &Path, writer: Box<dyn Write + Send>, draft, is_terminal| Destination {
@@ -23,14 +41,18 @@ impl Destination {
             writer: BufWriter::with_capacity(1 << 16, writer),
             draft,
             is_terminal,
+            width: None,
         };
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
-            return Ok(new(
-                Path::new("standard output"),
-                Box::new(io::stdout()),
-                None,
-                io::stdout().is_terminal(),
-            ));
+            let writer: Box<dyn Write + Send> = match screen() {
+                Some((_, Height(lines))) => Box::new(Pager::new(lines.into())),
+                None => Box::new(io::stdout()),
+            };
+            let width = Destination::screen_width();
+            return Ok(Destination {
+                width,
+                ..new(Path::new("standard output"), writer, None, io::stdout().is_terminal())
+            });
         };
         // These name a stream that is open already, even if it leads to a file.
         let is_stream =

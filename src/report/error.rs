@@ -10,10 +10,16 @@ pub enum OutputError {
     BinaryOnTerminal,
     #[error("{}: this command does not write .{found}, but only .{written}", path.display())]
     OtherFormat { path: PathBuf, found: String, written: String },
-    #[error("this result has no games to write as PGN")]
-    NoGames,
+    #[error("this result has no games to write as {}", .0.to_uppercase())]
+    NoGames(&'static str),
+    #[error("game {game} has no ply {ply}")]
+    NoSuchPly { game: u64, ply: usize },
+    #[error("a worksheet has at most {0} diagrams; ask for fewer rows, as with --limit or --sample")]
+    TooManyDiagrams(usize),
+    #[error("{flag} needs --format {formats}")]
+    NeedsFormat { flag: &'static str, formats: &'static str },
     #[error("{purpose} needs an integer column {column} in the result")]
-    NoIntegerColumn { purpose: &'static str, column: &'static str },
+    NoIntegerColumn { purpose: String, column: &'static str },
     #[error("there is no game {0}")]
     NegativeId(i64),
     #[error("cannot write CSV: {0}")]

@@ -1,7 +1,5 @@
 //! Streams rows out in each format.
 
-use std::path::Path;
-
 use arrow::array::RecordBatch;
 use arrow::datatypes::{DataType, SchemaRef};
 use arrow::ipc::writer::FileWriter;
@@ -10,72 +8,11 @@ use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::WriterProperties;
 
 use super::error::OutputError;
+use super::games::Games;
 use super::table::TextTable;
-use super::{Destination, extension, pgn, text};
+use super::{Destination, Format, OutputOptions, text};
 use crate::Result;
-use crate::chess::Keyword;
 use crate::columns::reshape::{reshaped, with_unique_names};
-use crate::corpus::Corpus;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Table,
-    Csv,
-    /// JSON Lines.
-    Json,
-    Parquet,
-    /// An Arrow IPC file.
-    Arrow,
-    /// The games of the column `game_id`.
-    Pgn,
-}
-
-impl Keyword for Format {
-    /// The usual name of each comes first.
-    const ALL: &[(Format, &str)] = &[
-        (Format::Table, "table"),
-        (Format::Csv, "csv"),
-        (Format::Json, "json"),
-        (Format::Json, "jsonl"),
-        (Format::Json, "ndjson"),
-        (Format::Parquet, "parquet"),
-        (Format::Arrow, "arrow"),
-        (Format::Arrow, "ipc"),
-        (Format::Arrow, "feather"),
-        (Format::Pgn, "pgn"),
-    ];
-}
-
-impl Format {
-    /// By the extension.
-    pub fn of_path(path: &Path) -> Option<Format> {
-        match extension(path)?.as_str() {
-            "txt" => Some(Format::Table),
-            "pq" => Some(Format::Parquet),
-            extension => Format::from_name(extension),
-        }
-    }
-
-    /// Whether a second result in the same file would break it.
-    pub fn holds_one_result(self) -> bool {
-        matches!(self, Format::Csv | Format::Parquet | Format::Arrow)
-    }
-
-    pub fn is_binary(self) -> bool {
-        matches!(self, Format::Parquet | Format::Arrow)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct OutputOptions<'a> {
-    pub format: Format,
-    /// In CSV, no text can start a formula, and a byte-order mark names the encoding.
-    pub spreadsheet: bool,
-    /// In PGN, a comment marks the ply of the column `ply`.
-    pub mark: bool,
-    /// Where the games of PGN come from.
-    pub corpus: Option<&'a Corpus>,
-}
 
 /// Gives the number of rows.
 pub fn write_rows(
@@ -96,7 +33,7 @@ pub fn write_rows(
     let named = with_unique_names(schema);
     match options.format {
         Format::Table => {
-            let mut table = TextTable::new(schema);
+            let mut table = TextTable::new(schema, out.width());
             each(&mut |batch| table.write(batch, out))?;
             table.finish(out)?;
         }
@@ -116,10 +53,10 @@ pub fn write_rows(
             each(&mut |batch| Ok(writer.write(&reshaped(batch, &named)?)?))?;
             writer.finish()?;
         }
-        Format::Pgn => {
-            let corpus = options.corpus.ok_or(OutputError::NoGames)?;
-            let mut games = pgn::Games::new(corpus, schema, options.mark)?;
+        Format::Pgn | Format::Epd | Format::Html => {
+            let mut games = Games::new(schema, options)?;
             each(&mut |batch| games.write(batch, out))?;
+            games.finish(out)?;
         }
     }
     Ok(rows)

@@ -31,7 +31,7 @@ fn legend(heatmap: &Heatmap) -> String {
 }
 
 pub fn text(heatmap: &Heatmap, title: &str, colored: bool) -> String {
-    let board = grid(6, |square| {
+    let board = grid(6, shakmaty::Color::White, |square| {
         let (percent, color) = (percent(heatmap, square), color(heatmap, square));
         match colored {
             true => color.behind(color.ink(), &format!("{percent:>5} ")),

@@ -1,17 +1,26 @@
 //! Results for people and for other programs: tables, files, boards and pictures.
 
 pub mod board;
+mod chart;
 mod destination;
+pub mod diagram;
+mod dossier;
 mod draft;
 mod error;
 mod extension;
 mod formats;
+mod games;
 pub mod graph_files;
 pub mod heatmap;
+mod html;
+#[cfg(feature = "python")]
+pub mod notebook;
+mod options;
+mod pager;
 pub mod paradox;
-mod pgn;
 pub mod power;
 pub mod reference;
+mod sheet;
 pub mod study;
 mod svg;
 mod table;
@@ -20,6 +29,7 @@ mod text;
 
 pub use destination::Destination;
 pub use extension::{check_extension, extension};
-pub use formats::{Format, OutputOptions, write_rows};
+pub use formats::write_rows;
+pub use options::{Format, OutputOptions, WriteOptions};
 pub use terminal::{printable, thousands, wrapped};
 pub use text::for_each_row;

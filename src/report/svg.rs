@@ -91,15 +91,7 @@ impl Svg {
             self.0,
             "<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\" font-size=\"{size}\" fill=\"{fill}\">"
         );
-        for letter in text.chars() {
-            match letter {
-                '<' => self.0.push_str("&lt;"),
-                '>' => self.0.push_str("&gt;"),
-                '&' => self.0.push_str("&amp;"),
-                _ if is_unsafe(letter) || matches!(letter, '\u{fffe}' | '\u{ffff}') => self.0.push(' '),
-                _ => self.0.push(letter),
-            }
-        }
+        self.0.push_str(&escaped(text));
         self.0.push_str("</text>\n");
     }
 
@@ -135,6 +127,22 @@ impl Svg {
     pub fn finish(self) -> String {
         self.0 + "</svg>\n"
     }
+}
+
+/// Anybody's text, as text of SVG or HTML, also inside an attribute.
+pub fn escaped(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter {
+            '<' => out.push_str("&lt;"),
+            '>' => out.push_str("&gt;"),
+            '&' => out.push_str("&amp;"),
+            '"' => out.push_str("&quot;"),
+            _ if is_unsafe(letter) || matches!(letter, '\u{fffe}' | '\u{ffff}') => out.push(' '),
+            _ => out.push(letter),
+        }
+    }
+    out
 }
 
 /// The text, cut to fit a caption.

@@ -2,7 +2,7 @@
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::Schema;
-use unicode_width::UnicodeWidthStr;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::{Destination, printable, text};
 use crate::Result;
@@ -10,23 +10,32 @@ use crate::columns::BATCH_BYTES;
 
 /// The widths come from this many rows, so that a long result can stream.
 const MEASURED_ROWS: usize = 1000;
+const GAP: &str = "  ";
+/// To fit a screen, text is folded to no less than this. Then columns are left out.
+const NARROWEST: usize = 22;
 
 pub struct TextTable {
     numeric: Vec<bool>,
+    /// Of the columns that are shown.
     widths: Vec<usize>,
     /// The heading and the first rows, until their widths are known.
     held: Option<Vec<Vec<String>>>,
     held_bytes: usize,
+    screen: Option<usize>,
+    left_out: Vec<String>,
 }
 
 impl TextTable {
-    pub fn new(schema: &Schema) -> TextTable {
+    /// `screen` is the width to keep within.
+    pub fn new(schema: &Schema, screen: Option<usize>) -> TextTable {
         let fields = schema.fields();
         TextTable {
             numeric: fields.iter().map(|field| field.data_type().is_numeric()).collect(),
-            widths: vec![0; fields.len()],
+            widths: Vec::new(),
             held: Some(vec![fields.iter().map(|field| shown(field.name())).collect()]),
             held_bytes: 0,
+            screen,
+            left_out: Vec::new(),
         }
     }
 
@@ -39,7 +48,7 @@ impl TextTable {
                     held.push(cells);
                 }
                 _ => {
-                    self.finish(out)?;
+                    self.write_held(out)?;
                     self.write_row(&cells, out)?;
                 }
             }
@@ -47,34 +56,92 @@ impl TextTable {
         })
     }
 
-    /// Writes the rows that are held back.
-    pub fn finish(&mut self, out: &mut Destination) -> Result<()> {
-        let Some(mut held) = self.held.take() else { return Ok(()) };
-        if self.widths.is_empty() {
-            return Ok(());
+    pub fn finish(mut self, out: &mut Destination) -> Result<()> {
+        self.write_held(out)?;
+        match self.screen {
+            Some(screen) if !self.left_out.is_empty() => out.text(
+                &(folded(&format!("(no room for {})", self.left_out.join(", ")), screen).join("\n") + "\n"),
+            ),
+            _ => Ok(()),
         }
-        for (column, cell) in held.iter().flat_map(|cells| cells.iter().enumerate()) {
-            self.widths[column] = cell.lines().map(str::width).fold(self.widths[column], usize::max);
+    }
+
+    fn write_held(&mut self, out: &mut Destination) -> Result<()> {
+        let Some(mut held) = self.held.take().filter(|_| !self.numeric.is_empty()) else { return Ok(()) };
+        self.widths = widths(&held);
+        if let Some(screen) = self.screen.filter(|&screen| total(&self.widths) > screen) {
+            self.fit(&mut held, screen);
         }
         held.insert(1, self.widths.iter().map(|&width| "-".repeat(width)).collect());
         held.iter().try_for_each(|cells| self.write_row(cells, out))
     }
 
+    fn fit(&mut self, held: &mut [Vec<String>], screen: usize) {
+        let names = held[0].clone();
+        for name in &mut held[0] {
+            *name = name.replacen('_', "_\n", 1);
+        }
+        self.widths = widths(held);
+        let narrowed =
+            |widths: &[usize], most: usize| widths.iter().map(|&width| width.min(most)).collect::<Vec<_>>();
+        while self.widths.len() > 1 && total(&narrowed(&self.widths, NARROWEST)) > screen {
+            self.widths.pop();
+        }
+        let most =
+            (1..=screen).rev().find(|&most| total(&narrowed(&self.widths, most)) <= screen).unwrap_or(1);
+        self.widths = narrowed(&self.widths, most);
+        self.left_out = names[self.widths.len()..].to_vec();
+    }
+
     /// A cell with several lines, such as a plan, makes the row taller.
     fn write_row(&self, cells: &[String], out: &mut Destination) -> Result<()> {
-        let mut columns: Vec<_> = cells.iter().map(|cell| cell.lines()).collect();
-        for _ in 0..cells.iter().map(|cell| cell.lines().count()).fold(1, usize::max) {
+        let room = |width: usize| if self.screen.is_some() { width.max(NARROWEST) } else { usize::MAX };
+        let columns: Vec<Vec<&str>> =
+            cells.iter().zip(&self.widths).map(|(cell, &width)| folded(cell, room(width))).collect();
+        for row in 0..columns.iter().map(Vec::len).fold(1, usize::max) {
             let mut line = String::new();
-            for ((lines, &width), &numeric) in columns.iter_mut().zip(&self.widths).zip(&self.numeric) {
-                let cell = lines.next().unwrap_or("");
+            for ((lines, &width), &numeric) in columns.iter().zip(&self.widths).zip(&self.numeric) {
+                let cell = lines.get(row).copied().unwrap_or("");
                 let padding = " ".repeat(width.saturating_sub(cell.width()));
-                line.extend(if numeric { [&padding, cell, "  "] } else { [cell, &padding, "  "] });
+                line.extend(if numeric { [&padding, cell, GAP] } else { [cell, &padding, GAP] });
             }
             out.text(line.trim_end())?;
             out.text("\n")?;
         }
         Ok(())
     }
+}
+
+fn widths(rows: &[Vec<String>]) -> Vec<usize> {
+    let of_column = |column: usize| {
+        rows.iter().flat_map(|cells| cells[column].lines()).map(str::width).max().unwrap_or(0)
+    };
+    (0..rows[0].len()).map(of_column).collect()
+}
+
+fn total(widths: &[usize]) -> usize {
+    widths.iter().sum::<usize>() + GAP.len() * (widths.len() - 1)
+}
+
+/// Its lines, of which a wider one is broken, at a space if it has one.
+fn folded(text: &str, width: usize) -> Vec<&str> {
+    let mut lines = Vec::new();
+    for mut rest in text.lines() {
+        while rest.len() > width {
+            let mut used = 0;
+            let too_far = rest.char_indices().find(|&(at, letter)| {
+                used += letter.width().unwrap_or(0);
+                used > width && at > 0
+            });
+            let Some((end, _)) = too_far else { break };
+            let (line, later) =
+                rest.split_at(rest[..end].rfind(' ').filter(|&space| space > 0).unwrap_or(end));
+            lines.push(line);
+            rest = later.trim_start();
+        }
+        lines.push(rest);
+    }
+    lines
 }
 
 fn shown(cell: &str) -> String {

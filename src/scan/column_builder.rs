@@ -5,8 +5,8 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, Float64Builder};
 
 use super::Stretch;
-use crate::chess::{Elapsed, MoveText, SanTable, Tags, is_checked};
-use crate::columns::{Column, MoveTexts, PlyColumn, PlyRows, Texts, board};
+use crate::chess::{Elapsed, MoveText, SanTable, Score, Tags, is_checked};
+use crate::columns::{Column, MoveColumnBuilder, MoveTexts, PlyColumn, PlyRows, Texts, board};
 use crate::{Result, pgn};
 
 /// What `time_spent` needs of a game beside its score.
@@ -17,19 +17,31 @@ pub struct Timekeeping<'a> {
     pub elapsed: &'a [Elapsed],
 }
 
+impl Timekeeping<'_> {
+    /// By ply: what the game says of the move, or else what its clocks show.
+    pub fn seconds_spent(self, score: Score<'_>) -> impl Fn(usize) -> Option<f64> {
+        let by_clocks =
+            self.tags.map_or(Vec::new(), |tags| pgn::timing(tags, score.clocks).seconds_spent(score));
+        let stated = move |ply: usize| self.elapsed.get(ply.checked_sub(1)?)?.0.seconds();
+        move |ply| stated(ply).or_else(|| *by_clocks.get(ply)?)
+    }
+}
+
 pub enum ColumnBuilder {
     Stored(PlyColumn, Vec<u64>),
     San(MoveTexts),
     Uci(MoveTexts),
     TimeSpent(Float64Builder),
     Board(board::Builder),
+    Move(MoveColumnBuilder),
 }
 
 impl ColumnBuilder {
     /// `None` for a column that repeats one of `games`.
     pub fn new(column: Column, rows: usize) -> Option<ColumnBuilder> {
         match column {
-            Column::Game(_) | Column::Ply(PlyColumn::GameId) => None,
+            Column::Game(_) | Column::Ply(PlyColumn::GameId) | Column::Mover(_) => None,
+            Column::Move(column) => Some(ColumnBuilder::Move(MoveColumnBuilder::new(column))),
             Column::Ply(column) => Some(ColumnBuilder::Stored(column, Vec::with_capacity(rows))),
             Column::San => Some(ColumnBuilder::San(MoveTexts::with_capacity(rows))),
             Column::Uci => Some(ColumnBuilder::Uci(MoveTexts::with_capacity(rows))),
@@ -54,6 +66,9 @@ impl ColumnBuilder {
                 }
                 keys.truncate(end);
             }
+            ColumnBuilder::Move(builder) => {
+                builder.append(&score, stretches.iter().map(|stretch| stretch.plies.clone()))
+            }
             ColumnBuilder::San(texts) => append_san(rows, stretches, texts),
             ColumnBuilder::Uci(texts) => {
                 for ply in plies() {
@@ -63,11 +78,8 @@ impl ColumnBuilder {
                 }
             }
             ColumnBuilder::TimeSpent(seconds) => {
-                let Timekeeping { tags, elapsed } = timekeeping;
-                let by_clocks =
-                    tags.map_or(Vec::new(), |tags| pgn::timing(tags, score.clocks).seconds_spent(score));
-                let stated = |ply: usize| elapsed.get(ply.checked_sub(1)?)?.0.seconds();
-                seconds.extend(plies().map(|ply| stated(ply).or_else(|| *by_clocks.get(ply)?)));
+                let spent = timekeeping.seconds_spent(score);
+                seconds.extend(plies().map(spent));
             }
             ColumnBuilder::Board(boards) => {
                 let (mut positions, mut next) = (score.plies_in(rows.plies.clone()), first);
@@ -88,6 +100,7 @@ impl ColumnBuilder {
             ColumnBuilder::Stored(column, keys) => Ok(column.array(keys, texts)),
             ColumnBuilder::San(texts) | ColumnBuilder::Uci(texts) => texts.finish(),
             ColumnBuilder::TimeSpent(mut seconds) => Ok(Arc::new(seconds.finish())),
+            ColumnBuilder::Move(builder) => builder.finish(),
             ColumnBuilder::Board(boards) => Ok(boards.finish(None)),
         }
     }

@@ -51,7 +51,6 @@ impl Scan {
     }
 
     /// Of the games with these ids, which rise.
-    #[cfg(feature = "cluster")]
     pub fn of_ids(corpus: &Corpus, ids: Vec<GameId>) -> Scan {
         struct Listed(Vec<GameId>);
 
@@ -123,6 +122,12 @@ impl Scan {
 
     pub fn count(&self) -> Result<ScanMetrics> {
         self.fold(|selection| Ok(selection.metrics), |a, b| a + b)
+    }
+
+    /// Stops at the first morsel that has a game.
+    pub fn finds_any(self) -> Result<bool> {
+        let mut found = self.map(|selection| Ok(selection.games.any()));
+        found.find(|any| !matches!(any, Ok(false))).unwrap_or(Ok(false))
     }
 
     /// The whole games, in order.

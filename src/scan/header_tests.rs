@@ -3,6 +3,7 @@
 use std::ops::{BitAnd, RangeInclusive};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use arrow::array::AsArray;
 use fearless_simd::{Simd, dispatch, prelude::*, u8x64};
 use foldhash::HashMap;
 use shakmaty::Color;
@@ -11,9 +12,10 @@ use super::material::SmallMaterial;
 use super::sought::Sought;
 use crate::Result;
 use crate::chess::{Date, HeaderField};
+use crate::columns::GameColumn;
 use crate::corpus::{Codes, FieldLayout, ListedMaterial, Morsel, Segment, Visit};
 use crate::kernel::{Bits, VectorLevel};
-use crate::language::{Glob, HeaderTest};
+use crate::language::{HeaderSum, HeaderTest, PlayerTest};
 
 /// For each morsel of a segment.
 type Visits = Arc<[Vec<Visit>]>;
@@ -23,7 +25,7 @@ type Materials = Arc<[ListedMaterial]>;
 pub struct HeaderTester {
     level: VectorLevel,
     /// By segment and pattern, the player ids that fit.
-    players: Mutex<HashMap<(u32, Glob), Arc<Bits>>>,
+    players: Mutex<HashMap<(u32, PlayerTest), Arc<Bits>>>,
     /// By segment and board, what the position index says.
     visits: Mutex<HashMap<(u32, Sought), Option<Visits>>>,
     /// By segment and condition, the lists of the material index that fit.
@@ -69,6 +71,26 @@ impl HeaderTester {
                         .zip(black(index))
                         .is_some_and(|(white, black)| comparison.holds(white.saturating_sub(black)))
                 });
+            }
+            HeaderTest::Sum(sum, comparison) => {
+                let value = header_sum(sum, morsel)?;
+                games.retain(|index| value(index).is_some_and(|value| comparison.holds(value)));
+            }
+            HeaderTest::Bit(number, bit) => {
+                let field = morsel.values(number.field())?;
+                games
+                    .retain(|index| field(index).is_some_and(|value| number.of_field(value) >> bit & 1 == 1));
+            }
+            HeaderTest::Opening(words) => {
+                let indices: Vec<usize> = games.iter().collect();
+                for portion in morsel.portions(&[GameColumn::OPENING], &indices)? {
+                    let (indices, mut by_name) = (&indices[portion], HashMap::default());
+                    let names = morsel.array(GameColumn::OPENING, indices)?;
+                    for (&index, name) in indices.iter().zip(names.as_string::<i32>()) {
+                        let fits = |name| *by_name.entry(name).or_insert_with(|| words.is_opening(name));
+                        games.set(index, name.is_some_and(fits));
+                    }
+                }
             }
             HeaderTest::Player(color, pattern) => {
                 let (fitting, ids) =
@@ -167,7 +189,7 @@ impl HeaderTester {
         Ok(())
     }
 
-    fn fitting_players(&self, segment: &Segment, pattern: &Glob) -> Result<Arc<Bits>> {
+    fn fitting_players(&self, segment: &Segment, pattern: &PlayerTest) -> Result<Arc<Bits>> {
         let key = (segment.entry().number, pattern.clone());
         let cache = || self.players.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(fitting) = cache().get(&key) {
@@ -180,6 +202,18 @@ impl HeaderTester {
         }
         Ok(cache().entry(key).or_insert(Arc::new(fitting)).clone())
     }
+}
+
+/// Its value by index. The language has seen to it that it cannot overflow.
+pub fn header_sum<'a>(
+    sum: &HeaderSum,
+    morsel: &'a Morsel,
+) -> Result<impl Fn(usize) -> Option<i64> + use<'a>> {
+    let terms = sum.iter().map(|&(weight, number)| Ok((weight, number, morsel.values(number.field())?)));
+    let terms = terms.collect::<Result<Vec<_>>>()?;
+    Ok(move |index| {
+        terms.iter().map(|(weight, number, field)| Some(weight * number.of_field(field(index)?))).sum()
+    })
 }
 
 /// Keeps the games whose masked code lies from `low` to `high`, 64 at a time.

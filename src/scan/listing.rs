@@ -1,91 +1,147 @@
-//! Turns selected games into the rows of a search.
+//! The columns of a search, and their values for games and plies.
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, Int32Array, RecordBatch, StringArray};
+use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray, UInt32Array, new_null_array};
+use arrow::compute::{concat, take};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
-use shakmaty::Color::{Black, White};
 
-use super::{ScanOptions, Trace, Tracer};
+use super::Stretch;
+use super::ply_batches::PlyBatches;
 use crate::Result;
-use crate::chess::{HeaderField, Sidecars};
-use crate::columns::{GameColumn, HeaderColumn};
+use crate::chess::Sidecars;
+use crate::columns::{Column, ColumnError, GameColumn, TableKind};
 use crate::corpus::Morsel;
-use crate::kernel::Bits;
-use crate::language::Expr;
 
-const LISTED: [GameColumn; 9] = [
-    GameColumn::Id,
-    GameColumn::Player(White),
-    GameColumn::Player(Black),
-    GameColumn::Header(HeaderColumn::Number(HeaderField::Rating(White))),
-    GameColumn::Header(HeaderColumn::Number(HeaderField::Rating(Black))),
-    GameColumn::Header(HeaderColumn::Outcome),
-    GameColumn::Header(HeaderColumn::Eco),
-    GameColumn::Header(HeaderColumn::Year),
-    GameColumn::Header(HeaderColumn::Number(HeaderField::Plies)),
+const USUAL: [&str; 12] = [
+    "game_id",
+    "white",
+    "black",
+    "white_elo",
+    "black_elo",
+    "result",
+    "eco",
+    "year",
+    "ply_count",
+    "ply",
+    "san",
+    "fen",
 ];
 
-pub struct Listing {
-    witness: Option<Witness>,
-    pub schema: SchemaRef,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ListedColumn {
+    /// Of `games`, or of `plies` at the ply that matched.
+    Column(Column),
+    Fen,
+    SortValue,
 }
 
-/// Finds the ply that a row shows.
-pub struct Witness {
-    tracer: Tracer,
-    pick: fn(Trace<'_>) -> Option<usize>,
+/// A row of a search, within a morsel.
+#[derive(Clone, Copy)]
+pub struct FoundRow {
+    pub index: usize,
+    pub ply: Option<usize>,
+    pub sort_value: Option<i64>,
 }
 
-impl Witness {
-    pub fn first_of(plies: Expr) -> Witness {
-        Witness { tracer: Tracer::new(&[plies], ScanOptions::default()), pick: |trace| trace.first() }
+impl ListedColumn {
+    pub fn usual() -> Vec<ListedColumn> {
+        USUAL.into_iter().filter_map(|name| ListedColumn::named(name).ok()).collect()
     }
 
-    /// The start of the first of the longest runs.
-    pub fn longest_of(plies: Expr) -> Witness {
-        let pick =
-            |trace: Trace<'_>| Some(trace.runs().min_by_key(|run| std::cmp::Reverse(run.len()))?.start);
-        Witness { pick, ..Witness::first_of(plies) }
+    pub fn named(name: &str) -> Result<ListedColumn, ColumnError> {
+        let own = [ListedColumn::Fen, ListedColumn::SortValue]
+            .into_iter()
+            .find(|own| own.name().eq_ignore_ascii_case(name.trim()));
+        let of_tables = || {
+            TableKind::Games.column(name).or_else(|_| TableKind::Plies.column(name)).map(ListedColumn::Column)
+        };
+        own.map_or_else(of_tables, Ok)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            ListedColumn::Column(column) => column.name(),
+            ListedColumn::Fen => "fen",
+            ListedColumn::SortValue => "sort_value",
+        }
+    }
+
+    pub fn is_of_ply(self) -> bool {
+        match self {
+            ListedColumn::Column(column) => column.of_game().is_none(),
+            ListedColumn::Fen => true,
+            ListedColumn::SortValue => false,
+        }
+    }
+
+    pub fn field(self) -> Field {
+        match self {
+            ListedColumn::Column(column) if self.is_of_ply() => column.field().with_nullable(true),
+            ListedColumn::Column(column) => column.field(),
+            ListedColumn::Fen => Field::new(self.name(), DataType::Utf8, true),
+            ListedColumn::SortValue => Field::new(self.name(), DataType::Int64, true),
+        }
+    }
+
+    pub fn schema(columns: &[ListedColumn]) -> SchemaRef {
+        Arc::new(Schema::new(columns.iter().map(|column| column.field()).collect::<Vec<_>>()))
+    }
+
+    /// `rows` rise, by game and then by ply.
+    pub fn batch(columns: &[ListedColumn], morsel: &Morsel, rows: &[FoundRow]) -> Result<RecordBatch> {
+        if rows.is_empty() {
+            return Ok(RecordBatch::new_empty(ListedColumn::schema(columns)));
+        }
+        let arrays = columns.iter().map(|column| column.array(morsel, rows)).collect::<Result<_>>()?;
+        Ok(RecordBatch::try_new(ListedColumn::schema(columns), arrays)?)
+    }
+
+    fn array(self, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
+        match self {
+            ListedColumn::Column(column) if let Some(column) = column.of_game() => {
+                of_games(column, morsel, rows)
+            }
+            ListedColumn::Column(column) => of_plies(column, morsel, rows),
+            ListedColumn::SortValue => {
+                Ok(Arc::new(rows.iter().map(|row| row.sort_value).collect::<Int64Array>()))
+            }
+            ListedColumn::Fen => {
+                let scores = morsel.scores(Sidecars::NONE)?;
+                let fen = |row: &FoundRow| match row.ply {
+                    Some(ply) => Ok(scores.get(row.index)?.state_at(ply).map(|state| state.fen())),
+                    None => Ok(None),
+                };
+                Ok(Arc::new(rows.iter().map(fen).collect::<Result<StringArray>>()?))
+            }
+        }
     }
 }
 
-impl Listing {
-    pub fn new(witness: Option<Witness>) -> Listing {
-        let mut fields = LISTED.map(GameColumn::field).to_vec();
-        for (name, data_type) in [("ply", DataType::Int32), ("san", DataType::Utf8), ("fen", DataType::Utf8)]
-        {
-            fields.push(Field::new(name, data_type, true));
-        }
-        Listing { witness, schema: Arc::new(Schema::new(fields)) }
+fn of_games(column: GameColumn, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
+    let (mut indices, mut places) = (Vec::new(), Vec::new());
+    for of_game in rows.chunk_by(|a, b| a.index == b.index) {
+        places.resize(places.len() + of_game.len(), indices.len() as u32);
+        indices.push(of_game[0].index);
     }
+    let values = morsel.array(column, &indices)?;
+    if indices.len() == rows.len() {
+        Ok(values)
+    } else {
+        Ok(take(&values, &UInt32Array::from(places), None)?)
+    }
+}
 
-    /// `indices` rise.
-    pub fn batch(&self, morsel: &Morsel, indices: &[usize]) -> Result<RecordBatch> {
-        if indices.is_empty() {
-            return Ok(RecordBatch::new_empty(self.schema.clone()));
-        }
-        let mut plies = Vec::with_capacity(indices.len());
-        if let Some(Witness { tracer, pick }) = &self.witness {
-            let listed = Bits::with_ones(morsel.len(), indices.iter().copied());
-            tracer.trace_morsel(morsel, &listed, |_, _, trace| plies.push(pick(trace)))?;
-        }
-        plies.resize(indices.len(), None);
-        let scores = morsel.scores(Sidecars::NONE)?;
-        let (mut sans, mut fens) = (Vec::new(), Vec::new());
-        for (&index, &ply) in indices.iter().zip(&plies) {
-            let shown = match ply {
-                Some(ply) => scores.get(index)?.transition_to(ply),
-                None => None,
-            };
-            sans.push(shown.and_then(|shown| shown.san()));
-            fens.push(shown.map(|shown| shown.ply.state.fen()));
-        }
-        let mut columns: Vec<ArrayRef> =
-            LISTED.into_iter().map(|column| morsel.array(column, indices)).collect::<Result<_>>()?;
-        columns.push(Arc::new(plies.iter().map(|ply| ply.map(|ply| ply as i32)).collect::<Int32Array>()));
-        columns.push(Arc::new(StringArray::from(sans)));
-        columns.push(Arc::new(StringArray::from(fens)));
-        Ok(RecordBatch::try_new(self.schema.clone(), columns)?)
+fn of_plies(column: Column, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
+    let stretch = |row: &FoundRow| row.ply.map(|ply| Stretch { index: row.index, plies: ply..ply + 1 });
+    if rows.iter().all(|row| row.ply.is_none()) {
+        return Ok(new_null_array(column.field().data_type(), rows.len()));
     }
+    let stretches = rows.iter().filter_map(stretch).collect();
+    let batches = PlyBatches::new(morsel.clone(), stretches, [column].into(), Column::schema(&[column]))?;
+    let parts = batches.map(|batch| Ok(batch?.column(0).clone())).collect::<Result<Vec<_>>>()?;
+    let values = concat(&parts.iter().map(|part| &**part).collect::<Vec<_>>())?;
+    let mut places = 0..;
+    let places: UInt32Array = rows.iter().map(|row| row.ply.and_then(|_| places.next())).collect();
+    Ok(take(&values, &places, None)?)
 }

@@ -3,14 +3,15 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, UInt32Array};
-use arrow::compute::take;
+use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, UInt32Array, UInt32Builder};
+use arrow::compute::{concat, take};
 use arrow::datatypes::SchemaRef;
+use shakmaty::Color;
 
 use super::Stretch;
 use super::column_builder::{ColumnBuilder, Timekeeping};
 use crate::Result;
-use crate::chess::{Sidecar, Tags};
+use crate::chess::{Sidecar, Sidecars, Tags};
 use crate::columns::{BATCH_BYTES, BATCH_ROWS, Column, PlyRows, Texts, row_bytes};
 use crate::corpus::Morsel;
 use crate::kernel::VectorLevel;
@@ -24,7 +25,8 @@ pub struct PlyBatches {
     indices: Vec<usize>,
     columns: Arc<[Column]>,
     schema: SchemaRef,
-    /// For each column that repeats one of `games`, its values at `indices`.
+    /// For each column that repeats one of `games`, its values at `indices`. For one of the mover, White's
+    /// and then Black's.
     of_games: Vec<Option<ArrayRef>>,
     /// The tags of the games with clocks, by rising index, if `time_spent` is asked for.
     timed: Vec<(usize, Tags)>,
@@ -42,10 +44,13 @@ impl Iterator for PlyBatches {
             && let Some(mut stretch) = self.stretches.pop_front()
         {
             let of_games = self.of_games.iter().flatten();
-            let width: usize = of_games.map(|values| row_bytes(values, self.place_of(stretch.index))).sum();
-            let most_rows = BATCH_BYTES.div_ceil(width.max(1));
-            if stretch.plies.len() > most_rows {
-                let cut = stretch.plies.start + most_rows;
+            let widest = |values: &ArrayRef| {
+                let places = (self.place_of(stretch.index)..values.len()).step_by(self.indices.len());
+                places.map(|place| row_bytes(values, place)).max()
+            };
+            let width: usize = of_games.filter_map(widest).sum();
+            if (stretch.plies.len() - 1) * width >= BATCH_BYTES {
+                let cut = stretch.plies.start + BATCH_BYTES.div_ceil(width);
                 self.stretches.push_front(Stretch { index: stretch.index, plies: cut..stretch.plies.end });
                 stretch.plies.end = cut;
             }
@@ -66,10 +71,14 @@ impl PlyBatches {
     ) -> Result<PlyBatches> {
         let mut indices: Vec<usize> = stretches.iter().map(|stretch| stretch.index).collect();
         indices.dedup();
-        let of_games = columns
-            .iter()
-            .map(|column| column.of_game().map(|column| morsel.array(column, &indices)).transpose())
-            .collect::<Result<_>>()?;
+        let values = |&column: &Column| -> Result<Option<ArrayRef>> {
+            let Column::Mover(column) = column else {
+                return column.of_game().map(|column| morsel.array(column, &indices)).transpose();
+            };
+            let [white, black] = Color::ALL.map(|color| morsel.array(column.of_side(color), &indices));
+            Ok(Some(concat(&[&white?, &black?])?))
+        };
+        let of_games = columns.iter().map(values).collect::<Result<_>>()?;
         let timed =
             if columns.contains(&Column::TimeSpent) { timed_games(&morsel, &indices)? } else { Vec::new() };
         let texts = columns.iter().map(|_| Texts::default()).collect();
@@ -98,13 +107,27 @@ impl PlyBatches {
             }
         }
         let games = UInt32Array::from(games);
+        let has_mover = self.columns.iter().any(|column| matches!(column, Column::Mover(_)));
+        let movers = self.movers(if has_mover { stretches } else { &[] })?;
         let mut arrays: Vec<ArrayRef> = Vec::new();
-        for ((builder, of_games), texts) in builders.into_iter().zip(&self.of_games).zip(&mut self.texts) {
-            arrays.extend(builder.map(|builder| builder.finish(texts)).transpose()?);
-            arrays.extend(of_games.as_ref().map(|values| take(values, &games, None)).transpose()?);
+        for (place, builder) in builders.into_iter().enumerate() {
+            let rows = if matches!(self.columns[place], Column::Mover(_)) { &movers } else { &games };
+            arrays.extend(builder.map(|builder| builder.finish(&mut self.texts[place])).transpose()?);
+            arrays.extend(self.of_games[place].as_ref().map(|values| take(values, rows, None)).transpose()?);
         }
         let options = RecordBatchOptions::new().with_row_count(Some(rows));
         Ok(RecordBatch::try_new_with_options(self.schema.clone(), arrays, &options)?)
+    }
+
+    /// For each row, the place in `of_games` of its mover's value.
+    fn movers(&self, stretches: &[Stretch]) -> Result<UInt32Array> {
+        let (scores, mut places) = (self.morsel.scores(Sidecars::NONE)?, UInt32Builder::new());
+        for Stretch { index, plies } in stretches {
+            let (score, of_white) = (scores.get(*index)?, self.place_of(*index));
+            let place = |ply| score.turn_at(ply).fold_wb(of_white + self.indices.len(), of_white) as u32;
+            places.extend(plies.clone().map(|ply| (ply > 0).then(|| place(ply))));
+        }
+        Ok(places.finish())
     }
 
     #[inline(always)]

@@ -82,7 +82,7 @@ impl PruningPredicate {
             PruningPredicate::Feature(_) | PruningPredicate::Has(_) | PruningPredicate::EndsStuck => 1,
             PruningPredicate::Reached(..) | PruningPredicate::Had(..) => 2,
             PruningPredicate::HomePawns(_) | PruningPredicate::Header(HeaderTest::Within(..)) => 16,
-            PruningPredicate::Header(HeaderTest::EventKinds(_)) => 2000,
+            PruningPredicate::Header(HeaderTest::EventKinds(_) | HeaderTest::Opening(_)) => 2000,
             PruningPredicate::Header(HeaderTest::Tag { .. }) => 20_000,
             PruningPredicate::Header(_) => 200,
             PruningPredicate::Not(inner) => inner.cost(),

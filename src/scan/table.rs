@@ -84,10 +84,7 @@ impl TableScan {
 
     /// The columns of `games` that the rows are made from.
     pub fn columns_of_games(&self) -> Vec<GameColumn> {
-        let source = |&column: &Column| {
-            if column == Column::TimeSpent { Some(GameColumn::Tags) } else { column.of_game() }
-        };
-        self.columns.iter().filter_map(source).collect()
+        self.columns.iter().flat_map(|column| column.sources()).collect()
     }
 }
 

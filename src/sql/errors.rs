@@ -17,6 +17,8 @@ pub enum SqlError {
     NeedsGame(String),
     #[error("the definition {0} would shadow the SQL function of that name")]
     ShadowsStandardFunction(String),
+    #[error("a table of yours cannot be named {0:?}")]
+    TableName(String),
     #[error("{0:?} is not a square")]
     NotASquare(String),
     #[error("{0:?} is not a side (white, black)")]

@@ -15,6 +15,7 @@ mod memory;
 mod morsel_bounds;
 mod morsel_table;
 mod narrowing;
+mod own_names;
 mod planner;
 mod provider;
 mod pushdown;
@@ -31,6 +32,7 @@ mod stored_plies;
 mod streamed;
 mod table;
 mod table_functions;
+mod user_tables;
 mod workers;
 
 pub use rows::Rows;

@@ -13,7 +13,7 @@ use shakmaty::{Color, Square};
 use super::functions::{SAME_POSITION, call_of_columns, position_hash};
 use super::pushdown::{comparison_op, translate};
 use crate::chess::{Keyword, MoveWord, Sidecar, role_name};
-use crate::columns::{Column, PlyColumn, TableKind, board};
+use crate::columns::{Column, MoveColumn, MoverColumn, PlyColumn, TableKind, board};
 use crate::corpus::Corpus;
 use crate::language::{Comparison, Expr, Fact, Op, Query, quoted};
 
@@ -37,6 +37,12 @@ pub fn implied(filter: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
             let each = list.iter().map(|value| compared(expr, Op::Equal, value.as_literal()?, corpus));
             each.collect::<Option<Vec<_>>>().map(Expr::or)
         }
+        SqlExpr::IsNotNull(value) => match column(value) {
+            Some(Column::Move(MoveColumn::Captured | MoveColumn::CapturedOrigin)) => {
+                parsed("capture_made(any)")
+            }
+            _ => None,
+        },
         SqlExpr::Like(like) => of_san_pattern(like),
         _ => same_position(filter),
     };
@@ -91,6 +97,18 @@ fn equal_to_text(left: &SqlExpr, text: &str) -> Option<Expr> {
             let parts = words.filter_map(MoveWord::parts).next()?;
             format!("move_made({}, {}, {})", role_name(parts.role), parts.from, parts.to)
                 + if parts.wing().is_some() { " or castled(any)" } else { "" }
+        }
+        (Some(Column::Move(column)), _) => match column {
+            MoveColumn::Mover => format!("moved({})", quoted(text)),
+            MoveColumn::Piece => format!("move_made({})", quoted(text)),
+            MoveColumn::From => format!("move_made(any, {})", quoted(text)),
+            MoveColumn::To => format!("move_made(any, any, {})", quoted(text)),
+            MoveColumn::Captured => format!("capture_made({})", quoted(text)),
+            MoveColumn::CapturedOrigin => "capture_made(any)".to_owned(),
+            _ => return None,
+        },
+        (Some(Column::Mover(MoverColumn::Name)), _) => {
+            format!("white_name({0}) and moved(white) or black_name({0}) and moved(black)", quoted(text))
         }
         (_, Some(("material_signature", _))) => format!("material({})", quoted(text)),
         (_, Some(("pawn_fen", _))) => format!("pawn_structure({})", quoted(text)),

@@ -11,6 +11,7 @@ use datafusion::prelude::{DataFrame, SessionContext};
 
 use super::derived_table::DerivedTable;
 use super::errors::from_engine;
+use super::own_names::Readings;
 use super::provider::Provider;
 use super::rows::Recipe;
 use super::workers::Workers;
@@ -42,7 +43,7 @@ impl Planner {
     pub fn run(&self, statement: SqlStatement) -> Result<Rows> {
         // Planning a query is work for one thread.
         let workers = Workers::start(if statement.is_query() { 1 } else { self.threads })?;
-        let plan = workers.wait(self.context.state().statement_to_plan(statement.0))?;
+        let plan = self.plan(statement, &workers)?;
         limits::check_plan(&plan)?;
         let effect = if let LogicalPlan::Analyze(analyze) = &plan { &*analyze.input } else { &plan };
         self.guard_files(effect)?;
@@ -60,6 +61,15 @@ impl Planner {
             rows = Rows::plan(self.recipe(nothing, Some(notice.to_owned())), &workers)?;
         }
         Ok(rows)
+    }
+
+    fn plan(&self, statement: SqlStatement, workers: &Workers) -> Result<LogicalPlan> {
+        let Readings { preferred, as_written, last_resort } = Readings::of(statement.0);
+        let plan = |reading| workers.wait(self.context.state().statement_to_plan(reading));
+        if let Some(Ok(plan)) = preferred.map(plan) {
+            return Ok(plan);
+        }
+        plan(as_written).or_else(|error| last_resort.and_then(|reading| plan(reading).ok()).ok_or(error))
     }
 
     pub fn rows(&self, frame: DataFrame, workers: &Workers) -> Result<Rows> {

@@ -35,7 +35,7 @@ impl SqlStatement {
             return Err(no_statement());
         }
         for statement in &mut statements {
-            if let ControlFlow::Break(error) = prepare(statement) {
+            if let ControlFlow::Break(error) = visit(statement, &mut Preparation::default()) {
                 return Err(error);
             }
         }
@@ -77,11 +77,10 @@ fn syntax_error(error: DataFusionError) -> Error {
     }
 }
 
-fn prepare(statement: &mut Statement) -> ControlFlow<Error> {
-    let visitor = &mut Preparation::default();
+pub(super) fn visit<V: VisitorMut>(statement: &mut Statement, visitor: &mut V) -> ControlFlow<V::Break> {
     match statement {
         Statement::Statement(statement) => statement.visit(visitor),
-        Statement::Explain(explain) => prepare(&mut explain.statement),
+        Statement::Explain(explain) => visit(&mut explain.statement, visitor),
         Statement::CopyTo(copy) => match &mut copy.source {
             CopyToSource::Query(query) => query.visit(visitor),
             CopyToSource::Relation(_) => ControlFlow::Continue(()),

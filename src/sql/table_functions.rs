@@ -5,13 +5,19 @@ use std::sync::Arc;
 
 use datafusion::catalog::{TableFunctionArgs, TableFunctionImpl, TableProvider};
 use datafusion::common::plan_err;
+use datafusion::datasource::{ViewTable, provider_as_source};
 use datafusion::error::Result;
-use datafusion::logical_expr::Expr as SqlExpr;
+use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlanBuilder, ident, lit};
 
 use super::catalog::Catalog;
+use super::derived_table::DerivedTable;
+use super::functions::QueryFunction;
+use super::provider::Provider;
 use super::source::TableSource;
 use super::table::CorpusTable;
-use crate::columns::TableKind;
+use crate::analysis::novelty::Novelties;
+use crate::columns::{TableKind, batches_or_error};
+use crate::scan::Scan;
 
 type Open = dyn Fn(Option<&str>) -> Result<Arc<dyn TableProvider>> + Send + Sync;
 pub type Named = (String, Arc<dyn TableFunctionImpl>);
@@ -48,18 +54,61 @@ impl fmt::Debug for OfText {
 }
 
 pub fn all(catalog: &Arc<Catalog>) -> Vec<Named> {
-    let search = |(name, kind): (&str, _)| {
-        let catalog = catalog.clone();
-        of_text(name.to_owned(), move |query| {
-            Ok(CorpusTable::provider(TableSource::new(catalog.clone(), kind, Some(query.unwrap_or("")))?))
-        })
-    };
-    [("search", TableKind::Games), ("search_plies", TableKind::Plies)].map(search).to_vec()
+    let (for_plies, for_novelties) = (catalog.clone(), catalog.clone());
+    let plies = of_text("search_plies".to_owned(), move |query| {
+        Ok(CorpusTable::provider(TableSource::new(
+            for_plies.clone(),
+            TableKind::Plies,
+            Some(query.unwrap_or("")),
+        )?))
+    });
+    let novelties = of_text("novelties".to_owned(), move |query| {
+        let batches = |scan: Scan| {
+            let batch = |of_morsel: Novelties| Novelties::batch(&of_morsel.moves()?);
+            batches_or_error(Novelties::of(&scan).map(|all| all.into_iter().map(batch)))
+        };
+        Ok(Arc::new(Provider(DerivedTable {
+            name: "novelties",
+            schema: Novelties::batch(&[])?.schema(),
+            games: TableSource::new(for_novelties.clone(), TableKind::Games, query)?,
+            // The work waits for the first row, and so runs on the table's own threads.
+            rows: Arc::new(move |scan| Box::new(std::iter::once_with(move || batches(scan)).flatten())),
+        })))
+    });
+    vec![("search".to_owned(), Arc::new(SearchFunction(catalog.clone()))), plies, novelties]
+}
+
+#[derive(Debug)]
+struct SearchFunction(Arc<Catalog>);
+
+impl TableFunctionImpl for SearchFunction {
+    fn call_with_args(&self, args: TableFunctionArgs<'_, '_>) -> Result<Arc<dyn TableProvider>> {
+        let texts: Option<Vec<&str>> =
+            args.exprs().iter().map(|text| text.as_literal()?.try_as_str()?).collect();
+        let games = |query| -> Result<Arc<dyn TableProvider>> {
+            Ok(CorpusTable::provider(TableSource::new(self.0.clone(), TableKind::Games, Some(query))?))
+        };
+        match texts.as_deref() {
+            Some([]) => games(""),
+            Some([query]) => games(query),
+            Some([query, "ply"]) if let Some(matched_ply) = QueryFunction::matched_ply(&self.0) => {
+                let matched = matched_ply.call(vec![ident("score"), lit(*query)]);
+                let columns = TableKind::Games.columns().into_iter().map(|column| ident(column.name()));
+                let rows = LogicalPlanBuilder::scan("search", provider_as_source(games(query)?), None)?;
+                Ok(Arc::new(ViewTable::new(
+                    rows.project(columns.chain([matched.alias("ply")]))?.build()?,
+                    None,
+                )))
+            }
+            _ => plan_err!("search takes one text in single quotes, and then 'ply' for the ply that matched"),
+        }
+    }
 }
 
 pub fn help() -> impl Iterator<Item = (String, String)> {
     let lines = [
-        ("search('QUERY')", "The rows of games that match"),
+        ("search('QUERY')", "The rows of games that match; search('QUERY', 'ply') adds the ply that did"),
+        ("novelties(['QUERY'])", "For each game, the first move that no earlier game had played"),
         ("search_plies('P')", "The rows of plies at which P holds"),
         ("read_plies('PATH')", "Stored or exported bitboard Parquet, with board"),
         ("graph_NAME(['QUERY'])", "A relation of the knowledge graph, such as graph_controls or graph_piece"),

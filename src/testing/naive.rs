@@ -315,6 +315,21 @@ const OF_PLIES: Twins<fn(&NaiveGame, usize) -> bool> = &[
     }),
     ("event_kind(online, classical)", |t, _| t.game.tags.known("Event").is_some()),
     ("cut_short", |t, _| t.game.tags.get("Cut").is_some()),
+    ("player(ALPHA, black)", |t, _| t.game.player(Black) == Some("Alpha")),
+    ("2 * white_elo - black_elo != 2400", |t, _| {
+        t.game
+            .header
+            .ratings
+            .white
+            .zip(t.game.header.ratings.black)
+            .is_some_and(|(white, black)| 2 * white - black != 2400)
+    }),
+    ("year >= 2020", |t, _| t.game.header.date.year() >= Some(2020)),
+    ("year_in(-2019)", |t, _| t.game.header.date.year().is_some_and(|year| year <= 2019)),
+    ("100 * popcount(occupied) + ply_count > white_elo", |t, k| {
+        let sum = 100 * t.positions[k].board().occupied().count() + t.game.words.len();
+        t.game.header.ratings.white.is_some_and(|rating| sum > rating as usize)
+    }),
     ("max_ply(64)", |t, _| t.game.words.len() <= 64),
 ];
 

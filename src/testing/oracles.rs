@@ -6,14 +6,13 @@ use std::sync::LazyLock;
 use tempfile::TempDir;
 
 use super::{compile_text, read_entries, read_entries_with, read_games, read_input};
-use crate::analysis::explorer::explore;
-use crate::chess::{Annotation, Game, State, Timing};
+use crate::chess::{Annotation, Game, Timing};
 use crate::columns::{GameColumn, TableKind};
 use crate::corpus::forge::forge;
 use crate::language::Expr;
 use crate::pgn::{self, Entry, ReadOptions};
 use crate::scan::{Plan, Scan, ScanOptions, TableScan};
-use crate::{CompileOptions, Corpus, Library, Query, QueryErrorKind, Result};
+use crate::{CompileOptions, Corpus, ExploreOptions, Library, Query, QueryErrorKind, Result};
 
 const GAMES: &str = r#"[White "A"] [WhiteElo "70000"] [Event "E"] [Date "2020.01.02"] [TimeControl "60+1"]
 1. e4 {[%clk 0:01:00] [%eval 0.3]} d5 {[%clk 0:00:59]} 2. e5!? {a push} (2. exd5 $14) f5 3. exf6 Nc6 4. fxg7 Be6 5. gxh8=Q Qd7 6. Nf3 O-O-O *
@@ -179,8 +178,8 @@ fn read_everything(path: &Path) -> Result<Vec<Result<()>>> {
     );
     results.extend(corpus.reject_batches().map(|batch| batch.map(drop)));
     results.extend(Scan::of_games(&corpus, Expr::Constant(true)).annotations().map(|batch| batch.map(drop)));
-    for filter in [Expr::Constant(true), QUERIES[2].of_games()] {
-        results.push(explore(&corpus, &State::INITIAL, filter).map(drop));
+    for filter in [None, Some(QUERIES[2].clone())] {
+        results.push(corpus.explore("", &ExploreOptions { filter, ..ExploreOptions::default() }).map(drop));
     }
     results.push(corpus.verify());
     let table = TableScan::new(&corpus, TableKind::Plies, TableKind::Plies.columns(), Expr::Constant(true));

@@ -70,7 +70,7 @@ fn a_name_that_promises_another_format_is_refused() {
         "search c gm --count -o x.csv.gz",
         "show c 0 -o x.png",
         "power c 0 -o x.csv",
-        "info c -o x.html",
+        "info c -o x.png",
     ];
     for command in commands {
         sandbox.fails(&command.split(' ').collect::<Vec<_>>(), "does not write");

@@ -11,8 +11,10 @@ mod files;
 mod formats;
 mod inputs;
 mod layering;
+mod listings;
 mod outputs;
 mod platforms;
+mod players;
 #[cfg(feature = "sql")]
 mod random_sql;
 #[cfg(feature = "sql")]

@@ -90,7 +90,7 @@ fn text_stays_text() {
     assert_eq!(export(&["--format", "csv", "--spreadsheet"]), "\u{feff}white,year\n'=1+1,1921\n");
     assert_eq!(export(&["--format", "json"]), "{\"white\":\"=1+1\",\"year\":1921}\n");
     sandbox.ok(&["power", "c", "1", "--svg", "power.svg"]);
-    assert!(sandbox.read("power.svg").contains("\"&lt;G&gt;\" &amp; co"));
+    assert!(sandbox.read("power.svg").contains("&quot;&lt;G&gt;&quot; &amp; co"));
 
     sandbox.write("escape.pgn", "[White \"a\x1b[2Jb\u{9b}\"] [Date \"\x1b1\"] 1. e4 *");
     for arguments in [&["search", "escape.pgn", "min_ply(0)"][..], &["show", "escape.pgn", "0"]] {
@@ -126,8 +126,8 @@ fn the_explorer_merges_transpositions() {
             &sandbox.ok(&[&["explore", "games.pgn", "1.d4 d5 2.Nf3", "--format", "csv"], extra].concat()),
         )
     };
-    assert_eq!(explore(&[]), "Nf6,g8f6,2,1,1,0,75.0,2050\nc5,c7c5,1,0,0,1,0.0,");
-    assert_eq!(explore(&["--where", "result(B)"]), "c5,c7c5,1,0,0,1,0.0,");
+    assert_eq!(explore(&[]), "Nf6,g8f6,2,1,1,0,75.0,2050,2100,1809,,0\nc5,c7c5,1,0,0,1,0.0,,,,,2");
+    assert_eq!(explore(&["--where", "result(B)"]), "c5,c7c5,1,0,0,1,0.0,,,,,2");
     sandbox.fails(&["explore", "games.pgn", "1.d5"], "illegal move 1. d5");
 }
 

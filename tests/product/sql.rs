@@ -204,3 +204,19 @@ fn a_reply_counts_once_in_a_game_that_repeats_its_position() {
     ]);
     assert_eq!(without_heading(&found), "2000,Nc3,1,100.0");
 }
+
+#[test]
+fn a_name_of_the_users_own_comes_before_a_later_column() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    for (sql, rows) in [
+        ("SELECT left(san, 1) AS piece, count(*) FROM search_plies('checkmate') GROUP BY piece", "Q,1"),
+        ("SELECT 'any' AS mover, count(*) FROM plies p WHERE p.game_id = 0 GROUP BY mover", "any,8"),
+        ("SELECT count(*) AS captured FROM plies WHERE plies.san LIKE 'Qx%' HAVING captured > 1", "2"),
+        ("SELECT piece FROM (SELECT *, san AS piece FROM plies) WHERE game_id = 0 AND ply = 1", "e4"),
+        ("SELECT max(year) AS timestamp FROM games HAVING timestamp > 2000", "2020"),
+        ("SELECT piece FROM plies JOIN (VALUES ('Qh5', 'mine')) t(played, piece) ON san = played", "mine"),
+        ("SELECT upper(piece) AS piece FROM search_plies('checkmate') GROUP BY piece", "QUEEN"),
+    ] {
+        assert_eq!(sandbox.rows("c", sql), rows, "{sql}");
+    }
+}

@@ -4,6 +4,7 @@ use std::process::{Command, Output};
 
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/data/sample.pgn");
 pub const FEW: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/few.pgn");
+pub const CLUB: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/club.pgn");
 pub const ANNOTATED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/annotated.pgn");
 pub const BINARY: &str = env!("CARGO_BIN_EXE_plyscan");
 
@@ -93,10 +94,16 @@ impl Sandbox {
         );
     }
 
+    /// The rows that a command lists, as CSV without its heading.
+    #[track_caller]
+    pub fn listed(&self, arguments: &[&str]) -> String {
+        without_heading(&self.ok(&[arguments, &["--format", "csv"]].concat()))
+    }
+
     /// CSV without its heading.
     #[track_caller]
     pub fn rows(&self, corpus: &str, sql: &str) -> String {
-        without_heading(&self.ok(&["sql", corpus, sql, "--format", "csv"]))
+        self.listed(&["sql", corpus, sql])
     }
 
     pub fn games(&self, corpus: &str) -> u64 {

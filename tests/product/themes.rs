@@ -82,8 +82,8 @@ fn the_built_in_structures_find_what_the_example_library_does() {
         "pawn_majority(black)",
     ] {
         let search = ["search", "c", call, "--format", "csv"];
-        let (of_library, warnings) = sandbox.both(&[&search[..], &["--library", &library]].concat());
-        assert_eq!((sandbox.ok(&search), warnings), (of_library, String::new()), "{call}");
+        let of_library = sandbox.both(&[&search[..], &["--library", &library]].concat());
+        assert_eq!(sandbox.both(&search), of_library, "{call}");
     }
 }
 

@@ -1,4 +1,5 @@
 import os
+import re
 
 import pexpect
 
@@ -6,7 +7,12 @@ import plyscan
 
 
 def test_the_shell_completes_continues_cancels_and_remembers(few, tmp_path):
-    environment = {**os.environ, "XDG_STATE_HOME": str(tmp_path), "TERM": "xterm"}
+    environment = {
+        **os.environ,
+        "XDG_STATE_HOME": str(tmp_path),
+        "TERM": "xterm",
+        "PLYSCAN_PAGER": "",
+    }
     shell = pexpect.spawn(os.environ["PLYSCAN"], ["sql", few.path], env=environment, timeout=60)
 
     def enter(text, expected):
@@ -22,6 +28,11 @@ def test_the_shell_completes_continues_cancels_and_remembers(few, tmp_path):
     shell.sendintr()
     shell.expect_exact("error: cancelled")
     enter("SELECT 6 * 7;\r", r"42\s+\(1 row")
+    enter(".search checkmate\r", r"Qxf7#")
+    enter(".show 0 1\r", r"after 1\. ?e4")
+    enter(f".output {tmp_path}/mates.pgn\r", r"\?2004l")
+    enter(".search checkmate\r", r"\(1 row to ")
+    assert "Qxf7#" in (tmp_path / "mates.pgn").read_text()
     enter(".quit\r", pexpect.EOF)
     assert "FROM games;" in (tmp_path / "plyscan/history").read_text()
 
@@ -38,3 +49,20 @@ def test_a_change_asks_on_a_terminal(root, tmp_path):
             command.sendline(answer)
         command.expect(pexpect.EOF)
         assert len(plyscan.open(tmp_path)) == games
+
+
+def test_a_table_fits_the_terminal_and_a_long_one_is_paged(sample):
+    def lines(rows):
+        environment = {**os.environ, "TERM": "xterm", "PLYSCAN_PAGER": "sed s/^/paged:/"}
+        arguments = [
+            "sql",
+            sample.path,
+            f"SELECT white, black, opening, tags FROM games LIMIT {rows}",
+        ]
+        command = pexpect.spawn(
+            os.environ["PLYSCAN"], arguments, env=environment, dimensions=(24, 60)
+        )
+        return re.sub(r"\x1b\[[0-9;]*m", "", command.read().decode()).splitlines()
+
+    assert all(len(line) <= 60 and not line.startswith("paged:") for line in lines(5))
+    assert sum(line.startswith("paged:") for line in lines(100)) > 100

@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use shakmaty::ByColor;
 
 use super::listed::Rights;
-use super::{ListedPosition, MoveTotals};
-use crate::chess::{Game, HomePawns, MoveWord, Outcome, Planes, State};
+use super::read::HAS_HIGHLIGHTS;
+use super::{Highlights, ListedPosition, MoveTotals};
+use crate::chess::{Date, Game, HomePawns, MoveWord, Outcome, Planes, State};
 use crate::corpus::codec::put;
 use crate::corpus::records::PackedGame;
 use crate::kernel::{Bits, prefetch};
@@ -21,6 +22,8 @@ const EARLY: usize = 12;
 const ONE_IN: usize = 2048;
 const FEWEST_GAMES: usize = 4;
 const ENOUGH_GAMES: usize = 64;
+/// The highlights of so few are left to be read from their headers.
+const FEW_GAMES: i64 = 3;
 /// Games that shuffle for ever have long beginnings. Past this many moves, a segment goes without the index.
 const MOST_WORDS: usize = 64 << 20;
 /// How many lines one thread follows at a time.
@@ -42,6 +45,7 @@ struct Line {
     first_word: u32,
     len: u16,
     outcome: Outcome,
+    date: Date,
     ratings: ByColor<Option<i32>>,
 }
 
@@ -119,6 +123,7 @@ impl Beginnings {
                 first_word: first_word as u32,
                 len: (self.words.len() - first_word) as u16,
                 outcome: game.header.outcome,
+                date: game.header.date,
                 ratings: game.header.ratings,
             });
         }
@@ -285,16 +290,22 @@ impl Beginnings {
 
     fn encode_reply(&self, runs: &[Run], out: &mut Vec<u8>) {
         let (mut totals, mut encoded, mut last_end) = (MoveTotals::default(), Vec::new(), 0);
+        let mut highlights = Highlights::default();
         for run in runs {
             for line in &self.lines[run.first as usize..run.end as usize] {
                 totals += MoveTotals::of_game(line.outcome, line.ratings);
+                highlights += Highlights::of_game(line.game.into(), line.date, line.ratings);
             }
             put((run.first - last_end).into(), &mut encoded);
             put((run.end - run.first).into(), &mut encoded);
             last_end = run.end;
         }
-        put(runs[0].word.into(), out);
+        let has_highlights = totals.games() > FEW_GAMES;
+        put(u64::from(runs[0].word) + if has_highlights { HAS_HIGHLIGHTS } else { 0 }, out);
         totals.encode(out);
+        if has_highlights {
+            highlights.encode(out);
+        }
         put(encoded.len() as u64, out);
         out.extend(encoded);
     }

@@ -5,12 +5,14 @@
 //! few runs of that order, one for each way to the position.
 
 mod build;
+mod highlights;
 mod listed;
 mod read;
 mod totals;
 mod verify;
 
 pub use self::build::{Beginnings, PositionParts};
+pub use self::highlights::Highlights;
 pub use self::listed::ListedPosition;
 pub use self::read::{PositionIndex, Visit};
 pub use self::totals::MoveTotals;

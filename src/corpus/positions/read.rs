@@ -1,6 +1,6 @@
 //! Looks positions up in the index of a segment.
 
-use super::{ListedPosition, MoveTotals};
+use super::{Highlights, ListedPosition, MoveTotals};
 use crate::Result;
 use crate::chess::{MoveWord, Planes};
 use crate::corpus::codec::take;
@@ -8,6 +8,9 @@ use crate::corpus::part::Part;
 use crate::corpus::records::PackedGame;
 use crate::corpus::{MORSEL_GAMES, Segment};
 use crate::error::Error;
+
+/// Is added to a reply's move word.
+pub(super) const HAS_HIGHLIGHTS: u64 = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub struct PositionIndex<'a> {
@@ -18,6 +21,8 @@ pub struct PositionIndex<'a> {
 pub struct Reply<'a> {
     pub word: MoveWord,
     pub totals: MoveTotals,
+    /// Where the writer has stored them.
+    pub highlights: Option<Highlights>,
     runs: &'a [u8],
 }
 
@@ -68,9 +73,15 @@ impl<'a> PositionIndex<'a> {
         let mut bytes =
             self.segment.part(Part::Replies).values(position.offset as usize, position.len as usize)?;
         let reply = |bytes: &mut &'a [u8]| {
-            let (word, totals) = (MoveWord(take(bytes)?.try_into().ok()?), MoveTotals::decode(bytes)?);
+            let (marked, totals) = (take(bytes)?, MoveTotals::decode(bytes)?);
+            let word = MoveWord((marked & !HAS_HIGHLIGHTS).try_into().ok()?);
+            let highlights =
+                if marked & HAS_HIGHLIGHTS == 0 { None } else { Some(Highlights::decode(bytes)?) };
+            if highlights.and_then(|stored| stored.top_game()) >= Some(self.segment.entry().games.into()) {
+                return None;
+            }
             let len = take(bytes)? as usize;
-            Some(Reply { word, totals, runs: bytes.split_off(..len)? })
+            Some(Reply { word, totals, highlights, runs: bytes.split_off(..len)? })
         };
         let mut replies = Vec::new();
         while !bytes.is_empty() {
@@ -94,7 +105,7 @@ impl<'a> PositionIndex<'a> {
     }
 
     /// By their indices in the segment.
-    pub(super) fn for_each_game(self, reply: &Reply<'_>, mut visit: impl FnMut(usize)) -> Result<()> {
+    pub fn for_each_game(self, reply: &Reply<'_>, mut visit: impl FnMut(usize)) -> Result<()> {
         let (order, mut runs, mut end) = (self.segment.part(Part::GamesByOpening), reply.runs, 0usize);
         while !runs.is_empty() {
             let (gap, len) = take(&mut runs).zip(take(&mut runs)).ok_or_else(|| self.damaged())?;

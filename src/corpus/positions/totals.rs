@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use shakmaty::ByColor;
+use shakmaty::{ByColor, Color};
 
 use crate::chess::{Keyword, Outcome};
 use crate::corpus::codec::{put, take};
@@ -48,6 +48,31 @@ impl MoveTotals {
         let count: i64 = self.ratings.iter().sum();
         let sum = self.rating_sums.white.wrapping_add(self.rating_sums.black);
         (count > 0).then(|| (sum as f64 / count as f64).round() as i32)
+    }
+
+    pub fn mean_rating_of(&self, color: Color) -> Option<i32> {
+        let count = *self.ratings.get(color);
+        (count > 0).then(|| (*self.rating_sums.get(color) as f64 / count as f64).round() as i32)
+    }
+
+    /// The rating at which that side would expect its score against its opponents' mean, within 800 points of that.
+    pub fn performance(&self, color: Color) -> Option<i32> {
+        let [wins, losses] =
+            [color, !color].map(|side| self.of(side.fold_wb(Outcome::WhiteWins, Outcome::BlackWins)));
+        let [won, lost] = [wins, losses].map(|games| (2 * games + self.of(Outcome::Draw)) as f64);
+        let margin = (400.0 * (won / lost).log10()).clamp(-800.0, 800.0);
+        self.mean_rating_of(!color)
+            .filter(|_| won + lost > 0.0)
+            .map(|mean| mean.saturating_add(margin.round() as i32))
+    }
+
+    /// As if the players had had each other's colour.
+    #[must_use]
+    pub fn swap_colors(mut self) -> MoveTotals {
+        self.outcomes.swap(Outcome::WhiteWins.index(), Outcome::BlackWins.index());
+        self.ratings.swap();
+        self.rating_sums.swap();
+        self
     }
 
     pub(super) fn encode(&self, out: &mut Vec<u8>) {

@@ -5,13 +5,21 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use super::{ListedPosition, MoveTotals, PositionIndex};
+use super::{Highlights, ListedPosition, MoveTotals, PositionIndex};
 use crate::Result;
 use crate::chess::{Game, MoveWord};
 
-/// For each move from a position: its totals, and a sum of hashes that stands for its games.
-#[derive(Default, PartialEq)]
-pub struct Audit(HashMap<(ListedPosition, MoveWord), (MoveTotals, u64)>);
+/// For each move from a position.
+#[derive(Default)]
+pub struct Audit(HashMap<(ListedPosition, MoveWord), Audited>);
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Audited {
+    totals: MoveTotals,
+    highlights: Highlights,
+    /// A sum of hashes that stands for its games.
+    games: u64,
+}
 
 fn fingerprint(game: usize) -> u64 {
     FixedState::default().hash_one(game)
@@ -27,22 +35,28 @@ impl Audit {
             for (ply, &word) in game.score().plies().zip(game.words.iter().chain([&MoveWord::NONE])) {
                 if boards.contains(&ply.state.planes.0) && seen.insert(ListedPosition::new(&ply.state)) {
                     let totals = MoveTotals::of_game(game.header.outcome, game.header.ratings);
-                    audit.add((ListedPosition::new(&ply.state), word), totals, fingerprint(number));
+                    let highlights =
+                        Highlights::of_game(number as u64, game.header.date, game.header.ratings);
+                    audit.add(
+                        (ListedPosition::new(&ply.state), word),
+                        Audited { totals, highlights, games: fingerprint(number) },
+                    );
                 }
             }
         }
         Ok(audit)
     }
 
-    fn add(&mut self, key: (ListedPosition, MoveWord), totals: MoveTotals, games: u64) {
+    fn add(&mut self, key: (ListedPosition, MoveWord), more: Audited) {
         let sums = self.0.entry(key).or_default();
-        sums.0 += totals;
-        sums.1 = sums.1.wrapping_add(games);
+        sums.totals += more.totals;
+        sums.highlights += more.highlights;
+        sums.games = sums.games.wrapping_add(more.games);
     }
 
     #[must_use]
     pub fn merged(mut self, other: Audit) -> Audit {
-        other.0.into_iter().for_each(|(key, (totals, games))| self.add(key, totals, games));
+        other.0.into_iter().for_each(|(key, more)| self.add(key, more));
         self
     }
 
@@ -53,14 +67,13 @@ impl Audit {
             for reply in index.replies(position)? {
                 let mut games = 0u64;
                 index.for_each_game(&reply, |game| games = games.wrapping_add(fingerprint(game)))?;
-                stored.add(
-                    (ListedPosition { len: 0, offset: 0, ..*position }, reply.word),
-                    reply.totals,
-                    games,
-                );
+                let key = (ListedPosition { len: 0, offset: 0, ..*position }, reply.word);
+                let highlights =
+                    reply.highlights.or_else(|| Some(self.0.get(&key)?.highlights)).unwrap_or_default();
+                stored.add(key, Audited { totals: reply.totals, highlights, games });
             }
         }
         let is_sorted = positions.is_sorted_by_key(|listed| listed.planes);
-        if is_sorted && stored == *self { Ok(()) } else { Err(index.damaged()) }
+        if is_sorted && stored.0 == self.0 { Ok(()) } else { Err(index.damaged()) }
     }
 }

@@ -1,7 +1,8 @@
 //! Conditions on games and positions.
 
 use super::{
-    Binding, BoardTest, Comparison, Completeness, Expr, Fact, Op, OtherPly, Set, Subtree, Tally, TimeOp,
+    Binding, BoardTest, Comparison, Completeness, Expr, Fact, Legal, Op, OtherPly, Set, Subtree, Tally,
+    TimeOp,
 };
 use crate::chess::State;
 
@@ -84,6 +85,12 @@ impl Expr {
         ])
     }
 
+    /// The same with its rights too.
+    pub fn exact_position(state: &State) -> Expr {
+        let rights = Legal::Rights { castling: state.castling, en_passant: state.en_passant() };
+        Expr::and([Expr::position(state), Expr::Board(BoardTest::Legal(rights))])
+    }
+
     pub fn any(set: Set) -> Expr {
         Expr::Board(BoardTest::Any(set.simplified()))
     }
@@ -154,6 +161,17 @@ impl Expr {
             | Expr::SomePiece(_) => true,
             Expr::Not(_) | Expr::And(_) | Expr::Or(_) => self.children().iter().any(Expr::needs_replay),
         }
+    }
+
+    /// Whether it asks about the move that led to a ply, or about the end that that move made.
+    pub fn is_about_move(&self) -> bool {
+        Subtree::Condition(self).has(&|tree| {
+            matches!(
+                tree,
+                Subtree::Set(Set::Moved(_))
+                    | Subtree::Condition(Expr::Board(BoardTest::Move(_) | BoardTest::Legal(Legal::NoMove)))
+            )
+        })
     }
 
     /// For a game that matches, the plies that show why. `None` where no ply does.

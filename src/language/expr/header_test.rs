@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 
 use shakmaty::Color;
 
-use super::{Comparison, Glob};
+use super::print_terms::write_terms;
+use super::{Comparison, Glob, HeaderNumber, HeaderSum, PlayerTest, SoughtName};
 use crate::chess::{Date, Eco, EventKind, HeaderField, Keyword, Outcome, Speed, Termination};
 
 /// Each is false where its value is unknown.
@@ -20,7 +21,11 @@ pub enum HeaderTest {
     },
     /// White's rating less Black's.
     RatingGap(Comparison),
-    Player(Color, Glob),
+    Sum(HeaderSum, Comparison),
+    /// This bit of the number is set. The kernels know of a header only what its tests tell.
+    Bit(HeaderNumber, u32),
+    Player(Color, PlayerTest),
+    Opening(SoughtName),
     /// Any of these.
     EventKinds(Vec<EventKind>),
     Tag {
@@ -100,7 +105,13 @@ impl fmt::Display for HeaderTest {
             HeaderTest::Years(years) => write_range(f, "year", years, |year| year.to_string()),
             HeaderTest::Days { first, last } => write!(f, "date in {first}..{last}"),
             HeaderTest::RatingGap(gap) => write!(f, "white_elo - black_elo {} {}", gap.op.name(), gap.bound),
-            HeaderTest::Player(color, pattern) => write!(f, "{} is {:?}", color.name(), pattern.as_str()),
+            HeaderTest::Sum(sum, Comparison { op, bound }) => {
+                write_terms(f, sum.iter().map(|(weight, number)| (*weight, number.name())))?;
+                write!(f, " {} {bound}", op.name())
+            }
+            HeaderTest::Bit(number, bit) => write!(f, "bit {bit} of {}", number.name()),
+            HeaderTest::Player(color, test) => write!(f, "{} is {:?}", color.name(), test.text()),
+            HeaderTest::Opening(words) => write!(f, "opening has {:?}", words.text()),
             HeaderTest::EventKinds(kinds) => write!(f, "event_kind in ({})", kinds_text(kinds)),
             HeaderTest::Tag { name, pattern } => write!(f, "tag {name:?} is {:?}", pattern.as_str()),
         }

@@ -3,7 +3,10 @@
 //! A number is *unknown* where it asks about a ply that the game lacks. So is any sum or product with it, and
 //! no comparison with it holds.
 
-use super::{Comparison, Expr, Level, Number, Op, OtherPly, PlyMeasure, Quantity, Tally, TimeOp};
+use super::{
+    Comparison, Expr, HeaderNumber, HeaderSum, HeaderTest, Level, Number, Op, OtherPly, PlyMeasure, Quantity,
+    Tally, TimeOp,
+};
 
 impl From<Quantity> for Number {
     fn from(quantity: Quantity) -> Number {
@@ -32,9 +35,10 @@ impl Number {
                 true
             }
             Quantity::Product(a, b) => a.level() == Level::Position || b.level() == Level::Position,
-            Quantity::At(OtherPly::Ply(_) | OtherPly::End, _) | Quantity::OfPlies(..) | Quantity::Max(_) => {
-                false
-            }
+            Quantity::At(OtherPly::Ply(_) | OtherPly::End, _)
+            | Quantity::OfPlies(..)
+            | Quantity::Max(_)
+            | Quantity::Header(_) => false,
         };
         if self.terms.iter().any(varies) { Level::Position } else { Level::Game }
     }
@@ -44,6 +48,7 @@ impl Number {
         let of = |quantity: &Quantity| match quantity {
             Quantity::Size(_) => 64,
             Quantity::LegalMoves => 256,
+            Quantity::Header(number) => 1 << number.bits(),
             Quantity::Product(a, b) => a.magnitude().saturating_mul(b.magnitude()),
             Quantity::At(_, number) | Quantity::Max(number) => number.magnitude(),
             Quantity::OfPlies(..) => 1 << 16,
@@ -72,6 +77,7 @@ impl Number {
         let least = matches!(op, Op::Greater | Op::AtLeast).then(|| *comparison.range().start());
         match (&self.terms[..], least) {
             ([(-1, _)], _) => self.negated().compared_with_zero(op.reversed()),
+            _ if let Some(sum) = self.header_sum() => Expr::of_header_sum(sum, comparison),
             ([(1, Quantity::OfPlies(PlyMeasure::Count, plies))], _) => {
                 Expr::Count(Box::new(plies.clone()), comparison)
             }
@@ -86,5 +92,31 @@ impl Number {
             }
             _ => Expr::Compare(Number { constant: 0, ..self }, comparison),
         }
+    }
+}
+
+impl Number {
+    /// Its terms, if they are all of the header.
+    pub fn header_sum(&self) -> Option<HeaderSum> {
+        let term = |(weight, quantity): &(i64, Quantity)| match quantity {
+            Quantity::Header(number) => Some((*weight, *number)),
+            _ => None,
+        };
+        self.terms.iter().map(term).collect()
+    }
+}
+
+impl Expr {
+    /// A range of one field is the quickest test, where it will do.
+    pub fn of_header_sum(sum: HeaderSum, comparison: Comparison) -> Expr {
+        Expr::Header(match sum[..] {
+            [(1, HeaderNumber::Year)] if comparison.op != Op::Unequal => {
+                HeaderTest::Years(comparison.range())
+            }
+            [(1, number)] if comparison.op != Op::Unequal => {
+                HeaderTest::Within(number.field(), comparison.range())
+            }
+            _ => HeaderTest::Sum(sum, comparison),
+        })
     }
 }

@@ -11,10 +11,10 @@ use shakmaty::Role;
 use shakmaty::san::San;
 
 use super::header_test::{kinds_text, value_text};
-use super::print_number::write_terms;
+use super::print_terms::write_terms;
 use super::{
-    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, Legal, Likeness, MoveFilter, Paths, TimeOp,
-    Turns,
+    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, Legal, Likeness, MoveFilter, Paths,
+    PlayerTest, TimeOp, Turns,
 };
 use crate::chess::{HeaderField, Keyword, PIECES, PieceSet, State, role_name};
 use crate::language::{limits, squares};
@@ -185,14 +185,19 @@ fn write_header(f: &mut Formatter<'_>, test: &HeaderTest) -> fmt::Result {
         },
         HeaderTest::Years(years) => match (*years.start(), *years.end()) {
             (first, last) if first == last && first <= limits::NUMBER => write!(f, "year_eq({first})"),
-            (i64::MIN, _) => test.fmt(f),
+            (i64::MIN, _) | (_, i64::MAX) => test.fmt(f),
             (first, last) => write!(f, "year_in({first}-{last})"),
         },
         HeaderTest::Days { first, last } => write!(f, "date_in({first}, {last})"),
         HeaderTest::RatingGap(comparison) => write!(f, "elo_diff({})", arguments(*comparison)),
-        HeaderTest::Player(color, pattern) => {
+        HeaderTest::Sum(..) | HeaderTest::Bit(..) => test.fmt(f),
+        HeaderTest::Player(color, PlayerTest::Pattern(pattern)) => {
             write!(f, "{}_name({})", color.name(), quoted(pattern.as_str()))
         }
+        HeaderTest::Player(color, PlayerTest::Person(name)) => {
+            write!(f, "player({}, {})", quoted(&name.text()), color.name())
+        }
+        HeaderTest::Opening(words) => write!(f, "opening_name({})", quoted(&words.text())),
         HeaderTest::EventKinds(kinds) => write!(f, "event_kind({})", kinds_text(kinds)),
         HeaderTest::Tag { name, pattern } => write!(f, "tag({}, {})", quoted(name), quoted(pattern.as_str())),
     }

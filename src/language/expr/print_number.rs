@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::print_terms::write_terms;
 use super::{Number, OtherPly, PlyMeasure, Quantity};
+use crate::chess::Keyword;
 
 impl Display for Number {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -20,6 +22,7 @@ impl Display for Quantity {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Quantity::Size(set) => write!(f, "popcount({set})"),
+            Quantity::Header(number) => f.write_str(number.name()),
             Quantity::LegalMoves => f.write_str("legal_move_count"),
             Quantity::Product(a, b) => write!(f, "(({a}) * ({b}))"),
             Quantity::At(other, number) => write_at(f, *other, number),
@@ -29,25 +32,6 @@ impl Display for Quantity {
             Quantity::Max(number) => write!(f, "Max({number})"),
         }
     }
-}
-
-pub(super) fn write_terms(
-    f: &mut Formatter<'_>,
-    terms: impl Iterator<Item = (i64, impl Display)>,
-) -> fmt::Result {
-    for (index, (weight, term)) in terms.enumerate() {
-        f.write_str(match (index, weight < 0) {
-            (0, false) => "",
-            (0, true) => "-",
-            (_, false) => " + ",
-            (_, true) => " - ",
-        })?;
-        if weight.abs() != 1 {
-            write!(f, "{} * ", weight.abs())?;
-        }
-        write!(f, "{term}")?;
-    }
-    Ok(())
 }
 
 pub(super) fn write_at(f: &mut Formatter<'_>, other: OtherPly, operand: &dyn Display) -> fmt::Result {

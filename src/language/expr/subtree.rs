@@ -39,7 +39,7 @@ impl<'a> Subtree<'a> {
                 test(Subtree::Number(a)) || test(Subtree::Number(b))
             }
             Subtree::Quantity(Quantity::OfPlies(_, expr)) => test(Subtree::Condition(expr)),
-            Subtree::Quantity(Quantity::LegalMoves) => false,
+            Subtree::Quantity(Quantity::LegalMoves | Quantity::Header(_)) => false,
         }
     }
 
@@ -103,7 +103,9 @@ impl<'a> Subtree<'a> {
             Subtree::Number(_) => false,
             Subtree::Quantity(quantity) => match quantity {
                 Quantity::At(..) | Quantity::OfPlies(..) | Quantity::Max(_) => true,
-                Quantity::Size(_) | Quantity::LegalMoves | Quantity::Product(..) => false,
+                Quantity::Size(_) | Quantity::LegalMoves | Quantity::Header(_) | Quantity::Product(..) => {
+                    false
+                }
             },
         }
     }
@@ -112,7 +114,10 @@ impl<'a> Subtree<'a> {
     pub fn fits_a_board(self) -> bool {
         !self.has(&|tree| {
             tree.reads_other_plies()
-                || matches!(tree, Subtree::Condition(Expr::Header(_)))
+                || matches!(
+                    tree,
+                    Subtree::Condition(Expr::Header(_)) | Subtree::Quantity(Quantity::Header(_))
+                )
                 || matches!(tree, Subtree::Condition(Expr::Fact(fact)) if !fact.fits_a_board())
         })
     }

@@ -2,7 +2,10 @@
 
 use shakmaty::Bitboard;
 
-use super::{Comparison, Completeness, Fact, HeaderTest, Legal, Lines, MoveFilter, OtherPly, Step, TimeOp};
+use super::{
+    Comparison, Completeness, Fact, HeaderNumber, HeaderTest, Legal, Lines, MoveFilter, OtherPly, Step,
+    TimeOp,
+};
 use crate::chess::{MoveSquares, PieceSet, Planes};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -82,6 +85,7 @@ pub struct Number {
 pub enum Quantity {
     Size(Set),
     LegalMoves,
+    Header(HeaderNumber),
     Product(Number, Number),
     At(OtherPly, Number),
     OfPlies(PlyMeasure, Expr),

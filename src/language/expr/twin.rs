@@ -144,6 +144,10 @@ impl Symmetry {
             let twin = match quantity {
                 Quantity::Size(set) => Quantity::Size(self.set(set)?),
                 Quantity::LegalMoves => Quantity::LegalMoves,
+                Quantity::Header(number) if self.side(Color::White).is_black() => {
+                    Quantity::Header(number.swap_colors())
+                }
+                Quantity::Header(number) => Quantity::Header(*number),
                 Quantity::Product(a, b) => Quantity::Product(self.number(a)?, self.number(b)?),
                 Quantity::At(other, number) => Quantity::At(*other, self.number(number)?),
                 Quantity::OfPlies(measure, plies) => Quantity::OfPlies(*measure, self.twin(plies)?),
@@ -193,8 +197,14 @@ fn swap_header(test: &HeaderTest) -> Expr {
         )
         | HeaderTest::Years(_)
         | HeaderTest::EventKinds(_)
+        | HeaderTest::Opening(_)
         | HeaderTest::Days { .. } => test.clone(),
         HeaderTest::RatingGap(comparison) => HeaderTest::RatingGap(comparison.negated_operand()),
+        HeaderTest::Sum(sum, comparison) => HeaderTest::Sum(
+            sum.iter().map(|&(weight, number)| (weight, number.swap_colors())).collect(),
+            *comparison,
+        ),
+        HeaderTest::Bit(number, bit) => HeaderTest::Bit(number.swap_colors(), *bit),
         HeaderTest::Player(color, pattern) => HeaderTest::Player(!*color, pattern.clone()),
         HeaderTest::Tag { name, pattern } if name.eq_ignore_ascii_case("Result") => {
             return swap_result_tag(pattern);

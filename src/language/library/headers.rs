@@ -9,11 +9,20 @@ use crate::chess::{Date, Eco, HeaderField, Keyword, Outcome, Speed, Termination}
 use crate::language::argument::Argument;
 use crate::language::definition::Call;
 use crate::language::diagnostic::Parsed;
-use crate::language::types::Type;
+use crate::language::types::{Dependence, Type};
 use crate::language::value::Value;
-use crate::language::{Expr, Glob, HeaderTest};
+use crate::language::{Expr, Glob, HeaderNumber, HeaderTest, PlayerTest, Quantity, SoughtName};
+
+const OF_GAME: Type = Type::Number(Dependence::GAME);
+/// By their index.
+const ALL_CODES: RangeInclusive<i64> = 0..=499;
 
 pub const ALL: &[Builtin] = &[
+    primitive("eco(code: text, ...)", Type::GAME, |call| {
+        let ranges = call.arguments.iter().map(eco_range).collect::<Parsed<Vec<_>>>()?;
+        Ok(Expr::or(ranges.into_iter().map(|range| Expr::Header(HeaderTest::Within(HeaderField::Eco, range)))).into())
+    })
+    .meaning("The ECO code is any of these, begins so, or lies in such a range: `eco(B90)`, `eco(B9, C60-C99)`"),
     primitive("eco_eq(code: text)", Type::GAME, |call| {
         let code = eco(call[0].text()?).ok_or_else(|| call[0].is_not("an ECO code from A00 to E99"))?;
         within(HeaderField::Eco, code..=code)
@@ -21,7 +30,7 @@ pub const ALL: &[Builtin] = &[
     .meaning("The ECO code is this one: `eco_eq(B90)`")
     .note("A suffix on the tag, as in `B90a`, is ignored."),
     primitive("eco_in(range: text)", Type::GAME, |call| {
-        within(HeaderField::Eco, range(&call[0], eco, "a range of ECO codes such as B20-B99")?)
+        within(HeaderField::Eco, range(&call[0], eco, ALL_CODES, "a range of ECO codes such as B20-B99")?)
     })
     .meaning("The ECO code lies in a closed range: `eco_in(B20-B99)`"),
     primitive("result(result: text)", Type::GAME, result)
@@ -31,6 +40,11 @@ pub const ALL: &[Builtin] = &[
         one_of::<Termination>(HeaderField::Termination, "a termination", call.arguments)
     })
     .meaning("Any of `normal`, `time`, `abandoned`, `rules`, `adjudication`, `unterminated`, `other`"),
+    primitive("white_elo", OF_GAME, |_| number(HeaderNumber::Rating(White)))
+        .meaning("White's rating, as in `white_elo > 2700`"),
+    primitive("black_elo", OF_GAME, |_| number(HeaderNumber::Rating(Black))).meaning("Black's"),
+    primitive("year", OF_GAME, |_| number(HeaderNumber::Year)).meaning("The year, by Date or else UTCDate"),
+    primitive("ply_count", OF_GAME, |_| number(HeaderNumber::Plies)).meaning("The number of half-moves"),
     primitive("white_elo_ge(n: number)", Type::GAME, |call| {
         within(HeaderField::Rating(White), call[0].number()?..=i64::MAX)
     })
@@ -86,13 +100,22 @@ pub const ALL: &[Builtin] = &[
         header(HeaderTest::Years(range(
             &call[0],
             |year| year.parse().ok(),
+            0..=i64::MAX,
             "a range of years such as 1990-1999",
         )?))
     })
-    .meaning("Played in a closed range of years: `year_in(1990-1999)`"),
+    .meaning("Played in a range of years: `year_in(1990-1999)`, `year_in(2020-)`, `year_in(-1900)`"),
     primitive("date_in(first: text, last: text)", Type::GAME, date_in)
         .meaning("Played in a closed range of days: `date_in(\"2020-03-01\", \"2020-08-31\")`")
         .note("A date without its day or month fits if every day that it could be does."),
+    primitive("player(name: text, side)", Type::GAME, |call| {
+        header(HeaderTest::Player(call[1].side()?, PlayerTest::Person(name(&call[0])?)))
+    })
+    .meaning("This person plays that side: `player(\"Magnus Carlsen\", black)`. A surname alone is enough")
+    .note(
+        "Order, case, accents and punctuation do not matter, and a first name may be an initial. Other alphabets are \
+             compared in Latin letters. `plyscan players` lists the spellings that it finds.",
+    ),
     primitive("white_name(pattern: text)", Type::GAME, |call| player(White, &call[0]))
         .meaning("White's whole name fits, ignoring case; `*` is any run of characters"),
     primitive("black_name(pattern: text)", Type::GAME, |call| player(Black, &call[0]))
@@ -111,6 +134,8 @@ pub const ALL: &[Builtin] = &[
     defined("opening(pattern: text)")
         .meaning("The name of the opening fits in the same way")
         .body("tag(Opening, pattern)"),
+    primitive("opening_name(words: text)", Type::GAME, |call| header(HeaderTest::Opening(name(&call[0])?)))
+        .meaning("The name of the opening has each of these words, accents aside: `opening_name(\"grunfeld exchange\")`"),
     defined("cut_short")
         .meaning("`compile --salvage` kept only the moves before a bad one")
         .body("tag(Cut, \"*\")"),
@@ -133,7 +158,25 @@ fn within(field: HeaderField, range: RangeInclusive<i64>) -> Parsed<Value> {
 }
 
 fn player(color: Color, pattern: &Argument) -> Parsed<Value> {
-    header(HeaderTest::Player(color, Glob::new(pattern.text()?)))
+    header(HeaderTest::Player(color, PlayerTest::Pattern(Glob::new(pattern.text()?))))
+}
+
+fn name(argument: &Argument) -> Parsed<SoughtName> {
+    SoughtName::new(argument.text()?).ok_or_else(|| argument.is_not("a name of 1 to 32 words"))
+}
+
+fn number(number: HeaderNumber) -> Parsed<Value> {
+    Ok(Quantity::Header(number).into())
+}
+
+fn eco_range(argument: &Argument) -> Parsed<RangeInclusive<i64>> {
+    let text = argument.text()?.trim();
+    match (eco(&format!("{text:0<3}")), eco(&format!("{text:9<3}"))) {
+        (Some(first), Some(last)) => Ok(first..=last),
+        _ => {
+            range(argument, eco, ALL_CODES, "an ECO code such as B90, its start, or a range such as B20-B99")
+        }
+    }
 }
 
 fn eco(text: &str) -> Option<i64> {
@@ -143,11 +186,21 @@ fn eco(text: &str) -> Option<i64> {
     Eco::from_prefix(text).map(|eco| eco.index().into())
 }
 
-/// `first-last`, or one value.
-fn range(argument: &Argument, read: fn(&str) -> Option<i64>, what: &str) -> Parsed<RangeInclusive<i64>> {
+/// `first-last`, or one value. An end that is left out is that of `all`.
+fn range(
+    argument: &Argument,
+    read: fn(&str) -> Option<i64>,
+    all: RangeInclusive<i64>,
+    what: &str,
+) -> Parsed<RangeInclusive<i64>> {
     let text = argument.text()?;
     let (first, last) = text.split_once('-').unwrap_or((text, text));
-    match (read(first.trim()), read(last.trim())) {
+    let ends = match (first.trim(), last.trim()) {
+        ("", last) => (Some(*all.start()), read(last)),
+        (first, "") => (read(first), Some(*all.end())),
+        (first, last) => (read(first), read(last)),
+    };
+    match ends {
         (Some(first), Some(last)) if first <= last => Ok(first..=last),
         (Some(_), Some(_)) => Err(argument.malformed("this range ends before it starts")),
         _ => Err(argument.is_not(what)),

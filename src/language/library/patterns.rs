@@ -9,7 +9,10 @@ use crate::language::definition::Call;
 use crate::language::diagnostic::Parsed;
 use crate::language::types::Type;
 use crate::language::value::Value;
-use crate::language::{BoardTest, Completeness, Expr, Fact, Legal};
+use crate::language::{BoardTest, Completeness, Expr, Fact};
+use crate::pgn;
+
+const WHAT_A_FEN_IS: &str = "a FEN: it needs eight ranks of eight squares, such as 8/8/p7/8/8/1B3N2/8/8";
 
 pub const ALL: &[Builtin] = &[
     primitive("subfen(fen: text)", Type::POSITION, |call| {
@@ -22,7 +25,7 @@ pub const ALL: &[Builtin] = &[
         .meaning("Exactly this board, and this side to move if one is given")
         .computed_as("board ^ pattern = 0")
         .example("position(\"rnbqkbnr/pp2pppp/3p4/2p5/4P3/5N2/PPPP1PPP/RNBQKB1R w\")")
-        .note("Later fields of the FEN are ignored."),
+        .note("Later fields of the FEN are ignored. Here and in the other patterns, moves may stand for it: `position(\"1.e4 c5\")`."),
     primitive("exact_position(fen: text)", Type::POSITION, exact_position)
         .meaning("Exactly this board, side to move, and rights to castle and to take en passant")
         .computed_as("position(fen) and rights(its next two fields)")
@@ -39,13 +42,30 @@ pub const ALL: &[Builtin] = &[
 ];
 
 fn board(fen: &Argument) -> Parsed<Board> {
+    if let Some(state) = after_moves(fen)? {
+        return Ok(state.planes.to_board());
+    }
     let placement = fen.text()?.split_whitespace().next().unwrap_or("");
-    placement
-        .parse()
-        .map_err(|_| fen.is_not("a FEN: it needs eight ranks of eight squares, such as 8/8/p7/8/8/1B3N2/8/8"))
+    placement.parse().map_err(|_| fen.is_not(WHAT_A_FEN_IS))
+}
+
+/// `None` unless the text begins as moves do.
+fn after_moves(argument: &Argument) -> Parsed<Option<State>> {
+    let text = argument.text()?;
+    if text.split_whitespace().next().is_none_or(|first| first.contains('/')) {
+        return Ok(None);
+    }
+    match pgn::read_line(text, &State::INITIAL) {
+        Ok(words) if !words.is_empty() => Ok(Some(words.into_iter().fold(State::INITIAL, State::after))),
+        Ok(_) => Err(argument.is_not(WHAT_A_FEN_IS)),
+        Err(defect) => Err(argument.is_not(&format!("a FEN, nor moves from the start: {defect}"))),
+    }
 }
 
 fn position(call: &Call<'_>) -> Parsed<Value> {
+    if let Some(state) = after_moves(&call[0])? {
+        return Ok(Expr::position(&state).into());
+    }
     let pattern = Expr::Board(BoardTest::Pattern(Planes::of(&board(&call[0])?), Completeness::Whole));
     let Some(turn) = call[0].text()?.split_whitespace().nth(1) else { return Ok(pattern.into()) };
     let Some(color) = turn.parse().ok().and_then(Color::from_char) else {
@@ -56,12 +76,12 @@ fn position(call: &Call<'_>) -> Parsed<Value> {
 
 fn exact_position(call: &Call<'_>) -> Parsed<Value> {
     let fields: Vec<&str> = call[0].text()?.split_whitespace().take(4).collect();
-    if fields.len() < 4 {
-        return Err(call[0].is_not("a FEN with a board, a side, castling rights and an en passant square; position() needs only the board"));
-    }
-    let state = State::from_fen(&fields.join(" ")).map_err(|error| call[0].malformed(error))?;
-    let rights = Legal::Rights { castling: state.castling, en_passant: state.en_passant() };
-    Ok(Expr::and([Expr::position(&state), Expr::Board(BoardTest::Legal(rights))]).into())
+    let state = match after_moves(&call[0])? {
+        Some(state) => state,
+        None if fields.len() < 4 => return Err(call[0].is_not("a FEN with a board, a side, castling rights and an en passant square; position() needs only the board")),
+        None => State::from_fen(&fields.join(" ")).map_err(|error| call[0].malformed(error))?,
+    };
+    Ok(Expr::exact_position(&state).into())
 }
 
 fn pawn_structure(call: &Call<'_>) -> Parsed<Value> {

@@ -10,12 +10,12 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from os import fspath
-from typing import TYPE_CHECKING
 
 from . import _native
+from ._corpus import Corpus
 from ._native import CorpusError, Error, InputError, QueryError, SqlError
 from ._paths import Path, as_list, check_mode
+from ._results import Diagram, Dossier, Result
 from ._upkeep import (
     clear_rejects,
     compact,
@@ -27,14 +27,11 @@ from ._upkeep import (
     upgrade,
 )
 
-if TYPE_CHECKING:
-    import pandas
-    import polars
-    import pyarrow
-
 __all__ = [
     "Corpus",
     "CorpusError",
+    "Diagram",
+    "Dossier",
     "Duplicate",
     "Error",
     "InputError",
@@ -81,88 +78,6 @@ class Report:
     """Each game that `dedupe` skipped, if `list_duplicates` is set."""
     cut: int = 0
     """Of the games, those of which `salvage` kept only the first moves."""
-
-
-class Result:
-    """Rows that are computed when they are read, and again each time.
-
-    Anything that takes the Arrow C stream interface can read them batch by batch.
-    """
-
-    def __init__(self, source: _native.NativeResult) -> None:
-        self._source = source
-        self.columns: list[str] = source.columns()
-
-    def __arrow_c_stream__(self, requested_schema: object | None = None) -> object:
-        return self._source.__arrow_c_stream__(requested_schema)
-
-    def __repr__(self) -> str:
-        return f"<plyscan.Result with columns {', '.join(self.columns)}>"
-
-    def to_arrow(self) -> pyarrow.Table:
-        """All rows as a pyarrow table."""
-        import pyarrow
-
-        return pyarrow.table(self._source.computed(unique_names=False))
-
-    def to_pandas(self) -> pandas.DataFrame:
-        """All rows as a pandas frame. Integers with NULLs stay integers. Needs pyarrow."""
-        import pandas
-        import pyarrow
-
-        table = self.to_arrow()
-        frame: pandas.DataFrame = table.to_pandas(date_as_object=False)
-        for place, column in enumerate(table.columns):
-            if column.null_count and pyarrow.types.is_integer(column.type):
-                name = str(column.type).replace("int", "Int").replace("u", "U")
-                dtype = pandas.api.types.pandas_dtype(name)
-                frame.isetitem(place, column.to_pandas(types_mapper={column.type: dtype}.get))
-        return frame
-
-    def to_polars(self) -> polars.DataFrame:
-        """All rows as a polars frame. A second column `white` becomes `white_1`."""
-        import polars
-
-        return polars.DataFrame(self._source.computed(unique_names=True))
-
-
-class Corpus:
-    """A compiled collection of games, as it was when `open` was called."""
-
-    def __init__(self, native: _native.Corpus, path: Path) -> None:
-        self._native = native
-        self.path = fspath(path)
-
-    def __len__(self) -> int:
-        return self._native.games()
-
-    def __repr__(self) -> str:
-        return f"<plyscan.Corpus {self.path!r} with {len(self):,} games>"
-
-    def _check(self, query: str) -> None:
-        if warning := self._native.warning(query):
-            warnings.warn(warning, stacklevel=3)
-
-    def count(self, query: str) -> int:
-        """The number of games that match a query."""
-        self._check(query)
-        return self._native.count(query)
-
-    def search(self, query: str, *, limit: int | None = None, sort: str | None = None) -> Result:
-        """The games that match, each with the ply, move and FEN that show why.
-
-        `sort` is a number of the language, such as `"Longest(queens_off)"`. The greatest comes first.
-        """
-        self._check(query)
-        return Result(self._native.search(query, limit, sort))
-
-    def sql(self, text: str) -> Result:
-        """Run SQL. What it changes is changed now, and once. Views last as long as this object."""
-        return Result(self._native.sql(text))
-
-    def pgn(self, game_ids: Iterable[int]) -> str:
-        """These games as PGN."""
-        return self._native.pgn(list(game_ids))
 
 
 def compile(

@@ -221,10 +221,9 @@ fn squares(a: &Arguments) -> Result<ArrayRef> {
 }
 
 fn win_chance(a: &Arguments) -> Result<ArrayRef> {
-    const SLOPE: f64 = 0.003_682_08;
     let chance = |(centipawns, mate): (Option<f64>, Option<i64>)| match mate {
         Some(moves) if moves != 0 => Some(if moves > 0 { 1.0 } else { 0.0 }),
-        _ => Some(1.0 / (1.0 + (-SLOPE * centipawns?).exp())),
+        _ => Some(crate::chess::win_chance(centipawns?)),
     };
     Ok(Arc::new(
         a.0[0]

@@ -20,10 +20,11 @@ use indexmap::IndexMap;
 use super::argument_type::{self, ArgumentType, compared_by_identity};
 use super::question::{Answer, Question};
 use crate::Result;
-use crate::language::{Definition, Query, Yields};
+use crate::language::{Definition, Expr, Query, Yields};
 use crate::sql::catalog::Catalog;
 use crate::sql::errors::SqlError;
 
+const MATCHED_PLY: &str = "matched_ply";
 /// How many conditions the questions that a function keeps may have in all.
 const RECENT_CONDITIONS: usize = 200_000;
 /// Even the smallest question takes the memory of some conditions, for its programs.
@@ -78,6 +79,13 @@ impl QueryFunction {
             of_text("matches", Score, Answer::Holds, ", 'QUERY'", "The game matches"),
             of_text("ever", Score, Answer::Holds, ", 'P'", "P holds at some ply"),
             of_text("first_ply", Score, Answer::FirstPly, ", 'P'", "The first ply at which P holds, or NULL"),
+            of_text(
+                MATCHED_PLY,
+                Score,
+                Answer::FirstPly,
+                ", 'QUERY'",
+                "The ply that a search shows for the game, or NULL",
+            ),
             of_text("count_plies", Score, Answer::Count, ", 'P'", "The number of plies at which P holds"),
         ];
         for definition in catalog.library.definitions() {
@@ -92,6 +100,14 @@ impl QueryFunction {
             all.push(QueryFunction { definition: Some(definition.clone()), ..function });
         }
         all
+    }
+
+    /// Ours, whatever the library defines.
+    pub fn matched_ply(catalog: &Arc<Catalog>) -> Option<ScalarUDF> {
+        QueryFunction::all(catalog)
+            .into_iter()
+            .find(|function| function.name == MATCHED_PLY)
+            .map(ScalarUDF::from)
     }
 
     fn identity(&self) -> (&str, Option<&[String]>) {
@@ -136,7 +152,11 @@ impl QueryFunction {
             None => Query::parse_with(arguments.first().map_or("", String::as_str), library)?,
             Some(definition) => Query::call(definition, arguments, library)?,
         };
-        let expr = query.of_plies();
+        let expr = if self.definition.is_none() && self.name == MATCHED_PLY {
+            Expr::and([query.of_games(), query.of_games().witness().unwrap_or(Expr::Constant(false))])
+        } else {
+            query.of_plies()
+        };
         if self.subject != ArgumentType::Score && !expr.fits_a_board() {
             return Err(SqlError::NeedsGame(self.name.clone()).into());
         }

@@ -1,0 +1,175 @@
+//! One pass over the games of a report.
+
+use std::collections::BTreeMap;
+
+use shakmaty::Color;
+
+use super::moves::MoveEvidence;
+use super::notable::{Candidates, DECISIVE, DatedGame, ExaminedGame};
+use crate::Result;
+use crate::analysis::explorer::TrackRecord;
+use crate::chess::{Date, HeaderField, Keyword, Outcome, Outlook, Sidecar, Sidecars};
+use crate::corpus::MoveTotals;
+use crate::language::{Expr, Library, Query, TimeOp, Topic};
+use crate::scan::{ScanOptions, Selection, Timekeeping, Tracer};
+
+/// A structure or an ending counts if it lasts so many plies.
+const LASTING: usize = 6;
+/// So many of the latest games are held against the earlier games of the corpus.
+const LATEST: usize = 1000;
+
+/// Games that are counted together.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cohort {
+    /// By the index of the colour.
+    Side(usize),
+    Year(u32),
+    /// By its place among the examiner's.
+    Theme(usize),
+    Winning,
+    Losing,
+}
+
+/// The report's side is White in all totals.
+#[derive(Default)]
+pub struct Evidence {
+    pub cohorts: BTreeMap<Cohort, MoveTotals>,
+    /// By the index of the speed, and by the month: the last rating.
+    pub ratings: BTreeMap<(Option<usize>, Date), (DatedGame, i32)>,
+    pub moves: MoveEvidence,
+    pub notable: Candidates,
+    /// The latest first.
+    pub latest: Vec<DatedGame>,
+}
+
+impl Evidence {
+    #[must_use]
+    pub fn merged(mut self, other: Evidence) -> Evidence {
+        other.cohorts.into_iter().for_each(|(cohort, totals)| self.count(cohort, totals));
+        other.ratings.into_iter().for_each(|(month, rating)| self.rate(month, rating));
+        self.moves.merge(other.moves);
+        self.notable.merge(other.notable);
+        self.latest.extend(other.latest);
+        self.latest.sort_unstable_by(|a, b| b.cmp(a));
+        self.latest.truncate(LATEST);
+        self
+    }
+
+    fn count(&mut self, cohort: Cohort, totals: MoveTotals) {
+        *self.cohorts.entry(cohort).or_default() += totals;
+    }
+
+    fn rate(&mut self, month: (Option<usize>, Date), rating: (DatedGame, i32)) {
+        let last = self.ratings.entry(month).or_insert(rating);
+        *last = rating.max(*last);
+    }
+}
+
+pub struct SoughtTheme {
+    pub topic: Topic,
+    pub name: &'static str,
+    /// Whether it is the report's side that has it, if the theme is of one side.
+    pub is_own: Option<bool>,
+}
+
+pub struct Examiner {
+    pub has_player: bool,
+    pub themes: Vec<SoughtTheme>,
+    /// For games that are seen from White's side, and from Black's.
+    tracers: [Tracer; 2],
+}
+
+impl Examiner {
+    pub fn new(has_player: bool) -> Result<Examiner> {
+        let (mut themes, mut exprs) = (Vec::new(), [Vec::new(), Vec::new()]);
+        for topic in [Topic::Structures, Topic::Endings] {
+            for theme in Library::themes(topic) {
+                for is_own in if theme.takes_a_side() { &[Some(true), Some(false)][..] } else { &[None] } {
+                    themes.push(SoughtTheme { topic, name: theme.name(), is_own: *is_own });
+                    for side in Color::ALL {
+                        let owner = side ^ (*is_own == Some(false));
+                        let holds = Query::of_theme(theme, owner.name())?.of_plies();
+                        exprs[side.index()].push(Expr::Time(TimeOp::Held(LASTING), vec![holds]));
+                    }
+                }
+            }
+        }
+        Ok(Examiner {
+            has_player,
+            themes,
+            tracers: exprs.map(|exprs| Tracer::new(&exprs, ScanOptions::default())),
+        })
+    }
+
+    pub fn examine(&self, Selection { morsel, games, .. }: &Selection, side: Color) -> Result<Evidence> {
+        let mut evidence = Evidence::default();
+        if !games.any() {
+            return Ok(evidence);
+        }
+        let record = TrackRecord::reader(morsel)?;
+        let totals = |index| {
+            if side.is_white() { record(index).totals } else { record(index).totals.swap_colors() }
+        };
+        self.tracers[side.index()].trace_morsel(morsel, games, |index, theme, trace| {
+            if trace.first().is_some() {
+                evidence.count(Cohort::Theme(theme), totals(index));
+            }
+        })?;
+
+        let scores =
+            morsel.scores(Sidecars::from_iter([Sidecar::Clocks, Sidecar::Evals, Sidecar::Elapsed]))?;
+        let (speeds, outcomes) = (morsel.values(HeaderField::Speed)?, morsel.values(HeaderField::Outcome)?);
+        let bases = morsel.values(HeaderField::TimeBase)?;
+        let mut timed = Vec::new();
+        for index in games.iter() {
+            let (score, totals) = (scores.get(index)?, totals(index));
+            let game = DatedGame {
+                date: record(index).highlights.last_played,
+                id: morsel.id(index),
+                as_white: side.is_white(),
+            };
+            let outlooks =
+                || score.evals.iter().filter_map(|&eval| Outlook::of(eval, side)).map(Outlook::capped);
+            let (best, worst) = (outlooks().max().unwrap_or(0), outlooks().min().unwrap_or(0));
+            let cohorts = [
+                Some(Cohort::Side(side.index())),
+                game.date.year().map(Cohort::Year),
+                (best >= DECISIVE).then_some(Cohort::Winning),
+                (worst <= -DECISIVE).then_some(Cohort::Losing),
+            ];
+            cohorts.into_iter().flatten().for_each(|cohort| evidence.count(cohort, totals));
+            if let Some(rating) =
+                totals.mean_rating_of(Color::White).filter(|_| self.has_player && game.date.year().is_some())
+            {
+                let month = Date(game.date.0 & !Date::DAY_BITS);
+                evidence.rate((speeds(index).map(|speed| speed as usize), month), (game, rating));
+            }
+            let outcome =
+                outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize)).unwrap_or_default();
+            let seen = ExaminedGame {
+                game,
+                score,
+                side,
+                half_points: outcome.half_points(side),
+                totals,
+                best,
+                worst,
+            };
+            evidence.notable.consider(&seen, self.has_player);
+            evidence.moves.add_verdicts(&score, side);
+            evidence.moves.add_clocks(&score, side, bases(index));
+            evidence.latest.push(game);
+            if !score.clocks.is_empty() || !scores.elapsed(index)?.is_empty() {
+                timed.push(index);
+            }
+        }
+        morsel.for_each_tags(&timed, |index, tags| {
+            // Both have been read above.
+            if let (Ok(score), Ok(elapsed)) = (scores.get(index), scores.elapsed(index)) {
+                let speed = speeds(index).map(|speed| speed as usize);
+                evidence.moves.add_times(&score, side, speed, Timekeeping { tags: Some(tags), elapsed });
+            }
+        })?;
+        Ok(Evidence::default().merged(evidence))
+    }
+}

@@ -1,0 +1,98 @@
+//! The lines that a report's games play.
+
+use shakmaty::Color;
+
+use super::sections::add_results;
+use super::subject::Subject;
+use super::{Dossier, Section};
+use crate::analysis::explorer::{ExploredLine, Growth, tree};
+use crate::chess::State;
+use crate::columns::TableOf;
+use crate::{Result, pgn};
+
+const GROWTH: Growth = Growth { depth: 12, least_games: 1, least_share: 0.025, by_tags: true };
+const NOTE: &str = "Every first move, and then the lines of at least one game in 40. Moves that hardly any game avoided share a row.";
+
+/// A row: a branch, and how many of its moves the row above it has not.
+struct Stem<'a> {
+    branch: &'a ExploredLine,
+    first_new: usize,
+    level: usize,
+}
+
+fn stems(branches: &[ExploredLine]) -> Vec<Stem<'_>> {
+    let mut stems: Vec<Stem<'_>> = Vec::new();
+    let games = |branch: &ExploredLine| branch.record.totals.games();
+    for (place, branch) in branches.iter().enumerate() {
+        let depth = branch.line.len();
+        let has_sibling = || {
+            let mut later = branches[place + 1..].iter().take_while(|later| later.line.len() >= depth);
+            later.any(|later| later.line.len() == depth)
+        };
+        match stems.last_mut() {
+            Some(last)
+                if last.branch.line.len() + 1 == depth
+                    && last.level > 0
+                    && 10 * games(branch) >= 9 * games(last.branch)
+                    && !has_sibling() =>
+            {
+                last.branch = branch;
+            }
+            _ => {
+                let parent = stems.iter().rfind(|stem| stem.branch.line.len() < depth);
+                stems.push(Stem {
+                    branch,
+                    first_new: depth - 1,
+                    level: parent.map_or(0, |parent| parent.level + 1),
+                });
+            }
+        }
+    }
+    stems
+}
+
+impl Dossier {
+    pub(super) fn add_repertoire(&mut self, subject: &Subject<'_>) -> Result<()> {
+        let root = subject.position.unwrap_or(State::INITIAL);
+        for &side in subject.sides() {
+            let branches = tree(subject.corpus, &root, subject.all_games(side), GROWTH)?;
+            let (name, title) = match (&subject.player, side) {
+                (None, _) => ("lines", "The main lines"),
+                (Some(_), Color::White) => ("white_repertoire", "Repertoire as White"),
+                (Some(_), Color::Black) => ("black_repertoire", "Repertoire as Black"),
+            };
+            self.summary.extend(favourites(&root, &branches, side, subject.player.is_some()));
+            let stems = stems(&branches);
+            let mut table = TableOf::new(&stems);
+            table.text("line", |stem| Some(pgn::line_text(&root, &stem.branch.line)));
+            table.integer("level", |stem| Some(stem.level as i32));
+            table.text("moves", |stem| {
+                let (earlier, new) = stem.branch.line.split_at(stem.first_new);
+                Some(pgn::line_text(&earlier.iter().copied().fold(root, State::after), new))
+            });
+            add_results(&mut table, |stem| {
+                let totals = stem.branch.record.totals;
+                if side.is_white() { totals } else { totals.swap_colors() }
+            });
+            table.text("last_played", |stem| stem.branch.record.highlights.last_played.known_parts());
+            table.text("opening", |stem| stem.branch.opening.as_ref());
+            self.sections.push(Section { name, title, note: NOTE, table: table.finish()? });
+        }
+        Ok(())
+    }
+}
+
+/// The most frequent lines up to the player's own first move, or else to the first move.
+fn favourites(root: &State, branches: &[ExploredLine], side: Color, has_player: bool) -> Option<String> {
+    let depth = if has_player && root.turn != side { 2 } else { 1 };
+    let games = |branch: &ExploredLine| branch.record.totals.games();
+    let all: i64 = branches.iter().filter(|branch| branch.line.len() == 1).map(games).sum();
+    let mut first: Vec<&ExploredLine> = branches.iter().filter(|branch| branch.line.len() == depth).collect();
+    first.sort_by_key(|branch| -games(branch));
+    let share = |branch: &&ExploredLine| {
+        format!("{} ({:.0}%)", pgn::line_text(root, &branch.line), 100.0 * games(branch) as f64 / all as f64)
+    };
+    let lines: Vec<String> = first.iter().take(4).map(share).collect();
+    let whose = if has_player { side.fold_wb(" as White", " as Black") } else { "" };
+    (!lines.is_empty()).then(|| format!("Most often{whose}: {}", lines.join(", ")))
+}

@@ -1,0 +1,187 @@
+//! The parts of a report that count games and their results.
+
+use std::collections::BTreeMap;
+
+use indicatif::HumanCount;
+use shakmaty::Color;
+
+use super::evidence::{Cohort, Evidence, Examiner};
+use super::moves::speed_name;
+use super::subject::Subject;
+use super::{Dossier, Section};
+use crate::Result;
+use crate::analysis::players;
+use crate::chess::{Date, HeaderField, Keyword, Outcome};
+use crate::columns::TableOf;
+use crate::corpus::MoveTotals;
+use crate::language::{Expr, Topic};
+use crate::scan::{Scan, Selection};
+
+const LEADERS: usize = 10;
+const THEMES: usize = 14;
+
+/// `totals` have the report's side as White.
+pub fn add_results<'a, R>(table: &mut TableOf<'a, R>, totals: impl Fn(&'a R) -> MoveTotals) {
+    table.count("games", |row| totals(row).games());
+    table.count("wins", |row| totals(row).of(Outcome::WhiteWins));
+    table.count("draws", |row| totals(row).of(Outcome::Draw));
+    table.count("losses", |row| totals(row).of(Outcome::BlackWins));
+    table.fraction("score", |row| totals(row).white_score());
+    table.integer("performance", |row| totals(row).performance(Color::White));
+}
+
+impl Evidence {
+    fn rows<K>(&self, label: impl Fn(Cohort) -> Option<K>) -> Vec<(K, MoveTotals)> {
+        self.cohorts.iter().filter_map(|(&cohort, &totals)| Some((label(cohort)?, totals))).collect()
+    }
+}
+
+impl Dossier {
+    /// Gives the player's name as most games spell it.
+    pub(super) fn add_players(&mut self, subject: &Subject<'_>) -> Result<Option<String>> {
+        let Some(sought) = &subject.player else {
+            for (side, name, title) in [
+                (Color::White, "white_players", "Played most with White"),
+                (Color::Black, "black_players", "Played most with Black"),
+            ] {
+                let careers = players::careers(&subject.scan(Color::White), &[side], &|_| true)?;
+                let table = players::table(&careers[..careers.len().min(LEADERS)])?;
+                self.sections.push(Section { name, title, note: "The score is the player's own.", table });
+            }
+            return Ok(None);
+        };
+        let games = Scan::of_games(subject.corpus, Expr::or(Color::ALL.map(|side| subject.all_games(side))));
+        let careers = players::careers(&games, &Color::ALL, &|name| sought.is_player(name))?;
+        if careers.len() > 1 {
+            let names: Vec<String> =
+                careers.iter().take(5).map(|(name, career)| format!("{name} ({})", career.games)).collect();
+            self.summary.push(format!(
+                "{} spellings are counted together: {}",
+                careers.len(),
+                names.join("; ")
+            ));
+            let note = "If these are several people, give more of the name.";
+            let table = players::table(&careers[..careers.len().min(LEADERS)])?;
+            self.sections.push(Section { name: "spellings", title: "Spellings of the name", note, table });
+        }
+        Ok(careers.into_iter().next().map(|(name, _)| name))
+    }
+
+    pub(super) fn add_results(&mut self, subject: &Subject<'_>, evidence: &Evidence) -> Result<()> {
+        let rows = evidence
+            .rows(|cohort| if let Cohort::Side(side) = cohort { Color::from_index(side) } else { None });
+        for (side, totals) in &rows {
+            let whose =
+                if subject.player.is_some() { side.fold_wb("As White", "As Black") } else { "For White" };
+            let [wins, draws, losses] =
+                [Outcome::WhiteWins, Outcome::Draw, Outcome::BlackWins].map(|outcome| totals.of(outcome));
+            let mut line =
+                format!("{whose}: +{wins} ={draws} -{losses} of {}", HumanCount(totals.games() as u64));
+            line.extend(totals.white_score().map(|score| format!(", {score:.1}%")));
+            line.extend(totals.performance(Color::White).map(|rating| format!(", performance {rating}")));
+            self.summary.push(line);
+        }
+        let mut table = TableOf::new(&rows);
+        table.text("side", |(side, _)| Some(side.name()));
+        add_results(&mut table, |&(_, totals)| totals);
+        table.integer("mean_elo", |(_, totals)| totals.mean_rating_of(Color::White));
+        table.integer("opponent_elo", |(_, totals)| totals.mean_rating_of(Color::Black));
+        let note = if subject.player.is_some() {
+            "All figures are from the player's side."
+        } else {
+            "All figures are from White's side."
+        };
+        self.sections.insert(0, Section { name: "results", title: "Results", note, table: table.finish()? });
+        Ok(())
+    }
+
+    pub(super) fn add_themes(&mut self, examiner: &Examiner, evidence: &Evidence) -> Result<()> {
+        let owners = if examiner.has_player { ["player", "opponent"] } else { ["white", "black"] };
+        for (topic, name, title) in
+            [(Topic::Structures, "structures", "Pawn structures"), (Topic::Endings, "endings", "Endings")]
+        {
+            let mut rows = evidence.rows(|cohort| match cohort {
+                Cohort::Theme(place) => examiner.themes.get(place).filter(|theme| theme.topic == topic),
+                _ => None,
+            });
+            rows.sort_by_key(|(_, totals)| -totals.games());
+            rows.truncate(THEMES);
+            let mut table = TableOf::new(&rows);
+            table.text("theme", |(theme, _)| Some(theme.name));
+            table.text("of", |(theme, _)| theme.is_own.map(|is_own| owners[usize::from(!is_own)]));
+            add_results(&mut table, |&(_, totals)| totals);
+            let note = "The most frequent of those that lasted six plies or more. A game can have several.";
+            self.sections.push(Section { name, title, note, table: table.finish()? });
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_years(&mut self, subject: &Subject<'_>, evidence: &Evidence) -> Result<()> {
+        let ratings: Vec<_> = evidence.ratings.iter().collect();
+        let mut table = TableOf::new(&ratings);
+        table.text("speed", |((speed, _), _)| speed_name(*speed));
+        table.text("month", |((_, month), _)| month.known_parts());
+        table.integer("rating", |(_, (_, rating))| Some(*rating));
+        let note = "In the last game of each month.";
+        self.sections.push(Section {
+            name: "rating",
+            title: "Rating over time",
+            note,
+            table: table.finish()?,
+        });
+        if subject.position.is_none() {
+            return Ok(());
+        }
+
+        let mut all = BTreeMap::new();
+        for &side in subject.sides() {
+            all = merged(
+                all,
+                Scan::of_games(subject.corpus, subject.all_games(side)).fold(games_by_year, merged)?,
+            );
+        }
+        let rows = evidence.rows(|cohort| if let Cohort::Year(year) = cohort { Some(year) } else { None });
+        let mut table = TableOf::new(&rows);
+        table.integer("year", |(year, _)| Some(*year as i32));
+        table
+            .fraction("share", |(year, totals)| Some(100.0 * totals.games() as f64 / *all.get(year)? as f64));
+        add_results(&mut table, |&(_, totals)| totals);
+        let note = "The percentage of each year's games that reach the position.";
+        self.sections.push(Section { name: "years", title: "Popularity", note, table: table.finish()? });
+        Ok(())
+    }
+
+    pub(super) fn add_conversion(&mut self, evidence: &Evidence) -> Result<()> {
+        let rows = evidence.rows(|cohort| match cohort {
+            Cohort::Winning => Some("winning"),
+            Cohort::Losing => Some("losing"),
+            Cohort::Side(_) | Cohort::Year(_) | Cohort::Theme(_) => None,
+        });
+        if let Some(totals) = evidence.cohorts.get(&Cohort::Winning) {
+            let (wins, games) = (totals.of(Outcome::WhiteWins), totals.games());
+            self.summary.push(format!(
+                "Of the games that were three pawns up, {:.0}% were won",
+                100.0 * wins as f64 / games as f64
+            ));
+        }
+        let mut table = TableOf::new(&rows);
+        table.text("position", |(label, _)| Some(label));
+        add_results(&mut table, |&(_, totals)| totals);
+        let note = "How games ended in which the evaluation was at some point three pawns for this side, or against it.";
+        self.sections.push(Section { name: "conversion", title: "Conversion", note, table: table.finish()? });
+        Ok(())
+    }
+}
+
+fn games_by_year(Selection { morsel, games, .. }: Selection) -> Result<BTreeMap<u32, u64>> {
+    let (dates, mut years) = (morsel.values(HeaderField::Date)?, BTreeMap::new());
+    for year in games.iter().filter_map(|index| Date(dates(index)? as u32).year()) {
+        *years.entry(year).or_default() += 1;
+    }
+    Ok(years)
+}
+
+fn merged(mut years: BTreeMap<u32, u64>, more: BTreeMap<u32, u64>) -> BTreeMap<u32, u64> {
+    more.into_iter().for_each(|(year, games)| *years.entry(year).or_default() += games);
+    years
+}

@@ -1,0 +1,200 @@
+//! The first move of a game that no earlier game had played.
+//!
+//! Each round takes the next few moves of the games that are still open, and looks for those in the whole corpus.
+//! So it holds a few moves for each game that is asked about, and never all moves of all games.
+
+use std::hash::BuildHasher;
+use std::ops::{Range, RangeInclusive};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use arrow::array::RecordBatch;
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+use rayon::prelude::*;
+
+use crate::Result;
+use crate::background::check_cancelled;
+use crate::chess::{GameId, HeaderField, Keyword, MoveWord, Planes, Score, Sidecars, Transition};
+use crate::columns::TableOf;
+use crate::corpus::{Corpus, Morsel};
+use crate::scan::{Scan, Selection};
+
+/// The moves of the first round. Each later one takes half as many as all before it.
+const FIRST_MOVES: usize = 12;
+
+/// A game's place in time: by its date, and then by its id. A game without a year comes after all others.
+type Seniority = u64;
+
+fn seniorities(morsel: &Morsel) -> Result<impl Fn(usize) -> Seniority> {
+    const ID_BITS: u32 = 40;
+    let dates = morsel.values(HeaderField::Date)?;
+    Ok(move |index| dates(index).map_or(u64::MAX, |date| date as u64) << ID_BITS | morsel.id(index).0)
+}
+
+/// A hash of a move with the board before it.
+type MoveKey = u64;
+
+fn key(before: &Planes, word: MoveWord) -> MoveKey {
+    FixedState::default().hash_one((before.0, word))
+}
+
+/// Each of these moves that the game has, with the board before it.
+fn moves<'a>(score: &Score<'a>, places: Range<usize>) -> impl Iterator<Item = (Planes, MoveWord)> + use<'a> {
+    let first = places.start.min(score.words.len());
+    let mut planes = score.planes_at(first);
+    score.words[first..places.end.min(score.words.len())].iter().map(move |&word| {
+        let before = planes;
+        planes ^= *word.delta();
+        (before, word)
+    })
+}
+
+/// The games of one morsel that are asked about.
+pub struct Novelties {
+    morsel: Morsel,
+    open: Vec<usize>,
+    /// Each game's index, and the ply that its new move leads to.
+    found: Vec<(usize, usize)>,
+}
+
+/// The moves that a round looks for.
+struct Wanted {
+    earliest: HashMap<MoveKey, AtomicU64>,
+    /// On their boards.
+    pieces: RangeInclusive<usize>,
+}
+
+impl Novelties {
+    /// In the order of the corpus. A game whose every move was known has none.
+    pub fn of(scan: &Scan) -> Result<Vec<Novelties>> {
+        let asked = |Selection { morsel, games, .. }| {
+            Ok(Novelties { morsel, open: games.iter().collect(), found: Vec::new() })
+        };
+        let mut all = scan.clone().map(asked).collect::<Result<Vec<_>>>()?;
+        all.retain(|of_morsel| !of_morsel.open.is_empty());
+        let mut places = 0..FIRST_MOVES;
+        while all.iter().any(|of_morsel| !of_morsel.open.is_empty()) {
+            let wanted = Wanted::new(&all, &places)?;
+            wanted.find_earliest(scan.corpus())?;
+            all.par_iter_mut().try_for_each(|of_morsel| of_morsel.settle(&wanted, &places))?;
+            places = places.end..places.end + places.end / 2;
+        }
+        all.iter_mut().for_each(|of_morsel| of_morsel.found.sort_unstable());
+        Ok(all)
+    }
+
+    fn settle(&mut self, wanted: &Wanted, places: &Range<usize>) -> Result<()> {
+        let (scores, seniority) = (self.morsel.scores(Sidecars::NONE)?, seniorities(&self.morsel)?);
+        for index in std::mem::take(&mut self.open) {
+            let score = scores.get(index)?;
+            let is_new = |(before, word)| {
+                wanted
+                    .earliest
+                    .get(&key(&before, word))
+                    .is_some_and(|first| first.load(Relaxed) == seniority(index))
+            };
+            match moves(&score, places.clone()).position(is_new) {
+                Some(place) => self.found.push((index, places.start + place + 1)),
+                None if score.words.len() > places.end => self.open.push(index),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub fn moves(&self) -> Result<Vec<(GameId, Transition)>> {
+        let (scores, mut moves) = (self.morsel.scores(Sidecars::NONE)?, Vec::new());
+        for &(index, ply) in &self.found {
+            moves.extend(scores.get(index)?.transition_to(ply).map(|played| (self.morsel.id(index), played)));
+        }
+        Ok(moves)
+    }
+
+    pub fn batch(moves: &[(GameId, Transition)]) -> Result<RecordBatch> {
+        let mut table = TableOf::new(moves);
+        table.count("game_id", |(id, _)| id.0 as i64);
+        table.integer("ply", |(_, played)| Some(played.number as i32));
+        table.integer("move_number", |(_, played)| Some(played.before?.move_number as i32));
+        table.text("mover", |(_, played)| Some(played.before?.turn.name()));
+        table.text("san", |(_, played)| played.san());
+        table.text("fen", |(_, played)| Some(played.ply.state.fen()));
+        table.finish()
+    }
+}
+
+impl Wanted {
+    fn new(all: &[Novelties], places: &Range<usize>) -> Result<Wanted> {
+        let (mut earliest, mut fewest, mut most) = (HashMap::default(), usize::MAX, 0);
+        for Novelties { morsel, open, .. } in all {
+            check_cancelled()?;
+            let scores = morsel.scores(Sidecars::NONE)?;
+            for &index in open {
+                for (before, word) in moves(&scores.get(index)?, places.clone()) {
+                    earliest.insert(key(&before, word), AtomicU64::new(Seniority::MAX));
+                    (fewest, most) =
+                        (fewest.min(before.occupied().count()), most.max(before.occupied().count()));
+                }
+            }
+        }
+        Ok(Wanted { earliest, pieces: fewest..=most })
+    }
+
+    fn find_earliest(&self, corpus: &Corpus) -> Result<()> {
+        corpus.morsels().into_par_iter().try_for_each(|morsel| {
+            check_cancelled()?;
+            let morsel = corpus.morsel(morsel)?;
+            let (scores, seniority) = (morsel.scores(Sidecars::NONE)?, seniorities(&morsel)?);
+            for index in 0..morsel.len() {
+                self.meet(&scores.get(index)?, seniority(index));
+            }
+            Ok(())
+        })
+    }
+
+    fn meet(&self, score: &Score<'_>, seniority: Seniority) {
+        let mut pieces = score.start.planes.occupied().count();
+        for (before, word) in moves(score, 0..usize::MAX) {
+            if pieces < *self.pieces.start() {
+                return;
+            }
+            // Most games come too late, and a load does not take the cache line from other threads.
+            if self.pieces.contains(&pieces)
+                && let Some(first) = self.earliest.get(&key(&before, word))
+                && seniority < first.load(Relaxed)
+            {
+                first.fetch_min(seniority, Relaxed);
+            }
+            pieces = pieces.saturating_sub(word.is_capture().into());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::language::Expr;
+    use crate::testing::{compile_games, narrow_games, rng};
+
+    #[test]
+    fn a_novelty_is_the_first_move_that_no_older_game_has() {
+        let mut games = narrow_games(&mut rng(5), 150);
+        games.extend(games[..10].to_vec());
+        let (_folder, corpus) = compile_games(&games);
+        let mut by_age: Vec<usize> = (0..games.len()).collect();
+        by_age.sort_by_key(|&id| (games[id].header.date.year().is_none(), games[id].header.date));
+        let (mut known, mut expected) = (Vec::new(), Vec::new());
+        for id in by_age {
+            let own: Vec<_> =
+                games[id].score().plies().map(|ply| ply.state.planes).zip(games[id].words.clone()).collect();
+            expected.extend(
+                own.iter().position(|played| !known.contains(played)).map(|place| (id as u64, place + 1)),
+            );
+            known.extend(own);
+        }
+        expected.sort_unstable();
+        let all = Novelties::of(&Scan::of_games(&corpus, Expr::Constant(true))).unwrap();
+        let found = all.iter().flat_map(|of_morsel| of_morsel.moves().unwrap());
+        assert_eq!(found.map(|(id, played)| (id.0, played.number)).collect::<Vec<_>>(), expected);
+        assert!(expected.len() <= 150 && expected.iter().any(|&(_, ply)| ply > FIRST_MOVES));
+    }
+}

@@ -1,0 +1,112 @@
+//! How good a move was, from the evaluations before and after it, by Lichess's formulas.
+
+use shakmaty::Color;
+
+use super::{Eval, Keyword, Score};
+
+/// Larger evaluations, and mates, count as so many centipawns.
+const CAP: i32 = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Judgement {
+    Inaccuracy,
+    Mistake,
+    Blunder,
+}
+
+impl Keyword for Judgement {
+    const ALL: &[(Judgement, &str)] = &[
+        (Judgement::Inaccuracy, "inaccuracy"),
+        (Judgement::Mistake, "mistake"),
+        (Judgement::Blunder, "blunder"),
+    ];
+}
+
+/// From 0 to 1, for the side that is so far ahead.
+pub fn win_chance(centipawns: f64) -> f64 {
+    const SLOPE: f64 = 0.003_682_08;
+    1.0 / (1.0 + (-SLOPE * centipawns).exp())
+}
+
+/// An evaluation as one side sees it.
+#[derive(Clone, Copy, Debug)]
+pub enum Outlook {
+    Centipawns(i32),
+    Mates,
+    IsMated,
+}
+
+impl Outlook {
+    pub fn of(eval: Eval, side: Color) -> Option<Outlook> {
+        let own = side.fold_wb(1, -1) * eval.comparable()?;
+        Some(match eval.mate() {
+            None => Outlook::Centipawns(own),
+            Some(_) if own > 0 => Outlook::Mates,
+            Some(_) => Outlook::IsMated,
+        })
+    }
+
+    pub fn capped(self) -> i32 {
+        match self {
+            Outlook::Centipawns(centipawns) => centipawns.clamp(-CAP, CAP),
+            Outlook::Mates => CAP,
+            Outlook::IsMated => -CAP,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Verdict {
+    /// Both are the mover's.
+    before: Outlook,
+    after: Outlook,
+}
+
+impl Verdict {
+    /// On the move that led to a ply. `None` unless both evaluations are known.
+    pub fn of(score: &Score<'_>, ply: usize) -> Option<Verdict> {
+        let mover = !score.turn_at(ply);
+        let after = Outlook::of(score.eval_at(ply), mover)?;
+        Some(Verdict { before: Outlook::of(score.eval_at(ply.checked_sub(1)?), mover)?, after })
+    }
+
+    pub fn centipawn_loss(self) -> i32 {
+        (self.before.capped() - self.after.capped()).max(0)
+    }
+
+    /// Of the mover's winning chances, from 0 to 1.
+    pub fn chances_lost(self) -> f64 {
+        (win_chance(self.before.capped().into()) - win_chance(self.after.capped().into())).max(0.0)
+    }
+
+    /// From 0 to 100.
+    pub fn accuracy(self) -> f64 {
+        let fitted = 103.166_810_071_164_9 * (-4.354_415_386_753_951 * self.chances_lost()).exp()
+            - 3.166_924_740_191_411;
+        // Lichess adds one for the uncertainty of the analysis.
+        (fitted + 1.0).clamp(0.0, 100.0)
+    }
+
+    pub fn judgement(self) -> Option<Judgement> {
+        // To miss a mate, or to allow one, matters less where the game is decided anyway.
+        let by_margin = |centipawns: i32| match centipawns {
+            1000.. => Judgement::Inaccuracy,
+            701.. => Judgement::Mistake,
+            _ => Judgement::Blunder,
+        };
+        match (self.before, self.after) {
+            (Outlook::Centipawns(before), Outlook::Centipawns(after)) => {
+                match win_chance(before.into()) - win_chance(after.into()) {
+                    0.15.. => Some(Judgement::Blunder),
+                    0.10.. => Some(Judgement::Mistake),
+                    0.05.. => Some(Judgement::Inaccuracy),
+                    _ => None,
+                }
+            }
+            (Outlook::Centipawns(before), Outlook::IsMated) => Some(by_margin(-before)),
+            (Outlook::Mates, Outlook::Centipawns(after)) => Some(by_margin(after)),
+            (Outlook::Mates, Outlook::IsMated) => Some(Judgement::Blunder),
+            (Outlook::IsMated, _) | (_, Outlook::Mates) => None,
+        }
+    }
+}

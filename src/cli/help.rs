@@ -1,0 +1,114 @@
+//! Gives each command's help its examples, and hides the shared flags that do nothing there. They are still accepted.
+
+use std::ffi::OsString;
+
+use clap::Command;
+
+const COMMON: [&str; 4] = ["threads", "library", "weights", "memory_limit"];
+/// The flags of a result with games in it.
+const OF_GAMES: [&str; 3] = ["mark", "from_match", "before"];
+
+struct Usage {
+    command: &'static str,
+    /// Those of [`COMMON`] that apply.
+    common: &'static [&'static str],
+    writes_games: bool,
+    /// What follows the command's name.
+    examples: &'static [&'static str],
+}
+
+const fn usage(
+    command: &'static str,
+    common: &'static [&'static str],
+    examples: &'static [&'static str],
+) -> Usage {
+    Usage { command, common, writes_games: false, examples }
+}
+
+impl Usage {
+    const fn of_games(self) -> Usage {
+        Usage { writes_games: true, ..self }
+    }
+}
+
+const NONE: &[&str] = &[];
+const THREADS: &[&str] = &["threads"];
+const QUERIES: &[&str] = &["threads", "library"];
+const POWER: &[&str] = &["threads", "library", "weights"];
+
+const USAGES: &[Usage] = &[
+    usage("compile", THREADS, &["games.pgn.zst -o corpus", "more.pgn -o corpus --append --dedupe"]),
+    usage(
+        "search",
+        QUERIES,
+        &[
+            "corpus 'player(Carlsen, white) and year >= 2020 and queen_sacrifice' --sort -date",
+            "corpus back_rank_mate --sample 12 -o worksheet.html",
+        ],
+    )
+    .of_games(),
+    usage("sql", &COMMON, &["corpus 'SELECT eco, count(*) FROM games GROUP BY eco' -o eco.csv"]).of_games(),
+    usage(
+        "export",
+        &["threads", "library", "memory_limit"],
+        &["corpus plies --where queens_off -o plies.parquet"],
+    )
+    .of_games(),
+    usage("explore", QUERIES, &["corpus '1.e4 c5' --depth 4 --where 'white_elo > 2600'"]),
+    usage("players", THREADS, &["corpus Carlsen"]),
+    usage(
+        "report",
+        QUERIES,
+        &["corpus --player 'Magnus Carlsen' -o carlsen.html", "corpus --moves '1.e4 c5' -o sicilian.html"],
+    ),
+    usage("heatmap", QUERIES, &["corpus N --where carlsbad --svg knights.svg"]),
+    usage("show", NONE, &["corpus 0 40 --flip -o position.svg"]),
+    usage("power", POWER, &["corpus 0 -o game.jsonl --svg game.svg --ply 30"]),
+    usage("graph", POWER, &["corpus --where 'max_ply(50)' -o graph"]),
+    usage("king-attack", THREADS, &["corpus"]),
+    usage("paradox", NONE, &["'6k1/5ppp/8/8/8/8/8/R3K3 w Q - 0 1' --depth 2"]),
+    usage("predicates", &["library"], &["fork"]),
+    usage("info", NONE, &["corpus"]),
+    usage("verify", THREADS, &["corpus"]),
+    usage("join", THREADS, &["january february -o year"]),
+    usage("subset", QUERIES, &["corpus --where 'max_ply(50)' -o miniatures"]),
+    usage("remove", QUERIES, &["corpus --where 'max_ply(0)'"]),
+    usage("edit", QUERIES, &["corpus --where 'tag(Event, \"Wch*\")' --set 'Event=World Championship'"]),
+    usage("rename", THREADS, &["corpus 'Carlsen,M' 'Carlsen, Magnus'"]),
+    usage("rejects", NONE, &["corpus --clear -o mend.pgn"]),
+    usage("compact", THREADS, &["corpus"]),
+    usage("upgrade", THREADS, &["corpus"]),
+    usage("cluster", &["threads", "memory_limit"], &["executor --scheduler df://localhost:50050"]),
+    usage("completions", NONE, &["bash"]),
+];
+
+/// Only the commands that `arguments` name are touched, as each costs start-up time.
+pub fn tailored(mut program: Command, arguments: &[OsString]) -> Command {
+    for usage in USAGES.iter().filter(|usage| arguments.iter().any(|word| word == usage.command)) {
+        let is_idle = |name: &str| COMMON.contains(&name) && !usage.common.contains(&name);
+        let idle: Vec<_> =
+            program.get_arguments().filter(|flag| is_idle(flag.get_id().as_str())).cloned().collect();
+        if program.get_subcommands().any(|command| command.get_name() == usage.command) {
+            program = program.mut_subcommand(usage.command, |command| {
+                usage.applied_to(command.args(idle.into_iter().map(|flag| flag.hide(true))))
+            });
+        }
+    }
+    program
+}
+
+impl Usage {
+    fn applied_to(&self, command: Command) -> Command {
+        let examples: String =
+            self.examples.iter().map(|example| format!("\n  plyscan {} {example}", self.command)).collect();
+        let heading = if self.examples.len() > 1 { "Examples" } else { "Example" };
+        command.after_help(format!("{heading}:{examples}")).mut_args(|flag| match flag.get_id().as_str() {
+            _ if self.writes_games => flag,
+            name if OF_GAMES.contains(&name) => flag.hide(true),
+            "format" if flag.get_possible_values().iter().any(|value| value.get_name() == "epd") => flag
+                .hide_possible_values(true)
+                .help("table, csv, json, parquet or arrow [default: by the extension of the output file]"),
+            _ => flag,
+        })
+    }
+}

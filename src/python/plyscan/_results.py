@@ -1,0 +1,133 @@
+"""What the methods of a corpus return."""
+
+from __future__ import annotations
+
+import pathlib
+from dataclasses import dataclass, field
+from html import escape
+from typing import TYPE_CHECKING
+
+from . import _native
+from ._paths import Path
+
+if TYPE_CHECKING:
+    import numpy
+    import numpy.typing
+    import pandas
+    import polars
+    import pyarrow
+
+_SHOWN_ROWS = 20
+
+
+class Result:
+    """Rows that are computed when they are read, and again each time.
+
+    Anything that takes the Arrow C stream interface can read them batch by batch.
+    """
+
+    def __init__(
+        self, source: _native.NativeResult, corpus: _native.Corpus, query: str | None = None
+    ) -> None:
+        self._source = source
+        self._corpus = corpus
+        self._query = query
+        self.columns: list[str] = source.columns()
+
+    def __arrow_c_stream__(self, requested_schema: object | None = None) -> object:
+        return self._source.__arrow_c_stream__(requested_schema)
+
+    def __repr__(self) -> str:
+        return f"<plyscan.Result with columns {', '.join(self.columns)}>"
+
+    def _repr_html_(self) -> str:
+        table, rows = self._source.preview(_SHOWN_ROWS)
+        reason = self._corpus.why_empty(self._query) if self._query and not rows else None
+        note = f"The first {rows} rows" if rows == _SHOWN_ROWS else reason
+        return f"{table}<p>{escape(note)}</p>" if note else table
+
+    def to_arrow(self) -> pyarrow.Table:
+        """All rows as a pyarrow table."""
+        import pyarrow
+
+        return pyarrow.table(self._source.computed(unique_names=False))
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """All rows as a pandas frame. Integers with NULLs stay integers. Needs pyarrow."""
+        import pandas
+        import pyarrow
+
+        table = self.to_arrow()
+        frame: pandas.DataFrame = table.to_pandas(date_as_object=False)
+        for place, column in enumerate(table.columns):
+            if column.null_count and pyarrow.types.is_integer(column.type):
+                name = str(column.type).replace("int", "Int").replace("u", "U")
+                dtype = pandas.api.types.pandas_dtype(name)
+                frame.isetitem(place, column.to_pandas(types_mapper={column.type: dtype}.get))
+        return frame
+
+    def to_polars(self) -> polars.DataFrame:
+        """All rows as a polars frame. A second column `white` becomes `white_1`."""
+        import polars
+
+        return polars.DataFrame(self._source.computed(unique_names=True))
+
+    def to_planes(self) -> numpy.typing.NDArray[numpy.uint8]:
+        """The positions of the column `fen` or `board`, as bits in the shape (n, 12, 8, 8).
+
+        The planes are White's and then Black's pawns, knights, bishops, rooks, queens and king.
+        Each is by rank and then by file, from a1.
+        """
+        import numpy
+
+        bitboards = numpy.frombuffer(self._source.bitboards(), dtype=numpy.uint8)
+        return numpy.unpackbits(bitboards, bitorder="little").reshape(-1, 12, 8, 8)
+
+    def write(
+        self, path: Path, *, mark: bool = False, from_match: bool = False, before: int | None = None
+    ) -> int:
+        """Write the rows in the format that the file's name says, and return their number.
+
+        Beside tables, `.pgn` has the games, `.epd` the positions, and `.html` is a worksheet.
+        """
+        keywords: _native._WriteKeywords = {
+            "mark": mark,
+            "from_match": from_match,
+            "before": before,
+        }
+        return self._corpus.write(self._source, path, keywords)
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """A position as a picture."""
+
+    svg: str = field(repr=False)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def write(self, path: Path) -> None:
+        """Save it as SVG."""
+        pathlib.Path(path).write_text(self.svg, encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """A report on a player or an opening."""
+
+    summary: str
+    html: str = field(repr=False)
+    tables: dict[str, Result] = field(repr=False)
+    """The tables of the page, by name."""
+
+    def __str__(self) -> str:
+        return self.summary
+
+    def _repr_html_(self) -> str:
+        page = escape(self.html)
+        return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:40em;border:0"></iframe>'
+
+    def write(self, path: Path) -> None:
+        """Save the page."""
+        pathlib.Path(path).write_text(self.html, encoding="utf-8")

@@ -1,0 +1,81 @@
+//! Lines over the years.
+
+use super::svg::{Anchor, FAINT_INK, Point, Rgb, Svg};
+
+const SIZE: Point = (720.0, 240.0);
+const LEFT: f64 = 48.0;
+const TOP: f64 = 26.0;
+const RIGHT: f64 = SIZE.0 - 20.0;
+const BOTTOM: f64 = SIZE.1 - 24.0;
+const COLORS: [Rgb; 7] = [
+    Rgb(0x1f, 0x63, 0xa8),
+    Rgb(0xc0, 0x50, 0x4d),
+    Rgb(0x3f, 0x8f, 0x5a),
+    Rgb(0xd0, 0x8a, 0x1d),
+    Rgb(0x80, 0x55, 0xa5),
+    Rgb(0x2a, 0x9d, 0xa8),
+    Rgb(0x77, 0x77, 0x77),
+];
+
+pub struct Curve {
+    pub name: String,
+    /// By rising year.
+    pub points: Vec<Point>,
+}
+
+/// From one round number to another.
+struct Axis {
+    first: f64,
+    step: f64,
+    steps: u32,
+}
+
+impl Axis {
+    fn around(values: impl Iterator<Item = f64> + Clone, least_step: f64, most_steps: f64) -> Axis {
+        let (low, high) = (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
+        let round =
+            (0..12).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * least_step * 10f64.powi(power)));
+        let step = round.into_iter().find(|step| high - low <= most_steps * step).unwrap_or(f64::MAX);
+        let first = (low / step).floor() * step;
+        Axis { first, step, steps: (((high - first) / step).ceil() as u32).max(1) }
+    }
+
+    fn ticks(&self) -> impl Iterator<Item = f64> {
+        (0..=self.steps).map(|tick| ((self.first + f64::from(tick) * self.step) * 10.0).round() / 10.0)
+    }
+
+    fn place(&self, value: f64, from: f64, to: f64) -> f64 {
+        from + (to - from) * (value - self.first) / (self.step * f64::from(self.steps))
+    }
+}
+
+/// At least one of the curves has a point.
+pub fn svg(curves: &[Curve]) -> String {
+    let points = || curves.iter().flat_map(|curve| &curve.points);
+    let years = Axis::around(points().map(|point| point.0), 1.0, 12.0);
+    let values = Axis::around(points().map(|point| point.1), 0.1, 5.0);
+    let place = |&(year, value): &Point| (years.place(year, LEFT, RIGHT), values.place(value, BOTTOM, TOP));
+    let mut svg = Svg::new(SIZE.0, SIZE.1);
+    for value in values.ticks() {
+        let y = values.place(value, BOTTOM, TOP);
+        svg.line([(LEFT, y), (RIGHT, y)], Rgb(0xe0, 0xe0, 0xe0), 1.0);
+        svg.text((LEFT - 6.0, y + 4.0), Anchor::End, 12.0, FAINT_INK, &value.to_string());
+    }
+    for year in years.ticks() {
+        svg.text(
+            (years.place(year, LEFT, RIGHT), BOTTOM + 18.0),
+            Anchor::Middle,
+            12.0,
+            FAINT_INK,
+            &year.to_string(),
+        );
+    }
+    for ((index, curve), color) in (0..).zip(curves).zip(COLORS.into_iter().cycle()) {
+        svg.line(curve.points.iter().map(place), color, 1.6);
+        for (x, y) in curve.points.iter().map(place) {
+            svg.rectangle((x - 1.5, y - 1.5), (3.0, 3.0), color);
+        }
+        svg.text((LEFT + 95.0 * f64::from(index), 14.0), Anchor::Start, 13.0, color, &curve.name);
+    }
+    svg.finish()
+}

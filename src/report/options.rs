@@ -1,0 +1,123 @@
+//! The formats of output, and their options.
+
+use std::path::Path;
+
+use super::error::OutputError;
+use super::extension;
+use crate::Result;
+use crate::chess::Keyword;
+use crate::corpus::Corpus;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Table,
+    Csv,
+    /// JSON Lines.
+    Json,
+    Parquet,
+    /// An Arrow IPC file.
+    Arrow,
+    /// The games of the column `game_id`.
+    Pgn,
+    /// Their positions at the column `ply`.
+    Epd,
+    /// The same as a worksheet.
+    Html,
+}
+
+impl Keyword for Format {
+    /// The usual name of each comes first.
+    const ALL: &[(Format, &str)] = &[
+        (Format::Table, "table"),
+        (Format::Csv, "csv"),
+        (Format::Json, "json"),
+        (Format::Json, "jsonl"),
+        (Format::Json, "ndjson"),
+        (Format::Parquet, "parquet"),
+        (Format::Arrow, "arrow"),
+        (Format::Arrow, "ipc"),
+        (Format::Arrow, "feather"),
+        (Format::Pgn, "pgn"),
+        (Format::Epd, "epd"),
+        (Format::Html, "html"),
+    ];
+}
+
+impl Format {
+    pub const EXTENSIONS: [&str; 8] = ["csv", "json", "parquet", "arrow", "pgn", "epd", "html", "txt"];
+
+    /// By the extension.
+    pub fn of_path(path: &Path) -> Option<Format> {
+        match extension(path)?.as_str() {
+            "txt" => Some(Format::Table),
+            "pq" => Some(Format::Parquet),
+            extension => Format::from_name(extension),
+        }
+    }
+
+    /// Whether a second result in the same file would break it.
+    pub fn holds_one_result(self) -> bool {
+        matches!(self, Format::Csv | Format::Parquet | Format::Arrow | Format::Html)
+    }
+
+    /// Whether it holds games or positions, and not columns.
+    pub fn is_of_games(self) -> bool {
+        matches!(self, Format::Pgn | Format::Epd | Format::Html)
+    }
+
+    pub fn is_binary(self) -> bool {
+        matches!(self, Format::Parquet | Format::Arrow)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct OutputOptions<'a> {
+    pub format: Format,
+    /// In CSV, no text can start a formula, and a byte-order mark names the encoding.
+    pub spreadsheet: bool,
+    pub games: WriteOptions,
+    /// Where games come from.
+    pub corpus: Option<&'a Corpus>,
+}
+
+/// How the games of a result are [written](crate::Matches::write). Start from [`Default`] and set the fields that you need.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct WriteOptions {
+    /// In PGN, the comment `{ match }` marks the ply that matched.
+    pub mark: bool,
+    /// PGN starts at that ply.
+    pub from_match: bool,
+    /// Such PGN, EPD and a worksheet's diagrams are of so many plies earlier. Without it, the worksheet of a search for
+    /// moves shows the position before each.
+    pub before: Option<usize>,
+}
+
+impl OutputOptions<'_> {
+    /// Refuses an option that has no meaning in the format.
+    pub fn checked(self) -> Result<Self> {
+        let OutputOptions { format, spreadsheet, games: WriteOptions { mark, from_match, before }, .. } =
+            self;
+        let has_start = from_match || matches!(format, Format::Epd | Format::Html);
+        for (flag, is_misplaced, formats) in [
+            ("--spreadsheet", spreadsheet && format != Format::Csv, "csv"),
+            ("--mark", mark && format != Format::Pgn, "pgn"),
+            ("--from-match", from_match && format != Format::Pgn, "pgn"),
+            ("--before", before.is_some() && !has_start, "epd or html, or --from-match"),
+        ] {
+            if is_misplaced {
+                return Err(OutputError::NeedsFormat { flag, formats }.into());
+            }
+        }
+        Ok(self)
+    }
+
+    /// For rows whose plies matched for the moves that led to them.
+    #[must_use]
+    pub fn of_moves(mut self) -> Self {
+        if self.format == Format::Html {
+            self.games.before.get_or_insert(1);
+        }
+        self
+    }
+}
