@@ -85,6 +85,8 @@ impl MoveColumn {
 
 /// Stands for NULL among the places of categories.
 const NO_CATEGORY: u8 = u8::MAX;
+/// So many plies are copied by a single store, whatever the length of their run.
+const SHORT_RUN: usize = 16;
 
 pub struct MoveColumnBuilder {
     column: MoveColumn,
@@ -171,8 +173,15 @@ impl MoveColumnBuilder {
         self.of_game.clear();
         self.of_game.push(NO_CATEGORY);
         self.of_game.extend(squares.map(|square| square.map_or(NO_CATEGORY, |square| square as u8)));
+        self.of_game.extend([NO_CATEGORY; SHORT_RUN]);
         for plies in runs {
-            self.categories.extend_from_slice(&self.of_game[plies]);
+            if plies.len() <= SHORT_RUN {
+                let end = self.categories.len() + plies.len();
+                self.categories.extend_from_slice(&self.of_game[plies.start..][..SHORT_RUN]);
+                self.categories.truncate(end);
+            } else {
+                self.categories.extend_from_slice(&self.of_game[plies]);
+            }
         }
     }
 

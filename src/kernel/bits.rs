@@ -253,6 +253,19 @@ impl Bits {
         )
     }
 
+    /// The same runs. Where a word has many, it is quicker, as it finds their ends without a branch for each.
+    #[inline(always)]
+    pub fn dense_runs_in(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let (end, mut last_bit) = (range.end, 0);
+        let mut edges = Bits::masks(range).flat_map(move |(index, mask)| {
+            let word = self.words[index] & mask;
+            let changes = word ^ (word << 1 | last_bit);
+            last_bit = word >> 63;
+            Bits::ones_of(changes).map(move |bit| index * 64 + bit)
+        });
+        std::iter::from_fn(move || Some(edges.next()?..edges.next().unwrap_or(end)))
+    }
+
     #[inline]
     fn first_equal(&self, range: Range<usize>, flip: u64) -> Option<usize> {
         Bits::masks(range).find_map(|(index, mask)| {

@@ -38,26 +38,23 @@ impl Iterator for PlyBatches {
     type Item = Result<RecordBatch>;
 
     fn next(&mut self) -> Option<Result<RecordBatch>> {
-        let (mut taken, mut rows, mut bytes) = (Vec::new(), 0, 0);
+        let (mut taken, mut rows, mut bytes) = (0, 0, 0);
+        let repeats_games = self.of_games.iter().any(Option::is_some);
         while rows < BATCH_ROWS
             && bytes < BATCH_BYTES
-            && let Some(mut stretch) = self.stretches.pop_front()
+            && let Some(stretch) = self.stretches.get(taken)
         {
-            let of_games = self.of_games.iter().flatten();
-            let widest = |values: &ArrayRef| {
-                let places = (self.place_of(stretch.index)..values.len()).step_by(self.indices.len());
-                places.map(|place| row_bytes(values, place)).max()
-            };
-            let width: usize = of_games.filter_map(widest).sum();
-            if (stretch.plies.len() - 1) * width >= BATCH_BYTES {
-                let cut = stretch.plies.start + BATCH_BYTES.div_ceil(width);
-                self.stretches.push_front(Stretch { index: stretch.index, plies: cut..stretch.plies.end });
-                stretch.plies.end = cut;
+            let mut len = stretch.plies.len();
+            if repeats_games {
+                let width = self.width(stretch.index);
+                len = len.min(BATCH_BYTES.div_ceil(width.max(1)));
+                bytes += len * width;
+                self.split(taken, len);
             }
-            rows += stretch.plies.len();
-            bytes += stretch.plies.len() * width;
-            taken.push(stretch);
+            rows += len;
+            taken += 1;
         }
+        let taken: Vec<Stretch> = self.stretches.drain(..taken).collect();
         (rows > 0).then(|| self.batch(&taken, rows))
     }
 }
@@ -83,6 +80,24 @@ impl PlyBatches {
             if columns.contains(&Column::TimeSpent) { timed_games(&morsel, &indices)? } else { Vec::new() };
         let texts = columns.iter().map(|_| Texts::default()).collect();
         Ok(PlyBatches { morsel, stretches, indices, columns, schema, of_games, timed, texts })
+    }
+
+    /// The bytes that each row of a game repeats from `games`.
+    fn width(&self, index: usize) -> usize {
+        let widest = |values: &ArrayRef| {
+            let places = (self.place_of(index)..values.len()).step_by(self.indices.len());
+            places.map(|place| row_bytes(values, place)).max()
+        };
+        self.of_games.iter().flatten().filter_map(widest).sum()
+    }
+
+    /// Makes a stretch of its own of what the one at `place` has past `len` plies.
+    fn split(&mut self, place: usize, len: usize) {
+        let Stretch { index, plies } = self.stretches[place].clone();
+        if plies.len() > len {
+            self.stretches[place].plies.end = plies.start + len;
+            self.stretches.insert(place + 1, Stretch { index, plies: plies.start + len..plies.end });
+        }
     }
 
     /// In `indices` and `of_games`.

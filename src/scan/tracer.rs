@@ -61,7 +61,7 @@ impl Trace<'_> {
 
     pub fn runs(self) -> impl Iterator<Item = Range<usize>> {
         self.holds
-            .runs_in(self.span.slots.clone())
+            .dense_runs_in(self.span.slots.clone())
             .map(move |run| self.span.ply_at(run.start)..self.span.ply_at(run.end))
     }
 }
