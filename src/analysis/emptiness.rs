@@ -83,6 +83,7 @@ impl Corpus {
         let no_name = "the name of its opening; `compile --openings` adds them";
         let (needed, what) = match test {
             HeaderTest::Player(_, name) => return players::missing(self, name),
+            HeaderTest::Opening(_) if self.has_any(Expr::Header(has_tag("ECOUrl")))? => return Ok(None),
             HeaderTest::Opening(_) => (has_tag("Opening"), no_name.to_owned()),
             HeaderTest::Tag { name, pattern } if name.eq_ignore_ascii_case("Opening") => {
                 if let Some(words) = SoughtName::new(pattern.as_str())
@@ -90,7 +91,7 @@ impl Corpus {
                     && self.has_any(Expr::Header(HeaderTest::Opening(words.clone())))?
                 {
                     return Ok(Some(format!(
-                        "no whole name is spelled so; opening_name({:?}) finds it by its words",
+                        "no Opening tag is spelled so; opening_name({:?}) finds it by its words",
                         words.text()
                     )));
                 }

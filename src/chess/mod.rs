@@ -15,6 +15,7 @@ mod move_text;
 mod name;
 mod notation;
 mod notes;
+mod opening_name;
 mod origins;
 mod phase;
 mod piece;

@@ -19,7 +19,7 @@ pub enum GameColumn {
     Id,
     Player(Color),
     Header(HeaderColumn),
-    /// The value of this tag.
+    /// The value of this tag. That of `Opening` is [`Tags::opening`].
     Tag(&'static str),
     Tags,
     Score,
@@ -125,6 +125,9 @@ impl GameColumn {
             GameColumn::Header(column) => column.array(games.iter().map(|game| column.field().of(game))),
             GameColumn::Player(color) => {
                 Arc::new(games.iter().map(|game| game.player(color)).collect::<StringArray>())
+            }
+            GameColumn::Tag("Opening") => {
+                Arc::new(games.iter().map(|game| game.tags.opening()).collect::<StringArray>())
             }
             GameColumn::Tag(name) => {
                 Arc::new(games.iter().map(|game| game.tags.known(name)).collect::<StringArray>())

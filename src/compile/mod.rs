@@ -5,7 +5,6 @@ mod collector;
 mod dedupe;
 #[cfg(test)]
 mod dedupe_tests;
-mod opening_url;
 mod openings;
 mod options;
 mod pipeline;

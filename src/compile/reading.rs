@@ -3,7 +3,6 @@
 use encoding_rs::Encoding;
 
 use super::CompileOptions;
-use super::opening_url::name_opening;
 use super::openings::Openings;
 use crate::input::{InputBatch, UnpackOptions};
 use crate::pgn::{Entry, ReadOptions};
@@ -49,7 +48,6 @@ impl Reading {
             if let Some(openings) = &self.openings {
                 openings.name(game);
             }
-            name_opening(&mut game.tags);
             if !self.annotations {
                 game.annotations = Vec::new();
             }

@@ -1,6 +1,8 @@
 //! Checks every checksum of a corpus, and that its files tell the same story.
 
-use arrow::array::{ArrayRef, RecordBatch};
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, RecordBatch, StringArray};
 use arrow::compute::concat_batches;
 use rayon::prelude::*;
 use shakmaty::Position;
@@ -94,10 +96,13 @@ fn verify_morsel(morsel: &Morsel) -> Result<Findings> {
     let digest = Digest::of(&games);
     verify_indexes(morsel, &games, &digest)?;
     let from_tags = GameColumn::batch(&morsel.ids(&indices), &games)?;
+    // The first release took the opening from its own tag alone.
+    let opening_tags: ArrayRef =
+        Arc::new(games.iter().map(|game| game.tags.known("Opening")).collect::<StringArray>());
     for (column, expected) in GameColumn::stored().zip(from_tags.columns()) {
         if [morsel.stored_array(column, &indices)?, morsel.array(column, &indices)?]
             .iter()
-            .any(|found| found != expected)
+            .any(|found| found != expected && !(column == GameColumn::OPENING && found == &opening_tags))
         {
             let what = format!(
                 "column {} disagrees with the headers of the games from {}",

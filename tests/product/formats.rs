@@ -26,7 +26,7 @@ fn a_folder_gives_the_games_of_every_format() {
     }
     sandbox.ok(&["join", "in/c", "-o", "c"]);
     for query in [
-        "tag(Opening, 'Kings Pawn Opening') and event_kind(online)",
+        "opening_name('Kings Pawn Opening') and not opening('Kings Pawn Opening') and event_kind(online)",
         "tag(Themes, '*mateIn1*') and back_rank_mate",
         "tag(id, 'Back rank') and mate_in_one",
         "white_name('Alpha, Zoë') and result(W) and year_in(2020-2020)",
@@ -161,4 +161,20 @@ fn stated_times_and_kinds_of_event_are_columns() {
         let sql = "SELECT time_spent, eval_cp FROM plies WHERE time_spent > 0 ORDER BY ply";
         assert_eq!(sandbox.rows("c", sql), "1.5,30\n4.5,\n3.0,");
     }
+}
+
+#[test]
+fn an_opening_from_an_address_fills_the_column_and_adds_no_tag() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "game.pgn",
+        "[ECOUrl \"https://www.chess.com/openings/Sicilian-Defense-2.Nf3\"]\n\n1. e4 c5 *\n",
+    );
+    sandbox.ok(&["compile", "game.pgn", "-o", "c"]);
+    sandbox.ok(&["verify", "c"]);
+    assert_eq!(
+        sandbox.listed(&["search", "c", "opening_name(sicilian)", "--columns", "opening"]),
+        "Sicilian Defense"
+    );
+    assert!(!sandbox.ok(&["search", "c", "1 = 1", "--format", "pgn"]).contains("[Opening"));
 }

@@ -132,7 +132,7 @@ pub const ALL: &[Builtin] = &[
              after them.",
     ),
     defined("opening(pattern: text)")
-        .meaning("The name of the opening fits in the same way")
+        .meaning("The Opening tag fits in the same way")
         .body("tag(Opening, pattern)"),
     primitive("opening_name(words: text)", Type::GAME, |call| header(HeaderTest::Opening(name(&call[0])?)))
         .meaning("The name of the opening has each of these words, accents aside: `opening_name(\"grunfeld exchange\")`"),

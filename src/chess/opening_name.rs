@@ -1,12 +1,16 @@
-//! The name of an opening in the address of its page, which is where Chess.com gives it.
+//! The name of a game's opening.
 
-use crate::chess::{Eco, Tags};
+use std::borrow::Cow;
 
-/// Adds the Opening tag if it is lacking.
-pub fn name_opening(tags: &mut Tags) {
-    let Some(url) = tags.known("ECOUrl") else { return };
-    if tags.known("Opening").is_none() {
-        tags.set_known("Opening", name_in(url));
+use super::{Eco, Tags};
+
+impl Tags {
+    /// The Opening tag; or else from the address of the opening's page, which is all that Chess.com gives.
+    pub fn opening(&self) -> Option<Cow<'_, str>> {
+        match self.known("Opening") {
+            Some(name) => Some(name.into()),
+            None => name_in(self.known("ECOUrl")?).map(Cow::from),
+        }
     }
 }
 
