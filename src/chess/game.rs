@@ -297,6 +297,21 @@ impl<'a> Score<'a> {
         Some(state)
     }
 
+    /// At each of these plies of the game, which rise, by one replay.
+    pub fn states_at(self, plies: impl Iterator<Item = usize>) -> impl Iterator<Item = State> {
+        let mut last: Option<(usize, State)> = None;
+        plies.map_while(move |ply| {
+            let state = match last {
+                Some((played, state)) => {
+                    self.words.get(played..ply)?.iter().copied().fold(state, State::after)
+                }
+                None => self.state_at(ply)?,
+            };
+            last = Some((ply, state));
+            Some(state)
+        })
+    }
+
     #[inline]
     pub fn move_number_at(&self, ply: usize) -> u32 {
         self.start.move_number.saturating_add((ply as u32 + self.start.turn.fold_wb(0, 1)) / 2)

@@ -12,7 +12,7 @@ use super::listing::FoundRow;
 use super::witness::Witness;
 use super::{Order, Scan, ScanOptions, Selection, Tracer};
 use crate::Result;
-use crate::chess::{GameId, Sidecars, State};
+use crate::chess::{GameId, Sidecars};
 use crate::corpus::Morsel;
 use crate::kernel::Bits;
 use crate::language::{Expr, Number};
@@ -124,10 +124,7 @@ impl Chooser {
         let (scores, mut lots) = (morsel.scores(Sidecars::NONE)?, Vec::with_capacity(rows.len()));
         for of_game in rows.chunk_by(|a, b| a.index == b.index) {
             let score = scores.get(of_game[0].index)?;
-            let (mut state, mut played): (State, _) = (*score.start, 0);
-            for ply in of_game.iter().map(|row| row.ply.unwrap_or(score.telling_ply())) {
-                score.words[played..ply].iter().for_each(|&word| state.play(word));
-                played = ply;
+            for state in score.states_at(of_game.iter().map(|row| row.ply.unwrap_or(score.telling_ply()))) {
                 let ([a, b, c, d], en_passant) =
                     (state.planes.0, state.en_passant().map_or(0, |square| square as u64));
                 lots.push(hash(&[

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray, UInt32Array, new_null_array};
+use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringBuilder, UInt32Array, new_null_array};
 use arrow::compute::{concat, take};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 
@@ -106,14 +106,7 @@ impl ListedColumn {
             ListedColumn::SortValue => {
                 Ok(Arc::new(rows.iter().map(|row| row.sort_value).collect::<Int64Array>()))
             }
-            ListedColumn::Fen => {
-                let scores = morsel.scores(Sidecars::NONE)?;
-                let fen = |row: &FoundRow| match row.ply {
-                    Some(ply) => Ok(scores.get(row.index)?.state_at(ply).map(|state| state.fen())),
-                    None => Ok(None),
-                };
-                Ok(Arc::new(rows.iter().map(fen).collect::<Result<StringArray>>()?))
-            }
+            ListedColumn::Fen => fens(morsel, rows),
         }
     }
 }
@@ -144,4 +137,15 @@ fn of_plies(column: Column, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayR
     let mut places = 0..;
     let places: UInt32Array = rows.iter().map(|row| row.ply.and_then(|_| places.next())).collect();
     Ok(take(&values, &places, None)?)
+}
+
+fn fens(morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
+    let (scores, mut fens) = (morsel.scores(Sidecars::NONE)?, StringBuilder::new());
+    for of_game in rows.chunk_by(|a, b| a.index == b.index) {
+        let mut states = scores.get(of_game[0].index)?.states_at(of_game.iter().filter_map(|row| row.ply));
+        for row in of_game {
+            fens.append_option(row.ply.and_then(|_| states.next()).map(|state| state.fen()));
+        }
+    }
+    Ok(Arc::new(fens.finish()))
 }

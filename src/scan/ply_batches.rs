@@ -123,7 +123,7 @@ impl PlyBatches {
         }
         let games = UInt32Array::from(games);
         let has_mover = self.columns.iter().any(|column| matches!(column, Column::Mover(_)));
-        let movers = self.movers(if has_mover { stretches } else { &[] })?;
+        let movers = if has_mover { self.movers(stretches)? } else { UInt32Array::new_null(0) };
         let mut arrays: Vec<ArrayRef> = Vec::new();
         for (place, builder) in builders.into_iter().enumerate() {
             let rows = if matches!(self.columns[place], Column::Mover(_)) { &movers } else { &games };

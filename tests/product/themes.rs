@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{FEW, SAMPLE, Sandbox, in_repository, without_heading};
+use crate::support::{FEW, SAMPLE, Sandbox, in_repository};
 
 fn table(csv: &str) -> Vec<Vec<String>> {
     let mut reader = csv::Reader::from_reader(csv.as_bytes());
@@ -94,5 +94,5 @@ fn sql_ranks_as_a_search_does() {
     let sorted = table(&sandbox.ok(&["search", "c", "--sort", number, "--format", "csv"]));
     let expected: Vec<String> = sorted.iter().map(|row| format!("{},{}", row[0], row[12])).collect();
     let sql = format!("SELECT game_id, number(score, '{number}') FROM games ORDER BY 2 DESC, 1");
-    assert_eq!(without_heading(&sandbox.ok(&["sql", "c", &sql, "--format", "csv"])), expected.join("\n"));
+    assert_eq!(sandbox.rows("c", &sql), expected.join("\n"));
 }

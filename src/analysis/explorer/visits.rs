@@ -91,12 +91,8 @@ impl<'a> Seeker<'a> {
 fn first_with_rights(
     score: Score<'_>,
     state: &State,
-    mut plies: impl Iterator<Item = usize>,
+    plies: impl Iterator<Item = usize> + Clone,
 ) -> Option<usize> {
-    let (mut reached, mut played) = (*score.start, 0);
-    plies.find(|&ply| {
-        score.words[played..ply].iter().for_each(|&word| reached.play(word));
-        played = ply;
-        reached.repeats(state)
-    })
+    let mut reached = plies.clone().zip(score.states_at(plies));
+    reached.find(|(_, reached)| reached.repeats(state)).map(|(ply, _)| ply)
 }
