@@ -10,11 +10,12 @@ use crate::chess::GameId;
 use crate::compile::open_or_compile;
 use crate::corpus::{Corpus, Protected};
 use crate::encoding::read_text_file;
-use crate::language::{Library, Query};
+use crate::kernel::Bits;
+use crate::language::{Expr, Library, Query};
 use crate::measures::power::Weights;
 use crate::report::diagram::Diagram;
 use crate::report::{Destination, Format, OutputOptions, WriteOptions, check_extension, write_rows};
-use crate::scan::{Matches, Scan};
+use crate::scan::{Matches, PlyFilter, Scan};
 use crate::{Error, Result, pgn};
 
 impl Corpus {
@@ -32,6 +33,16 @@ impl Corpus {
     /// The games that match. The crate's front page has an example.
     pub fn search(&self, query: &Query) -> Matches {
         Matches::new(Scan::of_games(self, query.of_games()), query)
+    }
+
+    /// The plies that show why a game matches. There are none if it does not, or if no single ply does.
+    pub(crate) fn matching_plies(&self, id: GameId, query: &Query) -> Result<Vec<usize>> {
+        let games = query.of_games();
+        let (Some(plies), Some(morsel)) = (games.witness(), self.locate(id)?) else { return Ok(Vec::new()) };
+        let (scan, filter) = PlyFilter::split(self, Expr::and([games, plies]));
+        let selection =
+            scan.select_among(Bits::with_ones(morsel.len(), morsel.index_of(id).into_iter()), morsel)?;
+        Ok(filter.stretches(&selection)?.into_iter().flat_map(|stretch| stretch.plies).collect())
     }
 
     /// A position of a game as a picture in SVG. A negative ply counts from the end. With `flip`, Black is at the bottom.

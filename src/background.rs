@@ -14,7 +14,7 @@ use crate::parallel::NoThread;
 use crate::{Error, Result};
 
 /// Deeply nested SQL needs this much in a debug build.
-const STACK_BYTES: usize = 32 << 20;
+pub const STACK_BYTES: usize = 32 << 20;
 pub const POLL: Duration = Duration::from_millis(50);
 /// How long cancelled work is given to release its locks and files.
 const GRACE: Duration = Duration::from_millis(300);
@@ -51,6 +51,11 @@ impl Cancellation {
 
     pub fn cancel(&self) {
         self.0.store(true, SeqCst);
+    }
+
+    /// For threads that go on to other work.
+    pub fn reset(&self) {
+        self.0.store(false, SeqCst);
     }
 
     /// For a new thread that helps with the work.

@@ -72,6 +72,9 @@ mod report;
 
 mod api;
 
+#[cfg(feature = "sql")]
+mod serve;
+
 mod cli;
 
 #[cfg(feature = "python")]

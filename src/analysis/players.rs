@@ -12,7 +12,7 @@ use crate::chess::{Date, HeaderField, Keyword, Outcome};
 use crate::columns::TableOf;
 use crate::corpus::{Corpus, MorselId};
 use crate::error::Invalid;
-use crate::language::{Expr, HeaderTest, PlayerTest, SoughtName};
+use crate::language::{Expr, Glob, HeaderTest, PlayerTest, SoughtName};
 use crate::scan::{Scan, Selection};
 
 /// Less alike than this, a name is no help.
@@ -120,6 +120,27 @@ fn add_games(
     Ok(())
 }
 
+/// For a name that is being typed: the players that `player` finds, and those that have the text in theirs.
+pub fn suggested(corpus: &Corpus, typed: &str) -> Result<Vec<(String, Career)>> {
+    let mut tests = vec![PlayerTest::Pattern(Glob::new(&format!("*{}*", typed.trim())))];
+    tests.extend(SoughtName::new(typed).map(PlayerTest::Person));
+    let games = Expr::or(tests.iter().map(on_either_side));
+    careers(&Scan::of_games(corpus, games), &Color::ALL, &|name| tests.iter().any(|test| test.matches(name)))
+}
+
+fn on_either_side(test: &PlayerTest) -> Expr {
+    Expr::or(Color::ALL.map(|color| Expr::Header(HeaderTest::Player(color, test.clone()))))
+}
+
+/// The account of just that name, so that `anna` is not also `anna_b`. If there is none, the person.
+pub fn account_plays(corpus: &Corpus, name: &str, color: Color) -> Result<Expr> {
+    let account = PlayerTest::Pattern(Glob::new(name));
+    if Scan::of_games(corpus, on_either_side(&account)).finds_any()? {
+        return Ok(Expr::Header(HeaderTest::Player(color, account)));
+    }
+    Ok(plays(&sought(name)?, color))
+}
+
 pub fn table(careers: &[(String, Career)]) -> Result<RecordBatch> {
     let mut table = TableOf::new(careers);
     table.text("name", |(name, _)| Some(name));
@@ -172,9 +193,8 @@ impl Corpus {
     /// only those that the predicate `player` finds.
     pub fn players(&self, name: Option<&str>) -> Result<RecordBatch> {
         let name = name.map(sought).transpose()?;
-        let games = name
-            .as_ref()
-            .map_or(Expr::Constant(true), |name| Expr::or(Color::ALL.map(|color| plays(name, color))));
+        let games =
+            name.clone().map_or(Expr::Constant(true), |name| on_either_side(&PlayerTest::Person(name)));
         let passes = |written: &str| name.as_ref().is_none_or(|name| name.is_player(written));
         table(&careers(&Scan::of_games(self, games), &Color::ALL, &passes)?)
     }

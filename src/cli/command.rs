@@ -13,7 +13,7 @@ use super::{
     predicates, rejects, report, search, show, upkeep, verify,
 };
 #[cfg(feature = "sql")]
-use super::{export, sql};
+use super::{export, serve, sql};
 use crate::kernel::VectorLevel;
 use crate::parallel::NoThread;
 use crate::report::Destination;
@@ -35,6 +35,7 @@ struct Cli {
 const EXAMPLES: &str = "\
 Examples:
   plyscan compile games.pgn.zst -o corpus
+  plyscan serve corpus
   plyscan search corpus 'master and InPhase(passed_pawn(white), endgame)'
   plyscan sql corpus \"SELECT eco, count(*) FROM search('queens_off') GROUP BY eco\"";
 
@@ -44,6 +45,9 @@ enum Command {
     Compile(compile::Args),
     /// Find the games that match a query
     Search(search::Args),
+    /// Explore and search the games on a board in your browser
+    #[cfg(feature = "sql")]
+    Serve(serve::Args),
     /// Run SQL, or open a shell
     #[cfg(feature = "sql")]
     Sql(sql::Args),
@@ -51,7 +55,7 @@ enum Command {
     #[cfg(feature = "sql")]
     Export(export::Args),
     #[cfg(not(feature = "sql"))]
-    #[command(name = "sql", alias = "export", hide = true)]
+    #[command(name = "sql", aliases = ["export", "serve"], hide = true)]
     WithoutSql {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<OsString>,
@@ -145,6 +149,8 @@ fn run(command: Command, global: &Global) -> Result<()> {
     match command {
         Command::Compile(args) => args.run(),
         Command::Search(args) => args.run(global),
+        #[cfg(feature = "sql")]
+        Command::Serve(args) => args.run(global),
         #[cfg(feature = "sql")]
         Command::Sql(args) => args.run(global),
         #[cfg(feature = "sql")]

@@ -8,7 +8,9 @@ use crate::pgn::Defect;
 #[derive(Debug, thiserror::Error)]
 pub enum CommandError {
     #[cfg(not(feature = "sql"))]
-    #[error("this plyscan was built without SQL; install it with its default features")]
+    #[error(
+        "this plyscan was built without SQL, which this command needs; install it with its default features"
+    )]
     NoSql,
     #[cfg(not(feature = "cluster"))]
     #[error("this plyscan was built without clusters; install it with --features cluster")]

@@ -29,6 +29,8 @@ mod report;
 mod script;
 mod search;
 #[cfg(feature = "sql")]
+mod serve;
+#[cfg(feature = "sql")]
 mod shell;
 #[cfg(feature = "sql")]
 mod shell_commands;

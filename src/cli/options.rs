@@ -79,22 +79,26 @@ impl Global {
         Ok(query)
     }
 
-    /// With `cluster`, one whose statements run on the cluster that has its scheduler there.
     #[cfg(feature = "sql")]
-    pub fn session(&self, corpus: &Corpus, cluster: Option<&str>) -> Result<Session> {
-        let threads = self.threads.map(|threads| threads as usize);
-        let options = SessionOptions {
-            threads: threads.and_then(std::num::NonZeroUsize::new),
+    pub fn session_options(&self) -> Result<SessionOptions> {
+        Ok(SessionOptions {
+            threads: self.threads.and_then(|threads| std::num::NonZeroUsize::new(threads as usize)),
             memory_limit: self.memory_limit,
             library: self.library()?.clone(),
             weights: self.weights()?,
-        };
+        })
+    }
+
+    /// With `cluster`, one whose statements run on the cluster that has its scheduler there.
+    #[cfg(feature = "sql")]
+    pub fn session(&self, corpus: &Corpus, cluster: Option<&str>) -> Result<Session> {
+        let options = self.session_options()?;
         let session = Session::protecting(corpus, &options, self.protected.clone())?;
         session.warnings().iter().for_each(warn);
         match cluster {
             None => Ok(session),
             #[cfg(feature = "cluster")]
-            Some(url) => crate::sql::cluster::connect(session, url, threads),
+            Some(url) => crate::sql::cluster::connect(session, url, options.threads.map(usize::from)),
             #[cfg(not(feature = "cluster"))]
             Some(_) => Err(super::error::CommandError::NoCluster.into()),
         }

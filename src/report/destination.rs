@@ -34,15 +34,14 @@ impl Destination {
         self.width
     }
 
+    /// One that is no terminal. Errors call it `name`.
+    pub fn of_writer(name: &Path, writer: Box<dyn Write + Send>) -> Destination {
+        let writer = BufWriter::with_capacity(1 << 16, writer);
+        Destination { name: name.to_owned(), writer, draft: None, is_terminal: false, width: None }
+    }
+
     /// Standard output for `None` and for `-`.
     pub fn open(path: Option<&Path>) -> Result<Destination> {
-        let new = |name: &Path, writer: Box<dyn Write + Send>, draft, is_terminal| Destination {
-            name: name.to_owned(),
-            writer: BufWriter::with_capacity(1 << 16, writer),
-            draft,
-            is_terminal,
-            width: None,
-        };
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
             let writer: Box<dyn Write + Send> = match screen() {
                 Some((_, Height(lines))) => Box::new(Pager::new(lines.into())),
@@ -51,7 +50,8 @@ impl Destination {
             let width = Destination::screen_width();
             return Ok(Destination {
                 width,
-                ..new(Path::new("standard output"), writer, None, io::stdout().is_terminal())
+                is_terminal: io::stdout().is_terminal(),
+                ..Destination::of_writer(Path::new("standard output"), writer)
             });
         };
         // These name a stream that is open already, even if it leads to a file.
@@ -60,10 +60,10 @@ impl Destination {
         if path.exists() && (is_stream || !path.is_file()) {
             let device = File::options().append(true).open(path).map_err(Error::at(path))?;
             let is_terminal = device.is_terminal();
-            return Ok(new(path, Box::new(device), None, is_terminal));
+            return Ok(Destination { is_terminal, ..Destination::of_writer(path, Box::new(device)) });
         }
         let (draft, file) = Draft::start(path).map_err(Error::at(path))?;
-        Ok(new(path, Box::new(file), Some(draft), false))
+        Ok(Destination { draft: Some(draft), ..Destination::of_writer(path, Box::new(file)) })
     }
 
     /// Whether it is a file that will hold just what is written to it.

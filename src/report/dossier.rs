@@ -142,10 +142,9 @@ fn bar(row: &NamedCells<'_>) -> Option<String> {
     Some(format!("<td><div class=\"bar\" title=\"+{wins} ={draws} -{losses}\">{parts}</div></td>"))
 }
 
-/// With the board before the move on which the game turned, or else at its end.
-fn card(NotableGame { reason, id, game, side, turning_point }: &NotableGame) -> String {
-    let score = game.score();
-    let ply = turning_point.map_or(score.words.len(), |ply| ply - 1);
+fn card(notable: &NotableGame) -> String {
+    let NotableGame { reason, id, game, side, turning_point } = notable;
+    let (score, ply) = (game.score(), notable.shown_ply());
     let diagram = Diagram { planes: score.planes_at(ply), last_move: score.move_to(ply), bottom: *side };
     let error = turning_point.and_then(|ply| board::last_move(&score.transition_to(ply)?));
     let site =

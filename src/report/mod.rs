@@ -32,4 +32,4 @@ pub use extension::{check_extension, extension};
 pub use formats::write_rows;
 pub use options::{Format, OutputOptions, WriteOptions};
 pub use terminal::{printable, thousands, wrapped};
-pub use text::for_each_row;
+pub use text::{for_each_row, json_lines};

@@ -25,6 +25,10 @@ pub enum SqlError {
     NotASide(String),
     #[error("k is a number from 1 to {0}")]
     Eigenspaces(usize),
+    #[error(
+        "the server runs only queries that read its corpus; `plyscan sql` can make tables, and read and write files"
+    )]
+    OnlyReads,
 }
 
 impl Invalid for SqlError {}

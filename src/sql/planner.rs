@@ -7,10 +7,10 @@ use datafusion::datasource::listing::{ListingTable, ListingTableUrl};
 use datafusion::datasource::source_as_provider;
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::{DdlStatement, LogicalPlan};
-use datafusion::prelude::{DataFrame, SessionContext};
+use datafusion::prelude::{DataFrame, SQLOptions, SessionContext};
 
 use super::derived_table::DerivedTable;
-use super::errors::from_engine;
+use super::errors::{SqlError, from_engine};
 use super::own_names::Readings;
 use super::provider::Provider;
 use super::rows::Recipe;
@@ -37,13 +37,24 @@ pub struct Planner {
     pub protected: Protected,
     pub interrupt: Interrupt,
     pub cluster: Option<ClusterRouter>,
+    /// Refuses every statement that would change anything.
+    pub only_reads: bool,
 }
 
 impl Planner {
     pub fn run(&self, statement: SqlStatement) -> Result<Rows> {
         // Planning a query is work for one thread.
         let workers = Workers::start(if statement.is_query() { 1 } else { self.threads })?;
+        if self.only_reads && !statement.is_query() {
+            return Err(SqlError::OnlyReads.into());
+        }
         let plan = self.plan(statement, &workers)?;
+        if self.only_reads {
+            // A query may hold another statement, as `EXPLAIN ANALYZE COPY` does.
+            let allowed =
+                SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
+            allowed.verify_plan(&plan).map_err(|_| SqlError::OnlyReads)?;
+        }
         limits::check_plan(&plan)?;
         let effect = if let LogicalPlan::Analyze(analyze) = &plan { &*analyze.input } else { &plan };
         self.guard_files(effect)?;

@@ -14,6 +14,7 @@ use parquet::arrow::arrow_reader::ArrowReaderMetadata;
 use parquet::errors::ParquetError;
 use url::Url;
 
+use super::errors::SqlError;
 use super::functions::board_from_columns;
 use super::provider::Provider;
 use super::stored_plies::StoredPlies;
@@ -23,6 +24,8 @@ use crate::columns::{PlyColumn, board};
 use crate::corpus::{Corpus, Manifest, PLIES, Protected, Unusable, file_path};
 use crate::error::Invalid;
 use crate::{Error, Result};
+
+const NAME: &str = "read_plies";
 
 #[derive(Debug, thiserror::Error)]
 enum ReadPliesError {
@@ -43,9 +46,14 @@ impl Invalid for ReadPliesError {}
 /// It adds the files that it reads to `protected`.
 pub fn function(protected: &Protected) -> Named {
     let protected = protected.clone();
-    of_text("read_plies".to_owned(), move |path| {
+    of_text(NAME.to_owned(), move |path| {
         open(Path::new(path.ok_or_else(|| Error::from(ReadPliesError::NoPath))?), &protected)
     })
+}
+
+/// What stands in its place where no file may be read.
+pub fn refusal() -> Named {
+    of_text(NAME.to_owned(), |_| Err(Error::from(SqlError::OnlyReads).into()))
 }
 
 fn open(path: &Path, protected: &Protected) -> datafusion::error::Result<Arc<dyn TableProvider>> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use datafusion::config::SpillCompression;
 use datafusion::execution::SessionStateBuilder;
+use datafusion::execution::object_store::ObjectStoreUrl;
 use datafusion::prelude::{DataFrame, SessionConfig, SessionContext, ident};
 
 use super::catalog::Catalog;
@@ -14,7 +15,7 @@ use super::planner::Planner;
 use super::source::TableSource;
 use super::table::CorpusTable;
 use super::workers::Workers;
-use super::{Rows, SqlStatement, memory, register};
+use super::{Rows, SqlStatement, memory, read_plies, register};
 use crate::Result;
 use crate::background::{Background, Interrupt};
 use crate::columns::{Column, TableKind};
@@ -80,8 +81,27 @@ impl Session {
         let (state, warnings) = register::functions(&catalog, &protected, builder)?;
         let context = SessionContext::new_with_state(state);
         register::tables(&catalog, &context)?;
-        let planner = Planner { context, threads, protected, interrupt: Arc::new(|| Ok(())), cluster: None };
+        let planner = Planner {
+            context,
+            threads,
+            protected,
+            interrupt: Arc::new(|| Ok(())),
+            cluster: None,
+            only_reads: false,
+        };
         Ok(Session { planner, catalog, warnings })
+    }
+
+    /// One whose statements change nothing, and read no file but those of the corpus.
+    pub(crate) fn confined(corpus: &Corpus, options: &SessionOptions) -> Result<Session> {
+        let mut session = Session::new(corpus, options)?;
+        session.planner.only_reads = true;
+        let context = &session.planner.context;
+        let (name, refusal) = read_plies::refusal();
+        context.register_udtf(&name, refusal);
+        // DataFusion reaches files through this alone, so a statement that slipped through would find none.
+        context.deregister_object_store(ObjectStoreUrl::local_filesystem().as_ref()).map_err(from_engine)?;
+        Ok(session)
     }
 
     /// A line for each definition of the library that takes the place of one of plyscan's SQL

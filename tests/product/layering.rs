@@ -162,7 +162,8 @@ fn no_files_import_each_other_in_a_circle() {
 fn large_libraries_stay_in_their_modules() {
     let rooms = [
         ("datafusion", &["sql"][..]),
-        ("tokio", &["sql"]),
+        ("tokio", &["sql", "serve"]),
+        ("axum", &["serve"]),
         ("clap", &["cli"]),
         ("pyo3", &["python"]),
         ("fearless_simd", &["pgn", "kernel", "scan"]),

@@ -55,6 +55,13 @@ pub struct NotableGame {
     pub turning_point: Option<usize>,
 }
 
+impl NotableGame {
+    /// Before the move on which the game turned, or else its end.
+    pub fn shown_ply(&self) -> usize {
+        self.turning_point.map_or(self.game.words.len(), |ply| ply - 1)
+    }
+}
+
 pub struct ExaminedGame<'a> {
     pub game: DatedGame,
     pub score: Score<'a>,

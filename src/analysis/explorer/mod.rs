@@ -1,20 +1,29 @@
 //! What is played in a position, and how it scores.
 
+mod digest;
+mod games;
+mod labels;
+mod least;
 mod names;
 mod replies;
 mod table;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod trend;
 mod visits;
 
 use std::path::PathBuf;
 
 use arrow::array::RecordBatch;
 
+pub use self::games::{GameBrief, Leaders, Precedence};
+pub use self::labels::OpeningLabels;
+pub use self::replies::branches;
 pub use self::tree::{ExploredLine, Growth, tree};
+pub use self::trend::{Interval, TrendPoint, trend};
 pub use self::visits::TrackRecord;
-use crate::chess::State;
+use crate::chess::{MoveWord, State};
 use crate::compile::Openings;
 use crate::corpus::Corpus;
 use crate::error::Invalid;
@@ -57,6 +66,12 @@ impl Invalid for BadDepth {}
 
 /// The position after `moves`, played from `fen` or from the usual start.
 pub fn position(fen: Option<&str>, moves: &str) -> Result<State> {
+    let (start, line) = way_to(fen, moves)?;
+    Ok(line.into_iter().fold(start, State::after))
+}
+
+/// The position that the moves start from, and those.
+pub fn way_to(fen: Option<&str>, moves: &str) -> Result<(State, Vec<MoveWord>)> {
     // Rights that the board contradicts are dropped.
     let whole = |fen: &str| match fen.split_whitespace().collect::<Vec<_>>()[..] {
         [board] => format!("{board} w KQkq"),
@@ -64,11 +79,11 @@ pub fn position(fen: Option<&str>, moves: &str) -> Result<State> {
         _ => fen.to_owned(),
     };
     let start = fen.map_or(Ok(State::INITIAL), |fen| State::from_fen(&whole(fen)))?;
-    Ok(pgn::read_line(moves, &start)?.into_iter().fold(start, State::after))
+    Ok((start, pgn::read_line(moves, &start)?))
 }
 
 impl ExploreOptions {
-    fn games(&self) -> Expr {
+    pub(crate) fn games(&self) -> Expr {
         self.filter.as_ref().map_or(Expr::Constant(true), Query::of_games)
     }
 }
@@ -85,7 +100,7 @@ impl Corpus {
         let openings = options.openings.as_deref().map(Openings::read).transpose()?;
         let by_tags = options.names && openings.is_none();
         let mut branches = if depth == 1 && !by_tags {
-            replies::branches(self, &state, options.games())?
+            branches(self, &state, options.games())?
         } else {
             let least_share = if min_games.is_some() { 0.0 } else { 0.01 };
             tree(

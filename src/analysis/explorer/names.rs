@@ -18,11 +18,16 @@ impl NameCounts {
         other.0.iter().for_each(|(name, &games)| self.add(name, games));
     }
 
-    /// The longest start that four in five of the names have, up to a colon or a comma.
+    /// Up to a colon or a comma.
     pub fn shared_name(&self) -> Option<String> {
+        self.shared_start(|next| matches!(next, ':' | ','))
+    }
+
+    /// The longest start that four in five of the names have, and that ends before such a letter or with the name.
+    pub fn shared_start(&self, may_follow: fn(char) -> bool) -> Option<String> {
         let mut starts: HashMap<&str, u64> = HashMap::default();
         for (name, &games) in &self.0 {
-            for end in name.match_indices([':', ',']).map(|(end, _)| end).chain([name.len()]) {
+            for end in name.match_indices(may_follow).map(|(end, _)| end).chain([name.len()]) {
                 *starts.entry(&name[..end]).or_default() += games;
             }
         }

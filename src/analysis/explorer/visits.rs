@@ -18,6 +18,22 @@ pub struct TrackRecord {
 }
 
 impl TrackRecord {
+    /// Of all the games that a scan lets through.
+    pub fn of_scan(scan: &Scan) -> Result<TrackRecord> {
+        let of_morsel = |Selection { morsel, games, .. }| {
+            let mut record = TrackRecord::default();
+            if games.any() {
+                let of_game = TrackRecord::reader(&morsel)?;
+                games.iter().for_each(|index| record += of_game(index));
+            }
+            Ok(record)
+        };
+        scan.fold(of_morsel, |mut all, more| {
+            all += more;
+            all
+        })
+    }
+
     /// That of each game of a morsel, by its index.
     pub fn reader(morsel: &Morsel) -> Result<impl Fn(usize) -> TrackRecord> {
         let (outcomes, dates) = (morsel.values(HeaderField::Outcome)?, morsel.values(HeaderField::Date)?);

@@ -1,0 +1,111 @@
+//! Finds the move that each game made in a position, by the index or else by replay, and sums those up.
+
+use rayon::prelude::*;
+
+use super::visits::{Arrival, Seeker};
+use crate::Result;
+use crate::background::check_cancelled;
+use crate::chess::{MoveWord, Sidecars, State};
+use crate::corpus::{Corpus, ListedPosition, Morsel, MorselId, Segment, Visit};
+use crate::kernel::Bits;
+use crate::language::Expr;
+use crate::scan::{Scan, Selection};
+
+/// A way to sum up the games that go on from a position.
+pub trait Digest: Sync {
+    type Sum: Default + Send;
+
+    /// There is at least one visit. Those with the same move are mostly neighbours.
+    fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum>;
+
+    fn merge(&self, all: &mut Self::Sum, more: Self::Sum);
+
+    /// The sum of a whole segment, if its index has that ready.
+    fn ready(&self, _: &Segment, _: &[MorselId], _: &ListedPosition) -> Result<Option<Self::Sum>> {
+        Ok(None)
+    }
+}
+
+/// Over the games that pass the filter.
+pub fn digest<D: Digest>(corpus: &Corpus, state: &State, filter: Expr, digest: &D) -> Result<D::Sum> {
+    let explorer = Explorer {
+        corpus,
+        state,
+        digest,
+        is_filtered: filter != Expr::Constant(true),
+        passing: Scan::of_games(corpus, filter.clone()),
+        seeker: Seeker::new(corpus, state, filter),
+    };
+    let morsels = explorer.passing.morsels();
+    explorer
+        .sum(morsels.par_chunk_by(|a, b| a.segment == b.segment).map(|morsels| explorer.of_segment(morsels)))
+}
+
+struct Explorer<'a, D> {
+    corpus: &'a Corpus,
+    state: &'a State,
+    digest: &'a D,
+    is_filtered: bool,
+    /// The games that pass the filter.
+    passing: Scan,
+    seeker: Seeker<'a>,
+}
+
+impl<D: Digest> Explorer<'_, D> {
+    /// For all the morsels of one segment.
+    fn of_segment(&self, morsels: &[MorselId]) -> Result<D::Sum> {
+        check_cancelled()?;
+        let segment = self.corpus.segment(morsels[0].segment as usize)?;
+        let index = segment.position_index();
+        let with_board = index.with_board(&self.state.planes)?;
+        if with_board.is_empty() {
+            return self.sum(morsels.par_iter().map(|&morsel| self.by_replay(morsel)));
+        }
+        let Some(position) = with_board.iter().find(|listed| listed.state().repeats(self.state)) else {
+            return Ok(D::Sum::default());
+        };
+        if !self.is_filtered
+            && let Some(sum) = self.digest.ready(&segment, morsels, position)?
+        {
+            return Ok(sum);
+        }
+        let visits = index.visits([position].into_iter())?;
+        self.sum(morsels.par_iter().map(|&morsel| {
+            let morsel = self.corpus.morsel(morsel)?;
+            let visits = &visits[morsel.place()];
+            if !self.is_filtered {
+                return self.of_visits(&morsel, visits.clone());
+            }
+            let visiting = Bits::with_ones(morsel.len(), visits.iter().map(|visit| visit.index.into()));
+            let Selection { morsel, games, .. } = self.passing.select_among(visiting, morsel)?;
+            self.of_visits(
+                &morsel,
+                visits.iter().copied().filter(|visit| games.get(visit.index.into())).collect(),
+            )
+        }))
+    }
+
+    fn by_replay(&self, morsel: MorselId) -> Result<D::Sum> {
+        let (morsel, arrivals) = self.seeker.arrivals(morsel)?;
+        if arrivals.is_empty() {
+            return Ok(D::Sum::default());
+        }
+        let (scores, mut visits) = (morsel.scores(Sidecars::NONE)?, Vec::new());
+        for Arrival { index, ply } in arrivals {
+            visits.push(Visit { index: index as u16, word: scores.get(index)?.move_to(ply + 1) });
+        }
+        self.of_visits(&morsel, visits)
+    }
+
+    fn of_visits(&self, morsel: &Morsel, mut visits: Vec<Visit>) -> Result<D::Sum> {
+        visits.retain(|visit| visit.word != MoveWord::NONE);
+        if visits.is_empty() { Ok(D::Sum::default()) } else { self.digest.of_visits(morsel, &visits) }
+    }
+
+    fn sum(&self, parts: impl ParallelIterator<Item = Result<D::Sum>>) -> Result<D::Sum> {
+        parts.try_reduce(D::Sum::default, |mut all, more| {
+            self.digest.merge(&mut all, more);
+            Ok(all)
+        })
+    }
+}

@@ -1,0 +1,67 @@
+//! How the moves from a position have fared over time.
+
+use foldhash::HashMap;
+
+use super::digest::{Digest, digest};
+use crate::Result;
+use crate::chess::{Date, HeaderField, Keyword, MoveWord, Outcome, State};
+use crate::corpus::{Corpus, Morsel, MoveTotals, Visit};
+use crate::language::Expr;
+
+#[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Interval {
+    #[default]
+    Year,
+    Month,
+}
+
+impl Interval {
+    /// The date without its smaller parts, if it has the greater ones.
+    fn of(self, date: Date) -> Option<Date> {
+        date.year()?;
+        match self {
+            Interval::Year => Some(Date(date.0 & !(Date::MONTH_BITS | Date::DAY_BITS))),
+            Interval::Month => date.month().map(|_| Date(date.0 & !Date::DAY_BITS)),
+        }
+    }
+}
+
+/// The games with one move in one year or month. Their ratings are not counted.
+pub struct TrendPoint {
+    pub period: Date,
+    pub word: MoveWord,
+    pub totals: MoveTotals,
+}
+
+/// In the order of time. Games whose dates do not tell are left out.
+pub fn trend(corpus: &Corpus, state: &State, filter: Expr, interval: Interval) -> Result<Vec<TrendPoint>> {
+    let sums = digest(corpus, state, filter, &interval)?;
+    let mut points: Vec<TrendPoint> =
+        sums.into_iter().map(|((period, word), totals)| TrendPoint { period, word, totals }).collect();
+    points.sort_unstable_by_key(|point| (point.period, -point.totals.games(), point.word.0));
+    Ok(points)
+}
+
+impl Digest for Interval {
+    type Sum = HashMap<(Date, MoveWord), MoveTotals>;
+
+    fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum> {
+        let (outcomes, dates) = (morsel.values(HeaderField::Outcome)?, morsel.values(HeaderField::Date)?);
+        let mut sums = Self::Sum::default();
+        for visit in visits {
+            let index = visit.index.into();
+            let Some(period) = dates(index).and_then(|date| self.of(Date(date as u32))) else { continue };
+            let outcome = outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize));
+            *sums.entry((period, visit.word)).or_default() +=
+                MoveTotals::of_game(outcome.unwrap_or_default(), Default::default());
+        }
+        Ok(sums)
+    }
+
+    fn merge(&self, all: &mut Self::Sum, more: Self::Sum) {
+        for (key, totals) in more {
+            *all.entry(key).or_default() += totals;
+        }
+    }
+}

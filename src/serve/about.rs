@@ -1,0 +1,69 @@
+//! The routes that tell what there is: the corpus, its players, and the names of the language.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::asked::{Asked, as_json};
+use super::denial::{Answer, Denial};
+use super::limits;
+use super::table::JsonTable;
+use crate::analysis::players;
+use crate::chess::Keyword;
+use crate::language::Query;
+
+pub fn corpus(asked: &Asked<'_>) -> Answer {
+    let corpus = asked.corpus();
+    as_json(json!({
+        "name": asked.source.name(),
+        "games": corpus.games(),
+        "half_moves": corpus.half_moves(),
+        "limits": { "rows": limits::ROWS, "download": limits::DOWNLOAD_GAMES },
+    }))
+}
+
+#[derive(Deserialize)]
+struct PlayersParameters {
+    #[serde(default)]
+    name: String,
+    limit: Option<usize>,
+}
+
+pub fn players(asked: &Asked<'_>) -> Answer {
+    let PlayersParameters { name, limit } = asked.parameters()?;
+    let limit = Denial::check_rows(limit.unwrap_or(limits::LISTED), limits::LISTED)?;
+    let mut careers = players::suggested(asked.corpus(), &name)?;
+    careers.truncate(limit);
+    as_json(JsonTable::of_batch(&players::table(&careers)?)?)
+}
+
+pub fn predicates(asked: &Asked<'_>) -> Answer {
+    let entries = asked.settings.session.library.by_topic().into_iter().map(|(topic, definition)| {
+        json!({
+            "name": definition.name(),
+            "signature": definition.signature.text,
+            "type": definition.yields().name(),
+            "topic": topic.name(),
+            "meaning": definition.meaning,
+            "is_theme": definition.specimen.is_some(),
+            "takes_a_side": definition.takes_a_side(),
+        })
+    });
+    as_json(json!({ "predicates": entries.collect::<Vec<Value>>() }))
+}
+
+#[derive(Deserialize)]
+struct CheckParameters {
+    query: String,
+}
+
+/// A fault in the query is this route's result, and no failure.
+pub fn check(asked: &Asked<'_>) -> Answer {
+    let CheckParameters { query } = asked.parameters()?;
+    as_json(match Query::parse_with(&query, &asked.settings.session.library) {
+        Ok(query) => json!({ "fault": null, "warning": query.warning() }),
+        Err(error) => {
+            let span = error.span().unwrap_or(0..query.len());
+            json!({ "fault": { "message": error.message(), "start": span.start, "end": span.end }, "warning": null })
+        }
+    })
+}

@@ -1,0 +1,63 @@
+//! A request, as its route sees it.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::http::Uri;
+use axum::response::IntoResponse;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::denial::{Answer, Denial};
+use super::live_corpus::{LiveCorpus, Snapshot};
+use super::settings::ServerSettings;
+use crate::corpus::Corpus;
+use crate::language::Query;
+
+pub struct Asked<'a> {
+    pub settings: &'a ServerSettings,
+    pub source: &'a LiveCorpus,
+    pub snapshot: Arc<Snapshot>,
+    pub address: Uri,
+    pub body: Bytes,
+}
+
+impl Asked<'_> {
+    pub fn corpus(&self) -> &Corpus {
+        &self.snapshot.corpus
+    }
+
+    /// Those that `T` has fields for. Others are ignored, so a route may read several types.
+    pub fn parameters<T: DeserializeOwned>(&self) -> Result<T, Denial> {
+        match axum::extract::Query::try_from_uri(&self.address) {
+            Ok(parameters) => Ok(parameters.0),
+            Err(rejection) => {
+                let cause = std::error::Error::source(&rejection).map(ToString::to_string);
+                Err(Denial::Parameter(format!("a parameter is wrong: {}", cause.unwrap_or_default())))
+            }
+        }
+    }
+
+    /// What follows the last `/` of the path.
+    pub fn last_segment(&self) -> &str {
+        self.address.path().rsplit('/').next().unwrap_or("")
+    }
+
+    /// `None` for a text with nothing in it.
+    pub fn filter(&self, text: &str) -> Result<Option<Query>, Denial> {
+        if text.trim().is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Query::parse_with(text, &self.settings.session.library)?))
+    }
+
+    /// One that every game matches, for a text with nothing in it.
+    pub fn query(&self, text: &str) -> Result<Query, Denial> {
+        self.filter(text)?.map_or_else(|| Ok(Query::parse("1 = 1")?), Ok)
+    }
+}
+
+pub fn as_json(value: impl Serialize) -> Answer {
+    Ok(Json(value).into_response())
+}

@@ -1,0 +1,121 @@
+//! The threads that do the work of requests.
+//!
+//! Work is cancelled by a flag of its threads, so each request has a pool to itself: a desk. Desks are
+//! kept, as starting threads would take longer than most steps of the explorer.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+
+use super::denial::Denial;
+use super::limits;
+use crate::Error;
+use crate::background::{Cancellation, STACK_BYTES};
+use crate::parallel::NoThread;
+
+pub struct Desks {
+    /// Of each; 0 for all cores.
+    threads: usize,
+    idle: Arc<Mutex<Vec<Desk>>>,
+    turns: Arc<Semaphore>,
+}
+
+#[derive(Clone)]
+struct Desk {
+    pool: Arc<rayon::ThreadPool>,
+    cancellation: Cancellation,
+}
+
+/// A desk in use. The work and the request share it, so neither can cancel the next user's work.
+struct Lease {
+    desk: Desk,
+    idle: Arc<Mutex<Vec<Desk>>>,
+    _turn: OwnedSemaphorePermit,
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(self.desk.clone());
+    }
+}
+
+/// The request's share. It is dropped early if the client leaves, or the time is up.
+struct Waiting(Arc<Lease>);
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        self.0.desk.cancellation.cancel();
+    }
+}
+
+impl Desks {
+    pub fn new(threads: usize) -> Desks {
+        Desks { threads, idle: Arc::default(), turns: Arc::new(Semaphore::new(limits::DESKS)) }
+    }
+
+    /// Dropping the future cancels the work.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Denial> {
+        let turn = self.turns.clone().acquire_owned().await.map_err(|_| Error::Cancelled)?;
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let desk = idle.map_or_else(|| self.new_desk(), Ok)?;
+        desk.cancellation.reset();
+        let waiting = Waiting(Arc::new(Lease { desk, idle: self.idle.clone(), _turn: turn }));
+        let (lease, (sender, receiver)) = (waiting.0.clone(), oneshot::channel());
+        waiting.0.desk.pool.spawn(move || {
+            let result = work();
+            drop(lease);
+            let _ = sender.send(result);
+        });
+        receiver.await.map_err(|_| Denial::Panicked)
+    }
+
+    fn new_desk(&self) -> Result<Desk, Error> {
+        let cancellation = Cancellation::default();
+        let of_threads = cancellation.clone();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads)
+            .stack_size(STACK_BYTES)
+            .start_handler(move |_| of_threads.adopt())
+            // Without a handler, a panic would end the process and not just the request.
+            .panic_handler(drop);
+        Ok(Desk { pool: Arc::new(pool.build().map_err(NoThread::because)?), cancellation })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::channel;
+
+    use futures::FutureExt;
+    use futures::executor::block_on;
+
+    use super::*;
+    use crate::background::check_cancelled;
+
+    #[test]
+    fn work_that_nobody_waits_for_ends_and_its_desk_serves_the_next() {
+        let desks = Desks::new(2);
+        for _ in 0..2 * limits::DESKS {
+            let (ended, has_ended) = channel();
+            let endless = move || {
+                rayon::broadcast(|_| while check_cancelled().is_ok() {});
+                ended.send(()).unwrap();
+            };
+            assert!(desks.run(endless).now_or_never().is_none());
+            assert_eq!(has_ended.recv(), Ok(()));
+            assert!(block_on(desks.run(check_cancelled)).unwrap().is_ok());
+        }
+    }
+
+    #[test]
+    fn a_panic_fails_only_its_own_request() {
+        let desks = Desks::new(1);
+        for _ in 0..=limits::DESKS {
+            assert!(matches!(block_on(desks.run::<()>(|| panic!())), Err(Denial::Panicked)));
+        }
+        assert_eq!(block_on(desks.run(|| 7)).unwrap(), 7);
+    }
+}

@@ -1,0 +1,65 @@
+//! The matches of a search as a file.
+
+use std::io::Seek;
+
+use axum::body::Body;
+use axum::http::header;
+use axum::response::IntoResponse;
+use tokio_util::io::ReaderStream;
+
+use super::asked::Asked;
+use super::denial::{Answer, Denial};
+use super::limits;
+use super::search::SearchParameters;
+use crate::Error;
+use crate::report::{Destination, Format, OutputOptions, WriteOptions, write_rows};
+
+pub const PGN_TYPE: &str = "application/x-chess-pgn";
+pub const HTML_TYPE: &str = "text/html; charset=utf-8";
+
+/// The names that may be asked for.
+const FILES: [(&str, Format, &str); 4] = [
+    ("games.pgn", Format::Pgn, PGN_TYPE),
+    ("worksheet.html", Format::Html, HTML_TYPE),
+    ("games.csv", Format::Csv, "text/csv; charset=utf-8"),
+    ("games.parquet", Format::Parquet, "application/vnd.apache.parquet"),
+];
+
+/// The file is written whole before any of it is sent, so that a failure is an error and not a short file.
+pub fn download(asked: &Asked<'_>) -> Answer {
+    let Some((name, format, media_type)) = FILES.into_iter().find(|file| file.0 == asked.last_segment())
+    else {
+        let names = FILES.map(|(name, ..)| name).join(", ");
+        return Err(Denial::NotFound(format!("such download; there are {names}")));
+    };
+    let (corpus, search): (_, SearchParameters) = (asked.corpus(), asked.parameters()?);
+    let query = search.query(asked)?;
+    let games = match search.limit {
+        Some(games) => games,
+        None => corpus.count(&query)? as usize,
+    };
+    Denial::check_rows(games, limits::DOWNLOAD_GAMES)?;
+    let matches = corpus.search(&query).ordered_by(search.order(asked)?).limit(games);
+
+    // What a browser saves is opened in a spreadsheet.
+    let spreadsheet = format == Format::Csv;
+    let options = OutputOptions { format, spreadsheet, games: WriteOptions::default(), corpus: Some(corpus) };
+    let options = if matches.is_about_move() { options.of_moves() } else { options };
+    let folder = std::env::temp_dir();
+    let mut file = tempfile::tempfile().map_err(Error::at(&folder))?;
+    let mut out = Destination::of_writer(&folder, Box::new(file.try_clone().map_err(Error::at(&folder))?));
+    write_rows(&matches.schema(), matches, options, &mut out)?;
+    out.finish()?;
+    file.rewind().map_err(Error::at(&folder))?;
+    attachment(
+        name,
+        media_type,
+        Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 16)),
+    )
+}
+
+pub fn attachment(name: &str, media_type: &str, body: Body) -> Answer {
+    let disposition = format!("attachment; filename=\"{name}\"");
+    Ok(([(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)], body)
+        .into_response())
+}

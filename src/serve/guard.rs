@@ -1,0 +1,88 @@
+//! What every request passes before its route, and every answer after it.
+
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::{HeaderName, HeaderValue, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use tokio::sync::Semaphore;
+
+use super::denial::{Answer, Denial};
+use super::limits;
+use super::settings::ServerSettings;
+
+/// A site that points a name of its own at this machine still sends that name.
+const HOSTS: [&str; 2] = ["127.0.0.1", "localhost"];
+
+/// Unless the route has set its own.
+const HEADERS: [(HeaderName, &str); 5] = [
+    (header::CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    // The token is in the page's address.
+    (header::REFERRER_POLICY, "no-referrer"),
+    (header::CACHE_CONTROL, "no-store"),
+    (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
+];
+
+pub struct Guard {
+    settings: Arc<ServerSettings>,
+    places: Semaphore,
+}
+
+pub async fn guarded(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+    let mut response = guard.pass(request, next).await.into_response();
+    for (name, value) in HEADERS {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+impl Guard {
+    pub fn new(settings: Arc<ServerSettings>) -> Guard {
+        Guard { settings, places: Semaphore::new(limits::REQUESTS) }
+    }
+
+    async fn pass(&self, request: Request, next: Next) -> Answer {
+        check_sender(&request)?;
+        if request
+            .uri()
+            .path_and_query()
+            .is_some_and(|address| address.as_str().len() > limits::ADDRESS_BYTES)
+        {
+            return Err(Denial::AddressBytes);
+        }
+        if !self.has_token(&request) {
+            return Err(Denial::Token);
+        }
+        let _place = self.places.try_acquire().map_err(|_| Denial::Crowded)?;
+        let limit = self.settings.time_limit;
+        tokio::time::timeout(limit, next.run(request)).await.map_err(|_| Denial::Time(limit.as_secs()))
+    }
+
+    fn has_token(&self, request: &Request) -> bool {
+        let token = &self.settings.token;
+        let credentials = text_of(request, header::AUTHORIZATION).and_then(|text| text.split_once(' '));
+        let mut parameters = url::form_urlencoded::parse(request.uri().query().unwrap_or("").as_bytes());
+        credentials
+            .is_some_and(|(scheme, shown)| scheme.eq_ignore_ascii_case("bearer") && token.is(shown.trim()))
+            || parameters.any(|(name, shown)| name == "token" && token.is(&shown))
+    }
+}
+
+fn text_of(request: &Request, name: HeaderName) -> Option<&str> {
+    request.headers().get(name)?.to_str().ok()
+}
+
+/// The port may be any, as a tunnel has its own.
+fn check_sender(request: &Request) -> Result<(), Denial> {
+    let host = text_of(request, header::HOST).unwrap_or("");
+    let (name, port) = host.split_once(':').unwrap_or((host, "80"));
+    if !HOSTS.iter().any(|own| own.eq_ignore_ascii_case(name)) || port.parse::<u16>().is_err() {
+        return Err(Denial::Host);
+    }
+    match request.headers().get(header::ORIGIN) {
+        Some(origin) if *origin != format!("http://{host}") => Err(Denial::Origin),
+        _ => Ok(()),
+    }
+}

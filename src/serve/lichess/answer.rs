@@ -1,0 +1,131 @@
+//! The parts of an answer of Lichess's explorer. Its form has no place for an unfinished game, nor for an unknown
+//! number, which is 0.
+
+use serde_json::{Value, json};
+use shakmaty::{CastlingMode, Color};
+
+use super::parameters::{CASUAL, Play};
+use crate::Result;
+use crate::analysis::explorer::{self, GameBrief, Interval, Leaders, OpeningLabels, Precedence};
+use crate::chess::{Date, GameId, HeaderField, Keyword, MoveWord, Outcome, Speed, State};
+use crate::corpus::{Corpus, MoveTotals};
+use crate::language::{Expr, HeaderTest};
+use crate::serve::asked::Asked;
+use crate::serve::denial::Denial;
+use crate::serve::explore::labels;
+use crate::serve::limits;
+
+pub struct Exploration<'a> {
+    corpus: &'a Corpus,
+    state: State,
+    filter: Expr,
+    labels: OpeningLabels,
+}
+
+impl<'a> Exploration<'a> {
+    pub fn new(asked: &'a Asked<'_>, filter: Expr) -> Result<Exploration<'a>, Denial> {
+        let play: Play = asked.parameters()?;
+        let (start, line) = explorer::way_to(play.fen.as_deref(), &play.moves()?)?;
+        let labels = labels(asked, &start, &line)?;
+        let unfinished = Expr::Header(HeaderTest::is(HeaderField::Outcome, Outcome::Unknown));
+        let filter = Expr::and([filter, unfinished.negated()]);
+        Ok(Exploration {
+            corpus: asked.corpus(),
+            state: line.into_iter().fold(start, State::after),
+            filter,
+            labels,
+        })
+    }
+
+    /// The totals, the opening, and so many of the moves. With `player`, their figures are those of that side.
+    pub fn moves(&self, count: usize, player: Option<Color>) -> Result<Value> {
+        let branches = explorer::branches(self.corpus, &self.state, self.filter.clone())?;
+        let mut moves = Vec::new();
+        for branch in branches.iter().take(count) {
+            let (word, totals) = (branch.line[0], branch.record.totals);
+            let mut entry = results([totals]);
+            entry["uci"] = uci(word);
+            entry["san"] = json!(self.state.san(word));
+            if let Some(side) = player {
+                entry["averageOpponentRating"] = json!(totals.mean_rating_of(!side).unwrap_or(0));
+                entry["performance"] = json!(totals.performance(side).unwrap_or(0));
+            } else {
+                entry["averageRating"] = json!(totals.mean_rating_of(self.state.turn).unwrap_or(0));
+            }
+            entry["game"] = match branch.record.highlights.top_game() {
+                Some(id) if totals.games() == 1 => {
+                    game(&GameBrief::read(self.corpus, GameId(id), &self.state)?)
+                }
+                _ => Value::Null,
+            };
+            entry["opening"] = json!(self.labels.replies.get(&word));
+            moves.push(entry);
+        }
+        let mut answer = results(branches.iter().map(|branch| branch.record.totals));
+        answer["moves"] = Value::Array(moves);
+        answer["opening"] = json!(self.labels.position);
+        Ok(answer)
+    }
+
+    /// Lichess too gives fewer than are asked for, and does not refuse.
+    pub fn games(&self, precedence: Precedence, count: usize) -> Result<Value> {
+        let leaders = Leaders { precedence, reply: None, count: count.min(limits::LISTED) };
+        let with_move = |brief: &GameBrief| {
+            let mut entry = game(brief);
+            entry["uci"] = uci(brief.reply);
+            entry
+        };
+        Ok(leaders.find(self.corpus, &self.state, self.filter.clone())?.iter().map(with_move).collect())
+    }
+
+    /// For the months that have a game.
+    pub fn history(&self) -> Result<Value> {
+        let points = explorer::trend(self.corpus, &self.state, self.filter.clone(), Interval::Month)?;
+        let months = points.chunk_by(|a, b| a.period == b.period).map(|points| {
+            let mut entry = results(points.iter().map(|point| point.totals));
+            entry["month"] = json!(month(points[0].period));
+            entry
+        });
+        Ok(months.collect())
+    }
+}
+
+fn results(parts: impl IntoIterator<Item = MoveTotals>) -> Value {
+    let mut totals = MoveTotals::default();
+    parts.into_iter().for_each(|part| totals += part);
+    json!({
+        "white": totals.of(Outcome::WhiteWins),
+        "draws": totals.of(Outcome::Draw),
+        "black": totals.of(Outcome::BlackWins),
+    })
+}
+
+/// Lichess's explorer writes all castling as the king taking the rook.
+fn uci(word: MoveWord) -> Value {
+    json!(word.parts().map(|parts| parts.uci(CastlingMode::Chess960)))
+}
+
+fn month(date: Date) -> Option<String> {
+    Some(format!("{:04}-{:02}", date.year()?, date.month()?))
+}
+
+fn game(brief: &GameBrief) -> Value {
+    let player = |color| {
+        let name = brief.players.get(color).as_deref().unwrap_or("?");
+        json!({ "name": name, "rating": brief.ratings.get(color).unwrap_or(0) })
+    };
+    let is_casual = brief.event.as_ref().is_some_and(|event| event.to_lowercase().starts_with(CASUAL));
+    let mut entry = json!({
+        "id": brief.id.to_string(),
+        "winner": Color::ALL.into_iter().find(|&side| brief.outcome.half_points(side) == Some(2)).map(Keyword::name),
+        "mode": if is_casual { "casual" } else { "rated" },
+        "white": player(Color::White),
+        "black": player(Color::Black),
+        "year": brief.date.year().unwrap_or(0),
+        "month": month(brief.date),
+    });
+    if let Some(speed) = brief.speed {
+        entry["speed"] = json!(if speed == Speed::Ultrabullet { "ultraBullet" } else { speed.name() });
+    }
+    entry
+}

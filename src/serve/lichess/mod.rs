@@ -1,0 +1,61 @@
+//! `/masters`, `/lichess` and `/player`, in the form of Lichess's opening explorer. All three ask the whole corpus.
+
+mod answer;
+mod parameters;
+
+use axum::http::header;
+use axum::response::IntoResponse;
+use serde::Deserialize;
+use serde_json::json;
+use shakmaty::Color;
+
+use self::answer::Exploration;
+use self::parameters::{Filters, ListSizes};
+use super::asked::{Asked, as_json};
+use super::denial::{Answer, Denial};
+use crate::analysis::explorer::Precedence;
+use crate::analysis::players;
+use crate::chess::Keyword;
+use crate::language::Expr;
+
+const USUAL_MOVES: usize = 12;
+
+pub fn masters(asked: &Asked<'_>) -> Answer {
+    let sizes: ListSizes = asked.parameters()?;
+    let exploration = Exploration::new(asked, asked.parameters::<Filters>()?.games()?)?;
+    let mut answer = exploration.moves(sizes.moves.unwrap_or(USUAL_MOVES), None)?;
+    answer["topGames"] = exploration.games(Precedence::Rating, sizes.top_games.unwrap_or(15))?;
+    as_json(answer)
+}
+
+pub fn lichess(asked: &Asked<'_>) -> Answer {
+    let sizes: ListSizes = asked.parameters()?;
+    let exploration = Exploration::new(asked, asked.parameters::<Filters>()?.games()?)?;
+    let mut answer = exploration.moves(sizes.moves.unwrap_or(USUAL_MOVES), None)?;
+    answer["topGames"] = exploration.games(Precedence::Rating, sizes.top_games.unwrap_or(4))?;
+    answer["recentGames"] = exploration.games(Precedence::Date, sizes.recent_games.unwrap_or(4))?;
+    if sizes.wants_history() {
+        answer["history"] = exploration.history()?;
+    }
+    as_json(answer)
+}
+
+#[derive(Deserialize)]
+struct PlayerParameters {
+    player: String,
+    color: String,
+}
+
+/// Lichess sends a line whenever it has read more games. Here the first is the last.
+pub fn player(asked: &Asked<'_>) -> Answer {
+    let (PlayerParameters { player, color }, sizes): (_, ListSizes) =
+        (asked.parameters()?, asked.parameters()?);
+    let side =
+        Color::from_name(&color).ok_or_else(|| Denial::Parameter("color is white or black".to_owned()))?;
+    let plays = players::account_plays(asked.corpus(), &player, side)?;
+    let exploration = Exploration::new(asked, Expr::and([plays, asked.parameters::<Filters>()?.games()?]))?;
+    let mut answer = exploration.moves(sizes.moves.unwrap_or(usize::MAX), Some(side))?;
+    answer["recentGames"] = exploration.games(Precedence::Date, sizes.recent_games.unwrap_or(8))?;
+    answer["queuePosition"] = json!(0);
+    Ok(([(header::CONTENT_TYPE, "application/x-ndjson")], format!("{answer}\n")).into_response())
+}

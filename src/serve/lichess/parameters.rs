@@ -1,0 +1,129 @@
+//! The parameters of Lichess's explorer. Its filters become a query.
+
+use serde::Deserialize;
+
+use crate::chess::{Date, Keyword, Speed};
+use crate::language::{Expr, Query};
+use crate::serve::denial::Denial;
+
+/// Each group reaches up to the next, by the mean of both ratings.
+const RATING_GROUPS: [u32; 9] = [0, 1000, 1200, 1400, 1600, 1800, 2000, 2200, 2500];
+const VARIANTS: [&str; 4] = ["standard", "chess", "chess960", "fromPosition"];
+
+#[derive(Deserialize)]
+pub struct Play {
+    variant: Option<String>,
+    pub fen: Option<String>,
+    /// With commas between the moves.
+    #[serde(default)]
+    play: String,
+}
+
+impl Play {
+    pub fn moves(&self) -> Result<String, Denial> {
+        match &self.variant {
+            Some(variant) if !VARIANTS.contains(&variant.as_str()) => {
+                Err(wrong("variant", variant, "standard or chess960"))
+            }
+            _ => Ok(self.play.replace(',', " ")),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ListSizes {
+    pub moves: Option<usize>,
+    pub top_games: Option<usize>,
+    pub recent_games: Option<usize>,
+    #[serde(default)]
+    history: String,
+}
+
+impl ListSizes {
+    pub fn wants_history(&self) -> bool {
+        matches!(self.history.as_str(), "true" | "True" | "on" | "1")
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Filters {
+    speeds: String,
+    ratings: String,
+    modes: String,
+    since: Option<String>,
+    until: Option<String>,
+}
+
+impl Filters {
+    pub fn games(&self) -> Result<Expr, Denial> {
+        let terms = [
+            any_of(&self.speeds, speed)?,
+            any_of(&self.ratings, rating_group)?,
+            any_of(&self.modes, mode)?,
+            self.dates()?,
+        ];
+        let mut exprs = Vec::new();
+        for term in terms.into_iter().flatten() {
+            exprs.push(Query::parse(&term)?.of_games());
+        }
+        Ok(Expr::and(exprs))
+    }
+
+    fn dates(&self) -> Result<Option<String>, Denial> {
+        if self.since.is_none() && self.until.is_none() {
+            return Ok(None);
+        }
+        let (first, _) = days("since", self.since.as_deref().unwrap_or("1"))?;
+        let (_, last) = days("until", self.until.as_deref().unwrap_or("9999"))?;
+        Ok(Some(format!("date_in(\"{first}\", \"{last}\")")))
+    }
+}
+
+fn wrong(name: &str, value: &str, expected: &str) -> Denial {
+    Denial::Parameter(format!("{name}: {value:?} is not {expected}"))
+}
+
+/// `None` for an empty list.
+fn any_of(list: &str, term: fn(&str) -> Result<String, Denial>) -> Result<Option<String>, Denial> {
+    if list.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(list.split(',').map(|item| term(item.trim())).collect::<Result<Vec<_>, _>>()?.join(" or ")))
+}
+
+fn speed(name: &str) -> Result<String, Denial> {
+    let speed = Speed::from_name(&name.to_lowercase())
+        .ok_or_else(|| wrong("speeds", name, "a speed such as blitz"))?;
+    Ok(format!("tc_category({})", speed.name()))
+}
+
+/// Any rating stands for its group.
+fn rating_group(text: &str) -> Result<String, Denial> {
+    let rating: u32 = text.parse().map_err(|_| wrong("ratings", text, "a rating such as 1800"))?;
+    let next = RATING_GROUPS.partition_point(|&least| least <= rating);
+    let from = format!("white_elo + black_elo >= {}", 2 * RATING_GROUPS[next - 1]);
+    Ok(match RATING_GROUPS.get(next) {
+        Some(end) => format!("{from} and white_elo + black_elo < {}", 2 * end),
+        None => from,
+    })
+}
+
+/// How Lichess begins the Event tag of a game that is not rated.
+pub const CASUAL: &str = "casual";
+
+fn mode(name: &str) -> Result<String, Denial> {
+    match name {
+        "casual" => Ok(format!("tag(Event, \"{CASUAL}*\")")),
+        "rated" => Ok(format!("not tag(Event, \"{CASUAL}*\")")),
+        _ => Err(wrong("modes", name, "rated or casual")),
+    }
+}
+
+/// The first and the last day of a year or a month.
+fn days(name: &str, text: &str) -> Result<(Date, Date), Denial> {
+    let (year, month) = text.split_once(['-', '/']).unwrap_or((text, "0"));
+    let days = || Date::new(year.parse::<u32>().ok()?.max(1), month.parse().ok()?, 0)?.days();
+    days().ok_or_else(|| wrong(name, text, "a year, or a month such as 2020-03"))
+}

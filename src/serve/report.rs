@@ -1,0 +1,66 @@
+//! A report, as figures and as a page to keep.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::asked::{Asked, as_json};
+use super::denial::{Answer, Denial};
+use super::download::{HTML_TYPE, attachment};
+use super::table::JsonTable;
+use crate::analysis::dossier::{Dossier, DossierOptions, NotableGame, Section};
+use crate::chess::Keyword;
+
+#[derive(Deserialize)]
+struct ReportParameters {
+    player: Option<String>,
+    moves: Option<String>,
+    #[serde(default, rename = "where")]
+    filter: String,
+}
+
+#[derive(Serialize)]
+struct JsonReport<'a> {
+    title: &'a str,
+    summary: &'a [String],
+    sections: Vec<JsonSection>,
+    games: Vec<Value>,
+}
+
+#[derive(Serialize)]
+struct JsonSection {
+    name: &'static str,
+    title: &'static str,
+    note: &'static str,
+    table: JsonTable,
+}
+
+fn dossier(asked: &Asked<'_>) -> Result<Dossier, Denial> {
+    let ReportParameters { player, moves, filter } = asked.parameters()?;
+    Ok(asked.corpus().report(&DossierOptions { player, moves, filter: asked.filter(&filter)? })?)
+}
+
+pub fn figures(asked: &Asked<'_>) -> Answer {
+    let Dossier { title, summary, sections, games, .. } = &dossier(asked)?;
+    let section = |&Section { name, title, note, ref table }| {
+        Ok(JsonSection { name, title, note, table: JsonTable::of_batch(table)? })
+    };
+    let sections = sections.iter().map(section).collect::<Result<_, Denial>>()?;
+    as_json(JsonReport { title, summary, sections, games: games.iter().map(notable).collect() })
+}
+
+fn notable(notable: &NotableGame) -> Value {
+    let NotableGame { reason, id, game, side, .. } = notable;
+    json!({
+        "game_id": id.0,
+        "reason": reason,
+        "caption": game.caption(),
+        "occasion": game.occasion(),
+        "side": side.name(),
+        "ply": notable.shown_ply(),
+        "fen": game.score().state_at(notable.shown_ply()).map(|state| state.fen()),
+    })
+}
+
+pub fn page(asked: &Asked<'_>) -> Answer {
+    attachment("report.html", HTML_TYPE, dossier(asked)?.html()?.into())
+}

@@ -1,0 +1,97 @@
+//! The routes of a search: its count, its rows and its heatmap.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::asked::{Asked, as_json};
+use super::denial::{Answer, Denial};
+use super::limits;
+use super::table::JsonTable;
+use crate::Error;
+use crate::analysis::explorer::TrackRecord;
+use crate::analysis::heatmap::Heatmap;
+use crate::chess::{Outcome, PieceSet};
+use crate::language::{Expr, Fact, Query};
+use crate::scan::{Matches, Order, Scan};
+
+const USUAL_ROWS: usize = 20;
+const COLUMNS: [&str; 12] = [
+    "game_id",
+    "white",
+    "black",
+    "white_elo",
+    "black_elo",
+    "result",
+    "year",
+    "event",
+    "ply",
+    "san",
+    "uci",
+    "fen",
+];
+
+#[derive(Deserialize)]
+pub struct SearchParameters {
+    #[serde(default)]
+    query: String,
+    #[serde(default)]
+    sort: String,
+    #[serde(default)]
+    offset: usize,
+    pub limit: Option<usize>,
+}
+
+impl SearchParameters {
+    pub fn query(&self, asked: &Asked<'_>) -> Result<Query, Denial> {
+        asked.query(&self.query)
+    }
+
+    pub fn order(&self, asked: &Asked<'_>) -> Result<Order, Denial> {
+        if self.sort.trim().is_empty() {
+            return Ok(Order::default());
+        }
+        Ok(Order::parse(&self.sort, &asked.settings.session.library)?)
+    }
+}
+
+pub fn count(asked: &Asked<'_>) -> Answer {
+    let (corpus, query) = (asked.corpus(), asked.parameters::<SearchParameters>()?.query(asked)?);
+    let totals = TrackRecord::of_scan(&Scan::of_games(corpus, query.of_games()))?.totals;
+    as_json(json!({
+        "games": totals.games(),
+        "of": corpus.games(),
+        "white_wins": totals.of(Outcome::WhiteWins),
+        "draws": totals.of(Outcome::Draw),
+        "black_wins": totals.of(Outcome::BlackWins),
+        "white_score": totals.white_score(),
+        "mean_elo": totals.mean_rating(),
+        "why_empty": if totals.games() == 0 { Some(corpus.blame(&query)?) } else { None },
+    }))
+}
+
+/// Where no single ply matches, a row shows the end of its game.
+pub fn rows(asked: &Asked<'_>) -> Answer {
+    let search: SearchParameters = asked.parameters()?;
+    let end = search.offset.saturating_add(search.limit.unwrap_or(USUAL_ROWS));
+    Denial::check_rows(end, limits::ROWS)?;
+    let games = search.query(asked)?.of_games();
+    let shown = games.witness().unwrap_or(Expr::Fact(Fact::LastPly));
+    let matches = Matches::showing(Scan::of_games(asked.corpus(), games), Some(shown));
+    let matches = matches.ordered_by(search.order(asked)?).with_columns(&COLUMNS)?.limit(end);
+    as_json(JsonTable::of_range(&matches.schema(), matches, search.offset..end)?)
+}
+
+#[derive(Deserialize)]
+struct HeatmapParameters {
+    pieces: String,
+}
+
+/// Over the plies that match; or over whole games, where no single ply does.
+pub fn heatmap(asked: &Asked<'_>) -> Answer {
+    let pieces =
+        PieceSet::from_letters(&asked.parameters::<HeatmapParameters>()?.pieces).map_err(Error::from)?;
+    let games = asked.parameters::<SearchParameters>()?.query(asked)?.of_games();
+    let plies = games.witness().unwrap_or(Expr::Constant(true));
+    let map = Heatmap::of(asked.corpus(), pieces, Expr::and([games, plies]))?;
+    as_json(json!({ "games": map.games, "positions": map.positions, "squares": map.counts[..] }))
+}

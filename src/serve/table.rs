@@ -1,0 +1,80 @@
+//! Rows as JSON.
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::Schema;
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::denial::Denial;
+use super::limits;
+use crate::columns::reshape::{reshaped, with_unique_names};
+use crate::report::json_lines;
+use crate::{Error, Result};
+
+/// So many rows are spelled out before their size is looked at.
+const ROWS_AT_A_TIME: usize = 256;
+
+/// Each row is an object, as `--format json` writes it.
+#[derive(Serialize)]
+pub struct JsonTable {
+    columns: Vec<JsonColumn>,
+    rows: Vec<Box<RawValue>>,
+}
+
+#[derive(Serialize)]
+struct JsonColumn {
+    name: String,
+    is_number: bool,
+}
+
+impl JsonTable {
+    fn new(schema: &Schema) -> JsonTable {
+        let named = with_unique_names(schema);
+        let columns = named.fields().iter();
+        let columns = columns.map(|field| JsonColumn {
+            name: field.name().clone(),
+            is_number: field.data_type().is_numeric(),
+        });
+        JsonTable { columns: columns.collect(), rows: Vec::new() }
+    }
+
+    pub fn of_batch(batch: &RecordBatch) -> Result<JsonTable, Denial> {
+        JsonTable::of_range(&batch.schema(), std::iter::once(Ok(batch.clone())), 0..usize::MAX)
+    }
+
+    /// No batch is asked for once the range is full.
+    pub fn of_range(
+        schema: &Schema,
+        mut batches: impl Iterator<Item = Result<RecordBatch>>,
+        wanted: std::ops::Range<usize>,
+    ) -> Result<JsonTable, Denial> {
+        let (mut table, named) = (JsonTable::new(schema), with_unique_names(schema));
+        let (mut passed, mut bytes) = (0, 0);
+        while passed < wanted.end
+            && let Some(batch) = batches.next()
+        {
+            let batch = reshaped(&batch?, &named)?;
+            let end = batch.num_rows().min(wanted.end - passed);
+            for first in (wanted.start.saturating_sub(passed)..end).step_by(ROWS_AT_A_TIME) {
+                let lines = json_lines(&batch.slice(first, ROWS_AT_A_TIME.min(end - first)))?;
+                bytes += lines.len();
+                if bytes > limits::ANSWER_BYTES {
+                    return Err(Denial::AnswerBytes);
+                }
+                for line in lines.lines() {
+                    let row = RawValue::from_string(line.to_owned());
+                    table.rows.push(row.map_err(|error| Error::from_boxed(error.into()))?);
+                }
+            }
+            passed += batch.num_rows();
+        }
+        Ok(table)
+    }
+
+    /// Says whether it had more.
+    pub fn cut(&mut self, rows: usize) -> bool {
+        let has_more = self.rows.len() > rows;
+        self.rows.truncate(rows);
+        has_more
+    }
+}

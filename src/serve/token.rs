@@ -1,0 +1,48 @@
+//! The secret that every request must show.
+
+use std::str::FromStr;
+
+use constant_time_eq::constant_time_eq;
+use rand::distr::{Alphanumeric, SampleString};
+
+const MOST_BYTES: usize = 256;
+
+#[derive(Clone)]
+pub struct Token(String);
+
+#[derive(Debug, thiserror::Error)]
+#[error("a token has 1 to {MOST_BYTES} letters, digits or signs of ASCII, and no space")]
+pub struct BadToken;
+
+/// Some 140 bits, in letters that are safe anywhere.
+pub fn random_word() -> String {
+    Alphanumeric.sample_string(&mut rand::rng(), 24)
+}
+
+impl Token {
+    pub fn random() -> Token {
+        Token(random_word())
+    }
+
+    pub fn is(&self, shown: &str) -> bool {
+        constant_time_eq(self.0.as_bytes(), shown.as_bytes())
+    }
+
+    /// `token=...`, which is also safe in an attribute of HTML.
+    pub fn parameter(&self) -> String {
+        url::form_urlencoded::Serializer::new(String::new()).append_pair("token", &self.0).finish()
+    }
+}
+
+impl FromStr for Token {
+    type Err = BadToken;
+
+    /// It has to fit into a header.
+    fn from_str(text: &str) -> Result<Token, BadToken> {
+        if (1..=MOST_BYTES).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic()) {
+            Ok(Token(text.to_owned()))
+        } else {
+            Err(BadToken)
+        }
+    }
+}

@@ -1,0 +1,72 @@
+// The address holds the whole state of a view: `#/search?themes=fork&page=2`.
+
+import { useEffect, useState } from "preact/hooks";
+
+export type Fields = Record<string, string | undefined>;
+export type Values = Record<string, string | number | undefined>;
+
+export interface Address {
+  view: string;
+  fields: Fields;
+}
+
+/** `step` is one that Back undoes. A run of `typing` in one field is one step. `quiet` is none. */
+export type Manner = "step" | "typing" | "quiet";
+export type Change = (values: Values, manner?: Manner) => void;
+
+export interface ViewProps {
+  fields: Fields;
+  change: Change;
+}
+
+/** Without the values that are empty. */
+export function encoded(values: Values): string {
+  const parameters = new URLSearchParams();
+  for (const [name, value] of Object.entries(values)) {
+    if (value !== undefined && value !== "") parameters.set(name, String(value));
+  }
+  return parameters.toString();
+}
+
+export function href(view: string, values: Values = {}): string {
+  const parameters = encoded(values);
+  return parameters ? `#/${view}?${parameters}` : `#/${view}`;
+}
+
+function parsed(hash: string): Address {
+  const [, view, parameters] = hash.match(/^#\/([^?]*)\??(.*)$/) ?? [];
+  return { view: view || "explorer", fields: Object.fromEntries(new URLSearchParams(parameters)) };
+}
+
+/** The fields that the last change typed into, if it was typing. */
+let typedFields: string | undefined;
+
+export function useAddress(): [Address, Change] {
+  const [address, setAddress] = useState(() => parsed(location.hash));
+  useEffect(() => {
+    const follow = () => {
+      typedFields = undefined;
+      setAddress(parsed(location.hash));
+    };
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+
+  const change: Change = (values, manner = "step") => {
+    const present = parsed(location.hash);
+    const next = href(present.view, { ...present.fields, ...values });
+    const names = Object.keys(values).join();
+    const replaces = manner === "quiet" || (manner === "typing" && typedFields === names);
+    typedFields = manner === "typing" ? names : undefined;
+    if (replaces || next === location.hash) history.replaceState(null, "", next);
+    else history.pushState(null, "", next);
+    setAddress(parsed(next));
+  };
+  return [address, change];
+}
+
+/** A whole number of the address, brought into its range. */
+export function wholeNumber(text: string | undefined, least: number, most: number, usual: number): number {
+  const number = Number.parseInt(text ?? "", 10);
+  return Number.isNaN(number) ? usual : Math.max(least, Math.min(most, number));
+}

@@ -1,0 +1,158 @@
+// The explorer: a board, and what the games did from there.
+
+import { parseSan } from "chessops/san";
+import { useState } from "preact/hooks";
+import { href, type ViewProps, wholeNumber } from "../address";
+import { FILTER_FIELDS, filterQuery, filtersOf } from "../filters";
+import { after, afterSan, type Line, movesIn, movesOf, played, type Stop, startAt } from "../line";
+import { FilterForm } from "../parts/FilterForm";
+import { arrow, PlayBoard } from "../parts/PlayBoard";
+import { QueryField } from "../parts/QueryField";
+import { SearchLinks } from "../parts/SearchLinks";
+import { Awaited, Empty, Failure } from "../parts/States";
+import { Stepper } from "../parts/Stepper";
+import { type Count, type Table, TYPING_PAUSE_MS, useReply } from "../server";
+import { useSettled } from "../useSettled";
+import { capitalized } from "../words";
+import { GamesBehind } from "./GamesBehind";
+import { LineOfMoves, MoveField } from "./Moves";
+import { codeOf, type Names, Replies, type ReplyRow } from "./Replies";
+import { Trend } from "./Trend";
+
+export function Explorer(props: ViewProps) {
+  const start = startAt(props.fields.fen);
+  if (start) return <Explored {...props} line={played(start, movesIn(props.fields.moves ?? ""))} />;
+  return (
+    <Empty title="The address has no legal position.">
+      <a href={href("explorer")}>Begin at the usual start</a>
+    </Empty>
+  );
+}
+
+function Explored({ fields, change, line }: ViewProps & { line: Line }) {
+  const last = line.stops.length - 1;
+  const ply = wholeNumber(fields.ply, 0, last, last);
+  const way = line.stops.slice(0, ply + 1);
+  const here = line.stops[ply] ?? line.stops[0];
+  const where = useSettled(filterQuery(fields), TYPING_PAUSE_MS);
+  const position = { fen: fields.fen, moves: movesOf(way) };
+  const replies = useReply<Table<ReplyRow>>("explore", { ...position, where });
+  const names = useReply<Names>("explore/names", position);
+  const [pointedAt, setPointedAt] = useState<string>();
+
+  const goTo = (to: number) => change({ ply: to === last ? undefined : to, reply: undefined }, "quiet");
+  const play = (stops: Stop[]) => {
+    setPointedAt(undefined);
+    // The rest of the line stays for as long as it is followed.
+    const isOnLine = stops.length === 1 && stops[0]?.san === line.stops[ply + 1]?.san;
+    if (isOnLine) change({ ply: ply + 1 === last ? undefined : ply + 1, reply: undefined });
+    else change({ moves: movesOf([...way, ...stops]), ply: undefined, reply: undefined });
+  };
+  const playSan = (san: string) => {
+    const next = afterSan(here, san);
+    if (next) play([next]);
+  };
+  const favourite = replies.isBusy ? undefined : replies.data?.rows[0]?.san;
+  const keys = {
+    Home: ply > 0 ? () => goTo(0) : undefined,
+    ArrowLeft: ply > 0 ? () => goTo(ply - 1) : undefined,
+    ArrowRight: ply < last ? () => goTo(ply + 1) : favourite ? () => playSan(favourite) : undefined,
+    End: ply < last ? () => goTo(last) : undefined,
+    f: () => change({ flip: fields.flip ? undefined : 1 }, "quiet"),
+  };
+  const pointed = parseSan(here.position, pointedAt ?? "");
+  const opening = names.data?.opening;
+  const hasGames = Boolean(replies.data?.rows.length);
+
+  return (
+    <div class="columns explorer">
+      <div class="board-column">
+        <PlayBoard
+          stop={here}
+          bottom={(fields.color === "black") === Boolean(fields.flip) ? "white" : "black"}
+          arrows={pointed && arrow(pointed)}
+          onMove={(move) => play([after(here, move)])}
+        />
+        <Stepper keys={keys} />
+        <LineOfMoves stops={line.stops} ply={ply} onPick={goTo} />
+        {line.illegal && (
+          <Failure error={`the line ends before ${line.illegal}, which is not a legal move`} />
+        )}
+        <MoveField
+          here={here}
+          onMoves={play}
+          onPosition={(start) =>
+            change({ fen: undefined, moves: undefined, ply: undefined, reply: undefined, ...start })
+          }
+        />
+        <div class="row links">
+          <SearchLinks stop={here} filters={filtersOf(fields)} />
+          {ply > 0 && !fields.fen && (
+            <a href={href("report", { moves: position.moves, player: fields.player })}>
+              Report on this opening
+            </a>
+          )}
+        </div>
+      </div>
+      <div class="stack">
+        <Filters fields={fields} change={change} />
+        <section class="card" aria-label="Replies">
+          <h2 class="opening">
+            <span class="note">{codeOf(opening)}</span>{" "}
+            {opening?.name || `${capitalized(here.position.turn)} to move`}
+          </h2>
+          <Awaited reply={replies}>
+            {({ rows }) =>
+              rows.length === 0 ? (
+                <NoGames where={where} />
+              ) : (
+                <Replies
+                  rows={rows}
+                  names={names.isBusy ? undefined : names.data}
+                  selected={fields.reply}
+                  onPlay={playSan}
+                  onPoint={setPointedAt}
+                  onSelect={(reply) => change({ reply })}
+                />
+              )
+            }
+          </Awaited>
+        </section>
+        {hasGames && <Trend question={{ ...position, where }} reply={fields.reply} />}
+        {hasGames && <GamesBehind question={{ ...position, where }} fields={fields} change={change} />}
+      </div>
+    </div>
+  );
+}
+
+function Filters({ fields, change }: ViewProps) {
+  const query = filterQuery(fields);
+  const [isOpen, setOpen] = useState(query !== "");
+  const clear = () =>
+    change(Object.fromEntries([...FILTER_FIELDS, "where"].map((name) => [name, undefined])));
+  return (
+    <details class="card" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        Filters <span class="note">{query || "all games"}</span>
+      </summary>
+      <FilterForm fields={fields} change={change} />
+      <div class="row">
+        <QueryField
+          label="Any query"
+          hint="Any query, such as: opposite_castled and max_ply(60)"
+          text={fields.where ?? ""}
+          onChange={(where) => change({ where }, "typing")}
+        />
+        <button type="button" onClick={clear}>
+          Clear
+        </button>
+      </div>
+    </details>
+  );
+}
+
+function NoGames({ where }: { where: string }) {
+  const passing = useReply<Count>(where ? "count" : undefined, { query: where }).data;
+  const advice = where ? "Go back a move, or loosen the filters." : "Go back a move.";
+  return <Empty title="No game goes on from here.">{passing?.why_empty ?? advice}</Empty>;
+}

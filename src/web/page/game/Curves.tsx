@@ -1,0 +1,83 @@
+// Evaluation, clocks and Power of Position, ply by ply.
+
+import { COLORS } from "chessops/types";
+import { moveNumber } from "../line";
+import { Chart, type ChartProps } from "../parts/Chart";
+import { capitalized, clockText } from "../words";
+import type { PlyFacts } from "./facts";
+import type { Twig } from "./tree";
+
+/** In pawns. More than this decides the game, and would flatten the rest of the curve. */
+const MOST_ADVANTAGE = 8;
+/** In plies, so that each mark is a move of the same side. */
+const STEPS = [2, 10, 20, 40, 100, 200, 1000, 2000, 10000];
+const CLOCK_STEPS = [1, 5, 15, 30, 60, 120, 300, 600, 1800, 3600, 86400, 604800];
+
+function advantage({ eval_cp, eval_mate }: PlyFacts): number | null {
+  if (eval_cp !== null) return Math.max(-MOST_ADVANTAGE, Math.min(MOST_ADVANTAGE, eval_cp / 100));
+  return eval_mate === null ? null : Math.sign(eval_mate) * MOST_ADVANTAGE;
+}
+
+function signed(value: number): string {
+  return value.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 });
+}
+
+export function evaluationText({ eval_cp, eval_mate }: PlyFacts): string {
+  if (eval_mate !== null) return `#${eval_mate}`;
+  return eval_cp === null ? "" : signed(eval_cp / 100);
+}
+
+interface CurvesProps {
+  plies: PlyFacts[];
+  mainLine: Twig[];
+  ply: number | undefined;
+  onPick: (ply: number) => void;
+}
+
+export function Curves({ plies, mainLine, ply, onPick }: CurvesProps) {
+  const clocks = COLORS.map((color) => ({
+    label: capitalized(color),
+    values: plies.map((facts, at) => (mainLine[at]?.position.turn === color ? null : facts.clock)),
+  }));
+  const curves: Omit<ChartProps, "x">[] = [
+    {
+      title: "Evaluation",
+      series: [{ label: "Pawns", values: plies.map(advantage) }],
+      shape: "area",
+      yText: signed,
+      yRange: [-MOST_ADVANTAGE, MOST_ADVANTAGE],
+    },
+    { title: "Clock", series: clocks, yText: clockText, ySteps: CLOCK_STEPS },
+    {
+      title: "Power of Position",
+      series: [{ label: "White less Black", values: plies.map((facts) => facts.power) }],
+      shape: "area",
+      yText: signed,
+    },
+  ];
+  const xText = (at: number) => {
+    const twig = mainLine[at];
+    return twig?.san ? moveNumber(twig).replace(/\D/g, "") : "";
+  };
+  const known = curves.filter(({ series }) =>
+    series.some(({ values }) => values.filter((value) => value !== null).length > 1),
+  );
+  return (
+    <div class="curves">
+      {known.map((curve) => (
+        <section key={curve.title} class="card">
+          <h2>{curve.title}</h2>
+          <Chart
+            {...curve}
+            x={[...plies.keys()]}
+            xText={xText}
+            xSteps={STEPS}
+            height={120}
+            marked={ply}
+            onPick={onPick}
+          />
+        </section>
+      ))}
+    </div>
+  );
+}

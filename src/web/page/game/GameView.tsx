@@ -1,0 +1,149 @@
+// One game, to play through.
+
+import type { Color, Move } from "chessops/types";
+import { makeSquare, opposite } from "chessops/util";
+import { useMemo } from "preact/hooks";
+import { href, type ViewProps } from "../address";
+import { after, explorerFields, moveText } from "../line";
+import { save } from "../parts/Downloads";
+import { PlayBoard } from "../parts/PlayBoard";
+import { SearchLinks } from "../parts/SearchLinks";
+import { Awaited, Empty, Failure } from "../parts/States";
+import { Stepper } from "../parts/Stepper";
+import { useReply } from "../server";
+import { clockText, counted, resultText } from "../words";
+import { Curves, evaluationText } from "./Curves";
+import type { GameFacts } from "./facts";
+import { Motifs } from "./Motifs";
+import { Notation } from "./Notation";
+import { alternative, lineFrom, readTree, type Tree, type Twig, wayTo } from "./tree";
+
+export function GameView(props: ViewProps) {
+  const { id, query } = props.fields;
+  const reply = useReply<GameFacts>(id === undefined ? undefined : `game/${encodeURIComponent(id)}`, {
+    query,
+  });
+  const tree = useMemo(() => reply.data && readTree(reply.data.pgn), [reply.data]);
+  if (id === undefined)
+    return <Empty title="No game is open.">Choose one in the explorer or in a search.</Empty>;
+  return (
+    <Awaited reply={reply}>
+      {(facts) =>
+        tree ? (
+          <Game {...props} facts={facts} tree={tree} />
+        ) : (
+          <Failure error="this game's position cannot be drawn" />
+        )
+      }
+    </Awaited>
+  );
+}
+
+interface GameProps extends ViewProps {
+  facts: GameFacts;
+  tree: Tree;
+}
+
+function tagOf(tree: Tree, name: string): string | undefined {
+  return tree.tags.get(name)?.replace(/(^|\.)\?+/g, "") || undefined;
+}
+
+function Game({ fields, change, facts, tree }: GameProps) {
+  const here = tree.byKey.get(fields.ply ?? "") ?? tree.root;
+  const [way, mainLine] = [wayTo(here), lineFrom(tree.root)];
+  const bottom = fields.flip ? "black" : "white";
+  const goTo = (twig: Twig) => change({ ply: twig.key }, "quiet");
+  const toward = (twig: Twig | undefined) => (twig && twig !== here ? () => goTo(twig) : undefined);
+  const nextMatch = facts.matches.find((ply) => ply > (here.ply ?? -1)) ?? facts.matches[0];
+  const keys = {
+    Home: toward(tree.root),
+    ArrowLeft: toward(here.parent),
+    ArrowRight: toward(here.children[0]),
+    End: toward(lineFrom(here).at(-1)),
+    ArrowUp: toward(alternative(here, -1)),
+    ArrowDown: toward(alternative(here, 1)),
+    f: () => change({ flip: fields.flip ? undefined : 1 }, "quiet"),
+    m: toward(mainLine[nextMatch ?? -1]),
+  };
+  /** A move that the game does not have leads to the explorer. */
+  const play = (move: Move) => {
+    const next = after(here, move);
+    const known = here.children.find((child) => child.san === next.san);
+    if (known) goTo(known);
+    else location.hash = href("explorer", { ...explorerFields([...way, next]), flip: fields.flip });
+  };
+  const player = (color: Color) => {
+    const tag = color === "white" ? "White" : "Black";
+    const lastMove = way.findLast(
+      (twig) => twig.san && twig.ply !== undefined && twig.position.turn !== color,
+    );
+    const clock = facts.plies[lastMove?.ply ?? -1]?.clock ?? null;
+    const name = tagOf(tree, tag);
+    return (
+      <p class="player">
+        {name ? <a href={href("report", { player: name })}>{name}</a> : tag}
+        <span class="note">{tagOf(tree, `${tag}Elo`)}</span>
+        {clock !== null && <span class="clock">{clockText(clock)}</span>}
+      </p>
+    );
+  };
+  const arrows = here.shapes.map(({ from, to, color }) => ({
+    orig: makeSquare(from),
+    dest: from === to ? undefined : makeSquare(to),
+    brush: color,
+  }));
+  const occasion = ["Event", "Site", "Date", "ECO", "Opening"].flatMap((name) => tagOf(tree, name) ?? []);
+  const factsHere = facts.plies[here.ply ?? -1];
+
+  return (
+    <div class="columns game">
+      <div class="board-column">
+        {player(opposite(bottom))}
+        <PlayBoard stop={here} bottom={bottom} arrows={arrows} onMove={play} />
+        {player(bottom)}
+        <Stepper keys={keys} />
+        <div class="row links">
+          <a href={href("explorer", { ...explorerFields(way), flip: fields.flip })}>Explore from here</a>
+          <SearchLinks stop={here} />
+          <button
+            type="button"
+            class="link"
+            onClick={() => save(`game-${facts.game_id}.pgn`, new Blob([facts.pgn]))}
+          >
+            Download PGN
+          </button>
+        </div>
+      </div>
+      <div class="stack">
+        <section class="card stack" aria-label="Moves">
+          <div>
+            <h2>
+              {tagOf(tree, "White") ?? "?"} – {tagOf(tree, "Black") ?? "?"}{" "}
+              {resultText(tree.tags.get("Result") ?? "")}
+            </h2>
+            <p class="note">{occasion.join(" · ")}</p>
+          </div>
+          <Notation tree={tree} facts={facts} here={here} onPick={goTo} />
+          <div class="row spread">
+            <p role="status">
+              {here.san ? `After ${moveText(here)}` : "At the start"}{" "}
+              <b>{factsHere && evaluationText(factsHere)}</b>
+            </p>
+            {facts.matches.length > 0 && (
+              <button type="button" title={fields.query} aria-disabled={!keys.m} onClick={keys.m}>
+                Next of {counted(facts.matches.length, "matching position")} (M)
+              </button>
+            )}
+          </div>
+        </section>
+        <Curves
+          plies={facts.plies}
+          mainLine={mainLine}
+          ply={here.ply}
+          onPick={(ply) => change({ ply }, "quiet")}
+        />
+        <Motifs facts={facts} mainLine={mainLine} here={here} onPick={goTo} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,20 @@
+// What the server knows of a game.
+
+export interface PlyFacts {
+  eval_cp: number | null;
+  eval_mate: number | null;
+  /** The seconds that the mover has left. */
+  clock: number | null;
+  judgement: "inaccuracy" | "mistake" | "blunder" | null;
+  /** White's Power of Position less Black's. */
+  power: number;
+}
+
+export interface GameFacts {
+  game_id: number;
+  pgn: string;
+  plies: PlyFacts[];
+  themes: { query: string; first_ply: number; last_ply: number }[];
+  /** The plies at which the query holds. */
+  matches: number[];
+}

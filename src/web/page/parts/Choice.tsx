@@ -1,0 +1,37 @@
+// A list to choose one value from.
+
+/** The value, and what is shown for it. */
+export type Option = readonly [string, string];
+
+interface ChoiceProps {
+  label: string;
+  options: readonly Option[];
+  value: string | undefined;
+  onChange: (value: string) => void;
+  /** Only a screen reader is told the label. */
+  isBare?: boolean;
+}
+
+/** The first option stands for any value that is not among them. */
+export function chosen(options: readonly Option[], value: string | undefined): string {
+  return (options.find(([known]) => known === value) ?? options[0])?.[0] ?? "";
+}
+
+export function Choice({ label, options, value, onChange, isBare }: ChoiceProps) {
+  return (
+    <label>
+      {!isBare && label}
+      <select
+        aria-label={label}
+        value={chosen(options, value)}
+        onChange={(event) => onChange(event.currentTarget.value)}
+      >
+        {options.map(([option, text]) => (
+          <option key={option} value={option}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}

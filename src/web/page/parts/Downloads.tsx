@@ -1,0 +1,56 @@
+// Buttons that save a file, and say why if they cannot.
+
+import { useState } from "preact/hooks";
+import type { Values } from "../address";
+import { send } from "../server";
+import { Failure } from "./States";
+
+/** The browser needs a moment to start reading the file. */
+const KEPT_MS = 60_000;
+
+export function save(name: string, content: Blob): void {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
+}
+
+export interface Download {
+  label: string;
+  /** It ends in the name of the file. */
+  path: string;
+  values: Values;
+}
+
+export function Downloads({ files }: { files: Download[] }) {
+  const [busyWith, setBusyWith] = useState<string>();
+  const [error, setError] = useState<string>();
+  const fetchFile = async ({ path, values }: Download) => {
+    if (busyWith) return;
+    setBusyWith(path);
+    setError(undefined);
+    try {
+      save(path.replace(/.*\//, ""), await (await send(path, values)).blob());
+    } catch (failure) {
+      setError(failure instanceof Error ? failure.message : String(failure));
+    }
+    setBusyWith(undefined);
+  };
+  return (
+    <>
+      <div class="row">
+        <span class="note">Download</span>
+        {files.map((file) => (
+          <button
+            key={file.path}
+            type="button"
+            aria-disabled={busyWith !== undefined}
+            onClick={() => fetchFile(file)}
+          >
+            {busyWith === file.path ? "Writing…" : file.label}
+          </button>
+        ))}
+      </div>
+      {error && <Failure error={error} />}
+    </>
+  );
+}

@@ -1,0 +1,74 @@
+// A field for code.
+
+import { acceptCompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
+import { Annotation, type Extension } from "@codemirror/state";
+import { EditorView, keymap, placeholder } from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+/** On a change that the user did not type. */
+const fromOutside = Annotation.define<boolean>();
+/** The content security policy lets the editor's styles in by this. */
+const nonce = document.querySelector<HTMLElement>("[nonce]")?.nonce ?? "";
+
+interface EditorProps {
+  label: string;
+  hint: string;
+  text: string;
+  /** It is read once. */
+  language: Extension;
+  onChange: (text: string) => void;
+  /** At Ctrl-Enter. */
+  onSubmit?: () => void;
+}
+
+export function Editor(props: EditorProps) {
+  const element = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView | undefined>(undefined);
+  const latest = useRef(props);
+  latest.current = props;
+
+  useLayoutEffect(() => {
+    const submit = () => {
+      latest.current.onSubmit?.();
+      return true;
+    };
+    const ownKeys = [
+      { key: "Mod-Enter", run: submit },
+      // Unless a completion is offered, Tab leaves the field.
+      { key: "Tab", run: acceptCompletion },
+    ];
+    view.current = new EditorView({
+      parent: element.current ?? undefined,
+      doc: props.text,
+      extensions: [
+        EditorView.cspNonce.of(nonce),
+        EditorView.contentAttributes.of({ "aria-label": props.label }),
+        EditorView.lineWrapping,
+        EditorView.updateListener.of(({ transactions, state }) => {
+          const isTyped = transactions.some((change) => change.docChanged && !change.annotation(fromOutside));
+          if (isTyped) latest.current.onChange(state.doc.toString());
+        }),
+        keymap.of([...ownKeys, ...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap]),
+        history(),
+        closeBrackets(),
+        bracketMatching(),
+        placeholder(props.hint),
+        syntaxHighlighting(classHighlighter),
+        props.language,
+      ],
+    });
+    return () => view.current?.destroy();
+  }, []);
+
+  useLayoutEffect(() => {
+    const shown = view.current?.state.doc;
+    if (!shown || shown.toString() === props.text) return;
+    const changes = { from: 0, to: shown.length, insert: props.text };
+    view.current?.dispatch({ changes, annotations: fromOutside.of(true) });
+  }, [props.text]);
+
+  return <div ref={element} class="editor" />;
+}

@@ -1,0 +1,92 @@
+// The large board, on which legal moves are made.
+
+import { Chessground } from "@lichess-org/chessground";
+import type { Api } from "@lichess-org/chessground/api";
+import type { DrawShape } from "@lichess-org/chessground/draw";
+import type { Key } from "@lichess-org/chessground/types";
+import { normalizeMove } from "chessops/chess";
+import { chessgroundDests, chessgroundMove } from "chessops/compat";
+import type { Color, Move, NormalMove, Role } from "chessops/types";
+import { parseSquare } from "chessops/util";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { fenOf, type Stop } from "../line";
+import { PieceImage } from "./Diagram";
+
+const PROMOTIONS: Role[] = ["queen", "knight", "rook", "bishop"];
+
+interface PlayBoardProps {
+  stop: Stop;
+  bottom: Color;
+  arrows?: DrawShape[];
+  onMove: (move: Move) => void;
+}
+
+export function arrow(move: Move): DrawShape[] {
+  const [orig, dest] = chessgroundMove(move);
+  return orig ? [{ orig, dest, brush: "paleBlue" }] : [];
+}
+
+export function PlayBoard({ stop, bottom, arrows = [], onMove }: PlayBoardProps) {
+  const element = useRef<HTMLDivElement>(null);
+  const ground = useRef<Api | undefined>(undefined);
+  const [promoting, setPromoting] = useState<NormalMove>();
+  const { position } = stop;
+  const fen = fenOf(stop);
+
+  const moved = useRef((_from: Key, _to: Key) => {});
+  moved.current = (fromKey, toKey) => {
+    const [from, to] = [parseSquare(fromKey), parseSquare(toKey)];
+    if (from === undefined || to === undefined) return;
+    if (position.board.pawn.has(from) && /[18]/.test(toKey)) setPromoting({ from, to });
+    else onMove(normalizeMove(position, { from, to }));
+  };
+
+  useLayoutEffect(() => {
+    if (!element.current) return;
+    ground.current = Chessground(element.current, {
+      fen,
+      animation: { enabled: !matchMedia("(prefers-reduced-motion)").matches, duration: 140 },
+      movable: { free: false, events: { after: (from, to) => moved.current(from, to) } },
+      premovable: { enabled: false },
+    });
+    return () => ground.current?.destroy();
+  }, []);
+  useLayoutEffect(() => setPromoting(undefined), [fen]);
+  useLayoutEffect(() => {
+    if (promoting) return;
+    ground.current?.set({
+      fen,
+      orientation: bottom,
+      turnColor: position.turn,
+      check: position.isCheck(),
+      lastMove: stop.move && chessgroundMove(stop.move),
+      movable: { color: position.turn, dests: chessgroundDests(position) },
+    });
+  }, [fen, bottom, promoting]);
+  useLayoutEffect(() => ground.current?.setAutoShapes(arrows), [JSON.stringify(arrows)]);
+
+  // The board keeps its place on the screen in a cache, which goes stale when the page around it changes.
+  const forgetPlace = () => ground.current?.state.dom.bounds.clear();
+  return (
+    <div class="play-board" data-fen={fen} onPointerDownCapture={forgetPlace}>
+      <div ref={element} />
+      {promoting && (
+        <div class="promotion cg-wrap">
+          {PROMOTIONS.map((role) => (
+            <button
+              key={role}
+              type="button"
+              aria-label={`Promote to a ${role}`}
+              onClick={() => onMove({ ...promoting, promotion: role })}
+            >
+              <PieceImage piece={{ color: position.turn, role }} />
+            </button>
+          ))}
+          <button type="button" aria-label="Take the move back" onClick={() => setPromoting(undefined)}>
+            ×
+          </button>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+// A player's name, with those of the corpus that are like it.
+
+import { useId } from "preact/hooks";
+import { type Table, TYPING_PAUSE_MS, useReply } from "../server";
+import { counted } from "../words";
+
+export interface Career {
+  name: string;
+  games: number;
+}
+
+export function PlayerField({ name, onInput }: { name: string; onInput: (name: string) => void }) {
+  const list = useId();
+  const path = name.trim().length < 2 ? undefined : "players";
+  const similar = useReply<Table<Career>>(path, { name, limit: 12 }, { pauseMs: TYPING_PAUSE_MS });
+  return (
+    <label class="wide">
+      Player
+      <input
+        value={name}
+        list={list}
+        placeholder="Anyone"
+        autocomplete="off"
+        spellcheck={false}
+        onInput={(event) => onInput(event.currentTarget.value)}
+      />
+      <datalist id={list}>
+        {similar.data?.rows.map((player) => (
+          <option key={player.name} value={player.name} label={counted(player.games, "game")} />
+        ))}
+      </datalist>
+    </label>
+  );
+}

@@ -1,0 +1,24 @@
+// A query, with what there is to say about it.
+
+import { TYPING_PAUSE_MS, useReply } from "../server";
+import { capitalized } from "../words";
+import { Editor } from "./Editor";
+import { type Check, queryLanguage } from "./queryLanguage";
+
+interface QueryFieldProps {
+  label: string;
+  hint: string;
+  text: string;
+  onChange: (text: string) => void;
+}
+
+export function QueryField(props: QueryFieldProps) {
+  const path = props.text.trim() === "" ? undefined : "check";
+  const warning = useReply<Check>(path, { query: props.text }, { pauseMs: TYPING_PAUSE_MS }).data?.warning;
+  return (
+    <div class="query-field">
+      <Editor {...props} language={queryLanguage} />
+      {warning && <p class="warning">{capitalized(warning)}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,110 @@
+// The pattern to look for, and how it must fit.
+
+import { Board } from "chessops/board";
+import { INITIAL_BOARD_FEN, makeBoardFen, makePiece } from "chessops/fen";
+import { COLORS, type Piece, ROLES, type Square } from "chessops/types";
+import { makeSquare, parseSquare } from "chessops/util";
+import { useState } from "preact/hooks";
+import type { ViewProps } from "../address";
+import { Choice, type Option } from "../parts/Choice";
+import { boardOf, PieceImage } from "../parts/Diagram";
+import { type Content, isSame, SetupBoard } from "./SetupBoard";
+import { listOf } from "./writing";
+
+const FITS: Option[] = [
+  ["", "At least these"],
+  ["exact", "Exactly these"],
+  ["pawns", "Just the pawns"],
+];
+const TURNS: Option[] = [
+  ["", "Either"],
+  ["white", "White"],
+  ["black", "Black"],
+];
+const DURATIONS: Option[] = [
+  ["", "Any time"],
+  ["4", "2 moves"],
+  ["10", "5 moves"],
+  ["20", "10 moves"],
+];
+
+function pieceName(piece: Piece): string {
+  return `${piece.color} ${piece.role}`;
+}
+
+export function Pattern({ fields, change }: ViewProps) {
+  const [tool, setTool] = useState<Content>({ color: "white", role: "knight" });
+  const board = boardOf(fields.board ?? "") ?? Board.empty();
+  const empty = listOf(fields.empty).flatMap((name) => parseSquare(name) ?? []);
+
+  const put = (changes: [Square, Content][]) => {
+    const [pieces, marked] = [board.clone(), new Set(empty)];
+    for (const [square, content] of changes) {
+      pieces.take(square);
+      marked.delete(square);
+      if (content === "empty") marked.add(square);
+      else if (content !== "any") pieces.set(square, content);
+    }
+    change({
+      board: pieces.occupied.isEmpty() ? undefined : makeBoardFen(pieces),
+      empty: [...marked].map(makeSquare).sort().join(" "),
+    });
+  };
+  const toolButton = (content: Content, label: string, key: string) => (
+    <button
+      key={key}
+      type="button"
+      aria-label={label}
+      title={`${label} (${key})`}
+      aria-pressed={isSame(tool, content)}
+      onClick={() => setTool(content)}
+    >
+      {typeof content === "object" ? <PieceImage piece={content} /> : { empty: "×", any: "⌫" }[content]}
+    </button>
+  );
+  const pieceButtons = COLORS.map((color) =>
+    ROLES.map((role) => toolButton({ color, role }, pieceName({ color, role }), makePiece({ color, role }))),
+  );
+
+  return (
+    <section class="card stack" aria-label="Pattern">
+      <SetupBoard board={board} empty={empty} tool={tool} onPut={put} />
+      <div class="palette cg-wrap">
+        {pieceButtons[0]}
+        {toolButton("empty", "Must be empty", "x")}
+        {pieceButtons[1]}
+        {toolButton("any", "Erase", "Delete")}
+      </div>
+      <div class="row links">
+        <button type="button" class="link" onClick={() => change({ board: undefined, empty: undefined })}>
+          Clear the board
+        </button>
+        <button
+          type="button"
+          class="link"
+          onClick={() => change({ board: INITIAL_BOARD_FEN, empty: undefined })}
+        >
+          Starting position
+        </button>
+      </div>
+      <div class="fit">
+        <Choice label="Pieces" options={FITS} value={fields.fit} onChange={(fit) => change({ fit })} />
+        <Choice label="To move" options={TURNS} value={fields.turn} onChange={(turn) => change({ turn })} />
+        <Choice
+          label="Lasting"
+          options={DURATIONS}
+          value={fields.held}
+          onChange={(held) => change({ held })}
+        />
+      </div>
+      <label class="tick">
+        <input
+          type="checkbox"
+          checked={Boolean(fields.mirror)}
+          onChange={(event) => change({ mirror: event.currentTarget.checked ? 1 : undefined })}
+        />
+        Also with the colours exchanged
+      </label>
+    </section>
+  );
+}

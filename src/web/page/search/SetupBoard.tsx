@@ -1,0 +1,108 @@
+// A board on which anything may be put, by pointer or by keys.
+
+import type { Board } from "chessops/board";
+import { parsePiece } from "chessops/fen";
+import type { Piece, Square } from "chessops/types";
+import { makeSquare, squareFile, squareRank } from "chessops/util";
+import { useRef, useState } from "preact/hooks";
+import { Diagram } from "../parts/Diagram";
+
+/** What a square must hold. */
+export type Content = Piece | "empty" | "any";
+
+/** As they are read, from a8. */
+export const SQUARES: Square[] = Array.from({ length: 64 }, (_, place) => place ^ 56);
+
+const STEPS = new Map([
+  ["ArrowLeft", { files: -1, ranks: 0 }],
+  ["ArrowRight", { files: 1, ranks: 0 }],
+  ["ArrowUp", { files: 0, ranks: 1 }],
+  ["ArrowDown", { files: 0, ranks: -1 }],
+]);
+
+function described(content: Content): string {
+  return typeof content === "object" ? `${content.color} ${content.role}` : content;
+}
+
+export function isSame(one: Content, other: Content): boolean {
+  return described(one) === described(other);
+}
+
+function typed(key: string): Content | undefined {
+  if (key === "Delete" || key === "Backspace") return "any";
+  if (key === "x") return "empty";
+  return key.length === 1 ? parsePiece(key) : undefined;
+}
+
+interface SetupBoardProps {
+  board: Board;
+  /** The squares that must be empty. */
+  empty: Square[];
+  /** What a click puts. A second click takes it away. */
+  tool: Content;
+  onPut: (changes: [Square, Content][]) => void;
+}
+
+export function SetupBoard({ board, empty, tool, onPut }: SetupBoardProps) {
+  const grid = useRef<HTMLFieldSetElement>(null);
+  // Tab stops at one square, and the arrows reach the others.
+  const [cursor, setCursor] = useState<Square>(28);
+  const dragged = useRef<Square | undefined>(undefined);
+  const contentOf = (square: Square): Content =>
+    board.get(square) ?? (empty.includes(square) ? "empty" : "any");
+
+  const press = (event: KeyboardEvent, square: Square) => {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const [step, content] = [STEPS.get(event.key), typed(event.key)];
+    if (step) {
+      const onBoard = (coordinate: number) => Math.max(0, Math.min(7, coordinate));
+      const next = 8 * onBoard(squareRank(square) + step.ranks) + onBoard(squareFile(square) + step.files);
+      grid.current?.querySelectorAll("button")[SQUARES.indexOf(next)]?.focus();
+    }
+    if (content) onPut([[square, content]]);
+    if (step || content) event.preventDefault();
+  };
+  const drop = (square: Square) => {
+    const from = dragged.current;
+    dragged.current = undefined;
+    if (from === undefined || from === square || contentOf(from) === "any") return;
+    onPut([
+      [from, "any"],
+      [square, contentOf(from)],
+    ]);
+  };
+
+  return (
+    <div class="setup">
+      <Diagram board={board} />
+      <fieldset
+        ref={grid}
+        class="squares"
+        aria-label="The board: type a piece's letter, or x for an empty square"
+      >
+        {SQUARES.map((square) => (
+          <button
+            key={square}
+            type="button"
+            tabIndex={square === cursor ? 0 : -1}
+            aria-label={`${makeSquare(square)}: ${described(contentOf(square))}`}
+            data-file={squareRank(square) === 0 ? makeSquare(square)[0] : undefined}
+            data-rank={squareFile(square) === 0 ? makeSquare(square)[1] : undefined}
+            onFocus={() => setCursor(square)}
+            onKeyDown={(event) => press(event, square)}
+            onPointerDown={() => {
+              dragged.current = square;
+            }}
+            onPointerUp={() => drop(square)}
+            onPointerLeave={(event) => {
+              if (!grid.current?.contains(event.relatedTarget as Node | null)) dragged.current = undefined;
+            }}
+            onClick={() => onPut([[square, isSame(contentOf(square), tool) ? "any" : tool]])}
+          >
+            {contentOf(square) === "empty" && "×"}
+          </button>
+        ))}
+      </fieldset>
+    </div>
+  );
+}

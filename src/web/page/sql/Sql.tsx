@@ -1,0 +1,119 @@
+// SQL, and its rows.
+
+import { autocompletion } from "@codemirror/autocomplete";
+import { PostgreSQL, sql } from "@codemirror/lang-sql";
+import { Compartment, type Extension } from "@codemirror/state";
+import { ViewPlugin } from "@codemirror/view";
+import { useEffect, useState } from "preact/hooks";
+import { href, type ViewProps } from "../address";
+import { Editor } from "../parts/Editor";
+import { Awaited, Empty } from "../parts/States";
+import { ask, type Table, useReply } from "../server";
+import { counted } from "../words";
+import { RowChart } from "./RowChart";
+import { Rows } from "./Rows";
+
+const MOST_ROWS = 1000;
+const EXAMPLES = [
+  [
+    "Openings",
+    "SELECT eco, count(*) AS games\nFROM games WHERE eco IS NOT NULL\nGROUP BY eco ORDER BY games DESC LIMIT 15",
+  ],
+  [
+    "Draws by year",
+    "SELECT year, round(100.0 * count(*) FILTER (WHERE result = '1/2-1/2') / count(*), 1) AS percent\nFROM games WHERE year IS NOT NULL\nGROUP BY year ORDER BY year",
+  ],
+  ["Positions", "SELECT game_id, ply, white, black, san, board\nFROM search_plies('double_check') LIMIT 20"],
+  ["Tables and columns", "SELECT table_name, column_name, data_type FROM information_schema.columns"],
+];
+
+/** Completion knows the columns once the server has named them. */
+function sqlLanguage(): Extension {
+  const tables = new Compartment();
+  const learnTables = ViewPlugin.define((view) => {
+    const body = "SELECT table_name, column_name FROM information_schema.columns";
+    const learn = ({ rows }: Table<{ table_name: string; column_name: string }>) => {
+      const schema: Record<string, string[]> = {};
+      for (const row of rows) schema[row.table_name] = [...(schema[row.table_name] ?? []), row.column_name];
+      const language = sql({ dialect: PostgreSQL, schema, defaultTable: "games", upperCaseKeywords: true });
+      view.dispatch({ effects: tables.reconfigure(language) });
+    };
+    // Running a statement says so if the server is gone.
+    ask<Parameters<typeof learn>[0]>("sql", {}, { method: "POST", body }).then(learn, () => {});
+    return {};
+  });
+  // Enter starts a line, and only Tab takes a completion that was not chosen.
+  return [
+    tables.of(sql({ dialect: PostgreSQL })),
+    learnTables,
+    autocompletion({ icons: false, selectOnOpen: false }),
+  ];
+}
+
+export function Sql({ fields, change }: ViewProps) {
+  const [draft, setDraft] = useState(fields.sql ?? "");
+  const [language] = useState(sqlLanguage);
+  const [isStopped, setStopped] = useState(false);
+  useEffect(() => {
+    setDraft(fields.sql ?? "");
+    setStopped(false);
+  }, [fields.sql]);
+  const path = fields.sql?.trim() && !isStopped ? "sql" : undefined;
+  const result = useReply<Table & { has_more: boolean }>(path, { limit: MOST_ROWS }, { body: fields.sql });
+  const run = () => {
+    setStopped(false);
+    if (draft === fields.sql) result.retry();
+    else change({ sql: draft, chart: undefined, page: undefined });
+  };
+
+  const rows = (table: Table & { has_more: boolean }) => (
+    <div class="stack">
+      <RowChart table={table} fields={fields} change={change} />
+      <Rows table={table} fields={fields} change={change}>
+        {table.has_more
+          ? `The first ${counted(MOST_ROWS, "row")}; there are more`
+          : counted(table.rows.length, "row")}
+      </Rows>
+    </div>
+  );
+  return (
+    <div class="stack sql">
+      <section class="card stack">
+        <Editor
+          label="SQL"
+          hint="SELECT … FROM games"
+          text={draft}
+          language={language}
+          onChange={setDraft}
+          onSubmit={run}
+        />
+        <div class="row links">
+          <button type="button" class="primary" title="Ctrl-Enter" onClick={run}>
+            Run
+          </button>
+          {result.isBusy && (
+            <button type="button" onClick={() => setStopped(true)}>
+              Stop
+            </button>
+          )}
+          <span class="note">Examples:</span>
+          {EXAMPLES.map(([title, text]) => (
+            <a key={title} href={href("sql", { sql: text })}>
+              {title}
+            </a>
+          ))}
+        </div>
+      </section>
+      {path ? (
+        <Awaited reply={result}>
+          {(table) => (table.rows.length > 0 ? rows(table) : <Empty title="No rows." />)}
+        </Awaited>
+      ) : (
+        <Empty title={isStopped ? "Stopped." : "Write a query, or take an example."}>
+          Ctrl-Enter runs it. The tables are <code>games</code>, <code>plies</code>, <code>annotations</code>{" "}
+          and <code>search('QUERY')</code>.
+        </Empty>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,53 @@
+// Numbers and names as people read them.
+
+export function thousands(number: number): string {
+  return number.toLocaleString("en");
+}
+
+export function counted(number: number, noun: string): string {
+  return `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** A small share gets a decimal, and never shows as none. */
+export function percent(part: number, whole: number): string {
+  const share = whole === 0 ? 0 : (100 * part) / whole;
+  if (share > 0 && share < 0.05) return "<0.1%";
+  return `${share.toFixed(share > 0 && share < 9.95 ? 1 : 0)}%`;
+}
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** `back_rank_mate` as "Back rank mate". */
+export function spoken(name: string): string {
+  return capitalized(
+    name
+      .replaceAll("_", " ")
+      .replace(/ elo$/, " Elo")
+      .replace(/^(alekhine|king|isolated queen)s /, "$1's ")
+      .replace(/^x ray$/, "x-ray"),
+  );
+}
+
+export function resultText(result: string): string {
+  return result.replaceAll("1/2", "½").replace("-", "–");
+}
+
+export function clockText(seconds: number): string {
+  const whole = Math.floor(seconds);
+  const twoDigits = (number: number) => String(number).padStart(2, "0");
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  return `${hours > 0 ? `${hours}:${twoDigits(minutes)}` : minutes}:${twoDigits(whole % 60)}`;
+}
+
+/** `2020` or `2020-07` as a point on an axis of years. */
+export function yearOf(period: string): number {
+  const [year, month = "1"] = period.split("-");
+  return Number(year) + (Number(month) - 1) / 12;
+}
+
+export function monthText(year: number): string {
+  const months = Math.round(12 * year);
+  return `${Math.floor(months / 12)}-${String((months % 12) + 1).padStart(2, "0")}`;
+}
