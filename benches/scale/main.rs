@@ -12,6 +12,7 @@ mod baseline;
 mod peers;
 mod repeated;
 mod themes;
+#[path = "../shared/timing.rs"]
 mod timing;
 
 use std::path::Path;

@@ -10,9 +10,10 @@ use clap::{Args, ValueEnum};
 
 use crate::Result;
 use crate::chess::Keyword;
-use crate::columns::Categories;
 use crate::corpus::Corpus;
-use crate::report::{Destination, Format, OutputOptions, WriteOptions, check_extension, write_rows};
+use crate::report::{
+    Destination, Format, OutputOptions, WriteOptions, check_extension, write_rows, write_typed_rows,
+};
 use crate::scan::Matches;
 
 impl ValueEnum for Format {
@@ -148,18 +149,17 @@ impl Output {
         Ok(rows)
     }
 
-    /// For columns of `games` and `plies`, which binary formats then hold as categories.
+    /// For columns of `games` and `plies`.
     pub fn write_typed(
         &self,
         schema: &SchemaRef,
         batches: impl Iterator<Item = Result<RecordBatch>>,
         corpus: &Corpus,
     ) -> Result<u64> {
-        if !self.format().is_binary() {
-            return self.write(schema, batches, Some(corpus));
-        }
-        let categories = Categories::new(schema);
-        self.write(&categories.schema(), batches.map(|batch| categories.apply(&batch?)), Some(corpus))
+        let (options, mut out) = (self.options(Some(corpus))?, self.destination()?);
+        let rows = write_typed_rows(schema, batches, options, &mut out)?;
+        out.finish()?;
+        Ok(rows)
     }
 
     pub fn write_batch(&self, batch: RecordBatch) -> Result<()> {

@@ -8,7 +8,7 @@ use super::options::{Global, Source};
 use crate::Result;
 use crate::compile::Openings;
 use crate::report::Destination;
-use crate::serve::{HOW_TO_GET_IT, LiveCorpus, SECONDS, Server, ServerSettings, Token};
+use crate::serve::{AccessToken, HOW_TO_GET_IT, LiveCorpus, SECONDS, ServerSettings, WebServer};
 
 const DAY_SECONDS: u64 = 24 * 60 * 60;
 
@@ -21,7 +21,7 @@ pub struct Args {
     port: Option<u16>,
     /// The secret that every request must show [default: a random one]
     #[arg(long, value_name = "T", allow_hyphen_values = true)]
-    token: Option<Token>,
+    token: Option<AccessToken>,
     /// Do not open the page in a browser
     #[arg(long)]
     no_open: bool,
@@ -38,14 +38,14 @@ impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let settings = ServerSettings {
             port: self.port.unwrap_or(0),
-            token: self.token.unwrap_or_else(Token::random),
+            token: self.token.unwrap_or_else(AccessToken::random),
             time_limit: Duration::from_secs(self.time_limit),
             openings: self.openings.as_deref().map(Openings::read).transpose()?,
             session: global.session_options()?,
         };
         let source = LiveCorpus::new(&self.source.path, || self.source.open())?;
         let games = source.now()?.corpus.games();
-        let server = Server::bind(source, settings)?;
+        let server = WebServer::bind(source, settings)?;
         Destination::put(None, &format!("{}\n", server.address()))?;
         say(format!("serving {} at that address; Ctrl-C ends it", counted(games, "game")));
         if let Some(advice) = HOW_TO_GET_IT {

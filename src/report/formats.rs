@@ -12,6 +12,7 @@ use super::games::Games;
 use super::table::TextTable;
 use super::{Destination, Format, OutputOptions, text};
 use crate::Result;
+use crate::columns::Categories;
 use crate::columns::reshape::{reshaped, with_unique_names};
 
 /// Gives the number of rows.
@@ -60,6 +61,20 @@ pub fn write_rows(
         }
     }
     Ok(rows)
+}
+
+/// For columns of `games` and `plies`, which binary formats then hold as categories.
+pub fn write_typed_rows(
+    schema: &SchemaRef,
+    batches: impl Iterator<Item = Result<RecordBatch>>,
+    options: OutputOptions<'_>,
+    out: &mut Destination,
+) -> Result<u64> {
+    if !options.format.is_binary() {
+        return write_rows(schema, batches, options, out);
+    }
+    let categories = Categories::new(schema);
+    write_rows(&categories.schema(), batches.map(|batch| categories.apply(&batch?)), options, out)
 }
 
 pub(super) fn parquet_writer<'a>(

@@ -29,7 +29,7 @@ mod text;
 
 pub use destination::Destination;
 pub use extension::{check_extension, extension};
-pub use formats::write_rows;
+pub use formats::{write_rows, write_typed_rows};
 pub use options::{Format, OutputOptions, WriteOptions};
 pub use terminal::{printable, thousands, wrapped};
 pub use text::{for_each_row, json_lines};

@@ -4,14 +4,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::asked::{Asked, as_json};
-use super::denial::{Answer, Denial};
+use super::denial::{Answered, Denial};
 use super::limits;
 use super::table::JsonTable;
 use crate::analysis::players;
 use crate::chess::Keyword;
 use crate::language::Query;
 
-pub fn corpus(asked: &Asked<'_>) -> Answer {
+pub fn corpus(asked: &Asked<'_>) -> Answered {
     let corpus = asked.corpus();
     as_json(json!({
         "name": asked.source.name(),
@@ -28,7 +28,7 @@ struct PlayersParameters {
     limit: Option<usize>,
 }
 
-pub fn players(asked: &Asked<'_>) -> Answer {
+pub fn players(asked: &Asked<'_>) -> Answered {
     let PlayersParameters { name, limit } = asked.parameters()?;
     let limit = Denial::check_rows(limit.unwrap_or(limits::LISTED), limits::LISTED)?;
     let mut careers = players::suggested(asked.corpus(), &name)?;
@@ -36,7 +36,7 @@ pub fn players(asked: &Asked<'_>) -> Answer {
     as_json(JsonTable::of_batch(&players::table(&careers)?)?)
 }
 
-pub fn predicates(asked: &Asked<'_>) -> Answer {
+pub fn predicates(asked: &Asked<'_>) -> Answered {
     let entries = asked.settings.session.library.by_topic().into_iter().map(|(topic, definition)| {
         json!({
             "name": definition.name(),
@@ -57,7 +57,7 @@ struct CheckParameters {
 }
 
 /// A fault in the query is this route's result, and no failure.
-pub fn check(asked: &Asked<'_>) -> Answer {
+pub fn check(asked: &Asked<'_>) -> Answered {
     let CheckParameters { query } = asked.parameters()?;
     as_json(match Query::parse_with(&query, &asked.settings.session.library) {
         Ok(query) => json!({ "fault": null, "warning": query.warning() }),

@@ -9,7 +9,7 @@ use axum::response::IntoResponse;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::denial::{Answer, Denial};
+use super::denial::{Answered, Denial};
 use super::live_corpus::{LiveCorpus, Snapshot};
 use super::settings::ServerSettings;
 use crate::corpus::Corpus;
@@ -58,6 +58,6 @@ impl Asked<'_> {
     }
 }
 
-pub fn as_json(value: impl Serialize) -> Answer {
+pub fn as_json(value: impl Serialize) -> Answered {
     Ok(Json(value).into_response())
 }

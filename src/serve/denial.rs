@@ -9,7 +9,7 @@ use super::limits;
 use crate::report::thousands;
 use crate::{Error, QueryError};
 
-pub type Answer = Result<Response, Denial>;
+pub type Answered = Result<Response, Denial>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Denial {

@@ -8,11 +8,11 @@ use axum::response::IntoResponse;
 use tokio_util::io::ReaderStream;
 
 use super::asked::Asked;
-use super::denial::{Answer, Denial};
+use super::denial::{Answered, Denial};
 use super::limits;
 use super::search::SearchParameters;
 use crate::Error;
-use crate::report::{Destination, Format, OutputOptions, WriteOptions, write_rows};
+use crate::report::{Destination, Format, OutputOptions, WriteOptions, write_typed_rows};
 
 pub const PGN_TYPE: &str = "application/x-chess-pgn";
 pub const HTML_TYPE: &str = "text/html; charset=utf-8";
@@ -26,7 +26,7 @@ const FILES: [(&str, Format, &str); 4] = [
 ];
 
 /// The file is written whole before any of it is sent, so that a failure is an error and not a short file.
-pub fn download(asked: &Asked<'_>) -> Answer {
+pub fn download(asked: &Asked<'_>) -> Answered {
     let Some((name, format, media_type)) = FILES.into_iter().find(|file| file.0 == asked.last_segment())
     else {
         let names = FILES.map(|(name, ..)| name).join(", ");
@@ -48,7 +48,7 @@ pub fn download(asked: &Asked<'_>) -> Answer {
     let folder = std::env::temp_dir();
     let mut file = tempfile::tempfile().map_err(Error::at(&folder))?;
     let mut out = Destination::of_writer(&folder, Box::new(file.try_clone().map_err(Error::at(&folder))?));
-    write_rows(&matches.schema(), matches, options, &mut out)?;
+    write_typed_rows(&matches.schema(), matches, options, &mut out)?;
     out.finish()?;
     file.rewind().map_err(Error::at(&folder))?;
     attachment(
@@ -58,7 +58,7 @@ pub fn download(asked: &Asked<'_>) -> Answer {
     )
 }
 
-pub fn attachment(name: &str, media_type: &str, body: Body) -> Answer {
+pub fn attachment(name: &str, media_type: &str, body: Body) -> Answered {
     let disposition = format!("attachment; filename=\"{name}\"");
     Ok(([(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)], body)
         .into_response())

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::asked::{Asked, as_json};
-use super::denial::{Answer, Denial};
+use super::denial::{Answered, Denial};
 use super::limits;
 use super::table::JsonTable;
 use crate::analysis::explorer::{
@@ -40,7 +40,7 @@ impl PositionParameters {
     }
 }
 
-pub fn moves(asked: &Asked<'_>) -> Answer {
+pub fn moves(asked: &Asked<'_>) -> Answered {
     let position: PositionParameters = asked.parameters()?;
     as_json(JsonTable::of_batch(&asked.corpus().explore(&position.moves, &position.options(asked)?)?)?)
 }
@@ -53,7 +53,7 @@ pub fn labels(asked: &Asked<'_>, start: &State, line: &[MoveWord]) -> Result<Ope
     }
 }
 
-pub fn names(asked: &Asked<'_>) -> Answer {
+pub fn names(asked: &Asked<'_>) -> Answered {
     let position: PositionParameters = asked.parameters()?;
     let (start, line) = explorer::way_to(position.fen.as_deref(), &position.moves)?;
     let (OpeningLabels { position: here, replies }, state) =
@@ -68,7 +68,7 @@ struct TrendParameters {
     by: Interval,
 }
 
-pub fn trend(asked: &Asked<'_>) -> Answer {
+pub fn trend(asked: &Asked<'_>) -> Answered {
     let (position, TrendParameters { by }): (PositionParameters, _) =
         (asked.parameters()?, asked.parameters()?);
     let state = position.state()?;
@@ -91,7 +91,7 @@ struct GamesParameters {
     limit: Option<usize>,
 }
 
-pub fn games(asked: &Asked<'_>) -> Answer {
+pub fn games(asked: &Asked<'_>) -> Answered {
     const USUAL_GAMES: usize = 10;
     let position: PositionParameters = asked.parameters()?;
     let GamesParameters { reply, by, limit } = asked.parameters()?;

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::asked::{Asked, as_json};
-use super::denial::{Answer, Denial};
+use super::denial::{Answered, Denial};
 use super::download::PGN_TYPE;
 use crate::analysis::themes::{Occurrence, occurrences};
 use crate::chess::{Game, GameId, Keyword, Verdict};
@@ -27,7 +27,7 @@ fn named_game(asked: &Asked<'_>) -> Result<(GameId, Game), Denial> {
     Ok((id, asked.corpus().read_game(id)?))
 }
 
-pub fn game(asked: &Asked<'_>) -> Answer {
+pub fn game(asked: &Asked<'_>) -> Answered {
     let (id, game) = named_game(asked)?;
     let matches = match asked.filter(&asked.parameters::<GameParameters>()?.query)? {
         Some(query) => asked.corpus().matching_plies(id, &query)?,
@@ -53,7 +53,7 @@ pub fn game(asked: &Asked<'_>) -> Answer {
     }))
 }
 
-pub fn pgn(asked: &Asked<'_>) -> Answer {
+pub fn pgn(asked: &Asked<'_>) -> Answered {
     let (_, game) = named_game(asked)?;
     Ok(([(header::CONTENT_TYPE, PGN_TYPE)], pgn::game_text(&game, None)).into_response())
 }

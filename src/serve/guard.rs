@@ -8,7 +8,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use tokio::sync::Semaphore;
 
-use super::denial::{Answer, Denial};
+use super::denial::{Answered, Denial};
 use super::limits;
 use super::settings::ServerSettings;
 
@@ -43,7 +43,7 @@ impl Guard {
         Guard { settings, places: Semaphore::new(limits::REQUESTS) }
     }
 
-    async fn pass(&self, request: Request, next: Next) -> Answer {
+    async fn pass(&self, request: Request, next: Next) -> Answered {
         check_sender(&request)?;
         if request
             .uri()

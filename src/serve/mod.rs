@@ -24,6 +24,6 @@ mod token;
 pub use self::limits::SECONDS;
 pub use self::live_corpus::LiveCorpus;
 pub use self::page::HOW_TO_GET_IT;
-pub use self::server::Server;
+pub use self::server::WebServer;
 pub use self::settings::ServerSettings;
-pub use self::token::Token;
+pub use self::token::AccessToken;

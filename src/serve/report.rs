@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::asked::{Asked, as_json};
-use super::denial::{Answer, Denial};
+use super::denial::{Answered, Denial};
 use super::download::{HTML_TYPE, attachment};
 use super::table::JsonTable;
 use crate::analysis::dossier::{Dossier, DossierOptions, NotableGame, Section};
@@ -39,7 +39,7 @@ fn dossier(asked: &Asked<'_>) -> Result<Dossier, Denial> {
     Ok(asked.corpus().report(&DossierOptions { player, moves, filter: asked.filter(&filter)? })?)
 }
 
-pub fn figures(asked: &Asked<'_>) -> Answer {
+pub fn figures(asked: &Asked<'_>) -> Answered {
     let Dossier { title, summary, sections, games, .. } = &dossier(asked)?;
     let section = |&Section { name, title, note, ref table }| {
         Ok(JsonSection { name, title, note, table: JsonTable::of_batch(table)? })
@@ -61,6 +61,6 @@ fn notable(notable: &NotableGame) -> Value {
     })
 }
 
-pub fn page(asked: &Asked<'_>) -> Answer {
+pub fn page(asked: &Asked<'_>) -> Answered {
     attachment("report.html", HTML_TYPE, dossier(asked)?.html()?.into())
 }

@@ -7,14 +7,14 @@ use axum::routing::{MethodFilter, on};
 use axum::{Router, middleware};
 
 use super::asked::Asked;
-use super::denial::{Answer, Denial};
+use super::denial::{Answered, Denial};
 use super::desks::Desks;
 use super::guard::{Guard, guarded};
 use super::live_corpus::LiveCorpus;
 use super::settings::ServerSettings;
 use super::{about, download, explore, game, lichess, limits, page, report, search, sql};
 
-type Respond = fn(&Asked<'_>) -> Answer;
+type Respond = fn(&Asked<'_>) -> Answered;
 
 const ROUTES: &[(MethodFilter, &str, Respond)] = &[
     (MethodFilter::GET, "/api/corpus", about::corpus),
@@ -61,7 +61,7 @@ pub fn router(source: LiveCorpus, settings: Arc<ServerSettings>) -> Router {
         .layer(middleware::from_fn_with_state(Arc::new(Guard::new(settings)), guarded))
 }
 
-async fn answer(office: Arc<Office>, request: Request, respond: Respond) -> Answer {
+async fn answer(office: Arc<Office>, request: Request, respond: Respond) -> Answered {
     let (head, body) = request.into_parts();
     let body = axum::body::to_bytes(body, limits::BODY_BYTES).await.map_err(|_| Denial::BodyBytes)?;
     let at_desk = office.clone();

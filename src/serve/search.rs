@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::asked::{Asked, as_json};
-use super::denial::{Answer, Denial};
+use super::denial::{Answered, Denial};
 use super::limits;
 use super::table::JsonTable;
 use crate::Error;
@@ -54,7 +54,7 @@ impl SearchParameters {
     }
 }
 
-pub fn count(asked: &Asked<'_>) -> Answer {
+pub fn count(asked: &Asked<'_>) -> Answered {
     let (corpus, query) = (asked.corpus(), asked.parameters::<SearchParameters>()?.query(asked)?);
     let totals = TrackRecord::of_scan(&Scan::of_games(corpus, query.of_games()))?.totals;
     as_json(json!({
@@ -70,7 +70,7 @@ pub fn count(asked: &Asked<'_>) -> Answer {
 }
 
 /// Where no single ply matches, a row shows the end of its game.
-pub fn rows(asked: &Asked<'_>) -> Answer {
+pub fn rows(asked: &Asked<'_>) -> Answered {
     let search: SearchParameters = asked.parameters()?;
     let end = search.offset.saturating_add(search.limit.unwrap_or(USUAL_ROWS));
     Denial::check_rows(end, limits::ROWS)?;
@@ -87,7 +87,7 @@ struct HeatmapParameters {
 }
 
 /// Over the plies that match; or over whole games, where no single ply does.
-pub fn heatmap(asked: &Asked<'_>) -> Answer {
+pub fn heatmap(asked: &Asked<'_>) -> Answered {
     let pieces =
         PieceSet::from_letters(&asked.parameters::<HeatmapParameters>()?.pieces).map_err(Error::from)?;
     let games = asked.parameters::<SearchParameters>()?.query(asked)?.of_games();

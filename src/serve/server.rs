@@ -21,21 +21,21 @@ struct CannotListen {
 
 impl Invalid for CannotListen {}
 
-pub struct Server {
+pub struct WebServer {
     listener: TcpListener,
     port: u16,
     source: LiveCorpus,
     settings: ServerSettings,
 }
 
-impl Server {
-    /// Clients can connect from now on, and are answered once it [runs](Server::run).
-    pub fn bind(source: LiveCorpus, settings: ServerSettings) -> Result<Server> {
+impl WebServer {
+    /// Clients can connect from now on, and are answered once it [runs](WebServer::run).
+    pub fn bind(source: LiveCorpus, settings: ServerSettings) -> Result<WebServer> {
         let failed = |cause| CannotListen { port: settings.port, cause };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, settings.port)).map_err(failed)?;
         listener.set_nonblocking(true).map_err(failed)?;
         let port = listener.local_addr().map_err(failed)?.port();
-        Ok(Server { listener, port, source, settings })
+        Ok(WebServer { listener, port, source, settings })
     }
 
     /// With the token.
@@ -45,7 +45,7 @@ impl Server {
 
     /// Until the process ends. This thread only passes requests on, so it needs no others.
     pub fn run(self) -> Result<()> {
-        let Server { listener, port, source, settings } = self;
+        let WebServer { listener, port, source, settings } = self;
         let serve = async {
             // Or the end of an answer may wait some 40 ms for the client to acknowledge its start.
             let listener =

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::token::Token;
+use super::token::AccessToken;
 use crate::compile::Openings;
 use crate::sql::SessionOptions;
 
 pub struct ServerSettings {
     /// 0 for any that is free.
     pub port: u16,
-    pub token: Token,
+    pub token: AccessToken,
     pub time_limit: Duration,
     /// Without a table, positions are named by the tags of their games.
     pub openings: Option<Openings>,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::asked::{Asked, as_json};
-use super::denial::{Answer, Denial};
+use super::denial::{Answered, Denial};
 use super::limits;
 use super::table::JsonTable;
 
@@ -20,7 +20,7 @@ struct SqlAnswer {
 }
 
 /// Rows are left out only if the request has a limit of its own.
-pub fn sql(asked: &Asked<'_>) -> Answer {
+pub fn sql(asked: &Asked<'_>) -> Answered {
     let SqlParameters { limit } = asked.parameters()?;
     let wanted = Denial::check_rows(limit.unwrap_or(limits::ROWS), limits::ROWS)?;
     let text =

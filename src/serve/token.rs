@@ -8,7 +8,7 @@ use rand::distr::{Alphanumeric, SampleString};
 const MOST_BYTES: usize = 256;
 
 #[derive(Clone)]
-pub struct Token(String);
+pub struct AccessToken(String);
 
 #[derive(Debug, thiserror::Error)]
 #[error("a token has 1 to {MOST_BYTES} letters, digits or signs of ASCII, and no space")]
@@ -19,9 +19,9 @@ pub fn random_word() -> String {
     Alphanumeric.sample_string(&mut rand::rng(), 24)
 }
 
-impl Token {
-    pub fn random() -> Token {
-        Token(random_word())
+impl AccessToken {
+    pub fn random() -> AccessToken {
+        AccessToken(random_word())
     }
 
     pub fn is(&self, shown: &str) -> bool {
@@ -34,13 +34,13 @@ impl Token {
     }
 }
 
-impl FromStr for Token {
+impl FromStr for AccessToken {
     type Err = BadToken;
 
     /// It has to fit into a header.
-    fn from_str(text: &str) -> Result<Token, BadToken> {
+    fn from_str(text: &str) -> Result<AccessToken, BadToken> {
         if (1..=MOST_BYTES).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic()) {
-            Ok(Token(text.to_owned()))
+            Ok(AccessToken(text.to_owned()))
         } else {
             Err(BadToken)
         }

@@ -92,7 +92,7 @@ impl Session {
         Ok(Session { planner, catalog, warnings })
     }
 
-    /// One whose statements change nothing, and read no file but those of the corpus.
+    /// For a server. Its statements change nothing, and read no file but those of the corpus.
     pub(crate) fn confined(corpus: &Corpus, options: &SessionOptions) -> Result<Session> {
         let mut session = Session::new(corpus, options)?;
         session.planner.only_reads = true;
@@ -101,6 +101,7 @@ impl Session {
         context.register_udtf(&name, refusal);
         // DataFusion reaches files through this alone, so a statement that slipped through would find none.
         context.deregister_object_store(ObjectStoreUrl::local_filesystem().as_ref()).map_err(from_engine)?;
+        super::functions::bound_sizes(context).map_err(from_engine)?;
         Ok(session)
     }
 

@@ -18,6 +18,8 @@ mod players;
 #[cfg(feature = "sql")]
 mod random_sql;
 #[cfg(feature = "sql")]
+mod serve;
+#[cfg(feature = "sql")]
 mod sql;
 #[cfg(feature = "sql")]
 mod sql_limits;

@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,25 @@ def run():
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def serve(tmp_path_factory):
+    """Starts the wheel's `plyscan serve`, which has the page, and gives its address."""
+    servers = []
+
+    def serve(source, *flags):
+        command = [sys.executable, "-m", "plyscan", "serve", ROOT / source, "--no-open", *flags]
+        environment = {**os.environ, "PLYSCAN_CACHE": str(tmp_path_factory.mktemp("cache"))}
+        servers.append(
+            subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment)
+        )
+        return servers[-1].stdout.readline().strip()
+
+    yield serve
+    for server in servers:
+        server.kill()
+        server.communicate()
 
 
 def compiled(tmp_path_factory, pgn):

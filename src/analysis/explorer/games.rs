@@ -6,8 +6,8 @@ use arrow::array::AsArray;
 use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
-use super::digest::{Digest, digest};
 use super::least::Least;
+use super::summing::{Summing, sum_up};
 use crate::Result;
 use crate::chess::{Date, GameId, HeaderField, Keyword, MoveWord, Outcome, Sidecars, Speed, State};
 use crate::columns::GameColumn;
@@ -52,7 +52,7 @@ impl Leaders {
         if self.count == 0 {
             return Ok(Vec::new());
         }
-        let ranked = digest(corpus, state, filter, self)?;
+        let ranked = sum_up(corpus, state, filter, self)?;
         ranked.values().par_iter().map(|game| GameBrief::read(corpus, game.id, state)).collect()
     }
 }
@@ -64,7 +64,7 @@ pub struct RankedGame {
     id: GameId,
 }
 
-impl Digest for Leaders {
+impl Summing for Leaders {
     type Sum = Least<RankedGame>;
 
     fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum> {

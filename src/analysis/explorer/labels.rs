@@ -5,9 +5,9 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use twox_hash::XxHash3_64;
 
-use super::digest::{Digest, digest};
 use super::least::Least;
 use super::names::NameCounts;
+use super::summing::{Summing, sum_up};
 use crate::Result;
 use crate::chess::{Eco, GameId, HeaderField, MoveWord, State};
 use crate::columns::GameColumn;
@@ -53,7 +53,7 @@ impl OpeningLabels {
 
     /// By the tags of a sample of the games. No filter applies, as a name is that of the position.
     pub fn by_tags(corpus: &Corpus, state: &State) -> Result<OpeningLabels> {
-        let samples = digest(corpus, state, Expr::Constant(true), &Sampler)?;
+        let samples = sum_up(corpus, state, Expr::Constant(true), &Sampler)?;
         let mut drawn: Vec<DrawnGame> = samples.values().flat_map(Least::values).copied().collect();
         let tagged = read_labels(corpus, drawn.iter().map(|game| game.id).collect())?;
         let shared = |games: &[DrawnGame]| {
@@ -76,7 +76,7 @@ struct DrawnGame {
 
 struct Sampler;
 
-impl Digest for Sampler {
+impl Summing for Sampler {
     type Sum = HashMap<MoveWord, Least<DrawnGame>>;
 
     fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum> {

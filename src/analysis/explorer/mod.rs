@@ -1,11 +1,11 @@
 //! What is played in a position, and how it scores.
 
-mod digest;
 mod games;
 mod labels;
 mod least;
 mod names;
 mod replies;
+mod summing;
 mod table;
 #[cfg(test)]
 mod tests;

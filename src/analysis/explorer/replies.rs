@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::digest::{Digest, digest};
+use super::summing::{Summing, sum_up};
 use super::tree::ExploredLine;
 use super::visits::TrackRecord;
 use crate::Result;
@@ -15,7 +15,7 @@ type ReplyRecords = BTreeMap<u16, TrackRecord>;
 
 /// The most frequent first.
 pub fn branches(corpus: &Corpus, state: &State, filter: Expr) -> Result<Vec<ExploredLine>> {
-    let by_move = digest(corpus, state, filter, &ByReply(corpus))?;
+    let by_move = sum_up(corpus, state, filter, &ByReply(corpus))?;
     let branch = |(word, record)| ExploredLine { line: vec![MoveWord(word)], record, opening: None };
     let mut branches: Vec<ExploredLine> = by_move.into_iter().map(branch).collect();
     branches.sort_by_key(|branch| -branch.record.totals.games());
@@ -24,7 +24,7 @@ pub fn branches(corpus: &Corpus, state: &State, filter: Expr) -> Result<Vec<Expl
 
 struct ByReply<'a>(&'a Corpus);
 
-impl Digest for ByReply<'_> {
+impl Summing for ByReply<'_> {
     type Sum = ReplyRecords;
 
     fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<ReplyRecords> {

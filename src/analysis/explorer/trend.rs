@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::digest::{Digest, digest};
+use super::summing::{Summing, sum_up};
 use crate::Result;
 use crate::chess::{Date, HeaderField, Keyword, MoveWord, Outcome, State};
 use crate::corpus::{Corpus, Morsel, MoveTotals, Visit};
@@ -36,14 +36,14 @@ pub struct TrendPoint {
 
 /// In the order of time. Games whose dates do not tell are left out.
 pub fn trend(corpus: &Corpus, state: &State, filter: Expr, interval: Interval) -> Result<Vec<TrendPoint>> {
-    let sums = digest(corpus, state, filter, &interval)?;
+    let sums = sum_up(corpus, state, filter, &interval)?;
     let mut points: Vec<TrendPoint> =
         sums.into_iter().map(|((period, word), totals)| TrendPoint { period, word, totals }).collect();
     points.sort_unstable_by_key(|point| (point.period, -point.totals.games(), point.word.0));
     Ok(points)
 }
 
-impl Digest for Interval {
+impl Summing for Interval {
     type Sum = HashMap<(Date, MoveWord), MoveTotals>;
 
     fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum> {

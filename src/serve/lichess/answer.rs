@@ -25,7 +25,7 @@ pub struct Exploration<'a> {
 impl<'a> Exploration<'a> {
     pub fn new(asked: &'a Asked<'_>, filter: Expr) -> Result<Exploration<'a>, Denial> {
         let play: Play = asked.parameters()?;
-        let (start, line) = explorer::way_to(play.fen.as_deref(), &play.moves()?)?;
+        let (start, line) = explorer::way_to(play.fen().as_deref(), &play.moves()?)?;
         let labels = labels(asked, &start, &line)?;
         let unfinished = Expr::Header(HeaderTest::is(HeaderField::Outcome, Outcome::Unknown));
         let filter = Expr::and([filter, unfinished.negated()]);

@@ -12,7 +12,7 @@ use shakmaty::Color;
 use self::answer::Exploration;
 use self::parameters::{Filters, ListSizes};
 use super::asked::{Asked, as_json};
-use super::denial::{Answer, Denial};
+use super::denial::{Answered, Denial};
 use crate::analysis::explorer::Precedence;
 use crate::analysis::players;
 use crate::chess::Keyword;
@@ -20,7 +20,7 @@ use crate::language::Expr;
 
 const USUAL_MOVES: usize = 12;
 
-pub fn masters(asked: &Asked<'_>) -> Answer {
+pub fn masters(asked: &Asked<'_>) -> Answered {
     let sizes: ListSizes = asked.parameters()?;
     let exploration = Exploration::new(asked, asked.parameters::<Filters>()?.games()?)?;
     let mut answer = exploration.moves(sizes.moves.unwrap_or(USUAL_MOVES), None)?;
@@ -28,7 +28,7 @@ pub fn masters(asked: &Asked<'_>) -> Answer {
     as_json(answer)
 }
 
-pub fn lichess(asked: &Asked<'_>) -> Answer {
+pub fn lichess(asked: &Asked<'_>) -> Answered {
     let sizes: ListSizes = asked.parameters()?;
     let exploration = Exploration::new(asked, asked.parameters::<Filters>()?.games()?)?;
     let mut answer = exploration.moves(sizes.moves.unwrap_or(USUAL_MOVES), None)?;
@@ -47,7 +47,7 @@ struct PlayerParameters {
 }
 
 /// Lichess sends a line whenever it has read more games. Here the first is the last.
-pub fn player(asked: &Asked<'_>) -> Answer {
+pub fn player(asked: &Asked<'_>) -> Answered {
     let (PlayerParameters { player, color }, sizes): (_, ListSizes) =
         (asked.parameters()?, asked.parameters()?);
     let side =

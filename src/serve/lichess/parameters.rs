@@ -13,13 +13,19 @@ const VARIANTS: [&str; 4] = ["standard", "chess", "chess960", "fromPosition"];
 #[derive(Deserialize)]
 pub struct Play {
     variant: Option<String>,
-    pub fen: Option<String>,
+    #[serde(default)]
+    fen: String,
     /// With commas between the moves.
     #[serde(default)]
     play: String,
 }
 
 impl Play {
+    /// Lichess's addresses have `_` for its spaces.
+    pub fn fen(&self) -> Option<String> {
+        (!self.fen.is_empty()).then(|| self.fen.replace('_', " "))
+    }
+
     pub fn moves(&self) -> Result<String, Denial> {
         match &self.variant {
             Some(variant) if !VARIANTS.contains(&variant.as_str()) => {

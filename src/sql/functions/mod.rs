@@ -10,6 +10,7 @@ mod query;
 mod question;
 mod registry;
 mod replay_once;
+mod sized;
 mod text_key;
 
 pub use self::as_written::as_written;
@@ -19,6 +20,7 @@ pub use self::query::{LiteralCall, QueryFunction};
 pub use self::question::Answer;
 pub use self::registry::{ScalarFunctions, help, is_predicate};
 pub use self::replay_once::ReplayOnce;
+pub use self::sized::bound_sizes;
 pub use self::text_key::TextKey;
 #[cfg(feature = "cluster")]
 pub use self::{column_function::ColumnFunction, registry::without_catalog};

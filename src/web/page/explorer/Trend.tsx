@@ -69,16 +69,22 @@ function Shares({ points, reply }: { points: Point[]; reply: string | undefined 
   );
 }
 
+function periods({ rows }: Table<Point>): number {
+  return new Set(rows.map((point) => point.period)).size;
+}
+
 export function Trend({ question, reply }: { question: Values; reply: string | undefined }) {
   const years = useReply<Table<Point>>("explore/trend", question);
-  const isShort = years.data && new Set(years.data.rows.map((point) => point.period)).size < LEAST_YEARS;
+  const isShort = years.data !== undefined && periods(years.data) < LEAST_YEARS;
   const months = useReply<Table<Point>>(isShort ? "explore/trend" : undefined, { ...question, by: "month" });
+  // Some dates have no month.
+  const byMonth = years.data && months.data && periods(months.data) > periods(years.data);
   return (
     <section class="card" aria-label="Trend">
       <h2>
-        Share by {isShort ? "month" : "year"} <span class="note">(thin ones are pooled)</span>
+        Share by {byMonth ? "month" : "year"} <span class="note">(thin ones are pooled)</span>
       </h2>
-      <Awaited reply={isShort ? months : years}>
+      <Awaited reply={byMonth ? months : years}>
         {({ rows }) => <Shares points={rows} reply={reply} />}
       </Awaited>
     </section>

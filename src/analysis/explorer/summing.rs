@@ -12,7 +12,7 @@ use crate::language::Expr;
 use crate::scan::{Scan, Selection};
 
 /// A way to sum up the games that go on from a position.
-pub trait Digest: Sync {
+pub trait Summing: Sync {
     type Sum: Default + Send;
 
     /// There is at least one visit. Those with the same move are mostly neighbours.
@@ -27,11 +27,11 @@ pub trait Digest: Sync {
 }
 
 /// Over the games that pass the filter.
-pub fn digest<D: Digest>(corpus: &Corpus, state: &State, filter: Expr, digest: &D) -> Result<D::Sum> {
+pub fn sum_up<D: Summing>(corpus: &Corpus, state: &State, filter: Expr, summing: &D) -> Result<D::Sum> {
     let explorer = Explorer {
         corpus,
         state,
-        digest,
+        summing,
         is_filtered: filter != Expr::Constant(true),
         passing: Scan::of_games(corpus, filter.clone()),
         seeker: Seeker::new(corpus, state, filter),
@@ -44,14 +44,14 @@ pub fn digest<D: Digest>(corpus: &Corpus, state: &State, filter: Expr, digest: &
 struct Explorer<'a, D> {
     corpus: &'a Corpus,
     state: &'a State,
-    digest: &'a D,
+    summing: &'a D,
     is_filtered: bool,
     /// The games that pass the filter.
     passing: Scan,
     seeker: Seeker<'a>,
 }
 
-impl<D: Digest> Explorer<'_, D> {
+impl<D: Summing> Explorer<'_, D> {
     /// For all the morsels of one segment.
     fn of_segment(&self, morsels: &[MorselId]) -> Result<D::Sum> {
         check_cancelled()?;
@@ -65,7 +65,7 @@ impl<D: Digest> Explorer<'_, D> {
             return Ok(D::Sum::default());
         };
         if !self.is_filtered
-            && let Some(sum) = self.digest.ready(&segment, morsels, position)?
+            && let Some(sum) = self.summing.ready(&segment, morsels, position)?
         {
             return Ok(sum);
         }
@@ -99,12 +99,12 @@ impl<D: Digest> Explorer<'_, D> {
 
     fn of_visits(&self, morsel: &Morsel, mut visits: Vec<Visit>) -> Result<D::Sum> {
         visits.retain(|visit| visit.word != MoveWord::NONE);
-        if visits.is_empty() { Ok(D::Sum::default()) } else { self.digest.of_visits(morsel, &visits) }
+        if visits.is_empty() { Ok(D::Sum::default()) } else { self.summing.of_visits(morsel, &visits) }
     }
 
     fn sum(&self, parts: impl ParallelIterator<Item = Result<D::Sum>>) -> Result<D::Sum> {
         parts.try_reduce(D::Sum::default, |mut all, more| {
-            self.digest.merge(&mut all, more);
+            self.summing.merge(&mut all, more);
             Ok(all)
         })
     }

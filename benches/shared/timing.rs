@@ -25,7 +25,7 @@ pub fn search(corpus: &Corpus, text: &str, threads: usize) -> (Duration, u64) {
 
 pub struct Run {
     pub time: Duration,
-    /// The most anonymous memory that was seen resident, where Linux tells.
+    /// The most that was seen.
     heap_kib: Option<u64>,
 }
 
@@ -33,6 +33,12 @@ impl Run {
     pub fn heap(&self) -> String {
         self.heap_kib.map(|kib| format!("{} MB", kib * 1024 / 1_000_000)).unwrap_or_default()
     }
+}
+
+/// The anonymous memory of a process that is resident, where Linux tells.
+pub fn heap_kib(process: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.split_once("RssAnon:")?.1.split_whitespace().next()?.parse().ok()
 }
 
 /// The whole process.
@@ -44,11 +50,10 @@ pub fn plyscan(arguments: &[&str]) -> Run {
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    let status = format!("/proc/{}/status", child.id());
+    let process = child.id();
     let heap = move || {
         std::thread::sleep(Duration::from_millis(10));
-        let status = std::fs::read_to_string(&status).ok()?;
-        status.split_once("RssAnon:")?.1.split_whitespace().next()?.parse::<u64>().ok()
+        heap_kib(process)
     };
     let watcher = std::thread::spawn(move || std::iter::from_fn(heap).max());
     assert!(child.wait().unwrap().success(), "plyscan {arguments:?} failed");
