@@ -63,7 +63,7 @@ impl OpeningLabels {
         let replies = replies.collect();
         drawn.sort_unstable();
         drawn.truncate(SAMPLE);
-        Ok(OpeningLabels { position: shared(&drawn), replies })
+        Ok(OpeningLabels { position: shared(&drawn).or_else(|| family_of_most(&replies)), replies })
     }
 }
 
@@ -134,4 +134,13 @@ fn shared_label(labels: &[&OpeningLabel]) -> Option<OpeningLabel> {
     let (name, eco) =
         (names.shared_name().unwrap_or_default(), codes.shared_start(|_| true).unwrap_or_default());
     (!name.is_empty() || eco.len() == "B90".len()).then_some(OpeningLabel { eco, name })
+}
+
+/// Where the main moves each have a name of their own, the many rare ones keep that of the position.
+fn family_of_most(replies: &HashMap<MoveWord, OpeningLabel>) -> Option<OpeningLabel> {
+    let names = replies.values().filter(|label| !label.name.is_empty());
+    let families: Vec<&str> = names.filter_map(|label| label.name.split([':', ',']).next()).collect();
+    let moves_of = |family: &str| families.iter().filter(|other| **other == family).count();
+    let family = families.iter().find(|family| moves_of(family) > (families.len() / 2).max(1))?;
+    Some(OpeningLabel { eco: String::new(), name: (*family).to_owned() })
 }

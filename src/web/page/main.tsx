@@ -61,6 +61,8 @@ function Page() {
     document.title = [TITLES.get(address.view), corpus.data?.name, "plyscan"].filter(Boolean).join(" · ");
   });
 
+  useEffect(() => void scrollTo(0, 0), [address.view]);
+
   const tabs = [...TITLES].filter(([view]) => view !== "game" || lastOf.current.has(view));
   return (
     <>

@@ -3,7 +3,7 @@
 import { parseSan } from "chessops/san";
 import { useState } from "preact/hooks";
 import { href, type ViewProps, wholeNumber } from "../address";
-import { FILTER_FIELDS, filterQuery, filtersOf } from "../filters";
+import { FILTER_FIELDS, filterQuery } from "../filters";
 import { after, afterSan, type Line, movesIn, movesOf, played, type Stop, startAt } from "../line";
 import { FilterForm } from "../parts/FilterForm";
 import { arrow, PlayBoard } from "../parts/PlayBoard";
@@ -62,6 +62,11 @@ function Explored({ fields, change, line }: ViewProps & { line: Line }) {
   };
   const pointed = parseSan(here.position, pointedAt ?? "");
   const opening = names.data?.opening;
+  const report = {
+    moves: position.moves,
+    player: fields.player,
+    where: filterQuery({ ...fields, player: undefined }),
+  };
   const hasGames = Boolean(replies.data?.rows.length);
 
   return (
@@ -86,12 +91,8 @@ function Explored({ fields, change, line }: ViewProps & { line: Line }) {
           }
         />
         <div class="row links">
-          <SearchLinks stop={here} filters={filtersOf(fields)} />
-          {ply > 0 && !fields.fen && (
-            <a href={href("report", { moves: position.moves, player: fields.player })}>
-              Report on this opening
-            </a>
-          )}
+          <SearchLinks stop={here} fields={fields} />
+          {ply > 0 && !fields.fen && <a href={href("report", report)}>Report on this opening</a>}
         </div>
       </div>
       <div class="stack">

@@ -65,7 +65,7 @@ function Figures({ section, subject }: { section: SectionData; subject: Fields }
       const moves = `${subject.moves ?? ""} ${row.line}`.trim();
       const style = { marginLeft: `${Number(row.level) * 0.9}em` };
       return (
-        <a class="brief" style={style} href={href("explorer", { ...subject, color, moves })}>
+        <a class="line" style={style} href={href("explorer", { ...subject, color, moves })}>
           {text}
         </a>
       );

@@ -75,6 +75,7 @@ export function Pattern({ fields, change }: ViewProps) {
         {pieceButtons[1]}
         {toolButton("any", "Erase", "Delete")}
       </div>
+      <p class="note">Choose a piece, and click its squares. × keeps a square empty.</p>
       <div class="row links">
         <button type="button" class="link" onClick={() => change({ board: undefined, empty: undefined })}>
           Clear the board
