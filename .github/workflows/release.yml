@@ -34,9 +34,12 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: "22"
       - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET" && rustup default 1.95
       - run: cargo test --locked --no-default-features
-      - run: cargo build --locked --release --target "$TARGET"
+      - run: cargo build --locked --release --features web --target "$TARGET"
       - name: Try the command
         run: |
           "$BINARY" sql data/sample.pgn "SELECT count(*) FROM search('queens_off')"

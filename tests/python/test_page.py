@@ -253,6 +253,14 @@ def test_a_game_is_played_through_with_its_variations(visit):
     expect(page).to_have_url(re.compile(r"moves=d4\+Nf6\+c4\+g6\+g3$"))
 
 
+def test_variations_as_people_write_them(visit, serve, tmp_path):
+    pgn = tmp_path / "game.pgn"
+    pgn.write_text('[White "A"]\n\n1. e4 (1. d4\n\nd5 2. ♘f3 -- 3. c4) e5 *\n', encoding="utf-8")
+    notation = visit(serve(pgn), "game?id=0").locator(".notation")
+    expect(notation.get_by_role("button")).to_have_text(["1.e4", "1.d4", "d5", "2.Nf3", "1…e5"])
+    expect(notation).to_contain_text("(-- c4)")
+
+
 def test_a_game_has_curves_and_motifs(visit):
     page = visit("few", "game?id=0")
     expect(page.locator(".curves h2")).to_have_text(["Evaluation", "Clock", "Power of Position"])

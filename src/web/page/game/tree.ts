@@ -34,12 +34,12 @@ export interface Tree {
 
 const FIGURINES = { "♔♚": "K", "♕♛": "Q", "♖♜": "R", "♗♝": "B", "♘♞": "N" };
 
-/** Variations are stored as they were written. */
-function withLetters(pgn: string): string {
+/** Variations are stored as they were written. To chessops, an empty line ends the game, and ♘f3 is f3. */
+function tidied(pgn: string): string {
   const inMove = (figures: string) => new RegExp(`[${figures}](?=[a-h]?[1-8]?x?[a-h][1-8])`, "g");
   return Object.entries(FIGURINES).reduce(
     (text, [figures, letter]) => text.replace(inMove(figures), letter),
-    pgn,
+    pgn.replace(/\n\s*\n/g, "\n"),
   );
 }
 
@@ -50,7 +50,7 @@ function remarks(comments: string[] = []): { comment: string; shapes: CommentSha
 }
 
 export function readTree(pgn: string): Tree | undefined {
-  const [game] = parsePgn(withLetters(pgn), () => new Map());
+  const [game] = parsePgn(tidied(pgn), () => new Map());
   const start = game && startAt(game.headers.get("FEN"));
   if (!game || !start) return undefined;
   const root: Twig = {
