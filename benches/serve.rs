@@ -202,8 +202,9 @@ impl Client<'_> {
             for route in ["api/explore"].into_iter().chain(BESIDE_MOVES) {
                 outcomes.push(self.get(route, &[("moves", moves), ("where", filter)]));
             }
-            let search =
-                [("query", SEARCHES[turn % SEARCHES.len()]), ("sort", "-white_elo"), ("pieces", "N")];
+            // The server keeps the last few searches, so each has a text of its own.
+            let query = format!("{} # {first_turn} {turn}", SEARCHES[turn % SEARCHES.len()]);
+            let search = [("query", query.as_str()), ("sort", "-white_elo"), ("pieces", "N")];
             outcomes.extend(["api/count", "api/search", "api/heatmap"].map(|route| self.get(route, &search)));
             outcomes.push(self.get(&format!("api/game/{}", turn as u64 * 7919 % games), &search));
             outcomes.push(self.get("lichess", &[("play", &moves.replace(' ', ","))]));

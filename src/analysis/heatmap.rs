@@ -8,8 +8,8 @@ use shakmaty::{Bitboard, Square};
 use crate::Result;
 use crate::chess::{PieceSet, Sidecars};
 use crate::corpus::{Corpus, Morsel};
-use crate::language::Expr;
-use crate::scan::{PlyFilter, Stretch};
+use crate::language::{Expr, Query};
+use crate::scan::{FoundGames, PlyFilter, Scan, Stretch};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Heatmap {
@@ -29,6 +29,23 @@ impl Heatmap {
     /// Over the positions at which `filter` holds.
     pub fn of(corpus: &Corpus, pieces: PieceSet, filter: Expr) -> Result<Heatmap> {
         let (scan, plies) = PlyFilter::split(corpus, filter);
+        Heatmap::of_plies(&scan, &plies, pieces)
+    }
+
+    /// Over the plies that show why these games match the query; or over all, where no single ply does.
+    pub fn of_matches(
+        corpus: &Corpus,
+        pieces: PieceSet,
+        query: &Query,
+        games: FoundGames,
+    ) -> Result<Heatmap> {
+        let (mut scan, plies) =
+            PlyFilter::split(corpus, query.of_games().witness().unwrap_or(Expr::Constant(true)));
+        scan.add_filter(Arc::new(games));
+        Heatmap::of_plies(&scan, &plies, pieces)
+    }
+
+    fn of_plies(scan: &Scan, plies: &PlyFilter, pieces: PieceSet) -> Result<Heatmap> {
         scan.fold(
             |selection| of_morsel(&selection.morsel, &plies.stretches(&selection)?, pieces),
             Heatmap::merged,

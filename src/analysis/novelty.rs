@@ -21,6 +21,8 @@ use crate::scan::{Scan, Selection};
 
 /// The moves of the first round. Each later one takes half as many as all before it.
 const FIRST_MOVES: usize = 12;
+/// A round reads the whole corpus, so where few games are open it takes more: this many of all together.
+const LEAST_WANTED: usize = 1 << 18;
 
 /// A game's place in time: by its date, and then by its id. A game without a year comes after all others.
 type Seniority = u64;
@@ -62,18 +64,25 @@ struct Wanted {
     earliest: HashMap<MoveKey, AtomicU64>,
     /// On their boards.
     pieces: RangeInclusive<usize>,
+    /// Of the games that have them. A later game cannot be the first with any.
+    latest: Seniority,
 }
 
 impl Novelties {
     /// In the order of the corpus. A game whose every move was known has none.
     pub fn of(scan: &Scan) -> Result<Vec<Novelties>> {
+        Novelties::in_rounds(scan, LEAST_WANTED)
+    }
+
+    fn in_rounds(scan: &Scan, least_wanted: usize) -> Result<Vec<Novelties>> {
         let asked = |Selection { morsel, games, .. }| {
             Ok(Novelties { morsel, open: games.iter().collect(), found: Vec::new() })
         };
         let mut all = scan.clone().map(asked).collect::<Result<Vec<_>>>()?;
         all.retain(|of_morsel| !of_morsel.open.is_empty());
         let mut places = 0..FIRST_MOVES;
-        while all.iter().any(|of_morsel| !of_morsel.open.is_empty()) {
+        while let open @ 1.. = all.iter().map(|of_morsel| of_morsel.open.len()).sum::<usize>() {
+            places.end = places.end.max(places.start + least_wanted / open);
             let wanted = Wanted::new(&all, &places)?;
             wanted.find_earliest(scan.corpus())?;
             all.par_iter_mut().try_for_each(|of_morsel| of_morsel.settle(&wanted, &places))?;
@@ -125,10 +134,12 @@ impl Novelties {
 impl Wanted {
     fn new(all: &[Novelties], places: &Range<usize>) -> Result<Wanted> {
         let (mut earliest, mut fewest, mut most) = (HashMap::default(), usize::MAX, 0);
+        let mut latest = 0;
         for Novelties { morsel, open, .. } in all {
             check_cancelled()?;
-            let scores = morsel.scores(Sidecars::NONE)?;
+            let (scores, seniority) = (morsel.scores(Sidecars::NONE)?, seniorities(morsel)?);
             for &index in open {
+                latest = latest.max(seniority(index));
                 for (before, word) in moves(&scores.get(index)?, places.clone()) {
                     earliest.insert(key(&before, word), AtomicU64::new(Seniority::MAX));
                     (fewest, most) =
@@ -136,7 +147,7 @@ impl Wanted {
                 }
             }
         }
-        Ok(Wanted { earliest, pieces: fewest..=most })
+        Ok(Wanted { earliest, pieces: fewest..=most, latest })
     }
 
     fn find_earliest(&self, corpus: &Corpus) -> Result<()> {
@@ -144,7 +155,7 @@ impl Wanted {
             check_cancelled()?;
             let morsel = corpus.morsel(morsel)?;
             let (scores, seniority) = (morsel.scores(Sidecars::NONE)?, seniorities(&morsel)?);
-            for index in 0..morsel.len() {
+            for index in (0..morsel.len()).filter(|&index| seniority(index) <= self.latest) {
                 self.meet(&scores.get(index)?, seniority(index));
             }
             Ok(())
@@ -192,9 +203,12 @@ mod tests {
             known.extend(own);
         }
         expected.sort_unstable();
-        let all = Novelties::of(&Scan::of_games(&corpus, Expr::Constant(true))).unwrap();
-        let found = all.iter().flat_map(|of_morsel| of_morsel.moves().unwrap());
-        assert_eq!(found.map(|(id, played)| (id.0, played.number)).collect::<Vec<_>>(), expected);
+        for least_wanted in [0, 3000, LEAST_WANTED] {
+            let all =
+                Novelties::in_rounds(&Scan::of_games(&corpus, Expr::Constant(true)), least_wanted).unwrap();
+            let found = all.iter().flat_map(|of_morsel| of_morsel.moves().unwrap());
+            assert_eq!(found.map(|(id, played)| (id.0, played.number)).collect::<Vec<_>>(), expected);
+        }
         assert!(expected.len() <= 150 && expected.iter().any(|&(_, ply)| ply > FIRST_MOVES));
     }
 }

@@ -4,6 +4,7 @@ mod annotations;
 mod bounds;
 mod column_builder;
 mod driver;
+mod found_games;
 mod header_tests;
 mod hits;
 mod listing;
@@ -26,6 +27,7 @@ mod witness;
 
 pub use column_builder::Timekeeping;
 pub use driver::{GameFilter, Scan, Selection};
+pub use found_games::FoundGames;
 pub use matches::Matches;
 pub use metrics::ScanMetrics;
 pub use options::ScanOptions;

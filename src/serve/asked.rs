@@ -10,8 +10,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::denial::{Answered, Denial};
-use super::live_corpus::{LiveCorpus, Snapshot};
+use super::live_corpus::LiveCorpus;
 use super::settings::ServerSettings;
+use super::snapshot::Snapshot;
 use crate::corpus::Corpus;
 use crate::language::Query;
 

@@ -13,6 +13,7 @@ use super::limits;
 use super::search::SearchParameters;
 use crate::Error;
 use crate::report::{Destination, Format, OutputOptions, WriteOptions, write_typed_rows};
+use crate::scan::Matches;
 
 pub const PGN_TYPE: &str = "application/x-chess-pgn";
 pub const HTML_TYPE: &str = "text/html; charset=utf-8";
@@ -34,12 +35,9 @@ pub fn download(asked: &Asked<'_>) -> Answered {
     };
     let (corpus, search): (_, SearchParameters) = (asked.corpus(), asked.parameters()?);
     let query = search.query(asked)?;
-    let games = match search.limit {
-        Some(games) => games,
-        None => corpus.count(&query)? as usize,
-    };
-    Denial::check_rows(games, limits::DOWNLOAD_GAMES)?;
-    let matches = corpus.search(&query).ordered_by(search.order(asked)?).limit(games);
+    let found = asked.snapshot.found(&query)?;
+    let games = Denial::check_rows(search.limit.unwrap_or(found.count()), limits::DOWNLOAD_GAMES)?;
+    let matches = Matches::new(found.scan(corpus), &query).ordered_by(search.order(asked)?).limit(games);
 
     // What a browser saves is opened in a spreadsheet.
     let spreadsheet = format == Format::Csv;

@@ -1,26 +1,23 @@
 //! A corpus that is opened again when it has changed.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
+use super::snapshot::Snapshot;
 use crate::Result;
-use crate::background::check_cancelled;
 use crate::corpus::{Corpus, MANIFEST_FILE};
 use crate::parallel::beside;
-use crate::sql::{Session, SessionOptions};
 
 pub struct LiveCorpus {
     path: PathBuf,
-    latest: Mutex<Arc<Snapshot>>,
+    latest: Mutex<Opened>,
 }
 
-/// The corpus as it was at one time. A request keeps to one.
-pub struct Snapshot {
-    pub corpus: Corpus,
+struct Opened {
     /// Taken before the corpus was opened, so that no change is missed.
     stamp: Option<FileStamp>,
-    session: OnceLock<Session>,
+    snapshot: Arc<Snapshot>,
 }
 
 /// Of the manifest, which every change replaces; or of the file of games, if that stands for the corpus.
@@ -40,8 +37,8 @@ impl FileStamp {
 impl LiveCorpus {
     /// `open` opens it the first time.
     pub fn new(path: &Path, open: impl FnOnce() -> Result<Corpus>) -> Result<LiveCorpus> {
-        let first = Snapshot { stamp: FileStamp::of(path), corpus: open()?, session: OnceLock::new() };
-        Ok(LiveCorpus { path: path.to_owned(), latest: Mutex::new(Arc::new(first)) })
+        let first = Opened { stamp: FileStamp::of(path), snapshot: Arc::new(Snapshot::new(open()?)) };
+        Ok(LiveCorpus { path: path.to_owned(), latest: Mutex::new(first) })
     }
 
     /// Without its folder.
@@ -56,20 +53,8 @@ impl LiveCorpus {
         if stamp != latest.stamp {
             // On a thread that is not cancelled with the request, or a long file would never be compiled.
             let (corpus, ()) = beside(|| Corpus::open_or_compile(&self.path), || ())?;
-            *latest = Arc::new(Snapshot { corpus: corpus?, stamp, session: OnceLock::new() });
+            *latest = Opened { stamp, snapshot: Arc::new(Snapshot::new(corpus?)) };
         }
-        Ok(latest.clone())
-    }
-}
-
-impl Snapshot {
-    /// No statement can change it, so all requests share it, and with it one limit of memory.
-    pub fn session(&self, options: &SessionOptions) -> Result<&Session> {
-        if let Some(session) = self.session.get() {
-            return Ok(session);
-        }
-        let mut session = Session::confined(&self.corpus, options)?;
-        session.interrupt_with(Arc::new(check_cancelled));
-        Ok(self.session.get_or_init(|| session))
+        Ok(latest.snapshot.clone())
     }
 }

@@ -17,6 +17,7 @@ mod routes;
 mod search;
 mod server;
 mod settings;
+mod snapshot;
 mod sql;
 mod table;
 mod token;

@@ -12,9 +12,11 @@ use crate::analysis::explorer::TrackRecord;
 use crate::analysis::heatmap::Heatmap;
 use crate::chess::{Outcome, PieceSet};
 use crate::language::{Expr, Fact, Query};
-use crate::scan::{Matches, Order, Scan};
+use crate::scan::{Matches, Order};
 
 const USUAL_ROWS: usize = 20;
+/// More would not change the picture, and would take seconds.
+const HEATMAP_GAMES: usize = 100_000;
 const COLUMNS: [&str; 12] = [
     "game_id",
     "white",
@@ -56,7 +58,7 @@ impl SearchParameters {
 
 pub fn count(asked: &Asked<'_>) -> Answered {
     let (corpus, query) = (asked.corpus(), asked.parameters::<SearchParameters>()?.query(asked)?);
-    let totals = TrackRecord::of_scan(&Scan::of_games(corpus, query.of_games()))?.totals;
+    let totals = TrackRecord::of_scan(&asked.snapshot.found(&query)?.scan(corpus))?.totals;
     as_json(json!({
         "games": totals.games(),
         "of": corpus.games(),
@@ -74,9 +76,9 @@ pub fn rows(asked: &Asked<'_>) -> Answered {
     let search: SearchParameters = asked.parameters()?;
     let end = search.offset.saturating_add(search.limit.unwrap_or(USUAL_ROWS));
     Denial::check_rows(end, limits::ROWS)?;
-    let games = search.query(asked)?.of_games();
-    let shown = games.witness().unwrap_or(Expr::Fact(Fact::LastPly));
-    let matches = Matches::showing(Scan::of_games(asked.corpus(), games), Some(shown));
+    let query = search.query(asked)?;
+    let shown = query.of_games().witness().unwrap_or(Expr::Fact(Fact::LastPly));
+    let matches = Matches::showing(asked.snapshot.found(&query)?.scan(asked.corpus()), Some(shown));
     let matches = matches.ordered_by(search.order(asked)?).with_columns(&COLUMNS)?.limit(end);
     as_json(JsonTable::of_range(&matches.schema(), matches, search.offset..end)?)
 }
@@ -86,12 +88,11 @@ struct HeatmapParameters {
     pieces: String,
 }
 
-/// Over the plies that match; or over whole games, where no single ply does.
 pub fn heatmap(asked: &Asked<'_>) -> Answered {
     let pieces =
         PieceSet::from_letters(&asked.parameters::<HeatmapParameters>()?.pieces).map_err(Error::from)?;
-    let games = asked.parameters::<SearchParameters>()?.query(asked)?.of_games();
-    let plies = games.witness().unwrap_or(Expr::Constant(true));
-    let map = Heatmap::of(asked.corpus(), pieces, Expr::and([games, plies]))?;
+    let query = asked.parameters::<SearchParameters>()?.query(asked)?;
+    let games = asked.snapshot.found(&query)?.thinned(HEATMAP_GAMES);
+    let map = Heatmap::of_matches(asked.corpus(), pieces, &query, games)?;
     as_json(json!({ "games": map.games, "positions": map.positions, "squares": map.counts[..] }))
 }
