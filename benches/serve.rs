@@ -1,4 +1,4 @@
-//! What HTTP adds to a step of the explorer, and how the server bears twenty clients for a minute:
+//! What HTTP adds to a step of the explorer, and how the server bears twenty clients:
 //!
 //! ```text
 //! cargo bench --bench serve -- CORPUS
@@ -129,7 +129,7 @@ fn shown(time: Duration) -> String {
     format!("{:.2} ms", 1000.0 * time.as_secs_f64())
 }
 
-/// The first minute starts the server's threads and fills its caches, so growth is that of the second.
+/// For two minutes, as the first also starts the server's threads and fills its caches.
 fn load(server: &Server, games: u64) {
     heading(
         &format!("{CLIENTS} clients"),

@@ -142,5 +142,8 @@ fn family_of_most(replies: &HashMap<MoveWord, OpeningLabel>) -> Option<OpeningLa
     let families: Vec<&str> = names.filter_map(|label| label.name.split([':', ',']).next()).collect();
     let moves_of = |family: &str| families.iter().filter(|other| **other == family).count();
     let family = families.iter().find(|family| moves_of(family) > (families.len() / 2).max(1))?;
-    Some(OpeningLabel { eco: String::new(), name: (*family).to_owned() })
+    // Where one move accepts a gambit and the others decline it, the position is the gambit.
+    let offered =
+        family.strip_suffix(" Declined").filter(|gambit| moves_of(&format!("{gambit} Accepted")) > 0);
+    Some(OpeningLabel { eco: String::new(), name: offered.unwrap_or(family).to_owned() })
 }

@@ -91,6 +91,9 @@ fn positions_are_named_by_tags_or_by_a_table() {
         game("E20", "Nimzo", "d4 Nf6 c4"),
         game("A45", "Indian: Odd", "d4 Nf6 a3"),
         game("A45", "Indian", "d4 Nf6 h3"),
+        game("D20", "Gambit Accepted", "d4 d5 c4 dxc4"),
+        game("D30", "Gambit Declined", "d4 d5 c4 e6"),
+        game("D06", "Gambit Declined: Odd", "d4 d5 c4 Nf6"),
     ];
     sandbox.write("games.pgn", games.concat());
     sandbox.write("names.tsv", "eco\tname\tpgn\nB00\tKing's Pawn\t1. e4\nB27\tOpen\t1. e4 c5 2. Nf3\n");
@@ -102,6 +105,7 @@ fn positions_are_named_by_tags_or_by_a_table() {
     let moves = json!({ "c5": { "eco": "B", "name": "Sicilian" }, "e6": { "eco": "C00", "name": "" } });
     assert_eq!(names(&[], "e4")["moves"], moves);
     assert_eq!(names(&[], "d4 Nf6")["opening"], json!({ "eco": "", "name": "Indian" }));
+    assert_eq!(names(&[], "d4 d5 c4")["opening"]["name"], "Gambit");
     assert_eq!(
         names(&["--openings", "names.tsv"], "e4 c5"),
         json!({ "opening": { "eco": "B00", "name": "King's Pawn" }, "moves": { "Nf3": { "eco": "B27", "name": "Open" } } })

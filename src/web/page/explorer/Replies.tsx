@@ -57,10 +57,9 @@ export function Replies({ rows, names, selected, onPlay, onPoint, onSelect }: Re
       <thead>
         <tr>
           <th>Move</th>
-          <th class="number" colSpan={2}>
-            Games
-          </th>
-          <th>White / draw / Black</th>
+          <th class="number">Games</th>
+          <th class="extra" />
+          <th>Results</th>
           <th class="number" title="The mean rating of those who made the move">
             Rating
           </th>
@@ -92,7 +91,7 @@ export function Replies({ rows, names, selected, onPlay, onPoint, onSelect }: Re
                 {thousands(row.games)}
               </button>
             </td>
-            <td class="number note">{percent(row.games, games)}</td>
+            <td class="number extra note">{percent(row.games, games)}</td>
             <td class="results">
               <ResultBar results={row} />
             </td>
@@ -114,7 +113,7 @@ export function Replies({ rows, names, selected, onPlay, onPoint, onSelect }: Re
             )}
           </td>
           <td class="number">{thousands(games)}</td>
-          <td />
+          <td class="extra" />
           <td class="results">
             <ResultBar
               results={{ white_wins: sum("white_wins"), draws: sum("draws"), black_wins: sum("black_wins") }}

@@ -82,7 +82,7 @@ export function Trend({ question, reply }: { question: Values; reply: string | u
   return (
     <section class="card" aria-label="Trend">
       <h2>
-        Share by {byMonth ? "month" : "year"} <span class="note">taken together where games are few</span>
+        Share by {byMonth ? "month" : "year"} <span class="note">pooled where games are few</span>
       </h2>
       <Awaited reply={byMonth ? months : years}>
         {({ rows }) => <Shares points={rows} reply={reply} />}

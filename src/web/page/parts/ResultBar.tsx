@@ -3,9 +3,6 @@
 import type { Results } from "../server";
 import { counted, percent } from "../words";
 
-/** A narrower part has no room for its figure. */
-const LEAST_SHARE = 0.13;
-
 export interface BarPart {
   games: number;
   name: "white" | "draw" | "black" | "won" | "lost";
@@ -19,7 +16,7 @@ export function Bar({ parts }: { parts: BarPart[] }) {
     <div class="bar" role="img" aria-label={label} title={label}>
       {parts.map(({ games, name }) => (
         <span key={name} class={name} style={{ flexGrow: String(games) }}>
-          {games / all >= LEAST_SHARE && percent(games, all)}
+          <small>{percent(games, all)}</small>
         </span>
       ))}
     </div>
