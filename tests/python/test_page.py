@@ -102,7 +102,7 @@ def test_the_explorer_follows_board_table_keys_and_back(visit, sample):
     page.get_by_label("Moves or a FEN").fill("d4 Ke7")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("Ke7 is not a legal move")
-    page.get_by_label("Moves or a FEN").fill("1.d4 Nf6")
+    page.get_by_label("Moves or a FEN").fill('[Event "?"] 1.d4 {!} g8f6 1/2-1/2')
     page.keyboard.press("Enter")
     page.reload()
     shows(page, "rnbqkb1r/pppppppp/5n2/8/3P4")

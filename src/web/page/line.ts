@@ -1,9 +1,10 @@
 // Positions, and the moves between them.
 
-import { Chess, type Position } from "chessops/chess";
+import { Chess, normalizeMove, type Position } from "chessops/chess";
 import { INITIAL_FEN, makeFen, parseFen } from "chessops/fen";
 import { makeSanAndPlay, parseSan } from "chessops/san";
 import type { Move } from "chessops/types";
+import { parseUci } from "chessops/util";
 
 /** A position, with the move that led to it. */
 export interface Stop {
@@ -26,17 +27,22 @@ export function after(stop: Stop, move: Move): Stop {
   return { position, move, san: makeSanAndPlay(position, move) };
 }
 
+/** A move by its squares, as `g1f3`, will do too. */
 export function afterSan(stop: Stop, san: string): Stop | undefined {
-  const move = parseSan(stop.position, san);
-  return move && after(stop, move);
+  const { position } = stop;
+  const move = parseSan(position, san) ?? parseUci(san);
+  return move && position.isLegal(move) ? after(stop, normalizeMove(position, move)) : undefined;
+}
+
+/** Text as it is pasted from PGN, without its tags, comments and result. */
+export function bareMoves(text: string): string {
+  return text.replace(/\{[^}]*\}|\[[^\]]*\]|\$\d+/g, " ").replace(/(1-0|0-1|1\/2-1\/2|\*)\s*$/, "");
 }
 
 /** The moves of a text such as `1.e4 c5 2. Nf3!`, without their numbers and marks. */
 export function movesIn(text: string): string[] {
   const words = text.replace(/\d+\s*(\.+|…)|[!?,]/g, " ").split(/\s+/);
-  return words
-    .filter((word) => word !== "")
-    .map((word) => word.replace(/^0-0(-0)?/, "O-O$1").replace("-0", "-O"));
+  return words.filter((word) => word !== "").map((word) => word.replaceAll("0", "O"));
 }
 
 export interface Line {

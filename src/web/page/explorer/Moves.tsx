@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { Values } from "../address";
-import { explorerFields, moveNumber, movesIn, played, type Stop, startAt } from "../line";
+import { bareMoves, explorerFields, moveNumber, movesIn, played, type Stop, startAt } from "../line";
 
 export function LineOfMoves({
   stops,
@@ -45,15 +45,16 @@ export function MoveField({ here, onMoves, onPosition }: MoveFieldProps) {
 
   /** Gives what is wrong with the text, if anything is. */
   const take = (): string | undefined => {
-    if (text.includes("/")) {
+    const moves = bareMoves(text);
+    if (moves.includes("/")) {
       const start = startAt(text.trim().replace(/\s+/g, " "));
       if (!start) return "That is not the FEN of a legal position.";
       onPosition(explorerFields([start]));
       return undefined;
     }
     // Moves that are numbered from the first are a whole line.
-    const usualStart = /^\s*1\s*\.(?!\.)/.test(text) ? startAt(undefined) : undefined;
-    const { stops, illegal } = played(usualStart ?? here, movesIn(text));
+    const usualStart = /^\s*1\s*\.(?!\.)/.test(moves) ? startAt(undefined) : undefined;
+    const { stops, illegal } = played(usualStart ?? here, movesIn(moves));
     if (illegal) return `${illegal} is not a legal move there.`;
     if (usualStart) onPosition(explorerFields(stops));
     else if (stops.length > 1) onMoves(stops.slice(1));
