@@ -99,7 +99,11 @@ fn each_commands_help_has_an_example_and_no_idle_flags() {
     for command in commands.into_iter().filter(|&command| command != "help") {
         let help = sandbox.ok(&[command, "--help"]);
         assert!(help.contains(&format!("\n  plyscan {command} ")), "{help}");
-        assert_eq!(help.contains("--weights"), matches!(command, "sql" | "power" | "graph"), "{help}");
+        assert_eq!(
+            help.contains("--weights"),
+            matches!(command, "serve" | "sql" | "power" | "graph"),
+            "{help}"
+        );
     }
     sandbox.ok(&["info", CLUB, "--threads", "1"]);
 }
