@@ -1,6 +1,6 @@
 // The address holds the whole state of a view: `#/search?themes=fork&page=2`.
 
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 export type Fields = Record<string, string | undefined>;
 export type Values = Record<string, string | number | undefined>;
@@ -43,7 +43,7 @@ let typedFields: string | undefined;
 
 export function useAddress(): [Address, Change] {
   const [address, setAddress] = useState(() => parsed(location.hash));
-  useEffect(() => {
+  useLayoutEffect(() => {
     const follow = () => {
       typedFields = undefined;
       setAddress(parsed(location.hash));

@@ -1,7 +1,7 @@
 // The frame around the views.
 
 import { render } from "preact";
-import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
+import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { type Address, type Change, href, useAddress } from "./address";
 import { Explorer } from "./explorer/Explorer";
 import { GameView } from "./game/GameView";
@@ -49,19 +49,19 @@ function Page() {
   lastOf.current.set(address.view, href(address.view, address.fields));
 
   // Games may have been added meanwhile.
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("focus", corpus.retry);
     addEventListener("hashchange", corpus.retry);
     return () => {
       removeEventListener("focus", corpus.retry);
       removeEventListener("hashchange", corpus.retry);
     };
-  });
-  useEffect(() => {
+  }, []);
+  useLayoutEffect(() => {
     document.title = [TITLES.get(address.view), corpus.data?.name, "plyscan"].filter(Boolean).join(" · ");
   });
 
-  useEffect(() => void scrollTo(0, 0), [address.view]);
+  useLayoutEffect(() => void scrollTo(0, 0), [address.view]);
 
   const tabs = [...TITLES].filter(([view]) => view !== "game" || lastOf.current.has(view));
   return (

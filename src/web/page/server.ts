@@ -1,6 +1,6 @@
 // Requests to the server.
 
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { encoded, type Values } from "./address";
 
 export const token = new URLSearchParams(location.search).get("token") ?? "";
@@ -66,7 +66,7 @@ export function useReply<T>(path: string | undefined, values: Values = {}, optio
   const [attempt, setAttempt] = useState(0);
   const [last, setLast] = useState<{ key?: string; data?: T; error?: Error }>({});
   const key = JSON.stringify([path, encoded(values), body, attempt]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (path === undefined) return;
     const controller = new AbortController();
     const init = { signal: controller.signal, body, method: body === undefined ? "GET" : "POST" };
@@ -84,7 +84,7 @@ export function useReply<T>(path: string | undefined, values: Values = {}, optio
     };
   }, [key]);
 
-  const retry = () => setAttempt(attempt + 1);
+  const retry = () => setAttempt((earlier) => earlier + 1);
   if (path === undefined) return { isBusy: false, retry };
   const isBusy = last.key !== key;
   return { data: last.data, error: isBusy ? undefined : last.error, isBusy, retry };

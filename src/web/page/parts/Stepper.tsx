@@ -1,6 +1,6 @@
 // The buttons under a board, and their keys.
 
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
 /** What each key does. One without an action is disabled. */
 export type Keys = Record<string, (() => void) | undefined>;
@@ -20,7 +20,8 @@ function isTyping({ target }: KeyboardEvent): boolean {
 export function Stepper({ keys }: { keys: Keys }) {
   const latest = useRef(keys);
   latest.current = keys;
-  useEffect(() => {
+  // A plain effect runs a frame after the board is there, and would miss a quick key.
+  useLayoutEffect(() => {
     const press = (event: KeyboardEvent) => {
       const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
       // Alt with an arrow is the browser's Back.

@@ -1,7 +1,7 @@
 // The report on a player, on an opening, or on both.
 
 import type { Color } from "chessops/types";
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { type Fields, href, type ViewProps } from "../address";
 import { boardOf, Diagram } from "../parts/Diagram";
 import { Downloads } from "../parts/Downloads";
@@ -88,7 +88,7 @@ function Regulars() {
 export function Report({ fields, change }: ViewProps) {
   const subject = { player: fields.player, moves: fields.moves, where: fields.where };
   const [draft, setDraft] = useState(subject);
-  useEffect(() => setDraft(subject), [fields]);
+  useLayoutEffect(() => setDraft(subject), [fields]);
   const hasSubject = Boolean(subject.player?.trim() || subject.moves?.trim());
   const report = useReply<ReportData>(hasSubject ? "report" : undefined, subject);
   const submit = (event: Event) => {

@@ -4,7 +4,7 @@ import { autocompletion } from "@codemirror/autocomplete";
 import { PostgreSQL, sql } from "@codemirror/lang-sql";
 import { Compartment, type Extension } from "@codemirror/state";
 import { ViewPlugin } from "@codemirror/view";
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { href, type ViewProps } from "../address";
 import { Editor } from "../parts/Editor";
 import { Awaited, Empty } from "../parts/States";
@@ -54,7 +54,7 @@ export function Sql({ fields, change }: ViewProps) {
   const [draft, setDraft] = useState(fields.sql ?? "");
   const [language] = useState(sqlLanguage);
   const [isStopped, setStopped] = useState(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     setDraft(fields.sql ?? "");
     setStopped(false);
   }, [fields.sql]);
