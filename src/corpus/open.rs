@@ -194,21 +194,34 @@ impl Corpus {
         Ok(ids.chunks(BATCH_BYTES.div_ceil(widest)))
     }
 
+    /// For ids that rise: each morsel that holds some, with their indices in it. It ends at an id that no game has.
+    pub(crate) fn by_morsel(&self, mut ids: &[GameId]) -> impl Iterator<Item = Result<(Morsel, Vec<usize>)>> {
+        std::iter::from_fn(move || {
+            let rest = std::mem::take(&mut ids);
+            Some(self.require(*rest.first()?).map(|morsel| {
+                let indices: Vec<usize> = rest.iter().map_while(|&id| morsel.index_of(id)).collect();
+                ids = &rest[indices.len()..];
+                (morsel, indices)
+            }))
+        })
+    }
+
+    fn require(&self, id: GameId) -> Result<Morsel> {
+        let next_game = self.manifest().next_game;
+        let missing =
+            if id.0 < next_game { NoSuchGame::Removed(id) } else { NoSuchGame::Past { id, next_game } };
+        Ok(self.locate(id)?.ok_or(missing)?)
+    }
+
     /// Whole games, in the order asked for.
     pub(crate) fn read_games(&self, ids: &[GameId]) -> Result<Vec<Game>> {
         let mut sorted = ids.to_vec();
         sorted.sort_unstable();
         sorted.dedup();
         let mut games = Vec::with_capacity(sorted.len());
-        while let Some(&id) = sorted.get(games.len()) {
+        for place in self.by_morsel(&sorted) {
             check_cancelled()?;
-            let next_game = self.manifest().next_game;
-            let missing = || {
-                if id.0 < next_game { NoSuchGame::Removed(id) } else { NoSuchGame::Past { id, next_game } }
-            };
-            let morsel = self.locate(id)?.ok_or_else(missing)?;
-            let indices: Vec<usize> =
-                sorted[games.len()..].iter().map_while(|&id| morsel.index_of(id)).collect();
+            let (morsel, indices) = place?;
             games.extend(morsel.games(&indices)?);
         }
         if sorted == ids {

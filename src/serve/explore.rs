@@ -56,8 +56,8 @@ pub fn labels(asked: &Asked<'_>, start: &State, line: &[MoveWord]) -> Result<Ope
 pub fn names(asked: &Asked<'_>) -> Answered {
     let position: PositionParameters = asked.parameters()?;
     let (start, line) = explorer::way_to(position.fen.as_deref(), &position.moves)?;
-    let (OpeningLabels { position: here, replies }, state) =
-        (labels(asked, &start, &line)?, position.state()?);
+    let OpeningLabels { position: here, replies } = labels(asked, &start, &line)?;
+    let state = line.into_iter().fold(start, State::after);
     let moves: BTreeMap<_, _> = replies.into_iter().map(|(word, label)| (state.san(word), label)).collect();
     as_json(json!({ "opening": here, "moves": moves }))
 }

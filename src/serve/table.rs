@@ -29,9 +29,7 @@ struct JsonColumn {
 
 impl JsonTable {
     fn new(schema: &Schema) -> JsonTable {
-        let named = with_unique_names(schema);
-        let columns = named.fields().iter();
-        let columns = columns.map(|field| JsonColumn {
+        let columns = schema.fields().iter().map(|field| JsonColumn {
             name: field.name().clone(),
             is_number: field.data_type().is_numeric(),
         });
@@ -48,7 +46,8 @@ impl JsonTable {
         mut batches: impl Iterator<Item = Result<RecordBatch>>,
         wanted: std::ops::Range<usize>,
     ) -> Result<JsonTable, Denial> {
-        let (mut table, named) = (JsonTable::new(schema), with_unique_names(schema));
+        let named = with_unique_names(schema);
+        let mut table = JsonTable::new(&named);
         let (mut passed, mut bytes) = (0, 0);
         while passed < wanted.end
             && let Some(batch) = batches.next()

@@ -43,11 +43,11 @@ pub struct Planner {
 
 impl Planner {
     pub fn run(&self, statement: SqlStatement) -> Result<Rows> {
-        // Planning a query is work for one thread.
-        let workers = Workers::start(if statement.is_query() { 1 } else { self.threads })?;
         if self.only_reads && !statement.is_query() {
             return Err(SqlError::OnlyReads.into());
         }
+        // Planning a query is work for one thread.
+        let workers = Workers::start(if statement.is_query() { 1 } else { self.threads })?;
         let plan = self.plan(statement, &workers)?;
         if self.only_reads {
             // A query may hold another statement, as `EXPLAIN ANALYZE COPY` does.

@@ -99,14 +99,7 @@ impl Summing for Sampler {
 
 fn read_labels(corpus: &Corpus, mut ids: Vec<GameId>) -> Result<HashMap<GameId, OpeningLabel>> {
     ids.sort_unstable();
-    let (mut places, mut rest) = (Vec::new(), &ids[..]);
-    while let Some(&first) = rest.first()
-        && let Some(morsel) = corpus.locate(first)?
-    {
-        let indices: Vec<usize> = rest.iter().map_while(|&id| morsel.index_of(id)).collect();
-        rest = &rest[indices.len()..];
-        places.push((morsel, indices));
-    }
+    let places = corpus.by_morsel(&ids).collect::<Result<Vec<_>>>()?;
     let of_morsel = |(morsel, indices): (Morsel, Vec<usize>)| {
         let (names, codes) = (morsel.array(GameColumn::OPENING, &indices)?, morsel.values(HeaderField::Eco)?);
         let labels = indices.iter().zip(names.as_string::<i32>()).map(|(&index, name)| {

@@ -6,6 +6,7 @@ import { href, type ViewProps, wholeNumber } from "../address";
 import { FILTER_FIELDS, filterQuery } from "../filters";
 import { after, afterSan, type Line, movesIn, movesOf, played, type Stop, startAt } from "../line";
 import { FilterForm } from "../parts/FilterForm";
+import { Fold } from "../parts/Fold";
 import { arrow, PlayBoard } from "../parts/PlayBoard";
 import { QueryField } from "../parts/QueryField";
 import { SearchLinks } from "../parts/SearchLinks";
@@ -128,14 +129,15 @@ function Explored({ fields, change, line }: ViewProps & { line: Line }) {
 
 function Filters({ fields, change }: ViewProps) {
   const query = filterQuery(fields);
-  const [isOpen, setOpen] = useState(query !== "");
+  const title = (
+    <>
+      Filters <span class="note">{query || "all games"}</span>
+    </>
+  );
   const clear = () =>
     change(Object.fromEntries([...FILTER_FIELDS, "where"].map((name) => [name, undefined])));
   return (
-    <details class="card" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>
-        Filters <span class="note">{query || "all games"}</span>
-      </summary>
+    <Fold title={title} startsOpen={query !== ""}>
       <FilterForm fields={fields} change={change} />
       <div class="row">
         <QueryField
@@ -148,7 +150,7 @@ function Filters({ fields, change }: ViewProps) {
           Clear
         </button>
       </div>
-    </details>
+    </Fold>
   );
 }
 

@@ -3,6 +3,12 @@
 /** The value, and what is shown for it. */
 export type Option = readonly [string, string];
 
+export const EITHER_COLOR: Option[] = [
+  ["", "Either"],
+  ["white", "White"],
+  ["black", "Black"],
+];
+
 interface ChoiceProps {
   label: string;
   options: readonly Option[];

@@ -2,14 +2,8 @@
 
 import type { ViewProps } from "../address";
 import { days, rating } from "../filters";
-import { Choice, type Option } from "./Choice";
+import { Choice, EITHER_COLOR, type Option } from "./Choice";
 import { PlayerField } from "./PlayerField";
-
-const COLORS: Option[] = [
-  ["", "Either"],
-  ["white", "White"],
-  ["black", "Black"],
-];
 
 /** Games over the board seldom have a time control, so there the name of the event has to tell. */
 const SPEEDS: Option[] = [
@@ -36,7 +30,12 @@ export function FilterForm({ fields, change }: ViewProps) {
   return (
     <div class="filters">
       <PlayerField name={fields.player ?? ""} onInput={(player) => change({ player }, "typing")} />
-      <Choice label="As" options={COLORS} value={fields.color} onChange={(color) => change({ color })} />
+      <Choice
+        label="As"
+        options={EITHER_COLOR}
+        value={fields.color}
+        onChange={(color) => change({ color })}
+      />
       <Choice label="Speed" options={SPEEDS} value={fields.speed} onChange={(speed) => change({ speed })} />
       {RANGES.map(({ name, label, hint, read }) => (
         <label key={name}>

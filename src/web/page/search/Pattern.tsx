@@ -2,13 +2,13 @@
 
 import { Board } from "chessops/board";
 import { INITIAL_BOARD_FEN, makeBoardFen, makePiece } from "chessops/fen";
-import { COLORS, type Piece, ROLES, type Square } from "chessops/types";
+import { COLORS, ROLES, type Square } from "chessops/types";
 import { makeSquare, parseSquare } from "chessops/util";
 import { useState } from "preact/hooks";
 import type { ViewProps } from "../address";
-import { Choice, type Option } from "../parts/Choice";
+import { Choice, EITHER_COLOR, type Option } from "../parts/Choice";
 import { boardOf, PieceImage } from "../parts/Diagram";
-import { type Content, isSame, SetupBoard } from "./SetupBoard";
+import { type Content, described, isSame, SetupBoard } from "./SetupBoard";
 import { listOf } from "./writing";
 
 const FITS: Option[] = [
@@ -16,21 +16,12 @@ const FITS: Option[] = [
   ["exact", "Exactly these"],
   ["pawns", "Just the pawns"],
 ];
-const TURNS: Option[] = [
-  ["", "Either"],
-  ["white", "White"],
-  ["black", "Black"],
-];
 const DURATIONS: Option[] = [
   ["", "Any time"],
   ["4", "2 moves"],
   ["10", "5 moves"],
   ["20", "10 moves"],
 ];
-
-function pieceName(piece: Piece): string {
-  return `${piece.color} ${piece.role}`;
-}
 
 export function Pattern({ fields, change }: ViewProps) {
   const [tool, setTool] = useState<Content>({ color: "white", role: "knight" });
@@ -63,7 +54,7 @@ export function Pattern({ fields, change }: ViewProps) {
     </button>
   );
   const pieceButtons = COLORS.map((color) =>
-    ROLES.map((role) => toolButton({ color, role }, pieceName({ color, role }), makePiece({ color, role }))),
+    ROLES.map((role) => toolButton({ color, role }, described({ color, role }), makePiece({ color, role }))),
   );
 
   return (
@@ -90,7 +81,12 @@ export function Pattern({ fields, change }: ViewProps) {
       </div>
       <div class="fit">
         <Choice label="Pieces" options={FITS} value={fields.fit} onChange={(fit) => change({ fit })} />
-        <Choice label="To move" options={TURNS} value={fields.turn} onChange={(turn) => change({ turn })} />
+        <Choice
+          label="To move"
+          options={EITHER_COLOR}
+          value={fields.turn}
+          onChange={(turn) => change({ turn })}
+        />
         <Choice
           label="Lasting"
           options={DURATIONS}

@@ -1,10 +1,10 @@
 // The search: forms that write a query, and its results.
 
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
 import { type Change, type Fields, href, type ViewProps } from "../address";
 import { filterTerms } from "../filters";
 import { FilterForm } from "../parts/FilterForm";
+import { Fold } from "../parts/Fold";
 import { QueryField } from "../parts/QueryField";
 import type { CorpusFacts } from "../server";
 import { Matches } from "./Matches";
@@ -17,15 +17,24 @@ import { listOf, queryOf, rewritten, written } from "./writing";
 /** An empty field is not in the address, so this stands for a query whose text has been deleted. */
 const DELETED = " ";
 
-function Fold({ title, count, children }: { title: string; count: number; children: ComponentChildren }) {
-  const [isOpen, setOpen] = useState(count > 0);
+function CountedFold({
+  title,
+  count,
+  children,
+}: {
+  title: string;
+  count: number;
+  children: ComponentChildren;
+}) {
+  const heading = (
+    <>
+      {title} {count > 0 && <span class="badge">{count}</span>}
+    </>
+  );
   return (
-    <details class="card" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>
-        {title} {count > 0 && <span class="badge">{count}</span>}
-      </summary>
+    <Fold title={heading} startsOpen={count > 0}>
       {children}
-    </details>
+    </Fold>
   );
 }
 
@@ -45,18 +54,18 @@ export function Search({ fields, change, limits }: ViewProps & { limits?: Corpus
     <div class="columns search">
       <div class="stack forms">
         <Pattern {...form} />
-        <Fold title="Material" count={listOf(fields.material).length}>
+        <CountedFold title="Material" count={listOf(fields.material).length}>
           <Material {...form} />
-        </Fold>
-        <Fold title="Themes" count={listOf(fields.themes).length}>
+        </CountedFold>
+        <CountedFold title="Themes" count={listOf(fields.themes).length}>
           <Themes {...form} field="themes" />
-        </Fold>
-        <Fold title="Structures and endings" count={listOf(fields.structures).length}>
+        </CountedFold>
+        <CountedFold title="Structures and endings" count={listOf(fields.structures).length}>
           <Themes {...form} field="structures" />
-        </Fold>
-        <Fold title="Players, ratings, dates" count={filterTerms(fields).length}>
+        </CountedFold>
+        <CountedFold title="Players, ratings, dates" count={filterTerms(fields).length}>
           <FilterForm {...form} />
-        </Fold>
+        </CountedFold>
       </div>
       <div class="stack">
         <section class="card" aria-label="The query">

@@ -20,7 +20,7 @@ const STEPS = new Map([
   ["ArrowDown", { files: 0, ranks: -1 }],
 ]);
 
-function described(content: Content): string {
+export function described(content: Content): string {
   return typeof content === "object" ? `${content.color} ${content.role}` : content;
 }
 
