@@ -15,7 +15,6 @@ mod memory;
 mod morsel_bounds;
 mod morsel_table;
 mod narrowing;
-mod own_names;
 mod planner;
 mod provider;
 mod pushdown;

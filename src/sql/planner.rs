@@ -9,10 +9,7 @@ use datafusion::execution::SessionState;
 use datafusion::logical_expr::{DdlStatement, LogicalPlan};
 use datafusion::prelude::{DataFrame, SQLOptions, SessionContext};
 
-use super::derived_table::DerivedTable;
 use super::errors::{SqlError, from_engine};
-use super::own_names::Readings;
-use super::provider::Provider;
 use super::rows::Recipe;
 use super::workers::Workers;
 use super::{Rows, SqlStatement, limits};
@@ -48,7 +45,7 @@ impl Planner {
         }
         // Planning a query is work for one thread.
         let workers = Workers::start(if statement.is_query() { 1 } else { self.threads })?;
-        let plan = self.plan(statement, &workers)?;
+        let plan = workers.wait(self.context.state().statement_to_plan(statement.0))?;
         if self.only_reads {
             // A query may hold another statement, as `EXPLAIN ANALYZE COPY` does.
             let allowed =
@@ -58,7 +55,6 @@ impl Planner {
         limits::check_plan(&plan)?;
         let effect = if let LogicalPlan::Analyze(analyze) = &plan { &*analyze.input } else { &plan };
         self.guard_files(effect)?;
-        self.give_way(&plan, &workers)?;
         let writes = matches!(effect, LogicalPlan::Dml(_) | LogicalPlan::Copy(_));
         let fills_a_table = matches!(effect, LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(_)));
         let mut rows = self.rows(workers.wait(self.context.execute_logical_plan(plan))?, &workers)?;
@@ -74,15 +70,6 @@ impl Planner {
         Ok(rows)
     }
 
-    fn plan(&self, statement: SqlStatement, workers: &Workers) -> Result<LogicalPlan> {
-        let Readings { preferred, as_written, last_resort } = Readings::of(statement.0);
-        let plan = |reading| workers.wait(self.context.state().statement_to_plan(reading));
-        if let Some(Ok(plan)) = preferred.map(plan) {
-            return Ok(plan);
-        }
-        plan(as_written).or_else(|error| last_resort.and_then(|reading| plan(reading).ok()).ok_or(error))
-    }
-
     pub fn rows(&self, frame: DataFrame, workers: &Workers) -> Result<Rows> {
         let recipe = match self.cluster.as_ref().map(|route| route(frame.logical_plan())) {
             None => self.recipe(frame, None),
@@ -96,21 +83,6 @@ impl Planner {
 
     fn recipe(&self, frame: DataFrame, notice: Option<String>) -> Recipe {
         Recipe { frame: Arc::new(frame), threads: self.threads, interrupt: self.interrupt.clone(), notice }
-    }
-
-    /// Users' SQL that is older than our table `annotations` may make one of that name.
-    fn give_way(&self, plan: &LogicalPlan, workers: &Workers) -> Result<()> {
-        let name = match plan {
-            LogicalPlan::Ddl(DdlStatement::CreateView(view)) => &view.name,
-            LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(table)) => &table.name,
-            LogicalPlan::Ddl(DdlStatement::CreateExternalTable(table)) => &table.name,
-            _ => return Ok(()),
-        };
-        let present = workers.wait(self.context.table_provider(name.clone()));
-        if present.is_ok_and(|table| table.is::<Provider<DerivedTable>>()) {
-            self.context.deregister_table(name.clone()).map_err(from_engine)?;
-        }
-        Ok(())
     }
 
     /// Notes the files that a statement will read, and refuses it if it would write to one.

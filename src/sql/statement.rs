@@ -77,7 +77,7 @@ fn syntax_error(error: DataFusionError) -> Error {
     }
 }
 
-pub(super) fn visit<V: VisitorMut>(statement: &mut Statement, visitor: &mut V) -> ControlFlow<V::Break> {
+fn visit<V: VisitorMut>(statement: &mut Statement, visitor: &mut V) -> ControlFlow<V::Break> {
     match statement {
         Statement::Statement(statement) => statement.visit(visitor),
         Statement::Explain(explain) => visit(&mut explain.statement, visitor),

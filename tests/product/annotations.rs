@@ -59,7 +59,10 @@ fn annotations_are_a_table_that_gives_way_to_the_users_own() {
     assert_eq!(sandbox.rows("c", brilliant), "Nf3\nBb7");
     assert_eq!(sandbox.rows("c", "SELECT first_ply(score, 'nag(6)') FROM games WHERE game_id = 0"), "6");
     assert_eq!(
-        sandbox.rows("c", "CREATE VIEW annotations AS SELECT 7 AS mine; SELECT * FROM annotations"),
+        sandbox.rows(
+            "c",
+            "DROP TABLE annotations; CREATE VIEW annotations AS SELECT 7 AS mine; SELECT * FROM annotations"
+        ),
         "7"
     );
 }

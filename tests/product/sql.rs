@@ -206,17 +206,14 @@ fn a_reply_counts_once_in_a_game_that_repeats_its_position() {
 }
 
 #[test]
-fn a_name_of_the_users_own_comes_before_a_later_column() {
-    let sandbox = Sandbox::with_corpus(FEW);
+fn an_alias_does_not_change_what_a_column_means() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.pgn", "1. e4 e5 2. Nf3 *");
     for (sql, rows) in [
-        ("SELECT left(san, 1) AS piece, count(*) FROM search_plies('checkmate') GROUP BY piece", "Q,1"),
-        ("SELECT 'any' AS mover, count(*) FROM plies p WHERE p.game_id = 0 GROUP BY mover", "any,8"),
-        ("SELECT count(*) AS captured FROM plies WHERE plies.san LIKE 'Qx%' HAVING captured > 1", "2"),
-        ("SELECT piece FROM (SELECT *, san AS piece FROM plies) WHERE game_id = 0 AND ply = 1", "e4"),
-        ("SELECT max(year) AS timestamp FROM games HAVING timestamp > 2000", "2020"),
-        ("SELECT piece FROM plies JOIN (VALUES ('Qh5', 'mine')) t(played, piece) ON san = played", "mine"),
-        ("SELECT upper(piece) AS piece FROM search_plies('checkmate') GROUP BY piece", "QUEEN"),
+        ("SELECT count(*) FROM plies NATURAL JOIN (SELECT 'knight' AS piece) v", "1"),
+        ("WITH games AS (SELECT 1 AS id, 'x' AS event_kind) SELECT * FROM games", "1,x"),
+        ("SELECT upper(piece) AS piece FROM plies WHERE piece = 'knight'", "KNIGHT"),
     ] {
-        assert_eq!(sandbox.rows("c", sql), rows, "{sql}");
+        assert_eq!(sandbox.rows("a.pgn", sql), rows, "{sql}");
     }
 }
