@@ -14,7 +14,9 @@ use crate::kernel::Bits;
 use crate::language::{Expr, Library, Query};
 use crate::measures::power::Weights;
 use crate::report::diagram::Diagram;
-use crate::report::{Destination, Format, OutputOptions, WriteOptions, check_extension, write_rows};
+use crate::report::{
+    Destination, Format, OutputOptions, WriteOptions, WriteSummary, check_extension, write_rows,
+};
 use crate::scan::{Matches, PlyFilter, Scan};
 use crate::{Error, Result, pgn};
 
@@ -62,15 +64,16 @@ impl Corpus {
         &self,
         rows: Listing<impl Iterator<Item = Result<RecordBatch>>>,
         path: &Path,
-        games: WriteOptions,
-    ) -> Result<u64> {
+        writing: WriteOptions,
+    ) -> Result<WriteSummary> {
         check_extension(Some(path), &Format::EXTENSIONS)?;
         Protected::default().check(path)?;
         let format = Format::of_path(path).unwrap_or(Format::Table);
-        let options = OutputOptions { format, spreadsheet: false, games, corpus: Some(self) }.checked()?;
+        let options = OutputOptions { format, spreadsheet: false, writing, corpus: Some(self) }.checked()?;
         let options = if rows.is_about_move { options.of_moves() } else { options };
         let mut out = Destination::open(Some(path))?;
-        let written = write_rows(&rows.schema, rows.batches, options, &mut out)?;
+        let rows = write_rows(&rows.schema, rows.batches, options, &mut out)?;
+        let written = WriteSummary { rows, guarded_cells: out.guarded_cells() };
         out.finish()?;
         Ok(written)
     }
@@ -93,6 +96,11 @@ impl Matches {
     /// Writes the rows to a file, and gives their number. Its name says the format: a table such as `.csv` or
     /// `.parquet`, games as `.pgn`, positions as `.epd`, or a worksheet as `.html`.
     pub fn write(self, path: impl AsRef<Path>, options: &WriteOptions) -> Result<u64> {
+        Ok(self.write_with_summary(path, options)?.rows)
+    }
+
+    /// Does what [`write`](Matches::write) does, and also tells how many cells of a CSV file were changed.
+    pub fn write_with_summary(self, path: impl AsRef<Path>, options: &WriteOptions) -> Result<WriteSummary> {
         let corpus = self.corpus().clone();
         corpus.write(
             Listing { schema: self.schema(), is_about_move: self.is_about_move(), batches: self },

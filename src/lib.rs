@@ -92,7 +92,7 @@ pub use self::corpus::{Corpus, Mode};
 pub use self::error::{Error, QueryError, QueryErrorKind, Result};
 pub use self::language::{Library, Query, Ranking};
 pub use self::measures::power::Weights;
-pub use self::report::WriteOptions;
+pub use self::report::{WriteOptions, WriteSummary};
 pub use self::scan::{Matches, Order};
 #[cfg(feature = "sql")]
 pub use self::sql::{Rows, Session, SessionOptions};

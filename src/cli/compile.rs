@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray};
 
 use super::options::Target;
-use super::output::Output;
+use super::output::{Output, finish};
 use super::progress::Progress;
 use crate::columns::BATCH_ROWS;
 use crate::compile::{CompileOptions, Duplicate, compile_observed};
@@ -35,6 +35,9 @@ pub struct Args {
     /// Write the file and line of each skipped game, and the game_id of its twin, to this file
     #[arg(long, value_name = "FILE", requires = "dedupe")]
     list_duplicates: Option<PathBuf>,
+    /// In that list, keep text that a spreadsheet would take for a formula as it is
+    #[arg(long, requires = "list_duplicates")]
+    exact: bool,
     /// Name the games that lack an ECO or Opening tag, from a table with the columns eco, name and pgn
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
@@ -51,7 +54,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let list = self.list_duplicates.map(Output::to_file).transpose()?;
+        let list =
+            self.list_duplicates.map(Output::to_file).transpose()?.map(|list| list.exact_if(self.exact));
         // Opened first, so that a mistake in its name changes nothing.
         let list = list
             .as_ref()
@@ -76,7 +80,7 @@ impl Args {
         let Some((options, mut out)) = list else { return Ok(()) };
         let batches = report.skipped.chunks(BATCH_ROWS).map(duplicates);
         write_rows(&duplicates(&[])?.schema(), batches, options, &mut out)?;
-        out.finish()
+        finish(out)
     }
 }
 

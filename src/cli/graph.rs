@@ -7,6 +7,7 @@ use indicatif::DecimalBytes;
 use super::error::CommandError;
 use super::messages::{counted, say};
 use super::options::{Global, Source};
+use super::output::say_guarded;
 use crate::analysis::graph::{Estimate, RELATIONS};
 use crate::report::{graph_files, thousands};
 use crate::scan::Scan;
@@ -27,6 +28,9 @@ pub struct Args {
     /// Write it even if it is larger than 2 GB
     #[arg(long)]
     yes: bool,
+    /// In CSV, keep text that a spreadsheet would take for a formula as it is
+    #[arg(long)]
+    exact: bool,
 }
 
 impl Args {
@@ -50,11 +54,15 @@ impl Args {
         for path in ["nodes", "relationships"].map(|name| folder.join(name)) {
             std::fs::create_dir_all(&path).map_err(Error::at(&path))?;
         }
-        let mut written = 0;
+        let (mut rows, mut guarded_cells) = (0, 0);
         for relation in &RELATIONS {
-            written += graph_files::write(relation, relation.batches(scan.clone(), weights), folder)?;
+            let written =
+                graph_files::write(relation, relation.batches(scan.clone(), weights), folder, self.exact)?;
+            rows += written.rows;
+            guarded_cells += written.guarded_cells;
         }
-        say(format!("wrote {} to {}", counted(written, "row"), folder.display()));
+        say_guarded(guarded_cells);
+        say(format!("wrote {} to {}", counted(rows, "row"), folder.display()));
         Ok(())
     }
 }

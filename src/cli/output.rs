@@ -8,6 +8,7 @@ use arrow::datatypes::SchemaRef;
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
+use super::messages::{counted, say};
 use crate::Result;
 use crate::chess::Keyword;
 use crate::corpus::Corpus;
@@ -54,9 +55,12 @@ pub struct Output {
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// CSV for a spreadsheet: text cannot start a formula, and a byte-order mark names the encoding
+    /// CSV that starts with a byte-order mark, which tells Excel its encoding
     #[arg(long)]
     spreadsheet: bool,
+    /// In CSV, keep text that a spreadsheet would take for a formula as it is
+    #[arg(long)]
+    pub exact: bool,
     /// In PGN, put the comment { match } after the ply of the result
     #[arg(long)]
     mark: bool,
@@ -71,6 +75,12 @@ pub struct Output {
 impl Output {
     pub fn named(path: PathBuf) -> Output {
         Output { output: Some(path), ..Output::default() }
+    }
+
+    #[must_use]
+    pub fn exact_if(mut self, exact: bool) -> Output {
+        self.exact = exact;
+        self
     }
 
     /// In the format that the file's name says, or else as CSV.
@@ -118,8 +128,9 @@ impl Output {
     }
 
     pub fn options<'a>(&self, corpus: Option<&'a Corpus>) -> Result<OutputOptions<'a>> {
-        let games = WriteOptions { mark: self.mark, from_match: self.from_match, before: self.before };
-        OutputOptions { format: self.format(), spreadsheet: self.spreadsheet, games, corpus }.checked()
+        let Output { mark, from_match, before, exact, .. } = *self;
+        let writing = WriteOptions { mark, from_match, before, exact };
+        OutputOptions { format: self.format(), spreadsheet: self.spreadsheet, writing, corpus }.checked()
     }
 
     /// Whether it is a table that a person is looking at.
@@ -131,7 +142,7 @@ impl Output {
     pub fn write_matches(&self, matches: Matches) -> Result<u64> {
         let (corpus, mut output) = (matches.corpus().clone(), self.clone());
         if matches.is_about_move() {
-            output.before = self.options(None)?.of_moves().games.before;
+            output.before = self.options(None)?.of_moves().writing.before;
         }
         output.write_typed(&matches.schema(), matches, &corpus)
     }
@@ -145,7 +156,7 @@ impl Output {
     ) -> Result<u64> {
         let (options, mut out) = (self.options(corpus)?, self.destination()?);
         let rows = write_rows(schema, batches, options, &mut out)?;
-        out.finish()?;
+        finish(out)?;
         Ok(rows)
     }
 
@@ -158,11 +169,28 @@ impl Output {
     ) -> Result<u64> {
         let (options, mut out) = (self.options(Some(corpus))?, self.destination()?);
         let rows = write_typed_rows(schema, batches, options, &mut out)?;
-        out.finish()?;
+        finish(out)?;
         Ok(rows)
     }
 
     pub fn write_batch(&self, batch: RecordBatch) -> Result<()> {
         self.write(&batch.schema(), std::iter::once(Ok(batch)), None).map(drop)
+    }
+}
+
+/// Completes the output of rows, and tells the user of any CSV cells that were changed.
+pub fn finish(out: Destination) -> Result<()> {
+    let guarded_cells = out.guarded_cells();
+    out.finish()?;
+    say_guarded(guarded_cells);
+    Ok(())
+}
+
+pub fn say_guarded(cells: u64) {
+    if cells > 0 {
+        say(format!(
+            "changed {} that a spreadsheet would take for a formula, by adding an apostrophe; --exact turns that off",
+            counted(cells, "cell")
+        ));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::error::CommandError;
 use super::messages::warn;
-use super::output::Output;
+use super::output::{Output, finish};
 use crate::Result;
 use crate::columns::reshape::{reshaped, without_dictionaries};
 use crate::corpus::Corpus;
@@ -47,7 +47,7 @@ pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Outpu
     }
     // Statements without a result leave a file as it is.
     if results > 0 {
-        out.finish()?;
+        finish(out)?;
     }
     Ok(written)
 }

@@ -138,7 +138,7 @@ impl Shell<'_> {
         let Some(path) = self.next_file.clone() else { return Ok(self.output.clone()) };
         // The name stays for the next line if a query is mistyped, but not if the name is at fault.
         self.session.protected().check(&path).inspect_err(|_| self.next_file = None)?;
-        Ok(Output::named(path))
+        Ok(Output::named(path).exact_if(self.output.exact))
     }
 
     fn conclude(&mut self, rows: u64, started: Instant) {

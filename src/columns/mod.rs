@@ -5,6 +5,7 @@ pub mod annotations;
 pub mod board;
 mod categories;
 mod error;
+mod formulas;
 mod game;
 mod header;
 #[cfg(feature = "sql")]
@@ -20,6 +21,7 @@ mod texts;
 
 pub use self::categories::Categories;
 pub use self::error::ColumnError;
+pub use self::formulas::guard_formulas;
 pub use self::game::{GameColumn, event_kind_array, read_tags, tag_pairs, timestamp};
 pub use self::header::HeaderColumn;
 pub use self::of_move::{MoveColumn, MoveColumnBuilder};

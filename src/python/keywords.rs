@@ -36,6 +36,7 @@ pub struct WriteKeywords {
     pub mark: bool,
     pub from_match: bool,
     pub before: Option<usize>,
+    pub exact: bool,
 }
 
 #[derive(IntoPyObject)]

@@ -153,17 +153,23 @@ impl NativeCorpus {
         })
     }
 
+    /// Gives the number of rows, and the number of CSV cells that were guarded.
     fn write(
         &self,
         py: Python<'_>,
         result: &NativeResult,
         path: PathBuf,
         keywords: WriteKeywords,
-    ) -> PyResult<u64> {
-        let WriteKeywords { mark, from_match, before } = keywords;
+    ) -> PyResult<(u64, u64)> {
+        let WriteKeywords { mark, from_match, before, exact } = keywords;
         released(py, || {
             self.session.protected().check(&path)?;
-            self.corpus.write(result.listing()?, &path, WriteOptions { mark, from_match, before })
+            let written = self.corpus.write(
+                result.listing()?,
+                &path,
+                WriteOptions { mark, from_match, before, exact },
+            )?;
+            Ok((written.rows, written.guarded_cells))
         })
     }
 

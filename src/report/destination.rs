@@ -17,6 +17,7 @@ pub struct Destination {
     draft: Option<Draft>,
     is_terminal: bool,
     width: Option<usize>,
+    guarded_cells: u64,
 }
 
 /// The size of the terminal that standard output goes to.
@@ -37,7 +38,14 @@ impl Destination {
     /// One that is no terminal. Errors call it `name`.
     pub fn of_writer(name: &Path, writer: Box<dyn Write + Send>) -> Destination {
         let writer = BufWriter::with_capacity(1 << 16, writer);
-        Destination { name: name.to_owned(), writer, draft: None, is_terminal: false, width: None }
+        Destination {
+            name: name.to_owned(),
+            writer,
+            draft: None,
+            is_terminal: false,
+            width: None,
+            guarded_cells: 0,
+        }
     }
 
     /// Standard output for `None` and for `-`.
@@ -84,6 +92,15 @@ impl Destination {
     /// Writes text whose escape sequences are our own.
     pub fn styled(&mut self, text: &str) -> Result<()> {
         self.writer.write_all(text.as_bytes()).map_err(Error::at(&self.name))
+    }
+
+    pub(super) fn count_guarded_cells(&mut self, cells: u64) {
+        self.guarded_cells += cells;
+    }
+
+    /// How many of the CSV cells that were written here got an apostrophe before a formula.
+    pub fn guarded_cells(&self) -> u64 {
+        self.guarded_cells
     }
 
     /// Whether colour is wanted here.

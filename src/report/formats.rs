@@ -1,12 +1,13 @@
 //! Streams rows out in each format.
 
 use arrow::array::RecordBatch;
-use arrow::datatypes::{DataType, SchemaRef};
+use arrow::datatypes::SchemaRef;
 use arrow::ipc::writer::FileWriter;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::WriterProperties;
 
+use super::csv_rows::{Csv, CsvStyle};
 use super::error::OutputError;
 use super::games::Games;
 use super::table::TextTable;
@@ -39,7 +40,8 @@ pub fn write_rows(
             table.finish(out)?;
         }
         Format::Csv => {
-            let mut csv = Csv::start(schema, options.spreadsheet);
+            let style = CsvStyle { exact: options.writing.exact, byte_order_mark: options.spreadsheet };
+            let mut csv = Csv::start(schema, style);
             each(&mut |batch| csv.write(batch, out))?;
             csv.write(&RecordBatch::new_empty(schema.clone()), out)?;
         }
@@ -86,59 +88,4 @@ pub(super) fn parquet_writer<'a>(
         .set_max_row_group_row_count(Some(1 << 18))
         .set_max_row_group_bytes(Some(128 << 20));
     Ok(ArrowWriter::try_new(out, schema.clone(), Some(properties.build()))?)
-}
-
-pub(super) struct Csv {
-    /// Until the first write, so that a query that fails at once prints nothing.
-    heading: Option<Vec<String>>,
-    spreadsheet: bool,
-    is_text: Vec<bool>,
-}
-
-impl Csv {
-    pub fn start(schema: &SchemaRef, spreadsheet: bool) -> Csv {
-        let fields = schema.fields();
-        let is_text = |data_type: &DataType| !(data_type.is_numeric() || data_type.is_temporal());
-        Csv {
-            heading: if fields.is_empty() {
-                None
-            } else {
-                Some(fields.iter().map(|field| field.name().clone()).collect())
-            },
-            spreadsheet,
-            is_text: fields.iter().map(|field| is_text(field.data_type())).collect(),
-        }
-    }
-
-    pub fn write(&mut self, batch: &RecordBatch, out: &mut Destination) -> Result<()> {
-        let with_mark = self.spreadsheet && self.heading.is_some();
-        let mut bytes = if with_mark { "\u{feff}".into() } else { Vec::new() };
-        let mut writer = csv::Writer::from_writer(&mut bytes);
-        if let Some(mut heading) = self.heading.take() {
-            if self.spreadsheet {
-                heading.iter_mut().for_each(defuse);
-            }
-            writer.write_record(heading).map_err(OutputError::Csv)?;
-        }
-        text::for_each_row(batch, |cells| {
-            for (cell, &is_text) in cells.iter_mut().zip(&self.is_text) {
-                if is_text && self.spreadsheet {
-                    defuse(cell);
-                }
-            }
-            Ok(writer.write_record(&*cells).map_err(OutputError::Csv)?)
-        })?;
-        // This flushes it, which cannot fail in memory.
-        drop(writer);
-        out.text(&String::from_utf8_lossy(&bytes))
-    }
-}
-
-/// A spreadsheet takes what follows an apostrophe as text.
-fn defuse(cell: &mut String) {
-    if cell.starts_with(['\t', '\r', '\n'])
-        || cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-    {
-        cell.insert(0, '\'');
-    }
 }

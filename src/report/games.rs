@@ -34,7 +34,7 @@ struct Excerpt {
 
 impl<'a> Games<'a> {
     pub fn new(schema: &Schema, options: OutputOptions<'a>) -> Result<Games<'a>> {
-        let OutputOptions { format, games, corpus, .. } = options;
+        let OutputOptions { format, writing, corpus, .. } = options;
         let column = |name: &'static str, purpose: &str| {
             let found = schema.column_with_name(name).filter(|(_, field)| field.data_type().is_integer());
             found
@@ -42,7 +42,7 @@ impl<'a> Games<'a> {
                 .ok_or(OutputError::NoIntegerColumn { purpose: purpose.to_owned(), column: name })
         };
         let corpus = corpus.ok_or(OutputError::NoGames(format.name()))?;
-        let ply_column = match (games.mark, games.from_match) {
+        let ply_column = match (writing.mark, writing.from_match) {
             (true, _) => Some(column("ply", "--mark")?),
             (_, true) => Some(column("ply", "--from-match")?),
             _ => column("ply", "").ok(),
@@ -51,7 +51,7 @@ impl<'a> Games<'a> {
         Ok(Games {
             corpus,
             format,
-            options: games,
+            options: writing,
             id_column,
             ply_column,
             written: HashSet::default(),

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, RecordBatch, StringArray};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 
-use super::Destination;
-use super::formats::{Csv, parquet_writer};
+use super::csv_rows::{Csv, CsvStyle};
+use super::formats::parquet_writer;
+use super::{Destination, WriteSummary};
 use crate::Result;
 use crate::analysis::graph::Relation;
 
@@ -16,16 +17,18 @@ pub fn stem(relation: &Relation) -> String {
     format!("{}/{}", if relation.ends.is_some() { "relationships" } else { "nodes" }, relation.file_name)
 }
 
-/// Gives the number of rows.
+/// With `exact`, the CSV file does not guard text that looks like a formula.
 pub fn write(
     relation: &Relation,
     batches: impl Iterator<Item = Result<RecordBatch>>,
     folder: &Path,
-) -> Result<u64> {
+    exact: bool,
+) -> Result<WriteSummary> {
     let open = |extension| Destination::open(Some(&folder.join(format!("{}.{extension}", stem(relation)))));
     let (mut csv_file, mut parquet_file, labelled) = (open("csv")?, open("parquet")?, neo4j_schema(relation));
+    let style = CsvStyle { exact, byte_order_mark: false };
     let (mut csv, mut parquet, mut rows) =
-        (Csv::start(&labelled, false), parquet_writer(&mut parquet_file, &relation.schema())?, 0);
+        (Csv::start(&labelled, style), parquet_writer(&mut parquet_file, &relation.schema())?, 0);
     csv.write(&RecordBatch::new_empty(labelled.clone()), &mut csv_file)?;
     for batch in batches {
         let batch = batch?;
@@ -40,8 +43,9 @@ pub fn write(
     }
     parquet.close()?;
     parquet_file.finish()?;
+    let guarded_cells = csv_file.guarded_cells();
     csv_file.finish()?;
-    Ok(rows)
+    Ok(WriteSummary { rows, guarded_cells })
 }
 
 fn neo4j_schema(relation: &Relation) -> SchemaRef {

@@ -2,6 +2,7 @@
 
 pub mod board;
 mod chart;
+mod csv_rows;
 mod destination;
 pub mod diagram;
 mod dossier;
@@ -30,6 +31,6 @@ mod text;
 pub use destination::Destination;
 pub use extension::{check_extension, extension};
 pub use formats::{write_rows, write_typed_rows};
-pub use options::{Format, OutputOptions, WriteOptions};
+pub use options::{Format, OutputOptions, WriteOptions, WriteSummary};
 pub use terminal::{printable, thousands, wrapped};
 pub use text::{for_each_row, json_lines};

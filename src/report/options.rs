@@ -73,14 +73,14 @@ impl Format {
 #[derive(Clone, Copy)]
 pub struct OutputOptions<'a> {
     pub format: Format,
-    /// In CSV, no text can start a formula, and a byte-order mark names the encoding.
+    /// In CSV, a byte-order mark names the encoding.
     pub spreadsheet: bool,
-    pub games: WriteOptions,
+    pub writing: WriteOptions,
     /// Where games come from.
     pub corpus: Option<&'a Corpus>,
 }
 
-/// How the games of a result are [written](crate::Matches::write). Start from [`Default`] and set the fields that you need.
+/// How the rows of a result are [written](crate::Matches::write). Start from [`Default`] and set the fields that you need.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct WriteOptions {
@@ -91,13 +91,27 @@ pub struct WriteOptions {
     /// Such PGN, EPD and a worksheet's diagrams are of so many plies earlier. Without it, the worksheet of a search for
     /// moves shows the position before each.
     pub before: Option<usize>,
+    /// CSV holds all text as it is. Without this, an apostrophe is put before any text that a spreadsheet would take
+    /// for a formula.
+    pub exact: bool,
+}
+
+/// What was [written](crate::Matches::write_with_summary) to a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WriteSummary {
+    /// The number of rows.
+    pub rows: u64,
+    /// The number of CSV cells that got an apostrophe, because a spreadsheet would have taken them for formulas.
+    pub guarded_cells: u64,
 }
 
 impl OutputOptions<'_> {
     /// Refuses an option that has no meaning in the format.
     pub fn checked(self) -> Result<Self> {
-        let OutputOptions { format, spreadsheet, games: WriteOptions { mark, from_match, before }, .. } =
-            self;
+        let OutputOptions {
+            format, spreadsheet, writing: WriteOptions { mark, from_match, before, .. }, ..
+        } = self;
         let has_start = from_match || matches!(format, Format::Epd | Format::Html);
         for (flag, is_misplaced, formats) in [
             ("--spreadsheet", spreadsheet && format != Format::Csv, "csv"),
@@ -116,7 +130,7 @@ impl OutputOptions<'_> {
     #[must_use]
     pub fn of_moves(mut self) -> Self {
         if self.format == Format::Html {
-            self.games.before.get_or_insert(1);
+            self.writing.before.get_or_insert(1);
         }
         self
     }

@@ -26,6 +26,15 @@ const FILES: [(&str, Format, &str); 4] = [
     ("games.parquet", Format::Parquet, "application/vnd.apache.parquet"),
 ];
 
+/// This header tells how many cells of a CSV file got an apostrophe before a formula.
+const GUARDED_CELLS: &str = "plyscan-guarded-cells";
+
+#[derive(serde::Deserialize)]
+struct CsvParameters {
+    #[serde(default)]
+    exact: bool,
+}
+
 /// The file is written whole before any of it is sent, so that a failure is an error and not a short file.
 pub fn download(asked: &Asked<'_>) -> Answered {
     let Some((name, format, media_type)) = FILES.into_iter().find(|file| file.0 == asked.last_segment())
@@ -41,19 +50,26 @@ pub fn download(asked: &Asked<'_>) -> Answered {
 
     // What a browser saves is opened in a spreadsheet.
     let spreadsheet = format == Format::Csv;
-    let options = OutputOptions { format, spreadsheet, games: WriteOptions::default(), corpus: Some(corpus) };
+    let writing =
+        WriteOptions { exact: asked.parameters::<CsvParameters>()?.exact, ..WriteOptions::default() };
+    let options = OutputOptions { format, spreadsheet, writing, corpus: Some(corpus) };
     let options = if matches.is_about_move() { options.of_moves() } else { options };
     let folder = std::env::temp_dir();
     let mut file = tempfile::tempfile().map_err(Error::at(&folder))?;
     let mut out = Destination::of_writer(&folder, Box::new(file.try_clone().map_err(Error::at(&folder))?));
     write_typed_rows(&matches.schema(), matches, options, &mut out)?;
+    let guarded_cells = out.guarded_cells();
     out.finish()?;
     file.rewind().map_err(Error::at(&folder))?;
-    attachment(
+    let mut response = attachment(
         name,
         media_type,
         Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 16)),
-    )
+    )?;
+    if format == Format::Csv {
+        response.headers_mut().insert(GUARDED_CELLS, guarded_cells.into());
+    }
+    Ok(response)
 }
 
 pub fn attachment(name: &str, media_type: &str, body: Body) -> Answered {

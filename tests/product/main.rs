@@ -7,6 +7,7 @@ mod annotations;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod docs;
+mod exports;
 mod files;
 mod formats;
 mod inputs;

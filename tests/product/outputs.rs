@@ -86,7 +86,8 @@ fn text_stays_text() {
             .ok(&[&["export", "c", "games", "--where", "eco_eq(D00)", "--columns", "white,year"], extra]
                 .concat())
     };
-    assert_eq!(export(&["--format", "csv"]), "white,year\n=1+1,1921\n");
+    assert_eq!(export(&["--format", "csv"]), "white,year\n'=1+1,1921\n");
+    assert_eq!(export(&["--format", "csv", "--exact"]), "white,year\n=1+1,1921\n");
     assert_eq!(export(&["--format", "csv", "--spreadsheet"]), "\u{feff}white,year\n'=1+1,1921\n");
     assert_eq!(export(&["--format", "json"]), "{\"white\":\"=1+1\",\"year\":1921}\n");
     sandbox.ok(&["power", "c", "1", "--svg", "power.svg"]);

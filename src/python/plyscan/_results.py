@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pathlib
+import warnings
 from dataclasses import dataclass, field
 from html import escape
 from typing import TYPE_CHECKING
@@ -84,18 +85,35 @@ class Result:
         return numpy.unpackbits(bitboards, bitorder="little").reshape(-1, 12, 8, 8)
 
     def write(
-        self, path: Path, *, mark: bool = False, from_match: bool = False, before: int | None = None
+        self,
+        path: Path,
+        *,
+        mark: bool = False,
+        from_match: bool = False,
+        before: int | None = None,
+        exact: bool = False,
     ) -> int:
         """Write the rows in the format that the file's name says, and return their number.
 
         Beside tables, `.pgn` has the games, `.epd` the positions, and `.html` is a worksheet.
+        In CSV, text that a spreadsheet would take for a formula gets an apostrophe, with a warning,
+        unless `exact` is true.
         """
         keywords: _native._WriteKeywords = {
             "mark": mark,
             "from_match": from_match,
             "before": before,
+            "exact": exact,
         }
-        return self._corpus.write(self._source, path, keywords)
+        rows, guarded = self._corpus.write(self._source, path, keywords)
+        if guarded:
+            cells = "1 cell" if guarded == 1 else f"{guarded:,} cells"
+            warnings.warn(
+                f"changed {cells} that a spreadsheet would take for a formula, by adding an "
+                "apostrophe; exact=True turns that off",
+                stacklevel=2,
+            )
+        return rows
 
 
 @dataclass(frozen=True)
