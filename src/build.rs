@@ -7,8 +7,16 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-const READER: [&str; 7] =
-    ["src/chess", "src/columns", "src/compile", "src/corpus", "src/encoding.rs", "src/input", "src/pgn"];
+const READER: [&str; 8] = [
+    "src/chess",
+    "src/columns",
+    "src/compile",
+    "src/corpus",
+    "src/encoding.rs",
+    "src/input",
+    "src/pgn",
+    "src/table",
+];
 
 const WEB: &str = "src/web";
 const PAGE_SOURCES: [&str; 5] = ["bundle.js", "package.json", "package-lock.json", "page", "tsconfig.json"];

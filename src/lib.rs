@@ -45,6 +45,8 @@ mod chess;
 
 mod pgn;
 
+mod table;
+
 mod language;
 
 mod kernel;

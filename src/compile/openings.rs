@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use shakmaty::Color;
 
 use crate::chess::{Eco, Game, Planes, State};
-use crate::encoding::{cells, read_text_file};
-use crate::{Error, Result, pgn};
+use crate::table::{TableFile, TableLayout};
+use crate::{Result, pgn};
 
 pub struct Openings {
     by_position: HashMap<(Planes, Color), (Eco, String)>,
@@ -16,30 +16,28 @@ pub struct Openings {
 }
 
 impl Openings {
-    /// Reads a table with the columns `eco`, `name` and `pgn`, separated by tabs, commas or semicolons.
+    /// Reads a table with the columns `eco`, `name` and `pgn`.
     pub fn read(path: &Path) -> Result<Openings> {
-        let text = read_text_file(path)?;
-        let problem = |line: u64, reason: String| Error::input(format!("{}:{line}", path.display()), reason);
-        let (delimiter, heading_line, [eco, name, moves]) = find_heading(&text)
-            .ok_or_else(|| problem(1, "no line names the columns eco, name and pgn".to_owned()))?;
+        let file = TableFile::read(path)?;
+        let found = TableLayout::with_heading(file.text(), |names| columns(names).is_some())
+            .and_then(|layout| Some((columns(&layout.names)?, layout)));
+        let ([eco, name, moves], layout) =
+            found.ok_or_else(|| file.error_at(1, "no line names the columns eco, name and pgn"))?;
 
         let mut openings = Openings { by_position: HashMap::default(), fewest_pieces: 32 };
-        for (line, row) in (1..).zip(text.lines()).skip(heading_line) {
-            let row = cells(row, delimiter);
-            let cell = |index: usize| row.get(index).map_or("", String::as_str);
-            if row.iter().all(String::is_empty) || cell(eco).eq_ignore_ascii_case("eco") {
-                continue;
-            }
-            let code = Eco::from_prefix(cell(eco))
-                .ok_or_else(|| problem(line, format!("{:?} is not an ECO code", cell(eco))))?;
-            let words = pgn::read_line(cell(moves), &State::INITIAL)
-                .map_err(|defect| problem(line, defect.to_string()))?;
-            if words.is_empty() || cell(name).is_empty() {
-                return Err(problem(line, "the opening lacks its name or its moves".to_owned()));
+        for row in file.rows(file.reader(&layout).skipping_comments()) {
+            let row = row?;
+            let (eco, name, moves) = (row.cells.text(eco), row.cells.text(name), row.cells.text(moves));
+            let code = Eco::from_prefix(&eco)
+                .ok_or_else(|| file.error_at(row.line, format!("{eco:?} is not an ECO code")))?;
+            let words =
+                pgn::read_line(&moves, &State::INITIAL).map_err(|defect| file.error_at(row.line, defect))?;
+            if words.is_empty() || name.is_empty() {
+                return Err(file.error_at(row.line, "the opening lacks its name or its moves"));
             }
             let state = words.into_iter().fold(State::INITIAL, State::after);
             openings.fewest_pieces = openings.fewest_pieces.min(state.planes.occupied().count());
-            openings.by_position.entry((state.planes, state.turn)).or_insert((code, cell(name).to_owned()));
+            openings.by_position.entry((state.planes, state.turn)).or_insert((code, name.into_owned()));
         }
         Ok(openings)
     }
@@ -70,15 +68,8 @@ impl Openings {
     }
 }
 
-/// The delimiter, the number of the heading's line, and the places of the three columns.
-fn find_heading(text: &str) -> Option<(u8, usize, [usize; 3])> {
-    let tries = (1..)
-        .zip(text.lines())
-        .take(20)
-        .flat_map(|line| [b'\t', b',', b';', b'|'].map(|delimiter| (line, delimiter)));
-    tries.into_iter().find_map(|((number, line), delimiter)| {
-        let heading = cells(line, delimiter);
-        let index = |name: &str| heading.iter().position(|cell| cell.eq_ignore_ascii_case(name));
-        Some((delimiter, number, [index("eco")?, index("name")?, index("pgn")?]))
-    })
+/// The indexes of the columns `eco`, `name` and `pgn` in a heading.
+fn columns(names: &[String]) -> Option<[usize; 3]> {
+    let index = |wanted: &str| names.iter().position(|name| name.eq_ignore_ascii_case(wanted));
+    Some([index("eco")?, index("name")?, index("pgn")?])
 }

@@ -2,7 +2,7 @@
 
 use super::game_record::GameRecord;
 use super::parquet::ParquetRows;
-use super::raw::{self, RawKind, RawRecord};
+use super::raw::{RawKind, RawRecord};
 use super::{epd, json_game};
 use crate::encoding::decode;
 use crate::pgn::{self, Chunk, Defect, Entry, ReadOptions, Refusal, count_lines};
@@ -44,12 +44,11 @@ impl InputBatch {
 
 fn read_raw(raw: &RawRecord, options: &ReadOptions, entries: &mut Vec<Entry>) {
     let RawRecord { line, number, bytes, kind } = raw;
-    let cells = |ends| raw::cells(bytes, ends);
     let record = match kind {
         RawKind::Json => json_game::read(&decode(bytes)),
         RawKind::Position if epd::is_comment(&decode(bytes)) => return,
         RawKind::Position => epd::read(&decode(bytes)),
-        RawKind::Row { heading, ends } => heading.record(cells(ends).map(decode)),
+        RawKind::Row { heading, cells } => heading.record(cells.texts()),
         RawKind::Refused(defect) => Err(defect.clone()),
     };
     let first = entries.len();
@@ -59,9 +58,6 @@ fn read_raw(raw: &RawRecord, options: &ReadOptions, entries: &mut Vec<Entry>) {
             read_game(&record, *line, &ReadOptions { letters: None, salvage: options.salvage }, entries);
         }
         (Ok(record), _) => read_game(&record, *line, options, entries),
-        (Err(defect), RawKind::Row { ends, .. }) => {
-            entries.push(refused(*line, defect, &cells(ends).collect::<Vec<_>>().join(&b',')));
-        }
         (Err(defect), _) => entries.push(refused(*line, defect, bytes)),
     }
     for entry in &mut entries[first..] {

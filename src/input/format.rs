@@ -1,6 +1,6 @@
 //! Tells what a file is by its first bytes.
 
-use super::csv::Table;
+use super::csv::GameTable;
 use super::epd;
 use crate::encoding::decode;
 use crate::pgn::{TagLine, blank_prefix, numbered_move};
@@ -81,7 +81,7 @@ pub enum TextFormat {
     Json {
         start: usize,
     },
-    Table(Table),
+    Table(GameTable),
     Positions,
 }
 
@@ -99,7 +99,7 @@ impl TextFormat {
         let mut start = 0;
         for line in head.split_inclusive(|&byte| byte == b'\n').take(TITLE_LINES) {
             let text = &line[blank_prefix(line)..];
-            if let Some(table) = Table::beginning_at(head, start) {
+            if let Some(table) = GameTable::beginning_at(head, start) {
                 return Ok(TextFormat::Table(table));
             } else if epd::begins_with_board(&decode(text)) {
                 return Ok(TextFormat::Positions);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::heading::Heading;
 use crate::pgn::Defect;
+use crate::table::Cells;
 
 pub struct RawRecord {
     /// The line on which it begins.
@@ -19,23 +20,16 @@ pub struct RawRecord {
 pub enum RawKind {
     Json,
     Position,
-    /// The bytes are its cells, which end at these offsets.
-    Row {
-        heading: Arc<Heading>,
-        ends: Vec<usize>,
-    },
+    Row { heading: Arc<Heading>, cells: Cells },
     Refused(Defect),
 }
 
 impl RawRecord {
     /// What it counts for in a batch. Even the shortest becomes a game or a reject of some size.
     pub fn size(&self) -> usize {
-        self.bytes.len() + 128
+        let cells = if let RawKind::Row { cells, .. } = &self.kind { cells.size() } else { 0 };
+        self.bytes.len() + cells + 128
     }
-}
-
-pub fn cells<'a>(bytes: &'a [u8], ends: &'a [usize]) -> impl Iterator<Item = &'a [u8]> {
-    [0].iter().chain(ends).zip(ends).map(|(&start, &end)| &bytes[start..end])
 }
 
 pub type Push<'a> = &'a mut dyn FnMut(RawRecord) -> io::Result<()>;

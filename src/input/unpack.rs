@@ -168,7 +168,7 @@ impl<'a> Unpacker<'a> {
     fn text(&mut self, input: &mut dyn Read) -> io::Result<()> {
         let input = match self.options.encoding {
             Some(encoding) => decoded_from(input, encoding),
-            None => decoded(input)?,
+            None => Box::new(decoded(input)),
         };
         let mut input = Peeked::new(UnixLineEnds::new(input), format::HEAD_BYTES);
         let format = match TextFormat::of(input.head()) {
@@ -190,7 +190,7 @@ impl<'a> Unpacker<'a> {
                 self.records(format::NO_GAME_IN_JSON, |push| json::read(input, push))
             }
             TextFormat::Table(table) => {
-                input.skip(table.start);
+                input.skip(table.layout.start);
                 self.records(format::NO_GAME_IN_TABLE, |push| csv::read(input, table, push))
             }
         }

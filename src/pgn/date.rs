@@ -27,9 +27,8 @@ pub fn read(text: &str) -> (Date, Option<&'static str>) {
             numbers.extend([&digits[..4], &digits[4..6], &digits[6..]]);
         } else if !digits.is_empty() {
             numbers.push(digits);
-        } else if word.len() >= 3 {
-            let word = word.to_ascii_lowercase();
-            named_month = named_month.or(MONTHS.iter().position(|month| month.starts_with(&word)));
+        } else {
+            named_month = named_month.or_else(|| month_number(word));
         }
     }
     let value = |index: usize| numbers.get(index).and_then(|word| word.parse::<u32>().ok()).unwrap_or(0);
@@ -40,7 +39,7 @@ pub fn read(text: &str) -> (Date, Option<&'static str>) {
     };
     let year = value(year_place);
     let (month, day) = match (named_month, year_place) {
-        (Some(month), _) => (month as u32 + 1, value(usize::from(year_place == 0))),
+        (Some(month), _) => (month, value(usize::from(year_place == 0))),
         (None, 0) => (value(1), value(2)),
         (None, 1) => (value(0), 0),
         (None, _) => match (value(0), value(1)) {
@@ -54,6 +53,15 @@ pub fn read(text: &str) -> (Date, Option<&'static str>) {
         Some(date) => (date, None),
         None => (only(year, month), Some("is not in the calendar; its day is left unknown")),
     }
+}
+
+/// The number of the month whose English name begins with `word`, which needs three letters.
+pub fn month_number(word: &str) -> Option<u32> {
+    if word.len() < 3 {
+        return None;
+    }
+    let word = word.to_ascii_lowercase();
+    (1..).zip(MONTHS).find(|(_, month)| month.starts_with(&word)).map(|(number, _)| number)
 }
 
 /// Whether it has the form `2021.03.??`.

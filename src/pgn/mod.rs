@@ -36,7 +36,7 @@ mod words;
 mod write;
 
 pub use commands::{Decimals, clock_command, eval_command};
-pub use date::read as read_date;
+pub use date::{month_number, read as read_date};
 pub use defect::Defect;
 pub use letters::PieceLetters;
 pub use line_ends::UnixLineEnds;

@@ -95,7 +95,7 @@ fn random_games_in_random_spellings_read_back_the_same() {
             0 => text.replace('\n', "\r\n").into(),
             1 => text.replace('\n', "\r").into(),
             2 => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            3 => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            3 => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
             _ => text.into(),
         };
         let read = read_games(&bytes);

@@ -14,7 +14,7 @@ pub fn read_entries(bytes: &[u8], chunk_bytes: usize) -> Vec<Entry> {
 /// Of bytes that are taken for PGN.
 pub fn read_entries_with(bytes: &[u8], chunk_bytes: usize, options: &ReadOptions) -> Vec<Entry> {
     let mut entries = Vec::new();
-    let Ok(text) = crate::encoding::decoded(bytes) else { return entries };
+    let text = crate::encoding::decoded(bytes);
     let mut splitter = Splitter::new(UnixLineEnds::new(text), chunk_bytes);
     while let Some(chunk) = splitter.next_chunk().unwrap() {
         pgn::read_chunk(&chunk, options, &mut entries);

@@ -4,6 +4,7 @@ mod amend;
 mod change;
 mod duplicates;
 mod gather;
+mod rename_file;
 mod renames;
 mod rewrite;
 #[cfg(test)]
@@ -11,4 +12,4 @@ mod tests;
 
 pub use self::change::Change;
 pub use self::gather::join;
-pub use self::renames::read_pairs;
+pub use self::rename_file::read_pairs;

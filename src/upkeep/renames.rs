@@ -1,7 +1,5 @@
 //! New names for players.
 
-use std::path::Path;
-
 use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -10,9 +8,8 @@ use shakmaty::Color;
 use crate::background::check_cancelled;
 use crate::chess::{Game, GameId};
 use crate::corpus::Corpus;
-use crate::encoding::{cells, read_text_file};
 use crate::error::Invalid;
-use crate::{Error, Result, pgn};
+use crate::{Result, pgn};
 
 /// How many of the names that no game has are spelled out.
 const WARNINGS: usize = 10;
@@ -90,43 +87,4 @@ impl Renames {
         }
         Ok(Renamed { games, warnings })
     }
-}
-
-/// Reads lines of an old name and a new one, with a tab, a semicolon or a comma between them.
-pub fn read_pairs(path: &Path) -> Result<Vec<(String, String)>> {
-    let text = read_text_file(path)?;
-    let is_data = |line: &str| {
-        !(line.trim().is_empty() || line.trim_start().starts_with('#') || line.starts_with("sep="))
-    };
-    let lines = || (1..).zip(text.lines()).filter(|(_, line)| is_data(line));
-    // Names are full of commas, so those come last.
-    let delimiter = [b'\t', b';']
-        .into_iter()
-        .find(|&delimiter| lines().any(|(_, line)| filled_cells(line, delimiter).len() > 1));
-
-    let mut pairs = Vec::new();
-    for (number, line) in lines() {
-        match <[String; 2]>::try_from(filled_cells(line, delimiter.unwrap_or(b','))) {
-            Ok([old, new]) if old.eq_ignore_ascii_case("old") && new.eq_ignore_ascii_case("new") => {}
-            Ok([old, new]) => pairs.push((old, new)),
-            Err(cells) if cells.is_empty() => {}
-            Err(cells) => {
-                let reason = format!(
-                    "a line needs 2 names, the old and the new, and this has {}; \
-                     put a tab between them, or quotes around a name with a comma",
-                    cells.len()
-                );
-                return Err(Error::input(format!("{}:{number}", path.display()), reason));
-            }
-        }
-    }
-    if pairs.is_empty() {
-        return Err(Error::input(path.display(), "it holds no pair of names"));
-    }
-    Ok(pairs)
-}
-
-/// Spreadsheets add empty columns, and people align with several tabs.
-fn filled_cells(line: &str, delimiter: u8) -> Vec<String> {
-    cells(line, delimiter).into_iter().filter(|cell| !cell.is_empty()).collect()
 }

@@ -283,9 +283,12 @@ fn pairs_of_names_are_read_as_people_save_them() {
         "\u{feff}old,new\r\n\"Tal,M\",\"Tal, Mikhail\",\r\n,,\r\n",
         "sep=;\n# names\n\n Tal,M ; Tal, Mikhail\n",
         "\"Tal,M\", \"Tal, Mikhail\"",
+        "Merges\n\nNew\tOld\nTal, Mikhail\t\tTal,M",
+        "old,new,games,evidence\n\"Tal,M\",\"Tal, Mikhail\",12,same initial; same years\n",
     ] {
         assert_eq!(read(text).unwrap(), [("Tal,M".to_owned(), "Tal, Mikhail".to_owned())], "{text:?}");
     }
+    assert_eq!(read("old\tnew\tgames\tevidence\n").unwrap(), []);
     assert!(read("Tal,M,Tal, Mikhail").unwrap_err().to_string().contains("pairs:1: a line needs 2 names"));
     assert!(read("a\tb\nTal,M").unwrap_err().to_string().contains("pairs:2:"));
 }

@@ -1,0 +1,54 @@
+//! A table that is small enough to be read whole, and in which any malformed row is an error.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use super::layout::TableLayout;
+use super::reader::TableReader;
+use super::row::TableRow;
+use crate::encoding::read_text_file;
+use crate::{Error, Result};
+
+pub struct TableFile<'a> {
+    path: &'a Path,
+    text: String,
+}
+
+impl<'a> TableFile<'a> {
+    /// `-` is standard input.
+    pub fn read(path: &'a Path) -> Result<TableFile<'a>> {
+        let file = TableFile { path, text: read_text_file(path)? };
+        if file.text.starts_with("PK\x03\x04") {
+            return Err(file.error("this is a workbook or a zip archive; save the table as CSV"));
+        }
+        if file.text.lines().take(2).any(|line| line.matches('\0').count() > 2) {
+            return Err(file.error("this is not text in UTF-8; unpack it, or save the table as CSV in UTF-8"));
+        }
+        Ok(file)
+    }
+
+    pub fn text(&self) -> &[u8] {
+        self.text.as_bytes()
+    }
+
+    pub fn reader(&self, layout: &TableLayout) -> TableReader<&[u8]> {
+        TableReader::new(&self.text()[layout.start..], layout)
+    }
+
+    /// The rows of `reader`. A row with a defect is an error.
+    pub fn rows(&self, mut reader: TableReader<&[u8]>) -> impl Iterator<Item = Result<TableRow>> {
+        std::iter::from_fn(move || match reader.next_row() {
+            Ok(Some(TableRow { line, defect: Some(defect), .. })) => Some(Err(self.error_at(line, defect))),
+            Ok(row) => row.map(Ok),
+            Err(error) => Some(Err(self.error(error))),
+        })
+    }
+
+    pub fn error(&self, reason: impl Display) -> Error {
+        Error::input(self.path.display(), reason)
+    }
+
+    pub fn error_at(&self, line: u64, reason: impl Display) -> Error {
+        Error::input(format!("{}:{line}", self.path.display()), reason)
+    }
+}

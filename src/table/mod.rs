@@ -1,0 +1,22 @@
+//! Reads tables that are saved as text: CSV, TSV and their like.
+//!
+//! Games, `--table`, openings and renames all come through this module, so a file that one of them
+//! reads is cut into the same cells by the others. A [`TableLayout`] says where the heading is and
+//! which sign separates the cells. A [`TableReader`] then gives the rows in bounded memory. It
+//! leaves out only empty rows and repeats of the heading; a malformed row is given with its defect.
+
+mod file;
+mod layout;
+mod reader;
+mod row;
+#[cfg(test)]
+mod tests;
+mod totals;
+mod typed;
+mod values;
+
+pub use file::TableFile;
+pub use layout::TableLayout;
+pub use reader::TableReader;
+pub use row::{Cells, RowDefect, TableRow};
+pub use typed::read_typed;

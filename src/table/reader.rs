@@ -1,0 +1,89 @@
+//! The rows below a table's heading.
+
+use std::io::{self, Read};
+
+use super::layout::TableLayout;
+use super::row::{Cells, RowDefect, RowSplitter, TableRow};
+
+pub struct TableReader<R> {
+    rows: RowSplitter<R>,
+    names: Vec<String>,
+    /// Files that were joined repeat their heading. If the latest one has another order, this has
+    /// the present index of each column of the first.
+    order: Option<Vec<usize>>,
+}
+
+impl<R: Read> TableReader<R> {
+    /// `rows` is the text from the offset `layout.start` on, with `\n` as its line end.
+    pub fn new(rows: R, layout: &TableLayout) -> TableReader<R> {
+        TableReader {
+            rows: RowSplitter::new(rows, layout.delimiter, layout.line),
+            names: layout.names.clone(),
+            order: None,
+        }
+    }
+
+    /// Makes the reader pass over lines that begin with `#`.
+    pub fn skipping_comments(mut self) -> TableReader<R> {
+        self.rows.skips_comments = true;
+        self
+    }
+
+    /// The next row, with its cells in the order of the heading. An input that is cut off gives
+    /// its last, partial row with a defect, and then its error.
+    pub fn next_row(&mut self) -> io::Result<Option<TableRow>> {
+        while let Some(mut row) = self.rows.next_row()? {
+            if self.names.is_empty() {
+                return Ok(Some(row));
+            }
+            if self.is_heading(&row.cells) {
+                self.order = self.order_in(&row)?;
+                continue;
+            }
+            let width = row.cells.width();
+            if width > self.names.len() {
+                row.defect = Some(RowDefect::WiderThanHeading { cells: width, heading: self.names.len() });
+            } else if let Some(order) = &self.order {
+                row.cells = row.cells.select(order.iter().copied());
+            }
+            return Ok(Some(row));
+        }
+        Ok(None)
+    }
+
+    /// Whether most of the cells are names of columns.
+    fn is_heading(&self, cells: &Cells) -> bool {
+        let is_name = |&column: &usize| {
+            let cell = cells.bytes(column);
+            !cell.is_empty() && self.names.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(cell))
+        };
+        // Nearly every row is ruled out by its first cells.
+        if !(0..2).any(|column| is_name(&column)) {
+            return false;
+        }
+        let named = self.names.iter().filter(|name| !name.is_empty());
+        // A table of scores between players has their names both in its heading and in its rows.
+        let is_only_names =
+            || (0..cells.len()).all(|column| is_name(&column) || cells.bytes(column).is_empty());
+        let found = (0..cells.len()).filter(is_name).count();
+        2 * found > named.count() && (found > 2 || is_only_names())
+    }
+
+    /// Where a repeated heading has the columns of the first. `None` stands for the same order.
+    fn order_in(&self, heading: &TableRow) -> io::Result<Option<Vec<usize>>> {
+        let cells = &heading.cells;
+        let is_at = |name: &str, column: usize| name.as_bytes().eq_ignore_ascii_case(cells.bytes(column));
+        let position = |(own, name): (usize, &String)| {
+            if is_at(name, own) { Some(own) } else { (0..cells.len()).find(|&column| is_at(name, column)) }
+        };
+        let order: Option<Vec<usize>> = self.names.iter().enumerate().map(position).collect();
+        match order.filter(|_| cells.width() <= self.names.len()) {
+            Some(order) if order.iter().copied().eq(0..order.len()) => Ok(None),
+            Some(order) => Ok(Some(order)),
+            None => Err(io::Error::other(format!(
+                "line {} is the heading of a table with other columns; give each table a file of its own",
+                heading.line
+            ))),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+use arrow::array::RecordBatch;
+use arrow::util::display::array_value_to_string;
+
+use super::read_typed;
+use crate::Result;
+
+fn read_files(texts: &[&str]) -> Result<RecordBatch> {
+    let folder = tempfile::tempdir().unwrap();
+    let paths: Vec<_> = (0..texts.len()).map(|index| folder.path().join(format!("{index}.csv"))).collect();
+    for (path, text) in paths.iter().zip(texts) {
+        std::fs::write(path, text).unwrap();
+    }
+    read_typed(&paths)
+}
+
+/// Each column as `name Type: value|value`.
+fn columns(texts: &[&str]) -> Vec<String> {
+    let batch = read_files(texts).unwrap_or_else(|error| panic!("{texts:?}: {error}"));
+    let column = |index: usize| {
+        let array = batch.column(index);
+        let values: Vec<_> = (0..array.len()).map(|row| array_value_to_string(array, row).unwrap()).collect();
+        format!("{} {}: {}", batch.schema().field(index).name(), array.data_type(), values.join("|"))
+    };
+    (0..batch.num_columns()).map(column).collect()
+}
+
+#[test]
+fn what_stands_around_a_table_is_no_part_of_it() {
+    let rows = "\"Alder, Ann\",1810\nBo,950\n";
+    for text in [
+        format!("who,Elo\n{rows}"),
+        format!("Club report\nwho,elo\n{rows}"),
+        format!("Club report, March 2024\n\nwho,elo\n{rows}"),
+        format!("Club report,,\n,,\nwho,elo,\n{rows},,\n"),
+        format!("Club:,Rooks\nDate:,2024-03-01\nwho,elo\n{rows}"),
+        format!("# Source: a, b\nwho,elo\n{rows}"),
+        format!("```csv\nwho,elo\n{rows}```\n"),
+        format!("who,elo\n{rows}Total,2760\n"),
+        format!("who,elo\n{rows}\nGrand total:,2760\nAverage,1380\n"),
+        format!("who,elo\n{rows},2760\n"),
+        "who,elo\n\"Alder, Ann\",1810\nSubtotal,1810\nBo,950\nSubtotal,950\nTotal,2760\n".to_owned(),
+        "who,elo\n\n\"Alder, Ann\",1810\n\nBo,950\n\n".to_owned(),
+        "\u{feff}sep=;\r\nwho;elo\r\nAlder, Ann;1810\r\nelo;who\r\n950;Bo".to_owned(),
+        "who\telo\nAlder, Ann\t１８１０\nBo\t950\n".to_owned(),
+        "who, elo\n \"Alder, Ann\", \"1810\"\nBo , 950\n".to_owned(),
+    ] {
+        assert_eq!(columns(&[&text]), ["who Utf8: Alder, Ann|Bo", "elo Int64: 1810|950"], "{text}");
+    }
+}
+
+#[test]
+fn a_table_of_one_column_keeps_its_commas() {
+    for text in ["player\nAlder, Ann\nBirch,B\n", "Our club\n\nPlayer\n\"Alder, Ann\"\n\"Birch,B\"\n"] {
+        assert_eq!(columns(&[text]), ["player Utf8: Alder, Ann|Birch,B"], "{text}");
+    }
+    assert_eq!(columns(&["who\nAlder, Ann\nbirch\ncedar\n"]), ["who Utf8: Alder, Ann|birch|cedar"]);
+}
+
+#[test]
+fn a_missing_number_is_null_and_text_stays_as_it_is() {
+    for missing in ["NA", "#N/A", "n/a", "NaN", "NULL", "None", "-", "?", "#DIV/0!", "unrated", "\\N"] {
+        assert_eq!(
+            columns(&[&format!("land,elo,day\nNA,1810,2024-01-05\nNO,{missing},{missing}\n")]),
+            ["land Utf8: NA|NO", "elo Int64: 1810|", "day Date32: 2024-01-05|"],
+        );
+    }
+    assert_eq!(
+        columns(&["\"who\",\"team\"\n\"1\",\"Ann\",NA\n\"2\",\"Bo\",\"NA\"\n"]),
+        ["column_1 Int64: 1|2", "who Utf8: Ann|Bo", "team Utf8: |NA"]
+    );
+}
+
+#[test]
+fn columns_have_the_type_of_their_cells() {
+    assert_eq!(
+        columns(&["points,paid,day,seen,round\n2½,TRUE,05/01/2024,2024-01-05 10:00:00,\"1\"\n\
+                   3,false,31/01/2024,2024-01-06T11:30:00,final\n"]),
+        [
+            "points Float64: 2.5|3.0",
+            "paid Boolean: true|false",
+            "day Date32: 2024-01-05|2024-01-31",
+            "seen Timestamp(s): 2024-01-05T10:00:00|2024-01-06T11:30:00",
+            "round Utf8: 1|final"
+        ]
+    );
+    for day in ["2024.01.05", "5.1.2024", "5 Jan 2024", "\"January 5, 2024\""] {
+        assert_eq!(columns(&[&format!("n,day\n1,{day}\n")])[1], "day Date32: 2024-01-05");
+    }
+}
+
+#[test]
+fn a_row_named_total_that_sums_nothing_up_is_data() {
+    assert_eq!(
+        columns(&["club,points\nRooks,3\nTotal,5\nTotal Chess,4\n"]),
+        ["club Utf8: Rooks|Total|Total Chess", "points Int64: 3|5|4"]
+    );
+}
+
+#[test]
+fn files_are_joined_by_the_names_of_their_columns() {
+    let files = ["who,elo\nAnn,1810\n", "Elo;Who\n950;Bo\n"];
+    assert_eq!(columns(&files), ["who Utf8: Ann|Bo", "elo Int64: 1810|950"]);
+    let error = read_files(&[files[0], "who,fee\nBo,3\n"]).unwrap_err().to_string();
+    assert!(error.contains("1.csv: it has the columns who, fee"), "{error}");
+}
+
+#[test]
+fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
+    for (text, cause) in [
+        ("", "has no heading"),
+        ("Ann,1810\nBo,950\n", ":1: the table needs a heading"),
+        ("Rooks\nAlder, Ann\nBirch, Bo\n", "line 1 may be a title"),
+        (
+            "who,elo\nAnn,1810\nBo,about 950\n",
+            ":3: \"about 950\" in the column \"elo\" is not a plain number",
+        ),
+        ("who,fee\nAnn,$12\nBo,$3\n", ":2: \"$12\""),
+        ("who,elo\nAnn,\"1,810\"\nBo,950\n", ":2: \"1,810\" in the column \"elo\" can be read in two ways"),
+        ("who;elo\nAnn;1.810\nBo;2.100\n", "can be read in two ways"),
+        ("who;elo\nAnn;1 810\nBo;950\n", "can be read in two ways"),
+        ("who,day\nAnn,05/01/2024\n", "may have the day or the month first"),
+        ("who,elo\nAnn,3\nBo,4\nTotal,8\n", ":4: this looks like a row of totals"),
+        ("who,elo\nAnn,3\n\nSource: the club\n", ":4: this looks like a note"),
+        ("who,elo\nBo,4\nAlder, Ann,3\n", ":3: the row has 3 cells, and the heading 2"),
+        ("who,elo\nBo,4\n\"Ann,3\n", ":3: a quote is not closed"),
+        ("who,elo,fee\nBo,4,1\nwho,elo,fee,day\n", "line 3 is the heading of a table with other columns"),
+    ] {
+        let error = read_files(&[text]).unwrap_err().to_string();
+        assert!(error.contains(cause), "{text}: {error}");
+    }
+}

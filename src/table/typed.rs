@@ -1,0 +1,294 @@
+//! Reads a user's own table into Arrow columns, each of the type that its cells show.
+//!
+//! A column of numbers must not become text unnoticed, because `950` then sorts above `1810`. So a
+//! column that is nearly numbers, or that can be read in two ways, is an error that names the cell.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use arrow::array::{
+    Array, ArrayRef, BooleanArray, Date32Array, Float64Array, Int64Array, NullArray, RecordBatch,
+    StringArray, StringBuilder,
+};
+use arrow::compute::{CastOptions, cast_with_options};
+use arrow::datatypes::{DataType, Date32Type, TimeUnit};
+use chrono::NaiveDate;
+
+use super::file::TableFile;
+use super::layout::{TableLayout, is_usual_column};
+use super::row::TableRow;
+use super::totals::{RowKind, Totals};
+use super::values::{
+    CellDate, CellNumber, is_grouped_number, is_missing_number, is_number_or_date, is_number_with_unit,
+};
+use crate::{Error, Result};
+
+/// The most text that all files of one table may have.
+const MAX_BYTES: usize = 64 << 20;
+/// The most cells of one table. Short rows below a wide heading take far more memory than text.
+const MAX_CELLS: usize = MAX_BYTES;
+const AS_TEXT: &str = "to keep the column as text, put quotes around its numbers";
+
+/// One table from files that have the same columns, which are named in small letters.
+pub fn read_typed(paths: &[PathBuf]) -> Result<RecordBatch> {
+    let mut table = TextTable::default();
+    let mut bytes = 0;
+    for (index, path) in paths.iter().enumerate() {
+        let file = TableFile::read(path)?;
+        bytes += file.text().len();
+        if bytes > MAX_BYTES {
+            return Err(file.error(format!("the files of the table have more than {} MiB", MAX_BYTES >> 20)));
+        }
+        table.append(&file, index)?;
+    }
+    let mut columns = Vec::new();
+    for mut column in table.columns {
+        let array = column.typed().map_err(|BadCell { row, reason }| {
+            let (file, line) = table.sources[row];
+            Error::input(format!("{}:{line}", paths[file].display()), reason)
+        })?;
+        columns.push((column.name, array, true));
+    }
+    Ok(RecordBatch::try_from_iter_with_nullable(columns)?)
+}
+
+#[derive(Default)]
+struct TextTable {
+    columns: Vec<TextColumn>,
+    /// The index of the file and the line of each row.
+    sources: Vec<(usize, u64)>,
+}
+
+struct TextColumn {
+    name: String,
+    cells: StringBuilder,
+    /// Whether a number stands in it without quotes. If none does, the writer may have meant text.
+    has_bare_number: bool,
+    /// Whether it comes from a file with semicolons, as spreadsheets write where `1.810` is a whole number.
+    has_semicolons: bool,
+}
+
+struct BadCell {
+    row: usize,
+    reason: String,
+}
+
+impl TextTable {
+    fn append(&mut self, file: &TableFile<'_>, file_index: usize) -> Result<()> {
+        let layout = TableLayout::by_shape(file.text()).map_err(|error| file.error(error))?;
+        check_heading(&layout).map_err(|reason| file.error_at(layout.line - 1, reason))?;
+        let order = self.columns_in(&layout).map_err(|reason| file.error(reason))?;
+        let mut totals = Totals::new(layout.names.len());
+        let mut rows = file.rows(file.reader(&layout)).peekable();
+        while let Some(row) = rows.next() {
+            let (row, is_last) = (row?, rows.peek().is_none());
+            match totals.classify(&row.cells, is_last) {
+                RowKind::Summary => continue,
+                RowKind::Doubtful if is_last => {
+                    let reason = "this looks like a row of totals, but its numbers are not those of the rows \
+                                  above; delete it, or move it up if it is data";
+                    return Err(file.error_at(row.line, reason));
+                }
+                RowKind::Doubtful | RowKind::Data => {}
+            }
+            if is_last && row.follows_gap && row.cells.width() == 1 && layout.names.len() > 1 {
+                let reason = "this looks like a note below the table; delete it, or the empty row above it";
+                return Err(file.error_at(row.line, reason));
+            }
+            if self.sources.len() * order.len() > MAX_CELLS {
+                return Err(file.error(format!("the table has more than the limit of {MAX_CELLS} cells")));
+            }
+            self.push(&row, &order);
+            self.sources.push((file_index, row.line));
+        }
+        Ok(())
+    }
+
+    /// The index that each column has in a file. The first file says which columns there are.
+    fn columns_in(&mut self, layout: &TableLayout) -> Result<Vec<usize>, String> {
+        let mut names: Vec<String> = Vec::new();
+        for (index, written) in layout.names.iter().enumerate() {
+            let name = written.to_lowercase();
+            if name.is_empty() {
+                names.push(format!("column_{}", index + 1));
+            } else if names.contains(&name) {
+                names.push(format!("{name}_{}", index + 1));
+            } else {
+                names.push(name);
+            }
+        }
+        if self.columns.is_empty() {
+            let column = |name: &String| TextColumn {
+                name: name.clone(),
+                cells: StringBuilder::new(),
+                has_bare_number: false,
+                has_semicolons: layout.delimiter == b';',
+            };
+            self.columns = names.iter().map(column).collect();
+        }
+        let position = |column: &TextColumn| names.iter().position(|name| *name == column.name);
+        let order: Option<Vec<usize>> = self.columns.iter().map(position).collect();
+        order.filter(|order| order.len() == names.len()).ok_or_else(|| {
+            let first: Vec<&str> = self.columns.iter().map(|column| &*column.name).collect();
+            format!("it has the columns {}, but the first file has {}", names.join(", "), first.join(", "))
+        })
+    }
+
+    fn push(&mut self, row: &TableRow, order: &[usize]) {
+        for (column, &index) in self.columns.iter_mut().zip(order) {
+            let cell = row.cells.text(index);
+            let is_bare = !row.cells.is_quoted(index);
+            column.has_bare_number = column.has_bare_number || (is_bare && is_number_or_date(&cell));
+            // R puts quotes around all text, and writes a bare NA where there is none.
+            let is_missing_in_r =
+                is_bare && cell == "NA" && row.text.contains(&b'"') && row.cells.is_quoted(0);
+            if cell.is_empty() || is_missing_in_r {
+                column.cells.append_null();
+            } else {
+                column.cells.append_value(cell);
+            }
+        }
+    }
+}
+
+/// Refuses a first row that is data. A heading may have numbers too, as the rounds of a crosstable are.
+fn check_heading(layout: &TableLayout) -> Result<(), String> {
+    let numbers: Vec<&String> = layout.names.iter().filter(|name| is_number_or_date(name)).collect();
+    let integers: Vec<i64> = numbers.iter().filter_map(|name| name.parse().ok()).collect();
+    let counts_up =
+        integers.len() > 1 && integers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+    let has_names = layout.names.iter().any(|name| name.is_empty() || is_usual_column(name));
+    match numbers.first() {
+        _ if layout.names.is_empty() => Err("the heading cannot be read".to_owned()),
+        Some(number) if !counts_up && !has_names => Err(format!(
+            "the table needs a heading, and {number:?} looks like a value; add a row that names the columns in words"
+        )),
+        _ => Ok(()),
+    }
+}
+
+impl TextColumn {
+    fn typed(&mut self) -> Result<ArrayRef, BadCell> {
+        let text = self.cells.finish();
+        let values = || text.iter().map(|cell| cell.filter(|cell| !is_missing_number(cell)));
+        if text.null_count() == text.len() {
+            return Ok(Arc::new(NullArray::new(text.len())));
+        }
+        if values().all(|value| value.is_none()) {
+            return Ok(Arc::new(text));
+        }
+        let values: StringArray = values().collect();
+        if let Some(array) = self.numbers(&values)? {
+            return Ok(array);
+        }
+        if let Some(array) =
+            self.dates(&values)?.or_else(|| booleans(&values)).or_else(|| timestamps(&values))
+        {
+            return Ok(array);
+        }
+        self.refuse_near_numbers(&values)?;
+        Ok(Arc::new(text))
+    }
+
+    fn numbers(&self, values: &StringArray) -> Result<Option<ArrayRef>, BadCell> {
+        let Some(numbers) = parse_all(values, CellNumber::parse) else { return Ok(None) };
+        let integer = |number: &Option<CellNumber>| match number {
+            Some(CellNumber::Integer(integer)) => Some(Some(*integer)),
+            Some(CellNumber::Float(_)) => None,
+            None => Some(None),
+        };
+        if let Some(integers) = numbers.iter().map(integer).collect::<Option<Int64Array>>() {
+            return Ok(Some(Arc::new(integers)));
+        }
+        let has_thousands = |cell: &str| {
+            let (whole, rest) = cell.trim_start_matches('-').split_once('.').unwrap_or_default();
+            (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
+        };
+        let has_hundreds =
+            numbers.iter().any(|number| matches!(number, Some(CellNumber::Integer(100..1000))));
+        if (self.has_semicolons || has_hundreds)
+            && values.iter().flatten().all(|cell| has_thousands(cell) || !cell.contains('.'))
+            && let Some(row) = find(values, has_thousands)
+        {
+            return Err(self.bad_cell(values, row, "can be read in two ways; write numbers as 1810 or 1.81"));
+        }
+        Ok(Some(Arc::new(Float64Array::from_iter(
+            numbers.iter().map(|number| number.map(CellNumber::to_float)),
+        ))))
+    }
+
+    /// One date such as `31/01/2024` shows the order of day and month for its whole column.
+    fn dates(&self, values: &StringArray) -> Result<Option<ArrayRef>, BadCell> {
+        let Some(dates) = parse_all(values, CellDate::parse) else { return Ok(None) };
+        let read = |order: fn(CellDate) -> Option<NaiveDate>| -> Option<Date32Array> {
+            let days = |date: CellDate| Some(Some(Date32Type::from_naive_date(order(date)?)));
+            dates.iter().map(|date| date.map_or(Some(None), days)).collect()
+        };
+        let doubtful =
+            dates.iter().position(|date| date.is_some_and(|date| date.day_first != date.month_first));
+        match (read(|date| date.day_first), read(|date| date.month_first), doubtful) {
+            (Some(array), None, _) | (None, Some(array), _) | (Some(array), _, None) => {
+                Ok(Some(Arc::new(array)))
+            }
+            (_, _, row) => {
+                let reason = "may have the day or the month first; write dates as 2024-01-31";
+                Err(self.bad_cell(values, row.unwrap_or(0), reason))
+            }
+        }
+    }
+
+    /// Fails for a column that would be taken for numbers, but for some cells or for their notation.
+    fn refuse_near_numbers(&self, values: &StringArray) -> Result<(), BadCell> {
+        let is_plain = |cell: &str| CellNumber::parse(cell).is_some();
+        let is_long = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit());
+        let is_grouped = |cell: &str| !is_plain(cell) && !is_long(cell) && is_grouped_number(cell);
+        let cells = || values.iter().flatten();
+        if cells().all(|cell| is_plain(cell) || is_grouped(cell))
+            && let Some(row) = find(values, is_grouped)
+        {
+            return Err(self.bad_cell(values, row, "can be read in two ways; write numbers as 1234.5"));
+        }
+        let numbers = cells().filter(|cell| is_plain(cell) || is_grouped(cell) || is_number_with_unit(cell));
+        if self.has_bare_number
+            && 2 * numbers.count() >= cells().count()
+            && let Some(row) = find(values, |cell| !is_plain(cell) && !is_long(cell))
+        {
+            return Err(self.bad_cell(values, row, &format!("is not a plain number; mend it or, {AS_TEXT}")));
+        }
+        Ok(())
+    }
+
+    fn bad_cell(&self, values: &StringArray, row: usize, reason: &str) -> BadCell {
+        let cell: String = values.value(row).chars().take(80).collect();
+        BadCell { row, reason: format!("{cell:?} in the column {:?} {reason}", self.name) }
+    }
+}
+
+/// The values of a column, if `parse` reads every one that is not null.
+fn parse_all<T>(values: &StringArray, parse: impl Fn(&str) -> Option<T>) -> Option<Vec<Option<T>>> {
+    values.iter().map(|cell| cell.map_or(Some(None), |cell| parse(cell).map(Some))).collect()
+}
+
+fn find(values: &StringArray, is_wanted: impl Fn(&str) -> bool) -> Option<usize> {
+    values.iter().position(|cell| cell.is_some_and(&is_wanted))
+}
+
+fn booleans(values: &StringArray) -> Option<ArrayRef> {
+    let booleans = parse_all(values, |cell| cell.to_ascii_lowercase().parse::<bool>().ok())?;
+    Some(Arc::new(BooleanArray::from(booleans)))
+}
+
+/// Reads ISO 8601, in the coarsest unit that loses nothing.
+fn timestamps(values: &StringArray) -> Option<ArrayRef> {
+    let decimals = |cell: &str| {
+        cell.split_once('.').map_or(0, |(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count())
+    };
+    let unit = match values.iter().flatten().map(decimals).max()? {
+        0 => TimeUnit::Second,
+        1..=3 => TimeUnit::Millisecond,
+        4..=6 => TimeUnit::Microsecond,
+        _ => TimeUnit::Nanosecond,
+    };
+    let strict = CastOptions { safe: false, ..CastOptions::default() };
+    cast_with_options(values, &DataType::Timestamp(unit, None), &strict).ok()
+}

@@ -1,0 +1,123 @@
+//! What the text of one cell stands for: no value, a number or a date.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::pgn;
+
+/// What R, pandas, databases and spreadsheets write where they have no value.
+const MISSING: [&str; 20] = [
+    "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N", "#N/A", "#NV", "#DIV/0!",
+    "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#ERROR!",
+];
+
+/// What people type where they have no number.
+const NO_NUMBER: [&str; 10] =
+    ["n.a.", "n/d", "nil", "none", "missing", "unknown", "unrated", "unr", "unr.", "tbd"];
+
+/// Whether the cell says that there is no value, in a column of numbers or dates.
+pub(super) fn is_missing_number(cell: &str) -> bool {
+    let is_spreadsheet_error = cell.starts_with('#') && cell.ends_with(['!', '?']);
+    is_spreadsheet_error
+        || cell.chars().all(|sign| matches!(sign, '-' | '–' | '—' | '?' | '.'))
+        || MISSING.iter().chain(&NO_NUMBER).any(|word| word.eq_ignore_ascii_case(cell))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum CellNumber {
+    Integer(i64),
+    Float(f64),
+}
+
+impl CellNumber {
+    /// Reads a number as programs write it, and also `2½`, a typeset minus sign and full-width digits.
+    pub fn parse(cell: &str) -> Option<CellNumber> {
+        let text = if cell.is_ascii() {
+            Cow::Borrowed(cell)
+        } else {
+            let is_full_width = |sign: char| ('！'..='～').contains(&sign);
+            let plain =
+                |sign: char| if is_full_width(sign) { sign.nfkc().next().unwrap_or(sign) } else { sign };
+            Cow::Owned(cell.replace('½', ".5").replace('−', "-").chars().map(plain).collect())
+        };
+        if let Ok(integer) = text.parse() {
+            return Some(CellNumber::Integer(integer));
+        }
+        // A float would lose the last digits of a longer whole number.
+        let is_whole = text.trim_start_matches(['+', '-']).bytes().all(|byte| byte.is_ascii_digit());
+        text.parse().ok().filter(|float: &f64| !is_whole && !float.is_nan()).map(CellNumber::Float)
+    }
+
+    pub fn to_float(self) -> f64 {
+        match self {
+            CellNumber::Integer(integer) => integer as f64,
+            CellNumber::Float(float) => float,
+        }
+    }
+}
+
+/// Whether the cell is a number in some notation: `1,810`, `12,5`, `1 810` or `1'810`.
+pub(super) fn is_grouped_number(cell: &str) -> bool {
+    let digits = cell.trim_start_matches(['+', '-']);
+    let mut groups = digits.split([',', '.', ' ', '\'', '’', '\u{a0}', '\u{202f}']);
+    let is_digits = |group: &str| !group.is_empty() && group.bytes().all(|byte| byte.is_ascii_digit());
+    let (first, last) = (groups.next().unwrap_or(""), groups.next_back().unwrap_or("0"));
+    let has_decimals = digits.strip_suffix(last).is_some_and(|before| before.ends_with([',', '.']));
+    is_digits(first)
+        && groups.all(|group| is_digits(group) && group.len() == 3)
+        && is_digits(last)
+        && (has_decimals || last.len() == 3 || first == digits)
+}
+
+/// Whether the cell is a number with a currency sign or a percent sign.
+pub(super) fn is_number_with_unit(cell: &str) -> bool {
+    let bare = cell.trim_matches(['$', '€', '£', '¥', '₹', '%', ' ', '\u{a0}']);
+    bare.len() < cell.len() && is_grouped_number(bare)
+}
+
+pub(super) fn is_number_or_date(cell: &str) -> bool {
+    CellNumber::parse(cell).is_some()
+        || is_grouped_number(cell)
+        || is_number_with_unit(cell)
+        || CellDate::parse(cell.split(['T', ' ']).next().unwrap_or(cell)).is_some()
+        || CellDate::parse(cell).is_some()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct CellDate {
+    /// The date if a day that stands before the year is the first number, as in `31/01/2024`.
+    pub day_first: Option<chrono::NaiveDate>,
+    /// The date if it is the second, as in `01/31/2024`.
+    pub month_first: Option<chrono::NaiveDate>,
+}
+
+impl CellDate {
+    /// Reads a whole date that has a year of four digits, and nothing else.
+    pub fn parse(cell: &str) -> Option<CellDate> {
+        let parts: Vec<&str> =
+            cell.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty()).collect();
+        let [first, second, third] = parts[..] else { return None };
+        let number = |part: &str| part.parse::<u32>().ok().filter(|_| part.len() <= 4);
+        let date = |year: u32, month: u32, day: u32| chrono::NaiveDate::from_ymd_opt(year as i32, month, day);
+        let certain = |date: Option<chrono::NaiveDate>| CellDate { day_first: date, month_first: date };
+        let read = match (number(first), number(second), number(third)) {
+            (Some(year), Some(month), Some(day)) if first.len() == 4 => certain(date(year, month, day)),
+            // Those who write a date with points put the day first.
+            (Some(day), Some(month), Some(year)) if third.len() == 4 && cell.contains('.') => {
+                certain(date(year, month, day))
+            }
+            (Some(one), Some(other), Some(year)) if third.len() == 4 => {
+                CellDate { day_first: date(year, other, one), month_first: date(year, one, other) }
+            }
+            (Some(day), None, Some(year)) if third.len() == 4 => {
+                certain(date(year, pgn::month_number(second)?, day))
+            }
+            (None, Some(day), Some(year)) if third.len() == 4 => {
+                certain(date(year, pgn::month_number(first)?, day))
+            }
+            _ => return None,
+        };
+        read.day_first.or(read.month_first).map(|_| read)
+    }
+}

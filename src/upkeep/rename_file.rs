@@ -1,0 +1,86 @@
+//! Reads a file of old and new names.
+
+use std::path::Path;
+
+use crate::Result;
+use crate::table::{TableFile, TableLayout, TableRow};
+
+/// Reads the columns `old` and `new` of a table, or lines of two names if no heading has those.
+/// A heading without rows gives no pairs, and is no error.
+pub fn read_pairs(path: &Path) -> Result<Vec<(String, String)>> {
+    let file = TableFile::read(path)?;
+    let headed = TableLayout::with_heading(file.text(), |names| columns(names).is_some())
+        .and_then(|layout| Some((columns(&layout.names)?, layout)));
+    let Some(((old, new), layout)) = headed else {
+        let rows = file.rows(file.reader(&TableLayout::without_heading(file.text())).skipping_comments());
+        let pairs: Vec<_> = rows.map(|row| two_names(&file, &row?)).collect::<Result<_>>()?;
+        return if pairs.is_empty() { Err(file.error("it holds no pair of names")) } else { Ok(pairs) };
+    };
+
+    // A file with a heading may have been added to the end of one without.
+    let mut pairs = Vec::new();
+    let above = file.reader(&layout.clone().starting_at(file.text(), 0, Vec::new())).skipping_comments();
+    for row in file.rows(above) {
+        let row = row?;
+        if columns(&filled_cells(&row)).is_some() {
+            break;
+        }
+        pairs.extend(two_names(&file, &row).ok());
+    }
+
+    // People align two columns with several tabs.
+    let is_two_columns = layout.names.iter().filter(|name| !name.is_empty()).count() == 2;
+    let layout = if is_two_columns { layout.without_names() } else { layout };
+    for row in file.rows(file.reader(&layout).skipping_comments()) {
+        let row = row?;
+        let pair = if is_two_columns {
+            let (first, second) = two_names(&file, &row)?;
+            if old < new { (first, second) } else { (second, first) }
+        } else {
+            (row.cells.text(old).into_owned(), row.cells.text(new).into_owned())
+        };
+        if pair.0.is_empty() || pair.1.is_empty() {
+            return Err(file.error_at(row.line, "the row lacks its old or its new name"));
+        }
+        if columns(&[pair.0.clone(), pair.1.clone()]).is_none() {
+            pairs.push(pair);
+        }
+    }
+    Ok(pairs)
+}
+
+/// The indexes of the columns `old` and `new` in a heading.
+fn columns(names: &[String]) -> Option<(usize, usize)> {
+    let index = |wanted: &str| {
+        let is_wanted = |name: &String| {
+            let name = name.to_lowercase();
+            name.strip_prefix(wanted).is_some_and(|rest| matches!(rest, "" | " name" | "_name"))
+        };
+        names.iter().position(is_wanted)
+    };
+    Some((index("old")?, index("new")?))
+}
+
+fn filled_cells(row: &TableRow) -> Vec<String> {
+    row.cells.texts().filter(|cell| !cell.is_empty()).map(String::from).collect()
+}
+
+fn two_names(file: &TableFile<'_>, row: &TableRow) -> Result<(String, String)> {
+    let cells = &row.cells;
+    let has_other_delimiter =
+        (0..cells.len()).any(|column| !cells.is_quoted(column) && cells.text(column).contains(['\t', ';']));
+    match <[String; 2]>::try_from(filled_cells(row)) {
+        Ok(_) if has_other_delimiter => {
+            Err(file.error_at(row.line, "the lines do not all have the same sign between their names"))
+        }
+        Ok([old, new]) => Ok((old, new)),
+        Err(cells) => {
+            let reason = format!(
+                "a line needs 2 names, the old and the new, and this has {}; \
+                 put a tab between them, or quotes around a name with a comma",
+                cells.len()
+            );
+            Err(file.error_at(row.line, reason))
+        }
+    }
+}
