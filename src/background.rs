@@ -5,7 +5,7 @@
 
 use std::cell::OnceCell;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU8, AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
@@ -35,9 +35,13 @@ enum BackgroundError {
 
 impl Invalid for BackgroundError {}
 
-/// Set when nobody waits for the work any longer.
+/// Tells whether anybody still waits for some work. Work that has begun to commit can no longer be cancelled.
 #[derive(Clone, Default)]
-pub struct Cancellation(Arc<AtomicBool>);
+pub struct Cancellation(Arc<AtomicU8>);
+
+const WANTED: u8 = 0;
+const CANCELLED: u8 = 1;
+const COMMITTING: u8 = 2;
 
 thread_local! {
     static CANCELLATION: OnceCell<Cancellation> = const { OnceCell::new() };
@@ -50,12 +54,16 @@ impl Cancellation {
     }
 
     pub fn cancel(&self) {
-        self.0.store(true, SeqCst);
+        let _ = self.0.compare_exchange(WANTED, CANCELLED, SeqCst, SeqCst);
+    }
+
+    fn is_committing(&self) -> bool {
+        self.0.load(SeqCst) == COMMITTING
     }
 
     /// For threads that go on to other work.
     pub fn reset(&self) {
-        self.0.store(false, SeqCst);
+        self.0.store(WANTED, SeqCst);
     }
 
     /// For a new thread that helps with the work.
@@ -67,8 +75,19 @@ impl Cancellation {
 /// Long loops call this.
 #[inline]
 pub fn check_cancelled() -> Result<()> {
-    let is_cancelled = CANCELLATION.with(|current| current.get().is_some_and(|flag| flag.0.load(SeqCst)));
+    let is_cancelled =
+        CANCELLATION.with(|current| current.get().is_some_and(|state| state.0.load(SeqCst) == CANCELLED));
     if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
+}
+
+/// Passes the point of no return of a change, unless the work has been cancelled. From here on, whoever interrupts the
+/// work waits for its end, and so learns whether the change was made.
+pub fn begin_commit() -> Result<()> {
+    if Cancellation::current().0.compare_exchange(WANTED, COMMITTING, SeqCst, SeqCst) == Err(CANCELLED) {
+        return Err(Error::Cancelled);
+    }
+    crate::ctrl_c::begin_commit();
+    Ok(())
 }
 
 /// Counts the work that is under way. A forked child has none of the threads that do it, but has
@@ -153,9 +172,20 @@ impl<T> Background<T> {
             return Err(BackgroundError::Forked.into());
         }
         loop {
-            (self.interrupt)()?;
+            if let Err(interruption) = (self.interrupt)() {
+                self.cancellation.cancel();
+                if !self.cancellation.is_committing() {
+                    return Err(interruption);
+                }
+            }
             match receiver.recv_timeout(POLL) {
-                Ok(message) => return Ok(message),
+                Ok(message) => {
+                    if self.cancellation.is_committing() {
+                        // This takes an interrupt that came during the wait, which would else seem to have ended the work.
+                        let _ = (self.interrupt)();
+                    }
+                    return Ok(message);
+                }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Err(BackgroundError::Panicked.into()),
             }
@@ -231,6 +261,36 @@ mod tests {
         };
         assert!(matches!(Background::run(&interrupt, endless), Err(Error::Cancelled)));
         assert_eq!(has_ended.recv(), Ok(()));
+    }
+
+    #[test]
+    fn an_interrupt_waits_for_work_that_has_begun_to_commit() {
+        let (committing, is_committing) = sync_channel::<()>(1);
+        let (interrupted, is_interrupted) = std::sync::mpsc::channel();
+        let is_committing = std::sync::Mutex::new(is_committing);
+        let interrupt: Interrupt = Arc::new(move || {
+            let _ = is_committing.lock().unwrap().recv();
+            let _ = interrupted.send(());
+            Err(Error::Cancelled)
+        });
+        let change = move || {
+            begin_commit()?;
+            drop(committing);
+            // The second interrupt shows that the first did not end the wait.
+            assert_eq!(is_interrupted.iter().take(2).count(), 2);
+            check_cancelled().map(|()| "made")
+        };
+        assert_eq!(Background::run(&interrupt, change).unwrap(), "made");
+    }
+
+    #[test]
+    fn cancelled_work_does_not_begin_to_commit() {
+        let work = std::thread::spawn(|| {
+            Cancellation::default().adopt();
+            Cancellation::current().cancel();
+            begin_commit()
+        });
+        assert!(matches!(work.join().unwrap(), Err(Error::Cancelled)));
     }
 
     #[test]

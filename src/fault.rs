@@ -2,6 +2,7 @@
 //!
 //! `PLYSCAN_FAULT=kill:3` ends the process, as a kill would, at the third point that it passes, and
 //! `fail:3` makes that point an I/O error. `kill:journal` does so at the first point of that name.
+//! `interrupt:3` sends the process the signal of Ctrl-C there.
 
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -22,6 +23,7 @@ pub fn point(name: &str) -> io::Result<()> {
             eprintln!("killed at the fault point {name}");
             std::process::exit(KILLED)
         }
+        Some(("interrupt", _)) => signal_hook::low_level::raise(signal_hook::consts::SIGINT),
         _ => Err(io::Error::other(format!("failed at the fault point {name}"))),
     }
 }

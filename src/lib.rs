@@ -37,6 +37,10 @@ mod encoding;
 
 mod fault;
 
+mod memory;
+
+mod ctrl_c;
+
 mod parallel;
 
 mod background;

@@ -17,7 +17,7 @@ use super::{export, serve, sql};
 use crate::kernel::VectorLevel;
 use crate::parallel::NoThread;
 use crate::report::Destination;
-use crate::{Error, Result};
+use crate::{Error, Result, ctrl_c};
 
 /// What Linux gives a main thread. Windows gives 1 MB, too little for deeply nested SQL.
 const STACK_BYTES: usize = 8 << 20;
@@ -141,7 +141,11 @@ fn parse_and_run(arguments: Vec<OsString>) -> Result<u8> {
     }
     VectorLevel::check_environment()?;
     global.start_threads()?;
+    ctrl_c::wait_for_commits();
     run(command, &global)?;
+    if ctrl_c::came_late() {
+        say("Ctrl-C came too late to stop the change, which has been made");
+    }
     Ok(0)
 }
 

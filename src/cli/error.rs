@@ -27,6 +27,8 @@ pub enum CommandError {
     FolderNotEmpty(PathBuf),
     #[error("that is a huge export; narrow it with --where, or confirm it with --yes")]
     HugeExport,
+    #[error("{} may hold the only copy of rejects that were cleared earlier; write to a new file", .0.display())]
+    RejectsReplaced(PathBuf),
     #[error("nothing was changed")]
     Declined,
     #[error("the position is not a legal one")]

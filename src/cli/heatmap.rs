@@ -46,7 +46,7 @@ impl Args {
             return self.output.write_batch(map.table()?);
         }
         let mut out = self.output.destination()?;
-        out.styled(&heatmap::text(&map, &title, out.has_color()))?;
+        out.styled(&heatmap::text(&map, &title, out.colors()))?;
         out.finish()
     }
 }

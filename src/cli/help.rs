@@ -40,7 +40,7 @@ const USAGES: &[Usage] = &[
     usage("compile", THREADS, &["games.pgn.zst -o corpus", "more.pgn -o corpus --append --dedupe"]),
     usage(
         "search",
-        QUERIES,
+        &["threads", "library", "memory_limit"],
         &[
             "corpus 'player(Carlsen, white) and year >= 2020 and queen_sacrifice' --sort -date",
             "corpus back_rank_mate --sample 12 -o worksheet.html",

@@ -1,13 +1,20 @@
 //! `plyscan rejects`
 
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+
+use foldhash::HashSet;
+
 use super::confirm::Consent;
-use super::messages::counted;
+use super::error::CommandError;
+use super::messages::{counted, say};
 use super::options::Source;
 use super::output::Output;
-use crate::Result;
 use crate::corpus::{Corpus, Reject};
-use crate::report::Format;
+use crate::report::{Destination, Format};
 use crate::upkeep::Change;
+use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,14 +43,70 @@ impl Args {
         self.consent.commit(change, &what)
     }
 
+    /// An earlier `--clear` may have left the only copy of its rejects in the file, so what the file holds is kept.
     fn write(&self, corpus: &Corpus) -> Result<()> {
-        if self.output.format() != Format::Pgn {
-            return self.output.write(&Reject::schema(), corpus.reject_batches(), None).map(drop);
+        let file =
+            self.output.output.as_deref().filter(|path| path.is_file() && !Destination::is_stream(path));
+        if self.output.format() == Format::Pgn {
+            self.write_pgn(corpus, file)?;
+        } else {
+            self.write_table(corpus, file)?;
         }
+        // The file must outlast a power failure before the corpus forgets them.
+        match self.output.output.as_deref() {
+            Some(path) if self.clear && path.is_file() && !Destination::is_stream(path) => {
+                let file = File::options().append(true).open(path);
+                file.and_then(|file| file.sync_all()).map_err(Error::at(path))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Adds the rejects that the `existing` file lacks to its end.
+    fn write_pgn(&self, corpus: &Corpus, existing: Option<&Path>) -> Result<()> {
+        let earlier =
+            existing.map(|path| fs::read(path).map_err(Error::at(path))).transpose()?.unwrap_or_default();
+        let earlier_text = String::from_utf8_lossy(&earlier);
+        // Each reject starts with a line that starts with `% `.
+        let entry = |text: &str| text.trim_start_matches("% ").trim_end().to_owned();
+        let earlier_entries: HashSet<String> = earlier_text.split("\n% ").map(entry).collect();
+
         let mut out = self.output.destination()?;
+        if let Some(path) = existing.filter(|_| !earlier.is_empty()) {
+            out.write_all(&earlier).map_err(Error::at(path))?;
+            out.text(if earlier.ends_with(b"\n\n") { "" } else { "\n\n" })?;
+        }
+        let mut added = 0;
         for batch in corpus.reject_batches() {
-            Reject::read(&batch?).iter().try_for_each(|reject| out.text(&reject.to_mend()))?;
+            for text in Reject::read(&batch?).iter().map(Reject::to_mend) {
+                if !earlier_entries.contains(&entry(&text)) {
+                    out.text(&text)?;
+                    added += 1;
+                }
+            }
+        }
+        if let Some(path) = existing.filter(|_| !earlier.is_empty()) {
+            say(format!("added {} to what {} holds", counted(added, "reject"), path.display()));
+            if added == 0 {
+                return Ok(());
+            }
         }
         out.finish()
+    }
+
+    /// Nothing can be added to a table, so neither `--clear` nor an empty list replaces an `existing` one.
+    fn write_table(&self, corpus: &Corpus, existing: Option<&Path>) -> Result<()> {
+        if let Some(path) = existing
+            && path.metadata().map_err(Error::at(path))?.len() > 0
+        {
+            if corpus.reject_batches().all(|batch| batch.is_ok_and(|batch| batch.num_rows() == 0)) {
+                say(format!("there are no rejects, so {} stays as it is", path.display()));
+                return Ok(());
+            }
+            if self.clear {
+                return Err(CommandError::RejectsReplaced(path.to_owned()).into());
+            }
+        }
+        self.output.write(&Reject::schema(), corpus.reject_batches(), None).map(drop)
     }
 }

@@ -78,12 +78,12 @@ impl Args {
         if self.count {
             return self.print_count(&corpus, &query, corpus.count(&query)?);
         }
-        self.list(&query, self.chosen(corpus.search(&query), order)?, || corpus.count(&query))
+        self.list(&query, self.chosen(corpus.search(&query), order, global)?, || corpus.count(&query))
     }
 
     /// The rows and columns that the flags ask for.
-    fn chosen(&self, matches: Matches, order: Option<Order>) -> Result<Matches> {
-        let mut matches = matches.ordered_by(order.unwrap_or_default());
+    fn chosen(&self, matches: Matches, order: Option<Order>, global: &Global) -> Result<Matches> {
+        let mut matches = matches.ordered_by(order.unwrap_or_default()).memory_limit(global.memory_limit);
         if self.every_ply {
             matches = matches.at_every_ply();
         }
@@ -119,7 +119,9 @@ impl Args {
         }
         let ids = session.game_ids(self.query())?;
         let count = ids.len() as u64;
-        self.list(query, self.chosen(Matches::new(Scan::of_ids(corpus, ids), query), order)?, || Ok(count))
+        self.list(query, self.chosen(Matches::new(Scan::of_ids(corpus, ids), query), order, global)?, || {
+            Ok(count)
+        })
     }
 
     #[cfg(not(feature = "cluster"))]

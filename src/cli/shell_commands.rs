@@ -88,7 +88,7 @@ impl Shell<'_> {
                 let state =
                     if rest.contains('/') { position(Some(rest), "")? } else { position(None, rest)? };
                 let mut out = Destination::open(None)?;
-                out.styled(&board::draw(&Ply::alone(state), Color::White, out.has_color()))?;
+                out.styled(&board::draw(&Ply::alone(state), Color::White, out.colors()))?;
                 out.finish()
             }
             [".format", name] => {

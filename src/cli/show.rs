@@ -61,7 +61,7 @@ pub fn describe(game: &Game, ply: i64, bottom: Color, out: &mut Destination) -> 
         ["Event", "Site", "Date", "ECO", "Opening"].iter().filter_map(|name| game.tags.known(name));
 
     out.styled(&printable(&format!("{}\n{}\n\n", game.caption(), occasion.collect::<Vec<_>>().join(", "))))?;
-    out.styled(&board::draw(&position, bottom, out.has_color()))?;
+    out.styled(&board::draw(&position, bottom, out.colors()))?;
     out.text(&format!(
         "\nply {ply} of {}{last_move}; {} to move; {}\n",
         game.words.len(),

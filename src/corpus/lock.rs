@@ -6,6 +6,7 @@ use std::path::Path;
 use same_file::Handle;
 
 use super::Unusable;
+use super::found::if_found;
 use crate::{Error, Result};
 
 pub const FILE_NAME: &str = ".plyscan-lock";
@@ -43,8 +44,8 @@ fn lock_file(file: File, folder: &Path, when_locked: WhenLocked) -> Result<Optio
         Ok(()) => {}
     }
     let locked = Handle::from_file(file).map_err(Error::at(&path))?;
-    let is_current = Handle::from_path(&path).is_ok_and(|current| current == locked);
-    Ok(is_current.then_some(locked))
+    let current = if_found(Handle::from_path(&path)).map_err(Error::at(&path))?;
+    Ok((current.as_ref() == Some(&locked)).then_some(locked))
 }
 
 #[cfg(all(test, unix))]

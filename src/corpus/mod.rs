@@ -13,6 +13,7 @@ mod departures;
 mod endings;
 mod error;
 mod facts;
+mod found;
 mod group;
 mod headers;
 mod indexes;

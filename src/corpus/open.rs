@@ -15,7 +15,7 @@ use super::{
 };
 use crate::background::check_cancelled;
 use crate::chess::{Game, GameId, HeaderField, Sidecar};
-use crate::columns::{BATCH_BYTES, batches_or_error};
+use crate::columns::batches_or_error;
 use crate::{Error, Result};
 
 /// So few segments are opened at once, which costs less than it takes to start a search.
@@ -182,16 +182,6 @@ impl Corpus {
             Some(facts) => Ok(facts.longest_name as usize),
             None => self.segment(place)?.longest_name(),
         }
-    }
-
-    /// Cuts a list of ids into runs whose games fit in memory together. It is nearly always one.
-    pub(crate) fn portions<'a>(&self, ids: &'a [GameId]) -> Result<std::slice::Chunks<'a, GameId>> {
-        let mut places: Vec<usize> = ids.iter().filter_map(|&id| self.place_holding(id)).collect();
-        places.dedup();
-        let widest = places
-            .into_iter()
-            .try_fold(1, |widest, place| self.widest_tags(place).map(|width| width.max(widest)))?;
-        Ok(ids.chunks(BATCH_BYTES.div_ceil(widest)))
     }
 
     /// For ids that rise: each morsel that holds some, with their indices in it. It ends at an id that no game has.

@@ -13,12 +13,13 @@ use foldhash::HashSet;
 use same_file::Handle;
 
 use super::copy::{CopyChanges, CopyTarget, copy};
+use super::found::if_found;
 use super::lock::{self, WhenLocked, lock};
 use super::manifest::{self, FOLDERS, Manifest, SegmentEntry, file_kinds, file_path};
 use super::protected::refuse_inside_corpus;
 use super::segment_writer::SegmentWriter;
 use super::{Corpus, EncodedGroup, Group, Segment, Unusable, trash};
-use crate::background::check_cancelled;
+use crate::background::{begin_commit, check_cancelled};
 use crate::chess::GameId;
 use crate::parallel::map_in_order;
 use crate::{Error, Result, fault};
@@ -191,7 +192,12 @@ impl Transaction {
             self.writer = Some(self.new_writer()?);
             self.end_segment()?;
         }
-        check_cancelled()?;
+        // A cached corpus is only the first step of other work, which Ctrl-C must still be able to stop.
+        if source.is_some() {
+            check_cancelled()?;
+        } else {
+            begin_commit()?;
+        }
         self.manifest.source = source;
         let (staging, added) = (self.staging(), missing_from(&self.present, &self.manifest.segments));
         let retired = missing_from(&self.manifest.segments, &self.present);
@@ -208,7 +214,7 @@ impl Transaction {
             sync_folder(&self.folder.join(name));
         }
         let readers = self.folder.join(trash::READERS);
-        if !readers.exists() {
+        if !readers.try_exists().map_err(Error::at(&readers))? {
             File::create(&readers).map_err(Error::at(&readers))?;
         }
         write_json(&self.folder, manifest::FILE_NAME, &staging, self.manifest.text())
@@ -231,7 +237,7 @@ fn present_manifest(folder: &Path, mode: Mode, lean: bool) -> Result<Manifest> {
     }
     tidy(folder)?;
     check_mode(folder, mode)?;
-    if Manifest::exists_in(folder) {
+    if has_manifest(folder)? {
         present
     } else if mode == Mode::Overwrite {
         Manifest::of_files_in(folder)
@@ -244,7 +250,7 @@ impl Drop for Transaction {
     fn drop(&mut self) {
         self.writer = None;
         // What cannot be tidied now is left to the next writer.
-        if tidy(&self.folder).is_ok() && !Manifest::exists_in(&self.folder) {
+        if tidy(&self.folder).is_ok() && matches!(has_manifest(&self.folder), Ok(false)) {
             let _ = fs::remove_file(self.folder.join(trash::READERS));
             let _ = fs::remove_file(self.folder.join(lock::FILE_NAME));
             // On Windows the file can stay in the folder until it is closed.
@@ -263,7 +269,7 @@ fn check_mode(folder: &Path, mode: Mode) -> Result<()> {
             [lock::FILE_NAME, trash::FOLDER, trash::READERS].iter().any(|ours| entry.file_name() == *ours)
         })
     });
-    match (Manifest::exists_in(folder), mode) {
+    match (has_manifest(folder)?, mode) {
         (true, Mode::Create) => Err(Unusable::Occupied.at(folder)),
         (false, Mode::Create | Mode::Append) if !is_empty => Err(Unusable::NotEmpty.at(folder)),
         _ => Ok(()),
@@ -271,9 +277,10 @@ fn check_mode(folder: &Path, mode: Mode) -> Result<()> {
 }
 
 fn tidy(folder: &Path) -> Result<()> {
-    if let Ok(journal) = fs::read(folder.join(STAGING).join(JOURNAL)) {
+    let path = folder.join(STAGING).join(JOURNAL);
+    if let Some(journal) = if_found(fs::read(&path)).map_err(Error::at(&path))? {
         let listed: Vec<SegmentEntry> = serde_json::from_slice(&journal).unwrap_or_default();
-        let live = if Manifest::exists_in(folder) { Manifest::read(folder)?.segments } else { Vec::new() };
+        let live = if has_manifest(folder)? { Manifest::read(folder)?.segments } else { Vec::new() };
         for name in missing_from(&live, &listed).into_iter().flat_map(SegmentEntry::paths) {
             let retired = fault::point("retire").and_then(|()| trash::retire(&name, folder));
             retired.map_err(Error::at(&folder.join(name)))?;
@@ -289,15 +296,14 @@ fn tidy(folder: &Path) -> Result<()> {
 
 fn remove_staging(folder: &Path) -> Result<()> {
     let staging = folder.join(STAGING);
-    gone(fault::point("clear").and_then(|()| fs::remove_dir_all(&staging))).map_err(Error::at(&staging))
+    let removal = fault::point("clear").and_then(|()| fs::remove_dir_all(&staging));
+    if_found(removal).map(drop).map_err(Error::at(&staging))
 }
 
-/// What was not there counts as removed.
-fn gone(removal: io::Result<()>) -> io::Result<()> {
-    match removal {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        other => other,
-    }
+/// A failure to look is an error here, since files are deleted on the strength of the answer.
+fn has_manifest(folder: &Path) -> Result<bool> {
+    let path = folder.join(manifest::FILE_NAME);
+    path.try_exists().map_err(Error::at(&path))
 }
 
 /// Replaces a file atomically and durably.

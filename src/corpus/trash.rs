@@ -8,6 +8,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::found::if_found;
+
 pub const FOLDER: &str = ".plyscan-trash";
 /// Readers share a lock on this file. Writers make it.
 pub const READERS: &str = ".plyscan-readers";
@@ -22,7 +24,11 @@ impl ReaderLock {
     /// Before the manifest is read. `None` if the corpus, or its file system, has no such lock.
     pub fn take(folder: &Path) -> Option<ReaderLock> {
         let file = File::open(folder.join(READERS)).ok()?;
-        file.lock_shared().ok()?;
+        while let Err(error) = file.lock_shared() {
+            if error.kind() != io::ErrorKind::Interrupted {
+                return None;
+            }
+        }
         Some(ReaderLock { file: Some(file), folder: folder.to_owned() })
     }
 }
@@ -43,22 +49,64 @@ pub fn place_of(name: &Path, folder: &Path) -> PathBuf {
 pub fn retire(name: &Path, folder: &Path) -> io::Result<()> {
     let (file, place) = (folder.join(name), place_of(name, folder));
     // Never a folder, which is not ours even if it has the name of one of our files.
-    if !file.is_file() {
+    if !if_found(file.metadata())?.is_some_and(|found| found.is_file()) {
         return Ok(());
     }
     let moved = fs::create_dir_all(place.parent().unwrap_or(folder)).and_then(|()| fs::rename(&file, &place));
-    moved.or_else(|_| fs::remove_file(&file))
+    // A full disk may have no room for the trash folder.
+    moved.or_else(|error| without_readers(folder, || fs::remove_file(&file)).unwrap_or(Err(error)))
 }
 
-/// Deletes the retired files, unless there is a reader.
+/// Deletes the retired files, unless there may be a reader.
 pub fn empty(folder: &Path) {
     let trash = folder.join(FOLDER);
-    if !trash.exists() {
-        return;
+    if trash.exists() {
+        without_readers(folder, || fs::remove_dir_all(trash));
     }
-    let readers = File::open(folder.join(READERS));
-    if !readers.as_ref().is_ok_and(|readers| matches!(readers.try_lock(), Err(fs::TryLockError::WouldBlock)))
-    {
-        let _ = fs::remove_dir_all(trash);
+}
+
+/// Calls `delete` only if it is certain that the corpus has no reader, and keeps new readers waiting meanwhile.
+fn without_readers<T>(folder: &Path, delete: impl FnOnce() -> T) -> Option<T> {
+    let path = folder.join(READERS);
+    // NFS gives an exclusive lock only on a file that is open for writing. Elsewhere, reading is enough, which helps if
+    // the file is another user's.
+    let opened = File::options().read(true).write(true).open(&path).or_else(|_| File::open(&path));
+    let readers = if_found(opened).ok()?;
+    if let Some(readers) = &readers {
+        readers.try_lock().ok()?;
+    }
+    Some(delete())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn corpus_with_trash() -> (tempfile::TempDir, PathBuf) {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("segment"), "moves").unwrap();
+        retire(Path::new("segment"), folder.path()).unwrap();
+        let retired = place_of(Path::new("segment"), folder.path());
+        (folder, retired)
+    }
+
+    #[test]
+    fn the_last_reader_empties_the_trash() {
+        let (folder, retired) = corpus_with_trash();
+        File::create(folder.path().join(READERS)).unwrap();
+        let reader = ReaderLock::take(folder.path()).unwrap();
+        empty(folder.path());
+        assert!(retired.exists());
+        drop(reader);
+        assert!(!retired.exists());
+    }
+
+    #[test]
+    fn a_failure_to_ask_for_readers_keeps_the_trash() {
+        let (folder, retired) = corpus_with_trash();
+        // A link to itself cannot be opened.
+        std::os::unix::fs::symlink(READERS, folder.path().join(READERS)).unwrap();
+        empty(folder.path());
+        assert!(retired.exists());
     }
 }

@@ -1,19 +1,27 @@
 //! A parsed number.
 
+use super::definition::{Operation, Term};
+use super::diagnostic::Diagnostic;
 use super::limits::check_size;
+use super::syntax::{Connective, Prefix};
 use super::{Level, Library, Number, Quantity, check, syntax};
 use crate::error::QueryError;
 
 /// A number for each game, in the predicate language, by which to [sort](crate::Matches::sorted_by) a search.
 ///
-/// One that differs from ply to ply stands for its greatest value in the game.
+/// One that differs from ply to ply stands for its greatest value in the game. After a `-`, the least comes first,
+/// and such a number stands for its least value.
 ///
 /// ```
 /// plyscan::Ranking::parse("Longest(in_check(black) or Prev(in_check(black)))")?;
 /// # Ok::<(), plyscan::QueryError>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Ranking(Number);
+pub struct Ranking {
+    number: Number,
+    /// Its text starts with a `-` that applies to all the rest, which asks for the least first.
+    is_least_first: bool,
+}
 
 impl Ranking {
     /// Parses a number that uses the built-in names only.
@@ -25,20 +33,34 @@ impl Ranking {
     pub fn parse_with(text: &str, library: &Library) -> Result<Ranking, QueryError> {
         check_size(text)?;
         let read = || {
-            Library::expander()
-                .expand(&check::number(&syntax::parse(text, library, &[])?, library)?)?
-                .amount()
+            let term = check::number(&syntax::parse(text, library, &[])?, library)?;
+            let number = Library::expander().expand(&term)?.amount()?;
+            Ok(Ranking { number, is_least_first: is_negated(&term) })
         };
-        read().map(Ranking).map_err(|diagnostic| diagnostic.locate(text, None))
+        read().map_err(|diagnostic: Diagnostic| diagnostic.locate(text, None))
     }
 
     /// The number as it is written, with a value at each ply.
     pub(crate) fn of_plies(self) -> Number {
-        self.0
+        self.number
     }
 
     /// The number with one value for a game.
     pub(crate) fn of_games(&self) -> Number {
-        if self.0.level() == Level::Game { self.0.clone() } else { Quantity::Max(self.0.clone()).into() }
+        let number = self.number.clone();
+        if number.level() == Level::Game { number } else { Quantity::Max(number).into() }
+    }
+
+    /// Turns a value of [`of_games`](Ranking::of_games) into the one that users see, without the `-` of the order.
+    pub(crate) fn shown_value(&self, value: i64) -> i64 {
+        if self.is_least_first { -value } else { value }
+    }
+}
+
+fn is_negated(term: &Term) -> bool {
+    match &term.operation {
+        Operation::Prefix(Prefix::Minus, _) => true,
+        Operation::Chain(Connective::Product, factors) => factors.first().is_some_and(is_negated),
+        _ => false,
     }
 }

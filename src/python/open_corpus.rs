@@ -24,6 +24,7 @@ pub struct NativeCorpus {
     session: Session,
     /// 0 for all cores.
     threads: usize,
+    memory_limit: Option<usize>,
 }
 
 #[pymethods]
@@ -48,7 +49,7 @@ impl NativeCorpus {
             let corpus = Corpus::open_or_compile(&path)?;
             let mut session = Session::protecting(&corpus, &options, protected)?;
             session.interrupt_with(interrupt());
-            Ok(NativeCorpus { corpus, session, threads: pool_size })
+            Ok(NativeCorpus { corpus, session, threads: pool_size, memory_limit })
         })
     }
 
@@ -75,8 +76,10 @@ impl NativeCorpus {
     }
 
     fn search(&self, py: Python<'_>, query: &str, keywords: SearchKeywords) -> PyResult<NativeResult> {
-        let (mut matches, library) =
-            (self.corpus.search(&self.parse(py, query)?), self.session.library().clone());
+        let (mut matches, library) = (
+            self.corpus.search(&self.parse(py, query)?).memory_limit(self.memory_limit),
+            self.session.library().clone(),
+        );
         let SearchKeywords { limit, sort, columns, every_ply, distinct, sample, seed } = keywords;
         let choose = move || {
             matches = matches

@@ -5,6 +5,7 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
+use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
 use super::errors::exception;
@@ -44,7 +45,15 @@ pub fn repeat_interrupt() {
 /// For calls that wait in the background by themselves.
 pub fn released<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
     IS_PYTHONS.set(true);
-    py.detach(work).map_err(|error| RAISED.take().unwrap_or_else(|| exception(error)))
+    let result = py.detach(work);
+    let raised = RAISED.take();
+    match (result, raised) {
+        (Ok(value), None) => Ok(value),
+        (Err(error), None) => Err(exception(error)),
+        // Ctrl-C came after a change had begun to commit. The change was made, so the call has succeeded.
+        (Ok(value), Some(raised)) if raised.is_instance_of::<PyKeyboardInterrupt>(py) => Ok(value),
+        (_, Some(raised)) => Err(raised),
+    }
 }
 
 /// On so many threads; on all cores, for 0.

@@ -2,6 +2,7 @@
 
 use shakmaty::{Color, File, Piece, Rank, Square};
 
+use super::colors::ColorDepth;
 use super::svg::Rgb;
 use crate::chess::{Ply, State, Transition};
 
@@ -18,13 +19,13 @@ pub(super) fn grid(width: usize, bottom: Color, cell: impl Fn(Square) -> String)
 }
 
 /// With colour, figurines and the last move lit; without, FEN letters.
-pub fn draw(ply: &Ply, bottom: Color, colored: bool) -> String {
+pub fn draw(ply: &Ply, bottom: Color, colors: Option<ColorDepth>) -> String {
     let last_move = ply.last_move.parts();
     grid(3, bottom, |square| {
         let piece = ply.state.planes.piece_at(square);
-        if !colored {
+        let Some(colors) = colors else {
             return format!(" {} ", piece.map_or('.', Piece::char));
-        }
+        };
         let plain = if square.is_light() { Rgb(0xc4, 0xa8, 0x84) } else { Rgb(0x96, 0x70, 0x4e) };
         let lit = last_move.is_some_and(|parts| square == parts.from || square == parts.target());
         let background = if lit { plain.toward(Rgb(0x9b, 0xc7, 0x00), 0.45) } else { plain };
@@ -39,7 +40,7 @@ pub fn draw(ply: &Ply, bottom: Color, colored: bool) -> String {
         } else {
             Rgb(0, 0, 0)
         };
-        background.behind(ink, &format!(" {figure} "))
+        colors.paint(&format!(" {figure} "), ink, background)
     })
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use terminal_size::{Height, Width};
 
+use super::colors::ColorDepth;
 use super::draft::Draft;
 use super::pager::Pager;
 use super::printable;
@@ -48,6 +49,12 @@ impl Destination {
         }
     }
 
+    /// Whether the path names a stream that is open already, even if that leads to a file.
+    pub fn is_stream(path: &Path) -> bool {
+        path == Path::new("-")
+            || ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|name| path.starts_with(name))
+    }
+
     /// Standard output for `None` and for `-`.
     pub fn open(path: Option<&Path>) -> Result<Destination> {
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
@@ -62,10 +69,7 @@ impl Destination {
                 ..Destination::of_writer(Path::new("standard output"), writer)
             });
         };
-        // These name a stream that is open already, even if it leads to a file.
-        let is_stream =
-            ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|name| path.starts_with(name));
-        if path.exists() && (is_stream || !path.is_file()) {
+        if path.exists() && (Destination::is_stream(path) || !path.is_file()) {
             let device = File::options().append(true).open(path).map_err(Error::at(path))?;
             let is_terminal = device.is_terminal();
             return Ok(Destination { is_terminal, ..Destination::of_writer(path, Box::new(device)) });
@@ -103,9 +107,9 @@ impl Destination {
         self.guarded_cells
     }
 
-    /// Whether colour is wanted here.
-    pub fn has_color(&self) -> bool {
-        self.is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    /// `None` where no colour is wanted.
+    pub fn colors(&self) -> Option<ColorDepth> {
+        if self.is_terminal { ColorDepth::from_environment() } else { None }
     }
 
     pub fn finish(mut self) -> Result<()> {

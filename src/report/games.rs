@@ -1,18 +1,27 @@
-//! The games of a result that has a `game_id`: as PGN, as EPD, or on a worksheet.
+//! Writes the games of a result that has a `game_id`: as PGN, as EPD, or on a worksheet.
+//!
+//! A result may have thousands of rows of one large game. So rows share their game, and both the games that are held
+//! and the text that is made at once are bounded by their bytes.
 
 use arrow::array::{AsArray, RecordBatch};
 use arrow::compute::cast;
 use arrow::datatypes::{DataType, Int64Type, Schema};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::Destination;
 use super::error::OutputError;
 use super::options::{Format, OutputOptions, WriteOptions};
 use super::sheet::Sheet;
+use super::{Destination, epd};
+use crate::background::check_cancelled;
 use crate::chess::{Game, GameId, Keyword};
+use crate::columns::{BATCH_BYTES, GameColumn};
 use crate::corpus::Corpus;
+use crate::scan::BatchSizer;
 use crate::{Result, pgn};
+
+/// The most rows whose games are read together.
+const MOST_ROWS: usize = 1 << 15;
 
 pub struct Games<'a> {
     corpus: &'a Corpus,
@@ -22,13 +31,20 @@ pub struct Games<'a> {
     ply_column: Option<usize>,
     /// A whole game is written once, at its first row.
     written: HashSet<i64>,
+    sizer: BatchSizer,
     sheet: Sheet,
 }
 
-/// A game, with the ply of its row.
-struct Excerpt {
+#[derive(Clone, Copy)]
+struct GameRow {
     id: GameId,
-    game: Game,
+    ply: Option<usize>,
+}
+
+/// A game, with the ply of its row.
+struct Excerpt<'a> {
+    id: GameId,
+    game: &'a Game,
     matched: Option<usize>,
 }
 
@@ -55,38 +71,67 @@ impl<'a> Games<'a> {
             id_column,
             ply_column,
             written: HashSet::default(),
+            sizer: BatchSizer::new(MOST_ROWS),
             sheet: Sheet::default(),
         })
     }
 
     pub fn write(&mut self, batch: &RecordBatch, out: &mut Destination) -> Result<()> {
+        let (rows, corpus) = (self.rows(batch)?, self.corpus);
+        let mut rest = &rows[..];
+        while !rest.is_empty() {
+            let (count, games) =
+                self.sizer.read(rest, |rows, most_bytes| read_games(corpus, rows, most_bytes))?;
+            let excerpt = |row: &GameRow| Excerpt { id: row.id, game: &games[&row.id], matched: row.ply };
+            let excerpts: Vec<Excerpt<'_>> = rest[..count].iter().map(excerpt).collect();
+            if self.format == Format::Html {
+                excerpts.iter().try_for_each(|excerpt| self.add_exercise(excerpt))?;
+            } else {
+                self.write_texts(&excerpts, out)?;
+            }
+            rest = &rest[count..];
+        }
+        Ok(())
+    }
+
+    fn rows(&mut self, batch: &RecordBatch) -> Result<Vec<GameRow>> {
         let integers = |index: usize| -> Result<Vec<Option<i64>>> {
             Ok(cast(batch.column(index), &DataType::Int64)?.as_primitive::<Int64Type>().iter().collect())
         };
         let plies = self.ply_column.map(integers).transpose()?.unwrap_or_default();
         let is_whole = self.format == Format::Pgn && !self.options.from_match;
-        let (mut ids, mut matched) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
         for (row, id) in integers(self.id_column)?.into_iter().enumerate() {
             let Some(id) = id.filter(|&id| !is_whole || self.written.insert(id)) else { continue };
-            ids.push(GameId(id.try_into().map_err(|_| OutputError::NegativeId(id))?));
-            matched.push(plies.get(row).and_then(|&ply| usize::try_from(ply?).ok()));
+            rows.push(GameRow {
+                id: GameId(id.try_into().map_err(|_| OutputError::NegativeId(id))?),
+                ply: plies.get(row).and_then(|&ply| usize::try_from(ply?).ok()),
+            });
         }
-        let mut matched = matched.into_iter();
-        for ids in self.corpus.portions(&ids)? {
-            let games = ids.iter().zip(self.corpus.read_games(ids)?).zip(&mut matched);
-            let excerpts: Vec<Excerpt> =
-                games.map(|((&id, game), matched)| Excerpt { id, game, matched }).collect();
-            if self.format == Format::Html {
-                for excerpt in &excerpts {
-                    let (shown, matched) = excerpt.plies(self.options)?;
-                    self.sheet.add(excerpt.id, &excerpt.game, shown, matched)?;
-                }
-                continue;
+        Ok(rows)
+    }
+
+    fn add_exercise(&mut self, excerpt: &Excerpt<'_>) -> Result<()> {
+        let (shown, matched) = excerpt.plies(self.options)?;
+        self.sheet.add(excerpt.id, excerpt.game, shown, matched)
+    }
+
+    fn write_texts(&self, mut excerpts: &[Excerpt<'_>], out: &mut Destination) -> Result<()> {
+        let (options, is_epd) = (self.options, self.format == Format::Epd);
+        while !excerpts.is_empty() {
+            check_cancelled()?;
+            let (mut count, mut bytes) = (0, 0);
+            while bytes < BATCH_BYTES
+                && let Some(Excerpt { game, .. }) = excerpts.get(count)
+            {
+                bytes += if is_epd { game.tags.bytes() } else { game.bytes() };
+                count += 1;
             }
-            let text = if self.format == Format::Epd { Excerpt::epd } else { Excerpt::pgn };
-            let texts =
-                excerpts.par_iter().map(|excerpt| text(excerpt, self.options)).collect::<Result<Vec<_>>>()?;
+            let text =
+                |excerpt: &Excerpt<'_>| if is_epd { excerpt.epd(options) } else { excerpt.pgn(options) };
+            let texts = excerpts[..count].par_iter().map(text).collect::<Result<Vec<_>>>()?;
             texts.iter().try_for_each(|text| out.text(text))?;
+            excerpts = &excerpts[count..];
         }
         Ok(())
     }
@@ -96,7 +141,34 @@ impl<'a> Games<'a> {
     }
 }
 
-impl Excerpt {
+/// Reads each game of the rows once. Gives the games and their size, or `None` if that is more than `most_bytes`.
+fn read_games(
+    corpus: &Corpus,
+    rows: &[GameRow],
+    most_bytes: usize,
+) -> Result<Option<(HashMap<GameId, Game>, usize)>> {
+    let mut ids: Vec<GameId> = rows.iter().map(|row| row.id).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    let (mut games, mut bytes) = (HashMap::default(), 0);
+    games.reserve(ids.len());
+    for of_morsel in corpus.by_morsel(&ids) {
+        let (morsel, indices) = of_morsel?;
+        for portion in morsel.portions(&[GameColumn::Tags], &indices)? {
+            check_cancelled()?;
+            let indices = &indices[portion];
+            let read = morsel.games(indices)?;
+            bytes += read.iter().map(Game::bytes).sum::<usize>();
+            if bytes > most_bytes {
+                return Ok(None);
+            }
+            games.extend(morsel.ids(indices).into_iter().zip(read));
+        }
+    }
+    Ok(Some((games, bytes)))
+}
+
+impl Excerpt<'_> {
     /// The ply to start from, and the one that matched.
     fn plies(&self, options: WriteOptions) -> Result<(usize, usize)> {
         let matched = self.matched.unwrap_or(self.game.score().telling_ply());
@@ -109,32 +181,14 @@ impl Excerpt {
     fn pgn(&self, options: WriteOptions) -> Result<String> {
         let marked = self.matched.filter(|_| options.mark);
         if !options.from_match || self.matched.is_none() {
-            return Ok(pgn::game_text(&self.game, marked));
+            return Ok(pgn::game_text(self.game, marked));
         }
         let (first, _) = self.plies(options)?;
         Ok(pgn::game_text(&self.game.rest_from(first), marked.map(|ply| ply - first)))
     }
 
-    /// `sm` is the move that was played next.
     fn epd(&self, options: WriteOptions) -> Result<String> {
         let (ply, _) = self.plies(options)?;
-        let Some(state) = self.game.score().state_at(ply) else { return Ok(String::new()) };
-        let next = self.game.words.get(ply).map(|&word| format!(" sm {};", state.san(word)));
-        // EPD has no escapes.
-        let plain = |letter: char| match letter {
-            '"' => '\'',
-            ';' | '\\' => ' ',
-            _ if letter.is_control() => ' ',
-            _ => letter,
-        };
-        Ok(format!(
-            "{} hmvc {}; fmvn {};{} id \"{}\"; c0 \"{}\";\n",
-            state.epd(),
-            state.halfmove_clock,
-            state.move_number,
-            next.unwrap_or_default(),
-            self.id,
-            self.game.caption().chars().map(plain).collect::<String>()
-        ))
+        Ok(epd::line(self.id, self.game, ply))
     }
 }

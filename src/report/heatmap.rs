@@ -3,6 +3,7 @@
 use shakmaty::Square;
 
 use super::board::grid;
+use super::colors::ColorDepth;
 use super::svg::{Anchor, FAINT_INK, INK, PAPER, Rgb, Svg, shortened};
 use super::{printable, thousands};
 use crate::analysis::heatmap::Heatmap;
@@ -30,12 +31,12 @@ fn legend(heatmap: &Heatmap) -> String {
     format!("percent of {} positions in {} games", thousands(heatmap.positions), thousands(heatmap.games))
 }
 
-pub fn text(heatmap: &Heatmap, title: &str, colored: bool) -> String {
+pub fn text(heatmap: &Heatmap, title: &str, colors: Option<ColorDepth>) -> String {
     let board = grid(6, shakmaty::Color::White, |square| {
         let (percent, color) = (percent(heatmap, square), color(heatmap, square));
-        match colored {
-            true => color.behind(color.ink(), &format!("{percent:>5} ")),
-            false => format!("{:>5} ", if percent.is_empty() { "." } else { &percent }),
+        match colors {
+            Some(colors) => colors.paint(&format!("{percent:>5} "), color.ink(), color),
+            None => format!("{:>5} ", if percent.is_empty() { "." } else { &percent }),
         }
     });
     format!("{}\n{}\n\n{board}", printable(title), legend(heatmap))

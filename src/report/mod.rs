@@ -2,11 +2,13 @@
 
 pub mod board;
 mod chart;
+mod colors;
 mod csv_rows;
 mod destination;
 pub mod diagram;
 mod dossier;
 mod draft;
+mod epd;
 mod error;
 mod extension;
 mod formats;

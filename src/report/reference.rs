@@ -86,7 +86,7 @@ fn example(definition: &Definition) -> Result<Option<String>> {
     };
     let after = board::last_move(&transition).map_or_else(String::new, |text| format!(", after {text}"));
     let (drawn, fen) =
-        (board::draw(&transition.ply, shakmaty::Color::White, false), transition.ply.state.fen());
+        (board::draw(&transition.ply, shakmaty::Color::White, None), transition.ply.state.fen());
     Ok(Some(format!("{} in {}{after}\n{drawn}{fen}", specimen.call, specimen.title).replace('\n', NEXT_LINE)))
 }
 

@@ -27,14 +27,6 @@ impl Rgb {
         let brightness = 0.299 * f64::from(self.0) + 0.587 * f64::from(self.1) + 0.114 * f64::from(self.2);
         if brightness > 140.0 { INK } else { PAPER }
     }
-
-    /// `text` on this background, in a terminal.
-    pub fn behind(self, ink: Rgb, text: &str) -> String {
-        format!(
-            "\x1b[48;2;{};{};{}m\x1b[38;2;{};{};{}m{text}\x1b[0m",
-            self.0, self.1, self.2, ink.0, ink.1, ink.2
-        )
-    }
 }
 
 impl std::fmt::Display for Rgb {

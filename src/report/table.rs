@@ -14,6 +14,9 @@ const GAP: &str = "  ";
 /// To fit a screen, text is folded to no less than this. Then columns are left out.
 const NARROWEST: usize = 22;
 
+/// No column is padded to more than this, so that one huge cell does not make every row as long.
+const WIDEST: usize = 1000;
+
 pub struct TextTable {
     numeric: Vec<bool>,
     /// Of the columns that are shown.
@@ -114,7 +117,7 @@ impl TextTable {
 
 fn widths(rows: &[Vec<String>]) -> Vec<usize> {
     let of_column = |column: usize| {
-        rows.iter().flat_map(|cells| cells[column].lines()).map(str::width).max().unwrap_or(0)
+        rows.iter().flat_map(|cells| cells[column].lines()).map(str::width).max().unwrap_or(0).min(WIDEST)
     };
     (0..rows[0].len()).map(of_column).collect()
 }

@@ -1,21 +1,25 @@
 //! Decides which rows a search has, and in what order, before any is spelled out.
 
 use std::cmp::Reverse;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
-use foldhash::HashSet;
-use rayon::prelude::*;
 use twox_hash::XxHash3_64;
 
 use super::header_tests::header_sum;
-use super::listing::FoundRow;
+use super::hit::Hit;
+use super::listing::{FoundRow, ListedColumn};
+use super::shortlist::{Hits, Quota, Shortlist};
 use super::witness::Witness;
 use super::{Order, Scan, ScanOptions, Selection, Tracer};
 use crate::Result;
-use crate::chess::{GameId, Sidecars};
+use crate::background::check_cancelled;
+use crate::chess::Sidecars;
 use crate::corpus::Morsel;
 use crate::kernel::Bits;
 use crate::language::{Expr, Number};
+
+/// Where each ply can give a row, the games of a morsel are taken in groups of about this many plies.
+const GROUP_PLIES: usize = 1 << 18;
 
 #[derive(Clone, Copy, Debug)]
 pub struct RowSample {
@@ -30,18 +34,6 @@ pub struct Choice {
     pub every_ply: bool,
     pub distinct: bool,
     pub sample: Option<RowSample>,
-}
-
-/// A row. Its fields are in the order by which rows are sorted: unknown numbers are last, and equals go by their ids.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Hit {
-    pub number: Reverse<Option<i64>>,
-    key: Box<[u8]>,
-    pub id: GameId,
-    /// `None` also while it has not been looked for.
-    pub ply: Option<u16>,
-    /// A hash of its position if rows are distinct, and else of the row. A sample has the rows with the least.
-    lot: u64,
 }
 
 pub struct Chooser {
@@ -81,8 +73,27 @@ impl Chooser {
         Ok(())
     }
 
+    /// Divides the games into groups whose rows fit in memory together, however long the games are.
+    pub fn groups(&self, morsel: &Morsel, games: Bits) -> Result<Vec<Bits>> {
+        if !self.choice.every_ply || !games.any() {
+            return Ok(vec![games]);
+        }
+        let scores = morsel.scores(Sidecars::NONE)?;
+        let (mut groups, mut group, mut plies) = (Vec::new(), Bits::zeros(morsel.len()), 0);
+        for index in games.iter() {
+            if plies >= GROUP_PLIES {
+                groups.push(std::mem::replace(&mut group, Bits::zeros(morsel.len())));
+                plies = 0;
+            }
+            group.set(index, true);
+            plies += scores.positions(index);
+        }
+        groups.push(group);
+        Ok(groups)
+    }
+
     /// In the order of the corpus.
-    pub fn rows(&self, Selection { morsel, games, .. }: &Selection) -> Result<Vec<FoundRow>> {
+    pub fn rows(&self, morsel: &Morsel, games: &Bits) -> Result<Vec<FoundRow>> {
         let mut rows = Vec::new();
         match &self.witness {
             _ if !games.any() => return Ok(rows),
@@ -113,21 +124,24 @@ impl Chooser {
         Ok(rows)
     }
 
-    /// For each row, its [`Hit::lot`].
-    pub fn lots(&self, morsel: &Morsel, rows: &[FoundRow]) -> Result<Vec<u64>> {
+    /// For each row, its [`Hit::hash`].
+    pub fn hashes(&self, morsel: &Morsel, rows: &[FoundRow]) -> Result<Vec<u64>> {
         let seed = self.choice.sample.map_or(0, |sample| sample.seed);
         let hash = |numbers: &[u64]| XxHash3_64::oneshot_with_seed(seed, bytemuck::cast_slice(numbers));
         if !self.choice.distinct {
             let ply = |row: &FoundRow| if self.choice.every_ply { row.ply.unwrap_or(0) as u64 } else { 0 };
             return Ok(rows.iter().map(|row| hash(&[morsel.id(row.index).0, ply(row)])).collect());
         }
-        let (scores, mut lots) = (morsel.scores(Sidecars::NONE)?, Vec::with_capacity(rows.len()));
+        if rows.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (scores, mut hashes) = (morsel.scores(Sidecars::NONE)?, Vec::with_capacity(rows.len()));
         for of_game in rows.chunk_by(|a, b| a.index == b.index) {
             let score = scores.get(of_game[0].index)?;
             for state in score.states_at(of_game.iter().map(|row| row.ply.unwrap_or(score.telling_ply()))) {
                 let ([a, b, c, d], en_passant) =
                     (state.planes.0, state.en_passant().map_or(0, |square| square as u64));
-                lots.push(hash(&[
+                hashes.push(hash(&[
                     a,
                     b,
                     c,
@@ -137,83 +151,45 @@ impl Chooser {
                 ]));
             }
         }
-        Ok(lots)
+        Ok(hashes)
     }
 
-    /// The first `limit` rows of all.
-    pub fn best(&self, scan: &Scan, limit: usize) -> Result<Vec<Hit>> {
-        let kept = Mutex::new(Shortlist { choice: &self.choice, limit, hits: Vec::new(), settled: 0 });
-        let of_morsel = |selection: Selection| {
-            let (rows, morsel) = (self.rows(&selection)?, &selection.morsel);
-            if rows.is_empty() {
-                return Ok(());
+    /// Gives the first `limit` rows of all, in their order.
+    pub fn sorted_hits(&self, scan: &Scan, limit: usize, memory_limit: usize) -> Result<Hits> {
+        let Choice { order, distinct, sample, .. } = &self.choice;
+        let quota = Quota { distinct: *distinct, sample: sample.map(|sample| sample.rows), limit };
+        let shortlist = Mutex::new(Shortlist::new(quota, memory_limit));
+        let sort_columns: Vec<ListedColumn> = order.columns.iter().map(|by| by.column).collect();
+        let of_morsel = |Selection { morsel, games, .. }| {
+            for games in self.groups(&morsel, games)? {
+                let rows = self.rows(&morsel, &games)?;
+                for rows in ListedColumn::portions(&sort_columns, &morsel, &rows)? {
+                    check_cancelled()?;
+                    let mut hits = self.hits(&morsel, rows)?;
+                    quota.cut(&mut hits);
+                    shortlist.lock().unwrap_or_else(PoisonError::into_inner).add(hits)?;
+                }
             }
-            let (keys, lots) = (self.choice.order.keys(morsel, &rows)?, self.lots(morsel, &rows)?);
-            let hit = |((row, key), lot): ((&FoundRow, _), _)| Hit {
-                number: Reverse(row.sort_value),
-                key,
-                id: morsel.id(row.index),
-                ply: row.ply.map(|ply| ply as u16),
-                lot,
-            };
-            let mut own = Shortlist {
-                choice: &self.choice,
-                limit,
-                hits: rows.iter().zip(keys).zip(lots).map(hit).collect(),
-                settled: 0,
-            };
-            own.cut();
-            kept.lock().unwrap_or_else(std::sync::PoisonError::into_inner).add(own.hits);
             Ok(())
         };
         scan.fold(of_morsel, |(), ()| ())?;
-        let mut kept = kept.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner);
-        kept.cut();
-        kept.hits.par_sort_unstable();
-        kept.hits.truncate(limit);
-        Ok(kept.hits)
-    }
-}
-
-/// The rows that may yet be listed.
-struct Shortlist<'a> {
-    choice: &'a Choice,
-    limit: usize,
-    hits: Vec<Hit>,
-    /// How many were left by the last cut.
-    settled: usize,
-}
-
-impl Shortlist<'_> {
-    fn add(&mut self, more: Vec<Hit>) {
-        self.hits.extend(more);
-        if self.hits.len() > 2 * self.settled {
-            self.cut();
-        }
+        shortlist.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
     }
 
-    fn cut(&mut self) {
-        if self.choice.distinct {
-            self.hits.sort_unstable_by(|a, b| a.lot.cmp(&b.lot).then_with(|| a.cmp(b)));
-            self.hits.dedup_by_key(|hit| hit.lot);
-        }
-        match self.choice.sample {
-            Some(RowSample { rows, .. }) if self.hits.len() > rows => {
-                self.hits.select_nth_unstable_by_key(rows, |hit| (hit.lot, hit.id, hit.ply));
-                self.hits.truncate(rows);
-            }
-            None if self.hits.len() > self.limit => {
-                self.hits.select_nth_unstable(self.limit);
-                self.hits.truncate(self.limit);
-            }
-            _ => {}
-        }
-        self.settled = self.hits.len();
+    fn hits(&self, morsel: &Morsel, rows: &[FoundRow]) -> Result<Vec<Hit>> {
+        let (keys, hashes) = (self.choice.order.keys(morsel, rows)?, self.hashes(morsel, rows)?);
+        let hit = |((row, key), hash): ((&FoundRow, _), _)| Hit {
+            number: Reverse(row.sort_value),
+            key,
+            id: morsel.id(row.index),
+            ply: row.ply.map(|ply| ply as u16),
+            hash,
+        };
+        Ok(rows.iter().zip(keys).zip(hashes).map(hit).collect())
     }
-}
 
-/// Drops the rows whose lots have been seen.
-pub fn retain_new(rows: &mut Vec<FoundRow>, lots: Vec<u64>, seen: &mut HashSet<u64>) {
-    let mut lots = lots.into_iter();
-    rows.retain(|_| lots.next().is_some_and(|lot| seen.insert(lot)));
+    /// Gives the value of the column `sort_value`.
+    pub fn sort_value(&self, hit: &Hit) -> Option<i64> {
+        Some(self.choice.order.ranking.as_ref()?.shown_value(hit.number.0?))
+    }
 }

@@ -5,13 +5,17 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringBuilder, UInt32Array, new_null_array};
 use arrow::compute::{concat, take};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use shakmaty::Color;
 
 use super::Stretch;
 use super::ply_batches::PlyBatches;
 use crate::Result;
-use crate::chess::Sidecars;
-use crate::columns::{Column, ColumnError, GameColumn, TableKind};
+use crate::chess::{MoveWord, Sidecars};
+use crate::columns::{BATCH_BYTES, Column, ColumnError, GameColumn, TableKind, row_bytes};
 use crate::corpus::Morsel;
+
+/// The most rows of a batch. Sorted ones come from all over the corpus, so a morsel is opened for only a few.
+pub const MOST_ROWS: usize = 1 << 15;
 
 const USUAL: [&str; 12] = [
     "game_id",
@@ -88,6 +92,50 @@ impl ListedColumn {
         Arc::new(Schema::new(columns.iter().map(|column| column.field()).collect::<Vec<_>>()))
     }
 
+    /// Cuts rising rows into runs that each fit in a batch, by their number and by the bytes of these columns.
+    pub fn portions<'a>(
+        columns: &[ListedColumn],
+        morsel: &Morsel,
+        rows: &'a [FoundRow],
+    ) -> Result<Vec<&'a [FoundRow]>> {
+        let sources: Vec<GameColumn> = columns.iter().flat_map(|column| column.sources()).collect();
+        let mut indices: Vec<usize> = rows.iter().map(|row| row.index).collect();
+        indices.dedup();
+        if indices.is_empty() {
+            return Ok(Vec::new());
+        }
+        // The values of each of these runs of games fit in a batch, as long as no game is repeated.
+        let runs_of_games = morsel.portions(&sources, &indices)?;
+        if indices.len() == rows.len() {
+            return Ok(runs_of_games.into_iter().map(|run| &rows[run]).collect());
+        }
+        let mut widths = vec![0; morsel.len()];
+        for run in runs_of_games {
+            add_widths(&sources, morsel, &indices[run], &mut widths)?;
+        }
+        let (mut portions, mut start, mut bytes) = (Vec::new(), 0, 0);
+        for (end, row) in rows.iter().enumerate() {
+            if bytes >= BATCH_BYTES || end - start == MOST_ROWS {
+                portions.push(&rows[start..end]);
+                (start, bytes) = (end, 0);
+            }
+            bytes += widths[row.index];
+        }
+        portions.push(&rows[start..]);
+        Ok(portions)
+    }
+
+    /// Gives the columns of `games` whose values this column repeats.
+    fn sources(self) -> Vec<GameColumn> {
+        match self {
+            ListedColumn::Column(Column::Mover(column)) => {
+                Color::ALL.map(|color| column.of_side(color)).into()
+            }
+            ListedColumn::Column(column) => column.of_game().into_iter().collect(),
+            ListedColumn::Fen | ListedColumn::SortValue => Vec::new(),
+        }
+    }
+
     /// `rows` rise, by game and then by ply.
     pub fn batch(columns: &[ListedColumn], morsel: &Morsel, rows: &[FoundRow]) -> Result<RecordBatch> {
         if rows.is_empty() {
@@ -109,6 +157,27 @@ impl ListedColumn {
             ListedColumn::Fen => fens(morsel, rows),
         }
     }
+}
+
+/// Adds the bytes of text and moves that each of these games has in the columns to `widths`, by its index.
+fn add_widths(
+    columns: &[GameColumn],
+    morsel: &Morsel,
+    indices: &[usize],
+    widths: &mut [usize],
+) -> Result<()> {
+    for &column in columns {
+        if column == GameColumn::Score {
+            let scores = morsel.scores(Sidecars::NONE)?;
+            indices
+                .iter()
+                .for_each(|&index| widths[index] += scores.positions(index) * size_of::<MoveWord>());
+        } else if !column.field().data_type().is_primitive() {
+            let values = morsel.array(column, indices)?;
+            indices.iter().enumerate().for_each(|(row, &index)| widths[index] += row_bytes(&values, row));
+        }
+    }
+    Ok(())
 }
 
 fn of_games(column: GameColumn, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {

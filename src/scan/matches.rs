@@ -3,23 +3,17 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::RecordBatch;
-use arrow::compute::interleave_record_batch;
 use arrow::datatypes::SchemaRef;
-use foldhash::HashSet;
-use rayon::prelude::*;
 
-use super::hits::{Choice, Chooser, Hit, RowSample, retain_new};
-use super::listing::{FoundRow, ListedColumn};
-use super::{Order, Scan, Selection};
+use super::hits::{Choice, Chooser, RowSample};
+use super::listing::ListedColumn;
+use super::row_batches::RowBatches;
+use super::{Order, Scan};
 use crate::Result;
-use crate::columns::{Batches, batches_or_error};
-use crate::corpus::{Corpus, Morsel, NoSuchGame};
+use crate::columns::Batches;
+use crate::corpus::Corpus;
 use crate::error::Invalid;
 use crate::language::{Expr, Query, Ranking};
-use crate::parallel::map_in_order;
-
-/// The most rows of a batch. Sorted ones come from all over the corpus, so a morsel is opened for only a few.
-const ROWS: usize = 1 << 15;
 
 #[derive(Debug, thiserror::Error)]
 #[error("a search needs at least one column")]
@@ -41,6 +35,8 @@ pub struct Matches {
     columns: Option<Vec<ListedColumn>>,
     /// How many more rows are wanted.
     limit: usize,
+    /// `None` stands for the default limit.
+    memory_limit: Option<usize>,
     /// Started at the first row, when the limit is known. The mutex only keeps the type `Sync`.
     batches: Mutex<Option<Batches>>,
 }
@@ -58,6 +54,7 @@ impl Matches {
             choice: Choice::default(),
             columns: None,
             limit: usize::MAX,
+            memory_limit: None,
             batches: Mutex::default(),
         }
     }
@@ -70,6 +67,7 @@ impl Matches {
             choice,
             columns,
             limit: self.limit,
+            memory_limit: self.memory_limit,
             ..Matches::showing(self.scan.clone(), self.witness.clone())
         }
     }
@@ -145,91 +143,24 @@ impl Matches {
         self
     }
 
+    /// Sorting, sampling and leaving out repeated positions keep to about this many bytes, and spill to the temporary
+    /// folder past that. The default is half of the machine's memory.
+    #[must_use]
+    pub fn memory_limit(mut self, bytes: impl Into<Option<usize>>) -> Matches {
+        self.memory_limit = bytes.into();
+        self
+    }
+
     fn start(&self) -> Batches {
-        let chooser = Arc::new(Chooser::new(self.choice.clone(), self.witness.clone()));
-        let columns: Arc<[ListedColumn]> = self.listed().into();
-        if self.choice.order.is_by_id() && self.choice.sample.is_none() {
-            return self.streamed(chooser, columns);
-        }
-        let corpus = self.corpus().clone();
-        batches_or_error(chooser.best(&self.scan, self.limit).map(|hits| {
-            (0..hits.len()).step_by(ROWS).map(move |first| {
-                scattered(&corpus, &chooser, &columns, &hits[first..hits.len().min(first + ROWS)])
-            })
-        }))
-    }
-
-    fn streamed(&self, chooser: Arc<Chooser>, columns: Arc<[ListedColumn]>) -> Batches {
-        let (finder, limit) = (chooser.clone(), self.limit);
-        if !chooser.needs_plies() {
-            return Box::new(self.scan.clone().map(move |selection| {
-                let mut rows = chooser.rows(&selection)?;
-                rows.truncate(limit);
-                batch(&selection.morsel, &chooser, &columns, rows)
-            }));
-        }
-        let found = self.scan.clone().map(move |selection: Selection| {
-            let rows = finder.rows(&selection)?;
-            let lots = finder.choice.distinct.then(|| finder.lots(&selection.morsel, &rows)).transpose()?;
-            Ok((selection.morsel, rows, lots))
-        });
-        let mut seen = HashSet::default();
-        let portions = found.flat_map(move |found| match found {
-            Ok((morsel, mut rows, lots)) => {
-                lots.into_iter().for_each(|lots| retain_new(&mut rows, lots, &mut seen));
-                rows.truncate(limit);
-                rows.chunks(ROWS).map(|rows| Ok((morsel.clone(), rows.to_vec()))).collect()
-            }
-            Err(error) => vec![Err(error)],
-        });
-        Box::new(map_in_order(portions, 1, move |portion| {
-            let (morsel, rows) = portion?;
-            batch(&morsel, &chooser, &columns, rows)
-        }))
-    }
-}
-
-fn batch(
-    morsel: &Morsel,
-    chooser: &Chooser,
-    columns: &[ListedColumn],
-    mut rows: Vec<FoundRow>,
-) -> Result<RecordBatch> {
-    if !chooser.needs_plies() && columns.iter().any(|column| column.is_of_ply()) {
-        chooser.add_plies(morsel, &mut rows)?;
-    }
-    ListedColumn::batch(columns, morsel, &rows)
-}
-
-/// Rows in any order.
-fn scattered(
-    corpus: &Corpus,
-    chooser: &Chooser,
-    columns: &[ListedColumn],
-    hits: &[Hit],
-) -> Result<RecordBatch> {
-    let mut by_id: Vec<usize> = (0..hits.len()).collect();
-    by_id.sort_unstable_by_key(|&row| (hits[row].id, hits[row].ply));
-    // For each row, the morsel that has it and its place among that morsel's rows.
-    let (mut morsels, mut sources, mut rest) = (Vec::new(), vec![(0, 0); hits.len()], &by_id[..]);
-    while let Some(&row) = rest.first() {
-        let morsel = corpus.locate(hits[row].id)?.ok_or(NoSuchGame::Removed(hits[row].id))?;
-        let found = |hit: &Hit| {
-            Some(FoundRow {
-                index: morsel.index_of(hit.id)?,
-                ply: hit.ply.map(usize::from),
-                sort_value: hit.number.0,
-            })
+        let search = RowBatches {
+            scan: self.scan.clone(),
+            chooser: Arc::new(Chooser::new(self.choice.clone(), self.witness.clone())),
+            columns: self.listed().into(),
+            limit: self.limit,
+            memory_limit: self.memory_limit,
         };
-        let rows: Vec<FoundRow> = rest.iter().map_while(|&row| found(&hits[row])).collect();
-        for (place, &row) in rest.split_off(..rows.len()).unwrap_or_default().iter().enumerate() {
-            sources[row] = (morsels.len(), place);
-        }
-        morsels.push((morsel, rows));
+        search.start()
     }
-    let parts = morsels.into_par_iter().map(|(morsel, rows)| batch(&morsel, chooser, columns, rows));
-    let parts = parts.collect::<Result<Vec<_>>>()?;
-    Ok(interleave_record_batch(&parts.iter().collect::<Vec<_>>(), &sources)?)
 }
 
 impl Iterator for Matches {

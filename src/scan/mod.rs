@@ -1,11 +1,13 @@
 //! The planner and the executor: header predicates, then the skip index, then replay.
 
 mod annotations;
+mod batch_sizer;
 mod bounds;
 mod column_builder;
 mod driver;
 mod found_games;
 mod header_tests;
+mod hit;
 mod hits;
 mod listing;
 mod matches;
@@ -18,6 +20,9 @@ mod plies;
 mod ply_batches;
 mod pruning;
 mod replay_stage;
+mod row_batches;
+mod shortlist;
+mod sorted_runs;
 mod sought;
 mod stored_runs;
 mod table;
@@ -25,6 +30,7 @@ mod tracer;
 mod window;
 mod witness;
 
+pub use batch_sizer::BatchSizer;
 pub use column_builder::Timekeeping;
 pub use driver::{GameFilter, Scan, Selection};
 pub use found_games::FoundGames;

@@ -2,6 +2,7 @@
 
 use super::{ScanOptions, Trace, Tracer};
 use crate::Result;
+use crate::chess::Sidecars;
 use crate::corpus::Morsel;
 use crate::kernel::Bits;
 use crate::language::{Expr, Number, Op, PlyMeasure, Quantity};
@@ -48,15 +49,21 @@ impl Witness {
         Ok(plies)
     }
 
-    /// Each ply at which it holds, with the index of its game.
+    /// Visits each ply at which it holds, with the index of its game. A game can match without such a ply, as by the
+    /// other side of an `or`, and then all its plies are visited.
     pub fn for_each_ply(
         &self,
         morsel: &Morsel,
         games: &Bits,
         mut visit: impl FnMut(usize, usize),
     ) -> Result<()> {
+        let scores = morsel.scores(Sidecars::NONE)?;
         self.tracer.trace_morsel(morsel, games, |index, _, trace| {
-            trace.runs().flatten().for_each(|ply| visit(index, ply))
+            if trace.first().is_some() {
+                trace.runs().flatten().for_each(|ply| visit(index, ply));
+            } else {
+                (0..scores.positions(index)).for_each(|ply| visit(index, ply));
+            }
         })
     }
 }

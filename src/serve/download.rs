@@ -46,7 +46,10 @@ pub fn download(asked: &Asked<'_>) -> Answered {
     let query = search.query(asked)?;
     let found = asked.snapshot.found(&query)?;
     let games = Denial::check_rows(search.limit.unwrap_or(found.count()), limits::DOWNLOAD_GAMES)?;
-    let matches = Matches::new(found.scan(corpus), &query).ordered_by(search.order(asked)?).limit(games);
+    let matches = Matches::new(found.scan(corpus), &query)
+        .ordered_by(search.order(asked)?)
+        .limit(games)
+        .memory_limit(asked.settings.session.memory_limit);
 
     // What a browser saves is opened in a spreadsheet.
     let spreadsheet = format == Format::Csv;

@@ -79,7 +79,11 @@ pub fn rows(asked: &Asked<'_>) -> Answered {
     let query = search.query(asked)?;
     let shown = query.of_games().witness().unwrap_or(Expr::Fact(Fact::LastPly));
     let matches = Matches::showing(asked.snapshot.found(&query)?.scan(asked.corpus()), Some(shown));
-    let matches = matches.ordered_by(search.order(asked)?).with_columns(&COLUMNS)?.limit(end);
+    let matches = matches
+        .ordered_by(search.order(asked)?)
+        .with_columns(&COLUMNS)?
+        .limit(end)
+        .memory_limit(asked.settings.session.memory_limit);
     as_json(JsonTable::of_range(&matches.schema(), matches, search.offset..end)?)
 }
 

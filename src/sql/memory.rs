@@ -14,37 +14,7 @@ use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
 
 use super::spill::NamelessFiles;
 use crate::columns::BATCH_ROWS;
-
-/// The share of the memory that is given out. DataFusion counts only what its operators hold.
-const SHARE_OF_MEMORY: u64 = 2;
-/// A limit on addresses is also used up by stacks, maps and the allocator's reserve.
-const SHARE_OF_ADDRESSES: u64 = 5;
-
-/// From the least of the machine's memory, the container's and the limits of `ulimit`.
-pub fn default_limit() -> usize {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    // A system that does not tell gives 0.
-    let mut memory = system.total_memory();
-    if memory == 0 {
-        memory = u64::MAX;
-    } else if let Some(container) = system.cgroup_limits() {
-        memory = memory.min(container.total_memory);
-    }
-    let limit = (memory / SHARE_OF_MEMORY).min(address_limit().unwrap_or(u64::MAX) / SHARE_OF_ADDRESSES);
-    usize::try_from(limit).unwrap_or(usize::MAX)
-}
-
-#[cfg(unix)]
-fn address_limit() -> Option<u64> {
-    use rustix::process::{Resource, getrlimit};
-    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
-}
-
-#[cfg(not(unix))]
-fn address_limit() -> Option<u64> {
-    None
-}
+pub use crate::memory::default_limit;
 
 /// A merge holds a few batches of each run, so in little memory smaller batches save it passes.
 pub fn batch_rows(bytes_of_thread: usize) -> usize {

@@ -58,3 +58,47 @@ fn the_files_of_a_graph_are_guarded() {
     assert!(guarded.contains("'=1+1"));
     assert_eq!(guarded.replace('\'', ""), all_csv("exact", &["--exact"]));
 }
+
+#[test]
+fn epd_keeps_the_operations_that_it_was_read_with() {
+    let sandbox = Sandbox::new();
+    let position = "6k1/5ppp/8/8/8/8/8/R3K3 w - -";
+    let operations = "bm Ra8# Ra7; id \"Club.002\"; c0 \"one; two\"; ce -12; noop; Source \"a book\";";
+    sandbox.write("a.epd", format!("{position} {operations} hmvc 3;\n"));
+    sandbox.ok(&["search", "a.epd", "min_ply(0)", "-o", "b.epd"]);
+    assert_eq!(sandbox.read("b.epd"), format!("{position} hmvc 3; fmvn 1; {operations}\n"));
+    sandbox.ok(&["search", "b.epd", "min_ply(0)", "-o", "b.pgn"]);
+    assert_eq!(sandbox.ok(&["search", "b.pgn", "min_ply(0)", "--format", "epd"]), sandbox.read("b.epd"));
+}
+
+#[test]
+fn cleared_rejects_stay_in_their_file() {
+    let sandbox = Sandbox::new();
+    let add_reject = |note: &str| {
+        sandbox.write(
+            "a.pgn",
+            format!("[Event \"ok\"]\n\n1. e4 *\n\n[Event \"bad\"]\n\n1. e4 e4 {{{note}}} *\n"),
+        );
+        sandbox.ok(&["compile", "a.pgn", "-o", "c", "--append"]);
+    };
+    let (write, clear) = (["rejects", "c", "-o", "mend.pgn"], ["rejects", "c", "-o", "mend.pgn", "--clear"]);
+    add_reject("first note");
+    for command in [&write[..], &clear, &clear, &write] {
+        sandbox.ok(command);
+        assert_eq!(sandbox.read("mend.pgn").matches("first note").count(), 1);
+    }
+    add_reject("second note");
+    sandbox.ok(&clear);
+    assert_eq!(sandbox.read("mend.pgn").matches(" note}").count(), 2);
+
+    let clear_to_table = ["rejects", "c", "-o", "mend.csv", "--clear"];
+    add_reject("third note");
+    sandbox.ok(&clear_to_table);
+    sandbox.ok(&clear_to_table);
+    add_reject("fourth note");
+    sandbox.fails(&clear_to_table, "only copy");
+    assert!(
+        sandbox.read("mend.csv").contains("third note")
+            && sandbox.ok(&["rejects", "c"]).contains("fourth note")
+    );
+}

@@ -107,3 +107,32 @@ fn each_commands_help_has_an_example_and_no_idle_flags() {
     }
     sandbox.ok(&["info", CLUB, "--threads", "1"]);
 }
+
+#[test]
+fn each_game_that_is_counted_has_rows_at_every_ply() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.pgn", "1. f3 e5 2. g4 Qh4# 0-1\n\n1. e4 e5 1/2-1/2\n");
+    for query in
+        ["result(D) or Ever(checkmate)", "Count(checkmate) <= 1", "Ever(checkmate) or Never(in_check)"]
+    {
+        let rows = sandbox.listed(&["search", "a.pgn", query, "--every-ply", "--columns", "game_id,ply"]);
+        assert_eq!(rows, "0,4\n1,0\n1,1\n1,2", "{query}");
+    }
+}
+
+#[test]
+fn a_minus_turns_the_order_and_not_the_sort_value() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.pgn", "1. e4 f6 2. Qh5+ *\n\n1. e4 d5 2. exd5 Qxd5 3. a3 Qe5+ *\n");
+    for (order, values) in [
+        ("FirstPly(in_check)", "6 3"),
+        ("-FirstPly(in_check)", "3 6"),
+        ("-2 * FirstPly(in_check)", "6 12"),
+        ("-(FirstPly(in_check) + 1)", "4 7"),
+        ("-popcount(occupied)", "30 32"),
+        ("1 - FirstPly(in_check)", "-2 -5"),
+    ] {
+        let listed = sandbox.listed(&["search", "a.pgn", "--sort", order, "--columns", "sort_value"]);
+        assert_eq!(listed.replace('\n', " "), values, "{order}");
+    }
+}

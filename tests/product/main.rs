@@ -11,8 +11,11 @@ mod exports;
 mod files;
 mod formats;
 mod inputs;
+#[cfg(all(unix, debug_assertions))]
+mod interrupts;
 mod layering;
 mod listings;
+mod memory;
 mod outputs;
 mod platforms;
 mod players;

@@ -38,7 +38,7 @@ fn a_sorted_search_lists_the_greatest_first_and_unknown_numbers_last() {
         listed(&["--sort", "FirstPly(capture_made)"]),
         ["0 at 7: 7", "1 at 4: 4", "2 at : ", "3 at : "]
     );
-    assert_eq!(listed(&["--sort", "-FirstPly(capture_made)", "--limit", "1"]), ["1 at 4: -4"]);
+    assert_eq!(listed(&["--sort", "-FirstPly(capture_made)", "--limit", "1"]), ["1 at 4: 4"]);
     assert_eq!(listed(&["--sort", "Longest(capture_made)", "--limit", "2"]), ["1 at 7: 4", "0 at 7: 1"]);
     assert_eq!(listed(&["in_check", "--sort", "lead(black)"]), ["1 at 8: 9", "0 at 7: 0"]);
     assert_eq!(listed(&["--sort", "popcount(occupied)", "--limit", "0"]), [""; 0]);
