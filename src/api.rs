@@ -17,7 +17,7 @@ use crate::report::diagram::Diagram;
 use crate::report::{
     Destination, Format, OutputOptions, WriteOptions, WriteSummary, check_extension, write_rows,
 };
-use crate::scan::{Matches, PlyFilter, Scan};
+use crate::scan::{Matches, PlyFilter, Scan, SearchTerms};
 use crate::{Error, Result, pgn};
 
 impl Corpus {
@@ -69,8 +69,14 @@ impl Corpus {
         check_extension(Some(path), &Format::EXTENSIONS)?;
         Protected::default().check(path)?;
         let format = Format::of_path(path).unwrap_or(Format::Table);
-        let options = OutputOptions { format, spreadsheet: false, writing, corpus: Some(self) }.checked()?;
-        let options = if rows.is_about_move { options.of_moves() } else { options };
+        let options = OutputOptions {
+            format,
+            spreadsheet: false,
+            writing,
+            corpus: Some(self),
+            search: Some(&rows.search),
+        }
+        .checked()?;
         let mut out = Destination::open(Some(path))?;
         let rows = write_rows(&rows.schema, rows.batches, options, &mut out)?;
         let written = WriteSummary { rows, guarded_cells: out.guarded_cells() };
@@ -88,8 +94,7 @@ impl Corpus {
 pub(crate) struct Listing<B> {
     pub schema: SchemaRef,
     pub batches: B,
-    /// Whether the plies matched for the moves that led to them.
-    pub is_about_move: bool,
+    pub search: SearchTerms,
 }
 
 impl Matches {
@@ -103,7 +108,7 @@ impl Matches {
     pub fn write_with_summary(self, path: impl AsRef<Path>, options: &WriteOptions) -> Result<WriteSummary> {
         let corpus = self.corpus().clone();
         corpus.write(
-            Listing { schema: self.schema(), is_about_move: self.is_about_move(), batches: self },
+            Listing { schema: self.schema(), search: self.terms(), batches: self },
             path.as_ref(),
             *options,
         )

@@ -4,10 +4,12 @@ use super::error::CommandError;
 use super::messages::{counted, say};
 use super::options::{Global, Source};
 use super::output::Output;
-use crate::Result;
 use crate::chess::Keyword;
 use crate::columns::{Column, PlyColumn, TableKind};
+use crate::language::Query;
 use crate::report::Format;
+use crate::scan::SearchTerms;
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum ExportedTable {
@@ -54,7 +56,12 @@ impl Args {
             Some(query) if as_games => self.output.write_matches(corpus.search(&query))?,
             _ => {
                 let rows = global.session(&corpus, None)?.table(kind, self.filter.as_deref(), &columns)?;
-                self.output.write_typed(&rows.schema(), rows, &corpus)?
+                let filter = self.filter.as_deref().filter(|_| as_games);
+                let query = filter
+                    .map(|text| Ok::<_, Error>(Query::parse_with(text, global.library()?)?))
+                    .transpose()?;
+                let search = SearchTerms { query, ranking: None, every_ply: true };
+                self.output.write_typed(&rows.schema(), rows, &corpus, &search)?
             }
         };
         if let Some(path) = &self.output.output {

@@ -15,7 +15,7 @@ use crate::corpus::Corpus;
 use crate::report::{
     Destination, Format, OutputOptions, WriteOptions, check_extension, write_rows, write_typed_rows,
 };
-use crate::scan::Matches;
+use crate::scan::{Matches, SearchTerms};
 
 impl ValueEnum for Format {
     fn value_variants<'a>() -> &'a [Format] {
@@ -67,7 +67,7 @@ pub struct Output {
     /// In PGN, start each game at the ply of the result
     #[arg(long)]
     from_match: bool,
-    /// Start such PGN, EPD or a worksheet's diagram so many plies earlier [default: 1 on a worksheet of moves, else 0]
+    /// Start such PGN, EPD or a worksheet's diagram so many plies before that ply [default: on a worksheet, before the idea; else 0]
     #[arg(long, value_name = "PLIES")]
     before: Option<usize>,
 }
@@ -130,7 +130,8 @@ impl Output {
     pub fn options<'a>(&self, corpus: Option<&'a Corpus>) -> Result<OutputOptions<'a>> {
         let Output { mark, from_match, before, exact, .. } = *self;
         let writing = WriteOptions { mark, from_match, before, exact };
-        OutputOptions { format: self.format(), spreadsheet: self.spreadsheet, writing, corpus }.checked()
+        OutputOptions { format: self.format(), spreadsheet: self.spreadsheet, writing, corpus, search: None }
+            .checked()
     }
 
     /// Whether it is a table that a person is looking at.
@@ -140,11 +141,8 @@ impl Output {
 
     /// Gives the number of rows.
     pub fn write_matches(&self, matches: Matches) -> Result<u64> {
-        let (corpus, mut output) = (matches.corpus().clone(), self.clone());
-        if matches.is_about_move() {
-            output.before = self.options(None)?.of_moves().writing.before;
-        }
-        output.write_typed(&matches.schema(), matches, &corpus)
+        let (corpus, search) = (matches.corpus().clone(), matches.terms());
+        self.write_typed(&matches.schema(), matches, &corpus, &search)
     }
 
     /// Gives the number of rows.
@@ -166,8 +164,10 @@ impl Output {
         schema: &SchemaRef,
         batches: impl Iterator<Item = Result<RecordBatch>>,
         corpus: &Corpus,
+        search: &SearchTerms,
     ) -> Result<u64> {
-        let (options, mut out) = (self.options(Some(corpus))?, self.destination()?);
+        let options = OutputOptions { search: Some(search), ..self.options(Some(corpus))? };
+        let mut out = self.destination()?;
         let rows = write_typed_rows(schema, batches, options, &mut out)?;
         finish(out)?;
         Ok(rows)

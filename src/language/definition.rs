@@ -121,6 +121,8 @@ pub struct Call<'a> {
     pub arguments: &'a [Argument],
     /// Expands a built-in predicate of a side.
     pub predicate: &'a dyn Fn(&str, Color) -> Parsed<Expr>,
+    /// The expansion is for a worksheet, and keeps what themes state about their ideas.
+    pub keeps_ideas: bool,
 }
 
 impl Index<usize> for Call<'_> {

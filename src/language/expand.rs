@@ -21,6 +21,7 @@ pub struct Expander<'a> {
     effort: Cell<usize>,
     /// How many bindings are being expanded, one inside the other.
     bindings: Cell<usize>,
+    keeps_ideas: bool,
 }
 
 /// The definition that is being expanded.
@@ -33,7 +34,13 @@ struct Frame<'a> {
 
 impl Expander<'_> {
     pub fn new(builtins: &dyn Scope) -> Expander<'_> {
-        Expander { builtins, effort: Cell::new(0), bindings: Cell::new(0) }
+        Expander { builtins, effort: Cell::new(0), bindings: Cell::new(0), keeps_ideas: false }
+    }
+
+    /// Keeps what themes state about their ideas. The result then serves to explain a match, and not to search.
+    #[must_use]
+    pub fn keeping_ideas(self) -> Self {
+        Expander { keeps_ideas: true, ..self }
     }
 
     pub fn expand(&self, query: &Term) -> Parsed<Argument> {
@@ -153,7 +160,8 @@ impl Expander<'_> {
         let term = match &definition.code.body {
             Body::Term(term) => term,
             Body::Primitive(build) => {
-                return build(&Call { arguments, predicate: &|name, side| self.predicate(name, side, span) });
+                let predicate = &|name: &str, side| self.predicate(name, side, span);
+                return build(&Call { arguments, predicate, keeps_ideas: self.keeps_ideas });
             }
         };
         let literal = if definition.is_builtin { Set::Fixed } else { Set::Squares };

@@ -103,6 +103,13 @@ impl Query {
         self.expr
     }
 
+    /// The expression as it is written, with what its themes state about their ideas. If those statements take it past the
+    /// limits of a query, it is given without them.
+    pub(crate) fn with_ideas(&self) -> Expr {
+        let expanded = Library::expander().keeping_ideas().expand(&self.term);
+        expanded.and_then(|expanded| expanded.condition()).unwrap_or_else(|_| self.expr.clone())
+    }
+
     /// The expression with one value for a game.
     pub(crate) fn of_games(&self) -> Expr {
         self.expr.clone().ever()

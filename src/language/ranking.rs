@@ -1,10 +1,12 @@
 //! A parsed number.
 
+use std::sync::Arc;
+
 use super::definition::{Operation, Term};
 use super::diagnostic::Diagnostic;
 use super::limits::check_size;
 use super::syntax::{Connective, Prefix};
-use super::{Level, Library, Number, Quantity, check, syntax};
+use super::{Expr, Level, Library, Number, Quantity, check, syntax};
 use crate::error::QueryError;
 
 /// A number for each game, in the predicate language, by which to [sort](crate::Matches::sorted_by) a search.
@@ -19,8 +21,7 @@ use crate::error::QueryError;
 #[derive(Clone, Debug)]
 pub struct Ranking {
     number: Number,
-    /// Its text starts with a `-` that applies to all the rest, which asks for the least first.
-    is_least_first: bool,
+    term: Arc<Term>,
 }
 
 impl Ranking {
@@ -35,7 +36,7 @@ impl Ranking {
         let read = || {
             let term = check::number(&syntax::parse(text, library, &[])?, library)?;
             let number = Library::expander().expand(&term)?.amount()?;
-            Ok(Ranking { number, is_least_first: is_negated(&term) })
+            Ok(Ranking { number, term: Arc::new(term) })
         };
         read().map_err(|diagnostic: Diagnostic| diagnostic.locate(text, None))
     }
@@ -51,12 +52,19 @@ impl Ranking {
         if number.level() == Level::Game { number } else { Quantity::Max(number).into() }
     }
 
+    /// Gives the condition whose plies the number counts or measures, with what its themes state about their ideas.
+    pub(crate) fn measured_plies_with_ideas(&self) -> Option<Expr> {
+        let number = Library::expander().keeping_ideas().expand(&self.term).ok()?.amount().ok()?;
+        number.measured_plies().cloned()
+    }
+
     /// Turns a value of [`of_games`](Ranking::of_games) into the one that users see, without the `-` of the order.
     pub(crate) fn shown_value(&self, value: i64) -> i64 {
-        if self.is_least_first { -value } else { value }
+        if is_negated(&self.term) { -value } else { value }
     }
 }
 
+/// Whether it starts with a `-` that applies to all the rest, which asks for the least first.
 fn is_negated(term: &Term) -> bool {
     match &term.operation {
         Operation::Prefix(Prefix::Minus, _) => true,

@@ -192,8 +192,8 @@ impl NativeCorpus {
 
 impl NativeCorpus {
     fn listed(&self, search: Matches) -> NativeResult {
-        let (schema, is_about_move, threads) =
-            (Categories::new(&search.schema()).schema(), search.is_about_move(), self.threads);
+        let (schema, terms, threads) =
+            (Categories::new(&search.schema()).schema(), search.terms(), self.threads);
         let result = NativeResult::new(schema, None, move || {
             let mut matches = search.again();
             let start = move || {
@@ -208,7 +208,7 @@ impl NativeCorpus {
             // DuckDB opens streams that it never reads, so nothing starts before the first batch.
             Ok(Box::new(std::iter::once_with(start).flat_map(batches_or_error)))
         });
-        result.about_moves(is_about_move)
+        result.of_search(terms)
     }
 
     fn parse(&self, py: Python<'_>, query: &str) -> PyResult<Query> {

@@ -18,6 +18,7 @@ use crate::columns::Batches;
 use crate::columns::reshape::{reshaped, with_unique_names};
 use crate::error::Invalid;
 use crate::report::{for_each_row, notebook};
+use crate::scan::SearchTerms;
 
 #[derive(Debug, thiserror::Error)]
 #[error("planes need a column fen or board, with a position in every row")]
@@ -32,7 +33,7 @@ pub struct NativeResult {
     /// Planned already, for the first reader.
     planned: Mutex<Option<Batches>>,
     again: Box<dyn Fn() -> Result<Batches> + Send + Sync>,
-    is_about_move: bool,
+    search: SearchTerms,
 }
 
 impl NativeResult {
@@ -41,23 +42,24 @@ impl NativeResult {
         planned: Option<Batches>,
         again: impl Fn() -> Result<Batches> + Send + Sync + 'static,
     ) -> NativeResult {
-        NativeResult { schema, planned: Mutex::new(planned), again: Box::new(again), is_about_move: false }
+        NativeResult {
+            schema,
+            planned: Mutex::new(planned),
+            again: Box::new(again),
+            search: SearchTerms::default(),
+        }
     }
 
     pub fn of_batch(batch: RecordBatch) -> NativeResult {
         NativeResult::new(batch.schema(), None, move || Ok(Box::new(std::iter::once(Ok(batch.clone())))))
     }
 
-    pub fn about_moves(self, is_about_move: bool) -> NativeResult {
-        NativeResult { is_about_move, ..self }
+    pub fn of_search(self, search: SearchTerms) -> NativeResult {
+        NativeResult { search, ..self }
     }
 
     pub(super) fn listing(&self) -> Result<Listing<Batches>> {
-        Ok(Listing {
-            schema: self.schema.clone(),
-            batches: self.batches()?,
-            is_about_move: self.is_about_move,
-        })
+        Ok(Listing { schema: self.schema.clone(), batches: self.batches()?, search: self.search.clone() })
     }
 
     fn batches(&self) -> Result<Batches> {

@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::error::OutputError;
+use super::exercise::{Exercise, puzzle_start};
 use super::options::{Format, OutputOptions, WriteOptions};
 use super::sheet::Sheet;
 use super::{Destination, epd};
@@ -17,7 +18,7 @@ use crate::background::check_cancelled;
 use crate::chess::{Game, GameId, Keyword};
 use crate::columns::{BATCH_BYTES, GameColumn};
 use crate::corpus::Corpus;
-use crate::scan::BatchSizer;
+use crate::scan::{BatchSizer, IdeaFinder};
 use crate::{Result, pgn};
 
 /// The most rows whose games are read together.
@@ -33,6 +34,10 @@ pub struct Games<'a> {
     written: HashSet<i64>,
     sizer: BatchSizer,
     sheet: Sheet,
+    /// A worksheet of a search has this.
+    ideas: Option<IdeaFinder>,
+    /// The rows are those of a search that lists each game once.
+    is_by_game: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -50,7 +55,7 @@ struct Excerpt<'a> {
 
 impl<'a> Games<'a> {
     pub fn new(schema: &Schema, options: OutputOptions<'a>) -> Result<Games<'a>> {
-        let OutputOptions { format, writing, corpus, .. } = options;
+        let OutputOptions { format, writing, corpus, search, .. } = options;
         let column = |name: &'static str, purpose: &str| {
             let found = schema.column_with_name(name).filter(|(_, field)| field.data_type().is_integer());
             found
@@ -73,6 +78,8 @@ impl<'a> Games<'a> {
             written: HashSet::default(),
             sizer: BatchSizer::new(MOST_ROWS),
             sheet: Sheet::default(),
+            ideas: search.filter(|_| format == Format::Html).and_then(IdeaFinder::new),
+            is_by_game: search.is_some_and(|search| search.query.is_some() && !search.every_ply),
         })
     }
 
@@ -112,8 +119,16 @@ impl<'a> Games<'a> {
     }
 
     fn add_exercise(&mut self, excerpt: &Excerpt<'_>) -> Result<()> {
-        let (shown, matched) = excerpt.plies(self.options)?;
-        self.sheet.add(excerpt.id, excerpt.game, shown, matched)
+        check_cancelled()?;
+        let Excerpt { id, game, .. } = *excerpt;
+        let (first, listed) = excerpt.plies(self.options)?;
+        let exercise = if self.options.before.is_some() {
+            Exercise::new(game.score(), first, listed)
+        } else {
+            let found = self.ideas.as_ref().map(|ideas| ideas.find(self.corpus, id, game.score(), listed));
+            Exercise::choose(game, listed, found.transpose()?.flatten(), self.is_by_game)
+        };
+        self.sheet.add(id, game, exercise)
     }
 
     fn write_texts(&self, mut excerpts: &[Excerpt<'_>], out: &mut Destination) -> Result<()> {
@@ -171,7 +186,8 @@ fn read_games(
 impl Excerpt<'_> {
     /// The ply to start from, and the one that matched.
     fn plies(&self, options: WriteOptions) -> Result<(usize, usize)> {
-        let matched = self.matched.unwrap_or(self.game.score().telling_ply());
+        let matched =
+            self.matched.or_else(|| puzzle_start(self.game)).unwrap_or(self.game.score().telling_ply());
         if matched > self.game.words.len() {
             return Err(OutputError::NoSuchPly { game: self.id.0, ply: matched }.into());
         }

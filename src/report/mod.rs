@@ -10,6 +10,7 @@ mod dossier;
 mod draft;
 mod epd;
 mod error;
+mod exercise;
 mod extension;
 mod formats;
 mod games;

@@ -7,6 +7,7 @@ use super::extension;
 use crate::Result;
 use crate::chess::Keyword;
 use crate::corpus::Corpus;
+use crate::scan::SearchTerms;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -78,6 +79,8 @@ pub struct OutputOptions<'a> {
     pub writing: WriteOptions,
     /// Where games come from.
     pub corpus: Option<&'a Corpus>,
+    /// The search that gave the rows, if one did.
+    pub search: Option<&'a SearchTerms>,
 }
 
 /// How the rows of a result are [written](crate::Matches::write). Start from [`Default`] and set the fields that you need.
@@ -88,8 +91,8 @@ pub struct WriteOptions {
     pub mark: bool,
     /// PGN starts at that ply.
     pub from_match: bool,
-    /// Such PGN, EPD and a worksheet's diagrams are of so many plies earlier. Without it, the worksheet of a search for
-    /// moves shows the position before each.
+    /// Such PGN, EPD and a worksheet's diagrams are of so many plies earlier. Without it, a worksheet's diagram
+    /// starts before the idea that the search has found.
     pub before: Option<usize>,
     /// CSV holds all text as it is. Without this, an apostrophe is put before any text that a spreadsheet would take
     /// for a formula.
@@ -124,14 +127,5 @@ impl OutputOptions<'_> {
             }
         }
         Ok(self)
-    }
-
-    /// For rows whose plies matched for the moves that led to them.
-    #[must_use]
-    pub fn of_moves(mut self) -> Self {
-        if self.format == Format::Html {
-            self.writing.before.get_or_insert(1);
-        }
-        self
     }
 }

@@ -4,27 +4,33 @@ use std::fmt::Write;
 
 use super::diagram::Diagram;
 use super::error::OutputError;
+use super::exercise::Exercise;
 use super::html::page;
-use super::svg::escaped;
+use super::svg::{escaped, shortened};
 use crate::chess::{Game, GameId};
 use crate::{Result, pgn};
 
 pub const MOST_DIAGRAMS: usize = 1200;
-/// The half-moves of an answer past the ply that matched.
-const FURTHER_MOVES: usize = 5;
+/// Names and events are cut to this many letters.
+const LONGEST_SOURCE: usize = 200;
 const TITLE: &str = "Worksheet";
 
 #[derive(Default)]
 pub struct Sheet {
     count: usize,
+    /// The game and the ply of the latest diagram.
+    latest: Option<(GameId, usize)>,
     diagrams: String,
     answers: String,
 }
 
 impl Sheet {
-    /// The diagram is of the ply `shown`, which is not after `matched`.
-    pub fn add(&mut self, id: GameId, game: &Game, shown: usize, matched: usize) -> Result<()> {
-        let score = game.score();
+    /// Several plies in a row can belong to one idea, and then share its diagram.
+    pub fn add(&mut self, id: GameId, game: &Game, exercise: Exercise) -> Result<()> {
+        let (score, shown) = (game.score(), exercise.diagram);
+        if self.latest.replace((id, shown)) == Some((id, shown)) {
+            return Ok(());
+        }
         let Some(state) = score.state_at(shown) else { return Ok(()) };
         self.count += 1;
         if self.count > MOST_DIAGRAMS {
@@ -38,9 +44,13 @@ impl Sheet {
             self.count,
             state.turn.fold_wb("White", "Black")
         );
-        let moves =
-            pgn::line_text(&state, &score.words[shown..score.words.len().min(matched + FURTHER_MOVES)]);
-        let source = [game.caption(), game.occasion(), format!("game {id}")];
+        let moves = match &score.words[shown..exercise.end] {
+            // A position from a test suite has no moves, but may name the best one.
+            [] if shown == 0 => escaped(&shortened(game.tags.known("bm").unwrap_or(""), LONGEST_SOURCE)),
+            words => pgn::line_text(&state, words),
+        };
+        let source = [game.caption(), game.occasion(), format!("game {id}")]
+            .map(|part| shortened(&part, LONGEST_SOURCE));
         let _ = writeln!(
             self.answers,
             "<li><b>{}</b><span>{}</span></li>",

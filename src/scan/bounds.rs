@@ -72,7 +72,8 @@ impl Bounds {
                 | TimeOp::Line
                 | TimeOp::Sequence(_)
                 | TimeOp::Repeat(_)
-                | TimeOp::Echo(_),
+                | TimeOp::Echo(_)
+                | TimeOp::Stated(..),
                 _,
             ) => all(expr.children()),
             Expr::Board(test) if self.use_index => board_test(test),

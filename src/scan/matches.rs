@@ -8,7 +8,7 @@ use arrow::datatypes::SchemaRef;
 use super::hits::{Choice, Chooser, RowSample};
 use super::listing::ListedColumn;
 use super::row_batches::RowBatches;
-use super::{Order, Scan};
+use super::{Order, Scan, SearchTerms};
 use crate::Result;
 use crate::columns::Batches;
 use crate::corpus::Corpus;
@@ -30,6 +30,8 @@ pub struct Matches {
     scan: Scan,
     /// The plies that show why a game matches.
     witness: Option<Expr>,
+    /// The query that the games match, if one chose them.
+    query: Option<Query>,
     choice: Choice,
     /// `None` for the usual ones.
     columns: Option<Vec<ListedColumn>>,
@@ -44,13 +46,14 @@ pub struct Matches {
 impl Matches {
     /// Lists the games of `scan`, which are those that match `query`.
     pub(crate) fn new(scan: Scan, query: &Query) -> Matches {
-        Matches::showing(scan, query.of_games().witness())
+        Matches { query: Some(query.clone()), ..Matches::showing(scan, query.of_games().witness()) }
     }
 
     pub(crate) fn showing(scan: Scan, witness: Option<Expr>) -> Matches {
         Matches {
             scan,
             witness,
+            query: None,
             choice: Choice::default(),
             columns: None,
             limit: usize::MAX,
@@ -66,6 +69,7 @@ impl Matches {
         Matches {
             choice,
             columns,
+            query: self.query.clone(),
             limit: self.limit,
             memory_limit: self.memory_limit,
             ..Matches::showing(self.scan.clone(), self.witness.clone())
@@ -76,9 +80,10 @@ impl Matches {
         self.scan.corpus()
     }
 
-    /// Whether the ply of a row is shown for the move that led to it.
-    pub(crate) fn is_about_move(&self) -> bool {
-        self.witness.as_ref().is_some_and(Expr::is_about_move)
+    /// Gives what a worksheet needs to know of the search.
+    pub(crate) fn terms(&self) -> SearchTerms {
+        let Choice { order, every_ply, .. } = &self.choice;
+        SearchTerms { query: self.query.clone(), ranking: order.ranking.clone(), every_ply: *every_ply }
     }
 
     /// The columns of every batch.

@@ -55,8 +55,8 @@ pub fn download(asked: &Asked<'_>) -> Answered {
     let spreadsheet = format == Format::Csv;
     let writing =
         WriteOptions { exact: asked.parameters::<CsvParameters>()?.exact, ..WriteOptions::default() };
-    let options = OutputOptions { format, spreadsheet, writing, corpus: Some(corpus) };
-    let options = if matches.is_about_move() { options.of_moves() } else { options };
+    let terms = matches.terms();
+    let options = OutputOptions { format, spreadsheet, writing, corpus: Some(corpus), search: Some(&terms) };
     let folder = std::env::temp_dir();
     let mut file = tempfile::tempfile().map_err(Error::at(&folder))?;
     let mut out = Destination::of_writer(&folder, Box::new(file.try_clone().map_err(Error::at(&folder))?));

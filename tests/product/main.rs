@@ -33,3 +33,4 @@ mod storage;
 mod support;
 mod themes;
 mod upkeep;
+mod worksheets;

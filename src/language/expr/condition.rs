@@ -163,15 +163,25 @@ impl Expr {
         }
     }
 
-    /// Whether it asks about the move that led to a ply, or about the end that that move made.
+    /// Whether it asks for something of the move that led to this very ply, or for the end that this move made.
     pub fn is_about_move(&self) -> bool {
-        Subtree::Condition(self).has(&|tree| {
-            matches!(
-                tree,
-                Subtree::Set(Set::Moved(_))
-                    | Subtree::Condition(Expr::Board(BoardTest::Move(_) | BoardTest::Legal(Legal::NoMove)))
-            )
-        })
+        fn is_about_move(tree: Subtree<'_>) -> bool {
+            match tree {
+                Subtree::Set(Set::Moved(_) | Set::Origin)
+                | Subtree::Condition(Expr::Board(BoardTest::Move(_) | BoardTest::Legal(Legal::NoMove))) => {
+                    true
+                }
+                // The glyphs from 1 to 9 judge a move, and the later ones a position.
+                Subtree::Condition(Expr::Fact(Fact::Glyph(nag))) => (1..=9).contains(&nag.0),
+                Subtree::Condition(Expr::Not(_)) => false,
+                // These hold at this ply only if their last operand does.
+                Subtree::Condition(
+                    expr @ (Expr::SomePiece(_) | Expr::Time(TimeOp::Line | TimeOp::Stated(..), _)),
+                ) => expr.children().last().is_some_and(Expr::is_about_move),
+                _ => !tree.reads_other_plies() && tree.any_child(&mut is_about_move),
+            }
+        }
+        is_about_move(Subtree::Condition(self))
     }
 
     /// For a game that matches, the plies that show why. `None` where no ply does.

@@ -34,5 +34,5 @@ pub use self::sought_name::{PlayerTest, SoughtName};
 pub use self::step::{Direction, Lines, Step};
 pub use self::subtree::Subtree;
 pub use self::symmetry::Symmetry;
-pub use self::time_op::{Likeness, OtherPly, TimeOp, Turns};
+pub use self::time_op::{Beginning, Likeness, OtherPly, TimeOp, Turns};
 pub use self::tree::{Binding, BoardTest, Expr, Number, PlyMeasure, Quantity, Set, Tally, Variable};

@@ -15,6 +15,13 @@ impl From<Quantity> for Number {
 }
 
 impl Number {
+    /// Gives the condition of its first term that is a `Count`, a `Longest` or a `FirstPly`.
+    pub fn measured_plies(&self) -> Option<&Expr> {
+        self.terms.iter().find_map(|(_, quantity)| {
+            if let Quantity::OfPlies(_, plies) = quantity { Some(plies) } else { None }
+        })
+    }
+
     pub fn plain(constant: i64) -> Number {
         Number { terms: Vec::new(), constant }
     }

@@ -73,6 +73,7 @@ fn write_time(f: &mut Formatter<'_>, op: &TimeOp, operands: &[Expr]) -> fmt::Res
         TimeOp::Within(plies) => ("Within", Some(plies)),
         TimeOp::Until => ("Until", None),
         TimeOp::Line => ("Line", None),
+        TimeOp::Stated(..) => ("", None),
         TimeOp::Sequence(lengths) => return write_sequence(f, lengths, operands),
         TimeOp::Repeat(Turns { least, most }) => {
             return write!(f, "Repeat({}, {least}, {most})", step(operands));

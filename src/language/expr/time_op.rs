@@ -1,6 +1,6 @@
 //! The ways from one ply to others.
 
-use shakmaty::Bitboard;
+use shakmaty::{Bitboard, Color};
 
 use super::{Comparison, Fact, Op};
 
@@ -20,6 +20,20 @@ pub enum TimeOp {
     Repeat(Turns),
     /// The operand held at an earlier ply whose board is like this one.
     Echo(Likeness),
+    /// The operand holds at this very ply. It is a theme that this side plays, or either side for `None`. Only the
+    /// expansion for a worksheet has this.
+    Stated(Option<Color>, Beginning),
+}
+
+/// Where a theme begins, counted from a ply at which it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Beginning {
+    /// Its first move is `back` plies earlier, and its point comes `ahead` plies later.
+    Idea { back: usize, ahead: usize },
+    /// It consists of up to so many moves of the piece that has just moved, each within `pause` plies of the next.
+    Manoeuvre { moves: usize, pause: usize },
+    /// It is the position itself, and the point of its play comes `ahead` plies later.
+    Setting { ahead: usize },
 }
 
 impl TimeOp {

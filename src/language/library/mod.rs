@@ -7,6 +7,7 @@ mod builtins;
 mod defined;
 mod entry;
 mod headers;
+mod ideas;
 mod legal;
 mod lines;
 mod literals;

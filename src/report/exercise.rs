@@ -1,0 +1,72 @@
+//! Chooses the position of a diagram and the moves of its answer. The diagram comes before the idea, with the side that
+//! plays it to move, and the answer runs from the key move past the point of the idea.
+
+use shakmaty::Color;
+
+use crate::chess::{Game, Keyword, Score, is_checked};
+use crate::scan::Passage;
+
+/// An answer has this many half-moves past the point of its idea.
+const FURTHER_MOVES: usize = 5;
+/// Checks and recaptures add up to this many more.
+const MOST_FORCING_MOVES: usize = 12;
+
+/// The plies at which the answer starts and ends. The diagram is of the first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Exercise {
+    pub diagram: usize,
+    pub end: usize,
+}
+
+impl Exercise {
+    pub fn new(score: Score<'_>, diagram: usize, point: usize) -> Exercise {
+        let last = score.words.len();
+        let mut end = point.max(diagram).saturating_add(FURTHER_MOVES).min(last);
+        // An answer stops neither in the middle of an exchange or of the solver's checks, nor just short of mate.
+        let is_solvers_check = |ply: usize| {
+            let has_solver_moved = score.turn_at(ply) != score.turn_at(diagram);
+            has_solver_moved && is_checked(&score.planes_at(ply), score.turn_at(ply))
+        };
+        let latest = last.min(end + MOST_FORCING_MOVES);
+        while end < latest
+            && (is_recapture(score, end + 1) || is_solvers_check(end) || is_solvers_check(end - 1))
+        {
+            end += 1;
+        }
+        let ends_in_mate = || score.state_at(last).is_some_and(|state| state.check_suffix() == Some(b'#'));
+        if last - end <= FURTHER_MOVES && ends_in_mate() {
+            end = last;
+        }
+        Exercise { diagram, end }
+    }
+
+    /// `listed` is the ply of the game's row, and `found` what the search is about there. With `is_whole`, the row stands
+    /// for its game, and not for one ply among others.
+    pub fn choose(game: &Game, listed: usize, found: Option<Passage>, is_whole: bool) -> Exercise {
+        let score = game.score();
+        let (diagram, point) = found.map_or((listed, listed), |passage| (passage.diagram, passage.point));
+        match puzzle_start(game) {
+            Some(start)
+                if diagram <= start || (is_whole && score.turn_at(diagram) == score.turn_at(start)) =>
+            {
+                Exercise { diagram: start, end: score.words.len() }
+            }
+            _ => Exercise::new(score, diagram, point),
+        }
+    }
+}
+
+fn is_recapture(score: Score<'_>, ply: usize) -> bool {
+    let moves = score.move_to(ply.saturating_sub(1)).parts().zip(score.move_to(ply).parts());
+    moves.is_some_and(|(first, reply)| first.captured.is_some() && reply.target() == first.target())
+}
+
+/// Gives the ply at which the solver is first to move, if the game is a puzzle. A puzzle of Lichess starts with the
+/// opponent's move, and a `Solver` tag names the side outright.
+pub fn puzzle_start(game: &Game) -> Option<usize> {
+    let first_mover = game.start.as_ref().filter(|_| !game.words.is_empty())?.turn;
+    match game.tags.get("Solver").and_then(Color::from_name) {
+        Some(solver) => Some(usize::from(solver != first_mover)),
+        None => game.tags.known("PuzzleId").map(|_| 1),
+    }
+}

@@ -1,0 +1,56 @@
+//! Finds where the idea begins that a search has found in a game, so that a diagram can start before it.
+//!
+//! A query matches at one ply, which may be the end of a combination or its middle. The query is expanded once more,
+//! with the statements of its themes kept, and is then followed down to the parts that hold in the game. None of this
+//! takes part in the search, and so it cannot change which games match.
+
+mod lines;
+mod passage;
+mod truth;
+mod walk;
+
+pub use self::passage::Passage;
+use self::truth::{TracerCache, Truth};
+use self::walk::Walk;
+use crate::Result;
+use crate::chess::{GameId, Score};
+use crate::corpus::Corpus;
+use crate::language::{Expr, Query, Ranking};
+
+/// What a search asked for. The default stands for rows that no query of the language chose.
+#[derive(Clone, Default)]
+pub struct SearchTerms {
+    pub query: Option<Query>,
+    pub ranking: Option<Ranking>,
+    pub every_ply: bool,
+}
+
+/// A finder caches by segment number, so it must be used with one corpus only.
+pub struct IdeaFinder {
+    /// The condition that the rows are about, with the statements of its themes.
+    condition: Expr,
+    tracers: TracerCache,
+}
+
+impl IdeaFinder {
+    /// As in a listing, the number that sorts the rows matters only if the query has no ply to show.
+    pub fn new(terms: &SearchTerms) -> Option<IdeaFinder> {
+        let query = terms.query.as_ref()?;
+        let of_ranking = terms.ranking.as_ref().filter(|_| query.of_games().witness().is_none());
+        let condition =
+            of_ranking.and_then(Ranking::measured_plies_with_ideas).unwrap_or_else(|| query.with_ideas());
+        Some(IdeaFinder { condition, tracers: TracerCache::default() })
+    }
+
+    /// `listed` is the ply of the game's row. Gives `None` if the search is about no ply of this game.
+    pub fn find(
+        &self,
+        corpus: &Corpus,
+        id: GameId,
+        score: Score<'_>,
+        listed: usize,
+    ) -> Result<Option<Passage>> {
+        let truth = Truth::new(&self.tracers, corpus, id, score);
+        Walk { truth: &truth, score }.somewhere(&self.condition, listed)
+    }
+}

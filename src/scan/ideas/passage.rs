@@ -1,0 +1,82 @@
+//! The stretch of a game that a condition is about, and the rules that choose one where a query has several.
+
+use std::cmp::Reverse;
+
+/// An answer is not made longer than this to reach a move that the query only mentions beside its idea.
+pub const LONGEST_FOLLOW_UP: usize = 20;
+
+/// What a condition is about. Among conditions that hold at one ply, a later variant decides the diagram.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Focus {
+    Position,
+    /// It only asks which side is to move.
+    Turn,
+    /// A position with a certain side to move, such as a structure or an ending to be played.
+    Setting,
+    Move,
+    /// A theme that has stated its first move.
+    Idea,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Passage {
+    /// The ply of the position to draw.
+    pub diagram: usize,
+    /// The ply that an answer must reach.
+    pub point: usize,
+    /// The ply at which the condition holds.
+    pub(super) holds_at: usize,
+    pub(super) focus: Focus,
+    /// The condition was reached through an operator such as `Later` or `Ever`, and so only qualifies the ply in question.
+    pub(super) is_elsewhere: bool,
+}
+
+impl Passage {
+    pub(super) fn new(focus: Focus, ply: usize) -> Passage {
+        let diagram = if focus == Focus::Move { ply.saturating_sub(1) } else { ply };
+        Passage { diagram, point: ply, holds_at: ply, focus, is_elsewhere: false }
+    }
+
+    pub(super) fn elsewhere(self) -> Passage {
+        Passage { is_elsewhere: true, ..self }
+    }
+
+    /// Chooses among the passages of conditions that all hold at `ply`.
+    ///
+    /// What holds at the ply itself decides. But a theme at another ply outranks a plain position or move, which is then
+    /// only a circumstance of the theme.
+    pub(super) fn of_conjunction(parts: &[Passage], ply: usize) -> Option<Passage> {
+        let (others, own): (Vec<Passage>, Vec<Passage>) = parts.iter().partition(|part| part.is_elsewhere);
+        let other = others.into_iter().min_by_key(|part| Reverse(part.theme_rank()));
+        let Some(mut chosen) = own.iter().copied().min_by_key(|part| (Reverse(part.focus), part.diagram))
+        else {
+            return other;
+        };
+        let asks_for_turn = own.iter().any(|part| part.focus == Focus::Turn);
+        if asks_for_turn && own.len() > 1 && chosen.focus <= Focus::Setting {
+            chosen = Passage::new(Focus::Setting, ply);
+        }
+        chosen.point = own.iter().map(|part| part.point).fold(chosen.point, usize::max);
+
+        let Some(mut other) = other else { return Some(chosen) };
+        match (chosen.focus, other.focus) {
+            (Focus::Position | Focus::Turn, Focus::Idea | Focus::Setting) => Some(other),
+            (Focus::Move, Focus::Idea) => {
+                if ply <= other.point + LONGEST_FOLLOW_UP {
+                    other.point = other.point.max(ply);
+                }
+                Some(other)
+            }
+            _ => Some(chosen),
+        }
+    }
+
+    /// Chooses among the passages of the alternatives that hold at `ply`.
+    pub(super) fn of_alternatives(parts: &[Passage], ply: usize) -> Option<Passage> {
+        parts.iter().copied().min_by_key(|part| (part.holds_at != ply, Reverse(part.focus), part.diagram))
+    }
+
+    fn theme_rank(self) -> Option<Focus> {
+        matches!(self.focus, Focus::Setting | Focus::Idea).then_some(self.focus)
+    }
+}

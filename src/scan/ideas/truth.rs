@@ -1,0 +1,55 @@
+//! Answers at which plies of one game a part of a query holds. The answers come from the same kernels as the search's.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use crate::Result;
+use crate::chess::{GameId, Score};
+use crate::corpus::Corpus;
+use crate::kernel::Bits;
+use crate::language::Expr;
+use crate::scan::options::ScanOptions;
+use crate::scan::tracer::Tracer;
+
+/// A part of the query is compiled when it is first asked about, and then serves every game.
+#[derive(Default)]
+pub struct TracerCache(RefCell<HashMap<Expr, Tracer>>);
+
+pub struct Truth<'a> {
+    tracers: &'a TracerCache,
+    corpus: &'a Corpus,
+    id: GameId,
+    score: Score<'a>,
+    known: RefCell<HashMap<Expr, Rc<Bits>>>,
+}
+
+impl<'a> Truth<'a> {
+    pub fn new(tracers: &'a TracerCache, corpus: &'a Corpus, id: GameId, score: Score<'a>) -> Truth<'a> {
+        Truth { tracers, corpus, id, score, known: RefCell::default() }
+    }
+
+    /// Gives a bit for each ply of the game.
+    pub fn plies(&self, condition: &Expr) -> Result<Rc<Bits>> {
+        if let Some(plies) = self.known.borrow().get(condition) {
+            return Ok(plies.clone());
+        }
+        let mut tracers = self.tracers.0.borrow_mut();
+        let tracer = tracers
+            .entry(condition.clone())
+            .or_insert_with(|| Tracer::new(std::slice::from_ref(condition), ScanOptions::default()));
+        let mut plies = Bits::zeros(self.score.positions());
+        tracer.trace_rows(self.corpus, &[Some((self.id, self.score))], |_, _, trace| {
+            trace.runs().for_each(|run| plies.fill(run));
+        })?;
+        let plies = Rc::new(plies);
+        self.known.borrow_mut().insert(condition.clone(), plies.clone());
+        Ok(plies)
+    }
+
+    /// It is false past the end of the game.
+    pub fn holds(&self, condition: &Expr, ply: usize) -> Result<bool> {
+        Ok(ply < self.score.positions() && self.plies(condition)?.get(ply))
+    }
+}
