@@ -71,10 +71,10 @@ mod upkeep;
 
 mod analysis;
 
+mod report;
+
 #[cfg(feature = "sql")]
 mod sql;
-
-mod report;
 
 mod api;
 

@@ -21,8 +21,11 @@ pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Outpu
         return Err(CommandError::SeveralResults.into());
     }
     let (mut results, mut written) = (0, 0);
-    for (index, statement) in statements.into_iter().enumerate() {
+    for (index, mut statement) in statements.into_iter().enumerate() {
         let is_wanted = !holds_one || statement.is_query() || (queries == 0 && index == last);
+        if output.exact {
+            statement.keep_csv_exact();
+        }
         let rows = session.run(statement)?;
         if let Some(path) = &output.output {
             session.protected().check(path)?;

@@ -1,5 +1,6 @@
 //! Errors across the border to DataFusion.
 
+use arrow::error::ArrowError;
 use datafusion::error::DataFusionError;
 
 use crate::Error;
@@ -29,9 +30,38 @@ pub enum SqlError {
         "the server runs only queries that read its corpus; `plyscan sql` can make tables, and read and write files"
     )]
     OnlyReads,
+    #[error(
+        "^ is the XOR of bitboards, and not a power; write power(x, 2) for a square, or a XOR b for the bits of \
+         other integers"
+    )]
+    CaretOnNumbers,
+    #[error(
+        "a date or a time cannot be compared or mixed with a number; write year > 2020, or date > '2020-12-31' \
+         with the quotes"
+    )]
+    DateAgainstNumber,
+    #[error("a hex literal has 1 to 16 digits, as it is a bitboard; write X'...' for a string of bytes")]
+    HexLiteral,
+    #[error("a binary value is not a board, which has 48 bytes")]
+    NotABoard,
+    #[error("a struct has the fields of a score, but not their values")]
+    NotAScore,
+    #[error(
+        "* is not supported where USING joins on a column that a right or full join has merged; name the columns"
+    )]
+    WildcardOverOuterJoins,
+    #[error("the option exact is true or false")]
+    ExactOption,
 }
 
 impl Invalid for SqlError {}
+
+const OUT_OF_MEMORY: &str = "the query needs more memory than the limit allows";
+
+/// Whether a statement has failed because of the session's memory limit.
+pub fn is_out_of_memory(error: &Error) -> bool {
+    matches!(error, Error::Sql(message) if message.starts_with(OUT_OF_MEMORY))
+}
 
 /// A text without a statement.
 pub fn no_statement() -> Error {
@@ -58,10 +88,17 @@ pub fn from_engine(error: DataFusionError) -> Error {
     }
     Error::Sql(match error.find_root() {
         DataFusionError::ResourcesExhausted(detail) => format!(
-            "the query needs more memory than the limit allows; sorts and groupings spill to disk, but \
+            "{OUT_OF_MEMORY}; sorts and groupings spill to disk, but \
              a join must hold its smaller side, so filter that side or raise --memory-limit ({})",
             detail.lines().last().unwrap_or_default().trim()
         ),
+        DataFusionError::ArrowError(error, _) if let ArrowError::ArithmeticOverflow(detail) = &**error => {
+            format!(
+                "integer overflow ({}); cast an operand to a wider type, such as BIGINT or DOUBLE, or write a \
+             bitboard in hex",
+                detail.trim_start_matches("Overflow happened on: ")
+            )
+        }
         DataFusionError::SQL(error, _) => error.to_string(),
         root => root.strip_backtrace(),
     })

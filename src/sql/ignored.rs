@@ -2,8 +2,24 @@
 //! which such a form is refused.
 
 use datafusion::sql::sqlparser::ast::{
-    Expr, FunctionArguments, GroupByExpr, Select, SelectItem, TableFactor,
+    BinaryOperator, Expr, FunctionArguments, GroupByExpr, Select, SelectItem, TableFactor,
 };
+use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
+
+/// The parser would read `0b101` as the number 0 with the alias `b101`.
+pub fn in_tokens(tokens: &[TokenWithSpan]) -> Option<&'static str> {
+    let is_other_base = |[number, word]: &[TokenWithSpan; 2]| match (&number.token, &word.token) {
+        (Token::Number(digits, _), Token::Word(word)) if digits == "0" && word.quote_style.is_none() => {
+            word.value.starts_with(['b', 'B', 'o', 'O', 'X']) && !word.value.eq_ignore_ascii_case("or")
+        }
+        _ => false,
+    };
+    if tokens.array_windows().any(is_other_base) {
+        Some("write a number in decimal, or in hex after 0x with a small x")
+    } else {
+        None
+    }
+}
 
 pub fn in_select(select: &Select) -> Option<&'static str> {
     let (GroupByExpr::All(modifiers) | GroupByExpr::Expressions(_, modifiers)) = &select.group_by;
@@ -48,6 +64,11 @@ pub fn in_expr(expr: &Expr) -> Option<&'static str> {
     match expr {
         Expr::SimilarTo { .. } => {
             Some("SIMILAR TO is not supported; write LIKE, or ~ for a regular expression")
+        }
+        Expr::BinaryOp { left, op: BinaryOperator::BitwiseXor, .. }
+            if matches!(**left, Expr::BinaryOp { op: BinaryOperator::BitwiseOr, .. }) =>
+        {
+            Some("a | b ^ c can be read in two ways; write (a | b) ^ c or a | (b ^ c)")
         }
         Expr::Function(call) if call.parameters != FunctionArguments::None => {
             Some("a function takes one list of arguments")

@@ -12,7 +12,7 @@ use datafusion::execution::memory_pool::{
 };
 use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
 
-use super::spill::NamelessFiles;
+use super::spill::SpillSpace;
 use crate::columns::BATCH_ROWS;
 pub use crate::memory::default_limit;
 
@@ -29,7 +29,7 @@ pub fn environment(limit: usize) -> Result<Arc<RuntimeEnv>> {
             merges: AtomicUsize::new(0),
         }))
         .with_disk_manager_builder(
-            DiskManagerBuilder::default().with_temp_file_factory(Arc::new(NamelessFiles)),
+            DiskManagerBuilder::default().with_temp_file_factory(Arc::new(SpillSpace::default())),
         )
         .build_arc()
 }

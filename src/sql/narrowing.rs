@@ -2,6 +2,10 @@
 //!
 //! The scan leaves out the rows that fail that, at the speed of the kernels. DataFusion still applies
 //! the filter, so the text of a move or a signature is made only for the rows that are left.
+//!
+//! Every shortcut here has one contract: its condition holds in each row for which the filter is TRUE. It
+//! may hold in more rows, but never in fewer. `tests/product/sql_narrowing.rs` holds each against the
+//! plain filter.
 
 use arrow::array::Array;
 use datafusion::common::ScalarValue;
@@ -10,12 +14,12 @@ use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, Operator};
 use shakmaty::uci::UciMove;
 use shakmaty::{Color, Square};
 
-use super::functions::{SAME_POSITION, call_of_columns, position_hash};
+use super::functions::{IntegerOperation, SAME_POSITION, call_of_columns, position_hash};
 use super::pushdown::{comparison_op, translate};
-use crate::chess::{Keyword, MoveWord, Sidecar, role_name};
+use crate::chess::{Keyword, MoveWord, role_name};
 use crate::columns::{Column, MoveColumn, MoverColumn, PlyColumn, TableKind, board};
 use crate::corpus::Corpus;
-use crate::language::{Comparison, Expr, Fact, Op, Query, quoted};
+use crate::language::{Comparison, Expr, Fact, Op, Query, TimeOp, quoted};
 
 /// A condition that holds in each row for which `filter` is TRUE.
 pub fn implied(filter: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
@@ -46,9 +50,9 @@ pub fn implied(filter: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
         SqlExpr::Like(like) => of_san_pattern(like),
         _ => same_position(filter),
     };
-    by_value.or_else(|| {
-        let readings = needed_sidecars(filter)?.iter().map(|&sidecar| has_reading(sidecar, corpus));
-        readings.collect::<Option<Vec<_>>>().map(Expr::or)
+    by_value.or_else(|| match filter {
+        SqlExpr::IsNotNull(value) => where_not_null(value, corpus),
+        _ => where_not_null(filter, corpus),
     })
 }
 
@@ -67,6 +71,8 @@ fn parsed(query: &str) -> Option<Expr> {
     Query::parse(query).ok().map(Query::of_plies)
 }
 
+/// A condition that holds wherever `left op value` is TRUE. The language's `eval` equals `eval_cp` wherever
+/// that is not NULL, and its material balance is `material_diff`.
 fn compared(left: &SqlExpr, op: Op, value: &ScalarValue, corpus: &Corpus) -> Option<Expr> {
     let number = match *value {
         ScalarValue::Int32(number) => i64::from(number?),
@@ -84,6 +90,8 @@ fn compared(left: &SqlExpr, op: Op, value: &ScalarValue, corpus: &Corpus) -> Opt
     }
 }
 
+/// A condition that holds wherever `left = text` is TRUE. It may accept other spellings of the text, and other
+/// moves between the same squares. If the language refuses the text, nothing is narrowed.
 fn equal_to_text(left: &SqlExpr, text: &str) -> Option<Expr> {
     let query = match (column(left), call_on_board(left)) {
         (Some(Column::San), _) => format!("played(any, {})", quoted(text)),
@@ -122,7 +130,8 @@ fn equal_to_text(left: &SqlExpr, text: &str) -> Option<Expr> {
     parsed(&query)
 }
 
-/// Each letter of a pattern stands somewhere in the text.
+/// A condition that holds wherever `san LIKE pattern` is TRUE. Each letter of the pattern must stand somewhere
+/// in the move's text, so the move must do what each letter stands for.
 fn of_san_pattern(like: &Like) -> Option<Expr> {
     if like.negated
         || like.case_insensitive
@@ -148,14 +157,15 @@ fn of_san_pattern(like: &Like) -> Option<Expr> {
     needs.filter_map(|(_, query)| parsed(query)).reduce(|a, b| Expr::and([a, b]))
 }
 
+/// A condition that holds wherever the board is the same position as a constant one.
 fn same_position(filter: &SqlExpr) -> Option<Expr> {
     let (SAME_POSITION, [other]) = call_on_board(filter)? else { return None };
     let other = other.as_literal()?.to_array().ok().filter(|other| other.is_valid(0))?;
     Some(Expr::position(&board::read(&other).ok()?.next()?.state))
 }
 
-/// A hash cannot be undone, but the position index may have a position with it. That of the largest
-/// segment has the most.
+/// A condition that holds wherever the board has this hash, provided that no two positions of the corpus share
+/// it. A hash cannot be undone, so the position is sought in the index of the largest segment.
 fn listed_with_hash(hash: i64, corpus: &Corpus) -> Option<Expr> {
     let (place, _) = corpus.entries().iter().enumerate().max_by_key(|(_, entry)| entry.games)?;
     let segment = corpus.segment(place).ok()?;
@@ -163,38 +173,47 @@ fn listed_with_hash(hash: i64, corpus: &Corpus) -> Option<Expr> {
     Some(Expr::position(&states.find(|state| position_hash(state) == hash)?))
 }
 
-/// Without any of these, `filter` is not TRUE.
-fn needed_sidecars(filter: &SqlExpr) -> Option<&'static [Sidecar]> {
-    match filter {
-        SqlExpr::IsNotNull(value) => null_without(value),
-        _ => null_without(filter),
-    }
-}
-
-fn null_without(expr: &SqlExpr) -> Option<&'static [Sidecar]> {
+/// A condition that holds wherever `expr` is not NULL. It looks only through operators that give NULL for NULL.
+fn where_not_null(expr: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
     use Operator::{Divide, Minus, Multiply, Plus};
+    let of_operand = |operand: &SqlExpr| where_not_null(operand, corpus);
     match expr {
-        SqlExpr::Column(_) => Some(column(expr)?.sidecars()).filter(|sidecars| !sidecars.is_empty()),
-        SqlExpr::Cast(cast) => null_without(&cast.expr),
-        SqlExpr::Negative(inner) | SqlExpr::Not(inner) => null_without(inner),
-        SqlExpr::InList(list) => null_without(&list.expr),
+        SqlExpr::Column(_) => where_column_has_value(column(expr)?, corpus),
+        SqlExpr::Cast(cast) => of_operand(&cast.expr),
+        SqlExpr::Negative(inner) | SqlExpr::Not(inner) => of_operand(inner),
+        // `NULL NOT IN (...)` is NULL too, as a list is never empty.
+        SqlExpr::InList(list) => of_operand(&list.expr),
         SqlExpr::BinaryExpr(BinaryExpr { left, op, right })
             if comparison_op(*op).is_some() || matches!(op, Plus | Minus | Multiply | Divide) =>
         {
-            null_without(left).or_else(|| null_without(right))
+            of_operand(left).or_else(|| of_operand(right))
         }
-        SqlExpr::ScalarFunction(call) if call.name() == "abs" => null_without(call.args.first()?),
+        SqlExpr::ScalarFunction(call)
+            if call.name() == "abs" || call.func.inner().downcast_ref::<IntegerOperation>().is_some() =>
+        {
+            call.args.iter().find_map(of_operand)
+        }
         _ => None,
     }
 }
 
-/// True at least wherever a column of the sidecar has a value.
-fn has_reading(sidecar: Sidecar, corpus: &Corpus) -> Option<Expr> {
+/// A condition that holds wherever a column of clocks or evaluations is not NULL.
+fn where_column_has_value(column: Column, corpus: &Corpus) -> Option<Expr> {
     let anything = Comparison::new(Op::AtLeast, i32::MIN.into());
-    match sidecar {
-        Sidecar::Evals => Some(Expr::Fact(Fact::Eval(anything))),
-        Sidecar::Clocks => Some(Expr::or(Color::ALL.map(|color| Expr::Fact(Fact::Clock(color, anything))))),
-        Sidecar::Elapsed if !corpus.has_elapsed_times() => Some(Expr::Constant(false)),
-        Sidecar::Annotations | Sidecar::Elapsed => None,
+    let has_eval = || Expr::Fact(Fact::Eval(anything));
+    let has_clock = || Expr::or(Color::ALL.map(|color| Expr::Fact(Fact::Clock(color, anything))));
+    match column {
+        Column::Ply(PlyColumn::EvalCentipawns | PlyColumn::EvalMate)
+        | Column::Move(MoveColumn::CentipawnLoss | MoveColumn::Accuracy | MoveColumn::Judgement) => {
+            Some(has_eval())
+        }
+        // These need no evaluation of their own ply.
+        Column::Move(MoveColumn::EvalBefore | MoveColumn::MateBefore) => {
+            Some(Expr::Time(TimeOp::Prev, vec![has_eval()]))
+        }
+        Column::Ply(PlyColumn::Clock) => Some(has_clock()),
+        // A comment may state the time of a move that has no clock, and the language cannot ask for that.
+        Column::TimeSpent if !corpus.has_elapsed_times() => Some(has_clock()),
+        _ => None,
     }
 }

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use datafusion::datasource::listing::{ListingTable, ListingTableUrl};
 use datafusion::datasource::source_as_provider;
 use datafusion::execution::SessionState;
-use datafusion::logical_expr::{DdlStatement, LogicalPlan};
+use datafusion::logical_expr::dml::CopyTo;
+use datafusion::logical_expr::{Analyze, DdlStatement, LogicalPlan};
 use datafusion::prelude::{DataFrame, SQLOptions, SessionContext};
 
 use super::errors::{SqlError, from_engine};
 use super::rows::Recipe;
 use super::workers::Workers;
-use super::{Rows, SqlStatement, limits};
+use super::{Rows, SqlStatement, copy, limits, merged_columns};
 use crate::Result;
-use crate::background::Interrupt;
+use crate::background::{Interrupt, check_cancelled};
 use crate::corpus::Protected;
 
 /// Where a plan runs, in a session that has a cluster.
@@ -39,13 +40,16 @@ pub struct Planner {
 }
 
 impl Planner {
-    pub fn run(&self, statement: SqlStatement) -> Result<Rows> {
+    pub fn run(&self, mut statement: SqlStatement) -> Result<Rows> {
         if self.only_reads && !statement.is_query() {
             return Err(SqlError::OnlyReads.into());
         }
         // Planning a query is work for one thread.
         let workers = Workers::start(if statement.is_query() { 1 } else { self.threads })?;
-        let plan = workers.wait(self.context.state().statement_to_plan(statement.0))?;
+        let state = self.context.state();
+        let plan_of = |statement| workers.wait(state.statement_to_plan(statement));
+        merged_columns::spell_out(&mut statement.0, &plan_of)?;
+        let plan = plan_of(statement.0)?;
         if self.only_reads {
             // A query may hold another statement, as `EXPLAIN ANALYZE COPY` does.
             let allowed =
@@ -53,9 +57,13 @@ impl Planner {
             allowed.verify_plan(&plan).map_err(|_| SqlError::OnlyReads)?;
         }
         limits::check_plan(&plan)?;
-        let effect = if let LogicalPlan::Analyze(analyze) = &plan { &*analyze.input } else { &plan };
+        let analyze = if let LogicalPlan::Analyze(analyze) = &plan { Some(analyze) } else { None };
+        let effect = analyze.map_or(&plan, |analyze| &analyze.input);
         self.guard_files(effect)?;
-        let writes = matches!(effect, LogicalPlan::Dml(_) | LogicalPlan::Copy(_));
+        if let LogicalPlan::Copy(copy) = effect {
+            return self.copy(copy, analyze, &workers);
+        }
+        let writes = matches!(effect, LogicalPlan::Dml(_));
         let fills_a_table = matches!(effect, LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(_)));
         let mut rows = self.rows(workers.wait(self.context.execute_logical_plan(plan))?, &workers)?;
         if writes {
@@ -68,6 +76,18 @@ impl Planner {
             rows = Rows::plan(self.recipe(nothing, Some(notice.to_owned())), &workers)?;
         }
         Ok(rows)
+    }
+
+    fn copy(&self, copy: &CopyTo, analyze: Option<&Analyze>, workers: &Workers) -> Result<Rows> {
+        // The threads of `workers` wait for the rows of the query, and must stop when the statement is cancelled.
+        let reader = Planner { interrupt: Arc::new(check_cancelled), ..self.clone() };
+        let query = DataFrame::new(self.context.state(), LogicalPlan::clone(&copy.input));
+        let rows = reader.rows(query, workers)?;
+        let of_query = rows.notice().map(str::to_owned);
+        let copied = copy::write(copy.clone(), analyze, rows, self.context.state(), workers)?;
+        let notice = of_query.into_iter().chain(copied.notice).reduce(|first, second| first + "; " + &second);
+        let result = self.context.read_batches(copied.result).map_err(from_engine)?;
+        Rows::plan(self.recipe(result, notice), workers)
     }
 
     pub fn rows(&self, frame: DataFrame, workers: &Workers) -> Result<Rows> {

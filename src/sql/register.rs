@@ -49,6 +49,9 @@ pub fn functions(
     for function in ours.into_iter().chain(defined) {
         state.register_udf(Arc::new(function)).map_err(from_engine)?;
     }
+    for function in functions::aggregates() {
+        state.register_udaf(function).map_err(from_engine)?;
+    }
     let table_functions = table_functions::all(catalog).into_iter().chain([read_plies::function(protected)]);
     for (name, function) in table_functions.chain(graph_tables::functions(catalog)) {
         state.register_udtf(&name, function);

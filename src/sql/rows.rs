@@ -4,17 +4,15 @@ use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
-use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
 use datafusion::execution::TaskContext;
 use datafusion::physical_plan::{ExecutionPlan, execute_stream};
 use datafusion::prelude::DataFrame;
 use futures::StreamExt;
 
-use super::scan_exec::ScanExec;
+use super::batch_size::{fitting_rows, fitting_slices};
 use super::workers::Workers;
 use crate::Result;
 use crate::background::{Background, Interrupt};
-use crate::columns::BATCH_BYTES;
 
 /// A plan that can be run any number of times, and changes nothing.
 #[derive(Clone)]
@@ -40,8 +38,7 @@ impl Rows {
     pub(super) fn plan(recipe: Recipe, workers: &Workers) -> Result<Rows> {
         let (mut state, logical) = DataFrame::clone(&recipe.frame).into_parts();
         let mut plan = workers.wait(state.create_physical_plan(&logical))?;
-        // The scan bounds its batches in bytes, but the operators above it gather them by rows.
-        let rows = BATCH_BYTES.div_ceil(widest_row(&plan)?);
+        let rows = fitting_rows(&plan)?;
         if rows < state.config().batch_size() / 8 {
             *state.config_mut() = state.config().clone().with_batch_size(rows);
             plan = workers.wait(state.create_physical_plan(&logical))?;
@@ -84,16 +81,6 @@ impl Rows {
     }
 }
 
-/// In bytes, at least 1.
-fn widest_row(plan: &Arc<dyn ExecutionPlan>) -> Result<usize> {
-    let mut widths = Vec::new();
-    let _ = plan.apply(|node| {
-        widths.extend(node.downcast_ref::<ScanExec>().map(ScanExec::widest_row));
-        Ok(TreeNodeRecursion::Continue)
-    });
-    widths.into_iter().try_fold(1, |widest, width| Ok(width?.max(widest)))
-}
-
 impl Iterator for Rows {
     type Item = Result<RecordBatch>;
 
@@ -105,7 +92,7 @@ impl Iterator for Rows {
                 let _entered = workers.runtime().enter();
                 let mut stream = workers.wait(async { execute_stream(plan, context) })?;
                 while let Some(batch) = workers.wait(async { stream.next().await.transpose() })? {
-                    out.emit(batch)?;
+                    fitting_slices(batch).into_iter().try_for_each(|slice| out.emit(slice))?;
                 }
                 Ok(())
             });

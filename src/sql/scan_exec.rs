@@ -34,7 +34,7 @@ use super::game_filter::SqlGameFilter;
 use super::pushdown::{self, Pushed};
 use super::source::TableSource;
 use super::{morsel_table, narrowing};
-use crate::columns::{Batches, Column, GameColumn, TableKind};
+use crate::columns::{BATCH_ROWS, Batches, Column, GameColumn, TableKind};
 use crate::corpus::MorselId;
 use crate::language::Expr;
 use crate::scan::{Stages, TableScan};
@@ -121,12 +121,28 @@ impl ScanExec {
         Ok(widest)
     }
 
-    fn scan_morsel(&self, morsel: MorselId, counters: &StageCounters) -> crate::Result<Batches> {
+    fn scan_morsel(
+        &self,
+        morsel: MorselId,
+        counters: &StageCounters,
+        most_rows: usize,
+    ) -> crate::Result<Batches> {
         let selection = self.table.scan.select(morsel)?;
         counters.after_headers.add(selection.metrics.after_headers as usize);
         counters.after_index.add(selection.metrics.after_index as usize);
         counters.selected.add(selection.metrics.matched as usize);
-        self.table.batches(selection, self.request.limit)
+        let batches = self.table.batches(selection, self.request.limit)?;
+        if most_rows >= BATCH_ROWS {
+            return Ok(batches);
+        }
+        // The session asks for short batches, as it has little memory or will make the rows much wider.
+        Ok(Box::new(batches.flat_map(move |batch| match batch {
+            Ok(batch) => {
+                let slice = |first| Ok(batch.slice(first, most_rows.min(batch.num_rows() - first)));
+                (0..batch.num_rows()).step_by(most_rows).map(slice).collect()
+            }
+            Err(error) => vec![Err(error)],
+        })))
     }
 }
 
@@ -249,6 +265,7 @@ impl ExecutionPlan for ScanExec {
         };
         let output_rows = MetricBuilder::new(&self.metrics).output_rows(partition);
         let scan = Arc::new((self.clone(), counters));
+        let most_rows = context.session_config().batch_size().max(1);
         let morsels = self.morsels.execute(partition, context)?;
         let morsels = morsels.map_ok(|batch| stream::iter(morsel_table::read(&batch)).map(Result::<_>::Ok));
         let morsels = morsels.try_flatten().and_then(move |morsel| {
@@ -257,7 +274,7 @@ impl ExecutionPlan for ScanExec {
                 // A scan that finds nothing for a long time still lets other tasks run.
                 tokio::task::coop::consume_budget().await;
                 let (scan, counters) = &*scan;
-                Ok(stream::iter(scan.scan_morsel(morsel, counters)?).err_into::<DataFusionError>())
+                Ok(stream::iter(scan.scan_morsel(morsel, counters, most_rows)?).err_into::<DataFusionError>())
             }
         });
         let batches = morsels.try_flatten().and_then(move |batch| {

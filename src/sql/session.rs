@@ -101,7 +101,6 @@ impl Session {
         context.register_udtf(&name, refusal);
         // DataFusion reaches files through this alone, so a statement that slipped through would find none.
         context.deregister_object_store(ObjectStoreUrl::local_filesystem().as_ref()).map_err(from_engine)?;
-        super::functions::bound_sizes(context).map_err(from_engine)?;
         Ok(session)
     }
 

@@ -1,23 +1,40 @@
-//! The files that sorts and groupings spill to.
+//! The temporary file that sorts and groupings spill to.
+//!
+//! DataFusion's own files have names, and would stay in the temporary folder after Ctrl-C. A file without a
+//! name has to stay open, and a sort may spill more runs than a process may have open files. So all runs of
+//! a session share one such file, in which each run owns some blocks. The file goes with its last run.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use bytes::Bytes;
 use datafusion::error::Result;
 use datafusion::execution::spill_file::{SpillFile, SpillWriter, TempFileFactory};
 use futures::stream::{self, BoxStream, StreamExt};
 
-const READ_BYTES: u64 = 128 << 10;
+const BLOCK_BYTES: usize = 128 << 10;
 
-/// DataFusion's own files have names, and would stay in the temporary folder after Ctrl-C.
-pub struct NamelessFiles;
+#[derive(Default)]
+pub struct SpillSpace(Mutex<Weak<Mutex<BlockFile>>>);
 
-impl TempFileFactory for NamelessFiles {
+impl TempFileFactory for SpillSpace {
     fn create_temp_file(&self, _: &str) -> Result<Arc<dyn SpillFile>> {
-        Ok(Arc::new(Spill(Arc::new(Mutex::new(tempfile::tempfile().map_err(no_room)?)))))
+        let mut current = locked(&self.0);
+        let file = match current.upgrade() {
+            Some(file) => file,
+            None => {
+                let file = tempfile::tempfile().map_err(no_room)?;
+                Arc::new(Mutex::new(BlockFile { file, end: 0, free_blocks: Vec::new() }))
+            }
+        };
+        *current = Arc::downgrade(&file);
+        Ok(Arc::new(SpilledRun(Arc::new(Mutex::new(RunBlocks { file, blocks: Vec::new(), len: 0 })))))
     }
+}
+
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn no_room(error: io::Error) -> io::Error {
@@ -25,30 +42,81 @@ fn no_room(error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("the query cannot spill to {}: {error}", folder.display()))
 }
 
-/// Its readers and its writer share one position, so each seeks under the lock.
-#[derive(Clone)]
-struct Spill(Arc<Mutex<File>>);
+/// A block is known by the offset at which it starts.
+struct BlockFile {
+    file: File,
+    /// The offset after the last block that was ever given out.
+    end: u64,
+    free_blocks: Vec<u64>,
+}
 
-impl Spill {
-    fn at(&self, position: SeekFrom) -> io::Result<MutexGuard<'_, File>> {
-        let mut file = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(position)?;
-        Ok(file)
+impl BlockFile {
+    fn allocate(&mut self) -> u64 {
+        if let Some(block) = self.free_blocks.pop() {
+            return block;
+        }
+        let block = self.end;
+        self.end += BLOCK_BYTES as u64;
+        block
     }
 }
 
-impl SpillFile for Spill {
+/// The blocks of one run, in order. All but the last are full.
+struct RunBlocks {
+    file: Arc<Mutex<BlockFile>>,
+    blocks: Vec<u64>,
+    len: usize,
+}
+
+impl RunBlocks {
+    /// Writes up to the end of a block, and gives the number of bytes written.
+    fn append(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut shared = locked(&self.file);
+        let (block, used) = (self.len / BLOCK_BYTES, self.len % BLOCK_BYTES);
+        if block == self.blocks.len() {
+            self.blocks.push(shared.allocate());
+        }
+        shared.file.seek(SeekFrom::Start(self.blocks[block] + used as u64))?;
+        let written = shared.file.write(&bytes[..bytes.len().min(BLOCK_BYTES - used)])?;
+        self.len += written;
+        Ok(written)
+    }
+
+    /// Reads from `position` up to the end of its block. `None` at the end of the run.
+    fn read_at(&self, position: usize) -> io::Result<Option<Bytes>> {
+        if position >= self.len {
+            return Ok(None);
+        }
+        let (block, skipped) = (position / BLOCK_BYTES, position % BLOCK_BYTES);
+        let mut bytes = vec![0; (self.len - position).min(BLOCK_BYTES - skipped)];
+        let mut shared = locked(&self.file);
+        shared.file.seek(SeekFrom::Start(self.blocks[block] + skipped as u64))?;
+        shared.file.read_exact(&mut bytes)?;
+        Ok(Some(bytes.into()))
+    }
+}
+
+impl Drop for RunBlocks {
+    fn drop(&mut self) {
+        locked(&self.file).free_blocks.append(&mut self.blocks);
+    }
+}
+
+/// What DataFusion takes for one file. Its readers and its writer are clones of it.
+#[derive(Clone)]
+struct SpilledRun(Arc<Mutex<RunBlocks>>);
+
+impl SpillFile for SpilledRun {
     fn size(&self) -> Option<u64> {
-        self.at(SeekFrom::End(0)).ok()?.stream_position().ok()
+        Some(locked(&self.0).len as u64)
     }
 
     fn read_stream(&self) -> Result<BoxStream<'static, Result<Bytes>>> {
-        let (spill, mut position) = (self.clone(), 0);
+        let (run, mut position) = (self.clone(), 0);
         let mut read = move || -> Result<Option<Bytes>> {
-            let mut bytes = Vec::with_capacity(READ_BYTES as usize);
-            position +=
-                (&*spill.at(SeekFrom::Start(position))?).take(READ_BYTES).read_to_end(&mut bytes)? as u64;
-            Ok((!bytes.is_empty()).then(|| bytes.into()))
+            let bytes = locked(&run.0).read_at(position)?;
+            position += bytes.as_ref().map_or(0, Bytes::len);
+            Ok(bytes)
         };
         Ok(stream::iter(std::iter::from_fn(move || read().transpose())).boxed())
     }
@@ -58,9 +126,9 @@ impl SpillFile for Spill {
     }
 }
 
-impl Write for Spill {
+impl Write for SpilledRun {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.at(SeekFrom::End(0))?.write(bytes).map_err(no_room)
+        locked(&self.0).append(bytes).map_err(no_room)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -68,7 +136,7 @@ impl Write for Spill {
     }
 }
 
-impl SpillWriter for Spill {
+impl SpillWriter for SpilledRun {
     fn finish(&mut self) -> Result<()> {
         Ok(())
     }

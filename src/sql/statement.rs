@@ -3,15 +3,17 @@
 use std::ops::ControlFlow;
 
 use datafusion::error::DataFusionError;
-use datafusion::sql::parser::{CopyToSource, DFParserBuilder, Statement};
-use datafusion::sql::sqlparser::ast::{self, BinaryOperator, VisitMut, VisitorMut};
-use datafusion::sql::sqlparser::dialect::GenericDialect;
+use datafusion::sql::parser::{DFParserBuilder, Statement};
+use datafusion::sql::sqlparser::ast::{self, BinaryOperator, VisitorMut};
 use datafusion::sql::sqlparser::parser::ParserError;
 use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
 
+use super::copy::EXACT_OPTION;
+use super::dialect::PlyscanDialect;
 use super::errors::{from_engine, no_statement};
-use super::ignored;
 use super::limits::{self, SqlLimit};
+use super::syntax_tree::visit;
+use super::{bitboard_syntax, ignored};
 use crate::{Error, Result};
 
 /// A chain of `AND` or `OR` with more terms than this is made shallow.
@@ -26,10 +28,16 @@ impl SqlStatement {
             return Err(SqlLimit::TextBytes.into());
         }
         let tokens =
-            Tokenizer::new(&GenericDialect, text.trim_start_matches('\u{feff}')).tokenize_with_location();
+            Tokenizer::new(&PlyscanDialect, text.trim_start_matches('\u{feff}')).tokenize_with_location();
         let tokens = tokens.map_err(|error| from_engine(ParserError::from(error).into()))?;
         limits::check_tokens(&tokens)?;
-        let parser = DFParserBuilder::new(tokens).with_recursion_limit(limits::NESTING).build();
+        if let Some(message) = ignored::in_tokens(&tokens) {
+            return Err(Error::Sql(message.to_owned()));
+        }
+        let parser = DFParserBuilder::new(tokens)
+            .with_dialect(&PlyscanDialect)
+            .with_recursion_limit(limits::NESTING)
+            .build();
         let mut statements = parser.and_then(|mut parser| parser.parse_statements()).map_err(syntax_error)?;
         if statements.is_empty() {
             return Err(no_statement());
@@ -44,8 +52,17 @@ impl SqlStatement {
 
     /// Whether the text ends in a `;` that is outside quotes and comments.
     pub fn is_complete(text: &str) -> bool {
-        let tokens = Tokenizer::new(&GenericDialect, text).tokenize().unwrap_or_default();
+        let tokens = Tokenizer::new(&PlyscanDialect, text).tokenize().unwrap_or_default();
         tokens.iter().rfind(|token| !matches!(token, Token::Whitespace(_))) == Some(&Token::SemiColon)
+    }
+
+    /// Makes a `COPY` write the text of CSV as it is, unless the statement has an option about that.
+    pub fn keep_csv_exact(&mut self) {
+        if let Statement::CopyTo(copy) = &mut self.0
+            && !copy.options.iter().any(|(name, _)| name.to_lowercase().ends_with("exact"))
+        {
+            copy.options.push((EXACT_OPTION.to_owned(), ast::Value::SingleQuotedString("true".to_owned())));
+        }
     }
 
     /// Whether its purpose is its rows.
@@ -74,22 +91,6 @@ fn syntax_error(error: DataFusionError) -> Error {
             SqlLimit::Nesting.into()
         }
         _ => from_engine(error),
-    }
-}
-
-fn visit<V: VisitorMut>(statement: &mut Statement, visitor: &mut V) -> ControlFlow<V::Break> {
-    match statement {
-        Statement::Statement(statement) => statement.visit(visitor),
-        Statement::Explain(explain) => visit(&mut explain.statement, visitor),
-        Statement::CopyTo(copy) => match &mut copy.source {
-            CopyToSource::Query(query) => query.visit(visitor),
-            CopyToSource::Relation(_) => ControlFlow::Continue(()),
-        },
-        Statement::CreateExternalTable(table) => {
-            table.columns.visit(visitor)?;
-            table.order_exprs.visit(visitor)
-        }
-        Statement::Reset(_) => ControlFlow::Continue(()),
     }
 }
 
@@ -135,6 +136,9 @@ impl VisitorMut for Preparation {
                 let long = std::mem::replace(expr, ast::Expr::value(ast::Value::Null));
                 *expr = balanced(terms(long, &op), &op);
             }
+        }
+        if let Err(error) = bitboard_syntax::rewrite(expr) {
+            return ControlFlow::Break(error.into());
         }
         refuse(ignored::in_expr(expr))
     }

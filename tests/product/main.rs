@@ -26,7 +26,11 @@ mod serve;
 #[cfg(feature = "sql")]
 mod sql;
 #[cfg(feature = "sql")]
+mod sql_files;
+#[cfg(feature = "sql")]
 mod sql_limits;
+#[cfg(feature = "sql")]
+mod sql_narrowing;
 #[cfg(feature = "sql")]
 mod sqllogic;
 mod storage;

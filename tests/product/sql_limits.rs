@@ -66,6 +66,18 @@ fn batches_of_wide_rows_are_short() {
 }
 
 #[test]
+fn batches_of_computed_rows_are_short() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let session = Session::new(&Corpus::open(sandbox.path("c")).unwrap(), &Default::default()).unwrap();
+    for value in ["repeat('x', 100000)", "repeat('x', 100000 + value % 2)", "range(value, value + 12500)"] {
+        let batches = session.sql(&format!("SELECT {value} FROM range(700)")).unwrap();
+        let rows: Vec<usize> = batches.map(|batch| batch.unwrap().num_rows()).collect();
+        assert_eq!(rows.iter().sum::<usize>(), 700);
+        assert!(rows.iter().all(|rows| rows * 100_000 <= 16 << 20), "{value}: {rows:?}");
+    }
+}
+
+#[test]
 fn under_a_memory_limit_sorts_and_groupings_spill_and_a_join_fails() {
     let sandbox = Sandbox::with_corpus(FEW);
     let limited = |sql| ["sql", "c", sql, "--memory-limit", "8M", "--threads", "1", "--format", "csv"];

@@ -3,6 +3,8 @@
 import os
 import random
 from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -137,6 +139,112 @@ class Writer:
         )
 
 
+@dataclass
+class Column:
+    name: str
+    type: str
+    # The values that it has, as SQL. There are none for a map, a struct or a board.
+    literals: list[str]
+
+
+def columns_of(duck: duckdb.DuckDBPyConnection, table: str) -> list[Column]:
+    """Takes the columns from the schema, so that a new one is tested too."""
+    columns = []
+    for name, sql_type, *_ in duck.execute(f"DESCRIBE {table}").fetchall():
+        texts = f'SELECT DISTINCT "{name}"::TEXT FROM {table} WHERE "{name}" IS NOT NULL ORDER BY 1'
+        values = [value for (value,) in duck.execute(texts).fetchall()]
+        if sql_type.startswith(("MAP", "STRUCT", "BLOB")):
+            values = []
+        elif sql_type == "DOUBLE":
+            values = [f"{float(value):.17e}" for value in values]
+        elif not sql_type.endswith(("INT", "INTEGER")):
+            values = ["'" + value.replace("'", "''") + "'" for value in values]
+        columns.append(Column(f'"{name}"', sql_type, values))
+    return columns
+
+
+class BareWriter:
+    """Writes expressions without parentheses, whose value depends on how the operators bind."""
+
+    def __init__(self, seed: int, columns: list[Column]) -> None:
+        self.random = random.Random(seed)
+        self.pick = self.random.choice
+        self.columns = columns
+
+    def like(self, column: Column) -> str:
+        return self.pick([other.name for other in self.columns if other.type == column.type])
+
+    def value(self, column: Column) -> str:
+        """An expression of the column's type."""
+        text, small = column.name, self.random.randint(1, 9)
+        for _ in range(self.random.randint(0, 3)):
+            other = self.like(column)
+            # A shift is followed by `&` or `|`, so that its count stays small and positive.
+            if column.type in ("INTEGER", "BIGINT"):
+                steps = [f"{op} {operand}" for op in "+-*&|" for operand in (other, small)]
+                steps += [f"% {small}", f"* - {small}", f"& ~ {other}", f">> {small} + 1 & {other}"]
+                steps += [f"& 255 << {small} | {other}"]
+            elif column.type == "UBIGINT":
+                steps = [f"& {other}", f"| {other}", f"& ~ {other}", f">> {small * 7} & {other}"]
+            elif column.type == "VARCHAR":
+                steps = [f"|| {other}", "|| 'x'", f"|| {small} + 1"]
+            else:
+                break
+            text += f" {self.pick(steps)}"
+        return text
+
+    def test(self, column: Column) -> str:
+        no = self.pick(["", "NOT"])
+        if not column.literals:
+            return f"{column.name} IS {no} NULL"
+        value = self.pick([column.name, self.value(column)])
+        a, b = self.random.choices(column.literals, k=2)
+        op = self.pick(["=", "=", "<>", "<", "<=", ">", ">="])
+        tests = [
+            f"{value} {op} {a}",
+            f"{value} {op} {a}",
+            f"{value} {op} {self.value(column)}",
+            f"{value} {op} {a} IS {no} NULL",
+            f"{value} IS {no} DISTINCT FROM {a}",
+            f"{value} {op} {a} IS {no} DISTINCT FROM true",
+            f"{value} {no} BETWEEN {a} AND {b}",
+            f"false = {value} {no} BETWEEN {a} AND {b}",
+            f"{value} {no} IN ({a}, {b})",
+            f"true <> {value} {no} IN ({a}, {b})",
+        ]
+        if column.type == "VARCHAR":
+            tests += [f"{value} {no} LIKE {a} || '%'", f"{value} {no} LIKE {a} = false"]
+        return self.pick(tests)
+
+    def condition(self, column: Column) -> str:
+        text = self.pick(["", "", "NOT "]) + self.test(column)
+        for _ in range(self.random.randint(0, 2)):
+            link = self.pick(["AND", "OR", "AND NOT", "OR NOT"])
+            text += f" {link} {self.test(self.pick([column, self.pick(self.columns)]))}"
+        return text
+
+    def statement(self, table: str, column: Column) -> str:
+        key = "game_id, ply" if table == "plies" else "game_id"
+        value = self.value(column) if column.literals else "1"
+        return self.pick(
+            [
+                f"SELECT {key} FROM {table} WHERE {self.condition(column)}",
+                f"SELECT {key} FROM {table} WHERE {self.condition(column)}",
+                f"SELECT {key}, {self.condition(column)} AS c, {value} AS v FROM {table}",
+                f"SELECT {value} AS v, count(*) FROM {table} WHERE {self.test(column)} GROUP BY 1",
+            ]
+        )
+
+
+@pytest.fixture(scope="module")
+def annotated(tmp_path_factory: pytest.TempPathFactory, root: Path) -> plyscan.Corpus:
+    """Its games have clocks, evaluations and unknown headers."""
+    folder = tmp_path_factory.mktemp("annotated")
+    for name in ["few", "club", "annotated"]:
+        plyscan.compile(root / f"tests/data/{name}.pgn", folder, append=True)
+    return plyscan.open(folder, threads=3)
+
+
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
     folder, choices = tmp_path_factory.mktemp("random"), random.Random(0)
@@ -152,18 +260,50 @@ def corpus(tmp_path_factory):
     return plyscan.open(folder / "corpus", threads=3)
 
 
-def test_duckdb_gives_the_same_rows(corpus):
+def rows_of(corpus: plyscan.Corpus, sql: str) -> Counter[tuple[object, ...]] | str:
+    """The rows of a statement, or its error."""
+    try:
+        columns = corpus.sql(sql).to_arrow().columns
+    except plyscan.SqlError as error:
+        return str(error)
+    return Counter(zip(*(column.to_pylist() for column in columns), strict=True))
+
+
+def copy_to_duckdb(corpus: plyscan.Corpus, table: str) -> duckdb.DuckDBPyConnection:
     duck = duckdb.connect()
-    duck.register("copy", corpus.sql("SELECT * EXCLUDE (tags, score) FROM games").to_arrow())
-    duck.execute("CREATE TABLE games AS SELECT * FROM copy")
-    different = []
-    for seed in range(STATEMENTS):
-        sql = Writer(seed).statement()
+    duck.register("copy", corpus.sql(f"SELECT * FROM {table}").to_arrow())
+    duck.execute(f"CREATE TABLE {table} AS SELECT * FROM copy")
+    return duck
+
+
+def compare(corpus: plyscan.Corpus, duck: duckdb.DuckDBPyConnection, statements: list[str]) -> None:
+    different, overflows = [], 0
+    for sql in statements:
         try:
-            columns = corpus.sql(sql).to_arrow().columns
-            ours = Counter(zip(*(column.to_pylist() for column in columns), strict=True))
-        except plyscan.SqlError as error:
-            ours = str(error)
-        if ours != Counter(duck.execute(sql).fetchall()):
-            different.append((seed, sql, ours if isinstance(ours, str) else "other rows"))
+            theirs = Counter(duck.execute(sql).fetchall())
+        except duckdb.OutOfRangeException:
+            # DuckDB's literals have 32 bits and ours have 64, so it overflows first.
+            overflows += 1
+            continue
+        ours = rows_of(corpus, sql)
+        if ours != theirs:
+            different.append((sql, ours if isinstance(ours, str) else "other rows"))
     assert not different, "\n".join(map(str, different))
+    assert overflows <= len(statements) / 5
+
+
+def test_duckdb_gives_the_same_rows(corpus: plyscan.Corpus) -> None:
+    statements = [Writer(seed).statement() for seed in range(STATEMENTS)]
+    compare(corpus, copy_to_duckdb(corpus, "games"), statements)
+
+
+@pytest.mark.parametrize("table", ["games", "plies"])
+def test_every_column_without_parentheses(annotated: plyscan.Corpus, table: str) -> None:
+    duck = copy_to_duckdb(annotated, table)
+    columns = columns_of(duck, table)
+    rounds = max(1, STATEMENTS // len(columns))
+    statements = [
+        BareWriter(seed, columns).statement(table, column)
+        for seed, column in enumerate(columns * rounds)
+    ]
+    compare(annotated, duck, statements)

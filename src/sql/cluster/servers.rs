@@ -63,6 +63,9 @@ pub struct Executor {
 fn session_state(config: SessionConfig) -> datafusion::error::Result<SessionState> {
     let mut state = default_session_builder(without_unsound_rules(config))?;
     functions::without_catalog().try_for_each(|function| state.register_udf(Arc::new(function)).map(drop))?;
+    for function in functions::aggregates() {
+        state.register_udaf(function)?;
+    }
     Ok(state)
 }
 

@@ -2,9 +2,11 @@
 
 use std::sync::LazyLock;
 
+use arrow::array::ArrayRef;
 use arrow::datatypes::{DataType, FieldRef};
 use datafusion::logical_expr::{Signature, Volatility};
 
+use super::imported::{bitboards, may_be_board, may_be_score, restored};
 use crate::Result;
 use crate::columns::{board, score};
 use crate::sql::errors::SqlError;
@@ -26,18 +28,34 @@ pub enum ArgumentType {
 }
 
 impl ArgumentType {
+    /// Finishes the coercion of a column, where a cast of DataFusion's would fail.
+    pub fn prepared(self, column: ArrayRef) -> Result<ArrayRef> {
+        match self {
+            ArgumentType::Board | ArgumentType::Score | ArgumentType::BoardOrScore => restored(column),
+            ArgumentType::Bitboard => Ok(bitboards(&column)?),
+            ArgumentType::Text | ArgumentType::Integer | ArgumentType::Number => Ok(column),
+        }
+    }
+
     fn coerced(self, given: &DataType) -> Option<DataType> {
         let plain = if let DataType::Dictionary(_, values) = given { values } else { given };
         let (fits, wanted) = match self {
-            ArgumentType::Score | ArgumentType::BoardOrScore if score::is_score(given) => {
+            ArgumentType::Score | ArgumentType::BoardOrScore if may_be_score(given) => {
                 return Some(given.clone());
             }
-            ArgumentType::Board | ArgumentType::BoardOrScore => (*given == board::TYPE, board::TYPE),
+            ArgumentType::Board | ArgumentType::BoardOrScore if may_be_board(given) => {
+                return Some(given.clone());
+            }
+            ArgumentType::Board | ArgumentType::BoardOrScore => (false, board::TYPE),
             ArgumentType::Score => (false, score::data_type()),
             ArgumentType::Text => (plain.is_string() || plain.is_numeric(), DataType::Utf8),
             ArgumentType::Integer => (plain.is_integer(), DataType::Int64),
             ArgumentType::Number => (plain.is_numeric(), DataType::Float64),
-            ArgumentType::Bitboard => (plain.is_integer(), DataType::UInt64),
+            ArgumentType::Bitboard if plain.is_signed_integer() => (true, DataType::Int64),
+            // `pawns - 1` is a decimal, as it could be negative.
+            ArgumentType::Bitboard => {
+                (plain.is_integer() || matches!(plain, DataType::Decimal128(_, 0)), DataType::UInt64)
+            }
         };
         (fits || given.is_null()).then_some(wanted)
     }

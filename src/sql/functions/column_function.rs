@@ -144,8 +144,11 @@ impl ScalarUDFImpl for ColumnFunction {
             return Ok(ColumnarValue::Array(new_empty_array(call.return_type())));
         }
         check_cancelled()?;
-        let arrays = call.args.into_iter().map(|argument| argument.into_array(call.number_rows));
-        Ok(ColumnarValue::Array((self.run)(&Arguments(arrays.collect::<Result<_, _>>()?))?))
+        let mut columns = Vec::new();
+        for (argument, parameter) in call.args.into_iter().zip(self.parameters) {
+            columns.push(parameter.prepared(argument.into_array(call.number_rows)?)?);
+        }
+        Ok(ColumnarValue::Array((self.run)(&Arguments(columns))?))
     }
 }
 

@@ -268,7 +268,8 @@ impl ScalarUDFImpl for QueryFunction {
     }
 
     fn invoke_with_args(&self, call: ScalarFunctionArgs) -> datafusion::error::Result<ColumnarValue> {
-        let (subjects, arguments) = (call.args[0].to_array(call.number_rows)?, &call.args[1..]);
+        let (subjects, arguments) =
+            (self.subject.prepared(call.args[0].to_array(call.number_rows)?)?, &call.args[1..]);
         let scalar = |argument: &ColumnarValue| match argument {
             ColumnarValue::Scalar(value) => Some(literal_text(value)),
             ColumnarValue::Array(_) => None,

@@ -49,7 +49,7 @@ impl ScalarUDFImpl for ReplayOnce {
 
     fn invoke_with_args(&self, call: ScalarFunctionArgs) -> Result<ColumnarValue> {
         let answers: Vec<_> = self.questions.iter().map(|question| question.answer).collect();
-        let scores = call.args[0].to_array(call.number_rows)?;
+        let scores = super::imported::restored(call.args[0].to_array(call.number_rows)?)?;
         let columns = ask_scores(&self.catalog.corpus, &self.tracer, &answers, &scores)?;
         let lists = (0..call.number_rows).map(|row| Some(columns.iter().map(move |values| values[row])));
         Ok(ColumnarValue::Array(Arc::new(ListArray::from_iter_primitive::<Int32Type, _, _>(lists))))

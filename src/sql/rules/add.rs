@@ -7,14 +7,20 @@ use datafusion::config::ConfigOptions;
 use datafusion::error::Result;
 use datafusion::execution::SessionStateBuilder;
 use datafusion::logical_expr::LogicalPlan;
-use datafusion::optimizer::AnalyzerRule;
+use datafusion::optimizer::{Analyzer, AnalyzerRule};
 
 use super::context::rewrite_conditions;
+use super::dates::DateCheck;
 use super::shared_replay::SharedReplay;
-use super::{counted_sets, grouped_text, in_subquery, known_position, shield};
+use super::written_numbers::NumberPlanner;
+use super::{counted_sets, grouped_text, in_subquery, known_position, overflow, shield};
 
-pub fn add(builder: SessionStateBuilder) -> SessionStateBuilder {
-    builder.with_analyzer_rule(Arc::new(Rewrites)).with_optimizer_rule(Arc::new(SharedReplay))
+pub fn add(mut builder: SessionStateBuilder) -> SessionStateBuilder {
+    builder.expr_planners().get_or_insert_default().insert(0, Arc::new(NumberPlanner));
+    let mut analyzer_rules = Analyzer::new().rules;
+    analyzer_rules.insert(0, Arc::new(DateCheck));
+    analyzer_rules.push(Arc::new(Rewrites));
+    builder.with_analyzer_rules(analyzer_rules).with_optimizer_rule(Arc::new(SharedReplay))
 }
 
 /// Runs once the types are settled, and before any optimisation.
@@ -32,6 +38,7 @@ impl AnalyzerRule for Rewrites {
                 .transform_data(grouped_text::rewrite)?
                 .transform_data(|node| rewrite_conditions(node, known_position::rewrite))?
                 .transform_data(|node| rewrite_conditions(node, in_subquery::rewrite))?
+                .transform_data(|node| rewrite_conditions(node, overflow::rewrite))?
                 .transform_data(|node| rewrite_conditions(node, shield::rewrite))
         };
         Ok(plan.transform_up_with_subqueries(rewrite)?.data)

@@ -15,9 +15,9 @@ use crate::sql::functions::as_written;
 
 pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
     Ok(match expr {
-        // It takes `-x` for the complement of x: `-x & x` becomes 0, and `-(a & b)` becomes `-a | -b`.
-        // Nor can it order a window by a negated function, so `as_written` is of no use here.
-        SqlExpr::Negative(inner) if !is_value(&inner) && has_type(&inner, here, is_plain_number) => {
+        // It cannot order a window by a negated function, so `as_written` is of no use here. `overflow` has
+        // already replaced the negation of integers, which the simplifier takes for the complement.
+        SqlExpr::Negative(inner) if !is_value(&inner) && has_type(&inner, here, DataType::is_floating) => {
             // From a float's negative zero, the difference is `-x` even where x is 0.
             let zero = ScalarValue::new_zero(&inner.get_type(here.schema)?)?.arithmetic_negate()?;
             Transformed::yes(lit(zero) - *inner)
@@ -35,10 +35,6 @@ pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlE
 
 fn has_type(expr: &SqlExpr, here: Surroundings<'_>, test: fn(&DataType) -> bool) -> bool {
     expr.get_type(here.schema).is_ok_and(|data_type| test(&data_type))
-}
-
-fn is_plain_number(data_type: &DataType) -> bool {
-    data_type.is_signed_integer() || data_type.is_floating()
 }
 
 /// A literal other than NULL.

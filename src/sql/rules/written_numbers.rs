@@ -1,0 +1,97 @@
+//! Checks and adjusts expressions of numbers while DataFusion first plans them.
+//!
+//! Only then is an operator known as it was written, and only then can the type of a result still change.
+
+use arrow::datatypes::DataType;
+use arrow::error::ArrowError;
+use datafusion::common::{DFSchema, ScalarValue};
+use datafusion::error::Result;
+use datafusion::logical_expr::expr::{WindowFunction, WindowFunctionParams};
+use datafusion::logical_expr::planner::{ExprPlanner, PlannerResult, RawBinaryExpr, RawWindowExpr};
+use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, ExprSchemable, Operator, cast};
+use datafusion::sql::sqlparser::ast::BinaryOperator;
+
+use crate::Error;
+use crate::sql::errors::SqlError;
+
+/// DataFusion gives these the type of a bitboard.
+const RANKS: [&str; 4] = ["row_number", "rank", "dense_rank", "ntile"];
+
+#[derive(Debug)]
+pub struct NumberPlanner;
+
+impl ExprPlanner for NumberPlanner {
+    fn plan_binary_op(&self, expr: RawBinaryExpr, schema: &DFSchema) -> Result<PlannerResult<RawBinaryExpr>> {
+        match expr.op {
+            BinaryOperator::BitwiseXor => check_caret(&expr, schema)?,
+            BinaryOperator::Plus => check_constants(&expr, Operator::Plus, schema)?,
+            BinaryOperator::Minus => check_constants(&expr, Operator::Minus, schema)?,
+            BinaryOperator::Multiply => check_constants(&expr, Operator::Multiply, schema)?,
+            _ => {}
+        }
+        Ok(PlannerResult::Original(expr))
+    }
+
+    /// Makes ranks signed, so that the difference of two may be negative, and `rank ^ 2` is refused.
+    fn plan_window(&self, window: RawWindowExpr) -> Result<PlannerResult<RawWindowExpr>> {
+        if !RANKS.contains(&window.func_def.name()) {
+            return Ok(PlannerResult::Original(window));
+        }
+        let RawWindowExpr {
+            func_def,
+            args,
+            partition_by,
+            order_by,
+            window_frame,
+            filter,
+            null_treatment,
+            distinct,
+        } = window;
+        let params = WindowFunctionParams {
+            args,
+            partition_by,
+            order_by,
+            window_frame,
+            filter,
+            null_treatment,
+            distinct,
+        };
+        Ok(PlannerResult::Planned(cast(WindowFunction { fun: func_def, params }.into(), DataType::Int64)))
+    }
+}
+
+/// DataFusion's `^` is XOR, but in PostgreSQL and DuckDB it is a power. Whoever writes `(a - b) ^ 2` means the
+/// power, so `^` needs a bitboard. The keyword `XOR` works on any integers.
+fn check_caret(expr: &RawBinaryExpr, schema: &DFSchema) -> Result<()> {
+    let types = [expr.left.get_type(schema)?, expr.right.get_type(schema)?];
+    if !types.contains(&DataType::UInt64) || types.iter().any(DataType::is_floating) {
+        return Err(Error::from(SqlError::CaretOnNumbers).into());
+    }
+    Ok(())
+}
+
+/// The arguments of a table function or of `EXECUTE`, which have no columns to refer to, are computed before
+/// `rules::overflow` sees them.
+fn check_constants(expr: &RawBinaryExpr, op: Operator, schema: &DFSchema) -> Result<()> {
+    if schema.fields().is_empty() {
+        folded(&expr.left, op, &expr.right)?;
+    }
+    Ok(())
+}
+
+/// `None` unless the operands are sums, differences or products of integer literals.
+fn folded(left: &SqlExpr, op: Operator, right: &SqlExpr) -> Result<Option<i64>, ArrowError> {
+    let value = |operand: &SqlExpr| match operand {
+        SqlExpr::Literal(ScalarValue::Int64(value), _) => Ok(*value),
+        SqlExpr::BinaryExpr(BinaryExpr { left, op, right }) => folded(left, *op, right),
+        _ => Ok(None),
+    };
+    let (Some(left), Some(right)) = (value(left)?, value(right)?) else { return Ok(None) };
+    let result = match op {
+        Operator::Plus => left.checked_add(right),
+        Operator::Minus => left.checked_sub(right),
+        Operator::Multiply => left.checked_mul(right),
+        _ => return Ok(None),
+    };
+    result.map(Some).ok_or_else(|| ArrowError::ArithmeticOverflow(format!("{left} {op} {right}")))
+}

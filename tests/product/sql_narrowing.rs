@@ -1,0 +1,125 @@
+//! Holds each shortcut of `src/sql/narrowing.rs` against the plain filter: with every value that occurs, a
+//! filter on `plies` finds the rows that it finds in a copy in memory, where nothing narrows it.
+
+use plyscan::{Corpus, Session, internals};
+
+use crate::support::Sandbox;
+
+/// They have gaps in their clocks and evaluations, mates, promotions, en passant and castling
+/// of each kind.
+const GAMES: &str = r#"
+[White "Ångström, A*"] [Black "?"] [TimeControl "60+1"]
+1. f3 {[%eval -0.5] [%clk 0:01:00]} e5 {[%eval -0.6] [%clk 0:00:59]} 2. g4 {[%eval #-1] [%clk 0:00:50]} Qh4# 0-1
+
+[White "O\"Neil"] [Black "Ångström, A*"] [WhiteElo "2000"]
+1. e4 {[%eval 0.3]} a6 2. e5 {[%eval 0.4] [%clk 0:05:00]} d5 {[%eval 9.0]} 3. exd6 h6 4. dxc7 {[%eval #3]} Nf6
+5. cxb8=N Rxb8 6. Nf3 e6 7. Bb5+ axb5 8. O-O {[%clk 0:04:00]} *
+
+[White "a"] [Black "A"] [Variant "Chess960"] [FEN "rk5r/8/8/8/8/8/8/R5KR b HAha - 0 1"]
+1... O-O-O {[%eval 0.0]} 2. O-O Rhg8+ *
+
+[FEN "7k/1P6/6K1/8/8/8/8/8 w - - 0 60"]
+60. b8=Q# {[%eval #0]} 1-0
+"#;
+const STATED_TIMES: &str = "1. d4 {[%emt 0:00:03]} d5 {[%emt 0:00:07]} *";
+
+const OF_BOARDS: [&str; 8] = [
+    "material_diff(board)",
+    "material_signature(board)",
+    "pawn_fen(board)",
+    "fen(board)",
+    "epd(board)",
+    "position_hash(board)",
+    "piece_at(board, 'b8')",
+    "piece_at(board, 'g1')",
+];
+
+struct Plies(Session);
+
+impl Plies {
+    fn of(games: &str) -> (Sandbox, Plies) {
+        let sandbox = Sandbox::new();
+        sandbox.write("games.pgn", games);
+        sandbox.ok(&["compile", "games.pgn", "-o", "c", "--strict"]);
+        let session = Session::new(&Corpus::open(sandbox.path("c")).unwrap(), &Default::default()).unwrap();
+        session.sql("CREATE TABLE plain AS SELECT * FROM plies").unwrap();
+        (sandbox, Plies(session))
+    }
+
+    fn column(&self, sql: &str) -> Vec<String> {
+        let mut values = Vec::new();
+        for batch in self.0.sql(sql).unwrap_or_else(|error| panic!("{sql}: {error}")) {
+            let keep = |cells: &mut [String]| {
+                values.push(cells[0].clone());
+                Ok(())
+            };
+            internals::for_each_row(&batch.unwrap(), keep).unwrap();
+        }
+        values
+    }
+
+    /// The columns of numbers or of text, as `types` is a pattern for the names of their types.
+    fn columns(&self, types: &str) -> Vec<String> {
+        self.column(&format!(
+            "SELECT '\"' || column_name || '\"' FROM information_schema.columns \
+             WHERE table_name = 'plies' AND data_type ~ '{types}'"
+        ))
+    }
+
+    /// The values that an expression has, as literals.
+    fn literals(&self, expr: &str) -> Vec<String> {
+        self.column(&format!(
+            "SELECT DISTINCT CASE WHEN arrow_typeof(v) LIKE 'Utf8%' THEN '''' || v || '''' ELSE v::TEXT END \
+             FROM (SELECT {expr} AS v FROM plain) WHERE v IS NOT NULL"
+        ))
+    }
+
+    #[track_caller]
+    fn check(&self, filter: &str) {
+        let [narrowed, plain] = ["plies", "plain"].map(|table| {
+            self.column(&format!("SELECT game_id * 100 + ply AS id FROM {table} WHERE {filter} ORDER BY id"))
+        });
+        assert_eq!(narrowed, plain, "{filter}");
+    }
+}
+
+#[test]
+fn every_value_of_every_text_is_found() {
+    let (_sandbox, plies) = Plies::of(GAMES);
+    for expr in plies.columns("^Utf8").iter().map(String::as_str).chain(OF_BOARDS) {
+        let literals = plies.literals(expr);
+        for literal in &literals {
+            plies.check(&format!("{expr} = {literal}"));
+        }
+        if !literals.is_empty() {
+            plies.check(&format!("{expr} IN ({})", literals.join(", ")));
+        }
+        plies.check(&format!("{expr} IS NOT NULL"));
+    }
+    for fen in plies.literals("fen(board)") {
+        plies.check(&format!("position_hash(board) = position_hash(board_from_fen({fen}))"));
+    }
+    for letter in "x+#=OKQRBN-".chars() {
+        plies.check(&format!("san LIKE '%{letter}%'"));
+    }
+}
+
+#[test]
+fn every_number_is_found_wherever_it_is_known() {
+    for games in [GAMES, &format!("{GAMES}\n{STATED_TIMES}")] {
+        let (_sandbox, plies) = Plies::of(games);
+        for column in plies.columns("^(Int32|Float)") {
+            plies.check(&format!("{column} IS NOT NULL"));
+            plies.check(&format!("abs(-{column} - {column}) + 1 > 0"));
+            plies.check(&format!("{column} NOT IN (1, 2, 3, 4) OR san = 'e4'"));
+        }
+    }
+    let (_sandbox, plies) = Plies::of(GAMES);
+    for expr in ["eval_cp", "eval_mate", "eval_cp_before", "eval_mate_before", "material_diff(board)"] {
+        for literal in plies.literals(expr) {
+            for op in ["=", "<>", "<", ">="] {
+                plies.check(&format!("{expr} {op} {literal}"));
+            }
+        }
+    }
+}
