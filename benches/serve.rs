@@ -153,7 +153,8 @@ impl Server {
     fn start(corpus: &str) -> Server {
         let mut command = Command::new(env!("CARGO_BIN_EXE_plyscan"));
         command
-            .args(["serve", corpus, "--no-open", "--token", TOKEN])
+            .args(["serve", corpus, "--no-open"])
+            .env("PLYSCAN_TOKEN", TOKEN)
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
         let mut process = command.spawn().unwrap();

@@ -115,6 +115,11 @@ impl Drop for Running {
     }
 }
 
+/// Whether all work has ended, also that which was cancelled.
+pub fn is_idle() -> bool {
+    RUNNING.load(SeqCst) == 0
+}
+
 enum Message<T> {
     Value(T),
     End(Result<()>),

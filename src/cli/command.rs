@@ -107,9 +107,11 @@ enum Command {
 }
 
 /// Runs a command line, whose first word is the program's name, and gives the exit status.
-pub fn main(arguments: Vec<OsString>) -> u8 {
+///
+/// `launcher` is the command that starts another plyscan. It is empty if the running program is plyscan itself.
+pub fn main(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
     let thread = std::thread::Builder::new().name("plyscan".into()).stack_size(STACK_BYTES);
-    let result = match thread.spawn(|| parse_and_run(arguments)) {
+    let result = match thread.spawn(|| parse_and_run(arguments, launcher)) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(NoThread::because(error).into()),
     };
@@ -124,9 +126,9 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
     }
 }
 
-fn parse_and_run(arguments: Vec<OsString>) -> Result<u8> {
+fn parse_and_run(arguments: Vec<OsString>, launcher: Vec<OsString>) -> Result<u8> {
     let parsed = help::tailored(Cli::command(), &arguments)
-        .try_get_matches_from(arguments)
+        .try_get_matches_from(&arguments)
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let (Cli { command, mut global }, matches) = match parsed {
         Ok(parsed) => parsed,
@@ -139,6 +141,8 @@ fn parse_and_run(arguments: Vec<OsString>) -> Result<u8> {
     if let Some((_, arguments)) = matches.subcommand() {
         global.protected = files::check(arguments)?;
     }
+    global.arguments = arguments;
+    global.launcher = launcher;
     VectorLevel::check_environment()?;
     global.start_threads()?;
     ctrl_c::wait_for_commits();

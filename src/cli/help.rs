@@ -47,7 +47,7 @@ const USAGES: &[Usage] = &[
         ],
     )
     .of_games(),
-    usage("serve", &COMMON, &["corpus", "games.pgn --port 9002 --token secret --no-open"]),
+    usage("serve", &COMMON, &["corpus", "games.pgn --port 9002 --no-open"]),
     usage("sql", &COMMON, &["corpus 'SELECT eco, count(*) FROM games GROUP BY eco' -o eco.csv"]).of_games(),
     usage(
         "export",

@@ -1,6 +1,7 @@
 //! Arguments that several commands share.
 
 use std::cell::OnceCell;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -39,6 +40,12 @@ pub struct Global {
     /// The files that the command reads.
     #[arg(skip)]
     pub protected: Protected,
+    /// The command line, whose first word is the program's name.
+    #[arg(skip)]
+    pub arguments: Vec<OsString>,
+    /// The words that start another plyscan. There are none if the running program is plyscan itself.
+    #[arg(skip)]
+    pub launcher: Vec<OsString>,
 }
 
 impl Global {

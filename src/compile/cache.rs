@@ -24,7 +24,7 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
     let absolute = path.canonicalize().map_err(Error::at(path))?;
     let folder = cache_folder()?
         .join(format!("{:032x}", XxHash3_128::oneshot(absolute.as_os_str().as_encoded_bytes())));
-    let stamp = stamp(&absolute, &metadata);
+    let stamp = file_stamp(&absolute, &metadata);
     let current =
         || Corpus::open(&folder).ok().filter(|corpus| corpus.manifest().source.as_ref() == Some(&stamp));
     if let Some(corpus) = current() {
@@ -58,7 +58,7 @@ fn cache_folder() -> Result<PathBuf, NoCacheFolder> {
 }
 
 /// Changes whenever the file, or the program that reads it, does.
-fn stamp(path: &Path, metadata: &Metadata) -> String {
+pub fn file_stamp(path: &Path, metadata: &Metadata) -> String {
     // A copy can keep the time of modification, but not the time of its last change.
     #[cfg(unix)]
     let changed = {

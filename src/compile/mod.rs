@@ -13,7 +13,7 @@ mod report;
 
 use std::path::Path;
 
-pub use cache::open_or_compile;
+pub use cache::{file_stamp, open_or_compile};
 pub use dedupe::{Print, Seen};
 pub use openings::Openings;
 pub use options::CompileOptions;

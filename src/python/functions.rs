@@ -95,8 +95,8 @@ pub fn join(
     })
 }
 
-/// The `plyscan` command.
+/// The `plyscan` command. `launcher` is the command that starts another one.
 #[pyfunction]
-pub fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| crate::cli::main(arguments))
+pub fn main(py: Python<'_>, arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
+    py.detach(|| crate::cli::main(arguments, launcher))
 }

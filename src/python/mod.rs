@@ -8,6 +8,11 @@ mod results;
 mod upkeep;
 mod waiting;
 
+/// The wheel's `plyscan serve` caps the memory of its SQL with this.
+#[global_allocator]
+static ALLOCATOR: crate::serve::CappedAllocator<std::alloc::System> =
+    crate::serve::CappedAllocator(std::alloc::System);
+
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]

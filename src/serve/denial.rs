@@ -42,6 +42,16 @@ pub enum Denial {
     Method,
     #[error("plyscan has failed inside; please report the request")]
     Panicked,
+    #[error(
+        "the statement needs more memory than the limit allows; sorts and groupings spill to disk, but a join \
+         must hold its smaller side, so filter that side, make smaller values, or raise --memory-limit"
+    )]
+    SqlMemory,
+    #[error("the process that runs SQL has failed: {0}")]
+    SqlProcess(std::io::Error),
+    /// A denial that arose in that process.
+    #[error("{message}")]
+    OfSqlProcess { status: u16, message: String },
     #[error(transparent)]
     Library(#[from] Error),
 }
@@ -58,7 +68,7 @@ impl Denial {
         if rows > most { Err(Denial::Rows(most)) } else { Ok(rows) }
     }
 
-    fn status(&self) -> StatusCode {
+    pub fn status(&self) -> StatusCode {
         match self {
             Denial::Host | Denial::Origin => StatusCode::FORBIDDEN,
             Denial::Token => StatusCode::UNAUTHORIZED,
@@ -68,11 +78,16 @@ impl Denial {
             Denial::Crowded => StatusCode::TOO_MANY_REQUESTS,
             Denial::NotFound(_) => StatusCode::NOT_FOUND,
             Denial::Method => StatusCode::METHOD_NOT_ALLOWED,
+            Denial::OfSqlProcess { status, .. } => {
+                StatusCode::from_u16(*status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+            }
             Denial::AnswerBytes
+            | Denial::SqlMemory
             | Denial::Rows(_)
             | Denial::Parameter(_)
             | Denial::Library(Error::Query(_) | Error::Sql(_) | Error::Invalid(_)) => StatusCode::BAD_REQUEST,
             Denial::Panicked
+            | Denial::SqlProcess(_)
             | Denial::Library(
                 Error::Io { .. } | Error::Input { .. } | Error::Corpus { .. } | Error::Damaged { .. },
             ) => StatusCode::INTERNAL_SERVER_ERROR,

@@ -8,9 +8,10 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use tokio::sync::Semaphore;
 
+use super::browser::remove_redirect_file;
 use super::denial::{Answered, Denial};
-use super::limits;
 use super::settings::ServerSettings;
+use super::{limits, page};
 
 /// A site that points a name of its own at this machine still sends that name.
 const HOSTS: [&str; 2] = ["127.0.0.1", "localhost"];
@@ -19,7 +20,7 @@ const HOSTS: [&str; 2] = ["127.0.0.1", "localhost"];
 const HEADERS: [(HeaderName, &str); 5] = [
     (header::CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    // The token is in the page's address.
+    // The token is in the address of the page's first request.
     (header::REFERRER_POLICY, "no-referrer"),
     (header::CACHE_CONTROL, "no-store"),
     (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
@@ -52,21 +53,29 @@ impl Guard {
         {
             return Err(Denial::AddressBytes);
         }
-        if !self.has_token(&request) {
-            return Err(Denial::Token);
-        }
+        self.check_token(&request)?;
         let _place = self.places.try_acquire().map_err(|_| Denial::Crowded)?;
         let limit = self.settings.time_limit;
         tokio::time::timeout(limit, next.run(request)).await.map_err(|_| Denial::Time(limit.as_secs()))
     }
 
-    fn has_token(&self, request: &Request) -> bool {
-        let token = &self.settings.token;
+    /// A wrong token is refused even for the page's own files, so that the page never stores it.
+    fn check_token(&self, request: &Request) -> Result<(), Denial> {
         let credentials = text_of(request, header::AUTHORIZATION).and_then(|text| text.split_once(' '));
-        let mut parameters = url::form_urlencoded::parse(request.uri().query().unwrap_or("").as_bytes());
-        credentials
-            .is_some_and(|(scheme, shown)| scheme.eq_ignore_ascii_case("bearer") && token.is(shown.trim()))
-            || parameters.any(|(name, shown)| name == "token" && token.is(&shown))
+        let bearer = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        let parameters = url::form_urlencoded::parse(request.uri().query().unwrap_or("").as_bytes());
+        let in_address = parameters.filter(|(name, _)| name == "token").map(|(_, shown)| shown);
+        let shown: Vec<_> = in_address.chain(bearer.map(|(_, shown)| shown.trim().into())).collect();
+        if shown.iter().any(|shown| self.settings.token.is(shown)) {
+            if request.uri().path() == "/" {
+                remove_redirect_file();
+            }
+            Ok(())
+        } else if shown.is_empty() && page::is_public(request) {
+            Ok(())
+        } else {
+            Err(Denial::Token)
+        }
     }
 }
 

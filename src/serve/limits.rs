@@ -1,5 +1,7 @@
 //! What one request may ask for, and how many may ask. docs/serve.md lists these.
 
+use std::time::Duration;
+
 /// Of the path with its parameters.
 pub const ADDRESS_BYTES: usize = 32 << 10;
 pub const BODY_BYTES: usize = 256 << 10;
@@ -16,3 +18,12 @@ pub const SECONDS: u64 = 60;
 pub const DESKS: usize = 8;
 /// With those that wait for a desk.
 pub const REQUESTS: usize = 64;
+/// How long a client may take to send the head of a request, unless the time limit is shorter. An idle
+/// connection is closed after the same time.
+pub const HEAD_TIME: Duration = Duration::from_secs(10);
+
+/// The heap of a process whose sorts, groupings and joins may take so many bytes. The rest is for the batches
+/// on their way, the answer, and what DataFusion does not count.
+pub fn heap_bytes(memory_limit: usize) -> usize {
+    memory_limit.saturating_add(memory_limit / 2).saturating_add(256 << 20)
+}

@@ -2,15 +2,18 @@
 
 mod about;
 mod asked;
+mod browser;
 mod denial;
 mod desks;
 mod download;
 mod explore;
 mod game;
 mod guard;
+mod launcher;
 mod lichess;
 mod limits;
 mod live_corpus;
+mod memory_cap;
 mod page;
 mod report;
 mod routes;
@@ -19,12 +22,18 @@ mod server;
 mod settings;
 mod snapshot;
 mod sql;
+mod sql_child;
+mod sql_process;
 mod table;
 mod token;
 
+pub use self::browser::open_in_browser;
+pub use self::launcher::Launcher;
 pub use self::limits::SECONDS;
 pub use self::live_corpus::LiveCorpus;
+pub use self::memory_cap::CappedAllocator;
 pub use self::page::HOW_TO_GET_IT;
 pub use self::server::WebServer;
 pub use self::settings::ServerSettings;
-pub use self::token::AccessToken;
+pub use self::sql_child::{CHILD_FLAG, run_sql_child};
+pub use self::token::{AccessToken, TOKEN_VARIABLE};

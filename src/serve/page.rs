@@ -1,11 +1,9 @@
 //! The page, which the build script has bundled from src/web; or, without it, how to get it.
 
-use std::sync::Arc;
-
 use axum::Router;
+use axum::extract::Request;
+use axum::http::header::ACCEPT;
 use axum::routing::get;
-
-use super::settings::ServerSettings;
 
 /// `None` if this build has the page.
 pub const HOW_TO_GET_IT: Option<&str> = if cfg!(feature = "web") {
@@ -17,13 +15,27 @@ pub const HOW_TO_GET_IT: Option<&str> = if cfg!(feature = "web") {
     )
 };
 
+/// Whether a browser asks for one of the page's own files, which need no token.
+///
+/// They are the same for every server, and hold nothing of the corpus. The page keeps the token in the storage
+/// of its origin, so a reload asks for them without it. A cookie would be sent along, but also to every other
+/// server on this machine, as cookies do not tell ports apart.
+pub fn is_public(request: &Request) -> bool {
+    let accepted = request.headers().get(ACCEPT).and_then(|types| types.to_str().ok());
+    let is_of_page = match request.uri().path() {
+        "/" => accepted.is_some_and(|types| types.contains("text/html")),
+        path => ["/page.js", "/page.css", "/licences.txt"].contains(&path),
+    };
+    cfg!(feature = "web") && is_of_page
+}
+
 #[cfg(not(feature = "web"))]
-pub fn routes(_: Arc<ServerSettings>) -> Router {
+pub fn routes() -> Router {
     Router::new().route("/", get(async || HOW_TO_GET_IT.unwrap_or_default()))
 }
 
 #[cfg(feature = "web")]
-pub fn routes(settings: Arc<ServerSettings>) -> Router {
+pub fn routes() -> Router {
     use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
     use axum::response::Html;
 
@@ -31,7 +43,7 @@ pub fn routes(settings: Arc<ServerSettings>) -> Router {
     const STYLE: &str = include_str!(concat!(env!("OUT_DIR"), "/web/dist/page.css"));
     const LICENCES: &str = include_str!(concat!(env!("OUT_DIR"), "/web/dist/licences.txt"));
 
-    let index = async move || {
+    let index = async || {
         // The editor writes a style sheet of its own, which needs this.
         let nonce = super::token::random_word();
         let policy = format!(
@@ -39,7 +51,7 @@ pub fn routes(settings: Arc<ServerSettings>) -> Router {
              connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
         );
         let html = include_str!("../web/index.html").replace("{nonce}", &nonce);
-        ([(CONTENT_SECURITY_POLICY, policy)], Html(html.replace("{token}", &settings.token.parameter())))
+        ([(CONTENT_SECURITY_POLICY, policy)], Html(html))
     };
     Router::new()
         .route("/", get(index))

@@ -43,14 +43,14 @@ const ROUTES: &[(MethodFilter, &str, Respond)] = &[
 
 struct Office {
     settings: Arc<ServerSettings>,
-    source: LiveCorpus,
+    source: Arc<LiveCorpus>,
     desks: Desks,
 }
 
-pub fn router(source: LiveCorpus, settings: Arc<ServerSettings>) -> Router {
+pub fn router(source: Arc<LiveCorpus>, settings: Arc<ServerSettings>) -> Router {
     let desks = Desks::new(settings.session.threads.map_or(0, usize::from));
     let office = Arc::new(Office { settings: settings.clone(), source, desks });
-    let mut router = page::routes(settings.clone());
+    let mut router = page::routes();
     for &(method, path, respond) in ROUTES {
         let office = office.clone();
         router = router.route(path, on(method, move |request| answer(office, request, respond)));

@@ -3,14 +3,24 @@
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
+use std::time::Duration;
 
-use axum::serve::ListenerExt;
+use axum::Router;
+use axum::serve::Listener;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio_io_timeout::TimeoutStream;
 
+use super::limits;
 use super::live_corpus::LiveCorpus;
 use super::routes::router;
 use super::settings::ServerSettings;
 use crate::Result;
 use crate::error::Invalid;
+use crate::parallel::NoThread;
+
+/// How often a server without requests looks whether its corpus has changed.
+const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot listen on port {port}: {cause}; choose another with --port")]
@@ -46,15 +56,34 @@ impl WebServer {
     /// Until the process ends. This thread only passes requests on, so it needs no others.
     pub fn run(self) -> Result<()> {
         let WebServer { listener, port, source, settings } = self;
-        let serve = async {
-            // Or the end of an answer may wait some 40 ms for the client to acknowledge its start.
-            let listener =
-                tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
-            axum::serve(listener, router(source, Arc::new(settings))).await
+        let (source, time_limit) = (Arc::new(source), settings.time_limit);
+        let watched = source.clone();
+        let watch = move || loop {
+            std::thread::sleep(WATCH_INTERVAL);
+            watched.release_retired_files();
         };
+        std::thread::Builder::new().spawn(watch).map_err(NoThread::because)?;
+        let serve = accept_connections(listener, router(source, Arc::new(settings)), time_limit);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         Ok(runtime
             .and_then(|runtime| runtime.block_on(serve))
             .map_err(|cause| CannotListen { port, cause })?)
+    }
+}
+
+/// `axum::serve` would keep the connection of a silent client for ever, and such a client needs no token.
+async fn accept_connections(listener: TcpListener, router: Router, time_limit: Duration) -> io::Result<()> {
+    let mut listener = tokio::net::TcpListener::from_std(listener)?;
+    let mut http = hyper::server::conn::http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(time_limit.min(limits::HEAD_TIME));
+    loop {
+        // After an error, such as too many open files, this waits a moment and tries again.
+        let (stream, _) = Listener::accept(&mut listener).await;
+        // Or the end of an answer may wait some 40 ms for the client to acknowledge its start.
+        let _ = stream.set_nodelay(true);
+        let mut stream = TimeoutStream::new(stream);
+        stream.set_write_timeout(Some(time_limit));
+        let service = TowerToHyperService::new(router.clone());
+        tokio::spawn(http.serve_connection(TokioIo::new(Box::pin(stream)), service));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::launcher::Launcher;
 use super::token::AccessToken;
 use crate::compile::Openings;
 use crate::sql::SessionOptions;
@@ -15,4 +16,8 @@ pub struct ServerSettings {
     pub openings: Option<Openings>,
     /// Its threads, library and weights are those of every request, and not only of SQL.
     pub session: SessionOptions,
+    /// In bytes, for the sorts, groupings and joins of all statements together.
+    pub sql_memory_limit: usize,
+    /// Starts the processes that run SQL.
+    pub launcher: Launcher,
 }

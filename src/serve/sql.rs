@@ -1,35 +1,79 @@
-//! SQL that only reads. It is the body of the request.
+//! The route for SQL that only reads. The statement is the body of the request, and runs in a child process.
+//!
+//! One statement at a time has half of the memory limit, and the others share the rest. If one of those runs
+//! out of memory, it waits for the half and runs again. So no statement fails because of another.
 
-use serde::{Deserialize, Serialize};
+use std::sync::{Mutex, MutexGuard, TryLockError};
 
-use super::asked::{Asked, as_json};
+use axum::http::header;
+use axum::response::IntoResponse;
+use serde::Deserialize;
+
+use super::asked::Asked;
 use super::denial::{Answered, Denial};
 use super::limits;
-use super::table::JsonTable;
+use super::sql_child::{SqlOutcome, SqlRequest};
+use super::sql_process::SqlProcess;
+use crate::background::{POLL, check_cancelled};
+
+/// Held by the statement that has half of the memory. A process has one server.
+static LARGE_SHARE: Mutex<()> = Mutex::new(());
 
 #[derive(Deserialize)]
 struct SqlParameters {
     limit: Option<usize>,
 }
 
-#[derive(Serialize)]
-struct SqlAnswer {
-    #[serde(flatten)]
-    table: JsonTable,
-    has_more: bool,
-}
-
 /// Rows are left out only if the request has a limit of its own.
 pub fn sql(asked: &Asked<'_>) -> Answered {
     let SqlParameters { limit } = asked.parameters()?;
-    let wanted = Denial::check_rows(limit.unwrap_or(limits::ROWS), limits::ROWS)?;
+    Denial::check_rows(limit.unwrap_or(0), limits::ROWS)?;
     let text =
         str::from_utf8(&asked.body).map_err(|_| Denial::Parameter("the SQL is not UTF-8".to_owned()))?;
-    let rows = asked.snapshot.session(&asked.settings.session)?.sql(text)?;
-    let mut table = JsonTable::of_range(&rows.schema(), rows, 0..wanted + 1)?;
-    let has_more = table.cut(wanted);
-    if has_more && limit.is_none() {
-        return Err(Denial::Rows(limits::ROWS));
+    let request = SqlRequest { text: text.to_owned(), limit };
+
+    let half = asked.settings.sql_memory_limit / 2;
+    let mut large_share = try_large_share();
+    if large_share.is_none() {
+        match run(asked, &request, half / (limits::DESKS - 1))? {
+            SqlOutcome::OutOfMemory => {}
+            outcome => return response(outcome),
+        }
     }
-    as_json(SqlAnswer { table, has_more })
+    while large_share.is_none() {
+        std::thread::sleep(POLL);
+        check_cancelled()?;
+        large_share = try_large_share();
+    }
+    response(run(asked, &request, half)?)
+}
+
+fn try_large_share() -> Option<MutexGuard<'static, ()>> {
+    match LARGE_SHARE.try_lock() {
+        Ok(share) => Some(share),
+        Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+        Err(TryLockError::WouldBlock) => None,
+    }
+}
+
+/// Uses an idle child if there is one, as starting another takes longer than a small statement.
+fn run(asked: &Asked<'_>, request: &SqlRequest, memory_limit: usize) -> Result<SqlOutcome, Denial> {
+    let mut process = match asked.snapshot.take_sql_process(memory_limit) {
+        Some(process) => process,
+        None => SqlProcess::start(asked.corpus().path(), asked.settings, memory_limit)
+            .map_err(Denial::SqlProcess)?,
+    };
+    let reply = process.ask(request)?;
+    if reply.is_reusable {
+        asked.snapshot.keep_sql_process(process);
+    }
+    Ok(reply.outcome)
+}
+
+fn response(outcome: SqlOutcome) -> Answered {
+    match outcome {
+        SqlOutcome::Rows(json) => Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response()),
+        SqlOutcome::OutOfMemory => Err(Denial::SqlMemory),
+        SqlOutcome::Failed { status, message } => Err(Denial::OfSqlProcess { status, message }),
+    }
 }

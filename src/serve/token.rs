@@ -5,6 +5,10 @@ use std::str::FromStr;
 use constant_time_eq::constant_time_eq;
 use rand::distr::{Alphanumeric, SampleString};
 
+use crate::error::Invalid;
+
+/// Other users of the machine can read the command line of a process, but not its environment.
+pub const TOKEN_VARIABLE: &str = "PLYSCAN_TOKEN";
 const MOST_BYTES: usize = 256;
 
 #[derive(Clone)]
@@ -14,14 +18,25 @@ pub struct AccessToken(String);
 #[error("a token has 1 to {MOST_BYTES} letters, digits or signs of ASCII, and no space")]
 pub struct BadToken;
 
+impl Invalid for BadToken {}
+
 /// Some 140 bits, in letters that are safe anywhere.
 pub fn random_word() -> String {
     Alphanumeric.sample_string(&mut rand::rng(), 24)
 }
 
 impl AccessToken {
-    pub fn random() -> AccessToken {
-        AccessToken(random_word())
+    /// The token that [`TOKEN_VARIABLE`] names, or else a random one.
+    pub fn of_environment() -> Result<AccessToken, BadToken> {
+        match std::env::var_os(TOKEN_VARIABLE) {
+            Some(text) if !text.is_empty() => text.to_str().ok_or(BadToken)?.parse(),
+            _ => Ok(AccessToken(random_word())),
+        }
+    }
+
+    #[cfg(unix)]
+    pub fn as_str(&self) -> &str {
+        &self.0
     }
 
     pub fn is(&self, shown: &str) -> bool {

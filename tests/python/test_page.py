@@ -367,3 +367,16 @@ def test_every_view_fits_a_tablet_in_light_and_dark(visit):
     button(page, "Light or dark").click()
     page.reload()
     expect(top).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_the_token_leaves_the_address_and_reloads_go_on(visit):
+    page = visit("few", "explorer")
+    expect(region(page, "Games").get_by_role("link").first).to_be_visible()
+    links = page.locator("a").evaluate_all("links => links.map(link => link.href)")
+    assert not [address for address in [page.url, *links] if "token" in address]
+    assert page.context.cookies() == []
+    page.reload()
+    expect(region(page, "Games").get_by_role("link").first).to_be_visible()
+    tab = page.context.new_page()
+    tab.goto(page.url)
+    expect(region(tab, "Games").get_by_role("link").first).to_be_visible()

@@ -145,7 +145,7 @@ impl Library {
         })
     }
 
-    #[cfg(feature = "cluster")]
+    #[cfg(feature = "sql")]
     pub(crate) fn sources(&self) -> &[String] {
         &self.sources
     }

@@ -9,7 +9,7 @@ import { Empty, Failure } from "./parts/States";
 import { ThemeSwitch } from "./parts/ThemeSwitch";
 import { Report } from "./report/Report";
 import { Search } from "./search/Search";
-import { type CorpusFacts, token, useReply } from "./server";
+import { type CorpusFacts, useReply } from "./server";
 import { Sql } from "./sql/Sql";
 import { counted } from "./words";
 
@@ -90,7 +90,7 @@ function Page() {
         <View key={address.view} address={address} change={change} corpus={corpus.data} />
       </main>
       <footer>
-        <a href={`licences.txt?token=${encodeURIComponent(token)}`}>Licences</a>
+        <a href="licences.txt">Licences</a>
       </footer>
     </>
   );

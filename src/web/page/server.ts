@@ -3,7 +3,23 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { encoded, type Values } from "./address";
 
-export const token = new URLSearchParams(location.search).get("token") ?? "";
+/**
+ * Moves the token from the address into the storage of this origin, where reloads and new tabs find it.
+ * A server on another port cannot read it there, as it could a cookie.
+ */
+function takeToken(): string {
+  const given = new URLSearchParams(location.search).get("token");
+  if (given !== null) history.replaceState(history.state, "", location.pathname + location.hash);
+  try {
+    if (given !== null) localStorage.setItem("token", given);
+    return localStorage.getItem("token") ?? "";
+  } catch {
+    // The browser blocks storage, so the token lasts only until the next reload.
+    return given ?? "";
+  }
+}
+
+const token = takeToken();
 
 /** So long after the last key, a request starts. */
 export const TYPING_PAUSE_MS = 150;

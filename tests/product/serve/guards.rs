@@ -1,7 +1,7 @@
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 
-use super::{Served, send};
+use super::{Served, send, wait_until};
 use crate::support::{FEW, SAMPLE, Sandbox};
 
 const ENDLESS: &str = "SELECT max(value * 3 % 7) FROM range(0, 1000000000000000)";
@@ -40,9 +40,7 @@ fn every_route_needs_the_token_which_is_random() {
     let (sandbox, served) = few(&[]);
     let other = Served::start(&sandbox, &["c"]);
     assert!(served.token.len() >= 20 && served.token != other.token);
-    for path in
-        ["/", "/page.js", "/api/corpus", "/api/sql", "/api/download/games.pgn", "/masters", "/nowhere"]
-    {
+    for path in ["/", "/api/corpus", "/api/sql", "/api/download/games.pgn", "/masters", "/nowhere"] {
         send(served.bare(path, &[]), ()).is_refused(401, "the token is missing or wrong");
     }
     for wrong in ["", &served.token[1..], &other.token] {
@@ -138,20 +136,19 @@ fn a_request_is_bounded_in_size() {
 }
 
 #[test]
-fn a_function_cannot_make_a_huge_value() {
-    let (sandbox, served) = few(&[]);
-    for call in [
-        "repeat('xy', 1000000000)",
-        "repeat(white, 100000000)",
-        "lpad(white, 2000000000)",
-        "rpad('x', 2000000000, '-')",
-        "list_repeat(1, 2000000000)",
-        "array_resize([1], 2000000000, 0)",
-        "range(10000000000)",
-        "generate_series(0, -10000000000, -1)",
-        "range(TIMESTAMP '2000-01-01', TIMESTAMP '2020-01-01', INTERVAL '1 millisecond')",
+fn a_statement_that_needs_too_much_memory_fails_alone() {
+    let (sandbox, served) = few(&["--memory-limit", "40M"]);
+    let doubling =
+        "WITH RECURSIVE t AS (SELECT 'x' AS s UNION ALL SELECT s || s FROM t) SELECT max(length(s)) FROM t";
+    for statement in [
+        doubling,
+        "SELECT repeat(white, 100000000) FROM games",
+        "SELECT lpad(white, 2000000000) FROM games",
+        "SELECT array_resize([game_id], 100000000, 0) FROM games",
+        "SELECT range(game_id, 1000000000) FROM games",
+        "SELECT count(*) FROM range(9000000) a JOIN range(9000000) b ON a.value * 3 = b.value * 7",
     ] {
-        served.sql(&format!("SELECT {call} FROM games"), &[]).is_refused(400, "limit of 256 MiB");
+        served.sql(statement, &[]).is_refused(400, "more memory than the limit");
     }
     let modest = "SELECT repeat(white, 2) AS a, lpad(black, 9, '.') AS b, array_repeat(year, 2) AS c, \
         range(10000000000, 10000000002) AS d, range(NULL) AS e, \
@@ -203,4 +200,42 @@ fn requests_are_bounded_in_number_and_end_when_their_clients_leave() {
     while served.get("/", &[]).status == 429 {}
     // This needs a desk, and each had endless work.
     assert_eq!(served.get("/api/corpus", &[]).status, 200);
+}
+
+#[test]
+fn a_silent_client_is_disconnected() {
+    let (_sandbox, served) = few(&["--time-limit", "1"]);
+    for start in ["", "GET / HT", "GET /api/corpus HTTP/1.1\r\nHost: localhost\r\n\r\n"] {
+        let mut client = TcpStream::connect(("127.0.0.1", served.port)).unwrap();
+        client.set_read_timeout(Some(std::time::Duration::from_secs(120))).unwrap();
+        client.write_all(start.as_bytes()).unwrap();
+        client.read_to_end(&mut Vec::new()).unwrap();
+    }
+}
+
+#[test]
+fn retired_files_go_while_the_server_runs() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    sandbox.ok(&[&["join", "-o", "many"], &["c"; 12][..]].concat());
+    let served = Served::start(&sandbox, &["many"]);
+    for event in ["first", "second"] {
+        served.sql("SELECT 1", &[]).json();
+        sandbox.ok(&["edit", "many", "--where", "1 = 1", "--set", &format!("Event={event}"), "--yes"]);
+        wait_until(|| sandbox.files("many/.plyscan-trash").is_empty());
+        assert_eq!(served.sql("SELECT max(event) AS e FROM games", &[]).json()["rows"][0]["e"], event);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_keeps_its_size_and_its_time_is_seen_to_change() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.pgn", "[White \"AAA\"] 1. e4 *");
+    let modified = sandbox.path("a.pgn").metadata().unwrap().modified().unwrap();
+    let served = Served::start(&sandbox, &["a.pgn"]);
+    let white = || served.sql("SELECT white FROM games", &[]).json()["rows"][0]["white"].clone();
+    assert_eq!(white(), "AAA");
+    sandbox.write("a.pgn", "[White \"BBB\"] 1. e4 *");
+    std::fs::File::open(sandbox.path("a.pgn")).unwrap().set_modified(modified).unwrap();
+    assert_eq!(white(), "BBB");
 }

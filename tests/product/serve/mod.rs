@@ -1,10 +1,13 @@
 //! `plyscan serve`, over HTTP. The page and Lichess's routes are tested from Python.
 
 mod guards;
+#[cfg(target_os = "linux")]
+mod processes;
 mod routes;
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use serde_json::Value;
 use ureq::http::{HeaderMap, Request, request};
@@ -28,7 +31,10 @@ struct Reply {
 
 impl Served {
     fn start(sandbox: &Sandbox, arguments: &[&str]) -> Served {
-        let mut command = sandbox.program(BINARY, &[&["serve", "--no-open"], arguments].concat());
+        Served::of_command(sandbox.program(BINARY, &[&["serve", "--no-open"], arguments].concat()))
+    }
+
+    fn of_command(mut command: Command) -> Served {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let address = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let url = url::Url::parse(&address).unwrap();
@@ -60,6 +66,18 @@ impl Drop for Served {
         self.child.kill().unwrap();
         self.child.wait().unwrap();
     }
+}
+
+/// Waits for something that another process does. It gives up only so that a failure does not hang.
+#[track_caller]
+fn wait_until(has_happened: impl Fn() -> bool) {
+    for _ in 0..6000 {
+        if has_happened() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    panic!("it did not happen in two minutes");
 }
 
 fn send(request: request::Builder, body: impl ureq::AsSendBody) -> Reply {

@@ -1,0 +1,141 @@
+//! The child process in which the server's SQL runs, and the messages that the two exchange.
+//!
+//! A statement can allocate without bound, or compute for hours without looking whether it is still wanted.
+//! Only a process can be stopped for certain. Each message is a line of JSON: first a [`ChildSetup`], and then
+//! requests and replies in turn. The child ends as soon as its standard input closes, whatever it is doing,
+//! so it does not outlive a server that is killed.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::mpsc::{Receiver, channel};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::denial::Denial;
+use super::limits;
+use super::memory_cap::{cap_heap, heap_has_been_large};
+use super::table::JsonTable;
+use crate::parallel::NoThread;
+use crate::sql::{Session, SessionOptions, is_out_of_memory};
+use crate::{Corpus, Error, Library, Result, background};
+
+/// The hidden flag of `plyscan serve` that makes the process such a child.
+pub const CHILD_FLAG: &str = "sql-child";
+
+#[derive(Serialize, Deserialize)]
+pub struct ChildSetup {
+    pub threads: Option<NonZeroUsize>,
+    /// In bytes, for sorts, groupings and joins.
+    pub memory_limit: usize,
+    /// The texts that the server has read. Their files may have changed since.
+    pub library: Vec<String>,
+    /// As TOML, which gives back the very same numbers.
+    pub weights: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SqlRequest {
+    pub text: String,
+    /// Without it, a result that has too many rows is refused, and not cut.
+    pub limit: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SqlReply {
+    pub outcome: SqlOutcome,
+    /// False if the statement has left work running or memory in use, which only the end of the child frees.
+    pub is_reusable: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum SqlOutcome {
+    /// The JSON body of the answer.
+    Rows(String),
+    OutOfMemory,
+    Failed {
+        status: u16,
+        message: String,
+    },
+}
+
+#[derive(Serialize)]
+struct SqlAnswer {
+    #[serde(flatten)]
+    table: JsonTable,
+    has_more: bool,
+}
+
+pub fn send(message: &impl Serialize, pipe: &mut impl Write) -> io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    pipe.write_all(&line)?;
+    pipe.flush()
+}
+
+/// Answers requests about the corpus in `folder` until the server ends this process.
+pub fn run_sql_child(folder: &Path) -> Result<()> {
+    let messages = watch_standard_input()?;
+    let setup: ChildSetup = receive(&messages)?;
+    cap_heap(limits::heap_bytes(setup.memory_limit));
+    let session = open_session(folder, &setup);
+    loop {
+        let request = receive(&messages)?;
+        let outcome = match &session {
+            Ok(session) => answer(session, &request).map_or_else(|denial| failure(&denial), SqlOutcome::Rows),
+            Err(denial) => failure(denial),
+        };
+        let is_reusable = session.is_ok() && background::is_idle() && !heap_has_been_large();
+        let reply = SqlReply { outcome, is_reusable };
+        send(&reply, &mut io::stdout()).map_err(Error::at(Path::new("standard output")))?;
+    }
+}
+
+/// Reads lines on a thread of its own, which ends the process when there are no more.
+fn watch_standard_input() -> Result<Receiver<String>> {
+    let (sender, receiver) = channel();
+    let read = move || {
+        for line in io::stdin().lines().map_while(io::Result::ok) {
+            let _ = sender.send(line);
+        }
+        signal_hook::low_level::exit(0)
+    };
+    std::thread::Builder::new().spawn(read).map_err(NoThread::because)?;
+    Ok(receiver)
+}
+
+fn receive<T: DeserializeOwned>(messages: &Receiver<String>) -> Result<T> {
+    let line = messages.recv().map_err(|_| Error::Cancelled)?;
+    serde_json::from_str(&line).map_err(|error| Error::from_boxed(error.into()))
+}
+
+fn open_session(folder: &Path, setup: &ChildSetup) -> Result<Session, Denial> {
+    let mut library = Library::default();
+    for text in &setup.library {
+        library.define(text, "the server's library")?;
+    }
+    let weights = toml::from_str(&setup.weights).map_err(|error| Error::from_boxed(error.into()))?;
+    let options =
+        SessionOptions { threads: setup.threads, memory_limit: Some(setup.memory_limit), library, weights };
+    Ok(Session::confined(&Corpus::open(folder)?, &options)?)
+}
+
+fn answer(session: &Session, request: &SqlRequest) -> Result<String, Denial> {
+    let wanted = request.limit.unwrap_or(limits::ROWS);
+    let rows = session.sql(&request.text)?;
+    let mut table = JsonTable::of_range(&rows.schema(), rows, 0..wanted + 1)?;
+    let has_more = table.cut(wanted);
+    if has_more && request.limit.is_none() {
+        return Err(Denial::Rows(limits::ROWS));
+    }
+    Ok(serde_json::to_string(&SqlAnswer { table, has_more })
+        .map_err(|error| Error::from_boxed(error.into()))?)
+}
+
+fn failure(denial: &Denial) -> SqlOutcome {
+    match denial {
+        Denial::Library(error) if is_out_of_memory(error) => SqlOutcome::OutOfMemory,
+        _ => SqlOutcome::Failed { status: denial.status().as_u16(), message: denial.to_string() },
+    }
+}
