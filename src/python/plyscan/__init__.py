@@ -151,7 +151,7 @@ def open(
     """Open a corpus, or a PGN file by way of the user's cache.
 
     `library` names files of your own predicates, and `weights` one for Power of Position.
-    `threads` bounds searches and SQL, and `memory_limit` (in bytes) bounds SQL.
+    `threads` bounds searches and SQL, and `memory_limit` (in bytes) bounds SQL and sorts.
     """
     native = _native.Corpus(path, as_list(library), weights, threads, memory_limit)
     for warning in native.library_warnings():
