@@ -22,8 +22,8 @@ pub const REQUESTS: usize = 64;
 /// connection is closed after the same time.
 pub const HEAD_TIME: Duration = Duration::from_secs(10);
 
-/// The heap of a process whose sorts, groupings and joins may take so many bytes. The rest is for the batches
-/// on their way, the answer, and what DataFusion does not count.
+/// The heap of a process whose sorts, groupings and joins may take so many bytes. A grouping may double its
+/// tables before it sees that it must spill. The rest is for the batches on their way, and for the answer.
 pub fn heap_bytes(memory_limit: usize) -> usize {
-    memory_limit.saturating_add(memory_limit / 2).saturating_add(256 << 20)
+    memory_limit.saturating_mul(2).saturating_add(256 << 20)
 }

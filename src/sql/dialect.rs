@@ -23,6 +23,11 @@ macro_rules! as_in_generic_dialect {
     };
 }
 
+/// sqlparser does not know PostgreSQL's `x ISNULL`, and would take the word for an alias.
+fn is_isnull(token: &Token) -> bool {
+    matches!(token, Token::Word(word) if word.quote_style.is_none() && word.value.eq_ignore_ascii_case("isnull"))
+}
+
 impl Dialect for PlyscanDialect {
     /// The parser allows some forms only to a dialect that it takes for the generic one.
     fn dialect(&self) -> TypeId {
@@ -36,7 +41,8 @@ impl Dialect for PlyscanDialect {
     /// PostgreSQL gives all these operators one precedence, which is also that of `&` and `|`. Our `^` is
     /// XOR, so it binds like PostgreSQL's XOR, which is `#`, and not like its power.
     fn get_next_precedence(&self, parser: &Parser) -> Option<Result<u8, ParserError>> {
-        match parser.peek_token_ref().token {
+        match &parser.peek_token_ref().token {
+            token if is_isnull(token) => Some(Ok(self.prec_value(Precedence::Is))),
             Token::ShiftLeft
             | Token::ShiftRight
             | Token::Caret
@@ -69,6 +75,10 @@ impl Dialect for PlyscanDialect {
         left: &Expr,
         precedence: u8,
     ) -> Option<Result<Expr, ParserError>> {
+        if is_isnull(&parser.peek_token_ref().token) {
+            parser.advance_token();
+            return Some(Ok(Expr::IsNull(Box::new(left.clone()))));
+        }
         let comparison = if parser.parse_keywords(&[IS, DISTINCT, FROM]) {
             Expr::IsDistinctFrom
         } else if parser.parse_keywords(&[IS, NOT, DISTINCT, FROM]) {
@@ -78,6 +88,10 @@ impl Dialect for PlyscanDialect {
         };
         let right = parser.parse_subexpr(precedence);
         Some(right.map(|right| comparison(Box::new(left.clone()), Box::new(right))))
+    }
+
+    fn supports_notnull_operator(&self) -> bool {
+        true
     }
 
     /// Without this, `1_000` would be the number 1 with the alias `_000`.

@@ -97,9 +97,13 @@ fn is_comparison(op: Operator) -> bool {
     comparison_op(op).is_some() || matches!(op, Operator::IsDistinctFrom | Operator::IsNotDistinctFrom)
 }
 
-fn check_types(types: impl Iterator<Item = DataType>) -> Result<()> {
+fn check_types(types: impl IntoIterator<Item = DataType>) -> Result<()> {
     let (mut has_date, mut has_number) = (false, false);
+    let mut rows = Vec::new();
     for data_type in types {
+        if let DataType::Struct(fields) = &data_type {
+            rows.push(fields.clone());
+        }
         let item_type = match &data_type {
             DataType::List(item) | DataType::LargeList(item) => item.data_type(),
             DataType::Dictionary(_, values) => values,
@@ -107,6 +111,11 @@ fn check_types(types: impl Iterator<Item = DataType>) -> Result<()> {
         };
         has_date |= item_type.is_temporal();
         has_number |= item_type.is_numeric();
+    }
+    // Rows such as `(date, round)` are compared field by field.
+    for position in 0..rows.first().map_or(0, |fields| fields.len()) {
+        let fields = rows.iter().filter_map(|fields| fields.get(position));
+        check_types(fields.map(|field| field.data_type().clone()).collect::<Vec<_>>())?;
     }
     if has_date && has_number { Err(Error::from(SqlError::DateAgainstNumber).into()) } else { Ok(()) }
 }
