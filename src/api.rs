@@ -18,12 +18,12 @@ use crate::report::{
     Destination, Format, OutputOptions, WriteOptions, WriteSummary, check_extension, write_rows,
 };
 use crate::scan::{Matches, PlyFilter, Scan, SearchTerms};
-use crate::{Error, Result, pgn};
+use crate::{Error, Result, pgn, wildcards};
 
 impl Corpus {
     /// Opens a corpus, or a PGN file. That is compiled into the user's cache, and reused until it changes.
     pub fn open_or_compile(path: impl AsRef<Path>) -> Result<Corpus> {
-        let (corpus, _) = open_or_compile(path.as_ref(), &())?;
+        let (corpus, _) = open_or_compile(&wildcards::expand_one(path.as_ref())?, &())?;
         Ok(corpus)
     }
 

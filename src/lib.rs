@@ -35,6 +35,8 @@ mod error;
 
 mod encoding;
 
+mod wildcards;
+
 mod fault;
 
 mod memory;

@@ -29,7 +29,14 @@ pub fn map_in_order<I: Iterator, R, F: Fn(I::Item) -> R>(
     ahead: usize,
     work: F,
 ) -> InOrder<I, R, F> {
-    InOrder { items: items.fuse(), ahead, work: Arc::new(work), under_way: VecDeque::new() }
+    InOrder {
+        items: items.fuse(),
+        ahead,
+        work: Arc::new(work),
+        weigh: |_| 1,
+        under_way: VecDeque::new(),
+        weight: 0,
+    }
 }
 
 /// Runs `waiting`, which should not take up a thread of the pool, while this thread does `work`.
@@ -49,11 +56,22 @@ pub fn each_or_error<T>(items: Result<Vec<T>>) -> Vec<Result<T>> {
     }
 }
 
-pub struct InOrder<I, R, F> {
+pub struct InOrder<I: Iterator, R, F> {
     items: Fuse<I>,
     ahead: usize,
     work: Arc<F>,
-    under_way: VecDeque<Receiver<thread::Result<R>>>,
+    weigh: fn(&I::Item) -> usize,
+    /// Each item's result to come, and its weight.
+    under_way: VecDeque<(Receiver<thread::Result<R>>, usize)>,
+    /// The sum of those weights.
+    weight: usize,
+}
+
+impl<I: Iterator, R, F> InOrder<I, R, F> {
+    /// Lets a large item count as several, so that fewer are under way. Each thread still gets one.
+    pub fn weighted(self, weigh: fn(&I::Item) -> usize) -> InOrder<I, R, F> {
+        InOrder { weigh, ..self }
+    }
 }
 
 impl<I, R, F> Iterator for InOrder<I, R, F>
@@ -69,9 +87,10 @@ where
         if threads == 1 && self.under_way.is_empty() {
             return self.items.next().map(&*self.work);
         }
-        while self.under_way.len() < threads * self.ahead
+        while self.weight < threads * self.ahead
             && let Some(item) = self.items.next()
         {
+            let weight = (self.weigh)(&item).min(self.ahead).max(1);
             let (sender, receiver) = channel();
             let work = Arc::downgrade(&self.work);
             rayon::spawn_fifo(move || {
@@ -80,9 +99,12 @@ where
                     let _ = sender.send(catch_unwind(AssertUnwindSafe(|| work(item))));
                 }
             });
-            self.under_way.push_back(receiver);
+            self.under_way.push_back((receiver, weight));
+            self.weight += weight;
         }
-        match wait_for(&self.under_way.pop_front()?)? {
+        let (receiver, weight) = self.under_way.pop_front()?;
+        self.weight -= weight;
+        match wait_for(&receiver)? {
             Ok(result) => Some(result),
             Err(panic) => resume_unwind(panic),
         }

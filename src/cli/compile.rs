@@ -50,6 +50,15 @@ pub struct Args {
     /// The letters of king, queen, rook, bishop and knight, if they are not English: KDTLS, RDTFC, КрФЛСК
     #[arg(long, value_name = "LETTERS")]
     piece_letters: Option<String>,
+    /// Read moves, winner or a tag from a column of a table, as in white=w_user; may be repeated
+    #[arg(long = "column", value_name = "FIELD=NAME", value_parser = field_and_column)]
+    columns: Vec<(String, String)>,
+}
+
+fn field_and_column(text: &str) -> Result<(String, String), &'static str> {
+    let (field, column) =
+        text.split_once('=').ok_or("write the field, = and the column, as in white=w_user")?;
+    Ok((field.to_owned(), column.to_owned()))
 }
 
 impl Args {
@@ -72,6 +81,7 @@ impl Args {
             salvage: self.salvage,
             encoding: self.encoding,
             piece_letters: self.piece_letters,
+            columns: self.columns,
             ..CompileOptions::default()
         };
         let progress = Progress::default();

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::ArgMatches;
 
 use super::error::CommandError;
-use crate::Result;
 use crate::corpus::Protected;
+use crate::{Result, wildcards};
 
 /// The arguments that name an output. Every other path is taken as read, so that a new one is safe.
 const OUTPUTS: [&str; 3] = ["output", "svg", "list_duplicates"];
@@ -21,7 +21,8 @@ pub fn check(command: &ArgMatches) -> Result<Protected> {
             if OUTPUTS.contains(&id.as_str()) {
                 outputs.push(path.as_path());
             } else {
-                protected.add(path);
+                // A pattern that matches nothing is reported where it is read.
+                wildcards::expand(path).unwrap_or_default().iter().for_each(|path| protected.add(path));
             }
         }
     }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::confirm::Consent;
 use super::messages::{counted, say, warn};
 use super::options::Target;
-use crate::Result;
 use crate::corpus::Corpus;
 use crate::upkeep::{Change, join};
+use crate::{Result, wildcards};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +25,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let corpora = self.corpora.iter().map(Corpus::open).collect::<Result<Vec<_>>>()?;
+        let corpora = wildcards::expand_all(&self.corpora)?;
+        let corpora = corpora.iter().map(Corpus::open).collect::<Result<Vec<_>>>()?;
         let (output, mode) = (&self.target.output, self.target.mode());
         let joined = if self.dedupe {
             let change = Change::join_without_duplicates(&corpora, output, mode)?;

@@ -8,7 +8,6 @@ use clap::Args;
 
 use super::messages::warn;
 use super::progress::Progress;
-use crate::Result;
 use crate::compile::open_or_compile;
 use crate::corpus::{Corpus, Mode, Protected};
 use crate::language::{Expr, Library, Query};
@@ -16,6 +15,7 @@ use crate::measures::power::Weights;
 use crate::parallel::NoThread;
 #[cfg(feature = "sql")]
 use crate::sql::{Session, SessionOptions};
+use crate::{Result, wildcards};
 
 const MAX_THREADS: u64 = 4096;
 
@@ -130,7 +130,7 @@ pub struct Source {
 impl Source {
     pub fn open(&self) -> Result<Corpus> {
         let progress = Progress::default();
-        let (corpus, report) = open_or_compile(&self.path, &progress)?;
+        let (corpus, report) = open_or_compile(&wildcards::expand_one(&self.path)?, &progress)?;
         if let Some(report) = report {
             progress.summarize(&report, &format!("cached {}:", self.path.display()));
         }

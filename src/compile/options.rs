@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use crate::corpus::Mode;
 
+/// The usual size of a batch of records.
+pub(super) const CHUNK_BYTES: usize = 256 << 10;
+
 /// How to compile. Start from [`Default`] and set the fields that you need.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -30,6 +33,9 @@ pub struct CompileOptions {
     pub encoding: Option<String>,
     /// The letters of king, queen, rook, bishop and knight, such as `KDTLS`, if they are not English.
     pub piece_letters: Option<String>,
+    /// Names the columns of a table of games that plyscan does not know: `("white", "w_user")` reads White
+    /// from the column `w_user`. The first of each pair is `moves`, `winner` or a tag.
+    pub columns: Vec<(String, String)>,
     /// How much text a thread takes at a time. It has no effect on the corpus.
     pub(crate) chunk_bytes: usize,
 }
@@ -47,7 +53,8 @@ impl Default for CompileOptions {
             salvage: false,
             encoding: None,
             piece_letters: None,
-            chunk_bytes: 256 << 10,
+            columns: Vec::new(),
+            chunk_bytes: CHUNK_BYTES,
         }
     }
 }

@@ -5,15 +5,17 @@
 //! groups. So the corpus does not depend on threads or chunks.
 
 use std::io;
+use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::sync_channel;
 
 use super::collector::Collector;
 use super::dedupe::Seen;
+use super::options::CHUNK_BYTES;
 use super::reading::Reading;
 use super::{CompileOptions, Observer, Report};
 use crate::background::check_cancelled;
-use crate::corpus::Transaction;
+use crate::corpus::{Corpus, MANIFEST_FILE, Mode, Transaction};
 use crate::input::{InputBatch, InputEvent, Inputs, UnpackOptions};
 use crate::parallel::{NoThread, map_in_order};
 use crate::{Error, Result};
@@ -36,21 +38,46 @@ pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>
     }
     let (read_bytes, total_bytes) = (inputs.read_bytes.clone(), inputs.total_bytes);
 
-    let events = spawn_reader(inputs, reading.unpacking)?;
-    let mut parsed = map_in_order(events, CHUNKS_AHEAD, move |event| {
-        event.map(|event| event.map(|batch| reading.read(&batch)))
+    let events = spawn_reader(inputs, reading.unpacking.clone())?;
+    let parse = move |event: Result<InputEvent<InputBatch>>| {
+        let mut columns = None;
+        let event = event?.map(|batch| {
+            let read = reading.read(&batch);
+            columns = batch.column_summary(&reading.unpacking.columns, &read.entries);
+            read
+        });
+        Ok::<_, Error>((event, columns))
+    };
+    let mut parsed = map_in_order(events, CHUNKS_AHEAD, parse).weighted(|event| match event {
+        Ok(InputEvent::Records(_, batch)) => batch.size() / CHUNK_BYTES,
+        _ => 1,
     });
     transaction.write(|| {
         while !collector.groups.has_full_group()
             && let Some(event) = parsed.next()
         {
             check_cancelled()?;
-            collector.take(event?)?;
+            let (event, columns) = event?;
+            if let (InputEvent::Records(file, _), Some(columns)) = (&event, columns) {
+                collector.report.note_columns(file, columns);
+            }
+            collector.take(event)?;
             observer.progress(&collector.report, read_bytes.load(Relaxed), total_bytes)?;
         }
         Ok(collector.groups.next_group())
     })?;
-    collector.finish()
+    let report = collector.finish()?;
+    // A download that has failed leaves an empty file, or one that ends in its first game.
+    if options.mode == Mode::Overwrite && report.games == 0 && may_have_games(transaction.folder()) {
+        let reason = "the input has no game that can be read, so this corpus is left as it is";
+        return Err(Error::input(transaction.folder().display(), reason));
+    }
+    Ok(report)
+}
+
+/// Whether a corpus is there, unless it is known to be empty.
+fn may_have_games(folder: &Path) -> bool {
+    folder.join(MANIFEST_FILE).exists() && !Corpus::open(folder).is_ok_and(|corpus| corpus.games() == 0)
 }
 
 /// The thread is not joined: it may be waiting on a pipe.

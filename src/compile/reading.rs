@@ -4,7 +4,7 @@ use encoding_rs::Encoding;
 
 use super::CompileOptions;
 use super::openings::Openings;
-use crate::input::{InputBatch, UnpackOptions};
+use crate::input::{ChosenColumns, InputBatch, UnpackOptions};
 use crate::pgn::{Entry, ReadOptions};
 use crate::{Result, encoding};
 
@@ -34,7 +34,12 @@ impl Reading {
         let encoding = options.encoding.as_deref().map(encoding::for_label).transpose()?;
         let letters = options.piece_letters.as_deref().map(str::parse).transpose()?;
         Ok(Reading {
-            unpacking: UnpackOptions { chunk_bytes, encoding, salvage },
+            unpacking: UnpackOptions {
+                chunk_bytes,
+                encoding,
+                salvage,
+                columns: ChosenColumns::new(&options.columns)?,
+            },
             of_moves: ReadOptions { letters, salvage },
             openings: options.openings.as_deref().map(Openings::read).transpose()?,
             annotations,
@@ -42,7 +47,7 @@ impl Reading {
     }
 
     pub fn read(&self, batch: &InputBatch) -> ReadBatch {
-        let mut entries = batch.entries(&self.of_moves);
+        let mut entries = batch.entries(&self.of_moves, &self.unpacking.columns);
         for entry in &mut entries {
             let Entry::Accepted { game, .. } = entry else { continue };
             if let Some(openings) = &self.openings {

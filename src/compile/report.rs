@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::Result;
+use crate::input::ColumnSummary;
 
 /// The outcome of [`compile`](crate::compile()).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,7 +19,8 @@ pub struct Report {
     pub duplicates: u64,
     /// The doubts about games that were added, and about inputs.
     pub warnings: u64,
-    /// The first refusals and the first warnings, each with its file and line.
+    /// The first refusals and the first warnings, each with its file and line; and for each kind of table,
+    /// which column became what.
     pub messages: Vec<String>,
     /// Each game that `dedupe` skipped, if `list_duplicates` is set.
     pub skipped: Vec<Duplicate>,
@@ -56,6 +58,16 @@ impl Report {
         self.warnings += 1;
         if self.messages.len() < ALL_MESSAGES {
             self.messages.push(format!("warning: {message}"));
+        }
+    }
+
+    pub(super) fn note_columns(&mut self, file: &str, ColumnSummary { mapping, doubts }: ColumnSummary) {
+        let mapping = format!(": {mapping}");
+        if self.messages.len() < ALL_MESSAGES && !self.messages.iter().any(|line| line.ends_with(&mapping)) {
+            self.messages.push(format!("columns of {file}{mapping}"));
+        }
+        for doubt in doubts {
+            self.warn_about_file(format!("{file}: {doubt}"));
         }
     }
 

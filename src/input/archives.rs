@@ -1,14 +1,42 @@
 //! The members of tar and 7z archives, in their order.
 
-use std::io::{self, Read, Seek};
+use std::cell::Cell;
+use std::io::{self, BufReader, Read, Seek};
 
-use sevenz_rust2::{ArchiveReader, EntryDecision, Password};
+use sevenz_rust2::{Archive, ArchiveReader, EntryDecision, Password};
 
+use super::format::{self, Container};
+use super::padded::skip_zeros;
+use super::peeked::Peeked;
 use super::trouble::{cut_off, damaged};
 
-/// A decoder may keep 2 GiB of what it has unpacked, as that of `zstd --long=31` does.
-pub const WINDOW_BITS: u32 = if usize::BITS < 64 { 30 } else { 31 };
-pub const WINDOW_KIB: u32 = 1 << (WINDOW_BITS - 10);
+/// The most that a tar archive may have between two members: long names, attributes and padding.
+const TAR_HEADER_BYTES: usize = 4 << 20;
+/// The most that the index of a 7z archive may take in memory.
+const INDEX_KIB: usize = 128 << 10;
+
+/// How much of its output a decoder of zstd, xz or 7z may keep. The file says how much it needs.
+#[derive(Clone, Copy)]
+pub enum DecoderWindow {
+    /// 2 GiB, as `zstd --long=31` needs.
+    Large,
+    /// 256 MiB, for a decoder inside another.
+    Small,
+}
+
+impl DecoderWindow {
+    pub fn bits(self) -> u32 {
+        match self {
+            DecoderWindow::Large if usize::BITS < 64 => 30,
+            DecoderWindow::Large => 31,
+            DecoderWindow::Small => 28,
+        }
+    }
+
+    pub fn kibibytes(self) -> u32 {
+        1 << (self.bits() - 10)
+    }
+}
 
 /// A file in an archive.
 pub struct Member<'a> {
@@ -21,32 +49,71 @@ pub struct Member<'a> {
 
 pub type MemberVisitor<'a> = &'a mut dyn FnMut(Member<'_>) -> io::Result<()>;
 
+/// Also reads archives that were joined end to end.
 pub fn tar(input: impl Read, visit: MemberVisitor<'_>) -> io::Result<()> {
-    let mut archive = tar::Archive::new(Endless(input));
-    for entry in archive.entries()? {
-        let mut entry = entry.map_err(damaged)?;
-        if entry.header().entry_type().is_file() {
+    let mut input = BufReader::new(input);
+    one_tar(&mut input, visit)?;
+    while skip_zeros(&mut input)? {
+        let mut next = Peeked::new(&mut input, format::MAGIC_BYTES);
+        if !matches!(Container::of(next.head()), Some(Container::Tar)) {
+            // A compressed archive has its checksum at the very end.
+            return io::copy(&mut next, &mut io::sink()).map(drop);
+        }
+        one_tar(next, visit)?;
+    }
+    Ok(())
+}
+
+fn one_tar(input: impl Read, visit: MemberVisitor<'_>) -> io::Result<()> {
+    let allowance = Cell::new(None);
+    let mut archive = tar::Archive::new(TarInput { input, allowance: &allowance });
+    let mut entries = archive.entries()?;
+    loop {
+        allowance.set(Some(TAR_HEADER_BYTES));
+        let Some(mut entry) = entries.next().transpose().map_err(damaged)? else { return Ok(()) };
+        allowance.set(None);
+        let kind = entry.header().entry_type();
+        if kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse() {
             let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
             visit(Member { path: path.trim_start_matches("./"), is_alone: false, content: Ok(&mut entry) })?;
         }
+        // What the visitor has left would count as part of the next header.
+        io::copy(&mut entry, &mut io::sink()).map_err(damaged)?;
     }
-    // A compressed archive has its checksum at the very end.
-    io::copy(&mut archive.into_inner().0, &mut io::sink()).map(drop)
 }
 
-/// A tar archive marks its own end, so its reader meets that of the input only where it is cut off.
-struct Endless<R>(R);
+/// The input of the `tar` crate, which would read a member's name or attributes whole, whatever their size.
+struct TarInput<'a, R> {
+    input: R,
+    /// While a header is read, the bytes that it may still have.
+    allowance: &'a Cell<Option<usize>>,
+}
 
-impl<R: Read> Read for Endless<R> {
+impl<R: Read> Read for TarInput<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.0.read(buffer)? {
-            0 if !buffer.is_empty() => Err(cut_off("the tar archive lacks its end")),
-            len => Ok(len),
+        let len = self.input.read(buffer)?;
+        // A tar archive marks its own end, so its reader meets that of the input only where it is cut off.
+        if len == 0 && !buffer.is_empty() {
+            return Err(cut_off("the tar archive lacks its end"));
         }
+        if let Some(allowance) = self.allowance.get() {
+            let too_long = || {
+                let limit = TAR_HEADER_BYTES >> 20;
+                io::Error::other(format!(
+                    "a member's name or attributes are longer than the limit of {limit} MiB"
+                ))
+            };
+            self.allowance.set(Some(allowance.checked_sub(len).ok_or_else(too_long)?));
+        }
+        Ok(len)
     }
 }
 
-pub fn seven_zip(file: impl Read + Seek, visit: MemberVisitor<'_>) -> io::Result<()> {
+pub fn seven_zip(
+    mut file: impl Read + Seek,
+    window: DecoderWindow,
+    visit: MemberVisitor<'_>,
+) -> io::Result<()> {
     let unreadable = |error| match error {
         sevenz_rust2::Error::UnsupportedCompressionMethod(method) if method.contains("AES") => {
             io::Error::other("the 7z archive has a password; unpack it first")
@@ -55,8 +122,12 @@ pub fn seven_zip(file: impl Read + Seek, visit: MemberVisitor<'_>) -> io::Result
             "the 7z archive is damaged, truncated or of an unsupported kind ({error}); nothing can be salvaged of it"
         )),
     };
-    let mut archive = ArchiveReader::new_with_memory_limit(file, Password::empty(), WINDOW_KIB as usize)
-        .map_err(unreadable)?;
+    // The reader below has one limit for the index and for the window, so the index is tried alone first.
+    Archive::read_with_memory_limit(&mut file, &Password::empty(), INDEX_KIB).map_err(unreadable)?;
+    file.rewind()?;
+    let mut archive =
+        ArchiveReader::new_with_memory_limit(file, Password::empty(), window.kibibytes() as usize)
+            .map_err(unreadable)?;
     // More threads would each hold a whole block.
     archive.set_thread_count(1);
     let is_alone = archive.archive().files.iter().filter(|entry| !entry.is_directory()).count() == 1;

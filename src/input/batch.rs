@@ -1,32 +1,60 @@
 //! Some records of one file, and the games that they give.
 
+use super::column_summary::ColumnSummary;
+use super::epd;
+use super::fields::ChosenColumns;
 use super::game_record::GameRecord;
-use super::parquet::ParquetRows;
+use super::json_game::JsonReader;
 use super::raw::{RawKind, RawRecord};
-use super::{epd, json_game};
+use crate::chess::State;
 use crate::encoding::decode;
 use crate::pgn::{self, Chunk, Defect, Entry, ReadOptions, Refusal, count_lines};
 
+/// Takes a table's FEN that is a position of the game, and not its start.
+const POSITION_TAG: &str = "Position";
+
 pub enum InputBatch {
     Pgn(Chunk),
-    Records(Vec<RawRecord>),
-    Parquet(ParquetRows),
+    /// `is_first` marks the first batch of a file.
+    Records {
+        records: Vec<RawRecord>,
+        is_first: bool,
+    },
 }
 
 impl InputBatch {
-    pub fn entries(&self, options: &ReadOptions) -> Vec<Entry> {
+    pub fn entries(&self, options: &ReadOptions, chosen: &ChosenColumns) -> Vec<Entry> {
         let mut entries = Vec::new();
         match self {
             InputBatch::Pgn(chunk) => pgn::read_chunk(chunk, options, &mut entries),
-            InputBatch::Records(records) => {
-                records.iter().for_each(|record| read_raw(record, options, &mut entries))
+            InputBatch::Records { records, .. } => {
+                let mut json = JsonReader::new(chosen);
+                records.iter().for_each(|record| read_raw(record, options, &mut json, &mut entries));
             }
-            InputBatch::Parquet(rows) => rows.for_each(|row, cells, record| match record {
-                Ok(record) => read_game(&record, row, options, &mut entries),
-                Err(defect) => entries.push(refused(row, defect, cells.join(",").as_bytes())),
-            }),
         }
         entries
+    }
+
+    /// The memory that its text takes.
+    pub fn size(&self) -> usize {
+        match self {
+            InputBatch::Pgn(chunk) => chunk.text().1.len(),
+            InputBatch::Records { records, .. } => records.iter().map(RawRecord::size).sum(),
+        }
+    }
+
+    /// What became of the columns, if this is the first batch of a table. `entries` are its own.
+    pub fn column_summary(&self, chosen: &ChosenColumns, entries: &[Entry]) -> Option<ColumnSummary> {
+        let InputBatch::Records { records, is_first: true } = self else { return None };
+        let mut json = JsonReader::new(chosen);
+        records.iter().find_map(|record| match &record.kind {
+            RawKind::Row { heading, cells } => Some(ColumnSummary::new(heading, cells, entries)),
+            RawKind::Json => {
+                let (heading, cells) = json.as_row(&decode(&record.bytes))?;
+                Some(ColumnSummary::new(heading, &cells, entries))
+            }
+            RawKind::Position | RawKind::Refused(_) => None,
+        })
     }
 
     /// The line of the first bytes that `find` finds in its text.
@@ -34,30 +62,33 @@ impl InputBatch {
         let in_text = |(line, text): (u64, &[u8])| Some(line + count_lines(&text[..find(text)?]));
         match self {
             InputBatch::Pgn(chunk) => in_text(chunk.text()),
-            InputBatch::Records(records) => {
+            InputBatch::Records { records, .. } => {
                 records.iter().find_map(|record| in_text((record.line, &record.bytes)))
             }
-            InputBatch::Parquet(_) => None,
         }
     }
 }
 
-fn read_raw(raw: &RawRecord, options: &ReadOptions, entries: &mut Vec<Entry>) {
+fn read_raw(raw: &RawRecord, options: &ReadOptions, json: &mut JsonReader<'_>, entries: &mut Vec<Entry>) {
     let RawRecord { line, number, bytes, kind } = raw;
     let record = match kind {
-        RawKind::Json => json_game::read(&decode(bytes)),
+        RawKind::Json => json.read(&decode(bytes)),
         RawKind::Position if epd::is_comment(&decode(bytes)) => return,
         RawKind::Position => epd::read(&decode(bytes)),
-        RawKind::Row { heading, cells } => heading.record(cells.texts()),
+        RawKind::Row { heading, cells } => heading.record(cells),
         RawKind::Refused(defect) => Err(defect.clone()),
     };
     let first = entries.len();
     match (record, kind) {
         // The sites write English, whatever else is compiled with them.
         (Ok(record), RawKind::Json) => {
-            read_game(&record, *line, &ReadOptions { letters: None, salvage: options.salvage }, entries);
+            read_game(record, *line, &ReadOptions { letters: None, salvage: options.salvage }, entries);
         }
-        (Ok(record), _) => read_game(&record, *line, options, entries),
+        (Ok(record), _) => read_game(record, *line, options, entries),
+        // A row of Parquet has no text of its own.
+        (Err(defect), RawKind::Row { cells, .. }) if bytes.is_empty() => {
+            entries.push(refused(*line, defect, &cells.to_csv()));
+        }
         (Err(defect), _) => entries.push(refused(*line, defect, bytes)),
     }
     for entry in &mut entries[first..] {
@@ -68,20 +99,36 @@ fn read_raw(raw: &RawRecord, options: &ReadOptions, entries: &mut Vec<Entry>) {
 }
 
 /// Its games and its rejects all have the record's own line.
-fn read_game(record: &GameRecord, place: u64, options: &ReadOptions, entries: &mut Vec<Entry>) {
+fn read_game(record: GameRecord, place: u64, options: &ReadOptions, entries: &mut Vec<Entry>) {
     let first = entries.len();
     pgn::read_with_tags(&record.text, &record.tags, options, entries);
     if entries.len() == first {
-        entries.push(refused(
-            place,
-            Defect::OfRecord("the record holds no game".to_owned()),
-            record.text.as_bytes(),
-        ));
+        let defect = Defect::OfRecord("the record holds no game".to_owned());
+        entries.push(refused(place, defect, record.text.as_bytes()));
+    } else if let [Entry::Refused(_) | Entry::Accepted { is_cut: true, .. }] = entries[first..]
+        && let Some(whole_game) = read_through_position(record, options)
+    {
+        entries[first] = whole_game;
     }
     for entry in &mut entries[first..] {
         let (Entry::Accepted { line, .. } | Entry::Refused(Refusal { line, .. })) = entry;
         *line = place;
     }
+}
+
+/// Beside the moves of a whole game, a table may have its last position or that of a puzzle. This
+/// gives the game from the usual start, if it passes through the position of the record's FEN.
+fn read_through_position(mut record: GameRecord, options: &ReadOptions) -> Option<Entry> {
+    let fen = record.tags.known("FEN")?.to_owned();
+    let position = State::from_fen(&fen).ok()?;
+    record.tags.remove("FEN");
+    record.tags.remove("SetUp");
+    record.tags.set(POSITION_TAG, &fen);
+    let mut entries = Vec::new();
+    pgn::read_with_tags(&record.text, &record.tags, options, &mut entries);
+    let [Entry::Accepted { game, is_cut: false, .. }] = &entries[..] else { return None };
+    let passes_through = game.score().plies().any(|ply| ply.state.planes == position.planes);
+    entries.pop().filter(|_| passes_through)
 }
 
 /// A record that is refused for its variant is still a game.

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use shakmaty::{ByColor, Color};
 
 use super::game_record::GameRecord;
+use super::json_values::Whole;
 use crate::chess::Tags;
 use crate::pgn::Defect;
 
@@ -25,7 +26,7 @@ pub struct ChessComGame {
 #[derive(Default, Deserialize)]
 struct ChessComPlayer {
     username: Option<String>,
-    rating: Option<i64>,
+    rating: Option<Whole>,
 }
 
 #[derive(Deserialize)]
@@ -47,7 +48,7 @@ impl ChessComGame {
             let (side, player) = (color.fold_wb("White", "Black"), players.get(color));
             let accuracy = self.accuracies.as_ref().and_then(|both| color.fold_wb(both.white, both.black));
             tags.set_known(side, player.username.as_ref());
-            tags.set_known(&format!("{side}Elo"), player.rating);
+            tags.set_known(&format!("{side}Elo"), player.rating.map(|Whole(rating)| rating));
             tags.set_known(&format!("{side}Accuracy"), accuracy);
         }
         tags.set_known("TimeControl", self.time_control);

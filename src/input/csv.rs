@@ -4,9 +4,12 @@ use std::io::{self, Read};
 use std::sync::Arc;
 
 use super::epd;
-use super::heading::{Heading, PUZZLE_COLUMNS};
+use super::fields::{ChosenColumns, PUZZLE_COLUMNS};
+use super::heading::Heading;
 use super::raw::{Push, RawKind, RawRecord};
-use crate::pgn::{Defect, blank_prefix};
+use crate::chess::State;
+use crate::encoding::decode;
+use crate::pgn::{self, Defect, blank_prefix};
 use crate::table::{RowDefect, TableLayout, TableReader, TableRow};
 
 pub struct GameTable {
@@ -16,25 +19,38 @@ pub struct GameTable {
 
 impl GameTable {
     /// The table whose heading, or first puzzle, is the line at the offset `start`.
-    pub fn beginning_at(head: &[u8], start: usize) -> Option<GameTable> {
+    pub fn beginning_at(head: &[u8], start: usize, chosen: &ChosenColumns) -> Option<GameTable> {
         let is_puzzle = |cells: &[String]| cells.len() >= 8 && epd::begins_with_board(&cells[1]);
-        let is_heading = |cells: &[String]| is_puzzle(cells) || Heading::of(cells).is_some();
+        let is_heading = |cells: &[String]| is_puzzle(cells) || Heading::new(cells, chosen).is_some();
         let mut layout = TableLayout::with_heading_at(head, start, is_heading)?;
         if is_puzzle(&layout.names) {
             layout = layout.starting_at(head, start, PUZZLE_COLUMNS.map(str::to_owned).to_vec());
         } else if let [word] = &layout.names[..]
+            && chosen.fields_in(word).next().is_none()
             && may_be_title(word, &head[layout.start..])
         {
             return None;
         }
-        Some(GameTable { heading: Arc::new(Heading::of(&layout.names)?), layout })
+        let mut heading = Heading::new(&layout.names, chosen)?;
+        let mut reader = TableReader::new(&head[layout.start..], &layout);
+        let rows: Vec<_> = std::iter::from_fn(|| reader.next_row().ok()?).map(|row| row.cells).collect();
+        heading.learn_from(&rows);
+        Some(GameTable { heading: Arc::new(heading), layout })
     }
 }
 
-/// `PGN` or `Moves` may stand above a game that was typed without tags.
+/// `PGN` or `Moves` may also stand above a game that was typed without tags. It heads a column if the
+/// first line below it is a cell in quotes or a list, or if each line is a game from its first move.
 fn may_be_title(word: &str, below: &[u8]) -> bool {
-    let is_column = ["fen", "movetext"].iter().any(|name| name.eq_ignore_ascii_case(word));
-    !is_column && !below[blank_prefix(below)..].starts_with(b"\"")
+    const SAMPLE_LINES: usize = 20;
+    let is_game = |line: &[u8]| {
+        pgn::numbered_move(line).is_none_or(|number| number == b"1")
+            && pgn::read_line(&decode(line), &State::INITIAL).is_ok_and(|moves| !moves.is_empty())
+    };
+    let lines = below.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
+    ["pgn", "moves"].iter().any(|name| name.eq_ignore_ascii_case(word))
+        && !matches!(below.get(blank_prefix(below)), Some(b'"' | b'['))
+        && !lines.take(SAMPLE_LINES).all(is_game)
 }
 
 pub fn read(input: impl Read, table: GameTable, push: Push<'_>) -> io::Result<()> {

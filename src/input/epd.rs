@@ -88,15 +88,30 @@ fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// What stands between the semicolons that no quotes enclose.
+/// What stands between the semicolons that no quotes enclose. A quotation mark opens a quote only at the
+/// start of a word or straight after the opcode, so that the one in a time such as `0'40"` does not.
 fn operations(text: &str) -> Result<Vec<&str>, Defect> {
-    let mut is_quoted = false;
-    let ends_operation = |letter| {
-        is_quoted ^= letter == '"';
-        letter == ';' && !is_quoted
+    let (mut is_quoted, mut previous) = (false, ';');
+    // Whether the operation so far is one word that begins with a letter.
+    let mut is_in_opcode = false;
+    let mut is_at_start = true;
+    let ends_operation = |letter: char| {
+        if letter == '"' {
+            is_quoted = !is_quoted && (is_at_start || is_in_opcode || previous.is_whitespace());
+        }
+        let is_end = letter == ';' && !is_quoted;
+        is_in_opcode =
+            if is_at_start { letter.is_alphabetic() } else { is_in_opcode && letter.is_alphanumeric() };
+        is_at_start = is_end || (is_at_start && letter.is_whitespace());
+        previous = letter;
+        is_end
     };
-    let operations: Vec<&str> =
-        text.split(ends_operation).map(str::trim).filter(|text| !text.is_empty()).collect();
+    let operations: Vec<&str> = text
+        .split(ends_operation)
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
+        .take(limits::TAGS + 1)
+        .collect();
     if is_quoted {
         Err(Defect::OfRecord("a quote is not closed".to_owned()))
     } else if operations.len() > limits::TAGS {

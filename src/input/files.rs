@@ -12,7 +12,7 @@ use super::counted::Counted;
 use super::names::{self, Promise};
 use super::unpack::{Emit, UnpackOptions, Unpacker};
 use crate::corpus::MANIFEST_FILE;
-use crate::{Error, Result};
+use crate::{Error, Result, wildcards};
 
 pub struct Inputs {
     files: Vec<(PathBuf, Promise)>,
@@ -31,11 +31,11 @@ impl Inputs {
             total_bytes: Some(0),
             read_bytes: Arc::default(),
         };
-        for path in named.iter().map(AsRef::as_ref) {
+        for path in wildcards::expand_all(named)? {
             if path.is_dir() {
-                inputs.add_folder(path, besides)?;
+                inputs.add_folder(&path, besides)?;
             } else {
-                inputs.add(path.to_owned(), Promise::Games)?;
+                inputs.add(path, Promise::Games)?;
             }
         }
         Ok(inputs)

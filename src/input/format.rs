@@ -2,8 +2,11 @@
 
 use super::csv::GameTable;
 use super::epd;
+use super::fields::ChosenColumns;
+use super::heading::Heading;
 use crate::encoding::decode;
 use crate::pgn::{TagLine, blank_prefix, numbered_move};
+use crate::table::TableLayout;
 
 /// Enough for the mark of a tar archive.
 pub const MAGIC_BYTES: u64 = 512;
@@ -13,11 +16,12 @@ pub const HEAD_BYTES: u64 = 256 << 10;
 const TITLE_LINES: usize = 50;
 
 pub const NO_GAME_IN_TEXT: &str = "this is not PGN: it holds no game. Nor is it a list of positions, JSON of games, \
-    or a table with a column named pgn, movetext, moves or FEN";
+    or a table with a column named pgn, movetext, moves or FEN; --column moves=NAME names another";
 pub const NO_GAME_IN_JSON: &str =
     "this is not PGN, but JSON in which no record has a game under pgn, movetext, moves or fen";
 pub const NO_GAME_IN_TABLE: &str = "no row of this table holds a game";
-const NO_HEADING: &str = "this is a table with PGN in its cells, but no heading names their column pgn";
+const NO_HEADING: &str = "this is a table with PGN in its cells, but no heading names their column pgn; \
+    --column moves=NAME names another";
 
 #[derive(Clone, Copy)]
 pub enum Container {
@@ -87,7 +91,7 @@ pub enum TextFormat {
 
 impl TextFormat {
     /// The error says why the text is none of these.
-    pub fn of(head: &[u8]) -> Result<TextFormat, &'static str> {
+    pub fn of(head: &[u8], chosen: &ChosenColumns) -> Result<TextFormat, String> {
         let lines = || head.split(|&byte| byte == b'\n').map(|line| &line[blank_prefix(line)..]);
         let has_tags = |kind| lines().any(|line| TagLine::of(line) == Some(kind));
         if blank_prefix(head) == head.len() || has_tags(TagLine::Plain) {
@@ -96,11 +100,13 @@ impl TextFormat {
         if let Some(format) = json_format(head) {
             return Ok(format);
         }
-        let mut start = 0;
+        let (mut start, mut without_moves) = (0, None);
         for line in head.split_inclusive(|&byte| byte == b'\n').take(TITLE_LINES) {
             let text = &line[blank_prefix(line)..];
-            if let Some(table) = GameTable::beginning_at(head, start) {
+            if let Some(table) = GameTable::beginning_at(head, start, chosen) {
                 return Ok(TextFormat::Table(table));
+            } else if let Some(layout) = TableLayout::with_heading_at(head, start, Heading::has_players) {
+                without_moves = without_moves.or(Some(layout));
             } else if epd::begins_with_board(&decode(text)) {
                 return Ok(TextFormat::Positions);
             } else if numbered_move(text).is_some() {
@@ -108,7 +114,15 @@ impl TextFormat {
             }
             start += line.len();
         }
-        if has_tags(TagLine::InCell) { Err(NO_HEADING) } else { Ok(TextFormat::Unknown) }
+        match without_moves {
+            Some(TableLayout { names, .. }) => Err(format!(
+                "this table has no column named pgn, movetext, moves or FEN, but {}; \
+                 name the column of the moves with --column moves=NAME",
+                names.join(", ")
+            )),
+            None if has_tags(TagLine::InCell) => Err(NO_HEADING.to_owned()),
+            None => Ok(TextFormat::Unknown),
+        }
     }
 }
 
@@ -130,7 +144,9 @@ fn begins_json(text: &[u8]) -> bool {
 fn json_format(head: &[u8]) -> Option<TextFormat> {
     let text = &head[blank_prefix(head)..];
     let unindented = text.split(|&byte| byte == b'\n').filter(|line| begins_object(line));
-    let is_in_lists = text.starts_with(b"[") || memchr::memmem::find(text, b"\"games\":").is_some();
+    const GAMES: &[u8] = b"\"games\":";
+    let opens_list = |at: usize| text[at + GAMES.len()..].trim_ascii_start().starts_with(b"[");
+    let is_in_lists = text.starts_with(b"[") || memchr::memmem::find_iter(text, GAMES).any(opens_list);
     let has_whole_line = unindented.clone().any(|line| line.trim_ascii_end().ends_with(b"}"));
     if !is_in_lists && has_whole_line && unindented.count() > 1 {
         return Some(TextFormat::JsonLines);

@@ -1,122 +1,323 @@
-//! The names of a table's columns: which holds the games, and which tags the others give.
+//! Turns a row of a table into a game, by the names of the columns.
+//!
+//! Every column that does not hold the moves becomes a tag, so no cell is lost. A column such as
+//! `winner` or `white_id` also gives the usual tag that it stands for, unless that has its own column.
 
 use std::borrow::Cow;
 
+use shakmaty::Color;
+
+use super::fields::{ChosenColumns, Field, column_key, is_perhaps_moves, tag_name, usual_tag};
 use super::game_record::GameRecord;
+use super::instant::DateOrder;
+use super::results::{self, ResultScale};
+use super::{instant, move_list};
 use crate::chess::Tags;
 use crate::pgn::{self, Defect, limits};
+use crate::table::{Cells, is_missing, whole_number};
 
-/// The first of these that a table has holds its games.
-const GAME_COLUMNS: [&str; 3] = ["pgn", "movetext", "moves"];
-
-/// Other names for usual tags, in small letters and without signs.
-const ALIASES: [(&str, &str); 11] = [
-    ("whiteusername", "White"),
-    ("blackusername", "Black"),
-    ("whiteplayer", "White"),
-    ("blackplayer", "Black"),
-    ("whitename", "White"),
-    ("blackname", "Black"),
-    ("whiterating", "WhiteElo"),
-    ("blackrating", "BlackElo"),
-    ("openingeco", "ECO"),
-    ("openingname", "Opening"),
-    ("initialfen", "FEN"),
-];
-
-/// Of Lichess's puzzles. Older files, and parts of a file, come without them.
-pub const PUZZLE_COLUMNS: [&str; 10] = [
-    "PuzzleId",
-    "FEN",
-    "Moves",
-    "Rating",
-    "RatingDeviation",
-    "Popularity",
-    "NbPlays",
-    "Themes",
-    "GameUrl",
-    "OpeningTags",
-];
-
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Heading {
-    /// For each column.
+    names: Vec<String>,
+    /// The tag that each column gives by its own name.
     tags: Vec<Option<String>>,
-    /// `None` in a table of positions.
-    games: Option<usize>,
+    /// The columns that may hold the moves, in order of preference. A table of positions has none.
+    moves: Vec<usize>,
+    /// The column of each other field that the table has.
+    fields: Vec<(Field, usize)>,
+    result_scale: Option<ResultScale>,
+    date_order: Option<DateOrder>,
 }
 
 impl Heading {
     /// `None` if no column holds games or positions.
-    pub fn of(names: &[impl AsRef<str>]) -> Option<Heading> {
-        let keys: Vec<String> = names.iter().map(|name| key(name.as_ref())).collect();
-        let find = |wanted: &str| keys.iter().position(|key| key == wanted);
-        let games = GAME_COLUMNS.into_iter().find_map(find);
-        if (games.is_none() && find("fen").is_none()) || names.len() > limits::TAGS {
+    pub fn new(names: &[String], chosen: &ChosenColumns) -> Option<Heading> {
+        if names.len() > limits::TAGS {
             return None;
         }
-        let mut taken = Tags::default();
-        let tag = |(index, (name, key)): (usize, (&str, &String))| {
-            if name.trim().is_empty() || GAME_COLUMNS.contains(&key.as_str()) {
-                return None;
+        let keys: Vec<String> = names.iter().map(|name| column_key(name)).collect();
+        let (mut moves, mut fields) = (Vec::new(), Vec::new());
+        for (field, column) in ranked_fields(names, &keys, chosen) {
+            if field == Field::Moves {
+                moves.push(column);
+            } else if !fields.iter().any(|(earlier, _)| *earlier == field) {
+                fields.push((field, column));
             }
-            let alias =
-                ALIASES.iter().find(|&&(alias, tag)| alias == key && find(&tag.to_lowercase()).is_none());
-            let of_puzzle = PUZZLE_COLUMNS.into_iter().find(|column| column.eq_ignore_ascii_case(key));
-            let mut tag = match pgn::usual_name(key).or(alias.map(|&(_, tag)| tag)).or(of_puzzle) {
-                Some(usual) => usual.to_owned(),
-                None => tag_name(name),
-            };
-            if tag.is_empty() || taken.get(&tag).is_some() {
-                tag = format!("Column{}", index + 1);
-            }
-            taken.set(&tag, "");
-            Some(tag)
+        }
+        let mut heading = Heading {
+            names: names.to_vec(),
+            tags: Vec::new(),
+            moves,
+            fields,
+            result_scale: None,
+            date_order: None,
         };
-        let tags = names.iter().map(AsRef::as_ref).zip(&keys).enumerate().map(tag).collect();
-        Some(Heading { tags, games })
+        let has_positions = heading.tag_column("FEN").is_some();
+        if !chosen.overrules(&Field::Moves) && (has_positions || heading.fields.is_empty()) {
+            heading.moves.retain(|&column| !is_perhaps_moves(&keys[column]));
+        }
+        if heading.moves.is_empty() && !has_positions {
+            return None;
+        }
+        heading.drop_needless_fields();
+        heading.name_tags(&keys);
+        Some(heading)
     }
 
-    pub fn len(&self) -> usize {
-        self.tags.len()
+    /// Whether the names are those of a table of games, though none may be known for the moves.
+    pub fn has_players(names: &[String]) -> bool {
+        let fields: Vec<_> = names.iter().filter_map(|name| Field::from_key(&column_key(name))).collect();
+        let has = |tag: &str| fields.iter().any(|(field, _)| field.target() == tag);
+        names.len() > 2 && has("White") && has("Black")
+    }
+
+    /// A tag with a column of its own is not put together from others.
+    fn drop_needless_fields(&mut self) {
+        let is_needless = |field: &Field| match field {
+            Field::Instant => self.tag_column("UTCDate").is_some(),
+            // A column named `status` can be about anything.
+            Field::Status => self.column(&Field::Winner).is_none() && self.tag_column("Result").is_none(),
+            Field::Year | Field::Month | Field::Day => {
+                self.tag_column("Date").or(self.column(&Field::Instant)).is_some()
+                    || self.column(&Field::Year).is_none()
+            }
+            Field::InitialSeconds | Field::IncrementSeconds => {
+                self.tag_column("TimeControl").is_some() || self.column(&Field::InitialSeconds).is_none()
+            }
+            _ => false,
+        };
+        let needed = self.fields.iter().filter(|(field, _)| !is_needless(field)).cloned().collect();
+        self.fields = needed;
+    }
+
+    fn name_tags(&mut self, keys: &[String]) {
+        let mut taken = Tags::default();
+        for (column, (name, key)) in self.names.iter().zip(keys).enumerate() {
+            let is_own = |tag: &str| self.tag_column(tag).is_none_or(|owner| owner == column);
+            let is_chosen_for_other =
+                |tag: &str| pgn::usual_name(tag).is_some() && self.tag_column(tag).is_none();
+            let mut tag = match usual_tag(key) {
+                Some(usual) if is_own(usual) && !is_chosen_for_other(usual) => usual.to_owned(),
+                // Its own name would be read as the usual tag, which another column gives.
+                Some(_) if pgn::usual_name(&tag_name(name)).is_some() => {
+                    format!("Original{}", tag_name(name))
+                }
+                _ => tag_name(name),
+            };
+            if tag.is_empty() || taken.get(&tag).is_some() {
+                tag = format!("Column{}", column + 1);
+            }
+            taken.set(&tag, "");
+            self.tags.push((!name.is_empty()).then_some(tag));
+        }
+    }
+
+    fn column(&self, wanted: &Field) -> Option<usize> {
+        self.fields.iter().find(|(field, _)| field == wanted).map(|&(_, column)| column)
+    }
+
+    fn tag_column(&self, wanted: &str) -> Option<usize> {
+        let is_wanted = |field: &Field| matches!(field, Field::Tag(tag) if tag == wanted);
+        self.fields.iter().find(|(field, _)| is_wanted(field)).map(|&(_, column)| column)
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.names
     }
 
     pub fn tag(&self, column: usize) -> Option<&str> {
         self.tags.get(column)?.as_deref()
     }
 
-    pub fn is_read(&self, column: usize) -> bool {
-        self.games == Some(column) || self.tag(column).is_some()
+    /// Learns from the first rows what a result of `0` means in this table, and a date such as `03/02/2022`.
+    pub fn learn_from(&mut self, rows: &[Cells]) {
+        let values = |column: usize| rows.iter().map(move |cells| cells.text(column));
+        self.result_scale = self.tag_column("Result").map(values).and_then(ResultScale::from_values);
+        let dates = self.tag_column("Date").or(self.tag_column("UTCDate")).or(self.column(&Field::Instant));
+        self.date_order = dates.map(values).and_then(DateOrder::from_values);
+    }
+
+    /// The column that has the moves of this row.
+    fn moves_in<'a>(&self, cells: &'a Cells) -> Option<(usize, Cow<'a, str>)> {
+        self.moves.iter().find_map(|&column| {
+            let text = move_list::as_movetext(cells.text(column));
+            pgn::may_hold_game(&text).then_some((column, text))
+        })
     }
 
     /// An empty cell gives no tag.
-    pub fn record<'a>(&self, cells: impl Iterator<Item = Cow<'a, str>>) -> Result<GameRecord, Defect> {
-        let (mut tags, mut text) = (Tags::with_capacity(self.len(), 256), String::new());
-        for (column, cell) in cells.enumerate() {
-            if self.games == Some(column) {
-                text = cell.into_owned();
-            } else if let Some(name) = self.tag(column)
-                && !cell.trim().is_empty()
+    pub fn record(&self, cells: &Cells) -> Result<GameRecord, Defect> {
+        let moves = self.moves_in(cells);
+        let mut tags = Tags::with_capacity(self.names.len() + 4, 256);
+        for column in 0..self.names.len() {
+            let Some(name) = self.tag(column) else { continue };
+            let is_used = moves.as_ref().is_some_and(|&(used, _)| used == column);
+            if is_used || self.repeats_moves(cells, column) {
+                continue;
+            }
+            tags.set_known(name, self.tag_value(name, cells.text(column)));
+        }
+        for (field, column) in &self.fields {
+            if let Field::Tag(name) = field
+                && self.tag(*column) != Some(name)
             {
-                tags.set(name, cell.trim());
+                tags.set_known(name, self.tag_value(name, cells.text(*column)));
             }
         }
-        GameRecord::new(tags, text)
+        self.add_result(cells, &mut tags);
+        self.add_time(cells, &mut tags);
+        match moves {
+            Some((_, text)) => move_list::check(&text).map(|()| GameRecord { tags, text: text.into_owned() }),
+            None => self.record_without_moves(cells, tags),
+        }
+    }
+
+    /// Whether a column that is not read has the same moves in another notation, and so gives no tag.
+    fn repeats_moves(&self, cells: &Cells, column: usize) -> bool {
+        if !self.moves.contains(&column) {
+            return false;
+        }
+        let text = move_list::as_movetext(cells.text(column));
+        let is_solution = self.tag_column("PuzzleId").is_some();
+        let is_surely_moves = !is_perhaps_moves(&column_key(&self.names[column]));
+        is_missing(&text) || (is_surely_moves && !is_solution && pgn::may_hold_game(&text))
+    }
+
+    /// A position, or a game that was not played, such as a forfeit.
+    fn record_without_moves(&self, cells: &Cells, tags: Tags) -> Result<GameRecord, Defect> {
+        let is_unread = |&&column: &&usize| {
+            let text = move_list::as_movetext(cells.text(column));
+            let says_none = is_missing(&text) || !text.contains(char::is_alphanumeric);
+            !says_none && !is_perhaps_moves(&column_key(&self.names[column]))
+        };
+        if let Some(&column) = self.moves.iter().find(is_unread) {
+            return Err(Defect::OfRecord(format!("the column {} holds no moves", self.names[column])));
+        }
+        let known = ["White", "Black", "Result"].into_iter().filter(|name| tags.known(name).is_some());
+        if known.count() > 1 {
+            Ok(GameRecord { tags, text: String::new() })
+        } else {
+            GameRecord::new(tags, String::new())
+        }
+    }
+
+    /// A cell as PGN would write it in this tag.
+    fn tag_value<'a>(&self, tag: &str, cell: Cow<'a, str>) -> Option<Cow<'a, str>> {
+        let is_account = matches!(tag, "White" | "Black") && matches!(&*cell, "None" | "null");
+        if cell.is_empty() || (is_missing(&cell) && pgn::usual_name(tag).is_some() && !is_account) {
+            return None;
+        }
+        let respelled = match tag {
+            "Result" => results::from_result_cell(&cell, self.result_scale).map(str::to_owned),
+            "Date" | "UTCDate" | "EventDate" => instant::from_number(&cell)
+                .map(instant::pgn_date)
+                .or_else(|| self.date_order?.pgn_date(&cell)),
+            // pandas makes floats of whole numbers among which one is missing.
+            "WhiteElo" | "BlackElo" | "Round" | "PlyCount"
+                if !cell.bytes().all(|byte| byte.is_ascii_digit()) =>
+            {
+                whole_number(&cell).map(|number| number.to_string())
+            }
+            _ => None,
+        };
+        Some(respelled.map_or(cell, Cow::Owned))
+    }
+
+    fn cell<'a>(&self, cells: &'a Cells, field: &Field) -> Option<Cow<'a, str>> {
+        Some(cells.text(self.column(field)?)).filter(|cell| !is_missing(cell))
+    }
+
+    fn add_result(&self, cells: &Cells, tags: &mut Tags) {
+        let status = self.cell(cells, &Field::Status);
+        if tags.known("Termination").is_none() {
+            tags.set_known("Termination", status.as_deref());
+        }
+        let stated = tags.known("Result").map(str::to_owned);
+        if stated.as_deref().is_some_and(pgn::is_result) {
+            return;
+        }
+        let (winner, ending) =
+            (self.cell(cells, &Field::Winner), status.as_deref().or(tags.known("Termination")));
+        let by_winner = self.column(&Field::Winner).and_then(|_| match &winner {
+            Some(winner) => results::from_winner(winner, tags),
+            None => results::without_winner(ending.or(stated.as_deref())?),
+        });
+        let score = |color: Color| self.cell(cells, &Field::Score(color));
+        let by_score = || Color::ALL.into_iter().find_map(|color| results::from_score(&score(color)?, color));
+        match (by_winner.or_else(by_score), stated) {
+            (Some(result), stated) => {
+                tags.set("Result", result);
+                tags.set_known("OriginalResult", stated);
+            }
+            // The reader of PGN then warns that it is no result.
+            (None, None) => tags.set_known("Result", winner.or_else(|| score(Color::White))),
+            (None, Some(_)) => {}
+        }
+    }
+
+    fn add_time(&self, cells: &Cells, tags: &mut Tags) {
+        let mut add = |name: &str, value: Option<String>| {
+            if tags.known(name).is_none() {
+                tags.set_known(name, value);
+            }
+        };
+        if let Some(cell) = self.cell(cells, &Field::Instant) {
+            let instant = instant::read(&cell);
+            let as_date = || Some(self.tag_value("Date", cell.clone())?.into_owned());
+            add("Date", instant.map(instant::pgn_date).or_else(as_date));
+            if let Some(instant) = instant.filter(|_| instant::shows_time(&cell)) {
+                add("UTCDate", Some(instant::pgn_date(instant)));
+                add("UTCTime", Some(instant.format("%H:%M:%S").to_string()));
+            }
+        }
+        let number = |field: Field| Some(self.cell(cells, &field)?.parse::<f64>().ok()? as u32);
+        let month = || number(Field::Month).or_else(|| pgn::month_number(&self.cell(cells, &Field::Month)?));
+        let part = |part: Option<u32>| part.map_or("??".to_owned(), |part| format!("{part:02}"));
+        add(
+            "Date",
+            number(Field::Year).map(|year| format!("{year}.{}.{}", part(month()), part(number(Field::Day)))),
+        );
+
+        let in_seconds = |code: Cow<'_, str>| {
+            let (minutes, increment) = code.split_once('+')?;
+            Some(format!("{}+{increment}", minutes.parse::<f64>().ok()? * 60.0))
+        };
+        add("TimeControl", self.cell(cells, &Field::MinutesAndIncrement).and_then(in_seconds));
+        let with_increment = |initial| format!("{initial}+{}", number(Field::IncrementSeconds).unwrap_or(0));
+        add("TimeControl", number(Field::InitialSeconds).map(with_increment));
+    }
+
+    /// Each column that gives a part of the game, with that part. `cells` is one of the table's rows.
+    pub fn meanings(&self, cells: &Cells) -> Vec<(usize, &str)> {
+        let moves = self.moves_in(cells).map(|(column, _)| column).or(self.moves.first().copied());
+        let mut meanings: Vec<_> =
+            self.fields.iter().map(|(field, column)| (*column, field.target())).collect();
+        meanings.extend(moves.map(|column| (column, Field::Moves.target())));
+        meanings.sort();
+        meanings
+    }
+
+    /// The columns that are only kept as tags.
+    pub fn other_columns(&self) -> impl Iterator<Item = usize> {
+        let is_known =
+            |column| self.moves.contains(&column) || self.fields.iter().any(|known| known.1 == column);
+        (0..self.names.len()).filter(move |&column| !self.names[column].is_empty() && !is_known(column))
     }
 }
 
-fn key(name: &str) -> String {
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// As much of a name as a tag can have: a letter, and then letters, digits and `_`.
-fn tag_name(name: &str) -> String {
-    let words: Vec<&str> = name
-        .trim_start_matches(|letter: char| !letter.is_ascii_alphabetic())
-        .split(|letter: char| !letter.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    let mut name = words.join("_");
-    name.truncate(255);
-    name
+/// The columns whose meaning is known, with the preferred ones first.
+fn ranked_fields(names: &[String], keys: &[String], chosen: &ChosenColumns) -> Vec<(Field, usize)> {
+    let mut ranked = Vec::new();
+    for (column, (name, key)) in names.iter().zip(keys).enumerate() {
+        let before = ranked.len();
+        ranked.extend(chosen.fields_in(name).map(|field| (0, field.clone(), column)));
+        if ranked.len() == before
+            && let Some((field, rank)) = Field::from_key(key)
+            && !chosen.overrules(&field)
+        {
+            ranked.push((rank, field, column));
+        }
+    }
+    ranked.sort_by_key(|&(rank, ..)| rank);
+    ranked.into_iter().map(|(_, field, column)| (field, column)).collect()
 }

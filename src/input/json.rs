@@ -5,8 +5,10 @@ use std::fmt;
 use std::io::{self, BufReader, Read};
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::{Map, Value};
+use serde_json::Value;
+use serde_json::value::RawValue;
 
+use super::fields::{Field, column_key};
 use super::raw::{Push, RawKind, RawRecord};
 use super::trouble::{cut_off, no_games};
 use crate::pgn::limits;
@@ -15,7 +17,7 @@ pub fn read(input: impl Read, push: Push<'_>) -> io::Result<()> {
     let meter = Meter { line: Cell::new(1), record_bytes: Cell::new(0) };
     let mut reader =
         serde_json::Deserializer::from_reader(Metered { input: BufReader::new(input), meter: &meter });
-    let mut records = Records { meter: &meter, count: 0, push };
+    let mut records = Records { meter: &meter, count: 0, push, is_in_games_key: false, plain_games: None };
     loop {
         // It is an error of syntax that says that another value follows.
         let read = match reader.end() {
@@ -73,21 +75,32 @@ struct Records<'a, 'p> {
     meter: &'a Meter,
     count: u64,
     push: Push<'p>,
+    /// Whether the next value stands directly under a key `games`.
+    is_in_games_key: bool,
+    /// That value, if it is no list and no object. It is then a field, such as a player's number of games.
+    plain_games: Option<Value>,
 }
 
 impl Records<'_, '_> {
-    /// As text, which takes less room than a value while it waits.
-    fn push<E: de::Error>(&mut self, line: u64, record: &Value) -> Result<(), E> {
+    fn push<E: de::Error>(&mut self, line: u64, text: String) -> Result<(), E> {
         self.count += 1;
         self.meter.record_bytes.set(0);
-        let bytes = serde_json::to_vec(record).map_err(E::custom)?;
-        (self.push)(RawRecord { line, number: Some(self.count), bytes, kind: RawKind::Json })
-            .map_err(E::custom)
+        let record = RawRecord { line, number: Some(self.count), bytes: text.into(), kind: RawKind::Json };
+        (self.push)(record).map_err(E::custom)
     }
 
+    /// Takes a value that is neither a list nor an object.
     fn push_plain<E: de::Error>(&mut self, value: impl Into<Value>) -> Result<(), E> {
-        self.push(self.meter.line.get(), &value.into())
+        if self.is_in_games_key {
+            self.plain_games = Some(value.into());
+            return Ok(());
+        }
+        self.push(self.meter.line.get(), value.into().to_string())
     }
+}
+
+fn holds_game(key: &str) -> bool {
+    key.eq_ignore_ascii_case("fen") || matches!(Field::from_key(&column_key(key)), Some((Field::Moves, _)))
 }
 
 impl<'de> DeserializeSeed<'de> for &mut Records<'_, '_> {
@@ -106,21 +119,41 @@ impl<'de> Visitor<'de> for &mut Records<'_, '_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        self.is_in_games_key = false;
         while list.next_element_seed(&mut *self)?.is_some() {}
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
-        let (line, mut fields, mut has_games) = (self.meter.line.get(), Map::new(), false);
+        self.is_in_games_key = false;
+        let (line, mut text) = (self.meter.line.get(), String::new());
+        let (mut is_game, mut has_games) = (false, false);
         while let Some(key) = object.next_key::<String>()? {
-            if key == "games" {
-                has_games = true;
+            let value = if key == "games" && !is_game {
+                self.is_in_games_key = true;
                 object.next_value_seed(&mut *self)?;
+                self.is_in_games_key = false;
+                let Some(plain) = self.plain_games.take() else {
+                    has_games = true;
+                    continue;
+                };
+                plain.to_string().into_boxed_str()
             } else {
-                fields.insert(key, object.next_value()?);
+                object.next_value::<Box<RawValue>>()?.into()
+            };
+            is_game = is_game || holds_game(&key);
+            text.extend([
+                if text.is_empty() { "" } else { "," },
+                &Value::String(key).to_string(),
+                ":",
+                &value,
+            ]);
+            // The meter starts again with each game in a list, so it does not see all of this record.
+            if text.len() > limits::GAME_BYTES {
+                return Err(de::Error::custom(too_large(line)));
             }
         }
-        if has_games { Ok(()) } else { self.push(line, &Value::Object(fields)) }
+        if has_games && !is_game { Ok(()) } else { self.push(line, format!("{{{text}}}")) }
     }
 
     fn visit_str<E: de::Error>(self, pgn: &str) -> Result<(), E> {
@@ -133,5 +166,17 @@ impl<'de> Visitor<'de> for &mut Records<'_, '_> {
 
     fn visit_u64<E: de::Error>(self, number: u64) -> Result<(), E> {
         self.push_plain(number)
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<(), E> {
+        self.push_plain(number)
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<(), E> {
+        self.push_plain(number)
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<(), E> {
+        self.push_plain(value)
     }
 }

@@ -1,42 +1,98 @@
 //! One record of JSON: a game of Lichess or Chess.com, or else a row of a table.
+//!
+//! No record becomes a tree of values, which can take a hundred times the memory of its text.
 
-use std::borrow::Cow;
+use std::fmt;
 
-use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde::Deserializer;
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 
+use super::chess_com::ChessComGame;
+use super::fields::ChosenColumns;
 use super::game_record::GameRecord;
 use super::heading::Heading;
-use super::{chess_com, lichess_fields};
+use super::lichess_fields::LichessGame;
 use crate::chess::Tags;
-use crate::pgn::Defect;
+use crate::pgn::{Defect, limits};
+use crate::table::Cells;
 
-pub fn read(text: &str) -> Result<GameRecord, Defect> {
-    // Nearly every record that is read in bulk is Lichess's.
-    let as_lichess = serde_json::from_str::<lichess_fields::LichessGame>(text);
-    let why_not_lichess = match as_lichess {
-        Ok(game) => return game.record(),
-        Err(error) => error,
-    };
-    let value: Value = serde_json::from_str(text).map_err(|error| malformed("this is not JSON", &error))?;
-    match value {
-        Value::Object(ref fields) if fields.get("players").is_some_and(Value::is_object) => {
-            Err(malformed("this is not a game of Lichess", &why_not_lichess))
+/// How deep the objects in a record are taken apart: `players.white.user.name` has four parts.
+const NESTING: usize = 4;
+
+/// Reads the records of one batch.
+pub struct JsonReader<'a> {
+    chosen: &'a ChosenColumns,
+    /// The heading of the last row. The next one nearly always has the same keys.
+    heading: Option<Heading>,
+}
+
+/// A record, as far as it must be read to know its kind.
+enum JsonRecord {
+    Game(GameRecord),
+    Row(FlatObject),
+}
+
+impl<'a> JsonReader<'a> {
+    pub fn new(chosen: &'a ChosenColumns) -> JsonReader<'a> {
+        JsonReader { chosen, heading: None }
+    }
+
+    pub fn read(&mut self, text: &str) -> Result<GameRecord, Defect> {
+        match parse(text)? {
+            JsonRecord::Game(game) => Ok(game),
+            JsonRecord::Row(row) => match self.heading_for(&row.names) {
+                Some(heading) => heading.record(&row.cells),
+                None => Err(Defect::OfRecord("the record has no pgn, movetext, moves or fen".to_owned())),
+            },
         }
-        Value::Object(ref fields)
-            if fields.get("white").is_some_and(Value::is_object) || is_of_chess_com(fields) =>
-        {
-            let game = chess_com::ChessComGame::deserialize(&value);
-            game.map_err(|error| malformed("this is not a game of Chess.com", &error))?.record()
+    }
+
+    /// The record as a row of a table, if it is one.
+    pub fn as_row(&mut self, text: &str) -> Option<(&Heading, Cells)> {
+        let JsonRecord::Row(row) = parse(text).ok()? else { return None };
+        Some((self.heading_for(&row.names)?, row.cells))
+    }
+
+    fn heading_for(&mut self, names: &[String]) -> Option<&Heading> {
+        if self.heading.as_ref().is_none_or(|heading| heading.names() != names) {
+            self.heading = Heading::new(names, self.chosen);
         }
-        Value::Object(fields) => row(&fields),
-        Value::String(pgn) => GameRecord::new(Tags::default(), pgn),
-        _ => Err(Defect::OfRecord("the record is not an object".to_owned())),
+        self.heading.as_ref()
     }
 }
 
-fn is_of_chess_com(fields: &Map<String, Value>) -> bool {
-    fields.contains_key("rules") && fields.contains_key("url")
+fn parse(text: &str) -> Result<JsonRecord, Defect> {
+    // Nearly every record that is read in bulk is Lichess's.
+    let as_lichess = match serde_json::from_str::<LichessGame>(text) {
+        Ok(game) if game.moves.is_some() || game.pgn.is_some() => return game.record().map(JsonRecord::Game),
+        other => other,
+    };
+    let value: &RawValue =
+        serde_json::from_str(text).map_err(|error| malformed("this is not JSON", &error))?;
+    if let Ok(pgn) = serde_json::from_str::<String>(value.get()) {
+        return GameRecord::new(Tags::default(), pgn).map(JsonRecord::Game);
+    } else if !value.get().starts_with('{') {
+        return Err(Defect::OfRecord("the record is not an object".to_owned()));
+    }
+    let mut row = FlatObject::default();
+    row.add("", value, 0).map_err(|error| malformed("the record cannot be read", &error))?;
+    let has = |name: &str| row.names.iter().any(|own| own == name);
+    if let Ok(game) = as_lichess
+        && (has("createdAt") || Heading::new(&row.names, &ChosenColumns::default()).is_none())
+    {
+        game.record().map(JsonRecord::Game)
+    } else if (has("rules") && has("url")) || (has("white.username") && has("pgn")) {
+        let game = serde_json::from_str::<ChessComGame>(text);
+        let game = game.map_err(|error| malformed("this is not a game of Chess.com", &error))?;
+        game.record().map(JsonRecord::Game)
+    } else if row.has_list_of_players {
+        Err(Defect::OfRecord(
+            "the record has a list for each column; save one record for each game".to_owned(),
+        ))
+    } else {
+        Ok(JsonRecord::Row(row))
+    }
 }
 
 /// The line that the error gives is that within the record.
@@ -45,19 +101,84 @@ fn malformed(what: &str, error: &serde_json::Error) -> Defect {
     Defect::OfRecord(format!("{what}: {}", error.replace(" at line 1 column", " at column")))
 }
 
-fn row(fields: &Map<String, Value>) -> Result<GameRecord, Defect> {
-    let heading = Heading::of(&fields.keys().collect::<Vec<_>>());
-    let heading = heading
-        .ok_or_else(|| Defect::OfRecord("the record has no pgn, movetext, moves or fen".to_owned()))?;
-    heading.record(fields.values().map(cell))
+/// The values of an object as cells. A value inside another object has a name such as `white.rating`.
+#[derive(Default)]
+struct FlatObject {
+    names: Vec<String>,
+    cells: Cells,
+    has_list_of_players: bool,
 }
 
-/// The items of a list have spaces between them.
-fn cell(value: &Value) -> Cow<'_, str> {
-    match value {
-        Value::Null => Cow::Borrowed(""),
-        Value::String(text) => Cow::Borrowed(text),
-        Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(" ").into(),
-        Value::Bool(_) | Value::Number(_) | Value::Object(_) => value.to_string().into(),
+impl FlatObject {
+    fn add(&mut self, name: &str, value: &RawValue, depth: usize) -> serde_json::Result<()> {
+        let mut reader = serde_json::Deserializer::from_str(value.get());
+        let mut cell = String::new();
+        match value.get().as_bytes()[0] {
+            b'{' if depth < NESTING => return reader.deserialize_map(Members { row: self, name, depth }),
+            b'[' => {
+                self.has_list_of_players |= name.eq_ignore_ascii_case("white");
+                reader.deserialize_seq(ListItems(&mut cell))?;
+            }
+            _ => append_text(value, &mut cell)?,
+        }
+        if self.names.len() == limits::TAGS {
+            return Err(de::Error::custom(Defect::TooManyTags));
+        }
+        self.names.push(name.to_owned());
+        self.cells.push(&cell);
+        Ok(())
+    }
+}
+
+fn append_text(value: &RawValue, cell: &mut String) -> serde_json::Result<()> {
+    match value.get() {
+        "null" => {}
+        text if text.starts_with('"') => cell.push_str(&serde_json::from_str::<String>(text)?),
+        text => cell.push_str(text),
+    }
+    Ok(())
+}
+
+struct Members<'a> {
+    row: &'a mut FlatObject,
+    name: &'a str,
+    depth: usize,
+}
+
+impl<'de> Visitor<'de> for Members<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
+        /// A tag's name has no more. The limit keeps a long key from being copied for each value below it.
+        const KEY_LETTERS: usize = 255;
+        while let Some((key, value)) = object.next_entry::<String, &RawValue>()? {
+            let mut name = if self.depth == 0 { String::new() } else { format!("{}.", self.name) };
+            name.extend(key.chars().take(KEY_LETTERS));
+            self.row.add(&name, value, self.depth + 1).map_err(de::Error::custom)?;
+        }
+        Ok(())
+    }
+}
+
+/// Writes the items of a list with spaces between them.
+struct ListItems<'a>(&'a mut String);
+
+impl<'de> Visitor<'de> for ListItems<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        while let Some(item) = list.next_element::<&RawValue>()? {
+            append_text(item, self.0).map_err(de::Error::custom)?;
+            self.0.push(' ');
+        }
+        Ok(())
     }
 }

@@ -2,13 +2,16 @@
 
 use std::fmt::Write;
 
-use chrono::{DateTime, Utc};
+use chrono::NaiveDateTime;
+use serde_json::value::RawValue;
 use shakmaty::Color;
 
 use super::game_record::GameRecord;
-use super::lichess_fields::{Analysis, Judgment, LichessGame, LichessPlayer, Timestamp, Tournament, Winner};
+use super::instant;
+use super::json_values::Whole;
+use super::lichess_fields::{Analysis, Judgment, LichessGame, LichessPlayer, Tournament, Winner};
 use crate::chess::{Clock, Eval, State, Tags};
-use crate::pgn::{self, Decimals, Defect};
+use crate::pgn::{self, Decimals, Defect, limits};
 
 impl LichessGame {
     pub fn record(self) -> Result<GameRecord, Defect> {
@@ -31,8 +34,8 @@ impl LichessGame {
 
     fn tags(&self) -> Tags {
         let mut tags = Tags::with_capacity(20, 400);
-        let start = self.created_at.as_ref().and_then(Timestamp::in_utc);
-        let date = start.map(|start| start.format("%Y.%m.%d").to_string());
+        let start = self.start();
+        let date = start.map(instant::pgn_date);
         let (white, black) = (&self.players.white, &self.players.black);
         tags.set("Event", &self.event());
         let site = self
@@ -40,7 +43,7 @@ impl LichessGame {
             .as_ref()
             .map_or("https://lichess.org".to_owned(), |id| format!("https://lichess.org/{id}"));
         tags.set("Site", &site);
-        tags.set_known("Date", date.as_ref());
+        tags.set_known("Date", self.import.as_ref().map_or(date.as_ref(), |import| import.date.as_ref()));
         tags.set("Round", "-");
         tags.set("White", &white.name());
         tags.set("Black", &black.name());
@@ -51,8 +54,10 @@ impl LichessGame {
             tags.set_known(names[0], value(white));
             tags.set_known(names[1], value(black));
         };
-        of_both(["WhiteElo", "BlackElo"], |player| Some(player.rating?.to_string()));
-        of_both(["WhiteRatingDiff", "BlackRatingDiff"], |player| Some(format!("{:+}", player.rating_diff?)));
+        of_both(["WhiteElo", "BlackElo"], |player| Some(player.rating?.0.to_string()));
+        of_both(["WhiteRatingDiff", "BlackRatingDiff"], |player| {
+            Some(format!("{:+}", player.rating_diff?.0))
+        });
         of_both(["WhiteTitle", "BlackTitle"], |player| player.user.as_ref()?.title.clone());
         of_both(["WhiteBerserk", "BlackBerserk"], |player| player.berserk?.then(|| "true".to_owned()));
         tags.set_known("Variant", self.variant.as_deref().map(variant_name));
@@ -64,18 +69,39 @@ impl LichessGame {
             tags.set("FEN", fen);
             tags.set("SetUp", "1");
         }
+        if let Some((kind, Tournament { id, name: Some(_) })) = self.tournament() {
+            tags.set("Tournament", &format!("https://lichess.org/{kind}/{id}"));
+        }
         tags
+    }
+
+    /// When the game began, in UTC.
+    fn start(&self) -> Option<NaiveDateTime> {
+        let created = self.created_at.as_ref().filter(|_| self.import.is_none())?;
+        instant::read(created.get().trim_matches('"'))
+    }
+
+    /// The game's tournament, with the word that its address has for its kind.
+    fn tournament(&self) -> Option<(&'static str, Tournament)> {
+        let older = |value: &Option<Box<RawValue>>| {
+            let text = value.as_ref()?.get();
+            let from_id = || Some(Tournament { id: serde_json::from_str(text).ok()?, name: None });
+            from_id().or_else(|| serde_json::from_str(text).ok())
+        };
+        let arena = self.arena_tour.clone().or_else(|| older(&self.tournament));
+        let swiss = || self.swiss_tour.clone().or_else(|| older(&self.swiss));
+        arena.map(|arena| ("tournament", arena)).or_else(|| Some(("swiss", swiss()?)))
     }
 
     fn event(&self) -> String {
         let mut words = Vec::new();
         words.extend(self.rated.map(|rated| if rated { "Rated" } else { "Casual" }.to_owned()));
         words.extend(self.speed.as_deref().map(capitalised));
-        words.push(match (&self.arena_tour, &self.swiss_tour) {
-            (Some(arena), _) => format!("tournament https://lichess.org/tournament/{}", arena.id()),
-            (None, Some(swiss)) => format!("swiss https://lichess.org/swiss/{}", swiss.id()),
-            (None, None) if words.is_empty() => "Lichess game".to_owned(),
-            (None, None) => "game".to_owned(),
+        words.push(match self.tournament() {
+            Some((_, Tournament { name: Some(name), .. })) => return name,
+            Some((kind, Tournament { id, .. })) => format!("{kind} https://lichess.org/{kind}/{id}"),
+            None if words.is_empty() => "Lichess game".to_owned(),
+            None => "game".to_owned(),
         });
         words.join(" ")
     }
@@ -84,14 +110,14 @@ impl LichessGame {
         match (self.winner, self.status.as_deref()) {
             (Some(Winner::White), _) => "1-0",
             (Some(Winner::Black), _) => "0-1",
-            (None, None | Some("created" | "started" | "aborted" | "noStart" | "unknownFinish")) => "*",
-            (None, Some(_)) => "1/2-1/2",
+            (_, None | Some("created" | "started" | "aborted" | "noStart" | "unknownFinish")) => "*",
+            (_, Some(_)) => "1/2-1/2",
         }
     }
 
     fn time_control(&self) -> Option<String> {
         match (&self.clock, self.days_per_turn) {
-            (Some(clock), _) => Some(format!("{}+{}", clock.initial, clock.increment)),
+            (Some(clock), _) => Some(format!("{}+{}", clock.initial.0, clock.increment.0)),
             (None, Some(1.0)) => Some("1 day per move".to_owned()),
             (None, Some(days)) => Some(format!("{days} days per move")),
             (None, None) => (self.speed.as_deref() == Some("correspondence")).then(|| "-".to_owned()),
@@ -102,14 +128,14 @@ impl LichessGame {
         let start =
             self.initial_fen.as_deref().and_then(|fen| State::from_fen(fen).ok()).unwrap_or(State::INITIAL);
         let first = HalfMove(2 * u64::from(start.move_number) + start.turn.fold_wb(0, 1));
-        let mut text = String::with_capacity(8 * moves.len());
-        for (index, san) in moves.split_whitespace().enumerate() {
+        let mut text = String::with_capacity(8 * moves.len().min(limits::PLIES));
+        // One move past the limit is enough to have the game refused.
+        for (index, san) in moves.split_whitespace().take(limits::PLIES + 1).enumerate() {
             let turn = HalfMove(first.0 + index as u64);
-            let analysis = self.analysis.as_ref().and_then(|all| all.get(index)?.as_ref());
+            let analysis = self.analysis.as_ref().and_then(|all| all.get(index));
             let judgment = analysis.and_then(|analysis| analysis.judgment.as_ref());
-            let centiseconds = self.clocks.as_ref().and_then(|all| *all.get(index)?);
-            let clock =
-                centiseconds.and_then(|centiseconds| Clock::from_millis(10 * u64::from(centiseconds)));
+            let centiseconds = self.clocks.as_ref().and_then(|all| u64::try_from(all.get(index)?.0).ok());
+            let clock = centiseconds.and_then(|centiseconds| Clock::from_millis(10 * centiseconds));
             let eval = analysis.and_then(|analysis| analysis.eval(turn.mover()));
 
             turn.write(san, index == 0, &mut text);
@@ -167,37 +193,24 @@ impl LichessPlayer {
     fn name(&self) -> String {
         let of_user = self.user.as_ref().and_then(|user| user.name.as_ref().or(user.id.as_ref()));
         match self.ai_level {
-            Some(level) => format!("lichess AI level {level}"),
-            None => of_user.or(self.name.as_ref()).map_or("Anonymous", String::as_str).to_owned(),
+            Some(Whole(level)) => format!("lichess AI level {level}"),
+            None => of_user
+                .or(self.name.as_ref())
+                .or(self.user_id.as_ref())
+                .map_or("Anonymous", String::as_str)
+                .to_owned(),
         }
-    }
-}
-
-impl Timestamp {
-    fn in_utc(&self) -> Option<DateTime<Utc>> {
-        /// As milliseconds, this is long before Lichess began.
-        const MOST_SECONDS: f64 = 1e11;
-        match self {
-            &Timestamp::Number(seconds @ ..MOST_SECONDS) => DateTime::from_timestamp(seconds as i64, 0),
-            &Timestamp::Number(millis) => DateTime::from_timestamp_millis(millis as i64),
-            Timestamp::Text(text) => text.parse().ok(),
-        }
-    }
-}
-
-impl Tournament {
-    fn id(&self) -> &str {
-        let (Tournament::Id(id) | Tournament::Described { id }) = self;
-        id
     }
 }
 
 impl Analysis {
     fn eval(&self, mover: Color) -> Option<Eval> {
         match self.mate {
-            Some(0) => Some(Eval::from_mate(mover, 0)),
-            Some(moves) => Some(Eval::from_mate(Color::from_white(moves > 0), moves.unsigned_abs())),
-            None => self.eval.map(Eval::from_centipawns),
+            Some(Whole(0)) => Some(Eval::from_mate(mover, 0)),
+            Some(Whole(moves)) => {
+                Some(Eval::from_mate(Color::from_white(moves > 0), moves.unsigned_abs().try_into().ok()?))
+            }
+            None => self.eval.map(|Whole(centipawns)| Eval::from_centipawns(centipawns)),
         }
     }
 }

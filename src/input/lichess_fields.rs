@@ -1,6 +1,9 @@
 //! The fields of a game in Lichess's JSON that plyscan reads.
 
 use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::json_values::{ByPly, Whole};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -10,7 +13,9 @@ pub struct LichessGame {
     pub rated: Option<bool>,
     pub variant: Option<String>,
     pub speed: Option<String>,
-    pub created_at: Option<Timestamp>,
+    /// A number, or text where the Python client has made a date of it.
+    pub created_at: Option<Box<RawValue>>,
+    pub import: Option<Import>,
     pub status: Option<String>,
     pub winner: Option<Winner>,
     pub initial_fen: Option<String>,
@@ -18,15 +23,16 @@ pub struct LichessGame {
     pub clock: Option<ClockSetting>,
     /// pandas saves it with a point.
     pub days_per_turn: Option<f64>,
-    #[serde(alias = "tournament")]
     pub arena_tour: Option<Tournament>,
-    #[serde(alias = "swiss")]
     pub swiss_tour: Option<Tournament>,
+    /// Older exports have these two in place of those above, and in them often only the id.
+    pub tournament: Option<Box<RawValue>>,
+    pub swiss: Option<Box<RawValue>>,
     pub moves: Option<String>,
     pub pgn: Option<String>,
     /// In centiseconds.
-    pub clocks: Option<Vec<Option<u32>>>,
-    pub analysis: Option<Vec<Option<Analysis>>>,
+    pub clocks: Option<ByPly<Whole>>,
+    pub analysis: Option<ByPly<Analysis>>,
 }
 
 #[derive(Deserialize)]
@@ -39,11 +45,13 @@ pub struct Pairing {
 #[serde(rename_all = "camelCase")]
 pub struct LichessPlayer {
     pub user: Option<User>,
+    /// Older exports have this in place of `user`.
+    pub user_id: Option<String>,
     /// Of a player without an account.
     pub name: Option<String>,
-    pub ai_level: Option<u32>,
-    pub rating: Option<i32>,
-    pub rating_diff: Option<i32>,
+    pub ai_level: Option<Whole>,
+    pub rating: Option<Whole>,
+    pub rating_diff: Option<Whole>,
     pub berserk: Option<bool>,
 }
 
@@ -59,14 +67,15 @@ pub struct User {
 pub enum Winner {
     White,
     Black,
+    /// Data tools write `draw` or an empty text where Lichess has no winner.
+    #[serde(other)]
+    Nobody,
 }
 
-/// The Python client turns the number into a date, which is then saved as text.
+/// Of a game that was played elsewhere. Its `createdAt` is the time of the import.
 #[derive(Deserialize)]
-#[serde(untagged)]
-pub enum Timestamp {
-    Number(f64),
-    Text(String),
+pub struct Import {
+    pub date: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -78,23 +87,21 @@ pub struct Opening {
 /// In seconds.
 #[derive(Deserialize)]
 pub struct ClockSetting {
-    pub initial: u32,
-    pub increment: u32,
+    pub initial: Whole,
+    pub increment: Whole,
 }
 
-/// Older exports give only its id.
-#[derive(Deserialize)]
-#[serde(untagged)]
-pub enum Tournament {
-    Id(String),
-    Described { id: String },
+#[derive(Clone, Deserialize)]
+pub struct Tournament {
+    pub id: String,
+    pub name: Option<String>,
 }
 
 /// Of the position after a move, from White's side.
 #[derive(Deserialize)]
 pub struct Analysis {
-    pub eval: Option<i32>,
-    pub mate: Option<i16>,
+    pub eval: Option<Whole>,
+    pub mate: Option<Whole>,
     /// What was better than the move.
     pub variation: Option<String>,
     pub judgment: Option<Judgment>,

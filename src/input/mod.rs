@@ -7,23 +7,33 @@
 mod archives;
 mod batch;
 mod chess_com;
+mod column_summary;
 mod counted;
 mod csv;
 mod epd;
 mod event;
+mod fields;
 mod files;
 mod format;
 mod game_record;
 mod heading;
+mod instant;
 mod json;
 mod json_game;
+mod json_values;
 mod lichess;
 mod lichess_fields;
 mod lines;
+mod move_list;
 mod names;
+mod padded;
 mod parquet;
+mod parquet_pages;
 mod peeked;
 mod raw;
+mod results;
+#[cfg(test)]
+mod table_tests;
 #[cfg(test)]
 mod tests;
 mod trouble;
@@ -31,7 +41,9 @@ mod unpack;
 mod zip;
 
 pub use batch::InputBatch;
+pub use column_summary::ColumnSummary;
 pub use event::{FileEnd, InputEvent};
+pub use fields::ChosenColumns;
 pub use files::Inputs;
 pub use unpack::UnpackOptions;
 #[cfg(any(test, feature = "fuzzing"))]

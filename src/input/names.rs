@@ -1,9 +1,9 @@
 //! Which files of a folder or an archive are read, by their names.
 
 const PACKED: [&str; 6] = [".zst", ".zstd", ".gz", ".bz2", ".xz", ".txt"];
-const OTHER_FORMATS: [&str; 13] = [
-    ".ndjson", ".jsonl", ".json", ".csv", ".parquet", ".epd", ".fen", ".zip", ".7z", ".tar", ".tgz", ".tbz2",
-    ".txz",
+const OTHER_FORMATS: [&str; 14] = [
+    ".ndjson", ".jsonl", ".json", ".csv", ".tsv", ".parquet", ".epd", ".fen", ".zip", ".7z", ".tar", ".tgz",
+    ".tbz2", ".txz",
 ];
 
 pub const EXAMPLES: &str = ".pgn, .ndjson, .json, .csv, .parquet, .epd or .fen";

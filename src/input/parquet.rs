@@ -1,65 +1,113 @@
-//! Tables in Parquet, whose cells have types.
+//! Tables of games in Parquet. Each row becomes cells of text, as a row of CSV has them.
+//!
+//! A small file can unpack to any size, so memory is bounded in three ways: text is read as views,
+//! which do not repeat a dictionary's value; the pages of a batch are counted before they are
+//! unpacked; and the rows leave this module one by one.
 
-use std::borrow::Cow;
+use std::fmt::Write;
+use std::fs::File;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, make_array};
+use arrow::buffer::NullBuffer;
 use arrow::compute::cast;
-use arrow::datatypes::DataType;
+use arrow::datatypes::{DataType, FieldRef, Fields, Schema};
 use arrow::error::ArrowError;
 use arrow::util::display::{ArrayFormatter, FormatOptions};
-use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
-    ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
-use parquet::file::reader::ChunkReader;
+use parquet::basic::Encoding;
+use parquet::file::metadata::RowGroupMetaData;
 
-use super::game_record::GameRecord;
+use super::counted::Counted;
+use super::fields::ChosenColumns;
 use super::heading::Heading;
+use super::parquet_pages::{BATCH_BYTES, MeteredPages};
+use super::raw::{Push, RawKind, RawRecord};
 use super::trouble::no_games;
 use crate::encoding::decode;
-use crate::pgn::Defect;
+use crate::pgn::{Defect, limits};
+use crate::table::Cells;
 
-/// Few, as one game may have many megabytes.
 const BATCH_ROWS: usize = 128;
+/// For text that is stored as the prefix that it shares with the row above. Each row unpacks to a copy.
+const PREFIXED_BATCH_ROWS: usize = 8;
+/// What an item of a list takes in memory, with its levels.
+const ITEM_BYTES: usize = 32;
 
-pub struct ParquetRows {
-    /// The number of the first, from 1.
-    first: u64,
-    heading: Arc<Heading>,
-    /// It has the columns that the heading reads.
-    batch: RecordBatch,
-}
-
-pub fn read(
-    file: impl ChunkReader + 'static,
-    emit: &mut dyn FnMut(ParquetRows) -> io::Result<()>,
-) -> io::Result<()> {
-    // The schema that Arrow stores beside Parquet's own would bring more kinds of text and of list.
-    let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-    let builder = guarded(|| Ok(ParquetRecordBatchReaderBuilder::try_new_with_options(file, options)?))?;
-    let names: Vec<&str> = builder.schema().fields().iter().map(|field| field.name().as_str()).collect();
-    let heading = Arc::new(Heading::of(&names).ok_or_else(|| {
+pub fn read(file: Counted<File>, chosen: &ChosenColumns, push: Push<'_>) -> io::Result<()> {
+    let file = MeteredPages::new(file);
+    let metadata = guarded(|| metadata_with_views(&file))?;
+    let empty = RecordBatch::new_empty(metadata.schema().clone());
+    let names: Vec<String> = leaves(&empty).into_iter().map(|(name, _)| name).collect();
+    let heading = Heading::new(&names, chosen).ok_or_else(|| {
+        let names = names.join(", ");
         no_games(format!(
-            "this Parquet file has no column named pgn, movetext, moves or FEN, but {}",
-            names.join(", ")
+            "this Parquet file has no column named pgn, movetext, moves or FEN, but {names}; \
+             name the column of the moves with --column moves=NAME"
         ))
-    })?);
-    let mask = ProjectionMask::roots(
-        builder.parquet_schema(),
-        (0..heading.len()).filter(|&column| heading.is_read(column)),
-    );
-    let mut reader: ParquetRecordBatchReader =
-        guarded(|| Ok(builder.with_projection(mask).with_batch_size(BATCH_ROWS).build()?))?;
-    let mut first = 1;
-    while let Some(batch) = guarded(|| reader.next().transpose())? {
-        let rows = batch.num_rows() as u64;
-        emit(ParquetRows { first, heading: heading.clone(), batch })?;
-        first += rows;
+    })?;
+    chosen.check(&names).map_err(io::Error::other)?;
+    let mut rows = ParquetRows { heading: Arc::new(heading), count: 0, push };
+    for (index, group) in metadata.metadata().row_groups().iter().enumerate() {
+        let (first, mut batch_rows) = (rows.count, batch_rows(group)?);
+        loop {
+            let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file.clone(), metadata.clone())
+                .with_row_groups(vec![index])
+                .with_batch_size(batch_rows);
+            let done = rows.count - first;
+            match rows.read_group(&file, builder, done) {
+                Err(_) if file.is_exceeded() && batch_rows > 1 => batch_rows = 1,
+                Err(_) if file.is_exceeded() => return Err(too_large(rows.count + 1)),
+                read => break read?,
+            }
+        }
     }
     Ok(())
+}
+
+fn too_large(row: u64) -> io::Error {
+    io::Error::other(format!(
+        "the pages of row {row} unpack to more than the limit of {} MiB; write the file with smaller pages",
+        BATCH_BYTES >> 20
+    ))
+}
+
+/// How many rows of a group are read at once. It is fewer where they have very long lists.
+fn batch_rows(group: &RowGroupMetaData) -> io::Result<usize> {
+    let items = group.columns().iter().map(|column| column.num_values().max(0) as f64).sum::<f64>();
+    let repeats_prefixes = group
+        .columns()
+        .iter()
+        .any(|column| column.encodings().any(|encoding| encoding == Encoding::DELTA_BYTE_ARRAY));
+    let row_bytes = items * ITEM_BYTES as f64 / group.num_rows().max(1) as f64;
+    match (BATCH_BYTES as f64 / row_bytes) as usize {
+        0 => Err(io::Error::other(format!("the lists of a row take more than {} MiB", BATCH_BYTES >> 20))),
+        rows => Ok((rows / 8).clamp(1, if repeats_prefixes { PREFIXED_BATCH_ROWS } else { BATCH_ROWS })),
+    }
+}
+
+fn metadata_with_views(file: &MeteredPages) -> Result<ArrowReaderMetadata, ArrowError> {
+    // The schema that Arrow stores beside Parquet's own would bring more kinds of text and of list.
+    let plain = ArrowReaderMetadata::load(file, ArrowReaderOptions::new().with_skip_arrow_metadata(true))?;
+    let schema = Schema::new(plain.schema().fields().iter().map(with_views).collect::<Fields>());
+    let options = ArrowReaderOptions::new().with_schema(Arc::new(schema));
+    Ok(ArrowReaderMetadata::try_new(plain.metadata().clone(), options)?)
+}
+
+fn with_views(field: &FieldRef) -> FieldRef {
+    let data_type = match field.data_type() {
+        DataType::Utf8 => DataType::Utf8View,
+        DataType::Binary => DataType::BinaryView,
+        DataType::List(item) => DataType::List(with_views(item)),
+        DataType::Map(entries, is_sorted) => DataType::Map(with_views(entries), *is_sorted),
+        DataType::Struct(fields) => DataType::Struct(fields.iter().map(with_views).collect()),
+        other => other.clone(),
+    };
+    Arc::new(field.as_ref().clone().with_data_type(data_type))
 }
 
 /// The decoders of some pages panic on damage.
@@ -72,66 +120,166 @@ fn guarded<T>(read: impl FnOnce() -> Result<T, ArrowError>) -> io::Result<T> {
     Err(io::Error::other(format!("the Parquet file is damaged or truncated ({error})")))
 }
 
-impl ParquetRows {
-    /// Gives each row with its number.
-    pub fn for_each(&self, mut visit: impl FnMut(u64, &[Cow<'_, str>], Result<GameRecord, Defect>)) {
-        let columns: Vec<ArrayRef> = self.batch.columns().iter().map(plain).collect();
-        let mut read = columns.iter();
-        let columns: Vec<Option<&ArrayRef>> = (0..self.heading.len())
-            .map(|column| if self.heading.is_read(column) { read.next() } else { None })
-            .collect();
-        for row in 0..self.batch.num_rows() {
-            let cells = columns.iter().enumerate().map(|(column, array)| match *array {
-                Some(array) => text(array, row, self.heading.tag(column).unwrap_or("")),
-                None => Cow::Borrowed(""),
-            });
-            let cells: Vec<Cow<'_, str>> = cells.collect();
-            let record = self.heading.record(cells.iter().map(|cell| Cow::Borrowed(&**cell)));
-            visit(self.first + row as u64, &cells, record);
+struct ParquetRows<'a> {
+    heading: Arc<Heading>,
+    /// The rows that have been handed on.
+    count: u64,
+    push: Push<'a>,
+}
+
+impl ParquetRows<'_> {
+    /// Hands on the rows of one group, but for the first `done`.
+    fn read_group(
+        &mut self,
+        file: &MeteredPages,
+        builder: ParquetRecordBatchReaderBuilder<MeteredPages>,
+        mut done: u64,
+    ) -> io::Result<()> {
+        let mut reader = guarded(|| Ok(builder.build()?))?;
+        loop {
+            file.begin_batch();
+            let Some(batch) = guarded(|| reader.next().transpose())? else { return Ok(()) };
+            let skipped = batch.num_rows().min(done as usize);
+            done -= skipped as u64;
+            self.read_batch(&batch.slice(skipped, batch.num_rows() - skipped))?;
         }
     }
+
+    fn read_batch(&mut self, batch: &RecordBatch) -> io::Result<()> {
+        let arrays: Vec<ArrayRef> = leaves(batch).into_iter().map(|(_, array)| without_zone(array)).collect();
+        let heading = self.heading.clone();
+        let tag = |column: usize| heading.tag(column).unwrap_or("");
+        let columns = arrays.iter().enumerate().map(|(index, array)| CellWriter::new(array, tag(index)));
+        let columns: Vec<CellWriter<'_>> = columns.collect::<Result<_, _>>().map_err(io::Error::other)?;
+        let mut text = CappedText::default();
+        let mut cells_of = |row: usize| {
+            let mut cells = Cells::default();
+            for column in &columns {
+                text.0.clear();
+                if column.write(row, &mut text).is_err() || cells.size() + text.0.len() > limits::GAME_BYTES {
+                    return None;
+                }
+                cells.push(&text.0);
+            }
+            Some(cells)
+        };
+        if self.count == 0 {
+            let mut bytes = 0;
+            let is_within_limit = |cells: &Cells| {
+                bytes += cells.size();
+                bytes < limits::GAME_BYTES
+            };
+            let first_rows: Vec<Cells> =
+                (0..batch.num_rows()).map_while(&mut cells_of).take_while(is_within_limit).collect();
+            Arc::make_mut(&mut self.heading).learn_from(&first_rows);
+        }
+        for row in 0..batch.num_rows() {
+            let kind = match cells_of(row) {
+                Some(cells) => RawKind::Row { heading: self.heading.clone(), cells },
+                None => RawKind::Refused(Defect::TooLarge),
+            };
+            self.count += 1;
+            (self.push)(RawRecord { line: self.count, number: None, bytes: Vec::new(), kind })?;
+        }
+        Ok(())
+    }
+}
+
+/// The columns of a batch, with each member of a struct as a column such as `white.rating`.
+fn leaves(batch: &RecordBatch) -> Vec<(String, ArrayRef)> {
+    fn add(name: String, array: ArrayRef, leaves: &mut Vec<(String, ArrayRef)>) {
+        let Some(members) = array.as_struct_opt() else { return leaves.push((name, array)) };
+        for (field, member) in members.fields().iter().zip(members.columns()) {
+            let nulls = NullBuffer::union(members.nulls(), member.nulls());
+            let with_nulls = member.to_data().into_builder().nulls(nulls).build();
+            add(format!("{name}.{}", field.name()), with_nulls.map_or(member.clone(), make_array), leaves);
+        }
+    }
+    let mut leaves = Vec::new();
+    for (field, array) in batch.schema().fields().iter().zip(batch.columns()) {
+        add(field.name().clone(), array.clone(), &mut leaves);
+    }
+    leaves
 }
 
 /// Times in UTC, without the name of a zone.
-fn plain(array: &ArrayRef) -> ArrayRef {
-    let plain_type = match array.data_type() {
-        DataType::Timestamp(unit, Some(_)) => DataType::Timestamp(*unit, None),
-        _ => return array.clone(),
-    };
-    cast(array, &plain_type).unwrap_or_else(|_| array.clone())
-}
-
-/// As the tag would be written in PGN. The items of a list have spaces between them.
-fn text<'a>(array: &'a dyn Array, row: usize, tag: &str) -> Cow<'a, str> {
-    if array.is_null(row) {
-        return Cow::Borrowed("");
-    }
+fn without_zone(array: ArrayRef) -> ArrayRef {
     match array.data_type() {
-        DataType::Utf8 => Cow::Borrowed(array.as_string::<i32>().value(row)),
-        DataType::Binary => decode(array.as_binary::<i32>().value(row)),
-        DataType::List(_) => {
-            let items = array.as_list::<i32>().value(row);
-            (0..items.len()).map(|item| text(&items, item, tag)).collect::<Vec<_>>().join(" ").into()
+        DataType::Timestamp(unit, Some(_)) => {
+            cast(&array, &DataType::Timestamp(*unit, None)).unwrap_or(array)
         }
-        _ => formatted(array, row, tag).into(),
+        _ => array,
     }
 }
 
-fn formatted(array: &dyn Array, row: usize, tag: &str) -> String {
-    const DATE: &str = "%Y.%m.%d";
-    let options = FormatOptions::new()
-        .with_date_format(Some(DATE))
-        .with_time_format(Some("%H:%M:%S"))
-        .with_timestamp_format(Some(if tag.ends_with("Date") { DATE } else { "%Y.%m.%d %H:%M:%S" }));
-    let text =
-        ArrayFormatter::try_new(array, &options).and_then(|formatter| formatter.value(row).try_to_string());
-    let text = text.unwrap_or_default();
-    // pandas makes floats of whole numbers among which one is missing.
-    let text = match text.strip_suffix(".0") {
-        Some(whole) if array.data_type().is_floating() => whole,
-        _ if text == "NaN" => "",
-        _ => &text,
-    };
-    let is_gain = tag.ends_with("RatingDiff") && text.starts_with(|first: char| first.is_ascii_digit());
-    if is_gain { format!("+{text}") } else { text.to_owned() }
+/// The text of a cell. Writing fails once it is longer than a game may be.
+#[derive(Default)]
+struct CappedText(String);
+
+impl Write for CappedText {
+    fn write_str(&mut self, text: &str) -> std::fmt::Result {
+        if self.0.len() + text.len() > limits::GAME_BYTES {
+            return Err(std::fmt::Error);
+        }
+        self.0.push_str(text);
+        Ok(())
+    }
+}
+
+/// Writes the values of a column as its tag would have them in PGN.
+struct CellWriter<'a> {
+    array: &'a dyn Array,
+    /// The writer of a list's items.
+    items: Option<Box<CellWriter<'a>>>,
+    formatter: ArrayFormatter<'a>,
+    is_rating_change: bool,
+}
+
+impl<'a> CellWriter<'a> {
+    fn new(array: &'a dyn Array, tag: &str) -> Result<CellWriter<'a>, ArrowError> {
+        const DATE: &str = "%Y.%m.%d";
+        let options = FormatOptions::new()
+            .with_date_format(Some(DATE))
+            .with_time_format(Some("%H:%M:%S"))
+            .with_timestamp_format(Some(if tag.ends_with("Date") { DATE } else { "%Y.%m.%d %H:%M:%S" }));
+        let items = array.as_list_opt::<i32>().map(|list| CellWriter::new(list.values(), tag)).transpose()?;
+        Ok(CellWriter {
+            array,
+            items: items.map(Box::new),
+            formatter: ArrayFormatter::try_new(array, &options)?,
+            is_rating_change: tag.ends_with("RatingDiff"),
+        })
+    }
+
+    /// The items of a list have spaces between them.
+    fn write(&self, row: usize, out: &mut CappedText) -> std::fmt::Result {
+        if self.array.is_null(row) {
+            return Ok(());
+        }
+        if let Some(items) = &self.items {
+            let offsets = self.array.as_list::<i32>().value_offsets();
+            return (offsets[row]..offsets[row + 1]).try_for_each(|item| {
+                items.write(item as usize, out)?;
+                out.write_char(' ')
+            });
+        }
+        match self.array.data_type() {
+            DataType::Utf8View => return out.write_str(self.array.as_string_view().value(row)),
+            DataType::BinaryView => return out.write_str(&decode(self.array.as_binary_view().value(row))),
+            _ => {}
+        }
+        let start = out.0.len();
+        write!(out, "{}", self.formatter.value(row))?;
+        let text = &mut out.0;
+        // pandas makes floats of whole numbers among which one is missing.
+        if self.array.data_type().is_floating() && text[start..].ends_with(".0") {
+            text.truncate(text.len() - ".0".len());
+        } else if &text[start..] == "NaN" {
+            text.truncate(start);
+        }
+        if self.is_rating_change && text[start..].starts_with(|first: char| first.is_ascii_digit()) {
+            text.insert(start, '+');
+        }
+        Ok(())
+    }
 }

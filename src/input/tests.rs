@@ -5,7 +5,7 @@ use crate::pgn::{self, Entry};
 use crate::testing::{random_games, read_games, read_input, rng};
 
 /// The games, and each reject as `LINE: REASON`.
-fn read(bytes: impl AsRef<[u8]>) -> (Vec<Game>, Vec<String>) {
+pub(super) fn read(bytes: impl AsRef<[u8]>) -> (Vec<Game>, Vec<String>) {
     let (entries, error) = read_input(bytes.as_ref(), 1 << 16, false);
     assert_eq!(error, None);
     sorted(entries)
@@ -22,11 +22,11 @@ fn sorted(entries: Vec<Entry>) -> (Vec<Game>, Vec<String>) {
     (games, rejects)
 }
 
-fn error(bytes: impl AsRef<[u8]>) -> String {
+pub(super) fn error(bytes: impl AsRef<[u8]>) -> String {
     read_input(bytes.as_ref(), 1 << 16, false).1.unwrap()
 }
 
-fn tags(game: &Game) -> String {
+pub(super) fn tags(game: &Game) -> String {
     game.tags.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("|")
 }
 
@@ -77,6 +77,46 @@ fn a_bad_line_of_json_spoils_no_other() {
     assert_eq!(rejects.len(), reasons.len(), "{rejects:?}");
     for (reject, reason) in rejects.iter().zip(reasons) {
         assert!(reject.starts_with(reason), "{reject}");
+    }
+}
+
+#[test]
+fn lichess_is_read_in_its_older_forms_and_after_a_data_tool() {
+    let players =
+        r#""players":{"white":{"userId":"alder","rating":1605.0},"black":{"name":"B","rating":"1649"}}"#;
+    let game = |rest: &str| read(format!(r#"{{"moves":"e4 e5",{players},{rest}}}"#)).0.remove(0);
+    let first = game(
+        r#""createdAt":"2023-11-14T22:13:20.000","clock":{"initial":180.0,"increment":2.0},"clocks":[18003.0,null],
+        "tournament":"t1","arenaTour":{"id":"t1","name":"Club Night Arena"},"status":"draw","winner":"""#,
+    );
+    for (name, value) in [
+        ("White", "alder"),
+        ("WhiteElo", "1605"),
+        ("BlackElo", "1649"),
+        ("Event", "Club Night Arena"),
+        ("Tournament", "https://lichess.org/tournament/t1"),
+        ("UTCTime", "22:13:20"),
+        ("TimeControl", "180+2"),
+        ("Result", "1/2-1/2"),
+    ] {
+        assert_eq!(first.tags.get(name), Some(value), "{name}");
+    }
+    assert_eq!(first.clocks[0].seconds(), Some(180.03));
+    let imported = game(r#""createdAt":1700000000000,"import":{"date":"1972.07.23"}"#);
+    assert_eq!((imported.tags.get("Date"), imported.tags.get("UTCDate")), (Some("1972.07.23"), None));
+}
+
+#[test]
+fn a_field_named_games_hides_no_game() {
+    let records = [
+        r#"{"pgn":"1. e4","games":12}"#,
+        r#"{"games":-1.5,"pgn":"1. d4"}"#,
+        r#"{"games":[],"pgn":"1. c4"}"#,
+        r#"{"pgn":"1. b4","games":["a","b"]}"#,
+    ];
+    for text in [records.join("\n"), format!("[{}]", records.join(","))] {
+        let (games, rejects) = read(&text);
+        assert_eq!((games.len(), games[0].tags.get("games"), rejects), (4, Some("12"), vec![]), "{text}");
     }
 }
 
@@ -152,6 +192,15 @@ fn positions_have_their_operations_as_tags() {
 }
 
 #[test]
+fn a_mark_for_seconds_opens_no_quote() {
+    let (games, rejects) = read(format!("{PAWN_ENDING} w - - bm Kd4; 00'40\" (by hand); c0\"a; b\";"));
+    assert_eq!(
+        (games[0].tags.get("Comment"), rejects),
+        (Some("00'40\" (by hand); c0\"a; b\""), Vec::<String>::new())
+    );
+}
+
+#[test]
 fn a_position_from_a_word_processor_is_its_clean_twin() {
     assert_eq!(
         read(format!("{PAWN_ENDING} w – – bm Kd4; id “a; b”;")),
@@ -223,6 +272,38 @@ fn salvage_takes_the_whole_games_of_an_archive_wherever_it_is_cut() {
         }
         assert!(most >= games.len() - 1, "archive {number}");
     }
+}
+
+#[test]
+fn zeros_after_a_stream_are_passed_over_and_joined_archives_are_read() {
+    let tar = tarred("a.pgn", b"1. e4 *");
+    let mut bzip2 = bzip2::write::BzEncoder::new(Vec::new(), Default::default());
+    bzip2.write_all(&tar).unwrap();
+    for packed in [gzipped(&tar), bzip2.finish().unwrap(), zstd::encode_all(&tar[..], 1).unwrap(), tar] {
+        let padded = [packed, vec![0; 10_001]].concat();
+        assert_eq!(read(&padded).0.len(), 1);
+        assert_eq!(read(padded.repeat(2)).0.len(), 2);
+    }
+    assert!(
+        error([gzipped(b"1. e4 *"), b"\0\0 more text than a header has".to_vec()].concat())
+            .contains("damaged")
+    );
+}
+
+#[test]
+fn members_of_a_zip_may_share_a_name() {
+    let mut zip = zipped(&[("a.pgn", b"1. e4 *"), ("b.pgn", b"1. d4 *")]);
+    while let Some(at) = memchr::memmem::find(&zip, b"b.pgn") {
+        zip[at] = b'a';
+    }
+    assert_eq!(read(zip).0, read_games("1. e4 *\n\n1. d4 *"));
+}
+
+#[test]
+fn the_name_of_a_member_of_tar_has_a_limit() {
+    let name = |len: usize| format!("{}.pgn", "a".repeat(len));
+    assert_eq!(read(tarred(&name(1000), b"1. e4 *")).0.len(), 1);
+    assert!(error(tarred(&name(5 << 20), b"1. e4 *")).contains("longer than the limit"));
 }
 
 #[test]

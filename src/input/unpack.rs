@@ -4,14 +4,18 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::sync::Arc;
 
+use bzip2::bufread::BzDecoder;
 use encoding_rs::Encoding;
+use flate2::bufread::GzDecoder;
 
-use super::archives::{self, Member};
+use super::archives::{self, DecoderWindow, Member};
 use super::batch::InputBatch;
 use super::counted::Counted;
 use super::event::{FileEnd, InputEvent};
+use super::fields::ChosenColumns;
 use super::format::{self, Container, Indexed, TextFormat};
 use super::names::{self, Promise};
+use super::padded::PaddedStreams;
 use super::peeked::Peeked;
 use super::raw::{RawKind, RawRecord};
 use super::trouble::{self, Decoding};
@@ -22,13 +26,16 @@ use crate::{Error, Result};
 
 /// Archives within archives.
 const MAX_LAYERS: usize = 4;
+/// What a decoder reads of its input at a time.
+const PACKED_BYTES: usize = 128 << 10;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct UnpackOptions {
     pub chunk_bytes: usize,
     pub encoding: Option<&'static Encoding>,
     /// Go on after an input that is cut off.
     pub salvage: bool,
+    pub columns: ChosenColumns,
 }
 
 /// It fails when nobody listens any more.
@@ -40,11 +47,13 @@ pub struct Unpacker<'a> {
     /// Of the file that is being read. After an error, it is still that of the file at fault.
     name: Arc<str>,
     promise: Promise,
+    /// What the next decoder may keep of its output.
+    window: DecoderWindow,
 }
 
 impl<'a> Unpacker<'a> {
     pub fn new(options: UnpackOptions, emit: Emit<'a>) -> Unpacker<'a> {
-        Unpacker { options, emit, name: "".into(), promise: Promise::Games }
+        Unpacker { options, emit, name: "".into(), promise: Promise::Games, window: DecoderWindow::Large }
     }
 
     pub fn read_stream(&mut self, name: &str, promise: Promise, input: &mut dyn Read) -> Result<()> {
@@ -102,6 +111,8 @@ impl<'a> Unpacker<'a> {
             return Err(io::Error::other(format!("archives are nested more than {MAX_LAYERS} deep")));
         }
         let mut input = Peeked::new(input, format::MAGIC_BYTES);
+        let buffered = |input| BufReader::with_capacity(PACKED_BYTES, input);
+        let window = self.window;
         let mut decoder: Box<dyn Read> = match Container::of(input.head()) {
             None => return self.text(&mut input),
             Some(Container::Foreign(what)) => return Err(trouble::no_games(what)),
@@ -113,31 +124,50 @@ impl<'a> Unpacker<'a> {
                 return self.indexed(kind, Counted::new(spool, &Arc::default()), layers);
             }
             Some(Container::Zstd) => {
-                let mut decoder = zstd::Decoder::new(input)?;
-                decoder.window_log_max(archives::WINDOW_BITS)?;
-                Box::new(decoder)
+                let begin = move |input| {
+                    let mut decoder = zstd::Decoder::with_buffer(input)?.single_frame();
+                    decoder.window_log_max(window.bits())?;
+                    Ok(decoder)
+                };
+                Box::new(PaddedStreams::new(buffered(input), begin, zstd::Decoder::finish)?)
             }
-            Some(Container::Gzip) => Box::new(flate2::read::MultiGzDecoder::new(input)),
-            Some(Container::Bzip2) => Box::new(bzip2::read::MultiBzDecoder::new(input)),
-            Some(Container::Xz) => Box::new(lzma_rust2::XzReader::new_mem_limit(
-                BufReader::new(input),
-                true,
-                archives::WINDOW_KIB,
-            )),
+            Some(Container::Gzip) => {
+                let begin = |input| Ok(GzDecoder::new(input));
+                Box::new(PaddedStreams::new(buffered(input), begin, GzDecoder::into_inner)?)
+            }
+            Some(Container::Bzip2) => {
+                let begin = |input| Ok(BzDecoder::new(input));
+                Box::new(PaddedStreams::new(buffered(input), begin, BzDecoder::into_inner)?)
+            }
+            Some(Container::Xz) => {
+                Box::new(lzma_rust2::XzReader::new_mem_limit(buffered(input), true, window.kibibytes()))
+            }
         };
-        self.stream(&mut Decoding(&mut decoder), layers + 1)
+        self.with_small_window(|this| this.stream(&mut Decoding(&mut decoder), layers + 1))
+    }
+
+    /// Runs `read` inside a decoder that may have taken the large window.
+    fn with_small_window(&mut self, read: impl FnOnce(&mut Self) -> io::Result<()>) -> io::Result<()> {
+        let outer = std::mem::replace(&mut self.window, DecoderWindow::Small);
+        let result = read(self);
+        self.window = outer;
+        result
     }
 
     fn indexed(&mut self, kind: Indexed, file: Counted<File>, layers: usize) -> io::Result<()> {
         let salvage = self.options.salvage;
         match kind {
-            Indexed::Zip => self.archive(layers, |visit| zip::members(BufReader::new(file), salvage, visit)),
+            Indexed::Zip => self.archive(layers, |visit| zip::members(file, salvage, visit)),
             Indexed::SevenZip => {
-                self.archive(layers, |visit| archives::seven_zip(BufReader::new(file), visit))
+                let window = self.window;
+                self.with_small_window(|this| {
+                    this.archive(layers, |visit| archives::seven_zip(BufReader::new(file), window, visit))
+                })
             }
-            Indexed::Parquet => self.batches(format::NO_GAME_IN_TABLE, |emit| {
-                parquet::read(file, &mut |rows| emit(InputBatch::Parquet(rows)))
-            }),
+            Indexed::Parquet => {
+                let columns = self.options.columns.clone();
+                self.records(format::NO_GAME_IN_TABLE, |push| parquet::read(file, &columns, push))
+            }
         }
     }
 
@@ -171,8 +201,10 @@ impl<'a> Unpacker<'a> {
             None => Box::new(decoded(input)),
         };
         let mut input = Peeked::new(UnixLineEnds::new(input), format::HEAD_BYTES);
-        let format = match TextFormat::of(input.head()) {
-            Ok(TextFormat::Unknown) if self.promise == Promise::Maybe => Err(format::NO_GAME_IN_TEXT),
+        let format = match TextFormat::of(input.head(), &self.options.columns) {
+            Ok(TextFormat::Unknown) if self.promise == Promise::Maybe => {
+                Err(format::NO_GAME_IN_TEXT.to_owned())
+            }
             format => format,
         };
         let format =
@@ -190,6 +222,7 @@ impl<'a> Unpacker<'a> {
                 self.records(format::NO_GAME_IN_JSON, |push| json::read(input, push))
             }
             TextFormat::Table(table) => {
+                self.options.columns.check(&table.layout.names).map_err(io::Error::other)?;
                 input.skip(table.layout.start);
                 self.records(format::NO_GAME_IN_TABLE, |push| csv::read(input, table, push))
             }
@@ -217,6 +250,7 @@ impl<'a> Unpacker<'a> {
         let chunk_bytes = self.options.chunk_bytes;
         self.batches(without_games, |emit| {
             let (mut records, mut bytes) = (Vec::new(), 0);
+            let mut is_first = true;
             let read = read(&mut |record| {
                 bytes += record.size();
                 records.push(record);
@@ -224,11 +258,12 @@ impl<'a> Unpacker<'a> {
                     return Ok(());
                 }
                 bytes = 0;
-                emit(InputBatch::Records(std::mem::take(&mut records)))
+                let (records, is_first) = (std::mem::take(&mut records), std::mem::take(&mut is_first));
+                emit(InputBatch::Records { records, is_first })
             });
             // Also after an error, as they may be salvaged.
             if !records.is_empty() {
-                emit(InputBatch::Records(records))?;
+                emit(InputBatch::Records { records, is_first })?;
             }
             read
         })

@@ -1,10 +1,12 @@
 //! The members of a zip archive, also of one that is cut off.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::cell::RefCell;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 
-use zip::read::{ZipReadOptions, read_zipfile_from_stream_with_options};
-use zip::result::ZipError;
+use zip::read::{Config, ZipFileEntry, ZipReadOptions, read_zipfile_from_stream_with_options};
+use zip::result::{ZipError, ZipResult};
+use zip::unstable::read::ZipIterable;
 
 use super::archives::{Member, MemberVisitor};
 use super::trouble::cut_off;
@@ -17,31 +19,59 @@ const EXTRA_LEN: usize = 28;
 /// The flag of a member whose sizes stand after it.
 const SIZE_FOLLOWS: u64 = 1 << 3;
 
-pub fn members(mut file: impl Read + Seek, salvage: bool, visit: MemberVisitor<'_>) -> io::Result<()> {
-    let mut archive = match zip::ZipArchive::new(&mut file) {
-        Ok(archive) => archive,
+/// The index is read an entry at a time. The crate's `ZipArchive` would hold all of it, and would keep
+/// only one of the members that share a name.
+pub fn members(file: impl Read + Seek, salvage: bool, visit: MemberVisitor<'_>) -> io::Result<()> {
+    let file = RefCell::new(file);
+    let cursor = || BufReader::new(SharedCursor { file: &file, position: 0 });
+    let mut index = match ZipIterable::try_new(cursor(), Config::default()) {
+        Ok(index) => index,
         Err(error @ ZipError::UnsupportedArchive(_)) => return Err(unreadable(error)),
         Err(error) => {
             if salvage {
-                without_index(file, visit)?;
+                without_index(cursor(), visit)?;
             }
             return Err(cut_off(format!("the zip archive lacks its index: {error}")));
         }
     };
-    let paths: Vec<String> = archive
-        .file_names()
-        .map(|path| Ok(path?.into_owned()))
-        .collect::<Result<_, _>>()
-        .map_err(unreadable)?;
-    let files = || paths.iter().enumerate().filter(|(_, path)| !path.ends_with('/'));
-    let is_alone = files().count() == 1;
-    for (index, path) in files() {
-        match archive.by_index(index) {
+    let is_file = |entry: &ZipResult<ZipFileEntry<'_>>| !entry.as_ref().is_ok_and(|entry| entry.is_dir());
+    let is_alone = index.files().map_err(unreadable)?.filter(is_file).take(2).count() == 1;
+    let mut contents = cursor();
+    for entry in index.files().map_err(unreadable)?.filter(is_file) {
+        let entry = entry.map_err(unreadable)?;
+        let path = &entry.name().map_err(unreadable)?.into_owned();
+        match entry.with_reader(&mut contents, ZipReadOptions::default()) {
             Ok(mut content) => visit(Member { path, is_alone, content: Ok(&mut content) })?,
             Err(error) => visit(Member { path, is_alone, content: Err(unreadable(error)) })?,
         }
     }
     Ok(())
+}
+
+/// One of several positions in a file.
+struct SharedCursor<'a, F> {
+    file: &'a RefCell<F>,
+    position: u64,
+}
+
+impl<F: Read + Seek> Read for SharedCursor<'_, F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.seek(SeekFrom::Start(self.position))?;
+        let len = self.file.borrow_mut().read(buffer)?;
+        self.position += len as u64;
+        Ok(len)
+    }
+}
+
+impl<F: Seek> Seek for SharedCursor<'_, F> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let mut file = self.file.borrow_mut();
+        if let SeekFrom::Current(_) = to {
+            file.seek(SeekFrom::Start(self.position))?;
+        }
+        self.position = file.seek(to)?;
+        Ok(self.position)
+    }
 }
 
 fn unreadable(error: ZipError) -> io::Error {

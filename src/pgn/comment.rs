@@ -48,9 +48,12 @@ pub fn commands(comment: &[u8]) -> impl Iterator<Item = (&[u8], Cow<'_, [u8]>)> 
     })
 }
 
-/// Programs that wrap lines break a value after any of its signs.
+/// Programs that wrap lines break a value after any of its signs, and others make a space of the break.
 fn without_spaces(value: &[u8]) -> Cow<'_, [u8]> {
-    if value.contains(&b'\n') {
+    let is_sign = |byte: u8| matches!(byte, b':' | b'.' | b',' | b'-' | b'#');
+    let is_break =
+        |pair: &[u8]| (is_sign(pair[0]) && pair[1] == b' ') || (pair[0] == b' ' && pair[1] == b':');
+    if value.contains(&b'\n') || value.windows(2).any(is_break) {
         value.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect()
     } else {
         Cow::Borrowed(value)
@@ -88,9 +91,24 @@ pub fn eval(value: &[u8], turn: Color) -> Option<Eval> {
         let winner = if moves == 0 { !turn } else { Color::from_white(moves > 0) };
         return Some(Eval::from_mate(winner, moves.unsigned_abs()));
     }
+    if let Some(mate) = text.parse().ok().and_then(|value| chessbase_mate(value, turn)) {
+        return Some(mate);
+    }
     let number = text.parse::<f64>().ok().filter(|number| number.is_finite())?;
     let centipawns = if has_depth && !text.contains('.') { number } else { number * 100.0 };
     Some(Eval::from_centipawns(centipawns.round() as i32))
+}
+
+/// ChessBase writes a mate as 32767, or as 30000, less the plies to it. A mate on the board has the same
+/// sign whoever is mated, so `turn` tells that.
+pub fn chessbase_mate(value: i32, turn: Color) -> Option<Eval> {
+    const MATES: [u32; 2] = [30_000, 32_767];
+    const LONGEST_MATE: u32 = 1000;
+    let plies_to = |mate: u32| mate.checked_sub(value.unsigned_abs()).filter(|&plies| plies <= LONGEST_MATE);
+    Some(match MATES.into_iter().find_map(plies_to)? {
+        0 => Eval::from_mate(!turn, 0),
+        plies => Eval::from_mate(Color::from_white(value > 0), plies.div_ceil(2) as u16),
+    })
 }
 
 pub fn digits(bytes: &[u8]) -> Option<u64> {

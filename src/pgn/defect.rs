@@ -42,6 +42,8 @@ pub enum Defect {
     TooManyTags,
     #[error("more than the limit of {} half-moves", limits::PLIES)]
     TooManyPlies,
+    #[error("more than the limit of {} comments, glyphs and variations", limits::ANNOTATIONS)]
+    TooManyAnnotations,
     #[error("variations are nested deeper than the limit of {}", limits::VARIATION_DEPTH)]
     TooDeep,
     #[error("the game is longer than the limit of {} MiB", limits::GAME_BYTES >> 20)]

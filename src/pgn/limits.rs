@@ -6,4 +6,6 @@ pub const COMMENT_BYTES: usize = 1 << 20;
 pub const GAME_BYTES: usize = 16 << 20;
 /// The longest game that the 75-move rule allows has 17,697.
 pub const PLIES: usize = 20_000;
+/// Comments, glyphs and variations of the main line. Each takes far more memory than its shortest text.
+pub const ANNOTATIONS: usize = 200_000;
 pub const VARIATION_DEPTH: usize = 1000;

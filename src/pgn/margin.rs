@@ -6,9 +6,10 @@ use shakmaty::Color;
 
 use super::commands::{Decimals, UsualCommands};
 use super::notes::{NoteLists, Notes, keep};
+use super::profile::Profile;
 use super::text::AsciiText;
-use super::{comment, engine_comment, profile};
-use crate::chess::{Annotation, AnnotationKind, Clock, Eval, Nag, words_of_comment};
+use super::{comment, engine_comment, limits};
+use crate::chess::{Annotation, AnnotationKind, Clock, Eval, Nag, State, words_of_comment};
 use crate::encoding::decode;
 
 /// An annotation, by its place in the movetext.
@@ -24,7 +25,7 @@ pub struct Margin {
     pub may_show_hours: bool,
     /// What engines' comments say, and then the first profile, count where no command gives a value.
     of_engines: NoteLists,
-    profile: Option<Vec<Eval>>,
+    profile: Option<Profile>,
     decimals: Decimals,
     marks: Vec<Noticed>,
     /// The last comment, with its place among the marks, if export can make it again.
@@ -42,6 +43,10 @@ impl Margin {
             marks: Vec::new(),
             left_out: None,
         }
+    }
+
+    pub fn is_past_limit(&self) -> bool {
+        self.marks.len() > limits::ANNOTATIONS
     }
 
     pub fn mark(&mut self, ply: usize, kind: AnnotationKind, text: Range<usize>) {
@@ -87,7 +92,7 @@ impl Margin {
         self.may_show_hours &= notes.clock.is_none();
         self.of_engines.add(ply, notes);
         if self.profile.is_none() {
-            self.profile = profile::read(text, turn ^ (ply % 2 == 1));
+            self.profile = Profile::read(text);
         }
     }
 
@@ -101,9 +106,10 @@ impl Margin {
     }
 
     /// Gives a value, or none, to each move.
-    pub fn fill(&mut self, moves: usize) {
+    pub fn fill(&mut self, start: &State, moves: usize) {
         self.notes.fill(moves, &self.of_engines);
-        if let Some(evals) = self.profile.take() {
+        if let Some(profile) = self.profile.take() {
+            let evals = profile.evals(start, moves);
             self.notes.fill(moves, &NoteLists { evals, ..NoteLists::default() });
         }
     }

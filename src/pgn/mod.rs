@@ -50,7 +50,9 @@ pub use tag::{TagLine, usual_name};
 pub use text::{blank_prefix, count_lines};
 pub use time_control::timing;
 pub use untagged::numbered_move;
+pub use values::is_result;
 pub use variation::variation_moves;
+pub use words::is_movetext_word;
 pub use write::{game_text, line_text, moves_text};
 
 #[cfg(test)]

@@ -26,6 +26,7 @@ pub struct MovetextReader<'a> {
     text: &'a [u8],
     /// After an error, the place of the defect.
     pub at: usize,
+    start: State,
     board: ReadingBoard,
     level: Level,
     line: MainLine,
@@ -62,6 +63,7 @@ impl<'a> MovetextReader<'a> {
         MovetextReader {
             text,
             at: 0,
+            start,
             board: ReadingBoard::new(&start),
             level: Level::new(),
             line,
@@ -78,13 +80,13 @@ impl<'a> MovetextReader<'a> {
     }
 
     pub fn finish(mut self) -> MainLine {
-        self.line.margin.fill(self.line.words.len());
+        self.line.margin.fill(&self.start, self.line.words.len());
         self.line
     }
 
     /// Reads up to the end of the result, or of the text.
     pub fn run(&mut self) -> Result<(), Defect> {
-        loop {
+        while !self.line.margin.is_past_limit() {
             // With the vector level come the processor's instructions for finding and counting bits.
             if !self.after_nested_comment && self.stray_closer.is_none() {
                 dispatch!(self.level, _ => self.plain_moves());
@@ -133,7 +135,7 @@ impl<'a> MovetextReader<'a> {
         if self.line.outcome.is_some() {
             self.comments_after_result();
         }
-        Ok(())
+        if self.line.margin.is_past_limit() { Err(Defect::TooManyAnnotations) } else { Ok(()) }
     }
 
     /// Plays on while the text is nothing but plain moves and their numbers, as most of it is.
@@ -321,7 +323,7 @@ impl<'a> MovetextReader<'a> {
 
     /// Those in the paragraph of the result belong to the game's last position.
     fn comments_after_result(&mut self) {
-        loop {
+        while !self.line.margin.is_past_limit() {
             let rest = &self.text[self.at..];
             let gap = blank_prefix(rest);
             if rest.get(gap) != Some(&b'{') || count_lines(&rest[..gap]) > 1 {

@@ -20,6 +20,7 @@ impl Notes {
             b"clk" => Notes { clock: comment::clock(value), ..none },
             b"clkc" => Notes { clock: centiseconds(value), ..none },
             b"emt" => Notes { elapsed: comment::clock(value).map(Elapsed), ..none },
+            b"timestamp" => Notes { elapsed: tenths(value).map(Elapsed), ..none },
             b"eval" => Notes { eval: comment::eval(value, turn), ..none },
             _ => none,
         }
@@ -38,6 +39,11 @@ impl Notes {
             eval: self.eval.or(other.eval),
         }
     }
+}
+
+/// Chess.com gives the time of a move in tenths of a second.
+fn tenths(value: &[u8]) -> Option<Clock> {
+    Clock::from_millis(comment::digits(value)? * 100)
 }
 
 /// A count of them, or a clock whose fraction has them.

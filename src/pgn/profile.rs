@@ -1,42 +1,59 @@
 //! ChessBase's `[%evp first,last,v0,v1,...]`: a whole game's evaluations, in centipawns and by ply.
 
-use shakmaty::Color;
-
-use super::limits;
-use crate::chess::Eval;
+use super::{comment, limits};
+use crate::chess::{Eval, State};
 
 const NO_VALUE: u32 = 32_767;
-/// A mate is this, less the plies to it.
-const MATE: u32 = 30_000;
-const LONGEST_MATE: u32 = 1000;
 
-/// The evaluation after each move, if the comment has a profile. `first_turn` moves at ply 0.
-pub fn read(comment: &[u8], first_turn: Color) -> Option<Vec<Eval>> {
-    let start = memchr::memchr_iter(b'%', comment).find(|&at| comment[at..].starts_with(b"%evp"))?;
-    let command = &comment[start + "%evp".len()..];
-    let text = str::from_utf8(&command[..memchr::memchr(b']', command)?]).ok()?;
-    // Programs that wrap lines may break a number after its sign.
-    let text: String = text.split_whitespace().collect();
-    let mut fields = text.split(',');
-    let mut ply_number = || fields.next()?.parse::<usize>().ok();
-    let (first, last) = (ply_number()?, ply_number()?.min(limits::PLIES));
-
-    let mut evals = Vec::new();
-    for (ply, field) in (first..=last).zip(fields).filter(|&(ply, _)| ply > 0) {
-        evals.resize(ply - 1, Eval::NONE);
-        evals.push(field.parse().map_or(Eval::NONE, |value| eval(value, first_turn ^ (ply % 2 == 1))));
-    }
-    Some(evals)
+pub struct Profile {
+    /// The ply of the first value.
+    first: usize,
+    values: Vec<Option<i32>>,
+    /// The last ply that the command names.
+    last: usize,
 }
 
-fn eval(value: i32, turn: Color) -> Eval {
-    match value.unsigned_abs() {
-        NO_VALUE => Eval::NONE,
-        // Its sign is the same whoever is mated.
-        MATE => Eval::from_mate(!turn, 0),
-        size if (MATE - LONGEST_MATE..MATE).contains(&size) => {
-            Eval::from_mate(Color::from_white(value > 0), (MATE - size).div_ceil(2) as u16)
+impl Profile {
+    /// The profile that a comment has.
+    pub fn read(comment: &[u8]) -> Option<Profile> {
+        let start = memchr::memchr_iter(b'%', comment).find(|&at| comment[at..].starts_with(b"%evp"))?;
+        let command = &comment[start + "%evp".len()..];
+        let text = str::from_utf8(&command[..memchr::memchr(b']', command)?]).ok()?;
+        // Programs that wrap lines may break a number after its sign.
+        let text: String = text.split_whitespace().collect();
+        let mut fields = text.split(',');
+        let mut ply_number = || fields.next()?.parse::<usize>().ok();
+        let (first, last) = (ply_number()?, ply_number()?.min(limits::PLIES));
+        let values = (first..=last).zip(fields).map(|(_, field)| field.parse().ok()).collect();
+        Some(Profile { first, values, last })
+    }
+
+    /// The evaluation after each of the `plies` half-moves of a game that begins at `start`.
+    pub fn evals(&self, start: &State, plies: usize) -> Vec<Eval> {
+        let Some(offset) = self.offset(start, plies) else { return Vec::new() };
+        let eval_after = |ply: usize| {
+            let value = (*self.values.get((offset + ply).checked_sub(self.first)?)?)?;
+            let mate = || comment::chessbase_mate(value, start.turn ^ (ply % 2 == 1));
+            (value.unsigned_abs() != NO_VALUE).then(|| mate().unwrap_or(Eval::from_centipawns(value)))
+        };
+        (1..=plies).map(|ply| eval_after(ply).unwrap_or(Eval::NONE)).collect()
+    }
+
+    /// The profile's number for the game's first position, if that is beyond doubt.
+    ///
+    /// A game that was analysed from a set-up position counts from there. But one whose first moves were
+    /// cut off later keeps the profile of the whole game. Where the profile ends tells the two apart.
+    fn offset(&self, start: &State, plies: usize) -> Option<usize> {
+        if *start == State::INITIAL {
+            return Some(0);
         }
-        _ => Eval::from_centipawns(value),
+        let cut_off = 2 * (start.move_number as usize).saturating_sub(1) + start.turn.fold_wb(0, 1);
+        // A last move that mates may have no value.
+        let ends_at = |ply: usize| self.last == ply || self.last + 1 == ply;
+        if self.last <= plies && (cut_off <= 1 || self.last < cut_off || ends_at(plies)) {
+            Some(0)
+        } else {
+            ends_at(cut_off + plies).then_some(cut_off)
+        }
     }
 }

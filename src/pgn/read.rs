@@ -3,7 +3,7 @@
 use super::line_ends::UnixLineEnds;
 use super::record::{Entry, Refusal, read_record, tag_section};
 use super::split::{Chunk, Splitter, after_last_result};
-use super::tag::has_usual_tag;
+use super::tag::{RawTag, has_usual_tag};
 use super::text::{AsciiText, blank_prefix, count_lines};
 use super::untagged::untagged_game;
 use super::words::has_game_words;
@@ -46,16 +46,22 @@ pub fn read_with_tags(text: &str, tags: &Tags, options: &ReadOptions, entries: &
 }
 
 fn with_tags(text: &str, tags: &Tags) -> String {
-    let Ok((own, end)) = tag_section(text.as_bytes()) else { return text.to_owned() };
+    let Ok((mut own, end)) = tag_section(text.as_bytes()) else { return text.to_owned() };
     let (head, movetext) = text.split_at_checked(end).unwrap_or(("", text));
     let mut out = String::with_capacity(text.len() + 2 * tags.bytes());
-    out.push_str(head);
-    if !head.is_empty() {
-        out.push('\n');
+    // python-chess writes the whole roster, with `?` where the table may have the value.
+    let gives_way = |tag: &RawTag<'_>| {
+        matches!(&*tag.value(), "" | "?" | "*" | "????.??.??") && tags.known(&tag.usual_name()).is_some()
+    };
+    if own.iter().any(gives_way) {
+        own.retain(|tag| !gives_way(tag));
+        own.iter().for_each(|tag| write_tag(&tag.usual_name(), &tag.value(), &mut out));
+    } else if !head.is_empty() {
+        out.extend([head, "\n"]);
     }
     for (name, value) in tags.iter() {
         // Beside a whole game, a position is often its last.
-        let is_start = !own.is_empty() && matches!(name, "FEN" | "SetUp");
+        let is_start = !head.is_empty() && matches!(name, "FEN" | "SetUp");
         if !is_start && !own.iter().any(|tag| tag.name.eq_ignore_ascii_case(name.as_bytes())) {
             write_tag(name, value, &mut out);
         }

@@ -37,12 +37,28 @@ fn notes(game: &Game) -> [String; 3] {
 }
 
 #[test]
+fn a_profile_counts_from_the_whole_game_if_its_first_moves_were_cut_off() {
+    const FEN: &str = "rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2";
+    for (profile, evals) in [("0,4,0,1,2,3,4", "3 4"), ("0,2,0,1,2", "1 2"), ("0,7,0,1,2,3,4,5,6,7", "")] {
+        let game = game(&format!("[FEN \"{FEN}\"] {{[%evp {profile}]}} 2. Nf3 Nc6"));
+        assert_eq!(notes(&game)[0], evals, "{profile}");
+        assert!(!game_text(&game, None).contains("%eval"), "{profile}");
+    }
+}
+
+#[test]
 fn evaluations_and_times_are_read_in_each_programs_spelling() {
     let cases = [
         ("1. e4 {[%emt 0:00:07]} e5 {[%emt 1:02.5]} 2. Nf3", ["", "", "7 62.5 -"]),
         ("1. e4 {[%clkc 18000]} e5 {[%clkc 0:02:59.51]}", ["", "180 179.51", ""]),
         ("{[%evp 0,3,20,31,32767,-29997]} 1. e4 e5 2. Nf3", ["31 - #-2", "", ""]),
         ("{[%evp 2,3,15,40]} 1. e4 e5 2. Nf3 {[%eval 0.2]}", ["- 15 20", "", ""]),
+        ("1. e4 {[%timestamp 1]} e5 {[%clk 0:09: 58][%timestamp 75]}", ["", "- 598", "0.1 7.5"]),
+        ("1. e4 {[%eval - 0.2]} e5 {[%clk 0: 09:58. 5]}", ["-20 -", "- 598.5", ""]),
+        (
+            "1. f3 {[%eval -20,9]} e5 2. g4 {[%eval -32766,1]} Qh4# {[%eval -32767,0]}",
+            ["-20 - #-1 #0", "", ""],
+        ),
         // From the mover's side.
         (
             "1. e4 {+0.35/18 0.5s} e5 {-0.30/17 1.25s} 2. f4 {book} Qh4+ {+M5/30 0.01s}",

@@ -183,6 +183,10 @@ fn a_game_past_a_limit_is_refused_alone() {
     );
     assert_eq!(defect_of(&format!("1. e4 {{{}}} *", "x".repeat(limits::COMMENT_BYTES))), Defect::OpenComment);
     assert_eq!(defect_of(&"Nf3 Nf6 Ng1 Ng8 ".repeat(limits::PLIES / 4 + 1)), Defect::TooManyPlies);
+    assert_eq!(
+        defect_of(&format!("1. e4 {} *", "{}".repeat(limits::ANNOTATIONS + 1))),
+        Defect::TooManyAnnotations
+    );
     assert_eq!(defect_of(&format!("1. e4 {}", "(".repeat(100_000))), Defect::TooDeep);
     assert_eq!(defect_of(&format!("1. e4 {}", ".".repeat(limits::GAME_BYTES + (3 << 20)))), Defect::TooLarge);
     assert_eq!(read_games("Nf3 Nf6 Ng1 Ng8 ".repeat(limits::PLIES / 4))[0].words.len(), limits::PLIES);

@@ -237,3 +237,15 @@ fn exported_games_have_the_whole_roster_and_standard_dates() {
     let doubtful = tags("04.03.2021");
     assert!(doubtful.contains("[Date \"2021.??.??\"]") && doubtful.contains("[OriginalDate \"04.03.2021\"]"));
 }
+
+#[test]
+fn a_result_that_pgn_cannot_write_is_exported_in_a_tag() {
+    let exported = |result: &str| game_text(&game(&format!("[Result \"{result}\"] 1. e4")), None);
+    for (written, standard) in [("0-0", "*"), ("+/-", "1-0"), ("½-0", "*"), ("0-1 ff", "0-1")] {
+        let tags = format!("[Result \"{standard}\"]\n[OriginalResult \"{written}\"]");
+        assert!(exported(written).contains(&tags), "{}", exported(written));
+    }
+    for written in ["1-0", "½-½", "draw", "*"] {
+        assert!(!exported(written).contains("Original"), "{written}");
+    }
+}

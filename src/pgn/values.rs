@@ -25,16 +25,7 @@ fn outcome(tags: &Tags, played: Option<Outcome>, warnings: &mut Vec<String>) -> 
     let Some(text) = tags.known("Result").filter(|text| *text != "*") else {
         return played.unwrap_or_default();
     };
-    let ascii = AsciiText::new(text.as_bytes());
-    let tagged = spelling::outcome(&ascii).map(|(outcome, _)| outcome).or_else(|| {
-        match &ascii.to_ascii_lowercase()[..] {
-            b"+/-" | b"+:-" | b"+-" | b"+--" | b"+ -" => Some(Outcome::WhiteWins),
-            b"-/+" | b"-:+" | b"-+" | b"--+" | b"- +" => Some(Outcome::BlackWins),
-            b"=" | b"=-=" | b"=:=" | b"draw" | b"drawn" | b"remis" | b"0.5" => Some(Outcome::Draw),
-            b"0-0" | b"0:0" | b"-:-" | b"-/-" => Some(Outcome::Unknown),
-            _ => None,
-        }
-    });
+    let tagged = tagged_outcome(text);
     match (tagged, played) {
         (Some(tagged), Some(played)) if tagged != played => warnings.push(format!(
             "the Result tag says {} and the movetext {}; the tag is kept",
@@ -45,6 +36,31 @@ fn outcome(tags: &Tags, played: Option<Outcome>, warnings: &mut Vec<String>) -> 
         _ => {}
     }
     tagged.or(played).unwrap_or_default()
+}
+
+fn tagged_outcome(text: &str) -> Option<Outcome> {
+    let ascii = AsciiText::new(text.as_bytes());
+    spelling::outcome(&ascii).map(|(outcome, _)| outcome).or_else(|| match &ascii.to_ascii_lowercase()[..] {
+        b"+/-" | b"+:-" | b"+-" | b"+--" | b"+ -" => Some(Outcome::WhiteWins),
+        b"-/+" | b"-:+" | b"-+" | b"--+" | b"- +" => Some(Outcome::BlackWins),
+        b"=" | b"=-=" | b"=:=" | b"draw" | b"drawn" | b"remis" | b"0.5" => Some(Outcome::Draw),
+        b"0-0" | b"0:0" | b"-:-" | b"-/-" => Some(Outcome::Unknown),
+        _ => None,
+    })
+}
+
+/// Whether the text of a Result tag is understood.
+pub fn is_result(text: &str) -> bool {
+    tagged_outcome(text).is_some()
+}
+
+/// Whether the text of a Result tag says no more than one of PGN's four results does.
+pub fn is_plain_result(text: &str) -> bool {
+    let ascii = AsciiText::new(text.as_bytes());
+    match spelling::outcome(&ascii) {
+        Some((_, len)) => ascii[len..].trim_ascii().is_empty(),
+        None => tagged_outcome(text) == Some(Outcome::Draw),
+    }
 }
 
 /// `2100`, also as `2,100`, `2100.0`, `(2100)`, or provisional: `1500?`, `1500P12`.

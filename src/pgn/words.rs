@@ -26,3 +26,13 @@ pub fn word_starts(text: &[u8]) -> impl Iterator<Item = usize> {
 pub fn has_game_words(text: &[u8]) -> bool {
     word_starts(text).any(|at| spelling::is_move(&text[at..]) || spelling::outcome(&text[at..]).is_some())
 }
+
+/// Whether a word is a move, a move number or a result.
+pub fn is_movetext_word(word: &str) -> bool {
+    let rest = word.trim_start_matches(|letter: char| letter.is_ascii_digit()).trim_start_matches('.');
+    let is_number = rest.is_empty() && word.starts_with(|first: char| first.is_ascii_digit());
+    is_number
+        || spelling::is_move(word.as_bytes())
+        || spelling::is_move(rest.as_bytes())
+        || spelling::outcome(word.as_bytes()).is_some()
+}

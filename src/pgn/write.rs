@@ -4,7 +4,8 @@ use shakmaty::{CastlingMode, Color};
 
 use super::commands::{self, Decimals};
 use super::notes::Notes;
-use super::{date, engine_comment, profile, start};
+use super::profile::Profile;
+use super::{date, engine_comment, start, values};
 use crate::chess::{
     Annotation, AnnotationKind, Elapsed, Eval, Game, Keyword, MoveWord, Nag, Phases, Score, State, Transition,
 };
@@ -50,6 +51,13 @@ pub fn line_text(start: &State, words: &[MoveWord]) -> String {
 fn write_tags(game: &Game, out: &mut String) {
     let mut tags = game.tags.clone();
     tags.set("Result", game.header.outcome.name());
+    // PGN has no way to write a forfeit or a penalty, such as `+/-`, `0-0` or `1/2-0`.
+    if let Some(written) = game.tags.known("Result")
+        && !values::is_plain_result(written)
+        && tags.get("OriginalResult").is_none()
+    {
+        tags.set("OriginalResult", written);
+    }
     let written_date = game.tags.known("Date").unwrap_or("");
     if !date::is_standard(written_date) {
         let (date, doubt) = date::read(written_date);
@@ -94,7 +102,8 @@ pub fn write_tag(name: &str, value: &str, out: &mut String) {
 }
 
 fn tokens(score: Score<'_>, elapsed: &[Elapsed], decimals: Decimals, marked: Option<usize>) -> Vec<String> {
-    let profile = comments(score.annotations).find_map(|text| profile::read(text, score.start.turn));
+    let profile = comments(score.annotations).find_map(Profile::read);
+    let profile = profile.map(|profile| profile.evals(score.start, score.words.len()));
     let commenter = Commenter { score, elapsed, profile: profile.unwrap_or_default(), decimals, marked };
     let mut tokens = Vec::with_capacity(score.words.len() + 2);
     let mut annotations = score.annotations;

@@ -17,7 +17,7 @@ use super::errors::{SqlError, from_engine};
 use super::workers::Workers;
 use crate::background::Background;
 use crate::table::read_typed;
-use crate::{Error, Result};
+use crate::{Error, Result, wildcards};
 
 impl Session {
     /// Makes a table of Parquet, or of up to 64 MiB of CSV. `path` is a file, a folder of files with the
@@ -80,16 +80,15 @@ impl Session {
 
 /// The files that a path stands for, in the order of their names.
 fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
-    let pattern = path.to_string_lossy();
     let found: Vec<PathBuf> = if path.is_dir() {
         let entries = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         entries.map_err(Error::at(path))?
-    } else if !path.exists() && pattern.contains(['*', '?']) {
-        let matches = glob::glob(&pattern).map_err(|error| Error::input(&pattern, error))?;
-        matches.collect::<Result<_, _>>().map_err(|error| Error::input(&pattern, error))?
     } else {
-        return Ok(vec![path.to_owned()]);
+        wildcards::expand(path)?
     };
+    if found == [path] {
+        return Ok(found);
+    }
     // Spark and Excel leave files such as `_SUCCESS` and `~$club.csv` beside the data.
     let is_data = |file: &PathBuf| {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
@@ -101,7 +100,7 @@ fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
     if let Some(folder) = files.iter().find(|file| file.is_dir()) {
         let reason =
             format!("{} is a folder; choose the files with a pattern such as */*.parquet", folder.display());
-        return Err(Error::input(pattern, reason));
+        return Err(Error::input(path.display(), reason));
     }
     Ok(files)
 }

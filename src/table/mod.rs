@@ -20,3 +20,4 @@ pub use layout::TableLayout;
 pub use reader::TableReader;
 pub use row::{Cells, RowDefect, TableRow};
 pub use typed::read_typed;
+pub use values::{is_missing, whole_number};

@@ -29,6 +29,19 @@ impl Cells {
         self.ends.len()
     }
 
+    pub fn push(&mut self, cell: &str) {
+        self.bytes.extend(cell.as_bytes());
+        self.ends.push(CellEnd { offset: self.bytes.len(), is_quoted: false });
+    }
+
+    /// The cells as a line of CSV.
+    pub fn to_csv(&self) -> Vec<u8> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        // Writing to memory cannot fail.
+        let _ = writer.write_record((0..self.len()).map(|column| self.bytes(column)));
+        writer.into_inner().unwrap_or_default()
+    }
+
     /// The memory that the cells take.
     pub fn size(&self) -> usize {
         self.bytes.len() + self.ends.len() * size_of::<CellEnd>()
@@ -116,6 +129,9 @@ pub(super) struct RowSplitter<R> {
     line: u64,
     /// The parser writes the cells of the current row here.
     buffer: Vec<u8>,
+    /// These two are empty between rows, and are kept for their capacity.
+    text: Vec<u8>,
+    ends: Vec<CellEnd>,
     /// The error with which an input that is cut off has ended. It is given after the last row.
     cut: Option<io::Error>,
     pub skips_comments: bool,
@@ -129,6 +145,8 @@ impl<R: Read> RowSplitter<R> {
             parser: csv_core::ReaderBuilder::new().delimiter(delimiter).build(),
             line,
             buffer: vec![0; 1 << 12],
+            text: Vec::new(),
+            ends: Vec::new(),
             cut: None,
             skips_comments: false,
         }
@@ -157,7 +175,8 @@ impl<R: Read> RowSplitter<R> {
 
     fn read_row(&mut self) -> io::Result<TableRow> {
         let line = self.line;
-        let (mut text, mut ends, mut len, mut defect) = (Vec::new(), Vec::new(), 0, None);
+        let (mut text, mut ends) = (std::mem::take(&mut self.text), std::mem::take(&mut self.ends));
+        let (mut len, mut defect) = (0, None);
         let mut is_quoted = self.fill()?.starts_with(b"\"");
         loop {
             // A last line is given its end, so that only an open quote leaves a row unfinished.
@@ -205,9 +224,13 @@ impl<R: Read> RowSplitter<R> {
         ends.push(CellEnd { offset: len, is_quoted });
         let cells = match defect {
             Some(_) => Cells::default(),
-            None => Cells { bytes: self.buffer[..len].to_vec(), ends },
+            None => Cells { bytes: self.buffer[..len].to_vec(), ends: ends.clone() },
         };
-        Ok(TableRow { line, text, cells, defect, follows_gap: false })
+        let row = TableRow { line, text: text.clone(), cells, defect, follows_gap: false };
+        text.clear();
+        ends.clear();
+        (self.text, self.ends) = (text, ends);
+        Ok(row)
     }
 
     /// Gives the number of spaces.

@@ -16,6 +16,11 @@ const MISSING: [&str; 20] = [
 const NO_NUMBER: [&str; 10] =
     ["n.a.", "n/d", "nil", "none", "missing", "unknown", "unrated", "unr", "unr.", "tbd"];
 
+/// Whether a program wrote the cell to say that it has no value.
+pub fn is_missing(cell: &str) -> bool {
+    cell.is_empty() || MISSING.contains(&cell)
+}
+
 /// Whether the cell says that there is no value, in a column of numbers or dates.
 pub(super) fn is_missing_number(cell: &str) -> bool {
     let is_spreadsheet_error = cell.starts_with('#') && cell.ends_with(['!', '?']);
@@ -54,6 +59,14 @@ impl CellNumber {
             CellNumber::Integer(integer) => integer as f64,
             CellNumber::Float(float) => float,
         }
+    }
+}
+
+/// The whole number that a cell has in a form such as `1810.0` or `1.81E+03`. `2.000` may be 2000.
+pub fn whole_number(cell: &str) -> Option<i64> {
+    match CellNumber::parse(cell)? {
+        CellNumber::Integer(integer) => Some(integer),
+        CellNumber::Float(float) => (float.fract() == 0.0 && !cell.ends_with(".000")).then_some(float as i64),
     }
 }
 

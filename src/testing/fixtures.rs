@@ -3,7 +3,7 @@
 use tempfile::TempDir;
 
 use crate::chess::Game;
-use crate::input::{InputBatch, InputEvent, Promise, UnpackOptions, Unpacker};
+use crate::input::{ChosenColumns, InputBatch, InputEvent, Promise, UnpackOptions, Unpacker};
 use crate::pgn::{self, Entry, ReadOptions, Splitter, UnixLineEnds};
 use crate::{CompileOptions, Corpus};
 
@@ -27,11 +27,11 @@ pub fn read_input(mut bytes: &[u8], chunk_bytes: usize, salvage: bool) -> (Vec<E
     let mut entries = Vec::new();
     let mut emit = |event: InputEvent<InputBatch>| {
         if let InputEvent::Records(_, batch) = event {
-            entries.extend(batch.entries(&ReadOptions { letters: None, salvage }));
+            entries.extend(batch.entries(&ReadOptions { letters: None, salvage }, &ChosenColumns::default()));
         }
         Ok(())
     };
-    let options = UnpackOptions { chunk_bytes, encoding: None, salvage };
+    let options = UnpackOptions { chunk_bytes, encoding: None, salvage, columns: ChosenColumns::default() };
     let read = Unpacker::new(options, &mut emit).read_stream("input", Promise::Games, &mut bytes);
     (entries, read.err().map(|error| error.to_string()))
 }

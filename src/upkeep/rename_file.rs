@@ -67,11 +67,16 @@ fn filled_cells(row: &TableRow) -> Vec<String> {
 
 fn two_names(file: &TableFile<'_>, row: &TableRow) -> Result<(String, String)> {
     let cells = &row.cells;
-    let has_other_delimiter =
-        (0..cells.len()).any(|column| !cells.is_quoted(column) && cells.text(column).contains(['\t', ';']));
+    let has_bare = |sign: char| {
+        (0..cells.len()).any(|column| !cells.is_quoted(column) && cells.text(column).contains(sign))
+    };
+    let has_other_delimiter = has_bare('\t') || (has_bare(';') && !row.text.contains(&b'\t'));
     match <[String; 2]>::try_from(filled_cells(row)) {
         Ok(_) if has_other_delimiter => {
             Err(file.error_at(row.line, "the lines do not all have the same sign between their names"))
+        }
+        Ok(pair) if pair.iter().any(|name| name == "old" || name == "new") && columns(&pair).is_none() => {
+            Err(file.error_at(row.line, "the heading needs both columns, old and new"))
         }
         Ok([old, new]) => Ok((old, new)),
         Err(cells) => {

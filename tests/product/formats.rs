@@ -178,3 +178,55 @@ fn an_opening_from_an_address_fills_the_column_and_adds_no_tag() {
     );
     assert!(!sandbox.ok(&["search", "c", "1 = 1", "--format", "pgn"]).contains("[Opening"));
 }
+
+#[cfg(feature = "sql")]
+#[test]
+fn the_summary_names_the_columns_and_the_user_names_the_rest() {
+    let sandbox = Sandbox::new();
+    sandbox.write("games.csv", "w_user,b_user,won,play,note\nAnn,Bo,black,1. e4 e5,x\n");
+    let compile = ["compile", "games.csv", "-o", "c", "--overwrite", "--column", "moves=play"];
+    sandbox.fails(&compile[..4], "--column moves=NAME");
+
+    let (_, log) = sandbox.both(&compile);
+    assert!(
+        log.contains("columns of games.csv: play → the moves; only tags: w_user, b_user, won, note"),
+        "{log}"
+    );
+    assert!(log.contains("--column white=NAME") && log.contains("--column result=NAME"), "{log}");
+
+    let others = ["--column", "white=w_user", "--column", "Black=B_User", "--column", "winner=won"];
+    let (_, log) = sandbox.both(&[&compile[..], &others].concat());
+    assert!(
+        log.contains("w_user → White, b_user → Black, won → Result") && !log.contains("warning"),
+        "{log}"
+    );
+    assert_eq!(sandbox.rows("c", "SELECT white, black, result, ply_count FROM games"), "Ann,Bo,0-1,2");
+    sandbox.fails(&[&compile[..], &["--column", "white=absent"]].concat(), "no column \"absent\"");
+}
+
+#[cfg(feature = "sql")]
+#[test]
+fn a_named_column_overrules_one_that_is_known() {
+    let sandbox = Sandbox::new();
+    sandbox.write("games.csv", "White,real,moves\n17,Ann,e4\n");
+    sandbox.ok(&["compile", "games.csv", "-o", "c", "--column", "white=real"]);
+    assert_eq!(sandbox.rows("c", "SELECT white, tags['OriginalWhite'] FROM games"), "Ann,17");
+}
+
+#[cfg(feature = "sql")]
+#[test]
+fn a_folder_or_a_pattern_is_one_table() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    sandbox.write("text/a.csv", "name,points\nAnn,3\nBo,#N/A\n");
+    sandbox.write("text/b.csv", "Spring\n\nPoints;Name\n10;Cy\n4;Di\n14;Total\n");
+    sandbox.write("typed/_SUCCESS", "");
+    for part in ["a", "b"] {
+        let (table, output) = (format!("t=text/{part}.csv"), format!("typed/{part}.parquet"));
+        sandbox.ok(&["sql", "c", "--table", &table, "SELECT name, points FROM t", "-o", &output]);
+    }
+    for table in ["t=text", "t=text/*.csv", "t=typed", "t=t*/*.parquet"] {
+        let sql = "SELECT count(*), sum(points), max(points) FROM t";
+        assert_eq!(sandbox.listed(&["sql", "c", "--table", table, sql]), "4,17,10", "{table}");
+    }
+    sandbox.fails(&["sql", "c", "--table", "t=t*/a.*", "SELECT 1"], "is Parquet, and");
+}

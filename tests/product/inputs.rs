@@ -140,3 +140,29 @@ fn openings_are_named_by_position_where_tags_lack() {
         "table.tsv:2: illegal move 1. d5",
     );
 }
+
+#[test]
+fn an_input_without_games_does_not_empty_a_corpus() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let games = sandbox.games("c");
+    for text in ["", "[]", "White,pgn\n", "[Event \"Cut\"]\n\n1. e4 {"] {
+        sandbox.write("download", text);
+        sandbox.fails(&["compile", "download", "-o", "c", "--overwrite"], "left as it is");
+        assert_eq!(sandbox.games("c"), games);
+    }
+}
+
+#[test]
+fn wildcards_are_expanded_without_a_shell() {
+    let sandbox = Sandbox::new();
+    for name in ["in [1]/a.pgn", "in [1]/b.pgn", "in [1]/c.txt"] {
+        sandbox.write(name, "1. e4 *");
+    }
+    sandbox.ok(&["compile", "in [1]/*.pgn", "-o", "c1"]);
+    sandbox.ok(&["compile", "in*/?.txt", "-o", "c2"]);
+    sandbox.ok(&["join", "c?", "-o", "all"]);
+    assert_eq!(["c1", "c2", "all"].map(|corpus| sandbox.games(corpus)), [2, 1, 3]);
+    assert_eq!(sandbox.ok(&["search", "in*/a*", "1 * 1 = 1", "--count"]), "1\n");
+    sandbox.fails(&["search", "in*/*.pgn", "1 = 1"], "2 files have such a name");
+    sandbox.fails(&["compile", "*.pgn", "-o", "d"], "no file has such a name");
+}

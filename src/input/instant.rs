@@ -1,0 +1,81 @@
+//! The ways in which tables and JSON write a point in time.
+
+use std::borrow::Cow;
+
+use chrono::{DateTime, Datelike, NaiveDateTime, Utc};
+
+/// The years in which a number is believed to be the date of a game.
+const YEARS: std::ops::Range<i32> = 1400..2130;
+/// Spreadsheets count days from 1899-12-30. This is their number for 1970-01-01.
+const SERIAL_OF_1970: f64 = 25_569.0;
+
+/// Reads a number or ISO 8601. A time without a zone is taken for UTC.
+pub fn read(text: &str) -> Option<NaiveDateTime> {
+    let with_zone = || Some(text.parse::<DateTime<Utc>>().ok()?.naive_utc());
+    let without_zone = || text.replace(' ', "T").replacen('.', "-", dots_in_date(text)).parse().ok();
+    from_number(text).or_else(with_zone).or_else(without_zone)
+}
+
+fn dots_in_date(text: &str) -> usize {
+    text.bytes().take("2024.01.31".len()).filter(|&byte| byte == b'.').count()
+}
+
+/// Reads a spreadsheet's number of a day, or the seconds, milliseconds, microseconds or nanoseconds
+/// since 1970. The size of the number tells which it is. `2024` and `20240131` are none of them.
+pub fn from_number(text: &str) -> Option<NaiveDateTime> {
+    let number: f64 = text.parse().ok()?;
+    let seconds = match number.abs() {
+        10_000.0..80_000.0 => (number - SERIAL_OF_1970) * 86_400.0,
+        1e8..5e9 => number,
+        5e9..2e13 => number / 1e3,
+        2e13..2e16 if text.len() != "20240131120000".len() => number / 1e6,
+        2e16..2e19 => number / 1e9,
+        _ => return None,
+    };
+    let instant = DateTime::from_timestamp(seconds.floor() as i64, 0)?.naive_utc();
+    YEARS.contains(&instant.year()).then_some(instant)
+}
+
+/// Whether the text has the time of day. A spreadsheet rounds it away when it saves `1.50421E+12`.
+pub fn shows_time(text: &str) -> bool {
+    let digits = text.split(['E', 'e']).next().unwrap_or(text).bytes().filter(u8::is_ascii_digit);
+    digits.count() >= 9
+}
+
+pub fn pgn_date(instant: NaiveDateTime) -> String {
+    instant.format("%Y.%m.%d").to_string()
+}
+
+/// Which comes first in a column of dates such as `03/02/2022`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+impl DateOrder {
+    /// A number above 12 shows the order for its whole column, unless another shows the opposite.
+    pub fn from_values<'a>(cells: impl Iterator<Item = Cow<'a, str>>) -> Option<DateOrder> {
+        let mut shown = cells.filter_map(|cell| match with_year_last(&cell)? {
+            (13.., ..=12, _) => Some(DateOrder::DayFirst),
+            (..=12, 13.., _) => Some(DateOrder::MonthFirst),
+            _ => None,
+        });
+        let first = shown.next()?;
+        shown.all(|other| other == first).then_some(first)
+    }
+
+    /// The date in PGN's form, if it needs this order to be read.
+    pub fn pgn_date(self, cell: &str) -> Option<String> {
+        let (first @ ..=12, second @ ..=12, year) = with_year_last(cell)? else { return None };
+        let (month, day) = if self == DateOrder::DayFirst { (second, first) } else { (first, second) };
+        Some(format!("{year}.{month:02}.{day:02}"))
+    }
+}
+
+/// The three numbers of a date that ends in its year.
+fn with_year_last(cell: &str) -> Option<(u32, u32, u32)> {
+    let mut numbers = cell.split(['/', '.', '-', ' ']).map(|part| part.parse().ok());
+    let (first, second, year) = (numbers.next()??, numbers.next()??, numbers.next()??);
+    (first <= 31 && year >= 1000).then_some((first, second, year))
+}

@@ -1,0 +1,124 @@
+//! The ways in which tables state the result of a game. Each function gives the text of a Result tag.
+
+use std::borrow::Cow;
+
+use shakmaty::Color;
+
+use crate::chess::Tags;
+
+const DRAW: &str = "1/2-1/2";
+
+/// The starts of the words for a draw, and for the ways in which a game is drawn.
+const DRAWS: [&str; 13] = [
+    "draw",
+    "tie",
+    "remis",
+    "agree",
+    "stalemate",
+    "repetition",
+    "threefold",
+    "fivefold",
+    "insufficient",
+    "timevsinsufficient",
+    "50move",
+    "fifty",
+    "seventyfive",
+];
+
+fn win_for(color: Color) -> &'static str {
+    color.fold_wb("1-0", "0-1")
+}
+
+fn letters(cell: &str) -> String {
+    cell.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn is_draw(letters: &str) -> bool {
+    DRAWS.iter().any(|word| letters.starts_with(word))
+}
+
+fn points(cell: &str) -> Option<f64> {
+    if cell == "½" { Some(0.5) } else { cell.replace(',', ".").parse().ok() }
+}
+
+/// How a column of results counts, if it has numbers. Both scales are from White's side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ResultScale {
+    /// 1, 0.5 and 0.
+    Points,
+    /// 1, 0 and -1.
+    Sign,
+}
+
+impl ResultScale {
+    /// A column of only 1 and 0 shows no scale, as 0 may be a draw or a loss.
+    pub fn from_values<'a>(cells: impl Iterator<Item = Cow<'a, str>>) -> Option<ResultScale> {
+        let numbers: Vec<f64> =
+            cells.filter_map(|cell| points(&cell)).filter(|number| !number.is_nan()).collect();
+        let fits = |third: f64| {
+            numbers.contains(&third) && numbers.iter().all(|number| [1.0, 0.0, third].contains(number))
+        };
+        if fits(0.5) { Some(ResultScale::Points) } else { fits(-1.0).then_some(ResultScale::Sign) }
+    }
+}
+
+/// Reads what a column of results may have in place of PGN's spellings.
+pub fn from_result_cell(cell: &str, scale: Option<ResultScale>) -> Option<&'static str> {
+    match (scale, points(cell)) {
+        (Some(ResultScale::Points), Some(_)) => from_score(cell, Color::White),
+        (Some(ResultScale::Sign), Some(1.0)) => Some(win_for(Color::White)),
+        (Some(ResultScale::Sign), Some(0.0)) => Some(DRAW),
+        (Some(ResultScale::Sign), Some(-1.0)) => Some(win_for(Color::Black)),
+        // Excel takes `1-0` for January 2000.
+        _ if cell == "Jan-00" => Some(win_for(Color::White)),
+        _ if cell.starts_with(char::is_alphabetic) => from_words(&letters(cell)),
+        _ => None,
+    }
+}
+
+/// Reads `white`, `Black wins`, `draw` and their like.
+fn from_words(letters: &str) -> Option<&'static str> {
+    let names = |side: &&str| {
+        letters.strip_prefix(side).is_some_and(|rest| matches!(rest, "" | "win" | "wins" | "won"))
+    };
+    match ["white", "black"].iter().position(names) {
+        Some(side) => Some(win_for(Color::from_white(side == 0))),
+        None => is_draw(letters).then_some(DRAW),
+    }
+}
+
+/// `tags` has the players, as a table may give the winner by name.
+pub fn from_winner(winner: &str, tags: &Tags) -> Option<&'static str> {
+    let is_player = |color: &Color| {
+        tags.known(color.fold_wb("White", "Black")).is_some_and(|player| player.eq_ignore_ascii_case(winner))
+    };
+    if let Some(color) = Color::ALL.into_iter().find(is_player) {
+        return Some(win_for(color));
+    }
+    match &*letters(winner) {
+        "w" => Some(win_for(Color::White)),
+        "b" => Some(win_for(Color::Black)),
+        "d" | "none" | "nobody" => Some(DRAW),
+        letters => from_words(letters),
+    }
+}
+
+/// The result of a game that has no winner, from the way in which it ended.
+pub fn without_winner(ending: &str) -> Option<&'static str> {
+    let letters = letters(ending);
+    // A player whose opponent cannot mate draws when the flag falls.
+    (is_draw(&letters) || matches!(&*letters, "outoftime" | "timeout")).then_some(DRAW)
+}
+
+/// Reads one side's points, or Chess.com's word for its result.
+pub fn from_score(cell: &str, color: Color) -> Option<&'static str> {
+    match (points(cell), &*letters(cell)) {
+        (Some(1.0), _) | (None, "win" | "won") => Some(win_for(color)),
+        (Some(0.0), _)
+        | (None, "loss" | "lose" | "lost" | "checkmated" | "resigned" | "timeout" | "abandoned") => {
+            Some(win_for(!color))
+        }
+        (Some(0.5), _) => Some(DRAW),
+        (_, letters) => is_draw(letters).then_some(DRAW),
+    }
+}

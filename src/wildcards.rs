@@ -1,0 +1,39 @@
+//! Expands `*` and `?` in the names of inputs.
+//!
+//! The shells of Windows leave that to the program. It is done here, and not on the whole command
+//! line, because queries and SQL have `*` too. So it also works for Python, and inside quotes.
+
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result};
+
+/// The paths that `path` stands for, in the order of their names. A path that exists, or that has no
+/// wildcard, stands for itself. A pattern that matches nothing is an error.
+pub fn expand(path: &Path) -> Result<Vec<PathBuf>> {
+    let is_pattern = |text: &&str| text.trim_start_matches(r"\\?\").contains(['*', '?']) && !path.exists();
+    let Some(text) = path.to_str().filter(is_pattern) else { return Ok(vec![path.to_owned()]) };
+    let options = glob::MatchOptions {
+        case_sensitive: !cfg!(windows),
+        require_literal_separator: true,
+        require_literal_leading_dot: true,
+    };
+    // Square brackets are common in the names of files, and stand for themselves.
+    let matches =
+        glob::glob_with(&text.replace('[', "[[]"), options).map_err(|error| Error::input(text, error))?;
+    let paths: Vec<PathBuf> = matches.collect::<Result<_, _>>().map_err(|error| Error::input(text, error))?;
+    if paths.is_empty() { Err(Error::input(text, "no file has such a name")) } else { Ok(paths) }
+}
+
+/// The paths that all of `paths` stand for.
+pub fn expand_all(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
+    Ok(paths.iter().map(|path| expand(path.as_ref())).collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// The one path that `path` stands for.
+pub fn expand_one(path: &Path) -> Result<PathBuf> {
+    let [only] = <[PathBuf; 1]>::try_from(expand(path)?).map_err(|paths| {
+        let reason = format!("{} files have such a name; compile them into one corpus first", paths.len());
+        Error::input(path.display(), reason)
+    })?;
+    Ok(only)
+}
