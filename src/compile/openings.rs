@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use shakmaty::Color;
 
 use crate::chess::{Eco, Game, Planes, State};
-use crate::table::{TableFile, TableLayout};
+use crate::table::{CsvFile, TableLayout};
 use crate::{Result, pgn};
 
 pub struct Openings {
@@ -18,7 +18,7 @@ pub struct Openings {
 impl Openings {
     /// Reads a table with the columns `eco`, `name` and `pgn`.
     pub fn read(path: &Path) -> Result<Openings> {
-        let file = TableFile::read(path)?;
+        let file = CsvFile::read(path)?;
         let found = TableLayout::with_heading(file.text(), |names| columns(names).is_some())
             .and_then(|layout| Some((columns(&layout.names)?, layout)));
         let ([eco, name, moves], layout) =

@@ -9,15 +9,15 @@ use super::row::TableRow;
 use crate::encoding::read_text_file;
 use crate::{Error, Result};
 
-pub struct TableFile<'a> {
+pub struct CsvFile<'a> {
     path: &'a Path,
     text: String,
 }
 
-impl<'a> TableFile<'a> {
+impl<'a> CsvFile<'a> {
     /// `-` is standard input.
-    pub fn read(path: &'a Path) -> Result<TableFile<'a>> {
-        let file = TableFile { path, text: read_text_file(path)? };
+    pub fn read(path: &'a Path) -> Result<CsvFile<'a>> {
+        let file = CsvFile { path, text: read_text_file(path)? };
         if file.text.starts_with("PK\x03\x04") {
             return Err(file.error("this is a workbook or a zip archive; save the table as CSV"));
         }

@@ -15,7 +15,7 @@ mod totals;
 mod typed;
 mod values;
 
-pub use file::TableFile;
+pub use file::CsvFile;
 pub use layout::TableLayout;
 pub use reader::TableReader;
 pub use row::{Cells, RowDefect, TableRow};

@@ -14,7 +14,7 @@ use arrow::compute::{CastOptions, cast_with_options};
 use arrow::datatypes::{DataType, Date32Type, TimeUnit};
 use chrono::NaiveDate;
 
-use super::file::TableFile;
+use super::file::CsvFile;
 use super::layout::{TableLayout, is_usual_column};
 use super::row::TableRow;
 use super::totals::{RowKind, Totals};
@@ -31,10 +31,10 @@ const AS_TEXT: &str = "to keep the column as text, put quotes around its numbers
 
 /// One table from files that have the same columns, which are named in small letters.
 pub fn read_typed(paths: &[PathBuf]) -> Result<RecordBatch> {
-    let mut table = TextTable::default();
+    let mut table = UntypedTable::default();
     let mut bytes = 0;
     for (index, path) in paths.iter().enumerate() {
-        let file = TableFile::read(path)?;
+        let file = CsvFile::read(path)?;
         bytes += file.text().len();
         if bytes > MAX_BYTES {
             return Err(file.error(format!("the files of the table have more than {} MiB", MAX_BYTES >> 20)));
@@ -53,7 +53,7 @@ pub fn read_typed(paths: &[PathBuf]) -> Result<RecordBatch> {
 }
 
 #[derive(Default)]
-struct TextTable {
+struct UntypedTable {
     columns: Vec<TextColumn>,
     /// The index of the file and the line of each row.
     sources: Vec<(usize, u64)>,
@@ -73,8 +73,8 @@ struct BadCell {
     reason: String,
 }
 
-impl TextTable {
-    fn append(&mut self, file: &TableFile<'_>, file_index: usize) -> Result<()> {
+impl UntypedTable {
+    fn append(&mut self, file: &CsvFile<'_>, file_index: usize) -> Result<()> {
         let layout = TableLayout::by_shape(file.text()).map_err(|error| file.error(error))?;
         check_heading(&layout).map_err(|reason| file.error_at(layout.line - 1, reason))?;
         let order = self.columns_in(&layout).map_err(|reason| file.error(reason))?;

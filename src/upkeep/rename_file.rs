@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use crate::Result;
-use crate::table::{TableFile, TableLayout, TableRow};
+use crate::table::{CsvFile, TableLayout, TableRow};
 
 /// Reads the columns `old` and `new` of a table, or lines of two names if no heading has those.
 /// A heading without rows gives no pairs, and is no error.
 pub fn read_pairs(path: &Path) -> Result<Vec<(String, String)>> {
-    let file = TableFile::read(path)?;
+    let file = CsvFile::read(path)?;
     let headed = TableLayout::with_heading(file.text(), |names| columns(names).is_some())
         .and_then(|layout| Some((columns(&layout.names)?, layout)));
     let Some(((old, new), layout)) = headed else {
@@ -65,7 +65,7 @@ fn filled_cells(row: &TableRow) -> Vec<String> {
     row.cells.texts().filter(|cell| !cell.is_empty()).map(String::from).collect()
 }
 
-fn two_names(file: &TableFile<'_>, row: &TableRow) -> Result<(String, String)> {
+fn two_names(file: &CsvFile<'_>, row: &TableRow) -> Result<(String, String)> {
     let cells = &row.cells;
     let has_bare = |sign: char| {
         (0..cells.len()).any(|column| !cells.is_quoted(column) && cells.text(column).contains(sign))
