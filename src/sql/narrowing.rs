@@ -14,7 +14,7 @@ use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, Operator};
 use shakmaty::uci::UciMove;
 use shakmaty::{Color, Square};
 
-use super::functions::{IntegerOperation, SAME_POSITION, call_of_columns, position_hash};
+use super::functions::{IntegerOperation, OperatorChain, SAME_POSITION, call_of_columns, position_hash};
 use super::pushdown::{comparison_op, translate};
 use crate::chess::{Keyword, MoveWord, role_name};
 use crate::columns::{Column, MoveColumn, MoverColumn, PlyColumn, TableKind, board};
@@ -189,7 +189,9 @@ fn where_not_null(expr: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
             of_operand(left).or_else(|| of_operand(right))
         }
         SqlExpr::ScalarFunction(call)
-            if call.name() == "abs" || call.func.inner().downcast_ref::<IntegerOperation>().is_some() =>
+            if call.name() == "abs"
+                || call.func.inner().is::<IntegerOperation>()
+                || call.func.inner().is::<OperatorChain>() =>
         {
             call.args.iter().find_map(of_operand)
         }

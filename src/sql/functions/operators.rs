@@ -88,7 +88,11 @@ impl IntegerOperation {
         Error::from(SqlError::WrongArguments { usage }).into()
     }
 
-    fn evaluate(self, operands: &[ColumnarValue], result_type: &DataType) -> Result<ColumnarValue> {
+    pub(super) fn evaluate(
+        self,
+        operands: &[ColumnarValue],
+        result_type: &DataType,
+    ) -> Result<ColumnarValue> {
         let arithmetic = |kernel: Kernel| {
             apply(&operands[0], &operands[1], |left, right| within_precision(kernel(left, right)?))
         };

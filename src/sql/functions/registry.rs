@@ -7,6 +7,7 @@ use datafusion::logical_expr::ScalarUDF;
 use super::as_written::AS_WRITTEN;
 use super::boards::{self, board_from_columns};
 use super::column_function::ColumnFunction;
+use super::operator_chain::OperatorChain;
 use super::operators::IntegerOperation;
 use super::query::QueryFunction;
 use super::text_key::TextKey;
@@ -21,7 +22,7 @@ fn universal() -> impl Iterator<Item = ColumnFunction> {
 /// Those that only plans call.
 fn of_planner() -> impl Iterator<Item = ScalarUDF> {
     let of_boards = TextKey::all_functions().chain([boards::same_position()]);
-    let operators = IntegerOperation::ALL.map(ScalarUDF::from);
+    let operators = IntegerOperation::ALL.map(ScalarUDF::from).into_iter().chain([OperatorChain.into()]);
     of_boards.map(ScalarUDF::from).chain([board_from_columns(), AS_WRITTEN.clone()]).chain(operators)
 }
 

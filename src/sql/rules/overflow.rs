@@ -10,7 +10,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, ExprSchemable, Operator, lit};
 
 use super::context::Surroundings;
-use crate::sql::functions::IntegerOperation;
+use crate::sql::functions::{IntegerOperation, OperatorChain};
 
 pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
     let schema = here.schema;
@@ -29,7 +29,11 @@ pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlE
         }
         SqlExpr::BinaryExpr(binary) => match IntegerOperation::replacing(binary.op) {
             Some(operation) if may_overflow(&binary, schema)? => {
-                Ok(Transformed::yes(operation.call(vec![*binary.left, *binary.right])))
+                Ok(Transformed::yes(if binary.right.get_type(schema)?.is_integer() {
+                    OperatorChain::call(*binary.left, operation, *binary.right)
+                } else {
+                    operation.call(vec![*binary.left, *binary.right])
+                }))
             }
             _ => Ok(Transformed::no(SqlExpr::BinaryExpr(binary))),
         },
