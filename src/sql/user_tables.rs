@@ -1,5 +1,6 @@
 //! A user's own tables, to join with the games.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use datafusion::catalog::TableProvider;
 use datafusion::common::TableReference;
 use datafusion::datasource::MemTable;
 use datafusion::prelude::ParquetReadOptions;
+use parquet::file::metadata::ParquetMetaDataReader;
 
 use super::Session;
 use super::errors::{SqlError, from_engine};
@@ -24,6 +26,9 @@ impl Session {
     /// same columns, or a pattern with `*`. The table takes the place of an earlier one of that name.
     pub fn add_file(&self, name: &str, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
+        if name.contains(['*', '?']) {
+            return Err(Error::input(path.display(), "give the table a name, as in NAME=PATTERN"));
+        }
         let (mut parquet, mut text) = (Vec::new(), Vec::new());
         for file in files_of(path)? {
             self.planner.protected.add(&file);
@@ -48,6 +53,19 @@ impl Session {
     }
 
     fn add_parquet(&self, name: &str, files: &[PathBuf]) -> Result<()> {
+        if let [first, others @ ..] = files
+            && !others.is_empty()
+        {
+            let columns = parquet_columns(first)?;
+            for other in others {
+                if parquet_columns(other)? != columns {
+                    return Err(Error::input(
+                        other.display(),
+                        format!("its columns are not those of {}", first.display()),
+                    ));
+                }
+            }
+        }
         let url = |path: &PathBuf| {
             let url = std::path::absolute(path).ok().and_then(|path| url::Url::from_file_path(path).ok());
             url.map(String::from).ok_or_else(|| Error::input(path.display(), "this is no file"))
@@ -103,6 +121,13 @@ fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
         return Err(Error::input(path.display(), reason));
     }
     Ok(files)
+}
+
+fn parquet_columns(path: &Path) -> Result<BTreeSet<String>> {
+    let file = File::open(path).map_err(Error::at(path))?;
+    let metadata = ParquetMetaDataReader::new().parse_and_finish(&file);
+    let metadata = metadata.map_err(|error| Error::input(path.display(), error))?;
+    Ok(metadata.file_metadata().schema().get_fields().iter().map(|field| field.name().to_owned()).collect())
 }
 
 fn is_parquet(path: &Path) -> Result<bool> {

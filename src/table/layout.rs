@@ -203,10 +203,14 @@ fn evident_heading(rows: &[TableRow], columns: usize) -> Option<&TableRow> {
         let names_a_column = |column: usize| {
             is_usual_column(&row.cells.text(column)) || heads_numbers(&row.cells, below, column)
         };
+        // Such a row is the heading even below a title that has as many cells.
+        let is_unmistakable = index <= 3
+            && row.cells.texts().any(|cell| is_usual_column(&cell))
+            && (0..row.cells.len()).any(|column| heads_numbers(&row.cells, below, column));
         row.cells.width() >= columns
             && !is_comment(row)
             && !is_labelled_note(row)
-            && (is_set_apart || above.iter().all(is_note))
+            && (is_set_apart || is_unmistakable || above.iter().all(is_note))
             && (0..row.cells.len()).any(names_a_column)
     };
     (0..rows.len().min(TITLE_LINES)).find(is_evident).map(|index| &rows[index])

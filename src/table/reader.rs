@@ -65,7 +65,10 @@ impl<R: Read> TableReader<R> {
         // A table of scores between players has their names both in its heading and in its rows.
         let is_only_names =
             || (0..cells.len()).all(|column| is_name(&column) || cells.bytes(column).is_empty());
-        let found = (0..cells.len()).filter(is_name).count();
+        let is_present = |name: &&String| {
+            (0..cells.len()).any(|column| name.as_bytes().eq_ignore_ascii_case(cells.bytes(column)))
+        };
+        let found = named.clone().filter(is_present).count();
         2 * found > named.count() && (found > 2 || is_only_names())
     }
 

@@ -39,6 +39,7 @@ fn what_stands_around_a_table_is_no_part_of_it() {
         format!("who,elo\n{rows}\nGrand total:,2760\nAverage,1380\n"),
         format!("who,elo\n{rows},2760\n"),
         "who,elo\n\"Alder, Ann\",1810\nSubtotal,1810\nBo,950\nSubtotal,950\nTotal,2760\n".to_owned(),
+        "who,elo\n\"Alder, Ann\",1810\nRooks Total,1810\nBo,950\nTotal (2 players),2760\n".to_owned(),
         "who,elo\n\n\"Alder, Ann\",1810\n\nBo,950\n\n".to_owned(),
         "\u{feff}sep=;\r\nwho;elo\r\nAlder, Ann;1810\r\nelo;who\r\n950;Bo".to_owned(),
         "who\telo\nAlder, Ann\t１８１０\nBo\t950\n".to_owned(),
@@ -46,6 +47,11 @@ fn what_stands_around_a_table_is_no_part_of_it() {
     ] {
         assert_eq!(columns(&[&text]), ["who Utf8: Alder, Ann|Bo", "elo Int64: 1810|950"], "{text}");
     }
+}
+
+#[test]
+fn a_title_may_have_as_many_cells_as_the_heading() {
+    assert_eq!(columns(&["Ratings,2024\nname,elo\nAnn,1810\n"]), ["name Utf8: Ann", "elo Int64: 1810"]);
 }
 
 #[test]
@@ -83,6 +89,8 @@ fn columns_have_the_type_of_their_cells() {
             "round Utf8: 1|final"
         ]
     );
+    assert_eq!(columns(&["control\n600\n180+2\n300\n"]), ["control Utf8: 600|180+2|300"]);
+    assert_eq!(columns(&["a,b\na,a\n"]), ["a Utf8: a", "b Utf8: a"]);
     for day in ["2024.01.05", "5.1.2024", "5 Jan 2024", "\"January 5, 2024\""] {
         assert_eq!(columns(&[&format!("n,day\n1,{day}\n")])[1], "day Date32: 2024-01-05");
     }
@@ -91,8 +99,8 @@ fn columns_have_the_type_of_their_cells() {
 #[test]
 fn a_row_named_total_that_sums_nothing_up_is_data() {
     assert_eq!(
-        columns(&["club,points\nRooks,3\nTotal,5\nTotal Chess,4\n"]),
-        ["club Utf8: Rooks|Total|Total Chess", "points Int64: 3|5|4"]
+        columns(&["club,points\nRooks,3\nTotal Chess,3\nTotal,5\nKings,1\n"]),
+        ["club Utf8: Rooks|Total Chess|Total|Kings", "points Int64: 3|3|5|1"]
     );
 }
 
@@ -108,6 +116,9 @@ fn files_are_joined_by_the_names_of_their_columns() {
 fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
     for (text, cause) in [
         ("", "has no heading"),
+        ("w\0h\0o\0\n\0", "not text in UTF-8"),
+        ("Teams, March\nname,team\nAnn,Rooks\n", ":2: this looks like the heading"),
+        ("who,time\nAnn,12 min\nBo,7 min\n", ":2: \"12 min\""),
         ("Ann,1810\nBo,950\n", ":1: the table needs a heading"),
         ("Rooks\nAlder, Ann\nBirch, Bo\n", "line 1 may be a title"),
         (

@@ -48,7 +48,7 @@ impl Totals {
         let kind = match &label {
             _ if self.rows == 0 => RowKind::Data,
             Some(label) => self.classify_labelled(label, cells),
-            None if is_last && self.rows > 1 && self.all_have_words && self.sums_up(cells, false) => {
+            None if is_last && self.all_have_words && self.sums_up_wholly(cells, false, 2) => {
                 RowKind::Summary
             }
             None => RowKind::Data,
@@ -75,27 +75,38 @@ impl Totals {
         let is_summary_word = |word: &str| SUMS.contains(&word) || MEANS.contains(&word);
         // A label with a comma is a name, such as `Sum, Ann`.
         if label.contains(',') || !words().any(is_summary_word) {
-            RowKind::Data
-        } else if self.sums_up(cells, words().any(|word| MEANS.contains(&word))) {
-            RowKind::Summary
-        } else if words().all(|word| word == "grand" || is_summary_word(word)) {
-            RowKind::Doubtful
-        } else {
-            RowKind::Data
+            return RowKind::Data;
         }
+        let is_mean = words().any(|word| MEANS.contains(&word));
+        if words().all(|word| word == "grand" || is_summary_word(word)) {
+            let sums_up = self.fits(cells, is_mean, 1).any(|fits| fits);
+            return if sums_up { RowKind::Summary } else { RowKind::Doubtful };
+        }
+        // Excel labels the subtotal of even one row as `Rooks Total`, but `Total Chess` may be a club.
+        let fewest_rows = if words().next_back().is_some_and(is_summary_word) { 1 } else { 2 };
+        if self.sums_up_wholly(cells, is_mean, fewest_rows) { RowKind::Summary } else { RowKind::Data }
     }
 
-    /// Whether some cell is the sum, or the mean, of its column as far as its decimals show.
-    fn sums_up(&self, cells: &Cells, is_mean: bool) -> bool {
-        (0..self.whole.len()).any(|column| {
+    fn sums_up_wholly(&self, cells: &Cells, is_mean: bool, fewest_rows: usize) -> bool {
+        let fits: Vec<bool> = self.fits(cells, is_mean, fewest_rows).collect();
+        !fits.is_empty() && !fits.contains(&false)
+    }
+
+    /// For each number of the row but 0, whether it is the sum or the mean of at least `fewest_rows` rows
+    /// above it, as far as its decimals show.
+    fn fits(&self, cells: &Cells, is_mean: bool, fewest_rows: usize) -> impl Iterator<Item = bool> {
+        (0..self.whole.len()).filter_map(move |column| {
             let cell = cells.text(column);
-            let Some(stated) = CellNumber::parse(&cell).map(CellNumber::to_float) else { return false };
+            let stated =
+                CellNumber::parse(&cell).map(CellNumber::to_float).filter(|&stated| stated != 0.0)?;
             let decimals = cell.split_once('.').map_or(0, |(_, decimals)| decimals.len().min(9));
             let tolerance = if is_mean || decimals > 0 { 0.5 / 10f64.powi(decimals as i32) } else { 1e-6 };
-            [self.whole[column], self.since_summary[column]].into_iter().any(|Subtotal { sum, count }| {
-                let expected = if is_mean { sum / count as f64 } else { sum };
-                count > 0 && (stated - expected).abs() <= tolerance
-            })
+            Some([self.whole[column], self.since_summary[column]].into_iter().any(
+                |Subtotal { sum, count }| {
+                    let expected = if is_mean { sum / count as f64 } else { sum };
+                    count >= fewest_rows && (stated - expected).abs() <= tolerance
+                },
+            ))
         })
     }
 }

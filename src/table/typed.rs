@@ -19,7 +19,8 @@ use super::layout::{TableLayout, is_usual_column};
 use super::row::TableRow;
 use super::totals::{RowKind, Totals};
 use super::values::{
-    CellDate, CellNumber, is_grouped_number, is_missing_number, is_number_or_date, is_number_with_unit,
+    CellDate, CellNumber, is_code, is_grouped_number, is_missing_number, is_number_or_date,
+    is_number_with_unit,
 };
 use crate::{Error, Result};
 
@@ -91,6 +92,11 @@ impl UntypedTable {
                 }
                 RowKind::Doubtful | RowKind::Data => {}
             }
+            if row.line == layout.line && may_be_heading(&row, &layout) {
+                let reason = "this looks like the heading; put an empty line between it and a title, \
+                              or move it down if it is data";
+                return Err(file.error_at(row.line, reason));
+            }
             if is_last && row.follows_gap && row.cells.width() == 1 && layout.names.len() > 1 {
                 let reason = "this looks like a note below the table; delete it, or the empty row above it";
                 return Err(file.error_at(row.line, reason));
@@ -149,6 +155,12 @@ impl UntypedTable {
             }
         }
     }
+}
+
+/// Whether the first row names a column where the line above it, which was taken for the heading, does not.
+fn may_be_heading(row: &TableRow, layout: &TableLayout) -> bool {
+    row.cells.texts().any(|cell| cell.eq_ignore_ascii_case("name"))
+        && !layout.names.iter().any(|name| is_usual_column(name))
 }
 
 /// Refuses a first row that is data. A heading may have numbers too, as the rounds of a crosstable are.
@@ -250,6 +262,7 @@ impl TextColumn {
         }
         let numbers = cells().filter(|cell| is_plain(cell) || is_grouped(cell) || is_number_with_unit(cell));
         if self.has_bare_number
+            && !cells().any(is_code)
             && 2 * numbers.count() >= cells().count()
             && let Some(row) = find(values, |cell| !is_plain(cell) && !is_long(cell))
         {

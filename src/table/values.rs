@@ -13,8 +13,8 @@ const MISSING: [&str; 20] = [
 ];
 
 /// What people type where they have no number.
-const NO_NUMBER: [&str; 10] =
-    ["n.a.", "n/d", "nil", "none", "missing", "unknown", "unrated", "unr", "unr.", "tbd"];
+const NO_NUMBER: [&str; 12] =
+    ["n.a.", "n/d", "nil", "none", "missing", "unknown", "unrated", "unr", "unr.", "tbd", "x", "*"];
 
 /// Whether a program wrote the cell to say that it has no value.
 pub fn is_missing(cell: &str) -> bool {
@@ -83,9 +83,25 @@ pub(super) fn is_grouped_number(cell: &str) -> bool {
         && (has_decimals || last.len() == 3 || first == digits)
 }
 
-/// Whether the cell is a number with a currency sign or a percent sign.
+/// Whether the cell is numbers with signs between them, as the time control `180+2`, the result `1-0`
+/// and the round `3.1.2` are. A column that has one is text, though it may have `600` too.
+pub(super) fn is_code(cell: &str) -> bool {
+    let is_number =
+        |part: &str| !part.is_empty() && part.chars().all(|sign| sign.is_ascii_digit() || sign == '½');
+    cell.split(['+', '-', '/', ':', '|', '.']).all(is_number)
+        && CellNumber::parse(cell).is_none()
+        && !is_grouped_number(cell)
+}
+
+/// Whether the cell is a number with a currency sign, a percent sign or a usual unit.
 pub(super) fn is_number_with_unit(cell: &str) -> bool {
-    let bare = cell.trim_matches(['$', '€', '£', '¥', '₹', '%', ' ', '\u{a0}']);
+    const UNITS: [&str; 17] = [
+        "ms", "s", "sec", "min", "h", "years", "cm", "m", "km", "g", "kg", "pts", "points", "elo", "usd",
+        "eur", "gbp",
+    ];
+    let is_unit = |word: &str| UNITS.iter().any(|unit| unit.eq_ignore_ascii_case(word));
+    let number = cell.rsplit_once(' ').filter(|(_, word)| is_unit(word)).map_or(cell, |(number, _)| number);
+    let bare = number.trim_matches(['$', '€', '£', '¥', '₹', '%', ' ', '\u{a0}']);
     bare.len() < cell.len() && is_grouped_number(bare)
 }
 

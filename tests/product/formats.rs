@@ -229,4 +229,6 @@ fn a_folder_or_a_pattern_is_one_table() {
         assert_eq!(sandbox.listed(&["sql", "c", "--table", table, sql]), "4,17,10", "{table}");
     }
     sandbox.fails(&["sql", "c", "--table", "t=t*/a.*", "SELECT 1"], "is Parquet, and");
+    sandbox.ok(&["sql", "c", "SELECT 1 AS other", "-o", "typed/c.parquet"]);
+    sandbox.fails(&["sql", "c", "--table", "t=typed", "SELECT 1"], "its columns are not those of");
 }
