@@ -53,6 +53,8 @@ mod pgn;
 
 mod table;
 
+mod openings;
+
 mod language;
 
 mod kernel;

@@ -7,7 +7,7 @@ use super::players;
 use crate::Result;
 use crate::chess::HeaderField;
 use crate::corpus::Corpus;
-use crate::language::{Expr, Fact, Glob, HeaderTest, Level, Query, SoughtName, Subtree};
+use crate::language::{Expr, Fact, Glob, HeaderTest, Level, OpeningWords, Query, Subtree};
 use crate::scan::Scan;
 
 impl Corpus {
@@ -80,22 +80,21 @@ impl Corpus {
 
     fn lacking_header(&self, test: &HeaderTest) -> Result<Option<String>> {
         let has_tag = |name: &str| HeaderTest::Tag { name: name.to_owned(), pattern: Glob::new("*") };
-        let no_name = "the name of its opening; `compile --openings` adds them";
         let (needed, what) = match test {
             HeaderTest::Player(_, name) => return players::missing(self, name),
-            HeaderTest::Opening(_) if self.has_any(Expr::Header(has_tag("ECOUrl")))? => return Ok(None),
-            HeaderTest::Opening(_) => (has_tag("Opening"), no_name.to_owned()),
+            HeaderTest::Opening(_) => return Ok(None),
+            HeaderTest::Chess960 => (HeaderTest::Chess960, "the rules of Chess960".to_owned()),
             HeaderTest::Tag { name, pattern } if name.eq_ignore_ascii_case("Opening") => {
-                if let Some(words) = SoughtName::new(pattern.as_str())
+                if let Some(words) = OpeningWords::new(pattern.as_str())
                     && !self.has_any(Expr::Header(test.clone()))?
                     && self.has_any(Expr::Header(HeaderTest::Opening(words.clone())))?
                 {
                     return Ok(Some(format!(
-                        "no Opening tag is spelled so; opening_name({:?}) finds it by its words",
+                        "no Opening tag is spelled so; opening_name({:?}) finds it by the moves",
                         words.text()
                     )));
                 }
-                (has_tag(name), no_name.to_owned())
+                (has_tag(name), "the tag Opening; opening_name goes by the moves".to_owned())
             }
             HeaderTest::Tag { name, .. } => (has_tag(name), format!("the tag {name}")),
             HeaderTest::EventKinds(_) => (has_tag("Event"), "the tag Event".to_owned()),

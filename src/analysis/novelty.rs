@@ -8,13 +8,13 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use arrow::array::RecordBatch;
-use foldhash::HashMap;
 use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::Result;
 use crate::background::check_cancelled;
-use crate::chess::{GameId, HeaderField, Keyword, MoveWord, Planes, Score, Sidecars, Transition};
+use crate::chess::{GameId, HeaderField, Keyword, MoveWord, Planes, PlayOrder, Score, Sidecars, Transition};
 use crate::columns::TableOf;
 use crate::corpus::{Corpus, Morsel};
 use crate::scan::{Scan, Selection};
@@ -24,13 +24,61 @@ const FIRST_MOVES: usize = 12;
 /// A round reads the whole corpus, so where few games are open it takes more: this many of all together.
 const LEAST_WANTED: usize = 1 << 18;
 
-/// A game's place in time: by its date, and then by its id. A game without a year comes after all others.
+/// A number that rises with the [order of play](crate::chess::PlayOrder), but puts games without a year last.
 type Seniority = u64;
 
-fn seniorities(morsel: &Morsel) -> Result<impl Fn(usize) -> Seniority> {
-    const ID_BITS: u32 = 40;
-    let dates = morsel.values(HeaderField::Date)?;
-    Ok(move |index| dates(index).map_or(u64::MAX, |date| date as u64) << ID_BITS | morsel.id(index).0)
+/// Gives each game its [`Seniority`].
+///
+/// A game is only ever compared with one that is asked about. So times and rounds are read only for
+/// the dates of those, and on any other date all games have the rank 0.
+struct Seniorities {
+    /// By the first id of each morsel that has a game of such a date, the rank of each of its games.
+    ranks: HashMap<GameId, Vec<u32>>,
+}
+
+impl Seniorities {
+    fn new(corpus: &Corpus, asked: &[Novelties]) -> Result<Seniorities> {
+        let mut dates = HashSet::default();
+        for Novelties { morsel, open, .. } in asked {
+            let date = morsel.values(HeaderField::Date)?;
+            dates.extend(open.iter().map(|&index| date(index)));
+        }
+        let of_morsel = |morsel| {
+            check_cancelled()?;
+            let morsel = corpus.morsel(morsel)?;
+            let date = morsel.values(HeaderField::Date)?;
+            let indices: Vec<usize> =
+                (0..morsel.len()).filter(|&index| dates.contains(&date(index))).collect();
+            let orders = morsel.play_orders(&indices)?;
+            Ok((morsel.id(0), morsel.len(), indices, orders))
+        };
+        let mut by_morsel = corpus.morsels().into_par_iter().map(of_morsel).collect::<Result<Vec<_>>>()?;
+        by_morsel.retain(|(_, _, indices, _)| !indices.is_empty());
+
+        // The date comes before the rank in a seniority, so the rank need not depend on it.
+        let mut games = Vec::new();
+        let mut ranks = Vec::new();
+        for (place, (first_id, len, indices, orders)) in (0u32..).zip(by_morsel) {
+            let game =
+                |(index, order): (usize, PlayOrder)| (order.time, order.round.packed(), place, index as u16);
+            games.extend(indices.into_iter().zip(orders).map(game));
+            ranks.push((first_id, vec![0; len]));
+        }
+        games.par_sort_unstable();
+        for (rank, (_, _, place, index)) in (0..).zip(games) {
+            ranks[place as usize].1[usize::from(index)] = rank;
+        }
+        Ok(Seniorities { ranks: ranks.into_iter().collect() })
+    }
+
+    /// Returns the seniority of a game by its index.
+    fn in_morsel<'a>(&'a self, morsel: &'a Morsel) -> Result<impl Fn(usize) -> Seniority> {
+        let (dates, ranks) = (morsel.values(HeaderField::Date)?, self.ranks.get(&morsel.id(0)));
+        Ok(move |index| {
+            let date = dates(index).map_or(u32::MAX, |date| date as u32);
+            u64::from(date) << 32 | u64::from(ranks.map_or(0, |ranks| ranks[index]))
+        })
+    }
 }
 
 /// A hash of a move with the board before it.
@@ -80,20 +128,21 @@ impl Novelties {
         };
         let mut all = scan.clone().map(asked).collect::<Result<Vec<_>>>()?;
         all.retain(|of_morsel| !of_morsel.open.is_empty());
+        let seniorities = Seniorities::new(scan.corpus(), &all)?;
         let mut places = 0..FIRST_MOVES;
         while let open @ 1.. = all.iter().map(|of_morsel| of_morsel.open.len()).sum::<usize>() {
             places.end = places.end.max(places.start + least_wanted / open);
-            let wanted = Wanted::new(&all, &places)?;
-            wanted.find_earliest(scan.corpus())?;
-            all.par_iter_mut().try_for_each(|of_morsel| of_morsel.settle(&wanted, &places))?;
+            let wanted = Wanted::new(&all, &places, &seniorities)?;
+            wanted.find_earliest(scan.corpus(), &seniorities)?;
+            all.par_iter_mut().try_for_each(|of_morsel| of_morsel.settle(&wanted, &places, &seniorities))?;
             places = places.end..places.end + places.end / 2;
         }
         all.iter_mut().for_each(|of_morsel| of_morsel.found.sort_unstable());
         Ok(all)
     }
 
-    fn settle(&mut self, wanted: &Wanted, places: &Range<usize>) -> Result<()> {
-        let (scores, seniority) = (self.morsel.scores(Sidecars::NONE)?, seniorities(&self.morsel)?);
+    fn settle(&mut self, wanted: &Wanted, places: &Range<usize>, seniorities: &Seniorities) -> Result<()> {
+        let (scores, seniority) = (self.morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(&self.morsel)?);
         for index in std::mem::take(&mut self.open) {
             let score = scores.get(index)?;
             let is_new = |(before, word)| {
@@ -132,12 +181,12 @@ impl Novelties {
 }
 
 impl Wanted {
-    fn new(all: &[Novelties], places: &Range<usize>) -> Result<Wanted> {
+    fn new(all: &[Novelties], places: &Range<usize>, seniorities: &Seniorities) -> Result<Wanted> {
         let (mut earliest, mut fewest, mut most) = (HashMap::default(), usize::MAX, 0);
         let mut latest = 0;
         for Novelties { morsel, open, .. } in all {
             check_cancelled()?;
-            let (scores, seniority) = (morsel.scores(Sidecars::NONE)?, seniorities(morsel)?);
+            let (scores, seniority) = (morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(morsel)?);
             for &index in open {
                 latest = latest.max(seniority(index));
                 for (before, word) in moves(&scores.get(index)?, places.clone()) {
@@ -150,11 +199,11 @@ impl Wanted {
         Ok(Wanted { earliest, pieces: fewest..=most, latest })
     }
 
-    fn find_earliest(&self, corpus: &Corpus) -> Result<()> {
+    fn find_earliest(&self, corpus: &Corpus, seniorities: &Seniorities) -> Result<()> {
         corpus.morsels().into_par_iter().try_for_each(|morsel| {
             check_cancelled()?;
             let morsel = corpus.morsel(morsel)?;
-            let (scores, seniority) = (morsel.scores(Sidecars::NONE)?, seniorities(&morsel)?);
+            let (scores, seniority) = (morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(&morsel)?);
             for index in (0..morsel.len()).filter(|&index| seniority(index) <= self.latest) {
                 self.meet(&scores.get(index)?, seniority(index));
             }
@@ -182,6 +231,8 @@ impl Wanted {
 
 #[cfg(test)]
 mod tests {
+    use rand::prelude::*;
+
     use super::*;
     use crate::language::Expr;
     use crate::testing::{compile_games, narrow_games, rng};
@@ -190,9 +241,19 @@ mod tests {
     fn a_novelty_is_the_first_move_that_no_older_game_has() {
         let mut games = narrow_games(&mut rng(5), 150);
         games.extend(games[..10].to_vec());
+        let mut random = rng(6);
+        for game in &mut games {
+            game.tags.set("Date", ["?", "2020.??.??", "2020.03.04"].choose(&mut random).unwrap());
+            game.tags.set("UTCTime", ["?", "09:00:00", "21:00:00"].choose(&mut random).unwrap());
+            game.tags.set("Round", &random.random_range(1..13).to_string());
+        }
         let (_folder, corpus) = compile_games(&games);
         let mut by_age: Vec<usize> = (0..games.len()).collect();
-        by_age.sort_by_key(|&id| (games[id].header.date.year().is_none(), games[id].header.date));
+        by_age.sort_by_key(|&id| {
+            let known = |name| games[id].tags.known(name);
+            let date = known("Date").map(|date| date.replace('?', "0"));
+            (date.is_none(), date, known("UTCTime"), known("Round").unwrap().parse::<u32>().unwrap())
+        });
         let (mut known, mut expected) = (Vec::new(), Vec::new());
         for id in by_age {
             let own: Vec<_> =

@@ -64,6 +64,14 @@ impl Date {
             .all(|part| part(self).zip(part(other)).is_none_or(|(a, b)| a == b))
     }
 
+    /// Fills each unknown part from `other`, unless that would make a date that the calendar lacks.
+    #[must_use]
+    pub fn completed_by(self, other: Date) -> Date {
+        let [year, month, day] =
+            [Date::year, Date::month, Date::day].map(|part| part(self).or(part(other)).unwrap_or(0));
+        Date::new(year, month, day).unwrap_or(self)
+    }
+
     /// `2020-03-01`, `2020-03` or `2020`.
     pub fn known_parts(self) -> Option<String> {
         let year = self.year()?;

@@ -1,4 +1,4 @@
-//! The name of a game's opening.
+//! The name that a game's tags give to its opening.
 
 use std::borrow::Cow;
 
@@ -11,6 +11,18 @@ impl Tags {
             Some(name) => Some(name.into()),
             None => name_in(self.known("ECOUrl")?).map(Cow::from),
         }
+    }
+
+    /// Returns that name with the tags Variation and SubVariation, in which weekly collections put the rest of it.
+    pub fn opening_with_variation(&self) -> Option<String> {
+        let variations: Vec<&str> =
+            ["Variation", "SubVariation"].iter().filter_map(|name| self.known(name)).collect();
+        let opening = self.opening()?;
+        Some(if variations.is_empty() {
+            opening.into_owned()
+        } else {
+            format!("{opening}: {}", variations.join(", "))
+        })
     }
 }
 

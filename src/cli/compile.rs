@@ -29,7 +29,7 @@ pub struct Args {
     /// Stop at the first game that is refused, and change nothing
     #[arg(long)]
     strict: bool,
-    /// Skip games that are already there; when in doubt, keep both
+    /// Skip games that are already there, and give those what their copies know; when in doubt, keep both
     #[arg(long)]
     dedupe: bool,
     /// Write the file and line of each skipped game, and the game_id of its twin, to this file

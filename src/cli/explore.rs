@@ -8,6 +8,7 @@ use super::output::Output;
 use super::search::fitted;
 use crate::Result;
 use crate::analysis::explorer::ExploreOptions;
+use crate::report::Format;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,11 +29,11 @@ pub struct Args {
     /// Leave out moves of fewer games [default: 1% of the games, after the first move]
     #[arg(long, value_name = "N")]
     min_games: Option<u64>,
-    /// Name each line after the Opening tags of its games
+    /// Add the name of each line's opening, which the format table always has
     #[arg(long)]
     names: bool,
-    /// Name each line from a table with the columns eco, name and pgn
-    #[arg(long, value_name = "FILE", conflicts_with = "names")]
+    /// Take the names from your own table, with the columns eco, name and pgn
+    #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
     /// List so many of the highest-rated games instead of the moves
     #[arg(long, value_name = "N", conflicts_with_all = ["depth", "min_games", "names", "openings"])]
@@ -45,15 +46,24 @@ impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let Args { source, moves, fen, filter, depth, min_games, names, openings, top, output } = self;
         let filter = filter.map(|text| global.query(&text)).transpose()?;
-        let options = ExploreOptions { fen, filter, depth, min_games, names, openings };
+        let names = names || output.format() == Format::Table;
+        let options = ExploreOptions {
+            fen,
+            filter,
+            depth,
+            min_games,
+            names,
+            openings,
+            memory_limit: global.memory_limit,
+        };
         let (corpus, moves) = (source.open()?, moves.join(" "));
         let listed = match top {
             Some(games) => {
                 output.write_matches(fitted(corpus.top_games(&moves, &options)?.limit(games), &output)?)?
             }
             None => {
-                let rows = corpus.explore(&moves, &options)?;
-                output.write(&rows.schema(), std::iter::once(Ok(rows)), None)?
+                let rows = corpus.explorer_rows(&moves, &options)?;
+                output.write(&rows.schema()?, rows.batches(), None)?
             }
         };
         if let Some(query) = options.filter.filter(|_| listed == 0) {

@@ -55,8 +55,12 @@ const USAGES: &[Usage] = &[
         &["corpus plies --where queens_off -o plies.parquet"],
     )
     .of_games(),
-    usage("explore", QUERIES, &["corpus '1.e4 c5' --depth 4 --where 'white_elo > 2600'"]),
-    usage("players", THREADS, &["corpus Carlsen"]),
+    usage(
+        "explore",
+        &["threads", "library", "memory_limit"],
+        &["corpus '1.e4 c5' --depth 4 --where 'white_elo > 2600'"],
+    ),
+    usage("players", THREADS, &["corpus Carlsen", "corpus --suggest -o merges.csv"]),
     usage(
         "report",
         QUERIES,

@@ -69,6 +69,14 @@ fn text(corpus: &Corpus) -> Result<String> {
         ));
     }
 
+    let renames = corpus.manifest().renames.len();
+    if renames > 0 {
+        lines.push((
+            "renames".to_owned(),
+            format!("{} (they apply to games that are added)", thousands(renames as u64)),
+        ));
+    }
+
     lines.push(("size".to_owned(), size(sizes.total())));
     lines.push(("  scan/".to_owned(), size(sizes.in_scan.values().sum())));
     for (name, &bytes) in sizes.in_scan.iter().filter(|&(_, &bytes)| bytes > 0) {

@@ -16,7 +16,7 @@ pub struct Args {
     corpora: Vec<PathBuf>,
     #[command(flatten)]
     target: Target,
-    /// Skip games that are already there; when in doubt, keep both
+    /// Skip games that are already there, and give those what their copies know; when in doubt, keep both
     #[arg(long)]
     dedupe: bool,
     #[command(flatten)]

@@ -55,6 +55,10 @@ impl Progress {
         if report.duplicates > 0 {
             parts.push(format!("{} skipped", counted(report.duplicates, "duplicate")));
         }
+        if report.completed > 0 {
+            let whose = if report.completed == 1 { "its" } else { "their" };
+            parts.push(format!("{} completed from {whose} copies", counted(report.completed, "game")));
+        }
         if report.warnings > 0 {
             parts.push(counted(report.warnings, "warning"));
         }

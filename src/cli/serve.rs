@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::messages::{counted, say, warn};
 use super::options::{Global, Source};
-use crate::compile::Openings;
+use crate::openings::Openings;
 use crate::report::Destination;
 use crate::serve::{
     AccessToken, CHILD_FLAG, HOW_TO_GET_IT, Launcher, LiveCorpus, SECONDS, ServerSettings, TOKEN_VARIABLE,
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value_t = SECONDS)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=DAY_SECONDS))]
     time_limit: u64,
-    /// Name positions from a table with the columns eco, name and pgn [default: from the games' Opening tags]
+    /// Name positions from your own table, with the columns eco, name and pgn
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
     /// Run SQL for the server that has started this process
@@ -56,7 +56,7 @@ impl Args {
             port: self.port.unwrap_or(0),
             token: self.token.map_or_else(AccessToken::of_environment, Ok)?,
             time_limit: Duration::from_secs(self.time_limit),
-            openings: self.openings.as_deref().map(Openings::read).transpose()?,
+            openings: Openings::read_or_built_in(self.openings.as_deref())?,
             session: global.session_options()?,
             sql_memory_limit: global.memory_limit.unwrap_or_else(crate::memory::default_limit),
             launcher,

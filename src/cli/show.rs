@@ -9,6 +9,7 @@ use super::options::Source;
 use crate::Result;
 use crate::analysis::themes::{Occurrence, occurrences};
 use crate::chess::{Game, GameId, Keyword, Score};
+use crate::openings::opening_name;
 use crate::report::{Destination, board, check_extension, extension, printable};
 
 #[derive(clap::Args)]
@@ -57,8 +58,11 @@ pub fn describe(game: &Game, ply: i64, bottom: Color, out: &mut Destination) -> 
     let Some(transition) = score.transition_to(ply) else { return Ok(()) };
     let (position, state) = (transition.ply, transition.ply.state);
     let last_move = board::last_move(&transition).map_or_else(String::new, |text| format!(", after {text}"));
-    let occasion =
-        ["Event", "Site", "Date", "ECO", "Opening"].iter().filter_map(|name| game.tags.known(name));
+    let opening = opening_name(game);
+    let occasion = ["Event", "Site", "Date", "ECO"]
+        .iter()
+        .filter_map(|name| game.tags.known(name))
+        .chain(opening.as_deref());
 
     out.styled(&printable(&format!("{}\n{}\n\n", game.caption(), occasion.collect::<Vec<_>>().join(", "))))?;
     out.styled(&board::draw(&position, bottom, out.colors()))?;

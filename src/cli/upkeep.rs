@@ -32,7 +32,7 @@ pub struct Remove {
     /// Remove the games that match this query
     #[arg(long = "where", value_name = "QUERY", group = "games")]
     filter: Option<String>,
-    /// Remove further copies of a game, unless they have clocks, evaluations or annotations of their own
+    /// Merge the copies of a game into the first; copies whose notes, clocks or evaluations differ both stay
     #[arg(long, group = "games")]
     duplicates: bool,
 }
@@ -94,7 +94,7 @@ impl Rename {
             None => self.old.into_iter().zip(self.new).collect(),
         };
         let change = Change::rename(&self.corpus.path, &pairs)?;
-        let what = format!("rename a player in {}", games(&change));
+        let what = format!("rename a player in {}, and in games that are added later", games(&change));
         self.corpus.consent.commit(change, &what)
     }
 }

@@ -12,6 +12,7 @@ use shakmaty::Color::{self, Black, White};
 
 use super::{ColumnError, HeaderColumn, score};
 use crate::chess::{EventKind, Game, GameId, HeaderField, Keyword, Tags};
+use crate::openings::opening_name;
 use crate::{Result, pgn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +28,8 @@ pub enum GameColumn {
     EventKind,
     /// When the game began, in UTC. It is not stored either.
     Timestamp,
+    /// The name of the last named position. It is not stored, so that every corpus has today's names.
+    OpeningName,
 }
 
 impl Keyword for GameColumn {
@@ -50,11 +53,12 @@ impl Keyword for GameColumn {
         (GameColumn::Header(HeaderColumn::Number(HeaderField::Plies)), "ply_count"),
         (GameColumn::Tag("Event"), "event"),
         (GameColumn::Tag("Site"), "site"),
-        (GameColumn::Tag("Round"), "round"),
+        (GameColumn::ROUND, "round"),
         (GameColumn::Tags, "tags"),
         (GameColumn::Score, "score"),
         (GameColumn::EventKind, "event_kind"),
         (GameColumn::Timestamp, "timestamp"),
+        (GameColumn::OpeningName, "opening_name"),
     ];
 }
 
@@ -67,6 +71,7 @@ fn tags_builder(pairs: usize, bytes: usize) -> MapBuilder<StringBuilder, StringB
 
 impl GameColumn {
     pub const OPENING: GameColumn = GameColumn::Tag("Opening");
+    pub const ROUND: GameColumn = GameColumn::Tag("Round");
 
     pub const fn rating(color: Color) -> GameColumn {
         GameColumn::Header(HeaderColumn::Number(HeaderField::Rating(color)))
@@ -79,7 +84,10 @@ impl GameColumn {
     /// Those of the games Parquet.
     pub fn stored() -> impl Iterator<Item = GameColumn> {
         GameColumn::all().filter(|column| {
-            !matches!(column, GameColumn::Score | GameColumn::EventKind | GameColumn::Timestamp)
+            !matches!(
+                column,
+                GameColumn::Score | GameColumn::EventKind | GameColumn::Timestamp | GameColumn::OpeningName
+            )
         })
     }
 
@@ -90,16 +98,25 @@ impl GameColumn {
         SCHEMA.clone()
     }
 
-    /// Whether it needs the games Parquet.
+    /// Whether it may need the games Parquet.
     pub fn is_of_tags(self) -> bool {
-        matches!(self, GameColumn::Tag(_) | GameColumn::Tags | GameColumn::EventKind | GameColumn::Timestamp)
+        matches!(
+            self,
+            GameColumn::Tag(_)
+                | GameColumn::Tags
+                | GameColumn::EventKind
+                | GameColumn::Timestamp
+                | GameColumn::OpeningName
+        )
     }
 
     pub fn field(self) -> Field {
         let data_type = match self {
             GameColumn::Id => DataType::Int64,
             GameColumn::Header(column) => column.data_type(),
-            GameColumn::Player(_) | GameColumn::Tag(_) | GameColumn::EventKind => DataType::Utf8,
+            GameColumn::Player(_) | GameColumn::Tag(_) | GameColumn::EventKind | GameColumn::OpeningName => {
+                DataType::Utf8
+            }
             GameColumn::Tags => tags_builder(0, 0).finish().data_type().clone(),
             GameColumn::Score => score::data_type(),
             GameColumn::Timestamp => DataType::Timestamp(TimeUnit::Millisecond, None),
@@ -132,6 +149,7 @@ impl GameColumn {
             GameColumn::Tag(name) => {
                 Arc::new(games.iter().map(|game| game.tags.known(name)).collect::<StringArray>())
             }
+            GameColumn::OpeningName => Arc::new(games.iter().map(opening_name).collect::<StringArray>()),
             GameColumn::Tags => tags_array(games)?,
             GameColumn::Timestamp => Arc::new(
                 games.iter().map(|game| timestamp(game.tags.iter())).collect::<TimestampMillisecondArray>(),

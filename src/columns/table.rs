@@ -64,8 +64,9 @@ impl TableKind {
             TableKind::Games => GameColumn::all().map(Column::Game).collect(),
             TableKind::Plies => {
                 let derived = [Column::San, Column::Uci, Column::TimeSpent, Column::Board];
-                let of_game =
-                    GameColumn::all().filter(|column| !matches!(column, GameColumn::Id | GameColumn::Score));
+                let of_game = GameColumn::all().filter(|column| {
+                    !matches!(column, GameColumn::Id | GameColumn::Score | GameColumn::OpeningName)
+                });
                 let of_move = MoveColumn::all()
                     .map(Column::Move)
                     .chain([MoverColumn::Name, MoverColumn::Rating].map(Column::Mover));
@@ -74,6 +75,7 @@ impl TableKind {
                     .chain(derived)
                     .chain(of_game.map(Column::Game))
                     .chain(of_move)
+                    .chain([Column::Game(GameColumn::OpeningName)])
                     .collect()
             }
         }

@@ -39,7 +39,7 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
         return Ok((corpus, None));
     }
     let options = &CompileOptions::default();
-    let settings = pipeline::Settings { options, reading: Reading::new(options)?, seen: None, observer };
+    let settings = pipeline::Settings { options, reading: Reading::new(options)?, observer };
     let report = pipeline::run(Inputs::find(&[path], None)?, &mut transaction, settings)?;
     transaction.commit(Some(stamp))?;
     Ok((Corpus::open(&folder)?, Some(report)))

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::dedupe::{Print, Seen};
+use super::duplicates::Deduplicator;
 use super::reading::{Misfit, ReadBatch};
 use super::{CompileOptions, Duplicate, Report};
-use crate::chess::GameId;
-use crate::corpus::{Grouper, Reject};
+use crate::chess::{GameId, Renames};
+use crate::corpus::{Grouper, Reject, Transaction};
 use crate::input::{FileEnd, InputEvent};
 use crate::pgn::{Entry, Refusal};
 use crate::{Error, Result};
@@ -17,7 +17,8 @@ const WAITING_BYTES: usize = 1 << 20;
 pub struct Collector {
     strict: bool,
     list_duplicates: bool,
-    seen: Option<Seen>,
+    deduplicator: Option<Deduplicator>,
+    renames: Renames,
     next_game: GameId,
     pub groups: Grouper,
     pub report: Report,
@@ -38,18 +39,22 @@ struct FileSoFar {
 }
 
 impl Collector {
-    pub fn new(first: GameId, options: &CompileOptions, seen: Option<Seen>) -> Collector {
-        Collector {
+    pub fn new(transaction: &Transaction, options: &CompileOptions) -> Result<Collector> {
+        Ok(Collector {
             strict: options.strict,
             list_duplicates: options.list_duplicates,
-            seen,
-            next_game: first,
+            deduplicator: options
+                .dedupe
+                .then(|| Deduplicator::with_present_games(transaction))
+                .transpose()?,
+            renames: transaction.renames().clone(),
+            next_game: transaction.next_game(),
             groups: Grouper::default(),
             report: Report::default(),
             file: FileSoFar::default(),
             has_met_game: false,
             first_shortfall: None,
-        }
+        })
     }
 
     pub fn take(&mut self, event: InputEvent<ReadBatch>) -> Result<()> {
@@ -78,11 +83,15 @@ impl Collector {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Report> {
-        match self.first_shortfall {
-            Some(error) if !self.has_met_game => Err(error),
-            _ => Ok(self.report),
+    /// The transaction must have all the groups by now.
+    pub fn finish(mut self, transaction: &mut Transaction) -> Result<Report> {
+        if let Some(error) = self.first_shortfall.filter(|_| !self.has_met_game) {
+            return Err(error);
         }
+        if let Some(deduplicator) = self.deduplicator {
+            self.report.completed = deduplicator.finish(transaction)?;
+        }
+        Ok(self.report)
     }
 
     pub fn passed_over(&mut self, name: &str) {
@@ -132,9 +141,10 @@ impl Collector {
         }
         self.has_met_game |= self.file.has_game;
         match entry {
-            Entry::Accepted { game, line, warnings, is_cut } => {
-                if let Some(original) =
-                    self.seen.as_mut().and_then(|seen| seen.find_or_add(self.next_game, &Print::of(&game)))
+            Entry::Accepted { mut game, line, warnings, is_cut } => {
+                self.renames.apply(&mut game);
+                if let Some(deduplicator) = &mut self.deduplicator
+                    && let Some(original) = deduplicator.find_or_add(self.next_game, &game)?
                 {
                     self.report.duplicates += 1;
                     if self.list_duplicates {

@@ -2,10 +2,7 @@
 
 mod cache;
 mod collector;
-mod dedupe;
-#[cfg(test)]
-mod dedupe_tests;
-mod openings;
+mod duplicates;
 mod options;
 mod pipeline;
 mod reading;
@@ -14,8 +11,7 @@ mod report;
 use std::path::Path;
 
 pub use cache::{file_stamp, open_or_compile};
-pub use dedupe::{Print, Seen};
-pub use openings::Openings;
+pub use duplicates::Deduplicator;
 pub use options::CompileOptions;
 pub use report::{Duplicate, Observer, Report};
 
@@ -44,9 +40,7 @@ pub fn compile_observed(
     let inputs = Inputs::find(inputs, options.openings.as_deref())?;
     let reading = reading::Reading::new(options)?;
     let mut transaction = Transaction::begin(output, options.mode, options.lean, WhenLocked::Refuse)?;
-    let seen = options.dedupe.then(|| Seen::in_target(&transaction)).transpose()?;
-    let report =
-        pipeline::run(inputs, &mut transaction, pipeline::Settings { options, reading, seen, observer })?;
+    let report = pipeline::run(inputs, &mut transaction, pipeline::Settings { options, reading, observer })?;
     transaction.commit(None)?;
     Ok(report)
 }

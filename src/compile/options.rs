@@ -19,7 +19,7 @@ pub struct CompileOptions {
     pub annotations: bool,
     /// Fail at the first game that is refused.
     pub strict: bool,
-    /// Skip a game that the corpus already has. When in doubt, both are kept.
+    /// Skip a game that the corpus already has, and give that one all that the copy knows. When in doubt, both are kept.
     pub dedupe: bool,
     /// List the games that `dedupe` skips, in [`Report::skipped`](crate::Report::skipped).
     pub list_duplicates: bool,

@@ -10,7 +10,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::sync_channel;
 
 use super::collector::Collector;
-use super::dedupe::Seen;
 use super::options::CHUNK_BYTES;
 use super::reading::Reading;
 use super::{CompileOptions, Observer, Report};
@@ -26,13 +25,12 @@ const CHUNKS_AHEAD: usize = 16;
 pub struct Settings<'a> {
     pub options: &'a CompileOptions,
     pub reading: Reading,
-    pub seen: Option<Seen>,
     pub observer: &'a dyn Observer,
 }
 
 pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>) -> Result<Report> {
-    let Settings { options, reading, seen, observer } = settings;
-    let mut collector = Collector::new(transaction.next_game(), options, seen);
+    let Settings { options, reading, observer } = settings;
+    let mut collector = Collector::new(transaction, options)?;
     for path in &inputs.passed_over {
         collector.passed_over(&path.to_string_lossy());
     }
@@ -66,7 +64,7 @@ pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>
         }
         Ok(collector.groups.next_group())
     })?;
-    let report = collector.finish()?;
+    let report = collector.finish(transaction)?;
     // A download that has failed leaves an empty file, or one that ends in its first game.
     if options.mode == Mode::Overwrite && report.games == 0 && may_have_games(transaction.folder()) {
         let reason = "the input has no game that can be read, so this corpus is left as it is";

@@ -3,8 +3,8 @@
 use encoding_rs::Encoding;
 
 use super::CompileOptions;
-use super::openings::Openings;
 use crate::input::{ChosenColumns, InputBatch, UnpackOptions};
+use crate::openings::Openings;
 use crate::pgn::{Entry, ReadOptions};
 use crate::{Result, encoding};
 
@@ -51,7 +51,7 @@ impl Reading {
         for entry in &mut entries {
             let Entry::Accepted { game, .. } = entry else { continue };
             if let Some(openings) = &self.openings {
-                openings.name(game);
+                openings.add_tags(game);
             }
             if !self.annotations {
                 game.annotations = Vec::new();

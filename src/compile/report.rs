@@ -26,6 +26,8 @@ pub struct Report {
     pub skipped: Vec<Duplicate>,
     /// Of the games that were added, those of which `salvage` kept only the first moves.
     pub cut: u64,
+    /// The games that gained a result, tags, clocks, evaluations or notes from a copy that `dedupe` skipped.
+    pub completed: u64,
 }
 
 /// A game of the input that the corpus already had.

@@ -1,4 +1,4 @@
-//! Copies a segment of the present version without reading its games.
+//! Copies a segment of version 2 or later without reading its games. The copy has the same version.
 
 use std::path::Path;
 use std::sync::Arc;

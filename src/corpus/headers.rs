@@ -9,6 +9,8 @@ use crate::chess::{Date, HeaderField, Phases};
 pub const HEADER_BYTES: usize = 36;
 /// The games of a block, in the headers and in the skip index. A segment's last block is shorter.
 pub const BLOCK_GAMES: usize = 1 << 16;
+/// Divides [`BLOCK_GAMES`], so that a morsel lies in one block.
+pub const MORSEL_GAMES: usize = 1 << 13;
 
 /// A column of a block of `n` games starts at `offset * n`. Wide columns come first, so all are aligned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -18,15 +18,25 @@ pub enum WhenLocked {
     Wait,
 }
 
-/// Makes the folder if it is not there. The lock is held until the handle is dropped.
-pub fn lock(folder: &Path, when_locked: WhenLocked) -> Result<Handle> {
+/// The right to change a corpus. It is given up when this is dropped.
+pub struct WriterLock(Handle);
+
+impl Drop for WriterLock {
+    /// Closing the file is not enough: a child process that another thread is starting has a copy of it for a moment.
+    fn drop(&mut self) {
+        let _ = self.0.as_file().unlock();
+    }
+}
+
+/// Makes the folder if it is not there.
+pub fn lock(folder: &Path, when_locked: WhenLocked) -> Result<WriterLock> {
     let path = folder.join(FILE_NAME);
     loop {
         std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
         // Windows locks no file that is open only for appending.
         let file = File::options().create(true).truncate(false).read(true).write(true).open(&path);
         if let Some(handle) = lock_file(file.map_err(Error::at(&path))?, folder, when_locked)? {
-            return Ok(handle);
+            return Ok(WriterLock(handle));
         }
     }
 }

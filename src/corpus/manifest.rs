@@ -7,10 +7,10 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::{SegmentFacts, Unusable};
-use crate::chess::GameId;
+use crate::chess::{GameId, Renames};
 use crate::{Error, Result};
 
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 pub const FILE_NAME: &str = "plyscan.json";
 /// Begins the last field, which covers all before it.
 const CHECKSUM: &[u8] = b"\"checksum\":";
@@ -42,6 +42,9 @@ pub struct Manifest {
     pub next_game: u64,
     #[serde(default)]
     pub next_segment: u32,
+    /// These apply to the games that are added.
+    #[serde(default, skip_serializing_if = "Renames::is_empty")]
+    pub renames: Renames,
     #[serde(skip_serializing)]
     pub segments: Vec<SegmentEntry>,
     /// Differs between corpora whose contents do.
@@ -105,6 +108,11 @@ impl SegmentEntry {
         ids.get(ids.partition_point(|id| id.0 < self.first_game)).is_some_and(|id| id.0 < self.end_game)
     }
 
+    /// Whether its parts can be copied as they are. Version 1 has no directory of its parts.
+    pub fn can_be_copied(&self) -> bool {
+        self.version >= 2 && self.games > 0
+    }
+
     pub fn has_gaps(&self) -> bool {
         self.end_game - self.first_game != u64::from(self.games)
     }
@@ -118,6 +126,7 @@ impl Manifest {
             source: None,
             next_game: 0,
             next_segment: 0,
+            renames: Renames::default(),
             segments: Vec::new(),
             checksum: 0,
         }
@@ -206,7 +215,7 @@ impl Manifest {
     pub fn text(&self) -> serde_json::Result<Vec<u8>> {
         let head = serde_json::to_string_pretty(self)?;
         let segments = self.segments.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
-        let head = head.trim_end_matches(['}', '\n']);
+        let head = head.strip_suffix("\n}").unwrap_or(&head);
         let mut text =
             format!("{head},\n  \"segments\": [\n    {}\n  ],\n  ", segments.join(",\n    ")).into_bytes();
         text.extend(CHECKSUM);

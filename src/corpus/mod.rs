@@ -14,6 +14,7 @@ mod endings;
 mod error;
 mod facts;
 mod found;
+mod games;
 mod group;
 mod headers;
 mod indexes;
@@ -22,6 +23,7 @@ mod manifest;
 mod materials;
 mod morsel;
 mod open;
+mod opening_names;
 mod packed_games;
 mod paging;
 mod parquet;
@@ -43,10 +45,12 @@ mod sizes;
 mod skip;
 mod stored;
 mod table_file;
+mod tag_parts;
 mod transaction;
 mod trash;
 mod verify;
 mod whole_games;
+mod write_games;
 
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod forge;
@@ -58,13 +62,13 @@ pub use self::copy::CopyChanges;
 pub use self::error::{NoSuchGame, Unusable};
 pub use self::facts::{Coverage, SegmentFacts};
 pub use self::group::{EncodedGroup, Group, Grouper};
-pub use self::headers::{Codes, FieldLayout};
+pub use self::headers::{Codes, FieldLayout, MORSEL_GAMES};
 pub use self::lock::WhenLocked;
 pub use self::manifest::{
     FILE_NAME as MANIFEST_FILE, FORMAT_VERSION, Manifest, PLIES, SegmentEntry, file_path,
 };
 pub use self::materials::{ListedMaterial, MOST_LISTED_PIECES};
-pub use self::morsel::{MORSEL_GAMES, Morsel, MorselId};
+pub use self::morsel::{Morsel, MorselId};
 pub use self::open::Corpus;
 pub use self::ply_encoder::encode_plies;
 pub use self::positions::{Highlights, ListedPosition, MoveTotals, Visit};

@@ -8,19 +8,18 @@ use arrow::array::{ArrayRef, AsArray, Int64Array, StringArray, TimestampMillisec
 use bytemuck::Pod;
 use shakmaty::{ByColor, Color};
 
-use super::Segment;
-use super::headers::{self, BLOCK_GAMES, Codes, FieldLayout, HEADER_BYTES, PackedColumn, STORED_FIELDS};
+use super::headers::{
+    self, BLOCK_GAMES, Codes, FieldLayout, HEADER_BYTES, MORSEL_GAMES, PackedColumn, STORED_FIELDS,
+};
 use super::part::Part;
-use super::records::{self, Oversize};
+use super::records::{self, Oversize, Start};
+use super::{Corpus, Segment};
 use crate::Result;
 use crate::chess::{
     Date, Eco, EventKind, Game, GameId, Header, HeaderField, Keyword, MoveWord, Sidecars, State, Tags,
     TimeControl,
 };
 use crate::columns::{BATCH_BYTES, GameColumn, event_kind_array, read_tags, score, tag_pairs, timestamp};
-
-/// Divides [`BLOCK_GAMES`], so that a morsel lies in one block.
-pub const MORSEL_GAMES: usize = 1 << 13;
 
 /// Names a morsel without opening its segment. Morsels are in the order of their games.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +32,7 @@ pub struct MorselId {
 
 #[derive(Clone, Debug)]
 pub struct Morsel {
+    corpus: Corpus,
     segment: Arc<Segment>,
     /// Within the segment.
     games: Range<usize>,
@@ -40,9 +40,17 @@ pub struct Morsel {
 
 impl Morsel {
     /// The one that holds the game with this index in the segment.
-    pub(super) fn holding(segment: Arc<Segment>, game: usize) -> Morsel {
+    pub(super) fn holding(corpus: &Corpus, segment: Arc<Segment>, game: usize) -> Morsel {
         let first = game / MORSEL_GAMES * MORSEL_GAMES;
-        Morsel { games: first..(first + MORSEL_GAMES).min(segment.entry().games as usize), segment }
+        Morsel {
+            games: first..(first + MORSEL_GAMES).min(segment.entry().games as usize),
+            segment,
+            corpus: corpus.clone(),
+        }
+    }
+
+    pub fn corpus(&self) -> &Corpus {
+        &self.corpus
     }
 
     /// Its games' indices in the segment.
@@ -114,6 +122,12 @@ impl Morsel {
         })
     }
 
+    /// Returns the indices of the games of Chess960.
+    pub fn chess960_games(&self) -> Result<impl Iterator<Item = usize>> {
+        let starts = records::within::<Start>(self.segment.part(Part::Starts).all()?, self.range());
+        Ok(starts.filter(|(_, start)| start.castling_mode().is_chess960()).map(|(index, _)| index))
+    }
+
     pub fn player_ids(&self, color: Color) -> Result<&[u32]> {
         self.column(headers::player(color))
     }
@@ -142,6 +156,9 @@ impl Morsel {
             }
             GameColumn::Tag(_) | GameColumn::Tags => self.stored_array(column, indices)?,
             GameColumn::EventKind => event_kind_array(self.event_kinds(indices)?),
+            GameColumn::OpeningName => {
+                Arc::new(self.opening_names(indices)?.into_iter().collect::<StringArray>())
+            }
             GameColumn::Timestamp => {
                 let mut times = TimestampMillisecondBuilder::new();
                 for portion in self.portions(&[GameColumn::Tags], indices)? {
@@ -218,7 +235,7 @@ impl Morsel {
     /// Cuts rising indices into runs whose values in `columns` fit in a batch. It is nearly always one.
     pub fn portions(&self, columns: &[GameColumn], indices: &[usize]) -> Result<Vec<Range<usize>>> {
         let is_wide = |column: &GameColumn| match column {
-            GameColumn::Tag(_) | GameColumn::Tags => Ok(true),
+            GameColumn::Tag(_) | GameColumn::Tags | GameColumn::OpeningName => Ok(true),
             GameColumn::Player(_) => Ok(self.segment.longest_name()? * indices.len() > BATCH_BYTES),
             GameColumn::Score => {
                 let plies: &[u16] = self.column(headers::PLIES)?;

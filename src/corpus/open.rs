@@ -1,20 +1,15 @@
 //! An open corpus.
 
 use std::collections::VecDeque;
-use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::RecordBatch;
-use shakmaty::Color;
+use foldhash::HashMap;
 
 use super::trash::ReaderLock;
-use super::{
-    Coverage, MORSEL_GAMES, Manifest, Morsel, MorselId, NoSuchGame, Reject, Segment, SegmentEntry,
-    whole_games,
-};
-use crate::background::check_cancelled;
-use crate::chess::{Game, GameId, HeaderField, Sidecar};
+use super::{Manifest, Reject, Segment, SegmentEntry};
+use crate::chess::{FoundSpellings, NameQuery};
 use crate::columns::batches_or_error;
 use crate::{Error, Result};
 
@@ -22,6 +17,8 @@ use crate::{Error, Result};
 const FEW_SEGMENTS: usize = 8;
 /// More are not kept open: each has up to twelve maps, and Linux allows a process 65,530.
 const OPEN_SEGMENTS: usize = 500;
+/// When this many names have been looked up, their answers are forgotten.
+const CACHED_NAMES: usize = 1024;
 
 /// A compiled collection of games, as it was when it was opened. Cloning it is cheap.
 ///
@@ -38,6 +35,8 @@ struct OpenCorpus {
     segments: Mutex<OpenSegments>,
     /// Keeps the files of the segments that are not open.
     lock: Option<ReaderLock>,
+    /// The answers to the latest names that were asked for.
+    spellings: Mutex<HashMap<NameQuery, Arc<FoundSpellings>>>,
 }
 
 #[derive(Debug)]
@@ -74,9 +73,52 @@ impl Corpus {
                 // A damaged segment fails the queries that need it.
                 _ => {}
             }
-            let (path, segments) = (path.to_owned(), Mutex::new(segments));
-            return Ok(Corpus(Arc::new(OpenCorpus { path, absolute_path, manifest, segments, lock })));
+            let (path, segments, spellings) = (path.to_owned(), Mutex::new(segments), Mutex::default());
+            return Ok(Corpus(Arc::new(OpenCorpus {
+                path,
+                absolute_path,
+                manifest,
+                segments,
+                lock,
+                spellings,
+            })));
         }
+    }
+
+    /// Returns the corpus that a writer is about to commit. `staged` has a place for each segment of
+    /// the manifest, and holds those that are not yet in the folder.
+    pub(super) fn uncommitted(
+        folder: &Path,
+        manifest: Manifest,
+        staged: Vec<Option<Arc<Segment>>>,
+    ) -> Corpus {
+        Corpus(Arc::new(OpenCorpus {
+            path: folder.to_owned(),
+            absolute_path: folder.to_owned(),
+            manifest,
+            segments: Mutex::new(OpenSegments { by_place: staged, opened: VecDeque::new() }),
+            lock: None,
+            spellings: Mutex::default(),
+        }))
+    }
+
+    /// Returns the spellings that a name finds, and calls `find` only if the name is new. Other
+    /// threads wait meanwhile, so `find` must not use the thread pool.
+    pub(crate) fn cached_spellings(
+        &self,
+        query: &NameQuery,
+        find: impl FnOnce() -> Result<FoundSpellings>,
+    ) -> Result<Arc<FoundSpellings>> {
+        let mut cache = self.0.spellings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(found) = cache.get(query) {
+            return Ok(found.clone());
+        }
+        if cache.len() >= CACHED_NAMES {
+            cache.clear();
+        }
+        let found = Arc::new(find()?);
+        cache.insert(query.clone(), found.clone());
+        Ok(found)
     }
 
     /// The folder.
@@ -107,10 +149,6 @@ impl Corpus {
         &self.0.manifest.segments
     }
 
-    pub(crate) fn entry_of(&self, morsel: MorselId) -> &SegmentEntry {
-        &self.entries()[morsel.segment as usize]
-    }
-
     /// By its place among the entries. It is opened if it is not open.
     pub(crate) fn segment(&self, place: usize) -> Result<Arc<Segment>> {
         let open = || self.0.segments.lock().unwrap_or_else(PoisonError::into_inner);
@@ -135,39 +173,6 @@ impl Corpus {
         if self.0.lock.is_none() && is_replaced() { super::Unusable::Changed.at(self.path()) } else { error }
     }
 
-    /// In the order of their games.
-    pub(crate) fn morsels(&self) -> Vec<MorselId> {
-        (0..self.entries().len()).flat_map(|place| self.morsels_of(place)).collect()
-    }
-
-    pub(crate) fn morsels_of(&self, place: usize) -> impl Iterator<Item = MorselId> + use<> {
-        let firsts = (0..self.entries()[place].games).step_by(MORSEL_GAMES);
-        firsts.map(move |first| MorselId { segment: place as u32, first })
-    }
-
-    pub(crate) fn morsel(&self, id: MorselId) -> Result<Morsel> {
-        Ok(Morsel::holding(self.segment(id.segment as usize)?, id.first as usize))
-    }
-
-    /// A range that holds the morsel's ids, by the manifest alone.
-    pub(crate) fn ids_of(&self, morsel: MorselId) -> RangeInclusive<u64> {
-        let entry = self.entry_of(morsel);
-        let games_after = u64::from(entry.games - morsel.first).saturating_sub(MORSEL_GAMES as u64);
-        entry.first_game + u64::from(morsel.first)..=entry.end_game - games_after - 1
-    }
-
-    fn place_holding(&self, id: GameId) -> Option<usize> {
-        let place = self.entries().partition_point(|entry| entry.end_game <= id.0);
-        self.entries().get(place).is_some_and(|entry| entry.first_game <= id.0).then_some(place)
-    }
-
-    /// The morsel that holds a game.
-    pub(crate) fn locate(&self, id: GameId) -> Result<Option<Morsel>> {
-        let Some(place) = self.place_holding(id) else { return Ok(None) };
-        let segment = self.segment(place)?;
-        Ok(segment.index_of(id).map(|game| Morsel::holding(segment, game)))
-    }
-
     /// About the most bytes that the tags of a game of the segment take.
     pub(crate) fn widest_tags(&self, place: usize) -> Result<usize> {
         match self.entries()[place].facts {
@@ -182,64 +187,6 @@ impl Corpus {
             Some(facts) => Ok(facts.longest_name as usize),
             None => self.segment(place)?.longest_name(),
         }
-    }
-
-    /// For ids that rise: each morsel that holds some, with their indices in it. It ends at an id that no game has.
-    pub(crate) fn by_morsel(&self, mut ids: &[GameId]) -> impl Iterator<Item = Result<(Morsel, Vec<usize>)>> {
-        std::iter::from_fn(move || {
-            let rest = std::mem::take(&mut ids);
-            Some(self.require(*rest.first()?).map(|morsel| {
-                let indices: Vec<usize> = rest.iter().map_while(|&id| morsel.index_of(id)).collect();
-                ids = &rest[indices.len()..];
-                (morsel, indices)
-            }))
-        })
-    }
-
-    fn require(&self, id: GameId) -> Result<Morsel> {
-        let next_game = self.manifest().next_game;
-        let missing =
-            if id.0 < next_game { NoSuchGame::Removed(id) } else { NoSuchGame::Past { id, next_game } };
-        Ok(self.locate(id)?.ok_or(missing)?)
-    }
-
-    /// Whole games, in the order asked for.
-    pub(crate) fn read_games(&self, ids: &[GameId]) -> Result<Vec<Game>> {
-        let mut sorted = ids.to_vec();
-        sorted.sort_unstable();
-        sorted.dedup();
-        let mut games = Vec::with_capacity(sorted.len());
-        for place in self.by_morsel(&sorted) {
-            check_cancelled()?;
-            let (morsel, indices) = place?;
-            games.extend(morsel.games(&indices)?);
-        }
-        if sorted == ids {
-            return Ok(games);
-        }
-        Ok(ids.iter().map(|id| games[sorted.partition_point(|known| known < id)].clone()).collect())
-    }
-
-    /// All games of the segments at these places, in order.
-    pub(crate) fn games_of(
-        &self,
-        places: Range<usize>,
-    ) -> impl Iterator<Item = Result<(GameId, Game)>> + Send + use<> {
-        let (corpus, morsels) =
-            (self.clone(), places.flat_map(|place| self.morsels_of(place)).collect::<Vec<_>>());
-        whole_games(morsels.into_iter().map(move |morsel| {
-            let morsel = corpus.morsel(morsel)?;
-            let all = (0..morsel.len()).collect();
-            Ok((morsel, all))
-        }))
-    }
-
-    pub(crate) fn all_games(&self) -> impl Iterator<Item = Result<(GameId, Game)>> + Send + use<> {
-        self.games_of(0..self.entries().len())
-    }
-
-    pub(crate) fn read_game(&self, id: GameId) -> Result<Game> {
-        Ok(self.read_games(&[id])?.swap_remove(0))
     }
 
     /// The games that were refused while a segment was compiled, a row group at a time.
@@ -264,33 +211,4 @@ impl Corpus {
     pub(crate) fn has_elapsed_times(&self) -> bool {
         self.entries().iter().filter_map(|entry| entry.facts).any(|facts| facts.games_with.elapsed > 0)
     }
-
-    pub(crate) fn coverage(&self) -> Result<Coverage> {
-        let mut all = Coverage::default();
-        for (place, entry) in self.entries().iter().enumerate() {
-            match entry.facts {
-                Some(facts) => all += facts.games_with,
-                None => {
-                    for morsel in self.morsels_of(place) {
-                        all += coverage_in_version_1(&self.morsel(morsel)?)?;
-                    }
-                }
-            }
-        }
-        Ok(all)
-    }
-}
-
-fn coverage_in_version_1(morsel: &Morsel) -> Result<Coverage> {
-    let [white, black] = Color::ALL.map(|color| morsel.values(HeaderField::Rating(color)));
-    let (white, black, date) = (white?, black?, morsel.values(HeaderField::Date)?);
-    let count = |has: &dyn Fn(usize) -> bool| (0..morsel.len()).filter(|&index| has(index)).count() as u64;
-    Ok(Coverage {
-        clocks: morsel.may_have(Sidecar::Clocks)?.len() as u64,
-        evaluations: morsel.may_have(Sidecar::Evals)?.len() as u64,
-        annotations: 0,
-        elapsed: 0,
-        ratings: count(&|index| white(index).is_some() && black(index).is_some()),
-        dates: count(&|index| date(index).is_some()),
-    })
 }

@@ -3,8 +3,8 @@
 use shakmaty::Color;
 
 use super::headers::{FieldLayout, STORED_FIELDS, ScoreHeader};
-use super::records::{Oversize, Start};
-use crate::chess::{Game, MoveWord};
+use super::records::{FideIdRecord, Oversize, Start};
+use crate::chess::{Game, MoveWord, TimeOfDay};
 
 /// Games count from the group's first.
 #[derive(Default)]
@@ -14,6 +14,8 @@ pub struct PackedGames {
     pub words: Vec<MoveWord>,
     pub oversize: Vec<Oversize>,
     pub starts: Vec<Start>,
+    pub times: Vec<TimeOfDay>,
+    pub fide_ids: Vec<FideIdRecord>,
     /// White's and Black's of each game, one after the other, and where each ends.
     names: String,
     name_ends: Vec<usize>,
@@ -38,6 +40,8 @@ impl PackedGames {
             if game.start.is_some() || game.castling_mode.is_chess960() {
                 packed.starts.push(Start::new(index, game.score().start, game.castling_mode));
             }
+            packed.times.push(TimeOfDay::from_tags(&game.tags));
+            packed.fide_ids.extend(FideIdRecord::from_tags(index, &game.tags));
             for color in Color::ALL {
                 packed.names.push_str(game.player(color).unwrap_or(""));
                 packed.name_ends.push(packed.names.len());

@@ -28,6 +28,9 @@ pub enum Part {
     Ids,
     Starts,
     Oversize,
+    /// For each game, its time of day.
+    Times,
+    FideIds,
     Chunks(Sidecar),
     ChunkIndex(Sidecar),
 }
@@ -48,7 +51,7 @@ impl Part {
     pub fn all() -> impl Iterator<Item = Part> {
         use Part::*;
         let of_sidecars = Sidecar::ALL.into_iter().flat_map(|sidecar| [Chunks(sidecar), ChunkIndex(sidecar)]);
-        let of_games = [Headers, Moves, Players, Ids, Starts, Oversize];
+        let of_games = [Headers, Moves, Players, Ids, Starts, Oversize, Times, FideIds];
         of_games.into_iter().chain(of_sidecars).chain(Part::INDEXES)
     }
 
@@ -69,6 +72,8 @@ impl Part {
             Part::Ids => "ids",
             Part::Starts => "starts",
             Part::Oversize => "oversize",
+            Part::Times => "times",
+            Part::FideIds => "fide_ids",
             Part::Chunks(sidecar) => sidecar.name(),
             Part::ChunkIndex(Sidecar::Clocks) => "clocks.index",
             Part::ChunkIndex(Sidecar::Evals) => "evaluations.index",

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use shakmaty::{Bitboard, CastlingMode, Color, Square};
+use shakmaty::{Bitboard, ByColor, CastlingMode, Color, Square};
 
-use crate::chess::{Keyword, MoveWord, Planes, Ply, State};
+use crate::chess::{FideId, Keyword, MoveWord, Planes, Ply, State, Tags};
 
 pub trait Record: Pod {
     fn game(&self) -> u32;
@@ -98,6 +98,33 @@ pub struct Noted {
 
 impl Noted {
     pub const ABSENT: u32 = u32::MAX;
+}
+
+/// The FIDE ids of a game that has at least one. An unknown id is 0.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct FideIdRecord {
+    pub game: u32,
+    white: u32,
+    black: u32,
+}
+
+impl FideIdRecord {
+    pub fn from_tags(game: u32, tags: &Tags) -> Option<FideIdRecord> {
+        let [white, black] =
+            Color::ALL.map(|color| FideId::from_tags(tags, color).map_or(0, |id| id.0.get()));
+        (white != 0 || black != 0).then_some(FideIdRecord { game, white, black })
+    }
+
+    pub fn ids(&self) -> ByColor<Option<FideId>> {
+        ByColor { white: self.white, black: self.black }.map(|id| id.try_into().ok().map(FideId))
+    }
+}
+
+impl Record for FideIdRecord {
+    fn game(&self) -> u32 {
+        self.game
+    }
 }
 
 impl Record for Start {

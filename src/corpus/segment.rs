@@ -5,9 +5,10 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use super::checked::Checked;
-use super::headers::HEADER_BYTES;
+use super::headers::{HEADER_BYTES, MORSEL_GAMES};
 use super::manifest::{GAMES, PLIES, REJECTS, SegmentEntry};
 use super::part::Part;
+use super::records::FideIdRecord;
 use super::stored::StoredSegment;
 use super::table_file::TableFile;
 use crate::chess::GameId;
@@ -26,6 +27,9 @@ pub struct Segment {
     pub(super) plies: Option<TableFile>,
     pub(super) rejects: TableFile,
     longest_name: OnceLock<usize>,
+    tag_names: OnceLock<Option<Vec<String>>>,
+    /// In a segment before version 3, these are the FIDE ids that have been read from the tags so far.
+    pub(super) fide_ids_by_morsel: Vec<OnceLock<Vec<FideIdRecord>>>,
 }
 
 impl Segment {
@@ -52,6 +56,8 @@ impl Segment {
             plies: table(PLIES).ok(),
             rejects: table(REJECTS)?,
             longest_name: OnceLock::new(),
+            tag_names: OnceLock::new(),
+            fide_ids_by_morsel: vec![OnceLock::new(); (entry.games as usize).div_ceil(MORSEL_GAMES)],
             absent,
             stored,
         };
@@ -118,6 +124,14 @@ impl Segment {
         let lengths = [0].iter().chain(ends).zip(ends).map(|(start, end)| end.saturating_sub(*start));
         let longest = lengths.max().unwrap_or(0) as usize;
         Ok(*self.longest_name.get_or_init(|| longest))
+    }
+
+    /// Returns the names of the tags that any of its games has, or `None` if those cannot be told quickly.
+    pub(super) fn tag_names(&self) -> Result<Option<&[String]>> {
+        if self.tag_names.get().is_none() {
+            let _ = self.tag_names.set(self.games.distinct_texts("tags.key_value.key")?);
+        }
+        Ok(self.tag_names.get().and_then(Option::as_deref))
     }
 
     pub fn players(&self) -> Result<Players<'_>> {

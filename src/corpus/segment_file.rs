@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use bytemuck::Pod;
 use tempfile::SpooledTempFile;
 
-use super::manifest::{FORMAT_VERSION, SEGMENT, SegmentEntry, file_path};
+use super::manifest::{SEGMENT, SegmentEntry, file_path};
 use super::paging::Paging;
 use super::part::{ALIGNMENT, Directory, Part, PartEntry};
 use super::sink::{Sink, Written};
@@ -108,12 +108,7 @@ impl SegmentFile {
         self.sink.put(&directory)?;
         self.sink.put(&[directory.len() as u32])?;
         self.files.insert(SEGMENT.to_owned(), self.part_start + self.sink.finish()?.len);
-        Ok(SegmentEntry {
-            version: FORMAT_VERSION,
-            files: self.files,
-            checksum: crc32fast::hash(&directory),
-            ..entry
-        })
+        Ok(SegmentEntry { files: self.files, checksum: crc32fast::hash(&directory), ..entry })
     }
 }
 

@@ -13,7 +13,7 @@ use shakmaty::Color;
 use super::chunks::ChunkEntry;
 use super::headers::{self, BLOCK_GAMES, ScoreHeader};
 use super::indexes::{GameBits, bit_parts};
-use super::manifest::{GAMES, PLIES, REJECTS, SegmentEntry, file_path};
+use super::manifest::{FORMAT_VERSION, GAMES, PLIES, REJECTS, SegmentEntry, file_path};
 use super::materials::MaterialLists;
 use super::packed_games::PackedGames;
 use super::parquet::parquet_writer;
@@ -46,6 +46,8 @@ pub struct SegmentWriter {
     materials: MaterialLists,
     names: IndexSet<Box<str>, RandomState>,
     name_bytes: usize,
+    /// Whether any game has a time of day.
+    has_times: bool,
     /// The moves go straight into it, and the other parts wait for its end.
     file: SegmentFile,
     spools: Vec<(Part, Spool)>,
@@ -63,7 +65,13 @@ impl SegmentWriter {
         let mut file = SegmentFile::create(folder, number)?;
         file.start_part(Part::Moves.name());
         Ok(SegmentWriter {
-            entry: SegmentEntry { number, first_game: first.0, end_game: first.0, ..SegmentEntry::default() },
+            entry: SegmentEntry {
+                number,
+                version: FORMAT_VERSION,
+                first_game: first.0,
+                end_game: first.0,
+                ..SegmentEntry::default()
+            },
             facts: SegmentFacts::default(),
             headers: Vec::new(),
             game_bits: Vec::new(),
@@ -72,6 +80,7 @@ impl SegmentWriter {
             materials: MaterialLists::default(),
             names: IndexSet::default(),
             name_bytes: 0,
+            has_times: false,
             file,
             spools: Part::all().map(|part| (part, Spool::new(folder))).collect(),
             games: table(GAMES, GameColumn::stored_schema())?,
@@ -134,6 +143,12 @@ impl SegmentWriter {
             record.game += before;
             self.spool(Part::Starts).put(&[record])?;
         }
+        for mut record in packed.fide_ids.iter().copied() {
+            record.game += before;
+            self.spool(Part::FideIds).put(&[record])?;
+        }
+        self.spool(Part::Times).put(&packed.times)?;
+        self.has_times |= packed.times.iter().any(|time| time.is_known());
         self.file.put(&packed.words)?;
         for (index, (&id, &(mut header, moves))) in ids.iter().zip(&packed.headers).enumerate() {
             if self.entry.games == 0 {
@@ -202,7 +217,12 @@ impl SegmentWriter {
 
         self.file.end_part(Part::Moves.name(), Part::Moves.is_required())?;
         for (part, spool) in self.spools {
-            if part != Part::Ids || self.entry.has_gaps() {
+            let is_needed = match part {
+                Part::Ids => self.entry.has_gaps(),
+                Part::Times => self.has_times,
+                _ => true,
+            };
+            if is_needed {
                 self.file.put_spooled(part, spool)?;
             }
         }

@@ -1,4 +1,4 @@
-//! Finds the parts of a segment in its files, for either version.
+//! Finds the parts of a segment in its files, for every version.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -43,7 +43,7 @@ impl StoredSegment {
         };
         match entry.version {
             1 => open_version_1(entry, map),
-            FORMAT_VERSION => open_version_2(entry, map),
+            2..=FORMAT_VERSION => open_with_directory(entry, map),
             version => Err(Unusable::TooNew { found: version.into(), known: FORMAT_VERSION }.at(folder)),
         }
     }
@@ -75,7 +75,8 @@ fn open_version_1(
     Ok(StoredSegment { parts, path, sums, sums_checksum: entry.checksum, padding: Vec::new() })
 }
 
-fn open_version_2(
+/// Opens a segment of version 2 or later.
+fn open_with_directory(
     entry: &SegmentEntry,
     map: impl Fn(&str) -> Result<(Arc<PathBuf>, Bytes)>,
 ) -> Result<StoredSegment> {

@@ -1,7 +1,8 @@
 //! A Parquet file of a segment.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use arrow::array::{ArrayRef, RecordBatch, RecordBatchReader};
 use arrow::compute::concat_batches;
@@ -11,8 +12,10 @@ use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
     RowSelection,
 };
-
-use parquet::file::metadata::RowGroupMetaData;
+use parquet::basic::Encoding;
+use parquet::column::page::{Page, PageReader};
+use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
+use parquet::file::serialized_reader::SerializedPageReader;
 
 use super::checked::Checked;
 use crate::Result;
@@ -81,6 +84,38 @@ impl TableFile {
             texts.fold(0, i64::saturating_add) / group.num_rows().max(1)
         };
         Ok(self.metadata()?.metadata().row_groups().iter().map(width).max().unwrap_or(0) as usize)
+    }
+
+    /// Returns the values of a text column from its dictionaries alone, or `None` if some page does
+    /// not use one. `path` names the column with dots between its levels.
+    pub fn distinct_texts(&self, path: &str) -> Result<Option<Vec<String>>> {
+        let mut texts = BTreeSet::new();
+        for group in self.metadata()?.metadata().row_groups() {
+            let column = group.columns().iter().find(|column| column.column_path().string() == path);
+            let uses_dictionary = |column: &&ColumnChunkMetaData| {
+                column
+                    .page_encoding_stats_mask()
+                    .is_some_and(|encodings| encodings.is_only(Encoding::RLE_DICTIONARY))
+            };
+            let Some(column) = column.filter(uses_dictionary) else { return Ok(None) };
+            let mut pages = SerializedPageReader::new(
+                Arc::new(self.file.clone()),
+                column,
+                group.num_rows() as usize,
+                None,
+            )?;
+            let Some(Page::DictionaryPage { buf, .. }) = pages.get_next_page()? else { return Ok(None) };
+            // Each value of a dictionary follows its length.
+            let mut rest = &buf[..];
+            while let Some((len, after)) = rest.split_first_chunk() {
+                let Some((text, after)) = after.split_at_checked(u32::from_le_bytes(*len) as usize) else {
+                    return Ok(None);
+                };
+                texts.insert(String::from_utf8_lossy(text).into_owned());
+                rest = after;
+            }
+        }
+        Ok(Some(texts.into_iter().collect()))
     }
 
     fn builder(&self) -> Result<ReaderBuilder> {

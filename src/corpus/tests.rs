@@ -139,8 +139,10 @@ fn corpus_with_all_parts() -> (tempfile::TempDir, Corpus) {
     let text = ["tests/data/few.pgn", "tests/data/annotated.pgn"]
         .map(|path| fs::read_to_string(path).unwrap())
         .join("\n");
-    let (folder, corpus) =
-        compile_text(&(text + &"\n1. e4 {[%emt 0:00:02]} *".repeat(4)), &CompileOptions::default());
+    let (folder, corpus) = compile_text(
+        &(text + &"\n[Time \"10:00\"] [WhiteFideId \"900001\"] 1. e4 {[%emt 0:00:02]} *".repeat(4)),
+        &CompileOptions::default(),
+    );
     Change::remove(corpus.path(), &Query::parse("max_ply(0)").unwrap()).unwrap().commit().unwrap();
     (folder, Corpus::open(corpus.path()).unwrap())
 }

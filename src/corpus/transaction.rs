@@ -8,19 +8,19 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use foldhash::HashSet;
-use same_file::Handle;
 
 use super::copy::{CopyChanges, CopyTarget, copy};
 use super::found::if_found;
-use super::lock::{self, WhenLocked, lock};
+use super::lock::{self, WhenLocked, WriterLock, lock};
 use super::manifest::{self, FOLDERS, Manifest, SegmentEntry, file_kinds, file_path};
 use super::protected::refuse_inside_corpus;
 use super::segment_writer::SegmentWriter;
 use super::{Corpus, EncodedGroup, Group, Segment, Unusable, trash};
 use crate::background::{begin_commit, check_cancelled};
-use crate::chess::GameId;
+use crate::chess::{GameId, Renames};
 use crate::parallel::map_in_order;
 use crate::{Error, Result, fault};
 
@@ -58,7 +58,7 @@ pub struct Transaction {
     /// The segments that were there. Those that are not kept are retired.
     present: Vec<SegmentEntry>,
     writer: Option<SegmentWriter>,
-    lock: Option<Handle>,
+    lock: Option<WriterLock>,
 }
 
 impl Transaction {
@@ -112,7 +112,33 @@ impl Transaction {
         &self.folder
     }
 
-    fn staging(&self) -> PathBuf {
+    /// Returns the renames that the corpus remembers.
+    pub fn renames(&self) -> &Renames {
+        &self.manifest.renames
+    }
+
+    pub fn set_renames(&mut self, renames: Renames) {
+        self.manifest.renames = renames;
+    }
+
+    /// Returns the corpus as it would be if it were committed now, and begins to list its segments
+    /// anew, as [`Transaction::amend`] does.
+    pub fn list_segments_again(&mut self) -> Result<Corpus> {
+        let present: HashSet<u32> = self.present.iter().map(|entry| entry.number).collect();
+        let open_if_staged = |entry: &SegmentEntry| {
+            if present.contains(&entry.number) {
+                return Ok(None);
+            }
+            Ok(Some(Arc::new(Segment::open(&self.staging(), entry)?)))
+        };
+        let staged = self.manifest.segments.iter().map(open_if_staged).collect::<Result<_>>()?;
+        let corpus = Corpus::uncommitted(&self.folder, self.manifest.clone(), staged);
+        self.manifest.segments.clear();
+        Ok(corpus)
+    }
+
+    /// Returns the folder for new and temporary files. It is removed when the transaction ends.
+    pub fn staging(&self) -> PathBuf {
         self.folder.join(STAGING)
     }
 
@@ -133,7 +159,7 @@ impl Transaction {
         self.manifest.segments.push(entry);
     }
 
-    /// Adds a copy of a segment of the present version.
+    /// Adds a copy of a segment that [can be copied](SegmentEntry::can_be_copied).
     pub fn copy(&mut self, segment: &Segment, changes: CopyChanges) -> Result<()> {
         let number = self.take_number();
         fault::point("copy").map_err(Error::at(&self.folder))?;

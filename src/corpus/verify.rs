@@ -5,14 +5,14 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, RecordBatch, StringArray};
 use arrow::compute::concat_batches;
 use rayon::prelude::*;
-use shakmaty::Position;
+use shakmaty::{ByColor, Position};
 
 use super::indexes::{Digest, bit_parts};
 use super::materials::MaterialLists;
 use super::part::Part;
 use super::positions::Audit;
 use super::{Corpus, Morsel, Segment, SegmentFacts, manifest};
-use crate::chess::{Eval, Game, GameId, Keyword, MoveWord, Phases, Sidecars};
+use crate::chess::{Eval, FideId, Game, GameId, Keyword, MoveWord, Phases, Sidecars, TimeOfDay};
 use crate::columns::{GameColumn, PlyColumn};
 use crate::{Error, Result};
 
@@ -112,6 +112,7 @@ fn verify_morsel(morsel: &Morsel) -> Result<Findings> {
             return Err(segment.games.file.damaged(what));
         }
     }
+    verify_tag_parts(morsel, &indices, &games)?;
     verify_plies(morsel, &games)?;
     let mut facts = SegmentFacts::default();
     facts.add(&games);
@@ -140,6 +141,23 @@ fn verify_indexes(morsel: &Morsel, games: &[Game], digest: &Digest) -> Result<()
             return disagrees(Part::Checks);
         }
         before += game.words.len();
+    }
+    Ok(())
+}
+
+fn verify_tag_parts(morsel: &Morsel, indices: &[usize], games: &[Game]) -> Result<()> {
+    let (times, fide_ids) = (morsel.times_of_day(indices)?, morsel.fide_ids()?);
+    for (index, game) in games.iter().enumerate() {
+        let stored_ids = fide_ids.as_ref().map(|ids| ids[index]).unwrap_or_default();
+        if times[index] != TimeOfDay::from_tags(&game.tags)
+            || stored_ids != ByColor::new_with(|color| FideId::from_tags(&game.tags, color))
+        {
+            let what = format!(
+                "the time of day or the FIDE ids of game {} disagree with its tags",
+                morsel.id(index)
+            );
+            return Err(morsel.segment().part(Part::Headers).damaged(what));
+        }
     }
     Ok(())
 }

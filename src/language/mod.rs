@@ -27,8 +27,8 @@ mod value;
 pub use self::definition::Definition;
 pub use self::expr::{
     Beginning, Binding, BoardTest, Comparison, Completeness, Direction, Expr, Fact, Glob, HeaderNumber,
-    HeaderSum, HeaderTest, Legal, Level, Likeness, Lines, MoveFilter, Number, Op, OtherPly, PlayerTest,
-    PlyMeasure, Quantity, Set, SoughtName, Step, Subtree, Tally, TimeOp, Turns, Variable, quoted,
+    HeaderSum, HeaderTest, Legal, Level, Likeness, Lines, MoveFilter, Number, Op, OpeningWords, OtherPly,
+    PlayerTest, PlyMeasure, Quantity, Set, Step, Subtree, Tally, TimeOp, Turns, Variable, quoted,
 };
 pub use self::library::{Library, Measured, Topic};
 pub use self::query::Query;

@@ -44,7 +44,7 @@ pub use movetext::read_line;
 pub use options::ReadOptions;
 pub use read::{may_hold_game, read_chunk, read_with_tags, tag_text};
 pub use record::{Entry, Refusal};
-pub use retag::{TagChanges, check as check_tag};
+pub use retag::{TagChanges, check as check_tag, read_header_again};
 pub use split::{Chunk, Splitter};
 pub use tag::{TagLine, usual_name};
 pub use text::{blank_prefix, count_lines};

@@ -1,7 +1,7 @@
 //! Changes the tags of a game that has been read, and with them its header.
 
 use super::{limits, tag, values};
-use crate::chess::{Game, Tags};
+use crate::chess::{Game, Outcome, Tags};
 use crate::error::Invalid;
 
 /// Escapes may double a value, and the pair must still be within the limit of a tag.
@@ -77,6 +77,11 @@ impl TagChanges {
         game.header = values::header(&game.tags, played, &game.clocks, &mut Vec::new());
         Ok(())
     }
+}
+
+/// Reads the header from the game's tags once more. `played` is the result if the tags give none.
+pub fn read_header_again(game: &mut Game, played: Outcome) {
+    game.header = values::header(&game.tags, Some(played), &game.clocks, &mut Vec::new());
 }
 
 /// Whether export could write the pair so that it reads back the same.

@@ -19,6 +19,7 @@ pub struct ReportFields {
     messages: Vec<String>,
     skipped: Vec<DuplicateFields>,
     cut: u64,
+    completed: u64,
 }
 
 #[derive(IntoPyObject)]
@@ -65,13 +66,13 @@ pub fn compile(
         piece_letters: keywords.piece_letters,
         ..CompileOptions::default()
     };
-    let Report { games, half_moves, rejects, duplicates, warnings, messages, skipped, cut } =
+    let Report { games, half_moves, rejects, duplicates, warnings, messages, skipped, cut, completed } =
         in_background(py, 0, move || crate::compile(&inputs, output, &options))?;
     let skipped = skipped
         .into_iter()
         .map(|game| DuplicateFields { file: game.file.to_string(), line: game.line, game_id: game.game_id })
         .collect();
-    Ok(ReportFields { games, half_moves, rejects, duplicates, warnings, messages, skipped, cut })
+    Ok(ReportFields { games, half_moves, rejects, duplicates, warnings, messages, skipped, cut, completed })
 }
 
 #[pyfunction]

@@ -101,23 +101,36 @@ impl NativeCorpus {
         Ok(self.listed(released(py, || Background::run(&interrupt(), choose))?))
     }
 
-    fn players(&self, py: Python<'_>, name: Option<String>) -> PyResult<NativeResult> {
+    fn players(&self, py: Python<'_>, name: Option<String>, suggest: bool) -> PyResult<NativeResult> {
         let corpus = self.corpus.clone();
-        in_background(py, self.threads, move || corpus.players(name.as_deref())).map(NativeResult::of_batch)
+        let list = if suggest { Corpus::suggested_merges } else { Corpus::players };
+        in_background(py, self.threads, move || list(&corpus, name.as_deref())).map(NativeResult::of_batch)
     }
 
     fn explore(&self, py: Python<'_>, moves: String, keywords: ExploreKeywords) -> PyResult<NativeResult> {
         let ExploreKeywords { fen, filter, depth, min_games, names, openings, top } = keywords;
         let filter = filter.map(|text| self.parse(py, &text)).transpose()?;
-        let (corpus, options) =
-            (self.corpus.clone(), ExploreOptions { fen, filter, depth, min_games, names, openings });
+        let (corpus, options) = (
+            self.corpus.clone(),
+            ExploreOptions {
+                fen,
+                filter,
+                depth,
+                min_games,
+                names,
+                openings,
+                memory_limit: self.memory_limit,
+            },
+        );
         match top {
             Some(games) => {
                 Ok(self
                     .listed(in_background(py, 1, move || corpus.top_games(&moves, &options))?.limit(games)))
             }
-            None => in_background(py, self.threads, move || corpus.explore(&moves, &options))
-                .map(NativeResult::of_batch),
+            None => {
+                let rows = in_background(py, self.threads, move || corpus.explorer_rows(&moves, &options))?;
+                Ok(NativeResult::new(released(py, || rows.schema())?, None, move || Ok(rows.batches())))
+            }
         }
     }
 

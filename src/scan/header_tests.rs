@@ -1,19 +1,20 @@
 //! Answers header tests, and asks the indexes of positions and material, for the games of a morsel.
 
+use std::borrow::Cow;
 use std::ops::{BitAnd, RangeInclusive};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use arrow::array::AsArray;
 use fearless_simd::{Simd, dispatch, prelude::*, u8x64};
 use foldhash::HashMap;
 use shakmaty::Color;
 
 use super::material::SmallMaterial;
+use super::people::{found_spellings, players_where};
 use super::sought::Sought;
 use crate::Result;
 use crate::chess::{Date, HeaderField};
 use crate::columns::GameColumn;
-use crate::corpus::{Codes, FieldLayout, ListedMaterial, Morsel, Segment, Visit};
+use crate::corpus::{Codes, FieldLayout, ListedMaterial, Morsel, Visit};
 use crate::kernel::{Bits, VectorLevel};
 use crate::language::{HeaderSum, HeaderTest, PlayerTest};
 
@@ -83,20 +84,19 @@ impl HeaderTester {
             }
             HeaderTest::Opening(words) => {
                 let indices: Vec<usize> = games.iter().collect();
-                for portion in morsel.portions(&[GameColumn::OPENING], &indices)? {
-                    let (indices, mut by_name) = (&indices[portion], HashMap::default());
-                    let names = morsel.array(GameColumn::OPENING, indices)?;
-                    for (&index, name) in indices.iter().zip(names.as_string::<i32>()) {
-                        let fits = |name| *by_name.entry(name).or_insert_with(|| words.is_opening(name));
+                let mut by_name = HashMap::default();
+                for portion in morsel.portions(&[GameColumn::OpeningName], &indices)? {
+                    let indices = &indices[portion];
+                    for (&index, name) in indices.iter().zip(morsel.opening_names(indices)?) {
+                        let fits = |name| {
+                            *by_name.entry(name).or_insert_with_key(|name: &Cow<'_, str>| words.are_in(name))
+                        };
                         games.set(index, name.is_some_and(fits));
                     }
                 }
             }
-            HeaderTest::Player(color, pattern) => {
-                let (fitting, ids) =
-                    (self.fitting_players(morsel.segment(), pattern)?, morsel.player_ids(*color)?);
-                games.retain(|index| fitting.get(ids[index] as usize));
-            }
+            HeaderTest::Chess960 => *games &= &Bits::with_ones(morsel.len(), morsel.chess960_games()?),
+            HeaderTest::Player(color, test) => self.retain_player(*color, test, morsel, games)?,
             HeaderTest::EventKinds(wanted) => {
                 let mut kinds = morsel.event_kinds(&games.iter().collect::<Vec<_>>())?.into_iter();
                 games.retain(|_| kinds.next().flatten().is_some_and(|kind| wanted.contains(&kind)));
@@ -189,17 +189,44 @@ impl HeaderTester {
         Ok(())
     }
 
-    fn fitting_players(&self, segment: &Segment, pattern: &PlayerTest) -> Result<Arc<Bits>> {
-        let key = (segment.entry().number, pattern.clone());
+    fn retain_player(
+        &self,
+        color: Color,
+        test: &PlayerTest,
+        morsel: &Morsel,
+        games: &mut Bits,
+    ) -> Result<()> {
+        let (fitting, player_ids) = (self.fitting_players(morsel, test)?, morsel.player_ids(color)?);
+        games.retain(|index| fitting.get(player_ids[index] as usize));
+        let (PlayerTest::Person(query), true) = (test, games.any()) else { return Ok(()) };
+
+        // Several people can have one spelling, and then their FIDE ids tell them apart.
+        let (found, fide_ids) = (found_spellings(morsel.corpus(), query)?, morsel.fide_ids()?);
+        let players = morsel.segment().players()?;
+        for index in games.clone().iter() {
+            let fide_id = fide_ids.as_ref().and_then(|ids| *ids[index].get(color));
+            games.set(
+                index,
+                players.name(player_ids[index] as usize)?.is_some_and(|name| found.has(name, fide_id)),
+            );
+        }
+        Ok(())
+    }
+
+    /// Returns a bit for each player id of the morsel's segment.
+    fn fitting_players(&self, morsel: &Morsel, test: &PlayerTest) -> Result<Arc<Bits>> {
+        let key = (morsel.segment().entry().number, test.clone());
         let cache = || self.players.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(fitting) = cache().get(&key) {
             return Ok(fitting.clone());
         }
-        let players = segment.players()?;
-        let mut fitting = Bits::zeros(players.id_count());
-        for id in 0..players.id_count() {
-            fitting.set(id, players.name(id)?.is_some_and(|name| pattern.matches(name)));
-        }
+        let fitting = match test {
+            PlayerTest::Pattern(pattern) => players_where(morsel.segment(), |name| pattern.matches(name))?,
+            PlayerTest::Person(query) => {
+                let found = found_spellings(morsel.corpus(), query)?;
+                players_where(morsel.segment(), |name| found.has_text(name))?
+            }
+        };
         Ok(cache().entry(key).or_insert(Arc::new(fitting)).clone())
     }
 }

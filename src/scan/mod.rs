@@ -16,6 +16,7 @@ mod material;
 mod metrics;
 mod options;
 mod order;
+mod people;
 mod plan;
 mod plies;
 mod ply_batches;
@@ -40,6 +41,9 @@ pub use matches::Matches;
 pub use metrics::ScanMetrics;
 pub use options::ScanOptions;
 pub use order::Order;
+pub use people::{
+    CareerReader, Careers, LastRatings, found_spellings, people_around, players_where, spellings_where,
+};
 pub use plan::{Plan, Stages};
 pub use plies::{PlyFilter, Stretch};
 pub use table::TableScan;

@@ -1,13 +1,22 @@
 //! The order of a search's rows.
 
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, AsArray, UInt64Array};
 use arrow::compute::SortOptions;
 use arrow::row::{RowConverter, SortField};
+use shakmaty::{ByColor, Color};
 
 use super::listing::{FoundRow, ListedColumn};
 use crate::Result;
+use crate::chess::{HeaderField, PlayOrder, Round, rating_sum};
+use crate::columns::{Column, GameColumn, HeaderColumn};
 use crate::corpus::Morsel;
 use crate::error::Invalid;
 use crate::language::{Library, Ranking};
+
+const DATE: ListedColumn = ListedColumn::Column(Column::Game(GameColumn::Header(HeaderColumn::Date)));
+const ROUND: ListedColumn = ListedColumn::Column(Column::Game(GameColumn::ROUND));
 
 /// How to [sort](crate::Matches::ordered_by) a search: by columns, or by a number of the language.
 ///
@@ -21,6 +30,8 @@ use crate::language::{Library, Ranking};
 pub struct Order {
     pub(super) ranking: Option<Ranking>,
     pub(super) columns: Vec<SortColumn>,
+    /// Whether the games are ranked as top games are, by [`rating_sum`].
+    is_by_rating_sum: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -37,13 +48,16 @@ impl Invalid for Unsortable {}
 
 impl From<Ranking> for Order {
     fn from(ranking: Ranking) -> Order {
-        Order { ranking: Some(ranking), columns: Vec::new() }
+        Order { ranking: Some(ranking), ..Order::default() }
     }
 }
 
 impl Order {
     /// Columns with commas between them sort from the least, or from the greatest after a `-`. Any other text is a
     /// [`Ranking`]. Unknown values always come last.
+    ///
+    /// `date` sorts in the order of play: by date, also a partial one, then by time of day, by round and by id.
+    /// `round` sorts by its numbers.
     pub fn parse(text: &str, library: &Library) -> Result<Order> {
         let column = |name: &str| {
             let (name, descending) = name.trim().strip_prefix('-').map_or((name, false), |name| (name, true));
@@ -59,28 +73,82 @@ impl Order {
         };
         match columns.iter().find(|by| is_unsortable(by.column)) {
             Some(by) => Err(Unsortable(by.column.name()).into()),
-            None => Ok(Order { ranking: None, columns }),
+            None => Ok(Order { columns, ..Order::default() }),
         }
+    }
+
+    /// Returns the order of top games.
+    pub(crate) fn by_rating_sum() -> Order {
+        Order { is_by_rating_sum: true, ..Order::default() }
     }
 
     pub(super) fn is_by_id(&self) -> bool {
-        self.ranking.is_none() && self.columns.is_empty()
+        self.ranking.is_none() && self.columns.is_empty() && !self.is_by_rating_sum
     }
 
-    /// For each row, bytes that sort as its columns do.
+    /// Returns for each row bytes that sort as its columns do. The rows must rise.
     pub(super) fn keys(&self, morsel: &Morsel, rows: &[FoundRow]) -> Result<Vec<Box<[u8]>>> {
-        if self.columns.is_empty() {
+        let mut keys: Vec<SortKey> = Vec::new();
+        if self.is_by_rating_sum {
+            let [white, black] = Color::ALL.map(|color| morsel.values(HeaderField::Rating(color)));
+            let ratings = ByColor { white: white?, black: black? };
+            let sum =
+                |row: &FoundRow| rating_sum(ratings.as_ref().map(|rating| Some(rating(row.index)? as i32)));
+            keys.push(SortKey::of_numbers(rows.iter().map(|row| Some(sum(row))), true));
+        }
+        for &SortColumn { column, descending } in &self.columns {
+            if column == DATE {
+                let dates = morsel.values(HeaderField::Date)?;
+                keys.push(SortKey::of_numbers(
+                    rows.iter().map(|row| Some(dates(row.index)? as u64)),
+                    descending,
+                ));
+                continue;
+            }
+            let values = ListedColumn::batch(&[column], morsel, rows)?.column(0).clone();
+            if column == ROUND {
+                let rounds = values.as_string::<i32>().iter().map(|text| text.map(Round::read));
+                let numbers = rounds.map(|round| round.filter(|round| round.is_known()).map(Round::packed));
+                keys.push(SortKey::of_numbers(numbers, descending));
+            }
+            keys.push(SortKey { values, descending });
+        }
+        if let Some(by_date) = self.columns.iter().find(|by| by.column == DATE) {
+            let orders = play_orders(morsel, rows)?;
+            let fields: [fn(&PlayOrder) -> u64; 3] =
+                [|order| order.time.0.into(), |order| order.round.packed(), |order| order.id.0];
+            keys.extend(fields.map(|field| {
+                SortKey::of_numbers(orders.iter().map(|order| Some(field(order))), by_date.descending)
+            }));
+        }
+        if keys.is_empty() {
             return Ok(vec![Box::default(); rows.len()]);
         }
-        let field = |&SortColumn { column, descending }| {
-            SortField::new_with_options(
-                column.field().data_type().clone(),
-                SortOptions { descending, nulls_first: false },
-            )
+        let field = |key: &SortKey| {
+            let options = SortOptions { descending: key.descending, nulls_first: false };
+            SortField::new_with_options(key.values.data_type().clone(), options)
         };
-        let columns: Vec<ListedColumn> = self.columns.iter().map(|by| by.column).collect();
-        let converter = RowConverter::new(self.columns.iter().map(field).collect())?;
-        let keys = converter.convert_columns(ListedColumn::batch(&columns, morsel, rows)?.columns())?;
-        Ok(keys.iter().map(|key| key.data().into()).collect())
+        let converter = RowConverter::new(keys.iter().map(field).collect())?;
+        let bytes = converter.convert_columns(&keys.into_iter().map(|key| key.values).collect::<Vec<_>>())?;
+        Ok(bytes.iter().map(|row| row.data().into()).collect())
     }
+}
+
+/// One value for each row, by which the rows are sorted.
+struct SortKey {
+    values: ArrayRef,
+    descending: bool,
+}
+
+impl SortKey {
+    fn of_numbers(numbers: impl Iterator<Item = Option<u64>>, descending: bool) -> SortKey {
+        SortKey { values: Arc::new(numbers.collect::<UInt64Array>()), descending }
+    }
+}
+
+/// Returns the place of each row's game. A game may have several rows.
+fn play_orders(morsel: &Morsel, rows: &[FoundRow]) -> Result<Vec<PlayOrder>> {
+    let games = || rows.chunk_by(|a, b| a.index == b.index);
+    let orders = morsel.play_orders(&games().map(|rows| rows[0].index).collect::<Vec<_>>())?;
+    Ok(games().zip(orders).flat_map(|(rows, order)| std::iter::repeat_n(order, rows.len())).collect())
 }

@@ -31,9 +31,9 @@ struct PlayersParameters {
 pub fn players(asked: &Asked<'_>) -> Answered {
     let PlayersParameters { name, limit } = asked.parameters()?;
     let limit = Denial::check_rows(limit.unwrap_or(limits::LISTED), limits::LISTED)?;
-    let mut careers = players::suggested(asked.corpus(), &name)?;
-    careers.truncate(limit);
-    as_json(JsonTable::of_batch(&players::table(&careers)?)?)
+    let mut rows = players::completions(asked.corpus(), &name)?;
+    rows.truncate(limit);
+    as_json(JsonTable::of_batch(&players::table(&rows)?)?)
 }
 
 pub fn predicates(asked: &Asked<'_>) -> Answered {

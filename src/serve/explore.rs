@@ -12,7 +12,7 @@ use super::table::JsonTable;
 use crate::analysis::explorer::{
     self, ExploreOptions, GameBrief, Interval, Leaders, OpeningLabels, Precedence, TrendPoint,
 };
-use crate::chess::{Keyword, MoveWord, Outcome, State};
+use crate::chess::{Keyword, Outcome, State};
 use crate::columns::TableOf;
 use crate::{Error, Result, pgn};
 
@@ -31,6 +31,7 @@ impl PositionParameters {
         Ok(ExploreOptions {
             fen: self.fen.clone(),
             filter: asked.filter(&self.filter)?,
+            memory_limit: asked.settings.session.memory_limit,
             ..Default::default()
         })
     }
@@ -45,18 +46,11 @@ pub fn moves(asked: &Asked<'_>) -> Answered {
     as_json(JsonTable::of_batch(&asked.corpus().explore(&position.moves, &position.options(asked)?)?)?)
 }
 
-/// By the server's table, if it has one.
-pub fn labels(asked: &Asked<'_>, start: &State, line: &[MoveWord]) -> Result<OpeningLabels> {
-    match &asked.settings.openings {
-        Some(openings) => Ok(OpeningLabels::by_table(openings, start, line)),
-        None => OpeningLabels::by_tags(asked.corpus(), &line.iter().copied().fold(*start, State::after)),
-    }
-}
-
 pub fn names(asked: &Asked<'_>) -> Answered {
     let position: PositionParameters = asked.parameters()?;
     let (start, line) = explorer::way_to(position.fen.as_deref(), &position.moves)?;
-    let OpeningLabels { position: here, replies } = labels(asked, &start, &line)?;
+    let OpeningLabels { position: here, replies } =
+        OpeningLabels::new(&asked.settings.openings, &start, &line);
     let state = line.into_iter().fold(start, State::after);
     let moves: BTreeMap<_, _> = replies.into_iter().map(|(word, label)| (state.san(word), label)).collect();
     as_json(json!({ "opening": here, "moves": moves }))

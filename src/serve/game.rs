@@ -11,6 +11,7 @@ use super::download::PGN_TYPE;
 use crate::analysis::themes::{Occurrence, occurrences};
 use crate::chess::{Game, GameId, Keyword, Verdict};
 use crate::measures::power::ControlField;
+use crate::openings::opening_name;
 use crate::pgn;
 
 #[derive(Deserialize)]
@@ -47,6 +48,7 @@ pub fn game(asked: &Asked<'_>) -> Answered {
     as_json(json!({
         "game_id": id.0,
         "pgn": pgn::game_text(&game, None),
+        "opening_name": opening_name(&game),
         "plies": plies.collect::<Vec<Value>>(),
         "themes": occurrences(score)?.into_iter().map(theme).collect::<Vec<Value>>(),
         "matches": matches,

@@ -22,6 +22,8 @@ struct ReportParameters {
 struct JsonReport<'a> {
     title: &'a str,
     summary: &'a [String],
+    /// With this name, the predicate `player` selects just the games of the report's player.
+    player: Option<&'a str>,
     sections: Vec<JsonSection>,
     games: Vec<Value>,
 }
@@ -40,12 +42,18 @@ fn dossier(asked: &Asked<'_>) -> Result<Dossier, Denial> {
 }
 
 pub fn figures(asked: &Asked<'_>) -> Answered {
-    let Dossier { title, summary, sections, games, .. } = &dossier(asked)?;
+    let Dossier { title, summary, player, sections, games, .. } = &dossier(asked)?;
     let section = |&Section { name, title, note, ref table }| {
         Ok(JsonSection { name, title, note, table: JsonTable::of_batch(table)? })
     };
     let sections = sections.iter().map(section).collect::<Result<_, Denial>>()?;
-    as_json(JsonReport { title, summary, sections, games: games.iter().map(notable).collect() })
+    as_json(JsonReport {
+        title,
+        summary,
+        player: player.as_deref(),
+        sections,
+        games: games.iter().map(notable).collect(),
+    })
 }
 
 fn notable(notable: &NotableGame) -> Value {

@@ -1,10 +1,11 @@
 //! What the user chooses for a server.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::launcher::Launcher;
 use super::token::AccessToken;
-use crate::compile::Openings;
+use crate::openings::Openings;
 use crate::sql::SessionOptions;
 
 pub struct ServerSettings {
@@ -12,8 +13,8 @@ pub struct ServerSettings {
     pub port: u16,
     pub token: AccessToken,
     pub time_limit: Duration,
-    /// Without a table, positions are named by the tags of their games.
-    pub openings: Option<Openings>,
+    /// The table that names the positions of the explorer.
+    pub openings: Arc<Openings>,
     /// Its threads, library and weights are those of every request, and not only of SQL.
     pub session: SessionOptions,
     /// In bytes, for the sorts, groupings and joins of all statements together.

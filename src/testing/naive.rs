@@ -314,6 +314,7 @@ const OF_PLIES: Twins<fn(&NaiveGame, usize) -> bool> = &[
         matches!(t.game.tags.get("TimeControl"), Some("60+0" | "1/1209600"))
     }),
     ("event_kind(online, classical)", |t, _| t.game.tags.known("Event").is_some()),
+    ("chess960", |t, _| t.game.castling_mode.is_chess960()),
     ("cut_short", |t, _| t.game.tags.get("Cut").is_some()),
     ("player(ALPHA, black)", |t, _| t.game.player(Black) == Some("Alpha")),
     ("2 * white_elo - black_elo != 2400", |t, _| {

@@ -6,11 +6,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::change::{Change, SegmentPlan};
-use super::duplicates::spare_copies;
-use super::renames::Renames;
+use super::renames::{absent_name_warnings, find_renamed, parse_renames};
 use super::rewrite::{Alteration, Numbering, Originals, Transcription};
 use crate::Result;
 use crate::chess::GameId;
+use crate::compile::Deduplicator;
 use crate::corpus::{CopyChanges, Corpus, FORMAT_VERSION, SEGMENT_GAMES, SegmentEntry, Transaction};
 use crate::language::Query;
 use crate::pgn::TagChanges;
@@ -61,11 +61,21 @@ impl Change {
         Ok(of_games(transaction, &corpus, ids, Alteration::Remove))
     }
 
-    /// Keeps the first copy of each game; or a later one, for clocks, evaluations or annotations that
-    /// the first lacks.
+    /// Keeps the first copy of each game under its id, and gives it all that the other copies know.
+    /// Copies whose notes, clocks or evaluations differ both stay.
     pub fn remove_duplicates(corpus: impl AsRef<Path>) -> Result<Change> {
         let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
-        Ok(of_games(transaction, &corpus, spare_copies(&corpus)?, Alteration::Remove))
+        let (mut deduplicator, mut copies) = (Deduplicator::new(&transaction), Vec::new());
+        for game in corpus.all_games() {
+            let (id, game) = game?;
+            if deduplicator.find_or_add(id, &game)?.is_some() {
+                copies.push(id);
+            }
+        }
+        Ok(Change {
+            deduplicator: Some(deduplicator),
+            ..of_games(transaction, &corpus, copies, Alteration::Remove)
+        })
     }
 
     /// Gives these tags, as pairs of name and value, to the games that match. An empty value removes its tag.
@@ -91,12 +101,30 @@ impl Change {
 
     /// Gives players new names, from pairs of the old name, letter for letter, and the new. All pairs
     /// apply at once, so that two names can be exchanged.
+    ///
+    /// The corpus remembers the pairs, and applies them to the games that are added later. A pair
+    /// with the same name twice makes it forget the pair of that old name.
     pub fn rename(corpus: impl AsRef<Path>, names: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Change> {
-        let renames = Renames::new(names)?;
-        let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
-        let found = renames.find_in(&corpus)?;
-        let change = of_games(transaction, &corpus, found.games, |_| Alteration::Rename(renames));
-        Ok(Change { warnings: found.warnings, ..change })
+        let (renames, forgotten) = parse_renames(names)?;
+        let (mut transaction, corpus) = Transaction::amend(corpus.as_ref())?;
+        let found = find_renamed(&corpus, &renames)?;
+        let mut remembered = transaction.renames().followed_by(&renames);
+        // A name that has been renamed away, and that no game has or will be given, gets its new pair.
+        let given: HashSet<&str> = transaction.renames().pairs().map(|(_, new)| new).collect();
+        for (old, new) in
+            renames.pairs().filter(|(old, _)| !found.names.contains(*old) && !given.contains(old))
+        {
+            remembered.set(old, new);
+        }
+        forgotten.iter().for_each(|name| remembered.set(name, name));
+        let changes_renames = remembered != *transaction.renames();
+        transaction.set_renames(remembered);
+        let warnings = absent_name_warnings(&renames, &found);
+        let change = of_games(transaction, &corpus, found.games, |_| Alteration::Rename {
+            renames,
+            skipped: Vec::new(),
+        });
+        Ok(Change { warnings, changes_renames, ..change })
     }
 
     /// Empties the table `rejects`. [`games`](Change::games) counts its rows.
@@ -106,7 +134,7 @@ impl Change {
         let step = |(place, entry): (usize, &SegmentEntry)| {
             if entry.rejects == 0 {
                 SegmentPlan::Keep(entry.clone())
-            } else if entry.version == FORMAT_VERSION && entry.games > 0 {
+            } else if entry.can_be_copied() {
                 let changes = CopyChanges { renumber: false, keep_rejects: false };
                 SegmentPlan::Copy { corpus: corpus.clone(), place, changes }
             } else {

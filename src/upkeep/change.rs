@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::rewrite::Transcription;
 use crate::Result;
+use crate::compile::Deduplicator;
 use crate::corpus::{CopyChanges, Corpus, SegmentEntry, Transaction};
 
 /// A change to a corpus that is ready, and not yet made. It holds the writer's lock.
@@ -27,7 +28,11 @@ use crate::corpus::{CopyChanges, Corpus, SegmentEntry, Transaction};
 pub struct Change {
     // Before the transaction, so that no file is mapped when that tidies up.
     pub(super) steps: Vec<SegmentPlan>,
+    /// If duplicates are left out, this completes the games that stay.
+    pub(super) deduplicator: Option<Deduplicator>,
     pub(super) transaction: Transaction,
+    /// Whether the corpus will remember other renames than before.
+    pub(super) changes_renames: bool,
     pub(super) games: u64,
     pub(super) warnings: Vec<String>,
 }
@@ -41,7 +46,7 @@ pub(super) enum SegmentPlan {
 
 impl Change {
     pub(super) fn new(transaction: Transaction, steps: Vec<SegmentPlan>, games: u64) -> Change {
-        Change { steps, transaction, games, warnings: Vec::new() }
+        Change { steps, deduplicator: None, transaction, changes_renames: false, games, warnings: Vec::new() }
     }
 
     /// The number of games that it will remove, alter, rewrite or add.
@@ -56,7 +61,9 @@ impl Change {
 
     /// Whether it leaves every file as it is.
     pub(crate) fn is_idle(&self) -> bool {
-        !self.steps.is_empty() && self.steps.iter().all(|step| matches!(step, SegmentPlan::Keep(_)))
+        !self.changes_renames
+            && !self.steps.is_empty()
+            && self.steps.iter().all(|step| matches!(step, SegmentPlan::Keep(_)))
     }
 
     /// Makes the change, on rayon's current thread pool.
@@ -73,6 +80,9 @@ impl Change {
                 }
                 SegmentPlan::Write(rewrite) => rewrite.write(&mut transaction)?,
             }
+        }
+        if let Some(deduplicator) = self.deduplicator {
+            deduplicator.finish(&mut transaction)?;
         }
         transaction.commit(None)
     }

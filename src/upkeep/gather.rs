@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::change::{Change, SegmentPlan};
+use super::renames::find_renamed;
 use super::rewrite::{Alteration, Numbering, Originals, Transcription};
 use crate::Result;
-use crate::chess::GameId;
-use crate::compile::{Print, Seen};
-use crate::corpus::{CopyChanges, Corpus, FORMAT_VERSION, Manifest, Mode, Transaction, WhenLocked};
+use crate::chess::{GameId, Renames};
+use crate::compile::Deduplicator;
+use crate::corpus::{CopyChanges, Corpus, Manifest, Mode, Transaction, WhenLocked};
 use crate::error::Invalid;
 use crate::language::Query;
 use crate::scan::Scan;
@@ -20,31 +21,23 @@ struct OntoItself(PathBuf);
 impl Invalid for OntoItself {}
 
 /// Copies the games of `corpora`, in order, into the corpus `output`. Ids count on from one to the next.
-/// The result is lean if any of them is.
+/// The result is lean if any of them is. It remembers the renames of them all, and the games of each
+/// corpus get the renames of those before it.
 pub fn join(corpora: &[Corpus], output: impl AsRef<Path>, mode: Mode) -> Result<Corpus> {
-    joined(begin_join(corpora, output.as_ref(), mode)?, corpora, |_| Ok(Vec::new()))?.commit()?;
+    joined(begin_join(corpora, output.as_ref(), mode)?, corpora, None)?.commit()?;
     Corpus::open(output)
 }
 
 impl Change {
-    /// A [`join`] that skips each game which `output` has by then.
+    /// A [`join`] that skips each game which `output` has by then. The game that stays gets all that its copy knows.
     pub fn join_without_duplicates(
         corpora: &[Corpus],
         output: impl AsRef<Path>,
         mode: Mode,
     ) -> Result<Change> {
         let transaction = begin_join(corpora, output.as_ref(), mode)?;
-        let mut seen = Seen::in_target(&transaction)?;
-        joined(transaction, corpora, |corpus| {
-            let mut skipped = Vec::new();
-            for game in corpus.all_games() {
-                let (id, game) = game?;
-                if seen.find_or_add(id, &Print::of(&game)).is_some() {
-                    skipped.push(id);
-                }
-            }
-            Ok(skipped)
-        })
+        let deduplicator = Deduplicator::with_present_games(&transaction)?;
+        joined(transaction, corpora, Some(deduplicator))
     }
 
     /// Copies the games that match into the corpus `output`. A new one is lean if `corpus` is.
@@ -54,16 +47,23 @@ impl Change {
             return Err(OntoItself(output.to_owned()).into());
         }
         let is_new = mode != Mode::Append || !Manifest::exists_in(output);
-        let transaction =
+        let mut transaction =
             Transaction::begin(output, mode, is_new && corpus.manifest().lean, WhenLocked::Refuse)?;
         let scan = Scan::of_games(corpus, query.of_games());
         let games = scan.count()?.matched;
-        Ok(Change::new(
-            transaction,
-            vec![counting_on(Originals::Matches(scan), &Arc::new(Alteration::None))],
-            games,
-        ))
+        let renames = adopt_renames(&mut transaction, corpus);
+        let alteration = Arc::new(Alteration::Rename { renames, skipped: Vec::new() });
+        Ok(Change::new(transaction, vec![counting_on(Originals::Matches(scan), &alteration)], games))
     }
+}
+
+/// Makes the target remember the renames of `source` too. Returns the renames that the source's games still need.
+fn adopt_renames(transaction: &mut Transaction, source: &Corpus) -> Renames {
+    let needed = transaction.renames().without(&source.manifest().renames);
+    let mut remembered = source.manifest().renames.followed_by(&needed);
+    transaction.renames().pairs().for_each(|(old, new)| remembered.set(old, new));
+    transaction.set_renames(remembered);
+    needed
 }
 
 fn begin_join(corpora: &[Corpus], output: &Path, mode: Mode) -> Result<Transaction> {
@@ -71,23 +71,26 @@ fn begin_join(corpora: &[Corpus], output: &Path, mode: Mode) -> Result<Transacti
     Transaction::begin(output, mode, lean, WhenLocked::Refuse)
 }
 
-/// `skipped` gives the ids, rising, that are left out of each corpus in turn.
 fn joined(
-    transaction: Transaction,
+    mut transaction: Transaction,
     corpora: &[Corpus],
-    mut skipped: impl FnMut(&Corpus) -> Result<Vec<GameId>>,
+    mut deduplicator: Option<Deduplicator>,
 ) -> Result<Change> {
     let (mut steps, mut games) = (Vec::new(), 0);
     for corpus in corpora {
-        let skipped = skipped(corpus)?;
+        let renames = adopt_renames(&mut transaction, corpus);
+        let renamed = find_renamed(corpus, &renames)?.games;
+        let skipped = match &mut deduplicator {
+            Some(deduplicator) => {
+                copies_in(corpus, &renames, deduplicator, GameId(transaction.next_game().0 + games))?
+            }
+            None => Vec::new(),
+        };
         games += corpus.games() - skipped.len() as u64;
-        let alteration = Arc::new(Alteration::Remove(skipped.clone()));
+        let alteration = Arc::new(Alteration::Rename { renames, skipped: skipped.clone() });
         for (place, entry) in corpus.entries().iter().enumerate() {
-            let fits_as_it_is = entry.version == FORMAT_VERSION
-                && entry.games > 0
-                && !entry.has_gaps()
-                && !entry.holds_any_of(&skipped);
-            steps.push(if fits_as_it_is {
+            let is_altered = entry.holds_any_of(&skipped) || entry.holds_any_of(&renamed);
+            steps.push(if entry.can_be_copied() && !entry.has_gaps() && !is_altered {
                 SegmentPlan::Copy {
                     corpus: corpus.clone(),
                     place,
@@ -98,7 +101,26 @@ fn joined(
             });
         }
     }
-    Ok(Change::new(transaction, steps, games))
+    Ok(Change { deduplicator, ..Change::new(transaction, steps, games) })
+}
+
+/// Returns the ids that the duplicates have in `corpus`. Its other games will get the ids from `next_id` on.
+fn copies_in(
+    corpus: &Corpus,
+    renames: &Renames,
+    deduplicator: &mut Deduplicator,
+    mut next_id: GameId,
+) -> Result<Vec<GameId>> {
+    let mut copies = Vec::new();
+    for game in corpus.all_games() {
+        let (id, mut game) = game?;
+        renames.apply(&mut game);
+        match deduplicator.find_or_add(next_id, &game)? {
+            Some(_) => copies.push(id),
+            None => next_id.0 += 1,
+        }
+    }
+    Ok(copies)
 }
 
 fn counting_on(games: Originals, alteration: &Arc<Alteration>) -> SegmentPlan {

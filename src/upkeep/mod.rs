@@ -2,7 +2,6 @@
 
 mod amend;
 mod change;
-mod duplicates;
 mod gather;
 mod rename_file;
 mod renames;

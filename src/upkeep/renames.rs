@@ -1,14 +1,13 @@
-//! New names for players.
+//! Checks the pairs of names that a user gives, and finds the games that they concern.
 
-use foldhash::HashSet;
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
+use foldhash::{HashMap, HashSet};
 use shakmaty::Color;
 
 use crate::background::check_cancelled;
-use crate::chess::{Game, GameId};
+use crate::chess::{GameId, Renames};
 use crate::corpus::Corpus;
 use crate::error::Invalid;
+use crate::scan::players_where;
 use crate::{Result, pgn};
 
 /// How many of the names that no game has are spelled out.
@@ -24,67 +23,67 @@ enum BadRename {
 
 impl Invalid for BadRename {}
 
-/// The new name for each old one.
-pub struct Renames(IndexMap<String, String, RandomState>);
-
-pub struct Renamed {
-    /// They rise.
-    pub games: Vec<GameId>,
-    pub warnings: Vec<String>,
+/// Returns the renames, and the names that are paired with themselves.
+pub fn parse_renames(pairs: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<(Renames, Vec<String>)> {
+    let (mut renames, mut unchanged, mut seen) = (Renames::default(), Vec::new(), HashMap::default());
+    for (old, new) in pairs {
+        let (old, new) = (old.as_ref().trim(), new.as_ref().trim());
+        if old.is_empty() || new.is_empty() {
+            return Err(BadRename::Empty.into());
+        }
+        pgn::check_tag("White", new)?;
+        if let Some(first) = seen.insert(old, new).filter(|&first| first != new) {
+            let [old, first, second] = [old, first, new].map(str::to_owned);
+            return Err(BadRename::Twice { old, first, second }.into());
+        }
+        if old == new {
+            unchanged.push(old.to_owned());
+        }
+        renames.set(old, new);
+    }
+    Ok((renames, unchanged))
 }
 
-impl Renames {
-    pub fn new(pairs: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Renames> {
-        let mut names: IndexMap<String, String, _> = IndexMap::default();
-        for (old, new) in pairs {
-            let (old, new) = (old.as_ref().trim(), new.as_ref().trim());
-            if old.is_empty() || new.is_empty() {
-                return Err(BadRename::Empty.into());
-            }
-            pgn::check_tag("White", new)?;
-            if let Some(first) = names.insert(old.to_owned(), new.to_owned()).filter(|first| first != new) {
-                return Err(BadRename::Twice { old: old.to_owned(), first, second: new.to_owned() }.into());
-            }
-        }
-        names.retain(|old, new| old != new);
-        Ok(Renames(names))
-    }
+/// What some renames concern in a corpus.
+#[derive(Default)]
+pub struct Renamed {
+    /// The ids rise.
+    pub games: Vec<GameId>,
+    /// The old names that any game has.
+    pub names: HashSet<String>,
+}
 
-    pub fn apply(&self, game: &mut Game) {
-        for color in Color::ALL {
-            if let Some(new) = game.player(color).and_then(|old| self.0.get(old)) {
-                game.tags.set(color.fold_wb("White", "Black"), new);
-            }
+/// Reads the lists of players and the headers, and no tags.
+pub fn find_renamed(corpus: &Corpus, renames: &Renames) -> Result<Renamed> {
+    let mut found = Renamed::default();
+    if renames.is_empty() {
+        return Ok(found);
+    }
+    for place in 0..corpus.entries().len() {
+        check_cancelled()?;
+        let segment = corpus.segment(place)?;
+        let renamed = players_where(&segment, |name| renames.new_name(name).is_some())?;
+        for player in renamed.iter() {
+            found.names.extend(segment.players()?.name(player)?.map(str::to_owned));
+        }
+        for morsel in corpus.morsels_of(place).filter(|_| renamed.any()) {
+            let morsel = corpus.morsel(morsel)?;
+            let (white, black) = (morsel.player_ids(Color::White)?, morsel.player_ids(Color::Black)?);
+            let is_renamed =
+                |&index: &usize| renamed.get(white[index] as usize) || renamed.get(black[index] as usize);
+            found.games.extend((0..morsel.len()).filter(is_renamed).map(|index| morsel.id(index)));
         }
     }
+    Ok(found)
+}
 
-    /// From the lists of players and the headers, without reading any tags.
-    pub fn find_in(&self, corpus: &Corpus) -> Result<Renamed> {
-        let (mut games, mut found) = (Vec::new(), HashSet::default());
-        for place in 0..corpus.entries().len() {
-            check_cancelled()?;
-            let segment = corpus.segment(place)?;
-            let (players, mut renamed) = (segment.players()?, HashSet::default());
-            for player in 0..players.id_count() {
-                if let Some(pair) = players.name(player)?.and_then(|name| self.0.get_index_of(name)) {
-                    found.insert(pair);
-                    renamed.insert(player as u32);
-                }
-            }
-            for morsel in corpus.morsels_of(place).filter(|_| !renamed.is_empty()) {
-                let morsel = corpus.morsel(morsel)?;
-                let (white, black) = (morsel.player_ids(Color::White)?, morsel.player_ids(Color::Black)?);
-                let is_renamed =
-                    |&index: &usize| renamed.contains(&white[index]) || renamed.contains(&black[index]);
-                games.extend((0..morsel.len()).filter(is_renamed).map(|index| morsel.id(index)));
-            }
-        }
-        let absent = self.0.keys().enumerate().filter(|(pair, _)| !found.contains(pair));
-        let mut warnings: Vec<_> =
-            absent.take(WARNINGS).map(|(_, old)| format!("no game has the player {old:?}")).collect();
-        if self.0.len() - found.len() > WARNINGS {
-            warnings.push(format!("nor {} more of the names", self.0.len() - found.len() - WARNINGS));
-        }
-        Ok(Renamed { games, warnings })
+pub fn absent_name_warnings(renames: &Renames, found: &Renamed) -> Vec<String> {
+    let absent = renames.pairs().map(|(old, _)| old).filter(|old| !found.names.contains(*old));
+    let mut warnings: Vec<_> =
+        absent.take(WARNINGS).map(|old| format!("no game has the player {old:?}")).collect();
+    let unlisted = renames.len() - found.names.len() - warnings.len();
+    if unlisted > 0 {
+        warnings.push(format!("nor {unlisted} more of the names"));
     }
+    warnings
 }

@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::renames::Renames;
 use crate::Result;
-use crate::chess::{Game, GameId};
-use crate::corpus::{Corpus, Grouper, Reject, Transaction};
+use crate::chess::{Game, GameId, Renames};
+use crate::corpus::{Corpus, Transaction};
 use crate::pgn::TagChanges;
 use crate::scan::Scan;
+
+type WholeGames = Box<dyn Iterator<Item = Result<(GameId, Game)>>>;
 
 pub struct Transcription {
     pub games: Originals,
@@ -27,7 +28,11 @@ pub enum Alteration {
     None,
     Remove(Vec<GameId>),
     Retag(Vec<GameId>, TagChanges),
-    Rename(Renames),
+    /// Leaves out these games, and renames players in the others.
+    Rename {
+        renames: Renames,
+        skipped: Vec<GameId>,
+    },
     ClearRejects,
 }
 
@@ -42,7 +47,8 @@ impl Alteration {
         match self {
             Alteration::Remove(ids) if ids.binary_search(&id).is_ok() => return Ok(None),
             Alteration::Retag(ids, changes) if ids.binary_search(&id).is_ok() => changes.apply(&mut game)?,
-            Alteration::Rename(renames) => renames.apply(&mut game),
+            Alteration::Rename { skipped, .. } if skipped.binary_search(&id).is_ok() => return Ok(None),
+            Alteration::Rename { renames, .. } => renames.apply(&mut game),
             Alteration::None | Alteration::Remove(_) | Alteration::Retag(..) | Alteration::ClearRejects => {}
         }
         Ok(Some(game))
@@ -51,7 +57,7 @@ impl Alteration {
 
 impl Transcription {
     pub fn write(self, transaction: &mut Transaction) -> Result<()> {
-        let (mut games, reject_batches): (Box<dyn Iterator<Item = _>>, _) = match self.games {
+        let (games, reject_batches): (WholeGames, _) = match self.games {
             Originals::Matches(scan) => (Box::new(scan.games()), None),
             Originals::Segments(corpus, places) => {
                 let games = corpus.games_of(places.clone());
@@ -62,21 +68,14 @@ impl Transcription {
                 )
             }
         };
-        let mut reject_batches = reject_batches.into_iter().flatten();
-        let (mut groups, mut next_game) = (Grouper::default(), transaction.next_game());
-        transaction.write(|| {
-            while !groups.has_full_group() {
-                if let Some((id, game)) = games.next().transpose()? {
-                    let Some(game) = self.alteration.apply(id, game)? else { continue };
-                    groups.add_game(if self.numbering == Numbering::KeepIds { id } else { next_game }, game);
-                    next_game.0 += 1;
-                } else if let Some(batch) = reject_batches.next() {
-                    Reject::read(&batch?).into_iter().for_each(|reject| groups.add_reject(reject));
-                } else {
-                    break;
-                }
-            }
-            Ok(groups.next_group())
-        })
+        let mut next_game = transaction.next_game();
+        let altered = games.map(|game| {
+            let (old_id, game) = game?;
+            let Some(game) = self.alteration.apply(old_id, game)? else { return Ok(None) };
+            let id = if self.numbering == Numbering::KeepIds { old_id } else { next_game };
+            next_game.0 += 1;
+            Ok(Some((id, game)))
+        });
+        transaction.write_games(altered.filter_map(Result::transpose), reject_batches.into_iter().flatten())
     }
 }

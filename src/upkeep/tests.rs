@@ -31,6 +31,8 @@ struct Twins {
     games: BTreeMap<u64, Game>,
     next_id: u64,
     rejects: u64,
+    /// Whether the corpus remembers an exchange of two names.
+    exchanges_names: bool,
     rng: StdRng,
 }
 
@@ -49,7 +51,14 @@ impl Twins {
     /// Odd seeds start from a corpus of the first release.
     fn new(seed: u64) -> Twins {
         let folder = tempfile::tempdir().unwrap();
-        let mut twins = Twins { folder, games: BTreeMap::new(), next_id: 0, rejects: 0, rng: rng(seed) };
+        let mut twins = Twins {
+            folder,
+            games: BTreeMap::new(),
+            next_id: 0,
+            rejects: 0,
+            exchanges_names: false,
+            rng: rng(seed),
+        };
         if seed % 2 == 1 {
             let stored = Path::new("tests/data/corpus-v1");
             for name in files_below(stored) {
@@ -93,7 +102,10 @@ impl Twins {
         crate::compile(&[input], self.path(), &CompileOptions { mode: Mode::Append, ..Default::default() })
             .unwrap();
         self.rejects += u64::from(is_refused);
-        self.add(games);
+        let exchanges_names = self.exchanges_names;
+        self.add(
+            games.into_iter().map(|game| if exchanges_names { with_names_exchanged(&game) } else { game }),
+        );
     }
 
     /// `alter` gives what a game becomes. Segments without an altered game must stay.
@@ -130,27 +142,24 @@ impl Twins {
                     Some(game)
                 });
             }
-            3 => self.change(
-                Change::rename(&path, &[("Béta", "Gamma"), ("Gamma", "Béta")]).unwrap(),
-                |_, game| {
-                    let mut renamed = game.clone();
-                    for (color, tag) in [(Color::White, "White"), (Color::Black, "Black")] {
-                        match game.player(color) {
-                            Some("Béta") => renamed.tags.set(tag, "Gamma"),
-                            Some("Gamma") => renamed.tags.set(tag, "Béta"),
-                            _ => None,
-                        };
-                    }
-                    Some(renamed)
-                },
-            ),
+            3 => {
+                let change = Change::rename(&path, &[("Béta", "Gamma"), ("Gamma", "Béta")]).unwrap();
+                self.change(change, |_, game| Some(with_names_exchanged(game)));
+                self.exchanges_names = !self.exchanges_names;
+            }
             4 => {
                 Change::compact(&path).unwrap().commit().unwrap();
                 assert_eq!(Corpus::open(&path).unwrap().entries().len(), 1);
             }
             5 => {
                 Change::upgrade(&path).unwrap().commit().unwrap();
-                assert!(Corpus::open(&path).unwrap().entries().iter().all(|entry| entry.version == 2));
+                assert!(
+                    Corpus::open(&path)
+                        .unwrap()
+                        .entries()
+                        .iter()
+                        .all(|entry| entry.version == crate::corpus::FORMAT_VERSION)
+                );
             }
             6 => {
                 Change::clear_rejects(&path).unwrap().commit().unwrap();
@@ -204,6 +213,18 @@ impl Twins {
     }
 }
 
+fn with_names_exchanged(game: &Game) -> Game {
+    let mut renamed = game.clone();
+    for (color, tag) in [(Color::White, "White"), (Color::Black, "Black")] {
+        match game.player(color) {
+            Some("Béta") => renamed.tags.set(tag, "Gamma"),
+            Some("Gamma") => renamed.tags.set(tag, "Béta"),
+            _ => None,
+        };
+    }
+    renamed
+}
+
 #[test]
 fn random_appends_and_changes_agree_with_a_plain_list() {
     for seed in 0..6 {
@@ -235,7 +256,7 @@ fn removing_duplicates_loses_no_annotation_or_clock() {
     ];
     let (_folder, corpus) = compile_text(&games.join("\n\n"), &CompileOptions::default());
     Change::remove_duplicates(corpus.path()).unwrap().commit().unwrap();
-    let kept = [(3, "1. e4 {b} *"), (5, "1. e4 {a} { [%clk 0:01:00] } *"), (6, "1. d4 *")];
+    let kept = [(0, "1. e4 {a} { [%clk 0:01:00] } *"), (3, "1. e4 {b} *"), (6, "1. d4 *")];
     assert_eq!(texts(corpus.path()), kept.map(|(id, text)| (id, text.to_owned())));
 }
 

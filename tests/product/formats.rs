@@ -26,7 +26,7 @@ fn a_folder_gives_the_games_of_every_format() {
     }
     sandbox.ok(&["join", "in/c", "-o", "c"]);
     for query in [
-        "opening_name('Kings Pawn Opening') and not opening('Kings Pawn Opening') and event_kind(online)",
+        "opening_name('Kings Pawn') and tag(ECOUrl, '*') and not opening('Kings Pawn Opening') and event_kind(online)",
         "tag(Themes, '*mateIn1*') and back_rank_mate",
         "tag(id, 'Back rank') and mate_in_one",
         "white_name('Alpha, Zoë') and result(W) and year_in(2020-2020)",

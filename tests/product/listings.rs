@@ -9,7 +9,7 @@ fn rows_are_sorted_with_unknown_values_last() {
     let sandbox = Sandbox::with_corpus(CLUB);
     for (order, ids) in [
         ("year", "0 2 1 3"),
-        ("-date", "1 0 2 3"),
+        ("-date", "1 2 0 3"),
         ("black_elo, -game_id", "0 1 3 2"),
         ("Count(in_check)", "3 0 1 2"),
     ] {

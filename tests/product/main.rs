@@ -7,6 +7,7 @@ mod annotations;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod docs;
+mod duplicates;
 mod exports;
 mod files;
 mod formats;
@@ -17,6 +18,7 @@ mod layering;
 mod listings;
 mod memory;
 mod outputs;
+mod people;
 mod platforms;
 mod players;
 #[cfg(feature = "sql")]

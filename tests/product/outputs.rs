@@ -127,7 +127,7 @@ fn the_explorer_merges_transpositions() {
             &sandbox.ok(&[&["explore", "games.pgn", "1.d4 d5 2.Nf3", "--format", "csv"], extra].concat()),
         )
     };
-    assert_eq!(explore(&[]), "Nf6,g8f6,2,1,1,0,75.0,2050,2100,1809,,0\nc5,c7c5,1,0,0,1,0.0,,,,,2");
+    assert_eq!(explore(&[]), "Nf6,g8f6,2,1,1,0,75.0,2050,2100,1200,,0\nc5,c7c5,1,0,0,1,0.0,,,,,2");
     assert_eq!(explore(&["--where", "result(B)"]), "c5,c7c5,1,0,0,1,0.0,,,,,2");
     sandbox.fails(&["explore", "games.pgn", "1.d5"], "illegal move 1. d5");
 }

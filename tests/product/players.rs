@@ -13,7 +13,7 @@ fn the_language_takes_what_people_type() {
         ("player(\"Premiere Alpha\")", "0 1 2"),
         ("player(\"A\u{308}LPHA, p.\", white)", "0 2"),
         ("player(Alpha)", "0 1 2 3"),
-        ("opening_name(grunfeld)", "1"),
+        ("opening_name(\"indian defence\")", "1"),
         ("white_elo > 2000", "2"),
         ("not white_elo > 2000", "0 1 3"),
         ("white_elo - black_elo >= 200", "0"),
@@ -29,7 +29,7 @@ fn the_language_takes_what_people_type() {
         assert_eq!(ids(&sandbox, query), games, "{query}");
     }
     sandbox.fails(&["search", "c", "position(\"1.e4 e4\")"], "nor moves from the start");
-    sandbox.fails(&["search", "c", "player(\"?\")"], "a name of 1 to 32 words");
+    sandbox.fails(&["search", "c", "player(\"?\")"], "is not a name");
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn an_empty_search_says_why() {
         ("player(Betta)", "Beta, Second"),
         ("year > 2000 and eval(>, 100)", "eval(>, 100) lets no game through: no game here has evaluations"),
         ("tc_category(blitz)", "no game here has a time control"),
-        ("opening(Grunfeld)", "opening_name(\"grunfeld\")"),
+        ("opening(Indian)", "opening_name(\"indian\")"),
         ("eco(B90) and checkmate", "checkmate lets through none of the games that pass eco(B90) (1)"),
     ] {
         let (count, said) = sandbox.both(&["search", "c", query, "--count"]);
@@ -51,7 +51,10 @@ fn an_empty_search_says_why() {
 #[test]
 fn players_are_listed_by_their_spellings() {
     let sandbox = Sandbox::with_corpus(CLUB);
-    assert_eq!(sandbox.listed(&["players", "c", "beta"]), "\"Beta, Second\",3,16.7,2019,2021,1850,1850");
+    assert_eq!(
+        sandbox.listed(&["players", "c", "beta"]),
+        "\"Beta, Second\",3,16.7,2019,2021,1850,1850,\"Beta, Second\","
+    );
     assert_eq!(sandbox.listed(&["players", "c", "Premiere", "Alpha"]).lines().count(), 3);
     assert_eq!(sandbox.listed(&["players", "c"]).lines().count(), 6);
 }
@@ -90,7 +93,7 @@ fn the_explorer_follows_lines_and_lists_the_top_games() {
     let lines = sandbox.listed(&["explore", "c", "1.d4", "--depth", "2", "--names"]);
     let lines: Vec<&str> = lines.lines().collect();
     assert!(lines.len() == 2 && lines[1].starts_with("1... Nf6 2. c4,2,c4,"), "{lines:?}");
-    assert!(lines[1].ends_with("Grünfeld Defense"), "{lines:?}");
+    assert!(lines[1].ends_with("Indian Defense: Normal Variation,"), "{lines:?}");
     assert!(sandbox.listed(&["explore", "c", "--top", "1"]).starts_with("1,"));
 }
 

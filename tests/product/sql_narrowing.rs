@@ -69,7 +69,7 @@ impl Plies {
     /// The values that an expression has, as literals.
     fn literals(&self, expr: &str) -> Vec<String> {
         self.column(&format!(
-            "SELECT DISTINCT CASE WHEN arrow_typeof(v) LIKE 'Utf8%' THEN '''' || v || '''' ELSE v::TEXT END \
+            "SELECT DISTINCT CASE WHEN arrow_typeof(v) LIKE 'Utf8%' THEN '''' || replace(v::TEXT, '''', '''''') || '''' ELSE v::TEXT END \
              FROM (SELECT {expr} AS v FROM plain) WHERE v IS NOT NULL"
         ))
     }

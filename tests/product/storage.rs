@@ -219,7 +219,7 @@ fn damage_to_any_file_is_a_clear_error() {
         sandbox.fails(&["info", "c"], if file.ends_with(".json") { "not a corpus" } else { "it is missing" });
         sandbox.write(file, bytes);
     }
-    sandbox.write("c/plyscan.json", r#"{"format_version": 3, "shape": "new"}"#);
-    sandbox.fails(&["info", "c"], "format version 3 is newer");
-    sandbox.fails(&["compile", FEW, "-o", "c", "--overwrite"], "format version 3 is newer");
+    sandbox.write("c/plyscan.json", r#"{"format_version": 4, "shape": "new"}"#);
+    sandbox.fails(&["info", "c"], "format version 4 is newer");
+    sandbox.fails(&["compile", FEW, "-o", "c", "--overwrite"], "format version 4 is newer");
 }

@@ -121,27 +121,24 @@ impl Examiner {
         let (speeds, outcomes) = (morsel.values(HeaderField::Speed)?, morsel.values(HeaderField::Outcome)?);
         let bases = morsel.values(HeaderField::TimeBase)?;
         let mut timed = Vec::new();
-        for index in games.iter() {
+        let indices: Vec<usize> = games.iter().collect();
+        for (&index, order) in indices.iter().zip(morsel.play_orders(&indices)?) {
             let (score, totals) = (scores.get(index)?, totals(index));
-            let game = DatedGame {
-                date: record(index).highlights.last_played,
-                id: morsel.id(index),
-                as_white: side.is_white(),
-            };
+            let game = DatedGame { order, as_white: side.is_white() };
             let outlooks =
                 || score.evals.iter().filter_map(|&eval| Outlook::of(eval, side)).map(Outlook::capped);
             let (best, worst) = (outlooks().max().unwrap_or(0), outlooks().min().unwrap_or(0));
             let cohorts = [
                 Some(Cohort::Side(side.index())),
-                game.date.year().map(Cohort::Year),
+                order.date.year().map(Cohort::Year),
                 (best >= DECISIVE).then_some(Cohort::Winning),
                 (worst <= -DECISIVE).then_some(Cohort::Losing),
             ];
             cohorts.into_iter().flatten().for_each(|cohort| evidence.count(cohort, totals));
             if let Some(rating) =
-                totals.mean_rating_of(Color::White).filter(|_| self.has_player && game.date.year().is_some())
+                totals.mean_rating_of(Color::White).filter(|_| self.has_player && order.date.year().is_some())
             {
-                let month = Date(game.date.0 & !Date::DAY_BITS);
+                let month = Date(order.date.0 & !Date::DAY_BITS);
                 evidence.rate((speeds(index).map(|speed| speed as usize), month), (game, rating));
             }
             let outcome =

@@ -10,6 +10,8 @@ use crate::chess::State;
 pub struct Dossier {
     pub(crate) title: String,
     pub(crate) summary: Vec<String>,
+    /// With this name, the predicate `player` selects the games of just the report's player.
+    pub(crate) player: Option<String>,
     /// That of the opening.
     pub(crate) position: Option<State>,
     pub(crate) sections: Vec<Section>,

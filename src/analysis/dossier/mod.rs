@@ -4,6 +4,7 @@ mod evidence;
 mod figures;
 mod moves;
 mod notable;
+mod people;
 mod repertoire;
 mod sections;
 mod subject;
@@ -13,18 +14,18 @@ use self::evidence::{Evidence, Examiner};
 pub use self::figures::{Dossier, Section};
 pub use self::notable::NotableGame;
 use self::subject::Subject;
-use super::{explorer, players};
+use super::players::{self, Identity};
 use crate::chess::State;
 use crate::corpus::Corpus;
 use crate::error::Invalid;
-use crate::language::{Expr, Query};
+use crate::language::{Expr, PlayerTest, Query};
 use crate::{Result, pgn};
 
 /// What a [report](Corpus::report) is about. Start from [`Default`] and set a player, moves, or both.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct DossierOptions {
-    /// As the predicate `player` takes a name.
+    /// A name, as the predicate `player` takes it. It is an error if it fits several people.
     pub player: Option<String>,
     /// Those of an opening, such as `1.e4 c5`.
     pub moves: Option<String>,
@@ -45,11 +46,14 @@ impl Invalid for DossierError {}
 impl Corpus {
     /// Gathers the figures of a report. [`Dossier::html`] gives its page.
     pub fn report(&self, options: &DossierOptions) -> Result<Dossier> {
-        let moves = options.moves.as_deref();
+        let identity = options.player.as_deref().map(|name| identify(self, name)).transpose()?;
+        let line =
+            options.moves.as_deref().map(|moves| pgn::read_line(moves, &State::INITIAL)).transpose()?;
         let subject = Subject {
             corpus: self,
-            player: options.player.as_deref().map(players::sought).transpose()?,
-            position: moves.map(|moves| explorer::position(None, moves)).transpose()?,
+            player: identity.as_ref().map(|identity| identity.query.clone()),
+            position: line.as_ref().map(|words| words.iter().copied().fold(State::INITIAL, State::after)),
+            moves: line.clone().unwrap_or_default(),
             filter: options.filter.as_ref().map_or(Expr::Constant(true), Query::of_games),
         };
         if subject.player.is_none() && subject.position.is_none() {
@@ -68,12 +72,16 @@ impl Corpus {
         let mut dossier = Dossier {
             title: String::new(),
             summary: Vec::new(),
+            player: subject.player.as_ref().map(|query| query.text().to_owned()),
             position: subject.position,
             sections: Vec::new(),
             games: evidence.notable.games(self)?,
         };
-        let name = dossier.add_players(&subject)?;
-        let line = moves.map(|moves| pgn::read_line(moves, &State::INITIAL)).transpose()?;
+        match &identity {
+            Some(identity) => dossier.add_spellings(&subject, identity)?,
+            None => dossier.add_leading_players(&subject)?,
+        }
+        let name = identity.map(|identity| identity.name);
         let line = line.map(|words| pgn::line_text(&State::INITIAL, &words));
         dossier.title = name.into_iter().chain(line).collect::<Vec<_>>().join(": ");
         dossier
@@ -88,5 +96,16 @@ impl Corpus {
         dossier.add_conversion(&evidence)?;
         dossier.sections.retain(|section| section.table.num_rows() > 0);
         Ok(dossier)
+    }
+}
+
+fn identify(corpus: &Corpus, name: &str) -> Result<Identity> {
+    let query = players::parse_name(name)?;
+    match players::identify(corpus, &query)? {
+        Some(identity) => Ok(identity),
+        None => {
+            let reason = players::missing(corpus, &PlayerTest::Person(query))?;
+            Err(DossierError::NoGames(reason.unwrap_or_default()).into())
+        }
     }
 }

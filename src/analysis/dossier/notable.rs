@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use shakmaty::Color;
+use shakmaty::{ByColor, Color};
 
 use crate::Result;
-use crate::chess::{Date, Game, GameId, Score, Verdict};
+use crate::chess::{Game, GameId, PlayOrder, Score, Verdict, rating_sum};
 use crate::corpus::{Corpus, MoveTotals};
 
 /// For each reason.
@@ -15,8 +15,7 @@ pub const DECISIVE: i32 = 300;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct DatedGame {
-    pub date: Date,
-    pub id: GameId,
+    pub order: PlayOrder,
     pub as_white: bool,
 }
 
@@ -94,9 +93,12 @@ impl Candidates {
                 .for_each(|merit| self.add(reason, Candidate { merit, game: seen.game, turning_point }));
         };
         let [own, opponent] = Color::ALL.map(|color| seen.totals.mean_rating_of(color).map(i64::from));
-        let strength = own.zip(opponent).map(|(own, opponent)| own + opponent);
+        let ratings = ByColor::new_with(|color| seen.totals.mean_rating_of(color));
+        let strength = Some(rating_sum(ratings) as i64).filter(|&sum| sum > 0);
         add(Reason::Latest, Some(0), None);
         match (seen.half_points, has_player) {
+            // A forfeit is no win to show.
+            _ if seen.score.words.is_empty() => {}
             (Some(2), true) => add(Reason::BestWin, opponent, None),
             (Some(0), true) => add(
                 Reason::Upset,
@@ -136,7 +138,10 @@ impl Candidates {
     pub fn games(&self, corpus: &Corpus) -> Result<Vec<NotableGame>> {
         let mut games: Vec<NotableGame> = Vec::new();
         for (reason, candidates) in &self.0 {
-            for &Candidate { game: DatedGame { id, as_white, .. }, turning_point, .. } in candidates {
+            for &Candidate {
+                game: DatedGame { order: PlayOrder { id, .. }, as_white }, turning_point, ..
+            } in candidates
+            {
                 if games.iter().all(|shown| shown.id != id) {
                     let (game, side) = (corpus.read_game(id)?, Color::from_white(as_white));
                     games.push(NotableGame { reason: reason.text(), id, game, side, turning_point });

@@ -1,17 +1,21 @@
 //! The lines that a report's games play.
 
+use std::sync::Arc;
+
 use shakmaty::Color;
 
 use super::sections::add_results;
 use super::subject::Subject;
 use super::{Dossier, Section};
-use crate::analysis::explorer::{ExploredLine, Growth, tree};
-use crate::chess::State;
+use crate::analysis::explorer::{ExploredLine, Growth, LineNames, Tree};
+use crate::chess::{MoveWord, State};
 use crate::columns::TableOf;
+use crate::openings::Openings;
 use crate::{Result, pgn};
 
-const GROWTH: Growth = Growth { depth: 12, least_games: 1, least_share: 0.025, by_tags: true };
-const NOTE: &str = "Every first move, and then the lines of at least one game in 40. Moves that hardly any game avoided share a row.";
+const GROWTH: Growth = Growth { depth: 12, least_games: 1, least_share: 0.025, memory_limit: None };
+const NOTE: &str = "Every first move, and then the lines of at least one game in 40. \
+    A move counts all games that reach the position before it, by any order of moves. A forced sequence is shown as one row.";
 
 /// A row: a branch, and how many of its moves the row above it has not.
 struct Stem<'a> {
@@ -24,14 +28,14 @@ fn stems(branches: &[ExploredLine]) -> Vec<Stem<'_>> {
     let mut stems: Vec<Stem<'_>> = Vec::new();
     let games = |branch: &ExploredLine| branch.record.totals.games();
     for (place, branch) in branches.iter().enumerate() {
-        let depth = branch.line.len();
+        let depth = branch.words.len();
         let has_sibling = || {
-            let mut later = branches[place + 1..].iter().take_while(|later| later.line.len() >= depth);
-            later.any(|later| later.line.len() == depth)
+            let mut later = branches[place + 1..].iter().take_while(|later| later.words.len() >= depth);
+            later.any(|later| later.words.len() == depth)
         };
         match stems.last_mut() {
             Some(last)
-                if last.branch.line.len() + 1 == depth
+                if last.branch.words.len() + 1 == depth
                     && last.level > 0
                     && 10 * games(branch) >= 9 * games(last.branch)
                     && !has_sibling() =>
@@ -39,7 +43,7 @@ fn stems(branches: &[ExploredLine]) -> Vec<Stem<'_>> {
                 last.branch = branch;
             }
             _ => {
-                let parent = stems.iter().rfind(|stem| stem.branch.line.len() < depth);
+                let parent = stems.iter().rfind(|stem| stem.branch.words.len() < depth);
                 stems.push(Stem {
                     branch,
                     first_new: depth - 1,
@@ -55,7 +59,9 @@ impl Dossier {
     pub(super) fn add_repertoire(&mut self, subject: &Subject<'_>) -> Result<()> {
         let root = subject.position.unwrap_or(State::INITIAL);
         for &side in subject.sides() {
-            let branches = tree(subject.corpus, &root, subject.all_games(side), GROWTH)?;
+            let names = LineNames::new(Openings::built_in().clone(), &State::INITIAL, &subject.moves);
+            let tree = Tree::grow(subject.corpus, &root, subject.all_games(side), GROWTH)?;
+            let branches: Vec<ExploredLine> = Arc::new(tree).into_lines(Some(names)).collect();
             let (name, title) = match (&subject.player, side) {
                 (None, _) => ("lines", "The main lines"),
                 (Some(_), Color::White) => ("white_repertoire", "Repertoire as White"),
@@ -64,10 +70,10 @@ impl Dossier {
             self.summary.extend(favourites(&root, &branches, side, subject.player.is_some()));
             let stems = stems(&branches);
             let mut table = TableOf::new(&stems);
-            table.text("line", |stem| Some(pgn::line_text(&root, &stem.branch.line)));
+            table.text("line", |stem| Some(&stem.branch.text));
             table.integer("level", |stem| Some(stem.level as i32));
             table.text("moves", |stem| {
-                let (earlier, new) = stem.branch.line.split_at(stem.first_new);
+                let (earlier, new) = stem.branch.words.split_at(stem.first_new);
                 Some(pgn::line_text(&earlier.iter().copied().fold(root, State::after), new))
             });
             add_results(&mut table, |stem| {
@@ -76,6 +82,7 @@ impl Dossier {
             });
             table.text("last_played", |stem| stem.branch.record.highlights.last_played.known_parts());
             table.text("opening", |stem| stem.branch.opening.as_ref());
+            table.text("transposes_to", |stem| stem.branch.transposes_to.as_ref());
             self.sections.push(Section { name, title, note: NOTE, table: table.finish()? });
         }
         Ok(())
@@ -86,12 +93,24 @@ impl Dossier {
 fn favourites(root: &State, branches: &[ExploredLine], side: Color, has_player: bool) -> Option<String> {
     let depth = if has_player && root.turn != side { 2 } else { 1 };
     let games = |branch: &ExploredLine| branch.record.totals.games();
-    let all: i64 = branches.iter().filter(|branch| branch.line.len() == 1).map(games).sum();
-    let mut first: Vec<&ExploredLine> = branches.iter().filter(|branch| branch.line.len() == depth).collect();
-    first.sort_by_key(|branch| -games(branch));
-    let share = |branch: &&ExploredLine| {
-        format!("{} ({:.0}%)", pgn::line_text(root, &branch.line), 100.0 * games(branch) as f64 / all as f64)
+    // A move counts also the games that transpose to it, so the share of a line is the product of those of its moves.
+    let share_of_move = |words: &[MoveWord]| {
+        let has_same_parent = |other: &&ExploredLine| {
+            other.words.split_last().map(|(_, way)| way) == Some(&words[..words.len() - 1])
+        };
+        let own: i64 = branches.iter().filter(|other| other.words == words).map(games).sum();
+        let listed: i64 = branches.iter().filter(has_same_parent).map(games).sum();
+        let arriving: i64 =
+            branches.iter().filter(|other| other.words == words[..words.len() - 1]).map(games).sum();
+        own as f64 / listed.max(arriving) as f64
     };
+    let share_of_line = |branch: &ExploredLine| {
+        (1..=depth).map(|length| share_of_move(&branch.words[..length])).product::<f64>()
+    };
+    let mut first: Vec<&ExploredLine> =
+        branches.iter().filter(|branch| branch.words.len() == depth).collect();
+    first.sort_by(|a, b| share_of_line(b).total_cmp(&share_of_line(a)));
+    let share = |branch: &&ExploredLine| format!("{} ({:.0}%)", branch.text, 100.0 * share_of_line(branch));
     let lines: Vec<String> = first.iter().take(4).map(share).collect();
     let whose = if has_player { side.fold_wb(" as White", " as Black") } else { "" };
     (!lines.is_empty()).then(|| format!("Most often{whose}: {}", lines.join(", ")))

@@ -10,14 +10,12 @@ use super::moves::speed_name;
 use super::subject::Subject;
 use super::{Dossier, Section};
 use crate::Result;
-use crate::analysis::players;
 use crate::chess::{Date, HeaderField, Keyword, Outcome};
 use crate::columns::TableOf;
 use crate::corpus::MoveTotals;
-use crate::language::{Expr, Topic};
+use crate::language::Topic;
 use crate::scan::{Scan, Selection};
 
-const LEADERS: usize = 10;
 const THEMES: usize = 14;
 
 /// `totals` have the report's side as White.
@@ -37,36 +35,6 @@ impl Evidence {
 }
 
 impl Dossier {
-    /// Gives the player's name as most games spell it.
-    pub(super) fn add_players(&mut self, subject: &Subject<'_>) -> Result<Option<String>> {
-        let Some(sought) = &subject.player else {
-            for (side, name, title) in [
-                (Color::White, "white_players", "Played most with White"),
-                (Color::Black, "black_players", "Played most with Black"),
-            ] {
-                let careers = players::careers(&subject.scan(Color::White), &[side], &|_| true)?;
-                let table = players::table(&careers[..careers.len().min(LEADERS)])?;
-                self.sections.push(Section { name, title, note: "The score is the player's own.", table });
-            }
-            return Ok(None);
-        };
-        let games = Scan::of_games(subject.corpus, Expr::or(Color::ALL.map(|side| subject.all_games(side))));
-        let careers = players::careers(&games, &Color::ALL, &|name| sought.is_player(name))?;
-        if careers.len() > 1 {
-            let names: Vec<String> =
-                careers.iter().take(5).map(|(name, career)| format!("{name} ({})", career.games)).collect();
-            self.summary.push(format!(
-                "{} spellings are counted together: {}",
-                careers.len(),
-                names.join("; ")
-            ));
-            let note = "If these are several people, give more of the name.";
-            let table = players::table(&careers[..careers.len().min(LEADERS)])?;
-            self.sections.push(Section { name: "spellings", title: "Spellings of the name", note, table });
-        }
-        Ok(careers.into_iter().next().map(|(name, _)| name))
-    }
-
     pub(super) fn add_results(&mut self, subject: &Subject<'_>, evidence: &Evidence) -> Result<()> {
         let rows = evidence
             .rows(|cohort| if let Cohort::Side(side) = cohort { Color::from_index(side) } else { None });

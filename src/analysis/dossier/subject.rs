@@ -4,15 +4,18 @@ use shakmaty::Color;
 
 use crate::Result;
 use crate::analysis::players;
-use crate::chess::State;
+use crate::chess::{MoveWord, NameQuery, State};
 use crate::corpus::Corpus;
-use crate::language::{Expr, PlayerTest, Query, SoughtName};
+use crate::language::{Expr, Query};
 use crate::scan::Scan;
 
 /// The games of a report, and the side from which each is seen.
 pub struct Subject<'a> {
     pub corpus: &'a Corpus,
-    pub player: Option<SoughtName>,
+    /// This selects the games of just one person.
+    pub player: Option<NameQuery>,
+    /// The moves of the opening.
+    pub moves: Vec<MoveWord>,
     pub position: Option<State>,
     pub filter: Expr,
 }
@@ -37,10 +40,7 @@ impl Subject<'_> {
     }
 
     pub fn why_none(&self, filter: Option<&Query>) -> Result<String> {
-        let missing =
-            self.player.clone().map(|name| players::missing(self.corpus, &PlayerTest::Person(name)));
-        let of_filter = filter.map(|query| self.corpus.why_empty(query));
-        let reason = missing.transpose()?.flatten().or(of_filter.transpose()?.flatten());
+        let reason = filter.map(|query| self.corpus.why_empty(query)).transpose()?.flatten();
         Ok(reason.unwrap_or_else(|| "none has all that is asked for".to_owned()))
     }
 }

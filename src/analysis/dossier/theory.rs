@@ -36,13 +36,13 @@ fn median_move(departures: &[&Departure]) -> Option<i32> {
 impl Dossier {
     /// `latest` has the latest first.
     pub(super) fn add_theory(&mut self, subject: &Subject<'_>, latest: &[DatedGame]) -> Result<()> {
-        let mut ids: Vec<_> = latest.iter().map(|game| game.id).collect();
+        let mut ids: Vec<_> = latest.iter().map(|game| game.order.id).collect();
         ids.sort_unstable();
         let mut novelties = HashMap::default();
         for of_morsel in Novelties::of(&Scan::of_ids(subject.corpus, ids))? {
             novelties.extend(of_morsel.moves()?);
         }
-        let departure = |&game: &DatedGame| Some(Departure { game, played: *novelties.get(&game.id)? });
+        let departure = |&game: &DatedGame| Some(Departure { game, played: *novelties.get(&game.order.id)? });
         let departures: Vec<Departure> = latest.iter().filter_map(departure).collect();
 
         let of_side = |&side: &Color| {
@@ -71,11 +71,12 @@ impl Dossier {
 
         let shown: Vec<&Departure> =
             departures.iter().filter(|own| own.is_own() || subject.player.is_none()).take(LISTED).collect();
-        let games = subject.corpus.read_games(&shown.iter().map(|own| own.game.id).collect::<Vec<_>>())?;
+        let games =
+            subject.corpus.read_games(&shown.iter().map(|own| own.game.order.id).collect::<Vec<_>>())?;
         let rows: Vec<_> = shown.into_iter().zip(games).collect();
         let mut table = TableOf::new(&rows);
-        table.count("game_id", |(own, _)| own.game.id.0 as i64);
-        table.text("date", |(own, _)| own.game.date.known_parts());
+        table.count("game_id", |(own, _)| own.game.order.id.0 as i64);
+        table.text("date", |(own, _)| own.game.order.date.known_parts());
         table.text("game", |(_, game)| Some(game.caption()));
         table.text("line", |(own, game)| {
             Some(pgn::line_text(game.score().start, &game.words[..own.played.number]))

@@ -6,10 +6,11 @@ use arrow::array::AsArray;
 use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
-use super::least::Least;
 use super::summing::{Summing, sum_up};
 use crate::Result;
-use crate::chess::{Date, GameId, HeaderField, Keyword, MoveWord, Outcome, Sidecars, Speed, State};
+use crate::chess::{
+    Date, GameId, HeaderField, Keyword, MoveWord, Outcome, Sidecars, Speed, State, rating_sum,
+};
 use crate::columns::GameColumn;
 use crate::corpus::{Corpus, Morsel, NoSuchGame, Visit};
 use crate::language::Expr;
@@ -17,10 +18,10 @@ use crate::language::Expr;
 #[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Precedence {
-    /// By the sum of both ratings.
+    /// By [`rating_sum`], and then by id.
     #[default]
     Rating,
-    /// The latest first, and of one day those that were added last.
+    /// The latest first, in the order of play.
     Date,
 }
 
@@ -52,39 +53,68 @@ impl Leaders {
         if self.count == 0 {
             return Ok(Vec::new());
         }
-        let ranked = sum_up(corpus, state, filter, self)?;
-        ranked.values().par_iter().map(|game| GameBrief::read(corpus, game.id, state)).collect()
+        let mut ranked = sum_up(corpus, state, filter, self)?;
+        ranked.par_sort_unstable();
+        let mut ids: Vec<GameId> = ranked.iter().map(|game| game.id).collect();
+        if matches!(self.precedence, Precedence::Date) {
+            ids = latest_first(corpus, ids)?;
+        }
+        ids.truncate(self.count);
+        ids.par_iter().map(|&id| GameBrief::read(corpus, id, state)).collect()
+    }
+
+    /// Drops the games that cannot be listed. All games of the last date that is
+    /// listed are kept, as their times and rounds have not been read yet.
+    fn keep_best(&self, games: &mut Vec<RankedGame>) {
+        if games.len() > self.count {
+            let last_listed = *games.select_nth_unstable(self.count - 1).1;
+            match self.precedence {
+                Precedence::Rating => games.truncate(self.count),
+                Precedence::Date => games.retain(|game| game.merit <= last_listed.merit),
+            }
+        }
     }
 }
 
-/// The least comes first.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+fn latest_first(corpus: &Corpus, mut ids: Vec<GameId>) -> Result<Vec<GameId>> {
+    ids.sort_unstable();
+    let by_morsel = corpus.by_morsel(&ids).collect::<Result<Vec<_>>>()?;
+    let orders = by_morsel.par_iter().map(|(morsel, indices)| morsel.play_orders(indices));
+    let mut orders = orders.collect::<Result<Vec<_>>>()?.concat();
+    orders.par_sort_unstable();
+    Ok(orders.iter().rev().map(|order| order.id).collect())
+}
+
+/// The better of two games is the less.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RankedGame {
-    merit: Reverse<(i64, u64)>,
+    /// The sum of the ratings, or the packed date.
+    merit: Reverse<u64>,
     id: GameId,
 }
 
 impl Summing for Leaders {
-    type Sum = Least<RankedGame>;
+    type Sum = Vec<RankedGame>;
 
     fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum> {
         let [white, black] = Color::ALL.map(|color| morsel.values(HeaderField::Rating(color)));
-        let (white, black, dates) = (white?, black?, morsel.values(HeaderField::Date)?);
-        let mut best = Least::default();
+        let (ratings, dates) = (ByColor { white: white?, black: black? }, morsel.values(HeaderField::Date)?);
+        let mut games = Vec::with_capacity(visits.len());
         for visit in visits.iter().filter(|visit| self.reply.is_none_or(|word| word == visit.word)) {
             let index = visit.index.into();
-            let id = morsel.id(index);
             let merit = match self.precedence {
-                Precedence::Rating => (white(index).unwrap_or(0) + black(index).unwrap_or(0), 0),
-                Precedence::Date => (dates(index).unwrap_or(0), id.0),
+                Precedence::Rating => rating_sum(ratings.as_ref().map(|rating| Some(rating(index)? as i32))),
+                Precedence::Date => dates(index).unwrap_or(0) as u64,
             };
-            best.offer(RankedGame { merit: Reverse(merit), id }, self.count);
+            games.push(RankedGame { merit: Reverse(merit), id: morsel.id(index) });
         }
-        Ok(best)
+        self.keep_best(&mut games);
+        Ok(games)
     }
 
-    fn merge(&self, all: &mut Self::Sum, more: Self::Sum) {
-        all.merge(more, self.count);
+    fn merge(&self, all: &mut Self::Sum, mut more: Self::Sum) {
+        all.append(&mut more);
+        self.keep_best(all);
     }
 }
 

@@ -1,9 +1,8 @@
 //! What is played in a position, and how it scores.
 
+mod frontier;
 mod games;
 mod labels;
-mod least;
-mod names;
 mod replies;
 mod summing;
 mod table;
@@ -14,21 +13,25 @@ mod trend;
 mod visits;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use arrow::array::RecordBatch;
+use arrow::compute::concat_batches;
+use shakmaty::CastlingMode;
 
 pub use self::games::{GameBrief, Leaders, Precedence};
 pub use self::labels::OpeningLabels;
 pub use self::replies::branches;
-pub use self::tree::{ExploredLine, Growth, tree};
+use self::table::ExplorerRows;
+pub use self::tree::{ExploredLine, Growth, LineNames, Tree};
 pub use self::trend::{Interval, TrendPoint, trend};
 pub use self::visits::TrackRecord;
 use crate::chess::{MoveWord, State};
-use crate::compile::Openings;
 use crate::corpus::Corpus;
 use crate::error::Invalid;
-use crate::language::{Expr, Query, Ranking};
-use crate::scan::{Matches, Scan};
+use crate::language::{Expr, Query};
+use crate::openings::Openings;
+use crate::scan::{Matches, Order, Scan};
 use crate::{Result, pgn};
 
 const MOST_DEPTH: usize = 60;
@@ -46,15 +49,25 @@ pub struct ExploreOptions {
     pub depth: usize,
     /// Moves of fewer games are left out. Without it, every first move is listed, and a later one needs 1% of the games.
     pub min_games: Option<u64>,
-    /// Name each line after the Opening tags of its games.
+    /// Name each line after its last named position, by the built-in table of openings.
     pub names: bool,
     /// Name each line from this table of openings instead.
     pub openings: Option<PathBuf>,
+    /// The bytes that the lines may take before the search for them fails. Without it, that is half of the memory.
+    pub memory_limit: Option<usize>,
 }
 
 impl Default for ExploreOptions {
     fn default() -> ExploreOptions {
-        ExploreOptions { fen: None, filter: None, depth: 1, min_games: None, names: false, openings: None }
+        ExploreOptions {
+            fen: None,
+            filter: None,
+            depth: 1,
+            min_games: None,
+            names: false,
+            openings: None,
+            memory_limit: None,
+        }
     }
 }
 
@@ -91,53 +104,42 @@ impl ExploreOptions {
 impl Corpus {
     /// A row for each move that follows the position after `moves`, such as `1.e4 c5`, however the position arose.
     /// Positions are the same as in the rule of repetition. A game counts once, with the first move that it made from there.
+    ///
+    /// With a depth, each move has the figures of the position before it, whichever line led there.
     pub fn explore(&self, moves: &str, options: &ExploreOptions) -> Result<RecordBatch> {
-        let ExploreOptions { depth, min_games, .. } = *options;
+        let rows = self.explorer_rows(moves, options)?;
+        Ok(concat_batches(&rows.schema()?, &rows.batches().collect::<Result<Vec<_>>>()?)?)
+    }
+
+    /// Returns the rows of [`explore`](Corpus::explore), which are spelled out only as they are read.
+    pub(crate) fn explorer_rows(&self, moves: &str, options: &ExploreOptions) -> Result<ExplorerRows> {
+        let ExploreOptions { depth, min_games, memory_limit, .. } = *options;
         if !(1..=MOST_DEPTH).contains(&depth) {
             return Err(BadDepth.into());
         }
-        let state = position(options.fen.as_deref(), moves)?;
-        let openings = options.openings.as_deref().map(Openings::read).transpose()?;
-        let by_tags = options.names && openings.is_none();
-        let mut branches = if depth == 1 && !by_tags {
-            branches(self, &state, options.games())?
+        let (start, way) = way_to(options.fen.as_deref(), moves)?;
+        let state = way.iter().copied().fold(start, State::after);
+        let names = if options.names || options.openings.is_some() {
+            Some(LineNames::new(Openings::read_or_built_in(options.openings.as_deref())?, &start, &way))
         } else {
-            let least_share = if min_games.is_some() { 0.0 } else { 0.01 };
-            tree(
-                self,
-                &state,
-                options.games(),
-                Growth { depth, least_games: min_games.unwrap_or(1), least_share, by_tags },
-            )?
+            None
         };
-        branches.retain(|branch| branch.record.totals.games() as u64 >= min_games.unwrap_or(0));
-        if let Some(openings) = &openings {
-            name_by_table(&state, &mut branches, openings);
-        }
-        table::batch(
-            &state,
-            &branches,
-            table::OptionalColumns { lines: depth > 1, names: by_tags || openings.is_some() },
-        )
+        let least_share = if min_games.is_some() { 0.0 } else { 0.01 };
+        let growth = Growth { depth, least_games: min_games.unwrap_or(1), least_share, memory_limit };
+        Ok(ExplorerRows {
+            tree: Arc::new(Tree::grow(self, &state, options.games(), growth)?),
+            names,
+            has_lines: depth > 1,
+            castling_mode: CastlingMode::from_chess960(state.needs_chess960()),
+        })
     }
 
-    /// The games that reach the position after `moves`, by the sum of their players' ratings.
+    /// The games that reach the position after `moves`, by the sum of their players' ratings. An unknown rating counts as 0.
     pub fn top_games(&self, moves: &str, options: &ExploreOptions) -> Result<Matches> {
         let here = Expr::exact_position(&position(options.fen.as_deref(), moves)?);
         let scan = Scan::of_games(self, Expr::and([options.games(), here.clone().ever()]));
-        Ok(Matches::showing(scan, Some(here)).sorted_by(&Ranking::parse("white_elo + black_elo")?))
-    }
-}
-
-/// After the last position on its way that the table knows.
-fn name_by_table(state: &State, branches: &mut [ExploredLine], openings: &Openings) {
-    for branch in branches {
-        let mut state = *state;
-        let later = branch.line.iter().map(|&word| {
-            state.play(word);
-            state
-        });
-        branch.opening =
-            later.filter_map(|state| openings.of_position(&state)).last().map(|(_, name)| name.clone());
+        Ok(Matches::showing(scan, Some(here))
+            .ordered_by(Order::by_rating_sum())
+            .memory_limit(options.memory_limit))
     }
 }

@@ -3,23 +3,25 @@
 use std::collections::BTreeMap;
 
 use super::summing::{Summing, sum_up};
-use super::tree::ExploredLine;
 use super::visits::TrackRecord;
 use crate::Result;
 use crate::chess::{MoveWord, State};
 use crate::corpus::{Corpus, ListedPosition, MORSEL_GAMES, Morsel, MorselId, Segment, Visit};
 use crate::language::Expr;
 
-/// By move word.
+/// The keys are move words.
 type ReplyRecords = BTreeMap<u16, TrackRecord>;
 
-/// The most frequent first.
-pub fn branches(corpus: &Corpus, state: &State, filter: Expr) -> Result<Vec<ExploredLine>> {
+/// Returns the moves that the games which pass the filter made in a position, the most frequent first.
+pub fn branches(corpus: &Corpus, state: &State, filter: Expr) -> Result<Vec<(MoveWord, TrackRecord)>> {
     let by_move = sum_up(corpus, state, filter, &ByReply(corpus))?;
-    let branch = |(word, record)| ExploredLine { line: vec![MoveWord(word)], record, opening: None };
-    let mut branches: Vec<ExploredLine> = by_move.into_iter().map(branch).collect();
-    branches.sort_by_key(|branch| -branch.record.totals.games());
-    Ok(branches)
+    let mut moves: Vec<_> = by_move.into_iter().map(|(word, record)| (MoveWord(word), record)).collect();
+    most_frequent_first(&mut moves);
+    Ok(moves)
+}
+
+pub fn most_frequent_first(moves: &mut [(MoveWord, TrackRecord)]) {
+    moves.sort_unstable_by_key(|(word, record)| (-record.totals.games(), word.0));
 }
 
 struct ByReply<'a>(&'a Corpus);
@@ -48,22 +50,35 @@ impl Summing for ByReply<'_> {
         morsels: &[MorselId],
         position: &ListedPosition,
     ) -> Result<Option<ReplyRecords>> {
-        let (index, mut by_move) = (segment.position_index(), ReplyRecords::new());
-        for reply in index.replies(position)?.iter().filter(|reply| reply.word != MoveWord::NONE) {
-            let record = by_move.entry(reply.word.0).or_default();
-            if let Some(highlights) = reply.highlights {
-                let top_game = segment.id(highlights.top_game().unwrap_or(0) as usize);
-                *record +=
-                    TrackRecord { totals: reply.totals, highlights: highlights.with_top_game(top_game.0) };
-                continue;
-            }
-            let mut games = Vec::new();
-            index.for_each_game(reply, |game| games.push(game))?;
-            for game in games {
-                let morsel = self.0.morsel(morsels[game / MORSEL_GAMES])?;
-                *record += TrackRecord::reader(&morsel)?(game % MORSEL_GAMES);
-            }
-        }
-        Ok(Some(by_move))
+        stored_replies(self.0, segment, morsels, position)
     }
+}
+
+/// Returns the moves of all games of a segment from a position of its index. `morsels` are all those
+/// of the segment. It returns `None` for an index of version 2, which lacks the performances.
+pub fn stored_replies(
+    corpus: &Corpus,
+    segment: &Segment,
+    morsels: &[MorselId],
+    position: &ListedPosition,
+) -> Result<Option<ReplyRecords>> {
+    let (index, mut by_move) = (segment.position_index(), ReplyRecords::new());
+    if !index.has_performances() {
+        return Ok(None);
+    }
+    for reply in index.replies(position)?.iter().filter(|reply| reply.word != MoveWord::NONE) {
+        let record = by_move.entry(reply.word.0).or_default();
+        if let Some(highlights) = reply.highlights {
+            let top_game = segment.id(highlights.top_game().unwrap_or(0) as usize);
+            *record += TrackRecord { totals: reply.totals, highlights: highlights.with_top_game(top_game.0) };
+            continue;
+        }
+        let mut games = Vec::new();
+        index.for_each_game(reply, |game| games.push(game))?;
+        for game in games {
+            let morsel = corpus.morsel(morsels[game / MORSEL_GAMES])?;
+            *record += TrackRecord::reader(&morsel)?(game % MORSEL_GAMES);
+        }
+    }
+    Ok(Some(by_move))
 }

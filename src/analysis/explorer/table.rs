@@ -1,58 +1,64 @@
 //! The explorer's rows.
 
+use std::sync::Arc;
+
 use arrow::array::RecordBatch;
-use shakmaty::{CastlingMode, Color};
+use arrow::datatypes::SchemaRef;
+use shakmaty::CastlingMode;
 
-use super::tree::ExploredLine;
+use super::tree::{ExploredLine, LineNames, Tree};
 use crate::Result;
-use crate::chess::{MoveWord, Outcome, State};
-use crate::columns::TableOf;
-use crate::pgn;
+use crate::chess::Outcome;
+use crate::columns::{BATCH_ROWS, Batches, TableOf};
 
-/// The columns that are there only if they are asked for.
-pub struct OptionalColumns {
-    pub lines: bool,
-    pub names: bool,
+/// The rows of a tree. They are spelled out only as they are read, and can be read more than once.
+#[derive(Clone)]
+pub struct ExplorerRows {
+    pub(super) tree: Arc<Tree>,
+    /// If there are names, the rows have the column `opening`.
+    pub(super) names: Option<LineNames>,
+    /// Whether the rows have the columns `line`, `depth` and `transposes_to`.
+    pub(super) has_lines: bool,
+    pub(super) castling_mode: CastlingMode,
 }
 
-struct Explored<'a> {
-    branch: &'a ExploredLine,
-    before: State,
-    word: MoveWord,
-}
+impl ExplorerRows {
+    pub fn schema(&self) -> Result<SchemaRef> {
+        Ok(batch(&[], self)?.schema())
+    }
 
-impl<'a> Explored<'a> {
-    fn of(root: &State, branch: &'a ExploredLine) -> Option<Self> {
-        let (&word, earlier) = branch.line.split_last()?;
-        Some(Self { branch, before: earlier.iter().copied().fold(*root, State::after), word })
+    pub fn batches(&self) -> Batches {
+        let (rows, mut lines) = (self.clone(), self.tree.clone().into_lines(self.names.clone()));
+        Box::new(std::iter::from_fn(move || {
+            let lines: Vec<ExploredLine> = lines.by_ref().take(BATCH_ROWS).collect();
+            (!lines.is_empty()).then(|| batch(&lines, &rows))
+        }))
     }
 }
 
-pub fn batch(state: &State, branches: &[ExploredLine], extras: OptionalColumns) -> Result<RecordBatch> {
-    let rows: Vec<Explored<'_>> = branches.iter().filter_map(|branch| Explored::of(state, branch)).collect();
-    let castling_mode = CastlingMode::from_chess960(state.needs_chess960());
-    let totals = |row: &Explored<'_>| row.branch.record.totals;
-    let mover = |row: &Explored<'_>| -> Color { row.before.turn };
-
-    let mut table = TableOf::new(&rows);
-    if extras.lines {
-        table.text("line", |row| Some(pgn::line_text(state, &row.branch.line)));
-        table.integer("depth", |row| Some(row.branch.line.len() as i32));
+fn batch(lines: &[ExploredLine], rows: &ExplorerRows) -> Result<RecordBatch> {
+    let mut table = TableOf::new(lines);
+    if rows.has_lines {
+        table.text("line", |line| Some(&line.text));
+        table.integer("depth", |line| Some(line.words.len() as i32));
     }
-    table.text("san", |row| Some(row.before.san(row.word)));
-    table.text("uci", |row| Some(row.word.parts()?.uci(castling_mode)));
-    table.count("games", |row| totals(row).games());
-    table.count("white_wins", |row| totals(row).of(Outcome::WhiteWins));
-    table.count("draws", |row| totals(row).of(Outcome::Draw));
-    table.count("black_wins", |row| totals(row).of(Outcome::BlackWins));
-    table.fraction("white_score", |row| totals(row).white_score());
-    table.integer("mean_elo", |row| totals(row).mean_rating());
-    table.integer("mover_elo", |row| totals(row).mean_rating_of(mover(row)));
-    table.integer("performance", |row| totals(row).performance(mover(row)));
-    table.text("last_played", |row| row.branch.record.highlights.last_played.known_parts());
-    table.count("top_game", |row| row.branch.record.highlights.top_game().unwrap_or(0) as i64);
-    if extras.names {
-        table.text("opening", |row| row.branch.opening.clone());
+    table.text("san", |line| Some(line.before.san(*line.words.last()?)));
+    table.text("uci", |line| Some(line.words.last()?.parts()?.uci(rows.castling_mode)));
+    table.count("games", |line| line.record.totals.games());
+    table.count("white_wins", |line| line.record.totals.of(Outcome::WhiteWins));
+    table.count("draws", |line| line.record.totals.of(Outcome::Draw));
+    table.count("black_wins", |line| line.record.totals.of(Outcome::BlackWins));
+    table.fraction("white_score", |line| line.record.totals.white_score());
+    table.integer("mean_elo", |line| line.record.totals.mean_rating());
+    table.integer("mover_elo", |line| line.record.totals.mean_rating_of(line.before.turn));
+    table.integer("performance", |line| line.record.totals.performance(line.before.turn));
+    table.text("last_played", |line| line.record.highlights.last_played.known_parts());
+    table.count("top_game", |line| line.record.highlights.top_game().unwrap_or(0) as i64);
+    if rows.names.is_some() {
+        table.text("opening", |line| line.opening.as_ref());
+    }
+    if rows.has_lines {
+        table.text("transposes_to", |line| line.transposes_to.as_ref());
     }
     table.finish()
 }

@@ -37,27 +37,48 @@ fn the_index_gives_what_replay_does() {
 }
 
 #[test]
-fn a_tree_has_each_frequent_line_below_its_parent() {
-    let mut games = narrow_games(&mut rng(4), 300);
-    games.retain(|game| game.start.is_none());
-    let (_folder, corpus) = compile_games(&games);
-    let growth = Growth { depth: 6, least_games: 4, least_share: 0.0, by_tags: false };
-    let branches = tree(&corpus, &State::INITIAL, Expr::Constant(true), growth).unwrap();
-    let playing = |line: &[_]| games.iter().filter(|game| game.words.starts_with(line)).count();
-    for (branch, next) in branches.iter().zip(&branches[1..]) {
-        assert_eq!(branch.record.totals.games() as usize, playing(&branch.line));
-        assert!(branch.line.starts_with(&next.line[..next.line.len() - 1]));
+fn each_line_of_a_tree_goes_on_as_the_explorer_does_in_its_position() {
+    let (_folder, corpus) = compile_games(&narrow_games(&mut rng(4), 300));
+    let (_other_folder, unindexed) = without_indexes(&corpus);
+    let some_games = Query::parse("result(W) or Ever(capture_made)").unwrap().of_games();
+    for (filter, least_games) in [(Expr::Constant(true), 1), (Expr::Constant(true), 4), (some_games, 2)] {
+        let growth = Growth { depth: 9, least_games, least_share: 0.0, memory_limit: None };
+        let lines_of = |corpus| -> Vec<ExploredLine> {
+            Arc::new(Tree::grow(corpus, &State::INITIAL, filter.clone(), growth).unwrap())
+                .into_lines(None)
+                .collect()
+        };
+        let lines = lines_of(&corpus);
+        let summary = |line: &ExploredLine| (line.text.clone(), line.record);
+        assert!(lines.iter().map(summary).eq(lines_of(&unindexed).iter().map(summary)));
+
+        let after = |line: &ExploredLine| line.words.iter().copied().fold(State::INITIAL, State::after);
+        let mut followed: Vec<State> = vec![State::INITIAL];
+        for (place, line) in lines.iter().enumerate().filter(|(_, line)| line.words.len() < growth.depth) {
+            assert_eq!(line.text, pgn::line_text(&State::INITIAL, &line.words));
+            let below = lines[place + 1..].iter().take_while(|later| later.words.starts_with(&line.words));
+            let children = below.filter(|later| later.words.len() == line.words.len() + 1);
+            let children: Vec<_> =
+                children.map(|child| (child.words[line.words.len()], child.record)).collect();
+            if let Some(main) = &line.transposes_to {
+                let main = lines.iter().find(|other| other.text == *main).map_or(State::INITIAL, after);
+                assert!(children.is_empty() && main.repeats(&after(line)), "{}", line.text);
+                continue;
+            }
+            let mut expected = branches(&corpus, &after(line), filter.clone()).unwrap();
+            expected.retain(|(_, record)| record.totals.games() as u64 >= least_games);
+            assert_eq!(children, expected, "{}", line.text);
+            assert!(!followed.iter().any(|earlier| earlier.repeats(&after(line))), "{}", line.text);
+            followed.push(after(line));
+        }
+        assert!(lines.iter().filter(|line| line.transposes_to.is_some()).count() > 5);
     }
-    let mut frequent: Vec<Vec<u16>> = Vec::new();
-    for line in games.iter().flat_map(|game| (1..=6).filter_map(|len| game.words.get(..len))) {
-        frequent.extend((playing(line) >= 4).then(|| line.iter().map(|word| word.0).collect()));
-    }
-    frequent.sort();
-    frequent.dedup();
-    assert!(
-        branches.len() == frequent.len() && branches.len() > 20,
-        "{} of {}",
-        branches.len(),
-        frequent.len()
-    );
+}
+
+#[test]
+fn a_tree_past_the_memory_limit_is_refused() {
+    let (_folder, corpus) = compile_games(&narrow_games(&mut rng(4), 100));
+    let options =
+        ExploreOptions { depth: 60, min_games: Some(1), memory_limit: Some(20_000), ..Default::default() };
+    assert!(corpus.explore("", &options).unwrap_err().to_string().contains("more than the memory limit"));
 }

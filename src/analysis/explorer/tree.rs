@@ -1,147 +1,325 @@
-//! The lines that games play from a position, a half-move at a time.
+//! The lines that games play from a position, to some depth.
+//!
+//! Each move of the tree has the figures that the explorer gives for the position before it, so it
+//! counts the games that got there by any order of moves. A position is followed only once, under
+//! the shortest line that reaches it; any other line ends there and names that one. The tree is grown
+//! a half-move at a time and takes 12 bytes a move, and its lines are spelled out only as they are read.
 
-use arrow::array::AsArray;
+use std::sync::Arc;
+
 use foldhash::HashMap;
-use rayon::prelude::*;
 
-use super::names::NameCounts;
-use super::visits::{Arrival, Seeker, TrackRecord};
-use crate::Result;
-use crate::background::check_cancelled;
-use crate::chess::{MoveWord, Sidecars, State};
-use crate::columns::GameColumn;
-use crate::corpus::{Corpus, Morsel};
+use super::frontier::{MoveCounter, PositionMoves};
+use super::visits::TrackRecord;
+use crate::chess::{MoveWord, State};
+use crate::corpus::{Corpus, ListedPosition};
+use crate::error::Invalid;
 use crate::language::Expr;
+use crate::openings::Openings;
+use crate::{Result, memory, pgn};
 
-pub struct ExploredLine {
-    /// From the position that is explored.
-    pub line: Vec<MoveWord>,
-    pub record: TrackRecord,
-    pub opening: Option<String>,
+/// About how many bytes a position takes while its moves are counted.
+const BYTES_OF_OPEN_POSITION: usize = 800;
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "at depth {depth} the lines need more than the memory limit of {limit}; \
+     ask for a smaller depth, raise --min-games, or raise --memory-limit"
+)]
+struct TreeTooLarge {
+    depth: usize,
+    limit: indicatif::DecimalBytes,
 }
+
+impl Invalid for TreeTooLarge {}
 
 /// How far a tree grows.
 #[derive(Clone, Copy)]
 pub struct Growth {
     pub depth: usize,
     pub least_games: u64,
-    /// Of the games that reach the position. A first move needs none.
+    /// After the first move, a move needs this share of the games of the most frequent position on its way.
     pub least_share: f64,
-    /// Whether branches are named after the Opening tags of their games.
-    pub by_tags: bool,
+    /// In bytes. `None` stands for the default limit.
+    pub memory_limit: Option<usize>,
 }
 
-/// The place of a branch among those found so far. The position itself is 0.
-type Fork = u32;
-
-/// A game on its way down the tree.
-struct Walker {
-    index: u16,
-    /// The ply at which it stands at `fork`.
-    ply: u16,
-    fork: Fork,
+/// A move of the tree.
+#[derive(Clone, Copy)]
+struct TreeMove {
+    /// The index of the move before it, in the level above.
+    parent: u32,
+    /// An index into [`Tree::records`].
+    record: u32,
+    word: MoveWord,
 }
 
-/// The games of one morsel.
-struct Party {
-    morsel: Morsel,
-    walkers: Vec<Walker>,
+/// A line, by its length and the index of its last move in that level. The empty line has the length 0.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct LineId {
+    length: u32,
+    index: u32,
 }
 
-/// Each branch comes before its own branches, and the most frequent first.
-pub fn tree(corpus: &Corpus, state: &State, filter: Expr, growth: Growth) -> Result<Vec<ExploredLine>> {
-    let seeker = Seeker::new(corpus, state, filter);
-    let party = |morsel| {
-        let (morsel, arrivals) = seeker.arrivals(morsel)?;
-        let walker = |Arrival { index, ply }| Walker { index: index as u16, ply: ply as u16, fork: 0 };
-        Ok(Party { morsel, walkers: arrivals.into_iter().map(walker).collect() })
-    };
-    let mut parties = seeker.reaching.morsels().into_par_iter().map(party).collect::<Result<Vec<_>>>()?;
-    parties.retain(|party| !party.walkers.is_empty());
-    let games: usize = parties.iter().map(|party| party.walkers.len()).sum();
+/// A position whose moves are counted next.
+struct OpenPosition {
+    state: State,
+    /// The index of the move that leads to it, in the last level.
+    branch: u32,
+    /// The games of the most frequent position on its way.
+    most_games: i64,
+}
 
-    let root = ExploredLine { line: Vec::new(), record: TrackRecord::default(), opening: None };
-    let (mut branches, mut parents, mut first_open) = (vec![root], vec![0], 0);
-    for depth in 1..=growth.depth {
-        let by_share = if depth == 1 { 0 } else { (growth.least_share * games as f64).ceil() as u64 };
-        let mut moves: Vec<_> = next_moves(&parties, first_open)?.into_iter().collect();
-        moves.retain(|(_, record)| record.totals.games() as u64 >= growth.least_games.max(by_share));
-        moves.sort_by_key(|&((fork, word), record)| (fork, -record.totals.games(), word.0));
-        let (open, mut forks) = (first_open, HashMap::default());
-        first_open = branches.len() as Fork;
-        for ((parent, word), record) in moves {
-            forks.insert((parent, word), branches.len() as Fork);
-            let line = [&branches[parent as usize].line[..], &[word]].concat();
-            branches.push(ExploredLine { line, record, opening: None });
-            parents.push(parent as usize);
+pub struct Tree {
+    root: State,
+    /// The first moves, the second moves and so on. Each level is sorted by parent, and then by falling games.
+    levels: Vec<Vec<TreeMove>>,
+    /// A move that has just the games of the move before it shares that move's record.
+    records: Vec<TrackRecord>,
+    /// For each line that ends in a position of another line, that other line.
+    transpositions: HashMap<LineId, LineId>,
+}
+
+impl Tree {
+    /// Grows the tree of the games that pass the filter.
+    pub fn grow(corpus: &Corpus, root: &State, filter: Expr, growth: Growth) -> Result<Tree> {
+        let mut tree =
+            Tree { root: *root, levels: Vec::new(), records: Vec::new(), transpositions: HashMap::default() };
+        let mut counter = MoveCounter::new(corpus, filter);
+        // This has only the positions that a second line could reach.
+        let mut followed: HashMap<ListedPosition, LineId> = HashMap::default();
+        let mut open = vec![OpenPosition { state: *root, branch: 0, most_games: 0 }];
+        let mut limit = growth.memory_limit;
+        while !open.is_empty() {
+            let length = tree.levels.len() as u32;
+            let bytes = tree.bytes()
+                + open.len() * BYTES_OF_OPEN_POSITION
+                + followed.capacity() * size_of::<(ListedPosition, LineId)>();
+            if length > 0 && bytes > *limit.get_or_insert_with(memory::default_limit) {
+                let limit = indicatif::DecimalBytes(limit.unwrap_or(0) as u64);
+                return Err(TreeTooLarge { depth: tree.levels.len() + 1, limit }.into());
+            }
+            let counted = counter.count(&open.iter().map(|position| position.state).collect::<Vec<_>>())?;
+            for (position, _) in open.iter().zip(&counted).filter(|(_, moves)| moves.may_recur) {
+                followed
+                    .insert(ListedPosition::new(&position.state), LineId { length, index: position.branch });
+            }
+            let reached = tree.add_level(&open, counted, growth);
+            open = if tree.levels.len() < growth.depth {
+                tree.without_transpositions(reached, &followed)
+            } else {
+                Vec::new()
+            };
         }
-        parties.par_iter_mut().try_for_each(|party| party.advance(open, &forks))?;
+        Ok(tree)
     }
-    if growth.by_tags {
-        name(&parties, &parents, &mut branches)?;
-    }
-    Ok(depth_first(branches, &parents))
-}
 
-/// Of the games that stand at the forks from `first_open` on.
-fn next_moves(parties: &[Party], first_open: Fork) -> Result<HashMap<(Fork, MoveWord), TrackRecord>> {
-    let of_party = |Party { morsel, walkers }: &Party| {
-        check_cancelled()?;
-        let (scores, of_game) = (morsel.scores(Sidecars::NONE)?, TrackRecord::reader(morsel)?);
-        let mut moves: HashMap<_, TrackRecord> = HashMap::default();
-        for walker in walkers.iter().filter(|walker| walker.fork >= first_open) {
-            if let Some(&word) = scores.get(walker.index.into())?.words.get(usize::from(walker.ply)) {
-                *moves.entry((walker.fork, word)).or_default() += of_game(walker.index.into());
+    fn bytes(&self) -> usize {
+        self.levels.iter().map(|level| size_of_val(&level[..])).sum::<usize>()
+            + self.records.capacity() * size_of::<TrackRecord>()
+            + self.transpositions.capacity() * size_of::<(LineId, LineId)>()
+    }
+
+    /// Adds the moves that are frequent enough, and returns the position after each.
+    fn add_level(
+        &mut self,
+        open: &[OpenPosition],
+        counted: Vec<PositionMoves>,
+        growth: Growth,
+    ) -> Vec<OpenPosition> {
+        let (mut level, mut reached) = (Vec::new(), Vec::new());
+        for (position, PositionMoves { moves, .. }) in open.iter().zip(counted) {
+            let most_games =
+                position.most_games.max(moves.iter().map(|(_, record)| record.totals.games()).sum());
+            let by_share = if self.levels.is_empty() {
+                0
+            } else {
+                (growth.least_share * most_games as f64).ceil() as u64
+            };
+            let parent_record = self.levels.last().map(|above| above[position.branch as usize].record);
+            for (word, record) in moves {
+                if (record.totals.games() as u64) < growth.least_games.max(by_share) {
+                    break;
+                }
+                let shared = parent_record.filter(|&index| self.records[index as usize] == record);
+                let record = shared.unwrap_or_else(|| {
+                    self.records.push(record);
+                    self.records.len() as u32 - 1
+                });
+                reached.push(OpenPosition {
+                    state: position.state.after(word),
+                    branch: level.len() as u32,
+                    most_games,
+                });
+                level.push(TreeMove { parent: position.branch, record, word });
             }
         }
-        Ok(moves)
-    };
-    parties.par_iter().map(of_party).try_reduce(HashMap::default, |mut all, more| {
-        more.into_iter().for_each(|(key, record)| *all.entry(key).or_default() += record);
-        Ok(all)
-    })
-}
+        level.shrink_to_fit();
+        self.levels.push(level);
+        reached
+    }
 
-impl Party {
-    fn advance(&mut self, first_open: Fork, forks: &HashMap<(Fork, MoveWord), Fork>) -> Result<()> {
-        let scores = self.morsel.scores(Sidecars::NONE)?;
-        for walker in self.walkers.iter_mut().filter(|walker| walker.fork >= first_open) {
-            let word = scores.get(walker.index.into())?.move_to(usize::from(walker.ply) + 1);
-            if let Some(&fork) = forks.get(&(walker.fork, word)) {
-                (walker.fork, walker.ply) = (fork, walker.ply + 1);
+    /// Keeps the positions that are new. Where several moves lead to one, it goes on after the most frequent.
+    fn without_transpositions(
+        &mut self,
+        mut reached: Vec<OpenPosition>,
+        followed: &HashMap<ListedPosition, LineId>,
+    ) -> Vec<OpenPosition> {
+        let length = self.levels.len() as u32;
+        let games = |branch: u32| self.record(LineId { length, index: branch }).totals.games();
+        let mut best_branches: HashMap<ListedPosition, u32> = HashMap::default();
+        for position in &reached {
+            let best = best_branches.entry(ListedPosition::new(&position.state)).or_insert(position.branch);
+            if games(position.branch) > games(*best) {
+                *best = position.branch;
             }
         }
-        Ok(())
-    }
-}
-
-fn name(parties: &[Party], parents: &[usize], branches: &mut [ExploredLine]) -> Result<()> {
-    let mut counts = vec![NameCounts::default(); branches.len()];
-    for Party { morsel, walkers } in parties {
-        check_cancelled()?;
-        let indices: Vec<usize> = walkers.iter().map(|walker| walker.index.into()).collect();
-        for portion in morsel.portions(&[GameColumn::OPENING], &indices)? {
-            let names = morsel.array(GameColumn::OPENING, &indices[portion.clone()])?;
-            for (walker, name) in walkers[portion].iter().zip(names.as_string::<i32>()) {
-                name.into_iter().for_each(|name| counts[walker.fork as usize].add(name, 1));
+        reached.retain(|position| {
+            let (key, own) =
+                (ListedPosition::new(&position.state), LineId { length, index: position.branch });
+            let main = followed.get(&key).copied().unwrap_or(LineId { length, index: best_branches[&key] });
+            if main != own {
+                self.transpositions.insert(own, main);
             }
+            main == own
+        });
+        reached
+    }
+
+    fn branch(&self, line: LineId) -> TreeMove {
+        self.levels[line.length as usize - 1][line.index as usize]
+    }
+
+    fn record(&self, line: LineId) -> TrackRecord {
+        self.records[self.branch(line).record as usize]
+    }
+
+    fn words(&self, mut line: LineId) -> Vec<MoveWord> {
+        let mut words = Vec::new();
+        while line.length > 0 {
+            let branch = self.branch(line);
+            words.push(branch.word);
+            line = LineId { length: line.length - 1, index: branch.parent };
         }
+        words.reverse();
+        words
     }
-    for fork in (1..branches.len()).rev() {
-        let own = std::mem::take(&mut counts[fork]);
-        branches[fork].opening = own.shared_name();
-        counts[parents[fork]].merge(&own);
+
+    /// Returns each line before the lines that continue it, and the more frequent of two moves first.
+    pub fn into_lines(
+        self: Arc<Self>,
+        names: Option<LineNames>,
+    ) -> impl Iterator<Item = ExploredLine> + Send {
+        let start = PathStep {
+            state: self.root,
+            index: 0,
+            text_len: 0,
+            opening: names.as_ref().and_then(|names| names.at_root.clone()),
+        };
+        let mut walk = TreeWalk {
+            next_in_level: vec![0; self.levels.len()],
+            tree: self,
+            names,
+            path: vec![start],
+            words: Vec::new(),
+            text: String::new(),
+        };
+        std::iter::from_fn(move || walk.next_line())
     }
-    Ok(())
 }
 
-/// Without the root. The branches of one fork are neighbours, and in their order.
-fn depth_first(branches: Vec<ExploredLine>, parents: &[usize]) -> Vec<ExploredLine> {
-    let mut paths: Vec<Vec<usize>> = vec![Vec::new()];
-    for (fork, &parent) in parents.iter().enumerate().skip(1) {
-        paths.push([&paths[parent][..], &[fork]].concat());
+/// What is needed to name the lines of a tree.
+#[derive(Clone)]
+pub struct LineNames {
+    openings: Arc<Openings>,
+    /// The name of the line that leads to the tree's position.
+    at_root: Option<String>,
+}
+
+impl LineNames {
+    /// `way` are the moves from `start` to the tree's position.
+    pub fn new(openings: Arc<Openings>, start: &State, way: &[MoveWord]) -> LineNames {
+        LineNames { at_root: openings.of_line(start, way).map(|opening| opening.name.clone()), openings }
     }
-    let mut ordered: Vec<_> = paths.into_iter().zip(branches).skip(1).collect();
-    ordered.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    ordered.into_iter().map(|(_, branch)| branch).collect()
+}
+
+/// A line of a [`Tree`], with the figures of its last move.
+pub struct ExploredLine {
+    pub words: Vec<MoveWord>,
+    /// The moves in SAN, with their numbers.
+    pub text: String,
+    /// The position before the last move.
+    pub before: State,
+    pub record: TrackRecord,
+    pub opening: Option<String>,
+    /// The line under which its position is followed. It is `start` for the tree's own position.
+    pub transposes_to: Option<String>,
+}
+
+/// A position on the way from the root to the last line that was read.
+struct PathStep {
+    state: State,
+    /// The index of the move that leads to it, in its level.
+    index: u32,
+    text_len: usize,
+    opening: Option<String>,
+}
+
+/// Walks a tree depth first. Such a walk meets the moves of each level in their stored order.
+struct TreeWalk {
+    tree: Arc<Tree>,
+    names: Option<LineNames>,
+    next_in_level: Vec<u32>,
+    path: Vec<PathStep>,
+    words: Vec<MoveWord>,
+    text: String,
+}
+
+impl TreeWalk {
+    fn next_line(&mut self) -> Option<ExploredLine> {
+        let (line, branch) = loop {
+            let level = self.path.len().checked_sub(1)?;
+            let index = self.next_in_level.get(level).copied().unwrap_or(0);
+            match self.tree.levels.get(level).and_then(|branches| branches.get(index as usize)) {
+                Some(&branch) if branch.parent == self.path[level].index => {
+                    self.next_in_level[level] += 1;
+                    break (LineId { length: level as u32 + 1, index }, branch);
+                }
+                _ => _ = self.path.pop(),
+            }
+        };
+        let last = self.path.last()?;
+        let (before, after) = (last.state, last.state.after(branch.word));
+        self.words.truncate(self.path.len() - 1);
+        self.words.push(branch.word);
+        self.text.truncate(last.text_len);
+        let has_number = self.text.is_empty() || before.turn.is_white();
+        if !self.text.is_empty() {
+            self.text.push(' ');
+        }
+        self.text +=
+            &if has_number { pgn::line_text(&before, &[branch.word]) } else { before.san(branch.word) };
+
+        let named = self.names.as_ref().and_then(|names| names.openings.of_position(&after));
+        let opening = named.map(|opening| opening.name.clone()).or_else(|| last.opening.clone());
+        self.path.push(PathStep {
+            state: after,
+            index: line.index,
+            text_len: self.text.len(),
+            opening: opening.clone(),
+        });
+        let transposes_to = self.tree.transpositions.get(&line).map(|&main| match main.length {
+            0 => "start".to_owned(),
+            _ => pgn::line_text(&self.tree.root, &self.tree.words(main)),
+        });
+        let record = self.tree.record(line);
+        Some(ExploredLine {
+            words: self.words.clone(),
+            text: self.text.clone(),
+            before,
+            record,
+            opening,
+            transposes_to,
+        })
+    }
 }

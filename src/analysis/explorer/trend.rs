@@ -54,7 +54,7 @@ impl Summing for Interval {
             let Some(period) = dates(index).and_then(|date| self.of(Date(date as u32))) else { continue };
             let outcome = outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize));
             *sums.entry((period, visit.word)).or_default() +=
-                MoveTotals::of_game(outcome.unwrap_or_default(), Default::default());
+                MoveTotals::of_game(outcome.unwrap_or_default(), Default::default(), true);
         }
         Ok(sums)
     }

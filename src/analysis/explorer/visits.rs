@@ -38,13 +38,13 @@ impl TrackRecord {
     pub fn reader(morsel: &Morsel) -> Result<impl Fn(usize) -> TrackRecord> {
         let (outcomes, dates) = (morsel.values(HeaderField::Outcome)?, morsel.values(HeaderField::Date)?);
         let [white, black] = Color::ALL.map(|color| morsel.values(HeaderField::Rating(color)));
-        let ratings = ByColor { white: white?, black: black? };
+        let (ratings, plies) = (ByColor { white: white?, black: black? }, morsel.values(HeaderField::Plies)?);
         Ok(move |index| {
             let outcome = outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize));
             let ratings = ratings.as_ref().map(|rating| rating(index).map(|rating| rating as i32));
             let date = Date(dates(index).unwrap_or(0) as u32);
             TrackRecord {
-                totals: MoveTotals::of_game(outcome.unwrap_or_default(), ratings),
+                totals: MoveTotals::of_game(outcome.unwrap_or_default(), ratings, plies(index) != Some(0)),
                 highlights: Highlights::of_game(morsel.id(index).0, date, ratings),
             }
         })

@@ -22,7 +22,7 @@ const EARLY: usize = 12;
 const ONE_IN: usize = 2048;
 const FEWEST_GAMES: usize = 4;
 const ENOUGH_GAMES: usize = 64;
-/// The highlights of so few are left to be read from their headers.
+/// The highlights and the performances of so few games are left to be read from their headers.
 const FEW_GAMES: i64 = 3;
 /// Games that shuffle for ever have long beginnings. Past this many moves, a segment goes without the index.
 const MOST_WORDS: usize = 64 << 20;
@@ -293,7 +293,7 @@ impl Beginnings {
         let mut highlights = Highlights::default();
         for run in runs {
             for line in &self.lines[run.first as usize..run.end as usize] {
-                totals += MoveTotals::of_game(line.outcome, line.ratings);
+                totals += MoveTotals::of_game(line.outcome, line.ratings, run.word != MoveWord::NONE.0);
                 highlights += Highlights::of_game(line.game.into(), line.date, line.ratings);
             }
             put((run.first - last_end).into(), &mut encoded);
@@ -305,6 +305,7 @@ impl Beginnings {
         totals.encode(out);
         if has_highlights {
             highlights.encode(out);
+            totals.encode_performances(out);
         }
         put(encoded.len() as u64, out);
         out.extend(encoded);

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 
 use shakmaty::ByColor;
 
-use crate::chess::Date;
+use crate::chess::{Date, rating_sum};
 use crate::corpus::codec::{put, take};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,9 +19,8 @@ pub struct Highlights {
 impl Highlights {
     #[inline]
     pub fn of_game(game: u64, date: Date, ratings: ByColor<Option<i32>>) -> Highlights {
-        let strength = ratings.iter().map(|rating| u64::from(rating.unwrap_or(0).unsigned_abs())).sum();
         let last_played = if date.year().is_some() { date } else { Date::default() };
-        Highlights { last_played, top: Some((strength, Reverse(game))) }
+        Highlights { last_played, top: Some((rating_sum(ratings), Reverse(game))) }
     }
 
     pub fn top_game(&self) -> Option<u64> {

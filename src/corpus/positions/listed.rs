@@ -40,8 +40,8 @@ pub struct ListedPosition {
 }
 
 impl ListedPosition {
-    /// Without replies.
-    pub(super) fn new(state: &State) -> ListedPosition {
+    /// Returns a position without replies. Two of these are equal if their positions are by the rule of repetition.
+    pub fn new(state: &State) -> ListedPosition {
         ListedPosition { planes: state.planes.0, rights: Rights::of(state), len: 0, offset: 0 }
     }
 

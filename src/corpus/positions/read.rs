@@ -42,6 +42,11 @@ impl Segment {
 }
 
 impl<'a> PositionIndex<'a> {
+    /// Whether the totals of a reply that has highlights also have the performances. Version 2 lacks them.
+    pub fn has_performances(self) -> bool {
+        self.segment.entry().version >= 3
+    }
+
     pub fn all(self) -> Result<&'a [ListedPosition]> {
         self.segment.part(Part::Positions).all()
     }
@@ -73,12 +78,15 @@ impl<'a> PositionIndex<'a> {
         let mut bytes =
             self.segment.part(Part::Replies).values(position.offset as usize, position.len as usize)?;
         let reply = |bytes: &mut &'a [u8]| {
-            let (marked, totals) = (take(bytes)?, MoveTotals::decode(bytes)?);
+            let (marked, mut totals) = (take(bytes)?, MoveTotals::decode(bytes)?);
             let word = MoveWord((marked & !HAS_HIGHLIGHTS).try_into().ok()?);
             let highlights =
                 if marked & HAS_HIGHLIGHTS == 0 { None } else { Some(Highlights::decode(bytes)?) };
             if highlights.and_then(|stored| stored.top_game()) >= Some(self.segment.entry().games.into()) {
                 return None;
+            }
+            if highlights.is_some() && self.has_performances() {
+                totals.decode_performances(bytes)?;
             }
             let len = take(bytes)? as usize;
             Some(Reply { word, totals, highlights, runs: bytes.split_off(..len)? })

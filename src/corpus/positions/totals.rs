@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use shakmaty::{ByColor, Color};
 
-use crate::chess::{Keyword, Outcome};
+use crate::chess::{Keyword, Outcome, Performance};
 use crate::corpus::codec::{put, take};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -14,17 +14,21 @@ pub struct MoveTotals {
     /// How many of each side's players have one.
     ratings: ByColor<i64>,
     rating_sums: ByColor<i64>,
+    performances: ByColor<Performance>,
 }
 
 impl MoveTotals {
     #[inline]
-    pub fn of_game(outcome: Outcome, ratings: ByColor<Option<i32>>) -> MoveTotals {
+    pub fn of_game(outcome: Outcome, ratings: ByColor<Option<i32>>, has_moves: bool) -> MoveTotals {
         let mut outcomes = [0; 4];
         outcomes[outcome.index()] = 1;
         MoveTotals {
             outcomes,
             ratings: ratings.map(|rating| rating.is_some().into()),
             rating_sums: ratings.map(|rating| rating.unwrap_or(0).into()),
+            performances: ByColor::new_with(|color| {
+                Performance::from_game(outcome.half_points(color), *ratings.get(!color), has_moves)
+            }),
         }
     }
 
@@ -55,15 +59,14 @@ impl MoveTotals {
         (count > 0).then(|| (*self.rating_sums.get(color) as f64 / count as f64).round() as i32)
     }
 
-    /// The rating at which that side would expect its score against its opponents' mean, within 800 points of that.
+    /// Returns the [performance](Performance) of that side's players.
     pub fn performance(&self, color: Color) -> Option<i32> {
-        let [wins, losses] =
-            [color, !color].map(|side| self.of(side.fold_wb(Outcome::WhiteWins, Outcome::BlackWins)));
-        let [won, lost] = [wins, losses].map(|games| (2 * games + self.of(Outcome::Draw)) as f64);
-        let margin = (400.0 * (won / lost).log10()).clamp(-800.0, 800.0);
-        self.mean_rating_of(!color)
-            .filter(|_| won + lost > 0.0)
-            .map(|mean| mean.saturating_add(margin.round() as i32))
+        self.performances.get(color).rating()
+    }
+
+    /// Returns these totals with the performances of `other`.
+    pub(super) fn with_performances_of(self, other: &MoveTotals) -> MoveTotals {
+        MoveTotals { performances: other.performances, ..self }
     }
 
     /// As if the players had had each other's colour.
@@ -72,9 +75,11 @@ impl MoveTotals {
         self.outcomes.swap(Outcome::WhiteWins.index(), Outcome::BlackWins.index());
         self.ratings.swap();
         self.rating_sums.swap();
+        self.performances.swap();
         self
     }
 
+    /// Encodes all but the performances.
     pub(super) fn encode(&self, out: &mut Vec<u8>) {
         for &number in self.outcomes.iter().chain(self.ratings.iter()).chain(self.rating_sums.iter()) {
             put(number as u64, out);
@@ -91,6 +96,23 @@ impl MoveTotals {
         }
         Some(totals)
     }
+
+    pub(super) fn encode_performances(&self, out: &mut Vec<u8>) {
+        for side in self.performances {
+            put(side.games.into(), out);
+            put(side.half_points.into(), out);
+            put(side.opponent_rating_sum as u64, out);
+        }
+    }
+
+    pub(super) fn decode_performances(&mut self, bytes: &mut &[u8]) -> Option<()> {
+        for side in self.performances.iter_mut() {
+            side.games = take(bytes)?.try_into().ok()?;
+            side.half_points = take(bytes)?.try_into().ok()?;
+            side.opponent_rating_sum = take(bytes)? as i64;
+        }
+        Some(())
+    }
 }
 
 impl AddAssign for MoveTotals {
@@ -101,5 +123,7 @@ impl AddAssign for MoveTotals {
         }
         self.ratings = self.ratings.zip(other.ratings).map(|(sum, more)| sum + more);
         self.rating_sums = self.rating_sums.zip(other.rating_sums).map(|(sum, more)| sum.wrapping_add(more));
+        self.performances.white += other.performances.white;
+        self.performances.black += other.performances.black;
     }
 }

@@ -34,7 +34,8 @@ impl Audit {
             seen.clear();
             for (ply, &word) in game.score().plies().zip(game.words.iter().chain([&MoveWord::NONE])) {
                 if boards.contains(&ply.state.planes.0) && seen.insert(ListedPosition::new(&ply.state)) {
-                    let totals = MoveTotals::of_game(game.header.outcome, game.header.ratings);
+                    let totals =
+                        MoveTotals::of_game(game.header.outcome, game.header.ratings, word != MoveWord::NONE);
                     let highlights =
                         Highlights::of_game(number as u64, game.header.date, game.header.ratings);
                     audit.add(
@@ -68,9 +69,18 @@ impl Audit {
                 let mut games = 0u64;
                 index.for_each_game(&reply, |game| games = games.wrapping_add(fingerprint(game)))?;
                 let key = (ListedPosition { len: 0, offset: 0, ..*position }, reply.word);
-                let highlights =
-                    reply.highlights.or_else(|| Some(self.0.get(&key)?.highlights)).unwrap_or_default();
-                stored.add(key, Audited { totals: reply.totals, highlights, games });
+                // What the index leaves out cannot be wrong.
+                let expected = self.0.get(&key).copied().unwrap_or_default();
+                let has_performances = reply.highlights.is_some() && index.has_performances();
+                let totals = if has_performances {
+                    reply.totals
+                } else {
+                    reply.totals.with_performances_of(&expected.totals)
+                };
+                stored.add(
+                    key,
+                    Audited { totals, highlights: reply.highlights.unwrap_or(expected.highlights), games },
+                );
             }
         }
         let is_sorted = positions.is_sorted_by_key(|listed| listed.planes);

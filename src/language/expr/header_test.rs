@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use shakmaty::Color;
 
 use super::print_terms::write_terms;
-use super::{Comparison, Glob, HeaderNumber, HeaderSum, PlayerTest, SoughtName};
+use super::{Comparison, Glob, HeaderNumber, HeaderSum, OpeningWords, PlayerTest};
 use crate::chess::{Date, Eco, EventKind, HeaderField, Keyword, Outcome, Speed, Termination};
 
 /// Each is false where its value is unknown.
@@ -25,7 +25,8 @@ pub enum HeaderTest {
     /// This bit of the number is set. The kernels know of a header only what its tests tell.
     Bit(HeaderNumber, u32),
     Player(Color, PlayerTest),
-    Opening(SoughtName),
+    Opening(OpeningWords),
+    Chess960,
     /// Any of these.
     EventKinds(Vec<EventKind>),
     Tag {
@@ -112,6 +113,7 @@ impl fmt::Display for HeaderTest {
             HeaderTest::Bit(number, bit) => write!(f, "bit {bit} of {}", number.name()),
             HeaderTest::Player(color, test) => write!(f, "{} is {:?}", color.name(), test.text()),
             HeaderTest::Opening(words) => write!(f, "opening has {:?}", words.text()),
+            HeaderTest::Chess960 => f.write_str("chess960"),
             HeaderTest::EventKinds(kinds) => write!(f, "event_kind in ({})", kinds_text(kinds)),
             HeaderTest::Tag { name, pattern } => write!(f, "tag {name:?} is {:?}", pattern.as_str()),
         }

@@ -191,14 +191,14 @@ fn write_header(f: &mut Formatter<'_>, test: &HeaderTest) -> fmt::Result {
         },
         HeaderTest::Days { first, last } => write!(f, "date_in({first}, {last})"),
         HeaderTest::RatingGap(comparison) => write!(f, "elo_diff({})", arguments(*comparison)),
-        HeaderTest::Sum(..) | HeaderTest::Bit(..) => test.fmt(f),
+        HeaderTest::Sum(..) | HeaderTest::Bit(..) | HeaderTest::Chess960 => test.fmt(f),
         HeaderTest::Player(color, PlayerTest::Pattern(pattern)) => {
             write!(f, "{}_name({})", color.name(), quoted(pattern.as_str()))
         }
         HeaderTest::Player(color, PlayerTest::Person(name)) => {
-            write!(f, "player({}, {})", quoted(&name.text()), color.name())
+            write!(f, "player({}, {})", quoted(name.text()), color.name())
         }
-        HeaderTest::Opening(words) => write!(f, "opening_name({})", quoted(&words.text())),
+        HeaderTest::Opening(words) => write!(f, "opening_name({})", quoted(words.text())),
         HeaderTest::EventKinds(kinds) => write!(f, "event_kind({})", kinds_text(kinds)),
         HeaderTest::Tag { name, pattern } => write!(f, "tag({}, {})", quoted(name), quoted(pattern.as_str())),
     }

@@ -201,6 +201,7 @@ fn swap_header(test: &HeaderTest) -> Expr {
         | HeaderTest::Years(_)
         | HeaderTest::EventKinds(_)
         | HeaderTest::Opening(_)
+        | HeaderTest::Chess960
         | HeaderTest::Days { .. } => test.clone(),
         HeaderTest::RatingGap(comparison) => HeaderTest::RatingGap(comparison.negated_operand()),
         HeaderTest::Sum(sum, comparison) => HeaderTest::Sum(

@@ -5,13 +5,13 @@ use std::ops::RangeInclusive;
 use shakmaty::Color::{self, Black, White};
 
 use super::entry::{Builtin, defined, primitive};
-use crate::chess::{Date, Eco, HeaderField, Keyword, Outcome, Speed, Termination};
+use crate::chess::{Date, Eco, HeaderField, Keyword, NameQuery, Outcome, Speed, Termination};
 use crate::language::argument::Argument;
 use crate::language::definition::Call;
 use crate::language::diagnostic::Parsed;
 use crate::language::types::{Dependence, Type};
 use crate::language::value::Value;
-use crate::language::{Expr, Glob, HeaderNumber, HeaderTest, PlayerTest, Quantity, SoughtName};
+use crate::language::{Expr, Glob, HeaderNumber, HeaderTest, OpeningWords, PlayerTest, Quantity};
 
 const OF_GAME: Type = Type::Number(Dependence::GAME);
 /// By their index.
@@ -109,12 +109,13 @@ pub const ALL: &[Builtin] = &[
         .meaning("Played in a closed range of days: `date_in(\"2020-03-01\", \"2020-08-31\")`")
         .note("A date without its day or month fits if every day that it could be does."),
     primitive("player(name: text, side)", Type::GAME, |call| {
-        header(HeaderTest::Player(call[1].side()?, PlayerTest::Person(name(&call[0])?)))
+        let name = NameQuery::new(call[0].text()?).ok_or_else(|| call[0].is_not("a name"))?;
+        header(HeaderTest::Player(call[1].side()?, PlayerTest::Person(name)))
     })
-    .meaning("This person plays that side: `player(\"Magnus Carlsen\", black)`. A surname alone is enough")
+    .meaning("This person plays that side: `player(\"Magnus Carlsen\", black)`. A surname alone is enough, and so is a FIDE id")
     .note(
-        "Order, case, accents and punctuation do not matter, and a first name may be an initial. Other alphabets are \
-             compared in Latin letters. `plyscan players` lists the spellings that it finds.",
+        "Order, case, accents and punctuation do not matter, and a first name may be cut to any length. \
+             [Names](players.md#names) has the rules, and `plyscan players` lists the spellings that it finds.",
     ),
     primitive("white_name(pattern: text)", Type::GAME, |call| player(White, &call[0]))
         .meaning("White's whole name fits, ignoring case; `*` is any run of characters"),
@@ -134,8 +135,13 @@ pub const ALL: &[Builtin] = &[
     defined("opening(pattern: text)")
         .meaning("The Opening tag fits in the same way")
         .body("tag(Opening, pattern)"),
-    primitive("opening_name(words: text)", Type::GAME, |call| header(HeaderTest::Opening(name(&call[0])?)))
-        .meaning("The name of the opening has each of these words, accents aside: `opening_name(\"grunfeld exchange\")`"),
+    primitive("opening_name(words: text)", Type::GAME, |call| {
+        let words = OpeningWords::new(call[0].text()?).ok_or_else(|| call[0].is_not("a name of 1 to 32 words"))?;
+        header(HeaderTest::Opening(words))
+    })
+    .meaning("The name of the opening has each of these words, accents aside: `opening_name(\"grunfeld exchange\")`")
+    .note("The name is that of the game's [last named position](players.md#opening-names), whatever its tags say."),
+    primitive("chess960", Type::GAME, |_| header(HeaderTest::Chess960)).meaning("The game is one of Chess960"),
     defined("cut_short")
         .meaning("`compile --salvage` kept only the moves before a bad one")
         .body("tag(Cut, \"*\")"),
@@ -159,10 +165,6 @@ fn within(field: HeaderField, range: RangeInclusive<i64>) -> Parsed<Value> {
 
 fn player(color: Color, pattern: &Argument) -> Parsed<Value> {
     header(HeaderTest::Player(color, PlayerTest::Pattern(Glob::new(pattern.text()?))))
-}
-
-fn name(argument: &Argument) -> Parsed<SoughtName> {
-    SoughtName::new(argument.text()?).ok_or_else(|| argument.is_not("a name of 1 to 32 words"))
 }
 
 fn number(number: HeaderNumber) -> Parsed<Value> {

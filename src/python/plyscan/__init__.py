@@ -78,6 +78,8 @@ class Report:
     """Each game that `dedupe` skipped, if `list_duplicates` is set."""
     cut: int = 0
     """Of the games, those of which `salvage` kept only the first moves."""
+    completed: int = 0
+    """The games that gained anything from a copy that `dedupe` skipped."""
 
 
 def compile(
@@ -124,6 +126,7 @@ def compile(
         messages=fields["messages"],
         skipped=[Duplicate(**game) for game in fields["skipped"]],
         cut=fields["cut"],
+        completed=fields["completed"],
     )
 
 

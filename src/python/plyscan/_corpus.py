@@ -68,10 +68,13 @@ class Corpus:
         }
         return Result(self._native.search(query, keywords), self._native, query)
 
-    def players(self, name: str | None = None) -> Result:
-        """Each spelling of a name, with its games, years and ratings."""
+    def players(self, name: str | None = None, *, suggest: bool = False) -> Result:
+        """Each spelling of a name, with its games, years and ratings, and the person whose it is.
+
+        With `suggest`, the rows are the likely merges instead: `old`, `new`, `games`, `evidence`.
+        """
         query = None if name is None else 'player("{}")'.format(name.replace('"', '""'))
-        return Result(self._native.players(name), self._native, query)
+        return Result(self._native.players(name, suggest), self._native, query)
 
     def explore(
         self,

@@ -33,7 +33,7 @@ def remove(path: Path, where: str, *, library: Path | Iterable[Path] = ()) -> in
 
 
 def remove_duplicates(path: Path) -> int:
-    """Remove each copy of a game that has nothing which another lacks."""
+    """Merge the copies of each game into the first, unless their notes or values differ."""
     return _games(_native.remove_duplicates(path))
 
 
@@ -50,7 +50,10 @@ def edit(
 
 
 def rename(path: Path, names: Mapping[str, str]) -> int:
-    """Give players new names. The keys are the old ones, letter for letter."""
+    """Give players new names. The keys are the old ones, letter for letter.
+
+    The corpus remembers the names, and gives them to the games that are added later.
+    """
     return _games(_native.rename(path, list(names.items())))
 
 

@@ -12,7 +12,6 @@ use crate::corpus::{Corpus, MoveTotals};
 use crate::language::{Expr, HeaderTest};
 use crate::serve::asked::Asked;
 use crate::serve::denial::Denial;
-use crate::serve::explore::labels;
 use crate::serve::limits;
 
 pub struct Exploration<'a> {
@@ -25,10 +24,10 @@ pub struct Exploration<'a> {
 impl<'a> Exploration<'a> {
     pub fn new(asked: &'a Asked<'_>, filter: Expr) -> Result<Exploration<'a>, Denial> {
         let play: Play = asked.parameters()?;
-        let (start, line) = explorer::way_to(play.fen().as_deref(), &play.moves()?)?;
-        let labels = labels(asked, &start, &line)?;
+        let (start, line) = explorer::way_to(play.fen().as_deref(), &play.moves())?;
+        let labels = OpeningLabels::new(&asked.settings.openings, &start, &line);
         let unfinished = Expr::Header(HeaderTest::is(HeaderField::Outcome, Outcome::Unknown));
-        let filter = Expr::and([filter, unfinished.negated()]);
+        let filter = Expr::and([filter, play.variant(&start)?, unfinished.negated()]);
         Ok(Exploration {
             corpus: asked.corpus(),
             state: line.into_iter().fold(start, State::after),
@@ -41,8 +40,8 @@ impl<'a> Exploration<'a> {
     pub fn moves(&self, count: usize, player: Option<Color>) -> Result<Value> {
         let branches = explorer::branches(self.corpus, &self.state, self.filter.clone())?;
         let mut moves = Vec::new();
-        for branch in branches.iter().take(count) {
-            let (word, totals) = (branch.line[0], branch.record.totals);
+        for &(word, record) in branches.iter().take(count) {
+            let totals = record.totals;
             let mut entry = results([totals]);
             entry["uci"] = uci(word);
             entry["san"] = json!(self.state.san(word));
@@ -52,7 +51,7 @@ impl<'a> Exploration<'a> {
             } else {
                 entry["averageRating"] = json!(totals.mean_rating_of(self.state.turn).unwrap_or(0));
             }
-            entry["game"] = match branch.record.highlights.top_game() {
+            entry["game"] = match record.highlights.top_game() {
                 Some(id) if totals.games() == 1 => {
                     game(&GameBrief::read(self.corpus, GameId(id), &self.state)?)
                 }
@@ -61,7 +60,7 @@ impl<'a> Exploration<'a> {
             entry["opening"] = json!(self.labels.replies.get(&word));
             moves.push(entry);
         }
-        let mut answer = results(branches.iter().map(|branch| branch.record.totals));
+        let mut answer = results(branches.iter().map(|(_, record)| record.totals));
         answer["moves"] = Value::Array(moves);
         answer["opening"] = json!(self.labels.position);
         Ok(answer)

@@ -22,7 +22,7 @@ const USUAL_MOVES: usize = 12;
 
 pub fn masters(asked: &Asked<'_>) -> Answered {
     let sizes: ListSizes = asked.parameters()?;
-    let exploration = Exploration::new(asked, asked.parameters::<Filters>()?.games()?)?;
+    let exploration = Exploration::new(asked, asked.parameters::<Filters>()?.of_masters().games()?)?;
     let mut answer = exploration.moves(sizes.moves.unwrap_or(USUAL_MOVES), None)?;
     answer["topGames"] = exploration.games(Precedence::Rating, sizes.top_games.unwrap_or(15))?;
     as_json(answer)
@@ -52,8 +52,12 @@ pub fn player(asked: &Asked<'_>) -> Answered {
         (asked.parameters()?, asked.parameters()?);
     let side =
         Color::from_name(&color).ok_or_else(|| Denial::Parameter("color is white or black".to_owned()))?;
-    let plays = players::account_plays(asked.corpus(), &player, side)?;
-    let exploration = Exploration::new(asked, Expr::and([plays, asked.parameters::<Filters>()?.games()?]))?;
+    let plays = match players::identify(asked.corpus(), &players::parse_name(&player)?)? {
+        Some(identity) => players::plays(&identity.query, side),
+        None => Expr::Constant(false),
+    };
+    let filters = asked.parameters::<Filters>()?.of_player();
+    let exploration = Exploration::new(asked, Expr::and([plays, filters.games()?]))?;
     let mut answer = exploration.moves(sizes.moves.unwrap_or(usize::MAX), Some(side))?;
     answer["recentGames"] = exploration.games(Precedence::Date, sizes.recent_games.unwrap_or(8))?;
     answer["queuePosition"] = json!(0);

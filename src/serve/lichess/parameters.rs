@@ -2,13 +2,12 @@
 
 use serde::Deserialize;
 
-use crate::chess::{Date, Keyword, Speed};
-use crate::language::{Expr, Query};
+use crate::chess::{Date, Keyword, Speed, State};
+use crate::language::{Expr, HeaderTest, Query};
 use crate::serve::denial::Denial;
 
 /// Each group reaches up to the next, by the mean of both ratings.
 const RATING_GROUPS: [u32; 9] = [0, 1000, 1200, 1400, 1600, 1800, 2000, 2200, 2500];
-const VARIANTS: [&str; 4] = ["standard", "chess", "chess960", "fromPosition"];
 
 #[derive(Deserialize)]
 pub struct Play {
@@ -26,13 +25,20 @@ impl Play {
         (!self.fen.is_empty()).then(|| self.fen.replace('_', " "))
     }
 
-    pub fn moves(&self) -> Result<String, Denial> {
-        match &self.variant {
-            Some(variant) if !VARIANTS.contains(&variant.as_str()) => {
-                Err(wrong("variant", variant, "standard or chess960"))
-            }
-            _ => Ok(self.play.replace(',', " ")),
-        }
+    pub fn moves(&self) -> String {
+        self.play.replace(',', " ")
+    }
+
+    /// Selects the games of the variant. Without the parameter, the variant is the one that the position needs.
+    pub fn variant(&self, start: &State) -> Result<Expr, Denial> {
+        let is_chess960 = match self.variant.as_deref() {
+            None => start.needs_chess960(),
+            Some("chess960") => true,
+            Some("standard" | "chess" | "fromPosition") => false,
+            Some(other) => return Err(wrong("variant", other, "standard or chess960")),
+        };
+        let chess960 = Expr::Header(HeaderTest::Chess960);
+        Ok(if is_chess960 { chess960 } else { chess960.negated() })
     }
 }
 
@@ -63,6 +69,16 @@ pub struct Filters {
 }
 
 impl Filters {
+    /// Drops the parameters that Lichess's `/player` does not have. Clients send them all the same.
+    pub fn of_player(self) -> Filters {
+        Filters { ratings: String::new(), ..self }
+    }
+
+    /// Drops the parameters that Lichess's `/masters` does not have.
+    pub fn of_masters(self) -> Filters {
+        Filters { since: self.since, until: self.until, ..Filters::default() }
+    }
+
     pub fn games(&self) -> Result<Expr, Denial> {
         let terms = [
             any_of(&self.speeds, speed)?,

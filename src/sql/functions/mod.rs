@@ -11,6 +11,7 @@ mod measures;
 mod numbers;
 mod operator_chain;
 mod operators;
+mod play_order;
 mod query;
 mod question;
 mod registry;

@@ -11,7 +11,7 @@ use super::operator_chain::OperatorChain;
 use super::operators::IntegerOperation;
 use super::query::QueryFunction;
 use super::text_key::TextKey;
-use super::{measures, numbers};
+use super::{measures, numbers, play_order};
 use crate::sql::catalog::Catalog;
 
 /// Those that are the same in every session.
@@ -28,7 +28,10 @@ fn of_planner() -> impl Iterator<Item = ScalarUDF> {
 
 fn of_columns(catalog: &Arc<Catalog>) -> impl Iterator<Item = ColumnFunction> {
     let of_power = measures::of_power(catalog.weights).into_iter();
-    universal().chain(of_power.map(|function| function.belonging_to(catalog))).chain(numbers::all(catalog))
+    universal()
+        .chain(of_power.map(|function| function.belonging_to(catalog)))
+        .chain(numbers::all(catalog))
+        .chain([play_order::function(catalog)])
 }
 
 pub struct ScalarFunctions {

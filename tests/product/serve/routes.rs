@@ -81,31 +81,17 @@ fn the_explorer_agrees_with_the_command_and_with_sql() {
 }
 
 #[test]
-fn positions_are_named_by_tags_or_by_a_table() {
+fn positions_are_named_by_the_built_in_table_or_by_the_users() {
     let sandbox = Sandbox::new();
-    let game = |eco, name, moves| format!("[ECO \"{eco}\"]\n[Opening \"{name}\"]\n\n{moves} *\n\n");
-    let games = [
-        game("B50", "Sicilian: Modern", "e4 c5 Nf3 d6"),
-        game("B23", "Sicilian: Closed", "e4 c5 Nc3"),
-        game("C00", "?", "e4 e6 d4"),
-        game("E20", "Nimzo", "d4 Nf6 c4"),
-        game("A45", "Indian: Odd", "d4 Nf6 a3"),
-        game("A45", "Indian", "d4 Nf6 h3"),
-        game("D20", "Gambit Accepted", "d4 d5 c4 dxc4"),
-        game("D30", "Gambit Declined", "d4 d5 c4 e6"),
-        game("D06", "Gambit Declined: Odd", "d4 d5 c4 Nf6"),
-    ];
-    sandbox.write("games.pgn", games.concat());
+    sandbox.write("games.pgn", "[Opening \"French\"] 1. e4 c5 *");
     sandbox.write("names.tsv", "eco\tname\tpgn\nB00\tKing's Pawn\t1. e4\nB27\tOpen\t1. e4 c5 2. Nf3\n");
     let names = |flags: &[&str], moves| {
         Served::start(&sandbox, &[&["games.pgn"], flags].concat())
             .get("/api/explore/names", &[("moves", moves)])
             .json()
     };
-    let moves = json!({ "c5": { "eco": "B", "name": "Sicilian" }, "e6": { "eco": "C00", "name": "" } });
-    assert_eq!(names(&[], "e4")["moves"], moves);
-    assert_eq!(names(&[], "d4 Nf6")["opening"], json!({ "eco": "", "name": "Indian" }));
-    assert_eq!(names(&[], "d4 d5 c4")["opening"]["name"], "Gambit");
+    assert_eq!(names(&[], "e4")["moves"]["c5"], json!({ "eco": "B20", "name": "Sicilian Defense" }));
+    assert_eq!(names(&[], "c4 d5 d4 Kd7")["opening"], json!({ "eco": "D06", "name": "Queen's Gambit" }));
     assert_eq!(
         names(&["--openings", "names.tsv"], "e4 c5"),
         json!({ "opening": { "eco": "B00", "name": "King's Pawn" }, "moves": { "Nf3": { "eco": "B27", "name": "Open" } } })

@@ -92,7 +92,8 @@ function Game({ fields, change, facts, tree }: GameProps) {
     dest: from === to ? undefined : makeSquare(to),
     brush: color,
   }));
-  const occasion = ["Event", "Site", "Date", "ECO", "Opening"].flatMap((name) => tagOf(tree, name) ?? []);
+  const occasion = ["Event", "Site", "Date", "ECO"].flatMap((name) => tagOf(tree, name) ?? []);
+  if (facts.opening_name) occasion.push(facts.opening_name);
   const factsHere = facts.plies[here.ply ?? -1];
 
   return (

@@ -13,6 +13,7 @@ export interface PlyFacts {
 export interface GameFacts {
   game_id: number;
   pgn: string;
+  opening_name: string | null;
   plies: PlyFacts[];
   themes: { query: string; first_ply: number; last_ply: number }[];
   /** The plies at which the query holds. */

@@ -25,6 +25,8 @@ interface NotableGame {
 interface ReportData {
   title: string;
   summary: string[];
+  /** With this name, a search finds the games of just the report's player. */
+  player: string | null;
   sections: SectionData[];
   games: NotableGame[];
 }
@@ -54,7 +56,7 @@ function Findings({ report, subject }: { report: ReportData; subject: Fields }) 
         <Downloads files={[{ label: "As one page", path: "report.html", values: subject }]} />
       </section>
       {report.sections.map((section) => (
-        <Section key={section.name} section={section} subject={subject} />
+        <Section key={section.name} section={section} subject={{ ...subject, player: report.player ?? undefined }} />
       ))}
       <section class="card whole">
         <h2>Games worth a look</h2>

@@ -1,0 +1,188 @@
+//! Decides which one person a name means, as a report and Lichess's route `/player` need.
+
+use std::sync::Arc;
+
+use indicatif::HumanCount;
+use shakmaty::Color;
+
+use crate::Result;
+use crate::chess::{
+    EventKind, FoundPerson, FoundSpellings, HeaderField, NameQuery, People, Person, PlayerName,
+    PlayerSpelling, Resemblance, ResemblanceFilter,
+};
+use crate::corpus::Corpus;
+use crate::error::Invalid;
+use crate::language::{Expr, HeaderTest, PlayerTest};
+use crate::scan::{Scan, found_spellings, people_around, spellings_where};
+
+/// A message lists at most this many people.
+const LISTED: usize = 12;
+
+#[derive(Debug, thiserror::Error)]
+enum PlayerError {
+    #[error("{0:?} is not a name")]
+    NoName(String),
+    #[error("{name:?} fits {count} players. Which one do you mean? Give one of these names:{choices}")]
+    Ambiguous { name: String, count: usize, choices: String },
+}
+
+impl Invalid for PlayerError {}
+
+pub fn parse_name(name: &str) -> Result<NameQuery> {
+    Ok(NameQuery::new(name).ok_or_else(|| PlayerError::NoName(name.to_owned()))?)
+}
+
+/// Returns the predicate `player(query, color)`.
+pub fn plays(query: &NameQuery, color: Color) -> Expr {
+    Expr::Header(HeaderTest::Player(color, PlayerTest::Person(query.clone())))
+}
+
+/// One person of a corpus.
+pub struct Identity {
+    /// The name to show.
+    pub name: String,
+    /// With this, the predicate `player` selects the games of just this person.
+    pub query: NameQuery,
+    /// The other spellings that the name found.
+    others_found: Vec<PlayerSpelling>,
+    own: Arc<FoundSpellings>,
+    parsed_name: PlayerName,
+}
+
+/// Returns `None` if the name fits nobody, and an error that lists them if it fits several people.
+pub fn identify(corpus: &Corpus, asked: &NameQuery) -> Result<Option<Identity>> {
+    let people = people_around(corpus, asked)?;
+    let found = people.find(asked);
+    let candidates = meant_people(corpus, asked, &found)?;
+    let chosen = match candidates[..] {
+        [] => return Ok(None),
+        [chosen] => chosen,
+        _ => return Err(ambiguity(corpus, &people, asked, &candidates)?.into()),
+    };
+    let finds_only_chosen = found.len() == 1;
+    let query = if finds_only_chosen { asked.clone() } else { exact_query(chosen) };
+    let best = if finds_only_chosen { chosen.best_spelling() } else { chosen.person.best_spelling() };
+    let own = found_spellings(corpus, &query)?;
+    let others = found.iter().filter(|other| other.index != chosen.index).flat_map(|other| &other.spellings);
+    let has_namesake = people.all().iter().enumerate().any(|(index, other)| {
+        index != chosen.index && other.fide_id.is_some() && other.best_spelling().name.equals(&best.name)
+    });
+    let name = match chosen.person.fide_id {
+        Some(id) if has_namesake => format!("{} (FIDE {id})", best.text),
+        _ => best.text.clone(),
+    };
+    let others_found = others.map(|&spelling| spelling.clone()).collect();
+    Ok(Some(Identity { name, query, others_found, own, parsed_name: best.name.clone() }))
+}
+
+/// Returns those of the people who are found that the user may mean. One who has the very name is preferred.
+fn meant_people<'a, 'b>(
+    corpus: &Corpus,
+    asked: &NameQuery,
+    found: &'b [FoundPerson<'a>],
+) -> Result<Vec<&'b FoundPerson<'a>>> {
+    let candidates = candidates(found);
+    let mut named = candidates.clone();
+    named.retain(|candidate| candidate.has_asked_name);
+    let prefers_named = match named[..] {
+        [] => false,
+        _ if named.len() == candidates.len() => true,
+        [only] => !asked.name().is_one_word() || is_account(corpus, only.person)?,
+        _ => !asked.name().is_abbreviated(),
+    };
+    Ok(if prefers_named { named } else { candidates })
+}
+
+/// Leaves out teams, and abbreviations that may be one of the others, unless nobody else is found.
+fn candidates<'a, 'b>(found: &'b [FoundPerson<'a>]) -> Vec<&'b FoundPerson<'a>> {
+    let may_be_another = |candidate: &FoundPerson<'_>| {
+        let name = &candidate.best_spelling().name;
+        let is_whole_asked_name =
+            candidate.has_asked_name && !name.is_abbreviated() && !candidate.is_namesake_of(found);
+        !is_whole_asked_name && found.iter().any(|other| candidate.person.may_be.contains(&other.index))
+    };
+    let is_other_team =
+        |candidate: &FoundPerson<'_>| candidate.best_spelling().name.is_team() && !candidate.has_asked_name;
+    let individuals: Vec<_> =
+        found.iter().filter(|candidate| !may_be_another(candidate) && !is_other_team(candidate)).collect();
+    if individuals.is_empty() { found.iter().collect() } else { individuals }
+}
+
+/// Whether a name of one word is an online account, and not a surname that lacks its first name.
+fn is_account(corpus: &Corpus, person: &Person) -> Result<bool> {
+    let text = &person.best_spelling().text;
+    let mut letters = text.chars();
+    let looks_like_surname =
+        letters.next().is_some_and(char::is_uppercase) && letters.all(char::is_lowercase);
+    if !looks_like_surname {
+        return Ok(true);
+    }
+    let is_online = [HeaderTest::known(HeaderField::Speed), HeaderTest::EventKinds(vec![EventKind::Online])];
+    let own_games = Expr::or(Color::ALL.map(|color| plays(&NameQuery::exactly(text), color)));
+    Scan::of_games(corpus, Expr::and([own_games, Expr::or(is_online.map(Expr::Header))])).finds_any()
+}
+
+fn exact_query(found: &FoundPerson<'_>) -> NameQuery {
+    let by_id = found.person.fide_id.and_then(|id| NameQuery::new(&id.to_string()));
+    by_id.unwrap_or_else(|| NameQuery::exactly(&found.best_spelling().text))
+}
+
+fn ambiguity(
+    corpus: &Corpus,
+    people: &People,
+    asked: &NameQuery,
+    candidates: &[&FoundPerson<'_>],
+) -> Result<PlayerError> {
+    let mut choices = String::new();
+    for candidate in candidates.iter().take(LISTED) {
+        let (spelling, career) = (candidate.best_spelling(), &candidate.person.career);
+        let mut is_only_one_named = false;
+        if let Some(name) = NameQuery::new(&spelling.text) {
+            let found = people.find(&name);
+            is_only_one_named =
+                matches!(meant_people(corpus, &name, &found)?[..], [only] if only.index == candidate.index);
+        }
+        let mut facts = vec![counted_games(candidate.games())];
+        facts.extend(career.years.as_ref().map(|years| format!("{} to {}", years.start(), years.end())));
+        facts.extend(career.peak_rating.map(|rating| format!("rated up to {rating}")));
+        let choice = match candidate.person.fide_id {
+            _ if is_only_one_named => spelling.text.clone(),
+            Some(id) => {
+                facts.insert(0, format!("the FIDE id of {}", spelling.text));
+                id.to_string()
+            }
+            None => exact_query(candidate).text().to_owned(),
+        };
+        choices += &format!("\n  {choice:?}: {}", facts.join("; "));
+    }
+    if candidates.len() > LISTED {
+        choices += &format!("\n  and {} more, whom `plyscan players` lists", candidates.len() - LISTED);
+    }
+    Ok(PlayerError::Ambiguous { name: asked.text().to_owned(), count: candidates.len(), choices })
+}
+
+fn counted_games(games: u64) -> String {
+    format!("{} game{}", HumanCount(games), if games == 1 { "" } else { "s" })
+}
+
+impl Identity {
+    /// Returns the spellings that are not counted as this person's, but look as if they might be, with
+    /// the most games first.
+    pub fn near_spellings(&self, corpus: &Corpus) -> Result<Vec<PlayerSpelling>> {
+        let filter = ResemblanceFilter::new(&self.parsed_name);
+        let is_near = |text: &str| {
+            if !filter.may_pass(text) {
+                return false;
+            }
+            let name = PlayerName::read(text);
+            name.equals(&self.parsed_name) || Resemblance::between(&self.parsed_name, &name).is_some()
+        };
+        let mut near = spellings_where(corpus, is_near)?;
+        near.retain(|spelling| !self.own.has(&spelling.text, spelling.fide_id));
+        near.extend(self.others_found.iter().filter(|spelling| !is_near(&spelling.text)).cloned());
+        near.sort_by(|a, b| {
+            b.career.games.cmp(&a.career.games).then((&a.text, a.fide_id).cmp(&(&b.text, b.fide_id)))
+        });
+        Ok(near)
+    }
+}

@@ -1,0 +1,128 @@
+//! What the games under one name add up to, and whether two such careers can be one player's.
+
+use std::ops::RangeInclusive;
+
+use crate::chess::PlayOrder;
+
+/// Two careers with more years than this between them are those of two people.
+const LONGEST_BREAK: u32 = 40;
+/// Ratings that are more years apart than this do not show that two careers are one.
+const LONGEST_COMPARISON: u32 = 5;
+
+/// The games of a player, or of one spelling of a name.
+#[derive(Clone, Debug, Default)]
+pub struct Career {
+    pub games: u32,
+    pub finished_games: u32,
+    pub half_points: u32,
+    pub years: Option<RangeInclusive<u32>>,
+    pub peak_rating: Option<i32>,
+    /// The rating in the latest rated game. It is there only if the reader was asked for it.
+    pub last_rating: Option<(PlayOrder, i32)>,
+    /// The years rise.
+    rated_years: Vec<RatedYear>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RatedYear {
+    pub year: u32,
+    pub lowest: i32,
+    pub highest: i32,
+}
+
+/// What years and ratings say about two careers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Continuity {
+    /// The two had nearly the same rating at nearly the same time. The years show that.
+    Close([RatedYear; 2]),
+    Unknown,
+    /// No player has had both careers.
+    Apart,
+}
+
+impl Career {
+    /// Counts a game. `half_points` are the player's, and are `None` if the game is not finished.
+    pub fn add_game(&mut self, year: Option<u32>, rating: Option<i32>, half_points: Option<u32>) {
+        self.games += 1;
+        self.finished_games += u32::from(half_points.is_some());
+        self.half_points += half_points.unwrap_or(0);
+        self.peak_rating = self.peak_rating.max(rating);
+        if let Some(year) = year {
+            self.add_years(year..=year);
+            if let Some(rating) = rating {
+                self.add_rated_year(RatedYear { year, lowest: rating, highest: rating });
+            }
+        }
+    }
+
+    pub fn merge(&mut self, other: &Career) {
+        self.games += other.games;
+        self.finished_games += other.finished_games;
+        self.half_points += other.half_points;
+        self.peak_rating = self.peak_rating.max(other.peak_rating);
+        self.last_rating = self.last_rating.max(other.last_rating);
+        if let Some(years) = other.years.clone() {
+            self.add_years(years);
+        }
+        for &rated_year in &other.rated_years {
+            self.add_rated_year(rated_year);
+        }
+    }
+
+    fn add_years(&mut self, more: RangeInclusive<u32>) {
+        self.years = Some(match &self.years {
+            Some(years) => *years.start().min(more.start())..=*years.end().max(more.end()),
+            None => more,
+        });
+    }
+
+    fn add_rated_year(&mut self, more: RatedYear) {
+        match self.rated_years.binary_search_by_key(&more.year, |rated| rated.year) {
+            Ok(index) => {
+                let rated = &mut self.rated_years[index];
+                rated.lowest = rated.lowest.min(more.lowest);
+                rated.highest = rated.highest.max(more.highest);
+            }
+            Err(index) => self.rated_years.insert(index, more),
+        }
+    }
+
+    /// Compares the ratings in the years in which the two careers meet, or come nearest to each other.
+    pub fn continuity_with(&self, other: &Career) -> Continuity {
+        if let (Some(own), Some(others)) = (&self.years, &other.years)
+            && own.start().max(others.start()).saturating_sub(*own.end().min(others.end())) > LONGEST_BREAK
+        {
+            return Continuity::Apart;
+        }
+        let years_apart = |[a, b]: &[RatedYear; 2]| a.year.abs_diff(b.year);
+        let rating_gap = |[a, b]: &[RatedYear; 2]| {
+            a.lowest.max(b.lowest).saturating_sub(a.highest.min(b.highest)).max(0).unsigned_abs()
+        };
+        let pairs = self.rated_years.iter().flat_map(|&own| {
+            // These are the other's last rated year before this one, and its next two.
+            let next = other.rated_years.partition_point(|others| others.year < own.year);
+            other.rated_years.iter().skip(next.saturating_sub(1)).take(3).map(move |&others| [own, others])
+        });
+        let Some(years) = pairs.clone().map(|pair| years_apart(&pair)).min() else {
+            return Continuity::Unknown;
+        };
+        let mut nearest: Vec<[RatedYear; 2]> =
+            pairs.filter(|pair| years_apart(pair) <= years.max(1)).collect();
+        nearest.sort_by_key(|pair| (rating_gap(pair), years_apart(pair)));
+        // The median counts, as the ratings of two players may cross once. A young player can gain hundreds of points in a year.
+        let (best, median) = (nearest[0], nearest[(nearest.len() - 1) / 2]);
+        if rating_gap(&best) > 400 + 100 * years {
+            Continuity::Apart
+        } else if years <= LONGEST_COMPARISON && rating_gap(&median) <= 75 + 25 * years {
+            Continuity::Close(best)
+        } else {
+            Continuity::Unknown
+        }
+    }
+}
+
+impl Continuity {
+    pub fn is_close(self) -> bool {
+        matches!(self, Continuity::Close(_))
+    }
+}

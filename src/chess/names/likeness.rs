@@ -1,0 +1,217 @@
+//! Names that are not the same, but may be meant to be: other transliterations, and slips of the pen.
+//!
+//! Nothing here merges people. It only tells users which names to look at.
+
+use super::name_word::{NameWord, in_latin_letters};
+use super::player_name::{NameKind, NameSplit, PlayerName};
+
+/// Each group of letters, and the one that stands for its sound. English, German, French and Slavic
+/// spellings of Russian names differ mostly in these. Longer groups come first.
+const SOUNDS: [(&str, &str); 22] = [
+    ("tsch", "C"),
+    ("dzh", "i"),
+    ("sch", "S"),
+    ("tch", "C"),
+    ("ch", "C"),
+    ("cz", "C"),
+    ("sh", "S"),
+    ("zh", "S"),
+    ("kh", "C"),
+    ("ck", "k"),
+    ("ph", "v"),
+    ("ou", "u"),
+    ("oo", "u"),
+    ("ee", "i"),
+    ("ts", "s"),
+    ("c", "k"),
+    ("f", "v"),
+    ("w", "v"),
+    ("j", "i"),
+    ("y", "i"),
+    ("z", "s"),
+    ("x", "ks"),
+];
+/// A shorter word with one letter changed is more often another name than a slip.
+const SHORTEST_MISTYPED: usize = 5;
+/// Longer words are not compared letter by letter.
+const LONGEST_COMPARED: usize = 64;
+
+/// How two words are alike. A greater value is more alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum WordLikeness {
+    /// One word is an initial or the start of the other, or one surname lacks a word of the other.
+    Shortened,
+    OneLetterApart,
+    SoundsAlike,
+    Same,
+}
+
+/// How the parts of two names are alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Resemblance {
+    pub surname: WordLikeness,
+    pub first_name: WordLikeness,
+}
+
+impl Resemblance {
+    /// Returns `None` if the surnames or the first names are not alike, or if a name has no first name.
+    pub fn between(a: &PlayerName, b: &PlayerName) -> Option<Resemblance> {
+        if a.is_team() || b.is_team() || !a.numbers().eq(b.numbers()) {
+            return None;
+        }
+        // Without a comma, any word may be part of the surname, so a shared word says nothing.
+        let knows_surnames = a.kind == NameKind::SurnameFirst && b.kind == NameKind::SurnameFirst;
+        let pairs = a.splits.iter().flat_map(|a| b.splits.iter().map(move |b| (a, b)));
+        let resemblances = pairs.filter_map(|(a, b)| Resemblance::between_splits(a, b));
+        resemblances.filter(|found| knows_surnames || found.surname != WordLikeness::Shortened).max()
+    }
+
+    fn between_splits(a: &NameSplit, b: &NameSplit) -> Option<Resemblance> {
+        let (first_a, first_b) = (a.given.first()?, b.given.first()?);
+        let is_part = a.has_in_surname(b) || b.has_in_surname(a);
+        let surname = word_likeness(&a.surname, &b.surname).or(is_part.then_some(WordLikeness::Shortened))?;
+        let middle_names_agree =
+            a.given.iter().zip(&b.given).skip(1).all(|(a, b)| {
+                word_likeness(a, b).is_some() || a.rest_of(b).is_some() || b.rest_of(a).is_some()
+            });
+        // `Yu` begins `Jurij`, so the sounds are compared too.
+        let begins = |short: &NameSplit, long: &NameWord| {
+            let short_name = short.given[0].plain();
+            short.is_abbreviated
+                && short_name.len() < long.plain().len()
+                && sound(long.plain()).starts_with(&sound(short_name))
+        };
+        let is_cut = a.has_given_names_of(b) || begins(a, first_b) || begins(b, first_a);
+        let first_name = match word_likeness(first_a, first_b) {
+            _ if !middle_names_agree => return None,
+            Some(likeness) if !a.is_abbreviated && !b.is_abbreviated => likeness,
+            _ if is_cut => WordLikeness::Shortened,
+            _ => return None,
+        };
+        Some(Resemblance { surname, first_name })
+    }
+
+    /// Whether this much likeness makes it likely that the names are one person's. `are_ratings_close`
+    /// says that the two had nearly the same rating at nearly the same time.
+    pub fn is_convincing(self, are_ratings_close: bool) -> bool {
+        let points = |likeness| match likeness {
+            WordLikeness::Same | WordLikeness::SoundsAlike => 2,
+            WordLikeness::OneLetterApart | WordLikeness::Shortened => 1,
+        };
+        points(self.surname) + points(self.first_name) + u8::from(are_ratings_close) >= 4
+    }
+
+    /// Says in words how the names differ.
+    pub fn describe(self) -> String {
+        let parts = [("surnames", self.surname), ("first names", self.first_name)].map(|(part, likeness)| {
+            let how = match likeness {
+                WordLikeness::Same => "are the same",
+                WordLikeness::SoundsAlike => "sound alike",
+                WordLikeness::OneLetterApart => "are spelled nearly alike",
+                WordLikeness::Shortened => "begin alike",
+            };
+            format!("the {part} {how}")
+        });
+        parts.join("; ")
+    }
+}
+
+fn word_likeness(a: &NameWord, b: &NameWord) -> Option<WordLikeness> {
+    if a.equals(b) {
+        return Some(WordLikeness::Same);
+    }
+    let (sound_a, sound_b) = (sound(a.plain()), sound(b.plain()));
+    // `Kasparova`, `Daniela` and `Daniele` are other people than `Kasparov` and `Daniel`.
+    let stem = |sound: &str| sound.trim_end_matches(['a', 'e', 'o']).to_owned();
+    let lengths = [sound_a.len(), sound_b.len()];
+    if sound_a == sound_b {
+        // Short words such as `Pap` and `Papp` sound alike by chance.
+        Some(if sound_a.len() <= 3 { WordLikeness::OneLetterApart } else { WordLikeness::SoundsAlike })
+    } else if stem(&sound_a) == stem(&sound_b) || lengths.iter().any(|&length| length > LONGEST_COMPARED) {
+        None
+    } else if lengths.iter().any(|&length| length >= SHORTEST_MISTYPED)
+        && strsim::osa_distance(&sound_a, &sound_b) == 1
+    {
+        Some(WordLikeness::OneLetterApart)
+    } else {
+        None
+    }
+}
+
+/// Respells a word so that `Korchnoi` and `Kortschnoj`, or `Yusupov` and `Jussupow`, are the same.
+fn sound(word: &str) -> String {
+    let (mut rest, mut sound) = (word, String::with_capacity(word.len()));
+    while let Some(next_letter) = rest.get(..1) {
+        let group = SOUNDS.iter().find(|(letters, _)| rest.starts_with(letters));
+        let &(letters, replacement) = group.unwrap_or(&(next_letter, next_letter));
+        if !sound.ends_with(replacement) {
+            sound.push_str(replacement);
+        }
+        rest = &rest[letters.len()..];
+    }
+    sound
+}
+
+/// Returns keys of which two names share one if they have a [`Resemblance`]. Each key is the sound
+/// of a surname or of one of its words, whole or without one letter, and the sound of an initial.
+pub fn sound_keys(name: &PlayerName) -> Vec<String> {
+    let mut keys = Vec::new();
+    for split in &name.splits {
+        let Some(first_name) = split.given.first() else { continue };
+        let initial: String = sound(first_name.plain()).chars().take(1).collect();
+        let surname = sound(split.surname.plain());
+        if (SHORTEST_MISTYPED..=LONGEST_COMPARED).contains(&surname.len()) {
+            keys.extend(
+                (0..surname.len()).map(|gap| format!("{}{} {initial}", &surname[..gap], &surname[gap + 1..])),
+            );
+        }
+        let words = split.surname_words.iter().map(|word| sound(word.plain()));
+        keys.extend(words.chain([surname]).map(|surname| format!("{surname} {initial}")));
+    }
+    keys.sort_unstable();
+    keys.dedup();
+    keys
+}
+
+/// A quick test that spares most names of a corpus the comparison with one name.
+pub struct ResemblanceFilter {
+    /// For each word that may be in the surname, a bit for each of its consonants.
+    consonants: Vec<u32>,
+}
+
+impl ResemblanceFilter {
+    pub fn new(name: &PlayerName) -> ResemblanceFilter {
+        let words = name.splits.iter().flat_map(|split| &split.surname_words);
+        ResemblanceFilter { consonants: words.map(|word| stable_letters(word.plain())).collect() }
+    }
+
+    /// Returns false only if the text has no [`Resemblance`] to the name. A slip changes at most one letter.
+    pub fn may_pass(&self, text: &str) -> bool {
+        let present = stable_letters(&in_latin_letters(text));
+        self.consonants.iter().any(|needed| (needed & !present).count_ones() <= 1)
+    }
+}
+
+/// Sets a bit for each consonant of the text that no entry of [`SOUNDS`] respells.
+fn stable_letters(ascii: &str) -> u32 {
+    let bit = |letter: u8| b"bglmnqr".iter().position(|&stable| stable == letter.to_ascii_lowercase());
+    ascii.bytes().filter_map(bit).fold(0, |bits, bit| bits | 1 << bit)
+}
+
+impl PlayerName {
+    /// Rates from 0 to 1 how much of this name, as a user typed it, `other` has. It ranks the names
+    /// that are offered when a query finds nobody.
+    pub fn likeness_to(&self, other: &PlayerName) -> f64 {
+        let of_words = |typed: &str, written: &str| match written.len() {
+            ..=2 if typed.starts_with(written) => 0.7,
+            ..=LONGEST_COMPARED if typed.len() <= LONGEST_COMPARED => {
+                strsim::normalized_damerau_levenshtein(&sound(typed), &sound(written))
+            }
+            _ => 0.0,
+        };
+        let best = |typed: &NameWord| {
+            other.words.iter().map(|written| of_words(typed.plain(), written.plain())).fold(0.0, f64::max)
+        };
+        self.words.iter().map(best).sum::<f64>() / self.words.len().max(1) as f64
+    }
+}

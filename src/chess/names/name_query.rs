@@ -1,0 +1,156 @@
+//! A player as a user asks for one: by name, by FIDE id, or by one exact spelling.
+
+use std::hash::{Hash, Hasher};
+
+use super::FideId;
+use super::name_word::{NameWord, in_latin_letters};
+use super::player_name::{NameKind, NameSplit, PlayerName};
+
+/// The argument of the predicate `player`. Two queries are equal if their texts are.
+#[derive(Clone, Debug)]
+pub struct NameQuery {
+    text: String,
+    name: PlayerName,
+    /// For each word of the name, the letters that all its spellings share.
+    skeletons: Vec<String>,
+    /// Whether the first name that is asked for may be a middle name.
+    allows_middle_name: bool,
+}
+
+impl NameQuery {
+    /// Put before a spelling, this asks for the one person who has it letter for letter.
+    pub const EXACT: char = '=';
+
+    /// Returns `None` for a text without a letter or a digit.
+    pub fn new(text: &str) -> Option<NameQuery> {
+        let text = text.trim();
+        let name = PlayerName::read(text.strip_prefix(NameQuery::EXACT).unwrap_or(text));
+        (name.word_count() > 0).then(|| NameQuery::with_name(text, name))
+    }
+
+    /// Asks for the person who has this spelling.
+    pub fn exactly(spelling: &str) -> NameQuery {
+        NameQuery::with_name(&format!("{}{spelling}", NameQuery::EXACT), PlayerName::read(spelling))
+    }
+
+    fn with_name(text: &str, name: PlayerName) -> NameQuery {
+        let surname_words = name.splits.iter().flat_map(|split| &split.surname_words);
+        let mut skeletons: Vec<String> = surname_words.map(|word| skeleton(word.plain())).collect();
+        skeletons.sort_unstable();
+        skeletons.dedup();
+        NameQuery { text: text.to_owned(), name, skeletons, allows_middle_name: true }
+    }
+
+    /// Returns the query as it was typed.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn name(&self) -> &PlayerName {
+        &self.name
+    }
+
+    /// Returns the id if the query is a number.
+    pub fn fide_id(&self) -> Option<FideId> {
+        FideId::read(&self.text)
+    }
+
+    pub fn exact_spelling(&self) -> Option<&str> {
+        self.text.strip_prefix(NameQuery::EXACT).map(str::trim)
+    }
+
+    /// Whether the name, by its letters alone, may be that of a player whom the query asks for.
+    pub fn finds(&self, name: &PlayerName) -> bool {
+        if self.name.is_one_word() && name.is_one_word() {
+            return self.name.equals(name);
+        }
+        self.name.equals(name)
+            || is_run_together(&self.name, name)
+            || is_run_together(name, &self.name)
+            || (!name.is_one_word()
+                && !self.is_account()
+                && self.name.any_splits(name, |asked, written| self.split_finds(asked, written)))
+    }
+
+    /// Whether the query finds this spelling, or might find somebody else of its surname. Such
+    /// namesakes decide whose an abbreviated name is.
+    pub fn concerns(&self, spelling: &str) -> bool {
+        if self.exact_spelling() == Some(spelling) {
+            return true;
+        }
+        // This quick test spares nearly all names the parsing. Doubling the letters lets the words come in either order.
+        let letters = skeleton(&in_latin_letters(spelling)).repeat(2);
+        if !self.skeletons.iter().any(|skeleton| letters.contains(skeleton)) {
+            return false;
+        }
+        let name = PlayerName::read(spelling);
+        self.finds(&name)
+            || (!name.is_one_word()
+                && self.name.any_splits(&name, |asked, written| written.has_in_surname(asked)))
+    }
+
+    /// Drops the splits that none of `names` has in full, if any has one. So `Thomas Martin` does
+    /// not find `Thomas, M` where there is a `Martin, Thomas`, nor does it find `Martin, Jo Thomas`.
+    pub(super) fn narrowed_to<'a>(&self, names: impl Iterator<Item = &'a PlayerName> + Clone) -> NameQuery {
+        let is_present = |asked: &NameSplit| {
+            let mut marked = names.clone().filter(|name| name.kind == NameKind::SurnameFirst);
+            marked.any(|name| name.splits.iter().any(|written| written.equals(asked)))
+        };
+        let mut narrowed = self.clone();
+        if self.name.kind == NameKind::Unordered && self.name.splits.iter().any(is_present) {
+            narrowed.name.splits.retain(is_present);
+        }
+        narrowed.allows_middle_name = !names.clone().any(|name| name.equals(&self.name));
+        narrowed
+    }
+
+    /// Whether a name has the surname that is asked for, and any given names that are.
+    fn split_finds(&self, asked: &NameSplit, written: &NameSplit) -> bool {
+        let is_written = |word: &NameWord| {
+            self.allows_middle_name
+                && word.plain().len() > 1
+                && written.given.iter().any(|given| given.equals(word))
+        };
+        written.has_in_surname(asked)
+            && (asked.given.iter().all(is_written) || asked.has_given_names_of(written))
+    }
+
+    /// No surname has a digit or an underscore.
+    fn is_account(&self) -> bool {
+        matches!(&self.name.kind, NameKind::OneWord(word) if word.contains(|letter: char| letter == '_' || letter.is_ascii_digit()))
+    }
+}
+
+/// Whether one word, such as the account `AnnAlder`, has just the letters of a name.
+fn is_run_together(one_word: &PlayerName, name: &PlayerName) -> bool {
+    if !one_word.is_one_word() {
+        return false;
+    }
+    let letters = NameWord::joined(&one_word.words);
+    name.splits.iter().any(|split| {
+        let given = NameWord::joined(&split.given);
+        [[&given, &split.surname], [&split.surname, &given]]
+            .into_iter()
+            .any(|order| !split.given.is_empty() && NameWord::joined(order).equals(&letters))
+    })
+}
+
+/// Keeps the digits and the letters but `a` and `e`, which come and go with the spelling of umlauts.
+fn skeleton(ascii: &str) -> String {
+    let letters = ascii.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase());
+    letters.filter(|letter| !matches!(letter, 'a' | 'e')).collect()
+}
+
+impl PartialEq for NameQuery {
+    fn eq(&self, other: &NameQuery) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for NameQuery {}
+
+impl Hash for NameQuery {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text.hash(state);
+    }
+}

@@ -1,0 +1,382 @@
+//! Groups the spellings of a corpus into people, and finds the people whom a query asks for.
+//!
+//! Spellings with one FIDE id are one person, and those with different ids never are. A shorter name
+//! joins the one person whose name it may stand for. Where it may stand for several, their ratings
+//! decide; and if those do not, it stays by itself as an *undecided* person.
+
+use std::cmp::Reverse;
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+
+use super::player_name::{NameKind, NameSplit, PlayerName};
+use super::{Career, Continuity, FideId, NameQuery, Resemblance};
+
+/// People are indexed by their surname and up to this many letters of their first name.
+const INDEXED_LETTERS: usize = 3;
+/// Of several people whose ratings fit a short name, one gets it who has this many times the games of the others.
+const CLEAR_MAJORITY: u64 = 10;
+
+/// A name as games spell it, with the FIDE id that they give it.
+#[derive(Clone, Debug)]
+pub struct PlayerSpelling {
+    pub text: String,
+    pub name: PlayerName,
+    pub fide_id: Option<FideId>,
+    pub career: Career,
+    /// Whether its person has it only because nobody else fits, and no id or rating confirms that.
+    is_assumed: bool,
+}
+
+impl PlayerSpelling {
+    pub fn new(text: String, fide_id: Option<FideId>, career: Career) -> PlayerSpelling {
+        PlayerSpelling { name: PlayerName::read(&text), text, fide_id, career, is_assumed: false }
+    }
+
+    /// Whether `other` has the same name with more letters.
+    fn is_short_for(&self, other: &PlayerSpelling) -> bool {
+        self.name.letter_count() < other.name.letter_count()
+            && self.name.may_be_same_person(&other.name)
+            && !self.name.equals(&other.name)
+    }
+}
+
+/// The spellings of one player.
+#[derive(Clone, Debug)]
+pub struct Person {
+    /// There is at least one, and the first has the most letters.
+    pub spellings: Vec<PlayerSpelling>,
+    pub fide_id: Option<FideId>,
+    pub career: Career,
+    /// If the person is undecided, these are the indices of the people that it may be.
+    pub may_be: Vec<usize>,
+}
+
+impl Person {
+    /// Returns the spelling by which the person is shown.
+    pub fn best_spelling(&self) -> &PlayerSpelling {
+        best_of(self.spellings.iter()).unwrap_or(&self.spellings[0])
+    }
+
+    fn name(&self) -> &PlayerName {
+        &self.spellings[0].name
+    }
+
+    fn absorb(&mut self, mut other: Person, is_assumed: bool) {
+        other.spellings.iter_mut().for_each(|spelling| spelling.is_assumed = is_assumed);
+        self.spellings.append(&mut other.spellings);
+        self.fide_id = self.fide_id.or(other.fide_id);
+        self.career.merge(&other.career);
+    }
+
+    fn has_name(&self, name: &PlayerName) -> bool {
+        self.spellings.iter().any(|spelling| spelling.name.equals(name))
+    }
+
+    /// Whether `shorter` may stand for a name of this person, and for each longer form of that name.
+    fn may_have_name(&self, shorter: &PlayerName) -> bool {
+        let is_longest =
+            |spelling: &PlayerSpelling| !self.spellings.iter().any(|other| spelling.is_short_for(other));
+        self.spellings
+            .iter()
+            .any(|spelling| spelling.name.may_be_same_person(shorter) && is_longest(spelling))
+    }
+}
+
+/// Prefers a whole first name to an abbreviation, and then the spelling of the most games.
+fn best_of<'a>(spellings: impl Iterator<Item = &'a PlayerSpelling>) -> Option<&'a PlayerSpelling> {
+    spellings.max_by_key(|spelling| {
+        let letters = if spelling.name.is_abbreviated() { spelling.name.letter_count() } else { usize::MAX };
+        (letters, spelling.career.games, Reverse(&spelling.text))
+    })
+}
+
+/// The people of some spellings.
+#[derive(Debug, Default)]
+pub struct People(Vec<Person>);
+
+impl People {
+    /// The result does not depend on the order of `spellings`.
+    pub fn group(spellings: Vec<PlayerSpelling>) -> People {
+        let mut newcomers = group_by_fide_id(spellings);
+        // Longer names come first, so that each name meets all those that it may stand for.
+        newcomers.sort_by_cached_key(|person| {
+            let (name, text) = (person.name(), person.spellings[0].text.clone());
+            let games = Reverse(person.career.games);
+            let is_unordered = name.kind != NameKind::SurnameFirst;
+            (
+                Reverse(name.letter_count()),
+                person.fide_id.is_none(),
+                is_unordered,
+                games,
+                text,
+                person.fide_id,
+            )
+        });
+        let mut people = People::default();
+        let mut index: HashMap<u64, Vec<usize>> = HashMap::default();
+        for mut newcomer in newcomers {
+            let keys = index_keys(newcomer.name(), |letters| letters..=letters);
+            let mut nearby: Vec<usize> =
+                keys.iter().filter_map(|key| index.get(key)).flatten().copied().collect();
+            nearby.sort_unstable();
+            nearby.dedup();
+            match people.decide(&newcomer, nearby) {
+                Decision::Join { person, is_assumed } => people.0[person].absorb(newcomer, is_assumed),
+                Decision::StayApart { may_be } => {
+                    for spelling in &newcomer.spellings {
+                        for key in index_keys(&spelling.name, |letters| letters.min(1)..=letters) {
+                            index.entry(key).or_default().push(people.0.len());
+                        }
+                    }
+                    newcomer.may_be = may_be;
+                    people.0.push(newcomer);
+                }
+            }
+        }
+        people
+    }
+
+    pub fn all(&self) -> &[Person] {
+        &self.0
+    }
+
+    /// Decides whom of the people with these indices a newcomer joins.
+    fn decide(&self, newcomer: &Person, mut candidates: Vec<usize>) -> Decision {
+        let name = newcomer.name();
+        candidates.retain(|&index| {
+            let person = &self.0[index];
+            (person.fide_id.is_none() || newcomer.fide_id.is_none()) && person.may_have_name(name)
+        });
+        let is_undecided_abbreviation =
+            |person: &Person| !person.may_be.is_empty() && person.name().is_abbreviated();
+
+        // A whole name that is already there needs no other evidence.
+        let mut namesakes = candidates.clone();
+        namesakes.retain(|&index| {
+            let person = &self.0[index];
+            person.has_name(name) && (!name.is_abbreviated() || is_undecided_abbreviation(person))
+        });
+        if let [person] = namesakes[..] {
+            return Decision::Join { person, is_assumed: false };
+        } else if !namesakes.is_empty() {
+            candidates = namesakes;
+        }
+
+        let continuity = |index: usize| self.0[index].career.continuity_with(&newcomer.career);
+        candidates.retain(|&index| {
+            !is_undecided_abbreviation(&self.0[index]) && continuity(index) != Continuity::Apart
+        });
+        let close: Vec<usize> =
+            candidates.iter().copied().filter(|&index| continuity(index).is_close()).collect();
+        if let Some(person) = self.clear_favourite(&close) {
+            return Decision::Join { person, is_assumed: false };
+        } else if !close.is_empty() {
+            return Decision::StayApart { may_be: close };
+        }
+        // An abbreviation goes where the same abbreviation with other punctuation has gone.
+        let same_name: Vec<usize> =
+            candidates.iter().copied().filter(|&index| self.0[index].has_name(name)).collect();
+        match (&same_name[..], &candidates[..]) {
+            (&[person], _) => Decision::Join { person, is_assumed: true },
+            (_, &[person]) if name.is_abbreviated() || has_same_first_name(name, self.0[person].name()) => {
+                Decision::Join { person, is_assumed: true }
+            }
+            _ => Decision::StayApart { may_be: candidates },
+        }
+    }
+
+    /// Returns the only one of these people, or the one who has many times the games of all the others.
+    fn clear_favourite(&self, candidates: &[usize]) -> Option<usize> {
+        let games = |index: &usize| u64::from(self.0[*index].career.games);
+        let favourite = candidates.iter().max_by_key(|index| games(index))?;
+        let others: u64 = candidates.iter().map(games).sum::<u64>() - games(favourite);
+        (games(favourite) >= CLEAR_MAJORITY * others).then_some(*favourite)
+    }
+
+    /// Returns the people whose games `player(query)` selects, with the most games first.
+    pub fn find(&self, query: &NameQuery) -> Vec<FoundPerson<'_>> {
+        let with_all_spellings = |is_meant: &dyn Fn(&Person) -> bool| -> Vec<FoundPerson<'_>> {
+            let meant = self.0.iter().enumerate().filter(|(_, person)| is_meant(person));
+            let found = |(index, person)| FoundPerson::whole(index, person, true);
+            meant.map(found).collect()
+        };
+        let mut found =
+            with_all_spellings(&|person| person.fide_id.is_some() && person.fide_id == query.fide_id());
+        if let Some(text) = query.exact_spelling() {
+            let has_text = |person: &Person| person.spellings.iter().any(|spelling| spelling.text == text);
+            // A person with a FIDE id can be asked for by that.
+            found = with_all_spellings(&|person| has_text(person) && person.fide_id.is_none());
+            if found.is_empty() {
+                found = with_all_spellings(&has_text);
+            }
+        } else if found.is_empty() {
+            found = self.find_by_name(query);
+        }
+        found.sort_by_key(|found| Reverse(found.games()));
+        found
+    }
+
+    fn find_by_name(&self, query: &NameQuery) -> Vec<FoundPerson<'_>> {
+        let query = query
+            .narrowed_to(self.0.iter().flat_map(|person| &person.spellings).map(|spelling| &spelling.name));
+        let asked = query.name();
+        // These people have just the name that is asked for, with its whole first name.
+        let mut named: Vec<usize> =
+            (0..self.0.len()).filter(|&index| self.0[index].has_name(asked)).collect();
+        named.retain(|_| !asked.is_abbreviated() && !asked.is_one_word());
+
+        let mut found = Vec::new();
+        for (index, person) in self.0.iter().enumerate() {
+            if person.has_name(asked) {
+                found.push(FoundPerson::whole(index, person, true));
+                continue;
+            }
+            let mut spellings: Vec<&PlayerSpelling> =
+                person.spellings.iter().filter(|spelling| query.finds(&spelling.name)).collect();
+            let is_linked =
+                |&other: &usize| person.may_be.contains(&other) || self.is_undecided_form(other, index);
+            if !named.is_empty() && !named.iter().any(is_linked) {
+                // Grouping has held these names against the one that is asked for, and has kept them apart.
+                spellings.retain(|spelling| !spelling.name.may_be_same_person(asked));
+            }
+            let is_overruled = |spelling: &PlayerSpelling| {
+                person
+                    .spellings
+                    .iter()
+                    .any(|longer| spelling.is_short_for(longer) && !query.finds(&longer.name))
+            };
+            if !spellings.iter().all(|spelling| is_overruled(spelling)) {
+                found.push(FoundPerson::whole(index, person, false));
+                continue;
+            }
+            // Only abbreviations fit, and the person's whole name is another. They still count if nothing
+            // confirms that they are that person's, or if the whole name looks like a slip of the pen.
+            if Resemblance::between(asked, person.name()).is_none() {
+                spellings.retain(|spelling| spelling.is_assumed);
+            }
+            if !spellings.is_empty() {
+                found.push(FoundPerson { index, person, spellings, has_asked_name: false });
+            }
+        }
+        found
+    }
+
+    /// Whether one person is undecided and may be the other, who has the same first name and a middle name.
+    fn is_undecided_form(&self, shorter: usize, longer: usize) -> bool {
+        self.0[shorter].may_be.contains(&longer)
+            && has_same_first_name(self.0[shorter].name(), self.0[longer].name())
+    }
+}
+
+enum Decision {
+    Join { person: usize, is_assumed: bool },
+    StayApart { may_be: Vec<usize> },
+}
+
+/// Makes a person of each FIDE id, and of each spelling that has none.
+fn group_by_fide_id(mut spellings: Vec<PlayerSpelling>) -> Vec<Person> {
+    spellings.sort_by_cached_key(|spelling| (spelling.fide_id, Reverse(spelling.name.letter_count())));
+    let mut people: Vec<Person> = Vec::new();
+    for spelling in spellings {
+        let (fide_id, career) = (spelling.fide_id, spelling.career.clone());
+        let person = Person { spellings: vec![spelling], fide_id, career, may_be: Vec::new() };
+        match people.last_mut() {
+            Some(last) if fide_id.is_some() && last.fide_id == fide_id => last.absorb(person, false),
+            _ => people.push(person),
+        }
+    }
+    for person in &mut people {
+        person
+            .spellings
+            .sort_by(|a, b| b.name.letter_count().cmp(&a.name.letter_count()).then(a.text.cmp(&b.text)));
+    }
+    people
+}
+
+fn has_same_first_name(a: &PlayerName, b: &PlayerName) -> bool {
+    a.any_splits(b, |a, b| {
+        a.surname.equals(&b.surname) && a.given.first().zip(b.given.first()).is_some_and(|(a, b)| a.equals(b))
+    })
+}
+
+/// Hashes the surname with the first letters of the given names. `lengths` says how many letters,
+/// from the most that the name has.
+fn index_keys(name: &PlayerName, lengths: impl Fn(usize) -> std::ops::RangeInclusive<usize>) -> Vec<u64> {
+    let numbers: Vec<&str> = name.numbers().collect();
+    let mut keys = Vec::new();
+    for NameSplit { surname, given, .. } in &name.splits {
+        let first_name = given.first().map_or([""; 2], |word| word.forms());
+        for (surname, first_name) in
+            surname.forms().into_iter().flat_map(|form| first_name.map(|first| (form, first)))
+        {
+            for length in lengths(first_name.len().min(INDEXED_LETTERS)) {
+                keys.push(FixedState::default().hash_one((surname, &first_name[..length], &numbers)));
+            }
+        }
+    }
+    keys.sort_unstable();
+    keys.dedup();
+    keys
+}
+
+/// A person whom a query finds.
+#[derive(Clone)]
+pub struct FoundPerson<'a> {
+    /// The person's index among [all](People::all).
+    pub index: usize,
+    pub person: &'a Person,
+    /// The spellings whose games count. There is at least one, and nearly always these are all of the person's.
+    pub spellings: Vec<&'a PlayerSpelling>,
+    /// Whether the person has the very name, spelling or id that was asked for.
+    pub has_asked_name: bool,
+}
+
+impl<'a> FoundPerson<'a> {
+    fn whole(index: usize, person: &'a Person, has_asked_name: bool) -> FoundPerson<'a> {
+        FoundPerson { index, person, spellings: person.spellings.iter().collect(), has_asked_name }
+    }
+
+    /// Whether another of these people has the same name, and a FIDE id that tells them apart.
+    pub fn is_namesake_of(&self, others: &[FoundPerson<'_>]) -> bool {
+        let name = &self.best_spelling().name;
+        others.iter().any(|other| {
+            other.index != self.index && other.person.fide_id.is_some() && other.person.has_name(name)
+        })
+    }
+
+    pub fn games(&self) -> u64 {
+        self.spellings.iter().map(|spelling| u64::from(spelling.career.games)).sum()
+    }
+
+    /// Returns the best of the spellings that count.
+    pub fn best_spelling(&self) -> &'a PlayerSpelling {
+        best_of(self.spellings.iter().copied()).unwrap_or(self.person.best_spelling())
+    }
+}
+
+/// The spellings that a query finds, each with the FIDE ids under which it does.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct FoundSpellings(HashMap<String, Vec<Option<FideId>>>);
+
+impl FoundSpellings {
+    pub fn new<'a>(people: impl IntoIterator<Item = &'a FoundPerson<'a>>) -> FoundSpellings {
+        let mut found = FoundSpellings::default();
+        for spelling in people.into_iter().flat_map(|person| &person.spellings) {
+            let ids = found.0.entry(spelling.text.clone()).or_default();
+            ids.push(spelling.fide_id);
+            ids.sort_unstable();
+        }
+        found
+    }
+
+    /// Whether the spelling is found under any id, or without one.
+    pub fn has_text(&self, text: &str) -> bool {
+        self.0.contains_key(text)
+    }
+
+    pub fn has(&self, text: &str, fide_id: Option<FideId>) -> bool {
+        self.0.get(text).is_some_and(|ids| ids.contains(&fide_id))
+    }
+}

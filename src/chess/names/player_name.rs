@@ -1,0 +1,293 @@
+//! Parses a player's name into a surname and given names, and compares two names.
+//!
+//! Only a comma says for certain where the surname ends. A name without one is split in every
+//! possible way, and two names agree if any of their splits do.
+
+use super::name_word::{NameWord, in_latin_letters};
+
+/// A name of more words than this is not split, so that comparing two names stays quick.
+const MOST_SPLIT_WORDS: usize = 6;
+/// Words past this number are passed over.
+const MOST_WORDS: usize = 32;
+/// Weekly collections cut first names to as many letters as tell their players apart, and seldom to more than this.
+const LONGEST_ABBREVIATION: usize = 4;
+/// These words belong to a surname, but are not one by themselves.
+const PARTICLES: [&str; 16] =
+    ["al", "da", "de", "del", "den", "der", "di", "dos", "du", "el", "la", "le", "ten", "ter", "van", "von"];
+const TITLES: [&str; 10] = ["GM", "IM", "FM", "CM", "NM", "WGM", "WIM", "WFM", "WCM", "Dr"];
+
+/// The name of a player, as a game or a user writes it.
+#[derive(Clone, Debug)]
+pub struct PlayerName {
+    pub(super) kind: NameKind,
+    /// Each way in which the words can be a surname and given names.
+    pub(super) splits: Vec<NameSplit>,
+    /// All words in their written order.
+    pub(super) words: Vec<NameWord>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum NameKind {
+    /// The name has a comma after its surname, as in `Alder, Ann`.
+    SurnameFirst,
+    /// The name has several words in an unknown order, as in `Ann Alder` or `Ding Liren`.
+    Unordered,
+    /// The name has no space: it is an online account or a lone surname. The text is in small
+    /// letters, and keeps the punctuation that tells `ann_b` from `annb`.
+    OneWord(String),
+    /// Several people played together, as in `Alder & Birch`.
+    Team,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct NameSplit {
+    pub surname_words: Vec<NameWord>,
+    /// The words of the surname, run together.
+    pub surname: NameWord,
+    pub given: Vec<NameWord>,
+    /// Whether the first name is written as abbreviations are: `Alder, A`, `Alder, An` or `Alder,Ann`.
+    pub is_abbreviated: bool,
+}
+
+impl PlayerName {
+    /// Reads `Alder, Ann`, `Alder,A.`, `Ann Alder`, `Alder A` or `alder_99`.
+    pub fn read(text: &str) -> PlayerName {
+        let text = text.trim();
+        let mut words = NameWord::split(text);
+        words.truncate(MOST_WORDS);
+        let members = text.split([':', '/', '&', '+']).filter(|member| member.contains(char::is_alphabetic));
+        let members: Vec<&str> = members.take(MOST_SPLIT_WORDS).collect();
+        let (kind, splits) = if members.len() > 1 {
+            (NameKind::Team, members.into_iter().flat_map(|member| split_name(member.trim()).1).collect())
+        } else {
+            split_name(text)
+        };
+        PlayerName { kind, splits, words }
+    }
+
+    /// Returns the number of words, which is 0 for a name such as `?`.
+    pub fn word_count(&self) -> usize {
+        self.words.len()
+    }
+
+    pub fn is_team(&self) -> bool {
+        self.kind == NameKind::Team
+    }
+
+    /// Whether the name is an online account or a lone surname.
+    pub fn is_one_word(&self) -> bool {
+        matches!(self.kind, NameKind::OneWord(_))
+    }
+
+    /// Whether the first name is written as an abbreviation.
+    pub fn is_abbreviated(&self) -> bool {
+        self.splits.iter().any(|split| split.is_abbreviated)
+    }
+
+    /// Returns the number of letters. Of two names of one person, the one with more says more.
+    pub fn letter_count(&self) -> usize {
+        self.words.iter().map(|word| word.plain().len()).sum()
+    }
+
+    /// Returns each word that may be the surname, in each form. Two names that [agree](Self::agrees_with) share one.
+    pub fn possible_surnames(&self) -> impl Iterator<Item = &str> {
+        self.splits.iter().flat_map(|split| split.surname.forms())
+    }
+
+    /// Whether both names have the same surname and the same given names, in whatever order and spelling.
+    pub fn equals(&self, other: &PlayerName) -> bool {
+        match (&self.kind, &other.kind) {
+            (NameKind::OneWord(own), NameKind::OneWord(others)) => {
+                own == others || (is_letters(own) && is_letters(others) && self.has_same_letters(other))
+            }
+            (NameKind::OneWord(_), _) | (_, NameKind::OneWord(_)) => false,
+            (NameKind::Team, _) | (_, NameKind::Team) => {
+                self.kind == other.kind && self.has_same_letters(other)
+            }
+            _ => self.any_splits(other, NameSplit::equals),
+        }
+    }
+
+    /// Whether one person could have both names. One may have a shorter first name, or lack a middle name.
+    pub fn may_be_same_person(&self, other: &PlayerName) -> bool {
+        let is_personal =
+            |name: &PlayerName| matches!(name.kind, NameKind::SurnameFirst | NameKind::Unordered);
+        if self.equals(other) {
+            return true;
+        }
+        // The digits of `Stockfish 15` and `Player 12` are never cut or left out.
+        is_personal(self)
+            && is_personal(other)
+            && self.numbers().eq(other.numbers())
+            && self.any_splits(other, |own, others| {
+                own.surname.equals(&others.surname) && own.has_given_names_of(others)
+            })
+    }
+
+    /// Whether two copies of one game could have these names for one player. Beside the names of
+    /// [one person](Self::may_be_same_person), that allows a surname alone, and other punctuation.
+    pub fn agrees_with(&self, other: &PlayerName) -> bool {
+        let is_surname_of = |lone: &PlayerName, whole: &PlayerName| {
+            let surname = NameWord::joined(&lone.words);
+            !whole.is_one_word() && whole.splits.iter().any(|split| split.surname.equals(&surname))
+        };
+        self.may_be_same_person(other)
+            || (self.words.is_empty() && other.words.is_empty())
+            || is_surname_of(self, other)
+            || is_surname_of(other, self)
+    }
+
+    pub(super) fn has_same_letters(&self, other: &PlayerName) -> bool {
+        NameWord::joined(&self.words).equals(&NameWord::joined(&other.words))
+    }
+
+    /// Returns the words that have a digit.
+    pub(super) fn numbers(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().filter(|word| word.has_digit()).map(NameWord::plain)
+    }
+
+    pub(super) fn any_splits(
+        &self,
+        other: &PlayerName,
+        test: impl Fn(&NameSplit, &NameSplit) -> bool,
+    ) -> bool {
+        self.splits.iter().any(|own| other.splits.iter().any(|others| test(own, others)))
+    }
+}
+
+impl NameSplit {
+    fn new(surname_words: Vec<NameWord>, given: Vec<NameWord>, longest_abbreviation: usize) -> NameSplit {
+        let is_abbreviated = given
+            .first()
+            .is_some_and(|first| first.plain().len() <= longest_abbreviation && !first.has_digit());
+        NameSplit { surname: NameWord::joined(&surname_words), surname_words, given, is_abbreviated }
+    }
+
+    /// The given names are run together, as `Ding, Li Ren` is `Ding, Liren`.
+    pub fn equals(&self, other: &NameSplit) -> bool {
+        self.surname.equals(&other.surname)
+            && NameWord::joined(&self.given).equals(&NameWord::joined(&other.given))
+    }
+
+    /// Whether both have given names, and those agree as far as the shorter list goes.
+    pub fn has_given_names_of(&self, other: &NameSplit) -> bool {
+        if self.given.is_empty() || other.given.is_empty() {
+            return false;
+        }
+        let agree = |(own, others): (&NameWord, &NameWord)| {
+            own.equals(others)
+                || is_cut_from(own, others, self.is_abbreviated)
+                || is_cut_from(others, own, other.is_abbreviated)
+        };
+        self.given.iter().zip(&other.given).all(agree)
+            || NameWord::joined(&self.given).equals(&NameWord::joined(&other.given))
+    }
+
+    /// Whether `part` is this surname or some neighbouring words of it, as `Vachier` is of `Vachier Lagrave`.
+    pub fn has_in_surname(&self, part: &NameSplit) -> bool {
+        if self.surname.equals(&part.surname) {
+            return true;
+        }
+        let is_name = |word: &NameWord| word.plain().len() > 1 && !word.has_digit() && !is_particle(word);
+        part.surname_words.iter().any(is_name)
+            && self
+                .surname_words
+                .windows(part.surname_words.len())
+                .any(|words| words.iter().zip(&part.surname_words).all(|(own, others)| own.equals(others)))
+    }
+}
+
+/// A name may be cut to any length. But a last `a`, `e` or `o` makes another name, so `Paul` stands
+/// for `Paula` only where it is written as an abbreviation.
+fn is_cut_from(short: &NameWord, long: &NameWord, is_abbreviated: bool) -> bool {
+    match short.rest_of(long) {
+        _ if short.has_digit() || long.has_digit() => false,
+        Some("a" | "e" | "o") => is_abbreviated || short.plain().len() == 1,
+        Some(_) => true,
+        None => false,
+    }
+}
+
+fn is_particle(word: &NameWord) -> bool {
+    PARTICLES.contains(&word.plain())
+}
+
+fn is_letters(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphabetic())
+}
+
+/// Splits the name of one player.
+fn split_name(text: &str) -> (NameKind, Vec<NameSplit>) {
+    // What stands in brackets, such as a country, is no part of the surname.
+    let (name, remark) =
+        text.split_at(text.find(['(', '[']).filter(|&start| start > 0).unwrap_or(text.len()));
+    let (kind, mut splits) = match name.split_once([',', '，']) {
+        Some((surname, given)) => (NameKind::SurnameFirst, split_at_comma(surname, given)),
+        None => split_without_comma(name),
+    };
+    splits.retain(|split| !split.surname_words.is_empty());
+    if remark.is_empty() {
+        return (kind, splits);
+    }
+    let remark: Vec<NameWord> = NameWord::split(remark).into_iter().take(MOST_SPLIT_WORDS).collect();
+    splits.iter_mut().for_each(|split| split.given.extend_from_slice(&remark));
+    (if matches!(kind, NameKind::OneWord(_)) { NameKind::Unordered } else { kind }, splits)
+}
+
+fn split_at_comma(surname_text: &str, given_text: &str) -> Vec<NameSplit> {
+    let limited = |text: &str| NameWord::split(text).into_iter().take(MOST_WORDS).collect::<Vec<_>>();
+    let (surname, given) = (limited(surname_text), limited(given_text));
+    let has_space = given_text.starts_with(char::is_whitespace);
+    let longest_abbreviation = if has_space && !given_text.contains('.') { 2 } else { LONGEST_ABBREVIATION };
+    let mut splits = Vec::new();
+
+    // `Wely, Loek van` has the particles of the surname at its end.
+    let particles = given.iter().skip(1).rev().take_while(|word| is_particle(word)).count();
+    if particles > 0 {
+        let (first_names, particles) = given.split_at(given.len() - particles);
+        splits.push(NameSplit::new(
+            [particles, &surname].concat(),
+            first_names.to_vec(),
+            longest_abbreviation,
+        ));
+    }
+    // `Alder,AB` has two initials.
+    let initials = given_text.trim().trim_end_matches('.');
+    if (2..=3).contains(&initials.len()) && initials.bytes().all(|byte| byte.is_ascii_uppercase()) {
+        let initials = initials.chars().flat_map(|initial| NameWord::split(&initial.to_string()));
+        splits.push(NameSplit::new(surname.clone(), initials.collect(), 1));
+    }
+    splits.push(NameSplit::new(surname, given, longest_abbreviation));
+    splits
+}
+
+fn split_without_comma(text: &str) -> (NameKind, Vec<NameSplit>) {
+    let latin = in_latin_letters(text);
+    // Other scripts may get their spaces only in Latin letters.
+    let spaced =
+        if text.contains(char::is_whitespace) || !latin.trim().contains(' ') { text } else { &latin };
+    let mut parts: Vec<&str> = spaced.split(|letter: char| letter.is_whitespace() || letter == '.').collect();
+    parts.retain(|part| part.contains(char::is_alphanumeric));
+    if parts.len() > 2 && TITLES.contains(&parts[0]) {
+        parts.remove(0);
+    }
+    // The words of `Alder-Birch` stay together.
+    let parts: Vec<Vec<NameWord>> = parts.into_iter().take(MOST_WORDS).map(NameWord::split).collect();
+    let words_of =
+        |parts: &[Vec<NameWord>]| parts.iter().flatten().take(MOST_WORDS).cloned().collect::<Vec<_>>();
+    let mut splits = vec![NameSplit::new(words_of(&parts), Vec::new(), 0)];
+    if parts.len() <= 1 {
+        return (NameKind::OneWord(latin.trim().to_ascii_lowercase().replace(['\'', '`'], "")), splits);
+    }
+    if parts.len() <= MOST_SPLIT_WORDS {
+        for middle in 1..parts.len() {
+            let (before, after) = (words_of(&parts[..middle]), words_of(&parts[middle..]));
+            for (surname, given) in [(&after, &before), (&before, &after)] {
+                if surname.iter().any(|word| word.plain().len() > 1) {
+                    splits.push(NameSplit::new(surname.clone(), given.clone(), 1));
+                }
+            }
+        }
+    }
+    (NameKind::Unordered, splits)
+}

@@ -1,0 +1,161 @@
+use super::*;
+
+fn query(text: &str) -> NameQuery {
+    NameQuery::new(text).unwrap()
+}
+
+#[test]
+fn a_player_is_found_however_the_name_is_written() {
+    let cases = [
+        (
+            "Ann Alder",
+            "Alder, Ann|Alder,A|alder a.|ANN ALDER|A. Alder|AnnAlder|Alder, Ann Beth|Alder,An|GM Ann Alder|Ann Alder (ENG)",
+            "Alder|Alder, Anna|Alder, B|Ann|Ann, B|Alder, Beth A|Alder,Ar",
+        ),
+        ("Anatoly Alder", "Alder,An|Alder,Ana|Alder, Anat|Alder,Anatol|Alder,AB", "Alder,Al|Alder,Anton"),
+        ("Alder,Hi", "Alder, Hilda|Hilda Alder|Alder,H|Alder,Hil", "Alder,Ha"),
+        ("Daniela Alder", "Alder,Dan", "Alder,Daniel|Alder, Daniele"),
+        (
+            "Alder",
+            "Alder|Alder, Ann|Ann Alder|Alder Birch, Cy|Al Der, Ann",
+            "Alderson, Ann|Birch, Alder|alder_77|the-alder",
+        ),
+        ("Alder, A.", "Alder, Ann|Alder,A|Ann Alder", "Alder, Bo|Birch, A"),
+        ("Ann B. Alder", "Alder, Ann|Alder, Ann Beth|Alder, A B|Alder,AB", "Alder, Ann Cleo|Alder, Beth"),
+        ("Martin, Thomas", "Martin,T|Thomas Martin", "Thomas, M|Thomas, Martin"),
+        ("Rene Lefevre", "Lefèvre, René|Lefe\u{300}vre, Rene\u{301}", "Lefebvre, René"),
+        ("Jörg Grünbach", "Gruenbach, Joerg|Grunbach, Jorg|Grünbach,J|Gruenbach,Joe", "Grinbach, Jörg"),
+        ("Joerg Gruenbach", "Grünbach, Jörg|Grunbach, Jorg", "Gruenbach, Jens"),
+        ("Bär", "Baer, Bo|Bar, Bo", "Bauer, Bo"),
+        ("Xue", "Xue, Li", "Xu, Li"),
+        ("Łoś O’Hara", "OHara, Los|O'Hara, L", "Hara, Los"),
+        ("Alder-Birch", "Alder Birch, Cy|Cy Alder-Birch", "Alder, Cy|Alder, B"),
+        ("Cy Alder Birch", "Alder-Birch,C|AlderBirch, Cy", "Alder, B"),
+        ("Lou van Alder", "Van Alder,L|Alder, Lou van|VanAlder, Lou", "Van Birch, Lou"),
+        ("Van Alder", "Van Alder, Lou", "Van Birch, A"),
+        ("Ding Li Ren", "Ding, Liren|Liren Ding|Ding,L", "Ding, Yixin"),
+        ("Зои\u{306}ка", "Зойка, А", "Зоя"),
+        ("player41", "player41|Player41", "player414|player|player_41"),
+        ("ann_b", "Ann_B", "annb|ann-b|ann|Ann, Bo"),
+        ("Player 1", "Player 1", "Player 12"),
+    ];
+    for (asked, fitting, others) in cases {
+        for written in fitting.split('|') {
+            assert!(query(asked).finds(&PlayerName::read(written)), "{asked} should find {written}");
+            assert!(query(asked).concerns(written), "{asked} should concern {written}");
+        }
+        for written in others.split('|') {
+            assert!(!query(asked).finds(&PlayerName::read(written)), "{asked} should not find {written}");
+        }
+    }
+    assert_eq!(NameQuery::new(" ,. "), None);
+}
+
+/// Each spelling is `name`, `name@year:rating`, or either with `#fide id` after it.
+fn people(spellings: &str) -> People {
+    let spelling = |text: &str| {
+        let (text, fide_id) =
+            text.split_once('#').map_or((text, None), |(text, id)| (text, FideId::read(id)));
+        let (name, rated) = text.split_once('@').unwrap_or((text, ":"));
+        let (year, rating) = rated.split_once(':').unwrap();
+        let mut career = Career::default();
+        career.add_game(year.parse().ok(), rating.parse().ok(), Some(1));
+        PlayerSpelling::new(name.to_owned(), fide_id, career)
+    };
+    People::group(spellings.split('|').map(spelling).collect())
+}
+
+fn sorted(texts: impl Iterator<Item = String>, separator: &str) -> String {
+    let mut texts: Vec<String> = texts.collect();
+    texts.sort();
+    texts.join(separator)
+}
+
+#[test]
+fn spellings_are_grouped_by_ids_names_and_ratings() {
+    for (spellings, expected) in [
+        ("Alder, Hilda|Alder,Hi|Hilda Alder|Alder,Ha", "Alder, Hilda=Alder,Hi=Hilda Alder|Alder,Ha"),
+        ("Alder, Hilda|Alder, Hans|Alder,H", "Alder, Hans|Alder, Hilda|Alder,H"),
+        (
+            "Alder, Hilda@2010:2500|Alder, Hans@2010:1900|Alder,H@2011:2480",
+            "Alder, Hans|Alder, Hilda=Alder,H",
+        ),
+        ("Alder, Hilda@2010:1500|Alder,H@2010:2500", "Alder, Hilda|Alder,H"),
+        ("Alder, Hilda@1890:|Alder,H@2010:2500", "Alder, Hilda|Alder,H"),
+        ("Alder, Jan|Alder, Janusz", "Alder, Jan|Alder, Janusz"),
+        ("Alder, Ann|Alder, Ann Beth", "Alder, Ann=Alder, Ann Beth"),
+        ("Alder, Ann#1|Alder, Ann#2", "Alder, Ann|Alder, Ann"),
+        ("Alder, Ann#1|Birch, Ann#1|Birch,A", "Alder, Ann=Birch, Ann=Birch,A"),
+        ("Sultan Khan, Mir|Mir Sultan Khan", "Mir Sultan Khan=Sultan Khan, Mir"),
+        ("Bär, Jörg|Baer, Joerg", "Baer, Joerg=Bär, Jörg"),
+        ("alder|Alder|alder_77|Alder, Ann", "Alder, Ann|Alder=alder|alder_77"),
+        ("Engine 15|Engine 15.1|Engine 1", "Engine 1|Engine 15|Engine 15.1"),
+        ("Alder, Ann|Alder, Ann & Birch, Bo|Alder,A", "Alder, Ann & Birch, Bo|Alder, Ann=Alder,A"),
+    ] {
+        let reversed = spellings.rsplit('|').collect::<Vec<_>>().join("|");
+        for spellings in [spellings, &reversed] {
+            let of_person =
+                |person: &Person| sorted(person.spellings.iter().map(|own| own.text.clone()), "=");
+            assert_eq!(sorted(people(spellings).all().iter().map(of_person), "|"), expected, "{spellings}");
+        }
+    }
+}
+
+#[test]
+fn a_query_finds_the_games_that_may_be_those_of_its_player() {
+    let strong_and_weak = "Alder, Hilda@2010:2500|Alder, Hans@2010:1900|Alder,H@2011:2480";
+    for (spellings, asked, expected) in [
+        (strong_and_weak, "Hilda Alder", "Alder, Hilda|Alder,H"),
+        (strong_and_weak, "Hans Alder", "Alder, Hans"),
+        (strong_and_weak, "Horst Alder", ""),
+        (strong_and_weak, "Hylda Alder", "Alder,H"),
+        (strong_and_weak, "Alder,H", "Alder, Hans|Alder, Hilda|Alder,H"),
+        (strong_and_weak, "=Alder,H", "Alder, Hilda|Alder,H"),
+        ("Alder, Hilda|Alder, Hans|Alder,H", "Hans Alder", "Alder, Hans|Alder,H"),
+        ("Alder, Hans|Alder,H", "Hilda Alder", "Alder,H"),
+        ("Alder, Hilda@2010:1500|Alder,H@2010:2500", "Hilda Alder", "Alder, Hilda"),
+        ("Alder, Jan|Alder, Janusz", "Jan Alder", "Alder, Jan"),
+        ("Alder, Janusz", "Jan Alder", "Alder, Janusz"),
+        ("Martin, Thomas|Thomas, M", "Thomas Martin", "Martin, Thomas"),
+        ("Alder, Ann#7|Birch, Ann#7|Birch, Ann#8", "Ann Alder", "Alder, Ann|Birch, Ann"),
+        ("Alder, Ann#7|Birch, Bo#7|Cedar, Cy#8", "7", "Alder, Ann|Birch, Bo"),
+    ] {
+        let people = people(spellings);
+        let found = people.find(&query(asked));
+        let texts = found.iter().flat_map(|person| &person.spellings).map(|spelling| spelling.text.clone());
+        assert_eq!(sorted(texts, "|"), expected, "{asked} among {spellings}");
+    }
+}
+
+#[test]
+fn transliterations_and_slips_resemble_each_other_and_relatives_do_not() {
+    for (a, b, is_convincing) in [
+        ("Korchnoi, Viktor", "Kortschnoj, Victor", Some(true)),
+        ("Jussupow, Artur", "Artur Yusupov", Some(true)),
+        ("Korchnoi,V", "Kortschnoj, Viktor", Some(false)),
+        ("Alder, Ann", "Aldr, Ann", Some(false)),
+        ("Alder Birch, Ann", "Alder, Ann", Some(false)),
+        ("Alderov, Daniel", "Alderova, Daniel", None),
+        ("Alder, Daniel", "Alder, Daniela", None),
+        ("Alder, Ann", "Alder, Beth", None),
+    ] {
+        let (name_a, name_b) = (PlayerName::read(a), PlayerName::read(b));
+        let resemblance = Resemblance::between(&name_a, &name_b);
+        assert_eq!(resemblance.map(|found| found.is_convincing(false)), is_convincing, "{a} and {b}");
+        if resemblance.is_some() {
+            assert!(sound_keys(&name_a).iter().any(|key| sound_keys(&name_b).contains(key)), "{a} and {b}");
+        }
+    }
+}
+
+#[test]
+fn later_renames_apply_after_earlier_ones() {
+    let renames = |pairs: &[(&str, &str)]| {
+        let mut renames = Renames::default();
+        pairs.iter().for_each(|(old, new)| renames.set(old, new));
+        renames
+    };
+    let first = renames(&[("a", "b")]);
+    assert_eq!(first.followed_by(&renames(&[("b", "c")])), renames(&[("a", "c"), ("b", "c")]));
+    assert_eq!(first.followed_by(&renames(&[("b", "a")])), renames(&[("b", "a")]));
+}

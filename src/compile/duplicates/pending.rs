@@ -1,0 +1,167 @@
+//! The copies that have been skipped, and may know more than the games that stay.
+//!
+//! A game has long been written by the time that its copy turns up. So the copies wait in a temporary
+//! file, and at the end each segment with a game that gains anything is written once more.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::merge::merge;
+use crate::background::check_cancelled;
+use crate::chess::{Annotation, AnnotationKind, Game, GameId, Header, Keyword, Outcome};
+use crate::corpus::{Corpus, Transaction, whole_games};
+use crate::{Error, Result};
+
+pub struct PendingCopies {
+    folder: PathBuf,
+    /// It is created for the first copy.
+    file: Option<File>,
+    file_len: u64,
+    places: Vec<CopyPlace>,
+}
+
+/// Where the file has a copy of the game `twin`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct CopyPlace {
+    twin: GameId,
+    offset: u64,
+    len: usize,
+}
+
+/// All of a copy but its moves, which are those of its twin.
+#[derive(Serialize, Deserialize)]
+struct StoredCopy {
+    tags: Vec<(String, String)>,
+    outcome: usize,
+    clocks: Vec<u32>,
+    elapsed: Vec<u32>,
+    evals: Vec<u32>,
+    annotations: Vec<StoredAnnotation>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredAnnotation {
+    ply: usize,
+    kind: usize,
+    text: Box<str>,
+}
+
+impl StoredCopy {
+    fn from_game(game: &Game) -> StoredCopy {
+        let annotation = |own: &Annotation| StoredAnnotation {
+            ply: own.ply,
+            kind: own.kind as usize,
+            text: own.text.clone(),
+        };
+        StoredCopy {
+            tags: game.tags.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
+            outcome: game.header.outcome.index(),
+            clocks: bytemuck::cast_slice(&game.clocks).to_vec(),
+            elapsed: bytemuck::cast_slice(&game.elapsed).to_vec(),
+            evals: bytemuck::cast_slice(&game.evals).to_vec(),
+            annotations: game.annotations.iter().map(annotation).collect(),
+        }
+    }
+
+    /// The result has the outcome of the copy, and the rest of the header of its twin.
+    fn into_game(self, twin: &Game) -> Game {
+        let annotation = |StoredAnnotation { ply, kind, text }| {
+            Some(Annotation { ply, kind: *AnnotationKind::ALL.get(kind)?, text })
+        };
+        Game {
+            tags: self.tags.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
+            header: Header { outcome: Outcome::from_index(self.outcome).unwrap_or_default(), ..twin.header },
+            clocks: bytemuck::cast_slice(&self.clocks).to_vec(),
+            elapsed: bytemuck::cast_slice(&self.elapsed).to_vec(),
+            evals: bytemuck::cast_slice(&self.evals).to_vec(),
+            annotations: self.annotations.into_iter().filter_map(annotation).collect(),
+            start: twin.start.clone(),
+            castling_mode: twin.castling_mode,
+            words: twin.words.clone(),
+            phases: twin.phases,
+        }
+    }
+}
+
+impl PendingCopies {
+    /// The temporary file will be in `folder`.
+    pub fn new(folder: &Path) -> PendingCopies {
+        PendingCopies { folder: folder.to_owned(), file: None, file_len: 0, places: Vec::new() }
+    }
+
+    pub fn push(&mut self, twin: GameId, copy: &Game) -> Result<()> {
+        let mut append = || -> io::Result<usize> {
+            let bytes = serde_json::to_vec(&StoredCopy::from_game(copy))?;
+            let file = match self.file.take() {
+                Some(file) => file,
+                None => tempfile::tempfile_in(&self.folder)?,
+            };
+            self.file.insert(file).write_all(&bytes)?;
+            Ok(bytes.len())
+        };
+        let len = append().map_err(Error::at(&self.folder))?;
+        self.places.push(CopyPlace { twin, offset: self.file_len, len });
+        self.file_len += len as u64;
+        Ok(())
+    }
+
+    /// Returns the number of games that gained anything.
+    pub fn merge_into(mut self, transaction: &mut Transaction) -> Result<u64> {
+        if self.places.is_empty() {
+            return Ok(0);
+        }
+        self.places.sort_unstable();
+        let corpus = transaction.list_segments_again()?;
+        let gaining = self.gaining_games(&corpus)?;
+        for (place, entry) in corpus.entries().iter().enumerate() {
+            if !entry.holds_any_of(&gaining) {
+                transaction.keep(entry.clone());
+                continue;
+            }
+            let games = corpus.games_of(place..place + 1).map(|game| {
+                let (id, mut game) = game?;
+                self.merge_copies(id, &mut game)?;
+                Ok((id, game))
+            });
+            transaction.write_games(games, corpus.rejects_of(place))?;
+        }
+        Ok(gaining.len() as u64)
+    }
+
+    /// Returns the ids of the games that their copies would change, in rising order.
+    fn gaining_games(&self, corpus: &Corpus) -> Result<Vec<GameId>> {
+        let mut twins: Vec<GameId> = self.places.iter().map(|place| place.twin).collect();
+        twins.dedup();
+        let mut gaining = Vec::new();
+        for game in whole_games(corpus.by_morsel(&twins)) {
+            check_cancelled()?;
+            let (id, game) = game?;
+            let mut merged = game.clone();
+            self.merge_copies(id, &mut merged)?;
+            if merged != game {
+                gaining.push(id);
+            }
+        }
+        Ok(gaining)
+    }
+
+    fn merge_copies(&self, id: GameId, game: &mut Game) -> Result<()> {
+        let first = self.places.partition_point(|place| place.twin < id);
+        for &place in self.places[first..].iter().take_while(|place| place.twin == id) {
+            let copy = self.read(place).map_err(Error::at(&self.folder))?;
+            merge(game, copy.into_game(game));
+        }
+        Ok(())
+    }
+
+    fn read(&self, place: CopyPlace) -> io::Result<StoredCopy> {
+        let mut file = self.file.as_ref().ok_or(io::ErrorKind::NotFound)?;
+        let mut bytes = vec![0; place.len];
+        file.seek(SeekFrom::Start(place.offset))?;
+        file.read_exact(&mut bytes)?;
+        Ok(serde_json::from_slice(&bytes)?)
+    }
+}

@@ -1,0 +1,43 @@
+//! `play_order`: the order in which games were played, for `ORDER BY` and windows.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, AsArray, StringArray};
+use arrow::datatypes::{DataType, Int64Type};
+
+use super::argument_type::ArgumentType;
+use super::column_function::{Arguments, ColumnFunction};
+use crate::Result;
+use crate::chess::GameId;
+use crate::corpus::Corpus;
+use crate::sql::catalog::Catalog;
+
+pub fn function(catalog: &Arc<Catalog>) -> ColumnFunction {
+    let corpus = catalog.corpus.clone();
+    ColumnFunction::new(
+        "play_order(game_id)",
+        "A text that sorts games by date, time of day, round and id. NULL if the game has no year",
+        &[ArgumentType::Integer],
+        DataType::Utf8,
+        move |arguments| play_orders(&corpus, arguments),
+    )
+    .belonging_to(catalog)
+}
+
+fn play_orders(corpus: &Corpus, Arguments(arguments): &Arguments) -> Result<ArrayRef> {
+    let given = arguments[0].as_primitive::<Int64Type>();
+    let id_of = |number: Option<i64>| Some(GameId(number?.try_into().ok()?));
+    let mut ids: Vec<GameId> = given.iter().filter_map(id_of).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    let mut orders = Vec::with_capacity(ids.len());
+    for games in corpus.by_morsel(&ids) {
+        let (morsel, indices) = games?;
+        orders.extend(morsel.play_orders(&indices)?);
+    }
+    let text = |number| {
+        let order = orders.get(ids.binary_search(&id_of(number)?).ok()?)?;
+        order.date.year().map(|_| order.to_string())
+    };
+    Ok(Arc::new(given.iter().map(text).collect::<StringArray>()))
+}
