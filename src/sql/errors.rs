@@ -35,6 +35,8 @@ pub enum SqlError {
          other integers"
     )]
     CaretOnNumbers,
+    #[error("INSERT cannot guard a CSV file against formulas; write COPY (SELECT ...) TO 'FILE.csv'")]
+    InsertIntoCsv,
     #[error(
         "a date or a time cannot be compared or mixed with a number; write year > 2020, or date > '2020-12-31' \
          with the quotes"

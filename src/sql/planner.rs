@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use datafusion::datasource::listing::{ListingTable, ListingTableUrl};
+use datafusion::datasource::listing::ListingTable;
 use datafusion::datasource::source_as_provider;
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::dml::CopyTo;
@@ -120,9 +120,14 @@ impl Planner {
             LogicalPlan::Copy(copy) => self.check_written(local_path(&copy.output_url)),
             LogicalPlan::Dml(change) => {
                 let table = source_as_provider(&change.target).map_err(from_engine)?;
-                let folders =
-                    table.downcast_ref::<ListingTable>().into_iter().flat_map(ListingTable::table_paths);
-                folders.map(ListingTableUrl::as_str).try_for_each(|url| self.check_written(local_path(url)))
+                let Some(files) = table.downcast_ref::<ListingTable>() else { return Ok(()) };
+                for url in files.table_paths() {
+                    self.check_written(local_path(url.as_str()))?;
+                }
+                if files.options().format.get_ext() == "csv" {
+                    return Err(SqlError::InsertIntoCsv.into());
+                }
+                Ok(())
             }
             _ => Ok(()),
         }

@@ -143,3 +143,15 @@ fn a_kill_leaves_neither_a_draft_nor_a_spill_file() {
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 0);
 }
+
+#[cfg(feature = "sql")]
+#[test]
+fn insert_writes_no_unguarded_csv() {
+    let sandbox = Sandbox::with_corpus(crate::support::FEW);
+    sandbox.write("mine/a.csv", "a\nx\n");
+    let sql =
+        "CREATE EXTERNAL TABLE t (a TEXT) STORED AS CSV LOCATION 'mine/'; INSERT INTO t VALUES ('=1+1')";
+    sandbox.fails(&["sql", "c", sql], "write COPY");
+    assert_eq!(sandbox.files("mine").len(), 1);
+    sandbox.fails(&["sql", "c", "SELECT cardinality(tags) ^ 2 FROM games"], "power");
+}

@@ -16,6 +16,8 @@ use crate::sql::errors::SqlError;
 
 /// DataFusion gives these the type of a bitboard.
 const RANKS: [&str; 4] = ["row_number", "rank", "dense_rank", "ntile"];
+/// It does so for these counts of a list's elements too.
+const LIST_COUNTS: [&str; 4] = ["array_length", "array_ndims", "array_position", "cardinality"];
 
 #[derive(Debug)]
 pub struct NumberPlanner;
@@ -64,7 +66,8 @@ impl ExprPlanner for NumberPlanner {
 /// power, so `^` needs a bitboard. The keyword `XOR` works on any integers.
 fn check_caret(expr: &RawBinaryExpr, schema: &DFSchema) -> Result<()> {
     let types = [expr.left.get_type(schema)?, expr.right.get_type(schema)?];
-    if !types.contains(&DataType::UInt64) || types.iter().any(DataType::is_floating) {
+    let is_count = |operand: &SqlExpr| matches!(operand, SqlExpr::ScalarFunction(call) if LIST_COUNTS.contains(&call.name()));
+    if !types.contains(&DataType::UInt64) || is_count(&expr.left) || types.iter().any(DataType::is_floating) {
         return Err(Error::from(SqlError::CaretOnNumbers).into());
     }
     Ok(())
