@@ -44,6 +44,7 @@ pub struct CompileKeywords {
     salvage: bool,
     encoding: Option<String>,
     piece_letters: Option<String>,
+    columns: Vec<(String, String)>,
 }
 
 #[pyfunction]
@@ -64,6 +65,7 @@ pub fn compile(
         salvage: keywords.salvage,
         encoding: keywords.encoding,
         piece_letters: keywords.piece_letters,
+        columns: keywords.columns,
         ..CompileOptions::default()
     };
     let Report { games, half_moves, rejects, duplicates, warnings, messages, skipped, cut, completed } =

@@ -50,6 +50,16 @@ def test_compile_reads_a_data_frame_saved_by_pandas(tmp_path):
         assert rows.to_polars().rows() == [("Таль", 2700, 15, "1-0"), ("Alpha", None, 31, "0-1")]
 
 
+def test_compile_takes_the_meaning_of_columns(tmp_path):
+    frame = pd.DataFrame({"w_user": ["Alpha"], "winner": ["black"], "play": [["e4", "e5"]]})
+    frame.to_csv(tmp_path / "games.csv")
+    columns = {"white": "w_user", "moves": "play"}
+    report = plyscan.compile(tmp_path / "games.csv", tmp_path / "c", columns=columns)
+    assert "w_user → White" in report.messages[0]
+    rows = plyscan.open(tmp_path / "c").sql("SELECT white, result, ply_count FROM games")
+    assert rows.to_polars().rows() == [("Alpha", "0-1", 2)]
+
+
 def test_a_result_can_be_read_again_and_by_any_library(sample):
     result, count = sample.search("maroczy(white)"), sample.count("maroczy(white)")
     assert len(result.to_pandas()) == len(result.to_polars()) == count > 0

@@ -8,7 +8,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from . import _native
@@ -73,7 +73,7 @@ class Report:
     duplicates: int
     warnings: int
     messages: list[str]
-    """The first refusals and warnings, each with its file and line."""
+    """The first refusals and warnings with file and line, and what became of a table's columns."""
     skipped: list[Duplicate] = field(default_factory=list)
     """Each game that `dedupe` skipped, if `list_duplicates` is set."""
     cut: int = 0
@@ -97,10 +97,12 @@ def compile(
     salvage: bool = False,
     encoding: str | None = None,
     piece_letters: str | None = None,
+    columns: Mapping[str, str] | None = None,
 ) -> Report:
     """Compile files of games, folders and archives into the corpus folder `output`.
 
-    The inputs and keywords are those of `plyscan compile`.
+    The inputs and keywords are those of `plyscan compile`. `columns={"white": "w_user"}`
+    stands for `--column white=w_user`.
     """
     check_mode(append, overwrite)
     keywords: _native._CompileKeywords = {
@@ -115,6 +117,7 @@ def compile(
         "salvage": salvage,
         "encoding": encoding,
         "piece_letters": piece_letters,
+        "columns": list((columns or {}).items()),
     }
     fields = _native.compile(as_list(inputs), output, keywords)
     return Report(

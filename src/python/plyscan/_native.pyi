@@ -101,6 +101,7 @@ class _CompileKeywords(TypedDict):
     salvage: bool
     encoding: str | None
     piece_letters: str | None
+    columns: list[tuple[str, str]]
 
 def compile(
     inputs: Sequence[str | PathLike[str]],
