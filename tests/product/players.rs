@@ -53,7 +53,7 @@ fn players_are_listed_by_their_spellings() {
     let sandbox = Sandbox::with_corpus(CLUB);
     assert_eq!(
         sandbox.listed(&["players", "c", "beta"]),
-        "\"Beta, Second\",3,16.7,2019,2021,1850,1850,\"Beta, Second\","
+        "\"Beta, Second\",3,16.7,2019,2021,1850,1850,,\"Beta, Second\""
     );
     assert_eq!(sandbox.listed(&["players", "c", "Premiere", "Alpha"]).lines().count(), 3);
     assert_eq!(sandbox.listed(&["players", "c"]).lines().count(), 6);

@@ -56,7 +56,11 @@ function Findings({ report, subject }: { report: ReportData; subject: Fields }) 
         <Downloads files={[{ label: "As one page", path: "report.html", values: subject }]} />
       </section>
       {report.sections.map((section) => (
-        <Section key={section.name} section={section} subject={{ ...subject, player: report.player ?? undefined }} />
+        <Section
+          key={section.name}
+          section={section}
+          subject={{ ...subject, player: report.player ?? undefined }}
+        />
       ))}
       <section class="card whole">
         <h2>Games worth a look</h2>
