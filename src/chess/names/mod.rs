@@ -6,6 +6,7 @@
 
 mod career;
 mod fide_id;
+mod found;
 mod likeness;
 mod name_query;
 mod name_word;
@@ -17,9 +18,10 @@ mod tests;
 
 pub use self::career::{Career, Continuity};
 pub use self::fide_id::FideId;
+pub use self::found::{FoundPerson, FoundSpellings};
 pub use self::likeness::{Resemblance, ResemblanceFilter, sound_keys};
 pub use self::name_query::NameQuery;
 pub use self::name_word::NameWord;
-pub use self::people::{FoundPerson, FoundSpellings, People, Person, PlayerSpelling};
+pub use self::people::{People, Person, PlayerSpelling};
 pub use self::player_name::PlayerName;
 pub use self::renames::Renames;

@@ -1,4 +1,4 @@
-//! Groups the spellings of a corpus into people, and finds the people whom a query asks for.
+//! Groups the spellings of a corpus into people.
 //!
 //! Spellings with one FIDE id are one person, and those with different ids never are. A shorter name
 //! joins the one person whose name it may stand for. Where it may stand for several, their ratings
@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
 use super::player_name::{NameKind, NameSplit, PlayerName};
-use super::{Career, Continuity, FideId, NameQuery, Resemblance};
+use super::{Career, Continuity, FideId};
 
 /// People are indexed by their surname and up to this many letters of their first name.
 const INDEXED_LETTERS: usize = 3;
@@ -26,7 +26,7 @@ pub struct PlayerSpelling {
     pub fide_id: Option<FideId>,
     pub career: Career,
     /// Whether its person has it only because nobody else fits, and no id or rating confirms that.
-    is_assumed: bool,
+    pub(super) is_assumed: bool,
 }
 
 impl PlayerSpelling {
@@ -35,7 +35,7 @@ impl PlayerSpelling {
     }
 
     /// Whether `other` has the same name with more letters.
-    fn is_short_for(&self, other: &PlayerSpelling) -> bool {
+    pub(super) fn is_short_for(&self, other: &PlayerSpelling) -> bool {
         self.name.letter_count() < other.name.letter_count()
             && self.name.may_be_same_person(&other.name)
             && !self.name.equals(&other.name)
@@ -59,7 +59,7 @@ impl Person {
         best_of(self.spellings.iter()).unwrap_or(&self.spellings[0])
     }
 
-    fn name(&self) -> &PlayerName {
+    pub(super) fn name(&self) -> &PlayerName {
         &self.spellings[0].name
     }
 
@@ -70,7 +70,7 @@ impl Person {
         self.career.merge(&other.career);
     }
 
-    fn has_name(&self, name: &PlayerName) -> bool {
+    pub(super) fn has_name(&self, name: &PlayerName) -> bool {
         self.spellings.iter().any(|spelling| spelling.name.equals(name))
     }
 
@@ -85,7 +85,7 @@ impl Person {
 }
 
 /// Prefers a whole first name to an abbreviation, and then the spelling of the most games.
-fn best_of<'a>(spellings: impl Iterator<Item = &'a PlayerSpelling>) -> Option<&'a PlayerSpelling> {
+pub(super) fn best_of<'a>(spellings: impl Iterator<Item = &'a PlayerSpelling>) -> Option<&'a PlayerSpelling> {
     spellings.max_by_key(|spelling| {
         let letters = if spelling.name.is_abbreviated() { spelling.name.letter_count() } else { usize::MAX };
         (letters, spelling.career.games, Reverse(&spelling.text))
@@ -194,80 +194,6 @@ impl People {
         let others: u64 = candidates.iter().map(games).sum::<u64>() - games(favourite);
         (games(favourite) >= CLEAR_MAJORITY * others).then_some(*favourite)
     }
-
-    /// Returns the people whose games `player(query)` selects, with the most games first.
-    pub fn find(&self, query: &NameQuery) -> Vec<FoundPerson<'_>> {
-        let with_all_spellings = |is_meant: &dyn Fn(&Person) -> bool| -> Vec<FoundPerson<'_>> {
-            let meant = self.0.iter().enumerate().filter(|(_, person)| is_meant(person));
-            let found = |(index, person)| FoundPerson::whole(index, person, true);
-            meant.map(found).collect()
-        };
-        let mut found =
-            with_all_spellings(&|person| person.fide_id.is_some() && person.fide_id == query.fide_id());
-        if let Some(text) = query.exact_spelling() {
-            let has_text = |person: &Person| person.spellings.iter().any(|spelling| spelling.text == text);
-            // A person with a FIDE id can be asked for by that.
-            found = with_all_spellings(&|person| has_text(person) && person.fide_id.is_none());
-            if found.is_empty() {
-                found = with_all_spellings(&has_text);
-            }
-        } else if found.is_empty() {
-            found = self.find_by_name(query);
-        }
-        found.sort_by_key(|found| Reverse(found.games()));
-        found
-    }
-
-    fn find_by_name(&self, query: &NameQuery) -> Vec<FoundPerson<'_>> {
-        let query = query
-            .narrowed_to(self.0.iter().flat_map(|person| &person.spellings).map(|spelling| &spelling.name));
-        let asked = query.name();
-        // These people have just the name that is asked for, with its whole first name.
-        let mut named: Vec<usize> =
-            (0..self.0.len()).filter(|&index| self.0[index].has_name(asked)).collect();
-        named.retain(|_| !asked.is_abbreviated() && !asked.is_one_word());
-
-        let mut found = Vec::new();
-        for (index, person) in self.0.iter().enumerate() {
-            if person.has_name(asked) {
-                found.push(FoundPerson::whole(index, person, true));
-                continue;
-            }
-            let mut spellings: Vec<&PlayerSpelling> =
-                person.spellings.iter().filter(|spelling| query.finds(&spelling.name)).collect();
-            let is_linked =
-                |&other: &usize| person.may_be.contains(&other) || self.is_undecided_form(other, index);
-            if !named.is_empty() && !named.iter().any(is_linked) {
-                // Grouping has held these names against the one that is asked for, and has kept them apart.
-                spellings.retain(|spelling| !spelling.name.may_be_same_person(asked));
-            }
-            let is_overruled = |spelling: &PlayerSpelling| {
-                person
-                    .spellings
-                    .iter()
-                    .any(|longer| spelling.is_short_for(longer) && !query.finds(&longer.name))
-            };
-            if !spellings.iter().all(|spelling| is_overruled(spelling)) {
-                found.push(FoundPerson::whole(index, person, false));
-                continue;
-            }
-            // Only abbreviations fit, and the person's whole name is another. They still count if nothing
-            // confirms that they are that person's, or if the whole name looks like a slip of the pen.
-            if Resemblance::between(asked, person.name()).is_none() {
-                spellings.retain(|spelling| spelling.is_assumed);
-            }
-            if !spellings.is_empty() {
-                found.push(FoundPerson { index, person, spellings, has_asked_name: false });
-            }
-        }
-        found
-    }
-
-    /// Whether one person is undecided and may be the other, who has the same first name and a middle name.
-    fn is_undecided_form(&self, shorter: usize, longer: usize) -> bool {
-        self.0[shorter].may_be.contains(&longer)
-            && has_same_first_name(self.0[shorter].name(), self.0[longer].name())
-    }
 }
 
 enum Decision {
@@ -295,7 +221,7 @@ fn group_by_fide_id(mut spellings: Vec<PlayerSpelling>) -> Vec<Person> {
     people
 }
 
-fn has_same_first_name(a: &PlayerName, b: &PlayerName) -> bool {
+pub(super) fn has_same_first_name(a: &PlayerName, b: &PlayerName) -> bool {
     a.any_splits(b, |a, b| {
         a.surname.equals(&b.surname) && a.given.first().zip(b.given.first()).is_some_and(|(a, b)| a.equals(b))
     })
@@ -319,64 +245,4 @@ fn index_keys(name: &PlayerName, lengths: impl Fn(usize) -> std::ops::RangeInclu
     keys.sort_unstable();
     keys.dedup();
     keys
-}
-
-/// A person whom a query finds.
-#[derive(Clone)]
-pub struct FoundPerson<'a> {
-    /// The person's index among [all](People::all).
-    pub index: usize,
-    pub person: &'a Person,
-    /// The spellings whose games count. There is at least one, and nearly always these are all of the person's.
-    pub spellings: Vec<&'a PlayerSpelling>,
-    /// Whether the person has the very name, spelling or id that was asked for.
-    pub has_asked_name: bool,
-}
-
-impl<'a> FoundPerson<'a> {
-    fn whole(index: usize, person: &'a Person, has_asked_name: bool) -> FoundPerson<'a> {
-        FoundPerson { index, person, spellings: person.spellings.iter().collect(), has_asked_name }
-    }
-
-    /// Whether another of these people has the same name, and a FIDE id that tells them apart.
-    pub fn is_namesake_of(&self, others: &[FoundPerson<'_>]) -> bool {
-        let name = &self.best_spelling().name;
-        others.iter().any(|other| {
-            other.index != self.index && other.person.fide_id.is_some() && other.person.has_name(name)
-        })
-    }
-
-    pub fn games(&self) -> u64 {
-        self.spellings.iter().map(|spelling| u64::from(spelling.career.games)).sum()
-    }
-
-    /// Returns the best of the spellings that count.
-    pub fn best_spelling(&self) -> &'a PlayerSpelling {
-        best_of(self.spellings.iter().copied()).unwrap_or(self.person.best_spelling())
-    }
-}
-
-/// The spellings that a query finds, each with the FIDE ids under which it does.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct FoundSpellings(HashMap<String, Vec<Option<FideId>>>);
-
-impl FoundSpellings {
-    pub fn new<'a>(people: impl IntoIterator<Item = &'a FoundPerson<'a>>) -> FoundSpellings {
-        let mut found = FoundSpellings::default();
-        for spelling in people.into_iter().flat_map(|person| &person.spellings) {
-            let ids = found.0.entry(spelling.text.clone()).or_default();
-            ids.push(spelling.fide_id);
-            ids.sort_unstable();
-        }
-        found
-    }
-
-    /// Whether the spelling is found under any id, or without one.
-    pub fn has_text(&self, text: &str) -> bool {
-        self.0.contains_key(text)
-    }
-
-    pub fn has(&self, text: &str, fide_id: Option<FideId>) -> bool {
-        self.0.get(text).is_some_and(|ids| ids.contains(&fide_id))
-    }
 }

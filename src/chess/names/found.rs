@@ -1,0 +1,148 @@
+//! Finds the people whom a query asks for.
+//!
+//! A query that finds a person's whole name finds all that person's spellings. A query that finds
+//! only an abbreviation gets its games unless an id or the ratings show that they are somebody else's.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use super::people::{best_of, has_same_first_name};
+use super::{FideId, NameQuery, People, Person, PlayerSpelling, Resemblance};
+
+impl People {
+    /// Returns the people whose games `player(query)` selects, with the most games first.
+    pub fn find(&self, query: &NameQuery) -> Vec<FoundPerson<'_>> {
+        let with_all_spellings = |is_meant: &dyn Fn(&Person) -> bool| -> Vec<FoundPerson<'_>> {
+            let meant = self.all().iter().enumerate().filter(|(_, person)| is_meant(person));
+            let found = |(index, person)| FoundPerson::whole(index, person, true);
+            meant.map(found).collect()
+        };
+        let mut found =
+            with_all_spellings(&|person| person.fide_id.is_some() && person.fide_id == query.fide_id());
+        if let Some(text) = query.exact_spelling() {
+            let has_text = |person: &Person| person.spellings.iter().any(|spelling| spelling.text == text);
+            // A person with a FIDE id can be asked for by that.
+            found = with_all_spellings(&|person| has_text(person) && person.fide_id.is_none());
+            if found.is_empty() {
+                found = with_all_spellings(&has_text);
+            }
+        } else if found.is_empty() {
+            found = self.find_by_name(query);
+        }
+        found.sort_by_key(|found| Reverse(found.games()));
+        found
+    }
+
+    fn find_by_name(&self, query: &NameQuery) -> Vec<FoundPerson<'_>> {
+        let query = query.narrowed_to(
+            self.all().iter().flat_map(|person| &person.spellings).map(|spelling| &spelling.name),
+        );
+        let asked = query.name();
+        // These people have just the name that is asked for, with its whole first name.
+        let mut named: Vec<usize> =
+            (0..self.all().len()).filter(|&index| self.all()[index].has_name(asked)).collect();
+        named.retain(|_| !asked.is_abbreviated() && !asked.is_one_word());
+
+        let mut found = Vec::new();
+        for (index, person) in self.all().iter().enumerate() {
+            if person.has_name(asked) {
+                found.push(FoundPerson::whole(index, person, true));
+                continue;
+            }
+            let mut spellings: Vec<&PlayerSpelling> =
+                person.spellings.iter().filter(|spelling| query.finds(&spelling.name)).collect();
+            let is_linked =
+                |&other: &usize| person.may_be.contains(&other) || self.is_undecided_form(other, index);
+            if !named.is_empty() && !named.iter().any(is_linked) {
+                // Grouping has held these names against the one that is asked for, and has kept them apart.
+                spellings.retain(|spelling| !spelling.name.may_be_same_person(asked));
+            }
+            let is_overruled = |spelling: &PlayerSpelling| {
+                person
+                    .spellings
+                    .iter()
+                    .any(|longer| spelling.is_short_for(longer) && !query.finds(&longer.name))
+            };
+            if !spellings.iter().all(|spelling| is_overruled(spelling)) {
+                found.push(FoundPerson::whole(index, person, false));
+                continue;
+            }
+            // Only abbreviations fit, and the person's whole name is another. They still count if nothing
+            // confirms that they are that person's, or if the whole name looks like a slip of the pen.
+            if Resemblance::between(asked, person.name()).is_none() {
+                spellings.retain(|spelling| spelling.is_assumed);
+            }
+            if !spellings.is_empty() {
+                found.push(FoundPerson { index, person, spellings, has_asked_name: false });
+            }
+        }
+        found
+    }
+
+    /// Whether one person is undecided and may be the other, who has the same first name and a middle name.
+    fn is_undecided_form(&self, shorter: usize, longer: usize) -> bool {
+        self.all()[shorter].may_be.contains(&longer)
+            && has_same_first_name(self.all()[shorter].name(), self.all()[longer].name())
+    }
+}
+
+/// A person whom a query finds.
+#[derive(Clone)]
+pub struct FoundPerson<'a> {
+    /// The person's index among [all](People::all).
+    pub index: usize,
+    pub person: &'a Person,
+    /// The spellings whose games count. There is at least one, and nearly always these are all of the person's.
+    pub spellings: Vec<&'a PlayerSpelling>,
+    /// Whether the person has the very name, spelling or id that was asked for.
+    pub has_asked_name: bool,
+}
+
+impl<'a> FoundPerson<'a> {
+    fn whole(index: usize, person: &'a Person, has_asked_name: bool) -> FoundPerson<'a> {
+        FoundPerson { index, person, spellings: person.spellings.iter().collect(), has_asked_name }
+    }
+
+    /// Whether another of these people has the same name, and a FIDE id that tells them apart.
+    pub fn is_namesake_of(&self, others: &[FoundPerson<'_>]) -> bool {
+        let name = &self.best_spelling().name;
+        others.iter().any(|other| {
+            other.index != self.index && other.person.fide_id.is_some() && other.person.has_name(name)
+        })
+    }
+
+    pub fn games(&self) -> u64 {
+        self.spellings.iter().map(|spelling| u64::from(spelling.career.games)).sum()
+    }
+
+    /// Returns the best of the spellings that count.
+    pub fn best_spelling(&self) -> &'a PlayerSpelling {
+        best_of(self.spellings.iter().copied()).unwrap_or(self.person.best_spelling())
+    }
+}
+
+/// The spellings that a query finds, each with the FIDE ids under which it does.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct FoundSpellings(HashMap<String, Vec<Option<FideId>>>);
+
+impl FoundSpellings {
+    pub fn new<'a>(people: impl IntoIterator<Item = &'a FoundPerson<'a>>) -> FoundSpellings {
+        let mut found = FoundSpellings::default();
+        for spelling in people.into_iter().flat_map(|person| &person.spellings) {
+            let ids = found.0.entry(spelling.text.clone()).or_default();
+            ids.push(spelling.fide_id);
+            ids.sort_unstable();
+        }
+        found
+    }
+
+    /// Whether the spelling is found under any id, or without one.
+    pub fn has_text(&self, text: &str) -> bool {
+        self.0.contains_key(text)
+    }
+
+    pub fn has(&self, text: &str, fide_id: Option<FideId>) -> bool {
+        self.0.get(text).is_some_and(|ids| ids.contains(&fide_id))
+    }
+}
