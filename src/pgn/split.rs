@@ -3,6 +3,7 @@
 //! Where a record ends depends on its bytes alone, never on how much was read at a time.
 
 use std::io::{self, Read};
+use std::ops::Range;
 
 use super::comment::{self, CommentEnd};
 use super::text::{blank_prefix, count_lines, line_end};
@@ -51,6 +52,10 @@ pub struct Splitter<R> {
 
 /// No decision about a byte looks further ahead than this, comments aside.
 const LOOKAHEAD: usize = limits::TAG_BYTES;
+
+/// Games without tags all fall in one record. Past this length it is cut between two of them, as short
+/// games take a hundred times the memory of their text.
+const UNTAGGED_BYTES: usize = 256 << 10;
 
 impl<R: Read> Splitter<R> {
     /// The lines of `input` end in `\n`.
@@ -157,10 +162,21 @@ struct SplitProgress<'a> {
 
 impl<'a> SplitProgress<'a> {
     fn run(mut self) -> Option<usize> {
-        let bytes = self.bytes;
+        let (bytes, mut may_cut) = (self.bytes, true);
         loop {
             let from = self.at;
             let next = if self.in_text { self.next_mark() } else { from + blank_prefix(&bytes[from..]) };
+            if self.in_text
+                && may_cut
+                && let Some(gap) = self.gap_after_result(from.max(UNTAGGED_BYTES)..next)
+            {
+                let count = |bracket: u8| memchr::memchr_iter(bracket, &bytes[..gap]).count();
+                if count(b'(') == count(b')') {
+                    return Some(gap);
+                }
+                // The result may be that of a variation. Counting again at each later one would take quadratic time.
+                may_cut = false;
+            }
             self.at = next;
             match bytes.get(next) {
                 None => return Some(bytes.len()),
@@ -200,6 +216,20 @@ impl<'a> SplitProgress<'a> {
                 Some(_) => self.in_text = true,
             }
         }
+    }
+
+    /// Finds in a stretch without comments the first place after a result where another game may begin.
+    fn gap_after_result(&self, mut stretch: Range<usize>) -> Option<usize> {
+        let bytes = self.bytes;
+        let begins_game = |&at: &usize| {
+            if !bytes[at - 1].is_ascii_whitespace() || !bytes[at].is_ascii_alphanumeric() {
+                return false;
+            }
+            let before = bytes[at.saturating_sub(16)..at].trim_ascii_end();
+            let word = before.rsplit(u8::is_ascii_whitespace).next().unwrap_or(before);
+            matches!(word, b"1-0" | b"0-1" | b"1/2-1/2" | b"*")
+        };
+        stretch.find(begins_game)
     }
 
     /// The next byte of text that may open a tag, a comment or an escaped line.

@@ -257,3 +257,14 @@ fn the_result_tag_wins_with_a_warning() {
     };
     assert_eq!((game.header.outcome.name(), warnings.len()), ("1-0", 1));
 }
+
+#[test]
+fn a_long_run_of_games_without_tags_is_read_in_pieces() {
+    let text = "1. e4 {best 1-0 by test} e5 (1... c5 *) 1-0 1. d4 *\n".repeat(20_000);
+    let mut splitter = super::Splitter::new(text.as_bytes(), 1 << 16);
+    while let Some(chunk) = splitter.next_chunk().unwrap() {
+        assert!(chunk.records().all(|(_, record)| record.len() < 300_000));
+    }
+    let games = read_games(&text);
+    assert!(games.len() == 40_000 && games.chunks(2).all(|pair| pair == &games[..2]));
+}
