@@ -27,6 +27,9 @@ pub struct NativeCorpus {
     memory_limit: Option<usize>,
 }
 
+// Python aligns its objects to 16 bytes.
+const _: () = assert!(align_of::<NativeCorpus>() <= 16);
+
 #[pymethods]
 impl NativeCorpus {
     #[new]

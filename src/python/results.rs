@@ -33,8 +33,11 @@ pub struct NativeResult {
     /// Planned already, for the first reader.
     planned: Mutex<Option<Batches>>,
     again: Box<dyn Fn() -> Result<Batches> + Send + Sync>,
-    search: SearchTerms,
+    search: Box<SearchTerms>,
 }
+
+// Python aligns its objects to 16 bytes. A query holds boards that need 32, so it must be behind a pointer.
+const _: () = assert!(align_of::<NativeResult>() <= 16);
 
 impl NativeResult {
     pub fn new(
@@ -42,12 +45,7 @@ impl NativeResult {
         planned: Option<Batches>,
         again: impl Fn() -> Result<Batches> + Send + Sync + 'static,
     ) -> NativeResult {
-        NativeResult {
-            schema,
-            planned: Mutex::new(planned),
-            again: Box::new(again),
-            search: SearchTerms::default(),
-        }
+        NativeResult { schema, planned: Mutex::new(planned), again: Box::new(again), search: Box::default() }
     }
 
     pub fn of_batch(batch: RecordBatch) -> NativeResult {
@@ -55,11 +53,11 @@ impl NativeResult {
     }
 
     pub fn of_search(self, search: SearchTerms) -> NativeResult {
-        NativeResult { search, ..self }
+        NativeResult { search: Box::new(search), ..self }
     }
 
     pub(super) fn listing(&self) -> Result<Listing<Batches>> {
-        Ok(Listing { schema: self.schema.clone(), batches: self.batches()?, search: self.search.clone() })
+        Ok(Listing { schema: self.schema.clone(), batches: self.batches()?, search: (*self.search).clone() })
     }
 
     fn batches(&self) -> Result<Batches> {

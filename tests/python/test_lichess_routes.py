@@ -89,7 +89,7 @@ def test_masters(games, explorer):
             ratings = [int(tags[mover]) for _, tags, san in expected if san == move["san"]]
             assert move["averageRating"] == int(sum(ratings) / len(ratings) + 0.5)
     assert {move["uci"] for move in answer["moves"]} == {"e1h1", "c2c3"}
-    assert answer["opening"] == {"eco": "C50", "name": "Italian Game"}
+    assert answer["opening"] == {"eco": "C50", "name": "Italian Game: Giuoco Piano"}
     for castling in ["e1h1", "e1g1"]:
         assert explorer.get_masters_games(play=[*play, castling])["moves"] == []
 
