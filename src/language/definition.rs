@@ -143,6 +143,21 @@ impl Definition {
         &self.signature.name
     }
 
+    /// Gives the name as people write it: `back_rank_mate` is "Back rank mate".
+    pub fn title(&self) -> String {
+        let mut words = self.name().replace('_', " ");
+        for (plain, written) in [
+            ("alekhines ", "alekhine's "),
+            ("kings indian", "king's Indian"),
+            ("queens pawn", "queen's pawn"),
+            ("x ray", "x-ray"),
+        ] {
+            words = words.replace(plain, written);
+        }
+        let mut letters = words.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    }
+
     pub fn yields(&self) -> Yields {
         // A symmetry takes any condition, so it may need the game.
         if self.is_builtin && self.code.result == Type::LIKE_OPERAND {

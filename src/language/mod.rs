@@ -7,6 +7,7 @@
 //! A definition goes through the first two steps once, when it is loaded. An `Expr` prints as a
 //! query that means the same.
 
+mod advice;
 mod argument;
 mod arithmetic;
 mod check;

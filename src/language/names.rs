@@ -9,16 +9,26 @@ pub fn folded(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|&letter| letter != '_').map(|letter| letter.to_ascii_lowercase())
 }
 
-/// "; did you mean ...?" with the nearest of `known`, or nothing if none is near.
-pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+/// Finds the name of which `word` is a slip of the pen: it may have one wrong letter, and one more for every six.
+pub fn misspelt<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = folded(word).take(64).collect();
-    let likeness = |name: &str| {
-        let name: String = folded(name).collect();
-        strsim::jaro_winkler(&word, &name) + strsim::normalized_damerau_levenshtein(&word, &name)
-    };
-    let scored = known.into_iter().map(|name| (likeness(name), name));
-    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((likeness, name)) if likeness > 1.15 => format!("; did you mean {name}?"),
-        _ => String::new(),
+    let most_slips = if word.len() < 3 { 0 } else { 1 + word.len() / 6 };
+    let slips = |name: &str| strsim::damerau_levenshtein(&word, &folded(name).collect::<String>());
+    let (slips, name) = known.into_iter().map(|name| (slips(name), name)).min_by_key(|&(slips, _)| slips)?;
+    (slips <= most_slips).then_some(name)
+}
+
+/// Gives "; did you mean ...?" with the name that `word` misspells, or else with up to three that contain it.
+/// It gives nothing if there is no such name.
+pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const SHORTEST_PART: usize = 4;
+    let known: Vec<&str> = known.into_iter().collect();
+    let part: String = folded(word).take(64).collect();
+    let mut names = Vec::from_iter(misspelt(word, known.iter().copied()));
+    if names.is_empty() && part.len() >= SHORTEST_PART {
+        names.extend(known.iter().filter(|name| folded(name).collect::<String>().contains(&part)));
+        names.sort_by_key(|name| name.len());
+        names.truncate(3);
     }
+    if names.is_empty() { String::new() } else { format!("; did you mean {}?", names.join(" or ")) }
 }

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
+use super::advice::with_advice;
 use super::definition::{Operation, Term};
 use super::diagnostic::Parsed;
 use super::limits::check_size;
@@ -38,7 +41,7 @@ impl Query {
     pub fn parse_with(text: &str, library: &Library) -> Result<Query, QueryError> {
         check_size(text)?;
         let read = || Query::expand(check::condition(&syntax::parse(text, library, &[])?, library)?, text);
-        read().map_err(|diagnostic| diagnostic.locate(text, None))
+        read().map_err(|diagnostic| with_advice(diagnostic, text, library).locate(text, None))
     }
 
     /// One call whose arguments are given apart, as SQL gives them.
@@ -88,6 +91,30 @@ impl Query {
         };
         let expanded = |term: &Term| Library::expander().expand(term).ok()?.condition().ok();
         terms.iter().filter_map(|term| Some((self.text.get(term.span.clone())?, expanded(term)?))).collect()
+    }
+
+    /// Names the players and the themes that the query asks for, as a heading would: `Tal: Queen sacrifice`.
+    pub(crate) fn title(&self) -> Option<String> {
+        let (mut players, mut themes, mut open) = (Vec::new(), Vec::new(), vec![&*self.term]);
+        while let Some(term) = open.pop() {
+            match &term.operation {
+                Operation::Prefix(..) | Operation::Compare { .. } => {}
+                Operation::Call(definition, _) if definition.name() == "Never" => {}
+                Operation::Call(definition, _) if definition.specimen.is_some() => {
+                    themes.push(definition.title())
+                }
+                Operation::Call(definition, arguments) if definition.name() == "player" => {
+                    if let Some(Term { operation: Operation::Word(name), .. }) = arguments.first() {
+                        players.push(name.trim_start_matches('=').to_owned());
+                    }
+                }
+                _ => open.extend(term.children().into_iter().rev()),
+            }
+        }
+        let listed = |names: Vec<String>| Vec::from_iter(IndexSet::<String>::from_iter(names)).join(", ");
+        let parts: Vec<String> =
+            [players, themes].into_iter().filter(|names| !names.is_empty()).map(listed).collect();
+        (!parts.is_empty()).then(|| parts.join(": "))
     }
 
     /// Advice, if the query is unlikely to mean what it seems to.

@@ -38,6 +38,43 @@ fn an_error_points_at_its_place_and_suggests_a_name() {
 }
 
 #[test]
+fn plain_words_get_advice_that_fits_them() {
+    let cases = [
+        ("rating > 2600", "write white_elo > 2600"),
+        ("gm and Elo >= 2600", "write white_elo > 2600"),
+        ("date > 2020", "write year >= 2020"),
+        ("Carlsen", "write player(\"Carlsen\")"),
+        ("gm and Magnus Carlsen and fork", "write player(\"Magnus Carlsen\")"),
+        ("Carlsen, Magnus", "write player(\"Carlsen, Magnus\")"),
+        ("Ever(Müller)", "write player(\"Müller\")"),
+        ("back rank mate", "did you mean back_rank_mate?"),
+        ("gm and Ever(back-rank mate(white))", "did you mean back_rank_mate?"),
+        ("Alekhine's gun", "did you mean alekhines_gun?"),
+        ("back_rank", "did you mean back_rank_mate?"),
+        ("Carlsbd", "did you mean carlsbad?"),
+        ("1.e4 c5", "write position(\"1.e4 c5\")"),
+        ("gm and Nxf7", "write played(\"Nxf7\")"),
+        ("B90", "write eco(B90)"),
+        ("1-0", "write result(\"1-0\")"),
+    ];
+    for (text, advice) in cases {
+        assert!(error(text).contains(advice), "{text}: {}", error(text));
+    }
+    for text in ["carlsen", "tag(Event, World Cup)", "Foo(gm)", "gm and", "é é é", "or or"] {
+        assert!(!error(text).lines().next().unwrap().contains("; "), "{text}: {}", error(text));
+    }
+}
+
+#[test]
+fn a_title_names_the_players_and_themes_that_are_asked_for() {
+    let title = |text| Query::parse(text).unwrap().title();
+    let both =
+        title("Ever(queen_sacrifice(white)) and x_ray and player('=Tal, M') and not pin and Never(fork)");
+    assert_eq!(both.as_deref(), Some("Tal, M: Queen sacrifice, X-ray"));
+    assert_eq!(title("gm and queens_off"), None);
+}
+
+#[test]
 fn malformed_queries_name_their_cause() {
     let cases = [
         ("", "the text ends here"),
