@@ -110,7 +110,7 @@ impl Matches {
         corpus.write(
             Listing { schema: self.schema(), search: self.terms(), batches: self },
             path.as_ref(),
-            *options,
+            options.clone(),
         )
     }
 }

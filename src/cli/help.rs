@@ -6,7 +6,7 @@ use clap::Command;
 
 const COMMON: [&str; 4] = ["threads", "library", "weights", "memory_limit"];
 /// The flags of a result with games in it.
-const OF_GAMES: [&str; 3] = ["mark", "from_match", "before"];
+const OF_GAMES: [&str; 6] = ["mark", "from_match", "before", "title", "task", "answer_plies"];
 
 struct Usage {
     command: &'static str,
@@ -43,7 +43,7 @@ const USAGES: &[Usage] = &[
         &["threads", "library", "memory_limit"],
         &[
             "corpus 'player(Carlsen, white) and year >= 2020 and queen_sacrifice' --sort -date",
-            "corpus back_rank_mate --sample 12 -o worksheet.html",
+            "corpus back_rank_mate --sample 12 --task 'Find the mate.' -o worksheet.html",
         ],
     )
     .of_games(),

@@ -1,6 +1,7 @@
 //! The arguments that say where results go, and in what format.
 
 use std::io::IsTerminal;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use arrow::array::RecordBatch;
@@ -70,6 +71,15 @@ pub struct Output {
     /// Start such PGN, EPD or a worksheet's diagram so many plies before that ply [default: on a worksheet, before the idea; else 0]
     #[arg(long, value_name = "PLIES")]
     before: Option<usize>,
+    /// The heading of a worksheet [default: the players and themes of the query]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// What the solver is to do; a worksheet prints it under its heading
+    #[arg(long, value_name = "TEXT")]
+    task: Option<String>,
+    /// The half-moves in each answer of a worksheet [default: up to the point of the idea]
+    #[arg(long, value_name = "PLIES")]
+    answer_plies: Option<NonZeroUsize>,
 }
 
 impl Output {
@@ -128,8 +138,8 @@ impl Output {
     }
 
     pub fn options<'a>(&self, corpus: Option<&'a Corpus>) -> Result<OutputOptions<'a>> {
-        let Output { mark, from_match, before, exact, .. } = *self;
-        let writing = WriteOptions { mark, from_match, before, exact };
+        let Output { mark, from_match, before, exact, title, task, answer_plies, .. } = self.clone();
+        let writing = WriteOptions { mark, from_match, before, exact, title, task, answer_plies };
         OutputOptions { format: self.format(), spreadsheet: self.spreadsheet, writing, corpus, search: None }
             .checked()
     }

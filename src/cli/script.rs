@@ -45,7 +45,8 @@ pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Outpu
         } else {
             rows.schema()
         };
-        written += write_rows(&schema, rows.map(|batch| reshaped(&batch?, &schema)), options, &mut out)?;
+        written +=
+            write_rows(&schema, rows.map(|batch| reshaped(&batch?, &schema)), options.clone(), &mut out)?;
         results += 1;
     }
     // Statements without a result leave a file as it is.

@@ -37,6 +37,9 @@ pub struct WriteKeywords {
     pub from_match: bool,
     pub before: Option<usize>,
     pub exact: bool,
+    pub title: Option<String>,
+    pub task: Option<String>,
+    pub answer_plies: Option<std::num::NonZeroUsize>,
 }
 
 #[derive(IntoPyObject)]

@@ -180,13 +180,13 @@ impl NativeCorpus {
         path: PathBuf,
         keywords: WriteKeywords,
     ) -> PyResult<(u64, u64)> {
-        let WriteKeywords { mark, from_match, before, exact } = keywords;
+        let WriteKeywords { mark, from_match, before, exact, title, task, answer_plies } = keywords;
         released(py, || {
             self.session.protected().check(&path)?;
             let written = self.corpus.write(
                 result.listing()?,
                 &path,
-                WriteOptions { mark, from_match, before, exact },
+                WriteOptions { mark, from_match, before, exact, title, task, answer_plies },
             )?;
             Ok((written.rows, written.guarded_cells))
         })

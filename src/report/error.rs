@@ -16,6 +16,8 @@ pub enum OutputError {
     NoSuchPly { game: u64, ply: usize },
     #[error("a worksheet has at most {0} diagrams; ask for fewer rows, as with --limit or --sample")]
     TooManyDiagrams(usize),
+    #[error("the worksheet would be empty: {0}")]
+    EmptyWorksheet(String),
     #[error("{flag} needs --format {formats}")]
     NeedsFormat { flag: &'static str, formats: &'static str },
     #[error("{purpose} needs an integer column {column} in the result")]

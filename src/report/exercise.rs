@@ -1,6 +1,8 @@
 //! Chooses the position of a diagram and the moves of its answer. The diagram comes before the idea, with the side that
 //! plays it to move, and the answer runs from the key move past the point of the idea.
 
+use std::num::NonZeroUsize;
+
 use shakmaty::Color;
 
 use crate::chess::{Game, Keyword, Score, is_checked};
@@ -38,6 +40,17 @@ impl Exercise {
             end = last;
         }
         Exercise { diagram, end }
+    }
+
+    /// For a game in which no ply stands out: its last moves, with the winner to move. If the game has no winner, the
+    /// side that made the last move is to move.
+    pub fn finish_of(game: &Game, answer_plies: Option<NonZeroUsize>) -> Exercise {
+        let (score, end) = (game.score(), game.words.len());
+        let winner = Color::ALL.into_iter().find(|&side| game.header.outcome.half_points(side) == Some(2));
+        let solver = winner.unwrap_or(!score.turn_at(end));
+        let earliest = end.saturating_sub(answer_plies.map_or(FURTHER_MOVES + 1, NonZeroUsize::get));
+        let diagram = (earliest..end).chain((0..earliest).rev()).find(|&ply| score.turn_at(ply) == solver);
+        Exercise { diagram: diagram.unwrap_or(0), end }
     }
 
     /// `listed` is the ply of the game's row, and `found` what the search is about there. With `is_whole`, the row stands

@@ -18,6 +18,7 @@ use crate::background::check_cancelled;
 use crate::chess::{Game, GameId, Keyword};
 use crate::columns::{BATCH_BYTES, GameColumn};
 use crate::corpus::Corpus;
+use crate::language::Query;
 use crate::scan::{BatchSizer, IdeaFinder};
 use crate::{Result, pgn};
 
@@ -38,6 +39,7 @@ pub struct Games<'a> {
     ideas: Option<IdeaFinder>,
     /// The rows are those of a search that lists each game once.
     is_by_game: bool,
+    query: Option<&'a Query>,
 }
 
 #[derive(Clone, Copy)]
@@ -80,6 +82,7 @@ impl<'a> Games<'a> {
             sheet: Sheet::default(),
             ideas: search.filter(|_| format == Format::Html).and_then(IdeaFinder::new),
             is_by_game: search.is_some_and(|search| search.query.is_some() && !search.every_ply),
+            query: search.and_then(|search| search.query.as_ref()),
         })
     }
 
@@ -120,19 +123,28 @@ impl<'a> Games<'a> {
 
     fn add_exercise(&mut self, excerpt: &Excerpt<'_>) -> Result<()> {
         check_cancelled()?;
-        let Excerpt { id, game, .. } = *excerpt;
-        let (first, listed) = excerpt.plies(self.options)?;
-        let exercise = if self.options.before.is_some() {
+        let Excerpt { id, game, matched } = *excerpt;
+        let (first, listed) = excerpt.plies(&self.options)?;
+        let WriteOptions { before, answer_plies, .. } = self.options;
+        let mut exercise = if before.is_some() {
             Exercise::new(game.score(), first, listed)
         } else {
             let found = self.ideas.as_ref().map(|ideas| ideas.find(self.corpus, id, game.score(), listed));
-            Exercise::choose(game, listed, found.transpose()?.flatten(), self.is_by_game)
+            match found.transpose()?.flatten() {
+                None if matched.is_none() && listed == game.words.len() => {
+                    Exercise::finish_of(game, answer_plies)
+                }
+                found => Exercise::choose(game, listed, found, self.is_by_game),
+            }
         };
+        if let Some(plies) = answer_plies {
+            exercise.end = exercise.diagram.saturating_add(plies.get()).min(game.words.len());
+        }
         self.sheet.add(id, game, exercise)
     }
 
     fn write_texts(&self, mut excerpts: &[Excerpt<'_>], out: &mut Destination) -> Result<()> {
-        let (options, is_epd) = (self.options, self.format == Format::Epd);
+        let (options, is_epd) = (&self.options, self.format == Format::Epd);
         while !excerpts.is_empty() {
             check_cancelled()?;
             let (mut count, mut bytes) = (0, 0);
@@ -152,7 +164,17 @@ impl<'a> Games<'a> {
     }
 
     pub fn finish(self, out: &mut Destination) -> Result<()> {
-        if self.format == Format::Html { out.text(&self.sheet.finish()) } else { Ok(()) }
+        if self.format != Format::Html {
+            return Ok(());
+        }
+        if self.sheet.is_empty() {
+            let reason = self.query.map(|query| self.corpus.why_empty(query)).transpose()?.flatten();
+            let reason = reason.unwrap_or_else(|| "the result has no rows".to_owned());
+            return Err(OutputError::EmptyWorksheet(reason).into());
+        }
+        let WriteOptions { title, task, .. } = self.options;
+        let title = title.or_else(|| self.query?.title());
+        out.text(&self.sheet.finish(title.as_deref().unwrap_or("Worksheet"), task.as_deref()))
     }
 }
 
@@ -185,7 +207,7 @@ fn read_games(
 
 impl Excerpt<'_> {
     /// The ply to start from, and the one that matched.
-    fn plies(&self, options: WriteOptions) -> Result<(usize, usize)> {
+    fn plies(&self, options: &WriteOptions) -> Result<(usize, usize)> {
         let matched =
             self.matched.or_else(|| puzzle_start(self.game)).unwrap_or(self.game.score().telling_ply());
         if matched > self.game.words.len() {
@@ -194,7 +216,7 @@ impl Excerpt<'_> {
         Ok((matched.saturating_sub(options.before.unwrap_or(0)), matched))
     }
 
-    fn pgn(&self, options: WriteOptions) -> Result<String> {
+    fn pgn(&self, options: &WriteOptions) -> Result<String> {
         let marked = self.matched.filter(|_| options.mark);
         if !options.from_match || self.matched.is_none() {
             return Ok(pgn::game_text(self.game, marked));
@@ -203,7 +225,7 @@ impl Excerpt<'_> {
         Ok(pgn::game_text(&self.game.rest_from(first), marked.map(|ply| ply - first)))
     }
 
-    fn epd(&self, options: WriteOptions) -> Result<String> {
+    fn epd(&self, options: &WriteOptions) -> Result<String> {
         let (ply, _) = self.plies(options)?;
         Ok(epd::line(self.id, self.game, ply))
     }

@@ -35,5 +35,7 @@ pub use destination::Destination;
 pub use extension::{check_extension, extension};
 pub use formats::{write_rows, write_typed_rows};
 pub use options::{Format, OutputOptions, WriteOptions, WriteSummary};
+#[cfg(feature = "sql")]
+pub use sheet::MOST_DIAGRAMS;
 pub use terminal::{printable, thousands, wrapped};
 pub use text::{for_each_row, json_lines};

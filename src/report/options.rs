@@ -1,5 +1,6 @@
 //! The formats of output, and their options.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use super::error::OutputError;
@@ -71,7 +72,7 @@ impl Format {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct OutputOptions<'a> {
     pub format: Format,
     /// In CSV, a byte-order mark names the encoding.
@@ -84,7 +85,7 @@ pub struct OutputOptions<'a> {
 }
 
 /// How the rows of a result are [written](crate::Matches::write). Start from [`Default`] and set the fields that you need.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct WriteOptions {
     /// In PGN, the comment `{ match }` marks the ply that matched.
@@ -97,6 +98,12 @@ pub struct WriteOptions {
     /// CSV holds all text as it is. Without this, an apostrophe is put before any text that a spreadsheet would take
     /// for a formula.
     pub exact: bool,
+    /// The heading of a worksheet. Without it, the heading names the players and the themes of the search.
+    pub title: Option<String>,
+    /// What the solver is to do. A worksheet prints it under its heading.
+    pub task: Option<String>,
+    /// The half-moves in each answer of a worksheet. Without it, an answer goes on to the point of its idea.
+    pub answer_plies: Option<NonZeroUsize>,
 }
 
 /// What was [written](crate::Matches::write_with_summary) to a file.
@@ -112,15 +119,18 @@ pub struct WriteSummary {
 impl OutputOptions<'_> {
     /// Refuses an option that has no meaning in the format.
     pub fn checked(self) -> Result<Self> {
-        let OutputOptions {
-            format, spreadsheet, writing: WriteOptions { mark, from_match, before, .. }, ..
-        } = self;
-        let has_start = from_match || matches!(format, Format::Epd | Format::Html);
+        let OutputOptions { format, spreadsheet, ref writing, .. } = self;
+        let WriteOptions { mark, from_match, before, .. } = *writing;
+        let is_worksheet = format == Format::Html;
+        let has_start = from_match || is_worksheet || format == Format::Epd;
         for (flag, is_misplaced, formats) in [
             ("--spreadsheet", spreadsheet && format != Format::Csv, "csv"),
             ("--mark", mark && format != Format::Pgn, "pgn"),
             ("--from-match", from_match && format != Format::Pgn, "pgn"),
             ("--before", before.is_some() && !has_start, "epd or html, or --from-match"),
+            ("--title", writing.title.is_some() && !is_worksheet, "html"),
+            ("--task", writing.task.is_some() && !is_worksheet, "html"),
+            ("--answer-plies", writing.answer_plies.is_some() && !is_worksheet, "html"),
         ] {
             if is_misplaced {
                 return Err(OutputError::NeedsFormat { flag, formats }.into());

@@ -13,7 +13,6 @@ use crate::{Result, pgn};
 pub const MOST_DIAGRAMS: usize = 1200;
 /// Names and events are cut to this many letters.
 const LONGEST_SOURCE: usize = 200;
-const TITLE: &str = "Worksheet";
 
 #[derive(Default)]
 pub struct Sheet {
@@ -60,12 +59,18 @@ impl Sheet {
         Ok(())
     }
 
-    pub fn finish(self) -> String {
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    pub fn finish(self, title: &str, task: Option<&str>) -> String {
         let Sheet { diagrams, answers, .. } = self;
+        let task = task.map(|task| format!("<p class=\"task\">{}</p>\n", escaped(task))).unwrap_or_default();
         let body = format!(
-            "<h1>{TITLE}</h1>\n<div class=\"cards sheet\">\n{diagrams}</div>\n\
-             <div class=\"answers\">\n<h2>What was played</h2>\n<ol>\n{answers}</ol>\n</div>\n"
+            "<h1>{}</h1>\n{task}<div class=\"cards sheet\">\n{diagrams}</div>\n\
+             <div class=\"answers\">\n<h2>What was played</h2>\n<ol>\n{answers}</ol>\n</div>\n",
+            escaped(title)
         );
-        page(TITLE, &body)
+        page(title, &body)
     }
 }

@@ -1,6 +1,7 @@
 //! The matches of a search as a file.
 
 use std::io::Seek;
+use std::num::NonZeroUsize;
 
 use axum::body::Body;
 use axum::http::header;
@@ -30,9 +31,16 @@ const FILES: [(&str, Format, &str); 4] = [
 const GUARDED_CELLS: &str = "plyscan-guarded-cells";
 
 #[derive(serde::Deserialize)]
-struct CsvParameters {
+struct DownloadParameters {
+    /// So many games are drawn at random.
+    sample: Option<usize>,
+    #[serde(default)]
+    seed: u64,
     #[serde(default)]
     exact: bool,
+    title: Option<String>,
+    task: Option<String>,
+    answer_plies: Option<NonZeroUsize>,
 }
 
 /// The file is written whole before any of it is sent, so that a failure is an error and not a short file.
@@ -45,16 +53,19 @@ pub fn download(asked: &Asked<'_>) -> Answered {
     let (corpus, search): (_, SearchParameters) = (asked.corpus(), asked.parameters()?);
     let query = search.query(asked)?;
     let found = asked.snapshot.found(&query)?;
-    let games = Denial::check_rows(search.limit.unwrap_or(found.count()), limits::DOWNLOAD_GAMES)?;
-    let matches = Matches::new(found.scan(corpus), &query)
+    let DownloadParameters { sample, seed, exact, title, task, answer_plies } = asked.parameters()?;
+    let games = search.limit.or(sample).unwrap_or(found.count());
+    let mut matches = Matches::new(found.scan(corpus), &query)
         .ordered_by(search.order(asked)?)
-        .limit(games)
+        .limit(Denial::check_rows(games, limits::DOWNLOAD_GAMES)?)
         .memory_limit(asked.settings.session.memory_limit);
+    if let Some(rows) = sample {
+        matches = matches.sample(rows, seed);
+    }
 
     // What a browser saves is opened in a spreadsheet.
     let spreadsheet = format == Format::Csv;
-    let writing =
-        WriteOptions { exact: asked.parameters::<CsvParameters>()?.exact, ..WriteOptions::default() };
+    let writing = WriteOptions { exact, title, task, answer_plies, ..WriteOptions::default() };
     let terms = matches.terms();
     let options = OutputOptions { format, spreadsheet, writing, corpus: Some(corpus), search: Some(&terms) };
     let folder = std::env::temp_dir();

@@ -185,3 +185,43 @@ fn a_puzzle_starts_after_the_opponents_move_and_has_its_whole_solution() {
     sandbox.write("a.epd", "6k1/5ppp/8/8/8/8/8/R3K3 w - - bm Ra8#;\n");
     assert_starts(&sandbox, &["search", "a.epd", "min_ply(0)"], "white", "Ra8#");
 }
+
+#[test]
+fn a_worksheet_has_a_title_a_task_and_answers_of_a_given_length() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.pgn", GREEK_GIFT);
+    let page = sandbox.ok(&["search", "a.pgn", "greek_gift", "--format", "html"]);
+    assert!(page.contains("<h1>Greek gift</h1>") && !page.contains("class=\"task\""), "{page}");
+    let flags =
+        ["--title", "Under 12 <A>", "--task", "Win & mate.", "--answer-plies", "3", "--format", "html"];
+    let page = sandbox.ok(&[&["search", "a.pgn", "greek_gift"], &flags[..]].concat());
+    for part in ["<h1>Under 12 &lt;A&gt;</h1>", ">Win &amp; mate.</p>", "<b>7. Bxh7+ Kxh7 8. Ng5+</b>"] {
+        assert!(page.contains(part), "{part}: {page}");
+    }
+    sandbox.fails(&["search", "a.pgn", "greek_gift", "--title", "A"], "--title needs --format html");
+}
+
+#[test]
+fn a_game_without_a_matching_ply_shows_how_its_winner_finished() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.pgn", GREEK_GIFT);
+    assert_starts(
+        &sandbox,
+        &["search", "a.pgn", "result(W)"],
+        "white",
+        "12. Qh7+ Kf8 13. Qh8+ Ke7 14. Qxg7#",
+    );
+    assert_starts(&sandbox, &["search", "a.pgn", "result(W)", "--answer-plies", "1"], "white", "14. Qxg7#");
+    sandbox.write("b.pgn", "[Result \"0-1\"]\n\n1. e4 e5 2. Nf3 d6 3. d4 Bg4 4. h3 Bxf3 5. Ba6 0-1\n");
+    assert_starts(&sandbox, &["sql", "b.pgn", "SELECT game_id FROM games"], "black", "2... d6 3. d4");
+}
+
+#[test]
+fn an_empty_worksheet_is_an_error_that_says_why() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.pgn", GREEK_GIFT);
+    sandbox
+        .fails(&["search", "a.pgn", "lucena", "-o", "a.html"], "would be empty: lucena lets no game through");
+    sandbox.fails(&["sql", "a.pgn", "SELECT game_id FROM games WHERE false", "-o", "a.html"], "has no rows");
+    assert!(!sandbox.path("a.html").exists());
+}

@@ -67,6 +67,9 @@ class _WriteKeywords(TypedDict):
     from_match: bool
     before: int | None
     exact: bool
+    title: str | None
+    task: str | None
+    answer_plies: int | None
 
 class _DossierFields(TypedDict):
     summary: str

@@ -92,10 +92,14 @@ class Result:
         from_match: bool = False,
         before: int | None = None,
         exact: bool = False,
+        title: str | None = None,
+        task: str | None = None,
+        answer_plies: int | None = None,
     ) -> int:
         """Write the rows in the format that the file's name says, and return their number.
 
         Beside tables, `.pgn` has the games, `.epd` the positions, and `.html` is a worksheet.
+        A worksheet takes a `title`, a `task`, and the half-moves of each answer as `answer_plies`.
         In CSV, text that a spreadsheet would take for a formula gets an apostrophe, with a warning,
         unless `exact` is true.
         """
@@ -104,6 +108,9 @@ class Result:
             "from_match": from_match,
             "before": before,
             "exact": exact,
+            "title": title,
+            "task": task,
+            "answer_plies": answer_plies,
         }
         rows, guarded = self._corpus.write(self._source, path, keywords)
         if guarded:
