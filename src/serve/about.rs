@@ -10,14 +10,16 @@ use super::table::JsonTable;
 use crate::analysis::players;
 use crate::chess::Keyword;
 use crate::language::Query;
+use crate::report::MOST_DIAGRAMS;
 
 pub fn corpus(asked: &Asked<'_>) -> Answered {
     let corpus = asked.corpus();
     as_json(json!({
         "name": asked.source.name(),
+        "version": asked.source.version(),
         "games": corpus.games(),
         "half_moves": corpus.half_moves(),
-        "limits": { "rows": limits::ROWS, "download": limits::DOWNLOAD_GAMES },
+        "limits": { "rows": limits::ROWS, "download": limits::DOWNLOAD_GAMES, "worksheet": MOST_DIAGRAMS },
     }))
 }
 
@@ -40,6 +42,7 @@ pub fn predicates(asked: &Asked<'_>) -> Answered {
     let entries = asked.settings.session.library.by_topic().into_iter().map(|(topic, definition)| {
         json!({
             "name": definition.name(),
+            "title": definition.title(),
             "signature": definition.signature.text,
             "type": definition.yields().name(),
             "topic": topic.name(),

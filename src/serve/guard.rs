@@ -32,7 +32,11 @@ pub struct Guard {
 }
 
 pub async fn guarded(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
-    let mut response = guard.pass(request, next).await.into_response();
+    let is_navigation = page::accepts_html(&request);
+    let mut response = match guard.pass(request, next).await {
+        Err(Denial::Token) if is_navigation => page::wrong_token(),
+        answer => answer.into_response(),
+    };
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }

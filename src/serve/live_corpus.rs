@@ -46,6 +46,12 @@ impl LiveCorpus {
         path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// Gives a text that changes whenever the corpus does.
+    pub fn version(&self) -> String {
+        let stamp = self.current_snapshots().stamp.clone().unwrap_or_default();
+        format!("{:016x}", twox_hash::XxHash3_64::oneshot(stamp.as_bytes()))
+    }
+
     pub fn now(&self) -> Result<Arc<Snapshot>> {
         let mut snapshots = self.current_snapshots();
         if let Some(latest) = &snapshots.latest {

@@ -2,7 +2,9 @@
 
 use axum::Router;
 use axum::extract::Request;
-use axum::http::header::ACCEPT;
+use axum::http::StatusCode;
+use axum::http::header::{ACCEPT, WWW_AUTHENTICATE};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 
 /// `None` if this build has the page.
@@ -21,12 +23,28 @@ pub const HOW_TO_GET_IT: Option<&str> = if cfg!(feature = "web") {
 /// of its origin, so a reload asks for them without it. A cookie would be sent along, but also to every other
 /// server on this machine, as cookies do not tell ports apart.
 pub fn is_public(request: &Request) -> bool {
-    let accepted = request.headers().get(ACCEPT).and_then(|types| types.to_str().ok());
     let is_of_page = match request.uri().path() {
-        "/" => accepted.is_some_and(|types| types.contains("text/html")),
+        "/" => accepts_html(request),
         path => ["/page.js", "/page.css", "/licences.txt"].contains(&path),
     };
     cfg!(feature = "web") && is_of_page
+}
+
+/// Tells whether the answer would be shown in a browser's window.
+pub fn accepts_html(request: &Request) -> bool {
+    let accepted = request.headers().get(ACCEPT).and_then(|types| types.to_str().ok());
+    accepted.is_some_and(|types| types.contains("text/html"))
+}
+
+/// The refusal of a wrong token, for a person to read.
+pub fn wrong_token() -> Response {
+    const HTML: &str = "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\
+        <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
+        <meta name=\"color-scheme\" content=\"light dark\"><title>plyscan</title>\n\
+        <h1>This address does not have the server's token</h1>\n\
+        <p>Open the address that <code>plyscan serve</code> printed. It changes at each start of the server, \
+        unless you set <code>PLYSCAN_TOKEN</code>.</p></html>\n";
+    (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], Html(HTML)).into_response()
 }
 
 #[cfg(not(feature = "web"))]
@@ -37,7 +55,6 @@ pub fn routes() -> Router {
 #[cfg(feature = "web")]
 pub fn routes() -> Router {
     use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
-    use axum::response::Html;
 
     const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/web/dist/page.js"));
     const STYLE: &str = include_str!(concat!(env!("OUT_DIR"), "/web/dist/page.css"));

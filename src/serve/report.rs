@@ -7,7 +7,7 @@ use super::asked::{Asked, as_json};
 use super::denial::{Answered, Denial};
 use super::download::{HTML_TYPE, attachment};
 use super::table::JsonTable;
-use crate::analysis::dossier::{Dossier, DossierOptions, NotableGame, Section};
+use crate::analysis::dossier::{CLOCK_BANDS, Dossier, DossierOptions, NotableGame, Section};
 use crate::chess::Keyword;
 
 #[derive(Deserialize)]
@@ -24,6 +24,10 @@ struct JsonReport<'a> {
     summary: &'a [String],
     /// With this name, the predicate `player` selects just the games of the report's player.
     player: Option<&'a str>,
+    /// The moves of the opening, in standard notation.
+    moves: Option<&'a str>,
+    /// The seconds at which each band of the section `accuracy_by_clock` ends, and its label. The last has no end.
+    clock_bands: &'a [(f64, &'a str)],
     sections: Vec<JsonSection>,
     games: Vec<Value>,
 }
@@ -42,7 +46,7 @@ fn dossier(asked: &Asked<'_>) -> Result<Dossier, Denial> {
 }
 
 pub fn figures(asked: &Asked<'_>) -> Answered {
-    let Dossier { title, summary, player, sections, games, .. } = &dossier(asked)?;
+    let Dossier { title, summary, player, moves, sections, games, .. } = &dossier(asked)?;
     let section = |&Section { name, title, note, ref table }| {
         Ok(JsonSection { name, title, note, table: JsonTable::of_batch(table)? })
     };
@@ -51,6 +55,8 @@ pub fn figures(asked: &Asked<'_>) -> Answered {
         title,
         summary,
         player: player.as_deref(),
+        moves: moves.as_deref(),
+        clock_bands: &CLOCK_BANDS,
         sections,
         games: games.iter().map(notable).collect(),
     })

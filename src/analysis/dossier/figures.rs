@@ -12,6 +12,8 @@ pub struct Dossier {
     pub(crate) summary: Vec<String>,
     /// With this name, the predicate `player` selects the games of just the report's player.
     pub(crate) player: Option<String>,
+    /// The moves of the opening, in standard notation.
+    pub(crate) moves: Option<String>,
     /// That of the opening.
     pub(crate) position: Option<State>,
     pub(crate) sections: Vec<Section>,

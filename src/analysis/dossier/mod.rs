@@ -12,6 +12,8 @@ mod theory;
 
 use self::evidence::{Evidence, Examiner};
 pub use self::figures::{Dossier, Section};
+#[cfg(feature = "sql")]
+pub use self::moves::CLOCK_BANDS;
 pub use self::notable::NotableGame;
 use self::subject::Subject;
 use super::players::{self, Identity};
@@ -73,6 +75,7 @@ impl Corpus {
             title: String::new(),
             summary: Vec::new(),
             player: subject.player.as_ref().map(|query| query.text().to_owned()),
+            moves: line.map(|words| pgn::line_text(&State::INITIAL, &words)),
             position: subject.position,
             sections: Vec::new(),
             games: evidence.notable.games(self)?,
@@ -82,8 +85,7 @@ impl Corpus {
             None => dossier.add_leading_players(&subject)?,
         }
         let name = identity.map(|identity| identity.name);
-        let line = line.map(|words| pgn::line_text(&State::INITIAL, &words));
-        dossier.title = name.into_iter().chain(line).collect::<Vec<_>>().join(": ");
+        dossier.title = name.into_iter().chain(dossier.moves.clone()).collect::<Vec<_>>().join(": ");
         dossier
             .summary
             .extend(options.filter.as_ref().map(|query| format!("Only games that match {}", query.text())));

@@ -12,7 +12,7 @@ use crate::columns::TableOf;
 use crate::scan::Timekeeping;
 
 /// Each with the seconds at which it ends.
-const CLOCK_BANDS: [(f64, &str); 5] = [
+pub const CLOCK_BANDS: [(f64, &str); 5] = [
     (10.0, "under 10 s"),
     (30.0, "10 to 30 s"),
     (60.0, "30 to 60 s"),

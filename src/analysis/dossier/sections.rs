@@ -108,7 +108,11 @@ impl Dossier {
                 Scan::of_games(subject.corpus, subject.all_games(side)).fold(games_by_year, merged)?,
             );
         }
-        let rows = evidence.rows(|cohort| if let Cohort::Year(year) = cohort { Some(year) } else { None });
+        // From the opening's first year on, a year with other games only has a share of 0.
+        let totals_in = |year: u32| evidence.cohorts.get(&Cohort::Year(year)).copied();
+        let years = all.keys().copied().skip_while(|&year| totals_in(year).is_none());
+        let rows: Vec<(u32, MoveTotals)> =
+            years.map(|year| (year, totals_in(year).unwrap_or_default())).collect();
         let mut table = TableOf::new(&rows);
         table.integer("year", |(year, _)| Some(*year as i32));
         table

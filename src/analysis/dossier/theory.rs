@@ -81,6 +81,7 @@ impl Dossier {
         table.text("line", |(own, game)| {
             Some(pgn::line_text(game.score().start, &game.words[..own.played.number]))
         });
+        table.integer("ply", |(own, _)| Some(own.played.number as i32));
         let note = "The last move of each line was new.";
         self.sections.push(Section {
             name: "novelties",
