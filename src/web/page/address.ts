@@ -8,11 +8,14 @@ export type Values = Record<string, string | number | undefined>;
 export interface Address {
   view: string;
   fields: Fields;
+  /** The user came here by a link or by Back, and not by a change within the view. */
+  isArrival: boolean;
 }
 
 /** `step` is one that Back undoes. A run of `typing` in one field is one step. `quiet` is none. */
 export type Manner = "step" | "typing" | "quiet";
-export type Change = (values: Values, manner?: Manner) => void;
+/** `typedInto` names the field that is typed into, where `values` has others too. */
+export type Change = (values: Values, manner?: Manner, typedInto?: string) => void;
 
 export interface ViewProps {
   fields: Fields;
@@ -33,9 +36,13 @@ export function href(view: string, values: Values = {}): string {
   return parameters ? `#/${view}?${parameters}` : `#/${view}`;
 }
 
-function parsed(hash: string): Address {
+export function parsed(hash: string): Address {
   const [, view, parameters] = hash.match(/^#\/([^?]*)\??(.*)$/) ?? [];
-  return { view: view || "explorer", fields: Object.fromEntries(new URLSearchParams(parameters)) };
+  return {
+    view: view || "explorer",
+    fields: Object.fromEntries(new URLSearchParams(parameters)),
+    isArrival: true,
+  };
 }
 
 /** The fields that the last change typed into, if it was typing. */
@@ -52,15 +59,14 @@ export function useAddress(): [Address, Change] {
     return () => removeEventListener("hashchange", follow);
   }, []);
 
-  const change: Change = (values, manner = "step") => {
+  const change: Change = (values, manner = "step", names = Object.keys(values).join()) => {
     const present = parsed(location.hash);
     const next = href(present.view, { ...present.fields, ...values });
-    const names = Object.keys(values).join();
     const replaces = manner === "quiet" || (manner === "typing" && typedFields === names);
     typedFields = manner === "typing" ? names : undefined;
     if (replaces || next === location.hash) history.replaceState(null, "", next);
     else history.pushState(null, "", next);
-    setAddress(parsed(next));
+    setAddress({ ...parsed(next), isArrival: false });
   };
   return [address, change];
 }

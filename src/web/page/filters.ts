@@ -1,58 +1,163 @@
-// The filters that the explorer and the search share, and the query that they stand for.
+// The filters that the explorer and the search share: the terms that they stand for, and the way back from those.
 
 import type { Fields } from "./address";
+import { readDays, shortestText } from "./days";
+import type { Option } from "./parts/Choice";
+import { argumentsOf, callOf, enclosed, normalized, quoted, take, takeOneOf, unquoted } from "./terms";
 
-export const FILTER_FIELDS = ["player", "color", "min", "max", "from", "to", "speed"] as const;
+export const FILTER_FIELDS = ["player", "color", "result", "min", "max", "from", "to", "speed"] as const;
 
-export function quoted(text: string): string {
-  return `"${text.replaceAll('"', '""')}"`;
+/** Games over the board seldom have a time control, so there the name of the event has to tell. */
+export const SPEEDS: Option[] = [
+  ["", "Any"],
+  ["ultrabullet", "Ultrabullet"],
+  ["bullet", "Bullet"],
+  ["blitz", "Blitz"],
+  ["rapid", "Rapid"],
+  ["classical", "Classical"],
+  ["correspondence", "Correspondence"],
+  ["event-blitz", "Blitz, by event name"],
+  ["event-rapid", "Rapid, by event name"],
+  ["event-classical", "Classical, by event name"],
+];
+export const RESULTS: Option[] = [
+  ["", "Any"],
+  ["W", "White wins"],
+  ["D", "Draw"],
+  ["B", "Black wins"],
+  ["decisive", "Not a draw"],
+  ["won", "The player wins"],
+  ["lost", "The player loses"],
+];
+/** A range of dates that is open at one end has one of these days there. */
+const [FIRST_DAY, LAST_DAY] = ["0001-01-01", "9999-12-31"];
+
+function valuesOf(options: Option[]): string[] {
+  return options.map(([value]) => value).filter((value) => value !== "");
 }
 
-/** Whatever the text is, it stays one term. A comment in it ends at its line. */
-export function enclosed(text: string): string {
-  return text.includes("#") ? `(${text}\n)` : `(${text})`;
+function isSide(color: string | undefined): boolean {
+  return color === "white" || color === "black";
 }
 
-export function rating(text: string | undefined): number | undefined {
-  return /^\s*\d{1,4}\s*$/.test(text ?? "") ? Number(text) : undefined;
+/** Reads `2600`, `2,600` and `2600+`. */
+function leastRating(text: string): number | undefined {
+  return mostRating(text.replace(/\+\s*$/, ""));
 }
 
-/** The first and the last day of a year, a month or a day. */
-export function days(text: string | undefined): [string, string] | undefined {
-  const [, year, month, day] = text?.trim().match(/^(\d{4})(?:[-./](\d\d?)(?:[-./](\d\d?))?)?$/) ?? [];
-  if (year === undefined) return undefined;
-  const date = (inMonth: number, onDay: number) => new Date(Date.UTC(Number(year), inMonth - 1, onDay));
-  const first = date(Number(month ?? 1), Number(day ?? 1));
-  if (first.getUTCMonth() + 1 !== Number(month ?? 1)) return undefined;
-  const last = day === undefined ? date(Number(month ?? 12) + 1, 0) : first;
-  return [first.toISOString().slice(0, 10), last.toISOString().slice(0, 10)];
+function mostRating(text: string): number | undefined {
+  const digits = text.trim().replace(/^(\d)[,.' ](\d{3})$/, "$1$2");
+  return /^\d{1,4}$/.test(digits) ? Number(digits) : undefined;
 }
 
-/** A field that is still being typed counts for nothing. */
+export function playerTerm(player: string | undefined, color?: string): string | undefined {
+  const name = player?.trim();
+  if (!name) return undefined;
+  return isSide(color) ? `player(${quoted(name)}, ${color})` : `player(${quoted(name)})`;
+}
+
+function resultTerm(result: string | undefined, player: string | undefined): string | undefined {
+  if (result === undefined || !valuesOf(RESULTS).includes(result)) return undefined;
+  if (result !== "won" && result !== "lost") return `result(${result})`;
+  const asWhite = playerTerm(player, "white");
+  return asWhite && `FlipColor(${asWhite} and result(${result === "won" ? "W" : "B"}))`;
+}
+
+function speedTerm(speed: string | undefined): string | undefined {
+  if (speed === undefined || !valuesOf(SPEEDS).includes(speed)) return undefined;
+  return speed.startsWith("event-") ? `event_kind(${speed.replace("event-", "")})` : `tc_category(${speed})`;
+}
+
+/** Gives the terms of all filters but the player's. A field that cannot be read gives none, and has a fault. */
+export function gameTerms(fields: Fields): string[] {
+  const [least, most] = [leastRating(fields.min ?? ""), mostRating(fields.max ?? "")];
+  const [first, last] = [readDays(fields.from ?? "")?.first, readDays(fields.to ?? "")?.last];
+  const terms = [
+    resultTerm(fields.result, fields.player),
+    least !== undefined && `both_elo_ge(${least})`,
+    most !== undefined && `white_elo <= ${most} and black_elo <= ${most}`,
+    (first || last) && `date_in("${first ?? FIRST_DAY}", "${last ?? LAST_DAY}")`,
+    speedTerm(fields.speed),
+  ];
+  return terms.flatMap((term) => term || []);
+}
+
 export function filterTerms(fields: Fields): string[] {
-  const terms: string[] = [];
-  const player = fields.player?.trim();
-  if (player) {
-    const isSide = fields.color === "white" || fields.color === "black";
-    terms.push(isSide ? `player(${quoted(player)}, ${fields.color})` : `player(${quoted(player)})`);
-  }
-  const [least, most] = [rating(fields.min), rating(fields.max)];
-  if (least !== undefined) terms.push(`both_elo_ge(${least})`);
-  if (most !== undefined) terms.push(`white_elo <= ${most} and black_elo <= ${most}`);
-  const [first, last] = [days(fields.from)?.[0], days(fields.to)?.[1]];
-  if (first || last) terms.push(`date_in("${first ?? "0001-01-01"}", "${last ?? "9999-12-31"}")`);
-  const [, ofEvent, speed] = fields.speed?.match(/^(event-)?([a-z]+)$/) ?? [];
-  if (speed) terms.push(ofEvent ? `event_kind(${speed})` : `tc_category(${speed})`);
-  return terms;
+  const player = playerTerm(fields.player, fields.color);
+  return player ? [player, ...gameTerms(fields)] : gameTerms(fields);
 }
 
-/** With the free query of the field `where`. */
-export function filterQuery(fields: Fields): string {
-  const [terms, own] = [filterTerms(fields), fields.where?.trim()];
+/** Joins terms with a query that the user has typed. */
+export function joined(terms: string[], typed: string | undefined): string {
+  const own = typed?.trim();
   if (!own) return terms.join(" and ");
   return terms.length === 0 ? own : [...terms, enclosed(own)].join(" and ");
 }
 
+/** Says of each field that is filled in but filters nothing why that is so. */
+export function filterFaults(fields: Fields): Map<string, string> {
+  const faults = new Map<string, string>();
+  const check = (name: string, read: (text: string) => unknown, advice: string) => {
+    const text = fields[name]?.trim();
+    if (text && read(text) === undefined) faults.set(name, `“${text}” is not used. ${advice}`);
+  };
+  if (isSide(fields.color) && !playerTerm(fields.player)) {
+    faults.set("color", "“As” filters no games until you name a player.");
+  }
+  if (valuesOf(RESULTS).includes(fields.result ?? "") && !resultTerm(fields.result, fields.player)) {
+    faults.set("result", "This result filters no games until you name a player.");
+  }
+  check("min", leastRating, "Write a rating such as 2600.");
+  check("max", mostRating, "Write a rating such as 2600.");
+  check("from", readDays, "Write a date such as 2010, 2010-01-31 or 31.01.2010.");
+  check("to", readDays, "Write a date such as 2010, 2010-01-31 or 31.01.2010.");
+  return faults;
+}
+
 export function filtersOf(fields: Fields): Fields {
   return Object.fromEntries(FILTER_FIELDS.map((name) => [name, fields[name]]));
+}
+
+function readPlayer(term: string): Fields | undefined {
+  const call = callOf(term);
+  if (call?.name !== "player" || call.arguments.length > 2) return undefined;
+  const [player, color] = call.arguments.map(unquoted);
+  if (!player?.trim()) return undefined;
+  if (call.arguments.length === 1) return { player };
+  return isSide(color) ? { player, color } : undefined;
+}
+
+function readDates(term: string): Fields | undefined {
+  const [first, last] = argumentsOf(term, "date_in", 2)?.map(unquoted) ?? [];
+  if (first === undefined || last === undefined) return undefined;
+  const [from, to] = [shortestText(first, "first"), shortestText(last, "last")];
+  if (from === undefined || to === undefined) return undefined;
+  if (last === LAST_DAY) return { from };
+  return first === FIRST_DAY ? { to } : { from, to };
+}
+
+/** The upper limit of the ratings is two terms, which must both be there. */
+function takeMostRating(terms: string[]): string | undefined {
+  const limitOf = (term: string, side: string) =>
+    normalized(term).match(new RegExp(`^${side}elo < = (\\d{1,4})$`))?.[1];
+  const ofBlack = terms.map((term) => limitOf(term, "black"));
+  const most = take(terms, (term) => {
+    const limit = limitOf(term, "white");
+    return ofBlack.includes(limit) ? limit : undefined;
+  });
+  if (most !== undefined) takeOneOf(terms, [most], (limit) => `black_elo <= ${limit}`);
+  return most;
+}
+
+/** Removes from `terms` those that the filters can show, and gives them as fields. */
+export function takeFilters(terms: string[]): Fields {
+  const person = take(terms, readPlayer);
+  return {
+    ...person,
+    ...take(terms, readDates),
+    result: takeOneOf(terms, valuesOf(RESULTS), (result) => resultTerm(result, person?.player)),
+    min: take(terms, (term) => argumentsOf(term, "both_elo_ge", 1)?.[0]?.match(/^\d{1,4}$/)?.[0]),
+    max: takeMostRating(terms),
+    speed: takeOneOf(terms, valuesOf(SPEEDS), speedTerm),
+  };
 }

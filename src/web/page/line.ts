@@ -4,7 +4,7 @@ import { Chess, normalizeMove, type Position } from "chessops/chess";
 import { INITIAL_FEN, makeFen, parseFen } from "chessops/fen";
 import { makeSanAndPlay, parseSan } from "chessops/san";
 import type { Move } from "chessops/types";
-import { parseUci } from "chessops/util";
+import { opposite, parseUci } from "chessops/util";
 
 /** A position, with the move that led to it. */
 export interface Stop {
@@ -27,22 +27,41 @@ export function after(stop: Stop, move: Move): Stop {
   return { position, move, san: makeSanAndPlay(position, move) };
 }
 
-/** A move by its squares, as `g1f3`, will do too. */
-export function afterSan(stop: Stop, san: string): Stop | undefined {
-  const { position } = stop;
-  const move = parseSan(position, san) ?? parseUci(san);
-  return move && position.isLegal(move) ? after(stop, normalizeMove(position, move)) : undefined;
+const NULL_MOVE = "--";
+const FIGURINES = "♔♕♖♗♘♙♚♛♜♝♞♟";
+
+/** Gives a move as chessops reads it: with letters for its pieces, and with O for castling. */
+function standardSan(written: string): string {
+  return written
+    .replace(/[♔-♟]/g, (figurine) => "KQRBNP".charAt(FIGURINES.indexOf(figurine) % 6))
+    .replace(/^P| ?e\.p\.$|\+\+$/g, "")
+    .replace(":", "x")
+    .replace(/[0o]/g, "O");
 }
 
-/** Text as it is pasted from PGN, without its tags, comments and result. */
-export function bareMoves(text: string): string {
-  return text.replace(/\{[^}]*\}|\[[^\]]*\]|\$\d+/g, " ").replace(/(1-0|0-1|1\/2-1\/2|\*)\s*$/, "");
+/** A side that is in check cannot pass. */
+function afterNullMove({ position }: Stop): Stop | undefined {
+  if (position.isCheck()) return undefined;
+  const next = position.clone();
+  next.epSquare = undefined;
+  next.halfmoves += 1;
+  if (next.turn === "black") next.fullmoves += 1;
+  next.turn = opposite(next.turn);
+  return { position: next, san: NULL_MOVE };
+}
+
+/** It also plays a move that is given by its squares, as `g1f3`, and a null move. */
+export function afterSan(stop: Stop, written: string): Stop | undefined {
+  if (/^(--|Z0|0000|@@@@)$/.test(written)) return afterNullMove(stop);
+  const [{ position }, san] = [stop, standardSan(written)];
+  const move = parseSan(position, san) ?? parseUci(san.replace(/[-x+#]/g, ""));
+  return move && position.isLegal(move) ? after(stop, normalizeMove(position, move)) : undefined;
 }
 
 /** The moves of a text such as `1.e4 c5 2. Nf3!`, without their numbers and marks. */
 export function movesIn(text: string): string[] {
   const words = text.replace(/\d+\s*(\.+|…)|[!?,]/g, " ").split(/\s+/);
-  return words.filter((word) => word !== "").map((word) => word.replaceAll("0", "O"));
+  return words.filter((word) => word !== "");
 }
 
 export interface Line {
@@ -57,7 +76,7 @@ export function played(start: Stop, moves: string[]): Line {
   let last = start;
   for (const san of moves) {
     const next = afterSan(last, san);
-    if (!next) return { stops, illegal: san };
+    if (!next?.move) return { stops, illegal: san };
     stops.push(next);
     last = next;
   }
@@ -77,8 +96,10 @@ export function moveText(stop: Stop): string {
   return stop.san === undefined ? "the start" : `${moveNumber(stop)}${stop.san}`;
 }
 
-/** The fields of the explorer's address, at the end of these stops. */
-export function explorerFields(stops: Stop[]): { fen?: string; moves: string } {
-  const fen = stops[0] && fenOf(stops[0]);
-  return { fen: fen === INITIAL_FEN ? undefined : fen, moves: movesOf(stops) };
+/** Gives the fields of the explorer's address at the end of these stops. No game has a null move, so they start after it. */
+export function explorerFields(way: Stop[]): { fen?: string; moves: string } {
+  const lastNullMove = way.findLastIndex((stop) => stop.san === NULL_MOVE);
+  const [start, ...moves] = way.slice(Math.max(0, lastNullMove));
+  const fen = start && fenOf(start);
+  return { fen: fen === INITIAL_FEN ? undefined : fen, moves: movesOf(moves) };
 }

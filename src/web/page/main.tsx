@@ -3,14 +3,17 @@
 import { render } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { type Address, type Change, href, useAddress } from "./address";
+import { noteCorpusVersion } from "./answerCache";
+import type { CorpusFacts } from "./answers";
 import { Explorer } from "./explorer/Explorer";
 import { GameView } from "./game/GameView";
 import { Empty, Failure } from "./parts/States";
 import { ThemeSwitch } from "./parts/ThemeSwitch";
 import { Report } from "./report/Report";
 import { Search } from "./search/Search";
-import { type CorpusFacts, useReply } from "./server";
 import { Sql } from "./sql/Sql";
+import { usePlace } from "./usePlace";
+import { useReply } from "./useReply";
 import { counted } from "./words";
 
 const TITLES = new Map([
@@ -48,20 +51,18 @@ function Page() {
   const lastOf = useRef(new Map<string, string>());
   lastOf.current.set(address.view, href(address.view, address.fields));
 
-  // Games may have been added meanwhile.
+  usePlace(address);
+
+  // The corpus may have changed meanwhile, so each step asks for its version.
+  useLayoutEffect(corpus.retry, [address]);
   useLayoutEffect(() => {
     addEventListener("focus", corpus.retry);
-    addEventListener("hashchange", corpus.retry);
-    return () => {
-      removeEventListener("focus", corpus.retry);
-      removeEventListener("hashchange", corpus.retry);
-    };
+    return () => removeEventListener("focus", corpus.retry);
   }, []);
+  useLayoutEffect(() => corpus.data && noteCorpusVersion(corpus.data.version), [corpus.data]);
   useLayoutEffect(() => {
     document.title = [TITLES.get(address.view), corpus.data?.name, "plyscan"].filter(Boolean).join(" · ");
   });
-
-  useLayoutEffect(() => void scrollTo(0, 0), [address.view]);
 
   const tabs = [...TITLES].filter(([view]) => view !== "game" || lastOf.current.has(view));
   return (

@@ -19,15 +19,9 @@ export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** `back_rank_mate` as "Back rank mate". */
+/** Writes the name of a column as a heading: `mean_elo` is "Mean Elo". */
 export function spoken(name: string): string {
-  return capitalized(
-    name
-      .replaceAll("_", " ")
-      .replace(/ elo$/, " Elo")
-      .replace(/^(alekhine|king|isolated queen)s /, "$1's ")
-      .replace(/^x ray$/, "x-ray"),
-  );
+  return capitalized(name.replaceAll("_", " ").replace(/ elo$/, " Elo"));
 }
 
 export function resultText(result: string): string {

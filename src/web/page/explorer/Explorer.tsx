@@ -3,7 +3,8 @@
 import { parseSan } from "chessops/san";
 import { useState } from "preact/hooks";
 import { href, type ViewProps, wholeNumber } from "../address";
-import { FILTER_FIELDS, filterQuery } from "../filters";
+import type { Table } from "../answers";
+import { FILTER_FIELDS, filterFaults, filterTerms, gameTerms, joined } from "../filters";
 import { after, afterSan, type Line, movesIn, movesOf, played, type Stop, startAt } from "../line";
 import { FilterForm } from "../parts/FilterForm";
 import { Fold } from "../parts/Fold";
@@ -12,11 +13,13 @@ import { QueryField } from "../parts/QueryField";
 import { SearchLinks } from "../parts/SearchLinks";
 import { Awaited, Empty, Failure } from "../parts/States";
 import { Stepper } from "../parts/Stepper";
-import { type Count, type Table, TYPING_PAUSE_MS, useReply } from "../server";
+import { TYPING_PAUSE_MS } from "../server";
+import { useReply } from "../useReply";
 import { useSettled } from "../useSettled";
 import { capitalized } from "../words";
 import { GamesBehind } from "./GamesBehind";
 import { LineOfMoves, MoveField } from "./Moves";
+import { NoGames } from "./NoGames";
 import { codeOf, type Names, Replies, type ReplyRow } from "./Replies";
 import { Trend } from "./Trend";
 
@@ -35,7 +38,7 @@ function Explored({ fields, change, line }: ViewProps & { line: Line }) {
   const ply = wholeNumber(fields.ply, 0, last, last);
   const way = line.stops.slice(0, ply + 1);
   const here = line.stops[ply] ?? line.stops[0];
-  const where = useSettled(filterQuery(fields), TYPING_PAUSE_MS);
+  const where = useSettled(joined(filterTerms(fields), fields.where), TYPING_PAUSE_MS);
   const position = { fen: fields.fen, moves: movesOf(way) };
   const replies = useReply<Table<ReplyRow>>("explore", { ...position, where });
   const names = useReply<Names>("explore/names", position);
@@ -66,20 +69,24 @@ function Explored({ fields, change, line }: ViewProps & { line: Line }) {
   const report = {
     moves: position.moves,
     player: fields.player,
-    where: filterQuery({ ...fields, player: undefined }),
+    color: fields.player?.trim() ? fields.color : undefined,
+    where: joined(gameTerms(fields), fields.where),
   };
+  const isFlipped = (fields.color === "black") !== Boolean(fields.flip);
   const hasGames = Boolean(replies.data?.rows.length);
 
   return (
     <div class="columns explorer">
       <div class="board-column">
-        <PlayBoard
-          stop={here}
-          bottom={(fields.color === "black") === Boolean(fields.flip) ? "white" : "black"}
-          arrows={pointed && arrow(pointed)}
-          onMove={(move) => play([after(here, move)])}
-        />
-        <Stepper keys={keys} />
+        <div class="board-stage">
+          <PlayBoard
+            stop={here}
+            bottom={isFlipped ? "black" : "white"}
+            arrows={pointed && arrow(pointed)}
+            onMove={(move) => play([after(here, move)])}
+          />
+          <Stepper keys={keys} />
+        </div>
         <LineOfMoves stops={line.stops} ply={ply} onPick={goTo} />
         {line.illegal && (
           <Failure error={`the line ends before ${line.illegal}, which is not a legal move`} />
@@ -98,7 +105,7 @@ function Explored({ fields, change, line }: ViewProps & { line: Line }) {
       </div>
       <div class="stack">
         <Filters fields={fields} change={change} />
-        <section class="card" aria-label="Replies">
+        <section class="card beside-board" aria-label="Replies">
           <h2 class="opening">
             <span class="note">{codeOf(opening)}</span>{" "}
             {opening?.name || `${capitalized(here.position.turn)} to move`}
@@ -106,13 +113,13 @@ function Explored({ fields, change, line }: ViewProps & { line: Line }) {
           <Awaited reply={replies}>
             {({ rows }) =>
               rows.length === 0 ? (
-                <NoGames where={where} />
+                <NoGames where={where} isAtStart={ply === 0} />
               ) : (
                 <Replies
                   rows={rows}
                   names={names.isBusy ? undefined : names.data}
                   selected={fields.reply}
-                  onPlay={playSan}
+                  onPlay={(san) => !replies.isBusy && playSan(san)}
                   onPoint={setPointedAt}
                   onSelect={(reply) => change({ reply })}
                 />
@@ -121,14 +128,21 @@ function Explored({ fields, change, line }: ViewProps & { line: Line }) {
           </Awaited>
         </section>
         {hasGames && <Trend question={{ ...position, where }} reply={fields.reply} />}
-        {hasGames && <GamesBehind question={{ ...position, where }} fields={fields} change={change} />}
+        {hasGames && (
+          <GamesBehind
+            question={{ ...position, where }}
+            isFlipped={isFlipped}
+            fields={fields}
+            change={change}
+          />
+        )}
       </div>
     </div>
   );
 }
 
 function Filters({ fields, change }: ViewProps) {
-  const query = filterQuery(fields);
+  const query = joined(filterTerms(fields), fields.where);
   const title = (
     <>
       Filters <span class="note">{query || "all games"}</span>
@@ -137,7 +151,7 @@ function Filters({ fields, change }: ViewProps) {
   const clear = () =>
     change(Object.fromEntries([...FILTER_FIELDS, "where"].map((name) => [name, undefined])));
   return (
-    <Fold title={title} startsOpen={query !== ""}>
+    <Fold name="Filters" title={title} startsOpen={query !== "" || filterFaults(fields).size > 0}>
       <FilterForm fields={fields} change={change} />
       <div class="row">
         <QueryField
@@ -152,10 +166,4 @@ function Filters({ fields, change }: ViewProps) {
       </div>
     </Fold>
   );
-}
-
-function NoGames({ where }: { where: string }) {
-  const passing = useReply<Count>(where ? "count" : undefined, { query: where }).data;
-  const advice = where ? "Go back a move, or loosen the filters." : "Go back a move.";
-  return <Empty title="No game goes on from here.">{passing?.why_empty ?? advice}</Empty>;
 }

@@ -2,9 +2,10 @@
 
 import { useEffect, useRef } from "preact/hooks";
 import { href, type Values, type ViewProps } from "../address";
+import type { ListedGame, Table } from "../answers";
 import { Choice, chosen, type Option } from "../parts/Choice";
 import { Awaited } from "../parts/States";
-import { type ListedGame, type Table, useReply } from "../server";
+import { useReply } from "../useReply";
 import { resultText } from "../words";
 
 const [FEW, MANY] = [10, 100];
@@ -13,13 +14,22 @@ const ORDERS: Option[] = [
   ["date", "Latest"],
 ];
 
-export function GamesBehind({ question, fields, change }: ViewProps & { question: Values }) {
+interface GamesBehindProps extends ViewProps {
+  question: Values;
+  /** The games open with Black at the bottom. */
+  isFlipped: boolean;
+}
+
+export function GamesBehind({ question, isFlipped, fields, change }: GamesBehindProps) {
   const { reply } = fields;
   const values = { ...question, reply, by: chosen(ORDERS, fields.by), limit: fields.more ? MANY : FEW };
   const games = useReply<Table<ListedGame & { reply: string }>>("explore/games", values);
   const section = useRef<HTMLElement>(null);
+  // Only a new choice scrolls, so that Back keeps its place.
+  const shownReply = useRef(reply);
   useEffect(() => {
-    if (reply) section.current?.scrollIntoView({ block: "nearest" });
+    if (reply && reply !== shownReply.current) section.current?.scrollIntoView({ block: "nearest" });
+    shownReply.current = reply;
   }, [reply]);
 
   return (
@@ -41,7 +51,13 @@ export function GamesBehind({ question, fields, change }: ViewProps & { question
                 {rows.map((game) => (
                   <tr key={game.game_id}>
                     <td>
-                      <a href={href("game", { id: game.game_id, ply: game.ply ?? undefined })}>
+                      <a
+                        href={href("game", {
+                          id: game.game_id,
+                          ply: game.ply ?? undefined,
+                          flip: isFlipped ? 1 : undefined,
+                        })}
+                      >
                         {game.white ?? "?"} <span class="note">{game.white_elo}</span> – {game.black ?? "?"}{" "}
                         <span class="note">{game.black_elo}</span>
                       </a>

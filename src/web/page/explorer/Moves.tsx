@@ -2,7 +2,10 @@
 
 import { useState } from "preact/hooks";
 import type { Values } from "../address";
-import { bareMoves, explorerFields, moveNumber, movesIn, played, type Stop, startAt } from "../line";
+import { lineFrom, readTree } from "../gameTree";
+import { explorerFields, moveNumber, type Stop, startAt } from "../line";
+import { pgnTokens } from "../pgnTokens";
+import { useKept } from "../useKept";
 
 export function LineOfMoves({
   stops,
@@ -39,42 +42,53 @@ interface MoveFieldProps {
   onPosition: (start: Values) => void;
 }
 
+/** A game with tags, and moves that are numbered from the first, do not go on from the board's position. */
+function isWholeGame(text: string): boolean {
+  const tokens = [...pgnTokens(text)].filter((token) => token.kind !== "comment");
+  const [first] = tokens;
+  return first?.kind === "tag" || (first?.kind === "number" && /^1\s*\.?$/.test(first.text));
+}
+
 export function MoveField({ here, onMoves, onPosition }: MoveFieldProps) {
-  const [text, setText] = useState("");
+  const [text, setText] = useKept("draft moves", "");
   const [fault, setFault] = useState<string>();
 
   /** Gives what is wrong with the text, if anything is. */
   const take = (): string | undefined => {
-    const moves = bareMoves(text);
-    if (moves.includes("/")) {
+    if (/^\s*\w*(\/\w+){2,}/.test(text)) {
       const start = startAt(text.trim().replace(/\s+/g, " "));
       if (!start) return "That is not the FEN of a legal position.";
       onPosition(explorerFields([start]));
       return undefined;
     }
-    // Moves that are numbered from the first are a whole line.
-    const usualStart = /^\s*1\s*\.(?!\.)/.test(moves) ? startAt(undefined) : undefined;
-    const { stops, illegal } = played(usualStart ?? here, movesIn(moves));
-    if (illegal) return `${illegal} is not a legal move there.`;
-    if (usualStart) onPosition(explorerFields(stops));
-    else if (stops.length > 1) onMoves(stops.slice(1));
+    const tree = readTree(text, isWholeGame(text) ? undefined : here);
+    if (!tree) return "The FEN tag does not have a legal position.";
+    if (tree.illegal) return `${tree.illegal} is not a legal move there.`;
+    const line = lineFrom(tree.root).filter((node) => node.ply !== undefined);
+    if (isWholeGame(text) || line.some((node) => node.san && !node.move)) onPosition(explorerFields(line));
+    else if (line.length > 1) onMoves(line.slice(1));
     return undefined;
   };
-  const submit = (event: Event) => {
+  const press = (event: KeyboardEvent) => {
+    if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
     const found = take();
     setFault(found);
     if (!found) setText("");
   };
+  // An `input` would drop the line breaks of pasted PGN, which end its `;` comments.
   return (
-    <form onSubmit={submit}>
-      <input
+    <div>
+      <textarea
+        rows={1}
         aria-label="Moves or a FEN"
-        placeholder="Type moves, or paste a FEN"
+        placeholder="Type moves, or paste a FEN or a game"
         value={text}
         spellcheck={false}
         autocapitalize="off"
+        enterkeyhint="go"
         aria-invalid={fault !== undefined}
+        onKeyDown={press}
         onInput={(event) => {
           setText(event.currentTarget.value);
           setFault(undefined);
@@ -85,6 +99,6 @@ export function MoveField({ here, onMoves, onPosition }: MoveFieldProps) {
           {fault}
         </p>
       )}
-    </form>
+    </div>
   );
 }

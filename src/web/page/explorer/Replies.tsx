@@ -1,8 +1,8 @@
 // The table of moves.
 
-import { useState } from "preact/hooks";
+import type { Results } from "../answers";
 import { ResultBar } from "../parts/ResultBar";
-import type { Results } from "../server";
+import { useKept } from "../useKept";
 import { percent, thousands } from "../words";
 
 const USUAL_ROWS = 8;
@@ -49,9 +49,11 @@ function newPart(names: Names | undefined, san: string): string {
 }
 
 export function Replies({ rows, names, selected, onPlay, onPoint, onSelect }: RepliesProps) {
-  const [showsAll, setShowsAll] = useState(false);
+  const [showsAll, setShowsAll] = useKept("all replies", false);
   const sum = (field: "games" | keyof Results) => rows.reduce((all, row) => all + row[field], 0);
   const games = sum("games");
+  // The second click of a double click would land on a reply to the move.
+  const play = (event: MouseEvent, san: string) => event.detail <= 1 && onPlay(san);
   return (
     <table class="replies">
       <thead>
@@ -73,7 +75,7 @@ export function Replies({ rows, names, selected, onPlay, onPoint, onSelect }: Re
         {rows.slice(0, showsAll ? undefined : USUAL_ROWS).map((row) => (
           <tr key={row.san} onMouseEnter={() => onPoint(row.san)} onMouseLeave={() => onPoint(undefined)}>
             <td class="reply">
-              <button type="button" aria-label={`Play ${row.san}`} onClick={() => onPlay(row.san)}>
+              <button type="button" aria-label={`Play ${row.san}`} onClick={(event) => play(event, row.san)}>
                 <b>{row.san}</b>
                 <span class="note" title={names?.moves[row.san]?.name}>
                   {newPart(names, row.san)}

@@ -1,18 +1,15 @@
 // The share of each move over the years.
 
 import type { Values } from "../address";
-import { Chart, MONTH_STEPS, WHOLE_STEPS } from "../parts/Chart";
+import type { Table } from "../answers";
+import { Chart, MONTH_STEPS, type Series, WHOLE_STEPS } from "../parts/Chart";
 import { Awaited } from "../parts/States";
-import { type Table, useReply } from "../server";
-import { monthText, yearOf } from "../words";
+import { useReply } from "../useReply";
+import { monthText, percent, thousands, yearOf } from "../words";
 
 const CURVES = 5;
 /** With fewer years, the months are shown. */
 const LEAST_YEARS = 3;
-/** The shares of fewer games are mostly chance. */
-const ENOUGH_GAMES = 100;
-/** Unless that would leave fewer points. */
-const LEAST_POINTS = 6;
 
 interface Point {
   period: string;
@@ -20,50 +17,49 @@ interface Point {
   games: number;
 }
 
-/** Neighbouring periods, taken together until they have enough games. It stands at that of its middle game. */
-interface Pool {
-  period: string;
-  points: Point[];
+function gamesBy<K>(points: Point[], key: (point: Point) => K): Map<K, number> {
+  const games = new Map<K, number>();
+  for (const point of points) games.set(key(point), (games.get(key(point)) ?? 0) + point.games);
+  return games;
 }
 
-function total(points: Point[]): number {
-  return points.reduce((sum, point) => sum + point.games, 0);
-}
-
-function pooled(points: Point[]): Pool[] {
-  const enough = Math.min(ENOUGH_GAMES, total(points) / LEAST_POINTS);
-  const groups: Point[][] = [];
-  for (const point of points) {
-    const last = groups.at(-1);
-    if (last && (last.at(-1)?.period === point.period || total(last) < enough)) last.push(point);
-    else groups.push([point]);
-  }
-  if (groups.length > 2 && total(groups.at(-1) ?? []) < enough / 2) groups.push(groups.splice(-2).flat());
-  return groups.map((group) => {
-    const middle = group.find((_, at) => 2 * total(group.slice(0, at + 1)) >= total(group));
-    return { period: middle?.period ?? "", points: group };
-  });
-}
-
+/** Each point is the share of exactly its period. A period without games is a gap. */
 function Shares({ points, reply }: { points: Point[]; reply: string | undefined }) {
-  const pools = pooled(points);
-  if (pools.length < 2) return <p class="note">The dates of these games are too few for a trend.</p>;
+  const periodsPerYear = points[0]?.period.includes("-") ? 12 : 1;
+  const numberOf = (point: Point) => Math.round(periodsPerYear * yearOf(point.period));
+  const all = gamesBy(points, numberOf);
+  if (all.size < 2) return <p class="note">The dates of these games are too few for a trend.</p>;
+  const [first, last] = [Math.min(...all.keys()), Math.max(...all.keys())];
+  const numbers = Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
-  const games = new Map<string, number>();
-  for (const point of points) games.set(point.san, (games.get(point.san) ?? 0) + point.games);
-  const byFrequency = [...games].sort((a, b) => b[1] - a[1]).map(([san]) => san);
-  const moves = byFrequency.filter((san, rank) => rank < CURVES || san === reply);
-  const shares = (san: string) =>
-    pools.map((pool) => (100 * total(pool.points.filter((point) => point.san === san))) / total(pool.points));
-  const isMonthly = points[0]?.period.includes("-");
+  const byFrequency = [...gamesBy(points, (point) => point.san)]
+    .sort((a, b) => b[1] - a[1])
+    .map(([san]) => san);
+  const curve = (san: string): Series => {
+    const own = gamesBy(
+      points.filter((point) => point.san === san),
+      numberOf,
+    );
+    const counts = (number: number) => [own.get(number) ?? 0, all.get(number) ?? 0] as const;
+    const share = (part: number, whole: number) => (whole === 0 ? null : (100 * part) / whole);
+    return {
+      label: san,
+      values: numbers.map((number) => share(...counts(number))),
+      describe: (index) => {
+        const [part, whole] = counts(first + index);
+        return `${percent(part, whole)} (${thousands(part)})`;
+      },
+    };
+  };
   return (
     <Chart
       title="The share of each move over time"
-      x={pools.map((pool) => yearOf(pool.period))}
-      xText={isMonthly ? monthText : String}
-      xSteps={isMonthly ? MONTH_STEPS : WHOLE_STEPS}
-      yText={(share) => `${Math.round(share)}%`}
-      series={moves.map((san) => ({ label: san, values: shares(san) }))}
+      x={numbers.map((number) => number / periodsPerYear)}
+      xText={periodsPerYear === 12 ? monthText : String}
+      xSteps={periodsPerYear === 12 ? MONTH_STEPS : WHOLE_STEPS}
+      yText={(share) => `${share}%`}
+      ySteps={WHOLE_STEPS}
+      series={byFrequency.filter((san, rank) => rank < CURVES || san === reply).map(curve)}
       height={140}
     />
   );
@@ -75,15 +71,14 @@ function periods({ rows }: Table<Point>): number {
 
 export function Trend({ question, reply }: { question: Values; reply: string | undefined }) {
   const years = useReply<Table<Point>>("explore/trend", question);
-  const isShort = years.data !== undefined && periods(years.data) < LEAST_YEARS;
+  const known = years.data?.rows.map((point) => Number(point.period)) ?? [];
+  const isShort = known.length > 0 && (known.at(-1) ?? 0) - (known[0] ?? 0) + 1 < LEAST_YEARS;
   const months = useReply<Table<Point>>(isShort ? "explore/trend" : undefined, { ...question, by: "month" });
   // Some dates have no month.
   const byMonth = years.data && months.data && periods(months.data) > periods(years.data);
   return (
     <section class="card" aria-label="Trend">
-      <h2>
-        Share by {byMonth ? "month" : "year"} <span class="note">pooled where games are few</span>
-      </h2>
+      <h2>Share by {byMonth ? "month" : "year"}</h2>
       <Awaited reply={byMonth ? months : years}>
         {({ rows }) => <Shares points={rows} reply={reply} />}
       </Awaited>

@@ -1,14 +1,16 @@
 // Evaluation, clocks and Power of Position, ply by ply.
 
 import { COLORS } from "chessops/types";
+import type { MoveNode } from "../gameTree";
 import { moveNumber } from "../line";
 import { Chart, type ChartProps } from "../parts/Chart";
 import { capitalized, clockText } from "../words";
 import type { PlyFacts } from "./facts";
-import type { Twig } from "./tree";
 
 /** In pawns. More than this decides the game, and would flatten the rest of the curve. */
 const MOST_ADVANTAGE = 8;
+/** The server gives so many centipawns for a position that is mate. */
+const MATED_CP = 100_000;
 /** In plies, so that each mark is a move of the same side. */
 const STEPS = [2, 10, 20, 40, 100, 200, 1000, 2000, 10000];
 const CLOCK_STEPS = [1, 5, 15, 30, 60, 120, 300, 600, 1800, 3600, 86400, 604800];
@@ -23,13 +25,14 @@ function signed(value: number): string {
 }
 
 export function evaluationText({ eval_cp, eval_mate }: PlyFacts): string {
-  if (eval_mate !== null) return `#${eval_mate}`;
+  if (eval_mate === 0 || Math.abs(eval_cp ?? 0) === MATED_CP) return "Checkmate";
+  if (eval_mate !== null) return `${eval_mate > 0 ? "White" : "Black"} mates in ${Math.abs(eval_mate)}`;
   return eval_cp === null ? "" : signed(eval_cp / 100);
 }
 
 interface CurvesProps {
   plies: PlyFacts[];
-  mainLine: Twig[];
+  mainLine: MoveNode[];
   ply: number | undefined;
   onPick: (ply: number) => void;
 }
@@ -39,15 +42,19 @@ export function Curves({ plies, mainLine, ply, onPick }: CurvesProps) {
     label: capitalized(color),
     values: plies.map((facts, at) => (mainLine[at]?.position.turn === color ? null : facts.clock)),
   }));
+  const evaluationAt = (at: number) => {
+    const facts = plies[at];
+    return facts ? evaluationText(facts) : "";
+  };
   const curves: Omit<ChartProps, "x">[] = [
     {
       title: "Evaluation",
-      series: [{ label: "Pawns", values: plies.map(advantage) }],
+      series: [{ label: "Evaluation", values: plies.map(advantage), describe: evaluationAt }],
       shape: "area",
       yText: signed,
       yRange: [-MOST_ADVANTAGE, MOST_ADVANTAGE],
     },
-    { title: "Clock", series: clocks, yText: clockText, ySteps: CLOCK_STEPS },
+    { title: "Clock", series: clocks, yText: clockText, ySteps: CLOCK_STEPS, bridgesGaps: true },
     {
       title: "Power of Position",
       series: [{ label: "White less Black", values: plies.map((facts) => facts.power) }],
@@ -56,8 +63,8 @@ export function Curves({ plies, mainLine, ply, onPick }: CurvesProps) {
     },
   ];
   const xText = (at: number) => {
-    const twig = mainLine[at];
-    return twig?.san ? moveNumber(twig).replace(/\D/g, "") : "";
+    const node = mainLine[at];
+    return node?.san ? moveNumber(node).replace(/\D/g, "") : "";
   };
   const known = curves.filter(({ series }) =>
     series.some(({ values }) => values.filter((value) => value !== null).length > 1),

@@ -4,19 +4,19 @@ import type { Color, Move } from "chessops/types";
 import { makeSquare, opposite } from "chessops/util";
 import { useMemo } from "preact/hooks";
 import { href, type ViewProps } from "../address";
+import { alternative, lineFrom, type MoveNode, readTree, type Tree, wayTo } from "../gameTree";
 import { after, explorerFields, moveText } from "../line";
 import { save } from "../parts/Downloads";
 import { PlayBoard } from "../parts/PlayBoard";
 import { SearchLinks } from "../parts/SearchLinks";
 import { Awaited, Empty, Failure } from "../parts/States";
 import { Stepper } from "../parts/Stepper";
-import { useReply } from "../server";
+import { useReply } from "../useReply";
 import { clockText, counted, resultText } from "../words";
 import { Curves, evaluationText } from "./Curves";
 import type { GameFacts } from "./facts";
 import { Motifs } from "./Motifs";
 import { Notation } from "./Notation";
-import { alternative, lineFrom, readTree, type Tree, type Twig, wayTo } from "./tree";
 
 export function GameView(props: ViewProps) {
   const { id, query } = props.fields;
@@ -52,15 +52,16 @@ function Game({ fields, change, facts, tree }: GameProps) {
   const here = tree.byKey.get(fields.ply ?? "") ?? tree.root;
   const [way, mainLine] = [wayTo(here), lineFrom(tree.root)];
   const bottom = fields.flip ? "black" : "white";
-  const goTo = (twig: Twig) => change({ ply: twig.key }, "quiet");
-  const toward = (twig: Twig | undefined) => (twig && twig !== here ? () => goTo(twig) : undefined);
+  const goTo = (node: MoveNode) => change({ ply: node.key }, "quiet");
+  const toward = (node: MoveNode | undefined) => (node && node !== here ? () => goTo(node) : undefined);
   const nextMatch = facts.matches.find((ply) => ply > (here.ply ?? -1)) ?? facts.matches[0];
   const keys = {
     Home: toward(tree.root),
     ArrowLeft: toward(here.parent),
     ArrowRight: toward(here.children[0]),
     End: toward(lineFrom(here).at(-1)),
-    ArrowUp: toward(alternative(here, -1)),
+    ArrowUp: toward(alternative(here, -1) ?? here.replaced),
+    Escape: toward(here.replaced),
     ArrowDown: toward(alternative(here, 1)),
     f: () => change({ flip: fields.flip ? undefined : 1 }, "quiet"),
     m: toward(mainLine[nextMatch ?? -1]),
@@ -75,7 +76,7 @@ function Game({ fields, change, facts, tree }: GameProps) {
   const player = (color: Color) => {
     const tag = color === "white" ? "White" : "Black";
     const lastMove = way.findLast(
-      (twig) => twig.san && twig.ply !== undefined && twig.position.turn !== color,
+      (node) => node.san && node.ply !== undefined && node.position.turn !== color,
     );
     const clock = facts.plies[lastMove?.ply ?? -1]?.clock ?? null;
     const name = tagOf(tree, tag);
@@ -99,10 +100,12 @@ function Game({ fields, change, facts, tree }: GameProps) {
   return (
     <div class="columns game">
       <div class="board-column">
-        {player(opposite(bottom))}
-        <PlayBoard stop={here} bottom={bottom} arrows={arrows} onMove={play} />
-        {player(bottom)}
-        <Stepper keys={keys} />
+        <div class="board-stage">
+          {player(opposite(bottom))}
+          <PlayBoard stop={here} bottom={bottom} arrows={arrows} onMove={play} />
+          {player(bottom)}
+          <Stepper keys={keys} />
+        </div>
         <div class="row links">
           <a href={href("explorer", { ...explorerFields(way), flip: fields.flip })}>Explore from here</a>
           <SearchLinks stop={here} />
@@ -116,7 +119,7 @@ function Game({ fields, change, facts, tree }: GameProps) {
         </div>
       </div>
       <div class="stack">
-        <section class="card stack" aria-label="Moves">
+        <section class="card stack beside-board" aria-label="Moves">
           <div>
             <h2>
               {tagOf(tree, "White") ?? "?"} – {tagOf(tree, "Black") ?? "?"}{" "}
@@ -130,6 +133,11 @@ function Game({ fields, change, facts, tree }: GameProps) {
               {here.san ? `After ${moveText(here)}` : "At the start"}{" "}
               <b>{factsHere && evaluationText(factsHere)}</b>
             </p>
+            {keys.Escape && (
+              <button type="button" onClick={keys.Escape}>
+                Leave the variation (Esc)
+              </button>
+            )}
             {facts.matches.length > 0 && (
               <button type="button" title={fields.query} aria-disabled={!keys.m} onClick={keys.m}>
                 Next of {counted(facts.matches.length, "matching position")} (M)

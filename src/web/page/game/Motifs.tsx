@@ -1,32 +1,33 @@
 // The themes that occur in a game.
 
+import type { MoveNode } from "../gameTree";
 import { moveText } from "../line";
-import { spoken } from "../words";
+import { useThemeTitle } from "../useReply";
 import type { GameFacts } from "./facts";
-import type { Twig } from "./tree";
 
 interface MotifsProps {
   facts: GameFacts;
-  mainLine: Twig[];
-  here: Twig;
-  onPick: (twig: Twig) => void;
+  mainLine: MoveNode[];
+  here: MoveNode;
+  onPick: (node: MoveNode) => void;
 }
 
 export function Motifs({ facts, mainLine, here, onPick }: MotifsProps) {
+  const titleOf = useThemeTitle();
   const chip = ({ query, first_ply, last_ply }: GameFacts["themes"][number]) => {
-    const [twig, [name = "", side]] = [mainLine[first_ply], query.split(/[()]/)];
+    const [node, [name = "", side]] = [mainLine[first_ply], query.split(/[()]/)];
     const holdsHere = here.ply !== undefined && first_ply <= here.ply && here.ply <= last_ply;
     return (
-      twig && (
+      node && (
         <button
           key={query + first_ply}
           type="button"
           title={query}
           aria-pressed={holdsHere}
-          onClick={() => onPick(twig)}
+          onClick={() => onPick(node)}
         >
           {side && <span class={`side ${side}`} role="img" aria-label={side} />}
-          {spoken(name)} <span class="note">{moveText(twig)}</span>
+          {titleOf(name)} <span class="note">{moveText(node)}</span>
         </button>
       )
     );

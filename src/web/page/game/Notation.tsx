@@ -2,37 +2,24 @@
 
 import { type ComponentChildren, Fragment } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import type { Item, MoveNode, Tree } from "../gameTree";
 import { moveNumber } from "../line";
 import { resultText } from "../words";
 import type { GameFacts } from "./facts";
-import { lineFrom, type Tree, type Twig } from "./tree";
+import { glyphOf, isOfMove, type Quality, qualityOf } from "./glyphs";
 
-/** Deeper variations are reached by the keys alone, as drawing them would exhaust the stack. */
-const MOST_DEPTH = 30;
-const GLYPHS: Record<number, string | undefined> = {
-  1: "!",
-  2: "?",
-  3: "!!",
-  4: "??",
-  5: "!?",
-  6: "?!",
-  7: "□",
-  10: " =",
-  13: " ∞",
-  14: " +=",
-  15: " =+",
-  16: " ±",
-  17: " ∓",
-  18: " +−",
-  19: " −+",
-  146: " N",
-};
+const LEGEND: [Quality, string][] = [
+  ["good", "! good"],
+  ["inaccuracy", "?! inaccuracy"],
+  ["mistake", "? mistake"],
+  ["blunder", "?? blunder"],
+];
 
 interface NotationProps {
   tree: Tree;
   facts: GameFacts;
-  here: Twig;
-  onPick: (twig: Twig) => void;
+  here: MoveNode;
+  onPick: (node: MoveNode) => void;
 }
 
 export function Notation({ tree, facts, here, onPick }: NotationProps) {
@@ -43,53 +30,70 @@ export function Notation({ tree, facts, here, onPick }: NotationProps) {
     box.current?.scrollTo({ top: move ? move.offsetTop - box.current.clientHeight / 2 : 0 });
   }, [here]);
   const matches = new Set(facts.matches);
+  const judgementOf = (node: MoveNode) => facts.plies[node.ply ?? -1]?.judgement;
 
-  const remark = (text: string) => text && <span class="comment">{text} </span>;
-  const move = (twig: Twig, needsNumber: boolean) => {
-    const judgement = twig.ply === undefined ? null : facts.plies[twig.ply]?.judgement;
-    const isMatch = twig.ply !== undefined && matches.has(twig.ply);
+  const move = (node: MoveNode, needsNumber: boolean) => {
+    const [glyphs, judgement] = [node.glyphs.map(glyphOf), judgementOf(node)];
+    const meanings = [
+      ...glyphs.map((glyph) => glyph.meaning),
+      judgement && `${judgement} by the evaluations`,
+    ];
+    const classes = ["move", qualityOf(node.glyphs, judgement), matches.has(node.ply ?? -1) && "match"];
     return (
       <button
         type="button"
-        class={["move", judgement, isMatch && "match"].filter(Boolean).join(" ")}
-        title={judgement ?? undefined}
+        class={classes.filter(Boolean).join(" ")}
+        title={meanings.filter(Boolean).join("; ") || undefined}
         tabIndex={-1}
-        aria-current={twig === here}
-        onClick={() => onPick(twig)}
+        aria-current={node === here}
+        onClick={() => onPick(node)}
       >
-        {(needsNumber || twig.position.turn === "black") && <span class="note">{moveNumber(twig)}</span>}
-        {twig.san}
-        {twig.nags.map((nag) => GLYPHS[nag] ?? ` $${nag}`).join("")}
+        {(needsNumber || node.position.turn === "black") && <span class="note">{moveNumber(node)}</span>}
+        {node.san}
+        {glyphs.map((glyph) => (isOfMove(glyph) ? glyph.sign : ` ${glyph.sign}`)).join("")}
       </button>
     );
   };
-  const line = (first: Twig, depth: number): ComponentChildren => {
-    let isInterrupted = true;
-    return lineFrom(first).map((twig) => {
-      const needsNumber = isInterrupted;
-      const siblings = twig.parent?.children ?? [];
-      const others = siblings[0] === twig && depth < MOST_DEPTH ? siblings.slice(1) : [];
-      isInterrupted = twig.comment !== "" || others.length > 0;
-      return (
-        <Fragment key={twig.key}>
-          {remark(twig.before)}
-          {move(twig, needsNumber)} {remark(twig.comment)}
-          {others.map((other) => (
-            <div key={other.key} class="variation">
-              {line(other, depth + 1)}
-            </div>
-          ))}
-          {twig.unplayable.map((text) => remark(`(${text})`))}
-        </Fragment>
-      );
-    });
+  const content = (item: Item, before: Item | undefined): ComponentChildren => {
+    switch (item.kind) {
+      case "move":
+        return move(item.node, before?.kind !== "move");
+      case "comment":
+        return <span class="comment">{item.text}</span>;
+      case "text":
+        return <span title="This cannot be played on the board.">{item.text}</span>;
+      case "glyph":
+        return <span title={glyphOf(item.text).meaning}>{glyphOf(item.text).sign}</span>;
+      case "variation":
+        return <div class="variation">{line(item.items)}</div>;
+    }
   };
+  const line = (items: Item[]) =>
+    items.map((item, index) => <Fragment key={index}>{content(item, items[index - 1])} </Fragment>);
 
-  const [first] = tree.root.children;
+  const qualities = new Set(
+    [...tree.byKey.values()].map((node) => qualityOf(node.glyphs, judgementOf(node))),
+  );
+  const legend = LEGEND.filter(([quality]) => qualities.has(quality));
   return (
-    <div ref={box} class="notation">
-      {remark(tree.root.comment)}
-      {first && line(first, 0)} <b>{resultText(tree.tags.get("Result") ?? "")}</b>
-    </div>
+    <>
+      <div ref={box} class="notation">
+        {line(tree.items)}
+        <b>{resultText(tree.tags.get("Result") ?? "")}</b>
+      </div>
+      {legend.length + matches.size > 0 && (
+        <p class="row legend">
+          {legend.map(([quality, text]) => (
+            <span key={quality} class={quality}>
+              {text}
+            </span>
+          ))}
+          {matches.size > 0 && <span class="match">matches the search</span>}
+          {facts.plies.some((ply) => ply.judgement) && (
+            <span class="note">A move without a sign is judged by the evaluations.</span>
+          )}
+        </p>
+      )}
+    </>
   );
 }

@@ -1,11 +1,13 @@
 // What the server knows of a game.
 
+export type Judgement = "inaccuracy" | "mistake" | "blunder";
+
 export interface PlyFacts {
   eval_cp: number | null;
   eval_mate: number | null;
   /** The seconds that the mover has left. */
   clock: number | null;
-  judgement: "inaccuracy" | "mistake" | "blunder" | null;
+  judgement: Judgement | null;
   /** White's Power of Position less Black's. */
   power: number;
 }

@@ -11,6 +11,8 @@ const LETTER_WIDTH = 7;
 export interface Series {
   label: string;
   values: (number | null)[];
+  /** Gives what the legend says of the point with this index, where that is more than its value. */
+  describe?: (index: number) => string;
 }
 
 export interface ChartProps {
@@ -25,20 +27,47 @@ export interface ChartProps {
   ySteps?: number[];
   yRange?: [number, number];
   shape?: "lines" | "area" | "bars";
+  /** A curve goes on across unknown values. Without this, it has a gap there. */
+  bridgesGaps?: boolean;
   height?: number;
   /** A line is drawn at this x. */
   marked?: number;
   onPick?: (x: number) => void;
 }
 
-export const WHOLE_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000];
+/** These are 1, 2, 5, 10, 20 and so on. */
+export const WHOLE_STEPS = Array.from({ length: 20 }, (_, power) =>
+  [1, 2, 5].map((digit) => digit * 10 ** power),
+).flat();
 export const MONTH_STEPS = [1 / 12, 1 / 4, 1 / 2, ...WHOLE_STEPS];
 
+/** A number of four digits has no comma, as it may be a year or a rating. */
+function numberText(number: number): string {
+  const isTiny = number !== 0 && Math.abs(number) < 1e-6;
+  return number.toLocaleString("en", {
+    maximumSignificantDigits: Number.isInteger(number) ? 21 : 8,
+    notation: isTiny ? "scientific" : "standard",
+    useGrouping: Math.abs(number) >= 10_000,
+  });
+}
+
+/** An axis of whole numbers has no marks between them. */
+function stepsFor(values: (number | null)[]): number[] | undefined {
+  return values.every((value) => value === null || Number.isInteger(value)) ? WHOLE_STEPS : undefined;
+}
+
+/** Gives the indexes of the values that have no known neighbour, and so are on no line. */
+function isolated(values: (number | null)[]): number[] {
+  const isKnown = (index: number) => typeof values[index] === "number";
+  return [...values.keys()].filter((index) => isKnown(index) && !isKnown(index - 1) && !isKnown(index + 1));
+}
+
 function options(props: ChartProps, width: number): uPlot.Options {
-  const { x, xText = String, yText = (y) => y.toLocaleString("en"), shape = "lines", yRange } = props;
+  const { x, xText = numberText, yText = numberText, shape = "lines", yRange } = props;
   const longest = (texts: string[]) => Math.max(1, ...texts.map((text) => text.length)) * LETTER_WIDTH;
   const fromZero: uPlot.Range.Function = (_, low, high) => [Math.min(0, low), Math.max(0, 1.05 * high)];
-  const curve = ({ label }: Series, index: number): uPlot.Series => {
+  const needsDots = shape !== "bars" && !props.bridgesGaps;
+  const curve = ({ label, values, describe }: Series, index: number): uPlot.Series => {
     const color = COLORS[index % COLORS.length];
     return {
       label,
@@ -46,16 +75,21 @@ function options(props: ChartProps, width: number): uPlot.Options {
       width: shape === "bars" ? 0 : 2,
       fill: { lines: undefined, area: `${color}44`, bars: color }[shape],
       paths: shape === "bars" ? uPlot.paths.bars?.({ size: [0.7, 60] }) : undefined,
-      points: { show: shape === "lines" && x.length < 16 },
-      spanGaps: true,
-      value: (_, y) => (y === null ? "" : yText(y)),
+      points: {
+        show: shape === "lines" && x.length < 16,
+        filter: (_plot, _series, showsAll) => (showsAll || !needsDots ? null : isolated(values)),
+        fill: color,
+      },
+      spanGaps: props.bridgesGaps,
+      value: (_plot, y, _series, at) => (y === null || at === null ? "" : (describe?.(at) ?? yText(y))),
     };
   };
   const hasMargins = shape === "bars" || x.length === 1;
   return {
     width,
     height: props.height ?? 190,
-    cursor: { y: false, drag: { x: false } },
+    // By default, uPlot swallows a click if the pointer has moved at all.
+    cursor: { y: false, drag: { x: false, click: () => {} } },
     scales: {
       x: { time: false, range: hasMargins ? (_, low, high) => [low - 0.5, high + 0.5] : undefined },
       y: { range: yRange ?? (shape === "bars" ? fromZero : undefined) },
@@ -64,13 +98,13 @@ function options(props: ChartProps, width: number): uPlot.Options {
       {
         ...AXIS,
         size: 26,
-        incrs: props.xSteps,
+        incrs: props.xSteps ?? stepsFor(x),
         space: Math.min(160, longest(x.slice(0, 100).map(xText))) + 24,
         values: (_, marks) => marks.map(xText),
       },
       {
         ...AXIS,
-        incrs: props.ySteps,
+        incrs: props.ySteps ?? stepsFor(props.series.flatMap((series) => series.values)),
         space: 20,
         size: (_, texts) => longest(texts ?? []) + 18,
         values: (_, marks) => marks.map(yText),
@@ -98,10 +132,12 @@ export function Chart(props: ChartProps) {
     const hooks = { draw: [(drawn: uPlot) => drawMark(drawn, latest.current.marked)] };
     const data: uPlot.AlignedData = [props.x, ...props.series.map((series) => series.values)];
     const made = new uPlot({ ...options(props, host.clientWidth), hooks }, data, host);
-    made.over.addEventListener("click", (event) => {
+    const pick = (event: MouseEvent) => {
       const x = props.x[made.posToIdx(event.clientX - made.over.getBoundingClientRect().left)];
       if (x !== undefined) latest.current.onPick?.(x);
-    });
+    };
+    made.over.addEventListener("click", pick);
+    made.over.addEventListener("mousemove", (event) => event.buttons === 1 && pick(event));
     const observer = new ResizeObserver(() => made.setSize({ width: host.clientWidth, height: made.height }));
     observer.observe(host);
     plot.current = made;

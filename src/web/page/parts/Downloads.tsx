@@ -1,8 +1,8 @@
 // Buttons that save a file, and say why if they cannot.
 
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Values } from "../address";
-import { send } from "../server";
+import { onReconnect, send } from "../server";
 import { Failure } from "./States";
 
 /** The browser needs a moment to start reading the file. */
@@ -18,18 +18,27 @@ export interface Download {
   label: string;
   /** It ends in the name of the file. */
   path: string;
-  values: Values;
+  /** It is called at each click. */
+  values: () => Values;
 }
 
-export function Downloads({ files }: { files: Download[] }) {
+interface DownloadsProps {
+  /** This names what the files hold. An error is shown only for as long as it stays the same. */
+  subject: string;
+  files: Download[];
+}
+
+export function Downloads({ subject, files }: DownloadsProps) {
   const [busyWith, setBusyWith] = useState<string>();
   const [error, setError] = useState<string>();
+  useLayoutEffect(() => setError(undefined), [subject]);
+  useLayoutEffect(() => onReconnect(() => setError(undefined)), []);
   const fetchFile = async ({ path, values }: Download) => {
     if (busyWith) return;
     setBusyWith(path);
     setError(undefined);
     try {
-      save(path.replace(/.*\//, ""), await (await send(path, values)).blob());
+      save(path.replace(/.*\//, ""), await send(path, values()));
     } catch (failure) {
       setError(failure instanceof Error ? failure.message : String(failure));
     }

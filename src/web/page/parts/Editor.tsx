@@ -1,6 +1,14 @@
 // A field for code.
 
-import { acceptCompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import {
+  acceptCompletion,
+  autocompletion,
+  closeBrackets,
+  closeBracketsKeymap,
+  closeCompletion,
+  moveCompletionSelection,
+  selectedCompletion,
+} from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { Annotation, type Extension } from "@codemirror/state";
@@ -20,8 +28,16 @@ interface EditorProps {
   /** It is read once. */
   language: Extension;
   onChange: (text: string) => void;
-  /** At Ctrl-Enter. */
+  /** It is called at Ctrl-Enter. */
   onSubmit?: () => void;
+  /** Enter submits too, and only Shift-Enter starts a line. */
+  submitsAtEnter?: boolean;
+}
+
+/** Takes the completion that was chosen, or else the first. Without any, it leaves the key to the browser. */
+function takeCompletion(view: EditorView): boolean {
+  if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
+  return acceptCompletion(view);
 }
 
 export function Editor(props: EditorProps) {
@@ -31,14 +47,15 @@ export function Editor(props: EditorProps) {
   latest.current = props;
 
   useLayoutEffect(() => {
-    const submit = () => {
+    const submit = (editor: EditorView) => {
+      closeCompletion(editor);
       latest.current.onSubmit?.();
       return true;
     };
     const ownKeys = [
       { key: "Mod-Enter", run: submit },
-      // Unless a completion is offered, Tab leaves the field.
-      { key: "Tab", run: acceptCompletion },
+      { key: "Tab", run: takeCompletion },
+      ...(props.submitsAtEnter ? [{ key: "Enter", run: submit }] : []),
     ];
     view.current = new EditorView({
       parent: element.current ?? undefined,
@@ -52,6 +69,8 @@ export function Editor(props: EditorProps) {
           if (isTyped) latest.current.onChange(state.doc.toString());
         }),
         keymap.of([...ownKeys, ...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap]),
+        // Enter takes only a completion that the arrows have chosen, so it never replaces what was typed.
+        autocompletion({ icons: false, selectOnOpen: false }),
         history(),
         closeBrackets(),
         bracketMatching(),

@@ -1,53 +1,50 @@
-// Player and colour, rating, dates and speed.
+// Player and colour, result, rating, dates and speed.
 
 import type { ViewProps } from "../address";
-import { days, rating } from "../filters";
-import { Choice, EITHER_COLOR, type Option } from "./Choice";
+import { filterFaults, RESULTS, SPEEDS } from "../filters";
+import { Choice, EITHER_COLOR } from "./Choice";
 import { PlayerField } from "./PlayerField";
-
-/** Games over the board seldom have a time control, so there the name of the event has to tell. */
-const SPEEDS: Option[] = [
-  ["", "Any"],
-  ["ultrabullet", "Ultrabullet"],
-  ["bullet", "Bullet"],
-  ["blitz", "Blitz"],
-  ["rapid", "Rapid"],
-  ["classical", "Classical"],
-  ["correspondence", "Correspondence"],
-  ["event-blitz", "Blitz, by event name"],
-  ["event-rapid", "Rapid, by event name"],
-  ["event-classical", "Classical, by event name"],
-];
+import { Warnings } from "./States";
 
 const RANGES = [
-  { name: "min", label: "Both rated from", hint: "any", read: rating },
-  { name: "max", label: "Rated up to", hint: "any", read: rating },
-  { name: "from", label: "Played from", hint: "such as 1990", read: days },
-  { name: "to", label: "Played until", hint: "or 2020-06-30", read: days },
+  { name: "min", label: "Both rated from", hint: "any" },
+  { name: "max", label: "Rated up to", hint: "any" },
+  { name: "from", label: "Played from", hint: "such as 1990" },
+  { name: "to", label: "Played until", hint: "or 2020-06-30" },
 ];
 
 export function FilterForm({ fields, change }: ViewProps) {
+  const faults = filterFaults(fields);
   return (
-    <div class="filters">
-      <PlayerField name={fields.player ?? ""} onInput={(player) => change({ player }, "typing")} />
-      <Choice
-        label="As"
-        options={EITHER_COLOR}
-        value={fields.color}
-        onChange={(color) => change({ color })}
-      />
-      <Choice label="Speed" options={SPEEDS} value={fields.speed} onChange={(speed) => change({ speed })} />
-      {RANGES.map(({ name, label, hint, read }) => (
-        <label key={name}>
-          {label}
-          <input
-            value={fields[name] ?? ""}
-            placeholder={hint}
-            aria-invalid={Boolean(fields[name]) && read(fields[name]) === undefined}
-            onInput={(event) => change({ [name]: event.currentTarget.value }, "typing")}
-          />
-        </label>
-      ))}
+    <div>
+      <div class="filters">
+        <PlayerField name={fields.player ?? ""} onInput={(player) => change({ player }, "typing")} />
+        <Choice
+          label="As"
+          options={EITHER_COLOR}
+          value={fields.color}
+          onChange={(color) => change({ color })}
+        />
+        <Choice
+          label="Result"
+          options={RESULTS}
+          value={fields.result}
+          onChange={(result) => change({ result })}
+        />
+        <Choice label="Speed" options={SPEEDS} value={fields.speed} onChange={(speed) => change({ speed })} />
+        {RANGES.map(({ name, label, hint }) => (
+          <label key={name}>
+            {label}
+            <input
+              value={fields[name] ?? ""}
+              placeholder={hint}
+              aria-invalid={faults.has(name)}
+              onInput={(event) => change({ [name]: event.currentTarget.value }, "typing")}
+            />
+          </label>
+        ))}
+      </div>
+      <Warnings texts={[...faults.values()]} />
     </div>
   );
 }

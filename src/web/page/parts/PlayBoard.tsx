@@ -66,9 +66,13 @@ export function PlayBoard({ stop, bottom, arrows = [], onMove }: PlayBoardProps)
   useLayoutEffect(() => ground.current?.setAutoShapes(arrows), [JSON.stringify(arrows)]);
 
   // The board keeps its place on the screen in a cache, which goes stale when the page around it changes.
-  const forgetPlace = () => ground.current?.state.dom.bounds.clear();
+  // It also keeps a click from moving the focus, so the keys would go on changing the last field.
+  const prepareForPointer = () => {
+    ground.current?.state.dom.bounds.clear();
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  };
   return (
-    <div class="play-board" data-fen={fen} onPointerDownCapture={forgetPlace}>
+    <div class="play-board" data-fen={fen} onPointerDownCapture={prepareForPointer}>
       <div ref={element} />
       {promoting && (
         <div class="promotion cg-wrap">

@@ -1,7 +1,9 @@
 // A player's name, with those of the corpus that are like it.
 
 import { useId } from "preact/hooks";
-import { type Table, TYPING_PAUSE_MS, useReply } from "../server";
+import type { Table } from "../answers";
+import { TYPING_PAUSE_MS } from "../server";
+import { useReply } from "../useReply";
 import { counted } from "../words";
 
 export interface Career {

@@ -1,6 +1,7 @@
 // A query, with what there is to say about it.
 
-import { TYPING_PAUSE_MS, useReply } from "../server";
+import { TYPING_PAUSE_MS } from "../server";
+import { useReply } from "../useReply";
 import { capitalized } from "../words";
 import { Editor } from "./Editor";
 import { type Check, queryLanguage } from "./queryLanguage";
@@ -10,6 +11,7 @@ interface QueryFieldProps {
   hint: string;
   text: string;
   onChange: (text: string) => void;
+  onSubmit?: () => void;
 }
 
 export function QueryField(props: QueryFieldProps) {
@@ -17,7 +19,7 @@ export function QueryField(props: QueryFieldProps) {
   const warning = useReply<Check>(path, { query: props.text }, { pauseMs: TYPING_PAUSE_MS }).data?.warning;
   return (
     <div class="query-field">
-      <Editor {...props} language={queryLanguage} />
+      <Editor {...props} language={queryLanguage} submitsAtEnter />
       {warning && <p class="warning">{capitalized(warning)}</p>}
     </div>
   );

@@ -1,6 +1,6 @@
 // Wins, draws and losses as one bar.
 
-import type { Results } from "../server";
+import type { Results } from "../answers";
 import { counted, percent } from "../words";
 
 export interface BarPart {

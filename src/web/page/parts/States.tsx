@@ -1,15 +1,29 @@
 // What stands in for a result that is not there: busy, empty, or failed.
 
 import type { ComponentChildren } from "preact";
-import { Refusal, type Reply } from "../server";
+import { Refusal } from "../server";
+import type { Reply } from "../useReply";
 import { capitalized } from "../words";
 
 export function Empty({ title, children }: { title: string; children?: ComponentChildren }) {
   return (
     <div class="empty" role="status">
       <strong>{title}</strong>
-      {children && <p>{children}</p>}
+      {children && <div>{children}</div>}
     </div>
+  );
+}
+
+/** It shows those of the texts that are there. */
+export function Warnings({ texts }: { texts: (string | false | undefined)[] }) {
+  return (
+    <>
+      {texts.filter(Boolean).map((text) => (
+        <p key={String(text)} class="warning" role="status">
+          {text}
+        </p>
+      ))}
+    </>
   );
 }
 

@@ -1,14 +1,15 @@
 // The query language in the editor: colours, completion, help, and faults marked in place.
 
-import { autocompletion, type Completion, type CompletionContext } from "@codemirror/autocomplete";
+import { autocompletion, type CompletionContext } from "@codemirror/autocomplete";
 import { StreamLanguage, type StringStream, syntaxTree } from "@codemirror/language";
 import { type Diagnostic, linter } from "@codemirror/lint";
 import type { Extension } from "@codemirror/state";
 import { type EditorView, hoverTooltip } from "@codemirror/view";
-import { ask, type Predicate, predicates, TYPING_PAUSE_MS } from "../server";
-
-const CONNECTIVES = ["and", "or", "not"];
-const ARGUMENTS = "white black pawn knight bishop rook queen king opening middlegame endgame".split(" ");
+import { ask } from "../answerCache";
+import type { Predicate, Predicates } from "../answers";
+import { TYPING_PAUSE_MS } from "../server";
+import { folded } from "../terms";
+import { CONNECTIVES, completions, help } from "./completion";
 
 function token(stream: StringStream): string | null {
   if (stream.match(/^#.*/)) return "comment";
@@ -19,15 +20,10 @@ function token(stream: StringStream): string | null {
   return null;
 }
 
-/** Its meaning has code between backticks. */
-function help({ signature, meaning }: Predicate): HTMLElement {
-  const element = (tag: string, text: string) =>
-    Object.assign(document.createElement(tag), { textContent: text });
-  const box = element("div", "");
-  box.className = "help";
-  box.append(element("strong", signature));
-  box.append(...meaning.split("`").map((text, index) => (index % 2 === 0 ? text : element("code", text))));
-  return box;
+/** The view says so if the server is gone. */
+async function predicates(): Promise<Predicate[]> {
+  const answer = await ask<Predicates>({ path: "predicates" }).catch(() => undefined);
+  return answer?.predicates ?? [];
 }
 
 async function complete(context: CompletionContext) {
@@ -36,26 +32,18 @@ async function complete(context: CompletionContext) {
     syntaxTree(context.state).resolveInner(context.pos, -1).name,
   );
   if (isInText || !(word || context.explicit)) return null;
-  const names = (await predicates).map(
-    (predicate): Completion => ({
-      label: predicate.name,
-      detail: predicate.signature.slice(predicate.name.length),
-      info: () => help(predicate),
-    }),
-  );
-  const words = [...CONNECTIVES, ...ARGUMENTS].map((label) => ({ label, boost: 1 }));
-  return { from: word?.from ?? context.pos, options: [...words, ...names], validFor: /^\w*$/ };
-}
-
-/** Names ignore case and underscores. */
-function folded(name: string): string {
-  return name.toLowerCase().replaceAll("_", "");
+  const from = word?.from ?? context.pos;
+  return {
+    from,
+    options: completions(context.state.sliceDoc(0, from), await predicates()),
+    validFor: /^\w*$/,
+  };
 }
 
 async function helpAt({ state }: EditorView, at: number) {
   const word = state.wordAt(at);
   const name = word && folded(state.sliceDoc(word.from, word.to));
-  const predicate = (await predicates).find((known) => folded(known.name) === name);
+  const predicate = (await predicates()).find((known) => folded(known.name) === name);
   return word && predicate
     ? { pos: word.from, end: word.to, create: () => ({ dom: help(predicate) }) }
     : null;
@@ -71,7 +59,7 @@ async function faults({ state }: EditorView): Promise<Diagnostic[]> {
   const query = state.doc.toString();
   if (query.trim() === "") return [];
   // The view says so if the server is gone.
-  const check = await ask<Check>("check", { query }).catch(() => undefined);
+  const check = await ask<Check>({ path: "check", values: { query } }).catch(() => undefined);
   if (!check?.fault) return [];
   const bytes = new TextEncoder().encode(query);
   const place = (byte: number) => new TextDecoder().decode(bytes.subarray(0, byte)).length;
@@ -81,7 +69,7 @@ async function faults({ state }: EditorView): Promise<Diagnostic[]> {
 
 export const queryLanguage: Extension = [
   StreamLanguage.define({ token }),
-  autocompletion({ override: [complete], icons: false }),
+  autocompletion({ override: [complete] }),
   hoverTooltip(helpAt),
   linter(faults, { delay: 2 * TYPING_PAUSE_MS }),
 ];

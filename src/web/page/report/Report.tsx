@@ -1,15 +1,19 @@
 // The report on a player, on an opening, or on both.
 
 import type { Color } from "chessops/types";
-import { useLayoutEffect, useState } from "preact/hooks";
 import { type Fields, href, type ViewProps } from "../address";
+import type { Table } from "../answers";
+import { joined, playerTerm } from "../filters";
+import { Choice, EITHER_COLOR } from "../parts/Choice";
 import { boardOf, Diagram } from "../parts/Diagram";
 import { Downloads } from "../parts/Downloads";
 import { type Career, PlayerField } from "../parts/PlayerField";
 import { QueryField } from "../parts/QueryField";
-import { Awaited } from "../parts/States";
-import { type Table, useReply } from "../server";
+import { Awaited, Warnings } from "../parts/States";
+import { useKept } from "../useKept";
+import { useReply } from "../useReply";
 import { thousands } from "../words";
+import type { ClockBands } from "./errorLinks";
 import { Section, type SectionData } from "./Section";
 
 interface NotableGame {
@@ -27,6 +31,9 @@ interface ReportData {
   summary: string[];
   /** With this name, a search finds the games of just the report's player. */
   player: string | null;
+  /** These are the moves of the opening, in standard notation. */
+  moves: string | null;
+  clock_bands: ClockBands;
   sections: SectionData[];
   games: NotableGame[];
 }
@@ -53,13 +60,17 @@ function Findings({ report, subject }: { report: ReportData; subject: Fields }) 
             <li key={line}>{line}</li>
           ))}
         </ul>
-        <Downloads files={[{ label: "As one page", path: "report.html", values: subject }]} />
+        <Downloads
+          subject={JSON.stringify(subject)}
+          files={[{ label: "As one page", path: "report.html", values: () => subject }]}
+        />
       </section>
       {report.sections.map((section) => (
         <Section
           key={section.name}
           section={section}
-          subject={{ ...subject, player: report.player ?? undefined }}
+          subject={{ ...subject, player: report.player ?? undefined, moves: report.moves ?? undefined }}
+          clockBands={report.clock_bands}
         />
       ))}
       <section class="card whole">
@@ -92,20 +103,38 @@ function Regulars() {
 }
 
 export function Report({ fields, change }: ViewProps) {
-  const subject = { player: fields.player, moves: fields.moves, where: fields.where };
-  const [draft, setDraft] = useState(subject);
-  useLayoutEffect(() => setDraft(subject), [fields]);
+  const form: Fields = {
+    player: fields.player,
+    color: fields.color,
+    moves: fields.moves,
+    where: fields.where,
+  };
+  const [draft, setDraft] = useKept(`draft ${href("report", form)}`, form);
+  const side = form.color && playerTerm(form.player, form.color);
+  const subject = { player: form.player, moves: form.moves, where: joined(side ? [side] : [], form.where) };
   const hasSubject = Boolean(subject.player?.trim() || subject.moves?.trim());
   const report = useReply<ReportData>(hasSubject ? "report" : undefined, subject);
-  const submit = (event: Event) => {
-    event.preventDefault();
-    change(draft);
+  const submit = (event?: Event) => {
+    event?.preventDefault();
+    setDraft(undefined);
+    if (href("report", draft) === href("report", form)) report.retry();
+    else change({ player: draft.player, color: draft.color, moves: draft.moves, where: draft.where });
   };
+  const faults = [
+    draft.color && !draft.player?.trim() && "“As” filters no games until you name a player.",
+    !hasSubject && form.where && "A report needs a player, or the moves of an opening.",
+  ];
   return (
     <div class="stack report">
       <form class="card row" onSubmit={submit}>
         <PlayerField name={draft.player ?? ""} onInput={(player) => setDraft({ ...draft, player })} />
-        <label>
+        <Choice
+          label="As"
+          options={EITHER_COLOR}
+          value={draft.color}
+          onChange={(color) => setDraft({ ...draft, color })}
+        />
+        <label class="wide">
           In the opening
           <input
             value={draft.moves ?? ""}
@@ -118,11 +147,13 @@ export function Report({ fields, change }: ViewProps) {
           hint="Only some games, such as: year >= 2020"
           text={draft.where ?? ""}
           onChange={(where) => setDraft({ ...draft, where })}
+          onSubmit={submit}
         />
         <button type="submit" class="primary">
           Report
         </button>
       </form>
+      <Warnings texts={faults} />
       {hasSubject ? (
         <Awaited reply={report}>{(data) => <Findings report={data} subject={subject} />}</Awaited>
       ) : (

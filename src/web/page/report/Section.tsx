@@ -1,10 +1,12 @@
 // One part of a report: a table, or curves.
 
 import { type Fields, href } from "../address";
+import type { Column, Row, Table } from "../answers";
 import { Chart, MONTH_STEPS, WHOLE_STEPS } from "../parts/Chart";
 import { Bar } from "../parts/ResultBar";
-import type { Column, Row, Table } from "../server";
+import { useThemeTitle } from "../useReply";
 import { monthText, spoken, yearOf } from "../words";
+import { type ClockBands, errorsLink } from "./errorLinks";
 
 export interface SectionData {
   name: string;
@@ -18,10 +20,14 @@ const CURVES: Record<string, { time: "month" | "year"; value: string } | undefin
   rating: { time: "month", value: "rating" },
   years: { time: "year", value: "share" },
 };
-/** The bar has the results, and a tree shows its lines by setting them in. */
-const UNLISTED = ["wins", "draws", "losses", "level"];
-/** A section with more columns takes the whole width. */
-const FEW_COLUMNS = 6;
+/** The bar has the results, a tree shows its lines by setting them in, and the link to a game has the ply. */
+const UNLISTED = ["wins", "draws", "losses", "level", "ply"];
+
+interface SectionProps {
+  section: SectionData;
+  subject: Fields;
+  clockBands: ClockBands;
+}
 
 /** A curve for each speed. */
 function Curves({ section, time, value }: { section: SectionData; time: "month" | "year"; value: string }) {
@@ -40,7 +46,8 @@ function Curves({ section, time, value }: { section: SectionData; time: "month" 
       x={x}
       xText={time === "month" ? monthText : String}
       xSteps={time === "month" ? MONTH_STEPS : WHOLE_STEPS}
-      yText={String}
+      bridgesGaps
+      yText={value === "share" ? (share) => `${Number(share.toPrecision(3))}%` : undefined}
       series={[...new Set(rows.map((row) => row.speed))].map(curve)}
     />
   );
@@ -52,7 +59,8 @@ function listedColumns({ columns, rows }: Table): Column[] {
   return columns.filter(({ name }) => isListed(name) && rows.some((row) => row[name] !== null));
 }
 
-function Figures({ section, subject }: { section: SectionData; subject: Fields }) {
+function Figures({ section, subject, clockBands }: SectionProps) {
+  const titleOf = useThemeTitle();
   const [columns, { rows }] = [listedColumns(section.table), section.table];
   const hasResults = rows.some((row) => row.wins !== undefined);
   const hasFraction = (name: string) =>
@@ -70,11 +78,21 @@ function Figures({ section, subject }: { section: SectionData; subject: Fields }
         </a>
       );
     }
-    if (name === "game_id") return <a href={href("game", { id: text })}>{text}</a>;
+    if (["game_id", "game", "line"].includes(name) && row.game_id !== undefined) {
+      return <a href={href("game", { id: String(row.game_id), ply: row.ply?.toString() })}>{text}</a>;
+    }
     if (name === "opening") return text !== above?.opening && <span class="note">{text}</span>;
     if (name === "last_played" || name === "date") return <span class="brief">{text}</span>;
-    if (fractions.has(name) && text !== "") return Number(text).toFixed(1);
-    return name === "theme" ? spoken(text) : text;
+    if (name === "theme") return titleOf(text);
+    const figure = fractions.has(name) && text !== "" ? Number(text).toFixed(1) : text;
+    const errors = errorsLink(name, row, subject, clockBands);
+    return errors ? (
+      <a href={errors} title="List these moves">
+        {figure}
+      </a>
+    ) : (
+      figure
+    );
   };
   const bar = (row: Row) => (
     <Bar
@@ -117,16 +135,14 @@ function Figures({ section, subject }: { section: SectionData; subject: Fields }
   );
 }
 
-export function Section({ section, subject }: { section: SectionData; subject: Fields }) {
+export function Section(props: SectionProps) {
+  const { section } = props;
   const axes = CURVES[section.name];
-  const isWide = listedColumns(section.table).length >= FEW_COLUMNS || section.name === "novelties";
   return (
-    <section class={isWide ? "card whole" : "card"} aria-label={section.title}>
+    <section class="card" aria-label={section.title}>
       <h2>{section.title}</h2>
       <p class="note">{section.note}</p>
-      <div class="scrolls">
-        {axes ? <Curves section={section} {...axes} /> : <Figures section={section} subject={subject} />}
-      </div>
+      <div class="scrolls">{axes ? <Curves section={section} {...axes} /> : <Figures {...props} />}</div>
     </section>
   );
 }

@@ -1,12 +1,12 @@
 // Where some pieces stand in the positions that match.
 
 import { makePiece } from "chessops/fen";
-import { COLORS, ROLES } from "chessops/types";
+import { COLORS, FILE_NAMES, RANK_NAMES, ROLES } from "chessops/types";
 import { makeSquare } from "chessops/util";
 import type { ViewProps } from "../address";
 import { Choice, chosen, type Option } from "../parts/Choice";
 import { Awaited } from "../parts/States";
-import { useReply } from "../server";
+import { useReply } from "../useReply";
 import { capitalized, counted, percent } from "../words";
 import { SQUARES } from "./SetupBoard";
 
@@ -16,23 +16,37 @@ const PIECES: Option[] = COLORS.flatMap((color) =>
 
 interface Heat {
   positions: number;
-  /** From a1 to h8. */
+  /** They run from a1 to h8. */
   squares: number[];
 }
 
 function Squares({ positions, squares }: Heat) {
-  const most = Math.max(1, ...squares);
+  const most = Math.max(0, ...squares);
+  const square = (index: number) => {
+    const count = squares[index] ?? 0;
+    // The colour goes by the square root, or the rarer squares would all look alike.
+    const style = { "--heat": `${Math.round(100 * Math.sqrt(count / Math.max(1, most)))}%` };
+    return (
+      <span key={index} style={style} title={`${makeSquare(index)}: ${percent(count, positions)}`}>
+        {Math.round((100 * count) / positions) || ""}
+      </span>
+    );
+  };
+  const names = (all: readonly string[]) => all.map((name) => <span key={name}>{name}</span>);
   return (
-    <div class="heat" role="img" aria-label={`A heatmap of ${counted(positions, "position")}`}>
-      {SQUARES.map((square) => {
-        const count = squares[square] ?? 0;
-        // By the root, or the rarer squares would all look alike.
-        const style = { "--heat": `${Math.round(100 * Math.sqrt(count / most))}%` };
-        return (
-          <span key={square} style={style} title={`${makeSquare(square)}: ${percent(count, positions)}`} />
-        );
-      })}
-    </div>
+    <figure class="heat-board">
+      <div class="ranks">{names(RANK_NAMES.toReversed())}</div>
+      <div class="heat" role="img" aria-label={`A heatmap of ${counted(positions, "position")}`}>
+        {SQUARES.map(square)}
+      </div>
+      <div class="files">{names(FILE_NAMES)}</div>
+      <figcaption class="note">
+        <span class="heat-scale">
+          0% <span /> {percent(most, positions)}
+        </span>
+        How often one stands there, in {counted(positions, "position")}
+      </figcaption>
+    </figure>
   );
 }
 
@@ -40,8 +54,7 @@ export function Heatmap({ query, fields, change }: ViewProps & { query: string }
   const pieces = chosen(PIECES, fields.heat ?? "N");
   const heat = useReply<Heat>("heatmap", { query, pieces });
   return (
-    <div class="heatmap">
-      <Awaited reply={heat}>{(data) => <Squares {...data} />}</Awaited>
+    <div class="heatmap stack">
       <Choice
         isBare
         label="Heatmap of"
@@ -49,6 +62,7 @@ export function Heatmap({ query, fields, change }: ViewProps & { query: string }
         value={pieces}
         onChange={(heat) => change({ heat })}
       />
+      <Awaited reply={heat}>{(data) => <Squares {...data} />}</Awaited>
     </div>
   );
 }

@@ -2,31 +2,25 @@
 
 import { useRef } from "preact/hooks";
 import { href, type ViewProps, wholeNumber } from "../address";
+import type { Count, Limits, ListedGame, Table } from "../answers";
 import { Choice, chosen, type Option } from "../parts/Choice";
 import { boardOf, Diagram } from "../parts/Diagram";
 import { Downloads } from "../parts/Downloads";
-import { Pager } from "../parts/Pager";
+import { Paged } from "../parts/Paged";
 import { ResultBar } from "../parts/ResultBar";
 import { Awaited, Empty } from "../parts/States";
-import {
-  type CorpusFacts,
-  type Count,
-  type ListedGame,
-  type Table,
-  TYPING_PAUSE_MS,
-  useReply,
-} from "../server";
+import { TYPING_PAUSE_MS } from "../server";
+import { type Reply, useReply } from "../useReply";
 import { useSettled } from "../useSettled";
 import { counted, percent, resultText, thousands } from "../words";
 import { Heatmap } from "./Heatmap";
+import { Worksheet } from "./Worksheet";
 
 const PAGE_GAMES = 12;
-/** Five sheets of paper. */
-const WORKSHEET_GAMES = 60;
 const ORDERS: Option[] = [
   ["white_elo + black_elo", "Highest rated"],
-  ["-year,-month,-day", "Latest"],
-  ["year,month,day", "Earliest"],
+  ["-date", "Latest"],
+  ["date", "Earliest"],
   ["ply_count", "Shortest"],
   ["-ply_count", "Longest"],
   ["game_id", "As stored"],
@@ -60,14 +54,15 @@ function MatchCard({ match, query }: { match: Match; query: string }) {
 interface SummaryProps {
   count: Count;
   search: { query: string; sort: string };
-  mostGames: number;
+  limits: Limits | undefined;
 }
 
-function Summary({ count, search, mostGames }: SummaryProps) {
-  const file = (label: string, name: string, most: number) => ({
+function Summary({ count, search, limits }: SummaryProps) {
+  const most = limits?.download ?? count.games;
+  const file = (label: string, name: string) => ({
     label: count.games > most ? `${label} (first ${thousands(most)})` : label,
     path: `download/${name}`,
-    values: { ...search, limit: most },
+    values: () => ({ ...search, limit: most }),
   });
   const figures = [
     count.white_score !== null && `White scores ${count.white_score}%`,
@@ -84,20 +79,29 @@ function Summary({ count, search, mostGames }: SummaryProps) {
       <ResultBar results={count} />
       <p class="note">{figures.filter(Boolean).join(" · ")}</p>
       <Downloads
-        files={[
-          file("PGN", "games.pgn", mostGames),
-          file("Worksheet", "worksheet.html", WORKSHEET_GAMES),
-          file("CSV", "games.csv", mostGames),
-          file("Parquet", "games.parquet", mostGames),
-        ]}
+        subject={JSON.stringify(search)}
+        files={[file("PGN", "games.pgn"), file("CSV", "games.csv"), file("Parquet", "games.parquet")]}
       />
+      <Worksheet search={search} mostDiagrams={limits?.worksheet ?? count.games} />
     </div>
+  );
+}
+
+/** On a narrow screen the results are below the forms, so this keeps their count in sight. */
+function CountBar({ count }: { count: Reply<Count> }) {
+  let text = "Searching…";
+  if (!count.isBusy) text = count.data ? counted(count.data.games, "game") : "The search has failed";
+  const showResults = () => document.querySelector(".results-column")?.scrollIntoView();
+  return (
+    <button type="button" class="count-bar primary" onClick={showResults}>
+      {text}
+    </button>
   );
 }
 
 interface MatchesProps extends ViewProps {
   query: string;
-  limits: CorpusFacts["limits"] | undefined;
+  limits: Limits | undefined;
 }
 
 export function Matches({ query: typed, limits, fields, change }: MatchesProps) {
@@ -119,23 +123,22 @@ export function Matches({ query: typed, limits, fields, change }: MatchesProps) 
     limit: PAGE_GAMES,
   });
 
+  const order = (
+    <Choice
+      isBare
+      label="Order"
+      options={ORDERS}
+      value={sort}
+      onChange={(sort) => change({ sort, page: undefined })}
+    />
+  );
   const found = (data: Count) => (
     <div class="stack">
       <section class="card summary" aria-label="Summary">
-        <Summary count={data} search={{ query, sort }} mostGames={limits?.download ?? data.games} />
+        <Summary count={data} search={{ query, sort }} limits={limits} />
         <Heatmap query={lastCounted.current} fields={fields} change={change} />
       </section>
-      <section class="card stack" aria-label="Matches">
-        <div class="row spread">
-          <Choice
-            isBare
-            label="Order"
-            options={ORDERS}
-            value={sort}
-            onChange={(sort) => change({ sort, page: undefined })}
-          />
-          <Pager page={page} pages={pages} onTurn={(page) => change({ page })} />
-        </div>
+      <Paged label="Matches" heading={order} page={page} pages={pages} onTurn={(page) => change({ page })}>
         <Awaited reply={rows}>
           {(table) => (
             <div class="cards">
@@ -148,12 +151,18 @@ export function Matches({ query: typed, limits, fields, change }: MatchesProps) 
         {page === reachable && games > page * PAGE_GAMES && (
           <p class="note">The pages end here. For the other games, narrow the search or download it.</p>
         )}
-      </section>
+      </Paged>
     </div>
   );
+  const ofTyped = { ...count, isBusy: count.isBusy || query !== typed };
   return (
-    <Awaited reply={{ ...count, isBusy: count.isBusy || query !== typed }}>
-      {(data) => (data.games === 0 ? <Empty title="No game matches.">{data.why_empty}</Empty> : found(data))}
-    </Awaited>
+    <>
+      <Awaited reply={ofTyped}>
+        {(data) =>
+          data.games === 0 ? <Empty title="No game matches.">{data.why_empty}</Empty> : found(data)
+        }
+      </Awaited>
+      <CountBar count={ofTyped} />
+    </>
   );
 }

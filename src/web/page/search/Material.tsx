@@ -1,40 +1,31 @@
 // How many of each piece there must be.
 
 import { makePiece } from "chessops/fen";
-import { COLORS, type Piece, type Role } from "chessops/types";
+import { COLORS, type Piece } from "chessops/types";
 import type { ViewProps } from "../address";
-import { Choice, type Option } from "../parts/Choice";
+import { Choice } from "../parts/Choice";
 import { PieceImage } from "../parts/Diagram";
-import { listOf } from "./writing";
+import { COUNTED_ROLES, countOptions, listOf, PAWN_BALANCES } from "./forms";
 
-const COUNTED: Role[] = ["queen", "rook", "bishop", "knight", "pawn"];
 const NO_OFFICERS = "Q=0 R=0 B=0 N=0 q=0 r=0 b=0 n=0";
-
-/** Each is a comparison, without the piece's letter. */
-function counts(role: Role): Option[] {
-  const exact = Array.from(
-    { length: role === "pawn" ? 9 : 3 },
-    (_, count): Option => [`=${count}`, `${count}`],
-  );
-  const ranges = role === "pawn" ? ["<=2", "<=4", ">=1", ">=5"] : [">=1"];
-  const shown = (range: string): Option => [range, range.replace("<=", "≤").replace(">=", "≥")];
-  return [["", "any"], ...exact, ...ranges.map(shown)];
-}
 
 export function Material({ fields, change }: ViewProps) {
   const asked = listOf(fields.material);
+  const balance = asked.find((comparison) => PAWN_BALANCES.some(([known]) => known === comparison));
+  const replace = (old: string | undefined, comparison: string) =>
+    change({ material: [...asked.filter((other) => other !== old), comparison].join(" ").trim() });
   const counter = (piece: Piece) => {
     const letter = makePiece(piece);
-    const others = asked.filter((count) => !count.startsWith(letter));
+    const old = asked.find((comparison) => comparison.startsWith(letter) && comparison !== balance);
     return (
       <div key={letter}>
         <PieceImage piece={piece} />
         <Choice
           isBare
           label={`${piece.color} ${piece.role}s`}
-          options={counts(piece.role)}
-          value={asked.find((count) => count.startsWith(letter))?.slice(1)}
-          onChange={(count) => change({ material: (count ? [...others, letter + count] : others).join(" ") })}
+          options={countOptions(piece.role)}
+          value={old?.slice(1)}
+          onChange={(count) => replace(old, count && letter + count)}
         />
       </div>
     );
@@ -42,8 +33,14 @@ export function Material({ fields, change }: ViewProps) {
   return (
     <>
       <div class="material cg-wrap">
-        {COLORS.map((color) => COUNTED.map((role) => counter({ color, role })))}
+        {COLORS.map((color) => COUNTED_ROLES.map((role) => counter({ color, role })))}
       </div>
+      <Choice
+        label="Number of pawns"
+        options={PAWN_BALANCES}
+        value={balance}
+        onChange={(comparison) => replace(balance, comparison)}
+      />
       <div class="row links">
         <button type="button" class="link" onClick={() => change({ material: undefined })}>
           Any material

@@ -8,23 +8,20 @@ import { useState } from "preact/hooks";
 import type { ViewProps } from "../address";
 import { Choice, EITHER_COLOR, type Option } from "../parts/Choice";
 import { boardOf, PieceImage } from "../parts/Diagram";
+import { Warnings } from "../parts/States";
+import { commonSide, DURATIONS, isTurnOfThemes, listOf, patternFaults } from "./forms";
 import { type Content, described, isSame, SetupBoard } from "./SetupBoard";
-import { listOf } from "./writing";
+import { useDrag } from "./useDrag";
 
 const FITS: Option[] = [
   ["", "At least these"],
   ["exact", "Exactly these"],
   ["pawns", "Just the pawns"],
 ];
-const DURATIONS: Option[] = [
-  ["", "Any time"],
-  ["4", "2 moves"],
-  ["10", "5 moves"],
-  ["20", "10 moves"],
-];
 
 export function Pattern({ fields, change }: ViewProps) {
   const [tool, setTool] = useState<Content>({ color: "white", role: "knight" });
+  const [startDrag, draggedPiece] = useDrag();
   const board = boardOf(fields.board ?? "") ?? Board.empty();
   const empty = listOf(fields.empty).flatMap((name) => parseSquare(name) ?? []);
 
@@ -49,6 +46,10 @@ export function Pattern({ fields, change }: ViewProps) {
       title={`${label} (${key})`}
       aria-pressed={isSame(tool, content)}
       onClick={() => setTool(content)}
+      onPointerDown={(event) => {
+        if (typeof content !== "object") return;
+        startDrag(event, content, (square) => square !== undefined && put([[square, content]]));
+      }}
     >
       {typeof content === "object" ? <PieceImage piece={content} /> : { empty: "×", any: "⌫" }[content]}
     </button>
@@ -59,14 +60,15 @@ export function Pattern({ fields, change }: ViewProps) {
 
   return (
     <section class="card stack" aria-label="Pattern">
-      <SetupBoard board={board} empty={empty} tool={tool} onPut={put} />
+      <SetupBoard board={board} empty={empty} tool={tool} onPut={put} startDrag={startDrag} />
+      {draggedPiece}
       <div class="palette cg-wrap">
         {pieceButtons[0]}
         {toolButton("empty", "Must be empty", "x")}
         {pieceButtons[1]}
         {toolButton("any", "Erase", "Delete")}
       </div>
-      <p class="note">Choose a piece, and click its squares. × keeps a square empty.</p>
+      <p class="note">Drag a piece, or choose it and click its squares. × keeps a square empty.</p>
       <div class="row links">
         <button type="button" class="link" onClick={() => change({ board: undefined, empty: undefined })}>
           Clear the board
@@ -84,7 +86,7 @@ export function Pattern({ fields, change }: ViewProps) {
         <Choice
           label="To move"
           options={EITHER_COLOR}
-          value={fields.turn}
+          value={isTurnOfThemes(fields) ? commonSide(fields) : fields.turn}
           onChange={(turn) => change({ turn })}
         />
         <Choice
@@ -102,6 +104,7 @@ export function Pattern({ fields, change }: ViewProps) {
         />
         Also with the colours exchanged
       </label>
+      <Warnings texts={patternFaults(fields)} />
     </section>
   );
 }

@@ -17,7 +17,7 @@ export function QueryHelp() {
       <summary class="note">Help with queries</summary>
       <p>
         Join names with <code>and</code>, <code>or</code> and <code>not</code>. Ctrl-Space lists every name,
-        and pointing at one says what it means.
+        Tab completes one, and pointing at one says what it means.
       </p>
       <ul>
         {EXAMPLES.map(([query, meaning]) => (

@@ -1,80 +1,82 @@
-// The search: forms that write a query, and its results.
+// The search: forms and the query that they stand for, and the results.
 
 import type { ComponentChildren } from "preact";
-import { type Change, type Fields, href, type ViewProps } from "../address";
-import { filterTerms } from "../filters";
+import { useMemo } from "preact/hooks";
+import { type Change, href, type ViewProps } from "../address";
+import type { Limits } from "../answers";
+import { filterFaults, filterTerms } from "../filters";
 import { FilterForm } from "../parts/FilterForm";
 import { Fold } from "../parts/Fold";
 import { QueryField } from "../parts/QueryField";
-import type { CorpusFacts } from "../server";
+import { usePredicates } from "../useReply";
+import { changedForms, FORM_FIELDS, listOf, writeQuery } from "./forms";
 import { Matches } from "./Matches";
 import { Material } from "./Material";
 import { Pattern } from "./Pattern";
 import { QueryHelp } from "./QueryHelp";
+import { readQuery } from "./readQuery";
 import { Themes } from "./Themes";
-import { listOf, queryOf, rewritten, written } from "./writing";
 
-/** An empty field is not in the address, so this stands for a query whose text has been deleted. */
-const DELETED = " ";
+const NO_FORMS = Object.fromEntries(FORM_FIELDS.map((name) => [name, undefined]));
 
-function CountedFold({
-  title,
-  count,
-  children,
-}: {
+interface CountedFoldProps {
   title: string;
   count: number;
   children: ComponentChildren;
-}) {
+}
+
+function CountedFold({ title, count, children }: CountedFoldProps) {
   const heading = (
     <>
       {title} {count > 0 && <span class="badge">{count}</span>}
     </>
   );
   return (
-    <Fold title={heading} startsOpen={count > 0}>
+    <Fold name={title} title={heading} startsOpen={count > 0}>
       {children}
     </Fold>
   );
 }
 
-export function Search({ fields, change, limits }: ViewProps & { limits?: CorpusFacts["limits"] }) {
-  const query = fields.query === DELETED ? "" : queryOf(fields);
-  const edited = (text: string, forms: Fields) => (text === written(forms) ? undefined : text || DELETED);
+export function Search({ fields, change, limits }: ViewProps & { limits?: Limits }) {
+  const predicates = usePredicates();
+  const read = useMemo(() => fields.query && readQuery(fields.query, predicates), [fields.query, predicates]);
+  const forms = read || changedForms(fields, {});
+  const query = fields.query ?? writeQuery(forms);
   const changeForm: Change = (values, manner) => {
-    const texts = Object.entries(values).map(([name, value]) => [name, value ? String(value) : undefined]);
-    const next: Fields = { ...fields, ...Object.fromEntries(texts) };
-    const text =
-      fields.query === undefined ? written(next) : rewritten(query, written(fields), written(next));
-    change({ ...values, query: edited(text, next), page: undefined }, manner);
+    const typedInto = manner === "typing" ? Object.keys(values).join() : undefined;
+    change({ ...changedForms(forms, values), query: undefined, page: undefined }, manner, typedInto);
   };
-  const form = { fields, change: changeForm };
+  const form = { fields: forms, change: changeForm };
 
   return (
     <div class="columns search">
       <div class="stack forms">
         <Pattern {...form} />
-        <CountedFold title="Material" count={listOf(fields.material).length}>
+        <CountedFold title="Material" count={listOf(forms.material).length}>
           <Material {...form} />
         </CountedFold>
-        <CountedFold title="Themes" count={listOf(fields.themes).length}>
+        <CountedFold title="Themes" count={listOf(forms.themes).length}>
           <Themes {...form} field="themes" />
         </CountedFold>
-        <CountedFold title="Structures and endings" count={listOf(fields.structures).length}>
+        <CountedFold title="Structures and endings" count={listOf(forms.structures).length}>
           <Themes {...form} field="structures" />
         </CountedFold>
-        <CountedFold title="Players, ratings, dates" count={filterTerms(fields).length}>
+        <CountedFold
+          title="Players, results, dates"
+          count={filterTerms(forms).length + filterFaults(forms).size}
+        >
           <FilterForm {...form} />
         </CountedFold>
       </div>
-      <div class="stack">
+      <div class="stack results-column">
         <section class="card" aria-label="The query">
           <div class="row">
             <QueryField
               label="Query"
               hint="Put pieces on the board or tick a theme, and the query is written here. Or type it."
               text={query}
-              onChange={(text) => change({ query: edited(text, fields), page: undefined }, "typing")}
+              onChange={(text) => change({ ...NO_FORMS, query: text, page: undefined }, "typing")}
             />
             <a href={href("search")}>Start over</a>
           </div>

@@ -6,6 +6,7 @@ import type { Piece, Square } from "chessops/types";
 import { makeSquare, squareFile, squareRank } from "chessops/util";
 import { useRef, useState } from "preact/hooks";
 import { Diagram } from "../parts/Diagram";
+import type { StartDrag } from "./useDrag";
 
 /** What a square must hold. */
 export type Content = Piece | "empty" | "any";
@@ -41,13 +42,13 @@ interface SetupBoardProps {
   /** What a click puts. A second click takes it away. */
   tool: Content;
   onPut: (changes: [Square, Content][]) => void;
+  startDrag: StartDrag;
 }
 
-export function SetupBoard({ board, empty, tool, onPut }: SetupBoardProps) {
+export function SetupBoard({ board, empty, tool, onPut, startDrag }: SetupBoardProps) {
   const grid = useRef<HTMLFieldSetElement>(null);
   // Tab stops at one square, and the arrows reach the others.
   const [cursor, setCursor] = useState<Square>(28);
-  const dragged = useRef<Square | undefined>(undefined);
   const contentOf = (square: Square): Content =>
     board.get(square) ?? (empty.includes(square) ? "empty" : "any");
 
@@ -62,14 +63,18 @@ export function SetupBoard({ board, empty, tool, onPut }: SetupBoardProps) {
     if (content) onPut([[square, content]]);
     if (step || content) event.preventDefault();
   };
-  const drop = (square: Square) => {
-    const from = dragged.current;
-    dragged.current = undefined;
-    if (from === undefined || from === square || contentOf(from) === "any") return;
-    onPut([
-      [from, "any"],
-      [square, contentOf(from)],
-    ]);
+  /** A piece that is dropped beside the board is taken off. */
+  const lift = (event: PointerEvent, from: Square) => {
+    const piece = board.get(from);
+    if (!piece) return;
+    startDrag(event, piece, (to) => {
+      if (to === undefined) onPut([[from, "any"]]);
+      else if (to !== from)
+        onPut([
+          [from, "any"],
+          [to, piece],
+        ]);
+    });
   };
 
   return (
@@ -86,17 +91,13 @@ export function SetupBoard({ board, empty, tool, onPut }: SetupBoardProps) {
             type="button"
             tabIndex={square === cursor ? 0 : -1}
             aria-label={`${makeSquare(square)}: ${described(contentOf(square))}`}
+            class={board.has(square) ? "occupied" : undefined}
+            data-square={square}
             data-file={squareRank(square) === 0 ? makeSquare(square)[0] : undefined}
             data-rank={squareFile(square) === 0 ? makeSquare(square)[1] : undefined}
             onFocus={() => setCursor(square)}
             onKeyDown={(event) => press(event, square)}
-            onPointerDown={() => {
-              dragged.current = square;
-            }}
-            onPointerUp={() => drop(square)}
-            onPointerLeave={(event) => {
-              if (!grid.current?.contains(event.relatedTarget as Node | null)) dragged.current = undefined;
-            }}
+            onPointerDown={(event) => lift(event, square)}
             onClick={() => onPut([[square, isSame(contentOf(square), tool) ? "any" : tool]])}
           >
             {contentOf(square) === "empty" && "×"}

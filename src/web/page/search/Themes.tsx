@@ -1,61 +1,47 @@
 // The built-in themes, to tick.
 
-import { useEffect, useState } from "preact/hooks";
 import type { ViewProps } from "../address";
-import { Choice, type Option } from "../parts/Choice";
-import { type Predicate, predicates } from "../server";
-import { spoken } from "../words";
-import { listOf } from "./writing";
-
-/** A structure stands on the board for a while. Any other theme happens at a move. */
-const TOPICS = {
-  themes: ["Tactical motifs", "Mates", "Ideas", "Exact themes"],
-  structures: ["Structures", "Endings"],
-};
-const SIDES: Option[] = [
-  ["any", "either side"],
-  ["white", "White"],
-  ["black", "Black"],
-];
+import type { Predicate, Predicates } from "../answers";
+import { Choice } from "../parts/Choice";
+import { Awaited } from "../parts/States";
+import { useReply } from "../useReply";
+import { commonSide, listOf, SIDES, TOPICS, themeParts } from "./forms";
 
 export function Themes({ fields, change, field }: ViewProps & { field: keyof typeof TOPICS }) {
-  const [known, setKnown] = useState<Predicate[]>([]);
-  useEffect(() => {
-    predicates.then(setKnown);
-  }, []);
+  const known = useReply<Predicates>("predicates");
   const ticked = listOf(fields[field]);
 
-  const entry = ({ name, meaning, takes_a_side }: Predicate) => {
-    const call = ticked.find((item) => item.split("(")[0] === name);
-    const tick = (side: string) => {
-      const now = takes_a_side ? `${name}(${side})` : name;
-      change({
-        [field]: (call ? ticked.map((item) => (item === call ? now : item)) : [...ticked, now]).join(" "),
-      });
+  const entry = ({ name, title, meaning, takes_a_side }: Predicate) => {
+    const item = ticked.find((other) => themeParts(other).name === name);
+    const side = item && themeParts(item).side;
+    const tick = (newSide: string) => {
+      const now = takes_a_side ? `${name}(${newSide})` : name;
+      const items = item ? ticked.map((other) => (other === item ? now : other)) : [...ticked, now];
+      change({ [field]: items.join(" ") });
     };
-    const untick = () => change({ [field]: ticked.filter((item) => item !== call).join(" ") });
+    const untick = () => change({ [field]: ticked.filter((other) => other !== item).join(" ") });
+    const lacksPlayer = (side === "player" || side === "opponent") && !fields.player?.trim();
     return (
       <div key={name}>
         <label class="tick" title={meaning.replaceAll("`", "")}>
           <input
             type="checkbox"
-            checked={call !== undefined}
-            onChange={() => (call ? untick() : tick("any"))}
+            checked={item !== undefined}
+            onChange={() => (item ? untick() : tick(field === "themes" ? commonSide(fields) : "any"))}
           />
-          {spoken(name)}
+          {title}
         </label>
-        {call && takes_a_side && (
-          <Choice
-            isBare
-            label={`Side of ${spoken(name)}`}
-            options={SIDES}
-            value={call.split(/[()]/)[1]}
-            onChange={tick}
-          />
-        )}
+        {side && <Choice isBare label={`Side of ${title}`} options={SIDES} value={side} onChange={tick} />}
+        {lacksPlayer && <p class="warning">Either side counts until you name a player below.</p>}
       </div>
     );
   };
+  const topic = (name: string, predicates: Predicate[]) => (
+    <fieldset key={name} class="themes">
+      <legend>{name}</legend>
+      {predicates.filter((predicate) => predicate.is_theme && predicate.topic === name).map(entry)}
+    </fieldset>
+  );
   return (
     <>
       {field === "themes" && (
@@ -65,15 +51,13 @@ export function Themes({ fields, change, field }: ViewProps & { field: keyof typ
             checked={Boolean(fields.together)}
             onChange={(event) => change({ together: event.currentTarget.checked ? 1 : undefined })}
           />
-          All at one move, not just in one game
+          All at one move, with the pieces and the material
         </label>
       )}
-      {TOPICS[field].map((topic) => (
-        <fieldset key={topic} class="themes">
-          <legend>{topic}</legend>
-          {known.filter((predicate) => predicate.is_theme && predicate.topic === topic).map(entry)}
-        </fieldset>
-      ))}
+      <p class="note">Once you tick one, you can choose its side.</p>
+      <Awaited reply={known}>
+        {({ predicates }) => <div class="stack">{TOPICS[field].map((name) => topic(name, predicates))}</div>}
+      </Awaited>
     </>
   );
 }

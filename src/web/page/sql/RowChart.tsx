@@ -1,9 +1,9 @@
 // A column of numbers against the first column: a curve if that has rising numbers, and else bars.
 
 import type { ViewProps } from "../address";
+import type { Table } from "../answers";
 import { Chart, WHOLE_STEPS } from "../parts/Chart";
 import { Choice, chosen, type Option } from "../parts/Choice";
-import type { Table } from "../server";
 
 const LABEL_LETTERS = 20;
 

@@ -2,9 +2,9 @@
 
 import type { ComponentChildren } from "preact";
 import { href, type ViewProps, wholeNumber } from "../address";
+import type { Column, Row, Table } from "../answers";
 import { boardOf, Diagram } from "../parts/Diagram";
-import { Pager } from "../parts/Pager";
-import type { Column, Row, Table } from "../server";
+import { Paged } from "../parts/Paged";
 
 const PAGE_ROWS = 50;
 const FEN = /^([1-8pnbrqk]{1,8}\/){7}[1-8pnbrqk]{1,8}( [wb] |$)/i;
@@ -38,11 +38,13 @@ export function Rows({
   const pages = Math.ceil(table.rows.length / PAGE_ROWS);
   const page = wholeNumber(fields.page, 1, pages, 1);
   return (
-    <section class="card stack" aria-label="Rows">
-      <div class="row spread">
-        <p role="status">{children}</p>
-        <Pager page={page} pages={pages} onTurn={(page) => change({ page })} />
-      </div>
+    <Paged
+      label="Rows"
+      heading={<p role="status">{children}</p>}
+      page={page}
+      pages={pages}
+      onTurn={(page) => change({ page })}
+    >
       <div class="scrolls">
         <table class="rows">
           <thead>
@@ -67,6 +69,6 @@ export function Rows({
           </tbody>
         </table>
       </div>
-    </section>
+    </Paged>
   );
 }

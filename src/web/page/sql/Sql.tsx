@@ -1,14 +1,17 @@
 // SQL, and its rows.
 
-import { autocompletion } from "@codemirror/autocomplete";
 import { PostgreSQL, sql } from "@codemirror/lang-sql";
 import { Compartment, type Extension } from "@codemirror/state";
 import { ViewPlugin } from "@codemirror/view";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { href, type ViewProps } from "../address";
+import { ask, forget } from "../answerCache";
+import type { Table } from "../answers";
 import { Editor } from "../parts/Editor";
 import { Awaited, Empty } from "../parts/States";
-import { ask, type Table, useReply } from "../server";
+import { onReconnect } from "../server";
+import { useKept } from "../useKept";
+import { useReply } from "../useReply";
 import { counted } from "../words";
 import { RowChart } from "./RowChart";
 import { Rows } from "./Rows";
@@ -39,29 +42,25 @@ function sqlLanguage(): Extension {
       view.dispatch({ effects: tables.reconfigure(language) });
     };
     // Running a statement says so if the server is gone.
-    ask<Parameters<typeof learn>[0]>("sql", {}, { method: "POST", body }).then(learn, () => {});
-    return {};
+    const askForColumns = () => ask<Parameters<typeof learn>[0]>({ path: "sql", body }).then(learn, () => {});
+    askForColumns();
+    return { destroy: onReconnect(askForColumns) };
   });
-  // Enter starts a line, and only Tab takes a completion that was not chosen.
-  return [
-    tables.of(sql({ dialect: PostgreSQL })),
-    learnTables,
-    autocompletion({ icons: false, selectOnOpen: false }),
-  ];
+  return [tables.of(sql({ dialect: PostgreSQL })), learnTables];
 }
 
 export function Sql({ fields, change }: ViewProps) {
-  const [draft, setDraft] = useState(fields.sql ?? "");
+  const [draft, setDraft] = useKept(`draft ${href("sql", { sql: fields.sql })}`, fields.sql ?? "");
   const [language] = useState(sqlLanguage);
   const [isStopped, setStopped] = useState(false);
-  useLayoutEffect(() => {
-    setDraft(fields.sql ?? "");
-    setStopped(false);
-  }, [fields.sql]);
+  useLayoutEffect(() => setStopped(false), [fields.sql]);
   const path = fields.sql?.trim() && !isStopped ? "sql" : undefined;
   const result = useReply<Table & { has_more: boolean }>(path, { limit: MOST_ROWS }, { body: fields.sql });
   const run = () => {
     setStopped(false);
+    setDraft(undefined);
+    // Run asks the server, even if the rows of that statement are still known.
+    forget({ path: "sql", values: { limit: MOST_ROWS }, body: draft });
     if (draft === fields.sql) result.retry();
     else change({ sql: draft, chart: undefined, page: undefined });
   };

@@ -1,87 +1,27 @@
-"""The main paths through the page of `plyscan serve`, in Chromium."""
+"""The main paths through the page."""
 
-import os
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import plyscan
 
-expect.set_options(timeout=30_000)
+from .steps import (
+    button,
+    counts,
+    downloaded,
+    field,
+    in_both_browsers,
+    move,
+    region,
+    rewrite,
+    shows,
+    unfold,
+)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium")
-    assert program, "these tests need chromium"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=program,
-            args=["--disable-gpu", "--disable-quic"],
-            chromium_sandbox=os.geteuid() != 0,
-        )
-
-
-@pytest.fixture(scope="module")
-def addresses(serve):
-    names = ["few", "club", "annotated"]
-    return {"sample": serve("data/sample.pgn")} | {n: serve(f"tests/data/{n}.pgn") for n in names}
-
-
-@pytest.fixture
-def visit(browser, addresses):
-    """Opens a view. The test fails if the page throws, breaks its policy or asks another host."""
-    context, faults = browser.new_context(viewport={"width": 1280, "height": 900}), []
-
-    def visit(corpus, view=""):
-        address = addresses.get(corpus, corpus)
-        own = (address.split("?")[0], "blob:", "data:")
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: faults.append(dialog.message))
-        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))
-        page.goto(f"{address}#/{view}")
-        return page
-
-    yield visit
-    context.close()
-    assert faults == []
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
-
-
-def shows(page, board):
-    expect(page.locator(".play-board")).to_have_attribute("data-fen", re.compile(f"^{board}"))
-
-
-def move(page, *squares):
-    box = page.locator("cg-board").bounding_box()
-    for file, rank in squares:
-        x, y = ord(file) - ord("a") + 0.5, 8 - int(rank) + 0.5
-        page.mouse.click(box["x"] + x * box["width"] / 8, box["y"] + y * box["height"] / 8)
-
-
-def rewrite(page, name, text):
-    """Types into an editor, in place of what it holds."""
-    page.get_by_role("textbox", name=name).click()
-    page.keyboard.press("Control+a")
-    page.keyboard.press("Delete")
-    page.keyboard.insert_text(text)
-
-
-def counts(page, games):
-    expect(page.locator(".count")).to_have_text(f"{games} game{'' if games == 1 else 's'}")
-
-
+@in_both_browsers
 def test_the_explorer_follows_board_table_keys_and_back(visit, sample):
     page = visit("sample")
     expect(button(page, "Play e4")).to_be_visible()
@@ -110,6 +50,7 @@ def test_the_explorer_follows_board_table_keys_and_back(visit, sample):
     expect(region(page, "Moves").get_by_role("status")).to_contain_text("After 1…Nf6")
 
 
+@in_both_browsers
 def test_castling_and_promotion_on_the_board(visit):
     page = visit("few", "explorer?fen=rk2r3/8/8/8/8/8/6p1/RK2R3 w KQkq - 3 40")
     expect(button(page, "Play O-O-O")).to_be_visible()
@@ -121,6 +62,7 @@ def test_castling_and_promotion_on_the_board(visit):
     expect(page.get_by_text("No game goes on from here.")).to_be_visible()
 
 
+@in_both_browsers
 def test_the_explorer_filters_and_draws_a_trend(visit):
     page = visit("few")
     replies = page.locator(".reply b")
@@ -134,16 +76,17 @@ def test_the_explorer_filters_and_draws_a_trend(visit):
         ("Played until", "1921", ["d4"]),
         ("Any query", "en_passant_made # a remark", ["d4"]),
     ]:
-        page.get_by_label(label).fill(value)
+        field(page, label).fill(value)
         expect(replies).to_have_text(left)
         button(page, "Clear").click()
         expect(replies).to_have_count(2)
     page.get_by_label("Speed").select_option("bullet")
     expect(replies).to_have_text(["e4"])
-    page.get_by_label("Player").fill("Alhpa")
+    field(page, "Player").fill("Alhpa")
     expect(region(page, "Replies")).to_contain_text('the nearest are "Alpha"')
 
 
+@in_both_browsers
 def test_the_board_and_the_forms_write_the_query(visit, sample):
     page = visit("sample", "search")
     query = page.get_by_role("textbox", name="Query")
@@ -165,7 +108,7 @@ def test_the_board_and_the_forms_write_the_query(visit, sample):
     page.get_by_text("Themes", exact=True).click()
     page.get_by_label("Fork", exact=True).check()
     page.get_by_label("Side of Fork").select_option("black")
-    writes(f"Ever({pattern}) and Ever(fork(black))")
+    writes(f"Ever(fork(black)) and {pattern}")
 
     # What is typed outlasts a change of the forms.
     query.click()
@@ -177,13 +120,17 @@ def test_the_board_and_the_forms_write_the_query(visit, sample):
     writes(f"{pattern} and ply_count > 90")
     expect(button(page, "d5: empty")).to_be_visible()
     page.go_back()
-    writes(f"Ever({pattern}) and Ever(fork(black)) and ply_count > 90")
+    writes(f"Ever(fork(black)) and {pattern} and ply_count > 90")
 
 
+@in_both_browsers
 def test_the_editor_completes_explains_and_marks_faults(visit, sample):
     page = visit("sample", "search")
     page.get_by_role("textbox", name="Query").click()
     page.keyboard.type("queens_o")
+    expect(page.get_by_role("option", name="queens_off")).to_be_visible()
+    page.wait_for_timeout(100)  # The list ignores keys for a moment after it has opened.
+    page.keyboard.press("ArrowDown")
     expect(page.locator(".help")).to_contain_text("No queen is on the board")
     page.get_by_role("option", name="queens_off").click()
     counts(page, sample.count("queens_off"))
@@ -206,25 +153,15 @@ def test_a_newer_search_cancels_an_older(visit, sample):
     counts(page, sample.count("queens_off"))
 
 
-def test_matches_are_sorted_paged_downloaded_and_opened(visit, sample):
+@in_both_browsers
+def test_matches_are_sorted_paged_and_opened(visit, sample):
     page = visit("sample", "search?query=in_check")
     expected = sample.search("in_check", sort="-ply_count").to_arrow().to_pylist()
     page.get_by_label("Order").select_option(label="Longest")
-    button(page, "Next").click()
+    button(page, "Next").first.click()
     first = page.locator(".game-card").first
     expect(first.get_by_role("img")).to_have_accessible_name(expected[12]["fen"].split()[0])
     expect(page.locator(".heat span")).to_have_count(64)
-    starts = {
-        "PGN": b"[Event",
-        "Worksheet": b"<!DOC",
-        "CSV": b"\xef\xbb\xbfgame_id",
-        "Parquet": b"PAR1",
-    }
-    for label, start in starts.items():
-        with page.expect_download() as download:
-            page.get_by_role("button", name=label).click()
-        assert download.value.path().read_bytes().startswith(start)
-
     first.click()
     shows(page, re.escape(expected[12]["fen"]))
     expect(page.locator(".move.match[aria-current=true]")).to_contain_text(expected[12]["san"])
@@ -232,6 +169,17 @@ def test_matches_are_sorted_paged_downloaded_and_opened(visit, sample):
     expect(page.locator(f".game-card[href*='id={expected[12]['game_id']}&']")).to_be_visible()
 
 
+def test_matches_are_downloaded(visit):
+    page = visit("sample", "search?query=in_check")
+    for label, start in {
+        "PGN": b"[Event",
+        "CSV": b"\xef\xbb\xbfgame_id",
+        "Parquet": b"PAR1",
+    }.items():
+        assert downloaded(page, label).startswith(start)
+
+
+@in_both_browsers
 def test_a_game_is_played_through_with_its_variations(visit):
     page = visit("annotated", "game?id=0&query=move_made(knight)")
     status = region(page, "Moves").get_by_role("status")
@@ -253,14 +201,7 @@ def test_a_game_is_played_through_with_its_variations(visit):
     expect(page).to_have_url(re.compile(r"moves=d4\+Nf6\+c4\+g6\+g3$"))
 
 
-def test_variations_as_people_write_them(visit, serve, tmp_path):
-    pgn = tmp_path / "game.pgn"
-    pgn.write_text('[White "A"]\n\n1. e4 (1. d4\n\nd5 2. ♘f3 -- 3. c4) e5 *\n', encoding="utf-8")
-    notation = visit(serve(pgn), "game?id=0").locator(".notation")
-    expect(notation.get_by_role("button")).to_have_text(["1.e4", "1.d4", "d5", "2.Nf3", "1…e5"])
-    expect(notation).to_contain_text("(-- c4)")
-
-
+@in_both_browsers
 def test_a_game_has_curves_and_motifs(visit):
     page = visit("few", "game?id=0")
     expect(page.locator(".curves h2")).to_have_text(["Evaluation", "Clock", "Power of Position"])
@@ -273,15 +214,17 @@ def test_a_game_has_curves_and_motifs(visit):
     expect(region(page, "Motifs").get_by_role("button", name="Fork", pressed=True)).to_be_visible()
 
 
+@in_both_browsers
 def test_a_report_leads_on_to_the_explorer(visit):
     page = visit("few", "report")
     page.get_by_role("link", name="Alpha").click()
     expect(page.get_by_role("heading", name="Alpha")).to_be_visible()
     region(page, "Repertoire as White").get_by_role("link").first.click()
-    expect(page.get_by_label("Player")).to_have_value("Alpha")
+    expect(field(page, "Player")).to_have_value("Alpha")
     shows(page, "rnbqkbnr/pppppppp/8/8/4P3")
 
 
+@in_both_browsers
 def test_sql_gives_a_table_boards_and_a_chart(visit):
     page = visit("sample", "sql")
     page.get_by_role("link", name="Positions").click()
@@ -303,6 +246,7 @@ def test_sql_gives_a_table_boards_and_a_chart(visit):
     expect(page.get_by_role("textbox", name="SQL")).to_have_text("SELECT * FROM range(2000)")
 
 
+@in_both_browsers
 def test_users_text_stays_text(visit):
     name = '<script>alert(1)</script> & "co"'
     views = ["explorer", "search", "report", "sql?sql=SELECT black, count(*) FROM games GROUP BY 1"]
@@ -311,7 +255,7 @@ def test_users_text_stays_text(visit):
         expect(page.get_by_text(name).first).to_be_visible()
         expect(page.locator("main script, main i")).to_have_count(0)
     page = visit("club", "search")
-    page.get_by_text("Players, ratings, dates").click()
+    unfold(page, "Players")
     page.get_by_role("combobox", name="Player").fill(name)
     expect(page.locator(".game-card")).to_have_count(1)
     page.locator(".game-card").click()
@@ -319,16 +263,16 @@ def test_users_text_stays_text(visit):
     expect(page.get_by_role("heading", name=name)).to_be_visible()
 
 
-def test_an_append_shows_and_a_lost_server_is_told(visit, serve, root, tmp_path):
+def test_an_append_shows_at_the_next_step(visit, serve, root, tmp_path):
     plyscan.compile(root / "tests/data/few.pgn", tmp_path / "c")
     page = visit(serve(tmp_path / "c"))
     expect(page.get_by_text("c · 4 games")).to_be_visible()
+    expect(page.get_by_title("List the games with e4")).to_have_text("1")
+    button(page, "Play e4").click()
+    expect(button(page, "Play e5")).to_be_visible()
     plyscan.compile(root / "tests/data/annotated.pgn", tmp_path / "c", append=True)
-    page.route("**/api/count*", lambda route: route.abort(), times=1)
-    page.get_by_role("link", name="Search", exact=True).click()
-    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
-    button(page, "Try again").click()
-    counts(page, 7)
+    page.keyboard.press("ArrowLeft")
+    expect(page.get_by_title("List the games with e4")).to_have_text("2")
     expect(page.get_by_text("c · 7 games")).to_be_visible()
 
 
@@ -347,19 +291,8 @@ def test_a_wrong_address_is_explained(visit, view, text):
     expect(visit("few", view).get_by_role("main")).to_contain_text(text)
 
 
-def test_every_view_fits_a_tablet_in_light_and_dark(visit):
-    for view in [
-        "explorer",
-        "search",
-        "game?id=0",
-        "report?moves=e4",
-        "sql?sql=SELECT * FROM games",
-    ]:
-        page = visit("sample", view)
-        page.set_viewport_size({"width": 768, "height": 1024})
-        page.wait_for_load_state("networkidle")
-        expect(page.locator("[aria-busy=true], [role=alert]")).to_have_count(0)
-        page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+def test_the_page_is_light_or_dark(visit):
+    page = visit("few")
     top = page.get_by_role("banner")
     expect(top).to_have_css("background-color", "rgb(255, 255, 255)")
     page.emulate_media(color_scheme="dark")
@@ -369,6 +302,7 @@ def test_every_view_fits_a_tablet_in_light_and_dark(visit):
     expect(top).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
+@in_both_browsers
 def test_the_token_leaves_the_address_and_reloads_go_on(visit):
     page = visit("few", "explorer")
     expect(region(page, "Games").get_by_role("link").first).to_be_visible()

@@ -1,0 +1,164 @@
+// The state of the search's forms, and the query that it stands for.
+//
+// The address holds either the fields of the forms or the field `query`, whichever was changed last. The other is
+// always worked out from it, here or in readQuery.ts, so the two cannot disagree.
+
+import { makeBoardFen } from "chessops/fen";
+import type { Role } from "chessops/types";
+import type { Fields, Values } from "../address";
+import { FILTER_FIELDS, filterTerms, playerTerm } from "../filters";
+import type { Option } from "../parts/Choice";
+import { boardOf } from "../parts/Diagram";
+import { conjuncts } from "../terms";
+
+export const FORM_FIELDS = [
+  ...["board", "fit", "empty", "material", "structures", "held", "turn", "themes", "together", "mirror"],
+  // These hold what was typed into the query and has no form. `typed` is asked of the same position as the board.
+  // `outside` stays outside the `FlipColor` of `mirror`, and outside the `Ever` that `apart` puts around the position.
+  ...["typed", "outside", "apart", "comments"],
+  ...FILTER_FIELDS,
+];
+
+/** A structure stands on the board for a while. Any other theme happens at a move. */
+export const TOPICS = {
+  themes: ["Tactical motifs", "Mates", "Ideas", "Exact themes"],
+  structures: ["Structures", "Endings"],
+};
+export const SIDES: Option[] = [
+  ["any", "by either side"],
+  ["white", "by White"],
+  ["black", "by Black"],
+  ["winner", "by the winner"],
+  ["loser", "by the loser"],
+  ["player", "by the player"],
+  ["opponent", "by the opponent"],
+];
+export const DURATIONS: Option[] = [
+  ["", "Any time"],
+  ["4", "2 moves"],
+  ["10", "5 moves"],
+  ["20", "10 moves"],
+];
+export const COUNTED_ROLES: Role[] = ["queen", "rook", "bishop", "knight", "pawn"];
+export const PAWN_BALANCES: Option[] = [
+  ["", "Any"],
+  ["P=p", "Equal"],
+  ["P>p", "White has more"],
+  ["P<p", "Black has more"],
+];
+
+/** Each value is a comparison without the piece's letter. */
+export function countOptions(role: Role): Option[] {
+  const most = role === "pawn" ? 8 : 2;
+  const exact = Array.from({ length: most + 1 }, (_, count): Option => [`=${count}`, `${count}`]);
+  const ranges = role === "pawn" ? ["<=2", "<=4", ">=1", ">=5"] : [">=1"];
+  const shown = (range: string): Option => [range, range.replace("<=", "≤").replace(">=", "≥")];
+  return [["", "any"], ...exact, ...ranges.map(shown)];
+}
+
+/** Splits a field that is a list: of squares, of counts such as `Q=0`, or of themes such as `fork(white)`. */
+export function listOf(text: string | undefined): string[] {
+  return text?.split(" ").filter((item) => item !== "") ?? [];
+}
+
+export function themeParts(item: string): { name: string; side?: string } {
+  const [name = "", side] = item.split(/[()]/);
+  return { name, side };
+}
+
+/** Without a player, a theme of the player or of the opponent is one of either side. */
+export function themeTerm(item: string, player: string | undefined): string {
+  const { name, side } = themeParts(item);
+  const ifWhitePlays = (condition: string | undefined) =>
+    condition ? `FlipColor(${name}(white) and ${condition})` : `${name}(any)`;
+  switch (side) {
+    case "winner":
+      return ifWhitePlays("result(W)");
+    case "loser":
+      return ifWhitePlays("result(B)");
+    case "player":
+      return ifWhitePlays(playerTerm(player, "white"));
+    case "opponent":
+      return ifWhitePlays(playerTerm(player, "black"));
+    default:
+      return item;
+  }
+}
+
+/** Gives the terms that describe what stands on the board. */
+export function positionTerms(forms: Fields): string[] {
+  const board = boardOf(forms.board ?? "");
+  const terms: string[] = [];
+  if (board && forms.fit === "pawns") {
+    const pawns = board.clone();
+    for (const square of board.occupied.diff(board.pawn)) pawns.take(square);
+    terms.push(`pawn_structure("${makeBoardFen(pawns)}")`);
+  } else if (board?.occupied.nonEmpty()) {
+    terms.push(`${forms.fit === "exact" ? "position" : "subfen"}("${makeBoardFen(board)}")`);
+  }
+  if (forms.empty) terms.push(`none(occupied & "${forms.empty}")`);
+  if (forms.material) terms.push(`material_count("${listOf(forms.material).join(",")}")`);
+  return [...terms, ...listOf(forms.structures).map((item) => themeTerm(item, forms.player))];
+}
+
+/**
+ * "White to move" with a theme means that White plays it, as under a diagram. Only where the board has a position of
+ * its own, which may come at another move, does it mean the side to move there.
+ */
+export function isTurnOfThemes(forms: Fields): boolean {
+  return Boolean(forms.themes) && (!forms.board || Boolean(forms.together));
+}
+
+/** Gives the side that all ticked themes have, or `any` if they differ. */
+export function commonSide(forms: Fields): string {
+  const sides = new Set(listOf(forms.themes).map((item) => themeParts(item).side ?? "any"));
+  const [first = "any"] = sides;
+  return sides.size === 1 ? first : "any";
+}
+
+/** Gives the forms after a change. Where the side to move belongs to the themes, it becomes their side. */
+export function changedForms(forms: Fields, values: Values): Fields {
+  const next = Object.fromEntries(FORM_FIELDS.map((name) => [name, forms[name]]));
+  for (const [name, value] of Object.entries(values)) next[name] = value ? String(value) : undefined;
+  if (!isTurnOfThemes(next)) return next;
+  const withTurn = (item: string) => {
+    const { name, side } = themeParts(item);
+    const takesTurn = side !== undefined && ("turn" in values || side === "any");
+    return takesTurn ? `${name}(${next.turn ?? "any"})` : item;
+  };
+  return { ...next, themes: listOf(next.themes).map(withTurn).join(" "), turn: undefined };
+}
+
+/** The themes come first, so that a game is shown at its theme. */
+function chessTerms(forms: Fields): string[] {
+  let position = positionTerms(forms);
+  if (forms.held && position.length > 0) position = [`Held(${position.join(" and ")}, ${forms.held})`];
+  if (forms.turn) position.push(`to_move(${forms.turn})`);
+  position.push(...conjuncts(forms.typed ?? ""));
+  const themes = listOf(forms.themes).map((item) => themeTerm(item, forms.player));
+  if (forms.together) return [...themes, ...position];
+  // Inside `FlipColor`, a game would be shown at a bare position, and not at its theme.
+  const isApart = forms.apart || (forms.mirror && themes.length > 0 && !forms.outside);
+  if (isApart && position.length > 0) position = [`Ever(${position.join(" and ")})`];
+  return [...themes.map((theme) => `Ever(${theme})`), ...position];
+}
+
+export function writeQuery(forms: Fields): string {
+  let chess = chessTerms(forms);
+  if (forms.mirror && chess.length > 0) chess = [`FlipColor(${chess.join(" and ")})`];
+  const query = [...chess, ...conjuncts(forms.outside ?? ""), ...filterTerms(forms)].join(" and ");
+  return query && forms.comments ? `${query} ${forms.comments}` : query;
+}
+
+/** Says of each choice about the pattern that has no effect what it needs. */
+export function patternFaults(forms: Fields): (string | false | undefined)[] {
+  return [
+    forms.fit && !forms.board && "“Pieces” has no effect until you put some on the board.",
+    forms.held &&
+      positionTerms(forms).length === 0 &&
+      "“Lasting” has no effect until you choose pieces, material or a structure. A theme is a move, and does not last.",
+    forms.mirror &&
+      chessTerms(forms).length === 0 &&
+      "Exchanging the colours has no effect until you choose pieces, material or a theme.",
+  ];
+}

@@ -1,0 +1,167 @@
+// Reads the text of a query into the forms. Writing those forms gives a query with the same meaning.
+
+import { makeBoardFen, makePiece } from "chessops/fen";
+import { COLORS } from "chessops/types";
+import type { Fields } from "../address";
+import type { Predicate } from "../answers";
+import { takeFilters } from "../filters";
+import { boardOf } from "../parts/Diagram";
+import {
+  argumentsOf,
+  callOf,
+  conjuncts,
+  normalized,
+  splitComments,
+  take,
+  takeOneOf,
+  unquoted,
+} from "../terms";
+import {
+  COUNTED_ROLES,
+  countOptions,
+  DURATIONS,
+  isTurnOfThemes,
+  PAWN_BALANCES,
+  SIDES,
+  TOPICS,
+  themeParts,
+  themeTerm,
+} from "./forms";
+
+/** For each list of ticks, its items by the normalized terms that stand for them. */
+type Catalogue = Record<keyof typeof TOPICS, Map<string, string>>;
+
+const FITS = new Map([
+  ["subfen", undefined],
+  ["position", "exact"],
+  ["pawnstructure", "pawns"],
+]);
+
+function itemsByTerm(predicates: Predicate[], topics: string[], player: string | undefined) {
+  const items = new Map<string, string>();
+  for (const { name, signature, topic, is_theme, takes_a_side } of predicates) {
+    if (!is_theme || !topics.includes(topic)) continue;
+    const usualSide = signature.match(/\(side = (\w+)/)?.[1] ?? "any";
+    items.set(normalized(name), takes_a_side ? `${name}(${usualSide})` : name);
+    for (const [side] of takes_a_side ? SIDES : []) {
+      const term = normalized(themeTerm(`${name}(${side})`, player));
+      if (!items.has(term)) items.set(term, `${name}(${side})`);
+    }
+  }
+  return items;
+}
+
+/** Takes each theme once, as it has one tick. */
+function takeThemes(terms: string[], read: (term: string) => string | undefined): string | undefined {
+  const items: string[] = [];
+  const readNew = (term: string) => {
+    const item = read(term);
+    const isTicked = items.some((ticked) => themeParts(ticked).name === themeParts(item ?? "").name);
+    return isTicked ? undefined : item;
+  };
+  for (let item = take(terms, readNew); item; item = take(terms, readNew)) items.push(item);
+  return items.join(" ") || undefined;
+}
+
+function readBoard(term: string): Fields | undefined {
+  const call = callOf(term);
+  if (!call || !FITS.has(call.name) || call.arguments.length !== 1) return undefined;
+  const [fen, fit] = [unquoted(call.arguments[0] ?? ""), FITS.get(call.name)];
+  const board = boardOf(fen ?? "");
+  if (!board || makeBoardFen(board) !== fen) return undefined;
+  const canBeShown = fit === "pawns" ? board.occupied.equals(board.pawn) : board.occupied.nonEmpty();
+  return canBeShown ? { board: fen, fit } : undefined;
+}
+
+function readEmptySquares(term: string): string | undefined {
+  return normalized(term).match(/^none \( occupied & "([a-h][1-8](?: [a-h][1-8])*)" \)$/)?.[1];
+}
+
+/** Each comparison must be among the options of a control, and no two of the same control. */
+function readMaterial(term: string): string | undefined {
+  const [text] = argumentsOf(term, "material_count", 1) ?? [];
+  const comparisons = unquoted(text ?? "")
+    ?.replaceAll(" ", "")
+    .split(",");
+  if (!comparisons) return undefined;
+  const ofPieces = COLORS.flatMap((color) =>
+    COUNTED_ROLES.map((role) =>
+      countOptions(role).flatMap(([count]) => (count ? makePiece({ color, role }) + count : [])),
+    ),
+  );
+  const controls = [...ofPieces, PAWN_BALANCES.flatMap(([balance]) => balance || [])];
+  const used = new Set(comparisons.map((asked) => controls.findIndex((options) => options.includes(asked))));
+  return used.size === comparisons.length && !used.has(-1) ? comparisons.join(" ") : undefined;
+}
+
+function takePieces(terms: string[], catalogue: Catalogue): Fields {
+  return {
+    ...take(terms, readBoard),
+    empty: take(terms, readEmptySquares),
+    material: take(terms, readMaterial),
+    structures: takeThemes(terms, (term) => catalogue.structures.get(normalized(term))),
+  };
+}
+
+function readHeld(term: string, catalogue: Catalogue): Fields | undefined {
+  const [inner, held] = argumentsOf(term, "Held", 2) ?? [];
+  if (!inner || !held || !DURATIONS.some(([plies]) => plies === held)) return undefined;
+  const terms = conjuncts(inner);
+  const pieces = takePieces(terms, catalogue);
+  return terms.length === 0 ? { ...pieces, held } : undefined;
+}
+
+function takePosition(terms: string[], themes: Fields, catalogue: Catalogue): Fields {
+  const pieces = take(terms, (term) => readHeld(term, catalogue)) ?? takePieces(terms, catalogue);
+  if (isTurnOfThemes({ ...themes, ...pieces })) return pieces;
+  return { ...pieces, turn: takeOneOf(terms, [...COLORS], (color) => `to_move(${color})`) };
+}
+
+function hasAny(fields: Fields): boolean {
+  return Object.values(fields).some(Boolean);
+}
+
+function textOf(terms: string[]): string | undefined {
+  return terms.join(" and ") || undefined;
+}
+
+/** Reads a position that stands in an `Ever` of its own. */
+function readApart(term: string, themes: Fields, catalogue: Catalogue): Fields | undefined {
+  const terms = conjuncts(argumentsOf(term, "Ever", 1)?.[0] ?? "");
+  const position = takePosition(terms, themes, catalogue);
+  return hasAny(position) ? { ...position, typed: textOf(terms), apart: "1" } : undefined;
+}
+
+/** Reads all of `given`. What has no form goes into `typed` and `outside`. */
+function readChess(given: string[], catalogue: Catalogue, isMirrored: boolean): Fields {
+  const terms = [...given];
+  const atOneMove = takeThemes(terms, (term) => catalogue.themes.get(normalized(term)));
+  const inEver = (term: string) => catalogue.themes.get(normalized(argumentsOf(term, "Ever", 1)?.[0] ?? ""));
+  const themes = atOneMove ? { themes: atOneMove, together: "1" } : { themes: takeThemes(terms, inEver) };
+  const position = takePosition(terms, themes, catalogue);
+  // No field holds terms that are inside the `FlipColor` but outside the `Ever`.
+  const mayBeApart = !atOneMove && !hasAny(position) && (!isMirrored || terms.length === 1);
+  const apart = mayBeApart ? take(terms, (term) => readApart(term, themes, catalogue)) : undefined;
+  if (apart) return { ...themes, ...apart, outside: textOf(terms) };
+  return { ...themes, ...position, typed: textOf(terms) };
+}
+
+export function readQuery(text: string, predicates: Predicate[]): Fields {
+  const { code, comments } = splitComments(text);
+  const terms = conjuncts(code);
+  const filters: Fields = { ...takeFilters(terms), comments: comments.join("\n") || undefined };
+  const catalogue = {
+    themes: itemsByTerm(predicates, TOPICS.themes, filters.player),
+    structures: itemsByTerm(predicates, TOPICS.structures, filters.player),
+  };
+  const plain = readChess(terms, catalogue, false);
+  const showsInForms = hasAny({ ...plain, typed: undefined });
+  const mirrored = showsInForms ? undefined : take(terms, (term) => argumentsOf(term, "FlipColor", 1)?.[0]);
+  if (!mirrored) return { ...filters, ...plain };
+  return {
+    ...filters,
+    ...readChess(conjuncts(mirrored), catalogue, true),
+    mirror: "1",
+    outside: textOf(terms),
+  };
+}

@@ -1,0 +1,47 @@
+// State that is not in the address, but outlasts its view and a reload: unsent text, open folds, places on the page.
+
+import { useState } from "preact/hooks";
+
+const STORAGE_KEY = "plyscan-kept";
+const MOST_VALUES = 300;
+
+function stored(): [string, unknown][] {
+  try {
+    return JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "[]");
+  } catch {
+    return [];
+  }
+}
+
+/** The value that was set longest ago comes first. */
+const values = new Map(stored());
+
+addEventListener("pagehide", () => {
+  try {
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify([...values]));
+  } catch {
+    // The browser blocks storage, so the values last only until the next reload.
+  }
+});
+
+export function kept<T>(key: string): T | undefined {
+  return values.get(key) as T | undefined;
+}
+
+/** `undefined` forgets the value. */
+export function keep(key: string, value: unknown): void {
+  values.delete(key);
+  if (value !== undefined) values.set(key, value);
+  const [oldest] = values.keys();
+  if (values.size > MOST_VALUES && oldest !== undefined) values.delete(oldest);
+}
+
+/** Like `useState`, with a value for each key. Setting `undefined` goes back to `initial`. */
+export function useKept<T>(key: string, initial: T): [T, (value: T | undefined) => void] {
+  const [, setChanged] = useState({});
+  const set = (value: T | undefined) => {
+    keep(key, value);
+    setChanged({});
+  };
+  return [kept<T>(key) ?? initial, set];
+}

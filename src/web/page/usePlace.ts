@@ -1,0 +1,93 @@
+// Remembers where the user was on each address, and which link they followed, so that Back leads to that link.
+
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { type Address, href, parsed } from "./address";
+import { keep, kept } from "./useKept";
+
+interface Place {
+  scrollY: number;
+  /** The link that was followed: its target, which of the links to that target it is, and its height on the screen. */
+  link?: { target: string; index: number; top: number };
+}
+
+/** Once the user does one of these, the page no longer moves by itself. */
+const USER_EVENTS = ["wheel", "pointerdown", "keydown"];
+
+history.scrollRestoration = "manual";
+
+function keyOf({ view, fields }: Address): string {
+  return `place ${href(view, fields)}`;
+}
+
+function linksTo(target: string): HTMLAnchorElement[] {
+  const links = document.querySelectorAll<HTMLAnchorElement>("main a");
+  return [...links].filter((link) => link.getAttribute("href") === target);
+}
+
+function rememberLink(event: MouseEvent): void {
+  const link = event.target instanceof Element ? event.target.closest<HTMLAnchorElement>("main a") : null;
+  const target = link?.getAttribute("href");
+  if (!link || !target?.startsWith("#")) return;
+  // A link opens its target at the top, wherever that was left before.
+  keep(keyOf(parsed(target)), undefined);
+  const followed = { target, index: linksTo(target).indexOf(link), top: link.getBoundingClientRect().top };
+  keep(keyOf(parsed(location.hash)), { scrollY, link: followed } satisfies Place);
+}
+
+/** A link that was followed earlier stays marked, but the place is now wherever the user has scrolled to. */
+function rememberScroll(address: Address): void {
+  const earlier = kept<Place>(keyOf(address))?.link;
+  const element = earlier && linksTo(earlier.target)[earlier.index];
+  const link = earlier && element && { ...earlier, top: element.getBoundingClientRect().top };
+  keep(keyOf(address), { scrollY, link } satisfies Place);
+}
+
+function goTo({ scrollY, link }: Place): void {
+  const element = link && linksTo(link.target)[link.index];
+  if (link && element) {
+    element.dataset.opened = "";
+    element.focus({ preventScroll: true });
+    scrollBy(0, element.getBoundingClientRect().top - link.top);
+  } else {
+    scrollTo(0, scrollY);
+  }
+}
+
+/** Goes to the place, and again whenever late answers change the page. It returns the function that ends this. */
+function holdOn(place: Place): () => void {
+  const observer = new ResizeObserver(() => goTo(place));
+  const release = () => {
+    observer.disconnect();
+    for (const name of USER_EVENTS) removeEventListener(name, release, true);
+  };
+  goTo(place);
+  observer.observe(document.body);
+  for (const name of USER_EVENTS) addEventListener(name, release, true);
+  return release;
+}
+
+export function usePlace(address: Address): void {
+  const shown = useRef(address);
+  shown.current = address;
+  useLayoutEffect(() => {
+    // These run before the view that is left has been taken off the page.
+    const leave = () => rememberScroll(shown.current);
+    addEventListener("click", rememberLink);
+    addEventListener("popstate", leave);
+    addEventListener("beforeunload", leave);
+    return () => {
+      removeEventListener("click", rememberLink);
+      removeEventListener("popstate", leave);
+      removeEventListener("beforeunload", leave);
+    };
+  }, []);
+
+  useLayoutEffect(() => {
+    for (const marked of document.querySelectorAll<HTMLElement>("[data-opened]"))
+      delete marked.dataset.opened;
+    if (!address.isArrival) return;
+    const place = kept<Place>(keyOf(address));
+    if (place) return holdOn(place);
+    scrollTo(0, 0);
+  }, [address]);
+}
