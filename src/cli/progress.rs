@@ -59,6 +59,9 @@ impl Progress {
             let whose = if report.completed == 1 { "its" } else { "their" };
             parts.push(format!("{} completed from {whose} copies", counted(report.completed, "game")));
         }
+        if report.renamed > 0 {
+            parts.push(format!("{} with a renamed player", counted(report.renamed, "game")));
+        }
         if report.warnings > 0 {
             parts.push(counted(report.warnings, "warning"));
         }

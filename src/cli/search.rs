@@ -29,7 +29,7 @@ pub struct Args {
     #[command(flatten)]
     source: Source,
     /// For example 'gm and InPhase(passed_pawn(white), endgame)'; `plyscan predicates` lists the names
-    #[arg(required_unless_present_any = ["sort", "sample"])]
+    #[arg(required_unless_present_any = ["sort", "sample", "limit", "count"])]
     query: Option<String>,
     /// Sort by columns, as in '-date,white' (- for descending); or by a number, the greatest first, as in 'Longest(queens_off)'
     #[arg(long, value_name = "ORDER", allow_hyphen_values = true, conflicts_with_all = NOT_LISTING)]

@@ -94,7 +94,11 @@ impl Rename {
             None => self.old.into_iter().zip(self.new).collect(),
         };
         let change = Change::rename(&self.corpus.path, &pairs)?;
-        let what = format!("rename a player in {}, and in games that are added later", games(&change));
+        let what = if !pairs.is_empty() && pairs.iter().all(|(old, new)| old == new) {
+            format!("forget the rename of {}", counted(pairs.len() as u64, "name"))
+        } else {
+            format!("rename a player in {}, and in games that are added later", games(&change))
+        };
         self.corpus.consent.commit(change, &what)
     }
 }

@@ -142,7 +142,7 @@ impl Collector {
         self.has_met_game |= self.file.has_game;
         match entry {
             Entry::Accepted { mut game, line, warnings, is_cut } => {
-                self.renames.apply(&mut game);
+                let is_renamed = self.renames.apply(&mut game);
                 if let Some(deduplicator) = &mut self.deduplicator
                     && let Some(original) = deduplicator.find_or_add(self.next_game, &game)?
                 {
@@ -156,6 +156,7 @@ impl Collector {
                     self.report.warn(|| format!("{file}:{line}: {warning}"));
                 }
                 self.report.games += 1;
+                self.report.renamed += u64::from(is_renamed);
                 self.report.cut += u64::from(is_cut);
                 self.report.half_moves += game.words.len() as u64;
                 self.groups.add_game(self.next_game, game);

@@ -28,6 +28,8 @@ pub struct Report {
     pub cut: u64,
     /// The games that gained a result, tags, clocks, evaluations or notes from a copy that `dedupe` skipped.
     pub completed: u64,
+    /// Of the games that were added, those in which a rename that the corpus remembers has changed a name.
+    pub renamed: u64,
 }
 
 /// A game of the input that the corpus already had.

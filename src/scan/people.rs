@@ -13,7 +13,7 @@ use crate::Result;
 use crate::background::check_cancelled;
 use crate::chess::{
     Career, Date, FideId, FoundSpellings, HeaderField, Keyword, NameQuery, Outcome, People, PlayOrder,
-    PlayerSpelling,
+    PlayerName, PlayerSpelling,
 };
 use crate::corpus::{Corpus, Morsel, Segment};
 use crate::kernel::Bits;
@@ -42,7 +42,10 @@ pub fn people_around(corpus: &Corpus, query: &NameQuery) -> Result<People> {
             |text: &str| !query.concerns(text) && aliases.iter().any(|alias| alias.concerns(text));
         spellings.extend(spellings_where(corpus, is_near_alias)?);
     }
-    Ok(People::group(spellings))
+    let mut people = People::group(spellings);
+    let renames = corpus.manifest().renames.pairs().filter(|(old, _)| query.concerns(old));
+    people.former_names = renames.map(|(old, new)| (PlayerName::read(old), new.to_owned())).collect();
+    Ok(people)
 }
 
 /// Returns the spellings that pass a test, each with its career in the whole corpus.

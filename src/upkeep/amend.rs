@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::change::{Change, SegmentPlan};
-use super::renames::{absent_name_warnings, find_renamed, parse_renames};
+use super::renames::{absent_name_warnings, add_fide_ids, find_renamed, parse_renames};
 use super::rewrite::{Alteration, Numbering, Originals, Transcription};
 use crate::Result;
 use crate::chess::GameId;
@@ -117,6 +117,7 @@ impl Change {
             remembered.set(old, new);
         }
         forgotten.iter().for_each(|name| remembered.set(name, name));
+        add_fide_ids(&mut remembered, &renames, &corpus)?;
         let changes_renames = remembered != *transaction.renames();
         transaction.set_renames(remembered);
         let warnings = absent_name_warnings(&renames, &found);

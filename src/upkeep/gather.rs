@@ -62,6 +62,7 @@ fn adopt_renames(transaction: &mut Transaction, source: &Corpus) -> Renames {
     let needed = transaction.renames().without(&source.manifest().renames);
     let mut remembered = source.manifest().renames.followed_by(&needed);
     transaction.renames().pairs().for_each(|(old, new)| remembered.set(old, new));
+    remembered.add_fide_ids_of(transaction.renames());
     transaction.set_renames(remembered);
     needed
 }

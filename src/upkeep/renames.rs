@@ -7,7 +7,7 @@ use crate::background::check_cancelled;
 use crate::chess::{GameId, Renames};
 use crate::corpus::Corpus;
 use crate::error::Invalid;
-use crate::scan::players_where;
+use crate::scan::{players_where, spellings_where};
 use crate::{Result, pgn};
 
 /// How many of the names that no game has are spelled out.
@@ -75,6 +75,22 @@ pub fn find_renamed(corpus: &Corpus, renames: &Renames) -> Result<Renamed> {
         }
     }
     Ok(found)
+}
+
+/// Gives `remembered` the FIDE ids that the corpus has for the old and the new names of `renames`.
+pub fn add_fide_ids(remembered: &mut Renames, renames: &Renames, corpus: &Corpus) -> Result<()> {
+    let mut old_names: HashMap<&str, Vec<&str>> = HashMap::default();
+    for (old, new) in renames.pairs() {
+        old_names.entry(old).or_default().push(old);
+        old_names.entry(new).or_default().push(old);
+    }
+    for spelling in spellings_where(corpus, |name| old_names.contains_key(name))? {
+        let Some(id) = spelling.fide_id else { continue };
+        for old in old_names.get(spelling.text.as_str()).into_iter().flatten() {
+            remembered.add_fide_id(old, id);
+        }
+    }
+    Ok(())
 }
 
 pub fn absent_name_warnings(renames: &Renames, found: &Renamed) -> Vec<String> {

@@ -48,7 +48,7 @@ impl Alteration {
             Alteration::Remove(ids) if ids.binary_search(&id).is_ok() => return Ok(None),
             Alteration::Retag(ids, changes) if ids.binary_search(&id).is_ok() => changes.apply(&mut game)?,
             Alteration::Rename { skipped, .. } if skipped.binary_search(&id).is_ok() => return Ok(None),
-            Alteration::Rename { renames, .. } => renames.apply(&mut game),
+            Alteration::Rename { renames, .. } => _ = renames.apply(&mut game),
             Alteration::None | Alteration::Remove(_) | Alteration::Retag(..) | Alteration::ClearRejects => {}
         }
         Ok(Some(game))

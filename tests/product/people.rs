@@ -98,8 +98,8 @@ fn suggested_merges_are_a_file_for_rename_and_apply_to_later_games() {
     let merges = sandbox.ok(&["players", "c", "--suggest"]);
     assert_eq!(
         merges,
-        "old,new,games,evidence\n\"Korchnoi,V\",\"Kortschnoj, Viktor\",1,the surnames sound alike; the first names begin alike; \
-         they never played each other; rated 2660 in 2000 and 2670 in 1999\n"
+        "old,new,games,evidence,confidence\n\"Korchnoi,V\",\"Kortschnoj, Viktor\",1,the surnames sound alike; the first names begin alike; \
+         they never played each other; rated 2660 in 2000 and 2670 in 1999,medium\n"
     );
     sandbox.write("merges.csv", merges);
     sandbox.ok(&["rename", "c", "--file", "merges.csv"]);
@@ -118,6 +118,31 @@ fn suggested_merges_are_a_file_for_rename_and_apply_to_later_games() {
     sandbox.ok(&["compile", "a.pgn", "-o", "joined", "--append"]);
     assert_eq!(renamed("joined"), "17\n");
     assert!(sandbox.both(&["players", "c", "Kortschnoj"]).1.contains("has been renamed to"));
+}
+
+#[test]
+fn a_merge_hides_no_games_from_the_right_name_and_takes_none_from_a_namesake() {
+    let sandbox = corpus_of(&[
+        ("White=Alder, Hylda;WhiteElo=2500;Date=1999.01.01;WhiteFideId=111", "1. e4 *"),
+        ("White=Alder,H;WhiteElo=2510;Date=2000.01.01", "1. d4 *"),
+        ("White=Alder,H2;Black=Birch, B.;BlackElo=1600", "1. c4 *"),
+        ("White=Birch, Robert", "1. b4 *"),
+    ]);
+    assert!(sandbox.ok(&["report", "c", "--player", "Hylda Alder"]).contains("left out: Alder,H2 (1)"));
+    assert!(sandbox.ok(&["report", "c", "--player", "Bobby Birch"]).contains("left out: Birch, Robert (1)"));
+    sandbox.ok(&["rename", "c", "Alder,H", "Alder, Hylda"]);
+    assert_eq!(ids(&sandbox, "player('Hilda Alder')", &[]), "0 1");
+    assert_eq!(ids(&sandbox, "player('Hans Alder')", &[]), "");
+
+    let later = ["White=Alder,H;WhiteFideId=111", "White=Alder,H;WhiteFideId=222", "White=Alder,H"];
+    sandbox.write("b.pgn", later.map(|tags| game(tags, "1. g3 *")).concat());
+    assert!(
+        sandbox
+            .both(&["compile", "b.pgn", "-o", "c", "--append"])
+            .1
+            .contains("2 games with a renamed player")
+    );
+    assert_eq!(ids(&sandbox, "white_name('Alder,H')", &[]), "5");
 }
 
 /// The games are listed so that neither the ids nor the text of any tag give their order.

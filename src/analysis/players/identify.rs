@@ -47,6 +47,8 @@ pub struct Identity {
     others_found: Vec<PlayerSpelling>,
     own: Arc<FoundSpellings>,
     parsed_name: PlayerName,
+    /// A whole first name was asked for, and the person's games have only an abbreviation of it.
+    rests_on_abbreviation: bool,
 }
 
 /// Returns `None` if the name fits nobody, and an error that lists them if it fits several people.
@@ -72,7 +74,16 @@ pub fn identify(corpus: &Corpus, asked: &NameQuery) -> Result<Option<Identity>> 
         _ => best.text.clone(),
     };
     let others_found = others.map(|&spelling| spelling.clone()).collect();
-    Ok(Some(Identity { name, query, others_found, own, parsed_name: best.name.clone() }))
+    let rests_on_abbreviation =
+        best.name.is_abbreviated() && !asked.name().is_abbreviated() && asked.name().word_count() > 1;
+    Ok(Some(Identity {
+        name,
+        query,
+        others_found,
+        own,
+        parsed_name: best.name.clone(),
+        rests_on_abbreviation,
+    }))
 }
 
 /// Returns those of the people who are found that the user may mean. One who has the very name is preferred.
@@ -142,7 +153,7 @@ fn ambiguity(
             is_only_one_named =
                 matches!(meant_people(corpus, &name, &found)?[..], [only] if only.index == candidate.index);
         }
-        let mut facts = vec![counted_games(candidate.games())];
+        let mut facts = vec![counted_games(career.games.into())];
         facts.extend(career.years.as_ref().map(|years| format!("{} to {}", years.start(), years.end())));
         facts.extend(career.peak_rating.map(|rating| format!("rated up to {rating}")));
         let choice = match candidate.person.fide_id {
@@ -174,8 +185,17 @@ impl Identity {
             if !filter.may_pass(text) {
                 return false;
             }
-            let name = PlayerName::read(text);
-            name.equals(&self.parsed_name) || Resemblance::between(&self.parsed_name, &name).is_some()
+            let resembles = |name: PlayerName| {
+                name.equals(&self.parsed_name)
+                    || Resemblance::between(&self.parsed_name, &name).is_some()
+                    || (self.rests_on_abbreviation && name.has_surname_of(&self.parsed_name))
+            };
+            // Weekly collections tell namesakes apart by a digit, as in `Alder,A1`.
+            let unnumbered = text.strip_suffix(|letter: char| letter.is_ascii_digit());
+            let unnumbered =
+                unnumbered.filter(|rest| rest.ends_with(char::is_alphabetic) && rest.contains([' ', ',']));
+            resembles(PlayerName::read(text))
+                || unnumbered.is_some_and(|rest| resembles(PlayerName::read(rest)))
         };
         let mut near = spellings_where(corpus, is_near)?;
         near.retain(|spelling| !self.own.has(&spelling.text, spelling.fide_id));

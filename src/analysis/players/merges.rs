@@ -29,6 +29,8 @@ struct SuggestedMerge<'a> {
     /// The games of all the spellings that would have the new name. The table is sorted by it.
     merged_games: u32,
     evidence: String,
+    /// It is `high`, `medium` or `low`.
+    confidence: &'static str,
 }
 
 /// Two people who are probably one, by their indices. The first has more games.
@@ -41,7 +43,7 @@ struct LikelyPair {
 
 impl Corpus {
     /// Returns a row for each spelling that probably should be renamed, with the columns `old`, `new`,
-    /// `games` and `evidence`. With `name`, it lists only the merges of the players that have that name.
+    /// `games`, `evidence` and `confidence`. With `name`, it lists only the merges of the players that have that name.
     pub fn suggested_merges(&self, name: Option<&str>) -> Result<RecordBatch> {
         let asked = name.map(|name| found_spellings(self, &parse_name(name)?)).transpose()?;
         let people = people_in(
@@ -76,6 +78,7 @@ impl Corpus {
         table.text("new", |merge| Some(&merge.new.text));
         table.count("games", |merge| merge.old.career.games.into());
         table.text("evidence", |merge| Some(&merge.evidence));
+        table.text("confidence", |merge| Some(merge.confidence));
         table.finish()
     }
 }
@@ -172,25 +175,32 @@ fn merges<'a>(people: &'a [Person], pairs: &[LikelyPair]) -> Vec<SuggestedMerge<
         let new = person.best_spelling();
         let merged_games =
             person.career.games + pairs.iter().map(|pair| people[pair.minor].career.games).sum::<u32>();
-        let mut suggest = |old: &'a PlayerSpelling, reason: String, careers: [&Career; 2]| {
+        let mut suggest = |old: &'a PlayerSpelling, reason: String, careers: [&Career; 2], confidence| {
             if old.text != new.text && owners[old.text.as_str()].len() == 1 {
                 let evidence = format!("{reason}; {}", describe_ratings(careers));
-                merges.push(SuggestedMerge { old, new, merged_games, evidence });
+                merges.push(SuggestedMerge { old, new, merged_games, evidence, confidence });
             }
         };
         for old in &person.spellings {
-            let reason = match old.fide_id {
-                Some(id) if new.fide_id == Some(id) => format!("both have the FIDE id {id}"),
+            let others = career_without(person, old);
+            let is_confirmed = old.career.continuity_with(&others).is_close();
+            let (reason, confidence) = match old.fide_id {
+                Some(id) if new.fide_id == Some(id) => (format!("both have the FIDE id {id}"), "high"),
                 _ if old.name.equals(&new.name) => {
-                    "the name is the same, and only written differently".to_owned()
+                    let reason = "the name is the same, and only written differently";
+                    (reason.to_owned(), if is_confirmed { "high" } else { "medium" })
                 }
-                _ => "one name is a short form of the other".to_owned(),
+                _ => (
+                    "one name is a short form of the other".to_owned(),
+                    if is_confirmed { "high" } else { "low" },
+                ),
             };
-            suggest(old, reason, [&old.career, &new.career]);
+            suggest(old, reason, [&old.career, &others], confidence);
         }
         for pair in pairs {
             let minor = &people[pair.minor];
             let reason = format!("{}; they never played each other", pair.resemblance.describe());
+            let confidence = if pair.resemblance.has_other_letter() { "low" } else { "medium" };
             for old in &minor.spellings {
                 let best = &minor.best_spelling().text;
                 let reason = if old.text == *best {
@@ -198,11 +208,20 @@ fn merges<'a>(people: &'a [Person], pairs: &[LikelyPair]) -> Vec<SuggestedMerge<
                 } else {
                     format!("it is a form of {best}; {reason}")
                 };
-                suggest(old, reason, [&minor.career, &person.career]);
+                suggest(old, reason, [&minor.career, &person.career], confidence);
             }
         }
     }
     merges
+}
+
+/// Adds up the games that a person has under all other spellings.
+fn career_without(person: &Person, left_out: &PlayerSpelling) -> Career {
+    let mut career = Career::default();
+    for spelling in person.spellings.iter().filter(|spelling| spelling.text != left_out.text) {
+        career.merge(&spelling.career);
+    }
+    career
 }
 
 fn describe_ratings([old, new]: [&Career; 2]) -> String {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::chess::PlayOrder;
 
 /// Two careers with more years than this between them are those of two people.
-const LONGEST_BREAK: u32 = 40;
+const LONGEST_BREAK: u32 = 30;
 /// Ratings that are more years apart than this do not show that two careers are one.
 const LONGEST_COMPARISON: u32 = 5;
 
@@ -109,9 +109,13 @@ impl Career {
         let mut nearest: Vec<[RatedYear; 2]> =
             pairs.filter(|pair| years_apart(pair) <= years.max(1)).collect();
         nearest.sort_by_key(|pair| (rating_gap(pair), years_apart(pair)));
-        // The median counts, as the ratings of two players may cross once. A young player can gain hundreds of points in a year.
+        // A young player can gain hundreds of points in a year, but nobody loses them so fast.
+        let [own, others] = nearest[0];
+        let has_fallen = (own.year < others.year) == (own.highest > others.highest);
+        let points_a_year = if has_fallen { 10 } else { 100 };
+        // The median counts, as the ratings of two players may cross once.
         let (best, median) = (nearest[0], nearest[(nearest.len() - 1) / 2]);
-        if rating_gap(&best) > 400 + 100 * years {
+        if rating_gap(&best) > 400 + points_a_year * years {
             Continuity::Apart
         } else if years <= LONGEST_COMPARISON && rating_gap(&median) <= 75 + 25 * years {
             Continuity::Close(best)

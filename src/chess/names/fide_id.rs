@@ -8,7 +8,7 @@ use shakmaty::Color;
 use crate::chess::Tags;
 
 /// A FIDE id. Two games with one id have the same player, however they spell the name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct FideId(pub NonZeroU32);
 
 impl FideId {

@@ -46,7 +46,7 @@ impl People {
 
         let mut found = Vec::new();
         for (index, person) in self.all().iter().enumerate() {
-            if person.has_name(asked) {
+            if person.has_name(asked) || (named.is_empty() && self.was_found_before_renames(person, &query)) {
                 found.push(FoundPerson::whole(index, person, true));
                 continue;
             }
@@ -78,6 +78,17 @@ impl People {
             }
         }
         found
+    }
+
+    /// Whether the query finds a former name of the person, and differs from the present one only by a slip in the
+    /// first name. Merging `Alder,H` into a misspelt `Alder, Hylda` must not hide those games from `Hilda Alder`.
+    fn was_found_before_renames(&self, person: &Person, query: &NameQuery) -> bool {
+        person.spellings.iter().any(|spelling| {
+            self.former_names.iter().any(|(old, new)| *new == spelling.text && query.finds(old))
+                && !query.finds(&spelling.name)
+                && Resemblance::between(query.name(), &spelling.name)
+                    .is_some_and(Resemblance::has_same_surname)
+        })
     }
 
     /// Whether one person is undecided and may be the other, who has the same first name and a middle name.

@@ -68,6 +68,12 @@ impl Resemblance {
 
     fn between_splits(a: &NameSplit, b: &NameSplit) -> Option<Resemblance> {
         let (first_a, first_b) = (a.given.first()?, b.given.first()?);
+        // These names are short and have few spellings, so two that sound alike are two names.
+        if a.is_east_asian || b.is_east_asian {
+            let is_short_form = a.surname.equals(&b.surname) && a.has_given_names_of(b);
+            return is_short_form
+                .then_some(Resemblance { surname: WordLikeness::Same, first_name: WordLikeness::Shortened });
+        }
         let is_part = a.has_in_surname(b) || b.has_in_surname(a);
         let surname = word_likeness(&a.surname, &b.surname).or(is_part.then_some(WordLikeness::Shortened))?;
         let middle_names_agree =
@@ -79,6 +85,7 @@ impl Resemblance {
             let short_name = short.given[0].plain();
             short.is_abbreviated
                 && short_name.len() < long.plain().len()
+                && have_alike_initials(short_name, long.plain())
                 && sound(long.plain()).starts_with(&sound(short_name))
         };
         let is_cut = a.has_given_names_of(b) || begins(a, first_b) || begins(b, first_a);
@@ -101,6 +108,15 @@ impl Resemblance {
         points(self.surname) + points(self.first_name) + u8::from(are_ratings_close) >= 4
     }
 
+    pub fn has_same_surname(self) -> bool {
+        self.surname == WordLikeness::Same
+    }
+
+    /// Whether the names differ by a letter that no transliteration explains, as those of two people may.
+    pub fn has_other_letter(self) -> bool {
+        self.surname == WordLikeness::OneLetterApart || self.first_name == WordLikeness::OneLetterApart
+    }
+
     /// Says in words how the names differ.
     pub fn describe(self) -> String {
         let parts = [("surnames", self.surname), ("first names", self.first_name)].map(|(part, likeness)| {
@@ -114,6 +130,15 @@ impl Resemblance {
         });
         parts.join("; ")
     }
+}
+
+/// At the start of a name, transliterations exchange only these letters.
+fn have_alike_initials(a: &str, b: &str) -> bool {
+    let starts_with_any = |name: &str, letters: &str| name.starts_with(|initial| letters.contains(initial));
+    a.get(..1) == b.get(..1)
+        || ["ijy", "vw", "ck"]
+            .iter()
+            .any(|letters| starts_with_any(a, letters) && starts_with_any(b, letters))
 }
 
 fn word_likeness(a: &NameWord, b: &NameWord) -> Option<WordLikeness> {

@@ -94,7 +94,11 @@ pub(super) fn best_of<'a>(spellings: impl Iterator<Item = &'a PlayerSpelling>) -
 
 /// The people of some spellings.
 #[derive(Debug, Default)]
-pub struct People(Vec<Person>);
+pub struct People {
+    people: Vec<Person>,
+    /// Each name that `rename` has replaced, with the spelling that its games have now.
+    pub former_names: Vec<(PlayerName, String)>,
+}
 
 impl People {
     /// The result does not depend on the order of `spellings`.
@@ -114,7 +118,7 @@ impl People {
                 person.fide_id,
             )
         });
-        let mut people = People::default();
+        let mut grouped = People::default();
         let mut index: HashMap<u64, Vec<usize>> = HashMap::default();
         for mut newcomer in newcomers {
             let keys = index_keys(newcomer.name(), |letters| letters..=letters);
@@ -122,40 +126,43 @@ impl People {
                 keys.iter().filter_map(|key| index.get(key)).flatten().copied().collect();
             nearby.sort_unstable();
             nearby.dedup();
-            match people.decide(&newcomer, nearby) {
-                Decision::Join { person, is_assumed } => people.0[person].absorb(newcomer, is_assumed),
+            match grouped.decide(&newcomer, nearby) {
+                Decision::Join { person, is_assumed } => grouped.people[person].absorb(newcomer, is_assumed),
                 Decision::StayApart { may_be } => {
                     for spelling in &newcomer.spellings {
                         for key in index_keys(&spelling.name, |letters| letters.min(1)..=letters) {
-                            index.entry(key).or_default().push(people.0.len());
+                            index.entry(key).or_default().push(grouped.people.len());
                         }
                     }
                     newcomer.may_be = may_be;
-                    people.0.push(newcomer);
+                    grouped.people.push(newcomer);
                 }
             }
         }
-        people
+        grouped
     }
 
     pub fn all(&self) -> &[Person] {
-        &self.0
+        &self.people
     }
 
     /// Decides whom of the people with these indices a newcomer joins.
     fn decide(&self, newcomer: &Person, mut candidates: Vec<usize>) -> Decision {
         let name = newcomer.name();
         candidates.retain(|&index| {
-            let person = &self.0[index];
+            let person = &self.people[index];
             (person.fide_id.is_none() || newcomer.fide_id.is_none()) && person.may_have_name(name)
         });
         let is_undecided_abbreviation =
             |person: &Person| !person.may_be.is_empty() && person.name().is_abbreviated();
 
+        let continuity = |index: usize| self.people[index].career.continuity_with(&newcomer.career);
+        candidates.retain(|&index| continuity(index) != Continuity::Apart);
+
         // A whole name that is already there needs no other evidence.
         let mut namesakes = candidates.clone();
         namesakes.retain(|&index| {
-            let person = &self.0[index];
+            let person = &self.people[index];
             person.has_name(name) && (!name.is_abbreviated() || is_undecided_abbreviation(person))
         });
         if let [person] = namesakes[..] {
@@ -164,10 +171,7 @@ impl People {
             candidates = namesakes;
         }
 
-        let continuity = |index: usize| self.0[index].career.continuity_with(&newcomer.career);
-        candidates.retain(|&index| {
-            !is_undecided_abbreviation(&self.0[index]) && continuity(index) != Continuity::Apart
-        });
+        candidates.retain(|&index| !is_undecided_abbreviation(&self.people[index]));
         let close: Vec<usize> =
             candidates.iter().copied().filter(|&index| continuity(index).is_close()).collect();
         if let Some(person) = self.clear_favourite(&close) {
@@ -177,10 +181,12 @@ impl People {
         }
         // An abbreviation goes where the same abbreviation with other punctuation has gone.
         let same_name: Vec<usize> =
-            candidates.iter().copied().filter(|&index| self.0[index].has_name(name)).collect();
+            candidates.iter().copied().filter(|&index| self.people[index].has_name(name)).collect();
         match (&same_name[..], &candidates[..]) {
             (&[person], _) => Decision::Join { person, is_assumed: true },
-            (_, &[person]) if name.is_abbreviated() || has_same_first_name(name, self.0[person].name()) => {
+            (_, &[person])
+                if name.is_abbreviated() || has_same_first_name(name, self.people[person].name()) =>
+            {
                 Decision::Join { person, is_assumed: true }
             }
             _ => Decision::StayApart { may_be: candidates },
@@ -189,7 +195,7 @@ impl People {
 
     /// Returns the only one of these people, or the one who has many times the games of all the others.
     fn clear_favourite(&self, candidates: &[usize]) -> Option<usize> {
-        let games = |index: &usize| u64::from(self.0[*index].career.games);
+        let games = |index: &usize| u64::from(self.people[*index].career.games);
         let favourite = candidates.iter().max_by_key(|index| games(index))?;
         let others: u64 = candidates.iter().map(games).sum::<u64>() - games(favourite);
         (games(favourite) >= CLEAR_MAJORITY * others).then_some(*favourite)

@@ -14,6 +14,18 @@ const LONGEST_ABBREVIATION: usize = 4;
 /// These words belong to a surname, but are not one by themselves.
 const PARTICLES: [&str; 16] =
     ["al", "da", "de", "del", "den", "der", "di", "dos", "du", "el", "la", "le", "ten", "ter", "van", "von"];
+/// These are the commonest Chinese family names. The syllables of a given name are no first and middle names, and one
+/// more letter makes another name.
+const CHINESE_SURNAMES: [&str; 36] = [
+    "cao", "chen", "deng", "ding", "fang", "feng", "gao", "guo", "han", "he", "hou", "hu", "huang", "jiang",
+    "li", "liang", "lin", "liu", "lu", "luo", "ma", "peng", "song", "sun", "tang", "wang", "wei", "wu",
+    "xie", "xu", "yang", "yu", "zhang", "zhao", "zhou", "zhu",
+];
+/// The same holds after these Vietnamese family names. In a name of three words or more, they come first.
+const VIETNAMESE_SURNAMES: [&str; 14] = [
+    "bui", "dang", "dao", "duong", "hoang", "huynh", "le", "ngo", "nguyen", "pham", "phan", "tran", "vo",
+    "vu",
+];
 const TITLES: [&str; 10] = ["GM", "IM", "FM", "CM", "NM", "WGM", "WIM", "WFM", "WCM", "Dr"];
 
 /// The name of a player, as a game or a user writes it.
@@ -47,6 +59,8 @@ pub(super) struct NameSplit {
     pub given: Vec<NameWord>,
     /// Whether the first name is written as abbreviations are: `Alder, A`, `Alder, An` or `Alder,Ann`.
     pub is_abbreviated: bool,
+    /// Whether the name is Chinese or Vietnamese, by its family name.
+    pub is_east_asian: bool,
 }
 
 impl PlayerName {
@@ -137,6 +151,13 @@ impl PlayerName {
             || is_surname_of(other, self)
     }
 
+    /// Whether both names have a comma, and the same surname before it.
+    pub fn has_surname_of(&self, other: &PlayerName) -> bool {
+        self.kind == NameKind::SurnameFirst
+            && other.kind == NameKind::SurnameFirst
+            && self.any_splits(other, |own, others| own.surname.equals(&others.surname))
+    }
+
     pub(super) fn has_same_letters(&self, other: &PlayerName) -> bool {
         NameWord::joined(&self.words).equals(&NameWord::joined(&other.words))
     }
@@ -160,7 +181,13 @@ impl NameSplit {
         let is_abbreviated = given
             .first()
             .is_some_and(|first| first.plain().len() <= longest_abbreviation && !first.has_digit());
-        NameSplit { surname: NameWord::joined(&surname_words), surname_words, given, is_abbreviated }
+        NameSplit {
+            surname: NameWord::joined(&surname_words),
+            surname_words,
+            given,
+            is_abbreviated,
+            is_east_asian: false,
+        }
     }
 
     /// The given names are run together, as `Ding, Li Ren` is `Ding, Liren`.
@@ -173,6 +200,9 @@ impl NameSplit {
     pub fn has_given_names_of(&self, other: &NameSplit) -> bool {
         if self.given.is_empty() || other.given.is_empty() {
             return false;
+        }
+        if (self.is_east_asian || other.is_east_asian) && !self.is_abbreviated && !other.is_abbreviated {
+            return NameWord::joined(&self.given).equals(&NameWord::joined(&other.given));
         }
         let agree = |(own, others): (&NameWord, &NameWord)| {
             own.equals(others)
@@ -212,6 +242,10 @@ fn is_particle(word: &NameWord) -> bool {
     PARTICLES.contains(&word.plain())
 }
 
+fn is_east_asian_surname(words: &[NameWord]) -> bool {
+    matches!(words, [word] if CHINESE_SURNAMES.contains(&word.plain()) || VIETNAMESE_SURNAMES.contains(&word.plain()))
+}
+
 fn is_letters(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
@@ -238,7 +272,14 @@ fn split_at_comma(surname_text: &str, given_text: &str) -> Vec<NameSplit> {
     let limited = |text: &str| NameWord::split(text).into_iter().take(MOST_WORDS).collect::<Vec<_>>();
     let (surname, given) = (limited(surname_text), limited(given_text));
     let has_space = given_text.starts_with(char::is_whitespace);
-    let longest_abbreviation = if has_space && !given_text.contains('.') { 2 } else { LONGEST_ABBREVIATION };
+    let is_east_asian = is_east_asian_surname(&surname);
+    let longest_abbreviation = if !has_space || given_text.contains('.') {
+        LONGEST_ABBREVIATION
+    } else if is_east_asian {
+        1
+    } else {
+        2
+    };
     let mut splits = Vec::new();
 
     // `Wely, Loek van` has the particles of the surname at its end.
@@ -257,7 +298,7 @@ fn split_at_comma(surname_text: &str, given_text: &str) -> Vec<NameSplit> {
         let initials = initials.chars().flat_map(|initial| NameWord::split(&initial.to_string()));
         splits.push(NameSplit::new(surname.clone(), initials.collect(), 1));
     }
-    splits.push(NameSplit::new(surname, given, longest_abbreviation));
+    splits.push(NameSplit { is_east_asian, ..NameSplit::new(surname, given, longest_abbreviation) });
     splits
 }
 
@@ -279,12 +320,19 @@ fn split_without_comma(text: &str) -> (NameKind, Vec<NameSplit>) {
     if parts.len() <= 1 {
         return (NameKind::OneWord(latin.trim().to_ascii_lowercase().replace(['\'', '`'], "")), splits);
     }
+    let is_east_asian = is_east_asian_surname(&parts[0]);
+    let has_surname_first =
+        parts.len() > 2 && matches!(&parts[0][..], [word] if VIETNAMESE_SURNAMES.contains(&word.plain()));
     if parts.len() <= MOST_SPLIT_WORDS {
         for middle in 1..parts.len() {
             let (before, after) = (words_of(&parts[..middle]), words_of(&parts[middle..]));
-            for (surname, given) in [(&after, &before), (&before, &after)] {
+            let orders = [(&after, &before), (&before, &after)];
+            for &(surname, given) in if has_surname_first { &orders[1..] } else { &orders[..] } {
                 if surname.iter().any(|word| word.plain().len() > 1) {
-                    splits.push(NameSplit::new(surname.clone(), given.clone(), 1));
+                    splits.push(NameSplit {
+                        is_east_asian,
+                        ..NameSplit::new(surname.clone(), given.clone(), 1)
+                    });
                 }
             }
         }

@@ -82,6 +82,17 @@ fn spellings_are_grouped_by_ids_names_and_ratings() {
         ),
         ("Alder, Hilda@2010:1500|Alder,H@2010:2500", "Alder, Hilda|Alder,H"),
         ("Alder, Hilda@1890:|Alder,H@2010:2500", "Alder, Hilda|Alder,H"),
+        ("Alder, Hilda@1970:|Alder,H@2009:2300", "Alder, Hilda|Alder,H"),
+        ("Alder, Hilda@1992:2780|Alder,H@2002:2150", "Alder, Hilda|Alder,H"),
+        ("Alder, Hilda@1992:2150|Alder,H@2002:2780", "Alder, Hilda=Alder,H"),
+        ("Alder, Hilda@2010:2600|Alder,Hilda@2010:1400", "Alder, Hilda|Alder,Hilda"),
+        ("Wang, Yu|Wang, Yue", "Wang, Yu|Wang, Yue"),
+        ("Li, Na|Li, Nan", "Li, Na|Li, Nan"),
+        ("Wang Hao|Wang Hao Yan|Wang, Haoyan", "Wang Hao|Wang Hao Yan=Wang, Haoyan"),
+        ("Zhao Jun|Zhao Min Jun", "Zhao Jun|Zhao Min Jun"),
+        ("Zhao Jun|Zhao,J|Jun Zhao", "Jun Zhao=Zhao Jun=Zhao,J"),
+        ("Nguyen Van Huy|Nguyen Van Huynh", "Nguyen Van Huy|Nguyen Van Huynh"),
+        ("Pham Le Thao Nguyen|Nguyen,P|Pham,L", "Nguyen,P|Pham Le Thao Nguyen=Pham,L"),
         ("Alder, Jan|Alder, Janusz", "Alder, Jan|Alder, Janusz"),
         ("Alder, Ann|Alder, Ann Beth", "Alder, Ann=Alder, Ann Beth"),
         ("Alder, Ann#1|Alder, Ann#2", "Alder, Ann|Alder, Ann"),
@@ -138,6 +149,9 @@ fn transliterations_and_slips_resemble_each_other_and_relatives_do_not() {
         ("Alderov, Daniel", "Alderova, Daniel", None),
         ("Alder, Daniel", "Alder, Daniela", None),
         ("Alder, Ann", "Alder, Beth", None),
+        ("Alder,Will", "Alder, Filemon", None),
+        ("Wang,Yanbin", "Fang Yan", None),
+        ("Zhu,Yi", "Zhu,Jiner", None),
     ] {
         let (name_a, name_b) = (PlayerName::read(a), PlayerName::read(b));
         let resemblance = Resemblance::between(&name_a, &name_b);
