@@ -147,3 +147,15 @@ fn the_summary_says_how_many_games_were_completed_and_only_their_segments_are_wr
     sandbox.ok(&["compile", "notes.pgn", "-o", "c", "--append", "--dedupe"]);
     assert_eq!(sandbox.files("c/games"), files);
 }
+
+#[test]
+fn the_game_that_stays_has_the_termination_and_the_depths_of_its_copy() {
+    let sandbox = Sandbox::new();
+    let players = "White=Alder, Ann;Black=Birch, Bo;Date=2020.01.01";
+    let unfinished = game(&format!("{players};Termination=unterminated"), "1. e4 {[%eval 0.3]} e5 *");
+    let finished = game(&format!("{players};Termination=time forfeit"), "1. e4 {[%eval 0.3,25]} e5 1-0");
+    sandbox.write("a.pgn", unfinished + &finished);
+    sandbox.ok(&["compile", "a.pgn", "-o", "c", "--dedupe"]);
+    assert_eq!(sandbox.rows("c", "SELECT result, termination FROM games"), "1-0,time");
+    assert!(sandbox.ok(&["search", "c", "--limit", "1", "--format", "pgn"]).contains("0.3,25"));
+}

@@ -3,6 +3,8 @@
 //! The copy is one that [`Fingerprint::can_merge_with`](super::fingerprint::Fingerprint::can_merge_with)
 //! has passed, so their clocks, evaluations and notes are either the same or known to only one.
 
+use foldhash::HashMap;
+
 use super::fingerprint::{hash_notes, letters};
 use crate::chess::{Annotation, AnnotationKind, Clock, Game, Outcome, PlayerName, Round, Tags};
 use crate::pgn;
@@ -14,6 +16,14 @@ pub fn merge(game: &mut Game, mut copy: Game) {
     let tags_before = game.tags.clone();
     let only_copy_has_result =
         game.header.outcome == Outcome::Unknown && copy.header.outcome != Outcome::Unknown;
+    // How a game ended is told by the copy that knows its result.
+    if only_copy_has_result
+        && let Some(termination) = copy.tags.known("Termination")
+        && let Some(own) = tags_before.known("Termination").filter(|&own| own != termination)
+    {
+        game.tags.set("Termination", termination);
+        add_other_value(&mut game.tags, "Termination", own);
+    }
     for (name, value) in copy.tags.iter() {
         merge_tag(&mut game.tags, name, value, [game.header.outcome, copy.header.outcome]);
     }
@@ -51,14 +61,29 @@ fn merge_annotations(game: &mut Game, copy: &mut Game) {
         std::mem::swap(&mut game.annotations, &mut copy.annotations);
     }
     // A comment of only commands may say more than its values do, such as the depth of an evaluation.
-    if keeps_commands {
-        let is_only_commands = |annotation: &Annotation| {
-            annotation.kind == AnnotationKind::Commands
-                || annotation.words().is_some_and(|words| words.is_empty())
+    let is_only_commands = |annotation: &Annotation| {
+        annotation.kind == AnnotationKind::Commands
+            || annotation.words().is_some_and(|words| words.is_empty())
+    };
+    let mut commands: Vec<Annotation> = copy.annotations.drain(..).filter(is_only_commands).collect();
+    if !keeps_commands {
+        // Both have the same values, so at each ply the longer comment stays.
+        let lengths = |annotations: &[Annotation]| {
+            let mut by_ply: HashMap<usize, usize> = HashMap::default();
+            for annotation in annotations.iter().filter(|annotation| is_only_commands(annotation)) {
+                *by_ply.entry(annotation.ply).or_default() += annotation.text.len();
+            }
+            by_ply
         };
-        game.annotations.extend(copy.annotations.drain(..).filter(is_only_commands));
-        game.annotations.sort_by_key(|annotation| annotation.ply);
+        let (own, copied) = (lengths(&game.annotations), lengths(&commands));
+        let is_longer_in_copy =
+            |annotation: &Annotation| copied.get(&annotation.ply) > own.get(&annotation.ply);
+        commands.retain(is_longer_in_copy);
+        game.annotations
+            .retain(|annotation| !(is_only_commands(annotation) && is_longer_in_copy(annotation)));
     }
+    game.annotations.extend(commands);
+    game.annotations.sort_by_key(|annotation| annotation.ply);
 }
 
 /// How the game's value of a tag and the copy's are brought together.
