@@ -44,7 +44,7 @@ impl Passage {
     /// Chooses among the passages of conditions that all hold at `ply`.
     ///
     /// What holds at the ply itself decides. But a theme at another ply outranks a plain position or move, which is then
-    /// only a circumstance of the theme.
+    /// only a circumstance of the theme. An idea also outranks a setting, unless that is asked for with a side to move.
     pub(super) fn of_conjunction(parts: &[Passage], ply: usize) -> Option<Passage> {
         let (others, own): (Vec<Passage>, Vec<Passage>) = parts.iter().partition(|part| part.is_elsewhere);
         let other = others.into_iter().min_by_key(|part| Reverse(part.theme_rank()));
@@ -53,6 +53,7 @@ impl Passage {
             return other;
         };
         let asks_for_turn = own.iter().any(|part| part.focus == Focus::Turn);
+        let is_posed_setting = asks_for_turn && chosen.focus == Focus::Setting;
         if asks_for_turn && own.len() > 1 && chosen.focus <= Focus::Setting {
             chosen = Passage::new(Focus::Setting, ply);
         }
@@ -61,6 +62,7 @@ impl Passage {
         let Some(mut other) = other else { return Some(chosen) };
         match (chosen.focus, other.focus) {
             (Focus::Position | Focus::Turn, Focus::Idea | Focus::Setting) => Some(other),
+            (Focus::Setting, Focus::Idea) if !is_posed_setting => Some(other),
             (Focus::Move, Focus::Idea) => {
                 if ply <= other.point + LONGEST_FOLLOW_UP {
                     other.point = other.point.max(ply);

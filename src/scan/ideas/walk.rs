@@ -46,6 +46,7 @@ impl Walk<'_> {
             Expr::Ever(plies) | Expr::Count(plies, _) => {
                 Ok(self.somewhere(plies, ply)?.map(Passage::elsewhere))
             }
+            Expr::Not(negated) if let Expr::Not(inner) = &**negated => self.at(inner, ply),
             Expr::Time(op, operands) => self.over_time(op, operands, ply),
             _ if condition.level() == Level::Game => {
                 let plies = match condition {
