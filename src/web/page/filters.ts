@@ -127,6 +127,11 @@ function readPlayer(term: string): Fields | undefined {
   return isSide(color) ? { player, color } : undefined;
 }
 
+/** Tells whether a term of the filters names a colour, so that exchanging the colours changes it. */
+export function namesColor(term: string): boolean {
+  return readPlayer(term)?.color !== undefined || /^result \( [wb] \)$/.test(normalized(term));
+}
+
 function readDates(term: string): Fields | undefined {
   const [first, last] = argumentsOf(term, "date_in", 2)?.map(unquoted) ?? [];
   if (first === undefined || last === undefined) return undefined;

@@ -67,6 +67,12 @@ export function conjuncts(text: string): string[] {
   return parts.filter((part) => part !== "");
 }
 
+/** Tells whether every bracket and quote of a text without comments is closed. Otherwise its terms cannot be told apart. */
+export function isClosed(text: string): boolean {
+  const isOpenQuote = (token: string) => /^["']/.test(token) && token.split(token.charAt(0)).length % 2 === 0;
+  return split(text, []) !== undefined && !tokens(text).some(isOpenQuote);
+}
+
 export interface Call {
   /** It is folded. */
   name: string;

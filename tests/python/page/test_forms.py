@@ -43,6 +43,38 @@ def test_typed_terms_stay_and_deleted_terms_stay_away(visit, sample):
     expect(field(page, "Query")).to_have_text("Ever(fork(any)) and result(W) # a remark")
 
 
+def test_the_forms_wait_while_a_bracket_is_open(visit):
+    page = search(visit, query="rook_ending and result(W and both_elo_ge(2600)")
+    expect(field(page, "Both rated from")).to_be_disabled()
+    rewrite(page, "Query", "both_elo_ge(2600) and both_elo_ge(2700)")
+    expect(field(page, "Both rated from")).to_be_enabled()
+    expect(page.locator(".typed-only code")).to_have_text("both_elo_ge(2700)")
+
+
+def test_choices_that_wait_for_a_player_outlast_typing(visit):
+    page = search(visit, themes="fork(player)", color="black", result="won", min="x")
+    field(page, "Query").click()
+    page.keyboard.press("End")
+    page.keyboard.type(" and gm")
+    expect(field(page, "Both rated from")).to_have_value("x")
+    field(page, "Player").fill("A")
+    wins = 'FlipColor(player("A", white) and result(W))'
+    forks = 'Ever(FlipColor(fork(white) and player("A", white)))'
+    expect(field(page, "Query")).to_have_text(f'{forks} and gm and player("A", black) and {wins}')
+
+
+def test_exchanging_the_colours_exchanges_the_result(visit, sample):
+    page = search(visit, query="Ever(fork(white)) and result(W)")
+    tick(page, MIRROR).check()
+    counts(page, sample.count("fork(white) and result(W) or fork(black) and result(B)"))
+
+
+def test_a_position_from_the_explorer_is_shown_whatever_its_filter(visit):
+    page = visit("sample", view("explorer", moves="e4 c5", where="queens_off"))
+    page.get_by_role("link", name="Search this position").click()
+    expect(page.locator(".game-card").first).to_contain_text("1…c5")
+
+
 def test_a_filter_holds_for_both_sides_of_an_or(visit, sample):
     page = search(visit, query="rook_ending or pawn_ending")
     field(page, "Both rated from").fill("2000")
@@ -194,6 +226,10 @@ class Forms:
             position.append(f"to_move({colours[self.values['To move']]})")
         if not together:
             themes = [f"Ever({theme})" for theme in themes]
+        if self.player:
+            position.append(self.plays(colours.get(self.values["As"], "any")))
+        if self.values["Result"] == "W":
+            position.append(f"result({colours['white'][0].upper()})")
         return f"Ever({' and '.join([*themes, *position, '1 = 1'])})"
 
     def query(self):
@@ -201,12 +237,10 @@ class Forms:
         if self.values[MIRROR]:
             chess = f"({chess} or {self.chess({'white': 'black', 'black': 'white'}, str.swapcase)})"
         terms, result = [chess], self.values["Result"]
-        if self.player:
-            terms.append(self.plays(self.values["As"] or "any"))
         if result == "won" and self.player:
             wins = [f"{self.plays('white')} and result(W)", f"{self.plays('black')} and result(B)"]
             terms.append(f"({' or '.join(wins)})")
-        elif result not in ("", "won"):
+        elif result == "decisive":
             terms.append(f"result({result})")
         if least := self.values["Both rated from"]:
             terms.append(f"white_elo >= {least} and black_elo >= {least}")

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from .steps import button, field, in_both_browsers, region, shows, view
 
 NOTES = """[White "A"]
+[Annotator "B"]
 
 1. e4 $11 (1. d4
 
@@ -15,7 +16,7 @@ d5 2. ♘f3 -- {passes} 3. c4 $36 ; to the end of the line
 3... e6 (3... c6 +-)) 1... e5 $132
 (1... Nf9 {no such square} 2. Nc3 $14 (2. d4) 2... d5) ({only words})
 2. Nf3 ; on the main line
-Nc6 *
+Nc6 $142 *
 """
 EVALUATED = """[White "A"]
 
@@ -33,7 +34,8 @@ def test_every_note_is_shown_and_a_key_leaves_a_variation(visit, serve_text):
     page = visit(serve_text(NOTES), "game?id=0")
     notation = page.locator(".notation")
     moves = ["1.e4 =", "1.d4", "d5", "2.Nf3", "--", "3.c4 ↑", "3…e6", "3…c6 +-", "1…e5 ⇆", "2.Nf3"]
-    expect(notation.get_by_role("button")).to_have_text([*moves, "2…Nc6"])
+    expect(notation.get_by_role("button")).to_have_text([*moves, "⌓ 2…Nc6"])
+    expect(region(page, "Moves")).to_contain_text("notes by B")
     comments = ["passes", "to the end of the line", "no such square", "only words"]
     expect(notation.locator(".comment")).to_have_text([*comments, "on the main line"])
     expect(notation).to_contain_text("1...Nf9 no such square 2.Nc3 += 2.d4 2...d5")

@@ -7,6 +7,7 @@ import { href, type ViewProps } from "../address";
 import { alternative, lineFrom, type MoveNode, readTree, type Tree, wayTo } from "../gameTree";
 import { after, explorerFields, moveText } from "../line";
 import { save } from "../parts/Downloads";
+import { Fold } from "../parts/Fold";
 import { PlayBoard } from "../parts/PlayBoard";
 import { SearchLinks } from "../parts/SearchLinks";
 import { Awaited, Empty, Failure } from "../parts/States";
@@ -95,6 +96,9 @@ function Game({ fields, change, facts, tree }: GameProps) {
   }));
   const occasion = ["Event", "Site", "Date", "ECO"].flatMap((name) => tagOf(tree, name) ?? []);
   if (facts.opening_name) occasion.push(facts.opening_name);
+  const [round, annotator] = [tagOf(tree, "Round"), tagOf(tree, "Annotator")];
+  if (round && round !== "-") occasion.push(`round ${round}`);
+  if (annotator) occasion.push(`notes by ${annotator}`);
   const factsHere = facts.plies[here.ply ?? -1];
 
   return (
@@ -152,6 +156,18 @@ function Game({ fields, change, facts, tree }: GameProps) {
           onPick={(ply) => change({ ply }, "quiet")}
         />
         <Motifs facts={facts} mainLine={mainLine} here={here} onPick={goTo} />
+        <Fold name="Tags" title="All tags" startsOpen={false}>
+          <table class="tags">
+            <tbody>
+              {[...tree.tags].map(([name, value]) => (
+                <tr key={name}>
+                  <th>{name}</th>
+                  <td>{value}</td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </Fold>
       </div>
     </div>
   );

@@ -6,7 +6,7 @@ import type { Item, MoveNode, Tree } from "../gameTree";
 import { moveNumber } from "../line";
 import { resultText } from "../words";
 import type { GameFacts } from "./facts";
-import { glyphOf, isOfMove, type Quality, qualityOf } from "./glyphs";
+import { glyphOf, isOfMove, precedesMove, type Quality, qualityOf } from "./glyphs";
 
 const LEGEND: [Quality, string][] = [
   ["good", "! good"],
@@ -34,6 +34,8 @@ export function Notation({ tree, facts, here, onPick }: NotationProps) {
 
   const move = (node: MoveNode, needsNumber: boolean) => {
     const [glyphs, judgement] = [node.glyphs.map(glyphOf), judgementOf(node)];
+    const before = node.glyphs.filter(precedesMove).map(glyphOf);
+    const after = node.glyphs.filter((written) => !precedesMove(written)).map(glyphOf);
     const meanings = [
       ...glyphs.map((glyph) => glyph.meaning),
       judgement && `${judgement} by the evaluations`,
@@ -48,9 +50,10 @@ export function Notation({ tree, facts, here, onPick }: NotationProps) {
         aria-current={node === here}
         onClick={() => onPick(node)}
       >
+        {before.map((glyph) => `${glyph.sign} `).join("")}
         {(needsNumber || node.position.turn === "black") && <span class="note">{moveNumber(node)}</span>}
         {node.san}
-        {glyphs.map((glyph) => (isOfMove(glyph) ? glyph.sign : ` ${glyph.sign}`)).join("")}
+        {after.map((glyph) => (isOfMove(glyph) ? glyph.sign : ` ${glyph.sign}`)).join("")}
       </button>
     );
   };

@@ -74,6 +74,11 @@ export function isOfMove(glyph: Glyph): boolean {
   return OF_MOVE.includes(glyph);
 }
 
+/** The glyphs from 140 to 145, such as "better is", are printed before their move. */
+export function precedesMove(written: string): boolean {
+  return /^\$14[0-5]$/.test(written);
+}
+
 export type Quality = Judgement | "good";
 
 const QUALITIES = new Map<string, Quality>([

@@ -13,6 +13,8 @@ export function SearchLinks({ stop, fields = {} }: { stop: Stop; fields?: Fields
     ...filtersOf(fields),
     board: makeBoardFen(stop.position.board),
     outside: where && `Ever(${where})`,
+    // In an `Ever` of its own the position comes first, so the games are shown there.
+    apart: where && 1,
   };
   return (
     <>

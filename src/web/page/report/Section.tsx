@@ -111,7 +111,11 @@ function Figures({ section, subject, clockBands }: SectionProps) {
             <th key={name} class={is_number ? "number" : undefined}>
               {spoken(name)}
             </th>,
-            name === "score" && hasResults && <th key="bar">Won / drawn / lost</th>,
+            name === "score" && hasResults && (
+              <th key="bar" class="results">
+                Won / drawn / lost
+              </th>
+            ),
           ])}
         </tr>
       </thead>

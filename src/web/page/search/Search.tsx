@@ -8,8 +8,10 @@ import { filterFaults, filterTerms } from "../filters";
 import { FilterForm } from "../parts/FilterForm";
 import { Fold } from "../parts/Fold";
 import { QueryField } from "../parts/QueryField";
+import { Warnings } from "../parts/States";
+import { isClosed, splitComments } from "../terms";
 import { usePredicates } from "../useReply";
-import { changedForms, FORM_FIELDS, listOf, writeQuery } from "./forms";
+import { changedForms, FORM_FIELDS, listOf, waitingChoices, withWaitingChoices, writeQuery } from "./forms";
 import { Matches } from "./Matches";
 import { Material } from "./Material";
 import { Pattern } from "./Pattern";
@@ -41,17 +43,31 @@ function CountedFold({ title, count, children }: CountedFoldProps) {
 export function Search({ fields, change, limits }: ViewProps & { limits?: Limits }) {
   const predicates = usePredicates();
   const read = useMemo(() => fields.query && readQuery(fields.query, predicates), [fields.query, predicates]);
-  const forms = read || changedForms(fields, {});
+  const forms = read ? withWaitingChoices(read, fields) : changedForms(fields, {});
   const query = fields.query ?? writeQuery(forms);
+  const isReadable = isClosed(splitComments(query).code);
+  const typedOnly = [forms.typed, forms.outside].filter(Boolean).join(" and ");
   const changeForm: Change = (values, manner) => {
+    if (!isReadable) return;
     const typedInto = manner === "typing" ? Object.keys(values).join() : undefined;
     change({ ...changedForms(forms, values), query: undefined, page: undefined }, manner, typedInto);
+  };
+  const changeText = (text: string) => {
+    const waiting = fields.query ? {} : { ...NO_FORMS, ...waitingChoices(forms) };
+    // Without a query, the address would be read as forms, and the waiting themes as ticked.
+    const unticked = text === "" ? { themes: undefined, structures: undefined } : {};
+    change({ ...waiting, ...unticked, query: text, page: undefined }, "typing", "query");
   };
   const form = { fields: forms, change: changeForm };
 
   return (
     <div class="columns search">
-      <div class="stack forms">
+      <fieldset class="stack forms" disabled={!isReadable}>
+        <Warnings
+          texts={[
+            !isReadable && "The forms wait until you have closed the bracket or the quote in the query.",
+          ]}
+        />
         <Pattern {...form} />
         <CountedFold title="Material" count={listOf(forms.material).length}>
           <Material {...form} />
@@ -68,7 +84,7 @@ export function Search({ fields, change, limits }: ViewProps & { limits?: Limits
         >
           <FilterForm {...form} />
         </CountedFold>
-      </div>
+      </fieldset>
       <div class="stack results-column">
         <section class="card" aria-label="The query">
           <div class="row">
@@ -76,10 +92,15 @@ export function Search({ fields, change, limits }: ViewProps & { limits?: Limits
               label="Query"
               hint="Put pieces on the board or tick a theme, and the query is written here. Or type it."
               text={query}
-              onChange={(text) => change({ ...NO_FORMS, query: text, page: undefined }, "typing")}
+              onChange={changeText}
             />
             <a href={href("search")}>Start over</a>
           </div>
+          {isReadable && typedOnly && typedOnly !== query.trim() && (
+            <p class="note typed-only">
+              Beside the forms, it asks: <code>{typedOnly}</code>
+            </p>
+          )}
           <QueryHelp />
         </section>
         <Matches query={query} limits={limits} fields={fields} change={change} />

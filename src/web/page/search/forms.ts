@@ -1,12 +1,13 @@
 // The state of the search's forms, and the query that it stands for.
 //
 // The address holds either the fields of the forms or the field `query`, whichever was changed last. The other is
-// always worked out from it, here or in readQuery.ts, so the two cannot disagree.
+// always worked out from it, here or in readQuery.ts, so the two cannot disagree. Beside `query`, the address keeps
+// only the choices that have no effect yet.
 
 import { makeBoardFen } from "chessops/fen";
 import type { Role } from "chessops/types";
 import type { Fields, Values } from "../address";
-import { FILTER_FIELDS, filterTerms, playerTerm } from "../filters";
+import { FILTER_FIELDS, filterTerms, namesColor, playerTerm } from "../filters";
 import type { Option } from "../parts/Choice";
 import { boardOf } from "../parts/Diagram";
 import { conjuncts } from "../terms";
@@ -143,11 +144,54 @@ function chessTerms(forms: Fields): string[] {
   return [...themes.map((theme) => `Ever(${theme})`), ...position];
 }
 
+/** Gives the terms that are asked a second time with the colours exchanged. A result and a player's colour are among them. */
+function mirroredTerms(forms: Fields): string[] {
+  return [...chessTerms(forms), ...filterTerms(forms).filter(namesColor)];
+}
+
 export function writeQuery(forms: Fields): string {
-  let chess = chessTerms(forms);
-  if (forms.mirror && chess.length > 0) chess = [`FlipColor(${chess.join(" and ")})`];
-  const query = [...chess, ...conjuncts(forms.outside ?? ""), ...filterTerms(forms)].join(" and ");
+  let [chess, filters] = [chessTerms(forms), filterTerms(forms)];
+  if (forms.mirror && mirroredTerms(forms).length > 0) {
+    chess = [`FlipColor(${mirroredTerms(forms).join(" and ")})`];
+    filters = filters.filter((term) => !namesColor(term));
+  }
+  const query = [...chess, ...conjuncts(forms.outside ?? ""), ...filters].join(" and ");
   return query && forms.comments ? `${query} ${forms.comments}` : query;
+}
+
+const MAY_WAIT = ["color", "result", "min", "max", "from", "to", "held", "fit", "mirror"];
+
+/** Gives the choices that the query does not show, as they wait for a player or a position, or cannot be read. */
+export function waitingChoices(forms: Fields): Fields {
+  const isIdle = (name: string) => writeQuery({ ...forms, [name]: undefined }) === writeQuery(forms);
+  const waiting = Object.fromEntries(MAY_WAIT.filter(isIdle).map((name) => [name, forms[name]]));
+  const lacksPlayer = (item: string) => /\((player|opponent)\)/.test(item) && !playerTerm(forms.player);
+  for (const name of ["themes", "structures"])
+    waiting[name] = listOf(forms[name]).filter(lacksPlayer).join(" ");
+  return waiting;
+}
+
+/** Puts the waiting choices back into forms that were read from text, as far as that leaves the query as it is. */
+export function withWaitingChoices(read: Fields, waiting: Fields): Fields {
+  const withSides = (name: string) => {
+    const sameTheme = (item: string) =>
+      listOf(waiting[name]).find((other) => themeParts(other).name === themeParts(item).name);
+    return (
+      listOf(read[name])
+        .map((item) => sameTheme(item) ?? item)
+        .join(" ") || undefined
+    );
+  };
+  const choices = [
+    ...MAY_WAIT.map((name) => ({ [name]: read[name] ?? waiting[name] })),
+    { themes: withSides("themes") },
+    { structures: withSides("structures") },
+  ];
+  let forms = read;
+  for (const choice of choices) {
+    if (writeQuery({ ...forms, ...choice }) === writeQuery(read)) forms = { ...forms, ...choice };
+  }
+  return forms;
 }
 
 /** Says of each choice about the pattern that has no effect what it needs. */
@@ -158,7 +202,7 @@ export function patternFaults(forms: Fields): (string | false | undefined)[] {
       positionTerms(forms).length === 0 &&
       "“Lasting” has no effect until you choose pieces, material or a structure. A theme is a move, and does not last.",
     forms.mirror &&
-      chessTerms(forms).length === 0 &&
+      mirroredTerms(forms).length === 0 &&
       "Exchanging the colours has no effect until you choose pieces, material or a theme.",
   ];
 }

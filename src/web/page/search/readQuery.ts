@@ -4,7 +4,7 @@ import { makeBoardFen, makePiece } from "chessops/fen";
 import { COLORS } from "chessops/types";
 import type { Fields } from "../address";
 import type { Predicate } from "../answers";
-import { takeFilters } from "../filters";
+import { namesColor, takeFilters } from "../filters";
 import { boardOf } from "../parts/Diagram";
 import {
   argumentsOf,
@@ -146,22 +146,36 @@ function readChess(given: string[], catalogue: Catalogue, isMirrored: boolean): 
   return { ...themes, ...position, typed: textOf(terms) };
 }
 
+function catalogueOf(predicates: Predicate[], player: string | undefined): Catalogue {
+  return {
+    themes: itemsByTerm(predicates, TOPICS.themes, player),
+    structures: itemsByTerm(predicates, TOPICS.structures, player),
+  };
+}
+
+/** `inner` are the terms inside the `FlipColor`. The filters that name a colour are read there, and the others outside. */
+function readMirrored(inner: string[], outer: string[], predicates: Predicate[]): Fields {
+  const isNeutral = (term: string) => !namesColor(term);
+  const candidates = [...inner.filter(namesColor), ...outer.filter(isNeutral)];
+  const filters = takeFilters(candidates);
+  const inside = [...inner.filter(isNeutral), ...candidates.filter(namesColor)];
+  const outside = [...candidates.filter(isNeutral), ...outer.filter(namesColor)];
+  const chess = readChess(inside, catalogueOf(predicates, filters.player), true);
+  return { ...filters, ...chess, mirror: "1", outside: textOf(outside) };
+}
+
 export function readQuery(text: string, predicates: Predicate[]): Fields {
   const { code, comments } = splitComments(text);
+  const remarks = { comments: comments.join("\n") || undefined };
   const terms = conjuncts(code);
-  const filters: Fields = { ...takeFilters(terms), comments: comments.join("\n") || undefined };
-  const catalogue = {
-    themes: itemsByTerm(predicates, TOPICS.themes, filters.player),
-    structures: itemsByTerm(predicates, TOPICS.structures, filters.player),
-  };
-  const plain = readChess(terms, catalogue, false);
-  const showsInForms = hasAny({ ...plain, typed: undefined });
-  const mirrored = showsInForms ? undefined : take(terms, (term) => argumentsOf(term, "FlipColor", 1)?.[0]);
-  if (!mirrored) return { ...filters, ...plain };
+  const filters = takeFilters(terms);
+  const plain = readChess(terms, catalogueOf(predicates, filters.player), false);
+  const flip = terms.find((term) => argumentsOf(term, "FlipColor", 1));
+  if (!flip || hasAny({ ...plain, typed: undefined })) return { ...remarks, ...filters, ...plain };
+  const outer = conjuncts(code);
+  outer.splice(outer.indexOf(flip), 1);
   return {
-    ...filters,
-    ...readChess(conjuncts(mirrored), catalogue, true),
-    mirror: "1",
-    outside: textOf(terms),
+    ...remarks,
+    ...readMirrored(conjuncts(argumentsOf(flip, "FlipColor", 1)?.[0] ?? ""), outer, predicates),
   };
 }
