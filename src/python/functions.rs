@@ -20,6 +20,7 @@ pub struct ReportFields {
     skipped: Vec<DuplicateFields>,
     cut: u64,
     completed: u64,
+    renamed: u64,
 }
 
 #[derive(IntoPyObject)]
@@ -68,13 +69,34 @@ pub fn compile(
         columns: keywords.columns,
         ..CompileOptions::default()
     };
-    let Report { games, half_moves, rejects, duplicates, warnings, messages, skipped, cut, completed } =
-        in_background(py, 0, move || crate::compile(&inputs, output, &options))?;
+    let Report {
+        games,
+        half_moves,
+        rejects,
+        duplicates,
+        warnings,
+        messages,
+        skipped,
+        cut,
+        completed,
+        renamed,
+    } = in_background(py, 0, move || crate::compile(&inputs, output, &options))?;
     let skipped = skipped
         .into_iter()
         .map(|game| DuplicateFields { file: game.file.to_string(), line: game.line, game_id: game.game_id })
         .collect();
-    Ok(ReportFields { games, half_moves, rejects, duplicates, warnings, messages, skipped, cut, completed })
+    Ok(ReportFields {
+        games,
+        half_moves,
+        rejects,
+        duplicates,
+        warnings,
+        messages,
+        skipped,
+        cut,
+        completed,
+        renamed,
+    })
 }
 
 #[pyfunction]

@@ -80,6 +80,8 @@ class Report:
     """Of the games, those of which `salvage` kept only the first moves."""
     completed: int = 0
     """The games that gained anything from a copy that `dedupe` skipped."""
+    renamed: int = 0
+    """The games in which a rename that the corpus remembers has changed a name."""
 
 
 def compile(
@@ -130,6 +132,7 @@ def compile(
         skipped=[Duplicate(**game) for game in fields["skipped"]],
         cut=fields["cut"],
         completed=fields["completed"],
+        renamed=fields["renamed"],
     )
 
 

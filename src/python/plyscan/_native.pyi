@@ -91,6 +91,7 @@ class _ReportFields(TypedDict):
     skipped: list[_DuplicateFields]
     cut: int
     completed: int
+    renamed: int
 
 class _CompileKeywords(TypedDict):
     append: bool
