@@ -54,6 +54,26 @@ pub enum SqlError {
     WildcardOverOuterJoins,
     #[error("the option exact is true or false")]
     ExactOption,
+    #[error("a row of {0} values cannot be compared with a row of {1}")]
+    RowLengths(usize, usize),
+    #[error("a row inside a row cannot be compared; write (a, b, c) for (a, (b, c))")]
+    NestedRow,
+    #[error(
+        "a row cannot be compared with a subquery; write a join, or EXISTS (SELECT 1 FROM t WHERE (t.x, t.y) = \
+         (a, b))"
+    )]
+    RowAgainstSubquery,
+    #[error("an integer has at most 38 digits, and this one has {0}; write 1e40 for an approximate number")]
+    LongInteger(usize),
+    #[error("GROUP BY position {0} is not in the select list")]
+    NoSuchPosition(usize),
+    #[error("a position in ROLLUP, CUBE or GROUPING SETS cannot count the columns of *; name the column")]
+    PositionInWildcard,
+    #[error(
+        "EXISTS, IN, ANY and ALL of a subquery work only as a filter, as in WHERE; for a value, write a subquery \
+         that gives one, such as x > (SELECT max(y) FROM t) or (SELECT count(*) FROM t WHERE t.y = x) > 0"
+    )]
+    SubqueryTestAsValue,
 }
 
 impl Invalid for SqlError {}
@@ -63,6 +83,31 @@ const OUT_OF_MEMORY: &str = "the query needs more memory than the limit allows";
 /// Whether a statement has failed because of the session's memory limit.
 pub fn is_out_of_memory(error: &Error) -> bool {
     matches!(error, Error::Sql(message) if message.starts_with(OUT_OF_MEMORY))
+}
+
+const SORT_TOO_WIDE: &str =
+    "a sort spills to disk, but must hold some of its rows at once, so select fewer or shorter values";
+
+/// Whether it is a sort that has reached the session's memory limit.
+pub fn is_sort_out_of_memory(error: &Error) -> bool {
+    is_out_of_memory(error) && matches!(error, Error::Sql(message) if message.contains(SORT_TOO_WIDE))
+}
+
+/// DataFusion names the operator that it has refused memory only in the text of the error.
+fn out_of_memory(detail: &str) -> String {
+    let refusal = detail.lines().last().unwrap_or_default().trim();
+    let cause = if refusal.contains("Join") || refusal.contains("SMJ") {
+        "a join must hold its smaller side, so filter that side"
+    } else if refusal.contains("TopK") {
+        "ORDER BY with LIMIT must hold the rows that it keeps, so lower the LIMIT, leave it out,"
+    } else if refusal.to_lowercase().contains("sort") {
+        SORT_TOO_WIDE
+    } else if refusal.contains("Aggregate") {
+        "a grouping spills to disk, but must hold some of its groups at once, so make their values smaller"
+    } else {
+        "select fewer rows or shorter values,"
+    };
+    format!("{OUT_OF_MEMORY}; {cause} or raise --memory-limit ({refusal})")
 }
 
 /// A text without a statement.
@@ -89,11 +134,7 @@ pub fn from_engine(error: DataFusionError) -> Error {
         };
     }
     Error::Sql(match error.find_root() {
-        DataFusionError::ResourcesExhausted(detail) => format!(
-            "{OUT_OF_MEMORY}; sorts and groupings spill to disk, but \
-             a join must hold its smaller side, so filter that side or raise --memory-limit ({})",
-            detail.lines().last().unwrap_or_default().trim()
-        ),
+        DataFusionError::ResourcesExhausted(detail) => out_of_memory(detail),
         DataFusionError::ArrowError(error, _) if let ArrowError::ArithmeticOverflow(detail) = &**error => {
             format!(
                 "integer overflow ({}); cast an operand to a wider type, such as BIGINT or DOUBLE, or write a \
@@ -102,6 +143,7 @@ pub fn from_engine(error: DataFusionError) -> Error {
             )
         }
         DataFusionError::SQL(error, _) => error.to_string(),
-        root => root.strip_backtrace(),
+        // DataFusion says this of any column that is missing from GROUP BY, also where there is no wildcard.
+        root => root.strip_backtrace().replace("While expanding wildcard, ", ""),
     })
 }

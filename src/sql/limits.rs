@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::logical_expr::LogicalPlan;
-use datafusion::sql::sqlparser::ast::{Expr, With, visit_relations};
+use datafusion::sql::sqlparser::ast::{Expr, Visit, Visitor, With, visit_relations};
 use datafusion::sql::sqlparser::keywords::Keyword;
 use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
 use foldhash::HashMap;
@@ -14,7 +14,7 @@ pub const TEXT_BYTES: usize = 4 << 20;
 /// Names, keywords and operators in one statement. Values are free, so lists of them may be long.
 const WORDS: usize = 50_000;
 /// Operations inside one another, as in `a + b + c`. A chain of `AND` or `OR` is made shallow first.
-pub const DEPTH: usize = 500;
+const DEPTH: usize = 500;
 /// Parentheses and subqueries inside one another.
 pub const NESTING: usize = 50;
 /// The tables that a statement reads, each as often as its views and `WITH` clauses are used.
@@ -23,7 +23,7 @@ const JOINS: usize = 100;
 /// Of one `CUBE`, which has a grouping for each subset of them.
 pub const CUBE_TERMS: usize = 12;
 /// Operations and values, each counted as often as the planner will copy it.
-pub const OPERATIONS: usize = 1_000_000;
+const OPERATIONS: usize = 1_000_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SqlLimit {
@@ -44,8 +44,8 @@ pub enum SqlLimit {
     #[error("CUBE has more than the limit of {CUBE_TERMS} terms")]
     CubeTerms,
     #[error(
-        "the statement expands to more than the limit of {OPERATIONS} operations, as BETWEEN, coalesce and IN \
-         repeat what stands inside them"
+        "the statement expands to more than the limit of {OPERATIONS} operations, as BETWEEN, coalesce, IN \
+         and comparisons of rows repeat what stands inside them"
     )]
     Operations,
 }
@@ -101,8 +101,60 @@ pub fn check_with(with: &With) -> Result<(), SqlLimit> {
     Ok(())
 }
 
+/// Counts the operations of a statement during a walk through its expressions.
+#[derive(Default)]
+pub struct OperationCount {
+    /// For each expression around the present one, the copies that are made of its operands.
+    copies: Vec<usize>,
+    operations: usize,
+}
+
+impl OperationCount {
+    pub fn enter(&mut self, expr: &Expr) -> Result<(), SqlLimit> {
+        self.add(1)?;
+        self.copies.push(self.present_copies() * copies_of_operands(expr));
+        if self.copies.len() > DEPTH { Err(SqlLimit::Depth) } else { Ok(()) }
+    }
+
+    pub fn leave(&mut self) {
+        self.copies.pop();
+    }
+
+    /// Counts operations that stand at the present place.
+    pub fn add(&mut self, operations: usize) -> Result<(), SqlLimit> {
+        self.operations = self.operations.saturating_add(operations.saturating_mul(self.present_copies()));
+        if self.operations > OPERATIONS { Err(SqlLimit::Operations) } else { Ok(()) }
+    }
+
+    fn present_copies(&self) -> usize {
+        self.copies.last().copied().unwrap_or(1)
+    }
+}
+
+impl Visitor for OperationCount {
+    type Break = SqlLimit;
+
+    fn pre_visit_expr(&mut self, expr: &Expr) -> ControlFlow<SqlLimit> {
+        self.enter(expr).map_or_else(ControlFlow::Break, ControlFlow::Continue)
+    }
+
+    fn post_visit_expr(&mut self, _: &Expr) -> ControlFlow<SqlLimit> {
+        self.leave();
+        ControlFlow::Continue(())
+    }
+}
+
+/// The operations that a copy of this expression adds to a statement.
+pub fn operations_of(expr: &Expr) -> Result<usize, SqlLimit> {
+    let mut count = OperationCount::default();
+    match expr.visit(&mut count) {
+        ControlFlow::Continue(()) => Ok(count.operations),
+        ControlFlow::Break(limit) => Err(limit),
+    }
+}
+
 /// How many times the planner writes out what stands inside an expression.
-pub fn copies_of_operands(expr: &Expr) -> usize {
+fn copies_of_operands(expr: &Expr) -> usize {
     match expr {
         Expr::Between { .. } => 2,
         Expr::InSubquery { .. } | Expr::AnyOp { .. } | Expr::AllOp { .. } => 3,

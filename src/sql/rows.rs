@@ -5,11 +5,13 @@ use std::sync::Arc;
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 use datafusion::execution::TaskContext;
+use datafusion::logical_expr::LogicalPlan;
 use datafusion::physical_plan::{ExecutionPlan, execute_stream};
 use datafusion::prelude::DataFrame;
 use futures::StreamExt;
 
 use super::batch_size::{fitting_rows, fitting_slices};
+use super::errors::is_sort_out_of_memory;
 use super::workers::Workers;
 use crate::Result;
 use crate::background::{Background, Interrupt};
@@ -24,6 +26,77 @@ pub(super) struct Recipe {
     pub notice: Option<String>,
 }
 
+/// A sort that has no room for its batches is run again with batches that are this many times shorter.
+const BATCH_DIVISOR: usize = 8;
+
+impl Recipe {
+    /// Batches have at most `batch_rows` rows, and fewer if the plan shows that its rows are wide.
+    fn physical_plan(
+        &self,
+        batch_rows: usize,
+        workers: &Workers,
+    ) -> Result<(Arc<dyn ExecutionPlan>, Arc<TaskContext>)> {
+        let (mut state, logical) = DataFrame::clone(&self.frame).into_parts();
+        if batch_rows < state.config().batch_size() {
+            *state.config_mut() = state.config().clone().with_batch_size(batch_rows);
+        }
+        let mut plan = workers.wait(state.create_physical_plan(&logical))?;
+        let rows = fitting_rows(&plan)?;
+        if rows < state.config().batch_size() / 8 {
+            *state.config_mut() = state.config().clone().with_batch_size(rows);
+            plan = workers.wait(state.create_physical_plan(&logical))?;
+        }
+        Ok((plan, state.task_ctx()))
+    }
+
+    /// The width of a computed value is not known until the plan runs. So if a sort runs out of memory before
+    /// the first row is out, the plan starts again with shorter batches.
+    fn run(
+        &self,
+        mut plan: Arc<dyn ExecutionPlan>,
+        mut context: Arc<TaskContext>,
+        mut emit: impl FnMut(RecordBatch) -> Result<()>,
+    ) -> Result<()> {
+        let mut may_restart = !writes(self.frame.logical_plan());
+        loop {
+            let batch_rows = context.session_config().batch_size();
+            let outcome = execute(plan, context, self.threads, |batch| {
+                may_restart = false;
+                emit(batch)
+            });
+            match outcome {
+                Err(error) if may_restart && batch_rows > 1 && is_sort_out_of_memory(&error) => {
+                    (plan, context) =
+                        self.physical_plan(batch_rows.div_ceil(BATCH_DIVISOR), &Workers::start(1)?)?;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+}
+
+fn writes(plan: &LogicalPlan) -> bool {
+    match plan {
+        LogicalPlan::Analyze(analyze) => writes(&analyze.input),
+        _ => matches!(plan, LogicalPlan::Dml(_) | LogicalPlan::Copy(_)),
+    }
+}
+
+fn execute(
+    plan: Arc<dyn ExecutionPlan>,
+    context: Arc<TaskContext>,
+    threads: usize,
+    mut emit: impl FnMut(RecordBatch) -> Result<()>,
+) -> Result<()> {
+    let workers = Workers::start(threads)?;
+    let _entered = workers.runtime().enter();
+    let mut stream = workers.wait(async { execute_stream(plan, context) })?;
+    while let Some(batch) = workers.wait(async { stream.next().await.transpose() })? {
+        fitting_slices(batch).into_iter().try_for_each(&mut emit)?;
+    }
+    Ok(())
+}
+
 /// The result of a statement as Arrow batches, computed as they are asked for. Dropping it ends the
 /// statement.
 pub struct Rows {
@@ -36,14 +109,8 @@ pub struct Rows {
 
 impl Rows {
     pub(super) fn plan(recipe: Recipe, workers: &Workers) -> Result<Rows> {
-        let (mut state, logical) = DataFrame::clone(&recipe.frame).into_parts();
-        let mut plan = workers.wait(state.create_physical_plan(&logical))?;
-        let rows = fitting_rows(&plan)?;
-        if rows < state.config().batch_size() / 8 {
-            *state.config_mut() = state.config().clone().with_batch_size(rows);
-            plan = workers.wait(state.create_physical_plan(&logical))?;
-        }
-        Ok(Rows { recipe, schema: plan.schema(), unstarted: Some((plan, state.task_ctx())), batches: None })
+        let (plan, context) = recipe.physical_plan(usize::MAX, workers)?;
+        Ok(Rows { recipe, schema: plan.schema(), unstarted: Some((plan, context)), batches: None })
     }
 
     /// The columns of every batch.
@@ -86,15 +153,9 @@ impl Iterator for Rows {
 
     fn next(&mut self) -> Option<Result<RecordBatch>> {
         if let Some((plan, context)) = self.unstarted.take() {
-            let threads = self.recipe.threads;
+            let recipe = self.recipe.clone();
             let started = Background::start(&self.recipe.interrupt, move |out| {
-                let workers = Workers::start(threads)?;
-                let _entered = workers.runtime().enter();
-                let mut stream = workers.wait(async { execute_stream(plan, context) })?;
-                while let Some(batch) = workers.wait(async { stream.next().await.transpose() })? {
-                    fitting_slices(batch).into_iter().try_for_each(|slice| out.emit(slice))?;
-                }
-                Ok(())
+                recipe.run(plan, context, |batch| out.emit(batch))
             });
             match started {
                 Ok(batches) => self.batches = Some(batches),

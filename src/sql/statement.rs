@@ -11,9 +11,9 @@ use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
 use super::copy::EXACT_OPTION;
 use super::dialect::PlyscanDialect;
 use super::errors::{from_engine, no_statement};
-use super::limits::{self, SqlLimit};
-use super::syntax_tree::visit;
-use super::{bitboard_syntax, ignored};
+use super::limits::{self, OperationCount, SqlLimit};
+use super::syntax_tree::{balanced, visit};
+use super::{bitboard_syntax, grouping_positions, ignored, long_integers, row_values};
 use crate::{Error, Result};
 
 /// A chain of `AND` or `OR` with more terms than this is made shallow.
@@ -96,9 +96,7 @@ fn syntax_error(error: DataFusionError) -> Error {
 
 #[derive(Default)]
 struct Preparation {
-    /// For each expression around the present one, the copies that are made of its operands.
-    copies: Vec<usize>,
-    operations: usize,
+    count: OperationCount,
 }
 
 impl VisitorMut for Preparation {
@@ -113,7 +111,14 @@ impl VisitorMut for Preparation {
     }
 
     fn pre_visit_select(&mut self, select: &mut ast::Select) -> ControlFlow<Error> {
+        if let Some(filter) = &mut select.selection {
+            row_values::keep_long_lists(filter);
+        }
         refuse(ignored::in_select(select))
+    }
+
+    fn post_visit_select(&mut self, select: &mut ast::Select) -> ControlFlow<Error> {
+        stop_at_error(grouping_positions::rewrite(select, &mut self.count))
     }
 
     fn pre_visit_table_factor(&mut self, table: &mut ast::TableFactor) -> ControlFlow<Error> {
@@ -121,14 +126,8 @@ impl VisitorMut for Preparation {
     }
 
     fn pre_visit_expr(&mut self, expr: &mut ast::Expr) -> ControlFlow<Error> {
-        let copies = self.copies.last().copied().unwrap_or(1);
-        self.operations += copies;
-        self.copies.push(copies * limits::copies_of_operands(expr));
-        if self.copies.len() > limits::DEPTH {
-            return ControlFlow::Break(SqlLimit::Depth.into());
-        } else if self.operations > limits::OPERATIONS {
-            return ControlFlow::Break(SqlLimit::Operations.into());
-        } else if matches!(expr, ast::Expr::Cube(terms) if terms.len() > limits::CUBE_TERMS) {
+        stop_at_error(self.count.enter(expr))?;
+        if matches!(expr, ast::Expr::Cube(terms) if terms.len() > limits::CUBE_TERMS) {
             return ControlFlow::Break(SqlLimit::CubeTerms.into());
         }
         for op in [BinaryOperator::And, BinaryOperator::Or] {
@@ -137,15 +136,22 @@ impl VisitorMut for Preparation {
                 *expr = balanced(terms(long, &op), &op);
             }
         }
-        if let Err(error) = bitboard_syntax::rewrite(expr) {
-            return ControlFlow::Break(error.into());
-        }
+        stop_at_error(bitboard_syntax::rewrite(expr))?;
+        stop_at_error(long_integers::rewrite(expr))?;
         refuse(ignored::in_expr(expr))
     }
 
-    fn post_visit_expr(&mut self, _: &mut ast::Expr) -> ControlFlow<Error> {
-        self.copies.pop();
-        ControlFlow::Continue(())
+    /// An operand is copied only now, when it is known to be shallow.
+    fn post_visit_expr(&mut self, expr: &mut ast::Expr) -> ControlFlow<Error> {
+        self.count.leave();
+        stop_at_error(row_values::rewrite(expr, &mut self.count))
+    }
+}
+
+fn stop_at_error(result: Result<(), impl Into<Error>>) -> ControlFlow<Error> {
+    match result {
+        Ok(()) => ControlFlow::Continue(()),
+        Err(error) => ControlFlow::Break(error.into()),
     }
 }
 
@@ -175,18 +181,5 @@ fn terms(mut expr: ast::Expr, wanted: &BinaryOperator) -> Vec<ast::Expr> {
                 return terms;
             }
         }
-    }
-}
-
-/// The same terms, of which there is at least one, in the same order.
-fn balanced(mut terms: Vec<ast::Expr>, op: &BinaryOperator) -> ast::Expr {
-    if terms.len() == 1 {
-        return terms.swap_remove(0);
-    }
-    let right = terms.split_off(terms.len() / 2);
-    ast::Expr::BinaryOp {
-        left: Box::new(balanced(terms, op)),
-        op: op.clone(),
-        right: Box::new(balanced(right, op)),
     }
 }

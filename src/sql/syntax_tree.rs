@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 
 use datafusion::sql::parser::{CopyToSource, Statement};
 use datafusion::sql::sqlparser::ast::{
-    Expr, Function, FunctionArg, FunctionArgumentList, FunctionArguments, Ident, VisitMut, VisitorMut,
+    BinaryOperator, Expr, Function, FunctionArg, FunctionArgumentList, FunctionArguments, Ident, VisitMut,
+    VisitorMut,
 };
 
 pub fn function_call(name: &str, arguments: Vec<Expr>) -> Expr {
@@ -23,6 +24,19 @@ pub fn function_call(name: &str, arguments: Vec<Expr>) -> Expr {
         over: None,
         within_group: Vec::new(),
     })
+}
+
+/// The same terms, of which there is at least one, in the same order.
+pub fn balanced(mut terms: Vec<Expr>, op: &BinaryOperator) -> Expr {
+    if terms.len() == 1 {
+        return terms.swap_remove(0);
+    }
+    let right = terms.split_off(terms.len() / 2);
+    Expr::BinaryOp {
+        left: Box::new(balanced(terms, op)),
+        op: op.clone(),
+        right: Box::new(balanced(right, op)),
+    }
 }
 
 /// DataFusion's own kinds of statement have no method for this.

@@ -16,6 +16,9 @@ fn long_chains_are_answered() {
         (joined(1000, " AND ", |n| format!("game_id <> {}", n + 1)), "1"),
         (joined(1000, " OR ", |n| format!("matches(score, 'min_ply({}) and checkmate')", n + 1)), "1"),
         (format!("game_id IN ({})", joined(60_000, ",", |n| (n + 3).to_string())), "1"),
+        (format!("(game_id, 0) IN ({})", joined(20_000, ",", |n| format!("({}, 0)", n + 3))), "1"),
+        (format!("(game_id, 0) NOT IN ({})", joined(500, ",", |n| format!("({}, 0)", n + 3))), "3"),
+        (format!("({0}game_id) < ({0}2)", "0, ".repeat(600)), "2"),
         (format!("{} = 400", joined(400, " + ", |_| "game_id".to_owned())), "1"),
     ];
     for (filter, count) in filters {
@@ -40,6 +43,8 @@ fn sql_past_a_limit_is_refused() {
             format!("SELECT 1 FROM games GROUP BY CUBE({})", joined(30, ",", |n| format!("year + {n}"))),
             "CUBE has",
         ),
+        (format!("SELECT {}true{}", "(".repeat(20), ", 1) < (true, 2)".repeat(20)), "expands to more"),
+        (format!("SELECT ({0}1) < ({0}2)", "0,".repeat(200_000)), "expands to more"),
         (joined(5000, " UNION ", |n| format!("SELECT {n}")), "tables"),
         (format!("SELECT 1 FROM {}", joined(300, ", ", |n| format!("games g{n}"))), "joins"),
         (format!("WITH t0 AS (SELECT 1), {doubling} SELECT * FROM t40"), "tables"),
@@ -87,7 +92,21 @@ fn under_a_memory_limit_sorts_and_groupings_spill_and_a_join_fails() {
     assert!(spills("EXPLAIN ANALYZE SELECT value * 7, count(*) FROM range(700000) GROUP BY 1"));
     sandbox.fails(
         &limited("SELECT count(*) FROM range(3000000) a JOIN range(3000000) b ON a.value * 3 = b.value * 7"),
-        "more memory than the limit",
+        "more memory than the limit allows; a join must hold",
+    );
+}
+
+#[test]
+fn a_sort_of_wide_computed_rows_spills() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let limited = |sql| ["sql", "c", sql, "--memory-limit", "8M", "--threads", "2", "--format", "csv"];
+    let sql = "SELECT value, repeat((9999 - value)::TEXT, 10000) AS wide FROM range(600) ORDER BY wide";
+    let sorted = sandbox.ok(&limited(sql));
+    let values = sorted.lines().skip(1).map(|line| line.split(',').next().unwrap().parse::<u32>().unwrap());
+    assert!(values.eq((0..600).rev()));
+    sandbox.fails(
+        &limited("SELECT repeat(value::TEXT, 9000000) AS wide FROM range(3) ORDER BY wide"),
+        "a sort spills to disk, but must hold some of its rows",
     );
 }
 

@@ -9,8 +9,10 @@ mod in_subquery;
 mod known_position;
 mod names;
 mod overflow;
+mod rounded_casts;
 mod shared_replay;
 mod shield;
+mod subquery_values;
 mod written_numbers;
 
 pub use self::add::add;
