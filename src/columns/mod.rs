@@ -5,7 +5,6 @@ pub mod annotations;
 pub mod board;
 mod categories;
 mod error;
-mod formulas;
 mod game;
 mod header;
 #[cfg(feature = "sql")]
@@ -21,7 +20,6 @@ mod texts;
 
 pub use self::categories::Categories;
 pub use self::error::ColumnError;
-pub use self::formulas::guard_formulas;
 pub use self::game::{GameColumn, event_kind_array, read_tags, tag_pairs, timestamp};
 pub use self::header::HeaderColumn;
 pub use self::of_move::{MoveColumn, MoveColumnBuilder};
@@ -30,3 +28,4 @@ pub use self::size::{BATCH_BYTES, BATCH_ROWS, row_bytes};
 pub use self::table::{Batches, Column, MoverColumn, TableKind, batches_or_error};
 pub use self::table_of::TableOf;
 pub use self::texts::{MoveTexts, Texts};
+pub use crate::table::guard_formulas;

@@ -3,6 +3,7 @@
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
 
 use super::reading::Reading;
@@ -13,7 +14,7 @@ use crate::input::Inputs;
 use crate::{Error, Result};
 
 /// Opens a corpus; or compiles a PGN file into the user's cache, unless that has it as it is now.
-/// The report is there if it was compiled.
+/// The report is there if it was compiled, and every time for a table that drew a warning.
 pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, Option<Report>)> {
     let Some(metadata) = path.metadata().ok().filter(|metadata| !metadata.is_dir()) else {
         return Ok((Corpus::open(path)?, None));
@@ -24,11 +25,12 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
     let absolute = path.canonicalize().map_err(Error::at(path))?;
     let folder = cache_folder()?
         .join(format!("{:032x}", XxHash3_128::oneshot(absolute.as_os_str().as_encoded_bytes())));
+    let report_file = folder.with_extension("json");
     let stamp = file_stamp(&absolute, &metadata);
     let current =
         || Corpus::open(&folder).ok().filter(|corpus| corpus.manifest().source.as_ref() == Some(&stamp));
     if let Some(corpus) = current() {
-        return Ok((corpus, None));
+        return Ok((corpus, SavedReport::read(&report_file)));
     }
     let begin = || Transaction::begin(&folder, Mode::Overwrite, true, WhenLocked::Wait);
     // The folder is ours alone, so one that cannot be read can go.
@@ -36,13 +38,47 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
         begin().or_else(|error| std::fs::remove_dir_all(&folder).map_or(Err(error), |()| begin()))?;
     // Another process may have compiled it while this one waited.
     if let Some(corpus) = current() {
-        return Ok((corpus, None));
+        return Ok((corpus, SavedReport::read(&report_file)));
     }
     let options = &CompileOptions::default();
     let settings = pipeline::Settings { options, reading: Reading::new(options)?, observer };
     let report = pipeline::run(Inputs::find(&[path], None)?, &mut transaction, settings)?;
+    SavedReport::write(&report, &report_file)?;
     transaction.commit(Some(stamp))?;
     Ok((Corpus::open(&folder)?, Some(report)))
+}
+
+/// The report on a table that drew a warning. A column that was not understood bears on every later answer.
+#[derive(Serialize, Deserialize)]
+struct SavedReport {
+    games: u64,
+    half_moves: u64,
+    rejects: u64,
+    warnings: u64,
+    messages: Vec<String>,
+}
+
+impl SavedReport {
+    /// Any other report only deletes the one that was saved before.
+    fn write(report: &Report, path: &Path) -> Result<()> {
+        let Report { games, half_moves, rejects, warnings, messages, .. } = report.clone();
+        let is_table = messages.iter().any(|message| message.starts_with("columns of "));
+        if is_table && warnings > 0 {
+            let saved = SavedReport { games, half_moves, rejects, warnings, messages };
+            let write = || std::fs::write(path, serde_json::to_vec(&saved)?);
+            write().map_err(Error::at(path))
+        } else if path.exists() {
+            std::fs::remove_file(path).map_err(Error::at(path))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn read(path: &Path) -> Option<Report> {
+        let SavedReport { games, half_moves, rejects, warnings, messages } =
+            serde_json::from_slice(&std::fs::read(path).ok()?).ok()?;
+        Some(Report { games, half_moves, rejects, warnings, messages, ..Report::default() })
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -14,7 +14,7 @@ use super::results::{self, ResultScale};
 use super::{instant, move_list};
 use crate::chess::Tags;
 use crate::pgn::{self, Defect, limits};
-use crate::table::{Cells, is_missing, whole_number};
+use crate::table::{Cells, is_footer, is_missing, is_spreadsheet_error, whole_number};
 
 #[derive(Clone, Debug)]
 pub struct Heading {
@@ -26,6 +26,7 @@ pub struct Heading {
     /// The column of each other field that the table has.
     fields: Vec<(Field, usize)>,
     result_scale: Option<ResultScale>,
+    score_scale: Option<ResultScale>,
     date_order: Option<DateOrder>,
 }
 
@@ -50,6 +51,7 @@ impl Heading {
             moves,
             fields,
             result_scale: None,
+            score_scale: None,
             date_order: None,
         };
         let has_positions = heading.tag_column("FEN").is_some();
@@ -131,18 +133,43 @@ impl Heading {
 
     /// Learns from the first rows what a result of `0` means in this table, and a date such as `03/02/2022`.
     pub fn learn_from(&mut self, rows: &[Cells]) {
+        let rows: Vec<&Cells> =
+            rows.iter().filter(|cells| self.moves_in(cells).is_some() || !is_footer(cells)).collect();
         let values = |column: usize| rows.iter().map(move |cells| cells.text(column));
+        self.score_scale =
+            self.column(&Field::Score(Color::White)).map(values).and_then(ResultScale::from_values);
         self.result_scale = self.tag_column("Result").map(values).and_then(ResultScale::from_values);
         let dates = self.tag_column("Date").or(self.tag_column("UTCDate")).or(self.column(&Field::Instant));
         self.date_order = dates.map(values).and_then(DateOrder::from_values);
     }
 
-    /// The column that has the moves of this row.
-    fn moves_in<'a>(&self, cells: &'a Cells) -> Option<(usize, Cow<'a, str>)> {
-        self.moves.iter().find_map(|&column| {
+    /// The columns that have moves in this row, with the preferred one first.
+    fn columns_with_moves<'a>(&self, cells: &'a Cells) -> impl Iterator<Item = (usize, Cow<'a, str>)> {
+        self.moves.iter().filter_map(move |&column| {
             let text = move_list::as_movetext(cells.text(column));
             pgn::may_hold_game(&text).then_some((column, text))
         })
+    }
+
+    /// Whether a column may take the place of the preferred one. Beside a position, two columns of moves
+    /// may begin at different points of the game.
+    fn is_rival(&self, column: usize) -> bool {
+        self.tag_column("FEN").is_none() && !is_perhaps_moves(&column_key(&self.names[column]))
+    }
+
+    /// The column that has the moves of this row. Of several, it is the one with the most.
+    fn moves_in<'a>(&self, cells: &'a Cells) -> Option<(usize, Cow<'a, str>)> {
+        let mut columns = self.columns_with_moves(cells);
+        let (mut column, mut text) = columns.next()?;
+        for (rival, moves) in columns.filter(|&(rival, _)| self.is_rival(rival)) {
+            if move_list::count_plies(&moves) > move_list::count_plies(&text) {
+                let tags = pgn::tag_text(&text);
+                let needs_tags = !tags.is_empty() && pgn::tag_text(&moves).is_empty();
+                text = if needs_tags { Cow::Owned(format!("{tags}\n\n{moves}")) } else { moves };
+                column = rival;
+            }
+        }
+        Some((column, text))
     }
 
     /// An empty cell gives no tag.
@@ -185,6 +212,22 @@ impl Heading {
 
     /// A position, or a game that was not played, such as a forfeit.
     fn record_without_moves(&self, cells: &Cells, tags: Tags) -> Result<GameRecord, Defect> {
+        if is_footer(cells) {
+            return Err(Defect::OfRecord("the row is a total or a note, and no game".to_owned()));
+        }
+        for &column in &self.moves {
+            let (name, text) = (&self.names[column], cells.text(column));
+            if column >= cells.len() {
+                return Err(Defect::OfRecord(format!(
+                    "the row ends before the column {name}, and may be cut off"
+                )));
+            }
+            if is_spreadsheet_error(&text) {
+                return Err(Defect::OfRecord(format!(
+                    "the column {name} holds a spreadsheet's error, {text}"
+                )));
+            }
+        }
         let is_unread = |&&column: &&usize| {
             let text = move_list::as_movetext(cells.text(column));
             let says_none = is_missing(&text) || !text.contains(char::is_alphanumeric);
@@ -194,7 +237,11 @@ impl Heading {
             return Err(Defect::OfRecord(format!("the column {} holds no moves", self.names[column])));
         }
         let known = ["White", "Black", "Result"].into_iter().filter(|name| tags.known(name).is_some());
-        if known.count() > 1 {
+        // A row such as `Games,2` has a word and a number where the players stand.
+        let is_number = |side: &str| tags.known(side).is_some_and(|name| name.parse::<f64>().is_ok());
+        let is_count =
+            is_number("White") != is_number("Black") && !tags.known("Result").is_some_and(pgn::is_result);
+        if known.count() > 1 && !is_count {
             Ok(GameRecord { tags, text: String::new() })
         } else {
             GameRecord::new(tags, String::new())
@@ -243,14 +290,21 @@ impl Heading {
             None => results::without_winner(ending.or(stated.as_deref())?),
         });
         let score = |color: Color| self.cell(cells, &Field::Score(color));
-        let by_score = || Color::ALL.into_iter().find_map(|color| results::from_score(&score(color)?, color));
+        let scores = score(Color::White).zip(score(Color::Black));
+        let by_score = || match &scores {
+            Some((white, black)) => results::from_scores(white, black, self.score_scale),
+            None => Color::ALL.into_iter().find_map(|color| results::from_score(&score(color)?, color)),
+        };
         match (by_winner.or_else(by_score), stated) {
             (Some(result), stated) => {
                 tags.set("Result", result);
                 tags.set_known("OriginalResult", stated);
             }
             // The reader of PGN then warns that it is no result.
-            (None, None) => tags.set_known("Result", winner.or_else(|| score(Color::White))),
+            (None, None) => {
+                let both = scores.map(|(white, black)| Cow::Owned(format!("White {white}, Black {black}")));
+                tags.set_known("Result", winner.or(both).or_else(|| score(Color::White)));
+            }
             (None, Some(_)) => {}
         }
     }
@@ -293,7 +347,11 @@ impl Heading {
         let mut meanings: Vec<_> =
             self.fields.iter().map(|(field, column)| (*column, field.target())).collect();
         meanings.extend(moves.map(|column| (column, Field::Moves.target())));
+        let rivals =
+            self.columns_with_moves(cells).map(|(column, _)| column).filter(|&column| self.is_rival(column));
+        meanings.extend(rivals.map(|column| (column, Field::Moves.target())));
         meanings.sort();
+        meanings.dedup();
         meanings
     }
 

@@ -13,7 +13,32 @@ const SERIAL_OF_1970: f64 = 25_569.0;
 pub fn read(text: &str) -> Option<NaiveDateTime> {
     let with_zone = || Some(text.parse::<DateTime<Utc>>().ok()?.naive_utc());
     let without_zone = || text.replace(' ', "T").replacen('.', "-", dots_in_date(text)).parse().ok();
+    let compact = || {
+        let digits = text.strip_suffix(".0").unwrap_or(text);
+        let with_seconds = format!("{digits:0<14}");
+        let instant = NaiveDateTime::parse_from_str(with_seconds.get(..14)?, "%Y%m%d%H%M%S").ok()?;
+        YEARS.contains(&instant.year()).then_some(instant)
+    };
+    if is_compact(text) {
+        return compact();
+    }
     from_number(text).or_else(with_zone).or_else(without_zone)
+}
+
+/// Whether the digits spell a date and a time of day, as `202401311530` and `310120241530` do.
+fn is_compact(text: &str) -> bool {
+    let digits = text.strip_suffix(".0").unwrap_or(text);
+    if ![12, 14, 17].contains(&digits.len()) || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return false;
+    }
+    let pair = |index: usize| digits[2 * index..2 * index + 2].parse::<u32>().unwrap_or(0);
+    let is_date = |century: u32, month: u32, day: u32| {
+        (19..=20).contains(&century) && (1..=12).contains(&month) && (1..=31).contains(&day)
+    };
+    let has_date = is_date(pair(0), pair(2), pair(3))
+        || is_date(pair(2), pair(1), pair(0))
+        || is_date(pair(2), pair(0), pair(1));
+    has_date && pair(4) < 24 && pair(5) < 60
 }
 
 fn dots_in_date(text: &str) -> usize {
@@ -21,8 +46,11 @@ fn dots_in_date(text: &str) -> usize {
 }
 
 /// Reads a spreadsheet's number of a day, or the seconds, milliseconds, microseconds or nanoseconds
-/// since 1970. The size of the number tells which it is. `2024` and `20240131` are none of them.
+/// since 1970. The size of the number tells which it is. `2024`, `20240131` and `202401311530` are none of them.
 pub fn from_number(text: &str) -> Option<NaiveDateTime> {
+    if is_compact(text) {
+        return None;
+    }
     let number: f64 = text.parse().ok()?;
     let seconds = match number.abs() {
         10_000.0..80_000.0 => (number - SERIAL_OF_1970) * 86_400.0,
@@ -75,6 +103,12 @@ impl DateOrder {
 
 /// The three numbers of a date that ends in its year.
 fn with_year_last(cell: &str) -> Option<(u32, u32, u32)> {
+    if cell.len() == "31012024".len()
+        && let Ok(digits) = cell.parse::<u32>()
+    {
+        let (first, second, year) = (digits / 1_000_000, digits / 10_000 % 100, digits % 10_000);
+        return (first <= 31 && YEARS.contains(&(year as i32))).then_some((first, second, year));
+    }
     let mut numbers = cell.split(['/', '.', '-', ' ']).map(|part| part.parse().ok());
     let (first, second, year) = (numbers.next()??, numbers.next()??, numbers.next()??);
     (first <= 31 && year >= 1000).then_some((first, second, year))

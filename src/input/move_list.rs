@@ -43,6 +43,33 @@ fn without_side(item: &str) -> &str {
     item.strip_prefix(['W', 'B']).filter(is_numbered).unwrap_or(item)
 }
 
+/// The number of moves in the main line, by the look of its words. The moves are not played.
+pub fn count_plies(text: &str) -> usize {
+    let mut main_line = String::new();
+    let (mut depth, mut comment_end) = (0usize, None);
+    for sign in text[pgn::tag_text(text).len()..].chars() {
+        match (comment_end, sign) {
+            (Some(end), _) if sign == end => comment_end = None,
+            (Some(_), _) => {}
+            (None, '{') => comment_end = Some('}'),
+            (None, ';') => comment_end = Some('\n'),
+            (None, '(') => depth += 1,
+            (None, ')') => depth = depth.saturating_sub(1),
+            (None, _) if depth == 0 => {
+                main_line.push(sign);
+                continue;
+            }
+            (None, _) => {}
+        }
+        main_line.push(' ');
+    }
+    let is_move = |word: &&str| {
+        let has_square = word.as_bytes().windows(2).any(|pair| matches!(pair, [b'a'..=b'h', b'1'..=b'8']));
+        has_square || ["O-O", "o-o", "0-0"].iter().any(|castling| word.starts_with(castling))
+    };
+    main_line.split(|sign: char| sign.is_whitespace() || ".,".contains(sign)).filter(is_move).count()
+}
+
 /// Refuses a list that [`as_movetext`] could not read.
 pub fn check(text: &str) -> Result<(), Defect> {
     let is_list = match text.as_bytes() {

@@ -7,6 +7,7 @@ use shakmaty::Color;
 use crate::chess::Tags;
 
 const DRAW: &str = "1/2-1/2";
+const DOUBLE_FORFEIT: &str = "0-0";
 
 /// The starts of the words for a draw, and for the ways in which a game is drawn.
 const DRAWS: [&str; 13] = [
@@ -108,6 +109,26 @@ pub fn without_winner(ending: &str) -> Option<&'static str> {
     let letters = letters(ending);
     // A player whose opponent cannot mate draws when the flag falls.
     (is_draw(&letters) || matches!(&*letters, "outoftime" | "timeout")).then_some(DRAW)
+}
+
+/// Compares the points or the words of both sides. A win may count up to 3 points.
+pub fn from_scores(white: &str, black: &str, scale: Option<ResultScale>) -> Option<&'static str> {
+    if let (Some(white), Some(black)) = (points(white), points(black)) {
+        let (lower, higher) = (white.min(black), white.max(black));
+        return if white == 0.0 && black == 0.0 {
+            Some(if scale == Some(ResultScale::Sign) { DRAW } else { DOUBLE_FORFEIT })
+        } else if white == black {
+            (0.5..=2.0).contains(&white).then_some(DRAW)
+        } else {
+            let is_win = (1.0..=3.0).contains(&higher) && [-1.0, 0.0, 1.0].contains(&lower);
+            is_win.then_some(win_for(Color::from_white(white > black)))
+        };
+    }
+    match (from_score(white, Color::White), from_score(black, Color::Black)) {
+        (Some("0-1"), Some("1-0")) => Some(DOUBLE_FORFEIT),
+        (Some(by_white), Some(by_black)) => (by_white == by_black).then_some(by_white),
+        (by_white, by_black) => by_white.or(by_black),
+    }
 }
 
 /// Reads one side's points, or Chess.com's word for its result.

@@ -51,10 +51,18 @@ fn a_result_is_read_in_each_tables_terms() {
         "moves,White,Black,Winner\ne4,Ann,Bo,ann\ne4,Ann,Bo,Bo\ne4,Ann,Bo,Draw",
         "moves,winner,end_type\ne4,white,resignation\ne4,black,checkmate\ne4,,stalemate",
         "moves,white_result,black_result\ne4,win,resigned\ne4,timeout,win\ne4,agreed,agreed",
+        "moves,white_score,black_score\ne4,3,0\ne4,0,3\ne4,1,1",
+        "moves,white_score,black_score\ne4,2,0\ne4,0,2\ne4,1,1",
+        "moves,white_score,black_score\ne4,1,0\ne4,,1\ne4,½,½",
+        "moves,white_result,black_result\ne4,1,-1\ne4,-1,1\ne4,0,0",
         "moves,result,winner\ne4,mate,w\ne4,resign,b\ne4,repetition,",
     ] {
         assert_eq!(results(table), "1-0 0-1 1/2-1/2", "{table}");
     }
+    assert_eq!(
+        results("moves,white_score,black_score\ne4,0,0\ne4,4.5,3.5\ne4,win,win\ne4,loss,loss"),
+        "* * * *"
+    );
     // A 0 may be a draw or a loss, and a game without a winner may be unfinished.
     assert_eq!(results("moves,result\ne4,1\ne4,0"), "* *");
     assert_eq!(results("moves,winner,status\ne4,,aborted"), "*");
@@ -66,6 +74,11 @@ fn a_date_is_read_from_numbers_and_from_its_parts() {
         ("date", "80697600000"),
         ("Date", "26503"),
         ("date", "19720723"),
+        ("date", "23071972"),
+        ("date", "197207231530"),
+        ("date", "230719721530"),
+        ("start_time", "197207231530"),
+        ("start_time", "19720723153000"),
         ("start_time", "1972-07-24T01:00:00+02:00"),
         ("Year,Month,Day", "1972,July,23"),
     ] {
@@ -78,6 +91,7 @@ fn a_date_is_read_from_numbers_and_from_its_parts() {
 fn one_date_shows_the_order_of_day_and_month_for_its_column() {
     let first_date = |other: &str| games(format!("moves,Date\ne4,03/02/2022\ne4,{other}"))[0].header.date;
     assert_eq!(first_date("31/01/2022").to_string(), "2022.02.03");
+    assert_eq!(first_date("31012022").to_string(), "2022.02.03");
     assert_eq!(first_date("1/31/2022").to_string(), "2022.03.02");
     assert_eq!(first_date("01/02/2022").to_string(), "2022.??.??");
 }
@@ -121,6 +135,29 @@ fn the_moves_are_in_the_first_column_that_has_them() {
     assert_eq!(tags(&games[0]), "White=A|Black=B|Result=1-0|Moves=2");
     assert_eq!(tags(&games[1]), "White=C|Black=D|Result=0-1");
     assert!(error("play,White,Black\n1. e4 e5 1-0,A,B").contains("--column moves=NAME"));
+}
+
+#[test]
+fn of_two_columns_of_moves_the_longer_counts() {
+    let games = games(
+        "moves,pgn\ne4 e5 Nf3 Nc6,1. e4\ne4 e5,\"[White \"\"Ann\"\"]\n\n1. e4 {or d4 d5} (1. c4 c5) *\"\ne4,1.e4 e5",
+    );
+    assert_eq!(games.iter().map(|game| game.words.len()).collect::<Vec<_>>(), [4, 2, 2]);
+    assert_eq!(games[1].tags.get("White"), Some("Ann"));
+}
+
+#[test]
+fn a_row_that_lost_its_moves_or_is_a_footer_is_refused() {
+    for (row, cause) in [
+        ("C,D,0-1", "the row ends before the column moves, and may be cut off"),
+        ("C,D,0-1,#REF!", "the column moves holds a spreadsheet's error, #REF!"),
+        ("Games:,2,,", "the row is a total or a note, and no game"),
+        ("Total,3,3,", "the row is a total or a note, and no game"),
+        ("Games,2,,", "the record has no moves, nor a position"),
+    ] {
+        let (games, rejects) = read(format!("white,black,result,moves\nA,B,1-0,e4\nSum,Li,0-1,\n{row}"));
+        assert_eq!((games.len(), rejects), (2, vec![format!("4: {cause}")]));
+    }
 }
 
 #[test]

@@ -18,7 +18,7 @@ use super::Session;
 use super::errors::{SqlError, from_engine};
 use super::workers::Workers;
 use crate::background::Background;
-use crate::table::read_typed;
+use crate::table::{column_names, read_typed};
 use crate::{Error, Result, wildcards};
 
 impl Session {
@@ -120,6 +120,26 @@ fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
             format!("{} is a folder; choose the files with a pattern such as */*.parquet", folder.display());
         return Err(Error::input(path.display(), reason));
     }
+    if path.is_dir() { without_notes(files) } else { Ok(files) }
+}
+
+/// Leaves out a file such as `notes.txt` that lies beside tables, unless it has one of their columns.
+fn without_notes(mut files: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    let may_be_notes = |file: &Path| {
+        let kind = file.extension().or(file.file_name()).unwrap_or_default();
+        ["txt", "md", "pdf", "doc", "docx", "rtf", "log", "ini", "readme", "license"]
+            .iter()
+            .any(|notes| kind.eq_ignore_ascii_case(notes))
+    };
+    let Some(table) = files.iter().find(|file| !may_be_notes(file)) else { return Ok(files) };
+    if !files.iter().any(|file| may_be_notes(file)) {
+        return Ok(files);
+    }
+    let columns =
+        if is_parquet(table)? { parquet_columns(table)?.into_iter().collect() } else { column_names(table)? };
+    let shares_column =
+        |file: &Path| column_names(file).is_ok_and(|names| names.iter().any(|name| columns.contains(name)));
+    files.retain(|file| !may_be_notes(file) || shares_column(file));
     Ok(files)
 }
 
@@ -137,4 +157,20 @@ fn is_parquet(path: &Path) -> Result<bool> {
         File::open(path).and_then(|file| file.take(4).read_to_end(&mut mark)).map_err(Error::at(path))?;
     }
     Ok(mark == b"PAR1")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::files_of;
+
+    #[test]
+    fn notes_in_a_folder_are_no_part_of_its_table() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in
+            [("a.csv", "name,pts\nA,1\n"), ("b.txt", "name\tpts\nB\t2\n"), ("notes.txt", "Ask Bo.\n")]
+        {
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
+        assert_eq!(files_of(folder.path()).unwrap(), ["a.csv", "b.txt"].map(|name| folder.path().join(name)));
+    }
 }

@@ -4,7 +4,7 @@
 //! shape of the rows decides, and a shape that can be read in two ways is an error.
 
 use super::row::{Cells, NO_DELIMITER, RowSplitter, TableRow};
-use super::values::{is_missing_number, is_number_or_date};
+use super::values::{CellNumber, is_missing_number, is_number_or_date};
 use crate::pgn::count_lines;
 
 /// In order of preference. Names are full of commas, so the comma comes last.
@@ -18,7 +18,7 @@ const USUAL_COLUMNS: [&str; 4] = ["name", "player", "opponent", "id"];
 
 #[derive(Clone, Debug)]
 pub struct TableLayout {
-    /// The cells of the heading, up to the last that is filled. A table without a heading has none.
+    /// The cells of the heading, without empty ones at its end that head nothing. A table without a heading has none.
     pub names: Vec<String>,
     /// The offset of the first row below the heading.
     pub start: usize,
@@ -91,11 +91,25 @@ impl TableLayout {
         let TableLayout { start, line, delimiter, .. } = TableLayout::without_heading(text);
         let rows = sample(&text[start..], delimiter, line);
         if let Some(heading) = heading_of_columns(&rows, delimiter)? {
-            return Ok(TableLayout::below(text, heading, delimiter));
+            return Ok(TableLayout::below(text, heading, delimiter).with_unnamed_columns(text, heading));
         }
         let rows = sample(&text[start..], NO_DELIMITER, line);
         let heading = evident_heading(&rows, 1).or_else(|| rows.iter().find(|row| !is_comment(row)));
         Ok(TableLayout::below(text, heading.ok_or(LayoutError::Empty)?, NO_DELIMITER))
+    }
+
+    /// Adds the empty cells at the end of the heading, as far as values stand below them.
+    fn with_unnamed_columns(mut self, text: &[u8], heading: &TableRow) -> TableLayout {
+        let columns = heading.cells.len();
+        let mut rows = RowSplitter::new(&text[self.start..], self.delimiter, self.line);
+        while self.names.len() < columns
+            && let Ok(Some(row)) = rows.next_row()
+        {
+            if row.cells.len() <= columns && row.cells.width() > self.names.len() {
+                self.names.resize(row.cells.width(), String::new());
+            }
+        }
+        self
     }
 
     fn below(text: &[u8], heading: &TableRow, delimiter: u8) -> TableLayout {
@@ -160,13 +174,13 @@ fn is_comment(row: &TableRow) -> bool {
 }
 
 /// Whether the row is one such as `Date:,2024-03-01`.
-fn is_labelled_note(row: &TableRow) -> bool {
+pub(super) fn is_labelled_note(row: &TableRow) -> bool {
     row.cells.width() > 1 && row.cells.bytes(0).ends_with(b":") && !row.cells.bytes(1).ends_with(b":")
 }
 
 /// The heading of a table of several columns, or `None` if the table has only one.
 fn heading_of_columns(rows: &[TableRow], delimiter: u8) -> Result<Option<&TableRow>, LayoutError> {
-    if let Some(heading) = evident_heading(rows, 2) {
+    if let Some(heading) = heading_below_pairs(rows).or_else(|| evident_heading(rows, 2)) {
         return Ok(Some(heading));
     }
     let rows: Vec<&TableRow> = rows.iter().filter(|row| !is_comment(row)).collect();
@@ -189,6 +203,29 @@ fn heading_of_columns(rows: &[TableRow], delimiter: u8) -> Result<Option<&TableR
     } else {
         Err(LayoutError::TitleOrColumn(above.line))
     }
+}
+
+/// The heading below a title such as `Club,Riga` and `Season,2024`, which alone would pass for a table.
+fn heading_below_pairs(rows: &[TableRow]) -> Option<&TableRow> {
+    const MOST_PAIRS: usize = 4;
+    let index = (1..rows.len().min(MOST_PAIRS + 1)).find(|&index| rows[index].follows_gap)?;
+    let (row, above, below) = (&rows[index], &rows[..index], &rows[index + 1..]);
+    let is_in_heading = |cell: &str| row.cells.texts().any(|name| name.eq_ignore_ascii_case(cell));
+    let is_pair = |note: &TableRow| {
+        note.cells.width() <= 2
+            && !note
+                .cells
+                .texts()
+                .any(|cell| is_usual_column(&cell) || (!cell.is_empty() && is_in_heading(&cell)))
+    };
+    // Two numbers, one below the other, are more likely the rows of another table.
+    let numbers = above.iter().filter(|note| CellNumber::parse(&note.cells.text(1)).is_some()).count();
+    let is_heading = row.cells.width() > 1
+        && !is_comment(row)
+        && !is_labelled_note(row)
+        && row.cells.texts().any(|cell| is_usual_column(&cell))
+        && (0..row.cells.len()).any(|column| heads_numbers(&row.cells, below, column));
+    (is_heading && numbers < 2 && above.iter().all(is_pair)).then_some(row)
 }
 
 /// The first row of at least `columns` cells that reads as a heading, and has only notes above it.

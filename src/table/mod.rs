@@ -6,6 +6,7 @@
 //! leaves out only empty rows and repeats of the heading; a malformed row is given with its defect.
 
 mod file;
+mod formulas;
 mod layout;
 mod reader;
 mod row;
@@ -16,8 +17,10 @@ mod typed;
 mod values;
 
 pub use file::CsvFile;
+pub use formulas::guard_formulas;
 pub use layout::TableLayout;
 pub use reader::TableReader;
 pub use row::{Cells, RowDefect, TableRow};
-pub use typed::read_typed;
-pub use values::{is_missing, whole_number};
+pub use totals::is_footer;
+pub use typed::{column_names, read_typed};
+pub use values::{is_missing, is_spreadsheet_error, whole_number};

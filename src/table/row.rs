@@ -8,6 +8,8 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use csv_core::ReadFieldResult;
 
+use super::formulas::unguard_formulas;
+use super::values::begins_with_error_value;
 use crate::encoding::decode;
 use crate::pgn::{blank_prefix, count_lines, limits};
 
@@ -83,6 +85,27 @@ impl Cells {
             selected.ends.push(CellEnd { offset: selected.bytes.len(), is_quoted: self.is_quoted(column) });
         }
         selected
+    }
+
+    /// The cells without the apostrophes that plyscan's own CSV has before formulas.
+    fn unguarded(self) -> Cells {
+        let may_be_guard = |at: usize| {
+            at == 0
+                || b";\t\r\n".contains(&self.bytes[at - 1])
+                || self.ends.binary_search_by_key(&at, |end| end.offset).is_ok()
+        };
+        if !memchr::memchr_iter(b'\'', &self.bytes).any(may_be_guard) {
+            return self;
+        }
+        let mut plain = Cells::default();
+        for column in 0..self.len() {
+            match unguard_formulas(&self.text(column)) {
+                Some(text) => plain.bytes.extend(text.as_bytes()),
+                None => plain.bytes.extend(self.bytes(column)),
+            }
+            plain.ends.push(CellEnd { offset: plain.bytes.len(), is_quoted: self.is_quoted(column) });
+        }
+        plain
     }
 
     /// Whether the row holds no value: it is empty, a rule of dashes, or the fence of a code block.
@@ -161,7 +184,9 @@ impl<R: Read> RowSplitter<R> {
                 None => return self.cut.take().map_or(Ok(None), Err),
                 // The parser would pass over empty lines too, but would not tell how many.
                 Some(b'\n') => self.skip_line()?,
-                Some(b'#') if self.skips_comments => self.skip_line()?,
+                Some(b'#') if self.skips_comments && !begins_with_error_value(self.input.buffer()) => {
+                    self.skip_line()?
+                }
                 Some(_) => {
                     let row = self.read_row()?;
                     if row.defect.is_some() || !row.cells.is_decoration() {
@@ -224,7 +249,7 @@ impl<R: Read> RowSplitter<R> {
         ends.push(CellEnd { offset: len, is_quoted });
         let cells = match defect {
             Some(_) => Cells::default(),
-            None => Cells { bytes: self.buffer[..len].to_vec(), ends: ends.clone() },
+            None => Cells { bytes: self.buffer[..len].to_vec(), ends: ends.clone() }.unguarded(),
         };
         let row = TableRow { line, text: text.clone(), cells, defect, follows_gap: false };
         text.clear();

@@ -37,9 +37,8 @@ fn what_stands_around_a_table_is_no_part_of_it() {
         format!("```csv\nwho,elo\n{rows}```\n"),
         format!("who,elo\n{rows}Total,2760\n"),
         format!("who,elo\n{rows}\nGrand total:,2760\nAverage,1380\n"),
-        format!("who,elo\n{rows},2760\n"),
         "who,elo\n\"Alder, Ann\",1810\nSubtotal,1810\nBo,950\nSubtotal,950\nTotal,2760\n".to_owned(),
-        "who,elo\n\"Alder, Ann\",1810\nRooks Total,1810\nBo,950\nTotal (2 players),2760\n".to_owned(),
+        "who,elo\n\"Alder, Ann\",1810\nBo,950\nTotal (2 players),2760\n".to_owned(),
         "who,elo\n\n\"Alder, Ann\",1810\n\nBo,950\n\n".to_owned(),
         "\u{feff}sep=;\r\nwho;elo\r\nAlder, Ann;1810\r\nelo;who\r\n950;Bo".to_owned(),
         "who\telo\nAlder, Ann\t１８１０\nBo\t950\n".to_owned(),
@@ -131,6 +130,14 @@ fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
         ("who;elo\nAnn;1 810\nBo;950\n", "can be read in two ways"),
         ("who,day\nAnn,05/01/2024\n", "may have the day or the month first"),
         ("who,elo\nAnn,3\nBo,4\nTotal,8\n", ":4: this looks like a row of totals"),
+        ("name,pts\nA,1\nB,2\n,3\n", ":4: this may be a row of totals"),
+        ("name,elo\nA,1500\nB,1700\nAll players,3200\n", ":4: this may be a row of totals"),
+        ("name,pts\nA,1\nB,2\nTotal pts,3\n", ":4: this may be a row of totals"),
+        ("name,pts\nA,1\nRooks Total,1\nB,2\n", ":3: this may be a row of totals"),
+        ("name,pts,club\nA,1,X\nB,2,Y\nSum,3,Z\n", ":4: this may be a row of totals"),
+        ("name,pts\nA,1\nB,2\nTotal,3\nSource: FIDE\n", ":5: this looks like a note"),
+        ("name,pts\nA,1\nB,2\nTotal,3\nBy the club\nin March\n", ":5: this looks like a note"),
+        ("Ann,1810,\nBo,950,new\n", ":1: the table needs a heading"),
         ("who,elo\nAnn,3\n\nSource: the club\n", ":4: this looks like a note"),
         ("who,elo\nBo,4\nAlder, Ann,3\n", ":3: the row has 3 cells, and the heading 2"),
         ("who,elo\nBo,4\n\"Ann,3\n", ":3: a quote is not closed"),
@@ -139,4 +146,53 @@ fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
         let error = read_files(&[text]).unwrap_err().to_string();
         assert!(error.contains(cause), "{text}: {error}");
     }
+}
+
+#[test]
+fn a_name_with_a_word_for_a_total_is_data() {
+    for (text, names) in [
+        ("name,elo,club\nA,1500,X\nB,1700,Y\nAvg Joe,1600,Z\nD,1,Z\n", "A|B|Avg Joe|D"),
+        ("name,pts\nA,1\nB,2\nSum Li,3\nC,1\n", "A|B|Sum Li|C"),
+        ("name,pts\nA,2\nB,4\nTotal Chess,6\n", "A|B|Total Chess"),
+        ("name,pts\nA,2\nB,4\nAll Stars,6\n", "A|B|All Stars"),
+        ("name,pts\nA,1\nB,2\nC,3\n", "A|B|C"),
+    ] {
+        assert_eq!(columns(&[text])[0], format!("name Utf8: {names}"));
+    }
+}
+
+#[test]
+fn the_subtotal_of_a_group_is_left_out() {
+    let text = "club,pts\nRooks,1\nRooks,2\nRooks Total,3\nKings,4\nKings Total,4\nGrand Total,7\n";
+    assert_eq!(columns(&[text]), ["club Utf8: Rooks|Rooks|Kings", "pts Int64: 1|2|4"]);
+}
+
+#[test]
+fn ids_and_rounds_keep_their_zeros() {
+    assert_eq!(
+        columns(&["agent,round,points,id\n\"007\",4.1,4.1,0\n\"010\",4.10,4.10,10\n"]),
+        ["agent Utf8: 007|010", "round Utf8: 4.1|4.10", "points Float64: 4.1|4.1", "id Int64: 0|10"]
+    );
+}
+
+#[test]
+fn only_the_apostrophe_that_guards_a_formula_is_removed() {
+    assert_eq!(
+        columns(&["name,n\n'-Tal-,1\n't Hart,2\n'-5,3\n\"a;'=b\",4\n"])[0],
+        "name Utf8: -Tal-|'t Hart|'-5|a;=b"
+    );
+}
+
+#[test]
+fn a_title_may_be_pairs_of_cells() {
+    assert_eq!(columns(&["Club,Riga\nSeason,2024\n\nname,pts\nA,1\n"]), ["name Utf8: A", "pts Int64: 1"]);
+    assert_eq!(columns(&["name,pts\nA,1\n\nname,pts\nB,2\n"]), ["name Utf8: A|B", "pts Int64: 1|2"]);
+}
+
+#[test]
+fn the_last_column_needs_no_name() {
+    assert_eq!(
+        columns(&["name,elo,,\nA,1500,new,\nB,950,,\n"]),
+        ["name Utf8: A|B", "elo Int64: 1500|950", "column_3 Utf8: new|"]
+    );
 }

@@ -3,7 +3,8 @@
 //! A column of numbers must not become text unnoticed, because `950` then sorts above `1810`. So a
 //! column that is nearly numbers, or that can be read in two ways, is an error that names the cell.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow::array::{
@@ -15,9 +16,9 @@ use arrow::datatypes::{DataType, Date32Type, TimeUnit};
 use chrono::NaiveDate;
 
 use super::file::CsvFile;
-use super::layout::{TableLayout, is_usual_column};
+use super::layout::{TableLayout, is_labelled_note, is_usual_column};
 use super::row::TableRow;
-use super::totals::{RowKind, Totals};
+use super::totals::{RowKind, Totals, words};
 use super::values::{
     CellDate, CellNumber, is_code, is_grouped_number, is_missing_number, is_number_or_date,
     is_number_with_unit,
@@ -29,6 +30,15 @@ const MAX_BYTES: usize = 64 << 20;
 /// The most cells of one table. Short rows below a wide heading take far more memory than text.
 const MAX_CELLS: usize = MAX_BYTES;
 const AS_TEXT: &str = "to keep the column as text, put quotes around its numbers";
+/// Words in the name of a column whose values are labels, though they look like numbers.
+const LABEL_COLUMNS: [&str; 5] = ["round", "rnd", "runde", "id", "code"];
+
+/// The names in the heading of a file, in small letters.
+pub fn column_names(path: &Path) -> Result<Vec<String>> {
+    let file = CsvFile::read(path)?;
+    let layout = TableLayout::by_shape(file.text()).map_err(|error| file.error(error))?;
+    Ok(layout.names.iter().map(|name| name.to_lowercase()).collect())
+}
 
 /// One table from files that have the same columns, which are named in small letters.
 pub fn read_typed(paths: &[PathBuf]) -> Result<RecordBatch> {
@@ -79,12 +89,23 @@ impl UntypedTable {
         let layout = TableLayout::by_shape(file.text()).map_err(|error| file.error(error))?;
         check_heading(&layout).map_err(|reason| file.error_at(layout.line - 1, reason))?;
         let order = self.columns_in(&layout).map_err(|reason| file.error(reason))?;
-        let mut totals = Totals::new(layout.names.len());
+        let mut totals = Totals::new(&layout.names);
+        let mut follows_totals = false;
+        // This is the line of a note that no row of data has followed yet.
+        let mut note_line = None;
         let mut rows = file.rows(file.reader(&layout)).peekable();
         while let Some(row) = rows.next() {
             let (row, is_last) = (row?, rows.peek().is_none());
             match totals.classify(&row.cells, is_last) {
-                RowKind::Summary => continue,
+                RowKind::Summary => {
+                    follows_totals = true;
+                    continue;
+                }
+                RowKind::Ambiguous => {
+                    let reason = "this may be a row of totals, as its numbers sum up the rows above; \
+                                  delete it, or make it the first row if it is data";
+                    return Err(file.error_at(row.line, reason));
+                }
                 RowKind::Doubtful if is_last => {
                     let reason = "this looks like a row of totals, but its numbers are not those of the rows \
                                   above; delete it, or move it up if it is data";
@@ -101,11 +122,22 @@ impl UntypedTable {
                 let reason = "this looks like a note below the table; delete it, or the empty row above it";
                 return Err(file.error_at(row.line, reason));
             }
+            let is_lone_cell = row.cells.width() == 1 && layout.names.len() > 1;
+            if !is_lone_cell && !is_labelled_note(&row) {
+                note_line = None;
+            } else if follows_totals || (is_lone_cell && row.cells.text(0).contains(": ")) {
+                note_line = note_line.or(Some(row.line));
+            }
+            follows_totals = false;
             if self.sources.len() * order.len() > MAX_CELLS {
                 return Err(file.error(format!("the table has more than the limit of {MAX_CELLS} cells")));
             }
             self.push(&row, &order);
             self.sources.push((file_index, row.line));
+        }
+        if let Some(line) = note_line {
+            let reason = "this looks like a note below the table; delete it, or move it up if it is data";
+            return Err(file.error_at(line, reason));
         }
         Ok(())
     }
@@ -169,7 +201,8 @@ fn check_heading(layout: &TableLayout) -> Result<(), String> {
     let integers: Vec<i64> = numbers.iter().filter_map(|name| name.parse().ok()).collect();
     let counts_up =
         integers.len() > 1 && integers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
-    let has_names = layout.names.iter().any(|name| name.is_empty() || is_usual_column(name));
+    let mut up_to_last_name = layout.names.iter().rev().skip_while(|name| name.is_empty());
+    let has_names = up_to_last_name.any(|name| name.is_empty() || is_usual_column(name));
     match numbers.first() {
         _ if layout.names.is_empty() => Err("the heading cannot be read".to_owned()),
         Some(number) if !counts_up && !has_names => Err(format!(
@@ -190,6 +223,9 @@ impl TextColumn {
             return Ok(Arc::new(text));
         }
         let values: StringArray = values().collect();
+        if self.has_labels(&values) {
+            return Ok(Arc::new(values));
+        }
         if let Some(array) = self.numbers(&values)? {
             return Ok(array);
         }
@@ -200,6 +236,26 @@ impl TextColumn {
         }
         self.refuse_near_numbers(&values)?;
         Ok(Arc::new(text))
+    }
+
+    /// Whether the cells look like numbers, but would lose their meaning as such: the id `007`, or the
+    /// round `4.10`, which is not `4.1`.
+    fn has_labels(&self, values: &StringArray) -> bool {
+        let cells = || values.iter().flatten();
+        let is_digits = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit());
+        if cells().all(is_digits) {
+            return cells().any(|cell| cell.len() > 1 && cell.starts_with('0'));
+        }
+        if !words(&self.name).iter().any(|word| LABEL_COLUMNS.contains(&word.as_str())) {
+            return false;
+        }
+        let mut spellings = HashMap::new();
+        let mut has_twins = false;
+        for cell in cells() {
+            let Some(number) = CellNumber::parse(cell) else { return false };
+            has_twins |= *spellings.entry(number.to_float().to_bits()).or_insert(cell) != cell;
+        }
+        has_twins
     }
 
     fn numbers(&self, values: &StringArray) -> Result<Option<ArrayRef>, BadCell> {

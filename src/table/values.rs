@@ -21,10 +21,21 @@ pub fn is_missing(cell: &str) -> bool {
     cell.is_empty() || MISSING.contains(&cell)
 }
 
+/// Whether the cell is what a spreadsheet shows for a formula that failed, such as `#REF!` or `#NAME?`.
+pub fn is_spreadsheet_error(cell: &str) -> bool {
+    cell.starts_with('#') && cell.ends_with(['!', '?']) && !cell.contains(' ')
+}
+
+/// Whether a line begins with a cell such as `#N/A` or `#REF!`, and so is no comment.
+pub(super) fn begins_with_error_value(line: &[u8]) -> bool {
+    let Some(end) = line.iter().position(|byte| b",;\t|\n".contains(byte)) else { return false };
+    let cell = String::from_utf8_lossy(&line[..end]);
+    line[end] != b'\n' && (is_missing(&cell) || is_spreadsheet_error(&cell))
+}
+
 /// Whether the cell says that there is no value, in a column of numbers or dates.
 pub(super) fn is_missing_number(cell: &str) -> bool {
-    let is_spreadsheet_error = cell.starts_with('#') && cell.ends_with(['!', '?']);
-    is_spreadsheet_error
+    is_spreadsheet_error(cell)
         || cell.chars().all(|sign| matches!(sign, '-' | '–' | '—' | '?' | '.'))
         || MISSING.iter().chain(&NO_NUMBER).any(|word| word.eq_ignore_ascii_case(cell))
 }

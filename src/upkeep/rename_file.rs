@@ -1,19 +1,53 @@
 //! Reads a file of old and new names.
 
+use std::collections::HashSet;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::Result;
-use crate::table::{CsvFile, TableLayout, TableRow};
+use crate::table::{CsvFile, TableLayout, TableRow, is_missing, is_spreadsheet_error};
 
 /// Reads the columns `old` and `new` of a table, or lines of two names if no heading has those.
 /// A heading without rows gives no pairs, and is no error.
 pub fn read_pairs(path: &Path) -> Result<Vec<(String, String)>> {
     let file = CsvFile::read(path)?;
+    let mut pairs = Vec::new();
+    for (line, (old, new)) in pairs_with_lines(&file)? {
+        if old != new && (is_missing(&new) || is_spreadsheet_error(&new)) {
+            let reason = format!(
+                "{new:?} stands for a missing value, and is no name; if a player is called so, use rename CORPUS OLD NEW"
+            );
+            return Err(file.error_at(line, reason));
+        }
+        pairs.push((old, new));
+    }
+    add_usual_spellings(&mut pairs);
+    Ok(pairs)
+}
+
+/// A name that was copied from a web page or on a Mac may have no-break spaces or decomposed accents. This
+/// renames its usual spelling too. The written one stays, because a corpus may have exactly that.
+fn add_usual_spellings(pairs: &mut Vec<(String, String)>) {
+    let mut named: HashSet<String> = pairs.iter().flat_map(|(old, new)| [old.clone(), new.clone()]).collect();
+    let mut added = Vec::new();
+    for (old, new) in pairs.iter().filter(|(old, new)| old != new) {
+        let usual: String = old.replace(['\u{a0}', '\u{202f}'], " ").nfc().collect();
+        if named.insert(usual.clone()) {
+            added.push((usual, new.clone()));
+        }
+    }
+    pairs.extend(added);
+}
+
+fn pairs_with_lines(file: &CsvFile<'_>) -> Result<Vec<(u64, (String, String))>> {
     let headed = TableLayout::with_heading(file.text(), |names| columns(names).is_some())
         .and_then(|layout| Some((columns(&layout.names)?, layout)));
     let Some(((old, new), layout)) = headed else {
         let rows = file.rows(file.reader(&TableLayout::without_heading(file.text())).skipping_comments());
-        let pairs: Vec<_> = rows.map(|row| two_names(&file, &row?)).collect::<Result<_>>()?;
+        let pairs: Vec<_> = rows
+            .map(|row| row.and_then(|row| Ok((row.line, two_names(file, &row)?))))
+            .collect::<Result<_>>()?;
         return if pairs.is_empty() { Err(file.error("it holds no pair of names")) } else { Ok(pairs) };
     };
 
@@ -25,7 +59,7 @@ pub fn read_pairs(path: &Path) -> Result<Vec<(String, String)>> {
         if columns(&filled_cells(&row)).is_some() {
             break;
         }
-        pairs.extend(two_names(&file, &row).ok());
+        pairs.extend(two_names(file, &row).ok().map(|pair| (row.line, pair)));
     }
 
     // People align two columns with several tabs.
@@ -34,7 +68,7 @@ pub fn read_pairs(path: &Path) -> Result<Vec<(String, String)>> {
     for row in file.rows(file.reader(&layout).skipping_comments()) {
         let row = row?;
         let pair = if is_two_columns {
-            let (first, second) = two_names(&file, &row)?;
+            let (first, second) = two_names(file, &row)?;
             if old < new { (first, second) } else { (second, first) }
         } else {
             (row.cells.text(old).into_owned(), row.cells.text(new).into_owned())
@@ -43,7 +77,7 @@ pub fn read_pairs(path: &Path) -> Result<Vec<(String, String)>> {
             return Err(file.error_at(row.line, "the row lacks its old or its new name"));
         }
         if columns(&[pair.0.clone(), pair.1.clone()]).is_none() {
-            pairs.push(pair);
+            pairs.push((row.line, pair));
         }
     }
     Ok(pairs)
@@ -87,5 +121,33 @@ fn two_names(file: &CsvFile<'_>, row: &TableRow) -> Result<(String, String)> {
             );
             Err(file.error_at(row.line, reason))
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<Vec<String>> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(file.path(), text).unwrap();
+        Ok(read_pairs(file.path())?.iter().map(|(old, new)| format!("{old}>{new}")).collect())
+    }
+
+    #[test]
+    fn a_missing_value_is_no_new_name() {
+        for text in
+            ["old,new\nTal,#N/A\n", "A,B\nTal,NA\n", "new,old\n#REF!,Tal\n", "old,new,n\nTal,#SPILL!,1\n"]
+        {
+            let error = read(text).unwrap_err().to_string();
+            assert!(error.contains(":2: ") && error.contains("missing value"), "{error}");
+        }
+    }
+
+    #[test]
+    fn an_old_name_is_also_sought_in_its_usual_spelling() {
+        assert_eq!(read("Re\u{301}ti\u{a0}R;X").unwrap(), ["Re\u{301}ti\u{a0}R>X", "Réti R>X"]);
+        assert_eq!(read("Re\u{301}ti;Réti").unwrap(), ["Re\u{301}ti>Réti"]);
+        assert_eq!(read("'-Tal-;Tal").unwrap(), ["-Tal->Tal"]);
     }
 }

@@ -213,6 +213,22 @@ fn a_named_column_overrules_one_that_is_known() {
     assert_eq!(sandbox.rows("c", "SELECT white, tags['OriginalWhite'] FROM games"), "Ann,17");
 }
 
+#[test]
+fn a_cached_table_repeats_its_warnings() {
+    let sandbox = Sandbox::new();
+    let log = || sandbox.both(&["search", "games.csv", "1 = 1", "--count"]).1;
+    sandbox.write("games.csv", "white,black,how,moves,pgn\nA,B,1-0,e4 e5,1. e4\n");
+    for log in [log(), log()] {
+        assert!(
+            log.contains("no column is known to give Result") && log.contains("moves → the moves"),
+            "{log}"
+        );
+    }
+    sandbox.write("games.csv", "white,black,result,moves\nA,B,1-0,e4\n");
+    assert!(log().contains("cached"));
+    assert_eq!(log(), "");
+}
+
 #[cfg(feature = "sql")]
 #[test]
 fn a_folder_or_a_pattern_is_one_table() {

@@ -2,6 +2,7 @@
 //!
 //! Names and tags come from other people's files, and a formula can fetch an address or start a program. Every writer
 //! of CSV passes its text cells and headings through [`guard_formulas`], which only ever inserts apostrophes.
+//! The reader of tables takes them out again.
 
 use std::borrow::Cow;
 
@@ -26,6 +27,16 @@ pub fn guard_formulas(cell: &str) -> Cow<'_, str> {
         guarded.push_str(part);
     }
     Cow::Owned(guarded)
+}
+
+/// The text from which [`guard_formulas`] makes `cell`, or `None` if the cell has no such apostrophes.
+pub(super) fn unguard_formulas(cell: &str) -> Option<String> {
+    let rest = cell.strip_prefix('\'').filter(|rest| rest.starts_with(['\t', '\r', '\n'])).unwrap_or(cell);
+    let plain: String = rest
+        .split_inclusive(BREAKS)
+        .map(|part| part.strip_prefix('\'').filter(|formula| is_formula(formula)).unwrap_or(part))
+        .collect();
+    (plain != cell && guard_formulas(&plain) == cell).then_some(plain)
 }
 
 /// `part` includes the break that ends it. A formula can go on past a tab or a line break, but not past a semicolon.
@@ -71,6 +82,7 @@ mod tests {
             ("\t=A1", "'\t'=A1"),
         ] {
             assert_eq!(guard_formulas(cell), guarded);
+            assert_eq!(unguard_formulas(guarded).as_deref(), Some(cell));
         }
     }
 
