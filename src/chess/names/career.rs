@@ -111,7 +111,9 @@ impl Career {
         nearest.sort_by_key(|pair| (rating_gap(pair), years_apart(pair)));
         // A young player can gain hundreds of points in a year, but nobody loses them so fast.
         let [own, others] = nearest[0];
-        let has_fallen = (own.year < others.year) == (own.highest > others.highest);
+        let (stronger, weaker_year) =
+            if own.highest > others.highest { (self, others.year) } else { (other, own.year) };
+        let has_fallen = stronger.rated_years.first().is_some_and(|first| first.year < weaker_year);
         let points_a_year = if has_fallen { 10 } else { 100 };
         // The median counts, as the ratings of two players may cross once.
         let (best, median) = (nearest[0], nearest[(nearest.len() - 1) / 2]);
