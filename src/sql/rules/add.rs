@@ -13,9 +13,7 @@ use super::context::rewrite_conditions;
 use super::dates::DateCheck;
 use super::shared_replay::SharedReplay;
 use super::written_numbers::NumberPlanner;
-use super::{
-    counted_sets, grouped_text, in_subquery, known_position, overflow, rounded_casts, shield, subquery_values,
-};
+use super::{counted_sets, grouped_text, in_subquery, known_position, overflow, shield, subquery_values};
 
 pub fn add(mut builder: SessionStateBuilder) -> SessionStateBuilder {
     builder.expr_planners().get_or_insert_default().insert(0, Arc::new(NumberPlanner));
@@ -41,7 +39,6 @@ impl AnalyzerRule for Rewrites {
                 .transform_data(grouped_text::rewrite)?
                 .transform_data(|node| rewrite_conditions(node, known_position::rewrite))?
                 .transform_data(|node| rewrite_conditions(node, in_subquery::rewrite))?
-                .transform_data(|node| rewrite_conditions(node, rounded_casts::rewrite))?
                 .transform_data(|node| rewrite_conditions(node, overflow::rewrite))?
                 .transform_data(|node| rewrite_conditions(node, shield::rewrite))
         };

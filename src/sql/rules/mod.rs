@@ -9,7 +9,6 @@ mod in_subquery;
 mod known_position;
 mod names;
 mod overflow;
-mod rounded_casts;
 mod shared_replay;
 mod shield;
 mod subquery_values;
