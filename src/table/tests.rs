@@ -149,6 +149,13 @@ fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
 }
 
 #[test]
+fn dashes_under_the_heading_are_no_row() {
+    for text in ["name,elo\n,-\nA,1500\n", "name,elo\n----,---\nA,1500\n"] {
+        assert_eq!(columns(&[text]), columns(&["name,elo\nA,1500\n"]));
+    }
+}
+
+#[test]
 fn a_name_with_a_word_for_a_total_is_data() {
     for (text, names) in [
         ("name,elo,club\nA,1500,X\nB,1700,Y\nAvg Joe,1600,Z\nD,1,Z\n", "A|B|Avg Joe|D"),

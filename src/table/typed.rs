@@ -96,6 +96,11 @@ impl UntypedTable {
         let mut rows = file.rows(file.reader(&layout)).peekable();
         while let Some(row) = rows.next() {
             let (row, is_last) = (row?, rows.peek().is_none());
+            // Dashes alone under the heading rule it off, or say that the columns have no units.
+            let is_rule = row.cells.texts().all(|cell| cell.trim_matches(['-', ' ']).is_empty());
+            if row.line == layout.line && layout.names.len() > 1 && is_rule {
+                continue;
+            }
             match totals.classify(&row.cells, is_last) {
                 RowKind::Summary => {
                     follows_totals = true;
