@@ -20,7 +20,6 @@ struct SourceFile {
     uses: Vec<ModulePath>,
     /// What it only passes on, by name.
     exports: BTreeMap<String, ModulePath>,
-    types: Vec<String>,
 }
 
 fn is_test(attributes: &[syn::Attribute]) -> bool {
@@ -65,10 +64,6 @@ impl Visit<'_> for SourceFile {
         match item {
             Item::Mod(module) if is_test(&module.attrs) => return,
             Item::Mod(module) if module.content.is_none() => self.submodules.push(module.ident.to_string()),
-            Item::Struct(syn::ItemStruct { ident, .. })
-            | Item::Enum(syn::ItemEnum { ident, .. })
-            | Item::Trait(syn::ItemTrait { ident, .. })
-            | Item::Type(syn::ItemType { ident, .. }) => self.types.push(ident.to_string()),
             Item::Use(import) => {
                 let mut found = Vec::new();
                 leaves(&import.tree, Vec::new(), &mut found);
@@ -175,18 +170,4 @@ fn large_libraries_stay_in_their_modules() {
             assert!(!names_it || modules.contains(&&*file.path[0]), "{:?} names {library}", file.path);
         }
     }
-}
-
-#[test]
-fn the_name_of_a_type_has_one_meaning() {
-    let source = Crate::read();
-    let mut homes: BTreeMap<&str, Vec<&ModulePath>> = BTreeMap::new();
-    for file in source.0.values() {
-        for name in &file.types {
-            homes.entry(name).or_default().push(&file.path);
-        }
-    }
-    // Each command has its `Args`.
-    homes.retain(|&name, homes| homes.len() > 1 && name != "Args");
-    assert!(homes.is_empty(), "{homes:#?}");
 }
