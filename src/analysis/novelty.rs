@@ -14,7 +14,9 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::background::check_cancelled;
-use crate::chess::{GameId, HeaderField, Keyword, MoveWord, Planes, PlayOrder, Score, Sidecars, Transition};
+use crate::chess::{
+    GameId, GameMoves, HeaderField, Keyword, MoveWord, Planes, PlayOrder, Sidecars, Transition,
+};
 use crate::columns::TableOf;
 use crate::corpus::{Corpus, Morsel};
 use crate::scan::{Scan, Selection};
@@ -31,13 +33,13 @@ type Seniority = u64;
 ///
 /// A game is only ever compared with one that is asked about. So times and rounds are read only for
 /// the dates of those, and on any other date all games have the rank 0.
-struct Seniorities {
+struct EarliestGames {
     /// By the first id of each morsel that has a game of such a date, the rank of each of its games.
     ranks: HashMap<GameId, Vec<u32>>,
 }
 
-impl Seniorities {
-    fn new(corpus: &Corpus, asked: &[Novelties]) -> Result<Seniorities> {
+impl EarliestGames {
+    fn new(corpus: &Corpus, asked: &[Novelties]) -> Result<EarliestGames> {
         let mut dates = HashSet::default();
         for Novelties { morsel, open, .. } in asked {
             let date = morsel.values(HeaderField::Date)?;
@@ -68,7 +70,7 @@ impl Seniorities {
         for (rank, (_, _, place, index)) in (0..).zip(games) {
             ranks[place as usize].1[usize::from(index)] = rank;
         }
-        Ok(Seniorities { ranks: ranks.into_iter().collect() })
+        Ok(EarliestGames { ranks: ranks.into_iter().collect() })
     }
 
     /// Returns the seniority of a game by its index.
@@ -89,7 +91,10 @@ fn key(before: &Planes, word: MoveWord) -> MoveKey {
 }
 
 /// Each of these moves that the game has, with the board before it.
-fn moves<'a>(score: &Score<'a>, places: Range<usize>) -> impl Iterator<Item = (Planes, MoveWord)> + use<'a> {
+fn moves<'a>(
+    score: &GameMoves<'a>,
+    places: Range<usize>,
+) -> impl Iterator<Item = (Planes, MoveWord)> + use<'a> {
     let first = places.start.min(score.words.len());
     let mut planes = score.planes_at(first);
     score.words[first..places.end.min(score.words.len())].iter().map(move |&word| {
@@ -128,7 +133,7 @@ impl Novelties {
         };
         let mut all = scan.clone().map(asked).collect::<Result<Vec<_>>>()?;
         all.retain(|of_morsel| !of_morsel.open.is_empty());
-        let seniorities = Seniorities::new(scan.corpus(), &all)?;
+        let seniorities = EarliestGames::new(scan.corpus(), &all)?;
         let mut places = 0..FIRST_MOVES;
         while let open @ 1.. = all.iter().map(|of_morsel| of_morsel.open.len()).sum::<usize>() {
             places.end = places.end.max(places.start + least_wanted / open);
@@ -141,7 +146,7 @@ impl Novelties {
         Ok(all)
     }
 
-    fn settle(&mut self, wanted: &Wanted, places: &Range<usize>, seniorities: &Seniorities) -> Result<()> {
+    fn settle(&mut self, wanted: &Wanted, places: &Range<usize>, seniorities: &EarliestGames) -> Result<()> {
         let (scores, seniority) = (self.morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(&self.morsel)?);
         for index in std::mem::take(&mut self.open) {
             let score = scores.get(index)?;
@@ -181,7 +186,7 @@ impl Novelties {
 }
 
 impl Wanted {
-    fn new(all: &[Novelties], places: &Range<usize>, seniorities: &Seniorities) -> Result<Wanted> {
+    fn new(all: &[Novelties], places: &Range<usize>, seniorities: &EarliestGames) -> Result<Wanted> {
         let (mut earliest, mut fewest, mut most) = (HashMap::default(), usize::MAX, 0);
         let mut latest = 0;
         for Novelties { morsel, open, .. } in all {
@@ -199,7 +204,7 @@ impl Wanted {
         Ok(Wanted { earliest, pieces: fewest..=most, latest })
     }
 
-    fn find_earliest(&self, corpus: &Corpus, seniorities: &Seniorities) -> Result<()> {
+    fn find_earliest(&self, corpus: &Corpus, seniorities: &EarliestGames) -> Result<()> {
         corpus.morsels().into_par_iter().try_for_each(|morsel| {
             check_cancelled()?;
             let morsel = corpus.morsel(morsel)?;
@@ -211,7 +216,7 @@ impl Wanted {
         })
     }
 
-    fn meet(&self, score: &Score<'_>, seniority: Seniority) {
+    fn meet(&self, score: &GameMoves<'_>, seniority: Seniority) {
         let mut pieces = score.start.planes.occupied().count();
         for (before, word) in moves(score, 0..usize::MAX) {
             if pieces < *self.pieces.start() {

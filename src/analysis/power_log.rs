@@ -3,18 +3,18 @@
 use serde_json::{Value, json};
 use shakmaty::{Bitboard, CastlingMode, Color, File, Role, Square};
 
-use crate::chess::{GameId, Keyword, MoveWord, PieceId, Roster, Score, role_name};
+use crate::chess::{GameId, GameMoves, Keyword, MoveWord, PieceId, PieceIds, role_name};
 use crate::measures::power::{ControlField, Friction, Influence, Weights};
 
 /// A ply with the identities of its pieces.
 struct Scene<'a> {
     field: ControlField<'a>,
-    roster: Roster,
+    roster: PieceIds,
     pieces: Vec<Influence>,
 }
 
-pub fn records(id: GameId, score: Score<'_>, weights: &Weights) -> impl Iterator<Item = Value> {
-    let (mut roster, mut before) = (Roster::new(&score.start.planes), None);
+pub fn records(id: GameId, score: GameMoves<'_>, weights: &Weights) -> impl Iterator<Item = Value> {
+    let (mut roster, mut before) = (PieceIds::new(&score.start.planes), None);
     score.plies().enumerate().map(move |(ply, position)| {
         roster.play(position.last_move);
         let field = ControlField::new(&position.state, weights);

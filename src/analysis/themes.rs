@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 use shakmaty::Color;
 
 use crate::Result;
-use crate::chess::{Game, Keyword, Ply, Score, Tags, Transition};
+use crate::chess::{Game, GameMoves, Keyword, Ply, Tags, Transition};
 use crate::kernel::{Boards, Evaluator, Program, VectorLevel};
 use crate::language::{Definition, Expr, Library, Query, Topic};
 use crate::pgn::{self, Entry, ReadOptions};
-use crate::scan::{ScanOptions, Tracer};
+use crate::scan::{PlyMatcher, ScanOptions};
 
 const LISTED: [Topic; 6] =
     [Topic::Themes, Topic::Motifs, Topic::Mates, Topic::Ideas, Topic::Structures, Topic::Endings];
@@ -23,7 +23,7 @@ pub struct Occurrence {
 }
 
 /// In the order in which they begin.
-pub fn occurrences(score: Score<'_>) -> Result<Vec<Occurrence>> {
+pub fn occurrences(score: GameMoves<'_>) -> Result<Vec<Occurrence>> {
     let (mut calls, mut exprs) = (Vec::new(), Vec::new());
     for theme in LISTED.into_iter().flat_map(Library::themes) {
         for side in Color::ALL.into_iter().take(if theme.takes_a_side() { 2 } else { 1 }) {
@@ -36,7 +36,7 @@ pub fn occurrences(score: Score<'_>) -> Result<Vec<Occurrence>> {
         }
     }
     let mut found: Vec<Occurrence> = Vec::new();
-    Tracer::new(&exprs, ScanOptions::default()).trace_score(score, |index, trace| {
+    PlyMatcher::new(&exprs, ScanOptions::default()).trace_score(score, |index, trace| {
         for run in trace.runs() {
             match found.last_mut() {
                 Some(last) if last.call == calls[index] && last.plies.end() + 2 >= run.start => {
@@ -62,7 +62,7 @@ pub fn example(theme: &Definition) -> Result<Option<Transition>> {
 
 fn first_ply(game: &Game, expr: Expr) -> Result<Option<usize>> {
     let mut first = None;
-    Tracer::new(&[expr], ScanOptions::default())
+    PlyMatcher::new(&[expr], ScanOptions::default())
         .trace_score(game.score(), |_, trace| first = trace.first())?;
     Ok(first)
 }

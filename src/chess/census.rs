@@ -11,7 +11,7 @@ use super::{PIECES, PieceSet, Planes};
 /// top: six bits for each role from pawn to queen, and two for the king. Stored corpora depend on that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
-pub struct Census(pub u64);
+pub struct MaterialKey(pub u64);
 
 #[inline(always)]
 fn lowest_bit(piece: Piece) -> u32 {
@@ -24,14 +24,14 @@ fn most(role: Role) -> u64 {
     if role == Role::King { 3 } else { 63 }
 }
 
-impl Census {
+impl MaterialKey {
     #[inline(always)]
-    pub fn of(planes: &Planes) -> Census {
+    pub fn of(planes: &Planes) -> MaterialKey {
         let mut fields = 0;
         for piece in PIECES {
             fields |= (planes.pieces(piece).count() as u64).min(most(piece.role)) << lowest_bit(piece);
         }
-        Census(fields)
+        MaterialKey(fields)
     }
 
     #[inline]
@@ -45,7 +45,7 @@ impl Census {
 }
 
 /// `KRPvKR`.
-impl fmt::Display for Census {
+impl fmt::Display for MaterialKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let letters = |color: Color| -> String {
             let of_role = |role: Role| std::iter::repeat_n(role.upper_char(), self.count(role.of(color)));
@@ -61,8 +61,8 @@ mod tests {
 
     #[test]
     fn the_layout_is_pinned() {
-        let census = Census::of(&Planes::INITIAL);
-        assert_eq!(census, Census(0x2020_8205_2020_8205));
+        let census = MaterialKey::of(&Planes::INITIAL);
+        assert_eq!(census, MaterialKey(0x2020_8205_2020_8205));
         assert_eq!(census.to_string(), "KQRRBBNNPPPPPPPPvKQRRBBNNPPPPPPPP");
     }
 }

@@ -47,8 +47,8 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn score(&self) -> Score<'_> {
-        Score {
+    pub fn score(&self) -> GameMoves<'_> {
+        GameMoves {
             start: self.start.as_deref().unwrap_or(&State::INITIAL),
             castling_mode: self.castling_mode,
             words: &self.words,
@@ -125,7 +125,7 @@ impl Game {
 
 /// The moves of a game: all that replay needs.
 #[derive(Clone, Copy, Debug)]
-pub struct Score<'a> {
+pub struct GameMoves<'a> {
     pub start: &'a State,
     /// How UCI writes its castling.
     pub castling_mode: CastlingMode,
@@ -190,10 +190,10 @@ impl Transition {
     }
 }
 
-impl<'a> Score<'a> {
+impl<'a> GameMoves<'a> {
     /// Of standard chess, with nothing beside the moves.
-    pub fn bare(start: &'a State, words: &'a [MoveWord], phases: Phases) -> Score<'a> {
-        Score {
+    pub fn bare(start: &'a State, words: &'a [MoveWord], phases: Phases) -> GameMoves<'a> {
+        GameMoves {
             start,
             castling_mode: CastlingMode::Standard,
             words,

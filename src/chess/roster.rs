@@ -21,11 +21,11 @@ impl fmt::Display for PieceId {
 
 /// Who stands on each square.
 #[derive(Clone, Copy)]
-pub struct Roster([Option<PieceId>; 64]);
+pub struct PieceIds([Option<PieceId>; 64]);
 
-impl Roster {
-    pub fn new(start: &Planes) -> Roster {
-        Roster(Square::ALL.map(|square| Some(PieceId { piece: start.piece_at(square)?, start: square })))
+impl PieceIds {
+    pub fn new(start: &Planes) -> PieceIds {
+        PieceIds(Square::ALL.map(|square| Some(PieceId { piece: start.piece_at(square)?, start: square })))
     }
 
     pub fn at(&self, square: Square) -> Option<PieceId> {

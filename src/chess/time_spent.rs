@@ -2,7 +2,7 @@
 
 use shakmaty::Position;
 
-use super::{Schedule, Score};
+use super::{GameMoves, Schedule};
 
 /// What a game's tags say of its clocks.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +44,7 @@ impl Turn {
 
 impl Timing {
     /// For each ply, the seconds that the move to it took.
-    pub fn seconds_spent(&self, score: Score<'_>) -> Vec<Option<f64>> {
+    pub fn seconds_spent(&self, score: GameMoves<'_>) -> Vec<Option<f64>> {
         let mut sides = [1, 2].map(|first_ply| turns(score, first_ply));
         let mut is_explained = true;
         for turns in &mut sides {
@@ -76,7 +76,7 @@ impl Timing {
 }
 
 /// The moves of the player who made the one to `first_ply`, by the clock alone.
-fn turns(score: Score<'_>, first_ply: usize) -> Vec<Turn> {
+fn turns(score: GameMoves<'_>, first_ply: usize) -> Vec<Turn> {
     let lost = |ply: usize| {
         let (before, after) = (score.clock_at(ply.checked_sub(2)?).millis()?, score.clock_at(ply).millis()?);
         Some(i64::from(before) - i64::from(after))
@@ -127,7 +127,7 @@ fn add_delay(delay: f64, turns: &mut [Turn]) {
 /// The increment of one player. Going berserk gives it up, and also half of the clock unless the
 /// increment of forty moves is worth more than the clock.
 fn lichess_increment(
-    score: Score<'_>,
+    score: GameMoves<'_>,
     turns: &[Turn],
     seconds: f64,
     increment: f64,
@@ -148,7 +148,7 @@ fn lichess_increment(
 }
 
 /// A move that ends the game gets no increment.
-fn add_lichess_time(score: Score<'_>, increment: f64, turns: &mut [Turn]) {
+fn add_lichess_time(score: GameMoves<'_>, increment: f64, turns: &mut [Turn]) {
     if increment == 0.0 {
         return;
     }
@@ -160,7 +160,7 @@ fn add_lichess_time(score: Score<'_>, increment: f64, turns: &mut [Turn]) {
 }
 
 /// Whether Lichess ends the game at its last position, without a claim.
-fn ends_by_itself(score: Score<'_>) -> bool {
+fn ends_by_itself(score: GameMoves<'_>) -> bool {
     let Some(last) = score.state_at(score.words.len()) else { return false };
     // A position can come for the fifth time only after four rounds of four reversible moves.
     let is_fivefold =

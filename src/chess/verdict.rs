@@ -2,7 +2,7 @@
 
 use shakmaty::Color;
 
-use super::{Eval, Keyword, Score};
+use super::{Eval, GameMoves, Keyword};
 
 /// Larger evaluations, and mates, count as so many centipawns.
 const CAP: i32 = 1000;
@@ -30,27 +30,27 @@ pub fn win_chance(centipawns: f64) -> f64 {
 
 /// An evaluation as one side sees it.
 #[derive(Clone, Copy, Debug)]
-pub enum Outlook {
+pub enum RelativeEval {
     Centipawns(i32),
     Mates,
     IsMated,
 }
 
-impl Outlook {
-    pub fn of(eval: Eval, side: Color) -> Option<Outlook> {
+impl RelativeEval {
+    pub fn of(eval: Eval, side: Color) -> Option<RelativeEval> {
         let own = side.fold_wb(1, -1) * eval.comparable()?;
         Some(match eval.mate() {
-            None => Outlook::Centipawns(own),
-            Some(_) if own > 0 => Outlook::Mates,
-            Some(_) => Outlook::IsMated,
+            None => RelativeEval::Centipawns(own),
+            Some(_) if own > 0 => RelativeEval::Mates,
+            Some(_) => RelativeEval::IsMated,
         })
     }
 
     pub fn capped(self) -> i32 {
         match self {
-            Outlook::Centipawns(centipawns) => centipawns.clamp(-CAP, CAP),
-            Outlook::Mates => CAP,
-            Outlook::IsMated => -CAP,
+            RelativeEval::Centipawns(centipawns) => centipawns.clamp(-CAP, CAP),
+            RelativeEval::Mates => CAP,
+            RelativeEval::IsMated => -CAP,
         }
     }
 }
@@ -58,16 +58,16 @@ impl Outlook {
 #[derive(Clone, Copy, Debug)]
 pub struct Verdict {
     /// Both are the mover's.
-    before: Outlook,
-    after: Outlook,
+    before: RelativeEval,
+    after: RelativeEval,
 }
 
 impl Verdict {
     /// On the move that led to a ply. `None` unless both evaluations are known.
-    pub fn of(score: &Score<'_>, ply: usize) -> Option<Verdict> {
+    pub fn of(score: &GameMoves<'_>, ply: usize) -> Option<Verdict> {
         let mover = !score.turn_at(ply);
-        let after = Outlook::of(score.eval_at(ply), mover)?;
-        Some(Verdict { before: Outlook::of(score.eval_at(ply.checked_sub(1)?), mover)?, after })
+        let after = RelativeEval::of(score.eval_at(ply), mover)?;
+        Some(Verdict { before: RelativeEval::of(score.eval_at(ply.checked_sub(1)?), mover)?, after })
     }
 
     pub fn centipawn_loss(self) -> i32 {
@@ -95,7 +95,7 @@ impl Verdict {
             _ => Judgement::Blunder,
         };
         match (self.before, self.after) {
-            (Outlook::Centipawns(before), Outlook::Centipawns(after)) => {
+            (RelativeEval::Centipawns(before), RelativeEval::Centipawns(after)) => {
                 match win_chance(before.into()) - win_chance(after.into()) {
                     0.15.. => Some(Judgement::Blunder),
                     0.10.. => Some(Judgement::Mistake),
@@ -103,10 +103,10 @@ impl Verdict {
                     _ => None,
                 }
             }
-            (Outlook::Centipawns(before), Outlook::IsMated) => Some(by_margin(-before)),
-            (Outlook::Mates, Outlook::Centipawns(after)) => Some(by_margin(after)),
-            (Outlook::Mates, Outlook::IsMated) => Some(Judgement::Blunder),
-            (Outlook::IsMated, _) | (_, Outlook::Mates) => None,
+            (RelativeEval::Centipawns(before), RelativeEval::IsMated) => Some(by_margin(-before)),
+            (RelativeEval::Mates, RelativeEval::Centipawns(after)) => Some(by_margin(after)),
+            (RelativeEval::Mates, RelativeEval::IsMated) => Some(Judgement::Blunder),
+            (RelativeEval::IsMated, _) | (_, RelativeEval::Mates) => None,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::io;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::confirm::Kept;
+use super::confirm::CorpusArgs;
 use super::messages::say;
 use super::options::Global;
 use super::{
@@ -97,9 +97,9 @@ enum Command {
     /// Write the games that were refused as PGN, or clear them
     Rejects(rejects::Args),
     /// Merge the small segments that appends leave
-    Compact(Kept),
+    Compact(CorpusArgs),
     /// Rewrite a corpus of an earlier release in the present format
-    Upgrade(Kept),
+    Upgrade(CorpusArgs),
     /// Start a server of a cluster
     Cluster(cluster::Args),
     /// Print a completion script for a shell

@@ -9,7 +9,7 @@ use crate::upkeep::Change;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
-pub struct Consent {
+pub struct Confirmation {
     /// Do not ask on a terminal
     #[arg(short, long)]
     yes: bool,
@@ -17,15 +17,15 @@ pub struct Consent {
 
 /// A corpus that a command changes in place.
 #[derive(clap::Args)]
-pub struct Kept {
+pub struct CorpusArgs {
     /// The corpus folder
     #[arg(value_name = "CORPUS")]
     pub path: PathBuf,
     #[command(flatten)]
-    pub consent: Consent,
+    pub consent: Confirmation,
 }
 
-impl Consent {
+impl Confirmation {
     /// `what` is such as "remove 3 games".
     pub fn commit(&self, change: Change, what: &str) -> Result<()> {
         change.warnings().iter().for_each(warn);

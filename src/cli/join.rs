@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::confirm::Consent;
+use super::confirm::Confirmation;
 use super::messages::{counted, say, warn};
 use super::options::Target;
 use crate::corpus::Corpus;
@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(long)]
     dedupe: bool,
     #[command(flatten)]
-    consent: Consent,
+    consent: Confirmation,
 }
 
 impl Args {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::confirm::Consent;
+use super::confirm::Confirmation;
 use super::error::CommandError;
 use super::messages::{counted, say};
 use super::options::Source;
@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long)]
     clear: bool,
     #[command(flatten)]
-    consent: Consent,
+    consent: Confirmation,
 }
 
 impl Args {

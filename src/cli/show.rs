@@ -8,7 +8,7 @@ use super::error::CommandError;
 use super::options::Source;
 use crate::Result;
 use crate::analysis::themes::{Occurrence, occurrences};
-use crate::chess::{Game, GameId, Keyword, Score};
+use crate::chess::{Game, GameId, GameMoves, Keyword};
 use crate::openings::opening_name;
 use crate::report::{Destination, board, check_extension, extension, printable};
 
@@ -75,7 +75,7 @@ pub fn describe(game: &Game, ply: i64, bottom: Color, out: &mut Destination) -> 
     out.text(&format!("{}\n{}\n", state.fen(), board::lichess_link(&state, score.start.needs_chess960())))
 }
 
-fn themes(score: Score<'_>) -> Result<String> {
+fn themes(score: GameMoves<'_>) -> Result<String> {
     let occurrences = occurrences(score)?;
     if occurrences.is_empty() {
         return Ok("\nNo theme occurs in this game.\n".to_owned());

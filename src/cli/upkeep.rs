@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::confirm::{Consent, Kept};
+use super::confirm::{Confirmation, CorpusArgs};
 use super::messages::counted;
 use super::options::{Global, Source, Target};
 use crate::Result;
@@ -12,13 +12,13 @@ fn games(change: &Change) -> String {
     counted(change.games(), "game")
 }
 
-pub fn upgrade(corpus: &Kept) -> Result<()> {
+pub fn upgrade(corpus: &CorpusArgs) -> Result<()> {
     let change = Change::upgrade(&corpus.path)?;
     let what = format!("rewrite {} of an earlier format", games(&change));
     corpus.consent.commit(change, &what)
 }
 
-pub fn compact(corpus: &Kept) -> Result<()> {
+pub fn compact(corpus: &CorpusArgs) -> Result<()> {
     let change = Change::compact(&corpus.path)?;
     let what = format!("merge the segments of {}", games(&change));
     corpus.consent.commit(change, &what)
@@ -28,7 +28,7 @@ pub fn compact(corpus: &Kept) -> Result<()> {
 #[command(group = clap::ArgGroup::new("games").required(true))]
 pub struct Remove {
     #[command(flatten)]
-    corpus: Kept,
+    corpus: CorpusArgs,
     /// Remove the games that match this query
     #[arg(long = "where", value_name = "QUERY", group = "games")]
     filter: Option<String>,
@@ -51,7 +51,7 @@ impl Remove {
 #[derive(clap::Args)]
 pub struct Edit {
     #[command(flatten)]
-    corpus: Kept,
+    corpus: CorpusArgs,
     /// Change the games that match this query
     #[arg(long = "where", value_name = "QUERY")]
     filter: String,
@@ -76,7 +76,7 @@ impl Edit {
 #[derive(clap::Args)]
 pub struct Rename {
     #[command(flatten)]
-    corpus: Kept,
+    corpus: CorpusArgs,
     /// The player's name, letter for letter
     #[arg(requires = "new", required_unless_present = "file")]
     old: Option<String>,
@@ -113,7 +113,7 @@ pub struct Subset {
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
-    consent: Consent,
+    consent: Confirmation,
 }
 
 impl Subset {

@@ -9,7 +9,7 @@ use arrow::datatypes::DataType;
 use shakmaty::{Color, Role, Square};
 
 use crate::Result;
-use crate::chess::{Judgement, Keyword, MoveWord, Origins, Score, Sidecar, Verdict, role_name};
+use crate::chess::{GameMoves, Judgement, Keyword, MoveWord, Origins, Sidecar, Verdict, role_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MoveColumn {
@@ -111,7 +111,11 @@ impl MoveColumnBuilder {
 
     /// `runs` rise.
     #[inline(always)]
-    pub fn append(&mut self, score: &Score<'_>, runs: impl DoubleEndedIterator<Item = Range<usize>> + Clone) {
+    pub fn append(
+        &mut self,
+        score: &GameMoves<'_>,
+        runs: impl DoubleEndedIterator<Item = Range<usize>> + Clone,
+    ) {
         let before = |ply: usize| score.eval_at(ply.saturating_sub(1));
         let verdict = |ply: usize| Verdict::of(score, ply);
         let square = |square: Square| square as u8;
@@ -149,7 +153,7 @@ impl MoveColumnBuilder {
     #[inline(always)]
     fn of_words(
         &mut self,
-        score: &Score<'_>,
+        score: &GameMoves<'_>,
         runs: impl Iterator<Item = Range<usize>>,
         category: impl Fn(MoveWord) -> Option<u8>,
     ) {
@@ -163,7 +167,7 @@ impl MoveColumnBuilder {
     #[inline(always)]
     fn of_origins(
         &mut self,
-        score: &Score<'_>,
+        score: &GameMoves<'_>,
         runs: impl DoubleEndedIterator<Item = Range<usize>> + Clone,
         play: impl Fn(&mut Origins, MoveWord) -> Option<Square>,
     ) {

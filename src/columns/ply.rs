@@ -11,12 +11,12 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use shakmaty::{Bitboard, Color, Piece, Square};
 
 use super::Texts;
-use crate::chess::{Game, GameId, Keyword, MoveWord, PIECES, Phase, Planes, Score, State};
+use crate::chess::{Game, GameId, GameMoves, Keyword, MoveWord, PIECES, Phase, Planes, State};
 
 /// Consecutive rows of `plies`, of one game. Only what a column asks for is worked out.
 pub struct PlyRows<'a> {
     pub game: GameId,
-    pub score: Score<'a>,
+    pub score: GameMoves<'a>,
     pub plies: Range<usize>,
     /// Empty, or for the ply before the first and then for each.
     boards: &'a mut Vec<Planes>,
@@ -26,7 +26,7 @@ impl<'a> PlyRows<'a> {
     /// `room` is only there to be used again for the next game.
     pub fn new(
         game: GameId,
-        score: Score<'a>,
+        score: GameMoves<'a>,
         plies: Range<usize>,
         room: &'a mut Vec<Planes>,
     ) -> PlyRows<'a> {

@@ -8,7 +8,7 @@ use arrow::datatypes::{DataType, Field, FieldRef, Fields, Int64Type, UInt16Type}
 
 use super::{ColumnError, board};
 use crate::Result;
-use crate::chess::{GameId, Phases, Ply, Score, State};
+use crate::chess::{GameId, GameMoves, Phases, Ply, State};
 
 fn word_field() -> FieldRef {
     Arc::new(Field::new_list_field(DataType::UInt16, true))
@@ -33,7 +33,7 @@ pub fn is_score(data_type: &DataType) -> bool {
     data_type.equals_datatype(&self::data_type())
 }
 
-pub fn array(games: &[(GameId, Score<'_>)]) -> Result<ArrayRef> {
+pub fn array(games: &[(GameId, GameMoves<'_>)]) -> Result<ArrayRef> {
     let scores = || games.iter().map(|(_, score)| score);
     let starts: Vec<_> =
         scores().map(|score| (*score.start != State::INITIAL).then(|| Ply::alone(*score.start))).collect();
@@ -84,7 +84,7 @@ impl<'a> ScoreColumn<'a> {
     }
 
     /// Without what stands beside the moves, which is reached through the id.
-    pub fn get(&self, row: usize) -> Option<(GameId, Score<'_>)> {
+    pub fn get(&self, row: usize) -> Option<(GameId, GameMoves<'_>)> {
         let column = |index| self.rows.column(index);
         if self.rows.is_null(row) {
             return None;
@@ -98,7 +98,7 @@ impl<'a> ScoreColumn<'a> {
         };
         let moves = column(4).as_list::<i32>();
         let range = moves.value_offsets()[row] as usize..moves.value_offsets()[row + 1] as usize;
-        let score = Score::bare(
+        let score = GameMoves::bare(
             if column(1).is_null(row) { &State::INITIAL } else { &self.starts[row] },
             bytemuck::cast_slice(&moves.values().as_primitive::<UInt16Type>().values()[range]),
             Phases { middlegame: phase(2), endgame: phase(3) },

@@ -8,7 +8,7 @@ use twox_hash::XxHash3_128;
 
 use super::reading::Reading;
 use super::{CompileOptions, Observer, Report, pipeline};
-use crate::corpus::{Corpus, Mode, Transaction, Unusable, WhenLocked};
+use crate::corpus::{Corpus, CorpusErrorKind, Mode, Transaction, WhenLocked};
 use crate::error::Invalid;
 use crate::input::Inputs;
 use crate::{Error, Result};
@@ -20,7 +20,7 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
         return Ok((Corpus::open(path)?, None));
     };
     if !metadata.is_file() {
-        return Err(Unusable::Pipe.at(path));
+        return Err(CorpusErrorKind::Pipe.at(path));
     }
     let absolute = path.canonicalize().map_err(Error::at(path))?;
     let folder = cache_folder()?

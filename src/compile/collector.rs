@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::duplicates::Deduplicator;
-use super::reading::{Misfit, ReadBatch};
+use super::reading::{EncodingMismatch, ReadBatch};
 use super::{CompileOptions, Duplicate, Report};
 use crate::chess::{GameId, Renames};
 use crate::corpus::{Grouper, Reject, Transaction};
@@ -103,7 +103,7 @@ impl Collector {
         self.first_shortfall.get_or_insert(error);
     }
 
-    fn misfit(&mut self, file: &str, &Misfit { line, encoding }: &Misfit) {
+    fn misfit(&mut self, file: &str, &EncodingMismatch { line, encoding }: &EncodingMismatch) {
         if std::mem::replace(&mut self.file.has_misfit, true) {
             return;
         }

@@ -18,11 +18,11 @@ pub struct Reading {
 
 pub struct ReadBatch {
     pub entries: Vec<Entry>,
-    pub misfit: Option<Misfit>,
+    pub misfit: Option<EncodingMismatch>,
 }
 
 /// Bytes that do not fit the encoding.
-pub struct Misfit {
+pub struct EncodingMismatch {
     pub line: u64,
     /// The one that the user gave.
     pub encoding: Option<&'static Encoding>,
@@ -59,7 +59,7 @@ impl Reading {
         }
         let encoding = self.unpacking.encoding;
         let line = batch.line_with(if encoding.is_some() { find_replacement } else { find_bad_utf8 });
-        ReadBatch { entries, misfit: line.map(|line| Misfit { line, encoding }) }
+        ReadBatch { entries, misfit: line.map(|line| EncodingMismatch { line, encoding }) }
     }
 }
 

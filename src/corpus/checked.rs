@@ -38,7 +38,7 @@ pub fn map(path: &Path, expected_len: u64) -> Result<Bytes> {
 }
 
 #[derive(Clone)]
-pub struct Checked {
+pub struct VerifiedBytes {
     path: Arc<PathBuf>,
     start: usize,
     bytes: Bytes,
@@ -49,7 +49,7 @@ pub struct Checked {
     passed: Arc<[AtomicU64]>,
 }
 
-impl Checked {
+impl VerifiedBytes {
     /// `bytes` begin at `start` in the file, and `sums` begin with their checksums.
     pub fn new(
         path: &Arc<PathBuf>,
@@ -57,17 +57,17 @@ impl Checked {
         bytes: Bytes,
         paging: Paging,
         sums: &Bytes,
-    ) -> Result<Checked> {
+    ) -> Result<VerifiedBytes> {
         let pages = paging.pages(0..bytes.len()).len();
         if sums.len() < pages * 4 {
             return Err(Error::damaged(path, "its checksums are missing"));
         }
         let passed = (0..pages.div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
-        Ok(Checked { path: path.clone(), start, bytes, paging, sums: sums.slice(..pages * 4), passed })
+        Ok(VerifiedBytes { path: path.clone(), start, bytes, paging, sums: sums.slice(..pages * 4), passed })
     }
 
-    pub fn empty(path: &Arc<PathBuf>) -> Checked {
-        Checked {
+    pub fn empty(path: &Arc<PathBuf>) -> VerifiedBytes {
+        VerifiedBytes {
             path: path.clone(),
             start: 0,
             bytes: Bytes::new(),
@@ -153,17 +153,17 @@ impl Checked {
     }
 }
 
-impl Length for Checked {
+impl Length for VerifiedBytes {
     fn len(&self) -> u64 {
         self.size() as u64
     }
 }
 
-impl ChunkReader for Checked {
-    type T = CheckedReader;
+impl ChunkReader for VerifiedBytes {
+    type T = VerifiedReader;
 
-    fn get_read(&self, start: u64) -> Result<CheckedReader, ParquetError> {
-        Ok(CheckedReader { file: self.clone(), at: (start as usize).min(self.size()) })
+    fn get_read(&self, start: u64) -> Result<VerifiedReader, ParquetError> {
+        Ok(VerifiedReader { file: self.clone(), at: (start as usize).min(self.size()) })
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
@@ -172,12 +172,12 @@ impl ChunkReader for Checked {
     }
 }
 
-pub struct CheckedReader {
-    file: Checked,
+pub struct VerifiedReader {
+    file: VerifiedBytes,
     at: usize,
 }
 
-impl Read for CheckedReader {
+impl Read for VerifiedReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let end = self.file.size().min(self.at + buffer.len());
         let len = self.file.bytes(self.at..end).map_err(io::Error::other)?.read(buffer)?;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::checked::Checked;
+use super::checked::VerifiedBytes;
 use super::codec::{Coded, put, take};
 use crate::chess::Game;
 use crate::{Error, Result};
@@ -56,7 +56,7 @@ pub fn encode<T: Coded>(games: &[Game]) -> Result<Vec<EncodedChunk>> {
 }
 
 /// The entries of the chunks that hold any of these games.
-pub fn overlapping<'a>(index: &'a Checked, games: &Range<usize>) -> Result<&'a [ChunkEntry]> {
+pub fn overlapping<'a>(index: &'a VerifiedBytes, games: &Range<usize>) -> Result<&'a [ChunkEntry]> {
     let entries = index.all::<ChunkEntry>()?;
     let from = &entries[entries.partition_point(|entry| (entry.last as usize) < games.start)..];
     Ok(&from[..from.partition_point(|entry| (entry.first as usize) < games.end)])
@@ -70,13 +70,13 @@ struct Unpacked<T> {
 
 /// Unpacks each chunk when one of its games is first asked for.
 pub struct ChunkReader<'a, T> {
-    stored: &'a Checked,
+    stored: &'a VerifiedBytes,
     entries: &'a [ChunkEntry],
     chunks: Vec<OnceCell<Unpacked<T>>>,
 }
 
 impl<'a, T: Coded> ChunkReader<'a, T> {
-    pub fn new(stored: &'a Checked, entries: &'a [ChunkEntry]) -> ChunkReader<'a, T> {
+    pub fn new(stored: &'a VerifiedBytes, entries: &'a [ChunkEntry]) -> ChunkReader<'a, T> {
         ChunkReader { stored, entries, chunks: entries.iter().map(|_| OnceCell::new()).collect() }
     }
 

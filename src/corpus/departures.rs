@@ -6,7 +6,7 @@ use shakmaty::Square;
 use super::Morsel;
 use super::part::Part;
 use crate::Result;
-use crate::chess::{HomePawns, MoveWord, Score};
+use crate::chess::{GameMoves, HomePawns, MoveWord};
 
 const PAWNS: usize = 16;
 const PLACE_BITS: usize = 4;
@@ -38,7 +38,7 @@ static TOUCHED: [u16; MoveWord::QUIET] = {
 
 impl Departures {
     #[inline(always)]
-    pub fn of(score: Score<'_>) -> Departures {
+    pub fn of(score: GameMoves<'_>) -> Departures {
         let (mut order, mut gone, mut home) = ([0u16; 2 * PAWNS], 0, u16::MAX);
         // Whether a move is a departure cannot be predicted, so each is written down as one.
         let mut touch = |squares: u16| {

@@ -5,13 +5,13 @@ use shakmaty::{Bitboard, Position, attacks};
 use super::Morsel;
 use super::part::Part;
 use crate::Result;
-use crate::chess::{Planes, Score, is_checked};
+use crate::chess::{GameMoves, Planes, is_checked};
 
 pub const COLUMNS: usize = 1;
 
 /// `last` is the game's last board.
 #[inline(always)]
-pub fn is_stuck(score: Score<'_>, last: &Planes) -> bool {
+pub fn is_stuck(score: GameMoves<'_>, last: &Planes) -> bool {
     let turn = score.turn_at(score.words.len());
     // The king can nearly always step aside, which is quicker to see than all moves.
     let can_step = last.pieces(turn.king()).first().is_some_and(|king| {

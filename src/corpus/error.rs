@@ -8,7 +8,7 @@ use crate::error::Invalid;
 
 /// Why a path cannot be opened, or written, as a corpus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unusable {
+pub enum CorpusErrorKind {
     #[error("no such corpus or file")]
     Missing,
     #[error("not a corpus: it has no plyscan.json; `plyscan compile` makes one from PGN")]
@@ -36,7 +36,7 @@ pub enum Unusable {
     Changed,
 }
 
-impl Unusable {
+impl CorpusErrorKind {
     pub fn at(self, path: &Path) -> Error {
         Error::Corpus { path: path.to_owned(), reason: self.to_string() }
     }

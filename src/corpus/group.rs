@@ -7,7 +7,7 @@ use parquet::arrow::arrow_writer::ArrowColumnChunk;
 use rayon::prelude::*;
 
 use super::chunks::{self, EncodedChunk};
-use super::indexes::Digest;
+use super::indexes::IndexBatch;
 use super::packed_games::PackedGames;
 use super::parquet::encode_batch;
 use super::ply_encoder::{PlyChunks, encode_plies};
@@ -35,7 +35,7 @@ pub struct EncodedGroup {
     pub(super) packed: PackedGames,
     pub(super) facts: SegmentFacts,
     pub(super) reject_count: usize,
-    pub(super) digest: Digest,
+    pub(super) digest: IndexBatch,
     /// In the order of [`Sidecar::ALL`](crate::chess::Sidecar::ALL).
     pub(super) sidecars: [Vec<EncodedChunk>; 4],
     pub(super) games: Vec<ArrowColumnChunk>,
@@ -100,7 +100,7 @@ impl Group {
             || encode_batch(&GameColumn::batch(&self.ids, &self.games)?),
             || {
                 let encode = |games: Range<usize>| encode_plies(&self.ids[games.clone()], &self.games[games]);
-                (Digest::of(&self.games), stretches.into_par_iter().map(encode).collect::<Result<_>>())
+                (IndexBatch::of(&self.games), stretches.into_par_iter().map(encode).collect::<Result<_>>())
             },
         );
         let sidecars = [

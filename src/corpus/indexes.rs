@@ -7,17 +7,17 @@ use super::departures::{self, Departures};
 use super::endings;
 use super::materials::MaterialLists;
 use super::part::Part;
-use super::positions::Beginnings;
+use super::positions::OpeningLines;
 use super::skip::{self, Summary};
 use crate::chess::Game;
 use crate::kernel::{CheckFinder, VectorLevel};
 
 /// What the indexes hold of some consecutive games. It is made on any thread.
-pub struct Digest {
+pub struct IndexBatch {
     pub games: Vec<GameBits>,
     /// A bit for each move, set if it gives check.
     pub checks: BooleanBufferBuilder,
-    pub lines: Beginnings,
+    pub lines: OpeningLines,
     pub materials: MaterialLists,
 }
 
@@ -29,12 +29,12 @@ pub struct GameBits {
     is_stuck: bool,
 }
 
-impl Digest {
-    pub fn of(games: &[Game]) -> Digest {
-        let mut digest = Digest {
+impl IndexBatch {
+    pub fn of(games: &[Game]) -> IndexBatch {
+        let mut digest = IndexBatch {
             games: Vec::with_capacity(games.len()),
             checks: BooleanBufferBuilder::new(games.iter().map(|game| game.words.len()).sum()),
-            lines: Beginnings::default(),
+            lines: OpeningLines::default(),
             materials: MaterialLists::default(),
         };
         let (level, mut finder) = (VectorLevel::best(), CheckFinder::default());

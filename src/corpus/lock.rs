@@ -5,7 +5,7 @@ use std::path::Path;
 
 use same_file::Handle;
 
-use super::Unusable;
+use super::CorpusErrorKind;
 use super::found::if_found;
 use crate::{Error, Result};
 
@@ -49,7 +49,7 @@ fn lock_file(file: File, folder: &Path, when_locked: WhenLocked) -> Result<Optio
         Err(TryLockError::WouldBlock) if when_locked == WhenLocked::Wait => {
             file.lock().map_err(Error::at(&path))?
         }
-        Err(TryLockError::WouldBlock) => return Err(Unusable::Locked.at(folder)),
+        Err(TryLockError::WouldBlock) => return Err(CorpusErrorKind::Locked.at(folder)),
         Err(TryLockError::Error(error)) => return Err(Error::at(&path)(error)),
         Ok(()) => {}
     }

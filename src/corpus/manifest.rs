@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::{SegmentFacts, Unusable};
+use super::{CorpusErrorKind, SegmentFacts};
 use crate::chess::{GameId, Renames};
 use crate::{Error, Result};
 
@@ -148,14 +148,14 @@ impl Manifest {
 
         let path = folder.join(FILE_NAME);
         let bytes = fs::read(&path).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound if !folder.exists() => Unusable::Missing.at(folder),
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Unusable::NoManifest.at(folder),
+            io::ErrorKind::NotFound if !folder.exists() => CorpusErrorKind::Missing.at(folder),
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => CorpusErrorKind::NoManifest.at(folder),
             _ => Error::at(&path)(error),
         })?;
         let unreadable = |error: serde_json::Error| Error::damaged(&path, error.to_string());
         let version = serde_json::from_slice::<Versioned>(&bytes).map_err(unreadable)?.format_version;
         if version > FORMAT_VERSION.into() {
-            return Err(Unusable::TooNew { found: version, known: FORMAT_VERSION }.at(folder));
+            return Err(CorpusErrorKind::TooNew { found: version, known: FORMAT_VERSION }.at(folder));
         }
         let mut manifest: Manifest = serde_json::from_slice(&bytes).map_err(unreadable)?;
         let checksum = if version == 1 { manifest.complete_version_1() } else { checksum(&bytes) };

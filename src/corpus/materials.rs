@@ -8,7 +8,7 @@ use super::part::Part;
 use super::records::PackedGame;
 use super::{Morsel, Segment};
 use crate::Result;
-use crate::chess::{Census, MoveWord, Planes};
+use crate::chess::{MaterialKey, MoveWord, Planes};
 
 /// With the kings. Every census of at most so many is listed, which is part of the format.
 pub const MOST_LISTED_PIECES: usize = 10;
@@ -17,7 +17,7 @@ pub const MOST_LISTED_PIECES: usize = 10;
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct ListedMaterial {
-    pub census: Census,
+    pub census: MaterialKey,
     /// Its games, which rise, among those of all lists.
     first: u32,
     len: u32,
@@ -28,7 +28,7 @@ pub struct ListedMaterial {
 pub struct MaterialLists {
     games: u32,
     /// By rising game.
-    entries: Vec<(Census, u32)>,
+    entries: Vec<(MaterialKey, u32)>,
 }
 
 impl MaterialLists {
@@ -40,7 +40,7 @@ impl MaterialLists {
         // No census comes back, as pieces and pawns only get fewer.
         while board.occupied().count() <= MOST_LISTED_PIECES {
             if is_new {
-                self.entries.push((Census::of(&board), self.games));
+                self.entries.push((MaterialKey::of(&board), self.games));
             }
             let Some(word) = backwards.next() else { break };
             board ^= *word.delta();
@@ -56,7 +56,7 @@ impl MaterialLists {
 
     /// The two parts.
     pub fn finish(self) -> (Vec<ListedMaterial>, Vec<PackedGame>) {
-        let mut lists = foldhash::HashMap::<Census, Vec<PackedGame>>::default();
+        let mut lists = foldhash::HashMap::<MaterialKey, Vec<PackedGame>>::default();
         for (census, game) in self.entries {
             lists.entry(census).or_default().push(PackedGame::new(game));
         }

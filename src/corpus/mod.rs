@@ -57,9 +57,9 @@ pub mod forge;
 #[cfg(test)]
 mod tests;
 
-pub use self::checked::Checked;
+pub use self::checked::VerifiedBytes;
 pub use self::copy::CopyChanges;
-pub use self::error::{NoSuchGame, Unusable};
+pub use self::error::{CorpusErrorKind, NoSuchGame};
 pub use self::facts::{Coverage, SegmentFacts};
 pub use self::group::{EncodedGroup, Group, Grouper};
 pub use self::headers::{Codes, FieldLayout, MORSEL_GAMES};
@@ -74,7 +74,7 @@ pub use self::ply_encoder::encode_plies;
 pub use self::positions::{Highlights, ListedPosition, MoveTotals, Visit};
 pub use self::protected::Protected;
 pub use self::rejects::Reject;
-pub use self::scores::Scores;
+pub use self::scores::MorselMoves;
 pub use self::segment::Segment;
 pub use self::segment_writer::SEGMENT_GAMES;
 pub use self::sizes::Sizes;

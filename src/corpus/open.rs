@@ -170,7 +170,11 @@ impl Corpus {
     /// A file that is gone is no damage if the corpus has been replaced.
     fn explain(&self, error: Error) -> Error {
         let is_replaced = || Manifest::read(&self.0.absolute_path).is_ok_and(|now| now != self.0.manifest);
-        if self.0.lock.is_none() && is_replaced() { super::Unusable::Changed.at(self.path()) } else { error }
+        if self.0.lock.is_none() && is_replaced() {
+            super::CorpusErrorKind::Changed.at(self.path())
+        } else {
+            error
+        }
     }
 
     /// About the most bytes that the tags of a game of the segment take.

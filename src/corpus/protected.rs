@@ -11,14 +11,14 @@ use crate::Result;
 use crate::error::Invalid;
 
 #[derive(Debug, thiserror::Error)]
-enum Harmful {
+enum ProtectedFileError {
     #[error("{} is read by this command, and would be lost; write to another file", .0.display())]
     ReplacesInput(PathBuf),
     #[error("{} lies inside the corpus {}; write to another folder", output.display(), corpus.display())]
     InsideCorpus { output: PathBuf, corpus: PathBuf },
 }
 
-impl Invalid for Harmful {}
+impl Invalid for ProtectedFileError {}
 
 /// Files, and folders of them. Clones share one list.
 #[derive(Clone, Debug, Default)]
@@ -51,7 +51,7 @@ impl Protected {
             }
         };
         if self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().any(is_harmed) {
-            return Err(Harmful::ReplacesInput(output.to_owned()).into());
+            return Err(ProtectedFileError::ReplacesInput(output.to_owned()).into());
         }
         Ok(())
     }
@@ -65,7 +65,11 @@ pub fn refuse_inside_corpus(output: &Path) -> Result<()> {
         let is_ours = name.starts_with(".plyscan") || FOLDERS.contains(&&*name);
         let is_users_folder = below.is_dir() && !is_ours;
         if !is_users_folder && Manifest::exists_in(corpus) {
-            return Err(Harmful::InsideCorpus { output: output.to_owned(), corpus: corpus.to_owned() }.into());
+            return Err(ProtectedFileError::InsideCorpus {
+                output: output.to_owned(),
+                corpus: corpus.to_owned(),
+            }
+            .into());
         }
     }
     Ok(())

@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
-use super::Scores;
+use super::MorselMoves;
 use crate::Result;
-use crate::chess::{MoveWord, Score};
+use crate::chess::{GameMoves, MoveWord};
 use crate::kernel::Bits;
 
 const CACHE_LINE: usize = 64;
 /// Where this many of 64 games are chosen, the pages between them are checked too, and all in one go.
 const DENSE: u32 = 16;
 
-pub struct ScoreReader<'a, 'g> {
-    scores: &'a Scores<'a>,
+pub struct MoveReader<'a, 'g> {
+    scores: &'a MorselMoves<'a>,
     /// The choice among each 64 games.
     groups: &'g [u64],
     /// The group at hand, and those of its games that are still to come.
@@ -27,9 +27,9 @@ pub struct ScoreReader<'a, 'g> {
     lines_a_game: usize,
 }
 
-impl<'a> Scores<'a> {
-    pub fn reader<'g>(&'a self, games: &'g Bits) -> ScoreReader<'a, 'g> {
-        ScoreReader {
+impl<'a> MorselMoves<'a> {
+    pub fn reader<'g>(&'a self, games: &'g Bits) -> MoveReader<'a, 'g> {
+        MoveReader {
             scores: self,
             groups: games.words(),
             group: usize::MAX,
@@ -52,10 +52,10 @@ impl<'a> Scores<'a> {
     }
 }
 
-impl<'a> ScoreReader<'a, '_> {
+impl<'a> MoveReader<'a, '_> {
     /// A game's index, and its score without sidecars.
     #[inline(always)]
-    pub fn next(&mut self) -> Result<Option<(usize, Score<'a>)>> {
+    pub fn next(&mut self) -> Result<Option<(usize, GameMoves<'a>)>> {
         if self.left == 0 && !self.start_group()? {
             return Ok(None);
         }

@@ -10,11 +10,11 @@ use super::part::Part;
 use super::records::{self, Noted, Start};
 use super::{Morsel, Segment, headers};
 use crate::chess::{
-    Annotation, Checks, Clock, Elapsed, Eval, MoveWord, Phases, Score, Sidecar, Sidecars, State,
+    Annotation, Checks, Clock, Elapsed, Eval, GameMoves, MoveWord, Phases, Sidecar, Sidecars, State,
 };
 use crate::{Error, Result};
 
-pub struct Scores<'a> {
+pub struct MorselMoves<'a> {
     pub(super) segment: &'a Segment,
     pub(super) offsets: &'a [u32],
     plies: &'a [u16],
@@ -42,7 +42,7 @@ enum SidecarReader<'a> {
 
 impl Morsel {
     /// Sidecars that are not asked for may be left out.
-    pub fn scores(&self, wanted: Sidecars) -> Result<Scores<'_>> {
+    pub fn scores(&self, wanted: Sidecars) -> Result<MorselMoves<'_>> {
         let segment = self.segment();
         let starts = records::within::<Start>(segment.part(Part::Starts).all()?, self.range());
         let sidecars = if wanted == Sidecars::NONE {
@@ -58,7 +58,7 @@ impl Morsel {
                 elapsed: self.chunk_reader(wanted)?,
             }))
         };
-        Ok(Scores {
+        Ok(MorselMoves {
             segment,
             offsets: self.column(headers::MOVES)?,
             plies: self.column(headers::PLIES)?,
@@ -115,7 +115,7 @@ fn listed<T>(list: &[(usize, T)], index: usize) -> Option<&T> {
     list.binary_search_by_key(&index, |&(index, _)| index).ok().map(|found| &list[found].1)
 }
 
-impl Scores<'_> {
+impl MorselMoves<'_> {
     /// The scores will say which moves give check, if the segment has that.
     pub fn with_checks(mut self) -> Result<Self> {
         let (stored, last) = (self.segment.part(Part::Checks), self.offsets.len() - 1);
@@ -133,7 +133,7 @@ impl Scores<'_> {
 
     /// The scores will have the right number of moves, but not the right ones. Those then need not be read.
     pub fn hiding_moves(self) -> Self {
-        Scores { hides_moves: true, ..self }
+        MorselMoves { hides_moves: true, ..self }
     }
 
     #[inline(always)]
@@ -174,7 +174,7 @@ impl Scores<'_> {
     }
 
     #[inline(always)]
-    pub fn get(&self, index: usize) -> Result<Score<'_>> {
+    pub fn get(&self, index: usize) -> Result<GameMoves<'_>> {
         let words = self.moves_at(self.place_of_moves(index..index + 1))?;
         let mut score = self.with_words(index, &words[..self.plies[index].into()]);
         self.add_sidecars(index, &mut score)?;
@@ -183,7 +183,7 @@ impl Scores<'_> {
 
     /// Without sidecars, which lets a caller build the score in its place.
     #[inline(always)]
-    pub(super) fn with_words<'s>(&'s self, index: usize, words: &'s [MoveWord]) -> Score<'s> {
+    pub(super) fn with_words<'s>(&'s self, index: usize, words: &'s [MoveWord]) -> GameMoves<'s> {
         let (start, castling_mode) =
             listed(&self.starts, index).unwrap_or(&(State::INITIAL, CastlingMode::Standard));
 
@@ -191,18 +191,22 @@ impl Scores<'_> {
             bits,
             first: (self.offsets[index] as usize).saturating_sub(before),
         });
-        Score { castling_mode: *castling_mode, checks, ..Score::bare(start, words, self.phases(index)) }
+        GameMoves {
+            castling_mode: *castling_mode,
+            checks,
+            ..GameMoves::bare(start, words, self.phases(index))
+        }
     }
 
     #[inline(always)]
-    pub fn add_sidecars<'s>(&'s self, index: usize, score: &mut Score<'s>) -> Result<()> {
+    pub fn add_sidecars<'s>(&'s self, index: usize, score: &mut GameMoves<'s>) -> Result<()> {
         match &self.sidecars {
             Some(reader) => self.read_sidecars(reader, index, score),
             None => Ok(()),
         }
     }
 
-    /// No search reads these, so a [`Score`] does not carry them.
+    /// No search reads these, so a [`GameMoves`] does not carry them.
     pub fn elapsed(&self, index: usize) -> Result<&[Elapsed]> {
         let Some(SidecarReader::Chunks { first, elapsed, .. }) = self.sidecars.as_deref() else {
             return Ok(&[]);
@@ -218,7 +222,7 @@ impl Scores<'_> {
         &'s self,
         reader: &'s SidecarReader<'_>,
         index: usize,
-        score: &mut Score<'s>,
+        score: &mut GameMoves<'s>,
     ) -> Result<()> {
         match reader {
             SidecarReader::Chunks { first, clocks, evals, annotations, .. } => {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::checked::Checked;
+use super::checked::VerifiedBytes;
 use super::headers::{HEADER_BYTES, MORSEL_GAMES};
 use super::manifest::{GAMES, PLIES, REJECTS, SegmentEntry};
 use super::part::Part;
@@ -19,8 +19,8 @@ pub struct Segment {
     entry: SegmentEntry,
     pub(super) stored: StoredSegment,
     /// Stands for each part that the segment lacks.
-    absent: Checked,
-    pub(super) moves: Checked,
+    absent: VerifiedBytes,
+    pub(super) moves: VerifiedBytes,
     /// For each game, its id less the first, if the ids have gaps.
     ids: Option<Vec<u32>>,
     pub(super) games: TableFile,
@@ -42,7 +42,7 @@ impl Segment {
             let reason = format!("it has a part {name:?} that this plyscan cannot read; upgrade plyscan");
             return Err(Error::Corpus { path: folder.to_owned(), reason });
         }
-        let absent = Checked::empty(&stored.path);
+        let absent = VerifiedBytes::empty(&stored.path);
         let part = |name: &str| stored.parts.get(name).map(|part| part.bytes.clone());
         let table = |kind: &str| {
             part(kind).map(TableFile::new).ok_or_else(|| absent.damaged(format!("it lacks {kind}")))
@@ -82,11 +82,11 @@ impl Segment {
     }
 
     /// Empty if the segment lacks it.
-    pub(super) fn part(&self, part: Part) -> &Checked {
+    pub(super) fn part(&self, part: Part) -> &VerifiedBytes {
         self.named_part(part.name())
     }
 
-    pub(super) fn named_part(&self, name: &str) -> &Checked {
+    pub(super) fn named_part(&self, name: &str) -> &VerifiedBytes {
         self.stored.parts.get(name).map_or(&self.absent, |part| &part.bytes)
     }
 
@@ -111,7 +111,7 @@ impl Segment {
     }
 
     /// `None` in a lean corpus.
-    pub fn plies_file(&self) -> Option<&Checked> {
+    pub fn plies_file(&self) -> Option<&VerifiedBytes> {
         self.plies.as_ref().map(|table| &table.file)
     }
 
@@ -149,7 +149,7 @@ impl fmt::Debug for Segment {
 
 /// The names of a segment's players.
 pub struct Players<'a> {
-    file: &'a Checked,
+    file: &'a VerifiedBytes,
     ends: &'a [u32],
 }
 

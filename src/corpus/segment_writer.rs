@@ -18,7 +18,7 @@ use super::materials::MaterialLists;
 use super::packed_games::PackedGames;
 use super::parquet::parquet_writer;
 use super::part::Part;
-use super::positions::{Beginnings, PositionParts};
+use super::positions::{OpeningLines, PositionParts};
 use super::records::Oversize;
 use super::segment_file::{SegmentFile, Spool};
 use super::sink::Sink;
@@ -42,7 +42,7 @@ pub struct SegmentWriter {
     headers: Vec<ScoreHeader>,
     game_bits: Vec<GameBits>,
     checks: BooleanBufferBuilder,
-    lines: Beginnings,
+    lines: OpeningLines,
     materials: MaterialLists,
     names: IndexSet<Box<str>, RandomState>,
     name_bytes: usize,
@@ -76,7 +76,7 @@ impl SegmentWriter {
             headers: Vec::new(),
             game_bits: Vec::new(),
             checks: BooleanBufferBuilder::new(0),
-            lines: Beginnings::default(),
+            lines: OpeningLines::default(),
             materials: MaterialLists::default(),
             names: IndexSet::default(),
             name_bytes: 0,

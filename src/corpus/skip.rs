@@ -7,7 +7,7 @@ use shakmaty::{Bitboard, Board, Piece, Role, Square};
 use super::Morsel;
 use super::part::Part;
 use crate::Result;
-use crate::chess::{MoveWord, PIECES, Planes, Score, Special, piece_index};
+use crate::chess::{GameMoves, MoveWord, PIECES, Planes, Special, piece_index};
 
 /// Something that was so at some ply of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -141,7 +141,7 @@ impl Summary {
 
     /// `last` is the game's last board.
     #[inline(always)]
-    pub fn of(score: Score<'_>, last: &Planes) -> Summary {
+    pub fn of(score: GameMoves<'_>, last: &Planes) -> Summary {
         let mut summary = Summary([0; _]);
         if score.start.planes != Planes::INITIAL {
             for piece in PIECES {
@@ -166,7 +166,7 @@ impl Summary {
     }
 
     /// For the move from this ply.
-    fn add_special(&mut self, score: Score<'_>, ply: usize) {
+    fn add_special(&mut self, score: GameMoves<'_>, ply: usize) {
         let Some(parts) = score.words[ply].parts() else { return };
         if let Some(wing) = parts.wing() {
             self.add(Feature::Stood(parts.color.king(), parts.target()));

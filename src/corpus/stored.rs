@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::checked::{self, Checked};
+use super::checked::{self, VerifiedBytes};
 use super::manifest::{self, FORMAT_VERSION, SEGMENT, SegmentEntry, VERSION_1_FILES, file_path};
 use super::paging::Paging;
 use super::part::{ALIGNMENT, Directory};
-use super::{Unusable, trash};
+use super::{CorpusErrorKind, trash};
 use crate::{Error, Result};
 
 pub struct StoredPart {
-    pub bytes: Checked,
+    pub bytes: VerifiedBytes,
     pub required: bool,
     pub is_file: bool,
 }
@@ -44,7 +44,9 @@ impl StoredSegment {
         match entry.version {
             1 => open_version_1(entry, map),
             2..=FORMAT_VERSION => open_with_directory(entry, map),
-            version => Err(Unusable::TooNew { found: version.into(), known: FORMAT_VERSION }.at(folder)),
+            version => {
+                Err(CorpusErrorKind::TooNew { found: version.into(), known: FORMAT_VERSION }.at(folder))
+            }
         }
     }
 
@@ -68,7 +70,7 @@ fn open_version_1(
     let (mut parts, mut unread_sums) = (BTreeMap::new(), sums.clone());
     for kind in kinds.into_iter().filter(|&kind| kind != manifest::PLIES || entry.files.contains_key(kind)) {
         let (path, bytes) = map(kind)?;
-        let bytes = Checked::new(&path, 0, bytes, Paging::Separate, &unread_sums)?;
+        let bytes = VerifiedBytes::new(&path, 0, bytes, Paging::Separate, &unread_sums)?;
         unread_sums = unread_sums.slice(Paging::Separate.pages(0..bytes.size()).len() * 4..);
         parts.insert(kind.to_owned(), StoredPart { bytes, required: false, is_file: true });
     }
@@ -100,11 +102,11 @@ fn open_with_directory(
             Some(at) => {
                 let bytes = slice(at, at.saturating_add(part.len))?;
                 padding.push(slice(at + part.len, at + part.len.next_multiple_of(ALIGNMENT))?);
-                Checked::new(&path, at as usize, bytes, part.sums, &sums)?
+                VerifiedBytes::new(&path, at as usize, bytes, part.sums, &sums)?
             }
             None => {
                 let (path, bytes) = map(&name)?;
-                Checked::new(&path, 0, bytes, part.sums, &sums)?
+                VerifiedBytes::new(&path, 0, bytes, part.sums, &sums)?
             }
         };
         parts.insert(name, StoredPart { bytes, required: part.required, is_file: part.at.is_none() });

@@ -17,20 +17,20 @@ use parquet::column::page::{Page, PageReader};
 use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::checked::Checked;
+use super::checked::VerifiedBytes;
 use crate::Result;
 use crate::columns::{BATCH_ROWS, Batches, batches_or_error};
 
-type ReaderBuilder = ParquetRecordBatchReaderBuilder<Checked>;
+type ReaderBuilder = ParquetRecordBatchReaderBuilder<VerifiedBytes>;
 
 pub struct TableFile {
-    pub file: Checked,
+    pub file: VerifiedBytes,
     /// Read on first use: most searches never need it.
     metadata: OnceLock<ArrowReaderMetadata>,
 }
 
 impl TableFile {
-    pub fn new(file: Checked) -> TableFile {
+    pub fn new(file: VerifiedBytes) -> TableFile {
         TableFile { file, metadata: OnceLock::new() }
     }
 

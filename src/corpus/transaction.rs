@@ -18,7 +18,7 @@ use super::lock::{self, WhenLocked, WriterLock, lock};
 use super::manifest::{self, FOLDERS, Manifest, SegmentEntry, file_kinds, file_path};
 use super::protected::refuse_inside_corpus;
 use super::segment_writer::SegmentWriter;
-use super::{Corpus, EncodedGroup, Group, Segment, Unusable, trash};
+use super::{Corpus, CorpusErrorKind, EncodedGroup, Group, Segment, trash};
 use crate::background::{begin_commit, check_cancelled};
 use crate::chess::{GameId, Renames};
 use crate::parallel::map_in_order;
@@ -66,7 +66,7 @@ impl Transaction {
         refuse_inside_corpus(folder)?;
         let made_folder = !folder.exists();
         if folder.is_file() {
-            return Err(Unusable::File.at(folder));
+            return Err(CorpusErrorKind::File.at(folder));
         } else if !made_folder && !folder.join(lock::FILE_NAME).exists() {
             // Before the lock is made, so that a refusal leaves no trace.
             check_mode(folder, mode)?;
@@ -74,7 +74,7 @@ impl Transaction {
         let lock = lock(folder, when_locked)?;
         let present = present_manifest(folder, mode, lean)?;
         if mode == Mode::Append && lean && !present.lean {
-            return Err(Unusable::NotLean.at(folder));
+            return Err(CorpusErrorKind::NotLean.at(folder));
         }
         let manifest = match mode {
             Mode::Append => Manifest { format_version: manifest::FORMAT_VERSION, ..present.clone() },
@@ -95,7 +95,7 @@ impl Transaction {
     /// Also gives the corpus as it is under the lock.
     pub fn amend(folder: &Path) -> Result<(Transaction, Corpus)> {
         if folder.is_file() {
-            return Err(Unusable::File.at(folder));
+            return Err(CorpusErrorKind::File.at(folder));
         }
         Manifest::read(folder)?;
         let mut transaction = Transaction::begin(folder, Mode::Append, false, WhenLocked::Refuse)?;
@@ -296,8 +296,8 @@ fn check_mode(folder: &Path, mode: Mode) -> Result<()> {
         })
     });
     match (has_manifest(folder)?, mode) {
-        (true, Mode::Create) => Err(Unusable::Occupied.at(folder)),
-        (false, Mode::Create | Mode::Append) if !is_empty => Err(Unusable::NotEmpty.at(folder)),
+        (true, Mode::Create) => Err(CorpusErrorKind::Occupied.at(folder)),
+        (false, Mode::Create | Mode::Append) if !is_empty => Err(CorpusErrorKind::NotEmpty.at(folder)),
         _ => Ok(()),
     }
 }

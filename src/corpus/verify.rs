@@ -7,7 +7,7 @@ use arrow::compute::concat_batches;
 use rayon::prelude::*;
 use shakmaty::{ByColor, Position};
 
-use super::indexes::{Digest, bit_parts};
+use super::indexes::{IndexBatch, bit_parts};
 use super::materials::MaterialLists;
 use super::part::Part;
 use super::positions::Audit;
@@ -93,7 +93,7 @@ fn verify_morsel(morsel: &Morsel) -> Result<Findings> {
                 .damaged(format!("the phases of game {} disagree with its moves", morsel.id(index))));
         }
     }
-    let digest = Digest::of(&games);
+    let digest = IndexBatch::of(&games);
     verify_indexes(morsel, &games, &digest)?;
     let from_tags = GameColumn::batch(&morsel.ids(&indices), &games)?;
     // The first release took the opening from its own tag alone.
@@ -120,7 +120,7 @@ fn verify_morsel(morsel: &Morsel) -> Result<Findings> {
     Ok(Findings { facts, positions, materials: digest.materials })
 }
 
-fn verify_indexes(morsel: &Morsel, games: &[Game], digest: &Digest) -> Result<()> {
+fn verify_indexes(morsel: &Morsel, games: &[Game], digest: &IndexBatch) -> Result<()> {
     let disagrees = |part: Part| {
         let what =
             format!("its part {} disagrees with the moves of the games from {}", part.name(), morsel.id(0));

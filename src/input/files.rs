@@ -9,13 +9,13 @@ use std::sync::atomic::AtomicU64;
 use walkdir::WalkDir;
 
 use super::counted::Counted;
-use super::names::{self, Promise};
+use super::names::{self, ExpectedContent};
 use super::unpack::{Emit, UnpackOptions, Unpacker};
 use crate::corpus::MANIFEST_FILE;
 use crate::{Error, Result, wildcards};
 
 pub struct Inputs {
-    files: Vec<(PathBuf, Promise)>,
+    files: Vec<(PathBuf, ExpectedContent)>,
     /// What folders hold beside files of games.
     pub passed_over: Vec<PathBuf>,
     pub total_bytes: Option<u64>,
@@ -35,7 +35,7 @@ impl Inputs {
             if path.is_dir() {
                 inputs.add_folder(&path, besides)?;
             } else {
-                inputs.add(path, Promise::Games)?;
+                inputs.add(path, ExpectedContent::Games)?;
             }
         }
         Ok(inputs)
@@ -63,8 +63,8 @@ impl Inputs {
             }
             let is_besides =
                 || besides.is_some_and(|other| same_file::is_same_file(path, other).unwrap_or(false));
-            match Promise::of(&entry.file_name().to_string_lossy()) {
-                Some(Promise::Maybe) if is_in_corpus || is_besides() => {}
+            match ExpectedContent::of(&entry.file_name().to_string_lossy()) {
+                Some(ExpectedContent::Maybe) if is_in_corpus || is_besides() => {}
                 Some(promise) => self.add(entry.into_path(), promise)?,
                 None if is_in_corpus => {}
                 None => self.passed_over.push(entry.into_path()),
@@ -85,7 +85,7 @@ impl Inputs {
         }
     }
 
-    fn add(&mut self, path: PathBuf, promise: Promise) -> Result<()> {
+    fn add(&mut self, path: PathBuf, promise: ExpectedContent) -> Result<()> {
         let metadata =
             (path != Path::new("-")).then(|| path.metadata()).transpose().map_err(Error::at(&path))?;
         let len = metadata.filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());

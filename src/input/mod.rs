@@ -47,4 +47,4 @@ pub use fields::ChosenColumns;
 pub use files::Inputs;
 pub use unpack::UnpackOptions;
 #[cfg(any(test, feature = "fuzzing"))]
-pub use {names::Promise, unpack::Unpacker};
+pub use {names::ExpectedContent, unpack::Unpacker};

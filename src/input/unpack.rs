@@ -14,7 +14,7 @@ use super::counted::Counted;
 use super::event::{FileEnd, InputEvent};
 use super::fields::ChosenColumns;
 use super::format::{self, Container, Indexed, TextFormat};
-use super::names::{self, Promise};
+use super::names::{self, ExpectedContent};
 use super::padded::PaddedStreams;
 use super::peeked::Peeked;
 use super::raw::{RawKind, RawRecord};
@@ -46,22 +46,33 @@ pub struct Unpacker<'a> {
     emit: Emit<'a>,
     /// Of the file that is being read. After an error, it is still that of the file at fault.
     name: Arc<str>,
-    promise: Promise,
+    promise: ExpectedContent,
     /// What the next decoder may keep of its output.
     window: DecoderWindow,
 }
 
 impl<'a> Unpacker<'a> {
     pub fn new(options: UnpackOptions, emit: Emit<'a>) -> Unpacker<'a> {
-        Unpacker { options, emit, name: "".into(), promise: Promise::Games, window: DecoderWindow::Large }
+        Unpacker {
+            options,
+            emit,
+            name: "".into(),
+            promise: ExpectedContent::Games,
+            window: DecoderWindow::Large,
+        }
     }
 
-    pub fn read_stream(&mut self, name: &str, promise: Promise, input: &mut dyn Read) -> Result<()> {
+    pub fn read_stream(&mut self, name: &str, promise: ExpectedContent, input: &mut dyn Read) -> Result<()> {
         let read = self.as_file(name, promise, |this| this.stream(input, 0));
         self.conclude(read)
     }
 
-    pub(super) fn read_file(&mut self, name: &str, promise: Promise, mut file: Counted<File>) -> Result<()> {
+    pub(super) fn read_file(
+        &mut self,
+        name: &str,
+        promise: ExpectedContent,
+        mut file: Counted<File>,
+    ) -> Result<()> {
         let read = self.as_file(name, promise, |this| {
             let container = Container::of(Peeked::new(&mut file, format::MAGIC_BYTES).head());
             file.rewind()?;
@@ -91,13 +102,13 @@ impl<'a> Unpacker<'a> {
     fn as_file(
         &mut self,
         name: &str,
-        promise: Promise,
+        promise: ExpectedContent,
         read: impl FnOnce(&mut Self) -> io::Result<()>,
     ) -> io::Result<()> {
         let outer =
             (std::mem::replace(&mut self.name, name.into()), std::mem::replace(&mut self.promise, promise));
         match read(self) {
-            Err(error) if promise == Promise::Maybe && trouble::is_no_games(&error) => {
+            Err(error) if promise == ExpectedContent::Maybe && trouble::is_no_games(&error) => {
                 (self.emit)(InputEvent::NoGames(Error::input(&self.name, error)))?;
             }
             read => read?,
@@ -182,7 +193,7 @@ impl<'a> Unpacker<'a> {
             if path.starts_with("__MACOSX/") {
                 return Ok(());
             }
-            let by_name = Promise::of(path);
+            let by_name = ExpectedContent::of(path);
             let Some(promise) = by_name.or(is_alone.then_some(archive_promise)) else {
                 return (self.emit)(InputEvent::PassedOver(name));
             };
@@ -202,7 +213,7 @@ impl<'a> Unpacker<'a> {
         };
         let mut input = Peeked::new(UnixLineEnds::new(input), format::HEAD_BYTES);
         let format = match TextFormat::of(input.head(), &self.options.columns) {
-            Ok(TextFormat::Unknown) if self.promise == Promise::Maybe => {
+            Ok(TextFormat::Unknown) if self.promise == ExpectedContent::Maybe => {
                 Err(format::NO_GAME_IN_TEXT.to_owned())
             }
             format => format,
@@ -280,7 +291,7 @@ impl<'a> Unpacker<'a> {
             is_empty = false;
             (self.emit)(InputEvent::Records(self.name.clone(), batch))
         })?;
-        let is_optional = self.promise == Promise::Maybe;
+        let is_optional = self.promise == ExpectedContent::Maybe;
         (self.emit)(InputEvent::End(FileEnd {
             name: self.name.clone(),
             is_empty,

@@ -6,14 +6,14 @@ pub struct Batch<'b> {
     pub positions: &'b mut dyn Positions,
     /// The answers to the header tests, by the keys of the spans.
     pub headers: &'b [Bits],
-    pub room: BatchRoom,
+    pub room: BatchBuffers,
     /// The slots that are not the first of their game, once they are needed.
     after_a_move: Option<Bits>,
 }
 
 /// What a program shares with its bodies, and uses again for the next batch.
 #[derive(Default)]
-pub struct BatchRoom {
+pub struct BatchBuffers {
     /// By the number of the variable, and then by slot.
     pub variables: Vec<Vec<u64>>,
     /// For each slot, the squares that the move to it touched. Empty until it is needed.
@@ -21,7 +21,7 @@ pub struct BatchRoom {
 }
 
 impl<'b> Batch<'b> {
-    pub fn new(positions: &'b mut dyn Positions, headers: &'b [Bits], mut room: BatchRoom) -> Batch<'b> {
+    pub fn new(positions: &'b mut dyn Positions, headers: &'b [Bits], mut room: BatchBuffers) -> Batch<'b> {
         room.touched.clear();
         Batch { positions, headers, room, after_a_move: None }
     }

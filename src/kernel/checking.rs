@@ -5,7 +5,7 @@ use fearless_simd::{Simd, dispatch, prelude::*};
 use super::lanes::{self, Lanes};
 use super::positions::{BLOCK, INPUTS, InputColumns};
 use super::{Span, VectorLevel, planes};
-use crate::chess::{Planes, Score};
+use crate::chess::{GameMoves, Planes};
 
 /// Keeps its room from game to game.
 #[derive(Default)]
@@ -16,7 +16,7 @@ pub struct CheckFinder {
 
 impl CheckFinder {
     /// A bit for each ply of the game, set if the side to move is in check; and the last board.
-    pub fn find(&mut self, level: VectorLevel, score: Score<'_>) -> (&[u64], Planes) {
+    pub fn find(&mut self, level: VectorLevel, score: GameMoves<'_>) -> (&[u64], Planes) {
         let plies = score.positions();
         self.boards.reserve(plies.next_multiple_of(BLOCK));
         self.checks.clear();
@@ -32,7 +32,7 @@ impl CheckFinder {
 
 /// Past the last ply, the bits may be set or not.
 #[inline(always)]
-fn mark_checks<S: Simd>(simd: S, columns: &[&mut [u64]; INPUTS], score: Score<'_>, checks: &mut [u64]) {
+fn mark_checks<S: Simd>(simd: S, columns: &[&mut [u64]; INPUTS], score: GameMoves<'_>, checks: &mut [u64]) {
     let lanes = Lanes::<S>::LEN;
     // A vector has an even number of lanes, so each lane keeps its side to move.
     let black_to_move = Lanes::<S>::from_fn(simd, |ply| score.turn_at(ply).fold_wb(0, !0));

@@ -3,13 +3,13 @@
 //! Every node is asked about a set of slots, and answers with those at which it holds. So a
 //! conjunct sees only what the ones before it left, and skips the blocks in which that is nothing.
 
-use super::batch::{Batch, BatchRoom};
+use super::batch::{Batch, BatchBuffers};
 use super::changes::Changes;
-use super::instruction::{Calculation, Formula, NodeId, Supply};
+use super::instruction::{Calculation, Formula, LoadSource, NodeId};
 use super::positions::{BLOCK, InputColumns};
 use super::program::{Node, Program};
 use super::registers::{Goal, Job, Registers};
-use super::supplies::{Answers, SeriesValues, Supplies};
+use super::supplies::{Answers, LoadSources, SeriesValues};
 use super::{Bits, Positions, Span, VectorLevel, echo, legal, time};
 use crate::chess::{MoveWord, State};
 use crate::language::{Fact, TimeOp};
@@ -50,7 +50,7 @@ pub struct Evaluator<'p> {
     pub(super) bodies: Vec<Evaluator<'p>>,
     /// Room for a value at each slot. After a run, it has those of the program's number.
     pub(super) values: Vec<u64>,
-    room: BatchRoom,
+    room: BatchBuffers,
     batches: u32,
 }
 
@@ -75,7 +75,7 @@ impl<'p> Evaluator<'p> {
             series: vec![SeriesValues::default(); program.series.len()],
             bodies: program.bodies.iter().map(|body| Evaluator::new(body, level)).collect(),
             values: Vec::new(),
-            room: BatchRoom::default(),
+            room: BatchBuffers::default(),
             batches: 0,
         }
     }
@@ -171,19 +171,19 @@ impl<'p> Evaluator<'p> {
             let reached =
                 |batch: &Batch<'_>| slots.shifted(load.offset).intersected(batch.positions.filled());
             match load.supply {
-                Supply::Holds(node) => drop(self.holds(node, reached(batch), batch)),
-                Supply::Series(id) => self.work_out(id, reached(batch), batch),
-                Supply::Plane(_) | Supply::Moved(_) | Supply::Variable(_) => {}
+                LoadSource::Holds(node) => drop(self.holds(node, reached(batch), batch)),
+                LoadSource::Series(id) => self.work_out(id, reached(batch), batch),
+                LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Variable(_) => {}
             }
         }
         let mut replayed = calculation.reads_inputs.then(|| slots.clone());
-        for load in calculation.loads.iter().filter(|load| matches!(load.supply, Supply::Plane(_))) {
+        for load in calculation.loads.iter().filter(|load| matches!(load.supply, LoadSource::Plane(_))) {
             *replayed.get_or_insert_with(|| Bits::zeros(slots.len())) |=
                 &slots.shifted(load.offset).intersected(batch.positions.filled());
         }
         let (planes, last_moves) =
             batch.positions.inputs_and_moves(replayed.as_ref(), calculation.reads_moves());
-        let supplies = Supplies {
+        let supplies = LoadSources {
             planes,
             last_moves,
             nodes: &self.memo,

@@ -1,6 +1,6 @@
 //! What is known of a program once all of it is lowered: costs, sharing, and what it reads.
 
-use super::instruction::{Calculation, Formula, Instruction, NodeId, Pass, Supply};
+use super::instruction::{Calculation, Formula, Instruction, LoadSource, NodeId, Pass};
 use super::lower::Lowering;
 use super::program::{BoundBody, Needs, Node, Program, Series, Viewed};
 use crate::chess::Sidecars;
@@ -102,7 +102,7 @@ impl Program {
             }
             for load in &calculation.loads {
                 // It is loaded from what the evaluator remembers of shared nodes.
-                if let Supply::Holds(node) = load.supply {
+                if let LoadSource::Holds(node) = load.supply {
                     parents[node] += 2;
                 }
             }
@@ -225,9 +225,9 @@ impl Program {
         let mut cost = calculation.cost as f32;
         for load in &calculation.loads {
             cost += match load.supply {
-                Supply::Plane(_) | Supply::Moved(_) | Supply::Variable(_) => 0.0,
-                Supply::Holds(node) => self.costs[node],
-                Supply::Series(series) => self.series_cost(series, series_costs),
+                LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Variable(_) => 0.0,
+                LoadSource::Holds(node) => self.costs[node],
+                LoadSource::Series(series) => self.series_cost(series, series_costs),
             };
         }
         cost

@@ -117,7 +117,7 @@ impl Instruction {
             | Instruction::AddCount(..)
             | Instruction::Add(..)
             | Instruction::Multiply(_) => 12.0,
-            Instruction::Load(Load { supply: Supply::Moved(_), .. }) => 12.0,
+            Instruction::Load(Load { supply: LoadSource::Moved(_), .. }) => 12.0,
             Instruction::Load(_) => 3.0,
             Instruction::Slide(..) => 64.0,
             Instruction::Attacks(..) | Instruction::AttacksFrom(_) => 160.0,
@@ -157,7 +157,7 @@ impl Test {
 
 /// A value for each slot of a batch, from outside the registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Supply {
+pub enum LoadSource {
     Plane(usize),
     Moved(MoveSquares),
     /// Every square where the node holds, and else none.
@@ -170,7 +170,7 @@ pub enum Supply {
 /// A supply, so many slots further on. Outside the game, its value is anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Load {
-    pub supply: Supply,
+    pub supply: LoadSource,
     pub offset: isize,
 }
 
@@ -207,11 +207,11 @@ pub struct Calculation {
 
 impl Calculation {
     pub fn reads_planes(&self) -> bool {
-        self.reads_inputs || self.loads.iter().any(|load| matches!(load.supply, Supply::Plane(_)))
+        self.reads_inputs || self.loads.iter().any(|load| matches!(load.supply, LoadSource::Plane(_)))
     }
 
     pub fn reads_moves(&self) -> bool {
-        self.loads.iter().any(|load| matches!(load.supply, Supply::Moved(_)))
+        self.loads.iter().any(|load| matches!(load.supply, LoadSource::Moved(_)))
     }
 }
 

@@ -9,7 +9,7 @@ use shakmaty::{ByColor, Color};
 
 use super::assembler::Assembler;
 use super::changes::ViewReplay;
-use super::instruction::{Formula, Instruction, Load, NodeId, Operand, Product, Register, Supply, Test};
+use super::instruction::{Formula, Instruction, Load, LoadSource, NodeId, Operand, Product, Register, Test};
 use super::program::{BoundBody, Node, Program, Series, Viewed};
 use super::view::View;
 use super::words::WordSet;
@@ -110,7 +110,7 @@ impl Lowering<'_> {
 
     pub fn series(&mut self, series: Series) -> Operand {
         let id = self.series.insert_full(series).0;
-        self.load(Supply::Series(id))
+        self.load(LoadSource::Series(id))
     }
 
     pub fn test(&self, test: Test) -> Node {
@@ -124,7 +124,7 @@ impl Lowering<'_> {
             return None;
         }
         let node = self.has_ply(self.scope.offset);
-        Some(self.emit(Instruction::Load(Load { supply: Supply::Holds(node), offset: 0 })))
+        Some(self.emit(Instruction::Load(Load { supply: LoadSource::Holds(node), offset: 0 })))
     }
 
     /// The game has the ply so many further on.

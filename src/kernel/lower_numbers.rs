@@ -1,6 +1,6 @@
 //! From numbers to instructions.
 
-use super::instruction::{Formula, Instruction, NodeId, Operand, Product, Register, Supply, Test};
+use super::instruction::{Formula, Instruction, LoadSource, NodeId, Operand, Product, Register, Test};
 use super::lower::Lowering;
 use super::program::{Node, Series};
 use crate::language::{Comparison, Expr, HeaderNumber, HeaderTest, Number, PlyMeasure, Quantity};
@@ -85,7 +85,7 @@ impl Lowering<'_> {
         };
         if let Some(node) = needed.filter(|&node| self.nodes[node] != Node::Constant(true)) {
             let ever = self.add(Node::Ever(node));
-            known.push(self.load(Supply::Holds(ever)));
+            known.push(self.load(LoadSource::Holds(ever)));
         }
         self.series(series).register
     }

@@ -3,7 +3,7 @@
 use shakmaty::Color;
 
 use super::attacking::Attacking;
-use super::instruction::{Instruction, Load, Operand, Product, Register, Supply, Test};
+use super::instruction::{Instruction, Load, LoadSource, Operand, Product, Register, Test};
 use super::lower::Lowering;
 use super::positions::INPUTS;
 use super::program::{Node, Series};
@@ -58,9 +58,9 @@ impl Lowering<'_> {
     }
 
     /// At the ply that is being looked at.
-    pub fn load(&mut self, supply: Supply) -> Operand {
+    pub fn load(&mut self, supply: LoadSource) -> Operand {
         match (supply, self.scope.offset) {
-            (Supply::Plane(register), 0) => Operand { register, negated: false },
+            (LoadSource::Plane(register), 0) => Operand { register, negated: false },
             (_, offset) => self.emit(Instruction::Load(Load { supply, offset })),
         }
     }
@@ -91,11 +91,11 @@ impl Lowering<'_> {
                 let operands = [self.register(&sets[0]), self.register(&sets[1].clone().complement())];
                 self.emit(Instruction::Slide(*lines, operands))
             }
-            Set::Moved(which) => self.load(Supply::Moved(*which)),
+            Set::Moved(which) => self.load(LoadSource::Moved(*which)),
             Set::Variable(variable) => {
                 match self.scope.members.iter().rfind(|(bound, _)| bound == variable) {
                     Some(&(_, register)) => Operand { register, negated: false },
-                    None => self.load(Supply::Variable(*variable)),
+                    None => self.load(LoadSource::Variable(*variable)),
                 }
             }
             Set::Those(binding) => self.those(binding),
@@ -173,7 +173,7 @@ impl Lowering<'_> {
             }
             _ => {
                 let node = self.apart(|this| this.expr(expr));
-                self.load(Supply::Holds(node))
+                self.load(LoadSource::Holds(node))
             }
         }
     }
@@ -196,7 +196,7 @@ impl Lowering<'_> {
         let Attacking { kinds, squares, blockers, parts: attacks } = Attacking::among(parts)?;
         parts.retain(|part| !attacks.contains(part));
         let open = self.register(&blockers.complement());
-        let [a, b, c, d] = [0, 1, 2, 3].map(|plane| self.load(Supply::Plane(plane)).register);
+        let [a, b, c, d] = [0, 1, 2, 3].map(|plane| self.load(LoadSource::Plane(plane)).register);
         if squares.is_empty()
             && let Some(color) = Color::ALL.into_iter().find(|&color| kinds == PieceSet::side(color))
         {
@@ -235,7 +235,7 @@ impl Lowering<'_> {
 
     fn planes(&mut self, cube: &[Operand]) -> Vec<Operand> {
         cube.iter()
-            .map(|plane| Operand { negated: plane.negated, ..self.load(Supply::Plane(plane.register)) })
+            .map(|plane| Operand { negated: plane.negated, ..self.load(LoadSource::Plane(plane.register)) })
             .collect()
     }
 

@@ -4,7 +4,7 @@ use fearless_simd::{Simd, prelude::*, u64x4};
 
 use super::positions::INPUTS;
 use super::{Bits, Span};
-use crate::chess::{MoveWord, Planes, Score};
+use crate::chess::{GameMoves, MoveWord, Planes};
 
 /// Positions are transposed four at a time, so a span starts at a multiple of four.
 pub const QUAD: usize = 4;
@@ -14,9 +14,9 @@ fn delta<S: Simd>(simd: S, word: MoveWord) -> u64x4<S> {
     u64x4::load_array_ref(simd, &word.delta().0)
 }
 
-/// [`Score::planes_at`], with a move as one operation.
+/// [`GameMoves::planes_at`], with a move as one operation.
 #[inline(always)]
-pub fn board_at<S: Simd>(simd: S, score: &Score<'_>, ply: usize) -> Planes {
+pub fn board_at<S: Simd>(simd: S, score: &GameMoves<'_>, ply: usize) -> Planes {
     Planes(*after(simd, u64x4::load_array(simd, score.start.planes.0), &score.words[..ply]))
 }
 

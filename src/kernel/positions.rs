@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use shakmaty::Color;
 
 use super::Bits;
-use crate::chess::{MoveWord, Score, State};
+use crate::chess::{GameMoves, MoveWord, State};
 use crate::language::Fact;
 
 /// The slots of a block.
@@ -72,7 +72,7 @@ impl InputColumns {
 pub struct Span<'a> {
     /// The caller's number for the game, which also indexes the answers to header tests.
     pub key: usize,
-    pub score: Score<'a>,
+    pub score: GameMoves<'a>,
     pub first_ply: usize,
     pub slots: Range<usize>,
 }

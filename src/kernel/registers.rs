@@ -4,8 +4,8 @@ use fearless_simd::{Simd, dispatch};
 
 use super::instruction::{Calculation, Instruction, Pass, Register, Test};
 use super::positions::{BLOCK, Block, BlockColumn, INPUTS};
-use super::supplies::{LaneSlots, Supplies, spread};
-use super::vector::{BlockRegisters, Home, examine, execute};
+use super::supplies::{LaneSlots, LoadSources, spread};
+use super::vector::{BlockRegisters, RegisterLocation, examine, execute};
 use super::{Bits, Program, VectorLevel};
 
 /// What it costs to move one slot to another block, in the unit of [`Instruction::cost`], which
@@ -17,7 +17,7 @@ const GATHER_LOAD_COST: f32 = 0.2;
 pub struct Job<'a> {
     pub program: &'a Program,
     pub calculation: &'a Calculation,
-    pub supplies: Supplies<'a>,
+    pub supplies: LoadSources<'a>,
     pub goal: Goal<'a>,
 }
 
@@ -41,7 +41,7 @@ pub struct Registers {
     level: VectorLevel,
     columns: Vec<BlockColumn>,
     /// For each register.
-    homes: Vec<Home>,
+    homes: Vec<RegisterLocation>,
     /// For each column, the round in which it was computed. A round ends when the inputs change.
     computed: Vec<u64>,
     round: u64,
@@ -70,7 +70,7 @@ impl Registers {
         self.columns.clear();
         self.homes.clear();
         for (instruction, &shared) in program.instructions.iter().zip(&program.shared_registers) {
-            self.homes.push(Home { first: self.columns.len(), stride: usize::from(shared) });
+            self.homes.push(RegisterLocation { first: self.columns.len(), stride: usize::from(shared) });
             let value = if let Instruction::Constant(value) = instruction { *value } else { 0 };
             self.columns.extend(std::iter::repeat_n(
                 BlockColumn([value; BLOCK]),
@@ -189,7 +189,7 @@ impl Registers {
 struct LoopRegisters<'a> {
     inputs: &'a Block<'a>,
     columns: &'a mut [BlockColumn],
-    homes: &'a [Home],
+    homes: &'a [RegisterLocation],
     block: usize,
 }
 

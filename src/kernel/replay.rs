@@ -8,7 +8,7 @@ use shakmaty::{ByColor, Color};
 use super::planes::{self, QUAD};
 use super::positions::{BLOCK, InputColumns};
 use super::{Bits, Positions, Program, Span, VectorLevel, facts, time, words};
-use crate::chess::{MoveWord, Planes, Score, State, WordRange};
+use crate::chess::{GameMoves, MoveWord, Planes, State, WordRange};
 use crate::language::Fact;
 
 /// Keeps the spans in the first-level cache, however short they are.
@@ -111,7 +111,7 @@ impl<'a> Replay<'a> {
 
     /// Adds some plies of a game, at least one. Sidecars may be added to the score that it gives.
     #[inline(always)]
-    pub fn push(&mut self, key: usize, score: Score<'a>, plies: Range<usize>) -> &mut Score<'a> {
+    pub fn push(&mut self, key: usize, score: GameMoves<'a>, plies: Range<usize>) -> &mut GameMoves<'a> {
         let slots = self.len..self.len + plies.len();
         self.len = slots.end.next_multiple_of(QUAD);
         &mut self.spans.push_mut(Span { key, score, first_ply: plies.start, slots }).score

@@ -1,7 +1,7 @@
 //! What the kernels load, beside the planes of the slot itself.
 
 use super::Bits;
-use super::instruction::{Load, Supply};
+use super::instruction::{Load, LoadSource};
 use super::positions::{BLOCK, BlockColumn, InputColumns};
 use crate::chess::MoveWord;
 
@@ -30,7 +30,7 @@ pub struct SeriesValues {
 }
 
 /// Each is right for the slots that the loads of the calculation at hand reach, within their games.
-pub struct Supplies<'a> {
+pub struct LoadSources<'a> {
     pub planes: &'a InputColumns,
     pub last_moves: &'a [MoveWord],
     pub nodes: &'a [Option<Answers>],
@@ -39,16 +39,16 @@ pub struct Supplies<'a> {
     pub variables: &'a [Vec<u64>],
 }
 
-impl Supplies<'_> {
+impl LoadSources<'_> {
     #[inline(always)]
     pub fn load(&self, Load { supply, offset }: Load, slots: LaneSlots<'_>, out: &mut BlockColumn) {
         match supply {
-            Supply::Plane(plane) => fill(out, slots, offset, self.planes.values()[plane], |value| value),
-            Supply::Series(id) => fill(out, slots, offset, &self.series[id].values, |value| value),
-            Supply::Variable(variable) => {
+            LoadSource::Plane(plane) => fill(out, slots, offset, self.planes.values()[plane], |value| value),
+            LoadSource::Series(id) => fill(out, slots, offset, &self.series[id].values, |value| value),
+            LoadSource::Variable(variable) => {
                 fill(out, slots, offset, &self.variables[variable.0], |value| value)
             }
-            Supply::Moved(which) => fill(
+            LoadSource::Moved(which) => fill(
                 out,
                 slots,
                 offset,
@@ -56,7 +56,7 @@ impl Supplies<'_> {
                 #[inline(always)]
                 |word| word.squares(which).0,
             ),
-            Supply::Holds(node) => {
+            LoadSource::Holds(node) => {
                 let words = self.nodes[node].as_ref().map_or(&[][..], |answers| answers.holds.words());
                 spread(bits_of(words, slots, offset), out);
             }

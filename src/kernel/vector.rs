@@ -12,13 +12,13 @@ use crate::language::{Direction, Lines, Op, Step};
 
 /// Where the columns of a register are.
 #[derive(Clone, Copy)]
-pub struct Home {
+pub struct RegisterLocation {
     pub first: usize,
     /// 1 if it has a column for each block, and 0 if one serves them all.
     pub stride: usize,
 }
 
-impl Home {
+impl RegisterLocation {
     #[inline(always)]
     pub fn column(self, block: usize) -> usize {
         self.first + self.stride * block
@@ -33,7 +33,7 @@ pub struct BlockRegisters<'a, S> {
     pub inputs: &'a Block<'a>,
     pub columns: &'a [BlockColumn],
     /// For each register.
-    pub homes: &'a [Home],
+    pub homes: &'a [RegisterLocation],
     pub block: usize,
 }
 

@@ -11,7 +11,7 @@ use super::Expr;
 use super::argument::Argument;
 use super::diagnostic::{Parsed, TextSpan};
 use super::syntax::{Connective, Kind, Prefix, Sign, Signature, Signatures};
-use super::types::{ParameterSet, Type, Yields};
+use super::types::{ParameterSet, ResultType, Type};
 use super::value::Value;
 
 #[derive(Debug)]
@@ -72,13 +72,13 @@ pub struct Definition {
     /// A call to measure, where the name alone is not one.
     pub(super) example: Option<&'static str>,
     /// Only a theme has one.
-    pub specimen: Option<Specimen>,
+    pub specimen: Option<ThemeExample>,
     pub(super) code: Code,
 }
 
 /// A game in which a theme occurs.
 #[derive(Clone, Copy, Debug)]
-pub struct Specimen {
+pub struct ThemeExample {
     /// The call that holds in it.
     pub call: &'static str,
     /// Where it is from.
@@ -87,7 +87,7 @@ pub struct Specimen {
     pub(super) lines: &'static str,
 }
 
-impl Specimen {
+impl ThemeExample {
     pub fn pgn(&self) -> String {
         let line = |line: &'static str| match line.trim_start_matches(['#', ' ']) {
             fen if fen.contains('/') => format!("[FEN \"{fen}\"]\n"),
@@ -158,10 +158,10 @@ impl Definition {
         letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
     }
 
-    pub fn yields(&self) -> Yields {
+    pub fn yields(&self) -> ResultType {
         // A symmetry takes any condition, so it may need the game.
         if self.is_builtin && self.code.result == Type::LIKE_OPERAND {
-            return Yields::Trace;
+            return ResultType::Trace;
         }
         self.code.result.yields()
     }
@@ -194,7 +194,7 @@ impl Definition {
         if self.is_theme {
             self.specimen.is_some()
         } else {
-            self.is_builtin && self.yields() == Yields::Position && !self.name().starts_with("mover_")
+            self.is_builtin && self.yields() == ResultType::Position && !self.name().starts_with("mover_")
         }
     }
 }

@@ -34,7 +34,7 @@ pub use self::expr::{
 pub use self::library::{Library, Measured, Topic};
 pub use self::query::Query;
 pub use self::ranking::Ranking;
-pub use self::types::Yields;
+pub use self::types::ResultType;
 
 #[cfg(test)]
 mod tests;

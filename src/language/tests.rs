@@ -1,5 +1,5 @@
 use super::definition::Scope;
-use super::{Library, Query, Yields};
+use super::{Library, Query, ResultType};
 use crate::QueryErrorKind;
 
 fn error(text: &str) -> String {
@@ -224,23 +224,23 @@ fn a_parameter_does_not_swallow_a_letter() {
 #[test]
 fn a_definition_has_the_type_of_what_it_asks() {
     let cases = [
-        ("f(side, s: text) = clock(side, <, s)", Yields::Trace),
-        ("f(letters: text) = popcount(pieces(letters)) > 1", Yields::Position),
-        ("f(name: text) = white_name(name)", Yields::Game),
-        ("f(n: number) = n * 2 > 1", Yields::Game),
-        ("f = gm and in_check", Yields::Trace),
-        ("f = FlipColor(gm)", Yields::Game),
-        ("f = FlipColor(in_check)", Yields::Position),
-        ("f(P: condition) = not P", Yields::Position),
-        ("f(P: condition) = Never(P)", Yields::Game),
-        ("f(P: condition) = Count(P)", Yields::Number),
-        ("f = pawns - center", Yields::Set),
-        ("f = any(moved_to & legal_from)", Yields::Position),
-        ("f = any(those(x in pawns: any(king_attacks(x) & kings)))", Yields::Position),
-        ("f = any(king_attacks(Prev(pawns)))", Yields::Trace),
-        ("f = popcount(piece(e2)) > 0", Yields::Trace),
-        ("f = SomePiece(x in pawns: Ever(any(x & '8')))", Yields::Game),
-        ("f = Max(value(occupied)) > Count(in_check)", Yields::Game),
+        ("f(side, s: text) = clock(side, <, s)", ResultType::Trace),
+        ("f(letters: text) = popcount(pieces(letters)) > 1", ResultType::Position),
+        ("f(name: text) = white_name(name)", ResultType::Game),
+        ("f(n: number) = n * 2 > 1", ResultType::Game),
+        ("f = gm and in_check", ResultType::Trace),
+        ("f = FlipColor(gm)", ResultType::Game),
+        ("f = FlipColor(in_check)", ResultType::Position),
+        ("f(P: condition) = not P", ResultType::Position),
+        ("f(P: condition) = Never(P)", ResultType::Game),
+        ("f(P: condition) = Count(P)", ResultType::Number),
+        ("f = pawns - center", ResultType::Set),
+        ("f = any(moved_to & legal_from)", ResultType::Position),
+        ("f = any(those(x in pawns: any(king_attacks(x) & kings)))", ResultType::Position),
+        ("f = any(king_attacks(Prev(pawns)))", ResultType::Trace),
+        ("f = popcount(piece(e2)) > 0", ResultType::Trace),
+        ("f = SomePiece(x in pawns: Ever(any(x & '8')))", ResultType::Game),
+        ("f = Max(value(occupied)) > Count(in_check)", ResultType::Game),
     ];
     for (text, yields) in cases {
         assert_eq!(library(&format!("define {text}")).find("f").unwrap().yields(), yields, "{text}");

@@ -128,20 +128,20 @@ impl Type {
     }
 
     /// Where the arguments are about the board.
-    pub fn yields(self) -> Yields {
+    pub fn yields(self) -> ResultType {
         match (self, self.dependence()) {
-            (Type::Set(_), _) => Yields::Set,
-            (Type::Number(_), _) => Yields::Number,
-            (_, Dependence { varies: Property::NO, .. }) => Yields::Game,
-            (_, Dependence { needs_game, .. }) if needs_game.itself => Yields::Trace,
-            _ => Yields::Position,
+            (Type::Set(_), _) => ResultType::Set,
+            (Type::Number(_), _) => ResultType::Number,
+            (_, Dependence { varies: Property::NO, .. }) => ResultType::Game,
+            (_, Dependence { needs_game, .. }) if needs_game.itself => ResultType::Trace,
+            _ => ResultType::Position,
         }
     }
 }
 
 /// The type of a definition, as the reference tells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Yields {
+pub enum ResultType {
     /// A condition with one value for a game.
     Game,
     /// A condition that a board can answer alone.
@@ -152,14 +152,14 @@ pub enum Yields {
     Number,
 }
 
-impl Yields {
+impl ResultType {
     pub fn name(self) -> &'static str {
         match self {
-            Yields::Game => "game",
-            Yields::Position => "position",
-            Yields::Trace => "position in a game",
-            Yields::Set => "set",
-            Yields::Number => "number",
+            ResultType::Game => "game",
+            ResultType::Position => "position",
+            ResultType::Trace => "position in a game",
+            ResultType::Set => "set",
+            ResultType::Number => "number",
         }
     }
 }

@@ -19,7 +19,7 @@ struct Noticed {
     text: Range<usize>,
 }
 
-pub struct Margin {
+pub struct AnnotationCollector {
     pub notes: NoteLists,
     /// Every clock has the form `1:30`, which was read as minutes and seconds.
     pub may_show_hours: bool,
@@ -32,9 +32,9 @@ pub struct Margin {
     left_out: Option<(usize, Noticed)>,
 }
 
-impl Margin {
-    pub fn new(decimals: Decimals) -> Margin {
-        Margin {
+impl AnnotationCollector {
+    pub fn new(decimals: Decimals) -> AnnotationCollector {
+        AnnotationCollector {
             notes: NoteLists::default(),
             may_show_hours: true,
             of_engines: NoteLists::default(),

@@ -7,7 +7,7 @@ use shakmaty::Role;
 
 use super::commands::Decimals;
 use super::comment::{self, CommentEnd};
-use super::margin::Margin;
+use super::margin::AnnotationCollector;
 use super::spelling::{self, PlainMove, in_word};
 use super::text::{AsciiText, blank_prefix, count_lines, line_end};
 use super::words::has_game_words;
@@ -18,7 +18,7 @@ use crate::encoding::decode;
 /// The main line of a game, and the result that closes it.
 pub struct MainLine {
     pub words: Vec<MoveWord>,
-    pub margin: Margin,
+    pub margin: AnnotationCollector,
     pub outcome: Option<Outcome>,
 }
 
@@ -59,7 +59,7 @@ impl<'a> MovetextReader<'a> {
     /// `text` is an [`AsciiText`].
     pub fn new(text: &'a [u8], start: State, double_forfeit: bool, decimals: Decimals) -> MovetextReader<'a> {
         let words = Vec::with_capacity((text.len() / 5).min(256));
-        let line = MainLine { words, margin: Margin::new(decimals), outcome: None };
+        let line = MainLine { words, margin: AnnotationCollector::new(decimals), outcome: None };
         MovetextReader {
             text,
             at: 0,

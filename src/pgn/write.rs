@@ -7,7 +7,8 @@ use super::notes::Notes;
 use super::profile::Profile;
 use super::{date, engine_comment, start, values};
 use crate::chess::{
-    Annotation, AnnotationKind, Elapsed, Eval, Game, Keyword, MoveWord, Nag, Phases, Score, State, Transition,
+    Annotation, AnnotationKind, Elapsed, Eval, Game, GameMoves, Keyword, MoveWord, Nag, Phases, State,
+    Transition,
 };
 
 const LINE_WIDTH: usize = 80;
@@ -37,13 +38,13 @@ pub fn game_text(game: &Game, marked: Option<usize>) -> String {
 }
 
 /// The bare moves on one line: `1. e4 c5 2. Nf3`.
-pub fn moves_text(score: Score<'_>) -> String {
-    tokens(Score::bare(score.start, score.words, score.phases), &[], Decimals::Two, None).join(" ")
+pub fn moves_text(score: GameMoves<'_>) -> String {
+    tokens(GameMoves::bare(score.start, score.words, score.phases), &[], Decimals::Two, None).join(" ")
 }
 
 /// The same for moves from a position.
 pub fn line_text(start: &State, words: &[MoveWord]) -> String {
-    moves_text(Score::bare(start, words, Phases::of(start, words)))
+    moves_text(GameMoves::bare(start, words, Phases::of(start, words)))
 }
 
 /// The seven tags of the roster come first, then the others as they came. Those that other programs
@@ -101,7 +102,12 @@ pub fn write_tag(name: &str, value: &str, out: &mut String) {
     out.push_str("\"]\n");
 }
 
-fn tokens(score: Score<'_>, elapsed: &[Elapsed], decimals: Decimals, marked: Option<usize>) -> Vec<String> {
+fn tokens(
+    score: GameMoves<'_>,
+    elapsed: &[Elapsed],
+    decimals: Decimals,
+    marked: Option<usize>,
+) -> Vec<String> {
     let profile = comments(score.annotations).find_map(Profile::read);
     let profile = profile.map(|profile| profile.evals(score.start, score.words.len()));
     let commenter = Commenter { score, elapsed, profile: profile.unwrap_or_default(), decimals, marked };
@@ -153,7 +159,7 @@ fn comments(annotations: &[Annotation]) -> impl Iterator<Item = &[u8]> {
 
 /// Makes the comments that a game does not store as text.
 struct Commenter<'a> {
-    score: Score<'a>,
+    score: GameMoves<'a>,
     elapsed: &'a [Elapsed],
     /// The evaluations that one of the game's comments gives for all moves.
     profile: Vec<Eval>,

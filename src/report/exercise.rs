@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 
 use shakmaty::Color;
 
-use crate::chess::{Game, Keyword, Score, is_checked};
+use crate::chess::{Game, GameMoves, Keyword, is_checked};
 use crate::scan::Passage;
 
 /// An answer has this many half-moves past the point of its idea.
@@ -21,7 +21,7 @@ pub struct Exercise {
 }
 
 impl Exercise {
-    pub fn new(score: Score<'_>, diagram: usize, point: usize) -> Exercise {
+    pub fn new(score: GameMoves<'_>, diagram: usize, point: usize) -> Exercise {
         let last = score.words.len();
         let mut end = point.max(diagram).saturating_add(FURTHER_MOVES).min(last);
         // An answer stops neither in the middle of an exchange or of the solver's checks, nor just short of mate.
@@ -69,7 +69,7 @@ impl Exercise {
     }
 }
 
-fn is_recapture(score: Score<'_>, ply: usize) -> bool {
+fn is_recapture(score: GameMoves<'_>, ply: usize) -> bool {
     let moves = score.move_to(ply.saturating_sub(1)).parts().zip(score.move_to(ply).parts());
     moves.is_some_and(|(first, reply)| first.captured.is_some() && reply.target() == first.target())
 }

@@ -2,13 +2,13 @@
 
 use serde_json::json;
 
-use crate::chess::{MoveWord, Phases, Score, State};
+use crate::chess::{GameMoves, MoveWord, Phases, State};
 use crate::measures::paradox::{Blockage, Evaluation, SearchNode};
 use crate::pgn;
 
 fn line(start: &State, root: &SearchNode) -> String {
     let words: Vec<MoveWord> = root.trajectory().map(|node| node.last_move).collect();
-    pgn::moves_text(Score::bare(start, &words, Phases::of(start, &words)))
+    pgn::moves_text(GameMoves::bare(start, &words, Phases::of(start, &words)))
 }
 
 pub fn text(start: &State, root: &SearchNode, nodes: usize) -> String {

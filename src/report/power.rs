@@ -3,7 +3,7 @@
 use shakmaty::{Color, Square};
 
 use super::svg::{Anchor, FAINT_INK, INK, PAPER, Rgb, Svg, shortened};
-use crate::chess::{Keyword, Score, State};
+use crate::chess::{GameMoves, Keyword, State};
 use crate::measures::power::{ControlField, Weights};
 
 const WHITE: Rgb = Rgb(0xe0, 0x82, 0x14);
@@ -13,7 +13,7 @@ const TOP: f64 = 76.0;
 const CELL: f64 = 42.0;
 const HEIGHT: f64 = 8.0 * CELL;
 
-pub fn svg(score: Score<'_>, ply: usize, weights: &Weights, title: &str) -> String {
+pub fn svg(score: GameMoves<'_>, ply: usize, weights: &Weights, title: &str) -> String {
     let mut svg = Svg::new(1020.0, TOP + HEIGHT + 50.0);
     svg.text((56.0, 28.0), Anchor::Start, 16.0, INK, &shortened(title, 100));
     curves(&mut svg, score, ply, weights);
@@ -37,7 +37,7 @@ fn tick(span: f64) -> f64 {
     [1.0, 2.0, 5.0].map(|step| step * unit).into_iter().find(|step| span / step <= 8.0).unwrap_or(10.0 * unit)
 }
 
-fn curves(svg: &mut Svg, score: Score<'_>, marked: usize, weights: &Weights) {
+fn curves(svg: &mut Svg, score: GameMoves<'_>, marked: usize, weights: &Weights) {
     const LEFT: f64 = 56.0;
     const WIDTH: f64 = 550.0;
     let powers: Vec<[f64; 2]> = score

@@ -9,7 +9,7 @@ use shakmaty::{Bitboard, Piece, Role};
 
 use super::material::SmallMaterial;
 use super::pruning::PruningPredicate;
-use super::sought::Sought;
+use super::sought::PositionKey;
 use crate::chess::{HeaderField, HomePawns, PIECES, Phase, PieceSet, Planes};
 use crate::corpus::Feature;
 use crate::language::{
@@ -44,7 +44,7 @@ impl Bounds {
         let all = |parts: &[Expr]| PruningPredicate::all(parts.iter().map(|part| self.possible(part)));
         match expr {
             _ if self.use_index
-                && let Some(sought) = Sought::of(expr) =>
+                && let Some(sought) = PositionKey::of(expr) =>
             {
                 PruningPredicate::Reached(sought, Box::new(pattern(&sought.planes, Completeness::Whole)))
             }
@@ -108,7 +108,7 @@ impl Bounds {
     fn certain_at_some_ply(self, expr: &Expr) -> PruningPredicate {
         match expr {
             _ if self.use_index
-                && let Some(sought) = Sought::of(expr) =>
+                && let Some(sought) = PositionKey::of(expr) =>
             {
                 PruningPredicate::Reached(sought, Box::new(PruningPredicate::NEVER))
             }

@@ -5,21 +5,21 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, Float64Builder};
 
 use super::Stretch;
-use crate::chess::{Elapsed, MoveText, SanTable, Score, Tags, is_checked};
+use crate::chess::{Elapsed, GameMoves, MoveText, SanTable, Tags, is_checked};
 use crate::columns::{Column, MoveColumnBuilder, MoveTexts, PlyColumn, PlyRows, Texts, board};
 use crate::{Result, pgn};
 
 /// What `time_spent` needs of a game beside its score.
 #[derive(Clone, Copy)]
-pub struct Timekeeping<'a> {
+pub struct ClockRules<'a> {
     /// Given for a game with clocks.
     pub tags: Option<&'a Tags>,
     pub elapsed: &'a [Elapsed],
 }
 
-impl Timekeeping<'_> {
+impl ClockRules<'_> {
     /// By ply: what the game says of the move, or else what its clocks show.
-    pub fn seconds_spent(self, score: Score<'_>) -> impl Fn(usize) -> Option<f64> {
+    pub fn seconds_spent(self, score: GameMoves<'_>) -> impl Fn(usize) -> Option<f64> {
         let by_clocks =
             self.tags.map_or(Vec::new(), |tags| pgn::timing(tags, score.clocks).seconds_spent(score));
         let stated = move |ply: usize| self.elapsed.get(ply.checked_sub(1)?)?.0.seconds();
@@ -52,7 +52,7 @@ impl ColumnBuilder {
 
     /// Adds those of `rows` that lie in the stretches.
     #[inline(always)]
-    pub fn append(&mut self, rows: &mut PlyRows<'_>, stretches: &[Stretch], timekeeping: Timekeeping<'_>) {
+    pub fn append(&mut self, rows: &mut PlyRows<'_>, stretches: &[Stretch], timekeeping: ClockRules<'_>) {
         let (score, first) = (rows.score, rows.plies.start);
         let plies = || stretches.iter().flat_map(|stretch| stretch.plies.clone());
         match self {

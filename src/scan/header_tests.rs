@@ -10,7 +10,7 @@ use shakmaty::Color;
 
 use super::material::SmallMaterial;
 use super::people::{found_spellings, players_where};
-use super::sought::Sought;
+use super::sought::PositionKey;
 use crate::Result;
 use crate::chess::{Date, HeaderField};
 use crate::columns::GameColumn;
@@ -28,7 +28,7 @@ pub struct HeaderTester {
     /// By segment and pattern, the player ids that fit.
     players: Mutex<HashMap<(u32, PlayerTest), Arc<Bits>>>,
     /// By segment and board, what the position index says.
-    visits: Mutex<HashMap<(u32, Sought), Option<Visits>>>,
+    visits: Mutex<HashMap<(u32, PositionKey), Option<Visits>>>,
     /// By segment and condition, the lists of the material index that fit.
     materials: Mutex<HashMap<(u32, SmallMaterial), Materials>>,
 }
@@ -121,7 +121,7 @@ impl HeaderTester {
     }
 
     /// The games that reach a board, if the position index can tell.
-    pub fn reaching(&self, sought: Sought, morsel: &Morsel) -> Result<Option<Bits>> {
+    pub fn reaching(&self, sought: PositionKey, morsel: &Morsel) -> Result<Option<Bits>> {
         let key = (morsel.segment().entry().number, sought);
         let cache = || self.visits.lock().unwrap_or_else(PoisonError::into_inner);
         let known = cache().get(&key).cloned();

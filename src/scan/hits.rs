@@ -10,7 +10,7 @@ use super::hit::Hit;
 use super::listing::{FoundRow, ListedColumn};
 use super::shortlist::{Hits, Quota, Shortlist};
 use super::witness::Witness;
-use super::{Order, Scan, ScanOptions, Selection, Tracer};
+use super::{Order, PlyMatcher, Scan, ScanOptions, Selection};
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::chess::Sidecars;
@@ -36,25 +36,25 @@ pub struct Choice {
     pub sample: Option<RowSample>,
 }
 
-pub struct Chooser {
+pub struct RowSelector {
     pub choice: Choice,
     witness: Option<Witness>,
     /// With its tracer, unless the headers give it.
-    number: Option<(Number, Option<Tracer>)>,
+    number: Option<(Number, Option<PlyMatcher>)>,
 }
 
-impl Chooser {
+impl RowSelector {
     /// `shown` are the plies that show why a game matches.
-    pub fn new(choice: Choice, shown: Option<Expr>) -> Chooser {
+    pub fn new(choice: Choice, shown: Option<Expr>) -> RowSelector {
         let number = choice.order.ranking.as_ref().map(|ranking| ranking.of_games());
         let shown = shown.or(choice.every_ply.then_some(Expr::Constant(true)));
         let witness = shown.map(Witness::first_of).or_else(|| Witness::of_number(number.as_ref()?));
         let number = number.map(|number| {
             let tracer =
-                number.header_sum().is_none().then(|| Tracer::of_number(&number, ScanOptions::default()));
+                number.header_sum().is_none().then(|| PlyMatcher::of_number(&number, ScanOptions::default()));
             (number, tracer)
         });
-        Chooser { choice, witness, number }
+        RowSelector { choice, witness, number }
     }
 
     /// Otherwise they are looked for only in the games that are listed.

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 
-use super::hits::{Choice, Chooser, RowSample};
+use super::hits::{Choice, RowSample, RowSelector};
 use super::listing::ListedColumn;
 use super::row_batches::RowBatches;
 use super::{Order, Scan, SearchTerms};
@@ -159,7 +159,7 @@ impl Matches {
     fn start(&self) -> Batches {
         let search = RowBatches {
             scan: self.scan.clone(),
-            chooser: Arc::new(Chooser::new(self.choice.clone(), self.witness.clone())),
+            chooser: Arc::new(RowSelector::new(self.choice.clone(), self.witness.clone())),
             columns: self.listed().into(),
             limit: self.limit,
             memory_limit: self.memory_limit,

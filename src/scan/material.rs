@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use shakmaty::Role;
 
-use crate::chess::{Census, PieceSet};
+use crate::chess::{MaterialKey, PieceSet};
 use crate::corpus::MOST_LISTED_PIECES;
 use crate::language::{BoardTest, Expr, Set};
 
@@ -28,7 +28,7 @@ impl SmallMaterial {
         Some(SmallMaterial(Arc::new(Expr::and(of_counts.cloned()))))
     }
 
-    pub fn fits(&self, census: Census) -> bool {
+    pub fn fits(&self, census: MaterialKey) -> bool {
         answer(&self.0, census) == Some(true)
     }
 }
@@ -48,12 +48,12 @@ fn kinds_of(set: &Set) -> Option<PieceSet> {
 fn is_of_counts(expr: &Expr) -> bool {
     match expr {
         Expr::Not(_) | Expr::And(_) | Expr::Or(_) => expr.children().iter().all(is_of_counts),
-        _ => answer(expr, Census(0)).is_some(),
+        _ => answer(expr, MaterialKey(0)).is_some(),
     }
 }
 
 /// `None` where it takes more than a census.
-fn answer(expr: &Expr, census: Census) -> Option<bool> {
+fn answer(expr: &Expr, census: MaterialKey) -> Option<bool> {
     let count = |set: &Set| Some(census.total(kinds_of(set)?) as i64);
     // The first answer that is not `neutral` decides.
     let joined = |parts: &[Expr], neutral: bool| {

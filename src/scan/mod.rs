@@ -33,7 +33,7 @@ mod window;
 mod witness;
 
 pub use batch_sizer::BatchSizer;
-pub use column_builder::Timekeeping;
+pub use column_builder::ClockRules;
 pub use driver::{GameFilter, Scan, Selection};
 pub use found_games::FoundGames;
 pub use ideas::{IdeaFinder, Passage, SearchTerms};
@@ -47,7 +47,7 @@ pub use people::{
 pub use plan::{Plan, Stages};
 pub use plies::{PlyFilter, Stretch};
 pub use table::TableScan;
-pub use tracer::{Trace, Tracer};
+pub use tracer::{PlyMatcher, Trace};
 
 #[cfg(test)]
 mod tests;

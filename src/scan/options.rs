@@ -1,7 +1,7 @@
 //! The settings of a scan.
 
 use crate::Result;
-use crate::corpus::{Morsel, Scores};
+use crate::corpus::{Morsel, MorselMoves};
 use crate::kernel::{Program, VectorLevel};
 use crate::language::Expr;
 
@@ -25,7 +25,7 @@ impl ScanOptions {
 }
 
 /// With all that the program asks for.
-pub(super) fn scores_for<'a>(program: &Program, morsel: &'a Morsel) -> Result<Scores<'a>> {
+pub(super) fn scores_for<'a>(program: &Program, morsel: &'a Morsel) -> Result<MorselMoves<'a>> {
     let scores = morsel.scores(program.sidecars())?;
     let scores = if program.asks_for_checks() { scores.with_checks()? } else { scores };
     Ok(if program.reads_moves(scores.has_checks()) { scores } else { scores.hiding_moves() })

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Plan, Scan, ScanOptions, Selection, Tracer};
+use super::{Plan, PlyMatcher, Scan, ScanOptions, Selection};
 use crate::Result;
 use crate::chess::Sidecars;
 use crate::corpus::Corpus;
@@ -19,7 +19,7 @@ pub struct Stretch {
 /// The part of an expression that differs from ply to ply.
 pub struct PlyFilter {
     /// `None` lets every ply through.
-    tracer: Option<Tracer>,
+    tracer: Option<PlyMatcher>,
     expr: Expr,
 }
 
@@ -30,7 +30,7 @@ impl PlyFilter {
         let (of_game, expr) = expr.split_by_level();
         let plan = Plan::new(of_game, options).where_possible(&expr, options);
         let tracer =
-            (expr != Expr::Constant(true)).then(|| Tracer::new(std::slice::from_ref(&expr), options));
+            (expr != Expr::Constant(true)).then(|| PlyMatcher::new(std::slice::from_ref(&expr), options));
         (Scan::new(corpus, plan), PlyFilter { tracer, expr })
     }
 

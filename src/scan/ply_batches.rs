@@ -9,7 +9,7 @@ use arrow::datatypes::SchemaRef;
 use shakmaty::Color;
 
 use super::Stretch;
-use super::column_builder::{ColumnBuilder, Timekeeping};
+use super::column_builder::{ClockRules, ColumnBuilder};
 use crate::Result;
 use crate::chess::{Sidecar, Sidecars, Tags};
 use crate::columns::{BATCH_BYTES, BATCH_ROWS, Column, PlyRows, Texts, row_bytes};
@@ -160,7 +160,7 @@ impl PlyBatches {
             let mut rows = PlyRows::new(self.morsel.id(index), scores.get(index)?, hull, &mut room);
             let timed = self.timed.binary_search_by_key(&index, |&(index, _)| index);
             let tags = timed.ok().map(|found| &self.timed[found].1);
-            let timekeeping = Timekeeping { tags, elapsed: scores.elapsed(index)? };
+            let timekeeping = ClockRules { tags, elapsed: scores.elapsed(index)? };
             for builder in builders.iter_mut().flatten() {
                 builder.append(&mut rows, of_game, timekeeping);
             }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::header_tests::HeaderTester;
 use super::material::SmallMaterial;
-use super::sought::Sought;
+use super::sought::PositionKey;
 use crate::Result;
 use crate::chess::{Date, HeaderField, HomePawns, Sidecar};
 use crate::corpus::{Feature, Morsel, SegmentEntry};
@@ -24,7 +24,7 @@ pub enum PruningPredicate {
     /// May pass a game in which these were never the only pawns at home.
     HomePawns(HomePawns),
     /// Exact where the position index lists the board. In other segments, the second decides.
-    Reached(Sought, Box<PruningPredicate>),
+    Reached(PositionKey, Box<PruningPredicate>),
     /// Exact where the segment has a material index. In others, the second decides.
     Had(SmallMaterial, Box<PruningPredicate>),
     Not(Box<PruningPredicate>),

@@ -7,10 +7,10 @@ use super::ScanOptions;
 use super::header_tests::HeaderTester;
 use super::options::scores_for;
 use super::stored_runs::StoredRuns;
-use super::window::{Irreplaceable, Window};
+use super::window::{EarlyExit, Window};
 use crate::Result;
 use crate::background::check_cancelled;
-use crate::corpus::{Morsel, Scores};
+use crate::corpus::{Morsel, MorselMoves};
 use crate::kernel::{Bits, Bookmark, Evaluator, Program, Replay, VectorLevel};
 use crate::language::{Comparison, Expr, Op};
 
@@ -39,7 +39,7 @@ pub struct ReplayStage {
     stops_early: bool,
     /// And even a short stretch costs more than coming back.
     is_dear: bool,
-    irreplaceable: Irreplaceable,
+    irreplaceable: EarlyExit,
     level: VectorLevel,
 }
 
@@ -57,7 +57,7 @@ impl ReplayStage {
         let (root, comparison) = counted.unwrap_or((expr, Comparison::new(Op::AtLeast, 1)));
         let (program, counts) = (options.program([root]), comparison.range());
         let can_be_cut = options.skip && counted.is_some() && root.is_local();
-        let irreplaceable = if can_be_cut { Irreplaceable::of(root) } else { Irreplaceable::default() };
+        let irreplaceable = if can_be_cut { EarlyExit::of(root) } else { EarlyExit::default() };
         // Without whole boards, the rest of a game costs less than coming back to it.
         let stops_early = can_be_cut
             && (program.reads_boards() || program.cycles() > CHEAP_CYCLES || irreplaceable.can_be_lost());
@@ -205,7 +205,7 @@ struct ReplayRun<'a> {
 impl<'a> ReplayRun<'a> {
     /// For as long as that pays. It clears those of `games` that it has decided.
     #[inline(always)]
-    fn replay_in_stretches(&mut self, scores: &'a Scores<'a>, games: &mut Bits) -> Result<()> {
+    fn replay_in_stretches(&mut self, scores: &'a MorselMoves<'a>, games: &mut Bits) -> Result<()> {
         if !self.stage.stops_early {
             return Ok(());
         }
@@ -232,7 +232,7 @@ impl<'a> ReplayRun<'a> {
 
     /// Each game's window in one stretch, which needs no record of its progress.
     #[inline(always)]
-    fn replay_at_once(&mut self, scores: &'a Scores<'a>, games: &Bits) -> Result<()> {
+    fn replay_at_once(&mut self, scores: &'a MorselMoves<'a>, games: &Bits) -> Result<()> {
         let mut reader = scores.reader(games);
         let (stage, is_whole) = (self.stage, self.stage.window == Window::WHOLE);
         loop {

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::batch_sizer::BatchSizer;
 use super::hit::Hit;
-use super::hits::Chooser;
+use super::hits::RowSelector;
 use super::listing::{FoundRow, ListedColumn, MOST_ROWS};
 use super::shortlist::Hits;
 use super::{Scan, Selection};
@@ -29,7 +29,7 @@ const BYTES_OF_SEEN_HASH: usize = 32;
 #[derive(Clone)]
 pub struct RowBatches {
     pub scan: Scan,
-    pub chooser: Arc<Chooser>,
+    pub chooser: Arc<RowSelector>,
     pub columns: Arc<[ListedColumn]>,
     /// No more rows than this are read, though the batches may have more.
     pub limit: usize,

@@ -7,22 +7,22 @@ use crate::language::{BoardTest, Completeness, Expr, Fact};
 
 /// A board, with any rights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Sought {
+pub struct PositionKey {
     pub planes: Planes,
     pub turn: Option<Color>,
 }
 
-impl Sought {
+impl PositionKey {
     /// If `expr` asks for that and nothing else.
-    pub fn of(expr: &Expr) -> Option<Sought> {
+    pub fn of(expr: &Expr) -> Option<PositionKey> {
         match expr {
             Expr::Board(BoardTest::Pattern(planes, Completeness::Whole)) => {
-                Some(Sought { planes: *planes, turn: None })
+                Some(PositionKey { planes: *planes, turn: None })
             }
             Expr::And(parts) => match &parts[..] {
                 [board @ Expr::Board(_), Expr::Fact(Fact::ToMove(turn))]
                 | [Expr::Fact(Fact::ToMove(turn)), board @ Expr::Board(_)] => {
-                    Some(Sought { turn: Some(*turn), ..Sought::of(board)? })
+                    Some(PositionKey { turn: Some(*turn), ..PositionKey::of(board)? })
                 }
                 _ => None,
             },

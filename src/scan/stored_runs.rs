@@ -5,7 +5,7 @@ use super::ScanOptions;
 use super::window::Window;
 use crate::Result;
 use crate::background::check_cancelled;
-use crate::corpus::Scores;
+use crate::corpus::MorselMoves;
 use crate::kernel::{Bits, CountedPlies, Program, VectorLevel, ViewCounter};
 use crate::language::{Expr, TimeOp};
 
@@ -52,7 +52,7 @@ impl StoredRuns {
     #[inline(always)]
     pub fn count(
         &self,
-        scores: &Scores<'_>,
+        scores: &MorselMoves<'_>,
         games: &mut Bits,
         passes: impl Fn(usize) -> bool,
         passing: &mut Bits,

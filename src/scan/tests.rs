@@ -4,11 +4,11 @@ use rand::prelude::*;
 use shakmaty::{Board, Chess, Color, Role};
 
 use super::stored_runs::StoredRuns;
-use super::{Plan, Scan, ScanOptions, Tracer};
+use super::{Plan, PlyMatcher, Scan, ScanOptions};
 use crate::chess::geometry::front_span;
-use crate::chess::{Census, Game, Ply, State};
+use crate::chess::{Game, MaterialKey, Ply, State};
 use crate::kernel::{Bits, Boards, Evaluator, Program, VectorLevel};
-use crate::language::{Comparison, Expr, Op, TimeOp, Yields};
+use crate::language::{Comparison, Expr, Op, ResultType, TimeOp};
 use crate::measures::power::{ControlField, Friction, Weights};
 use crate::testing::naive::NaiveGame;
 use crate::testing::queries::{Case, atom_cases, random_case};
@@ -58,7 +58,7 @@ fn traced_in(corpus: &Corpus, expr: Expr, options: ScanOptions) -> Vec<Vec<bool>
         WORLD.games.iter().map(|game| vec![false; game.words.len() + 1]).collect();
     let visit =
         |index: usize, _, trace: super::Trace<'_>| trace.runs().for_each(|run| values[index][run].fill(true));
-    Tracer::new(&[expr], options).trace_morsel(&morsel, &Bits::ones(morsel.len()), visit).unwrap();
+    PlyMatcher::new(&[expr], options).trace_morsel(&morsel, &Bits::ones(morsel.len()), visit).unwrap();
     values
 }
 
@@ -136,7 +136,7 @@ fn counts_in_stored_runs_agree_with_plain_replay() {
             counts.push(trace.count());
             longest.push(trace.runs().map(|run| run.len()).max().unwrap_or(0));
         };
-        Tracer::new(std::slice::from_ref(&plies), plain)
+        PlyMatcher::new(std::slice::from_ref(&plies), plain)
             .trace_morsel(&morsel(), &Bits::ones(games.len()), visit)
             .unwrap();
         let assert_finds = |expr: Expr, passes: &dyn Fn(usize) -> bool| {
@@ -167,8 +167,8 @@ fn the_material_index_agrees_with_the_boards_and_spares_their_replay() {
     let mut listed = 0;
     for (number, game) in WORLD.games.iter().enumerate() {
         let board = game.score().planes_at(game.words.len().saturating_sub(number % 4 * 9));
-        let (census, pieces) = (Census::of(&board), board.occupied().count());
-        let fits = |state: &State| Census::of(&state.planes) == census;
+        let (census, pieces) = (MaterialKey::of(&board), board.occupied().count());
+        let fits = |state: &State| MaterialKey::of(&state.planes) == census;
         let material = case(format!("material('{census}')"), &fits);
         assert_games(&material);
         assert_games(&case(format!("not material('{census}')"), &|state| !fits(state)));
@@ -199,7 +199,7 @@ fn every_position_predicate_has_a_naive_twin_that_is_sometimes_true() {
     let library = Library::default();
     let is_step = |name: &str| name.starts_with("mover_") || name == "none";
     for definition in library.definitions().filter(|definition| {
-        definition.yields() == Yields::Position && !definition.is_theme && !is_step(definition.name())
+        definition.yields() == ResultType::Position && !definition.is_theme && !is_step(definition.name())
     }) {
         let calls = WORLD.atoms.iter().filter(|case| case.text.split('(').next() == Some(definition.name()));
         assert!(calls.flat_map(|case| case.values.concat()).any(|holds| holds), "{}", definition.name());

@@ -8,7 +8,7 @@ use super::options::scores_for;
 use super::window::Window;
 use crate::Result;
 use crate::background::check_cancelled;
-use crate::chess::{GameId, Score, Sidecars};
+use crate::chess::{GameId, GameMoves, Sidecars};
 use crate::corpus::{Corpus, Morsel};
 use crate::error::Invalid;
 use crate::kernel::{Bits, Evaluator, Program, Replay, Span, VectorLevel};
@@ -24,7 +24,7 @@ struct ForeignScore(GameId);
 impl Invalid for ForeignScore {}
 
 /// Serves one corpus.
-pub struct Tracer {
+pub struct PlyMatcher {
     program: Program,
     window: Window,
     tester: HeaderTester,
@@ -66,11 +66,11 @@ impl Trace<'_> {
     }
 }
 
-impl Tracer {
-    pub fn new(exprs: &[Expr], options: ScanOptions) -> Tracer {
+impl PlyMatcher {
+    pub fn new(exprs: &[Expr], options: ScanOptions) -> PlyMatcher {
         let window =
             if options.skip { Window::hull(exprs.iter().map(Window::of_plies)) } else { Window::WHOLE };
-        Tracer {
+        PlyMatcher {
             program: options.program(exprs),
             window,
             tester: HeaderTester::new(options.level),
@@ -79,8 +79,8 @@ impl Tracer {
     }
 
     /// Its one trace a game has the values of the number.
-    pub fn of_number(number: &Number, options: ScanOptions) -> Tracer {
-        Tracer {
+    pub fn of_number(number: &Number, options: ScanOptions) -> PlyMatcher {
+        PlyMatcher {
             program: Program::of_number(number, options.skip),
             window: Window::WHOLE,
             tester: HeaderTester::new(options.level),
@@ -105,7 +105,7 @@ impl Tracer {
     pub fn trace_rows(
         &self,
         corpus: &Corpus,
-        rows: &[Option<(GameId, Score<'_>)>],
+        rows: &[Option<(GameId, GameMoves<'_>)>],
         mut visit: impl FnMut(usize, usize, Trace<'_>),
     ) -> Result<()> {
         let present = rows.iter().enumerate().filter_map(|(row, game)| Some((row, (*game)?)));
@@ -124,8 +124,9 @@ impl Tracer {
             for &(id, row) in here {
                 let index = morsel.index_of(id).ok_or(ForeignScore(id))?;
                 let stored = scores.get(index)?;
-                let is_stored =
-                    |(_, given): (_, Score<'_>)| given.start == stored.start && given.words == stored.words;
+                let is_stored = |(_, given): (_, GameMoves<'_>)| {
+                    given.start == stored.start && given.words == stored.words
+                };
                 if !rows[row].is_some_and(is_stored) {
                     return Err(ForeignScore(id).into());
                 }
@@ -145,13 +146,13 @@ impl Tracer {
     }
 
     /// For a game that need be in no corpus. The expressions may not ask about headers.
-    pub fn trace_score(&self, score: Score<'_>, mut visit: impl FnMut(usize, Trace<'_>)) -> Result<()> {
+    pub fn trace_score(&self, score: GameMoves<'_>, mut visit: impl FnMut(usize, Trace<'_>)) -> Result<()> {
         self.trace(std::iter::once(Ok((0, score))), &[], |_, expr, trace| visit(expr, trace))
     }
 
     fn trace<'a>(
         &self,
-        games: impl Iterator<Item = Result<(usize, Score<'a>)>>,
+        games: impl Iterator<Item = Result<(usize, GameMoves<'a>)>>,
         answers: &[Bits],
         mut visit: impl FnMut(usize, usize, Trace<'_>),
     ) -> Result<()> {

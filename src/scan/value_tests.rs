@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rand::prelude::*;
 use shakmaty::{Bitboard, Board, Color, Move, Position, Square};
 
-use super::{Plan, Scan, ScanOptions, Trace, Tracer};
+use super::{Plan, PlyMatcher, Scan, ScanOptions, Trace};
 use crate::chess::{Game, Ply};
 use crate::kernel::{Bits, Boards, Evaluator, Program, VectorLevel};
 use crate::language::Expr;
@@ -39,7 +39,7 @@ static GAMES: LazyLock<Games> = LazyLock::new(|| {
     Games { _folder: folder, corpus, twins: games.iter().map(NaiveGame::of).collect(), games }
 });
 
-fn traced<T>(tracer: &Tracer, read: impl Fn(Trace<'_>, usize) -> T) -> Vec<Vec<T>> {
+fn traced<T>(tracer: &PlyMatcher, read: impl Fn(Trace<'_>, usize) -> T) -> Vec<Vec<T>> {
     let (morsel, mut values) = (GAMES.corpus.morsel(GAMES.corpus.morsels()[0]).unwrap(), Vec::new());
     let visit = |game: usize, _, trace: Trace<'_>| {
         values.push((0..GAMES.twins[game].positions.len()).map(|ply| read(trace, ply)).collect())
@@ -49,7 +49,7 @@ fn traced<T>(tracer: &Tracer, read: impl Fn(Trace<'_>, usize) -> T) -> Vec<Vec<T
 }
 
 fn holds(expr: &Expr, options: ScanOptions) -> Vec<Vec<bool>> {
-    traced(&Tracer::new(std::slice::from_ref(expr), options), |trace, ply| {
+    traced(&PlyMatcher::new(std::slice::from_ref(expr), options), |trace, ply| {
         trace.runs().any(|run| run.contains(&ply))
     })
 }
@@ -114,7 +114,7 @@ fn random_numbers_agree_with_their_twins() {
     for round in 0..200 {
         let number = Generator { rng: &mut rng, variables: 0 }.number(1 + round % 3);
         let ranking = Ranking::parse(&number.text).unwrap_or_else(|error| panic!("{error}"));
-        let tracer = Tracer::of_number(
+        let tracer = PlyMatcher::of_number(
             &ranking.of_plies(),
             ScanOptions { skip: round % 2 == 0, level: levels[round % levels.len()] },
         );

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use shakmaty::Bitboard;
 
-use crate::chess::{HomePawns, Phase, Phases, Score};
+use crate::chess::{GameMoves, HomePawns, Phase, Phases};
 use crate::language::{BoardTest, Expr, Fact, Legal, Op};
 
 /// Outside its window, a local expression is false.
@@ -73,7 +73,7 @@ impl Window {
 
     /// Never empty: where the window is, ply 0 stands in, at which the expression is false.
     #[inline(always)]
-    pub fn plies(&self, score: &Score<'_>) -> Range<usize> {
+    pub fn plies(&self, score: &GameMoves<'_>) -> Range<usize> {
         let plies = self.exact_plies(score.phases, score.words.len());
         if plies.is_empty() { 0..1 } else { plies }
     }
@@ -110,16 +110,16 @@ fn hull(windows: &[Window], phases: Phases, last_ply: usize) -> Range<usize> {
 /// What a local expression needs, and a game can never get back once it is lost: no pawn returns to
 /// its second rank, and no move adds a piece. `and` needs what any operand does, `or` what all do.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Irreplaceable {
+pub struct EarlyExit {
     home_pawns: HomePawns,
     pieces: usize,
 }
 
-impl Irreplaceable {
-    pub fn of(expr: &Expr) -> Irreplaceable {
-        let parts = || expr.children().iter().map(Irreplaceable::of);
+impl EarlyExit {
+    pub fn of(expr: &Expr) -> EarlyExit {
+        let parts = || expr.children().iter().map(EarlyExit::of);
         let joined = |squares: fn(Bitboard, Bitboard) -> Bitboard, count: fn(usize, usize) -> usize| {
-            let join = |a: Irreplaceable, b: Irreplaceable| Irreplaceable {
+            let join = |a: EarlyExit, b: EarlyExit| EarlyExit {
                 home_pawns: HomePawns(squares(a.home_pawns.0, b.home_pawns.0)),
                 pieces: count(a.pieces, b.pieces),
             };
@@ -129,9 +129,9 @@ impl Irreplaceable {
             Expr::And(_) => joined(|a, b| a | b, usize::max),
             Expr::Or(_) => joined(|a, b| a & b, usize::min),
             Expr::Board(BoardTest::Pattern(planes, _)) => {
-                Irreplaceable { home_pawns: HomePawns::of(planes), pieces: planes.occupied().count() }
+                EarlyExit { home_pawns: HomePawns::of(planes), pieces: planes.occupied().count() }
             }
-            _ => Irreplaceable::default(),
+            _ => EarlyExit::default(),
         }
     }
 
@@ -141,7 +141,7 @@ impl Irreplaceable {
     }
 
     #[inline]
-    pub fn is_lost_at(&self, score: &Score<'_>, ply: usize) -> bool {
+    pub fn is_lost_at(&self, score: &GameMoves<'_>, ply: usize) -> bool {
         if !self.can_be_lost() {
             return false;
         }

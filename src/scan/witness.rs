@@ -1,6 +1,6 @@
 //! Finds the ply that a row of a search shows.
 
-use super::{ScanOptions, Trace, Tracer};
+use super::{PlyMatcher, ScanOptions, Trace};
 use crate::Result;
 use crate::chess::Sidecars;
 use crate::corpus::Morsel;
@@ -8,13 +8,13 @@ use crate::kernel::Bits;
 use crate::language::{Expr, Number, Op, PlyMeasure, Quantity};
 
 pub struct Witness {
-    tracer: Tracer,
+    tracer: PlyMatcher,
     pick: fn(Trace<'_>) -> Option<usize>,
 }
 
 impl Witness {
     pub fn first_of(plies: Expr) -> Witness {
-        Witness { tracer: Tracer::new(&[plies], ScanOptions::default()), pick: |trace| trace.first() }
+        Witness { tracer: PlyMatcher::new(&[plies], ScanOptions::default()), pick: |trace| trace.first() }
     }
 
     /// The start of the first of the longest runs.

@@ -3,20 +3,20 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::asked::{Asked, as_json};
-use super::denial::{Answered, Denial};
+use super::api_error::{ApiError, ApiResult};
 use super::limits;
+use super::request_context::{RequestContext, as_json};
 use super::table::JsonTable;
 use crate::analysis::players;
 use crate::chess::Keyword;
 use crate::language::Query;
 use crate::report::MOST_DIAGRAMS;
 
-pub fn corpus(asked: &Asked<'_>) -> Answered {
-    let corpus = asked.corpus();
+pub fn corpus(context: &RequestContext<'_>) -> ApiResult {
+    let corpus = context.corpus();
     as_json(json!({
-        "name": asked.source.name(),
-        "version": asked.source.version(),
+        "name": context.source.name(),
+        "version": context.source.version(),
         "games": corpus.games(),
         "half_moves": corpus.half_moves(),
         "limits": { "rows": limits::ROWS, "download": limits::DOWNLOAD_GAMES, "worksheet": MOST_DIAGRAMS },
@@ -30,16 +30,16 @@ struct PlayersParameters {
     limit: Option<usize>,
 }
 
-pub fn players(asked: &Asked<'_>) -> Answered {
-    let PlayersParameters { name, limit } = asked.parameters()?;
-    let limit = Denial::check_rows(limit.unwrap_or(limits::LISTED), limits::LISTED)?;
-    let mut rows = players::completions(asked.corpus(), &name)?;
+pub fn players(context: &RequestContext<'_>) -> ApiResult {
+    let PlayersParameters { name, limit } = context.parameters()?;
+    let limit = ApiError::check_rows(limit.unwrap_or(limits::LISTED), limits::LISTED)?;
+    let mut rows = players::completions(context.corpus(), &name)?;
     rows.truncate(limit);
     as_json(JsonTable::of_batch(&players::table(&rows)?)?)
 }
 
-pub fn predicates(asked: &Asked<'_>) -> Answered {
-    let entries = asked.settings.session.library.by_topic().into_iter().map(|(topic, definition)| {
+pub fn predicates(context: &RequestContext<'_>) -> ApiResult {
+    let entries = context.settings.session.library.by_topic().into_iter().map(|(topic, definition)| {
         json!({
             "name": definition.name(),
             "title": definition.title(),
@@ -60,9 +60,9 @@ struct CheckParameters {
 }
 
 /// A fault in the query is this route's result, and no failure.
-pub fn check(asked: &Asked<'_>) -> Answered {
-    let CheckParameters { query } = asked.parameters()?;
-    as_json(match Query::parse_with(&query, &asked.settings.session.library) {
+pub fn check(context: &RequestContext<'_>) -> ApiResult {
+    let CheckParameters { query } = context.parameters()?;
+    as_json(match Query::parse_with(&query, &context.settings.session.library) {
         Ok(query) => json!({ "fault": null, "warning": query.warning() }),
         Err(error) => {
             let span = error.span().unwrap_or(0..query.len());

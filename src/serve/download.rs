@@ -8,9 +8,9 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use tokio_util::io::ReaderStream;
 
-use super::asked::Asked;
-use super::denial::{Answered, Denial};
+use super::api_error::{ApiError, ApiResult};
 use super::limits;
+use super::request_context::RequestContext;
 use super::search::SearchParameters;
 use crate::Error;
 use crate::report::{Destination, Format, OutputOptions, WriteOptions, write_typed_rows};
@@ -44,21 +44,21 @@ struct DownloadParameters {
 }
 
 /// The file is written whole before any of it is sent, so that a failure is an error and not a short file.
-pub fn download(asked: &Asked<'_>) -> Answered {
-    let Some((name, format, media_type)) = FILES.into_iter().find(|file| file.0 == asked.last_segment())
+pub fn download(context: &RequestContext<'_>) -> ApiResult {
+    let Some((name, format, media_type)) = FILES.into_iter().find(|file| file.0 == context.last_segment())
     else {
         let names = FILES.map(|(name, ..)| name).join(", ");
-        return Err(Denial::NotFound(format!("such download; there are {names}")));
+        return Err(ApiError::NotFound(format!("such download; there are {names}")));
     };
-    let (corpus, search): (_, SearchParameters) = (asked.corpus(), asked.parameters()?);
-    let query = search.query(asked)?;
-    let found = asked.snapshot.found(&query)?;
-    let DownloadParameters { sample, seed, exact, title, task, answer_plies } = asked.parameters()?;
+    let (corpus, search): (_, SearchParameters) = (context.corpus(), context.parameters()?);
+    let query = search.query(context)?;
+    let found = context.snapshot.found(&query)?;
+    let DownloadParameters { sample, seed, exact, title, task, answer_plies } = context.parameters()?;
     let games = search.limit.or(sample).unwrap_or(found.count());
     let mut matches = Matches::new(found.scan(corpus), &query)
-        .ordered_by(search.order(asked)?)
-        .limit(Denial::check_rows(games, limits::DOWNLOAD_GAMES)?)
-        .memory_limit(asked.settings.session.memory_limit);
+        .ordered_by(search.order(context)?)
+        .limit(ApiError::check_rows(games, limits::DOWNLOAD_GAMES)?)
+        .memory_limit(context.settings.session.memory_limit);
     if let Some(rows) = sample {
         matches = matches.sample(rows, seed);
     }
@@ -86,7 +86,7 @@ pub fn download(asked: &Asked<'_>) -> Answered {
     Ok(response)
 }
 
-pub fn attachment(name: &str, media_type: &str, body: Body) -> Answered {
+pub fn attachment(name: &str, media_type: &str, body: Body) -> ApiResult {
     let disposition = format!("attachment; filename=\"{name}\"");
     Ok(([(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)], body)
         .into_response())

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::asked::{Asked, as_json};
-use super::denial::{Answered, Denial};
+use super::api_error::{ApiError, ApiResult};
 use super::limits;
+use super::request_context::{RequestContext, as_json};
 use super::table::JsonTable;
 use crate::analysis::explorer::{
-    self, ExploreOptions, GameBrief, Interval, Leaders, OpeningLabels, Precedence, TrendPoint,
+    self, ExploreOptions, GameSummary, Interval, OpeningLabels, Precedence, TopGames, TrendPoint,
 };
 use crate::chess::{Keyword, Outcome, State};
 use crate::columns::TableOf;
@@ -27,11 +27,11 @@ struct PositionParameters {
 }
 
 impl PositionParameters {
-    fn options(&self, asked: &Asked<'_>) -> Result<ExploreOptions, Denial> {
+    fn options(&self, context: &RequestContext<'_>) -> Result<ExploreOptions, ApiError> {
         Ok(ExploreOptions {
             fen: self.fen.clone(),
-            filter: asked.filter(&self.filter)?,
-            memory_limit: asked.settings.session.memory_limit,
+            filter: context.filter(&self.filter)?,
+            memory_limit: context.settings.session.memory_limit,
             ..Default::default()
         })
     }
@@ -41,16 +41,16 @@ impl PositionParameters {
     }
 }
 
-pub fn moves(asked: &Asked<'_>) -> Answered {
-    let position: PositionParameters = asked.parameters()?;
-    as_json(JsonTable::of_batch(&asked.corpus().explore(&position.moves, &position.options(asked)?)?)?)
+pub fn moves(context: &RequestContext<'_>) -> ApiResult {
+    let position: PositionParameters = context.parameters()?;
+    as_json(JsonTable::of_batch(&context.corpus().explore(&position.moves, &position.options(context)?)?)?)
 }
 
-pub fn names(asked: &Asked<'_>) -> Answered {
-    let position: PositionParameters = asked.parameters()?;
+pub fn names(context: &RequestContext<'_>) -> ApiResult {
+    let position: PositionParameters = context.parameters()?;
     let (start, line) = explorer::way_to(position.fen.as_deref(), &position.moves)?;
     let OpeningLabels { position: here, replies } =
-        OpeningLabels::new(&asked.settings.openings, &start, &line);
+        OpeningLabels::new(&context.settings.openings, &start, &line);
     let state = line.into_iter().fold(start, State::after);
     let moves: BTreeMap<_, _> = replies.into_iter().map(|(word, label)| (state.san(word), label)).collect();
     as_json(json!({ "opening": here, "moves": moves }))
@@ -62,11 +62,11 @@ struct TrendParameters {
     by: Interval,
 }
 
-pub fn trend(asked: &Asked<'_>) -> Answered {
+pub fn trend(context: &RequestContext<'_>) -> ApiResult {
     let (position, TrendParameters { by }): (PositionParameters, _) =
-        (asked.parameters()?, asked.parameters()?);
+        (context.parameters()?, context.parameters()?);
     let state = position.state()?;
-    let points = explorer::trend(asked.corpus(), &state, position.options(asked)?.games(), by)?;
+    let points = explorer::trend(context.corpus(), &state, position.options(context)?.games(), by)?;
     let mut table = TableOf::<TrendPoint>::new(&points);
     table.text("period", |point| point.period.known_parts());
     table.text("san", |point| Some(state.san(point.word)));
@@ -85,23 +85,23 @@ struct GamesParameters {
     limit: Option<usize>,
 }
 
-pub fn games(asked: &Asked<'_>) -> Answered {
+pub fn games(context: &RequestContext<'_>) -> ApiResult {
     const USUAL_GAMES: usize = 10;
-    let position: PositionParameters = asked.parameters()?;
-    let GamesParameters { reply, by, limit } = asked.parameters()?;
+    let position: PositionParameters = context.parameters()?;
+    let GamesParameters { reply, by, limit } = context.parameters()?;
     let state = position.state()?;
     let reply = match pgn::read_line(reply.as_deref().unwrap_or(""), &state).map_err(Error::from)?[..] {
         [] => None,
         [word] => Some(word),
-        _ => return Err(Denial::Parameter("reply is one move".to_owned())),
+        _ => return Err(ApiError::Parameter("reply is one move".to_owned())),
     };
-    let count = Denial::check_rows(limit.unwrap_or(USUAL_GAMES), limits::LISTED)?;
-    let games = Leaders { precedence: by, reply, count }.find(
-        asked.corpus(),
+    let count = ApiError::check_rows(limit.unwrap_or(USUAL_GAMES), limits::LISTED)?;
+    let games = TopGames { precedence: by, reply, count }.find(
+        context.corpus(),
         &state,
-        position.options(asked)?.games(),
+        position.options(context)?.games(),
     )?;
-    let mut table = TableOf::<GameBrief>::new(&games);
+    let mut table = TableOf::<GameSummary>::new(&games);
     table.count("game_id", |game| game.id.0 as i64);
     table.text("white", |game| game.players.white.as_ref());
     table.text("black", |game| game.players.black.as_ref());

@@ -5,9 +5,9 @@ use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::asked::{Asked, as_json};
-use super::denial::{Answered, Denial};
+use super::api_error::{ApiError, ApiResult};
 use super::download::PGN_TYPE;
+use super::request_context::{RequestContext, as_json};
 use crate::analysis::themes::{Occurrence, occurrences};
 use crate::chess::{Game, GameId, Keyword, Verdict};
 use crate::measures::power::ControlField;
@@ -21,17 +21,17 @@ struct GameParameters {
 }
 
 /// The one whose id ends the path.
-fn named_game(asked: &Asked<'_>) -> Result<(GameId, Game), Denial> {
-    let missing = || Denial::NotFound(format!("game {}", asked.last_segment()));
-    let id = GameId(asked.last_segment().parse().map_err(|_| missing())?);
-    asked.corpus().locate(id)?.ok_or_else(missing)?;
-    Ok((id, asked.corpus().read_game(id)?))
+fn named_game(context: &RequestContext<'_>) -> Result<(GameId, Game), ApiError> {
+    let missing = || ApiError::NotFound(format!("game {}", context.last_segment()));
+    let id = GameId(context.last_segment().parse().map_err(|_| missing())?);
+    context.corpus().locate(id)?.ok_or_else(missing)?;
+    Ok((id, context.corpus().read_game(id)?))
 }
 
-pub fn game(asked: &Asked<'_>) -> Answered {
-    let (id, game) = named_game(asked)?;
-    let matches = match asked.filter(&asked.parameters::<GameParameters>()?.query)? {
-        Some(query) => asked.corpus().matching_plies(id, &query)?,
+pub fn game(context: &RequestContext<'_>) -> ApiResult {
+    let (id, game) = named_game(context)?;
+    let matches = match context.filter(&context.parameters::<GameParameters>()?.query)? {
+        Some(query) => context.corpus().matching_plies(id, &query)?,
         None => Vec::new(),
     };
     let score = game.score();
@@ -41,7 +41,7 @@ pub fn game(asked: &Asked<'_>) -> Answered {
             "eval_mate": score.eval_at(ply).mate(),
             "clock": score.clock_at(ply).seconds(),
             "judgement": Verdict::of(&score, ply).and_then(Verdict::judgement).map(Keyword::name),
-            "power": ControlField::new(&position.state, &asked.settings.session.weights).differential(),
+            "power": ControlField::new(&position.state, &context.settings.session.weights).differential(),
         })
     });
     let theme = |Occurrence { call, plies }| json!({ "query": call, "first_ply": plies.start(), "last_ply": plies.end() });
@@ -55,7 +55,7 @@ pub fn game(asked: &Asked<'_>) -> Answered {
     }))
 }
 
-pub fn pgn(asked: &Asked<'_>) -> Answered {
-    let (_, game) = named_game(asked)?;
+pub fn pgn(context: &RequestContext<'_>) -> ApiResult {
+    let (_, game) = named_game(context)?;
     Ok(([(header::CONTENT_TYPE, PGN_TYPE)], pgn::game_text(&game, None)).into_response())
 }

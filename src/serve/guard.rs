@@ -8,8 +8,8 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use tokio::sync::Semaphore;
 
+use super::api_error::{ApiError, ApiResult};
 use super::browser::remove_redirect_file;
-use super::denial::{Answered, Denial};
 use super::settings::ServerSettings;
 use super::{limits, page};
 
@@ -34,7 +34,7 @@ pub struct Guard {
 pub async fn guarded(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
     let is_navigation = page::accepts_html(&request);
     let mut response = match guard.pass(request, next).await {
-        Err(Denial::Token) if is_navigation => page::wrong_token(),
+        Err(ApiError::Token) if is_navigation => page::wrong_token(),
         answer => answer.into_response(),
     };
     for (name, value) in HEADERS {
@@ -48,23 +48,23 @@ impl Guard {
         Guard { settings, places: Semaphore::new(limits::REQUESTS) }
     }
 
-    async fn pass(&self, request: Request, next: Next) -> Answered {
+    async fn pass(&self, request: Request, next: Next) -> ApiResult {
         check_sender(&request)?;
         if request
             .uri()
             .path_and_query()
             .is_some_and(|address| address.as_str().len() > limits::ADDRESS_BYTES)
         {
-            return Err(Denial::AddressBytes);
+            return Err(ApiError::AddressBytes);
         }
         self.check_token(&request)?;
-        let _place = self.places.try_acquire().map_err(|_| Denial::Crowded)?;
+        let _place = self.places.try_acquire().map_err(|_| ApiError::Crowded)?;
         let limit = self.settings.time_limit;
-        tokio::time::timeout(limit, next.run(request)).await.map_err(|_| Denial::Time(limit.as_secs()))
+        tokio::time::timeout(limit, next.run(request)).await.map_err(|_| ApiError::Time(limit.as_secs()))
     }
 
     /// A wrong token is refused even for the page's own files, so that the page never stores it.
-    fn check_token(&self, request: &Request) -> Result<(), Denial> {
+    fn check_token(&self, request: &Request) -> Result<(), ApiError> {
         let credentials = text_of(request, header::AUTHORIZATION).and_then(|text| text.split_once(' '));
         let bearer = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
         let parameters = url::form_urlencoded::parse(request.uri().query().unwrap_or("").as_bytes());
@@ -78,7 +78,7 @@ impl Guard {
         } else if shown.is_empty() && page::is_public(request) {
             Ok(())
         } else {
-            Err(Denial::Token)
+            Err(ApiError::Token)
         }
     }
 }
@@ -88,14 +88,14 @@ fn text_of(request: &Request, name: HeaderName) -> Option<&str> {
 }
 
 /// The port may be any, as a tunnel has its own.
-fn check_sender(request: &Request) -> Result<(), Denial> {
+fn check_sender(request: &Request) -> Result<(), ApiError> {
     let host = text_of(request, header::HOST).unwrap_or("");
     let (name, port) = host.split_once(':').unwrap_or((host, "80"));
     if !HOSTS.iter().any(|own| own.eq_ignore_ascii_case(name)) || port.parse::<u16>().is_err() {
-        return Err(Denial::Host);
+        return Err(ApiError::Host);
     }
     match request.headers().get(header::ORIGIN) {
-        Some(origin) if *origin != format!("http://{host}") => Err(Denial::Origin),
+        Some(origin) if *origin != format!("http://{host}") => Err(ApiError::Origin),
         _ => Ok(()),
     }
 }

@@ -1,10 +1,8 @@
 //! `plyscan serve`: the library over HTTP, and the page that uses it. No other module names axum.
 
 mod about;
-mod asked;
+mod api_error;
 mod browser;
-mod denial;
-mod desks;
 mod download;
 mod explore;
 mod game;
@@ -16,6 +14,7 @@ mod live_corpus;
 mod memory_cap;
 mod page;
 mod report;
+mod request_context;
 mod routes;
 mod search;
 mod server;
@@ -26,6 +25,7 @@ mod sql_child;
 mod sql_process;
 mod table;
 mod token;
+mod worker_pools;
 
 pub use self::browser::open_in_browser;
 pub use self::launcher::Launcher;

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::asked::{Asked, as_json};
-use super::denial::{Answered, Denial};
+use super::api_error::{ApiError, ApiResult};
 use super::download::{HTML_TYPE, attachment};
+use super::request_context::{RequestContext, as_json};
 use super::table::JsonTable;
 use crate::analysis::dossier::{CLOCK_BANDS, Dossier, DossierOptions, NotableGame, Section};
 use crate::chess::Keyword;
@@ -40,17 +40,17 @@ struct JsonSection {
     table: JsonTable,
 }
 
-fn dossier(asked: &Asked<'_>) -> Result<Dossier, Denial> {
-    let ReportParameters { player, moves, filter } = asked.parameters()?;
-    Ok(asked.corpus().report(&DossierOptions { player, moves, filter: asked.filter(&filter)? })?)
+fn dossier(context: &RequestContext<'_>) -> Result<Dossier, ApiError> {
+    let ReportParameters { player, moves, filter } = context.parameters()?;
+    Ok(context.corpus().report(&DossierOptions { player, moves, filter: context.filter(&filter)? })?)
 }
 
-pub fn figures(asked: &Asked<'_>) -> Answered {
-    let Dossier { title, summary, player, moves, sections, games, .. } = &dossier(asked)?;
+pub fn figures(context: &RequestContext<'_>) -> ApiResult {
+    let Dossier { title, summary, player, moves, sections, games, .. } = &dossier(context)?;
     let section = |&Section { name, title, note, ref table }| {
         Ok(JsonSection { name, title, note, table: JsonTable::of_batch(table)? })
     };
-    let sections = sections.iter().map(section).collect::<Result<_, Denial>>()?;
+    let sections = sections.iter().map(section).collect::<Result<_, ApiError>>()?;
     as_json(JsonReport {
         title,
         summary,
@@ -75,6 +75,6 @@ fn notable(notable: &NotableGame) -> Value {
     })
 }
 
-pub fn page(asked: &Asked<'_>) -> Answered {
-    attachment("report.html", HTML_TYPE, dossier(asked)?.html()?.into())
+pub fn page(context: &RequestContext<'_>) -> ApiResult {
+    attachment("report.html", HTML_TYPE, dossier(context)?.html()?.into())
 }

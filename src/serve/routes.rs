@@ -6,15 +6,15 @@ use axum::extract::Request;
 use axum::routing::{MethodFilter, on};
 use axum::{Router, middleware};
 
-use super::asked::Asked;
-use super::denial::{Answered, Denial};
-use super::desks::Desks;
+use super::api_error::{ApiError, ApiResult};
 use super::guard::{Guard, guarded};
 use super::live_corpus::LiveCorpus;
+use super::request_context::RequestContext;
 use super::settings::ServerSettings;
+use super::worker_pools::WorkerPools;
 use super::{about, download, explore, game, lichess, limits, page, report, search, sql};
 
-type Respond = fn(&Asked<'_>) -> Answered;
+type Respond = fn(&RequestContext<'_>) -> ApiResult;
 
 const ROUTES: &[(MethodFilter, &str, Respond)] = &[
     (MethodFilter::GET, "/api/corpus", about::corpus),
@@ -41,33 +41,33 @@ const ROUTES: &[(MethodFilter, &str, Respond)] = &[
     (MethodFilter::GET, "/master/pgn/{id}", game::pgn),
 ];
 
-struct Office {
+struct AppState {
     settings: Arc<ServerSettings>,
     source: Arc<LiveCorpus>,
-    desks: Desks,
+    worker_pools: WorkerPools,
 }
 
 pub fn router(source: Arc<LiveCorpus>, settings: Arc<ServerSettings>) -> Router {
-    let desks = Desks::new(settings.session.threads.map_or(0, usize::from));
-    let office = Arc::new(Office { settings: settings.clone(), source, desks });
+    let worker_pools = WorkerPools::new(settings.session.threads.map_or(0, usize::from));
+    let state = Arc::new(AppState { settings: settings.clone(), source, worker_pools });
     let mut router = page::routes();
     for &(method, path, respond) in ROUTES {
-        let office = office.clone();
-        router = router.route(path, on(method, move |request| answer(office, request, respond)));
+        let state = state.clone();
+        router = router.route(path, on(method, move |request| answer(state, request, respond)));
     }
     router
-        .fallback(async || Denial::NotFound("such route".to_owned()))
-        .method_not_allowed_fallback(async || Denial::Method)
+        .fallback(async || ApiError::NotFound("such route".to_owned()))
+        .method_not_allowed_fallback(async || ApiError::Method)
         .layer(middleware::from_fn_with_state(Arc::new(Guard::new(settings)), guarded))
 }
 
-async fn answer(office: Arc<Office>, request: Request, respond: Respond) -> Answered {
+async fn answer(state: Arc<AppState>, request: Request, respond: Respond) -> ApiResult {
     let (head, body) = request.into_parts();
-    let body = axum::body::to_bytes(body, limits::BODY_BYTES).await.map_err(|_| Denial::BodyBytes)?;
-    let at_desk = office.clone();
+    let body = axum::body::to_bytes(body, limits::BODY_BYTES).await.map_err(|_| ApiError::BodyBytes)?;
+    let in_pool = state.clone();
     let work = move || {
-        let Office { settings, source, .. } = &*at_desk;
-        respond(&Asked { settings, source, snapshot: source.now()?, address: head.uri, body })
+        let AppState { settings, source, .. } = &*in_pool;
+        respond(&RequestContext { settings, source, snapshot: source.now()?, address: head.uri, body })
     };
-    office.desks.run(work).await?
+    state.worker_pools.run(work).await?
 }

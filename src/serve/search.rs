@@ -3,12 +3,12 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::asked::{Asked, as_json};
-use super::denial::{Answered, Denial};
+use super::api_error::{ApiError, ApiResult};
 use super::limits;
+use super::request_context::{RequestContext, as_json};
 use super::table::JsonTable;
 use crate::Error;
-use crate::analysis::explorer::TrackRecord;
+use crate::analysis::explorer::ResultTotals;
 use crate::analysis::heatmap::Heatmap;
 use crate::chess::{Outcome, PieceSet};
 use crate::language::{Expr, Fact, Query};
@@ -44,21 +44,21 @@ pub struct SearchParameters {
 }
 
 impl SearchParameters {
-    pub fn query(&self, asked: &Asked<'_>) -> Result<Query, Denial> {
-        asked.query(&self.query)
+    pub fn query(&self, context: &RequestContext<'_>) -> Result<Query, ApiError> {
+        context.query(&self.query)
     }
 
-    pub fn order(&self, asked: &Asked<'_>) -> Result<Order, Denial> {
+    pub fn order(&self, context: &RequestContext<'_>) -> Result<Order, ApiError> {
         if self.sort.trim().is_empty() {
             return Ok(Order::default());
         }
-        Ok(Order::parse(&self.sort, &asked.settings.session.library)?)
+        Ok(Order::parse(&self.sort, &context.settings.session.library)?)
     }
 }
 
-pub fn count(asked: &Asked<'_>) -> Answered {
-    let (corpus, query) = (asked.corpus(), asked.parameters::<SearchParameters>()?.query(asked)?);
-    let totals = TrackRecord::of_scan(&asked.snapshot.found(&query)?.scan(corpus))?.totals;
+pub fn count(context: &RequestContext<'_>) -> ApiResult {
+    let (corpus, query) = (context.corpus(), context.parameters::<SearchParameters>()?.query(context)?);
+    let totals = ResultTotals::of_scan(&context.snapshot.found(&query)?.scan(corpus))?.totals;
     as_json(json!({
         "games": totals.games(),
         "of": corpus.games(),
@@ -72,18 +72,18 @@ pub fn count(asked: &Asked<'_>) -> Answered {
 }
 
 /// Where no single ply matches, a row shows the end of its game.
-pub fn rows(asked: &Asked<'_>) -> Answered {
-    let search: SearchParameters = asked.parameters()?;
+pub fn rows(context: &RequestContext<'_>) -> ApiResult {
+    let search: SearchParameters = context.parameters()?;
     let end = search.offset.saturating_add(search.limit.unwrap_or(USUAL_ROWS));
-    Denial::check_rows(end, limits::ROWS)?;
-    let query = search.query(asked)?;
+    ApiError::check_rows(end, limits::ROWS)?;
+    let query = search.query(context)?;
     let shown = query.of_games().witness().unwrap_or(Expr::Fact(Fact::LastPly));
-    let matches = Matches::showing(asked.snapshot.found(&query)?.scan(asked.corpus()), Some(shown));
+    let matches = Matches::showing(context.snapshot.found(&query)?.scan(context.corpus()), Some(shown));
     let matches = matches
-        .ordered_by(search.order(asked)?)
+        .ordered_by(search.order(context)?)
         .with_columns(&COLUMNS)?
         .limit(end)
-        .memory_limit(asked.settings.session.memory_limit);
+        .memory_limit(context.settings.session.memory_limit);
     as_json(JsonTable::of_range(&matches.schema(), matches, search.offset..end)?)
 }
 
@@ -92,11 +92,11 @@ struct HeatmapParameters {
     pieces: String,
 }
 
-pub fn heatmap(asked: &Asked<'_>) -> Answered {
+pub fn heatmap(context: &RequestContext<'_>) -> ApiResult {
     let pieces =
-        PieceSet::from_letters(&asked.parameters::<HeatmapParameters>()?.pieces).map_err(Error::from)?;
-    let query = asked.parameters::<SearchParameters>()?.query(asked)?;
-    let games = asked.snapshot.found(&query)?.thinned(HEATMAP_GAMES);
-    let map = Heatmap::of_matches(asked.corpus(), pieces, &query, games)?;
+        PieceSet::from_letters(&context.parameters::<HeatmapParameters>()?.pieces).map_err(Error::from)?;
+    let query = context.parameters::<SearchParameters>()?.query(context)?;
+    let games = context.snapshot.found(&query)?.thinned(HEATMAP_GAMES);
+    let map = Heatmap::of_matches(context.corpus(), pieces, &query, games)?;
     as_json(json!({ "games": map.games, "positions": map.positions, "squares": map.counts[..] }))
 }

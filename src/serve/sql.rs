@@ -9,9 +9,9 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use serde::Deserialize;
 
-use super::asked::Asked;
-use super::denial::{Answered, Denial};
+use super::api_error::{ApiError, ApiResult};
 use super::limits;
+use super::request_context::RequestContext;
 use super::sql_child::{SqlOutcome, SqlRequest};
 use super::sql_process::SqlProcess;
 use crate::background::{POLL, check_cancelled};
@@ -25,17 +25,17 @@ struct SqlParameters {
 }
 
 /// Rows are left out only if the request has a limit of its own.
-pub fn sql(asked: &Asked<'_>) -> Answered {
-    let SqlParameters { limit } = asked.parameters()?;
-    Denial::check_rows(limit.unwrap_or(0), limits::ROWS)?;
+pub fn sql(context: &RequestContext<'_>) -> ApiResult {
+    let SqlParameters { limit } = context.parameters()?;
+    ApiError::check_rows(limit.unwrap_or(0), limits::ROWS)?;
     let text =
-        str::from_utf8(&asked.body).map_err(|_| Denial::Parameter("the SQL is not UTF-8".to_owned()))?;
+        str::from_utf8(&context.body).map_err(|_| ApiError::Parameter("the SQL is not UTF-8".to_owned()))?;
     let request = SqlRequest { text: text.to_owned(), limit };
 
-    let half = asked.settings.sql_memory_limit / 2;
+    let half = context.settings.sql_memory_limit / 2;
     let mut large_share = try_large_share();
     if large_share.is_none() {
-        match run(asked, &request, half / (limits::DESKS - 1))? {
+        match run(context, &request, half / (limits::DESKS - 1))? {
             SqlOutcome::OutOfMemory => {}
             outcome => return response(outcome),
         }
@@ -45,7 +45,7 @@ pub fn sql(asked: &Asked<'_>) -> Answered {
         check_cancelled()?;
         large_share = try_large_share();
     }
-    response(run(asked, &request, half)?)
+    response(run(context, &request, half)?)
 }
 
 fn try_large_share() -> Option<MutexGuard<'static, ()>> {
@@ -57,23 +57,27 @@ fn try_large_share() -> Option<MutexGuard<'static, ()>> {
 }
 
 /// Uses an idle child if there is one, as starting another takes longer than a small statement.
-fn run(asked: &Asked<'_>, request: &SqlRequest, memory_limit: usize) -> Result<SqlOutcome, Denial> {
-    let mut process = match asked.snapshot.take_sql_process(memory_limit) {
+fn run(
+    context: &RequestContext<'_>,
+    request: &SqlRequest,
+    memory_limit: usize,
+) -> Result<SqlOutcome, ApiError> {
+    let mut process = match context.snapshot.take_sql_process(memory_limit) {
         Some(process) => process,
-        None => SqlProcess::start(asked.corpus().path(), asked.settings, memory_limit)
-            .map_err(Denial::SqlProcess)?,
+        None => SqlProcess::start(context.corpus().path(), context.settings, memory_limit)
+            .map_err(ApiError::SqlProcess)?,
     };
     let reply = process.ask(request)?;
     if reply.is_reusable {
-        asked.snapshot.keep_sql_process(process);
+        context.snapshot.keep_sql_process(process);
     }
     Ok(reply.outcome)
 }
 
-fn response(outcome: SqlOutcome) -> Answered {
+fn response(outcome: SqlOutcome) -> ApiResult {
     match outcome {
         SqlOutcome::Rows(json) => Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response()),
-        SqlOutcome::OutOfMemory => Err(Denial::SqlMemory),
-        SqlOutcome::Failed { status, message } => Err(Denial::OfSqlProcess { status, message }),
+        SqlOutcome::OutOfMemory => Err(ApiError::SqlMemory),
+        SqlOutcome::Failed { status, message } => Err(ApiError::OfSqlProcess { status, message }),
     }
 }

@@ -13,7 +13,7 @@ use std::sync::mpsc::{Receiver, channel};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::denial::Denial;
+use super::api_error::ApiError;
 use super::limits;
 use super::memory_cap::{cap_heap, heap_has_been_large};
 use super::table::JsonTable;
@@ -83,8 +83,8 @@ pub fn run_sql_child(folder: &Path) -> Result<()> {
     loop {
         let request = receive(&messages)?;
         let outcome = match &session {
-            Ok(session) => answer(session, &request).map_or_else(|denial| failure(&denial), SqlOutcome::Rows),
-            Err(denial) => failure(denial),
+            Ok(session) => answer(session, &request).map_or_else(|error| failure(&error), SqlOutcome::Rows),
+            Err(error) => failure(error),
         };
         let is_reusable = session.is_ok() && background::is_idle() && !heap_has_been_large();
         let reply = SqlReply { outcome, is_reusable };
@@ -110,7 +110,7 @@ fn receive<T: DeserializeOwned>(messages: &Receiver<String>) -> Result<T> {
     serde_json::from_str(&line).map_err(|error| Error::from_boxed(error.into()))
 }
 
-fn open_session(folder: &Path, setup: &ChildSetup) -> Result<Session, Denial> {
+fn open_session(folder: &Path, setup: &ChildSetup) -> Result<Session, ApiError> {
     let mut library = Library::default();
     for text in &setup.library {
         library.define(text, "the server's library")?;
@@ -121,21 +121,21 @@ fn open_session(folder: &Path, setup: &ChildSetup) -> Result<Session, Denial> {
     Ok(Session::confined(&Corpus::open(folder)?, &options)?)
 }
 
-fn answer(session: &Session, request: &SqlRequest) -> Result<String, Denial> {
+fn answer(session: &Session, request: &SqlRequest) -> Result<String, ApiError> {
     let wanted = request.limit.unwrap_or(limits::ROWS);
     let rows = session.sql(&request.text)?;
     let mut table = JsonTable::of_range(&rows.schema(), rows, 0..wanted + 1)?;
     let has_more = table.cut(wanted);
     if has_more && request.limit.is_none() {
-        return Err(Denial::Rows(limits::ROWS));
+        return Err(ApiError::Rows(limits::ROWS));
     }
     Ok(serde_json::to_string(&SqlAnswer { table, has_more })
         .map_err(|error| Error::from_boxed(error.into()))?)
 }
 
-fn failure(denial: &Denial) -> SqlOutcome {
-    match denial {
-        Denial::Library(error) if is_out_of_memory(error) => SqlOutcome::OutOfMemory,
-        _ => SqlOutcome::Failed { status: denial.status().as_u16(), message: denial.to_string() },
+fn failure(error: &ApiError) -> SqlOutcome {
+    match error {
+        ApiError::Library(error) if is_out_of_memory(error) => SqlOutcome::OutOfMemory,
+        _ => SqlOutcome::Failed { status: error.status().as_u16(), message: error.to_string() },
     }
 }

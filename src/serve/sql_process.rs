@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Child, ChildStdin, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 
-use super::denial::Denial;
+use super::api_error::ApiError;
 use super::memory_cap::OUT_OF_MEMORY_STATUS;
 use super::settings::ServerSettings;
 use super::sql_child::{CHILD_FLAG, ChildSetup, SqlOutcome, SqlReply, SqlRequest, send};
@@ -58,7 +58,7 @@ impl SqlProcess {
     }
 
     /// Waits for the reply, or until the request is cancelled.
-    pub fn ask(&mut self, request: &SqlRequest) -> Result<SqlReply, Denial> {
+    pub fn ask(&mut self, request: &SqlRequest) -> Result<SqlReply, ApiError> {
         // This fails only if the child has ended, which the loop below reports with the cause.
         let _ = send(request, &mut self.requests);
         loop {
@@ -71,11 +71,11 @@ impl SqlProcess {
         }
         // A child that has closed its output is ending already, and keeps its exit status.
         let _ = self.child.kill();
-        let status = self.child.wait().map_err(Denial::SqlProcess)?;
+        let status = self.child.wait().map_err(ApiError::SqlProcess)?;
         if status.code() == Some(OUT_OF_MEMORY_STATUS) {
             Ok(SqlReply { outcome: SqlOutcome::OutOfMemory, is_reusable: false })
         } else {
-            Err(Denial::SqlProcess(io::Error::other(format!("it ended with {status}"))))
+            Err(ApiError::SqlProcess(io::Error::other(format!("it ended with {status}"))))
         }
     }
 }

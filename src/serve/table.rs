@@ -5,7 +5,7 @@ use arrow::datatypes::Schema;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::denial::Denial;
+use super::api_error::ApiError;
 use super::limits;
 use crate::columns::reshape::{reshaped, with_unique_names};
 use crate::report::json_lines;
@@ -36,7 +36,7 @@ impl JsonTable {
         JsonTable { columns: columns.collect(), rows: Vec::new() }
     }
 
-    pub fn of_batch(batch: &RecordBatch) -> Result<JsonTable, Denial> {
+    pub fn of_batch(batch: &RecordBatch) -> Result<JsonTable, ApiError> {
         JsonTable::of_range(&batch.schema(), std::iter::once(Ok(batch.clone())), 0..usize::MAX)
     }
 
@@ -45,7 +45,7 @@ impl JsonTable {
         schema: &Schema,
         mut batches: impl Iterator<Item = Result<RecordBatch>>,
         wanted: std::ops::Range<usize>,
-    ) -> Result<JsonTable, Denial> {
+    ) -> Result<JsonTable, ApiError> {
         let named = with_unique_names(schema);
         let mut table = JsonTable::new(&named);
         let (mut passed, mut bytes) = (0, 0);
@@ -58,7 +58,7 @@ impl JsonTable {
                 let lines = json_lines(&batch.slice(first, ROWS_AT_A_TIME.min(end - first)))?;
                 bytes += lines.len();
                 if bytes > limits::ANSWER_BYTES {
-                    return Err(Denial::AnswerBytes);
+                    return Err(ApiError::AnswerBytes);
                 }
                 for line in lines.lines() {
                     let row = RawValue::from_string(line.to_owned());

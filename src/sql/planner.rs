@@ -11,7 +11,7 @@ use datafusion::logical_expr::{Analyze, DdlStatement, LogicalPlan};
 use datafusion::prelude::{DataFrame, SQLOptions, SessionContext};
 
 use super::errors::{SqlError, from_engine};
-use super::rows::Recipe;
+use super::rows::PreparedQuery;
 use super::workers::Workers;
 use super::{Rows, SqlStatement, copy, limits, merged_columns};
 use crate::Result;
@@ -101,8 +101,13 @@ impl Planner {
         Rows::plan(recipe, workers)
     }
 
-    fn recipe(&self, frame: DataFrame, notice: Option<String>) -> Recipe {
-        Recipe { frame: Arc::new(frame), threads: self.threads, interrupt: self.interrupt.clone(), notice }
+    fn recipe(&self, frame: DataFrame, notice: Option<String>) -> PreparedQuery {
+        PreparedQuery {
+            frame: Arc::new(frame),
+            threads: self.threads,
+            interrupt: self.interrupt.clone(),
+            notice,
+        }
     }
 
     /// Notes the files that a statement will read, and refuses it if it would write to one.

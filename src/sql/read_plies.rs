@@ -21,7 +21,7 @@ use super::stored_plies::StoredPlies;
 use super::table_functions::{Named, of_text};
 use crate::chess::Keyword;
 use crate::columns::{PlyColumn, board};
-use crate::corpus::{Corpus, Manifest, PLIES, Protected, Unusable, file_path};
+use crate::corpus::{Corpus, CorpusErrorKind, Manifest, PLIES, Protected, file_path};
 use crate::error::Invalid;
 use crate::{Error, Result};
 
@@ -118,7 +118,7 @@ fn files_of_corpus(path: &Path) -> Result<Option<StoredPlies>> {
     };
     let corpus = Corpus::open(&folder)?;
     if corpus.manifest().lean {
-        return Err(Unusable::Lean.at(&folder));
+        return Err(CorpusErrorKind::Lean.at(&folder));
     }
     let pattern = glob::Pattern::new(&escaped(&name)).map_err(|error| Error::input(&name, error))?;
     let fits = |&place: &usize| {

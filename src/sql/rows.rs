@@ -18,7 +18,7 @@ use crate::background::{Background, Interrupt};
 
 /// A plan that can be run any number of times, and changes nothing.
 #[derive(Clone)]
-pub(super) struct Recipe {
+pub(super) struct PreparedQuery {
     pub frame: Arc<DataFrame>,
     pub threads: usize,
     pub interrupt: Interrupt,
@@ -29,7 +29,7 @@ pub(super) struct Recipe {
 /// A sort that has no room for its batches is run again with batches that are this many times shorter.
 const BATCH_DIVISOR: usize = 8;
 
-impl Recipe {
+impl PreparedQuery {
     /// Batches have at most `batch_rows` rows, and fewer if the plan shows that its rows are wide.
     fn physical_plan(
         &self,
@@ -100,7 +100,7 @@ fn execute(
 /// The result of a statement as Arrow batches, computed as they are asked for. Dropping it ends the
 /// statement.
 pub struct Rows {
-    recipe: Recipe,
+    recipe: PreparedQuery,
     schema: SchemaRef,
     /// Until the first batch is asked for.
     unstarted: Option<(Arc<dyn ExecutionPlan>, Arc<TaskContext>)>,
@@ -108,7 +108,7 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub(super) fn plan(recipe: Recipe, workers: &Workers) -> Result<Rows> {
+    pub(super) fn plan(recipe: PreparedQuery, workers: &Workers) -> Result<Rows> {
         let (plan, context) = recipe.physical_plan(usize::MAX, workers)?;
         Ok(Rows { recipe, schema: plan.schema(), unstarted: Some((plan, context)), batches: None })
     }

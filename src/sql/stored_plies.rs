@@ -26,7 +26,7 @@ use parquet::file::reader::ChunkReader;
 
 use super::provider::PlannedTable;
 use crate::columns::PlyColumn;
-use crate::corpus::{Checked, Corpus, PLIES};
+use crate::corpus::{Corpus, PLIES, VerifiedBytes};
 
 #[derive(Clone)]
 pub struct StoredPlies {
@@ -86,7 +86,7 @@ impl fmt::Debug for StoredPlies {
     }
 }
 
-struct MappedReader(Checked);
+struct MappedReader(VerifiedBytes);
 
 impl AsyncFileReader for MappedReader {
     fn get_bytes(&mut self, range: Range<u64>) -> BoxFuture<'_, ParquetResult<Bytes>> {

@@ -3,7 +3,7 @@
 use tempfile::TempDir;
 
 use crate::chess::Game;
-use crate::input::{ChosenColumns, InputBatch, InputEvent, Promise, UnpackOptions, Unpacker};
+use crate::input::{ChosenColumns, ExpectedContent, InputBatch, InputEvent, UnpackOptions, Unpacker};
 use crate::pgn::{self, Entry, ReadOptions, Splitter, UnixLineEnds};
 use crate::{CompileOptions, Corpus};
 
@@ -32,7 +32,7 @@ pub fn read_input(mut bytes: &[u8], chunk_bytes: usize, salvage: bool) -> (Vec<E
         Ok(())
     };
     let options = UnpackOptions { chunk_bytes, encoding: None, salvage, columns: ChosenColumns::default() };
-    let read = Unpacker::new(options, &mut emit).read_stream("input", Promise::Games, &mut bytes);
+    let read = Unpacker::new(options, &mut emit).read_stream("input", ExpectedContent::Games, &mut bytes);
     (entries, read.err().map(|error| error.to_string()))
 }
 

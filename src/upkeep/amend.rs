@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::change::{Change, SegmentPlan};
 use super::renames::{absent_name_warnings, add_fide_ids, find_renamed, parse_renames};
-use super::rewrite::{Alteration, Numbering, Originals, Transcription};
+use super::rewrite::{Alteration, Numbering, Originals, SegmentRewrite};
 use crate::Result;
 use crate::chess::GameId;
 use crate::compile::Deduplicator;
@@ -196,5 +196,9 @@ fn rewrite_where(
 
 fn rewrite(corpus: &Corpus, places: Range<usize>, alteration: &Arc<Alteration>) -> SegmentPlan {
     let games = Originals::Segments(corpus.clone(), places);
-    SegmentPlan::Write(Transcription { games, alteration: alteration.clone(), numbering: Numbering::KeepIds })
+    SegmentPlan::Write(SegmentRewrite {
+        games,
+        alteration: alteration.clone(),
+        numbering: Numbering::KeepIds,
+    })
 }

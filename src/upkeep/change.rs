@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::rewrite::Transcription;
+use super::rewrite::SegmentRewrite;
 use crate::Result;
 use crate::compile::Deduplicator;
 use crate::corpus::{CopyChanges, Corpus, SegmentEntry, Transaction};
@@ -41,7 +41,7 @@ pub struct Change {
 pub(super) enum SegmentPlan {
     Keep(SegmentEntry),
     Copy { corpus: Corpus, place: usize, changes: CopyChanges },
-    Write(Transcription),
+    Write(SegmentRewrite),
 }
 
 impl Change {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::change::{Change, SegmentPlan};
 use super::renames::find_renamed;
-use super::rewrite::{Alteration, Numbering, Originals, Transcription};
+use super::rewrite::{Alteration, Numbering, Originals, SegmentRewrite};
 use crate::Result;
 use crate::chess::{GameId, Renames};
 use crate::compile::Deduplicator;
@@ -125,5 +125,9 @@ fn copies_in(
 }
 
 fn counting_on(games: Originals, alteration: &Arc<Alteration>) -> SegmentPlan {
-    SegmentPlan::Write(Transcription { games, alteration: alteration.clone(), numbering: Numbering::CountOn })
+    SegmentPlan::Write(SegmentRewrite {
+        games,
+        alteration: alteration.clone(),
+        numbering: Numbering::CountOn,
+    })
 }

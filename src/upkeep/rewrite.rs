@@ -11,7 +11,7 @@ use crate::scan::Scan;
 
 type WholeGames = Box<dyn Iterator<Item = Result<(GameId, Game)>>>;
 
-pub struct Transcription {
+pub struct SegmentRewrite {
     pub games: Originals,
     pub alteration: Arc<Alteration>,
     pub numbering: Numbering,
@@ -55,7 +55,7 @@ impl Alteration {
     }
 }
 
-impl Transcription {
+impl SegmentRewrite {
     pub fn write(self, transaction: &mut Transaction) -> Result<()> {
         let (games, reject_batches): (WholeGames, _) = match self.games {
             Originals::Matches(scan) => (Box::new(scan.games()), None),

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use shakmaty::Color;
 
-use super::moves::MoveEvidence;
+use super::moves::MoveStats;
 use super::notable::{Candidates, DECISIVE, DatedGame, ExaminedGame};
 use crate::Result;
-use crate::analysis::explorer::TrackRecord;
-use crate::chess::{Date, HeaderField, Keyword, Outcome, Outlook, Sidecar, Sidecars};
+use crate::analysis::explorer::ResultTotals;
+use crate::chess::{Date, HeaderField, Keyword, Outcome, RelativeEval, Sidecar, Sidecars};
 use crate::corpus::MoveTotals;
 use crate::language::{Expr, Library, Query, TimeOp, Topic};
-use crate::scan::{ScanOptions, Selection, Timekeeping, Tracer};
+use crate::scan::{ClockRules, PlyMatcher, ScanOptions, Selection};
 
 /// A structure or an ending counts if it lasts so many plies.
 const LASTING: usize = 6;
@@ -32,19 +32,19 @@ pub enum Cohort {
 
 /// The report's side is White in all totals.
 #[derive(Default)]
-pub struct Evidence {
+pub struct ReportStats {
     pub cohorts: BTreeMap<Cohort, MoveTotals>,
     /// By the index of the speed, and by the month: the last rating.
     pub ratings: BTreeMap<(Option<usize>, Date), (DatedGame, i32)>,
-    pub moves: MoveEvidence,
+    pub moves: MoveStats,
     pub notable: Candidates,
     /// The latest first.
     pub latest: Vec<DatedGame>,
 }
 
-impl Evidence {
+impl ReportStats {
     #[must_use]
-    pub fn merged(mut self, other: Evidence) -> Evidence {
+    pub fn merged(mut self, other: ReportStats) -> ReportStats {
         other.cohorts.into_iter().for_each(|(cohort, totals)| self.count(cohort, totals));
         other.ratings.into_iter().for_each(|(month, rating)| self.rate(month, rating));
         self.moves.merge(other.moves);
@@ -65,27 +65,27 @@ impl Evidence {
     }
 }
 
-pub struct SoughtTheme {
+pub struct ThemeQuery {
     pub topic: Topic,
     pub name: &'static str,
     /// Whether it is the report's side that has it, if the theme is of one side.
     pub is_own: Option<bool>,
 }
 
-pub struct Examiner {
+pub struct StatsCollector {
     pub has_player: bool,
-    pub themes: Vec<SoughtTheme>,
+    pub themes: Vec<ThemeQuery>,
     /// For games that are seen from White's side, and from Black's.
-    tracers: [Tracer; 2],
+    tracers: [PlyMatcher; 2],
 }
 
-impl Examiner {
-    pub fn new(has_player: bool) -> Result<Examiner> {
+impl StatsCollector {
+    pub fn new(has_player: bool) -> Result<StatsCollector> {
         let (mut themes, mut exprs) = (Vec::new(), [Vec::new(), Vec::new()]);
         for topic in [Topic::Structures, Topic::Endings] {
             for theme in Library::themes(topic) {
                 for is_own in if theme.takes_a_side() { &[Some(true), Some(false)][..] } else { &[None] } {
-                    themes.push(SoughtTheme { topic, name: theme.name(), is_own: *is_own });
+                    themes.push(ThemeQuery { topic, name: theme.name(), is_own: *is_own });
                     for side in Color::ALL {
                         let owner = side ^ (*is_own == Some(false));
                         let holds = Query::of_theme(theme, owner.name())?.of_plies();
@@ -94,19 +94,19 @@ impl Examiner {
                 }
             }
         }
-        Ok(Examiner {
+        Ok(StatsCollector {
             has_player,
             themes,
-            tracers: exprs.map(|exprs| Tracer::new(&exprs, ScanOptions::default())),
+            tracers: exprs.map(|exprs| PlyMatcher::new(&exprs, ScanOptions::default())),
         })
     }
 
-    pub fn examine(&self, Selection { morsel, games, .. }: &Selection, side: Color) -> Result<Evidence> {
-        let mut evidence = Evidence::default();
+    pub fn examine(&self, Selection { morsel, games, .. }: &Selection, side: Color) -> Result<ReportStats> {
+        let mut evidence = ReportStats::default();
         if !games.any() {
             return Ok(evidence);
         }
-        let record = TrackRecord::reader(morsel)?;
+        let record = ResultTotals::reader(morsel)?;
         let totals = |index| {
             if side.is_white() { record(index).totals } else { record(index).totals.swap_colors() }
         };
@@ -125,8 +125,9 @@ impl Examiner {
         for (&index, order) in indices.iter().zip(morsel.play_orders(&indices)?) {
             let (score, totals) = (scores.get(index)?, totals(index));
             let game = DatedGame { order, as_white: side.is_white() };
-            let outlooks =
-                || score.evals.iter().filter_map(|&eval| Outlook::of(eval, side)).map(Outlook::capped);
+            let outlooks = || {
+                score.evals.iter().filter_map(|&eval| RelativeEval::of(eval, side)).map(RelativeEval::capped)
+            };
             let (best, worst) = (outlooks().max().unwrap_or(0), outlooks().min().unwrap_or(0));
             let cohorts = [
                 Some(Cohort::Side(side.index())),
@@ -164,9 +165,9 @@ impl Examiner {
             // Both have been read above.
             if let (Ok(score), Ok(elapsed)) = (scores.get(index), scores.elapsed(index)) {
                 let speed = speeds(index).map(|speed| speed as usize);
-                evidence.moves.add_times(&score, side, speed, Timekeeping { tags: Some(tags), elapsed });
+                evidence.moves.add_times(&score, side, speed, ClockRules { tags: Some(tags), elapsed });
             }
         })?;
-        Ok(Evidence::default().merged(evidence))
+        Ok(ReportStats::default().merged(evidence))
     }
 }

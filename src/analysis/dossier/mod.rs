@@ -10,7 +10,7 @@ mod sections;
 mod subject;
 mod theory;
 
-use self::evidence::{Evidence, Examiner};
+use self::evidence::{ReportStats, StatsCollector};
 pub use self::figures::{Dossier, Section};
 #[cfg(feature = "sql")]
 pub use self::moves::CLOCK_BANDS;
@@ -61,10 +61,13 @@ impl Corpus {
         if subject.player.is_none() && subject.position.is_none() {
             return Err(DossierError::NoSubject.into());
         }
-        let (examiner, mut evidence) = (Examiner::new(subject.player.is_some())?, Evidence::default());
+        let (examiner, mut evidence) =
+            (StatsCollector::new(subject.player.is_some())?, ReportStats::default());
         for &side in subject.sides() {
             evidence = evidence.merged(
-                subject.scan(side).fold(|selection| examiner.examine(&selection, side), Evidence::merged)?,
+                subject
+                    .scan(side)
+                    .fold(|selection| examiner.examine(&selection, side), ReportStats::merged)?,
             );
         }
         if evidence.latest.is_empty() {

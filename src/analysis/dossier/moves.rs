@@ -7,9 +7,9 @@ use shakmaty::Color;
 
 use super::{Dossier, Section};
 use crate::Result;
-use crate::chess::{Judgement, Keyword, Phase, Score, Speed, Verdict};
+use crate::chess::{GameMoves, Judgement, Keyword, Phase, Speed, Verdict};
 use crate::columns::TableOf;
-use crate::scan::Timekeeping;
+use crate::scan::ClockRules;
 
 /// Each with the seconds at which it ends.
 pub const CLOCK_BANDS: [(f64, &str); 5] = [
@@ -69,10 +69,10 @@ struct BothSides {
 }
 
 #[derive(Default)]
-pub struct MoveEvidence(BTreeMap<MoveKind, BothSides>);
+pub struct MoveStats(BTreeMap<MoveKind, BothSides>);
 
-impl MoveEvidence {
-    pub fn merge(&mut self, other: MoveEvidence) {
+impl MoveStats {
+    pub fn merge(&mut self, other: MoveStats) {
         for (kind, BothSides { own, opponent }) in other.0 {
             self.add(kind, true, own);
             self.add(kind, false, opponent);
@@ -84,7 +84,7 @@ impl MoveEvidence {
         *if is_own { &mut both.own } else { &mut both.opponent } += sums;
     }
 
-    pub fn add_verdicts(&mut self, score: &Score<'_>, side: Color) {
+    pub fn add_verdicts(&mut self, score: &GameMoves<'_>, side: Color) {
         for ply in 1..=score.evals.len() {
             let Some(verdict) = Verdict::of(score, ply) else { continue };
             let mut sums = MoveSums {
@@ -104,7 +104,7 @@ impl MoveEvidence {
     }
 
     /// `base` is the seconds that each side began with.
-    pub fn add_clocks(&mut self, score: &Score<'_>, side: Color, base: Option<i64>) {
+    pub fn add_clocks(&mut self, score: &GameMoves<'_>, side: Color, base: Option<i64>) {
         let Some(base) = base.filter(|&base| base > 0) else { return };
         for (number, ply) in
             CLOCKED_MOVES.into_iter().flat_map(|number| [(number, 2 * number - 1), (number, 2 * number)])
@@ -121,10 +121,10 @@ impl MoveEvidence {
 
     pub fn add_times(
         &mut self,
-        score: &Score<'_>,
+        score: &GameMoves<'_>,
         side: Color,
         speed: Option<usize>,
-        timekeeping: Timekeeping<'_>,
+        timekeeping: ClockRules<'_>,
     ) {
         let spent = timekeeping.seconds_spent(*score);
         for (ply, seconds) in (1..score.positions()).filter_map(|ply| Some((ply, spent(ply)?))) {
@@ -147,7 +147,7 @@ pub fn speed_name(index: Option<usize>) -> Option<&'static str> {
 }
 
 impl Dossier {
-    pub(super) fn add_moves(&mut self, moves: &MoveEvidence) -> Result<()> {
+    pub(super) fn add_moves(&mut self, moves: &MoveStats) -> Result<()> {
         self.add_time(moves)?;
         let by_phase = moves
             .rows(|kind| if let MoveKind::JudgedInPhase(phase) = kind { phase_name(phase) } else { None });
@@ -176,7 +176,7 @@ impl Dossier {
         Ok(())
     }
 
-    fn add_time(&mut self, moves: &MoveEvidence) -> Result<()> {
+    fn add_time(&mut self, moves: &MoveStats) -> Result<()> {
         let rows =
             moves.rows(
                 |kind| if let MoveKind::Timed { speed, phase } = kind { Some((speed, phase)) } else { None },

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use shakmaty::{ByColor, Color};
 
 use crate::Result;
-use crate::chess::{Game, GameId, PlayOrder, Score, Verdict, rating_sum};
+use crate::chess::{Game, GameId, GameMoves, PlayOrder, Verdict, rating_sum};
 use crate::corpus::{Corpus, MoveTotals};
 
 /// For each reason.
@@ -63,7 +63,7 @@ impl NotableGame {
 
 pub struct ExaminedGame<'a> {
     pub game: DatedGame,
-    pub score: Score<'a>,
+    pub score: GameMoves<'a>,
     pub side: Color,
     pub half_points: Option<u32>,
     /// With the report's side as White.

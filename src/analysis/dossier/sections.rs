@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use indicatif::HumanCount;
 use shakmaty::Color;
 
-use super::evidence::{Cohort, Evidence, Examiner};
+use super::evidence::{Cohort, ReportStats, StatsCollector};
 use super::moves::speed_name;
 use super::subject::Subject;
 use super::{Dossier, Section};
@@ -28,14 +28,14 @@ pub fn add_results<'a, R>(table: &mut TableOf<'a, R>, totals: impl Fn(&'a R) -> 
     table.integer("performance", |row| totals(row).performance(Color::White));
 }
 
-impl Evidence {
+impl ReportStats {
     fn rows<K>(&self, label: impl Fn(Cohort) -> Option<K>) -> Vec<(K, MoveTotals)> {
         self.cohorts.iter().filter_map(|(&cohort, &totals)| Some((label(cohort)?, totals))).collect()
     }
 }
 
 impl Dossier {
-    pub(super) fn add_results(&mut self, subject: &Subject<'_>, evidence: &Evidence) -> Result<()> {
+    pub(super) fn add_results(&mut self, subject: &Subject<'_>, evidence: &ReportStats) -> Result<()> {
         let rows = evidence
             .rows(|cohort| if let Cohort::Side(side) = cohort { Color::from_index(side) } else { None });
         for (side, totals) in &rows {
@@ -63,7 +63,7 @@ impl Dossier {
         Ok(())
     }
 
-    pub(super) fn add_themes(&mut self, examiner: &Examiner, evidence: &Evidence) -> Result<()> {
+    pub(super) fn add_themes(&mut self, examiner: &StatsCollector, evidence: &ReportStats) -> Result<()> {
         let owners = if examiner.has_player { ["player", "opponent"] } else { ["white", "black"] };
         for (topic, name, title) in
             [(Topic::Structures, "structures", "Pawn structures"), (Topic::Endings, "endings", "Endings")]
@@ -84,7 +84,7 @@ impl Dossier {
         Ok(())
     }
 
-    pub(super) fn add_years(&mut self, subject: &Subject<'_>, evidence: &Evidence) -> Result<()> {
+    pub(super) fn add_years(&mut self, subject: &Subject<'_>, evidence: &ReportStats) -> Result<()> {
         let ratings: Vec<_> = evidence.ratings.iter().collect();
         let mut table = TableOf::new(&ratings);
         table.text("speed", |((speed, _), _)| speed_name(*speed));
@@ -123,7 +123,7 @@ impl Dossier {
         Ok(())
     }
 
-    pub(super) fn add_conversion(&mut self, evidence: &Evidence) -> Result<()> {
+    pub(super) fn add_conversion(&mut self, evidence: &ReportStats) -> Result<()> {
         let rows = evidence.rows(|cohort| match cohort {
             Cohort::Winning => Some("winning"),
             Cohort::Losing => Some("losing"),

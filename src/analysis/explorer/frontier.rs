@@ -9,9 +9,9 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::replies::{branches, most_frequent_first, stored_replies};
-use super::visits::TrackRecord;
+use super::visits::ResultTotals;
 use crate::Result;
-use crate::chess::{HomePawns, MoveWord, Score, Sidecars, State};
+use crate::chess::{GameMoves, HomePawns, MoveWord, Sidecars, State};
 use crate::corpus::{Corpus, ListedPosition, MorselId};
 use crate::kernel::Bits;
 use crate::language::Expr;
@@ -23,7 +23,7 @@ const FEW_POSITIONS: usize = 64;
 #[derive(Default)]
 pub struct PositionMoves {
     /// The most frequent move comes first.
-    pub moves: Vec<(MoveWord, TrackRecord)>,
+    pub moves: Vec<(MoveWord, ResultTotals)>,
     /// False only if just one game reaches the position, and only once.
     pub may_recur: bool,
 }
@@ -31,7 +31,7 @@ pub struct PositionMoves {
 /// Sums by the index of a position.
 #[derive(Default)]
 struct LevelSums {
-    moves: HashMap<(u32, MoveWord), TrackRecord>,
+    moves: HashMap<(u32, MoveWord), ResultTotals>,
     /// An index is listed each time that a game stands in its position, but at most twice for a morsel.
     arrivals: Vec<u32>,
 }
@@ -151,7 +151,7 @@ fn count_by_replay(
     if !games.any() {
         return Ok(sums);
     }
-    let (scores, record_of) = (morsel.scores(Sidecars::NONE)?, TrackRecord::reader(morsel)?);
+    let (scores, record_of) = (morsel.scores(Sidecars::NONE)?, ResultTotals::reader(morsel)?);
     let mut arrivals: HashMap<u32, u8> = HashMap::default();
     let mut reached = Vec::new();
     for game in games.iter() {
@@ -205,7 +205,7 @@ impl PositionFinder {
     }
 
     /// Calls `visit` with each ply at which the game has one of the positions, and with that position's index.
-    fn for_each_position(&self, score: &Score<'_>, mut visit: impl FnMut(usize, u32)) {
+    fn for_each_position(&self, score: &GameMoves<'_>, mut visit: impl FnMut(usize, u32)) {
         /// Counting the pieces costs more than hashing a board, so it is done only at every so many plies.
         const PLIES_BETWEEN_COUNTS: usize = 4;
         let mut planes = score.start.planes;

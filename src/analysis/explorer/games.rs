@@ -26,7 +26,7 @@ pub enum Precedence {
 }
 
 /// Which games to list.
-pub struct Leaders {
+pub struct TopGames {
     pub precedence: Precedence,
     /// Only those that went on with this move.
     pub reply: Option<MoveWord>,
@@ -34,7 +34,7 @@ pub struct Leaders {
 }
 
 /// What a list says of a game.
-pub struct GameBrief {
+pub struct GameSummary {
     pub id: GameId,
     pub players: ByColor<Option<String>>,
     pub ratings: ByColor<Option<i32>>,
@@ -48,8 +48,8 @@ pub struct GameBrief {
     pub reply: MoveWord,
 }
 
-impl Leaders {
-    pub fn find(&self, corpus: &Corpus, state: &State, filter: Expr) -> Result<Vec<GameBrief>> {
+impl TopGames {
+    pub fn find(&self, corpus: &Corpus, state: &State, filter: Expr) -> Result<Vec<GameSummary>> {
         if self.count == 0 {
             return Ok(Vec::new());
         }
@@ -60,7 +60,7 @@ impl Leaders {
             ids = latest_first(corpus, ids)?;
         }
         ids.truncate(self.count);
-        ids.par_iter().map(|&id| GameBrief::read(corpus, id, state)).collect()
+        ids.par_iter().map(|&id| GameSummary::read(corpus, id, state)).collect()
     }
 
     /// Drops the games that cannot be listed. All games of the last date that is
@@ -93,7 +93,7 @@ pub struct RankedGame {
     id: GameId,
 }
 
-impl Summing for Leaders {
+impl Summing for TopGames {
     type Sum = Vec<RankedGame>;
 
     fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum> {
@@ -118,9 +118,9 @@ impl Summing for Leaders {
     }
 }
 
-impl GameBrief {
+impl GameSummary {
     /// Of a game that reaches the position.
-    pub fn read(corpus: &Corpus, id: GameId, state: &State) -> Result<GameBrief> {
+    pub fn read(corpus: &Corpus, id: GameId, state: &State) -> Result<GameSummary> {
         let morsel = corpus.locate(id)?.ok_or(NoSuchGame::Removed(id))?;
         let index = morsel.index_of(id).ok_or(NoSuchGame::Removed(id))?;
         let value = |field| morsel.values(field).map(|values| values(index));
@@ -133,7 +133,7 @@ impl GameBrief {
         let scores = morsel.scores(Sidecars::NONE)?;
         let score = scores.get(index)?;
         let ply = score.plies().position(|ply| ply.state.repeats(state)).unwrap_or(0);
-        Ok(GameBrief {
+        Ok(GameSummary {
             id,
             players: ByColor {
                 white: text(GameColumn::Player(Color::White))?,

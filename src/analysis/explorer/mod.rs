@@ -19,13 +19,13 @@ use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
 use shakmaty::CastlingMode;
 
-pub use self::games::{GameBrief, Leaders, Precedence};
+pub use self::games::{GameSummary, Precedence, TopGames};
 pub use self::labels::OpeningLabels;
 pub use self::replies::branches;
 use self::table::ExplorerRows;
 pub use self::tree::{ExploredLine, Growth, LineNames, Tree};
 pub use self::trend::{Interval, TrendPoint, trend};
-pub use self::visits::TrackRecord;
+pub use self::visits::ResultTotals;
 use crate::chess::{MoveWord, State};
 use crate::corpus::Corpus;
 use crate::error::Invalid;

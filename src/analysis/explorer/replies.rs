@@ -3,24 +3,24 @@
 use std::collections::BTreeMap;
 
 use super::summing::{Summing, sum_up};
-use super::visits::TrackRecord;
+use super::visits::ResultTotals;
 use crate::Result;
 use crate::chess::{MoveWord, State};
 use crate::corpus::{Corpus, ListedPosition, MORSEL_GAMES, Morsel, MorselId, Segment, Visit};
 use crate::language::Expr;
 
 /// The keys are move words.
-type ReplyRecords = BTreeMap<u16, TrackRecord>;
+type ReplyRecords = BTreeMap<u16, ResultTotals>;
 
 /// Returns the moves that the games which pass the filter made in a position, the most frequent first.
-pub fn branches(corpus: &Corpus, state: &State, filter: Expr) -> Result<Vec<(MoveWord, TrackRecord)>> {
+pub fn branches(corpus: &Corpus, state: &State, filter: Expr) -> Result<Vec<(MoveWord, ResultTotals)>> {
     let by_move = sum_up(corpus, state, filter, &ByReply(corpus))?;
     let mut moves: Vec<_> = by_move.into_iter().map(|(word, record)| (MoveWord(word), record)).collect();
     most_frequent_first(&mut moves);
     Ok(moves)
 }
 
-pub fn most_frequent_first(moves: &mut [(MoveWord, TrackRecord)]) {
+pub fn most_frequent_first(moves: &mut [(MoveWord, ResultTotals)]) {
     moves.sort_unstable_by_key(|(word, record)| (-record.totals.games(), word.0));
 }
 
@@ -30,7 +30,7 @@ impl Summing for ByReply<'_> {
     type Sum = ReplyRecords;
 
     fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<ReplyRecords> {
-        let (of_game, mut by_move) = (TrackRecord::reader(morsel)?, ReplyRecords::new());
+        let (of_game, mut by_move) = (ResultTotals::reader(morsel)?, ReplyRecords::new());
         for of_move in visits.chunk_by(|a, b| a.word == b.word) {
             let record = by_move.entry(of_move[0].word.0).or_default();
             of_move.iter().for_each(|visit| *record += of_game(visit.index.into()));
@@ -70,14 +70,15 @@ pub fn stored_replies(
         let record = by_move.entry(reply.word.0).or_default();
         if let Some(highlights) = reply.highlights {
             let top_game = segment.id(highlights.top_game().unwrap_or(0) as usize);
-            *record += TrackRecord { totals: reply.totals, highlights: highlights.with_top_game(top_game.0) };
+            *record +=
+                ResultTotals { totals: reply.totals, highlights: highlights.with_top_game(top_game.0) };
             continue;
         }
         let mut games = Vec::new();
         index.for_each_game(reply, |game| games.push(game))?;
         for game in games {
             let morsel = corpus.morsel(morsels[game / MORSEL_GAMES])?;
-            *record += TrackRecord::reader(&morsel)?(game % MORSEL_GAMES);
+            *record += ResultTotals::reader(&morsel)?(game % MORSEL_GAMES);
         }
     }
     Ok(Some(by_move))

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::frontier::{MoveCounter, PositionMoves};
-use super::visits::TrackRecord;
+use super::visits::ResultTotals;
 use crate::chess::{MoveWord, State};
 use crate::corpus::{Corpus, ListedPosition};
 use crate::error::Invalid;
@@ -75,7 +75,7 @@ pub struct Tree {
     /// The first moves, the second moves and so on. Each level is sorted by parent, and then by falling games.
     levels: Vec<Vec<TreeMove>>,
     /// A move that has just the games of the move before it shares that move's record.
-    records: Vec<TrackRecord>,
+    records: Vec<ResultTotals>,
     /// For each line that ends in a position of another line, that other line.
     transpositions: HashMap<LineId, LineId>,
 }
@@ -116,7 +116,7 @@ impl Tree {
 
     fn bytes(&self) -> usize {
         self.levels.iter().map(|level| size_of_val(&level[..])).sum::<usize>()
-            + self.records.capacity() * size_of::<TrackRecord>()
+            + self.records.capacity() * size_of::<ResultTotals>()
             + self.transpositions.capacity() * size_of::<(LineId, LineId)>()
     }
 
@@ -190,7 +190,7 @@ impl Tree {
         self.levels[line.length as usize - 1][line.index as usize]
     }
 
-    fn record(&self, line: LineId) -> TrackRecord {
+    fn record(&self, line: LineId) -> ResultTotals {
         self.records[self.branch(line).record as usize]
     }
 
@@ -250,7 +250,7 @@ pub struct ExploredLine {
     pub text: String,
     /// The position before the last move.
     pub before: State,
-    pub record: TrackRecord,
+    pub record: ResultTotals,
     pub opening: Option<String>,
     /// The line under which its position is followed. It is `start` for the tree's own position.
     pub transposes_to: Option<String>,

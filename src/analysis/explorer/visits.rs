@@ -5,25 +5,25 @@ use std::ops::AddAssign;
 use shakmaty::{ByColor, Color};
 
 use crate::Result;
-use crate::chess::{Date, HeaderField, Keyword, Outcome, Score, Sidecars, State};
+use crate::chess::{Date, GameMoves, HeaderField, Keyword, Outcome, Sidecars, State};
 use crate::corpus::{Corpus, Highlights, Morsel, MorselId, MoveTotals};
 use crate::language::Expr;
-use crate::scan::{Scan, ScanOptions, Selection, Tracer};
+use crate::scan::{PlyMatcher, Scan, ScanOptions, Selection};
 
 /// Of some games.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct TrackRecord {
+pub struct ResultTotals {
     pub totals: MoveTotals,
     pub highlights: Highlights,
 }
 
-impl TrackRecord {
+impl ResultTotals {
     /// Of all the games that a scan lets through.
-    pub fn of_scan(scan: &Scan) -> Result<TrackRecord> {
+    pub fn of_scan(scan: &Scan) -> Result<ResultTotals> {
         let of_morsel = |Selection { morsel, games, .. }| {
-            let mut record = TrackRecord::default();
+            let mut record = ResultTotals::default();
             if games.any() {
-                let of_game = TrackRecord::reader(&morsel)?;
+                let of_game = ResultTotals::reader(&morsel)?;
                 games.iter().for_each(|index| record += of_game(index));
             }
             Ok(record)
@@ -35,7 +35,7 @@ impl TrackRecord {
     }
 
     /// That of each game of a morsel, by its index.
-    pub fn reader(morsel: &Morsel) -> Result<impl Fn(usize) -> TrackRecord> {
+    pub fn reader(morsel: &Morsel) -> Result<impl Fn(usize) -> ResultTotals> {
         let (outcomes, dates) = (morsel.values(HeaderField::Outcome)?, morsel.values(HeaderField::Date)?);
         let [white, black] = Color::ALL.map(|color| morsel.values(HeaderField::Rating(color)));
         let (ratings, plies) = (ByColor { white: white?, black: black? }, morsel.values(HeaderField::Plies)?);
@@ -43,7 +43,7 @@ impl TrackRecord {
             let outcome = outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize));
             let ratings = ratings.as_ref().map(|rating| rating(index).map(|rating| rating as i32));
             let date = Date(dates(index).unwrap_or(0) as u32);
-            TrackRecord {
+            ResultTotals {
                 totals: MoveTotals::of_game(outcome.unwrap_or_default(), ratings, plies(index) != Some(0)),
                 highlights: Highlights::of_game(morsel.id(index).0, date, ratings),
             }
@@ -51,9 +51,9 @@ impl TrackRecord {
     }
 }
 
-impl AddAssign for TrackRecord {
+impl AddAssign for ResultTotals {
     #[inline]
-    fn add_assign(&mut self, other: TrackRecord) {
+    fn add_assign(&mut self, other: ResultTotals) {
         self.totals += other.totals;
         self.highlights += other.highlights;
     }
@@ -64,7 +64,7 @@ pub struct Seeker<'a> {
     state: &'a State,
     /// The games that pass the filter and have the board.
     pub reaching: Scan,
-    tracer: Tracer,
+    tracer: PlyMatcher,
 }
 
 /// A game, and the first ply at which it has the position.
@@ -78,7 +78,7 @@ impl<'a> Seeker<'a> {
         let here = Expr::position(state);
         Seeker {
             state,
-            tracer: Tracer::new(std::slice::from_ref(&here), ScanOptions::default()),
+            tracer: PlyMatcher::new(std::slice::from_ref(&here), ScanOptions::default()),
             reaching: Scan::of_games(corpus, Expr::and([filter, here.ever()])),
         }
     }
@@ -105,7 +105,7 @@ impl<'a> Seeker<'a> {
 
 /// The first of these rising plies, which all have the board of `state`, that has its rights too.
 fn first_with_rights(
-    score: Score<'_>,
+    score: GameMoves<'_>,
     state: &State,
     plies: impl Iterator<Item = usize> + Clone,
 ) -> Option<usize> {

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 
 use super::rows::{CellType, Moment, RowBuilder};
 use crate::Result;
-use crate::chess::{Game, GameId, Roster};
+use crate::chess::{Game, GameId, PieceIds};
 use crate::columns::Batches;
 use crate::measures::power::{ControlField, Weights};
 use crate::parallel::map_in_order;
@@ -74,7 +74,7 @@ impl Relation {
             }
             RowSource::Ply(add) => {
                 for (id, game) in games {
-                    let mut roster = Roster::new(&game.score().start.planes);
+                    let mut roster = PieceIds::new(&game.score().start.planes);
                     for transition in game.score().transitions() {
                         roster.play(transition.ply.last_move);
                         let field = ControlField::new(&transition.ply.state, weights);

@@ -5,7 +5,7 @@ use shakmaty::{Bitboard, Color, Role, Square, attacks};
 use super::relation::{Relation, RowSource};
 use super::rows::Cell::{self, Flag, Integer, Null, Number, Text};
 use super::rows::{CellType, Moment, RowBuilder};
-use crate::chess::{Game, GameId, Keyword, Roster, role_name, role_value};
+use crate::chess::{Game, GameId, Keyword, PieceIds, role_name, role_value};
 use crate::language::Direction;
 use crate::measures::power::Weights;
 
@@ -298,7 +298,7 @@ fn knight_hops(rows: &mut RowBuilder) {
 }
 
 fn pieces(id: GameId, game: &Game, weights: &Weights, rows: &mut RowBuilder) {
-    let roster = Roster::new(&game.score().start.planes);
+    let roster = PieceIds::new(&game.score().start.planes);
     for name in Square::ALL.into_iter().filter_map(|square| roster.at(square)) {
         let (role, color) = (name.piece.role, name.piece.color);
         rows.push([

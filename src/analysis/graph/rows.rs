@@ -6,7 +6,7 @@ use arrow::array::{ArrayBuilder, ArrayRef, BooleanBuilder, Float64Builder, Int64
 use arrow::datatypes::DataType;
 use shakmaty::{CastlingMode, Square};
 
-use crate::chess::{GameId, Roster, Transition};
+use crate::chess::{GameId, PieceIds, Transition};
 use crate::measures::power::ControlField;
 
 #[derive(Clone, Copy)]
@@ -92,7 +92,7 @@ pub struct Moment<'a> {
     pub castling_mode: CastlingMode,
     pub transition: Transition,
     pub field: ControlField<'a>,
-    pub roster: &'a Roster,
+    pub roster: &'a PieceIds,
 }
 
 impl Moment<'_> {

@@ -40,7 +40,7 @@ fn is_early(planes: &Planes) -> bool {
 struct Line {
     /// Its index in the segment.
     game: u32,
-    /// 0 for the usual start, and else one more than its place in [`Beginnings::starts`].
+    /// 0 for the usual start, and else one more than its place in [`OpeningLines::starts`].
     start: u32,
     first_word: u32,
     len: u16,
@@ -51,7 +51,7 @@ struct Line {
 
 /// The beginnings of consecutive games.
 #[derive(Default)]
-pub struct Beginnings {
+pub struct OpeningLines {
     lines: Vec<Line>,
     /// The move made from each early board; [`MoveWord::NONE`] where the game ended there.
     words: Vec<MoveWord>,
@@ -103,7 +103,7 @@ impl CommonBoards {
     }
 }
 
-impl Beginnings {
+impl OpeningLines {
     #[inline(always)]
     pub fn push(&mut self, game: &Game) {
         let (score, first_word) = (game.score(), self.words.len());
@@ -134,9 +134,9 @@ impl Beginnings {
         self.starts.insert_full(start).0 as u32 + 1
     }
 
-    pub fn append(&mut self, later: Beginnings) {
+    pub fn append(&mut self, later: OpeningLines) {
         if self.is_given_up || self.words.len() + later.words.len() > MOST_WORDS {
-            *self = Beginnings { is_given_up: true, ..Beginnings::default() };
+            *self = OpeningLines { is_given_up: true, ..OpeningLines::default() };
             return;
         }
         for line in later.lines {

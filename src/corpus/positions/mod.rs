@@ -11,7 +11,7 @@ mod read;
 mod totals;
 mod verify;
 
-pub use self::build::{Beginnings, PositionParts};
+pub use self::build::{OpeningLines, PositionParts};
 pub use self::highlights::Highlights;
 pub use self::listed::ListedPosition;
 pub use self::read::{PositionIndex, Visit};

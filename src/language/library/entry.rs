@@ -1,6 +1,6 @@
 //! A row of the table of built-ins.
 
-use crate::language::definition::{Build, Specimen};
+use crate::language::definition::{Build, ThemeExample};
 use crate::language::types::Type;
 
 #[derive(Clone, Copy)]
@@ -12,7 +12,7 @@ pub struct Builtin {
     /// A call to measure, where the name alone is not one.
     pub example: Option<&'static str>,
     pub is_theme: bool,
-    pub specimen: Option<Specimen>,
+    pub specimen: Option<ThemeExample>,
     /// The body; for a primitive, how it is computed.
     pub source: &'static str,
     pub primitive: Option<(Type, Build)>,

@@ -3,7 +3,7 @@
 //! Each is a paragraph: a comment with its meaning, perhaps an example, and one `define`.
 
 use super::entry::{Builtin, defined};
-use crate::language::definition::Specimen;
+use crate::language::definition::ThemeExample;
 
 const EXAMPLE: &str = "# Example: ";
 
@@ -23,8 +23,8 @@ fn end_of_signature(definition: &str) -> Option<usize> {
 }
 
 /// `CALL in TITLE`, and the game on the lines below.
-fn specimen(example: &'static str) -> Option<Specimen> {
+fn specimen(example: &'static str) -> Option<ThemeExample> {
     let (heading, lines) = example.split_once('\n')?;
     let (call, title) = heading.split_once(" in ")?;
-    Some(Specimen { call, title, lines })
+    Some(ThemeExample { call, title, lines })
 }

@@ -10,10 +10,10 @@ mod truth;
 mod walk;
 
 pub use self::passage::Passage;
-use self::truth::{TracerCache, Truth};
+use self::truth::{MatcherCache, Truth};
 use self::walk::Walk;
 use crate::Result;
-use crate::chess::{GameId, Score};
+use crate::chess::{GameId, GameMoves};
 use crate::corpus::Corpus;
 use crate::language::{Expr, Query, Ranking};
 
@@ -29,7 +29,7 @@ pub struct SearchTerms {
 pub struct IdeaFinder {
     /// The condition that the rows are about, with the statements of its themes.
     condition: Expr,
-    tracers: TracerCache,
+    tracers: MatcherCache,
 }
 
 impl IdeaFinder {
@@ -39,7 +39,7 @@ impl IdeaFinder {
         let of_ranking = terms.ranking.as_ref().filter(|_| query.of_games().witness().is_none());
         let condition =
             of_ranking.and_then(Ranking::measured_plies_with_ideas).unwrap_or_else(|| query.with_ideas());
-        Some(IdeaFinder { condition, tracers: TracerCache::default() })
+        Some(IdeaFinder { condition, tracers: MatcherCache::default() })
     }
 
     /// `listed` is the ply of the game's row. Gives `None` if the search is about no ply of this game.
@@ -47,7 +47,7 @@ impl IdeaFinder {
         &self,
         corpus: &Corpus,
         id: GameId,
-        score: Score<'_>,
+        score: GameMoves<'_>,
         listed: usize,
     ) -> Result<Option<Passage>> {
         let truth = Truth::new(&self.tracers, corpus, id, score);

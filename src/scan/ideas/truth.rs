@@ -6,27 +6,27 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use crate::Result;
-use crate::chess::{GameId, Score};
+use crate::chess::{GameId, GameMoves};
 use crate::corpus::Corpus;
 use crate::kernel::Bits;
 use crate::language::Expr;
 use crate::scan::options::ScanOptions;
-use crate::scan::tracer::Tracer;
+use crate::scan::tracer::PlyMatcher;
 
 /// A part of the query is compiled when it is first asked about, and then serves every game.
 #[derive(Default)]
-pub struct TracerCache(RefCell<HashMap<Expr, Tracer>>);
+pub struct MatcherCache(RefCell<HashMap<Expr, PlyMatcher>>);
 
 pub struct Truth<'a> {
-    tracers: &'a TracerCache,
+    tracers: &'a MatcherCache,
     corpus: &'a Corpus,
     id: GameId,
-    score: Score<'a>,
+    score: GameMoves<'a>,
     known: RefCell<HashMap<Expr, Rc<Bits>>>,
 }
 
 impl<'a> Truth<'a> {
-    pub fn new(tracers: &'a TracerCache, corpus: &'a Corpus, id: GameId, score: Score<'a>) -> Truth<'a> {
+    pub fn new(tracers: &'a MatcherCache, corpus: &'a Corpus, id: GameId, score: GameMoves<'a>) -> Truth<'a> {
         Truth { tracers, corpus, id, score, known: RefCell::default() }
     }
 
@@ -38,7 +38,7 @@ impl<'a> Truth<'a> {
         let mut tracers = self.tracers.0.borrow_mut();
         let tracer = tracers
             .entry(condition.clone())
-            .or_insert_with(|| Tracer::new(std::slice::from_ref(condition), ScanOptions::default()));
+            .or_insert_with(|| PlyMatcher::new(std::slice::from_ref(condition), ScanOptions::default()));
         let mut plies = Bits::zeros(self.score.positions());
         tracer.trace_rows(self.corpus, &[Some((self.id, self.score))], |_, _, trace| {
             trace.runs().for_each(|run| plies.fill(run));

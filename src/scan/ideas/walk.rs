@@ -9,12 +9,12 @@ use super::lines::place_steps;
 use super::passage::{Focus, LONGEST_FOLLOW_UP, Passage};
 use super::truth::Truth;
 use crate::Result;
-use crate::chess::Score;
+use crate::chess::GameMoves;
 use crate::language::{Beginning, BoardTest, Expr, Fact, Legal, Level, Likeness, TimeOp};
 
 pub struct Walk<'a> {
     pub truth: &'a Truth<'a>,
-    pub score: Score<'a>,
+    pub score: GameMoves<'a>,
 }
 
 impl Walk<'_> {

@@ -6,13 +6,13 @@ use shakmaty::{CastlingMode, Color};
 
 use super::parameters::{CASUAL, Play};
 use crate::Result;
-use crate::analysis::explorer::{self, GameBrief, Interval, Leaders, OpeningLabels, Precedence};
+use crate::analysis::explorer::{self, GameSummary, Interval, OpeningLabels, Precedence, TopGames};
 use crate::chess::{Date, GameId, HeaderField, Keyword, MoveWord, Outcome, Speed, State};
 use crate::corpus::{Corpus, MoveTotals};
 use crate::language::{Expr, HeaderTest};
-use crate::serve::asked::Asked;
-use crate::serve::denial::Denial;
+use crate::serve::api_error::ApiError;
 use crate::serve::limits;
+use crate::serve::request_context::RequestContext;
 
 pub struct Exploration<'a> {
     corpus: &'a Corpus,
@@ -22,14 +22,14 @@ pub struct Exploration<'a> {
 }
 
 impl<'a> Exploration<'a> {
-    pub fn new(asked: &'a Asked<'_>, filter: Expr) -> Result<Exploration<'a>, Denial> {
-        let play: Play = asked.parameters()?;
+    pub fn new(context: &'a RequestContext<'_>, filter: Expr) -> Result<Exploration<'a>, ApiError> {
+        let play: Play = context.parameters()?;
         let (start, line) = explorer::way_to(play.fen().as_deref(), &play.moves())?;
-        let labels = OpeningLabels::new(&asked.settings.openings, &start, &line);
+        let labels = OpeningLabels::new(&context.settings.openings, &start, &line);
         let unfinished = Expr::Header(HeaderTest::is(HeaderField::Outcome, Outcome::Unknown));
         let filter = Expr::and([filter, play.variant(&start)?, unfinished.negated()]);
         Ok(Exploration {
-            corpus: asked.corpus(),
+            corpus: context.corpus(),
             state: line.into_iter().fold(start, State::after),
             filter,
             labels,
@@ -53,7 +53,7 @@ impl<'a> Exploration<'a> {
             }
             entry["game"] = match record.highlights.top_game() {
                 Some(id) if totals.games() == 1 => {
-                    game(&GameBrief::read(self.corpus, GameId(id), &self.state)?)
+                    game(&GameSummary::read(self.corpus, GameId(id), &self.state)?)
                 }
                 _ => Value::Null,
             };
@@ -68,8 +68,8 @@ impl<'a> Exploration<'a> {
 
     /// Lichess too gives fewer than are asked for, and does not refuse.
     pub fn games(&self, precedence: Precedence, count: usize) -> Result<Value> {
-        let leaders = Leaders { precedence, reply: None, count: count.min(limits::LISTED) };
-        let with_move = |brief: &GameBrief| {
+        let leaders = TopGames { precedence, reply: None, count: count.min(limits::LISTED) };
+        let with_move = |brief: &GameSummary| {
             let mut entry = game(brief);
             entry["uci"] = uci(brief.reply);
             entry
@@ -108,7 +108,7 @@ fn month(date: Date) -> Option<String> {
     Some(format!("{:04}-{:02}", date.year()?, date.month()?))
 }
 
-fn game(brief: &GameBrief) -> Value {
+fn game(brief: &GameSummary) -> Value {
     let player = |color| {
         let name = brief.players.get(color).as_deref().unwrap_or("?");
         json!({ "name": name, "rating": brief.ratings.get(color).unwrap_or(0) })

@@ -11,8 +11,8 @@ use shakmaty::Color;
 
 use self::answer::Exploration;
 use self::parameters::{Filters, ListSizes};
-use super::asked::{Asked, as_json};
-use super::denial::{Answered, Denial};
+use super::api_error::{ApiError, ApiResult};
+use super::request_context::{RequestContext, as_json};
 use crate::analysis::explorer::Precedence;
 use crate::analysis::players;
 use crate::chess::Keyword;
@@ -20,17 +20,17 @@ use crate::language::Expr;
 
 const USUAL_MOVES: usize = 12;
 
-pub fn masters(asked: &Asked<'_>) -> Answered {
-    let sizes: ListSizes = asked.parameters()?;
-    let exploration = Exploration::new(asked, asked.parameters::<Filters>()?.of_masters().games()?)?;
+pub fn masters(context: &RequestContext<'_>) -> ApiResult {
+    let sizes: ListSizes = context.parameters()?;
+    let exploration = Exploration::new(context, context.parameters::<Filters>()?.of_masters().games()?)?;
     let mut answer = exploration.moves(sizes.moves.unwrap_or(USUAL_MOVES), None)?;
     answer["topGames"] = exploration.games(Precedence::Rating, sizes.top_games.unwrap_or(15))?;
     as_json(answer)
 }
 
-pub fn lichess(asked: &Asked<'_>) -> Answered {
-    let sizes: ListSizes = asked.parameters()?;
-    let exploration = Exploration::new(asked, asked.parameters::<Filters>()?.games()?)?;
+pub fn lichess(context: &RequestContext<'_>) -> ApiResult {
+    let sizes: ListSizes = context.parameters()?;
+    let exploration = Exploration::new(context, context.parameters::<Filters>()?.games()?)?;
     let mut answer = exploration.moves(sizes.moves.unwrap_or(USUAL_MOVES), None)?;
     answer["topGames"] = exploration.games(Precedence::Rating, sizes.top_games.unwrap_or(4))?;
     answer["recentGames"] = exploration.games(Precedence::Date, sizes.recent_games.unwrap_or(4))?;
@@ -47,17 +47,17 @@ struct PlayerParameters {
 }
 
 /// Lichess sends a line whenever it has read more games. Here the first is the last.
-pub fn player(asked: &Asked<'_>) -> Answered {
+pub fn player(context: &RequestContext<'_>) -> ApiResult {
     let (PlayerParameters { player, color }, sizes): (_, ListSizes) =
-        (asked.parameters()?, asked.parameters()?);
+        (context.parameters()?, context.parameters()?);
     let side =
-        Color::from_name(&color).ok_or_else(|| Denial::Parameter("color is white or black".to_owned()))?;
-    let plays = match players::identify(asked.corpus(), &players::parse_name(&player)?)? {
+        Color::from_name(&color).ok_or_else(|| ApiError::Parameter("color is white or black".to_owned()))?;
+    let plays = match players::identify(context.corpus(), &players::parse_name(&player)?)? {
         Some(identity) => players::plays(&identity.query, side),
         None => Expr::Constant(false),
     };
-    let filters = asked.parameters::<Filters>()?.of_player();
-    let exploration = Exploration::new(asked, Expr::and([plays, filters.games()?]))?;
+    let filters = context.parameters::<Filters>()?.of_player();
+    let exploration = Exploration::new(context, Expr::and([plays, filters.games()?]))?;
     let mut answer = exploration.moves(sizes.moves.unwrap_or(usize::MAX), Some(side))?;
     answer["recentGames"] = exploration.games(Precedence::Date, sizes.recent_games.unwrap_or(8))?;
     answer["queuePosition"] = json!(0);

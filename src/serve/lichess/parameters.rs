@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::chess::{Date, Keyword, Speed, State};
 use crate::language::{Expr, HeaderTest, Query};
-use crate::serve::denial::Denial;
+use crate::serve::api_error::ApiError;
 
 /// Each group reaches up to the next, by the mean of both ratings.
 const RATING_GROUPS: [u32; 9] = [0, 1000, 1200, 1400, 1600, 1800, 2000, 2200, 2500];
@@ -30,7 +30,7 @@ impl Play {
     }
 
     /// Selects the games of the variant. Without the parameter, the variant is the one that the position needs.
-    pub fn variant(&self, start: &State) -> Result<Expr, Denial> {
+    pub fn variant(&self, start: &State) -> Result<Expr, ApiError> {
         let is_chess960 = match self.variant.as_deref() {
             None => start.needs_chess960(),
             Some("chess960") => true,
@@ -79,7 +79,7 @@ impl Filters {
         Filters { since: self.since, until: self.until, ..Filters::default() }
     }
 
-    pub fn games(&self) -> Result<Expr, Denial> {
+    pub fn games(&self) -> Result<Expr, ApiError> {
         let terms = [
             any_of(&self.speeds, speed)?,
             any_of(&self.ratings, rating_group)?,
@@ -93,7 +93,7 @@ impl Filters {
         Ok(Expr::and(exprs))
     }
 
-    fn dates(&self) -> Result<Option<String>, Denial> {
+    fn dates(&self) -> Result<Option<String>, ApiError> {
         if self.since.is_none() && self.until.is_none() {
             return Ok(None);
         }
@@ -103,26 +103,26 @@ impl Filters {
     }
 }
 
-fn wrong(name: &str, value: &str, expected: &str) -> Denial {
-    Denial::Parameter(format!("{name}: {value:?} is not {expected}"))
+fn wrong(name: &str, value: &str, expected: &str) -> ApiError {
+    ApiError::Parameter(format!("{name}: {value:?} is not {expected}"))
 }
 
 /// `None` for an empty list.
-fn any_of(list: &str, term: fn(&str) -> Result<String, Denial>) -> Result<Option<String>, Denial> {
+fn any_of(list: &str, term: fn(&str) -> Result<String, ApiError>) -> Result<Option<String>, ApiError> {
     if list.is_empty() {
         return Ok(None);
     }
     Ok(Some(list.split(',').map(|item| term(item.trim())).collect::<Result<Vec<_>, _>>()?.join(" or ")))
 }
 
-fn speed(name: &str) -> Result<String, Denial> {
+fn speed(name: &str) -> Result<String, ApiError> {
     let speed = Speed::from_name(&name.to_lowercase())
         .ok_or_else(|| wrong("speeds", name, "a speed such as blitz"))?;
     Ok(format!("tc_category({})", speed.name()))
 }
 
 /// Any rating stands for its group.
-fn rating_group(text: &str) -> Result<String, Denial> {
+fn rating_group(text: &str) -> Result<String, ApiError> {
     let rating: u32 = text.parse().map_err(|_| wrong("ratings", text, "a rating such as 1800"))?;
     let next = RATING_GROUPS.partition_point(|&least| least <= rating);
     let from = format!("white_elo + black_elo >= {}", 2 * RATING_GROUPS[next - 1]);
@@ -135,7 +135,7 @@ fn rating_group(text: &str) -> Result<String, Denial> {
 /// How Lichess begins the Event tag of a game that is not rated.
 pub const CASUAL: &str = "casual";
 
-fn mode(name: &str) -> Result<String, Denial> {
+fn mode(name: &str) -> Result<String, ApiError> {
     match name {
         "casual" => Ok(format!("tag(Event, \"{CASUAL}*\")")),
         "rated" => Ok(format!("not tag(Event, \"{CASUAL}*\")")),
@@ -144,7 +144,7 @@ fn mode(name: &str) -> Result<String, Denial> {
 }
 
 /// The first and the last day of a year or a month.
-fn days(name: &str, text: &str) -> Result<(Date, Date), Denial> {
+fn days(name: &str, text: &str) -> Result<(Date, Date), ApiError> {
     let (year, month) = text.split_once(['-', '/']).unwrap_or((text, "0"));
     let days = || Date::new(year.parse::<u32>().ok()?.max(1), month.parse().ok()?, 0)?.days();
     days().ok_or_else(|| wrong(name, text, "a year, or a month such as 2020-03"))

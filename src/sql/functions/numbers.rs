@@ -13,7 +13,7 @@ use crate::chess::Ply;
 use crate::columns::{board, score};
 use crate::kernel::{Boards, Evaluator, Program, VectorLevel};
 use crate::language::{Number, Ranking, Subtree};
-use crate::scan::{ScanOptions, Trace, Tracer};
+use crate::scan::{PlyMatcher, ScanOptions, Trace};
 use crate::sql::catalog::Catalog;
 use crate::sql::errors::SqlError;
 
@@ -105,7 +105,7 @@ fn of_scores<T: Clone>(
     let column = score::ScoreColumn::read(scores)?;
     let rows: Vec<_> = (0..scores.len()).map(|row| column.get(row)).collect();
     let mut values = vec![None; rows.len()];
-    Tracer::of_number(number, ScanOptions::default()).trace_rows(
+    PlyMatcher::of_number(number, ScanOptions::default()).trace_rows(
         &catalog.corpus,
         &rows,
         |row, _, trace| values[row] = Some(read(trace)),

@@ -20,7 +20,7 @@ use indexmap::IndexMap;
 use super::argument_type::{self, ArgumentType, compared_by_identity};
 use super::question::{Answer, Question};
 use crate::Result;
-use crate::language::{Definition, Expr, Query, Yields};
+use crate::language::{Definition, Expr, Query, ResultType};
 use crate::sql::catalog::Catalog;
 use crate::sql::errors::SqlError;
 
@@ -206,12 +206,12 @@ impl QueryFunction {
 fn name_and_subject(definition: &Definition) -> Option<(&str, ArgumentType)> {
     match (definition.is_builtin && !definition.is_theme, definition.yields(), definition.name()) {
         // `ANY` is SQL's own word, and `holds` serves for both.
-        (_, _, "any" | "none") | (_, Yields::Set | Yields::Number, _) => None,
+        (_, _, "any" | "none") | (_, ResultType::Set | ResultType::Number, _) => None,
         (true, _, "InPhase") => Some(("in_phase", ArgumentType::Score)),
-        (true, Yields::Position, name) => Some((name, ArgumentType::Board)),
-        (true, Yields::Game | Yields::Trace, _) => None,
-        (false, Yields::Position, name) => Some((name, ArgumentType::BoardOrScore)),
-        (false, Yields::Game | Yields::Trace, name) => Some((name, ArgumentType::Score)),
+        (true, ResultType::Position, name) => Some((name, ArgumentType::Board)),
+        (true, ResultType::Game | ResultType::Trace, _) => None,
+        (false, ResultType::Position, name) => Some((name, ArgumentType::BoardOrScore)),
+        (false, ResultType::Game | ResultType::Trace, name) => Some((name, ArgumentType::Score)),
     }
 }
 

@@ -13,7 +13,7 @@ use crate::columns::{board, score};
 use crate::corpus::Corpus;
 use crate::kernel::{Boards, Evaluator, Program, VectorLevel};
 use crate::language::Expr;
-use crate::scan::{ScanOptions, Trace, Tracer};
+use crate::scan::{PlyMatcher, ScanOptions, Trace};
 
 /// What a function makes of the plies at which its expression holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ pub struct Question {
     pub expr: Expr,
     /// Made on first use: a question that moves into the scan needs neither.
     for_boards: OnceLock<Program>,
-    for_scores: OnceLock<Tracer>,
+    for_scores: OnceLock<PlyMatcher>,
 }
 
 impl Question {
@@ -79,7 +79,7 @@ impl Question {
         }
         let tracer = self
             .for_scores
-            .get_or_init(|| Tracer::new(std::slice::from_ref(&self.expr), ScanOptions::default()));
+            .get_or_init(|| PlyMatcher::new(std::slice::from_ref(&self.expr), ScanOptions::default()));
         Ok(self.answer.array(ask_scores(corpus, tracer, &[self.answer], subjects)?.swap_remove(0)))
     }
 
@@ -104,7 +104,7 @@ impl Question {
 /// For each of the tracer's expressions, its answer in each row.
 pub fn ask_scores(
     corpus: &Corpus,
-    tracer: &Tracer,
+    tracer: &PlyMatcher,
     answers: &[Answer],
     scores: &dyn Array,
 ) -> Result<Vec<Vec<Option<i32>>>> {

@@ -10,13 +10,13 @@ use datafusion::logical_expr::{ColumnarValue, ScalarFunctionArgs, ScalarUDFImpl,
 
 use super::argument_type::compared_by_identity;
 use super::question::{Question, ask_scores};
-use crate::scan::{ScanOptions, Tracer};
+use crate::scan::{PlyMatcher, ScanOptions};
 use crate::sql::catalog::Catalog;
 
 pub struct ReplayOnce {
     pub catalog: Arc<Catalog>,
     pub questions: Vec<Arc<Question>>,
-    tracer: Tracer,
+    tracer: PlyMatcher,
     signature: Signature,
 }
 
@@ -25,7 +25,7 @@ compared_by_identity!(ReplayOnce);
 impl ReplayOnce {
     pub fn new(catalog: Arc<Catalog>, questions: Vec<Arc<Question>>) -> ReplayOnce {
         let exprs: Vec<_> = questions.iter().map(|question| question.expr.clone()).collect();
-        let tracer = Tracer::new(&exprs, ScanOptions::default());
+        let tracer = PlyMatcher::new(&exprs, ScanOptions::default());
         ReplayOnce { catalog, questions, tracer, signature: Signature::any(1, Volatility::Immutable) }
     }
 

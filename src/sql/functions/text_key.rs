@@ -8,7 +8,7 @@ use arrow::datatypes::{DataType, UInt64Type};
 use super::argument_type::ArgumentType::{Bitboard, Board, Text};
 use super::column_function::{Arguments, ColumnFunction};
 use crate::Result;
-use crate::chess::{Census, Planes};
+use crate::chess::{MaterialKey, Planes};
 use crate::columns::{Texts, board};
 use crate::kernel::VectorLevel;
 
@@ -57,11 +57,11 @@ pub fn censuses(a: &Arguments) -> Result<UInt64Array> {
     VectorLevel::best().run(
         #[inline(always)]
         || {
-            let (mut last_board, mut census) = (Planes::EMPTY, Census(0));
+            let (mut last_board, mut census) = (Planes::EMPTY, MaterialKey(0));
             for ply in boards {
                 // Rows mostly follow a game, in which few moves change the material.
                 if !ply.state.planes.differs_by_a_step(&last_board) {
-                    census = Census::of(&ply.state.planes);
+                    census = MaterialKey::of(&ply.state.planes);
                 }
                 last_board = ply.state.planes;
                 censuses.push(census.0);
@@ -72,7 +72,7 @@ pub fn censuses(a: &Arguments) -> Result<UInt64Array> {
 }
 
 pub fn material_signatures(censuses: &UInt64Array) -> ArrayRef {
-    Texts::default().array(censuses.iter(), |census| Census(census).to_string())
+    Texts::default().array(censuses.iter(), |census| MaterialKey(census).to_string())
 }
 
 /// The first seven bytes of each.

@@ -9,7 +9,7 @@ use datafusion::logical_expr::{Expr as SqlExpr, ExprSchemable, LogicalPlan, Oper
 use super::names::rewrite_keeping_names;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum NullContext {
     /// In a filter, under nothing but `AND`. A row passes only if it is true.
     Conjunct,
     /// In a filter, under nothing but `AND` and `OR`. NULL and false pass the same rows.
@@ -20,7 +20,7 @@ pub enum Standing {
 
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
-    pub standing: Standing,
+    pub standing: NullContext,
     /// The operator right above, if it is one.
     pub under: Option<Operator>,
     pub schema: &'a DFSchema,
@@ -44,7 +44,8 @@ pub fn rewrite_conditions(node: LogicalPlan, rewrite: Rewrite) -> Result<Transfo
         _ => None,
     };
     rewrite_keeping_names(node, |root| {
-        let standing = if filter.as_ref() == Some(&root) { Standing::Conjunct } else { Standing::Value };
+        let standing =
+            if filter.as_ref() == Some(&root) { NullContext::Conjunct } else { NullContext::Value };
         walk(root, Surroundings { standing, under: None, schema: &schema }, rewrite)
     })
 }
@@ -53,8 +54,8 @@ fn walk(expr: SqlExpr, here: Surroundings<'_>, rewrite: Rewrite) -> Result<Trans
     let under = if let SqlExpr::BinaryExpr(binary) = &expr { Some(binary.op) } else { None };
     let standing = match (here.standing, under) {
         (standing, Some(Operator::And)) => standing,
-        (Standing::Conjunct | Standing::Alternative, Some(Operator::Or)) => Standing::Alternative,
-        _ => Standing::Value,
+        (NullContext::Conjunct | NullContext::Alternative, Some(Operator::Or)) => NullContext::Alternative,
+        _ => NullContext::Value,
     };
     let below = Surroundings { standing, under, ..here };
     expr.map_children(|child| walk(child, below, rewrite))?.transform_data(|expr| rewrite(expr, here))

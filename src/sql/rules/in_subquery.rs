@@ -11,14 +11,14 @@ use datafusion::error::Result;
 use datafusion::logical_expr::expr::{Exists, InSubquery};
 use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlanBuilder, Subquery, lit};
 
-use super::context::{Standing, Surroundings};
+use super::context::{NullContext, Surroundings};
 use crate::sql::functions::as_written;
 
 pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
     let SqlExpr::InSubquery(test) = &expr else { return Ok(Transformed::no(expr)) };
     let (qualifier, field) = test.subquery.subquery.schema().qualified_field(0);
     let (value_may_be_null, rows_may_be_null) = (here.may_be_null(&test.expr), field.is_nullable());
-    let null_counts = test.negated || here.standing == Standing::Value;
+    let null_counts = test.negated || here.standing == NullContext::Value;
     if !null_counts || !(value_may_be_null || rows_may_be_null) {
         return Ok(Transformed::no(expr));
     }

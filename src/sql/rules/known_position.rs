@@ -6,11 +6,11 @@ use datafusion::common::tree_node::Transformed;
 use datafusion::error::Result;
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, Operator, ScalarUDF};
 
-use super::context::{Standing, Surroundings};
+use super::context::{NullContext, Surroundings};
 use crate::sql::functions::{call_of_columns, same_position};
 
 pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
-    if here.standing != Standing::Value
+    if here.standing != NullContext::Value
         && let SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::Eq, right }) = &expr
         && let Some(("position_hash", [one])) = call_of_columns(left)
         && let Some(("position_hash", [other])) = call_of_columns(right)

@@ -10,7 +10,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::utils::split_binary;
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, ExprSchemable, Operator, lit};
 
-use super::context::{Standing, Surroundings};
+use super::context::{NullContext, Surroundings};
 use crate::sql::functions::as_written;
 
 pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
@@ -66,16 +66,16 @@ fn merges_wrongly(expr: &SqlExpr, here: Surroundings<'_>) -> bool {
     match expr {
         SqlExpr::InList(test) => {
             let null_counts = match here.standing {
-                Standing::Conjunct => false,
-                Standing::Alternative => test.negated,
-                Standing::Value => true,
+                NullContext::Conjunct => false,
+                NullContext::Alternative => test.negated,
+                NullContext::Value => true,
             };
             !test.list.iter().all(is_value) || (null_counts && here.may_be_null(expr))
         }
         SqlExpr::BinaryExpr(BinaryExpr { op: Operator::Or, .. }) => {
             let is_equation =
                 |term: &&SqlExpr| matches!(term, SqlExpr::BinaryExpr(BinaryExpr { op: Operator::Eq, .. }));
-            here.standing == Standing::Value
+            here.standing == NullContext::Value
                 && here.under != Some(Operator::Or)
                 && split_binary(expr, Operator::Or).iter().any(is_equation)
                 && here.may_be_null(expr)

@@ -7,35 +7,35 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
-use super::denial::Denial;
+use super::api_error::ApiError;
 use super::limits;
 use crate::Error;
 use crate::background::{Cancellation, STACK_BYTES};
 use crate::parallel::NoThread;
 
-pub struct Desks {
+pub struct WorkerPools {
     /// Of each; 0 for all cores.
     threads: usize,
-    idle: Arc<Mutex<Vec<Desk>>>,
+    idle: Arc<Mutex<Vec<WorkerPool>>>,
     turns: Arc<Semaphore>,
 }
 
 #[derive(Clone)]
-struct Desk {
+struct WorkerPool {
     pool: Arc<rayon::ThreadPool>,
     cancellation: Cancellation,
 }
 
 /// A desk in use. The work and the request share it, so neither can cancel the next user's work.
 struct Lease {
-    desk: Desk,
-    idle: Arc<Mutex<Vec<Desk>>>,
+    pool: WorkerPool,
+    idle: Arc<Mutex<Vec<WorkerPool>>>,
     _turn: OwnedSemaphorePermit,
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(self.desk.clone());
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(self.pool.clone());
     }
 }
 
@@ -44,35 +44,35 @@ struct Waiting(Arc<Lease>);
 
 impl Drop for Waiting {
     fn drop(&mut self) {
-        self.0.desk.cancellation.cancel();
+        self.0.pool.cancellation.cancel();
     }
 }
 
-impl Desks {
-    pub fn new(threads: usize) -> Desks {
-        Desks { threads, idle: Arc::default(), turns: Arc::new(Semaphore::new(limits::DESKS)) }
+impl WorkerPools {
+    pub fn new(threads: usize) -> WorkerPools {
+        WorkerPools { threads, idle: Arc::default(), turns: Arc::new(Semaphore::new(limits::DESKS)) }
     }
 
     /// Dropping the future cancels the work.
     pub async fn run<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T, Denial> {
+    ) -> Result<T, ApiError> {
         let turn = self.turns.clone().acquire_owned().await.map_err(|_| Error::Cancelled)?;
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let desk = idle.map_or_else(|| self.new_desk(), Ok)?;
-        desk.cancellation.reset();
-        let waiting = Waiting(Arc::new(Lease { desk, idle: self.idle.clone(), _turn: turn }));
+        let pool = idle.map_or_else(|| self.new_desk(), Ok)?;
+        pool.cancellation.reset();
+        let waiting = Waiting(Arc::new(Lease { pool, idle: self.idle.clone(), _turn: turn }));
         let (lease, (sender, receiver)) = (waiting.0.clone(), oneshot::channel());
-        waiting.0.desk.pool.spawn(move || {
+        waiting.0.pool.pool.spawn(move || {
             let result = work();
             drop(lease);
             let _ = sender.send(result);
         });
-        receiver.await.map_err(|_| Denial::Panicked)
+        receiver.await.map_err(|_| ApiError::Panicked)
     }
 
-    fn new_desk(&self) -> Result<Desk, Error> {
+    fn new_desk(&self) -> Result<WorkerPool, Error> {
         let cancellation = Cancellation::default();
         let of_threads = cancellation.clone();
         let pool = rayon::ThreadPoolBuilder::new()
@@ -81,7 +81,7 @@ impl Desks {
             .start_handler(move |_| of_threads.adopt())
             // Without a handler, a panic would end the process and not just the request.
             .panic_handler(drop);
-        Ok(Desk { pool: Arc::new(pool.build().map_err(NoThread::because)?), cancellation })
+        Ok(WorkerPool { pool: Arc::new(pool.build().map_err(NoThread::because)?), cancellation })
     }
 }
 
@@ -97,25 +97,25 @@ mod tests {
 
     #[test]
     fn work_that_nobody_waits_for_ends_and_its_desk_serves_the_next() {
-        let desks = Desks::new(2);
+        let worker_pools = WorkerPools::new(2);
         for _ in 0..2 * limits::DESKS {
             let (ended, has_ended) = channel();
             let endless = move || {
                 rayon::broadcast(|_| while check_cancelled().is_ok() {});
                 ended.send(()).unwrap();
             };
-            assert!(desks.run(endless).now_or_never().is_none());
+            assert!(worker_pools.run(endless).now_or_never().is_none());
             assert_eq!(has_ended.recv(), Ok(()));
-            assert!(block_on(desks.run(check_cancelled)).unwrap().is_ok());
+            assert!(block_on(worker_pools.run(check_cancelled)).unwrap().is_ok());
         }
     }
 
     #[test]
     fn a_panic_fails_only_its_own_request() {
-        let desks = Desks::new(1);
+        let worker_pools = WorkerPools::new(1);
         for _ in 0..=limits::DESKS {
-            assert!(matches!(block_on(desks.run::<()>(|| panic!())), Err(Denial::Panicked)));
+            assert!(matches!(block_on(worker_pools.run::<()>(|| panic!())), Err(ApiError::Panicked)));
         }
-        assert_eq!(block_on(desks.run(|| 7)).unwrap(), 7);
+        assert_eq!(block_on(worker_pools.run(|| 7)).unwrap(), 7);
     }
 }

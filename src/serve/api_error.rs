@@ -9,10 +9,10 @@ use super::limits;
 use crate::report::thousands;
 use crate::{Error, QueryError};
 
-pub type Answered = Result<Response, Denial>;
+pub type ApiResult = Result<Response, ApiError>;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Denial {
+pub enum ApiError {
     #[error("the server answers only to the names localhost and 127.0.0.1")]
     Host,
     #[error("the server answers only to its own page, and not to another site")]
@@ -56,49 +56,51 @@ pub enum Denial {
     Library(#[from] Error),
 }
 
-impl From<QueryError> for Denial {
-    fn from(error: QueryError) -> Denial {
-        Denial::Library(error.into())
+impl From<QueryError> for ApiError {
+    fn from(error: QueryError) -> ApiError {
+        ApiError::Library(error.into())
     }
 }
 
-impl Denial {
+impl ApiError {
     /// For a number of rows that a request names.
-    pub fn check_rows(rows: usize, most: usize) -> Result<usize, Denial> {
-        if rows > most { Err(Denial::Rows(most)) } else { Ok(rows) }
+    pub fn check_rows(rows: usize, most: usize) -> Result<usize, ApiError> {
+        if rows > most { Err(ApiError::Rows(most)) } else { Ok(rows) }
     }
 
     pub fn status(&self) -> StatusCode {
         match self {
-            Denial::Host | Denial::Origin => StatusCode::FORBIDDEN,
-            Denial::Token => StatusCode::UNAUTHORIZED,
-            Denial::AddressBytes => StatusCode::URI_TOO_LONG,
-            Denial::BodyBytes => StatusCode::PAYLOAD_TOO_LARGE,
-            Denial::Time(_) | Denial::Library(Error::Cancelled) => StatusCode::SERVICE_UNAVAILABLE,
-            Denial::Crowded => StatusCode::TOO_MANY_REQUESTS,
-            Denial::NotFound(_) => StatusCode::NOT_FOUND,
-            Denial::Method => StatusCode::METHOD_NOT_ALLOWED,
-            Denial::OfSqlProcess { status, .. } => {
+            ApiError::Host | ApiError::Origin => StatusCode::FORBIDDEN,
+            ApiError::Token => StatusCode::UNAUTHORIZED,
+            ApiError::AddressBytes => StatusCode::URI_TOO_LONG,
+            ApiError::BodyBytes => StatusCode::PAYLOAD_TOO_LARGE,
+            ApiError::Time(_) | ApiError::Library(Error::Cancelled) => StatusCode::SERVICE_UNAVAILABLE,
+            ApiError::Crowded => StatusCode::TOO_MANY_REQUESTS,
+            ApiError::NotFound(_) => StatusCode::NOT_FOUND,
+            ApiError::Method => StatusCode::METHOD_NOT_ALLOWED,
+            ApiError::OfSqlProcess { status, .. } => {
                 StatusCode::from_u16(*status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
             }
-            Denial::AnswerBytes
-            | Denial::SqlMemory
-            | Denial::Rows(_)
-            | Denial::Parameter(_)
-            | Denial::Library(Error::Query(_) | Error::Sql(_) | Error::Invalid(_)) => StatusCode::BAD_REQUEST,
-            Denial::Panicked
-            | Denial::SqlProcess(_)
-            | Denial::Library(
+            ApiError::AnswerBytes
+            | ApiError::SqlMemory
+            | ApiError::Rows(_)
+            | ApiError::Parameter(_)
+            | ApiError::Library(Error::Query(_) | Error::Sql(_) | Error::Invalid(_)) => {
+                StatusCode::BAD_REQUEST
+            }
+            ApiError::Panicked
+            | ApiError::SqlProcess(_)
+            | ApiError::Library(
                 Error::Io { .. } | Error::Input { .. } | Error::Corpus { .. } | Error::Damaged { .. },
             ) => StatusCode::INTERNAL_SERVER_ERROR,
         }
     }
 }
 
-impl IntoResponse for Denial {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let mut response = (self.status(), Json(json!({ "error": self.to_string() }))).into_response();
-        if matches!(self, Denial::Token) {
+        if matches!(self, ApiError::Token) {
             response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
         response

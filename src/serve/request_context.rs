@@ -9,14 +9,14 @@ use axum::response::IntoResponse;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::denial::{Answered, Denial};
+use super::api_error::{ApiError, ApiResult};
 use super::live_corpus::LiveCorpus;
 use super::settings::ServerSettings;
 use super::snapshot::Snapshot;
 use crate::corpus::Corpus;
 use crate::language::Query;
 
-pub struct Asked<'a> {
+pub struct RequestContext<'a> {
     pub settings: &'a ServerSettings,
     pub source: &'a LiveCorpus,
     pub snapshot: Arc<Snapshot>,
@@ -24,18 +24,18 @@ pub struct Asked<'a> {
     pub body: Bytes,
 }
 
-impl Asked<'_> {
+impl RequestContext<'_> {
     pub fn corpus(&self) -> &Corpus {
         &self.snapshot.corpus
     }
 
     /// Those that `T` has fields for. Others are ignored, so a route may read several types.
-    pub fn parameters<T: DeserializeOwned>(&self) -> Result<T, Denial> {
+    pub fn parameters<T: DeserializeOwned>(&self) -> Result<T, ApiError> {
         match axum::extract::Query::try_from_uri(&self.address) {
             Ok(parameters) => Ok(parameters.0),
             Err(rejection) => {
                 let cause = std::error::Error::source(&rejection).map(ToString::to_string);
-                Err(Denial::Parameter(format!("a parameter is wrong: {}", cause.unwrap_or_default())))
+                Err(ApiError::Parameter(format!("a parameter is wrong: {}", cause.unwrap_or_default())))
             }
         }
     }
@@ -46,7 +46,7 @@ impl Asked<'_> {
     }
 
     /// `None` for a text with nothing in it.
-    pub fn filter(&self, text: &str) -> Result<Option<Query>, Denial> {
+    pub fn filter(&self, text: &str) -> Result<Option<Query>, ApiError> {
         if text.trim().is_empty() {
             return Ok(None);
         }
@@ -54,11 +54,11 @@ impl Asked<'_> {
     }
 
     /// One that every game matches, for a text with nothing in it.
-    pub fn query(&self, text: &str) -> Result<Query, Denial> {
+    pub fn query(&self, text: &str) -> Result<Query, ApiError> {
         self.filter(text)?.map_or_else(|| Ok(Query::parse("1 = 1")?), Ok)
     }
 }
 
-pub fn as_json(value: impl Serialize) -> Answered {
+pub fn as_json(value: impl Serialize) -> ApiResult {
     Ok(Json(value).into_response())
 }
