@@ -16,6 +16,7 @@ use crate::{Result, pgn};
 /// Boards are hashed to this many bits, for a test that rules out nearly all unnamed ones.
 const HASH_BITS: u32 = 18;
 
+/// The ECO code and the name that a table gives to a position.
 #[derive(Clone, Debug)]
 pub struct NamedOpening {
     pub eco: Eco,
@@ -24,13 +25,14 @@ pub struct NamedOpening {
 
 /// A table of openings.
 pub struct Openings {
-    /// Positions with one board may differ in the side to move, in castling and in en passant.
+    /// The named positions, by board. Positions with one board may differ in the side to move, in castling and in en
+    /// passant.
     by_board: HashMap<Planes, Vec<(State, NamedOpening)>>,
-    /// A bit is set for the hash of each named board.
+    /// A bitset in which the bit for the hash of each named board is set.
     hashes: Vec<u64>,
     /// No named position has fewer pieces, so a line that has fewer gets no further name.
     fewest_pieces: usize,
-    /// The same holds for the pawns that are still on their home squares.
+    /// No named position has fewer pawns on their home squares, so a line that has fewer gets no further name.
     fewest_home_pawns: usize,
 }
 
@@ -40,7 +42,7 @@ impl Openings {
             let mut openings = Openings::empty();
             for row in include_str!("../data/openings.tsv").lines().skip(1) {
                 if let [eco, name, moves] = row.split('\t').collect::<Vec<_>>()[..] {
-                    // A test holds that every row is sound.
+                    // A test checks that every row is valid.
                     let _ = openings.add(eco, name, moves);
                 }
             }
@@ -96,7 +98,7 @@ impl Openings {
         Ok(())
     }
 
-    /// Returns the name of just this position.
+    /// Returns the opening that names exactly this position, or `None` if the table lacks it.
     pub fn of_position(&self, state: &State) -> Option<&NamedOpening> {
         let named = self.by_board.get(&state.planes)?.iter().find(|(named, _)| named.repeats(state));
         named.map(|(_, opening)| opening)
@@ -109,7 +111,7 @@ impl Openings {
         if let Some(opening) = self.of_position(&state) {
             return Some(opening);
         }
-        // That board had other rights or another side to move, which is rare. So each position is looked up.
+        // The last named board had other rights or another side to move, which is rare. So each position is looked up.
         state = *start;
         let later = words.iter().filter_map(|&word| {
             state.play(word);
@@ -120,7 +122,7 @@ impl Openings {
 
     /// Returns the last ply of a line whose board is that of a named position. It replays only the pieces.
     fn last_named_board(&self, start: &State, words: &[MoveWord]) -> Option<usize> {
-        /// Counting the pieces costs more than hashing a board, so it is done only at every so many plies.
+        /// The pieces are counted only once in this many plies, as counting costs more than hashing a board.
         const PLIES_BETWEEN_COUNTS: usize = 8;
         let (mut planes, mut last_named) = (start.planes, None);
         for (ply, word) in [MoveWord::NONE].iter().chain(words).enumerate() {
@@ -165,7 +167,7 @@ pub fn opening_name(game: &Game) -> Option<String> {
     }
 }
 
-/// The indexes of the columns `eco`, `name` and `pgn` in a heading.
+/// Returns the indices of the columns `eco`, `name` and `pgn` in a heading, or `None` if one is missing.
 fn columns(names: &[String]) -> Option<[usize; 3]> {
     let index = |wanted: &str| names.iter().position(|name| name.eq_ignore_ascii_case(wanted));
     Some([index("eco")?, index("name")?, index("pgn")?])

@@ -1,13 +1,16 @@
-//! Comments, glyphs and variations, as they were written.
+//! The comments, glyphs and variations of a game.
+//!
+//! An [`Annotation`] keeps its text as the PGN had it, so that a game can be written out again with the same spelling.
+//! The text is interpreted only on demand, as a [`Nag`] or as the words of a comment.
 
-/// The order is part of the format.
+/// The syntactic kind of an annotation. The order of the variants is part of the corpus format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AnnotationKind {
     /// The text between `{` and `}`.
     Comment,
     /// The text after `;`.
     LineComment,
-    /// Such as `$14`, `!?` or `±`.
+    /// A glyph such as `$14`, `!?` or `±`.
     Glyph,
     /// The text between `(` and `)`, with all that is nested in it.
     Variation,
@@ -21,7 +24,8 @@ impl AnnotationKind {
         [Comment, LineComment, Glyph, Variation, Commands]
     };
 
-    /// As users know it. They do not see [`AnnotationKind::Commands`].
+    /// Returns the name that users see for this kind, or `None` for [`AnnotationKind::Commands`], which is hidden from
+    /// them.
     pub fn name(self) -> Option<&'static str> {
         match self {
             AnnotationKind::Comment | AnnotationKind::LineComment => Some("comment"),
@@ -32,9 +36,10 @@ impl AnnotationKind {
     }
 }
 
+/// One comment, glyph or variation, with its position in the game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Annotation {
-    /// It follows the move that led to this ply. A variation is played instead of that move.
+    /// The annotation follows the move that led to this ply. A variation is played instead of that move.
     pub ply: usize,
     pub kind: AnnotationKind,
     pub text: Box<str>,
@@ -44,7 +49,7 @@ pub struct Annotation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Nag(pub u8);
 
-/// Each glyph with the signs that stand for it.
+/// The number of each glyph, with the signs that stand for it.
 const SIGNS: [(u8, &[&str]); 22] = [
     (1, &["!"]),
     (2, &["?"]),
@@ -83,7 +88,8 @@ impl Nag {
         .map(Nag)
     }
 
-    /// From 14 to 139, the standard gives each verdict for White and then for Black.
+    /// Returns the glyph that says the same about the other side. From 14 to 139, the standard gives each assessment
+    /// for White and then for Black.
     pub fn swap_colors(self) -> Nag {
         if (14..=139).contains(&self.0) { Nag(self.0 ^ 1) } else { self }
     }
@@ -94,13 +100,16 @@ impl Annotation {
         if self.kind == AnnotationKind::Glyph { Nag::read(&self.text) } else { None }
     }
 
-    /// What a comment says: without its times and evaluations, and with single spaces.
+    /// Returns the text of a comment, without its times and evaluations and with single spaces. Returns `None` for any
+    /// other kind of annotation.
     pub fn words(&self) -> Option<String> {
         let is_comment = matches!(self.kind, AnnotationKind::Comment | AnnotationKind::LineComment);
         is_comment.then(|| words_of_comment(&self.text))
     }
 }
 
+/// Removes the commands for times and evaluations, such as `[%clk 0:01:00]`, from a comment, and joins the remaining
+/// words with single spaces. Other commands stay.
 pub fn words_of_comment(mut text: &str) -> String {
     let mut words = Vec::new();
     while let Some((before, command)) = text.split_once("[%")

@@ -1,4 +1,7 @@
-//! The material on a board.
+//! The material on a board, packed into one number.
+//!
+//! Two legal positions have the same [`MaterialKey`] exactly when they have the same number of each piece. So a test of
+//! material needs only the key, and not the board.
 
 use std::fmt;
 
@@ -7,8 +10,10 @@ use shakmaty::{Color, Piece, Role};
 
 use super::{PIECES, PieceSet, Planes};
 
-/// How many there are of each piece. Black has the low half and White the high one. In each, from the
-/// top: six bits for each role from pawn to queen, and two for the king. Stored corpora depend on that.
+/// The number of each of the twelve pieces on a board.
+///
+/// Black has the low 32 bits and White the high ones. From its top, each half has six bits for each role from pawn to
+/// queen, and two for the king. Stored corpora depend on this layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct MaterialKey(pub u64);
@@ -18,7 +23,8 @@ fn lowest_bit(piece: Piece) -> u32 {
     piece.color.fold_wb(32, 0) + [26, 20, 14, 8, 2, 0][piece.role as usize - 1]
 }
 
-/// Only bytes that are no position have more.
+/// Returns the greatest count that the field of a role can hold, which is also its mask. Only bytes that are not a
+/// valid position have more pieces.
 #[inline(always)]
 fn most(role: Role) -> u64 {
     if role == Role::King { 3 } else { 63 }
@@ -44,7 +50,7 @@ impl MaterialKey {
     }
 }
 
-/// `KRPvKR`.
+/// Writes White's pieces and then Black's, as in `KRPvKR`.
 impl fmt::Display for MaterialKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let letters = |color: Color| -> String {

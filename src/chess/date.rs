@@ -1,11 +1,14 @@
 //! A date of which any part may be unknown.
+//!
+//! PGN allows dates such as `1921.??.??`, which a calendar type cannot hold. A [`Date`] packs the parts into one
+//! integer, so that a range of dates is a range of numbers.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 
 use chrono::NaiveDate;
 
-/// Packed as `year << 9 | month << 5 | day`, with 0 for an unknown part, so that dates sort.
+/// A date packed as `year << 9 | month << 5 | day`, so that dates sort as numbers. An unknown part is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Date(pub u32);
 
@@ -15,20 +18,20 @@ impl Date {
     pub const MONTH_BITS: u32 = 0b1111 << Date::MONTH_SHIFT;
     pub const DAY_BITS: u32 = 0b1_1111;
 
-    /// `None` unless the calendar has such a date. Unknown parts are 0.
+    /// Returns `None` unless the calendar has such a date. Pass 0 for an unknown part.
     pub fn new(year: u32, month: u32, day: u32) -> Option<Date> {
         let exists = year <= 9999 && NaiveDate::from_ymd_opt(year as i32, month.max(1), day.max(1)).is_some();
         exists.then_some(Date(year << Date::YEAR_SHIFT | month << Date::MONTH_SHIFT | day))
     }
 
-    /// The packed values of the dates in these years, whatever else is known of them.
+    /// Returns the range of packed values of the dates in these years, whatever else is known of those dates.
     pub fn packed_years(years: &RangeInclusive<i64>) -> RangeInclusive<i64> {
         let first_day = |year: i64| year.clamp(0, 10_000) << Date::YEAR_SHIFT;
         first_day(*years.start())..=first_day(years.end().saturating_add(1)) - 1
     }
 
-    /// The packed values of the dates that may lie between two days. An unknown part is 0, so
-    /// `1972.??.??` sorts before the first day of 1972.
+    /// Returns a range of packed values that includes every date that may lie between two days. It starts at the year
+    /// of `first`, because an unknown part is 0, so `1972.??.??` sorts before the first day of 1972.
     pub fn packed_days(first: Date, last: Date) -> RangeInclusive<i64> {
         (first.0 >> Date::YEAR_SHIFT << Date::YEAR_SHIFT).into()..=last.0.into()
     }
@@ -45,7 +48,7 @@ impl Date {
         known(self.0 & Date::DAY_BITS)
     }
 
-    /// The first and the last day that it could be, if its year is known.
+    /// Returns the first and the last day that this date could be, or `None` if its year is unknown.
     pub fn days(self) -> Option<(Date, Date)> {
         let year = self.year()?;
         let (first_month, last_month) = self.month().map_or((1, 12), |month| (month, month));
@@ -57,7 +60,7 @@ impl Date {
         Some((first, last?))
     }
 
-    /// Whether no part that both know differs.
+    /// Returns whether the two dates agree in every part that both know.
     pub fn may_equal(self, other: Date) -> bool {
         [Date::year, Date::month, Date::day]
             .into_iter()
@@ -72,7 +75,7 @@ impl Date {
         Date::new(year, month, day).unwrap_or(self)
     }
 
-    /// `2020-03-01`, `2020-03` or `2020`.
+    /// Formats the known parts as `2020-03-01`, `2020-03` or `2020`. Returns `None` if the year is unknown.
     pub fn known_parts(self) -> Option<String> {
         let year = self.year()?;
         Some(match (self.month(), self.day()) {
@@ -82,6 +85,7 @@ impl Date {
         })
     }
 
+    /// Returns the calendar date, or `None` if any part is unknown.
     pub fn complete(self) -> Option<NaiveDate> {
         NaiveDate::from_ymd_opt(self.year()? as i32, self.month()?, self.day()?)
     }
@@ -91,7 +95,7 @@ fn known(part: u32) -> Option<u32> {
     (part != 0).then_some(part)
 }
 
-/// As PGN writes it: `1921.07.??`.
+/// Writes the date as PGN does: `1921.07.??`.
 impl fmt::Display for Date {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let part = |part: Option<u32>, width: usize| {

@@ -1,4 +1,7 @@
-//! A guess at how a game was played, from the name of its event.
+//! Guesses how a game was played from the names of its event and site.
+//!
+//! Many games have no TimeControl tag, but the name of the event often says "Rapid" or "Blitz". The guess looks for
+//! such clues, in several languages.
 
 use foldhash::HashMap;
 
@@ -25,7 +28,8 @@ impl Keyword for EventKind {
     ];
 }
 
-// A clue is looked for among the words of a name. A space in it stands for the edge of a word.
+// // Each of these lists holds the clues to one kind. A clue is a substring of a name that `words` has normalized, so
+// a space in it matches a word boundary.
 #[rustfmt::skip]
 const CORRESPONDENCE: &[&str] = &[
     " corr ", " corres", " email ", " e mail ", " postal ", " iccf ", " iecg ", "fernschach", " let s play ", " переписк",
@@ -48,12 +52,14 @@ const ONLINE: &[&str] = &[
 ];
 
 impl EventKind {
-    /// Of games with these events and sites. Where the name of an event has no clue, the site may show
-    /// that the game was played online. Any other event that has a name is taken for classical.
+    /// Guesses the kind of each game from its pair of event and site.
+    ///
+    /// Where the name of an event has no clue, the site may show that the game was played online. Any other event that
+    /// has a name is taken for classical. The guess is `None` for a game with neither an event nor an online site.
     pub fn guess<'a>(
         games: impl Iterator<Item = (Option<&'a str>, Option<&'a str>)>,
     ) -> Vec<Option<EventKind>> {
-        // Most games share both with many others.
+        // Most games share their event and site with many others, so the results are cached.
         let (mut by_event, mut by_site) = (HashMap::default(), HashMap::default());
         let guess = |(event, site): (Option<&'a str>, Option<&'a str>)| {
             let named =
@@ -77,7 +83,7 @@ impl EventKind {
         } else if has(SIMUL) {
             Some(EventKind::Simul)
         } else if has(BLITZ) || has(RAPID) {
-            // "Rapid & Blitz, Rapid" names its part last.
+            // An event such as "Rapid & Blitz, Rapid" names its section last.
             let is_blitz = last_clue(&name, BLITZ) > last_clue(&name, RAPID);
             Some(if is_blitz { EventKind::Blitz } else { EventKind::Rapid })
         } else {
@@ -86,12 +92,12 @@ impl EventKind {
     }
 }
 
-/// The Week in Chess writes INT in place of a country.
+/// Returns whether a site is on the internet. The Week in Chess writes INT in place of a country for such a site.
 fn is_online(site: &str) -> bool {
     site.ends_with(" INT") || last_clue(&words(site), ONLINE).is_some()
 }
 
-/// In small letters, with a space around each word.
+/// Returns the words of a name in lower case, with a space before and after each.
 fn words(name: &str) -> String {
     let mut words = String::with_capacity(name.len() + 8);
     for word in name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()) {
@@ -101,6 +107,7 @@ fn words(name: &str) -> String {
     words + " "
 }
 
+/// Returns the byte offset of the last match of any of the clues.
 fn last_clue(words: &str, clues: &[&str]) -> Option<usize> {
     clues.iter().filter(|clue| words.contains(**clue)).filter_map(|clue| words.rfind(clue)).max()
 }

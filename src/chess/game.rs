@@ -1,4 +1,10 @@
-//! A game: its tags, and the trace of positions that its moves give.
+//! A game, and the replay of its moves.
+//!
+//! [`Game`] owns the tags, moves and annotations of one game. [`GameMoves`] borrows only what replay needs, so it can
+//! point into a `Game` or into a corpus's buffers without a copy. Positions are not stored: they are computed from the
+//! start position and the moves.
+//!
+//! A ply is a position, numbered by the half-moves before it. Ply 0 is the start, and `words[i]` leads to ply `i + 1`.
 
 use std::fmt;
 use std::ops::Range;
@@ -20,6 +26,7 @@ impl fmt::Display for GameId {
     }
 }
 
+/// The error for a ply number that lies outside a game.
 #[derive(Debug, thiserror::Error)]
 #[error("there is no ply {ply}: the game has {half_moves} half-moves")]
 pub struct NoSuchPly {
@@ -34,19 +41,20 @@ impl Invalid for NoSuchPly {}
 pub struct Game {
     pub tags: Tags,
     pub header: Header,
-    /// `None` for the usual start.
+    /// The start position, or `None` for the standard one.
     pub start: Option<Box<State>>,
     pub castling_mode: CastlingMode,
     pub words: Vec<MoveWord>,
     pub phases: Phases,
     pub clocks: Vec<Clock>,
     pub evals: Vec<Eval>,
-    /// One for each move, or none at all.
+    /// The time that comments state for each move. There is one entry for each move, or the list is empty.
     pub elapsed: Vec<Elapsed>,
     pub annotations: Vec<Annotation>,
 }
 
 impl Game {
+    /// Borrows the moves and what goes with them, for replay.
     pub fn score(&self) -> GameMoves<'_> {
         GameMoves {
             start: self.start.as_deref().unwrap_or(&State::INITIAL),
@@ -60,14 +68,15 @@ impl Game {
         }
     }
 
-    /// The rest of the game from one of its plies on, as a game from a set-up position.
+    /// Returns the rest of the game from `ply` on, as a game from a set-up position. Returns the whole game if `ply` is
+    /// 0 or past the end.
     #[must_use]
     pub fn rest_from(&self, ply: usize) -> Game {
         let Some(start) = self.score().state_at(ply).filter(|_| ply > 0) else { return self.clone() };
         fn later<T: Copy>(values: &[T], ply: usize) -> Vec<T> {
             values.get(ply..).unwrap_or_default().to_vec()
         }
-        // What follows a move that is left out is about that move.
+        // An annotation after a dropped move is about that move, so it is dropped too.
         let kept = self.annotations.iter().filter(|annotation| annotation.ply > ply);
         Game {
             tags: self.tags.clone(),
@@ -85,7 +94,7 @@ impl Game {
         }
     }
 
-    /// About how much memory it takes.
+    /// Estimates the memory that the game takes, in bytes.
     pub fn bytes(&self) -> usize {
         let annotations =
             self.annotations.iter().map(|annotation| size_of::<Annotation>() + annotation.text.len());
@@ -98,7 +107,7 @@ impl Game {
             + annotations.sum::<usize>()
     }
 
-    /// Whether it has any that users see.
+    /// Returns whether the game has an annotation of a kind that users see.
     pub fn is_annotated(&self) -> bool {
         self.annotations.iter().any(|annotation| annotation.kind.name().is_some())
     }
@@ -107,7 +116,7 @@ impl Game {
         self.tags.known(color.fold_wb("White", "Black"))
     }
 
-    /// `White (2700) - Black (2650), 1-0`.
+    /// Returns a caption such as `White (2700) - Black (2650), 1-0`.
     pub fn caption(&self) -> String {
         let [white, black] = Color::ALL.map(|color| {
             let rating = self.header.ratings.get(color).map(|rating| format!(" ({rating})"));
@@ -116,28 +125,28 @@ impl Game {
         format!("{white} - {black}, {}", self.header.outcome.name())
     }
 
-    /// Its event and its year, as far as they are known.
+    /// Returns the event and the year, separated by a comma. An unknown one is left out.
     pub fn occasion(&self) -> String {
         let year = self.header.date.year().map(|year| year.to_string());
         self.tags.known("Event").into_iter().chain(year.as_deref()).collect::<Vec<_>>().join(", ")
     }
 }
 
-/// The moves of a game: all that replay needs.
+/// A borrowed view of the moves of a game, with all that replay needs.
 #[derive(Clone, Copy, Debug)]
 pub struct GameMoves<'a> {
     pub start: &'a State,
-    /// How UCI writes its castling.
+    /// The mode that decides how UCI writes the game's castling moves.
     pub castling_mode: CastlingMode,
     pub words: &'a [MoveWord],
     pub phases: Phases,
-    /// One for each move, or none at all.
+    /// The mover's clock after each move. There is one entry for each move, or the slice is empty.
     pub clocks: &'a [Clock],
-    /// One for each move, or none at all.
+    /// The evaluation after each move. There is one entry for each move, or the slice is empty.
     pub evals: &'a [Eval],
-    /// By rising ply.
+    /// The annotations, in ascending order of ply.
     pub annotations: &'a [Annotation],
-    /// Where the corpus has them, and they were asked for.
+    /// The stored check bits of the moves. This is `None` if the corpus lacks them or they were not asked for.
     pub checks: Option<Checks<'a>>,
 }
 
@@ -145,12 +154,12 @@ pub struct GameMoves<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Checks<'a> {
     pub bits: &'a [u64],
-    /// The bit of the game's first move.
+    /// The index in `bits` of the bit for the game's first move.
     pub first: usize,
 }
 
 impl Checks<'_> {
-    /// Of the game's move with this index.
+    /// Returns whether the game's move with this index gives check.
     #[inline]
     pub fn get(self, index: usize) -> bool {
         let bit = self.first + index;
@@ -158,7 +167,7 @@ impl Checks<'_> {
     }
 }
 
-/// A position with what SQL's `board` knows of its past.
+/// A position with the last move and the phase, which is all that SQL's `board` knows of its past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ply {
     pub state: State,
@@ -167,7 +176,7 @@ pub struct Ply {
 }
 
 impl Ply {
-    /// A position that stands alone, as the start of a game would.
+    /// Makes a ply of a position without a history, as if a game started from it.
     pub fn alone(state: State) -> Ply {
         Ply { state, last_move: MoveWord::NONE, phase: Phases::of(&state, &[]).at(0) }
     }
@@ -176,22 +185,22 @@ impl Ply {
 /// A ply with the position before it.
 #[derive(Clone, Copy)]
 pub struct Transition {
-    /// Half-moves from the start of the game.
+    /// The number of half-moves from the start of the game.
     pub number: usize,
-    /// `None` at the start.
+    /// The position before the last move, or `None` at the start of the game.
     pub before: Option<State>,
     pub ply: Ply,
 }
 
 impl Transition {
-    /// The move that was played, in SAN.
+    /// Returns the move that was played in SAN, or `None` at the start of the game.
     pub fn san(&self) -> Option<String> {
         self.before.map(|before| before.san(self.ply.last_move))
     }
 }
 
 impl<'a> GameMoves<'a> {
-    /// Of standard chess, with nothing beside the moves.
+    /// Makes a game of standard chess that has no clocks, evaluations or annotations.
     pub fn bare(start: &'a State, words: &'a [MoveWord], phases: Phases) -> GameMoves<'a> {
         GameMoves {
             start,
@@ -205,7 +214,7 @@ impl<'a> GameMoves<'a> {
         }
     }
 
-    /// The number of positions: one more than of moves.
+    /// Returns the number of positions, which is one more than the number of moves.
     #[inline]
     pub fn positions(&self) -> usize {
         self.words.len() + 1
@@ -215,7 +224,7 @@ impl<'a> GameMoves<'a> {
         self.plies_in(0..self.positions())
     }
 
-    /// These must be plies of the game.
+    /// Replays a range of plies, all of which must lie within the game.
     #[inline(always)]
     pub fn plies_in(self, plies: Range<usize>) -> impl Iterator<Item = Ply> + 'a {
         let mut state = self.state_at(plies.start.saturating_sub(1)).unwrap_or(*self.start);
@@ -241,7 +250,7 @@ impl<'a> GameMoves<'a> {
         )
     }
 
-    /// `None` past the end of the game.
+    /// Returns the ply with this number and the position before it, or `None` past the end of the game.
     pub fn transition_to(&self, number: usize) -> Option<Transition> {
         let Some(earlier) = number.checked_sub(1) else { return self.transitions().next() };
         let (before, last_move) = (self.state_at(earlier)?, *self.words.get(earlier)?);
@@ -249,23 +258,26 @@ impl<'a> GameMoves<'a> {
         Some(Transition { number, before: Some(before), ply })
     }
 
-    /// The one to show of a game in which none stands out: a set-up position, or else the last.
+    /// Returns the ply to show when no other stands out: the start if that is a set-up position, and otherwise the last
+    /// ply.
     pub fn telling_ply(&self) -> usize {
         if self.start.planes == Planes::INITIAL { self.words.len() } else { 0 }
     }
 
-    /// The ply that a user's number names: a negative one counts from the end.
+    /// Converts a user's ply number, which counts from the end if it is negative. Returns `None` if the game has no
+    /// such ply.
     pub fn resolve(&self, ply: i64) -> Option<usize> {
         usize::try_from(if ply < 0 { ply + self.positions() as i64 } else { ply })
             .ok()
             .filter(|&ply| ply < self.positions())
     }
 
+    /// Does what [`GameMoves::resolve`] does, but returns an error for a ply that the game lacks.
     pub fn require(&self, ply: i64) -> Result<usize, NoSuchPly> {
         self.resolve(ply).ok_or(NoSuchPly { ply, half_moves: self.words.len() })
     }
 
-    /// The board at a ply of the game.
+    /// Returns the board at a ply. Panics if the ply is past the end of the game.
     #[inline(always)]
     pub fn planes_at(&self, ply: usize) -> Planes {
         if ply == 0 {
@@ -275,7 +287,10 @@ impl<'a> GameMoves<'a> {
         }
     }
 
-    /// Only the moves since the last capture or pawn move are played in full.
+    /// Returns the position at a ply, or `None` past the end of the game.
+    ///
+    /// Only the moves from the last capture or pawn move on are played in full. The earlier ones need only update the
+    /// board and the castling rights.
     #[inline]
     pub fn state_at(&self, ply: usize) -> Option<State> {
         let words = self.words.get(..ply)?;
@@ -297,7 +312,8 @@ impl<'a> GameMoves<'a> {
         Some(state)
     }
 
-    /// At each of these plies of the game, which rise, by one replay.
+    /// Returns the positions at these plies, which must ascend, in a single replay. The iterator ends at a ply that the
+    /// game lacks.
     pub fn states_at(self, plies: impl Iterator<Item = usize>) -> impl Iterator<Item = State> {
         let mut last: Option<(usize, State)> = None;
         plies.map_while(move |ply| {
@@ -322,7 +338,7 @@ impl<'a> GameMoves<'a> {
         self.start.turn ^ (ply % 2 == 1)
     }
 
-    /// The move that led to a ply.
+    /// Returns the move that led to a ply, or [`MoveWord::NONE`] at the start and past the end.
     #[inline(always)]
     pub fn move_to(&self, ply: usize) -> MoveWord {
         self.words.get(ply.wrapping_sub(1)).copied().unwrap_or(MoveWord::NONE)

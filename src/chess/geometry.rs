@@ -1,14 +1,14 @@
-//! Squares as a side's pawns see them.
+//! Bitboard geometry that depends on the direction in which a side's pawns move.
 
 use shakmaty::{Bitboard, Color, Square};
 
-/// Each square moved one step the way this side's pawns go.
+/// Shifts each square by one rank in the direction of this side's pawns.
 #[inline]
 pub fn forward(color: Color, squares: Bitboard) -> Bitboard {
     squares.shift(color.fold_wb(8, -8))
 }
 
-/// The squares ahead, on the square's file and those beside it.
+/// Returns the squares ahead of `square` for this side, on its file and on the adjacent files.
 pub fn front_span(color: Color, square: Square) -> Bitboard {
     let row = (shakmaty::attacks::king_attacks(square) & square.rank()).with(square);
     let mut span = forward(color, row);

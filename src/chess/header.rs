@@ -1,4 +1,7 @@
-//! The values that a game's tags stand for.
+//! The typed values of a game's tags: result, termination, time control, ECO code, ratings and date.
+//!
+//! Tags are free text. A [`Header`] holds their parsed values, so that filters compare numbers and never parse text.
+//! The tags themselves are kept separately.
 
 use std::fmt;
 
@@ -21,7 +24,7 @@ impl Keyword for Outcome {
 }
 
 impl Outcome {
-    /// That a side has won by it; `None` for a game that is not over.
+    /// Returns the half-points that `side` scored (0, 1 or 2), or `None` for a game without a result.
     pub fn half_points(self, side: Color) -> Option<u32> {
         match self {
             Outcome::WhiteWins => Some(side.fold_wb(2, 0)),
@@ -86,7 +89,7 @@ impl Keyword for Speed {
 }
 
 impl Speed {
-    /// By the seconds that a player has for forty moves.
+    /// Classifies a time control by the seconds that a player has for forty moves. Both arguments are in seconds.
     pub fn of(base: f64, increment: f64) -> Speed {
         match base + 40.0 * increment {
             ..30.0 => Speed::Ultrabullet,
@@ -134,13 +137,13 @@ impl fmt::Display for Eco {
     }
 }
 
-/// What header predicates ask of a game, besides its names and its length.
+/// The values that header predicates test, apart from a game's names and its length.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Header {
     pub outcome: Outcome,
     pub termination: Option<Termination>,
     pub eco: Option<Eco>,
-    /// Positive where known.
+    /// The players' ratings. A known rating is positive.
     pub ratings: ByColor<Option<i32>>,
     pub date: Date,
     pub time_control: Option<TimeControl>,

@@ -1,4 +1,6 @@
 //! The values of a game that searches test without reading its moves.
+//!
+//! Each [`HeaderField`] maps a game to an optional integer, so that one kind of range test serves all of them.
 
 use shakmaty::Color;
 
@@ -12,19 +14,20 @@ pub enum HeaderField {
     Speed,
     Eco,
     Rating(Color),
-    /// The packed [`Date`](super::Date), known if the year is.
+    /// The packed [`Date`](super::Date). It counts as known if its year is known.
     Date,
     Month,
     Day,
     TimeBase,
     TimeIncrement,
     Plies,
-    /// The first ply past the opening, known if the game has one.
+    /// The first ply past the opening. It is unknown if the game ends in the opening.
     MiddlegamePly,
     EndgamePly,
 }
 
 impl HeaderField {
+    /// Returns the value of this field in a game, or `None` if it is unknown.
     pub fn of(self, game: &Game) -> Option<i64> {
         let header = &game.header;
         let reached = |ply: u16| (ply != Phases::NEVER).then_some(ply.into());

@@ -1,9 +1,13 @@
-//! The pawns that have not moved. A game only ever loses them, one at a time.
+//! The pawns that still stand on their home squares.
+//!
+//! No pawn can return to its home rank, so in a game this set only shrinks, by at most one pawn at a time. A game that
+//! has lost a home pawn can therefore never reach a position that has it.
 
 use shakmaty::{Bitboard, Color, Rank};
 
 use super::Planes;
 
+/// The squares of White's pawns on the second rank and of Black's pawns on the seventh.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct HomePawns(pub Bitboard);
 
@@ -16,7 +20,7 @@ impl HomePawns {
         HomePawns(of_side(Color::White) | of_side(Color::Black))
     }
 
-    /// The home squares that they have left.
+    /// Returns the home squares that no longer hold their pawn.
     #[inline(always)]
     pub fn vacated(self) -> Bitboard {
         HomePawns::SQUARES & !self.0

@@ -1,4 +1,7 @@
-//! Small enums and their names.
+//! Names for the values of small enums.
+//!
+//! An enum lists its values and their names once, in [`Keyword::ALL`]. Parsing, printing and numbering all derive from
+//! that list, so they cannot disagree.
 
 /// A small enum whose values have names in queries and tables.
 pub trait Keyword: Copy + PartialEq + 'static {

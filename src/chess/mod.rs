@@ -1,4 +1,12 @@
-//! Boards, move words, phases and header values. No I/O and no Arrow.
+//! The chess model: boards, moves, games, header values and player names. It does no I/O and does not use Arrow.
+//!
+//! A board is a [`Planes`], and a [`State`] adds the rest of a FEN. A move is a 16-bit [`MoveWord`], which changes a
+//! board by one XOR. A [`Game`] owns its move words, its [`Tags`] and their parsed [`Header`], and [`GameMoves`]
+//! borrows the moves for replay.
+//!
+//! [`Spelling`] and [`ReadingBoard`] turn written moves into move words, and [`MoveText`] and [`SanTable`] turn them
+//! back. [`Phases`], [`Verdict`], [`Timing`] and [`MaterialKey`] are derived from games and positions. [`People`]
+//! decides which names belong to one player.
 
 mod annotation;
 mod census;

@@ -1,17 +1,20 @@
-//! The squares of a move, as sets.
+//! The squares that a move involves, looked up by its move word.
+//!
+//! Scans ask for these squares at every ply, so tables built at compile time replace the decoding of the word. The
+//! squares do not depend on what is captured, so the tables are indexed by [`MoveWord::quiet_index`].
 
 use shakmaty::{Bitboard, Square, attacks};
 
 use super::{Keyword, MoveWord};
 
-/// In castling the king is the piece that moves.
+/// A set of squares of a move that a query can name. In castling, the king is the piece that moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MoveSquares {
     From,
     To,
-    /// Those between the two.
+    /// The squares strictly between the origin and the target.
     Through,
-    /// Where it ends, and where the rook does in castling.
+    /// The target, and in castling also the square on which the rook lands.
     Arrivals,
 }
 
@@ -24,14 +27,14 @@ impl Keyword for MoveSquares {
     ];
 }
 
-/// A set for each move, but for what it takes.
+/// A bitboard for each move, indexed by [`MoveWord::quiet_index`].
 type ByMove = [u64; MoveWord::QUIET];
 
 struct SquareTables {
-    /// In the order of [`MoveSquares`].
+    /// One table for each variant of [`MoveSquares`], in the order of the variants.
     named: [ByMove; 4],
     touched: ByMove,
-    /// The first two of `named` as squares, which take less of the cache.
+    /// The origin and the target of each move. They repeat the first two tables of `named`, but take less of the cache.
     ends: [[Square; 2]; MoveWord::QUIET],
     victims: [Square; MoveWord::QUIET],
 }
@@ -63,35 +66,36 @@ static TABLES: SquareTables = {
 };
 
 impl MoveWord {
-    /// Empty for a word that names no move.
+    /// Returns one set of squares of this move. The set is empty for a word that names no move.
     #[inline(always)]
     pub fn squares(self, which: MoveSquares) -> Bitboard {
         Bitboard(TABLES.named[which as usize][self.quiet_index()])
     }
 
-    /// Where the moving piece starts and lands.
+    /// Returns the squares on which the moving piece starts and lands.
     #[inline(always)]
     pub fn ends(self) -> [Square; 2] {
         TABLES.ends[self.quiet_index()]
     }
 
-    /// Where the piece that it takes stands, if it takes one.
+    /// Returns the square of the captured piece. The result is meaningful only for a capture.
     #[inline(always)]
     pub fn victim_square(self) -> Square {
         TABLES.victims[self.quiet_index()]
     }
 
-    /// The squares of the pieces that it moves or takes, and maybe an empty one.
+    /// Returns the squares, before the move, of the pieces that it moves or captures. If the move captures nothing, the
+    /// set may also hold its empty target.
     #[inline(always)]
     pub fn touched_squares(self) -> Bitboard {
         Bitboard(TABLES.touched[self.quiet_index()])
     }
 
-    /// Where the pieces on these squares are after it.
+    /// Returns the squares on which the pieces on `pieces` stand after this move. A captured piece drops out.
     #[inline(always)]
     pub fn carry(self, pieces: Bitboard) -> Bitboard {
         let Some(parts) = self.parts() else { return pieces };
-        // In castling, the second of these is the rook's square.
+        // In castling, `victim_square` is the rook's square.
         let mut after = pieces.without(parts.from).without(parts.victim_square());
         if pieces.contains(parts.from) {
             after.add(parts.target());

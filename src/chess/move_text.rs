@@ -1,4 +1,7 @@
-//! A move in SAN or UCI, without an allocation.
+//! Writes a move in SAN or UCI without allocating.
+//!
+//! Exports write millions of moves. No move has more than seven characters in either notation, so a [`MoveText`] holds
+//! the text in one `u64` and builds it with few branches.
 
 use std::fmt;
 
@@ -7,7 +10,8 @@ use shakmaty::{Bitboard, CastlingMode, CastlingSide, File, Position, Role, Squar
 use super::reach::{is_clear, origins};
 use super::{MoveParts, MoveWord, Planes, State, is_checked};
 
-/// At most seven ASCII letters, and in the last byte their number. That keeps tables of them small.
+/// The text of a move: at most seven ASCII characters, with their count in the last byte. The packing keeps tables of
+/// moves small.
 #[derive(Clone, Copy, Default)]
 pub struct MoveText(u64);
 
@@ -19,7 +23,7 @@ impl MoveText {
         (self.0 >> MoveText::LEN_SHIFT) as usize % 8
     }
 
-    /// What stands in a move cannot be predicted, so there is no branch on `wanted`.
+    /// Appends a character if `wanted`. The parts of a move's text cannot be predicted, so this does not branch.
     #[inline(always)]
     fn push_if(&mut self, wanted: bool, letter: u8) {
         let longer = u64::from(letter) << (8 * self.len()) | 1 << MoveText::LEN_SHIFT;
@@ -32,13 +36,14 @@ impl MoveText {
         self.push_if(true, b'1' + square.rank() as u8);
     }
 
-    /// Eight bytes, and how many of them are its letters.
+    /// Returns the eight bytes, and the number of leading bytes that are text.
     #[inline(always)]
     pub fn letters(self) -> ([u8; 8], usize) {
         (self.0.to_le_bytes(), self.len())
     }
 
-    /// Standard algebraic notation of a legal move from `before`, with its `+` or `#` if it has one.
+    /// Writes a legal move from the board `before` in standard algebraic notation. `suffix` is its `+` or `#`, if it
+    /// has one.
     #[inline(always)]
     pub fn san(before: &Planes, parts: MoveParts, suffix: Option<u8>) -> MoveText {
         let MoveParts { role, from, to, captured, .. } = parts;
@@ -77,8 +82,8 @@ impl MoveText {
         self
     }
 
-    /// Coordinate notation. Castling from the usual squares in standard chess is `e1g1`, and any other
-    /// is the king taking the rook.
+    /// Writes a move in coordinate notation. Castling from the usual squares in standard chess is `e1g1`. Any other
+    /// castling is written as the king taking the rook.
     #[inline(always)]
     pub fn uci(parts: MoveParts, mode: CastlingMode) -> MoveText {
         let is_usual = parts.from.file() == File::E && matches!(parts.to.file(), File::A | File::H);
@@ -101,7 +106,8 @@ fn letter(role: Role) -> u8 {
     b"PNBRQK"[role as usize - 1]
 }
 
-/// Those of `aligned`, the mover's twins on a line with its target, that could go there too.
+/// Returns the pieces of `aligned` that could also legally move to the target, and so force disambiguation. `aligned`
+/// holds the other pieces of the mover's kind that would reach the target on an empty board.
 #[inline]
 fn rivals(before: &Planes, parts: MoveParts, aligned: Bitboard) -> Bitboard {
     let can_go = |&from: &Square| {
@@ -125,7 +131,7 @@ impl MoveParts {
 }
 
 impl State {
-    /// Standard algebraic notation of a legal move, with its `+` or `#`.
+    /// Returns a legal move in standard algebraic notation, with its `+` or `#`. A word that names no move gives `--`.
     pub fn san(&self, word: MoveWord) -> String {
         let Some(parts) = word.parts() else {
             return "--".to_owned();
@@ -133,7 +139,7 @@ impl State {
         MoveText::san(&self.planes, parts, self.after(word).check_suffix()).to_string()
     }
 
-    /// Of the move that led here.
+    /// Returns the SAN suffix of the move that led to this position: `#` for mate, `+` for check, and otherwise `None`.
     pub fn check_suffix(&self) -> Option<u8> {
         let is_mate = || self.to_chess().is_some_and(|position| position.is_checkmate());
         is_checked(&self.planes, self.turn).then(|| if is_mate() { b'#' } else { b'+' })

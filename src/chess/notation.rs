@@ -1,14 +1,18 @@
-//! From a move as it is written to its word.
+//! Resolves a written move against a position.
+//!
+//! A parser reduces SAN or coordinate notation to a [`Spelling`]. [`State::find`] then returns a move word only if
+//! exactly one legal move fits. It works backward from the target square, so it never generates all legal moves.
 
 use shakmaty::{Bitboard, CastlingSide, File, Rank, Role, Square, attacks};
 
 use super::{MoveParts, MoveWord, Planes, Special, State, is_checked};
 
-/// What the text of a move says, before it is held against a position.
+/// What the text of a move says, before it is checked against a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spelling {
     Move {
-        /// Without a letter: a pawn, or whatever stands on a fully given origin.
+        /// The role that the text names. `None` means a pawn or, if the origin is given in full, whatever piece stands
+        /// there.
         role: Option<Role>,
         /// The squares that the written file and rank allow.
         origins: Bitboard,
@@ -25,7 +29,7 @@ pub enum MoveError {
 }
 
 impl State {
-    /// The one legal move that fits.
+    /// Returns the one legal move that fits the spelling, or an error if none or several do.
     #[inline]
     pub fn find(&self, spelling: Spelling) -> Result<MoveWord, MoveError> {
         let (role, origins, to, promotion) = match spelling {
@@ -42,7 +46,7 @@ impl State {
         }
     }
 
-    /// The legal moves of a `role` from `origins` to `to`, castling aside.
+    /// Returns the legal moves of a `role` from `origins` to `to`, except castling.
     #[inline]
     fn moves_to(
         &self,
@@ -80,7 +84,8 @@ impl State {
             .filter(|&word| self.keeps_king_safe(word))
     }
 
-    /// The only square from which a pawn could be pushed to the empty square `to`.
+    /// Returns the squares from which a pawn could be pushed to the empty square `to`: the one behind it and, if that
+    /// is empty, the origin of a double step.
     #[inline]
     fn pusher(&self, to: Square) -> Bitboard {
         let back = self.turn.fold_wb(-8, 8);
@@ -89,7 +94,8 @@ impl State {
         behind | double
     }
 
-    /// By the rules of Chess960, which hold in standard chess too.
+    /// Returns the castling move on this wing if it is legal. This applies the rules of Chess960, which hold in
+    /// standard chess too.
     fn castle(&self, wing: CastlingSide) -> Result<MoveWord, MoveError> {
         let color = self.turn;
         let king = self.planes.pieces(color.king()).first().ok_or(MoveError::Illegal)?;
@@ -114,7 +120,7 @@ impl State {
         .word())
     }
 
-    /// Castling written as the king's move: `e1g1`, or `e1h1` onto the rook.
+    /// Resolves castling that is written as a move of the king: `e1g1`, or `e1h1` onto the rook.
     #[cold]
     fn castle_by_squares(&self, origins: Bitboard, to: Square) -> Result<MoveWord, MoveError> {
         let king = origins.single_square().ok_or(MoveError::Illegal)?;

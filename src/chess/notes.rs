@@ -1,9 +1,13 @@
-//! Clocks, times and evaluations, as comments give them for a ply.
+//! The clocks, move times and evaluations that PGN comments give for a ply.
+//!
+//! Each value takes four bytes and reserves one bit pattern for "none", so a list of them can be cast to and from
+//! bytes. [`Sidecar`] names the kinds of optional data, and [`Sidecars`] says which of them a reader wants.
 
 use bytemuck::{Pod, Zeroable};
 use shakmaty::Color;
 
-/// What a game may have beside its moves. Each is stored apart, and read only when it is asked for.
+/// A kind of data that only some games have beside their moves. Each kind is stored separately, and is read only when
+/// it is asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sidecar {
     Clocks,
@@ -15,7 +19,7 @@ pub enum Sidecar {
 impl Sidecar {
     pub const ALL: [Sidecar; 4] = [Sidecar::Clocks, Sidecar::Evals, Sidecar::Annotations, Sidecar::Elapsed];
 
-    /// Also that of its part in a segment.
+    /// Returns the name of the sidecar, which is also the name of the part that stores it in a segment.
     pub fn name(self) -> &'static str {
         match self {
             Sidecar::Clocks => "clocks",
@@ -26,6 +30,7 @@ impl Sidecar {
     }
 }
 
+/// A set of [`Sidecar`] kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sidecars(u8);
 
@@ -55,7 +60,7 @@ impl From<Sidecar> for Sidecars {
     }
 }
 
-/// The mover's remaining time in milliseconds, or nothing.
+/// The mover's remaining time in milliseconds, or [`Clock::NONE`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Clock(u32);
@@ -76,7 +81,7 @@ impl Clock {
     }
 }
 
-/// The time that a comment says a move took, or nothing.
+/// The time that a comment says a move took, or [`Elapsed::NONE`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Elapsed(pub Clock);
@@ -85,7 +90,7 @@ impl Elapsed {
     pub const NONE: Elapsed = Elapsed(Clock::NONE);
 }
 
-/// An engine's verdict from White's side: centipawns, a mate, or nothing.
+/// An engine's evaluation from White's point of view: centipawns, a mate, or [`Eval::NONE`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Eval(i32);
@@ -95,7 +100,7 @@ const MATE: i32 = 1 << 30;
 
 impl Eval {
     pub const NONE: Eval = Eval(i32::MIN);
-    /// What a mate counts as where centipawns are compared.
+    /// The value of a mate where evaluations are compared in centipawns.
     pub const MATE_CENTIPAWNS: i32 = 100_000;
 
     pub fn from_centipawns(centipawns: i32) -> Eval {
@@ -110,17 +115,18 @@ impl Eval {
         (self.0.unsigned_abs() < MATE as u32).then_some(self.0)
     }
 
-    /// Moves to mate, negative where Black mates.
+    /// Returns the number of moves to mate, which is negative if Black mates, or `None` if this is not a mate.
     pub fn mate(self) -> Option<i32> {
         (self != Eval::NONE && self.centipawns().is_none()).then(|| self.0 - self.0.signum() * MATE)
     }
 
-    /// The column `eval_cp`. A mate in 0 has no sign to name the winner, so it has centipawns too.
+    /// Returns the value of the column `eval_cp`. A mate in 0 has no sign to name the winner, so it gets centipawns
+    /// too.
     pub fn centipawns_column(self) -> Option<i32> {
         if self.mate() == Some(0) { self.comparable() } else { self.centipawns() }
     }
 
-    /// Centipawns, with a mate as [`Eval::MATE_CENTIPAWNS`].
+    /// Returns the evaluation in centipawns, where a mate counts as [`Eval::MATE_CENTIPAWNS`] with the winner's sign.
     pub fn comparable(self) -> Option<i32> {
         self.centipawns().or_else(|| self.mate().map(|_| self.0.signum() * Eval::MATE_CENTIPAWNS))
     }

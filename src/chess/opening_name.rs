@@ -1,11 +1,15 @@
-//! The name that a game's tags give to its opening.
+//! Reads the name of a game's opening from its tags.
+//!
+//! Sources put the name in different tags: Opening, Variation and SubVariation, or the address in ECOUrl. Nothing here
+//! looks at the moves.
 
 use std::borrow::Cow;
 
 use super::{Eco, Tags};
 
 impl Tags {
-    /// The Opening tag; or else from the address of the opening's page, which is all that Chess.com gives.
+    /// Returns the Opening tag, or else the name in the address of the opening's page, which is all that Chess.com
+    /// gives.
     pub fn opening(&self) -> Option<Cow<'_, str>> {
         match self.known("Opening") {
             Some(name) => Some(name.into()),
@@ -13,7 +17,8 @@ impl Tags {
         }
     }
 
-    /// Returns that name with the tags Variation and SubVariation, in which weekly collections put the rest of it.
+    /// Returns the opening's name followed by the tags Variation and SubVariation, in which weekly collections put the
+    /// rest of it.
     pub fn opening_with_variation(&self) -> Option<String> {
         let variations: Vec<&str> =
             ["Variation", "SubVariation"].iter().filter_map(|name| self.known(name)).collect();
@@ -26,7 +31,8 @@ impl Tags {
     }
 }
 
-/// `.../openings/Sicilian-Defense-Old-Sicilian-Variation-3.Bc4-e6` has the words before the moves.
+/// Returns the words that precede the moves in an address such as
+/// `.../openings/Sicilian-Defense-Old-Sicilian-Variation-3.Bc4-e6`.
 fn name_in(url: &str) -> Option<String> {
     let page = url.split_once("/openings/")?.1.split(['/', '?', '#']).next()?;
     let before_moves = page.split("...").next()?;

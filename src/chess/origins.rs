@@ -1,23 +1,27 @@
-//! Where each piece began the game.
+//! Tracks the square on which each piece began the game.
+//!
+//! A start square identifies a piece through all its moves and a promotion. The table is updated at every ply of a
+//! replay, so it never clears a vacated square: only the entries of occupied squares are meaningful.
 
 use shakmaty::Square;
 
 use super::MoveWord;
 
-/// For each square, the first square of the last piece that has stood on it.
+/// A table that gives, for each square, the start square of the last piece that stood on it.
 pub struct Origins([Square; 64]);
 
 impl Origins {
     pub const AT_START: Origins = Origins(Square::ALL);
 
-    /// Of the piece that a move is about to take.
+    /// Returns the start square of the piece that a move captures, or `None` if it captures nothing. Call this before
+    /// [`Origins::play`].
     #[inline(always)]
     pub fn of_victim(&self, word: MoveWord) -> Option<Square> {
         // Captures come at random, so a branch would be mispredicted.
         std::hint::select_unpredictable(word.is_capture(), Some(self.0[word.victim_square() as usize]), None)
     }
 
-    /// Gives that of the piece that moves.
+    /// Plays a move, and returns the start square of the piece that moves.
     #[inline(always)]
     pub fn play(&mut self, word: MoveWord) -> Square {
         let [from, to] = word.ends();

@@ -1,4 +1,7 @@
 //! Performance ratings, and the ranking of games by their players' ratings.
+//!
+//! A [`Performance`] holds only sums, so partial results can be added in any order. The rating is computed from the
+//! sums at the end, by FIDE's table.
 
 use std::ops::AddAssign;
 
@@ -21,8 +24,8 @@ pub struct Performance {
 }
 
 impl Performance {
-    /// `half_points` are the player's, and are `None` if the game is not finished. A game without a
-    /// move is a forfeit.
+    /// Returns what one game contributes, which is nothing if the game does not count. `half_points` are the player's,
+    /// and are `None` if the game is not finished. A game without a move is a forfeit.
     #[inline]
     pub fn from_game(half_points: Option<u32>, opponent_rating: Option<i32>, has_moves: bool) -> Performance {
         match (half_points, opponent_rating) {

@@ -1,4 +1,8 @@
-//! Opening, middlegame and endgame.
+//! Divides a game into opening, middlegame and endgame.
+//!
+//! The endgame starts when at most six knights, bishops, rooks and queens remain. The middlegame starts once more than
+//! twenty half-moves have been played and a queen has left its home square, or with the endgame if that comes first. A
+//! game never returns to an earlier phase, so two ply numbers give the phase of every position.
 
 use std::ops::Range;
 
@@ -18,13 +22,15 @@ impl Keyword for Phase {
         &[(Phase::Opening, "opening"), (Phase::Middlegame, "middlegame"), (Phase::Endgame, "endgame")];
 }
 
-/// The first ply past the opening, and the first ply of the endgame. Phases only move forward.
+/// The first ply past the opening, and the first ply of the endgame. Either is [`Phases::NEVER`] if the game does not
+/// get that far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Phases {
     pub middlegame: u16,
     pub endgame: u16,
 }
 
+/// The endgame starts when at most this many knights, bishops, rooks and queens remain, of both sides together.
 const ENDGAME_OFFICERS: usize = 6;
 const OPENING_HALF_MOVES: u64 = 20;
 
@@ -66,7 +72,7 @@ impl Phases {
         }
     }
 
-    /// The plies of a phase. The range may run past the end of the game.
+    /// Returns the plies of a phase. The range may run past the end of the game.
     pub fn plies(self, phase: Phase) -> Range<usize> {
         let (middlegame, endgame) = (usize::from(self.middlegame), usize::from(self.endgame));
         match phase {
@@ -77,6 +83,8 @@ impl Phases {
     }
 }
 
+/// Returns the first ply at which a condition holds. `at_start` is its value at ply 0, and `after` gives its value
+/// after each move in turn.
 fn first_ply(words: &[MoveWord], at_start: bool, after: impl FnMut(&MoveWord) -> bool) -> Option<usize> {
     if at_start { Some(0) } else { words.iter().position(after).map(|moves_before| moves_before + 1) }
 }

@@ -1,4 +1,4 @@
-//! The kinds of piece.
+//! The twelve kinds of piece, with their indices, names and values.
 
 use shakmaty::{Color, Piece, Role};
 
@@ -13,7 +13,7 @@ pub const PIECES: [Piece; 12] = {
     pieces
 };
 
-/// The index of a piece in [`PIECES`].
+/// Returns the index of a piece in [`PIECES`].
 #[inline(always)]
 pub const fn piece_index(piece: Piece) -> usize {
     piece.role as usize - 1 + if piece.color.is_white() { 0 } else { 6 }
@@ -23,7 +23,7 @@ pub const fn role_name(role: Role) -> &'static str {
     ["pawn", "knight", "bishop", "rook", "queen", "king"][role as usize - 1]
 }
 
-/// The customary value in pawns. A king has none.
+/// Returns the customary value of a role in pawns. A king counts as 0.
 pub const fn role_value(role: Role) -> i64 {
     [1, 3, 3, 5, 9, 0][role as usize - 1]
 }

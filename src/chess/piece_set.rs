@@ -1,4 +1,7 @@
 //! Sets of piece kinds, such as "white knights and bishops".
+//!
+//! A query names such a set wherever it asks what stands on a square, what moves or what is captured. The empty square
+//! is a member like any piece, so the complement of a set is a set too.
 
 use std::ops::{BitAnd, BitOr, Not};
 
@@ -49,7 +52,7 @@ impl PieceSet {
         kinds.filter(|&kinds| kinds != PieceSet::NONE).ok_or_else(|| NotPieceLetters(letters.to_owned()))
     }
 
-    /// The squares of a board that hold one of these.
+    /// Returns the squares of a board whose content is in this set.
     #[inline(always)]
     pub fn squares(self, planes: &Planes) -> Bitboard {
         let mut squares = if self.has_empty_square() { !planes.occupied() } else { Bitboard::EMPTY };
@@ -61,6 +64,7 @@ impl PieceSet {
         squares
     }
 
+    /// Returns the set as a mask in which bit `c` stands for the piece code `c`.
     pub const fn codes(self) -> u16 {
         self.0
     }

@@ -1,4 +1,7 @@
-//! A board as four bit planes: one 256-bit register.
+//! A board as four bit planes, which fit one 256-bit register.
+//!
+//! Each square has a four-bit piece code, and each plane is the bitboard of one bit of that code. An empty square is 0
+//! in every plane. So a move changes a board by one XOR, and the bitboard of any piece takes a few bitwise operations.
 
 use std::ops::{BitXor, BitXorAssign};
 
@@ -6,11 +9,13 @@ use shakmaty::{Bitboard, Board, ByColor, ByRole, Color, Piece, Role, Square, att
 
 use super::role_value;
 
-/// Bit `s` of plane `i` is bit `i` of the [code](Planes::code) of the piece on square `s`.
+/// The placement of the pieces. Bit `s` of plane `i` is bit `i` of the [code](Planes::code) of the piece on square `s`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(C, align(32))]
 pub struct Planes(pub [u64; 4]);
 
+// These are the indices of the planes. `STEPPER` holds pawns, knights and kings. `DIAGONAL` holds bishops, queens and
+// knights, and `STRAIGHT` holds rooks, queens and kings.
 const STEPPER: usize = 0;
 const DIAGONAL: usize = 1;
 const STRAIGHT: usize = 2;
@@ -20,15 +25,15 @@ impl Planes {
     pub const EMPTY: Planes = Planes([0; 4]);
     pub const INITIAL: Planes = Planes::of(&Board::new());
 
-    /// The four bits of a piece; 0 is an empty square. A queen is a bishop and a rook at once,
-    /// so each family of sliders is two planes.
+    /// Returns the four-bit code of a piece; 0 is an empty square. A queen has the bits of both a bishop and a rook, so
+    /// two planes suffice to find the diagonal sliders, or the straight ones.
     #[inline(always)]
     pub const fn code(piece: Piece) -> u8 {
         const ROLE_CODES: [u8; 7] = [0, 0b001, 0b011, 0b010, 0b100, 0b110, 0b101];
         ROLE_CODES[piece.role as usize] | if piece.color.is_black() { 1 << BLACK } else { 0 }
     }
 
-    /// A board with nothing but `piece` on the squares of `squares`.
+    /// Returns a board with `piece` on each of `squares`, and nothing else.
     #[inline(always)]
     pub const fn only(piece: Piece, squares: u64) -> Planes {
         let code = Planes::code(piece) as u64;
@@ -55,7 +60,7 @@ impl Planes {
         Planes([a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2], a[3] ^ b[3]])
     }
 
-    /// The board with this square empty.
+    /// Returns the board with this square emptied.
     #[inline(always)]
     #[must_use]
     pub fn without(self, square: Square) -> Planes {
@@ -84,7 +89,7 @@ impl Planes {
         self.role(piece.role) & (self.0[BLACK] ^ piece.color.fold_wb(!0, 0))
     }
 
-    /// The squares that have this [code](Planes::code).
+    /// Returns the squares that have this [code](Planes::code).
     #[inline(always)]
     pub fn with_code(&self, code: u8) -> Bitboard {
         let agrees = |plane: usize| self.0[plane] ^ u64::from(code >> plane & 1).wrapping_sub(1);
@@ -105,13 +110,14 @@ impl Planes {
         self.role_at(square).map(|role| role.of(color))
     }
 
-    /// The bishops and queens on `diagonal`, and the rooks and queens on `straight`.
+    /// Returns the bishops and queens on the squares `diagonal`, and the rooks and queens on the squares `straight`, of
+    /// both sides.
     #[inline(always)]
     pub fn sliders(&self, diagonal: u64, straight: u64) -> Bitboard {
         Bitboard((diagonal & self.0[DIAGONAL] | straight & self.0[STRAIGHT]) & !self.0[STEPPER])
     }
 
-    /// The pieces of `attacker` that attack `square`.
+    /// Returns the pieces of `attacker` that attack `square`.
     #[inline(always)]
     pub fn attackers(&self, square: Square, attacker: Color) -> Bitboard {
         let occupied = self.occupied();
@@ -130,7 +136,7 @@ impl Planes {
         king.is_some_and(|king| self.attackers(king, !color).any())
     }
 
-    /// Whether the two are the same but for one piece, which stands elsewhere.
+    /// Returns whether the two boards are the same except that one piece stands on another square.
     #[inline(always)]
     pub fn differs_by_a_step(&self, other: &Planes) -> bool {
         let squares = self.occupied() ^ other.occupied();
@@ -140,7 +146,7 @@ impl Planes {
         is_one_piece & (squares.count() == 2) & (self.occupied().count() == other.occupied().count())
     }
 
-    /// A number of so many bits, which few other boards share.
+    /// Returns a fast hash of the board that is `bits` bits wide. Different boards may collide.
     #[inline(always)]
     pub fn quick_hash(&self, bits: u32) -> usize {
         let [a, b, c, d] = self.0;
@@ -148,12 +154,12 @@ impl Planes {
         (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - bits)) as usize
     }
 
-    /// How many knights, bishops, rooks and queens stand on the board.
+    /// Counts the officers of both sides: the knights, bishops, rooks and queens.
     pub fn officers(&self) -> usize {
         (self.occupied() & !self.role(Role::Pawn) & !self.role(Role::King)).count()
     }
 
-    /// White's material minus Black's, in pawns.
+    /// Returns White's material minus Black's, in pawns.
     pub fn material_balance(&self) -> i32 {
         let worth = |color| {
             Role::ALL
@@ -164,7 +170,7 @@ impl Planes {
         worth(Color::White) - worth(Color::Black)
     }
 
-    /// The same board for shakmaty. Squares with a code that names no piece are empty.
+    /// Converts the board to shakmaty's type. Squares with a code that names no piece become empty.
     pub fn to_board(self) -> Board {
         let by_role = ByRole::new_with(|role| self.role(role));
         let occupied = by_role.iter().fold(Bitboard::EMPTY, |all, &set| all | set);

@@ -11,7 +11,8 @@ use super::{Date, GameId, Tags};
 
 const SECONDS_A_DAY: u32 = 24 * 60 * 60;
 
-/// A game's place in time. An earlier game is less. In each field, an unknown value is less than any known one.
+/// A key that sorts games by when they were played. An earlier game is less. In each field, an unknown value is less
+/// than any known one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PlayOrder {
     pub date: Date,
@@ -34,7 +35,7 @@ impl fmt::Display for PlayOrder {
     }
 }
 
-/// When a game began on its date.
+/// The time at which a game began, relative to its date.
 ///
 /// It is 0 if that is unknown, and else 1 plus the seconds since the start of the day before the
 /// game's date. It starts a day early because a time in UTC can lie on either side of a local date.
@@ -114,7 +115,7 @@ impl Round {
         self.0.into_iter().fold(0, |packed, number| packed << 20 | u64::from(number))
     }
 
-    /// Whether no number that both have differs. So round 4 may be round 4.12.
+    /// Returns whether the rounds agree in every number that both have. So round 4 may be round 4.12.
     pub fn may_equal(self, other: Round) -> bool {
         self.0.into_iter().zip(other.0).all(|(own, others)| own == 0 || others == 0 || own == others)
     }

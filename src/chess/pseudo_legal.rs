@@ -1,4 +1,7 @@
-//! Moves that follow the pieces' rules, whether or not they leave the king attacked.
+//! Generates pseudo-legal moves: those that follow the pieces' rules, whether or not they leave the king attacked.
+//!
+//! Measures of mobility count such moves for both sides, which a generator of legal moves cannot do for the side that
+//! is not to move.
 
 use shakmaty::{Bitboard, CastlingSide, Piece, Rank, Role, Square, attacks};
 
@@ -6,7 +9,8 @@ use super::geometry::forward;
 use super::{MoveParts, Special, Spelling, State};
 
 impl State {
-    /// Where a piece of either side could move, castling aside.
+    /// Returns the squares to which a piece of either side could move, except by castling. En passant counts only for
+    /// the side to move, and only if some pawn can legally capture that way.
     #[inline(always)]
     pub fn pseudo_legal_targets(&self, piece: Piece, from: Square) -> Bitboard {
         let (color, occupied) = (piece.color, self.planes.occupied());
@@ -26,7 +30,8 @@ impl State {
         push | double | en_passant | (attacked & self.planes.side(!color))
     }
 
-    /// Those of the side to move. Castling and en passant count only where they are legal.
+    /// Returns the pseudo-legal moves of the side to move. Castling and en passant count only in positions where they
+    /// are legal.
     pub fn pseudo_legal_moves(&self) -> Vec<MoveParts> {
         let castlings =
             CastlingSide::ALL.into_iter().filter_map(|wing| self.find(Spelling::Castle(wing)).ok()?.parts());

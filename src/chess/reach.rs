@@ -1,11 +1,15 @@
-//! What pieces can reach, in tables that are small enough to stay in the cache.
+//! Tests of attacks and checks that use only small tables.
+//!
+//! The usual lookup of sliding attacks needs tables too large to stay in the cache. These functions first find the
+//! pieces that would reach a square on an empty board, and then test that the squares between are empty. Few pieces
+//! pass the first step, so the second is cheap.
 
 use shakmaty::{Bitboard, Color, Piece, Rank, Role, Square, attacks};
 
 use super::{PIECES, Planes, piece_index};
 
-/// Where a piece could come from on an empty board: by piece, whether it captures, and target.
-/// A pawn's promotions are left out.
+/// The squares from which a piece could reach a target on an empty board. The indices are the piece, whether it
+/// captures, and the target. A pawn's promotions are left out.
 static ORIGINS: [[[u64; 64]; 2]; 12] = {
     let mut origins = [[[0; 64]; 2]; 12];
     let mut index = 0;
@@ -29,8 +33,8 @@ static ORIGINS: [[[u64; 64]; 2]; 12] = {
     origins
 };
 
-/// The squares between two on a line, moved so that the lower of those is square 0. It is indexed by how
-/// many ranks and files lie from that to the other, which keeps it small.
+/// The squares between two squares on a line, shifted so that the lower of the two is square 0. The index is the
+/// [`distance`] in ranks and files from the lower square to the higher, which keeps the table small.
 static BETWEEN: [u64; 128] = {
     let mut between = [0; 128];
     let mut index = 0;
@@ -44,26 +48,28 @@ static BETWEEN: [u64; 128] = {
     between
 };
 
-/// On a board of sixteen files, where each pair of steps along rank and file has a number of its own.
+/// Returns the difference of two squares on a 0x88 board. With sixteen files, each offset in ranks and files has a
+/// number of its own.
 #[inline(always)]
 const fn distance(low: Square, high: Square) -> usize {
     let (low, high) = (low as usize, high as usize);
     (high + (high & 56) - low - (low & 56)) % 128
 }
 
-/// From where a piece could come to `to` on an empty board. A pawn's promotions are left out.
+/// Returns the squares from which a piece could reach `to` on an empty board. A pawn's promotions are left out.
 #[inline(always)]
 pub fn origins(piece: Piece, captures: bool, to: Square) -> Bitboard {
     Bitboard(ORIGINS[piece_index(piece)][usize::from(captures)][to as usize])
 }
 
+/// Returns whether no occupied square lies between two squares. That is always so if they are not on one line.
 #[inline(always)]
 pub fn is_clear(from: Square, to: Square, occupied: Bitboard) -> bool {
     let (low, high) = (from.min(to), from.max(to));
     occupied.0 >> low as u32 & BETWEEN[distance(low, high)] == 0
 }
 
-/// From where each kind of piece could take a king on an empty board.
+/// The squares from which each kind of enemy piece would attack a king on an empty board.
 pub struct Threats {
     pub pawn: Bitboard,
     pub knight: Bitboard,
@@ -86,8 +92,8 @@ impl Threats {
     }
 }
 
-/// Whether one of the pieces that would attack `target` on an empty board has nothing in its way. They are
-/// seldom more than one, and that one is tried without a branch.
+/// Returns whether any piece of `aligned` has nothing in its way to `target`. `aligned` holds pieces that would attack
+/// `target` on an empty board. There is seldom more than one, so the first is tested without a branch.
 #[inline(always)]
 pub fn any_is_clear(aligned: Bitboard, target: Square, occupied: Bitboard) -> bool {
     let first = Square::new(aligned.0.trailing_zeros() % 64);
@@ -96,7 +102,8 @@ pub fn any_is_clear(aligned: Bitboard, target: Square, occupied: Bitboard) -> bo
         | others.into_iter().any(|from| is_clear(from, target, occupied))
 }
 
-/// [`Planes::in_check`] without the large tables of sliding attacks.
+/// Returns whether this side is in check, as [`Planes::in_check`] does, but without the large tables of sliding
+/// attacks.
 #[inline(always)]
 pub fn is_checked(planes: &Planes, color: Color) -> bool {
     let Some(king) = planes.pieces(color.king()).first() else { return false };

@@ -1,4 +1,8 @@
-//! A position in the form in which written moves are quickest to find.
+//! A board that is optimized for resolving the moves of a PGN.
+//!
+//! Reading a game spends much of its time on finding which piece a SAN move means. [`ReadingBoard`] keeps both
+//! bitboards and a mailbox array, and resolves and plays an ordinary move with few branches. For any other move, the
+//! caller builds a [`State`] and asks [`State::find`].
 
 use std::hint::select_unpredictable;
 
@@ -7,16 +11,20 @@ use shakmaty::{Bitboard, ByColor, Color, Piece, Role, Square};
 use super::reach::{Threats, any_is_clear, is_clear, origins};
 use super::{MoveParts, MoveWord, PIECES, Planes, Special, State};
 
+/// A position that is updated move by move while a game is read.
 pub struct ReadingBoard {
-    /// By role, of both sides. The first takes what a move without a capture removes.
+    /// The pieces of both sides, indexed by `Role as usize`. Index 0 is a dummy from which a non-capture removes its
+    /// "victim", so that no branch is needed.
     roles: [Bitboard; 7],
-    /// Of the side to move, and of the other.
+    /// The pieces of the side to move. `theirs` holds those of the other side.
     ours: Bitboard,
     theirs: Bitboard,
     on_square: [Option<Role>; 64],
     turn: Color,
-    /// The rest of the state follows from these.
+    /// The start position. The castling rights, the en passant square and the move number are derived from it and from
+    /// the next three fields.
     start: State,
+    /// The squares that any move has left or entered.
     touched: Bitboard,
     last_move: MoveWord,
     moves: u32,
@@ -50,7 +58,7 @@ impl ReadingBoard {
         self.start.move_number.saturating_add((self.moves + self.start.turn.fold_wb(0, 1)) / 2)
     }
 
-    /// Without its half-move clock.
+    /// Builds the current position. Its half-move clock is always 0, as the board does not track it.
     pub fn state(&self) -> State {
         let sides = ByColor::new_with(|color| if color == self.turn { self.ours } else { self.theirs });
         let only =
@@ -71,9 +79,11 @@ impl ReadingBoard {
         }
     }
 
-    /// Plays the one legal move that fits, if it is no promotion, en passant or castling, and has
-    /// no rival. Otherwise nothing changes, and [`State::find`] has the answer. Which piece moves,
-    /// and whether it captures, cannot be predicted, so there is no branch on either.
+    /// Plays the one legal move of a `role` from a square of `allowed` to `to`, and returns it.
+    ///
+    /// Returns `None` and changes nothing if the move is illegal, is a promotion, en passant or castling, or if a
+    /// second piece also has a clear way to `to`. Then [`State::find`] has the answer. Which piece moves, and whether
+    /// it captures, cannot be predicted, so there is no branch on either.
     #[inline(always)]
     pub fn play_plain(&mut self, role: Role, allowed: Bitboard, to: Square) -> Option<MoveWord> {
         let (color, occupied, captured) = (self.turn, self.ours | self.theirs, self.on_square[to as usize]);
@@ -102,7 +112,7 @@ impl ReadingBoard {
         Some(word)
     }
 
-    /// The other side's pieces that would attack our king there, were nothing between.
+    /// Returns the opponent's pieces that would attack our king on the square `king` if nothing stood between.
     #[inline(always)]
     fn aligned_with(&self, king: Square) -> Bitboard {
         let [_, pawns, knights, bishops, rooks, queens, kings] = self.roles;
@@ -116,7 +126,7 @@ impl ReadingBoard {
     pub fn play(&mut self, word: MoveWord) {
         let Some(parts) = word.parts() else { return };
         if let Some(wing) = parts.wing() {
-            // In Chess960 either may land where the other stood.
+            // In Chess960 the king may land where the rook stood, or the reverse, so the rook is lifted first.
             self.lift(Role::Rook, parts.to);
             self.shift(Role::King, parts.from, Role::King, parts.target());
             self.put(Role::Rook, wing.rook_to(parts.color));

@@ -1,4 +1,7 @@
-//! The identity of each piece through a game.
+//! Gives each piece an identity that lasts through a game.
+//!
+//! A piece is known by its kind and square in the start position, and keeps that identity when it moves or promotes. So
+//! output can tell one knight from the other.
 
 use std::fmt;
 
@@ -6,7 +9,7 @@ use shakmaty::{Piece, Square};
 
 use super::{MoveWord, Planes};
 
-/// A piece by what it was, and where, at the start. It displays as `wN_g1`.
+/// The identity of a piece: its kind and its square in the start position. It displays as `wN_g1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PieceId {
     pub piece: Piece,
@@ -19,7 +22,7 @@ impl fmt::Display for PieceId {
     }
 }
 
-/// Who stands on each square.
+/// The identity of the piece on each square of the current position.
 #[derive(Clone, Copy)]
 pub struct PieceIds([Option<PieceId>; 64]);
 
@@ -32,7 +35,7 @@ impl PieceIds {
         self.0[square as usize]
     }
 
-    /// Empty for an empty square.
+    /// Returns the identity of the piece on a square as text, which is empty for an empty square.
     pub fn name_at(&self, square: Square) -> String {
         self.at(square).map(|id| id.to_string()).unwrap_or_default()
     }
@@ -40,7 +43,7 @@ impl PieceIds {
     pub fn play(&mut self, word: MoveWord) {
         let Some(parts) = word.parts() else { return };
         let mover = self.0[parts.from as usize].take();
-        // What is captured, or the rook that castles.
+        // This is the captured piece, if any, or the rook that castles.
         let other = self.0[parts.victim_square() as usize].take();
         if let Some(wing) = parts.wing() {
             self.0[wing.rook_to(parts.color) as usize] = other;

@@ -1,6 +1,10 @@
-//! The numbering of routes: where a piece goes, seen from White's side. It is part of the format.
+//! Numbers the routes, which make up the low twelve bits of a move word.
 //!
-//! Plain routes come first, by role, origin and target; then promotions, en passant and castling.
+//! A route is a move's role, origin, target and special kind, seen from White's side. It has no colour and no captured
+//! piece, so all routes fit in 4,096 numbers. Plain routes come first, ordered by role, origin and target; then come
+//! promotions, en passant and castling. So a class of moves is a range of numbers.
+//!
+//! The numbering is part of the corpus format, and must not change.
 
 use std::ops::Range;
 
@@ -8,6 +12,7 @@ use shakmaty::{Bitboard, Color, Role, Square, attacks};
 
 pub const COUNT: usize = 1 << 12;
 
+/// What a move does besides moving one piece and capturing on its target. A move with `Special::None` is called plain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Special {
     None,
@@ -20,12 +25,12 @@ pub enum Special {
 pub struct Route {
     pub role: Role,
     pub from: Square,
-    /// For castling, the rook's square.
+    /// The target square or, for castling, the rook's square.
     pub to: Square,
     pub special: Special,
 }
 
-/// The plain routes of one role from one square.
+/// The plain routes of one role from one square. They are numbered from `first` on, in the order of their targets.
 #[derive(Clone, Copy)]
 struct Fan {
     first: u16,
@@ -40,13 +45,13 @@ pub const CASTLING: u16 = EN_PASSANT + 8 * 2;
 /// The numbers of promotions, en passant and castling.
 pub const SPECIAL: Range<u16> = PLAIN..COUNT as u16;
 
-/// The numbers of a role's plain routes.
+/// Returns the numbers of a role's plain routes.
 pub const fn plain(role: Role) -> Range<u16> {
     let index = role as usize - 1;
     FANS[index][0].first..if index < 5 { FANS[index + 1][0].first } else { PLAIN }
 }
 
-/// Of the route in the low bits of a move word.
+/// Returns whether the route in the low bits of a move word is a promotion.
 #[inline(always)]
 pub fn is_promotion(word: u16) -> bool {
     (PROMOTIONS..EN_PASSANT).contains(&(word % COUNT as u16))
@@ -71,6 +76,7 @@ pub fn is_castling(word: u16) -> bool {
     word % COUNT as u16 >= CASTLING
 }
 
+/// Returns the targets of a white piece's plain moves from a square on an empty board.
 const fn targets(role: Role, from: Square) -> u64 {
     let here = 1u64 << from as u32;
     let captures = attacks::attacks(from, role.of(Color::White), Bitboard::EMPTY).0;
@@ -95,7 +101,7 @@ static FANS: [[Fan; 64]; 6] = {
     fans
 };
 
-/// Every route at its number. Some numbers name none.
+/// Every route, indexed by its number. An unused number has `None`.
 pub static ROUTES: [Option<Route>; COUNT] = {
     const fn add(routes: &mut [Option<Route>; COUNT], role: Role, from: usize, to: usize, special: Special) {
         let route = Route { role, from: Square::ALL[from], to: Square::ALL[to], special };
@@ -133,7 +139,8 @@ pub static ROUTES: [Option<Route>; COUNT] = {
 };
 
 impl Route {
-    /// Meaningful only for a route that exists; any other gets the number of a different one.
+    /// Returns the number of this route. The result is meaningful only for a route that exists; any other gets the
+    /// number of a different route.
     #[inline(always)]
     pub const fn number(self) -> u16 {
         let (from_file, to_file) = (self.from as u16 % 8, self.to as u16 % 8);

@@ -1,4 +1,8 @@
-//! SAN for many moves. Unless the mover has a twin on a line with its target, the word alone gives the text.
+//! A precomputed table of SAN, for writing many moves.
+//!
+//! The SAN of a move depends on the board only if another piece of the mover's kind might reach the same target. The
+//! table tests for that with one mask, and in the common case returns the stored text. The result always equals that of
+//! [`MoveText::san`].
 
 use std::sync::LazyLock;
 
@@ -7,17 +11,17 @@ use shakmaty::{Bitboard, Role};
 use super::reach::origins;
 use super::{MoveParts, MoveText, MoveWord, Planes};
 
-/// For each move, but for what it takes.
+/// The SAN of every move, indexed by [`MoveWord::quiet_index`].
 pub struct SanTable(Vec<Spellings>);
 
 #[derive(Default)]
 #[repr(align(32))]
 struct Spellings {
-    /// Without a capture, and with one.
+    /// The text of the move without a capture, and its text with one.
     texts: [MoveText; 2],
-    /// Of the mover; 0 for a word that names no move.
+    /// The piece code of the mover, or 0 for a word that names no move.
     code: u8,
-    /// From where another piece of its kind might reach the target.
+    /// The squares from which another piece of the mover's kind might reach the target.
     twins: Bitboard,
 }
 
@@ -33,7 +37,7 @@ impl SanTable {
         &TABLE
     }
 
-    /// Like [`MoveText::san`]. `None` for a word that names no move.
+    /// Returns the same text as [`MoveText::san`], or `None` for a word that names no move.
     #[inline(always)]
     pub fn san(&self, before: &Planes, word: MoveWord, suffix: Option<u8>) -> Option<MoveText> {
         let spellings = &self.0[word.quiet_index()];

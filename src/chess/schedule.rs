@@ -1,24 +1,28 @@
-//! A whole time control: how a player's clock is filled in the course of a game.
+//! A whole time control, with all its periods, increments and delay.
+//!
+//! A game's header keeps only the first period, as a [`TimeControl`]. A [`Schedule`] says how a player's clock is
+//! filled throughout the game, which is needed to explain its clock readings.
 
 use super::{Speed, TimeControl};
 
+/// One period of a time control, such as 40 moves in 90 minutes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Period {
-    /// `None` if it lasts to the end of the game.
+    /// The number of moves in the period, or `None` if it lasts to the end of the game.
     pub moves: Option<u32>,
     pub seconds: f64,
-    /// Seconds added after each move.
+    /// The seconds that are added after each move.
     pub increment: f64,
 }
 
-/// The last period is repeated for as long as the game lasts.
+/// The periods of a time control. The last period is repeated for as long as the game lasts.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Schedule {
     pub first: Period,
     pub later: Vec<Period>,
     /// The seconds of each move that the clock does not count.
     pub delay: f64,
-    /// The periods do not account for all that the clock gains, as with a sandclock.
+    /// Whether the clock gains time that the periods do not account for, as with a sandclock.
     pub is_partial: bool,
 }
 
@@ -33,20 +37,20 @@ impl Schedule {
         }
     }
 
-    /// `None` if the numbers are too large for a header.
+    /// Returns the first period in whole seconds, or `None` if its numbers are too large for a header.
     pub fn time_control(&self) -> Option<TimeControl> {
         let Period { seconds, increment, .. } = self.first;
         let fits = seconds.max(increment) <= f64::from(i32::MAX);
         fits.then_some(TimeControl { base: seconds as i32, increment: increment as i32 })
     }
 
-    /// Without end.
+    /// Returns the periods in order. The iterator never ends, as it repeats the last period.
     pub fn periods(&self) -> impl Iterator<Item = Period> {
         let last = self.later.last().copied().unwrap_or(self.first);
         [self.first].into_iter().chain(self.later.iter().copied()).chain(std::iter::repeat(last))
     }
 
-    /// The most seconds that a clock can show after so many moves of its player.
+    /// Returns the most seconds that a clock can show after its player has made `moves` moves.
     pub fn most_after(&self, mut moves: u32) -> f64 {
         let mut seconds = 0.0;
         for period in self.periods() {

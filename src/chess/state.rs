@@ -1,4 +1,8 @@
 //! A whole position: the board and the rest of a FEN.
+//!
+//! Replay updates a [`State`] at every ply, so it is a small `Copy` type that plays a move without checking it.
+//! Legality is checked once, when a FEN or a move is read. For anything that needs legal moves, a state converts to
+//! shakmaty's [`Chess`].
 
 use std::num::NonZeroU32;
 
@@ -14,13 +18,14 @@ use crate::error::Invalid;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("bad FEN {fen:?}: {reason}")]
 pub struct FenError {
-    /// The start of it.
+    /// The rejected text, cut to at most 100 bytes.
     fen: String,
     reason: String,
 }
 
 impl Invalid for FenError {}
 
+/// A position with its side to move, castling rights, en passant square and move counters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct State {
     pub planes: Planes,
@@ -33,7 +38,8 @@ pub struct State {
     pub move_number: u32,
 }
 
-/// Keeps the counters within the signed columns that show them, however long the game.
+/// The limit on the move counters of a position that is read. It keeps them within the signed columns that show them,
+/// however long the game.
 const MAX_COUNTER: u32 = 1_000_000_000;
 
 impl State {
@@ -70,7 +76,7 @@ impl State {
         }
     }
 
-    /// The position for shakmaty, if it is a legal one.
+    /// Converts the position to shakmaty's type, or returns `None` if it is not legal.
     pub fn to_chess(self) -> Option<Chess> {
         lenient(self.setup(self.passed)).ok()
     }
@@ -80,12 +86,12 @@ impl State {
         fen.unwrap_or_else(|lossy| lossy.ignore()).to_string()
     }
 
-    /// The first four fields of the FEN.
+    /// Returns the first four fields of the FEN.
     pub fn epd(&self) -> String {
         self.fen().split(' ').take(4).collect::<Vec<_>>().join(" ")
     }
 
-    /// The castling field of a FEN, with file letters where the rook is not in a corner.
+    /// Returns the castling field of a FEN, with a file letter for each rook that is not in a corner.
     pub fn castling_text(rooks: Bitboard) -> String {
         let mut text = String::new();
         for color in Color::ALL {
@@ -114,7 +120,7 @@ impl State {
         text.chars().filter(|&letter| letter != '-').map(rook).collect()
     }
 
-    /// The square on which an en passant capture is legal.
+    /// Returns the en passant square, but only if a capture on it is legal.
     #[inline]
     pub fn en_passant(&self) -> Option<Square> {
         let (to, color) = (self.passed?, self.turn);
@@ -130,7 +136,7 @@ impl State {
         !(self.planes ^ *word.delta()).in_check(self.turn)
     }
 
-    /// Whether the two count as one position for the rule of repetition.
+    /// Returns whether the two count as one position for the rule of repetition.
     pub fn repeats(&self, other: &State) -> bool {
         (self.planes, self.turn, self.castling) == (other.planes, other.turn, other.castling)
             && self.en_passant() == other.en_passant()
@@ -159,14 +165,14 @@ impl State {
         self
     }
 
-    /// The rook with which the side may still castle on that wing.
+    /// Returns the rook with which a side may still castle on a wing.
     #[inline]
     pub fn castling_rook(&self, color: Color, wing: CastlingSide) -> Option<Square> {
         let king = self.planes.pieces(color.king()).first()?;
         (self.castling & color.backrank()).into_iter().find(|&rook| (rook > king) == wing.is_king_side())
     }
 
-    /// Whether its castling rights are ones that standard chess cannot have.
+    /// Returns whether the position has castling rights that standard chess cannot have.
     pub fn needs_chess960(&self) -> bool {
         let king_is_away = |color: Color| {
             (self.castling & color.backrank()).any()
@@ -175,7 +181,7 @@ impl State {
         !self.castling.is_subset(Bitboard::CORNERS) || Color::ALL.into_iter().any(king_is_away)
     }
 
-    /// Half-moves since White's first move, by the position's own move number.
+    /// Returns the number of half-moves since the start of a game, as the position's own move number gives it.
     pub fn half_moves_played(&self) -> u64 {
         u64::from(self.move_number.saturating_sub(1)) * 2 + self.turn.fold_wb(0, 1)
     }
@@ -193,7 +199,7 @@ impl State {
     }
 }
 
-/// Composed positions need not be reachable, only playable.
+/// Validates a setup leniently, because a composed position need not be reachable, only playable.
 fn lenient(setup: Setup) -> Result<Chess, PositionErrorKinds> {
     setup
         .position(CastlingMode::Chess960)

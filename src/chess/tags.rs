@@ -1,4 +1,8 @@
 //! The tag pairs of a game.
+//!
+//! Every game that is read has its tags set and looked up many times. So [`Tags`] keeps all names and values in one
+//! string, and most lookups of an absent name end at a 64-bit Bloom filter. The string only grows: a replaced or
+//! removed value stays in it.
 
 use std::fmt::Display;
 use std::ops::Range;
@@ -8,11 +12,13 @@ use std::ops::Range;
 pub struct Tags {
     text: String,
     pairs: Vec<Pair>,
-    /// The [bits](NameKey::bit) of all names that have been set. Most of the names that are asked for are absent.
+    /// A Bloom filter with the [bit](NameKey::bit) of each name that has been set. Most of the names that are asked for
+    /// are absent.
     seen: u64,
 }
 
-/// Places in the text, where the value follows the name. No game, and no row of a Parquet file, has 4 GiB.
+/// The byte offsets of one tag in the text, where the value directly follows the name. A `u32` suffices, as no game and
+/// no row of a Parquet file has 4 GiB.
 #[derive(Clone, Debug)]
 struct Pair {
     key: NameKey,
@@ -33,7 +39,7 @@ impl Pair {
     }
 }
 
-/// Equal for equal names, and for few others, so that a search compares little text.
+/// A fingerprint of a name that ignores letter case. Few different names share one, so a search compares little text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct NameKey([u8; 4]);
 
@@ -77,13 +83,13 @@ impl Tags {
         self.index(name).map(|index| &self.text[self.pairs[index].value()])
     }
 
-    /// The value, unless it is one of PGN's ways to say "unknown".
+    /// Returns the value of a tag, unless it is empty or `?`, which are PGN's ways to say "unknown".
     #[inline(always)]
     pub fn known(&self, name: &str) -> Option<&str> {
         self.get(name).filter(|value| !matches!(*value, "" | "?"))
     }
 
-    /// Adds a tag; or gives a present one a new value, and returns the old.
+    /// Adds a tag, or replaces the value of one that is present. Returns the old value, if there was one.
     pub fn set(&mut self, name: &str, value: &str) -> Option<&str> {
         let index = self.index(name);
         let start = self.text.len() as u32;
@@ -116,6 +122,7 @@ impl Tags {
         self.pairs.iter().map(|pair| (&self.text[pair.name()], &self.text[pair.value()]))
     }
 
+    /// Returns the size of the text in bytes, including replaced and removed tags.
     pub fn bytes(&self) -> usize {
         self.text.len()
     }

@@ -1,4 +1,8 @@
-//! The time that each move took, from the clocks. Where that cannot be known, there is no value.
+//! Computes the time that each move took from the clock readings.
+//!
+//! The difference of two readings is not enough, as a clock also gains increments and the time of new periods, and may
+//! have a delay. [`Timing`] corrects for these by the game's time control. Where the time of a move cannot be known,
+//! the result has no value rather than a guess.
 
 use shakmaty::Position;
 
@@ -9,7 +13,7 @@ use super::{GameMoves, Schedule};
 pub enum Timing {
     /// No time control is given.
     Unstated,
-    /// One is given by which the clocks cannot be explained, such as days for each move.
+    /// A time control is given, but it cannot explain the clocks, as with days for each move.
     Opaque,
     Scheduled(Schedule),
     /// A game played on Lichess. In a tournament, a player may go berserk.
@@ -24,11 +28,12 @@ pub enum Timing {
 /// If it does so more often than this, it has an increment that they do not give.
 const UNEXPLAINED_GAINS: usize = 2;
 
-/// One move of a player, in milliseconds.
+/// One move of a player, with its time.
 #[derive(Clone, Copy)]
 struct Turn {
     ply: usize,
-    /// What the clock lost, and at last what the move took.
+    /// The time in milliseconds, or `None` if it is unknown. It starts as what the clock lost, and the corrections turn
+    /// it into what the move took.
     spent: Option<i64>,
 }
 
@@ -43,7 +48,7 @@ impl Turn {
 }
 
 impl Timing {
-    /// For each ply, the seconds that the move to it took.
+    /// Returns, for each ply, the seconds that the move to it took, or `None` where that cannot be known.
     pub fn seconds_spent(&self, score: GameMoves<'_>) -> Vec<Option<f64>> {
         let mut sides = [1, 2].map(|first_ply| turns(score, first_ply));
         let mut is_explained = true;
@@ -75,7 +80,7 @@ impl Timing {
     }
 }
 
-/// The moves of the player who made the one to `first_ply`, by the clock alone.
+/// Returns the moves of the player who moved to `first_ply`, each with the time that the clock lost.
 fn turns(score: GameMoves<'_>, first_ply: usize) -> Vec<Turn> {
     let lost = |ply: usize| {
         let (before, after) = (score.clock_at(ply.checked_sub(2)?).millis()?, score.clock_at(ply).millis()?);
@@ -84,8 +89,9 @@ fn turns(score: GameMoves<'_>, first_ply: usize) -> Vec<Turn> {
     (first_ply..score.positions()).step_by(2).map(|ply| Turn { ply, spent: lost(ply) }).collect()
 }
 
+/// Corrects one player's times for the increments, and for the time that each new period adds.
 fn add_scheduled_time(schedule: &Schedule, turns: &mut [Turn]) {
-    // The index of each period's last move, and what the next period brings.
+    // Each entry has the index of a period's last move, and the seconds that the next period adds.
     let mut additions = Vec::new();
     let mut start = 0;
     for (period, next) in schedule.periods().zip(schedule.periods().skip(1)) {
@@ -110,7 +116,8 @@ fn add_scheduled_time(schedule: &Schedule, turns: &mut [Turn]) {
     }
 }
 
-/// A move within the delay leaves the clock as it was, however long it took.
+/// Adds the delay to each move that used clock time. A move within the delay leaves the clock as it was, so its time is
+/// unknown.
 fn add_delay(delay: f64, turns: &mut [Turn]) {
     if delay == 0.0 {
         return;
@@ -124,8 +131,9 @@ fn add_delay(delay: f64, turns: &mut [Turn]) {
     }
 }
 
-/// The increment of one player. Going berserk gives it up, and also half of the clock unless the
-/// increment of forty moves is worth more than the clock.
+/// Returns the increment that one player had, or `None` if the clocks do not show whether the player went berserk.
+/// Going berserk gives up the increment, and also half of the clock unless the increment of forty moves is worth more
+/// than the clock.
 fn lichess_increment(
     score: GameMoves<'_>,
     turns: &[Turn],
@@ -147,7 +155,7 @@ fn lichess_increment(
     }
 }
 
-/// A move that ends the game gets no increment.
+/// Adds the increment to each move, except to a move that ends the game, which gets none on Lichess.
 fn add_lichess_time(score: GameMoves<'_>, increment: f64, turns: &mut [Turn]) {
     if increment == 0.0 {
         return;
@@ -159,7 +167,7 @@ fn add_lichess_time(score: GameMoves<'_>, increment: f64, turns: &mut [Turn]) {
     }
 }
 
-/// Whether Lichess ends the game at its last position, without a claim.
+/// Returns whether Lichess ends the game at its last position, without a claim.
 fn ends_by_itself(score: GameMoves<'_>) -> bool {
     let Some(last) = score.state_at(score.words.len()) else { return false };
     // A position can come for the fifth time only after four rounds of four reversible moves.

@@ -1,10 +1,13 @@
-//! How good a move was, from the evaluations before and after it, by Lichess's formulas.
+//! Rates a move by the evaluations before and after it.
+//!
+//! A [`Verdict`] gives the centipawn loss, the accuracy and the [`Judgement`] of one move, all from the mover's point
+//! of view. The formulas and thresholds are Lichess's, so that the numbers are those that players know.
 
 use shakmaty::Color;
 
 use super::{Eval, GameMoves, Keyword};
 
-/// Larger evaluations, and mates, count as so many centipawns.
+/// The limit on an evaluation in centipawns. Larger evaluations, and mates, count as this much.
 const CAP: i32 = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +25,7 @@ impl Keyword for Judgement {
     ];
 }
 
-/// From 0 to 1, for the side that is so far ahead.
+/// Returns the winning chances, from 0 to 1, of a side that is ahead by this many centipawns.
 pub fn win_chance(centipawns: f64) -> f64 {
     const SLOPE: f64 = 0.003_682_08;
     1.0 / (1.0 + (-SLOPE * centipawns).exp())
@@ -55,15 +58,16 @@ impl RelativeEval {
     }
 }
 
+/// The evaluations before and after one move.
 #[derive(Clone, Copy, Debug)]
 pub struct Verdict {
-    /// Both are the mover's.
+    /// Both evaluations are from the mover's point of view.
     before: RelativeEval,
     after: RelativeEval,
 }
 
 impl Verdict {
-    /// On the move that led to a ply. `None` unless both evaluations are known.
+    /// Rates the move that led to a ply. Returns `None` unless the evaluations before and after it are both known.
     pub fn of(score: &GameMoves<'_>, ply: usize) -> Option<Verdict> {
         let mover = !score.turn_at(ply);
         let after = RelativeEval::of(score.eval_at(ply), mover)?;
@@ -74,12 +78,12 @@ impl Verdict {
         (self.before.capped() - self.after.capped()).max(0)
     }
 
-    /// Of the mover's winning chances, from 0 to 1.
+    /// Returns the winning chances that the mover lost, from 0 to 1.
     pub fn chances_lost(self) -> f64 {
         (win_chance(self.before.capped().into()) - win_chance(self.after.capped().into())).max(0.0)
     }
 
-    /// From 0 to 100.
+    /// Returns the accuracy of the move, from 0 to 100.
     pub fn accuracy(self) -> f64 {
         let fitted = 103.166_810_071_164_9 * (-4.354_415_386_753_951 * self.chances_lost()).exp()
             - 3.166_924_740_191_411;
@@ -87,6 +91,7 @@ impl Verdict {
         (fitted + 1.0).clamp(0.0, 100.0)
     }
 
+    /// Classifies a bad move. Returns `None` for a move that is not even an inaccuracy.
     pub fn judgement(self) -> Option<Judgement> {
         // To miss a mate, or to allow one, matters less where the game is decided anyway.
         let by_margin = |centipawns: i32| match centipawns {

@@ -1,4 +1,11 @@
-//! Move words: sixteen bits that name a move completely, so that replay is one XOR.
+//! Move words: sixteen bits that name a move completely.
+//!
+//! A [`MoveWord`] holds the colour, the role, both squares, any promotion and the captured role. So what a move changes
+//! on the board depends on the word alone, and replay is one table lookup and one XOR, with no move generation.
+//! [`MoveParts`] is the decoded form.
+//!
+//! Corpora store these words, so their numbering must not change. Every `u16` can be looked up safely, even one that
+//! names no move. In this file, a move is *quiet* if it captures nothing.
 
 use std::fmt;
 
@@ -8,18 +15,19 @@ use shakmaty::{Bitboard, CastlingSide, Color, Move, Role, Square};
 use super::Planes;
 use super::route::{self, ROUTES, Route, Special};
 
-/// Bits 0 to 11 are the route, bit 12 is set for Black, and bits 13 to 15 are the captured role.
+/// An encoded move. Bits 0 to 11 are the number of its route (role, origin, target and special kind), bit 12 is set for
+/// Black, and bits 13 to 15 are the captured role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct MoveWord(pub u16);
 
-/// What a move word says.
+/// A move word decoded into its fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MoveParts {
     pub color: Color,
     pub role: Role,
     pub from: Square,
-    /// For castling, the rook's square. See [`MoveParts::target`].
+    /// The target square or, for castling, the rook's square. See [`MoveParts::target`].
     pub to: Square,
     pub captured: Option<Role>,
     pub special: Special,
@@ -28,7 +36,7 @@ pub struct MoveParts {
 pub(super) const BLACK_BIT: u16 = 1 << 12;
 pub(super) const CAPTURE_SHIFT: u32 = 13;
 
-/// What each word changes on the board. It has a row for every `u16`, so a lookup cannot fail.
+/// The XOR that each word applies to the board. The table has a row for every `u16`, so a lookup cannot fail.
 #[allow(long_running_const_eval)]
 static DELTAS: [Planes; 1 << 16] = {
     let mut deltas = [Planes::EMPTY; 1 << 16];
@@ -50,8 +58,8 @@ static DELTAS: [Planes; 1 << 16] = {
     deltas
 };
 
-/// For each move, but for what it takes: the files of White's first rank, and of Black's, whose rooks lose the
-/// right to castle by it.
+/// The castling rights that each move ends, indexed by [`MoveWord::quiet_index`]. The two bytes are masks of the rooks'
+/// files on White's back rank and on Black's.
 static SPOILED: [[u8; 2]; MoveWord::QUIET] = {
     let mut spoiled = [[0; 2]; _];
     let mut word = 0;
@@ -66,7 +74,7 @@ static SPOILED: [[u8; 2]; MoveWord::QUIET] = {
     spoiled
 };
 
-/// For each move that takes nothing: the XOR of a fixed random number for each bit that it changes.
+/// A hash of each quiet move: the XOR of a fixed random number for each bit of the board that the move changes.
 #[allow(long_running_const_eval)]
 static HASHES: [u16; MoveWord::QUIET] = {
     let mut hashes = [0; _];
@@ -85,42 +93,46 @@ static HASHES: [u16; MoveWord::QUIET] = {
     hashes
 };
 
+/// Mirrors a square vertically for Black, which converts between the board and White's view of a route.
 #[inline(always)]
 const fn relative(color: Color, square: Square) -> Square {
     Square::new(square as u32 ^ if color.is_white() { 0 } else { 56 })
 }
 
 impl MoveWord {
-    /// Stands for the move before a start position. It changes nothing.
+    /// The placeholder for the move before a start position. It changes nothing.
     pub const NONE: MoveWord = MoveWord(u16::MAX);
 
-    /// The words below this take nothing.
+    /// The number of words that have no captured role. They are the words below this value.
     pub const QUIET: usize = 1 << CAPTURE_SHIFT;
 
-    /// The number of the same move, were it to take nothing.
+    /// Returns the word without its captured role, as an index into tables of [`MoveWord::QUIET`] entries.
     #[inline(always)]
     pub fn quiet_index(self) -> usize {
         usize::from(self.0) % MoveWord::QUIET
     }
 
+    /// Returns the change that this move makes. An XOR with it plays the move on a board, or takes it back.
     #[inline(always)]
     pub fn delta(self) -> &'static Planes {
         &DELTAS[usize::from(self.0)]
     }
 
-    /// If moves without a capture bring a board back, the XOR of theirs is 0.
+    /// Returns a hash of the change that a quiet move makes. If a sequence of quiet moves restores a board, the XOR of
+    /// their hashes is 0.
     #[inline(always)]
     pub fn quiet_hash(self) -> u16 {
         HASHES[self.quiet_index()]
     }
 
-    /// What the moves change together. Inlined into code for AVX-512, this would become slow gathers.
+    /// Returns the combined change of these moves. If this were inlined into code for AVX-512, it would become slow
+    /// gathers.
     #[inline(never)]
     pub fn total_delta(words: &[MoveWord]) -> Planes {
         words.iter().fold(Planes::EMPTY, |planes, word| planes ^ *word.delta())
     }
 
-    /// Of the side that moves.
+    /// Returns the side that moves.
     #[inline(always)]
     pub const fn color(self) -> Color {
         Color::from_white(self.0 & BLACK_BIT == 0)
@@ -141,32 +153,32 @@ impl MoveWord {
         route::is_double_step(self.0)
     }
 
-    /// The same move, which took nothing, as a capture.
+    /// Turns a quiet move into the same move capturing `role`.
     #[inline(always)]
     #[must_use]
     pub fn taking(self, role: Role) -> MoveWord {
         MoveWord(self.0 | (role as u16) << CAPTURE_SHIFT)
     }
 
-    /// The rooks that may no longer castle after it.
+    /// Returns the back-rank squares whose rooks may no longer castle after this move.
     #[inline(always)]
     pub fn spoiled_castling(self) -> Bitboard {
         let [white, black] = SPOILED[self.quiet_index()];
         Bitboard(u64::from(white) | u64::from(black) << 56)
     }
 
-    /// Every move that takes nothing.
+    /// Returns every quiet move of both sides.
     pub fn quiet_moves() -> impl Iterator<Item = MoveParts> {
         (0..MoveWord::QUIET as u16).map(MoveWord).filter_map(MoveWord::parts)
     }
 
-    /// By how many the knights, bishops, rooks and queens on the board grow.
+    /// Returns by how much this move changes the number of knights, bishops, rooks and queens on the board.
     #[inline(always)]
     pub fn officer_change(self) -> isize {
         isize::from(route::is_promotion(self.0)) - isize::from(self.0 >> CAPTURE_SHIFT > Role::Pawn as u16)
     }
 
-    /// `None` for a word that names no move.
+    /// Decodes the word. Returns `None` for a word that names no move.
     #[inline(always)]
     pub const fn parts(self) -> Option<MoveParts> {
         let Some(route) = ROUTES[self.0 as usize % route::COUNT] else {
@@ -175,7 +187,7 @@ impl MoveWord {
         if self.0 >> CAPTURE_SHIFT > Role::Queen as u16 {
             return None;
         }
-        // A table, because a branch on captures cannot be predicted.
+        // This is a table because a branch on captures cannot be predicted.
         const CAPTURED: [Option<Role>; 8] = {
             use Role::{Bishop, Knight, Pawn, Queen, Rook};
             [None, Some(Pawn), Some(Knight), Some(Bishop), Some(Rook), Some(Queen), None, None]
@@ -192,7 +204,7 @@ impl MoveWord {
         })
     }
 
-    /// The word of a move that shakmaty generated for `color`.
+    /// Encodes a move that shakmaty generated for `color`.
     pub fn of(color: Color, m: Move) -> MoveWord {
         let special = match m {
             Move::EnPassant { .. } => Special::EnPassant,
@@ -251,6 +263,7 @@ impl MoveParts {
         MoveWord(route.number() | self.color.fold_wb(0, BLACK_BIT) | captured << CAPTURE_SHIFT)
     }
 
+    /// Returns the side on which this move castles, or `None` if it is not castling.
     #[inline(always)]
     pub const fn wing(self) -> Option<CastlingSide> {
         match self.special {
@@ -267,7 +280,7 @@ impl MoveParts {
         }
     }
 
-    /// Where the moving piece lands: for castling, the king on the g- or c-file.
+    /// Returns the square on which the moving piece lands. For castling, that is the king's square on the g- or c-file.
     #[inline(always)]
     pub const fn target(self) -> Square {
         match self.wing() {
@@ -276,7 +289,7 @@ impl MoveParts {
         }
     }
 
-    /// Where the captured piece stood.
+    /// Returns the square on which the captured piece stood. It differs from `to` only for en passant.
     pub const fn victim_square(self) -> Square {
         match self.special {
             Special::EnPassant => Square::ALL[self.to as usize ^ 8],
@@ -301,8 +314,8 @@ impl MoveParts {
     }
 }
 
-/// Long algebraic notation that leaves nothing out: `Ng1-f3`, `Bb5xNc6`, `e7-e8=Q`,
-/// `e5xd6 e.p.`, and `O-O e1h1` with the squares of king and rook.
+/// Writes long algebraic notation that leaves nothing out: `Ng1-f3`, `Bb5xNc6`, `e7-e8=Q`, `e5xd6 e.p.`, and `O-O e1h1`
+/// with the squares of king and rook.
 impl fmt::Display for MoveParts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let letter = |role: Role| ["", "N", "B", "R", "Q", "K"][role as usize - 1];

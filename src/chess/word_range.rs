@@ -1,4 +1,8 @@
-//! Classes of moves that a comparison or two can tell, many words at a time.
+//! Classes of moves as ranges of move words.
+//!
+//! The words are numbered so that the plain moves of one role are consecutive, as are the captures of one role. A plain
+//! move is any but a promotion, en passant or castling. So a [`WordRange`] tests a class with a subtraction, a mask and
+//! a comparison, which vectorize over many words and need no table.
 
 use std::ops::Range;
 
@@ -9,7 +13,7 @@ use super::{MoveWord, PieceSet, route};
 
 const ROUTE_BITS: u16 = BLACK_BIT - 1;
 
-/// The words whose bits under `mask` are one of the `len` numbers from `first` on. Those may wrap round.
+/// The set of words whose bits under `mask` are one of the `len` numbers from `first` on. The numbers may wrap around.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct WordRange {
     pub mask: u16,
@@ -18,13 +22,14 @@ pub struct WordRange {
 }
 
 impl WordRange {
-    /// Promotions, en passant and castling.
+    /// The promotions, en passant captures and castling moves.
     pub const SPECIAL: WordRange = WordRange::new(ROUTE_BITS, route::SPECIAL);
-    /// No pawn moves, nothing is taken, and nobody castles.
+    /// The moves that are not pawn moves, captures or castling.
     pub const REVERSIBLE: WordRange =
         WordRange::new(!BLACK_BIT, route::plain(Role::Pawn).end..route::SPECIAL.start);
 
-    /// No pawn moves and nothing is taken, so that the board can stand again, if with other rights.
+    /// The moves that are neither pawn moves nor captures. After such a move an earlier board can recur, though perhaps
+    /// with other castling rights.
     pub const UNDOABLE: [WordRange; 2] =
         [WordRange::REVERSIBLE, WordRange::new(!BLACK_BIT, route::CASTLING..route::SPECIAL.end)];
 
@@ -37,13 +42,14 @@ impl WordRange {
         word.0.wrapping_sub(self.first) & self.mask < self.len
     }
 
-    /// The plain moves of these pieces; and if `special`, all the other moves of any piece.
+    /// Returns ranges for the plain moves of these pieces. If `special` is set, they also hold the promotions, en
+    /// passant and castling of any piece.
     pub fn moving(pieces: PieceSet, special: bool) -> Vec<WordRange> {
         let first = if special { vec![WordRange::SPECIAL] } else { Vec::new() };
         WordRange::extended(first, pieces, ROUTE_BITS, |role, _| route::plain(role))
     }
 
-    /// The moves that take one of these pieces.
+    /// Returns ranges for the moves that capture one of these pieces.
     pub fn taking(pieces: PieceSet) -> Vec<WordRange> {
         // The colour in a word is the mover's.
         WordRange::extended(Vec::new(), pieces.swap_colors(), !0 << CAPTURE_SHIFT, |role, mask| {
@@ -53,7 +59,8 @@ impl WordRange {
         })
     }
 
-    /// `numbers` gives a role's range for White, under a mask that has the colour only if it matters.
+    /// Appends a range for each of the pieces to `ranges`, and merges adjacent ones. `numbers` gives a role's range for
+    /// White. Its mask includes the colour bit only if the set has the role in just one colour.
     fn extended(
         mut ranges: Vec<WordRange>,
         pieces: PieceSet,
@@ -80,13 +87,14 @@ impl WordRange {
 }
 
 impl MoveWord {
-    /// Whether a position before it can stand again after it.
+    /// Returns whether the move is not a pawn move, a capture or castling. Only then can a position before it recur
+    /// after it.
     #[inline(always)]
     pub fn is_reversible(self) -> bool {
         WordRange::REVERSIBLE.contains(self)
     }
 
-    /// Whether it moves a pawn or takes a piece.
+    /// Returns whether the move resets the half-move clock, as a pawn move or a capture does.
     #[inline(always)]
     pub fn resets_clock(self) -> bool {
         !self.is_reversible() & !self.is_castling()

@@ -1,13 +1,18 @@
-//! One position as a graph: an edge from each piece's square to each square that it controls, of
-//! weight W x C x eta. The graphs are so small that dense arrays serve best.
+//! One position as a weighted graph of squares, for PageRank and community detection.
+//!
+//! An edge leads from each piece's square to each square that the piece controls. Its weight is the piece's
+//! [pressure](ControlField::pressure) there, and only edges of positive weight are kept. With 64 vertices, dense arrays
+//! serve better than a graph library.
 
 use shakmaty::{Bitboard, Square};
 
 use super::power::{ControlField, Influence};
 
+/// The damping factor of PageRank.
 const DAMPING: f64 = 0.85;
 
 pub struct ControlGraph {
+    /// Each edge as its source square, its target square and its weight.
     edges: Vec<(usize, usize, f64)>,
 }
 
@@ -22,7 +27,7 @@ impl ControlGraph {
         ControlGraph { edges: field.all_pieces().flat_map(of_piece).filter(|edge| edge.2 > 0.0).collect() }
     }
 
-    /// Weighted PageRank by square. It sums to 1.
+    /// Returns the weighted PageRank of each square. The ranks sum to 1.
     pub fn page_rank(&self) -> [f64; 64] {
         let mut outgoing = [0.0; 64];
         for &(from, _, weight) in &self.edges {
@@ -34,7 +39,7 @@ impl ControlGraph {
             for &(from, to, weight) in &self.edges {
                 next[to] += DAMPING * rank[from] * weight / outgoing[from];
             }
-            // What does not follow an edge is spread evenly.
+            // The rank that does not follow an edge is spread evenly over all squares.
             let spread = (1.0 - next.iter().sum::<f64>()) / 64.0;
             let previous = std::mem::replace(&mut rank, next.map(|share| share + spread));
             if previous.iter().zip(rank).all(|(old, new)| (old - new).abs() < 1e-13) {
@@ -44,8 +49,8 @@ impl ControlGraph {
         rank
     }
 
-    /// Greedy modularity (Clauset, Newman and Moore) on the undirected graph, largest first.
-    /// A square without an edge is in none.
+    /// Returns the communities of the undirected graph, largest first, by greedy modularity maximization (Clauset,
+    /// Newman and Moore). A square without an edge is in no community.
     pub fn communities(&self) -> Vec<Bitboard> {
         let total: f64 = 2.0 * self.edges.iter().map(|edge| edge.2).sum::<f64>();
         let mut between = vec![[0.0; 64]; 64];

@@ -1,4 +1,9 @@
-//! The attack on one king as three vectors, which are never summed.
+//! Describes the attack on one king by three feature vectors, which are never summed into one score.
+//!
+//! Let A be the 64 by 64 matrix that says which squares the enemy piece on each square attacks.
+//! [`KingAttack::laplacian`] describes the king's square by the spectrum of A's graph. [`KingAttack::d4`] decomposes
+//! A's row sums by the symmetries of the board. [`KingAttack::rays`] gives the directions from which the king is in
+//! check.
 
 use nalgebra::DMatrix;
 use shakmaty::{Bitboard, Color, Role, Square, attacks};
@@ -7,14 +12,15 @@ use crate::chess::Planes;
 
 pub const DEFAULT_EIGENSPACES: usize = 5;
 pub const MAX_EIGENSPACES: usize = 64;
+/// The irreducible representations of D4, the symmetry group of the square.
 pub const IRREPS: [&str; 5] = ["A1", "A2", "B1", "B2", "E"];
 pub const D4_LEN: usize = IRREPS.len() * 64;
 pub const RAYS_LEN: usize = 16;
 
-/// Eigenvalues that differ by no more are one.
+/// Eigenvalues that differ by no more than this count as equal.
 const TOLERANCE: f64 = 1e-8;
 
-/// A board, and the side whose king is looked at.
+/// A board, and the side whose king is under attack.
 #[derive(Clone, Copy)]
 pub struct KingAttack {
     pub planes: Planes,
@@ -26,7 +32,7 @@ impl KingAttack {
         self.planes.pieces(self.defender.king()).first()
     }
 
-    /// A, by rows: what the enemy piece on each square attacks.
+    /// Returns the rows of the attack matrix A. Each row has the squares that the enemy piece on that square attacks.
     pub fn attack_rows(&self) -> [Bitboard; 64] {
         let mut rows = [Bitboard::EMPTY; 64];
         for piece in Role::ALL.map(|role| role.of(!self.defender)) {
@@ -37,12 +43,12 @@ impl KingAttack {
         rows
     }
 
-    /// The length of the king square's projection on the eigenspaces of the `count` smallest
-    /// distinct eigenvalues.
+    /// Returns the lengths of the king square's projections on the eigenspaces of the graph Laplacian, for its `count`
+    /// smallest distinct eigenvalues.
     pub fn laplacian(&self, count: usize) -> Vec<f64> {
         let mut lengths = vec![0.0; count];
         let (Some(king), true) = (self.king(), self.planes.in_check(self.defender)) else {
-            // An isolated vertex lies in the null space.
+            // A king that is not in check is an isolated vertex, which lies in the null space.
             if let Some(first) = lengths.first_mut() {
                 *first = 1.0;
             }
@@ -56,8 +62,8 @@ impl KingAttack {
         lengths
     }
 
-    /// Each eigenvalue, with the square of its eigenvector's entry at the king. The Laplacian has
-    /// a block for each connected part, and only the king's needs eigenvectors.
+    /// Returns the eigenvalues, each with the square of its eigenvector's entry at the king. The Laplacian has a block
+    /// for each connected component, and only the king's block needs eigenvectors. Isolated squares are left out.
     fn spectrum(&self, king: Square) -> Vec<(f64, f64)> {
         let rows = self.attack_rows();
         let mut neighbours = rows;
@@ -105,9 +111,11 @@ impl KingAttack {
         spectrum
     }
 
-    /// The row sums of A, projected on each of [`IRREPS`].
+    /// Returns the row sums of the attack matrix, projected on each of [`IRREPS`]. The five projections add up to the
+    /// row sums.
     pub fn d4(&self) -> [[f64; 64]; IRREPS.len()] {
-        // By class: identity, half turn, quarter turns, file and rank mirrors, diagonal mirrors.
+        // This is the character table of D4. Its columns are the identity, the half turn, two quarter turns, the file
+        // and rank mirrors, and two diagonal mirrors.
         const CHARACTERS: [[i8; 8]; 5] = [
             [1, 1, 1, 1, 1, 1, 1, 1],
             [1, 1, 1, 1, -1, -1, -1, -1],
@@ -137,7 +145,11 @@ impl KingAttack {
         eighths.map(|part| part.map(|eighths| f64::from(eighths) / 8.0))
     }
 
-    /// Eight rays from the king; knights, king and the two pawns that attack it; four zeros.
+    /// Returns the directions from which the king is attacked.
+    ///
+    /// Entries 0 to 7 are the eight rays from the king, each with the reciprocal of the distance of a slider that
+    /// attacks along it. Entry 8 counts the attacking knights, entry 9 flags the enemy king, and entries 10 and 11 flag
+    /// a pawn on the lower and on the higher file. The last four entries are always 0.
     pub fn rays(&self) -> [f64; RAYS_LEN] {
         const STEPS: [(i32, i32); 8] = [(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, -1), (-1, 1), (1, -1)];
         let mut rays = [0.0; RAYS_LEN];

@@ -1,4 +1,7 @@
-//! What the games under one name add up to, and whether two such careers can be one player's.
+//! Sums up the games under one name, and judges whether two such careers can be one player's.
+//!
+//! Spelling alone cannot say whether `Alder,H` is Hans or Hilda. So a [`Career`] keeps the range of ratings in each
+//! year, and [`Career::continuity_with`] compares two careers where they come closest in time.
 
 use std::ops::RangeInclusive;
 
@@ -9,7 +12,7 @@ const LONGEST_BREAK: u32 = 30;
 /// Ratings that are more years apart than this do not show that two careers are one.
 const LONGEST_COMPARISON: u32 = 5;
 
-/// The games of a player, or of one spelling of a name.
+/// The totals of the games of a player, or of one spelling of a name.
 #[derive(Clone, Debug, Default)]
 pub struct Career {
     pub games: u32,
@@ -17,12 +20,14 @@ pub struct Career {
     pub half_points: u32,
     pub years: Option<RangeInclusive<u32>>,
     pub peak_rating: Option<i32>,
-    /// The rating in the latest rated game. It is there only if the reader was asked for it.
+    /// The rating in the latest rated game, with that game's sort key. [`Career::add_game`] does not set it, so it is
+    /// `None` unless the code that read the games was asked for it.
     pub last_rating: Option<(PlayOrder, i32)>,
-    /// The years rise.
+    /// The range of ratings in each year that has a rated game, in ascending order of year.
     rated_years: Vec<RatedYear>,
 }
 
+/// The lowest and the highest rating of a career in one year.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RatedYear {
     pub year: u32,
@@ -33,10 +38,12 @@ pub struct RatedYear {
 /// What years and ratings say about two careers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Continuity {
-    /// The two had nearly the same rating at nearly the same time. The years show that.
+    /// The two careers had nearly the same rating at nearly the same time. The pair holds the year of each that shows
+    /// this best.
     Close([RatedYear; 2]),
+    /// The years and ratings neither link the careers nor rule out that they are one player's.
     Unknown,
-    /// No player has had both careers.
+    /// The careers are too far apart, in years or in ratings, to be one player's.
     Apart,
 }
 
@@ -99,7 +106,7 @@ impl Career {
             a.lowest.max(b.lowest).saturating_sub(a.highest.min(b.highest)).max(0).unsigned_abs()
         };
         let pairs = self.rated_years.iter().flat_map(|&own| {
-            // These are the other's last rated year before this one, and its next two.
+            // These are the other career's last rated year before this one, and its next two.
             let next = other.rated_years.partition_point(|others| others.year < own.year);
             other.rated_years.iter().skip(next.saturating_sub(1)).take(3).map(move |&others| [own, others])
         });
@@ -115,7 +122,7 @@ impl Career {
             if own.highest > others.highest { (self, others.year) } else { (other, own.year) };
         let has_fallen = stronger.rated_years.first().is_some_and(|first| first.year < weaker_year);
         let points_a_year = if has_fallen { 10 } else { 100 };
-        // The median counts, as the ratings of two players may cross once.
+        // The median decides, as the ratings of two players may cross once.
         let (best, median) = (nearest[0], nearest[(nearest.len() - 1) / 2]);
         if rating_gap(&best) > 400 + points_a_year * years {
             Continuity::Apart

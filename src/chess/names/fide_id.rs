@@ -1,4 +1,6 @@
 //! The number under which FIDE lists a player.
+//!
+//! Where games have such an id, it identifies a player more reliably than any comparison of names.
 
 use std::fmt;
 use std::num::NonZeroU32;

@@ -22,7 +22,7 @@ impl People {
             with_all_spellings(&|person| person.fide_id.is_some() && person.fide_id == query.fide_id());
         if let Some(text) = query.exact_spelling() {
             let has_text = |person: &Person| person.spellings.iter().any(|spelling| spelling.text == text);
-            // A person with a FIDE id can be asked for by that.
+            // People without a FIDE id are preferred, as a person with one can be asked for by that id.
             found = with_all_spellings(&|person| has_text(person) && person.fide_id.is_none());
             if found.is_empty() {
                 found = with_all_spellings(&has_text);
@@ -55,7 +55,7 @@ impl People {
             let is_linked =
                 |&other: &usize| person.may_be.contains(&other) || self.is_undecided_form(other, index);
             if !named.is_empty() && !named.iter().any(is_linked) {
-                // Grouping has held these names against the one that is asked for, and has kept them apart.
+                // Grouping has compared these names with the one that is asked for, and has kept them apart.
                 spellings.retain(|spelling| !spelling.name.may_be_same_person(asked));
             }
             let is_overruled = |spelling: &PlayerSpelling| {
@@ -68,8 +68,8 @@ impl People {
                 found.push(FoundPerson::whole(index, person, false));
                 continue;
             }
-            // Only abbreviations fit, and the person's whole name is another. They still count if nothing
-            // confirms that they are that person's, or if the whole name looks like a slip of the pen.
+            // Only abbreviations fit, and the person's whole name is a different one. They still count if nothing
+            // confirms that they are that person's, or if the whole name looks like a typo of the one asked for.
             if Resemblance::between(asked, person.name()).is_none() {
                 spellings.retain(|spelling| spelling.is_assumed);
             }
@@ -80,8 +80,8 @@ impl People {
         found
     }
 
-    /// Whether the query finds a former name of the person, and differs from the present one only by a slip in the
-    /// first name. Merging `Alder,H` into a misspelt `Alder, Hylda` must not hide those games from `Hilda Alder`.
+    /// Returns whether the query finds a former name of the person, and differs from the present one only by a typo in
+    /// the first name. Merging `Alder,H` into a misspelt `Alder, Hylda` must not hide those games from `Hilda Alder`.
     fn was_found_before_renames(&self, person: &Person, query: &NameQuery) -> bool {
         person.spellings.iter().any(|spelling| {
             self.former_names.iter().any(|(old, new)| *new == spelling.text && query.finds(old))
@@ -91,7 +91,8 @@ impl People {
         })
     }
 
-    /// Whether one person is undecided and may be the other, who has the same first name and a middle name.
+    /// Returns whether the person at index `shorter` is undecided and may be the one at `longer`, who has the same
+    /// surname and first name. A person is undecided if grouping could not tell which longer name theirs stands for.
     fn is_undecided_form(&self, shorter: usize, longer: usize) -> bool {
         self.all()[shorter].may_be.contains(&longer)
             && has_same_first_name(self.all()[shorter].name(), self.all()[longer].name())
@@ -101,21 +102,22 @@ impl People {
 /// A person whom a query finds.
 #[derive(Clone)]
 pub struct FoundPerson<'a> {
-    /// The person's index among [all](People::all).
+    /// The person's index in [`People::all`].
     pub index: usize,
     pub person: &'a Person,
     /// The spellings whose games count. There is at least one, and nearly always these are all of the person's.
     pub spellings: Vec<&'a PlayerSpelling>,
-    /// Whether the person has the very name, spelling or id that was asked for.
+    /// Whether the person has exactly the name, spelling or id that was asked for.
     pub has_asked_name: bool,
 }
 
 impl<'a> FoundPerson<'a> {
+    /// Makes a result in which all of the person's spellings count.
     fn whole(index: usize, person: &'a Person, has_asked_name: bool) -> FoundPerson<'a> {
         FoundPerson { index, person, spellings: person.spellings.iter().collect(), has_asked_name }
     }
 
-    /// Whether another of these people has the same name, and a FIDE id that tells them apart.
+    /// Returns whether another of these people has the same name, and a FIDE id that tells them apart.
     pub fn is_namesake_of(&self, others: &[FoundPerson<'_>]) -> bool {
         let name = &self.best_spelling().name;
         others.iter().any(|other| {
@@ -133,7 +135,8 @@ impl<'a> FoundPerson<'a> {
     }
 }
 
-/// The spellings that a query finds, each with the FIDE ids under which it does.
+/// The spellings that a query finds, each with the FIDE ids under which it is found. `None` stands for games without an
+/// id.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct FoundSpellings(HashMap<String, Vec<Option<FideId>>>);
 
@@ -148,7 +151,7 @@ impl FoundSpellings {
         found
     }
 
-    /// Whether the spelling is found under any id, or without one.
+    /// Returns whether the spelling is found under any id, or without one.
     pub fn has_text(&self, text: &str) -> bool {
         self.0.contains_key(text)
     }

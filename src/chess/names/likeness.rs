@@ -1,12 +1,14 @@
-//! Names that are not the same, but may be meant to be: other transliterations, and slips of the pen.
+//! Compares names that differ but may mean one person: other transliterations, and typos.
 //!
-//! Nothing here merges people. It only tells users which names to look at.
+//! Words are respelled by their sound, and then compared by edit distance. Nothing here merges people: a
+//! [`Resemblance`] mainly tells users which names to look at. [`sound_keys`] and [`ResemblanceFilter`] narrow the
+//! candidates, so that not every pair of names is compared.
 
 use super::name_word::{NameWord, in_latin_letters};
 use super::player_name::{NameKind, NameSplit, PlayerName};
 
-/// Each group of letters, and the one that stands for its sound. English, German, French and Slavic
-/// spellings of Russian names differ mostly in these. Longer groups come first.
+/// Groups of letters, each with the replacement that stands for its sound. English, German, French and Slavic spellings
+/// of Russian names differ mostly in these. Longer groups come first.
 const SOUNDS: [(&str, &str); 22] = [
     ("tsch", "C"),
     ("dzh", "i"),
@@ -31,12 +33,13 @@ const SOUNDS: [(&str, &str); 22] = [
     ("z", "s"),
     ("x", "ks"),
 ];
-/// A shorter word with one letter changed is more often another name than a slip.
+/// The length from which a difference of one letter counts as a typo. A shorter word with one letter changed is more
+/// often another name.
 const SHORTEST_MISTYPED: usize = 5;
-/// Longer words are not compared letter by letter.
+/// The greatest length of a word for which an edit distance is computed.
 const LONGEST_COMPARED: usize = 64;
 
-/// How two words are alike. A greater value is more alike.
+/// The way in which two words are alike. A greater value is more alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum WordLikeness {
     /// One word is an initial or the start of the other, or one surname lacks a word of the other.
@@ -46,7 +49,7 @@ pub enum WordLikeness {
     Same,
 }
 
-/// How the parts of two names are alike.
+/// The likeness of the surnames, and of the first names, of two names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Resemblance {
     pub surname: WordLikeness,
@@ -68,7 +71,7 @@ impl Resemblance {
 
     fn between_splits(a: &NameSplit, b: &NameSplit) -> Option<Resemblance> {
         let (first_a, first_b) = (a.given.first()?, b.given.first()?);
-        // These names are short and have few spellings, so two that sound alike are two names.
+        // East Asian names are short and have few spellings, so two that sound alike are different names.
         if a.is_east_asian || b.is_east_asian {
             let is_short_form = a.surname.equals(&b.surname) && a.has_given_names_of(b);
             return is_short_form
@@ -98,8 +101,8 @@ impl Resemblance {
         Some(Resemblance { surname, first_name })
     }
 
-    /// Whether this much likeness makes it likely that the names are one person's. `are_ratings_close`
-    /// says that the two had nearly the same rating at nearly the same time.
+    /// Returns whether this much likeness makes it likely that the names are one person's. `are_ratings_close` says
+    /// that the two had nearly the same rating at nearly the same time.
     pub fn is_convincing(self, are_ratings_close: bool) -> bool {
         let points = |likeness| match likeness {
             WordLikeness::Same | WordLikeness::SoundsAlike => 2,
@@ -112,7 +115,7 @@ impl Resemblance {
         self.surname == WordLikeness::Same
     }
 
-    /// Whether the names differ by a letter that no transliteration explains, as those of two people may.
+    /// Returns whether the names differ by a letter that no transliteration explains, as the names of two people may.
     pub fn has_other_letter(self) -> bool {
         self.surname == WordLikeness::OneLetterApart || self.first_name == WordLikeness::OneLetterApart
     }
@@ -132,7 +135,8 @@ impl Resemblance {
     }
 }
 
-/// At the start of a name, transliterations exchange only these letters.
+/// Returns whether two names start with the same letter, or with letters that transliterations exchange at the start of
+/// a name.
 fn have_alike_initials(a: &str, b: &str) -> bool {
     let starts_with_any = |name: &str, letters: &str| name.starts_with(|initial| letters.contains(initial));
     a.get(..1) == b.get(..1)
@@ -177,8 +181,8 @@ fn sound(word: &str) -> String {
     sound
 }
 
-/// Returns keys of which two names share one if they have a [`Resemblance`]. Each key is the sound
-/// of a surname or of one of its words, whole or without one letter, and the sound of an initial.
+/// Returns index keys for a name, such that two names with a [`Resemblance`] share a key. Each key is the sound of a
+/// surname or of one of its words, whole or without one letter, and the sound of an initial.
 pub fn sound_keys(name: &PlayerName) -> Vec<String> {
     let mut keys = Vec::new();
     for split in &name.splits {
@@ -198,9 +202,9 @@ pub fn sound_keys(name: &PlayerName) -> Vec<String> {
     keys
 }
 
-/// A quick test that spares most names of a corpus the comparison with one name.
+/// A quick test that rules out most names of a corpus before they are compared with one given name.
 pub struct ResemblanceFilter {
-    /// For each word that may be in the surname, a bit for each of its consonants.
+    /// For each word that may be in the surname, the mask of its consonants that [`stable_letters`] gives.
     consonants: Vec<u32>,
 }
 
@@ -210,7 +214,8 @@ impl ResemblanceFilter {
         ResemblanceFilter { consonants: words.map(|word| stable_letters(word.plain())).collect() }
     }
 
-    /// Returns false only if the text has no [`Resemblance`] to the name. A slip changes at most one letter.
+    /// Returns false only if the text has no [`Resemblance`] to the name. One consonant may be missing, as a typo
+    /// changes at most one letter.
     pub fn may_pass(&self, text: &str) -> bool {
         let present = stable_letters(&in_latin_letters(text));
         self.consonants.iter().any(|needed| (needed & !present).count_ones() <= 1)

@@ -1,8 +1,12 @@
 //! Names, and the people behind them.
 //!
-//! Collections write one person in many ways (`Polgar, Judit`, `Polgar,Ju`, `Judit Polgár`), and
-//! several people in one way. This module is the only place that compares names. The predicate
-//! `player`, the list of players, reports and the search for duplicates all ask it, so they agree.
+//! Collections write one person in many ways (`Polgar, Judit`, `Polgar,Ju`, `Judit Polgár`), and several people in one
+//! way. Only this module compares names. The predicate `player`, the list of players, reports and the search for
+//! duplicates all ask it, so they agree.
+//!
+//! A [`PlayerName`] is a text parsed into [`NameWord`]s. [`People`] groups the spellings of a corpus into [`Person`]s,
+//! by name, [`FideId`] and [`Career`], and a [`NameQuery`] selects among them. [`Resemblance`] suggests names that
+//! grouping kept apart, and [`Renames`] records the changes that a user has asked for.
 
 mod career;
 mod fide_id;

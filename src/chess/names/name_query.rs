@@ -1,4 +1,7 @@
 //! A player as a user asks for one: by name, by FIDE id, or by one exact spelling.
+//!
+//! A [`NameQuery`] judges one name at a time, by its letters alone. It picks out the spellings that are worth grouping
+//! into people, and `People::find` then decides which of those people are meant.
 
 use std::hash::{Hash, Hasher};
 
@@ -11,14 +14,14 @@ use super::player_name::{NameKind, NameSplit, PlayerName};
 pub struct NameQuery {
     text: String,
     name: PlayerName,
-    /// For each word of the name, the letters that all its spellings share.
+    /// The [`skeleton`] of each word that may be in the surname: the letters that all its spellings share.
     skeletons: Vec<String>,
     /// Whether the first name that is asked for may be a middle name.
     allows_middle_name: bool,
 }
 
 impl NameQuery {
-    /// Put before a spelling, this asks for the one person who has it letter for letter.
+    /// The prefix that asks for the one person who has a spelling letter for letter.
     pub const EXACT: char = '=';
 
     /// Returns `None` for a text without a letter or a digit.
@@ -59,7 +62,7 @@ impl NameQuery {
         self.text.strip_prefix(NameQuery::EXACT).map(str::trim)
     }
 
-    /// Whether the name, by its letters alone, may be that of a player whom the query asks for.
+    /// Returns whether the name, by its letters alone, may be that of a player whom the query asks for.
     pub fn finds(&self, name: &PlayerName) -> bool {
         if self.name.is_one_word() && name.is_one_word() {
             return self.name.equals(name);
@@ -72,13 +75,14 @@ impl NameQuery {
                 && self.name.any_splits(name, |asked, written| self.split_finds(asked, written)))
     }
 
-    /// Whether the query finds this spelling, or might find somebody else of its surname. Such
-    /// namesakes decide whose an abbreviated name is.
+    /// Returns whether the query finds this spelling, or the spelling has the surname that is asked for. Such namesakes
+    /// are needed to decide whom an abbreviated name belongs to.
     pub fn concerns(&self, spelling: &str) -> bool {
         if self.exact_spelling() == Some(spelling) {
             return true;
         }
-        // This quick test spares nearly all names the parsing. Doubling the letters lets the words come in either order.
+        // This quick test rules out nearly all names before they are parsed. Doubling the letters lets the words come
+        // in either order.
         let letters = skeleton(&in_latin_letters(spelling)).repeat(2);
         if !self.skeletons.iter().any(|skeleton| letters.contains(skeleton)) {
             return false;
@@ -89,8 +93,9 @@ impl NameQuery {
                 && self.name.any_splits(&name, |asked, written| written.has_in_surname(asked)))
     }
 
-    /// Drops the splits that none of `names` has in full, if any has one. So `Thomas Martin` does
-    /// not find `Thomas, M` where there is a `Martin, Thomas`, nor does it find `Martin, Jo Thomas`.
+    /// Drops the splits into surname and given names that none of `names` has in full, provided that some split
+    /// remains. So `Thomas Martin` does not find `Thomas, M` where there is a `Martin, Thomas`, nor does it find
+    /// `Martin, Jo Thomas`.
     pub(super) fn narrowed_to<'a>(&self, names: impl Iterator<Item = &'a PlayerName> + Clone) -> NameQuery {
         let is_present = |asked: &NameSplit| {
             let mut marked = names.clone().filter(|name| name.kind == NameKind::SurnameFirst);
@@ -104,7 +109,7 @@ impl NameQuery {
         narrowed
     }
 
-    /// Whether a name has the surname that is asked for, and any given names that are.
+    /// Returns whether a written name has the surname that is asked for, and fits any given names that are asked for.
     fn split_finds(&self, asked: &NameSplit, written: &NameSplit) -> bool {
         let is_written = |word: &NameWord| {
             self.allows_middle_name
@@ -115,13 +120,14 @@ impl NameQuery {
             && (asked.given.iter().all(is_written) || asked.has_given_names_of(written))
     }
 
-    /// No surname has a digit or an underscore.
+    /// Returns whether the query is one word with a digit or an underscore. That is an online account, as no surname
+    /// has either.
     fn is_account(&self) -> bool {
         matches!(&self.name.kind, NameKind::OneWord(word) if word.contains(|letter: char| letter == '_' || letter.is_ascii_digit()))
     }
 }
 
-/// Whether one word, such as the account `AnnAlder`, has just the letters of a name.
+/// Returns whether one word, such as the account `AnnAlder`, has exactly the letters of a name.
 fn is_run_together(one_word: &PlayerName, name: &PlayerName) -> bool {
     if !one_word.is_one_word() {
         return false;
@@ -135,7 +141,8 @@ fn is_run_together(one_word: &PlayerName, name: &PlayerName) -> bool {
     })
 }
 
-/// Keeps the digits and the letters but `a` and `e`, which come and go with the spelling of umlauts.
+/// Returns the digits and letters of a text in lower case, without `a` and `e`, which come and go with the spelling of
+/// umlauts.
 fn skeleton(ascii: &str) -> String {
     let letters = ascii.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase());
     letters.filter(|letter| !matches!(letter, 'a' | 'e')).collect()

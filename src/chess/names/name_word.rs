@@ -1,10 +1,13 @@
 //! One word of a name, in a form that does not depend on case, accents or alphabet.
+//!
+//! Names are compared word by word, so each word is normalized once, when it is read. A [`NameWord`] holds only
+//! lower-case ASCII letters and digits, so its text can be sliced at any byte.
 
 use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-/// A word in small Latin letters and digits.
+/// A word in lower-case Latin letters and digits.
 ///
 /// An umlaut reaches a collection in three ways: as `ü`, as `ue`, and as `u`. So a word has two
 /// forms, and two words are equal if either form is.
@@ -17,7 +20,7 @@ pub struct NameWord {
 }
 
 impl NameWord {
-    /// Cuts a text into words. An apostrophe does not cut, so `O'Kelly` is one word.
+    /// Splits a text into words. An apostrophe does not split, so `O'Kelly` is one word.
     pub fn split(text: &str) -> Vec<NameWord> {
         let plain = ascii_words(&in_latin_letters(text));
         let written_out = if text.is_ascii() {

@@ -15,7 +15,8 @@ use super::{Career, Continuity, FideId};
 
 /// People are indexed by their surname and up to this many letters of their first name.
 const INDEXED_LETTERS: usize = 3;
-/// Of several people whose ratings fit a short name, one gets it who has this many times the games of the others.
+/// Of several people whose ratings fit a short name, one gets the name if they have this many times the games of all
+/// the others together.
 const CLEAR_MAJORITY: u64 = 10;
 
 /// A name as games spell it, with the FIDE id that they give it.
@@ -25,7 +26,8 @@ pub struct PlayerSpelling {
     pub name: PlayerName,
     pub fide_id: Option<FideId>,
     pub career: Career,
-    /// Whether its person has it only because nobody else fits, and no id or rating confirms that.
+    /// Whether the spelling was given to its person only because nobody else fits, with no id or rating to confirm
+    /// that.
     pub(super) is_assumed: bool,
 }
 
@@ -34,7 +36,7 @@ impl PlayerSpelling {
         PlayerSpelling { name: PlayerName::read(&text), text, fide_id, career, is_assumed: false }
     }
 
-    /// Whether `other` has the same name with more letters.
+    /// Returns whether `other` is the same name with more letters.
     pub(super) fn is_short_for(&self, other: &PlayerSpelling) -> bool {
         self.name.letter_count() < other.name.letter_count()
             && self.name.may_be_same_person(&other.name)
@@ -45,7 +47,7 @@ impl PlayerSpelling {
 /// The spellings of one player.
 #[derive(Clone, Debug)]
 pub struct Person {
-    /// There is at least one, and the first has the most letters.
+    /// The person's spellings. There is at least one, and the first has the most letters.
     pub spellings: Vec<PlayerSpelling>,
     pub fide_id: Option<FideId>,
     pub career: Career,
@@ -74,7 +76,7 @@ impl Person {
         self.spellings.iter().any(|spelling| spelling.name.equals(name))
     }
 
-    /// Whether `shorter` may stand for a name of this person, and for each longer form of that name.
+    /// Returns whether `shorter` may stand for one of this person's names that is not itself short for another of them.
     fn may_have_name(&self, shorter: &PlayerName) -> bool {
         let is_longest =
             |spelling: &PlayerSpelling| !self.spellings.iter().any(|other| spelling.is_short_for(other));
@@ -84,7 +86,8 @@ impl Person {
     }
 }
 
-/// Prefers a whole first name to an abbreviation, and then the spelling of the most games.
+/// Picks the spelling to show. It prefers a whole first name to an abbreviation, and then the spelling of the most
+/// games.
 pub(super) fn best_of<'a>(spellings: impl Iterator<Item = &'a PlayerSpelling>) -> Option<&'a PlayerSpelling> {
     spellings.max_by_key(|spelling| {
         let letters = if spelling.name.is_abbreviated() { spelling.name.letter_count() } else { usize::MAX };
@@ -92,7 +95,7 @@ pub(super) fn best_of<'a>(spellings: impl Iterator<Item = &'a PlayerSpelling>) -
     })
 }
 
-/// The people of some spellings.
+/// A set of spellings, grouped into people.
 #[derive(Debug, Default)]
 pub struct People {
     people: Vec<Person>,
@@ -101,7 +104,7 @@ pub struct People {
 }
 
 impl People {
-    /// The result does not depend on the order of `spellings`.
+    /// Groups spellings into people. The result does not depend on the order of `spellings`.
     pub fn group(spellings: Vec<PlayerSpelling>) -> People {
         let mut newcomers = group_by_fide_id(spellings);
         // Longer names come first, so that each name meets all those that it may stand for.
@@ -146,7 +149,7 @@ impl People {
         &self.people
     }
 
-    /// Decides whom of the people with these indices a newcomer joins.
+    /// Decides which of the people with the indices `candidates` a newcomer joins, if any.
     fn decide(&self, newcomer: &Person, mut candidates: Vec<usize>) -> Decision {
         let name = newcomer.name();
         candidates.retain(|&index| {
@@ -202,6 +205,7 @@ impl People {
     }
 }
 
+/// What grouping does with a newcomer: merge it into a person, or keep it as a person of its own.
 enum Decision {
     Join { person: usize, is_assumed: bool },
     StayApart { may_be: Vec<usize> },
@@ -233,8 +237,8 @@ pub(super) fn has_same_first_name(a: &PlayerName, b: &PlayerName) -> bool {
     })
 }
 
-/// Hashes the surname with the first letters of the given names. `lengths` says how many letters,
-/// from the most that the name has.
+/// Returns the keys of a name in the index of people. Each key hashes a surname with the first letters of the first
+/// name. `lengths` maps the longest prefix that is available to the prefix lengths to use.
 fn index_keys(name: &PlayerName, lengths: impl Fn(usize) -> std::ops::RangeInclusive<usize>) -> Vec<u64> {
     let numbers: Vec<&str> = name.numbers().collect();
     let mut keys = Vec::new();

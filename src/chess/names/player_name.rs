@@ -5,23 +5,25 @@
 
 use super::name_word::{NameWord, in_latin_letters};
 
-/// A name of more words than this is not split, so that comparing two names stays quick.
+/// A name without a comma is not split if it has more words than this, so that comparing two names stays quick.
 const MOST_SPLIT_WORDS: usize = 6;
-/// Words past this number are passed over.
+/// Words past this number are ignored.
 const MOST_WORDS: usize = 32;
-/// Weekly collections cut first names to as many letters as tell their players apart, and seldom to more than this.
+/// The most letters that an abbreviated first name has. Weekly collections cut first names to as many letters as tell
+/// their players apart, and seldom keep more than this.
 const LONGEST_ABBREVIATION: usize = 4;
 /// These words belong to a surname, but are not one by themselves.
 const PARTICLES: [&str; 16] =
     ["al", "da", "de", "del", "den", "der", "di", "dos", "du", "el", "la", "le", "ten", "ter", "van", "von"];
-/// These are the commonest Chinese family names. The syllables of a given name are no first and middle names, and one
-/// more letter makes another name.
+/// These are the commonest Chinese family names. After one of them, the syllables of the given name are not a first and
+/// a middle name, and one more letter makes another name.
 const CHINESE_SURNAMES: [&str; 36] = [
     "cao", "chen", "deng", "ding", "fang", "feng", "gao", "guo", "han", "he", "hou", "hu", "huang", "jiang",
     "li", "liang", "lin", "liu", "lu", "luo", "ma", "peng", "song", "sun", "tang", "wang", "wei", "wu",
     "xie", "xu", "yang", "yu", "zhang", "zhao", "zhou", "zhu",
 ];
-/// The same holds after these Vietnamese family names. In a name of three words or more, they come first.
+/// These Vietnamese family names are treated as the Chinese ones are. In a name of three words or more, they come
+/// first.
 const VIETNAMESE_SURNAMES: [&str; 14] = [
     "bui", "dang", "dao", "duong", "hoang", "huynh", "le", "ngo", "nguyen", "pham", "phan", "tran", "vo",
     "vu",
@@ -44,13 +46,14 @@ pub(super) enum NameKind {
     SurnameFirst,
     /// The name has several words in an unknown order, as in `Ann Alder` or `Ding Liren`.
     Unordered,
-    /// The name has no space: it is an online account or a lone surname. The text is in small
-    /// letters, and keeps the punctuation that tells `ann_b` from `annb`.
+    /// The name has no space: it is an online account or a lone surname. The text is in lower case, and keeps the
+    /// punctuation that tells `ann_b` from `annb`.
     OneWord(String),
     /// Several people played together, as in `Alder & Birch`.
     Team,
 }
 
+/// One way to divide the words of a name into a surname and given names.
 #[derive(Clone, Debug)]
 pub(super) struct NameSplit {
     pub surname_words: Vec<NameWord>,
@@ -88,17 +91,17 @@ impl PlayerName {
         self.kind == NameKind::Team
     }
 
-    /// Whether the name is an online account or a lone surname.
+    /// Returns whether the name is an online account or a lone surname.
     pub fn is_one_word(&self) -> bool {
         matches!(self.kind, NameKind::OneWord(_))
     }
 
-    /// Whether the first name is written as an abbreviation.
+    /// Returns whether the first name is written as an abbreviation.
     pub fn is_abbreviated(&self) -> bool {
         self.splits.iter().any(|split| split.is_abbreviated)
     }
 
-    /// Returns the number of letters. Of two names of one person, the one with more says more.
+    /// Returns the number of letters. Of two names of one person, the one with more letters is the more complete.
     pub fn letter_count(&self) -> usize {
         self.words.iter().map(|word| word.plain().len()).sum()
     }
@@ -108,7 +111,7 @@ impl PlayerName {
         self.splits.iter().flat_map(|split| split.surname.forms())
     }
 
-    /// Whether both names have the same surname and the same given names, in whatever order and spelling.
+    /// Returns whether both names have the same surname and the same given names, in whatever order and spelling.
     pub fn equals(&self, other: &PlayerName) -> bool {
         match (&self.kind, &other.kind) {
             (NameKind::OneWord(own), NameKind::OneWord(others)) => {
@@ -122,7 +125,7 @@ impl PlayerName {
         }
     }
 
-    /// Whether one person could have both names. One may have a shorter first name, or lack a middle name.
+    /// Returns whether one person could have both names. One name may have a shorter first name, or lack a middle name.
     pub fn may_be_same_person(&self, other: &PlayerName) -> bool {
         let is_personal =
             |name: &PlayerName| matches!(name.kind, NameKind::SurnameFirst | NameKind::Unordered);
@@ -138,8 +141,8 @@ impl PlayerName {
             })
     }
 
-    /// Whether two copies of one game could have these names for one player. Beside the names of
-    /// [one person](Self::may_be_same_person), that allows a surname alone, and other punctuation.
+    /// Returns whether two copies of one game could have these names for one player. Beside the names of [one
+    /// person](Self::may_be_same_person), that allows a surname alone, and other punctuation.
     pub fn agrees_with(&self, other: &PlayerName) -> bool {
         let is_surname_of = |lone: &PlayerName, whole: &PlayerName| {
             let surname = NameWord::joined(&lone.words);
@@ -151,7 +154,7 @@ impl PlayerName {
             || is_surname_of(other, self)
     }
 
-    /// Whether both names have a comma, and the same surname before it.
+    /// Returns whether both names have a comma, and the same surname before it.
     pub fn has_surname_of(&self, other: &PlayerName) -> bool {
         self.kind == NameKind::SurnameFirst
             && other.kind == NameKind::SurnameFirst
@@ -167,6 +170,7 @@ impl PlayerName {
         self.words.iter().filter(|word| word.has_digit()).map(NameWord::plain)
     }
 
+    /// Returns whether `test` holds for any split of this name paired with any split of the other.
     pub(super) fn any_splits(
         &self,
         other: &PlayerName,
@@ -190,13 +194,14 @@ impl NameSplit {
         }
     }
 
-    /// The given names are run together, as `Ding, Li Ren` is `Ding, Liren`.
+    /// Returns whether the surnames and the given names are equal. The given names are run together first, as `Ding, Li
+    /// Ren` is `Ding, Liren`.
     pub fn equals(&self, other: &NameSplit) -> bool {
         self.surname.equals(&other.surname)
             && NameWord::joined(&self.given).equals(&NameWord::joined(&other.given))
     }
 
-    /// Whether both have given names, and those agree as far as the shorter list goes.
+    /// Returns whether both splits have given names, and those agree as far as the shorter list goes.
     pub fn has_given_names_of(&self, other: &NameSplit) -> bool {
         if self.given.is_empty() || other.given.is_empty() {
             return false;
@@ -213,7 +218,8 @@ impl NameSplit {
             || NameWord::joined(&self.given).equals(&NameWord::joined(&other.given))
     }
 
-    /// Whether `part` is this surname or some neighbouring words of it, as `Vachier` is of `Vachier Lagrave`.
+    /// Returns whether the surname of `part` is this surname or consecutive words of it, as `Vachier` is of `Vachier
+    /// Lagrave`.
     pub fn has_in_surname(&self, part: &NameSplit) -> bool {
         if self.surname.equals(&part.surname) {
             return true;
@@ -227,8 +233,8 @@ impl NameSplit {
     }
 }
 
-/// A name may be cut to any length. But a last `a`, `e` or `o` makes another name, so `Paul` stands
-/// for `Paula` only where it is written as an abbreviation.
+/// Returns whether `short` may be `long` cut short. A name may be cut to any length. But a last `a`, `e` or `o` makes
+/// another name, so `Paul` stands for `Paula` only where it is written as an abbreviation.
 fn is_cut_from(short: &NameWord, long: &NameWord, is_abbreviated: bool) -> bool {
     match short.rest_of(long) {
         _ if short.has_digit() || long.has_digit() => false,
@@ -304,7 +310,7 @@ fn split_at_comma(surname_text: &str, given_text: &str) -> Vec<NameSplit> {
 
 fn split_without_comma(text: &str) -> (NameKind, Vec<NameSplit>) {
     let latin = in_latin_letters(text);
-    // Other scripts may get their spaces only in Latin letters.
+    // A name in another script may get its spaces only when it is transliterated.
     let spaced =
         if text.contains(char::is_whitespace) || !latin.trim().contains(' ') { text } else { &latin };
     let mut parts: Vec<&str> = spaced.split(|letter: char| letter.is_whitespace() || letter == '.').collect();

@@ -12,7 +12,8 @@ use crate::chess::Game;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Renames {
     names: BTreeMap<String, String>,
-    /// For an old name, the FIDE ids that it and its new name had. A player with any other id is a namesake, and keeps the name.
+    /// For each old name, the FIDE ids that it and its new name had. A player with any other id is a namesake, and
+    /// keeps the name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     fide_ids: BTreeMap<String, BTreeSet<FideId>>,
 }
@@ -45,7 +46,7 @@ impl Renames {
         }
     }
 
-    /// Says that the rename of `old` is meant for the player with this id.
+    /// Records that the rename of `old` is meant for the player with this id.
     pub fn add_fide_id(&mut self, old: &str, id: FideId) {
         if self.names.contains_key(old) {
             self.fide_ids.entry(old.to_owned()).or_default().insert(id);
@@ -59,7 +60,7 @@ impl Renames {
         }
     }
 
-    /// Returns whether a name has changed.
+    /// Renames the players of a game, and returns whether a name has changed.
     pub fn apply(&self, game: &mut Game) -> bool {
         let mut has_changed = false;
         for color in Color::ALL {
@@ -74,7 +75,7 @@ impl Renames {
         has_changed
     }
 
-    /// Returns the renames that do what these and then `later` do.
+    /// Returns the renames that have the effect of applying these and then `later`.
     #[must_use]
     pub fn followed_by(&self, later: &Renames) -> Renames {
         let mut both = later.clone();

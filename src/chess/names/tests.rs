@@ -1,3 +1,5 @@
+//! These tests check how names are matched, grouped into people, compared for likeness and renamed.
+
 use super::*;
 
 fn query(text: &str) -> NameQuery {
@@ -51,7 +53,7 @@ fn a_player_is_found_however_the_name_is_written() {
     assert_eq!(NameQuery::new(" ,. "), None);
 }
 
-/// Each spelling is `name`, `name@year:rating`, or either with `#fide id` after it.
+/// Groups spellings that are separated by `|`. Each is `name`, `name@year:rating`, or either with `#fide id` after it.
 fn people(spellings: &str) -> People {
     let spelling = |text: &str| {
         let (text, fide_id) =

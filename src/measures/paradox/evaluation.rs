@@ -1,14 +1,18 @@
-//! The static evaluation.
+//! The static evaluation of the paradox search, from White's point of view.
+//!
+//! The score is the material balance, scaled down by the number of legal moves, plus a few positional bonuses. It is
+//! capped in proportion to the position's entropy, which here is a measure of how complicated the position is.
 
 use shakmaty::{Bitboard, Chess, Color, File, Position, Rank, Square, attacks};
 
 use super::operators::{self, Constants, Evaluation};
 use crate::chess::{Planes, geometry};
 
-/// What the evaluation asks of a position.
+/// The features of a position that both the evaluation and the search need, computed once.
 #[derive(Clone, Copy)]
 pub(super) struct Survey {
     pub legal_moves: usize,
+    /// The natural logarithm of 2 plus the number of legal moves plus the number of attacked pieces of both sides.
     pub entropy: f64,
 }
 
@@ -28,7 +32,8 @@ impl Survey {
         }
     }
 
-    /// The value of a position without a legal move, `plies` from the root.
+    /// Returns the value of a checkmate or stalemate that lies `plies` from the root, or `None` if there is a legal
+    /// move.
     pub fn ending(self, position: &Chess, plies: usize) -> Option<Evaluation> {
         (self.legal_moves == 0).then(|| match position.is_check() {
             true => Evaluation::Finite(operators::radiance(
@@ -39,6 +44,8 @@ impl Survey {
         })
     }
 
+    /// Scores a position that has a legal move. `remembered` is the transposition table's score for it, if there is
+    /// one.
     pub fn static_score(self, position: &Chess, remembered: Option<f64>, constants: &Constants) -> f64 {
         let quotient = operators::uncertain_quotient(balance(position), self.legal_moves, self.entropy)
             .worth()
@@ -56,7 +63,7 @@ pub fn entropy(position: &Chess) -> f64 {
     Survey::of(position).entropy
 }
 
-/// From White's side: a mate, a stalemate's 0, or the static score.
+/// Scores a position from White's point of view: as a mate, as 0 for a stalemate, or else by the static score.
 pub fn evaluate(position: &Chess, constants: &Constants) -> f64 {
     let survey = Survey::of(position);
     survey
@@ -69,7 +76,8 @@ fn balance(position: &Chess) -> f64 {
     Planes::of(position.board()).material_balance().into()
 }
 
-/// What a side gains from distant squares that count together.
+/// Returns a side's positional bonus in pawns, for features that link distant squares: castling rights, connected
+/// rooks, a passed pawn that outruns the enemy king, and a pawn storm after opposite castling.
 pub(super) fn wormhole(position: &Chess, color: Color) -> f64 {
     let board = position.board();
     let (rooks, pawns) = (board.by_piece(color.rook()), board.by_piece(color.pawn()));

@@ -1,4 +1,8 @@
-//! Alpha-beta search that keeps what it did not search as receipts and blocked branches.
+//! An alpha-beta search that records what it did not search.
+//!
+//! A position at the depth limit becomes an [`Evaluation::Receipt`], and a pruned branch becomes
+//! [`Evaluation::Blocked`]. A later request can name such lines to have them searched. All scores are from White's
+//! point of view, and a search that passes a limit on depth or nodes fails with [`SearchTooLarge`].
 
 use foldhash::HashMap;
 use shakmaty::zobrist::Zobrist128;
@@ -10,9 +14,9 @@ use crate::chess::{MoveWord, State};
 use crate::error::Invalid;
 
 pub const MAX_DEPTH: usize = 12;
-/// Positions looked at.
+/// The most positions that a search may visit.
 pub const MAX_NODES: usize = 20_000_000;
-/// The same, where the tree is kept.
+/// The most positions that a search may visit if it keeps the whole tree.
 pub const MAX_TREE_NODES: usize = 500_000;
 
 #[derive(Debug, thiserror::Error)]
@@ -29,9 +33,10 @@ impl Invalid for SearchTooLarge {}
 pub struct SearchRequest {
     pub depth: usize,
     pub constants: Constants,
-    /// Otherwise only the best line is kept.
+    /// Whether to keep the whole tree. If this is false, only the best line is kept.
     pub keep_tree: bool,
-    /// Lines that no firewall blocks. Where one ends in a receipt, that is searched `depth` plies more.
+    /// The lines from the root that must not be blocked. Where one ends in a receipt, that position is searched `depth`
+    /// plies more.
     pub reopened: Vec<Vec<MoveWord>>,
 }
 
@@ -40,14 +45,14 @@ pub struct SearchNode {
     pub last_move: MoveWord,
     pub value: Evaluation,
     pub entropy: f64,
-    /// The value is only known to be no better than one that is preferred further up.
+    /// Whether the value is only a bound, as it lies outside the alpha-beta window.
     pub is_bound: bool,
-    /// The best comes first, if it has a worth.
+    /// The child nodes. The best comes first, unless all are blocked.
     pub branches: Vec<SearchNode>,
 }
 
 impl SearchNode {
-    /// The nodes of the line that supports the value, after this one.
+    /// Returns the principal variation: the nodes after this one on the line that supports its value.
     pub fn trajectory(&self) -> impl Iterator<Item = &SearchNode> {
         std::iter::successors(Some(self), |node| {
             node.branches.first().filter(|best| best.value.worth().is_some())
@@ -56,7 +61,7 @@ impl SearchNode {
     }
 }
 
-/// Gives the root, and the number of positions looked at.
+/// Searches a position, and returns the root with the number of positions visited.
 pub fn search(position: &Chess, request: &SearchRequest) -> Result<(SearchNode, usize), SearchTooLarge> {
     if request.depth > MAX_DEPTH || request.reopened.iter().any(|line| line.len() > MAX_DEPTH) {
         return Err(SearchTooLarge::Depth);
@@ -67,14 +72,15 @@ pub fn search(position: &Chess, request: &SearchRequest) -> Result<(SearchNode, 
     Ok((root, search.nodes))
 }
 
-/// Alpha and beta, from White's side.
+/// A search window: alpha and beta, from White's point of view.
 type AlphaBeta = (f64, f64);
 const WHOLE: AlphaBeta = (-2.0 * MATE, 2.0 * MATE);
 
+/// An entry of the transposition table.
 struct Remembered {
     score: f64,
-    /// What an exact score also depends on: plies from the root, depth, and the positions that
-    /// could be repeated.
+    /// What an exact score depends on besides the position: the plies from the root, the depth, and the XOR of the keys
+    /// of the positions that could be repeated. It is `None` on a reopened line, whose entry never replaces a search.
     context: Option<(usize, usize, u128)>,
     line: Vec<SearchNode>,
 }
@@ -82,8 +88,9 @@ struct Remembered {
 struct Search<'a> {
     request: &'a SearchRequest,
     table: HashMap<u128, Remembered>,
-    /// The positions before the present one, and the moves to it.
+    /// The Zobrist keys of the positions from the root up to the current one, which is excluded.
     keys: Vec<u128>,
+    /// The moves from the root to the current position.
     line: Vec<MoveWord>,
     nodes: usize,
 }
@@ -167,7 +174,7 @@ impl Search<'_> {
         Ok(node)
     }
 
-    /// With the best first.
+    /// Searches the moves of a position in ascending order of entropy, and returns their nodes with the best first.
     fn branches(
         &mut self,
         position: &Chess,
@@ -215,7 +222,8 @@ impl Search<'_> {
     }
 }
 
-/// The node's best branch without any other, or nothing.
+/// Returns a copy of the node's principal variation as a chain of single branches. It is empty if the node has no best
+/// branch.
 fn best_line(node: &SearchNode) -> Vec<SearchNode> {
     node.trajectory().take(1).map(|best| SearchNode { branches: best_line(best), ..*best }).collect()
 }

@@ -1,3 +1,5 @@
+//! These tests check the operators and the static score by hand, and the search against plain minimax.
+
 use shakmaty::{Chess, Color, Position};
 
 use super::evaluation::wormhole;

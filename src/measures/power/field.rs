@@ -1,11 +1,15 @@
-//! Each factor of Power of Position, from bitboards and without allocation.
+//! Computes each factor of Power of Position, a score for how much of the board a side controls.
+//!
+//! A side's score is the sum of [`ControlField::potential`] over all squares and of [`ControlField::activity`] over its
+//! pieces. Most factors are multipliers that are 1 where they do not apply. The symbols, such as W and C, are those of
+//! the formulas in `docs/power.md`. Everything is computed from bitboards, without allocation.
 
 use shakmaty::{Bitboard, ByColor, Color, Rank, Role, Square, attacks};
 
 use super::Weights;
 use crate::chess::{Planes, State, geometry, role_value};
 
-/// c3 to f6.
+/// The squares from c3 to f6.
 const WIDE_CENTER: Bitboard = Bitboard(0x0000_3c3c_3c3c_0000);
 
 /// A position, with what all its pieces attack.
@@ -13,36 +17,38 @@ pub struct ControlField<'a> {
     pub weights: &'a Weights,
     pub state: State,
     sides: ByColor<Side>,
-    /// Pawns that an enemy pawn attacks.
+    /// The pawns of both sides that an enemy pawn attacks.
     levers: Bitboard,
 }
 
+/// The pieces of one side, and what they attack.
 #[derive(Clone, Copy, Default)]
 struct Side {
     pieces: Bitboard,
     pawns: Bitboard,
     attacks: Bitboard,
     attacks_twice: Bitboard,
-    /// What each role attacks, from the pawns on.
+    /// The squares that each role attacks, from pawn to king.
     attacks_by: [Bitboard; 6],
     king_zone: Bitboard,
-    /// G within the king zone, for the other side.
+    /// The king gravity G that the opponent gets within this side's king zone.
     king_gravity: f64,
 }
 
-/// One piece, and what it reaches.
+/// One piece, and the squares that it controls.
 #[derive(Clone, Copy, Debug)]
 pub struct Influence {
     pub color: Color,
     pub role: Role,
     pub square: Square,
     pub attacks: Bitboard,
-    /// What it would attack, and does not, with pieces out of the way.
+    /// The squares that the piece does not attack, but would if up to `Weights::xray_pieces` blockers were removed.
     pub xrays: Bitboard,
-    /// The sliders with which it forms a battery, and the whole lines that they share.
+    /// The friendly sliders with which the piece forms a battery.
     pub partners: Bitboard,
+    /// The whole lines that the piece shares with its partners.
     battery_lines: Bitboard,
-    /// M.
+    /// The mobility M: the number of squares that the piece could move to, ignoring pins and castling.
     pub mobility: u32,
 }
 
@@ -52,6 +58,7 @@ impl Influence {
     }
 }
 
+/// A feature of a piece's placement that helps or hinders its mobility.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Friction {
     Outpost,
@@ -117,12 +124,13 @@ impl<'a> ControlField<'a> {
         self.sides.get(color).attacks
     }
 
-    /// The 3x3 box of this side's king.
+    /// Returns the 3x3 box around this side's king.
     pub fn king_zone(&self, color: Color) -> Bitboard {
         self.sides.get(color).king_zone
     }
 
-    /// C, on a square that the piece controls.
+    /// Returns the control C of a piece over a square, which it must control. The value depends on whether the piece
+    /// attacks, defends or x-rays the square.
     #[inline]
     pub fn control(&self, piece: &Influence, square: Square) -> f64 {
         let Weights { xray, attack, defence, .. } = *self.weights;
@@ -131,54 +139,57 @@ impl<'a> ControlField<'a> {
             + usize::from((piece.attacks & own).contains(square))]
     }
 
-    /// W x C.
+    /// Returns W x C: the piece's weight times its control over the square.
     #[inline]
     pub fn weighted_control(&self, piece: &Influence, square: Square) -> f64 {
         self.weights.of(piece.role) * self.control(piece, square)
     }
 
-    /// W x C x eta.
+    /// Returns W x C x eta: the piece's weighted control over the square times its battery factor.
     #[inline]
     pub fn pressure(&self, piece: &Influence, square: Square) -> f64 {
         self.weighted_control(piece, square) * self.synergy(piece, square)
     }
 
-    /// A x T x G: what pressure on the square is worth to this side.
+    /// Returns A x T x G: centrality times tension times king gravity, which is what pressure on the square is worth to
+    /// this side.
     #[inline]
     pub fn stake(&self, color: Color, square: Square) -> f64 {
         self.centrality(square) * self.tension(square) * self.gravity(color, square)
     }
 
-    /// A x Phi.
+    /// Returns what a square adds to a side's score (A x Phi): its stake times the pressure of all the side's pieces on
+    /// it.
     pub fn potential(&self, color: Color, square: Square) -> f64 {
         self.potential_of(self.pieces(color), color, square)
     }
 
-    /// The same, for a caller that has the side's pieces at hand.
+    /// Returns what [`ControlField::potential`] does, for a caller that already has the side's pieces.
     pub fn potential_of(&self, pieces: impl Iterator<Item = Influence>, color: Color, square: Square) -> f64 {
         let controlling = pieces.filter(|piece| piece.controlled().contains(square));
         self.stake(color, square) * controlling.fold(0.0, |sum, piece| sum + self.pressure(&piece, square))
     }
 
-    /// M x Gamma x B x tau.
+    /// Returns M x Gamma x B x tau: the piece's mobility times its factors for friction, brittleness and tempo.
     pub fn activity(&self, piece: &Influence) -> f64 {
         f64::from(piece.mobility) * self.friction_factor(piece) * self.brittleness(piece) * self.tempo(piece)
     }
 
-    /// A.
+    /// Returns the centrality A of a square, which has one value on d4 to e5 and another on the rest of c3 to f6.
     #[inline]
     pub fn centrality(&self, square: Square) -> f64 {
         [1.0, self.weights.wide_center, self.weights.center]
             [usize::from(WIDE_CENTER.contains(square)) + usize::from(Bitboard::CENTER.contains(square))]
     }
 
-    /// Eta.
+    /// Returns the battery factor eta, which applies on the lines that the piece shares with its partners.
     #[inline]
     pub fn synergy(&self, piece: &Influence, square: Square) -> f64 {
         [1.0, self.weights.battery][usize::from(piece.battery_lines.contains(square))]
     }
 
-    /// T.
+    /// Returns the tension T of a square. It has one value where a pawn attacks a pawn, and another where both sides
+    /// attack the square.
     #[inline]
     pub fn tension(&self, square: Square) -> f64 {
         let tense = self.levers | (self.sides.white.attacks & self.sides.black.attacks);
@@ -186,13 +197,14 @@ impl<'a> ControlField<'a> {
             [usize::from(tense.contains(square)) + usize::from(self.levers.contains(square))]
     }
 
-    /// G, for the side that attacks.
+    /// Returns the king gravity G of a square for the attacking side `color`. It applies in the enemy king's zone.
     #[inline]
     pub fn gravity(&self, color: Color, square: Square) -> f64 {
         let enemy = self.sides.get(!color);
         [1.0, enemy.king_gravity][usize::from(enemy.king_zone.contains(square))]
     }
 
+    /// Returns the first kind of friction that applies to a piece, if any does.
     pub fn friction(&self, piece: &Influence) -> Option<Friction> {
         let (own, enemy, file) =
             (self.sides.get(piece.color), self.sides.get(!piece.color), piece.square.file());
@@ -217,14 +229,14 @@ impl<'a> ControlField<'a> {
         }
     }
 
-    /// Gamma.
+    /// Returns the friction factor Gamma of a piece.
     pub fn friction_factor(&self, piece: &Influence) -> f64 {
         let Weights { outpost, open_file, half_open_file, blocked, .. } = *self.weights;
         self.friction(piece)
             .map_or(1.0, |friction| [outpost, open_file, half_open_file, blocked][friction as usize])
     }
 
-    /// The attacked pieces, the king aside, of which this one is the sole defender.
+    /// Returns the attacked friendly pieces, other than the king, of which this piece is the sole defender.
     pub fn tasks(&self, piece: &Influence) -> Bitboard {
         let own = self.sides.get(piece.color);
         piece.attacks
@@ -234,7 +246,7 @@ impl<'a> ControlField<'a> {
             & !self.state.planes.role(Role::King)
     }
 
-    /// Whether a cheaper enemy piece, other than the king, attacks it.
+    /// Returns whether an enemy piece of lower value, other than the king, attacks this piece.
     pub fn loses_tempo(&self, piece: &Influence) -> bool {
         let attackers = Role::ALL[..5].iter().zip(self.sides.get(!piece.color).attacks_by);
         attackers.fold(false, |any, (&role, attacks)| {
@@ -242,13 +254,14 @@ impl<'a> ControlField<'a> {
         })
     }
 
-    /// B.
+    /// Returns the brittleness B, which applies to a piece that is overloaded or is attacked by a piece of lower value.
     pub fn brittleness(&self, piece: &Influence) -> f64 {
         let overburdened = if self.tasks(piece).more_than_one() { self.weights.overburdened } else { 1.0 };
         overburdened * if self.loses_tempo(piece) { self.weights.exposed } else { 1.0 }
     }
 
-    /// Tau. No knight or bishop is more than two moves from c3-f6.
+    /// Returns the tempo factor tau, which discounts a knight or bishop once for each move that it needs to reach c3-f6
+    /// on an empty board. None needs more than two.
     pub fn tempo(&self, piece: &Influence) -> f64 {
         if !matches!(piece.role, Role::Knight | Role::Bishop) || WIDE_CENTER.contains(piece.square) {
             return 1.0;

@@ -1,3 +1,5 @@
+//! These tests check each factor of Power of Position on positions that are worked out by hand.
+
 use shakmaty::Color::{Black, White};
 use shakmaty::Square::{self, *};
 use shakmaty::{CastlingMode, EnPassantMode, Position};

@@ -1,10 +1,14 @@
-//! The scores of a side.
+//! Adds up the factors of Power of Position into the scores of a side.
+//!
+//! The basic score uses only piece weights, mobility, centrality and control. The expanded score uses every factor.
+//! [`ControlField::terms`] splits the expanded score into parts that add up to it, to show where it comes from.
 
 use shakmaty::Color;
 
 use super::{ControlField, Influence};
 
-/// The parts of the expanded score: without any factor, and then what each adds in this order.
+/// The names of the parts of the expanded score. The first is the score without any factor, and each later one is what
+/// its factor adds when the factors are switched on in this order.
 pub const TERMS: [&str; 9] = [
     "base",
     "weight",
@@ -18,6 +22,7 @@ pub const TERMS: [&str; 9] = [
 ];
 
 impl ControlField<'_> {
+    /// Returns the sum over a side's pieces of weight x (mobility + centrality + control).
     pub fn basic(&self, color: Color) -> f64 {
         let of_piece = |piece: Influence| {
             let control: f64 =
@@ -28,6 +33,7 @@ impl ControlField<'_> {
         self.pieces(color).map(of_piece).sum()
     }
 
+    /// Returns the sum of each piece's activity and of its pressure on each square, weighted by the square's stake.
     pub fn expanded(&self, color: Color) -> f64 {
         let mut stakes = [0.0; 64];
         for square in shakmaty::Square::ALL {
@@ -43,15 +49,15 @@ impl ControlField<'_> {
         self.pieces(color).map(of_piece).sum()
     }
 
-    /// White's expanded score minus Black's.
+    /// Returns White's expanded score minus Black's.
     pub fn differential(&self) -> f64 {
         self.expanded(Color::White) - self.expanded(Color::Black)
     }
 
-    /// By [`TERMS`]. They add up to the expanded score.
+    /// Returns the parts of the expanded score, in the order of [`TERMS`]. They add up to that score.
     pub fn terms(&self, color: Color) -> [f64; TERMS.len()] {
         let mut terms = [0.0; TERMS.len()];
-        // Switching a factor on adds the product so far times the factor less one.
+        // Switching a factor on adds the product so far times (factor - 1).
         let mut switch_on = |mut product: f64, first: usize, factors: &[f64]| {
             terms[0] += product;
             for (term, factor) in terms[first..].iter_mut().zip(factors) {

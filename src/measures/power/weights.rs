@@ -1,4 +1,7 @@
-//! The constants of Power of Position.
+//! The constants of Power of Position, a score for how much of the board a side controls.
+//!
+//! A user can override any of them in a TOML file. [`Weights::parse`] rejects unknown keys, and numbers so large that a
+//! score could overflow.
 
 use serde::{Deserialize, Serialize};
 use shakmaty::Role;
@@ -66,7 +69,7 @@ impl Default for Weights {
     }
 }
 
-/// Products of a dozen weights then stay finite.
+/// The greatest magnitude that a weight may have. Products of a dozen such weights stay finite.
 const LARGEST: f64 = 1e9;
 
 #[derive(Debug, thiserror::Error)]
@@ -78,7 +81,7 @@ pub enum WeightsError {
 }
 
 impl Weights {
-    /// Reads TOML that sets any of them.
+    /// Reads TOML that sets any of the weights. The others keep their defaults.
     pub(crate) fn parse(text: &str) -> Result<Weights, WeightsError> {
         let table: toml::Table = text.parse()?;
         for (key, value) in table {
@@ -90,6 +93,7 @@ impl Weights {
         Ok(toml::from_str(text)?)
     }
 
+    /// Returns the weight W of a role.
     pub(crate) fn of(&self, role: Role) -> f64 {
         [self.pawn, self.knight, self.bishop, self.rook, self.queen, self.king][role as usize - 1]
     }
