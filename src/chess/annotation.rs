@@ -78,12 +78,12 @@ const SIGNS: [(u8, &[&str]); 22] = [
 impl Nag {
     /// Reads `$14`, `14`, or a sign such as `!?` or `+=`.
     pub fn read(text: &str) -> Option<Nag> {
-        let of_sign = || SIGNS.iter().find(|(_, signs)| signs.contains(&text)).map(|&(number, _)| number);
+        let from_sign = || SIGNS.iter().find(|(_, signs)| signs.contains(&text)).map(|&(number, _)| number);
         let digits = text.strip_prefix('$').unwrap_or(text);
         if digits.starts_with(|letter: char| letter.is_ascii_digit()) {
             digits.parse().ok()
         } else {
-            of_sign()
+            from_sign()
         }
         .map(Nag)
     }

@@ -26,7 +26,7 @@ fn lowest_bit(piece: Piece) -> u32 {
 /// Returns the greatest count that the field of a role can hold, which is also its mask. Only bytes that are not a
 /// valid position have more pieces.
 #[inline(always)]
-fn most(role: Role) -> u64 {
+fn max_count(role: Role) -> u64 {
     if role == Role::King { 3 } else { 63 }
 }
 
@@ -35,14 +35,14 @@ impl MaterialKey {
     pub fn of(planes: &Planes) -> MaterialKey {
         let mut fields = 0;
         for piece in PIECES {
-            fields |= (planes.pieces(piece).count() as u64).min(most(piece.role)) << lowest_bit(piece);
+            fields |= (planes.pieces(piece).count() as u64).min(max_count(piece.role)) << lowest_bit(piece);
         }
         MaterialKey(fields)
     }
 
     #[inline]
     pub fn count(self, piece: Piece) -> usize {
-        (self.0 >> lowest_bit(piece) & most(piece.role)) as usize
+        (self.0 >> lowest_bit(piece) & max_count(piece.role)) as usize
     }
 
     pub fn total(self, pieces: PieceSet) -> usize {
@@ -54,8 +54,9 @@ impl MaterialKey {
 impl fmt::Display for MaterialKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let letters = |color: Color| -> String {
-            let of_role = |role: Role| std::iter::repeat_n(role.upper_char(), self.count(role.of(color)));
-            Role::ALL.into_iter().rev().flat_map(of_role).collect()
+            let role_letters =
+                |role: Role| std::iter::repeat_n(role.upper_char(), self.count(role.of(color)));
+            Role::ALL.into_iter().rev().flat_map(role_letters).collect()
         };
         write!(f, "{}v{}", letters(Color::White), letters(Color::Black))
     }
@@ -67,8 +68,8 @@ mod tests {
 
     #[test]
     fn the_layout_is_pinned() {
-        let census = MaterialKey::of(&Planes::INITIAL);
-        assert_eq!(census, MaterialKey(0x2020_8205_2020_8205));
-        assert_eq!(census.to_string(), "KQRRBBNNPPPPPPPPvKQRRBBNNPPPPPPPP");
+        let key = MaterialKey::of(&Planes::INITIAL);
+        assert_eq!(key, MaterialKey(0x2020_8205_2020_8205));
+        assert_eq!(key.to_string(), "KQRRBBNNPPPPPPPPvKQRRBBNNPPPPPPPP");
     }
 }

@@ -16,8 +16,8 @@ impl HomePawns {
 
     #[inline(always)]
     pub fn of(planes: &Planes) -> HomePawns {
-        let of_side = |color: Color| planes.pieces(color.pawn()) & color.relative_rank(Rank::Second);
-        HomePawns(of_side(Color::White) | of_side(Color::Black))
+        let side_pawns = |color: Color| planes.pieces(color.pawn()) & color.relative_rank(Rank::Second);
+        HomePawns(side_pawns(Color::White) | side_pawns(Color::Black))
     }
 
     /// Returns the home squares that no longer hold their pawn.

@@ -68,7 +68,7 @@ impl State {
                     (captured, special) = (Some(Role::Pawn), Special::EnPassant);
                     diagonal
                 } else {
-                    self.pusher(to)
+                    self.push_origins(to)
                 }
             }
             _ => attacks::attacks(to, role.of(color), self.planes.occupied()),
@@ -87,7 +87,7 @@ impl State {
     /// Returns the squares from which a pawn could be pushed to the empty square `to`: the one behind it and, if that
     /// is empty, the origin of a double step.
     #[inline]
-    fn pusher(&self, to: Square) -> Bitboard {
+    fn push_origins(&self, to: Square) -> Bitboard {
         let back = self.turn.fold_wb(-8, 8);
         let behind = Bitboard::from(to).shift(back);
         let double = (behind & !self.planes.occupied() & self.turn.relative_rank(Rank::Third)).shift(back);
@@ -100,13 +100,13 @@ impl State {
         let color = self.turn;
         let king = self.planes.pieces(color.king()).first().ok_or(MoveError::Illegal)?;
         let rook = self.castling_rook(color, wing).ok_or(MoveError::Illegal)?;
-        let way = |from: Square, to: Square| attacks::between(from, to).with(from).with(to);
-        let (kings_way, rooks_way) = (way(king, wing.king_to(color)), way(rook, wing.rook_to(color)));
+        let path = |from: Square, to: Square| attacks::between(from, to).with(from).with(to);
+        let (king_path, rook_path) = (path(king, wing.king_to(color)), path(rook, wing.rook_to(color)));
         let lifted = self.planes.without(king).without(rook);
         let is_attacked = |square: Square| {
             is_checked(&(lifted ^ Planes::only(color.king(), Bitboard::from(square).0)), color)
         };
-        if (lifted.occupied() & (kings_way | rooks_way)).any() || kings_way.into_iter().any(is_attacked) {
+        if (lifted.occupied() & (king_path | rook_path)).any() || king_path.into_iter().any(is_attacked) {
             return Err(MoveError::Illegal);
         }
         Ok(MoveParts {

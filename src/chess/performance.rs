@@ -44,8 +44,9 @@ impl Performance {
         }
         let percent_over_half = 50.0 * f64::from(self.half_points) / f64::from(self.games) - 50.0;
         let row = |index: f64| RATING_DIFFERENCES[(index as usize).min(RATING_DIFFERENCES.len() - 1)];
-        let place = percent_over_half.abs();
-        let difference = row(place.floor()) + place.fract() * (row(place.ceil()) - row(place.floor()));
+        let row_index = percent_over_half.abs();
+        let difference =
+            row(row_index.floor()) + row_index.fract() * (row(row_index.ceil()) - row(row_index.floor()));
         let mean = self.opponent_rating_sum as f64 / f64::from(self.games);
         Some((mean + difference.copysign(percent_over_half)).round() as i32)
     }

@@ -58,7 +58,7 @@ impl TimeOfDay {
         };
         let whole_date =
             |name| tags.get(name).filter(|date| date.len() == "2020.01.31".len() && !date.contains('?'));
-        let days_after_eve = match (name, whole_date("UTCDate"), whole_date("Date")) {
+        let day_offset = match (name, whole_date("UTCDate"), whole_date("Date")) {
             ("UTCTime", Some(utc), Some(local)) => match digits(utc).cmp(digits(local)) {
                 std::cmp::Ordering::Less => 0,
                 std::cmp::Ordering::Equal => 1,
@@ -66,7 +66,7 @@ impl TimeOfDay {
             },
             _ => 1,
         };
-        TimeOfDay(1 + days_after_eve * SECONDS_A_DAY + seconds)
+        TimeOfDay(1 + day_offset * SECONDS_A_DAY + seconds)
     }
 }
 

@@ -81,13 +81,13 @@ pub struct Threats {
 impl Threats {
     #[inline(always)]
     pub fn to(king: Square, color: Color) -> Threats {
-        let of = |role: Role| origins(role.of(Color::White), true, king);
+        let attackers = |role: Role| origins(role.of(Color::White), true, king);
         Threats {
             pawn: attacks::pawn_attacks(color, king),
-            knight: of(Role::Knight),
-            diagonal: of(Role::Bishop),
-            straight: of(Role::Rook),
-            king: of(Role::King),
+            knight: attackers(Role::Knight),
+            diagonal: attackers(Role::Bishop),
+            straight: attackers(Role::Rook),
+            king: attackers(Role::King),
         }
     }
 }

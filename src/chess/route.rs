@@ -32,7 +32,7 @@ pub struct Route {
 
 /// The plain routes of one role from one square. They are numbered from `first` on, in the order of their targets.
 #[derive(Clone, Copy)]
-struct Fan {
+struct RoutesFromSquare {
     first: u16,
     targets: u64,
 }
@@ -48,7 +48,7 @@ pub const SPECIAL: Range<u16> = PLAIN..COUNT as u16;
 /// Returns the numbers of a role's plain routes.
 pub const fn plain(role: Role) -> Range<u16> {
     let index = role as usize - 1;
-    FANS[index][0].first..if index < 5 { FANS[index + 1][0].first } else { PLAIN }
+    PLAIN_ROUTES[index][0].first..if index < 5 { PLAIN_ROUTES[index + 1][0].first } else { PLAIN }
 }
 
 /// Returns whether the route in the low bits of a move word is a promotion.
@@ -63,7 +63,7 @@ pub fn is_double_step(word: u16) -> bool {
     const DOUBLE_STEPS: u64 = {
         let (mut routes, mut home) = (0, Square::A2 as usize);
         while home <= Square::H2 as usize {
-            routes |= 1 << (FANS[0][home + 1].first - 1);
+            routes |= 1 << (PLAIN_ROUTES[0][home + 1].first - 1);
             home += 1;
         }
         routes
@@ -88,17 +88,17 @@ const fn targets(role: Role, from: Square) -> u64 {
     }
 }
 
-static FANS: [[Fan; 64]; 6] = {
-    let mut fans = [[Fan { first: 0, targets: 0 }; 64]; 6];
+static PLAIN_ROUTES: [[RoutesFromSquare; 64]; 6] = {
+    let mut table = [[RoutesFromSquare { first: 0, targets: 0 }; 64]; 6];
     let (mut index, mut first) = (0, 0);
     while index < 6 * 64 {
         let targets = targets(Role::ALL[index / 64], Square::ALL[index % 64]);
-        fans[index / 64][index % 64] = Fan { first, targets };
+        table[index / 64][index % 64] = RoutesFromSquare { first, targets };
         first += targets.count_ones() as u16;
         index += 1;
     }
     assert!(first == PLAIN);
-    fans
+    table
 };
 
 /// Every route, indexed by its number. An unused number has `None`.
@@ -111,7 +111,7 @@ pub static ROUTES: [Option<Route>; COUNT] = {
     let mut routes = [None; COUNT];
     let mut index = 0;
     while index < 6 * 64 {
-        let mut targets = FANS[index / 64][index % 64].targets;
+        let mut targets = PLAIN_ROUTES[index / 64][index % 64].targets;
         while targets != 0 {
             let to = targets.trailing_zeros() as usize;
             add(&mut routes, Role::ALL[index / 64], index % 64, to, Special::None);
@@ -146,8 +146,8 @@ impl Route {
         let (from_file, to_file) = (self.from as u16 % 8, self.to as u16 % 8);
         let number = match self.special {
             Special::None => {
-                let fan = FANS[self.role as usize - 1][self.from as usize];
-                fan.first + (fan.targets & ((1 << self.to as u32) - 1)).count_ones() as u16
+                let routes = PLAIN_ROUTES[self.role as usize - 1][self.from as usize];
+                routes.first + (routes.targets & ((1 << self.to as u32) - 1)).count_ones() as u16
             }
             Special::Promotion(role) => PROMOTIONS + (2 * from_file + to_file + 1) * 4 + role as u16 - 2,
             Special::EnPassant => EN_PASSANT + from_file * 2 + (to_file > from_file) as u16,

@@ -12,17 +12,17 @@ use super::reach::origins;
 use super::{MoveParts, MoveText, MoveWord, Planes};
 
 /// The SAN of every move, indexed by [`MoveWord::quiet_index`].
-pub struct SanTable(Vec<Spellings>);
+pub struct SanTable(Vec<SanEntry>);
 
 #[derive(Default)]
 #[repr(align(32))]
-struct Spellings {
+struct SanEntry {
     /// The text of the move without a capture, and its text with one.
     texts: [MoveText; 2],
     /// The piece code of the mover, or 0 for a word that names no move.
     code: u8,
     /// The squares from which another piece of the mover's kind might reach the target.
-    twins: Bitboard,
+    rival_origins: Bitboard,
 }
 
 impl SanTable {
@@ -30,7 +30,7 @@ impl SanTable {
         static TABLE: LazyLock<SanTable> = LazyLock::new(|| {
             SanTable(
                 (0..MoveWord::QUIET as u16)
-                    .map(|word| MoveWord(word).parts().map(Spellings::of).unwrap_or_default())
+                    .map(|word| MoveWord(word).parts().map(SanEntry::new).unwrap_or_default())
                     .collect(),
             )
         });
@@ -40,25 +40,25 @@ impl SanTable {
     /// Returns the same text as [`MoveText::san`], or `None` for a word that names no move.
     #[inline(always)]
     pub fn san(&self, before: &Planes, word: MoveWord, suffix: Option<u8>) -> Option<MoveText> {
-        let spellings = &self.0[word.quiet_index()];
-        if spellings.code == 0 {
+        let entry = &self.0[word.quiet_index()];
+        if entry.code == 0 {
             return None;
-        } else if (before.with_code(spellings.code) & spellings.twins).any() {
+        } else if (before.with_code(entry.code) & entry.rival_origins).any() {
             return Some(MoveText::san(before, word.parts()?, suffix));
         }
-        Some(spellings.texts[usize::from(word.is_capture())].with_suffix(suffix))
+        Some(entry.texts[usize::from(word.is_capture())].with_suffix(suffix))
     }
 }
 
-impl Spellings {
-    fn of(quiet: MoveParts) -> Spellings {
+impl SanEntry {
+    fn new(quiet: MoveParts) -> SanEntry {
         let mover = quiet.role.of(quiet.color);
         let may_have_rivals = !matches!(quiet.role, Role::Pawn | Role::King);
-        Spellings {
+        SanEntry {
             texts: [None, Some(Role::Pawn)]
                 .map(|captured| MoveText::san(&Planes::EMPTY, MoveParts { captured, ..quiet }, None)),
             code: Planes::code(mover),
-            twins: if may_have_rivals {
+            rival_origins: if may_have_rivals {
                 origins(mover, true, quiet.to).without(quiet.from)
             } else {
                 Bitboard::EMPTY

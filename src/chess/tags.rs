@@ -45,7 +45,7 @@ struct NameKey([u8; 4]);
 
 impl NameKey {
     #[inline(always)]
-    fn of(name: &str) -> NameKey {
+    fn new(name: &str) -> NameKey {
         let letter = |at: usize| name.as_bytes().get(at).map_or(0, |letter| letter | 0x20);
         NameKey([name.len() as u8, letter(0), letter(1), letter(name.len().wrapping_sub(1))])
     }
@@ -63,7 +63,7 @@ impl Tags {
 
     #[inline(always)]
     fn index(&self, name: &str) -> Option<usize> {
-        let key = NameKey::of(name);
+        let key = NameKey::new(name);
         if self.seen & key.bit() == 0 {
             return None;
         }
@@ -96,7 +96,7 @@ impl Tags {
         self.text.push_str(name);
         let middle = self.text.len() as u32;
         self.text.push_str(value);
-        let pair = Pair { key: NameKey::of(name), start, middle, end: self.text.len() as u32 };
+        let pair = Pair { key: NameKey::new(name), start, middle, end: self.text.len() as u32 };
         let Some(index) = index else {
             self.seen |= pair.key.bit();
             self.pairs.push(pair);

@@ -49,8 +49,8 @@ impl Turn {
 
 impl Timing {
     /// Returns, for each ply, the seconds that the move to it took, or `None` where that cannot be known.
-    pub fn seconds_spent(&self, score: GameMoves<'_>) -> Vec<Option<f64>> {
-        let mut sides = [1, 2].map(|first_ply| turns(score, first_ply));
+    pub fn seconds_spent(&self, game: GameMoves<'_>) -> Vec<Option<f64>> {
+        let mut sides = [1, 2].map(|first_ply| turns(game, first_ply));
         let mut is_explained = true;
         for turns in &mut sides {
             is_explained &= match self {
@@ -62,15 +62,15 @@ impl Timing {
                     turns.iter().filter(|turn| turn.gains()).count() <= UNEXPLAINED_GAINS
                 }
                 &Timing::Lichess { seconds, increment, may_berserk } => {
-                    match lichess_increment(score, turns, seconds, increment, may_berserk) {
-                        Some(increment) => add_lichess_time(score, increment, turns),
+                    match lichess_increment(game, turns, seconds, increment, may_berserk) {
+                        Some(increment) => add_lichess_time(game, increment, turns),
                         None => turns.clear(),
                     }
                     true
                 }
             };
         }
-        let mut spent = vec![None; score.positions()];
+        let mut spent = vec![None; game.positions()];
         if is_explained {
             for turn in sides.iter().flatten().filter(|turn| !turn.gains()) {
                 spent[turn.ply] = turn.spent.map(|millis| millis as f64 / 1000.0);
@@ -81,12 +81,12 @@ impl Timing {
 }
 
 /// Returns the moves of the player who moved to `first_ply`, each with the time that the clock lost.
-fn turns(score: GameMoves<'_>, first_ply: usize) -> Vec<Turn> {
+fn turns(game: GameMoves<'_>, first_ply: usize) -> Vec<Turn> {
     let lost = |ply: usize| {
-        let (before, after) = (score.clock_at(ply.checked_sub(2)?).millis()?, score.clock_at(ply).millis()?);
+        let (before, after) = (game.clock_at(ply.checked_sub(2)?).millis()?, game.clock_at(ply).millis()?);
         Some(i64::from(before) - i64::from(after))
     };
-    (first_ply..score.positions()).step_by(2).map(|ply| Turn { ply, spent: lost(ply) }).collect()
+    (first_ply..game.positions()).step_by(2).map(|ply| Turn { ply, spent: lost(ply) }).collect()
 }
 
 /// Corrects one player's times for the increments, and for the time that each new period adds.
@@ -135,7 +135,7 @@ fn add_delay(delay: f64, turns: &mut [Turn]) {
 /// Going berserk gives up the increment, and also half of the clock unless the increment of forty moves is worth more
 /// than the clock.
 fn lichess_increment(
-    score: GameMoves<'_>,
+    game: GameMoves<'_>,
     turns: &[Turn],
     seconds: f64,
     increment: f64,
@@ -145,7 +145,7 @@ fn lichess_increment(
         return Some(0.0);
     }
     // The clock does not run for a player's first move.
-    let first_reading = score.clock_at(turns.first()?.ply).seconds();
+    let first_reading = game.clock_at(turns.first()?.ply).seconds();
     let would_be_halved = seconds >= 40.0 * increment;
     match first_reading {
         Some(first) if would_be_halved && (first - seconds / 2.0).abs() < 1.0 => Some(0.0),
@@ -156,23 +156,23 @@ fn lichess_increment(
 }
 
 /// Adds the increment to each move, except to a move that ends the game, which gets none on Lichess.
-fn add_lichess_time(score: GameMoves<'_>, increment: f64, turns: &mut [Turn]) {
+fn add_lichess_time(game: GameMoves<'_>, increment: f64, turns: &mut [Turn]) {
     if increment == 0.0 {
         return;
     }
     for turn in turns {
-        if turn.ply < score.words.len() || !ends_by_itself(score) {
+        if turn.ply < game.words.len() || !ends_by_itself(game) {
             turn.add(increment);
         }
     }
 }
 
 /// Returns whether Lichess ends the game at its last position, without a claim.
-fn ends_by_itself(score: GameMoves<'_>) -> bool {
-    let Some(last) = score.state_at(score.words.len()) else { return false };
+fn ends_by_itself(game: GameMoves<'_>) -> bool {
+    let Some(last) = game.state_at(game.words.len()) else { return false };
     // A position can come for the fifth time only after four rounds of four reversible moves.
     let is_fivefold =
-        last.halfmove_clock >= 16 && score.plies().filter(|ply| ply.state.repeats(&last)).count() >= 5;
+        last.halfmove_clock >= 16 && game.plies().filter(|ply| ply.state.repeats(&last)).count() >= 5;
     is_fivefold
         || last.halfmove_clock >= 100
         || last.to_chess().is_some_and(|position| position.is_game_over())

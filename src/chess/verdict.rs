@@ -68,10 +68,10 @@ pub struct Verdict {
 
 impl Verdict {
     /// Rates the move that led to a ply. Returns `None` unless the evaluations before and after it are both known.
-    pub fn of(score: &GameMoves<'_>, ply: usize) -> Option<Verdict> {
-        let mover = !score.turn_at(ply);
-        let after = RelativeEval::of(score.eval_at(ply), mover)?;
-        Some(Verdict { before: RelativeEval::of(score.eval_at(ply.checked_sub(1)?), mover)?, after })
+    pub fn of(game: &GameMoves<'_>, ply: usize) -> Option<Verdict> {
+        let mover = !game.turn_at(ply);
+        let after = RelativeEval::of(game.eval_at(ply), mover)?;
+        Some(Verdict { before: RelativeEval::of(game.eval_at(ply.checked_sub(1)?), mover)?, after })
     }
 
     pub fn centipawn_loss(self) -> i32 {

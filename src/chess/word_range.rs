@@ -68,11 +68,11 @@ impl WordRange {
         numbers: fn(Role, u16) -> Range<u16>,
     ) -> Vec<WordRange> {
         for piece in pieces.pieces() {
-            let has_twin = pieces.contains(piece.role.of(!piece.color));
-            if has_twin && piece.color == Color::Black {
+            let has_both_colors = pieces.contains(piece.role.of(!piece.color));
+            if has_both_colors && piece.color == Color::Black {
                 continue;
             }
-            let mask = if has_twin { mask } else { mask | BLACK_BIT };
+            let mask = if has_both_colors { mask } else { mask | BLACK_BIT };
             let mut range = WordRange::new(mask, numbers(piece.role, mask));
             range.first |= piece.color.fold_wb(0, BLACK_BIT);
             match ranges.last_mut() {

@@ -18,13 +18,13 @@ pub struct ControlGraph {
 
 impl ControlGraph {
     pub fn of(field: &ControlField<'_>) -> ControlGraph {
-        let of_piece = |piece: Influence| {
+        let piece_edges = |piece: Influence| {
             piece
                 .controlled()
                 .into_iter()
                 .map(move |square| (piece.square as usize, square as usize, field.pressure(&piece, square)))
         };
-        ControlGraph { edges: field.all_pieces().flat_map(of_piece).filter(|edge| edge.2 > 0.0).collect() }
+        ControlGraph { edges: field.all_pieces().flat_map(piece_edges).filter(|edge| edge.2 > 0.0).collect() }
     }
 
     /// Returns the weighted PageRank of each square. The ranks sum to 1.

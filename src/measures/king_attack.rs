@@ -76,16 +76,16 @@ impl KingAttack {
             Square::ALL.into_iter().filter(|&square| neighbours[square as usize].any()).collect();
         let mut spectrum = Vec::new();
         while let Some(seed) = unvisited.first() {
-            let (mut part, mut frontier) = (Bitboard::EMPTY, Bitboard::from(seed));
+            let (mut component, mut frontier) = (Bitboard::EMPTY, Bitboard::from(seed));
             while frontier.any() {
-                part |= frontier;
+                component |= frontier;
                 frontier = frontier
                     .into_iter()
                     .fold(Bitboard::EMPTY, |next, square| next | neighbours[square as usize])
-                    & !part;
+                    & !component;
             }
-            unvisited &= !part;
-            let squares: Vec<Square> = part.into_iter().collect();
+            unvisited &= !component;
+            let squares: Vec<Square> = component.into_iter().collect();
             let half = |from: usize, to: usize| {
                 if rows[squares[from] as usize].contains(squares[to]) { 0.5 } else { 0.0 }
             };
@@ -178,12 +178,12 @@ mod tests {
     use super::*;
     use crate::testing::{random_positions, rng};
 
-    fn of(board: &Board, defender: Color) -> KingAttack {
+    fn king_attack(board: &Board, defender: Color) -> KingAttack {
         KingAttack { planes: Planes::of(board), defender }
     }
 
     fn black_king(board: &str) -> KingAttack {
-        of(&board.parse().unwrap(), Color::Black)
+        king_attack(&board.parse().unwrap(), Color::Black)
     }
 
     #[test]
@@ -223,7 +223,8 @@ mod tests {
         let (mut turned, mut mirrored) = (board.clone(), board.clone());
         turned.rotate_90();
         mirrored.flip_horizontal();
-        let [plain, turned, mirrored] = [&board, &turned, &mirrored].map(|board| of(board, Color::Black));
+        let [plain, turned, mirrored] =
+            [&board, &turned, &mirrored].map(|board| king_attack(board, Color::Black));
         assert_eq!(plain.d4()[0], turned.d4()[0]);
         assert_ne!(plain.d4()[4], turned.d4()[4]);
         assert!(plain.laplacian(64)[1] > 0.0);
@@ -236,7 +237,7 @@ mod tests {
         let extremes = ["7k/6Q1/6K1/8/8/8/8/8 b - -", "7k/8/8/8/8/8/8/K7 w - -"];
         positions.extend(extremes.map(|fen| crate::chess::State::from_fen(fen).unwrap().to_chess().unwrap()));
         for position in positions {
-            let attack = of(position.board(), position.turn());
+            let attack = king_attack(position.board(), position.turn());
             for (square, row) in attack.attack_rows().into_iter().enumerate() {
                 assert_eq!(attack.d4().iter().map(|part| part[square]).sum::<f64>(), row.count() as f64);
             }

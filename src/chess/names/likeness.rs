@@ -1,8 +1,8 @@
 //! Compares names that differ but may mean one person: other transliterations, and typos.
 //!
 //! Words are respelled by their sound, and then compared by edit distance. Nothing here merges people: a
-//! [`Resemblance`] mainly tells users which names to look at. [`sound_keys`] and [`ResemblanceFilter`] narrow the
-//! candidates, so that not every pair of names is compared.
+//! [`Resemblance`] tells users which names to look at, and lets a query allow for a misspelt first name. [`sound_keys`]
+//! and [`ResemblanceFilter`] narrow the candidates, so that not every pair of names is compared.
 
 use super::name_word::{NameWord, in_latin_letters};
 use super::player_name::{NameKind, NameSplit, PlayerName};
@@ -232,7 +232,7 @@ impl PlayerName {
     /// Rates from 0 to 1 how much of this name, as a user typed it, `other` has. It ranks the names
     /// that are offered when a query finds nobody.
     pub fn likeness_to(&self, other: &PlayerName) -> f64 {
-        let of_words = |typed: &str, written: &str| match written.len() {
+        let word_similarity = |typed: &str, written: &str| match written.len() {
             ..=2 if typed.starts_with(written) => 0.7,
             ..=LONGEST_COMPARED if typed.len() <= LONGEST_COMPARED => {
                 strsim::normalized_damerau_levenshtein(&sound(typed), &sound(written))
@@ -240,7 +240,11 @@ impl PlayerName {
             _ => 0.0,
         };
         let best = |typed: &NameWord| {
-            other.words.iter().map(|written| of_words(typed.plain(), written.plain())).fold(0.0, f64::max)
+            other
+                .words
+                .iter()
+                .map(|written| word_similarity(typed.plain(), written.plain()))
+                .fold(0.0, f64::max)
         };
         self.words.iter().map(best).sum::<f64>() / self.words.len().max(1) as f64
     }

@@ -107,9 +107,13 @@ fn spellings_are_grouped_by_ids_names_and_ratings() {
     ] {
         let reversed = spellings.rsplit('|').collect::<Vec<_>>().join("|");
         for spellings in [spellings, &reversed] {
-            let of_person =
+            let spellings_of =
                 |person: &Person| sorted(person.spellings.iter().map(|own| own.text.clone()), "=");
-            assert_eq!(sorted(people(spellings).all().iter().map(of_person), "|"), expected, "{spellings}");
+            assert_eq!(
+                sorted(people(spellings).all().iter().map(spellings_of), "|"),
+                expected,
+                "{spellings}"
+            );
         }
     }
 }

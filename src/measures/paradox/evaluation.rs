@@ -10,14 +10,14 @@ use crate::chess::{Planes, geometry};
 
 /// The features of a position that both the evaluation and the search need, computed once.
 #[derive(Clone, Copy)]
-pub(super) struct Survey {
+pub(super) struct Features {
     pub legal_moves: usize,
     /// The natural logarithm of 2 plus the number of legal moves plus the number of attacked pieces of both sides.
     pub entropy: f64,
 }
 
-impl Survey {
-    pub fn of(position: &Chess) -> Survey {
+impl Features {
+    pub fn new(position: &Chess) -> Features {
         let (board, legal_moves) = (position.board(), position.legal_moves().len());
         let attacked = |color: Color| {
             let attacks = board
@@ -26,7 +26,7 @@ impl Survey {
                 .fold(Bitboard::EMPTY, |all, square| all | board.attacks_from(square));
             (attacks & board.by_color(color)).count()
         };
-        Survey {
+        Features {
             legal_moves,
             entropy: ((2 + legal_moves + attacked(Color::White) + attacked(Color::Black)) as f64).ln(),
         }
@@ -60,16 +60,16 @@ impl Survey {
 }
 
 pub fn entropy(position: &Chess) -> f64 {
-    Survey::of(position).entropy
+    Features::new(position).entropy
 }
 
 /// Scores a position from White's point of view: as a mate, as 0 for a stalemate, or else by the static score.
 pub fn evaluate(position: &Chess, constants: &Constants) -> f64 {
-    let survey = Survey::of(position);
-    survey
+    let features = Features::new(position);
+    features
         .ending(position, 0)
         .and_then(|value| value.worth())
-        .unwrap_or_else(|| survey.static_score(position, None, constants))
+        .unwrap_or_else(|| features.static_score(position, None, constants))
 }
 
 fn balance(position: &Chess) -> f64 {
@@ -82,12 +82,12 @@ pub(super) fn wormhole(position: &Chess, color: Color) -> f64 {
     let board = position.board();
     let (rooks, pawns) = (board.by_piece(color.rook()), board.by_piece(color.pawn()));
     let (Some(king), Some(enemy_king)) = (board.king_of(color), board.king_of(!color)) else { return 0.0 };
-    let its_rank = |square: Square| color.relative_rank(square.rank());
+    let relative_rank = |square: Square| color.relative_rank(square.rank());
 
     let connected =
         rooks.into_iter().any(|rook| (attacks::rook_attacks(rook, board.occupied()) & rooks).any());
     let outruns_king = |pawn: Square| {
-        let steps = Rank::Eighth.distance(its_rank(pawn).max(Rank::Third));
+        let steps = Rank::Eighth.distance(relative_rank(pawn).max(Rank::Third));
         let passed = (geometry::front_span(color, pawn) & board.by_piece((!color).pawn())).is_empty();
         passed && enemy_king.distance(Square::from_coords(pawn.file(), (!color).backrank())) > steps
     };
@@ -96,7 +96,7 @@ pub(super) fn wormhole(position: &Chess, color: Color) -> f64 {
         at_home && matches!((king.file(), enemy_king.file()), (File::C, File::G) | (File::G, File::C));
     let storms = |&pawn: &Square| {
         opposite_wings
-            && its_rank(pawn) > Rank::Third
+            && relative_rank(pawn) > Rank::Third
             && (pawn.file() >= File::E) == (enemy_king.file() >= File::E)
     };
 

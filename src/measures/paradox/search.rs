@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use shakmaty::zobrist::Zobrist128;
 use shakmaty::{Chess, EnPassantMode, Position};
 
-use super::evaluation::Survey;
+use super::evaluation::Features;
 use super::operators::{self, Blockage, Constants, Evaluation, MATE};
 use crate::chess::{MoveWord, State};
 use crate::error::Invalid;
@@ -68,16 +68,16 @@ pub fn search(position: &Chess, request: &SearchRequest) -> Result<(SearchNode, 
     }
     let mut search =
         Search { request, table: HashMap::default(), keys: Vec::new(), line: Vec::new(), nodes: 1 };
-    let root = search.visit(position, Survey::of(position), request.depth, WHOLE)?;
+    let root = search.visit(position, Features::new(position), request.depth, FULL_WINDOW)?;
     Ok((root, search.nodes))
 }
 
 /// A search window: alpha and beta, from White's point of view.
 type AlphaBeta = (f64, f64);
-const WHOLE: AlphaBeta = (-2.0 * MATE, 2.0 * MATE);
+const FULL_WINDOW: AlphaBeta = (-2.0 * MATE, 2.0 * MATE);
 
 /// An entry of the transposition table.
-struct Remembered {
+struct TableEntry {
     score: f64,
     /// What an exact score depends on besides the position: the plies from the root, the depth, and the XOR of the keys
     /// of the positions that could be repeated. It is `None` on a reopened line, whose entry never replaces a search.
@@ -87,7 +87,7 @@ struct Remembered {
 
 struct Search<'a> {
     request: &'a SearchRequest,
-    table: HashMap<u128, Remembered>,
+    table: HashMap<u128, TableEntry>,
     /// The Zobrist keys of the positions from the root up to the current one, which is excluded.
     keys: Vec<u128>,
     /// The moves from the root to the current position.
@@ -100,30 +100,30 @@ impl Search<'_> {
         self.request.reopened.iter().any(|line| line.starts_with(&self.line))
     }
 
-    fn node(&self, value: Evaluation, survey: Survey) -> SearchNode {
+    fn node(&self, value: Evaluation, features: Features) -> SearchNode {
         let last_move = self.line.last().copied().unwrap_or(MoveWord::NONE);
-        SearchNode { last_move, value, entropy: survey.entropy, is_bound: false, branches: Vec::new() }
+        SearchNode { last_move, value, entropy: features.entropy, is_bound: false, branches: Vec::new() }
     }
 
-    fn static_score(&self, position: &Chess, survey: Survey, key: u128) -> f64 {
+    fn static_score(&self, position: &Chess, features: Features, key: u128) -> f64 {
         let constants = &self.request.constants;
         let remembered = if constants.table_adjusts { self.table.get(&key) } else { None };
-        survey.static_score(position, remembered.map(|known| known.score), constants)
+        features.static_score(position, remembered.map(|known| known.score), constants)
     }
 
     fn visit(
         &mut self,
         position: &Chess,
-        survey: Survey,
+        features: Features,
         mut depth: usize,
         window: AlphaBeta,
     ) -> Result<SearchNode, SearchTooLarge> {
-        if let Some(ending) = survey.ending(position, self.line.len()) {
-            return Ok(self.node(ending, survey));
+        if let Some(ending) = features.ending(position, self.line.len()) {
+            return Ok(self.node(ending, features));
         }
         let key = position.zobrist_hash::<Zobrist128>(EnPassantMode::Legal).0;
         if self.keys.contains(&key) {
-            return Ok(self.node(Evaluation::Finite(operators::novikov(0.0, true, None)), survey));
+            return Ok(self.node(Evaluation::Finite(operators::novikov(0.0, true, None)), features));
         }
         let is_reopened = self.is_reopened();
         if depth == 0 && is_reopened {
@@ -131,10 +131,10 @@ impl Search<'_> {
         } else if depth == 0 {
             let receipt = Evaluation::Receipt {
                 state: State::of(position),
-                entropy: survey.entropy,
-                score: self.static_score(position, survey, key),
+                entropy: features.entropy,
+                score: self.static_score(position, features, key),
             };
-            return Ok(self.node(receipt, survey));
+            return Ok(self.node(receipt, features));
         }
         let repeatable =
             self.keys.iter().rev().take(position.halfmoves() as usize).fold(0, |all, key| all ^ key);
@@ -144,32 +144,32 @@ impl Search<'_> {
         {
             return Ok(SearchNode {
                 branches: known.line.clone(),
-                ..self.node(Evaluation::Finite(known.score), survey)
+                ..self.node(Evaluation::Finite(known.score), features)
             });
         }
-        if survey.entropy > self.request.constants.entropy_cutoff && !self.line.is_empty() && !is_reopened {
-            return Ok(self.node(Evaluation::Blocked(Blockage::Entropy), survey));
+        if features.entropy > self.request.constants.entropy_cutoff && !self.line.is_empty() && !is_reopened {
+            return Ok(self.node(Evaluation::Blocked(Blockage::Entropy), features));
         }
 
-        let window = if is_reopened { WHOLE } else { window };
+        let window = if is_reopened { FULL_WINDOW } else { window };
         self.keys.push(key);
         let branches = self.branches(position, depth, window);
         self.keys.pop();
         let branches = branches?;
         let Some(score) = branches.first().and_then(|best| best.value.worth()) else {
             let value = Evaluation::Uncertain {
-                mean: self.static_score(position, survey, key),
-                entropy: survey.entropy,
+                mean: self.static_score(position, features, key),
+                entropy: features.entropy,
             };
-            return Ok(SearchNode { branches, ..self.node(value, survey) });
+            return Ok(SearchNode { branches, ..self.node(value, features) });
         };
         let node = SearchNode {
             is_bound: score <= window.0 || score >= window.1,
             branches,
-            ..self.node(Evaluation::Finite(score), survey)
+            ..self.node(Evaluation::Finite(score), features)
         };
         if !node.is_bound {
-            self.table.insert(key, Remembered { score, context, line: best_line(&node) });
+            self.table.insert(key, TableEntry { score, context, line: best_line(&node) });
         }
         Ok(node)
     }
@@ -190,17 +190,17 @@ impl Search<'_> {
         let child = |&m| {
             let mut after = position.clone();
             after.play_unchecked(m);
-            (MoveWord::of(mover, m), Survey::of(&after), after)
+            (MoveWord::of(mover, m), Features::new(&after), after)
         };
         let mut children: Vec<_> = moves.iter().map(child).collect();
         children.sort_by(|a, b| a.1.entropy.total_cmp(&b.1.entropy));
 
         let (mut branches, mut best) = (Vec::new(), None::<f64>);
-        for (word, survey, after) in children {
+        for (word, features, after) in children {
             self.line.push(word);
             let branch = match alpha < beta {
-                true => self.visit(&after, survey, depth - 1, (alpha, beta)),
-                false => Ok(self.node(Evaluation::Blocked(Blockage::CannotBeatBest), survey)),
+                true => self.visit(&after, features, depth - 1, (alpha, beta)),
+                false => Ok(self.node(Evaluation::Blocked(Blockage::CannotBeatBest), features)),
             };
             self.line.pop();
             let branch = branch?;

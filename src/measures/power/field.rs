@@ -69,21 +69,21 @@ pub enum Friction {
 
 impl<'a> ControlField<'a> {
     pub fn new(state: &State, weights: &'a Weights) -> ControlField<'a> {
-        let sides = ByColor::new_with(|color| Side::of(&state.planes, color, weights));
+        let sides = ByColor::new_with(|color| Side::new(&state.planes, color, weights));
         let levers =
             (sides.white.pawns & sides.black.attacks_by[0]) | (sides.black.pawns & sides.white.attacks_by[0]);
         ControlField { weights, state: *state, sides, levers }
     }
 
     pub fn pieces(&self, color: Color) -> impl Iterator<Item = Influence> {
-        let of_role = move |role: Role| {
+        let with_role = move |role: Role| {
             self.state
                 .planes
                 .pieces(role.of(color))
                 .into_iter()
                 .map(move |square| self.influence(color, role, square))
         };
-        Role::ALL.into_iter().flat_map(of_role)
+        Role::ALL.into_iter().flat_map(with_role)
     }
 
     pub fn all_pieces(&self) -> impl Iterator<Item = Influence> {
@@ -273,7 +273,7 @@ impl<'a> ControlField<'a> {
 }
 
 impl Side {
-    fn of(planes: &Planes, color: Color, weights: &Weights) -> Side {
+    fn new(planes: &Planes, color: Color, weights: &Weights) -> Side {
         let mut side = Side {
             pieces: planes.side(color),
             pawns: planes.pieces(color.pawn()),

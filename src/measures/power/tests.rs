@@ -111,11 +111,11 @@ fn exchanging_the_colours_exchanges_the_scores_and_terms_add_up() {
     for position in random_positions(&mut rng(1), 150) {
         let mirrored =
             position.to_setup(EnPassantMode::Legal).into_mirrored().position(CastlingMode::Chess960).unwrap();
-        let [field, twin] =
+        let [field, mirror] =
             [&position, &mirrored].map(|position| ControlField::new(&State::of(position), &weights));
         for color in [White, Black] {
-            close(field.basic(color), twin.basic(!color));
-            close(field.expanded(color), twin.expanded(!color));
+            close(field.basic(color), mirror.basic(!color));
+            close(field.expanded(color), mirror.expanded(!color));
             close(field.terms(color).iter().sum(), field.expanded(color));
         }
     }

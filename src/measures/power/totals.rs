@@ -24,13 +24,13 @@ pub const TERMS: [&str; 9] = [
 impl ControlField<'_> {
     /// Returns the sum over a side's pieces of weight x (mobility + centrality + control).
     pub fn basic(&self, color: Color) -> f64 {
-        let of_piece = |piece: Influence| {
+        let piece_score = |piece: Influence| {
             let control: f64 =
                 piece.controlled().into_iter().map(|square| self.control(&piece, square)).sum();
             self.weights.of(piece.role)
                 * (f64::from(piece.mobility) + self.centrality(piece.square) + control)
         };
-        self.pieces(color).map(of_piece).sum()
+        self.pieces(color).map(piece_score).sum()
     }
 
     /// Returns the sum of each piece's activity and of its pressure on each square, weighted by the square's stake.
@@ -39,14 +39,14 @@ impl ControlField<'_> {
         for square in shakmaty::Square::ALL {
             stakes[square as usize] = self.stake(color, square);
         }
-        let of_piece = |piece: Influence| {
+        let piece_score = |piece: Influence| {
             let squares = piece
                 .controlled()
                 .into_iter()
                 .map(|square| stakes[square as usize] * self.pressure(&piece, square));
             squares.sum::<f64>() + self.activity(&piece)
         };
-        self.pieces(color).map(of_piece).sum()
+        self.pieces(color).map(piece_score).sum()
     }
 
     /// Returns White's expanded score minus Black's.
