@@ -1,4 +1,6 @@
-//! The table `annotations`.
+//! Defines the schema of the table `annotations`, and builds its rows.
+//!
+//! The table has one row for each comment, glyph or variation of a game.
 
 use std::sync::{Arc, LazyLock};
 
@@ -22,7 +24,7 @@ pub fn schema() -> SchemaRef {
     SCHEMA.clone()
 }
 
-/// Each has a [name](AnnotationKind::name).
+/// Builds a batch with one row for each annotation. The kind of each must have a [name](AnnotationKind::name).
 pub fn batch(rows: &[(GameId, &Annotation)]) -> Result<RecordBatch> {
     let each = || rows.iter().map(|&(_, annotation)| annotation);
     let moves = |annotation: &Annotation| {

@@ -1,4 +1,7 @@
-//! `board`: a position in 48 bytes, as a SQL value. Users export it, so its layout is promised.
+//! Converts between positions and the SQL value `board`, which packs a position into 48 bytes.
+//!
+//! The value also has the last move and the phase, so that a board alone can answer questions about them. Users export
+//! it, so its layout must not change.
 
 use std::sync::Arc;
 
@@ -46,7 +49,7 @@ impl Packed {
         }
     }
 
-    /// Any bytes give some position, though not always a legal one.
+    /// Decodes the position. Any bytes give some position, though not always a legal one.
     #[inline(always)]
     fn unpack(&self) -> Ply {
         let state = State {
@@ -65,7 +68,7 @@ impl Packed {
     }
 }
 
-/// The rows of a `board` column.
+/// A builder of a `board` column.
 pub struct Builder(Vec<Packed>);
 
 impl Builder {
@@ -96,7 +99,7 @@ pub fn optional_array(plies: &[Option<Ply>]) -> ArrayRef {
     )
 }
 
-/// Every row of a `board` column, with some position where the row is null.
+/// Decodes every row of a `board` column. A null row gives an arbitrary position, so the caller must check for nulls.
 pub fn read(array: &dyn Array) -> Result<impl ExactSizeIterator<Item = Ply>, ColumnError> {
     let boards = array.as_fixed_size_binary_opt().filter(|boards| *boards.data_type() == TYPE);
     let boards = boards.ok_or_else(|| ColumnError::NotBoards(array.data_type().clone()))?;

@@ -1,4 +1,6 @@
-//! Columns with a fixed list of values, as Arrow dictionaries: categories, to pandas and polars.
+//! Encodes the text columns that have a fixed list of values as Arrow dictionaries.
+//!
+//! pandas and polars read those as categories. Every batch gets the same dictionaries, as an Arrow file requires.
 
 use std::sync::Arc;
 
@@ -9,11 +11,11 @@ use foldhash::HashMap;
 use super::TableKind;
 use crate::Result;
 
-/// For results whose columns are those of `games` and `plies` by name and by meaning.
-/// Every batch gets the same dictionaries, as an Arrow file requires.
+/// A converter of batches to dictionary columns. It recognises columns by name, so it is only for results whose columns
+/// mean what they do in `games` and `plies`.
 pub struct Categories {
     schema: SchemaRef,
-    /// For each column that becomes one.
+    /// The dictionary of each column, or `None` for a column that stays as it is.
     dictionaries: Vec<Option<Dictionary>>,
 }
 

@@ -1,4 +1,4 @@
-//! A column that is not what it should be.
+//! Defines the errors for a column that is unknown, has the wrong type or holds an invalid value.
 
 use arrow::datatypes::DataType;
 

@@ -1,4 +1,7 @@
-//! The columns of `games`, as they are stored and as SQL shows them.
+//! Defines the columns of `games`, and builds them from parsed games.
+//!
+//! `GameColumn::ALL` gives the names and the order that SQL shows. Most of the columns are also stored in the games
+//! Parquet file of a corpus, and the others are computed when they are read.
 
 use std::sync::{Arc, LazyLock};
 
@@ -20,15 +23,16 @@ pub enum GameColumn {
     Id,
     Player(Color),
     Header(HeaderColumn),
-    /// The value of this tag. That of `Opening` is [`Tags::opening`].
+    /// The value of the named tag. For `Opening`, the value is that of [`Tags::opening`].
     Tag(&'static str),
     Tags,
     Score,
-    /// It is not stored, so that every corpus has today's guess.
+    /// The kind of event, as guessed from the tags. It is not stored, so that old corpora get the current guess.
     EventKind,
-    /// When the game began, in UTC. It is not stored either.
+    /// The time at which the game began, in UTC. It is not stored.
     Timestamp,
-    /// The name of the last named position. It is not stored, so that every corpus has today's names.
+    /// The name of the game's last position that has an opening name. It is not stored, so that old corpora get the
+    /// current names.
     OpeningName,
 }
 
@@ -62,7 +66,7 @@ impl Keyword for GameColumn {
     ];
 }
 
-/// With room for so many pairs, and so many bytes of their text.
+/// Returns a builder of the `tags` column, with capacity for `pairs` pairs and `bytes` bytes of text.
 fn tags_builder(pairs: usize, bytes: usize) -> MapBuilder<StringBuilder, StringBuilder> {
     let names = MapFieldNames { entry: "key_value".into(), key: "key".into(), value: "value".into() };
     let texts = || StringBuilder::with_capacity(pairs, bytes);
@@ -81,7 +85,7 @@ impl GameColumn {
         GameColumn::ALL.iter().map(|&(column, _)| column)
     }
 
-    /// Those of the games Parquet.
+    /// Returns the columns that the games Parquet file stores.
     pub fn stored() -> impl Iterator<Item = GameColumn> {
         GameColumn::all().filter(|column| {
             !matches!(
@@ -98,7 +102,7 @@ impl GameColumn {
         SCHEMA.clone()
     }
 
-    /// Whether it may need the games Parquet.
+    /// Returns whether the column is made from tags, and so may need the games Parquet file.
     pub fn is_of_tags(self) -> bool {
         matches!(
             self,
@@ -130,7 +134,7 @@ impl GameColumn {
         Field::new(self.name(), data_type, !always_known)
     }
 
-    /// The stored columns of games with these ids.
+    /// Builds a batch of the stored columns. `ids` has the id of each of `games`.
     pub fn batch(ids: &[GameId], games: &[Game]) -> Result<RecordBatch> {
         let columns = GameColumn::stored().map(|column| column.array(ids, games));
         Ok(RecordBatch::try_new(GameColumn::stored_schema(), columns.collect::<Result<_>>()?)?)
@@ -168,7 +172,8 @@ pub fn event_kind_array(kinds: Vec<Option<EventKind>>) -> ArrayRef {
     Arc::new(kinds.into_iter().map(|kind| kind.map(EventKind::name)).collect::<StringArray>())
 }
 
-/// In milliseconds. A time of day that is not said to be UTC is of no known zone.
+/// Returns the start of a game in milliseconds since the Unix epoch, or `None` without a full date and a UTCTime tag.
+/// Other tags with a time of day are ignored, as their zone is unknown.
 pub fn timestamp<'a>(tags: impl Iterator<Item = (&'a str, &'a str)>) -> Option<i64> {
     let (mut date, mut time) = (None, None);
     for (name, value) in tags {
@@ -196,7 +201,7 @@ fn tags_array(games: &[Game]) -> Result<ArrayRef> {
     Ok(Arc::new(builder.finish()))
 }
 
-/// The pairs of each row of a `tags` column.
+/// Returns the name and value pairs of each row of a `tags` column.
 pub fn tag_pairs(array: &dyn Array) -> Result<impl Iterator<Item = impl Iterator<Item = (&str, &str)>>> {
     let parts = array.as_map_opt().and_then(|map| {
         Some((map, map.keys().as_string_opt::<i32>()?, map.values().as_string_opt::<i32>()?))

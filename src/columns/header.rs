@@ -1,4 +1,7 @@
-//! The columns of `games` that show a header field.
+//! Defines the columns of `games` that show a field of the game's header.
+//!
+//! A header field is an integer that was worked out when the game was compiled. A [`HeaderColumn`] presents it as a
+//! number, a date or a name, so these columns can be built without the tags.
 
 use std::sync::{Arc, LazyLock};
 
@@ -9,7 +12,7 @@ use crate::chess::{Date, Eco, HeaderField, Keyword, Outcome, Speed, Termination}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HeaderColumn {
-    /// The field as it is.
+    /// A column that shows the field's integer value unchanged.
     Number(HeaderField),
     Outcome,
     Termination,
@@ -41,7 +44,8 @@ impl HeaderColumn {
         }
     }
 
-    /// For a text column, the name of each value of its field, from 0 up. Otherwise none.
+    /// Returns the names of a text column's values, indexed by the value of its field. The list is empty for other
+    /// columns.
     pub fn categories(self) -> Vec<&'static str> {
         static ECO_CODES: LazyLock<Vec<String>> =
             LazyLock::new(|| (0..).map_while(Eco::from_index).map(|eco| eco.to_string()).collect());
@@ -54,7 +58,7 @@ impl HeaderColumn {
         }
     }
 
-    /// The column from the values of its field.
+    /// Builds the column from the values of its header field.
     pub fn array(self, values: impl Iterator<Item = Option<i64>>) -> ArrayRef {
         let date = |value: Option<i64>| value.map(|value| Date(value as u32));
         match self {

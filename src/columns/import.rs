@@ -1,4 +1,7 @@
-//! Boards from the columns of `plies`, as other tools may have rewritten them.
+//! Rebuilds positions from the columns of `plies`.
+//!
+//! Other tools may have rewritten an exported table, so the reader accepts other integer and string types, and supplies
+//! defaults for missing columns.
 
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
 use arrow::compute::{CastOptions, cast_with_options};
@@ -9,9 +12,9 @@ use super::{ColumnError, PlyColumn};
 use crate::Result;
 use crate::chess::{Keyword, MoveWord, Phase, Planes, Ply, State};
 
-/// The positions of a batch that has the twelve bitboards, and any other columns of a board.
-/// Without them a position has White to move unless Black is in check, no rights,
-/// no last move and the phase of a start.
+/// Returns the positions of a batch that has the twelve bitboard columns, and optionally the other columns of a board.
+/// By default a position has White to move unless Black is in check, no castling or en passant rights, no last move,
+/// and the phase that it would have as the start of a game.
 pub fn read_positions(batch: &RecordBatch) -> Result<Vec<Ply>> {
     let bare = State { planes: Planes::EMPTY, castling: Bitboard::EMPTY, ..State::INITIAL };
     let mut plies =
@@ -97,7 +100,8 @@ fn read_counters(array: &ArrayRef, plies: &mut [Ply], counter: fn(&mut State) ->
     Ok(())
 }
 
-/// `read` gives `None` for a text that has no meaning.
+/// Applies each non-null text of a column to its position. `read` returns `None` for an invalid text, which is an
+/// error.
 fn read_texts(
     column: PlyColumn,
     array: &ArrayRef,

@@ -1,5 +1,9 @@
-//! The columns of `games` and `plies` as Arrow has them: names, types and values. The Parquet files
-//! of a corpus, the results of a search and the SQL tables are all made of these.
+//! Defines the Arrow columns of the tables `games` and `plies`: their names, types and values.
+//!
+//! The Parquet files of a corpus, the results of a search and the SQL tables are all built from these definitions, so
+//! they agree. [`TableKind`] lists the columns of a table. Each is a [`Column`], which wraps a [`GameColumn`] for a
+//! value of the game, a [`PlyColumn`] for a stored value of a position, or a [`MoveColumn`] for a detail of the last
+//! move. [`Categories`] encodes text columns as dictionaries for output.
 
 pub mod annotations;
 pub mod board;

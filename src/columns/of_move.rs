@@ -1,4 +1,7 @@
-//! The columns of `plies` that take the last move apart, and judge it. All are NULL at ply 0.
+//! Defines and builds the columns of `plies` that describe the last move, and judge it by the evaluations.
+//!
+//! They are not stored. They are computed from a game's 16-bit move words and evaluations, without replaying boards.
+//! All are NULL at ply 0, to which no move leads.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -60,7 +63,7 @@ impl MoveColumn {
         }
     }
 
-    /// The values of a column of text. Otherwise none.
+    /// Returns the possible values of a text column. The list is empty for other columns.
     pub fn categories(self) -> Vec<&'static str> {
         use MoveColumn::{
             Accuracy, Captured, CapturedOrigin, CentipawnLoss, EvalBefore, From, MateBefore, Mover, Piece,
@@ -77,24 +80,26 @@ impl MoveColumn {
         }
     }
 
+    /// Returns the optional per-move data that the column needs beside the moves.
     pub fn sidecars(self) -> &'static [Sidecar] {
         let is_of_evals = self == MoveColumn::Judgement || self.data_type() != DataType::Utf8;
         if is_of_evals { &[Sidecar::Evals] } else { &[] }
     }
 }
 
-/// Stands for NULL among the places of categories.
+/// The category index that stands for NULL.
 const NO_CATEGORY: u8 = u8::MAX;
-/// So many plies are copied by a single store, whatever the length of their run.
+/// The longest run of plies that is copied at this fixed length, which takes a single store.
 const SHORT_RUN: usize = 16;
 
 pub struct MoveColumnBuilder {
     column: MoveColumn,
-    /// Only the one of the column's type is used.
+    /// The category index of each row. Only one of `categories`, `integers` and `fractions` is used, by the column's
+    /// type.
     categories: Vec<u8>,
     integers: Int32Builder,
     fractions: Float64Builder,
-    /// Room for the categories of every ply of one game.
+    /// A reusable buffer for the category of every ply of one game.
     of_game: Vec<u8>,
 }
 
@@ -109,7 +114,7 @@ impl MoveColumnBuilder {
         }
     }
 
-    /// `runs` rise.
+    /// Appends a row for each ply in `runs`, which are non-empty ranges of one game's plies in ascending order.
     #[inline(always)]
     pub fn append(
         &mut self,
@@ -150,6 +155,7 @@ impl MoveColumnBuilder {
         }
     }
 
+    /// Appends the rows of a column whose category index follows from the move word alone.
     #[inline(always)]
     fn of_words(
         &mut self,
@@ -163,7 +169,8 @@ impl MoveColumnBuilder {
         }
     }
 
-    /// `play` is given every move up to the last of the runs.
+    /// Appends the rows of a column that needs the starting square of a piece. `play` is called for every move from the
+    /// start of the game to the end of the last run.
     #[inline(always)]
     fn of_origins(
         &mut self,
@@ -189,7 +196,8 @@ impl MoveColumnBuilder {
         }
     }
 
-    /// The places of the moves that lead to these plies. It adds the row of ply 0, to which none does.
+    /// Returns the indices of the moves that lead to these plies. If they include ply 0, to which no move leads, it
+    /// also appends that ply's NULL row.
     #[inline(always)]
     fn moves_to(&mut self, plies: Range<usize>) -> Range<usize> {
         if plies.start == 0 {
@@ -207,8 +215,9 @@ impl MoveColumnBuilder {
     }
 }
 
+/// Builds a string column from indices into `names`, where [`NO_CATEGORY`] is NULL.
 fn spelled(places: &[u8], names: &[&str]) -> Result<StringArray> {
-    /// No name is longer. A copy of a fixed length is a single store.
+    /// The length to which every name is padded; no name is longer. A copy of a fixed length is a single store.
     const ROOM: usize = 16;
     let mut padded = [([0u8; ROOM], 0); 256];
     for ((letters, len), name) in padded.iter_mut().zip(names) {

@@ -1,6 +1,7 @@
-//! The stored columns of `plies`.
+//! Defines the columns of `plies` that a corpus stores, and computes their values from a game's moves.
 //!
-//! Each value is first a 64-bit *key*. Arrow arrays and Parquet pages are both made from the keys.
+//! Each value is first computed as a 64-bit *key*: the bits of a number, or a code for a text. Arrow arrays and Parquet
+//! pages are both made from the keys, so they cannot disagree.
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
@@ -13,17 +14,17 @@ use shakmaty::{Bitboard, Color, Piece, Square};
 use super::Texts;
 use crate::chess::{Game, GameId, GameMoves, Keyword, MoveWord, PIECES, Phase, Planes, State};
 
-/// Consecutive rows of `plies`, of one game. Only what a column asks for is worked out.
+/// A non-empty run of consecutive rows of `plies`, all of one game. Only the data that a column asks for is computed.
 pub struct PlyRows<'a> {
     pub game: GameId,
     pub score: GameMoves<'a>,
     pub plies: Range<usize>,
-    /// Empty, or for the ply before the first and then for each.
+    /// The cached result of [`PlyRows::boards`]. It is empty until that is first called.
     boards: &'a mut Vec<Planes>,
 }
 
 impl<'a> PlyRows<'a> {
-    /// `room` is only there to be used again for the next game.
+    /// Creates the rows. The last argument is a scratch buffer, which the caller can reuse for the next game.
     pub fn new(
         game: GameId,
         score: GameMoves<'a>,
@@ -34,7 +35,7 @@ impl<'a> PlyRows<'a> {
         PlyRows { game, score, plies, boards: room }
     }
 
-    /// Before the first row's move, and then for each row.
+    /// Returns the board before the first row's move, followed by the board of each row.
     #[inline(always)]
     pub fn boards(&mut self) -> &[Planes] {
         if self.boards.is_empty() {
@@ -65,7 +66,8 @@ impl<'a> PlyRows<'a> {
         keys.resize(end, Bitboard::EMPTY.0);
     }
 
-    /// Only the boards after a pawn's double step are made, which nearly all come early in a game.
+    /// Appends the en passant square of each row. It builds only the boards after a pawn's double step, nearly all of
+    /// which come early in a game.
     #[inline(always)]
     fn en_passant_keys(&self, keys: &mut Vec<u64>) {
         let (score, first_key) = (self.score, keys.len());
@@ -146,7 +148,7 @@ impl Keyword for PlyColumn {
     ];
 }
 
-/// The key of NULL in a column that can have it.
+/// The key that stands for NULL in a nullable column.
 const NULL: u64 = 1 << 63;
 
 impl PlyColumn {
@@ -187,7 +189,7 @@ impl PlyColumn {
         key == NULL && self.is_nullable()
     }
 
-    /// Whether `board` is made from it.
+    /// Returns whether the SQL value `board` is made from this column.
     #[cfg(feature = "sql")]
     pub fn is_part_of_board(self) -> bool {
         use PlyColumn::*;
@@ -224,7 +226,7 @@ impl PlyColumn {
         }
     }
 
-    /// The values of a text column that has a fixed list of them. Otherwise none.
+    /// Returns the possible values of a text column that has a fixed list of them. The list is empty for other columns.
     pub fn categories(self) -> Vec<&'static str> {
         match self {
             PlyColumn::SideToMove => Color::names().collect(),
@@ -233,7 +235,7 @@ impl PlyColumn {
         }
     }
 
-    /// The value of a key in a text column.
+    /// Returns the text that a key stands for in a text column.
     pub fn text(self, key: u64) -> String {
         let text = match self {
             PlyColumn::SideToMove => Color::from_index(key as usize).map(|color| color.name().to_owned()),
@@ -253,7 +255,7 @@ impl PlyColumn {
         text.unwrap_or_default()
     }
 
-    /// For all plies of these games.
+    /// Builds the column for all plies of these games.
     pub fn array_of_games(self, ids: &[GameId], games: &[Game]) -> ArrayRef {
         let (mut keys, mut room) = (Vec::new(), Vec::new());
         for (&id, game) in ids.iter().zip(games) {
@@ -262,6 +264,7 @@ impl PlyColumn {
         self.array(keys, &mut Texts::default())
     }
 
+    /// Builds the column from its keys. `texts` caches the text of each key, and must serve only this column.
     pub fn array(self, keys: Vec<u64>, texts: &mut Texts) -> ArrayRef {
         let nulls =
             self.is_nullable().then(|| BooleanBuffer::collect_bool(keys.len(), |row| keys[row] != NULL));

@@ -1,4 +1,6 @@
-//! The columns of any result, as files and data frames can hold them.
+//! Adapts the schema of any query result to what files and data frames can hold.
+//!
+//! A result may repeat a column name, or have dictionaries that differ between batches, which some formats forbid.
 
 use std::sync::Arc;
 
@@ -9,7 +11,7 @@ use foldhash::HashSet;
 
 use crate::Result;
 
-/// A second `white` becomes `white_1`.
+/// Returns the schema with repeated names numbered: a second `white` becomes `white_1`.
 pub fn with_unique_names(schema: &Schema) -> SchemaRef {
     let given: HashSet<&str> = schema.fields().iter().map(|field| field.name().as_str()).collect();
     let mut taken = HashSet::default();
@@ -25,7 +27,7 @@ pub fn with_unique_names(schema: &Schema) -> SchemaRef {
     Arc::new(Schema::new_with_metadata(fields.collect::<Vec<_>>(), schema.metadata().clone()))
 }
 
-/// With plain values in place of dictionaries, which may differ from batch to batch.
+/// Returns the schema with plain values in place of dictionaries, which may differ from batch to batch.
 pub fn without_dictionaries(schema: &Schema) -> SchemaRef {
     let fields = schema.fields().iter().map(|field| match field.data_type() {
         DataType::Dictionary(_, values) => Field::clone(field).with_data_type(DataType::clone(values)),
@@ -34,7 +36,7 @@ pub fn without_dictionaries(schema: &Schema) -> SchemaRef {
     Arc::new(Schema::new_with_metadata(fields.collect::<Vec<_>>(), schema.metadata().clone()))
 }
 
-/// The same rows under one of those schemas.
+/// Casts the columns of a batch, by position, to the types of `schema`, and gives them its names.
 pub fn reshaped(batch: &RecordBatch, schema: &SchemaRef) -> Result<RecordBatch> {
     let columns =
         batch.columns().iter().zip(schema.fields()).map(|(values, field)| cast(values, field.data_type()));

@@ -1,4 +1,8 @@
-//! `score`: the moves of a game as a SQL value.
+//! Converts between [`GameMoves`] and the SQL value `score`, which holds the moves of a game.
+//!
+//! The value is a struct of the game's id, its starting position, the plies at which its phases begin, and its 16-bit
+//! move words. The start is NULL for the standard position, and the ply of a phase is NULL if the game never reaches
+//! it.
 
 use std::sync::Arc;
 
@@ -59,9 +63,10 @@ pub fn array(games: &[(GameId, GameMoves<'_>)]) -> Result<ArrayRef> {
     Ok(Arc::new(StructArray::try_new(fields(), columns, None)?))
 }
 
-/// The rows of a `score` column.
+/// A reader of the rows of a `score` column.
 pub struct ScoreColumn<'a> {
     rows: &'a StructArray,
+    /// The starting position of each row. The list is empty if all games start from the standard position.
     starts: Vec<State>,
 }
 
@@ -83,7 +88,8 @@ impl<'a> ScoreColumn<'a> {
         })
     }
 
-    /// Without what stands beside the moves, which is reached through the id.
+    /// Returns a row's game id and moves, or `None` if the row is NULL. The moves come without clocks, evaluations and
+    /// annotations, which must be looked up by the id.
     pub fn get(&self, row: usize) -> Option<(GameId, GameMoves<'_>)> {
         let column = |index| self.rows.column(index);
         if self.rows.is_null(row) {

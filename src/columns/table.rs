@@ -1,4 +1,7 @@
-//! The two tables, and one type for the columns of both.
+//! Lists the columns of the tables `games` and `plies`, and defines [`Column`], which is a column of either.
+//!
+//! `games` has one row for each game, and `plies` has one for each position of a game. A column gives its name, its
+//! type and the data that it needs, so that a scan can read only that data.
 
 use std::sync::Arc;
 
@@ -10,7 +13,7 @@ use super::{ColumnError, GameColumn, MoveColumn, PlyColumn, board};
 use crate::chess::{EventKind, Keyword, Sidecar};
 use crate::{Error, Result};
 
-/// Rows that are computed as they are asked for.
+/// A stream of record batches that are computed on demand.
 pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -21,9 +24,9 @@ pub enum TableKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Column {
-    /// In `plies`, it is repeated for each ply of the game.
+    /// A column of `games`. In `plies`, its value is repeated for each ply of the game.
     Game(GameColumn),
-    /// One that the plies Parquet stores.
+    /// A column that the plies Parquet file stores.
     Ply(PlyColumn),
     San,
     Uci,
@@ -33,7 +36,7 @@ pub enum Column {
     Move(MoveColumn),
 }
 
-/// Of the player who has just moved.
+/// A column of `plies` that describes the player who has just moved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MoverColumn {
     Name,
@@ -41,7 +44,7 @@ pub enum MoverColumn {
 }
 
 impl MoverColumn {
-    /// The column of `games` that it repeats after a move by this side.
+    /// Returns the column of `games` whose value this column has after a move by `color`.
     pub fn of_side(self, color: Color) -> GameColumn {
         match self {
             MoverColumn::Name => GameColumn::Player(color),
@@ -58,7 +61,7 @@ impl TableKind {
         }
     }
 
-    /// The order is promised: a new column comes last.
+    /// Returns the table's columns. Users rely on their order, so a new column must come last.
     pub fn columns(self) -> Vec<Column> {
         match self {
             TableKind::Games => GameColumn::all().map(Column::Game).collect(),
@@ -81,7 +84,7 @@ impl TableKind {
         }
     }
 
-    /// By a name as users type it.
+    /// Finds a column by a name that a user typed, ignoring case and surrounding spaces.
     pub fn column(self, name: &str) -> Result<Column, ColumnError> {
         let columns = self.columns();
         let found = columns.iter().copied().find(|column| column.name().eq_ignore_ascii_case(name.trim()));
@@ -92,7 +95,7 @@ impl TableKind {
         })
     }
 
-    /// The columns by which the rows rise.
+    /// Returns the columns by which the rows are sorted, in ascending order.
     pub fn order(self) -> &'static [Column] {
         match self {
             TableKind::Games => &[Column::Game(GameColumn::Id)],
@@ -132,7 +135,7 @@ impl Column {
         }
     }
 
-    /// The values of a text column that has a fixed list of them. Otherwise none.
+    /// Returns the possible values of a text column that has a fixed list of them. The list is empty for other columns.
     pub fn categories(self) -> Vec<&'static str> {
         match self {
             Column::Game(GameColumn::Header(column)) => column.categories(),
@@ -148,7 +151,7 @@ impl Column {
         }
     }
 
-    /// The column of `games` that it is or repeats, if it needs no replay.
+    /// Returns the column of `games` that this column is or repeats, or `None` if its value depends on the ply.
     pub fn of_game(self) -> Option<GameColumn> {
         match self {
             Column::Game(column) => Some(column),
@@ -163,7 +166,7 @@ impl Column {
         }
     }
 
-    /// The columns of `games` that it is made from.
+    /// Returns the columns of `games` that this column is computed from.
     pub fn sources(self) -> Vec<GameColumn> {
         match self {
             Column::TimeSpent => vec![GameColumn::Tags],
@@ -172,7 +175,8 @@ impl Column {
         }
     }
 
-    /// What it needs beside the moves. Without any of these, it is NULL.
+    /// Returns the optional per-move data that the column is computed from. It is NULL in a game that has none of that
+    /// data.
     pub fn sidecars(self) -> &'static [Sidecar] {
         match self {
             Column::TimeSpent => &[Sidecar::Clocks, Sidecar::Elapsed],
@@ -189,7 +193,7 @@ impl Column {
     }
 }
 
-/// Batches that could not be started are one error.
+/// Boxes a stream of batches. If the stream could not be started, the result yields that one error.
 pub fn batches_or_error<I, E, F>(started: Result<I, F>) -> Batches
 where
     I: Iterator<Item = Result<RecordBatch, E>> + Send + 'static,

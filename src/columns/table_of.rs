@@ -1,4 +1,4 @@
-//! A small table, put together column by column.
+//! Builds a small Arrow table from a slice of rows, one column at a time.
 
 use std::sync::Arc;
 
@@ -6,6 +6,7 @@ use arrow::array::{ArrayRef, Float64Array, Int32Array, Int64Array, RecordBatch, 
 
 use crate::Result;
 
+/// A builder of a record batch. Each method adds a nullable column, whose values a closure takes from the rows.
 pub struct TableOf<'a, R> {
     rows: &'a [R],
     columns: Vec<(&'static str, ArrayRef)>,
@@ -28,7 +29,8 @@ impl<'a, R> TableOf<'a, R> {
         self.columns.push((name, Arc::new(self.rows.iter().map(value).collect::<Int32Array>())));
     }
 
-    /// To one decimal. What is no number, as the mean of nothing, is NULL.
+    /// Adds a column of numbers rounded to one decimal. A value that is not finite, such as the mean of nothing, is
+    /// NULL.
     pub fn fraction(&mut self, name: &'static str, value: impl Fn(&'a R) -> Option<f64>) {
         let rounded =
             |row| value(row).filter(|value| value.is_finite()).map(|value| (10.0 * value).round() / 10.0);

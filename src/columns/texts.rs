@@ -1,4 +1,7 @@
-//! Columns of text with few values, or with short ones.
+//! Builds Arrow string columns without allocating a string for each row.
+//!
+//! [`Texts`] serves columns with few distinct values, and formats each value once. [`MoveTexts`] serves columns of
+//! moves, whose text is short enough to copy at a fixed length.
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -10,7 +13,7 @@ use foldhash::HashMap;
 use crate::Result;
 use crate::chess::MoveText;
 
-/// The text of each key that has occurred.
+/// A cache of the text of each key that has occurred.
 pub struct Texts<K = u64>(HashMap<K, String>);
 
 impl<K> Default for Texts<K> {
@@ -20,7 +23,8 @@ impl<K> Default for Texts<K> {
 }
 
 impl<K: Copy + Eq + Hash> Texts<K> {
-    /// `text` is called once for each key that is new.
+    /// Builds a string column from keys, where `None` is NULL. `text` is called once for each key that is not yet
+    /// cached.
     #[inline(always)]
     pub fn array(&mut self, keys: impl Iterator<Item = Option<K>>, text: impl Fn(K) -> String) -> ArrayRef {
         let (rows, mut keys) = (keys.size_hint().0, keys.peekable());
@@ -36,7 +40,7 @@ impl<K: Copy + Eq + Hash> Texts<K> {
     }
 }
 
-/// A column of moves as text.
+/// A builder of a column of moves as text.
 pub struct MoveTexts {
     letters: Vec<u8>,
     ends: Vec<i32>,
@@ -66,7 +70,7 @@ impl MoveTexts {
         self.ends.push(self.letters.len() as i32);
     }
 
-    /// The rows since the last null.
+    /// Marks the rows since the last null as valid. `push` leaves the validity bitmap alone, to save time.
     fn mark_valid(&mut self) {
         self.nulls.append_n_non_nulls(self.ends.len() - 1 - self.nulls.len());
     }

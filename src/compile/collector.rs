@@ -1,4 +1,8 @@
-//! The one stage of a compilation that sees the games in order: it counts, numbers and groups them.
+//! Counts, numbers and groups the parsed games, after it has applied renames and dropped duplicates.
+//!
+//! This is the only stage of a compilation that sees the games in input order, so ids and messages do not depend on the
+//! threads. A file's refusals are held back until it has shown a real game, so that a file of something else gives one
+//! message instead of many rejects.
 
 use std::sync::Arc;
 
@@ -11,7 +15,7 @@ use crate::input::{FileEnd, InputEvent};
 use crate::pgn::{Entry, Refusal};
 use crate::{Error, Result};
 
-/// Of the refusals that wait to see whether their file is one of games.
+/// The number of bytes of refusals that are held back until it is known whether their file holds games.
 const WAITING_BYTES: usize = 1 << 20;
 
 pub struct Collector {
@@ -24,16 +28,18 @@ pub struct Collector {
     pub report: Report,
     file: FileSoFar,
     has_met_game: bool,
-    /// What the run fails with, should no input have a game.
+    /// The error with which the compilation fails if no input has a game.
     first_shortfall: Option<Error>,
 }
 
+/// The state of the input file that is being collected.
 #[derive(Default)]
 struct FileSoFar {
-    /// It has had a game that chance bytes would not make.
+    /// Whether the file has had a game that arbitrary bytes would not produce.
     has_game: bool,
+    /// Whether the user has been warned about the file's encoding.
     has_misfit: bool,
-    /// Until it has had a game, its refusals are not yet rejects.
+    /// The refusals that are held back. They become rejects once the file has had a game, or exceed the limit.
     waiting: Vec<Refusal>,
     waiting_bytes: usize,
 }
@@ -83,7 +89,8 @@ impl Collector {
         Ok(())
     }
 
-    /// The transaction must have all the groups by now.
+    /// Merges the skipped duplicates into their originals, and returns the report. The transaction must have all the
+    /// groups by now.
     pub fn finish(mut self, transaction: &mut Transaction) -> Result<Report> {
         if let Some(error) = self.first_shortfall.filter(|_| !self.has_met_game) {
             return Err(error);

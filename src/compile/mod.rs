@@ -1,4 +1,8 @@
-//! Games to segments, in parallel.
+//! Compiles files of games, in parallel, into the segments (immutable sets of files) of a corpus.
+//!
+//! `Reading` parses batches of records on the thread pool. `Collector` then sees the games in input order: it drops
+//! duplicates with a [`Deduplicator`], assigns ids, forms groups and fills in the [`Report`]. A [`Transaction`] writes
+//! the groups, and commits only if the whole compilation succeeds.
 
 mod cache;
 mod collector;
@@ -31,6 +35,7 @@ pub fn compile(
     compile_observed(inputs, output.as_ref(), options, &())
 }
 
+/// Compiles like [`compile()`], and reports progress to `observer`.
 pub fn compile_observed(
     inputs: &[impl AsRef<Path>],
     output: &Path,

@@ -1,13 +1,13 @@
-//! The settings of a compilation.
+//! Defines the options of a compilation, and their defaults.
 
 use std::path::PathBuf;
 
 use crate::corpus::Mode;
 
-/// The usual size of a batch of records.
+/// The default size of a batch of records, in bytes.
 pub(super) const CHUNK_BYTES: usize = 256 << 10;
 
-/// How to compile. Start from [`Default`] and set the fields that you need.
+/// The options of a compilation. Start from [`Default`] and set the fields that you need.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CompileOptions {
@@ -19,14 +19,15 @@ pub struct CompileOptions {
     pub annotations: bool,
     /// Fail at the first game that is refused.
     pub strict: bool,
-    /// Skip a game that the corpus already has, and give that one all that the copy knows. When in doubt, both are kept.
+    /// Skip a game that the corpus already has, and add to the stored game any data that only the copy has. When in
+    /// doubt, both are kept.
     pub dedupe: bool,
     /// List the games that `dedupe` skips, in [`Report::skipped`](crate::Report::skipped).
     pub list_duplicates: bool,
     /// A table of openings, to name the games that lack an ECO or Opening tag.
     pub openings: Option<PathBuf>,
-    /// Keep the whole games of an input that is cut off, and of a game with an illegal or null move
-    /// the moves before it.
+    /// Keep the complete games of an input that is cut off. Also keep a game with an illegal, ambiguous or null move,
+    /// up to that move.
     pub salvage: bool,
     /// The label of the inputs' encoding, such as `windows-1251`. Without it they are UTF-8 or UTF-16, and
     /// Windows-1252 where they are neither.
@@ -36,7 +37,7 @@ pub struct CompileOptions {
     /// Names the columns of a table of games that plyscan does not know: `("white", "w_user")` reads White
     /// from the column `w_user`. The first of each pair is `moves`, `winner` or a tag.
     pub columns: Vec<(String, String)>,
-    /// How much text a thread takes at a time. It has no effect on the corpus.
+    /// The number of bytes of text that a thread takes at a time. It has no effect on the corpus.
     pub(crate) chunk_bytes: usize,
 }
 

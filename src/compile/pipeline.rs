@@ -1,4 +1,4 @@
-//! Runs the stages of a compilation at once.
+//! Runs the stages of a compilation concurrently.
 //!
 //! One thread reads and splits. The pool parses the chunks, and encodes groups of games. In between,
 //! the calling thread numbers and groups the games in input order, and at the end it writes the
@@ -19,7 +19,8 @@ use crate::input::{InputBatch, InputEvent, Inputs, UnpackOptions};
 use crate::parallel::{NoThread, map_in_order};
 use crate::{Error, Result};
 
-/// For each thread. Enough for the pool to go on parsing while a group is written.
+/// The number of chunks that may be parsed ahead, for each thread. It is enough to keep the pool busy while a group is
+/// written.
 const CHUNKS_AHEAD: usize = 16;
 
 pub struct Settings<'a> {
@@ -28,6 +29,7 @@ pub struct Settings<'a> {
     pub observer: &'a dyn Observer,
 }
 
+/// Writes the games of the inputs into the transaction, which the caller must then commit.
 pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>) -> Result<Report> {
     let Settings { options, reading, observer } = settings;
     let mut collector = Collector::new(transaction, options)?;
@@ -73,12 +75,13 @@ pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>
     Ok(report)
 }
 
-/// Whether a corpus is there, unless it is known to be empty.
+/// Returns whether the folder has a corpus that is not known to be empty.
 fn may_have_games(folder: &Path) -> bool {
     folder.join(MANIFEST_FILE).exists() && !Corpus::open(folder).is_ok_and(|corpus| corpus.games() == 0)
 }
 
-/// The thread is not joined: it may be waiting on a pipe.
+/// Starts the thread that reads and splits the inputs, and returns its events. The thread is never joined, as it may be
+/// blocked on a pipe.
 fn spawn_reader(
     inputs: Inputs,
     options: UnpackOptions,

@@ -1,4 +1,7 @@
-//! What any thread does with a batch of records.
+//! Parses one batch of input records into games.
+//!
+//! This is the parallel stage of a compilation. It keeps no state between batches, so any thread can take any batch. It
+//! also adds opening names, drops unwanted annotations and looks for bytes that do not fit the encoding.
 
 use encoding_rs::Encoding;
 
@@ -8,7 +11,7 @@ use crate::openings::Openings;
 use crate::pgn::{Entry, ReadOptions};
 use crate::{Result, encoding};
 
-/// The options of a compilation that bear on how its inputs are read, checked.
+/// The validated options of a compilation that affect how its inputs are read.
 pub struct Reading {
     pub unpacking: UnpackOptions,
     of_moves: ReadOptions,
@@ -16,15 +19,16 @@ pub struct Reading {
     annotations: bool,
 }
 
+/// The games and refusals of one batch, and the first bytes in it that do not fit the encoding.
 pub struct ReadBatch {
     pub entries: Vec<Entry>,
     pub misfit: Option<EncodingMismatch>,
 }
 
-/// Bytes that do not fit the encoding.
+/// The location of bytes that are not valid in the input's encoding.
 pub struct EncodingMismatch {
     pub line: u64,
-    /// The one that the user gave.
+    /// The encoding that the user gave, or `None` if UTF-8 was expected.
     pub encoding: Option<&'static Encoding>,
 }
 
@@ -67,7 +71,7 @@ fn find_replacement(text: &[u8]) -> Option<usize> {
     memchr::memmem::find(text, "\u{fffd}".as_bytes())
 }
 
-/// A letter that the end of the text cuts in two does not count.
+/// Returns the offset of the first invalid UTF-8. A character that the end of the text cuts in two does not count.
 fn find_bad_utf8(text: &[u8]) -> Option<usize> {
     let error = str::from_utf8(text).err()?;
     error.error_len().map(|_| error.valid_up_to())

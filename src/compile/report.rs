@@ -1,4 +1,7 @@
-//! What a compilation tells its caller.
+//! Defines what a compilation tells its caller: a [`Report`] at the end, and progress through an [`Observer`].
+//!
+//! All refusals and warnings are counted, but only the first few are kept as messages, so that a bad input cannot flood
+//! the output.
 
 use std::sync::Arc;
 
@@ -9,26 +12,26 @@ use crate::input::ColumnSummary;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
-    /// The games that were added.
+    /// The number of games that were added.
     pub games: u64,
-    /// Their half-moves.
+    /// The number of half-moves in the games that were added.
     pub half_moves: u64,
-    /// The games that were refused. The table `rejects` has them.
+    /// The number of games that were refused. The table `rejects` has them.
     pub rejects: u64,
-    /// The games that `dedupe` skipped.
+    /// The number of games that `dedupe` skipped.
     pub duplicates: u64,
-    /// The doubts about games that were added, and about inputs.
+    /// The number of warnings about added games and about inputs.
     pub warnings: u64,
-    /// The first refusals and the first warnings, each with its file and line; and for each kind of table,
-    /// which column became what.
+    /// The first refusals and the first warnings, each with its file and line. For each kind of input table, a message
+    /// also says how its columns were interpreted.
     pub messages: Vec<String>,
     /// Each game that `dedupe` skipped, if `list_duplicates` is set.
     pub skipped: Vec<Duplicate>,
-    /// Of the games that were added, those of which `salvage` kept only the first moves.
+    /// The number of added games of which `salvage` kept only the first moves.
     pub cut: u64,
-    /// The games that gained a result, tags, clocks, evaluations or notes from a copy that `dedupe` skipped.
+    /// The number of games that gained a result, tags, clocks, evaluations or notes from a copy that `dedupe` skipped.
     pub completed: u64,
-    /// Of the games that were added, those in which a rename that the corpus remembers has changed a name.
+    /// The number of added games in which a player's name was changed by a rename that the corpus remembers.
     pub renamed: u64,
 }
 
@@ -36,17 +39,17 @@ pub struct Report {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Duplicate {
-    /// The input that holds it.
+    /// The input file that holds the duplicate.
     pub file: Arc<str>,
-    /// Its first line there.
+    /// The line of that file on which the duplicate begins.
     pub line: u64,
-    /// The game of the corpus that it repeats.
+    /// The id of the game in the corpus that the duplicate repeats.
     pub game_id: u64,
 }
 
-/// How many refusals, and how many warnings, are spelled out.
+/// The number of refusals that get a message, and also the number of warnings that do.
 const MESSAGES: u64 = 10;
-/// With those about whole files.
+/// The number of messages past which none about a whole file is added.
 const ALL_MESSAGES: usize = 50;
 
 impl Report {
@@ -57,7 +60,8 @@ impl Report {
         }
     }
 
-    /// It is spelled out even after many others, as it bears on all games of the file.
+    /// Records a warning about a whole file. It gets a message even after many others, as it affects all the file's
+    /// games.
     pub(super) fn warn_about_file(&mut self, message: String) {
         self.warnings += 1;
         if self.messages.len() < ALL_MESSAGES {
@@ -83,9 +87,10 @@ impl Report {
     }
 }
 
-/// Follows a compilation.
+/// A receiver of progress updates from a compilation.
 pub trait Observer: Sync {
-    /// Called often. `total_bytes` is unknown for a pipe. An error stops the compilation.
+    /// Receives the progress so far, and is called often. `total_bytes` is `None` for a pipe. An error stops the
+    /// compilation.
     fn progress(&self, _report: &Report, _read_bytes: u64, _total_bytes: Option<u64>) -> Result<()> {
         Ok(())
     }

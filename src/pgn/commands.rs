@@ -1,13 +1,16 @@
-//! The comment that export writes for a clock and an evaluation: `{ [%eval 0.35] [%clk 0:03:00] }`.
-//! A comment that is spelled just so need not be stored.
+//! Formats and recognises the comment that export writes for a clock and an evaluation: `{ [%eval 0.35] [%clk 0:03:00]
+//! }`.
+//!
+//! Most comments of online games have exactly this form. Export can regenerate such a comment from its values, so its
+//! text need not be stored.
 
 use crate::chess::{Clock, Elapsed, Eval, Tags};
 
-/// How many decimals an evaluation has.
+/// The number of decimals with which an evaluation is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Decimals {
     Two,
-    /// One where the second would be 0, as Lichess writes them.
+    /// One decimal if the second would be 0, and otherwise two, as Lichess writes them.
     Fewest,
 }
 
@@ -21,16 +24,19 @@ impl Decimals {
     }
 }
 
+/// Formats an `[%eval]` command, or returns `None` if the evaluation is unknown.
 pub fn eval_command(eval: Eval, decimals: Decimals) -> Option<String> {
     let Some(centipawns) = eval.centipawns() else { return Some(format!("[%eval #{}]", eval.mate()?)) };
     let places = if decimals == Decimals::Fewest && centipawns % 10 == 0 { 1 } else { 2 };
     Some(format!("[%eval {:.places$}]", f64::from(centipawns) / 100.0))
 }
 
+/// Formats a `[%clk]` command, or returns `None` if the clock is unknown.
 pub fn clock_command(clock: Clock) -> Option<String> {
     time_command("clk", clock)
 }
 
+/// Formats an `[%emt]` command, or returns `None` if the time of the move is unknown.
 pub fn elapsed_command(Elapsed(time): Elapsed) -> Option<String> {
     time_command("emt", time)
 }
@@ -42,14 +48,15 @@ fn time_command(name: &str, clock: Clock) -> Option<String> {
     Some(format!("[%{name} {}:{:02}:{:02}{fraction}]", seconds / 3600, seconds / 60 % 60, seconds % 60))
 }
 
-/// The values of a comment that export would spell the same.
+/// The unparsed values of a comment that is spelled exactly as export would write it.
 pub struct UsualCommands<'a> {
     pub eval: Option<&'a [u8]>,
     pub clock: Option<&'a [u8]>,
 }
 
 impl<'a> UsualCommands<'a> {
-    /// `text` is what stands between the braces. Readers drop one space at each end of it.
+    /// Returns `None` unless the comment has export's spelling. `text` is what stands between the braces. One space at
+    /// each end of it is ignored, as PGN readers drop it.
     pub fn read(text: &'a [u8], decimals: Decimals) -> Option<UsualCommands<'a>> {
         let text = text.strip_prefix(b" ").unwrap_or(text);
         let text = text.strip_suffix(b" ").unwrap_or(text).strip_suffix(b"]")?;
@@ -66,7 +73,7 @@ impl<'a> UsualCommands<'a> {
     }
 }
 
-/// At most three digits, without a leading zero.
+/// Returns whether `digits` is a number of at most three digits, without a leading zero.
 fn is_number(digits: &[u8]) -> bool {
     matches!(digits, [b'0'] | [b'1'..=b'9', ..]) && digits.len() <= 3 && digits.iter().all(u8::is_ascii_digit)
 }

@@ -1,4 +1,7 @@
-//! Where a comment ends, and the clock and evaluation in it.
+//! Finds the end of a PGN comment, and parses the commands in it, such as `[%clk 0:03:00]` and `[%eval 0.35]`.
+//!
+//! A comment that lacks its `}` would swallow the games after it. The splitter and the parser both use [`extent`] to
+//! detect that, so they agree on where a comment ends.
 
 use std::borrow::Cow;
 
@@ -7,12 +10,13 @@ use shakmaty::Color;
 use super::{limits, tag};
 use crate::chess::{Clock, Eval};
 
+/// The result of looking for the end of a comment.
 pub enum CommentEnd {
-    /// The comment has `len` bytes, with both braces. `nested` if it holds another `{`.
+    /// The comment has `len` bytes, including both braces. `nested` is true if it holds another `{`.
     Closed { len: usize, nested: bool },
-    /// It is never closed, and the next game begins at `resume`, if that is in sight.
+    /// The comment is never closed. `resume` is the offset of the next game, if one begins within the size limit.
     Open { resume: Option<usize> },
-    /// The bytes end before that can be told.
+    /// The bytes end before it is clear whether the comment is closed.
     Unfinished,
 }
 
@@ -38,7 +42,7 @@ pub fn extent(bytes: &[u8]) -> CommentEnd {
     }
 }
 
-/// The `[%name value]` commands of a comment.
+/// Returns the name and the value of each `[%name value]` command in a comment.
 pub fn commands(comment: &[u8]) -> impl Iterator<Item = (&[u8], Cow<'_, [u8]>)> {
     memchr::memchr_iter(b'%', comment).filter_map(|at| {
         let command = &comment[at + 1..comment.len().min(at + 64)];
@@ -48,7 +52,8 @@ pub fn commands(comment: &[u8]) -> impl Iterator<Item = (&[u8], Cow<'_, [u8]>)> 
     })
 }
 
-/// Programs that wrap lines break a value after any of its signs, and others make a space of the break.
+/// Removes line wrapping from a value. Some programs break a line after any punctuation in a value, and others then
+/// turn the break into a space.
 fn without_spaces(value: &[u8]) -> Cow<'_, [u8]> {
     let is_sign = |byte: u8| matches!(byte, b':' | b'.' | b',' | b'-' | b'#');
     let is_break =
@@ -60,7 +65,7 @@ fn without_spaces(value: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-/// `h:mm:ss`, `mm:ss` or seconds, with any fraction.
+/// Parses a time written as `h:mm:ss`, `mm:ss` or seconds, with an optional fraction.
 pub fn clock(value: &[u8]) -> Option<Clock> {
     let mut parts = value.splitn(2, |&byte| byte == b'.' || byte == b',');
     let mut seconds = 0u64;
@@ -76,13 +81,13 @@ pub fn clock(value: &[u8]) -> Option<Clock> {
     Clock::from_millis(seconds.checked_mul(1000)?.checked_add(millis)?)
 }
 
-/// Whether a clock such as `1:30` could also be hours and minutes.
+/// Returns whether a clock such as `1:30` could also be hours and minutes.
 pub fn may_be_hours(value: &[u8]) -> bool {
     matches!(value, [_, b':', _, _] | [_, _, b':', _, _])
 }
 
-/// Pawns such as `-0.35`, or a mate such as `#-3`, with any `,depth`. A whole number with a depth is
-/// centipawns, as ChessBase writes them. `#0` says that `turn` is mated.
+/// Parses an evaluation in pawns such as `-0.35`, or a mate such as `#-3`, with an optional `,depth`. A whole number
+/// with a depth is in centipawns, as ChessBase writes them. `#0` means that `turn`, the side to move, is mated.
 pub fn eval(value: &[u8], turn: Color) -> Option<Eval> {
     let mut fields = str::from_utf8(value).ok()?.split(',');
     let (text, has_depth) = (fields.next()?.trim(), fields.next().is_some());
@@ -99,8 +104,9 @@ pub fn eval(value: &[u8], turn: Color) -> Option<Eval> {
     Some(Eval::from_centipawns(centipawns.round() as i32))
 }
 
-/// ChessBase writes a mate as 32767, or as 30000, less the plies to it. A mate on the board has the same
-/// sign whoever is mated, so `turn` tells that.
+/// Decodes a ChessBase mate score, or returns `None` if `value` is not one. ChessBase writes a mate as 32767 or 30000,
+/// minus the plies to it. A mate on the board has the same sign whoever is mated, so the side to move, `turn`, decides
+/// that.
 pub fn chessbase_mate(value: i32, turn: Color) -> Option<Eval> {
     const MATES: [u32; 2] = [30_000, 32_767];
     const LONGEST_MATE: u32 = 1000;
@@ -111,6 +117,7 @@ pub fn chessbase_mate(value: i32, turn: Color) -> Option<Eval> {
     })
 }
 
+/// Parses a number of 1 to 12 ASCII digits.
 pub fn digits(bytes: &[u8]) -> Option<u64> {
     let valid = (1..=12).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_digit);
     valid.then(|| bytes.iter().fold(0, |number, digit| number * 10 + u64::from(digit - b'0')))

@@ -1,9 +1,10 @@
-//! Why a game is refused.
+//! Defines the reasons why a game is refused, and the message that the user sees for each.
 
 use super::limits;
 use crate::chess::FenError;
 use crate::error::Invalid;
 
+/// The reason why a game is refused. A variant about a move holds that move as it was written, with its number.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Defect {
     #[error("illegal move {0}")]
@@ -50,7 +51,7 @@ pub enum Defect {
     TooLarge,
     #[error("the file is cut off inside this game")]
     CutOff,
-    /// What is wrong with a record of a format other than PGN.
+    /// A fault in a record of a format other than PGN, with its message.
     #[error("{0}")]
     OfRecord(String),
 }

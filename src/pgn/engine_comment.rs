@@ -1,5 +1,8 @@
-//! The comments of engine matches: `+0.35/18 0.5s` by cutechess and fastchess, and TCEC's
-//! `d=30, mt=9000, tl=296000, wv=0.25`.
+//! Parses the comments of engine matches: `+0.35/18 0.5s` from cutechess and fastchess, and `d=30, mt=9000, tl=296000,
+//! wv=0.25` from TCEC.
+//!
+//! These programs write evaluations and times without `[%name]` commands. The patterns are strict, so that a person's
+//! remark is not taken for data.
 
 use shakmaty::Color;
 
@@ -7,7 +10,7 @@ use super::comment;
 use super::notes::Notes;
 use crate::chess::{Clock, Elapsed, Eval};
 
-/// `turn` is the side to move after the move.
+/// Returns the values that an engine's comment gives for a move. `turn` is the side to move after that move.
 pub fn read(text: &[u8], turn: Color) -> Notes {
     if memchr::memchr2(b'/', b'=', text).is_none() {
         return Notes::default();
@@ -28,7 +31,8 @@ pub fn read(text: &[u8], turn: Color) -> Notes {
     })
 }
 
-/// The unit of the time must be there: programs that leave it out differ in whose side the score is from.
+/// Parses `score/depth time`. The time must have its unit, as programs that omit it differ in whose point of view the
+/// score takes.
 fn score_and_time<'a>(words: impl Iterator<Item = &'a str>, mover: Color) -> Option<Notes> {
     // The move that the engine expected may come first.
     let mut words = words.skip_while(|word| word.starts_with('(') && word.ends_with(')'));
@@ -38,7 +42,8 @@ fn score_and_time<'a>(words: impl Iterator<Item = &'a str>, mover: Color) -> Opt
     Some(Notes { clock: None, elapsed: Some(Elapsed(elapsed)), eval: Some(score(text, mover)?) })
 }
 
-/// Pawns, or a mate such as `-M6`, from the side of `viewer`. A mate counts plies from before the move.
+/// Parses a score in pawns, or a mate such as `-M6`, from the point of view of `viewer`. A mate counts plies from
+/// before the move.
 fn score(text: &str, viewer: Color) -> Option<Eval> {
     let leader = if text.starts_with('-') { !viewer } else { viewer };
     let size = text.strip_prefix(['+', '-']).unwrap_or(text);
@@ -52,7 +57,7 @@ fn score(text: &str, viewer: Color) -> Option<Eval> {
     Some(Eval::from_centipawns(leader.fold_wb(centipawns, -centipawns)))
 }
 
-/// `0.5s`, `01:59:00`, or milliseconds.
+/// Parses a time written as `0.5s`, as `01:59:00`, or as a number of milliseconds.
 fn time(text: &str) -> Option<Clock> {
     match comment::digits(text.strip_suffix("ms").unwrap_or(text).as_bytes()) {
         Some(millis) => Clock::from_millis(millis),

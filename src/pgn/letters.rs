@@ -1,4 +1,6 @@
-//! The letters that another language gives the pieces.
+//! Translates the piece letters of another language, such as German `KDTLS`, into English.
+//!
+//! Movetext is translated before it is parsed, so the parser need know only English. Comments are never changed.
 
 use std::ops::Range;
 use std::str::FromStr;
@@ -9,7 +11,8 @@ use crate::error::Invalid;
 
 const ENGLISH: [char; 5] = ['K', 'Q', 'R', 'B', 'N'];
 
-/// For king, queen, rook, bishop and knight. Each is a capital and any small letters after it, as `Кр` is.
+/// A language's letters for king, queen, rook, bishop and knight. Each is a capital that lower-case letters may follow,
+/// as in `Кр`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PieceLetters([String; 5]);
 
@@ -44,7 +47,7 @@ impl FromStr for PieceLetters {
 }
 
 impl PieceLetters {
-    /// Makes the moves English. Spaces make up for a longer letter, so that all else keeps its place.
+    /// Translates the piece letters in place. A longer letter is padded with spaces, so that no offset changes.
     pub fn respell(&self, movetext: &mut AsciiText<'_>) {
         for Found { place, english, is_promotion } in self.find(movetext) {
             let bytes = movetext.part_mut(place);
@@ -53,6 +56,7 @@ impl PieceLetters {
         }
     }
 
+    /// Returns a copy of the movetext with English piece letters, and without padding.
     pub fn translated(&self, movetext: &str) -> String {
         let (mut text, mut copied) = (String::with_capacity(movetext.len()), 0);
         for Found { place, english, .. } in self.find(movetext.as_bytes()) {
@@ -63,7 +67,7 @@ impl PieceLetters {
         text + &movetext[copied..]
     }
 
-    /// Outside comments.
+    /// Finds the piece letters of the moves, outside comments.
     fn find(&self, text: &[u8]) -> Vec<Found> {
         let (mut found, mut at) = (Vec::new(), 0);
         while let Some(&byte) = text.get(at) {
@@ -94,6 +98,7 @@ impl PieceLetters {
     }
 }
 
+/// One occurrence of a foreign piece letter, and its English equivalent.
 struct Found {
     place: Range<usize>,
     english: char,

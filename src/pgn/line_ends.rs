@@ -1,7 +1,8 @@
-//! A reader that gives `\n` for every kind of line end.
+//! Converts the line ends `\r\n` and `\r` to `\n` while a stream is read, so that the parser need know only `\n`.
 
 use std::io::{self, Read};
 
+/// A reader that normalises line ends, even if a `\r\n` is split between two reads.
 pub struct UnixLineEnds<R> {
     input: R,
     after_carriage_return: bool,
@@ -12,7 +13,7 @@ impl<R> UnixLineEnds<R> {
         UnixLineEnds { input, after_carriage_return: false }
     }
 
-    /// Gives the new length of `bytes`, which are at least one.
+    /// Normalises the line ends of `bytes` in place, and returns the new length. `bytes` must not be empty.
     fn unify(&mut self, bytes: &mut [u8]) -> usize {
         let split_pair = self.after_carriage_return && bytes[0] == b'\n';
         self.after_carriage_return = bytes.last() == Some(&b'\r');

@@ -1,4 +1,8 @@
-//! What stands beside the moves of a main line: clocks, evaluations and annotations.
+//! Collects the clocks, evaluations and annotations of a game while its main line is played.
+//!
+//! Clocks, move times and evaluations are parsed into lists by move. Comments, glyphs and variations are recorded as
+//! ranges of the movetext, and are copied at the end. A comment that export can regenerate from its values is not kept
+//! as text.
 
 use std::ops::Range;
 
@@ -12,23 +16,26 @@ use super::{comment, engine_comment, limits};
 use crate::chess::{Annotation, AnnotationKind, Clock, Eval, Nag, State, words_of_comment};
 use crate::encoding::decode;
 
-/// An annotation, by its place in the movetext.
+/// An annotation that is still only a byte range of the movetext.
 struct Noticed {
     ply: usize,
     kind: AnnotationKind,
     text: Range<usize>,
 }
 
+/// The values and annotations that have been found so far in one game's movetext.
 pub struct AnnotationCollector {
     pub notes: NoteLists,
-    /// Every clock has the form `1:30`, which was read as minutes and seconds.
+    /// Whether every clock so far has the form `1:30`. That was parsed as minutes and seconds, but may mean hours.
     pub may_show_hours: bool,
-    /// What engines' comments say, and then the first profile, count where no command gives a value.
+    /// The values from engines' comments. They count only where no command gives a value.
     of_engines: NoteLists,
+    /// The first `[%evp]` profile. It counts only where neither a command nor an engine's comment gives a value.
     profile: Option<Profile>,
     decimals: Decimals,
     marks: Vec<Noticed>,
-    /// The last comment, with its place among the marks, if export can make it again.
+    /// The last comment, if it was omitted because export can regenerate it, and the index at which it would stand
+    /// among the annotations.
     left_out: Option<(usize, Noticed)>,
 }
 
@@ -53,9 +60,11 @@ impl AnnotationCollector {
         self.marks.push(Noticed { ply, kind, text });
     }
 
-    /// `inside` is the part of `movetext` between the braces, and `turn` the side to move after `ply`.
+    /// Records a comment and its values. `inside` is the range of `movetext` between the braces, and `turn` is the side
+    /// to move after `ply`.
     pub fn comment(&mut self, movetext: &[u8], inside: Range<usize>, ply: usize, turn: Color) {
-        // Export writes its comment after all others of the ply.
+        // Export writes its comment after all others of the ply, so an omitted comment must be kept if another
+        // follows.
         if let Some((place, earlier)) = self.left_out.take()
             && earlier.ply == ply
         {
@@ -77,6 +86,7 @@ impl AnnotationCollector {
         }
     }
 
+    /// Records the values of the `[%name value]` commands in `text`, but not the text itself.
     pub fn commands(&mut self, text: &[u8], ply: usize, turn: Color) {
         for (name, value) in comment::commands(text) {
             let notes = Notes::of_command(name, &value, turn);
@@ -105,7 +115,8 @@ impl AnnotationCollector {
         keep(&mut self.notes.evals, ply, Eval::NONE, comment::eval(value, turn))
     }
 
-    /// Gives a value, or none, to each move.
+    /// Completes the lists from engines' comments and the profile. Each list is then empty, or has one entry for each
+    /// move.
     pub fn fill(&mut self, start: &State, moves: usize) {
         self.notes.fill(moves, &self.of_engines);
         if let Some(profile) = self.profile.take() {
@@ -114,13 +125,14 @@ impl AnnotationCollector {
         }
     }
 
-    /// In the user's own letters. The movetext began at `start` in `body`.
+    /// Returns the annotations with their original text, before its conversion to ASCII. The movetext begins at offset
+    /// `start` in `body`.
     pub fn annotations(&self, body: &AsciiText<'_>, start: usize) -> Vec<Annotation> {
         let annotation = |&Noticed { ply, kind, ref text }: &Noticed| {
             let place = start + text.start..start + text.end;
             let text = decode(body.original(place.clone()));
             match kind {
-                // It may be a glyph only once it has been respelled, as with a soft hyphen in it.
+                // The text may be a valid glyph only in its ASCII form, for example if it has a soft hyphen.
                 AnnotationKind::Glyph if Nag::read(text.trim()).is_none() => {
                     Annotation { ply, kind, text: decode(&body[place]).trim().into() }
                 }

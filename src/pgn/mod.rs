@@ -1,8 +1,12 @@
-//! Bytes to games, and games to text.
+//! Parses PGN into games, and writes games as PGN.
 //!
-//! Reading has two steps. [`Splitter`] cuts a stream into records, in order and at the speed of
-//! `memchr`. [`read_chunk`] turns records into games, on any thread. Every token of a main line
-//! that could be a move is played, or the game is refused with a [`Defect`].
+//! Reading has two steps. [`Splitter`] cuts a stream into records, in order and at the speed of `memchr`; a record is a
+//! game's tags and all text up to the next game's tags. [`read_chunk`] then turns records into games, on any thread: it
+//! parses the tags, and `MovetextReader` plays the main line while `AnnotationCollector` gathers the comments, glyphs
+//! and variations. [`game_text`] writes a game back as PGN.
+//!
+//! The parser accepts PGN as people really write it, but it never skips a move. Every token of a main line that could
+//! be a move is played, or the game is refused with a [`Defect`].
 
 mod commands;
 mod comment;

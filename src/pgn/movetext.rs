@@ -1,4 +1,8 @@
-//! Plays the main line of one game.
+//! Parses the movetext of one game, and plays its main line.
+//!
+//! A fast loop handles runs of ordinary SAN and move numbers, and a general loop handles everything else. Both play
+//! only legal moves, and a word that may be a move but cannot be played is a [`Defect`]. Variations are recorded as
+//! text, and their moves are not checked.
 
 use std::ops::Range;
 
@@ -22,32 +26,33 @@ pub struct MainLine {
     pub outcome: Option<Outcome>,
 }
 
+/// A parser for one game's movetext, with the position that it has reached.
 pub struct MovetextReader<'a> {
     text: &'a [u8],
-    /// After an error, the place of the defect.
+    /// The current offset in the text. After an error, it is the offset of the defect.
     pub at: usize,
     start: State,
     board: ReadingBoard,
     level: Level,
     line: MainLine,
-    /// The Result tag says `0-0`, so that a last `0-0` is no castling.
+    /// Whether the Result tag says `0-0`, so that a final `0-0` is not castling.
     double_forfeit: bool,
-    /// The move number last written, less the position's own.
+    /// The last move number in the text, minus the position's move number at that point.
     numbering: i64,
-    /// A comment held a second `{`, and may have swallowed moves.
+    /// Whether a comment since the last move number held a second `{`, and so may have swallowed moves.
     after_nested_comment: bool,
-    /// Set on a second reading, which passes over brackets that close nothing.
+    /// The state of a second attempt, which skips brackets that close nothing. It is `None` on the first attempt.
     stray_closer: Option<StrayCloser>,
 }
 
-/// If its opening bracket was lost, the moves before it are a variation. Those are played out of turn,
-/// so the game is trusted only if all its move numbers fit.
+/// A closing bracket that has no opening one. If the opening bracket was lost, the moves before it are a variation and
+/// would be played out of turn. So the game is trusted only if all its move numbers fit.
 struct StrayCloser {
     bracket: char,
     first_numbering: Option<i64>,
 }
 
-/// The moves of `text`, such as `1.e4 c5 2.Nf3`, played from `start`.
+/// Plays the moves of `text`, such as `1.e4 c5 2.Nf3`, from `start`, and returns them.
 pub fn read_line(text: &str, start: &State) -> Result<Vec<MoveWord>, Defect> {
     let text = AsciiText::new(text.as_bytes());
     let mut reader = MovetextReader::new(&text, *start, false, Decimals::Two);
@@ -56,7 +61,7 @@ pub fn read_line(text: &str, start: &State) -> Result<Vec<MoveWord>, Defect> {
 }
 
 impl<'a> MovetextReader<'a> {
-    /// `text` is an [`AsciiText`].
+    /// Creates a reader. `text` must have been converted by [`AsciiText`].
     pub fn new(text: &'a [u8], start: State, double_forfeit: bool, decimals: Decimals) -> MovetextReader<'a> {
         let words = Vec::with_capacity((text.len() / 5).min(256));
         let line = MainLine { words, margin: AnnotationCollector::new(decimals), outcome: None };
@@ -74,7 +79,7 @@ impl<'a> MovetextReader<'a> {
         }
     }
 
-    /// For a game whose first reading ended at this bracket.
+    /// Makes the reader skip brackets that close nothing. `bracket` is the one at which the first attempt failed.
     pub fn passing_over(self, bracket: char) -> MovetextReader<'a> {
         MovetextReader { stray_closer: Some(StrayCloser { bracket, first_numbering: None }), ..self }
     }
@@ -87,7 +92,7 @@ impl<'a> MovetextReader<'a> {
     /// Reads up to the end of the result, or of the text.
     pub fn run(&mut self) -> Result<(), Defect> {
         while !self.line.margin.is_past_limit() {
-            // With the vector level come the processor's instructions for finding and counting bits.
+            // Dispatching on the SIMD level also enables the processor's instructions for finding and counting bits.
             if !self.after_nested_comment && self.stray_closer.is_none() {
                 dispatch!(self.level, _ => self.plain_moves());
             }
@@ -138,11 +143,11 @@ impl<'a> MovetextReader<'a> {
         if self.line.margin.is_past_limit() { Err(Defect::TooManyAnnotations) } else { Ok(()) }
     }
 
-    /// Plays on while the text is nothing but plain moves and their numbers, as most of it is.
+    /// Plays moves for as long as the text has only ordinary SAN and move numbers, as most movetext does.
     #[inline(always)]
     fn plain_moves(&mut self) {
         let (text, mut at) = (self.text, self.at);
-        // Where the last move number stands, and the position's own then.
+        // This holds the offset of the last move number, and the position's own move number there.
         let mut numbered = None;
         while self.line.words.len() < limits::PLIES {
             let (mut start, mut bytes) = (at, spelling::eight_bytes(text, at));
@@ -176,7 +181,8 @@ impl<'a> MovetextReader<'a> {
         Ok(())
     }
 
-    /// Passes digits and a dot, if that is what `rest` begins with.
+    /// Skips a move number and its dots, and returns whether `rest` begins with one. It fails if the number shows that
+    /// a nested comment or a stray bracket has hidden part of the game.
     #[inline]
     fn plain_move_number(&mut self, rest: &[u8]) -> Result<bool, Defect> {
         let Some((number, len)) = move_number(rest) else {
@@ -199,7 +205,7 @@ impl<'a> MovetextReader<'a> {
         Ok(true)
     }
 
-    /// Reads a word that is no plain legal move. False if it ends the game.
+    /// Handles a word that is not a legal move in a usual spelling. Returns false if the word ends the game.
     fn unusual_word(&mut self, rest: &[u8]) -> Result<bool, Defect> {
         if let Some((outcome, len)) = spelling::outcome(rest).or_else(|| self.forfeit(rest)) {
             self.line.outcome = Some(outcome);
@@ -212,7 +218,7 @@ impl<'a> MovetextReader<'a> {
         let whole =
             |read: Option<(Spelling, usize)>| read.filter(|&(_, len)| spelling::ends_move(&rest[len..]));
         let usual = whole(spelling::castling(rest)).or_else(|| whole(spelling::piece_move(rest)));
-        // A capital B is a bishop; a small one is a pawn if that is legal.
+        // A capital B is a bishop. A lower-case b is a pawn if that move is legal, and otherwise a bishop.
         let may_be_miscased = (usual.is_none() && !self.may_be_foreign(rest)) || rest[0] == b'b';
         let miscased: &[bool] = if may_be_miscased { &[true, false] } else { &[] };
         let mut error = None;
@@ -246,8 +252,8 @@ impl<'a> MovetextReader<'a> {
         Ok(true)
     }
 
-    /// `Cxd4` is a knight's move in French. It is a pawn's only once a knight or a queen has moved, and so
-    /// shown that the letters are English.
+    /// Returns whether the word may start with a foreign piece letter. `Cxd4` is a knight's move in French. It is taken
+    /// as a pawn's only once a knight or a queen has moved, and so shown that the letters are English.
     fn may_be_foreign(&self, rest: &[u8]) -> bool {
         let shows_english = |word: &MoveWord| {
             word.parts().is_some_and(|parts| matches!(parts.role, Role::Knight | Role::Queen))
@@ -255,7 +261,7 @@ impl<'a> MovetextReader<'a> {
         spelling::has_foreign_letter(rest) && rest[0] != b'E' && !self.line.words.iter().any(shows_english)
     }
 
-    /// `0-0` as the last word of a game that nobody won.
+    /// Parses `0-0` as a double forfeit, if it is the last word of a game that has that Result tag or no moves.
     fn forfeit(&self, rest: &[u8]) -> Option<(Outcome, usize)> {
         let after = rest.strip_prefix(b"0-0")?;
         let no_game = self.line.words.is_empty() && self.board.state().planes == State::INITIAL.planes;
@@ -264,7 +270,7 @@ impl<'a> MovetextReader<'a> {
             .then_some((Outcome::Unknown, 3))
     }
 
-    /// Text in a paragraph of its own, after a game that lacks its result.
+    /// Returns whether `rest` is prose in a paragraph of its own, after a game that lacks its result.
     fn is_prose(&self, rest: &[u8]) -> bool {
         let gap = self.text[..self.at].iter().rev().take_while(|&&byte| !in_word(byte) && byte != b'.');
         let first_word = rest.iter().take_while(|byte| byte.is_ascii_alphabetic() || **byte >= 0x80).count();
@@ -286,7 +292,7 @@ impl<'a> MovetextReader<'a> {
         Ok(())
     }
 
-    /// A command or diagram mark that has strayed out of its comment.
+    /// Handles a command or a diagram mark in square brackets that stands outside a comment.
     fn bracket(&mut self, rest: &[u8]) -> Result<(), Defect> {
         let line = &rest[..line_end(&rest[..rest.len().min(256)], 0)];
         let len = memchr::memchr(b']', line).ok_or(Defect::CutInTag)? + 1;
@@ -302,7 +308,7 @@ impl<'a> MovetextReader<'a> {
         self.line.margin.mark(self.line.words.len(), kind, text);
     }
 
-    /// Passes `len` bytes, and keeps them if they are a glyph.
+    /// Skips `len` bytes, and records them if they are a glyph.
     fn glyph(&mut self, len: usize) {
         let is_glyph = str::from_utf8(&self.text[self.at..self.at + len]).ok().and_then(Nag::read).is_some();
         if is_glyph {
@@ -313,7 +319,7 @@ impl<'a> MovetextReader<'a> {
         self.at += len;
     }
 
-    /// The length of a verdict such as `+-` or `=` that stands alone at `rest`.
+    /// Returns the length of an assessment such as `+-` or `=` that stands alone at the start of `rest`.
     fn verdict(&self, rest: &[u8]) -> Option<usize> {
         let len = rest.iter().take(4).take_while(|byte| matches!(byte, b'+' | b'-' | b'=' | b'/')).count();
         let stands_alone = self.text[..self.at].last().is_some_and(u8::is_ascii_whitespace)
@@ -321,7 +327,7 @@ impl<'a> MovetextReader<'a> {
         (stands_alone && str::from_utf8(&rest[..len]).ok().and_then(Nag::read).is_some()).then_some(len)
     }
 
-    /// Those in the paragraph of the result belong to the game's last position.
+    /// Reads the comments that follow the result in the same paragraph. They belong to the game's last position.
     fn comments_after_result(&mut self) {
         while !self.line.margin.is_past_limit() {
             let rest = &self.text[self.at..];
@@ -336,6 +342,7 @@ impl<'a> MovetextReader<'a> {
         }
     }
 
+    /// Skips a variation with all that is nested in it, and records its text.
     fn variation(&mut self) -> Result<(), Defect> {
         let (mut at, mut depth) = (self.at, 0);
         loop {
@@ -359,7 +366,7 @@ impl<'a> MovetextReader<'a> {
         Ok(())
     }
 
-    /// The word at `rest` with its move number, for a message.
+    /// Formats the first word of `rest` with the current move number, for an error message.
     pub fn quote(&self, rest: &[u8]) -> String {
         let len = rest.iter().take(24).take_while(|byte| !byte.is_ascii_whitespace()).count();
         format!(
@@ -371,7 +378,7 @@ impl<'a> MovetextReader<'a> {
     }
 }
 
-/// The number at the start of `text` if dots follow it, and the length of both.
+/// Returns the number at the start of `text` if dots follow it, and the length of the number with its dots.
 #[inline(always)]
 fn move_number(text: &[u8]) -> Option<(i64, usize)> {
     let (mut number, mut len) =

@@ -1,10 +1,14 @@
-//! The clock, time and evaluation that comments give for a move.
+//! Holds the clock, move time and evaluation that comments give for a move.
+//!
+//! [`Notes`] has the values of one move, and [`NoteLists`] has those of a game. If several comments give the same kind
+//! of value for a move, the first one counts.
 
 use shakmaty::Color;
 
 use super::comment;
 use crate::chess::{Clock, Elapsed, Eval};
 
+/// The values of one move: the time left on the clock, the time spent and the evaluation. `None` means not given.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Notes {
     pub clock: Option<Clock>,
@@ -13,7 +17,7 @@ pub struct Notes {
 }
 
 impl Notes {
-    /// Those of one command. `turn` is the side to move after the move.
+    /// Parses one `[%name value]` command. `turn` is the side to move after the move.
     pub fn of_command(name: &[u8], value: &[u8], turn: Color) -> Notes {
         let none = Notes::default();
         match name {
@@ -26,6 +30,7 @@ impl Notes {
         }
     }
 
+    /// Parses all the commands of a comment.
     pub fn of_commands(text: &[u8], turn: Color) -> Notes {
         let each = comment::commands(text).map(|(name, value)| Notes::of_command(name, &value, turn));
         each.fold(Notes::default(), Notes::or)
@@ -41,12 +46,12 @@ impl Notes {
     }
 }
 
-/// Chess.com gives the time of a move in tenths of a second.
+/// Parses a number of tenths of a second, in which Chess.com gives the time of a move.
 fn tenths(value: &[u8]) -> Option<Clock> {
     Clock::from_millis(comment::digits(value)? * 100)
 }
 
-/// A count of them, or a clock whose fraction has them.
+/// Parses a number of centiseconds, or a clock with a fraction.
 fn centiseconds(value: &[u8]) -> Option<Clock> {
     match comment::digits(value) {
         Some(count) => Clock::from_millis(count * 10),
@@ -54,7 +59,7 @@ fn centiseconds(value: &[u8]) -> Option<Clock> {
     }
 }
 
-/// The notes of a game's moves. A list is empty until a move has such a value.
+/// The values of a game's moves, indexed by half-move from 0. A list is empty until some move has such a value.
 #[derive(Default)]
 pub struct NoteLists {
     pub clocks: Vec<Clock>,
@@ -63,14 +68,14 @@ pub struct NoteLists {
 }
 
 impl NoteLists {
-    /// A ply keeps the first value that is given for it.
+    /// Records the values of the move that leads to `ply`. A ply keeps the first value that is given for it.
     pub fn add(&mut self, ply: usize, notes: Notes) {
         keep(&mut self.clocks, ply, Clock::NONE, notes.clock);
         keep(&mut self.elapsed, ply, Elapsed::NONE, notes.elapsed);
         keep(&mut self.evals, ply, Eval::NONE, notes.eval);
     }
 
-    /// Gives each move a value or none, from `others` where it has no value yet.
+    /// Fills the gaps from `others`, and pads each list to `moves` entries. A list without any value stays empty.
     pub fn fill(&mut self, moves: usize, others: &NoteLists) {
         fill(&mut self.clocks, moves, Clock::NONE, &others.clocks);
         fill(&mut self.elapsed, moves, Elapsed::NONE, &others.elapsed);
@@ -78,7 +83,8 @@ impl NoteLists {
     }
 }
 
-/// False if there is no value, or the ply already has one.
+/// Stores the value of the move that leads to `ply`, and pads earlier moves with `none`. Returns false if there is no
+/// value, if the ply already has one, or if it is ply 0.
 pub fn keep<T: Copy>(values: &mut Vec<T>, ply: usize, none: T, value: Option<T>) -> bool {
     let Some(value) = value.filter(|_| values.len() < ply) else { return false };
     values.resize(ply - 1, none);

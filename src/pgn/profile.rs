@@ -1,10 +1,15 @@
-//! ChessBase's `[%evp first,last,v0,v1,...]`: a whole game's evaluations, in centipawns and by ply.
+//! Parses ChessBase's evaluation profile, `[%evp first,last,v0,v1,...]`.
+//!
+//! This one command holds the evaluations of a whole game, in centipawns and by ply. Its ply numbers may not match
+//! those of a game with a set-up position, and the profile is ignored if the two cannot be aligned beyond doubt.
 
 use super::{comment, limits};
 use crate::chess::{Eval, State};
 
+/// The number that ChessBase writes, with either sign, for a ply without an evaluation.
 const NO_VALUE: u32 = 32_767;
 
+/// The contents of one `[%evp]` command.
 pub struct Profile {
     /// The ply of the first value.
     first: usize,
@@ -14,7 +19,7 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// The profile that a comment has.
+    /// Parses the first profile in a comment. Returns `None` if there is none, or if it is malformed.
     pub fn read(comment: &[u8]) -> Option<Profile> {
         let start = memchr::memchr_iter(b'%', comment).find(|&at| comment[at..].starts_with(b"%evp"))?;
         let command = &comment[start + "%evp".len()..];
@@ -28,7 +33,8 @@ impl Profile {
         Some(Profile { first, values, last })
     }
 
-    /// The evaluation after each of the `plies` half-moves of a game that begins at `start`.
+    /// Returns the evaluation after each of the `plies` half-moves of a game that begins at `start`. The list is empty
+    /// if the profile cannot be aligned with the game.
     pub fn evals(&self, start: &State, plies: usize) -> Vec<Eval> {
         let Some(offset) = self.offset(start, plies) else { return Vec::new() };
         let eval_after = |ply: usize| {
@@ -39,7 +45,7 @@ impl Profile {
         (1..=plies).map(|ply| eval_after(ply).unwrap_or(Eval::NONE)).collect()
     }
 
-    /// The profile's number for the game's first position, if that is beyond doubt.
+    /// Returns the profile's ply number for the game's first position, or `None` if that is in doubt.
     ///
     /// A game that was analysed from a set-up position counts from there. But one whose first moves were
     /// cut off later keeps the profile of the whole game. Where the profile ends tells the two apart.

@@ -1,4 +1,7 @@
-//! The games of a chunk, and of a text that another format holds.
+//! Provides the entry points that parse games from a [`Chunk`] of records or from a string.
+//!
+//! A chunk comes from a PGN file. A string comes from another format, such as a table cell that holds movetext, whose
+//! other fields supply tags. Each game becomes one [`Entry`], whether it is accepted or refused.
 
 use super::line_ends::UnixLineEnds;
 use super::record::{Entry, Refusal, read_record, tag_section};
@@ -11,6 +14,7 @@ use super::write::write_tag;
 use super::{Defect, ReadOptions};
 use crate::chess::Tags;
 
+/// Parses the records of a chunk, and appends an entry for each game to `entries`.
 pub fn read_chunk(chunk: &Chunk, options: &ReadOptions, entries: &mut Vec<Entry>) {
     let count = chunk.records().len();
     entries.reserve(count);
@@ -23,7 +27,8 @@ pub fn read_chunk(chunk: &Chunk, options: &ReadOptions, entries: &mut Vec<Entry>
     }
 }
 
-/// Only its result shows that a game is whole.
+/// Parses the last record of a truncated input. Only a result shows that a game is complete, so any text after the last
+/// result is refused.
 fn read_before_cut(record: &[u8], line: u64, options: &ReadOptions, entries: &mut Vec<Entry>) {
     let len = after_last_result(&[record, b"\n"].concat()).unwrap_or(0);
     let (whole, rest) = record.split_at(len.min(record.len()));
@@ -35,7 +40,7 @@ fn read_before_cut(record: &[u8], line: u64, options: &ReadOptions, entries: &mu
     }
 }
 
-/// Reads PGN or bare moves. The first game gains those of `tags` that it lacks. Lines count from 1.
+/// Parses PGN or bare moves. The first game gains each of `tags` that it lacks. Line numbers count from 1.
 pub fn read_with_tags(text: &str, tags: &Tags, options: &ReadOptions, entries: &mut Vec<Entry>) {
     let text = with_tags(text, tags);
     let mut splitter = Splitter::new(UnixLineEnds::new(text.as_bytes()), text.len() + 1);
@@ -45,11 +50,12 @@ pub fn read_with_tags(text: &str, tags: &Tags, options: &ReadOptions, entries: &
     }
 }
 
+/// Returns `text` with `tags` merged into its tag section.
 fn with_tags(text: &str, tags: &Tags) -> String {
     let Ok((mut own, end)) = tag_section(text.as_bytes()) else { return text.to_owned() };
     let (head, movetext) = text.split_at_checked(end).unwrap_or(("", text));
     let mut out = String::with_capacity(text.len() + 2 * tags.bytes());
-    // python-chess writes the whole roster, with `?` where the table may have the value.
+    // python-chess writes the whole Seven Tag Roster, with `?` where `tags` may have the real value.
     let gives_way = |tag: &RawTag<'_>| {
         matches!(&*tag.value(), "" | "?" | "*" | "????.??.??") && tags.known(&tag.usual_name()).is_some()
     };
@@ -60,7 +66,7 @@ fn with_tags(text: &str, tags: &Tags) -> String {
         out.extend([head, "\n"]);
     }
     for (name, value) in tags.iter() {
-        // Beside a whole game, a position is often its last.
+        // A FEN that comes with a complete PGN game is often its final position, and not its start.
         let is_start = !head.is_empty() && matches!(name, "FEN" | "SetUp");
         if !is_start && !own.iter().any(|tag| tag.name.eq_ignore_ascii_case(name.as_bytes())) {
             write_tag(name, value, &mut out);
@@ -70,7 +76,7 @@ fn with_tags(text: &str, tags: &Tags) -> String {
     out + movetext.trim_start()
 }
 
-/// Whether it has a tag, a move or a result.
+/// Returns whether the text has a tag, a move or a result.
 pub fn may_hold_game(text: &str) -> bool {
     let movetext = AsciiText::new(text.as_bytes());
     has_game_words(&movetext)
@@ -79,7 +85,7 @@ pub fn may_hold_game(text: &str) -> bool {
         || has_usual_tag(&movetext)
 }
 
-/// The tags at the start of a game's text, as they are written.
+/// Returns the tag section at the start of a game's text, as it is written.
 pub fn tag_text(text: &str) -> &str {
     tag_section(text.as_bytes()).ok().and_then(|(_, end)| text.get(..end)).unwrap_or("")
 }

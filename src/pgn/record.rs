@@ -1,4 +1,8 @@
-//! Turns a record into games. It is nearly always one; games without tags or moves make it more.
+//! Parses one record, which is a tag section and all text up to the next one, into games.
+//!
+//! A record nearly always holds one game. It holds more if games lack their tags or their moves. Each game becomes an
+//! [`Entry`]: it is accepted, or refused with its line and its original text, so that a bad game does not stop the rest
+//! of the file.
 
 use std::ops::Range;
 
@@ -14,10 +18,10 @@ use super::{Defect, ReadOptions, limits, salvage, start, time_control, values};
 use crate::chess::{AnnotationKind, Clock, Game, Phases, State, Tags};
 use crate::encoding::decode;
 
-/// What became of one game of the input.
+/// The result of parsing one game of the input.
 #[derive(Debug, PartialEq)]
 pub enum Entry {
-    /// `is_cut` if only its first moves could be salvaged.
+    /// A game that was parsed. `line` is its first line, and `is_cut` is true if only its first moves were salvaged.
     Accepted {
         game: Game,
         line: u64,
@@ -28,7 +32,7 @@ pub enum Entry {
 }
 
 impl Entry {
-    /// Whether it has a usual tag or a move, which chance text would not.
+    /// Returns whether the entry has a common tag or a move, which arbitrary text would not.
     pub fn is_surely_game(&self) -> bool {
         const USUAL: [&str; 7] = ["Event", "Site", "Date", "White", "Black", "Result", "FEN"];
         match self {
@@ -40,14 +44,15 @@ impl Entry {
     }
 }
 
+/// A game that could not be parsed.
 #[derive(Debug, PartialEq)]
 pub struct Refusal {
     /// The line of the defect.
     pub line: u64,
     pub defect: Defect,
-    /// As the user wrote it.
+    /// The text of the game, as the user wrote it. It is only an excerpt if the game is too large.
     pub pgn: String,
-    /// See [`Entry::is_surely_game`].
+    /// Whether the text is clearly a game. See [`Entry::is_surely_game`].
     pub is_game: bool,
 }
 
@@ -58,7 +63,7 @@ impl Refusal {
     }
 }
 
-/// How much of a game that is too large is kept, to recognise it by.
+/// The number of bytes that are kept of a game that is too large, so that the user can recognise it.
 const EXCERPT_BYTES: usize = 64 << 10;
 
 /// Appends the games of a record, whose first line has the number `line`, to `entries`.
@@ -90,14 +95,15 @@ pub fn read_record(record: &[u8], line: u64, options: &ReadOptions, entries: &mu
     }
 }
 
-/// The start of a text that is too large to keep, in whole letters.
+/// Returns the start of a text that is too large to keep, without splitting a UTF-8 character.
 fn excerpt(text: &[u8]) -> &[u8] {
     let Some(start) = text.get(..=EXCERPT_BYTES) else { return text };
     let is_first_byte = |&byte: &u8| byte & 0b1100_0000 != 0b1000_0000;
     &text[..start.iter().rposition(is_first_byte).unwrap_or(EXCERPT_BYTES)]
 }
 
-/// The tags at the start of a record, and the offset after the last of them.
+/// Returns the tags at the start of a record, and the offset after the last of them. An error has the offset of the
+/// defect.
 pub fn tag_section(record: &[u8]) -> Result<(Vec<RawTag<'_>>, usize), (usize, Defect)> {
     let (mut tags, mut end, mut at) = (Vec::with_capacity(20), 0, 0);
     loop {
@@ -115,7 +121,7 @@ pub fn tag_section(record: &[u8]) -> Result<(Vec<RawTag<'_>>, usize), (usize, De
                 }
             }
             Some(b';' | b'%') => at = line_end(record, at),
-            // One too many, or that of a pair whose line ended before it.
+            // This bracket is a surplus one, or closes a tag pair whose line ended before it.
             Some(b']' | b')' | b'}') if end > 0 => (at, end) = (at + 1, at + 1),
             Some(b'{') => match comment::extent(&record[at..]) {
                 CommentEnd::Closed { len, .. } => at += len,
@@ -126,7 +132,7 @@ pub fn tag_section(record: &[u8]) -> Result<(Vec<RawTag<'_>>, usize), (usize, De
     }
 }
 
-/// Where a section names both players twice, the number of tags that belong to the first game.
+/// Returns the number of tags that belong to a first game without moves, if a tag section names both players twice.
 fn tags_of_moveless_game(tags: &[RawTag<'_>]) -> Option<usize> {
     let twice = |name: &[u8]| tags.iter().filter(|tag| tag.name.eq_ignore_ascii_case(name)).count() > 1;
     let repeats =
@@ -134,12 +140,12 @@ fn tags_of_moveless_game(tags: &[RawTag<'_>]) -> Option<usize> {
     (twice(b"White") && twice(b"Black")).then(|| (1..tags.len()).find(repeats))?
 }
 
-/// Where a game stands in its record.
+/// The location of a game's text in its record.
 #[derive(Clone, Copy)]
 struct GameText<'a> {
     /// The line on which `head` begins.
     line: u64,
-    /// What stands before the movetext.
+    /// The text before the movetext, which holds the tags.
     head: &'a [u8],
     body: &'a AsciiText<'a>,
     /// The offset of the movetext in `body`.
@@ -160,11 +166,12 @@ impl GameText<'_> {
 struct Played {
     start: State,
     line: MainLine,
-    /// In the movetext: its end, or the place of the defect.
+    /// The offset in the movetext at which the game ends, or at which the defect is.
     end: usize,
     defect: Option<Defect>,
 }
 
+/// Parses games, and appends the result of each to `entries`.
 struct EntrySink<'a> {
     entries: &'a mut Vec<Entry>,
     options: &'a ReadOptions,
@@ -175,7 +182,7 @@ impl EntrySink<'_> {
         self.entries.push(Entry::Refused(Refusal::new(line, defect, text)));
     }
 
-    /// Reads one game, and gives the offset in the body at which it ends.
+    /// Parses one game, and returns the offset in the body at which it ends.
     fn read_game(&mut self, raw_tags: &[RawTag<'_>], text: GameText<'_>) -> usize {
         let mut warnings = Vec::new();
         let mut tags = collect_tags(raw_tags, &mut warnings);
@@ -263,7 +270,7 @@ impl EntrySink<'_> {
         });
     }
 
-    /// Finds the games in the text from `at` on, which follows no tags. All else in it is prose.
+    /// Parses the games without tags in `body`, from offset `at` on. All other text there is skipped as prose.
     #[cold]
     fn read_untagged(&mut self, body: &AsciiText<'_>, mut at: usize, mut line: u64) {
         if memchr::memmem::find(&body[at..], b"[\0E\0v\0e\0n\0t\0").is_some() {
@@ -282,6 +289,7 @@ impl EntrySink<'_> {
     }
 }
 
+/// Plays the main line from `start`. If a bracket closes nothing, it tries once more and ignores such brackets.
 fn play(movetext: &[u8], start: State, tags: &Tags, warnings: &mut Vec<String>) -> Played {
     let reader =
         || MovetextReader::new(movetext, start, tags.get("Result") == Some("0-0"), Decimals::of(tags));

@@ -1,12 +1,16 @@
-//! Changes the tags of a game that has been read, and with them its header.
+//! Edits the tags of a game that has already been parsed.
+//!
+//! A game's header holds values that were parsed from its tags, so every edit rebuilds the header. New values are
+//! checked more strictly than those of an input file, and the tags on which the moves depend cannot be edited.
 
 use super::{limits, tag, values};
 use crate::chess::{Game, Outcome, Tags};
 use crate::error::Invalid;
 
-/// Escapes may double a value, and the pair must still be within the limit of a tag.
+/// The maximum length of a new value. Escapes may double it, and the tag pair must still be within the limit of a tag.
 const VALUE_BYTES: usize = limits::TAG_BYTES / 2 - 1024;
 
+/// The reason why an edit of a tag is refused.
 #[derive(Debug, thiserror::Error)]
 pub enum BadTag {
     #[error("{0:?} is not the name of a tag, which is a letter and then letters, digits or _")]
@@ -23,7 +27,7 @@ pub enum BadTag {
 
 impl Invalid for BadTag {}
 
-/// New values for tags. An empty one removes its tag.
+/// A validated set of new tag values. An empty value removes its tag.
 #[derive(Clone, Debug)]
 pub struct TagChanges(Tags);
 
@@ -38,7 +42,7 @@ impl TagChanges {
         }
         let mut doubts = Vec::new();
         let header = values::header(&tags, None, &[], &mut doubts);
-        // In a file such words stand for "unknown", and pass in silence.
+        // In an input file, a word in such a tag means "unknown" and gives no warning. Here it is an error.
         for (name, is_read, kind) in [
             ("Date", header.date.year().is_some(), "a date"),
             ("WhiteElo", header.ratings.white.is_some(), "a rating"),
@@ -72,19 +76,19 @@ impl TagChanges {
         if game.tags.iter().len() > limits::TAGS {
             return Err(BadTag::TooMany);
         }
-        // The result of the movetext is known only through the header.
+        // The result that closed the movetext is not stored, except in the header.
         let played = if self.0.get("Result").is_some() { None } else { Some(game.header.outcome) };
         game.header = values::header(&game.tags, played, &game.clocks, &mut Vec::new());
         Ok(())
     }
 }
 
-/// Reads the header from the game's tags once more. `played` is the result if the tags give none.
+/// Rebuilds the header from the game's tags. `played` is the result to use if the tags give none.
 pub fn read_header_again(game: &mut Game, played: Outcome) {
     game.header = values::header(&game.tags, Some(played), &game.clocks, &mut Vec::new());
 }
 
-/// Whether export could write the pair so that it reads back the same.
+/// Checks that a user may set this tag, and that export could write the pair so that it reads back the same.
 pub fn check(name: &str, value: &str) -> Result<(), BadTag> {
     let is_name = name.starts_with(|letter: char| letter.is_ascii_alphabetic())
         && name.len() < 256

@@ -1,18 +1,20 @@
-//! What is left of a game with a move that cannot be played.
+//! Supports the option `salvage`, which keeps a game up to its first move that cannot be played.
+//!
+//! This file decides which defects allow that, and finds the game's result in the text that is dropped.
 
 use super::text::line_end;
 use super::{Defect, spelling};
 use crate::chess::Outcome;
 
-/// The tag that marks a game as cut, and gives the defect.
+/// The name of the tag that marks a game as cut short. Its value describes the defect.
 pub const CUT_TAG: &str = "Cut";
 
-/// Whether all before the defect is beyond doubt. Garbled text may be another language, or no game at all.
+/// Returns whether the moves before the defect can be trusted. Garbled text may be another language, or no game at all.
 pub fn is_possible_at(defect: &Defect) -> bool {
     matches!(defect, Defect::IllegalMove(_) | Defect::AmbiguousMove(_) | Defect::NullMove(_))
 }
 
-/// The first result outside comments and variations, and the offset after it.
+/// Returns the first result outside comments and variations, and the offset after it.
 pub fn closing_result(text: &[u8]) -> Option<(Outcome, usize)> {
     let (mut at, mut depth) = (0, 0usize);
     loop {

@@ -1,10 +1,14 @@
-//! The ways in which moves and results are written. Each reader takes a prefix and gives its length.
+//! Recognises the ways in which moves and results are written.
+//!
+//! Each parser matches a prefix of its input, and returns the length of the match in bytes. None of them sees a
+//! position, so the caller must check that a move is legal. [`plain_number`] and [`plain_move`] are fast paths for
+//! ordinary SAN, which work on eight bytes in one integer.
 
 use shakmaty::{Bitboard, CastlingSide, File, Rank, Role, Square};
 
 use crate::chess::{Outcome, Spelling};
 
-/// A move in short or long algebraic or coordinate notation, without its `+` or `!`.
+/// Parses a move in short algebraic, long algebraic or coordinate notation, without its `+` or `!`.
 pub fn piece_move(bytes: &[u8]) -> Option<(Spelling, usize)> {
     let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);
     let file = |at: usize| File::ALL.get(usize::from(byte(at).wrapping_sub(b'a'))).copied();
@@ -36,7 +40,7 @@ pub fn piece_move(bytes: &[u8]) -> Option<(Spelling, usize)> {
         at += mark(at) + 2;
     }
     let to = to?;
-    // Nobody writes a pawn's step as `cc3`. That is a French knight in small letters.
+    // Nobody writes a pawn's step as `cc3`. That is a French knight's move in lower case.
     if role.is_none() && at == 3 && byte(0) == byte(1) {
         return None;
     }
@@ -52,7 +56,7 @@ pub fn piece_move(bytes: &[u8]) -> Option<(Spelling, usize)> {
     Some((Spelling::Move { role, origins, to, promotion }, at))
 }
 
-/// Eight bytes of the text, the first in the lowest bits, with zeros past its end.
+/// Loads the eight bytes at offset `at` as a little-endian integer, with zeros past the end of the text.
 #[inline(always)]
 pub fn eight_bytes(text: &[u8], at: usize) -> u64 {
     match text.get(at..at + 8).and_then(|bytes| bytes.try_into().ok()) {
@@ -63,13 +67,13 @@ pub fn eight_bytes(text: &[u8], at: usize) -> u64 {
 
 const EACH_BYTE: u64 = u64::from_ne_bytes([1; 8]);
 
-/// The number of bits before the first byte that comes before `0` in ASCII, as spaces, `+` and `.` do.
+/// Returns the number of bits before the first byte that sorts below `0` in ASCII, as spaces, `+` and `.` do.
 #[inline(always)]
 fn word_bits(bytes: u64) -> u32 {
     (bytes.wrapping_sub(EACH_BYTE * u64::from(b'0')) & !bytes & (EACH_BYTE * 0x80)).trailing_zeros() & !7
 }
 
-/// The length of a move number of up to three digits, with its one or three dots and any space after them.
+/// Returns the length of a move number of up to three digits, with its one or three dots and any space after them.
 #[inline(always)]
 pub fn plain_number(bytes: u64) -> Option<usize> {
     let bits = word_bits(bytes);
@@ -82,16 +86,17 @@ pub fn plain_number(bytes: u64) -> Option<usize> {
     Some(((bits + dots) / 8) as usize + usize::from((bytes >> (bits + dots)) as u8 == b' '))
 }
 
+/// A move in ordinary SAN. `origins` has the squares from which its text allows the piece to come.
 pub struct PlainMove {
     pub role: Role,
     pub origins: Bitboard,
     pub to: Square,
-    /// With any `+`, and the space or line end after it.
+    /// The length of the move in bytes, including any `+` and the space or line end after it.
     pub len: usize,
 }
 
-/// The commonest spelling, read without a branch on its form: at most five characters that end in
-/// the target, before a space, a line end or `+`.
+/// Parses the commonest spelling without a branch on its form: at most five characters that end in the target square,
+/// before a space, a line end or `+`.
 #[inline(always)]
 pub fn plain_move(bytes: u64) -> Option<PlainMove> {
     let head_bits = word_bits(bytes).wrapping_sub(16);
@@ -117,7 +122,8 @@ pub fn plain_move(bytes: u64) -> Option<PlainMove> {
     })
 }
 
-/// The role and the origins that a first character gives. A pawn's is its file, also where that begins the target.
+/// The role and the origin squares that the first character of a move implies. For a pawn that character is its file,
+/// even if it is also the start of the target square.
 static FIRST_LETTERS: [(Role, u64); 256] = {
     let mut letters = [(Role::Pawn, 0); 256];
     let mut index = 1;
@@ -131,7 +137,7 @@ static FIRST_LETTERS: [(Role, u64); 256] = {
     letters
 };
 
-/// What a character before the target says of the origin. 0 stands for none.
+/// The origin squares that each character before the target square allows. Index 0 stands for no character.
 static ALLOWED_ORIGINS: [u64; 256] = {
     let mut origins = [0; 256];
     let mut index = 0;
@@ -155,7 +161,8 @@ static ROLE_OF_LETTER: [Option<Role>; 256] = {
     roles
 };
 
-/// A move in the wrong letter case (`nf3`, `E4`, `NF3`), read with or without a piece letter.
+/// Parses a move in the wrong letter case (`nf3`, `E4`, `NF3`). `with_letter` says whether to take the first character
+/// as a piece letter.
 pub fn miscased_move(bytes: &[u8], with_letter: bool) -> Option<(Spelling, usize)> {
     let mut text = bytes[..bytes.len().min(10)].to_ascii_lowercase();
     if with_letter {
@@ -164,12 +171,12 @@ pub fn miscased_move(bytes: &[u8], with_letter: bool) -> Option<(Spelling, usize
     piece_move(&text)
 }
 
-/// Whether it is written as a piece's move, with a letter that English does not have: `Sf3`, `Dxd5`, `Кf3`.
+/// Returns whether `bytes` begins with a piece's move whose letter English does not have: `Sf3`, `Dxd5`, `Кf3`.
 pub fn has_foreign_letter(bytes: &[u8]) -> bool {
     after_foreign_letter(bytes).is_some_and(follows_piece_letter)
 }
 
-/// Whether a pawn becomes a piece with such a letter: `e8=D`.
+/// Returns whether `bytes` begins with a promotion whose piece letter English does not have: `e8=D`.
 pub fn has_foreign_promotion(bytes: &[u8]) -> bool {
     let word = bytes.iter().take(7).take_while(|byte| !byte.is_ascii_whitespace()).count();
     (2..word).any(|at| awaits_promotion(&bytes[..at]) && after_foreign_letter(&bytes[at..]).is_some())
@@ -180,17 +187,17 @@ fn after_foreign_letter(bytes: &[u8]) -> Option<&[u8]> {
     (letter.is_uppercase() && Role::from_char(letter).is_none()).then(|| &bytes[letter.len_utf8()..])
 }
 
-/// Whether a piece's letter before these bytes would make them a move.
+/// Returns whether a piece letter before these bytes would make them a move.
 pub fn follows_piece_letter(bytes: &[u8]) -> bool {
     piece_move(&[b"N", &bytes[..bytes.len().min(8)]].concat()).is_some()
 }
 
-/// Whether a piece's letter after these bytes would make them a promotion.
+/// Returns whether a piece letter after these bytes would make them a promotion.
 pub fn awaits_promotion(bytes: &[u8]) -> bool {
     matches!(bytes, [.., b'a'..=b'h', b'1' | b'8'] | [.., b'a'..=b'h', b'1' | b'8', b'=' | b'/' | b'('])
 }
 
-/// `O-O` and `O-O-O`, with letters or zeros, and with or without the dashes.
+/// Parses `O-O` or `O-O-O`, with letters or zeros, and with or without the dashes.
 pub fn castling(bytes: &[u8]) -> Option<(Spelling, usize)> {
     let ring = |bytes: &[u8]| matches!(bytes.first(), Some(b'O' | b'o' | b'0'));
     let next_ring = |at: usize| {
@@ -200,14 +207,14 @@ pub fn castling(bytes: &[u8]) -> Option<(Spelling, usize)> {
             .find_map(|joint| ring(bytes[at..].strip_prefix(*joint)?).then_some(at + joint.len() + 1))
     };
     let second = ring(bytes).then(|| next_ring(1))??;
-    // In `O-O0-1` the third ring belongs to the result.
+    // In `O-O0-1`, the zero belongs to the result.
     Some(match next_ring(second).filter(|&third| outcome(&bytes[third - 1..]).is_none()) {
         Some(third) => (Spelling::Castle(CastlingSide::QueenSide), third),
         None => (Spelling::Castle(CastlingSide::KingSide), second),
     })
 }
 
-/// A result, with any separator: `1-0`, `0 : 1`, `1/2`, `0.5-0.5`, `*`.
+/// Parses a result in any usual spelling: `1-0`, `0 : 1`, `1/2`, `0.5-0.5`, `*`.
 pub fn outcome(bytes: &[u8]) -> Option<(Outcome, usize)> {
     let points = |at: usize| {
         let spellings: [(&[u8], u8); 7] =
@@ -236,7 +243,7 @@ pub fn outcome(bytes: &[u8]) -> Option<(Outcome, usize)> {
     (!bytes[len..].starts_with(b"-0")).then_some((outcome, len))
 }
 
-/// A word that annotators put among moves, and that can be no move.
+/// Returns the length of a word that annotators put among moves and that cannot be a move, such as `e.p.`.
 pub fn remark(bytes: &[u8]) -> Option<usize> {
     const REMARKS: [&str; 24] = [
         "e.p.",
@@ -290,13 +297,13 @@ pub fn in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte >= 0x80 || byte == b'@'
 }
 
-/// Whether `rest` can follow a move: anything but more of the same word.
+/// Returns whether `rest` can follow a move. Anything can, except more of the same word.
 #[inline]
 pub fn ends_move(rest: &[u8]) -> bool {
     !rest.first().is_some_and(|&byte| in_word(byte)) || remark(rest).is_some() || outcome(rest).is_some()
 }
 
-/// Whether `bytes` begins with a move in a usual spelling.
+/// Returns whether `bytes` begins with a move in a usual spelling.
 pub fn is_move(bytes: &[u8]) -> bool {
     let read = match piece_move(bytes) {
         None if bytes.get(1) == Some(&b'-') => castling(bytes),

@@ -1,4 +1,4 @@
-//! Other programs' and languages' spellings of evaluations, times and moves; and games that are cut.
+//! Tests how other programs and languages spell evaluations, times and moves, and how games are salvaged.
 
 use super::{Defect, Entry, PieceLetters, ReadOptions, game_text, timing};
 use crate::chess::{Game, Keyword};
@@ -21,13 +21,13 @@ fn game(text: &str) -> Game {
     game_with(text, &ReadOptions::default())
 }
 
-/// With `-` for no value.
+/// Formats the values, with `-` for a missing one.
 fn shown<T: ToString>(values: impl IntoIterator<Item = Option<T>>) -> String {
     let texts = values.into_iter().map(|value| value.map_or("-".to_owned(), |value| value.to_string()));
     texts.collect::<Vec<_>>().join(" ")
 }
 
-/// Evaluations, clocks and stated times, each by move.
+/// Returns the game's evaluations, clocks and move times, each as one text.
 fn notes(game: &Game) -> [String; 3] {
     let evals = game.evals.iter().map(|eval| {
         eval.mate().map(|moves| format!("#{moves}")).or(eval.centipawns().map(|value| value.to_string()))
@@ -59,17 +59,17 @@ fn evaluations_and_times_are_read_in_each_programs_spelling() {
             "1. f3 {[%eval -20,9]} e5 2. g4 {[%eval -32766,1]} Qh4# {[%eval -32767,0]}",
             ["-20 - #-1 #0", "", ""],
         ),
-        // From the mover's side.
+        // These scores are from the mover's point of view.
         (
             "1. e4 {+0.35/18 0.5s} e5 {-0.30/17 1.25s} 2. f4 {book} Qh4+ {+M5/30 0.01s}",
             ["35 30 - #-2", "", "0.5 1.25 - 0.01"],
         ),
-        // From White's.
+        // These scores are from White's point of view.
         (
             "1. e4 {d=30, mt=9000, tl=296000, wv=0.25,} e5 {d=28, mt=00:00:05, tl=295500, wv=0.31,}",
             ["25 31", "296 295.5", "9 5"],
         ),
-        // People's words.
+        // These comments give no values, as a person could have written them.
         ("1. e4 {wins 3/4 of games} e5 {wv=1} 2. Nf3 {+0.35/18}", ["", "", ""]),
     ];
     for (text, expected) in cases {

@@ -1,4 +1,7 @@
-//! Cuts a stream into records: a game's tags, and all that follows up to the next game's tags.
+//! Cuts a stream into records. A record is a game's tags, and all that follows up to the next game's tags.
+//!
+//! This is the sequential step of parsing, so it plays no moves and only finds boundaries. The records can then be
+//! parsed in parallel.
 //!
 //! Where a record ends depends on its bytes alone, never on how much was read at a time.
 
@@ -9,12 +12,12 @@ use super::comment::{self, CommentEnd};
 use super::text::{blank_prefix, count_lines, line_end};
 use super::{limits, spelling, tag};
 
-/// Whole records.
+/// A run of consecutive whole records, which one thread parses.
 pub struct Chunk {
     bytes: Vec<u8>,
     ends: Vec<usize>,
     first_line: u64,
-    /// The input was cut off, maybe inside the last record.
+    /// Whether the input is truncated at the end of this chunk, possibly inside the last record.
     pub ends_in_cut: bool,
 }
 
@@ -23,12 +26,12 @@ impl Chunk {
         blank_prefix(&self.bytes) == self.bytes.len()
     }
 
-    /// With the number of its first line.
+    /// Returns the number of the chunk's first line, and the chunk's bytes.
     pub fn text(&self) -> (u64, &[u8]) {
         (self.first_line, &self.bytes)
     }
 
-    /// Each record with the number of its first line.
+    /// Returns each record with the number of its first line.
     pub fn records(&self) -> impl ExactSizeIterator<Item = (u64, &[u8])> {
         let (mut start, mut line) = (0, self.first_line);
         self.ends.iter().map(move |&end| {
@@ -39,26 +42,27 @@ impl Chunk {
     }
 }
 
+/// Reads a stream, and yields it as chunks of whole records.
 pub struct Splitter<R> {
     input: R,
     chunk_bytes: usize,
-    /// Read, but not yet part of a chunk.
+    /// The bytes that have been read, but are not yet part of a chunk.
     pending: Vec<u8>,
     line: u64,
     finished: bool,
-    /// How an input that is cut off has ended. It is given once all before it has been.
+    /// The error with which a truncated input ended. It is returned after all the chunks before it.
     cut: Option<io::Error>,
 }
 
-/// No decision about a byte looks further ahead than this, comments aside.
+/// The number of bytes that any decision looks ahead, except in a comment.
 const LOOKAHEAD: usize = limits::TAG_BYTES;
 
-/// Games without tags all fall in one record. Past this length it is cut between two of them, as short
-/// games take a hundred times the memory of their text.
+/// The length past which a record is cut between two games. Games without tags all fall in one record, and short games
+/// take a hundred times the memory of their text.
 const UNTAGGED_BYTES: usize = 256 << 10;
 
 impl<R: Read> Splitter<R> {
-    /// The lines of `input` end in `\n`.
+    /// Creates a splitter that reads about `chunk_bytes` at a time. The lines of `input` must end in `\n`.
     pub fn new(input: R, chunk_bytes: usize) -> Splitter<R> {
         Splitter { input, chunk_bytes, pending: Vec::new(), line: 1, finished: false, cut: None }
     }
@@ -125,7 +129,7 @@ impl<R: Read> Splitter<R> {
     }
 }
 
-/// The length of the first record, or `None` if more bytes are needed to tell.
+/// Returns the length of the first record, or `None` if more bytes are needed to tell.
 fn record_len(bytes: &[u8], finished: bool) -> Option<usize> {
     let horizon = limits::GAME_BYTES + limits::COMMENT_BYTES + LOOKAHEAD;
     let complete = finished || bytes.len() >= horizon;
@@ -141,7 +145,8 @@ fn record_len(bytes: &[u8], finished: bool) -> Option<usize> {
     })
 }
 
-/// Games without tags all fall in one record, which can be cut after any line that ends a game.
+/// Returns the offset after the last line that ends in a result. Games without tags all fall in one record, which can
+/// be cut after any such line.
 pub fn after_last_result(bytes: &[u8]) -> Option<usize> {
     memchr::memrchr_iter(b'\n', bytes).map(|newline| newline + 1).find(|&end| {
         let line = bytes[end.saturating_sub(16)..end].trim_ascii_end();
@@ -150,13 +155,14 @@ pub fn after_last_result(bytes: &[u8]) -> Option<usize> {
     })
 }
 
+/// The state of the search for the end of one record.
 struct SplitProgress<'a> {
     bytes: &'a [u8],
-    /// No more bytes will come.
+    /// Whether no more bytes will come.
     complete: bool,
     at: usize,
     first_tag: Option<&'a [u8]>,
-    /// Something other than tags and comments has been passed.
+    /// Whether the search has passed anything other than tags and comments.
     in_text: bool,
 }
 
@@ -218,7 +224,8 @@ impl<'a> SplitProgress<'a> {
         }
     }
 
-    /// Finds in a stretch without comments the first place after a result where another game may begin.
+    /// Returns the first offset in `stretch` that follows a result and may begin another game. The range must hold no
+    /// comment.
     fn gap_after_result(&self, mut stretch: Range<usize>) -> Option<usize> {
         let bytes = self.bytes;
         let begins_game = |&at: &usize| {
@@ -232,7 +239,7 @@ impl<'a> SplitProgress<'a> {
         stretch.find(begins_game)
     }
 
-    /// The next byte of text that may open a tag, a comment or an escaped line.
+    /// Returns the offset of the next byte that may open a tag, a comment or an escaped line.
     fn next_mark(&self) -> usize {
         let rest = &self.bytes[self.at..];
         let mark = memchr::memchr3(b'[', b'{', b';', rest).unwrap_or(rest.len());
@@ -240,7 +247,7 @@ impl<'a> SplitProgress<'a> {
         self.at + escape.unwrap_or(mark)
     }
 
-    /// Moves past a tag, or the line of one that is cut off, and gives its name.
+    /// Skips a tag, or the line of a tag that is cut off, and returns its name.
     fn pass_tag(&mut self) -> &'a [u8] {
         let rest = &self.bytes[self.at..];
         let (name, len) =

@@ -1,13 +1,16 @@
-//! The rules of a game and the position that it starts from, by its tags.
+//! Determines a game's variant and starting position from its Variant, FEN and SetUp tags.
+//!
+//! Only standard chess and Chess960 are accepted. Any other variant is a [`Defect`].
 
 use shakmaty::CastlingMode;
 
 use super::Defect;
 use crate::chess::{State, Tags};
 
-/// The names of the Variant tag, in small letters and digits alone.
+/// The values of the Variant tag that mean standard chess, in lower case and with only letters and digits.
 const STANDARD: [&str; 9] =
     ["", "standard", "standardchess", "chess", "normal", "classic", "classical", "fromposition", "setup"];
+/// The values of the Variant tag that mean Chess960, in lower case and with only letters and digits.
 const CHESS960: [&str; 8] =
     ["chess960", "960", "fischerandom", "fischerrandom", "fischerrandomchess", "frc", "freestyle", "wildfr"];
 
@@ -26,7 +29,7 @@ pub fn castling_mode(tags: &Tags) -> Result<CastlingMode, Defect> {
 
 pub struct GameStart {
     pub state: State,
-    /// A FEN that `[SetUp "0"]` overrules. It is the start if the moves fit no other.
+    /// The position of a FEN tag that `[SetUp "0"]` overrules. It is used if the moves cannot be played from `state`.
     pub overruled: Option<State>,
     pub castling_mode: CastlingMode,
 }

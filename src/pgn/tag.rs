@@ -1,4 +1,7 @@
-//! One tag pair.
+//! Parses one tag pair, such as `[White "Carlsen"]`.
+//!
+//! A well-formed pair takes a fast path. A slow path accepts what hand-edited files have: missing or typographic
+//! quotes, unescaped quotes, a missing bracket, and a value that is wrapped over lines.
 
 use std::borrow::Cow;
 
@@ -10,13 +13,13 @@ use crate::encoding::decode;
 pub struct RawTag<'a> {
     pub name: &'a [u8],
     value: &'a [u8],
-    /// The bytes from `[` to the end of the pair.
+    /// The number of bytes from `[` to the end of the pair.
     pub len: usize,
 }
 
 const QUOTES: [&[u8]; 7] = [b"\"", b"'", "“".as_bytes(), "”".as_bytes(), "„".as_bytes(), b"\x93", b"\x94"];
 
-/// Names whose usual spelling is restored, so that `tags['WhiteElo']` finds `WhiteELO` too.
+/// The tag names whose usual spelling is restored, so that `tags['WhiteElo']` finds `WhiteELO` too.
 const USUAL_NAMES: [&str; 24] = [
     "Event",
     "Site",
@@ -66,14 +69,14 @@ fn name(bytes: &[u8]) -> (&[u8], usize) {
     }
 }
 
-/// Whether the `[` that begins `bytes` opens a tag beyond doubt, and so a game.
+/// Returns whether the `[` that begins `bytes` clearly opens a tag, and so a game.
 pub fn begins(bytes: &[u8]) -> bool {
     let (name, rest) = name(bytes);
     let quoted = QUOTES.iter().any(|quote| bytes[rest..].starts_with(quote));
     name.first().is_some_and(u8::is_ascii_alphabetic) && (quoted || name.eq_ignore_ascii_case(b"Event"))
 }
 
-/// Reads the tag at the `[` that begins `bytes`. `None` if it is cut off.
+/// Parses the tag at the `[` that begins `bytes`. Returns `None` if it is cut off.
 pub fn read(bytes: &[u8]) -> Option<RawTag<'_>> {
     let bytes = &bytes[..bytes.len().min(limits::TAG_BYTES)];
     let letters = bytes.iter().skip(1).take(32).take_while(|byte| byte.is_ascii_alphabetic()).count();
@@ -90,6 +93,7 @@ pub fn read(bytes: &[u8]) -> Option<RawTag<'_>> {
     read_untidy(bytes, name, rest)
 }
 
+/// Parses a pair that has escapes or is malformed. `rest` is the offset of the value, or of its opening quote.
 #[cold]
 fn read_untidy<'a>(bytes: &'a [u8], name: &'a [u8], rest: usize) -> Option<RawTag<'a>> {
     let quote = QUOTES.iter().find(|quote| bytes[rest..].starts_with(quote));
@@ -100,7 +104,7 @@ fn read_untidy<'a>(bytes: &'a [u8], name: &'a [u8], rest: usize) -> Option<RawTa
         let text = bytes[start..end].trim_ascii_end();
         quotes.iter().find_map(|quote| text.strip_suffix(*quote)).map(|value| start + value.len())
     };
-    // Inside plain quotes, the others are text.
+    // Inside ASCII double quotes, other kinds of quote are part of the value.
     let before_quote = |end: usize| before(if quote == QUOTES.first() { &QUOTES[..1] } else { &QUOTES }, end);
     let brackets = |end: usize| memchr::memchr_iter(b']', &bytes[start..end]).map(|at| start + at);
     let closers = |end: usize| brackets(end).filter_map(|at| Some((before_quote(at)?, at + 1)));
@@ -127,16 +131,16 @@ fn read_untidy<'a>(bytes: &'a [u8], name: &'a [u8], rest: usize) -> Option<RawTa
     tag(value_end, len)
 }
 
-/// The usual spelling of a name that has one.
+/// Returns the usual spelling of a well-known tag name in any letter case, or `None` for another name.
 pub fn usual_name(name: &str) -> Option<&'static str> {
     USUAL_NAMES.into_iter().find(|usual| usual.eq_ignore_ascii_case(name))
 }
 
-/// A line that begins with a tag.
+/// The kind of a line that begins with a tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TagLine {
     Plain,
-    /// With its quotes doubled, as in a cell of a table.
+    /// The tag's quotes are doubled or escaped, as in a cell of a table.
     InCell,
 }
 
@@ -162,7 +166,7 @@ impl<'a> RawTag<'a> {
         usual.map_or_else(|| decode(self.name), |usual| Cow::Borrowed(usual))
     }
 
-    /// The value, decoded, unescaped and trimmed.
+    /// Returns the value, decoded, unescaped and trimmed.
     pub fn value(&self) -> Cow<'a, str> {
         let text = decode(self.value);
         if !self.value.iter().any(|byte| matches!(byte, b'\\' | b'\n')) {
@@ -182,7 +186,7 @@ impl<'a> RawTag<'a> {
     }
 }
 
-/// The offset of the first tag in `bytes` that begins a line.
+/// Returns the offset of the first tag that begins a line, not counting the first line of `bytes`.
 pub fn first_on_a_line(bytes: &[u8]) -> Option<usize> {
     memchr::memchr_iter(b'\n', bytes).find_map(|newline| {
         let line = &bytes[newline + 1..];
@@ -191,7 +195,7 @@ pub fn first_on_a_line(bytes: &[u8]) -> Option<usize> {
     })
 }
 
-/// Whether a tag of chess begins in `text`, whole or not.
+/// Returns whether a well-known PGN tag begins anywhere in `text`, even if it is cut off.
 pub fn has_usual_tag(text: &[u8]) -> bool {
     memchr::memchr_iter(b'[', text).any(|at| {
         let (name, _) = name(&text[at..]);

@@ -1,15 +1,17 @@
-//! The Termination tag, as the standard, Lichess, Chess.com and engine tools write it.
+//! Classifies the Termination tag, as the PGN standard, Lichess, Chess.com and engine tools write it.
+//!
+//! The tag is free text, often a sentence in the user's language, so it is searched for keywords.
 
 use crate::chess::Tags;
 use crate::chess::Termination::{self, Abandoned, Adjudication, Normal, Other, Rules, Time, Unterminated};
 
-/// The first row with a clue in the text decides. A clue is the start of a word, or a whole word if a
-/// space follows it; a space before it is implied. Chess.com writes in its user's language.
+/// The keywords of each kind of termination. The first row with a keyword in the text decides. A keyword matches the
+/// start of a word, or a whole word if it ends in a space. Chess.com writes in its user's language.
 #[rustfmt::skip]
 const CLUES: [(Termination, &[&str]); 8] = [
     (Unterminated, &["unterminated"]),
     (Adjudication, &["adjudicat", "tcec", "syzygy", "tablebase", "tb "]),
-    // In these languages, to give up is "to abandon". An abandoned game has the participle.
+    // In these languages, to resign is "to abandon". An abandoned game is described with the participle.
     (Normal, &["par abandon ", "por abandono ", "per abbandono "]),
     (
         Abandoned,
@@ -28,25 +30,26 @@ const CLUES: [(Termination, &[&str]); 8] = [
         Normal,
         &[
             "normal", "by ", "agree",
-            // Mate.
+            // These words mean mate.
             "mate", "checkmate", "mat ", "matt", "schachmatt", "scaccomatto", "schaakmat", "мат",
-            // Resignation.
+            // These words mean resignation.
             "resign", "aufgabe", "aufgegeben", "desist", "rendici", "opgave", "rezygnac", "podda", "сда",
-            // A draw.
+            // These words mean a draw.
             "draw", "stalemate", "nul", "tablas", "empat", "remis", "patta", "ничья",
         ],
     ),
 ];
 
+/// Returns `None` if the tag is missing or unknown, and `Other` if it has no keyword.
 pub fn read(tags: &Tags) -> Option<Termination> {
     let text = tags.known("Termination")?;
-    // Most games are Lichess's.
+    // Most games come from Lichess, so its two common values skip the search.
     match text {
         "Normal" => return Some(Normal),
         "Time forfeit" => return Some(Time),
         _ => {}
     }
-    // The winner's name comes first, and may hold any of the clues.
+    // The winner's name comes first. It is removed, as it may contain any of the keywords.
     let text = text.to_lowercase();
     let after_name = ["White", "Black"].into_iter().find_map(|side| {
         text.strip_prefix(&tags.known(side)?.to_lowercase())?

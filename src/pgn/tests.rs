@@ -1,3 +1,5 @@
+//! Tests that PGN is split, parsed and written correctly, and that bad games are refused.
+
 use std::fmt::Write;
 
 use rand::prelude::*;
@@ -12,7 +14,7 @@ use crate::testing::{random_games, read_entries, read_games, rng};
 const BEFORE: &str = "[White \"Before\"]\n\n1. e4 *\n\n";
 const AFTER: &str = "\n\n[White \"After\"]\n\n1. d4 *\n";
 
-/// The defect of a game between two good ones, which must both be kept.
+/// Returns the defect of a game that stands between two good ones, which must both be kept.
 fn defect_of(text: &str) -> Defect {
     match &read_entries(format!("{BEFORE}[Event \"E\"]\n{text}{AFTER}").as_bytes(), 1 << 16)[..] {
         [Entry::Accepted { .. }, Entry::Refused(refusal), Entry::Accepted { game, .. }]

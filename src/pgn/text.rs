@@ -1,4 +1,7 @@
-//! Blanks and lines, and the Unicode spellings of what PGN writes in ASCII.
+//! Provides helpers for blanks and lines, and converts the Unicode spellings of movetext to ASCII.
+//!
+//! Movetext from books and web pages has figurines, typographic dashes and the like. [`AsciiText`] lets the parser work
+//! on ASCII, and maps offsets back so that comments and refused games keep their original text.
 
 use std::borrow::Cow;
 use std::ops::{Deref, Range};
@@ -6,8 +9,8 @@ use std::ops::{Deref, Range};
 use crate::chess::Nag;
 use crate::encoding::decode;
 
-/// The number of blank bytes at the start: white space, control bytes, no-break and zero-width
-/// spaces, and byte-order marks.
+/// Returns the number of blank bytes at the start: white space, control bytes, no-break and zero-width spaces, and
+/// byte-order marks.
 #[inline]
 pub fn blank_prefix(bytes: &[u8]) -> usize {
     let mut rest = bytes;
@@ -21,7 +24,7 @@ pub fn blank_prefix(bytes: &[u8]) -> usize {
     bytes.len() - rest.len()
 }
 
-/// The offset of the end of the line that holds `from`.
+/// Returns the offset of the end of the line that holds `from`.
 pub fn line_end(bytes: &[u8], from: usize) -> usize {
     memchr::memchr(b'\n', &bytes[from..]).map_or(bytes.len(), |found| from + found)
 }
@@ -35,7 +38,7 @@ pub fn count_lines(bytes: &[u8]) -> u64 {
 pub struct AsciiText<'a> {
     original: &'a [u8],
     ascii: Cow<'a, [u8]>,
-    /// The offsets in `ascii` and in `original` after each letter that changed its length.
+    /// The pairs of offsets, in `ascii` and in `original`, after each character whose length changed.
     shifts: Vec<(usize, usize)>,
 }
 
@@ -75,7 +78,7 @@ impl<'a> AsciiText<'a> {
         &mut self.ascii.to_mut()[part]
     }
 
-    /// What the user wrote for this part.
+    /// Returns the original bytes that correspond to a range of the ASCII text.
     pub fn original(&self, part: Range<usize>) -> &'a [u8] {
         let offset = |at: usize| {
             let passed = self.shifts.partition_point(|&(ascii, _)| ascii <= at);
@@ -95,6 +98,7 @@ impl Deref for AsciiText<'_> {
     }
 }
 
+/// Returns the ASCII text that replaces a character, or `None` if the character stays.
 fn ascii_twin(letter: char) -> Option<&'static str> {
     Some(match letter {
         '♔' | '♚' => "K",

@@ -1,14 +1,17 @@
-//! The TimeControl tag, and the units that it and the clocks leave open.
+//! Parses the TimeControl tag into a [`Schedule`], and resolves ambiguous units.
+//!
+//! A bare number in the tag may be seconds or minutes, and a clock of `1:30` may be minutes and seconds or hours and
+//! minutes. Comparing the tag with the game's first clock decides both questions.
 
 use super::worded_control;
 use crate::chess::{Clock, Period, Schedule, Speed, Tags, Timing};
 
-/// Chess.com's longest, in its old spelling `10|0`. A larger number there can only be seconds.
+/// The longest base time in Chess.com's old spelling `10|0`, in minutes. A larger number there can only be seconds.
 const MOST_PIPED_MINUTES: f64 = 120.0;
 /// A player who has made at most so many moves has not used up nearly all of the time.
 const EARLY_MOVES: u32 = 10;
 
-/// A game's first clock, and how many moves its player has then made.
+/// A game's first known clock, and the number of moves that its player had made by then.
 #[derive(Clone, Copy)]
 struct FirstReading {
     seconds: f64,
@@ -22,14 +25,14 @@ impl FirstReading {
         Some(FirstReading { seconds, moves: index / 2 + 1 })
     }
 
-    /// With room for a clock that was set a little high.
+    /// Returns whether the schedule allows this reading, with a tolerance for a clock that was set a little high.
     fn is_possible_in(self, schedule: &Schedule) -> bool {
         self.seconds <= 2.0 * schedule.most_after(self.moves) + 30.0
     }
 }
 
-/// Reads `40/5400+30:1800+30`, `*180`, `G/90+30`, `90min + 30sec`, `10|0`, `3 days`, or words. A bare number
-/// is seconds, unless the clocks show that it is minutes.
+/// Parses `40/5400+30:1800+30`, `*180`, `G/90+30`, `90min + 30sec`, `10|0`, `3 days`, or words. A bare number is
+/// seconds, unless the clocks or the spelling `10|0` show that it is minutes.
 pub fn read(text: &str, clocks: &[Clock]) -> Option<Schedule> {
     let text = text.to_ascii_lowercase();
     let in_seconds = schedule(&text, 1.0)?;
@@ -42,7 +45,8 @@ pub fn read(text: &str, clocks: &[Clock]) -> Option<Schedule> {
     Some(if first.is_none_or(|first| first.is_possible_in(&in_minutes)) { in_minutes } else { in_seconds })
 }
 
-/// Whether clocks that were all written as `1:30`, and read as minutes and seconds, are hours and minutes.
+/// Returns whether clocks that were all written like `1:30`, and parsed as minutes and seconds, are really hours and
+/// minutes. `text` is the TimeControl tag.
 pub fn shows_hours(text: &str, clocks: &[Clock]) -> bool {
     let (Some(schedule), Some(first)) = (read(text, clocks), FirstReading::of(clocks)) else { return false };
     let as_hours = FirstReading { seconds: first.seconds * 60.0, ..first };
@@ -52,10 +56,11 @@ pub fn shows_hours(text: &str, clocks: &[Clock]) -> bool {
         && as_hours.is_possible_in(&schedule)
 }
 
+/// Returns the rules by which the game's clocks ran, as far as its tags tell them.
 pub fn timing(tags: &Tags, clocks: &[Clock]) -> Timing {
     let Some(text) = tags.known("TimeControl") else { return Timing::Unstated };
     let Some(schedule) = read(text, clocks) else { return Timing::Opaque };
-    // With so much for each move, what is left over may or may not be kept.
+    // With a fixed time for each move, unused time may or may not carry over.
     let is_by_move =
         schedule.first.moves == Some(1) || schedule.later.iter().any(|later| later.moves == Some(1));
     if schedule.is_partial || is_by_move || schedule.speed() == Speed::Correspondence {
@@ -69,13 +74,14 @@ pub fn timing(tags: &Tags, clocks: &[Clock]) -> Timing {
     }
 }
 
-/// Not a study or a broadcast, whose clocks ran elsewhere.
+/// Returns whether the game was played on Lichess. A study or a broadcast was not, and its clocks ran elsewhere.
 fn is_lichess_game(site: &str) -> bool {
     let site = site.to_ascii_lowercase();
     site.contains("lichess") && !site.contains("/broadcast") && !site.contains("/study")
 }
 
-/// `unit` is the seconds that a bare number counts.
+/// Parses the standard notation, and falls back to words. `unit` is the number of seconds that a bare number stands
+/// for.
 fn schedule(text: &str, unit: f64) -> Option<Schedule> {
     match standard_schedule(text, unit) {
         Some(schedule) if !schedule.is_partial => Some(schedule),

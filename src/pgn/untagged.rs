@@ -1,10 +1,13 @@
-//! Finds moves in text that no tags announce.
+//! Finds moves in text that is not preceded by tags.
+//!
+//! Files may hold bare movetext, or prose between games. These heuristics tell the two apart, so that a game is not
+//! dropped as prose. Offsets are in bytes from the start of the given text.
 
 use super::spelling;
 use super::text::{count_lines, line_end};
 use super::words::word_starts;
 
-/// The number at the start of `text`, if a move follows it.
+/// Returns the digits of the move number at the start of `text`, if a dot and a move follow them.
 pub fn numbered_move(text: &[u8]) -> Option<&[u8]> {
     let (number, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
     let gap = rest.iter().take(8).take_while(|byte| matches!(byte, b'.' | b' ' | b'\n')).count();
@@ -16,7 +19,8 @@ fn begins_line(text: &[u8], at: usize) -> bool {
     text[..at].iter().rfind(|&&byte| byte != b' ' && byte != b'\t').is_none_or(|&byte| byte == b'\n')
 }
 
-/// Where a line begins with a numbered move or with two moves, or with a comment and then move 1.
+/// Returns the offset of the first line that begins with a numbered move, with two moves, or with a comment and then
+/// move 1.
 pub fn untagged_game(text: &[u8]) -> Option<usize> {
     let two_moves =
         |text: &[u8]| word_starts(text).take(2).filter(|&at| spelling::is_move(&text[at..])).count() == 2;
@@ -31,13 +35,15 @@ pub fn untagged_game(text: &[u8]) -> Option<usize> {
     })
 }
 
+/// Returns the offset of the next move 1 that begins a line, after the line that holds `from`.
 pub fn next_untagged_game(text: &[u8], from: usize) -> Option<usize> {
     let after = line_end(text, from);
     let first_move = |&at: &usize| begins_line(text, at) && numbered_move(&text[at..]) == Some(b"1");
     word_starts(&text[after..]).map(|at| after + at).find(first_move)
 }
 
-/// A move that carries the game on past its result: on the same line, or numbered, on the next.
+/// Returns the offset of a move that continues a game past its result. `tail` is the text after the result. The move
+/// must be on the result's line or, if it is numbered, on the next.
 pub fn stray_move(tail: &[u8]) -> Option<usize> {
     let at = word_starts(tail).next()?;
     match numbered_move(&tail[at..]) {

@@ -1,4 +1,6 @@
-//! From the text of tags to header values.
+//! Parses the text of a game's tags into its [`Header`]: the result, ratings, date, time control and so on.
+//!
+//! A bad value never causes a game to be refused. The field is left unknown, in most cases with a warning.
 
 use shakmaty::ByColor;
 
@@ -6,7 +8,8 @@ use super::text::AsciiText;
 use super::{date, spelling, termination, time_control};
 use crate::chess::{Clock, Date, Eco, Header, Keyword, Outcome, Speed, Tags, TimeControl};
 
-/// `played` is the result that closes the movetext.
+/// Builds the header of a game. `played` is the result that closes the movetext, if there is one. `clocks` help to
+/// decide the unit of the time control.
 pub fn header(tags: &Tags, played: Option<Outcome>, clocks: &[Clock], warnings: &mut Vec<String>) -> Header {
     let (time_control, speed) = time_control(tags, clocks, warnings);
     Header {
@@ -49,12 +52,12 @@ fn tagged_outcome(text: &str) -> Option<Outcome> {
     })
 }
 
-/// Whether the text of a Result tag is understood.
+/// Returns whether the text of a Result tag is understood.
 pub fn is_result(text: &str) -> bool {
     tagged_outcome(text).is_some()
 }
 
-/// Whether the text of a Result tag says no more than one of PGN's four results does.
+/// Returns whether the text of a Result tag says no more than one of PGN's four results does. A forfeit says more.
 pub fn is_plain_result(text: &str) -> bool {
     let ascii = AsciiText::new(text.as_bytes());
     match spelling::outcome(&ascii) {
@@ -63,7 +66,7 @@ pub fn is_plain_result(text: &str) -> bool {
     }
 }
 
-/// `2100`, also as `2,100`, `2100.0`, `(2100)`, or provisional: `1500?`, `1500P12`.
+/// Parses a rating such as `2100`, `2,100`, `2100.0` or `(2100)`, or a provisional one such as `1500?` or `1500P12`.
 fn rating(tags: &Tags, name: &str, warnings: &mut Vec<String>) -> Option<i32> {
     let text = tags.known(name)?;
     let number = text.parse().ok().or_else(|| {

@@ -1,4 +1,6 @@
-//! The moves of a stored variation.
+//! Extracts the moves from the text of a variation.
+//!
+//! Variations are stored as text, and their moves are never played, so nothing here checks that they are legal.
 
 use std::ops::ControlFlow;
 
@@ -7,7 +9,7 @@ use pgn_reader::{Reader, SanPlus, Visitor};
 use super::limits;
 use super::text::AsciiText;
 
-/// Its own moves in SAN, without their numbers and without what is nested in it.
+/// Returns the moves of a variation in SAN, without move numbers, comments or nested variations.
 pub fn variation_moves(text: &str) -> String {
     let ascii = AsciiText::new(text.as_bytes());
     // An empty line would end the game for this reader.

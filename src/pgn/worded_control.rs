@@ -1,5 +1,8 @@
-//! Time controls in words and shorthand: `90 min for 40 moves, then 30 min, with 30 sec per move`,
-//! `90'/40 + 30' + 30"`, `40/120, SD/30 d5`.
+//! Parses time controls written in words or shorthand, such as `90 min for 40 moves, then 30 min, with 30 sec per
+//! move`, `90'/40 + 30' + 30"` and `40/120, SD/30 d5`.
+//!
+//! Organisers often type the TimeControl tag by hand. The text is split into tokens, which are matched phrase by
+//! phrase. One unknown word makes the whole time control unknown.
 
 use crate::chess::{Period, Schedule};
 
@@ -9,13 +12,13 @@ const HOUR: f64 = 3600.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Token {
     Number(f64),
-    /// With its seconds.
+    /// A unit of time, with its length in seconds.
     Unit(f64),
     Plus,
-    /// `/`, `per` and the like.
+    /// A separator such as `/`, `per` or `for`.
     Per,
     Move,
-    /// `G` or `SD`. Where these stand, bare times are minutes.
+    /// The word `G`, `SD` or `game`. In a text that has one, times without a unit are minutes.
     Game,
     Bonus(Bonus),
 }
@@ -28,7 +31,7 @@ enum Bonus {
 
 use Token::{Game, Move, Number, Per, Plus, Unit};
 
-/// Words that change nothing.
+/// The words that carry no meaning in a time control, and are skipped.
 #[rustfmt::skip]
 const FILLERS: &[&str] = &[
     "a", "added", "additional", "all", "an", "and", "blitz", "by", "classical", "death", "end", "finish", "first",
@@ -36,8 +39,8 @@ const FILLERS: &[&str] = &[
     "standard", "starting", "sudden", "the", "then", "to", "with",
 ];
 
-/// `text` is in small letters, and `unit` is the seconds that a bare time counts. One unknown word
-/// makes it all unknown.
+/// Parses a time control. `text` must be in lower case, and `unit` is the number of seconds that a time without a unit
+/// stands for. Returns `None` if any word is unknown.
 pub fn read(text: &str, unit: f64) -> Option<Schedule> {
     let tokens = tokens(text)?;
     if tokens.iter().all(|token| matches!(token, Number(_) | Plus | Per)) {
@@ -91,22 +94,24 @@ fn token(word: &str, before: Option<Token>) -> Option<Token> {
     })
 }
 
+/// The state of the parser between two phrases.
 #[derive(Default)]
 struct Reader {
     bare_unit: f64,
     periods: Vec<Period>,
-    /// Of the periods that do not name their own.
+    /// The increment, in seconds, of the periods that do not name their own.
     increment: Option<f64>,
     delay: f64,
     is_partial: bool,
-    /// What the words so far say of the next time.
+    /// The number of moves that the words so far give to the next period.
     next_moves: Option<u32>,
+    /// The kind of bonus that the words so far announce for the next time.
     next_bonus: Option<Bonus>,
     follows_plus: bool,
 }
 
 impl Reader {
-    /// Reads what the tokens begin with, and gives the rest.
+    /// Consumes the first phrase of `tokens`, and returns the remaining tokens.
     fn phrase<'a>(&mut self, tokens: &'a [Token]) -> Option<&'a [Token]> {
         Some(match *tokens {
             [Number(moves), Per, Number(_), ..] => self.moves_of_next(moves, &tokens[2..]),
@@ -123,7 +128,7 @@ impl Reader {
             }
             [Number(number), Unit(unit), ref rest @ ..] => self.time(number, Some(unit), rest),
             [Number(number), ref rest @ ..] => self.time(number, None, rest),
-            // As in "from move 41". A later start is not followed.
+            // This matches "from move 41". A schedule cannot express a start after move 1, so it is marked partial.
             [Move, Number(first), ref rest @ ..] => {
                 self.is_partial |= first != 1.0;
                 rest
@@ -146,7 +151,8 @@ impl Reader {
         rest
     }
 
-    /// Takes a time as a period's or as a bonus, by the words around it.
+    /// Records a time as a period, an increment or a delay, depending on the words around it. Returns the remaining
+    /// tokens.
     fn time<'a>(&mut self, number: f64, unit: Option<f64>, after: &'a [Token]) -> &'a [Token] {
         let (named_after, rest) = match *after {
             // In `G/60 d5` the word belongs to the next time.
@@ -186,7 +192,7 @@ impl Reader {
         rest
     }
 
-    /// The first holds from the start of the game, and a further one from its own period.
+    /// Records an increment. The first one applies from the start of the game, and a later one from its own period on.
     fn add_increment(&mut self, seconds: f64) {
         let first = if self.increment.is_none() { 0 } else { self.periods.len().saturating_sub(1) };
         for period in &mut self.periods[first..] {
@@ -199,7 +205,7 @@ impl Reader {
         if self.next_moves.is_some() {
             return None;
         }
-        // With nothing but a time for each move, what is left over is not kept.
+        // If the text gives only a time for each move, unused time does not carry over.
         if self.periods.is_empty() {
             self.periods.push(Period { moves: None, seconds: 0.0, increment: self.increment? });
             self.is_partial = true;

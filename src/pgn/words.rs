@@ -1,9 +1,11 @@
-//! The words of movetext, without playing them.
+//! Scans movetext for words that look like moves or results, without playing them.
+//!
+//! These tests need no position, so they can tell movetext from prose before a game is parsed.
 
 use super::spelling::{self, in_word};
 use super::text::line_end;
 
-/// The offsets at which words begin, outside comments and escaped lines.
+/// Returns the offsets at which words begin, outside comments and lines escaped with `%`.
 pub fn word_starts(text: &[u8]) -> impl Iterator<Item = usize> {
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -23,11 +25,12 @@ pub fn word_starts(text: &[u8]) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Returns whether the text has a move or a result outside its comments.
 pub fn has_game_words(text: &[u8]) -> bool {
     word_starts(text).any(|at| spelling::is_move(&text[at..]) || spelling::outcome(&text[at..]).is_some())
 }
 
-/// Whether a word is a move, a move number or a result.
+/// Returns whether a word is a move, a move number or a result.
 pub fn is_movetext_word(word: &str) -> bool {
     let rest = word.trim_start_matches(|letter: char| letter.is_ascii_digit()).trim_start_matches('.');
     let is_number = rest.is_empty() && word.starts_with(|first: char| first.is_ascii_digit());

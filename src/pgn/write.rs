@@ -1,4 +1,7 @@
-//! Games as PGN in export format.
+//! Writes games as PGN in export format.
+//!
+//! A game stores its clocks and evaluations as numbers and its annotations as text. The writer puts both back among the
+//! moves, and generates a command such as `[%clk]` only for a value that no stored comment already gives.
 
 use shakmaty::{CastlingMode, Color};
 
@@ -14,7 +17,7 @@ use crate::chess::{
 const LINE_WIDTH: usize = 80;
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 
-/// A game with all that is stored of it. The ply `marked` gets the comment `{ match }`.
+/// Returns the PGN of a game with all its tags and annotations. The ply `marked` gets the comment `{ match }`.
 pub fn game_text(game: &Game, marked: Option<usize>) -> String {
     let mut out = String::new();
     write_tags(game, &mut out);
@@ -37,18 +40,18 @@ pub fn game_text(game: &Game, marked: Option<usize>) -> String {
     out + "\n\n"
 }
 
-/// The bare moves on one line: `1. e4 c5 2. Nf3`.
+/// Returns the moves without annotations, on one line: `1. e4 c5 2. Nf3`.
 pub fn moves_text(score: GameMoves<'_>) -> String {
     tokens(GameMoves::bare(score.start, score.words, score.phases), &[], Decimals::Two, None).join(" ")
 }
 
-/// The same for moves from a position.
+/// Returns the moves played from `start`, numbered and on one line.
 pub fn line_text(start: &State, words: &[MoveWord]) -> String {
     moves_text(GameMoves::bare(start, words, Phases::of(start, words)))
 }
 
-/// The seven tags of the roster come first, then the others as they came. Those that other programs
-/// must understand to read the game get their standard spelling.
+/// Writes the Seven Tag Roster, and then the other tags in their original order. The tags that other programs must
+/// understand to read the game get their standard spelling.
 fn write_tags(game: &Game, out: &mut String) {
     let mut tags = game.tags.clone();
     tags.set("Result", game.header.outcome.name());
@@ -90,7 +93,7 @@ fn write_tags(game: &Game, out: &mut String) {
     }
 }
 
-/// On a line of its own.
+/// Writes one tag pair on a line of its own, and escapes its value.
 pub fn write_tag(name: &str, value: &str, out: &mut String) {
     out.extend(["[", name, " \""]);
     for letter in value.chars() {
@@ -102,6 +105,7 @@ pub fn write_tag(name: &str, value: &str, out: &mut String) {
     out.push_str("\"]\n");
 }
 
+/// Returns the numbered moves and the annotations in order, as the units between which a line may break.
 fn tokens(
     score: GameMoves<'_>,
     elapsed: &[Elapsed],
@@ -157,18 +161,19 @@ fn comments(annotations: &[Annotation]) -> impl Iterator<Item = &[u8]> {
     annotations.iter().filter(|annotation| is_in_braces(annotation)).map(|comment| comment.text.as_bytes())
 }
 
-/// Makes the comments that a game does not store as text.
+/// Generates the comments that a game does not store as text.
 struct Commenter<'a> {
     score: GameMoves<'a>,
     elapsed: &'a [Elapsed],
-    /// The evaluations that one of the game's comments gives for all moves.
+    /// The evaluations that an `[%evp]` command in one of the game's comments gives for all moves.
     profile: Vec<Eval>,
     decimals: Decimals,
     marked: Option<usize>,
 }
 
 impl Commenter<'_> {
-    /// With the ply's evaluation, clock and time, unless the game's own comments have them.
+    /// Returns a comment with the ply's evaluation, clock and move time, less those that the stored comments already
+    /// give. `own` has the annotations of this ply. Returns `None` if there is nothing to write.
     fn comment(&self, ply: usize, own: &[Annotation]) -> Option<String> {
         let (index, turn) = (ply.wrapping_sub(1), self.score.turn_at(ply));
         let given = |read: fn(&[u8], Color) -> Notes| {
@@ -197,7 +202,8 @@ impl Commenter<'_> {
     }
 }
 
-/// After the ply's own comments, or else before its variations.
+/// Returns the index among a ply's annotations at which the generated comment goes: after the stored comments or, if
+/// there are none, before the variations.
 fn place_of_made_comment(own: &[Annotation]) -> usize {
     match own.iter().rposition(is_in_braces) {
         Some(last) => last + 1,

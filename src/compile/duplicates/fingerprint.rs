@@ -1,4 +1,7 @@
-//! The few bytes that stand for a game in the search for duplicates, and the rule that compares two of them.
+//! Summarises a game in a few bytes, and decides whether two games with the same moves are duplicates.
+//!
+//! The search for duplicates keeps a [`Fingerprint`] of every game in memory, so most values are reduced to short
+//! hashes. The shorter a game is, the more of its tags must agree, as players can repeat a short game.
 
 use std::num::{NonZeroU16, NonZeroU32};
 
@@ -7,11 +10,12 @@ use twox_hash::XxHash3_64;
 
 use crate::chess::{AnnotationKind, Clock, Date, FideId, Game, Outcome, Round, Tags, TimeOfDay};
 
-/// Two players may repeat a game of fewer plies on one day, in another event.
+/// The length from which the same date or the same event is enough. Two players may repeat a shorter game on one day,
+/// in another event.
 const PLIES_TO_TRUST_THE_DAY: usize = 20;
-/// They do not repeat a game of this many plies at all.
+/// The length from which neither the date nor the event need match. Two players do not repeat so long a game.
 const PLIES_TO_TRUST_THE_MOVES: usize = 60;
-/// These tags number a game or a position in the collection that it came from.
+/// The tags that number a game or a position in the collection that it came from.
 const ID_TAGS: [&str; 5] = ["GameId", "game_id", "id", "uuid", "PuzzleId"];
 
 /// A hash of a value, or `None` if the value is unknown.
@@ -29,10 +33,10 @@ pub fn moves_hash(game: &Game) -> u64 {
     XxHash3_64::oneshot_with_seed(seed, bytemuck::cast_slice(&game.words))
 }
 
-/// What a game has beside its moves and its players' names.
+/// A summary of everything in a game except its moves. The players' names are compared separately.
 #[derive(Clone, Copy)]
 pub struct Fingerprint {
-    /// Equal for games that have the same tags, result, clocks, evaluations and notes.
+    /// A hash that is equal for games with the same tags, result, clocks, evaluations and notes.
     pub whole: u64,
     date: Date,
     outcome: Outcome,
@@ -45,7 +49,7 @@ pub struct Fingerprint {
     source_id: ValueHash,
     ratings: ByColor<ShortNumber>,
     fide_ids: ByColor<ShortNumber>,
-    /// The clocks, the stated times, the evaluations and the notes.
+    /// The hashes of the clocks, the move times, the evaluations and the annotations, in that order.
     sidecars: [ValueHash; 4],
 }
 
@@ -78,8 +82,8 @@ impl Fingerprint {
         }
     }
 
-    /// Whether two games with the same moves and players are one game beyond doubt, and one can take
-    /// all that the other has. What only one of them knows is no difference.
+    /// Returns whether two games with the same moves and players are one game beyond doubt, and one can take all the
+    /// data of the other. A value that only one of them has does not count as a difference.
     pub fn can_merge_with(&self, other: &Fingerprint, plies: usize, has_names: bool) -> bool {
         let results_differ =
             self.outcome != other.outcome && ![self.outcome, other.outcome].contains(&Outcome::Unknown);
@@ -112,7 +116,7 @@ impl Fingerprint {
         }
     }
 
-    /// Takes what only `copy` knows, so that later games are compared with all that is known.
+    /// Fills in the values that only `copy` has, so that later games are compared with the merged game.
     pub fn absorb(&mut self, copy: &Fingerprint) {
         self.date = self.date.completed_by(copy.date);
         if self.outcome == Outcome::Unknown {
@@ -130,7 +134,7 @@ impl Fingerprint {
     }
 }
 
-/// Whether both know a value at some place, and the two differ.
+/// Returns whether, at some index, both lists have a value and the two values differ.
 fn any_differ<T: PartialEq>(
     a: impl IntoIterator<Item = Option<T>>,
     b: impl IntoIterator<Item = Option<T>>,
@@ -152,7 +156,7 @@ fn short(number: u32) -> ShortNumber {
     NonZeroU16::new((number.checked_sub(1)? % u32::from(u16::MAX)) as u16 + 1)
 }
 
-/// A round with letters, such as `Final` or `A1`, is compared as a whole.
+/// Returns the numbers of a Round tag. A round with letters, such as `Final` or `A1`, is hashed as a whole.
 fn round_numbers(text: &str) -> [ShortNumber; 3] {
     if text.contains(char::is_alphabetic) {
         [hash_letters(text).and_then(|hash| short(hash.get())), None, None]
@@ -181,7 +185,7 @@ fn is_link_to_game(link: &str) -> bool {
     }
 }
 
-/// Returns the letters and digits of a text, as small letters. Tags that differ only in the rest say the same.
+/// Returns the letters and digits of a text, in lower case. Tags that differ only in other characters count as equal.
 pub fn letters(text: &str) -> String {
     text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
@@ -197,7 +201,7 @@ fn hash_bytes(bytes: &[u8]) -> ValueHash {
     Some(NonZeroU32::new(XxHash3_64::oneshot(bytes) as u32).unwrap_or(NonZeroU32::MIN))
 }
 
-/// Times are rounded to seconds, as one export of a game may have finer clocks than another.
+/// Hashes times after rounding them to seconds, as one export of a game may have finer clocks than another.
 fn hash_times(times: &[Clock]) -> ValueHash {
     let seconds = |time: &Clock| time.millis().map_or(u32::MAX, |millis| millis.saturating_add(500) / 1000);
     hash_bytes(bytemuck::cast_slice(&times.iter().map(seconds).collect::<Vec<u32>>()))
@@ -225,7 +229,7 @@ pub fn hash_notes(game: &Game) -> ValueHash {
     hash_bytes(&said)
 }
 
-/// The order of the tags does not count.
+/// Hashes the tags, result, clocks, move times, evaluations and annotations. The order of the tags does not count.
 fn hash_whole(game: &Game) -> u64 {
     let hash_tag = |(name, value): (&str, &str)| {
         XxHash3_64::oneshot_with_seed(XxHash3_64::oneshot(name.as_bytes()), value.as_bytes())

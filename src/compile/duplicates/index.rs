@@ -1,4 +1,4 @@
-//! The games that have been seen, in a form that finds the twin of a new one in constant time.
+//! Indexes the games seen so far, so that the original of a duplicate is found in constant time.
 //!
 //! Games with the same moves form a chain, which is nearly always short. But thousands of players
 //! have played the scholar's mate, so only the latest games of a chain are compared. The earlier ones
@@ -16,21 +16,22 @@ use super::fingerprint::{Fingerprint, moves_hash};
 use crate::chess::{Game, GameId, PlayerName};
 use crate::pgn::limits;
 
-/// A game is compared with this many of the latest games that have its moves, and with as many that
-/// also have its players' surnames.
+/// The number of candidates of each kind. A game is compared with this many of the latest games that have its moves,
+/// and with as many earlier ones that also have its players' surnames.
 const COMPARED: usize = 32;
 
-/// The place of a game in [`DuplicateIndex::games`].
+/// The index of a game in [`DuplicateIndex::games`].
 type GameIndex = u32;
 
 #[derive(Default)]
 pub struct DuplicateIndex {
     games: Vec<IndexedGame>,
-    /// By the hash of the moves, the latest game of each chain.
+    /// The latest game of each chain, keyed by the hash of the moves.
     latest: HashMap<u64, GameIndex>,
-    /// By a hash of the moves and the surnames, games that are too far back in their chains to be compared.
+    /// The games that are too far back in their chains to be compared, keyed by a hash of the moves and the surnames.
     by_surnames: HashMap<u64, Vec<GameIndex>>,
-    /// By the hash of the moves and that of all else: those games too, and the copies that a game has absorbed.
+    /// The games that are too far back in their chains, and the originals of merged copies. The key is the hash of the
+    /// moves and the hash of everything else, so only an identical game matches.
     identical: HashMap<(u64, u64), GameIndex>,
     names: IndexSet<Box<str>, RandomState>,
 }
@@ -38,28 +39,28 @@ pub struct DuplicateIndex {
 struct IndexedGame {
     id: GameId,
     fingerprint: Fingerprint,
-    /// Indices into [`DuplicateIndex::names`].
+    /// The players' names, as indices into [`DuplicateIndex::names`].
     names: ByColor<u32>,
-    /// The game before it in its chain. For the first of a chain, it is the game itself.
+    /// The previous game in this game's chain. For the first of a chain, it is the game itself.
     previous: GameIndex,
-    /// The game has at most this many tags after it has taken those of its copies.
+    /// An upper bound on the number of tags that the game has once its copies are merged into it.
     most_tags: u32,
 }
 
 /// The game that a copy repeats.
 pub struct Twin {
     pub id: GameId,
-    /// False if the game surely has all that the copy does.
+    /// Whether the copy may have data that the original lacks.
     pub may_gain: bool,
 }
 
 impl DuplicateIndex {
-    /// Adds a game without looking for its twin.
+    /// Adds a game without checking whether it is a duplicate.
     pub fn add(&mut self, id: GameId, game: &Game) {
         self.insert(id, game, moves_hash(game), Fingerprint::from_game(game));
     }
 
-    /// Returns the twin of the game, or adds the game under `id` if it has none.
+    /// Returns the original that the game duplicates, or adds the game under `id` if there is none.
     pub fn find_or_add(&mut self, id: GameId, game: &Game) -> Option<Twin> {
         let (moves, fingerprint) = (moves_hash(game), Fingerprint::from_game(game));
         let is_identical = |&index: &GameIndex| self.game(index).fingerprint.whole == fingerprint.whole;

@@ -1,4 +1,4 @@
-//! Gives a game all that a copy of it knows.
+//! Merges the tags, clocks, evaluations and annotations of a duplicate into the game that stays.
 //!
 //! The copy is one that [`Fingerprint::can_merge_with`](super::fingerprint::Fingerprint::can_merge_with)
 //! has passed, so their clocks, evaluations and notes are either the same or known to only one.
@@ -9,14 +9,14 @@ use super::fingerprint::{hash_notes, letters};
 use crate::chess::{Annotation, AnnotationKind, Clock, Game, Outcome, PlayerName, Round, Tags};
 use crate::pgn;
 
-/// A value that contradicts the game's own is kept in a tag whose name begins with this: `OtherEvent`.
+/// The prefix of a tag that keeps a value that contradicts the game's own, as in `OtherEvent`.
 const OTHER: &str = "Other";
 
 pub fn merge(game: &mut Game, mut copy: Game) {
     let tags_before = game.tags.clone();
     let only_copy_has_result =
         game.header.outcome == Outcome::Unknown && copy.header.outcome != Outcome::Unknown;
-    // How a game ended is told by the copy that knows its result.
+    // The Termination tag is taken from the copy that has the result.
     if only_copy_has_result
         && let Some(termination) = copy.tags.known("Termination")
         && let Some(own) = tags_before.known("Termination").filter(|&own| own != termination)
@@ -43,7 +43,8 @@ pub fn merge(game: &mut Game, mut copy: Game) {
     }
 }
 
-/// Whether `times` are there and `others` are not, or only `times` have fractions of a second.
+/// Returns whether `times` should replace `others`: either `others` is empty, or only `times` has fractions of a
+/// second.
 fn is_finer(times: &[Clock], others: &[Clock]) -> bool {
     let has_fractions =
         |times: &[Clock]| times.iter().filter_map(|time| time.millis()).any(|millis| millis % 1000 != 0);
@@ -86,15 +87,15 @@ fn merge_annotations(game: &mut Game, copy: &mut Game) {
     game.annotations.sort_by_key(|annotation| annotation.ply);
 }
 
-/// How the game's value of a tag and the copy's are brought together.
+/// The way in which the game's value of a tag and the copy's value are combined.
 enum TagMerge {
     KeepOwn,
     Replace(String),
-    /// The two contradict each other.
+    /// The two values contradict each other, so one goes into a tag such as `OtherEvent`.
     KeepBoth,
 }
 
-/// `outcomes` are the game's and the copy's.
+/// Merges one tag of the copy into `tags`. `outcomes` has the game's outcome and then the copy's.
 fn merge_tag(tags: &mut Tags, name: &str, value: &str, outcomes: [Outcome; 2]) {
     let own = tags.get(name).unwrap_or("").to_owned();
     if own == value || matches!(value, "" | "?") {
@@ -110,7 +111,7 @@ fn merge_tag(tags: &mut Tags, name: &str, value: &str, outcomes: [Outcome; 2]) {
     match merge {
         TagMerge::KeepOwn => {}
         TagMerge::Replace(merged) => _ = tags.set(name, &merged),
-        // A result that counts goes before one that does not, such as `0-0`.
+        // A win or a draw takes precedence over a result that counts as unknown, such as `0-0`.
         TagMerge::KeepBoth
             if name == "Result" && outcomes[0] == Outcome::Unknown && outcomes[1] != Outcome::Unknown =>
         {
@@ -172,7 +173,7 @@ fn merge_dates(own_text: &str, copy_text: &str) -> TagMerge {
     }
 }
 
-/// Keeps a value as `OtherEvent`, or if that has another, as `OtherEvent2` and so on.
+/// Stores a value in a tag such as `OtherEvent` or, if that has a different value, in `OtherEvent2` and so on.
 fn add_other_value(tags: &mut Tags, name: &str, value: &str) {
     let name = name
         .strip_prefix(OTHER)

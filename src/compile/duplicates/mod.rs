@@ -1,9 +1,11 @@
-//! Finds the copies of a game, and keeps one of them without losing what the others knew.
+//! Finds the copies of a game, and keeps one of them without losing data that only the others have.
 //!
-//! The first copy stays, under its id. A later copy goes only if the first can take all that it has:
-//! its result, tags, clocks, evaluations and notes. If both have notes, clocks or evaluations and
-//! those differ, or if it is in doubt whether they are one game, both stay. `compile`, `join` and
-//! `remove` all use [`Deduplicator`].
+//! The first copy, the original, stays under its id. A later copy is dropped only if the original can take all its
+//! data: its result, tags, clocks, evaluations and notes. If both have notes, clocks or evaluations and those differ,
+//! or if it is in doubt whether they are one game, both stay.
+//!
+//! `compile`, `join` and `remove` all use [`Deduplicator`]. Its [`DuplicateIndex`] finds originals by comparing a
+//! `Fingerprint` of each game, and [`PendingCopies`] holds the dropped copies until they are merged at the end.
 
 mod fingerprint;
 mod index;
@@ -18,6 +20,7 @@ use crate::Result;
 use crate::chess::{Game, GameId};
 use crate::corpus::{Corpus, Transaction};
 
+/// Detects duplicates among the games of a transaction, and merges them into their originals.
 pub struct Deduplicator {
     index: DuplicateIndex,
     copies: PendingCopies,
@@ -29,7 +32,7 @@ impl Deduplicator {
         Deduplicator { index: DuplicateIndex::default(), copies: PendingCopies::new(&transaction.staging()) }
     }
 
-    /// Starts with the games of the corpus that the transaction adds to. Those all stay.
+    /// Starts with the games of the corpus that the transaction adds to. All of them stay, even if some are duplicates.
     pub fn with_present_games(transaction: &Transaction) -> Result<Deduplicator> {
         let mut deduplicator = Deduplicator::new(transaction);
         if transaction.next_game().0 > 0 {
@@ -41,8 +44,8 @@ impl Deduplicator {
         Ok(deduplicator)
     }
 
-    /// Returns the id of the game that this one repeats, and notes what that game must take from it.
-    /// If it repeats none, it stays under `id`.
+    /// Returns the id of the game that `game` duplicates, and saves the copy for merging. If it duplicates none, it is
+    /// indexed under `id` and the result is `None`.
     pub fn find_or_add(&mut self, id: GameId, game: &Game) -> Result<Option<GameId>> {
         let Some(twin) = self.index.find_or_add(id, game) else { return Ok(None) };
         if twin.may_gain {
@@ -51,8 +54,8 @@ impl Deduplicator {
         Ok(Some(twin.id))
     }
 
-    /// Gives the games that stay what their copies knew, and returns how many gained anything. The
-    /// transaction must list all its segments by now. Those with such a game are written again.
+    /// Merges the dropped copies into their originals, and returns the number of games that changed. The transaction
+    /// must list all its segments by now. Each segment with a changed game is written again.
     pub fn finish(self, transaction: &mut Transaction) -> Result<u64> {
         drop(self.index);
         self.copies.merge_into(transaction)

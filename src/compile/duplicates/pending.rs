@@ -1,7 +1,7 @@
-//! The copies that have been skipped, and may know more than the games that stay.
+//! Holds the skipped duplicates that may have data that their originals lack, and merges them at the end.
 //!
-//! A game has long been written by the time that its copy turns up. So the copies wait in a temporary
-//! file, and at the end each segment with a game that gains anything is written once more.
+//! An original has usually been written by the time that its copy turns up, and segments are immutable. So the copies
+//! wait in a temporary file, and at the end each segment with a game that gains anything is written once more.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -17,13 +17,13 @@ use crate::{Error, Result};
 
 pub struct PendingCopies {
     folder: PathBuf,
-    /// It is created for the first copy.
+    /// The temporary file, or `None` until the first copy arrives.
     file: Option<File>,
     file_len: u64,
     places: Vec<CopyPlace>,
 }
 
-/// Where the file has a copy of the game `twin`.
+/// The location of one copy in the temporary file, with the id of its original.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct CopyPlace {
     twin: GameId,
@@ -31,7 +31,7 @@ struct CopyPlace {
     len: usize,
 }
 
-/// All of a copy but its moves, which are those of its twin.
+/// The serialised form of a copy. It omits the moves, which are those of the original.
 #[derive(Serialize, Deserialize)]
 struct StoredCopy {
     tags: Vec<(String, String)>,
@@ -66,7 +66,7 @@ impl StoredCopy {
         }
     }
 
-    /// The result has the outcome of the copy, and the rest of the header of its twin.
+    /// Rebuilds the copy as a game. Its header has the copy's outcome, and is otherwise that of the original.
     fn into_game(self, twin: &Game) -> Game {
         let annotation = |StoredAnnotation { ply, kind, text }| {
             Some(Annotation { ply, kind: *AnnotationKind::ALL.get(kind)?, text })
@@ -87,7 +87,7 @@ impl StoredCopy {
 }
 
 impl PendingCopies {
-    /// The temporary file will be in `folder`.
+    /// Creates an empty list, whose temporary file will be in `folder`.
     pub fn new(folder: &Path) -> PendingCopies {
         PendingCopies { folder: folder.to_owned(), file: None, file_len: 0, places: Vec::new() }
     }
@@ -108,7 +108,7 @@ impl PendingCopies {
         Ok(())
     }
 
-    /// Returns the number of games that gained anything.
+    /// Merges the copies into their originals, and returns the number of games that gained anything.
     pub fn merge_into(mut self, transaction: &mut Transaction) -> Result<u64> {
         if self.places.is_empty() {
             return Ok(0);
@@ -131,7 +131,7 @@ impl PendingCopies {
         Ok(gaining.len() as u64)
     }
 
-    /// Returns the ids of the games that their copies would change, in rising order.
+    /// Returns the ids of the games that their copies would change, in ascending order.
     fn gaining_games(&self, corpus: &Corpus) -> Result<Vec<GameId>> {
         let mut twins: Vec<GameId> = self.places.iter().map(|place| place.twin).collect();
         twins.dedup();

@@ -1,10 +1,12 @@
+//! Tests which games count as duplicates, and what a game gains when a copy is merged into it.
+
 use super::index::DuplicateIndex;
 use super::merge::merge;
 use crate::chess::{Game, GameId};
 use crate::pgn;
 use crate::testing::read_games;
 
-/// `tags` is such as `White=Alder;Round=3`.
+/// Builds a game from its movetext and from tags written like `White=Alder;Round=3`.
 fn game_with(tags: &str, movetext: &str) -> Game {
     let pairs = tags.split(';').filter_map(|pair| pair.split_once('='));
     let tags: String = pairs.map(|(name, value)| format!("[{name} \"{value}\"]")).collect();
