@@ -25,7 +25,7 @@ struct Dictionary {
 }
 
 impl Dictionary {
-    fn of(field: &Field) -> Option<Dictionary> {
+    fn for_field(field: &Field) -> Option<Dictionary> {
         let names = TableKind::Plies.column(field.name()).ok()?.categories();
         if names.is_empty() || *field.data_type() != DataType::Utf8 {
             return None;
@@ -47,7 +47,7 @@ impl Categories {
     pub fn new(plain: &Schema) -> Categories {
         let (mut fields, mut dictionaries) = (Vec::new(), Vec::new());
         for field in plain.fields() {
-            let (mut field, dictionary) = (Field::clone(field), Dictionary::of(field));
+            let (mut field, dictionary) = (Field::clone(field), Dictionary::for_field(field));
             if dictionary.is_some() {
                 field
                     .set_data_type(DataType::Dictionary(Box::new(DataType::Int16), Box::new(DataType::Utf8)));

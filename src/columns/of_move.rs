@@ -82,8 +82,8 @@ impl MoveColumn {
 
     /// Returns the optional per-move data that the column needs beside the moves.
     pub fn sidecars(self) -> &'static [Sidecar] {
-        let is_of_evals = self == MoveColumn::Judgement || self.data_type() != DataType::Utf8;
-        if is_of_evals { &[Sidecar::Evals] } else { &[] }
+        let needs_evals = self == MoveColumn::Judgement || self.data_type() != DataType::Utf8;
+        if needs_evals { &[Sidecar::Evals] } else { &[] }
     }
 }
 
@@ -100,7 +100,7 @@ pub struct MoveColumnBuilder {
     integers: Int32Builder,
     fractions: Float64Builder,
     /// A reusable buffer for the category of every ply of one game.
-    of_game: Vec<u8>,
+    game_buffer: Vec<u8>,
 }
 
 impl MoveColumnBuilder {
@@ -110,7 +110,7 @@ impl MoveColumnBuilder {
             categories: Vec::new(),
             integers: Int32Builder::new(),
             fractions: Float64Builder::new(),
-            of_game: Vec::new(),
+            game_buffer: Vec::new(),
         }
     }
 
@@ -126,13 +126,17 @@ impl MoveColumnBuilder {
         let square = |square: Square| square as u8;
         let role = |role: Role| role as u8 - 1;
         match self.column {
-            MoveColumn::Mover => self.of_words(score, runs, |word| Some(word.color().index() as u8)),
-            MoveColumn::Piece => self.of_words(score, runs, |word| Some(role(word.parts()?.role))),
-            MoveColumn::From => self.of_words(score, runs, |word| Some(square(word.ends()[0]))),
-            MoveColumn::To => self.of_words(score, runs, |word| Some(square(word.ends()[1]))),
-            MoveColumn::Captured => self.of_words(score, runs, |word| word.parts()?.captured.map(role)),
-            MoveColumn::PieceOrigin => self.of_origins(score, runs, |origins, word| Some(origins.play(word))),
-            MoveColumn::CapturedOrigin => self.of_origins(score, runs, |origins, word| {
+            MoveColumn::Mover => self.append_from_words(score, runs, |word| Some(word.color().index() as u8)),
+            MoveColumn::Piece => self.append_from_words(score, runs, |word| Some(role(word.parts()?.role))),
+            MoveColumn::From => self.append_from_words(score, runs, |word| Some(square(word.ends()[0]))),
+            MoveColumn::To => self.append_from_words(score, runs, |word| Some(square(word.ends()[1]))),
+            MoveColumn::Captured => {
+                self.append_from_words(score, runs, |word| word.parts()?.captured.map(role))
+            }
+            MoveColumn::PieceOrigin => {
+                self.append_from_origins(score, runs, |origins, word| Some(origins.play(word)))
+            }
+            MoveColumn::CapturedOrigin => self.append_from_origins(score, runs, |origins, word| {
                 let victim = origins.of_victim(word);
                 origins.play(word);
                 victim
@@ -157,7 +161,7 @@ impl MoveColumnBuilder {
 
     /// Appends the rows of a column whose category index follows from the move word alone.
     #[inline(always)]
-    fn of_words(
+    fn append_from_words(
         &mut self,
         score: &GameMoves<'_>,
         runs: impl Iterator<Item = Range<usize>>,
@@ -172,7 +176,7 @@ impl MoveColumnBuilder {
     /// Appends the rows of a column that needs the starting square of a piece. `play` is called for every move from the
     /// start of the game to the end of the last run.
     #[inline(always)]
-    fn of_origins(
+    fn append_from_origins(
         &mut self,
         score: &GameMoves<'_>,
         runs: impl DoubleEndedIterator<Item = Range<usize>> + Clone,
@@ -181,17 +185,17 @@ impl MoveColumnBuilder {
         let moves = runs.clone().next_back().map_or(0, |last| last.end - 1);
         let mut origins = Origins::AT_START;
         let squares = score.words[..moves].iter().map(|&word| play(&mut origins, word));
-        self.of_game.clear();
-        self.of_game.push(NO_CATEGORY);
-        self.of_game.extend(squares.map(|square| square.map_or(NO_CATEGORY, |square| square as u8)));
-        self.of_game.extend([NO_CATEGORY; SHORT_RUN]);
+        self.game_buffer.clear();
+        self.game_buffer.push(NO_CATEGORY);
+        self.game_buffer.extend(squares.map(|square| square.map_or(NO_CATEGORY, |square| square as u8)));
+        self.game_buffer.extend([NO_CATEGORY; SHORT_RUN]);
         for plies in runs {
             if plies.len() <= SHORT_RUN {
                 let end = self.categories.len() + plies.len();
-                self.categories.extend_from_slice(&self.of_game[plies.start..][..SHORT_RUN]);
+                self.categories.extend_from_slice(&self.game_buffer[plies.start..][..SHORT_RUN]);
                 self.categories.truncate(end);
             } else {
-                self.categories.extend_from_slice(&self.of_game[plies]);
+                self.categories.extend_from_slice(&self.game_buffer[plies]);
             }
         }
     }
@@ -210,31 +214,32 @@ impl MoveColumnBuilder {
         Ok(match self.column.data_type() {
             DataType::Int32 => Arc::new(self.integers.finish()),
             DataType::Float64 => Arc::new(self.fractions.finish()),
-            _ => Arc::new(spelled(&self.categories, &self.column.categories())?),
+            _ => Arc::new(category_strings(&self.categories, &self.column.categories())?),
         })
     }
 }
 
 /// Builds a string column from indices into `names`, where [`NO_CATEGORY`] is NULL.
-fn spelled(places: &[u8], names: &[&str]) -> Result<StringArray> {
+fn category_strings(indices: &[u8], names: &[&str]) -> Result<StringArray> {
     /// The length to which every name is padded; no name is longer. A copy of a fixed length is a single store.
-    const ROOM: usize = 16;
-    let mut padded = [([0u8; ROOM], 0); 256];
+    const PADDED_LEN: usize = 16;
+    let mut padded = [([0u8; PADDED_LEN], 0); 256];
     for ((letters, len), name) in padded.iter_mut().zip(names) {
         letters[..name.len()].copy_from_slice(name.as_bytes());
         *len = name.len();
     }
     let longest = names.iter().map(|name| name.len()).max().unwrap_or(0);
-    let (mut text, mut end) = (vec![0; longest * places.len() + ROOM], 0);
-    let mut ends = Vec::with_capacity(places.len() + 1);
+    let (mut text, mut end) = (vec![0; longest * indices.len() + PADDED_LEN], 0);
+    let mut ends = Vec::with_capacity(indices.len() + 1);
     ends.push(0);
-    ends.extend(places.iter().map(|&place| {
-        let (letters, len) = &padded[usize::from(place)];
-        text[end..end + ROOM].copy_from_slice(letters);
+    ends.extend(indices.iter().map(|&index| {
+        let (letters, len) = &padded[usize::from(index)];
+        text[end..end + PADDED_LEN].copy_from_slice(letters);
         end += len;
         end as i32
     }));
     text.truncate(end);
-    let known = NullBuffer::new(BooleanBuffer::collect_bool(places.len(), |row| places[row] != NO_CATEGORY));
+    let known =
+        NullBuffer::new(BooleanBuffer::collect_bool(indices.len(), |row| indices[row] != NO_CATEGORY));
     Ok(StringArray::try_new(OffsetBuffer::new(ends.into()), text.into(), Some(known))?)
 }

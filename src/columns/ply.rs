@@ -29,10 +29,10 @@ impl<'a> PlyRows<'a> {
         game: GameId,
         score: GameMoves<'a>,
         plies: Range<usize>,
-        room: &'a mut Vec<Planes>,
+        buffer: &'a mut Vec<Planes>,
     ) -> PlyRows<'a> {
-        room.clear();
-        PlyRows { game, score, plies, boards: room }
+        buffer.clear();
+        PlyRows { game, score, plies, boards: buffer }
     }
 
     /// Returns the board before the first row's move, followed by the board of each row.
@@ -257,9 +257,12 @@ impl PlyColumn {
 
     /// Builds the column for all plies of these games.
     pub fn array_of_games(self, ids: &[GameId], games: &[Game]) -> ArrayRef {
-        let (mut keys, mut room) = (Vec::new(), Vec::new());
+        let (mut keys, mut buffer) = (Vec::new(), Vec::new());
         for (&id, game) in ids.iter().zip(games) {
-            self.keys(&mut PlyRows::new(id, game.score(), 0..game.score().positions(), &mut room), &mut keys);
+            self.keys(
+                &mut PlyRows::new(id, game.score(), 0..game.score().positions(), &mut buffer),
+                &mut keys,
+            );
         }
         self.array(keys, &mut Texts::default())
     }

@@ -26,19 +26,19 @@ pub struct Collector {
     next_game: GameId,
     pub groups: Grouper,
     pub report: Report,
-    file: FileSoFar,
-    has_met_game: bool,
+    file: FileState,
+    has_seen_game: bool,
     /// The error with which the compilation fails if no input has a game.
-    first_shortfall: Option<Error>,
+    no_games_error: Option<Error>,
 }
 
 /// The state of the input file that is being collected.
 #[derive(Default)]
-struct FileSoFar {
+struct FileState {
     /// Whether the file has had a game that arbitrary bytes would not produce.
     has_game: bool,
     /// Whether the user has been warned about the file's encoding.
-    has_misfit: bool,
+    has_encoding_warning: bool,
     /// The refusals that are held back. They become rejects once the file has had a game, or exceed the limit.
     waiting: Vec<Refusal>,
     waiting_bytes: usize,
@@ -57,17 +57,17 @@ impl Collector {
             next_game: transaction.next_game(),
             groups: Grouper::default(),
             report: Report::default(),
-            file: FileSoFar::default(),
-            has_met_game: false,
-            first_shortfall: None,
+            file: FileState::default(),
+            has_seen_game: false,
+            no_games_error: None,
         })
     }
 
     pub fn take(&mut self, event: InputEvent<ReadBatch>) -> Result<()> {
         match event {
-            InputEvent::Records(file, ReadBatch { entries, misfit }) => {
-                if let Some(misfit) = misfit {
-                    self.misfit(&file, &misfit);
+            InputEvent::Records(file, ReadBatch { entries, encoding_mismatch }) => {
+                if let Some(encoding_mismatch) = encoding_mismatch {
+                    self.warn_about_encoding(&file, &encoding_mismatch);
                 }
                 entries.into_iter().try_for_each(|entry| self.entry(&file, entry))?;
             }
@@ -76,12 +76,12 @@ impl Collector {
             InputEvent::NoGames(error) => self.no_games(error),
             InputEvent::CutOff(name) => {
                 self.release_waiting(&name)?;
-                self.file = FileSoFar::default();
+                self.file = FileState::default();
                 self.report
                     .warn_about_file(format!("{name} is cut off; the whole games before the cut are kept"));
                 if self.report.games + self.report.duplicates == 0 {
-                    self.has_met_game = false;
-                    self.first_shortfall
+                    self.has_seen_game = false;
+                    self.no_games_error
                         .get_or_insert(Error::input(name, "it is cut off before its first whole game"));
                 }
             }
@@ -92,7 +92,7 @@ impl Collector {
     /// Merges the skipped duplicates into their originals, and returns the report. The transaction must have all the
     /// groups by now.
     pub fn finish(mut self, transaction: &mut Transaction) -> Result<Report> {
-        if let Some(error) = self.first_shortfall.filter(|_| !self.has_met_game) {
+        if let Some(error) = self.no_games_error.filter(|_| !self.has_seen_game) {
             return Err(error);
         }
         if let Some(deduplicator) = self.deduplicator {
@@ -107,11 +107,11 @@ impl Collector {
 
     fn no_games(&mut self, error: Error) {
         self.report.warn(|| format!("passed over {error}"));
-        self.first_shortfall.get_or_insert(error);
+        self.no_games_error.get_or_insert(error);
     }
 
-    fn misfit(&mut self, file: &str, &EncodingMismatch { line, encoding }: &EncodingMismatch) {
-        if std::mem::replace(&mut self.file.has_misfit, true) {
+    fn warn_about_encoding(&mut self, file: &str, &EncodingMismatch { line, encoding }: &EncodingMismatch) {
+        if std::mem::replace(&mut self.file.has_encoding_warning, true) {
             return;
         }
         self.report.warn_about_file(match encoding {
@@ -146,7 +146,7 @@ impl Collector {
             self.file.has_game = true;
             self.release_waiting(file)?;
         }
-        self.has_met_game |= self.file.has_game;
+        self.has_seen_game |= self.file.has_game;
         match entry {
             Entry::Accepted { mut game, line, warnings, is_cut } => {
                 let is_renamed = self.renames.apply(&mut game);

@@ -14,7 +14,7 @@ use crate::{Result, encoding};
 /// The validated options of a compilation that affect how its inputs are read.
 pub struct Reading {
     pub unpacking: UnpackOptions,
-    of_moves: ReadOptions,
+    pgn_options: ReadOptions,
     openings: Option<Openings>,
     annotations: bool,
 }
@@ -22,7 +22,7 @@ pub struct Reading {
 /// The games and refusals of one batch, and the first bytes in it that do not fit the encoding.
 pub struct ReadBatch {
     pub entries: Vec<Entry>,
-    pub misfit: Option<EncodingMismatch>,
+    pub encoding_mismatch: Option<EncodingMismatch>,
 }
 
 /// The location of bytes that are not valid in the input's encoding.
@@ -44,14 +44,14 @@ impl Reading {
                 salvage,
                 columns: ChosenColumns::new(&options.columns)?,
             },
-            of_moves: ReadOptions { letters, salvage },
+            pgn_options: ReadOptions { letters, salvage },
             openings: options.openings.as_deref().map(Openings::read).transpose()?,
             annotations,
         })
     }
 
     pub fn read(&self, batch: &InputBatch) -> ReadBatch {
-        let mut entries = batch.entries(&self.of_moves, &self.unpacking.columns);
+        let mut entries = batch.entries(&self.pgn_options, &self.unpacking.columns);
         for entry in &mut entries {
             let Entry::Accepted { game, .. } = entry else { continue };
             if let Some(openings) = &self.openings {
@@ -63,7 +63,7 @@ impl Reading {
         }
         let encoding = self.unpacking.encoding;
         let line = batch.line_with(if encoding.is_some() { find_replacement } else { find_bad_utf8 });
-        ReadBatch { entries, misfit: line.map(|line| EncodingMismatch { line, encoding }) }
+        ReadBatch { entries, encoding_mismatch: line.map(|line| EncodingMismatch { line, encoding }) }
     }
 }
 

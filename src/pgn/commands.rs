@@ -15,7 +15,7 @@ pub enum Decimals {
 }
 
 impl Decimals {
-    pub fn of(tags: &Tags) -> Decimals {
+    pub fn from_tags(tags: &Tags) -> Decimals {
         if tags.get("Site").is_some_and(|site| site.contains("lichess.org")) {
             Decimals::Fewest
         } else {

@@ -49,8 +49,8 @@ impl FromStr for PieceLetters {
 impl PieceLetters {
     /// Translates the piece letters in place. A longer letter is padded with spaces, so that no offset changes.
     pub fn respell(&self, movetext: &mut AsciiText<'_>) {
-        for Found { place, english, is_promotion } in self.find(movetext) {
-            let bytes = movetext.part_mut(place);
+        for LetterMatch { range, english, is_promotion } in self.find(movetext) {
+            let bytes = movetext.part_mut(range);
             bytes.fill(b' ');
             bytes[if is_promotion { 0 } else { bytes.len() - 1 }] = english as u8;
         }
@@ -59,23 +59,23 @@ impl PieceLetters {
     /// Returns a copy of the movetext with English piece letters, and without padding.
     pub fn translated(&self, movetext: &str) -> String {
         let (mut text, mut copied) = (String::with_capacity(movetext.len()), 0);
-        for Found { place, english, .. } in self.find(movetext.as_bytes()) {
-            text.push_str(&movetext[copied..place.start]);
+        for LetterMatch { range, english, .. } in self.find(movetext.as_bytes()) {
+            text.push_str(&movetext[copied..range.start]);
             text.push(english);
-            copied = place.end;
+            copied = range.end;
         }
         text + &movetext[copied..]
     }
 
     /// Finds the piece letters of the moves, outside comments.
-    fn find(&self, text: &[u8]) -> Vec<Found> {
+    fn find(&self, text: &[u8]) -> Vec<LetterMatch> {
         let (mut found, mut at) = (Vec::new(), 0);
         while let Some(&byte) = text.get(at) {
             at = match byte {
                 b'{' => memchr::memchr(b'}', &text[at..]).map_or(text.len(), |end| at + end),
                 b';' => line_end(text, at),
                 b'A'..=b'Z' | 0x80.. if let Some(piece) = self.piece_at(text, at) => {
-                    let end = piece.place.end;
+                    let end = piece.range.end;
                     found.push(piece);
                     end
                 }
@@ -85,7 +85,7 @@ impl PieceLetters {
         found
     }
 
-    fn piece_at(&self, text: &[u8], at: usize) -> Option<Found> {
+    fn piece_at(&self, text: &[u8], at: usize) -> Option<LetterMatch> {
         let before = &text[..at];
         self.0.iter().zip(ENGLISH).find_map(|(piece, english)| {
             let after = text[at..].strip_prefix(piece.as_bytes())?;
@@ -93,14 +93,18 @@ impl PieceLetters {
                 spelling::awaits_promotion(before) && !after.first().is_some_and(|&byte| in_word(byte));
             let is_move = !before.last().is_some_and(u8::is_ascii_alphabetic)
                 && spelling::follows_piece_letter(&AsciiText::new(&after[..after.len().min(12)]));
-            (is_promotion || is_move).then_some(Found { place: at..at + piece.len(), english, is_promotion })
+            (is_promotion || is_move).then_some(LetterMatch {
+                range: at..at + piece.len(),
+                english,
+                is_promotion,
+            })
         })
     }
 }
 
 /// One occurrence of a foreign piece letter, and its English equivalent.
-struct Found {
-    place: Range<usize>,
+struct LetterMatch {
+    range: Range<usize>,
     english: char,
     is_promotion: bool,
 }

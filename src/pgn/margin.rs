@@ -17,7 +17,7 @@ use crate::chess::{Annotation, AnnotationKind, Clock, Eval, Nag, State, words_of
 use crate::encoding::decode;
 
 /// An annotation that is still only a byte range of the movetext.
-struct Noticed {
+struct AnnotationSpan {
     ply: usize,
     kind: AnnotationKind,
     text: Range<usize>,
@@ -29,14 +29,14 @@ pub struct AnnotationCollector {
     /// Whether every clock so far has the form `1:30`. That was parsed as minutes and seconds, but may mean hours.
     pub may_show_hours: bool,
     /// The values from engines' comments. They count only where no command gives a value.
-    of_engines: NoteLists,
+    engine_notes: NoteLists,
     /// The first `[%evp]` profile. It counts only where neither a command nor an engine's comment gives a value.
     profile: Option<Profile>,
     decimals: Decimals,
-    marks: Vec<Noticed>,
+    spans: Vec<AnnotationSpan>,
     /// The last comment, if it was omitted because export can regenerate it, and the index at which it would stand
     /// among the annotations.
-    left_out: Option<(usize, Noticed)>,
+    omitted_comment: Option<(usize, AnnotationSpan)>,
 }
 
 impl AnnotationCollector {
@@ -44,20 +44,20 @@ impl AnnotationCollector {
         AnnotationCollector {
             notes: NoteLists::default(),
             may_show_hours: true,
-            of_engines: NoteLists::default(),
+            engine_notes: NoteLists::default(),
             profile: None,
             decimals,
-            marks: Vec::new(),
-            left_out: None,
+            spans: Vec::new(),
+            omitted_comment: None,
         }
     }
 
     pub fn is_past_limit(&self) -> bool {
-        self.marks.len() > limits::ANNOTATIONS
+        self.spans.len() > limits::ANNOTATIONS
     }
 
     pub fn mark(&mut self, ply: usize, kind: AnnotationKind, text: Range<usize>) {
-        self.marks.push(Noticed { ply, kind, text });
+        self.spans.push(AnnotationSpan { ply, kind, text });
     }
 
     /// Records a comment and its values. `inside` is the range of `movetext` between the braces, and `turn` is the side
@@ -65,31 +65,31 @@ impl AnnotationCollector {
     pub fn comment(&mut self, movetext: &[u8], inside: Range<usize>, ply: usize, turn: Color) {
         // Export writes its comment after all others of the ply, so an omitted comment must be kept if another
         // follows.
-        if let Some((place, earlier)) = self.left_out.take()
+        if let Some((index, earlier)) = self.omitted_comment.take()
             && earlier.ply == ply
         {
-            self.marks.insert(place, earlier);
+            self.spans.insert(index, earlier);
         }
         let text = &movetext[inside.clone()];
-        let mark = Noticed { ply, kind: AnnotationKind::Comment, text: inside };
+        let mark = AnnotationSpan { ply, kind: AnnotationKind::Comment, text: inside };
         let Some(UsualCommands { eval, clock }) = UsualCommands::read(text, self.decimals) else {
             self.commands(text, ply, turn);
-            self.other_spellings(text, ply, turn);
-            return self.marks.push(mark);
+            self.engine_values(text, ply, turn);
+            return self.spans.push(mark);
         };
         let eval_is_kept = eval.is_none_or(|value| self.eval(value, ply, turn));
         let clock_is_kept = clock.is_none_or(|value| self.clock(value, ply));
         if eval_is_kept && clock_is_kept {
-            self.left_out = Some((self.marks.len(), mark));
+            self.omitted_comment = Some((self.spans.len(), mark));
         } else {
-            self.marks.push(mark);
+            self.spans.push(mark);
         }
     }
 
     /// Records the values of the `[%name value]` commands in `text`, but not the text itself.
     pub fn commands(&mut self, text: &[u8], ply: usize, turn: Color) {
         for (name, value) in comment::commands(text) {
-            let notes = Notes::of_command(name, &value, turn);
+            let notes = Notes::from_command(name, &value, turn);
             if name == b"clk" || notes.clock.is_some() {
                 self.may_show_hours &= comment::may_be_hours(&value);
             }
@@ -97,10 +97,10 @@ impl AnnotationCollector {
         }
     }
 
-    fn other_spellings(&mut self, text: &[u8], ply: usize, turn: Color) {
+    fn engine_values(&mut self, text: &[u8], ply: usize, turn: Color) {
         let notes = engine_comment::read(text, turn);
         self.may_show_hours &= notes.clock.is_none();
-        self.of_engines.add(ply, notes);
+        self.engine_notes.add(ply, notes);
         if self.profile.is_none() {
             self.profile = Profile::read(text);
         }
@@ -118,7 +118,7 @@ impl AnnotationCollector {
     /// Completes the lists from engines' comments and the profile. Each list is then empty, or has one entry for each
     /// move.
     pub fn fill(&mut self, start: &State, moves: usize) {
-        self.notes.fill(moves, &self.of_engines);
+        self.notes.fill(moves, &self.engine_notes);
         if let Some(profile) = self.profile.take() {
             let evals = profile.evals(start, moves);
             self.notes.fill(moves, &NoteLists { evals, ..NoteLists::default() });
@@ -127,14 +127,14 @@ impl AnnotationCollector {
 
     /// Returns the annotations with their original text, before its conversion to ASCII. The movetext begins at offset
     /// `start` in `body`.
-    pub fn annotations(&self, body: &AsciiText<'_>, start: usize) -> Vec<Annotation> {
-        let annotation = |&Noticed { ply, kind, ref text }: &Noticed| {
-            let place = start + text.start..start + text.end;
-            let text = decode(body.original(place.clone()));
+    pub fn to_annotations(&self, body: &AsciiText<'_>, start: usize) -> Vec<Annotation> {
+        let annotation = |&AnnotationSpan { ply, kind, ref text }: &AnnotationSpan| {
+            let range = start + text.start..start + text.end;
+            let text = decode(body.original(range.clone()));
             match kind {
                 // The text may be a valid glyph only in its ASCII form, for example if it has a soft hyphen.
                 AnnotationKind::Glyph if Nag::read(text.trim()).is_none() => {
-                    Annotation { ply, kind, text: decode(&body[place]).trim().into() }
+                    Annotation { ply, kind, text: decode(&body[range]).trim().into() }
                 }
                 AnnotationKind::Glyph => Annotation { ply, kind, text: text.trim().into() },
                 AnnotationKind::Comment if text.contains('%') && words_of_comment(&text).is_empty() => {
@@ -143,6 +143,6 @@ impl AnnotationCollector {
                 _ => Annotation { ply, kind, text: text.into() },
             }
         };
-        self.marks.iter().map(annotation).collect()
+        self.spans.iter().map(annotation).collect()
     }
 }

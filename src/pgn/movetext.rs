@@ -22,7 +22,7 @@ use crate::encoding::decode;
 /// The main line of a game, and the result that closes it.
 pub struct MainLine {
     pub words: Vec<MoveWord>,
-    pub margin: AnnotationCollector,
+    pub annotations: AnnotationCollector,
     pub outcome: Option<Outcome>,
 }
 
@@ -38,7 +38,7 @@ pub struct MovetextReader<'a> {
     /// Whether the Result tag says `0-0`, so that a final `0-0` is not castling.
     double_forfeit: bool,
     /// The last move number in the text, minus the position's move number at that point.
-    numbering: i64,
+    number_offset: i64,
     /// Whether a comment since the last move number held a second `{`, and so may have swallowed moves.
     after_nested_comment: bool,
     /// The state of a second attempt, which skips brackets that close nothing. It is `None` on the first attempt.
@@ -49,7 +49,7 @@ pub struct MovetextReader<'a> {
 /// would be played out of turn. So the game is trusted only if all its move numbers fit.
 struct StrayCloser {
     bracket: char,
-    first_numbering: Option<i64>,
+    first_number_offset: Option<i64>,
 }
 
 /// Plays the moves of `text`, such as `1.e4 c5 2.Nf3`, from `start`, and returns them.
@@ -64,7 +64,7 @@ impl<'a> MovetextReader<'a> {
     /// Creates a reader. `text` must have been converted by [`AsciiText`].
     pub fn new(text: &'a [u8], start: State, double_forfeit: bool, decimals: Decimals) -> MovetextReader<'a> {
         let words = Vec::with_capacity((text.len() / 5).min(256));
-        let line = MainLine { words, margin: AnnotationCollector::new(decimals), outcome: None };
+        let line = MainLine { words, annotations: AnnotationCollector::new(decimals), outcome: None };
         MovetextReader {
             text,
             at: 0,
@@ -73,25 +73,25 @@ impl<'a> MovetextReader<'a> {
             level: Level::new(),
             line,
             double_forfeit,
-            numbering: 0,
+            number_offset: 0,
             after_nested_comment: false,
             stray_closer: None,
         }
     }
 
     /// Makes the reader skip brackets that close nothing. `bracket` is the one at which the first attempt failed.
-    pub fn passing_over(self, bracket: char) -> MovetextReader<'a> {
-        MovetextReader { stray_closer: Some(StrayCloser { bracket, first_numbering: None }), ..self }
+    pub fn ignoring_stray_closers(self, bracket: char) -> MovetextReader<'a> {
+        MovetextReader { stray_closer: Some(StrayCloser { bracket, first_number_offset: None }), ..self }
     }
 
     pub fn finish(mut self) -> MainLine {
-        self.line.margin.fill(&self.start, self.line.words.len());
+        self.line.annotations.fill(&self.start, self.line.words.len());
         self.line
     }
 
     /// Reads up to the end of the result, or of the text.
     pub fn run(&mut self) -> Result<(), Defect> {
-        while !self.line.margin.is_past_limit() {
+        while !self.line.annotations.is_past_limit() {
             // Dispatching on the SIMD level also enables the processor's instructions for finding and counting bits.
             if !self.after_nested_comment && self.stray_closer.is_none() {
                 dispatch!(self.level, _ => self.plain_moves());
@@ -109,7 +109,7 @@ impl<'a> MovetextReader<'a> {
                         break;
                     }
                 }
-                b'+' | b'-' | b'=' if let Some(len) = self.verdict(rest) => self.glyph(len),
+                b'+' | b'-' | b'=' if let Some(len) = self.assessment_len(rest) => self.glyph(len),
                 b' ' | b'\n' | b'.' | b'+' => self.at += 1,
                 b'1'..=b'9' if self.plain_move_number(rest)? => {}
                 b'{' => self.comment(rest)?,
@@ -140,7 +140,7 @@ impl<'a> MovetextReader<'a> {
         if self.line.outcome.is_some() {
             self.comments_after_result();
         }
-        if self.line.margin.is_past_limit() { Err(Defect::TooManyAnnotations) } else { Ok(()) }
+        if self.line.annotations.is_past_limit() { Err(Defect::TooManyAnnotations) } else { Ok(()) }
     }
 
     /// Plays moves for as long as the text has only ordinary SAN and move numbers, as most movetext does.
@@ -167,7 +167,7 @@ impl<'a> MovetextReader<'a> {
         if let Some((at, own)) = numbered
             && let Some((written, _)) = move_number(&text[at..])
         {
-            self.numbering = written - i64::from(own);
+            self.number_offset = written - i64::from(own);
         }
     }
 
@@ -188,19 +188,19 @@ impl<'a> MovetextReader<'a> {
         let Some((number, len)) = move_number(rest) else {
             return Ok(false);
         };
-        let numbering = number - i64::from(self.board.move_number());
-        if std::mem::take(&mut self.after_nested_comment) && numbering != self.numbering {
+        let number_offset = number - i64::from(self.board.move_number());
+        if std::mem::take(&mut self.after_nested_comment) && number_offset != self.number_offset {
             return Err(Defect::OpenComment);
         }
         if let Some(stray) = &mut self.stray_closer {
             let says_black = rest[len - 2] == b'.' || rest[len..].trim_ascii_start().starts_with(b".");
-            if *stray.first_numbering.get_or_insert(numbering) != numbering
+            if *stray.first_number_offset.get_or_insert(number_offset) != number_offset
                 || says_black != self.board.turn().is_black()
             {
                 return Err(Defect::StrayCloser(stray.bracket));
             }
         }
-        self.numbering = numbering;
+        self.number_offset = number_offset;
         self.at += len;
         Ok(true)
     }
@@ -282,7 +282,7 @@ impl<'a> MovetextReader<'a> {
             return Err(Defect::OpenComment);
         };
         self.after_nested_comment |= nested;
-        self.line.margin.comment(
+        self.line.annotations.comment(
             self.text,
             self.at + 1..self.at + len - 1,
             self.line.words.len(),
@@ -299,13 +299,13 @@ impl<'a> MovetextReader<'a> {
         if rest[1] != b'%' && has_game_words(&rest[..len]) {
             return Err(Defect::GarbledMove(self.quote(rest)));
         }
-        self.line.margin.commands(&rest[..len], self.line.words.len(), self.board.turn());
+        self.line.annotations.commands(&rest[..len], self.line.words.len(), self.board.turn());
         self.at += len;
         Ok(())
     }
 
     fn mark(&mut self, kind: AnnotationKind, text: Range<usize>) {
-        self.line.margin.mark(self.line.words.len(), kind, text);
+        self.line.annotations.mark(self.line.words.len(), kind, text);
     }
 
     /// Skips `len` bytes, and records them if they are a glyph.
@@ -320,7 +320,7 @@ impl<'a> MovetextReader<'a> {
     }
 
     /// Returns the length of an assessment such as `+-` or `=` that stands alone at the start of `rest`.
-    fn verdict(&self, rest: &[u8]) -> Option<usize> {
+    fn assessment_len(&self, rest: &[u8]) -> Option<usize> {
         let len = rest.iter().take(4).take_while(|byte| matches!(byte, b'+' | b'-' | b'=' | b'/')).count();
         let stands_alone = self.text[..self.at].last().is_some_and(u8::is_ascii_whitespace)
             && rest.get(len).is_none_or(|&byte| !in_word(byte));
@@ -329,7 +329,7 @@ impl<'a> MovetextReader<'a> {
 
     /// Reads the comments that follow the result in the same paragraph. They belong to the game's last position.
     fn comments_after_result(&mut self) {
-        while !self.line.margin.is_past_limit() {
+        while !self.line.annotations.is_past_limit() {
             let rest = &self.text[self.at..];
             let gap = blank_prefix(rest);
             if rest.get(gap) != Some(&b'{') || count_lines(&rest[..gap]) > 1 {

@@ -18,7 +18,7 @@ pub struct Notes {
 
 impl Notes {
     /// Parses one `[%name value]` command. `turn` is the side to move after the move.
-    pub fn of_command(name: &[u8], value: &[u8], turn: Color) -> Notes {
+    pub fn from_command(name: &[u8], value: &[u8], turn: Color) -> Notes {
         let none = Notes::default();
         match name {
             b"clk" => Notes { clock: comment::clock(value), ..none },
@@ -31,8 +31,8 @@ impl Notes {
     }
 
     /// Parses all the commands of a comment.
-    pub fn of_commands(text: &[u8], turn: Color) -> Notes {
-        let each = comment::commands(text).map(|(name, value)| Notes::of_command(name, &value, turn));
+    pub fn from_commands(text: &[u8], turn: Color) -> Notes {
+        let each = comment::commands(text).map(|(name, value)| Notes::from_command(name, &value, turn));
         each.fold(Notes::default(), Notes::or)
     }
 

@@ -233,23 +233,23 @@ impl EntrySink<'_> {
         mut warnings: Vec<String>,
     ) {
         let Played { start, mut line, defect, .. } = played;
-        if line.margin.may_show_hours
+        if line.annotations.may_show_hours
             && tags
                 .known("TimeControl")
-                .is_some_and(|text| time_control::shows_hours(text, &line.margin.notes.clocks))
+                .is_some_and(|text| time_control::shows_hours(text, &line.annotations.notes.clocks))
         {
-            for clock in &mut line.margin.notes.clocks {
+            for clock in &mut line.annotations.notes.clocks {
                 let as_hours = clock.millis().and_then(|millis| Clock::from_millis(60 * u64::from(millis)));
                 *clock = as_hours.unwrap_or(Clock::NONE);
             }
         }
-        let mut annotations = line.margin.annotations(text.body, text.start);
+        let mut annotations = line.annotations.to_annotations(text.body, text.start);
         if let Some(letters) = &self.options.letters {
             for variation in annotations.iter_mut().filter(|own| own.kind == AnnotationKind::Variation) {
                 variation.text = letters.translated(&variation.text).into();
             }
         }
-        let notes = line.margin.notes;
+        let notes = line.annotations.notes;
         let game = Game {
             header: values::header(&tags, line.outcome, &notes.clocks, &mut warnings),
             tags,
@@ -292,7 +292,7 @@ impl EntrySink<'_> {
 /// Plays the main line from `start`. If a bracket closes nothing, it tries once more and ignores such brackets.
 fn play(movetext: &[u8], start: State, tags: &Tags, warnings: &mut Vec<String>) -> Played {
     let reader =
-        || MovetextReader::new(movetext, start, tags.get("Result") == Some("0-0"), Decimals::of(tags));
+        || MovetextReader::new(movetext, start, tags.get("Result") == Some("0-0"), Decimals::from_tags(tags));
     let read = |mut reader: MovetextReader<'_>| {
         let mut defect = reader.run().err();
         if defect.is_none()
@@ -305,7 +305,7 @@ fn play(movetext: &[u8], start: State, tags: &Tags, warnings: &mut Vec<String>) 
     };
     let played = read(reader());
     if let Some(Defect::StrayCloser(bracket)) = played.defect
-        && let played @ Played { defect: None, .. } = read(reader().passing_over(bracket))
+        && let played @ Played { defect: None, .. } = read(reader().ignoring_stray_closers(bracket))
     {
         warnings.push(format!("'{bracket}' closes nothing, and is passed over"));
         return played;

@@ -16,7 +16,7 @@ pub enum BadTag {
     #[error("{0:?} is not the name of a tag, which is a letter and then letters, digits or _")]
     Name(String),
     #[error("{0} cannot be changed, as the moves depend on it")]
-    OfTheMoves(String),
+    AffectsMoves(String),
     #[error("a value for {0} has a line break or another control character, or is longer than {limit} KiB", limit = VALUE_BYTES >> 10)]
     Value(String),
     #[error("{0}")]
@@ -96,7 +96,7 @@ pub fn check(name: &str, value: &str) -> Result<(), BadTag> {
     if !is_name {
         Err(BadTag::Name(name.to_owned()))
     } else if ["FEN", "SetUp", "Variant"].contains(&name) {
-        Err(BadTag::OfTheMoves(name.to_owned()))
+        Err(BadTag::AffectsMoves(name.to_owned()))
     } else if value.contains(char::is_control) || value.len() > VALUE_BYTES {
         Err(BadTag::Value(name.to_owned()))
     } else {

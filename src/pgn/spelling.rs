@@ -199,16 +199,16 @@ pub fn awaits_promotion(bytes: &[u8]) -> bool {
 
 /// Parses `O-O` or `O-O-O`, with letters or zeros, and with or without the dashes.
 pub fn castling(bytes: &[u8]) -> Option<(Spelling, usize)> {
-    let ring = |bytes: &[u8]| matches!(bytes.first(), Some(b'O' | b'o' | b'0'));
-    let next_ring = |at: usize| {
-        let joints: [&[u8]; 4] = [b"-", b"", b" - ", b"--"];
-        joints
-            .iter()
-            .find_map(|joint| ring(bytes[at..].strip_prefix(*joint)?).then_some(at + joint.len() + 1))
+    let starts_with_o = |bytes: &[u8]| matches!(bytes.first(), Some(b'O' | b'o' | b'0'));
+    let next_o = |at: usize| {
+        let separators: [&[u8]; 4] = [b"-", b"", b" - ", b"--"];
+        separators.iter().find_map(|separator| {
+            starts_with_o(bytes[at..].strip_prefix(*separator)?).then_some(at + separator.len() + 1)
+        })
     };
-    let second = ring(bytes).then(|| next_ring(1))??;
+    let second = starts_with_o(bytes).then(|| next_o(1))??;
     // In `O-O0-1`, the zero belongs to the result.
-    Some(match next_ring(second).filter(|&third| outcome(&bytes[third - 1..]).is_none()) {
+    Some(match next_o(second).filter(|&third| outcome(&bytes[third - 1..]).is_none()) {
         Some(third) => (Spelling::Castle(CastlingSide::QueenSide), third),
         None => (Spelling::Castle(CastlingSide::KingSide), second),
     })

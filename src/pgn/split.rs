@@ -134,7 +134,7 @@ fn record_len(bytes: &[u8], finished: bool) -> Option<usize> {
     let horizon = limits::GAME_BYTES + limits::COMMENT_BYTES + LOOKAHEAD;
     let complete = finished || bytes.len() >= horizon;
     let bytes = &bytes[..bytes.len().min(horizon)];
-    let len = SplitProgress { bytes, complete, at: 0, first_tag: None, in_text: false }.run()?;
+    let len = RecordScanner { bytes, complete, at: 0, first_tag: None, in_text: false }.run()?;
     if len == 0 || (!complete && len + LOOKAHEAD > bytes.len()) {
         return None;
     }
@@ -156,7 +156,7 @@ pub fn after_last_result(bytes: &[u8]) -> Option<usize> {
 }
 
 /// The state of the search for the end of one record.
-struct SplitProgress<'a> {
+struct RecordScanner<'a> {
     bytes: &'a [u8],
     /// Whether no more bytes will come.
     complete: bool,
@@ -166,7 +166,7 @@ struct SplitProgress<'a> {
     in_text: bool,
 }
 
-impl<'a> SplitProgress<'a> {
+impl<'a> RecordScanner<'a> {
     fn run(mut self) -> Option<usize> {
         let (bytes, mut may_cut) = (self.bytes, true);
         loop {
@@ -192,14 +192,14 @@ impl<'a> SplitProgress<'a> {
                     } else if self.in_text {
                         return Some(next);
                     } else {
-                        self.pass_tag();
+                        self.skip_tag();
                     }
                 }
                 Some(b'[') => {
                     let after_blank_line =
                         bytes[from..next].iter().filter(|&&byte| byte == b'\n').count() > 1;
                     let first_tag = self.first_tag;
-                    let name = self.pass_tag();
+                    let name = self.skip_tag();
                     if after_blank_line && first_tag.is_some_and(|first| first.eq_ignore_ascii_case(name)) {
                         return Some(next);
                     }
@@ -248,7 +248,7 @@ impl<'a> SplitProgress<'a> {
     }
 
     /// Skips a tag, or the line of a tag that is cut off, and returns its name.
-    fn pass_tag(&mut self) -> &'a [u8] {
+    fn skip_tag(&mut self) -> &'a [u8] {
         let rest = &self.bytes[self.at..];
         let (name, len) =
             tag::read(rest).map_or_else(|| (&rest[..1], line_end(rest, 0)), |tag| (tag.name, tag.len));

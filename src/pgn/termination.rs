@@ -8,7 +8,7 @@ use crate::chess::Termination::{self, Abandoned, Adjudication, Normal, Other, Ru
 /// The keywords of each kind of termination. The first row with a keyword in the text decides. A keyword matches the
 /// start of a word, or a whole word if it ends in a space. Chess.com writes in its user's language.
 #[rustfmt::skip]
-const CLUES: [(Termination, &[&str]); 8] = [
+const KEYWORDS: [(Termination, &[&str]); 8] = [
     (Unterminated, &["unterminated"]),
     (Adjudication, &["adjudicat", "tcec", "syzygy", "tablebase", "tb "]),
     // In these languages, to resign is "to abandon". An abandoned game is described with the participle.
@@ -61,6 +61,6 @@ pub fn read(tags: &Tags) -> Option<Termination> {
 
     let words: Vec<&str> = manner.split(|letter: char| !letter.is_alphanumeric()).collect();
     let spaced = format!(" {} ", words.join(" "));
-    let has = |clue: &&str| spaced.match_indices(clue).any(|(at, _)| spaced[..at].ends_with(' '));
-    Some(CLUES.iter().find(|(_, clues)| clues.iter().any(has)).map_or(Other, |&(kind, _)| kind))
+    let has = |keyword: &&str| spaced.match_indices(keyword).any(|(at, _)| spaced[..at].ends_with(' '));
+    Some(KEYWORDS.iter().find(|(_, keywords)| keywords.iter().any(has)).map_or(Other, |&(kind, _)| kind))
 }

@@ -57,8 +57,8 @@ impl<'a> AsciiText<'a> {
                 text.push_str(&format!("${number} "));
             } else if letter == '½' && text.ends_with(|before: char| before.is_ascii_digit()) {
                 text.push_str(" 1/2");
-            } else if let Some(twin) = ascii_twin(letter) {
-                text.push_str(twin);
+            } else if let Some(replacement) = ascii_replacement(letter) {
+                text.push_str(replacement);
             } else {
                 text.push(letter);
             }
@@ -99,7 +99,7 @@ impl Deref for AsciiText<'_> {
 }
 
 /// Returns the ASCII text that replaces a character, or `None` if the character stays.
-fn ascii_twin(letter: char) -> Option<&'static str> {
+fn ascii_replacement(letter: char) -> Option<&'static str> {
     Some(match letter {
         '♔' | '♚' => "K",
         '♕' | '♛' => "Q",

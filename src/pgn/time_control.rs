@@ -19,7 +19,7 @@ struct FirstReading {
 }
 
 impl FirstReading {
-    fn of(clocks: &[Clock]) -> Option<FirstReading> {
+    fn from_clocks(clocks: &[Clock]) -> Option<FirstReading> {
         let (index, seconds) =
             (0..).zip(clocks).find_map(|(index, clock)| Some((index, clock.seconds()?)))?;
         Some(FirstReading { seconds, moves: index / 2 + 1 })
@@ -36,7 +36,7 @@ impl FirstReading {
 pub fn read(text: &str, clocks: &[Clock]) -> Option<Schedule> {
     let text = text.to_ascii_lowercase();
     let in_seconds = schedule(&text, 1.0)?;
-    let first = FirstReading::of(clocks);
+    let first = FirstReading::from_clocks(clocks);
     let is_piped = text.contains('|') && in_seconds.first.seconds <= MOST_PIPED_MINUTES;
     if !is_piped && first.is_none_or(|first| first.is_possible_in(&in_seconds)) {
         return Some(in_seconds);
@@ -48,7 +48,9 @@ pub fn read(text: &str, clocks: &[Clock]) -> Option<Schedule> {
 /// Returns whether clocks that were all written like `1:30`, and parsed as minutes and seconds, are really hours and
 /// minutes. `text` is the TimeControl tag.
 pub fn shows_hours(text: &str, clocks: &[Clock]) -> bool {
-    let (Some(schedule), Some(first)) = (read(text, clocks), FirstReading::of(clocks)) else { return false };
+    let (Some(schedule), Some(first)) = (read(text, clocks), FirstReading::from_clocks(clocks)) else {
+        return false;
+    };
     let as_hours = FirstReading { seconds: first.seconds * 60.0, ..first };
     first.moves <= EARLY_MOVES
         && schedule.first.seconds >= 600.0

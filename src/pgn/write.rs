@@ -15,7 +15,7 @@ use crate::chess::{
 };
 
 const LINE_WIDTH: usize = 80;
-const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
+const SEVEN_TAG_ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 
 /// Returns the PGN of a game with all its tags and annotations. The ply `marked` gets the comment `{ match }`.
 pub fn game_text(game: &Game, marked: Option<usize>) -> String {
@@ -23,7 +23,7 @@ pub fn game_text(game: &Game, marked: Option<usize>) -> String {
     write_tags(game, &mut out);
     out.push('\n');
     let mut line_start = out.len();
-    let mut tokens = tokens(game.score(), &game.elapsed, Decimals::of(&game.tags), marked);
+    let mut tokens = tokens(game.score(), &game.elapsed, Decimals::from_tags(&game.tags), marked);
     tokens.push(game.header.outcome.name().to_owned());
     for token in tokens {
         if out.len() > line_start {
@@ -87,8 +87,10 @@ fn write_tags(game: &Game, out: &mut String) {
     } else if tags.get("Variant").is_some_and(|variant| !is_usual(variant)) {
         tags.set("Variant", "Standard");
     }
-    let roster = ROSTER.map(|name| (name, tags.known(name).unwrap_or("?")));
-    for (name, value) in roster.into_iter().chain(tags.iter().filter(|(name, _)| !ROSTER.contains(name))) {
+    let roster = SEVEN_TAG_ROSTER.map(|name| (name, tags.known(name).unwrap_or("?")));
+    for (name, value) in
+        roster.into_iter().chain(tags.iter().filter(|(name, _)| !SEVEN_TAG_ROSTER.contains(name)))
+    {
         write_tag(name, value, out);
     }
 }
@@ -138,12 +140,16 @@ fn tokens(
             });
             interrupted = false;
         }
-        let made = commenter.comment(number, here);
+        let generated = commenter.comment(number, here);
         interrupted |=
-            made.is_some() || here.iter().any(|annotation| annotation.kind != AnnotationKind::Glyph);
-        let (before_it, after_it) = here.split_at(place_of_made_comment(here));
+            generated.is_some() || here.iter().any(|annotation| annotation.kind != AnnotationKind::Glyph);
+        let (before_it, after_it) = here.split_at(generated_comment_index(here));
         tokens.extend(
-            before_it.iter().map(annotation_text).chain(made).chain(after_it.iter().map(annotation_text)),
+            before_it
+                .iter()
+                .map(annotation_text)
+                .chain(generated)
+                .chain(after_it.iter().map(annotation_text)),
         );
     }
     tokens
@@ -179,20 +185,20 @@ impl Commenter<'_> {
         let given = |read: fn(&[u8], Color) -> Notes| {
             comments(own).map(|text| read(text, turn)).fold(Notes::default(), Notes::or)
         };
-        let commanded = given(Notes::of_commands);
+        let from_commands = given(Notes::from_commands);
         let implied = given(engine_comment::read)
             .or(Notes { eval: self.profile.get(index).copied(), ..Notes::default() });
 
         let (eval, clock) = (self.score.eval_at(ply), self.score.clock_at(ply));
         let elapsed = self.elapsed.get(index).copied().unwrap_or(Elapsed::NONE);
         let mut parts = Vec::new();
-        if commanded.eval.is_none() && implied.eval != Some(eval) {
+        if from_commands.eval.is_none() && implied.eval != Some(eval) {
             parts.extend(commands::eval_command(eval, self.decimals));
         }
-        if commanded.clock.is_none() && implied.clock != Some(clock) {
+        if from_commands.clock.is_none() && implied.clock != Some(clock) {
             parts.extend(commands::clock_command(clock));
         }
-        if commanded.elapsed.is_none() && implied.elapsed != Some(elapsed) {
+        if from_commands.elapsed.is_none() && implied.elapsed != Some(elapsed) {
             parts.extend(commands::elapsed_command(elapsed));
         }
         if self.marked == Some(ply) {
@@ -204,7 +210,7 @@ impl Commenter<'_> {
 
 /// Returns the index among a ply's annotations at which the generated comment goes: after the stored comments or, if
 /// there are none, before the variations.
-fn place_of_made_comment(own: &[Annotation]) -> usize {
+fn generated_comment_index(own: &[Annotation]) -> usize {
     match own.iter().rposition(is_in_braces) {
         Some(last) => last + 1,
         None => own.iter().position(|own| own.kind == AnnotationKind::Variation).unwrap_or(own.len()),

@@ -209,7 +209,7 @@ fn hash_times(times: &[Clock]) -> ValueHash {
 
 /// Hashes what the comments, glyphs and variations say, whatever their spacing and spelling.
 pub fn hash_notes(game: &Game) -> ValueHash {
-    let mut said = Vec::new();
+    let mut bytes = Vec::new();
     for annotation in &game.annotations {
         let text = match (annotation.kind, annotation.nag()) {
             (AnnotationKind::Commands, _) => continue,
@@ -222,11 +222,11 @@ pub fn hash_notes(game: &Game) -> ValueHash {
             }
         };
         if !text.is_empty() {
-            said.extend([annotation.ply, text.len()].into_iter().flat_map(usize::to_le_bytes));
-            said.extend(text.bytes());
+            bytes.extend([annotation.ply, text.len()].into_iter().flat_map(usize::to_le_bytes));
+            bytes.extend(text.bytes());
         }
     }
-    hash_bytes(&said)
+    hash_bytes(&bytes)
 }
 
 /// Hashes the tags, result, clocks, move times, evaluations and annotations. The order of the tags does not count.
@@ -246,8 +246,8 @@ fn hash_whole(game: &Game) -> u64 {
         hash = XxHash3_64::oneshot_with_seed(hash, bytes);
     }
     for annotation in &game.annotations {
-        let place = [annotation.ply, annotation.kind as usize];
-        hash = XxHash3_64::oneshot_with_seed(hash, bytemuck::cast_slice(&place));
+        let ply_and_kind = [annotation.ply, annotation.kind as usize];
+        hash = XxHash3_64::oneshot_with_seed(hash, bytemuck::cast_slice(&ply_and_kind));
         hash = XxHash3_64::oneshot_with_seed(hash, annotation.text.as_bytes());
     }
     hash

@@ -44,11 +44,11 @@ struct IndexedGame {
     /// The previous game in this game's chain. For the first of a chain, it is the game itself.
     previous: GameIndex,
     /// An upper bound on the number of tags that the game has once its copies are merged into it.
-    most_tags: u32,
+    max_tags: u32,
 }
 
 /// The game that a copy repeats.
-pub struct Twin {
+pub struct Original {
     pub id: GameId,
     /// Whether the copy may have data that the original lacks.
     pub may_gain: bool,
@@ -61,14 +61,14 @@ impl DuplicateIndex {
     }
 
     /// Returns the original that the game duplicates, or adds the game under `id` if there is none.
-    pub fn find_or_add(&mut self, id: GameId, game: &Game) -> Option<Twin> {
+    pub fn find_or_add(&mut self, id: GameId, game: &Game) -> Option<Original> {
         let (moves, fingerprint) = (moves_hash(game), Fingerprint::from_game(game));
         let is_identical = |&index: &GameIndex| self.game(index).fingerprint.whole == fingerprint.whole;
         let identical = self.identical.get(&(moves, fingerprint.whole)).copied();
         if let Some(index) = identical.or_else(|| self.chain(moves).take(COMPARED).find(is_identical)) {
-            return Some(Twin { id: self.game(index).id, may_gain: false });
+            return Some(Original { id: self.game(index).id, may_gain: false });
         }
-        let Some(index) = self.find_twin(game, moves, &fingerprint) else {
+        let Some(index) = self.find_original(game, moves, &fingerprint) else {
             self.insert(id, game, moves, fingerprint);
             return None;
         };
@@ -76,15 +76,15 @@ impl DuplicateIndex {
         let names = self.intern_names(game).zip(self.game(index).names).map(|(copy, own)| {
             if self.name(copy).letter_count() > self.name(own).letter_count() { copy } else { own }
         });
-        let twin = &mut self.games[index as usize];
-        twin.fingerprint.absorb(&fingerprint);
-        twin.names = names;
-        twin.most_tags += game.tags.iter().len() as u32;
-        Some(Twin { id: twin.id, may_gain: true })
+        let original = &mut self.games[index as usize];
+        original.fingerprint.absorb(&fingerprint);
+        original.names = names;
+        original.max_tags += game.tags.iter().len() as u32;
+        Some(Original { id: original.id, may_gain: true })
     }
 
     /// Returns the earliest game that can absorb this one.
-    fn find_twin(&self, game: &Game, moves: u64, fingerprint: &Fingerprint) -> Option<GameIndex> {
+    fn find_original(&self, game: &Game, moves: u64, fingerprint: &Fingerprint) -> Option<GameIndex> {
         let mut candidates: Vec<GameIndex> = self.chain(moves).take(COMPARED).collect();
         if candidates.is_empty() {
             return None;
@@ -100,7 +100,7 @@ impl DuplicateIndex {
         candidates.into_iter().find(|&index| {
             let seen = self.game(index);
             seen.fingerprint.can_merge_with(fingerprint, game.words.len(), has_names)
-                && seen.most_tags as usize + game.tags.iter().len() <= limits::TAGS
+                && seen.max_tags as usize + game.tags.iter().len() <= limits::TAGS
                 && seen.names.iter().zip(&names).all(|(&seen, name)| self.name(seen).agrees_with(name))
         })
     }
@@ -108,8 +108,8 @@ impl DuplicateIndex {
     fn insert(&mut self, id: GameId, game: &Game, moves: u64, fingerprint: Fingerprint) {
         let index = self.games.len() as GameIndex;
         let previous = self.latest.insert(moves, index).unwrap_or(index);
-        let (names, most_tags) = (self.intern_names(game), game.tags.iter().len() as u32);
-        self.games.push(IndexedGame { id, fingerprint, names, previous, most_tags });
+        let (names, max_tags) = (self.intern_names(game), game.tags.iter().len() as u32);
+        self.games.push(IndexedGame { id, fingerprint, names, previous, max_tags });
 
         let Some(too_far_back) = self.chain(moves).nth(COMPARED) else { return };
         self.identical.entry((moves, self.game(too_far_back).fingerprint.whole)).or_insert(too_far_back);

@@ -47,11 +47,11 @@ impl Deduplicator {
     /// Returns the id of the game that `game` duplicates, and saves the copy for merging. If it duplicates none, it is
     /// indexed under `id` and the result is `None`.
     pub fn find_or_add(&mut self, id: GameId, game: &Game) -> Result<Option<GameId>> {
-        let Some(twin) = self.index.find_or_add(id, game) else { return Ok(None) };
-        if twin.may_gain {
-            self.copies.push(twin.id, game)?;
+        let Some(original) = self.index.find_or_add(id, game) else { return Ok(None) };
+        if original.may_gain {
+            self.copies.push(original.id, game)?;
         }
-        Ok(Some(twin.id))
+        Ok(Some(original.id))
     }
 
     /// Merges the dropped copies into their originals, and returns the number of games that changed. The transaction

@@ -20,13 +20,13 @@ pub struct PendingCopies {
     /// The temporary file, or `None` until the first copy arrives.
     file: Option<File>,
     file_len: u64,
-    places: Vec<CopyPlace>,
+    locations: Vec<CopyLocation>,
 }
 
 /// The location of one copy in the temporary file, with the id of its original.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct CopyPlace {
-    twin: GameId,
+struct CopyLocation {
+    original: GameId,
     offset: u64,
     len: usize,
 }
@@ -67,21 +67,24 @@ impl StoredCopy {
     }
 
     /// Rebuilds the copy as a game. Its header has the copy's outcome, and is otherwise that of the original.
-    fn into_game(self, twin: &Game) -> Game {
+    fn into_game(self, original: &Game) -> Game {
         let annotation = |StoredAnnotation { ply, kind, text }| {
             Some(Annotation { ply, kind: *AnnotationKind::ALL.get(kind)?, text })
         };
         Game {
             tags: self.tags.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
-            header: Header { outcome: Outcome::from_index(self.outcome).unwrap_or_default(), ..twin.header },
+            header: Header {
+                outcome: Outcome::from_index(self.outcome).unwrap_or_default(),
+                ..original.header
+            },
             clocks: bytemuck::cast_slice(&self.clocks).to_vec(),
             elapsed: bytemuck::cast_slice(&self.elapsed).to_vec(),
             evals: bytemuck::cast_slice(&self.evals).to_vec(),
             annotations: self.annotations.into_iter().filter_map(annotation).collect(),
-            start: twin.start.clone(),
-            castling_mode: twin.castling_mode,
-            words: twin.words.clone(),
-            phases: twin.phases,
+            start: original.start.clone(),
+            castling_mode: original.castling_mode,
+            words: original.words.clone(),
+            phases: original.phases,
         }
     }
 }
@@ -89,10 +92,10 @@ impl StoredCopy {
 impl PendingCopies {
     /// Creates an empty list, whose temporary file will be in `folder`.
     pub fn new(folder: &Path) -> PendingCopies {
-        PendingCopies { folder: folder.to_owned(), file: None, file_len: 0, places: Vec::new() }
+        PendingCopies { folder: folder.to_owned(), file: None, file_len: 0, locations: Vec::new() }
     }
 
-    pub fn push(&mut self, twin: GameId, copy: &Game) -> Result<()> {
+    pub fn push(&mut self, original: GameId, copy: &Game) -> Result<()> {
         let mut append = || -> io::Result<usize> {
             let bytes = serde_json::to_vec(&StoredCopy::from_game(copy))?;
             let file = match self.file.take() {
@@ -103,40 +106,40 @@ impl PendingCopies {
             Ok(bytes.len())
         };
         let len = append().map_err(Error::at(&self.folder))?;
-        self.places.push(CopyPlace { twin, offset: self.file_len, len });
+        self.locations.push(CopyLocation { original, offset: self.file_len, len });
         self.file_len += len as u64;
         Ok(())
     }
 
     /// Merges the copies into their originals, and returns the number of games that gained anything.
     pub fn merge_into(mut self, transaction: &mut Transaction) -> Result<u64> {
-        if self.places.is_empty() {
+        if self.locations.is_empty() {
             return Ok(0);
         }
-        self.places.sort_unstable();
+        self.locations.sort_unstable();
         let corpus = transaction.list_segments_again()?;
         let gaining = self.gaining_games(&corpus)?;
-        for (place, entry) in corpus.entries().iter().enumerate() {
+        for (index, entry) in corpus.entries().iter().enumerate() {
             if !entry.holds_any_of(&gaining) {
                 transaction.keep(entry.clone());
                 continue;
             }
-            let games = corpus.games_of(place..place + 1).map(|game| {
+            let games = corpus.games_of(index..index + 1).map(|game| {
                 let (id, mut game) = game?;
                 self.merge_copies(id, &mut game)?;
                 Ok((id, game))
             });
-            transaction.write_games(games, corpus.rejects_of(place))?;
+            transaction.write_games(games, corpus.rejects_of(index))?;
         }
         Ok(gaining.len() as u64)
     }
 
     /// Returns the ids of the games that their copies would change, in ascending order.
     fn gaining_games(&self, corpus: &Corpus) -> Result<Vec<GameId>> {
-        let mut twins: Vec<GameId> = self.places.iter().map(|place| place.twin).collect();
-        twins.dedup();
+        let mut originals: Vec<GameId> = self.locations.iter().map(|location| location.original).collect();
+        originals.dedup();
         let mut gaining = Vec::new();
-        for game in whole_games(corpus.by_morsel(&twins)) {
+        for game in whole_games(corpus.by_morsel(&originals)) {
             check_cancelled()?;
             let (id, game) = game?;
             let mut merged = game.clone();
@@ -149,18 +152,18 @@ impl PendingCopies {
     }
 
     fn merge_copies(&self, id: GameId, game: &mut Game) -> Result<()> {
-        let first = self.places.partition_point(|place| place.twin < id);
-        for &place in self.places[first..].iter().take_while(|place| place.twin == id) {
-            let copy = self.read(place).map_err(Error::at(&self.folder))?;
+        let first = self.locations.partition_point(|location| location.original < id);
+        for &location in self.locations[first..].iter().take_while(|location| location.original == id) {
+            let copy = self.read(location).map_err(Error::at(&self.folder))?;
             merge(game, copy.into_game(game));
         }
         Ok(())
     }
 
-    fn read(&self, place: CopyPlace) -> io::Result<StoredCopy> {
+    fn read(&self, location: CopyLocation) -> io::Result<StoredCopy> {
         let mut file = self.file.as_ref().ok_or(io::ErrorKind::NotFound)?;
-        let mut bytes = vec![0; place.len];
-        file.seek(SeekFrom::Start(place.offset))?;
+        let mut bytes = vec![0; location.len];
+        file.seek(SeekFrom::Start(location.offset))?;
         file.read_exact(&mut bytes)?;
         Ok(serde_json::from_slice(&bytes)?)
     }

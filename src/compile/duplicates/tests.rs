@@ -20,7 +20,7 @@ fn game(tags: &str, plies: usize) -> Game {
     )
 }
 
-fn are_twins(first: &Game, second: &Game) -> bool {
+fn are_duplicates(first: &Game, second: &Game) -> bool {
     let mut index = DuplicateIndex::default();
     index.add(GameId(0), first);
     index.find_or_add(GameId(1), second).is_some()
@@ -74,8 +74,16 @@ fn a_game_is_skipped_only_when_it_is_the_same_beyond_doubt() {
         ("FEN=4k3/8/8/8/8/8/8/4K2R w K -", "FEN=4k3/8/8/8/8/8/8/4K2R w - -", 0, false),
     ];
     for (first, second, plies, expected) in cases {
-        assert_eq!(are_twins(&game(first, plies), &game(second, plies)), expected, "{first} and {second}");
-        assert_eq!(are_twins(&game(second, plies), &game(first, plies)), expected, "{second} and {first}");
+        assert_eq!(
+            are_duplicates(&game(first, plies), &game(second, plies)),
+            expected,
+            "{first} and {second}"
+        );
+        assert_eq!(
+            are_duplicates(&game(second, plies), &game(first, plies)),
+            expected,
+            "{second} and {first}"
+        );
     }
 }
 
@@ -91,7 +99,7 @@ fn copies_with_different_notes_clocks_or_evaluations_both_stay() {
         ("1. e4 {[%clk 0:00:50]}", "1. e4 {[%clk 0:01:00]}", false),
     ] {
         assert_eq!(
-            are_twins(&game_with("", first), &game_with("", second)),
+            are_duplicates(&game_with("", first), &game_with("", second)),
             expected,
             "{first} and {second}"
         );
