@@ -1,10 +1,15 @@
-//! An index of one bit a game in each of some columns, stored block by block and column by column.
+//! Stores and reads a bitmap index, in which each column has one bit for each game.
+//!
+//! The skip index, the pawn departures and the endings share this layout. The games are divided into blocks, and a
+//! block is stored column by column, so a search reads only the columns that it tests. Each column is padded to whole
+//! 64-bit words.
 
 use super::Morsel;
 use super::part::Part;
 use crate::Result;
 
-/// The columns of a block as they are stored. `word` gives 64 of a game's bits, by their number among its words.
+/// Transposes the bits of a block's games into the stored columns. `word(game, n)` returns that game's bits for the 64
+/// columns from `64 * n` on.
 pub fn columns<T>(games: &[T], columns: usize, word: impl Fn(&T, usize) -> u64) -> Vec<u64> {
     let height = games.len().div_ceil(64);
     let mut stored = vec![0; columns * height];
@@ -21,7 +26,7 @@ pub fn columns<T>(games: &[T], columns: usize, word: impl Fn(&T, usize) -> u64) 
     stored
 }
 
-/// Exchanges the two corners of ever smaller squares.
+/// Transposes a 64 by 64 bit matrix by swapping the off-diagonal quadrants of ever smaller squares.
 fn transpose(rows: &mut [u64; 64]) {
     let mut low_halves = u64::MAX;
     for size in [32, 16, 8, 4, 2, 1] {
@@ -38,7 +43,8 @@ fn transpose(rows: &mut [u64; 64]) {
 }
 
 impl Morsel {
-    /// One of the part's `columns`; `None` if the segment lacks the part.
+    /// Returns the morsel's bits in one column of a part that has `columns` columns, or `None` if the segment lacks the
+    /// part.
     pub(super) fn bit_column(&self, part: Part, columns: usize, column: usize) -> Result<Option<&[u64]>> {
         let (stored, (first, games)) = (self.segment().part(part), self.block());
         if stored.size() == 0 {

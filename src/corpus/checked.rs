@@ -1,4 +1,7 @@
-//! A mapped file, or a part of one, whose pages are checked against their checksums when they are first read.
+//! Maps the files of a corpus into memory, and verifies each page against its checksum when it is first read.
+//!
+//! [`VerifiedBytes`] returns no byte whose page has not passed, so damage becomes an error and not a wrong answer.
+//! Verification is lazy, so a search pays only for the pages that it reads.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -37,6 +40,7 @@ pub fn map(path: &Path, expected_len: u64) -> Result<Bytes> {
     Ok(Bytes::from_owner(map.map_err(Error::at(path))?))
 }
 
+/// A mapped file, or a part of one, with its page checksums. Clones share the record of which pages have passed.
 #[derive(Clone)]
 pub struct VerifiedBytes {
     path: Arc<PathBuf>,
@@ -45,12 +49,13 @@ pub struct VerifiedBytes {
     paging: Paging,
     /// A little-endian CRC-32 for each page.
     sums: Bytes,
-    /// A bit for each page that has been checked.
+    /// A bit for each page, set once the page has matched its checksum.
     passed: Arc<[AtomicU64]>,
 }
 
 impl VerifiedBytes {
-    /// `bytes` begin at `start` in the file, and `sums` begin with their checksums.
+    /// Wraps `bytes`, which begin at the offset `start` in the file. `sums` must begin with the checksums of their
+    /// pages.
     pub fn new(
         path: &Arc<PathBuf>,
         start: usize,
@@ -101,7 +106,7 @@ impl VerifiedBytes {
         Ok(bytes)
     }
 
-    /// The bytes that are read along with these, for their checksums.
+    /// Widens a range of bytes to whole pages, which is what verifying that range reads.
     #[inline(always)]
     pub fn whole_pages(&self, bytes: Range<usize>) -> Range<usize> {
         let pages = self.paging.pages(bytes);
@@ -114,7 +119,7 @@ impl VerifiedBytes {
         prefetch(self.bytes.as_ptr().wrapping_add(offset));
     }
 
-    /// `count` values from the byte `offset` on.
+    /// Returns `count` values that begin at the byte `offset`.
     #[inline(always)]
     pub fn values<T: Pod>(&self, offset: usize, count: usize) -> Result<&[T]> {
         if count == 0 {
@@ -128,7 +133,7 @@ impl VerifiedBytes {
         self.values(0, self.size() / size_of::<T>())
     }
 
-    /// For some bits of a word of `passed`, and those between them.
+    /// Verifies the pages that `bits` selects in one word of `passed`, and any pages between them.
     #[inline(never)]
     fn check(&self, word: usize, bits: u64) -> Result<()> {
         let mut pages = 64 * word + bits.trailing_zeros() as usize..64 * word + bits.ilog2() as usize + 1;
@@ -141,7 +146,7 @@ impl VerifiedBytes {
         Ok(())
     }
 
-    /// Several pages need running checksums.
+    /// Returns whether these pages match their checksum. A range of several pages requires [`Paging::Running`].
     fn matches(&self, pages: Range<usize>) -> bool {
         let (sums, page_bytes) = (self.sums.as_chunks::<4>().0, self.paging.page_bytes());
         let mut hasher = match (self.paging, pages.start.checked_sub(1)) {
@@ -172,6 +177,7 @@ impl ChunkReader for VerifiedBytes {
     }
 }
 
+/// A sequential reader of [`VerifiedBytes`], which the Parquet decoder needs.
 pub struct VerifiedReader {
     file: VerifiedBytes,
     at: usize,

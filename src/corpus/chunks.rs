@@ -1,5 +1,7 @@
-//! A sidecar as it is stored: compressed chunks, each with the values of a few games, and their index.
-//! A game without the sidecar takes no room.
+//! Writes and reads a sidecar: the clocks, elapsed times, evaluations or annotations that only some games have.
+//!
+//! A sidecar is stored as zstd chunks, each with the values of a few games, and an index of the chunks in the order of
+//! their games. Reading one game therefore decompresses only one chunk. A game without the sidecar takes no space.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -11,17 +13,20 @@ use super::codec::{Coded, put, take};
 use crate::chess::Game;
 use crate::{Error, Result};
 
-/// Larger chunks compress better, and smaller ones are quicker to take one game from.
+/// The most games that a chunk spans. Larger chunks compress better, and smaller ones are quicker to read one game
+/// from.
 const CHUNK_GAMES: usize = 256;
+/// A chunk takes no further game once it has this many uncompressed bytes.
 const CHUNK_BYTES: usize = 1 << 20;
-/// That, and one more game of the greatest size.
+/// The limit on the size of a decompressed chunk. It allows for [`CHUNK_BYTES`] and one more game of the greatest size.
 const MOST_BYTES: u32 = 256 << 20;
 const ZSTD_LEVEL: i32 = 3;
 
+/// The record of one chunk in a sidecar's index. Its offset and lengths are in bytes.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct ChunkEntry {
-    /// The indices of its first and last game in the segment.
+    /// The indices in the segment of the chunk's first and last game.
     pub first: u32,
     pub last: u32,
     pub offset: u64,
@@ -29,10 +34,12 @@ pub struct ChunkEntry {
     pub len: u32,
 }
 
-/// With an entry that counts from the first of the games, and has no offset yet.
+/// A compressed chunk and its entry. The entry counts games from the first one given to [`encode`], and has no offset
+/// yet.
 pub type EncodedChunk = (ChunkEntry, Vec<u8>);
 
-/// Each game of a chunk is its distance from the chunk's first, the number of its values, and those.
+/// Encodes one sidecar of these games. Within a chunk, each game is written as its distance from the chunk's first
+/// game, the number of its values, and then the values.
 pub fn encode<T: Coded>(games: &[Game]) -> Result<Vec<EncodedChunk>> {
     let mut having = (0u32..).zip(games).filter(|(_, game)| !T::of(game).is_empty()).peekable();
     let mut chunks = Vec::new();
@@ -55,7 +62,7 @@ pub fn encode<T: Coded>(games: &[Game]) -> Result<Vec<EncodedChunk>> {
     Ok(chunks)
 }
 
-/// The entries of the chunks that hold any of these games.
+/// Returns the entries of the chunks whose range overlaps these games.
 pub fn overlapping<'a>(index: &'a VerifiedBytes, games: &Range<usize>) -> Result<&'a [ChunkEntry]> {
     let entries = index.all::<ChunkEntry>()?;
     let from = &entries[entries.partition_point(|entry| (entry.last as usize) < games.start)..];
@@ -63,12 +70,12 @@ pub fn overlapping<'a>(index: &'a VerifiedBytes, games: &Range<usize>) -> Result
 }
 
 struct Unpacked<T> {
-    /// Each game's index in the segment, and its values.
+    /// Each game's index in the segment, and its range in `values`.
     games: Vec<(usize, Range<usize>)>,
     values: Vec<T>,
 }
 
-/// Unpacks each chunk when one of its games is first asked for.
+/// Reads a sidecar, and decompresses each chunk when one of its games is first requested.
 pub struct ChunkReader<'a, T> {
     stored: &'a VerifiedBytes,
     entries: &'a [ChunkEntry],
@@ -80,7 +87,7 @@ impl<'a, T: Coded> ChunkReader<'a, T> {
         ChunkReader { stored, entries, chunks: entries.iter().map(|_| OnceCell::new()).collect() }
     }
 
-    /// By the game's index in the segment.
+    /// Returns the values of the game with this index in the segment. They are empty if the game lacks the sidecar.
     pub fn get(&self, game: usize) -> Result<&[T]> {
         let place = self.entries.partition_point(|entry| (entry.last as usize) < game);
         let Some(entry) = self.entries.get(place).filter(|entry| entry.first as usize <= game) else {

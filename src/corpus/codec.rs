@@ -1,26 +1,34 @@
-//! The clocks, times, evaluations and annotations of one game as bytes that compress well.
+//! Encodes the clocks, elapsed times, evaluations and annotations of one game as bytes that compress well.
+//!
+//! Numbers are LEB128 varints, and most are differences from an earlier value. The encodings are part of the stored
+//! format. A decoder returns `None` for malformed bytes.
 
 use integer_encoding::VarInt;
 
 use crate::chess::{Annotation, AnnotationKind, Clock, Elapsed, Eval, Game, Sidecar};
 
+/// The type of the values of a sidecar, which is data that only some games have beside their moves.
 pub trait Coded: Clone + Sized {
     const SIDECAR: Sidecar;
 
+    /// Returns the game's values, which are empty if it lacks this sidecar.
     fn of(game: &Game) -> &[Self];
 
     fn encode(values: &[Self], out: &mut Vec<u8>);
 
-    /// Appends `count` values, and leaves `bytes` after them. `None` if they are not there.
+    /// Decodes `count` values into `out`, and advances `bytes` past them. Returns `None` if the bytes are truncated or
+    /// malformed.
     fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Self>) -> Option<()>;
 }
 
+/// Appends a number as a varint.
 pub fn put(number: u64, out: &mut Vec<u8>) {
     let mut buffer = [0; 10];
     let len = number.encode_var(&mut buffer);
     out.extend_from_slice(&buffer[..len]);
 }
 
+/// Reads a varint, and advances `bytes` past it.
 #[inline]
 pub fn take(bytes: &mut &[u8]) -> Option<u64> {
     let (number, len) = u64::decode_var(bytes)?;
@@ -28,7 +36,7 @@ pub fn take(bytes: &mut &[u8]) -> Option<u64> {
     Some(number)
 }
 
-/// 0 for no value; else 1 more than the difference, with its sign in the lowest bit.
+/// Appends 0 for a missing value, and otherwise 1 more than the zigzag-coded difference from `last`, which it updates.
 fn put_difference(value: Option<i64>, last: &mut i64, out: &mut Vec<u8>) {
     let Some(value) = value else { return out.push(0) };
     let difference = value - std::mem::replace(last, value);
@@ -42,7 +50,8 @@ fn take_difference(bytes: &mut &[u8], last: &mut i64) -> Option<Option<i64>> {
     Some(Some(*last))
 }
 
-/// Each is near the same player's last, in the coarsest unit that the game's clocks allow.
+/// Each clock is stored as the difference from the same player's previous clock, in the coarsest unit that divides all
+/// clocks of the game.
 impl Coded for Clock {
     const SIDECAR: Sidecar = Sidecar::Clocks;
 
@@ -77,7 +86,7 @@ fn decode_clocks(bytes: &mut &[u8], count: usize, mut push: impl FnMut(Clock)) -
     Some(())
 }
 
-/// As clocks are.
+/// Elapsed times are encoded in the same way as clocks.
 impl Coded for Elapsed {
     const SIDECAR: Sidecar = Sidecar::Elapsed;
 
@@ -94,7 +103,7 @@ impl Coded for Elapsed {
     }
 }
 
-/// Each is near the one before.
+/// Each evaluation is stored as the difference from the previous one.
 impl Coded for Eval {
     const SIDECAR: Sidecar = Sidecar::Evals;
 

@@ -1,4 +1,7 @@
-//! A Parquet column chunk of `plies`: a dictionary page, and one data page of indices into it.
+//! Assembles a column chunk of the plies Parquet file from a dictionary and indices that are already encoded.
+//!
+//! A chunk always has one dictionary page and one data page, both compressed with zstd. The dictionary is given as
+//! 64-bit keys, which [`PlyColumn`] translates into values.
 
 use arrow::datatypes::DataType;
 use bytes::Bytes;
@@ -16,9 +19,9 @@ use crate::columns::PlyColumn;
 const ZSTD_LEVEL: i32 = 1;
 
 pub struct ChunkContents {
-    /// In the order of the dictionary.
+    /// The keys of the dictionary's values, in the order of the dictionary.
     pub keys: Vec<u64>,
-    /// Any definition levels, and the indices.
+    /// The uncompressed data page: the definition levels if the column is nullable, and then the dictionary indices.
     pub data: Vec<u8>,
 }
 
@@ -82,6 +85,7 @@ impl ChunkContents {
     }
 }
 
+/// Encodes the values of these keys in Parquet's PLAIN encoding.
 fn plain(column: PlyColumn, keys: &[u64]) -> Vec<u8> {
     match column.data_type() {
         DataType::Int32 => keys.iter().flat_map(|&key| (key as i32).to_le_bytes()).collect(),
@@ -97,7 +101,8 @@ fn plain(column: PlyColumn, keys: &[u64]) -> Vec<u8> {
     }
 }
 
-/// Which rows are not null, behind the length of that list. It is made from stretches of rows that are alike in that.
+/// Encodes Parquet's definition levels, which say which rows are not null, with their length as a prefix. Each item of
+/// the input is a run of rows: whether they are non-null, and how many they are.
 pub fn definition_levels(stretches: impl Iterator<Item = (bool, u32)>) -> Vec<u8> {
     let mut levels = vec![0; 4];
     for (is_defined, len) in stretches.filter(|&(_, len)| len > 0) {
@@ -109,7 +114,8 @@ pub fn definition_levels(stretches: impl Iterator<Item = (bool, u32)>) -> Vec<u8
     levels
 }
 
-/// Indices take whole bytes, which zstd compresses better than packed bits.
+/// Returns the bytes per index for a dictionary of this many keys. Indices take whole bytes, which zstd compresses
+/// better than packed bits.
 pub fn index_bytes(keys: usize) -> usize {
     (keys.max(2) - 1).ilog2() as usize / 8 + 1
 }

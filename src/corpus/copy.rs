@@ -1,4 +1,7 @@
-//! Copies a segment of version 2 or later without reading its games. The copy has the same version.
+//! Copies a segment of version 2 or later without decoding its games, which is much quicker than rewriting it.
+//!
+//! The copy has the same format version. Parts refer to games by their index in the segment, so new ids change only the
+//! column `game_id` of the Parquet files.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,10 +19,10 @@ use super::{Reject, Segment};
 use crate::Result;
 use crate::columns::GameColumn;
 
-/// How a copy differs from its segment.
+/// The ways in which a copy differs from the original segment.
 #[derive(Clone, Copy)]
 pub struct CopyChanges {
-    /// Its ids follow those of the corpus that it joins.
+    /// Whether the copy gets new ids, which follow those of the corpus that it joins.
     pub renumber: bool,
     pub keep_rejects: bool,
 }
@@ -31,7 +34,8 @@ pub struct CopyTarget<'a> {
     pub lean: bool,
 }
 
-/// Parts name games by their index, so even those that this release does not know stay right.
+/// Writes the copy, and returns its entry for the manifest. Parts refer to games by index, so even the parts that this
+/// release does not know stay valid.
 pub fn copy(segment: &Segment, target: &CopyTarget<'_>, keep_rejects: bool) -> Result<SegmentEntry> {
     let (&CopyTarget { folder, number, first_game, lean }, old) = (target, segment.entry());
     let shift = first_game as i64 - old.first_game as i64;
@@ -61,7 +65,8 @@ pub fn copy(segment: &Segment, target: &CopyTarget<'_>, keep_rejects: bool) -> R
     })
 }
 
-/// Rewrites `game_id`, the first column. The others are copied as they are encoded.
+/// Copies a Parquet file, and adds `shift` to `game_id`, its first column. The other columns are copied without
+/// decoding.
 fn renumber(table: &TableFile, shift: i64, sink: Sink) -> Result<Written> {
     let schema = table.schema()?;
     if table.require(&GameColumn::Id.field())? != 0 {

@@ -1,5 +1,7 @@
-//! The order in which a game's pawns leave home. A board can only stand in a game whose first
-//! departures are the pawns that it lacks, which rules out most games for an early position.
+//! Builds and reads the departures index, which records the order in which a game's pawns leave their home squares.
+//!
+//! A pawn never returns home. So a position can occur only in a game whose first departures are exactly the home pawns
+//! that the position lacks, which rules out most games in a search for an early position.
 
 use shakmaty::Square;
 
@@ -12,7 +14,8 @@ const PAWNS: usize = 16;
 const PLACE_BITS: usize = 4;
 pub const COLUMNS: usize = PAWNS * PLACE_BITS;
 
-/// Four bits for each pawn: how many left before it. One that stays has 15, as the last to leave would.
+/// The departure order of one game. Four bits for each pawn say how many pawns left home before it. A pawn that stays
+/// has 15, as the last to leave would.
 #[derive(Clone, Copy)]
 pub struct Departures(pub u64);
 
@@ -20,7 +23,8 @@ const fn pawn_number(home: Square) -> usize {
     home as usize / 32 * 8 + home as usize % 8
 }
 
-/// For each move, but for what it takes: a bit for each home square that it leaves or enters.
+/// For each move word without its captured piece, this has a bit for each pawn home square that the move leaves or
+/// enters.
 static TOUCHED: [u16; MoveWord::QUIET] = {
     const fn bit(square: Square) -> u16 {
         if HomePawns::SQUARES.contains(square) { 1 << pawn_number(square) } else { 0 }
@@ -40,7 +44,8 @@ impl Departures {
     #[inline(always)]
     pub fn of(score: GameMoves<'_>) -> Departures {
         let (mut order, mut gone, mut home) = ([0u16; 2 * PAWNS], 0, u16::MAX);
-        // Whether a move is a departure cannot be predicted, so each is written down as one.
+        // A branch on whether a move is a departure would be unpredictable. So every move is written to the next
+        // entry, and only a departure advances the count.
         let mut touch = |squares: u16| {
             order[gone % (2 * PAWNS)] = home & squares;
             gone += usize::from(home & squares != 0);
@@ -57,14 +62,16 @@ impl Departures {
 }
 
 impl Morsel {
-    /// Clears the bits of games in which these were never the only pawns at home, as far as the segment tells.
+    /// Clears the bit in `games` of each game in which the pawns at home were never exactly `home`. It may leave some
+    /// such games set, and leaves all set if the segment lacks the index.
     pub fn retain_with_home_pawns(&self, home: HomePawns, games: &mut [u64]) -> Result<()> {
         let gone = home.vacated().count();
         if gone == PAWNS {
             return Ok(());
         }
         for square in home.vacated() {
-            // Whether the pawn's place is below `gone`, by the bits up to this one.
+            // This says for each game whether the pawn's number in the departure order is below `gone`. The comparison
+            // goes from the low bits to the high ones.
             let mut is_below = vec![0; games.len()];
             for bit in gone.trailing_zeros() as usize..PLACE_BITS {
                 let Some(column) =

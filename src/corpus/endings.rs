@@ -1,4 +1,6 @@
-//! One column of bits: the games that end in mate or stalemate.
+//! Builds and reads the endings index, which has one bit for each game that says whether it ends in mate or stalemate.
+//!
+//! With it, a search for either can skip the other games without replaying them.
 
 use shakmaty::{Bitboard, Position, attacks};
 
@@ -9,11 +11,11 @@ use crate::chess::{GameMoves, Planes, is_checked};
 
 pub const COLUMNS: usize = 1;
 
-/// `last` is the game's last board.
+/// Returns whether the side to move has no legal move at the end of the game. `last` is the game's final board.
 #[inline(always)]
 pub fn is_stuck(score: GameMoves<'_>, last: &Planes) -> bool {
     let turn = score.turn_at(score.words.len());
-    // The king can nearly always step aside, which is quicker to see than all moves.
+    // The king nearly always has a legal step, and finding one is quicker than generating all moves.
     let can_step = last.pieces(turn.king()).first().is_some_and(|king| {
         let mut steps = (attacks::king_attacks(king) & !last.side(turn)).into_iter();
         steps.any(|to| {
@@ -28,7 +30,8 @@ pub fn is_stuck(score: GameMoves<'_>, last: &Planes) -> bool {
 }
 
 impl Morsel {
-    /// One bit for each game whose last position has no legal move; `None` if the segment does not tell.
+    /// Returns a bit for each game, set if its final position has no legal move. Returns `None` if the segment lacks
+    /// this index.
     pub fn stuck_games(&self) -> Result<Option<&[u64]>> {
         self.bit_column(Part::Endings, COLUMNS, 0)
     }

@@ -1,4 +1,6 @@
-//! What can be wrong with a corpus, other than damage.
+//! Defines the errors for a corpus that cannot be opened or written, and for a game that it does not have.
+//!
+//! Damaged files are reported separately, as [`Error::Damaged`].
 
 use std::path::Path;
 

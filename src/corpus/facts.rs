@@ -1,4 +1,7 @@
-//! What the manifest says of a segment's games, so that it need not be opened to be ruled out or counted.
+//! Collects the statistics that the manifest stores for each segment.
+//!
+//! With them, a query can rule out a segment by date, count its games with clocks and the like, and size its batches
+//! without opening the segment. The field names are part of the stored format.
 
 use std::ops::AddAssign;
 
@@ -12,23 +15,23 @@ pub struct SegmentFacts {
     /// The least and the greatest packed [`Date`](crate::chess::Date); `None` if no game has a year.
     pub dates: Option<[u32; 2]>,
     pub games_with: Coverage,
-    /// The bytes of a game's tags, on average, in the row group where that is most.
+    /// The average size in bytes of a game's tags, in the row group where that average is highest.
     pub widest_tags: u64,
-    /// Of a player, in bytes.
+    /// The length in bytes of the longest player name.
     pub longest_name: u64,
 }
 
-/// How many games have each thing.
+/// The number of games that have each kind of optional data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Coverage {
     pub clocks: u64,
     pub evaluations: u64,
     pub annotations: u64,
-    /// Of both players.
+    /// The number of games in which both players have a rating.
     pub ratings: u64,
-    /// At least a year.
+    /// The number of games whose date has at least a year.
     pub dates: u64,
-    /// Comments that say how long a move took.
+    /// The number of games with comments that say how long a move took.
     #[serde(default)]
     pub elapsed: u64,
 }
@@ -70,7 +73,7 @@ impl AddAssign for Coverage {
 }
 
 impl SegmentFacts {
-    /// Takes in the games of one row group.
+    /// Adds the games of one row group to the statistics.
     pub fn add(&mut self, games: &[Game]) {
         let (mut bytes, mut ply_bytes, mut plies) = (0, 0, 0);
         for game in games {
@@ -85,7 +88,7 @@ impl SegmentFacts {
             ply_bytes += game.tags.bytes() * (game.words.len() + 1);
             plies += game.words.len() + 1;
         }
-        // In `plies`, a long game counts for more.
+        // The table `plies` repeats a game's tags at each position, so there a long game weighs more.
         let width = (bytes / games.len().max(1)).max(ply_bytes / plies.max(1));
         self.widest_tags = self.widest_tags.max(width as u64);
     }

@@ -1,4 +1,6 @@
-//! For tests and fuzzers: corpora that plyscan would not write, with checksums that agree.
+//! Builds corpora that plyscan would not write, for tests and fuzzers.
+//!
+//! The checksums are computed after the parts have been altered, so the altered bytes reach the code that decodes them.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -15,7 +17,7 @@ pub struct ForgedPart {
     pub is_file: bool,
 }
 
-/// Writes to `folder` a corpus of one segment, with the parts of `original`'s first as `change` leaves them.
+/// Writes a corpus of one segment to `folder`. It has the parts of `original`'s first segment, as altered by `change`.
 pub fn forge(original: &Corpus, folder: &Path, change: impl FnOnce(&mut BTreeMap<String, ForgedPart>)) {
     let segment = original.segment(0).unwrap();
     let parts = segment.stored.parts.iter().map(|(name, part)| {

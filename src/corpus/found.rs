@@ -1,9 +1,10 @@
-//! Tells a file that is not there from a call that failed. Only the first is an answer: a corpus on a network or a
-//! failing disk must not be taken for one that lacks a file.
+//! Distinguishes a missing file from a failed system call.
+//!
+//! An I/O error on a network or a failing disk must not be mistaken for proof that the corpus lacks a file.
 
 use std::io;
 
-/// Gives `None` if the file does not exist, and passes any other error on.
+/// Returns `None` if the file does not exist, and passes any other error on.
 pub fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Ok(value) => Ok(Some(value)),

@@ -1,4 +1,7 @@
 //! Finds the morsels of a corpus, and reads whole games by their ids.
+//!
+//! A morsel is a range of consecutive games in one segment. Ids ascend through the segments, with gaps where games were
+//! removed, so a game is found by binary search.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -14,7 +17,7 @@ impl Corpus {
         &self.entries()[morsel.segment as usize]
     }
 
-    /// In the order of their games.
+    /// Returns all morsels, in the order of their games.
     pub(crate) fn morsels(&self) -> Vec<MorselId> {
         (0..self.entries().len()).flat_map(|place| self.morsels_of(place)).collect()
     }
@@ -28,7 +31,8 @@ impl Corpus {
         Ok(Morsel::holding(self, self.segment(id.segment as usize)?, id.first as usize))
     }
 
-    /// A range that holds the morsel's ids, by the manifest alone.
+    /// Returns a range that contains all ids of the morsel. It uses only the manifest, so the range can be wider than
+    /// necessary.
     pub(crate) fn ids_of(&self, morsel: MorselId) -> RangeInclusive<u64> {
         let entry = self.entry_of(morsel);
         let games_after = u64::from(entry.games - morsel.first).saturating_sub(MORSEL_GAMES as u64);
@@ -40,14 +44,15 @@ impl Corpus {
         self.entries().get(place).is_some_and(|entry| entry.first_game <= id.0).then_some(place)
     }
 
-    /// The morsel that holds a game.
+    /// Returns the morsel that holds a game, or `None` if no game has this id.
     pub(crate) fn locate(&self, id: GameId) -> Result<Option<Morsel>> {
         let Some(place) = self.place_holding(id) else { return Ok(None) };
         let segment = self.segment(place)?;
         Ok(segment.index_of(id).map(|game| Morsel::holding(self, segment, game)))
     }
 
-    /// For ids that rise: each morsel that holds some, with their indices in it. It ends at an id that no game has.
+    /// Groups ascending ids by morsel, and yields each morsel with the indices of those games in it. An id that no game
+    /// has yields an error and ends the iteration.
     pub(crate) fn by_morsel(&self, mut ids: &[GameId]) -> impl Iterator<Item = Result<(Morsel, Vec<usize>)>> {
         std::iter::from_fn(move || {
             let rest = std::mem::take(&mut ids);
@@ -66,7 +71,7 @@ impl Corpus {
         Ok(self.locate(id)?.ok_or(missing)?)
     }
 
-    /// Whole games, in the order asked for.
+    /// Reads whole games, in the order of `ids`.
     pub(crate) fn read_games(&self, ids: &[GameId]) -> Result<Vec<Game>> {
         let mut sorted = ids.to_vec();
         sorted.sort_unstable();
@@ -83,7 +88,7 @@ impl Corpus {
         Ok(ids.iter().map(|id| games[sorted.partition_point(|known| known < id)].clone()).collect())
     }
 
-    /// All games of the segments at these places, in order.
+    /// Reads, in order, all games of the segments at these indices in the manifest.
     pub(crate) fn games_of(
         &self,
         places: Range<usize>,
@@ -121,6 +126,7 @@ impl Corpus {
     }
 }
 
+/// Counts the games with optional data in a segment of version 1, whose manifest entry has no statistics.
 fn coverage_in_version_1(morsel: &Morsel) -> Result<Coverage> {
     let [white, black] = Color::ALL.map(|color| morsel.values(HeaderField::Rating(color)));
     let (white, black, date) = (white?, black?, morsel.values(HeaderField::Date)?);

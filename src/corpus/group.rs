@@ -1,4 +1,8 @@
-//! Consecutive games that are encoded together, on any thread, and then appended in order.
+//! Collects consecutive games into groups, and encodes each group for storage.
+//!
+//! A group is the unit of parallel work when a corpus is written: any thread can encode it, and one thread then appends
+//! the groups in order. A group ends by the count, size and ids of its games, so the files do not depend on the number
+//! of threads.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -16,27 +20,28 @@ use crate::Result;
 use crate::chess::{Annotation, Clock, Elapsed, Eval, Game, GameId};
 use crate::columns::GameColumn;
 
-/// Larger row groups share their dictionaries better, and smaller ones spread better over threads.
+/// The target number of rows in a row group of the plies Parquet file. Larger row groups share their dictionaries
+/// better, and smaller ones spread better over threads.
 const PLY_ROW_GROUP: usize = 400_000;
-/// A group is closed early at this size, so that huge games need no more memory than usual ones.
+/// A group is closed early at this many bytes, so that huge games need no more memory than usual ones.
 const GROUP_BYTES: usize = 32 << 20;
 
 #[derive(Default)]
 pub struct Group {
-    /// They rise.
+    /// The id of each game, in ascending order.
     pub(super) ids: Vec<GameId>,
     pub(super) games: Vec<Game>,
     pub(super) rejects: Vec<Reject>,
 }
 
-/// The one thread that appends it need not look at the games again.
+/// A group in its stored form. The thread that appends it does not need to look at the games again.
 pub struct EncodedGroup {
     pub(super) ids: Vec<GameId>,
     pub(super) packed: PackedGames,
     pub(super) facts: SegmentFacts,
     pub(super) reject_count: usize,
     pub(super) digest: IndexBatch,
-    /// In the order of [`Sidecar::ALL`](crate::chess::Sidecar::ALL).
+    /// The chunks of each sidecar, in the order of [`Sidecar::ALL`](crate::chess::Sidecar::ALL).
     pub(super) sidecars: [Vec<EncodedChunk>; 4],
     pub(super) games: Vec<ArrowColumnChunk>,
     pub(super) rejects: Vec<ArrowColumnChunk>,
@@ -53,7 +58,7 @@ pub struct Grouper {
 
 impl Grouper {
     pub fn add_game(&mut self, id: GameId, game: Game) {
-        // A segment counts its ids in 32 bits.
+        // A segment stores each id as a 32-bit offset from its first id.
         if self.open.ids.first().is_some_and(|first| id.0 - first.0 >= u32::MAX.into()) {
             self.close();
         }
@@ -73,7 +78,7 @@ impl Grouper {
         !self.full.is_empty()
     }
 
-    /// The first full group, or else what there is so far.
+    /// Takes the oldest full group or, if there is none, the partly filled one. Returns `None` if nothing is left.
     pub fn next_group(&mut self) -> Option<Group> {
         if self.full.is_empty() && !(self.open.games.is_empty() && self.open.rejects.is_empty()) {
             self.close();
@@ -125,7 +130,8 @@ impl Group {
         })
     }
 
-    /// Stretches of whole games with about equally many positions.
+    /// Splits the games into ranges with about equally many positions, one for each row group of the plies Parquet
+    /// file.
     fn ply_row_groups(&self) -> Vec<Range<usize>> {
         let positions = |game: &Game| game.words.len() + 1;
         let total: usize = self.games.iter().map(positions).sum();

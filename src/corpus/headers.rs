@@ -1,4 +1,7 @@
-//! ScoreHeaders: 36 bytes a game, stored field by field within blocks.
+//! Defines the layout of the [`ScoreHeader`], the 36 bytes of fixed-width fields that are stored for each game.
+//!
+//! Headers are stored column by column within blocks of [`BLOCK_GAMES`] games, so that a filter reads only its own
+//! field. The offsets and codes here are part of the stored format.
 
 use std::ops::RangeInclusive;
 
@@ -7,12 +10,14 @@ use shakmaty::Color;
 use crate::chess::{Date, HeaderField, Phases};
 
 pub const HEADER_BYTES: usize = 36;
-/// The games of a block, in the headers and in the skip index. A segment's last block is shorter.
+/// The number of games in a block of the headers or of the skip index. A segment's last block can be shorter.
 pub const BLOCK_GAMES: usize = 1 << 16;
-/// Divides [`BLOCK_GAMES`], so that a morsel lies in one block.
+/// The most games in a morsel, the unit that one thread scans at a time. It divides [`BLOCK_GAMES`], so a morsel lies
+/// in one block.
 pub const MORSEL_GAMES: usize = 1 << 13;
 
-/// A column of a block of `n` games starts at `offset * n`. Wide columns come first, so all are aligned.
+/// The offset and width in bytes of one column of the header. In a block of `n` games, the column starts at `offset *
+/// n`. Wide columns come first, so all are aligned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PackedColumn {
     pub offset: usize,
@@ -23,7 +28,7 @@ const fn column(offset: usize, width: usize) -> PackedColumn {
     PackedColumn { offset, width }
 }
 
-/// Where the game's words start in the moves file, counted in words.
+/// The offset of the game's first move in the moves part, counted in move words.
 pub const MOVES: PackedColumn = column(0, 4);
 const DATE: PackedColumn = column(4, 4);
 const TIME_BASE: PackedColumn = column(8, 4);
@@ -56,12 +61,13 @@ const COLUMNS: [PackedColumn; 14] = [
     SPEED,
 ];
 
-/// 0 for an unknown player, or 1 more than the index of the name in the players file.
+/// Returns the column with the id of this side's player. An id is 0 for an unknown player, and otherwise 1 more than
+/// the index of the name in the players part.
 pub fn player(color: Color) -> PackedColumn {
     color.fold_wb(WHITE, BLACK)
 }
 
-/// The fields that a header stores. The index of one in this list is its number in the oversize file.
+/// The fields that a header stores. A field's index in this list is its number in the oversize part.
 pub const STORED_FIELDS: [HeaderField; 12] = [
     HeaderField::Rating(Color::White),
     HeaderField::Rating(Color::Black),
@@ -121,17 +127,20 @@ impl FieldLayout {
         self.known.contains(&code).then(|| i64::from(code) - self.bias)
     }
 
-    /// `None` if the value is too large. It is then stored as unknown, and listed in the oversize file.
+    /// Returns the bits to store for a value, or `None` if it is out of range. Such a value is stored as unknown, and
+    /// listed in the oversize part.
     pub fn encode(&self, value: i64) -> Option<u32> {
         let code = u32::try_from(value + self.bias).ok().filter(|code| self.known.contains(code))?;
         Some(code << self.shift)
     }
 
+    /// Returns the code that is stored when the field has no value.
     pub fn unknown(&self) -> u32 {
         if *self.known.start() > 0 { 0 } else { self.known.end() + 1 }
     }
 
-    /// The masked bits of the values in `values`; `None` if no stored value is among them.
+    /// Translates a range of values into the range of masked bits that store them. Returns `None` if the field can
+    /// store none of the values.
     pub fn stored_range(&self, values: &RangeInclusive<i64>) -> Option<RangeInclusive<u32>> {
         let low = values.start().saturating_add(self.bias).max((*self.known.start()).into());
         let high = values.end().saturating_add(self.bias).min((*self.known.end()).into());
@@ -139,7 +148,7 @@ impl FieldLayout {
     }
 }
 
-/// A stretch of a column, in its own width.
+/// A slice of a header column, with elements of that column's width.
 #[derive(Clone, Copy)]
 pub enum Codes<'a> {
     Bytes(&'a [u8]),
@@ -158,14 +167,14 @@ impl Codes<'_> {
     }
 }
 
-/// One ScoreHeader as a row.
+/// The header of one game as a row, before it is transposed into columns.
 #[derive(Clone, Copy)]
 pub struct ScoreHeader([u8; HEADER_BYTES]);
 
 impl ScoreHeader {
     pub const EMPTY: ScoreHeader = ScoreHeader([0; HEADER_BYTES]);
 
-    /// Sets bits of a column.
+    /// Combines `bits` with the contents of a column by bitwise OR.
     #[inline]
     pub fn put(&mut self, column: PackedColumn, bits: u32) {
         let bytes = &mut self.0[column.offset..][..column.width];
@@ -174,7 +183,7 @@ impl ScoreHeader {
         }
     }
 
-    /// The bytes of a block.
+    /// Returns the stored bytes of a block with these headers, column by column.
     pub fn transpose(rows: &[ScoreHeader]) -> Vec<u8> {
         let mut block = Vec::with_capacity(rows.len() * HEADER_BYTES);
         for PackedColumn { offset, width } in COLUMNS {

@@ -1,4 +1,7 @@
-//! The parts that are derived from the moves. Without one a query is slower, and never wrong.
+//! Computes the data of all indexes for a batch of games.
+//!
+//! An index is a part of a segment that is derived from the games. Without it a query is slower, but never wrong.
+//! Writing and verifying both use [`IndexBatch`], so they compute the same data.
 
 use arrow::array::BooleanBufferBuilder;
 
@@ -12,7 +15,7 @@ use super::skip::{self, Summary};
 use crate::chess::Game;
 use crate::kernel::{CheckFinder, VectorLevel};
 
-/// What the indexes hold of some consecutive games. It is made on any thread.
+/// The index data of some consecutive games. It can be computed on any thread.
 pub struct IndexBatch {
     pub games: Vec<GameBits>,
     /// A bit for each move, set if it gives check.
@@ -21,7 +24,7 @@ pub struct IndexBatch {
     pub materials: MaterialLists,
 }
 
-/// What the columns of bits hold of one game.
+/// One game's bits in the three bitmap indexes: skip, departures and endings.
 #[derive(Clone, Copy)]
 pub struct GameBits {
     summary: Summary,
@@ -61,7 +64,7 @@ impl IndexBatch {
     }
 }
 
-/// The parts that have a bit for each game in each column, for one block.
+/// Returns the stored words of each bitmap index for one block of games.
 pub fn bit_parts(games: &[GameBits]) -> [(Part, Vec<u64>); 3] {
     [
         (Part::Skip, columns(games, skip::column_count(), |game, word| game.summary.0[word])),

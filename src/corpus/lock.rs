@@ -1,4 +1,7 @@
-//! Lets one process at a time change a corpus. The system releases the lock when a process dies.
+//! Lets only one process at a time change a corpus.
+//!
+//! A writer holds an exclusive lock on a file in the corpus folder. The operating system releases the lock when the
+//! process dies, so a killed writer never leaves the corpus locked.
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
@@ -11,7 +14,7 @@ use crate::{Error, Result};
 
 pub const FILE_NAME: &str = ".plyscan-lock";
 
-/// What to do if another writer has the corpus.
+/// What to do if another writer holds the lock.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WhenLocked {
     Refuse,
@@ -28,12 +31,12 @@ impl Drop for WriterLock {
     }
 }
 
-/// Makes the folder if it is not there.
+/// Takes the writer's lock, and creates the folder if it does not exist.
 pub fn lock(folder: &Path, when_locked: WhenLocked) -> Result<WriterLock> {
     let path = folder.join(FILE_NAME);
     loop {
         std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
-        // Windows locks no file that is open only for appending.
+        // Windows cannot lock a file that is open only for appending.
         let file = File::options().create(true).truncate(false).read(true).write(true).open(&path);
         if let Some(handle) = lock_file(file.map_err(Error::at(&path))?, folder, when_locked)? {
             return Ok(WriterLock(handle));
@@ -41,8 +44,9 @@ pub fn lock(folder: &Path, when_locked: WhenLocked) -> Result<WriterLock> {
     }
 }
 
-/// `None` if the file is no longer the folder's. A writer that gives up on a new corpus removes its
-/// lock file, and a third may have made and locked another under the same name.
+/// Locks an open file, and returns `None` if it is no longer the folder's lock file. That can happen because a writer
+/// that gives up on a new corpus removes its lock file, and a third writer may have created and locked another under
+/// the same name.
 fn lock_file(file: File, folder: &Path, when_locked: WhenLocked) -> Result<Option<Handle>> {
     let path = folder.join(FILE_NAME);
     match file.try_lock() {

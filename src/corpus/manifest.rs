@@ -1,4 +1,8 @@
-//! `plyscan.json`: what a corpus consists of. Replacing it is what commits a change.
+//! Reads and writes `plyscan.json`, the manifest that lists the segments of a corpus.
+//!
+//! Replacing this file is what commits a change. [`Manifest::read`] accepts every earlier format version, and returns a
+//! manifest only if its checksum matches and its segments have ascending, disjoint ranges of ids. The field names are
+//! part of the stored format.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -12,7 +16,7 @@ use crate::{Error, Result};
 
 pub const FORMAT_VERSION: u32 = 3;
 pub const FILE_NAME: &str = "plyscan.json";
-/// Begins the last field, which covers all before it.
+/// The text that begins the manifest's last field, a checksum of everything before it.
 const CHECKSUM: &[u8] = b"\"checksum\":";
 
 /// The kinds of a segment's files. Each Parquet file has a folder of that name.
@@ -32,44 +36,47 @@ pub const VERSION_1_FILES: [&str; 12] = [
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub format_version: u32,
-    /// There is no plies Parquet.
+    /// Whether the corpus omits the plies Parquet files.
     pub lean: bool,
-    /// In a cached corpus, what its PGN file was like.
+    /// In a cached corpus, this records the state of the PGN file that it was compiled from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
-    /// Neither an id nor a segment's number is ever used again.
+    /// The first game id that has not been used. Neither an id nor a segment number is ever used again.
     #[serde(default)]
     pub next_game: u64,
     #[serde(default)]
     pub next_segment: u32,
-    /// These apply to the games that are added.
+    /// The renames of players that are applied to games which are added later.
     #[serde(default, skip_serializing_if = "Renames::is_empty")]
     pub renames: Renames,
     #[serde(skip_serializing)]
     pub segments: Vec<SegmentEntry>,
-    /// Differs between corpora whose contents do.
+    /// The checksum of the manifest's text. It covers the segments' checksums, so it also serves as a fingerprint of
+    /// the corpus.
     #[serde(skip_serializing)]
     pub checksum: u32,
 }
 
+/// The manifest's description of one segment.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SegmentEntry {
-    /// In the names of its files.
+    /// The number in the names of the segment's files.
     pub number: u32,
     #[serde(default = "first_version")]
     pub version: u32,
-    /// Its ids lie in `first_game..end_game`. They have gaps where games were removed.
+    /// The segment's ids lie in `first_game..end_game`. They have gaps where games were removed.
     pub first_game: u64,
     #[serde(default)]
     pub end_game: u64,
     pub games: u32,
     pub half_moves: u64,
     pub rejects: u64,
-    /// The length of each file, by its kind.
+    /// The length in bytes of each file, by its kind.
     pub files: BTreeMap<String, u64>,
-    /// CRC-32 of its directory, or in version 1 of its sums file: a fingerprint of the whole segment.
+    /// The CRC-32 of the segment's directory, or in version 1 of its sums file. It is a fingerprint of the whole
+    /// segment.
     pub checksum: u32,
-    /// Version 1 has none.
+    /// The statistics of the segment's games. They are `None` in a segment of version 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub facts: Option<SegmentFacts>,
 }
@@ -78,7 +85,7 @@ fn first_version() -> u32 {
     1
 }
 
-/// From the corpus folder.
+/// Returns the path of one of a segment's files, relative to the corpus folder.
 pub fn file_path(kind: &str, segment: u32) -> PathBuf {
     match kind {
         GAMES | PLIES | REJECTS => Path::new(kind).join(format!("{segment:06}.parquet")),
@@ -86,13 +93,14 @@ pub fn file_path(kind: &str, segment: u32) -> PathBuf {
     }
 }
 
-/// Of any version.
+/// Returns every kind of file that a segment of any version can have.
 pub fn file_kinds() -> impl Iterator<Item = &'static str> {
     [SEGMENT].into_iter().chain(VERSION_1_FILES)
 }
 
 impl SegmentEntry {
-    /// Those in `scan/` first. A kind that is no plain word could lead out of the corpus, and has none.
+    /// Returns the relative paths of the segment's files, with those in `scan/` first. A kind that is not a plain word
+    /// is left out, because its path could lead out of the corpus.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> + use<> {
         let kinds = self
             .files
@@ -103,12 +111,13 @@ impl SegmentEntry {
         paths.into_iter()
     }
 
-    /// Whether any of these ids, which rise, lies in its range.
+    /// Returns whether any of these ascending ids lies in the segment's range of ids.
     pub fn holds_any_of(&self, ids: &[GameId]) -> bool {
         ids.get(ids.partition_point(|id| id.0 < self.first_game)).is_some_and(|id| id.0 < self.end_game)
     }
 
-    /// Whether its parts can be copied as they are. Version 1 has no directory of its parts.
+    /// Returns whether the segment's parts can be copied as they are. A segment of version 1 cannot, as it has no
+    /// directory of its parts, and an empty segment is not copied.
     pub fn can_be_copied(&self) -> bool {
         self.version >= 2 && self.games > 0
     }
@@ -165,8 +174,8 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// Fills in what version 1 left unsaid, and gives the checksum of what it said: that of its compact
-    /// JSON, with the field 0.
+    /// Fills in the fields that version 1 lacks, and returns the checksum as version 1 defines it: the CRC-32 of the
+    /// compact JSON with the checksum field set to 0.
     fn complete_version_1(&mut self) -> u32 {
         let segment_text = |segment: &SegmentEntry| {
             let SegmentEntry { number, first_game, games, half_moves, rejects, checksum, .. } = segment;
@@ -193,7 +202,8 @@ impl Manifest {
         crc32fast::hash(text.as_bytes())
     }
 
-    /// Also keeps every sum of its numbers far from overflow.
+    /// Returns whether the segments' ranges of ids ascend without overlap, and all counts are small enough that no sum
+    /// of them can overflow.
     fn is_in_order(&self) -> bool {
         let mut end = 0;
         let follows = |segment: &SegmentEntry| {
@@ -211,7 +221,7 @@ impl Manifest {
         self.segments.iter().all(follows) && end <= self.next_game && self.next_game <= 1 << 60
     }
 
-    /// As JSON with a line for each segment, and its checksum.
+    /// Formats the manifest as JSON, with a line for each segment and the checksum at the end.
     pub fn text(&self) -> serde_json::Result<Vec<u8>> {
         let head = serde_json::to_string_pretty(self)?;
         let segments = self.segments.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
@@ -223,8 +233,8 @@ impl Manifest {
         Ok(text)
     }
 
-    /// Stands in for a manifest that is damaged or lost, to say which files are ours: those of each
-    /// segment of which `scan/` has a file. It tells nothing else.
+    /// Builds a substitute for a damaged or lost manifest. It says only which files belong to the corpus, namely those
+    /// of each segment that has a file in `scan/`.
     pub fn of_files_in(folder: &Path) -> Result<Manifest> {
         let (scan, mut numbers) = (folder.join(SCAN), BTreeSet::new());
         for entry in fs::read_dir(&scan).into_iter().flatten() {
@@ -247,8 +257,8 @@ impl Manifest {
     }
 }
 
-/// Of the text itself, so that it covers fields which this release does not know. White space is left
-/// out, as tools change line ends.
+/// Computes the checksum over the text itself, so that it covers fields which this release does not know. White space
+/// is left out, as tools change line ends.
 fn checksum(text: &[u8]) -> u32 {
     let covered = &text[..memchr::memmem::rfind(text, CHECKSUM).unwrap_or(0)];
     crc32fast::hash(&covered.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>())

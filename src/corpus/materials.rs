@@ -1,4 +1,7 @@
-//! The material index: for each census of few pieces, the games of a segment that have it at some ply.
+//! Builds and reads the material index, which finds endgames by their piece counts without replay.
+//!
+//! For each [`MaterialKey`] of at most [`MOST_LISTED_PIECES`] pieces, the index lists all games of a segment that have
+//! that material at some ply.
 
 use std::collections::BTreeMap;
 
@@ -10,34 +13,36 @@ use super::{Morsel, Segment};
 use crate::Result;
 use crate::chess::{MaterialKey, MoveWord, Planes};
 
-/// With the kings. Every census of at most so many is listed, which is part of the format.
+/// The most pieces, kings included, in an indexed material. The format guarantees that every material up to this size
+/// is listed.
 pub const MOST_LISTED_PIECES: usize = 10;
 
-/// They are sorted by census.
+/// The record of one material in the index. The records are sorted by material key.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct ListedMaterial {
     pub census: MaterialKey,
-    /// Its games, which rise, among those of all lists.
+    /// The start of this material's ascending list of games in the part `materials.games`, counted in games.
     first: u32,
     len: u32,
 }
 
-/// What the index holds of some consecutive games.
+/// The data of the material index for some consecutive games.
 #[derive(Default)]
 pub struct MaterialLists {
     games: u32,
-    /// By rising game.
+    /// Each material that a game reaches, with that game's index, in the order of the games.
     entries: Vec<(MaterialKey, u32)>,
 }
 
 impl MaterialLists {
-    /// Adds a game, by its moves and its last board.
+    /// Adds a game, given its moves and its final board. The moves are undone from the end until too many pieces are on
+    /// the board.
     #[inline(always)]
     pub fn push(&mut self, words: &[MoveWord], last: Planes) {
         let (mut board, mut is_new) = (last, true);
         let mut backwards = words.iter().rev();
-        // No census comes back, as pieces and pawns only get fewer.
+        // No material occurs twice in a game, because a capture or a promotion cannot be reversed.
         while board.occupied().count() <= MOST_LISTED_PIECES {
             if is_new {
                 self.entries.push((MaterialKey::of(&board), self.games));
@@ -54,7 +59,7 @@ impl MaterialLists {
         self.games += later.games;
     }
 
-    /// The two parts.
+    /// Returns the contents of the parts `materials` and `materials.games`.
     pub fn finish(self) -> (Vec<ListedMaterial>, Vec<PackedGame>) {
         let mut lists = foldhash::HashMap::<MaterialKey, Vec<PackedGame>>::default();
         for (census, game) in self.entries {
@@ -70,12 +75,12 @@ impl MaterialLists {
 }
 
 impl Segment {
-    /// Empty if the segment has no material index.
+    /// Returns the listed materials, which are empty if the segment has no material index.
     pub fn materials(&self) -> Result<&[ListedMaterial]> {
         self.part(Part::Materials).all()
     }
 
-    /// For the lists of all its games.
+    /// Fails if the segment has a material index that differs from `lists`, which must cover all its games.
     pub(super) fn verify_materials(&self, lists: MaterialLists) -> Result<()> {
         let (stored, stored_games) = (self.materials()?, self.part(Part::GamesByMaterial).all()?);
         let (listed, games) = lists.finish();
@@ -87,7 +92,7 @@ impl Segment {
 }
 
 impl Morsel {
-    /// The indices of its games that have this material at some ply.
+    /// Returns the indices of the morsel's games that have this material at some ply.
     pub fn games_with(&self, material: &ListedMaterial) -> Result<impl Iterator<Item = usize>> {
         let (part, games) = (self.segment().part(Part::GamesByMaterial), self.range());
         let list: &[PackedGame] =

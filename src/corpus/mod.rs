@@ -1,4 +1,13 @@
-//! The stored format: reading, writing and verifying it. `docs/format.md` describes it.
+//! Reads, writes and verifies the stored format, which `docs/format.md` describes.
+//!
+//! A corpus is a folder with a [`Manifest`] and immutable segments. A segment holds up to 2^20 games in named parts,
+//! such as the headers, the moves, the indexes and the Parquet files.
+//!
+//! A reader opens a [`Corpus`], which maps each [`Segment`] and divides it into [`Morsel`]s, the ranges of games that
+//! one thread scans at a time. Parts are read through [`VerifiedBytes`], which checks each page against its checksum.
+//!
+//! A writer begins a [`Transaction`]. A [`Grouper`] collects games into [`Group`]s, the thread pool encodes them, and
+//! the transaction appends them to new segments. Replacing the manifest commits the change.
 
 #[cfg(target_endian = "big")]
 compile_error!("the files of a corpus are mapped as they are, and they are little-endian");

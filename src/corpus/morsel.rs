@@ -1,5 +1,8 @@
-//! A morsel is what one thread scans at a time: consecutive games of one segment. Its methods name
-//! a game by its index within the morsel.
+//! Reads the header fields, tags and whole games of a morsel.
+//!
+//! A morsel is what one thread scans at a time: up to [`MORSEL_GAMES`] consecutive games of one segment. Its methods
+//! refer to a game by its index within the morsel. Header fields come from the mapped segment file and are cheap to
+//! read, whereas tags have to be decoded from the games Parquet file.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,12 +24,12 @@ use crate::chess::{
 };
 use crate::columns::{BATCH_BYTES, GameColumn, event_kind_array, read_tags, score, tag_pairs, timestamp};
 
-/// Names a morsel without opening its segment. Morsels are in the order of their games.
+/// Identifies a morsel without opening its segment. These ids sort in the order of the morsels' games.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MorselId {
-    /// The segment's place in the manifest.
+    /// The segment's index in the manifest.
     pub segment: u32,
-    /// The index of its first game in the segment.
+    /// The index in the segment of the morsel's first game.
     pub first: u32,
 }
 
@@ -34,12 +37,12 @@ pub struct MorselId {
 pub struct Morsel {
     corpus: Corpus,
     segment: Arc<Segment>,
-    /// Within the segment.
+    /// The indices in the segment of the morsel's games.
     games: Range<usize>,
 }
 
 impl Morsel {
-    /// The one that holds the game with this index in the segment.
+    /// Returns the morsel that holds the game with this index in the segment.
     pub(super) fn holding(corpus: &Corpus, segment: Arc<Segment>, game: usize) -> Morsel {
         let first = game / MORSEL_GAMES * MORSEL_GAMES;
         Morsel {
@@ -53,12 +56,12 @@ impl Morsel {
         &self.corpus
     }
 
-    /// Its games' indices in the segment.
+    /// Returns the indices in the segment of the morsel's games.
     pub(super) fn range(&self) -> Range<usize> {
         self.games.clone()
     }
 
-    /// Among the morsels of its segment.
+    /// Returns the index of this morsel among the morsels of its segment.
     pub fn place(&self) -> usize {
         self.games.start / MORSEL_GAMES
     }
@@ -83,7 +86,8 @@ impl Morsel {
         self.segment.index_of(id).filter(|game| self.games.contains(game)).map(|game| game - self.games.start)
     }
 
-    /// The first game of the morsel's block, and how many the block has.
+    /// Returns the index in the segment of the first game of the header block that holds this morsel, and the number of
+    /// games in that block.
     pub(super) fn block(&self) -> (usize, usize) {
         let first = self.games.start / BLOCK_GAMES * BLOCK_GAMES;
         (first, BLOCK_GAMES.min(self.segment.entry().games as usize - first))
@@ -103,7 +107,8 @@ impl Morsel {
         })
     }
 
-    /// The indices and values that the field's column is too narrow for. It has them as unknown.
+    /// Returns the index and value of each game whose value does not fit the field's column. The column itself marks
+    /// those values as unknown.
     pub fn oversize(&self, field: HeaderField) -> Result<Vec<(usize, i64)>> {
         let records =
             records::within::<Oversize>(self.segment.part(Part::Oversize).all()?, self.games.clone());
@@ -111,7 +116,7 @@ impl Morsel {
         Ok(of_field.map(|(index, record)| (index, record.value)).collect())
     }
 
-    /// The value of a field by index.
+    /// Returns a function from a game's index to its value of the field, which is `None` if it is unknown.
     pub fn values(&self, field: HeaderField) -> Result<impl Fn(usize) -> Option<i64>> {
         let layout = FieldLayout::of(field);
         let (codes, oversize) = (self.codes(&layout)?, self.oversize(field)?);
@@ -122,7 +127,7 @@ impl Morsel {
         })
     }
 
-    /// Returns the indices of the games of Chess960.
+    /// Returns the indices of the Chess960 games.
     pub fn chess960_games(&self) -> Result<impl Iterator<Item = usize>> {
         let starts = records::within::<Start>(self.segment.part(Part::Starts).all()?, self.range());
         Ok(starts.filter(|(_, start)| start.castling_mode().is_chess960()).map(|(index, _)| index))
@@ -132,7 +137,7 @@ impl Morsel {
         self.column(headers::player(color))
     }
 
-    /// A column of `games`, for indices that rise.
+    /// Builds a column of the table `games` for these games. The indices must be ascending.
     pub fn array(&self, column: GameColumn, indices: &[usize]) -> Result<ArrayRef> {
         let each = || indices.iter().copied();
 
@@ -172,7 +177,8 @@ impl Morsel {
         })
     }
 
-    /// A column as the games Parquet has it. One that is younger than the segment is made from the games.
+    /// Reads a column from the games Parquet file. A column that was added after the segment was written is computed
+    /// from the games.
     pub(super) fn stored_array(&self, column: GameColumn, indices: &[usize]) -> Result<ArrayRef> {
         let table = &self.segment.games;
         let place = if column == GameColumn::Tags {
@@ -186,7 +192,7 @@ impl Morsel {
         }
     }
 
-    /// For indices that rise.
+    /// Guesses the kind of each game's event from its Event and Site tags. The indices must be ascending.
     pub fn event_kinds(&self, indices: &[usize]) -> Result<Vec<Option<EventKind>>> {
         let mut kinds = Vec::with_capacity(indices.len());
         for portion in self.portions(&[GameColumn::Tags], indices)? {
@@ -197,7 +203,7 @@ impl Morsel {
         Ok(kinds)
     }
 
-    /// Whether the tag `name` of each of these games passes `test`. A game without it does not.
+    /// Returns, for each of these games, whether its tag `name` passes `test`. A game without that tag fails.
     pub fn test_tag(
         &self,
         name: &str,
@@ -215,7 +221,7 @@ impl Morsel {
         Ok(passes)
     }
 
-    /// For indices that rise, in bounded memory.
+    /// Calls `visit` with the index and tags of each game, in bounded memory. The indices must be ascending.
     pub fn for_each_tags(&self, indices: &[usize], mut visit: impl FnMut(usize, &Tags)) -> Result<()> {
         for portion in self.portions(&[GameColumn::Tags], indices)? {
             let indices = &indices[portion];
@@ -224,7 +230,7 @@ impl Morsel {
         Ok(())
     }
 
-    /// For indices that rise.
+    /// Reads the tags of these games. The indices must be ascending.
     pub fn tags(&self, indices: &[usize]) -> Result<Vec<Tags>> {
         if indices.is_empty() {
             return Ok(Vec::new());
@@ -232,7 +238,8 @@ impl Morsel {
         read_tags(&self.stored_array(GameColumn::Tags, indices)?)
     }
 
-    /// Cuts rising indices into runs whose values in `columns` fit in a batch. It is nearly always one.
+    /// Splits ascending `indices` into ranges of that slice whose values in `columns` fit in one batch. There is nearly
+    /// always just one range.
     pub fn portions(&self, columns: &[GameColumn], indices: &[usize]) -> Result<Vec<Range<usize>>> {
         let is_wide = |column: &GameColumn| match column {
             GameColumn::Tag(_) | GameColumn::Tags | GameColumn::OpeningName => Ok(true),
@@ -259,7 +266,7 @@ impl Morsel {
         Ok(starts.zip(&ends).map(|(start, &end)| start..end).filter(|run| !run.is_empty()).collect())
     }
 
-    /// Whole games, for indices that rise.
+    /// Reads whole games, with their tags, clocks, evaluations and annotations. The indices must be ascending.
     pub fn games(&self, indices: &[usize]) -> Result<Vec<Game>> {
         let scores = self.scores(Sidecars::ALL)?;
         let readers = STORED_FIELDS

@@ -1,4 +1,8 @@
-//! An open corpus.
+//! Opens a corpus for reading, and caches its open segments.
+//!
+//! A [`Corpus`] is a snapshot: it keeps the manifest that it first read, whatever writers do later. A small corpus maps
+//! all its segments at once. A large one opens them on demand, and holds a [`ReaderLock`] so that no writer deletes
+//! their files meanwhile.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -13,11 +17,11 @@ use crate::chess::{FoundSpellings, NameQuery};
 use crate::columns::batches_or_error;
 use crate::{Error, Result};
 
-/// So few segments are opened at once, which costs less than it takes to start a search.
+/// A corpus of at most this many segments opens them all at once, which costs less than starting a search.
 const FEW_SEGMENTS: usize = 8;
-/// More are not kept open: each has up to twelve maps, and Linux allows a process 65,530.
+/// The most segments that are kept open. Each has up to twelve memory maps, and Linux allows a process 65,530.
 const OPEN_SEGMENTS: usize = 500;
-/// When this many names have been looked up, their answers are forgotten.
+/// The cache of name look-ups is cleared when it holds this many names.
 const CACHED_NAMES: usize = 1024;
 
 /// A compiled collection of games, as it was when it was opened. Cloning it is cheap.
@@ -29,20 +33,22 @@ pub struct Corpus(Arc<OpenCorpus>);
 #[derive(Debug)]
 struct OpenCorpus {
     path: PathBuf,
-    /// Still right when the process has moved to another folder.
+    /// The absolute form of `path`, which stays valid if the process changes its working directory.
     absolute_path: PathBuf,
     manifest: Manifest,
     segments: Mutex<OpenSegments>,
-    /// Keeps the files of the segments that are not open.
+    /// Keeps writers from deleting the files of segments that are not open. It is `None` if all segments were opened at
+    /// once, or if the corpus has no such lock.
     lock: Option<ReaderLock>,
-    /// The answers to the latest names that were asked for.
+    /// The spellings that were found for the most recently requested player names.
     spellings: Mutex<HashMap<NameQuery, Arc<FoundSpellings>>>,
 }
 
 #[derive(Debug)]
 struct OpenSegments {
+    /// One element for each segment of the manifest. It is `None` while that segment is not open.
     by_place: Vec<Option<Arc<Segment>>>,
-    /// The places of those that are open, the oldest first.
+    /// The indices of the segments that were opened on demand, oldest first.
     opened: VecDeque<usize>,
 }
 
@@ -55,7 +61,7 @@ impl Corpus {
             let lock = ReaderLock::take(&absolute_path);
             let manifest = Manifest::read(path)?;
             let count = manifest.segments.len();
-            // Without a lock, as in a corpus of version 1, only its maps keep a segment from a writer.
+            // A corpus of version 1 has no reader lock. Without one, only mapping a segment protects it from a writer.
             let opens_all = count <= if lock.is_some() { FEW_SEGMENTS } else { OPEN_SEGMENTS };
             let mut segments = OpenSegments { by_place: vec![None; count], opened: VecDeque::new() };
             let mut failure = None;
@@ -85,8 +91,8 @@ impl Corpus {
         }
     }
 
-    /// Returns the corpus that a writer is about to commit. `staged` has a place for each segment of
-    /// the manifest, and holds those that are not yet in the folder.
+    /// Returns the corpus that a writer is about to commit. `staged` has an element for each segment of the manifest,
+    /// which is `Some` if that segment is still in the staging folder.
     pub(super) fn uncommitted(
         folder: &Path,
         manifest: Manifest,
@@ -121,22 +127,22 @@ impl Corpus {
         Ok(found)
     }
 
-    /// The folder.
+    /// Returns the path of the corpus's folder, as it was given.
     pub fn path(&self) -> &Path {
         &self.0.path
     }
 
-    /// The number of games.
+    /// Returns the number of games.
     pub fn games(&self) -> u64 {
         self.0.manifest.games()
     }
 
-    /// The number of half-moves in all games.
+    /// Returns the number of half-moves in all games.
     pub fn half_moves(&self) -> u64 {
         self.entries().iter().map(|segment| segment.half_moves).sum()
     }
 
-    /// The number of games that were refused.
+    /// Returns the number of games that were rejected during compilation.
     pub fn rejects(&self) -> u64 {
         self.entries().iter().map(|segment| segment.rejects).sum()
     }
@@ -149,7 +155,7 @@ impl Corpus {
         &self.0.manifest.segments
     }
 
-    /// By its place among the entries. It is opened if it is not open.
+    /// Returns the segment at this index in the manifest, and opens it if necessary.
     pub(crate) fn segment(&self, place: usize) -> Result<Arc<Segment>> {
         let open = || self.0.segments.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(segment) = &open().by_place[place] {
@@ -167,7 +173,8 @@ impl Corpus {
         Ok(open.by_place[place].insert(Arc::new(segment)).clone())
     }
 
-    /// A file that is gone is no damage if the corpus has been replaced.
+    /// Replaces an error from opening a segment with "the corpus has changed" if a writer has replaced the manifest and
+    /// no reader lock was held. A missing file is then no sign of damage.
     fn explain(&self, error: Error) -> Error {
         let is_replaced = || Manifest::read(&self.0.absolute_path).is_ok_and(|now| now != self.0.manifest);
         if self.0.lock.is_none() && is_replaced() {
@@ -177,7 +184,7 @@ impl Corpus {
         }
     }
 
-    /// About the most bytes that the tags of a game of the segment take.
+    /// Estimates the largest size in bytes of one game's tags in the segment at this index.
     pub(crate) fn widest_tags(&self, place: usize) -> Result<usize> {
         match self.entries()[place].facts {
             Some(facts) => Ok(facts.widest_tags as usize),
@@ -185,7 +192,7 @@ impl Corpus {
         }
     }
 
-    /// Of the segment's players, in bytes.
+    /// Returns the length in bytes of the longest player name in the segment at this index.
     pub(crate) fn longest_name(&self, place: usize) -> Result<usize> {
         match self.entries()[place].facts {
             Some(facts) => Ok(facts.longest_name as usize),
@@ -193,7 +200,7 @@ impl Corpus {
         }
     }
 
-    /// The games that were refused while a segment was compiled, a row group at a time.
+    /// Reads the games that were rejected while the segment at this index was compiled, one row group at a time.
     pub(crate) fn rejects_of(
         &self,
         place: usize,

@@ -1,4 +1,5 @@
-//! The column `opening_name`. It is worked out from the moves, so corpora of every age have it.
+//! Computes the column `opening_name`. It is derived from the moves when it is read, so corpora of every version have
+//! it.
 
 use std::borrow::Cow;
 

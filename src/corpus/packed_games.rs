@@ -1,4 +1,7 @@
-//! What the segment file stores of a group's games, but for what depends on the games before them.
+//! Packs the headers, moves and per-game records of a group of games for the segment file.
+//!
+//! Nothing here depends on earlier groups, so any thread can do it. The segment writer later fills in the player ids
+//! and the offsets of the moves.
 
 use shakmaty::Color;
 
@@ -6,17 +9,18 @@ use super::headers::{FieldLayout, STORED_FIELDS, ScoreHeader};
 use super::records::{FideIdRecord, Oversize, Start};
 use crate::chess::{Game, MoveWord, TimeOfDay};
 
-/// Games count from the group's first.
+/// The packed form of a group's games. Game indices count from the first game of the group.
 #[derive(Default)]
 pub struct PackedGames {
-    /// Without their players and the place of their moves, and with the number of those.
+    /// Each game's header and its number of half-moves. The header still lacks the player ids and the offset of the
+    /// moves.
     pub headers: Vec<(ScoreHeader, usize)>,
     pub words: Vec<MoveWord>,
     pub oversize: Vec<Oversize>,
     pub starts: Vec<Start>,
     pub times: Vec<TimeOfDay>,
     pub fide_ids: Vec<FideIdRecord>,
-    /// White's and Black's of each game, one after the other, and where each ends.
+    /// White's and Black's name for each game, concatenated. `name_ends` has the offset at which each name ends.
     names: String,
     name_ends: Vec<usize>,
 }

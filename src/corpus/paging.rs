@@ -1,4 +1,7 @@
-//! How the checksums of a part divide it into pages.
+//! Defines how a part of a segment is divided into pages, each of which has a CRC-32.
+//!
+//! A reader checks only the pages that it touches. The page sizes and the serialized names are part of the stored
+//! format.
 
 use std::ops::Range;
 
@@ -7,11 +10,11 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Paging {
-    /// Each checksum is that of one page.
+    /// Each checksum covers one page of 4 KiB.
     #[default]
     Separate,
-    /// Each is that of the part up to the end of its page. Any stretch of pages is then checked in one go, so
-    /// pages can be small enough for a few scattered games to cost little.
+    /// Each checksum covers the part from its start to the end of that page. Any range of pages can then be checked in
+    /// one pass, so pages can be small enough that reading a few scattered games costs little.
     Running,
 }
 
@@ -20,7 +23,7 @@ impl Paging {
         *self == Paging::default()
     }
 
-    /// A power of two.
+    /// Returns the size of a page in bytes, which is a power of two.
     #[inline(always)]
     pub fn page_bytes(self) -> usize {
         match self {
@@ -29,7 +32,7 @@ impl Paging {
         }
     }
 
-    /// Those that hold one of these bytes.
+    /// Returns the indices of the pages that hold this range of bytes.
     #[inline(always)]
     pub fn pages(self, bytes: Range<usize>) -> Range<usize> {
         let shift = self.page_bytes().trailing_zeros();

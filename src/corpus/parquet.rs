@@ -1,4 +1,7 @@
-//! The settings of the Parquet files, and their general encoder.
+//! Holds the writer settings that all Parquet files of a corpus share, and encodes record batches with them.
+//!
+//! Encoding is separate from writing, so that any thread can encode a row group while one thread appends row groups to
+//! the file in order.
 
 use std::io::{self, Write};
 
@@ -19,7 +22,7 @@ pub fn parquet_properties() -> WriterProperties {
     WriterProperties::builder()
         .set_compression(Compression::ZSTD(ZstdLevel::try_new(3).unwrap_or_default()))
         .set_statistics_enabled(EnabledStatistics::Chunk)
-        // The least and the greatest of all tags together rule nothing out.
+        // The minimum and maximum over all tags together would rule nothing out.
         .set_column_statistics_enabled(of_tags("key"), EnabledStatistics::None)
         .set_column_statistics_enabled(of_tags("value"), EnabledStatistics::None)
         .set_data_page_row_count_limit(usize::MAX)
@@ -36,7 +39,7 @@ pub fn parquet_writer<W: Write + Send>(
     Ok(ArrowWriter::try_new(out, schema, Some(parquet_properties()))?.into_serialized_writer()?)
 }
 
-/// The column chunks of a row group; none for a batch without rows.
+/// Encodes a batch as the column chunks of one row group. A batch without rows gives no chunks.
 pub fn encode_batch(batch: &RecordBatch) -> Result<Vec<ArrowColumnChunk>> {
     if batch.num_rows() == 0 {
         return Ok(Vec::new());

@@ -1,4 +1,8 @@
-//! The named parts of a segment, and the directory that lists them.
+//! Names the parts of a segment, and defines the directory that lists them.
+//!
+//! A part is a named range of bytes with its own checksums. A reader ignores a part that it does not know unless the
+//! directory marks it as required, which lets later releases add indexes. The names of parts and of the directory's
+//! fields are part of the stored format.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::paging::Paging;
 use crate::chess::Sidecar;
 
-/// The parts of the segment file that this release reads. The Parquet files are parts too, by their kind.
+/// The parts of the segment file that this release reads. The directory also lists the Parquet files as parts, under
+/// the names `games`, `plies` and `rejects`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     Headers,
@@ -17,18 +22,18 @@ pub enum Part {
     Checks,
     Departures,
     Endings,
-    /// The three parts of the position index.
+    /// The position index consists of this part, `Replies` and `GamesByOpening`.
     Positions,
     Replies,
     GamesByOpening,
-    /// The two parts of the material index.
+    /// The material index consists of this part and `GamesByMaterial`.
     Materials,
     GamesByMaterial,
-    /// For each game, its id less the segment's first.
+    /// Each game's id minus the segment's first id. It is stored only if the ids have gaps.
     Ids,
     Starts,
     Oversize,
-    /// For each game, its time of day.
+    /// Each game's time of day.
     Times,
     FideIds,
     Chunks(Sidecar),
@@ -82,33 +87,34 @@ impl Part {
         }
     }
 
-    /// Whether a reader that does not know it would answer wrongly. An index only saves time.
+    /// Returns whether a reader that does not know this part would give wrong answers. An index only saves time, so it
+    /// is not required.
     pub fn is_required(self) -> bool {
         !Part::INDEXES.contains(&self)
     }
 }
 
-/// Ends the segment file, before its own length.
+/// The list of a segment's parts. It is stored as JSON at the end of the segment file, followed only by its length.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Directory {
     pub parts: BTreeMap<String, PartEntry>,
-    /// Where the checksums of all parts' pages begin. They end at the directory.
+    /// The byte offset at which the page checksums of all parts begin. They end at the directory.
     pub sums_at: u64,
     pub sums_checksum: u32,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct PartEntry {
-    /// `None` for a file of its own.
+    /// The part's byte offset in the segment file, or `None` if the part is a file of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<u64>,
     pub len: u64,
-    /// The place of its first page among the checksums.
+    /// The index of the checksum of the part's first page among all checksums.
     pub first_sum: u64,
     #[serde(default, skip_serializing_if = "Paging::is_default")]
     pub sums: Paging,
     pub required: bool,
 }
 
-/// Of each part in the segment file.
+/// Each part in the segment file begins at a multiple of this many bytes.
 pub const ALIGNMENT: u64 = 64;

@@ -1,4 +1,8 @@
-//! Games as one row group of the plies Parquet.
+//! Encodes games as one row group of the plies Parquet file, which has a row for each position.
+//!
+//! It bypasses the general Parquet writer, which would look at every value of every column. Each value is represented
+//! by a 64-bit key (see [`PlyColumn`]). A column that changes at nearly every row goes to a [`RowEncoder`], and any
+//! other to a [`RunEncoder`].
 
 use bytes::Bytes;
 use parquet::arrow::ArrowSchemaConverter;
@@ -38,6 +42,7 @@ pub fn encode_plies(ids: &[GameId], games: &[Game]) -> Result<PlyChunks> {
     )
 }
 
+/// Encodes a column other than a bitboard from the keys of its values.
 #[inline(always)]
 fn from_keys(column: PlyColumn, ids: &[GameId], games: &[Game]) -> ChunkContents {
     let counters_are_small = |game: &Game| {
@@ -71,7 +76,8 @@ fn from_keys(column: PlyColumn, ids: &[GameId], games: &[Game]) -> ChunkContents
     if by_rows { each_row.finish(column) } else { runs.finish(column, done) }
 }
 
-/// The move says which bitboards change, so the others are not even looked at.
+/// Collects the runs of the twelve bitboard columns. A move says which bitboards change, so the others are not
+/// examined.
 #[inline(always)]
 fn bitboard_runs(games: &[Game]) -> [RunEncoder; PIECES.len()] {
     let (mut encoders, mut row): ([RunEncoder; _], _) = Default::default();

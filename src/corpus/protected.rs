@@ -1,4 +1,6 @@
-//! The files that output must not replace: those that the command reads, and those of any corpus.
+//! Keeps a command's output from overwriting its own inputs, or the files of any corpus.
+//!
+//! Files are compared by identity and not by name, so a link or another spelling of the path is also caught.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -20,17 +22,17 @@ enum ProtectedFileError {
 
 impl Invalid for ProtectedFileError {}
 
-/// Files, and folders of them. Clones share one list.
+/// The input files and folders that output must not replace. Clones share one list.
 #[derive(Clone, Debug, Default)]
 pub struct Protected(Arc<Mutex<Vec<PathBuf>>>);
 
 impl Protected {
-    /// `-` is standard input.
+    /// Protects a file or a folder. The path `-` means standard input.
     pub fn add(&self, input: impl Into<PathBuf>) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(input.into());
     }
 
-    /// Refuses an output, a file or a folder, that would harm one of them. Links are seen through.
+    /// Fails if writing `output`, which is a file or a folder, would harm an input or a corpus. Links are followed.
     pub fn check(&self, output: &Path) -> Result<()> {
         if output == Path::new("-") {
             return Ok(());
@@ -57,7 +59,8 @@ impl Protected {
     }
 }
 
-/// A corpus is its folder and the folders that plyscan makes there. The user's own folders in it are not.
+/// Fails if `output` lies inside a corpus. That means the corpus's own folder and the subfolders that plyscan makes
+/// there, but not the user's own subfolders.
 pub fn refuse_inside_corpus(output: &Path) -> Result<()> {
     let real = resolved(output);
     for (corpus, below) in real.ancestors().skip(1).zip(real.ancestors()) {
@@ -75,7 +78,7 @@ pub fn refuse_inside_corpus(output: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Absolute and without links, as far as it exists.
+/// Makes a path absolute, and resolves the links in as much of it as exists.
 fn resolved(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let real = |existing: &Path| {

@@ -1,4 +1,7 @@
-//! Facts that only some games have. Each part lists its records by rising index in the segment.
+//! Defines the fixed-size records for data that only some games have, such as a set-up position or FIDE ids.
+//!
+//! Each kind of record has its own part of the segment, sorted by the game's index in the segment, so [`within`] finds
+//! a range of games by binary search. The layouts are part of the stored format.
 
 use std::ops::Range;
 
@@ -8,17 +11,18 @@ use shakmaty::{Bitboard, ByColor, CastlingMode, Color, Square};
 use crate::chess::{FideId, Keyword, MoveWord, Planes, Ply, State, Tags};
 
 pub trait Record: Pod {
+    /// Returns the index in the segment of the game that the record belongs to.
     fn game(&self) -> u32;
 }
 
-/// The start of a game of Chess960, or of one from a set-up position.
+/// The starting position of a Chess960 game, or of a game from a set-up position.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Start {
     planes: [u64; 4],
     halfmove_clock: u32,
     move_number: u32,
-    /// Never read, like `phase`: the first 48 bytes were laid out as SQL's `board` is.
+    /// This field and `phase` are never read. They exist because the first 48 bytes were laid out like SQL's `board`.
     last_move: MoveWord,
     /// The files of the rooks that may castle.
     white_castling: u8,
@@ -82,12 +86,12 @@ impl Start {
 #[repr(C)]
 pub struct Oversize {
     pub game: u32,
-    /// Its index in [`STORED_FIELDS`](super::headers::STORED_FIELDS).
+    /// The field's index in [`STORED_FIELDS`](super::headers::STORED_FIELDS).
     pub field: u32,
     pub value: i64,
 }
 
-/// In version 1, where a game's clocks and evaluations start in the notes file, counted in four-byte values.
+/// The offsets of a game's clocks and evaluations in the notes file of version 1, counted in four-byte values.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Noted {
@@ -145,7 +149,7 @@ impl Record for Noted {
     }
 }
 
-/// The records of a range of games, each with its game's index in that range.
+/// Returns the records of a range of games, each with its game's index relative to the start of that range.
 pub fn within<R: Record>(records: &[R], games: Range<usize>) -> impl Iterator<Item = (usize, &R)> {
     let first = records.partition_point(|record| (record.game() as usize) < games.start);
     records[first..].iter().map_while(move |record| {
@@ -154,7 +158,7 @@ pub fn within<R: Record>(records: &[R], games: Range<usize>) -> impl Iterator<It
     })
 }
 
-/// A game's index in its segment.
+/// A game's index in its segment, stored in three bytes.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct PackedGame([u8; 3]);

@@ -1,4 +1,6 @@
-//! The table of games that were refused.
+//! Defines the table `rejects`, and converts its rows to and from Arrow.
+//!
+//! The table keeps each game that could not be compiled, with its text and the reason, so that the user can correct it.
 
 use std::sync::{Arc, LazyLock};
 
@@ -7,7 +9,7 @@ use arrow::datatypes::{DataType, Field, Int64Type, Schema, SchemaRef};
 
 use crate::Result;
 
-/// A game that was refused: a row of `rejects`.
+/// A game that could not be compiled. It is one row of the table `rejects`.
 pub struct Reject {
     pub file: Arc<str>,
     pub line: u64,
@@ -31,7 +33,7 @@ impl Reject {
         SCHEMA.clone()
     }
 
-    /// The rows of a batch with [`Reject::schema`].
+    /// Reads the rows of a batch that has the schema [`Reject::schema`].
     pub fn read(batch: &RecordBatch) -> Vec<Reject> {
         let text = |column: usize, row: usize| batch.column(column).as_string::<i32>().value(row);
         let lines = batch.column(1).as_primitive::<Int64Type>();
@@ -44,7 +46,7 @@ impl Reject {
         (0..batch.num_rows()).map(reject).collect()
     }
 
-    /// Its text, below a line with its place and fault that readers of PGN pass over.
+    /// Returns the game's text below a `%` line with its file, line number and fault. PGN readers ignore that line.
     pub fn to_mend(&self) -> String {
         let fault = format!("{}:{}: {}", self.file, self.line, self.reason).replace(char::is_control, " ");
         format!("% {fault}\n{}\n\n", self.pgn.trim_end())

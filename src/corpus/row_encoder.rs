@@ -1,4 +1,7 @@
-//! A column of `plies` that changes at nearly every row, and whose keys are small.
+//! Encodes a column of the plies Parquet file whose value changes at nearly every row, such as the move.
+//!
+//! Each value arrives as an integer key that must fit in 16 bits, so the dictionary needs no hashing. The dictionary
+//! indices are written as one literal run, as run-length encoding would gain nothing.
 
 use std::cmp::Reverse;
 
@@ -9,14 +12,14 @@ const KEYS: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct RowEncoder {
-    /// Of the rows that are not null.
+    /// The keys of the rows that are not null.
     keys: Vec<u16>,
-    /// Whether rows are defined, and how many they are.
+    /// The runs of null and non-null rows. Each is a flag that is true for non-null rows, and a length.
     stretches: Vec<(bool, u32)>,
 }
 
 impl RowEncoder {
-    /// Only the first key may be that of NULL, and the others fit in 16 bits.
+    /// Appends the keys of some rows. Only the first key may stand for NULL, and the others must fit in 16 bits.
     #[inline(always)]
     pub fn push(&mut self, column: PlyColumn, keys: &[u64]) {
         let nulls = usize::from(keys.first().is_some_and(|&key| column.is_null(key)));
@@ -31,12 +34,12 @@ impl RowEncoder {
         let keys = if column == PlyColumn::Move {
             self.rank_keys()
         } else {
-            // A count is its own index.
+            // The keys are small counts, so each key serves as its own dictionary index.
             (0..=self.keys.iter().copied().max().unwrap_or(0).into()).collect()
         };
         let mut data =
             if column.is_nullable() { definition_levels(self.stretches.into_iter()) } else { Vec::new() };
-        // One literal run, in groups of eight.
+        // The indices form one literal run, which Parquet counts in groups of eight.
         self.keys.resize(self.keys.len().next_multiple_of(8), 0);
         let (groups, _) = self.keys.as_chunks::<8>();
         let bits = if keys.len() <= 2 { 1 } else { 8 * index_bytes(keys.len()) as u8 };
@@ -52,8 +55,8 @@ impl RowEncoder {
         ChunkContents { keys, data }
     }
 
-    /// Replaces each key by its place among those that it gives. The commonest come first, which makes
-    /// the high bytes cheap.
+    /// Replaces each key by its dictionary index, and returns the dictionary. The most frequent keys come first, so the
+    /// high bytes of the indices compress well.
     fn rank_keys(&mut self) -> Vec<u64> {
         let mut uses = vec![0u32; KEYS];
         self.keys.iter().for_each(|&key| uses[usize::from(key)] += 1);

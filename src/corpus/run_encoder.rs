@@ -1,7 +1,8 @@
-//! A column of `plies` that stays the same for some rows at a time.
+//! Encodes a column of the plies Parquet file whose value stays the same for runs of rows.
 //!
-//! A move changes one or two of twelve bitboards. The general writer looks at every value of
-//! every column; this one hashes and stores only the changes, as a dictionary and RLE runs.
+//! A move changes only a few of the twelve bitboards. The general Parquet writer looks at every value of every column,
+//! whereas this encoder hashes and stores only the changes, as a dictionary and RLE runs. Each value arrives as a
+//! 64-bit key.
 
 use std::cmp::Reverse;
 
@@ -10,7 +11,7 @@ use foldhash::HashMap;
 use super::column_chunk::{ChunkContents, definition_levels, index_bytes, write_varint};
 use crate::columns::PlyColumn;
 
-/// Stands in for the index of NULL.
+/// The dictionary index that marks a run of NULL.
 const NULL: u32 = u32::MAX;
 
 #[derive(Default)]
@@ -20,7 +21,7 @@ pub struct RunEncoder {
 }
 
 impl RunEncoder {
-    /// The keys of the rows from `first_row` on.
+    /// Appends the keys of the rows from `first_row` on.
     #[inline(always)]
     pub fn push(&mut self, first_row: u32, keys: &[u64]) {
         let mut last = self.runs.last().map(|&(key, _)| key);
@@ -31,13 +32,14 @@ impl RunEncoder {
         }
     }
 
-    /// The key from `row` on, which is past the first row of the last run.
+    /// Begins a run of `key` at `row`, which must be past the first row of the previous run.
     #[inline(always)]
     pub fn begin_run(&mut self, row: u32, key: u64) {
         self.runs.push((key, row));
     }
 
-    /// A column's keys are hashed all at once, while its table is in the cache.
+    /// Builds the dictionary and the data page. The keys of a column are hashed all at once here, so that its hash
+    /// table stays in the cache.
     pub fn finish(self, column: PlyColumn, rows: u32) -> ChunkContents {
         let mut places: HashMap<u64, u32> =
             HashMap::with_capacity_and_hasher(self.runs.len() / 4, Default::default());
@@ -64,8 +66,8 @@ impl RunEncoder {
                 definition_levels(alike.map(|runs| (runs[0].0 != NULL, runs.iter().map(|run| run.1).sum())));
             runs.retain(|&(index, _)| index != NULL);
         }
-        // Where keys recur often, the commonest come first, which makes the high bytes of the indices
-        // cheap. Otherwise neighbours stay alike, as they came.
+        // If keys recur often, the most frequent come first, so the high bytes of the indices compress well. Otherwise
+        // the keys stay in order of appearance, which keeps similar values next to each other.
         if keys.len() > 256 && keys.len() * 6 < runs.len() {
             let mut order: Vec<u32> = (0..keys.len() as u32).collect();
             order.sort_by_key(|&index| Reverse(uses[index as usize]));
@@ -79,7 +81,8 @@ impl RunEncoder {
     }
 }
 
-/// `runs` are each an index and a length. An index is stored whole, and the next overwrites its excess bytes.
+/// Writes dictionary indices of `width` bytes in Parquet's hybrid of RLE and bit packing. Each of `runs` is an index
+/// and a length. An index is appended as four bytes, and the excess bytes are then cut off.
 fn write_indices(runs: &[(u32, u32)], width: usize, out: &mut Vec<u8>) {
     let values: u32 = runs.iter().map(|&(_, len)| len).sum();
     let put = |index: u32, out: &mut Vec<u8>| {
@@ -93,7 +96,7 @@ fn write_indices(runs: &[(u32, u32)], width: usize, out: &mut Vec<u8>) {
             put(index, out);
         }
     } else {
-        // One literal run, in groups of eight.
+        // The indices form one literal run, which Parquet counts in groups of eight.
         write_varint(values.div_ceil(8) << 1 | 1, out);
         for &(index, len) in runs.iter().chain(&[(0, values.wrapping_neg() % 8)]) {
             (0..len).for_each(|_| put(index, out));

@@ -1,4 +1,7 @@
-//! Goes through the scores of chosen games in order, at the least cost for each.
+//! Iterates over the moves of a morsel's selected games, in order and at the least cost per game.
+//!
+//! The selection is a bitmap, which is processed in groups of 64 games. While the caller works on one group, the moves
+//! of the next are prefetched. In a densely selected group, the checksums of all its moves are verified in one call.
 
 use std::ops::Range;
 
@@ -8,20 +11,21 @@ use crate::chess::{GameMoves, MoveWord};
 use crate::kernel::Bits;
 
 const CACHE_LINE: usize = 64;
-/// Where this many of 64 games are chosen, the pages between them are checked too, and all in one go.
+/// A group of 64 games is dense if at least this many are selected. The pages between its selected games are then
+/// verified too, all in one call.
 const DENSE: u32 = 16;
 
 pub struct MoveReader<'a, 'g> {
     scores: &'a MorselMoves<'a>,
-    /// The choice among each 64 games.
+    /// The selection, as one word of bits for each group of 64 games.
     groups: &'g [u64],
-    /// The group at hand, and those of its games that are still to come.
+    /// The index of the current group. The next field has the bits of its games that are still to be read.
     group: usize,
     left: u64,
-    /// The moves that have been checked last, and their place among the segment's.
+    /// The most recently verified moves. `offset` is the index of the first of them among the segment's moves.
     moves: &'a [MoveWord],
     offset: usize,
-    /// The cache lines of the next group, which are asked for a few with each game of this one.
+    /// The byte offsets of the next group's cache lines. A few are prefetched with each game of the current group.
     ahead: Vec<usize>,
     asked: usize,
     lines_a_game: usize,
@@ -42,7 +46,7 @@ impl<'a> MorselMoves<'a> {
         }
     }
 
-    /// Asks the processor for the moves at this place among the segment's.
+    /// Prefetches this range of the segment's moves into the processor's cache.
     #[inline(always)]
     pub fn prefetch(&self, place: Range<usize>) {
         const WORDS: usize = CACHE_LINE / size_of::<MoveWord>();
@@ -53,7 +57,7 @@ impl<'a> MorselMoves<'a> {
 }
 
 impl<'a> MoveReader<'a, '_> {
-    /// A game's index, and its score without sidecars.
+    /// Returns the index and the moves of the next selected game, without clocks, evaluations or annotations.
     #[inline(always)]
     pub fn next(&mut self) -> Result<Option<(usize, GameMoves<'a>)>> {
         if self.left == 0 && !self.start_group()? {
@@ -79,14 +83,14 @@ impl<'a> MoveReader<'a, '_> {
         (group.wrapping_add(1)..self.groups.len()).find(|&later| self.groups[later] != 0)
     }
 
-    /// From the first chosen game of a group to its last.
+    /// Returns the range of the segment's moves from a group's first selected game through its last.
     fn hull(&self, group: usize) -> Range<usize> {
         let chosen = self.groups[group];
         let games = 64 * group + chosen.trailing_zeros() as usize..64 * group + chosen.ilog2() as usize + 1;
         self.scores.place_of_moves(games)
     }
 
-    /// False at the end.
+    /// Advances to the next group that has a selected game. Returns false if there is none.
     #[inline(always)]
     fn start_group(&mut self) -> Result<bool> {
         let Some(group) = self.group_after(self.group) else { return Ok(false) };
@@ -112,9 +116,10 @@ impl<'a> MoveReader<'a, '_> {
         Ok(true)
     }
 
+    /// Queues the cache lines of the pages that hold this range of moves for prefetching.
     #[inline(always)]
     fn look_ahead(&mut self, place: Range<usize>) {
-        /// More would not stay in the cache.
+        /// The most cache lines that are queued for one group. More would not stay in the cache.
         const MOST_LINES: usize = 512;
         let bytes = place.start * size_of::<MoveWord>()..place.end * size_of::<MoveWord>();
         let pages = self.scores.segment.moves.whole_pages(bytes);

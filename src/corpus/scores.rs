@@ -1,4 +1,7 @@
-//! The moves of a morsel's games, and what stands beside them.
+//! Reads the moves of a morsel's games, together with their starting positions, checks and sidecars.
+//!
+//! A morsel is a range of consecutive games in one segment, and a sidecar is data that only some games have, such as
+//! clocks. The moves are borrowed from the mapped file. A sidecar is decompressed only if the caller asks for it.
 
 use std::ops::Range;
 
@@ -14,15 +17,17 @@ use crate::chess::{
 };
 use crate::{Error, Result};
 
+/// A reader of the moves of one morsel. Its methods refer to a game by its index in the morsel.
 pub struct MorselMoves<'a> {
     pub(super) segment: &'a Segment,
+    /// The index of each game's first move among the segment's moves.
     pub(super) offsets: &'a [u32],
     plies: &'a [u16],
     middlegames: &'a [u16],
     endgames: &'a [u16],
     starts: Vec<(usize, (State, CastlingMode))>,
     sidecars: Option<Box<SidecarReader<'a>>>,
-    /// With the place among the segment's moves of their first bit.
+    /// A bit for each move that says whether it gives check, and the index among the segment's moves of the first bit.
     checks: Option<(&'a [u64], usize)>,
     pub(super) hides_moves: bool,
 }
@@ -36,12 +41,12 @@ enum SidecarReader<'a> {
         annotations: ChunkReader<'a, Annotation>,
         elapsed: ChunkReader<'a, Elapsed>,
     },
-    /// Version 1 stores clocks and evaluations as they are.
+    /// Version 1 stores clocks and evaluations uncompressed, at the offsets that these records give.
     Noted(Vec<(usize, Noted)>),
 }
 
 impl Morsel {
-    /// Sidecars that are not asked for may be left out.
+    /// Returns a reader of the morsel's moves. It may leave out the sidecars that are not in `wanted`.
     pub fn scores(&self, wanted: Sidecars) -> Result<MorselMoves<'_>> {
         let segment = self.segment();
         let starts = records::within::<Start>(segment.part(Part::Starts).all()?, self.range());
@@ -71,7 +76,7 @@ impl Morsel {
         })
     }
 
-    /// Runs of indices that hold every game with the sidecar, and maybe others.
+    /// Returns ranges of game indices that contain every game with the sidecar, and possibly other games.
     pub fn may_have(&self, sidecar: Sidecar) -> Result<Vec<Range<usize>>> {
         let games = self.range();
         if self.segment().entry().version == 1 {
@@ -103,7 +108,7 @@ impl Morsel {
         Ok(noted.map(|(index, &noted)| (index, noted)).collect())
     }
 
-    /// The morsel's rows in the plies Parquet.
+    /// Returns the morsel's range of rows in the plies Parquet file.
     pub(super) fn ply_rows(&self) -> Result<Range<usize>> {
         let scores = self.scores(Sidecars::NONE)?;
         let first = scores.offsets[0] as usize + self.range().start;
@@ -116,7 +121,7 @@ fn listed<T>(list: &[(usize, T)], index: usize) -> Option<&T> {
 }
 
 impl MorselMoves<'_> {
-    /// The scores will say which moves give check, if the segment has that.
+    /// Makes the returned games say which moves give check, if the segment stores that.
     pub fn with_checks(mut self) -> Result<Self> {
         let (stored, last) = (self.segment.part(Part::Checks), self.offsets.len() - 1);
         if stored.size() > 0 {
@@ -131,7 +136,8 @@ impl MorselMoves<'_> {
         self.checks.is_some()
     }
 
-    /// The scores will have the right number of moves, but not the right ones. Those then need not be read.
+    /// Makes the returned games have the right number of moves, but placeholders for the moves themselves, which then
+    /// need not be read.
     pub fn hiding_moves(self) -> Self {
         MorselMoves { hides_moves: true, ..self }
     }
@@ -141,14 +147,15 @@ impl MorselMoves<'_> {
         usize::from(self.plies[index]) + 1
     }
 
-    /// Among the segment's, for at least one game.
+    /// Returns the range of the segment's moves that belongs to these games. `games` must not be empty.
     #[inline(always)]
     pub fn place_of_moves(&self, games: Range<usize>) -> Range<usize> {
         let last = games.end - 1;
         self.offsets[games.start] as usize..self.offsets[last] as usize + usize::from(self.plies[last])
     }
 
-    /// Where the moves are hidden, these are enough for any one game.
+    /// Returns this range of the segment's moves. If the moves are hidden, it returns enough placeholders for any one
+    /// game instead.
     #[inline(always)]
     pub fn moves_at(&self, place: Range<usize>) -> Result<&[MoveWord]> {
         static NO_MOVES: [MoveWord; u16::MAX as usize] = [MoveWord(0); _];
@@ -181,7 +188,8 @@ impl MorselMoves<'_> {
         Ok(score)
     }
 
-    /// Without sidecars, which lets a caller build the score in its place.
+    /// Builds a game's [`GameMoves`] from `words`. The sidecars are left out, which lets the caller construct the value
+    /// in place.
     #[inline(always)]
     pub(super) fn with_words<'s>(&'s self, index: usize, words: &'s [MoveWord]) -> GameMoves<'s> {
         let (start, castling_mode) =
@@ -206,7 +214,8 @@ impl MorselMoves<'_> {
         }
     }
 
-    /// No search reads these, so a [`GameMoves`] does not carry them.
+    /// Returns the time that each move of a game took. No search reads these times, so [`GameMoves`] does not carry
+    /// them.
     pub fn elapsed(&self, index: usize) -> Result<&[Elapsed]> {
         let Some(SidecarReader::Chunks { first, elapsed, .. }) = self.sidecars.as_deref() else {
             return Ok(&[]);

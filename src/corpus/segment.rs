@@ -1,4 +1,8 @@
-//! An open segment.
+//! Opens a segment, an immutable set of files with up to 2^20 games, and gives access to its named parts.
+//!
+//! Opening fails if the segment has a required part that this release does not know, or if its headers or ids do not
+//! fit its number of games. Parts refer to a game by its index in the segment; [`Segment::id`] and
+//! [`Segment::index_of`] convert between that index and the game's id.
 
 use std::fmt;
 use std::path::Path;
@@ -14,21 +18,21 @@ use super::table_file::TableFile;
 use crate::chess::GameId;
 use crate::{Error, Result};
 
-/// All its files are mapped at once, so that it outlives their removal by a writer.
+/// An open segment. All its files are mapped at once, so it stays readable after a writer removes them.
 pub struct Segment {
     entry: SegmentEntry,
     pub(super) stored: StoredSegment,
-    /// Stands for each part that the segment lacks.
+    /// The empty bytes that are returned for any part that the segment lacks.
     absent: VerifiedBytes,
     pub(super) moves: VerifiedBytes,
-    /// For each game, its id less the first, if the ids have gaps.
+    /// Each game's id minus `entry.first_game`. It is `None` if the ids have no gaps.
     ids: Option<Vec<u32>>,
     pub(super) games: TableFile,
     pub(super) plies: Option<TableFile>,
     pub(super) rejects: TableFile,
     longest_name: OnceLock<usize>,
     tag_names: OnceLock<Option<Vec<String>>>,
-    /// In a segment before version 3, these are the FIDE ids that have been read from the tags so far.
+    /// In a segment before version 3, this caches for each morsel the FIDE ids that were read from its tags.
     pub(super) fide_ids_by_morsel: Vec<OnceLock<Vec<FideIdRecord>>>,
 }
 
@@ -81,7 +85,7 @@ impl Segment {
         &self.entry
     }
 
-    /// Empty if the segment lacks it.
+    /// Returns the bytes of a part, which are empty if the segment lacks it.
     pub(super) fn part(&self, part: Part) -> &VerifiedBytes {
         self.named_part(part.name())
     }
@@ -90,7 +94,7 @@ impl Segment {
         self.stored.parts.get(name).map_or(&self.absent, |part| &part.bytes)
     }
 
-    /// Of the game with this index in the segment.
+    /// Returns the id of the game with this index in the segment.
     #[inline]
     pub fn id(&self, game: usize) -> GameId {
         GameId(self.entry.first_game + self.ids.as_ref().map_or(game as u64, |ids| ids[game].into()))
@@ -104,18 +108,18 @@ impl Segment {
         }
     }
 
-    /// Whether it has every index that this release would give it.
+    /// Returns whether the segment has every index that this release would write.
     pub fn is_indexed(&self) -> bool {
-        // They came together, and this one is there for any game.
+        // The indexes were introduced together, and this one is non-empty in any segment that has a game.
         self.entry.games == 0 || self.part(Part::Departures).size() > 0
     }
 
-    /// `None` in a lean corpus.
+    /// Returns the plies Parquet file, or `None` in a lean corpus, which does not store it.
     pub fn plies_file(&self) -> Option<&VerifiedBytes> {
         self.plies.as_ref().map(|table| &table.file)
     }
 
-    /// In bytes.
+    /// Returns the length in bytes of the longest player name.
     pub fn longest_name(&self) -> Result<usize> {
         if let Some(&longest) = self.longest_name.get() {
             return Ok(longest);
@@ -126,7 +130,8 @@ impl Segment {
         Ok(*self.longest_name.get_or_init(|| longest))
     }
 
-    /// Returns the names of the tags that any of its games has, or `None` if those cannot be told quickly.
+    /// Returns the names of the tags that any game of the segment has, or `None` if the Parquet dictionaries do not
+    /// list them all.
     pub(super) fn tag_names(&self) -> Result<Option<&[String]>> {
         if self.tag_names.get().is_none() {
             let _ = self.tag_names.set(self.games.distinct_texts("tags.key_value.key")?);
@@ -159,7 +164,7 @@ impl<'a> Players<'a> {
         self.ends.len() + 1
     }
 
-    /// Id 0 is the unknown player.
+    /// Returns the name of the player with this id, or `None` for id 0, the unknown player.
     pub fn name(&self, id: usize) -> Result<Option<&'a str>> {
         let Some(index) = id.checked_sub(1) else { return Ok(None) };
         let end =

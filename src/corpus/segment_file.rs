@@ -1,4 +1,7 @@
-//! Writes the file of a segment that holds its scan parts, the checksums of all its parts, and its directory.
+//! Writes the segment file, which holds the parts that searches map.
+//!
+//! The parts are written one after another, each at a multiple of [`ALIGNMENT`] bytes. After them come the page
+//! checksums of all parts, including the Parquet files, then the directory as JSON, and last its length.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Seek, Write};
@@ -13,12 +16,12 @@ use super::part::{ALIGNMENT, Directory, Part, PartEntry};
 use super::sink::{Sink, Written};
 use crate::{Error, Result};
 
-/// A larger part waits on disk.
+/// A [`Spool`] moves from memory to a temporary file when it exceeds this many bytes.
 const SPOOL_BYTES: usize = 4 << 20;
 
 pub struct SegmentFile {
     sink: Sink,
-    /// Where the part that is being written began.
+    /// The offset in the file at which the current part begins.
     part_start: u64,
     directory: Directory,
     sums: Vec<u32>,
@@ -36,9 +39,9 @@ impl SegmentFile {
         })
     }
 
-    /// [`SegmentFile::end_part`] then takes the same name.
+    /// Begins a part. The caller must end it by calling [`SegmentFile::end_part`] with the same name.
     pub fn start_part(&mut self, name: &str) {
-        // Only the moves are read a few bytes here and a few there.
+        // Only the moves are read in small scattered ranges, which need the small pages of running checksums.
         self.sink.restart(if name == Part::Moves.name() { Paging::Running } else { Paging::Separate });
     }
 
@@ -52,7 +55,7 @@ impl SegmentFile {
         self.sink.put(values)
     }
 
-    /// A part that is empty is left out.
+    /// Ends the current part, pads it and lists it in the directory. An empty part is not listed.
     pub fn end_part(&mut self, name: &str, required: bool) -> Result<()> {
         let written = self.sink.restart(Paging::default());
         let (start, len) = (self.part_start, written.len);
@@ -76,12 +79,12 @@ impl SegmentFile {
         self.end_part(part.name(), part.is_required())
     }
 
-    /// Leaves less for [`SegmentFile::finish`] to wait for.
+    /// Syncs what has been written so far, so that [`SegmentFile::finish`] has less to wait for.
     pub fn sync(&self) -> Result<()> {
         self.sink.sync()
     }
 
-    /// Lists one of the segment's other files.
+    /// Lists one of the segment's other files, such as a Parquet file, in the directory.
     pub fn add_file(&mut self, kind: &str, written: Written, required: bool) {
         self.files.insert(kind.to_owned(), written.len);
         self.list(kind, None, written, required);
@@ -99,7 +102,7 @@ impl SegmentFile {
         self.sums.extend(written.sums);
     }
 
-    /// Completes the entry.
+    /// Writes the checksums and the directory, and returns `entry` with its file lengths and checksum filled in.
     pub fn finish(mut self, entry: SegmentEntry) -> Result<SegmentEntry> {
         self.directory.sums_at = self.part_start;
         self.directory.sums_checksum = crc32fast::hash(bytemuck::cast_slice(&self.sums));
@@ -112,7 +115,7 @@ impl SegmentFile {
     }
 }
 
-/// A part that is written while another goes into the file.
+/// A buffer for a part that is produced while another part is being written to the file.
 pub struct Spool {
     file: BufWriter<SpooledTempFile>,
     folder: PathBuf,

@@ -1,4 +1,8 @@
-//! Writes the files of one segment.
+//! Writes the files of one segment from groups of games that are already encoded.
+//!
+//! Groups must be appended in the order of their ids. The moves and the Parquet row groups go straight to their files.
+//! The other parts are buffered, in memory or in temporary files, and are added to the segment file when the segment is
+//! finished.
 
 use std::path::Path;
 
@@ -28,17 +32,18 @@ use crate::chess::{GameId, Sidecar};
 use crate::columns::{GameColumn, PlyColumn};
 use crate::parallel::beside;
 
+/// The most games in a segment.
 pub const SEGMENT_GAMES: usize = 1 << 20;
-/// Offsets into the moves have 32 bits; this leaves room for one more group.
+/// A segment is full at this many half-moves. Offsets into the moves have 32 bits, so one more group still fits.
 const SEGMENT_HALF_MOVES: u64 = 1 << 30;
-/// Keeps the names that are held in memory few, however long they are.
+/// A segment is full at this many bytes of player names, which bounds the memory that they take however long they are.
 const SEGMENT_NAME_BYTES: usize = 128 << 20;
 const SEGMENT_ROW_GROUPS: usize = 1000;
 
 pub struct SegmentWriter {
     entry: SegmentEntry,
     facts: SegmentFacts,
-    /// Of the block that is being filled.
+    /// The headers of the block that is being filled.
     headers: Vec<ScoreHeader>,
     game_bits: Vec<GameBits>,
     checks: BooleanBufferBuilder,
@@ -48,7 +53,7 @@ pub struct SegmentWriter {
     name_bytes: usize,
     /// Whether any game has a time of day.
     has_times: bool,
-    /// The moves go straight into it, and the other parts wait for its end.
+    /// The segment file. The moves go straight into it, and the other parts wait in `spools` until the moves end.
     file: SegmentFile,
     spools: Vec<(Part, Spool)>,
     games: SerializedFileWriter<Sink>,
@@ -57,7 +62,7 @@ pub struct SegmentWriter {
 }
 
 impl SegmentWriter {
-    /// No id of the segment is lower than `first`.
+    /// Creates the files of an empty segment. No game that is appended may have an id below `first`.
     pub fn create(folder: &Path, number: u32, first: GameId, lean: bool) -> Result<SegmentWriter> {
         let table = |kind, schema| -> Result<_> {
             Ok(parquet_writer(Sink::create(folder.join(file_path(kind, number)))?, schema)?.0)
@@ -191,7 +196,7 @@ impl SegmentWriter {
             .try_for_each(|(part, words)| self.spool(part).put(&words))
     }
 
-    /// The number of names, where each ends, and then their text.
+    /// Writes the players part: the number of names, the offset at which each ends, and then their text.
     fn put_players(&mut self) -> Result<()> {
         let names = std::mem::take(&mut self.names);
         let ends = names.iter().scan(0, |end, name| {
@@ -203,11 +208,11 @@ impl SegmentWriter {
         names.iter().try_for_each(|name| players.put(name.as_bytes()))
     }
 
-    /// All but the position index, as far as the disk.
+    /// Writes everything but the position index and the directory, and syncs it to disk.
     fn write_most(mut self) -> Result<(SegmentFile, SegmentEntry)> {
         self.flush_block()?;
         self.put_players()?;
-        // It is read in words.
+        // The bits of the checks are read as whole 64-bit words, so they are padded.
         self.checks.resize(self.checks.len().next_multiple_of(64));
         let checks = self.checks.finish();
         self.spool(Part::Checks).put(checks.values())?;
@@ -235,7 +240,8 @@ impl SegmentWriter {
         Ok((self.file, SegmentEntry { facts: Some(self.facts), ..self.entry }))
     }
 
-    /// The pool builds the position index while a thread of its own waits for the disk.
+    /// Completes the files, and returns the segment's entry for the manifest. The thread pool builds the position index
+    /// while a separate thread waits for the disk.
     pub fn finish(mut self) -> Result<SegmentEntry> {
         let lines = std::mem::take(&mut self.lines);
         let (written, positions) = beside(|| self.write_most(), || lines.finish())?;

@@ -1,4 +1,6 @@
-//! A file that is being written, with the checksum of each page.
+//! Writes a new file in large pieces, and computes the checksum of each page as the bytes pass through.
+//!
+//! One file can hold several parts: [`Sink::restart`] ends the checksums of one part and begins those of the next.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -13,15 +15,15 @@ use crate::{Error, Result};
 pub struct Sink {
     path: PathBuf,
     file: File,
-    /// The bytes of each write but the last.
+    /// The size in bytes of each write to the file, except the last.
     piece: usize,
-    /// Less than a piece.
+    /// The buffered bytes, which are always fewer than one write takes.
     unwritten: Vec<u8>,
     page: Hasher,
     written: Written,
 }
 
-/// What the directory needs to know of a finished part.
+/// The length in bytes and the page checksums of a finished part, which the segment's directory needs.
 #[derive(Default)]
 pub struct Written {
     pub len: u64,
@@ -42,7 +44,7 @@ impl Sink {
         })
     }
 
-    /// Linux can cache a file that is written in such pieces as huge pages, which are far quicker to map.
+    /// Makes each write 2 MiB. Linux can cache a file that is written so in huge pages, which are far quicker to map.
     pub fn in_huge_pages(self) -> Sink {
         Sink { piece: 2 << 20, ..self }
     }
@@ -76,7 +78,7 @@ impl Sink {
         Ok(())
     }
 
-    /// Gives what has been written, and counts bytes and pages afresh.
+    /// Returns the length and checksums of what was written since the last restart, and begins a new part.
     pub fn restart(&mut self, paging: Paging) -> Written {
         let mut written = std::mem::replace(&mut self.written, Written { paging, ..Written::default() });
         let page = std::mem::take(&mut self.page);
@@ -86,12 +88,12 @@ impl Sink {
         written
     }
 
-    /// Returns once most bytes so far are on the disk.
+    /// Syncs the bytes that have been written to disk, except those that are still buffered.
     pub fn sync(&self) -> Result<()> {
         self.file.sync_data().map_err(Error::at(&self.path))
     }
 
-    /// Returns once the bytes are on the disk.
+    /// Writes the buffered bytes, syncs the file to disk, and returns the length and checksums of the last part.
     pub fn finish(mut self) -> Result<Written> {
         self.file
             .write_all(&self.unwritten)
@@ -101,7 +103,7 @@ impl Sink {
     }
 }
 
-/// For the Parquet writer. An error keeps the file's name.
+/// The Parquet writer writes through this trait. An error still names the file.
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.put(bytes).map(|()| bytes.len()).map_err(io::Error::other)

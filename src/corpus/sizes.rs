@@ -1,4 +1,4 @@
-//! The bytes that each part of a corpus takes.
+//! Adds up the bytes that each named part of a corpus takes on disk, over all its segments.
 
 use indexmap::IndexMap;
 
@@ -8,13 +8,15 @@ use super::part::Part;
 use crate::Result;
 use crate::chess::Sidecar;
 
-/// By name. Each part that this release knows is there, if with 0.
+/// The size in bytes of each part, by name. Every part that this release knows is listed, even if its size is 0.
 pub struct Sizes {
+    /// The parts in the folder `scan`, which searches map.
     pub in_scan: IndexMap<String, u64>,
+    /// The Parquet files.
     pub tables: IndexMap<String, u64>,
 }
 
-/// Also the directories, and the padding between parts.
+/// The name under which the checksums, the directories and the padding between parts are counted.
 const CHECKSUMS: &str = "checksums";
 
 impl Sizes {
@@ -44,6 +46,7 @@ impl Sizes {
     }
 }
 
+/// Returns the name under which a part is counted. For example, `positions.games` counts as `positions`.
 fn counted_as(name: &str) -> &str {
     match name {
         // Version 1 has clocks and evaluations in one file.

@@ -1,4 +1,8 @@
-//! The skip index: for each feature, one bit a game that says whether the game may have it.
+//! Builds and reads the skip index, which lets a search rule out games without replaying them.
+//!
+//! The index has a column for each [`Feature`], such as "a white knight stood on f5", with one bit for each game. A set
+//! bit may be a false positive, but a clear bit means that the game never had the feature. The numbering of the columns
+//! is part of the stored format.
 
 use std::fmt;
 
@@ -9,14 +13,14 @@ use super::part::Part;
 use crate::Result;
 use crate::chess::{GameMoves, MoveWord, PIECES, Planes, Special, piece_index};
 
-/// Something that was so at some ply of a game.
+/// A fact that held at some ply of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
-    /// May be set where it is not so: some squares share a column.
+    /// The piece stood on the square. This bit can be a false positive, because some squares share a column.
     Stood(Piece, Square),
-    /// There were at most this many of the piece. Exact.
+    /// There were at most this many of the piece. This bit is exact.
     AtMost(Piece, usize),
-    /// There were more of the piece than at the usual start. Exact.
+    /// There were more of the piece than in the standard starting position. This bit is exact.
     Surplus(Piece),
 }
 
@@ -24,6 +28,7 @@ const NO_COLUMN: u16 = u16::MAX;
 
 /// The numbering of the columns. It is part of the format.
 struct SkipColumns {
+    /// The `Stood` column of each piece and square, or [`NO_COLUMN`] if the index does not record that pair.
     stood: [[u16; 64]; 12],
     /// The first of each piece's `AtMost` columns, which its `Surplus` column follows.
     counts: [u16; 12],
@@ -34,9 +39,9 @@ const fn usual_count(piece: Piece) -> usize {
     [8, 2, 2, 2, 1, 0][piece.role as usize - 1]
 }
 
-/// The square whose column stands for this one too. Where kings and queens stood rules out few
-/// games, so neighbours on a rank share: for queens everywhere, for kings past their second rank,
-/// and on a king's last two ranks four at a time.
+/// Returns the square whose column also stands for `square`. The squares of kings and queens rule out few games, so
+/// neighbours on a rank share a column. Queens share in pairs everywhere. Kings share in pairs past their second rank,
+/// and in fours on their last two ranks.
 const fn sharing(piece: Piece, square: usize) -> usize {
     let its_rank = if piece.color.is_white() { square / 8 } else { 7 - square / 8 };
     match piece.role {
@@ -79,7 +84,7 @@ pub fn column_count() -> usize {
 }
 
 impl Feature {
-    /// `None` if the index does not record it.
+    /// Returns the feature's column, or `None` if the index does not record the feature.
     #[inline]
     pub fn column(self) -> Option<usize> {
         let counted = |piece: Piece, index| {
@@ -95,7 +100,8 @@ impl Feature {
         }
     }
 
-    /// The feature of a game that has had `count` of the piece at once, if there is one.
+    /// Returns a feature that every game with at least `count` of the piece at once must have, or `None` if there is no
+    /// such feature.
     pub fn at_least(piece: Piece, count: usize) -> Option<Feature> {
         (count > usual_count(piece)).then_some(Feature::Surplus(piece))
     }
@@ -111,7 +117,7 @@ impl fmt::Display for Feature {
     }
 }
 
-/// For each move, but for what it takes: the column of its arrival.
+/// For each move word without its captured piece, this has the `Stood` column of the moving piece on its target square.
 static ARRIVALS: [u16; MoveWord::QUIET] = {
     let mut arrivals = [Summary::UNUSED_BIT; _];
     let mut word = 0;
@@ -129,7 +135,7 @@ static ARRIVALS: [u16; MoveWord::QUIET] = {
     arrivals
 };
 
-/// Stands in [`ARRIVALS`] for castling and promotion.
+/// The marker in [`ARRIVALS`] for castling and promotion, which set several columns.
 const SEVERAL: u16 = u16::MAX;
 
 /// The features of one game, a bit for each column.
@@ -139,7 +145,7 @@ pub struct Summary(pub [u64; COLUMNS.len / 64 + 1]);
 impl Summary {
     const UNUSED_BIT: u16 = COLUMNS.len as u16;
 
-    /// `last` is the game's last board.
+    /// Computes the features of a game. `last` is the game's final board.
     #[inline(always)]
     pub fn of(score: GameMoves<'_>, last: &Planes) -> Summary {
         let mut summary = Summary([0; _]);
@@ -160,12 +166,12 @@ impl Summary {
                 None => summary.add_special(score, ply),
             }
         }
-        // Counts only fall between promotions, so their extremes are there, at the start and at the end.
+        // Between promotions the counts can only fall, so their extremes lie at a promotion, the start or the end.
         summary.add_counts(last);
         summary
     }
 
-    /// For the move from this ply.
+    /// Adds the features of the castling move or promotion that is played from this ply.
     fn add_special(&mut self, score: GameMoves<'_>, ply: usize) {
         let Some(parts) = score.words[ply].parts() else { return };
         if let Some(wing) = parts.wing() {
@@ -199,7 +205,8 @@ impl Summary {
 }
 
 impl Morsel {
-    /// One bit for each game that may have the feature; `None` if the index does not record it.
+    /// Returns a bit for each game, set if the game may have the feature. Returns `None` if the index does not record
+    /// the feature.
     pub fn feature(&self, feature: Feature) -> Result<Option<&[u64]>> {
         feature.column().map_or(Ok(None), |column| self.bit_column(Part::Skip, column_count(), column))
     }

@@ -1,4 +1,7 @@
-//! Finds the parts of a segment in its files, for every version.
+//! Maps the files of a segment, and finds its named parts in them.
+//!
+//! Version 1 has a file for each part. Later versions have one segment file, which ends in a directory of the parts.
+//! Both become a [`StoredSegment`], so other code can look parts up by name in any version.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,17 +18,19 @@ use crate::{Error, Result};
 
 pub struct StoredPart {
     pub bytes: VerifiedBytes,
+    /// Whether a reader that does not know this part must refuse the segment.
     pub required: bool,
+    /// Whether the part is a file of its own, and not a range of the segment file.
     pub is_file: bool,
 }
 
 pub struct StoredSegment {
     pub parts: BTreeMap<String, StoredPart>,
-    /// The file with the checksums.
+    /// The path of the file that holds the checksums.
     pub path: Arc<PathBuf>,
     sums: Bytes,
     sums_checksum: u32,
-    /// What lies between the parts.
+    /// The padding after each part, which must be all zeros.
     padding: Vec<Bytes>,
 }
 
@@ -50,7 +55,7 @@ impl StoredSegment {
         }
     }
 
-    /// Checks every byte.
+    /// Checks every part against its checksums, the checksums against their own, and that the padding is zero.
     pub fn verify(&self) -> Result<()> {
         if crc32fast::hash(&self.sums) != self.sums_checksum {
             return Err(Error::damaged(&self.path, "its checksums do not match their own"));

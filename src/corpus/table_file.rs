@@ -1,4 +1,7 @@
-//! A Parquet file of a segment.
+//! Reads one of a segment's Parquet files: its games, plies or rejects.
+//!
+//! Columns are found by name, as the file may come from another release. All reads go through [`VerifiedBytes`], so the
+//! Parquet decoder sees only bytes that have passed their checksum.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -25,7 +28,7 @@ type ReaderBuilder = ParquetRecordBatchReaderBuilder<VerifiedBytes>;
 
 pub struct TableFile {
     pub file: VerifiedBytes,
-    /// Read on first use: most searches never need it.
+    /// The Parquet footer. It is read on first use, because most searches never need it.
     metadata: OnceLock<ArrowReaderMetadata>,
 }
 
@@ -38,7 +41,8 @@ impl TableFile {
         Ok(self.metadata()?.schema().clone())
     }
 
-    /// The place of a column, which is found by its name; `None` if the file is from before it was added.
+    /// Returns the index of the column with this field's name, or `None` if the file was written before that column was
+    /// added. A column of another type is an error.
     pub fn find(&self, wanted: &Field) -> Result<Option<usize>> {
         match self.metadata()?.schema().column_with_name(wanted.name()) {
             Some((_, field)) if field.data_type() != wanted.data_type() => {
@@ -48,7 +52,7 @@ impl TableFile {
         }
     }
 
-    /// The place of a column that every version has.
+    /// Returns the index of a column that every format version has, and fails if it is missing.
     pub fn require(&self, wanted: &Field) -> Result<usize> {
         self.find(wanted)?.ok_or_else(|| self.file.damaged(format!("it lacks the column {}", wanted.name())))
     }
@@ -65,7 +69,7 @@ impl TableFile {
         Ok(self.metadata()?.metadata().file_metadata().num_rows() as u64)
     }
 
-    /// The row after each row group.
+    /// Returns, for each row group, the index of the first row after it.
     pub fn group_ends(&self) -> Result<Vec<usize>> {
         let mut end = 0usize;
         let groups = self.metadata()?.metadata().row_groups().iter();
@@ -77,7 +81,7 @@ impl TableFile {
             .collect())
     }
 
-    /// The bytes of text in a row, on average, in the row group where that is most.
+    /// Returns the average bytes of text per row in the row group where that average is highest.
     pub fn widest_rows(&self) -> Result<usize> {
         let width = |group: &RowGroupMetaData| {
             let texts = group.columns().iter().filter_map(|column| column.unencoded_byte_array_data_bytes());
@@ -105,7 +109,7 @@ impl TableFile {
                 None,
             )?;
             let Some(Page::DictionaryPage { buf, .. }) = pages.get_next_page()? else { return Ok(None) };
-            // Each value of a dictionary follows its length.
+            // In a dictionary page, each value is preceded by its length as a u32.
             let mut rest = &buf[..];
             while let Some((len, after)) = rest.split_first_chunk() {
                 let Some((text, after)) = after.split_at_checked(u32::from_le_bytes(*len) as usize) else {
@@ -123,7 +127,7 @@ impl TableFile {
             .with_batch_size(BATCH_ROWS))
     }
 
-    /// These columns, a row group at a time.
+    /// Reads the columns that `schema` names, one row group at a time.
     pub fn read_all(&self, schema: SchemaRef) -> Result<Batches> {
         let columns = schema.fields().iter().map(|field| self.require(field)).collect::<Result<Vec<_>>>()?;
         let groups = 0..self.metadata()?.metadata().num_row_groups();
@@ -136,7 +140,7 @@ impl TableFile {
         })))
     }
 
-    /// The first column of a row group.
+    /// Reads the first column of a row group, which holds the game ids.
     pub fn read_ids(&self, group: usize) -> Result<ParquetRecordBatchReader> {
         Ok(only_column(self.builder()?, 0).with_row_groups(vec![group]).build()?)
     }
@@ -145,7 +149,7 @@ impl TableFile {
         Ok(self.selecting(&[rows])?.build()?)
     }
 
-    /// One column of some rows, which rise.
+    /// Reads one column of the given rows, which must be in ascending order.
     pub fn read_column(&self, column: usize, rows: impl Iterator<Item = usize>) -> Result<ArrayRef> {
         let rows: Vec<Range<usize>> = rows.map(|row| row..row + 1).collect();
         let reader = only_column(self.selecting(&rows)?, column).build()?;
@@ -157,7 +161,7 @@ impl TableFile {
         }
     }
 
-    /// Opens only the row groups that the rising ranges touch.
+    /// Prepares a reader for these ascending ranges of rows. It opens only the row groups that they touch.
     fn selecting(&self, rows: &[Range<usize>]) -> Result<ReaderBuilder> {
         let (mut groups, mut ranges, mut first, mut kept) = (Vec::new(), Vec::new(), 0usize, 0);
         for (group, metadata) in self.metadata()?.metadata().row_groups().iter().enumerate() {

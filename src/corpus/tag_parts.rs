@@ -1,4 +1,5 @@
-//! The values of tags that are needed too often to be read from the games Parquet: times of day, and FIDE ids.
+//! Reads times of day and FIDE ids, two kinds of tag value that are needed too often to be decoded from the games
+//! Parquet file.
 //!
 //! Since version 3, a segment stores each in a part of its own, if any of its games has one. For an
 //! older segment they are read from the tags, which gives the same values more slowly.
@@ -26,7 +27,7 @@ fn has_any_tag(segment: &Segment, names: &[&str]) -> Result<bool> {
 }
 
 impl Morsel {
-    /// Returns the places of these games in the order of play. The indices must rise.
+    /// Returns the keys that sort these games in the order in which they were played. The indices must be ascending.
     pub fn play_orders(&self, indices: &[usize]) -> Result<Vec<PlayOrder>> {
         let (dates, times) = (self.values(HeaderField::Date)?, self.times_of_day(indices)?);
         let mut orders = Vec::with_capacity(indices.len());
@@ -47,7 +48,7 @@ impl Morsel {
         Ok(orders)
     }
 
-    /// The indices must rise.
+    /// Returns the time of day of each of these games. The indices must be ascending.
     pub(super) fn times_of_day(&self, indices: &[usize]) -> Result<Vec<TimeOfDay>> {
         let segment = self.segment();
         let part = segment.part(Part::Times);

@@ -1,3 +1,5 @@
+//! Tests that a corpus can be written, changed and read back, and that damage to its files is detected.
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -113,7 +115,7 @@ fn a_corpus_is_replaced_again_and_again_under_a_reader() {
     assert!(!path.join(super::trash::FOLDER).exists());
 }
 
-/// The states that a kill leaves in the short time of a commit.
+/// This test recreates the states that a kill can leave during a commit.
 #[test]
 fn the_remains_of_a_commit_are_cleared_and_nothing_else() {
     let (folder, old) = compile_text("1. e4 *", &CompileOptions::default());
@@ -134,7 +136,7 @@ fn the_remains_of_a_commit_are_cleared_and_nothing_else() {
     assert_eq!(after, before);
 }
 
-/// One segment with every part.
+/// Builds a corpus of one segment that has every part.
 fn corpus_with_all_parts() -> (tempfile::TempDir, Corpus) {
     let text = ["tests/data/few.pgn", "tests/data/annotated.pgn"]
         .map(|path| fs::read_to_string(path).unwrap())
@@ -169,7 +171,7 @@ fn damage_to_each_part_is_an_error() {
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     for path in corpus.entries()[0].paths().map(|path| copy.join(path)) {
         let bytes = fs::read(&path).unwrap();
-        // Each part begins at such a place, and the directory is longer than that.
+        // Each part begins at a multiple of the alignment, and the directory is longer than one such step.
         for at in (0..bytes.len()).step_by(super::part::ALIGNMENT as usize).chain([bytes.len() - 1]) {
             let mut damaged = bytes.clone();
             damaged[at] ^= 4;

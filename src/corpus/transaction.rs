@@ -1,9 +1,8 @@
 //! Changes a corpus all at once, or not at all.
 //!
-//! New files are written in a staging folder. To commit, a journal there lists every file that is
-//! about to be moved in or retired; then they are moved, and the manifest is replaced. Tidying up
-//! is the same after success, failure or a kill: remove what the journal lists and the manifest
-//! does not. So nothing else is ever deleted.
+//! New files are written in a staging folder. To commit, a journal there lists every file that is about to be moved in
+//! or retired; then the new files are moved in, and the manifest is replaced. Clean-up is the same after success,
+//! failure or a kill: it removes what the journal lists and the manifest does not. So no other file is ever deleted.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -31,12 +30,12 @@ const JOURNAL: &str = "journal";
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mode {
-    /// Refuse.
+    /// Fails if the folder is not empty.
     #[default]
     Create,
-    /// Add to the corpus in it. The games that are there keep their ids.
+    /// Adds to the corpus in the folder. The games that are there keep their ids.
     Append,
-    /// Replace the corpus in it, and leave any other files alone.
+    /// Replaces the corpus in the folder, and leaves any other files alone.
     Overwrite,
 }
 
@@ -50,12 +49,13 @@ impl Mode {
     }
 }
 
+/// A change in progress, which holds the writer's lock. Dropping it without a commit leaves the corpus as it was.
 pub struct Transaction {
     folder: PathBuf,
     made_folder: bool,
-    /// The manifest to be, without the segment that is being written.
+    /// The manifest that will be committed. It does not yet list the segment that is being written.
     manifest: Manifest,
-    /// The segments that were there. Those that are not kept are retired.
+    /// The segments that the corpus had at the start. The commit retires any that `manifest` does not list.
     present: Vec<SegmentEntry>,
     writer: Option<SegmentWriter>,
     lock: Option<WriterLock>,
@@ -68,7 +68,7 @@ impl Transaction {
         if folder.is_file() {
             return Err(CorpusErrorKind::File.at(folder));
         } else if !made_folder && !folder.join(lock::FILE_NAME).exists() {
-            // Before the lock is made, so that a refusal leaves no trace.
+            // The mode is checked before the lock file is created, so that a refusal leaves no trace.
             check_mode(folder, mode)?;
         }
         let lock = lock(folder, when_locked)?;
@@ -91,8 +91,8 @@ impl Transaction {
         Ok(transaction)
     }
 
-    /// Begins to list the segments of a corpus anew, in order: each is kept, written again or dropped.
-    /// Also gives the corpus as it is under the lock.
+    /// Begins a transaction on an existing corpus with an empty list of segments. The caller then keeps, rewrites or
+    /// drops each segment, in order. Also returns the corpus as it is under the lock.
     pub fn amend(folder: &Path) -> Result<(Transaction, Corpus)> {
         if folder.is_file() {
             return Err(CorpusErrorKind::File.at(folder));
@@ -103,7 +103,7 @@ impl Transaction {
         Ok((transaction, Corpus::open(folder)?))
     }
 
-    /// An id that the corpus has never had, nor any after it.
+    /// Returns the next free id. The corpus has never used it or any higher id.
     pub fn next_game(&self) -> GameId {
         GameId(self.manifest.next_game)
     }
@@ -121,8 +121,8 @@ impl Transaction {
         self.manifest.renames = renames;
     }
 
-    /// Returns the corpus as it would be if it were committed now, and begins to list its segments
-    /// anew, as [`Transaction::amend`] does.
+    /// Returns the corpus as it would be if it were committed now, and empties the list of segments, as
+    /// [`Transaction::amend`] does.
     pub fn list_segments_again(&mut self) -> Result<Corpus> {
         let present: HashSet<u32> = self.present.iter().map(|entry| entry.number).collect();
         let open_if_staged = |entry: &SegmentEntry| {
@@ -142,7 +142,7 @@ impl Transaction {
         self.folder.join(STAGING)
     }
 
-    /// A number that no file in the folder has, be it ours or not.
+    /// Allocates a segment number whose file names are all free, even of files that plyscan did not write.
     fn take_number(&mut self) -> u32 {
         let taken = |number| {
             file_kinds().any(|kind| self.folder.join(file_path(kind, number)).symlink_metadata().is_ok())
@@ -153,7 +153,7 @@ impl Transaction {
         number
     }
 
-    /// Lists a segment that is there, or whose files are in the staging folder.
+    /// Adds a segment to the new manifest. Its files must be in the corpus or in the staging folder.
     pub fn keep(&mut self, entry: SegmentEntry) {
         self.manifest.next_game = self.manifest.next_game.max(entry.end_game);
         self.manifest.segments.push(entry);
@@ -170,9 +170,10 @@ impl Transaction {
         Ok(())
     }
 
-    /// Writes groups as one new segment, or as more if they do not fit, while the pool encodes the next.
+    /// Writes groups as one new segment, or as several if they do not fit. The thread pool encodes later groups
+    /// meanwhile.
     pub fn write(&mut self, mut next_group: impl FnMut() -> Result<Option<Group>>) -> Result<()> {
-        // A failure ends the groups at once; reading on could mean waiting on a pipe.
+        // A failure ends the iteration at once, because reading on could mean waiting on a pipe.
         let mut failure = None;
         let groups = std::iter::from_fn(|| {
             check_cancelled().and_then(|()| next_group()).unwrap_or_else(|error| {
@@ -211,7 +212,8 @@ impl Transaction {
         Ok(())
     }
 
-    /// `source` marks a cached corpus with the state of its PGN file.
+    /// Moves the new files into the corpus and replaces its manifest. For a cached corpus, `source` records the state
+    /// of the PGN file that it was compiled from.
     pub fn commit(mut self, source: Option<String>) -> Result<()> {
         // Even an empty corpus has Parquet files, which tell other tools its columns.
         if self.manifest.segments.is_empty() {
@@ -247,17 +249,18 @@ impl Transaction {
     }
 }
 
-/// Those of `segments` that are not among `others`.
+/// Returns the entries of `segments` whose numbers are not among `others`.
 fn missing_from<'a>(others: &[SegmentEntry], segments: &'a [SegmentEntry]) -> Vec<&'a SegmentEntry> {
     let numbers: HashSet<u32> = others.iter().map(|entry| entry.number).collect();
     segments.iter().filter(|entry| !numbers.contains(&entry.number)).collect()
 }
 
-/// Under the lock. It first clears what an earlier writer left.
+/// Cleans up after any earlier writer, checks the mode, and returns the folder's current manifest. The caller must hold
+/// the writer's lock.
 fn present_manifest(folder: &Path, mode: Mode, lean: bool) -> Result<Manifest> {
     let present = Manifest::read(folder);
     if mode == Mode::Overwrite && matches!(present, Err(Error::Damaged { .. })) {
-        // What a journal lists is among the files that are found.
+        // The journal is not needed, as the files that it lists are found by searching the folder.
         remove_staging(folder)?;
         return Manifest::of_files_in(folder);
     }
@@ -275,7 +278,7 @@ fn present_manifest(folder: &Path, mode: Mode, lean: bool) -> Result<Manifest> {
 impl Drop for Transaction {
     fn drop(&mut self) {
         self.writer = None;
-        // What cannot be tidied now is left to the next writer.
+        // Whatever cannot be cleaned up now is left to the next writer.
         if tidy(&self.folder).is_ok() && matches!(has_manifest(&self.folder), Ok(false)) {
             let _ = fs::remove_file(self.folder.join(trash::READERS));
             let _ = fs::remove_file(self.folder.join(lock::FILE_NAME));
@@ -302,6 +305,8 @@ fn check_mode(folder: &Path, mode: Mode) -> Result<()> {
     }
 }
 
+/// Retires the files that the journal lists and the manifest does not. It then empties the trash if there is no reader,
+/// and removes the staging folder.
 fn tidy(folder: &Path) -> Result<()> {
     let path = folder.join(STAGING).join(JOURNAL);
     if let Some(journal) = if_found(fs::read(&path)).map_err(Error::at(&path))? {
@@ -311,7 +316,7 @@ fn tidy(folder: &Path) -> Result<()> {
             let retired = fault::point("retire").and_then(|()| trash::retire(&name, folder));
             retired.map_err(Error::at(&folder.join(name)))?;
         }
-        // Only an empty folder goes.
+        // This removes a folder only if it is empty.
         for name in FOLDERS {
             let _ = fs::remove_dir(folder.join(name));
         }
@@ -326,7 +331,8 @@ fn remove_staging(folder: &Path) -> Result<()> {
     if_found(removal).map(drop).map_err(Error::at(&staging))
 }
 
-/// A failure to look is an error here, since files are deleted on the strength of the answer.
+/// Returns whether the folder has a manifest. A failed check is an error, because the answer decides whether files are
+/// deleted.
 fn has_manifest(folder: &Path) -> Result<bool> {
     let path = folder.join(manifest::FILE_NAME);
     path.try_exists().map_err(Error::at(&path))

@@ -1,8 +1,8 @@
 //! Keeps the files that a writer retires for as long as a reader may need them.
 //!
-//! A reader opens a segment when it first needs it, and Windows will not delete a mapped file. But a
-//! retired Parquet file cannot stay among those that pandas reads from the folder. So it goes to a trash
-//! folder. Whoever then finds no reader, be it a writer or the last reader, empties that.
+//! A reader opens a segment when it first needs it, and Windows will not delete a mapped file. But a retired Parquet
+//! file cannot stay among the files that pandas reads from the folder, so it is moved to a trash folder. A writer or
+//! the last reader empties the trash when it finds that no reader holds the lock.
 
 use std::fs::{self, File};
 use std::io;
@@ -11,9 +11,10 @@ use std::path::{Path, PathBuf};
 use super::found::if_found;
 
 pub const FOLDER: &str = ".plyscan-trash";
-/// Readers share a lock on this file. Writers make it.
+/// The file on which readers hold a shared lock. Writers create it.
 pub const READERS: &str = ".plyscan-readers";
 
+/// A shared lock that keeps the trash from being emptied. Dropping the last one empties the trash.
 #[derive(Debug)]
 pub struct ReaderLock {
     file: Option<File>,
@@ -21,7 +22,8 @@ pub struct ReaderLock {
 }
 
 impl ReaderLock {
-    /// Before the manifest is read. `None` if the corpus, or its file system, has no such lock.
+    /// Takes the lock, which must happen before the manifest is read. Returns `None` if the corpus, or its file system,
+    /// has no such lock.
     pub fn take(folder: &Path) -> Option<ReaderLock> {
         let file = File::open(folder.join(READERS)).ok()?;
         while let Err(error) = file.lock_shared() {
@@ -40,20 +42,20 @@ impl Drop for ReaderLock {
     }
 }
 
-/// Where a file goes. `name` is its path in the corpus.
+/// Returns the path that a retired file has in the trash. `name` is its path relative to the corpus.
 pub fn place_of(name: &Path, folder: &Path) -> PathBuf {
     folder.join(FOLDER).join(name)
 }
 
-/// Takes a file out of the corpus.
+/// Moves a file from the corpus to the trash. If that fails and there is no reader, the file is deleted instead.
 pub fn retire(name: &Path, folder: &Path) -> io::Result<()> {
     let (file, place) = (folder.join(name), place_of(name, folder));
-    // Never a folder, which is not ours even if it has the name of one of our files.
+    // A folder is never retired: plyscan did not make it, even if it has the name of a corpus file.
     if !if_found(file.metadata())?.is_some_and(|found| found.is_file()) {
         return Ok(());
     }
     let moved = fs::create_dir_all(place.parent().unwrap_or(folder)).and_then(|()| fs::rename(&file, &place));
-    // A full disk may have no room for the trash folder.
+    // A full disk may have no space for the trash folder.
     moved.or_else(|error| without_readers(folder, || fs::remove_file(&file)).unwrap_or(Err(error)))
 }
 

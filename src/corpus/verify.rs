@@ -1,4 +1,7 @@
-//! Checks every checksum of a corpus, and that its files tell the same story.
+//! Checks every checksum of a corpus, and that its files agree with each other.
+//!
+//! The games are read back a morsel at a time, in parallel. The indexes, the Parquet columns and the manifest's
+//! statistics are computed again from those games, and compared with what is stored.
 
 use std::sync::Arc;
 
@@ -16,7 +19,7 @@ use crate::chess::{Eval, FideId, Game, GameId, Keyword, MoveWord, Phases, Sideca
 use crate::columns::{GameColumn, PlyColumn};
 use crate::{Error, Result};
 
-/// In games.
+/// The number of games whose rows in the plies Parquet file are compared at a time.
 const PORTION: usize = 128;
 
 impl Corpus {
@@ -44,7 +47,8 @@ impl Corpus {
     }
 }
 
-/// What consecutive games add to the things that a segment has only once.
+/// What some consecutive games contribute to the data that is stored once for a whole segment: its statistics, position
+/// index and material index.
 #[derive(Default)]
 struct Findings {
     facts: SegmentFacts,
@@ -184,7 +188,7 @@ fn verify_plies(morsel: &Morsel, games: &[Game]) -> Result<()> {
     };
     let ids: Vec<_> = (0..games.len()).map(|index| morsel.id(index)).collect();
     let mut batches = table.read_range(morsel.ply_rows()?)?;
-    // The rows that have been read and not yet compared. They are compared a few games at a time.
+    // This holds the rows that have been read but not yet compared. They are compared a few games at a time.
     let mut stored: Option<RecordBatch> = None;
     for (ids, games) in ids.chunks(PORTION).zip(games.chunks(PORTION)) {
         let count: usize = games.iter().map(|game| game.score().positions()).sum();

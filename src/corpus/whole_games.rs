@@ -1,4 +1,4 @@
-//! Reads many whole games, in order and in bounded memory.
+//! Reads many whole games on the thread pool, in order and in bounded memory.
 
 use super::Morsel;
 use crate::Result;
@@ -6,7 +6,7 @@ use crate::chess::{Game, GameId};
 use crate::columns::GameColumn;
 use crate::parallel::{each_or_error, map_in_order};
 
-/// The games with these rising indices in each morsel.
+/// Reads the selected games with their ids. Each selection is a morsel and the ascending indices of games in it.
 pub fn whole_games<I>(selections: I) -> impl Iterator<Item = Result<(GameId, Game)>> + Send + use<I>
 where
     I: Iterator<Item = Result<(Morsel, Vec<usize>)>> + Send,
@@ -19,6 +19,7 @@ where
     map_in_order(portions, 1, read).flat_map(each_or_error)
 }
 
+/// Splits a selection into pieces whose tags fit in one batch.
 fn portions((morsel, indices): (Morsel, Vec<usize>)) -> Result<Vec<(Morsel, Vec<usize>)>> {
     if indices.is_empty() {
         return Ok(Vec::new());

@@ -1,4 +1,5 @@
-//! Writes whole games and rejects as new segments of a transaction.
+//! Writes whole games and rejects as new segments of a transaction. Edits use this to rewrite the games of existing
+//! segments.
 
 use arrow::array::RecordBatch;
 
@@ -7,7 +8,8 @@ use crate::Result;
 use crate::chess::{Game, GameId};
 
 impl Transaction {
-    /// The ids must rise, and follow those of the segments that are listed so far.
+    /// Writes the games, and then the rejects. The ids must ascend, and follow those of the segments that are listed so
+    /// far.
     pub fn write_games(
         &mut self,
         mut games: impl Iterator<Item = Result<(GameId, Game)>>,

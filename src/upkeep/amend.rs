@@ -1,4 +1,8 @@
-//! The changes within one corpus. Each keeps the ids, and rewrites only the segments that it touches.
+//! Plans the changes within one corpus: upgrading, compacting, removing games, editing tags, renaming players and
+//! clearing rejects.
+//!
+//! Every game that stays keeps its id. Segments are immutable, so a change rewrites the segments that it touches, and
+//! keeps the others as they are.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -16,12 +20,12 @@ use crate::language::Query;
 use crate::pgn::TagChanges;
 use crate::scan::{Scan, Selection};
 
-/// Rewriting a fuller segment would cost much, and gain nothing.
+/// Compaction merges only segments with fewer games than this. Rewriting a fuller one would cost much and gain nothing.
 const SMALL_SEGMENT: usize = SEGMENT_GAMES / 2;
 
 impl Change {
-    /// Rewrites in the present format what an earlier release wrote, which then cannot open it,
-    /// and builds the indexes that are missing.
+    /// Rewrites the segments of earlier releases in the current format, and builds any missing indexes. Earlier
+    /// releases cannot open the corpus afterwards.
     pub fn upgrade(corpus: impl AsRef<Path>) -> Result<Change> {
         let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
         let mut old = HashSet::new();
@@ -154,7 +158,7 @@ fn games_in<'a>(entries: impl IntoIterator<Item = &'a SegmentEntry>) -> u64 {
     entries.into_iter().map(|entry| u64::from(entry.games)).sum()
 }
 
-/// What `pick` gives for the matches of each morsel, in order.
+/// Runs the query, and concatenates in order the ids that `pick` returns for the matches of each morsel.
 fn collect_ids(
     corpus: &Corpus,
     query: &Query,
@@ -167,7 +171,7 @@ fn collect_ids(
     Ok(ids)
 }
 
-/// Rewrites the segments that hold these ids, which rise.
+/// Plans a change that rewrites the segments which hold these ascending ids.
 fn of_games(
     transaction: Transaction,
     corpus: &Corpus,

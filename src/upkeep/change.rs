@@ -1,4 +1,7 @@
-//! A change that has been worked out, and is then made all at once.
+//! Defines [`Change`], a planned edit of a corpus, and commits it.
+//!
+//! Planning is separate from committing so that a caller can look at the number of games and the warnings first. The
+//! writer's lock is held in between, so no other writer can invalidate the plan.
 
 use std::fmt;
 
@@ -26,9 +29,9 @@ use crate::corpus::{CopyChanges, Corpus, SegmentEntry, Transaction};
 /// ```
 #[must_use = "nothing changes before `commit`"]
 pub struct Change {
-    // Before the transaction, so that no file is mapped when that tidies up.
+    // This field precedes the transaction so that it is dropped first, and no file is mapped during clean-up.
     pub(super) steps: Vec<SegmentPlan>,
-    /// If duplicates are left out, this completes the games that stay.
+    /// If duplicates are left out, this merges what they know into the games that stay.
     pub(super) deduplicator: Option<Deduplicator>,
     pub(super) transaction: Transaction,
     /// Whether the corpus will remember other renames than before.
@@ -37,10 +40,13 @@ pub struct Change {
     pub(super) warnings: Vec<String>,
 }
 
-/// Gives the corpus its next segments.
+/// One step of a change, which supplies the next segments of the new manifest.
 pub(super) enum SegmentPlan {
+    /// Keeps a segment as it is.
     Keep(SegmentEntry),
+    /// Copies a segment of `corpus`, given by its index in the manifest, without decoding its games.
     Copy { corpus: Corpus, place: usize, changes: CopyChanges },
+    /// Decodes games, alters them and writes them as new segments.
     Write(SegmentRewrite),
 }
 
@@ -49,17 +55,17 @@ impl Change {
         Change { steps, deduplicator: None, transaction, changes_renames: false, games, warnings: Vec::new() }
     }
 
-    /// The number of games that it will remove, alter, rewrite or add.
+    /// Returns the number of games that the change will remove, alter, rewrite or add.
     pub fn games(&self) -> u64 {
         self.games
     }
 
-    /// Doubts about what was asked for, such as a name that no game has.
+    /// Returns warnings about the request, such as a name that no game has.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
-    /// Whether it leaves every file as it is.
+    /// Returns whether the change leaves every file as it is.
     pub(crate) fn is_idle(&self) -> bool {
         !self.changes_renames
             && !self.steps.is_empty()

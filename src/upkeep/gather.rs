@@ -1,4 +1,7 @@
-//! Fills a corpus from others, without their PGN. Its ids count on, as if the games were compiled.
+//! Plans the changes that fill a corpus with games from other corpora: joins and subsets.
+//!
+//! They do not need the original PGN. The games get the next free ids of the target, as if they had been compiled into
+//! it. A join copies a segment without decoding it if its ids have no gaps and none of its games is skipped or renamed.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,16 +23,17 @@ struct OntoItself(PathBuf);
 
 impl Invalid for OntoItself {}
 
-/// Copies the games of `corpora`, in order, into the corpus `output`. Ids count on from one to the next.
-/// The result is lean if any of them is. It remembers the renames of them all, and the games of each
-/// corpus get the renames of those before it.
+/// Copies the games of `corpora`, in order, into the corpus `output`, where they get consecutive new ids. The result is
+/// lean if any of the corpora is. It remembers the renames of them all, and the games of each corpus get the renames of
+/// the corpora before it.
 pub fn join(corpora: &[Corpus], output: impl AsRef<Path>, mode: Mode) -> Result<Corpus> {
     joined(begin_join(corpora, output.as_ref(), mode)?, corpora, None)?.commit()?;
     Corpus::open(output)
 }
 
 impl Change {
-    /// A [`join`] that skips each game which `output` has by then. The game that stays gets all that its copy knows.
+    /// Plans a [`join`] that skips each game which `output` already has by then. The game that stays gains any
+    /// information that only its duplicate has.
     pub fn join_without_duplicates(
         corpora: &[Corpus],
         output: impl AsRef<Path>,
@@ -40,7 +44,7 @@ impl Change {
         joined(transaction, corpora, Some(deduplicator))
     }
 
-    /// Copies the games that match into the corpus `output`. A new one is lean if `corpus` is.
+    /// Plans to copy the games that match `query` into the corpus `output`. A new corpus is lean if `corpus` is.
     pub fn subset(corpus: &Corpus, query: &Query, output: impl AsRef<Path>, mode: Mode) -> Result<Change> {
         let output = output.as_ref();
         if same_file::is_same_file(corpus.path(), output).unwrap_or(false) {
@@ -124,6 +128,7 @@ fn copies_in(
     Ok(copies)
 }
 
+/// Plans to rewrite these games with the next free ids of the target.
 fn counting_on(games: Originals, alteration: &Arc<Alteration>) -> SegmentPlan {
     SegmentPlan::Write(SegmentRewrite {
         games,

@@ -1,4 +1,8 @@
-//! Keeping a database: changes to the games of a corpus, and corpora that are made from others.
+//! Edits the games of a corpus, and builds corpora from other corpora.
+//!
+//! Every operation first plans a [`Change`], which holds a `SegmentPlan` for each step: keep a segment, copy it, or
+//! write its games again with a `SegmentRewrite`. No game changes until the change is committed, so a caller can first
+//! show how many games it affects.
 
 mod amend;
 mod change;

@@ -1,4 +1,7 @@
-//! Checks the pairs of names that a user gives, and finds the games that they concern.
+//! Validates the pairs of old and new player names that a user gives, and finds the games that they affect.
+//!
+//! Knowing those games in advance lets a rename rewrite only the segments that hold them, and warn of names that no
+//! game has.
 
 use foldhash::{HashMap, HashSet};
 use shakmaty::Color;
@@ -10,7 +13,7 @@ use crate::error::Invalid;
 use crate::scan::{players_where, spellings_where};
 use crate::{Result, pgn};
 
-/// How many of the names that no game has are spelled out.
+/// The most names that get a warning of their own because no game has them. The rest are only counted.
 const WARNINGS: usize = 10;
 
 #[derive(Debug, thiserror::Error)]
@@ -44,16 +47,16 @@ pub fn parse_renames(pairs: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<(Re
     Ok((renames, unchanged))
 }
 
-/// What some renames concern in a corpus.
+/// The games and names in a corpus that some renames affect.
 #[derive(Default)]
 pub struct Renamed {
-    /// The ids rise.
+    /// The ids of the affected games, in ascending order.
     pub games: Vec<GameId>,
     /// The old names that any game has.
     pub names: HashSet<String>,
 }
 
-/// Reads the lists of players and the headers, and no tags.
+/// Finds the games and names that `renames` affects. It reads only the player lists and the headers, and no tags.
 pub fn find_renamed(corpus: &Corpus, renames: &Renames) -> Result<Renamed> {
     let mut found = Renamed::default();
     if renames.is_empty() {

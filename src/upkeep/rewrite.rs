@@ -1,4 +1,6 @@
-//! Writes games of one corpus as new segments of the same, or of another.
+//! Reads games from a corpus, alters them, and writes them as new segments of the same or another corpus.
+//!
+//! Segments are immutable, so this is how any stored game is changed. The games are streamed, and keep their order.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,18 +19,20 @@ pub struct SegmentRewrite {
     pub numbering: Numbering,
 }
 
+/// The games that a rewrite reads.
 pub enum Originals {
-    /// With their rejects.
+    /// All games and rejects of the segments at these indices in the manifest.
     Segments(Corpus, Range<usize>),
+    /// The games that a search matches, without any rejects.
     Matches(Scan),
 }
 
-/// Lists of ids rise.
+/// What a rewrite does to the games or rejects. Every list of ids must be ascending.
 pub enum Alteration {
     None,
     Remove(Vec<GameId>),
     Retag(Vec<GameId>, TagChanges),
-    /// Leaves out these games, and renames players in the others.
+    /// Leaves out the games in `skipped`, and renames players in the others.
     Rename {
         renames: Renames,
         skipped: Vec<GameId>,
@@ -39,10 +43,12 @@ pub enum Alteration {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Numbering {
     KeepIds,
+    /// Gives the games the next free ids of the target corpus.
     CountOn,
 }
 
 impl Alteration {
+    /// Returns the altered game, or `None` if the game is left out.
     fn apply(&self, id: GameId, mut game: Game) -> Result<Option<Game>> {
         match self {
             Alteration::Remove(ids) if ids.binary_search(&id).is_ok() => return Ok(None),

@@ -1,3 +1,5 @@
+//! Tests changes to a corpus, among others by applying random ones to both the corpus and a plain list of games.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -82,7 +84,7 @@ impl Twins {
         }
     }
 
-    /// No two are the same game, as each has a round of its own.
+    /// Generates a few games. No two are duplicates, as each has a round of its own.
     fn new_games(&mut self) -> Vec<Game> {
         let count = self.rng.random_range(1..8);
         let game = |number: u64| {
@@ -108,7 +110,8 @@ impl Twins {
         );
     }
 
-    /// `alter` gives what a game becomes. Segments without an altered game must stay.
+    /// Commits a change, and applies `alter`, which returns what a game becomes, to the plain list. Segments without an
+    /// altered game must stay.
     fn change(&mut self, change: Change, alter: impl Fn(u64, &Game) -> Option<Game>) {
         let after: BTreeMap<u64, Game> =
             self.games.iter().filter_map(|(&id, game)| Some((id, alter(id, game)?))).collect();

@@ -1,4 +1,8 @@
-//! Builds the position index of a segment from the beginnings of its games.
+//! Builds the position index of a segment from the opening moves of its games.
+//!
+//! Each game contributes a line: its moves for as long as the board is early (see [`EARLY`]). The lines are sorted by
+//! their moves, so that games which begin alike are neighbours. A board is listed if enough neighbours share it. One
+//! walk over the sorted lines then finds every game that reaches a listed board, by any move order.
 
 use std::ops::Range;
 
@@ -15,32 +19,34 @@ use crate::corpus::codec::put;
 use crate::corpus::records::PackedGame;
 use crate::kernel::{Bits, prefetch};
 
-/// A board is early while at most this many pawns have left home and pieces the board, together.
-/// That number never falls, so each game has all its early boards at its beginning.
+/// A board is early while the pawns that have left home and the pieces that have left the board number at most this
+/// many together. That sum never falls, so all early boards of a game are at its beginning.
 const EARLY: usize = 12;
-/// A board is listed if about one game in so many reaches it by the same moves, within these bounds.
+/// A board is listed if about one game in this many reaches it by the same moves. The number of games that this
+/// requires is clamped between `FEWEST_GAMES` and `ENOUGH_GAMES`.
 const ONE_IN: usize = 2048;
 const FEWEST_GAMES: usize = 4;
 const ENOUGH_GAMES: usize = 64;
-/// The highlights and the performances of so few games are left to be read from their headers.
+/// A move with at most this many games stores no highlights or performances. Readers take them from the headers.
 const FEW_GAMES: i64 = 3;
-/// Games that shuffle for ever have long beginnings. Past this many moves, a segment goes without the index.
+/// A segment gets no index if its lines have more moves than this in total. Games that shuffle pieces endlessly have
+/// long lines.
 const MOST_WORDS: usize = 64 << 20;
-/// How many lines one thread follows at a time.
+/// The number of lines that one thread walks at a time.
 const PORTION: usize = 1 << 14;
-/// Sorted lines have their moves all over the memory, so those are asked for this many lines ahead.
+/// The moves of sorted lines are scattered in memory, so they are prefetched this many lines ahead.
 const LINES_AHEAD: usize = 8;
 
 fn is_early(planes: &Planes) -> bool {
     HomePawns::of(planes).vacated().count() + 32 <= EARLY + planes.occupied().count()
 }
 
-/// The beginning of one game.
+/// The opening moves of one game, with the header fields that the totals need.
 #[derive(Clone, Copy)]
 struct Line {
-    /// Its index in the segment.
+    /// The game's index in the segment.
     game: u32,
-    /// 0 for the usual start, and else one more than its place in [`OpeningLines::starts`].
+    /// This is 0 for the standard starting position, and otherwise 1 more than an index into [`OpeningLines::starts`].
     start: u32,
     first_word: u32,
     len: u16,
@@ -49,17 +55,19 @@ struct Line {
     ratings: ByColor<Option<i32>>,
 }
 
-/// The beginnings of consecutive games.
+/// The opening lines of some consecutive games.
 #[derive(Default)]
 pub struct OpeningLines {
     lines: Vec<Line>,
-    /// The move made from each early board; [`MoveWord::NONE`] where the game ended there.
+    /// The move that was made from each early board, or [`MoveWord::NONE`] if the game ended there.
     words: Vec<MoveWord>,
     starts: IndexSet<ListedPosition, FixedState>,
     games: u32,
+    /// Whether the lines have exceeded [`MOST_WORDS`], so that no index will be built.
     is_given_up: bool,
 }
 
+/// The contents of the three stored parts of the position index.
 #[derive(Default)]
 pub struct PositionParts {
     pub listed: Vec<ListedPosition>,
@@ -67,7 +75,7 @@ pub struct PositionParts {
     pub games: Vec<PackedGame>,
 }
 
-/// Neighbouring lines that make one move from one position, the first time that they stand there.
+/// A range of sorted lines that all make the same move when they first reach one position.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Run {
     board: u32,
@@ -77,10 +85,11 @@ struct Run {
     end: u32,
 }
 
-/// The boards that are listed, sorted.
+/// The sorted set of the boards that the index lists.
 struct CommonBoards {
     boards: IndexSet<[u64; 4], FixedState>,
-    /// By a quick hash. Most boards that are looked for are absent.
+    /// A filter with a bit set for the quick hash of each board. It saves time because most boards that are looked up
+    /// are absent.
     may_have: Bits,
 }
 
@@ -187,14 +196,14 @@ impl OpeningLines {
         line.start.checked_sub(1).map_or(State::INITIAL, |place| self.starts[place as usize].state())
     }
 
-    /// How many first moves two lines share; `None` if they start from different positions.
+    /// Returns the length of the common prefix of two lines, or `None` if they start from different positions.
     fn shared(&self, a: &Line, b: &Line) -> Option<usize> {
         let pairs = self.words_of(a).iter().zip(self.words_of(b));
         (a.start == b.start).then(|| pairs.take_while(|(a, b)| a == b).count())
     }
 
-    /// By start and moves. Comparing whole lines would miss the cache each time, so they are sorted by a
-    /// few moves, and then each group of equals by the next few.
+    /// Sorts the lines by starting position and then by moves. Comparing whole lines would miss the cache each time, so
+    /// they are sorted by a few moves, and then each group of equals by the next few.
     fn sort(&mut self) {
         let mut keys: Vec<u128> =
             (0..).zip(&self.lines).map(|(index, line)| u128::from(line.start) << 32 | index).collect();
@@ -203,10 +212,11 @@ impl OpeningLines {
         self.lines = keys.iter().map(|&key| self.lines[key as u32 as usize]).collect();
     }
 
-    /// The low 32 bits of a key are a line's index, and the others take six of its moves.
+    /// Sorts lines that agree before `ply` by their moves from there on. The low 32 bits of a key are a line's index,
+    /// and the other bits are filled with six of its moves.
     fn sort_from(&self, ply: usize, keys: &mut [u128]) {
         const MOVES: usize = 6;
-        /// Beginnings that are equal this far stay as they are, which only costs some runs.
+        /// Lines that are equal for this many plies are not sorted further, which only costs some extra runs.
         const DEEPEST: usize = 60;
         if keys.len() < 2 || ply >= DEEPEST {
             return;
@@ -227,6 +237,7 @@ impl OpeningLines {
         }
     }
 
+    /// Chooses the boards to list, which are those on the common prefix of enough neighbouring lines.
     fn common_boards(&self) -> CommonBoards {
         let mut boards = IndexSet::default();
         let games = (self.lines.len() / ONE_IN).clamp(FEWEST_GAMES, ENOUGH_GAMES);
@@ -241,10 +252,12 @@ impl OpeningLines {
         CommonBoards::new(boards)
     }
 
-    /// Walks the tree of these lines, so that what they share is played once.
+    /// Finds the runs in this range of sorted lines. It walks the lines as a tree, so a common prefix is played only
+    /// once.
     fn runs(&self, ranks: Range<usize>, boards: &CommonBoards) -> Vec<Run> {
         let mut runs: Vec<Run> = Vec::new();
-        // For each ply of the last line, its position; and the runs that it is in, with their plies.
+        // `states` has the position at each ply of the previous line. `open` has the runs that contain that line, each
+        // with its ply.
         let (mut states, mut open) = (Vec::<State>::new(), Vec::<(usize, Run)>::new());
         for rank in ranks.clone() {
             let line = &self.lines[rank];
@@ -256,7 +269,7 @@ impl OpeningLines {
                 Some(shared) => states.get(shared).copied(),
                 None => Some(self.start_of(line)),
             }) else {
-                // It is the last line once more.
+                // This line repeats the previous one, so the open runs simply continue.
                 continue;
             };
             let first_new = shared.unwrap_or(0);

@@ -1,4 +1,6 @@
-//! What stands out among the games of a move.
+//! Tracks the latest date and the highest-rated game among the games that played one move from a position.
+//!
+//! Both are maxima, so the highlights of two sets of games can be merged in any order.
 
 use std::cmp::Reverse;
 use std::ops::AddAssign;
@@ -11,8 +13,8 @@ use crate::corpus::codec::{put, take};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Highlights {
     pub last_played: Date,
-    /// The greatest sum of both ratings, and the first game that has it. In the index a game is its index
-    /// in the segment, and elsewhere its id.
+    /// The greatest sum of both ratings, and the first game with that sum. In the stored index a game is given by its
+    /// index in the segment, and elsewhere by its id.
     top: Option<(u64, Reverse<u64>)>,
 }
 

@@ -1,11 +1,13 @@
-//! The records of the position index that have a fixed size.
+//! Defines the fixed-size record that the position index stores for each position.
+//!
+//! The records are sorted by board, so a board is found by binary search. Their layout is part of the stored format.
 
 use bytemuck::{Pod, Zeroable};
 use shakmaty::{Bitboard, Color, Square};
 
 use crate::chess::{Planes, State};
 
-/// What the rule of repetition compares beside the board.
+/// The side to move and the castling and en passant rights, which the repetition rule compares along with the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct Rights {
@@ -27,14 +29,14 @@ impl Rights {
     }
 }
 
-/// A position of the index. They are sorted. A board that is there at all is there with all the rights
-/// that it has in any game.
+/// A position in the index. If a board is listed at all, it is listed with every value of [`Rights`] that it has in any
+/// game of the segment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct ListedPosition {
     pub(super) planes: [u64; 4],
     pub(super) rights: Rights,
-    /// Of its replies, in their part.
+    /// The length in bytes of the position's replies, which begin at `offset` in the part `positions.replies`.
     pub(super) len: u32,
     pub(super) offset: u64,
 }
@@ -45,7 +47,7 @@ impl ListedPosition {
         ListedPosition { planes: state.planes.0, rights: Rights::of(state), len: 0, offset: 0 }
     }
 
-    /// With the counters of a game's start.
+    /// Returns the position, with the move counters of the start of a game.
     pub fn state(&self) -> State {
         let Rights { castling: [white, black], en_passant, black_to_move } = self.rights;
         State {

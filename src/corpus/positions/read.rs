@@ -1,4 +1,7 @@
-//! Looks positions up in the index of a segment.
+//! Looks up positions in a segment's position index, and decodes the moves and games that it lists for them.
+//!
+//! A board that is listed at all is listed with every game of the segment that reaches it. A board that is not listed
+//! may still occur, and the caller must then replay the games.
 
 use super::{Highlights, ListedPosition, MoveTotals};
 use crate::Result;
@@ -9,7 +12,7 @@ use crate::corpus::records::PackedGame;
 use crate::corpus::{MORSEL_GAMES, Segment};
 use crate::error::Error;
 
-/// Is added to a reply's move word.
+/// The flag that is added to a reply's stored move word if highlights follow its totals.
 pub(super) const HAS_HIGHLIGHTS: u64 = 1 << 16;
 
 #[derive(Clone, Copy)]
@@ -17,25 +20,26 @@ pub struct PositionIndex<'a> {
     segment: &'a Segment,
 }
 
-/// A move from a listed position; [`MoveWord::NONE`] for the games that ended there.
+/// A move that was played from a listed position. Its word is [`MoveWord::NONE`] for the games that ended there.
 pub struct Reply<'a> {
     pub word: MoveWord,
     pub totals: MoveTotals,
-    /// Where the writer has stored them.
+    /// This is `None` if the writer stored no highlights, as for a move with few games.
     pub highlights: Option<Highlights>,
+    /// The move's games, as encoded runs of the index's order of games.
     runs: &'a [u8],
 }
 
 /// A game that reached a position, and the move that it made the first time.
 #[derive(Clone, Copy)]
 pub struct Visit {
-    /// In its morsel.
+    /// The game's index in its morsel.
     pub index: u16,
     pub word: MoveWord,
 }
 
 impl Segment {
-    /// It lists nothing if the segment has none.
+    /// Returns the position index, which lists nothing if the segment was written without one.
     pub fn position_index(&self) -> PositionIndex<'_> {
         PositionIndex { segment: self }
     }
@@ -51,14 +55,15 @@ impl<'a> PositionIndex<'a> {
         self.segment.part(Part::Positions).all()
     }
 
-    /// Every position with this board that any game reaches; or none, and then the index cannot tell.
+    /// Returns every position with this board that a game of the segment reaches. An empty result means that the board
+    /// is not indexed, and not that no game reaches it.
     pub fn with_board(self, planes: &Planes) -> Result<&'a [ListedPosition]> {
         const BYTES: usize = size_of::<ListedPosition>();
         let part = self.segment.part(Part::Positions);
         let (count, board_at) = (part.size() / BYTES, |place: usize| {
             part.values::<ListedPosition>(place * BYTES, 1).map(|listed| listed[0].planes)
         });
-        // Not `partition_point`, for which every page would have to be checked first.
+        // This does not use `partition_point`, which needs a slice and so a checksum test of every page.
         let (mut first, mut end) = (0, count);
         while first < end {
             let middle = first.midpoint(end);
@@ -98,7 +103,7 @@ impl<'a> PositionIndex<'a> {
         Ok(replies)
     }
 
-    /// For each morsel of the segment, its games' visits to these positions, in no order.
+    /// Returns the visits to these positions, as one unordered list for each morsel of the segment.
     pub fn visits(self, positions: impl Iterator<Item = &'a ListedPosition>) -> Result<Vec<Vec<Visit>>> {
         let mut visits = vec![Vec::new(); (self.segment.entry().games as usize).div_ceil(MORSEL_GAMES)];
         for position in positions {
@@ -112,7 +117,7 @@ impl<'a> PositionIndex<'a> {
         Ok(visits)
     }
 
-    /// By their indices in the segment.
+    /// Calls `visit` with the index in the segment of each game that played this reply.
     pub fn for_each_game(self, reply: &Reply<'_>, mut visit: impl FnMut(usize)) -> Result<()> {
         let (order, mut runs, mut end) = (self.segment.part(Part::GamesByOpening), reply.runs, 0usize);
         while !runs.is_empty() {

@@ -1,4 +1,7 @@
-//! What the games with one move add up to.
+//! Sums the results, ratings and performances of the games that played one move from a position.
+//!
+//! Every field is a count or a sum, so the totals of two sets of games can be added. Averages are computed only on
+//! request.
 
 use std::ops::AddAssign;
 
@@ -9,9 +12,9 @@ use crate::corpus::codec::{put, take};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MoveTotals {
-    /// By the index of the [`Outcome`].
+    /// The number of games with each result, by the index of the [`Outcome`].
     outcomes: [i64; 4],
-    /// How many of each side's players have one.
+    /// The number of games in which each side's player has a rating.
     ratings: ByColor<i64>,
     rating_sums: ByColor<i64>,
     performances: ByColor<Performance>,
@@ -40,14 +43,15 @@ impl MoveTotals {
         self.outcomes[outcome.index()]
     }
 
-    /// White's share of the points in finished games, in percent to one decimal.
+    /// Returns White's share of the points in finished games, in percent to one decimal, or `None` if no game is
+    /// finished.
     pub fn white_score(&self) -> Option<f64> {
         let finished = self.games() - self.of(Outcome::Unknown);
         let halves = 2 * self.of(Outcome::WhiteWins) + self.of(Outcome::Draw);
         (finished > 0).then(|| (500.0 * halves as f64 / finished as f64).round() / 10.0)
     }
 
-    /// Of both sides' players.
+    /// Returns the mean rating of the players of both sides, or `None` if none is rated.
     pub fn mean_rating(&self) -> Option<i32> {
         let count: i64 = self.ratings.iter().sum();
         let sum = self.rating_sums.white.wrapping_add(self.rating_sums.black);
@@ -69,7 +73,7 @@ impl MoveTotals {
         MoveTotals { performances: other.performances, ..self }
     }
 
-    /// As if the players had had each other's colour.
+    /// Returns the totals as they would be if the players had exchanged colours.
     #[must_use]
     pub fn swap_colors(mut self) -> MoveTotals {
         self.outcomes.swap(Outcome::WhiteWins.index(), Outcome::BlackWins.index());

@@ -1,4 +1,7 @@
-//! Holds the position index against a plain replay of the games.
+//! Verifies a segment's position index against a plain replay of its games.
+//!
+//! The replay does not use the builder's sorting or tree walk. Sets of games are compared by a sum of hashes, so
+//! batches of games can be replayed in parallel and merged in any order.
 
 use std::hash::BuildHasher;
 
@@ -9,7 +12,7 @@ use super::{Highlights, ListedPosition, MoveTotals, PositionIndex};
 use crate::Result;
 use crate::chess::{Game, MoveWord};
 
-/// For each move from a position.
+/// The totals, highlights and games of each move from each indexed position.
 #[derive(Default)]
 pub struct Audit(HashMap<(ListedPosition, MoveWord), Audited>);
 
@@ -17,7 +20,7 @@ pub struct Audit(HashMap<(ListedPosition, MoveWord), Audited>);
 struct Audited {
     totals: MoveTotals,
     highlights: Highlights,
-    /// A sum of hashes that stands for its games.
+    /// The sum of the hashes of the move's game indices, which stands for that set of games.
     games: u64,
 }
 
@@ -26,7 +29,7 @@ fn fingerprint(game: usize) -> u64 {
 }
 
 impl Audit {
-    /// What the index should say of these games, the first of which has the index `first` in the segment.
+    /// Computes what the index should say about these games, the first of which has the index `first` in the segment.
     pub fn of_games(index: PositionIndex<'_>, first: usize, games: &[Game]) -> Result<Audit> {
         let boards: foldhash::HashSet<[u64; 4]> = index.all()?.iter().map(|listed| listed.planes).collect();
         let (mut audit, mut seen) = (Audit::default(), foldhash::HashSet::default());
@@ -61,7 +64,7 @@ impl Audit {
         self
     }
 
-    /// For the audit of all the segment's games.
+    /// Fails unless the stored index equals this audit, which must cover all games of the segment.
     pub fn confirm(&self, index: PositionIndex<'_>) -> Result<()> {
         let (mut stored, positions) = (Audit::default(), index.all()?);
         for position in positions {
@@ -69,7 +72,7 @@ impl Audit {
                 let mut games = 0u64;
                 index.for_each_game(&reply, |game| games = games.wrapping_add(fingerprint(game)))?;
                 let key = (ListedPosition { len: 0, offset: 0, ..*position }, reply.word);
-                // What the index leaves out cannot be wrong.
+                // Values that the index does not store are taken from the replay, so that they compare equal.
                 let expected = self.0.get(&key).copied().unwrap_or_default();
                 let has_performances = reply.highlights.is_some() && index.has_performances();
                 let totals = if has_performances {
