@@ -19,7 +19,7 @@ const CHUNK_GAMES: usize = 256;
 /// A chunk takes no further game once it has this many uncompressed bytes.
 const CHUNK_BYTES: usize = 1 << 20;
 /// The limit on the size of a decompressed chunk. It allows for [`CHUNK_BYTES`] and one more game of the greatest size.
-const MOST_BYTES: u32 = 256 << 20;
+const MAX_CHUNK_BYTES: u32 = 256 << 20;
 const ZSTD_LEVEL: i32 = 3;
 
 /// The record of one chunk in a sidecar's index. Its offset and lengths are in bytes.
@@ -41,16 +41,16 @@ pub type EncodedChunk = (ChunkEntry, Vec<u8>);
 /// Encodes one sidecar of these games. Within a chunk, each game is written as its distance from the chunk's first
 /// game, the number of its values, and then the values.
 pub fn encode<T: Coded>(games: &[Game]) -> Result<Vec<EncodedChunk>> {
-    let mut having = (0u32..).zip(games).filter(|(_, game)| !T::of(game).is_empty()).peekable();
+    let mut with_values = (0u32..).zip(games).filter(|(_, game)| !T::in_game(game).is_empty()).peekable();
     let mut chunks = Vec::new();
-    while let Some(&(first, _)) = having.peek() {
+    while let Some(&(first, _)) = with_values.peek() {
         let (mut bytes, mut last) = (Vec::new(), first);
-        while let Some((index, game)) = having
+        while let Some((index, game)) = with_values
             .next_if(|&(index, _)| ((index - first) as usize) < CHUNK_GAMES && bytes.len() < CHUNK_BYTES)
         {
             put((index - first).into(), &mut bytes);
-            put(T::of(game).len() as u64, &mut bytes);
-            T::encode(T::of(game), &mut bytes);
+            put(T::in_game(game).len() as u64, &mut bytes);
+            T::encode(T::in_game(game), &mut bytes);
             last = index;
         }
         let stored =
@@ -89,15 +89,15 @@ impl<'a, T: Coded> ChunkReader<'a, T> {
 
     /// Returns the values of the game with this index in the segment. They are empty if the game lacks the sidecar.
     pub fn get(&self, game: usize) -> Result<&[T]> {
-        let place = self.entries.partition_point(|entry| (entry.last as usize) < game);
-        let Some(entry) = self.entries.get(place).filter(|entry| entry.first as usize <= game) else {
+        let chunk_index = self.entries.partition_point(|entry| (entry.last as usize) < game);
+        let Some(entry) = self.entries.get(chunk_index).filter(|entry| entry.first as usize <= game) else {
             return Ok(&[]);
         };
-        let chunk = match self.chunks[place].get() {
+        let chunk = match self.chunks[chunk_index].get() {
             Some(chunk) => chunk,
             None => {
                 let unpacked = self.unpack(entry)?;
-                self.chunks[place].get_or_init(|| unpacked)
+                self.chunks[chunk_index].get_or_init(|| unpacked)
             }
         };
         let found = chunk.games.binary_search_by_key(&game, |(index, _)| *index);
@@ -107,7 +107,7 @@ impl<'a, T: Coded> ChunkReader<'a, T> {
     fn unpack(&self, entry: &ChunkEntry) -> Result<Unpacked<T>> {
         let stored = self.stored.values(entry.offset as usize, entry.stored_len as usize)?;
         let decode = || {
-            let bytes = zstd::bulk::decompress(stored, entry.len.min(MOST_BYTES) as usize).ok()?;
+            let bytes = zstd::bulk::decompress(stored, entry.len.min(MAX_CHUNK_BYTES) as usize).ok()?;
             let (mut bytes, mut chunk) = (&bytes[..], Unpacked { games: Vec::new(), values: Vec::new() });
             while !bytes.is_empty() {
                 let game = (entry.first as usize).checked_add(take(&mut bytes)? as usize)?;

@@ -12,7 +12,7 @@ pub trait Coded: Clone + Sized {
     const SIDECAR: Sidecar;
 
     /// Returns the game's values, which are empty if it lacks this sidecar.
-    fn of(game: &Game) -> &[Self];
+    fn in_game(game: &Game) -> &[Self];
 
     fn encode(values: &[Self], out: &mut Vec<u8>);
 
@@ -55,7 +55,7 @@ fn take_difference(bytes: &mut &[u8], last: &mut i64) -> Option<Option<i64>> {
 impl Coded for Clock {
     const SIDECAR: Sidecar = Sidecar::Clocks;
 
-    fn of(game: &Game) -> &[Clock] {
+    fn in_game(game: &Game) -> &[Clock] {
         &game.clocks
     }
 
@@ -90,7 +90,7 @@ fn decode_clocks(bytes: &mut &[u8], count: usize, mut push: impl FnMut(Clock)) -
 impl Coded for Elapsed {
     const SIDECAR: Sidecar = Sidecar::Elapsed;
 
-    fn of(game: &Game) -> &[Elapsed] {
+    fn in_game(game: &Game) -> &[Elapsed] {
         &game.elapsed
     }
 
@@ -107,7 +107,7 @@ impl Coded for Elapsed {
 impl Coded for Eval {
     const SIDECAR: Sidecar = Sidecar::Evals;
 
-    fn of(game: &Game) -> &[Eval] {
+    fn in_game(game: &Game) -> &[Eval] {
         &game.evals
     }
 
@@ -136,7 +136,7 @@ impl Coded for Eval {
 impl Coded for Annotation {
     const SIDECAR: Sidecar = Sidecar::Annotations;
 
-    fn of(game: &Game) -> &[Annotation] {
+    fn in_game(game: &Game) -> &[Annotation] {
         &game.annotations
     }
 

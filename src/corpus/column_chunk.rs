@@ -103,9 +103,9 @@ fn plain(column: PlyColumn, keys: &[u64]) -> Vec<u8> {
 
 /// Encodes Parquet's definition levels, which say which rows are not null, with their length as a prefix. Each item of
 /// the input is a run of rows: whether they are non-null, and how many they are.
-pub fn definition_levels(stretches: impl Iterator<Item = (bool, u32)>) -> Vec<u8> {
+pub fn definition_levels(runs: impl Iterator<Item = (bool, u32)>) -> Vec<u8> {
     let mut levels = vec![0; 4];
-    for (is_defined, len) in stretches.filter(|&(_, len)| len > 0) {
+    for (is_defined, len) in runs.filter(|&(_, len)| len > 0) {
         write_varint(len << 1, &mut levels);
         levels.push(is_defined.into());
     }

@@ -11,8 +11,8 @@ use crate::Result;
 use crate::chess::{GameMoves, HomePawns, MoveWord};
 
 const PAWNS: usize = 16;
-const PLACE_BITS: usize = 4;
-pub const COLUMNS: usize = PAWNS * PLACE_BITS;
+const ORDER_BITS: usize = 4;
+pub const COLUMNS: usize = PAWNS * ORDER_BITS;
 
 /// The departure order of one game. Four bits for each pawn say how many pawns left home before it. A pawn that stays
 /// has 15, as the last to leave would.
@@ -42,7 +42,7 @@ static TOUCHED: [u16; MoveWord::QUIET] = {
 
 impl Departures {
     #[inline(always)]
-    pub fn of(score: GameMoves<'_>) -> Departures {
+    pub fn new(score: GameMoves<'_>) -> Departures {
         let (mut order, mut gone, mut home) = ([0u16; 2 * PAWNS], 0, u16::MAX);
         // A branch on whether a move is a departure would be unpredictable. So every move is written to the next
         // entry, and only a departure advances the count.
@@ -53,11 +53,11 @@ impl Departures {
         };
         HomePawns::of(&score.start.planes).vacated().for_each(|square| touch(1 << pawn_number(square)));
         score.words.iter().for_each(|word| touch(TOUCHED[word.quiet_index()]));
-        let mut places = !0;
-        for (place, leaving) in (0..PAWNS as u64).zip(order).take(gone) {
-            places ^= (15 - place) << (leaving.trailing_zeros() as usize % PAWNS * PLACE_BITS);
+        let mut ordinals = !0;
+        for (ordinal, leaving) in (0..PAWNS as u64).zip(order).take(gone) {
+            ordinals ^= (15 - ordinal) << (leaving.trailing_zeros() as usize % PAWNS * ORDER_BITS);
         }
-        Departures(places)
+        Departures(ordinals)
     }
 }
 
@@ -73,9 +73,9 @@ impl Morsel {
             // This says for each game whether the pawn's number in the departure order is below `gone`. The comparison
             // goes from the low bits to the high ones.
             let mut is_below = vec![0; games.len()];
-            for bit in gone.trailing_zeros() as usize..PLACE_BITS {
+            for bit in gone.trailing_zeros() as usize..ORDER_BITS {
                 let Some(column) =
-                    self.bit_column(Part::Departures, COLUMNS, pawn_number(square) * PLACE_BITS + bit)?
+                    self.bit_column(Part::Departures, COLUMNS, pawn_number(square) * ORDER_BITS + bit)?
                 else {
                     return Ok(());
                 };

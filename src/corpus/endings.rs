@@ -13,7 +13,7 @@ pub const COLUMNS: usize = 1;
 
 /// Returns whether the side to move has no legal move at the end of the game. `last` is the game's final board.
 #[inline(always)]
-pub fn is_stuck(score: GameMoves<'_>, last: &Planes) -> bool {
+pub fn ends_without_moves(score: GameMoves<'_>, last: &Planes) -> bool {
     let turn = score.turn_at(score.words.len());
     // The king nearly always has a legal step, and finding one is quicker than generating all moves.
     let can_step = last.pieces(turn.king()).first().is_some_and(|king| {

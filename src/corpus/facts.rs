@@ -37,7 +37,7 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    pub fn of(game: &Game) -> Coverage {
+    pub fn from_game(game: &Game) -> Coverage {
         Coverage {
             clocks: (!game.clocks.is_empty()).into(),
             evaluations: (!game.evals.is_empty()).into(),
@@ -77,7 +77,7 @@ impl SegmentFacts {
     pub fn add(&mut self, games: &[Game]) {
         let (mut bytes, mut ply_bytes, mut plies) = (0, 0, 0);
         for game in games {
-            self.games_with += Coverage::of(game);
+            self.games_with += Coverage::from_game(game);
             if let Some(date) = HeaderField::Date.of(game).map(|date| date as u32) {
                 self.add_date(date);
             }

@@ -19,12 +19,12 @@ impl Corpus {
 
     /// Returns all morsels, in the order of their games.
     pub(crate) fn morsels(&self) -> Vec<MorselId> {
-        (0..self.entries().len()).flat_map(|place| self.morsels_of(place)).collect()
+        (0..self.entries().len()).flat_map(|segment_index| self.morsels_of(segment_index)).collect()
     }
 
-    pub(crate) fn morsels_of(&self, place: usize) -> impl Iterator<Item = MorselId> + use<> {
-        let firsts = (0..self.entries()[place].games).step_by(MORSEL_GAMES);
-        firsts.map(move |first| MorselId { segment: place as u32, first })
+    pub(crate) fn morsels_of(&self, segment_index: usize) -> impl Iterator<Item = MorselId> + use<> {
+        let firsts = (0..self.entries()[segment_index].games).step_by(MORSEL_GAMES);
+        firsts.map(move |first| MorselId { segment: segment_index as u32, first })
     }
 
     pub(crate) fn morsel(&self, id: MorselId) -> Result<Morsel> {
@@ -39,15 +39,18 @@ impl Corpus {
         entry.first_game + u64::from(morsel.first)..=entry.end_game - games_after - 1
     }
 
-    fn place_holding(&self, id: GameId) -> Option<usize> {
-        let place = self.entries().partition_point(|entry| entry.end_game <= id.0);
-        self.entries().get(place).is_some_and(|entry| entry.first_game <= id.0).then_some(place)
+    fn segment_containing(&self, id: GameId) -> Option<usize> {
+        let segment_index = self.entries().partition_point(|entry| entry.end_game <= id.0);
+        self.entries()
+            .get(segment_index)
+            .is_some_and(|entry| entry.first_game <= id.0)
+            .then_some(segment_index)
     }
 
     /// Returns the morsel that holds a game, or `None` if no game has this id.
     pub(crate) fn locate(&self, id: GameId) -> Result<Option<Morsel>> {
-        let Some(place) = self.place_holding(id) else { return Ok(None) };
-        let segment = self.segment(place)?;
+        let Some(segment_index) = self.segment_containing(id) else { return Ok(None) };
+        let segment = self.segment(segment_index)?;
         Ok(segment.index_of(id).map(|game| Morsel::holding(self, segment, game)))
     }
 
@@ -77,9 +80,9 @@ impl Corpus {
         sorted.sort_unstable();
         sorted.dedup();
         let mut games = Vec::with_capacity(sorted.len());
-        for place in self.by_morsel(&sorted) {
+        for selection in self.by_morsel(&sorted) {
             check_cancelled()?;
-            let (morsel, indices) = place?;
+            let (morsel, indices) = selection?;
             games.extend(morsel.games(&indices)?);
         }
         if sorted == ids {
@@ -91,10 +94,12 @@ impl Corpus {
     /// Reads, in order, all games of the segments at these indices in the manifest.
     pub(crate) fn games_of(
         &self,
-        places: Range<usize>,
+        segment_indices: Range<usize>,
     ) -> impl Iterator<Item = Result<(GameId, Game)>> + Send + use<> {
-        let (corpus, morsels) =
-            (self.clone(), places.flat_map(|place| self.morsels_of(place)).collect::<Vec<_>>());
+        let (corpus, morsels) = (
+            self.clone(),
+            segment_indices.flat_map(|segment_index| self.morsels_of(segment_index)).collect::<Vec<_>>(),
+        );
         whole_games(morsels.into_iter().map(move |morsel| {
             let morsel = corpus.morsel(morsel)?;
             let all = (0..morsel.len()).collect();
@@ -112,11 +117,11 @@ impl Corpus {
 
     pub(crate) fn coverage(&self) -> Result<Coverage> {
         let mut all = Coverage::default();
-        for (place, entry) in self.entries().iter().enumerate() {
+        for (segment_index, entry) in self.entries().iter().enumerate() {
             match entry.facts {
                 Some(facts) => all += facts.games_with,
                 None => {
-                    for morsel in self.morsels_of(place) {
+                    for morsel in self.morsels_of(segment_index) {
                         all += coverage_in_version_1(&self.morsel(morsel)?)?;
                     }
                 }

@@ -40,7 +40,7 @@ pub struct EncodedGroup {
     pub(super) packed: PackedGames,
     pub(super) facts: SegmentFacts,
     pub(super) reject_count: usize,
-    pub(super) digest: IndexBatch,
+    pub(super) index_batch: IndexBatch,
     /// The chunks of each sidecar, in the order of [`Sidecar::ALL`](crate::chess::Sidecar::ALL).
     pub(super) sidecars: [Vec<EncodedChunk>; 4],
     pub(super) games: Vec<ArrowColumnChunk>,
@@ -100,12 +100,12 @@ impl Grouper {
 
 impl Group {
     pub fn encode(self, lean: bool) -> Result<EncodedGroup> {
-        let stretches = if lean { Vec::new() } else { self.ply_row_groups() };
-        let (games, (digest, plies)) = rayon::join(
+        let row_groups = if lean { Vec::new() } else { self.ply_row_groups() };
+        let (games, (index_batch, plies)) = rayon::join(
             || encode_batch(&GameColumn::batch(&self.ids, &self.games)?),
             || {
                 let encode = |games: Range<usize>| encode_plies(&self.ids[games.clone()], &self.games[games]);
-                (IndexBatch::of(&self.games), stretches.into_par_iter().map(encode).collect::<Result<_>>())
+                (IndexBatch::new(&self.games), row_groups.into_par_iter().map(encode).collect::<Result<_>>())
             },
         );
         let sidecars = [
@@ -122,7 +122,7 @@ impl Group {
             packed,
             facts,
             reject_count: self.rejects.len(),
-            digest,
+            index_batch,
             sidecars,
             games: games?,
             rejects,
@@ -136,14 +136,14 @@ impl Group {
         let positions = |game: &Game| game.words.len() + 1;
         let total: usize = self.games.iter().map(positions).sum();
         let share = total.div_ceil(total.div_ceil(PLY_ROW_GROUP).max(1));
-        let (mut stretches, mut start, mut rows) = (Vec::new(), 0, 0);
+        let (mut row_groups, mut start, mut rows) = (Vec::new(), 0, 0);
         for (index, game) in self.games.iter().enumerate() {
             rows += positions(game);
             if rows >= share || index + 1 == self.games.len() {
-                stretches.push(start..index + 1);
+                row_groups.push(start..index + 1);
                 (start, rows) = (index + 1, 0);
             }
         }
-        stretches
+        row_groups
     }
 }

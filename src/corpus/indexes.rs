@@ -29,12 +29,12 @@ pub struct IndexBatch {
 pub struct GameBits {
     summary: Summary,
     departures: Departures,
-    is_stuck: bool,
+    ends_without_moves: bool,
 }
 
 impl IndexBatch {
-    pub fn of(games: &[Game]) -> IndexBatch {
-        let mut digest = IndexBatch {
+    pub fn new(games: &[Game]) -> IndexBatch {
+        let mut index_batch = IndexBatch {
             games: Vec::with_capacity(games.len()),
             checks: BooleanBufferBuilder::new(games.iter().map(|game| game.words.len()).sum()),
             lines: OpeningLines::default(),
@@ -47,20 +47,20 @@ impl IndexBatch {
                 for game in games {
                     let score = game.score();
                     let (checked_plies, last) = finder.find(level, score);
-                    digest
+                    index_batch
                         .checks
                         .append_packed_range(1..score.positions(), bytemuck::cast_slice(checked_plies));
-                    digest.games.push(GameBits {
-                        summary: Summary::of(score, &last),
-                        departures: Departures::of(score),
-                        is_stuck: endings::is_stuck(score, &last),
+                    index_batch.games.push(GameBits {
+                        summary: Summary::new(score, &last),
+                        departures: Departures::new(score),
+                        ends_without_moves: endings::ends_without_moves(score, &last),
                     });
-                    digest.lines.push(game);
-                    digest.materials.push(score.words, last);
+                    index_batch.lines.push(game);
+                    index_batch.materials.push(score.words, last);
                 }
             },
         );
-        digest
+        index_batch
     }
 }
 
@@ -69,6 +69,6 @@ pub fn bit_parts(games: &[GameBits]) -> [(Part, Vec<u64>); 3] {
     [
         (Part::Skip, columns(games, skip::column_count(), |game, word| game.summary.0[word])),
         (Part::Departures, columns(games, departures::COLUMNS, |game, _| game.departures.0)),
-        (Part::Endings, columns(games, endings::COLUMNS, |game, _| game.is_stuck.into())),
+        (Part::Endings, columns(games, endings::COLUMNS, |game, _| game.ends_without_moves.into())),
     ]
 }

@@ -27,7 +27,7 @@ pub const REJECTS: &str = "rejects";
 pub const SCAN: &str = "scan";
 pub const FOLDERS: [&str; 4] = [SCAN, GAMES, PLIES, REJECTS];
 
-/// The files that version 1 has in place of [`SEGMENT`], in the order of their checksums in the last.
+/// The files that version 1 has instead of [`SEGMENT`]. The last holds the checksums of the others, in this order.
 pub const VERSION_1_FILES: [&str; 12] = [
     "headers", "moves", "skip", "starts", "oversize", "players", "notes", "noted", GAMES, PLIES, REJECTS,
     "sums",
@@ -235,7 +235,7 @@ impl Manifest {
 
     /// Builds a substitute for a damaged or lost manifest. It says only which files belong to the corpus, namely those
     /// of each segment that has a file in `scan/`.
-    pub fn of_files_in(folder: &Path) -> Result<Manifest> {
+    pub fn from_files_in(folder: &Path) -> Result<Manifest> {
         let (scan, mut numbers) = (folder.join(SCAN), BTreeSet::new());
         for entry in fs::read_dir(&scan).into_iter().flatten() {
             let path = entry.map_err(Error::at(&scan))?.path();

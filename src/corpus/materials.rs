@@ -55,19 +55,19 @@ impl MaterialLists {
     }
 
     pub fn append(&mut self, later: MaterialLists) {
-        self.entries.extend(later.entries.into_iter().map(|(census, game)| (census, self.games + game)));
+        self.entries.extend(later.entries.into_iter().map(|(key, game)| (key, self.games + game)));
         self.games += later.games;
     }
 
     /// Returns the contents of the parts `materials` and `materials.games`.
     pub fn finish(self) -> (Vec<ListedMaterial>, Vec<PackedGame>) {
         let mut lists = foldhash::HashMap::<MaterialKey, Vec<PackedGame>>::default();
-        for (census, game) in self.entries {
-            lists.entry(census).or_default().push(PackedGame::new(game));
+        for (key, game) in self.entries {
+            lists.entry(key).or_default().push(PackedGame::new(game));
         }
         let (mut listed, mut games) = (Vec::new(), Vec::new());
-        for (census, list) in BTreeMap::from_iter(lists) {
-            listed.push(ListedMaterial { census, first: games.len() as u32, len: list.len() as u32 });
+        for (key, list) in BTreeMap::from_iter(lists) {
+            listed.push(ListedMaterial { census: key, first: games.len() as u32, len: list.len() as u32 });
             games.extend(list);
         }
         (listed, games)

@@ -181,13 +181,15 @@ impl Morsel {
     /// from the games.
     pub(super) fn stored_array(&self, column: GameColumn, indices: &[usize]) -> Result<ArrayRef> {
         let table = &self.segment.games;
-        let place = if column == GameColumn::Tags {
+        let column_index = if column == GameColumn::Tags {
             Some(table.require(&column.field())?)
         } else {
             table.find(&column.field())?
         };
-        match place {
-            Some(place) => table.read_column(place, indices.iter().map(|index| self.games.start + index)),
+        match column_index {
+            Some(column_index) => {
+                table.read_column(column_index, indices.iter().map(|index| self.games.start + index))
+            }
             None => column.array(&self.ids(indices), &self.games(indices)?),
         }
     }

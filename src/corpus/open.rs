@@ -47,7 +47,7 @@ struct OpenCorpus {
 #[derive(Debug)]
 struct OpenSegments {
     /// One element for each segment of the manifest. It is `None` while that segment is not open.
-    by_place: Vec<Option<Arc<Segment>>>,
+    by_index: Vec<Option<Arc<Segment>>>,
     /// The indices of the segments that were opened on demand, oldest first.
     opened: VecDeque<usize>,
 }
@@ -63,11 +63,11 @@ impl Corpus {
             let count = manifest.segments.len();
             // A corpus of version 1 has no reader lock. Without one, only mapping a segment protects it from a writer.
             let opens_all = count <= if lock.is_some() { FEW_SEGMENTS } else { OPEN_SEGMENTS };
-            let mut segments = OpenSegments { by_place: vec![None; count], opened: VecDeque::new() };
+            let mut segments = OpenSegments { by_index: vec![None; count], opened: VecDeque::new() };
             let mut failure = None;
-            for (place, entry) in manifest.segments.iter().enumerate().filter(|_| opens_all) {
+            for (segment_index, entry) in manifest.segments.iter().enumerate().filter(|_| opens_all) {
                 match Segment::open(path, entry) {
-                    Ok(segment) => segments.by_place[place] = Some(Arc::new(segment)),
+                    Ok(segment) => segments.by_index[segment_index] = Some(Arc::new(segment)),
                     Err(error) => failure = Some(error),
                 }
             }
@@ -102,7 +102,7 @@ impl Corpus {
             path: folder.to_owned(),
             absolute_path: folder.to_owned(),
             manifest,
-            segments: Mutex::new(OpenSegments { by_place: staged, opened: VecDeque::new() }),
+            segments: Mutex::new(OpenSegments { by_index: staged, opened: VecDeque::new() }),
             lock: None,
             spellings: Mutex::default(),
         }))
@@ -156,21 +156,21 @@ impl Corpus {
     }
 
     /// Returns the segment at this index in the manifest, and opens it if necessary.
-    pub(crate) fn segment(&self, place: usize) -> Result<Arc<Segment>> {
+    pub(crate) fn segment(&self, segment_index: usize) -> Result<Arc<Segment>> {
         let open = || self.0.segments.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(segment) = &open().by_place[place] {
+        if let Some(segment) = &open().by_index[segment_index] {
             return Ok(segment.clone());
         }
-        let segment = Segment::open(&self.0.absolute_path, &self.entries()[place])
+        let segment = Segment::open(&self.0.absolute_path, &self.entries()[segment_index])
             .map_err(|error| self.explain(error))?;
         let mut open = open();
         if open.opened.len() == OPEN_SEGMENTS
             && let Some(oldest) = open.opened.pop_front()
         {
-            open.by_place[oldest] = None;
+            open.by_index[oldest] = None;
         }
-        open.opened.push_back(place);
-        Ok(open.by_place[place].insert(Arc::new(segment)).clone())
+        open.opened.push_back(segment_index);
+        Ok(open.by_index[segment_index].insert(Arc::new(segment)).clone())
     }
 
     /// Replaces an error from opening a segment with "the corpus has changed" if a writer has replaced the manifest and
@@ -185,30 +185,30 @@ impl Corpus {
     }
 
     /// Estimates the largest size in bytes of one game's tags in the segment at this index.
-    pub(crate) fn widest_tags(&self, place: usize) -> Result<usize> {
-        match self.entries()[place].facts {
+    pub(crate) fn widest_tags(&self, segment_index: usize) -> Result<usize> {
+        match self.entries()[segment_index].facts {
             Some(facts) => Ok(facts.widest_tags as usize),
-            None => self.segment(place)?.games.widest_rows(),
+            None => self.segment(segment_index)?.games.widest_rows(),
         }
     }
 
     /// Returns the length in bytes of the longest player name in the segment at this index.
-    pub(crate) fn longest_name(&self, place: usize) -> Result<usize> {
-        match self.entries()[place].facts {
+    pub(crate) fn longest_name(&self, segment_index: usize) -> Result<usize> {
+        match self.entries()[segment_index].facts {
             Some(facts) => Ok(facts.longest_name as usize),
-            None => self.segment(place)?.longest_name(),
+            None => self.segment(segment_index)?.longest_name(),
         }
     }
 
     /// Reads the games that were rejected while the segment at this index was compiled, one row group at a time.
     pub(crate) fn rejects_of(
         &self,
-        place: usize,
+        segment_index: usize,
     ) -> impl Iterator<Item = Result<RecordBatch>> + Send + use<> {
-        let has_rejects = self.entries()[place].rejects > 0;
+        let has_rejects = self.entries()[segment_index].rejects > 0;
         let read = || {
             batches_or_error(
-                self.segment(place).and_then(|segment| segment.rejects.read_all(Reject::schema())),
+                self.segment(segment_index).and_then(|segment| segment.rejects.read_all(Reject::schema())),
             )
         };
         has_rejects.then(read).into_iter().flatten()
@@ -216,7 +216,7 @@ impl Corpus {
 
     pub(crate) fn reject_batches(&self) -> impl Iterator<Item = Result<RecordBatch>> + Send + use<> {
         let corpus = self.clone();
-        (0..self.entries().len()).flat_map(move |place| corpus.rejects_of(place))
+        (0..self.entries().len()).flat_map(move |segment_index| corpus.rejects_of(segment_index))
     }
 
     pub(crate) fn has_elapsed_times(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::openings::Openings;
 
 impl Morsel {
     /// Returns what [`opening_name`](crate::openings::opening_name) gives for these games, but reads
-    /// the tags of only those that have no named position. The indices must rise.
+    /// the tags of only the games that have no named position. The indices must be ascending.
     pub fn opening_names(&self, indices: &[usize]) -> Result<Vec<Option<Cow<'static, str>>>> {
         let (scores, openings) = (self.scores(Sidecars::NONE)?, Openings::built_in());
         let (mut names, mut unnamed) = (Vec::with_capacity(indices.len()), Vec::new());

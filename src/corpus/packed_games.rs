@@ -55,8 +55,8 @@ impl PackedGames {
     }
 
     pub fn player(&self, game: usize, color: Color) -> Option<&str> {
-        let place = 2 * game + color.fold_wb(0, 1);
-        let start = place.checked_sub(1).map_or(0, |before| self.name_ends[before]);
-        Some(&self.names[start..self.name_ends[place]]).filter(|name| !name.is_empty())
+        let name_index = 2 * game + color.fold_wb(0, 1);
+        let start = name_index.checked_sub(1).map_or(0, |before| self.name_ends[before]);
+        Some(&self.names[start..self.name_ends[name_index]]).filter(|name| !name.is_empty())
     }
 }

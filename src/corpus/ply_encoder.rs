@@ -54,8 +54,8 @@ fn from_keys(column: PlyColumn, ids: &[GameId], games: &[Game]) -> ChunkContents
         PlyColumn::HalfmoveClock | PlyColumn::MoveNumber => games.iter().all(counters_are_small),
         _ => false,
     };
-    let (mut each_row, mut runs) = (RowEncoder::default(), RunEncoder::default());
-    let (mut room, mut keys, mut done) = (Vec::new(), Vec::new(), 0);
+    let (mut row_encoder, mut runs) = (RowEncoder::default(), RunEncoder::default());
+    let (mut buffer, mut keys, mut rows_done) = (Vec::new(), Vec::new(), 0);
     for (&id, game) in ids.iter().zip(games) {
         let score = game.score();
         let is_constant = match column {
@@ -65,15 +65,15 @@ fn from_keys(column: PlyColumn, ids: &[GameId], games: &[Game]) -> ChunkContents
         };
         keys.clear();
         let plies = 0..if is_constant { 1 } else { score.positions() };
-        column.keys(&mut PlyRows::new(id, score, plies, &mut room), &mut keys);
+        column.keys(&mut PlyRows::new(id, score, plies, &mut buffer), &mut keys);
         if by_rows {
-            each_row.push(column, &keys);
+            row_encoder.push(column, &keys);
         } else {
-            runs.push(done, &keys);
+            runs.push(rows_done, &keys);
         }
-        done += score.positions() as u32;
+        rows_done += score.positions() as u32;
     }
-    if by_rows { each_row.finish(column) } else { runs.finish(column, done) }
+    if by_rows { row_encoder.finish(column) } else { runs.finish(column, rows_done) }
 }
 
 /// Collects the runs of the twelve bitboard columns. A move says which bitboards change, so the others are not

@@ -15,7 +15,7 @@ pub struct RowEncoder {
     /// The keys of the rows that are not null.
     keys: Vec<u16>,
     /// The runs of null and non-null rows. Each is a flag that is true for non-null rows, and a length.
-    stretches: Vec<(bool, u32)>,
+    null_runs: Vec<(bool, u32)>,
 }
 
 impl RowEncoder {
@@ -25,7 +25,7 @@ impl RowEncoder {
         let nulls = usize::from(keys.first().is_some_and(|&key| column.is_null(key)));
         self.keys.extend(keys[nulls..].iter().map(|&key| key as u16));
         if column.is_nullable() {
-            self.stretches.extend([(false, nulls as u32), (true, (keys.len() - nulls) as u32)]);
+            self.null_runs.extend([(false, nulls as u32), (true, (keys.len() - nulls) as u32)]);
         }
     }
 
@@ -38,7 +38,7 @@ impl RowEncoder {
             (0..=self.keys.iter().copied().max().unwrap_or(0).into()).collect()
         };
         let mut data =
-            if column.is_nullable() { definition_levels(self.stretches.into_iter()) } else { Vec::new() };
+            if column.is_nullable() { definition_levels(self.null_runs.into_iter()) } else { Vec::new() };
         // The indices form one literal run, which Parquet counts in groups of eight.
         self.keys.resize(self.keys.len().next_multiple_of(8), 0);
         let (groups, _) = self.keys.as_chunks::<8>();

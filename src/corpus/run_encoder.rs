@@ -41,7 +41,7 @@ impl RunEncoder {
     /// Builds the dictionary and the data page. The keys of a column are hashed all at once here, so that its hash
     /// table stays in the cache.
     pub fn finish(self, column: PlyColumn, rows: u32) -> ChunkContents {
-        let mut places: HashMap<u64, u32> =
+        let mut index_by_key: HashMap<u64, u32> =
             HashMap::with_capacity_and_hasher(self.runs.len() / 4, Default::default());
         let (mut keys, mut uses) = (Vec::new(), Vec::new());
         let ends = self.runs.iter().skip(1).map(|&(_, row)| row).chain([rows]);
@@ -49,7 +49,7 @@ impl RunEncoder {
             if column.is_null(key) {
                 return (NULL, end - first);
             }
-            let index = *places.entry(key).or_insert_with(|| {
+            let index = *index_by_key.entry(key).or_insert_with(|| {
                 keys.push(key);
                 uses.push(0u32);
                 keys.len() as u32 - 1

@@ -19,16 +19,16 @@ pub struct MoveReader<'a, 'g> {
     scores: &'a MorselMoves<'a>,
     /// The selection, as one word of bits for each group of 64 games.
     groups: &'g [u64],
-    /// The index of the current group. The next field has the bits of its games that are still to be read.
+    /// The index of the current group. `remaining` has the bits of its games that are still to be read.
     group: usize,
-    left: u64,
+    remaining: u64,
     /// The most recently verified moves. `offset` is the index of the first of them among the segment's moves.
     moves: &'a [MoveWord],
     offset: usize,
     /// The byte offsets of the next group's cache lines. A few are prefetched with each game of the current group.
     ahead: Vec<usize>,
-    asked: usize,
-    lines_a_game: usize,
+    prefetched: usize,
+    lines_per_game: usize,
 }
 
 impl<'a> MorselMoves<'a> {
@@ -37,20 +37,20 @@ impl<'a> MorselMoves<'a> {
             scores: self,
             groups: games.words(),
             group: usize::MAX,
-            left: 0,
+            remaining: 0,
             moves: &[],
             offset: 0,
             ahead: Vec::new(),
-            asked: 0,
-            lines_a_game: 0,
+            prefetched: 0,
+            lines_per_game: 0,
         }
     }
 
     /// Prefetches this range of the segment's moves into the processor's cache.
     #[inline(always)]
-    pub fn prefetch(&self, place: Range<usize>) {
+    pub fn prefetch(&self, range: Range<usize>) {
         const WORDS: usize = CACHE_LINE / size_of::<MoveWord>();
-        for line in place.start / WORDS..place.end / WORDS {
+        for line in range.start / WORDS..range.end / WORDS {
             self.segment.moves.prefetch(line * CACHE_LINE);
         }
     }
@@ -60,21 +60,21 @@ impl<'a> MoveReader<'a, '_> {
     /// Returns the index and the moves of the next selected game, without clocks, evaluations or annotations.
     #[inline(always)]
     pub fn next(&mut self) -> Result<Option<(usize, GameMoves<'a>)>> {
-        if self.left == 0 && !self.start_group()? {
+        if self.remaining == 0 && !self.start_group()? {
             return Ok(None);
         }
-        let (scores, index) = (self.scores, 64 * self.group + self.left.trailing_zeros() as usize);
-        self.left &= self.left - 1;
-        for &line in self.ahead.iter().skip(self.asked).take(self.lines_a_game) {
+        let (scores, index) = (self.scores, 64 * self.group + self.remaining.trailing_zeros() as usize);
+        self.remaining &= self.remaining - 1;
+        for &line in self.ahead.iter().skip(self.prefetched).take(self.lines_per_game) {
             scores.segment.moves.prefetch(line);
         }
-        self.asked += self.lines_a_game;
+        self.prefetched += self.lines_per_game;
 
-        let place = scores.place_of_moves(index..index + 1);
-        let checked = self.moves.get(place.start.wrapping_sub(self.offset)..);
-        let words = match checked.and_then(|moves| moves.get(..place.len())) {
+        let range = scores.place_of_moves(index..index + 1);
+        let checked = self.moves.get(range.start.wrapping_sub(self.offset)..);
+        let words = match checked.and_then(|moves| moves.get(..range.len())) {
             Some(words) if !scores.hides_moves => words,
-            _ => &scores.moves_at(place.clone())?[..place.len()],
+            _ => &scores.moves_at(range.clone())?[..range.len()],
         };
         Ok(Some((index, scores.with_words(index, words))))
     }
@@ -84,7 +84,7 @@ impl<'a> MoveReader<'a, '_> {
     }
 
     /// Returns the range of the segment's moves from a group's first selected game through its last.
-    fn hull(&self, group: usize) -> Range<usize> {
+    fn selected_span(&self, group: usize) -> Range<usize> {
         let chosen = self.groups[group];
         let games = 64 * group + chosen.trailing_zeros() as usize..64 * group + chosen.ilog2() as usize + 1;
         self.scores.place_of_moves(games)
@@ -94,17 +94,19 @@ impl<'a> MoveReader<'a, '_> {
     #[inline(always)]
     fn start_group(&mut self) -> Result<bool> {
         let Some(group) = self.group_after(self.group) else { return Ok(false) };
-        (self.group, self.left) = (group, self.groups[group]);
+        (self.group, self.remaining) = (group, self.groups[group]);
         if self.scores.hides_moves {
             return Ok(true);
         }
-        if self.left.count_ones() >= DENSE {
-            let place = self.hull(group);
-            (self.offset, self.moves) = (place.start, self.scores.moves_at(place)?);
+        if self.remaining.count_ones() >= DENSE {
+            let range = self.selected_span(group);
+            (self.offset, self.moves) = (range.start, self.scores.moves_at(range)?);
         }
         self.ahead.clear();
         match self.group_after(group) {
-            Some(next) if self.groups[next].count_ones() >= DENSE => self.look_ahead(self.hull(next)),
+            Some(next) if self.groups[next].count_ones() >= DENSE => {
+                self.look_ahead(self.selected_span(next))
+            }
             Some(next) => {
                 for index in Bits::ones_of(self.groups[next]).map(|bit| 64 * next + bit) {
                     self.look_ahead(self.scores.place_of_moves(index..index + 1));
@@ -112,19 +114,20 @@ impl<'a> MoveReader<'a, '_> {
             }
             None => {}
         }
-        (self.asked, self.lines_a_game) = (0, self.ahead.len().div_ceil(self.left.count_ones() as usize));
+        (self.prefetched, self.lines_per_game) =
+            (0, self.ahead.len().div_ceil(self.remaining.count_ones() as usize));
         Ok(true)
     }
 
     /// Queues the cache lines of the pages that hold this range of moves for prefetching.
     #[inline(always)]
-    fn look_ahead(&mut self, place: Range<usize>) {
+    fn look_ahead(&mut self, range: Range<usize>) {
         /// The most cache lines that are queued for one group. More would not stay in the cache.
-        const MOST_LINES: usize = 512;
-        let bytes = place.start * size_of::<MoveWord>()..place.end * size_of::<MoveWord>();
+        const MAX_LINES: usize = 512;
+        let bytes = range.start * size_of::<MoveWord>()..range.end * size_of::<MoveWord>();
         let pages = self.scores.segment.moves.whole_pages(bytes);
         let first = self.ahead.last().map_or(0, |last| last + CACHE_LINE).max(pages.start) / CACHE_LINE;
-        let end = (pages.end / CACHE_LINE).min(first + MOST_LINES - self.ahead.len());
+        let end = (pages.end / CACHE_LINE).min(first + MAX_LINES - self.ahead.len());
         self.ahead.extend((first..end).map(|line| line * CACHE_LINE));
     }
 }

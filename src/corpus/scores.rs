@@ -157,12 +157,12 @@ impl MorselMoves<'_> {
     /// Returns this range of the segment's moves. If the moves are hidden, it returns enough placeholders for any one
     /// game instead.
     #[inline(always)]
-    pub fn moves_at(&self, place: Range<usize>) -> Result<&[MoveWord]> {
+    pub fn moves_at(&self, range: Range<usize>) -> Result<&[MoveWord]> {
         static NO_MOVES: [MoveWord; u16::MAX as usize] = [MoveWord(0); _];
         if self.hides_moves {
             return Ok(&NO_MOVES);
         }
-        self.segment.moves.values(place.start * size_of::<MoveWord>(), place.len())
+        self.segment.moves.values(range.start * size_of::<MoveWord>(), range.len())
     }
 
     pub fn are_from_usual_start(&self, games: Range<usize>) -> bool {

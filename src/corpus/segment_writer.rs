@@ -95,11 +95,11 @@ impl SegmentWriter {
     }
 
     fn spool(&mut self, wanted: Part) -> &mut Spool {
-        let place = self.spools.iter().position(|(part, _)| *part == wanted).unwrap_or(0);
-        &mut self.spools[place].1
+        let index = self.spools.iter().position(|(part, _)| *part == wanted).unwrap_or(0);
+        &mut self.spools[index].1
     }
 
-    pub fn has_room_for(&self, encoded: &EncodedGroup) -> bool {
+    pub fn can_append(&self, encoded: &EncodedGroup) -> bool {
         let ids = &encoded.ids;
         self.entry.games as usize + ids.len() <= SEGMENT_GAMES
             && ids.last().is_none_or(|last| last.0 - self.entry.first_game < u32::MAX.into())
@@ -110,7 +110,7 @@ impl SegmentWriter {
     }
 
     pub fn append(&mut self, encoded: EncodedGroup) -> Result<()> {
-        let EncodedGroup { ids, packed, facts, reject_count, digest, sidecars, games, rejects, plies } =
+        let EncodedGroup { ids, packed, facts, reject_count, index_batch, sidecars, games, rejects, plies } =
             encoded;
         for (sidecar, chunks) in Sidecar::ALL.into_iter().zip(sidecars) {
             for (entry, bytes) in chunks {
@@ -121,10 +121,10 @@ impl SegmentWriter {
                 self.spool(Part::Chunks(sidecar)).put(&bytes)?;
             }
         }
-        self.push_games(&ids, &packed, &digest.games)?;
-        self.checks.append_packed_range(0..digest.checks.len(), digest.checks.as_slice());
-        self.lines.append(digest.lines);
-        self.materials.append(digest.materials);
+        self.push_games(&ids, &packed, &index_batch.games)?;
+        self.checks.append_packed_range(0..index_batch.checks.len(), index_batch.checks.as_slice());
+        self.lines.append(index_batch.lines);
+        self.materials.append(index_batch.materials);
         self.facts.merge(&facts);
         self.entry.rejects += reject_count as u64;
         append_row_group(&mut self.games, games)?;
@@ -209,7 +209,7 @@ impl SegmentWriter {
     }
 
     /// Writes everything but the position index and the directory, and syncs it to disk.
-    fn write_most(mut self) -> Result<(SegmentFile, SegmentEntry)> {
+    fn write_all_but_positions(mut self) -> Result<(SegmentFile, SegmentEntry)> {
         self.flush_block()?;
         self.put_players()?;
         // The bits of the checks are read as whole 64-bit words, so they are padded.
@@ -244,7 +244,7 @@ impl SegmentWriter {
     /// while a separate thread waits for the disk.
     pub fn finish(mut self) -> Result<SegmentEntry> {
         let lines = std::mem::take(&mut self.lines);
-        let (written, positions) = beside(|| self.write_most(), || lines.finish())?;
+        let (written, positions) = beside(|| self.write_all_but_positions(), || lines.finish())?;
         let ((mut file, entry), PositionParts { listed, replies, games }) = (written?, positions);
         let parts = [
             (Part::Positions, cast_slice(&listed)),

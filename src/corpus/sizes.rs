@@ -26,8 +26,8 @@ impl Sizes {
             in_scan: Part::all().map(|part| counted_as(part.name())).chain([CHECKSUMS]).map(none).collect(),
             tables: [GAMES, PLIES, REJECTS].into_iter().map(none).collect(),
         };
-        for (place, entry) in corpus.entries().iter().enumerate() {
-            let segment = corpus.segment(place)?;
+        for (segment_index, entry) in corpus.entries().iter().enumerate() {
+            let segment = corpus.segment(segment_index)?;
             let mut rest: u64 = entry.files.values().sum();
             for (name, part) in &segment.stored.parts {
                 let bytes = part.bytes.size() as u64;

@@ -147,7 +147,7 @@ impl Summary {
 
     /// Computes the features of a game. `last` is the game's final board.
     #[inline(always)]
-    pub fn of(score: GameMoves<'_>, last: &Planes) -> Summary {
+    pub fn new(score: GameMoves<'_>, last: &Planes) -> Summary {
         let mut summary = Summary([0; _]);
         if score.start.planes != Planes::INITIAL {
             for piece in PIECES {

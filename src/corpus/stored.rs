@@ -42,8 +42,9 @@ impl StoredSegment {
                 || Error::damaged(&folder.join(manifest::FILE_NAME), format!("it lacks {}", name.display()));
             let (path, len) = (folder.join(&name), *entry.files.get(kind).ok_or_else(unlisted)?);
             // A writer may have retired the file since the corpus was opened.
-            let bytes = checked::map(&path, len)
-                .or_else(|error| checked::map(&trash::place_of(&name, folder), len).map_err(|_| error))?;
+            let bytes = checked::map(&path, len).or_else(|error| {
+                checked::map(&trash::path_in_trash(&name, folder), len).map_err(|_| error)
+            })?;
             Ok((Arc::new(path), bytes))
         };
         match entry.version {

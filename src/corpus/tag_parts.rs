@@ -36,12 +36,12 @@ impl Morsel {
         }
         for portion in self.portions(&[GameColumn::ROUND], indices)? {
             let rounds = self.array(GameColumn::ROUND, &indices[portion.clone()])?;
-            for (place, round) in portion.zip(rounds.as_string::<i32>()) {
+            for (row, round) in portion.zip(rounds.as_string::<i32>()) {
                 orders.push(PlayOrder {
-                    date: Date(dates(indices[place]).unwrap_or(0) as u32),
-                    time: times[place],
+                    date: Date(dates(indices[row]).unwrap_or(0) as u32),
+                    time: times[row],
                     round: round.map(Round::read).unwrap_or_default(),
-                    id: self.id(indices[place]),
+                    id: self.id(indices[row]),
                 });
             }
         }

@@ -98,7 +98,7 @@ fn a_corpus_of_several_blocks_is_searched_whole() {
     );
 }
 
-/// On Windows, the reader's files cannot be deleted.
+/// This matters on Windows, where the files that a reader has mapped cannot be deleted.
 #[test]
 fn a_corpus_is_replaced_again_and_again_under_a_reader() {
     let (folder, reader) = compile_text("1. e4 *", &CompileOptions::default());

@@ -190,7 +190,7 @@ impl Transaction {
 
     fn append(&mut self, group: EncodedGroup) -> Result<()> {
         fault::point("append").map_err(Error::at(&self.folder))?;
-        if self.writer.as_ref().is_some_and(|writer| !writer.has_room_for(&group)) {
+        if self.writer.as_ref().is_some_and(|writer| !writer.can_append(&group)) {
             self.end_segment()?;
         }
         let writer = match self.writer.take() {
@@ -262,14 +262,14 @@ fn present_manifest(folder: &Path, mode: Mode, lean: bool) -> Result<Manifest> {
     if mode == Mode::Overwrite && matches!(present, Err(Error::Damaged { .. })) {
         // The journal is not needed, as the files that it lists are found by searching the folder.
         remove_staging(folder)?;
-        return Manifest::of_files_in(folder);
+        return Manifest::from_files_in(folder);
     }
-    tidy(folder)?;
+    clean_up(folder)?;
     check_mode(folder, mode)?;
     if has_manifest(folder)? {
         present
     } else if mode == Mode::Overwrite {
-        Manifest::of_files_in(folder)
+        Manifest::from_files_in(folder)
     } else {
         Ok(Manifest::new(lean))
     }
@@ -279,7 +279,7 @@ impl Drop for Transaction {
     fn drop(&mut self) {
         self.writer = None;
         // Whatever cannot be cleaned up now is left to the next writer.
-        if tidy(&self.folder).is_ok() && matches!(has_manifest(&self.folder), Ok(false)) {
+        if clean_up(&self.folder).is_ok() && matches!(has_manifest(&self.folder), Ok(false)) {
             let _ = fs::remove_file(self.folder.join(trash::READERS));
             let _ = fs::remove_file(self.folder.join(lock::FILE_NAME));
             // On Windows the file can stay in the folder until it is closed.
@@ -307,7 +307,7 @@ fn check_mode(folder: &Path, mode: Mode) -> Result<()> {
 
 /// Retires the files that the journal lists and the manifest does not. It then empties the trash if there is no reader,
 /// and removes the staging folder.
-fn tidy(folder: &Path) -> Result<()> {
+fn clean_up(folder: &Path) -> Result<()> {
     let path = folder.join(STAGING).join(JOURNAL);
     if let Some(journal) = if_found(fs::read(&path)).map_err(Error::at(&path))? {
         let listed: Vec<SegmentEntry> = serde_json::from_slice(&journal).unwrap_or_default();

@@ -43,18 +43,19 @@ impl Drop for ReaderLock {
 }
 
 /// Returns the path that a retired file has in the trash. `name` is its path relative to the corpus.
-pub fn place_of(name: &Path, folder: &Path) -> PathBuf {
+pub fn path_in_trash(name: &Path, folder: &Path) -> PathBuf {
     folder.join(FOLDER).join(name)
 }
 
 /// Moves a file from the corpus to the trash. If that fails and there is no reader, the file is deleted instead.
 pub fn retire(name: &Path, folder: &Path) -> io::Result<()> {
-    let (file, place) = (folder.join(name), place_of(name, folder));
+    let (file, target) = (folder.join(name), path_in_trash(name, folder));
     // A folder is never retired: plyscan did not make it, even if it has the name of a corpus file.
     if !if_found(file.metadata())?.is_some_and(|found| found.is_file()) {
         return Ok(());
     }
-    let moved = fs::create_dir_all(place.parent().unwrap_or(folder)).and_then(|()| fs::rename(&file, &place));
+    let moved =
+        fs::create_dir_all(target.parent().unwrap_or(folder)).and_then(|()| fs::rename(&file, &target));
     // A full disk may have no space for the trash folder.
     moved.or_else(|error| without_readers(folder, || fs::remove_file(&file)).unwrap_or(Err(error)))
 }
@@ -88,7 +89,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("segment"), "moves").unwrap();
         retire(Path::new("segment"), folder.path()).unwrap();
-        let retired = place_of(Path::new("segment"), folder.path());
+        let retired = path_in_trash(Path::new("segment"), folder.path());
         (folder, retired)
     }
 

@@ -20,17 +20,17 @@ use crate::columns::{GameColumn, PlyColumn};
 use crate::{Error, Result};
 
 /// The number of games whose rows in the plies Parquet file are compared at a time.
-const PORTION: usize = 128;
+const GAMES_PER_COMPARISON: usize = 128;
 
 impl Corpus {
     /// Checks every byte against its checksum, every move for legality, and the headers, the
     /// indexes and the Parquet files against the moves.
     pub fn verify(&self) -> Result<()> {
-        for (place, entry) in self.entries().iter().enumerate() {
-            let segment = self.segment(place)?;
+        for (segment_index, entry) in self.entries().iter().enumerate() {
+            let segment = self.segment(segment_index)?;
             segment.stored.verify()?;
             verify_totals(&segment)?;
-            let morsels: Vec<_> = self.morsels_of(place).collect();
+            let morsels: Vec<_> = self.morsels_of(segment_index).collect();
             let found = morsels.into_par_iter().map(|morsel| verify_morsel(&self.morsel(morsel)?));
             let found =
                 found.try_reduce(Findings::default, |earlier, later| Ok(earlier.followed_by(later)))?;
@@ -97,8 +97,8 @@ fn verify_morsel(morsel: &Morsel) -> Result<Findings> {
                 .damaged(format!("the phases of game {} disagree with its moves", morsel.id(index))));
         }
     }
-    let digest = IndexBatch::of(&games);
-    verify_indexes(morsel, &games, &digest)?;
+    let index_batch = IndexBatch::new(&games);
+    verify_indexes(morsel, &games, &index_batch)?;
     let from_tags = GameColumn::batch(&morsel.ids(&indices), &games)?;
     // The first release took the opening from its own tag alone.
     let opening_tags: ArrayRef =
@@ -120,17 +120,17 @@ fn verify_morsel(morsel: &Morsel) -> Result<Findings> {
     verify_plies(morsel, &games)?;
     let mut facts = SegmentFacts::default();
     facts.add(&games);
-    let positions = Audit::of_games(segment.position_index(), morsel.range().start, &games)?;
-    Ok(Findings { facts, positions, materials: digest.materials })
+    let positions = Audit::from_games(segment.position_index(), morsel.range().start, &games)?;
+    Ok(Findings { facts, positions, materials: index_batch.materials })
 }
 
-fn verify_indexes(morsel: &Morsel, games: &[Game], digest: &IndexBatch) -> Result<()> {
+fn verify_indexes(morsel: &Morsel, games: &[Game], index_batch: &IndexBatch) -> Result<()> {
     let disagrees = |part: Part| {
         let what =
             format!("its part {} disagrees with the moves of the games from {}", part.name(), morsel.id(0));
         Err(morsel.segment().part(part).damaged(what))
     };
-    for (part, words) in bit_parts(&digest.games) {
+    for (part, words) in bit_parts(&index_batch.games) {
         let columns = words.chunks(morsel.len().div_ceil(64));
         for (column, expected) in columns.clone().enumerate() {
             if morsel.bit_column(part, columns.len(), column)?.is_some_and(|stored| stored != expected) {
@@ -141,7 +141,7 @@ fn verify_indexes(morsel: &Morsel, games: &[Game], digest: &IndexBatch) -> Resul
     let (scores, mut before) = (morsel.scores(Sidecars::NONE)?.with_checks()?, 0);
     for (index, game) in games.iter().enumerate() {
         let Some(stored) = scores.get(index)?.checks else { break };
-        if (0..game.words.len()).any(|word| stored.get(word) != digest.checks.get_bit(before + word)) {
+        if (0..game.words.len()).any(|word| stored.get(word) != index_batch.checks.get_bit(before + word)) {
             return disagrees(Part::Checks);
         }
         before += game.words.len();
@@ -190,7 +190,7 @@ fn verify_plies(morsel: &Morsel, games: &[Game]) -> Result<()> {
     let mut batches = table.read_range(morsel.ply_rows()?)?;
     // This holds the rows that have been read but not yet compared. They are compared a few games at a time.
     let mut stored: Option<RecordBatch> = None;
-    for (ids, games) in ids.chunks(PORTION).zip(games.chunks(PORTION)) {
+    for (ids, games) in ids.chunks(GAMES_PER_COMPARISON).zip(games.chunks(GAMES_PER_COMPARISON)) {
         let count: usize = games.iter().map(|game| game.score().positions()).sum();
         let mut read: Vec<RecordBatch> = stored.take().into_iter().collect();
         while read.iter().map(RecordBatch::num_rows).sum::<usize>() < count {

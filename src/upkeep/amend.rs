@@ -29,8 +29,8 @@ impl Change {
     pub fn upgrade(corpus: impl AsRef<Path>) -> Result<Change> {
         let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
         let mut old = HashSet::new();
-        for (place, entry) in corpus.entries().iter().enumerate() {
-            if entry.version < FORMAT_VERSION || !corpus.segment(place)?.is_indexed() {
+        for (segment_index, entry) in corpus.entries().iter().enumerate() {
+            if entry.version < FORMAT_VERSION || !corpus.segment(segment_index)?.is_indexed() {
                 old.insert(entry.number);
             }
         }
@@ -43,15 +43,19 @@ impl Change {
     pub fn compact(corpus: impl AsRef<Path>) -> Result<Change> {
         let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
         let is_small = |entry: &SegmentEntry| (entry.games as usize) < SMALL_SEGMENT;
-        let (mut steps, mut games, mut place) = (Vec::new(), 0, 0);
+        let (mut steps, mut games, mut segment_index) = (Vec::new(), 0, 0);
         for run in corpus.entries().chunk_by(|a, b| is_small(a) && is_small(b)) {
             if let [alone] = run {
                 steps.push(SegmentPlan::Keep(alone.clone()));
             } else {
-                steps.push(rewrite(&corpus, place..place + run.len(), &Arc::new(Alteration::None)));
+                steps.push(rewrite(
+                    &corpus,
+                    segment_index..segment_index + run.len(),
+                    &Arc::new(Alteration::None),
+                ));
                 games += games_in(run);
             }
-            place += run.len();
+            segment_index += run.len();
         }
         Ok(Change::new(transaction, steps, games))
     }
@@ -62,7 +66,7 @@ impl Change {
         let ids = collect_ids(&corpus, query, |Selection { morsel, games, .. }| {
             Ok(games.iter().map(|index| morsel.id(index)).collect())
         })?;
-        Ok(of_games(transaction, &corpus, ids, Alteration::Remove))
+        Ok(plan_for_games(transaction, &corpus, ids, Alteration::Remove))
     }
 
     /// Keeps the first copy of each game under its id, and gives it all that the other copies know.
@@ -78,7 +82,7 @@ impl Change {
         }
         Ok(Change {
             deduplicator: Some(deduplicator),
-            ..of_games(transaction, &corpus, copies, Alteration::Remove)
+            ..plan_for_games(transaction, &corpus, copies, Alteration::Remove)
         })
     }
 
@@ -100,7 +104,7 @@ impl Change {
             })?;
             Ok(changed)
         })?;
-        Ok(of_games(transaction, &corpus, ids, |ids| Alteration::Retag(ids, changes)))
+        Ok(plan_for_games(transaction, &corpus, ids, |ids| Alteration::Retag(ids, changes)))
     }
 
     /// Gives players new names, from pairs of the old name, letter for letter, and the new. All pairs
@@ -125,7 +129,7 @@ impl Change {
         let changes_renames = remembered != *transaction.renames();
         transaction.set_renames(remembered);
         let warnings = absent_name_warnings(&renames, &found);
-        let change = of_games(transaction, &corpus, found.games, |_| Alteration::Rename {
+        let change = plan_for_games(transaction, &corpus, found.games, |_| Alteration::Rename {
             renames,
             skipped: Vec::new(),
         });
@@ -136,14 +140,14 @@ impl Change {
     pub fn clear_rejects(corpus: impl AsRef<Path>) -> Result<Change> {
         let (transaction, corpus) = Transaction::amend(corpus.as_ref())?;
         let alteration = Arc::new(Alteration::ClearRejects);
-        let step = |(place, entry): (usize, &SegmentEntry)| {
+        let step = |(segment_index, entry): (usize, &SegmentEntry)| {
             if entry.rejects == 0 {
                 SegmentPlan::Keep(entry.clone())
             } else if entry.can_be_copied() {
                 let changes = CopyChanges { renumber: false, keep_rejects: false };
-                SegmentPlan::Copy { corpus: corpus.clone(), place, changes }
+                SegmentPlan::Copy { corpus: corpus.clone(), segment_index, changes }
             } else {
-                rewrite(&corpus, place..place + 1, &alteration)
+                rewrite(&corpus, segment_index..segment_index + 1, &alteration)
             }
         };
         Ok(Change::new(
@@ -172,7 +176,7 @@ fn collect_ids(
 }
 
 /// Plans a change that rewrites the segments which hold these ascending ids.
-fn of_games(
+fn plan_for_games(
     transaction: Transaction,
     corpus: &Corpus,
     ids: Vec<GameId>,
@@ -188,9 +192,9 @@ fn rewrite_where(
     is_touched: impl Fn(&SegmentEntry) -> bool,
 ) -> Vec<SegmentPlan> {
     let alteration = Arc::new(alteration);
-    let step = |(place, entry): (usize, &SegmentEntry)| {
+    let step = |(segment_index, entry): (usize, &SegmentEntry)| {
         if is_touched(entry) {
-            rewrite(corpus, place..place + 1, &alteration)
+            rewrite(corpus, segment_index..segment_index + 1, &alteration)
         } else {
             SegmentPlan::Keep(entry.clone())
         }
@@ -198,8 +202,8 @@ fn rewrite_where(
     corpus.entries().iter().enumerate().map(step).collect()
 }
 
-fn rewrite(corpus: &Corpus, places: Range<usize>, alteration: &Arc<Alteration>) -> SegmentPlan {
-    let games = Originals::Segments(corpus.clone(), places);
+fn rewrite(corpus: &Corpus, segment_indices: Range<usize>, alteration: &Arc<Alteration>) -> SegmentPlan {
+    let games = Originals::Segments(corpus.clone(), segment_indices);
     SegmentPlan::Write(SegmentRewrite {
         games,
         alteration: alteration.clone(),

@@ -45,7 +45,7 @@ pub(super) enum SegmentPlan {
     /// Keeps a segment as it is.
     Keep(SegmentEntry),
     /// Copies a segment of `corpus`, given by its index in the manifest, without decoding its games.
-    Copy { corpus: Corpus, place: usize, changes: CopyChanges },
+    Copy { corpus: Corpus, segment_index: usize, changes: CopyChanges },
     /// Decodes games, alters them and writes them as new segments.
     Write(SegmentRewrite),
 }
@@ -81,8 +81,8 @@ impl Change {
         for step in self.steps {
             match step {
                 SegmentPlan::Keep(entry) => transaction.keep(entry),
-                SegmentPlan::Copy { corpus, place, changes } => {
-                    transaction.copy(&*corpus.segment(place)?, changes)?
+                SegmentPlan::Copy { corpus, segment_index, changes } => {
+                    transaction.copy(&*corpus.segment(segment_index)?, changes)?
                 }
                 SegmentPlan::Write(rewrite) => rewrite.write(&mut transaction)?,
             }

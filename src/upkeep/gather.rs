@@ -27,7 +27,7 @@ impl Invalid for OntoItself {}
 /// lean if any of the corpora is. It remembers the renames of them all, and the games of each corpus get the renames of
 /// the corpora before it.
 pub fn join(corpora: &[Corpus], output: impl AsRef<Path>, mode: Mode) -> Result<Corpus> {
-    joined(begin_join(corpora, output.as_ref(), mode)?, corpora, None)?.commit()?;
+    plan_join(begin_join(corpora, output.as_ref(), mode)?, corpora, None)?.commit()?;
     Corpus::open(output)
 }
 
@@ -41,7 +41,7 @@ impl Change {
     ) -> Result<Change> {
         let transaction = begin_join(corpora, output.as_ref(), mode)?;
         let deduplicator = Deduplicator::with_present_games(&transaction)?;
-        joined(transaction, corpora, Some(deduplicator))
+        plan_join(transaction, corpora, Some(deduplicator))
     }
 
     /// Plans to copy the games that match `query` into the corpus `output`. A new corpus is lean if `corpus` is.
@@ -57,7 +57,7 @@ impl Change {
         let games = scan.count()?.matched;
         let renames = adopt_renames(&mut transaction, corpus);
         let alteration = Arc::new(Alteration::Rename { renames, skipped: Vec::new() });
-        Ok(Change::new(transaction, vec![counting_on(Originals::Matches(scan), &alteration)], games))
+        Ok(Change::new(transaction, vec![rewrite_with_new_ids(Originals::Matches(scan), &alteration)], games))
     }
 }
 
@@ -76,7 +76,7 @@ fn begin_join(corpora: &[Corpus], output: &Path, mode: Mode) -> Result<Transacti
     Transaction::begin(output, mode, lean, WhenLocked::Refuse)
 }
 
-fn joined(
+fn plan_join(
     mut transaction: Transaction,
     corpora: &[Corpus],
     mut deduplicator: Option<Deduplicator>,
@@ -87,22 +87,25 @@ fn joined(
         let renamed = find_renamed(corpus, &renames)?.games;
         let skipped = match &mut deduplicator {
             Some(deduplicator) => {
-                copies_in(corpus, &renames, deduplicator, GameId(transaction.next_game().0 + games))?
+                duplicates_in(corpus, &renames, deduplicator, GameId(transaction.next_game().0 + games))?
             }
             None => Vec::new(),
         };
         games += corpus.games() - skipped.len() as u64;
         let alteration = Arc::new(Alteration::Rename { renames, skipped: skipped.clone() });
-        for (place, entry) in corpus.entries().iter().enumerate() {
+        for (segment_index, entry) in corpus.entries().iter().enumerate() {
             let is_altered = entry.holds_any_of(&skipped) || entry.holds_any_of(&renamed);
             steps.push(if entry.can_be_copied() && !entry.has_gaps() && !is_altered {
                 SegmentPlan::Copy {
                     corpus: corpus.clone(),
-                    place,
+                    segment_index,
                     changes: CopyChanges { renumber: true, keep_rejects: true },
                 }
             } else {
-                counting_on(Originals::Segments(corpus.clone(), place..place + 1), &alteration)
+                rewrite_with_new_ids(
+                    Originals::Segments(corpus.clone(), segment_index..segment_index + 1),
+                    &alteration,
+                )
             });
         }
     }
@@ -110,7 +113,7 @@ fn joined(
 }
 
 /// Returns the ids that the duplicates have in `corpus`. Its other games will get the ids from `next_id` on.
-fn copies_in(
+fn duplicates_in(
     corpus: &Corpus,
     renames: &Renames,
     deduplicator: &mut Deduplicator,
@@ -129,10 +132,6 @@ fn copies_in(
 }
 
 /// Plans to rewrite these games with the next free ids of the target.
-fn counting_on(games: Originals, alteration: &Arc<Alteration>) -> SegmentPlan {
-    SegmentPlan::Write(SegmentRewrite {
-        games,
-        alteration: alteration.clone(),
-        numbering: Numbering::CountOn,
-    })
+fn rewrite_with_new_ids(games: Originals, alteration: &Arc<Alteration>) -> SegmentPlan {
+    SegmentPlan::Write(SegmentRewrite { games, alteration: alteration.clone(), numbering: Numbering::NewIds })
 }

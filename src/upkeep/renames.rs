@@ -62,14 +62,14 @@ pub fn find_renamed(corpus: &Corpus, renames: &Renames) -> Result<Renamed> {
     if renames.is_empty() {
         return Ok(found);
     }
-    for place in 0..corpus.entries().len() {
+    for segment_index in 0..corpus.entries().len() {
         check_cancelled()?;
-        let segment = corpus.segment(place)?;
+        let segment = corpus.segment(segment_index)?;
         let renamed = players_where(&segment, |name| renames.new_name(name).is_some())?;
         for player in renamed.iter() {
             found.names.extend(segment.players()?.name(player)?.map(str::to_owned));
         }
-        for morsel in corpus.morsels_of(place).filter(|_| renamed.any()) {
+        for morsel in corpus.morsels_of(segment_index).filter(|_| renamed.any()) {
             let morsel = corpus.morsel(morsel)?;
             let (white, black) = (morsel.player_ids(Color::White)?, morsel.player_ids(Color::Black)?);
             let is_renamed =

@@ -44,7 +44,7 @@ pub enum Alteration {
 pub enum Numbering {
     KeepIds,
     /// Gives the games the next free ids of the target corpus.
-    CountOn,
+    NewIds,
 }
 
 impl Alteration {
@@ -65,12 +65,14 @@ impl SegmentRewrite {
     pub fn write(self, transaction: &mut Transaction) -> Result<()> {
         let (games, reject_batches): (WholeGames, _) = match self.games {
             Originals::Matches(scan) => (Box::new(scan.games()), None),
-            Originals::Segments(corpus, places) => {
-                let games = corpus.games_of(places.clone());
+            Originals::Segments(corpus, segment_indices) => {
+                let games = corpus.games_of(segment_indices.clone());
                 let keeps_rejects = !matches!(*self.alteration, Alteration::ClearRejects);
                 (
                     Box::new(games),
-                    keeps_rejects.then(|| places.flat_map(move |place| corpus.rejects_of(place))),
+                    keeps_rejects.then(|| {
+                        segment_indices.flat_map(move |segment_index| corpus.rejects_of(segment_index))
+                    }),
                 )
             }
         };

@@ -28,7 +28,7 @@ fn files_below(folder: &Path) -> BTreeSet<PathBuf> {
 }
 
 /// A corpus, and the plain list that it must agree with.
-struct Twins {
+struct CorpusAndModel {
     folder: TempDir,
     games: BTreeMap<u64, Game>,
     next_id: u64,
@@ -49,11 +49,11 @@ const FILTERS: [Filter; 4] = [
     ("tag(Event, Edited)", |game| game.tags.get("Event") == Some("Edited")),
 ];
 
-impl Twins {
+impl CorpusAndModel {
     /// Odd seeds start from a corpus of the first release.
-    fn new(seed: u64) -> Twins {
+    fn new(seed: u64) -> CorpusAndModel {
         let folder = tempfile::tempdir().unwrap();
-        let mut twins = Twins {
+        let mut pair = CorpusAndModel {
             folder,
             games: BTreeMap::new(),
             next_id: 0,
@@ -64,13 +64,13 @@ impl Twins {
         if seed % 2 == 1 {
             let stored = Path::new("tests/data/corpus-v1");
             for name in files_below(stored) {
-                fs::create_dir_all(twins.path().join(&name).parent().unwrap()).unwrap();
-                fs::copy(stored.join(&name), twins.path().join(name)).unwrap();
+                fs::create_dir_all(pair.path().join(&name).parent().unwrap()).unwrap();
+                fs::copy(stored.join(&name), pair.path().join(name)).unwrap();
             }
-            twins.add(listed(stored).into_values());
-            twins.rejects = 1;
+            pair.add(listed(stored).into_values());
+            pair.rejects = 1;
         }
-        twins
+        pair
     }
 
     fn path(&self) -> PathBuf {
@@ -231,11 +231,11 @@ fn with_names_exchanged(game: &Game) -> Game {
 #[test]
 fn random_appends_and_changes_agree_with_a_plain_list() {
     for seed in 0..6 {
-        let mut twins = Twins::new(seed);
-        twins.append();
+        let mut pair = CorpusAndModel::new(seed);
+        pair.append();
         for _ in 0..25 {
-            twins.step();
-            twins.check();
+            pair.step();
+            pair.check();
         }
     }
 }

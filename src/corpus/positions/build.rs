@@ -23,17 +23,17 @@ use crate::kernel::{Bits, prefetch};
 /// many together. That sum never falls, so all early boards of a game are at its beginning.
 const EARLY: usize = 12;
 /// A board is listed if about one game in this many reaches it by the same moves. The number of games that this
-/// requires is clamped between `FEWEST_GAMES` and `ENOUGH_GAMES`.
+/// requires is clamped between `MIN_GAMES` and `ENOUGH_GAMES`.
 const ONE_IN: usize = 2048;
-const FEWEST_GAMES: usize = 4;
+const MIN_GAMES: usize = 4;
 const ENOUGH_GAMES: usize = 64;
 /// A move with at most this many games stores no highlights or performances. Readers take them from the headers.
 const FEW_GAMES: i64 = 3;
 /// A segment gets no index if its lines have more moves than this in total. Games that shuffle pieces endlessly have
 /// long lines.
-const MOST_WORDS: usize = 64 << 20;
+const MAX_WORDS: usize = 64 << 20;
 /// The number of lines that one thread walks at a time.
-const PORTION: usize = 1 << 14;
+const LINES_PER_TASK: usize = 1 << 14;
 /// The moves of sorted lines are scattered in memory, so they are prefetched this many lines ahead.
 const LINES_AHEAD: usize = 8;
 
@@ -63,7 +63,7 @@ pub struct OpeningLines {
     words: Vec<MoveWord>,
     starts: IndexSet<ListedPosition, FixedState>,
     games: u32,
-    /// Whether the lines have exceeded [`MOST_WORDS`], so that no index will be built.
+    /// Whether the lines have exceeded [`MAX_WORDS`], so that no index will be built.
     is_given_up: bool,
 }
 
@@ -103,7 +103,7 @@ impl CommonBoards {
     }
 
     #[inline(always)]
-    fn place_of(&self, planes: &Planes) -> Option<usize> {
+    fn index_of(&self, planes: &Planes) -> Option<usize> {
         if self.may_have.get(planes.quick_hash(CommonBoards::HASH_BITS)) {
             self.boards.get_index_of(&planes.0)
         } else {
@@ -144,13 +144,13 @@ impl OpeningLines {
     }
 
     pub fn append(&mut self, later: OpeningLines) {
-        if self.is_given_up || self.words.len() + later.words.len() > MOST_WORDS {
+        if self.is_given_up || self.words.len() + later.words.len() > MAX_WORDS {
             *self = OpeningLines { is_given_up: true, ..OpeningLines::default() };
             return;
         }
         for line in later.lines {
             let start =
-                line.start.checked_sub(1).map_or(0, |place| self.number_of(later.starts[place as usize]));
+                line.start.checked_sub(1).map_or(0, |index| self.number_of(later.starts[index as usize]));
             let first_word = self.words.len() as u32 + line.first_word;
             self.lines.push(Line { game: self.games + line.game, start, first_word, ..line });
         }
@@ -164,9 +164,9 @@ impl OpeningLines {
         if boards.boards.is_empty() {
             return PositionParts::default();
         }
-        let portions = (0..self.lines.len()).into_par_iter().step_by(PORTION);
+        let portions = (0..self.lines.len()).into_par_iter().step_by(LINES_PER_TASK);
         let mut runs: Vec<Run> = portions
-            .flat_map_iter(|first| self.runs(first..self.lines.len().min(first + PORTION), &boards))
+            .flat_map_iter(|first| self.runs(first..self.lines.len().min(first + LINES_PER_TASK), &boards))
             .collect();
         runs.par_sort_unstable();
 
@@ -193,7 +193,7 @@ impl OpeningLines {
     }
 
     fn start_of(&self, line: &Line) -> State {
-        line.start.checked_sub(1).map_or(State::INITIAL, |place| self.starts[place as usize].state())
+        line.start.checked_sub(1).map_or(State::INITIAL, |index| self.starts[index as usize].state())
     }
 
     /// Returns the length of the common prefix of two lines, or `None` if they start from different positions.
@@ -228,7 +228,7 @@ impl OpeningLines {
             *key = moves << 32 | u128::from(*key as u32);
         }
         let is_tie = |a: &u128, b: &u128| a >> 32 == b >> 32;
-        if keys.len() < PORTION {
+        if keys.len() < LINES_PER_TASK {
             keys.sort_unstable();
             keys.chunk_by_mut(is_tie).for_each(|group| self.sort_from(ply + MOVES, group));
         } else {
@@ -240,7 +240,7 @@ impl OpeningLines {
     /// Chooses the boards to list, which are those on the common prefix of enough neighbouring lines.
     fn common_boards(&self) -> CommonBoards {
         let mut boards = IndexSet::default();
-        let games = (self.lines.len() / ONE_IN).clamp(FEWEST_GAMES, ENOUGH_GAMES);
+        let games = (self.lines.len() / ONE_IN).clamp(MIN_GAMES, ENOUGH_GAMES);
         for window in self.lines.windows(games).step_by(games / 2) {
             let Some(shared) = self.shared(&window[0], &window[games - 1]) else { continue };
             let mut planes = self.start_of(&window[0]).planes;
@@ -279,10 +279,10 @@ impl OpeningLines {
             states.truncate(first_new);
             for (ply, &word) in self.words_of(line).iter().enumerate().skip(first_new) {
                 states.push(state);
-                if let Some(board) = boards.place_of(&state.planes) {
+                if let Some(board) = boards.index_of(&state.planes) {
                     let run = Run {
                         board: board as u32,
-                        rights: Rights::of(&state),
+                        rights: Rights::from_state(&state),
                         word: word.0,
                         first: rank as u32,
                         end: 0,

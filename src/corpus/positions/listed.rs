@@ -20,7 +20,7 @@ pub struct Rights {
 
 impl Rights {
     #[inline]
-    pub fn of(state: &State) -> Rights {
+    pub fn from_state(state: &State) -> Rights {
         Rights {
             castling: [state.castling.0 as u8, (state.castling.0 >> 56) as u8],
             en_passant: state.en_passant().map_or(0, |square| square as u8),
@@ -44,7 +44,7 @@ pub struct ListedPosition {
 impl ListedPosition {
     /// Returns a position without replies. Two of these are equal if their positions are by the rule of repetition.
     pub fn new(state: &State) -> ListedPosition {
-        ListedPosition { planes: state.planes.0, rights: Rights::of(state), len: 0, offset: 0 }
+        ListedPosition { planes: state.planes.0, rights: Rights::from_state(state), len: 0, offset: 0 }
     }
 
     /// Returns the position, with the move counters of the start of a game.

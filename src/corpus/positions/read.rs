@@ -60,8 +60,8 @@ impl<'a> PositionIndex<'a> {
     pub fn with_board(self, planes: &Planes) -> Result<&'a [ListedPosition]> {
         const BYTES: usize = size_of::<ListedPosition>();
         let part = self.segment.part(Part::Positions);
-        let (count, board_at) = (part.size() / BYTES, |place: usize| {
-            part.values::<ListedPosition>(place * BYTES, 1).map(|listed| listed[0].planes)
+        let (count, board_at) = (part.size() / BYTES, |index: usize| {
+            part.values::<ListedPosition>(index * BYTES, 1).map(|listed| listed[0].planes)
         });
         // This does not use `partition_point`, which needs a slice and so a checksum test of every page.
         let (mut first, mut end) = (0, count);

@@ -30,7 +30,7 @@ fn fingerprint(game: usize) -> u64 {
 
 impl Audit {
     /// Computes what the index should say about these games, the first of which has the index `first` in the segment.
-    pub fn of_games(index: PositionIndex<'_>, first: usize, games: &[Game]) -> Result<Audit> {
+    pub fn from_games(index: PositionIndex<'_>, first: usize, games: &[Game]) -> Result<Audit> {
         let boards: foldhash::HashSet<[u64; 4]> = index.all()?.iter().map(|listed| listed.planes).collect();
         let (mut audit, mut seen) = (Audit::default(), foldhash::HashSet::default());
         for (number, game) in (first..).zip(games) {
