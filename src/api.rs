@@ -1,4 +1,7 @@
-//! The public methods that join several layers. The command line and Python call the same ones.
+//! Implements the public methods that join several layers, such as searching a corpus and writing the result.
+//!
+//! They are defined here, and not beside their types, because a module may use only the layers below it. The command
+//! line and Python call the same methods.
 
 use std::path::Path;
 
@@ -21,23 +24,25 @@ use crate::scan::{Matches, PlyFilter, Scan, SearchTerms};
 use crate::{Error, Result, pgn, wildcards};
 
 impl Corpus {
-    /// Opens a corpus, or a PGN file. That is compiled into the user's cache, and reused until it changes.
+    /// Opens a corpus or a PGN file. A PGN file is compiled into the user's cache, and that copy is reused until the
+    /// file changes.
     pub fn open_or_compile(path: impl AsRef<Path>) -> Result<Corpus> {
         let (corpus, _) = open_or_compile(&wildcards::expand_one(path.as_ref())?, &())?;
         Ok(corpus)
     }
 
-    /// The number of games that match, counted on rayon's current thread pool.
+    /// Counts the games that match, on rayon's current thread pool.
     pub fn count(&self, query: &Query) -> Result<u64> {
         Ok(Scan::of_games(self, query.of_games()).count()?.matched)
     }
 
-    /// The games that match. The crate's front page has an example.
+    /// Returns the games that match. The crate's front page has an example.
     pub fn search(&self, query: &Query) -> Matches {
         Matches::new(Scan::of_games(self, query.of_games()), query)
     }
 
-    /// The plies that show why a game matches. There are none if it does not, or if no single ply does.
+    /// Returns the plies that show why a game matches. There are none if it does not match, or if no single ply shows
+    /// it.
     pub(crate) fn matching_plies(&self, id: GameId, query: &Query) -> Result<Vec<usize>> {
         let games = query.of_games();
         let (Some(plies), Some(morsel)) = (games.witness(), self.locate(id)?) else { return Ok(Vec::new()) };
@@ -47,7 +52,7 @@ impl Corpus {
         Ok(filter.stretches(&selection)?.into_iter().flat_map(|stretch| stretch.plies).collect())
     }
 
-    /// A position of a game as a picture in SVG. A negative ply counts from the end. With `flip`, Black is at the bottom.
+    /// Draws a position of a game as SVG. A negative ply counts from the end. With `flip`, Black is at the bottom.
     pub fn diagram(&self, game_id: u64, ply: i64, flip: bool) -> Result<String> {
         let game = self.read_game(GameId(game_id))?;
         let (score, ply) = (game.score(), game.score().require(ply)?);
@@ -59,7 +64,7 @@ impl Corpus {
         .svg())
     }
 
-    /// Writes rows to a file, in the format that its name says.
+    /// Writes rows to a file, in the format that the file's extension names.
     pub(crate) fn write(
         &self,
         rows: Listing<impl Iterator<Item = Result<RecordBatch>>>,
@@ -84,13 +89,14 @@ impl Corpus {
         Ok(written)
     }
 
-    /// These games as PGN, in this order.
+    /// Returns the games with these ids as PGN, in the given order.
     pub fn pgn(&self, game_ids: &[u64]) -> Result<String> {
         let ids: Vec<GameId> = game_ids.iter().copied().map(GameId).collect();
         Ok(self.read_games(&ids)?.iter().map(|game| pgn::game_text(game, None)).collect())
     }
 }
 
+/// The rows of a search's result, with their schema and the search that found them.
 pub(crate) struct Listing<B> {
     pub schema: SchemaRef,
     pub batches: B,
@@ -98,8 +104,8 @@ pub(crate) struct Listing<B> {
 }
 
 impl Matches {
-    /// Writes the rows to a file, and gives their number. Its name says the format: a table such as `.csv` or
-    /// `.parquet`, games as `.pgn`, positions as `.epd`, or a worksheet as `.html`.
+    /// Writes the rows to a file, and returns their number. The file's extension chooses the format: a table such as
+    /// `.csv` or `.parquet`, games as `.pgn`, positions as `.epd`, or a worksheet as `.html`.
     pub fn write(self, path: impl AsRef<Path>, options: &WriteOptions) -> Result<u64> {
         Ok(self.write_with_summary(path, options)?.rows)
     }
@@ -116,7 +122,7 @@ impl Matches {
 }
 
 impl Library {
-    /// The definitions of these files, in this order.
+    /// Reads the definitions in these files, in the given order.
     pub fn read(paths: &[impl AsRef<Path>]) -> Result<Library> {
         let mut library = Library::default();
         for path in paths.iter().map(AsRef::as_ref) {
@@ -127,7 +133,7 @@ impl Library {
 }
 
 impl Weights {
-    /// Reads a TOML file that sets any of them.
+    /// Reads a TOML file that sets any of the weights.
     pub fn read(path: impl AsRef<Path>) -> Result<Weights> {
         let path = path.as_ref();
         Weights::parse(&read_text_file(path)?).map_err(|reason| Error::input(path.display(), reason))

@@ -1,7 +1,8 @@
-//! Work on a thread of its own, so that its caller can give up on it at any moment.
+//! Runs work on a thread of its own, so that its caller can give up on it at any moment.
 //!
-//! The caller only waits, and looks for Ctrl-C meanwhile. The work ends at its next
-//! [`check_cancelled`]. No thread outlives the work, so a process that forks afterwards loses nothing.
+//! The caller only waits, and polls for Ctrl-C meanwhile. Cancelled work ends at its next [`check_cancelled`], but work
+//! that has called [`begin_commit`] always runs to its end. No thread outlives the work, so a process that forks
+//! afterwards loses nothing.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -13,13 +14,14 @@ use crate::error::Invalid;
 use crate::parallel::NoThread;
 use crate::{Error, Result};
 
-/// Deeply nested SQL needs this much in a debug build.
+/// The stack size of a worker thread. Deeply nested SQL needs this much in a debug build.
 pub const STACK_BYTES: usize = 32 << 20;
+/// The time between two checks for an interrupt while a caller waits.
 pub const POLL: Duration = Duration::from_millis(50);
-/// How long cancelled work is given to release its locks and files.
+/// The time that cancelled work is given to release its locks and files.
 const GRACE: Duration = Duration::from_millis(300);
 
-/// Asked several times a second while a caller waits. An error ends the wait.
+/// A callback that is polled several times a second while a caller waits. An error from it ends the wait.
 pub type Interrupt = Arc<dyn Fn() -> Result<()> + Send + Sync>;
 
 #[derive(Debug, thiserror::Error)]
@@ -35,7 +37,8 @@ enum BackgroundError {
 
 impl Invalid for BackgroundError {}
 
-/// Tells whether anybody still waits for some work. Work that has begun to commit can no longer be cancelled.
+/// A shared token that tells whether anybody still waits for some work. Work that has begun to commit can no longer be
+/// cancelled.
 #[derive(Clone, Default)]
 pub struct Cancellation(Arc<AtomicU8>);
 
@@ -48,7 +51,7 @@ thread_local! {
 }
 
 impl Cancellation {
-    /// That of the work which this thread does.
+    /// Returns the token of the work that this thread does, or a new one if the thread has none.
     pub fn current() -> Cancellation {
         CANCELLATION.with(|current| current.get().cloned().unwrap_or_default())
     }
@@ -61,18 +64,19 @@ impl Cancellation {
         self.0.load(SeqCst) == COMMITTING
     }
 
-    /// For threads that go on to other work.
+    /// Clears the token, so that its threads can go on to other work.
     pub fn reset(&self) {
         self.0.store(WANTED, SeqCst);
     }
 
-    /// For a new thread that helps with the work.
+    /// Makes this the token of the current thread, unless it already has one. A new thread that joins the work calls
+    /// this.
     pub fn adopt(&self) {
         CANCELLATION.with(|current| drop(current.set(self.clone())));
     }
 }
 
-/// Long loops call this.
+/// Fails if the work of this thread has been cancelled. Long loops call this.
 #[inline]
 pub fn check_cancelled() -> Result<()> {
     let is_cancelled =
@@ -90,16 +94,17 @@ pub fn begin_commit() -> Result<()> {
     Ok(())
 }
 
-/// Counts the work that is under way. A forked child has none of the threads that do it, but has
-/// their locks.
+/// A guard that counts one piece of work as running. The count detects a child that was forked meanwhile, which has
+/// none of the working threads but has their locks.
 struct Running;
 
 static RUNNING: AtomicUsize = AtomicUsize::new(0);
+/// The id of the process whose work `RUNNING` counts.
 static RUNNING_IN: AtomicU32 = AtomicU32::new(0);
 
 impl Running {
     fn start() -> Result<Running, BackgroundError> {
-        // In this order: another thread of this process names it before it counts its work.
+        // The order matters: another thread of this process stores the process id before it counts its work.
         if RUNNING.load(SeqCst) > 0 && RUNNING_IN.load(SeqCst) != std::process::id() {
             return Err(BackgroundError::Forked);
         }
@@ -115,7 +120,7 @@ impl Drop for Running {
     }
 }
 
-/// Whether all work has ended, also that which was cancelled.
+/// Returns whether all work has ended, including work that was cancelled.
 pub fn is_idle() -> bool {
     RUNNING.load(SeqCst) == 0
 }
@@ -125,7 +130,7 @@ enum Message<T> {
     End(Result<()>),
 }
 
-/// Hands values to the caller, and waits while that is one behind.
+/// The sender through which work hands values to its caller. It blocks while the caller is one value behind.
 pub struct Emitter<T>(SyncSender<Message<T>>);
 
 impl<T> Emitter<T> {
@@ -135,12 +140,13 @@ impl<T> Emitter<T> {
     }
 }
 
-/// The values of some work, and then its error if it has one. Dropping it cancels the work.
+/// An iterator over the values of some work, followed by its error if it fails. Dropping it cancels the work.
 pub struct Background<T> {
-    /// `None` after the end.
+    /// The channel from the work. It is `None` once the work has ended or been cancelled.
     receiver: Option<Receiver<Message<T>>>,
     cancellation: Cancellation,
     interrupt: Interrupt,
+    /// The id of the process that started the work.
     process: u32,
 }
 
@@ -164,7 +170,7 @@ impl<T: Send + 'static> Background<T> {
         Ok(Background { receiver: Some(receiver), cancellation, interrupt, process })
     }
 
-    /// For work with one value.
+    /// Runs work that has one value, and waits for that value.
     pub fn run(interrupt: &Interrupt, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
         let values: Result<Vec<T>> = Background::start(interrupt, |out| out.emit(work()?))?.collect();
         values?.pop().ok_or_else(|| BackgroundError::Panicked.into())
@@ -186,7 +192,8 @@ impl<T> Background<T> {
             match receiver.recv_timeout(POLL) {
                 Ok(message) => {
                     if self.cancellation.is_committing() {
-                        // This takes an interrupt that came during the wait, which would else seem to have ended the work.
+                        // This consumes an interrupt that came during the wait, which would otherwise seem to have
+                        // ended the work.
                         let _ = (self.interrupt)();
                     }
                     return Ok(message);
@@ -235,7 +242,7 @@ impl<T> Drop for Background<T> {
     }
 }
 
-/// A pool for the work that this thread does; of all cores, for 0 threads.
+/// Builds a pool whose threads are cancelled with the work of this thread. If `threads` is 0, it uses all cores.
 pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
     let cancellation = Cancellation::current();
     let pool =

@@ -1,12 +1,13 @@
-//! The build script. It gives the code that compiles PGN a fingerprint, by which a corpus in the cache
-//! is known to come from another reader. It also links the command at a fixed address, and with the
-//! feature `web` bundles the page.
+//! The build script has three jobs. It computes a fingerprint of the code that compiles PGN, which shows when a cached
+//! corpus was made by a different version of that code. It links the command at a fixed address on Linux. With the
+//! feature `web`, it also bundles the page.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
+/// The sources that the fingerprint covers.
 const READER: [&str; 8] = [
     "src/chess",
     "src/columns",
@@ -43,10 +44,10 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
-/// In a copy of its sources, as a build may not write beside those.
+/// Bundles the page in a copy of its sources, as a build script may not write into the source tree.
 fn bundle_page() -> io::Result<()> {
     let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("web");
-    // So that a source which is gone is not bundled.
+    // The old copy is removed so that a deleted source is not bundled.
     let _ = fs::remove_dir_all(folder.join("page"));
     fs::create_dir_all(&folder)?;
     for name in PAGE_SOURCES {

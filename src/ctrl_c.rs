@@ -12,6 +12,7 @@ use signal_hook::consts::SIGINT;
 /// This exists if the command has asked to wait, and is set when Ctrl-C comes during a commit or after it.
 static CAME_LATE: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 
+/// Asks that Ctrl-C be deferred from the next [`begin_commit`] on.
 pub fn wait_for_commits() {
     CAME_LATE.get_or_init(Arc::default);
 }
@@ -24,6 +25,7 @@ pub fn begin_commit() {
     }
 }
 
+/// Returns whether Ctrl-C came after a commit had begun.
 pub fn came_late() -> bool {
     CAME_LATE.get().is_some_and(|came_late| came_late.load(SeqCst))
 }

@@ -1,4 +1,8 @@
-//! The bytes of users' files as text.
+//! Decodes the bytes of users' files to UTF-8.
+//!
+//! PGN files come in UTF-8, Windows-1252 and UTF-16, and rarely say which. Unless the user names an encoding, a
+//! byte-order mark identifies UTF-16, and other text is read as UTF-8 if it is valid and as Windows-1252 if it is not.
+//! No sequence of bytes is an error.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -21,7 +25,7 @@ pub fn for_label(label: &str) -> Result<&'static Encoding, UnknownEncoding> {
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| UnknownEncoding(label.to_owned()))
 }
 
-/// As UTF-8. A byte-order mark overrules `encoding`.
+/// Returns a reader that converts `input` from `encoding` to UTF-8. A byte-order mark overrules `encoding`.
 pub fn decoded_from<'a>(input: impl Read + 'a, encoding: &'static Encoding) -> Box<dyn Read + 'a> {
     let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).build(input);
     // Given a buffer of a few bytes, the decoder would lose the end of a last, broken character.
@@ -33,8 +37,8 @@ pub fn decoded(input: impl Read) -> impl Read {
     BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input))
 }
 
-/// A whole text file in any of the encodings of PGN, with `\n` for every kind of line end.
-/// `-` is standard input.
+/// Reads a whole text file in any of the encodings of PGN, and turns every kind of line end into `\n`. The path `-`
+/// means standard input.
 pub fn read_text_file(path: &Path) -> Result<String> {
     let text =
         if path == Path::new("-") { read_text(io::stdin()) } else { File::open(path).and_then(read_text) };
@@ -50,7 +54,7 @@ fn read_text(input: impl Read) -> io::Result<String> {
     Ok(decode(&bytes).replace('\u{feff}', "").replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// UTF-8 where the bytes are that, else Windows-1252. Joined files mix the two.
+/// Decodes the bytes as UTF-8 if they are valid, and otherwise as Windows-1252. Concatenated files mix the two.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
 }

@@ -1,4 +1,4 @@
-//! Faults that tests inject at named points. A release build has none of this.
+//! Lets tests inject faults at named points of the code. A release build has none of this.
 //!
 //! `PLYSCAN_FAULT=kill:3` ends the process, as a kill would, at the third point that it passes, and
 //! `fail:3` makes that point an I/O error. `kill:journal` does so at the first point of that name.
@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 /// The exit status of a process that a fault has killed.
 const KILLED: i32 = 99;
 
+/// Marks a point at which a test can inject a fault, and carries out that fault if `PLYSCAN_FAULT` selects it.
 pub fn point(name: &str) -> io::Result<()> {
     static PASSED: AtomicUsize = AtomicUsize::new(0);
     if !cfg!(debug_assertions) {

@@ -1,4 +1,6 @@
-//! What the binary, the tests, the benchmarks and the fuzzers need beyond the public API.
+//! Exposes what the binary, the tests, the benchmarks and the fuzzers need beyond the public API.
+//!
+//! They are separate crates, so these items must be public, but users should not rely on them.
 
 pub use crate::chess::{Game, Outcome, State};
 pub use crate::cli::main;
@@ -21,19 +23,19 @@ use crate::language::Topic;
 use crate::scan::{Plan, Scan, ScanOptions};
 use crate::{Corpus, Library, Query, Result};
 
-/// The first games of a corpus.
+/// Reads the first `count` games of a corpus.
 pub fn games(corpus: &Corpus, count: u64) -> Result<Vec<Game>> {
     corpus.all_games().take(count as usize).map(|game| Ok(game?.1)).collect()
 }
 
-/// The name of each position predicate and theme, and the call of it that is measured.
+/// Returns the name of each position predicate and theme, with the call of it that the benchmarks measure.
 pub fn position_predicates() -> Vec<(String, String)> {
     let library = Library::default();
     let measured = library.definitions().filter(|definition| definition.is_measured());
     measured.map(|definition| (definition.name().to_owned(), definition.example())).collect()
 }
 
-/// A call of each exact theme, motif and mate.
+/// Returns an example call of each exact theme, motif and mate.
 pub fn tactical_themes() -> Vec<String> {
     [Topic::Themes, Topic::Motifs, Topic::Mates]
         .into_iter()
@@ -46,19 +48,19 @@ pub fn program(query: Query) -> Program {
     Program::new([&query.of_plies()])
 }
 
-/// The games that match, with every ply of every game looked at.
+/// Counts the games that match, without any shortcut that skips games or plies.
 pub fn count_without_skipping(corpus: &Corpus, query: &Query) -> Result<u64> {
     let plan = Plan::new(query.of_games(), ScanOptions { skip: false, ..ScanOptions::default() });
     Ok(Scan::new(corpus, plan).count()?.matched)
 }
 
-/// Encodes games as a row group of the plies Parquet, and gives its size in bytes.
+/// Encodes games as a row group of the Parquet file of plies, and returns its size in bytes.
 pub fn encode_plies(games: &[Game]) -> Result<usize> {
     let ids: Vec<GameId> = (0..games.len() as u64).map(GameId).collect();
     Ok(crate::corpus::encode_plies(&ids, games)?.iter().map(|(bytes, _)| bytes.len()).sum())
 }
 
-/// The same rows, for a general Parquet writer.
+/// Returns the rows that [`encode_plies`] encodes as an Arrow batch, for comparison with a general Parquet writer.
 pub fn ply_batch(first_id: u64, games: &[Game]) -> Result<RecordBatch> {
     let ids: Vec<GameId> = (first_id..).take(games.len()).map(GameId).collect();
     let columns = PlyColumn::all().map(|column| column.array_of_games(&ids, games)).collect();

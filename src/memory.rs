@@ -1,15 +1,18 @@
-//! Says how much memory sorts, groupings and joins may take if the user sets no limit. Searches and SQL share it.
+//! Chooses how much memory sorts, groupings and joins may take if the user sets no limit. Searches and SQL share this
+//! default.
 
-/// The share of the memory that is given out. A limit counts only what the operators hold.
+/// The default limit is at most the memory divided by this number, since a limit counts only what the operators hold.
 const SHARE_OF_MEMORY: u64 = 2;
-/// A limit on addresses is also used up by stacks, maps and the allocator's reserve.
+/// The default limit is at most the address space divided by this number, since stacks, maps and the allocator's
+/// reserve also use addresses.
 const SHARE_OF_ADDRESSES: u64 = 5;
 
-/// From the least of the machine's memory, the container's and the limits of `ulimit`.
+/// Returns the default limit in bytes, from the machine's memory, the container's memory and the limits of `ulimit`,
+/// whichever allows least.
 pub fn default_limit() -> usize {
     let mut system = sysinfo::System::new();
     system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    // A system that does not tell gives 0.
+    // A system that does not report its memory gives 0.
     let mut memory = system.total_memory();
     if memory == 0 {
         memory = u64::MAX;

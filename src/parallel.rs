@@ -1,4 +1,7 @@
-//! Work that runs on rayon's threads, and whose results are taken in order.
+//! Runs work on rayon's threads, and yields the results in the order of the input.
+//!
+//! Rayon's own iterators do not stream ordered results to a consumer. [`map_in_order`] does, and starts only a bounded
+//! number of items ahead of the consumer. A panic in the work is raised again in the consumer.
 
 use std::collections::VecDeque;
 use std::iter::Fuse;
@@ -10,6 +13,7 @@ use std::thread;
 use crate::Result;
 use crate::error::Invalid;
 
+/// The error for a thread that the system could not start.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot start a thread: {0}")]
 pub struct NoThread(String);
@@ -22,8 +26,8 @@ impl NoThread {
 
 impl Invalid for NoThread {}
 
-/// `items.map(work)`, with up to `ahead` items a thread under way on rayon's current pool while the
-/// caller uses the earlier results. That bounds the memory, however slow the caller is.
+/// Does what `items.map(work)` does, on rayon's current pool. Up to `ahead` items for each thread are in progress while
+/// the caller uses the earlier results. That bounds the memory, however slow the caller is.
 pub fn map_in_order<I: Iterator, R, F: Fn(I::Item) -> R>(
     items: I,
     ahead: usize,
@@ -48,7 +52,7 @@ pub fn beside<W: Send, R>(waiting: impl FnOnce() -> W + Send, work: impl FnOnce(
     })
 }
 
-/// For `flat_map` over work that gives several results, or fails.
+/// Turns a list of results, or the error that replaced it, into items for `flat_map`.
 pub fn each_or_error<T>(items: Result<Vec<T>>) -> Vec<Result<T>> {
     match items {
         Ok(items) => items.into_iter().map(Ok).collect(),
@@ -56,14 +60,15 @@ pub fn each_or_error<T>(items: Result<Vec<T>>) -> Vec<Result<T>> {
     }
 }
 
+/// The iterator that [`map_in_order`] returns.
 pub struct InOrder<I: Iterator, R, F> {
     items: Fuse<I>,
     ahead: usize,
     work: Arc<F>,
     weigh: fn(&I::Item) -> usize,
-    /// Each item's result to come, and its weight.
+    /// For each item in progress, the channel of its result and its weight.
     under_way: VecDeque<(Receiver<thread::Result<R>>, usize)>,
-    /// The sum of those weights.
+    /// The total weight of the items in progress.
     weight: usize,
 }
 
@@ -111,8 +116,8 @@ where
     }
 }
 
-/// A thread of the pool works while it waits. When it finds nothing to do, another thread has the
-/// task that it waits for, and so it may sleep.
+/// Waits for a result. A thread of the pool runs other tasks meanwhile. When it finds none, another thread has the task
+/// that it waits for, and so it may sleep.
 fn wait_for<T>(receiver: &Receiver<T>) -> Option<T> {
     loop {
         match receiver.try_recv() {

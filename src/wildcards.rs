@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
 
-/// The paths that `path` stands for, in the order of their names. A path that exists, or that has no
-/// wildcard, stands for itself. A pattern that matches nothing is an error.
+/// Returns the paths that `path` stands for, in the order of their names. A path that exists, or that has no wildcard,
+/// stands for itself. A pattern that matches nothing is an error.
 pub fn expand(path: &Path) -> Result<Vec<PathBuf>> {
     let is_pattern = |text: &&str| text.trim_start_matches(r"\\?\").contains(['*', '?']) && !path.exists();
     let Some(text) = path.to_str().filter(is_pattern) else { return Ok(vec![path.to_owned()]) };
@@ -24,12 +24,12 @@ pub fn expand(path: &Path) -> Result<Vec<PathBuf>> {
     if paths.is_empty() { Err(Error::input(text, "no file has such a name")) } else { Ok(paths) }
 }
 
-/// The paths that all of `paths` stand for.
+/// Expands each of `paths`, and returns all the results in that order.
 pub fn expand_all(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
     Ok(paths.iter().map(|path| expand(path.as_ref())).collect::<Result<Vec<_>>>()?.concat())
 }
 
-/// The one path that `path` stands for.
+/// Returns the one path that `path` stands for. A pattern that matches several is an error.
 pub fn expand_one(path: &Path) -> Result<PathBuf> {
     let [only] = <[PathBuf; 1]>::try_from(expand(path)?).map_err(|paths| {
         let reason = format!("{} files have such a name; compile them into one corpus first", paths.len());

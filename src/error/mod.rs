@@ -1,7 +1,8 @@
-//! What can go wrong.
+//! Defines the errors that the library returns.
 //!
-//! [`Error`] is what callers see, and its variants are promised. Inside, each module names its
-//! failures with a type of its own, which turns into an `Error` on the way out.
+//! Callers see [`Error`], whose variants are part of the public API. One of them holds a [`QueryError`], which points
+//! into a query's text. Inside the crate, each module has its own error type, which is converted to an `Error` when it
+//! leaves the module.
 
 mod query;
 
@@ -14,7 +15,7 @@ use parquet::errors::ParquetError;
 
 pub use self::query::{QueryError, QueryErrorKind};
 
-/// Any failure of plyscan. Its text names the cause.
+/// Any failure of plyscan. The message names the cause.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -26,7 +27,7 @@ pub enum Error {
     Io {
         /// The file.
         path: PathBuf,
-        /// What the system said.
+        /// The error that the operating system reported.
         source: io::Error,
     },
     /// An input cannot be compiled.
@@ -34,7 +35,7 @@ pub enum Error {
     Input {
         /// The file, and the line if one is at fault.
         input: String,
-        /// What is wrong with it.
+        /// The reason why the input cannot be compiled.
         reason: String,
     },
     /// A folder cannot be opened, or written, as a corpus.
@@ -42,7 +43,7 @@ pub enum Error {
     Corpus {
         /// The folder.
         path: PathBuf,
-        /// Why not.
+        /// The reason why the folder cannot be used.
         reason: String,
     },
     /// A file of a corpus is not as it was written.
@@ -50,7 +51,7 @@ pub enum Error {
     Damaged {
         /// The file.
         path: PathBuf,
-        /// How that shows.
+        /// A description of the damage.
         what: String,
     },
     /// A SQL statement is malformed, or failed.
@@ -67,7 +68,7 @@ pub enum Error {
 /// A result whose error is plyscan's.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A module's own error type that callers see as [`Error::Invalid`].
+/// A marker for a module's own error type that callers see as [`Error::Invalid`].
 pub(crate) trait Invalid: std::error::Error {}
 
 impl<E: Invalid> From<E> for Error {
@@ -77,7 +78,7 @@ impl<E: Invalid> From<E> for Error {
 }
 
 impl Error {
-    /// For `map_err`: an I/O error with the file that it is about.
+    /// Returns a function for `map_err` that attaches `path` to an I/O error.
     pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
         move |source| Error::Io { path: path.to_owned(), source }
     }

@@ -1,9 +1,12 @@
-//! An error that points at its place in a query.
+//! Defines the error for a malformed query or library file.
+//!
+//! The error keeps an excerpt of the text, so it can print the faulty line with a row of carets under it after the text
+//! itself is gone.
 
 use std::fmt;
 use std::ops::Range;
 
-/// What is wrong with a query or a library file, and where.
+/// An error in a query or a library file, with its cause and location.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct QueryError {
     kind: QueryErrorKind,
@@ -11,7 +14,7 @@ pub struct QueryError {
     location: Option<Box<Location>>,
 }
 
-/// The sort of a [`QueryError`].
+/// The category of a [`QueryError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum QueryErrorKind {
@@ -29,26 +32,27 @@ pub enum QueryErrorKind {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Location {
+    /// The range of the faulty bytes in the whole text.
     span: Range<usize>,
     /// The file and line, if the text came from a file.
     origin: Option<String>,
     excerpt: String,
-    /// The marked characters of the excerpt.
+    /// The range of the excerpt that is underlined, in characters.
     marked: Range<usize>,
 }
 
 impl QueryError {
-    /// The sort of error.
+    /// Returns the category of the error.
     pub fn kind(&self) -> QueryErrorKind {
         self.kind
     }
 
-    /// The cause, without the excerpt of the text that [`Display`](fmt::Display) adds.
+    /// Returns the cause, without the excerpt of the text that [`Display`](fmt::Display) adds.
     pub fn message(&self) -> &str {
         &self.message
     }
 
-    /// The bytes of the text that are at fault, if some are.
+    /// Returns the range of the faulty bytes in the text, or `None` if the error has no location.
     pub fn span(&self) -> Option<Range<usize>> {
         self.location.as_ref().map(|location| location.span.clone())
     }
@@ -57,7 +61,7 @@ impl QueryError {
         QueryError { kind, message: message.into(), location: None }
     }
 
-    /// The same error, pointing at some bytes of `text`.
+    /// Attaches a location to the error: the bytes `span` of `text`, which came from `file` if one is given.
     pub(crate) fn located(self, span: Range<usize>, text: &str, file: Option<&str>) -> QueryError {
         const CONTEXT: usize = 60;
         let (before, after) = text.split_at(text.floor_char_boundary(span.start));

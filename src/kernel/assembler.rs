@@ -1,4 +1,8 @@
-//! Gives instructions their registers, and puts them in order. Equal instructions get one register.
+//! Assigns registers to instructions, and schedules them into the passes of a [`Calculation`].
+//!
+//! Equal instructions get the same register, so a common subexpression has one. An instruction's operands always have
+//! lower registers than it has, so rising order is a valid order of execution. An instruction that does not depend on a
+//! loop's variable is hoisted out of that loop.
 
 use std::collections::BTreeSet;
 
@@ -9,14 +13,14 @@ use super::positions::INPUTS;
 
 #[derive(Default)]
 pub struct Assembler {
-    /// Those of the registers from [`INPUTS`] on.
+    /// The instructions of the registers from [`INPUTS`] on.
     instructions: IndexSet<Instruction>,
-    /// For each, the members of loops that it depends on.
+    /// For each instruction, the loop variables (`Member` registers) that it depends on.
     members: Vec<Vec<Register>>,
 }
 
 impl Assembler {
-    /// For each register.
+    /// Returns the instruction of each register, including the inputs.
     pub fn into_instructions(self) -> Vec<Instruction> {
         std::iter::repeat_n(Instruction::Input, INPUTS).chain(self.instructions).collect()
     }
@@ -29,6 +33,7 @@ impl Assembler {
         register.checked_sub(INPUTS).map_or(&[], |index| &self.members[index])
     }
 
+    /// Returns the register of the instruction, and adds it unless an equal one exists.
     pub fn emit(&mut self, instruction: Instruction) -> Operand {
         let (index, is_new) = self.instructions.insert_full(instruction);
         if is_new {
@@ -48,7 +53,7 @@ impl Assembler {
         Operand { register: INPUTS + index, negated: false }
     }
 
-    /// A register that holds the operand itself, and not its complement.
+    /// Returns a register that holds the operand's value without a negation, emitting the complement if necessary.
     pub fn plain(&mut self, operand: Operand) -> Register {
         if operand.negated {
             self.emit(Instruction::And(Product::new(vec![operand]))).register
@@ -57,7 +62,7 @@ impl Assembler {
         }
     }
 
-    /// At most [`Product::WIDTH`] operands with the same intersection.
+    /// Returns at most [`Product::WIDTH`] operands that have the same intersection as `operands`.
     pub fn narrowed(&mut self, mut operands: Vec<Operand>) -> Vec<Operand> {
         operands.sort_unstable();
         operands.dedup();
@@ -81,6 +86,7 @@ impl Assembler {
         Formula { register, calculation: self.calculation(&[register]) }
     }
 
+    /// Schedules the passes that compute the `wanted` registers.
     pub fn calculation(&self, wanted: &[Register]) -> Calculation {
         let (needed, mut calculation) = (self.needed_for(wanted), Calculation::default());
         for &register in &needed {
@@ -95,6 +101,7 @@ impl Assembler {
     }
 
     fn cost(&self, passes: &[Pass]) -> f32 {
+        /// The assumed number of iterations of a loop.
         const TURNS: f32 = 3.0;
         let (mut cost, mut turns) = (0.0, 1.0);
         for pass in passes {
@@ -108,7 +115,7 @@ impl Assembler {
         cost
     }
 
-    /// With themselves.
+    /// Returns the `wanted` registers and all that they depend on.
     fn needed_for(&self, wanted: &[Register]) -> BTreeSet<Register> {
         let (mut needed, mut open) = (BTreeSet::new(), wanted.to_vec());
         while let Some(register) = open.pop() {
@@ -119,8 +126,8 @@ impl Assembler {
         needed
     }
 
-    /// Adds the passes that belong directly in the loops of `members`, the innermost last. So what does not
-    /// depend on a member is computed before its loop.
+    /// Adds the passes that belong directly inside the loops whose variables are `members`, the innermost last. A
+    /// register that does not depend on a loop's variable is thus computed before that loop.
     fn schedule(&self, needed: &BTreeSet<Register>, members: &[Register], passes: &mut Vec<Pass>) {
         for &register in needed {
             let own = self.members_of(register);

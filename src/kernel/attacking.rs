@@ -1,21 +1,25 @@
-//! Finds `attacks(SET)` again in the union that it has been expanded to.
+//! Recognises `attacks(SET)` in the union that it has been expanded to.
+//!
+//! The language expands `attacks` to a union of slides and steps, one for each kind of piece. Matching that union again
+//! lets one instruction replace its parts. A union that is not recognised is only slower.
 
 use shakmaty::{Color, Role};
 
 use crate::chess::PieceSet;
 use crate::language::{Lines, Set, Step};
 
-/// What the pieces of some kinds attack from the intersection of some squares.
+/// A match: the attacks of the pieces of `kinds` that stand on the intersection of `squares`.
 pub struct Attacking {
     pub kinds: PieceSet,
     pub squares: Vec<Set>,
     pub blockers: Set,
-    /// Its parts of the union.
+    /// The parts of the union that the match accounts for.
     pub parts: Vec<Set>,
 }
 
 impl Attacking {
-    /// One with sliders of both kinds, as fewer are not worth it.
+    /// Finds a match among the parts of a union. It must have both diagonal and straight sliders, as fewer are not
+    /// worth one instruction.
     pub fn among(union: &[&Set]) -> Option<Attacking> {
         union.iter().find_map(|part| match part {
             Set::Slide(Lines::Diagonal, sets) => Attacking::with(&sets[0], &sets[1], union),
@@ -23,6 +27,7 @@ impl Attacking {
         })
     }
 
+    /// Tries to match the attacks whose diagonal sliders are `diagonal`.
     fn with(diagonal: &Set, blockers: &Set, union: &[&Set]) -> Option<Attacking> {
         let factors =
             if let Set::And(factors) = diagonal { &factors[..] } else { std::slice::from_ref(diagonal) };

@@ -1,22 +1,26 @@
-//! A batch of positions while a program runs on it.
+//! Holds the state of a batch of positions while a program runs on it.
+//!
+//! A program and the bodies that it runs for each piece or square have separate evaluators, so what they share is kept
+//! here. A *slot* is the index of a position in the batch.
 
 use super::{Bits, Positions};
 
+/// The positions that a program runs on, with the answers to its header tests and its scratch buffers.
 pub struct Batch<'b> {
     pub positions: &'b mut dyn Positions,
-    /// The answers to the header tests, by the keys of the spans.
+    /// For each header test, one bit for each game, indexed by the key of the game's span.
     pub headers: &'b [Bits],
     pub room: BatchBuffers,
-    /// The slots that are not the first of their game, once they are needed.
+    /// The slots that are not the first of their game. It is `None` until it is first needed.
     after_a_move: Option<Bits>,
 }
 
-/// What a program shares with its bodies, and uses again for the next batch.
+/// The buffers that a program shares with its bodies, and reuses for the next batch.
 #[derive(Default)]
 pub struct BatchBuffers {
-    /// By the number of the variable, and then by slot.
+    /// The values of the bound variables, indexed by the variable's number and then by slot.
     pub variables: Vec<Vec<u64>>,
-    /// For each slot, the squares that the move to it touched. Empty until it is needed.
+    /// For each slot, the squares touched by the move that led to it. It is empty until it is first needed.
     pub touched: Vec<u64>,
 }
 
@@ -26,11 +30,12 @@ impl<'b> Batch<'b> {
         Batch { positions, headers, room, after_a_move: None }
     }
 
-    /// For each slot, the next of its game.
+    /// Returns the slots that directly follow one of `slots` in the same game.
     pub fn plies_after(&mut self, slots: &Bits) -> Bits {
         slots.shifted(1).intersected(self.after_a_move())
     }
 
+    /// Returns the slots that directly precede one of `slots` in the same game.
     pub fn plies_before(&mut self, slots: &Bits) -> Bits {
         slots.clone().intersected(self.after_a_move()).shifted(-1)
     }

@@ -1,8 +1,12 @@
-//! A row of bits: one for each slot of a batch, or for each game of a morsel.
+//! Defines [`Bits`], the bit set in which conditions give their answers.
+//!
+//! It has one bit for each position of a batch, or for each game of a morsel (the games that one thread scans at a
+//! time). Its operations on ranges and runs lie on the hot path of a search, so several are written to avoid branches
+//! that the processor cannot predict.
 
 use std::ops::{BitAndAssign, BitOrAssign, Range};
 
-/// Bits past `len` are always clear. Two rows that are combined have the same length.
+/// A bit set of fixed length. Bits past `len` are always clear. Two sets that are combined must have the same length.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bits {
     words: Vec<u64>,
@@ -26,8 +30,10 @@ impl Bits {
         Bits { words, len }
     }
 
-    /// The ranges do not overlap, nor end before they start. How many words one covers cannot be
-    /// predicted, so only its ends are marked, and one pass then fills between all of them.
+    /// Returns a set with the bits of all `ranges`, which must not overlap, nor end before they start.
+    ///
+    /// The number of words that a range covers cannot be predicted, so only its ends are marked, and one pass then
+    /// fills between all of them.
     #[inline(always)]
     pub fn from_ranges(len: usize, ranges: impl Iterator<Item = Range<usize>>) -> Bits {
         let (mut words, mut is_empty) = (vec![0u64; len / 64 + 1], true);
@@ -39,7 +45,7 @@ impl Bits {
         if is_empty {
             return Bits::from_words(words, len);
         }
-        // A loop of its own, as no word waits for another in it.
+        // This prefix XOR has its own loop, because there no word depends on another.
         for word in &mut words {
             *word = [1, 2, 4, 8, 16, 32].into_iter().fold(*word, |word, shift| word ^ word << shift);
         }
@@ -68,7 +74,7 @@ impl Bits {
         self.len
     }
 
-    /// The indices of the set bits of a word.
+    /// Returns the indices of the set bits of a word, in rising order.
     #[inline(always)]
     pub fn ones_of(mut word: u64) -> impl Iterator<Item = usize> {
         std::iter::from_fn(move || {
@@ -78,7 +84,7 @@ impl Bits {
         })
     }
 
-    /// The words that `range` touches, each with its bits in the range.
+    /// Returns the index of each word that `range` touches, with a mask of its bits that lie in the range.
     #[inline(always)]
     pub fn masks(range: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, u64)> {
         let (first, end) = (range.start / 64, if range.is_empty() { 0 } else { range.end.div_ceil(64) });
@@ -93,7 +99,7 @@ impl Bits {
         &self.words
     }
 
-    /// Replaces each word that is not zero by the bits of it that `keep` gives.
+    /// Intersects each word that is not zero with what `keep` returns for its index and value.
     #[inline(always)]
     pub fn retain_words(&mut self, mut keep: impl FnMut(usize, u64) -> u64) {
         for (index, word) in self.words.iter_mut().enumerate() {
@@ -112,7 +118,7 @@ impl Bits {
         }
     }
 
-    /// Turns the bits that are set in `pattern`, repeated along the row.
+    /// Flips the bits that are set in `pattern`, which is repeated for every word.
     #[must_use]
     pub fn toggled(mut self, pattern: u64) -> Bits {
         self.words.iter_mut().for_each(|word| *word ^= pattern);
@@ -151,8 +157,8 @@ impl Bits {
             .flat_map(|(index, &word)| Bits::ones_of(word).map(move |bit| index * 64 + bit))
     }
 
-    /// What [`Bits::iter`] gives, at the start of `room`. How many bits a word has cannot be predicted, so
-    /// it writes more than that, and the next word overwrites the excess.
+    /// Writes the indices of the set bits to the start of `buffer`, and returns them. The number of bits in a word
+    /// cannot be predicted, so it writes eight at a time, and the next word overwrites the excess.
     #[inline(always)]
     pub fn list_ones<'a>(&self, room: &'a mut Vec<usize>) -> &'a [usize] {
         const AT_ONCE: usize = 8;
@@ -194,14 +200,14 @@ impl Bits {
         }
     }
 
-    /// The 64 bits from `at` on, with zeros past the end.
+    /// Returns the 64 bits from index `at` on, with zeros past the end.
     #[inline(always)]
     pub fn word_at(words: &[u64], at: usize) -> u64 {
         let word = |index: usize| u128::from(words.get(index).copied().unwrap_or(0));
         ((word(at / 64 + 1) << 64 | word(at / 64)) >> (at % 64)) as u64
     }
 
-    /// `range` does not end before it starts.
+    /// Counts the set bits in `range`, which must not end before it starts.
     #[inline]
     pub fn count_in(&self, range: Range<usize>) -> usize {
         let (first, end) = (range.start / 64, range.end / 64);
@@ -211,7 +217,8 @@ impl Bits {
         (whole + below(range.end) - below(range.start)) as usize
     }
 
-    /// For many calls of [`Bits::count_in`], without their loops and branches.
+    /// Returns a function that does what [`Bits::count_in`] does from prefix sums, without loops or branches. It pays
+    /// for many calls.
     #[inline(always)]
     pub fn counter(&self) -> impl Fn(Range<usize>) -> usize + use<> {
         let mut total = 0;
@@ -240,7 +247,7 @@ impl Bits {
             .find_map(|(index, mask)| Some(index * 64 + (self.words[index] & mask).checked_ilog2()? as usize))
     }
 
-    /// The runs of set bits, cut to `range`.
+    /// Returns the runs of set bits, clipped to `range`.
     #[inline(always)]
     pub fn runs_in(&self, mut range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         std::iter::from_fn(
@@ -253,7 +260,8 @@ impl Bits {
         )
     }
 
-    /// The same runs. Where a word has many, it is quicker, as it finds their ends without a branch for each.
+    /// Returns the same runs as [`Bits::runs_in`]. It is faster where a word has many, as it finds their ends without a
+    /// branch for each.
     #[inline(always)]
     pub fn dense_runs_in(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let (end, mut last_bit) = (range.end, 0);
@@ -266,6 +274,7 @@ impl Bits {
         std::iter::from_fn(move || Some(edges.next()?..edges.next().unwrap_or(end)))
     }
 
+    /// Returns the index of the first set bit in `range` if `flip` is 0, or of the first clear bit if it is all ones.
     #[inline]
     fn first_equal(&self, range: Range<usize>, flip: u64) -> Option<usize> {
         Bits::masks(range).find_map(|(index, mask)| {
@@ -279,12 +288,12 @@ impl Bits {
         self
     }
 
-    /// Each bit moved to an index that is so much higher.
+    /// Returns a copy in which each bit has moved up by `by` indices, or down if that is negative.
     pub fn shifted(&self, by: isize) -> Bits {
         let (whole, bits, len) = (by.unsigned_abs() / 64, by.unsigned_abs() % 64, self.words.len());
         let Some(last) = len.checked_sub(whole + 1) else { return Bits::zeros(self.len) };
         let mut words = Vec::with_capacity(len);
-        // What comes from the neighbour is shifted in two steps, so that it is right for no bits too.
+        // The bits from the neighbouring word are shifted in two steps, so that a shift by zero works too.
         if by >= 0 {
             let pairs = self.words[1..=last].iter().zip(&self.words);
             words.resize(whole, 0);
@@ -298,7 +307,7 @@ impl Bits {
         Bits::from_words(words, self.len)
     }
 
-    /// With the `count` bits below each set bit set too.
+    /// Also sets the `count` bits below each set bit.
     #[must_use]
     pub fn widened_down(mut self, count: usize) -> Bits {
         let (count, mut done) = (count.min(self.len), 0);

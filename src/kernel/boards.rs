@@ -1,10 +1,13 @@
-//! Positions that stand alone, as the rows of a `board` column do.
+//! Lets a program run on positions that belong to no game, such as the rows of SQL's `board` column.
+//!
+//! Each position knows its own state, last move and phase, but has no neighbouring plies.
 
 use super::positions::{BLOCK, InputColumns};
 use super::{Bits, Positions, Span};
 use crate::chess::{MoveWord, Ply, State};
 use crate::language::Fact;
 
+/// A batch of unrelated positions, one in each slot.
 pub struct Boards<'a> {
     plies: &'a [Ply],
     planes: InputColumns,
@@ -13,7 +16,7 @@ pub struct Boards<'a> {
 }
 
 impl<'a> Boards<'a> {
-    /// So many stay in the cache.
+    /// The number of positions that a batch should have, so that they stay in the cache.
     pub const AT_A_TIME: usize = 1024;
 
     pub fn new(plies: &'a [Ply]) -> Boards<'a> {

@@ -1,4 +1,7 @@
-//! Runs a body once for each value of its variable: for each piece, or for each square.
+//! Runs the body of a quantifier once for each value of its variable, which is a piece or a square.
+//!
+//! The body is a program of its own, with its own evaluator. Each round stores the variable's value for every slot (a
+//! position in the batch), clears what the body has cached, and runs it on the slots that still need an answer.
 
 use shakmaty::Bitboard;
 
@@ -9,7 +12,8 @@ use super::following::follow;
 use super::program::BoundBody;
 
 impl Evaluator<'_> {
-    /// In each turn, every game that is still open binds its next piece.
+    /// Returns the subset of `open` at which the body holds for some piece. In each round, every game that still has an
+    /// undecided slot binds its next piece.
     pub(super) fn for_some_piece(
         &mut self,
         bound: &BoundBody,
@@ -41,7 +45,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// For `those`, where its variable reaches beyond the lanes. It puts the squares that pass in `out`.
+    /// Writes to `out`, for each of `slots`, the squares for which the body holds. This serves a `those` that cannot
+    /// run as a loop within one calculation.
     pub(super) fn for_each_square(
         &mut self,
         bound: &BoundBody,
@@ -62,6 +67,8 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Binds the variable to `squares`, which is indexed by slot, and returns the subset of `slots` at which the body
+    /// holds.
     fn run_body(&mut self, bound: &BoundBody, squares: Vec<u64>, slots: Bits, batch: &mut Batch<'_>) -> Bits {
         batch.room.variables[bound.variable.0] = squares;
         let body = &mut self.bodies[bound.body];
@@ -70,7 +77,7 @@ impl Evaluator<'_> {
     }
 }
 
-/// Room for its value at each slot.
+/// Takes the variable's buffer out of the batch, resized to one value for each slot.
 fn take_variable(bound: &BoundBody, slots: usize, batch: &mut Batch<'_>) -> Vec<u64> {
     let variables = &mut batch.room.variables;
     variables.resize(variables.len().max(bound.variable.0 + 1), Vec::new());

@@ -1,4 +1,8 @@
 //! Replays a view at only the plies that change it, and spreads the answers over the plies between.
+//!
+//! A [`View`] is the up to four numbers, called inputs, that a condition reads of a board. [`Changes`] picks out the
+//! moves that can change them, and computes the inputs as running sums of a table's entry for each move. The first slot
+//! (position) of each game always counts as a change, so no answer spreads from one game into the next.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -11,26 +15,28 @@ use super::view::View;
 use super::{Bits, Positions, Span, VectorLevel, planes, words};
 use crate::chess::{MoveParts, MoveWord, PIECES, Planes, Special, WordRange, piece_index};
 
-/// A game's changes are played this many at a time, past its end if need be.
+/// The number of changes that are played at a time. The last step of a game may run past its end.
 const STEP: usize = 8;
+/// The number of possible move words.
 const WORDS: usize = 1 << 16;
 
-/// A view, ready to be replayed.
+/// A view with the tables that its replay needs.
 #[derive(Debug)]
 pub struct ViewReplay {
     pub view: View,
     changing_moves: Vec<WordRange>,
+    /// The values of the inputs in the standard starting position.
     at_usual_start: [u64; INPUTS],
-    /// Made on first use, which may never come.
+    /// The table is built on first use, as it may never be needed.
     deltas: OnceLock<Deltas>,
 }
 
-/// What each move adds to each input. Many words share a row, which keeps it in the cache.
+/// A table of what each move adds to each input. Many words share a row, which keeps the table in the cache.
 #[derive(Debug)]
 struct Deltas {
-    /// For each word.
+    /// For each move word, the index of its row.
     row_numbers: Vec<u16>,
-    /// The first row is of zeros. There are [`WORDS`] of them, so that no look-up can fail.
+    /// The rows, of which the first is all zeros. They are padded to [`WORDS`] rows, so that no look-up can fail.
     rows: Vec<u64>,
 }
 
@@ -55,7 +61,7 @@ fn values<const N: usize>(view: &View, planes: &Planes) -> [u64; N] {
 }
 
 impl Deltas {
-    /// With rows of `N` inputs.
+    /// Builds the table with rows of `N` inputs.
     #[inline(never)]
     fn new<const N: usize>(view: &View) -> Deltas {
         let weigh = |piece: Piece, square: Square| -> [u64; N] {
@@ -72,7 +78,7 @@ impl Deltas {
             }
             (rows.len() - 1 - known.unwrap_or(0)) as u16
         };
-        // For the moves that matter only by what they take.
+        // These rows serve the moves that change the view only by what they capture.
         let losses: Vec<_> =
             weights.iter().map(|weights| weights.map(|weight| number(less([0; N], weight)))).collect();
         for quiet in MoveWord::quiet_moves() {
@@ -107,19 +113,20 @@ fn less<const N: usize>(values: [u64; N], others: [u64; N]) -> [u64; N] {
     std::array::from_fn(|input| values[input].wrapping_sub(others[input]))
 }
 
-/// The positions of a batch at which a view changes, side by side.
+/// The positions of a batch at which a view changes, packed without gaps.
 #[derive(Default)]
 pub struct Changes {
-    /// In the batch. The first slot of each game must count as a change.
+    /// The slots of the batch at which the view changes. The first slot of each game must be among them.
     pub slots: Bits,
-    /// The move that led to each.
+    /// The move that led to each change.
     words: Vec<MoveWord>,
     pub inputs: InputColumns,
     pub count: usize,
 }
 
 impl Changes {
-    /// Replays all of each game that has one of `games`' slots, which are whole games.
+    /// Finds the changes in the games whose slots are in `games`, and computes their inputs. `games` must consist of
+    /// whole games.
     pub fn replay(&mut self, level: VectorLevel, view: &ViewReplay, batch: &mut dyn Positions, games: &Bits) {
         let (spans, last_moves) = batch.spans_and_moves();
         self.find(level, view, last_moves, games.len());
@@ -132,12 +139,13 @@ impl Changes {
         self.add_up(level, view, last_moves, games);
     }
 
-    /// Sets those of `len` slots to which a changing move led.
+    /// Sets `slots` to those of the first `len` slots whose last move can change the view.
     pub fn find(&mut self, level: VectorLevel, view: &ViewReplay, last_moves: &[MoveWord], len: usize) {
         self.slots = words::among(level, last_moves, &view.changing_moves, len);
     }
 
-    /// Makes the inputs. A game is its slots, and its span unless its first move leads from the usual start.
+    /// Computes the inputs at each change. Each item of `games` has a game's slots and its span, which is `None` if the
+    /// game's first move is played from the standard starting position.
     #[inline(always)]
     pub fn add_up<'s>(
         &mut self,
@@ -182,7 +190,7 @@ impl Changes {
                 }
                 _ => std::array::from_fn(|input| view.at_usual_start[input]),
             };
-            // What is stored past the game's end, the next game overwrites.
+            // The next game overwrites what is stored past this game's end.
             while at < end {
                 let stored = columns.each_mut().map(|column| &mut column[at..at + STEP]);
                 for (step, word) in words[at..at + STEP].iter().enumerate() {
@@ -198,7 +206,7 @@ impl Changes {
         }
     }
 
-    /// For each slot of the batch, the answer at the last change up to it.
+    /// Returns, for each slot of the batch, the answer at the last change at or before it.
     pub fn spread(&self, level: VectorLevel, answers: &Bits) -> Bits {
         let mut words = self.slots.words().to_vec();
         dispatch!(level.level, simd => {
@@ -216,7 +224,7 @@ impl Changes {
     }
 }
 
-/// The lowest of `bits`, moved one by one to the set bits of `places`.
+/// Moves the lowest bits of `bits`, in order, to the set bits of `mask`, as the instruction PDEP does.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 fn deposit<S: Simd>(simd: S, bits: u64, places: u64) -> u64 {

@@ -1,4 +1,6 @@
-//! Finds the moves of a game that give check, several at a time.
+//! Finds the plies of a game at which the side to move is in check, testing several boards at a time.
+//!
+//! A corpus stores these bits with the moves, so that a search can find checks without replaying boards.
 
 use fearless_simd::{Simd, dispatch, prelude::*};
 
@@ -7,7 +9,7 @@ use super::positions::{BLOCK, INPUTS, InputColumns};
 use super::{Span, VectorLevel, planes};
 use crate::chess::{GameMoves, Planes};
 
-/// Keeps its room from game to game.
+/// A finder of checks that reuses its buffers from game to game.
 #[derive(Default)]
 pub struct CheckFinder {
     boards: InputColumns,
@@ -15,7 +17,7 @@ pub struct CheckFinder {
 }
 
 impl CheckFinder {
-    /// A bit for each ply of the game, set if the side to move is in check; and the last board.
+    /// Returns a bit for each ply of the game, which is set if the side to move is in check, and the game's last board.
     pub fn find(&mut self, level: VectorLevel, score: GameMoves<'_>) -> (&[u64], Planes) {
         let plies = score.positions();
         self.boards.reserve(plies.next_multiple_of(BLOCK));
@@ -30,7 +32,7 @@ impl CheckFinder {
     }
 }
 
-/// Past the last ply, the bits may be set or not.
+/// Sets the bit of each ply at which the side to move is in check. The bits past the last ply are arbitrary.
 #[inline(always)]
 fn mark_checks<S: Simd>(simd: S, columns: &[&mut [u64]; INPUTS], score: GameMoves<'_>, checks: &mut [u64]) {
     let lanes = Lanes::<S>::LEN;

@@ -1,4 +1,8 @@
-//! Finds earlier boards that are like the one at hand.
+//! Evaluates `Echo`, which asks whether an earlier board of the game resembles the current one.
+//!
+//! Two boards are alike if they differ on exactly the given number of squares within an area. Each board is compared
+//! with the earlier ones, a vector of them at a time. For identical boards, a hash of the moves first rules out most
+//! slots (positions in the batch), so that few games are replayed.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -12,11 +16,11 @@ use super::{Bits, Positions, VectorLevel, time, words};
 use crate::chess::WordRange;
 use crate::language::Likeness;
 
-/// A board stands again after four moves at the earliest.
+/// The fewest half-moves after which a board can recur.
 const CYCLE: usize = 4;
 const HASHES: usize = 1 << 12;
 
-/// Those of `slots` whose board is like that of one of `earlier` before it in its game.
+/// Returns the subset of `slots` whose board is like that of a preceding slot of the same game which is in `earlier`.
 pub fn holds(
     level: VectorLevel,
     likeness: Likeness,
@@ -41,7 +45,7 @@ pub fn holds(
     slots
 }
 
-/// Whether one of `before` is among `earlier`, with a board like that of the slot after them.
+/// Returns whether some slot in `before` is in `earlier` and has a board like that of the slot `before.end`.
 #[inline(always)]
 fn has_like<S: Simd>(
     simd: S,
@@ -50,7 +54,8 @@ fn has_like<S: Simd>(
     earlier: &Bits,
     before: Range<usize>,
 ) -> bool {
-    // From the latest back. The columns are whole blocks, so a vector that starts at a multiple of its length fits.
+    // The search runs backward. The columns are whole blocks, so a vector that starts at a multiple of its length
+    // fits.
     for first in (before.start / Lanes::<S>::LEN * Lanes::<S>::LEN..before.end).step_by(Lanes::<S>::LEN).rev()
     {
         let mut differing = Lanes::<S>::splat(simd, 0);
@@ -67,8 +72,8 @@ fn has_like<S: Simd>(
     false
 }
 
-/// The same board can only have stood since the last capture or pawn move. A hash of what has changed
-/// since then rules most slots out, and needs no replay.
+/// Returns the slots whose board may equal an earlier one. An equal board can only have occurred since the last capture
+/// or pawn move. A hash of what has changed since then rules most slots out, and needs no replay.
 fn may_repeat(level: VectorLevel, earlier: &Bits, slots: &Bits, positions: &mut dyn Positions) -> Bits {
     let (spans, last_moves) = positions.spans_and_moves();
     let mut undoable = words::among(level, last_moves, &WordRange::UNDOABLE, slots.len());
@@ -78,7 +83,7 @@ fn may_repeat(level: VectorLevel, earlier: &Bits, slots: &Bits, positions: &mut 
         late_in_run &= &late_in_run.shifted(1);
     }
     let mut candidates = late_in_run.widened_down(CYCLE);
-    // For each hash, the slot after the last of `earlier` that had it.
+    // For each hash, `seen_before` has the slot after the last one of `earlier` that had that hash.
     let (mut seen_before, mut hash, mut run) = ([0u32; HASHES], 0, 0..0);
     level.run(
         #[inline(always)]

@@ -1,7 +1,9 @@
-//! Evaluates a program on batch after batch.
+//! Evaluates a program on one batch of positions after another.
 //!
-//! Every node is asked about a set of slots, and answers with those at which it holds. So a
-//! conjunct sees only what the ones before it left, and skips the blocks in which that is nothing.
+//! A *slot* is the index of a position in the batch. Every node is asked about a set of slots, and answers with the
+//! subset at which it holds. So a conjunct sees only the slots that the ones before it left, and skips each block of 64
+//! slots in which none is left. The operands of `and` and `or` are reordered as their selectivity becomes known, which
+//! never changes an answer.
 
 use super::batch::{Batch, BatchBuffers};
 use super::changes::Changes;
@@ -14,17 +16,19 @@ use super::{Bits, Positions, Span, VectorLevel, echo, legal, time};
 use crate::chess::{MoveWord, State};
 use crate::language::{Fact, TimeOp};
 
-/// How many batches pass between two sortings of the operands of `and` and `or`, once those have settled.
+/// The number of batches between two reorderings of the operands of `and` and `or`. The first batches reorder more
+/// often.
 const REORDER_EVERY: u32 = 32;
-/// An operand starts as if it had been asked about so many slots.
+/// The weight, in slots, of the initial guess at an operand's selectivity.
 const FIRST_GUESS: f32 = 32.0;
 
-/// An operand of `and` or `or`, with how it has done so far.
+/// An operand of `and` or `or`, with its selectivity so far.
 #[derive(Clone, Copy)]
 struct Branch {
     node: NodeId,
-    /// The slots that it was asked about, and those that it left undecided.
+    /// The number of slots that the operand was asked about.
     asked: f32,
+    /// The number of requested slots that the operand left undecided.
     left: f32,
 }
 
@@ -34,21 +38,22 @@ impl Branch {
     }
 }
 
+/// The mutable state with which one thread runs a [`Program`].
 pub struct Evaluator<'p> {
     pub(super) program: &'p Program,
     pub(super) level: VectorLevel,
     registers: Registers,
-    /// For each of the program's viewed conditions.
+    /// An evaluator for each of the program's conditions that run on a view.
     viewed: Vec<Evaluator<'p>>,
     changes: Changes,
     /// For each `and` and `or`, its operands in the order in which they are tried.
     branches: Vec<Vec<Branch>>,
-    /// For each node with several parents.
+    /// For each node with several parents, its answers so far in this batch.
     memo: Vec<Option<Answers>>,
     pub(super) series: Vec<SeriesValues>,
-    /// For each of the program's bodies.
+    /// An evaluator for each of the program's bodies.
     pub(super) bodies: Vec<Evaluator<'p>>,
-    /// Room for a value at each slot. After a run, it has those of the program's number.
+    /// A buffer with a value for each slot. After a run, it holds the values of the program's number.
     pub(super) values: Vec<u64>,
     room: BatchBuffers,
     batches: u32,
@@ -80,8 +85,8 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    /// For each root of the program, the slots at which it holds. `headers` has the answers to
-    /// [`Program::header_tests`], by the keys of the spans.
+    /// Returns, for each root of the program, the slots at which it holds. `headers` has the answers to
+    /// [`Program::header_tests`], indexed by the keys of the spans.
     pub fn run(&mut self, positions: &mut dyn Positions, headers: &[Bits]) -> Vec<Bits> {
         let mut batch = Batch::new(positions, headers, std::mem::take(&mut self.room));
         self.start(&batch);
@@ -97,12 +102,13 @@ impl<'p> Evaluator<'p> {
         holds
     }
 
-    /// For the program of a number, once it has run: its values by slot, where they are known.
+    /// Returns the values, by slot, from the last run of a program that computes a number. They are valid only where
+    /// the root holds.
     pub fn numbers(&self) -> &[i64] {
         bytemuck::cast_slice(&self.values)
     }
 
-    /// Forgets what it knows of the batch before, or of a variable's last value.
+    /// Clears all that was cached for the previous batch, or for the previous value of a variable.
     pub(super) fn start(&mut self, batch: &Batch<'_>) {
         if self.batches.is_multiple_of(REORDER_EVERY) || self.batches.is_power_of_two() {
             self.reorder();
@@ -114,7 +120,7 @@ impl<'p> Evaluator<'p> {
         self.series.iter_mut().for_each(|series| series.asked = Bits::zeros(slots));
     }
 
-    /// Puts first what decides the most for its cost.
+    /// Sorts the operands of each `and` and `or` so that those which decide the most slots for their cost come first.
     fn reorder(&mut self) {
         let price = |branch: &Branch| self.program.costs[branch.node] / (1.02 - branch.left / branch.asked);
         for branches in &mut self.branches {
@@ -122,6 +128,7 @@ impl<'p> Evaluator<'p> {
         }
     }
 
+    /// Returns the subset of `slots` at which the node holds, using the cached answers of a shared node.
     pub(super) fn holds(&mut self, node: NodeId, mut slots: Bits, batch: &mut Batch<'_>) -> Bits {
         if !slots.any() {
             return slots;
@@ -137,7 +144,7 @@ impl<'p> Evaluator<'p> {
                 answers
             }
             None => {
-                // These take as long for one slot as for all.
+                // A fact takes as long for one slot as for all, so it is computed for all.
                 let is_of_all = matches!(self.program.nodes[node], Node::Fact(_));
                 let asked = if is_of_all { batch.positions.filled() } else { &slots }.clone();
                 Answers { holds: self.compute(node, asked.clone(), batch), asked }
@@ -148,7 +155,7 @@ impl<'p> Evaluator<'p> {
         slots
     }
 
-    /// Puts the values of `slots` in their places in `out`, and changes no other.
+    /// Writes the formula's value at each of `slots` to that index of `out`, and changes no other element.
     pub(super) fn store(
         &mut self,
         formula: &Formula,
@@ -160,6 +167,7 @@ impl<'p> Evaluator<'p> {
         self.calculate(&formula.calculation, Goal::Store(formula.register, out), &mut slots.clone(), batch);
     }
 
+    /// Prepares the nodes, series and boards that the calculation reads, and then runs it on `slots`.
     fn calculate(
         &mut self,
         calculation: &Calculation,
@@ -193,6 +201,7 @@ impl<'p> Evaluator<'p> {
         self.registers.run(Job { program: self.program, calculation, supplies, goal }, slots);
     }
 
+    /// Returns the subset of `slots` at which the node holds, without consulting the node's own cache.
     fn compute(&mut self, node: NodeId, mut slots: Bits, batch: &mut Batch<'_>) -> Bits {
         let program = self.program;
         match &program.nodes[node] {
@@ -242,7 +251,8 @@ impl<'p> Evaluator<'p> {
         slots
     }
 
-    /// The slots at which every operand is `neutral`: true for `and`, false for `or`.
+    /// Returns the subset of `slots` at which every operand of the node equals `neutral`, which is true for `and` and
+    /// false for `or`.
     fn undecided(&mut self, node: NodeId, neutral: bool, mut slots: Bits, batch: &mut Batch<'_>) -> Bits {
         let level = self.level;
         let count = |slots: &Bits| {
@@ -270,6 +280,7 @@ impl<'p> Evaluator<'p> {
         slots
     }
 
+    /// Returns all slots of each game that has one of `slots`.
     pub(super) fn games_with(&self, slots: &Bits, batch: &Batch<'_>) -> Bits {
         if slots == batch.positions.filled() {
             return slots.clone();
@@ -277,9 +288,9 @@ impl<'p> Evaluator<'p> {
         time::games_with(self.level, slots, batch.positions.spans())
     }
 
-    /// At least `slots`, and those that come at most so many plies before one of them in its game.
+    /// Returns a superset of `slots` and of the slots that precede one of them in its game by at most `plies`.
     pub(super) fn leading_to(&self, slots: &Bits, plies: usize, batch: &Batch<'_>) -> Bits {
-        /// About the length of a game.
+        /// The approximate length of a game, in plies.
         const FAR: usize = 64;
         if plies >= FAR || slots == batch.positions.filled() {
             return self.games_with(slots, batch);
@@ -287,26 +298,26 @@ impl<'p> Evaluator<'p> {
         slots.clone().widened_down(plies).intersected(batch.positions.filled())
     }
 
-    /// Where a node holds, in all plies of the games that have one of `slots`.
+    /// Returns the slots at which the node holds, over all plies of the games that have one of `slots`.
     pub(super) fn in_whole_games(&mut self, node: NodeId, slots: &Bits, batch: &mut Batch<'_>) -> Bits {
         self.holds(node, self.games_with(slots, batch), batch)
     }
 
-    /// A viewed condition. Right for the games that have one of `slots`.
+    /// Evaluates a condition that has a view. The result is valid for the games that have one of `slots`.
     fn at_changes(&mut self, index: usize, slots: &Bits, batch: &mut Batch<'_>) -> Bits {
         let (view, games) = (&self.program.viewed[index].replay, self.games_with(slots, batch));
         self.changes.replay(self.level, view, batch.positions, &games);
         self.viewed[index].at_every_change(&self.changes)
     }
 
-    /// For the program of a view: the slots of the batch at which it holds.
+    /// Runs the program of a view on the changes, and returns the slots of the original batch at which it holds.
     pub(super) fn at_every_change(&mut self, changes: &Changes) -> Bits {
         let answers =
             self.run(&mut Changed { inputs: &changes.inputs, filled: Bits::ones(changes.count) }, &[]);
         changes.spread(self.level, &answers[0])
     }
 
-    /// Right for `slots`.
+    /// Evaluates a time operator. The result is valid only at `slots`.
     fn over_time(&mut self, op: &TimeOp, operands: &[NodeId], slots: &Bits, batch: &mut Batch<'_>) -> Bits {
         let mut in_games =
             |operand: usize, batch: &mut Batch<'_>| self.in_whole_games(operands[operand], slots, batch);
@@ -337,7 +348,7 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    /// `Prev` or `Next`. The operand is asked only about the neighbours of `slots`.
+    /// Evaluates `Prev` or `Next`. The operand is asked only about the neighbours of `slots`.
     fn at_neighbour(&mut self, op: &TimeOp, operand: NodeId, slots: &Bits, batch: &mut Batch<'_>) -> Bits {
         if *op == TimeOp::Prev {
             let holds = self.holds(operand, batch.plies_before(slots), batch);
@@ -349,7 +360,7 @@ impl<'p> Evaluator<'p> {
     }
 }
 
-/// The positions at which a view changes. Its program asks about nothing but their inputs.
+/// The positions at which a view changes. They have only inputs, since a view's program reads nothing else.
 struct Changed<'a> {
     inputs: &'a InputColumns,
     filled: Bits,

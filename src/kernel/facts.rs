@@ -1,4 +1,7 @@
-//! The plies of a game at which a fact holds.
+//! Finds the plies at which a [`Fact`] holds, such as the side to move, the phase or a clock time.
+//!
+//! Facts are read from a game's moves, start and sidecars (clocks, evaluations and annotations), and need no vector
+//! program. Most hold on one range of plies, so they are computed for a whole batch at once.
 
 use std::ops::Range;
 
@@ -8,8 +11,8 @@ use super::{Bits, Span, repetition};
 use crate::chess::Annotation;
 use crate::language::{Comparison, Fact, Op};
 
-/// Of `len` slots. Between the spans they may be set or not. `reversible` tells that of the
-/// move that led to each.
+/// Returns a bit for each of `len` slots, which is set where the fact holds. The bits between the spans are arbitrary.
+/// `reversible` gives the slots to which a reversible move led.
 #[inline(always)]
 pub fn holds(fact: &Fact, spans: &[Span<'_>], len: usize, reversible: impl FnOnce() -> Bits) -> Bits {
     let marked = |mark: &dyn Fn(&Span<'_>, &mut Bits)| {
@@ -56,13 +59,15 @@ pub fn holds(fact: &Fact, spans: &[Span<'_>], len: usize, reversible: impl FnOnc
     }
 }
 
+/// Returns the slots of the range of plies that `plies` gives for each span.
 #[inline(always)]
 fn in_plies(spans: &[Span<'_>], len: usize, plies: impl Fn(&Span<'_>) -> Range<usize>) -> Bits {
     let slots = spans.iter().map(|span| span.slots_of(plies(span)));
     Bits::from_ranges(len, slots.map(|slots| slots.start..slots.end.max(slots.start)))
 }
 
-/// For a number that never falls; `first_ply` gives the ply at which it reaches a value.
+/// Returns the slots at which a number that never falls passes the comparison. `first_ply` gives the ply at which the
+/// number reaches a value.
 #[inline(always)]
 fn rising(
     comparison: Comparison,
@@ -102,6 +107,7 @@ fn mark_annotated(passes: impl Fn(&Annotation) -> bool, span: &Span<'_>, holds: 
     }
 }
 
+/// Sets the slots at which the last recorded clock time of `color`, in milliseconds, passes the comparison.
 fn mark_clock(color: Color, comparison: Comparison, span: &Span<'_>, holds: &mut Bits) {
     let score = &span.score;
     let mut passes = false;

@@ -1,4 +1,8 @@
-//! What is known of a program once all of it is lowered: costs, sharing, and what it reads.
+//! Turns a completed [`Lowering`] into a [`Program`], and analyses it.
+//!
+//! The analysis needs the whole program. It finds the registers and nodes that are used more than once and are worth
+//! caching, the data that the program reads from its positions, and the cost of each node. Costs are rough numbers of
+//! vector operations, and never change an answer.
 
 use super::instruction::{Calculation, Formula, Instruction, LoadSource, NodeId, Pass};
 use super::lower::Lowering;
@@ -6,13 +10,15 @@ use super::program::{BoundBody, Needs, Node, Program, Series, Viewed};
 use crate::chess::Sidecars;
 use crate::language::{Fact, TimeOp};
 
+/// The cost of generating legal moves.
 const LEGAL_COST: f32 = 2e4;
-/// A register that costs no more is computed again sooner than it comes from the second-level cache.
+/// A register that costs at most this much is faster to recompute than to fetch from the second-level cache.
 const KEEPING_COST: f32 = 8.0;
-/// For each value of a variable.
+/// The assumed number of times that a body runs, once for each value of its variable.
 const BOUND_TURNS: f32 = 4.0;
 
 impl Lowering<'_> {
+    /// Builds the program that has these roots and, if it computes a number, this formula.
     pub fn finish(self, roots: Vec<NodeId>, number: Option<Formula>) -> Program {
         let mut program = Program {
             instructions: self.assembler.into_instructions(),
@@ -40,6 +46,7 @@ impl Lowering<'_> {
 }
 
 impl Series {
+    /// Returns the node and the formula that the series depends on, where it has them.
     fn parts(&self) -> (Option<NodeId>, Option<&Formula>) {
         match self {
             Series::Origin | Series::LegalFrom | Series::LegalMoves => (None, None),
@@ -54,7 +61,7 @@ impl Series {
 }
 
 impl Node {
-    /// Of the slots that it is asked about, how many pass, as far as its kind tells.
+    /// Estimates, from the kind of node alone, the share of the evaluated slots at which it holds.
     pub fn usual_share(&self) -> f32 {
         match self {
             Node::InCheck(..) | Node::Fact(Fact::LastPly) => 0.03,
@@ -73,7 +80,7 @@ impl Node {
 }
 
 impl Program {
-    /// All but those of the nodes.
+    /// Returns the calculations of the series and of the program's number, but not those of the nodes.
     fn formulas(&self) -> impl Iterator<Item = &Calculation> {
         self.series
             .iter()
@@ -82,6 +89,7 @@ impl Program {
             .map(|formula| &formula.calculation)
     }
 
+    /// Marks the registers and nodes whose results the evaluator should cache.
     fn find_shared(&mut self) {
         let (mut users, mut parents) = (vec![0; self.instructions.len()], vec![0; self.nodes.len()]);
         let of_series = self.series.iter().filter_map(|series| series.parts().0);
@@ -89,7 +97,7 @@ impl Program {
             parents[node] += 1;
         }
         for node in &self.nodes {
-            // Each turn asks again.
+            // Each repetition evaluates the steps again.
             if let Node::Time(TimeOp::Repeat(_), line) = node {
                 line.iter().for_each(|&step| parents[step] += 1);
             }
@@ -101,13 +109,13 @@ impl Program {
                 }
             }
             for load in &calculation.loads {
-                // It is loaded from what the evaluator remembers of shared nodes.
+                // The load reads the evaluator's cache, which only shared nodes have.
                 if let LoadSource::Holds(node) = load.supply {
                     parents[node] += 2;
                 }
             }
         }
-        // A supply is right only for the slots that were asked about, so what comes from one is not kept.
+        // A load is valid only for the requested slots, so a register that depends on one is never cached.
         let mut can_be_kept = Vec::with_capacity(users.len());
         for instruction in &self.instructions {
             let is_transient = matches!(instruction, Instruction::Load(_) | Instruction::Member(..));
@@ -123,7 +131,7 @@ impl Program {
 
     fn find_needs(&mut self) {
         let mut needs = self.needs;
-        // A test of check on the board stands in only where checks are not stored.
+        // The child of `InCheck` tests the board, and runs only where checks are not stored.
         let stand_ins: Vec<NodeId> = self
             .nodes
             .iter()
@@ -188,7 +196,7 @@ impl Program {
         self.needs = needs;
     }
 
-    /// The nodes before it have their costs.
+    /// Estimates the cost of a node. The costs of all earlier nodes must be known.
     fn node_cost(&self, node: &Node, series_costs: &mut [Option<f32>]) -> f32 {
         match node {
             Node::Test(test, calculation) => test.cost() + self.calculation_cost(calculation, series_costs),

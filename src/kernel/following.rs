@@ -1,4 +1,7 @@
-//! Follows pieces through a game. Vector tests find the few moves that touch them.
+//! Tracks individual pieces from their starting squares through a game.
+//!
+//! Most moves do not touch a given piece. A vector test finds the few that do, and only those are played. The games
+//! must be in the batch from their first ply.
 
 use fearless_simd::{Simd, dispatch, prelude::*, u64x8};
 use shakmaty::Bitboard;
@@ -7,10 +10,11 @@ use super::batch::Batch;
 use super::{Span, VectorLevel};
 use crate::chess::{MoveWord, Origins};
 
-/// So many plies are tested at once.
+/// The number of plies that are tested at once.
 const STRIDE: usize = 8;
 
-/// For each game for which `start` gives pieces, puts in its slots of `out` where those stand.
+/// Writes to `out`, by slot, the squares on which the tracked pieces stand. `start` gives their starting squares for
+/// the index of a game, or `None` to skip that game.
 pub fn follow(
     level: VectorLevel,
     batch: &mut Batch<'_>,
@@ -32,7 +36,7 @@ pub fn follow(
     });
 }
 
-/// `touched` and `out` are by ply.
+/// Tracks `pieces` through one game. `touched` and `out` are indexed by ply.
 #[inline(always)]
 fn follow_in<S: Simd>(simd: S, span: &Span<'_>, mut pieces: Bitboard, touched: &[u64], out: &mut [u64]) {
     let mut ply = 0;

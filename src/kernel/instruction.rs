@@ -1,14 +1,20 @@
-//! What the vector kernels do: instructions on registers, and tests of those.
+//! Defines the instruction set of the vector kernels.
+//!
+//! An [`Instruction`] computes one register, which holds a 64-bit value for each slot (a position in a batch). Every
+//! register has exactly one instruction, whose operands are lower registers. A [`Calculation`] lists the passes that
+//! compute some registers for a block of 64 slots, and a [`Test`] reduces registers to one bit for each slot.
 
 use shakmaty::Color;
 
 use crate::chess::{MoveSquares, Planes};
 use crate::language::{Comparison, Lines, Step, Variable};
 
+/// An index into a program's nodes.
 pub type NodeId = usize;
+/// An index into a program's series.
 pub type SeriesId = usize;
 
-/// A register holds a square set, or a number, for each slot. The first four are the inputs.
+/// The index of a register, which holds a square set or a number for each slot. The first four are the inputs.
 pub type Register = usize;
 
 /// A register, or its complement.
@@ -45,7 +51,7 @@ impl Product {
         Product { registers, plain: operands.len() as u8 - complemented, complemented }
     }
 
-    /// Padded with the first input.
+    /// Returns the registers, padded to the full width with register 0.
     pub fn padded(&self) -> [Register; Product::WIDTH] {
         self.registers
     }
@@ -55,32 +61,35 @@ impl Product {
     }
 }
 
-/// Computes one register from lower ones.
+/// An operation that computes one register from lower ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Instruction {
     Input,
     Constant(u64),
     And(Product),
     Step(Step, Register),
-    /// Sliders, and the squares that they can pass.
+    /// The squares that the sliders in the first register attack. The second has the squares that they can pass.
     Slide(Lines, [Register; 2]),
-    /// What all pieces of a side attack, from the four planes and the squares that its sliders can pass.
+    /// The squares that all pieces of a side attack. The operands are the four planes and the squares that sliders can
+    /// pass.
     Attacks(Color, [Register; 5]),
-    /// The same for the pieces on the squares of the last register.
+    /// The squares that the pieces on the squares of the last register attack. The other operands are the four planes
+    /// and the squares that sliders can pass.
     AttacksFrom([Register; 6]),
-    /// The first register, a number, plus the weighted size of the second.
+    /// The number in the first register, plus the weight times the size of the set in the second.
     AddCount([Register; 2], i64),
-    /// The first number, plus the second weighted.
+    /// The number in the first register, plus the weight times the number in the second.
     Add([Register; 2], i64),
     Multiply([Register; 2]),
-    /// Every square if the set has one, and else none.
+    /// The full set if the operand is not empty, and otherwise the empty set.
     Any(Register),
-    /// Every square if the number passes, and else none.
+    /// The full set if the number passes the comparison, and otherwise the empty set.
     Compare(Register, Comparison),
     Load(Load),
-    /// One square of the set after another. A [`Pass::Take`] sets it.
+    /// The variable of a loop over the squares of a set. [`Pass::Take`] sets it to one square after another.
     Member(Register, Variable),
-    /// Those of a member's squares that are in the second register.
+    /// The result of a loop: the squares of its `Member`, the first register, for which the second register contains
+    /// that square.
     Those([Register; 2]),
 }
 
@@ -103,7 +112,7 @@ impl Instruction {
         }
     }
 
-    /// In vector operations, roughly.
+    /// Returns the rough cost, in vector operations.
     pub fn cost(&self) -> f32 {
         match self {
             Instruction::Input | Instruction::Constant(_) => 0.0,
@@ -125,18 +134,18 @@ impl Instruction {
     }
 }
 
-/// Turns registers into one bit a slot.
+/// An operation that reduces registers to one bit for each slot.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
-    /// The intersection has a square.
+    /// The intersection is not empty.
     Any(Product),
     Compare(Register, Comparison),
-    /// On `squares`, the board is this one.
+    /// The board equals `planes` on all of `squares`.
     Pattern {
         planes: Planes,
         squares: u64,
     },
-    /// Fails only where this side, if it is to move, has no mate in one.
+    /// This side may have a mate in one if it is to move. The test can pass without a mate, but never misses one.
     MayMate(Color),
 }
 
@@ -149,45 +158,50 @@ impl Test {
         }
     }
 
-    /// Like [`Instruction::cost`].
+    /// Returns the rough cost, in vector operations.
     pub fn cost(&self) -> f32 {
         if matches!(self, Test::MayMate(_)) { 1000.0 } else { 8.0 }
     }
 }
 
-/// A value for each slot of a batch, from outside the registers.
+/// A source outside the registers that has a value for each slot of a batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LoadSource {
+    /// The bit plane of the board that has this index.
     Plane(usize),
+    /// Squares of the move that led to the position.
     Moved(MoveSquares),
-    /// Every square where the node holds, and else none.
+    /// The full set where the node holds, and the empty set elsewhere.
     Holds(NodeId),
     Series(SeriesId),
-    /// One that is bound for the whole batch.
+    /// A variable that is bound outside the calculation, for the whole batch.
     Variable(Variable),
 }
 
-/// A supply, so many slots further on. Outside the game, its value is anything.
+/// A read of a source at `offset` slots after the current one. If that slot is outside the game, the value is
+/// arbitrary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Load {
     pub supply: LoadSource,
     pub offset: isize,
 }
 
-/// One pass over a block. The last three make a loop over the squares of a set, in all slots at once.
+/// One pass over a block. `Begin`, `Take` and `Collect` form a loop over the squares of a set, in all slots at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pass {
     Compute(Register),
+    /// Starts a loop over the squares in `over`.
     Begin {
         over: Register,
     },
-    /// Puts each slot's next square in `member`; or, if no slot has one, the `result`, and goes to `exit`.
+    /// Puts each slot's next square in `member`. If no slot has one left, it writes `result` and jumps to the pass
+    /// `exit`.
     Take {
         member: Register,
         result: Register,
         exit: usize,
     },
-    /// Keeps the members that pass, and goes back.
+    /// Records the square in `member` where `holds` contains it, and jumps back to the pass `take`.
     Collect {
         member: Register,
         holds: Register,
@@ -195,13 +209,13 @@ pub enum Pass {
     },
 }
 
-/// All that must be done for some registers to have their values.
+/// The passes and loads that compute some registers and all that those depend on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Calculation {
     pub passes: Vec<Pass>,
     pub loads: Vec<Load>,
     pub reads_inputs: bool,
-    /// Like [`Instruction::cost`], without what the supplies take.
+    /// The rough cost in vector operations, without the nodes and series that are loaded.
     pub cost: u32,
 }
 
@@ -215,7 +229,7 @@ impl Calculation {
     }
 }
 
-/// A set or a number.
+/// A set or a number: the register that holds it, and the calculation that computes that register.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Formula {
     pub register: Register,

@@ -1,6 +1,7 @@
-//! Bitboard steps and fills on vectors of any width.
+//! Implements bitboard shifts, fills and attacks on vectors of any width, with one board in each lane.
 //!
-//! An unoptimised build does not inline them: it gives each copy its own stack, which adds up to megabytes.
+//! Attacks are computed for whole sets of pieces by shifts, because table look-ups do not vectorise. An unoptimised
+//! build does not inline these functions, as it would give each copy its own stack space, which adds up to megabytes.
 
 use fearless_simd::{Simd, prelude::*};
 use shakmaty::Color;
@@ -10,10 +11,10 @@ use crate::language::Direction;
 const FILE_A: u64 = 0x0101_0101_0101_0101;
 const FILE_H: u64 = FILE_A << 7;
 
-/// One bitboard in each lane.
+/// A vector with one bitboard in each lane.
 pub type Lanes<S> = <S as Simd>::u64s;
 
-/// The squares that a step in this direction can reach without wrapping round the board.
+/// Returns the squares that a step in this direction can reach without wrapping round the board.
 #[cfg_attr(not(debug_assertions), inline(always))]
 const fn reachable(direction: Direction) -> u64 {
     match direction.files {
@@ -23,7 +24,7 @@ const fn reachable(direction: Direction) -> u64 {
     }
 }
 
-/// `steps` steps at once, with wrapping. One of the two shifts is by zero.
+/// Shifts the set by `steps` steps, and lets it wrap round the board's edge. One of the two shifts is by zero.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn slid<S: Simd>(set: Lanes<S>, direction: Direction, steps: i32) -> Lanes<S> {
     let offset = (i32::from(direction.ranks) * 8 + i32::from(direction.files)) * steps;
@@ -35,7 +36,7 @@ pub fn shift<S: Simd>(set: Lanes<S>, direction: Direction) -> Lanes<S> {
     slid::<S>(set, direction, 1) & reachable(direction)
 }
 
-/// A Kogge-Stone fill through the squares of `open`, and one step more: what sliders attack.
+/// Returns what the sliders in `set` attack in one direction: a Kogge-Stone fill through `open`, and one step more.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn slide<S: Simd>(mut set: Lanes<S>, open: Lanes<S>, direction: Direction) -> Lanes<S> {
     let mut open = open & reachable(direction);
@@ -47,7 +48,8 @@ pub fn slide<S: Simd>(mut set: Lanes<S>, open: Lanes<S>, direction: Direction) -
     shift::<S>(set, direction)
 }
 
-/// Toward higher bits within a rank, the borrow of a subtraction does the fill.
+/// Returns what the sliders in `set` attack toward the h-file. The borrow of a subtraction within each rank does the
+/// fill.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn east<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
     let blockers = (set | !open).bitcast::<S::u8s>();
@@ -55,7 +57,7 @@ fn east<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
     ((blockers - set - set) ^ blockers).bitcast()
 }
 
-/// The squares beyond the set, north or south.
+/// Returns the squares beyond the set in `direction`, which is north or south.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn ahead<S: Simd>(set: Lanes<S>, direction: Direction) -> Lanes<S> {
     let set = set | slid::<S>(set, direction, 4);
@@ -105,7 +107,7 @@ pub fn bishop<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
         | slide::<S>(set, open, Direction::new(-1, -1))
 }
 
-/// What the pieces of one side attack on these boards.
+/// Returns the squares that the pieces of one side attack.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn attacks<S: Simd>(color: Color, planes: [Lanes<S>; 4], open: Lanes<S>) -> Lanes<S> {
     let [stepper, diagonal, straight, black] = planes;
@@ -120,7 +122,7 @@ pub fn attacks<S: Simd>(color: Color, planes: [Lanes<S>; 4], open: Lanes<S>) -> 
         | rook::<S>(sliders & straight, open)
 }
 
-/// What the pieces on `set` attack, of whichever side.
+/// Returns the squares that the pieces on `set`, of either side, attack.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn attacks_from<S: Simd>(set: Lanes<S>, planes: [Lanes<S>; 4], open: Lanes<S>) -> Lanes<S> {
     let [stepper, diagonal, straight, black] = planes;
@@ -133,7 +135,8 @@ pub fn attacks_from<S: Simd>(set: Lanes<S>, planes: [Lanes<S>; 4], open: Lanes<S
         | rook::<S>(sliders & straight, open)
 }
 
-/// The size of each set times `weight`. The product fits the low half of a lane, where multiplying is cheap.
+/// Returns the size of each set times `weight`. The product must fit the low half of a lane, where multiplying is
+/// cheap.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn weighted_count<S: Simd>(set: Lanes<S>, weight: u32) -> Lanes<S> {
     (set.count_ones().bitcast::<S::u32s>() * weight).bitcast()

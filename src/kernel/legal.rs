@@ -1,4 +1,8 @@
-//! Questions that need the legal moves, for the few positions that vector filters leave.
+//! Answers the questions that need legal moves, one position at a time.
+//!
+//! Move generation, which shakmaty does, is far slower than the vector kernels, so it is meant for the few positions
+//! that cheaper tests leave. A board that is not a legal position counts as having no moves, but is neither mate nor
+//! stalemate.
 
 use shakmaty::{Bitboard, Color, File, Move, MoveList, Position, Rank, Role, Square, attacks};
 
@@ -21,7 +25,7 @@ pub fn holds(question: Legal, state: &State) -> bool {
     }
 }
 
-/// None on a board that is no position.
+/// Returns the legal moves, or an empty list if the board is not a legal position.
 fn legal_moves(state: &State) -> MoveList {
     state.to_chess().map(|position| position.legal_moves()).unwrap_or_default()
 }
@@ -34,6 +38,7 @@ pub fn origins_of_moves(state: &State) -> Bitboard {
     legal_moves(state).iter().filter_map(|m| m.from()).collect()
 }
 
+/// Returns the squares to which the pieces on `movers` can legally move. For castling, that is the king's destination.
 pub fn targets(state: &State, movers: Bitboard) -> Bitboard {
     if (movers & state.planes.side(state.turn)).is_empty() {
         return Bitboard::EMPTY;
@@ -54,7 +59,7 @@ fn can_discover_check(state: &State) -> bool {
     legal_moves(state).iter().any(|&m| !m.is_castle() && checkers_after(state, m).without(m.to()).any())
 }
 
-/// With one of the pieces on `movers`.
+/// Returns whether one of the pieces on `movers` can give mate.
 fn can_mate(state: &State, movers: Bitboard) -> bool {
     let Some(position) = state.to_chess() else { return false };
     let tried =
@@ -66,8 +71,11 @@ fn can_mate(state: &State, movers: Bitboard) -> bool {
     })
 }
 
-/// The pieces that may give mate: not those after whose every check the king can step away, or the piece can be
-/// taken. The vector test takes all checks together. This takes a fraction of the time that generating the moves does.
+/// Returns the pieces that may give mate. It leaves out a piece if, after each of its checks, the king can step away or
+/// the piece can be taken.
+///
+/// This examines each check separately, whereas the vector test takes all together. It takes a fraction of the time
+/// that generating the moves does.
 #[inline(always)]
 fn may_mate(state: &State) -> Bitboard {
     let (planes, mover) = (state.planes, state.turn);
@@ -115,7 +123,7 @@ fn may_mate(state: &State) -> Bitboard {
     movers
 }
 
-/// `planes` lack the king, which cannot hide behind itself.
+/// Returns whether the king has a safe square to step to. `planes` must lack the king, which cannot hide behind itself.
 #[inline(always)]
 fn has_flight(planes: &Planes, king: Square, color: Color) -> bool {
     for flight in attacks::king_attacks(king) & !planes.side(color) {
@@ -126,7 +134,8 @@ fn has_flight(planes: &Planes, king: Square, color: Color) -> bool {
     false
 }
 
-/// Whether a capture on `square` leaves the king safe. `planes` lack that king.
+/// Returns whether a piece other than the king can capture on `square` and leave the king safe. `planes` must lack that
+/// king.
 #[inline(always)]
 fn can_take(planes: &Planes, king: Square, color: Color, square: Square) -> bool {
     let taken = planes.without(square) ^ Planes::only(color.pawn(), Bitboard::from(square).0);

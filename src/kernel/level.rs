@@ -1,4 +1,7 @@
-//! Which vector instructions are used.
+//! Chooses the vector instruction set at run time.
+//!
+//! The kernels are compiled for several sets, and all give the same results. The widest that the processor has is used,
+//! unless the environment variable `PLYSCAN_SIMD` sets a lower cap.
 
 use std::sync::LazyLock;
 
@@ -7,10 +10,10 @@ use fearless_simd::{Level, dispatch};
 use crate::chess::Keyword;
 use crate::error::Invalid;
 
-/// Names the widest instructions that may be used.
+/// The environment variable that names the widest instruction set that may be used.
 const CAP_VARIABLE: &str = "PLYSCAN_SIMD";
 
-/// From narrow to wide, so that a cap means something on every processor.
+/// The instruction sets, ordered from narrow to wide, so that a cap means something on every processor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum InstructionSet {
     Scalar,
@@ -49,7 +52,7 @@ pub struct VectorLevel {
 }
 
 impl VectorLevel {
-    /// From the widest down to scalar code.
+    /// Returns the levels that this processor has, from the widest down to scalar code.
     pub fn available() -> Vec<VectorLevel> {
         let best = Level::new();
         let levels = [
@@ -68,7 +71,7 @@ impl VectorLevel {
         levels.into_iter().filter_map(|(set, level)| Some(VectorLevel { level: level?, set })).collect()
     }
 
-    /// The widest that the environment allows. A cap that is not understood allows only scalar code.
+    /// Returns the widest level that the environment allows. A cap that is not understood allows only scalar code.
     pub fn best() -> VectorLevel {
         static BEST: LazyLock<VectorLevel> = LazyLock::new(|| {
             let cap = cap().unwrap_or(InstructionSet::Scalar);
@@ -78,7 +81,7 @@ impl VectorLevel {
         *BEST
     }
 
-    /// For a front end, which can tell the user of a cap that is not understood.
+    /// Fails if the cap in the environment is not understood, so that a front end can tell the user.
     pub fn check_environment() -> Result<(), UnknownCap> {
         cap().map(drop)
     }

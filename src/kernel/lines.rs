@@ -1,4 +1,8 @@
-//! `Line`, `Sequence` and `Repeat`: a regular expression over plies, matched in all slots at once.
+//! Evaluates `Line`, `Sequence` and `Repeat`, which form a regular expression over plies.
+//!
+//! The match runs in all slots (the positions of a batch) at once. Its state is the set of slots at which the steps so
+//! far can end, and each step is asked only about the slots that follow those in the same game. A line holds at the ply
+//! at which it ends.
 
 use super::batch::Batch;
 use super::evaluator::Evaluator;
@@ -7,17 +11,18 @@ use super::program::Node;
 use super::{Bits, time};
 use crate::language::{TimeOp, Turns};
 
-/// A single step with more turns than this is matched run by run.
+/// A repeated single step whose upper bound is above this number is matched by runs of plies, and not one repetition at
+/// a time.
 const FEW_TURNS: usize = 4;
-/// In vector operations.
+/// The cost, in vector operations, below which a repeated test is evaluated for all slots in advance.
 const CHEAP: f32 = 64.0;
 
-/// How far the steps so far have come.
+/// The state of a match after some of its steps.
 #[derive(Clone, PartialEq)]
 enum Matched {
-    /// They may have taken no ply, so the next can be wherever the line may start.
+    /// The steps so far can match without using a ply, so the next can begin wherever the line may start.
     Nothing,
-    /// They end at these slots.
+    /// The steps so far can end at these slots.
     Until(Bits),
 }
 
@@ -29,7 +34,7 @@ impl Matched {
         }
     }
 
-    /// Where the next step may begin.
+    /// Returns the slots at which the next step may begin.
     fn next(&self, starts: &Bits, batch: &mut Batch<'_>) -> Bits {
         match self {
             Matched::Nothing => starts.clone(),
@@ -39,7 +44,8 @@ impl Matched {
 }
 
 impl Evaluator<'_> {
-    /// Where lines of these lengths end, each after the one before. Right for `slots`.
+    /// Returns the slots at which a sequence of lines ends, where each line begins some time after the one before.
+    /// `lengths` has each line's number of steps. The result is valid only at `slots`.
     pub(super) fn lines(
         &mut self,
         mut steps: &[NodeId],
@@ -61,6 +67,7 @@ impl Evaluator<'_> {
         matched.into_ends(&starts)
     }
 
+    /// Returns the most plies that a match of `steps` can span.
     fn most_plies(&self, steps: &[NodeId]) -> usize {
         let of_step = |&step: &NodeId| match &self.program.nodes[step] {
             Node::Time(TimeOp::Repeat(turns), inner) => turns.most.saturating_mul(self.most_plies(inner)),
@@ -69,6 +76,7 @@ impl Evaluator<'_> {
         steps.iter().map(of_step).fold(0, usize::saturating_add)
     }
 
+    /// Evaluates a `Repeat` that is not a step of a line.
     pub(super) fn repeat_alone(
         &mut self,
         turns: Turns,
@@ -113,12 +121,12 @@ impl Evaluator<'_> {
             return self.repeat_by_runs(matched, turns, step, starts, batch);
         }
         for &step in steps {
-            // Otherwise each turn would run it again on nearly the same blocks.
+            // This caches the step, as each repetition would otherwise run it again on nearly the same blocks.
             if self.program.costs[step] < CHEAP && matches!(self.program.nodes[step], Node::Test(..)) {
                 self.holds(step, starts.clone(), batch);
             }
         }
-        // Each turn moves on or adds ends, so after as many as a game has plies nothing changes any more.
+        // Each repetition moves on or adds ends, so nothing changes after as many as a game has plies.
         for _ in 0..turns.least {
             let further = self.line(matched.clone(), steps, starts, batch);
             if std::mem::replace(&mut matched, further) == matched {
@@ -126,7 +134,7 @@ impl Evaluator<'_> {
             }
         }
         let Matched::Until(mut ends) = matched else { return matched };
-        // What fewer turns have reached has more turns to spare, so only new ends go on.
+        // An end that fewer repetitions reached has more of them to spare, so only new ends are continued.
         let mut new = ends.clone();
         for _ in turns.least..turns.most {
             new = self.line(Matched::Until(new), steps, starts, batch).into_ends(starts).without(&ends);
@@ -138,6 +146,8 @@ impl Evaluator<'_> {
         Matched::Until(ends)
     }
 
+    /// Matches the repetition of one step from the runs of plies at which it holds, in a time that does not depend on
+    /// the number of repetitions.
     fn repeat_by_runs(
         &mut self,
         matched: Matched,

@@ -1,4 +1,8 @@
-//! From typed trees to a program. Equal subexpressions get one node.
+//! Lowers the conditions of a typed expression tree to the nodes of a [`Program`].
+//!
+//! Equal subexpressions share one node. When the positions are consecutive plies of games, the lowering also picks
+//! shortcuts, none of which changes an answer. It evaluates a condition on a [`View`] (the few numbers that the
+//! condition reads of a board), reads checks from stored bits, and looks for mate and stalemate only at the last ply.
 
 use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock};
@@ -19,10 +23,11 @@ use crate::language::{
     Subtree, TimeOp, Variable,
 };
 
-/// Each has a replay of its own, so past this many, one replay of the whole board is cheaper.
+/// The most conditions of a program that get a view. Each needs its own replay, so beyond this number one replay of the
+/// whole board is cheaper.
 const MOST_VIEWED: usize = 16;
 
-/// For each side, that its king is attacked. Only the side to move can have that.
+/// For each side, the expression which says that its king is attacked. It can hold only for the side to move.
 static KING_IS_ATTACKED: LazyLock<ByColor<Option<Expr>>> = LazyLock::new(|| {
     ByColor::new_with(|color| {
         let in_check = Query::parse(&format!("in_check({color})")).ok()?.of_plies();
@@ -31,17 +36,19 @@ static KING_IS_ATTACKED: LazyLock<ByColor<Option<Expr>>> = LazyLock::new(|| {
 });
 
 impl Program {
-    /// For the positions of games. It spares what the moves between them show to be needless.
+    /// Compiles conditions for consecutive positions of games. The program skips work that the moves between them show
+    /// to be needless.
     pub fn new<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> Program {
         Lowering { follows_games: true, ..Lowering::default() }.conditions(roots)
     }
 
-    /// Asks each question of the whole board, at every position.
+    /// Compiles conditions without shortcuts. The program evaluates each on the whole board, at every position.
     pub fn plain<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> Program {
         Lowering::default().conditions(roots)
     }
 
-    /// Its one root says where the number is known. `follows_games` is as with [`Program::new`].
+    /// Compiles a number. The program's only root says where the number is known. `follows_games` enables the shortcuts
+    /// of [`Program::new`].
     pub fn of_number(number: &Number, follows_games: bool) -> Program {
         let mut lowering = Lowering { follows_games, ..Lowering::default() };
         let (known, value) = lowering.number_apart(number);
@@ -49,33 +56,36 @@ impl Program {
     }
 }
 
+/// A program under construction.
 #[derive(Default)]
 pub struct Lowering<'v> {
+    /// Whether the positions are consecutive plies of games, which allows the shortcuts.
     follows_games: bool,
-    /// Without one, the inputs are the planes of the board.
+    /// The view whose inputs the program reads. `None` means that the inputs are the planes of the board.
     pub view: Option<&'v View>,
     pub scope: LaneScope,
     pub assembler: Assembler,
-    /// A cover is slow to find, and a large query asks for the same few again and again.
+    /// A cache of the intersections of planes that make up each set of pieces. They are slow to find, and a large query
+    /// needs the same few many times.
     pub covers: HashMap<PieceSet, Vec<Vec<Operand>>>,
-    /// Likewise.
+    /// A cache of the move words that pass each filter, which are slow to list.
     word_sets: HashMap<MoveFilter, Arc<WordSet>>,
     pub nodes: IndexSet<Node>,
     pub series: IndexSet<Series>,
     pub header_tests: IndexSet<HeaderTest>,
     pub viewed: Vec<Viewed>,
-    /// What each of `viewed` asks.
+    /// The expression of each entry of `viewed`.
     viewed_exprs: IndexSet<Expr>,
     pub bodies: Vec<Program>,
 }
 
-/// Where in a test a set or a number stands.
+/// The context, within one test, of the set or number that is being lowered.
 pub struct LaneScope {
-    /// It is of the ply so many further on.
+    /// The distance, in plies, from the tested position to the one that the set or number refers to.
     pub offset: isize,
     /// The offsets of the plies that the game is known to have.
     known: RangeInclusive<isize>,
-    /// The loops around it, the innermost last.
+    /// The variable and the register of each enclosing loop, the innermost last.
     pub members: Vec<(Variable, Register)>,
 }
 
@@ -91,11 +101,12 @@ impl Lowering<'_> {
         self.finish(roots, None)
     }
 
+    /// Returns the id of the node, and adds it unless an equal one exists.
     pub fn add(&mut self, node: Node) -> NodeId {
         self.nodes.insert_full(node).0
     }
 
-    /// For what is evaluated on its own, before the test that loads it.
+    /// Runs `lower` in an empty scope. This is for what is evaluated on its own, before the test that loads it.
     pub fn apart<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let scope = std::mem::take(&mut self.scope);
         let lowered = lower(self);
@@ -108,6 +119,7 @@ impl Lowering<'_> {
         self.assembler.formula(register)
     }
 
+    /// Adds the series unless an equal one exists, and returns an operand that loads it.
     pub fn series(&mut self, series: Series) -> Operand {
         let id = self.series.insert_full(series).0;
         self.load(LoadSource::Series(id))
@@ -118,7 +130,8 @@ impl Lowering<'_> {
         Node::Test(test, calculation)
     }
 
-    /// Every square if the game has the ply that is being looked at, unless that is known.
+    /// Returns a mask that is full where the game has the ply at the scope's offset, or `None` if the game is already
+    /// known to have it.
     pub fn is_in_game(&mut self) -> Option<Operand> {
         if self.scope.known.contains(&self.scope.offset) {
             return None;
@@ -127,7 +140,7 @@ impl Lowering<'_> {
         Some(self.emit(Instruction::Load(Load { supply: LoadSource::Holds(node), offset: 0 })))
     }
 
-    /// The game has the ply so many further on.
+    /// Returns a node that holds where the game has a ply at `offset` from the current one.
     fn has_ply(&mut self, offset: isize) -> NodeId {
         if offset < 0 {
             return self.add(Node::Fact(Fact::Ply(Comparison::new(Op::Greater, -offset as i64 - 1))));
@@ -139,8 +152,10 @@ impl Lowering<'_> {
         node
     }
 
-    /// An intersection is empty where the game lacks the ply of one of its parts. That is quicker to ask of
-    /// a bit than of a register.
+    /// Returns a node that holds where the set is not empty.
+    ///
+    /// An intersection is empty where the game lacks the ply that one of its parts refers to. Separate nodes test that,
+    /// because one bit for each slot is faster to test than a register.
     fn has_square(&mut self, set: &Set) -> Node {
         let parts = if let Set::And(parts) = set { &parts[..] } else { std::slice::from_ref(set) };
         let offsets = parts.iter().filter_map(|part| Some(part.at_distance()?.0));
@@ -162,6 +177,7 @@ impl Lowering<'_> {
         Node::And(operands)
     }
 
+    /// Compiles `body` as a program of its own, which runs once for each value of `variable` in `over`.
     pub fn bound(&mut self, variable: Variable, over: &Set, body: &Expr) -> BoundBody {
         let header_tests = std::mem::take(&mut self.header_tests);
         let mut program = Lowering { follows_games: self.follows_games, header_tests, ..Lowering::default() }
@@ -172,7 +188,7 @@ impl Lowering<'_> {
         BoundBody { variable, over: self.formula(over), body }
     }
 
-    /// The conjuncts that are the same for every piece are asked once.
+    /// Lowers `SomePiece`. Conjuncts that do not mention the piece are moved out, and so evaluated only once.
     fn some_piece(&mut self, Binding { variable, over, body }: &Binding) -> Node {
         let (of_piece, others): (Vec<_>, Vec<_>) = body
             .clone()
@@ -218,11 +234,12 @@ impl Lowering<'_> {
         self.add(node)
     }
 
+    /// Returns the view on which `expr` should be evaluated, or `None` if it should not get one.
     fn view_of(&self, expr: &Expr) -> Option<View> {
         if self.follows_games && self.viewed.len() < MOST_VIEWED { View::of(expr) } else { None }
     }
 
-    /// Those that can share a view are joined into one operand.
+    /// Lowers the operands of `and` or `or`. Operands that can share a view are combined into one with `join`.
     fn operands(&mut self, parts: Vec<&Expr>, join: fn(Vec<Expr>) -> Expr) -> Vec<NodeId> {
         let (mut groups, mut others) = (Vec::<(View, Vec<Expr>)>::new(), Vec::new());
         for part in parts {
@@ -259,7 +276,8 @@ impl Lowering<'_> {
         self.add(Node::Viewed(index))
     }
 
-    /// Only the side to move can be in check.
+    /// Drops a conjunct which says that a side is to move if another says that it is in check, since only the side to
+    /// move can be.
     fn without_implied<'e>(&self, conjuncts: &'e [Expr]) -> Vec<&'e Expr> {
         let checked: Vec<Color> = conjuncts.iter().filter_map(|part| self.side_in_check(part)).collect();
         let is_implied =
@@ -271,6 +289,7 @@ impl Lowering<'_> {
         self.side_in_check(expr).is_some()
     }
 
+    /// Returns the side whose king `expr` tests for attack, if stored checks can answer it.
     fn side_in_check(&self, expr: &Expr) -> Option<Color> {
         if !self.follows_games || !matches!(expr, Expr::Board(BoardTest::Any(_))) {
             return None;
@@ -294,7 +313,7 @@ impl Lowering<'_> {
         self.test(test)
     }
 
-    /// Moves are generated only behind a cheaper test.
+    /// Lowers a question about legal moves. Where a cheaper test exists, moves are generated only if that passes.
     fn legal(&mut self, question: Legal) -> Node {
         let filter = match question {
             // A game cannot go on from a position without a move.

@@ -1,4 +1,8 @@
-//! From numbers to instructions.
+//! Lowers numbers and their comparisons to vector instructions.
+//!
+//! A number can be unknown, for example when a rating is missing or the game lacks the ply that it refers to. Its
+//! register then holds an arbitrary value. So each number comes with masks, which are full sets where it is known and
+//! empty elsewhere, and a comparison holds only where all of them are full.
 
 use super::instruction::{Formula, Instruction, LoadSource, NodeId, Operand, Product, Register, Test};
 use super::lower::Lowering;
@@ -6,7 +10,7 @@ use super::program::{Node, Series};
 use crate::language::{Comparison, Expr, HeaderNumber, HeaderTest, Number, PlyMeasure, Quantity};
 
 impl Lowering<'_> {
-    /// Every square where the number is known and passes.
+    /// Returns a mask that is full where the number is known and passes the comparison.
     pub fn compared(&mut self, number: &Number, comparison: Comparison) -> Operand {
         let mut masks = Vec::new();
         let value = self.number(number, &mut masks);
@@ -14,7 +18,7 @@ impl Lowering<'_> {
         self.assembler.and(masks)
     }
 
-    /// Where it is known, and its value there.
+    /// Lowers a number in an empty scope. Returns the node that holds where it is known, and the formula of its value.
     pub fn number_apart(&mut self, number: &Number) -> (NodeId, Formula) {
         let mut known = Vec::new();
         let value = self.apart(|this| this.number(number, &mut known));
@@ -27,7 +31,7 @@ impl Lowering<'_> {
         (self.add(known), self.assembler.formula(value))
     }
 
-    /// Adds to `known` the masks that must all be full for it to have a value.
+    /// Returns the register of the number, and adds to `known` the masks that must all be full for it to have a value.
     fn number(&mut self, number: &Number, known: &mut Vec<Operand>) -> Register {
         let mut sum = self.emit(Instruction::Constant(number.constant as u64)).register;
         for (weight, quantity) in &number.terms {
@@ -40,7 +44,8 @@ impl Lowering<'_> {
         sum
     }
 
-    /// Put together from a header test for each bit. A comparison of such numbers alone never comes here.
+    /// Assembles a number of the header from one header test for each bit. A comparison of header numbers alone never
+    /// comes here.
     fn header_number(&mut self, number: HeaderNumber, known: &mut Vec<Operand>) -> Register {
         known.push(self.mask(&Expr::Header(HeaderTest::known(number.field()))));
         let mut sum = self.emit(Instruction::Constant(0)).register;
@@ -53,7 +58,7 @@ impl Lowering<'_> {
     }
 
     fn quantity(&mut self, quantity: &Quantity, known: &mut Vec<Operand>) -> Register {
-        // With the node that must hold at some ply for it to be known.
+        // `needed` is a node that must hold at some ply of the game for the quantity to be known.
         let (series, needed) = match quantity {
             Quantity::Size(_) => return self.number(&quantity.clone().into(), known),
             Quantity::Header(number) => return self.header_number(*number, known),

@@ -1,4 +1,9 @@
-//! From square sets and their tests to instructions.
+//! Lowers sets of squares, and the tests on them, to vector instructions.
+//!
+//! A set becomes an [`Operand`], which is a register or its complement. A complement therefore costs nothing, and a
+//! union is lowered as the complement of an intersection. A condition inside a set becomes a *mask*: the full set where
+//! it holds, and the empty set elsewhere. What depends on plies at no fixed distance, or on legal moves, becomes a
+//! [`Series`] that is computed first and then loaded.
 
 use shakmaty::Color;
 
@@ -12,7 +17,7 @@ use crate::chess::{PieceSet, Planes};
 use crate::language::{Binding, BoardTest, Comparison, Completeness, Expr, Op, Set, Subtree, Tally};
 
 impl Lowering<'_> {
-    /// The test of one of the view's counts that answers `test`.
+    /// Returns a comparison that answers `test` from one of the view's counts, or `None` if there is no such count.
     pub fn counted(&self, test: &BoardTest) -> Option<Test> {
         self.view?;
         let (input, comparison) = Input::counting(test)?;
@@ -27,6 +32,7 @@ impl Lowering<'_> {
         Test::Any(Product::new(self.factors(set)))
     }
 
+    /// Returns a register that holds the weighted sum of the sizes of the sets.
     pub fn tally(&mut self, tally: &Tally) -> Register {
         let mut sum = self.emit(Instruction::Constant(0));
         for (weight, set) in tally {
@@ -57,7 +63,7 @@ impl Lowering<'_> {
         self.assembler.emit(instruction)
     }
 
-    /// At the ply that is being looked at.
+    /// Returns an operand that reads a source at the scope's offset.
     pub fn load(&mut self, supply: LoadSource) -> Operand {
         match (supply, self.scope.offset) {
             (LoadSource::Plane(register), 0) => Operand { register, negated: false },
@@ -124,6 +130,8 @@ impl Lowering<'_> {
         }
     }
 
+    /// Lowers `those`: to an intersection if the body ignores the variable, to a loop within the calculation if
+    /// possible, and otherwise to a series.
     fn those(&mut self, binding: &Binding) -> Operand {
         let Binding { variable, over, body } = binding;
         if !variable.occurs_in(Subtree::Condition(body)) {
@@ -142,11 +150,12 @@ impl Lowering<'_> {
         self.emit(Instruction::Those([member, holds]))
     }
 
-    /// Every square where `expr` holds, and else none.
+    /// Returns an operand that is the full set where `expr` holds, and the empty set elsewhere.
     pub fn mask(&mut self, expr: &Expr) -> Operand {
         let has_member =
             self.scope.members.iter().any(|(variable, _)| variable.occurs_in(Subtree::Condition(expr)));
-        // As a node it is asked about fewer slots, and has the shortcuts. In a view there are no other nodes.
+        // A separate node is preferred, as it is asked about fewer slots and has the shortcuts. But it cannot see a
+        // loop's variable, and a view's program has no other nodes to load.
         let stays_here = has_member || self.view.is_some();
         match expr {
             Expr::Constant(value) => self.emit(Instruction::Constant(if *value { !0 } else { 0 })),
@@ -178,7 +187,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// What `lower` gives so many plies later, and nothing if the game lacks that ply.
+    /// Returns what `lower` gives `plies` plies later, or the empty set where the game lacks that ply.
     fn further_on(&mut self, plies: isize, lower: impl FnOnce(&mut Self) -> Operand) -> Operand {
         self.scope.offset += plies;
         let mut parts = vec![lower(self)];
@@ -187,8 +196,8 @@ impl Lowering<'_> {
         self.assembler.and(parts)
     }
 
-    /// If the parts of a union hold all that the pieces on some squares attack, one instruction takes their place.
-    /// It keeps in the processor's registers what two dozen would store and load.
+    /// Removes from a union the parts that together are the attacks of some pieces, and emits one instruction for them.
+    /// That keeps in the processor's registers what two dozen instructions would store and load.
     fn take_attacks(&mut self, parts: &mut Vec<&Set>) -> Option<Operand> {
         if self.view.is_some() {
             return None;
@@ -202,19 +211,19 @@ impl Lowering<'_> {
         {
             return Some(self.emit(Instruction::Attacks(color, [a, b, c, d, open])));
         }
-        // An empty square attacks nothing, and it takes fewer planes to say with those.
+        // An empty square attacks nothing, and a set that includes the empty squares takes fewer planes to express.
         let attackers = self
             .register(&Set::and([Set::Pieces(kinds | PieceSet::EMPTY_SQUARE)].into_iter().chain(squares)));
         Some(self.emit(Instruction::AttacksFrom([a, b, c, d, open, attackers])))
     }
 
-    /// A register that holds the set itself, and not its complement.
+    /// Returns a register that holds the set itself, and not its complement.
     pub fn register(&mut self, set: &Set) -> Register {
         let operand = self.set(set);
         self.assembler.plain(operand)
     }
 
-    /// At most [`Product::WIDTH`] operands whose intersection is `set`.
+    /// Returns at most [`Product::WIDTH`] operands whose intersection is `set`.
     fn factors(&mut self, set: &Set) -> Vec<Operand> {
         let parts = if let Set::And(parts) = set { &parts[..] } else { std::slice::from_ref(set) };
         let mut factors = Vec::new();
@@ -259,7 +268,8 @@ impl Lowering<'_> {
     }
 }
 
-/// Intersections of planes whose union holds exactly `kinds`. Codes that name nothing go either way.
+/// Returns intersections of planes (cubes, as in logic minimisation) whose union holds exactly `kinds`. The four-bit
+/// codes that name no piece are don't-cares.
 fn cover(kinds: PieceSet) -> Vec<Vec<Operand>> {
     let codes = |asked: u16, values: u16| {
         (0..16).filter(|code| code & asked == values).fold(0u16, |set, code| set | 1 << code)

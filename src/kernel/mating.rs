@@ -1,7 +1,8 @@
-//! A vector test that rules out nearly every position in which the mover cannot give mate.
+//! Implements a vector test that rules out nearly every position in which the side to move has no mate in one.
 //!
-//! A check is no mate if the checking piece can be taken, if a piece can come between, or if the king can step away. Each set
-//! below errs toward mate, and the rare kinds of check pass unexamined.
+//! It never rules out a real mate, so legal moves need to be generated only for the positions that pass. A check is no
+//! mate if the checking piece can be taken, if a piece can interpose, or if the king can step away. Each set below errs
+//! toward mate, and the rare kinds of check pass unexamined.
 
 use fearless_simd::{Simd, prelude::*};
 use shakmaty::{Bitboard, Color, File, Rank};
@@ -9,18 +10,18 @@ use shakmaty::{Bitboard, Color, File, Rank};
 use super::lanes::{self, Lanes, beside, shift, slide};
 use crate::language::Direction;
 
-/// What the mover's pieces and those of the other side do along the lines of the board.
+/// The attacks, pins and discovered checks that are collected along the eight directions.
 struct LineWork<S: Simd> {
-    /// The squares that the mover attacks, also once one of its pieces has left; and those that a
-    /// slider and another piece do.
+    /// The squares that the mover attacks, or would attack once one of its pieces has left.
     covered: Lanes<S>,
+    /// The squares that both a slider and another piece of the mover cover.
     covered_twice: Lanes<S>,
     queen_reach: Lanes<S>,
     /// The squares from which the other king is seen, also through one of the mover's pieces.
     screened: Lanes<S>,
     /// The other side's pieces that are pinned, or may be after the move.
     pinned: Lanes<S>,
-    /// The other king, if a move may uncover a check.
+    /// The other side's king, if a move may give a discovered check.
     uncovered: Lanes<S>,
 }
 
@@ -29,7 +30,7 @@ struct Board<S: Simd> {
     ours: Lanes<S>,
     theirs: Lanes<S>,
     their_king: Lanes<S>,
-    /// Empty, or the other king's: it cannot hide behind itself.
+    /// The squares that sliders pass: the empty ones, and that of the other king, which cannot hide behind itself.
     open: Lanes<S>,
     queens: Lanes<S>,
 }
@@ -41,8 +42,8 @@ impl<S: Simd> LineWork<S> {
         self.covered |= squares;
     }
 
-    /// Follows the mover's `sliders` in one direction, and the other king's sight in the opposite one.
-    /// Gives what they attack.
+    /// Follows the mover's `sliders` in one direction, and the ray from the other king in the opposite one. Returns the
+    /// squares that the sliders attack.
     #[inline(always)]
     fn follow(&mut self, board: Board<S>, sliders: Lanes<S>, direction: Direction) -> Lanes<S> {
         let back = Direction::new(-direction.files, -direction.ranks);
@@ -60,7 +61,7 @@ impl<S: Simd> LineWork<S> {
     }
 }
 
-/// Zero in each lane in which `mover`, if it is to move, has no mate in one.
+/// Returns zero in a lane only if `mover`, with the move, has no mate in one there.
 #[inline(always)]
 pub fn may_mate<S: Simd>(simd: S, mover: Color, planes: [Lanes<S>; 4]) -> Lanes<S> {
     let [stepper, diagonal, straight, black] = planes;
@@ -148,7 +149,8 @@ mod tests {
     use crate::kernel::{Boards, Evaluator, Program, VectorLevel};
     use crate::testing::rng;
 
-    /// White has many pieces and all rights, so that every kind of mate occurs.
+    /// Tries to build a random position in which one side has many pieces and all rights, so that every kind of mate
+    /// occurs.
     fn lopsided(rng: &mut StdRng) -> Option<Chess> {
         let mut board = Board::empty();
         for (color, most) in [(Color::Black, 8), (Color::White, 9)] {

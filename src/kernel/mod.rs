@@ -1,14 +1,18 @@
-//! From a tree to a bitboard program, and its evaluation on vector units.
+//! Compiles a query's expression tree to a bitboard program, and evaluates that with SIMD instructions.
 //!
-//! Positions lie in *slots*, 64 to a block, as four columns of bit planes. A [`Program`] computes
-//! square sets block by block, and gives one bit a slot. Quantifiers and time operators then work
-//! on those bits.
+//! Positions are evaluated in batches. A *slot* is the index of a position in its batch, and a *block* is 64
+//! consecutive slots, stored as four columns of bit planes. A [`Program`] computes sets of squares block by block, and
+//! its tests give one bit for each slot. Quantifiers and time operators then work on those [`Bits`].
 //!
-//! What a set or a number needs from other plies, the kernels [load](supplies): at a fixed distance straight from the
-//! planes and moves, and else from a [series] that is worked out first.
+//! `Lowering` builds the [`Program`], with an `Assembler` for its instructions. An [`Evaluator`] runs the program on a
+//! batch of [`Positions`], which is a [`Replay`] of games or a list of unrelated [`Boards`]. It walks the nodes of
+//! logic itself, and hands each calculation to `Registers`, which runs the vector code at some [`VectorLevel`].
 //!
-//! A condition that reads little of the board gets a [view](view::View) and a program of its own, which
-//! runs only at the plies that [change](changes) the view.
+//! A set or a number may depend on other plies. The kernels load a value at a fixed distance directly from the planes
+//! and moves of the neighbouring slots. Any other such value is a `Series`, which is computed for each slot beforehand.
+//!
+//! A condition that reads little of the board gets a `View`, which is the up to four numbers that it reads, and a
+//! program of its own. That program runs only at the plies that change the view.
 
 mod assembler;
 mod attacking;

@@ -1,4 +1,8 @@
-//! Move words to columns of bit planes: the whole board at every ply.
+//! Replays move words into columns of bit planes, which give the whole board at each ply.
+//!
+//! A board is four planes in one 256-bit vector, and a move is one XOR. The kernels need the same plane of several
+//! boards in a vector instead, so the boards are transposed four at a time as they are stored. A *slot* is a board's
+//! index in the columns.
 
 use fearless_simd::{Simd, prelude::*, u64x4};
 
@@ -14,7 +18,7 @@ fn delta<S: Simd>(simd: S, word: MoveWord) -> u64x4<S> {
     u64x4::load_array_ref(simd, &word.delta().0)
 }
 
-/// [`GameMoves::planes_at`], with a move as one operation.
+/// Returns the same board as [`GameMoves::planes_at`], but plays each move as one vector operation.
 #[inline(always)]
 pub fn board_at<S: Simd>(simd: S, score: &GameMoves<'_>, ply: usize) -> Planes {
     Planes(*after(simd, u64x4::load_array(simd, score.start.planes.0), &score.words[..ply]))
@@ -51,7 +55,8 @@ pub fn replay_to<S: Simd>(
     }
 }
 
-/// Stores the span's boards from its `first` on, and anything in the slots up to the next multiple of [`QUAD`].
+/// Stores all the span's boards, of which `first` is the first. It also writes arbitrary values to the slots up to the
+/// next multiple of [`QUAD`].
 #[inline(always)]
 pub fn replay<S: Simd>(simd: S, span: &Span<'_>, first: Planes, planes: &mut [&mut [u64]; INPUTS]) {
     let played = &span.score.words[span.first_ply..span.plies().end - 1];
@@ -71,7 +76,7 @@ pub fn replay<S: Simd>(simd: S, span: &Span<'_>, first: Planes, planes: &mut [&m
     store_quad(simd, board, [word(0), word(1), word(2), MoveWord::NONE], &mut columns, quads.len());
 }
 
-/// Stores `board` and the next three, and gives the one after those.
+/// Stores `board` and the next three boards, and returns the one after those.
 #[inline(always)]
 fn store_quad<S: Simd>(
     simd: S,
@@ -104,7 +109,7 @@ fn transpose<S: Simd>(simd: S, [a, b, c, d]: [u64x4<S>; 4]) -> [u64x4<S>; 4] {
 
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
-    /// Eight shuffles. From the portable form the compiler makes twice as many, and slower ones.
+    /// Transposes with eight shuffles. From the portable form the compiler makes twice as many, and slower ones.
     #[inline(always)]
     fn transpose_avx2(avx2: Avx2, rows: [[u64; 4]; 4]) -> [[u64; 4]; 4] {
         use std::arch::x86_64::*;

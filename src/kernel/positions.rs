@@ -1,4 +1,8 @@
-//! What a program runs on.
+//! Defines [`Positions`], the batch that a program runs on, and the layout of its data.
+//!
+//! A *slot* is the index of a position in the batch, and a *block* is 64 consecutive slots, whose answers fill one
+//! word. The data is stored by column, so that one vector holds the same bit plane of several positions. The trait lets
+//! one evaluator serve replayed games, unrelated boards and the changes of a view.
 
 use std::ops::Range;
 
@@ -9,7 +13,7 @@ use super::Bits;
 use crate::chess::{GameMoves, MoveWord, State};
 use crate::language::Fact;
 
-/// The slots of a block.
+/// The number of slots in a block.
 pub const BLOCK: usize = 64;
 
 /// One 64-bit value for each slot of a block.
@@ -21,23 +25,24 @@ impl BlockColumn {
     pub const ZERO: BlockColumn = BlockColumn([0; BLOCK]);
 }
 
-/// What a program reads of a position: four values, which are the planes of its board or the
-/// inputs of a [`View`](super::view::View).
+/// The number of 64-bit values that a program reads of a position. They are the planes of its board, or the inputs of a
+/// [`View`](super::view::View).
 pub const INPUTS: usize = 4;
 
+/// The input columns of one block.
 pub type Block<'a> = [&'a BlockColumn; INPUTS];
 
-/// The inputs of a batch of positions. It never shrinks, so that it is not cleared for each batch.
+/// The inputs of a batch of positions. The storage never shrinks, so that it need not be cleared for each batch.
 #[derive(Default)]
 pub struct InputColumns {
-    /// One input after the other.
+    /// All blocks of the first input, then all of the second, and so on.
     columns: Vec<BlockColumn>,
-    /// Changes whenever the values may have.
+    /// A counter that changes whenever the values may have changed.
     pub edition: u64,
 }
 
 impl InputColumns {
-    /// Where it must grow for that, the values are lost.
+    /// Ensures capacity for `slots` slots. If the storage must grow, the values are lost.
     pub fn reserve(&mut self, slots: usize) {
         if self.columns.len() / INPUTS * BLOCK < slots {
             // With an odd length, the inputs of one slot do not compete for one set of the cache.
@@ -50,7 +55,7 @@ impl InputColumns {
         std::array::from_fn(|input| &self.columns[input * (self.columns.len() / INPUTS) + block])
     }
 
-    /// Each input's values by slot.
+    /// Returns each input's values, indexed by slot.
     #[inline(always)]
     pub fn values(&self) -> [&[u64]; INPUTS] {
         let values: &[u64] = bytemuck::cast_slice(&self.columns);
@@ -86,24 +91,24 @@ impl Span<'_> {
         self.first_ply + slot - self.slots.start
     }
 
-    /// The slots of those of `plies` that the span has.
+    /// Returns the slots of `plies`, clipped to the span.
     pub fn slots_of(&self, plies: Range<usize>) -> Range<usize> {
         let slot = |ply: usize| self.slots.start + ply.saturating_sub(self.first_ply).min(self.slots.len());
         slot(plies.start)..slot(plies.end)
     }
 }
 
-/// A batch of positions. Quantifiers and time operators need it to hold whole games. What is dear
-/// to make is made when it is first asked for.
+/// A batch of positions. Quantifiers and time operators need it to hold whole games. Data that is expensive to compute
+/// is computed when it is first requested.
 pub trait Positions {
-    /// The slots that hold a position.
+    /// Returns the slots that hold a position.
     fn filled(&self) -> &Bits;
 
-    /// The inputs, which are right at least for `slots`; and if they are `wanted`,
-    /// the moves that led to the slots.
+    /// Returns the inputs, which are valid at least for `slots`, and the move that led to each slot. The moves may be
+    /// empty unless they are `wanted`.
     fn inputs_and_moves(&mut self, slots: Option<&Bits>, wanted: bool) -> (&InputColumns, &[MoveWord]);
 
-    /// Empty where the positions belong to no game.
+    /// Returns the span of each game, or nothing if the positions belong to no game.
     fn spans(&self) -> &[Span<'_>] {
         &[]
     }
@@ -111,14 +116,14 @@ pub trait Positions {
     /// Clears the slots at which `fact` does not hold.
     fn retain_fact(&mut self, fact: &Fact, slots: &mut Bits);
 
-    /// With the move that led to each slot, for whole blocks.
+    /// Returns the spans, and the move that led to each slot, padded to whole blocks.
     fn spans_and_moves(&mut self) -> (&[Span<'_>], &[MoveWord]);
 
-    /// The slots at which a side is in check, if that is known without a board.
+    /// Returns the slots at which a side is in check, or `None` if that is not known without the boards.
     fn checks(&mut self, _side: Color) -> Option<&Bits> {
         None
     }
 
-    /// Quickest when slots are asked for in rising order.
+    /// Returns the full state of the position at `slot`. It is fastest when slots are requested in rising order.
     fn state(&mut self, slot: usize) -> State;
 }

@@ -1,6 +1,6 @@
-//! A hint to the processor.
+//! Wraps the processor's prefetch hint in a safe function. It does nothing except on x86-64.
 
-/// Asks for the cache line at `address` without waiting. Any address will do, as nothing is read.
+/// Starts to fetch the cache line at `address`, and does not wait. Any address is allowed, as nothing is read.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 pub fn prefetch(address: *const u8) {

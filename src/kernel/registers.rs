@@ -1,4 +1,8 @@
-//! The registers of a program, and the run of one calculation over a batch.
+//! Stores the registers of a program, and interprets a calculation over a batch of positions.
+//!
+//! The interpreter runs all passes on one block of 64 slots (positions) before it goes on to the next, so that the
+//! registers stay in the cache. It skips blocks without a requested slot. If the requested slots are scattered and the
+//! calculation is expensive, it first gathers them into fewer blocks.
 
 use fearless_simd::{Simd, dispatch};
 
@@ -8,12 +12,14 @@ use super::supplies::{LaneSlots, LoadSources, spread};
 use super::vector::{BlockRegisters, RegisterLocation, examine, execute};
 use super::{Bits, Program, VectorLevel};
 
-/// What it costs to move one slot to another block, in the unit of [`Instruction::cost`], which
-/// is for a block; and what its inputs add, and each load.
+/// The cost of gathering one slot into another block, in the unit of [`Instruction::cost`], which is for a whole block.
 const GATHER_COST: f32 = 0.4;
+/// The extra cost of gathering one slot if the calculation reads the inputs.
 const GATHER_INPUTS_COST: f32 = 0.5;
+/// The extra cost of gathering one slot, for each load of the calculation.
 const GATHER_LOAD_COST: f32 = 0.2;
 
+/// A calculation to run, with the data that it reads and the use of its result.
 pub struct Job<'a> {
     pub program: &'a Program,
     pub calculation: &'a Calculation,
@@ -21,36 +27,39 @@ pub struct Job<'a> {
     pub goal: Goal<'a>,
 }
 
-/// What becomes of the registers once they are computed.
+/// The use that is made of the registers once they are computed.
 pub enum Goal<'a> {
-    /// The slots that fail are cleared.
+    /// Clears the slots that fail the test.
     Retain(&'a Test),
-    /// Each slot's value goes to its place.
+    /// Writes the register's value for each slot to that index of the slice.
     Store(Register, &'a mut [u64]),
 }
 
-/// A loop over the squares of a set.
+/// The state of a loop over the squares of a set.
 struct SquareLoop {
+    /// For each lane, the squares that have not been tried yet.
     left: BlockColumn,
+    /// For each lane, the squares for which the body held.
     passed: BlockColumn,
 }
 
-/// Most registers have one column, which stays in the cache. A dear one that several tests need has
-/// a column for each block, and is computed once a batch.
+/// The storage of a program's registers. Most registers have one column, which stays in the cache. An expensive one
+/// that several tests need has a column for each block, and is computed once for each batch.
 pub struct Registers {
     level: VectorLevel,
     columns: Vec<BlockColumn>,
-    /// For each register.
+    /// For each register, its location in `columns`.
     homes: Vec<RegisterLocation>,
     /// For each column, the round in which it was computed. A round ends when the inputs change.
     computed: Vec<u64>,
     round: u64,
+    /// The version of the input columns at the last run.
     edition: u64,
-    /// In blocks. The last is for gathered positions.
+    /// The number of columns that a shared register has, one for each block. The last is for gathered positions.
     capacity: usize,
-    /// Those under way, the innermost last.
+    /// The loops that are running, the innermost last.
     loops: Vec<SquareLoop>,
-    /// Room for the slots that are gathered.
+    /// A buffer for the indices of the slots that are gathered.
     sources: Vec<usize>,
 }
 
@@ -60,6 +69,7 @@ impl Registers {
         Registers { level, columns, homes, computed, round: 0, edition: 0, capacity: 0, loops, sources }
     }
 
+    /// Invalidates the cached registers, and allocates columns for a batch of `blocks` blocks.
     pub fn start_batch(&mut self, program: &Program, blocks: usize) {
         self.round += 1;
         if blocks < self.capacity {
@@ -80,8 +90,8 @@ impl Registers {
         self.computed = vec![0; self.columns.len()];
     }
 
-    /// A block without a set slot costs nothing; and for a dear job, scattered slots are first gathered
-    /// into fewer blocks.
+    /// Runs the job on `slots`, and clears those that fail its test. A block without a set slot costs nothing. For an
+    /// expensive job, scattered slots are first gathered into fewer blocks.
     pub fn run(&mut self, mut job: Job<'_>, slots: &mut Bits) {
         let edition = job.supplies.planes.edition;
         if std::mem::replace(&mut self.edition, edition) != edition {
@@ -127,7 +137,7 @@ impl Registers {
         (*slots, self.sources) = (passing, room);
     }
 
-    /// Gives the lanes that stay. Only those that are `asked` need be right.
+    /// Runs the job on one block, and returns a bit for each lane that passes. Only the bits in `asked` are valid.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn run_block<S: Simd>(
         &mut self,
@@ -194,7 +204,7 @@ struct LoopRegisters<'a> {
 }
 
 impl LoopRegisters<'_> {
-    /// Gives the pass to go on with, unless that is the next.
+    /// Executes one pass of a loop. Returns the index of the pass to jump to, or `None` to continue with the next.
     #[inline(always)]
     fn step<S: Simd>(self, simd: S, pass: Pass, loops: &mut Vec<SquareLoop>, asked: u64) -> Option<usize> {
         let LoopRegisters { inputs, columns, homes, block } = self;

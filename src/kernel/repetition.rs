@@ -1,4 +1,8 @@
-//! Repeated positions. They lie within one run of reversible moves, so only long runs are looked at.
+//! Finds the plies at which a position has occurred a given number of times.
+//!
+//! All occurrences of a position lie within one run of reversible moves, so only long runs are examined. A cheap hash
+//! of the moves rules out most of those, and the rest are replayed and compared exactly, with castling and en passant
+//! rights.
 
 use std::ops::Range;
 
@@ -7,13 +11,14 @@ use shakmaty::{Bitboard, Square};
 use super::{Bits, Span};
 use crate::chess::{MoveWord, Planes};
 
-/// A position stands again after four moves at the earliest.
+/// The fewest half-moves after which a position can recur.
 const CYCLE: usize = 4;
-/// Longer runs are not told apart by their bits.
+/// The longest run, in half-moves, that the filter on bits tests for. It does not tell longer runs apart.
 const LONG_RUN: usize = 8;
 const HASH_BITS: u32 = 10;
 
-/// The slots whose position has stood `times` times. `reversible` is of the moves that led to them.
+/// Returns the slots whose position has occurred at least `times` times. `reversible` has the slots to which a
+/// reversible move led.
 pub fn holds(times: usize, reversible: Bits, spans: &[Span<'_>]) -> Bits {
     if times <= 1 {
         return Bits::ones(reversible.len());
@@ -23,7 +28,7 @@ pub fn holds(times: usize, reversible: Bits, spans: &[Span<'_>]) -> Bits {
     for _ in 1..least {
         late_in_run &= &late_in_run.shifted(1);
     }
-    // The moves before a span are not among the bits.
+    // `reversible` does not cover the moves before a span, so a span's first slots are always candidates.
     for span in spans.iter().filter(|span| span.first_ply > 0) {
         late_in_run.fill(span.slots_of(0..span.first_ply + least));
     }
@@ -43,14 +48,15 @@ pub fn holds(times: usize, reversible: Bits, spans: &[Span<'_>]) -> Bits {
     holds
 }
 
-/// Counts boards by a hash of how they differ from the first of their run, which needs no replay up to it.
+/// A counter of boards, keyed by a hash of how they differ from the first board of their run. It needs no replay of the
+/// game up to that run.
 struct BoardCounter {
     counts: [u16; 1 << HASH_BITS],
     used: Vec<u16>,
 }
 
 impl BoardCounter {
-    /// False only if no board stands `times` times before, between and after these moves.
+    /// Returns false only if no board occurs `times` times before, between and after these moves.
     fn may_reach(&mut self, times: usize, words: &[MoveWord]) -> bool {
         let mut hash = 0;
         self.used.clear();
@@ -70,7 +76,7 @@ impl BoardCounter {
     }
 }
 
-/// What the rule of repetition compares, but for the side to move.
+/// The parts of a position that the rule of repetition compares, except the side to move.
 #[derive(PartialEq)]
 struct Repeatable {
     planes: Planes,
@@ -78,10 +84,11 @@ struct Repeatable {
     en_passant: Option<Square>,
 }
 
-/// `plies` begin with their run.
+/// Sets the slots of those `plies` whose position has occurred at least `times` times. `plies` must begin at the start
+/// of a run of reversible moves.
 fn mark(times: usize, span: &Span<'_>, plies: Range<usize>, holds: &mut Bits) {
     let Some(mut state) = span.score.state_at(plies.start) else { return };
-    // Each position, and how often it had stood by then. Only every second one is compared, so the
+    // This lists each position with the number of its occurrences so far. Only every second one is compared, so the
     // same side is to move.
     let mut seen: Vec<(Repeatable, usize)> = Vec::with_capacity(plies.len());
     for ply in plies {

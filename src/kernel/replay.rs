@@ -1,4 +1,8 @@
-//! A batch of stretches of games, replayed as far as a program asks.
+//! Holds a batch of games, and replays their boards only when a program asks for them.
+//!
+//! Each game contributes a [`Span`] of consecutive plies, which take consecutive slots (indices in the batch). A span
+//! starts at a multiple of four slots, so up to three unused slots may follow it. Boards, last moves and checks are all
+//! computed on first use, because many programs need few or none of them.
 
 use std::ops::Range;
 
@@ -11,36 +15,38 @@ use super::{Bits, Positions, Program, Span, VectorLevel, facts, time, words};
 use crate::chess::{GameMoves, MoveWord, Planes, State, WordRange};
 use crate::language::Fact;
 
-/// Keeps the spans in the first-level cache, however short they are.
+/// The most spans in a batch. The limit keeps them in the first-level cache, however short they are.
 const MOST_SPANS: usize = 192;
-/// Where fewer than one board in so many of a game is asked for, only those are stored.
+/// If fewer than one in this many boards of the replayed games are requested, only the requested ones are stored.
 const SPARSE: usize = 16;
-/// With few boards to keep in the cache, a large batch spares overhead.
+/// The batch size, in slots, for programs that read few boards. Little must stay in the cache then, so a large batch
+/// saves overhead.
 const SPARSE_CAPACITY: usize = 12_288;
 
+/// A reusable batch of games. The caller pushes games until it is full, runs a program on its positions, and clears it.
 pub struct Replay<'a> {
     level: VectorLevel,
-    /// It is full from this many slots on.
+    /// The number of slots at which the batch counts as full.
     capacity: usize,
-    /// That where most boards are asked for.
+    /// The batch size, in slots, for programs that read most boards.
     dense_capacity: usize,
     spans: Vec<Span<'a>>,
-    /// The slots in use, with those between spans.
+    /// The number of slots in use, including the gaps between spans.
     len: usize,
     filled: Bits,
     planes: InputColumns,
-    /// The slots whose planes have been made.
+    /// The slots whose planes have been computed.
     replayed: Bits,
-    /// For the first spans: the board before each, where an earlier batch has made it.
+    /// By span, the board before its first ply, if an earlier batch computed that. It may be shorter than `spans`.
     resumed: Vec<Option<Planes>>,
     last_moves: LastMoves,
-    /// Once they have been asked for.
+    /// For each side, the slots at which it is in check. It is `None` until it is first requested.
     checks: ByColor<Option<Bits>>,
     /// The slot last given to [`Positions::state`], and its state.
     cursor: Option<(usize, State)>,
 }
 
-/// A stretch of an earlier batch, from which its game can go on.
+/// A span of an earlier batch, from whose end [`Replay::resume`] can continue the game.
 pub struct Bookmark<'a> {
     pub span: Span<'a>,
     last_board: Option<Planes>,
@@ -49,14 +55,14 @@ pub struct Bookmark<'a> {
 /// The move that led to each slot.
 #[derive(Default)]
 struct LastMoves {
-    /// Never shrinks.
+    /// The moves, by slot. The buffer never shrinks.
     words: Vec<MoveWord>,
-    /// For this batch.
+    /// Whether `words` has been filled for the current batch.
     are_made: bool,
 }
 
 impl LastMoves {
-    /// For whole blocks.
+    /// Returns the move that led to each slot, padded to whole blocks. The first call for a batch collects them.
     fn of(&mut self, spans: &[Span<'_>], slots: usize) -> &[MoveWord] {
         let len = slots.next_multiple_of(BLOCK);
         if !std::mem::replace(&mut self.are_made, true) {
@@ -93,6 +99,7 @@ impl<'a> Replay<'a> {
         self.len >= self.capacity || self.spans.len() >= MOST_SPANS
     }
 
+    /// Empties the batch, and sizes the next one by the share of boards that this one replayed.
     pub fn clear(&mut self) {
         let boards = self.level.run(
             #[inline(always)]
@@ -104,12 +111,13 @@ impl<'a> Replay<'a> {
         self.resumed.clear();
     }
 
-    /// The spans, with the lifetime of their games.
+    /// Returns the spans, with the lifetime of their games.
     pub fn games(&self) -> &[Span<'a>] {
         &self.spans
     }
 
-    /// Adds some plies of a game, at least one. Sidecars may be added to the score that it gives.
+    /// Adds a range of a game's plies, which must not be empty. The caller may attach sidecars, such as clocks, to the
+    /// returned [`GameMoves`].
     #[inline(always)]
     pub fn push(&mut self, key: usize, score: GameMoves<'a>, plies: Range<usize>) -> &mut GameMoves<'a> {
         let slots = self.len..self.len + plies.len();
@@ -117,7 +125,7 @@ impl<'a> Replay<'a> {
         &mut self.spans.push_mut(Span { key, score, first_ply: plies.start, slots }).score
     }
 
-    /// For one of its spans, once a program has run.
+    /// Returns a bookmark at the end of one of the batch's spans. Call it after a program has run.
     #[inline(always)]
     pub fn bookmark(&self, span: &Span<'a>) -> Bookmark<'a> {
         let last = span.slots.end - 1;
@@ -125,7 +133,7 @@ impl<'a> Replay<'a> {
         Bookmark { span: span.clone(), last_board: self.replayed.get(last).then(board) }
     }
 
-    /// Adds the next plies of a game.
+    /// Adds the `plies` plies that follow the bookmark.
     #[inline(always)]
     pub fn resume(&mut self, Bookmark { span, last_board }: Bookmark<'a>, plies: usize) {
         self.resumed.resize(self.spans.len(), None);
@@ -133,6 +141,7 @@ impl<'a> Replay<'a> {
         self.push(span.key, span.score, span.plies().end..span.plies().end + plies);
     }
 
+    /// Returns the slots at which the side to move is in check, or `None` if some game has no stored checks.
     #[inline(always)]
     fn stored_checks(&self) -> Option<Bits> {
         // Each span's bits are copied in whole words, at least three; the next span overwrites the excess.
@@ -155,6 +164,7 @@ impl<'a> Replay<'a> {
         Some(Bits::from_words(words, self.len))
     }
 
+    /// Computes the planes of at least `slots`, unless they are already there.
     fn replay(&mut self, slots: &Bits) {
         let missing = slots.clone().without(&self.replayed);
         if !missing.any() {
@@ -180,7 +190,7 @@ impl<'a> Replay<'a> {
         });
     }
 
-    /// What has been pushed, ready for a program.
+    /// Returns the games that have been pushed, as positions on which a program can run.
     pub fn positions(&mut self) -> &mut dyn Positions {
         // A gap ends at a multiple of four, so it lies in one word.
         let mut words = vec![!0u64; self.len.div_ceil(BLOCK)];

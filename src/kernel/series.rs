@@ -1,4 +1,8 @@
-//! Works out a series for the slots that a calculation is about to load.
+//! Computes a series for the slots that a calculation is about to load.
+//!
+//! A [`Series`] is a set or a number for each slot (a position in a batch) that the vector instructions cannot compute
+//! from that slot alone, such as a maximum over the game or the number of legal moves. Its values are cached for the
+//! batch. A series that looks at other plies is always computed for whole games.
 
 use shakmaty::Bitboard;
 
@@ -12,6 +16,7 @@ use super::{Bits, Span, legal};
 use crate::language::PlyMeasure;
 
 impl Evaluator<'_> {
+    /// Computes the series at those of `slots` for which it is not cached yet.
     pub(super) fn work_out(&mut self, id: SeriesId, slots: Bits, batch: &mut Batch<'_>) {
         let (series, mut open) = (&self.program.series[id], slots.without(&self.series[id].asked));
         if !open.any() {
@@ -30,7 +35,7 @@ impl Evaluator<'_> {
         self.series[id] = SeriesValues { asked, values };
     }
 
-    /// `slots` are whole games, if the series looks at other plies.
+    /// Writes the values of the series at `slots`, which must be whole games if the series looks at other plies.
     #[inline(always)]
     fn fill(&mut self, series: &Series, slots: &Bits, values: &mut Vec<u64>, batch: &mut Batch<'_>) {
         match series {
@@ -102,7 +107,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// For each game of the batch, the set at its start; but empty if the game has none of `slots`.
+    /// Returns, for each game of the batch, the set at its first ply. The set is empty for a game that has none of
+    /// `slots`.
     pub(super) fn at_ply_0(&mut self, set: &Formula, slots: &Bits, batch: &mut Batch<'_>) -> Vec<Bitboard> {
         let asked =
             batch.positions.spans().iter().filter(|span| slots.first_in(span.slots.clone()).is_some());

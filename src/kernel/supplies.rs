@@ -1,41 +1,47 @@
-//! What the kernels load, beside the planes of the slot itself.
+//! Implements the `Load` instruction, which fills a register from data outside the registers.
+//!
+//! A load reads the planes, the last move, a node's answer, a series or a variable, at a fixed offset from each slot (a
+//! position in a batch). It does not check the bounds of games: a slot outside the game gives an arbitrary value, which
+//! the program masks out, and never a panic.
 
 use super::Bits;
 use super::instruction::{Load, LoadSource};
 use super::positions::{BLOCK, BlockColumn, InputColumns};
 use crate::chess::MoveWord;
 
-/// Which slots the lanes of a block hold.
+/// The slots that the 64 lanes of a block stand for.
 #[derive(Clone, Copy)]
 pub enum LaneSlots<'a> {
-    /// Those of this block of the batch.
+    /// The lanes are the consecutive slots of the batch's block that has this index.
     Block(usize),
-    /// These, and maybe not in all lanes.
+    /// The lanes are these slots, which may be fewer than 64.
     Gathered(&'a [usize]),
 }
 
-/// What is known of a node in this batch.
+/// The cached answers of a node in the current batch: the slots that it was asked about, and those at which it holds.
 #[derive(Clone)]
 pub struct Answers {
     pub asked: Bits,
     pub holds: Bits,
 }
 
-/// What is known of a series in this batch.
+/// The cached values of a series in the current batch.
 #[derive(Clone, Default)]
 pub struct SeriesValues {
+    /// The slots for which `values` is valid.
     pub asked: Bits,
-    /// By slot. It never shrinks.
+    /// The values, indexed by slot. The buffer never shrinks.
     pub values: Vec<u64>,
 }
 
-/// Each is right for the slots that the loads of the calculation at hand reach, within their games.
+/// The data that loads read. Each field is valid for the slots that the current calculation's loads reach within their
+/// games.
 pub struct LoadSources<'a> {
     pub planes: &'a InputColumns,
     pub last_moves: &'a [MoveWord],
     pub nodes: &'a [Option<Answers>],
     pub series: &'a [SeriesValues],
-    /// By the number of the variable, and then by slot.
+    /// The values of the bound variables, indexed by the variable's number and then by slot.
     pub variables: &'a [Vec<u64>],
 }
 
@@ -64,6 +70,7 @@ impl LoadSources<'_> {
     }
 }
 
+/// Sets each lane to the `value` of the item at its slot plus `offset`, or to 0 if there is no such item.
 #[inline(always)]
 fn fill<T: Copy>(
     out: &mut BlockColumn,
@@ -93,7 +100,7 @@ fn fill<T: Copy>(
     }
 }
 
-/// A bit for each lane.
+/// Returns, for each lane, the bit of `words` at its slot plus `offset`.
 #[inline(always)]
 fn bits_of(words: &[u64], slots: LaneSlots<'_>, offset: isize) -> u64 {
     match slots {
@@ -111,7 +118,7 @@ fn bits_of(words: &[u64], slots: LaneSlots<'_>, offset: isize) -> u64 {
     }
 }
 
-/// Every square in the lanes whose bit is set, and none in the others.
+/// Writes the full set to the lanes whose bit is set, and the empty set to the others.
 #[inline(always)]
 pub fn spread(bits: u64, out: &mut BlockColumn) {
     for (index, lane) in out.0.iter_mut().enumerate() {

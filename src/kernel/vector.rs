@@ -1,4 +1,8 @@
-//! Runs instructions and tests on one block at a time, written once for every vector width.
+//! Executes one instruction or test on a block of 64 positions.
+//!
+//! The code is written once, generic over the vector width, so every instruction set gives the same bits. It must be
+//! inlined into a caller that is compiled for the instruction set, which is why it uses macros and `inline(always)`
+//! instead of closures.
 
 use fearless_simd::{Simd, prelude::*};
 use shakmaty::Color;
@@ -10,11 +14,11 @@ use super::positions::{BLOCK, Block, BlockColumn, INPUTS};
 use crate::chess::Planes;
 use crate::language::{Direction, Lines, Op, Step};
 
-/// Where the columns of a register are.
+/// The location of a register's columns among those of all registers.
 #[derive(Clone, Copy)]
 pub struct RegisterLocation {
     pub first: usize,
-    /// 1 if it has a column for each block, and 0 if one serves them all.
+    /// This is 1 if the register has a column for each block, and 0 if one column serves all blocks.
     pub stride: usize,
 }
 
@@ -29,10 +33,11 @@ impl RegisterLocation {
 #[derive(Clone, Copy)]
 pub struct BlockRegisters<'a, S> {
     pub simd: S,
-    /// By reference: an array that is indexed would keep this whole struct out of the processor's registers.
+    /// The inputs are held by reference, as an indexed array would keep this whole struct out of the processor's
+    /// registers.
     pub inputs: &'a Block<'a>,
     pub columns: &'a [BlockColumn],
-    /// For each register.
+    /// For each register, its location in `columns`.
     pub homes: &'a [RegisterLocation],
     pub block: usize,
 }
@@ -48,7 +53,7 @@ impl<'a, S: Simd> BlockRegisters<'a, S> {
 }
 
 /// Runs `$body` for each vector of the block, with each `$name` turned from a register into its lanes.
-/// A macro, because a closure might be compiled without the vector instructions.
+/// It is a macro because a closure might be compiled without the vector instructions.
 macro_rules! each_vector {
     ($inputs:ident, $slot:ident, $($name:ident),+ => $body:expr) => {{
         $(let $name = $inputs.get($name);)+
@@ -84,6 +89,7 @@ macro_rules! product {
     }};
 }
 
+/// Computes the instruction's value for each slot of the block, and writes it to `out`.
 #[inline(always)]
 pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>, out: &mut BlockColumn) {
     macro_rules! store {
@@ -95,7 +101,7 @@ pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>
     const NORTH: Direction = Direction::NORTH;
     const SOUTH: Direction = Direction::SOUTH;
     match *instruction {
-        // The caller sees to these.
+        // The caller handles these instructions.
         Instruction::Input
         | Instruction::Constant(_)
         | Instruction::Load(_)
@@ -149,6 +155,7 @@ pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>
     }
 }
 
+/// Returns a bit for each slot of the block, which is set where the test passes.
 #[inline(always)]
 pub fn examine<S: Simd>(test: &Test, inputs: BlockRegisters<'_, S>) -> u64 {
     macro_rules! bits {

@@ -1,7 +1,9 @@
-//! The little that a condition reads of a board, and the moves that can change it.
+//! Finds the *view* of a condition: the up to four numbers that it reads of a board, and the moves that can change
+//! them.
 //!
-//! Each input of a view is a sum over the pieces on the board: of their squares' bits, or of weights.
-//! So a move adds to it an amount that its word alone gives, and most moves add nothing.
+//! Each input of a view is a sum over the pieces on the board, either of their squares' bits or of weights. So a move
+//! adds to it an amount that depends only on the move's word, and most moves add nothing. A condition with a view needs
+//! no replay of whole boards, and is evaluated only at the plies that change an input.
 
 use shakmaty::{Bitboard, Piece, Role, Square};
 
@@ -9,15 +11,16 @@ use super::positions::INPUTS;
 use crate::chess::{PIECES, PieceSet, Planes, WordRange};
 use crate::language::{BoardTest, Comparison, Completeness, Expr, Op, Quantity, Set, Subtree, Variable};
 
-/// Of the plies of master games: how many move a piece of one role and colour, and how many take one.
+/// By role, the share of the plies of master games that move a piece of that role and one colour.
 const MOVES: [f32; 6] = [0.135, 0.09, 0.075, 0.09, 0.06, 0.06];
+/// By role, the share of the plies of master games that capture a piece of that role and one colour.
 const CAPTURES: [f32; 6] = [0.05, 0.02, 0.018, 0.012, 0.006, 0.0];
-/// Where more plies change a view, finding them saves nothing.
+/// The greatest share of plies that may change a view. Above it, finding those plies saves nothing.
 const MOST_CHANGES: f32 = 0.6;
 /// Two conditions share a replay if that adds no more than this share of the plies to either.
 const SHARING: f32 = 0.15;
 
-/// `weight` for each of these pieces on one of these squares.
+/// A term of a count, which adds `weight` for each of `pieces` that stands on one of `squares`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Weighted {
     weight: i64,
@@ -26,7 +29,7 @@ pub struct Weighted {
 }
 
 impl Weighted {
-    /// If only captures and promotions change the size of `set`.
+    /// Returns the term for `set` if only captures and promotions can change its size.
     fn steady(weight: i64, set: &Set) -> Option<Weighted> {
         let (pieces, squares) = match set {
             Set::Pieces(pieces) => (*pieces, Bitboard::FULL),
@@ -39,7 +42,7 @@ impl Weighted {
         (!pieces.has_empty_square() && term.movers() == PieceSet::NONE).then_some(term)
     }
 
-    /// The pieces whose plain moves can change it.
+    /// Returns the pieces whose ordinary moves can change the term.
     fn movers(self) -> PieceSet {
         match self.squares {
             Bitboard::FULL => PieceSet::NONE,
@@ -49,15 +52,17 @@ impl Weighted {
     }
 }
 
+/// One of the numbers that a view reads of a board.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
-    /// Where these pieces stand.
+    /// The bitboard of these pieces.
     Squares(PieceSet),
+    /// The sum of these terms.
     Count(Vec<Weighted>),
 }
 
 impl Input {
-    /// The count that answers a test by itself, if there is one.
+    /// Returns a count and a comparison of it that together answer `test`, if there are such.
     pub fn counting(test: &BoardTest) -> Option<(Input, Comparison)> {
         let (terms, comparison) = match test {
             BoardTest::Any(set) => (vec![Weighted::steady(1, set)?], Comparison::new(Op::Greater, 0)),
@@ -74,13 +79,13 @@ impl Input {
         Some((Input::Count(terms), comparison))
     }
 
-    /// The input from which `Set::Pieces(kinds)` is read, as it is or as its complement.
+    /// Returns the input that equals `Set::Pieces(kinds)` or its complement, or `None` if that set is constant.
     pub fn for_squares(kinds: PieceSet) -> Option<Input> {
         let pieces = if kinds.has_empty_square() { !kinds } else { kinds };
         (pieces != PieceSet::NONE).then_some(Input::Squares(pieces))
     }
 
-    /// What a piece on a square adds to it.
+    /// Returns what a piece on a square adds to the input.
     pub fn weight(&self, piece: Piece, square: Square) -> u64 {
         match self {
             Input::Squares(pieces) => u64::from(pieces.contains(piece)) << square as u32,
@@ -108,7 +113,8 @@ impl Input {
     }
 }
 
-/// A piece in its place counts for the pattern, and one that it does not allow counts against it.
+/// Returns terms that add 1 for each piece that stands where the pattern has it, and subtract 1 for each piece that the
+/// pattern does not allow.
 fn pattern_terms(planes: &Planes, completeness: Completeness) -> Vec<Weighted> {
     let mut terms = Vec::new();
     for piece in PIECES {
@@ -123,19 +129,22 @@ fn pattern_terms(planes: &Planes, completeness: Completeness) -> Vec<Weighted> {
     terms
 }
 
+/// The inputs that a condition reads, and the pieces whose moves or capture can change them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct View {
-    /// At most [`INPUTS`].
+    /// The inputs, of which there are at most [`INPUTS`].
     pub inputs: Vec<Input>,
-    /// Apart from the special moves, only moves of these and captures of those change an input.
+    /// The pieces whose moves can change an input. Special moves, such as promotions, can change it too.
     pub movers: PieceSet,
+    /// The pieces whose capture can change an input.
     pub victims: PieceSet,
 }
 
 impl View {
     const BLIND: View = View { inputs: Vec::new(), movers: PieceSet::NONE, victims: PieceSet::NONE };
 
-    /// `None` if `expr` asks about more than the board, or is better served by all of it, or in parts.
+    /// Returns the view of `expr`. It is `None` if `expr` asks about more than the board, or is cheaper on the whole
+    /// board or as separate parts.
     pub fn of(expr: &Expr) -> Option<View> {
         match expr {
             Expr::Board(test) => View::of_test(test),
@@ -166,7 +175,8 @@ impl View {
         }
     }
 
-    /// `bound` are the variables of the loops around it.
+    /// Adds the inputs that `tree` reads, or returns `None` if no view can serve it. `bound` has the variables of the
+    /// enclosing loops.
     fn with_tree(self, tree: Subtree<'_>, bound: &[Variable]) -> Option<View> {
         match tree {
             Subtree::Set(Set::Pieces(kinds)) if let Some(input) = Input::for_squares(*kinds) => {
@@ -203,6 +213,7 @@ impl View {
         view
     }
 
+    /// Adds an input. Returns `None` if the view then has too many inputs, or changes too often.
     fn with(mut self, input: &Input) -> Option<View> {
         if self.inputs.contains(input) {
             return Some(self);
@@ -221,13 +232,13 @@ impl View {
         (self.inputs.len() <= INPUTS && self.changing_share() <= MOST_CHANGES).then_some(self)
     }
 
-    /// One view for the conditions of both, unless two replays are cheaper.
+    /// Returns one view for the conditions of both, or `None` if they do not fit in one or two replays are cheaper.
     pub fn shared_with(&self, other: &View) -> Option<View> {
         let both = other.inputs.iter().try_fold(self.clone(), View::with)?;
         (both.changing_share() <= self.changing_share().max(other.changing_share()) + SHARING).then_some(both)
     }
 
-    /// About what share of all plies change it.
+    /// Estimates the share of all plies that change the view.
     pub fn changing_share(&self) -> f32 {
         let sum = |pieces: PieceSet, shares: [f32; 6]| -> f32 {
             pieces.pieces().map(|piece| shares[piece.role as usize - 1]).sum()
@@ -236,7 +247,7 @@ impl View {
         moves + captures - moves * captures
     }
 
-    /// Every move that changes it lies in one of these.
+    /// Returns ranges of move words that contain every move which changes the view.
     pub fn changing_moves(&self) -> Vec<WordRange> {
         [WordRange::moving(self.movers, true), WordRange::taking(self.victims)].concat()
     }

@@ -1,7 +1,8 @@
-//! Counts the plies at which a viewed condition holds, straight from the moves as they are stored.
+//! Counts the plies at which a condition holds, directly from the moves as they are stored.
 //!
-//! Such a condition costs so little that making a batch of spans would take as long again. Here a slot is
-//! the position after a move, and ply 0, which is the same in every game, is asked about only once.
+//! This serves a condition that one view (a few numbers read of the board) answers. Such a condition costs so little
+//! that building a batch of games would double the time. Here a slot is the index of a move, and stands for the
+//! position after it. All games must begin at the standard starting position, so ply 0 is evaluated only once.
 
 use std::ops::Range;
 
@@ -10,28 +11,29 @@ use super::program::Node;
 use super::{Bits, Evaluator, Program, VectorLevel};
 use crate::chess::MoveWord;
 
-/// Some plies of a game from the usual start.
+/// A range of plies of a game that begins at the standard starting position.
 pub struct CountedPlies {
-    /// The place of the game's first move among the words.
+    /// The index of the game's first move among the words.
     pub first_move: usize,
-    /// At least one.
+    /// The plies to count. The range is not empty.
     pub plies: Range<usize>,
 }
 
 impl CountedPlies {
-    /// Ply 0 has none.
+    /// Returns the slots of the plies. Ply 0 has no slot.
     #[inline(always)]
     fn slots(&self) -> Range<usize> {
         self.first_move + self.plies.start.saturating_sub(1)..self.replayed_slots().end
     }
 
-    /// From its first move to the last that is needed.
+    /// Returns the slots from the game's first move to the last that is needed.
     #[inline(always)]
     fn replayed_slots(&self) -> Range<usize> {
         self.first_move..self.first_move + self.plies.end - 1
     }
 }
 
+/// An evaluator for a program that consists of one condition on a view.
 pub struct ViewCounter<'p> {
     view: &'p ViewReplay,
     evaluator: Evaluator<'p>,
@@ -40,7 +42,7 @@ pub struct ViewCounter<'p> {
 }
 
 impl<'p> ViewCounter<'p> {
-    /// If the program is nothing but one viewed condition.
+    /// Returns `None` unless the program is nothing but one condition on a view.
     pub fn new(program: &'p Program, level: VectorLevel) -> Option<ViewCounter<'p>> {
         let &[root] = &program.roots[..] else { return None };
         let Node::Viewed(index) = program.nodes[root] else { return None };
@@ -53,14 +55,14 @@ impl<'p> ViewCounter<'p> {
         })
     }
 
-    /// The games' moves lie in `words`, one game after another.
+    /// Evaluates the condition for `games`, whose moves lie in `words`, one game after another.
     #[inline(always)]
     pub fn run(
         &mut self,
         words: &[MoveWord],
         games: &[CountedPlies],
     ) -> RunAnswers<impl Fn(Range<usize>) -> usize + use<>> {
-        // After the words comes one that is no move, and so leads to the usual start.
+        // An extra slot after the words has no move, and so stands for the standard starting position.
         let (start_slot, len) = (words.len(), words.len() + 1);
         let replayed =
             || games.iter().map(CountedPlies::replayed_slots).chain(std::iter::once(start_slot..len));
@@ -84,7 +86,7 @@ impl<'p> ViewCounter<'p> {
     }
 }
 
-/// Where the condition holds, in the games of one [run](ViewCounter::run).
+/// The plies at which the condition holds, in the games of one [run](ViewCounter::run).
 pub struct RunAnswers<F> {
     holds: Bits,
     count_in: F,
@@ -97,7 +99,7 @@ impl<F: Fn(Range<usize>) -> usize> RunAnswers<F> {
         usize::from(self.holds_at_ply_0(game)) + (self.count_in)(game.slots())
     }
 
-    /// The most consecutive plies.
+    /// Returns the length of the game's longest run of consecutive plies at which the condition holds.
     pub fn longest(&self, game: &CountedPlies) -> usize {
         let at_ply_0 = usize::from(self.holds_at_ply_0(game));
         let length = |run: Range<usize>| run.len() + if run.start == game.first_move { at_ply_0 } else { 0 };

@@ -1,4 +1,8 @@
-//! Tests of move words alone, many at a time.
+//! Tests and filters 16-bit move words with vector instructions, without any board.
+//!
+//! The encoding puts the moves of one kind of piece, and the captures of one kind, into a few masked ranges of words,
+//! which a vector can test many at a time. A [`WordSet`] uses such ranges as a prefilter, and decides the rest with an
+//! exact table.
 
 use fearless_simd::{Simd, dispatch, prelude::*, u16x8, u16x32};
 use shakmaty::{Bitboard, Role};
@@ -8,7 +12,7 @@ use super::{Bits, VectorLevel};
 use crate::chess::{MoveParts, MoveWord, PieceSet, Special, WordRange};
 use crate::language::MoveFilter;
 
-/// The whole blocks, and one more with the rest. That is filled up with [`MoveWord::NONE`].
+/// Splits the words into whole blocks and one last block with the rest, which is padded with [`MoveWord::NONE`].
 #[inline(always)]
 fn in_blocks(words: &[MoveWord]) -> (&[[u16; BLOCK]], [u16; BLOCK]) {
     let (blocks, rest) = bytemuck::cast_slice::<_, u16>(words).as_chunks::<BLOCK>();
@@ -17,7 +21,8 @@ fn in_blocks(words: &[MoveWord]) -> (&[[u16; BLOCK]], [u16; BLOCK]) {
     (blocks, last)
 }
 
-/// For each of the first `len` words, whether it lies in one of the ranges. They may go one past the end.
+/// Returns, for each of the first `len` words, whether it lies in one of the ranges. `len` may exceed the number of
+/// words by one.
 pub fn among(level: VectorLevel, words: &[MoveWord], ranges: &[WordRange], len: usize) -> Bits {
     let (blocks, last) = in_blocks(words);
     let mut bits = vec![0; blocks.len() + 1];
@@ -44,7 +49,7 @@ fn blocks_among<S: Simd>(simd: S, blocks: &[[u16; BLOCK]], ranges: &[WordRange],
 #[inline(always)]
 fn block_among<S: Simd>(simd: S, block: &[u16; BLOCK], ranges: &[WordRange]) -> u64 {
     let halves = [u16x32::from_slice(simd, &block[..32]), u16x32::from_slice(simd, &block[32..])];
-    // By how much a word falls short of the end of a range that holds it, or else 0.
+    // A margin is the distance from a word to the end of a range that holds it, and stays 0 if no range does.
     let mut margins = [u16x32::splat(simd, 0); 2];
     for range in ranges {
         for (margin, words) in margins.iter_mut().zip(halves) {
@@ -54,10 +59,10 @@ fn block_among<S: Simd>(simd: S, block: &[u16; BLOCK], ranges: &[WordRange]) -> 
     !simd.narrow_mask16x32(margins[0].simd_eq(0), margins[1].simd_eq(0)).to_bitmask()
 }
 
-/// Copies the chosen words to the start of `out`, which has room for two more blocks.
+/// Copies the chosen words to the start of `out`, which must be two blocks longer than they need.
 #[inline(always)]
 pub fn compress<S: Simd>(simd: S, words: &[MoveWord], chosen: &Bits, out: &mut [MoveWord]) {
-    /// For each choice among eight words, the bytes to take.
+    /// For each subset of eight words, the byte shuffle that moves those words to the front.
     static SHUFFLES: [[u8; 16]; 256] = {
         let mut shuffles = [[0; 16]; 256];
         let mut index = 0;
@@ -105,14 +110,14 @@ fearless_simd::kernel!(
     }
 );
 
-/// The words that pass a filter.
+/// The set of the move words that pass a filter.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct WordSet {
-    /// One for each word.
+    /// One bit for each possible word.
     bits: [u64; (1 << 16) / 64],
-    /// Each word of the set lies in some range of each list.
+    /// The prefilters, each a list of ranges. Every word of the set lies in some range of each list.
     hulls: Vec<Vec<WordRange>>,
-    /// The set has every move in the hulls, but for some special ones.
+    /// Whether the set has every move that passes the prefilters, apart from some special moves.
     fills_hulls: bool,
 }
 
@@ -150,9 +155,9 @@ impl WordSet {
         WordSet { bits, hulls, fills_hulls }
     }
 
-    /// Clears the slots whose words it lacks.
+    /// Clears the slots whose words are not in the set.
     pub fn retain(&self, level: VectorLevel, words: &[MoveWord], slots: &mut Bits) {
-        /// With fewer than one slot in so many, a look at each costs less than vector tests of all.
+        /// If fewer than one slot in this many is set, a look-up for each costs less than vector tests of all.
         const SPARSE: usize = 48;
         let is_dense = |slots: &Bits| {
             level.run(
