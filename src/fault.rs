@@ -19,7 +19,7 @@ pub fn point(name: &str) -> io::Result<()> {
     let Ok(fault) = std::env::var("PLYSCAN_FAULT") else { return Ok(()) };
     let number = PASSED.fetch_add(1, Relaxed) + 1;
     match fault.split_once(':') {
-        Some((_, place)) if place != name && place.parse() != Ok(number) => Ok(()),
+        Some((_, selector)) if selector != name && selector.parse() != Ok(number) => Ok(()),
         Some(("kill", _)) => {
             eprintln!("killed at the fault point {name}");
             std::process::exit(KILLED)

@@ -102,14 +102,14 @@ impl Assembler {
 
     fn cost(&self, passes: &[Pass]) -> f32 {
         /// The assumed number of iterations of a loop.
-        const TURNS: f32 = 3.0;
-        let (mut cost, mut turns) = (0.0, 1.0);
+        const ITERATIONS: f32 = 3.0;
+        let (mut cost, mut iterations) = (0.0, 1.0);
         for pass in passes {
             match pass {
-                Pass::Compute(register) => cost += turns * self.instruction(*register).cost(),
-                Pass::Begin { .. } => turns *= TURNS,
-                Pass::Take { .. } => cost += turns * 12.0,
-                Pass::Collect { .. } => turns /= TURNS,
+                Pass::Compute(register) => cost += iterations * self.instruction(*register).cost(),
+                Pass::Begin { .. } => iterations *= ITERATIONS,
+                Pass::Take { .. } => cost += iterations * 12.0,
+                Pass::Collect { .. } => iterations /= ITERATIONS,
             }
         }
         cost

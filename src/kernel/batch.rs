@@ -10,7 +10,7 @@ pub struct Batch<'b> {
     pub positions: &'b mut dyn Positions,
     /// For each header test, one bit for each game, indexed by the key of the game's span.
     pub headers: &'b [Bits],
-    pub room: BatchBuffers,
+    pub buffers: BatchBuffers,
     /// The slots that are not the first of their game. It is `None` until it is first needed.
     after_a_move: Option<Bits>,
 }
@@ -25,9 +25,13 @@ pub struct BatchBuffers {
 }
 
 impl<'b> Batch<'b> {
-    pub fn new(positions: &'b mut dyn Positions, headers: &'b [Bits], mut room: BatchBuffers) -> Batch<'b> {
-        room.touched.clear();
-        Batch { positions, headers, room, after_a_move: None }
+    pub fn new(
+        positions: &'b mut dyn Positions,
+        headers: &'b [Bits],
+        mut buffers: BatchBuffers,
+    ) -> Batch<'b> {
+        buffers.touched.clear();
+        Batch { positions, headers, buffers, after_a_move: None }
     }
 
     /// Returns the slots that directly follow one of `slots` in the same game.

@@ -160,9 +160,9 @@ impl Bits {
     /// Writes the indices of the set bits to the start of `buffer`, and returns them. The number of bits in a word
     /// cannot be predicted, so it writes eight at a time, and the next word overwrites the excess.
     #[inline(always)]
-    pub fn list_ones<'a>(&self, room: &'a mut Vec<usize>) -> &'a [usize] {
+    pub fn list_ones<'a>(&self, buffer: &'a mut Vec<usize>) -> &'a [usize] {
         const AT_ONCE: usize = 8;
-        room.resize(room.len().max(self.len + AT_ONCE), 0);
+        buffer.resize(buffer.len().max(self.len + AT_ONCE), 0);
         let mut len = 0;
         for (group, words) in self.words.chunks(64).enumerate() {
             let in_use =
@@ -171,7 +171,7 @@ impl Bits {
                 let (first, mut word) = ((group * 64 + index) * 64, words[index]);
                 let end = len + word.count_ones() as usize;
                 while len < end {
-                    for one in &mut room[len..len + AT_ONCE] {
+                    for one in &mut buffer[len..len + AT_ONCE] {
                         *one = first + word.trailing_zeros() as usize;
                         word &= word.wrapping_sub(1);
                     }
@@ -180,7 +180,7 @@ impl Bits {
                 len = end;
             }
         }
-        &room[..len]
+        &buffer[..len]
     }
 
     pub fn remove(&mut self, other: &Bits) {

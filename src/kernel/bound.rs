@@ -70,7 +70,7 @@ impl Evaluator<'_> {
     /// Binds the variable to `squares`, which is indexed by slot, and returns the subset of `slots` at which the body
     /// holds.
     fn run_body(&mut self, bound: &BoundBody, squares: Vec<u64>, slots: Bits, batch: &mut Batch<'_>) -> Bits {
-        batch.room.variables[bound.variable.0] = squares;
+        batch.buffers.variables[bound.variable.0] = squares;
         let body = &mut self.bodies[bound.body];
         body.start(batch);
         body.holds(body.program.roots[0], slots, batch)
@@ -79,7 +79,7 @@ impl Evaluator<'_> {
 
 /// Takes the variable's buffer out of the batch, resized to one value for each slot.
 fn take_variable(bound: &BoundBody, slots: usize, batch: &mut Batch<'_>) -> Vec<u64> {
-    let variables = &mut batch.room.variables;
+    let variables = &mut batch.buffers.variables;
     variables.resize(variables.len().max(bound.variable.0 + 1), Vec::new());
     let mut squares = std::mem::take(&mut variables[bound.variable.0]);
     squares.resize(slots, 0);

@@ -26,7 +26,7 @@ pub struct ViewReplay {
     pub view: View,
     changing_moves: Vec<WordRange>,
     /// The values of the inputs in the standard starting position.
-    at_usual_start: [u64; INPUTS],
+    at_standard_start: [u64; INPUTS],
     /// The table is built on first use, as it may never be needed.
     deltas: OnceLock<Deltas>,
 }
@@ -44,7 +44,7 @@ impl ViewReplay {
     pub fn new(view: View) -> ViewReplay {
         ViewReplay {
             changing_moves: view.changing_moves(),
-            at_usual_start: values(&view, &Planes::INITIAL),
+            at_standard_start: values(&view, &Planes::INITIAL),
             deltas: OnceLock::new(),
             view,
         }
@@ -80,7 +80,7 @@ impl Deltas {
         };
         // These rows serve the moves that change the view only by what they capture.
         let losses: Vec<_> =
-            weights.iter().map(|weights| weights.map(|weight| number(less([0; N], weight)))).collect();
+            weights.iter().map(|weights| weights.map(|weight| number(subtract([0; N], weight)))).collect();
         for quiet in MoveWord::quiet_moves() {
             let (MoveParts { color, role, from, to, special, .. }, word) = (quiet, quiet.word());
             let victims = Role::ALL[..5].iter().map(|role| role.of(!color));
@@ -92,14 +92,16 @@ impl Deltas {
                 continue;
             }
             let arrives = quiet.promotion().unwrap_or(role).of(color);
-            let mut delta = less(weight(arrives, quiet.target()), weight(role.of(color), from));
+            let mut delta = subtract(weight(arrives, quiet.target()), weight(role.of(color), from));
             if let Some(wing) = quiet.wing() {
-                delta =
-                    less(delta, less(weight(color.rook(), to), weight(color.rook(), wing.rook_to(color))));
+                delta = subtract(
+                    delta,
+                    subtract(weight(color.rook(), to), weight(color.rook(), wing.rook_to(color))),
+                );
             }
             row_numbers[usize::from(word.0)] = number(delta);
             for victim in victims {
-                let delta = less(delta, weight(victim, quiet.victim_square()));
+                let delta = subtract(delta, weight(victim, quiet.victim_square()));
                 row_numbers[usize::from(word.taking(victim.role).0)] = number(delta);
             }
         }
@@ -109,7 +111,7 @@ impl Deltas {
     }
 }
 
-fn less<const N: usize>(values: [u64; N], others: [u64; N]) -> [u64; N] {
+fn subtract<const N: usize>(values: [u64; N], others: [u64; N]) -> [u64; N] {
     std::array::from_fn(|input| values[input].wrapping_sub(others[input]))
 }
 
@@ -134,8 +136,11 @@ impl Changes {
             self.slots.set(span.slots.start, true);
         }
         self.slots &= games;
-        let is_usual = |span: &Span<'_>| span.first_ply == 0 && span.score.start.planes == Planes::INITIAL;
-        let games = spans.iter().map(|span| (span.slots.clone(), Some(span).filter(|span| !is_usual(span))));
+        let has_standard_start =
+            |span: &Span<'_>| span.first_ply == 0 && span.score.start.planes == Planes::INITIAL;
+        let games = spans
+            .iter()
+            .map(|span| (span.slots.clone(), Some(span).filter(|span| !has_standard_start(span))));
         self.add_up(level, view, last_moves, games);
     }
 
@@ -188,7 +193,7 @@ impl Changes {
                 Some(span) if at < end => {
                     values(&view.view, &planes::board_at(simd, &span.score, span.first_ply.saturating_sub(1)))
                 }
-                _ => std::array::from_fn(|input| view.at_usual_start[input]),
+                _ => std::array::from_fn(|input| view.at_standard_start[input]),
             };
             // The next game overwrites what is stored past this game's end.
             while at < end {
@@ -227,18 +232,18 @@ impl Changes {
 /// Moves the lowest bits of `bits`, in order, to the set bits of `mask`, as the instruction PDEP does.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-fn deposit<S: Simd>(simd: S, bits: u64, places: u64) -> u64 {
+fn deposit<S: Simd>(simd: S, bits: u64, mask: u64) -> u64 {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
-        return deposit_bmi2(avx2, bits, places);
+        return deposit_bmi2(avx2, bits, mask);
     }
-    Bits::ones_of(places).enumerate().fold(0, |placed, (index, place)| placed | (bits >> index & 1) << place)
+    Bits::ones_of(mask).enumerate().fold(0, |deposited, (index, bit)| deposited | (bits >> index & 1) << bit)
 }
 
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
     #[inline(always)]
-    fn deposit_bmi2(_avx2: Avx2, bits: u64, places: u64) -> u64 {
-        std::arch::x86_64::_pdep_u64(bits, places)
+    fn deposit_bmi2(_avx2: Avx2, bits: u64, mask: u64) -> u64 {
+        std::arch::x86_64::_pdep_u64(bits, mask)
     }
 );

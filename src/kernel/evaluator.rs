@@ -20,7 +20,7 @@ use crate::language::{Fact, TimeOp};
 /// often.
 const REORDER_EVERY: u32 = 32;
 /// The weight, in slots, of the initial guess at an operand's selectivity.
-const FIRST_GUESS: f32 = 32.0;
+const PRIOR_WEIGHT: f32 = 32.0;
 
 /// An operand of `and` or `or`, with its selectivity so far.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ struct Branch {
 
 impl Branch {
     fn new(node: NodeId, share_left: f32) -> Branch {
-        Branch { node, asked: FIRST_GUESS, left: share_left * FIRST_GUESS }
+        Branch { node, asked: PRIOR_WEIGHT, left: share_left * PRIOR_WEIGHT }
     }
 }
 
@@ -55,7 +55,7 @@ pub struct Evaluator<'p> {
     pub(super) bodies: Vec<Evaluator<'p>>,
     /// A buffer with a value for each slot. After a run, it holds the values of the program's number.
     pub(super) values: Vec<u64>,
-    room: BatchBuffers,
+    buffers: BatchBuffers,
     batches: u32,
 }
 
@@ -80,7 +80,7 @@ impl<'p> Evaluator<'p> {
             series: vec![SeriesValues::default(); program.series.len()],
             bodies: program.bodies.iter().map(|body| Evaluator::new(body, level)).collect(),
             values: Vec::new(),
-            room: BatchBuffers::default(),
+            buffers: BatchBuffers::default(),
             batches: 0,
         }
     }
@@ -88,7 +88,7 @@ impl<'p> Evaluator<'p> {
     /// Returns, for each root of the program, the slots at which it holds. `headers` has the answers to
     /// [`Program::header_tests`], indexed by the keys of the spans.
     pub fn run(&mut self, positions: &mut dyn Positions, headers: &[Bits]) -> Vec<Bits> {
-        let mut batch = Batch::new(positions, headers, std::mem::take(&mut self.room));
+        let mut batch = Batch::new(positions, headers, std::mem::take(&mut self.buffers));
         self.start(&batch);
         let roots = self.program.roots.iter();
         let holds: Vec<Bits> =
@@ -98,7 +98,7 @@ impl<'p> Evaluator<'p> {
             self.store(number, &holds[0], &mut values, &mut batch);
             self.values = values;
         }
-        self.room = batch.room;
+        self.buffers = batch.buffers;
         holds
     }
 
@@ -122,9 +122,9 @@ impl<'p> Evaluator<'p> {
 
     /// Sorts the operands of each `and` and `or` so that those which decide the most slots for their cost come first.
     fn reorder(&mut self) {
-        let price = |branch: &Branch| self.program.costs[branch.node] / (1.02 - branch.left / branch.asked);
+        let rank = |branch: &Branch| self.program.costs[branch.node] / (1.02 - branch.left / branch.asked);
         for branches in &mut self.branches {
-            branches.sort_by(|a, b| price(a).total_cmp(&price(b)));
+            branches.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
         }
     }
 
@@ -178,27 +178,27 @@ impl<'p> Evaluator<'p> {
         for load in &calculation.loads {
             let reached =
                 |batch: &Batch<'_>| slots.shifted(load.offset).intersected(batch.positions.filled());
-            match load.supply {
+            match load.source {
                 LoadSource::Holds(node) => drop(self.holds(node, reached(batch), batch)),
-                LoadSource::Series(id) => self.work_out(id, reached(batch), batch),
+                LoadSource::Series(id) => self.compute_series(id, reached(batch), batch),
                 LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Variable(_) => {}
             }
         }
         let mut replayed = calculation.reads_inputs.then(|| slots.clone());
-        for load in calculation.loads.iter().filter(|load| matches!(load.supply, LoadSource::Plane(_))) {
+        for load in calculation.loads.iter().filter(|load| matches!(load.source, LoadSource::Plane(_))) {
             *replayed.get_or_insert_with(|| Bits::zeros(slots.len())) |=
                 &slots.shifted(load.offset).intersected(batch.positions.filled());
         }
         let (planes, last_moves) =
             batch.positions.inputs_and_moves(replayed.as_ref(), calculation.reads_moves());
-        let supplies = LoadSources {
+        let sources = LoadSources {
             planes,
             last_moves,
             nodes: &self.memo,
             series: &self.series,
-            variables: &batch.room.variables,
+            variables: &batch.buffers.variables,
         };
-        self.registers.run(Job { program: self.program, calculation, supplies, goal }, slots);
+        self.registers.run(Job { program: self.program, calculation, sources, goal }, slots);
     }
 
     /// Returns the subset of `slots` at which the node holds, without consulting the node's own cache.

@@ -13,9 +13,9 @@ use crate::language::{Fact, TimeOp};
 /// The cost of generating legal moves.
 const LEGAL_COST: f32 = 2e4;
 /// A register that costs at most this much is faster to recompute than to fetch from the second-level cache.
-const KEEPING_COST: f32 = 8.0;
+const RECOMPUTE_COST: f32 = 8.0;
 /// The assumed number of times that a body runs, once for each value of its variable.
-const BOUND_TURNS: f32 = 4.0;
+const BODY_RUNS: f32 = 4.0;
 
 impl Lowering<'_> {
     /// Builds the program that has these roots and, if it computes a number, this formula.
@@ -110,7 +110,7 @@ impl Program {
             }
             for load in &calculation.loads {
                 // The load reads the evaluator's cache, which only shared nodes have.
-                if let LoadSource::Holds(node) = load.supply {
+                if let LoadSource::Holds(node) = load.source {
                     parents[node] += 2;
                 }
             }
@@ -123,7 +123,9 @@ impl Program {
                 .push(!is_transient && instruction.operands().iter().all(|&operand| can_be_kept[operand]));
         }
         let is_worth_keeping = |register: usize| {
-            users[register] > 1 && can_be_kept[register] && self.instructions[register].cost() > KEEPING_COST
+            users[register] > 1
+                && can_be_kept[register]
+                && self.instructions[register].cost() > RECOMPUTE_COST
         };
         self.shared_registers = (0..users.len()).map(is_worth_keeping).collect();
         self.shared_nodes = parents.into_iter().map(|parents| parents > 1).collect();
@@ -226,13 +228,13 @@ impl Program {
 
     fn bound_cost(&self, bound: &BoundBody) -> f32 {
         let body = &self.bodies[bound.body];
-        BOUND_TURNS * (30.0 + body.costs[body.roots[0]])
+        BODY_RUNS * (30.0 + body.costs[body.roots[0]])
     }
 
     fn calculation_cost(&self, calculation: &Calculation, series_costs: &mut [Option<f32>]) -> f32 {
         let mut cost = calculation.cost as f32;
         for load in &calculation.loads {
-            cost += match load.supply {
+            cost += match load.source {
                 LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Variable(_) => 0.0,
                 LoadSource::Holds(node) => self.costs[node],
                 LoadSource::Series(series) => self.series_cost(series, series_costs),

@@ -22,7 +22,7 @@ pub fn follow(
     out: &mut [u64],
 ) {
     let (spans, last_moves) = batch.positions.spans_and_moves();
-    let touched = &mut batch.room.touched;
+    let touched = &mut batch.buffers.touched;
     dispatch!(level.level, simd => {
         if touched.is_empty() {
             touched.extend(last_moves.iter().map(|word| word.touched_squares().0));

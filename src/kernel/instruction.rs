@@ -126,7 +126,7 @@ impl Instruction {
             | Instruction::AddCount(..)
             | Instruction::Add(..)
             | Instruction::Multiply(_) => 12.0,
-            Instruction::Load(Load { supply: LoadSource::Moved(_), .. }) => 12.0,
+            Instruction::Load(Load { source: LoadSource::Moved(_), .. }) => 12.0,
             Instruction::Load(_) => 3.0,
             Instruction::Slide(..) => 64.0,
             Instruction::Attacks(..) | Instruction::AttacksFrom(_) => 160.0,
@@ -182,7 +182,7 @@ pub enum LoadSource {
 /// arbitrary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Load {
-    pub supply: LoadSource,
+    pub source: LoadSource,
     pub offset: isize,
 }
 
@@ -221,11 +221,11 @@ pub struct Calculation {
 
 impl Calculation {
     pub fn reads_planes(&self) -> bool {
-        self.reads_inputs || self.loads.iter().any(|load| matches!(load.supply, LoadSource::Plane(_)))
+        self.reads_inputs || self.loads.iter().any(|load| matches!(load.source, LoadSource::Plane(_)))
     }
 
     pub fn reads_moves(&self) -> bool {
-        self.loads.iter().any(|load| matches!(load.supply, LoadSource::Moved(_)))
+        self.loads.iter().any(|load| matches!(load.source, LoadSource::Moved(_)))
     }
 }
 

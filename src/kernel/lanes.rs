@@ -26,25 +26,25 @@ const fn reachable(direction: Direction) -> u64 {
 
 /// Shifts the set by `steps` steps, and lets it wrap round the board's edge. One of the two shifts is by zero.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn slid<S: Simd>(set: Lanes<S>, direction: Direction, steps: i32) -> Lanes<S> {
+fn wrapping_shift<S: Simd>(set: Lanes<S>, direction: Direction, steps: i32) -> Lanes<S> {
     let offset = (i32::from(direction.ranks) * 8 + i32::from(direction.files)) * steps;
     (set << offset.max(0) as u32) >> (-offset).max(0) as u32
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn shift<S: Simd>(set: Lanes<S>, direction: Direction) -> Lanes<S> {
-    slid::<S>(set, direction, 1) & reachable(direction)
+    wrapping_shift::<S>(set, direction, 1) & reachable(direction)
 }
 
 /// Returns what the sliders in `set` attack in one direction: a Kogge-Stone fill through `open`, and one step more.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn slide<S: Simd>(mut set: Lanes<S>, open: Lanes<S>, direction: Direction) -> Lanes<S> {
     let mut open = open & reachable(direction);
-    set |= open & slid::<S>(set, direction, 1);
-    open &= slid::<S>(open, direction, 1);
-    set |= open & slid::<S>(set, direction, 2);
-    open &= slid::<S>(open, direction, 2);
-    set |= open & slid::<S>(set, direction, 4);
+    set |= open & wrapping_shift::<S>(set, direction, 1);
+    open &= wrapping_shift::<S>(open, direction, 1);
+    set |= open & wrapping_shift::<S>(set, direction, 2);
+    open &= wrapping_shift::<S>(open, direction, 2);
+    set |= open & wrapping_shift::<S>(set, direction, 4);
     shift::<S>(set, direction)
 }
 
@@ -60,9 +60,9 @@ fn east<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
 /// Returns the squares beyond the set in `direction`, which is north or south.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn ahead<S: Simd>(set: Lanes<S>, direction: Direction) -> Lanes<S> {
-    let set = set | slid::<S>(set, direction, 4);
-    let set = set | slid::<S>(set, direction, 2);
-    slid::<S>(set | slid::<S>(set, direction, 1), direction, 1)
+    let set = set | wrapping_shift::<S>(set, direction, 4);
+    let set = set | wrapping_shift::<S>(set, direction, 2);
+    wrapping_shift::<S>(set | wrapping_shift::<S>(set, direction, 1), direction, 1)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -51,7 +51,7 @@ impl Program {
     /// of [`Program::new`].
     pub fn of_number(number: &Number, follows_games: bool) -> Program {
         let mut lowering = Lowering { follows_games, ..Lowering::default() };
-        let (known, value) = lowering.number_apart(number);
+        let (known, value) = lowering.number_in_new_scope(number);
         lowering.finish(vec![known], Some(value))
     }
 }
@@ -107,7 +107,7 @@ impl Lowering<'_> {
     }
 
     /// Runs `lower` in an empty scope. This is for what is evaluated on its own, before the test that loads it.
-    pub fn apart<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn in_new_scope<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let scope = std::mem::take(&mut self.scope);
         let lowered = lower(self);
         self.scope = scope;
@@ -115,7 +115,7 @@ impl Lowering<'_> {
     }
 
     pub fn formula(&mut self, set: &Set) -> Formula {
-        let register = self.apart(|this| this.register(set));
+        let register = self.in_new_scope(|this| this.register(set));
         self.assembler.formula(register)
     }
 
@@ -137,7 +137,7 @@ impl Lowering<'_> {
             return None;
         }
         let node = self.has_ply(self.scope.offset);
-        Some(self.emit(Instruction::Load(Load { supply: LoadSource::Holds(node), offset: 0 })))
+        Some(self.emit(Instruction::Load(Load { source: LoadSource::Holds(node), offset: 0 })))
     }
 
     /// Returns a node that holds where the game has a ply at `offset` from the current one.
@@ -236,7 +236,7 @@ impl Lowering<'_> {
 
     /// Returns the view on which `expr` should be evaluated, or `None` if it should not get one.
     fn view_of(&self, expr: &Expr) -> Option<View> {
-        if self.follows_games && self.viewed.len() < MOST_VIEWED { View::of(expr) } else { None }
+        if self.follows_games && self.viewed.len() < MOST_VIEWED { View::for_expr(expr) } else { None }
     }
 
     /// Lowers the operands of `and` or `or`. Operands that can share a view are combined into one with `join`.

@@ -19,9 +19,9 @@ impl Lowering<'_> {
     }
 
     /// Lowers a number in an empty scope. Returns the node that holds where it is known, and the formula of its value.
-    pub fn number_apart(&mut self, number: &Number) -> (NodeId, Formula) {
+    pub fn number_in_new_scope(&mut self, number: &Number) -> (NodeId, Formula) {
         let mut known = Vec::new();
-        let value = self.apart(|this| this.number(number, &mut known));
+        let value = self.in_new_scope(|this| this.number(number, &mut known));
         let known = if known.is_empty() {
             Node::Constant(true)
         } else {
@@ -74,16 +74,16 @@ impl Lowering<'_> {
                 return value;
             }
             Quantity::At(other, number) => {
-                let (is_known, value) = self.number_apart(number);
+                let (is_known, value) = self.number_in_new_scope(number);
                 let there = self.add(Node::Fact(other.fact()));
                 (Series::First(there, value), Some(self.add(Node::And(vec![there, is_known]))))
             }
             Quantity::Max(number) => {
-                let (is_known, value) = self.number_apart(number);
+                let (is_known, value) = self.number_in_new_scope(number);
                 (Series::Max(is_known, value), Some(is_known))
             }
             Quantity::OfPlies(measure, plies) => {
-                let plies = self.apart(|this| this.expr(plies));
+                let plies = self.in_new_scope(|this| this.expr(plies));
                 (Series::OfPlies(*measure, plies), (*measure == PlyMeasure::FirstPly).then_some(plies))
             }
             Quantity::LegalMoves => (Series::LegalMoves, None),

@@ -64,10 +64,10 @@ impl Lowering<'_> {
     }
 
     /// Returns an operand that reads a source at the scope's offset.
-    pub fn load(&mut self, supply: LoadSource) -> Operand {
-        match (supply, self.scope.offset) {
+    pub fn load(&mut self, source: LoadSource) -> Operand {
+        match (source, self.scope.offset) {
             (LoadSource::Plane(register), 0) => Operand { register, negated: false },
-            (_, offset) => self.emit(Instruction::Load(Load { supply, offset })),
+            (_, offset) => self.emit(Instruction::Load(Load { source, offset })),
         }
     }
 
@@ -107,7 +107,7 @@ impl Lowering<'_> {
             Set::Those(binding) => self.those(binding),
             Set::When(expr) => self.mask(expr),
             Set::At(..) if let Some((plies, inner)) = set.at_distance() => {
-                self.further_on(plies, |this| this.set(inner))
+                self.at_offset(plies, |this| this.set(inner))
             }
             Set::At(other, inner) => {
                 let (there, value) = (self.add(Node::Fact(other.fact())), self.formula(inner));
@@ -178,17 +178,17 @@ impl Lowering<'_> {
             }
             Expr::Compare(number, comparison) if stays_here => self.compared(number, *comparison),
             Expr::Time(op, operands) if has_member && let Some(plies) = op.offset() => {
-                self.further_on(plies, |this| this.mask(&operands[0]))
+                self.at_offset(plies, |this| this.mask(&operands[0]))
             }
             _ => {
-                let node = self.apart(|this| this.expr(expr));
+                let node = self.in_new_scope(|this| this.expr(expr));
                 self.load(LoadSource::Holds(node))
             }
         }
     }
 
     /// Returns what `lower` gives `plies` plies later, or the empty set where the game lacks that ply.
-    fn further_on(&mut self, plies: isize, lower: impl FnOnce(&mut Self) -> Operand) -> Operand {
+    fn at_offset(&mut self, plies: isize, lower: impl FnOnce(&mut Self) -> Operand) -> Operand {
         self.scope.offset += plies;
         let mut parts = vec![lower(self)];
         parts.extend(self.is_in_game());

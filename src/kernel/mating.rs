@@ -11,7 +11,7 @@ use super::lanes::{self, Lanes, beside, shift, slide};
 use crate::language::Direction;
 
 /// The attacks, pins and discovered checks that are collected along the eight directions.
-struct LineWork<S: Simd> {
+struct RayAttacks<S: Simd> {
     /// The squares that the mover attacks, or would attack once one of its pieces has left.
     covered: Lanes<S>,
     /// The squares that both a slider and another piece of the mover cover.
@@ -35,7 +35,7 @@ struct Board<S: Simd> {
     queens: Lanes<S>,
 }
 
-impl<S: Simd> LineWork<S> {
+impl<S: Simd> RayAttacks<S> {
     #[inline(always)]
     fn cover(&mut self, squares: Lanes<S>) {
         self.covered_twice |= self.covered & squares;
@@ -73,7 +73,7 @@ pub fn may_mate<S: Simd>(simd: S, mover: Color, planes: [Lanes<S>; 4]) -> Lanes<
     let open = !occupied | their_king;
     let board = Board { ours, theirs, their_king, open, queens: bishops & rooks & ours };
 
-    let mut lines = LineWork::<S> {
+    let mut lines = RayAttacks::<S> {
         covered: lanes::king::<S>(kings & ours),
         covered_twice: none,
         queen_reach: none,

@@ -38,7 +38,7 @@ pub struct InputColumns {
     /// All blocks of the first input, then all of the second, and so on.
     columns: Vec<BlockColumn>,
     /// A counter that changes whenever the values may have changed.
-    pub edition: u64,
+    pub version: u64,
 }
 
 impl InputColumns {
@@ -65,7 +65,7 @@ impl InputColumns {
 
     #[inline(always)]
     pub fn values_mut(&mut self) -> [&mut [u64]; INPUTS] {
-        self.edition += 1;
+        self.version += 1;
         let mut rest: &mut [u64] = bytemuck::cast_slice_mut(&mut self.columns);
         let slots = rest.len() / INPUTS;
         std::array::from_fn(|_| rest.split_off_mut(..slots).unwrap_or_default())

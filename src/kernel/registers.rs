@@ -9,7 +9,7 @@ use fearless_simd::{Simd, dispatch};
 use super::instruction::{Calculation, Instruction, Pass, Register, Test};
 use super::positions::{BLOCK, Block, BlockColumn, INPUTS};
 use super::supplies::{LaneSlots, LoadSources, spread};
-use super::vector::{BlockRegisters, RegisterLocation, examine, execute};
+use super::vector::{BlockRegisters, RegisterLocation, execute, execute_test};
 use super::{Bits, Program, VectorLevel};
 
 /// The cost of gathering one slot into another block, in the unit of [`Instruction::cost`], which is for a whole block.
@@ -23,7 +23,7 @@ const GATHER_LOAD_COST: f32 = 0.2;
 pub struct Job<'a> {
     pub program: &'a Program,
     pub calculation: &'a Calculation,
-    pub supplies: LoadSources<'a>,
+    pub sources: LoadSources<'a>,
     pub goal: Goal<'a>,
 }
 
@@ -49,24 +49,34 @@ pub struct Registers {
     level: VectorLevel,
     columns: Vec<BlockColumn>,
     /// For each register, its location in `columns`.
-    homes: Vec<RegisterLocation>,
+    locations: Vec<RegisterLocation>,
     /// For each column, the round in which it was computed. A round ends when the inputs change.
     computed: Vec<u64>,
     round: u64,
     /// The version of the input columns at the last run.
-    edition: u64,
+    version: u64,
     /// The number of columns that a shared register has, one for each block. The last is for gathered positions.
     capacity: usize,
     /// The loops that are running, the innermost last.
     loops: Vec<SquareLoop>,
     /// A buffer for the indices of the slots that are gathered.
-    sources: Vec<usize>,
+    gathered_slots: Vec<usize>,
 }
 
 impl Registers {
     pub fn new(level: VectorLevel) -> Registers {
-        let (columns, homes, computed, loops, sources) = Default::default();
-        Registers { level, columns, homes, computed, round: 0, edition: 0, capacity: 0, loops, sources }
+        let (columns, locations, computed, loops, gathered_slots) = Default::default();
+        Registers {
+            level,
+            columns,
+            locations,
+            computed,
+            round: 0,
+            version: 0,
+            capacity: 0,
+            loops,
+            gathered_slots,
+        }
     }
 
     /// Invalidates the cached registers, and allocates columns for a batch of `blocks` blocks.
@@ -78,9 +88,9 @@ impl Registers {
         // The next batch may end in a longer game.
         self.capacity = blocks + 8;
         self.columns.clear();
-        self.homes.clear();
+        self.locations.clear();
         for (instruction, &shared) in program.instructions.iter().zip(&program.shared_registers) {
-            self.homes.push(RegisterLocation { first: self.columns.len(), stride: usize::from(shared) });
+            self.locations.push(RegisterLocation { first: self.columns.len(), stride: usize::from(shared) });
             let value = if let Instruction::Constant(value) = instruction { *value } else { 0 };
             self.columns.extend(std::iter::repeat_n(
                 BlockColumn([value; BLOCK]),
@@ -93,8 +103,8 @@ impl Registers {
     /// Runs the job on `slots`, and clears those that fail its test. A block without a set slot costs nothing. For an
     /// expensive job, scattered slots are first gathered into fewer blocks.
     pub fn run(&mut self, mut job: Job<'_>, slots: &mut Bits) {
-        let edition = job.supplies.planes.edition;
-        if std::mem::replace(&mut self.edition, edition) != edition {
+        let version = job.sources.planes.version;
+        if std::mem::replace(&mut self.version, version) != version {
             self.round += 1;
         }
         let test_cost = if let Goal::Retain(test) = job.goal { test.cost() } else { 0.0 };
@@ -109,7 +119,7 @@ impl Registers {
                 self.run_gathered(simd, &mut job, slots);
             } else {
                 slots.retain_words(#[inline(always)] |block, asked| {
-                    let inputs = if job.calculation.reads_inputs { job.supplies.planes.block(block) } else { [&BlockColumn::ZERO; INPUTS] };
+                    let inputs = if job.calculation.reads_inputs { job.sources.planes.block(block) } else { [&BlockColumn::ZERO; INPUTS] };
                     self.run_block(simd, &mut job, &inputs, LaneSlots::Block(block), asked)
                 });
             }
@@ -118,23 +128,24 @@ impl Registers {
 
     #[inline(always)]
     fn run_gathered<S: Simd>(&mut self, simd: S, job: &mut Job<'_>, slots: &mut Bits) {
-        let mut room = std::mem::take(&mut self.sources);
-        let sources = slots.list_ones(&mut room);
-        let (values, mut gathered) = (job.supplies.planes.values(), [BlockColumn::ZERO; INPUTS]);
+        let mut buffer = std::mem::take(&mut self.gathered_slots);
+        let gathered_slots = slots.list_ones(&mut buffer);
+        let (values, mut gathered) = (job.sources.planes.values(), [BlockColumn::ZERO; INPUTS]);
         let mut passing = Bits::zeros(slots.len());
-        for sources in sources.chunks(BLOCK) {
+        for gathered_slots in gathered_slots.chunks(BLOCK) {
             if job.calculation.reads_inputs {
-                for (lane, &slot) in (0..BLOCK).zip(sources) {
+                for (lane, &slot) in (0..BLOCK).zip(gathered_slots) {
                     for (to, from) in gathered.iter_mut().zip(values) {
                         to.0[lane] = from[slot];
                     }
                 }
             }
-            let asked = !0 >> (BLOCK - sources.len());
-            let lanes = self.run_block(simd, job, &gathered.each_ref(), LaneSlots::Gathered(sources), asked);
-            Bits::ones_of(lanes & asked).for_each(|lane| passing.set(sources[lane], true));
+            let asked = !0 >> (BLOCK - gathered_slots.len());
+            let lanes =
+                self.run_block(simd, job, &gathered.each_ref(), LaneSlots::Gathered(gathered_slots), asked);
+            Bits::ones_of(lanes & asked).for_each(|lane| passing.set(gathered_slots[lane], true));
         }
-        (*slots, self.sources) = (passing, room);
+        (*slots, self.gathered_slots) = (passing, buffer);
     }
 
     /// Runs the job on one block, and returns a bit for each lane that passes. Only the bits in `asked` are valid.
@@ -149,33 +160,33 @@ impl Registers {
     ) -> u64 {
         let (block, is_gathered) =
             if let LaneSlots::Block(block) = slots { (block, false) } else { (self.capacity - 1, true) };
-        let (homes, mut next) = (&self.homes[..], 0);
+        let (locations, mut next) = (&self.locations[..], 0);
         while let Some(&pass) = job.calculation.passes.get(next) {
             next += 1;
             let Pass::Compute(register) = pass else {
-                let registers = LoopRegisters { inputs, columns: &mut self.columns, homes, block };
+                let registers = LoopRegisters { inputs, columns: &mut self.columns, locations, block };
                 next = registers.step(simd, pass, &mut self.loops, asked).unwrap_or(next);
                 continue;
             };
-            let column = homes[register].column(block);
-            if homes[register].stride == 0
+            let column = locations[register].column(block);
+            if locations[register].stride == 0
                 || is_gathered
                 || std::mem::replace(&mut self.computed[column], self.round) != self.round
             {
                 let (columns, rest) = self.columns.split_at_mut(column);
                 match &job.program.instructions[register] {
-                    Instruction::Load(load) => job.supplies.load(*load, slots, &mut rest[0]),
+                    Instruction::Load(load) => job.sources.load(*load, slots, &mut rest[0]),
                     instruction => execute(
                         instruction,
-                        BlockRegisters { simd, inputs, columns, homes, block },
+                        BlockRegisters { simd, inputs, columns, locations, block },
                         &mut rest[0],
                     ),
                 }
             }
         }
-        let registers = BlockRegisters { simd, inputs, columns: &self.columns, homes, block };
+        let registers = BlockRegisters { simd, inputs, columns: &self.columns, locations, block };
         match (&mut job.goal, slots) {
-            (Goal::Retain(test), _) => return examine(test, registers),
+            (Goal::Retain(test), _) => return execute_test(test, registers),
             (Goal::Store(register, out), LaneSlots::Block(block)) if asked == !0 => {
                 out[block * BLOCK..][..BLOCK].copy_from_slice(&registers.get(*register).0);
             }
@@ -199,7 +210,7 @@ impl Registers {
 struct LoopRegisters<'a> {
     inputs: &'a Block<'a>,
     columns: &'a mut [BlockColumn],
-    homes: &'a [RegisterLocation],
+    locations: &'a [RegisterLocation],
     block: usize,
 }
 
@@ -207,8 +218,8 @@ impl LoopRegisters<'_> {
     /// Executes one pass of a loop. Returns the index of the pass to jump to, or `None` to continue with the next.
     #[inline(always)]
     fn step<S: Simd>(self, simd: S, pass: Pass, loops: &mut Vec<SquareLoop>, asked: u64) -> Option<usize> {
-        let LoopRegisters { inputs, columns, homes, block } = self;
-        let registers = BlockRegisters { simd, inputs, columns, homes, block };
+        let LoopRegisters { inputs, columns, locations, block } = self;
+        let registers = BlockRegisters { simd, inputs, columns, locations, block };
         match pass {
             Pass::Compute(_) => None,
             Pass::Begin { over } => {
@@ -221,7 +232,7 @@ impl LoopRegisters<'_> {
             Pass::Take { member, result, exit } => {
                 let (innermost, mut any) = (loops.last_mut()?, 0);
                 for (lowest, left) in
-                    columns[homes[member].column(block)].0.iter_mut().zip(&mut innermost.left.0)
+                    columns[locations[member].column(block)].0.iter_mut().zip(&mut innermost.left.0)
                 {
                     *lowest = *left & left.wrapping_neg();
                     *left ^= *lowest;
@@ -230,7 +241,7 @@ impl LoopRegisters<'_> {
                 if any != 0 {
                     return None;
                 }
-                columns[homes[result].column(block)] = loops.pop()?.passed;
+                columns[locations[result].column(block)] = loops.pop()?.passed;
                 Some(exit)
             }
             Pass::Collect { member, holds, take } => {

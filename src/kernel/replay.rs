@@ -58,14 +58,14 @@ struct LastMoves {
     /// The moves, by slot. The buffer never shrinks.
     words: Vec<MoveWord>,
     /// Whether `words` has been filled for the current batch.
-    are_made: bool,
+    is_filled: bool,
 }
 
 impl LastMoves {
     /// Returns the move that led to each slot, padded to whole blocks. The first call for a batch collects them.
-    fn of(&mut self, spans: &[Span<'_>], slots: usize) -> &[MoveWord] {
+    fn get(&mut self, spans: &[Span<'_>], slots: usize) -> &[MoveWord] {
         let len = slots.next_multiple_of(BLOCK);
-        if !std::mem::replace(&mut self.are_made, true) {
+        if !std::mem::replace(&mut self.is_filled, true) {
             self.words.resize(len.max(self.words.len()), MoveWord::NONE);
             for span in spans {
                 let words = &span.score.words[span.first_ply.saturating_sub(1)..span.plies().end - 1];
@@ -175,8 +175,8 @@ impl<'a> Replay<'a> {
             (self.planes.values_mut(), time::games_with(self.level, &missing, &self.spans));
         dispatch!(self.level.level, simd => {
             let is_sparse = missing.count() * SPARSE < games.count();
-            for (place, span) in self.spans.iter().enumerate().filter(|(_, span)| games.get(span.slots.start)) {
-                let first = match self.resumed.get(place) {
+            for (index, span) in self.spans.iter().enumerate().filter(|(_, span)| games.get(span.slots.start)) {
+                let first = match self.resumed.get(index) {
                     Some(&Some(before)) => before ^ *span.score.move_to(span.first_ply).delta(),
                     _ => planes::board_at(simd, &span.score, span.first_ply),
                 };
@@ -199,7 +199,7 @@ impl<'a> Replay<'a> {
         }
         self.filled = Bits::from_words(words, self.len);
         self.replayed = Bits::zeros(self.len);
-        (self.last_moves.are_made, self.checks, self.cursor) = Default::default();
+        (self.last_moves.is_filled, self.checks, self.cursor) = Default::default();
         self
     }
 }
@@ -213,7 +213,7 @@ impl Positions for Replay<'_> {
         if let Some(slots) = slots {
             self.replay(slots);
         }
-        (&self.planes, if wanted { self.last_moves.of(&self.spans, self.len) } else { &[] })
+        (&self.planes, if wanted { self.last_moves.get(&self.spans, self.len) } else { &[] })
     }
 
     fn spans(&self) -> &[Span<'_>] {
@@ -222,7 +222,7 @@ impl Positions for Replay<'_> {
 
     fn retain_fact(&mut self, fact: &Fact, slots: &mut Bits) {
         let Replay { level, ref spans, len, ref mut last_moves, .. } = *self;
-        let reversible = || words::among(level, last_moves.of(spans, len), &[WordRange::REVERSIBLE], len);
+        let reversible = || words::among(level, last_moves.get(spans, len), &[WordRange::REVERSIBLE], len);
         level.run(
             #[inline(always)]
             || *slots &= &facts::holds(fact, spans, len, reversible),
@@ -230,7 +230,7 @@ impl Positions for Replay<'_> {
     }
 
     fn spans_and_moves(&mut self) -> (&[Span<'_>], &[MoveWord]) {
-        (&self.spans, self.last_moves.of(&self.spans, self.len))
+        (&self.spans, self.last_moves.get(&self.spans, self.len))
     }
 
     fn checks(&mut self, side: Color) -> Option<&Bits> {

@@ -17,7 +17,7 @@ use crate::language::PlyMeasure;
 
 impl Evaluator<'_> {
     /// Computes the series at those of `slots` for which it is not cached yet.
-    pub(super) fn work_out(&mut self, id: SeriesId, slots: Bits, batch: &mut Batch<'_>) {
+    pub(super) fn compute_series(&mut self, id: SeriesId, slots: Bits, batch: &mut Batch<'_>) {
         let (series, mut open) = (&self.program.series[id], slots.without(&self.series[id].asked));
         if !open.any() {
             return;

@@ -47,8 +47,8 @@ pub struct LoadSources<'a> {
 
 impl LoadSources<'_> {
     #[inline(always)]
-    pub fn load(&self, Load { supply, offset }: Load, slots: LaneSlots<'_>, out: &mut BlockColumn) {
-        match supply {
+    pub fn load(&self, Load { source, offset }: Load, slots: LaneSlots<'_>, out: &mut BlockColumn) {
+        match source {
             LoadSource::Plane(plane) => fill(out, slots, offset, self.planes.values()[plane], |value| value),
             LoadSource::Series(id) => fill(out, slots, offset, &self.series[id].values, |value| value),
             LoadSource::Variable(variable) => {

@@ -38,7 +38,7 @@ pub struct BlockRegisters<'a, S> {
     pub inputs: &'a Block<'a>,
     pub columns: &'a [BlockColumn],
     /// For each register, its location in `columns`.
-    pub homes: &'a [RegisterLocation],
+    pub locations: &'a [RegisterLocation],
     pub block: usize,
 }
 
@@ -48,7 +48,7 @@ impl<'a, S: Simd> BlockRegisters<'a, S> {
         if register < INPUTS {
             return self.inputs[register];
         }
-        &self.columns[self.homes[register].column(self.block)]
+        &self.columns[self.locations[register].column(self.block)]
     }
 }
 
@@ -157,7 +157,7 @@ pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>
 
 /// Returns a bit for each slot of the block, which is set where the test passes.
 #[inline(always)]
-pub fn examine<S: Simd>(test: &Test, inputs: BlockRegisters<'_, S>) -> u64 {
+pub fn execute_test<S: Simd>(test: &Test, inputs: BlockRegisters<'_, S>) -> u64 {
     macro_rules! bits {
         ($($name:ident),+ => $mask:expr) => {{
             let mut bits = 0;

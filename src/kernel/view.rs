@@ -141,17 +141,18 @@ pub struct View {
 }
 
 impl View {
-    const BLIND: View = View { inputs: Vec::new(), movers: PieceSet::NONE, victims: PieceSet::NONE };
+    const EMPTY: View = View { inputs: Vec::new(), movers: PieceSet::NONE, victims: PieceSet::NONE };
 
     /// Returns the view of `expr`. It is `None` if `expr` asks about more than the board, or is cheaper on the whole
     /// board or as separate parts.
-    pub fn of(expr: &Expr) -> Option<View> {
+    pub fn for_expr(expr: &Expr) -> Option<View> {
         match expr {
-            Expr::Board(test) => View::of_test(test),
-            Expr::Compare(..) => View::BLIND.with_tree(Subtree::Condition(expr), &[]),
-            Expr::Not(_) | Expr::And(_) | Expr::Or(_) => {
-                expr.children().iter().try_fold(View::BLIND, |view, part| view.shared_with(&View::of(part)?))
-            }
+            Expr::Board(test) => View::for_test(test),
+            Expr::Compare(..) => View::EMPTY.with_tree(Subtree::Condition(expr), &[]),
+            Expr::Not(_) | Expr::And(_) | Expr::Or(_) => expr
+                .children()
+                .iter()
+                .try_fold(View::EMPTY, |view, part| view.shared_with(&View::for_expr(part)?)),
             Expr::Constant(_)
             | Expr::Header(_)
             | Expr::Ever(_)
@@ -162,14 +163,14 @@ impl View {
         }
     }
 
-    fn of_test(test: &BoardTest) -> Option<View> {
+    fn for_test(test: &BoardTest) -> Option<View> {
         if let Some((input, _)) = Input::counting(test) {
-            return View::BLIND.with(&input);
+            return View::EMPTY.with(&input);
         }
         match test {
-            BoardTest::Any(set) => View::BLIND.with_tree(Subtree::Set(set), &[]),
+            BoardTest::Any(set) => View::EMPTY.with_tree(Subtree::Set(set), &[]),
             BoardTest::Compare(tally, _) => {
-                tally.iter().try_fold(View::BLIND, |view, (_, set)| view.with_tree(Subtree::Set(set), &[]))
+                tally.iter().try_fold(View::EMPTY, |view, (_, set)| view.with_tree(Subtree::Set(set), &[]))
             }
             BoardTest::Pattern(..) | BoardTest::Move(_) | BoardTest::Legal(_) => None,
         }

@@ -69,9 +69,9 @@ pub fn compress<S: Simd>(simd: S, words: &[MoveWord], chosen: &Bits, out: &mut [
         while index < 256 * 8 {
             let (choice, word) = (index / 8, index % 8);
             if choice >> word & 1 == 1 {
-                let place = (choice & ((1usize << word) - 1)).count_ones() as usize;
-                shuffles[choice][2 * place] = 2 * word as u8;
-                shuffles[choice][2 * place + 1] = 2 * word as u8 + 1;
+                let target = (choice & ((1usize << word) - 1)).count_ones() as usize;
+                shuffles[choice][2 * target] = 2 * word as u8;
+                shuffles[choice][2 * target + 1] = 2 * word as u8 + 1;
             }
             index += 1;
         }
@@ -80,16 +80,16 @@ pub fn compress<S: Simd>(simd: S, words: &[MoveWord], chosen: &Bits, out: &mut [
     let (blocks, last) = in_blocks(words);
     let (out, mut len) = (bytemuck::cast_slice_mut::<_, u16>(out), 0);
     for (block, bits) in blocks.iter().chain([&last]).zip(chosen.words()) {
-        let (room, mut taken_so_far) = (&mut out[len..][..BLOCK + 8], 0);
+        let (destination, mut taken_so_far) = (&mut out[len..][..BLOCK + 8], 0);
         len += bits.count_ones() as usize;
         #[cfg(target_arch = "x86_64")]
         if let Some(avx512) = simd.level().as_avx512() {
-            compress_avx512(avx512, block, *bits, room);
+            compress_avx512(avx512, block, *bits, destination);
             continue;
         }
         for (eight, choice) in block.as_chunks::<8>().0.iter().zip(bytemuck::cast_ref::<_, [u8; 8]>(bits)) {
             let taken = u16x8::load_array_ref(simd, eight).swizzle_dyn(SHUFFLES[usize::from(*choice)]);
-            taken.store_slice(&mut room[taken_so_far..][..8]);
+            taken.store_slice(&mut destination[taken_so_far..][..8]);
             taken_so_far += choice.count_ones() as usize;
         }
     }
