@@ -1,6 +1,7 @@
-//! Advice for people who type what they want in their own words: a player's name, moves, or `back rank mate`.
+//! Adds advice to the errors of people who type what they want in their own words, such as a player's name, moves, or
+//! `back rank mate`.
 //!
-//! It is worked out only after a query has been refused, so it cannot change what a query means.
+//! Advice is worked out only after a query has been refused, so it cannot change what a query means.
 
 use super::diagnostic::{Diagnostic, TextSpan};
 use super::expr::quoted;
@@ -10,10 +11,10 @@ use crate::chess::{Eco, State};
 use crate::error::QueryErrorKind;
 use crate::pgn;
 
-/// Longer text is no name and no opening.
+/// The length in bytes above which a phrase is too long to be a name or an opening.
 const LONGEST_PHRASE: usize = 200;
 
-/// Words that people expect to be names, with what the language has in their place.
+/// Words that people expect to be names in the language, each with advice on what to write instead.
 const EXPECTED_WORDS: [(&[&str], &str); 9] = [
     (&["rating", "elo", "rated"], "write white_elo > 2600, black_elo > 2600, or both_elo_ge(2600) for both"),
     (&["white_rating"], "did you mean white_elo?"),
@@ -26,7 +27,7 @@ const EXPECTED_WORDS: [(&[&str], &str); 9] = [
     (&["event", "site", "round", "tournament"], "ask for a tag as in tag(Event, \"*Olympiad*\")"),
 ];
 
-/// Adds advice to the error of a query, if the words at its place are recognised.
+/// Adds advice to the error of a query, if the words at the error's span are recognised.
 pub fn with_advice(error: Diagnostic, text: &str, library: &dyn Signatures) -> Diagnostic {
     if !matches!(error.kind, QueryErrorKind::Name | QueryErrorKind::Syntax | QueryErrorKind::Type) {
         return error;
@@ -90,7 +91,7 @@ fn is_argument(text: &str, at: usize, library: &dyn Signatures) -> bool {
         .is_some_and(|signature| !signature.parameters.iter().any(|parameter| parameter.kind.is_expression()))
 }
 
-/// For a name that is typed with spaces or hyphens in place of its underscores.
+/// Suggests the name that `phrase` spells with spaces, hyphens or apostrophes instead of underscores.
 fn for_name_in_words(phrase: &str, names: &[&str]) -> Option<String> {
     if !phrase.contains([' ', '-', '\'']) {
         return None;
@@ -107,7 +108,7 @@ fn for_expected_word(word: &str) -> Option<String> {
     known.map(|(_, advice)| (*advice).to_owned())
 }
 
-/// For a result, an ECO code, moves, or a name with a capital letter.
+/// Suggests a call if `phrase` is a result, an ECO code, moves, or a name with a capital letter.
 fn for_chess_text(phrase: &str, names: &[&str]) -> Option<String> {
     let text = quoted(phrase);
     if matches!(phrase, "1-0" | "0-1" | "1/2-1/2") {

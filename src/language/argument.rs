@@ -1,4 +1,6 @@
-//! The arguments of a call, and how words become typed values.
+//! Converts the arguments of a call to the types that a built-in needs: sides, roles, numbers, squares and conditions.
+//!
+//! An [`Argument`] keeps the span of its text, so a conversion that fails gives a [`Diagnostic`] that points at it.
 
 use shakmaty::{Bitboard, Color, Role};
 
@@ -10,7 +12,7 @@ use super::{Binding, Comparison, Expr, Number, Op, Set, limits, squares};
 use crate::chess::{Keyword, Phase, role_name};
 use crate::error::QueryErrorKind;
 
-/// A value, and the text that it came from.
+/// An expanded value, with the span of the text that it came from.
 #[derive(Clone)]
 pub struct Argument {
     pub value: Value,
@@ -26,7 +28,8 @@ impl Argument {
         Argument { value: Value::Word(word.into()), span: span.clone() }
     }
 
-    /// Checks a word against its parameter's kind. Squares become a set, with `literal` saying of which sort.
+    /// Checks a word against the kind of its parameter. A word that names squares becomes a set, which `literal`
+    /// builds: `Set::Squares` for a user's text, or `Set::Fixed` for a built-in's.
     pub fn of_kind(self, kind: Kind, literal: fn(Bitboard) -> Set) -> Parsed<Argument> {
         if kind == Kind::Number
             && let Value::Number(number) = &self.value
@@ -57,7 +60,7 @@ impl Argument {
         Diagnostic::new(QueryErrorKind::Value, &self.span, message.to_string())
     }
 
-    /// `"the word" is not {what}`.
+    /// Returns the error `"the word" is not {what}`.
     pub fn is_not(&self, what: &str) -> Diagnostic {
         match &self.value {
             Value::Word(word) => {
@@ -75,24 +78,27 @@ impl Argument {
         }
     }
 
-    /// One of the names of `K`. `others` are further words that the caller has already tried.
+    /// Parses the argument as one of the names of `K`. `others` are words that the caller has already tried, and that
+    /// the error also lists.
     pub fn keyword<K: Keyword>(&self, what: &str, others: &[&'static str]) -> Parsed<K> {
         let word = self.text()?;
         K::from_name(word.trim()).ok_or_else(|| self.none_of(what, K::names().chain(others.iter().copied())))
     }
 
+    /// Returns an error that lists the `known` words, and suggests the nearest one.
     pub fn none_of(&self, what: &str, known: impl IntoIterator<Item = &'static str>) -> Diagnostic {
         let known: Vec<_> = known.into_iter().collect();
         let hint = suggestion(self.text().unwrap_or(""), known.iter().copied());
         self.is_not(&format!("{what} ({}){hint}", known.join(", ")))
     }
 
-    /// A call is expanded for each colour before this is asked of `any`.
+    /// Parses `white` or `black`. The side `any` is an error here, because the expander has already replaced such a
+    /// call by one for each colour.
     pub fn side(&self) -> Parsed<Color> {
         self.keyword("a side", &[])
     }
 
-    /// `None` for `any`.
+    /// Parses a type of piece, and returns `None` for `any`.
     pub fn role(&self) -> Parsed<Option<Role>> {
         let word = self.text()?;
         match Role::ALL.into_iter().find(|&role| role_name(role).eq_ignore_ascii_case(word)) {
@@ -121,7 +127,7 @@ impl Argument {
         }
     }
 
-    /// A number that need not be plain.
+    /// Returns the argument as a [`Number`], which may depend on the game and need not be a constant.
     pub fn amount(&self) -> Parsed<Number> {
         match &self.value {
             Value::Number(number) => Ok(number.clone()),
@@ -129,6 +135,7 @@ impl Argument {
         }
     }
 
+    /// Parses a whole number that must be at least `least`.
     pub fn number_from(&self, least: i64) -> Parsed<usize> {
         let number = self.number()?;
         if number < least {
@@ -137,6 +144,7 @@ impl Argument {
         Ok(usize::try_from(number).unwrap_or(usize::MAX / 2))
     }
 
+    /// Parses this argument as a comparison operator, and `bound` as its right operand.
     pub fn compared_with(&self, bound: &Argument) -> Parsed<Comparison> {
         Ok(Comparison::new(self.op()?, bound.number()?))
     }
@@ -145,7 +153,7 @@ impl Argument {
         self.set()?.constant().ok_or_else(|| self.is_not("a fixed list of squares"))
     }
 
-    /// Like [`Argument::condition`], this cannot fail once types are checked.
+    /// Returns the argument's set. Like [`Argument::condition`], this cannot fail once types are checked.
     pub fn set(&self) -> Parsed<Set> {
         match &self.value {
             Value::Set(set) => Ok(set.clone()),

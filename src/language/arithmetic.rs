@@ -1,4 +1,7 @@
-//! Sums, products and comparisons while a query is expanded. No value of a number can overflow.
+//! Builds sums, products and comparisons of numbers while a query is expanded.
+//!
+//! A sum or a product is refused if its [`magnitude`](Number::magnitude) exceeds [`limits::MAGNITUDE`], so no value of
+//! a number can overflow when it is evaluated.
 
 use super::argument::Argument;
 use super::diagnostic::{Diagnostic, Parsed, TextSpan};

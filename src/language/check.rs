@@ -1,5 +1,7 @@
-//! Resolves the names of a syntax tree and checks its types. Nothing is expanded, so the time grows
-//! only with the text.
+//! Resolves the names in a [`Syntax`] tree and checks its types, which gives a [`Term`].
+//!
+//! No definition is expanded, so the time grows only with the text. The checker also fills in default arguments, and
+//! bounds the nesting of calls, which protects the stack of the later expansion.
 
 use std::sync::Arc;
 
@@ -15,35 +17,36 @@ use super::{Set, limits, squares};
 use crate::chess::Keyword;
 use crate::error::QueryErrorKind;
 
-/// Those of pieces and of results.
+/// The letters that stand for pieces and for results.
 const LETTERS: &str = "PNBRQKWDpnbrqkwd";
 
-/// The body of a definition with these parameters.
+/// Checks the body of a definition that has the given parameters.
 pub fn body(syntax: &Syntax, scope: &dyn Scope, parameters: &[Parameter]) -> Parsed<Code> {
     let mut checker = Checker::new(scope, parameters);
     let Typed { term, result } = checker.nested(syntax)?;
     Ok(Code { body: Body::Term(term), result, nesting: checker.deepest, letters: checker.letters })
 }
 
-/// A whole query.
+/// Checks a whole query, which must be a condition.
 pub fn condition(syntax: &Syntax, scope: &dyn Scope) -> Parsed<Term> {
     let typed = Checker::new(scope, &[]).nested(syntax)?;
     typed.condition()?;
     Ok(typed.term)
 }
 
-/// A number that stands alone.
+/// Checks an expression that must be a number, such as a sort key.
 pub fn number(syntax: &Syntax, scope: &dyn Scope) -> Parsed<Term> {
     let typed = Checker::new(scope, &[]).nested(syntax)?;
     typed.number()?;
     Ok(typed.term)
 }
 
-/// One call of a condition, whose arguments were given apart.
+/// Checks one call of a condition whose arguments were parsed separately.
 pub fn call(definition: &Arc<Definition>, arguments: &[Syntax], scope: &dyn Scope) -> Parsed<Term> {
     Ok(Checker::new(scope, &[]).call(definition, arguments, &(0..0))?.term)
 }
 
+/// A checked term with its type.
 struct Typed {
     term: Term,
     result: Type,
@@ -93,10 +96,12 @@ impl Typed {
 
 struct Checker<'a> {
     scope: &'a dyn Scope,
-    /// And then the variables that are bound here, the innermost last.
+    /// The parameters of the definition, followed by the variables in scope, the innermost last.
     parameters: Vec<Parameter>,
     nesting: usize,
+    /// The greatest nesting reached so far, including that of the definitions called.
     deepest: usize,
+    /// The parameters whose text may be read as the letters of pieces or of results.
     letters: ParameterSet,
 }
 
@@ -111,7 +116,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The expansion recurses as deep as this, so the limit protects its stack.
+    /// Records a depth of nesting, and fails past the limit. The expansion recurses as deeply, so this protects its
+    /// stack.
     fn reach(&mut self, nesting: usize, span: &TextSpan) -> Parsed<()> {
         self.deepest = self.deepest.max(nesting);
         if nesting > limits::NESTING { Err(Diagnostic::nested_too_deep(span)) } else { Ok(()) }
@@ -270,7 +276,7 @@ impl<'a> Checker<'a> {
         Ok(Typed::new(Operation::Call(definition.clone(), arguments), span, result))
     }
 
-    /// As in `played("Rxc3")`: the side comes first, and is the only argument that is missing.
+    /// Returns whether a call leaves out its first argument, a side, and no other, as `played("Rxc3")` does.
     fn lacks_side(&self, parameters: &[Parameter], given: &[Syntax]) -> bool {
         let [Parameter { kind: Kind::Side, .. }, .., Parameter { default: None, .. }] = parameters else {
             return false;
@@ -286,7 +292,7 @@ impl<'a> Checker<'a> {
             }
     }
 
-    /// An argument that is no expression. With `as_letters`, it may be read as piece letters.
+    /// Checks an argument that is a word and not an expression. With `as_letters`, it may be read as piece letters.
     fn word(&mut self, Syntax { form, span }: &Syntax, kind: Kind, as_letters: bool) -> Parsed<Term> {
         let term = |operation| Term { operation, span: span.clone() };
         let text = match form {
@@ -319,7 +325,7 @@ impl<'a> Checker<'a> {
         } else if (kind != Kind::Text || text.len() == 1)
             && let Ok(word) = literal(text, kind, span)
         {
-            // The file `a`, say, beside a condition `A`.
+            // The word is a literal that only shares a parameter's name, such as the file `a` beside a condition `A`.
             Ok(word)
         } else {
             Err(wrong_kind(&parameter, &format!("an argument of the kind {}", kind.name()), span))
@@ -327,7 +333,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// For a definition whose values for the two sides cannot be joined.
+/// Returns the error for the side `any` in a definition whose values for the two sides cannot be joined.
 pub fn needs_a_side(definition: &Definition, span: &TextSpan) -> Diagnostic {
     Diagnostic::new(QueryErrorKind::Type, span, format!("{} needs a side: white or black", definition.name()))
 }
@@ -337,8 +343,8 @@ fn literal(text: &str, kind: Kind, span: &TextSpan) -> Parsed<Term> {
     Ok(Term { operation: Operation::Word(text.to_owned()), span: span.clone() })
 }
 
-/// Whether a parameter of the kind `given` may be passed on as a word of the kind `wanted`. Text can
-/// be anything, and is checked when it is known.
+/// Returns whether a parameter of the kind `given` may be passed on as a word of the kind `wanted`. Text can stand for
+/// any kind, and is checked once its value is known.
 fn can_stand_for(given: Kind, wanted: Kind) -> bool {
     match given {
         Kind::Text => true,

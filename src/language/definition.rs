@@ -1,4 +1,8 @@
-//! Expressions and definitions whose names are resolved and whose types are checked.
+//! Defines what the checker produces: a [`Term`] for an expression, and a [`Definition`] for a named predicate.
+//!
+//! Their names are resolved and their types are checked, but their calls are not expanded. A call shares its definition
+//! through an `Arc`, so the size of a term grows only with its own text, and a later definition of the same name does
+//! not change it.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -14,6 +18,7 @@ use super::syntax::{Connective, Kind, Prefix, Sign, Signature, Signatures};
 use super::types::{ParameterSet, ResultType, Type};
 use super::value::Value;
 
+/// A checked expression, with the span of its text.
 #[derive(Debug)]
 pub struct Term {
     pub operation: Operation,
@@ -22,20 +27,21 @@ pub struct Term {
 
 #[derive(Debug)]
 pub enum Operation {
-    /// A word that suits the kind for which it stands.
+    /// A literal word, which is valid for the kind of parameter that it is given to.
     Word(String),
-    /// By its index in the signature.
+    /// A parameter of the enclosing definition, by its index in the signature.
     Parameter(usize),
+    /// The opponent of a side: `enemy(side)`.
     Enemy(Box<Term>),
-    /// The value of a word, or of a parameter that holds one.
+    /// The numeric value of a word, or of a parameter that holds one.
     Number(Box<Term>),
     Squares(shakmaty::Bitboard),
-    /// In its body, the variable is one more parameter.
+    /// `x in over: body`. Inside the body, the variable is one more parameter.
     Binding {
         over: Box<Term>,
         body: Box<Term>,
     },
-    /// With an argument for each parameter.
+    /// A call with an argument for each parameter. Defaults have been filled in.
     Call(Arc<Definition>, Vec<Term>),
     Prefix(Prefix, Box<Term>),
     Chain(Connective, Vec<Term>),
@@ -60,18 +66,19 @@ impl Term {
     }
 }
 
+/// A name that a query can call, with its checked body and its documentation.
 pub struct Definition {
     pub signature: Signature,
     pub is_builtin: bool,
-    /// It is built in from a file of themes, which users are meant to copy.
+    /// Whether it is built in from a file of themes, which users are meant to copy.
     pub is_theme: bool,
     pub meaning: Cow<'static, str>,
     pub notes: &'static str,
-    /// The expression that it expands to, or how it is computed.
+    /// The text of the body or, for a primitive, a description of how it is computed.
     pub(super) source: Cow<'static, str>,
-    /// A call to measure, where the name alone is not one.
+    /// The call that the benchmark measures. `None` means the name alone, with `white` if it takes a side.
     pub(super) example: Option<&'static str>,
-    /// Only a theme has one.
+    /// A game that shows the theme. It is `None` for a definition that is no theme, or that only helps to write themes.
     pub specimen: Option<ThemeExample>,
     pub(super) code: Code,
 }
@@ -79,11 +86,11 @@ pub struct Definition {
 /// A game in which a theme occurs.
 #[derive(Clone, Copy, Debug)]
 pub struct ThemeExample {
-    /// The call that holds in it.
+    /// The call of the theme that holds in the game.
     pub call: &'static str,
-    /// Where it is from.
+    /// The name of the game's source.
     pub title: &'static str,
-    /// Lines of comment: a FEN unless it starts as usual, and then its moves.
+    /// The game as comment lines: a FEN, unless it begins at the initial position, and then the moves.
     pub(super) lines: &'static str,
 }
 
@@ -97,11 +104,11 @@ impl ThemeExample {
     }
 }
 
-/// What is known of an expression once it is checked.
+/// The checked body of a definition, with what the checker learned about it.
 pub struct Code {
     pub body: Body,
     pub result: Type,
-    /// How deep it nests, with the definitions that it calls.
+    /// The depth to which the body nests, including the definitions that it calls.
     pub nesting: usize,
     /// The parameters whose text may be read as piece letters.
     pub letters: ParameterSet,
@@ -109,19 +116,20 @@ pub struct Code {
 
 pub enum Body {
     Term(Term),
-    /// It reads its arguments, or is a primitive of the kernels.
+    /// A Rust function, for a built-in that parses its arguments or that the kernels compute directly.
     Primitive(Build),
 }
 
+/// A function that builds the value of a primitive from its arguments.
 pub type Build = fn(&Call<'_>) -> Parsed<Value>;
 
-/// What a primitive is given.
+/// The arguments and the context with which a primitive is called.
 pub struct Call<'a> {
-    /// One for each parameter, or more if the last may be repeated.
+    /// One argument for each parameter, or more if the last parameter may be repeated.
     pub arguments: &'a [Argument],
-    /// Expands a built-in predicate of a side.
+    /// Expands the built-in predicate of the given name for the given side.
     pub predicate: &'a dyn Fn(&str, Color) -> Parsed<Expr>,
-    /// The expansion is for a worksheet, and keeps what themes state about their ideas.
+    /// Whether to keep what themes state about where their ideas begin. Only a worksheet needs that.
     pub keeps_ideas: bool,
 }
 
@@ -158,6 +166,7 @@ impl Definition {
         letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
     }
 
+    /// Returns the type that the reference shows for this definition.
     pub fn yields(&self) -> ResultType {
         // A symmetry takes any condition, so it may need the game.
         if self.is_builtin && self.code.result == Type::LIKE_OPERAND {
@@ -166,17 +175,17 @@ impl Definition {
         self.code.result.yields()
     }
 
-    /// The expression that it expands to, or how it is computed, on one line.
+    /// Returns the [`source`](Definition::source) on one line.
     pub fn expression(&self) -> String {
         self.source.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    /// With the line breaks that it was written with.
+    /// Returns the text of the body with its original line breaks or, for a primitive, how it is computed.
     pub fn source(&self) -> &str {
         &self.source
     }
 
-    /// The call whose cost and share of games are measured.
+    /// Returns the call whose cost and share of games are measured.
     pub fn example(&self) -> String {
         match self.example {
             Some(example) => example.to_owned(),
@@ -189,7 +198,7 @@ impl Definition {
         self.signature.parameters.first().is_some_and(|first| first.kind == Kind::Side)
     }
 
-    /// Whether the reference gives its cost and its share of games.
+    /// Returns whether the reference gives this definition's cost and its share of games.
     pub fn is_measured(&self) -> bool {
         if self.is_theme {
             self.specimen.is_some()
@@ -199,7 +208,7 @@ impl Definition {
     }
 }
 
-/// Not derived: that would print a definition once for each way to reach it.
+/// Prints only the signature. A derived `Debug` would print a definition once for each path of calls that reaches it.
 impl fmt::Debug for Definition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.signature.text)

@@ -1,11 +1,14 @@
-//! An error on its way to a [`QueryError`], while the text that it is about is elsewhere.
+//! Defines [`Diagnostic`], the error type inside the language module.
+//!
+//! The checker and the expander see spans but not the text. A diagnostic therefore holds only a span, and the caller
+//! that has the text turns it into a [`QueryError`] with [`Diagnostic::locate`].
 
 use std::ops::Range;
 
 use super::limits;
 use crate::error::{QueryError, QueryErrorKind};
 
-/// Bytes of the text that is being read.
+/// A range of byte offsets in the text that is being read.
 pub type TextSpan = Range<usize>;
 
 #[derive(Debug)]
@@ -27,6 +30,7 @@ impl Diagnostic {
         Diagnostic::new(QueryErrorKind::Limit, span, message)
     }
 
+    /// Converts to the public error. `text` is what the span refers to, and `file` is its name if it is a library file.
     pub fn locate(self, text: &str, file: Option<&str>) -> QueryError {
         QueryError::new(self.kind, self.message).located(self.span, text, file)
     }

@@ -1,4 +1,8 @@
-//! From a checked term to its value: each call is replaced by its definition.
+//! Expands a checked [`Term`] into a [`Value`], by replacing each call with the body of its definition.
+//!
+//! The result contains only primitives, so the scan and the kernels need to know nothing of definitions. Every
+//! intermediate value is charged to a budget, and the expansion stops with an error as soon as it passes one of the
+//! [`limits`].
 
 use std::cell::Cell;
 
@@ -14,21 +18,21 @@ use super::{Binding, Expr, Set, Variable, arithmetic, limits};
 use crate::chess::Keyword;
 use crate::error::QueryErrorKind;
 
-/// Expands one query.
+/// The state of the expansion of one query.
 pub struct Expander<'a> {
     builtins: &'a dyn Scope,
-    /// The operations built so far, kept or not. A short text can stand for exponentially many.
+    /// The number of operations built so far, including discarded ones. A short text can stand for exponentially many.
     effort: Cell<usize>,
-    /// How many bindings are being expanded, one inside the other.
+    /// The number of nested bindings that are being expanded.
     bindings: Cell<usize>,
     keeps_ideas: bool,
 }
 
-/// The definition that is being expanded.
+/// The call frame of the definition that is being expanded.
 #[derive(Clone, Copy)]
 struct Frame<'a> {
     arguments: &'a [Argument],
-    /// Makes a set of the squares that are written in it.
+    /// Builds the set for squares written in the definition: `Set::Fixed` in a built-in, and else `Set::Squares`.
     literal: fn(Bitboard) -> Set,
 }
 
@@ -64,7 +68,8 @@ impl Expander<'_> {
         self.charged(value, span)
     }
 
-    /// The body is expanded twice, as its variable is named after what the body holds.
+    /// Expands `x in over: body`. The body is expanded twice, because the variable's number depends on the bindings
+    /// inside the expanded body.
     fn binding(&self, [over, body]: [&Term; 2], span: &TextSpan, frame: Frame<'_>) -> Parsed<Value> {
         let over = self.term(over, frame)?.set()?;
         let with = |variable: Variable| {
@@ -127,7 +132,8 @@ impl Expander<'_> {
         self.apply(definition, &mut arguments, span)
     }
 
-    /// The side `any` means: for white, or for black.
+    /// Expands a definition with the given arguments. If a side is `any`, the result is the `or`, or the union, of the
+    /// expansions for White and for Black.
     pub fn apply(
         &self,
         definition: &Definition,
@@ -169,7 +175,7 @@ impl Expander<'_> {
             // A definition that only negates is what its author meant, and draws no warning.
             Ok(Argument { value: Value::Condition { expr, .. }, .. }) => Ok(expr.into()),
             Ok(argument) => Ok(argument.value),
-            // Its span is in the definition's text, which the user is not looking at.
+            // The error's span is in the definition's text, which the user does not see, so it moves to the call.
             Err(Diagnostic { kind, mut message, .. }) => {
                 if !definition.is_builtin && kind != QueryErrorKind::Limit {
                     message = format!("in {}: {message}", definition.name());
@@ -185,6 +191,7 @@ impl Expander<'_> {
         self.charged(value, span)?.condition()
     }
 
+    /// Charges the size of `value` to the budget, and returns it as an argument unless a limit is exceeded.
     fn charged(&self, value: Value, span: &TextSpan) -> Parsed<Argument> {
         let extent = value.extent();
         self.effort.set(self.effort.get() + extent.operations + 4);

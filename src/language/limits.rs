@@ -1,30 +1,33 @@
-//! Sizes past which a query is refused, so that none can exhaust the stack, the memory or the user.
+//! Sets the limits past which a query is refused.
+//!
+//! Queries may come from untrusted users, and a short text can expand to exponentially many operations. The limits
+//! bound the stack, the memory and the time that a query takes, and keep its arithmetic from overflowing.
 
 use crate::error::{QueryError, QueryErrorKind};
 
-/// Of a query, or of one library file.
+/// The greatest length of a query or of one library file, in bytes.
 pub const TEXT_BYTES: usize = 256 << 10;
-/// Parentheses, calls and negations inside one another, with those of the definitions used.
+/// The greatest nesting of parentheses, calls and negations, including those of the definitions that are used.
 pub const NESTING: usize = 64;
-/// Depth of the tree once definitions are expanded.
+/// The greatest depth of the tree once definitions are expanded.
 pub const DEPTH: usize = 128;
-/// Operations of the tree once definitions are expanded.
+/// The greatest number of operations in the tree once definitions are expanded.
 pub const OPERATIONS: usize = 20_000;
-/// Operations built on the way, kept or not.
+/// The greatest number of operations that an expansion may build, including those that it discards.
 pub const EFFORT: usize = 2_000_000;
-/// Of one definition.
+/// The greatest number of parameters of one definition.
 pub const PARAMETERS: usize = 16;
-/// The size of any number.
+/// The greatest absolute value of a constant.
 pub const NUMBER: i64 = 1_000_000_000_000;
-/// The size of any value that a sum or a product could take.
+/// The greatest absolute value that a sum or a product may be able to reach.
 pub const MAGNITUDE: u64 = 1_000_000_000_000_000_000;
-/// `those` and `SomePiece` inside one another. Each multiplies the work by the size of its set.
+/// The greatest nesting of `those` and `SomePiece`. Each level multiplies the work by the size of its set.
 pub const BINDINGS: usize = 3;
-/// Of one `Prev` or `Next`, in plies.
+/// The greatest distance of one `Prev` or `Next`, in plies.
 pub const DISTANCE: usize = 32;
-/// `Repeat` and `Gap` inside one another.
+/// The greatest nesting of `Repeat` and `Gap`.
 pub const REPEATS: usize = 3;
-/// The size of a plain factor of a number that is not plain.
+/// The greatest absolute value of a constant factor of a number that is not constant.
 pub const WEIGHT: i64 = 1_000_000;
 
 pub fn check_size(text: &str) -> Result<(), QueryError> {

@@ -1,11 +1,14 @@
-//! The query language: from text to an [`Expr`], which the kernels and the scan work from.
+//! Implements the query language. It turns query text into an [`Expr`], which the scan plans and the kernels evaluate.
 //!
 //! 1. [`syntax`] reads text into a tree with spans.
 //! 2. [`check`] resolves its names and gives it a type. The result is a [`Term`](definition::Term).
 //! 3. [`expand`] replaces each call by its definition, down to the primitives of [`library`].
 //!
-//! A definition goes through the first two steps once, when it is loaded. An `Expr` prints as a
-//! query that means the same.
+//! A definition goes through the first two steps once: a user's when it is loaded, and a built-in when it is first
+//! used. An `Expr` prints as a query that means the same.
+//!
+//! [`Query`] runs the steps for a condition, and [`Ranking`] runs them for a number to sort by. Both look names up in a
+//! [`Library`]. Every step enforces [`limits`], so that no text can exhaust the stack or the memory.
 
 mod advice;
 mod argument;

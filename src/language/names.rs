@@ -1,15 +1,19 @@
-//! How names are compared.
+//! Compares the names in a query, and suggests a known name for a misspelt one.
+//!
+//! Names ignore letter case and underscores, so `QueensOff` and `queens_off` are the same name.
 
-/// Names ignore letter case and underscores.
+/// Returns whether two names are equal, ignoring letter case and underscores.
 pub fn same_name(a: &str, b: &str) -> bool {
     folded(a).eq(folded(b))
 }
 
+/// Returns the characters of `name` in lower case and without underscores.
 pub fn folded(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|&letter| letter != '_').map(|letter| letter.to_ascii_lowercase())
 }
 
-/// Finds the name of which `word` is a slip of the pen: it may have one wrong letter, and one more for every six.
+/// Returns the nearest known name, if `word` is within one edit of it, and one more for every six letters. A word of
+/// fewer than three letters must match exactly.
 pub fn misspelt<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = folded(word).take(64).collect();
     let most_slips = if word.len() < 3 { 0 } else { 1 + word.len() / 6 };

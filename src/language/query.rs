@@ -1,4 +1,7 @@
-//! A parsed query.
+//! Defines [`Query`], the public type for a condition that has been parsed, checked and expanded.
+//!
+//! Besides the [`Expr`] to evaluate, a query keeps its text and its unexpanded [`Term`]. They serve to name its
+//! conjuncts, to give it a title, and to expand it again for a worksheet.
 
 use std::sync::Arc;
 
@@ -25,8 +28,9 @@ use crate::error::QueryError;
 #[derive(Clone, Debug)]
 pub struct Query {
     expr: Expr,
+    /// Whether every position term stands under a `not`, which draws a [warning](Query::warning).
     only_negates: bool,
-    /// To name its parts by.
+    /// The text of the query, from which its conjuncts are quoted. It is empty for a query from [`Query::call`].
     text: Arc<str>,
     term: Arc<Term>,
 }
@@ -44,7 +48,7 @@ impl Query {
         read().map_err(|diagnostic| with_advice(diagnostic, text, library).locate(text, None))
     }
 
-    /// One call whose arguments are given apart, as SQL gives them.
+    /// Builds a query of one call whose arguments are separate strings, as SQL gives them.
     pub(crate) fn call(
         definition: &Arc<super::Definition>,
         arguments: &[String],
@@ -66,7 +70,7 @@ impl Query {
             .map_err(|error| QueryError::new(error.kind, format!("{}: {}", definition.name(), error.message)))
     }
 
-    /// A built-in theme with its usual arguments. `side` is for one that takes a side.
+    /// Builds the query for a built-in theme with its default arguments. `side` is ignored unless the theme takes one.
     pub(crate) fn of_theme(theme: &Arc<super::Definition>, side: &str) -> Result<Query, QueryError> {
         let arguments = if theme.takes_a_side() { vec![side.to_owned()] } else { Vec::new() };
         Query::call(theme, &arguments, &Library::default())
@@ -83,7 +87,7 @@ impl Query {
         &self.text
     }
 
-    /// What its outermost `and` joins, each with its text.
+    /// Returns the operands of the query's outermost `and`, each with its text.
     pub(crate) fn terms(&self) -> Vec<(&str, Expr)> {
         let terms = match &self.term.operation {
             Operation::Chain(Connective::And, terms) => &terms[..],
@@ -117,7 +121,7 @@ impl Query {
         (!parts.is_empty()).then(|| parts.join(": "))
     }
 
-    /// Advice, if the query is unlikely to mean what it seems to.
+    /// Returns advice if the query is unlikely to mean what it seems to.
     pub fn warning(&self) -> Option<&'static str> {
         self.only_negates.then_some(
             "this query only negates position terms, so a game matches if they fail at any one ply, \
@@ -125,19 +129,19 @@ impl Query {
         )
     }
 
-    /// The expression as it is written, with a value at each ply.
+    /// Returns the expression as it is written, which may have a different value at each ply.
     pub(crate) fn of_plies(self) -> Expr {
         self.expr
     }
 
-    /// The expression as it is written, with what its themes state about their ideas. If those statements take it past the
-    /// limits of a query, it is given without them.
+    /// Returns the expression as it is written, with what its themes state about their ideas. If those statements take
+    /// it past the limits of a query, it is returned without them.
     pub(crate) fn with_ideas(&self) -> Expr {
         let expanded = Library::expander().keeping_ideas().expand(&self.term);
         expanded.and_then(|expanded| expanded.condition()).unwrap_or_else(|_| self.expr.clone())
     }
 
-    /// The expression with one value for a game.
+    /// Returns an expression with one value for a game, which holds if the query holds at some ply.
     pub(crate) fn of_games(&self) -> Expr {
         self.expr.clone().ever()
     }

@@ -1,4 +1,6 @@
-//! A parsed number.
+//! Defines [`Ranking`], the public type for a number by which a search is sorted.
+//!
+//! It is parsed, checked and expanded as a query is, but its result is a number and not a condition.
 
 use std::sync::Arc;
 
@@ -11,7 +13,7 @@ use crate::error::QueryError;
 
 /// A number for each game, in the predicate language, by which to [sort](crate::Matches::sorted_by) a search.
 ///
-/// One that differs from ply to ply stands for its greatest value in the game. After a `-`, the least comes first,
+/// A number that differs from ply to ply stands for its greatest value in the game. After a `-`, the least comes first,
 /// and such a number stands for its least value.
 ///
 /// ```
@@ -41,18 +43,19 @@ impl Ranking {
         read().map_err(|diagnostic: Diagnostic| diagnostic.locate(text, None))
     }
 
-    /// The number as it is written, with a value at each ply.
+    /// Returns the number as it is written, which may have a different value at each ply.
     pub(crate) fn of_plies(self) -> Number {
         self.number
     }
 
-    /// The number with one value for a game.
+    /// Returns a number with one value for a game: the maximum over the plies, if the number varies.
     pub(crate) fn of_games(&self) -> Number {
         let number = self.number.clone();
         if number.level() == Level::Game { number } else { Quantity::Max(number).into() }
     }
 
-    /// Gives the condition whose plies the number counts or measures, with what its themes state about their ideas.
+    /// Returns the condition whose plies the number counts or measures, with what its themes state about their ideas.
+    /// Returns `None` if there is no such condition, or if those statements take it past the limits.
     pub(crate) fn measured_plies_with_ideas(&self) -> Option<Expr> {
         let number = Library::expander().keeping_ideas().expand(&self.term).ok()?.amount().ok()?;
         number.measured_plies().cloned()
@@ -64,7 +67,7 @@ impl Ranking {
     }
 }
 
-/// Whether it starts with a `-` that applies to all the rest, which asks for the least first.
+/// Returns whether the term starts with a `-` that applies to all the rest, which asks for the least value first.
 fn is_negated(term: &Term) -> bool {
     match &term.operation {
         Operation::Prefix(Prefix::Minus, _) => true,

@@ -1,4 +1,6 @@
-//! Lists of squares as text.
+//! Parses and prints the lists of squares that queries contain, such as `d4 e 7 c3-f6`.
+//!
+//! For any bitboard that is not empty, [`parse`] reads back what [`text`] writes.
 
 use shakmaty::{Bitboard, File, Rank, Square};
 
@@ -10,7 +12,7 @@ pub enum NotSquares {
     Empty,
 }
 
-/// A list of squares, files, ranks and boxes, such as `d4 e 7 c3-f6`.
+/// Parses a list of squares, files, ranks and boxes, such as `d4 e 7 c3-f6`.
 pub fn parse(text: &str) -> Result<Bitboard, NotSquares> {
     let end = |end: &str| match end.to_ascii_lowercase().as_bytes() {
         &[file @ b'a'..=b'h'] => File::from_char(file.into()).map(Bitboard::from),
@@ -42,7 +44,7 @@ fn bounding_box(corners: Bitboard) -> Bitboard {
     Square::ALL.into_iter().filter(inside).collect()
 }
 
-/// What [`parse`] reads, for at least one square: whole files, whole ranks, and then the rest.
+/// Writes a bitboard that is not empty as [`parse`] reads it: whole files, whole ranks, and then the other squares.
 pub fn text(squares: Bitboard) -> String {
     if squares == Bitboard::FULL {
         return "any".to_owned();

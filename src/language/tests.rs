@@ -1,3 +1,5 @@
+//! Tests how queries and definitions are parsed, typed, printed and refused.
+
 use super::definition::Scope;
 use super::{Library, Query, ResultType};
 use crate::QueryErrorKind;

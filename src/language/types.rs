@@ -1,6 +1,9 @@
-//! The types of expressions. They are known without expanding any definition.
+//! Defines the types of expressions: conditions, sets and numbers, each with what its value depends on.
+//!
+//! A definition's [`Dependence`] may refer to its parameters. The type of a call therefore follows from the types of
+//! the definition and of the arguments, and the checker never has to expand a definition.
 
-/// Some parameters of one definition, by index.
+/// A subset of the parameters of one definition, with one bit for each index.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ParameterSet(u16);
 
@@ -21,7 +24,8 @@ impl ParameterSet {
     }
 }
 
-/// Whether a condition has some property: of itself, or if one of these parameters' arguments has.
+/// Whether an expression has some property. It has it if `itself` is set, or if the argument for one of the parameters
+/// in `through` has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Property {
     itself: bool,
@@ -40,9 +44,9 @@ impl Property {
 /// What the value of an expression depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dependence {
-    /// It can differ from ply to ply.
+    /// Whether the value can differ from ply to ply.
     varies: Property,
-    /// A board that stands alone cannot answer it.
+    /// Whether the value needs the game, so that a single board cannot give it.
     needs_game: Property,
 }
 
@@ -50,18 +54,20 @@ impl Dependence {
     pub const NOTHING: Dependence = Dependence { varies: Property::NO, needs_game: Property::NO };
     pub const GAME: Dependence = Dependence { varies: Property::NO, needs_game: Property::YES };
     pub const POSITION: Dependence = Dependence { varies: Property::YES, needs_game: Property::NO };
+    /// The dependence of an expression that varies from ply to ply and also needs the rest of the game.
     pub const TRACE: Dependence = Dependence { varies: Property::YES, needs_game: Property::YES };
 
-    /// It needs the game, and varies if its first argument does.
+    /// The dependence of a call that needs the game, and that varies if its first argument does.
     pub const IN_GAME: Dependence = Dependence { needs_game: Property::YES, ..Dependence::like_parameter(0) };
 
-    /// What a set or a number passes on to whatever it is an argument of.
+    /// Keeps only the need of the game. That is all that a set or a number passes on to the call that takes it as an
+    /// argument.
     #[must_use]
     pub fn need_of_game(self) -> Dependence {
         Dependence { varies: Property::NO, ..self }
     }
 
-    /// Whatever the argument for this parameter does.
+    /// Returns a dependence that equals that of the argument for the parameter at `index`.
     pub const fn like_parameter(index: usize) -> Dependence {
         let inherited = Property { itself: false, through: ParameterSet::only(index) };
         Dependence { varies: inherited, needs_game: inherited }
@@ -72,7 +78,8 @@ impl Dependence {
         Dependence { varies: self.varies.or(other.varies), needs_game: self.needs_game.or(other.needs_game) }
     }
 
-    /// That of a call, from that of its definition and those of its arguments.
+    /// Returns the dependence of a call, where `self` is that of the definition and `arguments` are those of its
+    /// arguments.
     #[must_use]
     pub fn applied_to(self, arguments: &[Dependence]) -> Dependence {
         let applied = |property: fn(&Dependence) -> Property| {
@@ -91,7 +98,7 @@ pub enum Type {
     Condition(Dependence),
     Set(Dependence),
     Number(Dependence),
-    /// Of a built-in: whichever of those its first argument is.
+    /// The type of a built-in that gives a condition, a set or a number, whichever its first argument is.
     Alike(Dependence),
 }
 
@@ -127,7 +134,7 @@ impl Type {
         }
     }
 
-    /// Where the arguments are about the board.
+    /// Returns the type to show in the reference, assuming that the arguments ask only about the board.
     pub fn yields(self) -> ResultType {
         match (self, self.dependence()) {
             (Type::Set(_), _) => ResultType::Set,
@@ -139,14 +146,14 @@ impl Type {
     }
 }
 
-/// The type of a definition, as the reference tells it.
+/// The type of a definition, as the reference shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ResultType {
     /// A condition with one value for a game.
     Game,
-    /// A condition that a board can answer alone.
+    /// A condition that a single board can answer.
     Position,
-    /// A condition at each ply that needs the game around it.
+    /// A condition that has a value at each ply, and needs the rest of the game for it.
     Trace,
     Set,
     Number,

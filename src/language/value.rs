@@ -1,18 +1,22 @@
-//! What a piece of query text stands for, once its definitions are expanded.
+//! Defines [`Value`], the result of expanding a piece of query text: a condition, a set, a number, a binding or a word.
+//!
+//! The expander passes values to definitions as their arguments. It measures each one as an [`Extent`], in order to
+//! refuse a query that grows past the limits.
 
 use super::{Binding, BoardTest, Expr, Level, Number, Quantity, Set, Subtree};
 
+/// A piece of a query, with every definition in it expanded.
 #[derive(Clone, Debug)]
 pub enum Value {
     Condition {
         expr: Expr,
-        /// Every position term in it stands under a `not`.
+        /// Whether the user wrote every position term of `expr` under a `not`. Such a query draws a warning.
         only_negates: bool,
     },
     Set(Set),
     Number(Number),
     Binding(Binding),
-    /// A keyword, number or text as an argument.
+    /// A keyword, a number or a text that is given as an argument, and has not been interpreted yet.
     Word(String),
 }
 
@@ -34,7 +38,7 @@ impl From<Quantity> for Value {
     }
 }
 
-/// How many operations a tree has, and how deep it is.
+/// The number of operations in an expression tree, and the depth of the tree.
 #[derive(Clone, Copy)]
 pub struct Extent {
     pub operations: usize,
@@ -43,7 +47,7 @@ pub struct Extent {
 
 impl Extent {
     fn of(tree: Subtree<'_>) -> Extent {
-        // These only hold a set, which is the operation.
+        // These two nodes only wrap a set, and the set already counts as the operation.
         let own = usize::from(!matches!(
             tree,
             Subtree::Condition(Expr::Board(BoardTest::Any(_))) | Subtree::Quantity(Quantity::Size(_))
@@ -59,6 +63,7 @@ impl Extent {
 }
 
 impl Value {
+    /// Measures the value, so that it can be checked against the limits of a query.
     pub fn extent(&self) -> Extent {
         match self {
             Value::Condition { expr, .. } | Value::Binding(Binding { body: expr, .. }) => {
@@ -71,7 +76,7 @@ impl Value {
         }
     }
 
-    /// Whether it is a position term that no `not` covers.
+    /// Returns whether the value is a condition with a position term that no `not` covers.
     pub fn affirms(&self) -> bool {
         matches!(self, Value::Condition { expr, only_negates: false } if expr.level() == Level::Position)
     }

@@ -1,4 +1,4 @@
-//! Games and corpora from text.
+//! Builds games and corpora from text, for tests and fuzzers. A corpus comes with the temporary folder that holds it.
 
 use tempfile::TempDir;
 
@@ -11,7 +11,7 @@ pub fn read_entries(bytes: &[u8], chunk_bytes: usize) -> Vec<Entry> {
     read_entries_with(bytes, chunk_bytes, &ReadOptions::default())
 }
 
-/// Of bytes that are taken for PGN.
+/// Reads `bytes` as PGN, in chunks of about `chunk_bytes`.
 pub fn read_entries_with(bytes: &[u8], chunk_bytes: usize, options: &ReadOptions) -> Vec<Entry> {
     let mut entries = Vec::new();
     let text = crate::encoding::decoded(bytes);
@@ -22,7 +22,7 @@ pub fn read_entries_with(bytes: &[u8], chunk_bytes: usize, options: &ReadOptions
     entries
 }
 
-/// Of bytes in any format, with the error at which reading stopped.
+/// Reads `bytes` in any input format. Returns the entries, and the error at which reading stopped, if there was one.
 pub fn read_input(mut bytes: &[u8], chunk_bytes: usize, salvage: bool) -> (Vec<Entry>, Option<String>) {
     let mut entries = Vec::new();
     let mut emit = |event: InputEvent<InputBatch>| {
@@ -36,7 +36,7 @@ pub fn read_input(mut bytes: &[u8], chunk_bytes: usize, salvage: bool) -> (Vec<E
     (entries, read.err().map(|error| error.to_string()))
 }
 
-/// The games of a text that has nothing to refuse.
+/// Reads the games of a PGN text, and panics if one is refused.
 pub fn read_games(bytes: impl AsRef<[u8]>) -> Vec<Game> {
     let game = |entry| match entry {
         Entry::Accepted { game, .. } => game,
@@ -61,7 +61,7 @@ pub fn compile_games(games: &[Game]) -> (TempDir, Corpus) {
     )
 }
 
-/// The same games, in a folder of its own.
+/// Copies a corpus into a new temporary folder, without the parts that are not required.
 #[cfg(test)]
 pub fn without_indexes(corpus: &Corpus) -> (TempDir, Corpus) {
     let folder = tempfile::tempdir().unwrap();

@@ -1,4 +1,8 @@
-//! What the tests of several modules share, and the fuzzers.
+//! Holds the code that the tests of several modules and the fuzzers share.
+//!
+//! The fixtures build games and corpora from text, and the random generators make seeded games and queries. `NaiveGame`
+//! and `Generator` come with slow reference implementations, against which the tests compare the engine. The
+//! [`oracles`] assert what must hold for any input. Only they and the fixtures are compiled for the fuzzers.
 
 mod fixtures;
 #[cfg(test)]

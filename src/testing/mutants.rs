@@ -1,11 +1,12 @@
-//! The fuzzers' oracles on a few thousand seeded inputs, and on what the fuzzers once found.
+//! Runs the fuzzers' oracles on a few thousand seeded mutations of samples, and on the inputs that the fuzzers once
+//! found.
 
 use rand::prelude::*;
 
 use super::naive_values::Generator;
 use super::{naive, oracles, rng};
 
-/// Pieces of the samples are spliced, and bytes changed.
+/// Returns `count` samples into which random bytes or pieces of other samples have been spliced.
 fn mutants(samples: &[Vec<u8>], count: usize) -> impl Iterator<Item = Vec<u8>> {
     let mut rng = rng(1);
     (0..count).map(move |_| {
@@ -24,7 +25,7 @@ fn mutants(samples: &[Vec<u8>], count: usize) -> impl Iterator<Item = Vec<u8>> {
     })
 }
 
-/// A word or a sign is replaced by another of its sort, so that many results still are queries.
+/// Returns `count` samples with one token replaced by another of its class, so that many are still valid queries.
 fn reworded(samples: &[Vec<u8>], count: usize) -> impl Iterator<Item = Vec<u8>> {
     fn tokens(text: &[u8]) -> Vec<&[u8]> {
         let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
@@ -96,7 +97,7 @@ fn mutated_corpora() {
     (0..100).for_each(|_| oracles::corpus(&rng.random::<[u8; 8]>()));
 }
 
-/// Each once broke a fuzzer's run. The first word of a file's name says whose.
+/// Each file once made a fuzzer fail. The first word of the file's name says which fuzzer.
 #[test]
 fn findings_stay_mended() {
     for entry in std::fs::read_dir("tests/data/findings").unwrap().map(Result::unwrap) {

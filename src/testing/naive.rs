@@ -1,4 +1,7 @@
-//! The predicates once more, square by square and ply by ply, with no bit tricks and no library.
+//! Implements the built-in predicates a second time, as references against which the tests compare the engine.
+//!
+//! They work square by square and ply by ply on shakmaty's positions. They use neither the kernels' bit tricks nor the
+//! library's definitions, so that the two implementations do not share a mistake.
 
 use std::rc::Rc;
 
@@ -8,10 +11,11 @@ use shakmaty::{CastlingSide, Chess, Color, EnPassantMode, Move, Position, Role, 
 
 use crate::chess::{Game, Keyword, MoveWord, Outcome, Phase};
 
-/// A game as shakmaty sees it.
+/// A game that shakmaty has replayed, with one position, move and phase for each ply.
 pub struct NaiveGame {
     pub game: Game,
     pub positions: Vec<Chess>,
+    /// The move that led to each ply, which is `None` at ply 0.
     pub moves: Vec<Option<Move>>,
     pub phases: Vec<Phase>,
 }
@@ -44,10 +48,11 @@ impl NaiveGame {
     }
 }
 
-/// The value of an expression at each ply.
+/// A reference implementation, which gives the value of a condition at each ply of a game.
 pub type Naive = Rc<dyn Fn(&NaiveGame) -> Vec<bool>>;
-/// File and rank, from 0.
+/// A square as its file and rank, both counted from 0.
 type At = (i32, i32);
+/// A table of query texts, each with its reference implementation.
 type Twins<Test> = &'static [(&'static str, Test)];
 
 fn at(square: Square) -> At {
@@ -66,7 +71,7 @@ fn has(p: &Chess, color: Color, role: Role, square: At) -> bool {
     men(p, color, role).contains(&square)
 }
 
-/// From 1, as the side sees it.
+/// Returns the rank of a square from the side's point of view, counted from 1.
 fn its_rank(color: Color, (_, rank): At) -> i32 {
     color.fold_wb(rank + 1, 8 - rank)
 }
@@ -110,7 +115,7 @@ fn after_some_move(p: &Chess, test: impl Fn(Move, &Chess) -> bool) -> bool {
     p.legal_moves().into_iter().any(|m| test(m, &p.clone().play(m).unwrap()))
 }
 
-/// `$` stands for the side.
+/// The predicates of one position. `$` stands for the side.
 const OF_BOARDS: Twins<fn(&Chess, Color) -> bool> = &[
     ("bishop_pair($)", |p, c| has_both_shades(p, c) && !has_both_shades(p, !c)),
     ("opposite_bishops", |p, _| {
@@ -252,6 +257,7 @@ const OF_BOARDS: Twins<fn(&Chess, Color) -> bool> = &[
     }),
 ];
 
+/// The predicates of a move. Each takes the move, the side that made it and the position after it.
 const OF_MOVES: Twins<fn(Move, Color, &Chess) -> bool> = &[
     ("capture_made", |m, _, _| m.is_capture()),
     ("capture_made(knight)", |m, _, _| m.capture() == Some(Knight)),
@@ -270,6 +276,7 @@ const OF_MOVES: Twins<fn(Move, Color, &Chess) -> bool> = &[
     }),
 ];
 
+/// The predicates that need the game. Each takes the game and a ply.
 const OF_PLIES: Twins<fn(&NaiveGame, usize) -> bool> = &[
     ("phase(opening)", |t, k| t.phases[k] == Phase::Opening),
     ("phase(middlegame)", |t, k| t.phases[k] == Phase::Middlegame),
@@ -334,7 +341,7 @@ const OF_PLIES: Twins<fn(&NaiveGame, usize) -> bool> = &[
     ("max_ply(64)", |t, _| t.game.words.len() <= 64),
 ];
 
-/// Calls of the predicates, each with its naive twin.
+/// Returns calls of the predicates, each with its reference implementation.
 pub fn atoms() -> Vec<(String, Naive)> {
     let mut atoms: Vec<(String, Naive)> = Vec::new();
     for &(text, holds) in OF_BOARDS {

@@ -1,4 +1,7 @@
-//! Random conditions, sets and numbers, each with a twin that works it out ply by ply from shakmaty's moves.
+//! Generates random conditions, sets and numbers, each as query text with a reference implementation.
+//!
+//! The reference works the value out ply by ply from shakmaty's moves, without the kernels, so that tests can compare
+//! the two.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -9,10 +12,11 @@ use shakmaty::{Bitboard, CastlingSide, Chess, Color, EnPassantMode, Move, Positi
 use super::naive::NaiveGame;
 use crate::chess::{Keyword, role_value};
 
-/// For each variable in scope, its value at each ply.
+/// The value of each variable in scope at each ply.
 type Variables<'a> = &'a [Vec<Bitboard>];
 type ByPly<T> = Rc<dyn Fn(&NaiveGame, Variables<'_>) -> Vec<T>>;
 
+/// The text of an expression, with a reference implementation that gives its value at each ply.
 #[derive(Clone)]
 pub struct Twinned<T> {
     pub text: String,
@@ -30,7 +34,8 @@ fn at_each_ply<T>(text: &str, value: impl Fn(&Chess, Option<Move>) -> T + 'stati
 }
 
 impl<A: Copy + 'static> Twinned<A> {
-    /// `$` in `form` stands for this. `value` gets all its values, a ply, and the game.
+    /// Applies an operator of one operand, for which `$` stands in `form`. `value` takes the operand's values at all
+    /// plies, a ply and the game.
     fn wrapped<T>(self, form: &str, value: impl Fn(&[A], usize, &NaiveGame) -> T + 'static) -> Twinned<T> {
         twinned(form.replace('$', &self.text), move |game, variables| {
             let values = (self.values)(game, variables);
@@ -38,6 +43,7 @@ impl<A: Copy + 'static> Twinned<A> {
         })
     }
 
+    /// Applies an operator of two operands. In `form`, `$` stands for `self` and `%` for `other`.
     fn with<B: Copy + 'static, T>(
         self,
         form: &str,
@@ -50,7 +56,8 @@ impl<A: Copy + 'static> Twinned<A> {
         })
     }
 
-    /// `absent` is its value at a ply that the game lacks.
+    /// Wraps the expression in a random operator that reads another ply. `absent` is the value at a ply that the game
+    /// lacks.
     fn elsewhere(self, rng: &mut StdRng, absent: A) -> Twinned<A> {
         let (n, at) = (rng.random_range(1..4), move |values: &[A], ply: usize| {
             values.get(ply).copied().unwrap_or(absent)
@@ -68,7 +75,7 @@ impl<A: Copy + 'static> Twinned<A> {
     }
 }
 
-/// Each piece that moves, from where and to where; the king first.
+/// Returns the origin and the destination of each piece that moves. In castling, the king comes first.
 fn steps(m: Move, mover: Color) -> Vec<(Square, Square)> {
     match (m, m.castling_side()) {
         (Move::Castle { king, rook }, Some(wing)) => {
@@ -82,7 +89,7 @@ fn of_last_move(text: &str, squares: fn(&[(Square, Square)]) -> Bitboard) -> Twi
     at_each_ply(text, move |p, m| m.map_or(Bitboard::EMPTY, |m| squares(&steps(m, !p.turn()))))
 }
 
-/// Where the piece that stood on `start` is at each ply.
+/// Returns, for each ply, the square of the piece that stood on `start` at ply 0. The set is empty once it is captured.
 fn path(game: &NaiveGame, start: Square) -> Vec<Bitboard> {
     let mut place = game.positions[0].board().piece_at(start).map(|_| start);
     let mut after = |p: &Chess, m: Option<Move>| {
@@ -100,7 +107,7 @@ fn path(game: &NaiveGame, start: Square) -> Vec<Bitboard> {
     game.positions.iter().zip(&game.moves).map(|(p, &m)| after(p, m)).collect()
 }
 
-/// For each ply, the start of the path that is on the square to which the move went.
+/// Returns, for each ply, the square on which the piece that has just moved stood at ply 0.
 fn origins(game: &NaiveGame) -> Vec<Bitboard> {
     let paths = Square::ALL.map(|start| path(game, start));
     let origin = |ply: usize| {
@@ -114,7 +121,7 @@ fn union(sets: impl Iterator<Item = Bitboard>) -> Bitboard {
     sets.fold(Bitboard::EMPTY, |all, set| all | set)
 }
 
-/// Makes expressions that may use so many variables, `v0` and on.
+/// A generator of expressions that may use `variables` variables, which are named `v0`, `v1` and so on.
 pub struct Generator<'a> {
     pub rng: &'a mut StdRng,
     pub variables: usize,
@@ -181,7 +188,8 @@ impl Generator<'_> {
         }
     }
 
-    /// `vN in SET: CONDITION`, with its two parts. The set lies in a few squares, as the twins try each.
+    /// Returns the text `vN in SET: CONDITION`, and the references for its set and its condition. The set is limited to
+    /// a few squares, because the reference tries each one.
     fn binding(&mut self, depth: usize) -> (String, ByPly<Bitboard>, ByPly<bool>) {
         let area: Bitboard = [Square::A1, Square::E1, Square::H8]
             .into_iter()
@@ -224,7 +232,7 @@ impl Generator<'_> {
         })
     }
 
-    /// `None` where it is unknown.
+    /// Returns a random number, whose value is `None` at the plies where it is unknown.
     pub fn number(&mut self, depth: usize) -> Twinned<Option<i64>> {
         let inner = depth.saturating_sub(1);
         let count = |count: usize| Some(count as i64);
@@ -341,7 +349,7 @@ impl Generator<'_> {
 
 enum LineStep {
     Once(Twinned<bool>),
-    /// Of no steps, it is a gap.
+    /// Steps with their least and greatest number of repetitions. Without steps, it is a `Gap`.
     Repeated(Vec<LineStep>, usize, usize),
 }
 
@@ -357,7 +365,7 @@ impl LineStep {
         steps.iter().map(text).collect::<Vec<_>>().join(", ")
     }
 
-    /// From the plies at which the steps may begin, those that come right after them.
+    /// Takes the plies at which the steps may begin, and returns the plies that directly follow a match of them.
     fn matched(
         steps: &[LineStep],
         mut next: BTreeSet<usize>,

@@ -1,4 +1,7 @@
-//! What must hold for any bytes. The tests feed these mutated samples, and tests/fuzz what libFuzzer makes.
+//! Asserts the properties that must hold for any input bytes.
+//!
+//! Each public function is the body of a fuzz target, and panics if a property fails. The unit tests call the same
+//! functions with mutated samples, so the properties are also checked without libFuzzer.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -28,7 +31,7 @@ const GAMES: &str = r#"[White "A"] [WhiteElo "70000"] [Event "E"] [Date "2020.01
 static CORPUS: LazyLock<(TempDir, Corpus)> =
     LazyLock::new(|| compile_text(GAMES, &CompileOptions::default()));
 
-/// The result does not depend on the size of chunks, and an accepted game survives being written.
+/// Checks that reading PGN does not depend on the size of chunks, and that an accepted game survives being written.
 pub fn pgn(bytes: &[u8]) {
     let entries = read_entries(bytes, 1 << 16);
     assert_eq!(entries, read_entries(bytes, 7));
@@ -39,30 +42,32 @@ pub fn pgn(bytes: &[u8]) {
     }
 }
 
-/// The same for bytes that may be of any format.
+/// Checks the properties of [`pgn()`] for bytes that may be of any input format.
 pub fn input(bytes: &[u8]) {
     let (entries, error) = read_input(bytes, 1 << 16, true);
-    // What is read before damage is met does depend on the size of chunks, but is not kept.
+    // The games read before an error do depend on the size of chunks, but they are not kept.
     if error.is_none() {
         assert_eq!((&entries, error), (&read_input(bytes, 7, true).0, None));
     }
     entries.iter().for_each(survives_export);
 }
 
-/// Each gives `input` the start that makes the bytes its format.
+/// Runs [`input`] on the bytes after a CSV heading, so that they are read as CSV.
 pub fn csv(bytes: &[u8]) {
     input(&[b"White,FEN,pgn,note\n", bytes].concat());
 }
 
+/// Runs [`input`] on the bytes after a board, so that they are read as EPD.
 pub fn epd(bytes: &[u8]) {
     input(&[b"8/8/4k3/8/4K3/4P3/8/8 ", bytes].concat());
 }
 
+/// Runs [`input`] on the bytes after the start of a game in JSON.
 pub fn json(bytes: &[u8]) {
     input(&[br#"{"players":{"white":{},"black":{}},"#, bytes].concat());
 }
 
-/// The values of a time control that is understood are numbers, and none is negative.
+/// Checks that the values of a time control that is understood are numbers, and that none is negative.
 pub fn time_control(bytes: &[u8]) {
     let tags = [("TimeControl", &*String::from_utf8_lossy(bytes))].into_iter().collect();
     if let Timing::Scheduled(schedule) = pgn::timing(&tags, &[]) {
@@ -86,7 +91,7 @@ fn survives_export(entry: &Entry) {
     assert_eq!(said(&again[0]), said(game));
 }
 
-/// A glyph may be written as its number.
+/// Returns a game's annotations with their plies. Glyphs are normalised, as one may be written as its number.
 fn said(game: &Game) -> Vec<(usize, String)> {
     let shown = game.annotations.iter().filter(|annotation| annotation.kind.name().is_some());
     let text = |annotation: &Annotation| {
@@ -95,8 +100,8 @@ fn said(game: &Game) -> Vec<(usize, String)> {
     shown.map(|annotation| (annotation.ply, text(annotation))).collect()
 }
 
-/// A query is refused; or it gives one answer with and without skipping, and prints as a query that
-/// gives it too. Says whether it was accepted.
+/// Checks that a query is either refused, or gives the same games with and without skipping and prints as a query that
+/// gives them too. Text before a `;;` is loaded as definitions. Returns whether the query was accepted.
 pub fn query(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     let (definitions, text) = text.rsplit_once(";;").unwrap_or(("", &text));
@@ -126,8 +131,11 @@ pub fn query(bytes: &[u8]) -> bool {
     true
 }
 
-/// Each four bytes change a byte of a part. Its checksums are then made to agree, as only malice
-/// would, so that the readers behind them are reached. Parquet files keep the checksums that they had.
+/// Checks that reading a damaged corpus does not panic.
+///
+/// Each group of four bytes changes one byte of a part of a segment, or of a file. The checksums of a changed part are
+/// recomputed, as only an attacker would do, so that the readers behind them are reached. Changed files, such as the
+/// Parquet files, keep the checksums that they had.
 pub fn corpus(bytes: &[u8]) {
     let copy = tempfile::tempdir().unwrap();
     let change = |target: &mut [u8], [_, high, low, value]: [u8; 4]| {
@@ -149,7 +157,7 @@ pub fn corpus(bytes: &[u8]) {
         change(&mut file, bytes);
         std::fs::write(path, file).unwrap();
     }
-    // Any of it may fail. None of it may panic.
+    // Any read may fail, but none may panic.
     let _ = read_everything(copy.path());
 }
 

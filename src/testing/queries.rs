@@ -1,4 +1,7 @@
-//! Random queries, each with its values worked out from the definitions of the operators.
+//! Generates random queries with their expected values.
+//!
+//! The values are worked out ply by ply from the definitions of the operators, without the engine, so that tests can
+//! compare the two.
 
 use rand::prelude::*;
 
@@ -12,6 +15,7 @@ pub struct Case {
     pub values: Vec<Vec<bool>>,
 }
 
+/// Returns a case for each predicate that has a reference implementation.
 pub fn atom_cases(traces: &[NaiveGame]) -> Vec<Case> {
     atoms()
         .into_iter()
@@ -19,7 +23,8 @@ pub fn atom_cases(traces: &[NaiveGame]) -> Vec<Case> {
         .collect()
 }
 
-/// The value at ply `k`, from the operands' values, a number and the plies of a phase.
+/// Computes an operator's value at one ply. It takes the operands' values at all plies, the ply, the operator's number,
+/// and whether each ply is in the operator's phase.
 type Rule = fn(&[&[bool]], usize, usize, &[bool]) -> bool;
 
 fn any(values: &[bool]) -> bool {
@@ -30,7 +35,8 @@ fn all(values: &[bool]) -> bool {
     !values.contains(&false)
 }
 
-/// `$A`, `$B` and `$C` stand for operands, `#` for the number and `@` for the phase.
+/// The text and the rule of each operator. `$A`, `$B` and `$C` stand for operands, `#` for the number and `@` for the
+/// phase.
 const OPERATORS: &[(&str, Rule)] = &[
     ("(not $A)", |p, k, _, _| !p[0][k]),
     ("($A and $B)", |p, k, _, _| p[0][k] && p[1][k]),

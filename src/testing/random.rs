@@ -1,4 +1,7 @@
-//! Seeded random positions and games.
+//! Generates random positions and games from a seed, so that a failing test can be repeated.
+//!
+//! The generators favour the cases that plain random play seldom reaches, such as castling, en passant, mates and
+//! Chess960.
 
 use std::fmt::Write;
 
@@ -13,7 +16,7 @@ pub fn rng(seed: u64) -> StdRng {
     StdRng::seed_from_u64(seed)
 }
 
-/// The usual start, one of Chess960, or a position from the middle of a game.
+/// Returns the standard initial position, one of Chess960, or a position from the middle of a game.
 pub fn random_start(rng: &mut StdRng) -> Chess {
     match rng.random_range(0..5) {
         0 => {
@@ -30,7 +33,7 @@ pub fn random_start(rng: &mut StdRng) -> Chess {
     }
 }
 
-/// Exactly `plies` random moves, unless the game ends; and the position after them.
+/// Plays `plies` random moves, or fewer if the game ends. Returns the final position and the moves.
 pub fn random_line(rng: &mut StdRng, mut position: Chess, plies: usize) -> (Chess, Vec<Move>) {
     let mut moves = Vec::new();
     while moves.len() < plies {
@@ -50,7 +53,7 @@ pub fn random_line(rng: &mut StdRng, mut position: Chess, plies: usize) -> (Ches
     (position, moves)
 }
 
-/// Positions from all stages of random games.
+/// Returns `count` positions from all stages of random games.
 pub fn random_positions(rng: &mut StdRng, count: usize) -> Vec<Chess> {
     let position = |_| {
         let (start, plies) = (random_start(rng), rng.random_range(0..200));
@@ -113,7 +116,8 @@ pub fn random_game(rng: &mut StdRng, plies: usize) -> Game {
     read_games(pgn::game_text(&game, None)).remove(0)
 }
 
-/// Games of the lengths at which a mask could leak, and `more` of any.
+/// Returns games of the lengths at which a bit mask could leak into the next game, such as 0, 63 and 64 plies, and
+/// `more` games of random lengths.
 pub fn random_games(rng: &mut StdRng, more: usize) -> Vec<Game> {
     let mut lengths = vec![0, 0, 1, 2, 3, 4, 62, 63, 63, 64, 64, 65, 127, 128, 1100];
     lengths.extend((0..more).map(|_| rng.random_range(0..220)));
@@ -121,8 +125,8 @@ pub fn random_games(rng: &mut StdRng, more: usize) -> Vec<Game> {
     lengths.into_iter().map(|plies| random_game(rng, plies)).collect()
 }
 
-/// Games that choose among so few moves that they share openings, transpose, repeat positions, and
-/// reach one board with different rights.
+/// Returns games that choose among so few moves that they share openings, transpose, repeat positions, and reach one
+/// board with different rights.
 pub fn narrow_games(rng: &mut StdRng, count: usize) -> Vec<Game> {
     let allowed = "g1f3 f3g1 g8f6 f6g8 h1g1 g1h1 e2e4 e4e5 d7d5 d7d6 d6d5 e5d6 d8d7 d7d8 d1e2 e2d1 d1d2 d2d1";
     let start = State::INITIAL.fen().replace("KQkq", "Qkq");

@@ -1,4 +1,7 @@
-//! Random tests of square sets, as they are before anything simplifies them.
+//! Generates random conditions on sets of squares.
+//!
+//! They are built without the simplifying constructors, so that a test can compare a condition with its [`simplified`]
+//! form.
 
 use rand::prelude::*;
 use shakmaty::{Bitboard, Color};
@@ -6,7 +9,8 @@ use shakmaty::{Bitboard, Color};
 use crate::chess::{Keyword, PieceSet};
 use crate::language::{BoardTest, Comparison, Direction, Expr, Lines, Op, Set, Step};
 
-/// Few kinds of piece occur in one, so that it mostly gets a view.
+/// Returns a random condition on the board. It mentions few kinds of piece, so that the kernels can usually evaluate it
+/// through a view, only at the plies that change those pieces.
 pub fn random_board_test(rng: &mut StdRng) -> Expr {
     let letters =
         ["P", "p", "Pp", "N", "Bb", "B", "b", "R", "r", "K", "k", "Qq", "NBnb", ".", ".P", "PNBRQK"];
@@ -53,7 +57,7 @@ fn random_set(rng: &mut StdRng, kinds: &[PieceSet], depth: usize) -> Set {
     }
 }
 
-/// As the language would have built it.
+/// Rebuilds `expr` with the simplifying constructors, as the language would have built it.
 pub fn simplified(expr: &Expr) -> Expr {
     match expr {
         Expr::Board(BoardTest::Any(set)) => Expr::any(set.clone()),

@@ -1,9 +1,11 @@
-//! Where variables occur.
+//! Numbers the variables that `those` and `SomePiece` bind, and finds out where a variable is used.
+//!
+//! The kernels need the latter to choose between a loop inside the vector program and a separate run for each square.
 
 use super::{Expr, Quantity, Set, Subtree, TimeOp, Variable};
 
 impl Variable {
-    /// The one to bind around `body`.
+    /// Returns the variable to bind around `body`. Its number is one more than that of any variable bound inside.
     pub fn around(body: &Expr) -> Variable {
         let mut highest = 0;
         Subtree::Condition(body).visit(&mut |tree| {
@@ -18,7 +20,8 @@ impl Variable {
         tree.has(&|inner| matches!(inner, Subtree::Set(Set::Variable(variable)) if *variable == self))
     }
 
-    /// Whether `tree` takes it no further than to a ply at a fixed distance, and only through the vector kernels.
+    /// Returns whether `tree` uses the variable only in operations of the vector kernels, and only at the current ply
+    /// or at a fixed distance from it.
     pub fn stays_in_lanes(self, tree: Subtree<'_>) -> bool {
         let is_of_lanes = match tree {
             Subtree::Condition(Expr::Time(TimeOp::Prev | TimeOp::Next, _)) => true,

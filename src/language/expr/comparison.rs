@@ -1,4 +1,6 @@
-//! `op n`.
+//! Defines the comparison of a whole number with a constant, such as `>= 3`.
+//!
+//! A [`Comparison`] also converts to a range, which is the form that header tests and bounds use.
 
 use std::ops::RangeInclusive;
 
@@ -28,7 +30,7 @@ impl Keyword for Op {
 }
 
 impl Op {
-    /// The operator that says the same with its operands exchanged.
+    /// Returns the operator that means the same once the operands are exchanged.
     pub fn reversed(self) -> Op {
         match self {
             Op::Less => Op::Greater,
@@ -40,6 +42,7 @@ impl Op {
     }
 }
 
+/// An operator with its right operand. A value passes if `value op bound` holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Comparison {
     pub op: Op,
@@ -56,7 +59,7 @@ impl Comparison {
         self.range().contains(&value) != (self.op == Op::Unequal)
     }
 
-    /// The values that pass; for `!=`, the one that fails.
+    /// Returns the values that pass or, for `!=`, the one value that fails.
     #[inline]
     pub fn range(self) -> RangeInclusive<i64> {
         match self.op {
@@ -68,12 +71,12 @@ impl Comparison {
         }
     }
 
-    /// A range that holds every value that passes.
+    /// Returns a range that contains every value that passes.
     pub fn hull(self) -> RangeInclusive<i64> {
         if self.op == Op::Unequal { i64::MIN..=i64::MAX } else { self.range() }
     }
 
-    /// The comparison that `-x` passes where `x` passes this one.
+    /// Returns the comparison that `-x` passes exactly if `x` passes this one.
     pub fn negated_operand(self) -> Comparison {
         Comparison::new(self.op.reversed(), self.bound.saturating_neg())
     }

@@ -1,4 +1,8 @@
-//! Conditions on games and positions.
+//! Builds and analyses conditions, the [`Expr`] nodes of a query.
+//!
+//! The constructors normalise as they build: they flatten `and` and `or`, simplify sets, and move tests of the whole
+//! game out of `Ever`. The analyses tell the scan what a condition needs, such as a replay of the moves or the boards
+//! of other plies.
 
 use super::{
     Binding, BoardTest, Comparison, Completeness, Expr, Fact, Legal, Op, OtherPly, Set, Subtree, Tally,
@@ -31,7 +35,7 @@ impl Expr {
         }
     }
 
-    /// The operations in it, itself included.
+    /// Returns the number of nodes in the expression, including the root.
     pub fn size(&self) -> usize {
         let mut size = 0;
         Subtree::Condition(self).visit(&mut |_| size += 1);
@@ -51,7 +55,7 @@ impl Expr {
         Expr::Not(Box::new(self))
     }
 
-    /// `Ever(self)`. What has one value for the game moves out, so that it is tested before any replay.
+    /// Builds `Ever(self)`. Conjuncts with one value for the game move out, so that they are tested before any replay.
     #[must_use]
     pub fn ever(self) -> Expr {
         match self.split_by_level() {
@@ -60,7 +64,7 @@ impl Expr {
         }
     }
 
-    /// The game has that ply, and this holds there.
+    /// Builds the condition that the game has the ply `other`, and that `self` holds there.
     #[must_use]
     pub fn at(self, other: OtherPly) -> Expr {
         match other {
@@ -70,14 +74,14 @@ impl Expr {
         }
     }
 
-    /// The conjuncts that have one value for a game, and the others.
+    /// Splits the conjuncts into those that have one value for a game, and those that have one at each ply.
     pub fn split_by_level(self) -> (Expr, Expr) {
         let (of_game, of_plies): (Vec<_>, Vec<_>) =
             self.into_conjuncts().into_iter().partition(|part| part.level() == Level::Game);
         (Expr::and(of_game), Expr::and(of_plies))
     }
 
-    /// Its board, with its side to move and any rights.
+    /// Builds the condition that a position has the board and the side to move of `state`, whatever its rights are.
     pub fn position(state: &State) -> Expr {
         Expr::and([
             Expr::Board(BoardTest::Pattern(state.planes, Completeness::Whole)),
@@ -85,7 +89,8 @@ impl Expr {
         ])
     }
 
-    /// The same with its rights too.
+    /// Builds the condition that a position has the board, the side to move, the castling rights and the en passant
+    /// square of `state`.
     pub fn exact_position(state: &State) -> Expr {
         let rights = Legal::Rights { castling: state.castling, en_passant: state.en_passant() };
         Expr::and([Expr::position(state), Expr::Board(BoardTest::Legal(rights))])
@@ -95,7 +100,8 @@ impl Expr {
         Expr::Board(BoardTest::Any(set.simplified()))
     }
 
-    /// `tally op n`. To ask whether a set is empty needs no count.
+    /// Builds the condition `tally op n`. A comparison that only asks whether a set is empty becomes a test without a
+    /// count.
     pub fn compare(mut tally: Tally, comparison: Comparison) -> Expr {
         for (_, set) in &mut tally {
             *set = set.simplified();
@@ -117,7 +123,7 @@ impl Expr {
         }
     }
 
-    /// Its operands that are conditions. [`Subtree`] also reaches those inside sets and numbers.
+    /// Returns the operands that are conditions. [`Subtree`] also reaches the conditions inside sets and numbers.
     pub fn children(&self) -> &[Expr] {
         match self {
             Expr::SomePiece(binding) => std::slice::from_ref(&binding.body),
@@ -139,16 +145,17 @@ impl Expr {
         }
     }
 
-    /// Whether its value at a ply needs the board of no other ply.
+    /// Returns whether the value at a ply needs the board of no other ply.
     pub fn is_local(&self) -> bool {
         !Subtree::Condition(self).has(&Subtree::reads_other_plies)
     }
 
-    /// Whether a board that stands alone can answer it.
+    /// Returns whether a single board, without its game, can answer the condition.
     pub fn fits_a_board(&self) -> bool {
         Subtree::Condition(self).fits_a_board()
     }
 
+    /// Returns whether the condition needs a game's moves, and not only its header.
     pub fn needs_replay(&self) -> bool {
         match self {
             Expr::Constant(_) | Expr::Header(_) => false,
@@ -163,7 +170,8 @@ impl Expr {
         }
     }
 
-    /// Whether it asks for something of the move that led to this very ply, or for the end that this move made.
+    /// Returns whether the condition asks about the move that led to the current ply, or about the mate or stalemate
+    /// that this move gave.
     pub fn is_about_move(&self) -> bool {
         fn is_about_move(tree: Subtree<'_>) -> bool {
             match tree {
@@ -184,7 +192,7 @@ impl Expr {
         is_about_move(Subtree::Condition(self))
     }
 
-    /// For a game that matches, the plies that show why. `None` where no ply does.
+    /// Returns a condition that holds at the plies that show why a game matches, or `None` if no ply shows that.
     pub fn witness(&self) -> Option<Expr> {
         match self {
             Expr::Ever(plies) | Expr::Count(plies, _) => Some((**plies).clone()),

@@ -1,21 +1,26 @@
-//! The questions that have no operands.
+//! Defines the conditions on a ply that contain no other expression.
+//!
+//! A [`Fact`] reads data other than the pieces, such as the side to move or a clock. A [`Legal`] needs the whole state
+//! of the position, and [`Completeness`] says how a pattern of pieces is matched.
 
 use shakmaty::{Bitboard, CastlingSide, Color, Role, Square};
 
 use super::{Comparison, Glob};
 use crate::chess::{Nag, Phase, PieceSet, Sidecar};
 
-/// How much of the board a pattern gives.
+/// How much of the board a pattern of pieces specifies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Completeness {
+    /// The board may have other pieces too.
     Partial,
-    /// It has only pawns, and the board has no other pawn.
+    /// The pattern has only pawns, and the board has no other pawn.
     AllPawns,
+    /// The board has no other piece.
     Whole,
 }
 
 impl Completeness {
-    /// The pieces of which the board has no more than the pattern.
+    /// Returns the kinds of piece of which the board may have no more than the pattern has.
     pub fn complete(self) -> PieceSet {
         match self {
             Completeness::Partial => PieceSet::NONE,
@@ -25,21 +30,22 @@ impl Completeness {
     }
 }
 
-/// Questions that need the whole state of a position, and mostly its legal moves.
+/// A condition that needs the whole state of a position, and in most cases its legal moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Legal {
     NoMove,
     CanMate,
     CanDiscoverCheck,
     CanTakeEnPassant,
-    /// These rooks may castle and no other, and this is the square of a legal en passant capture.
+    /// Exactly the rooks on `castling` have the right to castle, and `en_passant` is the square of a legal en passant
+    /// capture, or `None` if there is no such capture.
     Rights {
         castling: Bitboard,
         en_passant: Option<Square>,
     },
 }
 
-/// A question about a ply's place in its game.
+/// A condition on a ply that reads something other than the placement of the pieces.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
     ToMove(Color),
@@ -48,16 +54,18 @@ pub enum Fact {
     Ply(Comparison),
     LastPly,
     MoveNumber(Comparison),
+    /// The position has now occurred at least this many times.
     Repetition(usize),
-    /// In milliseconds.
+    /// The side's latest clock reading, in milliseconds, passes the comparison.
     Clock(Color, Comparison),
+    /// The evaluation, in centipawns from White's side, passes the comparison.
     Eval(Comparison),
     Comment(Glob),
     Glyph(Nag),
 }
 
 impl Fact {
-    /// Whether a board that stands alone can answer it.
+    /// Returns whether a single board, without its game, can answer the fact.
     pub fn fits_a_board(&self) -> bool {
         match self {
             Fact::ToMove(_) | Fact::CanCastle(..) | Fact::Phase(_) => true,
@@ -72,7 +80,8 @@ impl Fact {
         }
     }
 
-    /// What it needs beside the moves. It is false in a game without that.
+    /// Returns the sidecar (optional data beside the moves) that the fact reads. The fact is false in a game that lacks
+    /// it.
     pub fn sidecar(&self) -> Option<Sidecar> {
         match self {
             Fact::Clock(..) => Some(Sidecar::Clocks),

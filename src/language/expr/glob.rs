@@ -1,4 +1,6 @@
-//! Name patterns: the whole text, ignoring case, with `*` for any run of characters.
+//! Matches names, tags and comments against patterns in which `*` stands for any run of characters.
+//!
+//! A pattern must match the whole text, and letter case is ignored.
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Glob(String);
@@ -7,7 +9,7 @@ fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    // `str::to_lowercase` would spell a sigma by its place in the word.
+    // `str::to_lowercase` would choose the form of a sigma by its position in the word.
     text.chars().flat_map(char::to_lowercase).map(|letter| if letter == 'ς' { 'σ' } else { letter }).collect()
 }
 
@@ -16,7 +18,7 @@ impl Glob {
         Glob(fold(pattern))
     }
 
-    /// In lower case.
+    /// Returns the pattern in lower case.
     pub fn as_str(&self) -> &str {
         &self.0
     }

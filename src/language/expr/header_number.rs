@@ -1,4 +1,5 @@
-//! The numbers of a game's header.
+//! Defines the numbers of a game's header with which a query can calculate: the ratings, the year and the length in
+//! plies.
 
 use shakmaty::Color::{self, Black, White};
 
@@ -20,7 +21,7 @@ impl Keyword for HeaderNumber {
     ];
 }
 
-/// Weighted. It is unknown if any of them is.
+/// A sum of header numbers, each with its weight. The sum is unknown if any of the numbers is.
 pub type HeaderSum = Vec<(i64, HeaderNumber)>;
 
 impl HeaderNumber {
@@ -32,12 +33,12 @@ impl HeaderNumber {
         }
     }
 
-    /// From the value of its field.
+    /// Extracts the number from the stored value of its [`field`](HeaderNumber::field).
     pub fn of_field(self, value: i64) -> i64 {
         if self == HeaderNumber::Year { value >> Date::YEAR_SHIFT } else { value }
     }
 
-    /// It is never negative, and has at most so many.
+    /// Returns the most bits that the number can have. It is never negative.
     pub fn bits(self) -> u32 {
         if matches!(self, HeaderNumber::Rating(_)) { 31 } else { 16 }
     }

@@ -1,4 +1,6 @@
-//! Questions about a game's header.
+//! Defines [`HeaderTest`], a condition on a game's header.
+//!
+//! A header test has one value for a game and needs none of its moves, so the scan can run it before any replay.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -9,9 +11,10 @@ use super::print_terms::write_terms;
 use super::{Comparison, Glob, HeaderNumber, HeaderSum, OpeningWords, PlayerTest};
 use crate::chess::{Date, Eco, EventKind, HeaderField, Keyword, Outcome, Speed, Termination};
 
-/// Each is false where its value is unknown.
+/// A condition on a game's header. Every test is false if the value that it reads is unknown.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum HeaderTest {
+    /// The value of the field lies in the range.
     Within(HeaderField, RangeInclusive<i64>),
     Years(RangeInclusive<i64>),
     /// Every day on which the game may have been played lies in the range.
@@ -19,15 +22,16 @@ pub enum HeaderTest {
         first: Date,
         last: Date,
     },
-    /// White's rating less Black's.
+    /// White's rating minus Black's passes the comparison.
     RatingGap(Comparison),
     Sum(HeaderSum, Comparison),
-    /// This bit of the number is set. The kernels know of a header only what its tests tell.
+    /// The given bit of the number is set. The kernels see a header only through its tests, so they read a number bit
+    /// by bit.
     Bit(HeaderNumber, u32),
     Player(Color, PlayerTest),
     Opening(OpeningWords),
     Chess960,
-    /// Any of these.
+    /// The event is of one of these kinds.
     EventKinds(Vec<EventKind>),
     Tag {
         name: String,
@@ -45,6 +49,7 @@ impl HeaderTest {
     }
 }
 
+/// Formats a value of `field` as users write it, such as `B90` for the index of an ECO code.
 pub fn value_text(field: HeaderField, value: i64) -> String {
     use HeaderField::{Day, EndgamePly, MiddlegamePly, Month, Plies, Rating, TimeBase, TimeIncrement};
     let index = value as usize;
@@ -96,7 +101,7 @@ fn write_range(
     }
 }
 
-/// In terms of the columns of `games`.
+/// Prints the test in terms of the columns of the table `games`.
 impl fmt::Display for HeaderTest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

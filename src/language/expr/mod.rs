@@ -1,4 +1,11 @@
-//! What a query asks, with every definition expanded.
+//! Defines the intermediate representation of a query, in which every definition has been expanded.
+//!
+//! A condition is an [`Expr`], a set of squares is a [`Set`], and a number is a [`Number`]. Each can contain the
+//! others, and [`Subtree`] walks all three. The leaves of a condition ask about a game's header ([`HeaderTest`]), a
+//! board and its last move ([`BoardTest`]) or other data of a ply ([`Fact`]), and a [`TimeOp`] relates plies to each
+//! other. A [`Symmetry`] mirrors, rotates or shifts a whole expression, and `Display` prints one as query text.
+//!
+//! This is the only form of a query that the scan and the kernels see.
 
 mod binding;
 mod comparison;

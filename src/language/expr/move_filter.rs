@@ -1,14 +1,17 @@
-//! Questions about the move that led to a position.
+//! Defines [`MoveFilter`], a condition on the move that led to a position.
+//!
+//! A filter is tested in two parts. [`MoveFilter::paths`] gives the pieces and squares that a matching move can have,
+//! and [`MoveFilter::passes`] tests the rest. A move matches only if it satisfies both.
 
 use shakmaty::{Bitboard, CastlingSide, Color, File, Piece, Rank, Role, Square};
 
 use crate::chess::{MoveParts, PieceSet, Special};
 
-/// `None` in a field asks nothing.
+/// A condition on one move. A field that is `None` accepts any value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MoveFilter {
     Along(Paths),
-    /// What the SAN of a move other than castling says.
+    /// The move fits this SAN, which is not castling.
     San {
         piece: Piece,
         file: Option<File>,
@@ -23,7 +26,7 @@ pub enum MoveFilter {
     Castling(Color, Option<CastlingSide>),
 }
 
-/// One of these pieces goes from one of these squares to one of those.
+/// The moves of a piece in `mover` from a square in `from` to a square in `to`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Paths {
     pub mover: PieceSet,
@@ -40,7 +43,7 @@ impl Paths {
 }
 
 impl MoveFilter {
-    /// Every move that passes goes along one of these.
+    /// Returns paths that contain every move that matches the filter.
     pub fn paths(self) -> Paths {
         match self {
             MoveFilter::Along(paths) => paths,
@@ -58,7 +61,7 @@ impl MoveFilter {
         }
     }
 
-    /// For a move along one of its [`paths`](MoveFilter::paths).
+    /// Returns whether a move matches, given that it is in the filter's [`paths`](MoveFilter::paths).
     pub fn passes(self, m: MoveParts) -> bool {
         fn has<T: PartialEq>(found: Option<T>, wanted: Option<T>) -> bool {
             found.is_some() && (wanted.is_none() || found == wanted)

@@ -1,4 +1,7 @@
-//! What a query asks of the name of a player, or of an opening.
+//! Defines the tests of a player's name and of an opening's name.
+//!
+//! People seldom type a name as a file spells it. So a player can also be sought as a person, and an opening by some of
+//! its words, whatever their order, case and accents.
 
 use super::Glob;
 use crate::chess::{NameQuery, NameWord};
@@ -28,9 +31,10 @@ pub struct OpeningWords {
 }
 
 impl OpeningWords {
-    /// No name has more words, and each is compared with each.
+    /// The limit on the words sought. No name has more, and every word sought is compared with every word of a name.
     const MOST_WORDS: usize = 32;
 
+    /// Returns `None` if `text` has no word, or too many.
     pub fn new(text: &str) -> Option<OpeningWords> {
         let words = NameWord::split(text);
         (1..=OpeningWords::MOST_WORDS)

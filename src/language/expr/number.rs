@@ -1,4 +1,7 @@
-//! Numbers: a constant plus multiples of what is counted on the board or in the game.
+//! Implements the operations on a [`Number`], which is a constant plus multiples of quantities of the board or the
+//! game.
+//!
+//! It also rewrites comparisons of numbers into the special forms of [`Expr`] for which the scan has shortcuts.
 //!
 //! A number is *unknown* where it asks about a ply that the game lacks. So is any sum or product with it, and
 //! no comparison with it holds.
@@ -22,10 +25,12 @@ impl Number {
         })
     }
 
+    /// Returns a constant.
     pub fn plain(constant: i64) -> Number {
         Number { terms: Vec::new(), constant }
     }
 
+    /// Returns the value of a constant, or `None` if the number has other terms.
     pub fn as_plain(&self) -> Option<i64> {
         self.terms.is_empty().then_some(self.constant)
     }
@@ -50,7 +55,7 @@ impl Number {
         if self.terms.iter().any(varies) { Level::Position } else { Level::Game }
     }
 
-    /// No value of it is further from 0.
+    /// Returns an upper bound on the absolute value of the number.
     pub fn magnitude(&self) -> u64 {
         let of = |quantity: &Quantity| match quantity {
             Quantity::Size(_) => 64,
@@ -65,7 +70,7 @@ impl Number {
         terms.fold(self.constant.unsigned_abs(), u64::saturating_add)
     }
 
-    /// Its terms, if they are all sizes of sets.
+    /// Returns the terms as a tally, if they are all sizes of sets.
     fn tally(&self) -> Option<Tally> {
         let size = |(weight, quantity): &(i64, Quantity)| match quantity {
             Quantity::Size(set) => Some((*weight, set.clone())),
@@ -74,13 +79,13 @@ impl Number {
         self.terms.iter().map(size).collect()
     }
 
-    /// `self op 0`, in the forms for which the scan has shortcuts where there is one.
+    /// Builds the condition `self op 0`, if possible in a form for which the scan has a shortcut.
     pub fn compared_with_zero(self, op: Op) -> Expr {
         let comparison = Comparison::new(op, self.constant.saturating_neg());
         if let Some(tally) = self.tally() {
             return Expr::compare(tally, comparison);
         }
-        // For "at least so much", that amount.
+        // For `>` and `>=`, this is the least value that passes.
         let least = matches!(op, Op::Greater | Op::AtLeast).then(|| *comparison.range().start());
         match (&self.terms[..], least) {
             ([(-1, _)], _) => self.negated().compared_with_zero(op.reversed()),
@@ -103,7 +108,7 @@ impl Number {
 }
 
 impl Number {
-    /// Its terms, if they are all of the header.
+    /// Returns the terms as a header sum, if they are all numbers of the header.
     pub fn header_sum(&self) -> Option<HeaderSum> {
         let term = |(weight, quantity): &(i64, Quantity)| match quantity {
             Quantity::Header(number) => Some((*weight, *number)),
@@ -114,7 +119,8 @@ impl Number {
 }
 
 impl Expr {
-    /// A range of one field is the quickest test, where it will do.
+    /// Builds the test that compares a sum of header numbers. It uses a range of one field where it can, as that is the
+    /// fastest test.
     pub fn of_header_sum(sum: HeaderSum, comparison: Comparison) -> Expr {
         Expr::Header(match sum[..] {
             [(1, HeaderNumber::Year)] if comparison.op != Op::Unequal => {

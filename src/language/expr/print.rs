@@ -1,7 +1,8 @@
-//! Conditions as query text. Parsing the text with the built-in names gives the same condition.
+//! Prints conditions as query text, which `--explain` shows. Parsing the text with the built-in names gives the same
+//! condition.
 //!
 //! SQL can ask some things of a header that the language has no word for, such as `month = 3`.
-//! Those print as SQL has them.
+//! Those tests print as they are written in SQL.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
@@ -53,12 +54,12 @@ fn joined(parts: impl IntoIterator<Item = impl Display>, separator: &str) -> Str
     parts.into_iter().map(|part| part.to_string()).collect::<Vec<_>>().join(separator)
 }
 
-/// As a text of the language.
+/// Quotes `text` as a string literal of the query language.
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('"', "\"\""))
 }
 
-/// As the arguments `op, n`.
+/// Formats a comparison as the arguments `op, n`.
 fn arguments(Comparison { op, bound }: Comparison) -> String {
     format!("{}, {bound}", op.name())
 }
@@ -89,7 +90,7 @@ fn write_time(f: &mut Formatter<'_>, op: &TimeOp, operands: &[Expr]) -> fmt::Res
     f.write_str(")")
 }
 
-/// Of a `Sequence` or a `Repeat`.
+/// Formats one step of a `Sequence` or a `Repeat`.
 fn step(line: &[Expr]) -> String {
     match line {
         [only] if !matches!(only, Expr::Time(TimeOp::Line, _)) => only.to_string(),
@@ -204,6 +205,7 @@ fn write_header(f: &mut Formatter<'_>, test: &HeaderTest) -> fmt::Result {
     }
 }
 
+/// Formats the call that tests `field` for a range, or returns `None` if no built-in does that.
 fn call_for_range(field: HeaderField, first: i64, last: i64) -> Option<String> {
     let text = |value| value_text(field, value);
     Some(match (field, first, last) {

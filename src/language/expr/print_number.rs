@@ -1,4 +1,4 @@
-//! Numbers as query text.
+//! Prints numbers as query text that parses to an equal number.
 
 use std::fmt::{self, Display, Formatter};
 

@@ -1,4 +1,6 @@
-//! Sets of squares as query text.
+//! Prints sets of squares as query text that parses to a set of the same squares.
+//!
+//! The printer prefers short forms, such as `knights(white)`, `light`, or the complement of a long list of squares.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
@@ -65,12 +67,12 @@ impl Display for Binding {
     }
 }
 
-/// In parentheses, if it has an operator between two sets.
+/// Formats a set as an operand, in parentheses if it is a union or an intersection.
 fn operand(set: &Set) -> String {
     if matches!(set, Set::And(_) | Set::Or(_)) { format!("({set})") } else { set.to_string() }
 }
 
-/// Whether it is shorter to say what it leaves out.
+/// Returns whether the set is shorter to print as a complement.
 fn is_complement(set: &Set) -> bool {
     set.constant().map_or(matches!(set, Set::Not(_)), |squares| (33..64).contains(&squares.count()))
 }

@@ -1,4 +1,4 @@
-//! A weighted sum as text.
+//! Prints a weighted sum, such as `a - 2 * b`. Numbers, tallies of sets and header sums all print through it.
 
 use std::fmt::{self, Display, Formatter};
 

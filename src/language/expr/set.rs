@@ -1,4 +1,7 @@
-//! The algebra of square sets.
+//! Builds and simplifies expressions for sets of squares.
+//!
+//! The constructors flatten nested unions and intersections, and merge their sets of pieces into one. No rewrite
+//! changes the squares that a set has in any position; the aim is to leave the kernels fewer operations.
 
 use shakmaty::Bitboard;
 
@@ -9,6 +12,7 @@ impl Set {
     pub const EMPTY: Set = Set::Pieces(PieceSet::NONE);
     const FULL: Set = Set::Pieces(PieceSet::ALL);
 
+    /// Returns the squares of a literal set or of its complement, or `None` for any other set.
     pub fn constant(&self) -> Option<Bitboard> {
         match self {
             Set::Squares(squares) | Set::Fixed(squares) => Some(*squares),
@@ -52,7 +56,7 @@ impl Set {
     pub fn complement(self) -> Set {
         match self {
             Set::Pieces(kinds) => Set::Pieces(!kinds),
-            // Not so the user's squares: a shift must move those, and not what they leave.
+            // A user's squares keep their `Not`, because a shift must move those squares and not their complement.
             Set::Fixed(squares) => Set::Fixed(!squares),
             Set::Not(set) => *set,
             set => Set::Not(Box::new(set)),
@@ -64,19 +68,20 @@ impl Set {
         if self == Set::EMPTY { self } else { Set::Step(step, Box::new(self)) }
     }
 
+    /// Builds the set of squares that sliders on `self` attack along `lines`, where `blockers` stop them.
     #[must_use]
     pub fn slide(self, lines: Lines, blockers: Set) -> Set {
         if self == Set::EMPTY { self } else { Set::Slide(lines, Box::new([self, blockers])) }
     }
 
-    /// The same squares, without the parts that the kinds of piece rule out:
+    /// Returns an equal set without the parts that the kinds of piece rule out. For example,
     /// `knights & attackers(S)` is `knights & knight_attacks(S)`.
     #[must_use]
     pub fn simplified(&self) -> Set {
         self.among(PieceSet::ALL)
     }
 
-    /// A set that agrees with this one on every square that holds one of `wanted`.
+    /// Returns a set that agrees with this one on every square that holds one of `wanted`.
     fn among(&self, wanted: PieceSet) -> Set {
         match self {
             Set::Pieces(kinds) if *kinds & wanted == PieceSet::NONE => Set::EMPTY,
@@ -112,7 +117,8 @@ impl Set {
         }
     }
 
-    /// For one or more `Prev`, or one or more `Next`: how many plies later, and of which set.
+    /// Unwraps a chain of `Prev` or a chain of `Next`. Returns its offset in plies, negative for `Prev`, and the set
+    /// inside it.
     pub fn at_distance(&self) -> Option<(isize, &Set)> {
         let Set::At(other, inner) = self else { return None };
         let step = other.offset()?;
@@ -122,7 +128,7 @@ impl Set {
         }
     }
 
-    /// Its operands that are sets.
+    /// Returns the operands that are sets.
     pub fn children(&self) -> &[Set] {
         match self {
             Set::Pieces(_)

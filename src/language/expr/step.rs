@@ -1,10 +1,13 @@
-//! The ways from some squares to others.
+//! Defines the geometric operations on sets of squares: shifts, rays, and the attacks of pawns, knights and kings.
+//!
+//! A [`Step`] does not depend on the pieces on the board. Sliding attacks do, so they are a separate operation, for
+//! which [`Lines`] gives the directions.
 
 use shakmaty::Color;
 
 use crate::chess::Keyword;
 
-/// As White sees the board: north is toward the eighth rank, east toward the h-file.
+/// An offset in files and ranks, as White sees the board: north is toward the eighth rank, and east toward the h-file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Direction {
     pub files: i8,
@@ -37,27 +40,29 @@ impl Keyword for Direction {
     ];
 }
 
-/// From each square of a set to some others, whatever stands on the board.
+/// A mapping from each square of a set to some other squares, whatever stands on the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Shift(Direction),
-    /// Every square beyond it, to the edge.
+    /// Every square in that direction, up to the edge.
     Ray(Direction),
-    /// The same two the way that a side's pawns go, which no symmetry of the squares turns.
+    /// The next square in the direction of this side's pawns. Unlike a `Shift`, it is not turned by a rotation.
     Forward(Color),
+    /// Every square in the direction of this side's pawns. Unlike a `Ray`, it is not turned by a rotation.
     Ahead(Color),
-    /// Its whole file.
+    /// The square's whole file.
     Files,
-    /// The squares to its left and right.
+    /// The squares to the left and to the right.
     Beside,
     /// The two squares that a pawn of this colour attacks.
     Pawn(Color),
-    /// The squares ahead, for this colour, on its file and the two beside it.
+    /// The squares ahead, for this colour, on the same file and on the two adjacent files.
     Span(Color),
     Knight,
     King,
 }
 
+/// The lines along which a piece slides: those of a rook, or those of a bishop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lines {
     Straight,

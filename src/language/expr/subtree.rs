@@ -1,9 +1,13 @@
-//! A walk through conditions, sets and numbers alike.
+//! Walks an expression tree through its conditions, sets and numbers alike.
+//!
+//! The three types contain each other, so an analysis of one must descend through all. [`Subtree`] gives them one
+//! traversal. Its matches have no wildcard arm, so that the compiler points at them when a variant is added.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
 use super::{Binding, BoardTest, Expr, Number, Quantity, Set};
 
+/// A reference to a node of any type in an expression tree.
 #[derive(Clone, Copy)]
 pub enum Subtree<'a> {
     Condition(&'a Expr),
@@ -13,7 +17,7 @@ pub enum Subtree<'a> {
 }
 
 impl<'a> Subtree<'a> {
-    /// Stops at the first child that passes.
+    /// Returns whether a direct child passes `test`, and stops at the first that does.
     pub fn any_child(self, test: &mut dyn FnMut(Subtree<'a>) -> bool) -> bool {
         if let Some(Binding { over, body, .. }) = self.binding() {
             return test(Subtree::Set(over)) || test(Subtree::Condition(body));
@@ -50,13 +54,13 @@ impl<'a> Subtree<'a> {
         });
     }
 
-    /// Itself, and all that is in it.
+    /// Calls `visit` on this node and then on all its descendants.
     pub fn visit(self, visit: &mut dyn FnMut(Subtree<'a>)) {
         visit(self);
         self.for_each_child(|child| child.visit(visit));
     }
 
-    /// Whether it passes, or anything in it does.
+    /// Returns whether this node or any of its descendants passes `test`.
     pub fn has(self, test: &dyn Fn(Subtree<'a>) -> bool) -> bool {
         test(self) || self.any_child(&mut |child| child.has(test))
     }
@@ -69,7 +73,7 @@ impl<'a> Subtree<'a> {
         }
     }
 
-    /// Of its own operation, whatever its children do.
+    /// Returns whether this node's own operation reads other plies. Its children are not considered.
     pub fn reads_other_plies(self) -> bool {
         match self {
             Subtree::Condition(expr) => match expr {
@@ -110,7 +114,7 @@ impl<'a> Subtree<'a> {
         }
     }
 
-    /// Whether a board that stands alone can answer it.
+    /// Returns whether a single board, without its game, is enough to evaluate the tree.
     pub fn fits_a_board(self) -> bool {
         !self.has(&|tree| {
             tree.reads_other_plies()

@@ -1,4 +1,6 @@
-//! What a symmetry does to squares, directions and boards.
+//! Defines the symmetries of the board, and applies them to colours, pieces, squares, directions and boards.
+//!
+//! Operators such as `FlipColor` and `Anywhere` transform a whole expression by applying these functions to its leaves.
 
 use shakmaty::{Bitboard, Color, File, Rank};
 
@@ -7,11 +9,13 @@ use crate::chess::{PIECES, PieceSet, Planes};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Symmetry {
-    /// With the ranks mirrored.
+    /// Exchanges the colours, and mirrors the ranks.
     Colors,
+    /// Mirrors the files, so that a and h are exchanged.
     Files,
-    /// So many quarter turns clockwise.
+    /// Rotates the board clockwise by this many quarter turns.
     Turn(u8),
+    /// Shifts the board by some files and ranks.
     Shift(Direction),
 }
 
@@ -34,7 +38,8 @@ impl Symmetry {
         }
     }
 
-    /// `None` if all of them leave the board. A whole file stays whole in a shift, and so does a whole rank.
+    /// Transforms a set of squares, or returns `None` if all of them leave the board. In a shift, a whole file or rank
+    /// stays whole.
     pub(super) fn squares(self, squares: Bitboard) -> Option<Bitboard> {
         let mut moved = self.each_square(squares);
         if let Symmetry::Shift(Direction { files, ranks }) = self {
@@ -51,7 +56,7 @@ impl Symmetry {
         (moved.any() || squares.is_empty()).then_some(moved)
     }
 
-    /// `None` if a piece leaves it.
+    /// Transforms a board, or returns `None` if a piece leaves it.
     pub(super) fn board(self, planes: &Planes) -> Option<Planes> {
         let moved = PIECES.map(|piece| {
             Planes::only(piece.role.of(self.side(piece.color)), self.each_square(planes.pieces(piece)).0)

@@ -1,43 +1,55 @@
-//! The ways from one ply to others.
+//! Defines the temporal operators, which relate a ply to other plies of its game.
+//!
+//! A [`TimeOp`] combines conditions, and an [`OtherPly`] names the ply at which a set or a number is read.
 
 use shakmaty::{Bitboard, Color};
 
 use super::{Comparison, Fact, Op};
 
+/// A temporal operator. Its operands are the conditions in `Expr::Time`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TimeOp {
     Prev,
     Next,
+    /// The operand holds at this ply or an earlier one.
     Once,
+    /// The operand holds at a later ply.
     Later,
+    /// The operand holds at each of this many plies, which end at this ply.
     Held(usize),
+    /// The operand holds at one of this many plies before this ply.
     Within(usize),
+    /// The second operand holds now or later, and the first at each ply until then.
     Until,
+    /// The operands hold at consecutive plies, the last one at this ply.
     Line,
-    /// The operands are the steps, with each `Line` spelled out; these are the steps' lengths.
+    /// The steps hold in order, not necessarily at consecutive plies. The operands are the conditions of all steps,
+    /// with each `Line` flattened, and the numbers say how many belong to each step.
     Sequence(Vec<usize>),
-    /// The operands are a line. As a step of another line, it takes as many plies as its turns do.
+    /// The operands form a line that is repeated. As a step of another line, it takes as many plies as its repetitions
+    /// do.
     Repeat(Turns),
     /// The operand held at an earlier ply whose board is like this one.
     Echo(Likeness),
-    /// The operand holds at this very ply. It is a theme that this side plays, or either side for `None`. Only the
-    /// expansion for a worksheet has this.
+    /// The operand holds at this ply, and is a theme that the given side plays, or either side for `None`. Only the
+    /// expansion for a worksheet has this operator.
     Stated(Option<Color>, Beginning),
 }
 
 /// Where a theme begins, counted from a ply at which it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Beginning {
-    /// Its first move is `back` plies earlier, and its point comes `ahead` plies later.
+    /// The theme's first move is `back` plies earlier, and its point comes `ahead` plies later.
     Idea { back: usize, ahead: usize },
-    /// It consists of up to so many moves of the piece that has just moved, each within `pause` plies of the next.
+    /// The theme consists of up to `moves` moves of the piece that has just moved, each within `pause` plies of the
+    /// next.
     Manoeuvre { moves: usize, pause: usize },
-    /// It is the position itself, and the point of its play comes `ahead` plies later.
+    /// The theme is the position itself, and the point of its play comes `ahead` plies later.
     Setting { ahead: usize },
 }
 
 impl TimeOp {
-    /// If it only looks so many plies further on.
+    /// Returns the offset in plies of `Prev` or `Next`, and `None` for any other operator.
     pub fn offset(&self) -> Option<isize> {
         match self {
             TimeOp::Prev => OtherPly::Prev.offset(),
@@ -47,13 +59,14 @@ impl TimeOp {
     }
 }
 
+/// The least and the greatest number of repetitions of a `Repeat`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Turns {
     pub least: usize,
     pub most: usize,
 }
 
-/// Two boards differ on exactly so many of these squares.
+/// How alike two boards must be for an `Echo`: they differ on exactly `differences` squares of `area`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Likeness {
     pub differences: usize,
@@ -70,7 +83,7 @@ pub enum OtherPly {
 }
 
 impl OtherPly {
-    /// How many plies later it is, if that is the same for every ply.
+    /// Returns the offset from the current ply, or `None` for a fixed ply of the game.
     pub fn offset(self) -> Option<isize> {
         match self {
             OtherPly::Prev => Some(-1),
@@ -79,7 +92,8 @@ impl OtherPly {
         }
     }
 
-    /// What holds at just that ply of a game, if it has no offset.
+    /// Returns the fact that holds only at this ply of a game. It is meaningful only if there is no
+    /// [`offset`](OtherPly::offset).
     pub fn fact(self) -> Fact {
         match self {
             OtherPly::Ply(ply) => Fact::Ply(Comparison::new(Op::Equal, ply)),

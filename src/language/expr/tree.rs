@@ -1,4 +1,8 @@
-//! Conditions, sets and numbers. Each can hold the others, so they are declared together.
+//! Declares the nodes of an expanded query: conditions, sets of squares and numbers.
+//!
+//! Each of the three can contain the others, so they are declared together. A node has a value at each ply, which is a
+//! position of a game, or one value for the whole game. Nodes compare and hash by their structure, so equal
+//! subexpressions can be recognised.
 
 use shakmaty::Bitboard;
 
@@ -8,6 +12,7 @@ use super::{
 };
 use crate::chess::{MoveSquares, PieceSet, Planes};
 
+/// A condition on a game, or on each of its plies.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr {
     Constant(bool),
@@ -15,15 +20,17 @@ pub enum Expr {
     And(Vec<Expr>),
     Or(Vec<Expr>),
     Header(HeaderTest),
-    /// The other quantifiers are written with this one.
+    /// The operand holds at some ply of the game. The other quantifiers are defined through this one.
     Ever(Box<Expr>),
+    /// The number of plies at which the operand holds passes the comparison.
     Count(Box<Expr>, Comparison),
     Time(TimeOp, Vec<Expr>),
     Board(BoardTest),
     Fact(Fact),
-    /// Of a number without a constant, which is more than a [`Tally`].
+    /// A number passes the comparison. The number has no constant term, and is more than a [`Tally`].
     Compare(Number, Comparison),
-    /// The variable is where one of the pieces that stood on the set at ply 0 is now.
+    /// The body holds for one of the pieces that stood on the set at ply 0. The variable is that piece's current
+    /// square.
     SomePiece(Box<Binding>),
 }
 
@@ -33,54 +40,58 @@ pub enum BoardTest {
     /// The set has a square.
     Any(Set),
     Compare(Tally, Comparison),
-    /// These pieces stand there.
+    /// The pieces of the pattern stand on their squares.
     Pattern(Planes, Completeness),
     Move(MoveFilter),
     Legal(Legal),
 }
 
+/// A set of squares, which has a value at each ply.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Set {
     Pieces(PieceSet),
     /// Squares that the user wrote, which a symmetry moves.
     Squares(Bitboard),
-    /// Squares that belong to the meaning of a built-in, which it does not.
+    /// Squares that belong to the meaning of a built-in. Only the exchange of colours moves them.
     Fixed(Bitboard),
     Not(Box<Set>),
     And(Vec<Set>),
     Or(Vec<Set>),
     Step(Step, Box<Set>),
-    /// What sliders on the first set attack, where the second set blocks.
+    /// The squares that sliders on the first set attack, where the second set blocks them.
     Slide(Lines, Box<[Set; 2]>),
-    /// Of the move that led here.
+    /// Squares of the move that led to this ply.
     Moved(MoveSquares),
     Variable(Variable),
     /// The squares of the set for which the body holds.
     Those(Box<Binding>),
-    /// Every square if it holds, and else none.
+    /// Every square if the condition holds, and else none.
     When(Box<Expr>),
-    /// Empty if the game lacks that ply.
+    /// The set at another ply. It is empty if the game lacks that ply.
     At(OtherPly, Box<Set>),
-    /// The union over this ply and those before it.
+    /// The union of the set over this ply and all earlier ones.
     Trail(Box<Set>),
-    /// Where the pieces that stood on it at ply 0 are now.
+    /// The current squares of the pieces that stood on the set at ply 0.
     Followed(Box<Set>),
-    /// Where the piece that has just moved stood at ply 0.
+    /// The square on which the piece that has just moved stood at ply 0.
     Origin,
+    /// The squares of the pieces that have a legal move.
     LegalFrom,
-    /// Where the pieces on it can go.
+    /// The squares to which the pieces on the set can legally move.
     LegalTo(Box<Set>),
 }
 
 /// A weighted sum of the sizes of sets.
 pub type Tally = Vec<(i64, Set)>;
 
+/// A constant plus a sum of quantities, each with its weight.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Number {
     pub terms: Vec<(i64, Quantity)>,
     pub constant: i64,
 }
 
+/// A term of a [`Number`] that depends on the position or on the game.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Quantity {
     Size(Set),
@@ -89,11 +100,11 @@ pub enum Quantity {
     Product(Number, Number),
     At(OtherPly, Number),
     OfPlies(PlyMeasure, Expr),
-    /// Over the plies at which it is known.
+    /// The greatest value of the number over the plies at which it is known.
     Max(Number),
 }
 
-/// A number for a game, from the plies at which a condition holds.
+/// A way to derive one number for a game from the plies at which a condition holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PlyMeasure {
     Count,
@@ -101,7 +112,7 @@ pub enum PlyMeasure {
     FirstPly,
 }
 
-/// `variable in over: body`
+/// A variable with its set and its condition: `variable in over: body`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Binding {
     pub variable: Variable,
@@ -109,7 +120,7 @@ pub struct Binding {
     pub body: Expr,
 }
 
-/// Its number is one more than that of any variable that is bound inside its body. So equal expressions
-/// are equal trees, and none can capture another's variable.
+/// A variable that `those` or `SomePiece` binds. Its number is one more than the highest of the variables bound inside
+/// its body. So equal expressions are equal trees, and no binding can capture another's variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variable(pub usize);

@@ -1,4 +1,7 @@
-//! The twin of an expression under a symmetry. There is none if a shift takes something off the board.
+//! Applies a [`Symmetry`] to a whole expression, for operators such as `FlipColor`, `Rotate` and `Anywhere`.
+//!
+//! Every symmetry moves the squares that a user wrote, but only the exchange of colours moves those in a built-in's
+//! meaning. The matches have no wildcard arm, so a new kind of node cannot be left untransformed by accident.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
@@ -11,6 +14,8 @@ use super::{
 use crate::chess::{HeaderField, Keyword, Outcome};
 
 impl Symmetry {
+    /// Returns the image of `expr`. Returns `None` if there is none: a shift takes a piece of a pattern or a whole list
+    /// of squares off the board, or the image of a pawn's move would be impossible.
     pub fn twin(self, expr: &Expr) -> Option<Expr> {
         let all =
             |parts: &[Expr]| -> Option<Vec<Expr>> { parts.iter().map(|part| self.twin(part)).collect() };
@@ -46,7 +51,8 @@ impl Symmetry {
             }
             BoardTest::Pattern(planes, extent) => BoardTest::Pattern(self.board(planes)?, *extent),
             BoardTest::Move(filter) => return self.move_filter(*filter),
-            // Rights have a twin only in a mirror.
+            // Only a reflection transforms castling and en passant rights. Rotations and shifts leave them as they
+            // are.
             BoardTest::Legal(Legal::Rights { castling, en_passant }) if self.is_mirror() => {
                 BoardTest::Legal(Legal::Rights {
                     castling: self.squares(*castling)?,
@@ -165,6 +171,7 @@ impl Symmetry {
     }
 }
 
+/// Returns the fact with the colours exchanged.
 fn swap_fact(fact: &Fact) -> Fact {
     match *fact {
         Fact::ToMove(color) => Fact::ToMove(!color),
@@ -181,6 +188,7 @@ fn swap_fact(fact: &Fact) -> Fact {
     }
 }
 
+/// Returns the header test with the colours exchanged.
 fn swap_header(test: &HeaderTest) -> Expr {
     use HeaderField::{
         Date, Day, Eco, EndgamePly, MiddlegamePly, Month, Plies, Speed, Termination, TimeBase, TimeIncrement,
@@ -222,7 +230,8 @@ fn swap_header(test: &HeaderTest) -> Expr {
     })
 }
 
-/// A pattern that fits one side's win fits the other's instead. Whatever else it fits stays.
+/// Exchanges the colours in a test of the `Result` tag. If the pattern matches only one side's win, the new test
+/// matches the other side's win instead, and still matches whatever else the pattern did.
 fn swap_result_tag(pattern: &Glob) -> Expr {
     let fits = |pattern: Glob| Expr::Header(HeaderTest::Tag { name: "Result".to_owned(), pattern });
     let (white, black) = (Outcome::WhiteWins.name(), Outcome::BlackWins.name());

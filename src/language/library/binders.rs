@@ -1,4 +1,4 @@
-//! Asking something of each square of a set, and following pieces through a game.
+//! Lists the built-ins that test each square of a set, make a set conditional, or follow pieces through a game.
 
 use super::entry::{Builtin, primitive};
 use crate::language::types::{Dependence, Type};

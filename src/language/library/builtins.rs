@@ -1,4 +1,7 @@
-//! The built-in definitions. Each is checked when it is first used, so a query pays only for its own.
+//! Looks up the built-in definitions by name or by topic.
+//!
+//! Each is parsed and checked when it is first used, so a query pays only for the ones that it calls. A built-in is
+//! checked in the scope [`Builtins`], so it means the same whatever a user defines.
 
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
@@ -20,7 +23,8 @@ struct LazyDefinition {
     checked: OnceLock<Arc<Definition>>,
 }
 
-/// For each topic. Most queries find their names before the files are reached.
+/// The definitions of each topic, which are listed on first use. Most queries find their names before the search
+/// reaches the files of themes.
 static DEFINITIONS: [OnceLock<Vec<LazyDefinition>>; Topic::ALL.len()] = [const { OnceLock::new() }; _];
 
 fn definitions(topic: Topic) -> &'static [LazyDefinition] {
@@ -78,7 +82,7 @@ fn without_comment_marks(meaning: &'static str) -> Cow<'static, str> {
 pub struct Builtins;
 
 impl Builtins {
-    /// Each with its topic.
+    /// Returns every built-in with its topic.
     pub fn all() -> impl Iterator<Item = (Topic, &'static Arc<Definition>)> {
         Topic::ALL
             .iter()

@@ -1,4 +1,7 @@
-//! The definitions that users add.
+//! Defines [`Library`], which adds a user's definitions to the built-in ones.
+//!
+//! A definition is checked when it is added, so that its errors point into its own file. A text is added whole or not
+//! at all.
 
 use std::sync::Arc;
 
@@ -28,7 +31,8 @@ const RESERVED: [&str; 5] = ["and", "or", "not", "define", "enemy"];
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Library {
-    /// By their folded names, in the order in which they came.
+    /// The user's definitions in the order in which they were added, keyed by the name in lower case without
+    /// underscores.
     defined: IndexMap<String, Arc<Definition>>,
     /// The text of each call of [`Library::define`].
     sources: Vec<String>,
@@ -39,7 +43,7 @@ impl Library {
     /// Adds the definitions in `text`, or none of them. `origin` names the text in messages.
     ///
     /// A definition may use the built-in names and those before it. One that has the name of a
-    /// built-in takes its place from there on, with a [warning](Library::warnings).
+    /// built-in replaces it from there on, with a [warning](Library::warnings).
     pub fn define(&mut self, text: &str, origin: &str) -> Result<(), QueryError> {
         check_size(text)?;
         let mut extended = self.clone();
@@ -49,7 +53,7 @@ impl Library {
         Ok(())
     }
 
-    /// A line for each definition that takes the place of a built-in other than a theme.
+    /// Returns a line for each definition that replaces a built-in other than a theme.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -100,6 +104,7 @@ impl Library {
         })
     }
 
+    /// Returns the reason why a user may not define this signature, if there is one.
     fn problem_with(&self, signature: &Signature) -> Option<String> {
         let name = &signature.name;
         if self.defined.contains_key(&folded(name).collect::<String>()) {
@@ -121,14 +126,14 @@ impl Library {
         Expander::new(&Builtins)
     }
 
-    /// The built-ins and then the user's own, each with its topic.
+    /// Returns the built-ins and then the user's definitions, each with its topic.
     pub(crate) fn by_topic(&self) -> Vec<(Topic, &Arc<Definition>)> {
         let mut all: Vec<_> = Builtins::all().collect();
         all.extend(self.defined.values().map(|definition| (Topic::Defined, definition)));
         all
     }
 
-    /// The built-in themes of one topic, without the words that only serve to write them.
+    /// Returns the built-in themes of one topic, without the helper definitions that only serve to write them.
     pub(crate) fn themes(topic: Topic) -> impl Iterator<Item = &'static Arc<Definition>> {
         Builtins::of_topic(topic).filter(|definition| definition.specimen.is_some())
     }
@@ -137,7 +142,7 @@ impl Library {
         self.by_topic().into_iter().map(|(_, definition)| definition)
     }
 
-    /// The error names the nearest name.
+    /// Finds a definition by name, or returns an error that suggests the nearest name.
     pub(crate) fn require(&self, name: &str) -> Result<&Arc<Definition>, QueryError> {
         self.find(name).ok_or_else(|| {
             let Diagnostic { kind, message, .. } = self.unknown(name, &(0..0), &[]);

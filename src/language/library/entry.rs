@@ -1,4 +1,6 @@
-//! A row of the table of built-ins.
+//! Defines [`Builtin`], an entry of the tables of built-ins, and the `const` builder with which the tables are written.
+//!
+//! An entry holds only static text and a function pointer, so the tables cost nothing at start-up.
 
 use crate::language::definition::{Build, ThemeExample};
 use crate::language::types::Type;
@@ -6,21 +8,22 @@ use crate::language::types::Type;
 #[derive(Clone, Copy)]
 pub struct Builtin {
     pub signature: &'static str,
-    /// From a file, it is lines of comment.
+    /// The description that users see. In an entry from a file of themes, it still has its comment marks.
     pub meaning: &'static str,
     pub notes: &'static str,
-    /// A call to measure, where the name alone is not one.
+    /// The call that the benchmark measures. `None` means the name alone, with `white` if it takes a side.
     pub example: Option<&'static str>,
     pub is_theme: bool,
     pub specimen: Option<ThemeExample>,
-    /// The body; for a primitive, how it is computed.
+    /// The text of the body or, for a primitive, a description of how it is computed.
     pub source: &'static str,
+    /// The type and the implementation of a primitive, or `None` for an entry that is written in the language.
     pub primitive: Option<(Type, Build)>,
-    /// The first parameter of this primitive takes the letters of pieces or of results.
+    /// Whether the first parameter of this primitive takes the letters of pieces or of results.
     pub reads_letters: bool,
 }
 
-/// An entry that is written in the language. Its type follows from its [`body`](Builtin::body).
+/// Starts an entry that is written in the query language. Its type follows from its [`body`](Builtin::body).
 pub const fn defined(signature: &'static str) -> Builtin {
     Builtin {
         signature,
@@ -35,7 +38,7 @@ pub const fn defined(signature: &'static str) -> Builtin {
     }
 }
 
-/// An entry that reads its arguments, or is a primitive of the kernels.
+/// Starts an entry that is written in Rust, because it parses its arguments or because the kernels compute it directly.
 pub const fn primitive(signature: &'static str, result: Type, build: Build) -> Builtin {
     Builtin { primitive: Some((result, build)), ..defined(signature) }
 }

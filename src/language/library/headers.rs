@@ -1,4 +1,6 @@
-//! Header predicates.
+//! Lists the built-ins that ask about a game's header, such as its players, ratings, date, result and opening.
+//!
+//! The functions below the table parse their arguments: ECO codes, ranges, results and dates.
 
 use std::ops::RangeInclusive;
 
@@ -14,7 +16,7 @@ use crate::language::value::Value;
 use crate::language::{Expr, Glob, HeaderNumber, HeaderTest, OpeningWords, PlayerTest, Quantity};
 
 const OF_GAME: Type = Type::Number(Dependence::GAME);
-/// By their index.
+/// The indexes of all ECO codes, from A00 to E99.
 const ALL_CODES: RangeInclusive<i64> = 0..=499;
 
 pub const ALL: &[Builtin] = &[
@@ -171,6 +173,7 @@ fn number(number: HeaderNumber) -> Parsed<Value> {
     Ok(Quantity::Header(number).into())
 }
 
+/// Parses an ECO code, a prefix such as `B9`, or a range, into a range of the codes' indexes.
 fn eco_range(argument: &Argument) -> Parsed<RangeInclusive<i64>> {
     let text = argument.text()?.trim();
     match (eco(&format!("{text:0<3}")), eco(&format!("{text:9<3}"))) {
@@ -188,7 +191,7 @@ fn eco(text: &str) -> Option<i64> {
     Eco::from_prefix(text).map(|eco| eco.index().into())
 }
 
-/// `first-last`, or one value. An end that is left out is that of `all`.
+/// Parses `first-last` or a single value. An end that is omitted is taken from `all`.
 fn range(
     argument: &Argument,
     read: fn(&str) -> Option<i64>,

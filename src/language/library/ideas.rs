@@ -1,4 +1,4 @@
-//! The operators with which a theme states where its idea begins and which side plays it.
+//! Lists the operators with which a theme states where its idea begins and which side plays it.
 //!
 //! They never change what matches. An ordinary expansion drops them, so they cost a search nothing. Only the expansion
 //! for a worksheet keeps them, as [`TimeOp::Stated`].

@@ -1,4 +1,6 @@
-//! Legal moves, and the rights to castle and to take en passant.
+//! Lists the built-ins that ask about legal moves, and about the rights to castle and to capture en passant.
+//!
+//! Move generation is expensive, so it runs only for the positions that the other conjuncts of a query leave.
 
 use shakmaty::{CastlingSide, Square};
 
@@ -38,7 +40,7 @@ pub const ALL: &[Builtin] = &[
         .computed_as(BY_STATE)
         .example("rights(\"KQkq -\")")
         .note("A rook that is in no corner is written as its file. The square is that of a legal en passant capture."),
-    // The last steps of other predicates, after their vector filters.
+    // Other predicates use these as their last step, after their cheaper vector tests.
     primitive("mover_is_stuck", Type::POSITION, |_| legal(Legal::NoMove))
         .meaning("The side to move has no legal move")
         .computed_as(BY_MOVE_GENERATION),

@@ -1,4 +1,4 @@
-//! Conditions that follow one another.
+//! Lists the built-ins that match conditions at successive plies: `Line`, `Repeat`, `Gap` and `Sequence`.
 
 use super::entry::{Builtin, defined, primitive};
 use crate::error::QueryErrorKind;
@@ -27,6 +27,7 @@ pub const ALL: &[Builtin] = &[
         .note("A step that is itself a `Line` starts after the step before it has ended."),
 ];
 
+/// Returns the conditions of a step that is a `Line`, or else the step as a line of one condition.
 fn as_line(step: &Argument) -> Parsed<Vec<Expr>> {
     Ok(match step.condition()? {
         Expr::Time(TimeOp::Line, line) => line,

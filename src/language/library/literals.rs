@@ -1,7 +1,8 @@
-//! Finds a malformed FEN, move or range in a definition when it is loaded, and not at its first use.
+//! Finds a malformed FEN, move or range in a user's definition when it is loaded, and not at its first use.
 //!
-//! Only a built-in knows what its text and numbers must look like. So where a call has all of those
-//! written out, that one call is built and thrown away. Its other arguments cannot make it fail.
+//! Only a built-in knows what its text and number arguments must look like. So where all of those are literals in a
+//! call, that one call is expanded and the result is discarded. Its other arguments are replaced by placeholders that
+//! cannot make it fail.
 
 use shakmaty::Bitboard;
 

@@ -1,4 +1,6 @@
-//! Material predicates.
+//! Lists the built-ins that ask about material.
+//!
+//! The functions below the table parse notations such as `KRPvKR` and `R=r` into comparisons of piece counts.
 
 use shakmaty::{ByColor, ByRole, Color, Piece, Role};
 
@@ -89,7 +91,8 @@ fn material_count(call: &Call<'_>) -> Parsed<Value> {
     Ok(Expr::and(text.split(',').map(read).collect::<Parsed<Vec<_>>>()?).into())
 }
 
-/// A number, or letters. A letter that is written twice counts twice.
+/// Parses one side of a comparison, a number or piece letters, into a tally and a constant. A letter that is written
+/// twice counts twice.
 fn count_term(text: &str, sign: i64) -> Option<(Tally, i64)> {
     if let Ok(number) = text.parse::<u32>() {
         return Some((Vec::new(), number.into()));
@@ -123,7 +126,7 @@ fn material_balance(call: &Call<'_>) -> Parsed<Value> {
     Ok(Expr::compare(tally, comparison).into())
 }
 
-/// `KRPvKR`: the number of each piece.
+/// Parses a text such as `KRPvKR` into the number of pieces of each colour and role.
 fn census(argument: &Argument) -> Parsed<ByColor<ByRole<i64>>> {
     let count = |letters: &str| {
         let mut counts = ByRole::default();
@@ -144,7 +147,7 @@ fn census(argument: &Argument) -> Parsed<ByColor<ByRole<i64>>> {
     })
 }
 
-/// Heavy pieces first: they rule out most positions.
+/// The roles that are counted. The heavy pieces come first, because they rule out the most positions.
 const COUNTED: [Role; 5] = [Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn];
 
 fn material(call: &Call<'_>) -> Parsed<Value> {

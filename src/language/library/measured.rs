@@ -1,13 +1,15 @@
-//! What the built-in position predicates were measured to cost and to find.
+//! Looks up the measured cost of a built-in position predicate, and the share of games in which it holds.
+//!
+//! The figures are for the reader of the reference. No query plan depends on them.
 
 use crate::language::Definition;
 
-/// Written by the `predicates` benchmark: name, cycles, share.
+/// The table that the `predicates` benchmark writes. Its columns are the name, the cycles and the share.
 const TABLE: &str = include_str!("measured.tsv");
 
 #[derive(Clone, Copy, Debug)]
 pub struct Measured {
-    /// Processor cycles a position, with the replay that it needs.
+    /// The processor cycles per position, including the replay that the predicate needs.
     pub cycles: f64,
     /// The share of master games in which the example ever holds, from 0 to 1.
     pub share: f64,

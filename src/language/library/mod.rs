@@ -1,6 +1,8 @@
-//! The chess knowledge: the built-in definitions, in tables and in the files of `data/themes`, and those that users add.
+//! Holds the chess knowledge of the language: the built-in definitions, and those that users add.
 //!
-//! The parser, the SQL functions, `plyscan predicates` and the reference page all come from it.
+//! Each [`Topic`] has a table of `Builtin` entries, or a file in `data/themes`. `Builtins` checks an entry when it is
+//! first used, and a [`Library`] adds a user's definitions on top. The parser, the SQL functions, `plyscan predicates`
+//! and the reference page all read the same entries, so they cannot disagree.
 
 mod binders;
 mod builtins;

@@ -1,4 +1,5 @@
-//! Move predicates: about the move that led to a position, and false or empty at ply 0.
+//! Lists the built-ins that ask about the move that led to a position. At ply 0 there is no such move, so they are
+//! false or empty.
 
 use shakmaty::san::{San, SanPlus, Suffix};
 use shakmaty::{Bitboard, Piece, Role};
@@ -76,6 +77,7 @@ fn move_made(call: &Call<'_>) -> Parsed<Value> {
     test(MoveFilter::Along(Paths { mover, from: call[1].squares()?, to: call[2].squares()? }))
 }
 
+/// Builds `played(side, san)`. A `+` or a `#` after the move also requires the check or the mate.
 fn played(call: &Call<'_>) -> Parsed<Value> {
     let color = call[0].side()?;
     let malformed = || call[1].is_not("a move in SAN, such as \"Nbd2\", \"exd5\", \"e8=Q+\" or \"O-O\"");

@@ -1,4 +1,4 @@
-//! Numbers of a position, and of a game.
+//! Lists the built-ins that give a number, either at each ply or for a whole game.
 
 use super::entry::{Builtin, defined, primitive};
 use crate::language::definition::Call;

@@ -1,4 +1,6 @@
-//! Pattern predicates.
+//! Lists the built-ins that match a board against a pattern: a whole position, some pieces, or a pawn structure.
+//!
+//! A pattern is given as a FEN, or as the moves that lead to it from the initial position.
 
 use shakmaty::{Board, Color, Role};
 
@@ -49,7 +51,7 @@ fn board(fen: &Argument) -> Parsed<Board> {
     placement.parse().map_err(|_| fen.is_not(WHAT_A_FEN_IS))
 }
 
-/// `None` unless the text begins as moves do.
+/// Returns the position after the argument's moves, or `None` if the text is empty or begins like a FEN.
 fn after_moves(argument: &Argument) -> Parsed<Option<State>> {
     let text = argument.text()?;
     if text.split_whitespace().next().is_none_or(|first| first.contains('/')) {

@@ -1,4 +1,4 @@
-//! Pawn predicates.
+//! Lists the built-ins that ask about the pawn structure.
 
 use super::entry::{Builtin, defined, primitive};
 use crate::chess::PieceSet;

@@ -1,4 +1,4 @@
-//! Where kings and pieces stand.
+//! Lists the built-ins that ask where the kings and the pieces stand. All are written in the query language.
 
 use super::entry::{Builtin, defined};
 

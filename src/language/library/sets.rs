@@ -1,4 +1,4 @@
-//! The functions of the square-set algebra.
+//! Lists the built-ins that make, combine and test sets of squares. Most other predicates are defined through them.
 
 use shakmaty::{Bitboard, Color, Rank, Role};
 
@@ -122,6 +122,7 @@ fn pieces(call: &Call<'_>) -> Parsed<Value> {
         .into())
 }
 
+/// Builds `relative(side, squares)`, which mirrors the ranks for Black.
 fn relative(call: &Call<'_>) -> Parsed<Value> {
     let squares = call[1].squares()?;
     let squares = if call[0].side()? == Color::White { squares } else { squares.flip_vertical() };

@@ -1,4 +1,6 @@
-//! A condition, or one of its twins.
+//! Lists the symmetry operators, such as `FlipColor` and `Anywhere`.
+//!
+//! Each expands to the `or` of a condition and its distinct images, so the kernels need to know nothing of symmetries.
 
 use indexmap::IndexSet;
 
@@ -35,6 +37,7 @@ pub const ALL: &[Builtin] = &[
         .meaning("The same, in both ways at once"),
 ];
 
+/// Returns every shift by up to `files` files and `ranks` ranks, in both directions.
 fn shifts(files: i8, ranks: i8) -> impl Iterator<Item = Symmetry> {
     (-files..=files).flat_map(move |files| {
         (-ranks..=ranks).map(move |ranks| Symmetry::Shift(Direction::new(files, ranks)))
@@ -46,7 +49,7 @@ fn or_twins(call: &Call<'_>, symmetries: impl IntoIterator<Item = Symmetry>) -> 
     let twins = symmetries.into_iter().filter_map(|symmetry| symmetry.twin(&expr));
     let (mut all, size) = (IndexSet::from([expr.clone()]), call[0].value.extent().operations);
     for twin in twins {
-        // The expansion refuses what is this large.
+        // The expander will refuse a result of this size, so there is no need to build more.
         if all.insert(twin) && all.len() * size > limits::OPERATIONS {
             break;
         }

@@ -1,4 +1,4 @@
-//! Attacks, pins, checks and mates.
+//! Lists the built-ins that ask about attacks, pins, checks and mates.
 
 use shakmaty::Role;
 

@@ -1,6 +1,6 @@
-//! Cuts a file of built-in themes into entries, without parsing any.
+//! Splits a file of built-in themes into entries. It parses no body, so a theme costs little until a query uses it.
 //!
-//! Each is a paragraph: a comment with its meaning, perhaps an example, and one `define`.
+//! Each theme is a paragraph: a comment with its meaning, an optional example, and one `define`.
 
 use super::entry::{Builtin, defined};
 use crate::language::definition::ThemeExample;
@@ -22,7 +22,7 @@ fn end_of_signature(definition: &str) -> Option<usize> {
     if definition[after_name..].starts_with('(') { Some(definition.find(')')? + 1) } else { Some(after_name) }
 }
 
-/// `CALL in TITLE`, and the game on the lines below.
+/// Parses an example, which is a line `CALL in TITLE` followed by the lines of a game.
 fn specimen(example: &'static str) -> Option<ThemeExample> {
     let (heading, lines) = example.split_once('\n')?;
     let (call, title) = heading.split_once(" in ")?;

@@ -1,4 +1,8 @@
-//! Quantifiers and time operators.
+//! Lists the quantifiers, the temporal operators, and the built-ins that read a ply's number, clock, evaluation and
+//! annotations.
+//!
+//! A quantifier, such as `Ever`, gives one value for a game. A temporal operator, such as `Prev`, gives one at each
+//! ply.
 
 use super::entry::{Builtin, defined, primitive};
 use crate::chess::Nag;
@@ -109,6 +113,7 @@ fn time(op: TimeOp, operands: &[Argument]) -> Parsed<Value> {
     Ok(Expr::Time(op, operands.iter().map(Argument::condition).collect::<Parsed<_>>()?).into())
 }
 
+/// Builds `Prev(E, n)` or `Next(E, n)` as `n` nested steps of one ply.
 fn further(other: OtherPly, call: &Call<'_>) -> Parsed<Value> {
     let (mut operand, plies) = (call[0].clone(), call[1].number_from(0)?);
     if plies > limits::DISTANCE {

@@ -1,4 +1,6 @@
-//! The sections of the reference, and the built-ins of each.
+//! Defines the topics, which are the sections of the reference, and maps each to its built-ins.
+//!
+//! Names are looked up through this mapping, so every built-in belongs to a topic.
 
 use super::entry::Builtin;
 use super::{
@@ -37,7 +39,7 @@ pub enum Topic {
 }
 
 impl Keyword for Topic {
-    /// In the order of the reference.
+    /// The topics with their titles, in the order of the reference.
     const ALL: &[(Topic, &str)] = &[
         (Topic::Quantifiers, "Quantifiers"),
         (Topic::Time, "Time"),
@@ -69,7 +71,7 @@ impl Keyword for Topic {
 
 pub(super) enum Entries {
     Table(&'static [Builtin]),
-    /// In the language.
+    /// The text of a file of themes, which are written in the query language.
     File(&'static str),
 }
 

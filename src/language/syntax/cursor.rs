@@ -1,4 +1,7 @@
-//! A place in query text, and the tokens that can be read there.
+//! Reads the tokens of query text on demand.
+//!
+//! There is no separate lexer, because the parser decides from the context what kind of token comes next. A [`Cursor`]
+//! always rests after any white space and comments, and the parser clones it to look ahead.
 
 use crate::error::QueryErrorKind;
 use crate::language::diagnostic::{Diagnostic, Parsed, TextSpan};
@@ -6,8 +9,9 @@ use crate::language::diagnostic::{Diagnostic, Parsed, TextSpan};
 #[derive(Clone)]
 pub struct Cursor<'a> {
     text: &'a str,
+    /// The byte offset of the next token.
     at: usize,
-    /// The end of the last token.
+    /// The byte offset of the end of the last token that was read.
     last_end: usize,
 }
 
@@ -26,7 +30,7 @@ impl<'a> Cursor<'a> {
         &self.text[self.at..]
     }
 
-    /// From `start` to the end of the last token.
+    /// Returns the span from `start` to the end of the last token.
     pub fn since(&self, start: usize) -> TextSpan {
         start..self.last_end.max(start)
     }
@@ -35,7 +39,7 @@ impl<'a> Cursor<'a> {
         &self.text[span.clone()]
     }
 
-    /// Moves past `len` bytes, and then past white space and comments.
+    /// Consumes and returns `len` bytes, and then skips white space and comments.
     pub fn advance(&mut self, len: usize) -> &'a str {
         let (token, mut rest) = self.rest().split_at(len);
         self.last_end = self.at + len;
@@ -67,7 +71,7 @@ impl<'a> Cursor<'a> {
         if self.eat(symbol) { Ok(()) } else { Err(self.expected(&format!("'{symbol}'"))) }
     }
 
-    /// The run of letters, digits and underscores here; it may be empty.
+    /// Returns the run of letters, digits and underscores at the cursor, which may be empty.
     pub fn peek_word(&self) -> &'a str {
         let rest = self.rest();
         &rest[..rest.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(rest.len())]
@@ -81,7 +85,7 @@ impl<'a> Cursor<'a> {
         self.peek_word().eq_ignore_ascii_case(keyword) && !self.word().is_empty()
     }
 
-    /// A text in quotes, if one starts here. A doubled quote stands for itself.
+    /// Reads a quoted text, or returns `None` if none starts here. A doubled quote stands for one quote.
     pub fn quoted(&mut self) -> Parsed<Option<String>> {
         let rest = self.rest();
         let Some(quote) = rest.chars().next().filter(|letter| matches!(letter, '"' | '\'')) else {
@@ -103,12 +107,13 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// An argument without quotes: all up to white space or punctuation.
+    /// Reads an unquoted argument, which ends at white space, a comma, a parenthesis, a quote or a `#`.
     pub fn bare(&mut self) -> &'a str {
         let ends = |letter: char| letter.is_whitespace() || ",()#\"'".contains(letter);
         self.advance(self.rest().find(ends).unwrap_or(self.rest().len()))
     }
 
+    /// Returns a syntax error that names `what` was expected, and the token that was found instead.
     pub fn expected(&self, what: &str) -> Diagnostic {
         let found = match (self.peek_word(), self.rest().chars().next()) {
             (_, None) => {

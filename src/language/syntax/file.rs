@@ -1,4 +1,7 @@
-//! Library files: `define name(parameters) = expression`, one after another.
+//! Parses library files, which are sequences of `define name(parameters) = expression`.
+//!
+//! A definition may call earlier ones, and the parser needs their signatures. So [`LibraryFile`] returns one definition
+//! at a time, and the caller registers it before asking for the next.
 
 use super::cursor::Cursor;
 use super::parser::Parser;
@@ -6,7 +9,7 @@ use super::{Signature, Signatures, Syntax};
 use crate::language::diagnostic::{Parsed, TextSpan};
 
 pub struct DefinitionSyntax {
-    /// The comment right above it.
+    /// The comment directly above the definition, joined into one line.
     pub comment: String,
     pub signature: Signature,
     pub signature_span: TextSpan,
@@ -20,7 +23,8 @@ impl LibraryFile<'_> {
         LibraryFile(Cursor::new(text))
     }
 
-    /// One at a time, as each may call those before it.
+    /// Parses the next definition, or returns `None` at the end of the file. `signatures` must include the earlier
+    /// ones.
     pub fn next_definition(&mut self, signatures: &dyn Signatures) -> Parsed<Option<DefinitionSyntax>> {
         let cursor = &mut self.0;
         if cursor.rest().is_empty() {
@@ -42,7 +46,7 @@ impl LibraryFile<'_> {
     }
 }
 
-/// The comment lines that end `text`, as one line.
+/// Returns the comment lines at the end of `text`, joined into one line.
 fn last_comment(text: &str) -> String {
     let lines = text.trim_end_matches([' ', '\t']).lines().rev();
     let mut comment: Vec<_> = lines.map_while(|line| line.trim().strip_prefix('#')).map(str::trim).collect();

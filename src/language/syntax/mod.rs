@@ -1,7 +1,10 @@
-//! Text to a tree with spans.
+//! Parses query text into a [`Syntax`] tree with spans.
 //!
-//! What an argument looks like depends on its parameter: `B20-B99` is a range there, and a
-//! difference elsewhere. So the parser asks for the signature of each call, and for nothing else.
+//! How an argument is read depends on its parameter: `B20-B99` is a range as a text argument, and a difference
+//! elsewhere. So the parser asks [`Signatures`] for the [`Signature`] of each call, and for nothing else.
+//!
+//! [`parse`] reads one expression, and [`LibraryFile`] reads a file of definitions. Both use the same `Parser`, which
+//! takes its tokens from a `Cursor`.
 
 mod cursor;
 mod file;

@@ -1,5 +1,8 @@
-//! Reads expressions. The operators, loosest first: `or`, `and`, `not`, comparisons, `|`, `&`,
-//! `+` and `-`, `*`, and the prefixes `~` and `-`.
+//! Parses expressions by recursive descent.
+//!
+//! From the loosest to the tightest, the operators are `or`, `and`, `not`, comparisons, `|`, `&`, `+` and `-`, `*`, and
+//! the prefixes `~` and `-`. The arguments of a call are read according to the kinds of its parameters. The recursion
+//! is bounded by [`limits::NESTING`], so no text can overflow the stack.
 
 use super::cursor::Cursor;
 use super::signature;
@@ -11,7 +14,7 @@ use crate::language::diagnostic::{Diagnostic, Parsed, TextSpan};
 use crate::language::names::same_name;
 use crate::language::{Op, limits, squares};
 
-/// An expression that takes all of `text`. `parameters` are those of the definition that it is the body of.
+/// Parses all of `text` as one expression. If it is the body of a definition, `parameters` are that definition's.
 pub fn parse(text: &str, signatures: &dyn Signatures, parameters: &[Parameter]) -> Parsed<Syntax> {
     Parser::new(Cursor::new(text), signatures, parameters).whole()
 }
@@ -21,7 +24,8 @@ pub struct Parser<'t, 's> {
     signatures: &'s dyn Signatures,
     parameters: &'s [Parameter],
     nesting: usize,
-    /// The text of a quoted condition is not the caller's, so all of it has the span of its quotes.
+    /// The span of the quoted condition that is being parsed, or `None` outside one. Offsets in the unquoted text do
+    /// not fit the caller's text, so every node in it gets this span.
     quotes: Option<TextSpan>,
 }
 
@@ -44,7 +48,7 @@ impl<'t, 's> Parser<'t, 's> {
         self.nested(Parser::disjunction)
     }
 
-    /// Every rule that can come back to itself goes through here, which bounds the stack.
+    /// Runs `rule` one level deeper. Every recursive rule goes through here, which bounds the stack.
     fn nested(&mut self, rule: Rule<'t, 's>) -> Parsed<Syntax> {
         if self.nesting == limits::NESTING {
             return Err(Diagnostic::nested_too_deep(&(self.cursor.at()..self.cursor.at() + 1)));
@@ -55,7 +59,7 @@ impl<'t, 's> Parser<'t, 's> {
         syntax
     }
 
-    /// What has been read from `start` on.
+    /// Makes a node that spans everything read since `start`.
     fn node(&self, start: usize, form: Form) -> Syntax {
         Syntax { form, span: self.quotes.clone().unwrap_or_else(|| self.cursor.since(start)) }
     }
@@ -126,7 +130,7 @@ impl<'t, 's> Parser<'t, 's> {
         Ok(self.node(start, Form::Compare { left: Box::new(left), op: Box::new(op), right: Box::new(right) }))
     }
 
-    /// An operator, or a parameter that holds one.
+    /// Reads a comparison operator, or the name of a parameter that holds one.
     fn comparison_operator(&mut self) -> Option<Syntax> {
         let start = self.cursor.at();
         let word = match self.parameter(self.cursor.peek_word()) {
@@ -168,7 +172,7 @@ impl<'t, 's> Parser<'t, 's> {
         Ok(self.node(start, Form::Prefix(prefix, Box::new(operand))))
     }
 
-    /// Parentheses, a number, squares, a name or a call.
+    /// Parses an expression in parentheses, a number, squares, a name or a call.
     fn primary(&mut self) -> Parsed<Syntax> {
         let start = self.cursor.at();
         let word = self.cursor.peek_word();
@@ -192,7 +196,7 @@ impl<'t, 's> Parser<'t, 's> {
         Ok(self.node(start, form))
     }
 
-    /// A square, or a box: without spaces, `c3-f6` is one, and not a difference.
+    /// Returns the square or the box of squares at the cursor. Without spaces, `c3-f6` is a box and not a difference.
     fn bare_squares(&self, word: &'t str) -> Option<&'t str> {
         if word.len() != 2 {
             return None;
@@ -253,7 +257,8 @@ impl<'t, 's> Parser<'t, 's> {
         self.parameter(name).is_some() || self.signatures.signature(name).is_some()
     }
 
-    /// As against one word. `1990-1999` is one, which is then refused as no number.
+    /// Returns whether the number argument at the cursor is an expression rather than one word. `1990-1999` counts as
+    /// one word, which is then refused as no number.
     fn is_at_calculation(&self) -> bool {
         let (mut ahead, name) = (self.cursor.clone(), self.cursor.peek_word());
         if ahead.rest().starts_with(['"', '\'', ',', ')']) || ahead.rest().is_empty() {
@@ -287,7 +292,7 @@ impl<'t, 's> Parser<'t, 's> {
         Ok(Form::Binding { variable, over, body: Box::new(self.expression()?) })
     }
 
-    /// Any argument may be quoted, a condition too.
+    /// Parses an argument that is a condition. Like any other argument, it may be quoted.
     fn condition_argument(&mut self) -> Parsed<Syntax> {
         let (start, mut ahead) = (self.cursor.at(), self.cursor.clone());
         match ahead.quoted()? {

@@ -1,4 +1,7 @@
-//! `name(parameter: kind = default, ...)`: how built-ins and definitions declare their arguments.
+//! Parses signatures, `name(parameter: kind = default, ...)`, with which built-ins and users' definitions declare their
+//! parameters.
+//!
+//! The [`Kind`] of a parameter tells the parser how to read its argument, and the checker what to accept for it.
 
 use super::cursor::Cursor;
 use crate::chess::Keyword;
@@ -7,11 +10,14 @@ use crate::language::diagnostic::{Diagnostic, Parsed, TextSpan};
 use crate::language::limits;
 use crate::language::names::{same_name, suggestion};
 
+/// The kind of argument that a parameter takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Side,
     File,
+    /// A type of piece, such as `knight`.
     Type,
+    /// A comparison operator.
     Op,
     Phase,
     Number,
@@ -21,7 +27,7 @@ pub enum Kind {
     Condition,
     /// A condition, a set or a number.
     Expression,
-    /// `x in SET: CONDITION`
+    /// A variable with its set and its condition: `x in SET: CONDITION`.
     Binding,
 }
 
@@ -43,7 +49,8 @@ impl Keyword for Kind {
 }
 
 impl Kind {
-    /// Whether its arguments are always expressions. Those of a `number` may be, and all others are words.
+    /// Returns whether arguments of this kind are always expressions. A `number` may be an expression or a word, and
+    /// arguments of all other kinds are words.
     pub fn is_expression(self) -> bool {
         matches!(self, Kind::Set | Kind::Condition | Kind::Expression | Kind::Binding)
     }
@@ -57,17 +64,17 @@ impl Kind {
 pub struct Parameter {
     pub name: String,
     pub kind: Kind,
-    /// What a left-out argument stands for.
+    /// The word that stands for an omitted argument, or `None` if the argument is required.
     pub default: Option<String>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Signature {
-    /// As it was written.
+    /// The signature as it was written.
     pub text: String,
     pub name: String,
     pub parameters: Vec<Parameter>,
-    /// The last parameter may be given again and again.
+    /// Whether the last parameter may be repeated.
     pub variadic: bool,
 }
 
@@ -77,7 +84,7 @@ pub trait Signatures {
 
     fn names(&self) -> Vec<&str>;
 
-    /// The error for a name that is neither here nor among `parameters`.
+    /// Returns the error for a name that is neither callable nor among `parameters`, with a suggestion.
     fn unknown(&self, name: &str, span: &TextSpan, parameters: &[Parameter]) -> Diagnostic {
         let known =
             self.names().into_iter().chain(parameters.iter().map(|parameter| parameter.name.as_str()));
@@ -112,7 +119,7 @@ impl Signature {
         Ok(Signature { text: cursor.text(&cursor.since(start)).to_owned(), name, parameters, variadic })
     }
 
-    /// The parameter that takes the argument at `index`. `span` is that argument's.
+    /// Returns the parameter that takes the argument at `index`. If there is none, the error points at `span`.
     pub fn parameter(&self, index: usize, span: &TextSpan) -> Parsed<&Parameter> {
         match (self.parameters.get(index), self.parameters.last()) {
             (Some(parameter), _) => Ok(parameter),
@@ -145,7 +152,7 @@ pub(super) fn name(cursor: &mut Cursor<'_>) -> Parsed<String> {
     if valid { Ok(cursor.word().to_owned()) } else { Err(cursor.expected("a name")) }
 }
 
-/// A parameter that is named after a kind needs no other.
+/// Parses one parameter. A parameter that is named after a kind, such as `side`, need not state its kind.
 fn parameter(cursor: &mut Cursor<'_>) -> Parsed<Parameter> {
     let mut start = cursor.at();
     let name = name(cursor)?;

@@ -1,4 +1,6 @@
-//! An expression as it was written. Its names are not resolved, and it has no type yet.
+//! Defines the syntax tree, which holds an expression as it was written.
+//!
+//! Its names are not resolved, and it has no type yet. Every node has a span, so that errors can point at the text.
 
 use crate::language::diagnostic::TextSpan;
 
@@ -10,15 +12,15 @@ pub struct Syntax {
 
 #[derive(Clone, Debug)]
 pub enum Form {
-    /// An argument such as `white`, `B20-B99` or `>=`. It may name a parameter.
+    /// An unquoted argument such as `white`, `B20-B99` or `>=`. It may name a parameter.
     Bare(String),
-    /// An argument in quotes, without them. It never names a parameter.
+    /// The text of a quoted argument, without the quotes. It never names a parameter.
     Quoted(String),
-    /// `enemy(side)`
+    /// The opponent of a side: `enemy(side)`.
     Enemy(Box<Syntax>),
     /// A word that starts with a digit.
     Number(String),
-    /// `d4`, `c3-f6`, or a list in quotes.
+    /// Squares, written as `d4`, `c3-f6` or a list in quotes.
     Squares(String),
     /// A parameter, or a call without parentheses.
     Name(String),
@@ -26,7 +28,7 @@ pub enum Form {
         name: String,
         arguments: Vec<Syntax>,
     },
-    /// `x in SET: CONDITION`
+    /// A variable with its set and its condition: `x in SET: CONDITION`.
     Binding {
         variable: String,
         over: Box<Syntax>,
@@ -34,11 +36,11 @@ pub enum Form {
     },
     Parentheses(Box<Syntax>),
     Prefix(Prefix, Box<Syntax>),
-    /// Two or more operands.
+    /// Two or more operands that are joined by the same operator.
     Chain(Connective, Vec<Syntax>),
-    /// Of numbers; or a set, and those that are taken from it. The first sign is a plus.
+    /// A sum of numbers, or a set followed by the sets that are subtracted from it. The first sign is a plus.
     Sum(Vec<(Sign, Syntax)>),
-    /// `op` is a word, as an argument of the kind `op` is.
+    /// A comparison of two numbers. `op` is a word, like an argument of the kind `op`.
     Compare {
         left: Box<Syntax>,
         op: Box<Syntax>,
