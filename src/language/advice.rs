@@ -36,15 +36,15 @@ pub fn with_advice(error: Diagnostic, text: &str, library: &dyn Signatures) -> D
     let is_called = text[span.end..].trim_start().starts_with('(');
     let phrase = &text[span.clone()];
     let names = library.names();
-    let advice = match for_name_in_words(phrase, &names) {
+    let advice = match advise_on_spaced_name(phrase, &names) {
         Some(advice) => advice,
         None if error.kind == QueryErrorKind::Name
-            && let Some(advice) = for_expected_word(phrase) =>
+            && let Some(advice) = advise_on_expected_word(phrase) =>
         {
             advice
         }
         None if is_called || is_argument(text, span.start, library) => return error,
-        None => match for_chess_text(phrase, &names) {
+        None => match advise_on_chess_text(phrase, &names) {
             Some(advice) => advice,
             None => return error,
         },
@@ -92,7 +92,7 @@ fn is_argument(text: &str, at: usize, library: &dyn Signatures) -> bool {
 }
 
 /// Suggests the name that `phrase` spells with spaces, hyphens or apostrophes instead of underscores.
-fn for_name_in_words(phrase: &str, names: &[&str]) -> Option<String> {
+fn advise_on_spaced_name(phrase: &str, names: &[&str]) -> Option<String> {
     if !phrase.contains([' ', '-', '\'']) {
         return None;
     }
@@ -102,14 +102,14 @@ fn for_name_in_words(phrase: &str, names: &[&str]) -> Option<String> {
     misspelt(&joined, long_enough).map(|name| format!("did you mean {name}?"))
 }
 
-fn for_expected_word(word: &str) -> Option<String> {
+fn advise_on_expected_word(word: &str) -> Option<String> {
     let known =
         EXPECTED_WORDS.iter().find(|(words, _)| words.iter().any(|expected| same_name(expected, word)));
     known.map(|(_, advice)| (*advice).to_owned())
 }
 
 /// Suggests a call if `phrase` is a result, an ECO code, moves, or a name with a capital letter.
-fn for_chess_text(phrase: &str, names: &[&str]) -> Option<String> {
+fn advise_on_chess_text(phrase: &str, names: &[&str]) -> Option<String> {
     let text = quoted(phrase);
     if matches!(phrase, "1-0" | "0-1" | "1/2-1/2") {
         return Some(format!("for a result, write result({text})"));

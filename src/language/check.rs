@@ -239,7 +239,7 @@ impl<'a> Checker<'a> {
         let left_out = self.lacks_side(&signature.parameters, given).then_some(&any_side);
         let given: Vec<&Syntax> = left_out.into_iter().chain(given).collect();
         let (mut arguments, mut dependences) = (Vec::new(), Vec::new());
-        let (mut sort, mut of_values) = (code.result, Dependence::NOTHING);
+        let (mut result_type, mut value_dependence) = (code.result, Dependence::NOTHING);
         for index in 0..given.len().max(signature.parameters.len()) {
             let Parameter { name, kind, default } = signature.parameter(index, span)?;
             let mut dependence = Dependence::NOTHING;
@@ -249,9 +249,9 @@ impl<'a> Checker<'a> {
                 {
                     let typed = self.nested(syntax)?;
                     match kind {
-                        Kind::Set => of_values = of_values.with(typed.set()?),
-                        Kind::Number => of_values = of_values.with(typed.number()?),
-                        Kind::Expression => sort = typed.result,
+                        Kind::Set => value_dependence = value_dependence.with(typed.set()?),
+                        Kind::Number => value_dependence = value_dependence.with(typed.number()?),
+                        Kind::Expression => result_type = typed.result,
                         _ => dependence = typed.condition()?,
                     }
                     typed.term
@@ -271,8 +271,9 @@ impl<'a> Checker<'a> {
             arguments.push(argument);
             dependences.push(dependence);
         }
-        let result = sort
-            .depending_on(code.result.dependence().applied_to(&dependences).with(of_values.need_of_game()));
+        let result = result_type.depending_on(
+            code.result.dependence().applied_to(&dependences).with(value_dependence.need_of_game()),
+        );
         Ok(Typed::new(Operation::Call(definition.clone(), arguments), span, result))
     }
 

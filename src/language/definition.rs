@@ -175,7 +175,7 @@ impl Definition {
         self.code.result.yields()
     }
 
-    /// Returns the [`source`](Definition::source) on one line.
+    /// Returns the [`source`](Definition::source()) on one line.
     pub fn expression(&self) -> String {
         self.source.split_whitespace().collect::<Vec<_>>().join(" ")
     }

@@ -65,7 +65,7 @@ impl Expander<'_> {
             Operation::Sum(terms) => self.sum(terms, frame)?,
             Operation::Compare { left, op, right } => self.compare([left, op, right], frame)?,
         };
-        self.charged(value, span)
+        self.charge(value, span)
     }
 
     /// Expands `x in over: body`. The body is expanded twice, because the variable's number depends on the bindings
@@ -149,7 +149,7 @@ impl Expander<'_> {
         let any = arguments[index].clone();
         let mut for_side = |color: Color| {
             arguments[index] = Argument::word(color.name(), &any.span);
-            self.charged(self.apply(definition, arguments, span)?, span)
+            self.charge(self.apply(definition, arguments, span)?, span)
         };
         let (white, black) = (for_side(Color::White)?, for_side(Color::Black)?);
         arguments[index] = any;
@@ -188,11 +188,11 @@ impl Expander<'_> {
     fn predicate(&self, name: &str, side: Color, span: &TextSpan) -> Parsed<Expr> {
         let definition = self.builtins.find(name).ok_or_else(|| self.builtins.unknown(name, span, &[]))?;
         let value = self.body(definition, &[Argument::word(side.name(), span)], span)?;
-        self.charged(value, span)?.condition()
+        self.charge(value, span)?.condition()
     }
 
     /// Charges the size of `value` to the budget, and returns it as an argument unless a limit is exceeded.
-    fn charged(&self, value: Value, span: &TextSpan) -> Parsed<Argument> {
+    fn charge(&self, value: Value, span: &TextSpan) -> Parsed<Argument> {
         let extent = value.extent();
         self.effort.set(self.effort.get() + extent.operations + 4);
         let problem = if extent.depth > limits::DEPTH {

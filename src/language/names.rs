@@ -16,10 +16,11 @@ pub fn folded(name: &str) -> impl Iterator<Item = char> {
 /// fewer than three letters must match exactly.
 pub fn misspelt<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = folded(word).take(64).collect();
-    let most_slips = if word.len() < 3 { 0 } else { 1 + word.len() / 6 };
-    let slips = |name: &str| strsim::damerau_levenshtein(&word, &folded(name).collect::<String>());
-    let (slips, name) = known.into_iter().map(|name| (slips(name), name)).min_by_key(|&(slips, _)| slips)?;
-    (slips <= most_slips).then_some(name)
+    let max_distance = if word.len() < 3 { 0 } else { 1 + word.len() / 6 };
+    let distance = |name: &str| strsim::damerau_levenshtein(&word, &folded(name).collect::<String>());
+    let (distance, name) =
+        known.into_iter().map(|name| (distance(name), name)).min_by_key(|&(distance, _)| distance)?;
+    (distance <= max_distance).then_some(name)
 }
 
 /// Gives "; did you mean ...?" with the name that `word` misspells, or else with up to three that contain it.

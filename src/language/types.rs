@@ -89,7 +89,10 @@ impl Dependence {
                 .map(|(_, argument)| property(argument))
                 .fold(Property { itself, ..Property::NO }, Property::or)
         };
-        Dependence { varies: applied(|of| of.varies), needs_game: applied(|of| of.needs_game) }
+        Dependence {
+            varies: applied(|dependence| dependence.varies),
+            needs_game: applied(|dependence| dependence.needs_game),
+        }
     }
 }
 

@@ -46,7 +46,7 @@ pub struct Extent {
 }
 
 impl Extent {
-    fn of(tree: Subtree<'_>) -> Extent {
+    fn measure(tree: Subtree<'_>) -> Extent {
         // These two nodes only wrap a set, and the set already counts as the operation.
         let own = usize::from(!matches!(
             tree,
@@ -54,7 +54,7 @@ impl Extent {
         ));
         let mut extent = Extent { operations: own, depth: own };
         tree.for_each_child(|child| {
-            let Extent { operations, depth } = Extent::of(child);
+            let Extent { operations, depth } = Extent::measure(child);
             extent =
                 Extent { operations: extent.operations + operations, depth: extent.depth.max(depth + own) };
         });
@@ -67,10 +67,10 @@ impl Value {
     pub fn extent(&self) -> Extent {
         match self {
             Value::Condition { expr, .. } | Value::Binding(Binding { body: expr, .. }) => {
-                Extent::of(Subtree::Condition(expr))
+                Extent::measure(Subtree::Condition(expr))
             }
-            Value::Set(set) => Extent::of(Subtree::Set(set)),
-            Value::Number(number) => Extent::of(Subtree::Number(number)),
+            Value::Set(set) => Extent::measure(Subtree::Set(set)),
+            Value::Number(number) => Extent::measure(Subtree::Number(number)),
             // A long text takes time to copy and to read.
             Value::Word(word) => Extent { operations: word.len() / 64, depth: 0 },
         }

@@ -31,12 +31,12 @@ fn reworded(samples: &[Vec<u8>], count: usize) -> impl Iterator<Item = Vec<u8>> 
         let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
         text.chunk_by(|a, b| in_word(a) && in_word(b)).collect()
     }
-    let sort = |token: &[u8]| (token[0].is_ascii_alphabetic(), token[0].is_ascii_digit());
+    let class = |token: &[u8]| (token[0].is_ascii_alphabetic(), token[0].is_ascii_digit());
     let (mut rng, all) = (rng(3), samples.iter().flat_map(|sample| tokens(sample)).collect::<Vec<_>>());
     (0..count).map(move |_| {
         let mut tokens = tokens(samples.choose(&mut rng).unwrap());
         let replaced = tokens.choose_mut(&mut rng).unwrap();
-        *replaced = all.iter().filter(|token| sort(token) == sort(replaced)).choose(&mut rng).unwrap();
+        *replaced = all.iter().filter(|token| class(token) == class(replaced)).choose(&mut rng).unwrap();
         tokens.concat()
     })
 }

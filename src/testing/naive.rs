@@ -51,45 +51,45 @@ impl NaiveGame {
 /// A reference implementation, which gives the value of a condition at each ply of a game.
 pub type Naive = Rc<dyn Fn(&NaiveGame) -> Vec<bool>>;
 /// A square as its file and rank, both counted from 0.
-type At = (i32, i32);
+type Coords = (i32, i32);
 /// A table of query texts, each with its reference implementation.
-type Twins<Test> = &'static [(&'static str, Test)];
+type References<Test> = &'static [(&'static str, Test)];
 
-fn at(square: Square) -> At {
+fn at(square: Square) -> Coords {
     (square.file() as i32, square.rank() as i32)
 }
 
-fn men(p: &Chess, color: Color, role: Role) -> Vec<At> {
+fn piece_squares(p: &Chess, color: Color, role: Role) -> Vec<Coords> {
     p.board().by_piece(role.of(color)).into_iter().map(at).collect()
 }
 
 fn count(p: &Chess, color: Color, role: Role) -> i32 {
-    men(p, color, role).len() as i32
+    piece_squares(p, color, role).len() as i32
 }
 
-fn has(p: &Chess, color: Color, role: Role, square: At) -> bool {
-    men(p, color, role).contains(&square)
+fn has(p: &Chess, color: Color, role: Role, square: Coords) -> bool {
+    piece_squares(p, color, role).contains(&square)
 }
 
 /// Returns the rank of a square from the side's point of view, counted from 1.
-fn its_rank(color: Color, (_, rank): At) -> i32 {
+fn relative_rank(color: Color, (_, rank): Coords) -> i32 {
     color.fold_wb(rank + 1, 8 - rank)
 }
 
-fn pawn_attacks(color: Color, pawn: At, target: At) -> bool {
+fn pawn_attacks(color: Color, pawn: Coords, target: Coords) -> bool {
     (pawn.0 - target.0).abs() == 1 && target.1 - pawn.1 == color.fold_wb(1, -1)
 }
 
 fn pawn_on_file(p: &Chess, color: Color, file: i32) -> bool {
-    men(p, color, Pawn).iter().any(|pawn| pawn.0 == file)
+    piece_squares(p, color, Pawn).iter().any(|pawn| pawn.0 == file)
 }
 
-fn shades(p: &Chess, color: Color) -> Vec<i32> {
-    men(p, color, Bishop).iter().map(|(file, rank)| (file + rank) % 2).collect()
+fn bishop_colors(p: &Chess, color: Color) -> Vec<i32> {
+    piece_squares(p, color, Bishop).iter().map(|(file, rank)| (file + rank) % 2).collect()
 }
 
-fn has_both_shades(p: &Chess, color: Color) -> bool {
-    shades(p, color).contains(&0) && shades(p, color).contains(&1)
+fn has_bishops_on_both_colors(p: &Chess, color: Color) -> bool {
+    bishop_colors(p, color).contains(&0) && bishop_colors(p, color).contains(&1)
 }
 
 fn balance(p: &Chess) -> i32 {
@@ -100,7 +100,9 @@ fn balance(p: &Chess) -> i32 {
 }
 
 fn king_home(p: &Chess, color: Color, files: &[i32]) -> bool {
-    men(p, color, King).iter().any(|&king| its_rank(color, king) == 1 && files.contains(&king.0))
+    piece_squares(p, color, King)
+        .iter()
+        .any(|&king| relative_rank(color, king) == 1 && files.contains(&king.0))
 }
 
 fn attacked(p: &Chess, square: Square, by: Color) -> bool {
@@ -116,12 +118,16 @@ fn after_some_move(p: &Chess, test: impl Fn(Move, &Chess) -> bool) -> bool {
 }
 
 /// The predicates of one position. `$` stands for the side.
-const OF_BOARDS: Twins<fn(&Chess, Color) -> bool> = &[
-    ("bishop_pair($)", |p, c| has_both_shades(p, c) && !has_both_shades(p, !c)),
+const OF_BOARDS: References<fn(&Chess, Color) -> bool> = &[
+    ("bishop_pair($)", |p, c| has_bishops_on_both_colors(p, c) && !has_bishops_on_both_colors(p, !c)),
     ("opposite_bishops", |p, _| {
-        count(p, White, Bishop) == 1 && count(p, Black, Bishop) == 1 && shades(p, White) != shades(p, Black)
+        count(p, White, Bishop) == 1
+            && count(p, Black, Bishop) == 1
+            && bishop_colors(p, White) != bishop_colors(p, Black)
     }),
-    ("same_color_bishops", |p, _| count(p, White, Bishop) == 1 && shades(p, White) == shades(p, Black)),
+    ("same_color_bishops", |p, _| {
+        count(p, White, Bishop) == 1 && bishop_colors(p, White) == bishop_colors(p, Black)
+    }),
     ("queens_off", |p, c| count(p, c, Queen) + count(p, !c, Queen) == 0),
     ("two_minors($)", |p, c| count(p, c, Knight) + count(p, c, Bishop) == 2),
     ("material_count('R=r,NB<=2')", |p, _| {
@@ -140,25 +146,31 @@ const OF_BOARDS: Twins<fn(&Chess, Color) -> bool> = &[
             .all(|&(role, more)| count(p, White, role) - count(p, Black, role) == more)
     }),
     ("doubled_pawn($)", |p, c| {
-        (0..8).any(|file| men(p, c, Pawn).iter().filter(|pawn| pawn.0 == file).count() > 1)
+        (0..8).any(|file| piece_squares(p, c, Pawn).iter().filter(|pawn| pawn.0 == file).count() > 1)
     }),
     ("isolated_pawn($)", |p, c| {
-        men(p, c, Pawn).iter().any(|pawn| !pawn_on_file(p, c, pawn.0 - 1) && !pawn_on_file(p, c, pawn.0 + 1))
+        piece_squares(p, c, Pawn)
+            .iter()
+            .any(|pawn| !pawn_on_file(p, c, pawn.0 - 1) && !pawn_on_file(p, c, pawn.0 + 1))
     }),
     ("passed_pawn($)", |p, c| {
-        men(p, c, Pawn).iter().any(|&s| {
-            !men(p, !c, Pawn).iter().any(|&t| (s.0 - t.0).abs() <= 1 && its_rank(c, t) > its_rank(c, s))
+        piece_squares(p, c, Pawn).iter().any(|&s| {
+            !piece_squares(p, !c, Pawn)
+                .iter()
+                .any(|&t| (s.0 - t.0).abs() <= 1 && relative_rank(c, t) > relative_rank(c, s))
         })
     }),
     ("backward_pawn($)", |p, c| {
-        men(p, c, Pawn).iter().any(|&s| {
+        piece_squares(p, c, Pawn).iter().any(|&s| {
             let next = (s.0, s.1 + c.fold_wb(1, -1));
-            !men(p, c, Pawn).iter().any(|&t| (s.0 - t.0).abs() == 1 && its_rank(c, t) <= its_rank(c, s))
-                && men(p, !c, Pawn).iter().any(|&t| t == next || pawn_attacks(!c, t, next))
+            !piece_squares(p, c, Pawn)
+                .iter()
+                .any(|&t| (s.0 - t.0).abs() == 1 && relative_rank(c, t) <= relative_rank(c, s))
+                && piece_squares(p, !c, Pawn).iter().any(|&t| t == next || pawn_attacks(!c, t, next))
         })
     }),
     ("pawn_chain($, 3)", |p, c| {
-        men(p, c, Pawn)
+        piece_squares(p, c, Pawn)
             .iter()
             .any(|s| [-1, 1].iter().any(|way| (1..3).all(|i| has(p, c, Pawn, (s.0 + way * i, s.1 + i)))))
     }),
@@ -175,31 +187,39 @@ const OF_BOARDS: Twins<fn(&Chess, Color) -> bool> = &[
     ("opposite_castled", |p, _| Color::ALL.iter().any(|&c| king_home(p, c, &[2]) && king_home(p, !c, &[6]))),
     ("king_in_center($)", |p, c| king_home(p, c, &[3, 4])),
     ("king_exposed($)", |p, c| {
-        let king = men(p, c, King)[0];
-        men(p, c, Pawn).iter().filter(|s| (s.0 - king.0).abs().max((s.1 - king.1).abs()) == 1).count() <= 1
+        let king = piece_squares(p, c, King)[0];
+        piece_squares(p, c, Pawn)
+            .iter()
+            .filter(|s| (s.0 - king.0).abs().max((s.1 - king.1).abs()) == 1)
+            .count()
+            <= 1
     }),
-    ("rook_on_seventh($)", |p, c| men(p, c, Rook).iter().any(|&s| its_rank(c, s) == 7)),
+    ("rook_on_seventh($)", |p, c| piece_squares(p, c, Rook).iter().any(|&s| relative_rank(c, s) == 7)),
     ("rook_on_open_file($)", |p, c| {
-        men(p, c, Rook).iter().any(|s| !pawn_on_file(p, c, s.0) && !pawn_on_file(p, !c, s.0))
+        piece_squares(p, c, Rook).iter().any(|s| !pawn_on_file(p, c, s.0) && !pawn_on_file(p, !c, s.0))
     }),
     ("rook_on_half_open($)", |p, c| {
-        men(p, c, Rook).iter().any(|s| !pawn_on_file(p, c, s.0) && pawn_on_file(p, !c, s.0))
+        piece_squares(p, c, Rook).iter().any(|s| !pawn_on_file(p, c, s.0) && pawn_on_file(p, !c, s.0))
     }),
     ("knight_on_outpost($)", |p, c| {
-        men(p, c, Knight).iter().any(|&s| {
-            its_rank(c, s) >= 4
-                && men(p, c, Pawn).iter().any(|&t| pawn_attacks(c, t, s))
-                && !men(p, !c, Pawn)
+        piece_squares(p, c, Knight).iter().any(|&s| {
+            relative_rank(c, s) >= 4
+                && piece_squares(p, c, Pawn).iter().any(|&t| pawn_attacks(c, t, s))
+                && !piece_squares(p, !c, Pawn)
                     .iter()
-                    .any(|&t| (s.0 - t.0).abs() == 1 && its_rank(c, t) > its_rank(c, s))
+                    .any(|&t| (s.0 - t.0).abs() == 1 && relative_rank(c, t) > relative_rank(c, s))
         })
     }),
-    ("bishop_on_long_diag($)", |p, c| men(p, c, Bishop).iter().any(|s| s.0 == s.1 || s.0 == 7 - s.1)),
-    ("bishop_fianchetto($)", |p, c| {
-        men(p, c, Bishop).iter().any(|&s| its_rank(c, s) == 2 && [1, 6].contains(&s.0))
+    ("bishop_on_long_diag($)", |p, c| {
+        piece_squares(p, c, Bishop).iter().any(|s| s.0 == s.1 || s.0 == 7 - s.1)
     }),
-    ("knight_on_edge($)", |p, c| men(p, c, Knight).iter().any(|s| [0, 7].contains(&s.0))),
-    ("queen_developed($)", |p, c| men(p, c, Queen).iter().any(|&s| (s.0, its_rank(c, s)) != (3, 1))),
+    ("bishop_fianchetto($)", |p, c| {
+        piece_squares(p, c, Bishop).iter().any(|&s| relative_rank(c, s) == 2 && [1, 6].contains(&s.0))
+    }),
+    ("knight_on_edge($)", |p, c| piece_squares(p, c, Knight).iter().any(|s| [0, 7].contains(&s.0))),
+    ("queen_developed($)", |p, c| {
+        piece_squares(p, c, Queen).iter().any(|&s| (s.0, relative_rank(c, s)) != (3, 1))
+    }),
     ("in_check($)", |p, c| attacked(p, p.board().king_of(c).unwrap(), !c)),
     ("attacked_piece($, rook)", |p, c| p.board().by_piece(c.rook()).into_iter().any(|s| attacked(p, s, !c))),
     ("hanging_piece($)", |p, c| targets(p, c).any(|s| attacked(p, s, !c) && !attacked(p, s, c))),
@@ -238,7 +258,7 @@ const OF_BOARDS: Twins<fn(&Chess, Color) -> bool> = &[
     }),
     ("on('.', e1)", |p, _| p.board().piece_at(Square::E1).is_none()),
     ("popcount(pawns(white) & queenside) > popcount(pawns(black) & queenside)", |p, _| {
-        let [white, black] = Color::ALL.map(|c| men(p, c, Pawn).iter().filter(|s| s.0 < 4).count());
+        let [white, black] = Color::ALL.map(|c| piece_squares(p, c, Pawn).iter().filter(|s| s.0 < 4).count());
         white > black
     }),
     ("any(knights($) & attackers(kings(enemy($))) & attackers(army(enemy($)) - kings))", |p, c| {
@@ -252,13 +272,15 @@ const OF_BOARDS: Twins<fn(&Chess, Color) -> bool> = &[
         board.by_piece(c.knight()).into_iter().any(|s| hit(s).contains(&Some(King)) && hit(s).len() > 1)
     }),
     ("any(ray(southwest, kings($)) & shift(east, rooks($)))", |p, c| {
-        let king = men(p, c, King)[0];
-        men(p, c, Rook).iter().any(|s| s.0 < 7 && (1..8).any(|i| (king.0 - i, king.1 - i) == (s.0 + 1, s.1)))
+        let king = piece_squares(p, c, King)[0];
+        piece_squares(p, c, Rook)
+            .iter()
+            .any(|s| s.0 < 7 && (1..8).any(|i| (king.0 - i, king.1 - i) == (s.0 + 1, s.1)))
     }),
 ];
 
 /// The predicates of a move. Each takes the move, the side that made it and the position after it.
-const OF_MOVES: Twins<fn(Move, Color, &Chess) -> bool> = &[
+const OF_MOVES: References<fn(Move, Color, &Chess) -> bool> = &[
     ("capture_made", |m, _, _| m.is_capture()),
     ("capture_made(knight)", |m, _, _| m.capture() == Some(Knight)),
     ("promotion_made(queen)", |m, _, _| m.promotion() == Some(Queen)),
@@ -277,7 +299,7 @@ const OF_MOVES: Twins<fn(Move, Color, &Chess) -> bool> = &[
 ];
 
 /// The predicates that need the game. Each takes the game and a ply.
-const OF_PLIES: Twins<fn(&NaiveGame, usize) -> bool> = &[
+const OF_PLIES: References<fn(&NaiveGame, usize) -> bool> = &[
     ("phase(opening)", |t, k| t.phases[k] == Phase::Opening),
     ("phase(middlegame)", |t, k| t.phases[k] == Phase::Middlegame),
     ("phase(endgame)", |t, k| t.phases[k] == Phase::Endgame),

@@ -18,26 +18,29 @@ type ByPly<T> = Rc<dyn Fn(&NaiveGame, Variables<'_>) -> Vec<T>>;
 
 /// The text of an expression, with a reference implementation that gives its value at each ply.
 #[derive(Clone)]
-pub struct Twinned<T> {
+pub struct Generated<T> {
     pub text: String,
     pub values: ByPly<T>,
 }
 
-fn twinned<T>(text: String, values: impl Fn(&NaiveGame, Variables<'_>) -> Vec<T> + 'static) -> Twinned<T> {
-    Twinned { text, values: Rc::new(values) }
+fn generated<T>(
+    text: String,
+    values: impl Fn(&NaiveGame, Variables<'_>) -> Vec<T> + 'static,
+) -> Generated<T> {
+    Generated { text, values: Rc::new(values) }
 }
 
-fn at_each_ply<T>(text: &str, value: impl Fn(&Chess, Option<Move>) -> T + 'static) -> Twinned<T> {
-    twinned(text.to_owned(), move |game, _| {
+fn at_each_ply<T>(text: &str, value: impl Fn(&Chess, Option<Move>) -> T + 'static) -> Generated<T> {
+    generated(text.to_owned(), move |game, _| {
         game.positions.iter().zip(&game.moves).map(|(p, &m)| value(p, m)).collect()
     })
 }
 
-impl<A: Copy + 'static> Twinned<A> {
+impl<A: Copy + 'static> Generated<A> {
     /// Applies an operator of one operand, for which `$` stands in `form`. `value` takes the operand's values at all
     /// plies, a ply and the game.
-    fn wrapped<T>(self, form: &str, value: impl Fn(&[A], usize, &NaiveGame) -> T + 'static) -> Twinned<T> {
-        twinned(form.replace('$', &self.text), move |game, variables| {
+    fn wrapped<T>(self, form: &str, value: impl Fn(&[A], usize, &NaiveGame) -> T + 'static) -> Generated<T> {
+        generated(form.replace('$', &self.text), move |game, variables| {
             let values = (self.values)(game, variables);
             (0..values.len()).map(|ply| value(&values, ply, game)).collect()
         })
@@ -47,10 +50,10 @@ impl<A: Copy + 'static> Twinned<A> {
     fn with<B: Copy + 'static, T>(
         self,
         form: &str,
-        other: Twinned<B>,
+        other: Generated<B>,
         value: impl Fn(A, B) -> T + 'static,
-    ) -> Twinned<T> {
-        twinned(form.replace('$', &self.text).replace('%', &other.text), move |game, variables| {
+    ) -> Generated<T> {
+        generated(form.replace('$', &self.text).replace('%', &other.text), move |game, variables| {
             let pairs = (self.values)(game, variables).into_iter().zip((other.values)(game, variables));
             pairs.map(|(a, b)| value(a, b)).collect()
         })
@@ -58,7 +61,7 @@ impl<A: Copy + 'static> Twinned<A> {
 
     /// Wraps the expression in a random operator that reads another ply. `absent` is the value at a ply that the game
     /// lacks.
-    fn elsewhere(self, rng: &mut StdRng, absent: A) -> Twinned<A> {
+    fn at_other_ply(self, rng: &mut StdRng, absent: A) -> Generated<A> {
         let (n, at) = (rng.random_range(1..4), move |values: &[A], ply: usize| {
             values.get(ply).copied().unwrap_or(absent)
         });
@@ -85,24 +88,24 @@ fn steps(m: Move, mover: Color) -> Vec<(Square, Square)> {
     }
 }
 
-fn of_last_move(text: &str, squares: fn(&[(Square, Square)]) -> Bitboard) -> Twinned<Bitboard> {
+fn of_last_move(text: &str, squares: fn(&[(Square, Square)]) -> Bitboard) -> Generated<Bitboard> {
     at_each_ply(text, move |p, m| m.map_or(Bitboard::EMPTY, |m| squares(&steps(m, !p.turn()))))
 }
 
 /// Returns, for each ply, the square of the piece that stood on `start` at ply 0. The set is empty once it is captured.
 fn path(game: &NaiveGame, start: Square) -> Vec<Bitboard> {
-    let mut place = game.positions[0].board().piece_at(start).map(|_| start);
+    let mut current = game.positions[0].board().piece_at(start).map(|_| start);
     let mut after = |p: &Chess, m: Option<Move>| {
-        if let (Some(m), Some(square)) = (m, place) {
+        if let (Some(m), Some(square)) = (m, current) {
             let victim = if m.is_en_passant() {
                 Square::from_coords(m.to().file(), m.from().unwrap().rank())
             } else {
                 m.to()
             };
             let moved = steps(m, !p.turn()).into_iter().find(|&(from, _)| from == square);
-            place = moved.map(|(_, to)| to).or((square != victim).then_some(square));
+            current = moved.map(|(_, to)| to).or((square != victim).then_some(square));
         }
-        place.map_or(Bitboard::EMPTY, Bitboard::from)
+        current.map_or(Bitboard::EMPTY, Bitboard::from)
     };
     game.positions.iter().zip(&game.moves).map(|(p, &m)| after(p, m)).collect()
 }
@@ -128,7 +131,7 @@ pub struct Generator<'a> {
 }
 
 impl Generator<'_> {
-    pub fn set(&mut self, depth: usize) -> Twinned<Bitboard> {
+    pub fn set(&mut self, depth: usize) -> Generated<Bitboard> {
         let Some(depth) = depth.checked_sub(1) else { return self.plain_set() };
         let set = self.set(depth);
         match self.rng.random_range(0..14) {
@@ -141,9 +144,9 @@ impl Generator<'_> {
             4 => set.wrapped("attacks($)", |sets, ply, game| {
                 union(sets[ply].into_iter().map(|from| game.positions[ply].board().attacks_from(from)))
             }),
-            5 | 6 => set.elsewhere(self.rng, Bitboard::EMPTY),
+            5 | 6 => set.at_other_ply(self.rng, Bitboard::EMPTY),
             7 => set.wrapped("Trail($)", |sets, ply, _| union(sets[..=ply].iter().copied())),
-            8 => twinned(format!("piece({})", set.text), move |game, variables| {
+            8 => generated(format!("piece({})", set.text), move |game, variables| {
                 let paths: Vec<_> =
                     (set.values)(game, variables)[0].into_iter().map(|start| path(game, start)).collect();
                 (0..game.positions.len()).map(|ply| union(paths.iter().map(|path| path[ply]))).collect()
@@ -165,10 +168,10 @@ impl Generator<'_> {
         }
     }
 
-    fn plain_set(&mut self) -> Twinned<Bitboard> {
+    fn plain_set(&mut self) -> Generated<Bitboard> {
         if self.variables > 0 && self.rng.random_bool(0.6) {
             let index = self.rng.random_range(0..self.variables);
-            return twinned(format!("v{index}"), move |_, variables| variables[index].clone());
+            return generated(format!("v{index}"), move |_, variables| variables[index].clone());
         }
         match self.rng.random_range(0..11) {
             0 => of_last_move("moved_from", |steps| steps[0].0.into()),
@@ -183,7 +186,7 @@ impl Generator<'_> {
             }),
             6 => at_each_ply("pawns(white)", |p, _| p.board().by_piece(Color::White.pawn())),
             7 => at_each_ply("army(black)", |p, _| p.board().black()),
-            8 => twinned("piece_origin".to_owned(), |game, _| origins(game)),
+            8 => generated("piece_origin".to_owned(), |game, _| origins(game)),
             _ => at_each_ply("(rooks | kings)", |p, _| p.board().rooks() | p.board().kings()),
         }
     }
@@ -205,9 +208,9 @@ impl Generator<'_> {
         (format!("v{} in {}: {}", self.variables, over.text, body.text), over.values, body.values)
     }
 
-    fn those(&mut self, depth: usize) -> Twinned<Bitboard> {
+    fn those(&mut self, depth: usize) -> Generated<Bitboard> {
         let (text, over, body) = self.binding(depth);
-        twinned(format!("those({text})"), move |game, variables| {
+        generated(format!("those({text})"), move |game, variables| {
             let mut sets = over(game, variables);
             for square in union(sets.iter().copied()) {
                 let holds = body(game, &[variables, &[vec![square.into(); sets.len()]]].concat());
@@ -220,9 +223,9 @@ impl Generator<'_> {
         })
     }
 
-    fn some_piece(&mut self, depth: usize) -> Twinned<bool> {
+    fn some_piece(&mut self, depth: usize) -> Generated<bool> {
         let (text, over, body) = self.binding(depth);
-        twinned(format!("SomePiece({text})"), move |game, variables| {
+        generated(format!("SomePiece({text})"), move |game, variables| {
             let pieces = over(game, variables)[0] & game.positions[0].board().occupied();
             let each: Vec<_> = pieces
                 .into_iter()
@@ -233,7 +236,7 @@ impl Generator<'_> {
     }
 
     /// Returns a random number, whose value is `None` at the plies where it is unknown.
-    pub fn number(&mut self, depth: usize) -> Twinned<Option<i64>> {
+    pub fn number(&mut self, depth: usize) -> Generated<Option<i64>> {
         let inner = depth.saturating_sub(1);
         let count = |count: usize| Some(count as i64);
         match self.rng.random_range(0..if depth == 0 { 3 } else { 14 }) {
@@ -252,7 +255,7 @@ impl Generator<'_> {
             }
             3 | 4 => self.number(inner).with("($ - 2 * %)", self.number(inner), |a, b| Some(a? - 2 * b?)),
             5 => self.number(inner).with("($ * %)", self.number(0), |a, b| Some(a? * b?)),
-            6 | 7 => self.number(inner).elsewhere(self.rng, None),
+            6 | 7 => self.number(inner).at_other_ply(self.rng, None),
             8 => self.number(inner).wrapped("Max($)", |values, _, _| values.iter().flatten().copied().max()),
             9 => self.number(inner).wrapped("Min($)", |values, _, _| values.iter().flatten().copied().min()),
             10 => self
@@ -268,7 +271,7 @@ impl Generator<'_> {
         }
     }
 
-    pub fn condition(&mut self, depth: usize) -> Twinned<bool> {
+    pub fn condition(&mut self, depth: usize) -> Generated<bool> {
         let Some(depth) = depth.checked_sub(1) else { return self.plain_condition() };
         match self.rng.random_range(0..14) {
             0..=2 => self.set(depth).with("any($ & %)", self.set(depth), |a, b| (a & b).any()),
@@ -283,7 +286,7 @@ impl Generator<'_> {
                 .with("($ != %)", self.number(depth), |a, b| a.zip(b).is_some_and(|(a, b)| a != b)),
             6 => self.condition(depth).with("($ and not %)", self.condition(depth), |a, b| a && !b),
             7 => self.condition(depth).with("($ or %)", self.condition(depth), |a, b| a || b),
-            8 => self.condition(depth).elsewhere(self.rng, false),
+            8 => self.condition(depth).at_other_ply(self.rng, false),
             9 => self.condition(depth).wrapped("Later($)", |holds, ply, _| holds[ply + 1..].contains(&true)),
             10 if self.variables == 0 => self.echo(depth),
             11 | 12 if self.variables < 2 => self.some_piece(depth),
@@ -291,7 +294,7 @@ impl Generator<'_> {
         }
     }
 
-    fn plain_condition(&mut self) -> Twinned<bool> {
+    fn plain_condition(&mut self) -> Generated<bool> {
         let (color, (wing, wing_name)) =
             (Color::from_white(self.rng.random()), *<CastlingSide as Keyword>::ALL.choose(self.rng).unwrap());
         match self.rng.random_range(0..8) {
@@ -306,7 +309,7 @@ impl Generator<'_> {
         }
     }
 
-    fn echo(&mut self, depth: usize) -> Twinned<bool> {
+    fn echo(&mut self, depth: usize) -> Generated<bool> {
         let (differences, last_rank) = *[(0, 8), (0, 8), (2, 8), (1, 8), (0, 4)].choose(self.rng).unwrap();
         self.condition(depth).wrapped(
             &format!("Echo($, {differences}, 1-{last_rank})"),
@@ -324,10 +327,10 @@ impl Generator<'_> {
         )
     }
 
-    fn line(&mut self, depth: usize) -> Twinned<bool> {
+    fn line(&mut self, depth: usize) -> Generated<bool> {
         let steps: Vec<LineStep> =
             (0..self.rng.random_range(1..4)).map(|_| self.line_step(depth, 2)).collect();
-        twinned(format!("(not not Line({}))", LineStep::text(&steps)), move |game, variables| {
+        generated(format!("(not not Line({}))", LineStep::text(&steps)), move |game, variables| {
             let plies = game.positions.len();
             let next = LineStep::matched(&steps, (0..=plies).collect(), game, variables);
             (0..plies).map(|ply| next.contains(&(ply + 1))).collect()
@@ -348,7 +351,7 @@ impl Generator<'_> {
 }
 
 enum LineStep {
-    Once(Twinned<bool>),
+    Once(Generated<bool>),
     /// Steps with their least and greatest number of repetitions. Without steps, it is a `Gap`.
     Repeated(Vec<LineStep>, usize, usize),
 }

@@ -88,11 +88,11 @@ fn survives_export(entry: &Entry) {
         (&again[0].words, &again[0].clocks, &again[0].elapsed, again[0].header.outcome),
         (&game.words, &game.clocks, &game.elapsed, game.header.outcome)
     );
-    assert_eq!(said(&again[0]), said(game));
+    assert_eq!(annotation_texts(&again[0]), annotation_texts(game));
 }
 
 /// Returns a game's annotations with their plies. Glyphs are normalised, as one may be written as its number.
-fn said(game: &Game) -> Vec<(usize, String)> {
+fn annotation_texts(game: &Game) -> Vec<(usize, String)> {
     let shown = game.annotations.iter().filter(|annotation| annotation.kind.name().is_some());
     let text = |annotation: &Annotation| {
         annotation.nag().map_or_else(|| annotation.text.to_string(), |nag| format!("{nag:?}"))

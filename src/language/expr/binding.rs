@@ -23,7 +23,7 @@ impl Variable {
     /// Returns whether `tree` uses the variable only in operations of the vector kernels, and only at the current ply
     /// or at a fixed distance from it.
     pub fn stays_in_lanes(self, tree: Subtree<'_>) -> bool {
-        let is_of_lanes = match tree {
+        let is_vectorised = match tree {
             Subtree::Condition(Expr::Time(TimeOp::Prev | TimeOp::Next, _)) => true,
             Subtree::Set(Set::At(other, _)) | Subtree::Quantity(Quantity::At(other, _)) => {
                 other.offset().is_some()
@@ -32,7 +32,7 @@ impl Variable {
             Subtree::Set(Set::Those(inner)) => inner.variable.stays_in_lanes(Subtree::Condition(&inner.body)),
             _ => !tree.reads_other_plies(),
         };
-        if is_of_lanes {
+        if is_vectorised {
             !tree.any_child(&mut |child| !self.stays_in_lanes(child))
         } else {
             !self.occurs_in(tree)

@@ -57,7 +57,7 @@ impl Number {
 
     /// Returns an upper bound on the absolute value of the number.
     pub fn magnitude(&self) -> u64 {
-        let of = |quantity: &Quantity| match quantity {
+        let bound = |quantity: &Quantity| match quantity {
             Quantity::Size(_) => 64,
             Quantity::LegalMoves => 256,
             Quantity::Header(number) => 1 << number.bits(),
@@ -66,7 +66,7 @@ impl Number {
             Quantity::OfPlies(..) => 1 << 16,
         };
         let terms =
-            self.terms.iter().map(|(weight, quantity)| weight.unsigned_abs().saturating_mul(of(quantity)));
+            self.terms.iter().map(|(weight, quantity)| weight.unsigned_abs().saturating_mul(bound(quantity)));
         terms.fold(self.constant.unsigned_abs(), u64::saturating_add)
     }
 

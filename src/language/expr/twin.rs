@@ -16,15 +16,15 @@ use crate::chess::{HeaderField, Keyword, Outcome};
 impl Symmetry {
     /// Returns the image of `expr`. Returns `None` if there is none: a shift takes a piece of a pattern or a whole list
     /// of squares off the board, or the image of a pawn's move would be impossible.
-    pub fn twin(self, expr: &Expr) -> Option<Expr> {
+    pub fn transform(self, expr: &Expr) -> Option<Expr> {
         let all =
-            |parts: &[Expr]| -> Option<Vec<Expr>> { parts.iter().map(|part| self.twin(part)).collect() };
+            |parts: &[Expr]| -> Option<Vec<Expr>> { parts.iter().map(|part| self.transform(part)).collect() };
         Some(match expr {
-            Expr::Not(inner) => self.twin(inner)?.negated(),
+            Expr::Not(inner) => self.transform(inner)?.negated(),
             Expr::And(parts) => Expr::and(all(parts)?),
             Expr::Or(parts) => Expr::or(all(parts)?),
-            Expr::Ever(inner) => Expr::Ever(Box::new(self.twin(inner)?)),
-            Expr::Count(inner, comparison) => Expr::Count(Box::new(self.twin(inner)?), *comparison),
+            Expr::Ever(inner) => Expr::Ever(Box::new(self.transform(inner)?)),
+            Expr::Count(inner, comparison) => Expr::Count(Box::new(self.transform(inner)?), *comparison),
             Expr::Time(TimeOp::Echo(likeness), parts) => Expr::Time(
                 TimeOp::Echo(Likeness { area: self.squares(likeness.area)?, ..*likeness }),
                 all(parts)?,
@@ -49,7 +49,9 @@ impl Symmetry {
                 let tally = tally.iter().map(|(weight, set)| Some((*weight, self.set(set)?)));
                 BoardTest::Compare(tally.collect::<Option<_>>()?, *comparison)
             }
-            BoardTest::Pattern(planes, extent) => BoardTest::Pattern(self.board(planes)?, *extent),
+            BoardTest::Pattern(planes, completeness) => {
+                BoardTest::Pattern(self.board(planes)?, *completeness)
+            }
             BoardTest::Move(filter) => return self.move_filter(*filter),
             // Only a reflection transforms castling and en passant rights. Rotations and shifts leave them as they
             // are.
@@ -109,7 +111,7 @@ impl Symmetry {
     }
 
     fn binding(self, Binding { variable, over, body }: &Binding) -> Option<Box<Binding>> {
-        Some(Box::new(Binding { variable: *variable, over: self.set(over)?, body: self.twin(body)? }))
+        Some(Box::new(Binding { variable: *variable, over: self.set(over)?, body: self.transform(body)? }))
     }
 
     fn set(self, set: &Set) -> Option<Set> {
@@ -128,7 +130,7 @@ impl Symmetry {
                 Set::Slide(*lines, Box::new([self.set(&sets[0])?, self.set(&sets[1])?]))
             }
             Set::Those(binding) => Set::Those(self.binding(binding)?),
-            Set::When(expr) => Set::When(Box::new(self.twin(expr)?)),
+            Set::When(expr) => Set::When(Box::new(self.transform(expr)?)),
             Set::At(other, inner) => Set::At(*other, boxed(inner)?),
             Set::Trail(inner) => Set::Trail(boxed(inner)?),
             Set::Followed(inner) => Set::Followed(boxed(inner)?),
@@ -150,7 +152,7 @@ impl Symmetry {
 
     fn number(self, number: &Number) -> Option<Number> {
         let term = |(weight, quantity): &(i64, Quantity)| {
-            let twin = match quantity {
+            let image = match quantity {
                 Quantity::Size(set) => Quantity::Size(self.set(set)?),
                 Quantity::LegalMoves => Quantity::LegalMoves,
                 Quantity::Header(number) if self.side(Color::White).is_black() => {
@@ -159,10 +161,10 @@ impl Symmetry {
                 Quantity::Header(number) => Quantity::Header(*number),
                 Quantity::Product(a, b) => Quantity::Product(self.number(a)?, self.number(b)?),
                 Quantity::At(other, number) => Quantity::At(*other, self.number(number)?),
-                Quantity::OfPlies(measure, plies) => Quantity::OfPlies(*measure, self.twin(plies)?),
+                Quantity::OfPlies(measure, plies) => Quantity::OfPlies(*measure, self.transform(plies)?),
                 Quantity::Max(number) => Quantity::Max(self.number(number)?),
             };
-            Some((*weight, twin))
+            Some((*weight, image))
         };
         Some(Number {
             terms: number.terms.iter().map(term).collect::<Option<_>>()?,

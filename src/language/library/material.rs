@@ -70,7 +70,7 @@ pub const ALL: &[Builtin] = &[
         .note(MID_EXCHANGE),
 ];
 
-fn of(piece: Piece) -> Set {
+fn piece_set(piece: Piece) -> Set {
     Set::Pieces(PieceSet::piece(piece))
 }
 
@@ -127,7 +127,7 @@ fn material_balance(call: &Call<'_>) -> Parsed<Value> {
 }
 
 /// Parses a text such as `KRPvKR` into the number of pieces of each colour and role.
-fn census(argument: &Argument) -> Parsed<ByColor<ByRole<i64>>> {
+fn parse_material(argument: &Argument) -> Parsed<ByColor<ByRole<i64>>> {
     let count = |letters: &str| {
         let mut counts = ByRole::default();
         for letter in letters.trim().chars() {
@@ -151,21 +151,21 @@ fn census(argument: &Argument) -> Parsed<ByColor<ByRole<i64>>> {
 const COUNTED: [Role; 5] = [Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn];
 
 fn material(call: &Call<'_>) -> Parsed<Value> {
-    let census = census(&call[0])?;
+    let piece_counts = parse_material(&call[0])?;
     let pieces = || COUNTED.into_iter().flat_map(|role| Color::ALL.map(|color| role.of(color)));
-    let wanted = |piece: Piece| *census.get(piece.color).get(piece.role);
+    let wanted = |piece: Piece| *piece_counts.get(piece.color).get(piece.role);
     let absent = Expr::any(Set::Pieces(pieces().filter(|&piece| wanted(piece) == 0).collect())).negated();
     let counts = pieces()
         .filter(|&piece| wanted(piece) > 0)
-        .map(|piece| Expr::compare(vec![(1, of(piece))], Comparison::new(Op::Equal, wanted(piece))));
+        .map(|piece| Expr::compare(vec![(1, piece_set(piece))], Comparison::new(Op::Equal, wanted(piece))));
     Ok(Expr::and([absent].into_iter().chain(counts)).into())
 }
 
 fn imbalance(call: &Call<'_>) -> Parsed<Value> {
-    let ByColor { white, black } = census(&call[0])?;
+    let ByColor { white, black } = parse_material(&call[0])?;
     let roles = COUNTED.into_iter().filter(|&role| role != Role::Pawn || white.pawn + black.pawn > 0);
     let differs = |role: Role| {
-        let tally = vec![(1, of(role.of(Color::White))), (-1, of(role.of(Color::Black)))];
+        let tally = vec![(1, piece_set(role.of(Color::White))), (-1, piece_set(role.of(Color::Black)))];
         Expr::compare(tally, Comparison::new(Op::Equal, white.get(role) - black.get(role)))
     };
     Ok(Expr::and(roles.map(differs)).into())

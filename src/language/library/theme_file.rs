@@ -13,7 +13,7 @@ pub fn entries(file: &'static str) -> impl Iterator<Item = Builtin> {
         let (signature, body) = definition.split_at(end_of_signature(definition)?);
         let (meaning, example) = comment.split_once(EXAMPLE).unwrap_or((comment, ""));
         let entry = defined(signature).meaning(meaning).body(body.split_once('=')?.1.trim());
-        Some(Builtin { is_theme: true, specimen: specimen(example), ..entry })
+        Some(Builtin { is_theme: true, specimen: parse_example(example), ..entry })
     })
 }
 
@@ -23,7 +23,7 @@ fn end_of_signature(definition: &str) -> Option<usize> {
 }
 
 /// Parses an example, which is a line `CALL in TITLE` followed by the lines of a game.
-fn specimen(example: &'static str) -> Option<ThemeExample> {
+fn parse_example(example: &'static str) -> Option<ThemeExample> {
     let (heading, lines) = example.split_once('\n')?;
     let (call, title) = heading.split_once(" in ")?;
     Some(ThemeExample { call, title, lines })

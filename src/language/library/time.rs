@@ -44,10 +44,10 @@ pub const QUANTIFIERS: &[Builtin] = &[
 ];
 
 pub const OPERATORS: &[Builtin] = &[
-    primitive("Prev(E: expression, n: number = 1)", Type::Alike(Dependence::TRACE), |call| further(OtherPly::Prev, call))
+    primitive("Prev(E: expression, n: number = 1)", Type::Alike(Dependence::TRACE), |call| at_distance(OtherPly::Prev, call))
         .meaning("E at the ply before this one, or n plies before")
         .note(ELSEWHERE),
-    primitive("Next(E: expression, n: number = 1)", Type::Alike(Dependence::TRACE), |call| further(OtherPly::Next, call))
+    primitive("Next(E: expression, n: number = 1)", Type::Alike(Dependence::TRACE), |call| at_distance(OtherPly::Next, call))
         .meaning("E at the ply after this one, or n plies after")
         .note(ELSEWHERE),
     primitive("Trail(set)", Type::Set(Dependence::TRACE), |call| Ok(Set::Trail(Box::new(call[0].set()?)).into()))
@@ -114,7 +114,7 @@ fn time(op: TimeOp, operands: &[Argument]) -> Parsed<Value> {
 }
 
 /// Builds `Prev(E, n)` or `Next(E, n)` as `n` nested steps of one ply.
-fn further(other: OtherPly, call: &Call<'_>) -> Parsed<Value> {
+fn at_distance(other: OtherPly, call: &Call<'_>) -> Parsed<Value> {
     let (mut operand, plies) = (call[0].clone(), call[1].number_from(0)?);
     if plies > limits::DISTANCE {
         let message =
