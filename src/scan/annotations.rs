@@ -1,4 +1,6 @@
-//! The rows of the table `annotations` for the games of a scan.
+//! Builds the rows of the table `annotations` for the games that a scan selects.
+//!
+//! Annotations are stored in chunks of consecutive games. Only the chunks that have a selected game are decoded.
 
 use arrow::array::RecordBatch;
 
@@ -10,7 +12,8 @@ use crate::corpus::Morsel;
 use crate::parallel::{each_or_error, map_in_order};
 
 impl Scan {
-    /// In the order of the games, and as they were written. A batch is one stored chunk, so it is small.
+    /// Returns the annotations in the order of the games, and within a game in the order in which they were written. A
+    /// batch comes from one stored chunk, so it is small.
     pub fn annotations(self) -> Batches {
         let chunks = self.map(games_by_chunk).flat_map(each_or_error);
         Box::new(map_in_order(chunks, 2, |chunk| {
@@ -19,6 +22,7 @@ impl Scan {
     }
 }
 
+/// Groups the indices of the selected games by the stored chunk that may have their annotations.
 fn games_by_chunk(Selection { morsel, games, .. }: Selection) -> Result<Vec<(Morsel, Vec<usize>)>> {
     let runs = morsel.may_have(Sidecar::Annotations)?.into_iter();
     let selected = runs.map(|run| run.filter(|&index| games.get(index)).collect::<Vec<_>>());

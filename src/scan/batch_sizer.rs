@@ -5,11 +5,12 @@
 
 use crate::Result;
 
-/// A reader gives up on several rows past this many bytes. One row is always read, however large it is.
+/// The size in bytes past which a read of several rows is abandoned. A single row is always read, however large it is.
 const MOST_BYTES: usize = 64 << 20;
 
 pub struct BatchSizer {
     most_rows: usize,
+    /// The number of rows that the next read tries.
     rows: usize,
 }
 
@@ -18,10 +19,10 @@ impl BatchSizer {
         BatchSizer { most_rows, rows: most_rows }
     }
 
-    /// Reads as many of the first `rows` as fit, and gives their number with what was read.
+    /// Reads as many of the first `rows` as fit, and returns their number together with the result.
     ///
-    /// `read` is given some rows and a number of bytes. It gives its result and the bytes that this takes, or `None` as
-    /// soon as it has more bytes than that.
+    /// `read` is called with some rows and a limit in bytes. It returns its result and the size of that in bytes, or
+    /// `None` as soon as it exceeds the limit.
     pub fn read<Row, T>(
         &mut self,
         rows: &[Row],

@@ -1,4 +1,5 @@
-//! What headers and the indexes can tell of an expression without replay.
+//! Derives the [`PruningPredicate`]s that bound an expression, so that headers and indexes can decide games without
+//! replay.
 //!
 //! For each game, `certain(e)` implies that `e` holds at every ply, and `e` at any ply implies
 //! `possible(e)`. `NEVER` and `ALWAYS` are therefore always right, and only cost speed. A feature
@@ -16,16 +17,18 @@ use crate::language::{
     BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, Legal, MoveFilter, Set, Tally, TimeOp,
 };
 
-/// With more alternatives than this, nearly every game has one.
+/// The most pairs of piece and square that are worth looking up. With more than this, nearly every game has one of
+/// them.
 const MAX_ALTERNATIVES: usize = 40;
 
 #[derive(Clone, Copy)]
 pub struct Bounds {
+    /// Whether the bounds may use the indexes. Otherwise they use only the expression's own header tests.
     pub use_index: bool,
 }
 
 impl Bounds {
-    /// A game that fails this has `expr` false at every ply.
+    /// Returns a necessary condition: in a game that fails it, `expr` is false at every ply.
     pub fn possible(self, expr: &Expr) -> PruningPredicate {
         let by_parts = self.possible_by_parts(expr);
         match SmallMaterial::implied_by(expr).filter(|_| self.use_index) {
@@ -54,7 +57,7 @@ impl Bounds {
             Expr::Or(parts) => PruningPredicate::any(parts.iter().map(|part| self.possible(part))),
             // A game in which the operand never holds can pass.
             Expr::Count(_, comparison) if comparison.holds(0) => PruningPredicate::ALWAYS,
-            // Where the goal holds at once, the first operand is not asked.
+            // // If the goal holds at once, the first operand need never hold.
             Expr::Time(TimeOp::Until, parts) => all(&parts[1..]),
             Expr::Time(TimeOp::Repeat(turns), _) if turns.least == 0 => PruningPredicate::ALWAYS,
             // Each of these needs each of its operands to hold at some ply, if not at the same one.
@@ -82,7 +85,7 @@ impl Bounds {
         }
     }
 
-    /// A game that passes this has `expr` true at every ply.
+    /// Returns a sufficient condition: in a game that passes it, `expr` is true at every ply.
     pub fn certain(self, expr: &Expr) -> PruningPredicate {
         match expr {
             Expr::Constant(_) | Expr::Header(_) => self.possible(expr),
@@ -105,6 +108,7 @@ impl Bounds {
         }
     }
 
+    /// Returns a condition that a game passes only if `expr` is true at one of its plies at least.
     fn certain_at_some_ply(self, expr: &Expr) -> PruningPredicate {
         match expr {
             _ if self.use_index
@@ -124,10 +128,12 @@ impl Bounds {
     }
 }
 
+/// Requires a feature if the skip index has a column for it, and otherwise passes every game.
 fn feature(feature: Feature) -> PruningPredicate {
     if feature.column().is_some() { PruningPredicate::Feature(feature) } else { PruningPredicate::ALWAYS }
 }
 
+/// Returns a necessary condition for `fact` to hold at some ply.
 fn reached(fact: &Fact) -> PruningPredicate {
     match fact {
         _ if let Some(sidecar) = fact.sidecar() => PruningPredicate::Has(sidecar),
@@ -171,7 +177,8 @@ fn pattern(planes: &Planes, completeness: Completeness) -> PruningPredicate {
     PruningPredicate::all(needs)
 }
 
-/// A step or a slide from no square reaches none, and an intersection needs each of its parts.
+/// Returns a necessary condition for `set` to have a square at some ply. A step or a slide from no square reaches none,
+/// and an intersection needs each of its parts.
 fn nonempty(set: &Set) -> PruningPredicate {
     match set {
         Set::Or(parts) => PruningPredicate::any(parts.iter().map(nonempty)),
@@ -189,7 +196,7 @@ fn nonempty(set: &Set) -> PruningPredicate {
     }
 }
 
-/// One of these pieces has stood on one of these squares.
+/// Returns a necessary condition for one of these pieces to stand on one of these squares at some ply.
 fn stood(kinds: PieceSet, squares: Bitboard) -> PruningPredicate {
     if kinds.has_empty_square() || kinds.pieces().count() * squares.count() > MAX_ALTERNATIVES {
         return PruningPredicate::ALWAYS;
@@ -201,7 +208,8 @@ fn stood(kinds: PieceSet, squares: Bitboard) -> PruningPredicate {
     }))
 }
 
-/// With positive weights no term exceeds the sum, and a sum above 0 needs a term that is.
+/// Returns a necessary condition for a weighted sum of counts to pass `comparison`. With positive weights no term
+/// exceeds the sum, and a positive sum needs a positive term.
 fn counted(tally: &Tally, comparison: Comparison) -> PruningPredicate {
     if tally.iter().any(|(weight, _)| *weight <= 0) {
         return PruningPredicate::ALWAYS;
@@ -225,7 +233,8 @@ fn counted(tally: &Tally, comparison: Comparison) -> PruningPredicate {
     PruningPredicate::all(needs)
 }
 
-/// The mover stood on its origin before the move, and on its target after it.
+/// Returns a necessary condition for a move to be played: the piece stood on its origin before the move, and on its
+/// target after it.
 fn moved(filter: &MoveFilter) -> PruningPredicate {
     let paths = filter.paths();
     // A pawn that reaches the last rank arrives as another piece.

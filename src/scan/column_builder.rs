@@ -1,4 +1,6 @@
-//! One column of `plies`, made from the moves. Each replays no more than it needs.
+//! Builds one column of the table `plies` from the moves of games.
+//!
+//! Each kind of column has its own builder, so that a query replays no more of a game than its columns need.
 
 use std::sync::Arc;
 
@@ -9,16 +11,18 @@ use crate::chess::{Elapsed, GameMoves, MoveText, SanTable, Tags, is_checked};
 use crate::columns::{Column, MoveColumnBuilder, MoveTexts, PlyColumn, PlyRows, Texts, board};
 use crate::{Result, pgn};
 
-/// What `time_spent` needs of a game beside its score.
+/// The data that the column `time_spent` needs of a game besides its moves and clocks.
 #[derive(Clone, Copy)]
 pub struct ClockRules<'a> {
-    /// Given for a game with clocks.
+    /// The game's tags, which give its time control, or `None` if the game has no clocks.
     pub tags: Option<&'a Tags>,
+    /// The time that the game states for each move, if it states any.
     pub elapsed: &'a [Elapsed],
 }
 
 impl ClockRules<'_> {
-    /// By ply: what the game says of the move, or else what its clocks show.
+    /// Returns a function from a ply to the seconds spent on the move that led to it. A time that the game states is
+    /// preferred to one that is worked out from its clocks.
     pub fn seconds_spent(self, score: GameMoves<'_>) -> impl Fn(usize) -> Option<f64> {
         let by_clocks =
             self.tags.map_or(Vec::new(), |tags| pgn::timing(tags, score.clocks).seconds_spent(score));
@@ -37,7 +41,7 @@ pub enum ColumnBuilder {
 }
 
 impl ColumnBuilder {
-    /// `None` for a column that repeats one of `games`.
+    /// Creates a builder with capacity for `rows` rows. Returns `None` for a column that repeats one of `games`.
     pub fn new(column: Column, rows: usize) -> Option<ColumnBuilder> {
         match column {
             Column::Game(_) | Column::Ply(PlyColumn::GameId) | Column::Mover(_) => None,
@@ -50,7 +54,8 @@ impl ColumnBuilder {
         }
     }
 
-    /// Adds those of `rows` that lie in the stretches.
+    /// Appends the plies of `stretches`, which are of one game and in ascending order. `rows` must cover the plies from
+    /// the start of the first stretch to the end of the last.
     #[inline(always)]
     pub fn append(&mut self, rows: &mut PlyRows<'_>, stretches: &[Stretch], timekeeping: ClockRules<'_>) {
         let (score, first) = (rows.score, rows.plies.start);

@@ -1,4 +1,8 @@
-//! Runs a plan over a corpus. Every search, table and analysis selects its games here.
+//! Runs a [`Plan`] over a corpus. Every search, table and analysis selects its games here.
+//!
+//! The unit of work is a morsel, which is up to 8,192 consecutive games of a segment. Morsels that the manifest rules
+//! out are never opened. Each of the others goes through the header predicates, any [`GameFilter`]s, the indexes and
+//! replay, in that order.
 
 use std::sync::Arc;
 
@@ -13,19 +17,20 @@ use crate::kernel::Bits;
 use crate::language::Expr;
 use crate::parallel::map_in_order;
 
-/// How many morsels a thread may be ahead of whoever reads the results.
+/// The number of morsels by which a thread may run ahead of the reader of the results.
 const MORSELS_AHEAD: usize = 2;
 
-/// A test of games from outside the language. It runs after the header predicates and before any
-/// moves are read.
+/// A test of games that is not written in the query language, such as a filter from SQL. It runs after the header
+/// predicates and before any moves are read.
 pub trait GameFilter: Send + Sync {
     /// Clears the games that fail.
     fn retain(&self, morsel: &Morsel, games: &mut Bits) -> Result<()>;
 
-    /// May drop the morsels in which, by the manifest alone, every game fails.
+    /// Drops morsels in which the manifest alone shows that every game fails. The default keeps them all.
     fn retain_morsels(&self, _corpus: &Corpus, _morsels: &mut Vec<MorselId>) {}
 }
 
+/// A plan and any further filters, bound to one corpus. Clones share the plan and its caches.
 #[derive(Clone)]
 pub struct Scan {
     corpus: Corpus,
@@ -36,6 +41,7 @@ pub struct Scan {
 /// The games of one morsel that a scan lets through.
 pub struct Selection {
     pub morsel: Morsel,
+    /// A bit for each game of the morsel, which is set if the game is selected.
     pub games: Bits,
     pub metrics: ScanMetrics,
 }
@@ -45,12 +51,12 @@ impl Scan {
         Scan { corpus: corpus.clone(), plan: Arc::new(plan), filters: Vec::new() }
     }
 
-    /// Of the games for which `expr`, which has one value for a game, holds.
+    /// Creates a scan of the games for which `expr` holds. `expr` must have one value for a game.
     pub fn of_games(corpus: &Corpus, expr: Expr) -> Scan {
         Scan::new(corpus, Plan::new(expr, ScanOptions::default()))
     }
 
-    /// Of the games with these ids, which rise.
+    /// Creates a scan of the games with these ids, which must be in ascending order.
     pub fn of_ids(corpus: &Corpus, ids: Vec<GameId>) -> Scan {
         struct Listed(Vec<GameId>);
 
@@ -76,7 +82,7 @@ impl Scan {
         &self.plan
     }
 
-    /// Those that may hold a match, in order. No segment is opened to tell.
+    /// Returns the morsels that may hold a match, in corpus order. It opens no segment.
     pub fn morsels(&self) -> Vec<MorselId> {
         let mut morsels = self.corpus.morsels();
         morsels.retain(|morsel| self.plan.may_match(self.corpus.entry_of(*morsel)));
@@ -91,6 +97,7 @@ impl Scan {
         self.select_among(Bits::ones(morsel.len()), morsel)
     }
 
+    /// Runs every stage on one morsel, considering only the games that are set in `games`.
     pub fn select_among(&self, mut games: Bits, morsel: Morsel) -> Result<Selection> {
         check_cancelled()?;
         self.plan.retain_by_headers(&morsel, &mut games)?;
@@ -101,7 +108,7 @@ impl Scan {
         Ok(Selection { morsel, games, metrics })
     }
 
-    /// Merges a value from each morsel, on rayon's current thread pool.
+    /// Computes a value from each morsel and merges the values, on rayon's current thread pool.
     pub fn fold<T: Default + Send>(
         &self,
         value: impl Fn(Selection) -> Result<T> + Sync,
@@ -111,7 +118,8 @@ impl Scan {
         morsels.map(|morsel| value(self.select(morsel)?)).try_reduce(T::default, |a, b| Ok(merge(a, b)))
     }
 
-    /// A value from each morsel, in the order of the corpus, computed shortly before it is asked for.
+    /// Returns a value for each morsel, in corpus order. The values are computed in parallel, shortly before they are
+    /// asked for.
     pub fn map<T, F>(self, value: F) -> impl Iterator<Item = Result<T>> + Send + use<T, F>
     where
         T: Send + 'static,
@@ -124,13 +132,13 @@ impl Scan {
         self.fold(|selection| Ok(selection.metrics), |a, b| a + b)
     }
 
-    /// Stops at the first morsel that has a game.
+    /// Returns whether any game matches. It stops at the first morsel that has one.
     pub fn finds_any(self) -> Result<bool> {
         let mut found = self.map(|selection| Ok(selection.games.any()));
         found.find(|any| !matches!(any, Ok(false))).unwrap_or(Ok(false))
     }
 
-    /// The whole games, in order.
+    /// Reads the selected games in full, in corpus order.
     pub fn games(self) -> impl Iterator<Item = Result<(GameId, Game)>> + Send + use<> {
         whole_games(self.map(|Selection { morsel, games, .. }| Ok((morsel, games.iter().collect()))))
     }

@@ -1,4 +1,6 @@
-//! The games that a scan has let through, a bit for each, so that later scans need not ask again.
+//! Stores the result of a scan as one bit for each game, so that later scans need not evaluate the query again.
+//!
+//! The bits follow the morsels of one corpus, and are valid for that corpus only.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,7 +12,7 @@ use crate::corpus::{Corpus, Morsel};
 use crate::kernel::Bits;
 use crate::language::Expr;
 
-/// By the id of the first game of each morsel that has any.
+/// The selected games of each morsel that has any, keyed by the id of the morsel's first game.
 pub struct FoundGames(BTreeMap<GameId, Bits>);
 
 impl FoundGames {
@@ -29,7 +31,7 @@ impl FoundGames {
         self.0.values().map(Bits::count).sum()
     }
 
-    /// At most so many of them, at even steps.
+    /// Returns at most `most` of the games, evenly spaced.
     #[must_use]
     pub fn thinned(&self, most: usize) -> FoundGames {
         let (step, mut passed) = (self.count().div_ceil(most).max(1), 0);
@@ -43,7 +45,7 @@ impl FoundGames {
         FoundGames(kept)
     }
 
-    /// Of the corpus that they were found in.
+    /// Returns a scan of exactly these games. `corpus` must be the one in which they were found.
     pub fn scan(self: Arc<Self>, corpus: &Corpus) -> Scan {
         let mut scan = Scan::of_games(corpus, Expr::Constant(true));
         scan.add_filter(self);

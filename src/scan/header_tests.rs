@@ -1,4 +1,7 @@
-//! Answers header tests, and asks the indexes of positions and material, for the games of a morsel.
+//! Evaluates header tests, and looks up the position and material indexes, for the games of a morsel.
+//!
+//! None of this reads any moves. A lookup whose result holds for a whole segment, such as the players who fit a name,
+//! is cached, so that the other morsels of the segment can share it.
 
 use std::borrow::Cow;
 use std::ops::{BitAnd, RangeInclusive};
@@ -18,18 +21,19 @@ use crate::corpus::{Codes, FieldLayout, ListedMaterial, Morsel, Visit};
 use crate::kernel::{Bits, VectorLevel};
 use crate::language::{HeaderSum, HeaderTest, PlayerTest};
 
-/// For each morsel of a segment.
+/// The visits to one board that the position index lists, with one list for each morsel of a segment.
 type Visits = Arc<[Vec<Visit>]>;
 type Materials = Arc<[ListedMaterial]>;
 
-/// Serves one corpus.
+/// Evaluates the tests that need no moves. A tester caches by segment number, so it must be used with one corpus only.
 pub struct HeaderTester {
     level: VectorLevel,
-    /// By segment and pattern, the player ids that fit.
+    /// The player ids that pass a test, by segment number and test.
     players: Mutex<HashMap<(u32, PlayerTest), Arc<Bits>>>,
-    /// By segment and board, what the position index says.
+    /// The visits to a board, by segment number and board. The value is `None` if the position index does not list the
+    /// board.
     visits: Mutex<HashMap<(u32, PositionKey), Option<Visits>>>,
-    /// By segment and condition, the lists of the material index that fit.
+    /// The entries of the material index that meet a condition, by segment number and condition.
     materials: Mutex<HashMap<(u32, SmallMaterial), Materials>>,
 }
 
@@ -110,7 +114,7 @@ impl HeaderTester {
         Ok(())
     }
 
-    /// For each test, those of `games` that pass it.
+    /// Returns, for each test, the subset of `games` that passes it.
     pub fn answers(&self, tests: &[HeaderTest], morsel: &Morsel, games: &Bits) -> Result<Vec<Bits>> {
         let answer = |test| {
             let mut passing = games.clone();
@@ -120,7 +124,7 @@ impl HeaderTester {
         tests.iter().map(answer).collect()
     }
 
-    /// The games that reach a board, if the position index can tell.
+    /// Returns the games that reach a board, or `None` if the position index does not list that board.
     pub fn reaching(&self, sought: PositionKey, morsel: &Morsel) -> Result<Option<Bits>> {
         let key = (morsel.segment().entry().number, sought);
         let cache = || self.visits.lock().unwrap_or_else(PoisonError::into_inner);
@@ -141,7 +145,7 @@ impl HeaderTester {
         }))
     }
 
-    /// The games that have the material at some ply, if the segment has the index.
+    /// Returns the games that have the material at some ply, or `None` if the segment has no material index.
     pub fn having(&self, material: &SmallMaterial, morsel: &Morsel) -> Result<Option<Bits>> {
         let listed = morsel.segment().materials()?;
         if listed.is_empty() {
@@ -163,6 +167,8 @@ impl HeaderTester {
         Ok(Some(having))
     }
 
+    /// Clears the games whose `field` is outside `range`. The packed codes are compared with SIMD, and the values that
+    /// are too large for their code are tested separately.
     fn retain_within(
         &self,
         field: HeaderField,
@@ -231,7 +237,8 @@ impl HeaderTester {
     }
 }
 
-/// Its value by index. The language has seen to it that it cannot overflow.
+/// Returns a function from a game's index to the value of `sum`, which is `None` if a term is unknown. The query
+/// language has already checked that the sum cannot overflow.
 pub fn header_sum<'a>(
     sum: &HeaderSum,
     morsel: &'a Morsel,

@@ -1,5 +1,7 @@
-//! A row of a sorted search, before its columns are made. It holds only what decides whether and where the row is listed,
-//! so that many can be kept in memory or in a temporary file.
+//! Defines [`Hit`], a row of a sorted search before its columns are built.
+//!
+//! A hit holds only what decides whether and where its row is listed, so that many can be kept in memory or in a
+//! temporary file.
 
 use std::cmp::Reverse;
 use std::io::{self, Read, Write};
@@ -8,20 +10,22 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::chess::GameId;
 
-/// The fields are in the order by which rows are sorted: unknown numbers are last, and equal rows go by their ids.
+/// The sort record of one row. The derived order is that of the listing, so the order of the fields matters: unknown
+/// numbers come last, and rows that are otherwise equal are ordered by id.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Hit {
+    /// The value of the search's ranking, or `None` if it is unknown or the search has no ranking.
     pub number: Reverse<Option<i64>>,
     /// These bytes sort as the row's sort columns do.
     pub key: Box<[u8]>,
     pub id: GameId,
-    /// This is also `None` while the ply has not been looked for.
+    /// The ply that the row shows. It is `None` if there is no such ply, or if it has not been looked for yet.
     pub ply: Option<u16>,
     /// A hash of the position if rows are distinct, and else of the row. A sample has the rows with the least hashes.
     pub hash: u64,
 }
 
-/// In a temporary file, this precedes the key of a hit.
+/// The fixed-size fields of a hit, which precede its key in a temporary file.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct HitHeader {
@@ -35,7 +39,7 @@ struct HitHeader {
 }
 
 impl Hit {
-    /// About how much memory it takes.
+    /// Returns roughly how many bytes of memory the hit takes.
     pub fn bytes(&self) -> usize {
         size_of::<Hit>() + self.key.len().next_multiple_of(16)
     }

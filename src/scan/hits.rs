@@ -1,4 +1,7 @@
-//! Decides which rows a search has, and in what order, before any is spelled out.
+//! Decides which rows a search has, and in what order, before any of their columns are built.
+//!
+//! Building columns is expensive, and a sorted or sampled search lists few of its matches. So a [`RowSelector`] works
+//! on small records: a [`FoundRow`] within a morsel, and a [`Hit`] for sorting across the corpus.
 
 use std::cmp::Reverse;
 use std::sync::{Mutex, PoisonError};
@@ -27,7 +30,7 @@ pub struct RowSample {
     pub seed: u64,
 }
 
-/// Which rows the games that match give.
+/// The settings that decide which rows the matching games give, and in what order.
 #[derive(Clone, Debug, Default)]
 pub struct Choice {
     pub order: Order,
@@ -38,13 +41,15 @@ pub struct Choice {
 
 pub struct RowSelector {
     pub choice: Choice,
+    /// The finder of the ply that a row shows, or `None` if rows show no ply.
     witness: Option<Witness>,
-    /// With its tracer, unless the headers give it.
+    /// The number by which rows are ranked, if any. It comes with a matcher that computes it, unless the headers alone
+    /// give it.
     number: Option<(Number, Option<PlyMatcher>)>,
 }
 
 impl RowSelector {
-    /// `shown` are the plies that show why a game matches.
+    /// Creates a selector. `shown` holds at the plies that show why a game matches.
     pub fn new(choice: Choice, shown: Option<Expr>) -> RowSelector {
         let number = choice.order.ranking.as_ref().map(|ranking| ranking.of_games());
         let shown = shown.or(choice.every_ply.then_some(Expr::Constant(true)));
@@ -57,13 +62,14 @@ impl RowSelector {
         RowSelector { choice, witness, number }
     }
 
-    /// Otherwise they are looked for only in the games that are listed.
+    /// Returns whether choosing or sorting the rows needs their plies. If not, plies are looked for only in the games
+    /// that are listed.
     pub fn needs_plies(&self) -> bool {
         let Choice { order, every_ply, distinct, .. } = &self.choice;
         *every_ply || *distinct || order.columns.iter().any(|by| by.column.is_of_ply())
     }
 
-    /// For rows of different games that have none yet.
+    /// Fills in the ply of each row. The rows must be of different games, in ascending order.
     pub fn add_plies(&self, morsel: &Morsel, rows: &mut [FoundRow]) -> Result<()> {
         if let Some(witness) = self.witness.as_ref().filter(|_| !rows.is_empty()) {
             let plies =
@@ -92,7 +98,7 @@ impl RowSelector {
         Ok(groups)
     }
 
-    /// In the order of the corpus.
+    /// Returns the rows of `games` with their sort values, in corpus order.
     pub fn rows(&self, morsel: &Morsel, games: &Bits) -> Result<Vec<FoundRow>> {
         let mut rows = Vec::new();
         match &self.witness {
@@ -124,7 +130,7 @@ impl RowSelector {
         Ok(rows)
     }
 
-    /// For each row, its [`Hit::hash`].
+    /// Returns the [`Hit::hash`] of each row.
     pub fn hashes(&self, morsel: &Morsel, rows: &[FoundRow]) -> Result<Vec<u64>> {
         let seed = self.choice.sample.map_or(0, |sample| sample.seed);
         let hash = |numbers: &[u64]| XxHash3_64::oneshot_with_seed(seed, bytemuck::cast_slice(numbers));
@@ -154,7 +160,7 @@ impl RowSelector {
         Ok(hashes)
     }
 
-    /// Gives the first `limit` rows of all, in their order.
+    /// Runs the whole scan, and returns its first `limit` rows in the order of the listing. `memory_limit` is in bytes.
     pub fn sorted_hits(&self, scan: &Scan, limit: usize, memory_limit: usize) -> Result<Hits> {
         let Choice { order, distinct, sample, .. } = &self.choice;
         let quota = Quota { distinct: *distinct, sample: sample.map(|sample| sample.rows), limit };

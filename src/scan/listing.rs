@@ -1,4 +1,7 @@
-//! The columns of a search, and their values for games and plies.
+//! Defines the columns that a search can list, and builds their Arrow arrays for rows of one morsel.
+//!
+//! A row of a search joins a game with at most one of its plies. So it can have the columns of both `games` and
+//! `plies`, and those of `plies` are NULL in a row without a ply.
 
 use std::sync::Arc;
 
@@ -14,7 +17,8 @@ use crate::chess::{MoveWord, Sidecars};
 use crate::columns::{BATCH_BYTES, Column, ColumnError, GameColumn, TableKind, row_bytes};
 use crate::corpus::Morsel;
 
-/// The most rows of a batch. Sorted ones come from all over the corpus, so a morsel is opened for only a few.
+/// The most rows in a batch. Sorted rows come from all over the corpus, so even in a batch this large a morsel is
+/// opened for only a few.
 pub const MOST_ROWS: usize = 1 << 15;
 
 const USUAL: [&str; 12] = [
@@ -34,7 +38,7 @@ const USUAL: [&str; 12] = [
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ListedColumn {
-    /// Of `games`, or of `plies` at the ply that matched.
+    /// A column of `games`, or a column of `plies` at the ply that matched.
     Column(Column),
     Fen,
     SortValue,
@@ -43,7 +47,9 @@ pub enum ListedColumn {
 /// A row of a search, within a morsel.
 #[derive(Clone, Copy)]
 pub struct FoundRow {
+    /// The game's index in its morsel.
     pub index: usize,
+    /// The ply that the row shows. It is `None` if there is no such ply, or if it has not been looked for yet.
     pub ply: Option<usize>,
     pub sort_value: Option<i64>,
 }
@@ -92,7 +98,8 @@ impl ListedColumn {
         Arc::new(Schema::new(columns.iter().map(|column| column.field()).collect::<Vec<_>>()))
     }
 
-    /// Cuts rising rows into runs that each fit in a batch, by their number and by the bytes of these columns.
+    /// Cuts `rows`, which must be in ascending order, into runs that each fit in a batch, both by their number and by
+    /// the bytes of these columns.
     pub fn portions<'a>(
         columns: &[ListedColumn],
         morsel: &Morsel,
@@ -136,7 +143,7 @@ impl ListedColumn {
         }
     }
 
-    /// `rows` rise, by game and then by ply.
+    /// Builds a batch of these columns. `rows` must be in ascending order, by game and then by ply.
     pub fn batch(columns: &[ListedColumn], morsel: &Morsel, rows: &[FoundRow]) -> Result<RecordBatch> {
         if rows.is_empty() {
             return Ok(RecordBatch::new_empty(ListedColumn::schema(columns)));
@@ -159,7 +166,7 @@ impl ListedColumn {
     }
 }
 
-/// Adds the bytes of text and moves that each of these games has in the columns to `widths`, by its index.
+/// Adds to `widths[index]`, for each of these games, the bytes of text and moves that the game has in `columns`.
 fn add_widths(
     columns: &[GameColumn],
     morsel: &Morsel,
@@ -180,6 +187,7 @@ fn add_widths(
     Ok(())
 }
 
+/// Builds a column of `games`, repeating a game's value for each of its rows.
 fn of_games(column: GameColumn, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
     let (mut indices, mut places) = (Vec::new(), Vec::new());
     for of_game in rows.chunk_by(|a, b| a.index == b.index) {
@@ -194,6 +202,7 @@ fn of_games(column: GameColumn, morsel: &Morsel, rows: &[FoundRow]) -> Result<Ar
     }
 }
 
+/// Builds a column of `plies`, with NULL for the rows that have no ply.
 fn of_plies(column: Column, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
     let stretch = |row: &FoundRow| row.ply.map(|ply| Stretch { index: row.index, plies: ply..ply + 1 });
     if rows.iter().all(|row| row.ply.is_none()) {

@@ -1,4 +1,7 @@
-//! The games that match a query, each with the ply that shows why.
+//! Defines [`Matches`], the public result of a search: the games that match, each with the ply that shows why.
+//!
+//! `Matches` is both a builder and an iterator. Its methods only record settings, and nothing is scanned until the
+//! first batch is asked for. [`RowBatches`] then does the work.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -28,18 +31,19 @@ impl Invalid for NoColumns {}
 /// single ply did, as with `Never` or a header predicate.
 pub struct Matches {
     scan: Scan,
-    /// The plies that show why a game matches.
+    /// The condition that holds at the plies which show why a game matches, or `None` if no single ply does.
     witness: Option<Expr>,
-    /// The query that the games match, if one chose them.
+    /// The query that the games match, or `None` if no query chose them.
     query: Option<Query>,
     choice: Choice,
-    /// `None` for the usual ones.
+    /// The columns to list, or `None` for the default columns.
     columns: Option<Vec<ListedColumn>>,
-    /// How many more rows are wanted.
+    /// The number of rows that are still wanted.
     limit: usize,
-    /// `None` stands for the default limit.
+    /// The memory limit in bytes, or `None` for the default limit.
     memory_limit: Option<usize>,
-    /// Started at the first row, when the limit is known. The mutex only keeps the type `Sync`.
+    /// The running search. It starts when the first batch is asked for, as the limit is known by then. The mutex only
+    /// keeps the type `Sync`.
     batches: Mutex<Option<Batches>>,
 }
 
@@ -49,6 +53,7 @@ impl Matches {
         Matches { query: Some(query.clone()), ..Matches::showing(scan, query.of_games().witness()) }
     }
 
+    /// Lists the games of `scan`, each at the first ply at which `witness` holds.
     pub(crate) fn showing(scan: Scan, witness: Option<Expr>) -> Matches {
         Matches {
             scan,
@@ -62,7 +67,7 @@ impl Matches {
         }
     }
 
-    /// The same search, from its start.
+    /// Returns a copy of this search that starts again from the first row.
     #[cfg(feature = "python")]
     pub(crate) fn again(&self) -> Matches {
         let (choice, columns) = (self.choice.clone(), self.columns.clone());
@@ -86,7 +91,7 @@ impl Matches {
         SearchTerms { query: self.query.clone(), ranking: order.ranking.clone(), every_ply: *every_ply }
     }
 
-    /// The columns of every batch.
+    /// Returns the schema of every batch.
     pub fn schema(&self) -> SchemaRef {
         ListedColumn::schema(&self.listed())
     }
@@ -96,7 +101,8 @@ impl Matches {
         self.columns.clone().unwrap_or_else(|| ListedColumn::usual().into_iter().chain(sort_value).collect())
     }
 
-    /// Gives these columns instead: any of `games`, any of `plies` at the ply that matched, `fen` and `sort_value`.
+    /// Lists these columns instead of the default ones. A name is a column of `games`, a column of `plies` (taken at
+    /// the ply that matched), `fen` or `sort_value`.
     pub fn with_columns(mut self, names: &[impl AsRef<str>]) -> Result<Matches> {
         if names.is_empty() {
             return Err(NoColumns.into());
@@ -106,35 +112,36 @@ impl Matches {
         Ok(self)
     }
 
-    /// Lists the games by a number instead, the greatest first and unknown ones last. It is the new last column,
-    /// `sort_value`. If the query has no ply to show, the one that the number is about is shown.
+    /// Sorts the games by a number, with the greatest first and unknown ones last. The number becomes the last column,
+    /// `sort_value`. If the query has no ply to show, a row shows the ply that the number is about.
     #[must_use]
     pub fn sorted_by(self, ranking: &Ranking) -> Matches {
         self.ordered_by(ranking.clone().into())
     }
 
-    /// Lists the games in another order. Equals go by their ids.
+    /// Lists the games in another order. Games that compare equal are ordered by id.
     #[must_use]
     pub fn ordered_by(mut self, order: Order) -> Matches {
         self.choice.order = order;
         self
     }
 
-    /// Gives a row for each ply that matches, and not only for a game's first. Where no single ply does, all do.
+    /// Gives a row for each ply that matches, and not only for a game's first. If a game matches but no single ply
+    /// does, all its plies are listed.
     #[must_use]
     pub fn at_every_ply(mut self) -> Matches {
         self.choice.every_ply = true;
         self
     }
 
-    /// Leaves out a row if an earlier one has its position, by the rule of repetition.
+    /// Leaves out a row if an earlier row has the same position, as the rule of repetition compares positions.
     #[must_use]
     pub fn distinct(mut self) -> Matches {
         self.choice.distinct = true;
         self
     }
 
-    /// Keeps so many rows, drawn evenly at random. The same seed draws the same rows.
+    /// Keeps a uniform random sample of `rows` rows. The same seed draws the same rows.
     #[must_use]
     pub fn sample(mut self, rows: usize, seed: u64) -> Matches {
         self.choice.sample = Some(RowSample { rows, seed });

@@ -1,4 +1,7 @@
-//! What the material index can be asked.
+//! Recognises the conditions that the material index can answer.
+//!
+//! The index lists, for each combination of at most [`MOST_LISTED_PIECES`] pieces, the games that reach it. So it can
+//! answer a condition only if that reads nothing but piece counts, and no board with more pieces can meet it.
 
 use std::sync::Arc;
 
@@ -8,17 +11,17 @@ use crate::chess::{MaterialKey, PieceSet};
 use crate::corpus::MOST_LISTED_PIECES;
 use crate::language::{BoardTest, Expr, Set};
 
-/// A condition on nothing but the numbers of pieces, which only a census of the index can meet.
+/// A condition on piece counts alone, which only boards with few enough pieces to be in the material index can meet.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SmallMaterial(Arc<Expr>);
 
 impl SmallMaterial {
-    /// If `expr` asks for that and nothing else.
+    /// Returns the condition if `expr` is of this kind and asks for nothing else.
     pub fn of(expr: &Expr) -> Option<SmallMaterial> {
         conjuncts(expr).iter().all(is_of_counts).then(|| SmallMaterial::implied_by(expr))?
     }
 
-    /// One that holds wherever `expr` does.
+    /// Returns a condition of this kind that holds wherever `expr` does, or `None` if `expr` may allow too many pieces.
     pub fn implied_by(expr: &Expr) -> Option<SmallMaterial> {
         let caps = conjuncts(expr).iter().filter_map(Cap::of).collect();
         if most_pieces(caps)? > MOST_LISTED_PIECES {
@@ -37,7 +40,7 @@ fn conjuncts(expr: &Expr) -> &[Expr] {
     if let Expr::And(parts) = expr { parts } else { std::slice::from_ref(expr) }
 }
 
-/// The kinds of piece whose squares are `set`, if it is no more than that.
+/// Returns the kinds of piece if `set` is simply the squares on which they stand.
 fn kinds_of(set: &Set) -> Option<PieceSet> {
     match set {
         Set::Pieces(kinds) if !kinds.has_empty_square() => Some(*kinds),
@@ -45,6 +48,7 @@ fn kinds_of(set: &Set) -> Option<PieceSet> {
     }
 }
 
+/// Returns whether `expr` reads nothing but piece counts.
 fn is_of_counts(expr: &Expr) -> bool {
     match expr {
         Expr::Not(_) | Expr::And(_) | Expr::Or(_) => expr.children().iter().all(is_of_counts),
@@ -52,7 +56,7 @@ fn is_of_counts(expr: &Expr) -> bool {
     }
 }
 
-/// `None` where it takes more than a census.
+/// Evaluates `expr` on piece counts. Returns `None` if the counts are not enough to decide it.
 fn answer(expr: &Expr, census: MaterialKey) -> Option<bool> {
     let count = |set: &Set| Some(census.total(kinds_of(set)?) as i64);
     // The first answer that is not `neutral` decides.
@@ -73,7 +77,7 @@ fn answer(expr: &Expr, census: MaterialKey) -> Option<bool> {
     }
 }
 
-/// There are at most so many of these together.
+/// An upper bound on the total number of pieces of some kinds.
 struct Cap {
     kinds: PieceSet,
     most: usize,
@@ -96,7 +100,8 @@ impl Cap {
     }
 }
 
-/// On a board that keeps to all the caps. `None` if some kind of piece has none.
+/// Returns an upper bound on the number of pieces on a board that keeps to all the caps, or `None` if some kind of
+/// piece has no cap.
 fn most_pieces(mut caps: Vec<Cap>) -> Option<usize> {
     let kings = PieceSet::role(Role::King);
     let (mut capped, mut total) = (kings, 2usize);

@@ -1,13 +1,14 @@
-//! What a scan did.
+//! Counts the work that a scan has done. The counts of single morsels add up to those of the whole scan.
 
 use std::ops::Add;
 
-/// How many games came through each stage.
+/// The number of games that came through each stage of a scan.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ScanMetrics {
     pub after_headers: u64,
     pub after_index: u64,
     pub replayed: u64,
+    /// The number of positions, not of games, that replay looked at.
     pub positions: u64,
     pub matched: u64,
 }

@@ -1,4 +1,5 @@
-//! The settings of a scan.
+//! Defines the settings of a scan, which affect its speed but never its answer. Tests vary them and compare the
+//! results.
 
 use crate::Result;
 use crate::corpus::{Morsel, MorselMoves};
@@ -7,8 +8,9 @@ use crate::language::Expr;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ScanOptions {
-    /// Use the indexes, views, windows of plies and early exit. None of them changes an answer.
+    /// Whether to use the indexes, views, windows of plies and early exit. None of them changes an answer.
     pub skip: bool,
+    /// The SIMD instruction set that the kernels use.
     pub level: VectorLevel,
 }
 
@@ -19,12 +21,13 @@ impl Default for ScanOptions {
 }
 
 impl ScanOptions {
+    /// Compiles the expressions into one program, which takes shortcuts only if `skip` is set.
     pub(super) fn program<'a>(self, roots: impl IntoIterator<Item = &'a Expr>) -> Program {
         if self.skip { Program::new(roots) } else { Program::plain(roots) }
     }
 }
 
-/// With all that the program asks for.
+/// Opens the moves of a morsel, with the sidecars (such as clocks) and the stored checks that `program` reads.
 pub(super) fn scores_for<'a>(program: &Program, morsel: &'a Morsel) -> Result<MorselMoves<'a>> {
     let scores = morsel.scores(program.sidecars())?;
     let scores = if program.asks_for_checks() { scores.with_checks()? } else { scores };

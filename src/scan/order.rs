@@ -1,4 +1,7 @@
-//! The order of a search's rows.
+//! Parses the sort order of a search, and encodes the sort columns of each row as one byte string.
+//!
+//! The strings are in Arrow's row format, so comparing their bytes compares the rows. That lets rows of different
+//! morsels be sorted, and spilled to disk, without their columns.
 
 use std::sync::Arc;
 
@@ -18,7 +21,8 @@ use crate::language::{Library, Ranking};
 const DATE: ListedColumn = ListedColumn::Column(Column::Game(GameColumn::Header(HeaderColumn::Date)));
 const ROUND: ListedColumn = ListedColumn::Column(Column::Game(GameColumn::ROUND));
 
-/// How to [sort](crate::Matches::ordered_by) a search: by columns, or by a number of the language.
+/// The order in which a search is [sorted](crate::Matches::ordered_by): by columns, or by a number of the query
+/// language.
 ///
 /// ```
 /// let library = plyscan::Library::default();
@@ -53,8 +57,8 @@ impl From<Ranking> for Order {
 }
 
 impl Order {
-    /// Columns with commas between them sort from the least, or from the greatest after a `-`. Any other text is a
-    /// [`Ranking`]. Unknown values always come last.
+    /// Parses an order. A list of columns, separated by commas, sorts in ascending order, or in descending order for a
+    /// column after a `-`. Any other text is a [`Ranking`]. Unknown values always come last.
     ///
     /// `date` sorts in the order of play: by date, also a partial one, then by time of day, by round and by id.
     /// `round` sorts by its numbers.
@@ -86,7 +90,7 @@ impl Order {
         self.ranking.is_none() && self.columns.is_empty() && !self.is_by_rating_sum
     }
 
-    /// Returns for each row bytes that sort as its columns do. The rows must rise.
+    /// Returns a key for each row, whose bytes sort as the row's columns do. `rows` must be in ascending order.
     pub(super) fn keys(&self, morsel: &Morsel, rows: &[FoundRow]) -> Result<Vec<Box<[u8]>>> {
         let mut keys: Vec<SortKey> = Vec::new();
         if self.is_by_rating_sum {
@@ -146,7 +150,7 @@ impl SortKey {
     }
 }
 
-/// Returns the place of each row's game. A game may have several rows.
+/// Returns, for each row, where its game comes in the order of play. A game may have several rows.
 fn play_orders(morsel: &Morsel, rows: &[FoundRow]) -> Result<Vec<PlayOrder>> {
     let games = || rows.chunk_by(|a, b| a.index == b.index);
     let orders = morsel.play_orders(&games().map(|rows| rows[0].index).collect::<Vec<_>>())?;

@@ -1,4 +1,5 @@
-//! Reads from a corpus who a name is: the spellings that bear on it, with their careers and FIDE ids.
+//! Works out which people a player's name refers to, by reading the related spellings from a corpus, with their careers
+//! and FIDE ids.
 //!
 //! Whose games `Alder,A` has depends on the other Alders of the corpus, so the predicate `player` is
 //! answered for the whole corpus at once, and the answer is kept. Nothing here uses the thread pool,
@@ -67,6 +68,7 @@ pub fn spellings_where(corpus: &Corpus, passes: impl Fn(&str) -> bool) -> Result
     Ok(careers.into_spellings())
 }
 
+/// Returns every spelling that some game gives with one of these FIDE ids.
 fn spellings_with_ids(corpus: &Corpus, fide_ids: &HashSet<FideId>) -> Result<HashSet<String>> {
     let mut texts = HashSet::default();
     for morsel in corpus.morsels() {
@@ -95,7 +97,7 @@ pub fn players_where(segment: &Segment, passes: impl Fn(&str) -> bool) -> Result
     Ok(passing)
 }
 
-/// The career of each spelling, apart for each FIDE id that games give it.
+/// The career of each spelling of a name, kept separately for each FIDE id that games give with it.
 #[derive(Default)]
 pub struct Careers(HashMap<(String, Option<FideId>), Career>);
 
@@ -127,7 +129,7 @@ pub enum LastRatings {
 /// Adds up the careers of some players of one segment.
 pub struct CareerReader<'a> {
     segment: &'a Segment,
-    /// A bit for each player id.
+    /// A bit for each player id of the segment, which is set if that player's career is wanted.
     wanted: Bits,
     careers: HashMap<(u32, Option<FideId>), Career>,
 }

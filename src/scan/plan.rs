@@ -1,4 +1,7 @@
-//! The stages that decide a game expression: headers, the skip index, and replay.
+//! Splits an expression that has one value for a game into three stages: headers, the skip index, and replay.
+//!
+//! Replay is by far the most expensive stage, so it sees only the games that the other two can neither rule out nor
+//! accept. A stage only ever removes games from the set that it is given.
 
 use super::bounds::Bounds;
 use super::header_tests::HeaderTester;
@@ -10,20 +13,22 @@ use crate::corpus::{Morsel, SegmentEntry};
 use crate::kernel::Bits;
 use crate::language::Expr;
 
-/// Serves one corpus.
+/// The stages that select games. A plan caches by segment number, so it must be used with one corpus only.
 pub struct Plan {
     tester: HeaderTester,
-    /// The conjuncts that need no moves. For them the bound is exact.
+    /// The test for the conjuncts that need no moves. It is exact, so those conjuncts are not evaluated again.
     headers: PruningPredicate,
-    /// For the other conjuncts: what a matching game must pass, and what spares it the replay.
+    /// A necessary condition for the conjuncts that need moves. A game that fails it cannot match.
     possible: PruningPredicate,
+    /// A sufficient condition for the conjuncts that need moves. A game that passes it matches without replay.
     certain: PruningPredicate,
+    /// The last stage, or `None` if no conjunct needs moves.
     replay: Option<ReplayStage>,
     of_headers: Expr,
     of_moves: Expr,
 }
 
-/// What each stage does, in words. `None` where it has nothing to do.
+/// A description of each stage of a plan, for explaining a query. A field is `None` if its stage has nothing to do.
 pub struct Stages {
     pub headers: Option<String>,
     pub skip_index: Option<String>,
@@ -48,7 +53,7 @@ impl Plan {
         }
     }
 
-    /// Also leaves out the games in which, by headers and the index, `of_plies` holds at no ply.
+    /// Narrows the plan to the games in which, as far as headers and indexes can tell, `of_plies` may hold at some ply.
     #[must_use]
     pub fn where_possible(mut self, of_plies: &Expr, options: ScanOptions) -> Plan {
         let possible = Bounds { use_index: options.skip }.possible(of_plies);
@@ -56,12 +61,12 @@ impl Plan {
         self
     }
 
-    /// The first stage: clears the games that fail the header predicates.
+    /// Runs the first stage, which clears the games that fail the header predicates.
     pub(super) fn retain_by_headers(&self, morsel: &Morsel, games: &mut Bits) -> Result<()> {
         self.headers.retain(&self.tester, morsel, games)
     }
 
-    /// The other stages: clears the games whose moves do not match.
+    /// Runs the index and replay stages, which clear the games whose moves do not match.
     pub(super) fn retain_by_moves(&self, morsel: &Morsel, games: &mut Bits) -> Result<ScanMetrics> {
         let mut metrics = ScanMetrics { after_headers: games.count() as u64, ..ScanMetrics::default() };
         self.possible.retain(&self.tester, morsel, games)?;
@@ -81,17 +86,17 @@ impl Plan {
         Ok(metrics)
     }
 
-    /// False only if the manifest shows that no game of the segment does.
+    /// Returns false only if the manifest shows that no game of the segment matches.
     pub(super) fn may_match(&self, segment: &SegmentEntry) -> bool {
         self.headers.may_pass(segment)
     }
 
-    /// The conjuncts that the first stage decides.
+    /// Returns the conjuncts that the headers decide.
     pub fn of_headers(&self) -> &Expr {
         &self.of_headers
     }
 
-    /// The conjuncts that replay decides.
+    /// Returns the conjuncts that need the moves.
     pub fn of_moves(&self) -> &Expr {
         &self.of_moves
     }

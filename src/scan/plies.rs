@@ -1,4 +1,7 @@
-//! Finds the plies at which an expression holds.
+//! Selects single plies rather than whole games, as the table `plies` needs.
+//!
+//! An expression is split in two. A [`Scan`] selects the games in which it may hold, and a [`PlyFilter`] then finds the
+//! plies of those games at which it does.
 
 use std::ops::Range;
 
@@ -8,7 +11,7 @@ use crate::chess::Sidecars;
 use crate::corpus::Corpus;
 use crate::language::Expr;
 
-/// Consecutive plies of one game.
+/// A range of consecutive plies of one game.
 #[derive(Clone, Debug)]
 pub struct Stretch {
     /// The game's index in its morsel.
@@ -18,7 +21,7 @@ pub struct Stretch {
 
 /// The part of an expression that differs from ply to ply.
 pub struct PlyFilter {
-    /// `None` lets every ply through.
+    /// The compiled `expr`, or `None` if every ply passes.
     tracer: Option<PlyMatcher>,
     expr: Expr,
 }
@@ -38,7 +41,7 @@ impl PlyFilter {
         &self.expr
     }
 
-    /// In order.
+    /// Returns the plies of the selected games that pass, ordered by game and then by ply.
     pub fn stretches(&self, Selection { morsel, games, .. }: &Selection) -> Result<Vec<Stretch>> {
         let Some(tracer) = &self.tracer else {
             let scores = morsel.scores(Sidecars::NONE)?;

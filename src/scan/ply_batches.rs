@@ -1,4 +1,8 @@
-//! Rows of `plies`, rebuilt from the move words.
+//! Builds Arrow batches of the table `plies` for stretches of plies in one morsel.
+//!
+//! The table is not stored, so its columns are rebuilt by replaying the move words. Columns that come from `games` are
+//! read once for each game and repeated for its rows. A batch is cut both by its number of rows and by the bytes that
+//! it repeats.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -16,21 +20,21 @@ use crate::columns::{BATCH_BYTES, BATCH_ROWS, Column, PlyRows, Texts, row_bytes}
 use crate::corpus::Morsel;
 use crate::kernel::VectorLevel;
 
-/// The rows of some stretches of one morsel, a batch at a time.
+/// An iterator over the rows of some stretches of one morsel, a batch at a time.
 pub struct PlyBatches {
     morsel: Morsel,
-    /// Those that have not been given out.
+    /// The stretches that are in no batch yet, ordered by game and then by ply.
     stretches: VecDeque<Stretch>,
-    /// The games of the stretches.
+    /// The indices in the morsel of the stretches' games, in ascending order.
     indices: Vec<usize>,
     columns: Arc<[Column]>,
     schema: SchemaRef,
-    /// For each column that repeats one of `games`, its values at `indices`. For one of the mover, White's
-    /// and then Black's.
+    /// For each column that repeats one of `games`, its values at `indices`, and `None` for the other columns. A column
+    /// about the mover has all of White's values, followed by all of Black's.
     of_games: Vec<Option<ArrayRef>>,
     /// The tags of the games with clocks, by rising index, if `time_spent` is asked for.
     timed: Vec<(usize, Tags)>,
-    /// For each column.
+    /// For each column, the texts that its builder keeps from batch to batch.
     texts: Vec<Texts>,
 }
 
@@ -82,7 +86,7 @@ impl PlyBatches {
         Ok(PlyBatches { morsel, stretches, indices, columns, schema, of_games, timed, texts })
     }
 
-    /// The bytes that each row of a game repeats from `games`.
+    /// Returns the number of bytes that each row of the game at `index` repeats from `games`.
     fn width(&self, index: usize) -> usize {
         let widest = |values: &ArrayRef| {
             let places = (self.place_of(index)..values.len()).step_by(self.indices.len());
@@ -91,7 +95,7 @@ impl PlyBatches {
         self.of_games.iter().flatten().filter_map(widest).sum()
     }
 
-    /// Makes a stretch of its own of what the one at `place` has past `len` plies.
+    /// Cuts one of the waiting stretches after `len` plies. The rest, if there is any, becomes the next stretch.
     fn split(&mut self, place: usize, len: usize) {
         let Stretch { index, plies } = self.stretches[place].clone();
         if plies.len() > len {
@@ -100,7 +104,7 @@ impl PlyBatches {
         }
     }
 
-    /// In `indices` and `of_games`.
+    /// Returns the offset in `indices`, and in the arrays of `of_games`, of the game at `index` in the morsel.
     fn place_of(&self, index: usize) -> usize {
         self.indices.partition_point(|&earlier| earlier < index)
     }
@@ -134,7 +138,8 @@ impl PlyBatches {
         Ok(RecordBatch::try_new_with_options(self.schema.clone(), arrays, &options)?)
     }
 
-    /// For each row, the place in `of_games` of its mover's value.
+    /// Returns, for each row, the offset of its mover's value in an array of `of_games`. It is NULL at ply 0, which has
+    /// no mover.
     fn movers(&self, stretches: &[Stretch]) -> Result<UInt32Array> {
         let (scores, mut places) = (self.morsel.scores(Sidecars::NONE)?, UInt32Builder::new());
         for Stretch { index, plies } in stretches {
@@ -169,6 +174,7 @@ impl PlyBatches {
     }
 }
 
+/// Returns the index and the tags of each of these games that has clocks.
 fn timed_games(morsel: &Morsel, indices: &[usize]) -> Result<Vec<(usize, Tags)>> {
     let (scores, mut timed) = (morsel.scores(Sidecar::Clocks.into())?, Vec::new());
     for &index in indices {

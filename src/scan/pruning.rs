@@ -1,4 +1,9 @@
-//! A condition that is tested without reading any moves.
+//! Defines [`PruningPredicate`], a condition on games that is tested from headers and indexes, without reading any
+//! moves.
+//!
+//! A plan uses such predicates to rule games out, or to accept them, before replay. Some variants may pass a game that
+//! lacks the property, but those never fail a game that has it. The operands of `All` and `Any` are sorted so that the
+//! cheapest is tested first.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -16,16 +21,19 @@ use crate::language::HeaderTest;
 pub enum PruningPredicate {
     Constant(bool),
     Header(HeaderTest),
+    /// Passes the games that have a feature of the skip index, and may pass others.
     Feature(Feature),
-    /// May pass a game that lacks it.
+    /// Passes the games that have the sidecar (such as clocks or evaluations), and may pass others.
     Has(Sidecar),
-    /// May pass a game that does not end in mate or stalemate.
+    /// Passes the games that end in mate or stalemate, and may pass others.
     EndsStuck,
-    /// May pass a game in which these were never the only pawns at home.
+    /// Passes the games in which exactly these pawns were on their home squares at some ply, and may pass others.
     HomePawns(HomePawns),
-    /// Exact where the position index lists the board. In other segments, the second decides.
+    /// Passes exactly the games that reach the board, in a segment whose position index lists it. In other segments,
+    /// the boxed predicate decides.
     Reached(PositionKey, Box<PruningPredicate>),
-    /// Exact where the segment has a material index. In others, the second decides.
+    /// Passes exactly the games that have the material at some ply, in a segment with a material index. In other
+    /// segments, the boxed predicate decides.
     Had(SmallMaterial, Box<PruningPredicate>),
     Not(Box<PruningPredicate>),
     All(Vec<PruningPredicate>),
@@ -46,6 +54,8 @@ impl PruningPredicate {
         PruningPredicate::joined(parts.into_iter().flat_map(flat), false, PruningPredicate::Any)
     }
 
+    /// Combines `parts` with `join`, after folding constants and sorting by cost. `neutral` is the value of an empty
+    /// list.
     fn joined(
         parts: impl Iterator<Item = PruningPredicate>,
         neutral: bool,
@@ -75,7 +85,7 @@ impl PruningPredicate {
         }
     }
 
-    /// For a game, roughly: a feature is one bit, and a tag is decoded from Parquet.
+    /// Estimates the relative cost of testing one game. A feature is one bit, whereas a tag is decoded from Parquet.
     fn cost(&self) -> usize {
         match self {
             PruningPredicate::Constant(_) => 0,
@@ -144,7 +154,7 @@ impl PruningPredicate {
         Ok(())
     }
 
-    /// False only if the manifest shows that no game of the segment passes.
+    /// Returns false only if the manifest shows that no game of the segment passes.
     pub fn may_pass(&self, segment: &SegmentEntry) -> bool {
         let has_dates_in = |wanted: RangeInclusive<i64>| match &segment.facts {
             Some(facts) => facts.dates.is_some_and(|[first, last]| {

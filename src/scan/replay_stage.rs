@@ -1,4 +1,9 @@
-//! Decides a game expression by replay, stopping early where the answer is settled.
+//! Decides which games match by replaying their moves. This is the last and most expensive stage of a plan.
+//!
+//! There are three strategies, and each takes the games that the one before it left. [`StoredRuns`] counts on the moves
+//! as they are stored. Replay in stretches evaluates a few consecutive plies at a time, and leaves a game as soon as
+//! the rest cannot change its answer. Plain replay evaluates a game's whole [`Window`] at once. All three give the same
+//! answer, and the estimated costs in this file, which are in CPU cycles, only choose between them.
 
 use std::fmt;
 use std::ops::Range;
@@ -14,30 +19,33 @@ use crate::corpus::{Morsel, MorselMoves};
 use crate::kernel::{Bits, Bookmark, Evaluator, Program, Replay, VectorLevel};
 use crate::language::{Comparison, Expr, Op};
 
-/// The plies of a game's first stretch, until that proves too few to settle many games.
+/// The initial length of a game's first stretch, in plies. It doubles if it settles too few games.
 const FIRST_STRIDE: usize = 16;
-/// If this does not pay either, each game is replayed in one stretch.
+/// The longest first stretch that is tried, in plies. If it does not pay either, each game is replayed in one stretch.
 const LAST_STRIDE: usize = 64;
-/// How many games are looked at before the stride is judged.
+/// The number of games that are tried before the stride is judged.
 const TRIAL: usize = 64;
-/// What it costs to come back to a game, and to pass each ply that has been looked at.
+/// The fixed cost of resuming a game in a later batch.
 const STRETCH_CYCLES: f32 = 200.0;
+/// The further cost of resuming a game, for each ply that has already been evaluated.
 const PASSING_CYCLES: f32 = 3.0;
+/// A stretch is not shortened to fewer plies than this in the hope of settling its game.
 const SHORTEST_STRETCH: usize = 8;
-/// For a ply.
+/// A program that reads no boards and costs at most this for each ply is too cheap for early exit to pay.
 const CHEAP_CYCLES: f32 = 3.0;
 
-/// Every game expression is taken as `Count(plies) op n`.
+/// The compiled replay stage of a plan. It treats every game expression as `Count(plies) op n`, so that `Ever`, for
+/// example, is a count of at least 1.
 pub struct ReplayStage {
     program: Program,
-    /// The counts that pass, or if `is_inverted` those that fail.
+    /// The counts with which a game passes or, if `is_inverted` is set, fails.
     passing_counts: Range<usize>,
     is_inverted: bool,
     window: Window,
     stored_runs: Option<StoredRuns>,
-    /// Games may be replayed a stretch at a time.
+    /// Whether games may be replayed a stretch at a time, and left once their answer is settled.
     stops_early: bool,
-    /// And even a short stretch costs more than coming back.
+    /// Whether `stops_early` is set and even the shortest stretch costs more than resuming a game.
     is_dear: bool,
     irreplaceable: EarlyExit,
     level: VectorLevel,
@@ -58,7 +66,7 @@ impl ReplayStage {
         let (program, counts) = (options.program([root]), comparison.range());
         let can_be_cut = options.skip && counted.is_some() && root.is_local();
         let irreplaceable = if can_be_cut { EarlyExit::of(root) } else { EarlyExit::default() };
-        // Without whole boards, the rest of a game costs less than coming back to it.
+        // // Unless whole boards are needed, the rest of a game usually costs less than resuming it would.
         let stops_early = can_be_cut
             && (program.reads_boards() || program.cycles() > CHEAP_CYCLES || irreplaceable.can_be_lost());
         let count = |count: i64| usize::try_from(count.max(0)).unwrap_or(usize::MAX);
@@ -79,7 +87,7 @@ impl ReplayStage {
         }
     }
 
-    /// Clears the games that fail, and gives the number of positions that were looked at.
+    /// Clears the games that fail, and returns the number of positions that were looked at.
     pub fn retain(&self, tester: &HeaderTester, morsel: &Morsel, games: &mut Bits) -> Result<u64> {
         let scores = scores_for(&self.program, morsel)?;
         let mut run = ReplayRun {
@@ -118,19 +126,20 @@ impl ReplayStage {
         self.passing_counts.contains(&count) != self.is_inverted
     }
 
-    /// Whether the answer is the same however many of the plies that are left add to the count.
+    /// Returns whether the answer stays the same, however many of the `left` remaining plies add to `count`.
     #[inline(always)]
     fn is_settled(&self, count: usize, left: usize) -> bool {
         let Range { start, end } = self.passing_counts;
         count + left < start || count >= end || (count >= start && count + left < end)
     }
 
-    /// How many of the plies that are left to look at next.
+    /// Returns the length of a game's next stretch, given its `count` so far and the number of plies that are `left`.
     #[inline(always)]
     fn stretch(&self, count: usize, left: usize, stride: usize) -> usize {
         let mut plies = stride;
         if self.is_dear {
-            // After this many plies that do not count, the count cannot get to where the answer changes.
+            // // If the condition fails at this many more plies, the count can no longer reach the value that changes
+            // the answer.
             let Range { start, end } = self.passing_counts;
             let turning_point = if start > count { start } else { end };
             plies = plies.min((count + left + 1).saturating_sub(turning_point).max(SHORTEST_STRETCH));
@@ -155,16 +164,19 @@ impl fmt::Display for ReplayStage {
     }
 }
 
-/// How far a game of the batch has come.
+/// The progress of one game that is replayed in stretches.
 #[derive(Clone, Copy)]
 struct GameProgress {
+    /// The number of plies so far at which the condition has held.
     count: usize,
-    /// The end of its window.
+    /// The end of the game's window of plies, exclusive.
     end: usize,
+    /// Whether the current stretch is the game's first.
     is_first: bool,
 }
 
-/// The length of first stretches. A second stretch has a cost, so the stride grows until that pays.
+/// The length of each game's first stretch. Resuming a game has a cost, so the stride doubles until first stretches
+/// settle enough games to pay for that.
 struct Stride {
     plies: usize,
     cycles_a_ply: f32,
@@ -173,7 +185,8 @@ struct Stride {
 }
 
 impl Stride {
-    /// `spared` are the plies after a first stretch, or `None` if it did not settle its game.
+    /// Records the outcome of a first stretch. `spared` is the number of plies that it made needless, or `None` if it
+    /// did not settle its game.
     fn record(&mut self, spared: Option<usize>) {
         self.tried += 1;
         let coming_back = STRETCH_CYCLES + self.plies as f32 * PASSING_CYCLES;
@@ -188,12 +201,14 @@ impl Stride {
     }
 }
 
+/// The working state of the stage while it decides the games of one morsel.
 struct ReplayRun<'a> {
     stage: &'a ReplayStage,
+    /// For each header test of the program, the games that pass it.
     answers: Vec<Bits>,
     evaluator: Evaluator<'a>,
     batch: Replay<'a>,
-    /// For each span of the batch.
+    /// The progress of each game in `batch`, in the same order.
     progress: Vec<GameProgress>,
     /// The games that go into the next batch, each with its last stretch.
     unsettled: Vec<(Bookmark<'a>, GameProgress)>,
@@ -203,7 +218,7 @@ struct ReplayRun<'a> {
 }
 
 impl<'a> ReplayRun<'a> {
-    /// For as long as that pays. It clears those of `games` that it has decided.
+    /// Replays games in stretches for as long as that pays, and removes from `games` the ones that it has decided.
     #[inline(always)]
     fn replay_in_stretches(&mut self, scores: &'a MorselMoves<'a>, games: &mut Bits) -> Result<()> {
         if !self.stage.stops_early {
@@ -230,7 +245,7 @@ impl<'a> ReplayRun<'a> {
         }
     }
 
-    /// Each game's window in one stretch, which needs no record of its progress.
+    /// Replays each game's whole window in one stretch, which needs no record of progress.
     #[inline(always)]
     fn replay_at_once(&mut self, scores: &'a MorselMoves<'a>, games: &Bits) -> Result<()> {
         let mut reader = scores.reader(games);
@@ -256,6 +271,8 @@ impl<'a> ReplayRun<'a> {
         }
     }
 
+    /// Evaluates the batch, records the games that are settled, and refills it with the next stretch of each other
+    /// game.
     #[inline(always)]
     fn evaluate_stretches(&mut self) {
         let holds = self.evaluator.run(self.batch.positions(), &self.answers).swap_remove(0);

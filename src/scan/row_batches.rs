@@ -22,7 +22,7 @@ use crate::corpus::{Morsel, NoSuchGame};
 use crate::parallel::{each_or_error, map_in_order};
 use crate::{Result, memory};
 
-/// A hash set takes up to this much for each hash, counting its old table while it grows.
+/// The most bytes that a hash set takes for each hash, counting its old table while it grows.
 const BYTES_OF_SEEN_HASH: usize = 32;
 
 /// A search whose settings are final.
@@ -31,9 +31,9 @@ pub struct RowBatches {
     pub scan: Scan,
     pub chooser: Arc<RowSelector>,
     pub columns: Arc<[ListedColumn]>,
-    /// No more rows than this are read, though the batches may have more.
+    /// The number of rows that are wanted. The batches may have more in all, so the caller must still cut them off.
     pub limit: usize,
-    /// `None` stands for the default limit.
+    /// The memory limit in bytes, or `None` for the default limit.
     pub memory_limit: Option<usize>,
 }
 
@@ -75,6 +75,7 @@ impl RowBatches {
         Box::new(of_morsel.flat_map(batches_or_error))
     }
 
+    /// Streams the rows without their columns, in corpus order.
     fn found_rows(&self) -> impl Iterator<Item = Result<MorselRows>> + Send + use<> {
         let (splitter, chooser) = (self.chooser.clone(), self.chooser.clone());
         let groups = self.scan.clone().map(move |Selection { morsel, games, .. }| {
@@ -89,6 +90,7 @@ impl RowBatches {
         })
     }
 
+    /// Builds the batches of `found` in parallel, and keeps their order.
     fn streamed(self, found: impl Iterator<Item = Result<MorselRows>> + Send + 'static) -> Batches {
         let search = self.clone();
         let portions = move |found: Result<MorselRows>| {
@@ -128,7 +130,7 @@ impl RowBatches {
         Box::new(first.chain(rest.flatten().flatten()))
     }
 
-    /// Leaves out the first `skipped` rows.
+    /// Sorts all the rows, and returns their batches without the first `skipped` rows.
     fn sorted(self, skipped: usize) -> Batches {
         let hits = self.chooser.sorted_hits(&self.scan, self.limit, self.memory_limit());
         batches_or_error(hits.and_then(|mut hits| {
@@ -138,7 +140,8 @@ impl RowBatches {
         }))
     }
 
-    /// `waiting` holds the hits that have been taken from `hits` but are in no batch yet.
+    /// Builds the next batch of a sorted search, or returns `None` at its end. `waiting` holds the hits that have been
+    /// taken from `hits` but are in no batch yet.
     fn next_sorted(
         &self,
         hits: &mut Hits,
@@ -156,7 +159,8 @@ impl RowBatches {
         Ok(Some(batch))
     }
 
-    /// Gives the batch of hits in any order, with its size, or `None` if that is more than `most_bytes`.
+    /// Builds one batch from hits that lie anywhere in the corpus, and keeps their order. Returns it with its size in
+    /// bytes, or `None` if that is more than `most_bytes`.
     fn scattered(&self, hits: &[Hit], most_bytes: usize) -> Result<Option<(RecordBatch, usize)>> {
         let mut by_id: Vec<usize> = (0..hits.len()).collect();
         by_id.sort_unstable_by_key(|&row| (hits[row].id, hits[row].ply));

@@ -11,18 +11,18 @@ use crate::Result;
 
 pub type Hits = Box<dyn Iterator<Item = Result<Hit>> + Send>;
 
-/// Which hits are listed. The fields apply in this order.
+/// The rules for which hits are listed. They apply in the order of the fields.
 #[derive(Clone, Copy)]
 pub struct Quota {
-    /// Of the hits with one hash, only the first is kept.
+    /// Whether only the first of the hits with the same hash is kept.
     pub distinct: bool,
-    /// So many hits with the least hashes are kept.
+    /// The size of the sample, which is the hits with the smallest hashes, or `None` for no sampling.
     pub sample: Option<usize>,
     pub limit: usize,
 }
 
 impl Quota {
-    /// Drops those of `hits` that would not be listed whatever other hits there are.
+    /// Drops the hits that would not be listed, whatever other hits arrive later.
     pub fn cut(self, hits: &mut Vec<Hit>) {
         if self.distinct {
             sort(hits, RunOrder::Hash);
@@ -46,18 +46,20 @@ impl Quota {
     }
 }
 
-/// This uses no thread pool, because its callers hold a lock that the pool's other tasks wait for.
+/// Sorts on the calling thread. It must not use the thread pool, because its callers hold a lock that the pool's other
+/// tasks wait for.
 fn sort(hits: &mut [Hit], order: RunOrder) {
     hits.sort_unstable_by(|a, b| order.prefix(a).cmp(&order.prefix(b)).then_with(|| a.cmp(b)));
 }
 
+/// The hits that may still be listed, in memory or spilled to disk.
 pub struct Shortlist {
     quota: Quota,
     memory_limit: usize,
     hits: Vec<Hit>,
-    /// The memory that `hits` take.
+    /// The memory that `hits` takes, in bytes.
     bytes: usize,
-    /// How many hits the last cut left.
+    /// The number of hits that the last cut left. The next cut is due when that number has doubled.
     settled: usize,
     spilled: Option<SortedRuns>,
 }
@@ -68,7 +70,7 @@ impl Shortlist {
     }
 
     pub fn add(&mut self, more: impl IntoIterator<Item = Hit>) -> Result<()> {
-        // The other half is for the spare capacity of the vector.
+        // // Half of the limit is set aside for the spare capacity of the vector.
         let most_bytes = self.memory_limit / 2;
         for hit in more {
             self.bytes += hit.bytes();
@@ -103,7 +105,7 @@ impl Shortlist {
         runs.add_run(self.hits.drain(..).map(Ok))
     }
 
-    /// Gives the hits that are listed, in their order.
+    /// Returns the hits that are listed, in the order of the listing.
     pub fn finish(mut self) -> Result<Hits> {
         self.cut();
         let Shortlist { quota, memory_limit, mut hits, spilled, .. } = self;
@@ -168,7 +170,7 @@ mod tests {
                 expected.truncate(sample.unwrap_or(usize::MAX));
                 expected.sort();
                 expected.truncate(limit);
-                // The least limit makes more runs than one pass merges.
+                // // The smallest limit makes more runs than one pass merges.
                 for memory_limit in [1000, 30_000, usize::MAX] {
                     let mut shortlist = Shortlist::new(Quota { distinct, sample, limit }, memory_limit);
                     hits.chunks(97).for_each(|hits| shortlist.add(hits.to_vec()).unwrap());

@@ -1,4 +1,4 @@
-//! The part of an external merge sort that is on disk: sorted runs of hits, and their merge.
+//! Implements the part of an external merge sort that is on disk: it writes sorted runs of hits, and merges them.
 //!
 //! All runs share one temporary file without a name. So a sort needs one file descriptor however large it is, and
 //! leaves nothing behind even if it is killed.
@@ -18,11 +18,12 @@ use crate::{Error, Result};
 const MOST_MERGED_RUNS: usize = 128;
 const BUFFER_BYTES: usize = 32 << 10;
 
+/// The order of the hits within a run.
 #[derive(Clone, Copy)]
 pub enum RunOrder {
     /// The order in which rows are listed.
     Listing,
-    /// By hash, and in the order of the listing where hashes are equal.
+    /// The order of the hashes. Hits with equal hashes are in the order of the listing.
     Hash,
 }
 
@@ -39,7 +40,7 @@ impl RunOrder {
 pub struct SortedRuns {
     order: RunOrder,
     file: Arc<Mutex<File>>,
-    /// The bytes of the file that each run takes.
+    /// The byte range of each run in the file.
     runs: Vec<Range<u64>>,
     end: u64,
 }
@@ -55,7 +56,7 @@ impl SortedRuns {
         Ok(SortedRuns { order, file: Arc::new(Mutex::new(file)), runs: Vec::new(), end: 0 })
     }
 
-    /// The hits must be in this sort's order.
+    /// Appends a run to the file. The hits must already be in this sort's order.
     pub fn add_run(&mut self, hits: impl Iterator<Item = Result<Hit>>) -> Result<()> {
         let mut writer = BufWriter::with_capacity(BUFFER_BYTES, self.slice(self.end..u64::MAX));
         for hit in hits {
@@ -76,7 +77,7 @@ impl SortedRuns {
         self.merge_first(self.runs.len())
     }
 
-    /// Takes that many runs off the list.
+    /// Removes the oldest `count` runs from the list, and returns their merge.
     fn merge_first(&mut self, count: usize) -> Result<MergedRuns> {
         let runs: Vec<Range<u64>> = self.runs.drain(..count).collect();
         let readers = runs.into_iter().map(|run| BufReader::with_capacity(BUFFER_BYTES, self.slice(run)));
@@ -94,11 +95,12 @@ impl SortedRuns {
 pub struct MergedRuns {
     order: RunOrder,
     readers: Vec<BufReader<FileSlice>>,
-    /// The next hit of each run that has one, after its prefix and before the index of its run.
+    /// The next hit of each unfinished run, as a tuple of its sort prefix, the hit and the index of the run.
     heads: BinaryHeap<Reverse<(u64, Hit, usize)>>,
 }
 
 impl MergedRuns {
+    /// Moves the next hit of a run, if it has one, into the heap.
     fn advance(&mut self, run: usize) -> Result<()> {
         check_cancelled()?;
         let reader = &mut self.readers[run];

@@ -1,19 +1,20 @@
-//! What the position index can be asked.
+//! Recognises the expressions that the position index can answer: one whole board, with or without a side to move.
 
 use shakmaty::Color;
 
 use crate::chess::Planes;
 use crate::language::{BoardTest, Completeness, Expr, Fact};
 
-/// A board, with any rights.
+/// A position to look up in the position index. Castling and en passant rights are ignored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PositionKey {
     pub planes: Planes,
+    /// The side to move, or `None` if either side may be.
     pub turn: Option<Color>,
 }
 
 impl PositionKey {
-    /// If `expr` asks for that and nothing else.
+    /// Returns the key if `expr` asks for one whole board, perhaps with a side to move, and for nothing else.
     pub fn of(expr: &Expr) -> Option<PositionKey> {
         match expr {
             Expr::Board(BoardTest::Pattern(planes, Completeness::Whole)) => {

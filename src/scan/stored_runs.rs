@@ -1,5 +1,8 @@
-//! Counts plies in runs of neighbouring games, where one view answers the condition and most of their
-//! moves are needed.
+//! Counts the plies at which a condition holds directly on the stored moves, a run of 64 neighbouring games at a time.
+//!
+//! This avoids building a batch of games. It works only if one view answers the condition, a view being the few numbers
+//! that the condition reads of a board. It pays only if most moves of a run are needed, so the other runs are left to
+//! ordinary replay.
 
 use super::ScanOptions;
 use super::window::Window;
@@ -9,22 +12,23 @@ use crate::corpus::MorselMoves;
 use crate::kernel::{Bits, CountedPlies, Program, VectorLevel, ViewCounter};
 use crate::language::{Expr, TimeOp};
 
-/// A run with more moves would not stay in the cache.
+/// The most move words in a run. A longer run would not stay in the CPU cache.
 const MOST_WORDS: usize = 1 << 15;
-/// Every move of a run is looked at. That pays if one in so many is needed.
+/// Every move of a run is processed, which pays only if at least one move in this many is needed.
 const MOST_WORDS_FOR_A_NEEDED_ONE: usize = 4;
 
 pub struct StoredRuns {
-    /// For the conjuncts that the window does not answer.
+    /// The program for the conjuncts that the window does not answer.
     program: Program,
     window: Window,
-    /// If this is given, a game counts 1 if the condition holds at so many consecutive plies, and else 0.
+    /// If this is `Some(n)`, a game counts 1 if the condition holds at `n` consecutive plies, and otherwise 0.
     streak: Option<usize>,
     level: VectorLevel,
 }
 
 impl StoredRuns {
-    /// For `Ever(expr)`.
+    /// Creates a counter for `Ever(expr)`, whose count is positive exactly if `expr` holds at some ply. Returns `None`
+    /// if one view cannot answer `expr`.
     pub fn of_any_ply(expr: &Expr, options: ScanOptions) -> Option<StoredRuns> {
         match expr {
             Expr::Time(TimeOp::Held(plies), operands) => {
@@ -34,7 +38,7 @@ impl StoredRuns {
         }
     }
 
-    /// For the plies at which `expr` holds.
+    /// Creates a counter of the plies at which `expr` holds. Returns `None` if one view cannot answer `expr`.
     pub fn new(expr: &Expr, options: ScanOptions) -> Option<StoredRuns> {
         let (of_window, others): (Vec<_>, Vec<_>) =
             expr.clone().into_conjuncts().into_iter().partition(Window::is_exact_for);
@@ -47,8 +51,8 @@ impl StoredRuns {
         Some(StoredRuns { program, window, streak: None, level: options.level })
     }
 
-    /// Takes out of `games` those that it counts, and adds to `passing` those whose count `passes`.
-    /// Gives the number of positions that were looked at.
+    /// Counts the games of the runs for which that pays. It removes them from `games`, and adds to `passing` the ones
+    /// whose count `passes`. Returns the number of positions that were looked at.
     #[inline(always)]
     pub fn count(
         &self,

@@ -1,4 +1,7 @@
-//! Some columns of the rows of `games` or `plies` that pass a filter, a morsel at a time.
+//! Reads chosen columns of the table `games` or `plies`, for the rows that pass a filter.
+//!
+//! A [`TableScan`] turns the selection of one morsel into Arrow batches of bounded size. The caller runs the scan, and
+//! so decides how the morsels are spread over threads.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -15,7 +18,7 @@ use crate::language::Expr;
 
 #[derive(Clone)]
 pub struct TableScan {
-    /// Selects the games.
+    /// The scan that selects the games.
     pub scan: Scan,
     plies: Arc<PlyFilter>,
     kind: TableKind,
@@ -24,7 +27,7 @@ pub struct TableScan {
 }
 
 impl TableScan {
-    /// For `games`, `filter` has one value for a game.
+    /// Plans the scan. For the table `games`, `filter` must have one value for a game.
     pub fn new(corpus: &Corpus, kind: TableKind, columns: Vec<Column>, filter: Expr) -> TableScan {
         let (scan, plies) = PlyFilter::split(corpus, filter);
         TableScan {
@@ -40,12 +43,12 @@ impl TableScan {
         self.schema.clone()
     }
 
-    /// All that is decided by replay, of games and of plies.
+    /// Returns the part of the filter that replay decides, both for whole games and for single plies.
     pub fn replayed(&self) -> Expr {
         Expr::and([self.scan.plan().of_moves().clone(), self.plies.expr().clone()])
     }
 
-    /// The rows of the selected games. Those past `limit` may be left out.
+    /// Returns the rows of the selected games. Rows past `limit` may be left out.
     pub fn batches(&self, selection: Selection, limit: Option<usize>) -> Result<Batches> {
         if !selection.games.any() {
             return Ok(Box::new(std::iter::empty()));
@@ -82,7 +85,7 @@ impl TableScan {
         })))
     }
 
-    /// The columns of `games` that the rows are made from.
+    /// Returns the columns of `games` that the rows are built from.
     pub fn columns_of_games(&self) -> Vec<GameColumn> {
         self.columns.iter().flat_map(|column| column.sources()).collect()
     }

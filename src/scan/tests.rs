@@ -1,3 +1,5 @@
+//! Tests scans of seeded random games against naive reference implementations, with and without shortcuts.
+
 use std::sync::LazyLock;
 
 use rand::prelude::*;
@@ -24,7 +26,7 @@ struct World {
     atoms: Vec<Case>,
 }
 
-/// What random play hardly ever shows.
+/// These games have positions that random play hardly ever reaches.
 const RARITIES: &str = r#"
 1. e4 e6 2. d4 d5 3. e5 f6 4. Qh5+ g6 5. Qd1 Nc6 6. Nc3 Bd7 7. Be3 Qe7 8. Nf3 O-O-O 9. Be2 Nh6 10. O-O *
 [FEN "7k/8/6K1/8/8/8/5Q2/8 w - - 0 1"] 1. Qf7 *
@@ -112,7 +114,7 @@ fn views_and_simplified_sets_agree_with_the_whole_board() {
 #[test]
 fn counts_in_stored_runs_agree_with_plain_replay() {
     let (mut rng, levels, mut in_runs) = (rng(14), VectorLevel::available(), 0);
-    // The first 128 are two whole runs from the usual start, with a game of no move in each.
+    // // The first 128 games are two whole runs from the standard start, and each run has a game without moves.
     let (mut games, set_up): (Vec<_>, Vec<_>) = random_games(&mut rng, 30)
         .into_iter()
         .partition(|game| game.start.is_none() && game.castling_mode.is_standard());
@@ -128,7 +130,7 @@ fn counts_in_stored_runs_agree_with_plain_replay() {
         let options = ScanOptions { skip: true, level: levels[round % levels.len()] };
         in_runs += usize::from(StoredRuns::new(&plies, options).is_some());
         let chosen = Bits::from_fn(games.len(), |_| rng.random_bool([1.0, 0.6][round % 2]));
-        // A count that some game has exactly shows an error of one.
+        // // Asking for the exact count of some game exposes an off-by-one error.
         let morsel = || corpus.morsel(corpus.morsels()[0]).unwrap();
         let (plain, mut counts, mut longest) =
             (ScanOptions { skip: false, ..options }, Vec::new(), Vec::new());
@@ -249,7 +251,7 @@ fn skipping_never_changes_an_answer() {
         let negated = case.values.iter().map(|values| values.iter().map(|holds| !holds).collect()).collect();
         assert_games(&Case { text: format!("not ({})", case.text), values: negated });
     }
-    // Patterns taken from the games themselves pass the indexes narrowly.
+    // // Patterns that are taken from the games themselves test the indexes at their boundaries.
     for (number, trace) in WORLD.traces.iter().enumerate() {
         use shakmaty::Position;
         let sought = &trace.positions[(trace.positions.len() / 3).min(number % 7 * number)];
@@ -297,7 +299,7 @@ fn flips_give_the_twins_that_are_written_out() {
     }
 }
 
-/// The measures work square by square, so they have these ideas a second time.
+/// The measures work square by square, so they implement these concepts a second time.
 #[test]
 fn the_measures_agree_with_the_predicates_on_outposts_and_passed_pawns() {
     let values = |holds: &dyn Fn(&State) -> bool| {

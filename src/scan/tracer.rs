@@ -1,4 +1,7 @@
-//! The plies at which expressions hold, game by game. All of them share one replay.
+//! Finds the plies at which expressions hold, game by game.
+//!
+//! A plan only tells whether a game matches. A [`PlyMatcher`] is for callers that need to know where. It compiles all
+//! its expressions into one program, so they share one replay, and gives a [`Trace`] for each expression and game.
 
 use std::ops::Range;
 
@@ -23,7 +26,7 @@ struct ForeignScore(GameId);
 
 impl Invalid for ForeignScore {}
 
-/// Serves one corpus.
+/// A compiled set of expressions. A matcher caches by segment number, so it must be used with one corpus only.
 pub struct PlyMatcher {
     program: Program,
     window: Window,
@@ -31,12 +34,13 @@ pub struct PlyMatcher {
     level: VectorLevel,
 }
 
-/// Where one expression holds in one game.
+/// The plies at which one expression holds in one game.
 #[derive(Clone, Copy)]
 pub struct Trace<'a> {
     span: &'a Span<'a>,
+    /// A bit for each slot, which is a position's index in the replayed batch.
     holds: &'a Bits,
-    /// By slot, if it is of a number. That is known where it holds.
+    /// The value at each slot, if a number is traced. A value is known only where `holds` is set.
     numbers: &'a [i64],
 }
 
@@ -49,16 +53,18 @@ impl Trace<'_> {
         self.holds.count_in(self.span.slots.clone())
     }
 
-    /// For the trace of a number.
+    /// Returns the value of a traced number at `ply`, or `None` if it is unknown there.
     pub fn number_at(self, ply: usize) -> Option<i64> {
         let slot = self.span.slots_of(ply..ply + 1).next()?;
         self.numbers.get(slot).copied().filter(|_| self.holds.get(slot))
     }
 
+    /// Returns the plies that were replayed, whether or not the expression holds at them.
     pub fn plies(self) -> Range<usize> {
         self.span.plies()
     }
 
+    /// Returns the ranges of consecutive plies at which the expression holds.
     pub fn runs(self) -> impl Iterator<Item = Range<usize>> {
         self.holds
             .dense_runs_in(self.span.slots.clone())
@@ -78,7 +84,8 @@ impl PlyMatcher {
         }
     }
 
-    /// Its one trace a game has the values of the number.
+    /// Creates a matcher for a number. It gives one trace for each game, from which [`Trace::number_at`] reads the
+    /// values.
     pub fn of_number(number: &Number, options: ScanOptions) -> PlyMatcher {
         PlyMatcher {
             program: Program::of_number(number, options.skip),
@@ -88,7 +95,8 @@ impl PlyMatcher {
         }
     }
 
-    /// Calls `visit` with the index of each of `games`, the number of each expression, and its trace.
+    /// Calls `visit` for each of `games` and each expression, with the game's index, the expression's index and the
+    /// trace.
     pub fn trace_morsel(
         &self,
         morsel: &Morsel,
@@ -100,8 +108,11 @@ impl PlyMatcher {
         self.trace(games.iter().map(|index| Ok((index, scores.get(index)?))), &answers, visit)
     }
 
-    /// The same for games in any order, by row. Headers, clocks and evaluations come from `corpus`,
-    /// which must then have these very moves under these ids.
+    /// Traces games that are given in any order, and calls `visit` with the row's index, the expression's index and the
+    /// trace. Rows that are `None` are skipped.
+    ///
+    /// If the expressions read headers, clocks, evaluations or annotations, those come from `corpus`. It must then have
+    /// exactly these moves under these ids, or an error is returned.
     pub fn trace_rows(
         &self,
         corpus: &Corpus,
@@ -145,7 +156,7 @@ impl PlyMatcher {
         Ok(())
     }
 
-    /// For a game that need be in no corpus. The expressions may not ask about headers.
+    /// Traces one game, which need not be in any corpus. The expressions must not ask about headers.
     pub fn trace_score(&self, score: GameMoves<'_>, mut visit: impl FnMut(usize, Trace<'_>)) -> Result<()> {
         self.trace(std::iter::once(Ok((0, score))), &[], |_, expr, trace| visit(expr, trace))
     }

@@ -1,4 +1,4 @@
-//! Sets and numbers at other plies, binders, lines and symmetries, against their naive twins.
+//! Tests sets and numbers at other plies, binders, lines and symmetries against naive reference implementations.
 
 use std::sync::LazyLock;
 
@@ -14,8 +14,8 @@ use crate::testing::naive_values::Generator;
 use crate::testing::{compile_games, narrow_games, random_game, read_games, rng};
 use crate::{Corpus, Query, QueryErrorKind, Ranking};
 
-/// Castling in which the king stays, the two change places, or the rook stays; en passant; promotions; and a board
-/// that stands again after castling.
+/// These games have castling in which the king stays, king and rook swap squares, or the rook stays. They also have en
+/// passant, promotions, and a board that recurs after castling.
 const SPECIAL_MOVES: &str = r#"
 [FEN "1r3k2/8/8/8/8/8/8/1R4KR w HBb - 0 1"] 1. O-O+ Ke8 2. Rfe1+ Kd8 *
 [FEN "2rk4/8/8/8/8/8/8/5KR1 w Gc - 0 1"] 1. O-O O-O-O 2. Rf8 Rxf8 *

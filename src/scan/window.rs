@@ -1,4 +1,5 @@
-//! The plies of a game that are worth replaying.
+//! Works out which plies of a game need replaying. A [`Window`] bounds them in advance, and [`EarlyExit`] tells during
+//! replay that the rest of a game cannot match.
 //!
 //! A local expression looks at no other ply than its own. If it is false outside some plies, then
 //! `Ever` and `Count` give the same answer on any stretch that holds those plies. A time operator or
@@ -11,20 +12,21 @@ use shakmaty::Bitboard;
 use crate::chess::{GameMoves, HomePawns, Phase, Phases};
 use crate::language::{BoardTest, Expr, Fact, Legal, Op};
 
-/// Outside its window, a local expression is false.
+/// A range of plies outside which a local expression is false. The range can differ from game to game.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Window {
     Plies(Range<usize>),
     Phase(Phase),
     LastPly,
     Intersection(Vec<Window>),
+    /// The smallest range that covers all of these windows.
     Hull(Vec<Window>),
 }
 
 impl Window {
     pub const WHOLE: Window = Window::Plies(0..usize::MAX);
 
-    /// The plies at which `expr` can hold.
+    /// Returns the window of the plies at which `expr` can hold.
     pub fn of_plies(expr: &Expr) -> Window {
         match expr {
             _ if !expr.is_local() => Window::WHOLE,
@@ -49,7 +51,7 @@ impl Window {
         }
     }
 
-    /// Whether `expr` holds at every ply of its window.
+    /// Returns whether `expr` holds at every ply of its window.
     pub fn is_exact_for(expr: &Expr) -> bool {
         match expr {
             Expr::Fact(Fact::Ply(comparison)) => comparison.op != Op::Unequal,
@@ -57,7 +59,7 @@ impl Window {
         }
     }
 
-    /// The plies that the quantifiers of a game expression need to see.
+    /// Returns the window that the quantifiers of a game expression need to see.
     pub fn of_game(expr: &Expr) -> Window {
         match expr {
             Expr::Ever(plies) | Expr::Count(plies, _) => Window::of_plies(plies),
@@ -71,13 +73,15 @@ impl Window {
         if windows.contains(&Window::WHOLE) { Window::WHOLE } else { Window::Hull(windows) }
     }
 
-    /// Never empty: where the window is, ply 0 stands in, at which the expression is false.
+    /// Returns the plies to replay in a game. The range is never empty: an empty window is replaced by ply 0, at which
+    /// the expression is false.
     #[inline(always)]
     pub fn plies(&self, score: &GameMoves<'_>) -> Range<usize> {
         let plies = self.exact_plies(score.phases, score.words.len());
         if plies.is_empty() { 0..1 } else { plies }
     }
 
+    /// Returns the plies of the window in a game with these phases and this last ply. The range may be empty.
     #[inline(always)]
     pub fn exact_plies(&self, phases: Phases, last_ply: usize) -> Range<usize> {
         let plies = self.unclipped(phases, last_ply);
@@ -107,8 +111,8 @@ fn hull(windows: &[Window], phases: Phases, last_ply: usize) -> Range<usize> {
     each.reduce(|all, one| all.start.min(one.start)..all.end.max(one.end)).unwrap_or(0..0)
 }
 
-/// What a local expression needs, and a game can never get back once it is lost: no pawn returns to
-/// its second rank, and no move adds a piece. `and` needs what any operand does, `or` what all do.
+/// The pawns at home and the number of pieces that a local expression needs. A game that has lost them cannot match
+/// later, as no pawn returns to its second rank and no move adds a piece.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct EarlyExit {
     home_pawns: HomePawns,
@@ -116,6 +120,7 @@ pub struct EarlyExit {
 }
 
 impl EarlyExit {
+    /// Derives the needs of `expr`. An `and` needs what any operand needs, and an `or` what all of them need.
     pub fn of(expr: &Expr) -> EarlyExit {
         let parts = || expr.children().iter().map(EarlyExit::of);
         let joined = |squares: fn(Bitboard, Bitboard) -> Bitboard, count: fn(usize, usize) -> usize| {
@@ -135,11 +140,13 @@ impl EarlyExit {
         }
     }
 
-    /// Few pieces are lost so late that looking costs more than it saves.
+    /// Returns whether the needs are worth testing. A game falls below a small number of pieces so late that the test
+    /// costs more than it saves.
     pub fn can_be_lost(&self) -> bool {
         self.home_pawns.0.any() || self.pieces > 16
     }
 
+    /// Returns true only if the expression can hold neither at `ply` nor later.
     #[inline]
     pub fn is_lost_at(&self, score: &GameMoves<'_>, ply: usize) -> bool {
         if !self.can_be_lost() {

@@ -1,4 +1,7 @@
 //! Finds the ply that a row of a search shows.
+//!
+//! A scan only decides which games match. A [`Witness`] replays the matching games again to find a ply that shows why,
+//! so games that do not match never pay for that.
 
 use super::{PlyMatcher, ScanOptions, Trace};
 use crate::Result;
@@ -7,24 +10,28 @@ use crate::corpus::Morsel;
 use crate::kernel::Bits;
 use crate::language::{Expr, Number, Op, PlyMeasure, Quantity};
 
+/// A condition on plies, and a rule that picks one of the plies at which it holds in a game.
 pub struct Witness {
     tracer: PlyMatcher,
     pick: fn(Trace<'_>) -> Option<usize>,
 }
 
 impl Witness {
+    /// Creates a witness that picks the first ply at which `plies` holds.
     pub fn first_of(plies: Expr) -> Witness {
         Witness { tracer: PlyMatcher::new(&[plies], ScanOptions::default()), pick: |trace| trace.first() }
     }
 
-    /// The start of the first of the longest runs.
+    /// Creates a witness that picks the start of the longest run of plies at which `plies` holds. The earliest run wins
+    /// a tie.
     fn longest_of(plies: Expr) -> Witness {
         let pick =
             |trace: Trace<'_>| Some(trace.runs().min_by_key(|run| std::cmp::Reverse(run.len()))?.start);
         Witness { pick, ..Witness::first_of(plies) }
     }
 
-    /// The ply that a number for a game is about, if there is one.
+    /// Creates a witness for the ply that a number of a game is about, such as the ply at which a `Max` is reached.
+    /// Returns `None` if the number is about no single ply.
     pub fn of_number(number: &Number) -> Option<Witness> {
         let [(_, quantity)] = &number.terms[..] else { return None };
         match quantity {
@@ -42,15 +49,15 @@ impl Witness {
         }
     }
 
-    /// One for each of `games`.
+    /// Returns the picked ply for each of `games`, or `None` for a game in which the condition never holds.
     pub fn plies(&self, morsel: &Morsel, games: &Bits) -> Result<Vec<Option<usize>>> {
         let mut plies = Vec::new();
         self.tracer.trace_morsel(morsel, games, |_, _, trace| plies.push((self.pick)(trace)))?;
         Ok(plies)
     }
 
-    /// Visits each ply at which it holds, with the index of its game. A game can match without such a ply, as by the
-    /// other side of an `or`, and then all its plies are visited.
+    /// Calls `visit` with the index of a game and a ply, for each ply at which the condition holds. A game can match
+    /// without such a ply, for example by the other side of an `or`, and then all its plies are visited.
     pub fn for_each_ply(
         &self,
         morsel: &Morsel,

@@ -6,11 +6,12 @@ use super::truth::Truth;
 use crate::Result;
 use crate::language::{Expr, TimeOp};
 
-/// Bit k is set if the steps so far can have taken exactly the last k plies. So a line of up to 127 plies is found.
+/// A set of lengths in plies. Bit k is set if the steps so far can have taken exactly the last k plies, so a line of up
+/// to 127 plies is found.
 type Lengths = u128;
 
-/// Gives each step with its ply, the earliest first. Of a `Repeat`, only the first turn is given. The list is empty if the
-/// line does not end at `end`, or is too long.
+/// Returns each step with its ply, the earliest first. A `Repeat` contributes only its first turn. The list is empty if
+/// the line does not end at `end`, or is too long.
 pub fn place_steps<'a>(truth: &Truth<'_>, steps: &'a [Expr], end: usize) -> Result<Vec<(&'a Expr, usize)>> {
     let matcher = LineMatcher { truth, end };
     // The entry at an index has the lengths of the steps from that index on.

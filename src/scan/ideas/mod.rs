@@ -1,8 +1,11 @@
-//! Finds where the idea begins that a search has found in a game, so that a diagram can start before it.
+//! Finds where the idea that a search has found begins in a game, so that a diagram can start before it.
 //!
 //! A query matches at one ply, which may be the end of a combination or its middle. The query is expanded once more,
 //! with the statements of its themes kept, and is then followed down to the parts that hold in the game. None of this
 //! takes part in the search, and so it cannot change which games match.
+//!
+//! [`IdeaFinder`] is the entry point. [`Walk`] descends the expression, asks [`Truth`] at which plies each part holds,
+//! and returns a [`Passage`].
 
 mod lines;
 mod passage;
@@ -17,7 +20,7 @@ use crate::chess::{GameId, GameMoves};
 use crate::corpus::Corpus;
 use crate::language::{Expr, Query, Ranking};
 
-/// What a search asked for. The default stands for rows that no query of the language chose.
+/// The terms that a search asked for. The default stands for rows that no query of the language chose.
 #[derive(Clone, Default)]
 pub struct SearchTerms {
     pub query: Option<Query>,
@@ -25,7 +28,8 @@ pub struct SearchTerms {
     pub every_ply: bool,
 }
 
-/// A finder caches by segment number, so it must be used with one corpus only.
+/// Finds the passage to show for each game of a search. A finder caches by segment number, so it must be used with one
+/// corpus only.
 pub struct IdeaFinder {
     /// The condition that the rows are about, with the statements of its themes.
     condition: Expr,
@@ -33,7 +37,8 @@ pub struct IdeaFinder {
 }
 
 impl IdeaFinder {
-    /// As in a listing, the number that sorts the rows matters only if the query has no ply to show.
+    /// Creates a finder, or returns `None` if the search has no query. As in a listing, the number that sorts the rows
+    /// matters only if the query has no ply to show.
     pub fn new(terms: &SearchTerms) -> Option<IdeaFinder> {
         let query = terms.query.as_ref()?;
         let of_ranking = terms.ranking.as_ref().filter(|_| query.of_games().witness().is_none());
@@ -42,7 +47,8 @@ impl IdeaFinder {
         Some(IdeaFinder { condition, tracers: MatcherCache::default() })
     }
 
-    /// `listed` is the ply of the game's row. Gives `None` if the search is about no ply of this game.
+    /// Returns the passage to show for a game whose row is at the ply `listed`, or `None` if the search is about no ply
+    /// of this game.
     pub fn find(
         &self,
         corpus: &Corpus,

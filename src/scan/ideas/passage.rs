@@ -1,20 +1,24 @@
-//! The stretch of a game that a condition is about, and the rules that choose one where a query has several.
+//! Defines [`Passage`], the stretch of a game that a condition is about.
+//!
+//! A worksheet draws one diagram for a row and prints the moves after it as the answer. A query can have several
+//! conditions that each suggest a passage, so this file also has the rules that choose among them.
 
 use std::cmp::Reverse;
 
-/// An answer is not made longer than this to reach a move that the query only mentions beside its idea.
+/// The most plies by which an answer is extended to reach a move that the query only mentions beside its idea.
 pub const LONGEST_FOLLOW_UP: usize = 20;
 
-/// What a condition is about. Among conditions that hold at one ply, a later variant decides the diagram.
+/// The kind of thing that a condition is about. Among conditions that hold at one ply, a later variant decides the
+/// diagram.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Focus {
     Position,
-    /// It only asks which side is to move.
+    /// The condition only asks which side is to move.
     Turn,
-    /// A position with a certain side to move, such as a structure or an ending to be played.
+    /// The condition is about a position with a certain side to move, such as a structure or an ending to be played.
     Setting,
     Move,
-    /// A theme that has stated its first move.
+    /// The condition is a theme that states which move begins it.
     Idea,
 }
 

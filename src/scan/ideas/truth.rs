@@ -1,4 +1,5 @@
-//! Answers at which plies of one game a part of a query holds. The answers come from the same kernels as the search's.
+//! Answers at which plies of one game a part of a query holds. The answers come from the same kernels as the search's,
+//! so the two agree.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -13,10 +14,11 @@ use crate::language::Expr;
 use crate::scan::options::ScanOptions;
 use crate::scan::tracer::PlyMatcher;
 
-/// A part of the query is compiled when it is first asked about, and then serves every game.
+/// The compiled parts of a query. A part is compiled when it is first asked about, and then serves every game.
 #[derive(Default)]
 pub struct MatcherCache(RefCell<HashMap<Expr, PlyMatcher>>);
 
+/// Evaluates conditions on one game, and caches the result of each.
 pub struct Truth<'a> {
     tracers: &'a MatcherCache,
     corpus: &'a Corpus,
@@ -30,7 +32,7 @@ impl<'a> Truth<'a> {
         Truth { tracers, corpus, id, score, known: RefCell::default() }
     }
 
-    /// Gives a bit for each ply of the game.
+    /// Returns a bit for each ply of the game, which is set where `condition` holds.
     pub fn plies(&self, condition: &Expr) -> Result<Rc<Bits>> {
         if let Some(plies) = self.known.borrow().get(condition) {
             return Ok(plies.clone());
@@ -48,7 +50,7 @@ impl<'a> Truth<'a> {
         Ok(plies)
     }
 
-    /// It is false past the end of the game.
+    /// Returns whether `condition` holds at `ply`. The answer is false past the end of the game.
     pub fn holds(&self, condition: &Expr, ply: usize) -> Result<bool> {
         Ok(ply < self.score.positions() && self.plies(condition)?.get(ply))
     }

@@ -30,10 +30,11 @@ impl Walk<'_> {
         ply.map_or(Ok(None), |ply| self.at(condition, ply))
     }
 
+    /// Returns the passage that `condition` is about, given that it holds at `ply`, or `None` if it is about no ply.
     fn at(&self, condition: &Expr, ply: usize) -> Result<Option<Passage>> {
         let own = |focus| Ok(Some(Passage::new(focus, ply)));
         match condition {
-            // The test for this right reads the last move, but the capture is still to come.
+            // // The test for the right to capture en passant reads the last move, but the capture is still to come.
             Expr::And(parts) if parts.contains(&Expr::Board(BoardTest::Legal(Legal::CanTakeEnPassant))) => {
                 let mut passages = self.of_each(parts, ply)?;
                 passages.retain(|passage| passage.focus != Focus::Move);
@@ -76,6 +77,7 @@ impl Walk<'_> {
         Ok(holding)
     }
 
+    /// Follows a time operator to the ply at which its operand holds.
     fn over_time(&self, op: &TimeOp, operands: &[Expr], ply: usize) -> Result<Option<Passage>> {
         let (Some(first), Some(last)) = (operands.first(), operands.last()) else { return Ok(None) };
         let end = self.score.positions();
@@ -101,7 +103,8 @@ impl Walk<'_> {
         Ok(self.at_any(first, other_ply)?.map(Passage::elsewhere))
     }
 
-    /// A line of moves starts at its first step. A theme among the steps still decides which side is to move.
+    /// Returns the passage of a `Line` that ends at `ply`. A line of moves starts at its first step, but a theme among
+    /// the steps still decides which side is to move.
     fn line(&self, steps: &[Expr], ply: usize) -> Result<Option<Passage>> {
         let mut passages = Vec::new();
         for (step, ply) in place_steps(self.truth, steps, ply)? {
@@ -121,7 +124,8 @@ impl Walk<'_> {
         Ok(Some(Passage { diagram: diagram.unwrap_or(ply), point, ..Passage::new(focus, ply) }))
     }
 
-    /// The last step of a `Sequence` holds at `ply`. The earlier ones, which may lie far back, only qualify it.
+    /// Returns the passage of a `Sequence` whose last step holds at `ply`. The earlier steps, which may lie far back,
+    /// only qualify that one.
     fn sequence(&self, mut operands: &[Expr], lengths: &[usize], ply: usize) -> Result<Option<Passage>> {
         let (mut passages, mut end) = (Vec::new(), ply + 1);
         for &length in lengths.iter().rev() {
@@ -136,6 +140,7 @@ impl Walk<'_> {
         Ok(Passage::of_conjunction(&passages, ply))
     }
 
+    /// Returns the passage of a theme whose definition states where it begins, and which side plays it.
     fn stated(&self, theme: &Expr, side: Option<Color>, beginning: Beginning, ply: usize) -> Result<Passage> {
         let (first_move, ahead) = match beginning {
             Beginning::Setting { ahead } => return self.setting(theme, side, ahead, ply),
@@ -160,7 +165,8 @@ impl Walk<'_> {
         Ok(Passage { diagram, point, ..Passage::new(Focus::Idea, ply) })
     }
 
-    /// A theme such as a pin goes on holding after each move of its side. This gives the ply at which it first held.
+    /// Returns the ply at which a theme that holds at `ply` began to hold. A theme such as a pin goes on holding after
+    /// each move of its side, so gaps of one ply are bridged.
     fn onset(&self, theme: &Expr, mut ply: usize) -> Result<usize> {
         let plies = self.truth.plies(theme)?;
         while let Some(earlier) = plies.last_in(ply.saturating_sub(2)..ply) {
@@ -189,7 +195,8 @@ impl Walk<'_> {
         })
     }
 
-    /// Follows the piece that moved to `ply` back through up to `moves` of its moves, and gives the ply after the first.
+    /// Follows the piece that moved to `ply` back through up to `moves` of its moves, each at most `pause` plies before
+    /// the next. Returns the ply after the first of them.
     fn first_move_of_piece(&self, mut ply: usize, moves: usize, pause: usize) -> usize {
         for _ in 1..moves {
             let Some(later) = self.score.move_to(ply).parts() else { break };
@@ -202,8 +209,9 @@ impl Walk<'_> {
         ply
     }
 
-    /// If the other side is to move, the diagram is of the next ply. If the setting is gone by then, or the game is over,
-    /// it is of the ply before, from which the side reached the setting.
+    /// Returns the passage of a setting, which is a position that `side` is to play. If the other side is to move, the
+    /// diagram is of the next ply. If the setting is gone by then, or the game is over, it is of the ply before, from
+    /// which the side reached the setting.
     fn setting(&self, theme: &Expr, side: Option<Color>, ahead: usize, ply: usize) -> Result<Passage> {
         let last = self.score.words.len();
         let diagram = if side.is_none_or(|side| side == self.score.turn_at(ply)) {
