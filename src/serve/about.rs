@@ -1,4 +1,5 @@
-//! The routes that tell what there is: the corpus, its players, and the names of the language.
+//! Answers the routes that describe the corpus, its players and the predicates of the language, and the route that
+//! checks a query without running it.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -30,6 +31,7 @@ struct PlayersParameters {
     limit: Option<usize>,
 }
 
+/// Returns the players whose names complete the parameter `name`.
 pub fn players(context: &RequestContext<'_>) -> ApiResult {
     let PlayersParameters { name, limit } = context.parameters()?;
     let limit = ApiError::check_rows(limit.unwrap_or(limits::LISTED), limits::LISTED)?;
@@ -59,7 +61,7 @@ struct CheckParameters {
     query: String,
 }
 
-/// A fault in the query is this route's result, and no failure.
+/// Parses a query, and returns its fault or warning. A fault is this route's normal result, and not an HTTP error.
 pub fn check(context: &RequestContext<'_>) -> ApiResult {
     let CheckParameters { query } = context.parameters()?;
     as_json(match Query::parse_with(&query, &context.settings.session.library) {

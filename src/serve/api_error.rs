@@ -1,4 +1,6 @@
-//! Why a request gets no result. The answer is `{"error": "..."}`.
+//! Defines the reasons for which a request fails, each with its message and HTTP status.
+//!
+//! The body of the response is `{"error": "..."}`.
 
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
@@ -49,7 +51,7 @@ pub enum ApiError {
     SqlMemory,
     #[error("the process that runs SQL has failed: {0}")]
     SqlProcess(std::io::Error),
-    /// A denial that arose in that process.
+    /// An error that arose in the SQL process, which has already worked out its status and message.
     #[error("{message}")]
     OfSqlProcess { status: u16, message: String },
     #[error(transparent)]
@@ -63,7 +65,7 @@ impl From<QueryError> for ApiError {
 }
 
 impl ApiError {
-    /// For a number of rows that a request names.
+    /// Returns the number of rows that a request asks for, or an error if it is more than `most`.
     pub fn check_rows(rows: usize, most: usize) -> Result<usize, ApiError> {
         if rows > most { Err(ApiError::Rows(most)) } else { Ok(rows) }
     }

@@ -9,12 +9,12 @@ use std::time::Duration;
 
 use tempfile::TempPath;
 
-/// The file is removed after this time if no browser has come.
+/// The time after which the redirect file is removed, if no browser has asked for the page by then.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 static REDIRECT_FILE: Mutex<Option<TempPath>> = Mutex::new(None);
 
-/// `address` must be safe in an attribute of HTML, as that of the server is.
+/// Opens `address` in the default browser. It must be safe in an HTML attribute, as the server's address is.
 pub fn open_in_browser(address: &str) -> io::Result<()> {
     let mut names = tempfile::Builder::new();
     names.prefix("plyscan-").suffix(".html");
@@ -39,6 +39,7 @@ pub fn open_in_browser(address: &str) -> io::Result<()> {
     Ok(())
 }
 
+/// Deletes the file that holds the token, if there is one. Dropping its `TempPath` does that.
 pub fn remove_redirect_file() {
     *REDIRECT_FILE.lock().unwrap_or_else(PoisonError::into_inner) = None;
 }

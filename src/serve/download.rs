@@ -1,4 +1,6 @@
-//! The matches of a search as a file.
+//! Answers the route that downloads the matches of a search as PGN, a worksheet, CSV or Parquet.
+//!
+//! The file is written to a temporary file and streamed from there, so the response is never held in memory.
 
 use std::io::Seek;
 use std::num::NonZeroUsize;
@@ -19,7 +21,7 @@ use crate::scan::Matches;
 pub const PGN_TYPE: &str = "application/x-chess-pgn";
 pub const HTML_TYPE: &str = "text/html; charset=utf-8";
 
-/// The names that may be asked for.
+/// The file names that a client may ask for, each with its format and media type.
 const FILES: [(&str, Format, &str); 4] = [
     ("games.pgn", Format::Pgn, PGN_TYPE),
     ("worksheet.html", Format::Html, HTML_TYPE),
@@ -32,7 +34,7 @@ const GUARDED_CELLS: &str = "plyscan-guarded-cells";
 
 #[derive(serde::Deserialize)]
 struct DownloadParameters {
-    /// So many games are drawn at random.
+    /// The number of games to draw at random, or `None` for no sampling.
     sample: Option<usize>,
     #[serde(default)]
     seed: u64,
@@ -43,7 +45,8 @@ struct DownloadParameters {
     answer_plies: Option<NonZeroUsize>,
 }
 
-/// The file is written whole before any of it is sent, so that a failure is an error and not a short file.
+/// Sends the file that the path names. It is written in full before any of it is sent, so that a failure gives an error
+/// and not a truncated file.
 pub fn download(context: &RequestContext<'_>) -> ApiResult {
     let Some((name, format, media_type)) = FILES.into_iter().find(|file| file.0 == context.last_segment())
     else {
@@ -63,7 +66,7 @@ pub fn download(context: &RequestContext<'_>) -> ApiResult {
         matches = matches.sample(rows, seed);
     }
 
-    // What a browser saves is opened in a spreadsheet.
+    // // A CSV file that a browser saves is likely to be opened in a spreadsheet.
     let spreadsheet = format == Format::Csv;
     let writing = WriteOptions { exact, title, task, answer_plies, ..WriteOptions::default() };
     let terms = matches.terms();
@@ -86,6 +89,7 @@ pub fn download(context: &RequestContext<'_>) -> ApiResult {
     Ok(response)
 }
 
+/// Returns a response that a browser saves as a file called `name`.
 pub fn attachment(name: &str, media_type: &str, body: Body) -> ApiResult {
     let disposition = format!("attachment; filename=\"{name}\"");
     Ok(([(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)], body)

@@ -1,4 +1,7 @@
-//! The explorer's routes. The moves come by themselves, as they are ready at once and the rest is not.
+//! Answers the routes of the opening explorer: the moves of a position, their opening names, their trend and top games.
+//!
+//! These are separate routes so that the page can show the moves, which are ready at once, without waiting for the
+//! rest.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +19,7 @@ use crate::chess::{Keyword, Outcome, State};
 use crate::columns::TableOf;
 use crate::{Error, Result, pgn};
 
-/// A position, and the games that count.
+/// The parameters that give a position, as a FEN and moves from it, and a filter on the games that count.
 #[derive(Deserialize)]
 struct PositionParameters {
     fen: Option<String>,
@@ -46,6 +49,7 @@ pub fn moves(context: &RequestContext<'_>) -> ApiResult {
     as_json(JsonTable::of_batch(&context.corpus().explore(&position.moves, &position.options(context)?)?)?)
 }
 
+/// Returns the opening name of the position, and the names that its moves lead to.
 pub fn names(context: &RequestContext<'_>) -> ApiResult {
     let position: PositionParameters = context.parameters()?;
     let (start, line) = explorer::way_to(position.fen.as_deref(), &position.moves)?;
@@ -62,6 +66,7 @@ struct TrendParameters {
     by: Interval,
 }
 
+/// Returns the results of each move of the position, period by period.
 pub fn trend(context: &RequestContext<'_>) -> ApiResult {
     let (position, TrendParameters { by }): (PositionParameters, _) =
         (context.parameters()?, context.parameters()?);
@@ -85,6 +90,7 @@ struct GamesParameters {
     limit: Option<usize>,
 }
 
+/// Returns the top games that reach the position, or only those that continue with the move `reply`.
 pub fn games(context: &RequestContext<'_>) -> ApiResult {
     const USUAL_GAMES: usize = 10;
     let position: PositionParameters = context.parameters()?;

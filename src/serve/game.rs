@@ -1,4 +1,5 @@
-//! One game, with what plyscan knows of each of its plies.
+//! Answers the routes for one game: as plain PGN, or as JSON with its themes and the evaluation, clock and Power of
+//! Position at each ply.
 
 use axum::http::header;
 use axum::response::IntoResponse;
@@ -20,7 +21,7 @@ struct GameParameters {
     query: String,
 }
 
-/// The one whose id ends the path.
+/// Reads the game whose id is the last segment of the path.
 fn named_game(context: &RequestContext<'_>) -> Result<(GameId, Game), ApiError> {
     let missing = || ApiError::NotFound(format!("game {}", context.last_segment()));
     let id = GameId(context.last_segment().parse().map_err(|_| missing())?);

@@ -1,4 +1,8 @@
-//! What every request passes before its route, and every answer after it.
+//! Checks every request before its route runs, and adds security headers to every response.
+//!
+//! Any site that the user visits, and any other user of the machine, can send requests to a local port. So a request
+//! must name this machine as its host, must not come from another origin, and must have the token unless it asks for
+//! one of the page's own files. The guard also limits the length of the address, the number of requests and their time.
 
 use std::sync::Arc;
 
@@ -13,10 +17,11 @@ use super::browser::remove_redirect_file;
 use super::settings::ServerSettings;
 use super::{limits, page};
 
-/// A site that points a name of its own at this machine still sends that name.
+/// The names that the `Host` header may have. This defeats DNS rebinding, as a site that points a name of its own at
+/// this machine still sends that name.
 const HOSTS: [&str; 2] = ["127.0.0.1", "localhost"];
 
-/// Unless the route has set its own.
+/// The headers that are added to every response, unless its route has set the same header.
 const HEADERS: [(HeaderName, &str); 5] = [
     (header::CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
@@ -28,9 +33,11 @@ const HEADERS: [(HeaderName, &str); 5] = [
 
 pub struct Guard {
     settings: Arc<ServerSettings>,
+    /// One permit for each request that may be in progress.
     places: Semaphore,
 }
 
+/// Runs a request through the guard and its route. This is the axum middleware.
 pub async fn guarded(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
     let is_navigation = page::accepts_html(&request);
     let mut response = match guard.pass(request, next).await {
@@ -63,7 +70,8 @@ impl Guard {
         tokio::time::timeout(limit, next.run(request)).await.map_err(|_| ApiError::Time(limit.as_secs()))
     }
 
-    /// A wrong token is refused even for the page's own files, so that the page never stores it.
+    /// Looks for the token in the query string and in the `Authorization` header. A wrong token is refused even for the
+    /// page's own files, so that the page never stores it.
     fn check_token(&self, request: &Request) -> Result<(), ApiError> {
         let credentials = text_of(request, header::AUTHORIZATION).and_then(|text| text.split_once(' '));
         let bearer = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
@@ -87,7 +95,7 @@ fn text_of(request: &Request, name: HeaderName) -> Option<&str> {
     request.headers().get(name)?.to_str().ok()
 }
 
-/// The port may be any, as a tunnel has its own.
+/// Checks the `Host` and `Origin` headers. Any port is accepted in the host, as a tunnel has a port of its own.
 fn check_sender(request: &Request) -> Result<(), ApiError> {
     let host = text_of(request, header::HOST).unwrap_or("");
     let (name, port) = host.split_once(':').unwrap_or((host, "80"));

@@ -1,4 +1,7 @@
-//! How this process starts another plyscan. In the Python package, the running program is Python.
+//! Builds the command with which this process starts another plyscan.
+//!
+//! The current executable is not always plyscan: in the Python package it is the interpreter, which needs arguments of
+//! its own.
 
 use std::ffi::OsString;
 use std::io;
@@ -7,12 +10,12 @@ use std::process::Command;
 #[derive(Clone)]
 pub struct Launcher {
     program: OsString,
-    /// These stand before plyscan's own arguments.
+    /// The arguments that come before plyscan's own.
     arguments: Vec<OsString>,
 }
 
 impl Launcher {
-    /// `words` are a program and its first arguments. If there are none, the running program is plyscan.
+    /// Creates a launcher from a program and its first arguments. If `words` is empty, the current executable is used.
     pub fn new(words: &[OsString]) -> io::Result<Launcher> {
         Ok(match words.split_first() {
             Some((program, arguments)) => {

@@ -1,29 +1,31 @@
-//! What one request may ask for, and how many may ask. docs/serve.md lists these.
+//! Sets the limits on what one request may ask for, and on how many requests are served at once.
+//!
+//! They bound the time and memory that a client can use. docs/serve.md lists them, and must change with them.
 
 use std::time::Duration;
 
-/// Of the path with its parameters.
+/// The greatest length of a request's path and query string.
 pub const ADDRESS_BYTES: usize = 32 << 10;
 pub const BODY_BYTES: usize = 256 << 10;
-/// Of the rows of one answer.
+/// The greatest size of the rows of one response, as JSON.
 pub const ANSWER_BYTES: usize = 16 << 20;
-/// Of one answer, with those that a search skips.
+/// The most rows in one response, counting the rows that a search skips by its offset.
 pub const ROWS: usize = 10_000;
 pub const DOWNLOAD_GAMES: usize = 200_000;
-/// Of the lists beside the explorer's moves, and of names.
+/// The most entries in a list of the explorer's games or of players' names.
 pub const LISTED: usize = 100;
-/// Unless the user sets another. The wait for a desk counts.
+/// The default time limit of a request. It includes the wait for a worker pool.
 pub const SECONDS: u64 = 60;
-/// Requests that are worked on at once.
+/// The number of worker pools, and so of requests that are worked on at once.
 pub const DESKS: usize = 8;
-/// With those that wait for a desk.
+/// The most requests in progress, counting those that wait for a worker pool.
 pub const REQUESTS: usize = 64;
 /// How long a client may take to send the head of a request, unless the time limit is shorter. An idle
 /// connection is closed after the same time.
 pub const HEAD_TIME: Duration = Duration::from_secs(10);
 
-/// The heap of a process whose sorts, groupings and joins may take so many bytes. A grouping may double its
-/// tables before it sees that it must spill. The rest is for the batches on their way, and for the answer.
+/// Returns the cap on the heap of a process whose sorts, groupings and joins may take `memory_limit` bytes. A grouping
+/// may double its tables before it sees that it must spill. The rest is for batches in flight, and for the response.
 pub fn heap_bytes(memory_limit: usize) -> usize {
     memory_limit.saturating_mul(2).saturating_add(256 << 20)
 }

@@ -1,4 +1,4 @@
-//! A corpus that is opened again when it has changed.
+//! Keeps the server's corpus up to date, by opening it again when it has changed on disk.
 //!
 //! The files that a change retires are deleted only at a moment when the corpus has no reader. So the old
 //! snapshot is always dropped before the new one is opened, and is not kept until the next request either.
@@ -18,21 +18,23 @@ pub struct LiveCorpus {
 }
 
 struct Snapshots {
+    /// The snapshot that new requests get, or `None` if the next request must open the corpus.
     latest: Option<Arc<Snapshot>>,
-    /// Taken before the latest was opened, so that no change is missed.
+    /// The stamp of the corpus. It is taken before `latest` is opened, so that no change is missed.
     stamp: Option<String>,
-    /// Those that requests still used when a newer one was opened.
+    /// The snapshots that requests were still using when the corpus changed.
     outdated: Vec<Weak<Snapshot>>,
 }
 
-/// The stamp of the manifest, which every change replaces; or of the file of games, if that stands for the corpus.
+/// Returns the stamp of the manifest, which every change replaces, or of the file of games if `path` names one. Returns
+/// `None` if the file cannot be examined.
 fn stamp_of(path: &Path) -> Option<String> {
     let file = path.join(MANIFEST_FILE).canonicalize().or_else(|_| path.canonicalize()).ok()?;
     Some(file_stamp(&file, &file.metadata().ok()?))
 }
 
 impl LiveCorpus {
-    /// `open` opens it the first time.
+    /// Opens the corpus at `path` by calling `open`, which is used only this first time.
     pub fn new(path: &Path, open: impl FnOnce() -> Result<Corpus>) -> Result<LiveCorpus> {
         let stamp = stamp_of(path);
         let latest = Some(Arc::new(Snapshot::new(open()?)));
@@ -40,7 +42,7 @@ impl LiveCorpus {
         Ok(LiveCorpus { path: path.to_owned(), snapshots })
     }
 
-    /// Without its folder.
+    /// Returns the file name of the corpus, without its parent folders.
     pub fn name(&self) -> String {
         let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
         path.file_name().unwrap_or_default().to_string_lossy().into_owned()
@@ -52,12 +54,14 @@ impl LiveCorpus {
         format!("{:016x}", twox_hash::XxHash3_64::oneshot(stamp.as_bytes()))
     }
 
+    /// Returns the current snapshot, and first opens the corpus if it has changed or was closed.
     pub fn now(&self) -> Result<Arc<Snapshot>> {
         let mut snapshots = self.current_snapshots();
         if let Some(latest) = &snapshots.latest {
             return Ok(latest.clone());
         }
-        // On a thread that is not cancelled with the request, or a long file would never be compiled.
+        // // This runs on a thread that is not cancelled with the request. Otherwise a long file would never be
+        // compiled.
         let (corpus, ()) = beside(|| Corpus::open_or_compile(&self.path), || ())?;
         Ok(snapshots.latest.insert(Arc::new(Snapshot::new(corpus?))).clone())
     }
@@ -75,7 +79,7 @@ impl LiveCorpus {
         }
     }
 
-    /// Drops the latest snapshot if the corpus has changed.
+    /// Locks the snapshots, and drops the latest one if the corpus has changed.
     fn current_snapshots(&self) -> MutexGuard<'_, Snapshots> {
         let mut snapshots = self.snapshots.lock().unwrap_or_else(PoisonError::into_inner);
         let stamp = stamp_of(&self.path);

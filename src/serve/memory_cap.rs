@@ -1,4 +1,4 @@
-//! An allocator that can end its process when the heap grows past a cap.
+//! Provides an allocator that can end its process when the heap grows past a cap.
 //!
 //! DataFusion's own limit counts only what sorts, groupings and joins hold, and not single values or the work
 //! of functions. Counting every allocation catches those too, before the memory is touched, and works the
@@ -10,7 +10,8 @@ use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
 /// The exit status of a process that has reached its cap.
 pub const OUT_OF_MEMORY_STATUS: i32 = 71;
 const NO_CAP: isize = 0;
-/// An allocator may keep what it has once had, so a process whose heap was this large should not stay idle.
+/// A process whose heap has been this large should not be kept idle, as an allocator may never return freed memory to
+/// the system.
 const LARGE_HEAP_BYTES: isize = 256 << 20;
 
 static CAP: AtomicIsize = AtomicIsize::new(NO_CAP);
@@ -18,7 +19,7 @@ static CAP: AtomicIsize = AtomicIsize::new(NO_CAP);
 static USED: AtomicIsize = AtomicIsize::new(0);
 static HAS_BEEN_LARGE: AtomicBool = AtomicBool::new(false);
 
-/// From now on, the process ends instead of letting its heap grow by more than this.
+/// Sets the cap. From now on, the process ends instead of letting its heap grow by more than `bytes`.
 pub fn cap_heap(bytes: usize) {
     CAP.store(isize::try_from(bytes).unwrap_or(isize::MAX), Relaxed);
 }
@@ -27,6 +28,7 @@ pub fn heap_has_been_large() -> bool {
     HAS_BEEN_LARGE.load(Relaxed)
 }
 
+/// Records that the heap changes by `change` bytes, and ends the process if that exceeds the cap.
 #[inline]
 fn count(change: isize) {
     let cap = CAP.load(Relaxed);

@@ -1,4 +1,10 @@
-//! `plyscan serve`: the library over HTTP, and the page that uses it. No other module names axum.
+//! Implements `plyscan serve`, which offers the library over HTTP, with a page that uses it. No other module names
+//! axum.
+//!
+//! [`WebServer`] accepts connections on one thread, and `Guard` checks the sender, the token and the limits of each
+//! request. `WorkerPools` then lends the request a thread pool, on which a route turns a `RequestContext` into a
+//! response or an `ApiError`. The route reads one `Snapshot` of the [`LiveCorpus`], which is reopened when the corpus
+//! changes. SQL runs in a child process, `SqlProcess`, so that it can be stopped at any time.
 
 mod about;
 mod api_error;

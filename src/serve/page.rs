@@ -1,4 +1,6 @@
-//! The page, which the build script has bundled from src/web; or, without it, how to get it.
+//! Serves the web page, which the build script bundles and which is embedded in the binary.
+//!
+//! A build without the feature `web` has no page, and serves instructions for getting it instead.
 
 use axum::Router;
 use axum::extract::Request;
@@ -7,7 +9,7 @@ use axum::http::header::{ACCEPT, WWW_AUTHENTICATE};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 
-/// `None` if this build has the page.
+/// The instructions for getting the page, or `None` if this build has it.
 pub const HOW_TO_GET_IT: Option<&str> = if cfg!(feature = "web") {
     None
 } else {
@@ -17,7 +19,7 @@ pub const HOW_TO_GET_IT: Option<&str> = if cfg!(feature = "web") {
     )
 };
 
-/// Whether a browser asks for one of the page's own files, which need no token.
+/// Returns whether the request is for one of the page's own files, which need no token.
 ///
 /// They are the same for every server, and hold nothing of the corpus. The page keeps the token in the storage
 /// of its origin, so a reload asks for them without it. A cookie would be sent along, but also to every other
@@ -36,7 +38,7 @@ pub fn accepts_html(request: &Request) -> bool {
     accepted.is_some_and(|types| types.contains("text/html"))
 }
 
-/// The refusal of a wrong token, for a person to read.
+/// Returns the HTML page that refuses a missing or wrong token, for a person to read.
 pub fn wrong_token() -> Response {
     const HTML: &str = "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\
         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
@@ -61,7 +63,7 @@ pub fn routes() -> Router {
     const LICENCES: &str = include_str!(concat!(env!("OUT_DIR"), "/web/dist/licences.txt"));
 
     let index = async || {
-        // The editor writes a style sheet of its own, which needs this.
+        // // The editor inserts a style sheet of its own, which the content security policy allows only with a nonce.
         let nonce = super::token::random_word();
         let policy = format!(
             "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src data:; \

@@ -1,4 +1,4 @@
-//! A report, as figures and as a page to keep.
+//! Answers the routes of a report on a player or an opening: its figures as JSON, and an HTML page to download.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -24,7 +24,7 @@ struct JsonReport<'a> {
     summary: &'a [String],
     /// With this name, the predicate `player` selects just the games of the report's player.
     player: Option<&'a str>,
-    /// The moves of the opening, in standard notation.
+    /// The moves of the opening, in standard algebraic notation.
     moves: Option<&'a str>,
     /// The seconds at which each band of the section `accuracy_by_clock` ends, and its label. The last has no end.
     clock_bands: &'a [(f64, &'a str)],

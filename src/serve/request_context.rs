@@ -1,4 +1,8 @@
-//! A request, as its route sees it.
+//! Defines what a route is given: the request's address and body, the server's settings, and one snapshot of the
+//! corpus.
+//!
+//! Routes are blocking functions and cannot use axum's extractors, so they read their parameters through
+//! [`RequestContext`].
 
 use std::sync::Arc;
 
@@ -29,7 +33,8 @@ impl RequestContext<'_> {
         &self.snapshot.corpus
     }
 
-    /// Those that `T` has fields for. Others are ignored, so a route may read several types.
+    /// Parses the parameters of the query string that `T` has fields for. Others are ignored, so a route may read
+    /// several types.
     pub fn parameters<T: DeserializeOwned>(&self) -> Result<T, ApiError> {
         match axum::extract::Query::try_from_uri(&self.address) {
             Ok(parameters) => Ok(parameters.0),
@@ -40,12 +45,12 @@ impl RequestContext<'_> {
         }
     }
 
-    /// What follows the last `/` of the path.
+    /// Returns the text after the last `/` of the path.
     pub fn last_segment(&self) -> &str {
         self.address.path().rsplit('/').next().unwrap_or("")
     }
 
-    /// `None` for a text with nothing in it.
+    /// Parses a query with the server's library. Returns `None` if the text is blank.
     pub fn filter(&self, text: &str) -> Result<Option<Query>, ApiError> {
         if text.trim().is_empty() {
             return Ok(None);
@@ -53,7 +58,7 @@ impl RequestContext<'_> {
         Ok(Some(Query::parse_with(text, &self.settings.session.library)?))
     }
 
-    /// One that every game matches, for a text with nothing in it.
+    /// Parses a query with the server's library. A blank text gives a query that every game matches.
     pub fn query(&self, text: &str) -> Result<Query, ApiError> {
         self.filter(text)?.map_or_else(|| Ok(Query::parse("1 = 1")?), Ok)
     }

@@ -1,4 +1,7 @@
-//! The table of routes. Each is a plain function, which runs at a desk.
+//! Lists the server's routes, and builds the axum router from them.
+//!
+//! Each route in the table is a plain blocking function. It runs on a worker pool, so it never holds up the thread that
+//! handles connections. Every request passes the [`Guard`] first, including those for the page and for unknown paths.
 
 use std::sync::Arc;
 
@@ -37,7 +40,7 @@ const ROUTES: &[(MethodFilter, &str, Respond)] = &[
     (MethodFilter::GET, "/lichess", lichess::lichess),
     (MethodFilter::GET, "/player", lichess::player),
     (MethodFilter::GET, "/masters/pgn/{id}", game::pgn),
-    // Its earlier name, which berserk uses.
+    // // This is the earlier name of the route above. The Python client berserk still uses it.
     (MethodFilter::GET, "/master/pgn/{id}", game::pgn),
 ];
 
@@ -61,6 +64,7 @@ pub fn router(source: Arc<LiveCorpus>, settings: Arc<ServerSettings>) -> Router 
         .layer(middleware::from_fn_with_state(Arc::new(Guard::new(settings)), guarded))
 }
 
+/// Reads the body of a request, and runs its route on a worker pool with the current snapshot of the corpus.
 async fn answer(state: Arc<AppState>, request: Request, respond: Respond) -> ApiResult {
     let (head, body) = request.into_parts();
     let body = axum::body::to_bytes(body, limits::BODY_BYTES).await.map_err(|_| ApiError::BodyBytes)?;

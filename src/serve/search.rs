@@ -1,4 +1,7 @@
-//! The routes of a search: its count, its rows and its heatmap.
+//! Answers the routes of a search: its count, its rows and its heatmap.
+//!
+//! All three take the matching games from the snapshot's cache, so a query that is counted and then listed scans the
+//! corpus only once.
 
 use serde::Deserialize;
 use serde_json::json;
@@ -15,7 +18,7 @@ use crate::language::{Expr, Fact, Query};
 use crate::scan::{Matches, Order};
 
 const USUAL_ROWS: usize = 20;
-/// More would not change the picture, and would take seconds.
+/// The most games in a heatmap. More would not change the picture, and would take seconds.
 const HEATMAP_GAMES: usize = 100_000;
 const COLUMNS: [&str; 12] = [
     "game_id",
@@ -71,7 +74,7 @@ pub fn count(context: &RequestContext<'_>) -> ApiResult {
     }))
 }
 
-/// Where no single ply matches, a row shows the end of its game.
+/// Returns one page of the matching games. If the query has no single ply to show, a row shows the end of its game.
 pub fn rows(context: &RequestContext<'_>) -> ApiResult {
     let search: SearchParameters = context.parameters()?;
     let end = search.offset.saturating_add(search.limit.unwrap_or(USUAL_ROWS));

@@ -1,4 +1,7 @@
-//! Listens, on this machine alone.
+//! Binds the server's socket and accepts its connections.
+//!
+//! The server listens on the loopback address only, so other machines cannot connect. One thread handles all
+//! connections, and the work of requests runs on other threads.
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
@@ -19,7 +22,7 @@ use crate::Result;
 use crate::error::Invalid;
 use crate::parallel::NoThread;
 
-/// How often a server without requests looks whether its corpus has changed.
+/// The interval at which the server checks whether its corpus has changed, even if no request comes.
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
@@ -39,7 +42,7 @@ pub struct WebServer {
 }
 
 impl WebServer {
-    /// Clients can connect from now on, and are answered once it [runs](WebServer::run).
+    /// Opens the port. Clients can connect from now on, and are answered once the server [runs](WebServer::run).
     pub fn bind(source: LiveCorpus, settings: ServerSettings) -> Result<WebServer> {
         let failed = |cause| CannotListen { port: settings.port, cause };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, settings.port)).map_err(failed)?;
@@ -48,12 +51,13 @@ impl WebServer {
         Ok(WebServer { listener, port, source, settings })
     }
 
-    /// With the token.
+    /// Returns the URL of the page, including the token.
     pub fn address(&self) -> String {
         format!("http://{}:{}/?{}", Ipv4Addr::LOCALHOST, self.port, self.settings.token.parameter())
     }
 
-    /// Until the process ends. This thread only passes requests on, so it needs no others.
+    /// Serves requests until the process ends. The calling thread only passes requests on, so the async runtime needs
+    /// no other threads.
     pub fn run(self) -> Result<()> {
         let WebServer { listener, port, source, settings } = self;
         let (source, time_limit) = (Arc::new(source), settings.time_limit);
@@ -71,7 +75,8 @@ impl WebServer {
     }
 }
 
-/// `axum::serve` would keep the connection of a silent client for ever, and such a client needs no token.
+/// Serves each connection with timeouts for reading a request's head and for writing. `axum::serve` would keep the
+/// connection of a silent client for ever, and such a client needs no token.
 async fn accept_connections(listener: TcpListener, router: Router, time_limit: Duration) -> io::Result<()> {
     let mut listener = tokio::net::TcpListener::from_std(listener)?;
     let mut http = hyper::server::conn::http1::Builder::new();
@@ -79,7 +84,8 @@ async fn accept_connections(listener: TcpListener, router: Router, time_limit: D
     loop {
         // After an error, such as too many open files, this waits a moment and tries again.
         let (stream, _) = Listener::accept(&mut listener).await;
-        // Or the end of an answer may wait some 40 ms for the client to acknowledge its start.
+        // // With Nagle's algorithm, the end of a response may wait some 40 ms for the client to acknowledge its
+        // start.
         let _ = stream.set_nodelay(true);
         let mut stream = TimeoutStream::new(stream);
         stream.set_write_timeout(Some(time_limit));

@@ -1,4 +1,4 @@
-//! What the user chooses for a server.
+//! Defines the settings that the user chooses when starting a server. They do not change while it runs.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,16 +9,17 @@ use crate::openings::Openings;
 use crate::sql::SessionOptions;
 
 pub struct ServerSettings {
-    /// 0 for any that is free.
+    /// The port to listen on, or 0 for any free port.
     pub port: u16,
     pub token: AccessToken,
+    /// The longest time that one request may take.
     pub time_limit: Duration,
     /// The table that names the positions of the explorer.
     pub openings: Arc<Openings>,
-    /// Its threads, library and weights are those of every request, and not only of SQL.
+    /// The options of SQL sessions. Their threads, library and weights apply to every request, and not only to SQL.
     pub session: SessionOptions,
-    /// In bytes, for the sorts, groupings and joins of all statements together.
+    /// The memory limit in bytes for the sorts, groupings and joins of all SQL statements together.
     pub sql_memory_limit: usize,
-    /// Starts the processes that run SQL.
+    /// The launcher that starts the processes which run SQL.
     pub launcher: Launcher,
 }

@@ -1,4 +1,7 @@
-//! The corpus as it was at one time, with what requests share of it. A request keeps to one.
+//! Holds one version of the corpus, with the cached searches and idle SQL processes that requests share.
+//!
+//! A request uses one snapshot from start to end. The caches belong to the snapshot, so they are dropped with it when
+//! the corpus changes, and never give a stale result.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -9,15 +12,15 @@ use crate::corpus::Corpus;
 use crate::language::Query;
 use crate::scan::{FoundGames, Scan};
 
-/// Each takes up to a bit for each game of the corpus.
+/// The number of searches that are cached. Each takes up to one bit for each game of the corpus.
 const SEARCHES_KEPT: usize = 8;
 
 pub struct Snapshot {
-    /// They are readers of the corpus too. As the first field, they are dropped before it, so that it can
-    /// delete retired files.
+    /// The SQL processes that wait for a statement. They are readers of the corpus too, so this field must come first:
+    /// they are then dropped before `corpus`, which can then delete retired files.
     idle_sql_processes: Mutex<Vec<SqlProcess>>,
     pub corpus: Corpus,
-    /// By the text of the query, the latest first.
+    /// The games of recent searches, each with the text of its query, the newest first.
     searches: Mutex<VecDeque<(String, Arc<FoundGames>)>>,
 }
 
@@ -26,7 +29,8 @@ impl Snapshot {
         Snapshot { corpus, idle_sql_processes: Mutex::default(), searches: Mutex::default() }
     }
 
-    /// A search is counted, listed, turned, sorted and saved, and only the first of those has to run it.
+    /// Returns the games that match `query`, from the cache if possible. The page counts, lists, pages, sorts and
+    /// downloads a search in separate requests, and only the first has to run it.
     pub fn found(&self, query: &Query) -> Result<Arc<FoundGames>> {
         let searches = || self.searches.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, found)) = searches().iter().find(|(text, _)| text == query.text()) {
@@ -39,7 +43,7 @@ impl Snapshot {
         Ok(found)
     }
 
-    /// An idle process that has this corpus open, and this limit.
+    /// Takes an idle process that has this corpus open with this memory limit, if there is one.
     pub fn take_sql_process(&self, memory_limit: usize) -> Option<SqlProcess> {
         let mut idle = self.idle_sql_processes.lock().unwrap_or_else(PoisonError::into_inner);
         idle.retain_mut(SqlProcess::is_running);

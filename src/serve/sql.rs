@@ -1,4 +1,4 @@
-//! The route for SQL that only reads. The statement is the body of the request, and runs in a child process.
+//! Answers the route for read-only SQL. The statement is the body of the request, and runs in a child process.
 //!
 //! One statement at a time has half of the memory limit, and the others share the rest. If one of those runs
 //! out of memory, it waits for the half and runs again. So no statement fails because of another.
@@ -16,7 +16,7 @@ use super::sql_child::{SqlOutcome, SqlRequest};
 use super::sql_process::SqlProcess;
 use crate::background::{POLL, check_cancelled};
 
-/// Held by the statement that has half of the memory. A process has one server.
+/// The lock that is held by the statement with half of the memory. It can be global, as a process has one server.
 static LARGE_SHARE: Mutex<()> = Mutex::new(());
 
 #[derive(Deserialize)]
@@ -24,7 +24,7 @@ struct SqlParameters {
     limit: Option<usize>,
 }
 
-/// Rows are left out only if the request has a limit of its own.
+/// Runs the statement. Rows are left out only if the request has a `limit`; without one, too many rows are an error.
 pub fn sql(context: &RequestContext<'_>) -> ApiResult {
     let SqlParameters { limit } = context.parameters()?;
     ApiError::check_rows(limit.unwrap_or(0), limits::ROWS)?;
@@ -56,7 +56,8 @@ fn try_large_share() -> Option<MutexGuard<'static, ()>> {
     }
 }
 
-/// Uses an idle child if there is one, as starting another takes longer than a small statement.
+/// Runs the statement in a child with this memory limit, in bytes. It uses an idle child if there is one, as starting
+/// another takes longer than a small statement.
 fn run(
     context: &RequestContext<'_>,
     request: &SqlRequest,

@@ -1,4 +1,4 @@
-//! The child process in which the server's SQL runs, and the messages that the two exchange.
+//! Implements the child process in which the server's SQL runs, and defines the messages that the two exchange.
 //!
 //! A statement can allocate without bound, or compute for hours without looking whether it is still wanted.
 //! Only a process can be stopped for certain. Each message is a line of JSON: first a [`ChildSetup`], and then
@@ -24,21 +24,22 @@ use crate::{Corpus, Error, Library, Result, background};
 /// The hidden flag of `plyscan serve` that makes the process such a child.
 pub const CHILD_FLAG: &str = "sql-child";
 
+/// The first message to a child, from which it builds its SQL session.
 #[derive(Serialize, Deserialize)]
 pub struct ChildSetup {
     pub threads: Option<NonZeroUsize>,
-    /// In bytes, for sorts, groupings and joins.
+    /// The memory limit in bytes for sorts, groupings and joins.
     pub memory_limit: usize,
-    /// The texts that the server has read. Their files may have changed since.
+    /// The texts of the user's definitions, as the server read them. Their files may have changed since.
     pub library: Vec<String>,
-    /// As TOML, which gives back the very same numbers.
+    /// The weights of Power of Position as TOML, which preserves the numbers exactly.
     pub weights: String,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct SqlRequest {
     pub text: String,
-    /// Without it, a result that has too many rows is refused, and not cut.
+    /// The most rows to return. If it is `None`, a result with too many rows is refused rather than truncated.
     pub limit: Option<usize>,
 }
 
@@ -67,6 +68,7 @@ struct SqlAnswer {
     has_more: bool,
 }
 
+/// Writes a message as one line of JSON, and flushes the pipe.
 pub fn send(message: &impl Serialize, pipe: &mut impl Write) -> io::Result<()> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');

@@ -1,4 +1,4 @@
-//! The server's handle on a child process that runs SQL.
+//! Defines the server's handle on a child process that runs SQL.
 //!
 //! Dropping the handle kills the child and waits for its end. A request owns the handle while its statement
 //! runs, so no statement outlives its request.
@@ -17,14 +17,14 @@ use crate::background::{POLL, check_cancelled};
 pub struct SqlProcess {
     child: Child,
     requests: ChildStdin,
-    /// A thread reads these, so that a request can give up while it waits.
+    /// The child's replies. A separate thread reads them from the pipe, so that a request can give up while it waits.
     replies: Receiver<SqlReply>,
-    /// In bytes, for its sorts, groupings and joins.
+    /// The memory limit in bytes for the child's sorts, groupings and joins.
     pub memory_limit: usize,
 }
 
 impl SqlProcess {
-    /// `folder` is that of the corpus.
+    /// Starts a child on the corpus in `folder`, and sends it its setup.
     pub fn start(folder: &Path, settings: &ServerSettings, memory_limit: usize) -> io::Result<SqlProcess> {
         let options = &settings.session;
         let setup = ChildSetup {
@@ -57,7 +57,7 @@ impl SqlProcess {
         matches!(self.child.try_wait(), Ok(None))
     }
 
-    /// Waits for the reply, or until the request is cancelled.
+    /// Sends a statement, and waits until the child replies or ends, or the request is cancelled.
     pub fn ask(&mut self, request: &SqlRequest) -> Result<SqlReply, ApiError> {
         // This fails only if the child has ended, which the loop below reports with the cause.
         let _ = send(request, &mut self.requests);

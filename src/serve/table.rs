@@ -1,4 +1,7 @@
-//! Rows as JSON.
+//! Converts Arrow batches into the JSON table that routes return.
+//!
+//! The size is checked as the rows are converted, so a result past [`limits::ANSWER_BYTES`] is refused before all of it
+//! is in memory.
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::Schema;
@@ -11,10 +14,10 @@ use crate::columns::reshape::{reshaped, with_unique_names};
 use crate::report::json_lines;
 use crate::{Error, Result};
 
-/// So many rows are spelled out before their size is looked at.
+/// The number of rows that are converted between two checks of the size.
 const ROWS_AT_A_TIME: usize = 256;
 
-/// Each row is an object, as `--format json` writes it.
+/// A list of columns and their rows. Each row is a JSON object, as `--format json` writes it.
 #[derive(Serialize)]
 pub struct JsonTable {
     columns: Vec<JsonColumn>,
@@ -40,7 +43,7 @@ impl JsonTable {
         JsonTable::of_range(&batch.schema(), std::iter::once(Ok(batch.clone())), 0..usize::MAX)
     }
 
-    /// No batch is asked for once the range is full.
+    /// Converts the rows whose indices are in `wanted`. No further batch is read once the end of that range is reached.
     pub fn of_range(
         schema: &Schema,
         mut batches: impl Iterator<Item = Result<RecordBatch>>,
@@ -70,7 +73,7 @@ impl JsonTable {
         Ok(table)
     }
 
-    /// Says whether it had more.
+    /// Keeps the first `rows` rows, and returns whether there were more.
     pub fn cut(&mut self, rows: usize) -> bool {
         let has_more = self.rows.len() > rows;
         self.rows.truncate(rows);

@@ -1,7 +1,7 @@
-//! The threads that do the work of requests.
+//! Lends each request a thread pool on which its work runs.
 //!
-//! Work is cancelled by a flag of its threads, so each request has a pool to itself: a desk. Desks are
-//! kept, as starting threads would take longer than most steps of the explorer.
+//! Work is cancelled through a flag that the threads of a pool share, so each request has a pool to itself. Idle pools
+//! are kept, as starting threads would take longer than most steps of the explorer.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -14,9 +14,10 @@ use crate::background::{Cancellation, STACK_BYTES};
 use crate::parallel::NoThread;
 
 pub struct WorkerPools {
-    /// Of each; 0 for all cores.
+    /// The number of threads in each pool, or 0 for one on each core.
     threads: usize,
     idle: Arc<Mutex<Vec<WorkerPool>>>,
+    /// One permit for each pool that may be in use at once.
     turns: Arc<Semaphore>,
 }
 
@@ -26,7 +27,8 @@ struct WorkerPool {
     cancellation: Cancellation,
 }
 
-/// A desk in use. The work and the request share it, so neither can cancel the next user's work.
+/// A pool in use. The work and the request share the lease, and the pool becomes idle only when both have dropped it.
+/// So neither can cancel the work of the pool's next user.
 struct Lease {
     pool: WorkerPool,
     idle: Arc<Mutex<Vec<WorkerPool>>>,
@@ -39,7 +41,8 @@ impl Drop for Lease {
     }
 }
 
-/// The request's share. It is dropped early if the client leaves, or the time is up.
+/// The request's share of a lease, which cancels the work when it is dropped. That happens early if the client leaves
+/// or the time is up.
 struct Waiting(Arc<Lease>);
 
 impl Drop for Waiting {
@@ -53,7 +56,7 @@ impl WorkerPools {
         WorkerPools { threads, idle: Arc::default(), turns: Arc::new(Semaphore::new(limits::DESKS)) }
     }
 
-    /// Dropping the future cancels the work.
+    /// Waits for a free pool, and runs `work` on it. Dropping the future cancels the work.
     pub async fn run<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> T + Send + 'static,

@@ -1,5 +1,7 @@
-//! The parts of an answer of Lichess's explorer. Its form has no place for an unfinished game, nor for an unknown
-//! number, which is 0.
+//! Builds the parts of a response in the format of Lichess's opening explorer.
+//!
+//! That format cannot express an unfinished game, so such games are left out. It cannot express an unknown number
+//! either, so that is written as 0.
 
 use serde_json::{Value, json};
 use shakmaty::{CastlingMode, Color};
@@ -14,6 +16,7 @@ use crate::serve::api_error::ApiError;
 use crate::serve::limits;
 use crate::serve::request_context::RequestContext;
 
+/// The position that a request asks about, with the filter on its games and its opening names.
 pub struct Exploration<'a> {
     corpus: &'a Corpus,
     state: State,
@@ -36,7 +39,8 @@ impl<'a> Exploration<'a> {
         })
     }
 
-    /// The totals, the opening, and so many of the moves. With `player`, their figures are those of that side.
+    /// Returns the totals, the opening and the first `count` moves. If `player` is given, each move has that side's
+    /// performance and its opponents' mean rating.
     pub fn moves(&self, count: usize, player: Option<Color>) -> Result<Value> {
         let branches = explorer::branches(self.corpus, &self.state, self.filter.clone())?;
         let mut moves = Vec::new();
@@ -66,7 +70,7 @@ impl<'a> Exploration<'a> {
         Ok(answer)
     }
 
-    /// Lichess too gives fewer than are asked for, and does not refuse.
+    /// Returns up to `count` top games. A count past the limit is lowered rather than refused, as Lichess does.
     pub fn games(&self, precedence: Precedence, count: usize) -> Result<Value> {
         let leaders = TopGames { precedence, reply: None, count: count.min(limits::LISTED) };
         let with_move = |brief: &GameSummary| {
@@ -77,7 +81,7 @@ impl<'a> Exploration<'a> {
         Ok(leaders.find(self.corpus, &self.state, self.filter.clone())?.iter().map(with_move).collect())
     }
 
-    /// For the months that have a game.
+    /// Returns the results of each month that has a game.
     pub fn history(&self) -> Result<Value> {
         let points = explorer::trend(self.corpus, &self.state, self.filter.clone(), Interval::Month)?;
         let months = points.chunk_by(|a, b| a.period == b.period).map(|points| {

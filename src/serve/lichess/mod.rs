@@ -1,4 +1,8 @@
-//! `/masters`, `/lichess` and `/player`, in the form of Lichess's opening explorer. All three ask the whole corpus.
+//! Answers `/masters`, `/lichess` and `/player` in the format of Lichess's opening explorer, so that its clients can
+//! use a local corpus.
+//!
+//! Lichess has a database for each route, but here all three search the whole corpus. [`Filters`] turns the parameters
+//! into a condition on games, and [`Exploration`] builds the parts of the response.
 
 mod answer;
 mod parameters;
@@ -46,7 +50,8 @@ struct PlayerParameters {
     color: String,
 }
 
-/// Lichess sends a line whenever it has read more games. Here the first is the last.
+/// Answers `/player` with one line of JSON. Lichess streams a new line whenever it has read more games, but here the
+/// first line is already complete.
 pub fn player(context: &RequestContext<'_>) -> ApiResult {
     let (PlayerParameters { player, color }, sizes): (_, ListSizes) =
         (context.parameters()?, context.parameters()?);

@@ -1,4 +1,7 @@
-//! The parameters of Lichess's explorer. Its filters become a query.
+//! Parses the parameters of Lichess's opening explorer.
+//!
+//! Its filters on speed, rating, mode and date are translated into the query language. Each value is parsed first, so
+//! no text from the client is pasted into a query.
 
 use serde::Deserialize;
 
@@ -6,21 +9,23 @@ use crate::chess::{Date, Keyword, Speed, State};
 use crate::language::{Expr, HeaderTest, Query};
 use crate::serve::api_error::ApiError;
 
-/// Each group reaches up to the next, by the mean of both ratings.
+/// The lower bounds of Lichess's rating groups. Each group reaches up to the next, and a game belongs to one by the
+/// mean of both ratings.
 const RATING_GROUPS: [u32; 9] = [0, 1000, 1200, 1400, 1600, 1800, 2000, 2200, 2500];
 
+/// The parameters that give the position and the variant.
 #[derive(Deserialize)]
 pub struct Play {
     variant: Option<String>,
     #[serde(default)]
     fen: String,
-    /// With commas between the moves.
+    /// The moves from the position `fen`, separated by commas.
     #[serde(default)]
     play: String,
 }
 
 impl Play {
-    /// Lichess's addresses have `_` for its spaces.
+    /// Returns the FEN, or `None` if there is none. Lichess's addresses write its spaces as `_`.
     pub fn fen(&self) -> Option<String> {
         (!self.fen.is_empty()).then(|| self.fen.replace('_', " "))
     }
@@ -79,6 +84,7 @@ impl Filters {
         Filters { since: self.since, until: self.until, ..Filters::default() }
     }
 
+    /// Returns the condition that a game passes all the filters.
     pub fn games(&self) -> Result<Expr, ApiError> {
         let terms = [
             any_of(&self.speeds, speed)?,
@@ -107,7 +113,8 @@ fn wrong(name: &str, value: &str, expected: &str) -> ApiError {
     ApiError::Parameter(format!("{name}: {value:?} is not {expected}"))
 }
 
-/// `None` for an empty list.
+/// Translates each item of a comma-separated list with `term`, and joins the results with `or`. Returns `None` for an
+/// empty list.
 fn any_of(list: &str, term: fn(&str) -> Result<String, ApiError>) -> Result<Option<String>, ApiError> {
     if list.is_empty() {
         return Ok(None);
@@ -121,7 +128,7 @@ fn speed(name: &str) -> Result<String, ApiError> {
     Ok(format!("tc_category({})", speed.name()))
 }
 
-/// Any rating stands for its group.
+/// Returns the query for the rating group that contains the rating in `text`.
 fn rating_group(text: &str) -> Result<String, ApiError> {
     let rating: u32 = text.parse().map_err(|_| wrong("ratings", text, "a rating such as 1800"))?;
     let next = RATING_GROUPS.partition_point(|&least| least <= rating);
@@ -132,7 +139,7 @@ fn rating_group(text: &str) -> Result<String, ApiError> {
     })
 }
 
-/// How Lichess begins the Event tag of a game that is not rated.
+/// The word with which Lichess begins the Event tag of an unrated game, in lower case.
 pub const CASUAL: &str = "casual";
 
 fn mode(name: &str) -> Result<String, ApiError> {
@@ -143,7 +150,7 @@ fn mode(name: &str) -> Result<String, ApiError> {
     }
 }
 
-/// The first and the last day of a year or a month.
+/// Returns the first and the last day of the year or month in `text`. `name` is the parameter's name, for the error.
 fn days(name: &str, text: &str) -> Result<(Date, Date), ApiError> {
     let (year, month) = text.split_once(['-', '/']).unwrap_or((text, "0"));
     let days = || Date::new(year.parse::<u32>().ok()?.max(1), month.parse().ok()?, 0)?.days();
