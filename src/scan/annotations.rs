@@ -30,10 +30,10 @@ fn games_by_chunk(Selection { morsel, games, .. }: Selection) -> Result<Vec<(Mor
 }
 
 fn batch(morsel: &Morsel, indices: &[usize]) -> Result<RecordBatch> {
-    let (scores, mut rows) = (morsel.scores(Sidecar::Annotations.into())?, Vec::new());
+    let (morsel_moves, mut rows) = (morsel.scores(Sidecar::Annotations.into())?, Vec::new());
     for &index in indices {
         let shown =
-            scores.get(index)?.annotations.iter().filter(|annotation| annotation.kind.name().is_some());
+            morsel_moves.get(index)?.annotations.iter().filter(|annotation| annotation.kind.name().is_some());
         rows.extend(shown.map(|annotation| (morsel.id(index), annotation)));
     }
     annotations::batch(&rows)

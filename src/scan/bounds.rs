@@ -32,7 +32,7 @@ impl Bounds {
     pub fn possible(self, expr: &Expr) -> PruningPredicate {
         let by_parts = self.possible_by_parts(expr);
         match SmallMaterial::implied_by(expr).filter(|_| self.use_index) {
-            Some(material) if SmallMaterial::of(expr).is_some() => {
+            Some(material) if SmallMaterial::from_expr(expr).is_some() => {
                 PruningPredicate::Had(material, Box::new(by_parts))
             }
             Some(material) => PruningPredicate::all([
@@ -47,9 +47,9 @@ impl Bounds {
         let all = |parts: &[Expr]| PruningPredicate::all(parts.iter().map(|part| self.possible(part)));
         match expr {
             _ if self.use_index
-                && let Some(sought) = PositionKey::of(expr) =>
+                && let Some(position) = PositionKey::from_expr(expr) =>
             {
-                PruningPredicate::Reached(sought, Box::new(pattern(&sought.planes, Completeness::Whole)))
+                PruningPredicate::Reached(position, Box::new(pattern(&position.planes, Completeness::Whole)))
             }
             Expr::Constant(value) => PruningPredicate::Constant(*value),
             Expr::Header(test) => PruningPredicate::Header(test.clone()),
@@ -112,12 +112,12 @@ impl Bounds {
     fn certain_at_some_ply(self, expr: &Expr) -> PruningPredicate {
         match expr {
             _ if self.use_index
-                && let Some(sought) = PositionKey::of(expr) =>
+                && let Some(position) = PositionKey::from_expr(expr) =>
             {
-                PruningPredicate::Reached(sought, Box::new(PruningPredicate::NEVER))
+                PruningPredicate::Reached(position, Box::new(PruningPredicate::NEVER))
             }
             _ if self.use_index
-                && let Some(material) = SmallMaterial::of(expr) =>
+                && let Some(material) = SmallMaterial::from_expr(expr) =>
             {
                 PruningPredicate::Had(material, Box::new(PruningPredicate::NEVER))
             }

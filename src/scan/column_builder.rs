@@ -57,7 +57,7 @@ impl ColumnBuilder {
     /// Appends the plies of `stretches`, which are of one game and in ascending order. `rows` must cover the plies from
     /// the start of the first stretch to the end of the last.
     #[inline(always)]
-    pub fn append(&mut self, rows: &mut PlyRows<'_>, stretches: &[Stretch], timekeeping: ClockRules<'_>) {
+    pub fn append(&mut self, rows: &mut PlyRows<'_>, stretches: &[Stretch], clock_rules: ClockRules<'_>) {
         let (score, first) = (rows.score, rows.plies.start);
         let plies = || stretches.iter().flat_map(|stretch| stretch.plies.clone());
         match self {
@@ -83,7 +83,7 @@ impl ColumnBuilder {
                 }
             }
             ColumnBuilder::TimeSpent(seconds) => {
-                let spent = timekeeping.seconds_spent(score);
+                let spent = clock_rules.seconds_spent(score);
                 seconds.extend(plies().map(spent));
             }
             ColumnBuilder::Board(boards) => {

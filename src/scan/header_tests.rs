@@ -125,17 +125,18 @@ impl HeaderTester {
     }
 
     /// Returns the games that reach a board, or `None` if the position index does not list that board.
-    pub fn reaching(&self, sought: PositionKey, morsel: &Morsel) -> Result<Option<Bits>> {
-        let key = (morsel.segment().entry().number, sought);
+    pub fn reaching(&self, position: PositionKey, morsel: &Morsel) -> Result<Option<Bits>> {
+        let key = (morsel.segment().entry().number, position);
         let cache = || self.visits.lock().unwrap_or_else(PoisonError::into_inner);
         let known = cache().get(&key).cloned();
         let visits = match known {
             Some(visits) => visits,
             None => {
                 let index = morsel.segment().position_index();
-                let listed = index.with_board(&sought.planes)?;
-                let fitting =
-                    listed.iter().filter(|listed| sought.turn.is_none_or(|turn| turn == listed.state().turn));
+                let listed = index.with_board(&position.planes)?;
+                let fitting = listed
+                    .iter()
+                    .filter(|listed| position.turn.is_none_or(|turn| turn == listed.state().turn));
                 let visits = if listed.is_empty() { None } else { Some(index.visits(fitting)?.into()) };
                 cache().entry(key).or_insert(visits).clone()
             }

@@ -32,7 +32,7 @@ pub struct RowSample {
 
 /// The settings that decide which rows the matching games give, and in what order.
 #[derive(Clone, Debug, Default)]
-pub struct Choice {
+pub struct RowOptions {
     pub order: Order,
     pub every_ply: bool,
     pub distinct: bool,
@@ -40,7 +40,7 @@ pub struct Choice {
 }
 
 pub struct RowSelector {
-    pub choice: Choice,
+    pub options: RowOptions,
     /// The finder of the ply that a row shows, or `None` if rows show no ply.
     witness: Option<Witness>,
     /// The number by which rows are ranked, if any. It comes with a matcher that computes it, unless the headers alone
@@ -50,22 +50,22 @@ pub struct RowSelector {
 
 impl RowSelector {
     /// Creates a selector. `shown` holds at the plies that show why a game matches.
-    pub fn new(choice: Choice, shown: Option<Expr>) -> RowSelector {
-        let number = choice.order.ranking.as_ref().map(|ranking| ranking.of_games());
-        let shown = shown.or(choice.every_ply.then_some(Expr::Constant(true)));
+    pub fn new(options: RowOptions, shown: Option<Expr>) -> RowSelector {
+        let number = options.order.ranking.as_ref().map(|ranking| ranking.of_games());
+        let shown = shown.or(options.every_ply.then_some(Expr::Constant(true)));
         let witness = shown.map(Witness::first_of).or_else(|| Witness::of_number(number.as_ref()?));
         let number = number.map(|number| {
-            let tracer =
+            let matcher =
                 number.header_sum().is_none().then(|| PlyMatcher::of_number(&number, ScanOptions::default()));
-            (number, tracer)
+            (number, matcher)
         });
-        RowSelector { choice, witness, number }
+        RowSelector { options, witness, number }
     }
 
     /// Returns whether choosing or sorting the rows needs their plies. If not, plies are looked for only in the games
     /// that are listed.
     pub fn needs_plies(&self) -> bool {
-        let Choice { order, every_ply, distinct, .. } = &self.choice;
+        let RowOptions { order, every_ply, distinct, .. } = &self.options;
         *every_ply || *distinct || order.columns.iter().any(|by| by.column.is_of_ply())
     }
 
@@ -81,10 +81,10 @@ impl RowSelector {
 
     /// Divides the games into groups whose rows fit in memory together, however long the games are.
     pub fn groups(&self, morsel: &Morsel, games: Bits) -> Result<Vec<Bits>> {
-        if !self.choice.every_ply || !games.any() {
+        if !self.options.every_ply || !games.any() {
             return Ok(vec![games]);
         }
-        let scores = morsel.scores(Sidecars::NONE)?;
+        let morsel_moves = morsel.scores(Sidecars::NONE)?;
         let (mut groups, mut group, mut plies) = (Vec::new(), Bits::zeros(morsel.len()), 0);
         for index in games.iter() {
             if plies >= GROUP_PLIES {
@@ -92,7 +92,7 @@ impl RowSelector {
                 plies = 0;
             }
             group.set(index, true);
-            plies += scores.positions(index);
+            plies += morsel_moves.positions(index);
         }
         groups.push(group);
         Ok(groups)
@@ -103,7 +103,7 @@ impl RowSelector {
         let mut rows = Vec::new();
         match &self.witness {
             _ if !games.any() => return Ok(rows),
-            Some(witness) if self.choice.every_ply => {
+            Some(witness) if self.options.every_ply => {
                 witness.for_each_ply(morsel, games, |index, ply| {
                     rows.push(FoundRow { index, ply: Some(ply), sort_value: None })
                 })?;
@@ -117,8 +117,8 @@ impl RowSelector {
         }
         let mut values = vec![None; morsel.len()];
         match &self.number {
-            Some((_, Some(tracer))) => {
-                tracer.trace_morsel(morsel, games, |index, _, trace| values[index] = trace.number_at(0))?
+            Some((_, Some(matcher))) => {
+                matcher.trace_morsel(morsel, games, |index, _, trace| values[index] = trace.number_at(0))?
             }
             Some((number, None)) => {
                 let sum = header_sum(&number.header_sum().unwrap_or_default(), morsel)?;
@@ -132,18 +132,18 @@ impl RowSelector {
 
     /// Returns the [`Hit::hash`] of each row.
     pub fn hashes(&self, morsel: &Morsel, rows: &[FoundRow]) -> Result<Vec<u64>> {
-        let seed = self.choice.sample.map_or(0, |sample| sample.seed);
+        let seed = self.options.sample.map_or(0, |sample| sample.seed);
         let hash = |numbers: &[u64]| XxHash3_64::oneshot_with_seed(seed, bytemuck::cast_slice(numbers));
-        if !self.choice.distinct {
-            let ply = |row: &FoundRow| if self.choice.every_ply { row.ply.unwrap_or(0) as u64 } else { 0 };
+        if !self.options.distinct {
+            let ply = |row: &FoundRow| if self.options.every_ply { row.ply.unwrap_or(0) as u64 } else { 0 };
             return Ok(rows.iter().map(|row| hash(&[morsel.id(row.index).0, ply(row)])).collect());
         }
         if rows.is_empty() {
             return Ok(Vec::new());
         }
-        let (scores, mut hashes) = (morsel.scores(Sidecars::NONE)?, Vec::with_capacity(rows.len()));
+        let (morsel_moves, mut hashes) = (morsel.scores(Sidecars::NONE)?, Vec::with_capacity(rows.len()));
         for of_game in rows.chunk_by(|a, b| a.index == b.index) {
-            let score = scores.get(of_game[0].index)?;
+            let score = morsel_moves.get(of_game[0].index)?;
             for state in score.states_at(of_game.iter().map(|row| row.ply.unwrap_or(score.telling_ply()))) {
                 let ([a, b, c, d], en_passant) =
                     (state.planes.0, state.en_passant().map_or(0, |square| square as u64));
@@ -162,7 +162,7 @@ impl RowSelector {
 
     /// Runs the whole scan, and returns its first `limit` rows in the order of the listing. `memory_limit` is in bytes.
     pub fn sorted_hits(&self, scan: &Scan, limit: usize, memory_limit: usize) -> Result<Hits> {
-        let Choice { order, distinct, sample, .. } = &self.choice;
+        let RowOptions { order, distinct, sample, .. } = &self.options;
         let quota = Quota { distinct: *distinct, sample: sample.map(|sample| sample.rows), limit };
         let shortlist = Mutex::new(Shortlist::new(quota, memory_limit));
         let sort_columns: Vec<ListedColumn> = order.columns.iter().map(|by| by.column).collect();
@@ -183,7 +183,7 @@ impl RowSelector {
     }
 
     fn hits(&self, morsel: &Morsel, rows: &[FoundRow]) -> Result<Vec<Hit>> {
-        let (keys, hashes) = (self.choice.order.keys(morsel, rows)?, self.hashes(morsel, rows)?);
+        let (keys, hashes) = (self.options.order.keys(morsel, rows)?, self.hashes(morsel, rows)?);
         let hit = |((row, key), hash): ((&FoundRow, _), _)| Hit {
             number: Reverse(row.sort_value),
             key,
@@ -196,6 +196,6 @@ impl RowSelector {
 
     /// Gives the value of the column `sort_value`.
     pub fn sort_value(&self, hit: &Hit) -> Option<i64> {
-        Some(self.choice.order.ranking.as_ref()?.shown_value(hit.number.0?))
+        Some(self.options.order.ranking.as_ref()?.shown_value(hit.number.0?))
     }
 }

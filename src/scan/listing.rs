@@ -21,7 +21,7 @@ use crate::corpus::Morsel;
 /// opened for only a few.
 pub const MOST_ROWS: usize = 1 << 15;
 
-const USUAL: [&str; 12] = [
+const DEFAULT_COLUMNS: [&str; 12] = [
     "game_id",
     "white",
     "black",
@@ -56,7 +56,7 @@ pub struct FoundRow {
 
 impl ListedColumn {
     pub fn usual() -> Vec<ListedColumn> {
-        USUAL.into_iter().filter_map(|name| ListedColumn::named(name).ok()).collect()
+        DEFAULT_COLUMNS.into_iter().filter_map(|name| ListedColumn::named(name).ok()).collect()
     }
 
     pub fn named(name: &str) -> Result<ListedColumn, ColumnError> {
@@ -175,10 +175,10 @@ fn add_widths(
 ) -> Result<()> {
     for &column in columns {
         if column == GameColumn::Score {
-            let scores = morsel.scores(Sidecars::NONE)?;
+            let morsel_moves = morsel.scores(Sidecars::NONE)?;
             indices
                 .iter()
-                .for_each(|&index| widths[index] += scores.positions(index) * size_of::<MoveWord>());
+                .for_each(|&index| widths[index] += morsel_moves.positions(index) * size_of::<MoveWord>());
         } else if !column.field().data_type().is_primitive() {
             let values = morsel.array(column, indices)?;
             indices.iter().enumerate().for_each(|(row, &index)| widths[index] += row_bytes(&values, row));
@@ -189,16 +189,16 @@ fn add_widths(
 
 /// Builds a column of `games`, repeating a game's value for each of its rows.
 fn of_games(column: GameColumn, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
-    let (mut indices, mut places) = (Vec::new(), Vec::new());
+    let (mut indices, mut offsets) = (Vec::new(), Vec::new());
     for of_game in rows.chunk_by(|a, b| a.index == b.index) {
-        places.resize(places.len() + of_game.len(), indices.len() as u32);
+        offsets.resize(offsets.len() + of_game.len(), indices.len() as u32);
         indices.push(of_game[0].index);
     }
     let values = morsel.array(column, &indices)?;
     if indices.len() == rows.len() {
         Ok(values)
     } else {
-        Ok(take(&values, &UInt32Array::from(places), None)?)
+        Ok(take(&values, &UInt32Array::from(offsets), None)?)
     }
 }
 
@@ -212,15 +212,16 @@ fn of_plies(column: Column, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayR
     let batches = PlyBatches::new(morsel.clone(), stretches, [column].into(), Column::schema(&[column]))?;
     let parts = batches.map(|batch| Ok(batch?.column(0).clone())).collect::<Result<Vec<_>>>()?;
     let values = concat(&parts.iter().map(|part| &**part).collect::<Vec<_>>())?;
-    let mut places = 0..;
-    let places: UInt32Array = rows.iter().map(|row| row.ply.and_then(|_| places.next())).collect();
-    Ok(take(&values, &places, None)?)
+    let mut offsets = 0..;
+    let offsets: UInt32Array = rows.iter().map(|row| row.ply.and_then(|_| offsets.next())).collect();
+    Ok(take(&values, &offsets, None)?)
 }
 
 fn fens(morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
-    let (scores, mut fens) = (morsel.scores(Sidecars::NONE)?, StringBuilder::new());
+    let (morsel_moves, mut fens) = (morsel.scores(Sidecars::NONE)?, StringBuilder::new());
     for of_game in rows.chunk_by(|a, b| a.index == b.index) {
-        let mut states = scores.get(of_game[0].index)?.states_at(of_game.iter().filter_map(|row| row.ply));
+        let mut states =
+            morsel_moves.get(of_game[0].index)?.states_at(of_game.iter().filter_map(|row| row.ply));
         for row in of_game {
             fens.append_option(row.ply.and_then(|_| states.next()).map(|state| state.fen()));
         }

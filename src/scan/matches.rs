@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 
-use super::hits::{Choice, RowSample, RowSelector};
+use super::hits::{RowOptions, RowSample, RowSelector};
 use super::listing::ListedColumn;
 use super::row_batches::RowBatches;
 use super::{Order, Scan, SearchTerms};
@@ -35,7 +35,7 @@ pub struct Matches {
     witness: Option<Expr>,
     /// The query that the games match, or `None` if no query chose them.
     query: Option<Query>,
-    choice: Choice,
+    options: RowOptions,
     /// The columns to list, or `None` for the default columns.
     columns: Option<Vec<ListedColumn>>,
     /// The number of rows that are still wanted.
@@ -59,7 +59,7 @@ impl Matches {
             scan,
             witness,
             query: None,
-            choice: Choice::default(),
+            options: RowOptions::default(),
             columns: None,
             limit: usize::MAX,
             memory_limit: None,
@@ -70,9 +70,9 @@ impl Matches {
     /// Returns a copy of this search that starts again from the first row.
     #[cfg(feature = "python")]
     pub(crate) fn again(&self) -> Matches {
-        let (choice, columns) = (self.choice.clone(), self.columns.clone());
+        let (options, columns) = (self.options.clone(), self.columns.clone());
         Matches {
-            choice,
+            options,
             columns,
             query: self.query.clone(),
             limit: self.limit,
@@ -87,7 +87,7 @@ impl Matches {
 
     /// Gives what a worksheet needs to know of the search.
     pub(crate) fn terms(&self) -> SearchTerms {
-        let Choice { order, every_ply, .. } = &self.choice;
+        let RowOptions { order, every_ply, .. } = &self.options;
         SearchTerms { query: self.query.clone(), ranking: order.ranking.clone(), every_ply: *every_ply }
     }
 
@@ -97,7 +97,7 @@ impl Matches {
     }
 
     fn listed(&self) -> Vec<ListedColumn> {
-        let sort_value = self.choice.order.ranking.as_ref().map(|_| ListedColumn::SortValue);
+        let sort_value = self.options.order.ranking.as_ref().map(|_| ListedColumn::SortValue);
         self.columns.clone().unwrap_or_else(|| ListedColumn::usual().into_iter().chain(sort_value).collect())
     }
 
@@ -122,7 +122,7 @@ impl Matches {
     /// Lists the games in another order. Games that compare equal are ordered by id.
     #[must_use]
     pub fn ordered_by(mut self, order: Order) -> Matches {
-        self.choice.order = order;
+        self.options.order = order;
         self
     }
 
@@ -130,21 +130,21 @@ impl Matches {
     /// does, all its plies are listed.
     #[must_use]
     pub fn at_every_ply(mut self) -> Matches {
-        self.choice.every_ply = true;
+        self.options.every_ply = true;
         self
     }
 
     /// Leaves out a row if an earlier row has the same position, as the rule of repetition compares positions.
     #[must_use]
     pub fn distinct(mut self) -> Matches {
-        self.choice.distinct = true;
+        self.options.distinct = true;
         self
     }
 
     /// Keeps a uniform random sample of `rows` rows. The same seed draws the same rows.
     #[must_use]
     pub fn sample(mut self, rows: usize, seed: u64) -> Matches {
-        self.choice.sample = Some(RowSample { rows, seed });
+        self.options.sample = Some(RowSample { rows, seed });
         self
     }
 
@@ -166,7 +166,7 @@ impl Matches {
     fn start(&self) -> Batches {
         let search = RowBatches {
             scan: self.scan.clone(),
-            chooser: Arc::new(RowSelector::new(self.choice.clone(), self.witness.clone())),
+            selector: Arc::new(RowSelector::new(self.options.clone(), self.witness.clone())),
             columns: self.listed().into(),
             limit: self.limit,
             memory_limit: self.memory_limit,

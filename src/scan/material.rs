@@ -17,13 +17,13 @@ pub struct SmallMaterial(Arc<Expr>);
 
 impl SmallMaterial {
     /// Returns the condition if `expr` is of this kind and asks for nothing else.
-    pub fn of(expr: &Expr) -> Option<SmallMaterial> {
+    pub fn from_expr(expr: &Expr) -> Option<SmallMaterial> {
         conjuncts(expr).iter().all(is_of_counts).then(|| SmallMaterial::implied_by(expr))?
     }
 
     /// Returns a condition of this kind that holds wherever `expr` does, or `None` if `expr` may allow too many pieces.
     pub fn implied_by(expr: &Expr) -> Option<SmallMaterial> {
-        let caps = conjuncts(expr).iter().filter_map(Cap::of).collect();
+        let caps = conjuncts(expr).iter().filter_map(Cap::from_expr).collect();
         if most_pieces(caps)? > MOST_LISTED_PIECES {
             return None;
         }
@@ -31,8 +31,8 @@ impl SmallMaterial {
         Some(SmallMaterial(Arc::new(Expr::and(of_counts.cloned()))))
     }
 
-    pub fn fits(&self, census: MaterialKey) -> bool {
-        answer(&self.0, census) == Some(true)
+    pub fn fits(&self, material_key: MaterialKey) -> bool {
+        answer(&self.0, material_key) == Some(true)
     }
 }
 
@@ -57,15 +57,15 @@ fn is_of_counts(expr: &Expr) -> bool {
 }
 
 /// Evaluates `expr` on piece counts. Returns `None` if the counts are not enough to decide it.
-fn answer(expr: &Expr, census: MaterialKey) -> Option<bool> {
-    let count = |set: &Set| Some(census.total(kinds_of(set)?) as i64);
+fn answer(expr: &Expr, material_key: MaterialKey) -> Option<bool> {
+    let count = |set: &Set| Some(material_key.total(kinds_of(set)?) as i64);
     // The first answer that is not `neutral` decides.
     let joined = |parts: &[Expr], neutral: bool| {
-        let mut answers = parts.iter().map(|part| answer(part, census));
+        let mut answers = parts.iter().map(|part| answer(part, material_key));
         answers.find(|&answer| answer != Some(neutral)).unwrap_or(Some(neutral))
     };
     match expr {
-        Expr::Not(inner) => Some(!answer(inner, census)?),
+        Expr::Not(inner) => Some(!answer(inner, material_key)?),
         Expr::And(parts) => joined(parts, true),
         Expr::Or(parts) => joined(parts, false),
         Expr::Board(BoardTest::Any(set)) => Some(count(set)? > 0),
@@ -84,7 +84,7 @@ struct Cap {
 }
 
 impl Cap {
-    fn of(expr: &Expr) -> Option<Cap> {
+    fn from_expr(expr: &Expr) -> Option<Cap> {
         match expr {
             Expr::Not(inner) if let Expr::Board(BoardTest::Any(set)) = &**inner => {
                 Some(Cap { kinds: kinds_of(set)?, most: 0 })

@@ -28,8 +28,12 @@ impl ScanOptions {
 }
 
 /// Opens the moves of a morsel, with the sidecars (such as clocks) and the stored checks that `program` reads.
-pub(super) fn scores_for<'a>(program: &Program, morsel: &'a Morsel) -> Result<MorselMoves<'a>> {
-    let scores = morsel.scores(program.sidecars())?;
-    let scores = if program.asks_for_checks() { scores.with_checks()? } else { scores };
-    Ok(if program.reads_moves(scores.has_checks()) { scores } else { scores.hiding_moves() })
+pub(super) fn moves_for<'a>(program: &Program, morsel: &'a Morsel) -> Result<MorselMoves<'a>> {
+    let morsel_moves = morsel.scores(program.sidecars())?;
+    let morsel_moves = if program.asks_for_checks() { morsel_moves.with_checks()? } else { morsel_moves };
+    Ok(if program.reads_moves(morsel_moves.has_checks()) {
+        morsel_moves
+    } else {
+        morsel_moves.hiding_moves()
+    })
 }

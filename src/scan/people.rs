@@ -52,10 +52,10 @@ pub fn people_around(corpus: &Corpus, query: &NameQuery) -> Result<People> {
 /// Returns the spellings that pass a test, each with its career in the whole corpus.
 pub fn spellings_where(corpus: &Corpus, passes: impl Fn(&str) -> bool) -> Result<Vec<PlayerSpelling>> {
     let mut careers = Careers::default();
-    for place in 0..corpus.entries().len() {
-        let segment = corpus.segment(place)?;
+    for segment_index in 0..corpus.entries().len() {
+        let segment = corpus.segment(segment_index)?;
         let mut reader = CareerReader::new(&segment, &passes)?;
-        for morsel in corpus.morsels_of(place) {
+        for morsel in corpus.morsels_of(segment_index) {
             if !reader.has_players() {
                 break;
             }
@@ -167,7 +167,7 @@ impl<'a> CareerReader<'a> {
         let fide_ids = morsel.fide_ids()?;
         for &color in colors {
             let (players, ratings) = (morsel.player_ids(color)?, morsel.values(HeaderField::Rating(color))?);
-            for (place, &index) in indices.iter().enumerate() {
+            for (offset, &index) in indices.iter().enumerate() {
                 if !self.wanted.get(players[index] as usize) {
                     continue;
                 }
@@ -177,7 +177,7 @@ impl<'a> CareerReader<'a> {
                 let rating = ratings(index).map(|rating| rating as i32);
                 let outcome = outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize));
                 career.add_game(year, rating, outcome.unwrap_or_default().half_points(color));
-                career.last_rating = career.last_rating.max(orders.get(place).copied().zip(rating));
+                career.last_rating = career.last_rating.max(orders.get(offset).copied().zip(rating));
             }
         }
         Ok(())

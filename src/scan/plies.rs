@@ -22,7 +22,7 @@ pub struct Stretch {
 /// The part of an expression that differs from ply to ply.
 pub struct PlyFilter {
     /// The compiled `expr`, or `None` if every ply passes.
-    tracer: Option<PlyMatcher>,
+    matcher: Option<PlyMatcher>,
     expr: Expr,
 }
 
@@ -32,9 +32,9 @@ impl PlyFilter {
         let options = ScanOptions::default();
         let (of_game, expr) = expr.split_by_level();
         let plan = Plan::new(of_game, options).where_possible(&expr, options);
-        let tracer =
+        let matcher =
             (expr != Expr::Constant(true)).then(|| PlyMatcher::new(std::slice::from_ref(&expr), options));
-        (Scan::new(corpus, plan), PlyFilter { tracer, expr })
+        (Scan::new(corpus, plan), PlyFilter { matcher, expr })
     }
 
     pub fn expr(&self) -> &Expr {
@@ -43,15 +43,15 @@ impl PlyFilter {
 
     /// Returns the plies of the selected games that pass, ordered by game and then by ply.
     pub fn stretches(&self, Selection { morsel, games, .. }: &Selection) -> Result<Vec<Stretch>> {
-        let Some(tracer) = &self.tracer else {
-            let scores = morsel.scores(Sidecars::NONE)?;
+        let Some(matcher) = &self.matcher else {
+            let morsel_moves = morsel.scores(Sidecars::NONE)?;
             return Ok(games
                 .iter()
-                .map(|index| Stretch { index, plies: 0..scores.positions(index) })
+                .map(|index| Stretch { index, plies: 0..morsel_moves.positions(index) })
                 .collect());
         };
         let mut stretches = Vec::new();
-        tracer.trace_morsel(morsel, games, |index, _, trace| {
+        matcher.trace_morsel(morsel, games, |index, _, trace| {
             stretches.extend(trace.runs().map(|plies| Stretch { index, plies }));
         })?;
         Ok(stretches)

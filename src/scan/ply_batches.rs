@@ -89,23 +89,23 @@ impl PlyBatches {
     /// Returns the number of bytes that each row of the game at `index` repeats from `games`.
     fn width(&self, index: usize) -> usize {
         let widest = |values: &ArrayRef| {
-            let places = (self.place_of(index)..values.len()).step_by(self.indices.len());
-            places.map(|place| row_bytes(values, place)).max()
+            let offsets = (self.offset_of(index)..values.len()).step_by(self.indices.len());
+            offsets.map(|offset| row_bytes(values, offset)).max()
         };
         self.of_games.iter().flatten().filter_map(widest).sum()
     }
 
     /// Cuts one of the waiting stretches after `len` plies. The rest, if there is any, becomes the next stretch.
-    fn split(&mut self, place: usize, len: usize) {
-        let Stretch { index, plies } = self.stretches[place].clone();
+    fn split(&mut self, offset: usize, len: usize) {
+        let Stretch { index, plies } = self.stretches[offset].clone();
         if plies.len() > len {
-            self.stretches[place].plies.end = plies.start + len;
-            self.stretches.insert(place + 1, Stretch { index, plies: plies.start + len..plies.end });
+            self.stretches[offset].plies.end = plies.start + len;
+            self.stretches.insert(offset + 1, Stretch { index, plies: plies.start + len..plies.end });
         }
     }
 
     /// Returns the offset in `indices`, and in the arrays of `of_games`, of the game at `index` in the morsel.
-    fn place_of(&self, index: usize) -> usize {
+    fn offset_of(&self, index: usize) -> usize {
         self.indices.partition_point(|&earlier| earlier < index)
     }
 
@@ -121,7 +121,7 @@ impl PlyBatches {
         let mut games = Vec::new();
         if self.of_games.iter().any(Option::is_some) {
             for stretch in stretches {
-                let game = self.place_of(stretch.index);
+                let game = self.offset_of(stretch.index);
                 games.resize(games.len() + stretch.plies.len(), game as u32);
             }
         }
@@ -129,10 +129,10 @@ impl PlyBatches {
         let has_mover = self.columns.iter().any(|column| matches!(column, Column::Mover(_)));
         let movers = if has_mover { self.movers(stretches)? } else { UInt32Array::new_null(0) };
         let mut arrays: Vec<ArrayRef> = Vec::new();
-        for (place, builder) in builders.into_iter().enumerate() {
-            let rows = if matches!(self.columns[place], Column::Mover(_)) { &movers } else { &games };
-            arrays.extend(builder.map(|builder| builder.finish(&mut self.texts[place])).transpose()?);
-            arrays.extend(self.of_games[place].as_ref().map(|values| take(values, rows, None)).transpose()?);
+        for (offset, builder) in builders.into_iter().enumerate() {
+            let rows = if matches!(self.columns[offset], Column::Mover(_)) { &movers } else { &games };
+            arrays.extend(builder.map(|builder| builder.finish(&mut self.texts[offset])).transpose()?);
+            arrays.extend(self.of_games[offset].as_ref().map(|values| take(values, rows, None)).transpose()?);
         }
         let options = RecordBatchOptions::new().with_row_count(Some(rows));
         Ok(RecordBatch::try_new_with_options(self.schema.clone(), arrays, &options)?)
@@ -141,33 +141,33 @@ impl PlyBatches {
     /// Returns, for each row, the offset of its mover's value in an array of `of_games`. It is NULL at ply 0, which has
     /// no mover.
     fn movers(&self, stretches: &[Stretch]) -> Result<UInt32Array> {
-        let (scores, mut places) = (self.morsel.scores(Sidecars::NONE)?, UInt32Builder::new());
+        let (morsel_moves, mut offsets) = (self.morsel.scores(Sidecars::NONE)?, UInt32Builder::new());
         for Stretch { index, plies } in stretches {
-            let (score, of_white) = (scores.get(*index)?, self.place_of(*index));
-            let place = |ply| score.turn_at(ply).fold_wb(of_white + self.indices.len(), of_white) as u32;
-            places.extend(plies.clone().map(|ply| (ply > 0).then(|| place(ply))));
+            let (score, of_white) = (morsel_moves.get(*index)?, self.offset_of(*index));
+            let offset = |ply| score.turn_at(ply).fold_wb(of_white + self.indices.len(), of_white) as u32;
+            offsets.extend(plies.clone().map(|ply| (ply > 0).then(|| offset(ply))));
         }
-        Ok(places.finish())
+        Ok(offsets.finish())
     }
 
     #[inline(always)]
     fn replay(&self, stretches: &[Stretch], builders: &mut [Option<ColumnBuilder>]) -> Result<()> {
-        let mut scores = self
+        let mut morsel_moves = self
             .morsel
             .scores(self.columns.iter().flat_map(|column| column.sidecars()).copied().collect())?;
         if self.columns.contains(&Column::San) {
-            scores = scores.with_checks()?;
+            morsel_moves = morsel_moves.with_checks()?;
         }
-        let mut room = Vec::new();
+        let mut buffer = Vec::new();
         for of_game in stretches.chunk_by(|a, b| a.index == b.index) {
             let index = of_game[0].index;
             let hull = of_game[0].plies.start..of_game[of_game.len() - 1].plies.end;
-            let mut rows = PlyRows::new(self.morsel.id(index), scores.get(index)?, hull, &mut room);
+            let mut rows = PlyRows::new(self.morsel.id(index), morsel_moves.get(index)?, hull, &mut buffer);
             let timed = self.timed.binary_search_by_key(&index, |&(index, _)| index);
             let tags = timed.ok().map(|found| &self.timed[found].1);
-            let timekeeping = ClockRules { tags, elapsed: scores.elapsed(index)? };
+            let clock_rules = ClockRules { tags, elapsed: morsel_moves.elapsed(index)? };
             for builder in builders.iter_mut().flatten() {
-                builder.append(&mut rows, of_game, timekeeping);
+                builder.append(&mut rows, of_game, clock_rules);
             }
         }
         Ok(())
@@ -176,9 +176,9 @@ impl PlyBatches {
 
 /// Returns the index and the tags of each of these games that has clocks.
 fn timed_games(morsel: &Morsel, indices: &[usize]) -> Result<Vec<(usize, Tags)>> {
-    let (scores, mut timed) = (morsel.scores(Sidecar::Clocks.into())?, Vec::new());
+    let (morsel_moves, mut timed) = (morsel.scores(Sidecar::Clocks.into())?, Vec::new());
     for &index in indices {
-        if !scores.get(index)?.clocks.is_empty() {
+        if !morsel_moves.get(index)?.clocks.is_empty() {
             timed.push(index);
         }
     }

@@ -131,7 +131,7 @@ impl PruningPredicate {
                 morsel.retain_with_home_pawns(*home, &mut words)?;
                 *games = Bits::from_words(words, games.len());
             }
-            PruningPredicate::Reached(sought, otherwise) => match tester.reaching(*sought, morsel)? {
+            PruningPredicate::Reached(position, otherwise) => match tester.reaching(*position, morsel)? {
                 Some(reaching) => *games &= &reaching,
                 None => otherwise.retain(tester, morsel, games)?,
             },

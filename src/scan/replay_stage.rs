@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::ScanOptions;
 use super::header_tests::HeaderTester;
-use super::options::scores_for;
+use super::options::moves_for;
 use super::stored_runs::StoredRuns;
 use super::window::{EarlyExit, Window};
 use crate::Result;
@@ -24,7 +24,7 @@ const FIRST_STRIDE: usize = 16;
 /// The longest first stretch that is tried, in plies. If it does not pay either, each game is replayed in one stretch.
 const LAST_STRIDE: usize = 64;
 /// The number of games that are tried before the stride is judged.
-const TRIAL: usize = 64;
+const TRIAL_GAMES: usize = 64;
 /// The fixed cost of resuming a game in a later batch.
 const STRETCH_CYCLES: f32 = 200.0;
 /// The further cost of resuming a game, for each ply that has already been evaluated.
@@ -46,8 +46,8 @@ pub struct ReplayStage {
     /// Whether games may be replayed a stretch at a time, and left once their answer is settled.
     stops_early: bool,
     /// Whether `stops_early` is set and even the shortest stretch costs more than resuming a game.
-    is_dear: bool,
-    irreplaceable: EarlyExit,
+    is_expensive: bool,
+    early_exit: EarlyExit,
     level: VectorLevel,
 }
 
@@ -65,19 +65,19 @@ impl ReplayStage {
         let (root, comparison) = counted.unwrap_or((expr, Comparison::new(Op::AtLeast, 1)));
         let (program, counts) = (options.program([root]), comparison.range());
         let can_be_cut = options.skip && counted.is_some() && root.is_local();
-        let irreplaceable = if can_be_cut { EarlyExit::of(root) } else { EarlyExit::default() };
+        let early_exit = if can_be_cut { EarlyExit::from_expr(root) } else { EarlyExit::default() };
         // // Unless whole boards are needed, the rest of a game usually costs less than resuming it would.
         let stops_early = can_be_cut
-            && (program.reads_boards() || program.cycles() > CHEAP_CYCLES || irreplaceable.can_be_lost());
+            && (program.reads_boards() || program.cycles() > CHEAP_CYCLES || early_exit.can_be_lost());
         let count = |count: i64| usize::try_from(count.max(0)).unwrap_or(usize::MAX);
         ReplayStage {
-            is_dear: stops_early && program.cycles() * SHORTEST_STRETCH as f32 > STRETCH_CYCLES,
+            is_expensive: stops_early && program.cycles() * SHORTEST_STRETCH as f32 > STRETCH_CYCLES,
             program,
             passing_counts: count(*counts.start())..count(counts.end().saturating_add(1)),
             is_inverted: comparison.op == Op::Unequal,
             window: if options.skip { Window::of_game(expr) } else { Window::WHOLE },
             stops_early,
-            irreplaceable,
+            early_exit,
             stored_runs: match expr {
                 _ if !options.skip || counted.is_none() => None,
                 Expr::Count(..) => StoredRuns::new(root, options),
@@ -89,7 +89,7 @@ impl ReplayStage {
 
     /// Clears the games that fail, and returns the number of positions that were looked at.
     pub fn retain(&self, tester: &HeaderTester, morsel: &Morsel, games: &mut Bits) -> Result<u64> {
-        let scores = scores_for(&self.program, morsel)?;
+        let morsel_moves = moves_for(&self.program, morsel)?;
         let mut run = ReplayRun {
             stage: self,
             answers: tester.answers(self.program.header_tests(), morsel, games)?,
@@ -100,7 +100,7 @@ impl ReplayStage {
             passing: Bits::zeros(games.len()),
             stride: Stride {
                 plies: if self.stops_early { FIRST_STRIDE } else { usize::MAX },
-                cycles_a_ply: 1.0 + self.program.cycles(),
+                cycles_per_ply: 1.0 + self.program.cycles(),
                 tried: 0,
                 cycles_saved: 0.0,
             },
@@ -111,10 +111,10 @@ impl ReplayStage {
             || {
                 if let Some(runs) = &self.stored_runs {
                     run.positions =
-                        runs.count(&scores, games, |count| self.passes(count), &mut run.passing)?;
+                        runs.count(&morsel_moves, games, |count| self.passes(count), &mut run.passing)?;
                 }
-                run.replay_in_stretches(&scores, games)?;
-                run.replay_at_once(&scores, games)
+                run.replay_in_stretches(&morsel_moves, games)?;
+                run.replay_at_once(&morsel_moves, games)
             },
         )?;
         *games = run.passing;
@@ -137,7 +137,7 @@ impl ReplayStage {
     #[inline(always)]
     fn stretch(&self, count: usize, left: usize, stride: usize) -> usize {
         let mut plies = stride;
-        if self.is_dear {
+        if self.is_expensive {
             // // If the condition fails at this many more plies, the count can no longer reach the value that changes
             // the answer.
             let Range { start, end } = self.passing_counts;
@@ -179,7 +179,7 @@ struct GameProgress {
 /// settle enough games to pay for that.
 struct Stride {
     plies: usize,
-    cycles_a_ply: f32,
+    cycles_per_ply: f32,
     tried: usize,
     cycles_saved: f32,
 }
@@ -189,10 +189,10 @@ impl Stride {
     /// did not settle its game.
     fn record(&mut self, spared: Option<usize>) {
         self.tried += 1;
-        let coming_back = STRETCH_CYCLES + self.plies as f32 * PASSING_CYCLES;
-        self.cycles_saved += spared.map_or(-coming_back, |plies| plies as f32 * self.cycles_a_ply);
-        if self.tried == TRIAL {
-            let pays = self.cycles_saved > 0.25 * TRIAL as f32 * STRETCH_CYCLES;
+        let resume_cycles = STRETCH_CYCLES + self.plies as f32 * PASSING_CYCLES;
+        self.cycles_saved += spared.map_or(-resume_cycles, |plies| plies as f32 * self.cycles_per_ply);
+        if self.tried == TRIAL_GAMES {
+            let pays = self.cycles_saved > 0.25 * TRIAL_GAMES as f32 * STRETCH_CYCLES;
             if !pays {
                 self.plies = if self.plies < LAST_STRIDE { 2 * self.plies } else { usize::MAX };
             }
@@ -220,19 +220,20 @@ struct ReplayRun<'a> {
 impl<'a> ReplayRun<'a> {
     /// Replays games in stretches for as long as that pays, and removes from `games` the ones that it has decided.
     #[inline(always)]
-    fn replay_in_stretches(&mut self, scores: &'a MorselMoves<'a>, games: &mut Bits) -> Result<()> {
+    fn replay_in_stretches(&mut self, morsel_moves: &'a MorselMoves<'a>, games: &mut Bits) -> Result<()> {
         if !self.stage.stops_early {
             return Ok(());
         }
-        let (mut reader, mut end) = (scores.reader(games), 0);
+        let (mut reader, mut end) = (morsel_moves.reader(games), 0);
         loop {
             while !self.batch.is_full()
-                && (self.stage.is_dear || self.stride.plies <= LAST_STRIDE)
+                && (self.stage.is_expensive || self.stride.plies <= LAST_STRIDE)
                 && let Some((index, score)) = reader.next()?
             {
                 let plies = self.stage.window.plies(&score);
                 let len = self.stage.stretch(0, plies.len(), self.stride.plies);
-                scores.add_sidecars(index, self.batch.push(index, score, plies.start..plies.start + len))?;
+                morsel_moves
+                    .add_sidecars(index, self.batch.push(index, score, plies.start..plies.start + len))?;
                 self.progress.push(GameProgress { count: 0, end: plies.end, is_first: true });
                 end = index + 1;
             }
@@ -247,15 +248,15 @@ impl<'a> ReplayRun<'a> {
 
     /// Replays each game's whole window in one stretch, which needs no record of progress.
     #[inline(always)]
-    fn replay_at_once(&mut self, scores: &'a MorselMoves<'a>, games: &Bits) -> Result<()> {
-        let mut reader = scores.reader(games);
+    fn replay_at_once(&mut self, morsel_moves: &'a MorselMoves<'a>, games: &Bits) -> Result<()> {
+        let mut reader = morsel_moves.reader(games);
         let (stage, is_whole) = (self.stage, self.stage.window == Window::WHOLE);
         loop {
             while !self.batch.is_full()
                 && let Some((index, score)) = reader.next()?
             {
                 let plies = if is_whole { 0..score.positions() } else { stage.window.plies(&score) };
-                scores.add_sidecars(index, self.batch.push(index, score, plies))?;
+                morsel_moves.add_sidecars(index, self.batch.push(index, score, plies))?;
             }
             if self.batch.games().is_empty() {
                 return Ok(());
@@ -282,8 +283,7 @@ impl<'a> ReplayRun<'a> {
             self.positions += span.slots.len() as u64;
             if next < progress.end {
                 let left = progress.end - next;
-                let settled =
-                    stage.is_settled(count, left) || stage.irreplaceable.is_lost_at(&span.score, next);
+                let settled = stage.is_settled(count, left) || stage.early_exit.is_lost_at(&span.score, next);
                 if progress.is_first && span.slots.len() == self.stride.plies {
                     self.stride.record(settled.then_some(left));
                 }

@@ -29,7 +29,7 @@ const BYTES_OF_SEEN_HASH: usize = 32;
 #[derive(Clone)]
 pub struct RowBatches {
     pub scan: Scan,
-    pub chooser: Arc<RowSelector>,
+    pub selector: Arc<RowSelector>,
     pub columns: Arc<[ListedColumn]>,
     /// The number of rows that are wanted. The batches may have more in all, so the caller must still cut them off.
     pub limit: usize,
@@ -46,12 +46,12 @@ struct MorselRows {
 
 impl RowBatches {
     pub fn start(self) -> Batches {
-        let choice = &self.chooser.choice;
-        if !choice.order.is_by_id() || choice.sample.is_some() {
+        let options = &self.selector.options;
+        if !options.order.is_by_id() || options.sample.is_some() {
             self.sorted(0)
-        } else if choice.distinct {
+        } else if options.distinct {
             self.streamed_distinct()
-        } else if choice.every_ply {
+        } else if options.every_ply {
             let found = self.found_rows();
             self.streamed(found)
         } else {
@@ -66,7 +66,7 @@ impl RowBatches {
     /// Gives a row for each game. A morsel nearly always makes one batch, which the thread that scanned it builds.
     fn streamed_games(self) -> Batches {
         let of_morsel = self.scan.clone().map(move |Selection { morsel, games, .. }| {
-            let mut rows = self.chooser.rows(&morsel, &games)?;
+            let mut rows = self.selector.rows(&morsel, &games)?;
             rows.truncate(self.limit);
             let (portions, search) = (self.portions(&morsel, &rows)?, self.clone());
             let mut batches = portions.into_iter().map(move |rows| search.batch(&morsel, rows));
@@ -77,15 +77,16 @@ impl RowBatches {
 
     /// Streams the rows without their columns, in corpus order.
     fn found_rows(&self) -> impl Iterator<Item = Result<MorselRows>> + Send + use<> {
-        let (splitter, chooser) = (self.chooser.clone(), self.chooser.clone());
+        let (splitter, selector) = (self.selector.clone(), self.selector.clone());
         let groups = self.scan.clone().map(move |Selection { morsel, games, .. }| {
             let groups = splitter.groups(&morsel, games)?;
             Ok(groups.into_iter().map(|games| (morsel.clone(), games)).collect())
         });
         map_in_order(groups.flat_map(each_or_error), 1, move |group| {
             let (morsel, games) = group?;
-            let rows = chooser.rows(&morsel, &games)?;
-            let hashes = if chooser.choice.distinct { chooser.hashes(&morsel, &rows)? } else { Vec::new() };
+            let rows = selector.rows(&morsel, &games)?;
+            let hashes =
+                if selector.options.distinct { selector.hashes(&morsel, &rows)? } else { Vec::new() };
             Ok(MorselRows { morsel, rows, hashes })
         })
     }
@@ -132,7 +133,7 @@ impl RowBatches {
 
     /// Sorts all the rows, and returns their batches without the first `skipped` rows.
     fn sorted(self, skipped: usize) -> Batches {
-        let hits = self.chooser.sorted_hits(&self.scan, self.limit, self.memory_limit());
+        let hits = self.selector.sorted_hits(&self.scan, self.limit, self.memory_limit());
         batches_or_error(hits.and_then(|mut hits| {
             hits.by_ref().take(skipped).try_for_each(|hit| hit.map(drop))?;
             let (mut waiting, mut sizer) = (Vec::new(), BatchSizer::new(MOST_ROWS));
@@ -171,7 +172,7 @@ impl RowBatches {
                 Some(FoundRow {
                     index: morsel.index_of(hit.id)?,
                     ply: hit.ply.map(usize::from),
-                    sort_value: self.chooser.sort_value(hit),
+                    sort_value: self.selector.sort_value(hit),
                 })
             };
             let rows: Vec<FoundRow> = rest.iter().map_while(|&row| found(&hits[row])).collect();
@@ -218,8 +219,8 @@ impl RowBatches {
     }
 
     fn batch(&self, morsel: &Morsel, mut rows: Vec<FoundRow>) -> Result<RecordBatch> {
-        if !self.chooser.needs_plies() && self.columns.iter().any(|column| column.is_of_ply()) {
-            self.chooser.add_plies(morsel, &mut rows)?;
+        if !self.selector.needs_plies() && self.columns.iter().any(|column| column.is_of_ply()) {
+            self.selector.add_plies(morsel, &mut rows)?;
         }
         ListedColumn::batch(&self.columns, morsel, &rows)
     }

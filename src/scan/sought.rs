@@ -15,7 +15,7 @@ pub struct PositionKey {
 
 impl PositionKey {
     /// Returns the key if `expr` asks for one whole board, perhaps with a side to move, and for nothing else.
-    pub fn of(expr: &Expr) -> Option<PositionKey> {
+    pub fn from_expr(expr: &Expr) -> Option<PositionKey> {
         match expr {
             Expr::Board(BoardTest::Pattern(planes, Completeness::Whole)) => {
                 Some(PositionKey { planes: *planes, turn: None })
@@ -23,7 +23,7 @@ impl PositionKey {
             Expr::And(parts) => match &parts[..] {
                 [board @ Expr::Board(_), Expr::Fact(Fact::ToMove(turn))]
                 | [Expr::Fact(Fact::ToMove(turn)), board @ Expr::Board(_)] => {
-                    Some(PositionKey { turn: Some(*turn), ..PositionKey::of(board)? })
+                    Some(PositionKey { turn: Some(*turn), ..PositionKey::from_expr(board)? })
                 }
                 _ => None,
             },

@@ -56,7 +56,7 @@ impl StoredRuns {
     #[inline(always)]
     pub fn count(
         &self,
-        scores: &MorselMoves<'_>,
+        morsel_moves: &MorselMoves<'_>,
         games: &mut Bits,
         passes: impl Fn(usize) -> bool,
         passing: &mut Bits,
@@ -67,25 +67,25 @@ impl StoredRuns {
         let is_whole = self.window == Window::WHOLE;
         for (group, chosen) in left.iter_mut().enumerate() {
             let run = 64 * group..games.len().min(64 * group + 64);
-            let place = scores.place_of_moves(run.clone());
-            if place.len() > MOST_WORDS
+            let word_range = morsel_moves.place_of_moves(run.clone());
+            if word_range.len() > MOST_WORDS
                 || chosen.count_ones() as usize * MOST_WORDS_FOR_A_NEEDED_ONE < run.len()
-                || !scores.are_from_usual_start(run.clone())
+                || !morsel_moves.are_from_usual_start(run.clone())
             {
                 continue;
             }
             counted.clear();
-            let (mut needed, mut looked_at, mut unused, mut taken) = (0, 0, place.start, *chosen);
+            let (mut needed, mut looked_at, mut unused, mut taken) = (0, 0, word_range.start, *chosen);
             for bit in Bits::ones_of(*chosen) {
-                let moves = scores.place_of_moves(run.start + bit..run.start + bit + 1);
-                if moves.start < unused || moves.end > place.end {
-                    return Err(scores.out_of_order());
+                let moves = morsel_moves.place_of_moves(run.start + bit..run.start + bit + 1);
+                if moves.start < unused || moves.end > word_range.end {
+                    return Err(morsel_moves.out_of_order());
                 }
                 unused = moves.end;
                 let plies = if is_whole {
                     0..moves.len() + 1
                 } else {
-                    self.window.exact_plies(scores.phases(run.start + bit), moves.len())
+                    self.window.exact_plies(morsel_moves.phases(run.start + bit), moves.len())
                 };
                 if plies.is_empty() {
                     taken ^= 1 << bit;
@@ -93,18 +93,18 @@ impl StoredRuns {
                 }
                 needed += plies.end;
                 looked_at += plies.len();
-                counted.push(CountedPlies { first_move: moves.start - place.start, plies });
+                counted.push(CountedPlies { first_move: moves.start - word_range.start, plies });
             }
-            if needed * MOST_WORDS_FOR_A_NEEDED_ONE < place.len() {
+            if needed * MOST_WORDS_FOR_A_NEEDED_ONE < word_range.len() {
                 continue;
             }
             check_cancelled()?;
-            let holds = counter.run(scores.moves_at(place.clone())?, &counted);
-            let (mut ahead, share) = (place.end, place.len().div_ceil(counted.len().max(1)));
+            let holds = counter.run(morsel_moves.moves_at(word_range.clone())?, &counted);
+            let (mut ahead, share) = (word_range.end, word_range.len().div_ceil(counted.len().max(1)));
             let mut bits = 0;
             for (bit, game) in Bits::ones_of(taken).zip(&counted) {
                 // The next run is fetched a little at a time.
-                scores.prefetch(ahead..ahead + share);
+                morsel_moves.prefetch(ahead..ahead + share);
                 ahead += share;
                 let count = match self.streak {
                     // Counting is quicker than looking for runs, and rules most games out.

@@ -22,7 +22,7 @@ struct World {
     corpus: Corpus,
     unindexed: Corpus,
     games: Vec<Game>,
-    traces: Vec<NaiveGame>,
+    naive_games: Vec<NaiveGame>,
     atoms: Vec<Case>,
 }
 
@@ -45,8 +45,15 @@ static WORLD: LazyLock<World> = LazyLock::new(|| {
     }
     let (folder, corpus) = compile_games(&games);
     let (other_folder, unindexed) = without_indexes(&corpus);
-    let traces: Vec<NaiveGame> = games.iter().map(NaiveGame::of).collect();
-    World { _folders: [folder, other_folder], corpus, unindexed, atoms: atom_cases(&traces), games, traces }
+    let naive_games: Vec<NaiveGame> = games.iter().map(NaiveGame::of).collect();
+    World {
+        _folders: [folder, other_folder],
+        corpus,
+        unindexed,
+        atoms: atom_cases(&naive_games),
+        games,
+        naive_games,
+    }
 });
 
 fn traced(text: &str, options: ScanOptions) -> Vec<Vec<bool>> {
@@ -169,19 +176,19 @@ fn the_material_index_agrees_with_the_boards_and_spares_their_replay() {
     let mut listed = 0;
     for (number, game) in WORLD.games.iter().enumerate() {
         let board = game.score().planes_at(game.words.len().saturating_sub(number % 4 * 9));
-        let (census, pieces) = (MaterialKey::of(&board), board.occupied().count());
-        let fits = |state: &State| MaterialKey::of(&state.planes) == census;
-        let material = case(format!("material('{census}')"), &fits);
+        let (material_key, pieces) = (MaterialKey::of(&board), board.occupied().count());
+        let fits = |state: &State| MaterialKey::of(&state.planes) == material_key;
+        let material = case(format!("material('{material_key}')"), &fits);
         assert_games(&material);
-        assert_games(&case(format!("not material('{census}')"), &|state| !fits(state)));
-        assert_games(&case(format!("material('{census}') and to_move(black)"), &|state| {
+        assert_games(&case(format!("not material('{material_key}')"), &|state| !fits(state)));
+        assert_games(&case(format!("material('{material_key}') and to_move(black)"), &|state| {
             fits(state) && state.turn.is_black()
         }));
         assert_games(&case(format!("popcount(occupied) <= {pieces} and any(pawns)"), &|state| {
             state.planes.occupied().count() <= pieces && state.planes.role(Role::Pawn).any()
         }));
         if pieces <= 10 {
-            assert_eq!(replayed(&material.text), 0, "{census}");
+            assert_eq!(replayed(&material.text), 0, "{material_key}");
             listed += 1;
         }
     }
@@ -197,7 +204,7 @@ fn a_condition_gets_a_view_by_what_it_reads() {
 }
 
 #[test]
-fn every_position_predicate_has_a_naive_twin_that_is_sometimes_true() {
+fn every_position_predicate_has_a_naive_reference_that_is_sometimes_true() {
     let library = Library::default();
     let is_step = |name: &str| name.starts_with("mover_") || name == "none";
     for definition in library.definitions().filter(|definition| {
@@ -226,7 +233,7 @@ fn lone_boards_agree_with_games() {
 fn random_queries_agree_with_the_naive_evaluator() {
     let (mut rng, levels) = (rng(11), VectorLevel::available());
     for round in 0..400 {
-        let case = random_case(&mut rng, &WORLD.atoms, &WORLD.traces, 1 + round % 3);
+        let case = random_case(&mut rng, &WORLD.atoms, &WORLD.naive_games, 1 + round % 3);
         assert_plies(&case, ScanOptions { skip: round % 2 == 0, level: levels[round % levels.len()] });
         assert_games(&case);
     }
@@ -235,8 +242,9 @@ fn random_queries_agree_with_the_naive_evaluator() {
 #[test]
 fn a_printed_expression_is_a_query_with_the_same_values() {
     let mut rng = rng(12);
-    let random: Vec<Case> =
-        (0..150).map(|round| random_case(&mut rng, &WORLD.atoms, &WORLD.traces, 1 + round % 3)).collect();
+    let random: Vec<Case> = (0..150)
+        .map(|round| random_case(&mut rng, &WORLD.atoms, &WORLD.naive_games, 1 + round % 3))
+        .collect();
     for case in WORLD.atoms.iter().chain(&random) {
         let text = Query::parse(&case.text).unwrap().of_plies().to_string();
         assert_eq!(Query::parse(&text).unwrap().of_plies().to_string(), text);
@@ -252,14 +260,14 @@ fn skipping_never_changes_an_answer() {
         assert_games(&Case { text: format!("not ({})", case.text), values: negated });
     }
     // // Patterns that are taken from the games themselves test the indexes at their boundaries.
-    for (number, trace) in WORLD.traces.iter().enumerate() {
+    for (number, game) in WORLD.naive_games.iter().enumerate() {
         use shakmaty::Position;
-        let sought = &trace.positions[(trace.positions.len() / 3).min(number % 7 * number)];
-        let (board, turn) = (sought.board(), sought.turn());
+        let target = &game.positions[(game.positions.len() / 3).min(number % 7 * number)];
+        let (board, turn) = (target.board(), target.turn());
         let pawns = |board: &Board| Color::ALL.map(|color| board.by_piece(color.pawn()));
         let case = |text: String, holds: &dyn Fn(&Chess) -> bool| Case {
             text,
-            values: WORLD.traces.iter().map(|trace| trace.positions.iter().map(holds).collect()).collect(),
+            values: WORLD.naive_games.iter().map(|game| game.positions.iter().map(holds).collect()).collect(),
         };
         assert_games(&case(format!("position('{board}')"), &|found| found.board() == board));
         assert_games(&case(format!("position('{board} {}')", turn.char()), &|found| {
@@ -272,8 +280,8 @@ fn skipping_never_changes_an_answer() {
 }
 
 #[test]
-fn flips_give_the_twins_that_are_written_out() {
-    let twins = [
+fn flips_equal_their_mirror_images_written_out() {
+    let pairs = [
         (
             "FlipColor(passed_pawn(white, a) and on('K', '1 2'))",
             "passed_pawn(white, a) and on('K', '1 2') or passed_pawn(black, a) and on('k', '7 8')",
@@ -292,7 +300,7 @@ fn flips_give_the_twins_that_are_written_out() {
         ),
         ("FlipFiles(played(black, 'Nf6'))", "played(black, 'Nf6') or played(black, 'Nc6')"),
     ];
-    for (flipped, written) in twins {
+    for (flipped, written) in pairs {
         let values = traced(written, ScanOptions::default());
         assert!(values.concat().contains(&true), "{written}");
         assert_plies(&Case { text: flipped.to_owned(), values }, ScanOptions::default());

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::ScanOptions;
 use super::header_tests::HeaderTester;
-use super::options::scores_for;
+use super::options::moves_for;
 use super::window::Window;
 use crate::Result;
 use crate::background::check_cancelled;
@@ -103,9 +103,9 @@ impl PlyMatcher {
         games: &Bits,
         visit: impl FnMut(usize, usize, Trace<'_>),
     ) -> Result<()> {
-        let scores = scores_for(&self.program, morsel)?;
+        let morsel_moves = moves_for(&self.program, morsel)?;
         let answers = self.tester.answers(self.program.header_tests(), morsel, games)?;
-        self.trace(games.iter().map(|index| Ok((index, scores.get(index)?))), &answers, visit)
+        self.trace(games.iter().map(|index| Ok((index, morsel_moves.get(index)?))), &answers, visit)
     }
 
     /// Traces games that are given in any order, and calls `visit` with the row's index, the expression's index and the
@@ -131,10 +131,10 @@ impl PlyMatcher {
             let (here, later) =
                 rest.split_at(rest.partition_point(|&(id, _)| id <= morsel.id(morsel.len() - 1)));
             let mut games = Bits::zeros(morsel.len());
-            let scores = morsel.scores(Sidecars::NONE)?;
+            let morsel_moves = morsel.scores(Sidecars::NONE)?;
             for &(id, row) in here {
                 let index = morsel.index_of(id).ok_or(ForeignScore(id))?;
-                let stored = scores.get(index)?;
+                let stored = morsel_moves.get(index)?;
                 let is_stored = |(_, given): (_, GameMoves<'_>)| {
                     given.start == stored.start && given.words == stored.words
                 };

@@ -28,7 +28,7 @@ struct Games {
     _folder: tempfile::TempDir,
     corpus: Corpus,
     games: Vec<Game>,
-    twins: Vec<NaiveGame>,
+    naive_games: Vec<NaiveGame>,
 }
 
 static GAMES: LazyLock<Games> = LazyLock::new(|| {
@@ -36,15 +36,15 @@ static GAMES: LazyLock<Games> = LazyLock::new(|| {
     games.extend([0, 1, 63, 64, 5, 130, 40, 70].map(|plies| random_game(&mut rng, plies)));
     games.extend(narrow_games(&mut rng, 4));
     let (folder, corpus) = compile_games(&games);
-    Games { _folder: folder, corpus, twins: games.iter().map(NaiveGame::of).collect(), games }
+    Games { _folder: folder, corpus, naive_games: games.iter().map(NaiveGame::of).collect(), games }
 });
 
-fn traced<T>(tracer: &PlyMatcher, read: impl Fn(Trace<'_>, usize) -> T) -> Vec<Vec<T>> {
+fn traced<T>(matcher: &PlyMatcher, read: impl Fn(Trace<'_>, usize) -> T) -> Vec<Vec<T>> {
     let (morsel, mut values) = (GAMES.corpus.morsel(GAMES.corpus.morsels()[0]).unwrap(), Vec::new());
     let visit = |game: usize, _, trace: Trace<'_>| {
-        values.push((0..GAMES.twins[game].positions.len()).map(|ply| read(trace, ply)).collect())
+        values.push((0..GAMES.naive_games[game].positions.len()).map(|ply| read(trace, ply)).collect())
     };
-    tracer.trace_morsel(&morsel, &Bits::ones(morsel.len()), visit).unwrap();
+    matcher.trace_morsel(&morsel, &Bits::ones(morsel.len()), visit).unwrap();
     values
 }
 
@@ -66,7 +66,7 @@ fn assert_same<T: PartialEq + std::fmt::Debug>(found: &[Vec<T>], expected: &[Vec
 
 #[test]
 fn the_games_have_every_special_move() {
-    let moves = || GAMES.twins.iter().flat_map(|game| game.moves.iter().flatten());
+    let moves = || GAMES.naive_games.iter().flat_map(|game| game.moves.iter().flatten());
     assert!(
         [Move::is_castle, Move::is_en_passant, Move::is_promotion].iter().all(|is| moves().any(|&m| is(m)))
     );
@@ -74,7 +74,7 @@ fn the_games_have_every_special_move() {
 }
 
 #[test]
-fn random_conditions_agree_with_their_twins_however_they_are_run() {
+fn random_conditions_agree_with_the_naive_evaluator_however_they_are_run() {
     let (mut rng, levels, mut varied) = (rng(22), VectorLevel::available(), 0);
     let plies: Vec<Ply> = GAMES.games.iter().flat_map(|game| game.score().plies()).collect();
     let rounds = std::env::var("PLYSCAN_RANDOM_QUERIES").map_or(400, |rounds| rounds.parse().unwrap());
@@ -85,7 +85,8 @@ fn random_conditions_agree_with_their_twins_however_they_are_run() {
             Err(error) if error.kind() == QueryErrorKind::Limit => continue,
             _ => parse(text),
         };
-        let expected: Vec<Vec<bool>> = GAMES.twins.iter().map(|game| (condition.values)(game, &[])).collect();
+        let expected: Vec<Vec<bool>> =
+            GAMES.naive_games.iter().map(|game| (condition.values)(game, &[])).collect();
         varied += usize::from(expected.concat().contains(&true) && expected.concat().contains(&false));
         for skip in [false, true] {
             assert_same(&holds(&expr, ScanOptions { skip, level }), &expected, text);
@@ -109,33 +110,33 @@ fn random_conditions_agree_with_their_twins_however_they_are_run() {
 }
 
 #[test]
-fn random_numbers_agree_with_their_twins() {
+fn random_numbers_agree_with_the_naive_evaluator() {
     let (mut rng, levels) = (rng(23), VectorLevel::available());
     for round in 0..200 {
         let number = Generator { rng: &mut rng, variables: 0 }.number(1 + round % 3);
         let ranking = Ranking::parse(&number.text).unwrap_or_else(|error| panic!("{error}"));
-        let tracer = PlyMatcher::of_number(
+        let matcher = PlyMatcher::of_number(
             &ranking.of_plies(),
             ScanOptions { skip: round % 2 == 0, level: levels[round % levels.len()] },
         );
-        let expected: Vec<_> = GAMES.twins.iter().map(|game| (number.values)(game, &[])).collect();
-        assert_same(&traced(&tracer, |trace, ply| trace.number_at(ply)), &expected, &number.text);
+        let expected: Vec<_> = GAMES.naive_games.iter().map(|game| (number.values)(game, &[])).collect();
+        assert_same(&traced(&matcher, |trace, ply| trace.number_at(ply)), &expected, &number.text);
     }
 }
 
 #[test]
 fn a_pattern_is_found_wherever_a_symmetry_takes_it() {
-    type Place = (i32, i32);
+    type Offset = (i32, i32);
     let shifts = |files: i32, ranks: i32| {
         (-files..=files).flat_map(move |file| (-ranks..=ranks).map(move |rank| (0, (file, rank))))
     };
-    let symmetries: [(&str, Vec<(usize, Place)>); 4] = [
+    let symmetries: [(&str, Vec<(usize, Offset)>); 4] = [
         ("Rotate", (0..4).map(|turns| (turns, (0, 0))).collect()),
         ("ShiftFiles", shifts(7, 0).collect()),
         ("ShiftRanks", shifts(0, 7).collect()),
         ("Anywhere", shifts(7, 7).collect()),
     ];
-    let moved = |square: Square, (turns, (files, ranks)): (usize, Place)| {
+    let moved = |square: Square, (turns, (files, ranks)): (usize, Offset)| {
         let (file, rank) =
             (0..turns).fold((square.file() as i32, square.rank() as i32), |(file, rank), _| (rank, 7 - file));
         ((0..8).contains(&(file + files)) && (0..8).contains(&(rank + ranks)))
@@ -143,7 +144,7 @@ fn a_pattern_is_found_wherever_a_symmetry_takes_it() {
     };
     let mut rng = rng(24);
     for (name, ways) in symmetries.iter().cycle().take(24) {
-        let source = GAMES.twins.choose(&mut rng).unwrap().positions.choose(&mut rng).unwrap().board();
+        let source = GAMES.naive_games.choose(&mut rng).unwrap().positions.choose(&mut rng).unwrap().board();
         let pattern: Board = source.clone().into_iter().choose_multiple(&mut rng, 2).into_iter().collect();
         let empty = (!source.occupied()).into_iter().choose(&mut rng).unwrap();
         let fits = |board: &Board, way| {
@@ -153,7 +154,7 @@ fn a_pattern_is_found_wherever_a_symmetry_takes_it() {
                 .is_some_and(|square| !(board.by_color(Color::White) & Bitboard::from(square)).any())
         };
         let expected: Vec<Vec<bool>> = GAMES
-            .twins
+            .naive_games
             .iter()
             .map(|game| game.positions.iter().map(|p| ways.iter().any(|&way| fits(p.board(), way))).collect())
             .collect();
@@ -164,7 +165,7 @@ fn a_pattern_is_found_wherever_a_symmetry_takes_it() {
 
 #[test]
 fn symmetries_move_what_the_user_wrote_and_leave_built_ins() {
-    let twins = [
+    let pairs = [
         (
             "Rotate(any(kings(white) & shift(north, rooks)))",
             "any(kings(white) & (shift(north, rooks) | shift(south, rooks) | beside(rooks)))",
@@ -185,7 +186,7 @@ fn symmetries_move_what_the_user_wrote_and_leave_built_ins() {
         ),
         ("FlipColor(fork(white))", "fork"),
     ];
-    for (turned, written) in twins {
+    for (turned, written) in pairs {
         assert_same(
             &holds(&parse(turned), ScanOptions::default()),
             &holds(&parse(written), ScanOptions::default()),

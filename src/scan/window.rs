@@ -121,8 +121,8 @@ pub struct EarlyExit {
 
 impl EarlyExit {
     /// Derives the needs of `expr`. An `and` needs what any operand needs, and an `or` what all of them need.
-    pub fn of(expr: &Expr) -> EarlyExit {
-        let parts = || expr.children().iter().map(EarlyExit::of);
+    pub fn from_expr(expr: &Expr) -> EarlyExit {
+        let parts = || expr.children().iter().map(EarlyExit::from_expr);
         let joined = |squares: fn(Bitboard, Bitboard) -> Bitboard, count: fn(usize, usize) -> usize| {
             let join = |a: EarlyExit, b: EarlyExit| EarlyExit {
                 home_pawns: HomePawns(squares(a.home_pawns.0, b.home_pawns.0)),

@@ -12,14 +12,14 @@ use crate::language::{Expr, Number, Op, PlyMeasure, Quantity};
 
 /// A condition on plies, and a rule that picks one of the plies at which it holds in a game.
 pub struct Witness {
-    tracer: PlyMatcher,
+    matcher: PlyMatcher,
     pick: fn(Trace<'_>) -> Option<usize>,
 }
 
 impl Witness {
     /// Creates a witness that picks the first ply at which `plies` holds.
     pub fn first_of(plies: Expr) -> Witness {
-        Witness { tracer: PlyMatcher::new(&[plies], ScanOptions::default()), pick: |trace| trace.first() }
+        Witness { matcher: PlyMatcher::new(&[plies], ScanOptions::default()), pick: |trace| trace.first() }
     }
 
     /// Creates a witness that picks the start of the longest run of plies at which `plies` holds. The earliest run wins
@@ -52,7 +52,7 @@ impl Witness {
     /// Returns the picked ply for each of `games`, or `None` for a game in which the condition never holds.
     pub fn plies(&self, morsel: &Morsel, games: &Bits) -> Result<Vec<Option<usize>>> {
         let mut plies = Vec::new();
-        self.tracer.trace_morsel(morsel, games, |_, _, trace| plies.push((self.pick)(trace)))?;
+        self.matcher.trace_morsel(morsel, games, |_, _, trace| plies.push((self.pick)(trace)))?;
         Ok(plies)
     }
 
@@ -64,12 +64,12 @@ impl Witness {
         games: &Bits,
         mut visit: impl FnMut(usize, usize),
     ) -> Result<()> {
-        let scores = morsel.scores(Sidecars::NONE)?;
-        self.tracer.trace_morsel(morsel, games, |index, _, trace| {
+        let morsel_moves = morsel.scores(Sidecars::NONE)?;
+        self.matcher.trace_morsel(morsel, games, |index, _, trace| {
             if trace.first().is_some() {
                 trace.runs().flatten().for_each(|ply| visit(index, ply));
             } else {
-                (0..scores.positions(index)).for_each(|ply| visit(index, ply));
+                (0..morsel_moves.positions(index)).for_each(|ply| visit(index, ply));
             }
         })
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use tempfile::TempPath;
 
 /// The time after which the redirect file is removed, if no browser has asked for the page by then.
-const PATIENCE: Duration = Duration::from_secs(60);
+const REDIRECT_FILE_LIFETIME: Duration = Duration::from_secs(60);
 
 static REDIRECT_FILE: Mutex<Option<TempPath>> = Mutex::new(None);
 
@@ -33,7 +33,7 @@ pub fn open_in_browser(address: &str) -> io::Result<()> {
     open::that_detached(&path)?;
     *REDIRECT_FILE.lock().unwrap_or_else(PoisonError::into_inner) = Some(path);
     std::thread::Builder::new().spawn(|| {
-        std::thread::sleep(PATIENCE);
+        std::thread::sleep(REDIRECT_FILE_LIFETIME);
         remove_redirect_file();
     })?;
     Ok(())

@@ -92,7 +92,7 @@ struct GamesParameters {
 
 /// Returns the top games that reach the position, or only those that continue with the move `reply`.
 pub fn games(context: &RequestContext<'_>) -> ApiResult {
-    const USUAL_GAMES: usize = 10;
+    const DEFAULT_GAMES: usize = 10;
     let position: PositionParameters = context.parameters()?;
     let GamesParameters { reply, by, limit } = context.parameters()?;
     let state = position.state()?;
@@ -101,7 +101,7 @@ pub fn games(context: &RequestContext<'_>) -> ApiResult {
         [word] => Some(word),
         _ => return Err(ApiError::Parameter("reply is one move".to_owned())),
     };
-    let count = ApiError::check_rows(limit.unwrap_or(USUAL_GAMES), limits::LISTED)?;
+    let count = ApiError::check_rows(limit.unwrap_or(DEFAULT_GAMES), limits::LISTED)?;
     let games = TopGames { precedence: by, reply, count }.find(
         context.corpus(),
         &state,

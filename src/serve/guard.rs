@@ -34,7 +34,7 @@ const HEADERS: [(HeaderName, &str); 5] = [
 pub struct Guard {
     settings: Arc<ServerSettings>,
     /// One permit for each request that may be in progress.
-    places: Semaphore,
+    permits: Semaphore,
 }
 
 /// Runs a request through the guard and its route. This is the axum middleware.
@@ -52,7 +52,7 @@ pub async fn guarded(State(guard): State<Arc<Guard>>, request: Request, next: Ne
 
 impl Guard {
     pub fn new(settings: Arc<ServerSettings>) -> Guard {
-        Guard { settings, places: Semaphore::new(limits::REQUESTS) }
+        Guard { settings, permits: Semaphore::new(limits::REQUESTS) }
     }
 
     async fn pass(&self, request: Request, next: Next) -> ApiResult {
@@ -65,7 +65,7 @@ impl Guard {
             return Err(ApiError::AddressBytes);
         }
         self.check_token(&request)?;
-        let _place = self.places.try_acquire().map_err(|_| ApiError::Crowded)?;
+        let _permit = self.permits.try_acquire().map_err(|_| ApiError::Crowded)?;
         let limit = self.settings.time_limit;
         tokio::time::timeout(limit, next.run(request)).await.map_err(|_| ApiError::Time(limit.as_secs()))
     }

@@ -17,7 +17,7 @@ pub const LISTED: usize = 100;
 /// The default time limit of a request. It includes the wait for a worker pool.
 pub const SECONDS: u64 = 60;
 /// The number of worker pools, and so of requests that are worked on at once.
-pub const DESKS: usize = 8;
+pub const WORKER_POOLS: usize = 8;
 /// The most requests in progress, counting those that wait for a worker pool.
 pub const REQUESTS: usize = 64;
 /// How long a client may take to send the head of a request, unless the time limit is shorter. An idle

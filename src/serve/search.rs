@@ -17,7 +17,7 @@ use crate::chess::{Outcome, PieceSet};
 use crate::language::{Expr, Fact, Query};
 use crate::scan::{Matches, Order};
 
-const USUAL_ROWS: usize = 20;
+const DEFAULT_ROWS: usize = 20;
 /// The most games in a heatmap. More would not change the picture, and would take seconds.
 const HEATMAP_GAMES: usize = 100_000;
 const COLUMNS: [&str; 12] = [
@@ -77,7 +77,7 @@ pub fn count(context: &RequestContext<'_>) -> ApiResult {
 /// Returns one page of the matching games. If the query has no single ply to show, a row shows the end of its game.
 pub fn rows(context: &RequestContext<'_>) -> ApiResult {
     let search: SearchParameters = context.parameters()?;
-    let end = search.offset.saturating_add(search.limit.unwrap_or(USUAL_ROWS));
+    let end = search.offset.saturating_add(search.limit.unwrap_or(DEFAULT_ROWS));
     ApiError::check_rows(end, limits::ROWS)?;
     let query = search.query(context)?;
     let shown = query.of_games().witness().unwrap_or(Expr::Fact(Fact::LastPly));

@@ -35,7 +35,7 @@ pub fn sql(context: &RequestContext<'_>) -> ApiResult {
     let half = context.settings.sql_memory_limit / 2;
     let mut large_share = try_large_share();
     if large_share.is_none() {
-        match run(context, &request, half / (limits::DESKS - 1))? {
+        match run(context, &request, half / (limits::WORKER_POOLS - 1))? {
             SqlOutcome::OutOfMemory => {}
             outcome => return response(outcome),
         }

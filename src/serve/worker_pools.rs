@@ -18,7 +18,7 @@ pub struct WorkerPools {
     threads: usize,
     idle: Arc<Mutex<Vec<WorkerPool>>>,
     /// One permit for each pool that may be in use at once.
-    turns: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
 }
 
 #[derive(Clone)]
@@ -32,7 +32,7 @@ struct WorkerPool {
 struct Lease {
     pool: WorkerPool,
     idle: Arc<Mutex<Vec<WorkerPool>>>,
-    _turn: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
 impl Drop for Lease {
@@ -43,9 +43,9 @@ impl Drop for Lease {
 
 /// The request's share of a lease, which cancels the work when it is dropped. That happens early if the client leaves
 /// or the time is up.
-struct Waiting(Arc<Lease>);
+struct CancelOnDrop(Arc<Lease>);
 
-impl Drop for Waiting {
+impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         self.0.pool.cancellation.cancel();
     }
@@ -53,7 +53,7 @@ impl Drop for Waiting {
 
 impl WorkerPools {
     pub fn new(threads: usize) -> WorkerPools {
-        WorkerPools { threads, idle: Arc::default(), turns: Arc::new(Semaphore::new(limits::DESKS)) }
+        WorkerPools { threads, idle: Arc::default(), permits: Arc::new(Semaphore::new(limits::WORKER_POOLS)) }
     }
 
     /// Waits for a free pool, and runs `work` on it. Dropping the future cancels the work.
@@ -61,11 +61,11 @@ impl WorkerPools {
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, ApiError> {
-        let turn = self.turns.clone().acquire_owned().await.map_err(|_| Error::Cancelled)?;
+        let permit = self.permits.clone().acquire_owned().await.map_err(|_| Error::Cancelled)?;
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let pool = idle.map_or_else(|| self.new_desk(), Ok)?;
+        let pool = idle.map_or_else(|| self.new_pool(), Ok)?;
         pool.cancellation.reset();
-        let waiting = Waiting(Arc::new(Lease { pool, idle: self.idle.clone(), _turn: turn }));
+        let waiting = CancelOnDrop(Arc::new(Lease { pool, idle: self.idle.clone(), _permit: permit }));
         let (lease, (sender, receiver)) = (waiting.0.clone(), oneshot::channel());
         waiting.0.pool.pool.spawn(move || {
             let result = work();
@@ -75,7 +75,7 @@ impl WorkerPools {
         receiver.await.map_err(|_| ApiError::Panicked)
     }
 
-    fn new_desk(&self) -> Result<WorkerPool, Error> {
+    fn new_pool(&self) -> Result<WorkerPool, Error> {
         let cancellation = Cancellation::default();
         let of_threads = cancellation.clone();
         let pool = rayon::ThreadPoolBuilder::new()
@@ -99,9 +99,9 @@ mod tests {
     use crate::background::check_cancelled;
 
     #[test]
-    fn work_that_nobody_waits_for_ends_and_its_desk_serves_the_next() {
+    fn work_that_nobody_waits_for_ends_and_its_pool_serves_the_next() {
         let worker_pools = WorkerPools::new(2);
-        for _ in 0..2 * limits::DESKS {
+        for _ in 0..2 * limits::WORKER_POOLS {
             let (ended, has_ended) = channel();
             let endless = move || {
                 rayon::broadcast(|_| while check_cancelled().is_ok() {});
@@ -116,7 +116,7 @@ mod tests {
     #[test]
     fn a_panic_fails_only_its_own_request() {
         let worker_pools = WorkerPools::new(1);
-        for _ in 0..=limits::DESKS {
+        for _ in 0..=limits::WORKER_POOLS {
             assert!(matches!(block_on(worker_pools.run::<()>(|| panic!())), Err(ApiError::Panicked)));
         }
         assert_eq!(block_on(worker_pools.run(|| 7)).unwrap(), 7);

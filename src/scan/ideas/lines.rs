@@ -12,7 +12,7 @@ type Lengths = u128;
 
 /// Returns each step with its ply, the earliest first. A `Repeat` contributes only its first turn. The list is empty if
 /// the line does not end at `end`, or is too long.
-pub fn place_steps<'a>(truth: &Truth<'_>, steps: &'a [Expr], end: usize) -> Result<Vec<(&'a Expr, usize)>> {
+pub fn locate_steps<'a>(truth: &Truth<'_>, steps: &'a [Expr], end: usize) -> Result<Vec<(&'a Expr, usize)>> {
     let matcher = LineMatcher { truth, end };
     // The entry at an index has the lengths of the steps from that index on.
     let mut of_rest: Vec<Lengths> = vec![1; steps.len() + 1];

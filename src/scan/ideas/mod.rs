@@ -33,7 +33,7 @@ pub struct SearchTerms {
 pub struct IdeaFinder {
     /// The condition that the rows are about, with the statements of its themes.
     condition: Expr,
-    tracers: MatcherCache,
+    matchers: MatcherCache,
 }
 
 impl IdeaFinder {
@@ -44,7 +44,7 @@ impl IdeaFinder {
         let of_ranking = terms.ranking.as_ref().filter(|_| query.of_games().witness().is_none());
         let condition =
             of_ranking.and_then(Ranking::measured_plies_with_ideas).unwrap_or_else(|| query.with_ideas());
-        Some(IdeaFinder { condition, tracers: MatcherCache::default() })
+        Some(IdeaFinder { condition, matchers: MatcherCache::default() })
     }
 
     /// Returns the passage to show for a game whose row is at the ply `listed`, or `None` if the search is about no ply
@@ -56,7 +56,7 @@ impl IdeaFinder {
         score: GameMoves<'_>,
         listed: usize,
     ) -> Result<Option<Passage>> {
-        let truth = Truth::new(&self.tracers, corpus, id, score);
+        let truth = Truth::new(&self.matchers, corpus, id, score);
         Walk { truth: &truth, score }.somewhere(&self.condition, listed)
     }
 }

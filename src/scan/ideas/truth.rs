@@ -20,7 +20,7 @@ pub struct MatcherCache(RefCell<HashMap<Expr, PlyMatcher>>);
 
 /// Evaluates conditions on one game, and caches the result of each.
 pub struct Truth<'a> {
-    tracers: &'a MatcherCache,
+    matchers: &'a MatcherCache,
     corpus: &'a Corpus,
     id: GameId,
     score: GameMoves<'a>,
@@ -28,8 +28,13 @@ pub struct Truth<'a> {
 }
 
 impl<'a> Truth<'a> {
-    pub fn new(tracers: &'a MatcherCache, corpus: &'a Corpus, id: GameId, score: GameMoves<'a>) -> Truth<'a> {
-        Truth { tracers, corpus, id, score, known: RefCell::default() }
+    pub fn new(
+        matchers: &'a MatcherCache,
+        corpus: &'a Corpus,
+        id: GameId,
+        score: GameMoves<'a>,
+    ) -> Truth<'a> {
+        Truth { matchers, corpus, id, score, known: RefCell::default() }
     }
 
     /// Returns a bit for each ply of the game, which is set where `condition` holds.
@@ -37,12 +42,12 @@ impl<'a> Truth<'a> {
         if let Some(plies) = self.known.borrow().get(condition) {
             return Ok(plies.clone());
         }
-        let mut tracers = self.tracers.0.borrow_mut();
-        let tracer = tracers
+        let mut matchers = self.matchers.0.borrow_mut();
+        let matcher = matchers
             .entry(condition.clone())
             .or_insert_with(|| PlyMatcher::new(std::slice::from_ref(condition), ScanOptions::default()));
         let mut plies = Bits::zeros(self.score.positions());
-        tracer.trace_rows(self.corpus, &[Some((self.id, self.score))], |_, _, trace| {
+        matcher.trace_rows(self.corpus, &[Some((self.id, self.score))], |_, _, trace| {
             trace.runs().for_each(|run| plies.fill(run));
         })?;
         let plies = Rc::new(plies);

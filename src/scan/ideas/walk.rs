@@ -5,7 +5,7 @@
 
 use shakmaty::{Bitboard, Color};
 
-use super::lines::place_steps;
+use super::lines::locate_steps;
 use super::passage::{Focus, LONGEST_FOLLOW_UP, Passage};
 use super::truth::Truth;
 use crate::Result;
@@ -107,7 +107,7 @@ impl Walk<'_> {
     /// the steps still decides which side is to move.
     fn line(&self, steps: &[Expr], ply: usize) -> Result<Option<Passage>> {
         let mut passages = Vec::new();
-        for (step, ply) in place_steps(self.truth, steps, ply)? {
+        for (step, ply) in locate_steps(self.truth, steps, ply)? {
             passages
                 .extend(self.at(step, ply)?.filter(|step| !step.is_elsewhere || step.focus == Focus::Idea));
         }

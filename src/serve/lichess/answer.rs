@@ -72,13 +72,13 @@ impl<'a> Exploration<'a> {
 
     /// Returns up to `count` top games. A count past the limit is lowered rather than refused, as Lichess does.
     pub fn games(&self, precedence: Precedence, count: usize) -> Result<Value> {
-        let leaders = TopGames { precedence, reply: None, count: count.min(limits::LISTED) };
-        let with_move = |brief: &GameSummary| {
-            let mut entry = game(brief);
-            entry["uci"] = uci(brief.reply);
+        let top_games = TopGames { precedence, reply: None, count: count.min(limits::LISTED) };
+        let with_move = |summary: &GameSummary| {
+            let mut entry = game(summary);
+            entry["uci"] = uci(summary.reply);
             entry
         };
-        Ok(leaders.find(self.corpus, &self.state, self.filter.clone())?.iter().map(with_move).collect())
+        Ok(top_games.find(self.corpus, &self.state, self.filter.clone())?.iter().map(with_move).collect())
     }
 
     /// Returns the results of each month that has a game.
@@ -112,22 +112,22 @@ fn month(date: Date) -> Option<String> {
     Some(format!("{:04}-{:02}", date.year()?, date.month()?))
 }
 
-fn game(brief: &GameSummary) -> Value {
+fn game(summary: &GameSummary) -> Value {
     let player = |color| {
-        let name = brief.players.get(color).as_deref().unwrap_or("?");
-        json!({ "name": name, "rating": brief.ratings.get(color).unwrap_or(0) })
+        let name = summary.players.get(color).as_deref().unwrap_or("?");
+        json!({ "name": name, "rating": summary.ratings.get(color).unwrap_or(0) })
     };
-    let is_casual = brief.event.as_ref().is_some_and(|event| event.to_lowercase().starts_with(CASUAL));
+    let is_casual = summary.event.as_ref().is_some_and(|event| event.to_lowercase().starts_with(CASUAL));
     let mut entry = json!({
-        "id": brief.id.to_string(),
-        "winner": Color::ALL.into_iter().find(|&side| brief.outcome.half_points(side) == Some(2)).map(Keyword::name),
+        "id": summary.id.to_string(),
+        "winner": Color::ALL.into_iter().find(|&side| summary.outcome.half_points(side) == Some(2)).map(Keyword::name),
         "mode": if is_casual { "casual" } else { "rated" },
         "white": player(Color::White),
         "black": player(Color::Black),
-        "year": brief.date.year().unwrap_or(0),
-        "month": month(brief.date),
+        "year": summary.date.year().unwrap_or(0),
+        "month": month(summary.date),
     });
-    if let Some(speed) = brief.speed {
+    if let Some(speed) = summary.speed {
         entry["speed"] = json!(if speed == Speed::Ultrabullet { "ultraBullet" } else { speed.name() });
     }
     entry

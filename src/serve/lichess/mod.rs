@@ -22,12 +22,12 @@ use crate::analysis::players;
 use crate::chess::Keyword;
 use crate::language::Expr;
 
-const USUAL_MOVES: usize = 12;
+const DEFAULT_MOVES: usize = 12;
 
 pub fn masters(context: &RequestContext<'_>) -> ApiResult {
     let sizes: ListSizes = context.parameters()?;
     let exploration = Exploration::new(context, context.parameters::<Filters>()?.of_masters().games()?)?;
-    let mut answer = exploration.moves(sizes.moves.unwrap_or(USUAL_MOVES), None)?;
+    let mut answer = exploration.moves(sizes.moves.unwrap_or(DEFAULT_MOVES), None)?;
     answer["topGames"] = exploration.games(Precedence::Rating, sizes.top_games.unwrap_or(15))?;
     as_json(answer)
 }
@@ -35,7 +35,7 @@ pub fn masters(context: &RequestContext<'_>) -> ApiResult {
 pub fn lichess(context: &RequestContext<'_>) -> ApiResult {
     let sizes: ListSizes = context.parameters()?;
     let exploration = Exploration::new(context, context.parameters::<Filters>()?.games()?)?;
-    let mut answer = exploration.moves(sizes.moves.unwrap_or(USUAL_MOVES), None)?;
+    let mut answer = exploration.moves(sizes.moves.unwrap_or(DEFAULT_MOVES), None)?;
     answer["topGames"] = exploration.games(Precedence::Rating, sizes.top_games.unwrap_or(4))?;
     answer["recentGames"] = exploration.games(Precedence::Date, sizes.recent_games.unwrap_or(4))?;
     if sizes.wants_history() {
