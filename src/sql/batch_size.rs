@@ -18,7 +18,7 @@ use super::scan_exec::ScanExec;
 use crate::Result;
 use crate::columns::BATCH_BYTES;
 
-/// About how many of the plan's widest rows fit in a batch. It counts the text that the plan reads from
+/// Estimates how many of the plan's widest rows fit in a batch. The estimate counts the text that the plan reads from
 /// the corpus, and the constants that it copies into each row.
 pub fn fitting_rows(plan: &Arc<dyn ExecutionPlan>) -> Result<usize> {
     let (mut scanned_bytes, mut constant_bytes) = (1, 0);
@@ -54,7 +54,8 @@ pub fn fitting_slices(batch: RecordBatch) -> Vec<RecordBatch> {
     slices
 }
 
-/// About the bytes of the texts and lists in some rows of a column, were each value written out.
+/// Estimates the bytes of the texts and lists in some rows of a column. A value that several rows share counts once for
+/// each row.
 fn variable_bytes(column: &dyn Array, rows: Range<usize>) -> usize {
     let of_items = |items: &dyn Array, range: Range<usize>| {
         range.len() * items.data_type().primitive_width().unwrap_or(size_of::<u64>())
@@ -91,6 +92,7 @@ fn variable_bytes(column: &dyn Array, rows: Range<usize>) -> usize {
     }
 }
 
+/// Returns the range of the values that belong to `rows`, in an array with these offsets.
 fn between<O: OffsetSizeTrait>(offsets: &[O], rows: Range<usize>) -> Range<usize> {
     offsets[rows.start].as_usize()..offsets[rows.end].as_usize()
 }

@@ -35,6 +35,7 @@ fn number(value: u64) -> Expr {
     Expr::value(Value::Number(value.to_string(), false))
 }
 
+/// Returns the value of a literal such as `0xFF`, or `None` for any other expression.
 fn hex_literal(expr: &Expr) -> Result<Option<u64>, SqlError> {
     let Expr::Value(ValueWithSpan { value: Value::HexStringLiteral(digits), span }) = expr else {
         return Ok(None);

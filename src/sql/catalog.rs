@@ -1,9 +1,11 @@
-//! What the tables and functions of a session share.
+//! Holds the state that the tables and functions of a session share.
 
 use crate::corpus::Corpus;
 use crate::language::Library;
 use crate::measures::power::Weights;
 
+/// The corpus of a session, with the definitions that its queries may use and the weights of Power of Position. It is
+/// unrelated to DataFusion's catalog of schemas.
 #[derive(Debug)]
 pub struct Catalog {
     pub corpus: Corpus,

@@ -1,4 +1,4 @@
-//! The settings of DataFusion that hold in every session, embedded and on a cluster.
+//! Sets the options of DataFusion that every session needs for right answers, whether embedded or on a cluster.
 
 use datafusion::prelude::SessionConfig;
 

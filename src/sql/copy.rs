@@ -29,17 +29,20 @@ use crate::Result;
 use crate::columns::reshape::{reshaped, with_unique_names, without_dictionaries};
 use crate::columns::{Batches, guard_formulas};
 
-/// The option of `COPY` that keeps the text of a CSV file as it is. DataFusion prefixes its own word.
+/// The option of `COPY` that keeps the text of a CSV file as it is. Users write `exact`, and DataFusion adds the prefix
+/// `format.`.
 pub const EXACT_OPTION: &str = "format.exact";
 
+/// The outcome of a `COPY` statement.
 pub struct Copied {
     /// The number of rows, or the report of `EXPLAIN ANALYZE`.
     pub result: Vec<RecordBatch>,
-    /// It says how many cells were changed, if any were.
+    /// A message that says how many cells were guarded against formulas, or `None` if no cell was changed.
     pub notice: Option<String>,
 }
 
-/// `rows` are those of the input of `copy`. `analyze` is the `EXPLAIN ANALYZE` around it, if there is one.
+/// Writes `rows`, which are the result of the input of `copy`, to the files that `copy` names. `analyze` is the
+/// `EXPLAIN ANALYZE` around the statement, if there is one.
 pub fn write(
     mut copy: CopyTo,
     analyze: Option<&Analyze>,
@@ -73,7 +76,7 @@ pub fn write(
     Ok(Copied { result, notice: guard.notice() })
 }
 
-/// A plan that reads these batches. It can run only once.
+/// Returns a plan that reads these batches. It can run only once.
 fn scan_once(schema: SchemaRef, batches: Batches) -> EngineResult<LogicalPlan> {
     let unread = Mutex::new(Some(batches));
     let partition = Streamed::new(schema.clone(), move || {
@@ -84,7 +87,7 @@ fn scan_once(schema: SchemaRef, batches: Batches) -> EngineResult<LogicalPlan> {
     LogicalPlanBuilder::scan("rows", provider_as_source(Arc::new(table)), None)?.build()
 }
 
-/// The same session, with `files` in place of the file system.
+/// Returns a copy of the session that writes to `files` instead of the file system.
 fn writing_to(files: &StagedFiles, state: SessionState) -> EngineResult<SessionState> {
     let environment = RuntimeEnvBuilder::from_runtime_env(state.runtime_env())
         .with_object_store_registry(Arc::new(DefaultObjectStoreRegistry::new()))
@@ -100,7 +103,7 @@ fn writing_to(files: &StagedFiles, state: SessionState) -> EngineResult<SessionS
 
 /// Applies [`guard_formulas`] to the headings and the text of a CSV file.
 struct FormulaGuard {
-    /// These name folders, and stay as they are.
+    /// The columns of `PARTITIONED BY`. They name folders, so the guard leaves them as they are.
     partition_columns: Vec<String>,
     changed_cells: AtomicU64,
 }

@@ -1,4 +1,6 @@
-//! A table whose rows are made from the games of a scan, in their order.
+//! Provides a table whose rows are computed from the games of a scan, such as `annotations` or `novelties()`.
+//!
+//! The table has one partition, so its rows keep the order of the games. Only filters on `game_id` move into the scan.
 
 use std::fmt;
 use std::sync::Arc;
@@ -24,7 +26,9 @@ use crate::scan::Scan;
 pub struct DerivedTable {
     pub name: &'static str,
     pub schema: SchemaRef,
+    /// The games from which the rows are computed.
     pub games: TableSource,
+    /// The function that computes the rows from a scan of those games.
     pub rows: Arc<dyn Fn(Scan) -> Batches + Send + Sync>,
 }
 

@@ -1,7 +1,7 @@
-//! The grammar of plyscan's SQL: sqlparser's generic dialect, with PostgreSQL's operator precedence.
+//! Defines the grammar of plyscan's SQL: sqlparser's generic dialect, with PostgreSQL's operator precedence.
 //!
-//! The generic dialect reads `a >> 28 & 1` as `a >> (28 & 1)`, and its PostgreSQL dialect lacks forms
-//! that DataFusion documents, such as `* EXCLUDE`. This dialect accepts all that the generic one does.
+//! The generic dialect reads `a >> 28 & 1` as `a >> (28 & 1)`, and sqlparser's PostgreSQL dialect lacks forms that
+//! DataFusion documents, such as `* EXCLUDE`. This dialect accepts all that the generic one does.
 
 use std::any::TypeId;
 
@@ -14,7 +14,7 @@ use datafusion::sql::sqlparser::tokenizer::Token;
 #[derive(Debug)]
 pub struct PlyscanDialect;
 
-/// Answers these questions about the grammar as the generic dialect does.
+/// Implements each of the named methods by calling that of the generic dialect.
 macro_rules! as_in_generic_dialect {
     ($($question:ident)*) => {
         $(fn $question(&self) -> bool {
@@ -59,7 +59,7 @@ impl Dialect for PlyscanDialect {
         }
     }
 
-    /// In PostgreSQL, `~` before an operand has that precedence too, so `~a + 1` is `~(a + 1)`.
+    /// Parses `~x`. PostgreSQL gives this prefix the precedence of `&` and `|`, so `~a + 1` is `~(a + 1)`.
     fn parse_prefix(&self, parser: &mut Parser) -> Option<Result<Expr, ParserError>> {
         if !parser.consume_token(&Token::Tilde) {
             return None;
@@ -68,7 +68,8 @@ impl Dialect for PlyscanDialect {
         Some(operand.map(|operand| Expr::UnaryOp { op: UnaryOperator::BitwiseNot, expr: Box::new(operand) }))
     }
 
-    /// In every dialect of sqlparser, the right side of `IS DISTINCT FROM` takes in a following `AND` or `OR`.
+    /// Parses `ISNULL` and `IS [NOT] DISTINCT FROM`. In every dialect of sqlparser, the right side of `IS DISTINCT
+    /// FROM` would take in a following `AND` or `OR`.
     fn parse_infix(
         &self,
         parser: &mut Parser,

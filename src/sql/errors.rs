@@ -1,4 +1,8 @@
-//! Errors across the border to DataFusion.
+//! Defines the errors of plyscan's SQL, and converts errors to and from DataFusion's.
+//!
+//! An [`Error`] that is raised inside a plan travels through DataFusion as an external error, and [`from_engine`]
+//! recovers it. That function also rewords DataFusion's messages about memory and overflow, so that they say what to
+//! do.
 
 use arrow::error::ArrowError;
 use datafusion::error::DataFusionError;
@@ -6,7 +10,7 @@ use datafusion::error::DataFusionError;
 use crate::Error;
 use crate::error::Invalid;
 
-/// What plyscan's own part of SQL refuses.
+/// The reasons for which plyscan, and not DataFusion, refuses a statement or a value.
 #[derive(Debug, thiserror::Error)]
 pub enum SqlError {
     #[error("wrong arguments: the function is {usage}")]
@@ -88,12 +92,13 @@ pub fn is_out_of_memory(error: &Error) -> bool {
 const SORT_TOO_WIDE: &str =
     "a sort spills to disk, but must hold some of its rows at once, so select fewer or shorter values";
 
-/// Whether it is a sort that has reached the session's memory limit.
+/// Whether a statement has failed because a sort reached the session's memory limit.
 pub fn is_sort_out_of_memory(error: &Error) -> bool {
     is_out_of_memory(error) && matches!(error, Error::Sql(message) if message.contains(SORT_TOO_WIDE))
 }
 
-/// DataFusion names the operator that it has refused memory only in the text of the error.
+/// Builds a message with advice for the operator that was refused memory. DataFusion names that operator only in the
+/// text of its error, which is `detail`.
 fn out_of_memory(detail: &str) -> String {
     let refusal = detail.lines().last().unwrap_or_default().trim();
     let cause = if refusal.contains("Join") || refusal.contains("SMJ") {
@@ -110,7 +115,7 @@ fn out_of_memory(detail: &str) -> String {
     format!("{OUT_OF_MEMORY}; {cause} or raise --memory-limit ({refusal})")
 }
 
-/// A text without a statement.
+/// Returns the error for a text that holds no statement.
 pub fn no_statement() -> Error {
     Error::Sql("there is no SQL statement to run".to_owned())
 }
@@ -122,7 +127,8 @@ impl From<Error> for DataFusionError {
     }
 }
 
-/// Not a `From`, so that DataFusion's version is no part of the public API.
+/// Converts an error of DataFusion's. This is not a `From` impl, so that DataFusion's version is no part of the public
+/// API.
 pub fn from_engine(error: DataFusionError) -> Error {
     let mut causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
     if let Some(ours) = causes.find_map(|cause| cause.downcast_ref::<Error>()) {

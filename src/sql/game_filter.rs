@@ -1,4 +1,8 @@
-//! A filter that DataFusion evaluates on the header columns of candidate games.
+//! Lets the scan apply a SQL filter on header columns that the query language cannot express.
+//!
+//! DataFusion evaluates the predicate once for each candidate game, and a game stays only if the result is TRUE. A
+//! predicate on ids or dates can also rule out whole morsels (runs of consecutive games) by their bounds in the
+//! manifest.
 
 use std::sync::Arc;
 
@@ -28,7 +32,7 @@ pub struct SqlGameFilter {
 }
 
 impl SqlGameFilter {
-    /// `None` if the predicate needs more than header columns.
+    /// Returns `None` if the predicate needs more than header columns.
     pub fn new(predicate: Arc<dyn PhysicalExpr>) -> Result<Option<SqlGameFilter>> {
         let columns: Option<Vec<_>> =
             collect_columns(&predicate).iter().map(|column| header_column(column.name())).collect();
@@ -37,12 +41,13 @@ impl SqlGameFilter {
         Ok(Some(SqlGameFilter { predicate: reassign_expr_columns(predicate, &schema)?, columns, schema }))
     }
 
-    /// For a filter that was classed as one of headers.
+    /// Plans a logical filter that is known to read only header columns. Any other filter is an internal error.
     pub fn plan(filter: &SqlExpr, schema: &DFSchema, state: &dyn Session) -> Result<SqlGameFilter> {
         SqlGameFilter::new(state.create_physical_expr(filter.clone(), schema)?)?
             .ok_or_else(|| internal_datafusion_err!("the scan cannot apply {filter}"))
     }
 
+    /// Whether the filter may have to read the games Parquet for one of its columns.
     pub fn reads_parquet(&self) -> bool {
         self.columns.iter().any(|column| column.is_of_tags())
     }

@@ -1,4 +1,6 @@
-//! `graph_controls('QUERY')` and its kin: the relations of the knowledge graph.
+//! Defines a table function, such as `graph_controls('QUERY')`, for each relation of the knowledge graph.
+//!
+//! Its rows are computed from the games that match the query, or from all games if the call has no argument.
 
 use std::sync::Arc;
 

@@ -31,7 +31,7 @@ fn position(term: &Expr) -> Option<usize> {
     }
 }
 
-/// The first column has position 1.
+/// Returns the expression at a position of the select list. The first column has position 1.
 fn column_at(items: &[SelectItem], position: usize) -> Result<&Expr, SqlError> {
     for (index, item) in items.iter().enumerate().take(position) {
         let (SelectItem::UnnamedExpr(column) | SelectItem::ExprWithAlias { expr: column, .. }) = item else {

@@ -1,12 +1,14 @@
-//! Forms that DataFusion parses, and then ignores or misreads. Each function gives the message with
-//! which such a form is refused.
+//! Detects the syntax that DataFusion parses, and then ignores or misreads.
+//!
+//! Such a statement would give a wrong answer without an error, so plyscan refuses it. Each function returns the
+//! message for the refusal, or `None` if it finds no such syntax.
 
 use datafusion::sql::sqlparser::ast::{
     BinaryOperator, Expr, FunctionArguments, GroupByExpr, Select, SelectItem, TableFactor,
 };
 use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
 
-/// The parser would read `0b101` as the number 0 with the alias `b101`.
+/// Detects a number in an unsupported base. The parser would read `0b101` as the number 0 with the alias `b101`.
 pub fn in_tokens(tokens: &[TokenWithSpan]) -> Option<&'static str> {
     let is_other_base = |[number, word]: &[TokenWithSpan; 2]| match (&number.token, &word.token) {
         (Token::Number(digits, _), Token::Word(word)) if digits == "0" && word.quote_style.is_none() => {

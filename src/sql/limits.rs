@@ -1,4 +1,7 @@
-//! Sizes past which SQL is refused, so that none can exhaust the stack or plan for minutes.
+//! Refuses SQL that is so large that it could exhaust the stack or take minutes to plan.
+//!
+//! Each limit is checked before the step that it protects: tokens before parsing, the syntax tree before planning, and
+//! the logical plan before it is optimised.
 
 use std::ops::ControlFlow;
 
@@ -9,20 +12,22 @@ use datafusion::sql::sqlparser::keywords::Keyword;
 use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
 use foldhash::HashMap;
 
-/// Of all statements together.
+/// The maximum length of a text in bytes, for all its statements together.
 pub const TEXT_BYTES: usize = 4 << 20;
-/// Names, keywords and operators in one statement. Values are free, so lists of them may be long.
+/// The maximum number of names, keywords and operators in one statement. Values do not count, so lists of them may be
+/// long.
 const WORDS: usize = 50_000;
-/// Operations inside one another, as in `a + b + c`. A chain of `AND` or `OR` is made shallow first.
+/// The maximum depth of operations inside one another, as in `a + b + c`. A chain of `AND` or `OR` is made shallow
+/// first.
 const DEPTH: usize = 500;
-/// Parentheses and subqueries inside one another.
+/// The maximum depth of parentheses and subqueries.
 pub const NESTING: usize = 50;
-/// The tables that a statement reads, each as often as its views and `WITH` clauses are used.
+/// The maximum number of tables that a statement reads. Each counts as often as its views and `WITH` clauses are used.
 const TABLES: usize = 1000;
 const JOINS: usize = 100;
-/// Of one `CUBE`, which has a grouping for each subset of them.
+/// The maximum number of terms in one `CUBE`, which has a grouping for each subset of them.
 pub const CUBE_TERMS: usize = 12;
-/// Operations and values, each counted as often as the planner will copy it.
+/// The maximum number of operations and values in a statement. Each counts as often as the planner will copy it.
 const OPERATIONS: usize = 1_000_000;
 
 #[derive(Debug, thiserror::Error)]
@@ -56,7 +61,7 @@ impl From<SqlLimit> for crate::Error {
     }
 }
 
-/// Before they are parsed: a tree that is too deep could not even be dropped.
+/// Checks the size of each statement before it is parsed, as a syntax tree that is too deep could not even be dropped.
 pub fn check_tokens(tokens: &[TokenWithSpan]) -> Result<(), SqlLimit> {
     for statement in tokens.split(|token| token.token == Token::SemiColon) {
         let (mut words, mut tables, mut joins) = (0, 1, 0);
@@ -86,7 +91,8 @@ pub fn check_tokens(tokens: &[TokenWithSpan]) -> Result<(), SqlLimit> {
     Ok(())
 }
 
-/// `WITH` clauses that use one another can make a short text too large even to plan.
+/// Counts the tables that each `WITH` clause expands to. Clauses that use one another can make a short text too large
+/// even to plan.
 pub fn check_with(with: &With) -> Result<(), SqlLimit> {
     let mut tables_of = HashMap::<String, usize>::default();
     for table in &with.cte_tables {
@@ -104,7 +110,7 @@ pub fn check_with(with: &With) -> Result<(), SqlLimit> {
 /// Counts the operations of a statement during a walk through its expressions.
 #[derive(Default)]
 pub struct OperationCount {
-    /// For each expression around the present one, the copies that are made of its operands.
+    /// A stack with an entry for each enclosing expression: the number of copies that are made of its operands.
     copies: Vec<usize>,
     operations: usize,
 }
@@ -120,7 +126,7 @@ impl OperationCount {
         self.copies.pop();
     }
 
-    /// Counts operations that stand at the present place.
+    /// Adds operations at the current point of the walk, once for each copy that is made of it.
     pub fn add(&mut self, operations: usize) -> Result<(), SqlLimit> {
         self.operations = self.operations.saturating_add(operations.saturating_mul(self.present_copies()));
         if self.operations > OPERATIONS { Err(SqlLimit::Operations) } else { Ok(()) }
@@ -144,7 +150,7 @@ impl Visitor for OperationCount {
     }
 }
 
-/// The operations that a copy of this expression adds to a statement.
+/// Returns the number of operations that a copy of this expression adds to a statement.
 pub fn operations_of(expr: &Expr) -> Result<usize, SqlLimit> {
     let mut count = OperationCount::default();
     match expr.visit(&mut count) {
@@ -153,7 +159,7 @@ pub fn operations_of(expr: &Expr) -> Result<usize, SqlLimit> {
     }
 }
 
-/// How many times the planner writes out what stands inside an expression.
+/// Returns the number of times that the planner writes out the operands of an expression.
 fn copies_of_operands(expr: &Expr) -> usize {
     match expr {
         Expr::Between { .. } => 2,
@@ -167,7 +173,7 @@ fn copies_of_operands(expr: &Expr) -> usize {
     }
 }
 
-/// With its views written out.
+/// Checks the numbers of tables and joins in a plan, in which the views have been expanded.
 pub fn check_plan(plan: &LogicalPlan) -> Result<(), SqlLimit> {
     let (mut tables, mut joins) = (0, 0);
     let _ = plan.apply_with_subqueries(|node| {

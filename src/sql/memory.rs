@@ -1,4 +1,6 @@
-//! The memory that sorts, groupings and joins may take.
+//! Limits the memory that the sorts, groupings and joins of a session may take.
+//!
+//! They share one pool. When it is full, sorts and groupings spill to a temporary file, and a join fails.
 
 use std::fmt;
 use std::sync::Arc;
@@ -16,11 +18,13 @@ use super::spill::SpillSpace;
 use crate::columns::BATCH_ROWS;
 pub use crate::memory::default_limit;
 
-/// A merge holds a few batches of each run, so in little memory smaller batches save it passes.
+/// Returns the number of rows in a batch, given the memory of one thread. A sort's merge holds a few batches of each
+/// run, so in little memory smaller batches save it passes.
 pub fn batch_rows(bytes_of_thread: usize) -> usize {
     (bytes_of_thread / (64 << 10)).clamp(256, BATCH_ROWS)
 }
 
+/// Builds DataFusion's runtime environment with a memory limit of `limit` bytes.
 pub fn environment(limit: usize) -> Result<Arc<RuntimeEnv>> {
     RuntimeEnvBuilder::new()
         .with_memory_pool(Arc::new(SharedPool {
@@ -34,12 +38,13 @@ pub fn environment(limit: usize) -> Result<Arc<RuntimeEnv>> {
         .build_arc()
 }
 
-/// DataFusion's fair pool, which is fair to the merges of a sort too. A merge opens spilled runs until
-/// it is refused, so the first would otherwise take all, and the sort of another thread would fail.
+/// A wrapper around DataFusion's fair pool that also limits each merge of a sort to an equal share. A merge opens
+/// spilled runs until it is refused, so the first would otherwise take all, and the sort of another thread would fail.
 #[derive(Debug)]
 struct SharedPool {
     pool: FairSpillPool,
     limit: usize,
+    /// The number of merges that are registered with the pool.
     merges: AtomicUsize,
 }
 

@@ -22,7 +22,8 @@ use super::errors::SqlError;
 use super::syntax_tree::{function_call, visit};
 use crate::Result;
 
-/// `plan` is asked for the columns of a table, where the text does not show which table has a name.
+/// Replaces each use of a merged column in the statement. It calls `plan` to learn the columns of a table, where the
+/// text does not show which table has a name.
 pub fn spell_out(statement: &mut Statement, plan: &dyn Fn(Statement) -> Result<LogicalPlan>) -> Result<()> {
     match visit(statement, &mut Resolver { plan, with_clauses: Vec::new() }) {
         ControlFlow::Break(error) => Err(error.into()),
@@ -37,7 +38,7 @@ struct MergedColumn {
     is_leftmost: bool,
 }
 
-/// By the column's name, in the letter case in which DataFusion compares it.
+/// The merged columns by name. A name has the letter case in which DataFusion compares it.
 type MergedColumns = IndexMap<String, MergedColumn>;
 
 /// The tables of a join, or of one side of it.
@@ -50,7 +51,7 @@ struct JoinedTables {
 /// The side of a join whose rows are all kept.
 #[derive(Clone, Copy)]
 enum KeptSide {
-    /// Also for an inner join, in which both sides have the same value.
+    /// The left side is kept. An inner join counts as this too, as both its sides have the same value.
     Left,
     Right,
     Both,
@@ -58,7 +59,7 @@ enum KeptSide {
 
 struct Resolver<'a> {
     plan: &'a dyn Fn(Statement) -> Result<LogicalPlan>,
-    /// The `WITH` clause of each query around the present one. It is taken out of its query meanwhile.
+    /// The `WITH` clause of each enclosing query. A clause is taken out of its query while that query is visited.
     with_clauses: Vec<Option<With>>,
 }
 
@@ -142,7 +143,7 @@ impl Resolver<'_> {
         Ok(left)
     }
 
-    /// Gives a subquery without an alias one, so that its columns can be named.
+    /// Resolves one operand of a join. A subquery without an alias is given one, so that its columns can be named.
     fn resolve_table(
         &self,
         table: &mut TableFactor,
@@ -215,7 +216,8 @@ impl Resolver<'_> {
         Ok(merged)
     }
 
-    /// What a name means on one side of a join. `None` unless exactly one table there has it.
+    /// Returns the column that a name means on one side of a join. Returns `None` unless it is already merged or
+    /// exactly one table there has it.
     fn column(&self, side: &JoinedTables, name: &str) -> Option<MergedColumn> {
         if let Some(merged) = side.merged.get(name) {
             return Some(merged.clone());
@@ -228,7 +230,7 @@ impl Resolver<'_> {
         Some(MergedColumn { value, is_leftmost: true })
     }
 
-    /// The list is empty if the table cannot be planned on its own.
+    /// Returns the names of a table's columns. The list is empty if the table cannot be planned on its own.
     fn column_names(&self, table: &TableFactor) -> Vec<String> {
         let parser = Parser::new(&PlyscanDialect).try_with_sql("SELECT * FROM t");
         let Ok(mut query) = parser.and_then(|mut parser| parser.parse_query()) else { return Vec::new() };
@@ -260,7 +262,8 @@ fn merges_columns(joins: &mut TableWithJoins) -> bool {
         })
 }
 
-/// `None` for the joins that show the columns of one side only, or have no condition.
+/// Returns the kept side and the constraint of a join. Returns `None` for the joins that show the columns of one side
+/// only, or have no condition.
 fn parts_of_join(operator: &mut JoinOperator) -> Option<(KeptSide, &mut JoinConstraint)> {
     use JoinOperator::{FullOuter, Inner, Join, Left, LeftOuter, Right, RightOuter};
     match operator {
@@ -273,7 +276,7 @@ fn parts_of_join(operator: &mut JoinOperator) -> Option<(KeptSide, &mut JoinCons
     }
 }
 
-/// The name by which DataFusion knows a table of the `FROM` clause.
+/// Returns the name by which DataFusion knows a table of the `FROM` clause.
 fn qualifier(table: &TableFactor) -> Option<Ident> {
     match table {
         TableFactor::Table { alias: Some(alias), .. }
@@ -320,7 +323,8 @@ fn replace_names(clause: &mut impl VisitMut, merged: &MergedColumns) {
     let _ = clause.visit(&mut NameReplacer { merged, subquery_depth: 0 });
 }
 
-/// It leaves subqueries alone, as a name there means a column of their own tables first.
+/// A visitor that replaces the name of each merged column by its value. It leaves subqueries alone, as a name there
+/// means a column of their own tables first.
 struct NameReplacer<'a> {
     merged: &'a MergedColumns,
     subquery_depth: usize,

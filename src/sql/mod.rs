@@ -1,4 +1,10 @@
-//! Tables, functions and rules for DataFusion. No other module names it.
+//! Runs SQL on a corpus, by adding tables, functions and rules to DataFusion. No other module names DataFusion.
+//!
+//! A [`Session`] parses text into a [`SqlStatement`], which is checked against the limits and rewritten where
+//! DataFusion would misread it. The `Planner` plans the statement and returns its [`Rows`], which are computed on the
+//! statement's own threads (`Workers`). The tables `games` and `plies` are each a `CorpusTable`, whose `ScanExec` takes
+//! over the filters that plyscan's own scan can apply. Tables and functions reach the corpus through the session's
+//! `Catalog`.
 
 mod batch_size;
 mod bitboard_syntax;

@@ -1,4 +1,7 @@
-//! What the manifest tells of each morsel's ids and dates, for DataFusion to rule morsels out by.
+//! Gives DataFusion the least and greatest game id and date of each morsel (a run of consecutive games).
+//!
+//! DataFusion's pruning uses these bounds to rule out morsels that cannot pass a filter. They come from the manifest,
+//! so no game is read.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -32,11 +35,13 @@ impl Bound {
 }
 
 impl MorselBounds<'_> {
+    /// Whether the manifest has bounds for this column.
     pub fn knows(column: GameColumn) -> bool {
         matches!(column, GameColumn::Id | GameColumn::Header(HeaderColumn::Date | HeaderColumn::Year))
     }
 
-    /// NULL stands for no bound.
+    /// Returns one bound of the column for each morsel, with NULL where it is unknown. Returns `None` for a column
+    /// without bounds.
     fn values(&self, column: &Column, bound: Bound) -> Option<ArrayRef> {
         let column = GameColumn::from_name(&column.name).filter(|&column| MorselBounds::knows(column))?;
         let GameColumn::Header(column) = column else {

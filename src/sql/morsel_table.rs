@@ -1,4 +1,6 @@
-//! The morsels of a scan as a table, which a cluster can deal out among its machines.
+//! Presents the morsels (runs of consecutive games) of a scan as a table, with one row for each morsel.
+//!
+//! This table is the input of the scan operator, so that a cluster can distribute the morsels among its machines.
 
 use std::sync::Arc;
 
@@ -10,7 +12,7 @@ use datafusion::physical_plan::ExecutionPlan;
 
 use crate::corpus::MorselId;
 
-/// They are dealt out in turn, so that each partition rises.
+/// Builds the table. The morsels go to the partitions in turn, so each partition keeps their ascending order.
 pub fn plan(morsels: &[MorselId], partitions: usize) -> Result<Arc<dyn ExecutionPlan>> {
     let fields = ["segment", "first"].map(|name| Field::new(name, DataType::UInt32, false));
     let schema = Arc::new(Schema::new(fields.to_vec()));
@@ -28,6 +30,7 @@ pub fn plan(morsels: &[MorselId], partitions: usize) -> Result<Arc<dyn Execution
     Ok(MemorySourceConfig::try_new_exec(&hands, schema, None)?)
 }
 
+/// Returns the morsels that a batch of the table lists.
 pub fn read(batch: &RecordBatch) -> Vec<MorselId> {
     let column = |index: usize| {
         let values = batch.columns().get(index).and_then(|column| column.as_primitive_opt::<UInt32Type>());

@@ -1,11 +1,10 @@
-//! What a filter on `plies` implies in the query language, where it cannot be translated.
+//! Derives a condition of the query language from a filter on `plies` that has no exact translation.
 //!
-//! The scan leaves out the rows that fail that, at the speed of the kernels. DataFusion still applies
-//! the filter, so the text of a move or a signature is made only for the rows that are left.
+//! The scan leaves out the rows that fail the condition, at the speed of the kernels. DataFusion still applies the
+//! filter, so the text of a move or a signature is made only for the rows that are left.
 //!
-//! Every shortcut here has one contract: its condition holds in each row for which the filter is TRUE. It
-//! may hold in more rows, but never in fewer. `tests/product/sql_narrowing.rs` holds each against the
-//! plain filter.
+//! Every shortcut here has one contract: its condition holds in each row for which the filter is TRUE. It may hold in
+//! more rows, but never in fewer. `tests/product/sql_narrowing.rs` compares each with the plain filter.
 
 use arrow::array::Array;
 use datafusion::common::ScalarValue;
@@ -21,7 +20,7 @@ use crate::columns::{Column, MoveColumn, MoverColumn, PlyColumn, TableKind, boar
 use crate::corpus::Corpus;
 use crate::language::{Comparison, Expr, Fact, Op, Query, TimeOp, quoted};
 
-/// A condition that holds in each row for which `filter` is TRUE.
+/// Returns a condition that holds in each row for which `filter` is TRUE, or `None` if none is known.
 pub fn implied(filter: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
     let of_part = |part: &SqlExpr| translate(part, TableKind::Plies, true).or_else(|| implied(part, corpus));
     let by_value = match filter {
@@ -60,7 +59,7 @@ fn column(expr: &SqlExpr) -> Option<Column> {
     TableKind::Plies.column(&expr.try_as_col()?.name).ok()
 }
 
-/// The name and the other arguments of one of our functions of the table's own board.
+/// For a call of a built-in function on the table's own `board`, returns its name and its other arguments.
 fn call_on_board(expr: &SqlExpr) -> Option<(&str, &[SqlExpr])> {
     let (name, arguments) = call_of_columns(expr)?;
     let (subject, others) = arguments.split_first()?;
@@ -71,7 +70,7 @@ fn parsed(query: &str) -> Option<Expr> {
     Query::parse(query).ok().map(Query::of_plies)
 }
 
-/// A condition that holds wherever `left op value` is TRUE. The language's `eval` equals `eval_cp` wherever
+/// Returns a condition that holds wherever `left op value` is TRUE. The language's `eval` equals `eval_cp` wherever
 /// that is not NULL, and its material balance is `material_diff`.
 fn compared(left: &SqlExpr, op: Op, value: &ScalarValue, corpus: &Corpus) -> Option<Expr> {
     let number = match *value {
@@ -90,7 +89,7 @@ fn compared(left: &SqlExpr, op: Op, value: &ScalarValue, corpus: &Corpus) -> Opt
     }
 }
 
-/// A condition that holds wherever `left = text` is TRUE. It may accept other spellings of the text, and other
+/// Returns a condition that holds wherever `left = text` is TRUE. It may accept other spellings of the text, and other
 /// moves between the same squares. If the language refuses the text, nothing is narrowed.
 fn equal_to_text(left: &SqlExpr, text: &str) -> Option<Expr> {
     let query = match (column(left), call_on_board(left)) {
@@ -130,7 +129,7 @@ fn equal_to_text(left: &SqlExpr, text: &str) -> Option<Expr> {
     parsed(&query)
 }
 
-/// A condition that holds wherever `san LIKE pattern` is TRUE. Each letter of the pattern must stand somewhere
+/// Returns a condition that holds wherever `san LIKE pattern` is TRUE. Each letter of the pattern must occur somewhere
 /// in the move's text, so the move must do what each letter stands for.
 fn of_san_pattern(like: &Like) -> Option<Expr> {
     if like.negated
@@ -157,15 +156,15 @@ fn of_san_pattern(like: &Like) -> Option<Expr> {
     needs.filter_map(|(_, query)| parsed(query)).reduce(|a, b| Expr::and([a, b]))
 }
 
-/// A condition that holds wherever the board is the same position as a constant one.
+/// Returns a condition that holds wherever the board is the same position as a constant one.
 fn same_position(filter: &SqlExpr) -> Option<Expr> {
     let (SAME_POSITION, [other]) = call_on_board(filter)? else { return None };
     let other = other.as_literal()?.to_array().ok().filter(|other| other.is_valid(0))?;
     Some(Expr::position(&board::read(&other).ok()?.next()?.state))
 }
 
-/// A condition that holds wherever the board has this hash, provided that no two positions of the corpus share
-/// it. A hash cannot be undone, so the position is sought in the index of the largest segment.
+/// Returns a condition that holds wherever the board has this hash, provided that no two positions of the corpus share
+/// it. A hash cannot be inverted, so the position is looked up in the position index of the largest segment.
 fn listed_with_hash(hash: i64, corpus: &Corpus) -> Option<Expr> {
     let (place, _) = corpus.entries().iter().enumerate().max_by_key(|(_, entry)| entry.games)?;
     let segment = corpus.segment(place).ok()?;
@@ -173,7 +172,7 @@ fn listed_with_hash(hash: i64, corpus: &Corpus) -> Option<Expr> {
     Some(Expr::position(&states.find(|state| position_hash(state) == hash)?))
 }
 
-/// A condition that holds wherever `expr` is not NULL. It looks only through operators that give NULL for NULL.
+/// Returns a condition that holds wherever `expr` is not NULL. It looks only through operators that give NULL for NULL.
 fn where_not_null(expr: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
     use Operator::{Divide, Minus, Multiply, Plus};
     let of_operand = |operand: &SqlExpr| where_not_null(operand, corpus);
@@ -199,7 +198,7 @@ fn where_not_null(expr: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
     }
 }
 
-/// A condition that holds wherever a column of clocks or evaluations is not NULL.
+/// Returns a condition that holds wherever a column of clocks or evaluations is not NULL.
 fn where_column_has_value(column: Column, corpus: &Corpus) -> Option<Expr> {
     let anything = Comparison::new(Op::AtLeast, i32::MIN.into());
     let has_eval = || Expr::Fact(Fact::Eval(anything));
@@ -209,7 +208,7 @@ fn where_column_has_value(column: Column, corpus: &Corpus) -> Option<Expr> {
         | Column::Move(MoveColumn::CentipawnLoss | MoveColumn::Accuracy | MoveColumn::Judgement) => {
             Some(has_eval())
         }
-        // These need no evaluation of their own ply.
+        // These columns need an evaluation at the previous ply, and none at their own.
         Column::Move(MoveColumn::EvalBefore | MoveColumn::MateBefore) => {
             Some(Expr::Time(TimeOp::Prev, vec![has_eval()]))
         }

@@ -1,4 +1,7 @@
-//! Takes a statement to its rows: plans it, carries out what it changes, and chooses where it runs.
+//! Turns a parsed statement into its rows: plans it, carries out what it changes, and chooses where it runs.
+//!
+//! A statement makes its changes before [`Planner::run`] returns, while the rows of a query are computed as they are
+//! read. A statement that would write to a protected file, such as an input of the session, is refused.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,11 +21,12 @@ use crate::Result;
 use crate::background::{Interrupt, check_cancelled};
 use crate::corpus::Protected;
 
-/// Where a plan runs, in a session that has a cluster.
+/// The choice of where a plan runs, in a session that has a cluster.
 #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
 pub enum Placement {
     Cluster(Box<SessionState>),
-    /// With the reason, if the plan has any work that a cluster could have shared.
+    /// The plan runs on this machine. The text gives the reason, if the plan has any work that a cluster could have
+    /// shared.
     Client(Option<String>),
 }
 
@@ -32,10 +36,11 @@ pub type ClusterRouter = Arc<dyn Fn(&LogicalPlan) -> Placement + Send + Sync>;
 pub struct Planner {
     pub context: SessionContext,
     pub threads: usize,
+    /// The files that no statement may write to.
     pub protected: Protected,
     pub interrupt: Interrupt,
     pub cluster: Option<ClusterRouter>,
-    /// Refuses every statement that would change anything.
+    /// Whether to refuse every statement that would change anything.
     pub only_reads: bool,
 }
 
@@ -90,6 +95,7 @@ impl Planner {
         Rows::plan(self.recipe(result, notice), workers)
     }
 
+    /// Plans a query, on the cluster if the session has one that can run it.
     pub fn rows(&self, frame: DataFrame, workers: &Workers) -> Result<Rows> {
         let recipe = match self.cluster.as_ref().map(|route| route(frame.logical_plan())) {
             None => self.recipe(frame, None),
@@ -110,7 +116,8 @@ impl Planner {
         }
     }
 
-    /// Notes the files that a statement will read, and refuses it if it would write to one.
+    /// Protects the files of an external table that the statement creates, and refuses a statement that would write to
+    /// a protected file.
     fn guard_files(&self, plan: &LogicalPlan) -> Result<()> {
         match plan {
             LogicalPlan::Ddl(DdlStatement::CreateExternalTable(table)) => {
@@ -138,13 +145,14 @@ impl Planner {
         }
     }
 
-    /// DataFusion writes files of new names into a folder.
+    /// Refuses a write to a protected path. In a folder DataFusion writes files of new names, so such a name is
+    /// checked.
     fn check_written(&self, path: PathBuf) -> Result<()> {
         self.protected.check(&if path.is_dir() { path.join("new.parquet") } else { path })
     }
 }
 
-/// A location is a path, or a URL.
+/// Converts a location, which is a path or a `file:` URL, to a path.
 fn local_path(location: &str) -> PathBuf {
     let of_url = url::Url::parse(location).ok().and_then(|url| url.to_file_path().ok());
     of_url.unwrap_or_else(|| location.into())

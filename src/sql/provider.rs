@@ -1,4 +1,6 @@
-//! DataFusion's `TableProvider`, for tables that plan their scan without waiting for anything.
+//! Implements DataFusion's `TableProvider` for tables that plan their scan synchronously.
+//!
+//! A table implements the simpler [`PlannedTable`], and is wrapped in a [`Provider`].
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -55,7 +57,7 @@ impl<T: PlannedTable> TableProvider for Provider<T> {
         Ok(filters.iter().map(support).collect())
     }
 
-    // Not an `async fn`: the compiler is very slow to prove that one with `filters` in it is `Send`.
+    // This is not an `async fn`, as the compiler is very slow to prove that one with `filters` in it is `Send`.
     fn scan<'table, 'state, 'projection, 'filters, 'future>(
         &'table self,
         state: &'state dyn Session,

@@ -1,10 +1,10 @@
-//! Which filters of a WHERE clause move into the scan, and in what form.
+//! Decides which filters of a WHERE clause move into the scan, and translates them into the query language.
 //!
-//! A filter that moves in is dropped from the plan, so the scan must pass exactly the rows for which
-//! it is TRUE. SQL has three truth values and the language two: a comparison with an unknown header
-//! is NULL there and false here. Under `AND` and `OR` alone, NULL and false pass the same rows. Under
-//! `NOT` they do not, so there only what cannot be NULL is translated: `ply`, `phase`, `side_to_move`
-//! and the query functions on a table's own `board` or `score`.
+//! A filter that moves in is dropped from the plan, so the scan must pass exactly the rows for which it is TRUE. SQL
+//! has three truth values and the language two: a comparison with an unknown header is NULL in SQL and false in the
+//! language. Under `AND` and `OR` alone, NULL and false pass the same rows. Under `NOT` they do not, so there only what
+//! cannot be NULL is translated: `ply`, `phase`, `side_to_move` and the query functions on a table's own `board` or
+//! `score`.
 
 use datafusion::common::ScalarValue;
 use datafusion::common::tree_node::TreeNode;
@@ -15,11 +15,13 @@ use crate::chess::{Keyword, Phase};
 use crate::columns::{Column, GameColumn, HeaderColumn, PlyColumn, TableKind};
 use crate::language::{Comparison, Expr, Fact, HeaderTest, Op};
 
+/// The form in which the scan applies a filter.
 pub enum Pushed {
-    /// As an expression of the language, at the level of the table's rows.
+    /// The filter becomes this expression of the language, about a game or a ply as the table's rows are.
     Translated(Expr),
-    /// It asks only about headers: DataFusion evaluates it, once a game.
+    /// The filter reads only headers, and the scan has DataFusion evaluate it once for each game.
     PerGame,
+    /// The scan cannot apply the filter exactly, so it stays in the plan.
     Not,
 }
 
@@ -47,11 +49,13 @@ pub fn classify(filter: &SqlExpr, kind: TableKind) -> Pushed {
     }
 }
 
+/// Returns the column of `games` with this name, unless it is `score`, which holds the moves.
 pub fn header_column(name: &str) -> Option<GameColumn> {
     GameColumn::from_name(name).filter(|&column| column != GameColumn::Score)
 }
 
-/// `affirmed` says that no `NOT` stands above the filter.
+/// Translates a filter into the query language, or returns `None` if it has no exact translation. `affirmed` says that
+/// the filter is not inside a `NOT`.
 pub fn translate(filter: &SqlExpr, kind: TableKind, affirmed: bool) -> Option<Expr> {
     match filter {
         SqlExpr::Not(inner) => Some(translate(inner, kind, false)?.negated()),
@@ -113,7 +117,7 @@ fn compared(left: &SqlExpr, kind: TableKind, op: Op, value: &ScalarValue, affirm
     }
 }
 
-/// The column is compared with a number, or else equals a word.
+/// Translates the comparison of a header column with a number (`comparison`), or its equality with a text (`word`).
 fn header_test(
     column: HeaderColumn,
     comparison: Option<Comparison>,
@@ -130,7 +134,7 @@ fn header_test(
     }
 }
 
-/// SQL compares text with its letter case.
+/// Parses a keyword only in its exact spelling, as SQL's comparison of text is case-sensitive.
 fn exactly<K: Keyword>(word: &str) -> Option<K> {
     K::from_name(word).filter(|keyword| keyword.name() == word)
 }

@@ -1,4 +1,7 @@
-//! `read_plies('PATH')`: bitboard Parquet with a `board` column.
+//! Defines the table function `read_plies('PATH')`, which reads Parquet files of bitboards and adds a `board` column.
+//!
+//! The path may name a corpus, whose files are then read through its manifest and checksums. It may also name a file, a
+//! folder or a pattern of other Parquet, which DataFusion reads itself.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -43,7 +46,8 @@ enum ReadPliesError {
 
 impl Invalid for ReadPliesError {}
 
-/// It adds the files that it reads to `protected`.
+/// Returns the table function. It adds the files that it reads outside a corpus to `protected`, so that no statement
+/// overwrites them.
 pub fn function(protected: &Protected) -> Named {
     let protected = protected.clone();
     of_text(NAME.to_owned(), move |path| {
@@ -51,7 +55,7 @@ pub fn function(protected: &Protected) -> Named {
     })
 }
 
-/// What stands in its place where no file may be read.
+/// Returns a `read_plies` that always fails, for a session that may read no files.
 pub fn refusal() -> Named {
     of_text(NAME.to_owned(), |_| Err(Error::from(SqlError::OnlyReads).into()))
 }
@@ -87,6 +91,7 @@ fn open(path: &Path, protected: &Protected) -> datafusion::error::Result<Arc<dyn
     if has_board { Ok(table) } else { with_board(table) }
 }
 
+/// Wraps a table in a view that computes `board` from the table's columns.
 fn with_board(table: Arc<dyn TableProvider>) -> datafusion::error::Result<Arc<dyn TableProvider>> {
     let schema = table.schema();
     let parts =
@@ -100,7 +105,8 @@ fn with_board(table: Arc<dyn TableProvider>) -> datafusion::error::Result<Arc<dy
     Ok(Arc::new(ViewTable::new(plan.build()?, None)))
 }
 
-/// For a corpus, its `plies` folder, or a name or pattern in that: the files that its manifest lists.
+/// Returns the files that a corpus's manifest lists, if `path` is the corpus, its `plies` folder, or a name or pattern
+/// in that folder. Returns `None` for any other path.
 fn files_of_corpus(path: &Path) -> Result<Option<StoredPlies>> {
     let corpus_above = |plies: &Path| {
         let plies = plies.canonicalize().ok().filter(|plies| plies.ends_with("plies"))?;
@@ -126,11 +132,11 @@ fn files_of_corpus(path: &Path) -> Result<Option<StoredPlies>> {
         file.file_name().is_some_and(|name| pattern.matches_path(name.as_ref()))
     };
     let places: Arc<[usize]> = (0..corpus.entries().len()).filter(fits).collect();
-    // A name that fits none is a file of the user's own, or a mistake.
+    // A name that matches no segment's file is a file of the user's own, or a mistake.
     Ok((!places.is_empty()).then_some(StoredPlies { corpus, places }))
 }
 
-/// As a pattern in which only `*` is special, and stays within one name.
+/// Escapes a glob pattern so that only `*` is special, and matches within one path component.
 fn escaped(pattern: &str) -> String {
     let mut escaped = glob::Pattern::escape(pattern).replace("[*]", "*");
     while escaped.contains("**") {
@@ -139,7 +145,8 @@ fn escaped(pattern: &str) -> String {
     escaped
 }
 
-/// A file, the Parquet files of a folder, or those that fit a pattern with `*`. At least one.
+/// Returns the file at `path`, the Parquet files of a folder, or the files that match a pattern with `*`. It fails if
+/// there are none.
 fn find_files(path: &Path) -> Result<Vec<PathBuf>> {
     let mut files = if path.is_file() {
         vec![path.to_owned()]

@@ -23,8 +23,10 @@ use crate::scan::Scan;
 
 const ANNOTATIONS: &str = "annotations";
 
-/// `builder` has DataFusion's own functions. Also gives a warning for each of the user's definitions
-/// that takes the place of a function of ours, other than a predicate, of which the library warns.
+/// Builds a session with plyscan's functions and rules. `builder` must already have DataFusion's own functions.
+///
+/// It also returns a warning for each of the user's definitions that replaces a function of plyscan's. A replaced
+/// predicate gets none, as the library warns of that.
 pub fn functions(
     catalog: &Arc<Catalog>,
     protected: &Protected,
@@ -59,6 +61,7 @@ pub fn functions(
     Ok((state, warnings))
 }
 
+/// Registers the tables `rejects`, `annotations`, `games` and `plies`.
 pub fn tables(catalog: &Arc<Catalog>, context: &SessionContext) -> Result<()> {
     let corpus = catalog.corpus.clone();
     let rejects = Arc::new(Streamed::new(Reject::schema(), move || Box::new(corpus.reject_batches())));
@@ -83,7 +86,7 @@ mod tests {
     use super::*;
     use crate::testing::compile_text;
 
-    /// Any other would silently change what users' SQL means.
+    /// Any other shared name would silently change what users' SQL means.
     #[test]
     fn only_position_is_both_ours_and_datafusions() {
         let (_folder, corpus) = compile_text("1. e4 *", &Default::default());

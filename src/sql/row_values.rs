@@ -78,7 +78,8 @@ fn is_row(expr: &Expr) -> bool {
     fields(expr).is_some()
 }
 
-/// The fields of `(a, b)` or `ROW(a, b)`, of which there is at least one.
+/// Returns the fields of `(a, b)` or `ROW(a, b)`, of which there is at least one. Returns `None` for any other
+/// expression.
 fn fields(expr: &Expr) -> Option<Vec<&Expr>> {
     let fields: Vec<&Expr> = match expr {
         Expr::Nested(inner) => return fields(inner),
@@ -144,7 +145,8 @@ fn binary(left: &Expr, op: &BinaryOperator, right: &Expr) -> Expr {
     Expr::BinaryOp { left: operand(left), op: op.clone(), right: operand(right) }
 }
 
-/// The parentheses keep the meaning where the statement is shown as text, as that of a view is.
+/// Copies a field, in parentheses unless it is a name or a value. The parentheses keep the meaning where the statement
+/// is shown as text, as that of a view is.
 fn operand(field: &Expr) -> Box<Expr> {
     Box::new(match field {
         Expr::Identifier(_) | Expr::CompoundIdentifier(_) | Expr::Value(_) => field.clone(),

@@ -1,4 +1,7 @@
-//! The result of a statement.
+//! Runs a planned query, and hands out its result as an iterator of Arrow batches.
+//!
+//! The query starts when the first batch is asked for, and runs on background threads. If a sort runs out of memory
+//! before any batch is out, the query starts again with shorter batches, so no row is returned twice.
 
 use std::sync::Arc;
 
@@ -22,15 +25,16 @@ pub(super) struct PreparedQuery {
     pub frame: Arc<DataFrame>,
     pub threads: usize,
     pub interrupt: Interrupt,
-    /// What the user should know of how it runs.
+    /// A message for the user about how the statement runs, if there is anything to say.
     pub notice: Option<String>,
 }
 
-/// A sort that has no room for its batches is run again with batches that are this many times shorter.
+/// A sort that has too little memory for its batches is run again with batches that are this many times shorter.
 const BATCH_DIVISOR: usize = 8;
 
 impl PreparedQuery {
-    /// Batches have at most `batch_rows` rows, and fewer if the plan shows that its rows are wide.
+    /// Builds the physical plan. Its batches have at most `batch_rows` rows, and fewer if the plan shows that its rows
+    /// are wide.
     fn physical_plan(
         &self,
         batch_rows: usize,
@@ -102,7 +106,7 @@ fn execute(
 pub struct Rows {
     recipe: PreparedQuery,
     schema: SchemaRef,
-    /// Until the first batch is asked for.
+    /// The physical plan and its context. It is `None` once the first batch has been asked for.
     unstarted: Option<(Arc<dyn ExecutionPlan>, Arc<TaskContext>)>,
     batches: Option<Background<RecordBatch>>,
 }
@@ -113,7 +117,7 @@ impl Rows {
         Ok(Rows { recipe, schema: plan.schema(), unstarted: Some((plan, context)), batches: None })
     }
 
-    /// The columns of every batch.
+    /// Returns the schema that every batch has.
     pub fn schema(&self) -> SchemaRef {
         self.schema.clone()
     }
@@ -122,7 +126,7 @@ impl Rows {
         self.recipe.notice.as_deref()
     }
 
-    /// Gives the same rows afresh, as often as it is called.
+    /// Returns a function that runs the query afresh each time that it is called.
     #[cfg(feature = "python")]
     pub(crate) fn repeater(&self) -> impl Fn() -> Result<Rows> + Send + Sync + use<> {
         let recipe = self.recipe.clone();
@@ -132,7 +136,7 @@ impl Rows {
         }
     }
 
-    /// The first column, which holds counts or ids.
+    /// Collects the first column, which must be an `Int64` column of counts or ids.
     #[cfg(feature = "cluster")]
     pub(super) fn integers(self) -> Result<Vec<u64>> {
         use arrow::array::AsArray;

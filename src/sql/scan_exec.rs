@@ -1,7 +1,8 @@
-//! The physical scan: header predicates, the skip index, replay, and then the columns asked for.
+//! Implements the physical operator that scans `games` or `plies`. It takes each morsel (a run of consecutive games)
+//! through header predicates, the skip index and replay, and then builds the columns asked for.
 //!
-//! It is an operator over a table of morsels and not a leaf, as Ballista would run a leaf whole in
-//! every task. It reports its rows and their order; without that, a join hashes all of `plies`.
+//! It is an operator over a table of morsels and not a leaf, as Ballista would run a leaf whole in every task. It
+//! reports its number of rows and their order; without that, a join hashes all of `plies`.
 
 use std::fmt;
 use std::sync::Arc;
@@ -39,7 +40,7 @@ use crate::corpus::MorselId;
 use crate::language::Expr;
 use crate::scan::{Stages, TableScan};
 
-/// What the planner asked of a table. A scan can be made again from it, on any machine.
+/// The planner's request to a table. A scan can be made again from it, on any machine.
 #[derive(Debug)]
 pub struct ScanRequest {
     pub source: TableSource,
@@ -54,10 +55,11 @@ pub struct ScanExec {
     table: TableScan,
     /// The filters of `table` that DataFusion evaluates.
     game_filters: Vec<Arc<SqlGameFilter>>,
-    /// Some of those come from joins and top-k sorts above, which fill them in while the query runs.
+    /// Whether some of `game_filters` come from joins and top-k sorts above, which fill them in while the query runs.
     has_dynamic_filters: bool,
-    /// The places of those that may hold a row.
+    /// The indices of the segments that may hold a matching row.
     segments: Arc<[usize]>,
+    /// The input plan, which lists the morsels to scan.
     morsels: Arc<dyn ExecutionPlan>,
     properties: Arc<PlanProperties>,
     metrics: ExecutionPlanMetricsSet,
@@ -101,13 +103,13 @@ impl ScanExec {
         })
     }
 
-    /// The same scan of another table of morsels.
+    /// Returns a copy of this scan that reads another table of morsels.
     pub fn over(&self, morsels: Arc<dyn ExecutionPlan>) -> ScanExec {
         let properties = properties(self.request.source.kind, self.schema(), &morsels);
         ScanExec { morsels, properties, metrics: ExecutionPlanMetricsSet::new(), ..self.clone() }
     }
 
-    /// About the most bytes of text that a row holds.
+    /// Estimates the greatest number of bytes of text that a row holds.
     pub fn widest_row(&self) -> crate::Result<usize> {
         let (columns, mut widest) = (self.table.columns_of_games(), 0);
         let corpus = &self.request.source.catalog.corpus;
@@ -146,7 +148,7 @@ impl ScanExec {
     }
 }
 
-/// The games that came through each stage, for `EXPLAIN ANALYZE`.
+/// The numbers of games that passed each stage, for `EXPLAIN ANALYZE`.
 struct StageCounters {
     after_headers: Count,
     after_index: Count,
@@ -177,7 +179,7 @@ impl ExecutionPlan for ScanExec {
         vec![&self.morsels]
     }
 
-    /// Dealing the morsels out again would lose their order.
+    /// Repartitioning the morsels would lose their order.
     fn benefits_from_input_partitioning(&self) -> Vec<bool> {
         vec![false]
     }
@@ -235,7 +237,7 @@ impl ExecutionPlan for ScanExec {
         let all = corpus.games() as usize
             + if source.kind == TableKind::Plies { corpus.half_moves() as usize } else { 0 };
         let conditions = filters.len() + usize::from(source.query.is_some());
-        // DataFusion's own guess: a condition keeps a fifth.
+        // This follows DataFusion's own guess that a condition keeps a fifth of the rows.
         let guess = (0..conditions).fold(all, |rows, _| rows.div_ceil(5)).min(limit.unwrap_or(usize::MAX));
         let num_rows = match args.partition() {
             None if conditions == 0 && limit.is_none() && !self.has_dynamic_filters => Precision::Exact(all),

@@ -1,4 +1,7 @@
-//! A SQL session over a corpus, with a blocking interface.
+//! Provides [`Session`], the blocking interface through which SQL is run on a corpus.
+//!
+//! A session configures DataFusion and registers plyscan's tables and functions. Parsing, planning and execution run on
+//! background threads, so that the waiting caller can be interrupted.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -23,18 +26,18 @@ use crate::corpus::{Corpus, Protected};
 use crate::language::Library;
 use crate::measures::power::Weights;
 
-/// How to set up a [`Session`]. Start from [`Default`] and set the fields that you need.
+/// The settings of a [`Session`]. Start from [`Default`] and set the fields that you need.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SessionOptions {
-    /// All cores, if `None`.
+    /// The number of threads that a statement uses. `None` means one for each core.
     pub threads: Option<NonZeroUsize>,
-    /// In bytes. Past it, sorts and groupings spill to disk, and a join fails. If `None`, half of the
-    /// memory that the process may use.
+    /// The memory limit in bytes. Past it, sorts and groupings spill to disk, and a join fails. `None` means half of
+    /// the memory that the process may use.
     pub memory_limit: Option<usize>,
-    /// Definitions for queries to use. Each is also a SQL function.
+    /// The definitions that queries may use. Each condition among them is also a SQL function.
     pub library: Library,
-    /// For the functions of Power of Position.
+    /// The weights that the functions of Power of Position use.
     pub weights: Weights,
 }
 
@@ -48,12 +51,13 @@ pub struct Session {
 }
 
 impl Session {
-    /// A session with the tables and functions that `docs/sql.md` lists.
+    /// Opens a session with the tables and functions that `docs/sql.md` lists.
     pub fn new(corpus: &Corpus, options: &SessionOptions) -> Result<Session> {
         Session::protecting(corpus, options, Protected::default())
     }
 
-    /// No statement will write to these files. The session adds those that its statements read.
+    /// Opens a session in which no statement may write to the `protected` files. The session adds the files that its
+    /// statements read.
     pub(crate) fn protecting(
         corpus: &Corpus,
         options: &SessionOptions,
@@ -92,20 +96,21 @@ impl Session {
         Ok(Session { planner, catalog, warnings })
     }
 
-    /// For a server. Its statements change nothing, and read no file but those of the corpus.
+    /// Opens a session for a server. Its statements change nothing, and read no file but those of the corpus.
     pub(crate) fn confined(corpus: &Corpus, options: &SessionOptions) -> Result<Session> {
         let mut session = Session::new(corpus, options)?;
         session.planner.only_reads = true;
         let context = &session.planner.context;
         let (name, refusal) = read_plies::refusal();
         context.register_udtf(&name, refusal);
-        // DataFusion reaches files through this alone, so a statement that slipped through would find none.
+        // DataFusion reaches files only through this object store, so a statement that slipped through would find
+        // none.
         context.deregister_object_store(ObjectStoreUrl::local_filesystem().as_ref()).map_err(from_engine)?;
         Ok(session)
     }
 
-    /// A line for each definition of the library that takes the place of one of plyscan's SQL
-    /// functions. Those that replace a predicate are in [`Library::warnings`].
+    /// Returns a warning for each definition of the library that replaces one of plyscan's SQL functions. The warnings
+    /// for definitions that replace a predicate are in [`Library::warnings`].
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -120,19 +125,19 @@ impl Session {
         self.run(last)
     }
 
-    /// At least one statement.
+    /// Parses a text into its statements, and fails if it has none.
     pub(crate) fn parse(&self, text: &str) -> Result<Vec<SqlStatement>> {
         let text = text.to_owned();
         Background::run(&self.planner.interrupt, move || SqlStatement::parse_all(&text))
     }
 
-    /// What a statement changes is changed now. The rows of a query are computed when they are read.
+    /// Runs a statement. Its changes are made at once, but the rows of a query are computed when they are read.
     pub(crate) fn run(&self, statement: SqlStatement) -> Result<Rows> {
         let planner = self.planner.clone();
         Background::run(&self.planner.interrupt, move || planner.run(statement))
     }
 
-    /// Some columns of the rows that match a query, in the order of the corpus.
+    /// Returns some columns of the rows that match a query, in the order of the corpus.
     pub(crate) fn table(&self, kind: TableKind, query: Option<&str>, columns: &[Column]) -> Result<Rows> {
         let table = CorpusTable::provider(TableSource::new(self.catalog.clone(), kind, query)?);
         let order = kind.order().iter().map(|column| ident(column.name()).sort(true, false)).collect();
@@ -143,14 +148,14 @@ impl Session {
         self.rows(frame.map_err(from_engine)?)
     }
 
-    /// The games that match a query, in order.
+    /// Returns the ids of the games that match a query, in ascending order.
     #[cfg(feature = "cluster")]
     pub(crate) fn game_ids(&self, query: &str) -> Result<Vec<crate::chess::GameId>> {
         let ids = self.table(TableKind::Games, Some(query), TableKind::Games.order())?.integers()?;
         Ok(ids.into_iter().map(crate::chess::GameId).collect())
     }
 
-    /// The number of games that match a query.
+    /// Returns the number of games that match a query.
     #[cfg(feature = "cluster")]
     pub(crate) fn count(&self, query: &str) -> Result<u64> {
         let table =
@@ -174,16 +179,17 @@ impl Session {
         &self.catalog.library
     }
 
+    /// Sets the callback that is polled while a call waits. An error from it ends the call.
     pub(crate) fn interrupt_with(&mut self, interrupt: Interrupt) {
         self.planner.interrupt = interrupt;
     }
 
-    /// The usage and meaning of each of plyscan's own functions.
+    /// Returns the usage and meaning of each of plyscan's own functions.
     pub(crate) fn function_help(&self) -> Vec<(String, String)> {
         super::functions::help(&self.catalog).into_iter().chain(super::table_functions::help()).collect()
     }
 
-    /// The names of all functions, DataFusion's too.
+    /// Returns the names of all functions, including DataFusion's.
     pub(crate) fn function_names(&self) -> Vec<String> {
         let state = self.planner.context.state();
         let names = state

@@ -1,4 +1,4 @@
-//! `games` or `plies`, whole or narrowed by a query.
+//! Describes which rows a table reads: those of `games` or `plies`, either all or those that match a query.
 
 use std::sync::Arc;
 
@@ -11,9 +11,9 @@ use crate::language::{Expr, Query};
 pub struct TableSource {
     pub catalog: Arc<Catalog>,
     pub kind: TableKind,
-    /// The text, from which another machine makes the same source.
+    /// The text of the query, from which another machine makes the same source. `None` selects all rows.
     pub query: Option<String>,
-    /// What a row must pass.
+    /// The parsed query, as a condition that each row must pass.
     pub filter: Expr,
 }
 

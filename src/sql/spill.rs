@@ -1,8 +1,8 @@
-//! The temporary file that sorts and groupings spill to.
+//! Provides the temporary file that sorts and groupings spill to.
 //!
-//! DataFusion's own files have names, and would stay in the temporary folder after Ctrl-C. A file without a
-//! name has to stay open, and a sort may spill more runs than a process may have open files. So all runs of
-//! a session share one such file, in which each run owns some blocks. The file goes with its last run.
+//! DataFusion's own files have names, and would stay in the temporary folder after Ctrl-C. A file without a name has to
+//! stay open, and a sort may spill more runs than a process may have open files. So all runs of a session share one
+//! such file, in which each run owns some blocks. The file is deleted when its last run is dropped.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -15,6 +15,7 @@ use futures::stream::{self, BoxStream, StreamExt};
 
 const BLOCK_BYTES: usize = 128 << 10;
 
+/// The factory of a session's spilled runs. It creates the shared file when a run needs one.
 #[derive(Default)]
 pub struct SpillSpace(Mutex<Weak<Mutex<BlockFile>>>);
 
@@ -42,7 +43,7 @@ fn no_room(error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("the query cannot spill to {}: {error}", folder.display()))
 }
 
-/// A block is known by the offset at which it starts.
+/// The shared file, divided into blocks of [`BLOCK_BYTES`]. A block is identified by the offset at which it starts.
 struct BlockFile {
     file: File,
     /// The offset after the last block that was ever given out.
@@ -65,6 +66,7 @@ impl BlockFile {
 struct RunBlocks {
     file: Arc<Mutex<BlockFile>>,
     blocks: Vec<u64>,
+    /// The length of the run in bytes.
     len: usize,
 }
 
@@ -82,7 +84,7 @@ impl RunBlocks {
         Ok(written)
     }
 
-    /// Reads from `position` up to the end of its block. `None` at the end of the run.
+    /// Reads from `position` up to the end of its block. Returns `None` at the end of the run.
     fn read_at(&self, position: usize) -> io::Result<Option<Bytes>> {
         if position >= self.len {
             return Ok(None);
@@ -102,7 +104,7 @@ impl Drop for RunBlocks {
     }
 }
 
-/// What DataFusion takes for one file. Its readers and its writer are clones of it.
+/// A handle to one run, which DataFusion treats as a file. The run's readers and its writer are clones of the handle.
 #[derive(Clone)]
 struct SpilledRun(Arc<Mutex<RunBlocks>>);
 

@@ -1,4 +1,5 @@
-//! The file system as `COPY ... TO` sees it: files can only be written, and none has a name until all are whole.
+//! Implements the object store that `COPY ... TO` writes to. Files can only be written, and none has a name until all
+//! are whole.
 //!
 //! DataFusion's own store names each file as it goes, so an error or Ctrl-C would leave parts behind.
 
@@ -22,7 +23,7 @@ use crate::{Error, Result};
 const STORE_NAME: &str = "the output of COPY";
 const WRITTEN: PutResult = PutResult { e_tag: None, version: None };
 
-/// Its clones share their files.
+/// The files that a `COPY` has written and not yet published. Clones share one list.
 #[derive(Clone, Default)]
 pub struct StagedFiles(Arc<Mutex<Vec<(PathBuf, StagedContent)>>>);
 
@@ -30,6 +31,7 @@ enum StagedContent {
     /// DataFusion hands over a file of under 10 MiB in one piece. It stays in memory, as there may be more
     /// partitions than the process may have open files.
     Small(PutPayload),
+    /// A larger file is already on disk, and only lacks its name.
     Unnamed(Destination),
 }
 
@@ -137,7 +139,7 @@ impl ObjectStore for StagedFiles {
 /// A file that DataFusion hands over in parts.
 struct LargeFile {
     path: PathBuf,
-    /// `None` once the file is complete, or has been given up.
+    /// The open file. It is `None` once the upload is complete or aborted.
     destination: Option<Destination>,
     staged: StagedFiles,
 }

@@ -1,4 +1,7 @@
-//! SQL text as statements that are within the limits, and that DataFusion will not misread.
+//! Parses SQL text into statements that are within the limits, and that DataFusion will not misread.
+//!
+//! One walk over each syntax tree counts its operations, refuses the forms that DataFusion would ignore, and rewrites
+//! those that it lacks or gets wrong. Every [`SqlStatement`] has been through that walk.
 
 use std::ops::ControlFlow;
 
@@ -19,10 +22,11 @@ use crate::{Error, Result};
 /// A chain of `AND` or `OR` with more terms than this is made shallow.
 const LONG_CHAIN: usize = 16;
 
+/// One parsed and checked SQL statement.
 pub struct SqlStatement(pub(super) Statement);
 
 impl SqlStatement {
-    /// At least one.
+    /// Parses all statements of a text, and fails if it has none.
     pub(super) fn parse_all(text: &str) -> Result<Vec<SqlStatement>> {
         if text.len() > limits::TEXT_BYTES {
             return Err(SqlLimit::TextBytes.into());
@@ -65,7 +69,7 @@ impl SqlStatement {
         }
     }
 
-    /// Whether its purpose is its rows.
+    /// Whether the statement is run for its rows, as `SELECT`, `EXPLAIN` and `SHOW` are.
     pub fn is_query(&self) -> bool {
         use ast::Statement::{Execute, Explain, ExplainTable, Query, ShowColumns, ShowCreate, ShowFunctions};
         use ast::Statement::{ShowTables, ShowVariable};
@@ -94,6 +98,7 @@ fn syntax_error(error: DataFusionError) -> Error {
     }
 }
 
+/// The visitor that checks and rewrites a statement before it is planned.
 #[derive(Default)]
 struct Preparation {
     count: OperationCount,
@@ -102,7 +107,7 @@ struct Preparation {
 impl VisitorMut for Preparation {
     type Break = Error;
 
-    /// Afterwards, when its expressions are known to be shallow.
+    /// Checks the `WITH` clause after the query has been visited, when its expressions are known to be shallow.
     fn post_visit_query(&mut self, query: &mut ast::Query) -> ControlFlow<Error> {
         match query.with.as_ref().map(limits::check_with) {
             Some(Err(limit)) => ControlFlow::Break(limit.into()),
@@ -141,7 +146,7 @@ impl VisitorMut for Preparation {
         refuse(ignored::in_expr(expr))
     }
 
-    /// An operand is copied only now, when it is known to be shallow.
+    /// Spells out comparisons of rows. That copies operands, so it waits until they are known to be shallow.
     fn post_visit_expr(&mut self, expr: &mut ast::Expr) -> ControlFlow<Error> {
         self.count.leave();
         stop_at_error(row_values::rewrite(expr, &mut self.count))
@@ -159,7 +164,8 @@ fn refuse(form: Option<&str>) -> ControlFlow<Error> {
     form.map_or(ControlFlow::Continue(()), |message| ControlFlow::Break(Error::Sql(message.to_owned())))
 }
 
-/// The parser nests `a OR b OR c` to the left.
+/// Iterates over `expr` and then down the left operands of the operator `wanted`. The parser nests `a OR b OR c` to the
+/// left.
 fn chain<'a>(expr: &'a ast::Expr, wanted: &BinaryOperator) -> impl Iterator<Item = &'a ast::Expr> {
     std::iter::successors(Some(expr), move |expr| match expr {
         ast::Expr::BinaryOp { left, op, .. } if op == wanted => Some(left),
@@ -167,6 +173,7 @@ fn chain<'a>(expr: &'a ast::Expr, wanted: &BinaryOperator) -> impl Iterator<Item
     })
 }
 
+/// Splits a chain of the operator `wanted` into its terms, in their written order.
 fn terms(mut expr: ast::Expr, wanted: &BinaryOperator) -> Vec<ast::Expr> {
     let mut terms = Vec::new();
     loop {

@@ -1,5 +1,7 @@
-//! The plies Parquet of a corpus as a table. It is read from the corpus's maps, so every page is checked,
-//! no file is held open, and a writer that replaces the corpus meanwhile does no harm.
+//! Presents the plies Parquet files of a corpus as a table.
+//!
+//! The files are read from the corpus's memory maps, so every page is checked, no file is held open, and a writer that
+//! replaces the corpus meanwhile does no harm.
 
 use std::fmt;
 use std::ops::Range;
@@ -31,7 +33,7 @@ use crate::corpus::{Corpus, PLIES, VerifiedBytes};
 #[derive(Clone)]
 pub struct StoredPlies {
     pub corpus: Corpus,
-    /// Of the segments to read. DataFusion knows each file by that.
+    /// The indices of the segments to read, in ascending order. DataFusion gets each index as the name of a file.
     pub places: Arc<[usize]>,
 }
 
@@ -40,7 +42,8 @@ impl PlannedTable for StoredPlies {
         PlyColumn::stored_schema()
     }
 
-    /// DataFusion still hands them to its Parquet reader, to skip row groups.
+    /// The table applies no filter itself. DataFusion still hands the filters to its Parquet reader, to skip row
+    /// groups.
     fn applies(&self, _: &SqlExpr) -> bool {
         false
     }

@@ -1,4 +1,4 @@
-//! A partition whose batches come from an iterator.
+//! Adapts a blocking iterator of batches to a partition of one of DataFusion's streaming tables.
 
 use std::fmt;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use crate::columns::Batches;
 
 pub struct Streamed {
     schema: SchemaRef,
+    /// The function that makes the iterator. It is called once for each execution.
     start: Box<dyn Fn() -> Batches + Send + Sync>,
 }
 

@@ -1,4 +1,4 @@
-//! Helpers for the modules that check and rewrite a statement before it is planned.
+//! Builds and visits sqlparser's syntax trees, for the modules that check and rewrite a statement before it is planned.
 
 use std::ops::ControlFlow;
 
@@ -26,7 +26,7 @@ pub fn function_call(name: &str, arguments: Vec<Expr>) -> Expr {
     })
 }
 
-/// The same terms, of which there is at least one, in the same order.
+/// Joins the terms with `op` into a balanced tree that keeps their order. There must be at least one term.
 pub fn balanced(mut terms: Vec<Expr>, op: &BinaryOperator) -> Expr {
     if terms.len() == 1 {
         return terms.swap_remove(0);
@@ -39,7 +39,7 @@ pub fn balanced(mut terms: Vec<Expr>, op: &BinaryOperator) -> Expr {
     }
 }
 
-/// DataFusion's own kinds of statement have no method for this.
+/// Walks the syntax tree of a statement. DataFusion's own kinds of statement have no method for this.
 pub fn visit<V: VisitorMut>(statement: &mut Statement, visitor: &mut V) -> ControlFlow<V::Break> {
     match statement {
         Statement::Statement(statement) => statement.visit(visitor),

@@ -1,4 +1,7 @@
-//! `games` and `plies` as DataFusion's tables.
+//! Presents `games` and `plies` to DataFusion as tables.
+//!
+//! A [`CorpusTable`] tells DataFusion which filters its scan applies exactly and which it only narrows, and plans a
+//! [`ScanExec`] with them.
 
 use std::sync::Arc;
 

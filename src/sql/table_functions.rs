@@ -1,4 +1,7 @@
-//! Functions that stand in a FROM clause and take one text.
+//! Defines the table functions `search`, `search_plies` and `novelties`, which take a query in a FROM clause.
+//!
+//! It also provides the wrapper for any table function that takes one text. The text must be a literal, as the table is
+//! opened while the statement is planned.
 
 use std::fmt;
 use std::sync::Arc;
@@ -20,6 +23,7 @@ use crate::columns::{TableKind, batches_or_error};
 use crate::scan::Scan;
 
 type Open = dyn Fn(Option<&str>) -> Result<Arc<dyn TableProvider>> + Send + Sync;
+/// A table function with its name.
 pub type Named = (String, Arc<dyn TableFunctionImpl>);
 
 struct OfText {
@@ -27,7 +31,7 @@ struct OfText {
     open: Box<Open>,
 }
 
-/// `open` gets `None` from a call without arguments.
+/// Makes a table function that takes one optional text. `open` gets `None` from a call without arguments.
 pub fn of_text(
     name: String,
     open: impl Fn(Option<&str>) -> Result<Arc<dyn TableProvider>> + Send + Sync + 'static,
@@ -78,6 +82,7 @@ pub fn all(catalog: &Arc<Catalog>) -> Vec<Named> {
     vec![("search".to_owned(), Arc::new(SearchFunction(catalog.clone()))), plies, novelties]
 }
 
+/// The function `search('QUERY')`, which may also be called as `search('QUERY', 'ply')`.
 #[derive(Debug)]
 struct SearchFunction(Arc<Catalog>);
 

@@ -1,4 +1,7 @@
-//! A user's own tables, to join with the games.
+//! Adds a user's own tables to a [`Session`], so that SQL can join them with the games.
+//!
+//! A table comes from Parquet files, which are read when a statement needs them, or from CSV files or Arrow batches,
+//! which are held in memory.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -85,7 +88,7 @@ impl Session {
     }
 
     fn register(&self, name: &str, table: Arc<dyn TableProvider>) -> Result<()> {
-        // As SQL reads a name without quotes.
+        // SQL lowercases a name that is written without quotes.
         let name = name.trim().to_lowercase();
         if matches!(&*name, "" | "games" | "plies" | "rejects") {
             return Err(SqlError::TableName(name).into());
@@ -96,7 +99,7 @@ impl Session {
     }
 }
 
-/// The files that a path stands for, in the order of their names.
+/// Returns the files that a path stands for, in the order of their names.
 fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
     let found: Vec<PathBuf> = if path.is_dir() {
         let entries = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());

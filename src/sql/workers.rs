@@ -1,4 +1,6 @@
-//! The threads of one statement.
+//! Runs DataFusion's async work for one statement, behind a blocking interface.
+//!
+//! Each statement has a Tokio runtime of its own, so that cancelling it stops its threads and no others.
 
 use tokio::runtime::Runtime;
 
@@ -7,7 +9,7 @@ use crate::Result;
 use crate::background::{Cancellation, POLL, check_cancelled};
 use crate::parallel::NoThread;
 
-/// Dropping them ends their work.
+/// The threads of one statement. Dropping this value cancels their work.
 pub struct Workers {
     runtime: Runtime,
     cancellation: Cancellation,
@@ -30,7 +32,7 @@ impl Workers {
         &self.runtime
     }
 
-    /// Until the work is done, or that of the calling thread is cancelled.
+    /// Blocks until `work` is done, or until the calling thread's own work is cancelled.
     pub fn wait<T>(&self, work: impl Future<Output = datafusion::error::Result<T>>) -> Result<T> {
         self.runtime.block_on(async {
             let mut work = std::pin::pin!(work);

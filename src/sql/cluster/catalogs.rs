@@ -1,4 +1,8 @@
-//! A catalog as it travels with a plan, and as each node opens it again.
+//! Sends a session's [`Catalog`] along with a plan, and opens it again on each node of a cluster.
+//!
+//! A message holds the path of the corpus, and not its data, so every node must see the corpus at that path. A node
+//! refuses a message from another version of plyscan, and refuses to open a corpus whose manifest has another checksum
+//! than the sender's.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,12 +17,14 @@ use crate::sql::register;
 use crate::{Corpus, Error, Library, Result};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-/// Begins each message of ours. Ballista's own are Protocol Buffers, which never begin with a zero.
+/// The prefix of each of plyscan's messages. Ballista's own messages are Protocol Buffers, which never begin with a
+/// zero.
 const MAGIC: &[u8] = b"\0plyscan";
-/// How many catalogs a node keeps open.
+/// The number of catalogs that a node keeps open.
 const KEPT: usize = 8;
 
-/// A message with a catalog. Every version keeps `plyscan`, so that any other can be told apart.
+/// A message together with its catalog. Every version must keep the field `plyscan`, which holds the sender's version,
+/// so that a node can recognise a message from any other version.
 #[derive(Serialize, Deserialize)]
 struct Envelope<T> {
     plyscan: String,
@@ -26,22 +32,24 @@ struct Envelope<T> {
     content: T,
 }
 
+/// The data from which a node opens a catalog. `fingerprint` is the checksum of the corpus's manifest.
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Description {
     path: PathBuf,
     fingerprint: u32,
     library: Vec<String>,
-    /// As TOML, which gives back the very same numbers.
+    /// The weights as TOML, which preserves the numbers exactly.
     weights: String,
 }
 
 pub struct OpenCatalog {
     description: Description,
     pub catalog: Arc<Catalog>,
-    /// With the catalog's functions.
+    /// A DataFusion session in which the catalog's functions are registered.
     pub state: SessionState,
 }
 
+/// Appends a message to `out` that holds `content` and a description of the catalog.
 pub fn encode<T: Serialize>(catalog: &Catalog, content: T, out: &mut Vec<u8>) -> Result<()> {
     let path = catalog.corpus.path();
     let description = Description {
@@ -60,10 +68,12 @@ pub fn is_ours(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC)
 }
 
+/// A node's cache of open catalogs, with the most recently opened first.
 #[derive(Default)]
 pub struct Catalogs(Mutex<Vec<Arc<OpenCatalog>>>);
 
 impl Catalogs {
+    /// Reads a message that [`encode`] wrote, and opens its catalog unless that is in the cache.
     pub fn decode<T: for<'de> Deserialize<'de>>(&self, bytes: &[u8]) -> Result<(Arc<OpenCatalog>, T)> {
         #[derive(Deserialize)]
         struct Sender {

@@ -1,4 +1,6 @@
-//! Sends a session's plans to a scheduler.
+//! Sends a session's plans to a Ballista scheduler.
+//!
+//! A plan goes to the cluster only if every node can read all of its tables. Any other plan runs on the client.
 
 use std::net::{TcpStream, ToSocketAddrs};
 use std::sync::Arc;
@@ -23,11 +25,13 @@ use crate::sql::table::CorpusTable;
 use crate::{Result, Session};
 
 const DEFAULT_PORT: u16 = 50050;
-/// Several for each core of a small cluster, so that a lost task costs little.
+/// The default number of tasks in a scan. It gives several to each core of a small cluster, so that a lost task costs
+/// little.
 const DEFAULT_PARTITIONS: usize = 16;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// `partitions` is the number of tasks that a scan is cut into.
+/// Makes the session run its queries on the scheduler at `url`. `partitions` is the number of tasks that a scan is cut
+/// into.
 pub fn connect(mut session: Session, url: &str, partitions: Option<usize>) -> Result<Session> {
     let (host, port) = reach(url)?;
     let codec = Arc::new(Codec::default());
@@ -45,7 +49,8 @@ pub fn connect(mut session: Session, url: &str, partitions: Option<usize>) -> Re
     Ok(session)
 }
 
-/// The host and port of a scheduler that accepts connections. Ballista itself would wait for minutes.
+/// Checks that the scheduler at `url` accepts connections, and returns its host and port. Ballista itself would wait
+/// for minutes before it failed.
 pub(super) fn reach(url: &str) -> Result<(String, u16)> {
     let parsed = Url::parse(&if url.contains("://") { url.to_owned() } else { format!("df://{url}") }).ok();
     let parts = parsed
@@ -62,7 +67,8 @@ pub(super) fn reach(url: &str) -> Result<(String, u16)> {
     Err(failed(failure).into())
 }
 
-/// On the cluster if it scans something, and only what every node can: the corpus, and files.
+/// Chooses where a plan runs. It runs on the cluster if it scans at least one table, and scans only what every node can
+/// read: the corpus, and files.
 fn placement(plan: &LogicalPlan, cluster: &SessionState) -> Placement {
     let (mut scans, mut local) = (false, None);
     let _ = plan.apply_with_subqueries(|node| {

@@ -1,4 +1,8 @@
-//! Passes our tables, scans and functions between nodes, and leaves all else to Ballista's codecs.
+//! Serializes plyscan's tables, scans and functions for the nodes of a cluster, and leaves all else to Ballista's
+//! codecs.
+//!
+//! A scan is sent as the request from which it was planned, and the receiving node plans it again. A prefix tells
+//! plyscan's messages from Ballista's.
 
 use std::fmt;
 use std::sync::Arc;
@@ -35,12 +39,13 @@ pub struct Codec {
     physical: BallistaPhysicalExtensionCodec,
 }
 
+/// A [`ScanRequest`] in serializable form, without its catalog.
 #[derive(Serialize, Deserialize)]
 struct EncodedScan {
     kind: TableKind,
     query: Option<String>,
     projection: Vec<usize>,
-    /// Logical expressions, as DataFusion encodes them.
+    /// The filters as logical expressions, in DataFusion's encoding.
     filters: Vec<Vec<u8>>,
     limit: Option<usize>,
 }
@@ -132,7 +137,7 @@ impl PhysicalExtensionCodec for Codec {
             filters,
             limit,
         };
-        // The cluster has dealt the morsels out already.
+        // The input already holds the morsels that the cluster has assigned to this task.
         Ok(Arc::new(ScanExec::new(request, &opened.state)?.over(morsels.clone())))
     }
 

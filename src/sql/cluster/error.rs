@@ -1,4 +1,4 @@
-//! What can go wrong between the nodes of a cluster.
+//! Defines the errors of starting a cluster, connecting to it and passing plans between its nodes.
 
 use std::io;
 use std::net::SocketAddr;

@@ -1,4 +1,7 @@
-//! Our functions as they travel with a plan: by name, and with what was bound to them.
+//! Serializes the SQL functions that depend on a session's catalog, so that a plan can take them to other nodes.
+//!
+//! A function is sent as its name, its catalog and any literal arguments that the planner has bound to it. The
+//! receiving node parses those arguments again.
 
 use std::sync::Arc;
 
@@ -11,15 +14,16 @@ use super::catalogs::{self, Catalogs};
 use super::error::malformed;
 use crate::sql::functions::{ColumnFunction, QueryFunction, ReplayOnce};
 
+/// The literal arguments that the planner has bound to a function.
 #[derive(Serialize, Deserialize)]
 enum BoundFunction {
     None,
     Arguments(Vec<String>),
-    /// For `replay_once`: the name and the arguments of each call.
+    /// The name and the arguments of each call that a `replay_once` combines.
     Calls(Vec<(String, Vec<String>)>),
 }
 
-/// False if the function is not one that needs a catalog.
+/// Appends the function to `out`. Returns false, and writes nothing, if the function needs no catalog.
 pub fn encode(function: &ScalarUDF, out: &mut Vec<u8>) -> Result<bool> {
     let inner = function.inner();
     let (catalog, binding) = if let Some(function) = inner.downcast_ref::<QueryFunction>() {

@@ -1,4 +1,6 @@
-//! Ballista's own scheduler and executor, with our functions and codecs.
+//! Starts Ballista's own scheduler and executor, with plyscan's functions and codecs.
+//!
+//! A server starts without a corpus, and registers only the functions that need none. Each plan names its own corpus.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -23,9 +25,10 @@ use crate::sql::functions;
 use crate::sql::workers::Workers;
 use crate::{Error, Result};
 
+/// The address on which a scheduler or an executor listens.
 pub struct Listener {
     pub address: SocketAddr,
-    /// The name that other nodes use for this one.
+    /// The name that other nodes use for this one. If it is `None`, they use the IP address of `address`.
     pub external_host: Option<String>,
 }
 
@@ -38,7 +41,7 @@ impl Listener {
         }
     }
 
-    /// As it stands before a port.
+    /// Returns the IP address as it is written before `:port`, which for IPv6 is in brackets.
     fn host(&self) -> String {
         if self.address.is_ipv6() {
             format!("[{}]", self.address.ip())
@@ -52,6 +55,7 @@ impl Listener {
     }
 }
 
+/// The settings of an executor. `scheduler` is a URL, and `memory_limit` is in bytes.
 pub struct Executor {
     pub scheduler: String,
     pub grpc_port: u16,
@@ -69,7 +73,7 @@ fn session_state(config: SessionConfig) -> datafusion::error::Result<SessionStat
     Ok(state)
 }
 
-/// Runs until it fails.
+/// Runs a scheduler until it fails.
 pub fn run_scheduler(listener: Listener, executor_timeout_seconds: u64) -> Result<()> {
     let codec = Arc::new(Codec::default());
     let config = SchedulerConfig {
@@ -94,7 +98,7 @@ pub fn run_scheduler(listener: Listener, executor_timeout_seconds: u64) -> Resul
         .map_err(|error| listener.failed(error))
 }
 
-/// Runs until it fails or is told to end.
+/// Runs an executor until it fails or is told to end.
 pub fn run_executor(listener: Listener, executor: Executor) -> Result<()> {
     // The scheduler may have been started only a moment ago.
     let mut tries = (0..40).map(|waits| {

@@ -1,4 +1,4 @@
-//! `sum` and `avg`, which take the place of DataFusion's functions of those names.
+//! Defines `sum` and `avg`, which replace DataFusion's functions of those names.
 //!
 //! Both also accept booleans, as 1 and 0. A sum of integers is exact or an error, where DataFusion's wraps
 //! around. For everything else they call DataFusion's functions.
@@ -29,6 +29,7 @@ pub fn aggregates() -> [Arc<AggregateUDF>; 2] {
     .map(|function| Arc::new(function.into()))
 }
 
+/// A wrapper around `standard`, which is DataFusion's own `sum` or `avg`.
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Aggregate {
     standard: Arc<AggregateUDF>,
@@ -48,8 +49,8 @@ impl Aggregate {
     }
 }
 
-/// The type of the result, and the arguments for the same sum of decimals, if this is a sum of integers.
-/// No `avg` gives an integer.
+/// For a sum of integers, returns the type of the result and the arguments for the same sum of decimals. Returns `None`
+/// for any other sum, and for `avg`, which never gives an integer.
 fn as_decimal_sum<'a>(arguments: &AccumulatorArgs<'a>) -> Option<(DataType, AccumulatorArgs<'a>)> {
     let return_field = widened_field(&arguments.return_field)?;
     Some((arguments.return_type().clone(), AccumulatorArgs { return_field, ..arguments.clone() }))

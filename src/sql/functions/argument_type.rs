@@ -1,4 +1,7 @@
-//! The types of our functions' arguments, and a plain message when a call does not fit them.
+//! Coerces and checks the arguments of plyscan's SQL functions.
+//!
+//! The functions do this themselves, so that a call with wrong arguments gets a message that shows the function's
+//! usage.
 
 use std::sync::LazyLock;
 
@@ -11,16 +14,19 @@ use crate::Result;
 use crate::columns::{board, score};
 use crate::sql::errors::SqlError;
 
-/// A failed coercion reaches the user only as DataFusion's list of Arrow types. So [`coerce`] never
-/// fails, and each function calls [`check`] when it is asked for its result's type.
+/// The signature of every function that coerces its own arguments.
+///
+/// A failed coercion reaches the user only as DataFusion's list of Arrow types. So [`coerce`] never fails, and each
+/// function calls [`check`] when it is asked for its result's type.
 pub static SIGNATURE: LazyLock<Signature> = LazyLock::new(|| Signature::user_defined(Volatility::Immutable));
 
+/// The type of a parameter. A `Board` is one position, and a `Score` is the moves of one game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ArgumentType {
     Board,
     Score,
     BoardOrScore,
-    /// Numbers pass too, as their text.
+    /// A string. A number is accepted too, and is converted to its text.
     Text,
     Integer,
     Number,
@@ -37,6 +43,7 @@ impl ArgumentType {
         }
     }
 
+    /// Returns the type to which DataFusion should cast an argument, or `None` if the argument does not fit.
     fn coerced(self, given: &DataType) -> Option<DataType> {
         let plain = if let DataType::Dictionary(_, values) = given { values } else { given };
         let (fits, wanted) = match self {
@@ -61,7 +68,8 @@ impl ArgumentType {
     }
 }
 
-/// What fits no parameter is left as it is.
+/// Returns the type to which DataFusion should cast each argument. An argument that does not fit its parameter keeps
+/// its type.
 pub fn coerce(parameters: &[ArgumentType], given: &[DataType]) -> Vec<DataType> {
     let coerced = |(index, given): (usize, &DataType)| {
         parameters.get(index).and_then(|parameter| parameter.coerced(given)).unwrap_or_else(|| given.clone())
@@ -69,7 +77,8 @@ pub fn coerce(parameters: &[ArgumentType], given: &[DataType]) -> Vec<DataType> 
     given.iter().enumerate().map(coerced).collect()
 }
 
-/// The last `optional` parameters may be left out.
+/// Fails with the function's usage unless the arguments fit the parameters. The last `optional` parameters may be left
+/// out.
 pub fn check(usage: &str, parameters: &[ArgumentType], optional: usize, given: &[FieldRef]) -> Result<()> {
     let fits =
         |(parameter, given): (&ArgumentType, &FieldRef)| parameter.coerced(given.data_type()).is_some();
@@ -81,7 +90,7 @@ pub fn check(usage: &str, parameters: &[ArgumentType], optional: usize, given: &
     Err(SqlError::WrongArguments { usage: usage.replace('"', "'") }.into())
 }
 
-/// DataFusion compares and prints functions. Each of ours has a method `identity` for that.
+/// Implements `Eq`, `Hash` and `Debug`, which DataFusion requires of a function, through the type's method `identity`.
 macro_rules! compared_by_identity {
     ($function:ty) => {
         impl PartialEq for $function {

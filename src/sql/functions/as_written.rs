@@ -1,4 +1,7 @@
-//! `as_written(x)` is `x`, in a form that DataFusion's simplifier does not look into.
+//! Defines `as_written(x)`, which returns `x` unchanged.
+//!
+//! DataFusion's simplifier does not look through a function, so plyscan's rules wrap in this one the expressions that
+//! the simplifier would get wrong.
 
 use std::sync::{Arc, LazyLock};
 
@@ -37,7 +40,7 @@ impl ScalarUDFImpl for AsWritten {
         Ok(Arc::new(call.arg_fields[0].as_ref().clone().with_name(self.name())))
     }
 
-    /// Without the range, a window cannot be ordered by a function of it.
+    /// Passes on the range of the argument. Without a range, a window cannot be ordered by a function of the result.
     fn evaluate_bounds(&self, ranges: &[&Interval]) -> Result<Interval> {
         Ok(ranges[0].clone())
     }

@@ -1,4 +1,7 @@
-//! Functions for making, showing and grouping boards.
+//! Defines the SQL functions that make, print and classify boards, such as `fen` and `material_signature`, and those on
+//! bitboards.
+//!
+//! A board is the SQL value of one position. These functions need no corpus, so they are the same in every session.
 
 use std::sync::Arc;
 
@@ -132,6 +135,7 @@ pub fn all() -> Vec<ColumnFunction> {
     ]
 }
 
+/// Returns the name of each board's class, or NULL for a board that is in none.
 fn classes(a: &Arguments, classifier: &Classifier) -> Result<ArrayRef> {
     let names = classifier.names(&board::read(&a.0[0])?.collect::<Vec<_>>());
     Ok(Arc::new(
@@ -164,7 +168,8 @@ fn pawn_fens(a: &Arguments) -> Result<ArrayRef> {
 
 pub const SAME_POSITION: &str = "plyscan_same_position";
 
-/// Whether two boards have the same `position_hash`.
+/// Returns the function that tests whether two boards are the same position by the rule of repetition, and so have the
+/// same `position_hash`.
 pub fn same_position() -> ColumnFunction {
     ColumnFunction::new("plyscan_same_position(board, board)", "", &[Board, Board], DataType::Boolean, |a| {
         let same = |(one, other): (Option<Ply>, Option<Ply>)| Some(one?.state.repeats(&other?.state));
@@ -172,7 +177,8 @@ pub fn same_position() -> ColumnFunction {
     })
 }
 
-/// Users store these, so the bytes that are hashed must stay as they are.
+/// Hashes a position without its move counters. Users store these hashes, so the bytes that are hashed must stay as
+/// they are.
 pub fn position_hash(state: &State) -> i64 {
     let [a, b, c, d] = state.planes.0;
     let rest = state.en_passant().map_or(0, |square| square as u64) << 1 | u64::from(state.turn.is_black());
@@ -235,7 +241,7 @@ fn win_chance(a: &Arguments) -> Result<ArrayRef> {
     ))
 }
 
-/// `board_from_columns('white_pawns', white_pawns, ...)`, by which `read_plies` makes its `board`.
+/// Returns the function `board_from_columns('white_pawns', white_pawns, ...)`, by which `read_plies` makes its `board`.
 pub fn board_from_columns() -> ScalarUDF {
     BoardFromColumns(Signature::variadic_any(Volatility::Immutable)).into()
 }

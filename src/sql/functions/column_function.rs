@@ -1,4 +1,7 @@
-//! A function from columns to a column. A row with a NULL argument is NULL.
+//! Turns a closure over Arrow columns into a scalar function of DataFusion's.
+//!
+//! [`ColumnFunction`] coerces and checks the arguments, and expands scalars to columns. The closure therefore always
+//! gets columns of equal length, with at least one row. By convention it returns NULL for a row with a NULL argument.
 
 use std::sync::Arc;
 
@@ -20,24 +23,27 @@ type Compute = dyn Fn(&Arguments) -> Result<ArrayRef> + Send + Sync;
 
 type CheckText = dyn Fn(&str) -> Result<()> + Send + Sync;
 
+/// The type of a function's result.
 enum Returns {
     Always(DataType),
-    /// By the second argument, a literal number that may be left out.
+    /// The type depends on the second argument, which is a literal number or is left out.
     Sized(fn(Option<i64>) -> Result<DataType>),
 }
 
 pub struct ColumnFunction {
-    /// `name(first, second[, third])`, for people to read.
+    /// The form of a call, such as `name(first, second[, third])`, for help and errors. The function's name is taken
+    /// from it.
     usage: &'static str,
     meaning: &'static str,
     parameters: &'static [ArgumentType],
-    /// How many of the last parameters may be left out.
+    /// The number of trailing parameters that may be left out.
     optional: usize,
     returns: Returns,
     run: Arc<Compute>,
-    /// For a second argument that is a literal, while the statement is planned.
+    /// A check of the second argument. It runs while the statement is planned, if that argument is a literal.
     check: Option<Box<CheckText>>,
-    /// Set where `run` has settings of a session in it.
+    /// The catalog that `run` depends on, which a cluster sends with the function. It is `None` if the function is the
+    /// same in every session.
     pub catalog: Option<Arc<Catalog>>,
 }
 
@@ -63,6 +69,7 @@ impl ColumnFunction {
         }
     }
 
+    /// Makes a function whose result type depends on its optional second argument.
     pub fn sized(
         usage: &'static str,
         meaning: &'static str,
@@ -85,7 +92,7 @@ impl ColumnFunction {
         ColumnFunction { check: Some(Box::new(check)), ..self }
     }
 
-    /// Within a session the name says which one it is.
+    /// Returns the name, which identifies a function within a session.
     fn identity(&self) -> &str {
         self.name()
     }
@@ -95,6 +102,7 @@ impl ColumnFunction {
         self
     }
 
+    /// Returns the function's usage and meaning.
     pub fn help(&self) -> (String, String) {
         (self.usage.to_owned(), self.meaning.to_owned())
     }
@@ -152,13 +160,14 @@ impl ScalarUDFImpl for ColumnFunction {
     }
 }
 
-/// The name and the arguments of a call, if it is of one of these and not of a user's definition.
+/// Returns the name and the arguments of a call of a [`ColumnFunction`]. Returns `None` for any other expression,
+/// including a call of a user's definition of the same name.
 pub fn call_of_columns(expr: &SqlExpr) -> Option<(&str, &[SqlExpr])> {
     let SqlExpr::ScalarFunction(call) = expr else { return None };
     Some((call.func.inner().downcast_ref::<ColumnFunction>()?.name(), &call.args))
 }
 
-/// Columns of equal length, of the types of the function's parameters.
+/// The arguments of a call, as columns of equal length that have the types of the function's parameters.
 pub struct Arguments(pub Vec<ArrayRef>);
 
 impl Arguments {
@@ -177,13 +186,14 @@ impl Arguments {
         self.0[index].as_string::<i32>().iter()
     }
 
-    /// `default` for every row, if the argument is left out.
+    /// Iterates over an integer argument, and then repeats `default` without end. So every row gets `default` if the
+    /// argument is left out.
     pub fn integers(&self, index: usize, default: Option<i64>) -> impl Iterator<Item = Option<i64>> {
         let given = self.0.get(index).map(|array| array.as_primitive::<Int64Type>());
         given.into_iter().flatten().chain(std::iter::repeat(default))
     }
 
-    /// A value from the board of each row.
+    /// Computes a value from each board of the first argument.
     pub fn map_boards<T, A: FromIterator<Option<T>> + Array + 'static>(
         &self,
         value: impl Fn(&Ply) -> T,
@@ -191,7 +201,8 @@ impl Arguments {
         Ok(Arc::new(self.boards(0)?.map(|ply| ply.as_ref().map(&value)).collect::<A>()))
     }
 
-    /// Each row's board with what `read` makes of its text.
+    /// Pairs each board of the first argument with what `read` makes of the text in the second. A row is `None` if
+    /// either is NULL.
     pub fn boards_with<T: Copy>(&self, read: impl Fn(&str) -> Result<T>) -> Result<Vec<Option<(Ply, T)>>> {
         let mut last: Option<(&str, T)> = None;
         let mut rows = Vec::with_capacity(self.0[0].len());

@@ -1,7 +1,7 @@
-//! Accumulators that add integers up in 128 bits.
+//! Defines the accumulators that add integers up in 128 bits, for a `sum` that never wraps around.
 //!
-//! No table has enough rows to overflow those, so only the final sum has to be checked. Whether a sum is
-//! an error therefore does not depend on the order of the rows or on the number of threads.
+//! No table has enough rows to overflow 128 bits, so only the final sum has to be checked. Whether a sum is an error
+//! therefore does not depend on the order of the rows or on the number of threads.
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ const DIGITS: u8 = 38;
 /// Arrow's only type of 128 bits is a decimal.
 const WIDE: DataType = DataType::Decimal128(DIGITS, 0);
 
-/// The field in which integers are added up. `None` if `result` does not hold integers.
+/// Returns the field in which integers are added up, or `None` if `result` does not hold integers.
 pub fn widened_field(result: &FieldRef) -> Option<FieldRef> {
     result.data_type().is_integer().then(|| Arc::new(result.as_ref().clone().with_data_type(WIDE)))
 }
@@ -119,10 +119,10 @@ impl GroupsAccumulator for ExactSum<Box<dyn GroupsAccumulator>> {
     }
 }
 
-/// `sum(DISTINCT x)` of decimals in a moving window, which DataFusion has only for 64 bits.
+/// The accumulator for `sum(DISTINCT x)` of decimals in a moving window. DataFusion has one only for 64 bits.
 #[derive(Debug, Default)]
 pub struct SlidingDistinctSum {
-    /// How often each value is in the window.
+    /// The number of times that each value occurs in the window.
     counts: HashMap<i128, usize>,
     sum: i128,
 }

@@ -20,7 +20,7 @@ pub fn may_be_board(data_type: &DataType) -> bool {
         || matches!(data_type, DataType::Binary | DataType::LargeBinary | DataType::BinaryView)
 }
 
-/// Whether it is a struct with a score's fields, in any order and of any types.
+/// Whether the type is a struct with the fields of a score (the moves of a game), in any order and of any types.
 pub fn may_be_score(data_type: &DataType) -> bool {
     let (DataType::Struct(given), DataType::Struct(wanted)) = (data_type, score::data_type()) else {
         return false;
@@ -39,7 +39,7 @@ pub fn restored(column: ArrayRef) -> Result<ArrayRef> {
     }
 }
 
-/// A negative integer is a bitboard that has h8, its highest bit.
+/// Casts integers to bitboards. A negative integer keeps its bits, and so has h8, the highest bit.
 pub fn bitboards(integers: &dyn Array) -> Result<ArrayRef, ArrowError> {
     if !integers.data_type().is_signed_integer() {
         return exact_cast(integers, &DataType::UInt64);
@@ -48,7 +48,7 @@ pub fn bitboards(integers: &dyn Array) -> Result<ArrayRef, ArrowError> {
     Ok(Arc::new(signed.as_primitive::<Int64Type>().unary::<_, UInt64Type>(i64::cast_unsigned)))
 }
 
-/// A value that does not fit is an overflow, where Arrow's usual cast makes it NULL.
+/// Casts a column, and reports a value that does not fit as an overflow. Arrow's usual cast would make that value NULL.
 pub fn exact_cast(values: &dyn Array, target: &DataType) -> Result<ArrayRef, ArrowError> {
     let options = CastOptions { safe: false, ..CastOptions::default() };
     cast_with_options(values, target, &options).map_err(|error| match error {

@@ -1,4 +1,7 @@
-//! Power of Position, the control graph, the king-attack encoder and the Paradox evaluation.
+//! Defines the SQL functions for numeric measures of a position: Power of Position, the control graph, the king-attack
+//! encoder and the Paradox evaluation.
+//!
+//! [`crate::measures`] computes the values, and this module only converts between them and Arrow columns.
 
 use std::sync::Arc;
 
@@ -18,7 +21,7 @@ use crate::measures::paradox::{self, Constants};
 use crate::measures::power::{ControlField, TERMS, Weights};
 use crate::sql::errors::SqlError;
 
-/// Those that depend on the weights.
+/// Returns the functions that depend on the weights of Power of Position.
 pub fn of_power(weights: Weights) -> Vec<ColumnFunction> {
     use DataType::{Float64, Utf8};
     let graph = move |ply: &Ply| ControlGraph::of(&ControlField::new(&ply.state, &weights));
@@ -102,6 +105,7 @@ pub fn of_power(weights: Weights) -> Vec<ColumnFunction> {
     ]
 }
 
+/// Returns the functions that need no weights, and so are the same in every session.
 pub fn others() -> Vec<ColumnFunction> {
     let attack = |ply: &Ply| KingAttack { planes: ply.state.planes, defender: ply.state.turn };
     let count_of = |a: &Arguments| eigenspaces(a.integers(1, None).next().flatten());
@@ -169,6 +173,7 @@ fn term_fields() -> Fields {
     TERMS.iter().map(|&name| Field::new(name, DataType::Float64, true)).collect()
 }
 
+/// Computes a value for each board, for the side that the second argument names.
 fn of_sides<T>(
     a: &Arguments,
     weights: &Weights,
@@ -181,7 +186,8 @@ fn of_sides<T>(
         .collect())
 }
 
-/// NULL for a board that is no legal position, as foreign Parquet may hold.
+/// Computes a value for each board. It is NULL for a board that is no legal position, as Parquet from another program
+/// may hold.
 fn of_legal(a: &Arguments, value: fn(&Chess) -> f64) -> Result<ArrayRef> {
     Ok(Arc::new(a.boards(0)?.map(|ply| Some(value(&ply?.state.to_chess()?))).collect::<Float64Array>()))
 }
@@ -197,6 +203,7 @@ fn vector_type(len: usize) -> DataType {
     DataType::new_fixed_size_list(DataType::Float64, len as i32, true)
 }
 
+/// Builds a column with a list of `len` floats for each board. `append` must add exactly `len` values.
 fn vectors(a: &Arguments, len: usize, append: impl Fn(&Ply, &mut Vec<f64>)) -> Result<ArrayRef> {
     let mut values = Vec::with_capacity(len * a.0[0].len());
     for ply in a.boards(0)? {

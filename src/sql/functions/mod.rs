@@ -1,4 +1,9 @@
-//! The scalar functions.
+//! Defines plyscan's scalar and aggregate SQL functions. [`ScalarFunctions`] collects the scalar ones for a session.
+//!
+//! A [`QueryFunction`] evaluates an expression of the query language, which it holds as a `Question`, on a board (a
+//! position) or a score (the moves of a game). Most other functions that users call are a `ColumnFunction`, which wraps
+//! a closure over Arrow columns. The rewrite rules put further functions into plans: [`IntegerOperation`],
+//! [`OperatorChain`] and [`as_written()`] keep answers right, and [`ReplayOnce`] and [`TextKey`] save work.
 
 mod aggregates;
 mod argument_type;

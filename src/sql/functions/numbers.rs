@@ -1,4 +1,7 @@
-//! `number` and `numbers`: any number of the language as a column.
+//! Defines the SQL functions `number` and `numbers`, which evaluate a numeric expression of the query language.
+//!
+//! The first argument is a board (a position) or a score (the moves of a game). The second is the text of the
+//! expression, and may differ from row to row.
 
 use std::sync::Arc;
 
@@ -17,7 +20,7 @@ use crate::scan::{PlyMatcher, ScanOptions, Trace};
 use crate::sql::catalog::Catalog;
 use crate::sql::errors::SqlError;
 
-/// For rows that share their text.
+/// A function that evaluates one parsed expression on a column of boards or scores.
 type Ask = fn(&Catalog, Ranking, &dyn Array) -> Result<ArrayRef>;
 
 pub fn all(catalog: &Arc<Catalog>) -> [ColumnFunction; 2] {
@@ -47,6 +50,7 @@ pub fn all(catalog: &Arc<Catalog>) -> [ColumnFunction; 2] {
     ]
 }
 
+/// Splits the rows into runs with the same expression text, and calls `ask` once for each run.
 fn by_text(
     catalog: &Catalog,
     Arguments(arguments): &Arguments,
@@ -96,6 +100,8 @@ fn numbers(catalog: &Catalog, ranking: Ranking, scores: &dyn Array) -> Result<Ar
     )?)))
 }
 
+/// Evaluates `number` at the plies of each game, and returns what `read` takes from those values. A NULL score gives
+/// `None`.
 fn of_scores<T: Clone>(
     catalog: &Catalog,
     number: &Number,

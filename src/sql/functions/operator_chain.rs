@@ -1,7 +1,8 @@
-//! `checked_chain('+-', a, b, c)` is `a + b - c` on integers of one type, with a test for overflow at each step.
+//! Defines `checked_chain`: `checked_chain('+-', a, b, c)` is `a + b - c` on integers of one type, with a test for
+//! overflow at each step.
 //!
-//! DataFusion's time to plan nested functions grows with the cube of their depth, and a cluster cannot
-//! decode deep ones. So a row of checked operators becomes one call.
+//! DataFusion's time to plan nested functions grows with the cube of their depth, and a cluster cannot decode deep
+//! ones. So a sequence of checked operators becomes one call.
 
 use std::sync::{Arc, LazyLock};
 
@@ -27,7 +28,7 @@ static SIGNATURE: LazyLock<Signature> = LazyLock::new(|| Signature::variadic_any
 pub struct OperatorChain;
 
 impl OperatorChain {
-    /// A call for `left operation right`. If `left` is checked arithmetic too, the call takes it in.
+    /// Builds the call for `left operation right`. If `left` is checked arithmetic too, the call extends its chain.
     pub fn call(left: SqlExpr, operation: IntegerOperation, right: SqlExpr) -> SqlExpr {
         let (Some(sign), Some((mut signs, operands))) = (sign_of(operation), as_chain(&left)) else {
             return operation.call(vec![left, right]);
@@ -41,7 +42,7 @@ fn sign_of(operation: IntegerOperation) -> Option<char> {
     SIGNS.into_iter().find(|(_, known)| *known == operation).map(|(sign, _)| sign)
 }
 
-/// The signs and the operands of checked arithmetic.
+/// Returns the signs and the operands of a call of checked arithmetic, or `None` for any other expression.
 fn as_chain(expr: &SqlExpr) -> Option<(String, &[SqlExpr])> {
     let SqlExpr::ScalarFunction(call) = expr else { return None };
     if let Some(&operation) = call.func.inner().downcast_ref::<IntegerOperation>() {

@@ -1,8 +1,8 @@
-//! Integer operators as functions, for the cases that DataFusion's own operators get wrong or lack.
+//! Defines integer operators as functions, for the cases that DataFusion's own operators get wrong or lack.
 //!
-//! DataFusion's `+`, `-`, `*` and shifts wrap around. The functions here give the exact result or an
-//! error, and `rules::overflow` puts them in the operators' place. They are functions, and not settings
-//! of the operators, because a function reaches the nodes of a cluster by its name.
+//! DataFusion's `+`, `-`, `*` and shifts wrap around. The functions here give the exact result or an error, and a
+//! rewrite rule substitutes them for the operators. They are functions, and not settings of the operators, because a
+//! function reaches the nodes of a cluster by its name.
 
 use std::sync::{Arc, LazyLock};
 
@@ -59,7 +59,7 @@ impl IntegerOperation {
         }
     }
 
-    /// The binary operator that it replaces, if it has two operands.
+    /// Returns the binary operator that this operation replaces, or `None` if the operation has one operand.
     fn operator(self) -> Option<Operator> {
         match self {
             IntegerOperation::Add => Some(Operator::Plus),
@@ -109,8 +109,8 @@ impl IntegerOperation {
         }
     }
 
-    /// Bits that leave a bitboard are dropped, as pieces that leave the board. A signed number must keep
-    /// all its bits in a shift to the left.
+    /// Shifts the first operand by the second. Bits that leave a bitboard are dropped, like pieces that leave the
+    /// board. A signed number must keep all its bits in a shift to the left.
     fn shift(self, operands: &[ArrayRef], result_type: &DataType) -> Result<ArrayRef, ArrowError> {
         let counts = exact_cast(&operands[1], &DataType::Int64)?;
         let counts = counts.as_primitive::<Int64Type>();
@@ -145,7 +145,8 @@ impl IntegerOperation {
 
 type Kernel = fn(&dyn Datum, &dyn Datum) -> Result<ArrayRef, ArrowError>;
 
-/// Arrow lets a decimal have more digits than its type allows, and then prints it without the last ones.
+/// Reports an overflow if a decimal has more digits than its type allows. Arrow accepts such a decimal, and then prints
+/// it without the last digits.
 fn within_precision(result: ArrayRef) -> Result<ArrayRef, ArrowError> {
     if let Some(decimals) = result.as_primitive_opt::<Decimal128Type>() {
         let digits = decimals.precision();

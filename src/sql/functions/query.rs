@@ -1,8 +1,9 @@
-//! Functions that ask the language about a `board` or a `score`: each position predicate, `holds`,
-//! `matches` and their kin, and the user's definitions.
+//! Defines the SQL functions that evaluate the query language on a `board` (a position) or a `score` (the moves of a
+//! game). They are the position predicates, the user's definitions, and functions such as `holds` and `matches` that
+//! take a query as text.
 //!
-//! While a statement is planned, a call whose other arguments are literals is *bound*: its function
-//! is replaced by one that holds the parsed question.
+//! While a statement is planned, a call whose other arguments are literals is *bound*: its function is replaced by one
+//! that holds the parsed [`Question`].
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -25,13 +26,14 @@ use crate::sql::catalog::Catalog;
 use crate::sql::errors::SqlError;
 
 const MATCHED_PLY: &str = "matched_ply";
-/// How many conditions the questions that a function keeps may have in all.
+/// The total number of conditions in a function's cached questions, past which the cache is cleared.
 const RECENT_CONDITIONS: usize = 200_000;
-/// Even the smallest question takes the memory of some conditions, for its programs.
+/// The least number of conditions that a cached question counts as. Even the smallest question takes memory for its
+/// programs.
 const LEAST_WEIGHT: usize = 20;
 
-/// The planner asks about a call many times before it is bound, and arguments that are columns are
-/// never bound.
+/// A cache of parsed questions. It is needed because the planner asks about a call many times before it is bound, and
+/// arguments that are columns are never bound.
 #[derive(Default)]
 struct RecentQuestions {
     by_arguments: HashMap<Vec<String>, Arc<Question>>,
@@ -43,11 +45,13 @@ pub struct QueryFunction {
     name: String,
     usage: String,
     meaning: String,
-    /// `None` if the one argument is a query.
+    /// The definition that the function calls. It is `None` if the function takes the text of a query instead.
     pub definition: Option<Arc<Definition>>,
+    /// The type of the first argument, which is a board, a score or either.
     pub subject: ArgumentType,
     answer: Answer,
     pub catalog: Arc<Catalog>,
+    /// The question that the literal arguments of the call ask, or `None` if the function is not bound.
     pub bound: Option<Arc<Question>>,
     recent: Arc<Mutex<RecentQuestions>>,
 }
@@ -102,7 +106,7 @@ impl QueryFunction {
         all
     }
 
-    /// Ours, whatever the library defines.
+    /// Returns the built-in `matched_ply`, even if the library defines that name.
     pub fn matched_ply(catalog: &Arc<Catalog>) -> Option<ScalarUDF> {
         QueryFunction::all(catalog)
             .into_iter()
@@ -126,7 +130,7 @@ impl QueryFunction {
         Ok(QueryFunction { bound: Some(self.question(arguments)?), ..self.clone() }.into())
     }
 
-    /// What the arguments after the board or score ask.
+    /// Returns the question that the arguments after the board or score ask. It is parsed unless it is bound or cached.
     pub fn question(&self, arguments: &[String]) -> Result<Arc<Question>> {
         if let Some(bound) = &self.bound
             && bound.arguments == arguments
@@ -163,13 +167,14 @@ impl QueryFunction {
         Ok(Question::new(&self.name, arguments, self.answer, expr))
     }
 
-    /// A definition counts its own arguments, and says more about them.
+    /// Returns the parameter types for a call with `given` arguments. For a definition any number passes here, as the
+    /// definition counts its own arguments and gives a better message.
     fn parameters(&self, given: usize) -> Vec<ArgumentType> {
         let texts = if self.definition.is_none() { 1 } else { given.saturating_sub(1) };
         [self.subject].into_iter().chain(std::iter::repeat_n(ArgumentType::Text, texts)).collect()
     }
 
-    /// For rows that share their arguments, which are `None` if one is NULL.
+    /// Evaluates rows that all have the same arguments. `arguments` is `None` if one of them is NULL.
     fn evaluate(&self, subjects: &dyn Array, arguments: Option<&[String]>) -> Result<ArrayRef> {
         match arguments {
             Some(arguments) => self.question(arguments)?.ask(&self.catalog.corpus, subjects),
@@ -177,7 +182,8 @@ impl QueryFunction {
         }
     }
 
-    /// Arguments that differ from row to row, as in `in_check(board, side_to_move)`.
+    /// Evaluates a call whose arguments differ from row to row, as in `in_check(board, side_to_move)`. Rows with equal
+    /// arguments are evaluated together.
     fn evaluate_by_row(&self, subjects: &dyn Array, arguments: &[ArrayRef]) -> Result<ArrayRef> {
         let mut groups: IndexMap<Option<Vec<&str>>, Vec<u32>> = IndexMap::new();
         let mut sources = Vec::with_capacity(subjects.len());
@@ -202,10 +208,11 @@ impl QueryFunction {
     }
 }
 
-/// `None` for a definition that is no SQL function.
+/// Returns the SQL name of a definition and the type of its first argument, or `None` if the definition is no SQL
+/// function.
 fn name_and_subject(definition: &Definition) -> Option<(&str, ArgumentType)> {
     match (definition.is_builtin && !definition.is_theme, definition.yields(), definition.name()) {
-        // `ANY` is SQL's own word, and `holds` serves for both.
+        // `ANY` is a keyword of SQL, and `holds` can express both `any` and `none`.
         (_, _, "any" | "none") | (_, ResultType::Set | ResultType::Number, _) => None,
         (true, _, "InPhase") => Some(("in_phase", ArgumentType::Score)),
         (true, ResultType::Position, name) => Some((name, ArgumentType::Board)),
@@ -219,7 +226,7 @@ fn literal_text(value: &ScalarValue) -> Option<String> {
     (!value.is_null()).then(|| value.to_string())
 }
 
-/// Those after the subject, if all are literals and none is NULL.
+/// Returns the text of the arguments after the board or score, if all are literals and none is NULL.
 fn literal_arguments(arguments: &[SqlExpr]) -> Option<Vec<String>> {
     arguments.iter().skip(1).map(|argument| literal_text(argument.as_literal()?)).collect()
 }
@@ -285,7 +292,7 @@ impl ScalarUDFImpl for QueryFunction {
     }
 }
 
-/// A call of a [`QueryFunction`] whose other arguments are literals.
+/// A call of a [`QueryFunction`] in which all arguments after the board or score (the `subject`) are literals.
 pub struct LiteralCall<'a> {
     pub function: &'a QueryFunction,
     pub subject: &'a SqlExpr,
@@ -293,6 +300,7 @@ pub struct LiteralCall<'a> {
 }
 
 impl LiteralCall<'_> {
+    /// Returns `None` if the expression is no such call, or if its arguments do not parse.
     pub fn of(expr: &SqlExpr) -> Option<LiteralCall<'_>> {
         let SqlExpr::ScalarFunction(call) = expr else { return None };
         let function: &QueryFunction = call.func.inner().downcast_ref()?;

@@ -1,4 +1,6 @@
-//! An expression of the language, ready to be asked of a column of boards or of scores.
+//! Evaluates an expression of the query language on a column of boards (positions) or of scores (the moves of games).
+//!
+//! A [`Question`] compiles its expression at most once for each of the two, and reuses the result for every batch.
 
 use std::sync::{Arc, OnceLock};
 
@@ -15,10 +17,10 @@ use crate::kernel::{Boards, Evaluator, Program, VectorLevel};
 use crate::language::Expr;
 use crate::scan::{PlyMatcher, ScanOptions, Trace};
 
-/// What a function makes of the plies at which its expression holds.
+/// The result that a function derives from the plies at which its expression holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
-    /// At the board, or at some ply of the game.
+    /// The result says whether the expression holds at the board, or at some ply of the game.
     Holds,
     FirstPly,
     Count,
@@ -50,13 +52,14 @@ impl Answer {
     }
 }
 
-/// One call of a query function, but for its board or score.
+/// A parsed call of a query function, without its board or score.
 pub struct Question {
     pub function: String,
     pub arguments: Vec<String>,
     pub answer: Answer,
     pub expr: Expr,
-    /// Made on first use: a question that moves into the scan needs neither.
+    /// The program for boards. It and `for_scores` are compiled on first use, as a question that moves into the scan
+    /// needs neither.
     for_boards: OnceLock<Program>,
     for_scores: OnceLock<PlyMatcher>,
 }
@@ -101,7 +104,8 @@ impl Question {
     }
 }
 
-/// For each of the tracer's expressions, its answer in each row.
+/// Replays each game once, and returns a column of answers for each of the matcher's expressions. `answers` says what
+/// to compute for each expression.
 pub fn ask_scores(
     corpus: &Corpus,
     tracer: &PlyMatcher,

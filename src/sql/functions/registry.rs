@@ -1,4 +1,4 @@
-//! The scalar functions of a session.
+//! Lists plyscan's scalar functions, for a session to register, for the servers of a cluster and for the help text.
 
 use std::sync::Arc;
 
@@ -14,12 +14,12 @@ use super::text_key::TextKey;
 use super::{measures, numbers, play_order};
 use crate::sql::catalog::Catalog;
 
-/// Those that are the same in every session.
+/// Returns the column functions that are the same in every session.
 fn universal() -> impl Iterator<Item = ColumnFunction> {
     boards::all().into_iter().chain(measures::others())
 }
 
-/// Those that only plans call.
+/// Returns the functions that plyscan itself puts into plans. The help leaves them out.
 fn of_planner() -> impl Iterator<Item = ScalarUDF> {
     let of_boards = TextKey::all_functions().chain([boards::same_position()]);
     let operators = IntegerOperation::ALL.map(ScalarUDF::from).into_iter().chain([OperatorChain.into()]);
@@ -36,7 +36,7 @@ fn of_columns(catalog: &Arc<Catalog>) -> impl Iterator<Item = ColumnFunction> {
 
 pub struct ScalarFunctions {
     pub built_in: Vec<ScalarUDF>,
-    /// Those of the user's library.
+    /// The functions for the definitions in the user's library.
     pub defined: Vec<ScalarUDF>,
 }
 
@@ -53,18 +53,18 @@ impl ScalarFunctions {
     }
 }
 
-/// Whether it stands for a name of the query language.
+/// Whether the function calls a definition of the query language, either built in or the user's.
 pub fn is_predicate(function: &ScalarUDF) -> bool {
     function.inner().downcast_ref::<QueryFunction>().is_some_and(|function| function.definition.is_some())
 }
 
-/// The functions that a server can have before it knows any corpus.
+/// Returns the functions that a server can have before it knows any corpus.
 #[cfg(feature = "cluster")]
 pub fn without_catalog() -> impl Iterator<Item = ScalarUDF> {
     universal().map(ScalarUDF::from).chain(of_planner())
 }
 
-/// The usage and meaning of each function.
+/// Returns the usage and meaning of each function that users call.
 pub fn help(catalog: &Arc<Catalog>) -> Vec<(String, String)> {
     let of_queries = QueryFunction::all(catalog).into_iter().map(|function| function.help());
     of_columns(catalog).map(|function| function.help()).chain(of_queries).collect()

@@ -1,5 +1,7 @@
-//! `replay_once(score)`: a list with the answers to several questions about a game. Only the planner
-//! makes this function, and no session knows it by name.
+//! Defines `replay_once(score)`, which answers several questions about a game in one replay of its moves.
+//!
+//! Its result is a list with one integer for each question, in their order. Only the planner makes this function, and
+//! no session knows it by name.
 
 use std::sync::Arc;
 

@@ -1,4 +1,6 @@
-//! Text with few values as numbers, by which DataFusion groups much faster. Only plans call these.
+//! Encodes moves and material signatures as integers, by which DataFusion groups much faster than by text.
+//!
+//! A rewrite rule groups by the integer, and decodes it once for each group. These functions are not meant for users.
 
 use std::sync::Arc;
 
@@ -12,14 +14,16 @@ use crate::chess::{MaterialKey, Planes};
 use crate::columns::{Texts, board};
 use crate::kernel::VectorLevel;
 
+/// A pair of functions that encode a grouping key as an integer and decode it.
 pub struct TextKey {
+    /// The function that computes the integer.
     pub number: ColumnFunction,
-    /// From that number.
+    /// The function that turns the integer into the text.
     pub text: ColumnFunction,
 }
 
 impl TextKey {
-    /// `material_signature` in two steps.
+    /// Returns the pair that computes `material_signature` in two steps, by way of a [`MaterialKey`].
     pub fn of_material() -> TextKey {
         TextKey {
             number: ColumnFunction::new("plyscan_census(board)", "", &[Board], DataType::UInt64, |a| {
@@ -31,7 +35,7 @@ impl TextKey {
         }
     }
 
-    /// A move has fewer than eight letters, which are its number.
+    /// Returns the pair for the text of a move. A move has fewer than eight characters, so its bytes are its integer.
     pub fn of_moves() -> TextKey {
         TextKey {
             number: ColumnFunction::new("plyscan_letters(move)", "", &[Text], DataType::UInt64, |a| {
@@ -52,6 +56,7 @@ impl TextKey {
     }
 }
 
+/// Returns the [`MaterialKey`] of each board of the first argument.
 pub fn censuses(a: &Arguments) -> Result<UInt64Array> {
     let (boards, mut censuses) = (board::read(&a.0[0])?, Vec::with_capacity(a.0[0].len()));
     VectorLevel::best().run(
@@ -75,9 +80,9 @@ pub fn material_signatures(censuses: &UInt64Array) -> ArrayRef {
     Texts::default().array(censuses.iter(), |census| MaterialKey(census).to_string())
 }
 
-/// The first seven bytes of each.
+/// Packs the first seven bytes of each text into an integer, in little-endian order.
 fn letters(texts: &StringArray) -> UInt64Array {
-    // With this, eight bytes can be read from wherever a text starts.
+    // The padding lets eight bytes be read from wherever a text starts.
     let padded = [texts.value_data(), &[0; 8]].concat();
     let number = |&[start, end]: &[i32; 2]| {
         let eight = padded[start as usize..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));

@@ -1,4 +1,6 @@
-//! The order of the rules.
+//! Adds plyscan's rules to a DataFusion session, and fixes the order in which they run.
+//!
+//! The check of dates must run before DataFusion's type coercion, and the rewrites after it.
 
 use std::sync::Arc;
 
@@ -23,7 +25,8 @@ pub fn add(mut builder: SessionStateBuilder) -> SessionStateBuilder {
     builder.with_analyzer_rules(analyzer_rules).with_optimizer_rule(Arc::new(SharedReplay))
 }
 
-/// Runs once the types are settled, and before any optimisation.
+/// The analyzer rule that applies plyscan's rewrites to each plan node. It runs once the types are settled, and before
+/// any optimisation.
 #[derive(Debug)]
 struct Rewrites;
 

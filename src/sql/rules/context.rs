@@ -1,4 +1,7 @@
-//! Walks the expressions of a plan node, and knows at each whether NULL may be taken for false.
+//! Walks the expressions of a plan node, and tells a rewrite at each whether NULL may be taken for false.
+//!
+//! A filter drops a row whether its condition is NULL or false, so some rewrites are valid or needed only inside or
+//! outside a filter.
 
 use datafusion::common::DFSchema;
 use datafusion::common::tree_node::{Transformed, TreeNode};
@@ -8,26 +11,28 @@ use datafusion::logical_expr::{Expr as SqlExpr, ExprSchemable, LogicalPlan, Oper
 
 use super::names::rewrite_keeping_names;
 
+/// The position of an expression, as far as it decides whether NULL differs from false.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum NullContext {
-    /// In a filter, under nothing but `AND`. A row passes only if it is true.
+    /// The expression is in a filter, under nothing but `AND`. A row passes only if it is true.
     Conjunct,
-    /// In a filter, under nothing but `AND` and `OR`. NULL and false pass the same rows.
+    /// The expression is in a filter, under nothing but `AND` and `OR`. NULL and false pass the same rows.
     Alternative,
-    /// Anywhere else, all three truth values count.
+    /// The expression is anywhere else, so all three truth values count.
     Value,
 }
 
+/// The facts that a rewrite knows about the position of an expression.
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
     pub standing: NullContext,
-    /// The operator right above, if it is one.
+    /// The operator of the parent expression, or `None` if there is no parent or it is not a binary operation.
     pub under: Option<Operator>,
     pub schema: &'a DFSchema,
 }
 
 impl Surroundings<'_> {
-    /// True when in doubt.
+    /// Whether the expression may be NULL. It returns true when in doubt.
     pub fn may_be_null(&self, expr: &SqlExpr) -> bool {
         expr.nullable(self.schema).unwrap_or(true)
     }
@@ -35,7 +40,7 @@ impl Surroundings<'_> {
 
 type Rewrite = fn(SqlExpr, Surroundings<'_>) -> Result<Transformed<SqlExpr>>;
 
-/// From the leaves up. The node's columns keep their names.
+/// Applies `rewrite` to every expression of a node, from the leaves up. The node's columns keep their names.
 pub fn rewrite_conditions(node: LogicalPlan, rewrite: Rewrite) -> Result<Transformed<LogicalPlan>> {
     let schema = merge_schema(&node.inputs());
     let filter = match &node {

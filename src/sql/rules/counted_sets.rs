@@ -1,7 +1,7 @@
 //! Makes `INTERSECT ALL` and `EXCEPT ALL` count equal rows.
 //!
-//! DataFusion plans them as joins in which one row on the right answers for all equal rows on the
-//! left. With the copies of each row numbered, and the numbers joined too, it answers for one.
+//! DataFusion plans them as joins in which one row on the right matches all equal rows on the left. This rule numbers
+//! the copies of each row and joins on the number too, so that a row matches only one.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ const COPIES: [&str; 2] = ["plyscan_left_copy", "plyscan_right_copy"];
 
 pub fn rewrite(node: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
     let LogicalPlan::Join(join) = &node else { return Ok(Transformed::no(node)) };
-    // Before optimisation, only these two operations make such a join. Without ALL, its left is distinct.
+    // Before optimisation, only `INTERSECT` and `EXCEPT` make such a join. Without ALL, its left input is distinct.
     let is_set_operation = matches!(join.join_type, JoinType::LeftSemi | JoinType::LeftAnti)
         && join.null_equality == NullEquality::NullEqualsNull;
     let is_numbered = join.left.schema().has_column_with_unqualified_name(COPIES[0]);
@@ -41,6 +41,7 @@ pub fn rewrite(node: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
     Ok(Transformed::yes(LogicalPlanBuilder::from(LogicalPlan::Join(counted)).project(columns)?.build()?))
 }
 
+/// Adds a column `name` that numbers the rows with equal keys.
 fn numbered(rows: &Arc<LogicalPlan>, keys: Vec<SqlExpr>, name: &str) -> Result<Arc<LogicalPlan>> {
     let copy = row_number().partition_by(keys).build()?.alias(name);
     Ok(Arc::new(LogicalPlanBuilder::from(rows.clone()).window([copy])?.build()?))

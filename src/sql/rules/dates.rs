@@ -97,6 +97,7 @@ fn is_comparison(op: Operator) -> bool {
     comparison_op(op).is_some() || matches!(op, Operator::IsDistinctFrom | Operator::IsNotDistinctFrom)
 }
 
+/// Fails if the types include both a date or time and a number.
 fn check_types(types: impl IntoIterator<Item = DataType>) -> Result<()> {
     let (mut has_date, mut has_number) = (false, false);
     let mut rows = Vec::new();

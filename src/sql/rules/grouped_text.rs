@@ -1,4 +1,6 @@
-//! Groups by a number instead of a move's text or a material signature, and spells it out once a group.
+//! Makes a `GROUP BY` on a move's text or a material signature group by an integer instead, which is much faster.
+//!
+//! A projection then turns the integer back into text, once for each group. The node's columns keep their names.
 
 use datafusion::common::Column as SqlColumn;
 use datafusion::common::tree_node::Transformed;
@@ -41,7 +43,7 @@ pub fn rewrite(node: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
     ))
 }
 
-/// Whether it is `san` or `uci` of a corpus. A column of that name from elsewhere may hold any text.
+/// Whether the column is `san` or `uci` of a corpus. A column of that name from elsewhere may hold any text.
 fn is_move_text(column: &SqlColumn, input: &LogicalPlan) -> bool {
     match input {
         LogicalPlan::Filter(filter) => is_move_text(column, &filter.input),

@@ -1,7 +1,7 @@
 //! Gives `x IN (subquery)` its third truth value.
 //!
-//! DataFusion answers it with a join that only says whether there is a match. Without one the answer
-//! is NULL, and not false, if the subquery has a NULL, or if `x` is NULL and the subquery has any row.
+//! DataFusion answers it with a join that only says whether there is a match. Without a match the answer must be NULL,
+//! and not false, if the subquery has a NULL, or if `x` is NULL and the subquery has any row.
 
 use std::sync::Arc;
 
@@ -30,15 +30,16 @@ pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlE
     if value_may_be_null {
         is_unknown = is_unknown.or(test.expr.clone().is_null().and(exists(&test.subquery, lit(true))?));
     }
-    // The wrapper keeps a `NOT` from joining it again.
+    // The wrapper keeps the simplifier from merging a `NOT` back into the `IN`.
     let has_match = as_written(SqlExpr::InSubquery(InSubquery { negated: false, ..test.clone() }));
     let is_in = has_match.or(is_unknown.and(lit(ScalarValue::Boolean(None))));
     Ok(Transformed::yes(if test.negated { !is_in } else { is_in }))
 }
 
+/// Builds an `EXISTS` test for a row of the subquery that meets `condition`.
 fn exists(subquery: &Subquery, condition: SqlExpr) -> Result<SqlExpr> {
     let mut plan = LogicalPlanBuilder::from(subquery.subquery.clone()).filter(condition)?;
-    // Without a column to join on, every row would be held against every other.
+    // Without a column to join on, every row would be compared with every other.
     if subquery.outer_ref_columns.is_empty() {
         plan = plan.limit(0, Some(1))?;
     }

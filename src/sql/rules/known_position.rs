@@ -1,4 +1,5 @@
-//! Keeps the board in `position_hash(board) = position_hash(board_from_fen('...'))`.
+//! Rewrites the filter `position_hash(board) = position_hash(board_from_fen('...'))` into a comparison of the two
+//! boards.
 //!
 //! DataFusion would fold the right side into a number, from which the scan cannot tell the position.
 

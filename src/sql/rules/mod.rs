@@ -1,4 +1,9 @@
-//! Our rewrites of logical plans. Most of them guard against wrong answers of DataFusion's.
+//! Checks and rewrites logical plans. Most of the rules guard against DataFusion's wrong answers, and the others save
+//! work.
+//!
+//! [`add()`] installs them in order. `NumberPlanner` sees expressions as they are first planned, `DateCheck` runs
+//! before type coercion, `Rewrites` applies most other rules after it, and `SharedReplay` runs in the optimiser. A rule
+//! that depends on whether NULL counts as false learns that from its `NullContext`.
 
 mod add;
 mod context;

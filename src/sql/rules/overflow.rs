@@ -41,7 +41,8 @@ pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlE
     }
 }
 
-/// In `pawns & ~255`, DataFusion casts the signed operand to a bitboard, which fails if it is negative.
+/// Replaces the cast of a signed operand to a bitboard by a conversion that keeps its bits. DataFusion adds such a cast
+/// in `pawns & ~255`, and it fails if the operand is negative.
 fn keeping_bits(operand: SqlExpr, schema: &DFSchema) -> Result<SqlExpr> {
     match operand {
         SqlExpr::Cast(cast)
@@ -70,12 +71,12 @@ fn may_overflow(binary: &BinaryExpr, schema: &DFSchema) -> Result<bool> {
     })
 }
 
-/// The number of bits in a type of integer.
+/// Returns the number of bits in an integer type.
 fn width(integer_type: &DataType) -> u32 {
     8 * integer_type.primitive_width().unwrap_or(size_of::<u64>()) as u32
 }
 
-/// The value of an integer literal, which may have been cast to another type of integer.
+/// Returns the value of an integer literal, which may have been cast to another integer type.
 fn constant(expr: &SqlExpr) -> Option<i64> {
     match expr {
         SqlExpr::Cast(cast) if cast.field.data_type().is_integer() => constant(&cast.expr),
@@ -86,7 +87,7 @@ fn constant(expr: &SqlExpr) -> Option<i64> {
     }
 }
 
-/// A number n such that the exact value of this integer expression lies between -2^n and 2^n.
+/// Returns a number n such that the exact value of this integer expression lies between -2^n and 2^n.
 fn magnitude_bits(expr: &SqlExpr, schema: &DFSchema) -> Result<u32> {
     if let Some(value) = constant(expr) {
         return Ok(u64::BITS - value.unsigned_abs().leading_zeros());

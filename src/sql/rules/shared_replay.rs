@@ -1,8 +1,8 @@
-//! Lets several game functions of one SELECT share a replay.
+//! Lets several query functions of one SELECT share one replay of each game's moves.
 //!
-//! Each call becomes an element of one `replay_once(score)`, which DataFusion's elimination of
-//! common subexpressions then computes once. Fields of a struct it would compute one by one.
-//! The rule is a logical one, as Ballista drops physical rules that are not its own.
+//! Each call becomes an element of one `replay_once(score)`, which DataFusion's elimination of common subexpressions
+//! then computes once. The result is a list, as DataFusion would compute the fields of a struct one by one. The rule is
+//! a logical one, as Ballista drops physical rules that are not its own.
 
 use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion::error::Result;
@@ -30,7 +30,7 @@ impl OptimizerRule for SharedReplay {
         if !matches!(plan, LogicalPlan::Projection(_) | LogicalPlan::Aggregate(_)) {
             return Ok(Transformed::no(plan));
         }
-        // The calls on the same score as the first.
+        // Only the calls on the same score column as the first call are collected.
         #[allow(clippy::mutable_key_type)]
         let mut calls: IndexSet<SqlExpr> = IndexSet::new();
         let mut score = None;

@@ -1,6 +1,6 @@
 //! Hides from DataFusion's simplifier the expressions that it gets wrong.
 //!
-//! Its rules cannot be switched off one by one, but each matches a shape, and none looks through a
+//! The simplifier's rules cannot be switched off one by one, but each matches a shape, and none looks through a
 //! function. So those shapes are wrapped in `as_written(x)`, which is `x`, or spelt another way.
 
 use arrow::datatypes::DataType;
@@ -15,14 +15,14 @@ use crate::sql::functions::as_written;
 
 pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
     Ok(match expr {
-        // It cannot order a window by a negated function, so `as_written` is of no use here. `overflow` has
-        // already replaced the negation of integers, which the simplifier takes for the complement.
+        // DataFusion cannot order a window by a negated function, so `as_written` is of no use here. The overflow rule
+        // has already replaced the negation of integers, which the simplifier takes for the complement.
         SqlExpr::Negative(inner) if !is_value(&inner) && has_type(&inner, here, DataType::is_floating) => {
-            // From a float's negative zero, the difference is `-x` even where x is 0.
+            // Subtracting from negative zero gives `-x` even where x is 0.
             let zero = ScalarValue::new_zero(&inner.get_type(here.schema)?)?.arithmetic_negate()?;
             Transformed::yes(lit(zero) - *inner)
         }
-        // It cancels the two `a` of `a ^ b ^ a`, even where they are NULL.
+        // The simplifier cancels the two `a` of `a ^ b ^ a`, even where they are NULL.
         SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::BitwiseXor, right }) => {
             Transformed::yes(as_written(as_written(*left) ^ *right))
         }
@@ -37,7 +37,7 @@ fn has_type(expr: &SqlExpr, here: Surroundings<'_>, test: fn(&DataType) -> bool)
     expr.get_type(here.schema).is_ok_and(|data_type| test(&data_type))
 }
 
-/// A literal other than NULL.
+/// Whether the expression is a literal other than NULL, which may be cast or negated.
 fn is_value(expr: &SqlExpr) -> bool {
     match expr {
         SqlExpr::Literal(value, _) => !value.is_null(),
@@ -47,7 +47,8 @@ fn is_value(expr: &SqlExpr) -> bool {
     }
 }
 
-/// It drops any cast that is compared with a literal, also one that rounds or gives NULL.
+/// Whether the expression is a cast that the simplifier must not drop. It drops any cast that is compared with a
+/// literal, also one that rounds or gives NULL.
 fn loses_values(expr: &SqlExpr, here: Surroundings<'_>) -> bool {
     match expr {
         SqlExpr::TryCast(cast) => !is_value(&cast.expr),
@@ -59,9 +60,9 @@ fn loses_values(expr: &SqlExpr, here: Surroundings<'_>) -> bool {
     }
 }
 
-/// It merges `IN` lists on one expression as sets of distinct values, and makes an empty result true
-/// or false. That forgets NULL, and that two columns in the lists may be equal. It first makes such
-/// lists of `a = 1 OR a = 2`.
+/// Whether the simplifier could merge this expression wrongly with another. It merges `IN` lists on one expression as
+/// sets of distinct values, and makes an empty result true or false. That forgets NULL, and that two columns in the
+/// lists may be equal. It first makes such lists of `a = 1 OR a = 2`.
 fn merges_wrongly(expr: &SqlExpr, here: Surroundings<'_>) -> bool {
     match expr {
         SqlExpr::InList(test) => {

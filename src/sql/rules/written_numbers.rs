@@ -14,9 +14,9 @@ use datafusion::sql::sqlparser::ast::BinaryOperator;
 use crate::Error;
 use crate::sql::errors::SqlError;
 
-/// DataFusion gives these the type of a bitboard.
+/// The ranking window functions. DataFusion gives them the type `UInt64`, which is that of a bitboard.
 const RANKS: [&str; 4] = ["row_number", "rank", "dense_rank", "ntile"];
-/// It does so for these counts of a list's elements too.
+/// The functions that count a list's elements. DataFusion gives them the type `UInt64`, although they are no bitboards.
 const LIST_COUNTS: [&str; 4] = ["array_length", "array_ndims", "array_position", "cardinality"];
 
 #[derive(Debug)]
@@ -73,8 +73,8 @@ fn check_caret(expr: &RawBinaryExpr, schema: &DFSchema) -> Result<()> {
     Ok(())
 }
 
-/// The arguments of a table function or of `EXECUTE`, which have no columns to refer to, are computed before
-/// `rules::overflow` sees them.
+/// Reports an overflow in arithmetic on constants where there are no columns to refer to. The arguments of a table
+/// function or of `EXECUTE` are computed before the overflow rule sees them.
 fn check_constants(expr: &RawBinaryExpr, op: Operator, schema: &DFSchema) -> Result<()> {
     if schema.fields().is_empty() {
         folded(&expr.left, op, &expr.right)?;
@@ -82,7 +82,8 @@ fn check_constants(expr: &RawBinaryExpr, op: Operator, schema: &DFSchema) -> Res
     Ok(())
 }
 
-/// `None` unless the operands are sums, differences or products of integer literals.
+/// Computes `left op right`, and fails on overflow. Returns `None` unless the whole is made of sums, differences or
+/// products of integer literals.
 fn folded(left: &SqlExpr, op: Operator, right: &SqlExpr) -> Result<Option<i64>, ArrowError> {
     let value = |operand: &SqlExpr| match operand {
         SqlExpr::Literal(ScalarValue::Int64(value), _) => Ok(*value),
