@@ -57,29 +57,29 @@ pub fn fitting_slices(batch: RecordBatch) -> Vec<RecordBatch> {
 /// Estimates the bytes of the texts and lists in some rows of a column. A value that several rows share counts once for
 /// each row.
 fn variable_bytes(column: &dyn Array, rows: Range<usize>) -> usize {
-    let of_items = |items: &dyn Array, range: Range<usize>| {
+    let item_bytes = |items: &dyn Array, range: Range<usize>| {
         range.len() * items.data_type().primitive_width().unwrap_or(size_of::<u64>())
             + variable_bytes(items, range)
     };
     // The lowest 32 bits of a view are the length of its value.
-    let of_views = |views: &[u128]| views.iter().map(|&view| view as u32 as usize).sum();
+    let view_bytes = |views: &[u128]| views.iter().map(|&view| view as u32 as usize).sum();
     match column.data_type() {
         DataType::Utf8 => between(column.as_string::<i32>().value_offsets(), rows).len(),
         DataType::LargeUtf8 => between(column.as_string::<i64>().value_offsets(), rows).len(),
         DataType::Binary => between(column.as_binary::<i32>().value_offsets(), rows).len(),
         DataType::LargeBinary => between(column.as_binary::<i64>().value_offsets(), rows).len(),
-        DataType::Utf8View => of_views(&column.as_string_view().views()[rows]),
-        DataType::BinaryView => of_views(&column.as_binary_view().views()[rows]),
+        DataType::Utf8View => view_bytes(&column.as_string_view().views()[rows]),
+        DataType::BinaryView => view_bytes(&column.as_binary_view().views()[rows]),
         DataType::List(_) => {
             let lists = column.as_list::<i32>();
-            of_items(lists.values(), between(lists.value_offsets(), rows))
+            item_bytes(lists.values(), between(lists.value_offsets(), rows))
         }
         DataType::LargeList(_) => {
             let lists = column.as_list::<i64>();
-            of_items(lists.values(), between(lists.value_offsets(), rows))
+            item_bytes(lists.values(), between(lists.value_offsets(), rows))
         }
         DataType::Map(..) => {
-            of_items(column.as_map().entries(), between(column.as_map().value_offsets(), rows))
+            item_bytes(column.as_map().entries(), between(column.as_map().value_offsets(), rows))
         }
         DataType::Struct(_) => {
             column.as_struct().columns().iter().map(|field| variable_bytes(field, rows.clone())).sum()

@@ -8,14 +8,14 @@ use super::catalog::Catalog;
 use super::derived_table::DerivedTable;
 use super::provider::Provider;
 use super::source::TableSource;
-use super::table_functions::{Named, of_text};
+use super::table_functions::{NamedTableFunction, text_table_function};
 use crate::analysis::graph::RELATIONS;
 use crate::columns::TableKind;
 
-pub fn functions(catalog: &Arc<Catalog>) -> impl Iterator<Item = Named> {
+pub fn functions(catalog: &Arc<Catalog>) -> impl Iterator<Item = NamedTableFunction> {
     RELATIONS.iter().map(|relation| {
         let catalog = catalog.clone();
-        of_text(format!("graph_{}", relation.file_name), move |query| {
+        text_table_function(format!("graph_{}", relation.file_name), move |query| {
             let weights = catalog.weights;
             Ok(Arc::new(Provider(DerivedTable {
                 name: relation.name,

@@ -118,7 +118,7 @@ pub struct OperationCount {
 impl OperationCount {
     pub fn enter(&mut self, expr: &Expr) -> Result<(), SqlLimit> {
         self.add(1)?;
-        self.copies.push(self.present_copies() * copies_of_operands(expr));
+        self.copies.push(self.current_copies() * copies_of_operands(expr));
         if self.copies.len() > DEPTH { Err(SqlLimit::Depth) } else { Ok(()) }
     }
 
@@ -128,11 +128,11 @@ impl OperationCount {
 
     /// Adds operations at the current point of the walk, once for each copy that is made of it.
     pub fn add(&mut self, operations: usize) -> Result<(), SqlLimit> {
-        self.operations = self.operations.saturating_add(operations.saturating_mul(self.present_copies()));
+        self.operations = self.operations.saturating_add(operations.saturating_mul(self.current_copies()));
         if self.operations > OPERATIONS { Err(SqlLimit::Operations) } else { Ok(()) }
     }
 
-    fn present_copies(&self) -> usize {
+    fn current_copies(&self) -> usize {
         self.copies.last().copied().unwrap_or(1)
     }
 }

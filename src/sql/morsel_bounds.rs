@@ -26,7 +26,7 @@ enum Bound {
 }
 
 impl Bound {
-    fn of<T>(self, (least, greatest): (T, T)) -> T {
+    fn pick<T>(self, (least, greatest): (T, T)) -> T {
         match self {
             Bound::Least => least,
             Bound::Greatest => greatest,
@@ -46,12 +46,12 @@ impl MorselBounds<'_> {
         let column = GameColumn::from_name(&column.name).filter(|&column| MorselBounds::knows(column))?;
         let GameColumn::Header(column) = column else {
             let ids =
-                self.morsels.iter().map(|&morsel| bound.of(self.corpus.ids_of(morsel).into_inner()) as i64);
+                self.morsels.iter().map(|&morsel| bound.pick(self.corpus.ids_of(morsel).into_inner()) as i64);
             return Some(Arc::new(Int64Array::from_iter_values(ids)));
         };
         let day = |&morsel: &MorselId| {
-            let date = Date(bound.of(self.corpus.entry_of(morsel).facts?.dates?.into()));
-            Some(bound.of(date.days()?).0.into())
+            let date = Date(bound.pick(self.corpus.entry_of(morsel).facts?.dates?.into()));
+            Some(bound.pick(date.days()?).0.into())
         };
         Some(column.array(self.morsels.iter().map(day)))
     }

@@ -17,7 +17,7 @@ pub fn plan(morsels: &[MorselId], partitions: usize) -> Result<Arc<dyn Execution
     let fields = ["segment", "first"].map(|name| Field::new(name, DataType::UInt32, false));
     let schema = Arc::new(Schema::new(fields.to_vec()));
     let partitions = partitions.min(morsels.len()).max(1);
-    let hand = |partition| {
+    let partition_batches = |partition| {
         let column = |value: fn(&MorselId) -> u32| -> ArrayRef {
             Arc::new(UInt32Array::from_iter_values(
                 morsels.iter().skip(partition).step_by(partitions).map(value),
@@ -26,8 +26,8 @@ pub fn plan(morsels: &[MorselId], partitions: usize) -> Result<Arc<dyn Execution
         let columns = vec![column(|morsel| morsel.segment), column(|morsel| morsel.first)];
         Ok(vec![RecordBatch::try_new(schema.clone(), columns)?])
     };
-    let hands = (0..partitions).map(hand).collect::<Result<Vec<_>>>()?;
-    Ok(MemorySourceConfig::try_new_exec(&hands, schema, None)?)
+    let batches = (0..partitions).map(partition_batches).collect::<Result<Vec<_>>>()?;
+    Ok(MemorySourceConfig::try_new_exec(&batches, schema, None)?)
 }
 
 /// Returns the morsels that a batch of the table lists.

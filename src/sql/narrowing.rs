@@ -22,16 +22,17 @@ use crate::language::{Comparison, Expr, Fact, Op, Query, TimeOp, quoted};
 
 /// Returns a condition that holds in each row for which `filter` is TRUE, or `None` if none is known.
 pub fn implied(filter: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
-    let of_part = |part: &SqlExpr| translate(part, TableKind::Plies, true).or_else(|| implied(part, corpus));
+    let implied_by_part =
+        |part: &SqlExpr| translate(part, TableKind::Plies, true).or_else(|| implied(part, corpus));
     let by_value = match filter {
         SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::And, right }) => {
             return [left, right]
                 .into_iter()
-                .filter_map(|part| of_part(part))
+                .filter_map(|part| implied_by_part(part))
                 .reduce(|a, b| Expr::and([a, b]));
         }
         SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::Or, right }) => {
-            return Some(Expr::or([of_part(left)?, of_part(right)?]));
+            return Some(Expr::or([implied_by_part(left)?, implied_by_part(right)?]));
         }
         SqlExpr::BinaryExpr(BinaryExpr { left, op, right }) => comparison_op(*op)
             .zip(right.as_literal())
@@ -46,7 +47,7 @@ pub fn implied(filter: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
             }
             _ => None,
         },
-        SqlExpr::Like(like) => of_san_pattern(like),
+        SqlExpr::Like(like) => implied_by_san_pattern(like),
         _ => same_position(filter),
     };
     by_value.or_else(|| match filter {
@@ -131,7 +132,7 @@ fn equal_to_text(left: &SqlExpr, text: &str) -> Option<Expr> {
 
 /// Returns a condition that holds wherever `san LIKE pattern` is TRUE. Each letter of the pattern must occur somewhere
 /// in the move's text, so the move must do what each letter stands for.
-fn of_san_pattern(like: &Like) -> Option<Expr> {
+fn implied_by_san_pattern(like: &Like) -> Option<Expr> {
     if like.negated
         || like.case_insensitive
         || like.escape_char.is_some()
@@ -166,8 +167,8 @@ fn same_position(filter: &SqlExpr) -> Option<Expr> {
 /// Returns a condition that holds wherever the board has this hash, provided that no two positions of the corpus share
 /// it. A hash cannot be inverted, so the position is looked up in the position index of the largest segment.
 fn listed_with_hash(hash: i64, corpus: &Corpus) -> Option<Expr> {
-    let (place, _) = corpus.entries().iter().enumerate().max_by_key(|(_, entry)| entry.games)?;
-    let segment = corpus.segment(place).ok()?;
+    let (index, _) = corpus.entries().iter().enumerate().max_by_key(|(_, entry)| entry.games)?;
+    let segment = corpus.segment(index).ok()?;
     let mut states = segment.position_index().all().ok()?.iter().map(|listed| listed.state());
     Some(Expr::position(&states.find(|state| position_hash(state) == hash)?))
 }
@@ -175,24 +176,24 @@ fn listed_with_hash(hash: i64, corpus: &Corpus) -> Option<Expr> {
 /// Returns a condition that holds wherever `expr` is not NULL. It looks only through operators that give NULL for NULL.
 fn where_not_null(expr: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
     use Operator::{Divide, Minus, Multiply, Plus};
-    let of_operand = |operand: &SqlExpr| where_not_null(operand, corpus);
+    let implied_by_operand = |operand: &SqlExpr| where_not_null(operand, corpus);
     match expr {
         SqlExpr::Column(_) => where_column_has_value(column(expr)?, corpus),
-        SqlExpr::Cast(cast) => of_operand(&cast.expr),
-        SqlExpr::Negative(inner) | SqlExpr::Not(inner) => of_operand(inner),
+        SqlExpr::Cast(cast) => implied_by_operand(&cast.expr),
+        SqlExpr::Negative(inner) | SqlExpr::Not(inner) => implied_by_operand(inner),
         // `NULL NOT IN (...)` is NULL too, as a list is never empty.
-        SqlExpr::InList(list) => of_operand(&list.expr),
+        SqlExpr::InList(list) => implied_by_operand(&list.expr),
         SqlExpr::BinaryExpr(BinaryExpr { left, op, right })
             if comparison_op(*op).is_some() || matches!(op, Plus | Minus | Multiply | Divide) =>
         {
-            of_operand(left).or_else(|| of_operand(right))
+            implied_by_operand(left).or_else(|| implied_by_operand(right))
         }
         SqlExpr::ScalarFunction(call)
             if call.name() == "abs"
                 || call.func.inner().is::<IntegerOperation>()
                 || call.func.inner().is::<OperatorChain>() =>
         {
-            call.args.iter().find_map(of_operand)
+            call.args.iter().find_map(implied_by_operand)
         }
         _ => None,
     }

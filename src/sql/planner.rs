@@ -74,11 +74,11 @@ impl Planner {
         if writes {
             let notice = rows.notice().map(str::to_owned);
             let counts = self.context.read_batches(rows.collect::<Result<Vec<_>>>()?).map_err(from_engine)?;
-            rows = Rows::plan(self.recipe(counts, notice), &workers)?;
+            rows = Rows::plan(self.prepare(counts, notice), &workers)?;
         } else if fills_a_table && self.cluster.is_some() {
             let notice = "CREATE TABLE ran on this machine, which holds the table, and not on the cluster";
             let nothing = self.context.read_empty().map_err(from_engine)?;
-            rows = Rows::plan(self.recipe(nothing, Some(notice.to_owned())), &workers)?;
+            rows = Rows::plan(self.prepare(nothing, Some(notice.to_owned())), &workers)?;
         }
         Ok(rows)
     }
@@ -88,26 +88,27 @@ impl Planner {
         let reader = Planner { interrupt: Arc::new(check_cancelled), ..self.clone() };
         let query = DataFrame::new(self.context.state(), LogicalPlan::clone(&copy.input));
         let rows = reader.rows(query, workers)?;
-        let of_query = rows.notice().map(str::to_owned);
+        let query_notice = rows.notice().map(str::to_owned);
         let copied = copy::write(copy.clone(), analyze, rows, self.context.state(), workers)?;
-        let notice = of_query.into_iter().chain(copied.notice).reduce(|first, second| first + "; " + &second);
+        let notice =
+            query_notice.into_iter().chain(copied.notice).reduce(|first, second| first + "; " + &second);
         let result = self.context.read_batches(copied.result).map_err(from_engine)?;
-        Rows::plan(self.recipe(result, notice), workers)
+        Rows::plan(self.prepare(result, notice), workers)
     }
 
     /// Plans a query, on the cluster if the session has one that can run it.
     pub fn rows(&self, frame: DataFrame, workers: &Workers) -> Result<Rows> {
-        let recipe = match self.cluster.as_ref().map(|route| route(frame.logical_plan())) {
-            None => self.recipe(frame, None),
-            Some(Placement::Client(notice)) => self.recipe(frame, notice),
+        let query = match self.cluster.as_ref().map(|route| route(frame.logical_plan())) {
+            None => self.prepare(frame, None),
+            Some(Placement::Client(notice)) => self.prepare(frame, notice),
             Some(Placement::Cluster(state)) => {
-                self.recipe(DataFrame::new(*state, frame.into_parts().1), None)
+                self.prepare(DataFrame::new(*state, frame.into_parts().1), None)
             }
         };
-        Rows::plan(recipe, workers)
+        Rows::plan(query, workers)
     }
 
-    fn recipe(&self, frame: DataFrame, notice: Option<String>) -> PreparedQuery {
+    fn prepare(&self, frame: DataFrame, notice: Option<String>) -> PreparedQuery {
         PreparedQuery {
             frame: Arc::new(frame),
             threads: self.threads,
@@ -154,6 +155,6 @@ impl Planner {
 
 /// Converts a location, which is a path or a `file:` URL, to a path.
 fn local_path(location: &str) -> PathBuf {
-    let of_url = url::Url::parse(location).ok().and_then(|url| url.to_file_path().ok());
-    of_url.unwrap_or_else(|| location.into())
+    let url_path = url::Url::parse(location).ok().and_then(|url| url.to_file_path().ok());
+    url_path.unwrap_or_else(|| location.into())
 }

@@ -41,8 +41,8 @@ pub fn classify(filter: &SqlExpr, kind: TableKind) -> Pushed {
                 | Placeholder(_)
         ))
     };
-    let of_headers = filter.column_refs().iter().all(|column| header_column(&column.name).is_some());
-    if of_headers && !filter.is_volatile() && !filter.exists(reaches_out).unwrap_or(true) {
+    let reads_only_headers = filter.column_refs().iter().all(|column| header_column(&column.name).is_some());
+    if reads_only_headers && !filter.is_volatile() && !filter.exists(reaches_out).unwrap_or(true) {
         Pushed::PerGame
     } else {
         Pushed::Not
@@ -77,7 +77,7 @@ pub fn translate(filter: &SqlExpr, kind: TableKind, affirmed: bool) -> Option<Ex
 }
 
 fn call_on_table(expr: &SqlExpr) -> Option<(Answer, Expr)> {
-    let call = LiteralCall::of(expr).filter(|call| matches!(call.subject, SqlExpr::Column(_)))?;
+    let call = LiteralCall::from_expr(expr).filter(|call| matches!(call.subject, SqlExpr::Column(_)))?;
     Some((call.question.answer, call.question.expr.clone()))
 }
 

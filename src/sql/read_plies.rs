@@ -21,7 +21,7 @@ use super::errors::SqlError;
 use super::functions::board_from_columns;
 use super::provider::Provider;
 use super::stored_plies::StoredPlies;
-use super::table_functions::{Named, of_text};
+use super::table_functions::{NamedTableFunction, text_table_function};
 use crate::chess::Keyword;
 use crate::columns::{PlyColumn, board};
 use crate::corpus::{Corpus, CorpusErrorKind, Manifest, PLIES, Protected, file_path};
@@ -48,16 +48,16 @@ impl Invalid for ReadPliesError {}
 
 /// Returns the table function. It adds the files that it reads outside a corpus to `protected`, so that no statement
 /// overwrites them.
-pub fn function(protected: &Protected) -> Named {
+pub fn function(protected: &Protected) -> NamedTableFunction {
     let protected = protected.clone();
-    of_text(NAME.to_owned(), move |path| {
+    text_table_function(NAME.to_owned(), move |path| {
         open(Path::new(path.ok_or_else(|| Error::from(ReadPliesError::NoPath))?), &protected)
     })
 }
 
 /// Returns a `read_plies` that always fails, for a session that may read no files.
-pub fn refusal() -> Named {
-    of_text(NAME.to_owned(), |_| Err(Error::from(SqlError::OnlyReads).into()))
+pub fn refusal() -> NamedTableFunction {
+    text_table_function(NAME.to_owned(), |_| Err(Error::from(SqlError::OnlyReads).into()))
 }
 
 fn open(path: &Path, protected: &Protected) -> datafusion::error::Result<Arc<dyn TableProvider>> {
@@ -127,13 +127,13 @@ fn files_of_corpus(path: &Path) -> Result<Option<StoredPlies>> {
         return Err(CorpusErrorKind::Lean.at(&folder));
     }
     let pattern = glob::Pattern::new(&escaped(&name)).map_err(|error| Error::input(&name, error))?;
-    let fits = |&place: &usize| {
-        let file = file_path(PLIES, corpus.entries()[place].number);
+    let fits = |&index: &usize| {
+        let file = file_path(PLIES, corpus.entries()[index].number);
         file.file_name().is_some_and(|name| pattern.matches_path(name.as_ref()))
     };
-    let places: Arc<[usize]> = (0..corpus.entries().len()).filter(fits).collect();
+    let segment_indices: Arc<[usize]> = (0..corpus.entries().len()).filter(fits).collect();
     // A name that matches no segment's file is a file of the user's own, or a mistake.
-    Ok((!places.is_empty()).then_some(StoredPlies { corpus, places }))
+    Ok((!segment_indices.is_empty()).then_some(StoredPlies { corpus, segment_indices }))
 }
 
 /// Escapes a glob pattern so that only `*` is special, and matches within one path component.

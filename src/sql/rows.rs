@@ -104,7 +104,7 @@ fn execute(
 /// The result of a statement as Arrow batches, computed as they are asked for. Dropping it ends the
 /// statement.
 pub struct Rows {
-    recipe: PreparedQuery,
+    query: PreparedQuery,
     schema: SchemaRef,
     /// The physical plan and its context. It is `None` once the first batch has been asked for.
     unstarted: Option<(Arc<dyn ExecutionPlan>, Arc<TaskContext>)>,
@@ -112,9 +112,9 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub(super) fn plan(recipe: PreparedQuery, workers: &Workers) -> Result<Rows> {
-        let (plan, context) = recipe.physical_plan(usize::MAX, workers)?;
-        Ok(Rows { recipe, schema: plan.schema(), unstarted: Some((plan, context)), batches: None })
+    pub(super) fn plan(query: PreparedQuery, workers: &Workers) -> Result<Rows> {
+        let (plan, context) = query.physical_plan(usize::MAX, workers)?;
+        Ok(Rows { query, schema: plan.schema(), unstarted: Some((plan, context)), batches: None })
     }
 
     /// Returns the schema that every batch has.
@@ -123,16 +123,16 @@ impl Rows {
     }
 
     pub(crate) fn notice(&self) -> Option<&str> {
-        self.recipe.notice.as_deref()
+        self.query.notice.as_deref()
     }
 
     /// Returns a function that runs the query afresh each time that it is called.
     #[cfg(feature = "python")]
     pub(crate) fn repeater(&self) -> impl Fn() -> Result<Rows> + Send + Sync + use<> {
-        let recipe = self.recipe.clone();
+        let query = self.query.clone();
         move || {
-            let again = recipe.clone();
-            Background::run(&recipe.interrupt, move || Rows::plan(again, &Workers::start(1)?))
+            let again = query.clone();
+            Background::run(&query.interrupt, move || Rows::plan(again, &Workers::start(1)?))
         }
     }
 
@@ -157,9 +157,9 @@ impl Iterator for Rows {
 
     fn next(&mut self) -> Option<Result<RecordBatch>> {
         if let Some((plan, context)) = self.unstarted.take() {
-            let recipe = self.recipe.clone();
-            let started = Background::start(&self.recipe.interrupt, move |out| {
-                recipe.run(plan, context, |batch| out.emit(batch))
+            let query = self.query.clone();
+            let started = Background::start(&self.query.interrupt, move |out| {
+                query.run(plan, context, |batch| out.emit(batch))
             });
             match started {
                 Ok(batches) => self.batches = Some(batches),

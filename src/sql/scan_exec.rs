@@ -113,11 +113,11 @@ impl ScanExec {
     pub fn widest_row(&self) -> crate::Result<usize> {
         let (columns, mut widest) = (self.table.columns_of_games(), 0);
         let corpus = &self.request.source.catalog.corpus;
-        for &place in self.segments.iter() {
+        for &segment in self.segments.iter() {
             if columns.iter().any(|column| column.is_of_tags()) {
-                widest = widest.max(corpus.widest_tags(place)?);
+                widest = widest.max(corpus.widest_tags(segment)?);
             } else if columns.iter().any(|column| matches!(column, GameColumn::Player(_))) {
-                widest = widest.max(corpus.longest_name(place)?);
+                widest = widest.max(corpus.longest_name(segment)?);
             }
         }
         Ok(widest)
@@ -127,21 +127,21 @@ impl ScanExec {
         &self,
         morsel: MorselId,
         counters: &StageCounters,
-        most_rows: usize,
+        max_rows: usize,
     ) -> crate::Result<Batches> {
         let selection = self.table.scan.select(morsel)?;
         counters.after_headers.add(selection.metrics.after_headers as usize);
         counters.after_index.add(selection.metrics.after_index as usize);
         counters.selected.add(selection.metrics.matched as usize);
         let batches = self.table.batches(selection, self.request.limit)?;
-        if most_rows >= BATCH_ROWS {
+        if max_rows >= BATCH_ROWS {
             return Ok(batches);
         }
         // The session asks for short batches, as it has little memory or will make the rows much wider.
         Ok(Box::new(batches.flat_map(move |batch| match batch {
             Ok(batch) => {
-                let slice = |first| Ok(batch.slice(first, most_rows.min(batch.num_rows() - first)));
-                (0..batch.num_rows()).step_by(most_rows).map(slice).collect()
+                let slice = |first| Ok(batch.slice(first, max_rows.min(batch.num_rows() - first)));
+                (0..batch.num_rows()).step_by(max_rows).map(slice).collect()
             }
             Err(error) => vec![Err(error)],
         })))
@@ -156,11 +156,11 @@ struct StageCounters {
 }
 
 fn properties(kind: TableKind, schema: SchemaRef, morsels: &Arc<dyn ExecutionPlan>) -> Arc<PlanProperties> {
-    let rising = |column: &Column| {
+    let ascending = |column: &Column| {
         let column = PhysicalColumn::new_with_schema(column.name(), &schema).ok()?;
         Some(PhysicalSortExpr::new(Arc::new(column), SortOptions { descending: false, nulls_first: false }))
     };
-    let order: Vec<_> = kind.order().iter().map_while(rising).collect();
+    let order: Vec<_> = kind.order().iter().map_while(ascending).collect();
     let partitioning = Partitioning::UnknownPartitioning(morsels.output_partitioning().partition_count());
     let equivalences = EquivalenceProperties::new_with_orderings(schema, [order]);
     Arc::new(PlanProperties::new(equivalences, partitioning, EmissionType::Incremental, Boundedness::Bounded))
@@ -267,7 +267,7 @@ impl ExecutionPlan for ScanExec {
         };
         let output_rows = MetricBuilder::new(&self.metrics).output_rows(partition);
         let scan = Arc::new((self.clone(), counters));
-        let most_rows = context.session_config().batch_size().max(1);
+        let max_rows = context.session_config().batch_size().max(1);
         let morsels = self.morsels.execute(partition, context)?;
         let morsels = morsels.map_ok(|batch| stream::iter(morsel_table::read(&batch)).map(Result::<_>::Ok));
         let morsels = morsels.try_flatten().and_then(move |morsel| {
@@ -276,7 +276,7 @@ impl ExecutionPlan for ScanExec {
                 // A scan that finds nothing for a long time still lets other tasks run.
                 tokio::task::coop::consume_budget().await;
                 let (scan, counters) = &*scan;
-                Ok(stream::iter(scan.scan_morsel(morsel, counters, most_rows)?).err_into::<DataFusionError>())
+                Ok(stream::iter(scan.scan_morsel(morsel, counters, max_rows)?).err_into::<DataFusionError>())
             }
         });
         let batches = morsels.try_flatten().and_then(move |batch| {

@@ -25,7 +25,7 @@ impl TempFileFactory for SpillSpace {
         let file = match current.upgrade() {
             Some(file) => file,
             None => {
-                let file = tempfile::tempfile().map_err(no_room)?;
+                let file = tempfile::tempfile().map_err(spill_error)?;
                 Arc::new(Mutex::new(BlockFile { file, end: 0, free_blocks: Vec::new() }))
             }
         };
@@ -38,7 +38,7 @@ fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn no_room(error: io::Error) -> io::Error {
+fn spill_error(error: io::Error) -> io::Error {
     let folder = std::env::temp_dir();
     io::Error::new(error.kind(), format!("the query cannot spill to {}: {error}", folder.display()))
 }
@@ -130,7 +130,7 @@ impl SpillFile for SpilledRun {
 
 impl Write for SpilledRun {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        locked(&self.0).append(bytes).map_err(no_room)
+        locked(&self.0).append(bytes).map_err(spill_error)
     }
 
     fn flush(&mut self) -> io::Result<()> {

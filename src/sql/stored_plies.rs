@@ -34,7 +34,7 @@ use crate::corpus::{Corpus, PLIES, VerifiedBytes};
 pub struct StoredPlies {
     pub corpus: Corpus,
     /// The indices of the segments to read, in ascending order. DataFusion gets each index as the name of a file.
-    pub places: Arc<[usize]>,
+    pub segment_indices: Arc<[usize]>,
 }
 
 impl PlannedTable for StoredPlies {
@@ -57,8 +57,9 @@ impl PlannedTable for StoredPlies {
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let source =
             ParquetSource::new(self.schema()).with_parquet_file_reader_factory(Arc::new(self.clone()));
-        let size = |place: usize| self.corpus.entries()[place].files.get(PLIES).copied().unwrap_or(0);
-        let files = self.places.iter().map(|&place| PartitionedFile::new(place.to_string(), size(place)));
+        let size = |index: usize| self.corpus.entries()[index].files.get(PLIES).copied().unwrap_or(0);
+        let files =
+            self.segment_indices.iter().map(|&index| PartitionedFile::new(index.to_string(), size(index)));
         let scan = FileScanConfigBuilder::new(ObjectStoreUrl::local_filesystem(), Arc::new(source))
             .with_file_group(files.collect())
             .with_projection_indices(projection.cloned())?
@@ -76,9 +77,13 @@ impl ParquetFileReaderFactory for StoredPlies {
         _: &ExecutionPlanMetricsSet,
     ) -> Result<Box<dyn AsyncFileReader + Send>> {
         let missing = || internal_datafusion_err!("the corpus has no file {}", file.path());
-        let place =
-            file.path().as_ref().parse().ok().filter(|place| self.places.binary_search(place).is_ok());
-        let segment = self.corpus.segment(place.ok_or_else(missing)?)?;
+        let index = file
+            .path()
+            .as_ref()
+            .parse()
+            .ok()
+            .filter(|index| self.segment_indices.binary_search(index).is_ok());
+        let segment = self.corpus.segment(index.ok_or_else(missing)?)?;
         Ok(Box::new(MappedReader(segment.plies_file().ok_or_else(missing)?.clone())))
     }
 }

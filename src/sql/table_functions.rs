@@ -24,22 +24,22 @@ use crate::scan::Scan;
 
 type Open = dyn Fn(Option<&str>) -> Result<Arc<dyn TableProvider>> + Send + Sync;
 /// A table function with its name.
-pub type Named = (String, Arc<dyn TableFunctionImpl>);
+pub type NamedTableFunction = (String, Arc<dyn TableFunctionImpl>);
 
-struct OfText {
+struct TextTableFunction {
     name: String,
     open: Box<Open>,
 }
 
 /// Makes a table function that takes one optional text. `open` gets `None` from a call without arguments.
-pub fn of_text(
+pub fn text_table_function(
     name: String,
     open: impl Fn(Option<&str>) -> Result<Arc<dyn TableProvider>> + Send + Sync + 'static,
-) -> Named {
-    (name.clone(), Arc::new(OfText { name, open: Box::new(open) }))
+) -> NamedTableFunction {
+    (name.clone(), Arc::new(TextTableFunction { name, open: Box::new(open) }))
 }
 
-impl TableFunctionImpl for OfText {
+impl TableFunctionImpl for TextTableFunction {
     fn call_with_args(&self, args: TableFunctionArgs<'_, '_>) -> Result<Arc<dyn TableProvider>> {
         match args.exprs() {
             [] => (self.open)(None),
@@ -51,24 +51,24 @@ impl TableFunctionImpl for OfText {
     }
 }
 
-impl fmt::Debug for OfText {
+impl fmt::Debug for TextTableFunction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)
     }
 }
 
-pub fn all(catalog: &Arc<Catalog>) -> Vec<Named> {
+pub fn all(catalog: &Arc<Catalog>) -> Vec<NamedTableFunction> {
     let (for_plies, for_novelties) = (catalog.clone(), catalog.clone());
-    let plies = of_text("search_plies".to_owned(), move |query| {
+    let plies = text_table_function("search_plies".to_owned(), move |query| {
         Ok(CorpusTable::provider(TableSource::new(
             for_plies.clone(),
             TableKind::Plies,
             Some(query.unwrap_or("")),
         )?))
     });
-    let novelties = of_text("novelties".to_owned(), move |query| {
+    let novelties = text_table_function("novelties".to_owned(), move |query| {
         let batches = |scan: Scan| {
-            let batch = |of_morsel: Novelties| Novelties::batch(&of_morsel.moves()?);
+            let batch = |novelties: Novelties| Novelties::batch(&novelties.moves()?);
             batches_or_error(Novelties::of(&scan).map(|all| all.into_iter().map(batch)))
         };
         Ok(Arc::new(Provider(DerivedTable {

@@ -1,6 +1,6 @@
 //! Runs DataFusion's async work for one statement, behind a blocking interface.
 //!
-//! Each statement has a Tokio runtime of its own, so that cancelling it stops its threads and no others.
+//! No two statements share a Tokio runtime, so cancelling one stops its threads and no others.
 
 use tokio::runtime::Runtime;
 
@@ -18,11 +18,11 @@ pub struct Workers {
 impl Workers {
     pub fn start(threads: usize) -> Result<Workers> {
         let cancellation = Cancellation::default();
-        let of_threads = cancellation.clone();
+        let thread_cancellation = cancellation.clone();
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(threads)
             .thread_stack_size(8 << 20)
-            .on_thread_start(move || of_threads.adopt())
+            .on_thread_start(move || thread_cancellation.adopt())
             .enable_all()
             .build();
         Ok(Workers { runtime: runtime.map_err(NoThread::because)?, cancellation })

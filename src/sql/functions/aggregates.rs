@@ -39,13 +39,16 @@ struct Aggregate {
 impl Aggregate {
     /// Booleans are cast to the given type of number, which DataFusion wants in two forms.
     fn new(standard: Arc<AggregateUDF>, number: LogicalTypeRef, native: NativeType) -> Aggregate {
-        let of_booleans = TypeSignature::Coercible(vec![Coercion::new_implicit(
+        let boolean_signature = TypeSignature::Coercible(vec![Coercion::new_implicit(
             TypeSignatureClass::Native(number),
             vec![TypeSignatureClass::Native(logical_boolean())],
             native,
         )]);
         let Signature { type_signature, volatility, .. } = standard.signature().clone();
-        Aggregate { signature: Signature::one_of(vec![type_signature, of_booleans], volatility), standard }
+        Aggregate {
+            signature: Signature::one_of(vec![type_signature, boolean_signature], volatility),
+            standard,
+        }
     }
 }
 

@@ -19,7 +19,7 @@ use twox_hash::XxHash3_128;
 
 use super::argument_type::ArgumentType::{self, Board, Integer, Number, Score, Text};
 use super::column_function::{Arguments, ColumnFunction};
-use super::text_key::{censuses, material_signatures};
+use super::text_key::{material_keys, material_signatures};
 use crate::Result;
 use crate::analysis::themes::{Classifier, ENDINGS, STRUCTURES};
 use crate::chess::{PieceSet, Planes, Ply, State};
@@ -59,7 +59,7 @@ pub fn all() -> Vec<ColumnFunction> {
             "The pieces, White's first: KRPvKR",
             &[Board],
             Utf8,
-            |a| Ok(material_signatures(&censuses(a)?)),
+            |a| Ok(material_signatures(&material_keys(a)?)),
         ),
         ColumnFunction::new(
             "material_diff(board)",

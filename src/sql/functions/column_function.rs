@@ -1,7 +1,7 @@
 //! Turns a closure over Arrow columns into a scalar function of DataFusion's.
 //!
 //! [`ColumnFunction`] coerces and checks the arguments, and expands scalars to columns. The closure therefore always
-//! gets columns of equal length, with at least one row. By convention it returns NULL for a row with a NULL argument.
+//! gets columns of equal length, with at least one row. As a rule it returns NULL for a row with a NULL argument.
 
 use std::sync::Arc;
 
@@ -124,7 +124,7 @@ impl ScalarUDFImpl for ColumnFunction {
     fn return_type(&self, _: &[DataType]) -> datafusion::error::Result<DataType> {
         match &self.returns {
             Returns::Always(data_type) => Ok(data_type.clone()),
-            Returns::Sized(of_size) => Ok(of_size(None)?),
+            Returns::Sized(type_for_size) => Ok(type_for_size(None)?),
         }
     }
 
@@ -136,9 +136,9 @@ impl ScalarUDFImpl for ColumnFunction {
             check(&text.to_string())?;
         }
         let data_type = match (&self.returns, call.scalar_arguments.get(1)) {
-            (Returns::Sized(of_size), Some(size)) => {
+            (Returns::Sized(type_for_size), Some(size)) => {
                 match size.and_then(|size| size.to_string().parse().ok()) {
-                    Some(size) => of_size(Some(size))?,
+                    Some(size) => type_for_size(Some(size))?,
                     None => return plan_err!("the second argument of {} is a plain number", self.usage),
                 }
             }

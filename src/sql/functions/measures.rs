@@ -22,12 +22,12 @@ use crate::measures::power::{ControlField, TERMS, Weights};
 use crate::sql::errors::SqlError;
 
 /// Returns the functions that depend on the weights of Power of Position.
-pub fn of_power(weights: Weights) -> Vec<ColumnFunction> {
+pub fn power_functions(weights: Weights) -> Vec<ColumnFunction> {
     use DataType::{Float64, Utf8};
     let graph = move |ply: &Ply| ControlGraph::of(&ControlField::new(&ply.state, &weights));
     let score = move |score: fn(&ControlField<'_>, Color) -> f64| {
         move |a: &Arguments| -> Result<ArrayRef> {
-            Ok(Arc::new(Float64Array::from(of_sides(a, &weights, score)?)))
+            Ok(Arc::new(Float64Array::from(map_sides(a, &weights, score)?)))
         }
     };
     vec![
@@ -51,7 +51,7 @@ pub fn of_power(weights: Weights) -> Vec<ColumnFunction> {
             &[Board, Text],
             DataType::Struct(term_fields()),
             move |a| {
-                let rows = of_sides(a, &weights, |field, side| field.terms(side))?;
+                let rows = map_sides(a, &weights, |field, side| field.terms(side))?;
                 let term = |term: usize| {
                     Arc::new(rows.iter().map(|terms| Some((*terms)?[term])).collect::<Float64Array>())
                         as ArrayRef
@@ -157,14 +157,14 @@ pub fn others() -> Vec<ColumnFunction> {
             "The static Paradox score, from White's side",
             &[Board],
             DataType::Float64,
-            |a| of_legal(a, |position| paradox::evaluate(position, &Constants::default())),
+            |a| map_legal_positions(a, |position| paradox::evaluate(position, &Constants::default())),
         ),
         ColumnFunction::new(
             "position_entropy(board)",
             "ln(2 + legal moves + attacked pieces)",
             &[Board],
             DataType::Float64,
-            |a| of_legal(a, paradox::entropy),
+            |a| map_legal_positions(a, paradox::entropy),
         ),
     ]
 }
@@ -174,7 +174,7 @@ fn term_fields() -> Fields {
 }
 
 /// Computes a value for each board, for the side that the second argument names.
-fn of_sides<T>(
+fn map_sides<T>(
     a: &Arguments,
     weights: &Weights,
     value: fn(&ControlField<'_>, Color) -> T,
@@ -188,7 +188,7 @@ fn of_sides<T>(
 
 /// Computes a value for each board. It is NULL for a board that is no legal position, as Parquet from another program
 /// may hold.
-fn of_legal(a: &Arguments, value: fn(&Chess) -> f64) -> Result<ArrayRef> {
+fn map_legal_positions(a: &Arguments, value: fn(&Chess) -> f64) -> Result<ArrayRef> {
     Ok(Arc::new(a.boards(0)?.map(|ply| Some(value(&ply?.state.to_chess()?))).collect::<Float64Array>()))
 }
 

@@ -74,7 +74,7 @@ fn by_text(
 
 fn number(catalog: &Catalog, ranking: Ranking, subjects: &dyn Array) -> Result<ArrayRef> {
     if score::is_score(subjects.data_type()) {
-        let values = of_scores(catalog, &ranking.of_games(), subjects, |trace| trace.number_at(0))?;
+        let values = map_traces(catalog, &ranking.of_games(), subjects, |trace| trace.number_at(0))?;
         return Ok(Arc::new(values.into_iter().map(Option::flatten).collect::<Int64Array>()));
     }
     let number = ranking.of_plies();
@@ -92,7 +92,7 @@ fn number(catalog: &Catalog, ranking: Ranking, subjects: &dyn Array) -> Result<A
 
 fn numbers(catalog: &Catalog, ranking: Ranking, scores: &dyn Array) -> Result<ArrayRef> {
     let each = |trace: Trace<'_>| trace.plies().map(|ply| trace.number_at(ply)).collect::<Vec<_>>();
-    Ok(Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(of_scores(
+    Ok(Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(map_traces(
         catalog,
         &ranking.of_plies(),
         scores,
@@ -102,7 +102,7 @@ fn numbers(catalog: &Catalog, ranking: Ranking, scores: &dyn Array) -> Result<Ar
 
 /// Evaluates `number` at the plies of each game, and returns what `read` takes from those values. A NULL score gives
 /// `None`.
-fn of_scores<T: Clone>(
+fn map_traces<T: Clone>(
     catalog: &Catalog,
     number: &Number,
     scores: &dyn Array,

@@ -114,7 +114,7 @@ impl IntegerOperation {
     fn shift(self, operands: &[ArrayRef], result_type: &DataType) -> Result<ArrayRef, ArrowError> {
         let counts = exact_cast(&operands[1], &DataType::Int64)?;
         let counts = counts.as_primitive::<Int64Type>();
-        let places = |count: i64| {
+        let shift_amount = |count: i64| {
             if count < 0 {
                 return Err(ArrowError::InvalidArgumentError(format!("a shift by {count} is negative")));
             }
@@ -125,8 +125,8 @@ impl IntegerOperation {
             let shifted: UInt64Array =
                 try_binary(values.as_primitive::<UInt64Type>(), counts, |bits, count| {
                     Ok(match self {
-                        IntegerOperation::ShiftLeft => bits.unbounded_shl(places(count)?),
-                        _ => bits.unbounded_shr(places(count)?),
+                        IntegerOperation::ShiftLeft => bits.unbounded_shl(shift_amount(count)?),
+                        _ => bits.unbounded_shr(shift_amount(count)?),
                     })
                 })?;
             return Ok(Arc::new(shifted));
@@ -134,8 +134,8 @@ impl IntegerOperation {
         let values = exact_cast(&operands[0], &DataType::Int64)?;
         let shifted: Int64Array = try_binary(values.as_primitive::<Int64Type>(), counts, |value, count| {
             let wide = match self {
-                IntegerOperation::ShiftLeft => i128::from(value) << places(count)?,
-                _ => i128::from(value) >> places(count)?,
+                IntegerOperation::ShiftLeft => i128::from(value) << shift_amount(count)?,
+                _ => i128::from(value) >> shift_amount(count)?,
             };
             i64::try_from(wide).map_err(|_| ArrowError::ArithmeticOverflow(format!("{value} << {count}")))
         })?;

@@ -30,7 +30,7 @@ const MATCHED_PLY: &str = "matched_ply";
 const RECENT_CONDITIONS: usize = 200_000;
 /// The least number of conditions that a cached question counts as. Even the smallest question takes memory for its
 /// programs.
-const LEAST_WEIGHT: usize = 20;
+const MIN_QUESTION_WEIGHT: usize = 20;
 
 /// A cache of parsed questions. It is needed because the planner asks about a call many times before it is bound, and
 /// arguments that are columns are never bound.
@@ -61,7 +61,7 @@ compared_by_identity!(QueryFunction);
 impl QueryFunction {
     pub fn all(catalog: &Arc<Catalog>) -> Vec<QueryFunction> {
         use ArgumentType::{Board, Score};
-        let of_text = |name: &str, subject, answer, argument: &str, meaning: &str| QueryFunction {
+        let new_function = |name: &str, subject, answer, argument: &str, meaning: &str| QueryFunction {
             name: name.to_lowercase(),
             usage: format!("{name}({}{argument})", if subject == Score { "score" } else { "board" }),
             meaning: meaning.to_owned(),
@@ -73,24 +73,36 @@ impl QueryFunction {
             recent: Arc::default(),
         };
         let mut all = vec![
-            of_text(
+            new_function(
                 "holds",
                 Board,
                 Answer::Holds,
                 ", 'P'",
                 "An expression of position predicates holds at the board",
             ),
-            of_text("matches", Score, Answer::Holds, ", 'QUERY'", "The game matches"),
-            of_text("ever", Score, Answer::Holds, ", 'P'", "P holds at some ply"),
-            of_text("first_ply", Score, Answer::FirstPly, ", 'P'", "The first ply at which P holds, or NULL"),
-            of_text(
+            new_function("matches", Score, Answer::Holds, ", 'QUERY'", "The game matches"),
+            new_function("ever", Score, Answer::Holds, ", 'P'", "P holds at some ply"),
+            new_function(
+                "first_ply",
+                Score,
+                Answer::FirstPly,
+                ", 'P'",
+                "The first ply at which P holds, or NULL",
+            ),
+            new_function(
                 MATCHED_PLY,
                 Score,
                 Answer::FirstPly,
                 ", 'QUERY'",
                 "The ply that a search shows for the game, or NULL",
             ),
-            of_text("count_plies", Score, Answer::Count, ", 'P'", "The number of plies at which P holds"),
+            new_function(
+                "count_plies",
+                Score,
+                Answer::Count,
+                ", 'P'",
+                "The number of plies at which P holds",
+            ),
         ];
         for definition in catalog.library.definitions() {
             let Some((name, subject)) = name_and_subject(definition) else { continue };
@@ -100,7 +112,7 @@ impl QueryFunction {
                 }
                 _ => String::new(),
             };
-            let function = of_text(name, subject, Answer::Holds, &parameters, &definition.meaning);
+            let function = new_function(name, subject, Answer::Holds, &parameters, &definition.meaning);
             all.push(QueryFunction { definition: Some(definition.clone()), ..function });
         }
         all
@@ -145,7 +157,7 @@ impl QueryFunction {
             *recent = RecentQuestions::default();
         }
         let question = Arc::new(self.parse(arguments)?);
-        recent.conditions += question.expr.size().max(LEAST_WEIGHT);
+        recent.conditions += question.expr.size().max(MIN_QUESTION_WEIGHT);
         recent.by_arguments.insert(arguments.to_vec(), question.clone());
         Ok(question)
     }
@@ -301,14 +313,14 @@ pub struct LiteralCall<'a> {
 
 impl LiteralCall<'_> {
     /// Returns `None` if the expression is no such call, or if its arguments do not parse.
-    pub fn of(expr: &SqlExpr) -> Option<LiteralCall<'_>> {
+    pub fn from_expr(expr: &SqlExpr) -> Option<LiteralCall<'_>> {
         let SqlExpr::ScalarFunction(call) = expr else { return None };
         let function: &QueryFunction = call.func.inner().downcast_ref()?;
         let question = function.question(&literal_arguments(&call.args)?).ok()?;
         Some(LiteralCall { function, subject: call.args.first()?, question })
     }
 
-    pub fn is_of_scores(&self) -> bool {
+    pub fn takes_score(&self) -> bool {
         self.function.subject == ArgumentType::Score
     }
 }

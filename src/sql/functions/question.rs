@@ -34,7 +34,7 @@ impl Answer {
         }
     }
 
-    fn of_trace(self, trace: Trace<'_>) -> Option<i32> {
+    fn value_from_trace(self, trace: Trace<'_>) -> Option<i32> {
         match self {
             Answer::Holds => Some(trace.first().is_some().into()),
             Answer::FirstPly => trace.first().map(|ply| ply as i32),
@@ -80,10 +80,10 @@ impl Question {
         if !score::is_score(subjects.data_type()) {
             return self.ask_boards(subjects);
         }
-        let tracer = self
+        let matcher = self
             .for_scores
             .get_or_init(|| PlyMatcher::new(std::slice::from_ref(&self.expr), ScanOptions::default()));
-        Ok(self.answer.array(ask_scores(corpus, tracer, &[self.answer], subjects)?.swap_remove(0)))
+        Ok(self.answer.array(ask_scores(corpus, matcher, &[self.answer], subjects)?.swap_remove(0)))
     }
 
     fn ask_boards(&self, boards: &dyn Array) -> Result<ArrayRef> {
@@ -108,13 +108,15 @@ impl Question {
 /// to compute for each expression.
 pub fn ask_scores(
     corpus: &Corpus,
-    tracer: &PlyMatcher,
+    matcher: &PlyMatcher,
     answers: &[Answer],
     scores: &dyn Array,
 ) -> Result<Vec<Vec<Option<i32>>>> {
     let column = score::ScoreColumn::read(scores)?;
     let rows: Vec<_> = (0..scores.len()).map(|row| column.get(row)).collect();
     let mut values = vec![vec![None; rows.len()]; answers.len()];
-    tracer.trace_rows(corpus, &rows, |row, expr, trace| values[expr][row] = answers[expr].of_trace(trace))?;
+    matcher.trace_rows(corpus, &rows, |row, expr, trace| {
+        values[expr][row] = answers[expr].value_from_trace(trace)
+    })?;
     Ok(values)
 }

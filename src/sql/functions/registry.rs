@@ -20,16 +20,16 @@ fn universal() -> impl Iterator<Item = ColumnFunction> {
 }
 
 /// Returns the functions that plyscan itself puts into plans. The help leaves them out.
-fn of_planner() -> impl Iterator<Item = ScalarUDF> {
-    let of_boards = TextKey::all_functions().chain([boards::same_position()]);
+fn planner_functions() -> impl Iterator<Item = ScalarUDF> {
+    let column_helpers = TextKey::all_functions().chain([boards::same_position()]);
     let operators = IntegerOperation::ALL.map(ScalarUDF::from).into_iter().chain([OperatorChain.into()]);
-    of_boards.map(ScalarUDF::from).chain([board_from_columns(), AS_WRITTEN.clone()]).chain(operators)
+    column_helpers.map(ScalarUDF::from).chain([board_from_columns(), AS_WRITTEN.clone()]).chain(operators)
 }
 
-fn of_columns(catalog: &Arc<Catalog>) -> impl Iterator<Item = ColumnFunction> {
-    let of_power = measures::of_power(catalog.weights).into_iter();
+fn column_functions(catalog: &Arc<Catalog>) -> impl Iterator<Item = ColumnFunction> {
+    let power_functions = measures::power_functions(catalog.weights).into_iter();
     universal()
-        .chain(of_power.map(|function| function.belonging_to(catalog)))
+        .chain(power_functions.map(|function| function.belonging_to(catalog)))
         .chain(numbers::all(catalog))
         .chain([play_order::function(catalog)])
 }
@@ -47,8 +47,8 @@ impl ScalarFunctions {
             let list = if function.is_builtin() { &mut built_in } else { &mut defined };
             list.push(ScalarUDF::from(function));
         }
-        built_in.extend(of_columns(catalog).map(ScalarUDF::from));
-        built_in.extend(of_planner());
+        built_in.extend(column_functions(catalog).map(ScalarUDF::from));
+        built_in.extend(planner_functions());
         ScalarFunctions { built_in, defined }
     }
 }
@@ -61,11 +61,11 @@ pub fn is_predicate(function: &ScalarUDF) -> bool {
 /// Returns the functions that a server can have before it knows any corpus.
 #[cfg(feature = "cluster")]
 pub fn without_catalog() -> impl Iterator<Item = ScalarUDF> {
-    universal().map(ScalarUDF::from).chain(of_planner())
+    universal().map(ScalarUDF::from).chain(planner_functions())
 }
 
 /// Returns the usage and meaning of each function that users call.
 pub fn help(catalog: &Arc<Catalog>) -> Vec<(String, String)> {
-    let of_queries = QueryFunction::all(catalog).into_iter().map(|function| function.help());
-    of_columns(catalog).map(|function| function.help()).chain(of_queries).collect()
+    let query_help = QueryFunction::all(catalog).into_iter().map(|function| function.help());
+    column_functions(catalog).map(|function| function.help()).chain(query_help).collect()
 }

@@ -18,7 +18,7 @@ use crate::sql::catalog::Catalog;
 pub struct ReplayOnce {
     pub catalog: Arc<Catalog>,
     pub questions: Vec<Arc<Question>>,
-    tracer: PlyMatcher,
+    matcher: PlyMatcher,
     signature: Signature,
 }
 
@@ -27,8 +27,8 @@ compared_by_identity!(ReplayOnce);
 impl ReplayOnce {
     pub fn new(catalog: Arc<Catalog>, questions: Vec<Arc<Question>>) -> ReplayOnce {
         let exprs: Vec<_> = questions.iter().map(|question| question.expr.clone()).collect();
-        let tracer = PlyMatcher::new(&exprs, ScanOptions::default());
-        ReplayOnce { catalog, questions, tracer, signature: Signature::any(1, Volatility::Immutable) }
+        let matcher = PlyMatcher::new(&exprs, ScanOptions::default());
+        ReplayOnce { catalog, questions, matcher, signature: Signature::any(1, Volatility::Immutable) }
     }
 
     fn identity(&self) -> Vec<(&str, &[String])> {
@@ -52,7 +52,7 @@ impl ScalarUDFImpl for ReplayOnce {
     fn invoke_with_args(&self, call: ScalarFunctionArgs) -> Result<ColumnarValue> {
         let answers: Vec<_> = self.questions.iter().map(|question| question.answer).collect();
         let scores = super::imported::restored(call.args[0].to_array(call.number_rows)?)?;
-        let columns = ask_scores(&self.catalog.corpus, &self.tracer, &answers, &scores)?;
+        let columns = ask_scores(&self.catalog.corpus, &self.matcher, &answers, &scores)?;
         let lists = (0..call.number_rows).map(|row| Some(columns.iter().map(move |values| values[row])));
         Ok(ColumnarValue::Array(Arc::new(ListArray::from_iter_primitive::<Int32Type, _, _>(lists))))
     }

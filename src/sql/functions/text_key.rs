@@ -24,10 +24,10 @@ pub struct TextKey {
 
 impl TextKey {
     /// Returns the pair that computes `material_signature` in two steps, by way of a [`MaterialKey`].
-    pub fn of_material() -> TextKey {
+    pub fn for_material() -> TextKey {
         TextKey {
             number: ColumnFunction::new("plyscan_census(board)", "", &[Board], DataType::UInt64, |a| {
-                Ok(Arc::new(censuses(a)?))
+                Ok(Arc::new(material_keys(a)?))
             }),
             text: ColumnFunction::new("plyscan_signature(census)", "", &[Bitboard], DataType::Utf8, |a| {
                 Ok(material_signatures(a.0[0].as_primitive()))
@@ -36,7 +36,7 @@ impl TextKey {
     }
 
     /// Returns the pair for the text of a move. A move has fewer than eight characters, so its bytes are its integer.
-    pub fn of_moves() -> TextKey {
+    pub fn for_moves() -> TextKey {
         TextKey {
             number: ColumnFunction::new("plyscan_letters(move)", "", &[Text], DataType::UInt64, |a| {
                 Ok(Arc::new(letters(a.0[0].as_string())))
@@ -52,32 +52,34 @@ impl TextKey {
     }
 
     pub fn all_functions() -> impl Iterator<Item = ColumnFunction> {
-        [TextKey::of_material(), TextKey::of_moves()].into_iter().flat_map(|steps| [steps.number, steps.text])
+        [TextKey::for_material(), TextKey::for_moves()]
+            .into_iter()
+            .flat_map(|steps| [steps.number, steps.text])
     }
 }
 
 /// Returns the [`MaterialKey`] of each board of the first argument.
-pub fn censuses(a: &Arguments) -> Result<UInt64Array> {
-    let (boards, mut censuses) = (board::read(&a.0[0])?, Vec::with_capacity(a.0[0].len()));
+pub fn material_keys(a: &Arguments) -> Result<UInt64Array> {
+    let (boards, mut keys) = (board::read(&a.0[0])?, Vec::with_capacity(a.0[0].len()));
     VectorLevel::best().run(
         #[inline(always)]
         || {
-            let (mut last_board, mut census) = (Planes::EMPTY, MaterialKey(0));
+            let (mut last_board, mut key) = (Planes::EMPTY, MaterialKey(0));
             for ply in boards {
                 // Rows mostly follow a game, in which few moves change the material.
                 if !ply.state.planes.differs_by_a_step(&last_board) {
-                    census = MaterialKey::of(&ply.state.planes);
+                    key = MaterialKey::of(&ply.state.planes);
                 }
                 last_board = ply.state.planes;
-                censuses.push(census.0);
+                keys.push(key.0);
             }
         },
     );
-    Ok(UInt64Array::new(censuses.into(), a.0[0].logical_nulls()))
+    Ok(UInt64Array::new(keys.into(), a.0[0].logical_nulls()))
 }
 
-pub fn material_signatures(censuses: &UInt64Array) -> ArrayRef {
-    Texts::default().array(censuses.iter(), |census| MaterialKey(census).to_string())
+pub fn material_signatures(keys: &UInt64Array) -> ArrayRef {
+    Texts::default().array(keys.iter(), |key| MaterialKey(key).to_string())
 }
 
 /// Packs the first seven bytes of each text into an integer, in little-endian order.

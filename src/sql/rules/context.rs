@@ -25,9 +25,9 @@ pub enum NullContext {
 /// The facts that a rewrite knows about the position of an expression.
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
-    pub standing: NullContext,
+    pub null_context: NullContext,
     /// The operator of the parent expression, or `None` if there is no parent or it is not a binary operation.
-    pub under: Option<Operator>,
+    pub parent_operator: Option<Operator>,
     pub schema: &'a DFSchema,
 }
 
@@ -49,19 +49,19 @@ pub fn rewrite_conditions(node: LogicalPlan, rewrite: Rewrite) -> Result<Transfo
         _ => None,
     };
     rewrite_keeping_names(node, |root| {
-        let standing =
+        let null_context =
             if filter.as_ref() == Some(&root) { NullContext::Conjunct } else { NullContext::Value };
-        walk(root, Surroundings { standing, under: None, schema: &schema }, rewrite)
+        walk(root, Surroundings { null_context, parent_operator: None, schema: &schema }, rewrite)
     })
 }
 
 fn walk(expr: SqlExpr, here: Surroundings<'_>, rewrite: Rewrite) -> Result<Transformed<SqlExpr>> {
-    let under = if let SqlExpr::BinaryExpr(binary) = &expr { Some(binary.op) } else { None };
-    let standing = match (here.standing, under) {
-        (standing, Some(Operator::And)) => standing,
+    let parent_operator = if let SqlExpr::BinaryExpr(binary) = &expr { Some(binary.op) } else { None };
+    let null_context = match (here.null_context, parent_operator) {
+        (null_context, Some(Operator::And)) => null_context,
         (NullContext::Conjunct | NullContext::Alternative, Some(Operator::Or)) => NullContext::Alternative,
         _ => NullContext::Value,
     };
-    let below = Surroundings { standing, under, ..here };
+    let below = Surroundings { null_context, parent_operator, ..here };
     expr.map_children(|child| walk(child, below, rewrite))?.transform_data(|expr| rewrite(expr, here))
 }

@@ -17,27 +17,27 @@ pub fn rewrite(node: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
     let LogicalPlan::Aggregate(aggregate) = &node else { return Ok(Transformed::no(node)) };
     let numbered = |key: &SqlExpr| match key {
         SqlExpr::Column(column) if is_move_text(column, &aggregate.input) => {
-            Some((TextKey::of_moves(), key.clone()))
+            Some((TextKey::for_moves(), key.clone()))
         }
         _ => match call_of_columns(key)? {
-            ("material_signature", [board]) => Some((TextKey::of_material(), board.clone())),
+            ("material_signature", [board]) => Some((TextKey::for_material(), board.clone())),
             _ => None,
         },
     };
     let found =
-        aggregate.group_expr.iter().enumerate().find_map(|(place, key)| Some((place, numbered(key)?)));
+        aggregate.group_expr.iter().enumerate().find_map(|(index, key)| Some((index, numbered(key)?)));
     let has_sets = aggregate.group_expr.iter().any(|key| matches!(key, SqlExpr::GroupingSet(_)));
-    let Some((place, (steps, source))) = found.filter(|_| !has_sets) else {
+    let Some((index, (steps, source))) = found.filter(|_| !has_sets) else {
         return Ok(Transformed::no(node));
     };
 
     let mut keys = aggregate.group_expr.clone();
-    keys[place] = ScalarUDF::from(steps.number).call(vec![source]);
+    keys[index] = ScalarUDF::from(steps.number).call(vec![source]);
     let by_number = Aggregate::try_new(aggregate.input.clone(), keys, aggregate.aggr_expr.clone())?;
     let mut columns: Vec<SqlExpr> = by_number.schema.columns().into_iter().map(SqlExpr::Column).collect();
-    let (table, field) = aggregate.schema.qualified_field(place);
-    let text = ScalarUDF::from(steps.text).call(vec![columns[place].clone()]);
-    columns[place] = text.alias_qualified(table.cloned(), field.name());
+    let (table, field) = aggregate.schema.qualified_field(index);
+    let text = ScalarUDF::from(steps.text).call(vec![columns[index].clone()]);
+    columns[index] = text.alias_qualified(table.cloned(), field.name());
     Ok(Transformed::yes(
         LogicalPlanBuilder::from(LogicalPlan::Aggregate(by_number)).project(columns)?.build()?,
     ))

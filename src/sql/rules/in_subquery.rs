@@ -18,7 +18,7 @@ pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlE
     let SqlExpr::InSubquery(test) = &expr else { return Ok(Transformed::no(expr)) };
     let (qualifier, field) = test.subquery.subquery.schema().qualified_field(0);
     let (value_may_be_null, rows_may_be_null) = (here.may_be_null(&test.expr), field.is_nullable());
-    let null_counts = test.negated || here.standing == NullContext::Value;
+    let null_counts = test.negated || here.null_context == NullContext::Value;
     if !null_counts || !(value_may_be_null || rows_may_be_null) {
         return Ok(Transformed::no(expr));
     }

@@ -11,7 +11,7 @@ use super::context::{NullContext, Surroundings};
 use crate::sql::functions::{call_of_columns, same_position};
 
 pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
-    if here.standing != NullContext::Value
+    if here.null_context != NullContext::Value
         && let SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::Eq, right }) = &expr
         && let Some(("position_hash", [one])) = call_of_columns(left)
         && let Some(("position_hash", [other])) = call_of_columns(right)

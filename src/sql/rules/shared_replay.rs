@@ -36,7 +36,7 @@ impl OptimizerRule for SharedReplay {
         let mut score = None;
         plan.apply_expressions(|root| {
             root.apply(|node| {
-                if let Some(call) = LiteralCall::of(node).filter(LiteralCall::is_of_scores)
+                if let Some(call) = LiteralCall::from_expr(node).filter(LiteralCall::takes_score)
                     && matches!(call.subject, SqlExpr::Column(_))
                     && score.get_or_insert_with(|| call.subject.clone()) == call.subject
                 {
@@ -45,7 +45,7 @@ impl OptimizerRule for SharedReplay {
                 Ok(TreeNodeRecursion::Continue)
             })
         })?;
-        let literal_calls: Vec<_> = calls.iter().filter_map(LiteralCall::of).collect();
+        let literal_calls: Vec<_> = calls.iter().filter_map(LiteralCall::from_expr).collect();
         let [first, _, ..] = &literal_calls[..] else {
             return Ok(Transformed::no(plan));
         };

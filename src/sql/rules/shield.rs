@@ -66,7 +66,7 @@ fn loses_values(expr: &SqlExpr, here: Surroundings<'_>) -> bool {
 fn merges_wrongly(expr: &SqlExpr, here: Surroundings<'_>) -> bool {
     match expr {
         SqlExpr::InList(test) => {
-            let null_counts = match here.standing {
+            let null_counts = match here.null_context {
                 NullContext::Conjunct => false,
                 NullContext::Alternative => test.negated,
                 NullContext::Value => true,
@@ -76,8 +76,8 @@ fn merges_wrongly(expr: &SqlExpr, here: Surroundings<'_>) -> bool {
         SqlExpr::BinaryExpr(BinaryExpr { op: Operator::Or, .. }) => {
             let is_equation =
                 |term: &&SqlExpr| matches!(term, SqlExpr::BinaryExpr(BinaryExpr { op: Operator::Eq, .. }));
-            here.standing == NullContext::Value
-                && here.under != Some(Operator::Or)
+            here.null_context == NullContext::Value
+                && here.parent_operator != Some(Operator::Or)
                 && split_binary(expr, Operator::Or).iter().any(is_equation)
                 && here.may_be_null(expr)
         }
