@@ -1,4 +1,8 @@
-//! Why a search finds nothing.
+//! Explains why a search finds no games.
+//!
+//! It adds the terms of the query one at a time until no game passes, and names the last one. It then checks whether
+//! that term needs data that the corpus lacks, such as ratings, clocks or a player's name. An empty result alone would
+//! not tell the user whether the query or the data is at fault.
 
 use indicatif::HumanCount;
 use shakmaty::Color;
@@ -11,18 +15,18 @@ use crate::language::{Expr, Fact, Glob, HeaderTest, Level, OpeningWords, Query, 
 use crate::scan::Scan;
 
 impl Corpus {
-    /// Which term of a query lets no game through, and why if that can be told. `None` if a game matches.
+    /// Says which term of a query lets no game through, and why if that can be told. Returns `None` if a game matches.
     pub fn why_empty(&self, query: &Query) -> Result<Option<String>> {
         if self.has_any(query.of_games())? { Ok(None) } else { self.blame(query).map(Some) }
     }
 
-    /// For a query that is known to match no game.
+    /// Returns the explanation for a query that is already known to match no game.
     pub(crate) fn blame(&self, query: &Query) -> Result<String> {
         let mut terms = query.terms();
         if self.games() == 0 || terms.is_empty() {
             return Ok("the corpus has no games".to_owned());
         }
-        // In the order of the search, so that no step takes longer than that did.
+        // The terms are tried in the order of the search, so that no step takes longer than the search did.
         terms.sort_by_key(|(_, expr)| (expr.needs_replay(), expr.level() == Level::Position));
         let first = |count: usize| Expr::and(terms[..count].iter().map(|(_, expr)| expr.clone())).ever();
         let mut passed = 0;
@@ -49,9 +53,9 @@ impl Corpus {
         Scan::of_games(self, games).finds_any()
     }
 
-    /// The first thing that `expr` asks about and the corpus lacks.
+    /// Describes the first thing that `expr` needs and the corpus lacks. Returns `None` if it finds nothing missing.
     fn cause(&self, expr: &Expr) -> Result<Option<String>> {
-        /// Each may take a pass over the headers or the tags.
+        /// At most this many tests are checked, because each may take a pass over the headers or the tags.
         const MOST_ASKED: usize = 8;
         let mut asked = Vec::new();
         Subtree::Condition(expr).visit(&mut |tree| {
@@ -111,6 +115,7 @@ impl Corpus {
     }
 }
 
+/// Returns the words that complete the message "no game here has ..." for a header field.
 fn described(field: HeaderField) -> String {
     let text = match field {
         HeaderField::Rating(_) => "ratings",

@@ -1,4 +1,7 @@
-//! How often pieces stand on each square.
+//! Counts how often the chosen pieces stand on each square, over a selection of positions.
+//!
+//! Only the squares of the pieces matter, so the games are replayed by a plain XOR of the move words, without the rest
+//! of the game state. Morsels are counted in parallel, and their counts are added up.
 
 use std::sync::Arc;
 
@@ -11,11 +14,12 @@ use crate::corpus::{Corpus, Morsel};
 use crate::language::{Expr, Query};
 use crate::scan::{FoundGames, PlyFilter, Scan, Stretch};
 
+/// The number of positions in which each square is occupied by one of the chosen pieces.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Heatmap {
     pub games: u64,
     pub positions: u64,
-    /// For each square, the positions in which one of the pieces stands there.
+    /// For each square, the number of positions in which one of the pieces stands there.
     pub counts: [u64; 64],
 }
 
@@ -26,13 +30,14 @@ impl Default for Heatmap {
 }
 
 impl Heatmap {
-    /// Over the positions at which `filter` holds.
+    /// Counts over the positions at which `filter` holds.
     pub fn of(corpus: &Corpus, pieces: PieceSet, filter: Expr) -> Result<Heatmap> {
         let (scan, plies) = PlyFilter::split(corpus, filter);
         Heatmap::of_plies(&scan, &plies, pieces)
     }
 
-    /// Over the plies that show why these games match the query; or over all, where no single ply does.
+    /// Counts over the plies that show why `games` match the query. If no single ply shows that, it counts over all
+    /// their plies.
     pub fn of_matches(
         corpus: &Corpus,
         pieces: PieceSet,
@@ -52,7 +57,7 @@ impl Heatmap {
         )
     }
 
-    /// From 0 to 1.
+    /// Returns the share of the positions, from 0 to 1, in which one of the pieces stands on the square.
     pub fn share(&self, square: Square) -> f64 {
         self.counts[square as usize] as f64 / self.positions.max(1) as f64
     }
@@ -83,6 +88,7 @@ impl Heatmap {
     }
 }
 
+/// Counts over the given runs of plies, which must be grouped by game and ascending within each game.
 fn of_morsel(morsel: &Morsel, stretches: &[Stretch], pieces: PieceSet) -> Result<Heatmap> {
     let (scores, mut heatmap) = (morsel.scores(Sidecars::NONE)?, Heatmap::default());
     for of_game in stretches.chunk_by(|a, b| a.index == b.index) {

@@ -1,4 +1,8 @@
-//! Questions about a corpus that are more than a search.
+//! Answers the questions about a corpus that take more than a search.
+//!
+//! The submodules are the opening explorer, the list of players, novelties, reports on a player or an opening, the
+//! themes of a game, heatmaps, the knowledge graph, the Power of Position log and the king-attack study. They only read
+//! the corpus, and they return data, which the layers above format.
 
 pub mod dossier;
 mod emptiness;

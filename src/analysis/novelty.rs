@@ -1,7 +1,8 @@
-//! The first move of a game that no earlier game had played.
+//! Finds the novelty of a game: its first move that no earlier game of the corpus had played on the same board.
 //!
-//! Each round takes the next few moves of the games that are still open, and looks for those in the whole corpus.
-//! So it holds a few moves for each game that is asked about, and never all moves of all games.
+//! The search runs in rounds. Each round takes the next few moves of the games whose novelty is not yet known, and
+//! scans the whole corpus for the earliest game that played each of those moves. So it holds a few moves for each game
+//! that is asked about, and never all moves of all games.
 
 use std::hash::BuildHasher;
 use std::ops::{Range, RangeInclusive};
@@ -21,9 +22,9 @@ use crate::columns::TableOf;
 use crate::corpus::{Corpus, Morsel};
 use crate::scan::{Scan, Selection};
 
-/// The moves of the first round. Each later one takes half as many as all before it.
+/// The number of half-moves of each game in the first round. Each later round takes half as many as all before it.
 const FIRST_MOVES: usize = 12;
-/// A round reads the whole corpus, so where few games are open it takes more: this many of all together.
+/// A round reads the whole corpus, so where few games are left it takes more moves of each: about this many in total.
 const LEAST_WANTED: usize = 1 << 18;
 
 /// A number that rises with the [order of play](crate::chess::PlayOrder), but puts games without a year last.
@@ -31,10 +32,11 @@ type Seniority = u64;
 
 /// Gives each game its [`Seniority`].
 ///
-/// A game is only ever compared with one that is asked about. So times and rounds are read only for
-/// the dates of those, and on any other date all games have the rank 0.
+/// A game is only ever compared with a game that is asked about. So times and rounds are read only for the dates of the
+/// games that are asked about, and on any other date all games have the rank 0.
 struct EarliestGames {
-    /// By the first id of each morsel that has a game of such a date, the rank of each of its games.
+    /// The rank of each game by time and round, for each morsel that has a game of such a date. The key is the morsel's
+    /// first game id.
     ranks: HashMap<GameId, Vec<u32>>,
 }
 
@@ -73,7 +75,7 @@ impl EarliestGames {
         Ok(EarliestGames { ranks: ranks.into_iter().collect() })
     }
 
-    /// Returns the seniority of a game by its index.
+    /// Returns a function that gives the seniority of a game from its index in the morsel.
     fn in_morsel<'a>(&'a self, morsel: &'a Morsel) -> Result<impl Fn(usize) -> Seniority> {
         let (dates, ranks) = (morsel.values(HeaderField::Date)?, self.ranks.get(&morsel.id(0)));
         Ok(move |index| {
@@ -90,7 +92,8 @@ fn key(before: &Planes, word: MoveWord) -> MoveKey {
     FixedState::default().hash_one((before.0, word))
 }
 
-/// Each of these moves that the game has, with the board before it.
+/// Returns the game's moves whose indices are in the range, each with the board before it. The range may run past the
+/// end.
 fn moves<'a>(
     score: &GameMoves<'a>,
     places: Range<usize>,
@@ -104,25 +107,29 @@ fn moves<'a>(
     })
 }
 
-/// The games of one morsel that are asked about.
+/// The state of the search for the games of one morsel that are asked about.
 pub struct Novelties {
     morsel: Morsel,
+    /// The indices of the games that need another round.
     open: Vec<usize>,
-    /// Each game's index, and the ply that its new move leads to.
+    /// The novelties found so far, each as the index of the game and the ply that its new move leads to.
     found: Vec<(usize, usize)>,
 }
 
 /// The moves that a round looks for.
 struct Wanted {
+    /// For each move, the lowest seniority found so far among the games that played it.
     earliest: HashMap<MoveKey, AtomicU64>,
-    /// On their boards.
+    /// The range of the number of pieces on the boards before these moves.
     pieces: RangeInclusive<usize>,
-    /// Of the games that have them. A later game cannot be the first with any.
+    /// The highest seniority among the games that these moves come from. A later game cannot be the first to play any
+    /// of them.
     latest: Seniority,
 }
 
 impl Novelties {
-    /// In the order of the corpus. A game whose every move was known has none.
+    /// Finds the novelties of the games of a scan, in the order of the corpus. A game has no novelty if all its moves
+    /// were known.
     pub fn of(scan: &Scan) -> Result<Vec<Novelties>> {
         Novelties::in_rounds(scan, LEAST_WANTED)
     }
@@ -146,6 +153,7 @@ impl Novelties {
         Ok(all)
     }
 
+    /// Ends a round. Each open game gets its novelty, stays open, or is dropped because it has no more moves.
     fn settle(&mut self, wanted: &Wanted, places: &Range<usize>, seniorities: &EarliestGames) -> Result<()> {
         let (scores, seniority) = (self.morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(&self.morsel)?);
         for index in std::mem::take(&mut self.open) {
@@ -165,6 +173,7 @@ impl Novelties {
         Ok(())
     }
 
+    /// Returns each game that has a novelty, with that move.
     pub fn moves(&self) -> Result<Vec<(GameId, Transition)>> {
         let (scores, mut moves) = (self.morsel.scores(Sidecars::NONE)?, Vec::new());
         for &(index, ply) in &self.found {
@@ -204,6 +213,7 @@ impl Wanted {
         Ok(Wanted { earliest, pieces: fewest..=most, latest })
     }
 
+    /// Scans the corpus for the earliest game that played each move.
     fn find_earliest(&self, corpus: &Corpus, seniorities: &EarliestGames) -> Result<()> {
         corpus.morsels().into_par_iter().try_for_each(|morsel| {
             check_cancelled()?;
@@ -216,13 +226,15 @@ impl Wanted {
         })
     }
 
+    /// Records this game as the earliest for each wanted move that it plays, unless an earlier game is known.
     fn meet(&self, score: &GameMoves<'_>, seniority: Seniority) {
         let mut pieces = score.start.planes.occupied().count();
         for (before, word) in moves(score, 0..usize::MAX) {
             if pieces < *self.pieces.start() {
                 return;
             }
-            // Most games come too late, and a load does not take the cache line from other threads.
+            // Most games are not the earliest. Loading first avoids a write, which would take the cache line from
+            // other threads.
             if self.pieces.contains(&pieces)
                 && let Some(first) = self.earliest.get(&key(&before, word))
                 && seniority < first.load(Relaxed)

@@ -1,4 +1,8 @@
-//! The Power of Position log: one record a ply. `docs/power-log.schema.json` describes it.
+//! Builds the Power of Position log, which has one JSON record for each ply of a game.
+//!
+//! Power of Position measures how strongly each side controls the board. A record breaks that total down by square and
+//! by piece, and lists the control that the last move gained and lost. A piece keeps one name throughout the game.
+//! `docs/power-log.schema.json` describes the records.
 
 use serde_json::{Value, json};
 use shakmaty::{Bitboard, CastlingMode, Color, File, Role, Square};
@@ -6,13 +10,14 @@ use shakmaty::{Bitboard, CastlingMode, Color, File, Role, Square};
 use crate::chess::{GameId, GameMoves, Keyword, MoveWord, PieceId, PieceIds, role_name};
 use crate::measures::power::{ControlField, Friction, Influence, Weights};
 
-/// A ply with the identities of its pieces.
+/// One position, with the influence and the identity of each of its pieces.
 struct Scene<'a> {
     field: ControlField<'a>,
     roster: PieceIds,
     pieces: Vec<Influence>,
 }
 
+/// Returns a record for each ply of a game, starting with the position before the first move.
 pub fn records(id: GameId, score: GameMoves<'_>, weights: &Weights) -> impl Iterator<Item = Value> {
     let (mut roster, mut before) = (PieceIds::new(&score.start.planes), None);
     score.plies().enumerate().map(move |(ply, position)| {
@@ -25,7 +30,7 @@ pub fn records(id: GameId, score: GameMoves<'_>, weights: &Weights) -> impl Iter
     })
 }
 
-/// The part's share of both, or a half if there is nothing to share.
+/// Returns `part / (part + other)`, or 0.5 if that is undefined.
 fn share(part: f64, other: f64) -> f64 {
     Some(part / (part + other)).filter(|share| share.is_finite()).unwrap_or(0.5)
 }
@@ -83,7 +88,7 @@ impl Scene<'_> {
         squares.into_iter().map(|square| self.roster.name_at(square)).collect()
     }
 
-    /// The sum of W x C.
+    /// Sums the weighted control (W x C) of one side's pieces over the squares of a zone.
     fn weight_on(&self, color: Color, zone: Bitboard) -> f64 {
         let of_piece = |piece| {
             (Influence::controlled(piece) & zone)
@@ -93,7 +98,7 @@ impl Scene<'_> {
         self.of(color).flat_map(of_piece).sum()
     }
 
-    /// A x Phi.
+    /// Returns the potential (A x Phi) of one side on a square.
     fn potential(&self, color: Color, square: Square) -> f64 {
         self.field.potential_of(self.of(color).copied(), color, square)
     }
@@ -105,7 +110,7 @@ impl Scene<'_> {
             .map_or(Bitboard::EMPTY, Influence::controlled)
     }
 
-    /// The squares that a piece controls here and not in `other`.
+    /// Returns an entry for each square that a piece controls here but not in `other`.
     fn control_beyond(&self, other: &Scene<'_>) -> Vec<Value> {
         let (field, planes) = (&self.field, &self.field.state.planes);
         let mut entries = Vec::new();
@@ -127,7 +132,7 @@ impl Scene<'_> {
         entries
     }
 
-    /// The pieces that pass a test, each with its square.
+    /// Returns the pieces that pass a test, each with its square.
     fn listed(&self, test: impl Fn(&Influence) -> bool) -> Vec<Value> {
         self.pieces
             .iter()

@@ -1,4 +1,6 @@
-//! Similarity and correlation. A correlation with a constant is undefined, and so `None`.
+//! Computes the cosine similarity and the correlations that the king-attack study needs.
+//!
+//! A correlation with a constant series is undefined, so the functions return `None` for it.
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
@@ -8,7 +10,7 @@ pub fn squared_length(vector: &[f64]) -> f64 {
     dot(vector, vector)
 }
 
-/// 0 if either vector is zero. Rounded to 1e-9, so that ties stay ties.
+/// Returns the cosine similarity, or 0 if either vector is zero. It is rounded to 1e-9, so that ties stay ties.
 pub fn cosine(a: &[f64], b: &[f64]) -> f64 {
     let lengths = (squared_length(a) * squared_length(b)).sqrt();
     if lengths == 0.0 { 0.0 } else { (dot(a, b) / lengths * 1e9).round() / 1e9 + 0.0 }
@@ -30,7 +32,7 @@ pub fn pearson(a: &[f64], b: &[f64]) -> Option<f64> {
     Some((dot(&a, &b) / (squared_length(&a) * squared_length(&b)).sqrt()).clamp(-1.0, 1.0))
 }
 
-/// Tied values share the mean of their ranks.
+/// Returns Spearman's rank correlation. Tied values share the mean of their ranks.
 pub fn spearman(a: &[f64], b: &[f64]) -> Option<f64> {
     pearson(&ranks(a), &ranks(b))
 }
@@ -55,7 +57,7 @@ mod tests {
     #[test]
     fn ties_are_averaged_and_a_constant_is_undefined() {
         assert_eq!(ranks(&[5.0, 1.0, 5.0, 3.0]), [3.5, 1.0, 3.5, 2.0]);
-        // The example of scipy.stats.spearmanr.
+        // This is the example from the documentation of scipy.stats.spearmanr.
         let rho = spearman(&[1.0, 2.0, 3.0, 4.0, 5.0], &[5.0, 6.0, 7.0, 8.0, 7.0]).unwrap();
         assert!((rho - 0.820_782_681_668_123_3).abs() < 1e-12);
         assert_eq!((spearman(&[0.1; 3], &[1.0, 2.0, 3.0]), pearson(&[], &[])), (None, None));

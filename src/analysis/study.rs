@@ -1,4 +1,9 @@
-//! The king-attack study: does a channel's change under a move tell that the move is illegal?
+//! Runs the king-attack study, which tests whether the change in a feature vector reveals that a move is illegal.
+//!
+//! A channel is one way to encode the attack on a king as a vector. The study samples positions, plays every
+//! pseudo-legal move, and takes the cosine between each channel's vectors before and after the move. It then correlates
+//! those cosines with whether the move leaves the king attacked. It does the same for each irrep (irreducible
+//! representation) of D4, the symmetry group of the board.
 
 use std::hint::black_box;
 use std::sync::Arc;
@@ -17,14 +22,16 @@ use crate::corpus::Corpus;
 use crate::measures::king_attack::{DEFAULT_EIGENSPACES, IRREPS, KingAttack};
 
 pub const CHANNELS: [&str; 3] = ["laplacian", "d4", "rays"];
-/// The channel that the others must beat.
+/// The index of the baseline channel, which the others must beat.
 pub const RAYS: usize = 2;
-/// Whose king the vector after the move looks at. Before it, that is always the mover's.
+/// The choices of the king that the vector after the move describes. The vector before the move always describes the
+/// mover's king.
 pub const VIEWS: [&str; 2] = ["side_to_move", "mover"];
+/// The subsets of the moves for which correlations are reported.
 pub const SLICES: [&str; 9] =
     ["all", "pawn", "knight", "bishop", "rook", "queen", "king", "captures", "quiet"];
 
-/// The channels, and then the irreps.
+/// The number of vectors for a position: one for each channel, followed by one for each irrep.
 const VECTORS: usize = CHANNELS.len() + IRREPS.len();
 
 struct Sample {
@@ -41,6 +48,7 @@ struct Row {
     cosines: [[f64; VECTORS]; VIEWS.len()],
 }
 
+/// The sampled positions, and the cosines of all their pseudo-legal moves.
 pub struct Study {
     samples: Vec<Sample>,
     rows: Vec<Row>,
@@ -66,7 +74,7 @@ fn on_mover(state: &State) -> KingAttack {
 }
 
 impl Study {
-    /// On positions drawn evenly, without repeats, from all plies of the corpus.
+    /// Runs the study on positions that are drawn uniformly, without replacement, from all plies of the corpus.
     pub fn run(corpus: &Corpus, positions: usize, seed: u64) -> Result<Study> {
         let samples = sample(corpus, positions, seed)?;
         let rows = samples.par_iter().enumerate().flat_map_iter(|(sample, Sample { state, .. })| {
@@ -96,7 +104,7 @@ impl Study {
         })
     }
 
-    /// The moves of a slice, and how many of them are illegal.
+    /// Returns the number of moves in a slice, and how many of them are illegal.
     pub fn size(&self, slice: &str) -> (usize, usize) {
         (self.slice(slice).count(), self.slice(slice).filter(|row| row.illegal).count())
     }
@@ -105,7 +113,7 @@ impl Study {
         self.slice(slice).map(|row| row.cosines[view][vector]).collect()
     }
 
-    /// Spearman's rho between a cosine and illegality. `vector` counts the channels, then the irreps.
+    /// Returns Spearman's rho between a cosine and illegality. `vector` indexes the channels, followed by the irreps.
     pub fn rho(&self, view: usize, vector: usize, slice: &str) -> Option<f64> {
         spearman(
             &self.cosines(view, vector, slice),
@@ -113,12 +121,12 @@ impl Study {
         )
     }
 
-    /// The largest size of a channel's rho in any slice.
+    /// Returns the largest absolute value of a channel's rho in any slice.
     pub fn largest_rho(&self, view: usize, channel: usize) -> Option<f64> {
         SLICES.iter().filter_map(|slice| self.rho(view, channel, slice)).map(f64::abs).reduce(f64::max)
     }
 
-    /// Pearson's, between two channels' cosines.
+    /// Returns Pearson's correlation between the cosines of two channels.
     pub fn correlation(&self, view: usize, a: usize, b: usize) -> Option<f64> {
         pearson(&self.cosines(view, a, "all"), &self.cosines(view, b, "all"))
     }
@@ -130,7 +138,8 @@ impl Study {
             .filter(move |attack| !only_checks || attack.planes.in_check(attack.defender))
     }
 
-    /// The mean over the sampled positions, or over those in check.
+    /// Returns the mean variance that the Laplacian channel explains, over all sampled positions or over those in
+    /// check.
     pub fn laplacian_variance(&self, only_checks: bool) -> Option<f64> {
         mean(
             &self
@@ -140,6 +149,7 @@ impl Study {
         )
     }
 
+    /// Returns the mean share that one irrep has in the squared length of the D4 vector.
     pub fn irrep_variance(&self, irrep: usize) -> Option<f64> {
         let shares = self
             .attacks(false)
@@ -148,7 +158,7 @@ impl Study {
         mean(&shares.filter(|share| share.is_finite()).collect::<Vec<_>>())
     }
 
-    /// Microseconds a call, over the sampled positions or those in check.
+    /// Measures the mean time to compute a channel, in microseconds, over all sampled positions or over those in check.
     pub fn time(&self, channel: usize, only_checks: bool) -> Option<f64> {
         let attacks: Vec<_> = self.attacks(only_checks).collect();
         let started = Instant::now();
@@ -162,7 +172,7 @@ impl Study {
         (!attacks.is_empty()).then(|| started.elapsed().as_secs_f64() * 1e6 / attacks.len() as f64)
     }
 
-    /// A row for each move, a batch for each view.
+    /// Returns one batch for each view, with a row for each move.
     pub fn batches(&self) -> Result<Vec<RecordBatch>> {
         let samples = || self.rows.iter().map(|row| &self.samples[row.sample]);
         let text = |text: &dyn Fn(&Row) -> String| -> ArrayRef {

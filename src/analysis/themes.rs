@@ -1,4 +1,7 @@
-//! The built-in themes that occur in a game, and the classes of a board.
+//! Finds the built-in themes that occur in a game, and classifies boards by pawn structure or ending.
+//!
+//! A theme is a predicate of the library, such as a tactical motif or a mating pattern, that comes with an example
+//! game. This file runs the same definitions as a search does, so it has no chess rules of its own.
 
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
@@ -12,17 +15,18 @@ use crate::language::{Definition, Expr, Library, Query, Topic};
 use crate::pgn::{self, Entry, ReadOptions};
 use crate::scan::{PlyMatcher, ScanOptions};
 
+/// The topics whose themes are looked for in a game.
 const LISTED: [Topic; 6] =
     [Topic::Themes, Topic::Motifs, Topic::Mates, Topic::Ideas, Topic::Structures, Topic::Endings];
 
-/// A theme holds at these plies, or at every second one of them.
+/// A range of plies in which a theme holds on at least every second ply.
 pub struct Occurrence {
-    /// The query that finds it.
+    /// The query that finds the theme, with its side if it takes one.
     pub call: String,
     pub plies: RangeInclusive<usize>,
 }
 
-/// In the order in which they begin.
+/// Returns the occurrences of all themes in a game, in the order in which they begin.
 pub fn occurrences(score: GameMoves<'_>) -> Result<Vec<Occurrence>> {
     let (mut calls, mut exprs) = (Vec::new(), Vec::new());
     for theme in LISTED.into_iter().flat_map(Library::themes) {
@@ -50,7 +54,7 @@ pub fn occurrences(score: GameMoves<'_>) -> Result<Vec<Occurrence>> {
     Ok(found)
 }
 
-/// The first ply of a theme's example at which it holds.
+/// Returns the first ply at which a theme holds in its example game, or `None` if it has no such example.
 pub fn example(theme: &Definition) -> Result<Option<Transition>> {
     let Some(specimen) = theme.specimen else { return Ok(None) };
     let mut entries = Vec::new();
@@ -84,6 +88,7 @@ impl Classifier {
         Classifier { names, program: Program::plain(&exprs) }
     }
 
+    /// Returns the name of the first theme that holds at each ply, or `None` where no theme holds.
     pub fn names(&self, plies: &[Ply]) -> Vec<Option<&'static str>> {
         let (mut evaluator, mut names) =
             (Evaluator::new(&self.program, VectorLevel::best()), vec![None; plies.len()]);

@@ -1,4 +1,7 @@
-//! A position in the terminal.
+//! Draws a position as text for the terminal.
+//!
+//! The board has coloured squares and figurines where the terminal supports colour, and FEN letters elsewhere. This
+//! file also formats what accompanies a board: its last move, and a link to Lichess's analysis board.
 
 use shakmaty::{Color, File, Piece, Rank, Square};
 
@@ -6,7 +9,7 @@ use super::colors::ColorDepth;
 use super::svg::Rgb;
 use crate::chess::{Ply, State, Transition};
 
-/// Eight lines of cells that are `width` wide, with the coordinates.
+/// Lays out a board with its coordinates, with the side `bottom` at the bottom. Each cell must be `width` columns wide.
 pub(super) fn grid(width: usize, bottom: Color, cell: impl Fn(Square) -> String) -> String {
     let mut text = String::new();
     let files = File::ALL.map(|file| bottom.fold_wb(file, file.flip_horizontal()));
@@ -18,7 +21,7 @@ pub(super) fn grid(width: usize, bottom: Color, cell: impl Fn(Square) -> String)
     text + &format!("  {}\n", files.trim_end())
 }
 
-/// With colour, figurines and the last move lit; without, FEN letters.
+/// Draws a board. With `colors`, it uses figurines and highlights the last move; without, it uses FEN letters.
 pub fn draw(ply: &Ply, bottom: Color, colors: Option<ColorDepth>) -> String {
     let last_move = ply.last_move.parts();
     grid(3, bottom, |square| {
@@ -29,8 +32,8 @@ pub fn draw(ply: &Ply, bottom: Color, colors: Option<ColorDepth>) -> String {
         let plain = if square.is_light() { Rgb(0xc4, 0xa8, 0x84) } else { Rgb(0x96, 0x70, 0x4e) };
         let lit = last_move.is_some_and(|parts| square == parts.from || square == parts.target());
         let background = if lit { plain.toward(Rgb(0x9b, 0xc7, 0x00), 0.45) } else { plain };
-        // Solid figures in two inks read better than outlines. The selector keeps the pawn from
-        // turning emoji.
+        // Solid figurines in two colours are easier to read than outlines. The variation selector keeps the pawn from
+        // being drawn as an emoji.
         let figure = piece.map_or_else(
             || " ".to_owned(),
             |piece| format!("{}\u{fe0e}", piece.role.of(Color::Black).unicode_char()),
@@ -44,7 +47,7 @@ pub fn draw(ply: &Ply, bottom: Color, colors: Option<ColorDepth>) -> String {
     })
 }
 
-/// With its number: `12. Nf3`, `12... Nf6`.
+/// Returns the move with its number, as in `12. Nf3` or `12... Nf6`. It is `None` at the start of a game.
 pub fn last_move(transition: &Transition) -> Option<String> {
     let before = transition.before?;
     Some(format!("{}{} {}", before.move_number, before.turn.fold_wb(".", "..."), transition.san()?))

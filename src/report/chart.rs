@@ -1,4 +1,7 @@
-//! Lines over the years.
+//! Draws a line chart in SVG, with years on the horizontal axis.
+//!
+//! A report uses it for a player's ratings and for the popularity of an opening. Both axes are scaled to the data and
+//! have their ticks at round numbers.
 
 use super::svg::{Anchor, FAINT_INK, Point, Rgb, Svg};
 
@@ -19,11 +22,11 @@ const COLORS: [Rgb; 7] = [
 
 pub struct Curve {
     pub name: String,
-    /// By rising year.
+    /// The points of the curve as (year, value), in ascending order of year.
     pub points: Vec<Point>,
 }
 
-/// From one round number to another.
+/// An axis that starts at the round number `first` and has `steps` intervals of the size `step`.
 struct Axis {
     first: f64,
     step: f64,
@@ -31,6 +34,7 @@ struct Axis {
 }
 
 impl Axis {
+    /// Returns an axis that covers the values. Its step is `least_step` times 1, 2 or 5 times a power of ten.
     fn around(values: impl Iterator<Item = f64> + Clone, least_step: f64, most_steps: f64) -> Axis {
         let (low, high) = (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
         let round =
@@ -44,12 +48,13 @@ impl Axis {
         (0..=self.steps).map(|tick| ((self.first + f64::from(tick) * self.step) * 10.0).round() / 10.0)
     }
 
+    /// Maps a value to a coordinate, where the axis runs from the coordinate `from` to `to`.
     fn place(&self, value: f64, from: f64, to: f64) -> f64 {
         from + (to - from) * (value - self.first) / (self.step * f64::from(self.steps))
     }
 }
 
-/// At least one of the curves has a point.
+/// Draws the curves. At least one of them must have a point.
 pub fn svg(curves: &[Curve]) -> String {
     let points = || curves.iter().flat_map(|curve| &curve.points);
     let years = Axis::around(points().map(|point| point.0), 1.0, 12.0);

@@ -19,7 +19,8 @@ const CUBE_LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
 const FIRST_OF_CUBE: usize = 16;
 
 impl ColorDepth {
-    /// `None` if the user wants no colour, or if the terminal has too few colours for a board.
+    /// Returns the terminal's colour depth, or `None` if the user wants no colour or the terminal has too few for a
+    /// board.
     pub fn from_environment() -> Option<ColorDepth> {
         let [no_color, color_term, term] =
             ["NO_COLOR", "COLORTERM", "TERM"].map(|name| env::var(name).unwrap_or_default());

@@ -1,4 +1,7 @@
-//! Writes rows as CSV. Unless it is asked to be exact, it writes no text that a spreadsheet would run as a formula.
+//! Writes rows as CSV.
+//!
+//! Tags come from other people's files, and a spreadsheet runs a cell that looks like a formula. So such text gets a
+//! leading apostrophe, unless the caller asks for exact output. Numbers and dates are never changed.
 
 use std::borrow::Cow;
 
@@ -18,6 +21,7 @@ pub struct CsvStyle {
     pub byte_order_mark: bool,
 }
 
+/// A streaming CSV writer. Even an empty result needs one call of `write`, which prints the heading.
 pub struct Csv {
     /// The heading waits for the first write, so that a query that fails at once prints nothing.
     heading: Option<Vec<String>>,
@@ -60,7 +64,7 @@ impl Csv {
             }
             Ok(writer.write_record(&*cells).map_err(OutputError::Csv)?)
         })?;
-        // This flushes it, which cannot fail in memory.
+        // Dropping the writer flushes it, which cannot fail in memory.
         drop(writer);
         out.count_guarded_cells(guarded_cells);
         out.text(&String::from_utf8_lossy(&bytes))

@@ -1,4 +1,8 @@
-//! Where output goes. A file appears whole or not at all.
+//! Opens the destination of a command's output: a file, a device, or standard output.
+//!
+//! A regular file is written as a [`Draft`], and appears whole at [`Destination::finish`] or not at all. Output to a
+//! terminal goes through a pager if it is long, and control characters in users' text are escaped. So the writers of
+//! the formats need not know where their output goes.
 
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -12,6 +16,7 @@ use super::pager::Pager;
 use super::printable;
 use crate::{Error, Result};
 
+/// A buffered output stream. If it is dropped without [`Destination::finish`], a regular file stays as it was.
 pub struct Destination {
     name: PathBuf,
     writer: BufWriter<Box<dyn Write + Send>>,
@@ -21,7 +26,7 @@ pub struct Destination {
     guarded_cells: u64,
 }
 
-/// The size of the terminal that standard output goes to.
+/// Returns the size of the terminal that standard output goes to, or `None` if it goes elsewhere.
 fn screen() -> Option<(Width, Height)> {
     terminal_size::terminal_size_of(io::stdout())
 }
@@ -31,12 +36,12 @@ impl Destination {
         screen().map(|(Width(letters), _)| letters.into())
     }
 
-    /// That of its terminal.
+    /// Returns the width of the terminal in columns, or `None` unless this is standard output on a terminal.
     pub fn width(&self) -> Option<usize> {
         self.width
     }
 
-    /// One that is no terminal. Errors call it `name`.
+    /// Wraps a writer that is not a terminal. Error messages call it `name`.
     pub fn of_writer(name: &Path, writer: Box<dyn Write + Send>) -> Destination {
         let writer = BufWriter::with_capacity(1 << 16, writer);
         Destination {
@@ -49,13 +54,13 @@ impl Destination {
         }
     }
 
-    /// Whether the path names a stream that is open already, even if that leads to a file.
+    /// Returns whether the path names a stream that is already open, even if that stream leads to a file.
     pub fn is_stream(path: &Path) -> bool {
         path == Path::new("-")
             || ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|name| path.starts_with(name))
     }
 
-    /// Standard output for `None` and for `-`.
+    /// Opens a path for writing. `None` and `-` stand for standard output.
     pub fn open(path: Option<&Path>) -> Result<Destination> {
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
             let writer: Box<dyn Write + Send> = match screen() {
@@ -78,7 +83,7 @@ impl Destination {
         Ok(Destination { draft: Some(draft), ..Destination::of_writer(path, Box::new(file)) })
     }
 
-    /// Whether it is a file that will hold just what is written to it.
+    /// Returns whether this is a regular file that will hold only what is written here.
     pub fn is_file(&self) -> bool {
         self.draft.is_some()
     }
@@ -87,7 +92,7 @@ impl Destination {
         self.is_terminal
     }
 
-    /// Writes users' text. A terminal is not given its control characters.
+    /// Writes text that may come from users. On a terminal, its control characters are escaped.
     pub fn text(&mut self, text: &str) -> Result<()> {
         let text = if self.is_terminal { printable(text) } else { text.into() };
         self.styled(&text)
@@ -102,23 +107,24 @@ impl Destination {
         self.guarded_cells += cells;
     }
 
-    /// How many of the CSV cells that were written here got an apostrophe before a formula.
+    /// Returns the number of CSV cells written here that got an apostrophe because they looked like formulas.
     pub fn guarded_cells(&self) -> u64 {
         self.guarded_cells
     }
 
-    /// `None` where no colour is wanted.
+    /// Returns the colour depth of the terminal, or `None` if the output should have no colour.
     pub fn colors(&self) -> Option<ColorDepth> {
         if self.is_terminal { ColorDepth::from_environment() } else { None }
     }
 
+    /// Flushes the output. A regular file appears under its name only now.
     pub fn finish(mut self) -> Result<()> {
         self.writer.flush().map_err(Error::at(&self.name))?;
         drop(self.writer);
         self.draft.map_or(Ok(()), |draft| draft.finish().map_err(Error::at(&self.name)))
     }
 
-    /// All of `text` at once.
+    /// Opens the destination, writes all of `text`, and finishes it.
     pub fn put(path: Option<&Path>, text: &str) -> Result<()> {
         let mut destination = Destination::open(path)?;
         destination.text(text)?;
@@ -126,7 +132,7 @@ impl Destination {
     }
 }
 
-/// For the writers of binary formats. An error keeps the file's name.
+/// The writers of binary formats use this. An error includes the file's name, and only `finish` really flushes.
 impl Write for Destination {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.writer.write(bytes).map_err(|error| io::Error::other(Error::at(&self.name)(error)))

@@ -1,4 +1,7 @@
-//! A position as a picture that needs no font.
+//! Draws a position as an SVG diagram.
+//!
+//! The pieces are vector paths, so the diagram needs no chess font and no other file. It can stand alone or be embedded
+//! in a page of HTML.
 
 use std::fmt::Write;
 
@@ -6,11 +9,12 @@ use shakmaty::{Color, File, Piece, Rank, Role, Square};
 
 use crate::chess::{MoveWord, PIECES, Planes};
 
+/// The side of a square, in pixels.
 const CELL: u32 = 45;
-/// For the coordinates.
+/// The width of the margin that holds the coordinates, in pixels.
 const MARGIN: u32 = 18;
 
-/// Its outline, and the lines within.
+/// Returns two SVG paths for a piece: its outline, and the lines inside it.
 fn figure(role: Role) -> (&'static str, &'static str) {
     match role {
         Role::Pawn => (
@@ -47,7 +51,7 @@ fn figure(role: Role) -> (&'static str, &'static str) {
 #[derive(Clone, Copy)]
 pub struct Diagram {
     pub planes: Planes,
-    /// Its squares are lit. It may be [`MoveWord::NONE`].
+    /// The move whose squares are highlighted. It may be [`MoveWord::NONE`].
     pub last_move: MoveWord,
     pub bottom: Color,
 }
@@ -77,6 +81,7 @@ impl Diagram {
         svg + "</svg>\n"
     }
 
+    /// Returns the coordinates of the top left corner of a square.
     fn corner(&self, square: Square) -> (u32, u32) {
         let seen = if self.bottom.is_white() { square } else { square.rotate_180() };
         (MARGIN + CELL * seen.file() as u32, 1 + CELL * (7 - seen.rank() as u32))

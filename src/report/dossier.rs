@@ -1,4 +1,7 @@
-//! A report as one page.
+//! Renders the report on a player or an opening as one self-contained page of HTML.
+//!
+//! Each section becomes a table or a chart, and each notable game becomes a card with a diagram. The layout depends on
+//! the names of the sections and their columns, so renaming one of those changes the page.
 
 use std::fmt::Write;
 
@@ -15,11 +18,11 @@ use crate::analysis::dossier::{Dossier, NotableGame, Section};
 use crate::chess::MoveWord;
 use crate::{Result, pgn};
 
-/// A table with no more rows stays on one sheet of paper.
+/// A table with at most this many rows is kept on one sheet of paper when it is printed.
 const SHORT_ROWS: usize = 16;
 
 impl Dossier {
-    /// The report as a page of HTML that needs no other file.
+    /// Returns the report as a page of HTML that needs no other file.
     pub fn html(&self) -> Result<String> {
         let summary: String =
             self.summary.iter().map(|line| format!("<li>{}</li>\n", escaped(line))).collect();
@@ -66,7 +69,8 @@ impl NamedCells<'_> {
     }
 }
 
-/// One for each speed. The column `time` has a year, or a year and its month.
+/// Returns one curve for each speed, or a single curve if the table has no speeds. The column named by `time` holds a
+/// year, or a year and a month.
 fn curves(table: &RecordBatch, time: &str, value: &str) -> Result<Vec<Curve>> {
     let mut curves: Vec<Curve> = Vec::new();
     for_each_row(table, |cells| {
@@ -86,7 +90,8 @@ fn curves(table: &RecordBatch, time: &str, value: &str) -> Result<Vec<Curve>> {
     Ok(curves)
 }
 
-/// A tree shows the new moves of each line, set in by its level. Results become a bar.
+/// Renders a table, with a bar for the results. If the table has a column `level`, it is a tree of lines: each row
+/// shows only its new moves, indented by its level.
 fn table(table: &RecordBatch) -> Result<String> {
     let has = |name| table.column_by_name(name).is_some();
     let is_shown =
@@ -136,12 +141,14 @@ fn table(table: &RecordBatch) -> Result<String> {
     Ok(html + "</table>\n")
 }
 
+/// Renders the wins, draws and losses of a row as a bar. Returns `None` if the table lacks those columns.
 fn bar(row: &NamedCells<'_>) -> Option<String> {
     let (wins, draws, losses) = (row.get("wins")?, row.get("draws")?, row.get("losses")?);
     let parts = [wins, draws, losses].map(|games| format!("<i style=\"flex:{games}\"></i>")).concat();
     Some(format!("<td><div class=\"bar\" title=\"+{wins} ={draws} -{losses}\">{parts}</div></td>"))
 }
 
+/// Renders a notable game as a diagram with its caption and its moves.
 fn card(notable: &NotableGame) -> String {
     let NotableGame { reason, id, game, side, turning_point } = notable;
     let (score, ply) = (game.score(), notable.shown_ply());

@@ -1,25 +1,30 @@
-//! A file that has no name until it is whole, so that not even a kill leaves a part of it behind.
+//! Writes a file so that it appears whole or not at all.
+//!
+//! The data goes to an unnamed temporary file in the target's folder, so even a process that is killed while it writes
+//! leaves no partial file. At the end, the file gets a temporary name and is renamed over the target.
 
 use std::fs::File;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
+/// An output file that has no name yet. Dropping it discards the data.
 pub struct Draft {
     file: File,
-    /// The file that it will be, or replace.
+    /// The path of the file that the draft will become or replace.
     target: PathBuf,
 }
 
 impl Draft {
-    /// Also gives a handle to write with.
+    /// Starts a draft of the file at `path`, and returns it with a handle for writing.
     pub fn start(path: &Path) -> io::Result<(Draft, File)> {
-        // Through a link, the file that it names is replaced.
+        // If the path is a symbolic link, the file that it points to is replaced.
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let file = tempfile::tempfile_in(folder_of(&target)).map_err(|error| error.kind())?;
         let writer = file.try_clone()?;
         Ok((Draft { file, target }, writer))
     }
 
+    /// Moves the draft to its target. If it replaces a file, it takes over that file's permissions.
     pub fn finish(mut self) -> io::Result<()> {
         let mut names = tempfile::Builder::new();
         let named = names
@@ -36,7 +41,7 @@ fn folder_of(target: &Path) -> &Path {
     target.parent().unwrap_or(target)
 }
 
-/// Only Linux can link a file that has no name. Elsewhere it is copied.
+/// Makes an unnamed file appear at `path`. Only Linux can link such a file; elsewhere, or if that fails, it is copied.
 fn give_name(file: &mut File, path: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     {

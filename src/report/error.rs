@@ -1,4 +1,4 @@
-//! A result that cannot be written in the format asked for.
+//! Defines the errors for a result that cannot be written in the requested format or with the requested options.
 
 use std::path::PathBuf;
 

@@ -1,5 +1,7 @@
-//! Chooses the position of a diagram and the moves of its answer. The diagram comes before the idea, with the side that
-//! plays it to move, and the answer runs from the key move past the point of the idea.
+//! Chooses the position of a worksheet's diagram, and the moves of its answer.
+//!
+//! The diagram comes before the idea that the search found, with the side that plays the idea to move. The answer runs
+//! from the key move past the point of the idea, which is the ply at which the idea shows on the board.
 
 use std::num::NonZeroUsize;
 
@@ -10,10 +12,10 @@ use crate::scan::Passage;
 
 /// An answer has this many half-moves past the point of its idea.
 const FURTHER_MOVES: usize = 5;
-/// Checks and recaptures add up to this many more.
+/// Checks and recaptures extend an answer by at most this many half-moves.
 const MOST_FORCING_MOVES: usize = 12;
 
-/// The plies at which the answer starts and ends. The diagram is of the first.
+/// The plies at which an answer starts and ends. The diagram shows the position at its start.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Exercise {
     pub diagram: usize,
@@ -21,6 +23,7 @@ pub struct Exercise {
 }
 
 impl Exercise {
+    /// Returns the exercise that starts at the ply `diagram`, and whose answer runs a few moves past the ply `point`.
     pub fn new(score: GameMoves<'_>, diagram: usize, point: usize) -> Exercise {
         let last = score.words.len();
         let mut end = point.max(diagram).saturating_add(FURTHER_MOVES).min(last);
@@ -42,8 +45,8 @@ impl Exercise {
         Exercise { diagram, end }
     }
 
-    /// For a game in which no ply stands out: its last moves, with the winner to move. If the game has no winner, the
-    /// side that made the last move is to move.
+    /// Returns the exercise for a game in which no ply stands out: its last moves, with the winner to move. If the game
+    /// has no winner, the side that made the last move is to move.
     pub fn finish_of(game: &Game, answer_plies: Option<NonZeroUsize>) -> Exercise {
         let (score, end) = (game.score(), game.words.len());
         let winner = Color::ALL.into_iter().find(|&side| game.header.outcome.half_points(side) == Some(2));
@@ -53,8 +56,8 @@ impl Exercise {
         Exercise { diagram: diagram.unwrap_or(0), end }
     }
 
-    /// `listed` is the ply of the game's row, and `found` what the search is about there. With `is_whole`, the row stands
-    /// for its game, and not for one ply among others.
+    /// Chooses the exercise for a row of a result. `listed` is the row's ply, and `found` is the idea that the search
+    /// found there. With `is_whole`, the row stands for its whole game, and not for one ply among others.
     pub fn choose(game: &Game, listed: usize, found: Option<Passage>, is_whole: bool) -> Exercise {
         let score = game.score();
         let (diagram, point) = found.map_or((listed, listed), |passage| (passage.diagram, passage.point));

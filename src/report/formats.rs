@@ -1,4 +1,7 @@
-//! Streams rows out in each format.
+//! Streams Arrow batches to a [`Destination`] in the requested format.
+//!
+//! This file chooses the writer for each [`Format`], and feeds it one batch at a time. It refuses to write a binary
+//! format to a terminal.
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
@@ -16,7 +19,7 @@ use crate::Result;
 use crate::columns::Categories;
 use crate::columns::reshape::{reshaped, with_unique_names};
 
-/// Gives the number of rows.
+/// Writes all batches, and returns the number of rows. The caller must still finish `out`.
 pub fn write_rows(
     schema: &SchemaRef,
     batches: impl Iterator<Item = Result<RecordBatch>>,
@@ -65,7 +68,8 @@ pub fn write_rows(
     Ok(rows)
 }
 
-/// For columns of `games` and `plies`, which binary formats then hold as categories.
+/// Writes rows that have columns of `games` or `plies`. Unlike [`write_rows`], it stores their categorical columns as
+/// categories in the binary formats.
 pub fn write_typed_rows(
     schema: &SchemaRef,
     batches: impl Iterator<Item = Result<RecordBatch>>,

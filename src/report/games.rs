@@ -25,19 +25,20 @@ use crate::{Result, pgn};
 /// The most rows whose games are read together.
 const MOST_ROWS: usize = 1 << 15;
 
+/// A writer that looks up the game of each row in the corpus, and writes it as PGN, as EPD or as an exercise.
 pub struct Games<'a> {
     corpus: &'a Corpus,
     format: Format,
     options: WriteOptions,
     id_column: usize,
     ply_column: Option<usize>,
-    /// A whole game is written once, at its first row.
+    /// The ids of the games that were written whole. Such a game is written only once, at its first row.
     written: HashSet<i64>,
     sizer: BatchSizer,
     sheet: Sheet,
-    /// A worksheet of a search has this.
+    /// Finds the idea that each diagram shows. It is set only for the worksheet of a search.
     ideas: Option<IdeaFinder>,
-    /// The rows are those of a search that lists each game once.
+    /// Whether the rows come from a search that lists each game once.
     is_by_game: bool,
     query: Option<&'a Query>,
 }
@@ -104,6 +105,7 @@ impl<'a> Games<'a> {
         Ok(())
     }
 
+    /// Returns the game and the ply of each row. It skips null ids, and games that have already been written whole.
     fn rows(&mut self, batch: &RecordBatch) -> Result<Vec<GameRow>> {
         let integers = |index: usize| -> Result<Vec<Option<i64>>> {
             Ok(cast(batch.column(index), &DataType::Int64)?.as_primitive::<Int64Type>().iter().collect())
@@ -143,6 +145,7 @@ impl<'a> Games<'a> {
         self.sheet.add(id, game, exercise)
     }
 
+    /// Formats the games as PGN or EPD in parallel, in groups of bounded size, and writes them in order.
     fn write_texts(&self, mut excerpts: &[Excerpt<'_>], out: &mut Destination) -> Result<()> {
         let (options, is_epd) = (&self.options, self.format == Format::Epd);
         while !excerpts.is_empty() {
@@ -206,7 +209,7 @@ fn read_games(
 }
 
 impl Excerpt<'_> {
-    /// The ply to start from, and the one that matched.
+    /// Returns the ply to start from, and the ply that matched. If the row has no ply, one is chosen from the game.
     fn plies(&self, options: &WriteOptions) -> Result<(usize, usize)> {
         let matched =
             self.matched.or_else(|| puzzle_start(self.game)).unwrap_or(self.game.score().telling_ply());

@@ -1,4 +1,7 @@
-//! A relation of the graph as Parquet, and as CSV in the form that `neo4j-admin database import` takes.
+//! Writes one table of the knowledge graph as a Parquet file and as a CSV file.
+//!
+//! The CSV file has the form that `neo4j-admin database import` takes: its heading gives the types, and an extra column
+//! holds the label of the node or the type of the relationship. Both files are written in one pass.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,12 +15,12 @@ use super::{Destination, WriteSummary};
 use crate::Result;
 use crate::analysis::graph::Relation;
 
-/// From the export's folder, without the extension.
+/// Returns the path of a table's files relative to the export's folder, without the extension.
 pub fn stem(relation: &Relation) -> String {
     format!("{}/{}", if relation.ends.is_some() { "relationships" } else { "nodes" }, relation.file_name)
 }
 
-/// With `exact`, the CSV file does not guard text that looks like a formula.
+/// Writes both files of a table. With `exact`, the CSV file does not guard text that looks like a formula.
 pub fn write(
     relation: &Relation,
     batches: impl Iterator<Item = Result<RecordBatch>>,
@@ -65,7 +68,7 @@ fn neo4j_schema(relation: &Relation) -> SchemaRef {
     Arc::new(Schema::new(fields.chain([label]).collect::<Vec<_>>()))
 }
 
-/// About how long the rows are as CSV.
+/// Estimates the size of the rows as CSV, in bytes.
 pub fn csv_bytes(relation: &Relation, batch: &RecordBatch) -> Result<usize> {
     let mut bytes = 0;
     super::text::for_each_row(batch, |cells| {

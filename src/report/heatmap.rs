@@ -1,4 +1,7 @@
-//! A heatmap in the terminal and as a picture.
+//! Draws a [`Heatmap`] as text for the terminal, or as SVG.
+//!
+//! Each square shows the percentage of the positions in which it is occupied. Its colour is relative to the most
+//! frequent square.
 
 use shakmaty::Square;
 
@@ -14,7 +17,7 @@ const WARM: Rgb = Rgb(0xfd, 0xae, 0x6b);
 fn color(heatmap: &Heatmap, square: Square) -> Rgb {
     let most = heatmap.counts.iter().copied().fold(1, u64::max);
     let heat = heatmap.counts[square as usize] as f64 / most as f64;
-    // The first colour comes quickly, so that rare squares show beside a piece's home.
+    // The scale rises steeply at first, so that rare squares stay visible beside a piece's home square.
     if heat < 0.3 { PAPER.toward(WARM, heat / 0.3) } else { WARM.toward(HOT, (heat - 0.3) / 0.7) }
 }
 

@@ -1,8 +1,10 @@
-//! A page of HTML. All text that is not our own goes through [`escaped`].
+//! Wraps a body of HTML in a complete page with an inline style sheet, for reports and worksheets.
+//!
+//! The body is inserted as it is, so callers must pass all text that is not our own through [`escaped`].
 
 use super::svg::escaped;
 
-/// A page that loads nothing, and runs nothing.
+/// Returns a page whose content security policy lets it load nothing and run no script.
 pub fn page(title: &str, body: &str) -> String {
     format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\

@@ -1,4 +1,8 @@
-//! Results for people and for other programs: tables, files, boards and pictures.
+//! Writes results for people and for other programs: tables, files, boards and pictures.
+//!
+//! [`write_rows`] streams Arrow batches in a [`Format`] to a [`Destination`], which handles terminals, paging and the
+//! atomic replacement of files. The formats that hold games read them from the corpus by their ids. The other
+//! submodules each render one kind of result, such as a board, a report or a heatmap, as text, SVG or HTML.
 
 pub mod board;
 mod chart;

@@ -1,4 +1,6 @@
-//! Rows as a notebook shows them.
+//! Renders rows as the HTML preview that a Jupyter notebook shows for a result.
+//!
+//! Positions become small diagrams. All other cells are escaped, and long ones are truncated.
 
 use std::fmt::Write;
 
@@ -12,7 +14,7 @@ use crate::Result;
 use crate::chess::{MoveWord, State};
 use crate::columns::board;
 
-/// A table in HTML. Positions are drawn.
+/// Returns the rows as a table in HTML, with a diagram for each board and for each value of the column `fen`.
 pub fn preview(batch: &RecordBatch) -> Result<String> {
     const LETTERS: usize = 200;
     let fields = batch.schema_ref().fields();

@@ -1,4 +1,7 @@
-//! The formats of output, and their options.
+//! Defines the output formats and the options for writing them.
+//!
+//! [`WriteOptions`] is the public part, and [`OutputOptions`] adds the format and the origin of the rows. An option
+//! that has no meaning in the chosen format is an error, and [`OutputOptions::checked`] reports it.
 
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -19,16 +22,16 @@ pub enum Format {
     Parquet,
     /// An Arrow IPC file.
     Arrow,
-    /// The games of the column `game_id`.
+    /// PGN of the games in the column `game_id`.
     Pgn,
-    /// Their positions at the column `ply`.
+    /// EPD of the positions that the columns `game_id` and `ply` identify.
     Epd,
-    /// The same as a worksheet.
+    /// A worksheet in HTML, with diagrams from the games in the column `game_id`.
     Html,
 }
 
 impl Keyword for Format {
-    /// The usual name of each comes first.
+    /// The usual name of each format comes before its aliases.
     const ALL: &[(Format, &str)] = &[
         (Format::Table, "table"),
         (Format::Csv, "csv"),
@@ -48,7 +51,7 @@ impl Keyword for Format {
 impl Format {
     pub const EXTENSIONS: [&str; 8] = ["csv", "json", "parquet", "arrow", "pgn", "epd", "html", "txt"];
 
-    /// By the extension.
+    /// Returns the format that the extension of a path names, if it names one.
     pub fn of_path(path: &Path) -> Option<Format> {
         match extension(path)?.as_str() {
             "txt" => Some(Format::Table),
@@ -57,12 +60,12 @@ impl Format {
         }
     }
 
-    /// Whether a second result in the same file would break it.
+    /// Returns whether a second result in the same file would make the file invalid.
     pub fn holds_one_result(self) -> bool {
         matches!(self, Format::Csv | Format::Parquet | Format::Arrow | Format::Html)
     }
 
-    /// Whether it holds games or positions, and not columns.
+    /// Returns whether the format holds games or positions, and not columns.
     pub fn is_of_games(self) -> bool {
         matches!(self, Format::Pgn | Format::Epd | Format::Html)
     }
@@ -75,10 +78,10 @@ impl Format {
 #[derive(Clone)]
 pub struct OutputOptions<'a> {
     pub format: Format,
-    /// In CSV, a byte-order mark names the encoding.
+    /// Whether CSV starts with a byte-order mark, which tells a spreadsheet the encoding.
     pub spreadsheet: bool,
     pub writing: WriteOptions,
-    /// Where games come from.
+    /// The corpus from which games are read. The formats that hold games fail without it.
     pub corpus: Option<&'a Corpus>,
     /// The search that gave the rows, if one did.
     pub search: Option<&'a SearchTerms>,
@@ -90,19 +93,19 @@ pub struct OutputOptions<'a> {
 pub struct WriteOptions {
     /// In PGN, the comment `{ match }` marks the ply that matched.
     pub mark: bool,
-    /// PGN starts at that ply.
+    /// PGN starts at the ply that matched.
     pub from_match: bool,
-    /// Such PGN, EPD and a worksheet's diagrams are of so many plies earlier. Without it, a worksheet's diagram
-    /// starts before the idea that the search has found.
+    /// The number of plies before the match at which EPD, a worksheet's diagram, or PGN with `from_match` starts.
+    /// Without it, a worksheet's diagram starts before the idea that the search has found.
     pub before: Option<usize>,
     /// CSV holds all text as it is. Without this, an apostrophe is put before any text that a spreadsheet would take
     /// for a formula.
     pub exact: bool,
     /// The heading of a worksheet. Without it, the heading names the players and the themes of the search.
     pub title: Option<String>,
-    /// What the solver is to do. A worksheet prints it under its heading.
+    /// The instruction for the solver. A worksheet prints it under its heading.
     pub task: Option<String>,
-    /// The half-moves in each answer of a worksheet. Without it, an answer goes on to the point of its idea.
+    /// The number of half-moves in each answer of a worksheet. Without it, an answer goes on to the point of its idea.
     pub answer_plies: Option<NonZeroUsize>,
 }
 

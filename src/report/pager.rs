@@ -1,14 +1,21 @@
-//! Standard output on a terminal: through a pager, if there is more than a screen of it.
+//! Sends standard output through a pager if it is longer than one screen.
+//!
+//! Output is buffered until it fills the screen or exceeds 1 MiB, and only then is the pager started. Shorter output is
+//! printed directly at the end.
 
 use std::io::{self, Write};
 use std::process::{Child, Command, Stdio};
 
-/// The first that is set names the pager. An empty one turns paging off.
+/// The first of these environment variables that is set names the pager. An empty value turns paging off.
 const VARIABLES: [&str; 2] = ["PLYSCAN_PAGER", "PAGER"];
 
+/// A writer to standard output that starts a pager when it needs one.
 pub enum Pager {
+    /// The output so far fits on the screen, and is buffered.
     Holding { text: Vec<u8>, lines_left: usize },
+    /// The output goes to the pager's process.
     Paging(Child),
+    /// No pager is available, so the output goes straight to standard output.
     Direct,
 }
 
@@ -17,7 +24,7 @@ impl Pager {
         Pager::Holding { text: Vec::new(), lines_left: screen_lines }
     }
 
-    /// `Direct` where there is none.
+    /// Starts the pager. Returns `Direct` if paging is turned off or the pager cannot be started.
     fn started() -> Pager {
         let command = VARIABLES
             .into_iter()

@@ -1,4 +1,7 @@
-//! A picture of a game's Power of Position: the two curves, and who controls what at one ply.
+//! Draws a game's Power of Position, a measure of each side's control of the board, as SVG.
+//!
+//! The left half plots each side's total over the plies of the game. The right half shows the board at one ply, with
+//! each square tinted for the side that controls it.
 
 use shakmaty::{Color, Square};
 
@@ -31,7 +34,7 @@ pub fn svg(score: GameMoves<'_>, ply: usize, weights: &Weights, title: &str) -> 
     svg.finish()
 }
 
-/// 1, 2 or 5 times a power of ten, so that `span` has at most eight steps.
+/// Returns the step between ticks: 1, 2 or 5 times a power of ten, such that `span` has at most eight steps.
 fn tick(span: f64) -> f64 {
     let unit = 10f64.powf((span / 8.0).log10().floor());
     [1.0, 2.0, 5.0].map(|step| step * unit).into_iter().find(|step| span / step <= 8.0).unwrap_or(10.0 * unit)
@@ -85,7 +88,7 @@ fn control_map(svg: &mut Svg, state: &State, weights: &Weights) {
             PAPER.toward(if net > 0.0 { WHITE } else { BLACK }, 0.85 * (net.abs() / most).sqrt()),
         );
         if let Some(piece) = state.planes.piece_at(square) {
-            // A white piece is the solid figure in white, under its outline.
+            // A white piece is drawn as the solid figurine in white, with the outlined figurine on top.
             let layers = [(piece.role.of(Color::Black), piece.color.fold_wb(PAPER, INK)), (piece, INK)];
             for (figure, ink) in layers.into_iter().take(piece.color.fold_wb(2, 1)) {
                 svg.text(

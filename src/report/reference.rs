@@ -1,4 +1,6 @@
-//! The library as help text and as the reference page.
+//! Formats the library of predicates as help text and as the reference page in Markdown.
+//!
+//! Both are generated from the definitions themselves, so they agree with what the query language accepts.
 
 use std::fmt::Write;
 
@@ -21,7 +23,7 @@ is one of `score`. The themes are written in [files](../data/themes), and `plysc
 master games in which the call ever holds. [Benchmarks](benchmarks.md) gives the method.
 ";
 
-/// Of a value in an entry.
+/// A line break with the indentation that continues a value in the help for one predicate.
 const NEXT_LINE: &str = "\n              ";
 
 fn cycles(measured: Measured) -> String {
@@ -32,7 +34,7 @@ fn share(measured: Measured) -> String {
     format!("{:.1}%", 100.0 * measured.share)
 }
 
-/// One line an entry.
+/// Lists the predicates by topic, with one line for each.
 pub fn listing(library: &Library) -> String {
     let mut text = String::new();
     for definitions in library.by_topic().chunk_by(|a, b| a.0 == b.0) {
@@ -45,6 +47,7 @@ pub fn listing(library: &Library) -> String {
     text + "`plyscan predicates NAME` says more about one.\n"
 }
 
+/// Returns the full help for one predicate.
 pub fn entry(definition: &Definition) -> Result<String> {
     let measured = definition.measured();
     let facts = [
@@ -80,6 +83,7 @@ pub fn entry(definition: &Definition) -> Result<String> {
     Ok(format!("{}\n{}", definition.signature.text, lines.collect::<String>()))
 }
 
+/// Returns a theme's example with its board, or `None` if the definition has no example.
 fn example(definition: &Definition) -> Result<Option<String>> {
     let Some((specimen, transition)) = definition.specimen.zip(themes::example(definition)?) else {
         return Ok(None);
@@ -90,6 +94,7 @@ fn example(definition: &Definition) -> Result<Option<String>> {
     Ok(Some(format!("{} in {}{after}\n{drawn}{fen}", specimen.call, specimen.title).replace('\n', NEXT_LINE)))
 }
 
+/// Returns the reference page, with a table for each topic. A column that is empty throughout a table is left out.
 pub fn markdown(library: &Library) -> String {
     let code = |text: &str| if text.is_empty() { String::new() } else { format!("`{text}`") };
     let mut page = PREFACE.to_owned();

@@ -1,4 +1,7 @@
-//! A worksheet: diagrams to solve, with what was played on a last page.
+//! Builds a worksheet in HTML: numbered diagrams to solve, followed by a page with the moves that were played.
+//!
+//! The answers come after all diagrams, so the whole sheet is held in memory. It has at most [`MOST_DIAGRAMS`]
+//! diagrams, and adding another is an error.
 
 use std::fmt::Write;
 
@@ -11,7 +14,7 @@ use crate::chess::{Game, GameId};
 use crate::{Result, pgn};
 
 pub const MOST_DIAGRAMS: usize = 1200;
-/// Names and events are cut to this many letters.
+/// Names and events are truncated to this many characters.
 const LONGEST_SOURCE: usize = 200;
 
 #[derive(Default)]
@@ -24,7 +27,8 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// Several plies in a row can belong to one idea, and then share its diagram.
+    /// Adds a diagram and its answer. Consecutive rows can belong to one idea, so a repeat of the last diagram is
+    /// skipped.
     pub fn add(&mut self, id: GameId, game: &Game, exercise: Exercise) -> Result<()> {
         let (score, shown) = (game.score(), exercise.diagram);
         if self.latest.replace((id, shown)) == Some((id, shown)) {

@@ -1,4 +1,8 @@
-//! The tables and the verdict of the king-attack study.
+//! Formats the results of the king-attack study as plain-text tables with verdicts.
+//!
+//! The study compares channels, which are ways to encode the attack on a king as a vector. The tables show how well
+//! each channel's change under a move predicts that the move is illegal, how much variance is explained, and how long
+//! each channel takes to compute.
 
 use std::fmt::Write;
 
@@ -44,6 +48,7 @@ pub fn text(study: &Study) -> String {
     text
 }
 
+/// Formats the correlations and the verdicts for the view with this index in [`VIEWS`].
 fn of_view(study: &Study, view: usize) -> String {
     let rhos = SLICES.map(|slice| [0, 1, RAYS].map(|channel| study.rho(view, channel, slice)));
     let mut text = format!("{:<10}{}{}\n", "slice", cells(["n"]), cells(CHANNELS));

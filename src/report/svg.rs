@@ -1,4 +1,7 @@
-//! The few SVG shapes that our pictures need.
+//! Writes the few SVG shapes that charts and heatmaps need: rectangles, lines, text and a board.
+//!
+//! Text may come from users' files, so it always passes through [`escaped`]. The HTML pages use that function too, and
+//! the terminal output shares [`Rgb`].
 
 use std::fmt::Write;
 
@@ -14,7 +17,7 @@ pub const PAPER: Rgb = Rgb(0xff, 0xff, 0xff);
 pub struct Rgb(pub u8, pub u8, pub u8);
 
 impl Rgb {
-    /// `share` of the way to `other`.
+    /// Blends this colour with `other`. A `share` of 0 gives this colour, and 1 gives `other`.
     pub fn toward(self, other: Rgb, share: f64) -> Rgb {
         let mix = |from: u8, to: u8| {
             (f64::from(from) + (f64::from(to) - f64::from(from)) * share.clamp(0.0, 1.0)).round() as u8
@@ -22,7 +25,7 @@ impl Rgb {
         Rgb(mix(self.0, other.0), mix(self.1, other.1), mix(self.2, other.2))
     }
 
-    /// A colour of text that can be read on this one.
+    /// Returns a text colour that is readable on this background.
     pub fn ink(self) -> Rgb {
         let brightness = 0.299 * f64::from(self.0) + 0.587 * f64::from(self.1) + 0.114 * f64::from(self.2);
         if brightness > 140.0 { INK } else { PAPER }
@@ -44,6 +47,7 @@ pub enum Anchor {
     End,
 }
 
+/// An SVG document that is being written.
 pub struct Svg(String);
 
 impl Svg {
@@ -72,7 +76,7 @@ impl Svg {
         );
     }
 
-    /// `text` may be anybody's: it is escaped.
+    /// Draws text, which is escaped and so may come from users.
     pub fn text(&mut self, (x, y): Point, anchor: Anchor, size: f64, fill: Rgb, text: &str) {
         let anchor = match anchor {
             Anchor::Start => "start",
@@ -87,7 +91,7 @@ impl Svg {
         self.0.push_str("</text>\n");
     }
 
-    /// A board with its coordinates. `draw` gets each square with its top left corner.
+    /// Draws a board with its coordinates. It calls `draw` with each square and the top left corner of that square.
     pub fn board(&mut self, (left, top): Point, cell: f64, mut draw: impl FnMut(&mut Svg, Square, Point)) {
         let x = |file: File| left + cell * f64::from(file as u8);
         let y = |rank: Rank| top + cell * f64::from(7 - rank as u8);
@@ -121,7 +125,7 @@ impl Svg {
     }
 }
 
-/// Anybody's text, as text of SVG or HTML, also inside an attribute.
+/// Escapes untrusted text for SVG or HTML, including attributes in double quotes. Unsafe characters become spaces.
 pub fn escaped(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for letter in text.chars() {
@@ -137,7 +141,7 @@ pub fn escaped(text: &str) -> String {
     out
 }
 
-/// The text, cut to fit a caption.
+/// Truncates text to at most `letters` characters, the last of which is then an ellipsis.
 pub fn shortened(text: &str, letters: usize) -> String {
     if text.chars().count() <= letters {
         text.to_owned()

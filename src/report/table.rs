@@ -1,4 +1,8 @@
-//! Aligned columns for a person to read.
+//! Writes rows as a text table with aligned columns.
+//!
+//! The column widths are measured on the first rows, and later rows are streamed with those widths. On a terminal, a
+//! table that is too wide has its cells wrapped. If that is not enough, the last columns are left out, and a note under
+//! the table names them.
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::Schema;
@@ -11,7 +15,7 @@ use crate::columns::BATCH_BYTES;
 /// The widths come from this many rows, so that a long result can stream.
 const MEASURED_ROWS: usize = 1000;
 const GAP: &str = "  ";
-/// To fit a screen, text is folded to no less than this. Then columns are left out.
+/// To fit a screen, cells are wrapped to no less than this width. Beyond that, columns are left out.
 const NARROWEST: usize = 22;
 
 /// No column is padded to more than this, so that one huge cell does not make every row as long.
@@ -19,17 +23,18 @@ const WIDEST: usize = 1000;
 
 pub struct TextTable {
     numeric: Vec<bool>,
-    /// Of the columns that are shown.
+    /// The widths of the columns that are shown.
     widths: Vec<usize>,
-    /// The heading and the first rows, until their widths are known.
+    /// The heading and the first rows, buffered until the widths are known. It is `None` once they have been written.
     held: Option<Vec<Vec<String>>>,
     held_bytes: usize,
     screen: Option<usize>,
+    /// The names of the columns that do not fit on the screen.
     left_out: Vec<String>,
 }
 
 impl TextTable {
-    /// `screen` is the width to keep within.
+    /// Starts a table. `screen` is the width to keep within, or `None` for no limit.
     pub fn new(schema: &Schema, screen: Option<usize>) -> TextTable {
         let fields = schema.fields();
         TextTable {
@@ -79,6 +84,8 @@ impl TextTable {
         held.iter().try_for_each(|cells| self.write_row(cells, out))
     }
 
+    /// Makes the table fit the screen. It breaks the headings, drops the last columns if it must, and narrows the
+    /// widest.
     fn fit(&mut self, held: &mut [Vec<String>], screen: usize) {
         let names = held[0].clone();
         for name in &mut held[0] {
@@ -96,7 +103,7 @@ impl TextTable {
         self.left_out = names[self.widths.len()..].to_vec();
     }
 
-    /// A cell with several lines, such as a plan, makes the row taller.
+    /// Writes one row. A cell with several lines, such as a query plan, makes the row taller.
     fn write_row(&self, cells: &[String], out: &mut Destination) -> Result<()> {
         let room = |width: usize| if self.screen.is_some() { width.max(NARROWEST) } else { usize::MAX };
         let columns: Vec<Vec<&str>> =
@@ -126,7 +133,7 @@ fn total(widths: &[usize]) -> usize {
     widths.iter().sum::<usize>() + GAP.len() * (widths.len() - 1)
 }
 
-/// Its lines, of which a wider one is broken, at a space if it has one.
+/// Splits text into its lines, and wraps those that are wider than `width`, at a space where possible.
 fn folded(text: &str, width: usize) -> Vec<&str> {
     let mut lines = Vec::new();
     for mut rest in text.lines() {

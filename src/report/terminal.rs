@@ -1,14 +1,18 @@
-//! Text that is safe and easy to read in a terminal.
+//! Makes text safe and easy to read in a terminal.
+//!
+//! Names, tags and comments come from other people's files, and may contain escape sequences. [`printable`] neutralises
+//! those. The other functions format numbers and wrap paragraphs.
 
 use std::borrow::Cow;
 
-/// Control characters, and the marks that reorder text, can make a terminal show what is not there.
+/// Returns whether a character can make a terminal show what is not there. That holds for control characters other than
+/// newline and tab, and for the marks that reorder text.
 pub fn is_unsafe(letter: char) -> bool {
     (letter.is_control() && letter != '\n' && letter != '\t')
         || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// The text with each unsafe character spelled as an escape.
+/// Replaces each unsafe character by an escape such as `\u001b`.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
         return Cow::Borrowed(text);
@@ -19,12 +23,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(text.chars().map(spelled).collect())
 }
 
-/// `34,503,182`.
+/// Formats a number with thousands separators, as in `34,503,182`.
 pub fn thousands(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
 
-/// The text with some of its spaces turned into line ends, so that lines have about `width` letters.
+/// Wraps text at spaces, so that its lines have about `width` characters.
 pub fn wrapped(text: &str, width: usize) -> String {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split(' ') {

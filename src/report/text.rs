@@ -1,4 +1,7 @@
-//! Values as text: `board` as FEN, `score` as moves, and other nested values as JSON.
+//! Converts Arrow values to text for the table, CSV, JSON and HTML writers.
+//!
+//! A `board` becomes a FEN, and a `score` (the moves of a game) becomes move text, even inside a list or a struct.
+//! Other nested values become JSON. The writers share this code, so they all show a value alike.
 
 use std::sync::Arc;
 
@@ -10,7 +13,7 @@ use arrow::util::display::{ArrayFormatter, FormatOptions};
 use crate::columns::{board, score};
 use crate::{Result, pgn};
 
-/// The same values with boards and scores spelled out, also inside lists and structs.
+/// Converts the boards and the `score` values in an array to text, including those inside lists and structs.
 fn spelled_out(array: &ArrayRef) -> Result<ArrayRef> {
     let retyped = |field: &FieldRef, values: &ArrayRef| {
         Arc::new(Field::new(field.name(), values.data_type().clone(), true))
@@ -49,7 +52,7 @@ fn spelled_out(array: &ArrayRef) -> Result<ArrayRef> {
     })
 }
 
-/// Each row's JSON, or nothing for NULL.
+/// Encodes each value as JSON. A null stays null.
 fn json_values(array: &ArrayRef) -> Result<StringArray> {
     let field = Arc::new(Field::new("", array.data_type().clone(), true));
     let options = EncoderOptions::default().with_explicit_nulls(true);
@@ -65,7 +68,7 @@ fn json_values(array: &ArrayRef) -> Result<StringArray> {
     Ok((0..array.len()).map(value).collect())
 }
 
-/// Calls `visit` with the cells of each row. NULL is empty.
+/// Calls `visit` with the cells of each row as text. A null becomes an empty string.
 pub fn for_each_row(batch: &RecordBatch, mut visit: impl FnMut(&mut [String]) -> Result<()>) -> Result<()> {
     let flat = |array| -> Result<ArrayRef> {
         let array = spelled_out(array)?;
@@ -88,7 +91,7 @@ pub fn for_each_row(batch: &RecordBatch, mut visit: impl FnMut(&mut [String]) ->
     Ok(())
 }
 
-/// One JSON object a line.
+/// Formats a batch as JSON Lines, with one object for each row.
 pub fn json_lines(batch: &RecordBatch) -> Result<String> {
     if batch.num_columns() == 0 {
         return Ok(String::new());

@@ -1,4 +1,8 @@
-//! One pass over the games of a report.
+//! Collects the statistics of a report in one pass over its games.
+//!
+//! [`StatsCollector`] turns the selected games of each morsel into [`ReportStats`], which are then merged. Games in
+//! which the report's side had Black are counted with the colours swapped, so White stands for the report's side in all
+//! totals.
 
 use std::collections::BTreeMap;
 
@@ -13,32 +17,34 @@ use crate::corpus::MoveTotals;
 use crate::language::{Expr, Library, Query, TimeOp, Topic};
 use crate::scan::{ClockRules, PlyMatcher, ScanOptions, Selection};
 
-/// A structure or an ending counts if it lasts so many plies.
+/// A pawn structure or an ending counts only if it lasts this many plies.
 const LASTING: usize = 6;
-/// So many of the latest games are held against the earlier games of the corpus.
+/// Novelties are searched for in at most this many of the latest games.
 const LATEST: usize = 1000;
 
-/// Games that are counted together.
+/// A group of games whose results are added up. A game can be in several groups.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cohort {
-    /// By the index of the colour.
+    /// The games in which the report's side had the colour with this index.
     Side(usize),
     Year(u32),
-    /// By its place among the examiner's.
+    /// The games that have the theme with this index in [`StatsCollector::themes`].
     Theme(usize),
+    /// The games in which the evaluation at some point favoured the report's side by [`DECISIVE`] or more.
     Winning,
+    /// The games in which the evaluation at some point favoured the opponent by [`DECISIVE`] or more.
     Losing,
 }
 
-/// The report's side is White in all totals.
+/// The statistics of a set of games. In all totals, White stands for the report's side.
 #[derive(Default)]
 pub struct ReportStats {
     pub cohorts: BTreeMap<Cohort, MoveTotals>,
-    /// By the index of the speed, and by the month: the last rating.
+    /// The player's last rated game and its rating, keyed by the index of the speed and by the month.
     pub ratings: BTreeMap<(Option<usize>, Date), (DatedGame, i32)>,
     pub moves: MoveStats,
     pub notable: Candidates,
-    /// The latest first.
+    /// Up to [`LATEST`] of the latest games, with the latest first.
     pub latest: Vec<DatedGame>,
 }
 
@@ -59,23 +65,26 @@ impl ReportStats {
         *self.cohorts.entry(cohort).or_default() += totals;
     }
 
+    /// Records a rating for a speed and a month, unless a later game has already given one.
     fn rate(&mut self, month: (Option<usize>, Date), rating: (DatedGame, i32)) {
         let last = self.ratings.entry(month).or_insert(rating);
         *last = rating.max(*last);
     }
 }
 
+/// A pawn structure or an ending that the report looks for.
 pub struct ThemeQuery {
     pub topic: Topic,
     pub name: &'static str,
-    /// Whether it is the report's side that has it, if the theme is of one side.
+    /// Whether the report's side has the theme, and not its opponent. It is `None` if the theme takes no side.
     pub is_own: Option<bool>,
 }
 
+/// Computes the [`ReportStats`] of one morsel at a time.
 pub struct StatsCollector {
     pub has_player: bool,
     pub themes: Vec<ThemeQuery>,
-    /// For games that are seen from White's side, and from Black's.
+    /// The matchers for `themes`, indexed by the colour of the report's side.
     tracers: [PlyMatcher; 2],
 }
 
@@ -101,6 +110,7 @@ impl StatsCollector {
         })
     }
 
+    /// Returns the statistics of the selected games, in all of which the report's side has the colour `side`.
     pub fn examine(&self, Selection { morsel, games, .. }: &Selection, side: Color) -> Result<ReportStats> {
         let mut evidence = ReportStats::default();
         if !games.any() {
@@ -162,7 +172,7 @@ impl StatsCollector {
             }
         }
         morsel.for_each_tags(&timed, |index, tags| {
-            // Both have been read above.
+            // The moves and the elapsed times were both read without an error in the loop above.
             if let (Ok(score), Ok(elapsed)) = (scores.get(index), scores.elapsed(index)) {
                 let speed = speeds(index).map(|speed| speed as usize);
                 evidence.moves.add_times(&score, side, speed, ClockRules { tags: Some(tags), elapsed });

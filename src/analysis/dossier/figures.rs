@@ -1,4 +1,7 @@
-//! What a report has found.
+//! Defines [`Dossier`], the result of a report.
+//!
+//! It holds only data: summary lines, tables and notable games. So the same result can be printed as text, handed out
+//! as Arrow tables or rendered as a page.
 
 use arrow::array::RecordBatch;
 
@@ -10,32 +13,34 @@ use crate::chess::State;
 pub struct Dossier {
     pub(crate) title: String,
     pub(crate) summary: Vec<String>,
-    /// With this name, the predicate `player` selects the games of just the report's player.
+    /// A name for which the predicate `player` selects the games of the report's player and of nobody else.
     pub(crate) player: Option<String>,
     /// The moves of the opening, in standard notation.
     pub(crate) moves: Option<String>,
-    /// That of the opening.
+    /// The position after the moves of the opening, or `None` if the report has no opening.
     pub(crate) position: Option<State>,
     pub(crate) sections: Vec<Section>,
     pub(crate) games: Vec<NotableGame>,
 }
 
+/// One table of a report, with its heading.
 #[derive(Clone, Debug)]
 pub struct Section {
+    /// The identifier of the table in [`Dossier::tables`] and on the page.
     pub name: &'static str,
     pub title: &'static str,
-    /// What its figures mean.
+    /// The text that explains the figures to the reader.
     pub note: &'static str,
     pub table: RecordBatch,
 }
 
 impl Dossier {
-    /// The main findings, a line each.
+    /// Returns the title and the main findings, each on its own line.
     pub fn summary(&self) -> String {
         [&self.title].into_iter().chain(&self.summary).map(|line| format!("{line}\n")).collect()
     }
 
-    /// The tables of the page, by name. Those without rows are left out.
+    /// Returns the tables of the page with their names. Tables without rows are left out.
     pub fn tables(&self) -> impl Iterator<Item = (&'static str, &RecordBatch)> {
         self.sections.iter().map(|section| (section.name, &section.table))
     }

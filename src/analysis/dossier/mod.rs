@@ -1,4 +1,8 @@
-//! A report on a player, on an opening, or on a player in an opening.
+//! Builds a report on a player, on an opening, or on a player in an opening.
+//!
+//! [`Subject`] selects the games, and [`StatsCollector`] reduces them to [`ReportStats`]. The `add_` methods of
+//! [`Dossier`] then each append a few [`Section`]s and summary lines. Most of them read those statistics, but the
+//! names, the repertoire, the novelties and the popularity by year need scans of their own.
 
 mod evidence;
 mod figures;
@@ -27,11 +31,11 @@ use crate::{Result, pgn};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct DossierOptions {
-    /// A name, as the predicate `player` takes it. It is an error if it fits several people.
+    /// The player's name, as the predicate `player` takes it. It is an error if the name fits several people.
     pub player: Option<String>,
-    /// Those of an opening, such as `1.e4 c5`.
+    /// The moves of an opening, such as `1.e4 c5`.
     pub moves: Option<String>,
-    /// Only the games that match.
+    /// A query that restricts the report to the games that match it.
     pub filter: Option<Query>,
 }
 
@@ -104,6 +108,7 @@ impl Corpus {
     }
 }
 
+/// Resolves a name to one person. If it fits nobody, the error says why.
 fn identify(corpus: &Corpus, name: &str) -> Result<Identity> {
     let query = players::parse_name(name)?;
     match players::identify(corpus, &query)? {

@@ -1,4 +1,8 @@
-//! What the clocks and evaluations of a report's games say of their moves.
+//! Computes the per-move statistics of a report: accuracy, errors and the use of time.
+//!
+//! [`MoveStats`] adds up the moves of the report's side and those of its opponents separately. It keeps sums and
+//! counts, so that partial results can be merged; means are taken only when the tables are built. A move counts only
+//! where its game has the evaluations or times that a statistic needs.
 
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
@@ -11,7 +15,8 @@ use crate::chess::{GameMoves, Judgement, Keyword, Phase, Speed, Verdict};
 use crate::columns::TableOf;
 use crate::scan::ClockRules;
 
-/// Each with the seconds at which it ends.
+/// The ranges of remaining time by which moves are grouped. Each has its exclusive upper bound in seconds, and its
+/// label.
 pub const CLOCK_BANDS: [(f64, &str); 5] = [
     (10.0, "under 10 s"),
     (30.0, "10 to 30 s"),
@@ -19,23 +24,31 @@ pub const CLOCK_BANDS: [(f64, &str); 5] = [
     (180.0, "1 to 3 min"),
     (f64::INFINITY, "3 min or more"),
 ];
+/// The move numbers at which the remaining time is reported.
 const CLOCKED_MOVES: [usize; 6] = [10, 20, 30, 40, 50, 60];
 
-/// The moves over which a mean is taken. Phases, speeds and bands are by their index.
+/// A group of moves over which a mean is taken. Phases, speeds and clock bands are given by their indices.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum MoveKind {
+    /// The moves with evaluations in one phase of the game.
     JudgedInPhase(usize),
+    /// The moves with evaluations after which the clock was in one of the [`CLOCK_BANDS`].
     JudgedWithClock(usize),
+    /// The moves of known duration, at one speed and in one phase.
     Timed { speed: Option<usize>, phase: usize },
+    /// The moves with this move number that have a clock reading.
     ClockedAt(usize),
 }
 
+/// The sums over a group of moves.
 #[derive(Clone, Copy, Default)]
 struct MoveSums {
     moves: i64,
-    /// The accuracy, the seconds, or the share of the clock, as the kind has it.
+    /// The sum of the accuracies, of the seconds spent, or of the percentages of time left, depending on the
+    /// [`MoveKind`].
     measure: f64,
     centipawn_loss: f64,
+    /// The number of moves with each [`Judgement`], by its index.
     judgements: [f64; 3],
 }
 
@@ -68,6 +81,7 @@ struct BothSides {
     opponent: MoveSums,
 }
 
+/// The sums for each group of moves, for the report's side and for its opponents.
 #[derive(Default)]
 pub struct MoveStats(BTreeMap<MoveKind, BothSides>);
 
@@ -84,6 +98,7 @@ impl MoveStats {
         *if is_own { &mut both.own } else { &mut both.opponent } += sums;
     }
 
+    /// Adds the accuracy, centipawn loss and judgement of each evaluated move. `side` is the report's side.
     pub fn add_verdicts(&mut self, score: &GameMoves<'_>, side: Color) {
         for ply in 1..=score.evals.len() {
             let Some(verdict) = Verdict::of(score, ply) else { continue };
@@ -103,7 +118,8 @@ impl MoveStats {
         }
     }
 
-    /// `base` is the seconds that each side began with.
+    /// Adds the percentage of time left at each of the [`CLOCKED_MOVES`]. `base` is each side's starting time in
+    /// seconds.
     pub fn add_clocks(&mut self, score: &GameMoves<'_>, side: Color, base: Option<i64>) {
         let Some(base) = base.filter(|&base| base > 0) else { return };
         for (number, ply) in
@@ -119,6 +135,7 @@ impl MoveStats {
         }
     }
 
+    /// Adds the seconds spent on each move for which they are known.
     pub fn add_times(
         &mut self,
         score: &GameMoves<'_>,
@@ -133,6 +150,7 @@ impl MoveStats {
         }
     }
 
+    /// Returns the sums of the groups to which `label` gives a label.
     fn rows<K>(&self, label: impl Fn(MoveKind) -> Option<K>) -> Vec<(K, BothSides)> {
         self.0.iter().filter_map(|(&kind, &both)| Some((label(kind)?, both))).collect()
     }

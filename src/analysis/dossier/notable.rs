@@ -1,4 +1,7 @@
-//! The games of a report that are most worth a look.
+//! Chooses the games that a report shows with a diagram, such as best wins, upsets and comebacks.
+//!
+//! [`Candidates`] keeps only the best few games for each reason, so its size does not grow with the number of games.
+//! The games themselves are read from the corpus only at the end.
 
 use std::collections::BTreeMap;
 
@@ -8,17 +11,19 @@ use crate::Result;
 use crate::chess::{Game, GameId, GameMoves, PlayOrder, Verdict, rating_sum};
 use crate::corpus::{Corpus, MoveTotals};
 
-/// For each reason.
+/// The largest number of games that are shown for each reason.
 const SHOWN: usize = 3;
-/// In centipawns.
+/// The advantage, in centipawns, from which a position counts as winning.
 pub const DECISIVE: i32 = 300;
 
+/// A game of the report, with the colour of the report's side. These sort in the order of play.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct DatedGame {
     pub order: PlayOrder,
     pub as_white: bool,
 }
 
+/// A reason to show a game. The report lists its games in the order of these variants.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reason {
     ThrownAway,
@@ -55,25 +60,28 @@ pub struct NotableGame {
 }
 
 impl NotableGame {
-    /// Before the move on which the game turned, or else its end.
+    /// Returns the ply of the diagram: the one before the move on which the game turned, or else the last.
     pub fn shown_ply(&self) -> usize {
         self.turning_point.map_or(self.game.words.len(), |ply| ply - 1)
     }
 }
 
+/// The facts about one game that decide whether it is notable.
 pub struct ExaminedGame<'a> {
     pub game: DatedGame,
     pub score: GameMoves<'a>,
     pub side: Color,
+    /// The result for `side`: 2 for a win, 1 for a draw, 0 for a loss, and `None` if there is no result.
     pub half_points: Option<u32>,
-    /// With the report's side as White.
+    /// The totals of this game alone, in which White stands for the report's side.
     pub totals: MoveTotals,
-    /// Of its evaluations, for that side.
+    /// The highest evaluation in the game, in centipawns for `side`. It is 0 if the game has no evaluations.
     pub best: i32,
+    /// The lowest evaluation in the game, in centipawns for `side`. It is 0 if the game has no evaluations.
     pub worst: i32,
 }
 
-/// Of equal merit, the later game is the greater.
+/// A game that competes for one reason. Of two with equal merit, the later game compares as greater.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
     merit: i64,
@@ -81,11 +89,12 @@ struct Candidate {
     turning_point: Option<usize>,
 }
 
-/// The best first.
+/// The best candidates so far for each reason, with the best first.
 #[derive(Default)]
 pub struct Candidates(BTreeMap<Reason, Vec<Candidate>>);
 
 impl Candidates {
+    /// Enters a game as a candidate for each reason that applies to it.
     pub fn consider(&mut self, seen: &ExaminedGame<'_>, has_player: bool) {
         let mut add = |reason, merit: Option<i64>, turning_point| {
             merit
@@ -134,7 +143,7 @@ impl Candidates {
         }
     }
 
-    /// Each game once.
+    /// Reads the chosen games. A game that was chosen for several reasons is listed only under the first.
     pub fn games(&self, corpus: &Corpus) -> Result<Vec<NotableGame>> {
         let mut games: Vec<NotableGame> = Vec::new();
         for (reason, candidates) in &self.0 {

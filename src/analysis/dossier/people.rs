@@ -1,4 +1,7 @@
-//! The parts of a report that are about names: the player's spellings, or who plays an opening most.
+//! Adds the sections of a report that list names.
+//!
+//! A report on a player shows which spellings of the name were counted and which similar ones were not, so that the
+//! reader can check that it covers the right person. A report on an opening lists who plays it most.
 
 use shakmaty::Color;
 
@@ -59,7 +62,7 @@ impl Dossier {
     }
 }
 
-/// Lists the first few names, each with its games.
+/// Lists the first few names, each with its number of games.
 fn first_names(rows: &[PlayerRow]) -> String {
     let describe = |row: &PlayerRow| {
         let is_shared = rows.iter().filter(|other| other.name == row.name).count() > 1;

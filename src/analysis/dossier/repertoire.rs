@@ -1,4 +1,8 @@
-//! The lines that a report's games play.
+//! Adds the repertoire to a report: the lines that its games play most often, and how they score.
+//!
+//! The lines come from the explorer's [`Tree`]. To keep the table short, a move is joined to the row of the move before
+//! it if it is the only listed continuation and has at least 90% as many games. A first move always keeps a row of its
+//! own.
 
 use std::sync::Arc;
 
@@ -17,13 +21,17 @@ const GROWTH: Growth = Growth { depth: 12, least_games: 1, least_share: 0.025, m
 const NOTE: &str = "Every first move, and then the lines of at least one game in 40. \
     A move counts all games that reach the position before it, by any order of moves. A forced sequence is shown as one row.";
 
-/// A row: a branch, and how many of its moves the row above it has not.
+/// A row of the repertoire table. It shows one move, or a forced sequence of moves.
 struct Stem<'a> {
+    /// The whole line up to the last move of the row.
     branch: &'a ExploredLine,
+    /// The index in the line of the first move that the row shows. The earlier moves are in the rows above.
     first_new: usize,
+    /// The nesting depth of the row, which is 0 for a first move.
     level: usize,
 }
 
+/// Turns the lines of a tree, in depth-first order, into rows, and joins forced sequences.
 fn stems(branches: &[ExploredLine]) -> Vec<Stem<'_>> {
     let mut stems: Vec<Stem<'_>> = Vec::new();
     let games = |branch: &ExploredLine| branch.record.totals.games();
@@ -89,7 +97,8 @@ impl Dossier {
     }
 }
 
-/// The most frequent lines up to the player's own first move, or else to the first move.
+/// Returns a summary line with the most frequent lines. They run up to the player's own first move, or have one move if
+/// there is no player.
 fn favourites(root: &State, branches: &[ExploredLine], side: Color, has_player: bool) -> Option<String> {
     let depth = if has_player && root.turn != side { 2 } else { 1 };
     let games = |branch: &ExploredLine| branch.record.totals.games();

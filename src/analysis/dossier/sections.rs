@@ -1,4 +1,8 @@
-//! The parts of a report that count games and their results.
+//! Adds the sections of a report that count games and their results.
+//!
+//! These sections group the games by colour, pawn structure, ending and year, and by whether they were winning or
+//! losing at some point. The rating history is here too. The figures come from [`ReportStats`]; only the share of an
+//! opening in each year's games needs another scan.
 
 use std::collections::BTreeMap;
 
@@ -16,9 +20,10 @@ use crate::corpus::MoveTotals;
 use crate::language::Topic;
 use crate::scan::{Scan, Selection};
 
+/// The largest number of rows in the table of structures, and in that of endings.
 const THEMES: usize = 14;
 
-/// `totals` have the report's side as White.
+/// Adds the columns for games, results, score and performance. In `totals`, White must stand for the report's side.
 pub fn add_results<'a, R>(table: &mut TableOf<'a, R>, totals: impl Fn(&'a R) -> MoveTotals) {
     table.count("games", |row| totals(row).games());
     table.count("wins", |row| totals(row).of(Outcome::WhiteWins));
@@ -29,6 +34,7 @@ pub fn add_results<'a, R>(table: &mut TableOf<'a, R>, totals: impl Fn(&'a R) -> 
 }
 
 impl ReportStats {
+    /// Returns the totals of the cohorts to which `label` gives a label.
     fn rows<K>(&self, label: impl Fn(Cohort) -> Option<K>) -> Vec<(K, MoveTotals)> {
         self.cohorts.iter().filter_map(|(&cohort, &totals)| Some((label(cohort)?, totals))).collect()
     }
@@ -84,6 +90,7 @@ impl Dossier {
         Ok(())
     }
 
+    /// Adds the rating history and, if the report has an opening, the popularity of that opening in each year.
     pub(super) fn add_years(&mut self, subject: &Subject<'_>, evidence: &ReportStats) -> Result<()> {
         let ratings: Vec<_> = evidence.ratings.iter().collect();
         let mut table = TableOf::new(&ratings);
@@ -123,6 +130,7 @@ impl Dossier {
         Ok(())
     }
 
+    /// Adds the results of the games that were winning or losing at some point.
     pub(super) fn add_conversion(&mut self, evidence: &ReportStats) -> Result<()> {
         let rows = evidence.rows(|cohort| match cohort {
             Cohort::Winning => Some("winning"),

@@ -1,4 +1,7 @@
-//! Where a report's games leave those that were played before them.
+//! Adds the sections of a report that show where its games leave known theory.
+//!
+//! Theory here means the earlier games of the same corpus. A game leaves it with its novelty, which is the first move
+//! that no earlier game had played on that board. Only the latest games of the report are examined.
 
 use foldhash::HashMap;
 use shakmaty::Color;
@@ -13,14 +16,17 @@ use crate::columns::TableOf;
 use crate::pgn;
 use crate::scan::Scan;
 
+/// The largest number of rows in the table of the latest novelties.
 const LISTED: usize = 8;
 
+/// A game, and the move with which it left all earlier games.
 struct Departure {
     game: DatedGame,
     played: Transition,
 }
 
 impl Departure {
+    /// Returns whether the report's side made the new move.
     fn is_own(&self) -> bool {
         self.played.ply.state.turn.is_white() != self.game.as_white
     }
@@ -34,7 +40,7 @@ fn median_move(departures: &[&Departure]) -> Option<i32> {
 }
 
 impl Dossier {
-    /// `latest` has the latest first.
+    /// Adds the sections on the novelties of the games in `latest`, which must be sorted with the latest game first.
     pub(super) fn add_theory(&mut self, subject: &Subject<'_>, latest: &[DatedGame]) -> Result<()> {
         let mut ids: Vec<_> = latest.iter().map(|game| game.order.id).collect();
         ids.sort_unstable();

@@ -20,15 +20,16 @@ use crate::scan::{FoundGames, Plan, Scan, ScanOptions, Selection};
 /// For at most this many positions, the skip index rules games out faster than a replay does.
 const FEW_POSITIONS: usize = 64;
 
+/// The moves that games made from one position, with their totals.
 #[derive(Default)]
 pub struct PositionMoves {
     /// The most frequent move comes first.
     pub moves: Vec<(MoveWord, ResultTotals)>,
-    /// False only if just one game reaches the position, and only once.
+    /// Whether another line could reach the position. It is false only if no more than one game reaches it, once.
     pub may_recur: bool,
 }
 
-/// Sums by the index of a position.
+/// The partial sums for one level of the tree. Positions are identified by their indices in the level.
 #[derive(Default)]
 struct LevelSums {
     moves: HashMap<(u32, MoveWord), ResultTotals>,
@@ -49,10 +50,11 @@ impl LevelSums {
     }
 }
 
+/// Counts the moves from sets of positions, over the games that pass a filter.
 pub struct MoveCounter<'a> {
     corpus: &'a Corpus,
     filter: Expr,
-    /// The games that pass the filter, once a pass has needed them.
+    /// The games that pass the filter, cached between levels. It is `None` before first use, or if there is no filter.
     passing: Option<Arc<FoundGames>>,
 }
 
@@ -92,7 +94,7 @@ impl<'a> MoveCounter<'a> {
         Ok(counted)
     }
 
-    /// `morsels` are all those of one segment.
+    /// Counts the moves in one segment. `morsels` must be all the morsels of that segment.
     fn count_in_segment(
         &self,
         morsels: &[MorselId],
@@ -142,6 +144,7 @@ impl<'a> MoveCounter<'a> {
     }
 }
 
+/// Replays the selected games, and counts their moves from the positions whose indices are set in `wanted`.
 fn count_by_replay(
     Selection { morsel, games, .. }: &Selection,
     finder: &PositionFinder,
@@ -183,7 +186,8 @@ struct PositionFinder {
     /// A bit is set for the hash of each board. Most boards of a game fail this test.
     board_hashes: Bits,
     hash_bits: u32,
-    /// Pieces and home pawns never come back, so a game with fewer than these can be left.
+    /// Pieces and pawns on their home squares never come back, so replay stops once a game has fewer of either than
+    /// every position in the set.
     fewest_pieces: usize,
     fewest_home_pawns: usize,
 }
@@ -206,7 +210,7 @@ impl PositionFinder {
 
     /// Calls `visit` with each ply at which the game has one of the positions, and with that position's index.
     fn for_each_position(&self, score: &GameMoves<'_>, mut visit: impl FnMut(usize, u32)) {
-        /// Counting the pieces costs more than hashing a board, so it is done only at every so many plies.
+        /// Counting the pieces costs more than hashing a board, so it is done only once in this many plies.
         const PLIES_BETWEEN_COUNTS: usize = 4;
         let mut planes = score.start.planes;
         for ply in 0..score.positions() {

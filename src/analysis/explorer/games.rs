@@ -1,4 +1,7 @@
-//! The strongest and the latest games that go on from a position.
+//! Lists the highest-rated or the latest games that continue from a position.
+//!
+//! Games are ranked by their ratings or dates alone, and each partial result drops those that can no longer make the
+//! list. Names and events are read only for the games that are finally listed.
 
 use std::cmp::Reverse;
 
@@ -15,25 +18,26 @@ use crate::columns::GameColumn;
 use crate::corpus::{Corpus, Morsel, NoSuchGame, Visit};
 use crate::language::Expr;
 
+/// The order in which games are listed.
 #[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Precedence {
-    /// By [`rating_sum`], and then by id.
+    /// The highest [`rating_sum`] comes first, and ties go to the lower id.
     #[default]
     Rating,
-    /// The latest first, in the order of play.
+    /// The game that is latest in the order of play comes first.
     Date,
 }
 
-/// Which games to list.
+/// A request for the first `count` games that continue from a position.
 pub struct TopGames {
     pub precedence: Precedence,
-    /// Only those that went on with this move.
+    /// If this is set, only the games that continued with this move are listed.
     pub reply: Option<MoveWord>,
     pub count: usize,
 }
 
-/// What a list says of a game.
+/// The facts that a list shows about one game.
 pub struct GameSummary {
     pub id: GameId,
     pub players: ByColor<Option<String>>,
@@ -42,9 +46,9 @@ pub struct GameSummary {
     pub date: Date,
     pub speed: Option<Speed>,
     pub event: Option<String>,
-    /// The first at which it has the position.
+    /// The first ply at which the game has the position.
     pub ply: usize,
-    /// The move that it made there.
+    /// The move that the game made from the position.
     pub reply: MoveWord,
 }
 
@@ -76,6 +80,7 @@ impl TopGames {
     }
 }
 
+/// Sorts games by date, time and round, with the latest first.
 fn latest_first(corpus: &Corpus, mut ids: Vec<GameId>) -> Result<Vec<GameId>> {
     ids.sort_unstable();
     let by_morsel = corpus.by_morsel(&ids).collect::<Result<Vec<_>>>()?;
@@ -85,7 +90,7 @@ fn latest_first(corpus: &Corpus, mut ids: Vec<GameId>) -> Result<Vec<GameId>> {
     Ok(orders.iter().rev().map(|order| order.id).collect())
 }
 
-/// The better of two games is the less.
+/// A game with its sort key. The better of two games compares as less.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RankedGame {
     /// The sum of the ratings, or the packed date.
@@ -119,7 +124,7 @@ impl Summing for TopGames {
 }
 
 impl GameSummary {
-    /// Of a game that reaches the position.
+    /// Reads the summary of a game, which must reach the position `state`.
     pub fn read(corpus: &Corpus, id: GameId, state: &State) -> Result<GameSummary> {
         let morsel = corpus.locate(id)?.ok_or(NoSuchGame::Removed(id))?;
         let index = morsel.index_of(id).ok_or(NoSuchGame::Removed(id))?;

@@ -1,11 +1,14 @@
-//! The opening names of a position and of its moves, as the server gives them.
+//! Looks up the opening names of a position and of the moves from it, for the server's explorer.
+//!
+//! A position takes the name of the last named position on its line. A move has a name only if it leads directly to a
+//! named position.
 
 use foldhash::HashMap;
 
 use crate::chess::{MoveWord, State};
 use crate::openings::{NamedOpening, Openings};
 
-/// An opening, in the form that Lichess's explorer has too.
+/// The ECO code and the name of an opening, serialised as in Lichess's explorer.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct OpeningLabel {
     pub eco: String,

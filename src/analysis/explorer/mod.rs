@@ -1,4 +1,11 @@
-//! What is played in a position, and how it scores.
+//! The opening explorer finds which moves were played in a position, and how they scored.
+//!
+//! Positions are equal as in the rule of repetition, so transpositions count. A game counts once for a position, with
+//! the first move that it made there. The position index and replay give the same figures.
+//!
+//! [`branches`], [`TopGames`] and [`trend()`] each aggregate the games of one position through the same driver.
+//! [`Tree`] follows the moves to a greater depth, with a `MoveCounter` for each whole level, and [`ExplorerRows`] turns
+//! a tree into Arrow batches.
 
 mod frontier;
 mod games;
@@ -43,7 +50,7 @@ pub struct ExploreOptions {
     /// The position that the moves start from, if it is not the usual one. Without its castling field, it has every
     /// right that the board allows.
     pub fen: Option<String>,
-    /// Only the games that match.
+    /// A query that restricts the explorer to the games that match it.
     pub filter: Option<Query>,
     /// How many half-moves to follow, from 1 to 60.
     pub depth: usize,
@@ -53,7 +60,7 @@ pub struct ExploreOptions {
     pub names: bool,
     /// Name each line from this table of openings instead.
     pub openings: Option<PathBuf>,
-    /// The bytes that the lines may take before the search for them fails. Without it, that is half of the memory.
+    /// The memory limit for the lines, in bytes. Exceeding it is an error. The default is half of the memory.
     pub memory_limit: Option<usize>,
 }
 
@@ -77,15 +84,15 @@ struct BadDepth;
 
 impl Invalid for BadDepth {}
 
-/// The position after `moves`, played from `fen` or from the usual start.
+/// Returns the position after `moves`, played from `fen` or from the usual start.
 pub fn position(fen: Option<&str>, moves: &str) -> Result<State> {
     let (start, line) = way_to(fen, moves)?;
     Ok(line.into_iter().fold(start, State::after))
 }
 
-/// The position that the moves start from, and those.
+/// Parses `fen` and `moves`, and returns the starting position and the moves.
 pub fn way_to(fen: Option<&str>, moves: &str) -> Result<(State, Vec<MoveWord>)> {
-    // Rights that the board contradicts are dropped.
+    // A FEN without a castling field gets all rights. Parsing then drops the rights that the board contradicts.
     let whole = |fen: &str| match fen.split_whitespace().collect::<Vec<_>>()[..] {
         [board] => format!("{board} w KQkq"),
         [board, turn] => format!("{board} {turn} KQkq"),
@@ -102,8 +109,9 @@ impl ExploreOptions {
 }
 
 impl Corpus {
-    /// A row for each move that follows the position after `moves`, such as `1.e4 c5`, however the position arose.
-    /// Positions are the same as in the rule of repetition. A game counts once, with the first move that it made from there.
+    /// Returns a row for each move that follows the position after `moves`, such as `1.e4 c5`, however the position
+    /// arose. Positions are equal as in the rule of repetition. A game counts once, with the first move that it made
+    /// from there.
     ///
     /// With a depth, each move has the figures of the position before it, whichever line led there.
     pub fn explore(&self, moves: &str, options: &ExploreOptions) -> Result<RecordBatch> {
@@ -111,7 +119,7 @@ impl Corpus {
         Ok(concat_batches(&rows.schema()?, &rows.batches().collect::<Result<Vec<_>>>()?)?)
     }
 
-    /// Returns the rows of [`explore`](Corpus::explore), which are spelled out only as they are read.
+    /// Returns the rows of [`explore`](Corpus::explore), which are built only as they are read.
     pub(crate) fn explorer_rows(&self, moves: &str, options: &ExploreOptions) -> Result<ExplorerRows> {
         let ExploreOptions { depth, min_games, memory_limit, .. } = *options;
         if !(1..=MOST_DEPTH).contains(&depth) {
@@ -134,7 +142,8 @@ impl Corpus {
         })
     }
 
-    /// The games that reach the position after `moves`, by the sum of their players' ratings. An unknown rating counts as 0.
+    /// Returns the games that reach the position after `moves`, ordered by the sum of their players' ratings. An
+    /// unknown rating counts as 0.
     pub fn top_games(&self, moves: &str, options: &ExploreOptions) -> Result<Matches> {
         let here = Expr::exact_position(&position(options.fen.as_deref(), moves)?);
         let scan = Scan::of_games(self, Expr::and([options.games(), here.clone().ever()]));

@@ -1,4 +1,7 @@
-//! The moves from one position, with their totals.
+//! Counts the moves that were played from one position, with their results and ratings.
+//!
+//! Without a filter, a segment whose position index lists the position answers from its stored totals. Otherwise the
+//! totals are added up from the headers of the games. Both ways give the same figures.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +12,7 @@ use crate::chess::{MoveWord, State};
 use crate::corpus::{Corpus, ListedPosition, MORSEL_GAMES, Morsel, MorselId, Segment, Visit};
 use crate::language::Expr;
 
-/// The keys are move words.
+/// The totals of each move, keyed by the number of its move word.
 type ReplyRecords = BTreeMap<u16, ResultTotals>;
 
 /// Returns the moves that the games which pass the filter made in a position, the most frequent first.
@@ -24,6 +27,7 @@ pub fn most_frequent_first(moves: &mut [(MoveWord, ResultTotals)]) {
     moves.sort_unstable_by_key(|(word, record)| (-record.totals.games(), word.0));
 }
 
+/// Aggregates the games by the move that they made from the position.
 struct ByReply<'a>(&'a Corpus);
 
 impl Summing for ByReply<'_> {
@@ -54,8 +58,9 @@ impl Summing for ByReply<'_> {
     }
 }
 
-/// Returns the moves of all games of a segment from a position of its index. `morsels` are all those
-/// of the segment. It returns `None` for an index of version 2, which lacks the performances.
+/// Returns the totals of the moves from a position that a segment's index lists, over all games of the segment.
+/// `morsels` must be all the morsels of the segment. It returns `None` for an index of version 2, which lacks the
+/// performances.
 pub fn stored_replies(
     corpus: &Corpus,
     segment: &Segment,

@@ -1,4 +1,8 @@
-//! Finds the move that each game made in a position, by the index or else by replay, and sums those up.
+//! Finds the move that each game made in a position, and aggregates those games in parallel.
+//!
+//! A segment answers from its position index if that lists the board, and by replay otherwise. Either way, each game
+//! gives one [`Visit`]: its index in its morsel, and its move. Games that end in the position are left out. The move
+//! list, the top games and the trend share this code, and each supplies a [`Summing`].
 
 use rayon::prelude::*;
 
@@ -11,22 +15,22 @@ use crate::kernel::Bits;
 use crate::language::Expr;
 use crate::scan::{Scan, Selection};
 
-/// A way to sum up the games that go on from a position.
+/// An aggregation over the games that continue from a position.
 pub trait Summing: Sync {
     type Sum: Default + Send;
 
-    /// There is at least one visit. Those with the same move are mostly neighbours.
+    /// Aggregates the visits of one morsel. There is at least one, and visits with the same move are mostly adjacent.
     fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum>;
 
     fn merge(&self, all: &mut Self::Sum, more: Self::Sum);
 
-    /// The sum of a whole segment, if its index has that ready.
+    /// Returns the sum of a whole segment if its index has it precomputed. This is called only if there is no filter.
     fn ready(&self, _: &Segment, _: &[MorselId], _: &ListedPosition) -> Result<Option<Self::Sum>> {
         Ok(None)
     }
 }
 
-/// Over the games that pass the filter.
+/// Aggregates the games that pass the filter and continue from the position `state`.
 pub fn sum_up<D: Summing>(corpus: &Corpus, state: &State, filter: Expr, summing: &D) -> Result<D::Sum> {
     let explorer = Explorer {
         corpus,
@@ -41,6 +45,7 @@ pub fn sum_up<D: Summing>(corpus: &Corpus, state: &State, filter: Expr, summing:
         .sum(morsels.par_chunk_by(|a, b| a.segment == b.segment).map(|morsels| explorer.of_segment(morsels)))
 }
 
+/// The state that the threads share during one aggregation.
 struct Explorer<'a, D> {
     corpus: &'a Corpus,
     state: &'a State,
@@ -52,7 +57,7 @@ struct Explorer<'a, D> {
 }
 
 impl<D: Summing> Explorer<'_, D> {
-    /// For all the morsels of one segment.
+    /// Aggregates one segment, given its morsels.
     fn of_segment(&self, morsels: &[MorselId]) -> Result<D::Sum> {
         check_cancelled()?;
         let segment = self.corpus.segment(morsels[0].segment as usize)?;

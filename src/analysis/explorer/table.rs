@@ -1,4 +1,6 @@
-//! The explorer's rows.
+//! Turns the explorer's [`Tree`] into Arrow batches, with one row for each line.
+//!
+//! A deep tree is much smaller than its rows, so the rows are built one batch at a time.
 
 use std::sync::Arc;
 
@@ -11,7 +13,7 @@ use crate::Result;
 use crate::chess::Outcome;
 use crate::columns::{BATCH_ROWS, Batches, TableOf};
 
-/// The rows of a tree. They are spelled out only as they are read, and can be read more than once.
+/// The rows of a tree. They are built only as they are read, and can be read more than once.
 #[derive(Clone)]
 pub struct ExplorerRows {
     pub(super) tree: Arc<Tree>,

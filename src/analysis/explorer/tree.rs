@@ -1,9 +1,9 @@
-//! The lines that games play from a position, to some depth.
+//! Builds the tree of the lines that games play from a position, up to a given depth.
 //!
-//! Each move of the tree has the figures that the explorer gives for the position before it, so it
-//! counts the games that got there by any order of moves. A position is followed only once, under
-//! the shortest line that reaches it; any other line ends there and names that one. The tree is grown
-//! a half-move at a time and takes 12 bytes a move, and its lines are spelled out only as they are read.
+//! Each move of the tree has the figures that the explorer gives for the position before it, so it counts the games
+//! that got there by any order of moves. A position is followed only once, under the shortest line that reaches it; any
+//! other line ends there and names that one. The tree is grown one half-move at a time and takes 12 bytes a move, and
+//! the text of its lines is built only as they are read.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use crate::language::Expr;
 use crate::openings::Openings;
 use crate::{Result, memory, pgn};
 
-/// About how many bytes a position takes while its moves are counted.
+/// The approximate number of bytes that a position takes while its moves are counted.
 const BYTES_OF_OPEN_POSITION: usize = 800;
 
 #[derive(Debug, thiserror::Error)]
@@ -33,14 +33,16 @@ struct TreeTooLarge {
 
 impl Invalid for TreeTooLarge {}
 
-/// How far a tree grows.
+/// The limits on the size of a tree.
 #[derive(Clone, Copy)]
 pub struct Growth {
+    /// The greatest length of a line, in half-moves.
     pub depth: usize,
+    /// A move with fewer games than this is left out.
     pub least_games: u64,
-    /// After the first move, a move needs this share of the games of the most frequent position on its way.
+    /// After the first move, a move needs this share (0 to 1) of the games of the most frequent position on its line.
     pub least_share: f64,
-    /// In bytes. `None` stands for the default limit.
+    /// The memory limit in bytes. `None` stands for the default limit.
     pub memory_limit: Option<usize>,
 }
 
@@ -54,7 +56,7 @@ struct TreeMove {
     word: MoveWord,
 }
 
-/// A line, by its length and the index of its last move in that level. The empty line has the length 0.
+/// Identifies a line by its length and by the index of its last move in that level. The empty line has the length 0.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct LineId {
     length: u32,
@@ -66,17 +68,18 @@ struct OpenPosition {
     state: State,
     /// The index of the move that leads to it, in the last level.
     branch: u32,
-    /// The games of the most frequent position on its way.
+    /// The number of games of the most frequent position on the line that leads here.
     most_games: i64,
 }
 
+/// The moves that games play from a root position, stored level by level.
 pub struct Tree {
     root: State,
     /// The first moves, the second moves and so on. Each level is sorted by parent, and then by falling games.
     levels: Vec<Vec<TreeMove>>,
-    /// A move that has just the games of the move before it shares that move's record.
+    /// The totals of the moves. A move whose totals equal those of the move before it shares that move's record.
     records: Vec<ResultTotals>,
-    /// For each line that ends in a position of another line, that other line.
+    /// Maps each line that transposes into another line to that other line.
     transpositions: HashMap<LineId, LineId>,
 }
 
@@ -86,7 +89,7 @@ impl Tree {
         let mut tree =
             Tree { root: *root, levels: Vec::new(), records: Vec::new(), transpositions: HashMap::default() };
         let mut counter = MoveCounter::new(corpus, filter);
-        // This has only the positions that a second line could reach.
+        // This map holds only the positions that a second line could reach.
         let mut followed: HashMap<ListedPosition, LineId> = HashMap::default();
         let mut open = vec![OpenPosition { state: *root, branch: 0, most_games: 0 }];
         let mut limit = growth.memory_limit;
@@ -159,7 +162,8 @@ impl Tree {
         reached
     }
 
-    /// Keeps the positions that are new. Where several moves lead to one, it goes on after the most frequent.
+    /// Keeps the positions that are new, and records the others as transpositions. Where several moves lead to the same
+    /// new position, the tree continues after the most frequent one.
     fn without_transpositions(
         &mut self,
         mut reached: Vec<OpenPosition>,
@@ -228,7 +232,7 @@ impl Tree {
     }
 }
 
-/// What is needed to name the lines of a tree.
+/// The table of openings and the starting name from which the lines of a tree get their names.
 #[derive(Clone)]
 pub struct LineNames {
     openings: Arc<Openings>,
@@ -237,7 +241,7 @@ pub struct LineNames {
 }
 
 impl LineNames {
-    /// `way` are the moves from `start` to the tree's position.
+    /// Looks up the name at the root. `way` holds the moves from `start` to the tree's position.
     pub fn new(openings: Arc<Openings>, start: &State, way: &[MoveWord]) -> LineNames {
         LineNames { at_root: openings.of_line(start, way).map(|opening| opening.name.clone()), openings }
     }
@@ -252,7 +256,8 @@ pub struct ExploredLine {
     pub before: State,
     pub record: ResultTotals,
     pub opening: Option<String>,
-    /// The line under which its position is followed. It is `start` for the tree's own position.
+    /// If the line is a transposition, the other line under which its position is followed. That is `start` for the
+    /// root.
     pub transposes_to: Option<String>,
 }
 
@@ -261,6 +266,7 @@ struct PathStep {
     state: State,
     /// The index of the move that leads to it, in its level.
     index: u32,
+    /// The length in bytes of the text of the line up to this position.
     text_len: usize,
     opening: Option<String>,
 }

@@ -1,4 +1,6 @@
-//! How the moves from a position have fared over time.
+//! Counts the moves from a position, with their results, for each year or month.
+//!
+//! The result shows how the popularity and the score of each move have changed over time.
 
 use foldhash::HashMap;
 
@@ -8,6 +10,7 @@ use crate::chess::{Date, HeaderField, Keyword, MoveWord, Outcome, State};
 use crate::corpus::{Corpus, Morsel, MoveTotals, Visit};
 use crate::language::Expr;
 
+/// The length of the periods into which games are grouped.
 #[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Interval {
@@ -17,7 +20,7 @@ pub enum Interval {
 }
 
 impl Interval {
-    /// The date without its smaller parts, if it has the greater ones.
+    /// Truncates a date to its year or month. Returns `None` if the date is not known that precisely.
     fn of(self, date: Date) -> Option<Date> {
         date.year()?;
         match self {
@@ -27,14 +30,15 @@ impl Interval {
     }
 }
 
-/// The games with one move in one year or month. Their ratings are not counted.
+/// The totals of the games that made one move in one year or month. Their ratings are not counted.
 pub struct TrendPoint {
     pub period: Date,
     pub word: MoveWord,
     pub totals: MoveTotals,
 }
 
-/// In the order of time. Games whose dates do not tell are left out.
+/// Returns the totals of each move in each period, in chronological order. A game is left out if its date is too
+/// incomplete to give its period.
 pub fn trend(corpus: &Corpus, state: &State, filter: Expr, interval: Interval) -> Result<Vec<TrendPoint>> {
     let sums = sum_up(corpus, state, filter, &interval)?;
     let mut points: Vec<TrendPoint> =

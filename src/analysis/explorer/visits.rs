@@ -1,4 +1,8 @@
-//! The games that reach a position, and what their headers add up to.
+//! Adds up the headers of games, and finds the games that reach a position by replaying them.
+//!
+//! [`ResultTotals`] holds the figures that the explorer shows for a move. [`Seeker`] is the fallback for a board that
+//! the position index does not list. It first matches the board, and then compares the castling and en passant rights
+//! only at the plies that matched.
 
 use std::ops::AddAssign;
 
@@ -10,7 +14,7 @@ use crate::corpus::{Corpus, Highlights, Morsel, MorselId, MoveTotals};
 use crate::language::Expr;
 use crate::scan::{PlyMatcher, Scan, ScanOptions, Selection};
 
-/// Of some games.
+/// The results and ratings of a set of games, with its top game and its latest date.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ResultTotals {
     pub totals: MoveTotals,
@@ -18,7 +22,7 @@ pub struct ResultTotals {
 }
 
 impl ResultTotals {
-    /// Of all the games that a scan lets through.
+    /// Adds up all the games that a scan selects.
     pub fn of_scan(scan: &Scan) -> Result<ResultTotals> {
         let of_morsel = |Selection { morsel, games, .. }| {
             let mut record = ResultTotals::default();
@@ -34,7 +38,7 @@ impl ResultTotals {
         })
     }
 
-    /// That of each game of a morsel, by its index.
+    /// Returns a function that gives the totals of a single game from its index in the morsel.
     pub fn reader(morsel: &Morsel) -> Result<impl Fn(usize) -> ResultTotals> {
         let (outcomes, dates) = (morsel.values(HeaderField::Outcome)?, morsel.values(HeaderField::Date)?);
         let [white, black] = Color::ALL.map(|color| morsel.values(HeaderField::Rating(color)));
@@ -67,7 +71,7 @@ pub struct Seeker<'a> {
     tracer: PlyMatcher,
 }
 
-/// A game, and the first ply at which it has the position.
+/// A game, by its index in the morsel, and the first ply at which it has the position.
 pub struct Arrival {
     pub index: usize,
     pub ply: usize,
@@ -83,6 +87,7 @@ impl<'a> Seeker<'a> {
         }
     }
 
+    /// Opens a morsel, and returns it with those of its games that pass the filter and reach the position.
     pub fn arrivals(&self, morsel: MorselId) -> Result<(Morsel, Vec<Arrival>)> {
         let Selection { morsel, games, .. } = self.reaching.select(morsel)?;
         if !games.any() {
@@ -103,7 +108,8 @@ impl<'a> Seeker<'a> {
     }
 }
 
-/// The first of these rising plies, which all have the board of `state`, that has its rights too.
+/// Returns the first of `plies` at which the game also has the castling and en passant rights of `state`. The plies
+/// must be ascending, and must all have the board of `state`.
 fn first_with_rights(
     score: GameMoves<'_>,
     state: &State,

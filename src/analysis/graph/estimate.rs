@@ -1,4 +1,7 @@
-//! How large the graph of some games is, before it is made.
+//! Estimates the size of the knowledge graph of a set of games before it is exported.
+//!
+//! The graph has many rows for every ply, so it is far larger than its games. The estimate builds all tables for a few
+//! games, and scales their size by the number of positions.
 
 use arrow::array::RecordBatch;
 
@@ -8,18 +11,19 @@ use crate::chess::Sidecars;
 use crate::measures::power::Weights;
 use crate::scan::{Scan, Selection};
 
-/// The games from which the size is estimated.
+/// The number of games from which the size is estimated.
 const SAMPLED_GAMES: usize = 16;
 
 pub struct Estimate {
-    /// Exact.
+    /// The exact number of games. The rows and the bytes are extrapolated.
     pub games: u64,
     pub rows: u64,
     pub bytes: u64,
 }
 
 impl Estimate {
-    /// From the first few games, by their share of the positions. `size` gives the bytes of some rows.
+    /// Extrapolates from the first few games, by their share of all positions. `size` gives the bytes of a batch of
+    /// rows.
     pub fn of(
         scan: &Scan,
         weights: &Weights,

@@ -1,4 +1,7 @@
-//! Games as a knowledge graph: tables of nodes and of relationships.
+//! Presents games as a knowledge graph, in the form of tables of nodes and tables of relationships.
+//!
+//! A [`Relation`] describes one table and produces its Arrow batches through a `RowBuilder`. [`RELATIONS`] lists all
+//! the tables, and [`Estimate`] predicts their size.
 
 mod estimate;
 mod relation;

@@ -1,4 +1,8 @@
-//! One table of the graph, and how its rows are made.
+//! Defines [`Relation`], one table of the knowledge graph, and produces its rows.
+//!
+//! Each table names a function that adds its rows for the board, for one game or for one ply. This file does the
+//! iteration and the replay for those functions. Rows come in the order of the games, and a node that several games
+//! share is emitted only once.
 
 use std::sync::Arc;
 
@@ -15,27 +19,31 @@ use crate::measures::power::{ControlField, Weights};
 use crate::parallel::map_in_order;
 use crate::scan::Scan;
 
-/// The games that a thread turns into one batch.
+/// The number of games that a thread turns into one batch.
 const GAMES_PER_BATCH: usize = 8;
 
-/// A table of nodes, whose first column is `key`; or of relationships, whose first two are `source`
-/// and `target`.
+/// A table of nodes or of relationships. The first column of a node table is `key`, and the first two columns of a
+/// relationship table are `source` and `target`.
 pub struct Relation {
     /// A label such as `PlyState`, or a type such as `CONTROLS`.
     pub name: &'static str,
-    /// `ply_state`, `controls`: the name of its files, and after `graph_` of its SQL function.
+    /// The stem of the table's file names, such as `ply_state`. With the prefix `graph_`, it names the SQL function.
     pub file_name: &'static str,
-    /// For relationships, the labels of the two ends.
+    /// The labels of the source and target nodes of a relationship, or `None` for a table of nodes.
     pub ends: Option<[&'static str; 2]>,
     pub(super) properties: &'static [(&'static str, CellType)],
     pub(super) source: RowSource,
 }
 
+/// The function that adds the rows of a table. The variant says how often it is called.
 pub(super) enum RowSource {
+    /// The function is called once, as its rows describe the board and depend on no game.
     Board(fn(&mut RowBuilder)),
+    /// The function is called once for each game.
     Game(fn(GameId, &Game, &Weights, &mut RowBuilder)),
-    /// Nodes that several games share.
+    /// The function is called once for each game, and adds nodes that other games may add too.
     Shared(fn(&Game, &mut RowBuilder)),
+    /// The function is called once for each ply of each game.
     Ply(fn(&Moment<'_>, &mut RowBuilder)),
 }
 
@@ -53,11 +61,12 @@ impl Relation {
         ))
     }
 
-    /// Whether its rows depend on the games at all.
+    /// Returns whether the rows depend on the games at all.
     pub fn is_of_games(&self) -> bool {
         !matches!(self.source, RowSource::Board(_))
     }
 
+    /// Builds the rows for these games. It does not remove duplicates of shared nodes.
     pub fn batch(&self, games: &[(GameId, Game)], weights: &Weights) -> Result<RecordBatch> {
         let mut rows = RowBuilder::new(self.columns().map(|(_, column)| column));
         match self.source {
@@ -90,7 +99,8 @@ impl Relation {
         Ok(RecordBatch::try_new(self.schema(), rows.finish())?)
     }
 
-    /// The rows for the games of a scan, in their order, on rayon's current thread pool.
+    /// Streams the rows for the games of a scan, in the order of the games. The work runs on rayon's current thread
+    /// pool.
     pub fn batches(&'static self, scan: Scan, weights: Weights) -> Batches {
         if !self.is_of_games() {
             return Box::new(std::iter::once(self.batch(&[], &weights)));

@@ -1,4 +1,8 @@
-//! The four layers: metadata, plies, board and pieces.
+//! Lists the tables of the knowledge graph, each with the function that makes its rows.
+//!
+//! The graph has four layers: the metadata of the games, their plies, the board and the pieces. A function must push
+//! its cells in the order and with the types that its table declares, starting with the key of a node or with the
+//! source and target of a relationship.
 
 use shakmaty::{Bitboard, Color, Role, Square, attacks};
 
@@ -34,6 +38,7 @@ const fn edges(
     Relation { name, file_name, ends: Some(ends), properties, source }
 }
 
+/// All tables of the graph: first the nodes, and then the relationships.
 pub static RELATIONS: [Relation; 22] = [
     nodes(
         "Game",
@@ -193,6 +198,7 @@ fn game(id: GameId, game: &Game, _: &Weights, rows: &mut RowBuilder) {
     ]);
 }
 
+/// Adds a node for each name, with the name as its key.
 fn named<'a>(names: impl IntoIterator<Item = &'a str>, rows: &mut RowBuilder) {
     for name in names {
         rows.push([Text(&name), Text(&name)]);
@@ -227,6 +233,7 @@ fn played(color: Color, id: GameId, game: &Game, rows: &mut RowBuilder) {
     }
 }
 
+/// Adds a relationship from a game to `target`, if there is a target.
 fn from_game(id: GameId, target: Option<&str>, rows: &mut RowBuilder) {
     if let Some(target) = target {
         rows.push([Text(&id), Text(&target), id_cell(id)]);
@@ -347,7 +354,7 @@ fn defends(at: &Moment<'_>, rows: &mut RowBuilder) {
     }
 }
 
-/// A pin is absolute before the king, and relative before a dearer piece.
+/// Adds the pins. A pin is absolute if the king is behind the pinned piece, and relative if a more valuable piece is.
 fn pinning(at: &Moment<'_>, rows: &mut RowBuilder) {
     let planes = &at.field.state.planes;
     for piece in at.field.all_pieces() {

@@ -1,4 +1,7 @@
-//! Builds the rows of a relation.
+//! Builds the Arrow columns of a graph table from rows of cells.
+//!
+//! [`RowBuilder`] lets each table be written one row at a time. [`Moment`] holds what such a function needs to know
+//! about one ply, and formats the keys of the nodes, so that all tables agree on them.
 
 use std::fmt::{Display, Write};
 
@@ -43,6 +46,7 @@ enum CellBuilder {
     Flag(BooleanBuilder),
 }
 
+/// Collects rows in one Arrow builder for each column.
 pub struct RowBuilder(Vec<CellBuilder>);
 
 impl RowBuilder {
@@ -56,6 +60,8 @@ impl RowBuilder {
         RowBuilder(columns.map(builder).collect())
     }
 
+    /// Appends a row, which must have one cell for each column. It panics if a cell is neither null nor of its column's
+    /// type.
     pub fn push<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) {
         for (builder, cell) in self.0.iter_mut().zip(cells) {
             match (builder, cell) {
@@ -86,7 +92,7 @@ impl RowBuilder {
     }
 }
 
-/// One ply of one game.
+/// One ply of one game, with the control of its squares and the identities of its pieces.
 pub struct Moment<'a> {
     pub game: GameId,
     pub castling_mode: CastlingMode,
@@ -96,12 +102,12 @@ pub struct Moment<'a> {
 }
 
 impl Moment<'_> {
-    /// The key of the PlyState node.
+    /// Returns the key of this ply's `PlyState` node.
     pub fn key(&self) -> String {
         format!("{}:{}", self.game, self.transition.number)
     }
 
-    /// The key of the Piece node on a square.
+    /// Returns the key of the `Piece` node for the piece on a square.
     pub fn piece(&self, square: Square) -> String {
         format!("{}:{}", self.game, self.roster.name_at(square))
     }

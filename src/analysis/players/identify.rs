@@ -1,4 +1,7 @@
-//! Decides which one person a name means, as a report and Lichess's route `/player` need.
+//! Resolves a name to exactly one person, as a report and the Lichess-style route `/player` require.
+//!
+//! A person can have several spellings, and one name can fit several people. If the name is ambiguous, the error lists
+//! the candidates, each with a name or a FIDE id that the user can give instead.
 
 use std::sync::Arc;
 
@@ -41,17 +44,19 @@ pub fn plays(query: &NameQuery, color: Color) -> Expr {
 pub struct Identity {
     /// The name to show.
     pub name: String,
-    /// With this, the predicate `player` selects the games of just this person.
+    /// A name query for which the predicate `player` selects the games of this person and of nobody else.
     pub query: NameQuery,
-    /// The other spellings that the name found.
+    /// The spellings of other people that the requested name also matched.
     others_found: Vec<PlayerSpelling>,
+    /// The spellings that `query` matches.
     own: Arc<FoundSpellings>,
     parsed_name: PlayerName,
-    /// A whole first name was asked for, and the person's games have only an abbreviation of it.
+    /// Whether a whole first name was asked for, but the person's games have only an abbreviation of it.
     rests_on_abbreviation: bool,
 }
 
-/// Returns `None` if the name fits nobody, and an error that lists them if it fits several people.
+/// Finds the person whom a name means. Returns `None` if it fits nobody, and an error with a list if it fits several
+/// people.
 pub fn identify(corpus: &Corpus, asked: &NameQuery) -> Result<Option<Identity>> {
     let people = people_around(corpus, asked)?;
     let found = people.find(asked);
@@ -86,7 +91,7 @@ pub fn identify(corpus: &Corpus, asked: &NameQuery) -> Result<Option<Identity>> 
     }))
 }
 
-/// Returns those of the people who are found that the user may mean. One who has the very name is preferred.
+/// Narrows the people found to those whom the user may mean. A person with exactly the requested name is preferred.
 fn meant_people<'a, 'b>(
     corpus: &Corpus,
     asked: &NameQuery,
@@ -119,7 +124,7 @@ fn candidates<'a, 'b>(found: &'b [FoundPerson<'a>]) -> Vec<&'b FoundPerson<'a>> 
     if individuals.is_empty() { found.iter().collect() } else { individuals }
 }
 
-/// Whether a name of one word is an online account, and not a surname that lacks its first name.
+/// Returns whether a name of one word is an online account, and not a surname that lacks its first name.
 fn is_account(corpus: &Corpus, person: &Person) -> Result<bool> {
     let text = &person.best_spelling().text;
     let mut letters = text.chars();
@@ -133,11 +138,13 @@ fn is_account(corpus: &Corpus, person: &Person) -> Result<bool> {
     Scan::of_games(corpus, Expr::and([own_games, Expr::or(is_online.map(Expr::Header))])).finds_any()
 }
 
+/// Returns a query for this person's FIDE id, or else for the exact spelling of the name.
 fn exact_query(found: &FoundPerson<'_>) -> NameQuery {
     let by_id = found.person.fide_id.and_then(|id| NameQuery::new(&id.to_string()));
     by_id.unwrap_or_else(|| NameQuery::exactly(&found.best_spelling().text))
 }
 
+/// Builds the error that lists the candidates, each with the text that selects it and a summary of its career.
 fn ambiguity(
     corpus: &Corpus,
     people: &People,

@@ -1,4 +1,8 @@
-//! The table of players: a row for each spelling of a name, with its games, score, years and ratings.
+//! Builds lists of players, with their games, scores, years and ratings.
+//!
+//! A list has a row either for each spelling of a name or for each person, who may have several spellings. Careers are
+//! added up for each segment in parallel, and the spellings are then grouped into people. Every list has the row with
+//! the most games first.
 
 use std::cmp::Reverse;
 
@@ -14,6 +18,7 @@ use crate::corpus::{Corpus, MorselId};
 use crate::language::{Expr, Glob, HeaderTest, PlayerTest};
 use crate::scan::{CareerReader, Careers, LastRatings, Scan, Selection, found_spellings, people_around};
 
+/// A row of a list of players. It stands for one spelling or for one person.
 pub struct PlayerRow {
     pub name: String,
     /// The name under which a report counts these games.
@@ -95,7 +100,7 @@ pub fn spelling_rows(corpus: &Corpus, query: &NameQuery, filter: Expr) -> Result
     let mut rows = rows_of_spellings(&people);
     rows.retain(|row| found.has(&row.name, row.fide_id));
 
-    // Whose a spelling is depends also on namesakes who are not listed.
+    // The owner of a spelling also depends on namesakes who are not in this list.
     let with_namesakes = people_around(corpus, query)?;
     let owners: foldhash::HashMap<(&str, Option<FideId>), &str> = with_namesakes
         .all()

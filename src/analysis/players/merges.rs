@@ -23,17 +23,18 @@ use crate::scan::{LastRatings, Scan, found_spellings};
 /// A person is compared with at most this many others that share a key, so that the time stays linear.
 const MOST_COMPARED: usize = 200;
 
+/// A row of the table, which proposes to rename the spelling `old` to `new`.
 struct SuggestedMerge<'a> {
     old: &'a PlayerSpelling,
     new: &'a PlayerSpelling,
-    /// The games of all the spellings that would have the new name. The table is sorted by it.
+    /// The number of games of all the spellings that would have the new name. The table is sorted by it.
     merged_games: u32,
     evidence: String,
-    /// It is `high`, `medium` or `low`.
+    /// The confidence in the merge: `high`, `medium` or `low`.
     confidence: &'static str,
 }
 
-/// Two people who are probably one, by their indices. The first has more games.
+/// The indices of two people who are probably the same person. `major` has at least as many games as `minor`.
 #[derive(Clone, Copy)]
 struct LikelyPair {
     major: usize,
@@ -83,7 +84,8 @@ impl Corpus {
     }
 }
 
-/// Pairs each person with the one other, of more games, whom it probably is. A person who could be several is left alone.
+/// Pairs each person with the one more active person who is probably the same. A person with several such matches is
+/// not paired.
 fn likely_pairs(people: &People) -> Result<Vec<LikelyPair>> {
     let people = people.all();
     let mut by_games: Vec<usize> =
@@ -113,6 +115,7 @@ fn likely_pairs(people: &People) -> Result<Vec<LikelyPair>> {
     Ok(pairs)
 }
 
+/// Returns how the names of two people resemble each other, if that and their careers suggest that they are one person.
 fn convincing_resemblance(a: &Person, b: &Person) -> Option<Resemblance> {
     let continuity = a.career.continuity_with(&b.career);
     let (name_a, name_b) = (&a.best_spelling().name, &b.best_spelling().name);
@@ -155,12 +158,13 @@ fn opponents_among(
     Ok(opponents)
 }
 
+/// Lists the renames that would give each person, and the people paired with that person, a single spelling.
 fn merges<'a>(people: &'a [Person], pairs: &[LikelyPair]) -> Vec<SuggestedMerge<'a>> {
     let mut minors_of: HashMap<usize, Vec<LikelyPair>> = HashMap::default();
     pairs.iter().for_each(|&pair| minors_of.entry(pair.major).or_default().push(pair));
     let minors: HashSet<usize> = pairs.iter().map(|pair| pair.minor).collect();
 
-    // `rename` goes by the text alone, so it cannot part two people who share a spelling.
+    // `rename` matches by the text alone, so it cannot separate two people who share a spelling.
     let mut owners: HashMap<&str, HashSet<usize>> = HashMap::default();
     for (index, person) in people.iter().enumerate() {
         person

@@ -1,4 +1,7 @@
-//! Says why a name finds no player.
+//! Explains why a name matches no player.
+//!
+//! The message names the likely cause: a pattern that covers only part of a name, a player who has been renamed, or a
+//! misspelling. For a misspelling, it suggests the most similar names in the corpus.
 
 use rayon::prelude::*;
 
@@ -8,11 +11,11 @@ use crate::corpus::Corpus;
 use crate::language::PlayerTest;
 use crate::scan::{found_spellings, spellings_where};
 
-/// A name that is less alike than this is no help.
+/// A name whose similarity to the requested name is below this value is not suggested.
 const LEAST_LIKENESS: f64 = 0.6;
 const SUGGESTIONS: usize = 5;
 
-/// Returns what to say of a name that nobody has, or `None` if somebody has it.
+/// Returns the explanation for a name that matches no player, or `None` if it matches one.
 pub fn missing(corpus: &Corpus, test: &PlayerTest) -> Result<Option<String>> {
     let mut everyone = spellings_where(corpus, |_| true)?;
     everyone.par_sort_unstable_by(|a, b| b.career.games.cmp(&a.career.games).then(a.text.cmp(&b.text)));

@@ -1,4 +1,8 @@
-//! The players of a corpus: their list, the one person whom a name means, and names that may need merging.
+//! Answers questions about the players of a corpus.
+//!
+//! One person can appear under several spellings of a name. [`PlayerRow`] lists spellings or people with their careers,
+//! [`Identity`] is the one person whom a name means, and [`missing()`] explains a name that matches nobody.
+//! `Corpus::suggested_merges` proposes spellings to merge.
 
 mod identify;
 mod list;
