@@ -56,14 +56,14 @@ impl Corpus {
     /// Describes the first thing that `expr` needs and the corpus lacks. Returns `None` if it finds nothing missing.
     fn cause(&self, expr: &Expr) -> Result<Option<String>> {
         /// At most this many tests are checked, because each may take a pass over the headers or the tags.
-        const MOST_ASKED: usize = 8;
+        const MAX_CHECKED_TESTS: usize = 8;
         let mut asked = Vec::new();
         Subtree::Condition(expr).visit(&mut |tree| {
             if let Subtree::Condition(leaf @ (Expr::Header(_) | Expr::Fact(_))) = tree {
                 asked.push(leaf);
             }
         });
-        for leaf in asked.into_iter().take(MOST_ASKED) {
+        for leaf in asked.into_iter().take(MAX_CHECKED_TESTS) {
             let cause = match leaf {
                 Expr::Header(test) => self.lacking_header(test)?,
                 Expr::Fact(fact) => self.lacking_sidecar(fact)?,

@@ -33,7 +33,7 @@ impl Heatmap {
     /// Counts over the positions at which `filter` holds.
     pub fn of(corpus: &Corpus, pieces: PieceSet, filter: Expr) -> Result<Heatmap> {
         let (scan, plies) = PlyFilter::split(corpus, filter);
-        Heatmap::of_plies(&scan, &plies, pieces)
+        Heatmap::from_plies(&scan, &plies, pieces)
     }
 
     /// Counts over the plies that show why `games` match the query. If no single ply shows that, it counts over all
@@ -47,12 +47,12 @@ impl Heatmap {
         let (mut scan, plies) =
             PlyFilter::split(corpus, query.of_games().witness().unwrap_or(Expr::Constant(true)));
         scan.add_filter(Arc::new(games));
-        Heatmap::of_plies(&scan, &plies, pieces)
+        Heatmap::from_plies(&scan, &plies, pieces)
     }
 
-    fn of_plies(scan: &Scan, plies: &PlyFilter, pieces: PieceSet) -> Result<Heatmap> {
+    fn from_plies(scan: &Scan, plies: &PlyFilter, pieces: PieceSet) -> Result<Heatmap> {
         scan.fold(
-            |selection| of_morsel(&selection.morsel, &plies.stretches(&selection)?, pieces),
+            |selection| count_in_morsel(&selection.morsel, &plies.stretches(&selection)?, pieces),
             Heatmap::merged,
         )
     }
@@ -89,16 +89,16 @@ impl Heatmap {
 }
 
 /// Counts over the given runs of plies, which must be grouped by game and ascending within each game.
-fn of_morsel(morsel: &Morsel, stretches: &[Stretch], pieces: PieceSet) -> Result<Heatmap> {
-    let (scores, mut heatmap) = (morsel.scores(Sidecars::NONE)?, Heatmap::default());
+fn count_in_morsel(morsel: &Morsel, stretches: &[Stretch], pieces: PieceSet) -> Result<Heatmap> {
+    let (morsel_moves, mut heatmap) = (morsel.scores(Sidecars::NONE)?, Heatmap::default());
     for of_game in stretches.chunk_by(|a, b| a.index == b.index) {
         heatmap.games += 1;
-        let score = scores.get(of_game[0].index)?;
-        let (mut planes, mut ply) = (score.start.planes, 0);
+        let game_moves = morsel_moves.get(of_game[0].index)?;
+        let (mut planes, mut ply) = (game_moves.start.planes, 0);
         // Most moves leave these pieces where they are, so equal sets are counted together.
         let (mut same, mut repeats) = (Bitboard::EMPTY, 0);
         for wanted in of_game.iter().flat_map(|stretch| stretch.plies.clone()) {
-            for word in score.words[ply..wanted].iter() {
+            for word in game_moves.words[ply..wanted].iter() {
                 planes ^= *word.delta();
             }
             ply = wanted;

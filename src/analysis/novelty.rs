@@ -23,9 +23,9 @@ use crate::corpus::{Corpus, Morsel};
 use crate::scan::{Scan, Selection};
 
 /// The number of half-moves of each game in the first round. Each later round takes half as many as all before it.
-const FIRST_MOVES: usize = 12;
+const FIRST_ROUND_MOVES: usize = 12;
 /// A round reads the whole corpus, so where few games are left it takes more moves of each: about this many in total.
-const LEAST_WANTED: usize = 1 << 18;
+const MIN_MOVES_PER_ROUND: usize = 1 << 18;
 
 /// A number that rises with the [order of play](crate::chess::PlayOrder), but puts games without a year last.
 type Seniority = u64;
@@ -62,15 +62,16 @@ impl EarliestGames {
         // The date comes before the rank in a seniority, so the rank need not depend on it.
         let mut games = Vec::new();
         let mut ranks = Vec::new();
-        for (place, (first_id, len, indices, orders)) in (0u32..).zip(by_morsel) {
-            let game =
-                |(index, order): (usize, PlayOrder)| (order.time, order.round.packed(), place, index as u16);
+        for (morsel_index, (first_id, len, indices, orders)) in (0u32..).zip(by_morsel) {
+            let game = |(index, order): (usize, PlayOrder)| {
+                (order.time, order.round.packed(), morsel_index, index as u16)
+            };
             games.extend(indices.into_iter().zip(orders).map(game));
             ranks.push((first_id, vec![0; len]));
         }
         games.par_sort_unstable();
-        for (rank, (_, _, place, index)) in (0..).zip(games) {
-            ranks[place as usize].1[usize::from(index)] = rank;
+        for (rank, (_, _, morsel_index, index)) in (0..).zip(games) {
+            ranks[morsel_index as usize].1[usize::from(index)] = rank;
         }
         Ok(EarliestGames { ranks: ranks.into_iter().collect() })
     }
@@ -96,11 +97,11 @@ fn key(before: &Planes, word: MoveWord) -> MoveKey {
 /// end.
 fn moves<'a>(
     score: &GameMoves<'a>,
-    places: Range<usize>,
+    move_range: Range<usize>,
 ) -> impl Iterator<Item = (Planes, MoveWord)> + use<'a> {
-    let first = places.start.min(score.words.len());
+    let first = move_range.start.min(score.words.len());
     let mut planes = score.planes_at(first);
-    score.words[first..places.end.min(score.words.len())].iter().map(move |&word| {
+    score.words[first..move_range.end.min(score.words.len())].iter().map(move |&word| {
         let before = planes;
         planes ^= *word.delta();
         (before, word)
@@ -117,7 +118,7 @@ pub struct Novelties {
 }
 
 /// The moves that a round looks for.
-struct Wanted {
+struct WantedMoves {
     /// For each move, the lowest seniority found so far among the games that played it.
     earliest: HashMap<MoveKey, AtomicU64>,
     /// The range of the number of pieces on the boards before these moves.
@@ -131,42 +132,49 @@ impl Novelties {
     /// Finds the novelties of the games of a scan, in the order of the corpus. A game has no novelty if all its moves
     /// were known.
     pub fn of(scan: &Scan) -> Result<Vec<Novelties>> {
-        Novelties::in_rounds(scan, LEAST_WANTED)
+        Novelties::in_rounds(scan, MIN_MOVES_PER_ROUND)
     }
 
-    fn in_rounds(scan: &Scan, least_wanted: usize) -> Result<Vec<Novelties>> {
+    fn in_rounds(scan: &Scan, min_moves: usize) -> Result<Vec<Novelties>> {
         let asked = |Selection { morsel, games, .. }| {
             Ok(Novelties { morsel, open: games.iter().collect(), found: Vec::new() })
         };
         let mut all = scan.clone().map(asked).collect::<Result<Vec<_>>>()?;
         all.retain(|of_morsel| !of_morsel.open.is_empty());
         let seniorities = EarliestGames::new(scan.corpus(), &all)?;
-        let mut places = 0..FIRST_MOVES;
+        let mut move_range = 0..FIRST_ROUND_MOVES;
         while let open @ 1.. = all.iter().map(|of_morsel| of_morsel.open.len()).sum::<usize>() {
-            places.end = places.end.max(places.start + least_wanted / open);
-            let wanted = Wanted::new(&all, &places, &seniorities)?;
+            move_range.end = move_range.end.max(move_range.start + min_moves / open);
+            let wanted = WantedMoves::new(&all, &move_range, &seniorities)?;
             wanted.find_earliest(scan.corpus(), &seniorities)?;
-            all.par_iter_mut().try_for_each(|of_morsel| of_morsel.settle(&wanted, &places, &seniorities))?;
-            places = places.end..places.end + places.end / 2;
+            all.par_iter_mut()
+                .try_for_each(|of_morsel| of_morsel.finish_round(&wanted, &move_range, &seniorities))?;
+            move_range = move_range.end..move_range.end + move_range.end / 2;
         }
         all.iter_mut().for_each(|of_morsel| of_morsel.found.sort_unstable());
         Ok(all)
     }
 
     /// Ends a round. Each open game gets its novelty, stays open, or is dropped because it has no more moves.
-    fn settle(&mut self, wanted: &Wanted, places: &Range<usize>, seniorities: &EarliestGames) -> Result<()> {
-        let (scores, seniority) = (self.morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(&self.morsel)?);
+    fn finish_round(
+        &mut self,
+        wanted: &WantedMoves,
+        move_range: &Range<usize>,
+        seniorities: &EarliestGames,
+    ) -> Result<()> {
+        let (morsel_moves, seniority) =
+            (self.morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(&self.morsel)?);
         for index in std::mem::take(&mut self.open) {
-            let score = scores.get(index)?;
+            let score = morsel_moves.get(index)?;
             let is_new = |(before, word)| {
                 wanted
                     .earliest
                     .get(&key(&before, word))
                     .is_some_and(|first| first.load(Relaxed) == seniority(index))
             };
-            match moves(&score, places.clone()).position(is_new) {
-                Some(place) => self.found.push((index, places.start + place + 1)),
-                None if score.words.len() > places.end => self.open.push(index),
+            match moves(&score, move_range.clone()).position(is_new) {
+                Some(offset) => self.found.push((index, move_range.start + offset + 1)),
+                None if score.words.len() > move_range.end => self.open.push(index),
                 None => {}
             }
         }
@@ -175,9 +183,11 @@ impl Novelties {
 
     /// Returns each game that has a novelty, with that move.
     pub fn moves(&self) -> Result<Vec<(GameId, Transition)>> {
-        let (scores, mut moves) = (self.morsel.scores(Sidecars::NONE)?, Vec::new());
+        let (morsel_moves, mut moves) = (self.morsel.scores(Sidecars::NONE)?, Vec::new());
         for &(index, ply) in &self.found {
-            moves.extend(scores.get(index)?.transition_to(ply).map(|played| (self.morsel.id(index), played)));
+            moves.extend(
+                morsel_moves.get(index)?.transition_to(ply).map(|played| (self.morsel.id(index), played)),
+            );
         }
         Ok(moves)
     }
@@ -194,23 +204,23 @@ impl Novelties {
     }
 }
 
-impl Wanted {
-    fn new(all: &[Novelties], places: &Range<usize>, seniorities: &EarliestGames) -> Result<Wanted> {
+impl WantedMoves {
+    fn new(all: &[Novelties], move_range: &Range<usize>, seniorities: &EarliestGames) -> Result<WantedMoves> {
         let (mut earliest, mut fewest, mut most) = (HashMap::default(), usize::MAX, 0);
         let mut latest = 0;
         for Novelties { morsel, open, .. } in all {
             check_cancelled()?;
-            let (scores, seniority) = (morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(morsel)?);
+            let (morsel_moves, seniority) = (morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(morsel)?);
             for &index in open {
                 latest = latest.max(seniority(index));
-                for (before, word) in moves(&scores.get(index)?, places.clone()) {
+                for (before, word) in moves(&morsel_moves.get(index)?, move_range.clone()) {
                     earliest.insert(key(&before, word), AtomicU64::new(Seniority::MAX));
                     (fewest, most) =
                         (fewest.min(before.occupied().count()), most.max(before.occupied().count()));
                 }
             }
         }
-        Ok(Wanted { earliest, pieces: fewest..=most, latest })
+        Ok(WantedMoves { earliest, pieces: fewest..=most, latest })
     }
 
     /// Scans the corpus for the earliest game that played each move.
@@ -218,16 +228,16 @@ impl Wanted {
         corpus.morsels().into_par_iter().try_for_each(|morsel| {
             check_cancelled()?;
             let morsel = corpus.morsel(morsel)?;
-            let (scores, seniority) = (morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(&morsel)?);
+            let (morsel_moves, seniority) = (morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(&morsel)?);
             for index in (0..morsel.len()).filter(|&index| seniority(index) <= self.latest) {
-                self.meet(&scores.get(index)?, seniority(index));
+                self.record_game(&morsel_moves.get(index)?, seniority(index));
             }
             Ok(())
         })
     }
 
     /// Records this game as the earliest for each wanted move that it plays, unless an earlier game is known.
-    fn meet(&self, score: &GameMoves<'_>, seniority: Seniority) {
+    fn record_game(&self, score: &GameMoves<'_>, seniority: Seniority) {
         let mut pieces = score.start.planes.occupied().count();
         for (before, word) in moves(score, 0..usize::MAX) {
             if pieces < *self.pieces.start() {
@@ -276,17 +286,17 @@ mod tests {
             let own: Vec<_> =
                 games[id].score().plies().map(|ply| ply.state.planes).zip(games[id].words.clone()).collect();
             expected.extend(
-                own.iter().position(|played| !known.contains(played)).map(|place| (id as u64, place + 1)),
+                own.iter().position(|played| !known.contains(played)).map(|index| (id as u64, index + 1)),
             );
             known.extend(own);
         }
         expected.sort_unstable();
-        for least_wanted in [0, 3000, LEAST_WANTED] {
+        for min_moves in [0, 3000, MIN_MOVES_PER_ROUND] {
             let all =
-                Novelties::in_rounds(&Scan::of_games(&corpus, Expr::Constant(true)), least_wanted).unwrap();
+                Novelties::in_rounds(&Scan::of_games(&corpus, Expr::Constant(true)), min_moves).unwrap();
             let found = all.iter().flat_map(|of_morsel| of_morsel.moves().unwrap());
             assert_eq!(found.map(|(id, played)| (id.0, played.number)).collect::<Vec<_>>(), expected);
         }
-        assert!(expected.len() <= 150 && expected.iter().any(|&(_, ply)| ply > FIRST_MOVES));
+        assert!(expected.len() <= 150 && expected.iter().any(|&(_, ply)| ply > FIRST_ROUND_MOVES));
     }
 }

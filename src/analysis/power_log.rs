@@ -11,21 +11,21 @@ use crate::chess::{GameId, GameMoves, Keyword, MoveWord, PieceId, PieceIds, role
 use crate::measures::power::{ControlField, Friction, Influence, Weights};
 
 /// One position, with the influence and the identity of each of its pieces.
-struct Scene<'a> {
+struct PositionAnalysis<'a> {
     field: ControlField<'a>,
-    roster: PieceIds,
+    piece_ids: PieceIds,
     pieces: Vec<Influence>,
 }
 
 /// Returns a record for each ply of a game, starting with the position before the first move.
 pub fn records(id: GameId, score: GameMoves<'_>, weights: &Weights) -> impl Iterator<Item = Value> {
-    let (mut roster, mut before) = (PieceIds::new(&score.start.planes), None);
+    let (mut piece_ids, mut before) = (PieceIds::new(&score.start.planes), None);
     score.plies().enumerate().map(move |(ply, position)| {
-        roster.play(position.last_move);
+        piece_ids.play(position.last_move);
         let field = ControlField::new(&position.state, weights);
-        let scene = Scene { pieces: field.all_pieces().collect(), field, roster };
-        let record = scene.record(id, ply, position.last_move, score.castling_mode, before.as_ref());
-        before = Some(scene);
+        let analysis = PositionAnalysis { pieces: field.all_pieces().collect(), field, piece_ids };
+        let record = analysis.record(id, ply, position.last_move, score.castling_mode, before.as_ref());
+        before = Some(analysis);
         record
     })
 }
@@ -35,14 +35,14 @@ fn share(part: f64, other: f64) -> f64 {
     Some(part / (part + other)).filter(|share| share.is_finite()).unwrap_or(0.5)
 }
 
-impl Scene<'_> {
+impl PositionAnalysis<'_> {
     fn record(
         &self,
         id: GameId,
         ply: usize,
         last_move: MoveWord,
         castling_mode: CastlingMode,
-        before: Option<&Scene<'_>>,
+        before: Option<&PositionAnalysis<'_>>,
     ) -> Value {
         let field = &self.field;
         let [white, black] = Color::ALL.map(|color| field.expanded(color));
@@ -76,16 +76,16 @@ impl Scene<'_> {
         })
     }
 
-    fn of(&self, color: Color) -> impl Iterator<Item = &Influence> {
+    fn pieces_of(&self, color: Color) -> impl Iterator<Item = &Influence> {
         self.pieces.iter().filter(move |piece| piece.color == color)
     }
 
     fn name(&self, piece: &Influence) -> String {
-        self.roster.name_at(piece.square)
+        self.piece_ids.name_at(piece.square)
     }
 
     fn names(&self, squares: Bitboard) -> Vec<String> {
-        squares.into_iter().map(|square| self.roster.name_at(square)).collect()
+        squares.into_iter().map(|square| self.piece_ids.name_at(square)).collect()
     }
 
     /// Sums the weighted control (W x C) of one side's pieces over the squares of a zone.
@@ -95,23 +95,23 @@ impl Scene<'_> {
                 .into_iter()
                 .map(move |square| self.field.weighted_control(piece, square))
         };
-        self.of(color).flat_map(of_piece).sum()
+        self.pieces_of(color).flat_map(of_piece).sum()
     }
 
     /// Returns the potential (A x Phi) of one side on a square.
     fn potential(&self, color: Color, square: Square) -> f64 {
-        self.field.potential_of(self.of(color).copied(), color, square)
+        self.field.potential_of(self.pieces_of(color).copied(), color, square)
     }
 
     fn controlled_by(&self, id: Option<PieceId>) -> Bitboard {
         self.pieces
             .iter()
-            .find(|piece| self.roster.at(piece.square) == id)
+            .find(|piece| self.piece_ids.at(piece.square) == id)
             .map_or(Bitboard::EMPTY, Influence::controlled)
     }
 
     /// Returns an entry for each square that a piece controls here but not in `other`.
-    fn control_beyond(&self, other: &Scene<'_>) -> Vec<Value> {
+    fn control_beyond(&self, other: &PositionAnalysis<'_>) -> Vec<Value> {
         let (field, planes) = (&self.field, &self.field.state.planes);
         let mut entries = Vec::new();
         for piece in &self.pieces {
@@ -121,7 +121,7 @@ impl Scene<'_> {
                 ("king_zone", field.king_zone(!piece.color)),
                 ("fork", if forked.more_than_one() { forked } else { Bitboard::EMPTY }),
             ];
-            for square in piece.controlled() & !other.controlled_by(self.roster.at(piece.square)) {
+            for square in piece.controlled() & !other.controlled_by(self.piece_ids.at(piece.square)) {
                 let tags: Vec<_> =
                     zones.iter().filter(|(_, zone)| zone.contains(square)).map(|&(tag, _)| tag).collect();
                 let weight = field.weighted_control(piece, square) * field.centrality(square);
@@ -168,7 +168,7 @@ impl Scene<'_> {
             (!open_for.is_empty())
                 .then(|| json!({ "file": file.to_string(), "open_for": open_for, "pieces": pieces }))
         };
-        let levers = self.of(Color::White).filter(|piece| piece.role == Role::Pawn).flat_map(|pawn| {
+        let levers = self.pieces_of(Color::White).filter(|piece| piece.role == Role::Pawn).flat_map(|pawn| {
             let targets = (pawn.attacks & planes.pieces(Color::Black.pawn())).into_iter();
             targets.map(|target| json!({ "white": pawn.square.to_string(), "black": target.to_string() }))
         });

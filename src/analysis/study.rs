@@ -214,11 +214,11 @@ fn sample(corpus: &Corpus, wanted: usize, seed: u64) -> Result<Vec<Sample>> {
     let (mut drawn, mut first, mut samples) = (drawn.into_iter().peekable(), 0, Vec::new());
     for morsel in corpus.morsels() {
         let morsel = corpus.morsel(morsel)?;
-        let scores = morsel.scores(Sidecars::NONE)?;
+        let morsel_moves = morsel.scores(Sidecars::NONE)?;
         for index in 0..morsel.len() {
-            let end = first + scores.positions(index);
+            let end = first + morsel_moves.positions(index);
             while let Some(ply) = drawn.next_if(|&number| number < end).map(|number| number - first) {
-                if let Some(state) = scores.get(index)?.state_at(ply) {
+                if let Some(state) = morsel_moves.get(index)?.state_at(ply) {
                     samples.push(Sample { game: morsel.id(index), ply, state });
                 }
             }

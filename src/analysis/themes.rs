@@ -16,7 +16,7 @@ use crate::pgn::{self, Entry, ReadOptions};
 use crate::scan::{PlyMatcher, ScanOptions};
 
 /// The topics whose themes are looked for in a game.
-const LISTED: [Topic; 6] =
+const THEME_TOPICS: [Topic; 6] =
     [Topic::Themes, Topic::Motifs, Topic::Mates, Topic::Ideas, Topic::Structures, Topic::Endings];
 
 /// A range of plies in which a theme holds on at least every second ply.
@@ -29,7 +29,7 @@ pub struct Occurrence {
 /// Returns the occurrences of all themes in a game, in the order in which they begin.
 pub fn occurrences(score: GameMoves<'_>) -> Result<Vec<Occurrence>> {
     let (mut calls, mut exprs) = (Vec::new(), Vec::new());
-    for theme in LISTED.into_iter().flat_map(Library::themes) {
+    for theme in THEME_TOPICS.into_iter().flat_map(Library::themes) {
         for side in Color::ALL.into_iter().take(if theme.takes_a_side() { 2 } else { 1 }) {
             calls.push(if theme.takes_a_side() {
                 format!("{}({side})", theme.name())
@@ -112,7 +112,7 @@ mod tests {
 
     #[test]
     fn every_theme_holds_in_its_example_and_in_that_with_the_colours_exchanged() {
-        for theme in LISTED.into_iter().flat_map(Library::themes) {
+        for theme in THEME_TOPICS.into_iter().flat_map(Library::themes) {
             let specimen = theme.specimen.unwrap();
             assert!(specimen.call.starts_with(theme.name()));
             let shown = example(theme).unwrap().unwrap_or_else(|| panic!("{theme:?}"));
@@ -124,12 +124,12 @@ mod tests {
             let mirrored =
                 |letter: char| letter.to_digit(10).map_or(letter, |rank| char::from(b'9' - rank as u8));
             let moves: String = moves.collect::<Vec<_>>().join(" ").chars().map(mirrored).collect();
-            let twin =
+            let mirrored_game =
                 read_games(format!("[FEN \"{}\"] {moves} *", Fen::try_from_setup(setup).unwrap())).remove(0);
             let call =
                 specimen.call.replace("white", "WHITE").replace("black", "white").replace("WHITE", "black");
             assert_eq!(
-                first_ply(&twin, Query::parse(&call).unwrap().of_plies()).unwrap(),
+                first_ply(&mirrored_game, Query::parse(&call).unwrap().of_plies()).unwrap(),
                 Some(shown.number),
                 "{call}"
             );

@@ -30,8 +30,8 @@ pub fn draw(ply: &Ply, bottom: Color, colors: Option<ColorDepth>) -> String {
             return format!(" {} ", piece.map_or('.', Piece::char));
         };
         let plain = if square.is_light() { Rgb(0xc4, 0xa8, 0x84) } else { Rgb(0x96, 0x70, 0x4e) };
-        let lit = last_move.is_some_and(|parts| square == parts.from || square == parts.target());
-        let background = if lit { plain.toward(Rgb(0x9b, 0xc7, 0x00), 0.45) } else { plain };
+        let is_highlighted = last_move.is_some_and(|parts| square == parts.from || square == parts.target());
+        let background = if is_highlighted { plain.toward(Rgb(0x9b, 0xc7, 0x00), 0.45) } else { plain };
         // Solid figurines in two colours are easier to read than outlines. The variation selector keeps the pawn from
         // being drawn as an emoji.
         let figure = piece.map_or_else(

@@ -34,12 +34,12 @@ struct Axis {
 }
 
 impl Axis {
-    /// Returns an axis that covers the values. Its step is `least_step` times 1, 2 or 5 times a power of ten.
-    fn around(values: impl Iterator<Item = f64> + Clone, least_step: f64, most_steps: f64) -> Axis {
+    /// Returns an axis that covers the values. Its step is `min_step` times 1, 2 or 5 times a power of ten.
+    fn around(values: impl Iterator<Item = f64> + Clone, min_step: f64, max_steps: f64) -> Axis {
         let (low, high) = (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
         let round =
-            (0..12).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * least_step * 10f64.powi(power)));
-        let step = round.into_iter().find(|step| high - low <= most_steps * step).unwrap_or(f64::MAX);
+            (0..12).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * min_step * 10f64.powi(power)));
+        let step = round.into_iter().find(|step| high - low <= max_steps * step).unwrap_or(f64::MAX);
         let first = (low / step).floor() * step;
         Axis { first, step, steps: (((high - first) / step).ceil() as u32).max(1) }
     }
@@ -49,7 +49,7 @@ impl Axis {
     }
 
     /// Maps a value to a coordinate, where the axis runs from the coordinate `from` to `to`.
-    fn place(&self, value: f64, from: f64, to: f64) -> f64 {
+    fn coordinate(&self, value: f64, from: f64, to: f64) -> f64 {
         from + (to - from) * (value - self.first) / (self.step * f64::from(self.steps))
     }
 }
@@ -59,16 +59,17 @@ pub fn svg(curves: &[Curve]) -> String {
     let points = || curves.iter().flat_map(|curve| &curve.points);
     let years = Axis::around(points().map(|point| point.0), 1.0, 12.0);
     let values = Axis::around(points().map(|point| point.1), 0.1, 5.0);
-    let place = |&(year, value): &Point| (years.place(year, LEFT, RIGHT), values.place(value, BOTTOM, TOP));
+    let to_pixels =
+        |&(year, value): &Point| (years.coordinate(year, LEFT, RIGHT), values.coordinate(value, BOTTOM, TOP));
     let mut svg = Svg::new(SIZE.0, SIZE.1);
     for value in values.ticks() {
-        let y = values.place(value, BOTTOM, TOP);
+        let y = values.coordinate(value, BOTTOM, TOP);
         svg.line([(LEFT, y), (RIGHT, y)], Rgb(0xe0, 0xe0, 0xe0), 1.0);
         svg.text((LEFT - 6.0, y + 4.0), Anchor::End, 12.0, FAINT_INK, &value.to_string());
     }
     for year in years.ticks() {
         svg.text(
-            (years.place(year, LEFT, RIGHT), BOTTOM + 18.0),
+            (years.coordinate(year, LEFT, RIGHT), BOTTOM + 18.0),
             Anchor::Middle,
             12.0,
             FAINT_INK,
@@ -76,8 +77,8 @@ pub fn svg(curves: &[Curve]) -> String {
         );
     }
     for ((index, curve), color) in (0..).zip(curves).zip(COLORS.into_iter().cycle()) {
-        svg.line(curve.points.iter().map(place), color, 1.6);
-        for (x, y) in curve.points.iter().map(place) {
+        svg.line(curve.points.iter().map(to_pixels), color, 1.6);
+        for (x, y) in curve.points.iter().map(to_pixels) {
             svg.rectangle((x - 1.5, y - 1.5), (3.0, 3.0), color);
         }
         svg.text((LEFT + 95.0 * f64::from(index), 14.0), Anchor::Start, 13.0, color, &curve.name);

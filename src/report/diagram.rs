@@ -93,7 +93,7 @@ impl Diagram {
             format!("M{x} {y}h{CELL}v{CELL}h-{CELL}z")
         };
         let dark: String = Square::ALL.into_iter().filter(|square| square.is_dark()).map(outline).collect();
-        let lit: String = self
+        let highlighted: String = self
             .last_move
             .parts()
             .into_iter()
@@ -103,7 +103,7 @@ impl Diagram {
         let _ = writeln!(
             svg,
             "<rect x=\"{MARGIN}\" y=\"1\" width=\"{0}\" height=\"{0}\" fill=\"#f7f1e5\" stroke=\"#555\"/>\
-             <path d=\"{dark}\" fill=\"#c9b493\"/><path d=\"{lit}\" fill=\"#9bc700\" opacity=\".4\"/>",
+             <path d=\"{dark}\" fill=\"#c9b493\"/><path d=\"{highlighted}\" fill=\"#9bc700\" opacity=\".4\"/>",
             8 * CELL
         );
     }

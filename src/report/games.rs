@@ -23,7 +23,7 @@ use crate::scan::{BatchSizer, IdeaFinder};
 use crate::{Result, pgn};
 
 /// The most rows whose games are read together.
-const MOST_ROWS: usize = 1 << 15;
+const MAX_ROWS: usize = 1 << 15;
 
 /// A writer that looks up the game of each row in the corpus, and writes it as PGN, as EPD or as an exercise.
 pub struct Games<'a> {
@@ -79,7 +79,7 @@ impl<'a> Games<'a> {
             id_column,
             ply_column,
             written: HashSet::default(),
-            sizer: BatchSizer::new(MOST_ROWS),
+            sizer: BatchSizer::new(MAX_ROWS),
             sheet: Sheet::default(),
             ideas: search.filter(|_| format == Format::Html).and_then(IdeaFinder::new),
             is_by_game: search.is_some_and(|search| search.query.is_some() && !search.every_ply),
@@ -92,7 +92,7 @@ impl<'a> Games<'a> {
         let mut rest = &rows[..];
         while !rest.is_empty() {
             let (count, games) =
-                self.sizer.read(rest, |rows, most_bytes| read_games(corpus, rows, most_bytes))?;
+                self.sizer.read(rest, |rows, max_bytes| read_games(corpus, rows, max_bytes))?;
             let excerpt = |row: &GameRow| Excerpt { id: row.id, game: &games[&row.id], matched: row.ply };
             let excerpts: Vec<Excerpt<'_>> = rest[..count].iter().map(excerpt).collect();
             if self.format == Format::Html {
@@ -134,7 +134,7 @@ impl<'a> Games<'a> {
             let found = self.ideas.as_ref().map(|ideas| ideas.find(self.corpus, id, game.score(), listed));
             match found.transpose()?.flatten() {
                 None if matched.is_none() && listed == game.words.len() => {
-                    Exercise::finish_of(game, answer_plies)
+                    Exercise::from_last_moves(game, answer_plies)
                 }
                 found => Exercise::choose(game, listed, found, self.is_by_game),
             }
@@ -181,11 +181,11 @@ impl<'a> Games<'a> {
     }
 }
 
-/// Reads each game of the rows once. Gives the games and their size, or `None` if that is more than `most_bytes`.
+/// Reads each game of the rows once. Gives the games and their size, or `None` if that is more than `max_bytes`.
 fn read_games(
     corpus: &Corpus,
     rows: &[GameRow],
-    most_bytes: usize,
+    max_bytes: usize,
 ) -> Result<Option<(HashMap<GameId, Game>, usize)>> {
     let mut ids: Vec<GameId> = rows.iter().map(|row| row.id).collect();
     ids.sort_unstable();
@@ -199,7 +199,7 @@ fn read_games(
             let indices = &indices[portion];
             let read = morsel.games(indices)?;
             bytes += read.iter().map(Game::bytes).sum::<usize>();
-            if bytes > most_bytes {
+            if bytes > max_bytes {
                 return Ok(None);
             }
             games.extend(morsel.ids(indices).into_iter().zip(read));

@@ -12,7 +12,7 @@ const VARIABLES: [&str; 2] = ["PLYSCAN_PAGER", "PAGER"];
 /// A writer to standard output that starts a pager when it needs one.
 pub enum Pager {
     /// The output so far fits on the screen, and is buffered.
-    Holding { text: Vec<u8>, lines_left: usize },
+    Buffering { text: Vec<u8>, lines_left: usize },
     /// The output goes to the pager's process.
     Paging(Child),
     /// No pager is available, so the output goes straight to standard output.
@@ -21,7 +21,7 @@ pub enum Pager {
 
 impl Pager {
     pub fn new(screen_lines: usize) -> Pager {
-        Pager::Holding { text: Vec::new(), lines_left: screen_lines }
+        Pager::Buffering { text: Vec::new(), lines_left: screen_lines }
     }
 
     /// Starts the pager. Returns `Direct` if paging is turned off or the pager cannot be started.
@@ -48,7 +48,7 @@ impl Pager {
 impl Write for Pager {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
-            Pager::Holding { text, lines_left } => {
+            Pager::Buffering { text, lines_left } => {
                 text.extend(bytes);
                 *lines_left = lines_left.saturating_sub(memchr::memchr_iter(b'\n', bytes).count());
                 if *lines_left == 0 || text.len() > 1 << 20 {
@@ -66,7 +66,7 @@ impl Write for Pager {
     /// This ends the output, and waits until the user has read it.
     fn flush(&mut self) -> io::Result<()> {
         match self {
-            Pager::Holding { text, .. } => io::stdout().write_all(&std::mem::take(text))?,
+            Pager::Buffering { text, .. } => io::stdout().write_all(&std::mem::take(text))?,
             Pager::Paging(pager) => drop(pager.wait()?),
             Pager::Direct => {}
         }

@@ -26,7 +26,7 @@ pub fn text(study: &Study) -> String {
     );
     for (view, name) in VIEWS.iter().enumerate() {
         let _ = writeln!(text, "\nView {name}: Spearman's rho between the cosine and an attacked king");
-        text += &of_view(study, view);
+        text += &view_text(study, view);
     }
     let _ = writeln!(text, "\nMean variance explained");
     for (name, only_checks) in [("laplacian", false), ("  in check", true)] {
@@ -49,7 +49,7 @@ pub fn text(study: &Study) -> String {
 }
 
 /// Formats the correlations and the verdicts for the view with this index in [`VIEWS`].
-fn of_view(study: &Study, view: usize) -> String {
+fn view_text(study: &Study, view: usize) -> String {
     let rhos = SLICES.map(|slice| [0, 1, RAYS].map(|channel| study.rho(view, channel, slice)));
     let mut text = format!("{:<10}{}{}\n", "slice", cells(["n"]), cells(CHANNELS));
     for (slice, rhos) in SLICES.iter().zip(rhos) {

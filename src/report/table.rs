@@ -16,18 +16,18 @@ use crate::columns::BATCH_BYTES;
 const MEASURED_ROWS: usize = 1000;
 const GAP: &str = "  ";
 /// To fit a screen, cells are wrapped to no less than this width. Beyond that, columns are left out.
-const NARROWEST: usize = 22;
+const MIN_WRAP_WIDTH: usize = 22;
 
 /// No column is padded to more than this, so that one huge cell does not make every row as long.
-const WIDEST: usize = 1000;
+const MAX_COLUMN_WIDTH: usize = 1000;
 
 pub struct TextTable {
     numeric: Vec<bool>,
     /// The widths of the columns that are shown.
     widths: Vec<usize>,
     /// The heading and the first rows, buffered until the widths are known. It is `None` once they have been written.
-    held: Option<Vec<Vec<String>>>,
-    held_bytes: usize,
+    buffered: Option<Vec<Vec<String>>>,
+    buffered_bytes: usize,
     screen: Option<usize>,
     /// The names of the columns that do not fit on the screen.
     left_out: Vec<String>,
@@ -40,8 +40,8 @@ impl TextTable {
         TextTable {
             numeric: fields.iter().map(|field| field.data_type().is_numeric()).collect(),
             widths: Vec::new(),
-            held: Some(vec![fields.iter().map(|field| shown(field.name())).collect()]),
-            held_bytes: 0,
+            buffered: Some(vec![fields.iter().map(|field| shown(field.name())).collect()]),
+            buffered_bytes: 0,
             screen,
             left_out: Vec::new(),
         }
@@ -50,13 +50,13 @@ impl TextTable {
     pub fn write(&mut self, batch: &RecordBatch, out: &mut Destination) -> Result<()> {
         text::for_each_row(batch, |cells| {
             let cells: Vec<String> = cells.iter().map(|cell| shown(cell)).collect();
-            match &mut self.held {
-                Some(held) if held.len() < MEASURED_ROWS && self.held_bytes < BATCH_BYTES => {
-                    self.held_bytes += cells.iter().map(String::len).sum::<usize>();
-                    held.push(cells);
+            match &mut self.buffered {
+                Some(buffered) if buffered.len() < MEASURED_ROWS && self.buffered_bytes < BATCH_BYTES => {
+                    self.buffered_bytes += cells.iter().map(String::len).sum::<usize>();
+                    buffered.push(cells);
                 }
                 _ => {
-                    self.write_held(out)?;
+                    self.write_buffered(out)?;
                     self.write_row(&cells, out)?;
                 }
             }
@@ -65,36 +65,39 @@ impl TextTable {
     }
 
     pub fn finish(mut self, out: &mut Destination) -> Result<()> {
-        self.write_held(out)?;
+        self.write_buffered(out)?;
         match self.screen {
             Some(screen) if !self.left_out.is_empty() => out.text(
-                &(folded(&format!("(no room for {})", self.left_out.join(", ")), screen).join("\n") + "\n"),
+                &(wrap_lines(&format!("(no room for {})", self.left_out.join(", ")), screen).join("\n")
+                    + "\n"),
             ),
             _ => Ok(()),
         }
     }
 
-    fn write_held(&mut self, out: &mut Destination) -> Result<()> {
-        let Some(mut held) = self.held.take().filter(|_| !self.numeric.is_empty()) else { return Ok(()) };
-        self.widths = widths(&held);
+    fn write_buffered(&mut self, out: &mut Destination) -> Result<()> {
+        let Some(mut buffered) = self.buffered.take().filter(|_| !self.numeric.is_empty()) else {
+            return Ok(());
+        };
+        self.widths = widths(&buffered);
         if let Some(screen) = self.screen.filter(|&screen| total(&self.widths) > screen) {
-            self.fit(&mut held, screen);
+            self.fit(&mut buffered, screen);
         }
-        held.insert(1, self.widths.iter().map(|&width| "-".repeat(width)).collect());
-        held.iter().try_for_each(|cells| self.write_row(cells, out))
+        buffered.insert(1, self.widths.iter().map(|&width| "-".repeat(width)).collect());
+        buffered.iter().try_for_each(|cells| self.write_row(cells, out))
     }
 
     /// Makes the table fit the screen. It breaks the headings, drops the last columns if it must, and narrows the
     /// widest.
-    fn fit(&mut self, held: &mut [Vec<String>], screen: usize) {
-        let names = held[0].clone();
-        for name in &mut held[0] {
+    fn fit(&mut self, buffered: &mut [Vec<String>], screen: usize) {
+        let names = buffered[0].clone();
+        for name in &mut buffered[0] {
             *name = name.replacen('_', "_\n", 1);
         }
-        self.widths = widths(held);
+        self.widths = widths(buffered);
         let narrowed =
             |widths: &[usize], most: usize| widths.iter().map(|&width| width.min(most)).collect::<Vec<_>>();
-        while self.widths.len() > 1 && total(&narrowed(&self.widths, NARROWEST)) > screen {
+        while self.widths.len() > 1 && total(&narrowed(&self.widths, MIN_WRAP_WIDTH)) > screen {
             self.widths.pop();
         }
         let most =
@@ -105,9 +108,13 @@ impl TextTable {
 
     /// Writes one row. A cell with several lines, such as a query plan, makes the row taller.
     fn write_row(&self, cells: &[String], out: &mut Destination) -> Result<()> {
-        let room = |width: usize| if self.screen.is_some() { width.max(NARROWEST) } else { usize::MAX };
-        let columns: Vec<Vec<&str>> =
-            cells.iter().zip(&self.widths).map(|(cell, &width)| folded(cell, room(width))).collect();
+        let wrap_width =
+            |width: usize| if self.screen.is_some() { width.max(MIN_WRAP_WIDTH) } else { usize::MAX };
+        let columns: Vec<Vec<&str>> = cells
+            .iter()
+            .zip(&self.widths)
+            .map(|(cell, &width)| wrap_lines(cell, wrap_width(width)))
+            .collect();
         for row in 0..columns.iter().map(Vec::len).fold(1, usize::max) {
             let mut line = String::new();
             for ((lines, &width), &numeric) in columns.iter().zip(&self.widths).zip(&self.numeric) {
@@ -124,7 +131,12 @@ impl TextTable {
 
 fn widths(rows: &[Vec<String>]) -> Vec<usize> {
     let of_column = |column: usize| {
-        rows.iter().flat_map(|cells| cells[column].lines()).map(str::width).max().unwrap_or(0).min(WIDEST)
+        rows.iter()
+            .flat_map(|cells| cells[column].lines())
+            .map(str::width)
+            .max()
+            .unwrap_or(0)
+            .min(MAX_COLUMN_WIDTH)
     };
     (0..rows[0].len()).map(of_column).collect()
 }
@@ -134,7 +146,7 @@ fn total(widths: &[usize]) -> usize {
 }
 
 /// Splits text into its lines, and wraps those that are wider than `width`, at a space where possible.
-fn folded(text: &str, width: usize) -> Vec<&str> {
+fn wrap_lines(text: &str, width: usize) -> Vec<&str> {
     let mut lines = Vec::new();
     for mut rest in text.lines() {
         while rest.len() > width {

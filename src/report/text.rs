@@ -14,7 +14,7 @@ use crate::columns::{board, score};
 use crate::{Result, pgn};
 
 /// Converts the boards and the `score` values in an array to text, including those inside lists and structs.
-fn spelled_out(array: &ArrayRef) -> Result<ArrayRef> {
+fn with_chess_text(array: &ArrayRef) -> Result<ArrayRef> {
     let retyped = |field: &FieldRef, values: &ArrayRef| {
         Arc::new(Field::new(field.name(), values.data_type().clone(), true))
     };
@@ -35,7 +35,7 @@ fn spelled_out(array: &ArrayRef) -> Result<ArrayRef> {
         }
         DataType::List(field) => {
             let lists = array.as_list::<i32>();
-            let values = spelled_out(lists.values())?;
+            let values = with_chess_text(lists.values())?;
             Arc::new(ListArray::try_new(
                 retyped(field, &values),
                 lists.offsets().clone(),
@@ -44,7 +44,8 @@ fn spelled_out(array: &ArrayRef) -> Result<ArrayRef> {
             )?)
         }
         DataType::Struct(fields) if !fields.is_empty() => {
-            let columns = array.as_struct().columns().iter().map(spelled_out).collect::<Result<Vec<_>>>()?;
+            let columns =
+                array.as_struct().columns().iter().map(with_chess_text).collect::<Result<Vec<_>>>()?;
             let fields = fields.iter().zip(&columns).map(|(field, values)| retyped(field, values)).collect();
             Arc::new(StructArray::try_new(fields, columns, array.nulls().cloned())?)
         }
@@ -71,7 +72,7 @@ fn json_values(array: &ArrayRef) -> Result<StringArray> {
 /// Calls `visit` with the cells of each row as text. A null becomes an empty string.
 pub fn for_each_row(batch: &RecordBatch, mut visit: impl FnMut(&mut [String]) -> Result<()>) -> Result<()> {
     let flat = |array| -> Result<ArrayRef> {
-        let array = spelled_out(array)?;
+        let array = with_chess_text(array)?;
         Ok(if array.data_type().is_nested() { Arc::new(json_values(&array)?) } else { array })
     };
     let columns = batch.columns().iter().map(flat).collect::<Result<Vec<_>>>()?;
@@ -96,6 +97,6 @@ pub fn json_lines(batch: &RecordBatch) -> Result<String> {
     if batch.num_columns() == 0 {
         return Ok(String::new());
     }
-    let rows = json_values(&spelled_out(&(Arc::new(StructArray::from(batch.clone())) as ArrayRef))?)?;
+    let rows = json_values(&with_chess_text(&(Arc::new(StructArray::from(batch.clone())) as ArrayRef))?)?;
     Ok(rows.iter().flatten().flat_map(|row| [row, "\n"]).collect())
 }

@@ -18,9 +18,9 @@ use crate::language::{Expr, Library, Query, TimeOp, Topic};
 use crate::scan::{ClockRules, PlyMatcher, ScanOptions, Selection};
 
 /// A pawn structure or an ending counts only if it lasts this many plies.
-const LASTING: usize = 6;
+const MIN_THEME_PLIES: usize = 6;
 /// Novelties are searched for in at most this many of the latest games.
-const LATEST: usize = 1000;
+const MAX_LATEST_GAMES: usize = 1000;
 
 /// A group of games whose results are added up. A game can be in several groups.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,7 +44,7 @@ pub struct ReportStats {
     pub ratings: BTreeMap<(Option<usize>, Date), (DatedGame, i32)>,
     pub moves: MoveStats,
     pub notable: Candidates,
-    /// Up to [`LATEST`] of the latest games, with the latest first.
+    /// Up to [`MAX_LATEST_GAMES`] of the latest games, with the latest first.
     pub latest: Vec<DatedGame>,
 }
 
@@ -57,7 +57,7 @@ impl ReportStats {
         self.notable.merge(other.notable);
         self.latest.extend(other.latest);
         self.latest.sort_unstable_by(|a, b| b.cmp(a));
-        self.latest.truncate(LATEST);
+        self.latest.truncate(MAX_LATEST_GAMES);
         self
     }
 
@@ -85,7 +85,7 @@ pub struct StatsCollector {
     pub has_player: bool,
     pub themes: Vec<ThemeQuery>,
     /// The matchers for `themes`, indexed by the colour of the report's side.
-    tracers: [PlyMatcher; 2],
+    matchers: [PlyMatcher; 2],
 }
 
 impl StatsCollector {
@@ -98,7 +98,7 @@ impl StatsCollector {
                     for side in Color::ALL {
                         let owner = side ^ (*is_own == Some(false));
                         let holds = Query::of_theme(theme, owner.name())?.of_plies();
-                        exprs[side.index()].push(Expr::Time(TimeOp::Held(LASTING), vec![holds]));
+                        exprs[side.index()].push(Expr::Time(TimeOp::Held(MIN_THEME_PLIES), vec![holds]));
                     }
                 }
             }
@@ -106,78 +106,86 @@ impl StatsCollector {
         Ok(StatsCollector {
             has_player,
             themes,
-            tracers: exprs.map(|exprs| PlyMatcher::new(&exprs, ScanOptions::default())),
+            matchers: exprs.map(|exprs| PlyMatcher::new(&exprs, ScanOptions::default())),
         })
     }
 
     /// Returns the statistics of the selected games, in all of which the report's side has the colour `side`.
-    pub fn examine(&self, Selection { morsel, games, .. }: &Selection, side: Color) -> Result<ReportStats> {
-        let mut evidence = ReportStats::default();
+    pub fn collect_stats(
+        &self,
+        Selection { morsel, games, .. }: &Selection,
+        side: Color,
+    ) -> Result<ReportStats> {
+        let mut stats = ReportStats::default();
         if !games.any() {
-            return Ok(evidence);
+            return Ok(stats);
         }
         let record = ResultTotals::reader(morsel)?;
         let totals = |index| {
             if side.is_white() { record(index).totals } else { record(index).totals.swap_colors() }
         };
-        self.tracers[side.index()].trace_morsel(morsel, games, |index, theme, trace| {
+        self.matchers[side.index()].trace_morsel(morsel, games, |index, theme, trace| {
             if trace.first().is_some() {
-                evidence.count(Cohort::Theme(theme), totals(index));
+                stats.count(Cohort::Theme(theme), totals(index));
             }
         })?;
 
-        let scores =
+        let morsel_moves =
             morsel.scores(Sidecars::from_iter([Sidecar::Clocks, Sidecar::Evals, Sidecar::Elapsed]))?;
         let (speeds, outcomes) = (morsel.values(HeaderField::Speed)?, morsel.values(HeaderField::Outcome)?);
         let bases = morsel.values(HeaderField::TimeBase)?;
         let mut timed = Vec::new();
         let indices: Vec<usize> = games.iter().collect();
         for (&index, order) in indices.iter().zip(morsel.play_orders(&indices)?) {
-            let (score, totals) = (scores.get(index)?, totals(index));
+            let (game_moves, totals) = (morsel_moves.get(index)?, totals(index));
             let game = DatedGame { order, as_white: side.is_white() };
-            let outlooks = || {
-                score.evals.iter().filter_map(|&eval| RelativeEval::of(eval, side)).map(RelativeEval::capped)
+            let evals = || {
+                game_moves
+                    .evals
+                    .iter()
+                    .filter_map(|&eval| RelativeEval::of(eval, side))
+                    .map(RelativeEval::capped)
             };
-            let (best, worst) = (outlooks().max().unwrap_or(0), outlooks().min().unwrap_or(0));
+            let (best, worst) = (evals().max().unwrap_or(0), evals().min().unwrap_or(0));
             let cohorts = [
                 Some(Cohort::Side(side.index())),
                 order.date.year().map(Cohort::Year),
                 (best >= DECISIVE).then_some(Cohort::Winning),
                 (worst <= -DECISIVE).then_some(Cohort::Losing),
             ];
-            cohorts.into_iter().flatten().for_each(|cohort| evidence.count(cohort, totals));
+            cohorts.into_iter().flatten().for_each(|cohort| stats.count(cohort, totals));
             if let Some(rating) =
                 totals.mean_rating_of(Color::White).filter(|_| self.has_player && order.date.year().is_some())
             {
                 let month = Date(order.date.0 & !Date::DAY_BITS);
-                evidence.rate((speeds(index).map(|speed| speed as usize), month), (game, rating));
+                stats.rate((speeds(index).map(|speed| speed as usize), month), (game, rating));
             }
             let outcome =
                 outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize)).unwrap_or_default();
-            let seen = ExaminedGame {
+            let examined = ExaminedGame {
                 game,
-                score,
+                game_moves,
                 side,
                 half_points: outcome.half_points(side),
                 totals,
                 best,
                 worst,
             };
-            evidence.notable.consider(&seen, self.has_player);
-            evidence.moves.add_verdicts(&score, side);
-            evidence.moves.add_clocks(&score, side, bases(index));
-            evidence.latest.push(game);
-            if !score.clocks.is_empty() || !scores.elapsed(index)?.is_empty() {
+            stats.notable.consider(&examined, self.has_player);
+            stats.moves.add_verdicts(&game_moves, side);
+            stats.moves.add_clocks(&game_moves, side, bases(index));
+            stats.latest.push(game);
+            if !game_moves.clocks.is_empty() || !morsel_moves.elapsed(index)?.is_empty() {
                 timed.push(index);
             }
         }
         morsel.for_each_tags(&timed, |index, tags| {
             // The moves and the elapsed times were both read without an error in the loop above.
-            if let (Ok(score), Ok(elapsed)) = (scores.get(index), scores.elapsed(index)) {
+            if let (Ok(game_moves), Ok(elapsed)) = (morsel_moves.get(index), morsel_moves.elapsed(index)) {
                 let speed = speeds(index).map(|speed| speed as usize);
-                evidence.moves.add_times(&score, side, speed, ClockRules { tags: Some(tags), elapsed });
+                stats.moves.add_times(&game_moves, side, speed, ClockRules { tags: Some(tags), elapsed });
             }
         })?;
-        Ok(ReportStats::default().merged(evidence))
+        Ok(ReportStats::default().merged(stats))
     }
 }

@@ -65,16 +65,15 @@ impl Corpus {
         if subject.player.is_none() && subject.position.is_none() {
             return Err(DossierError::NoSubject.into());
         }
-        let (examiner, mut evidence) =
-            (StatsCollector::new(subject.player.is_some())?, ReportStats::default());
+        let (collector, mut stats) = (StatsCollector::new(subject.player.is_some())?, ReportStats::default());
         for &side in subject.sides() {
-            evidence = evidence.merged(
+            stats = stats.merged(
                 subject
                     .scan(side)
-                    .fold(|selection| examiner.examine(&selection, side), ReportStats::merged)?,
+                    .fold(|selection| collector.collect_stats(&selection, side), ReportStats::merged)?,
             );
         }
-        if evidence.latest.is_empty() {
+        if stats.latest.is_empty() {
             return Err(DossierError::NoGames(subject.why_none(options.filter.as_ref())?).into());
         }
 
@@ -85,7 +84,7 @@ impl Corpus {
             moves: line.map(|words| pgn::line_text(&State::INITIAL, &words)),
             position: subject.position,
             sections: Vec::new(),
-            games: evidence.notable.games(self)?,
+            games: stats.notable.games(self)?,
         };
         match &identity {
             Some(identity) => dossier.add_spellings(&subject, identity)?,
@@ -96,13 +95,13 @@ impl Corpus {
         dossier
             .summary
             .extend(options.filter.as_ref().map(|query| format!("Only games that match {}", query.text())));
-        dossier.add_results(&subject, &evidence)?;
+        dossier.add_results(&subject, &stats)?;
         dossier.add_repertoire(&subject)?;
-        dossier.add_theory(&subject, &evidence.latest)?;
-        dossier.add_themes(&examiner, &evidence)?;
-        dossier.add_years(&subject, &evidence)?;
-        dossier.add_moves(&evidence.moves)?;
-        dossier.add_conversion(&evidence)?;
+        dossier.add_theory(&subject, &stats.latest)?;
+        dossier.add_themes(&collector, &stats)?;
+        dossier.add_years(&subject, &stats)?;
+        dossier.add_moves(&stats.moves)?;
+        dossier.add_conversion(&stats)?;
         dossier.sections.retain(|section| section.table.num_rows() > 0);
         Ok(dossier)
     }

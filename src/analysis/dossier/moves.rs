@@ -53,7 +53,7 @@ struct MoveSums {
 }
 
 impl MoveSums {
-    fn of(measure: f64) -> MoveSums {
+    fn one_move(measure: f64) -> MoveSums {
         MoveSums { moves: 1, measure, ..MoveSums::default() }
     }
 
@@ -99,19 +99,19 @@ impl MoveStats {
     }
 
     /// Adds the accuracy, centipawn loss and judgement of each evaluated move. `side` is the report's side.
-    pub fn add_verdicts(&mut self, score: &GameMoves<'_>, side: Color) {
-        for ply in 1..=score.evals.len() {
-            let Some(verdict) = Verdict::of(score, ply) else { continue };
+    pub fn add_verdicts(&mut self, game_moves: &GameMoves<'_>, side: Color) {
+        for ply in 1..=game_moves.evals.len() {
+            let Some(verdict) = Verdict::of(game_moves, ply) else { continue };
             let mut sums = MoveSums {
                 centipawn_loss: verdict.centipawn_loss().into(),
-                ..MoveSums::of(verdict.accuracy())
+                ..MoveSums::one_move(verdict.accuracy())
             };
             if let Some(judgement) = verdict.judgement() {
                 sums.judgements[judgement.index()] = 1.0;
             }
-            let is_own = score.turn_at(ply) != side;
-            self.add(MoveKind::JudgedInPhase(score.phases.at(ply).index()), is_own, sums);
-            if let Some(left) = score.clock_at(ply).seconds() {
+            let is_own = game_moves.turn_at(ply) != side;
+            self.add(MoveKind::JudgedInPhase(game_moves.phases.at(ply).index()), is_own, sums);
+            if let Some(left) = game_moves.clock_at(ply).seconds() {
                 let band = CLOCK_BANDS.partition_point(|&(end, _)| end <= left);
                 self.add(MoveKind::JudgedWithClock(band), is_own, sums);
             }
@@ -120,16 +120,16 @@ impl MoveStats {
 
     /// Adds the percentage of time left at each of the [`CLOCKED_MOVES`]. `base` is each side's starting time in
     /// seconds.
-    pub fn add_clocks(&mut self, score: &GameMoves<'_>, side: Color, base: Option<i64>) {
+    pub fn add_clocks(&mut self, game_moves: &GameMoves<'_>, side: Color, base: Option<i64>) {
         let Some(base) = base.filter(|&base| base > 0) else { return };
         for (number, ply) in
             CLOCKED_MOVES.into_iter().flat_map(|number| [(number, 2 * number - 1), (number, 2 * number)])
         {
-            if let Some(left) = score.clock_at(ply).seconds() {
+            if let Some(left) = game_moves.clock_at(ply).seconds() {
                 self.add(
                     MoveKind::ClockedAt(number),
-                    score.turn_at(ply) != side,
-                    MoveSums::of(100.0 * left / base as f64),
+                    game_moves.turn_at(ply) != side,
+                    MoveSums::one_move(100.0 * left / base as f64),
                 );
             }
         }
@@ -138,15 +138,15 @@ impl MoveStats {
     /// Adds the seconds spent on each move for which they are known.
     pub fn add_times(
         &mut self,
-        score: &GameMoves<'_>,
+        game_moves: &GameMoves<'_>,
         side: Color,
         speed: Option<usize>,
         timekeeping: ClockRules<'_>,
     ) {
-        let spent = timekeeping.seconds_spent(*score);
-        for (ply, seconds) in (1..score.positions()).filter_map(|ply| Some((ply, spent(ply)?))) {
-            let kind = MoveKind::Timed { speed, phase: score.phases.at(ply).index() };
-            self.add(kind, score.turn_at(ply) != side, MoveSums::of(seconds));
+        let spent = timekeeping.seconds_spent(*game_moves);
+        for (ply, seconds) in (1..game_moves.positions()).filter_map(|ply| Some((ply, spent(ply)?))) {
+            let kind = MoveKind::Timed { speed, phase: game_moves.phases.at(ply).index() };
+            self.add(kind, game_moves.turn_at(ply) != side, MoveSums::one_move(seconds));
         }
     }
 

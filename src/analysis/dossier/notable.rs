@@ -12,7 +12,7 @@ use crate::chess::{Game, GameId, GameMoves, PlayOrder, Verdict, rating_sum};
 use crate::corpus::{Corpus, MoveTotals};
 
 /// The largest number of games that are shown for each reason.
-const SHOWN: usize = 3;
+const GAMES_PER_REASON: usize = 3;
 /// The advantage, in centipawns, from which a position counts as winning.
 pub const DECISIVE: i32 = 300;
 
@@ -69,7 +69,7 @@ impl NotableGame {
 /// The facts about one game that decide whether it is notable.
 pub struct ExaminedGame<'a> {
     pub game: DatedGame,
-    pub score: GameMoves<'a>,
+    pub game_moves: GameMoves<'a>,
     pub side: Color,
     /// The result for `side`: 2 for a win, 1 for a draw, 0 for a loss, and `None` if there is no result.
     pub half_points: Option<u32>,
@@ -95,19 +95,19 @@ pub struct Candidates(BTreeMap<Reason, Vec<Candidate>>);
 
 impl Candidates {
     /// Enters a game as a candidate for each reason that applies to it.
-    pub fn consider(&mut self, seen: &ExaminedGame<'_>, has_player: bool) {
+    pub fn consider(&mut self, examined: &ExaminedGame<'_>, has_player: bool) {
         let mut add = |reason, merit: Option<i64>, turning_point| {
             merit
                 .into_iter()
-                .for_each(|merit| self.add(reason, Candidate { merit, game: seen.game, turning_point }));
+                .for_each(|merit| self.add(reason, Candidate { merit, game: examined.game, turning_point }));
         };
-        let [own, opponent] = Color::ALL.map(|color| seen.totals.mean_rating_of(color).map(i64::from));
-        let ratings = ByColor::new_with(|color| seen.totals.mean_rating_of(color));
+        let [own, opponent] = Color::ALL.map(|color| examined.totals.mean_rating_of(color).map(i64::from));
+        let ratings = ByColor::new_with(|color| examined.totals.mean_rating_of(color));
         let strength = Some(rating_sum(ratings) as i64).filter(|&sum| sum > 0);
         add(Reason::Latest, Some(0), None);
-        match (seen.half_points, has_player) {
+        match (examined.half_points, has_player) {
             // A forfeit is no win to show.
-            _ if seen.score.words.is_empty() => {}
+            _ if examined.game_moves.words.is_empty() => {}
             (Some(2), true) => add(Reason::BestWin, opponent, None),
             (Some(0), true) => add(
                 Reason::Upset,
@@ -118,14 +118,16 @@ impl Candidates {
             (Some(0), false) => add(Reason::WonByBlack, strength, None),
             _ => {}
         }
-        let (reason, erring) = match seen.half_points {
-            Some(0 | 1) if has_player && seen.best >= DECISIVE => (Reason::ThrownAway, seen.side),
-            Some(2) if has_player && seen.worst <= -DECISIVE => (Reason::Comeback, !seen.side),
+        let (reason, erring) = match examined.half_points {
+            Some(0 | 1) if has_player && examined.best >= DECISIVE => (Reason::ThrownAway, examined.side),
+            Some(2) if has_player && examined.worst <= -DECISIVE => (Reason::Comeback, !examined.side),
             _ => return,
         };
-        let errors = (1..seen.score.positions()).filter(|&ply| seen.score.turn_at(ply) != erring);
-        let costs = errors
-            .filter_map(|ply| Some(((1000.0 * Verdict::of(&seen.score, ply)?.chances_lost()) as i64, ply)));
+        let errors =
+            (1..examined.game_moves.positions()).filter(|&ply| examined.game_moves.turn_at(ply) != erring);
+        let costs = errors.filter_map(|ply| {
+            Some(((1000.0 * Verdict::of(&examined.game_moves, ply)?.chances_lost()) as i64, ply))
+        });
         if let Some((cost, ply)) = costs.max() {
             add(reason, Some(cost), Some(ply));
         }
@@ -134,7 +136,7 @@ impl Candidates {
     fn add(&mut self, reason: Reason, candidate: Candidate) {
         let best = self.0.entry(reason).or_default();
         best.insert(best.partition_point(|better| *better > candidate), candidate);
-        best.truncate(SHOWN);
+        best.truncate(GAMES_PER_REASON);
     }
 
     pub fn merge(&mut self, other: Candidates) {

@@ -11,9 +11,9 @@ use crate::Result;
 use crate::analysis::players::{self, Identity, PlayerRow};
 
 /// A table of names has at most this many rows.
-const LISTED: usize = 10;
+const MAX_TABLE_ROWS: usize = 10;
 /// A line of the summary has at most this many names.
-const NAMED: usize = 5;
+const MAX_SUMMARY_NAMES: usize = 5;
 
 impl Dossier {
     pub(super) fn add_leading_players(&mut self, subject: &Subject<'_>) -> Result<()> {
@@ -56,7 +56,7 @@ impl Dossier {
         note: &'static str,
         rows: &[PlayerRow],
     ) -> Result<()> {
-        let table = players::table(&rows[..rows.len().min(LISTED)])?;
+        let table = players::table(&rows[..rows.len().min(MAX_TABLE_ROWS)])?;
         self.sections.push(Section { name, title, note, table });
         Ok(())
     }
@@ -71,9 +71,9 @@ fn first_names(rows: &[PlayerRow]) -> String {
             _ => format!("{} ({})", row.name, row.career.games),
         }
     };
-    let mut names: Vec<String> = rows.iter().take(NAMED).map(describe).collect();
-    if rows.len() > NAMED {
-        names.push(format!("and {} more", rows.len() - NAMED));
+    let mut names: Vec<String> = rows.iter().take(MAX_SUMMARY_NAMES).map(describe).collect();
+    if rows.len() > MAX_SUMMARY_NAMES {
+        names.push(format!("and {} more", rows.len() - MAX_SUMMARY_NAMES));
     }
     names.join("; ")
 }

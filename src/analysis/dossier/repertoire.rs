@@ -11,18 +11,18 @@ use shakmaty::Color;
 use super::sections::add_results;
 use super::subject::Subject;
 use super::{Dossier, Section};
-use crate::analysis::explorer::{ExploredLine, Growth, LineNames, Tree};
+use crate::analysis::explorer::{ExploredLine, LineNames, Tree, TreeLimits};
 use crate::chess::{MoveWord, State};
 use crate::columns::TableOf;
 use crate::openings::Openings;
 use crate::{Result, pgn};
 
-const GROWTH: Growth = Growth { depth: 12, least_games: 1, least_share: 0.025, memory_limit: None };
+const TREE_LIMITS: TreeLimits = TreeLimits { depth: 12, min_games: 1, min_share: 0.025, memory_limit: None };
 const NOTE: &str = "Every first move, and then the lines of at least one game in 40. \
     A move counts all games that reach the position before it, by any order of moves. A forced sequence is shown as one row.";
 
 /// A row of the repertoire table. It shows one move, or a forced sequence of moves.
-struct Stem<'a> {
+struct RepertoireRow<'a> {
     /// The whole line up to the last move of the row.
     branch: &'a ExploredLine,
     /// The index in the line of the first move that the row shows. The earlier moves are in the rows above.
@@ -32,16 +32,16 @@ struct Stem<'a> {
 }
 
 /// Turns the lines of a tree, in depth-first order, into rows, and joins forced sequences.
-fn stems(branches: &[ExploredLine]) -> Vec<Stem<'_>> {
-    let mut stems: Vec<Stem<'_>> = Vec::new();
+fn repertoire_rows(branches: &[ExploredLine]) -> Vec<RepertoireRow<'_>> {
+    let mut rows: Vec<RepertoireRow<'_>> = Vec::new();
     let games = |branch: &ExploredLine| branch.record.totals.games();
-    for (place, branch) in branches.iter().enumerate() {
+    for (index, branch) in branches.iter().enumerate() {
         let depth = branch.words.len();
         let has_sibling = || {
-            let mut later = branches[place + 1..].iter().take_while(|later| later.words.len() >= depth);
+            let mut later = branches[index + 1..].iter().take_while(|later| later.words.len() >= depth);
             later.any(|later| later.words.len() == depth)
         };
-        match stems.last_mut() {
+        match rows.last_mut() {
             Some(last)
                 if last.branch.words.len() + 1 == depth
                     && last.level > 0
@@ -51,8 +51,8 @@ fn stems(branches: &[ExploredLine]) -> Vec<Stem<'_>> {
                 last.branch = branch;
             }
             _ => {
-                let parent = stems.iter().rfind(|stem| stem.branch.words.len() < depth);
-                stems.push(Stem {
+                let parent = rows.iter().rfind(|row| row.branch.words.len() < depth);
+                rows.push(RepertoireRow {
                     branch,
                     first_new: depth - 1,
                     level: parent.map_or(0, |parent| parent.level + 1),
@@ -60,7 +60,7 @@ fn stems(branches: &[ExploredLine]) -> Vec<Stem<'_>> {
             }
         }
     }
-    stems
+    rows
 }
 
 impl Dossier {
@@ -68,7 +68,7 @@ impl Dossier {
         let root = subject.position.unwrap_or(State::INITIAL);
         for &side in subject.sides() {
             let names = LineNames::new(Openings::built_in().clone(), &State::INITIAL, &subject.moves);
-            let tree = Tree::grow(subject.corpus, &root, subject.all_games(side), GROWTH)?;
+            let tree = Tree::grow(subject.corpus, &root, subject.all_games(side), TREE_LIMITS)?;
             let branches: Vec<ExploredLine> = Arc::new(tree).into_lines(Some(names)).collect();
             let (name, title) = match (&subject.player, side) {
                 (None, _) => ("lines", "The main lines"),
@@ -76,21 +76,21 @@ impl Dossier {
                 (Some(_), Color::Black) => ("black_repertoire", "Repertoire as Black"),
             };
             self.summary.extend(favourites(&root, &branches, side, subject.player.is_some()));
-            let stems = stems(&branches);
-            let mut table = TableOf::new(&stems);
-            table.text("line", |stem| Some(&stem.branch.text));
-            table.integer("level", |stem| Some(stem.level as i32));
-            table.text("moves", |stem| {
-                let (earlier, new) = stem.branch.words.split_at(stem.first_new);
+            let rows = repertoire_rows(&branches);
+            let mut table = TableOf::new(&rows);
+            table.text("line", |row| Some(&row.branch.text));
+            table.integer("level", |row| Some(row.level as i32));
+            table.text("moves", |row| {
+                let (earlier, new) = row.branch.words.split_at(row.first_new);
                 Some(pgn::line_text(&earlier.iter().copied().fold(root, State::after), new))
             });
-            add_results(&mut table, |stem| {
-                let totals = stem.branch.record.totals;
+            add_results(&mut table, |row| {
+                let totals = row.branch.record.totals;
                 if side.is_white() { totals } else { totals.swap_colors() }
             });
-            table.text("last_played", |stem| stem.branch.record.highlights.last_played.known_parts());
-            table.text("opening", |stem| stem.branch.opening.as_ref());
-            table.text("transposes_to", |stem| stem.branch.transposes_to.as_ref());
+            table.text("last_played", |row| row.branch.record.highlights.last_played.known_parts());
+            table.text("opening", |row| row.branch.opening.as_ref());
+            table.text("transposes_to", |row| row.branch.transposes_to.as_ref());
             self.sections.push(Section { name, title, note: NOTE, table: table.finish()? });
         }
         Ok(())

@@ -21,7 +21,7 @@ use crate::language::Topic;
 use crate::scan::{Scan, Selection};
 
 /// The largest number of rows in the table of structures, and in that of endings.
-const THEMES: usize = 14;
+const MAX_THEME_ROWS: usize = 14;
 
 /// Adds the columns for games, results, score and performance. In `totals`, White must stand for the report's side.
 pub fn add_results<'a, R>(table: &mut TableOf<'a, R>, totals: impl Fn(&'a R) -> MoveTotals) {
@@ -41,9 +41,9 @@ impl ReportStats {
 }
 
 impl Dossier {
-    pub(super) fn add_results(&mut self, subject: &Subject<'_>, evidence: &ReportStats) -> Result<()> {
-        let rows = evidence
-            .rows(|cohort| if let Cohort::Side(side) = cohort { Color::from_index(side) } else { None });
+    pub(super) fn add_results(&mut self, subject: &Subject<'_>, stats: &ReportStats) -> Result<()> {
+        let rows =
+            stats.rows(|cohort| if let Cohort::Side(side) = cohort { Color::from_index(side) } else { None });
         for (side, totals) in &rows {
             let whose =
                 if subject.player.is_some() { side.fold_wb("As White", "As Black") } else { "For White" };
@@ -69,17 +69,17 @@ impl Dossier {
         Ok(())
     }
 
-    pub(super) fn add_themes(&mut self, examiner: &StatsCollector, evidence: &ReportStats) -> Result<()> {
-        let owners = if examiner.has_player { ["player", "opponent"] } else { ["white", "black"] };
+    pub(super) fn add_themes(&mut self, collector: &StatsCollector, stats: &ReportStats) -> Result<()> {
+        let owners = if collector.has_player { ["player", "opponent"] } else { ["white", "black"] };
         for (topic, name, title) in
             [(Topic::Structures, "structures", "Pawn structures"), (Topic::Endings, "endings", "Endings")]
         {
-            let mut rows = evidence.rows(|cohort| match cohort {
-                Cohort::Theme(place) => examiner.themes.get(place).filter(|theme| theme.topic == topic),
+            let mut rows = stats.rows(|cohort| match cohort {
+                Cohort::Theme(index) => collector.themes.get(index).filter(|theme| theme.topic == topic),
                 _ => None,
             });
             rows.sort_by_key(|(_, totals)| -totals.games());
-            rows.truncate(THEMES);
+            rows.truncate(MAX_THEME_ROWS);
             let mut table = TableOf::new(&rows);
             table.text("theme", |(theme, _)| Some(theme.name));
             table.text("of", |(theme, _)| theme.is_own.map(|is_own| owners[usize::from(!is_own)]));
@@ -91,8 +91,8 @@ impl Dossier {
     }
 
     /// Adds the rating history and, if the report has an opening, the popularity of that opening in each year.
-    pub(super) fn add_years(&mut self, subject: &Subject<'_>, evidence: &ReportStats) -> Result<()> {
-        let ratings: Vec<_> = evidence.ratings.iter().collect();
+    pub(super) fn add_years(&mut self, subject: &Subject<'_>, stats: &ReportStats) -> Result<()> {
+        let ratings: Vec<_> = stats.ratings.iter().collect();
         let mut table = TableOf::new(&ratings);
         table.text("speed", |((speed, _), _)| speed_name(*speed));
         table.text("month", |((_, month), _)| month.known_parts());
@@ -116,7 +116,7 @@ impl Dossier {
             );
         }
         // From the opening's first year on, a year with other games only has a share of 0.
-        let totals_in = |year: u32| evidence.cohorts.get(&Cohort::Year(year)).copied();
+        let totals_in = |year: u32| stats.cohorts.get(&Cohort::Year(year)).copied();
         let years = all.keys().copied().skip_while(|&year| totals_in(year).is_none());
         let rows: Vec<(u32, MoveTotals)> =
             years.map(|year| (year, totals_in(year).unwrap_or_default())).collect();
@@ -131,13 +131,13 @@ impl Dossier {
     }
 
     /// Adds the results of the games that were winning or losing at some point.
-    pub(super) fn add_conversion(&mut self, evidence: &ReportStats) -> Result<()> {
-        let rows = evidence.rows(|cohort| match cohort {
+    pub(super) fn add_conversion(&mut self, stats: &ReportStats) -> Result<()> {
+        let rows = stats.rows(|cohort| match cohort {
             Cohort::Winning => Some("winning"),
             Cohort::Losing => Some("losing"),
             Cohort::Side(_) | Cohort::Year(_) | Cohort::Theme(_) => None,
         });
-        if let Some(totals) = evidence.cohorts.get(&Cohort::Winning) {
+        if let Some(totals) = stats.cohorts.get(&Cohort::Winning) {
             let (wins, games) = (totals.of(Outcome::WhiteWins), totals.games());
             self.summary.push(format!(
                 "Of the games that were three pawns up, {:.0}% were won",

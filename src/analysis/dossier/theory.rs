@@ -17,7 +17,7 @@ use crate::pgn;
 use crate::scan::Scan;
 
 /// The largest number of rows in the table of the latest novelties.
-const LISTED: usize = 8;
+const MAX_NOVELTY_ROWS: usize = 8;
 
 /// A game, and the move with which it left all earlier games.
 struct Departure {
@@ -75,8 +75,11 @@ impl Dossier {
             median.map(|number| format!("Half of the games have left all earlier ones by move {number}")),
         );
 
-        let shown: Vec<&Departure> =
-            departures.iter().filter(|own| own.is_own() || subject.player.is_none()).take(LISTED).collect();
+        let shown: Vec<&Departure> = departures
+            .iter()
+            .filter(|own| own.is_own() || subject.player.is_none())
+            .take(MAX_NOVELTY_ROWS)
+            .collect();
         let games =
             subject.corpus.read_games(&shown.iter().map(|own| own.game.order.id).collect::<Vec<_>>())?;
         let rows: Vec<_> = shown.into_iter().zip(games).collect();

@@ -154,13 +154,13 @@ fn count_by_replay(
     if !games.any() {
         return Ok(sums);
     }
-    let (scores, record_of) = (morsel.scores(Sidecars::NONE)?, ResultTotals::reader(morsel)?);
+    let (morsel_moves, record_of) = (morsel.scores(Sidecars::NONE)?, ResultTotals::reader(morsel)?);
     let mut arrivals: HashMap<u32, u8> = HashMap::default();
     let mut reached = Vec::new();
     for game in games.iter() {
-        let score = scores.get(game)?;
+        let game_moves = morsel_moves.get(game)?;
         reached.clear();
-        finder.for_each_position(&score, |ply, index| {
+        finder.for_each_position(&game_moves, |ply, index| {
             if !wanted.get(index as usize) {
                 return;
             }
@@ -169,7 +169,7 @@ fn count_by_replay(
             // A game counts once, with the first move that it made there.
             if !reached.contains(&index) {
                 reached.push(index);
-                if let Some(&word) = score.words.get(ply) {
+                if let Some(&word) = game_moves.words.get(ply) {
                     *sums.moves.entry((index, word)).or_default() += record_of(game);
                 }
             }
@@ -209,12 +209,12 @@ impl PositionFinder {
     }
 
     /// Calls `visit` with each ply at which the game has one of the positions, and with that position's index.
-    fn for_each_position(&self, score: &GameMoves<'_>, mut visit: impl FnMut(usize, u32)) {
+    fn for_each_position(&self, game_moves: &GameMoves<'_>, mut visit: impl FnMut(usize, u32)) {
         /// Counting the pieces costs more than hashing a board, so it is done only once in this many plies.
         const PLIES_BETWEEN_COUNTS: usize = 4;
-        let mut planes = score.start.planes;
-        for ply in 0..score.positions() {
-            planes ^= *score.move_to(ply).delta();
+        let mut planes = game_moves.start.planes;
+        for ply in 0..game_moves.positions() {
+            planes ^= *game_moves.move_to(ply).delta();
             if ply % PLIES_BETWEEN_COUNTS == 0
                 && (planes.occupied().count() < self.fewest_pieces
                     || HomePawns::of(&planes).0.count() < self.fewest_home_pawns)
@@ -223,7 +223,7 @@ impl PositionFinder {
             }
             if self.board_hashes.get(planes.quick_hash(self.hash_bits))
                 && let Some(&index) =
-                    score.state_at(ply).and_then(|state| self.indices.get(&ListedPosition::new(&state)))
+                    game_moves.state_at(ply).and_then(|state| self.indices.get(&ListedPosition::new(&state)))
             {
                 visit(ply, index);
             }

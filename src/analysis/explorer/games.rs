@@ -9,7 +9,7 @@ use arrow::array::AsArray;
 use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
-use super::summing::{Summing, sum_up};
+use super::summing::{Aggregator, aggregate};
 use crate::Result;
 use crate::chess::{
     Date, GameId, HeaderField, Keyword, MoveWord, Outcome, Sidecars, Speed, State, rating_sum,
@@ -57,7 +57,7 @@ impl TopGames {
         if self.count == 0 {
             return Ok(Vec::new());
         }
-        let mut ranked = sum_up(corpus, state, filter, self)?;
+        let mut ranked = aggregate(corpus, state, filter, self)?;
         ranked.par_sort_unstable();
         let mut ids: Vec<GameId> = ranked.iter().map(|game| game.id).collect();
         if matches!(self.precedence, Precedence::Date) {
@@ -98,10 +98,10 @@ pub struct RankedGame {
     id: GameId,
 }
 
-impl Summing for TopGames {
+impl Aggregator for TopGames {
     type Sum = Vec<RankedGame>;
 
-    fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum> {
+    fn sum_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum> {
         let [white, black] = Color::ALL.map(|color| morsel.values(HeaderField::Rating(color)));
         let (ratings, dates) = (ByColor { white: white?, black: black? }, morsel.values(HeaderField::Date)?);
         let mut games = Vec::with_capacity(visits.len());
@@ -135,9 +135,9 @@ impl GameSummary {
         let rating =
             |color| value(HeaderField::Rating(color)).map(|rating| rating.map(|rating| rating as i32));
         let outcome = value(HeaderField::Outcome)?.and_then(|outcome| Outcome::from_index(outcome as usize));
-        let scores = morsel.scores(Sidecars::NONE)?;
-        let score = scores.get(index)?;
-        let ply = score.plies().position(|ply| ply.state.repeats(state)).unwrap_or(0);
+        let morsel_moves = morsel.scores(Sidecars::NONE)?;
+        let game_moves = morsel_moves.get(index)?;
+        let ply = game_moves.plies().position(|ply| ply.state.repeats(state)).unwrap_or(0);
         Ok(GameSummary {
             id,
             players: ByColor {
@@ -150,7 +150,7 @@ impl GameSummary {
             speed: value(HeaderField::Speed)?.and_then(|speed| Speed::from_index(speed as usize)),
             event: text(GameColumn::Tag("Event"))?,
             ply,
-            reply: score.move_to(ply + 1),
+            reply: game_moves.move_to(ply + 1),
         })
     }
 }

@@ -30,7 +30,7 @@ pub use self::games::{GameSummary, Precedence, TopGames};
 pub use self::labels::OpeningLabels;
 pub use self::replies::branches;
 use self::table::ExplorerRows;
-pub use self::tree::{ExploredLine, Growth, LineNames, Tree};
+pub use self::tree::{ExploredLine, LineNames, Tree, TreeLimits};
 pub use self::trend::{Interval, TrendPoint, trend};
 pub use self::visits::ResultTotals;
 use crate::chess::{MoveWord, State};
@@ -41,7 +41,7 @@ use crate::openings::Openings;
 use crate::scan::{Matches, Order, Scan};
 use crate::{Result, pgn};
 
-const MOST_DEPTH: usize = 60;
+const MAX_DEPTH: usize = 60;
 
 /// How to [explore](Corpus::explore) a position. Start from [`Default`] and set the fields that you need.
 #[derive(Clone, Debug)]
@@ -79,7 +79,7 @@ impl Default for ExploreOptions {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the depth is from 1 to {MOST_DEPTH} half-moves")]
+#[error("the depth is from 1 to {MAX_DEPTH} half-moves")]
 struct BadDepth;
 
 impl Invalid for BadDepth {}
@@ -122,7 +122,7 @@ impl Corpus {
     /// Returns the rows of [`explore`](Corpus::explore), which are built only as they are read.
     pub(crate) fn explorer_rows(&self, moves: &str, options: &ExploreOptions) -> Result<ExplorerRows> {
         let ExploreOptions { depth, min_games, memory_limit, .. } = *options;
-        if !(1..=MOST_DEPTH).contains(&depth) {
+        if !(1..=MAX_DEPTH).contains(&depth) {
             return Err(BadDepth.into());
         }
         let (start, way) = way_to(options.fen.as_deref(), moves)?;
@@ -132,10 +132,10 @@ impl Corpus {
         } else {
             None
         };
-        let least_share = if min_games.is_some() { 0.0 } else { 0.01 };
-        let growth = Growth { depth, least_games: min_games.unwrap_or(1), least_share, memory_limit };
+        let min_share = if min_games.is_some() { 0.0 } else { 0.01 };
+        let limits = TreeLimits { depth, min_games: min_games.unwrap_or(1), min_share, memory_limit };
         Ok(ExplorerRows {
-            tree: Arc::new(Tree::grow(self, &state, options.games(), growth)?),
+            tree: Arc::new(Tree::grow(self, &state, options.games(), limits)?),
             names,
             has_lines: depth > 1,
             castling_mode: CastlingMode::from_chess960(state.needs_chess960()),

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::summing::{Summing, sum_up};
+use super::summing::{Aggregator, aggregate};
 use super::visits::ResultTotals;
 use crate::Result;
 use crate::chess::{MoveWord, State};
@@ -17,7 +17,7 @@ type ReplyRecords = BTreeMap<u16, ResultTotals>;
 
 /// Returns the moves that the games which pass the filter made in a position, the most frequent first.
 pub fn branches(corpus: &Corpus, state: &State, filter: Expr) -> Result<Vec<(MoveWord, ResultTotals)>> {
-    let by_move = sum_up(corpus, state, filter, &ByReply(corpus))?;
+    let by_move = aggregate(corpus, state, filter, &ByReply(corpus))?;
     let mut moves: Vec<_> = by_move.into_iter().map(|(word, record)| (MoveWord(word), record)).collect();
     most_frequent_first(&mut moves);
     Ok(moves)
@@ -30,10 +30,10 @@ pub fn most_frequent_first(moves: &mut [(MoveWord, ResultTotals)]) {
 /// Aggregates the games by the move that they made from the position.
 struct ByReply<'a>(&'a Corpus);
 
-impl Summing for ByReply<'_> {
+impl Aggregator for ByReply<'_> {
     type Sum = ReplyRecords;
 
-    fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<ReplyRecords> {
+    fn sum_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<ReplyRecords> {
         let (of_game, mut by_move) = (ResultTotals::reader(morsel)?, ReplyRecords::new());
         for of_move in visits.chunk_by(|a, b| a.word == b.word) {
             let record = by_move.entry(of_move[0].word.0).or_default();
@@ -48,7 +48,7 @@ impl Summing for ByReply<'_> {
         }
     }
 
-    fn ready(
+    fn precomputed(
         &self,
         segment: &Segment,
         morsels: &[MorselId],

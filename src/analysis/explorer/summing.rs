@@ -2,11 +2,11 @@
 //!
 //! A segment answers from its position index if that lists the board, and by replay otherwise. Either way, each game
 //! gives one [`Visit`]: its index in its morsel, and its move. Games that end in the position are left out. The move
-//! list, the top games and the trend share this code, and each supplies a [`Summing`].
+//! list, the top games and the trend share this code, and each supplies a [`Aggregator`].
 
 use rayon::prelude::*;
 
-use super::visits::{Arrival, Seeker};
+use super::visits::{Arrival, PositionSeeker};
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::chess::{MoveWord, Sidecars, State};
@@ -16,61 +16,61 @@ use crate::language::Expr;
 use crate::scan::{Scan, Selection};
 
 /// An aggregation over the games that continue from a position.
-pub trait Summing: Sync {
+pub trait Aggregator: Sync {
     type Sum: Default + Send;
 
     /// Aggregates the visits of one morsel. There is at least one, and visits with the same move are mostly adjacent.
-    fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum>;
+    fn sum_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum>;
 
     fn merge(&self, all: &mut Self::Sum, more: Self::Sum);
 
     /// Returns the sum of a whole segment if its index has it precomputed. This is called only if there is no filter.
-    fn ready(&self, _: &Segment, _: &[MorselId], _: &ListedPosition) -> Result<Option<Self::Sum>> {
+    fn precomputed(&self, _: &Segment, _: &[MorselId], _: &ListedPosition) -> Result<Option<Self::Sum>> {
         Ok(None)
     }
 }
 
 /// Aggregates the games that pass the filter and continue from the position `state`.
-pub fn sum_up<D: Summing>(corpus: &Corpus, state: &State, filter: Expr, summing: &D) -> Result<D::Sum> {
-    let explorer = Explorer {
+pub fn aggregate<D: Aggregator>(corpus: &Corpus, state: &State, filter: Expr, summing: &D) -> Result<D::Sum> {
+    let explorer = Aggregation {
         corpus,
         state,
         summing,
         is_filtered: filter != Expr::Constant(true),
         passing: Scan::of_games(corpus, filter.clone()),
-        seeker: Seeker::new(corpus, state, filter),
+        seeker: PositionSeeker::new(corpus, state, filter),
     };
     let morsels = explorer.passing.morsels();
     explorer
-        .sum(morsels.par_chunk_by(|a, b| a.segment == b.segment).map(|morsels| explorer.of_segment(morsels)))
+        .sum(morsels.par_chunk_by(|a, b| a.segment == b.segment).map(|morsels| explorer.sum_segment(morsels)))
 }
 
 /// The state that the threads share during one aggregation.
-struct Explorer<'a, D> {
+struct Aggregation<'a, D> {
     corpus: &'a Corpus,
     state: &'a State,
     summing: &'a D,
     is_filtered: bool,
     /// The games that pass the filter.
     passing: Scan,
-    seeker: Seeker<'a>,
+    seeker: PositionSeeker<'a>,
 }
 
-impl<D: Summing> Explorer<'_, D> {
+impl<D: Aggregator> Aggregation<'_, D> {
     /// Aggregates one segment, given its morsels.
-    fn of_segment(&self, morsels: &[MorselId]) -> Result<D::Sum> {
+    fn sum_segment(&self, morsels: &[MorselId]) -> Result<D::Sum> {
         check_cancelled()?;
         let segment = self.corpus.segment(morsels[0].segment as usize)?;
         let index = segment.position_index();
         let with_board = index.with_board(&self.state.planes)?;
         if with_board.is_empty() {
-            return self.sum(morsels.par_iter().map(|&morsel| self.by_replay(morsel)));
+            return self.sum(morsels.par_iter().map(|&morsel| self.sum_by_replay(morsel)));
         }
         let Some(position) = with_board.iter().find(|listed| listed.state().repeats(self.state)) else {
             return Ok(D::Sum::default());
         };
         if !self.is_filtered
-            && let Some(sum) = self.summing.ready(&segment, morsels, position)?
+            && let Some(sum) = self.summing.precomputed(&segment, morsels, position)?
         {
             return Ok(sum);
         }
@@ -79,32 +79,32 @@ impl<D: Summing> Explorer<'_, D> {
             let morsel = self.corpus.morsel(morsel)?;
             let visits = &visits[morsel.place()];
             if !self.is_filtered {
-                return self.of_visits(&morsel, visits.clone());
+                return self.sum_visits(&morsel, visits.clone());
             }
             let visiting = Bits::with_ones(morsel.len(), visits.iter().map(|visit| visit.index.into()));
             let Selection { morsel, games, .. } = self.passing.select_among(visiting, morsel)?;
-            self.of_visits(
+            self.sum_visits(
                 &morsel,
                 visits.iter().copied().filter(|visit| games.get(visit.index.into())).collect(),
             )
         }))
     }
 
-    fn by_replay(&self, morsel: MorselId) -> Result<D::Sum> {
+    fn sum_by_replay(&self, morsel: MorselId) -> Result<D::Sum> {
         let (morsel, arrivals) = self.seeker.arrivals(morsel)?;
         if arrivals.is_empty() {
             return Ok(D::Sum::default());
         }
-        let (scores, mut visits) = (morsel.scores(Sidecars::NONE)?, Vec::new());
+        let (morsel_moves, mut visits) = (morsel.scores(Sidecars::NONE)?, Vec::new());
         for Arrival { index, ply } in arrivals {
-            visits.push(Visit { index: index as u16, word: scores.get(index)?.move_to(ply + 1) });
+            visits.push(Visit { index: index as u16, word: morsel_moves.get(index)?.move_to(ply + 1) });
         }
-        self.of_visits(&morsel, visits)
+        self.sum_visits(&morsel, visits)
     }
 
-    fn of_visits(&self, morsel: &Morsel, mut visits: Vec<Visit>) -> Result<D::Sum> {
+    fn sum_visits(&self, morsel: &Morsel, mut visits: Vec<Visit>) -> Result<D::Sum> {
         visits.retain(|visit| visit.word != MoveWord::NONE);
-        if visits.is_empty() { Ok(D::Sum::default()) } else { self.summing.of_visits(morsel, &visits) }
+        if visits.is_empty() { Ok(D::Sum::default()) } else { self.summing.sum_visits(morsel, &visits) }
     }
 
     fn sum(&self, parts: impl ParallelIterator<Item = Result<D::Sum>>) -> Result<D::Sum> {

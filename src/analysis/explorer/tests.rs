@@ -43,10 +43,10 @@ fn each_line_of_a_tree_goes_on_as_the_explorer_does_in_its_position() {
     let (_folder, corpus) = compile_games(&narrow_games(&mut rng(4), 300));
     let (_other_folder, unindexed) = without_indexes(&corpus);
     let some_games = Query::parse("result(W) or Ever(capture_made)").unwrap().of_games();
-    for (filter, least_games) in [(Expr::Constant(true), 1), (Expr::Constant(true), 4), (some_games, 2)] {
-        let growth = Growth { depth: 9, least_games, least_share: 0.0, memory_limit: None };
+    for (filter, min_games) in [(Expr::Constant(true), 1), (Expr::Constant(true), 4), (some_games, 2)] {
+        let limits = TreeLimits { depth: 9, min_games, min_share: 0.0, memory_limit: None };
         let lines_of = |corpus| -> Vec<ExploredLine> {
-            Arc::new(Tree::grow(corpus, &State::INITIAL, filter.clone(), growth).unwrap())
+            Arc::new(Tree::grow(corpus, &State::INITIAL, filter.clone(), limits).unwrap())
                 .into_lines(None)
                 .collect()
         };
@@ -56,9 +56,9 @@ fn each_line_of_a_tree_goes_on_as_the_explorer_does_in_its_position() {
 
         let after = |line: &ExploredLine| line.words.iter().copied().fold(State::INITIAL, State::after);
         let mut followed: Vec<State> = vec![State::INITIAL];
-        for (place, line) in lines.iter().enumerate().filter(|(_, line)| line.words.len() < growth.depth) {
+        for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.words.len() < limits.depth) {
             assert_eq!(line.text, pgn::line_text(&State::INITIAL, &line.words));
-            let below = lines[place + 1..].iter().take_while(|later| later.words.starts_with(&line.words));
+            let below = lines[index + 1..].iter().take_while(|later| later.words.starts_with(&line.words));
             let children = below.filter(|later| later.words.len() == line.words.len() + 1);
             let children: Vec<_> =
                 children.map(|child| (child.words[line.words.len()], child.record)).collect();
@@ -68,7 +68,7 @@ fn each_line_of_a_tree_goes_on_as_the_explorer_does_in_its_position() {
                 continue;
             }
             let mut expected = branches(&corpus, &after(line), filter.clone()).unwrap();
-            expected.retain(|(_, record)| record.totals.games() as u64 >= least_games);
+            expected.retain(|(_, record)| record.totals.games() as u64 >= min_games);
             assert_eq!(children, expected, "{}", line.text);
             assert!(!followed.iter().any(|earlier| earlier.repeats(&after(line))), "{}", line.text);
             followed.push(after(line));

@@ -35,13 +35,13 @@ impl Invalid for TreeTooLarge {}
 
 /// The limits on the size of a tree.
 #[derive(Clone, Copy)]
-pub struct Growth {
+pub struct TreeLimits {
     /// The greatest length of a line, in half-moves.
     pub depth: usize,
     /// A move with fewer games than this is left out.
-    pub least_games: u64,
+    pub min_games: u64,
     /// After the first move, a move needs this share (0 to 1) of the games of the most frequent position on its line.
-    pub least_share: f64,
+    pub min_share: f64,
     /// The memory limit in bytes. `None` stands for the default limit.
     pub memory_limit: Option<usize>,
 }
@@ -85,14 +85,14 @@ pub struct Tree {
 
 impl Tree {
     /// Grows the tree of the games that pass the filter.
-    pub fn grow(corpus: &Corpus, root: &State, filter: Expr, growth: Growth) -> Result<Tree> {
+    pub fn grow(corpus: &Corpus, root: &State, filter: Expr, limits: TreeLimits) -> Result<Tree> {
         let mut tree =
             Tree { root: *root, levels: Vec::new(), records: Vec::new(), transpositions: HashMap::default() };
         let mut counter = MoveCounter::new(corpus, filter);
         // This map holds only the positions that a second line could reach.
         let mut followed: HashMap<ListedPosition, LineId> = HashMap::default();
         let mut open = vec![OpenPosition { state: *root, branch: 0, most_games: 0 }];
-        let mut limit = growth.memory_limit;
+        let mut limit = limits.memory_limit;
         while !open.is_empty() {
             let length = tree.levels.len() as u32;
             let bytes = tree.bytes()
@@ -107,8 +107,8 @@ impl Tree {
                 followed
                     .insert(ListedPosition::new(&position.state), LineId { length, index: position.branch });
             }
-            let reached = tree.add_level(&open, counted, growth);
-            open = if tree.levels.len() < growth.depth {
+            let reached = tree.add_level(&open, counted, limits);
+            open = if tree.levels.len() < limits.depth {
                 tree.without_transpositions(reached, &followed)
             } else {
                 Vec::new()
@@ -128,20 +128,17 @@ impl Tree {
         &mut self,
         open: &[OpenPosition],
         counted: Vec<PositionMoves>,
-        growth: Growth,
+        limits: TreeLimits,
     ) -> Vec<OpenPosition> {
         let (mut level, mut reached) = (Vec::new(), Vec::new());
         for (position, PositionMoves { moves, .. }) in open.iter().zip(counted) {
             let most_games =
                 position.most_games.max(moves.iter().map(|(_, record)| record.totals.games()).sum());
-            let by_share = if self.levels.is_empty() {
-                0
-            } else {
-                (growth.least_share * most_games as f64).ceil() as u64
-            };
+            let by_share =
+                if self.levels.is_empty() { 0 } else { (limits.min_share * most_games as f64).ceil() as u64 };
             let parent_record = self.levels.last().map(|above| above[position.branch as usize].record);
             for (word, record) in moves {
-                if (record.totals.games() as u64) < growth.least_games.max(by_share) {
+                if (record.totals.games() as u64) < limits.min_games.max(by_share) {
                     break;
                 }
                 let shared = parent_record.filter(|&index| self.records[index as usize] == record);

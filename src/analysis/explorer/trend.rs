@@ -4,7 +4,7 @@
 
 use foldhash::HashMap;
 
-use super::summing::{Summing, sum_up};
+use super::summing::{Aggregator, aggregate};
 use crate::Result;
 use crate::chess::{Date, HeaderField, Keyword, MoveWord, Outcome, State};
 use crate::corpus::{Corpus, Morsel, MoveTotals, Visit};
@@ -21,7 +21,7 @@ pub enum Interval {
 
 impl Interval {
     /// Truncates a date to its year or month. Returns `None` if the date is not known that precisely.
-    fn of(self, date: Date) -> Option<Date> {
+    fn truncate(self, date: Date) -> Option<Date> {
         date.year()?;
         match self {
             Interval::Year => Some(Date(date.0 & !(Date::MONTH_BITS | Date::DAY_BITS))),
@@ -40,22 +40,24 @@ pub struct TrendPoint {
 /// Returns the totals of each move in each period, in chronological order. A game is left out if its date is too
 /// incomplete to give its period.
 pub fn trend(corpus: &Corpus, state: &State, filter: Expr, interval: Interval) -> Result<Vec<TrendPoint>> {
-    let sums = sum_up(corpus, state, filter, &interval)?;
+    let sums = aggregate(corpus, state, filter, &interval)?;
     let mut points: Vec<TrendPoint> =
         sums.into_iter().map(|((period, word), totals)| TrendPoint { period, word, totals }).collect();
     points.sort_unstable_by_key(|point| (point.period, -point.totals.games(), point.word.0));
     Ok(points)
 }
 
-impl Summing for Interval {
+impl Aggregator for Interval {
     type Sum = HashMap<(Date, MoveWord), MoveTotals>;
 
-    fn of_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum> {
+    fn sum_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum> {
         let (outcomes, dates) = (morsel.values(HeaderField::Outcome)?, morsel.values(HeaderField::Date)?);
         let mut sums = Self::Sum::default();
         for visit in visits {
             let index = visit.index.into();
-            let Some(period) = dates(index).and_then(|date| self.of(Date(date as u32))) else { continue };
+            let Some(period) = dates(index).and_then(|date| self.truncate(Date(date as u32))) else {
+                continue;
+            };
             let outcome = outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize));
             *sums.entry((period, visit.word)).or_default() +=
                 MoveTotals::of_game(outcome.unwrap_or_default(), Default::default(), true);

@@ -1,6 +1,6 @@
 //! Adds up the headers of games, and finds the games that reach a position by replaying them.
 //!
-//! [`ResultTotals`] holds the figures that the explorer shows for a move. [`Seeker`] is the fallback for a board that
+//! [`ResultTotals`] holds the figures that the explorer shows for a move. [`PositionSeeker`] is the fallback for a board that
 //! the position index does not list. It first matches the board, and then compares the castling and en passant rights
 //! only at the plies that matched.
 
@@ -64,11 +64,11 @@ impl AddAssign for ResultTotals {
 }
 
 /// Finds a position by replay.
-pub struct Seeker<'a> {
+pub struct PositionSeeker<'a> {
     state: &'a State,
     /// The games that pass the filter and have the board.
     pub reaching: Scan,
-    tracer: PlyMatcher,
+    matcher: PlyMatcher,
 }
 
 /// A game, by its index in the morsel, and the first ply at which it has the position.
@@ -77,12 +77,12 @@ pub struct Arrival {
     pub ply: usize,
 }
 
-impl<'a> Seeker<'a> {
-    pub fn new(corpus: &Corpus, state: &'a State, filter: Expr) -> Seeker<'a> {
+impl<'a> PositionSeeker<'a> {
+    pub fn new(corpus: &Corpus, state: &'a State, filter: Expr) -> PositionSeeker<'a> {
         let here = Expr::position(state);
-        Seeker {
+        PositionSeeker {
             state,
-            tracer: PlyMatcher::new(std::slice::from_ref(&here), ScanOptions::default()),
+            matcher: PlyMatcher::new(std::slice::from_ref(&here), ScanOptions::default()),
             reaching: Scan::of_games(corpus, Expr::and([filter, here.ever()])),
         }
     }
@@ -94,16 +94,17 @@ impl<'a> Seeker<'a> {
             return Ok((morsel, Vec::new()));
         }
         let mut reached = Vec::new();
-        self.tracer.trace_morsel(&morsel, &games, |index, _, trace| {
+        self.matcher.trace_morsel(&morsel, &games, |index, _, trace| {
             reached.extend(trace.runs().flatten().map(|ply| (index, ply)));
         })?;
-        let (scores, mut arrivals) = (morsel.scores(Sidecars::NONE)?, Vec::new());
+        let (morsel_moves, mut arrivals) = (morsel.scores(Sidecars::NONE)?, Vec::new());
         for of_game in reached.chunk_by(|a, b| a.0 == b.0) {
             let index = of_game[0].0;
-            let ply = first_with_rights(scores.get(index)?, self.state, of_game.iter().map(|&(_, ply)| ply));
+            let ply =
+                first_with_rights(morsel_moves.get(index)?, self.state, of_game.iter().map(|&(_, ply)| ply));
             arrivals.extend(ply.map(|ply| Arrival { index, ply }));
         }
-        drop(scores);
+        drop(morsel_moves);
         Ok((morsel, arrivals))
     }
 }
@@ -111,10 +112,10 @@ impl<'a> Seeker<'a> {
 /// Returns the first of `plies` at which the game also has the castling and en passant rights of `state`. The plies
 /// must be ascending, and must all have the board of `state`.
 fn first_with_rights(
-    score: GameMoves<'_>,
+    game_moves: GameMoves<'_>,
     state: &State,
     plies: impl Iterator<Item = usize> + Clone,
 ) -> Option<usize> {
-    let mut reached = plies.clone().zip(score.states_at(plies));
+    let mut reached = plies.clone().zip(game_moves.states_at(plies));
     reached.find(|(_, reached)| reached.repeats(state)).map(|(ply, _)| ply)
 }

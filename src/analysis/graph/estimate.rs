@@ -30,8 +30,8 @@ impl Estimate {
         size: impl Fn(&Relation, &RecordBatch) -> Result<usize>,
     ) -> Result<Estimate> {
         let count = |Selection { morsel, games, .. }| {
-            let scores = morsel.scores(Sidecars::NONE)?;
-            Ok((games.count(), games.iter().map(|index| scores.positions(index)).sum::<usize>()))
+            let morsel_moves = morsel.scores(Sidecars::NONE)?;
+            Ok((games.count(), games.iter().map(|index| morsel_moves.positions(index)).sum::<usize>()))
         };
         let (games, positions) = scan.fold(count, |a, b| (a.0 + b.0, a.1 + b.1))?;
         let sample = scan.clone().games().take(SAMPLED_GAMES).collect::<Result<Vec<_>>>()?;

@@ -11,7 +11,7 @@ use arrow::compute::filter_record_batch;
 use arrow::datatypes::{Field, Schema, SchemaRef};
 use foldhash::HashSet;
 
-use super::rows::{CellType, Moment, RowBuilder};
+use super::rows::{CellType, PlyContext, RowBuilder};
 use crate::Result;
 use crate::chess::{Game, GameId, PieceIds};
 use crate::columns::Batches;
@@ -44,7 +44,7 @@ pub(super) enum RowSource {
     /// The function is called once for each game, and adds nodes that other games may add too.
     Shared(fn(&Game, &mut RowBuilder)),
     /// The function is called once for each ply of each game.
-    Ply(fn(&Moment<'_>, &mut RowBuilder)),
+    Ply(fn(&PlyContext<'_>, &mut RowBuilder)),
 }
 
 impl Relation {
@@ -83,13 +83,19 @@ impl Relation {
             }
             RowSource::Ply(add) => {
                 for (id, game) in games {
-                    let mut roster = PieceIds::new(&game.score().start.planes);
+                    let mut piece_ids = PieceIds::new(&game.score().start.planes);
                     for transition in game.score().transitions() {
-                        roster.play(transition.ply.last_move);
+                        piece_ids.play(transition.ply.last_move);
                         let field = ControlField::new(&transition.ply.state, weights);
                         let castling_mode = game.castling_mode;
                         add(
-                            &Moment { game: *id, castling_mode, transition, field, roster: &roster },
+                            &PlyContext {
+                                game: *id,
+                                castling_mode,
+                                transition,
+                                field,
+                                piece_ids: &piece_ids,
+                            },
                             &mut rows,
                         );
                     }

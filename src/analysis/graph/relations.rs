@@ -8,7 +8,7 @@ use shakmaty::{Bitboard, Color, Role, Square, attacks};
 
 use super::relation::{Relation, RowSource};
 use super::rows::Cell::{self, Flag, Integer, Null, Number, Text};
-use super::rows::{CellType, Moment, RowBuilder};
+use super::rows::{CellType, PlyContext, RowBuilder};
 use crate::chess::{Game, GameId, Keyword, PieceIds, role_name, role_value};
 use crate::language::Direction;
 use crate::measures::power::Weights;
@@ -240,7 +240,7 @@ fn from_game(id: GameId, target: Option<&str>, rows: &mut RowBuilder) {
     }
 }
 
-fn ply_state(at: &Moment<'_>, rows: &mut RowBuilder) {
+fn ply_state(at: &PlyContext<'_>, rows: &mut RowBuilder) {
     let state = &at.field.state;
     let (differential, balance) =
         (Number(at.field.differential()), Integer(state.planes.material_balance().into()));
@@ -254,13 +254,13 @@ fn ply_state(at: &Moment<'_>, rows: &mut RowBuilder) {
     ]);
 }
 
-fn next_ply(at: &Moment<'_>, rows: &mut RowBuilder) {
+fn next_ply(at: &PlyContext<'_>, rows: &mut RowBuilder) {
     if let Some(previous) = at.transition.number.checked_sub(1) {
         rows.push([Text(&format!("{}:{previous}", at.game)), Text(&at.key()), id_cell(at.game)]);
     }
 }
 
-fn executed_move(at: &Moment<'_>, rows: &mut RowBuilder) {
+fn executed_move(at: &PlyContext<'_>, rows: &mut RowBuilder) {
     if let Some((san, parts)) = at.transition.san().zip(at.transition.ply.last_move.parts()) {
         at.relate(
             rows,
@@ -305,8 +305,8 @@ fn knight_hops(rows: &mut RowBuilder) {
 }
 
 fn pieces(id: GameId, game: &Game, weights: &Weights, rows: &mut RowBuilder) {
-    let roster = PieceIds::new(&game.score().start.planes);
-    for name in Square::ALL.into_iter().filter_map(|square| roster.at(square)) {
+    let piece_ids = PieceIds::new(&game.score().start.planes);
+    for name in Square::ALL.into_iter().filter_map(|square| piece_ids.at(square)) {
         let (role, color) = (name.piece.role, name.piece.color);
         rows.push([
             Text(&format!("{id}:{name}")),
@@ -319,13 +319,13 @@ fn pieces(id: GameId, game: &Game, weights: &Weights, rows: &mut RowBuilder) {
     }
 }
 
-fn occupies(at: &Moment<'_>, rows: &mut RowBuilder) {
+fn occupies(at: &PlyContext<'_>, rows: &mut RowBuilder) {
     for piece in at.field.all_pieces() {
         at.relate(rows, &at.piece(piece.square), &piece.square, [Text(&role_name(piece.role))]);
     }
 }
 
-fn controls(at: &Moment<'_>, rows: &mut RowBuilder) {
+fn controls(at: &PlyContext<'_>, rows: &mut RowBuilder) {
     for piece in at.field.all_pieces() {
         let (key, role, weight) =
             (at.piece(piece.square), role_name(piece.role), at.field.weights.of(piece.role));
@@ -345,7 +345,7 @@ fn controls(at: &Moment<'_>, rows: &mut RowBuilder) {
     }
 }
 
-fn defends(at: &Moment<'_>, rows: &mut RowBuilder) {
+fn defends(at: &PlyContext<'_>, rows: &mut RowBuilder) {
     for piece in at.field.all_pieces() {
         let defended = piece.attacks & at.field.state.planes.side(piece.color);
         for square in defended {
@@ -355,7 +355,7 @@ fn defends(at: &Moment<'_>, rows: &mut RowBuilder) {
 }
 
 /// Adds the pins. A pin is absolute if the king is behind the pinned piece, and relative if a more valuable piece is.
-fn pinning(at: &Moment<'_>, rows: &mut RowBuilder) {
+fn pinning(at: &PlyContext<'_>, rows: &mut RowBuilder) {
     let planes = &at.field.state.planes;
     for piece in at.field.all_pieces() {
         let enemies = planes.side(!piece.color);
@@ -373,7 +373,7 @@ fn pinning(at: &Moment<'_>, rows: &mut RowBuilder) {
     }
 }
 
-fn king_zones(at: &Moment<'_>, rows: &mut RowBuilder) {
+fn king_zones(at: &PlyContext<'_>, rows: &mut RowBuilder) {
     for king in at.field.all_pieces().filter(|piece| piece.role == Role::King) {
         let key = at.piece(king.square);
         for square in at.field.king_zone(king.color) {

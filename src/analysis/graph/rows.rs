@@ -1,6 +1,6 @@
 //! Builds the Arrow columns of a graph table from rows of cells.
 //!
-//! [`RowBuilder`] lets each table be written one row at a time. [`Moment`] holds what such a function needs to know
+//! [`RowBuilder`] lets each table be written one row at a time. [`PlyContext`] holds what such a function needs to know
 //! about one ply, and formats the keys of the nodes, so that all tables agree on them.
 
 use std::fmt::{Display, Write};
@@ -93,15 +93,15 @@ impl RowBuilder {
 }
 
 /// One ply of one game, with the control of its squares and the identities of its pieces.
-pub struct Moment<'a> {
+pub struct PlyContext<'a> {
     pub game: GameId,
     pub castling_mode: CastlingMode,
     pub transition: Transition,
     pub field: ControlField<'a>,
-    pub roster: &'a PieceIds,
+    pub piece_ids: &'a PieceIds,
 }
 
-impl Moment<'_> {
+impl PlyContext<'_> {
     /// Returns the key of this ply's `PlyState` node.
     pub fn key(&self) -> String {
         format!("{}:{}", self.game, self.transition.number)
@@ -109,7 +109,7 @@ impl Moment<'_> {
 
     /// Returns the key of the `Piece` node for the piece on a square.
     pub fn piece(&self, square: Square) -> String {
-        format!("{}:{}", self.game, self.roster.name_at(square))
+        format!("{}:{}", self.game, self.piece_ids.name_at(square))
     }
 
     /// Adds a relationship whose first properties are `game_id` and `at_ply`.

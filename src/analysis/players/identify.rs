@@ -19,7 +19,7 @@ use crate::language::{Expr, HeaderTest, PlayerTest};
 use crate::scan::{Scan, found_spellings, people_around, spellings_where};
 
 /// A message lists at most this many people.
-const LISTED: usize = 12;
+const MAX_LISTED: usize = 12;
 
 #[derive(Debug, thiserror::Error)]
 enum PlayerError {
@@ -152,7 +152,7 @@ fn ambiguity(
     candidates: &[&FoundPerson<'_>],
 ) -> Result<PlayerError> {
     let mut choices = String::new();
-    for candidate in candidates.iter().take(LISTED) {
+    for candidate in candidates.iter().take(MAX_LISTED) {
         let (spelling, career) = (candidate.best_spelling(), &candidate.person.career);
         let mut is_only_one_named = false;
         if let Some(name) = NameQuery::new(&spelling.text) {
@@ -173,8 +173,8 @@ fn ambiguity(
         };
         choices += &format!("\n  {choice:?}: {}", facts.join("; "));
     }
-    if candidates.len() > LISTED {
-        choices += &format!("\n  and {} more, whom `plyscan players` lists", candidates.len() - LISTED);
+    if candidates.len() > MAX_LISTED {
+        choices += &format!("\n  and {} more, whom `plyscan players` lists", candidates.len() - MAX_LISTED);
     }
     Ok(PlayerError::Ambiguous { name: asked.text().to_owned(), count: candidates.len(), choices })
 }

@@ -21,7 +21,7 @@ use crate::language::Expr;
 use crate::scan::{LastRatings, Scan, found_spellings};
 
 /// A person is compared with at most this many others that share a key, so that the time stays linear.
-const MOST_COMPARED: usize = 200;
+const MAX_COMPARED: usize = 200;
 
 /// A row of the table, which proposes to rename the spelling `old` to `new`.
 struct SuggestedMerge<'a> {
@@ -96,7 +96,7 @@ fn likely_pairs(people: &People) -> Result<Vec<LikelyPair>> {
         check_cancelled()?;
         let keys = sound_keys(&people[minor].best_spelling().name);
         let sharing =
-            keys.iter().filter_map(|key| index.get(key)).flat_map(|others| others.iter().take(MOST_COMPARED));
+            keys.iter().filter_map(|key| index.get(key)).flat_map(|others| others.iter().take(MAX_COMPARED));
         let mut others: Vec<usize> = sharing.copied().collect();
         others.sort_unstable();
         others.dedup();
@@ -142,13 +142,13 @@ fn opponents_among(
             .extend(people.all()[person].spellings.iter().map(|spelling| (spelling.text.as_str(), person)));
     }
     let mut opponents = HashSet::default();
-    for place in 0..corpus.entries().len() {
-        let segment = corpus.segment(place)?;
+    for segment_index in 0..corpus.entries().len() {
+        let segment = corpus.segment(segment_index)?;
         let players = segment.players()?;
         let person = |id| Ok(players.name(id)?.and_then(|name| person_of.get(name).copied()));
         let by_id = (0..players.id_count()).map(person).collect::<Result<Vec<_>>>()?;
         let person = |id: u32| by_id.get(id as usize).copied().flatten();
-        for morsel in corpus.morsels_of(place) {
+        for morsel in corpus.morsels_of(segment_index) {
             check_cancelled()?;
             let morsel = corpus.morsel(morsel)?;
             let games = morsel.player_ids(Color::White)?.iter().zip(morsel.player_ids(Color::Black)?);

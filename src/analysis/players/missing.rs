@@ -12,7 +12,7 @@ use crate::language::PlayerTest;
 use crate::scan::{found_spellings, spellings_where};
 
 /// A name whose similarity to the requested name is below this value is not suggested.
-const LEAST_LIKENESS: f64 = 0.6;
+const MIN_SIMILARITY: f64 = 0.6;
 const SUGGESTIONS: usize = 5;
 
 /// Returns the explanation for a name that matches no player, or `None` if it matches one.
@@ -45,7 +45,7 @@ pub fn missing(corpus: &Corpus, test: &PlayerTest) -> Result<Option<String>> {
     }
     let mut near: Vec<(f64, &PlayerSpelling)> =
         everyone.par_iter().map(|spelling| (query.name().likeness_to(&spelling.name), spelling)).collect();
-    near.retain(|&(likeness, _)| likeness >= LEAST_LIKENESS);
+    near.retain(|&(likeness, _)| likeness >= MIN_SIMILARITY);
     if near.is_empty() {
         return Ok(Some("no player here has that name, nor one like it".to_owned()));
     }
