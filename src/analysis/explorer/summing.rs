@@ -2,7 +2,7 @@
 //!
 //! A segment answers from its position index if that lists the board, and by replay otherwise. Either way, each game
 //! gives one [`Visit`]: its index in its morsel, and its move. Games that end in the position are left out. The move
-//! list, the top games and the trend share this code, and each supplies a [`Aggregator`].
+//! list, the top games and the trend share this code, and each supplies an [`Aggregator`].
 
 use rayon::prelude::*;
 

@@ -1,8 +1,8 @@
 //! Adds up the headers of games, and finds the games that reach a position by replaying them.
 //!
-//! [`ResultTotals`] holds the figures that the explorer shows for a move. [`PositionSeeker`] is the fallback for a board that
-//! the position index does not list. It first matches the board, and then compares the castling and en passant rights
-//! only at the plies that matched.
+//! [`ResultTotals`] holds the figures that the explorer shows for a move. [`PositionSeeker`] is the fallback for a
+//! board that the position index does not list. It first matches the board, and then compares the castling and en
+//! passant rights only at the plies that matched.
 
 use std::ops::AddAssign;
 

@@ -1,7 +1,7 @@
 //! Builds the Arrow columns of a graph table from rows of cells.
 //!
-//! [`RowBuilder`] lets each table be written one row at a time. [`PlyContext`] holds what such a function needs to know
-//! about one ply, and formats the keys of the nodes, so that all tables agree on them.
+//! [`RowBuilder`] lets each table be written one row at a time. [`PlyContext`] holds what is known about one ply, and
+//! formats the keys of the nodes, so that all tables agree on them.
 
 use std::fmt::{Display, Write};
 
