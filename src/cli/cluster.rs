@@ -1,4 +1,6 @@
-//! `plyscan cluster`
+//! Implements `plyscan cluster`, which starts a Ballista scheduler or executor for distributed queries.
+//!
+//! The arguments are defined in every build, so that a build without the `cluster` feature can say what it lacks.
 
 use std::net::IpAddr;
 use std::path::PathBuf;
@@ -86,7 +88,7 @@ impl Args {
     }
 }
 
-/// Passes on what Ballista has to say.
+/// Prints Ballista's log on standard error: its warnings and errors, and with `verbose` also its information.
 #[cfg(feature = "cluster")]
 fn start_log(verbose: bool) {
     use std::io::Write;

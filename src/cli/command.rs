@@ -1,4 +1,7 @@
-//! The list of commands, and the start of the program.
+//! Defines the subcommands, and holds the entry point that the binary and the Python package share.
+//!
+//! [`main`] parses the command line, checks that no output would overwrite an input, runs the subcommand, and turns its
+//! result into an exit status.
 
 use std::ffi::OsString;
 use std::io;
@@ -19,7 +22,8 @@ use crate::parallel::NoThread;
 use crate::report::Destination;
 use crate::{Error, Result, ctrl_c};
 
-/// What Linux gives a main thread. Windows gives 1 MB, too little for deeply nested SQL.
+/// The stack size of the thread that runs the command, which equals that of a main thread on Linux. Windows gives a
+/// main thread 1 MB, which is too little for deeply nested SQL.
 const STACK_BYTES: usize = 8 << 20;
 
 /// A columnar query engine for chess games.
@@ -106,7 +110,7 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// Runs a command line, whose first word is the program's name, and gives the exit status.
+/// Runs a command line, whose first word is the program's name, and returns the exit status.
 ///
 /// `launcher` is the command that starts another plyscan. It is empty if the running program is plyscan itself.
 pub fn main(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
@@ -117,7 +121,7 @@ pub fn main(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
     };
     match result {
         Ok(status) => status,
-        // The reader has had all that it wanted.
+        // A closed pipe is no failure: the reader, such as `head`, has all the output that it wants.
         Err(Error::Io { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => 0,
         Err(error) => {
             say(format!("error: {error}"));
@@ -132,7 +136,7 @@ fn parse_and_run(arguments: Vec<OsString>, launcher: Vec<OsString>) -> Result<u8
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let (Cli { command, mut global }, matches) = match parsed {
         Ok(parsed) => parsed,
-        // Also the help and the version.
+        // Clap also returns the help and the version as errors, with the exit code 0.
         Err(message) => {
             let _ = message.print();
             return Ok(message.exit_code() as u8);

@@ -1,4 +1,7 @@
-//! `plyscan compile`
+//! Implements `plyscan compile`, which compiles files of games into a corpus, the folder that queries read.
+//!
+//! The library does the work. This file passes it the flags, shows its progress, and writes the list of skipped
+//! duplicates.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -65,7 +68,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let list =
             self.list_duplicates.map(Output::to_file).transpose()?.map(|list| list.exact_if(self.exact));
-        // Opened first, so that a mistake in its name changes nothing.
+        // The list of duplicates is opened first, so that a mistake in its name leaves the corpus unchanged.
         let list = list
             .as_ref()
             .map(|list| Ok::<_, Error>((list.options(None)?, list.destination()?)))
@@ -94,6 +97,8 @@ impl Args {
     }
 }
 
+/// Builds the rows of `--list-duplicates`: the file and line of each skipped game, and the id of the game that it
+/// duplicates.
 fn duplicates(skipped: &[Duplicate]) -> Result<RecordBatch> {
     let numbers = |number: fn(&Duplicate) -> u64| -> ArrayRef {
         Arc::new(Int64Array::from_iter_values(skipped.iter().map(|game| number(game) as i64)))

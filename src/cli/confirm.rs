@@ -1,4 +1,6 @@
-//! Says what a change will do, and makes it if the user agrees.
+//! Tells the user what a prepared [`Change`] will do to a corpus, and commits it if they agree.
+//!
+//! The user is asked only if standard input is a terminal and `--yes` is absent, so a script never waits for an answer.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -26,7 +28,8 @@ pub struct CorpusArgs {
 }
 
 impl Confirmation {
-    /// `what` is such as "remove 3 games".
+    /// Announces `change`, asks for confirmation where that is needed, and commits it. `what` completes the sentence
+    /// "this will ...", as in "remove 3 games".
     pub fn commit(&self, change: Change, what: &str) -> Result<()> {
         change.warnings().iter().for_each(warn);
         if change.is_idle() {

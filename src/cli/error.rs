@@ -1,4 +1,6 @@
-//! A command that cannot be carried out as it was given.
+//! Defines the errors that the command line raises itself, when a command cannot be carried out as it was given.
+//!
+//! Each of them converts into the `Invalid` variant of the crate's public error.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,5 @@
-//! `plyscan explore`
+//! Implements `plyscan explore`, the opening explorer. It lists the moves that were played in a position with their
+//! results, or with `--top` the highest-rated games that reached it.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,7 @@
-//! `plyscan export`
+//! Implements `plyscan export`, which writes the table `games` or `plies`, by default as Parquet.
+//!
+//! The rows come from a SQL session, except when filtered games are written as PGN, EPD or a worksheet. Those formats
+//! need the matching ply, so their rows come from a search.
 
 use super::error::CommandError;
 use super::messages::{counted, say};
@@ -52,7 +55,7 @@ impl Args {
             chosen => chosen.iter().map(|name| kind.column(name)).collect::<Result<_, _>>()?,
         };
         let rows = match query {
-            // A search knows the ply to mark.
+            // A search reports the ply at which each game matches, which the table `games` does not have.
             Some(query) if as_games => self.output.write_matches(corpus.search(&query))?,
             _ => {
                 let rows = global.session(&corpus, None)?.table(kind, self.filter.as_deref(), &columns)?;

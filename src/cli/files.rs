@@ -1,4 +1,7 @@
-//! Holds the files that a command line writes against those that it reads.
+//! Checks that a command line neither overwrites a file that it reads, nor names one file for two outputs.
+//!
+//! The check runs before every subcommand. It looks at each argument of the type [`PathBuf`], so a subcommand needs no
+//! code of its own for it.
 
 use std::path::{Path, PathBuf};
 
@@ -8,10 +11,12 @@ use super::error::CommandError;
 use crate::corpus::Protected;
 use crate::{Result, wildcards};
 
-/// The arguments that name an output. Every other path is taken as read, so that a new one is safe.
+/// The ids of the arguments that name an output. Every other path counts as an input, so a new argument is protected by
+/// default.
 const OUTPUTS: [&str; 3] = ["output", "svg", "list_duplicates"];
 
-/// Gives the files that are read. `command` is the subcommand's arguments, which hold the common ones too.
+/// Checks the outputs, and returns the inputs so that later writes can be checked against them too. `command` holds the
+/// subcommand's arguments, which include the global ones.
 pub fn check(command: &ArgMatches) -> Result<Protected> {
     let (protected, mut outputs) = (Protected::default(), Vec::new());
     protected.add("-");

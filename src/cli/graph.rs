@@ -1,4 +1,6 @@
-//! `plyscan graph`
+//! Implements `plyscan graph`, which exports games as a knowledge graph: CSV files of nodes and relationships.
+//!
+//! An export can be far larger than its corpus, so the command estimates the size before it writes anything.
 
 use std::path::PathBuf;
 
@@ -13,7 +15,7 @@ use crate::report::{graph_files, thousands};
 use crate::scan::Scan;
 use crate::{Error, Result};
 
-/// A larger export needs `--yes`.
+/// The largest estimated size of an export that is written without `--yes`.
 const HUGE_BYTES: u64 = 2_000_000_000;
 #[derive(clap::Args)]
 pub struct Args {

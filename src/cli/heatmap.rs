@@ -1,4 +1,5 @@
-//! `plyscan heatmap`
+//! Implements `plyscan heatmap`, which counts how often the given pieces stand on each square. It writes the counts as
+//! a board in text, as rows, or as an SVG picture.
 
 use std::path::PathBuf;
 

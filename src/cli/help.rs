@@ -1,19 +1,25 @@
-//! Gives each command's help its examples, and hides the shared flags that do nothing there. They are still accepted.
+//! Adds examples to the help of each subcommand, and hides the shared flags that have no effect on it.
+//!
+//! Clap would otherwise list every global flag and every output flag under each subcommand that has them. Only the help
+//! changes: a hidden flag is still accepted.
 
 use std::ffi::OsString;
 
 use clap::Command;
 
+/// The ids of the global flags.
 const COMMON: [&str; 4] = ["threads", "library", "weights", "memory_limit"];
-/// The flags of a result with games in it.
+/// The ids of the output flags that apply only when games are written, as PGN, EPD or a worksheet.
 const OF_GAMES: [&str; 6] = ["mark", "from_match", "before", "title", "task", "answer_plies"];
 
+/// The changes to the help of one subcommand.
 struct Usage {
     command: &'static str,
-    /// Those of [`COMMON`] that apply.
+    /// The flags among [`COMMON`] that apply to the subcommand.
     common: &'static [&'static str],
+    /// Whether the help shows the flags and formats for writing games.
     writes_games: bool,
-    /// What follows the command's name.
+    /// The example command lines, each without the leading `plyscan` and the subcommand's name.
     examples: &'static [&'static str],
 }
 
@@ -87,7 +93,8 @@ const USAGES: &[Usage] = &[
     usage("completions", NONE, &["bash"]),
 ];
 
-/// Only the commands that `arguments` name are touched, as each costs start-up time.
+/// Adjusts the help of the subcommands that `arguments` name. The others are left alone, because each adjustment costs
+/// start-up time.
 pub fn tailored(mut program: Command, arguments: &[OsString]) -> Command {
     for usage in USAGES.iter().filter(|usage| arguments.iter().any(|word| word == usage.command)) {
         let is_idle = |name: &str| COMMON.contains(&name) && !usage.common.contains(&name);

@@ -1,4 +1,6 @@
-//! `plyscan join`
+//! Implements `plyscan join`, which combines compiled corpora without reading their PGN again.
+//!
+//! It asks for confirmation only with `--dedupe`, which may leave games out.
 
 use std::path::PathBuf;
 

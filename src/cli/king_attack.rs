@@ -1,4 +1,5 @@
-//! `plyscan king-attack`
+//! Implements `plyscan king-attack`, which runs the study of the king-attack encoder on a random sample of positions.
+//! It prints a summary, and with `-o` also writes the study's rows to a file.
 
 use super::options::Source;
 use super::output::Output;

@@ -1,4 +1,11 @@
-//! The command line: one file a command.
+//! Implements the `plyscan` command line, which is a front end to the library.
+//!
+//! [`main`] parses the arguments and calls the subcommand. Most subcommands have a module of their own, with a clap
+//! struct `Args` and its method `run`. They share groups of arguments: `Global` has the flags of all commands, `Source`
+//! and `Target` name the corpus to read or write, `Output` says where results go, and `Confirmation` asks before a
+//! corpus is changed.
+//!
+//! Clap prints the doc comments of these structs and their fields as the help, so users see any change to them.
 
 mod cluster;
 mod command;

@@ -1,4 +1,7 @@
-//! Arguments that several commands share.
+//! Defines the groups of arguments that several subcommands share, and turns them into the library's types.
+//!
+//! [`Global`] has the flags of all commands, [`Source`] names the corpus to read, [`Target`] names the corpus to write,
+//! and [`Remote`] names a cluster.
 
 use std::cell::OnceCell;
 use std::ffi::OsString;
@@ -49,13 +52,15 @@ pub struct Global {
 }
 
 impl Global {
+    /// Sizes rayon's global pool by `--threads`. Without that flag, rayon keeps its default.
     pub fn start_threads(&self) -> Result<()> {
         let Some(threads) = self.threads else { return Ok(()) };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global();
         Ok(pool.map_err(NoThread::because)?)
     }
 
-    /// Read once, so that its warnings are given once.
+    /// Returns the built-in predicates and those of `--library`. The files are read only once, so that their warnings
+    /// are printed once.
     pub fn library(&self) -> Result<&Library> {
         if let Some(library) = self.loaded_library.get() {
             return Ok(library);
@@ -69,7 +74,7 @@ impl Global {
         self.weights.as_deref().map_or_else(|| Ok(Weights::default()), Weights::read)
     }
 
-    /// What `--where` asks of a game. Without it, every game passes.
+    /// Parses the text of `--where` as a condition on whole games. With `None`, every game passes.
     pub fn games_where(&self, filter: Option<&str>) -> Result<Expr> {
         match filter {
             Some(text) => Ok(self.query(text)?.of_games()),
@@ -77,7 +82,7 @@ impl Global {
         }
     }
 
-    /// Parses a query about games, and passes on its warning.
+    /// Parses a query about games, and prints its warning if it has one.
     pub fn query(&self, text: &str) -> Result<Query> {
         let query = Query::parse_with(text, self.library()?)?;
         if let Some(warning) = query.warning() {
@@ -96,7 +101,7 @@ impl Global {
         })
     }
 
-    /// With `cluster`, one whose statements run on the cluster that has its scheduler there.
+    /// Opens a SQL session on `corpus`. If `cluster` is the URL of a scheduler, the statements run on that cluster.
     #[cfg(feature = "sql")]
     pub fn session(&self, corpus: &Corpus, cluster: Option<&str>) -> Result<Session> {
         let options = self.session_options()?;
@@ -112,7 +117,7 @@ impl Global {
     }
 }
 
-/// Every unit counts in 1024s, however it is spelled.
+/// Parses a size into bytes. Every unit is a power of 1,024, so `1K`, `1KB` and `1KiB` are equal.
 fn parse_size(text: &str) -> Result<usize, &'static str> {
     match parse_size::Config::new().with_binary().parse_size(text.trim()) {
         Ok(bytes) if bytes > 0 => Ok(usize::try_from(bytes).unwrap_or(usize::MAX)),
@@ -128,6 +133,7 @@ pub struct Source {
 }
 
 impl Source {
+    /// Opens the corpus. A file of games is first compiled into the user's cache, unless it is there already.
     pub fn open(&self) -> Result<Corpus> {
         let progress = Progress::default();
         let (corpus, report) = open_or_compile(&wildcards::expand_one(&self.path)?, &progress)?;

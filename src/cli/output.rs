@@ -1,4 +1,7 @@
-//! The arguments that say where results go, and in what format.
+//! Defines [`Output`], the arguments that say where results go and in what format, and writes rows accordingly.
+//!
+//! `--format` takes precedence over the extension of the output file, which takes precedence over the command's
+//! default. Without `--format`, an unknown extension is an error.
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
@@ -93,7 +96,7 @@ impl Output {
         self
     }
 
-    /// In the format that the file's name says, or else as CSV.
+    /// Creates an output to `path`, in the format that its extension names, or else as CSV.
     pub fn to_file(path: PathBuf) -> Result<Output> {
         let mut output = Output::named(path);
         output.default_to(Format::Csv)?;
@@ -105,7 +108,7 @@ impl Output {
         self.format.or(self.named_format()).unwrap_or(fallback)
     }
 
-    /// For where neither `--format` nor the file's name says which.
+    /// Chooses `format`, unless `--format`, `--spreadsheet` or the file's extension has already chosen one.
     pub fn default_to(&mut self, format: Format) -> Result<()> {
         if self.format.is_none() && self.format() == Format::Table && self.named_format().is_none() {
             self.check_name()?;
@@ -118,7 +121,7 @@ impl Output {
         Format::of_path(self.output.as_deref()?)
     }
 
-    /// `--format` is obeyed whatever the file is called.
+    /// Refuses an output file with an unknown extension. With `--format`, any name is accepted.
     fn check_name(&self) -> Result<()> {
         if self.format.is_none() && self.named_format().is_none() {
             check_extension(self.output.as_deref(), &Format::EXTENSIONS)?;
@@ -131,7 +134,7 @@ impl Output {
         Destination::open(self.output.as_deref())
     }
 
-    /// All of `text` at once.
+    /// Writes `text` as the whole output.
     pub fn put(&self, text: &str) -> Result<()> {
         self.check_name()?;
         Destination::put(self.output.as_deref(), text)
@@ -144,18 +147,18 @@ impl Output {
             .checked()
     }
 
-    /// Whether it is a table that a person is looking at.
+    /// Returns whether the output is an aligned table on a terminal.
     pub fn is_on_screen(&self) -> bool {
         self.output.is_none() && self.format() == Format::Table && std::io::stdout().is_terminal()
     }
 
-    /// Gives the number of rows.
+    /// Writes the matches of a search, and returns the number of rows.
     pub fn write_matches(&self, matches: Matches) -> Result<u64> {
         let (corpus, search) = (matches.corpus().clone(), matches.terms());
         self.write_typed(&matches.schema(), matches, &corpus, &search)
     }
 
-    /// Gives the number of rows.
+    /// Writes the batches, and returns the number of rows. The formats that hold games read them from `corpus`.
     pub fn write(
         &self,
         schema: &SchemaRef,
@@ -168,7 +171,8 @@ impl Output {
         Ok(rows)
     }
 
-    /// For columns of `games` and `plies`.
+    /// Writes batches whose columns come from the tables `games` and `plies`, and returns the number of rows. `search`
+    /// describes the search that found them.
     pub fn write_typed(
         &self,
         schema: &SchemaRef,
@@ -196,6 +200,7 @@ pub fn finish(out: Destination) -> Result<()> {
     Ok(())
 }
 
+/// Tells the user how many CSV cells were escaped so that a spreadsheet does not run them as formulas.
 pub fn say_guarded(cells: u64) {
     if cells > 0 {
         say(format!(

@@ -1,4 +1,5 @@
-//! `plyscan paradox`
+//! Implements `plyscan paradox`, which searches the game tree of one position with the Paradox evaluation, and prints
+//! the result as text or JSON. It takes a FEN, and needs no corpus.
 
 use std::path::PathBuf;
 

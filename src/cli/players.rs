@@ -1,4 +1,5 @@
-//! `plyscan players`
+//! Implements `plyscan players`, which lists the names of the players in a corpus. With `--suggest`, it lists the
+//! spellings that probably belong to one person, in the form that `plyscan rename --file` reads.
 
 use super::messages::{counted, say};
 use super::options::Source;

@@ -1,4 +1,5 @@
-//! `plyscan power`
+//! Implements `plyscan power`, which logs the Power of Position measure through one game or all matching games, as JSON
+//! Lines. For one game it can also draw the measure as an SVG picture.
 
 use std::path::PathBuf;
 

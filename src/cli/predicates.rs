@@ -1,4 +1,5 @@
-//! `plyscan predicates`
+//! Implements `plyscan predicates`, which describes the predicates of the query language, including those of
+//! `--library`. With `--markdown`, it generates the manual's reference page.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,6 @@
-//! The progress bar and the closing summary of a compilation.
+//! Shows a progress bar while games are compiled, and a summary afterwards.
+//!
+//! Both `plyscan compile` and the commands that compile a file into the cache use it.
 
 use std::sync::OnceLock;
 use std::time::Instant;
@@ -9,9 +11,10 @@ use super::messages::{counted, say};
 use crate::Result;
 use crate::compile::{Observer, Report};
 
-/// Draws nothing unless standard error is a terminal.
+/// An observer of a compilation that draws a progress bar, but only if standard error is a terminal.
 pub struct Progress {
     started: Instant,
+    /// The bar, which is created at the first update, as that tells whether the size of the input is known.
     bar: OnceLock<ProgressBar>,
 }
 
@@ -39,6 +42,7 @@ impl Observer for Progress {
 }
 
 impl Progress {
+    /// Clears the bar, and prints the compilation's messages and a line of totals that starts with `verb`.
     pub fn summarize(&self, report: &Report, verb: &str) {
         if let Some(bar) = self.bar.get() {
             bar.finish_and_clear();

@@ -1,4 +1,8 @@
-//! `plyscan rejects`
+//! Implements `plyscan rejects`, which writes or clears the rejects: the games that compilation refused, whose text the
+//! corpus keeps.
+//!
+//! After `--clear`, the output file may hold the only copy of those games. It is therefore synced to disk before the
+//! corpus is changed, and later PGN output is added to the file instead of replacing it.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -33,7 +37,7 @@ impl Args {
     pub fn run(mut self) -> Result<()> {
         let is_written = !self.clear || self.output.output.is_some() || self.output.format.is_some();
         self.output.default_to(Format::Pgn)?;
-        // First, so that under its lock the rejects that are written are those that are cleared.
+        // Preparing the change locks the corpus. It comes first, so that exactly the written rejects are cleared.
         let change = self.clear.then(|| Change::clear_rejects(&self.source.path)).transpose()?;
         if is_written {
             self.write(&self.source.open()?)?;
@@ -43,7 +47,8 @@ impl Args {
         self.consent.commit(change, &what)
     }
 
-    /// An earlier `--clear` may have left the only copy of its rejects in the file, so what the file holds is kept.
+    /// Writes the rejects. An earlier `--clear` may have left the only copy of other rejects in the output file, so an
+    /// existing file needs care.
     fn write(&self, corpus: &Corpus) -> Result<()> {
         let file =
             self.output.output.as_deref().filter(|path| path.is_file() && !Destination::is_stream(path));
@@ -52,7 +57,7 @@ impl Args {
         } else {
             self.write_table(corpus, file)?;
         }
-        // The file must outlast a power failure before the corpus forgets them.
+        // The file must be able to survive a power failure before the corpus drops the rejects.
         match self.output.output.as_deref() {
             Some(path) if self.clear && path.is_file() && !Destination::is_stream(path) => {
                 let file = File::options().append(true).open(path);
@@ -62,7 +67,7 @@ impl Args {
         }
     }
 
-    /// Adds the rejects that the `existing` file lacks to its end.
+    /// Writes the rejects as PGN. An `existing` file keeps its content, and the rejects that it lacks are appended.
     fn write_pgn(&self, corpus: &Corpus, existing: Option<&Path>) -> Result<()> {
         let earlier =
             existing.map(|path| fs::read(path).map_err(Error::at(path))).transpose()?.unwrap_or_default();
@@ -94,7 +99,8 @@ impl Args {
         out.finish()
     }
 
-    /// Nothing can be added to a table, so neither `--clear` nor an empty list replaces an `existing` one.
+    /// Writes the rejects as rows. A table cannot be appended to, so an `existing` file that has content is not
+    /// replaced under `--clear`, or when there are no rejects.
     fn write_table(&self, corpus: &Corpus, existing: Option<&Path>) -> Result<()> {
         if let Some(path) = existing
             && path.metadata().map_err(Error::at(path))?.len() > 0

@@ -1,4 +1,7 @@
-//! Runs SQL text and writes its results.
+//! Runs a script of SQL statements and writes their results, for both `plyscan sql` and its interactive shell.
+//!
+//! The whole script is parsed first. A syntax error, or several queries for a format that holds only one result, is
+//! thus reported before any statement runs.
 
 use super::error::CommandError;
 use super::messages::warn;
@@ -9,12 +12,12 @@ use crate::corpus::Corpus;
 use crate::report::{Format, write_rows};
 use crate::sql::Session;
 
-/// Writes the result of each statement that has one, and gives the number of rows.
+/// Runs the statements of `text`, writes the result of each that has one, and returns the number of rows written.
 pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Output) -> Result<u64> {
     let statements = session.parse(text)?;
     let (options, mut out) = (output.options(Some(corpus))?, output.destination()?);
     let holds_one = options.format.is_binary() || (options.format.holds_one_result() && out.is_file());
-    // Where there is room for one result, it is the query's, and not the count of an INSERT before it.
+    // If the output holds only one result, it gets that of the query, and not the row count of an earlier INSERT.
     let queries = statements.iter().filter(|statement| statement.is_query()).count();
     let last = statements.len() - 1;
     if holds_one && queries > 1 {
@@ -39,7 +42,7 @@ pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Outpu
         if results > 0 && options.format == Format::Table {
             out.text("\n")?;
         }
-        // An Arrow file has one dictionary for a column.
+        // An Arrow file allows only one dictionary per column, but each batch may have its own, so they are decoded.
         let schema = if options.format == Format::Arrow {
             without_dictionaries(&rows.schema())
         } else {

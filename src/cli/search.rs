@@ -1,4 +1,7 @@
-//! `plyscan search`
+//! Implements `plyscan search`, which lists or counts the games that match a query, or explains the search's stages.
+//!
+//! A table on a terminal is by default limited to a screenful of rows, and has fewer columns if the terminal is narrow.
+//! A file or a pipe is not limited in this way. When nothing matches, the command says why.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -16,12 +19,16 @@ use crate::language::{Expr, Query};
 use crate::report::{Destination, Format, thousands, wrapped};
 use crate::scan::{Matches, Order, Scan, Stages};
 
-/// The rows that a terminal is shown unless more are asked for.
+/// The number of rows that a terminal shows by default.
 pub const SCREENFUL: usize = 20;
-/// On a narrower terminal, the usual columns would crowd out those of the match.
+/// The least width of a terminal, in characters, that gets all default columns. On a narrower one, they would crowd out
+/// the columns of the match.
 const WIDE_SCREEN: usize = 160;
+/// The default columns on a narrow terminal.
 const FEW_COLUMNS: [&str; 7] = ["game_id", "white", "black", "result", "year", "ply", "san"];
+/// The ids of the flags that list no rows, and so conflict with the flags that shape a listing.
 const NOT_LISTING: [&str; 2] = ["count", "explain"];
+/// The width, in characters, at which `--explain` wraps an expression in a table.
 const EXPRESSION_WIDTH: usize = 60;
 
 #[derive(clap::Args)]
@@ -81,7 +88,7 @@ impl Args {
         self.list(&query, self.chosen(corpus.search(&query), order, global)?, || corpus.count(&query))
     }
 
-    /// The rows and columns that the flags ask for.
+    /// Applies the flags that order, sample and select the rows and columns of `matches`.
     fn chosen(&self, matches: Matches, order: Option<Order>, global: &Global) -> Result<Matches> {
         let mut matches = matches.ordered_by(order.unwrap_or_default()).memory_limit(global.memory_limit);
         if self.every_ply {
@@ -104,7 +111,7 @@ impl Args {
         self.query.as_deref().unwrap_or("1 = 1")
     }
 
-    /// The cluster finds the games, and this machine lists them.
+    /// Runs the search on the cluster at `url`. The cluster finds the ids of the games, and this machine lists them.
     #[cfg(feature = "cluster")]
     fn run_on_cluster(
         &self,
@@ -145,6 +152,8 @@ impl Args {
         Ok(())
     }
 
+    /// Writes the matches and, for a terminal's table or a file, says how many games match. `count` counts those games,
+    /// and is called only if the listing does not already tell their number.
     fn list(&self, query: &Query, matches: Matches, count: impl Fn() -> Result<u64>) -> Result<()> {
         let (corpus, on_screen) = (matches.corpus().clone(), self.output.is_on_screen());
         let limit =
@@ -199,7 +208,7 @@ impl Args {
     }
 }
 
-/// With fewer of the usual columns, where they go to a narrow terminal.
+/// Selects fewer columns if the output is a table on a narrow terminal, and otherwise returns `matches` unchanged.
 pub fn fitted(matches: Matches, output: &Output) -> Result<Matches> {
     if !output.is_on_screen() || Destination::screen_width().is_none_or(|width| width >= WIDE_SCREEN) {
         return Ok(matches);

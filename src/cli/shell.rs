@@ -1,4 +1,7 @@
-//! The interactive shell: its lines, their history and their completion.
+//! Runs the interactive SQL shell's read loop, with line editing, history and Tab completion.
+//!
+//! Each complete input goes to [`Shell`], which executes it. Ctrl-C cancels the running statement, and neither that nor
+//! a failed statement ends the shell.
 
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
@@ -33,6 +36,7 @@ enum ShellError {
 
 impl Invalid for ShellError {}
 
+/// Reads and executes input until the user quits.
 pub fn run(mut session: Session, corpus: &Corpus, output: Output) -> Result<()> {
     let terminal = ShellError::Terminal;
     let config = Config::builder()
@@ -89,16 +93,18 @@ pub fn run(mut session: Session, corpus: &Corpus, output: Output) -> Result<()> 
     }
 }
 
+/// Returns whether `line` is a command of the shell, such as `.tables`, rather than SQL.
 fn is_command(line: &str) -> bool {
     line.starts_with(['.', '\\']) || matches!(line, "help" | "quit" | "exit")
 }
 
+/// Returns the path of the history file, or `None` if its folder cannot be found or created.
 fn history_file() -> Option<PathBuf> {
     let folder = dirs::state_dir().or_else(dirs::data_local_dir)?.join("plyscan");
     std::fs::create_dir_all(&folder).ok().map(|()| folder.join("history"))
 }
 
-/// The names that Tab completes.
+/// The line editor's helper. It holds the names that Tab completes, and decides when an input is complete.
 struct Words(BTreeSet<String>);
 
 impl Words {

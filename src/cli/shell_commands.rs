@@ -1,4 +1,6 @@
-//! What the shell does with a line.
+//! Executes one input of the interactive shell: either SQL, or a command such as `.search` or `.tables`.
+//!
+//! [`Shell`] holds the state that lasts from one input to the next. The line editor is kept apart from it.
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -48,7 +50,9 @@ pub struct Shell<'a> {
     pub session: Session,
     pub corpus: &'a Corpus,
     pub output: Output,
+    /// The file that `.output` has named for the next result. With `None`, results go to `output`.
     pub next_file: Option<PathBuf>,
+    /// The check that fails once the user has pressed Ctrl-C.
     pub interrupt: Interrupt,
 }
 
@@ -60,7 +64,8 @@ impl Shell<'_> {
         Ok(())
     }
 
-    /// `rest` is all after the first of `words`, as it was typed.
+    /// Runs a command of the shell. `words` is the line split at whitespace, and `rest` is the text after the first
+    /// word, as it was typed.
     pub fn command(&mut self, words: &[&str], rest: &str) -> Result<()> {
         let list = |sql: &str| run_script(&self.session, self.corpus, sql, &self.output).map(drop);
         let rest = rest.trim_end_matches(';');
@@ -136,11 +141,12 @@ impl Shell<'_> {
 
     fn next_output(&mut self) -> Result<Output> {
         let Some(path) = self.next_file.clone() else { return Ok(self.output.clone()) };
-        // The name stays for the next line if a query is mistyped, but not if the name is at fault.
+        // The file name is kept for the next input if a query is mistyped, but dropped if the file is protected.
         self.session.protected().check(&path).inspect_err(|_| self.next_file = None)?;
         Ok(Output::named(path).exact_if(self.output.exact))
     }
 
+    /// Prints the number of rows and the elapsed time, and forgets the file that `.output` named.
     fn conclude(&mut self, rows: u64, started: Instant) {
         let place = self.next_file.take().map(|path| format!(" to {}", path.display())).unwrap_or_default();
         say(format!("({}{place} in {:.3} s)", counted(rows, "row"), started.elapsed().as_secs_f64()));

@@ -1,4 +1,5 @@
-//! `plyscan show`
+//! Implements `plyscan show`, which draws one position of a game as text or as an SVG picture. It can also list the
+//! themes, such as forks, that occur in the game.
 
 use std::path::PathBuf;
 
@@ -52,7 +53,8 @@ impl Args {
     }
 }
 
-/// Draws a position of a game, and says what it is.
+/// Draws the position at `ply` as text, with the game's details above it and its FEN below it. A `ply` of -1 is the
+/// last position, and `bottom` is the side at the bottom of the board.
 pub fn describe(game: &Game, ply: i64, bottom: Color, out: &mut Destination) -> Result<()> {
     let (score, ply) = (game.score(), game.score().require(ply)?);
     let Some(transition) = score.transition_to(ply) else { return Ok(()) };

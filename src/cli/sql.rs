@@ -1,4 +1,5 @@
-//! `plyscan sql`
+//! Implements `plyscan sql`, which runs SQL from an argument, a file or standard input. If no SQL is given and standard
+//! input is a terminal, it opens the interactive shell.
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -29,7 +30,8 @@ pub struct Args {
     remote: Remote,
 }
 
-/// SQL may begin with a `--` comment, but then it has more than one line.
+/// Refuses a mistyped flag that would otherwise be taken for SQL. SQL may begin with a `--` comment, but then it has
+/// more than one line.
 fn not_a_flag(text: &str) -> Result<String, String> {
     if text.starts_with('-') && !text.contains('\n') {
         Err("there is no such option".to_owned())
@@ -38,7 +40,7 @@ fn not_a_flag(text: &str) -> Result<String, String> {
     }
 }
 
-/// A file alone gives its own name.
+/// Parses `NAME=FILE`. If only a file is given, the table is named after the file's stem.
 fn named_file(text: &str) -> Result<(String, PathBuf), &'static str> {
     let of_file = || Some((Path::new(text).file_stem()?.to_str()?, text));
     let (name, path) = text.split_once('=').or_else(of_file).ok_or("write NAME=FILE")?;

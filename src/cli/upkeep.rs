@@ -1,4 +1,8 @@
-//! `plyscan upgrade`, `compact`, `remove`, `edit`, `rename` and `subset`
+//! Implements the subcommands that rewrite or copy games: `upgrade`, `compact`, `remove`, `edit`, `rename` and
+//! `subset`.
+//!
+//! Each prepares a [`Change`], describes it in words, and passes it to [`Confirmation`], which asks the user and
+//! commits.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `plyscan verify`
+//! Implements `plyscan verify`, which checks a corpus's checksums and the consistency of its data.
 
 use super::messages::counted;
 use super::options::Source;

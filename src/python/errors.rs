@@ -1,4 +1,7 @@
-//! Our errors as Python's exceptions.
+//! Defines the package's Python exceptions, and converts the crate's errors into them.
+//!
+//! A failure of I/O becomes Python's own `OSError`, and a cancellation becomes `KeyboardInterrupt`. Every other
+//! exception derives from `plyscan.Error`.
 
 use pyo3::exceptions::{PyException, PyKeyboardInterrupt, PyOSError};
 use pyo3::prelude::*;

@@ -1,4 +1,6 @@
-//! The functions of the package.
+//! Defines the native functions behind `plyscan.compile`, `plyscan.join` and the command that the wheel installs.
+//!
+//! None of them needs an open corpus, and each releases the GIL while it works.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -30,7 +32,7 @@ struct DuplicateFields {
     game_id: u64,
 }
 
-/// The keywords of `plyscan.compile`.
+/// The keyword arguments of `plyscan.compile`, which arrive as a dictionary.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct CompileKeywords {
@@ -120,7 +122,7 @@ pub fn join(
     })
 }
 
-/// The `plyscan` command. `launcher` is the command that starts another one.
+/// Runs the `plyscan` command line, and returns its exit status. `launcher` is the command that starts another plyscan.
 #[pyfunction]
 pub fn main(py: Python<'_>, arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
     py.detach(|| crate::cli::main(arguments, launcher))

@@ -1,4 +1,7 @@
-//! The dictionaries in which the methods of a corpus take and give many values.
+//! Defines the structs that cross to and from Python as dictionaries, for the methods of a corpus that take or return
+//! many values.
+//!
+//! Each field's name is a key of the dictionary, so it must match the name that the Python code uses.
 
 use std::path::PathBuf;
 
@@ -42,6 +45,7 @@ pub struct WriteKeywords {
     pub answer_plies: Option<std::num::NonZeroUsize>,
 }
 
+/// The parts of a report on a player or an opening: its summary, its HTML page, and its tables by name.
 #[derive(IntoPyObject)]
 pub struct DossierFields {
     pub summary: String,

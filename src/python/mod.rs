@@ -1,4 +1,8 @@
-//! The native half of the Python package. `plyscan/__init__.py` is the half that users see.
+//! Defines `plyscan._native`, the extension module that the package's Python code wraps. Users see only that wrapper.
+//!
+//! `NativeCorpus` is an open corpus, and its queries return a `NativeResult`, which hands rows to Python as Arrow
+//! batches. Free functions compile, join and change corpora. Long work goes through `released` or `in_background`,
+//! which release the GIL, respond to Ctrl-C, and turn errors into exceptions.
 
 mod errors;
 mod functions;
@@ -8,7 +12,7 @@ mod results;
 mod upkeep;
 mod waiting;
 
-/// The wheel's `plyscan serve` caps the memory of its SQL with this.
+/// The allocator with which the wheel's `plyscan serve` caps the memory of its SQL processes.
 #[global_allocator]
 static ALLOCATOR: crate::serve::CappedAllocator<std::alloc::System> =
     crate::serve::CappedAllocator(std::alloc::System);

@@ -1,4 +1,7 @@
-//! What stands behind `plyscan.Corpus`.
+//! Defines [`NativeCorpus`], the native object behind `plyscan.Corpus`: an open corpus with its SQL session.
+//!
+//! Its methods convert their arguments and call the library with the GIL released. A search returns a lazy
+//! [`NativeResult`], which scans the corpus only when its rows are read.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -22,7 +25,7 @@ use crate::{
 pub struct NativeCorpus {
     corpus: Corpus,
     session: Session,
-    /// 0 for all cores.
+    /// The number of threads for a query. With 0, it uses all cores.
     threads: usize,
     memory_limit: Option<usize>,
 }
@@ -164,7 +167,7 @@ impl NativeCorpus {
         released(py, || self.session.add_file(name, path))
     }
 
-    /// `stream` is in Arrow's IPC format.
+    /// Registers a table for SQL. `stream` holds its rows in Arrow's IPC stream format.
     fn add_table(&self, py: Python<'_>, name: &str, stream: &[u8]) -> PyResult<()> {
         released(py, || {
             let batches = StreamReader::try_new(stream, None)?;
@@ -172,7 +175,8 @@ impl NativeCorpus {
         })
     }
 
-    /// Gives the number of rows, and the number of CSV cells that were guarded.
+    /// Writes `result` to a file. It returns the number of rows, and the number of CSV cells that were escaped so that
+    /// a spreadsheet does not run them as formulas.
     fn write(
         &self,
         py: Python<'_>,
@@ -207,6 +211,7 @@ impl NativeCorpus {
 }
 
 impl NativeCorpus {
+    /// Wraps a search as a result that runs the search again, in the background, each time that it is read.
     fn listed(&self, search: Matches) -> NativeResult {
         let (schema, terms, threads) =
             (Categories::new(&search.schema()).schema(), search.terms(), self.threads);

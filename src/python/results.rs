@@ -1,4 +1,7 @@
-//! Rows for Python, through the Arrow C stream interface.
+//! Defines [`NativeResult`], which hands rows to Python through the Arrow C stream interface.
+//!
+//! Libraries such as pyarrow, polars and DuckDB read that interface directly. A stream can be read only once, so a
+//! result holds a function that produces the batches anew for each reader.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -26,13 +29,15 @@ struct NoPositions;
 
 impl Invalid for NoPositions {}
 
-/// Rows that are computed each time that they are read.
+/// The rows of a query, which are computed each time that they are read.
 #[pyclass(frozen, module = "plyscan._native")]
 pub struct NativeResult {
     schema: SchemaRef,
-    /// Planned already, for the first reader.
+    /// The batches of a statement that is already planned. The first reader takes them, and leaves `None`.
     planned: Mutex<Option<Batches>>,
+    /// The function that produces the batches when none are planned.
     again: Box<dyn Fn() -> Result<Batches> + Send + Sync>,
+    /// The description of the search that found the rows, for writing them. Other results have the default.
     search: Box<SearchTerms>,
 }
 
@@ -68,7 +73,8 @@ impl NativeResult {
 
 #[pymethods]
 impl NativeResult {
-    /// Computes every batch now, so that a failure is one of our exceptions.
+    /// Computes every batch now, so that a failure is raised as a plyscan exception and not by the library that reads
+    /// the stream.
     fn computed(&self, py: Python<'_>, unique_names: bool) -> PyResult<NativeResult> {
         let schema = if unique_names { with_unique_names(&self.schema) } else { self.schema.clone() };
         let batches: Vec<_> =
@@ -76,7 +82,7 @@ impl NativeResult {
         Ok(NativeResult::new(schema, None, move || Ok(Box::new(batches.clone().into_iter().map(Ok)))))
     }
 
-    /// The first rows as a table in HTML, and how many those are. More may follow if they are `most`.
+    /// Returns at most `most` rows as an HTML table, and their number. If that equals `most`, more rows may follow.
     fn preview(&self, py: Python<'_>, most: usize) -> PyResult<(String, usize)> {
         released(py, || {
             let (mut batches, mut first, mut rows) = (self.batches()?, Vec::new(), 0);
@@ -91,7 +97,7 @@ impl NativeResult {
         })
     }
 
-    /// For each row, the twelve bitboards of its `fen` or `board`: 96 bytes, the least significant first.
+    /// Returns the twelve bitboards of each row's `fen` or `board` as little-endian integers, 96 bytes per row.
     fn bitboards(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
         released(py, || {
             let place = self

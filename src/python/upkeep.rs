@@ -1,4 +1,6 @@
-//! The functions that change a corpus. Each gives the number of games, and any warnings.
+//! Defines the native functions that change a corpus, or copy a part of it.
+//!
+//! Each prepares a [`Change`] and commits it without asking. It returns the number of games affected, and any warnings.
 
 use std::path::PathBuf;
 
@@ -7,10 +9,12 @@ use pyo3::prelude::*;
 use super::waiting::in_background;
 use crate::{Change, Corpus, Library, Mode, Query, Result};
 
+/// The number of games that a change affected, and its warnings.
 type Committed = PyResult<(u64, Vec<String>)>;
 /// The text of a query, and the files of its library.
 type Filter = (String, Vec<PathBuf>);
 
+/// Prepares and commits a change with the GIL released. `prepare` may add warnings to the vector that it is given.
 fn commit(
     py: Python<'_>,
     prepare: impl FnOnce(&mut Vec<String>) -> Result<Change> + Send + 'static,

@@ -1,6 +1,7 @@
-//! How Python waits for work: without the GIL, and ready for Ctrl-C.
+//! Runs work for Python with the GIL released, and cancels it when a signal handler raises, as on Ctrl-C.
 //!
-//! Each call has threads of its own. A lasting pool would be dead in a forked child, and hang it.
+//! Each call starts threads of its own. The threads of a long-lived pool would not exist in a forked child, which would
+//! hang waiting for them.
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -13,13 +14,15 @@ use crate::background::{Background, Interrupt, thread_pool};
 use crate::{Error, Result};
 
 thread_local! {
-    /// Set in a thread that has called us from Python. Any other, such as one of DuckDB's, must not
+    /// Whether Python has called into this module on this thread. Any other thread, such as one of DuckDB's, must not
     /// ask for the GIL: whoever holds it may be waiting for that thread.
     static IS_PYTHONS: Cell<bool> = const { Cell::new(false) };
-    /// What a signal handler raised while this thread waited.
+    /// The exception that a signal handler raised while this thread waited.
     static RAISED: RefCell<Option<PyErr>> = const { RefCell::new(None) };
 }
 
+/// Returns the check that a waiting thread polls. It runs Python's signal handlers, and if one raises, it stores the
+/// exception and fails with [`Error::Cancelled`].
 pub fn interrupt() -> Interrupt {
     Arc::new(|| {
         let raised = if IS_PYTHONS.get() { Python::try_attach(|py| py.check_signals().err()) } else { None };
@@ -33,7 +36,8 @@ pub fn interrupt() -> Interrupt {
     })
 }
 
-/// Another library reports our errors in its own way, so Python is given the Ctrl-C again.
+/// Signals Ctrl-C to Python again if a signal handler has raised. A library that reads an Arrow stream reports the
+/// stream's errors in its own way, so the interrupt would otherwise be lost.
 pub fn repeat_interrupt() {
     if RAISED.take().is_some() {
         Python::try_attach(|py| {
@@ -42,7 +46,8 @@ pub fn repeat_interrupt() {
     }
 }
 
-/// For calls that wait in the background by themselves.
+/// Runs `work` on this thread with the GIL released, and converts its error. It suits work that already waits in the
+/// background and polls [`interrupt`] by itself.
 pub fn released<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
     IS_PYTHONS.set(true);
     let result = py.detach(work);
@@ -56,7 +61,7 @@ pub fn released<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send
     }
 }
 
-/// On so many threads; on all cores, for 0.
+/// Runs `work` on a new pool of `threads` threads, or of all cores for 0, while this thread waits for it or for Ctrl-C.
 pub fn in_background<T: Send + 'static>(
     py: Python<'_>,
     threads: usize,
