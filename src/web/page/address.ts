@@ -12,7 +12,9 @@ export interface Address {
   isArrival: boolean;
 }
 
-/** `step` is one that Back undoes. A run of `typing` in one field is one step. `quiet` is none. */
+/**
+ * How a change enters the history: Back undoes one `step`, or a run of `typing` in one field. `quiet` adds no entry.
+ */
 export type Manner = "step" | "typing" | "quiet";
 /** `typedInto` names the field that is typed into, where `values` has others too. */
 export type Change = (values: Values, manner?: Manner, typedInto?: string) => void;
@@ -22,7 +24,7 @@ export interface ViewProps {
   change: Change;
 }
 
-/** Without the values that are empty. */
+/** Encodes the values as a query string, and omits those that are empty. */
 export function encoded(values: Values): string {
   const parameters = new URLSearchParams();
   for (const [name, value] of Object.entries(values)) {
@@ -71,7 +73,7 @@ export function useAddress(): [Address, Change] {
   return [address, change];
 }
 
-/** A whole number of the address, brought into its range. */
+/** Parses a whole number from the address, and clamps it to its range. */
 export function wholeNumber(text: string | undefined, least: number, most: number, usual: number): number {
   const number = Number.parseInt(text ?? "", 10);
   return Number.isNaN(number) ? usual : Math.max(least, Math.min(most, number));

@@ -1,4 +1,4 @@
-// The latest answers of the server. With them, Back shows a view at once, and runs no SQL a second time.
+// Caches the latest answers of the server, so that Back shows a view at once and runs no SQL a second time.
 
 import { encoded, type Values } from "./address";
 import { send } from "./server";
@@ -13,7 +13,7 @@ export interface Question {
   body?: string;
 }
 
-/** The answer that was used longest ago comes first. */
+/** The cached answers. The least recently used one comes first. */
 const answers = new Map<string, { data: unknown; bytes: number }>();
 const changeListeners = new Set<() => void>();
 let corpusVersion: string | undefined;

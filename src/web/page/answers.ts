@@ -1,4 +1,4 @@
-// The shapes of the server's answers that several views read.
+// Declares the types of the server's answers that several views read.
 
 export type Cell = string | number | boolean | null | object;
 export type Row = Record<string, Cell | undefined>;
@@ -21,7 +21,7 @@ export interface Limits {
 
 export interface CorpusFacts {
   name: string;
-  /** It changes whenever the corpus does. */
+  /** A value that changes whenever the corpus does. */
   version: string;
   games: number;
   limits: Limits;

@@ -1,4 +1,4 @@
-// Dates as people type them into a filter.
+// Parses dates in the forms that people type into a filter.
 
 /** The first and the last day of a year, a month or a day, as `2010-01-31`. */
 export interface Days {
@@ -36,7 +36,7 @@ export function readDays(text: string): Days | undefined {
   return dayFirst && monthFirst ? undefined : (dayFirst ?? monthFirst);
 }
 
-/** Gives the shortest text whose first or last day is this one: `1990` for the first day 1990-01-01. */
+/** Returns the shortest text whose first or last day is this one: `1990` for the first day 1990-01-01. */
 export function shortestText(day: string, end: keyof Days): string | undefined {
   return [day.slice(0, 4), day.slice(0, 7), day].find((text) => readDays(text)?.[end] === day);
 }

@@ -1,4 +1,4 @@
-// The filters that the explorer and the search share: the terms that they stand for, and the way back from those.
+// Converts the filters that the explorer and the search share into query terms, and reads such terms back into fields.
 
 import type { Fields } from "./address";
 import { readDays, shortestText } from "./days";
@@ -7,7 +7,7 @@ import { argumentsOf, callOf, enclosed, normalized, quoted, take, takeOneOf, unq
 
 export const FILTER_FIELDS = ["player", "color", "result", "min", "max", "from", "to", "speed"] as const;
 
-/** Games over the board seldom have a time control, so there the name of the event has to tell. */
+/** The options of the speed filter. Games over the board seldom have a time control, so the event's name decides. */
 export const SPEEDS: Option[] = [
   ["", "Any"],
   ["ultrabullet", "Ultrabullet"],
@@ -68,7 +68,7 @@ function speedTerm(speed: string | undefined): string | undefined {
   return speed.startsWith("event-") ? `event_kind(${speed.replace("event-", "")})` : `tc_category(${speed})`;
 }
 
-/** Gives the terms of all filters but the player's. A field that cannot be read gives none, and has a fault. */
+/** Returns the terms of all filters but the player's. A field that cannot be read gives none, and has a fault. */
 export function gameTerms(fields: Fields): string[] {
   const [least, most] = [leastRating(fields.min ?? ""), mostRating(fields.max ?? "")];
   const [first, last] = [readDays(fields.from ?? "")?.first, readDays(fields.to ?? "")?.last];
@@ -94,7 +94,7 @@ export function joined(terms: string[], typed: string | undefined): string {
   return terms.length === 0 ? own : [...terms, enclosed(own)].join(" and ");
 }
 
-/** Says of each field that is filled in but filters nothing why that is so. */
+/** Returns, for each field that is filled in but filters nothing, the reason for that. */
 export function filterFaults(fields: Fields): Map<string, string> {
   const faults = new Map<string, string>();
   const check = (name: string, read: (text: string) => unknown, advice: string) => {
@@ -141,7 +141,7 @@ function readDates(term: string): Fields | undefined {
   return first === FIRST_DAY ? { to } : { from, to };
 }
 
-/** The upper limit of the ratings is two terms, which must both be there. */
+/** Removes the upper rating limit from `terms`, and returns it. It consists of two terms, and needs both. */
 function takeMostRating(terms: string[]): string | undefined {
   const limitOf = (term: string, side: string) =>
     normalized(term).match(new RegExp(`^${side}elo < = (\\d{1,4})$`))?.[1];

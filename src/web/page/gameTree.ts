@@ -1,4 +1,5 @@
-// A game's moves with their variations. Whatever cannot be played stays as text, so nothing that was written is lost.
+// Reads PGN into a tree of moves and variations. Whatever cannot be played stays as text, so nothing that was written
+// is lost.
 
 import { type CommentShape, parseComment } from "chessops/pgn";
 import { afterSan, type Stop, startAt } from "./line";
@@ -8,21 +9,21 @@ import { pgnTokens } from "./pgnTokens";
 const MOST_DEPTH = 30;
 
 export interface MoveNode extends Stop {
-  /** It names the node in the address: by its ply on the main line, and else by `v` with a number. */
+  /** The node's name in the address: its ply on the main line, and otherwise `v` with a number. */
   key: string;
-  /** Only the main line has one. */
+  /** The node's ply, which is set only on the main line. */
   ply?: number;
   parent?: MoveNode;
-  /** The first goes on with the line. */
+  /** The moves from this position. The first of them continues the line. */
   children: MoveNode[];
   /** In a variation, this is the move that the variation replaces. */
   replaced?: MoveNode;
-  /** They are as they were written: `!?`, `+-` or `$14`. */
+  /** The move's glyphs as they were written: `!?`, `+-` or `$14`. */
   glyphs: string[];
   shapes: CommentShape[];
 }
 
-/** The notation shows these in the order in which they were written. */
+/** An element of the notation, which shows its elements in the order in which they were written. */
 export type Item =
   | { kind: "move"; node: MoveNode }
   | { kind: "comment" | "text" | "glyph"; text: string }
@@ -152,21 +153,21 @@ export function readTree(pgn: string, usualStart = startAt(undefined)): Tree | u
   return reader.tree;
 }
 
-/** Gives the nodes from the start to this one. */
+/** Returns the nodes from the start to this one. */
 export function wayTo(node: MoveNode): MoveNode[] {
   const way: MoveNode[] = [];
   for (let at: MoveNode | undefined = node; at; at = at.parent) way.push(at);
   return way.reverse();
 }
 
-/** Gives the nodes from this one to the end of its line. */
+/** Returns the nodes from this one to the end of its line. */
 export function lineFrom(node: MoveNode): MoveNode[] {
   const line: MoveNode[] = [];
   for (let at: MoveNode | undefined = node; at; at = at.children[0]) line.push(at);
   return line;
 }
 
-/** Gives the move that could have been played instead, so many places on. */
+/** Returns the move that could have been played instead, `step` entries further among the alternatives. */
 export function alternative(node: MoveNode, step: number): MoveNode | undefined {
   const siblings = node.parent?.children ?? [];
   return siblings[siblings.indexOf(node) + step];

@@ -1,4 +1,4 @@
-// Positions, and the moves between them.
+// Plays moves with chessops, and represents a line of play as a list of positions.
 
 import { Chess, normalizeMove, type Position } from "chessops/chess";
 import { INITIAL_FEN, makeFen, parseFen } from "chessops/fen";
@@ -30,7 +30,7 @@ export function after(stop: Stop, move: Move): Stop {
 const NULL_MOVE = "--";
 const FIGURINES = "♔♕♖♗♘♙♚♛♜♝♞♟";
 
-/** Gives a move as chessops reads it: with letters for its pieces, and with O for castling. */
+/** Returns a move as chessops reads it: with letters for its pieces, and with O for castling. */
 function standardSan(written: string): string {
   return written
     .replace(/[♔-♟]/g, (figurine) => "KQRBNP".charAt(FIGURINES.indexOf(figurine) % 6))
@@ -50,7 +50,7 @@ function afterNullMove({ position }: Stop): Stop | undefined {
   return { position: next, san: NULL_MOVE };
 }
 
-/** It also plays a move that is given by its squares, as `g1f3`, and a null move. */
+/** Plays a move in SAN. It also accepts a move that is given by its squares, as `g1f3`, and a null move. */
 export function afterSan(stop: Stop, written: string): Stop | undefined {
   if (/^(--|Z0|0000|@@@@)$/.test(written)) return afterNullMove(stop);
   const [{ position }, san] = [stop, standardSan(written)];
@@ -58,16 +58,16 @@ export function afterSan(stop: Stop, written: string): Stop | undefined {
   return move && position.isLegal(move) ? after(stop, normalizeMove(position, move)) : undefined;
 }
 
-/** The moves of a text such as `1.e4 c5 2. Nf3!`, without their numbers and marks. */
+/** Returns the moves of a text such as `1.e4 c5 2. Nf3!`, without their numbers and marks. */
 export function movesIn(text: string): string[] {
   const words = text.replace(/\d+\s*(\.+|…)|[!?,]/g, " ").split(/\s+/);
   return words.filter((word) => word !== "");
 }
 
 export interface Line {
-  /** The start is the first. */
+  /** The positions of the line, beginning with its start. */
   stops: [Stop, ...Stop[]];
-  /** The move at which it broke off. */
+  /** The illegal move at which the line broke off, if there is one. */
   illegal?: string;
 }
 
@@ -87,7 +87,7 @@ export function movesOf(stops: Stop[]): string {
   return stops.flatMap((stop) => stop.san ?? []).join(" ");
 }
 
-/** That of the move which led here: `12.` or `12…`. */
+/** Returns the number of the move that led to this position: `12.` or `12…`. */
 export function moveNumber({ position }: Stop): string {
   return position.turn === "black" ? `${position.fullmoves}.` : `${position.fullmoves - 1}…`;
 }
@@ -96,7 +96,10 @@ export function moveText(stop: Stop): string {
   return stop.san === undefined ? "the start" : `${moveNumber(stop)}${stop.san}`;
 }
 
-/** Gives the fields of the explorer's address at the end of these stops. No game has a null move, so they start after it. */
+/**
+ * Returns the fields of the explorer's address at the end of these stops. No game has a null move, so they start after
+ * it.
+ */
 export function explorerFields(way: Stop[]): { fen?: string; moves: string } {
   const lastNullMove = way.findLastIndex((stop) => stop.san === NULL_MOVE);
   const [start, ...moves] = way.slice(Math.max(0, lastNullMove));

@@ -1,8 +1,8 @@
-// Requests to the server, and what happens when it does not answer.
+// Sends requests to the server with the access token, and waits for the server to return if it does not answer.
 
 import { encoded, type Values } from "./address";
 
-/** So long after the last key, a request starts. */
+/** The delay between the last keystroke and the start of a request. */
 export const TYPING_PAUSE_MS = 150;
 /** While the server is away, it is asked this often whether it is back. */
 const RECONNECT_MS = 1000;
@@ -30,7 +30,7 @@ function token(): string {
   }
 }
 
-/** The request itself is at fault, so it would be refused again. */
+/** An error for which the request itself is at fault, so that a retry would be refused again. */
 export class Refusal extends Error {}
 
 const reconnectListeners = new Set<() => void>();
@@ -73,7 +73,7 @@ function unreachable(signal: AbortSignal | null | undefined): Error {
   return new Error("The server does not answer. Is `plyscan serve` still running?");
 }
 
-/** Gives the body of the answer, or throws an error whose message is meant for the user. */
+/** Returns the body of the answer, or throws an error whose message is meant for the user. */
 export async function send(path: string, values: Values, init: RequestInit = {}): Promise<Blob> {
   const lose = () => {
     throw unreachable(init.signal);

@@ -1,7 +1,7 @@
 // Takes the text of a query apart, just far enough for the forms to find their own terms in it.
 // The server decides what a query means, and whether it is valid.
 
-/** Quoted text, a comment, a connective in signs, a word, or any other character. */
+/** Matches one token: quoted text, a comment, `&&` or `||`, a word, or any other character. */
 const TOKEN = /"(?:[^"]|"")*"?|'(?:[^']|'')*'?|#.*|&&|\|\||[\p{L}\p{N}_]+|[\s\S]/gu;
 
 function tokens(text: string): string[] {
@@ -12,7 +12,7 @@ export function quoted(text: string): string {
   return `"${text.replaceAll('"', '""')}"`;
 }
 
-/** Gives the text of an argument, whether or not it is in quotes. */
+/** Returns the text of an argument, whether or not it is in quotes. */
 export function unquoted(argument: string): string | undefined {
   const [, quote, inner] = argument.match(/^(["'])(.*)\1$/s) ?? [];
   if (quote === undefined || inner === undefined)
@@ -20,7 +20,7 @@ export function unquoted(argument: string): string | undefined {
   return tokens(argument).length === 1 ? inner.replaceAll(quote + quote, quote) : undefined;
 }
 
-/** Whatever the text is, it stays one term. A comment in it ends at its line. */
+/** Encloses text so that it stays one term, whatever it holds. A comment in it ends at its line. */
 export function enclosed(text: string): string {
   return text.includes("#") ? `(${text}\n)` : `(${text})`;
 }
@@ -31,7 +31,7 @@ export function splitComments(text: string): { code: string; comments: string[] 
   return { code: all.filter((token) => !isComment(token)).join(""), comments: all.filter(isComment) };
 }
 
-/** Names ignore case and underscores. */
+/** Normalizes a name for comparison, as the language ignores case and underscores in names. */
 export function folded(name: string): string {
   return name.toLowerCase().replaceAll("_", "");
 }
@@ -59,7 +59,7 @@ function split(text: string, separators: string[]): string[] | undefined {
   return depth === 0 ? parts.map((part) => part.trim()) : undefined;
 }
 
-/** Gives the terms that `and` joins in text without comments. Any of them can be joined with others by `and`. */
+/** Returns the terms that `and` joins in text without comments. Any of them can be joined with others by `and`. */
 export function conjuncts(text: string): string[] {
   const alternatives = split(text, ["or", "||"]);
   if (alternatives && alternatives.length > 1) return [`(${text.trim()})`];
@@ -67,14 +67,17 @@ export function conjuncts(text: string): string[] {
   return parts.filter((part) => part !== "");
 }
 
-/** Tells whether every bracket and quote of a text without comments is closed. Otherwise its terms cannot be told apart. */
+/**
+ * Tells whether every bracket and quote of a text without comments is closed. Otherwise its terms cannot be told
+ * apart.
+ */
 export function isClosed(text: string): boolean {
   const isOpenQuote = (token: string) => /^["']/.test(token) && token.split(token.charAt(0)).length % 2 === 0;
   return split(text, []) !== undefined && !tokens(text).some(isOpenQuote);
 }
 
 export interface Call {
-  /** It is folded. */
+  /** The name of the call, normalized by `folded`. */
   name: string;
   arguments: string[];
 }
@@ -85,7 +88,7 @@ export function callOf(term: string): Call | undefined {
   return name && given ? { name: folded(name), arguments: given } : undefined;
 }
 
-/** Gives the arguments if the term is a call of `name` with so many of them. */
+/** Returns the arguments if the term is a call of `name` with so many of them. */
 export function argumentsOf(term: string, name: string, count: number): string[] | undefined {
   const call = callOf(term);
   return call?.name === folded(name) && call.arguments.length === count ? call.arguments : undefined;

@@ -1,4 +1,5 @@
-// State that is not in the address, but outlasts its view and a reload: unsent text, open folds, places on the page.
+// Keeps state that is not in the address, but outlasts its view and a reload: unsent text, open folds and scroll
+// positions.
 
 import { useState } from "preact/hooks";
 
@@ -13,7 +14,7 @@ function stored(): [string, unknown][] {
   }
 }
 
-/** The value that was set longest ago comes first. */
+/** The kept values by their keys. The value that was set longest ago comes first. */
 const values = new Map(stored());
 
 addEventListener("pagehide", () => {
@@ -28,7 +29,7 @@ export function kept<T>(key: string): T | undefined {
   return values.get(key) as T | undefined;
 }
 
-/** `undefined` forgets the value. */
+/** Stores a value under `key`. Passing `undefined` removes it. */
 export function keep(key: string, value: unknown): void {
   values.delete(key);
   if (value !== undefined) values.set(key, value);
@@ -36,7 +37,7 @@ export function keep(key: string, value: unknown): void {
   if (values.size > MOST_VALUES && oldest !== undefined) values.delete(oldest);
 }
 
-/** Like `useState`, with a value for each key. Setting `undefined` goes back to `initial`. */
+/** Works like `useState`, with a value for each key. Setting `undefined` goes back to `initial`. */
 export function useKept<T>(key: string, initial: T): [T, (value: T | undefined) => void] {
   const [, setChanged] = useState({});
   const set = (value: T | undefined) => {

@@ -10,7 +10,7 @@ interface Place {
   link?: { target: string; index: number; top: number };
 }
 
-/** Once the user does one of these, the page no longer moves by itself. */
+/** The events after which the page no longer scrolls by itself. */
 const USER_EVENTS = ["wheel", "pointerdown", "keydown"];
 
 history.scrollRestoration = "manual";
@@ -34,7 +34,7 @@ function rememberLink(event: MouseEvent): void {
   keep(keyOf(parsed(location.hash)), { scrollY, link: followed } satisfies Place);
 }
 
-/** A link that was followed earlier stays marked, but the place is now wherever the user has scrolled to. */
+/** Stores the scroll position. A link that was followed earlier stays marked, but Back returns to this position. */
 function rememberScroll(address: Address): void {
   const earlier = kept<Place>(keyOf(address))?.link;
   const element = earlier && linksTo(earlier.target)[earlier.index];
@@ -53,7 +53,7 @@ function goTo({ scrollY, link }: Place): void {
   }
 }
 
-/** Goes to the place, and again whenever late answers change the page. It returns the function that ends this. */
+/** Scrolls to `place`, and again whenever late answers change the page. It returns a function that stops this. */
 function holdOn(place: Place): () => void {
   const observer = new ResizeObserver(() => goTo(place));
   const release = () => {
@@ -70,7 +70,7 @@ export function usePlace(address: Address): void {
   const shown = useRef(address);
   shown.current = address;
   useLayoutEffect(() => {
-    // These run before the view that is left has been taken off the page.
+    // These listeners run before the previous view has been removed from the page.
     const leave = () => rememberScroll(shown.current);
     addEventListener("click", rememberLink);
     addEventListener("popstate", leave);

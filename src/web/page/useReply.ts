@@ -1,4 +1,4 @@
-// The server's answer to a question, as a view sees it: busy, there, or failed.
+// Provides the hooks through which a view requests data from the server, and sees it as pending, present or failed.
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Values } from "./address";
@@ -74,12 +74,12 @@ export function useReply<T>(path: string | undefined, values: Values = {}, optio
 
 const NONE: Predicate[] = [];
 
-/** The names of the language. The list is empty until the server has given it. */
+/** Returns the predicates of the query language. The list is empty until the server has sent it. */
 export function usePredicates(): Predicate[] {
   return useReply<Predicates>("predicates").data?.predicates ?? NONE;
 }
 
-/** Gives the function that turns `back_rank_mate` into "Back rank mate". */
+/** Returns the function that turns `back_rank_mate` into "Back rank mate". */
 export function useThemeTitle(): (name: string) => string {
   const predicates = usePredicates();
   return (name) => predicates.find((predicate) => predicate.name === name)?.title ?? name;

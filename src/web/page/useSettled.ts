@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 
-/** The value, once it has stayed the same for so long. */
+/** Debounces a value: a new value is returned only after it has stayed the same for `pauseMs` milliseconds. */
 export function useSettled<T>(value: T, pauseMs: number): T {
   const [settled, setSettled] = useState(value);
   useEffect(() => {

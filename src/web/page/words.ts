@@ -1,4 +1,4 @@
-// Numbers and names as people read them.
+// Formats numbers and names for display.
 
 export function thousands(number: number): string {
   return number.toLocaleString("en");
@@ -8,7 +8,7 @@ export function counted(number: number, noun: string): string {
   return `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-/** A small share gets a decimal, and never shows as none. */
+/** Formats a share as a percentage. A small share gets a decimal, and never shows as zero. */
 export function percent(part: number, whole: number): string {
   const share = whole === 0 ? 0 : (100 * part) / whole;
   if (share > 0 && share < 0.05) return "<0.1%";
@@ -35,7 +35,7 @@ export function clockText(seconds: number): string {
   return `${hours > 0 ? `${hours}:${twoDigits(minutes)}` : minutes}:${twoDigits(whole % 60)}`;
 }
 
-/** `2020` or `2020-07` as a point on an axis of years. */
+/** Converts `2020` or `2020-07` to a point on an axis of years. */
 export function yearOf(period: string): number {
   const [year, month = "1"] = period.split("-");
   return Number(year) + (Number(month) - 1) / 12;

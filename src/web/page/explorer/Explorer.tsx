@@ -1,4 +1,4 @@
-// The explorer: a board, and what the games did from there.
+// The explorer view shows a board, and how the games of the corpus continued from its position.
 
 import { parseSan } from "chessops/san";
 import { useState } from "preact/hooks";

@@ -1,4 +1,4 @@
-// The games behind a position, or behind one of its moves.
+// Lists the games that reached the explorer's position, or those that continued with one of its moves.
 
 import { useEffect, useRef } from "preact/hooks";
 import { href, type Values, type ViewProps } from "../address";
@@ -25,7 +25,7 @@ export function GamesBehind({ question, isFlipped, fields, change }: GamesBehind
   const values = { ...question, reply, by: chosen(ORDERS, fields.by), limit: fields.more ? MANY : FEW };
   const games = useReply<Table<ListedGame & { reply: string }>>("explore/games", values);
   const section = useRef<HTMLElement>(null);
-  // Only a new choice scrolls, so that Back keeps its place.
+  // Only a new choice scrolls the page, so that Back keeps its scroll position.
   const shownReply = useRef(reply);
   useEffect(() => {
     if (reply && reply !== shownReply.current) section.current?.scrollIntoView({ block: "nearest" });

@@ -1,4 +1,4 @@
-// The moves that have been made, and a field to type more.
+// Shows the moves that have been made in the explorer, and a field in which to type or paste more.
 
 import { useState } from "preact/hooks";
 import type { Values } from "../address";
@@ -38,11 +38,11 @@ export function LineOfMoves({
 interface MoveFieldProps {
   here: Stop;
   onMoves: (stops: Stop[]) => void;
-  /** With the fields of its address. */
+  /** Receives the address fields of a new position. */
   onPosition: (start: Values) => void;
 }
 
-/** A game with tags, and moves that are numbered from the first, do not go on from the board's position. */
+/** Tells whether the text is a whole game, with tags or moves numbered from 1, and not a continuation. */
 function isWholeGame(text: string): boolean {
   const tokens = [...pgnTokens(text)].filter((token) => token.kind !== "comment");
   const [first] = tokens;
@@ -53,7 +53,7 @@ export function MoveField({ here, onMoves, onPosition }: MoveFieldProps) {
   const [text, setText] = useKept("draft moves", "");
   const [fault, setFault] = useState<string>();
 
-  /** Gives what is wrong with the text, if anything is. */
+  /** Applies the typed text, and returns what is wrong with it, if anything is. */
   const take = (): string | undefined => {
     if (/^\s*\w*(\/\w+){2,}/.test(text)) {
       const start = startAt(text.trim().replace(/\s+/g, " "));

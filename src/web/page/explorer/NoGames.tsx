@@ -44,6 +44,6 @@ export function NoGames({ where, isAtStart }: { where: string; isAtStart: boolea
     const advice = where ? "Go back a move, or loosen the filters." : "Go back a move.";
     return <Empty title="No game goes on from here.">{advice}</Empty>;
   };
-  // The cause for the filters before must not stand in for that of these.
+  // While the reply is pending, the cause that was found for the previous filters must not be shown.
   return <Awaited reply={passing.isBusy ? { ...passing, data: undefined } : passing}>{cause}</Awaited>;
 }

@@ -1,4 +1,4 @@
-// The table of moves.
+// Shows the explorer's table of the moves that were played in the current position.
 
 import type { Results } from "../answers";
 import { ResultBar } from "../parts/ResultBar";
@@ -35,12 +35,12 @@ interface RepliesProps {
   onSelect: (san: string | undefined) => void;
 }
 
-/** Tags may tell only the start of a code. */
+/** Returns the ECO code of an opening. The games' tags may determine only the start of the code. */
 export function codeOf(opening: Opening | null | undefined): string {
   return opening?.eco.length === 3 ? opening.eco : "";
 }
 
-/** What a move adds to the name of the position, or else to its code. */
+/** Returns what a move adds to the opening name of the position, or else to its ECO code. */
 function newPart(names: Names | undefined, san: string): string {
   const [after, before] = [names?.moves[san], names?.opening];
   if (!after?.name) return codeOf(after) === codeOf(before) ? "" : codeOf(after);

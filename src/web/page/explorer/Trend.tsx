@@ -1,4 +1,4 @@
-// The share of each move over the years.
+// Charts the share of each move of the explorer's position over the years.
 
 import type { Values } from "../address";
 import type { Table } from "../answers";
@@ -8,7 +8,7 @@ import { useReply } from "../useReply";
 import { monthText, percent, thousands, yearOf } from "../words";
 
 const CURVES = 5;
-/** With fewer years, the months are shown. */
+/** The least number of years for a chart by year. With fewer, the chart shows months. */
 const LEAST_YEARS = 3;
 
 interface Point {

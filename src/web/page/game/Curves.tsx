@@ -1,4 +1,4 @@
-// Evaluation, clocks and Power of Position, ply by ply.
+// Charts the evaluation, the clocks and the Power of Position of a game, ply by ply.
 
 import { COLORS } from "chessops/types";
 import type { MoveNode } from "../gameTree";
@@ -7,11 +7,11 @@ import { Chart, type ChartProps } from "../parts/Chart";
 import { capitalized, clockText } from "../words";
 import type { PlyFacts } from "./facts";
 
-/** In pawns. More than this decides the game, and would flatten the rest of the curve. */
+/** The largest advantage drawn, in pawns. More decides the game, and would flatten the rest of the curve. */
 const MOST_ADVANTAGE = 8;
-/** The server gives so many centipawns for a position that is mate. */
+/** The evaluation, in centipawns, that the server gives to a position that is mate. */
 const MATED_CP = 100_000;
-/** In plies, so that each mark is a move of the same side. */
+/** The possible distances between axis ticks, in plies. They are even, so all ticks are moves of one side. */
 const STEPS = [2, 10, 20, 40, 100, 200, 1000, 2000, 10000];
 const CLOCK_STEPS = [1, 5, 15, 30, 60, 120, 300, 600, 1800, 3600, 86400, 604800];
 

@@ -1,4 +1,4 @@
-// One game, to play through.
+// The game view shows one game, and lets the user play through it.
 
 import type { Color, Move } from "chessops/types";
 import { makeSquare, opposite } from "chessops/util";

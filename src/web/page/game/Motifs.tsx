@@ -1,4 +1,4 @@
-// The themes that occur in a game.
+// Lists the themes, such as forks and pins, that occur in a game.
 
 import type { MoveNode } from "../gameTree";
 import { moveText } from "../line";

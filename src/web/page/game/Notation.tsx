@@ -1,4 +1,4 @@
-// The moves of a game, with its comments and variations.
+// Shows the moves of a game, with its comments and variations.
 
 import { type ComponentChildren, Fragment } from "preact";
 import { useEffect, useRef } from "preact/hooks";

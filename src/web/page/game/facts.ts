@@ -1,4 +1,4 @@
-// What the server knows of a game.
+// Declares the types of the data that the server sends about a game.
 
 export type Judgement = "inaccuracy" | "mistake" | "blunder";
 

@@ -1,4 +1,4 @@
-// The numeric annotation glyphs of PGN, with the signs that books print for them.
+// Maps the numeric annotation glyphs (NAGs) of PGN to the signs that books print for them.
 
 import type { Judgement } from "./facts";
 
@@ -7,7 +7,7 @@ interface Glyph {
   meaning: string;
 }
 
-/** These judge the move, and are numbered from 1. */
+/** The glyphs that judge a move, in the order of their numbers from 1. */
 const OF_MOVE: Glyph[] = [
   { sign: "!", meaning: "a good move" },
   { sign: "?", meaning: "a mistake" },
@@ -57,7 +57,7 @@ const OF_A_SIDE: [number, number, string, string][] = [
   [136, 139, "⊕", "is in time trouble"],
 ];
 
-/** `written` is a number such as `$14`, or a sign. One that has no usual sign is shown as it was written. */
+/** Looks up a number such as `$14`, or a sign. A glyph without a usual sign is shown as it was written. */
 export function glyphOf(written: string): Glyph {
   if (!written.startsWith("$"))
     return OF_MOVE.find(({ sign }) => sign === written) ?? { sign: written, meaning: "" };
@@ -89,7 +89,7 @@ const QUALITIES = new Map<string, Quality>([
   ["??", "blunder"],
 ]);
 
-/** The annotator's sign decides the colour of a move. Only a move without one has that of its evaluations. */
+/** Returns the quality that colours a move. The annotator's sign decides, or without one the evaluations do. */
 export function qualityOf(glyphs: string[], judgement: Judgement | null | undefined): Quality | undefined {
   const signs = glyphs.map((written) => glyphOf(written).sign).filter((sign) => /^[!?]+$/.test(sign));
   return signs[0] === undefined ? (judgement ?? undefined) : QUALITIES.get(signs[0]);

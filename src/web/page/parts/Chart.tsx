@@ -1,9 +1,9 @@
-// Curves or bars.
+// Draws a chart of curves or bars with uPlot.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
 
-/** Each can be told from the others, on a light page and on a dark one. */
+/** The colours of the series. Each can be told from the others, on a light page and on a dark one. */
 const COLORS = ["#3b82c4", "#e08a1e", "#3f9d5b", "#d1504b", "#9270ca", "#8c8c8c"];
 const AXIS = { stroke: "#888", grid: { stroke: "#8883", width: 1 }, ticks: { show: false } };
 const LETTER_WIDTH = 7;
@@ -11,13 +11,13 @@ const LETTER_WIDTH = 7;
 export interface Series {
   label: string;
   values: (number | null)[];
-  /** Gives what the legend says of the point with this index, where that is more than its value. */
+  /** Returns what the legend says of the point with this index, where that is more than its value. */
   describe?: (index: number) => string;
 }
 
 export interface ChartProps {
   title: string;
-  /** They rise. */
+  /** The x values, in ascending order. */
   x: number[];
   series: Series[];
   xText?: (x: number) => string;
@@ -35,7 +35,7 @@ export interface ChartProps {
   onPick?: (x: number) => void;
 }
 
-/** These are 1, 2, 5, 10, 20 and so on. */
+/** The distances between ticks on an axis of whole numbers: 1, 2, 5, 10, 20 and so on. */
 export const WHOLE_STEPS = Array.from({ length: 20 }, (_, power) =>
   [1, 2, 5].map((digit) => digit * 10 ** power),
 ).flat();
@@ -56,7 +56,7 @@ function stepsFor(values: (number | null)[]): number[] | undefined {
   return values.every((value) => value === null || Number.isInteger(value)) ? WHOLE_STEPS : undefined;
 }
 
-/** Gives the indexes of the values that have no known neighbour, and so are on no line. */
+/** Returns the indexes of the values that have no known neighbour, and so are on no line. */
 function isolated(values: (number | null)[]): number[] {
   const isKnown = (index: number) => typeof values[index] === "number";
   return [...values.keys()].filter((index) => isKnown(index) && !isKnown(index - 1) && !isKnown(index + 1));

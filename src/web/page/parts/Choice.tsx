@@ -1,6 +1,6 @@
-// A list to choose one value from.
+// Shows a labelled list from which the user chooses one value.
 
-/** The value, and what is shown for it. */
+/** An option of a list, as its value and the text that is shown for it. */
 export type Option = readonly [string, string];
 
 export const EITHER_COLOR: Option[] = [

@@ -1,4 +1,4 @@
-// A position that is only looked at. It has the pieces of the large board, at any size.
+// Draws a position that takes no input. It uses the pieces of the large board, at any size.
 
 import type { Board } from "chessops/board";
 import { makeBoardFen, parseBoardFen } from "chessops/fen";
@@ -15,7 +15,7 @@ export function placeOf(square: Square, bottom: Color = "white"): Record<string,
   return { left: `${12.5 * squareFile(seen)}%`, top: `${12.5 * (7 - squareRank(seen))}%` };
 }
 
-/** That of a FEN, or of its first field. */
+/** Parses the board of a FEN, or of its first field alone. */
 export function boardOf(fen: string): Board | undefined {
   const board = parseBoardFen(fen.trim().split(" ")[0] ?? "");
   return board.isOk ? board.value : undefined;
@@ -24,7 +24,7 @@ export function boardOf(fen: string): Board | undefined {
 interface DiagramProps {
   board: Board | undefined;
   bottom?: Color;
-  /** In UCI. */
+  /** The last move, in UCI notation. */
   lastMove?: string | null;
   children?: ComponentChildren;
 }

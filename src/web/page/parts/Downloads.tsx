@@ -1,11 +1,11 @@
-// Buttons that save a file, and say why if they cannot.
+// Shows buttons that download a file, and says why if a download fails.
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Values } from "../address";
 import { onReconnect, send } from "../server";
 import { Failure } from "./States";
 
-/** The browser needs a moment to start reading the file. */
+/** How long a downloaded file is kept, as the browser needs a moment to start reading it. */
 const KEPT_MS = 60_000;
 
 export function save(name: string, content: Blob): void {
@@ -16,9 +16,9 @@ export function save(name: string, content: Blob): void {
 
 export interface Download {
   label: string;
-  /** It ends in the name of the file. */
+  /** The path of the request, which ends in the name of the file. */
   path: string;
-  /** It is called at each click. */
+  /** Returns the parameters of the request. It is called at each click. */
   values: () => Values;
 }
 

@@ -1,4 +1,4 @@
-// A field for code.
+// Wraps the CodeMirror editor as a field for a query or for SQL.
 
 import {
   acceptCompletion,
@@ -16,19 +16,19 @@ import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-/** On a change that the user did not type. */
+/** Marks a change that the user did not type. */
 const fromOutside = Annotation.define<boolean>();
-/** The content security policy lets the editor's styles in by this. */
+/** The nonce with which the content security policy admits the editor's styles. */
 const nonce = document.querySelector<HTMLElement>("[nonce]")?.nonce ?? "";
 
 interface EditorProps {
   label: string;
   hint: string;
   text: string;
-  /** It is read once. */
+  /** The editor's language support. It is read once, so later changes have no effect. */
   language: Extension;
   onChange: (text: string) => void;
-  /** It is called at Ctrl-Enter. */
+  /** The function that Ctrl-Enter calls. */
   onSubmit?: () => void;
   /** Enter submits too, and only Shift-Enter starts a line. */
   submitsAtEnter?: boolean;

@@ -1,4 +1,4 @@
-// Player and colour, result, rating, dates and speed.
+// Shows the form that filters games by player and colour, result, rating, dates and speed.
 
 import type { ViewProps } from "../address";
 import { filterFaults, RESULTS, SPEEDS } from "../filters";

@@ -1,4 +1,4 @@
-// A card that opens and closes, and stays as the user has left it.
+// Shows a card that opens and closes, and stays as the user has left it.
 
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
@@ -8,7 +8,7 @@ interface FoldProps {
   /** Folds of one name open and close together. */
   name: string;
   title: ComponentChildren;
-  /** This decides until the user has opened or closed the fold. Later changes of it have no effect. */
+  /** Whether the fold is open until the user opens or closes it. Later changes of this value have no effect. */
   startsOpen: boolean;
   children: ComponentChildren;
 }

@@ -1,4 +1,4 @@
-// One page of results, with buttons above and below it that turn to the others.
+// Shows one page of results, with buttons above and below it that turn to the other pages.
 
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
@@ -6,7 +6,7 @@ import { thousands } from "../words";
 
 interface PagedProps {
   label: string;
-  /** It stands beside the upper buttons. */
+  /** The heading, which stands beside the upper buttons. */
   heading: ComponentChildren;
   /** The first page is 1. */
   page: number;

@@ -1,4 +1,4 @@
-// The large board, on which legal moves are made.
+// Shows the large board, on which the user makes legal moves.
 
 import { Chessground } from "@lichess-org/chessground";
 import type { Api } from "@lichess-org/chessground/api";
@@ -65,7 +65,7 @@ export function PlayBoard({ stop, bottom, arrows = [], onMove }: PlayBoardProps)
   }, [fen, bottom, promoting]);
   useLayoutEffect(() => ground.current?.setAutoShapes(arrows), [JSON.stringify(arrows)]);
 
-  // The board keeps its place on the screen in a cache, which goes stale when the page around it changes.
+  // The board caches its screen coordinates, which go stale when the page around it changes.
   // It also keeps a click from moving the focus, so the keys would go on changing the last field.
   const prepareForPointer = () => {
     ground.current?.state.dom.bounds.clear();

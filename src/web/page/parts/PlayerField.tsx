@@ -1,4 +1,4 @@
-// A player's name, with those of the corpus that are like it.
+// Shows a field for a player's name, which suggests similar names from the corpus.
 
 import { useId } from "preact/hooks";
 import type { Table } from "../answers";

@@ -1,4 +1,4 @@
-// A query, with what there is to say about it.
+// Shows the editor for a query, together with any messages about that query.
 
 import { TYPING_PAUSE_MS } from "../server";
 import { useReply } from "../useReply";

@@ -1,4 +1,4 @@
-// Wins, draws and losses as one bar.
+// Draws wins, draws and losses as one bar.
 
 import type { Results } from "../answers";
 import { counted, percent } from "../words";

@@ -1,4 +1,4 @@
-// From a position on to a search.
+// Shows the links that lead from a position to a search for it.
 
 import { makeBoardFen } from "chessops/fen";
 import { type Fields, href } from "../address";
@@ -6,7 +6,7 @@ import { filtersOf } from "../filters";
 import type { Stop } from "../line";
 import { splitComments } from "../terms";
 
-/** The filters among `fields` go along. */
+/** Shows the links for the position of `stop`. They carry the filters among `fields` into the search. */
 export function SearchLinks({ stop, fields = {} }: { stop: Stop; fields?: Fields }) {
   const where = splitComments(fields.where ?? "").code.trim();
   const forms = {

@@ -1,4 +1,4 @@
-// What stands in for a result that is not there: busy, empty, or failed.
+// Shows a placeholder for a result that is pending, empty or failed.
 
 import type { ComponentChildren } from "preact";
 import { Refusal } from "../server";
@@ -14,7 +14,7 @@ export function Empty({ title, children }: { title: string; children?: Component
   );
 }
 
-/** It shows those of the texts that are there. */
+/** Shows each text as a warning, and skips the entries that are not set. */
 export function Warnings({ texts }: { texts: (string | false | undefined)[] }) {
   return (
     <>

@@ -1,8 +1,8 @@
-// The buttons under a board, and their keys.
+// Shows the buttons under a board that step through the moves, and handles their keyboard shortcuts.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-/** What each key does. One without an action is disabled. */
+/** The action of each key. A key without an action is disabled. */
 export type Keys = Record<string, (() => void) | undefined>;
 
 const BUTTONS = [

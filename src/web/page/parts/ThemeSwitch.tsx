@@ -1,4 +1,4 @@
-// Light or dark. Until it is used, the page follows the system.
+// Switches between the light and the dark theme. Until the switch is used, the page follows the system.
 
 const KEY = "plyscan-theme";
 const root = document.documentElement;

@@ -1,4 +1,5 @@
-// What the query's editor offers to complete a word: the values of an argument, or else the names of the language.
+// Finds the completions that the query's editor offers for a word: the values of an argument, or else the names of the
+// language.
 
 import type { Completion } from "@codemirror/autocomplete";
 import { COLORS, ROLES } from "chessops/types";
@@ -15,7 +16,7 @@ const WORDS_OF_KIND = new Map<string, readonly string[]>([
   ["squares", []],
 ]);
 
-/** Its meaning has code between backticks. */
+/** Builds the help for a predicate. Text between backticks in its meaning is shown as code. */
 export function help({ signature, meaning }: Predicate): HTMLElement {
   const element = (tag: string, text: string) =>
     Object.assign(document.createElement(tag), { textContent: text });
@@ -33,7 +34,7 @@ function kindOf({ signature }: Predicate, argument: number): string | undefined 
   return parameters[Math.min(argument, repeated)]?.match(/(\w+)( = .*)?$/)?.[1];
 }
 
-/** Gives the words that fit an argument, or nothing if it takes an expression. */
+/** Returns the words that fit an argument, or nothing if it takes an expression. */
 function wordsFor(predicate: Predicate, argument: number): readonly string[] | undefined {
   const kind = kindOf(predicate, argument);
   if (kind !== "text") return WORDS_OF_KIND.get(kind ?? "");

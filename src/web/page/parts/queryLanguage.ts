@@ -1,4 +1,4 @@
-// The query language in the editor: colours, completion, help, and faults marked in place.
+// Gives the editor its support for the query language: highlighting, completion, help and error marks.
 
 import { autocompletion, type CompletionContext } from "@codemirror/autocomplete";
 import { StreamLanguage, type StringStream, syntaxTree } from "@codemirror/language";
@@ -20,7 +20,7 @@ function token(stream: StringStream): string | null {
   return null;
 }
 
-/** The view says so if the server is gone. */
+/** Fetches the predicates. It does not report a failure, because the view says when the server is gone. */
 async function predicates(): Promise<Predicate[]> {
   const answer = await ask<Predicates>({ path: "predicates" }).catch(() => undefined);
   return answer?.predicates ?? [];
@@ -50,7 +50,7 @@ async function helpAt({ state }: EditorView, at: number) {
 }
 
 export interface Check {
-  /** Its place is in bytes of UTF-8. */
+  /** The error in the query, if there is one. `start` and `end` are offsets in bytes of UTF-8. */
   fault: { message: string; start: number; end: number } | null;
   warning: string | null;
 }
@@ -58,7 +58,7 @@ export interface Check {
 async function faults({ state }: EditorView): Promise<Diagnostic[]> {
   const query = state.doc.toString();
   if (query.trim() === "") return [];
-  // The view says so if the server is gone.
+  // A failure is ignored here, because the view says when the server is gone.
   const check = await ask<Check>({ path: "check", values: { query } }).catch(() => undefined);
   if (!check?.fault) return [];
   const bytes = new TextEncoder().encode(query);

@@ -1,4 +1,4 @@
-// The report on a player, on an opening, or on both.
+// The report view shows the server's report on a player, on an opening, or on both.
 
 import type { Color } from "chessops/types";
 import { type Fields, href, type ViewProps } from "../address";

@@ -1,4 +1,4 @@
-// One part of a report: a table, or curves.
+// Shows one section of a report, as a table or as curves.
 
 import { type Fields, href } from "../address";
 import type { Column, Row, Table } from "../answers";
@@ -15,12 +15,12 @@ export interface SectionData {
   table: Table;
 }
 
-/** The sections that are drawn, with the columns of their axes. */
+/** The sections that are drawn as curves, with the columns of their axes. */
 const CURVES: Record<string, { time: "month" | "year"; value: string } | undefined> = {
   rating: { time: "month", value: "rating" },
   years: { time: "year", value: "share" },
 };
-/** The bar has the results, a tree shows its lines by setting them in, and the link to a game has the ply. */
+/** The columns that a table omits, because the result bar, the indentation or the link to a game conveys them. */
 const UNLISTED = ["wins", "draws", "losses", "level", "ply"];
 
 interface SectionProps {
@@ -29,7 +29,7 @@ interface SectionProps {
   clockBands: ClockBands;
 }
 
-/** A curve for each speed. */
+/** Draws a section as one curve for each speed. */
 function Curves({ section, time, value }: { section: SectionData; time: "month" | "year"; value: string }) {
   const { rows } = section.table;
   const when = (row: Row) => yearOf(String(row[time]));

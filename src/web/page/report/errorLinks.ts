@@ -1,11 +1,11 @@
-// Links from a report's shares of inaccuracies, mistakes and blunders to the moves behind them.
+// Builds the links from a report's shares of inaccuracies, mistakes and blunders to searches for those moves.
 
 import { type Fields, href } from "../address";
 import type { Row } from "../answers";
 import { playerTerm } from "../filters";
 import { quoted } from "../terms";
 
-/** Each has the seconds at which the band ends, and its label. The last band has no end. */
+/** The bands of clock time, each with its upper limit in seconds and its label. The last band has no limit. */
 export type ClockBands = [number | null, string][];
 
 const JUDGEMENTS = new Map([
@@ -19,7 +19,7 @@ function sqlText(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
 }
 
-/** Gives the query for the plies that the report's side, or its opponent, has moved to. */
+/** Returns the query for the plies that the report's side, or its opponent, has moved to. */
 function movesQuery({ player, moves, where }: Fields, isOpponent: boolean): string {
   const moved = `moved(${isOpponent ? "black" : "white"})`;
   const terms = [
@@ -37,7 +37,7 @@ function rowCondition(row: Row, bands: ClockBands): string {
   return end ? `clock >= ${start} AND clock < ${end}` : `clock >= ${start}`;
 }
 
-/** Gives the address of the moves that a cell counts, if it counts errors and there are any. */
+/** Returns the address of the moves that a cell counts, if it counts errors and there are any. */
 export function errorsLink(column: string, row: Row, subject: Fields, bands: ClockBands): string | undefined {
   const judgement = JUDGEMENTS.get(column);
   if (!judgement || !row[column]) return undefined;

@@ -1,4 +1,4 @@
-// Where some pieces stand in the positions that match.
+// Shows how often the chosen pieces stand on each square in the positions that match a search.
 
 import { makePiece } from "chessops/fen";
 import { COLORS, FILE_NAMES, RANK_NAMES, ROLES } from "chessops/types";
@@ -16,7 +16,7 @@ const PIECES: Option[] = COLORS.flatMap((color) =>
 
 interface Heat {
   positions: number;
-  /** They run from a1 to h8. */
+  /** The count for each square, from a1 to h8. */
   squares: number[];
 }
 

@@ -1,4 +1,4 @@
-// What a search has found.
+// Shows the results of a search: the number of matching games, and the games page by page.
 
 import { useRef } from "preact/hooks";
 import { href, type ViewProps, wholeNumber } from "../address";

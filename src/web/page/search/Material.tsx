@@ -1,4 +1,4 @@
-// How many of each piece there must be.
+// Shows the search's form for how many pieces of each kind a position must have.
 
 import { makePiece } from "chessops/fen";
 import { COLORS, type Piece } from "chessops/types";

@@ -1,4 +1,4 @@
-// The language in a few lines.
+// Shows a short summary of the query language.
 
 import { href } from "../address";
 

@@ -1,4 +1,4 @@
-// The search: forms and the query that they stand for, and the results.
+// The search view shows the forms, the query that they stand for, and the results.
 
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";

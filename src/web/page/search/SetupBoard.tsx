@@ -1,4 +1,4 @@
-// A board on which anything may be put, by pointer or by keys.
+// Shows a board on which the user sets up any pattern of pieces, with the pointer or the keyboard.
 
 import type { Board } from "chessops/board";
 import { parsePiece } from "chessops/fen";
@@ -8,10 +8,10 @@ import { useRef, useState } from "preact/hooks";
 import { Diagram } from "../parts/Diagram";
 import type { StartDrag } from "./useDrag";
 
-/** What a square must hold. */
+/** The content that a pattern requires of a square. */
 export type Content = Piece | "empty" | "any";
 
-/** As they are read, from a8. */
+/** The squares in reading order, from a8 to h1. */
 export const SQUARES: Square[] = Array.from({ length: 64 }, (_, place) => place ^ 56);
 
 const STEPS = new Map([
@@ -39,7 +39,7 @@ interface SetupBoardProps {
   board: Board;
   /** The squares that must be empty. */
   empty: Square[];
-  /** What a click puts. A second click takes it away. */
+  /** The content that a click puts on a square. A second click removes it. */
   tool: Content;
   onPut: (changes: [Square, Content][]) => void;
   startDrag: StartDrag;

@@ -1,4 +1,4 @@
-// The built-in themes, to tick.
+// Lists the built-in themes as checkboxes for the search.
 
 import type { ViewProps } from "../address";
 import type { Predicate, Predicates } from "../answers";

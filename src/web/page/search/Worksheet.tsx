@@ -1,4 +1,4 @@
-// The form that makes a worksheet of a search.
+// Shows the form that turns the matches of a search into a worksheet to print.
 
 import { Choice, type Option } from "../parts/Choice";
 import { Downloads } from "../parts/Downloads";

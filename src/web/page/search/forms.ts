@@ -1,4 +1,4 @@
-// The state of the search's forms, and the query that it stands for.
+// Defines the state of the search's forms, and builds the query that it stands for.
 //
 // The address holds either the fields of the forms or the field `query`, whichever was changed last. The other is
 // always worked out from it, here or in readQuery.ts, so the two cannot disagree. Beside `query`, the address keeps
@@ -86,7 +86,7 @@ export function themeTerm(item: string, player: string | undefined): string {
   }
 }
 
-/** Gives the terms that describe what stands on the board. */
+/** Returns the terms that describe what stands on the board. */
 export function positionTerms(forms: Fields): string[] {
   const board = boardOf(forms.board ?? "");
   const terms: string[] = [];
@@ -110,14 +110,14 @@ export function isTurnOfThemes(forms: Fields): boolean {
   return Boolean(forms.themes) && (!forms.board || Boolean(forms.together));
 }
 
-/** Gives the side that all ticked themes have, or `any` if they differ. */
+/** Returns the side that all ticked themes have, or `any` if they differ. */
 export function commonSide(forms: Fields): string {
   const sides = new Set(listOf(forms.themes).map((item) => themeParts(item).side ?? "any"));
   const [first = "any"] = sides;
   return sides.size === 1 ? first : "any";
 }
 
-/** Gives the forms after a change. Where the side to move belongs to the themes, it becomes their side. */
+/** Returns the forms after a change. Where the side to move belongs to the themes, it becomes their side. */
 export function changedForms(forms: Fields, values: Values): Fields {
   const next = Object.fromEntries(FORM_FIELDS.map((name) => [name, forms[name]]));
   for (const [name, value] of Object.entries(values)) next[name] = value ? String(value) : undefined;
@@ -144,7 +144,10 @@ function chessTerms(forms: Fields): string[] {
   return [...themes.map((theme) => `Ever(${theme})`), ...position];
 }
 
-/** Gives the terms that are asked a second time with the colours exchanged. A result and a player's colour are among them. */
+/**
+ * Returns the terms that are asked a second time with the colours exchanged. A result and a player's colour are among
+ * them.
+ */
 function mirroredTerms(forms: Fields): string[] {
   return [...chessTerms(forms), ...filterTerms(forms).filter(namesColor)];
 }
@@ -161,7 +164,7 @@ export function writeQuery(forms: Fields): string {
 
 const MAY_WAIT = ["color", "result", "min", "max", "from", "to", "held", "fit", "mirror"];
 
-/** Gives the choices that the query does not show, as they wait for a player or a position, or cannot be read. */
+/** Returns the choices that the query does not show, as they wait for a player or a position, or cannot be read. */
 export function waitingChoices(forms: Fields): Fields {
   const isIdle = (name: string) => writeQuery({ ...forms, [name]: undefined }) === writeQuery(forms);
   const waiting = Object.fromEntries(MAY_WAIT.filter(isIdle).map((name) => [name, forms[name]]));
@@ -194,7 +197,7 @@ export function withWaitingChoices(read: Fields, waiting: Fields): Fields {
   return forms;
 }
 
-/** Says of each choice about the pattern that has no effect what it needs. */
+/** Returns, for each choice about the pattern that has no effect, a message that says what it needs. */
 export function patternFaults(forms: Fields): (string | false | undefined)[] {
   return [
     forms.fit && !forms.board && "“Pieces” has no effect until you put some on the board.",

@@ -28,7 +28,7 @@ import {
   themeTerm,
 } from "./forms";
 
-/** For each list of ticks, its items by the normalized terms that stand for them. */
+/** For each list of checkboxes, a map from normalized query terms to the items that they stand for. */
 type Catalogue = Record<keyof typeof TOPICS, Map<string, string>>;
 
 const FITS = new Map([
@@ -51,7 +51,7 @@ function itemsByTerm(predicates: Predicate[], topics: string[], player: string |
   return items;
 }
 
-/** Takes each theme once, as it has one tick. */
+/** Removes the themes from `terms`. Each theme is taken only once, as it has one checkbox. */
 function takeThemes(terms: string[], read: (term: string) => string | undefined): string | undefined {
   const items: string[] = [];
   const readNew = (term: string) => {

@@ -1,4 +1,4 @@
-// Dragging a piece onto a square of the search's board, by mouse or by touch.
+// Lets the user drag a piece onto a square of the search's board, by mouse or by touch.
 
 import type { Piece, Square } from "chessops/types";
 import type { ComponentChildren } from "preact";
@@ -11,13 +11,13 @@ const CLICK_DISTANCE = 5;
 /** `onDrop` gets no square if the piece was dropped beside the board. */
 export type StartDrag = (event: PointerEvent, piece: Piece, onDrop: (square?: Square) => void) => void;
 
-/** A finger's events all go to the element that it touched first, so the square is found by its place. */
+/** Finds the square by the pointer's coordinates, as all events of a touch go to the element where it began. */
 function squareUnder({ clientX, clientY }: PointerEvent): Square | undefined {
   const square = document.elementFromPoint(clientX, clientY)?.closest<HTMLElement>("[data-square]");
   return square ? Number(square.dataset.square) : undefined;
 }
 
-/** Gives the function that starts a drag, and the piece that follows the pointer meanwhile. */
+/** Returns the function that starts a drag, and the piece that follows the pointer meanwhile. */
 export function useDrag(): [StartDrag, ComponentChildren] {
   const [dragged, setDragged] = useState<{ piece: Piece; x: number; y: number }>();
   const start: StartDrag = (first, piece, onDrop) => {

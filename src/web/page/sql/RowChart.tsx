@@ -1,4 +1,5 @@
-// A column of numbers against the first column: a curve if that has rising numbers, and else bars.
+// Plots a column of numbers from a SQL result against the first column. The chart is a curve if the first column has
+// rising numbers, and otherwise it has bars.
 
 import type { ViewProps } from "../address";
 import type { Table } from "../answers";

@@ -1,4 +1,4 @@
-// SQL, and its rows.
+// The SQL view lets the user write a statement, runs it on the server, and shows its rows.
 
 import { PostgreSQL, sql } from "@codemirror/lang-sql";
 import { Compartment, type Extension } from "@codemirror/state";
@@ -30,7 +30,7 @@ const EXAMPLES = [
   ["Tables and columns", "SELECT table_name, column_name, data_type FROM information_schema.columns"],
 ];
 
-/** Completion knows the columns once the server has named them. */
+/** Returns the editor's support for SQL. It completes column names once the server has listed them. */
 function sqlLanguage(): Extension {
   const tables = new Compartment();
   const learnTables = ViewPlugin.define((view) => {
@@ -41,7 +41,7 @@ function sqlLanguage(): Extension {
       const language = sql({ dialect: PostgreSQL, schema, defaultTable: "games", upperCaseKeywords: true });
       view.dispatch({ effects: tables.reconfigure(language) });
     };
-    // Running a statement says so if the server is gone.
+    // A failure is ignored here, because running a statement reports that the server is gone.
     const askForColumns = () => ask<Parameters<typeof learn>[0]>({ path: "sql", body }).then(learn, () => {});
     askForColumns();
     return { destroy: onReconnect(askForColumns) };
