@@ -10,7 +10,7 @@ use clap::Command;
 /// The ids of the global flags.
 const COMMON: [&str; 4] = ["threads", "library", "weights", "memory_limit"];
 /// The ids of the output flags that apply only when games are written, as PGN, EPD or a worksheet.
-const OF_GAMES: [&str; 6] = ["mark", "from_match", "before", "title", "task", "answer_plies"];
+const GAME_OUTPUT_FLAGS: [&str; 6] = ["mark", "from_match", "before", "title", "task", "answer_plies"];
 
 /// The changes to the help of one subcommand.
 struct Usage {
@@ -32,7 +32,7 @@ const fn usage(
 }
 
 impl Usage {
-    const fn of_games(self) -> Usage {
+    const fn writing_games(self) -> Usage {
         Usage { writes_games: true, ..self }
     }
 }
@@ -52,15 +52,16 @@ const USAGES: &[Usage] = &[
             "corpus back_rank_mate --sample 12 --task 'Find the mate.' -o worksheet.html",
         ],
     )
-    .of_games(),
+    .writing_games(),
     usage("serve", &COMMON, &["corpus", "games.pgn --port 9002 --no-open"]),
-    usage("sql", &COMMON, &["corpus 'SELECT eco, count(*) FROM games GROUP BY eco' -o eco.csv"]).of_games(),
+    usage("sql", &COMMON, &["corpus 'SELECT eco, count(*) FROM games GROUP BY eco' -o eco.csv"])
+        .writing_games(),
     usage(
         "export",
         &["threads", "library", "memory_limit"],
         &["corpus plies --where queens_off -o plies.parquet"],
     )
-    .of_games(),
+    .writing_games(),
     usage(
         "explore",
         &["threads", "library", "memory_limit"],
@@ -97,12 +98,12 @@ const USAGES: &[Usage] = &[
 /// start-up time.
 pub fn tailored(mut program: Command, arguments: &[OsString]) -> Command {
     for usage in USAGES.iter().filter(|usage| arguments.iter().any(|word| word == usage.command)) {
-        let is_idle = |name: &str| COMMON.contains(&name) && !usage.common.contains(&name);
-        let idle: Vec<_> =
-            program.get_arguments().filter(|flag| is_idle(flag.get_id().as_str())).cloned().collect();
+        let is_unused = |name: &str| COMMON.contains(&name) && !usage.common.contains(&name);
+        let unused: Vec<_> =
+            program.get_arguments().filter(|flag| is_unused(flag.get_id().as_str())).cloned().collect();
         if program.get_subcommands().any(|command| command.get_name() == usage.command) {
             program = program.mut_subcommand(usage.command, |command| {
-                usage.applied_to(command.args(idle.into_iter().map(|flag| flag.hide(true))))
+                usage.applied_to(command.args(unused.into_iter().map(|flag| flag.hide(true))))
             });
         }
     }
@@ -116,7 +117,7 @@ impl Usage {
         let heading = if self.examples.len() > 1 { "Examples" } else { "Example" };
         command.after_help(format!("{heading}:{examples}")).mut_args(|flag| match flag.get_id().as_str() {
             _ if self.writes_games => flag,
-            name if OF_GAMES.contains(&name) => flag.hide(true),
+            name if GAME_OUTPUT_FLAGS.contains(&name) => flag.hide(true),
             "format" if flag.get_possible_values().iter().any(|value| value.get_name() == "epd") => flag
                 .hide_possible_values(true)
                 .help("table, csv, json, parquet or arrow [default: by the extension of the output file]"),

@@ -85,11 +85,11 @@ impl Args {
         if self.count {
             return self.print_count(&corpus, &query, corpus.count(&query)?);
         }
-        self.list(&query, self.chosen(corpus.search(&query), order, global)?, || corpus.count(&query))
+        self.list(&query, self.apply_flags(corpus.search(&query), order, global)?, || corpus.count(&query))
     }
 
     /// Applies the flags that order, sample and select the rows and columns of `matches`.
-    fn chosen(&self, matches: Matches, order: Option<Order>, global: &Global) -> Result<Matches> {
+    fn apply_flags(&self, matches: Matches, order: Option<Order>, global: &Global) -> Result<Matches> {
         let mut matches = matches.ordered_by(order.unwrap_or_default()).memory_limit(global.memory_limit);
         if self.every_ply {
             matches = matches.at_every_ply();
@@ -126,9 +126,11 @@ impl Args {
         }
         let ids = session.game_ids(self.query())?;
         let count = ids.len() as u64;
-        self.list(query, self.chosen(Matches::new(Scan::of_ids(corpus, ids), query), order, global)?, || {
-            Ok(count)
-        })
+        self.list(
+            query,
+            self.apply_flags(Matches::new(Scan::of_ids(corpus, ids), query), order, global)?,
+            || Ok(count),
+        )
     }
 
     #[cfg(not(feature = "cluster"))]

@@ -44,8 +44,8 @@ pub fn run(mut session: Session, corpus: &Corpus, output: Output) -> Result<()> 
         .completion_type(CompletionType::List)
         .max_history_size(1000)
         .map_err(terminal)?;
-    let mut editor = Editor::<Words, FileHistory>::with_config(config.build()).map_err(terminal)?;
-    editor.set_helper(Some(Words::of(&session)?));
+    let mut editor = Editor::<EditorHelper, FileHistory>::with_config(config.build()).map_err(terminal)?;
+    editor.set_helper(Some(EditorHelper::from_session(&session)?));
     let history = history_file();
     // A history that cannot be read or written is no reason to stop.
     if let Some(path) = &history {
@@ -105,10 +105,10 @@ fn history_file() -> Option<PathBuf> {
 }
 
 /// The line editor's helper. It holds the names that Tab completes, and decides when an input is complete.
-struct Words(BTreeSet<String>);
+struct EditorHelper(BTreeSet<String>);
 
-impl Words {
-    fn of(session: &Session) -> Result<Words> {
+impl EditorHelper {
+    fn from_session(session: &Session) -> Result<EditorHelper> {
         let mut words: BTreeSet<String> = session.function_names().into_iter().collect();
         words.extend(
             KEYWORDS
@@ -131,11 +131,11 @@ impl Words {
                     .map(str::to_owned),
             );
         }
-        Ok(Words(words))
+        Ok(EditorHelper(words))
     }
 }
 
-impl Completer for Words {
+impl Completer for EditorHelper {
     type Candidate = String;
 
     fn complete(&self, line: &str, end: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<String>)> {
@@ -158,7 +158,7 @@ impl Completer for Words {
     }
 }
 
-impl Validator for Words {
+impl Validator for EditorHelper {
     fn validate(&self, context: &mut ValidationContext<'_>) -> rustyline::Result<ValidationResult> {
         let input = context.input().trim();
         let complete = input.is_empty() || is_command(input) || SqlStatement::is_complete(input);
@@ -166,10 +166,10 @@ impl Validator for Words {
     }
 }
 
-impl Hinter for Words {
+impl Hinter for EditorHelper {
     type Hint = String;
 }
 
-impl Highlighter for Words {}
+impl Highlighter for EditorHelper {}
 
-impl Helper for Words {}
+impl Helper for EditorHelper {}

@@ -148,8 +148,9 @@ impl Shell<'_> {
 
     /// Prints the number of rows and the elapsed time, and forgets the file that `.output` named.
     fn conclude(&mut self, rows: u64, started: Instant) {
-        let place = self.next_file.take().map(|path| format!(" to {}", path.display())).unwrap_or_default();
-        say(format!("({}{place} in {:.3} s)", counted(rows, "row"), started.elapsed().as_secs_f64()));
+        let destination =
+            self.next_file.take().map(|path| format!(" to {}", path.display())).unwrap_or_default();
+        say(format!("({}{destination} in {:.3} s)", counted(rows, "row"), started.elapsed().as_secs_f64()));
     }
 }
 

@@ -56,8 +56,8 @@ impl Args {
 /// Draws the position at `ply` as text, with the game's details above it and its FEN below it. A `ply` of -1 is the
 /// last position, and `bottom` is the side at the bottom of the board.
 pub fn describe(game: &Game, ply: i64, bottom: Color, out: &mut Destination) -> Result<()> {
-    let (score, ply) = (game.score(), game.score().require(ply)?);
-    let Some(transition) = score.transition_to(ply) else { return Ok(()) };
+    let (moves, ply) = (game.score(), game.score().require(ply)?);
+    let Some(transition) = moves.transition_to(ply) else { return Ok(()) };
     let (position, state) = (transition.ply, transition.ply.state);
     let last_move = board::last_move(&transition).map_or_else(String::new, |text| format!(", after {text}"));
     let opening = opening_name(game);
@@ -74,11 +74,11 @@ pub fn describe(game: &Game, ply: i64, bottom: Color, out: &mut Destination) -> 
         state.turn.name(),
         position.phase.name()
     ))?;
-    out.text(&format!("{}\n{}\n", state.fen(), board::lichess_link(&state, score.start.needs_chess960())))
+    out.text(&format!("{}\n{}\n", state.fen(), board::lichess_link(&state, moves.start.needs_chess960())))
 }
 
-fn themes(score: GameMoves<'_>) -> Result<String> {
-    let occurrences = occurrences(score)?;
+fn themes(moves: GameMoves<'_>) -> Result<String> {
+    let occurrences = occurrences(moves)?;
     if occurrences.is_empty() {
         return Ok("\nNo theme occurs in this game.\n".to_owned());
     }
@@ -86,7 +86,7 @@ fn themes(score: GameMoves<'_>) -> Result<String> {
     for Occurrence { call, plies } in occurrences {
         let (first, last) = plies.into_inner();
         let plies = if first == last { first.to_string() } else { format!("{first}-{last}") };
-        let played = score.transition_to(first).as_ref().and_then(board::last_move);
+        let played = moves.transition_to(first).as_ref().and_then(board::last_move);
         text += &format!("{plies:<9} {:<15} {call}\n", played.as_deref().unwrap_or("the start"));
     }
     Ok(text)

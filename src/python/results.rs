@@ -100,14 +100,14 @@ impl NativeResult {
     /// Returns the twelve bitboards of each row's `fen` or `board` as little-endian integers, 96 bytes per row.
     fn bitboards(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
         released(py, || {
-            let place = self
+            let column_index = self
                 .schema
                 .index_of("fen")
                 .or_else(|_| self.schema.index_of("board"))
                 .map_err(|_| NoPositions)?;
             let mut bytes = Vec::new();
             for batch in self.batches()? {
-                for_each_row(&batch?.project(&[place])?, |cells| {
+                for_each_row(&batch?.project(&[column_index])?, |cells| {
                     let planes = if cells[0].is_empty() {
                         Err(NoPositions)?
                     } else {
