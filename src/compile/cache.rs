@@ -1,4 +1,7 @@
-//! Lets a PGN file stand where a corpus is wanted.
+//! Lets a file of games stand where a corpus is expected, by compiling it into the user's cache folder.
+//!
+//! Each file has one cached corpus, named by a hash of its absolute path. That corpus is reused only while its stamp
+//! matches the file's size and times and the version of the reader.
 
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
@@ -13,8 +16,10 @@ use crate::error::Invalid;
 use crate::input::Inputs;
 use crate::{Error, Result};
 
-/// Opens a corpus; or compiles a PGN file into the user's cache, unless that has it as it is now.
-/// The report is there if it was compiled, and every time for a table that drew a warning.
+/// Opens the corpus at `path`. If `path` is a file of games, it is first compiled into the cache, unless the cache is
+/// up to date.
+///
+/// The report is `Some` if the file was compiled now, and every time for a table that drew a warning.
 pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, Option<Report>)> {
     let Some(metadata) = path.metadata().ok().filter(|metadata| !metadata.is_dir()) else {
         return Ok((Corpus::open(path)?, None));
@@ -33,10 +38,10 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
         return Ok((corpus, SavedReport::read(&report_file)));
     }
     let begin = || Transaction::begin(&folder, Mode::Overwrite, true, WhenLocked::Wait);
-    // The folder is ours alone, so one that cannot be read can go.
+    // Only plyscan writes to this folder, so it can be deleted if it cannot be read.
     let mut transaction =
         begin().or_else(|error| std::fs::remove_dir_all(&folder).map_or(Err(error), |()| begin()))?;
-    // Another process may have compiled it while this one waited.
+    // Another process may have compiled the file while this one waited for the lock.
     if let Some(corpus) = current() {
         return Ok((corpus, SavedReport::read(&report_file)));
     }
@@ -59,7 +64,7 @@ struct SavedReport {
 }
 
 impl SavedReport {
-    /// Any other report only deletes the one that was saved before.
+    /// Saves the report if it is about a table and has warnings. Otherwise deletes any report that was saved before.
     fn write(report: &Report, path: &Path) -> Result<()> {
         let Report { games, half_moves, rejects, warnings, messages, .. } = report.clone();
         let is_table = messages.iter().any(|message| message.starts_with("columns of "));
@@ -93,9 +98,9 @@ fn cache_folder() -> Result<PathBuf, NoCacheFolder> {
     folder.ok_or(NoCacheFolder)
 }
 
-/// Changes whenever the file, or the program that reads it, does.
+/// Returns a text that changes whenever the file, or the program that reads it, does.
 pub fn file_stamp(path: &Path, metadata: &Metadata) -> String {
-    // A copy can keep the time of modification, but not the time of its last change.
+    // A copy can keep the modification time (mtime), but not the status change time (ctime).
     #[cfg(unix)]
     let changed = {
         use std::os::unix::fs::MetadataExt;

@@ -1,4 +1,7 @@
-//! The members of tar and 7z archives, in their order.
+//! Visits the members of tar and 7z archives in the order in which they are stored.
+//!
+//! An archive states the sizes of its own headers, index and decoder window. Each of them has a limit here, so that a
+//! small file cannot claim any amount of memory.
 
 use std::cell::Cell;
 use std::io::{self, BufReader, Read, Seek};
@@ -10,17 +13,17 @@ use super::padded::skip_zeros;
 use super::peeked::Peeked;
 use super::trouble::{cut_off, damaged};
 
-/// The most that a tar archive may have between two members: long names, attributes and padding.
+/// The most bytes that a tar archive may have between two members: long names, attributes and padding.
 const TAR_HEADER_BYTES: usize = 4 << 20;
-/// The most that the index of a 7z archive may take in memory.
+/// The most memory, in KiB, that the index of a 7z archive may take.
 const INDEX_KIB: usize = 128 << 10;
 
-/// How much of its output a decoder of zstd, xz or 7z may keep. The file says how much it needs.
+/// The limit on how much of its output a zstd, xz or 7z decoder may keep. The file states how much it needs.
 #[derive(Clone, Copy)]
 pub enum DecoderWindow {
-    /// 2 GiB, as `zstd --long=31` needs.
+    /// A window of 2 GiB, which `zstd --long=31` needs.
     Large,
-    /// 256 MiB, for a decoder inside another.
+    /// A window of 256 MiB, for a decoder that runs inside another.
     Small,
 }
 
@@ -41,15 +44,15 @@ impl DecoderWindow {
 /// A file in an archive.
 pub struct Member<'a> {
     pub path: &'a str,
-    /// Whether the archive is known to have no other.
+    /// Whether the archive is known to have no other file.
     pub is_alone: bool,
-    /// The error matters only if the member is wanted.
+    /// The unpacked bytes. An error here matters only if the visitor wants this member.
     pub content: io::Result<&'a mut dyn Read>,
 }
 
 pub type MemberVisitor<'a> = &'a mut dyn FnMut(Member<'_>) -> io::Result<()>;
 
-/// Also reads archives that were joined end to end.
+/// Calls `visit` for each file in a tar archive, or in several that were joined end to end.
 pub fn tar(input: impl Read, visit: MemberVisitor<'_>) -> io::Result<()> {
     let mut input = BufReader::new(input);
     one_tar(&mut input, visit)?;
@@ -82,17 +85,18 @@ fn one_tar(input: impl Read, visit: MemberVisitor<'_>) -> io::Result<()> {
     }
 }
 
-/// The input of the `tar` crate, which would read a member's name or attributes whole, whatever their size.
+/// The input of the `tar` crate, with a limit on headers. The crate would read a member's name or attributes whole,
+/// whatever their size.
 struct TarInput<'a, R> {
     input: R,
-    /// While a header is read, the bytes that it may still have.
+    /// The bytes that the current header may still take, or `None` while a member's content is read.
     allowance: &'a Cell<Option<usize>>,
 }
 
 impl<R: Read> Read for TarInput<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let len = self.input.read(buffer)?;
-        // A tar archive marks its own end, so its reader meets that of the input only where it is cut off.
+        // A tar archive marks its own end, so its reader reaches the end of the input only if the archive is cut off.
         if len == 0 && !buffer.is_empty() {
             return Err(cut_off("the tar archive lacks its end"));
         }
@@ -109,6 +113,7 @@ impl<R: Read> Read for TarInput<'_, R> {
     }
 }
 
+/// Calls `visit` for each file in a 7z archive, and stops at its first error.
 pub fn seven_zip(
     mut file: impl Read + Seek,
     window: DecoderWindow,

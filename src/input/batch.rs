@@ -1,4 +1,7 @@
-//! Some records of one file, and the games that they give.
+//! Parses a batch of records from one file into games and rejects.
+//!
+//! A batch owns its text, so any thread can parse it. A record of a format other than PGN is converted to tags and
+//! movetext and goes through the PGN reader, so all formats are validated alike.
 
 use super::column_summary::ColumnSummary;
 use super::epd;
@@ -10,12 +13,13 @@ use crate::chess::State;
 use crate::encoding::decode;
 use crate::pgn::{self, Chunk, Defect, Entry, ReadOptions, Refusal, count_lines};
 
-/// Takes a table's FEN that is a position of the game, and not its start.
+/// The tag that keeps a table's FEN if that is a position within the game, and not its start.
 const POSITION_TAG: &str = "Position";
 
+/// Consecutive whole records of one file, not yet parsed.
 pub enum InputBatch {
     Pgn(Chunk),
-    /// `is_first` marks the first batch of a file.
+    /// Records of a format other than PGN. `is_first` marks the first batch of a file.
     Records {
         records: Vec<RawRecord>,
         is_first: bool,
@@ -23,6 +27,7 @@ pub enum InputBatch {
 }
 
 impl InputBatch {
+    /// Parses the batch into its games and rejects, in input order.
     pub fn entries(&self, options: &ReadOptions, chosen: &ChosenColumns) -> Vec<Entry> {
         let mut entries = Vec::new();
         match self {
@@ -35,7 +40,7 @@ impl InputBatch {
         entries
     }
 
-    /// The memory that its text takes.
+    /// Returns the approximate memory that the batch takes, in bytes.
     pub fn size(&self) -> usize {
         match self {
             InputBatch::Pgn(chunk) => chunk.text().1.len(),
@@ -43,7 +48,8 @@ impl InputBatch {
         }
     }
 
-    /// What became of the columns, if this is the first batch of a table. `entries` are its own.
+    /// Returns how the columns were interpreted, if this is the first batch of a table. `entries` must come from this
+    /// batch.
     pub fn column_summary(&self, chosen: &ChosenColumns, entries: &[Entry]) -> Option<ColumnSummary> {
         let InputBatch::Records { records, is_first: true } = self else { return None };
         let mut json = JsonReader::new(chosen);
@@ -57,7 +63,7 @@ impl InputBatch {
         })
     }
 
-    /// The line of the first bytes that `find` finds in its text.
+    /// Returns the line number of the first match in the batch's text. `find` gives the byte offset of a match.
     pub fn line_with(&self, find: impl Fn(&[u8]) -> Option<usize>) -> Option<u64> {
         let in_text = |(line, text): (u64, &[u8])| Some(line + count_lines(&text[..find(text)?]));
         match self {
@@ -80,7 +86,7 @@ fn read_raw(raw: &RawRecord, options: &ReadOptions, json: &mut JsonReader<'_>, e
     };
     let first = entries.len();
     match (record, kind) {
-        // The sites write English, whatever else is compiled with them.
+        // Lichess and Chess.com write English piece letters, whatever the language of the other inputs is.
         (Ok(record), RawKind::Json) => {
             read_game(record, *line, &ReadOptions { letters: None, salvage: options.salvage }, entries);
         }
@@ -98,7 +104,7 @@ fn read_raw(raw: &RawRecord, options: &ReadOptions, json: &mut JsonReader<'_>, e
     }
 }
 
-/// Its games and its rejects all have the record's own line.
+/// Parses a record, and appends its games and rejects to `entries`. All of them get the record's own line number.
 fn read_game(record: GameRecord, place: u64, options: &ReadOptions, entries: &mut Vec<Entry>) {
     let first = entries.len();
     pgn::read_with_tags(&record.text, &record.tags, options, entries);

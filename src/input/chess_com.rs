@@ -1,4 +1,6 @@
-//! A game of Chess.com's monthly archives. Its PGN has nearly all, and the fields fill in the rest.
+//! Converts a game of Chess.com's monthly JSON archives to PGN.
+//!
+//! The record's `pgn` field has nearly everything, and the other fields fill in the tags that it lacks.
 
 use serde::Deserialize;
 use shakmaty::{ByColor, Color};
@@ -39,7 +41,7 @@ impl ChessComGame {
     pub fn record(self) -> Result<GameRecord, Defect> {
         let variant = self.rules.filter(|rules| rules != "chess");
         let Some(pgn) = self.pgn else {
-            // Bughouse has none.
+            // A game of Bughouse has no PGN.
             return Err(variant.map_or(Defect::OfRecord("the record has no pgn".to_owned()), Defect::Variant));
         };
         let mut tags = Tags::default();

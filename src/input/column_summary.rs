@@ -1,4 +1,7 @@
-//! Tells the user what became of the columns of a table of games.
+//! Tells the user how the columns of a table of games were interpreted.
+//!
+//! Columns are recognised by their names, so one with an unusual name only becomes a tag. The summary shows this, and
+//! suggests `--column` if the first games lack players, results or moves.
 
 use super::heading::Heading;
 use crate::chess::{Game, Outcome};
@@ -6,9 +9,9 @@ use crate::pgn::{self, Entry};
 use crate::table::Cells;
 
 pub struct ColumnSummary {
-    /// Such as `white_id → White, winner → Result; only tags: rated, turns`.
+    /// The meaning of each column, such as `white_id → White, winner → Result; only tags: rated, turns`.
     pub mapping: String,
-    /// What the games lack, though a column that was not understood may have it.
+    /// Warnings about what the games lack, though a column that was not understood may have it.
     pub doubts: Vec<String>,
 }
 

@@ -1,4 +1,4 @@
-//! Counts the bytes that are read, for the progress bar.
+//! Counts the bytes that are read from an input, so that the progress bar can show them.
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use bytes::Bytes;
 use parquet::file::reader::{ChunkReader, Length};
 
+/// A reader that adds the number of bytes it reads to a shared counter.
 pub struct Counted<R> {
     input: R,
     bytes: Arc<AtomicU64>,
@@ -42,7 +43,7 @@ impl Length for Counted<File> {
 impl ChunkReader for Counted<File> {
     type T = <File as ChunkReader>::T;
 
-    /// It serves only the headers of pages, which are too small to count.
+    /// The `parquet` crate calls this only for page headers, which are too small to count.
     fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
         self.input.get_read(start)
     }

@@ -1,4 +1,7 @@
-//! Tables of games as text.
+//! Recognises a table of games in CSV or a similar text format, and cuts it into records.
+//!
+//! The `table` module splits the rows and cells. This file decides whether a line is the heading of a table of games,
+//! and passes a malformed row on as a reject, so that the other rows are still read.
 
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -12,13 +15,15 @@ use crate::encoding::decode;
 use crate::pgn::{self, Defect, blank_prefix};
 use crate::table::{RowDefect, TableLayout, TableReader, TableRow};
 
+/// The layout of a table of games, and the meaning of its columns.
 pub struct GameTable {
     pub layout: TableLayout,
     heading: Arc<Heading>,
 }
 
 impl GameTable {
-    /// The table whose heading, or first puzzle, is the line at the offset `start`.
+    /// Returns the table whose heading, or first Lichess puzzle, is the line at the offset `start` of `head`. Returns
+    /// `None` if that line is neither.
     pub fn beginning_at(head: &[u8], start: usize, chosen: &ChosenColumns) -> Option<GameTable> {
         let is_puzzle = |cells: &[String]| cells.len() >= 8 && epd::begins_with_board(&cells[1]);
         let is_heading = |cells: &[String]| is_puzzle(cells) || Heading::new(cells, chosen).is_some();
@@ -39,8 +44,9 @@ impl GameTable {
     }
 }
 
-/// `PGN` or `Moves` may also stand above a game that was typed without tags. It heads a column if the
-/// first line below it is a cell in quotes or a list, or if each line is a game from its first move.
+/// Returns whether `word` may be the title of a game that was typed without tags, as `PGN` or `Moves` can be. The word
+/// heads a column instead if the first line below it is a cell in quotes or a list, or if each line is a game from its
+/// first move.
 fn may_be_title(word: &str, below: &[u8]) -> bool {
     const SAMPLE_LINES: usize = 20;
     let is_game = |line: &[u8]| {
@@ -53,6 +59,7 @@ fn may_be_title(word: &str, below: &[u8]) -> bool {
         && !lines.take(SAMPLE_LINES).all(is_game)
 }
 
+/// Passes each row to `push`. `input` must begin at the offset `table.layout.start`.
 pub fn read(input: impl Read, table: GameTable, push: Push<'_>) -> io::Result<()> {
     let mut rows = TableReader::new(input, &table.layout);
     while let Some(TableRow { line, text, cells, defect, .. }) = rows.next_row()? {

@@ -1,4 +1,7 @@
-//! A position on a line: FEN, or EPD with its operations.
+//! Converts a line of FEN or EPD to a game that has a start position and no moves.
+//!
+//! Each EPD operation becomes a tag that is named after its opcode. The position itself is validated later, by the PGN
+//! reader.
 
 use std::borrow::Cow;
 
@@ -6,10 +9,10 @@ use super::game_record::GameRecord;
 use crate::chess::Tags;
 use crate::pgn::{Defect, limits};
 
-/// Takes what follows a position and is no operation.
+/// The tag that keeps any text after a position that is not an operation.
 const COMMENT_TAG: &str = "Comment";
 
-/// Whether its first word has the form of eight ranks.
+/// Returns whether the first word of `text` has the form of a FEN's eight ranks.
 pub fn begins_with_board(text: &str) -> bool {
     let board = text.trim_start_matches('"').split_whitespace().next().unwrap_or("");
     board.split('/').count() == 8 && board.chars().all(|letter| "/12345678pnbrqkPNBRQK".contains(letter))
@@ -43,7 +46,7 @@ pub fn read(line: &str) -> Result<GameRecord, Defect> {
     GameRecord::new(tags, String::new())
 }
 
-/// Without what a word processor makes of hyphens and quotes.
+/// Restores the ASCII hyphens and quotes that a word processor has replaced.
 fn as_typed(line: &str) -> Cow<'_, str> {
     if line.is_ascii() {
         return Cow::Borrowed(line);
@@ -53,7 +56,7 @@ fn as_typed(line: &str) -> Cow<'_, str> {
     Cow::Owned(position.replace(['–', '—'], "-") + quoted)
 }
 
-/// The fields of the FEN, of which the later ones may be missing, and what follows them.
+/// Splits a line into the fields of its FEN, of which the later ones may be missing, and the text after them.
 fn position(line: &str) -> (Vec<&str>, &str) {
     let is_gap = |letter: char| letter.is_whitespace() || matches!(letter, ';' | ',' | '"' | '|');
     let (mut fields, mut rest) = (Vec::new(), line.strip_prefix('"').unwrap_or(line));
@@ -62,7 +65,7 @@ fn position(line: &str) -> (Vec<&str>, &str) {
         let (field, after) = text.split_at(text.find(is_gap).unwrap_or(text.len()));
         let fits = match fields.len() {
             _ if field.is_empty() => false,
-            // Those that are wrong are left for the reader of FEN to name.
+            // A wrong board or side to move is accepted here, so that the FEN parser can report it.
             0 | 1 => true,
             2 => field == "-" || field.len() <= 4 && !is_usual_opcode(field),
             3 => {
@@ -88,11 +91,11 @@ fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// What stands between the semicolons that no quotes enclose. A quotation mark opens a quote only at the
-/// start of a word or straight after the opcode, so that the one in a time such as `0'40"` does not.
+/// Splits the text into operations at the semicolons outside quotes. A quotation mark opens a quote only at the start
+/// of a word or straight after the opcode, so that the one in a time such as `0'40"` does not.
 fn operations(text: &str) -> Result<Vec<&str>, Defect> {
     let (mut is_quoted, mut previous) = (false, ';');
-    // Whether the operation so far is one word that begins with a letter.
+    // This is true while the operation so far is one word that begins with a letter.
     let mut is_in_opcode = false;
     let mut is_at_start = true;
     let ends_operation = |letter: char| {

@@ -1,28 +1,31 @@
-//! What the thread that reads the inputs hands on.
+//! Defines the events that the thread which reads the inputs sends to the rest of a compilation.
 
 use std::sync::Arc;
 
 use crate::Error;
 
-/// In input order. `T` is a batch of records, and later what became of them.
+/// One step in reading the inputs. Events come in input order. `T` is first a batch of records, and later the result of
+/// parsing it.
 pub enum InputEvent<T> {
+    /// The name of a file, and a batch of its records.
     Records(Arc<str>, T),
     End(FileEnd),
-    /// A file in a folder or an archive, whose name is not that of a file of games.
+    /// A file in a folder or an archive that was skipped, because its name is not that of a file of games.
     PassedOver(String),
-    /// One with such a name, that holds something else.
+    /// A file in a folder or an archive whose name suggests games, but that holds something else.
     NoGames(Error),
-    /// All that could be salvaged of this input has been given.
+    /// The name of a truncated input. All that could be salvaged of it has been sent.
     CutOff(Arc<str>),
 }
 
+/// What is known about a file once all its records have been sent.
 pub struct FileEnd {
     pub name: Arc<str>,
-    /// It held no record, nor any other text.
+    /// Whether the file held no record, nor any other text.
     pub is_empty: bool,
-    /// Why it cannot be compiled, should none of its records be a game.
+    /// The reason to report if none of the file's records turns out to be a game.
     pub without_games: &'static str,
-    /// Whether it may hold something else than games, without that being an error.
+    /// Whether the file may hold something other than games without that being an error.
     pub is_optional: bool,
 }
 

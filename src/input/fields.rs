@@ -1,4 +1,4 @@
-//! What the names of a table's columns mean.
+//! Maps the name of a table's column to the part of a game that the column holds.
 //!
 //! Tables of games have no standard. These are the names that the well-known data sets, the exports
 //! of Lichess and Chess.com, and people's own sheets use. `--column` covers all others.
@@ -11,7 +11,7 @@ use crate::pgn;
 /// What a column tells about a game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Field {
-    /// PGN, or bare moves.
+    /// The moves, as PGN or as bare movetext.
     Moves,
     /// The value of this tag.
     Tag(String),
@@ -46,7 +46,7 @@ pub const PUZZLE_COLUMNS: [&str; 10] = [
     "OpeningTags",
 ];
 
-/// Columns of moves, in order of preference.
+/// The names of columns that hold moves, in order of preference.
 const MOVES: [&str; 13] = [
     "pgn",
     "movetext",
@@ -63,7 +63,7 @@ const MOVES: [&str; 13] = [
     "moveslist",
 ];
 
-/// These name the moves only beside other columns of a game, and where no column has a position.
+/// Names that mean the moves only beside other columns of a game, and only if no column has a position.
 const PERHAPS_MOVES: [&str; 9] =
     ["an", "transcript", "notation", "mainline", "san", "uci", "züge", "game", "line"];
 
@@ -98,7 +98,7 @@ const SYNONYMS: [(&str, &[&str]); 12] = [
     ("BlackRatingDiff", &["blackratingdiff"]),
 ];
 
-/// What stands beside `white` or `black` in the name of a column of players, in order of preference.
+/// The words that stand beside `white` or `black` in the name of a column of players, in order of preference.
 const OF_PLAYER: [&str; 8] = ["", "username", "playername", "name", "player", "user", "userid", "id"];
 const OF_RATING: [&str; 4] = ["elo", "rating", "rtg", "playerrating"];
 const OF_SCORE: [&str; 3] = ["result", "score", "points"];
@@ -115,27 +115,29 @@ const OTHERS: [(Field, &[&str]); 9] = [
     (Field::IncrementSeconds, &["clockincrement", "increment"]),
 ];
 
-/// The name of a column in small letters and without signs. A nested column such as
-/// `players.white.rating` loses its first part, which says nothing.
+/// Returns the name of a column in lower case and without punctuation. A nested column such as `players.white.rating`
+/// loses its first part, which says nothing.
 pub fn column_key(name: &str) -> String {
     let is_group = |group: &str| ["players", "headers", "header", "tags", "game"].contains(&group);
     let name = name.split_once('.').filter(|(group, _)| is_group(group)).map_or(name, |(_, rest)| rest);
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// The usual tag that a column is, under one spelling or another.
+/// Returns the standard tag that the column key `key` spells, if there is one.
 pub fn usual_tag(key: &str) -> Option<&'static str> {
     let spelled = || SPELLINGS.iter().find(|(spelling, _)| *spelling == key).map(|&(_, tag)| tag);
     let of_puzzle = || PUZZLE_COLUMNS.into_iter().find(|column| column.eq_ignore_ascii_case(key));
     pgn::usual_name(key).or_else(spelled).or_else(of_puzzle)
 }
 
+/// Returns whether a column with this key may hold the moves, but may also hold something else.
 pub fn is_perhaps_moves(key: &str) -> bool {
     PERHAPS_MOVES.contains(&key)
 }
 
 impl Field {
-    /// What a column is, and its rank: of several columns for one field, that of the lowest rank counts.
+    /// Returns the field that a column key names, and the key's rank. Of several columns for one field, the one with
+    /// the lowest rank is used.
     pub fn from_key(key: &str) -> Option<(Field, usize)> {
         let rank_in = |names: &[&str]| names.iter().position(|name| *name == key);
         if let Some(rank) = MOVES.iter().chain(&PERHAPS_MOVES).position(|name| *name == key) {
@@ -174,7 +176,7 @@ impl Field {
         })
     }
 
-    /// The part of a game that the field gives, as the summary of a compilation names it.
+    /// Returns the part of a game that the field gives, as the summary of a compilation names it.
     pub fn target(&self) -> &str {
         match self {
             Field::Moves => "the moves",
@@ -220,7 +222,7 @@ impl ChosenColumns {
         Ok(ChosenColumns(chosen))
     }
 
-    /// The fields that the user has chosen this column for.
+    /// Returns the fields that the user has chosen the column `name` for.
     pub fn fields_in<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Field> {
         self.0.iter().filter(|(_, column)| column.eq_ignore_ascii_case(name)).map(|(field, _)| field)
     }
@@ -244,7 +246,7 @@ impl ChosenColumns {
     }
 }
 
-/// As much of a name as a tag can have: a letter, and then letters, digits and `_`.
+/// Converts a name to a valid tag name: a letter, and then letters, digits and `_`, in at most 255 bytes.
 pub fn tag_name(name: &str) -> String {
     let words: Vec<&str> = name
         .trim_start_matches(|letter: char| !letter.is_ascii_alphabetic())

@@ -1,4 +1,7 @@
-//! Finds the files that the inputs name.
+//! Expands the paths that the user named into a list of files, and reads those in order.
+//!
+//! Folders are searched recursively and in the order of names, so the same inputs give their games in the same order.
+//! Hidden files and the files that belong to a corpus are skipped. The path `-` is standard input.
 
 use std::fs::File;
 use std::io;
@@ -16,14 +19,16 @@ use crate::{Error, Result, wildcards};
 
 pub struct Inputs {
     files: Vec<(PathBuf, ExpectedContent)>,
-    /// What folders hold beside files of games.
+    /// The files in folders that were skipped, because their names are not those of files of games.
     pub passed_over: Vec<PathBuf>,
+    /// The size of all files together, or `None` if an input, such as a pipe, has no size.
     pub total_bytes: Option<u64>,
     pub read_bytes: Arc<AtomicU64>,
 }
 
 impl Inputs {
-    /// `besides` is a file that the run reads for another purpose, should it be in one of the folders.
+    /// Lists the files that `named` stands for. `besides` is a file that the run reads for another purpose, and that is
+    /// not taken for a table of games if it lies in one of the folders.
     pub fn find(named: &[impl AsRef<Path>], besides: Option<&Path>) -> Result<Inputs> {
         let mut inputs = Inputs {
             files: Vec::new(),
@@ -94,7 +99,7 @@ impl Inputs {
         Ok(())
     }
 
-    /// Hands each event to `emit`, until that fails.
+    /// Reads the files in order, and passes each event to `emit`. Stops at the first error.
     pub fn read(self, options: UnpackOptions, emit: Emit<'_>) -> Result<()> {
         let mut unpacker = Unpacker::new(options, emit);
         for (path, promise) in &self.files {

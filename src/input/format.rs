@@ -1,4 +1,7 @@
-//! Tells what a file is by its first bytes.
+//! Detects the format of an input from its first bytes.
+//!
+//! [`Container`] recognises binary formats by their magic numbers, and [`TextFormat`] tells the text formats apart. A
+//! file's name plays no part, because pipes have none and files are often misnamed.
 
 use super::csv::GameTable;
 use super::epd;
@@ -8,11 +11,11 @@ use crate::encoding::decode;
 use crate::pgn::{TagLine, blank_prefix, numbered_move};
 use crate::table::TableLayout;
 
-/// Enough for the mark of a tar archive.
+/// The number of bytes in which a magic number is sought. It is enough for that of a tar archive.
 pub const MAGIC_BYTES: u64 = 512;
-/// Of a text. Several games of any format fit in it.
+/// The number of bytes from which a text format is detected. Several games of any format fit in it.
 pub const HEAD_BYTES: u64 = 256 << 10;
-/// The lines of title and notes that may stand above a table or a list of positions.
+/// The most lines of title and notes that may stand above a table or a list of positions.
 const TITLE_LINES: usize = 50;
 
 pub const NO_GAME_IN_TEXT: &str = "this is not PGN: it holds no game. Nor is it a list of positions, JSON of games, \
@@ -23,6 +26,7 @@ pub const NO_GAME_IN_TABLE: &str = "no row of this table holds a game";
 const NO_HEADING: &str = "this is a table with PGN in its cells, but no heading names their column pgn; \
     --column moves=NAME names another";
 
+/// A format that is recognised by its magic number.
 #[derive(Clone, Copy)]
 pub enum Container {
     Zstd,
@@ -31,11 +35,11 @@ pub enum Container {
     Xz,
     Tar,
     Indexed(Indexed),
-    /// It cannot be read, for this reason.
+    /// A format that cannot be read, with the message that says so.
     Foreign(&'static str),
 }
 
-/// These have an index at their end, and so cannot be read as a stream.
+/// A format that has an index at its end, and so cannot be read as a stream.
 #[derive(Clone, Copy)]
 pub enum Indexed {
     Zip,
@@ -63,10 +67,10 @@ const MARKS: [(&[u8], Container); 13] = [
 ];
 
 impl Container {
-    /// `None` for text.
+    /// Returns the format whose magic number `head` has, or `None` for text.
     pub fn of(head: &[u8]) -> Option<Container> {
         match head {
-            // A frame that zstd skips.
+            // The input begins with a skippable frame of zstd.
             [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Container::Zstd),
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Some(Container::Bzip2),
             _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) => Some(Container::Tar),
@@ -77,11 +81,11 @@ impl Container {
 
 pub enum TextFormat {
     Pgn,
-    /// It may yet turn out to be PGN.
+    /// No format was recognised. The text may yet turn out to be PGN.
     Unknown,
-    /// A record on each line.
+    /// JSON with a record on each line.
     JsonLines,
-    /// Any other JSON, after a byte-order mark that ends at `start`.
+    /// Any other JSON. It begins at the offset `start`, after any byte-order mark.
     Json {
         start: usize,
     },
@@ -90,7 +94,8 @@ pub enum TextFormat {
 }
 
 impl TextFormat {
-    /// The error says why the text is none of these.
+    /// Detects the format of a text that begins with `head`. Fails, with a message for the user, for a table of games
+    /// in which no column is known to hold the moves.
     pub fn of(head: &[u8], chosen: &ChosenColumns) -> Result<TextFormat, String> {
         let lines = || head.split(|&byte| byte == b'\n').map(|line| &line[blank_prefix(line)..]);
         let has_tags = |kind| lines().any(|line| TagLine::of(line) == Some(kind));
@@ -126,7 +131,7 @@ impl TextFormat {
     }
 }
 
-/// Whether it begins as `{"key":` does. A comment of PGN hardly will.
+/// Returns whether `text` begins as `{"key":` does. A PGN comment hardly ever does.
 fn begins_object(text: &[u8]) -> bool {
     let key = text.strip_prefix(b"{").and_then(|rest| rest.trim_ascii_start().strip_prefix(b"\""));
     let after_key = key.and_then(|key| Some(&key[memchr::memchr(b'"', key)? + 1..]));
@@ -140,7 +145,8 @@ fn begins_json(text: &[u8]) -> bool {
     }
 }
 
-/// Lines are read one by one where they can be, as a bad one then spoils no other.
+/// Returns the kind of JSON that `head` begins, or `None` if it is not JSON. JSON Lines is preferred, because a bad
+/// line then spoils no other.
 fn json_format(head: &[u8]) -> Option<TextFormat> {
     let text = &head[blank_prefix(head)..];
     let unindented = text.split(|&byte| byte == b'\n').filter(|line| begins_object(line));

@@ -1,17 +1,18 @@
-//! A record of any format, in the terms of PGN.
+//! Defines the tags and PGN text to which a record of any other format is converted, so that the PGN reader can parse
+//! them all.
 
 use crate::chess::Tags;
 use crate::pgn::{self, Defect};
 
 pub struct GameRecord {
-    /// They count where the text lacks them.
+    /// The tags from the record's fields. Each is used only if `text` lacks it.
     pub tags: Tags,
-    /// PGN, or bare moves.
+    /// The game as PGN or as bare movetext. It is empty if the record has no moves.
     pub text: String,
 }
 
 impl GameRecord {
-    /// Only a position needs no moves.
+    /// Fails if `text` cannot hold a game, unless it is blank and the tags give a position.
     pub fn new(tags: Tags, text: String) -> Result<GameRecord, Defect> {
         let is_position = text.trim().is_empty() && tags.known("FEN").is_some();
         if is_position || pgn::may_hold_game(&text) {

@@ -16,6 +16,7 @@ use crate::chess::Tags;
 use crate::pgn::{self, Defect, limits};
 use crate::table::{Cells, is_footer, is_missing, is_spreadsheet_error, whole_number};
 
+/// The meaning of each column in a table of games.
 #[derive(Clone, Debug)]
 pub struct Heading {
     names: Vec<String>,
@@ -25,13 +26,16 @@ pub struct Heading {
     moves: Vec<usize>,
     /// The column of each other field that the table has.
     fields: Vec<(Field, usize)>,
+    /// How the numbers in the column of results count, if the first rows show it.
     result_scale: Option<ResultScale>,
+    /// How the numbers in the column of White's score count, if the first rows show it.
     score_scale: Option<ResultScale>,
     date_order: Option<DateOrder>,
 }
 
 impl Heading {
-    /// `None` if no column holds games or positions.
+    /// Interprets the names of the columns. Returns `None` if no column holds games or positions, or if there are more
+    /// columns than a game may have tags.
     pub fn new(names: &[String], chosen: &ChosenColumns) -> Option<Heading> {
         if names.len() > limits::TAGS {
             return None;
@@ -73,7 +77,8 @@ impl Heading {
         names.len() > 2 && has("White") && has("Black")
     }
 
-    /// A tag with a column of its own is not put together from others.
+    /// Drops the fields that would build a tag which has its own column, and those that mean nothing without another
+    /// column.
     fn drop_needless_fields(&mut self) {
         let is_needless = |field: &Field| match field {
             Field::Instant => self.tag_column("UTCDate").is_some(),
@@ -92,6 +97,7 @@ impl Heading {
         self.fields = needed;
     }
 
+    /// Gives each named column a tag name that no other column has.
     fn name_tags(&mut self, keys: &[String]) {
         let mut taken = Tags::default();
         for (column, (name, key)) in self.names.iter().zip(keys).enumerate() {
@@ -100,7 +106,7 @@ impl Heading {
                 |tag: &str| pgn::usual_name(tag).is_some() && self.tag_column(tag).is_none();
             let mut tag = match usual_tag(key) {
                 Some(usual) if is_own(usual) && !is_chosen_for_other(usual) => usual.to_owned(),
-                // Its own name would be read as the usual tag, which another column gives.
+                // The column's own name would be read as the standard tag, which another column gives.
                 Some(_) if pgn::usual_name(&tag_name(name)).is_some() => {
                     format!("Original{}", tag_name(name))
                 }
@@ -143,7 +149,7 @@ impl Heading {
         self.date_order = dates.map(values).and_then(DateOrder::from_values);
     }
 
-    /// The columns that have moves in this row, with the preferred one first.
+    /// Returns the columns that have moves in this row, with the preferred one first.
     fn columns_with_moves<'a>(&self, cells: &'a Cells) -> impl Iterator<Item = (usize, Cow<'a, str>)> {
         self.moves.iter().filter_map(move |&column| {
             let text = move_list::as_movetext(cells.text(column));
@@ -157,7 +163,8 @@ impl Heading {
         self.tag_column("FEN").is_none() && !is_perhaps_moves(&column_key(&self.names[column]))
     }
 
-    /// The column that has the moves of this row. Of several, it is the one with the most.
+    /// Returns the column that has the moves of this row, and its movetext. Of several columns, the one with the most
+    /// moves is chosen.
     fn moves_in<'a>(&self, cells: &'a Cells) -> Option<(usize, Cow<'a, str>)> {
         let mut columns = self.columns_with_moves(cells);
         let (mut column, mut text) = columns.next()?;
@@ -172,7 +179,7 @@ impl Heading {
         Some((column, text))
     }
 
-    /// An empty cell gives no tag.
+    /// Converts a row to tags and movetext. An empty cell gives no tag.
     pub fn record(&self, cells: &Cells) -> Result<GameRecord, Defect> {
         let moves = self.moves_in(cells);
         let mut tags = Tags::with_capacity(self.names.len() + 4, 256);
@@ -210,7 +217,8 @@ impl Heading {
         is_missing(&text) || (is_surely_moves && !is_solution && pgn::may_hold_game(&text))
     }
 
-    /// A position, or a game that was not played, such as a forfeit.
+    /// Converts a row without moves. It is accepted if it is a position, or a game that was not played, such as a
+    /// forfeit.
     fn record_without_moves(&self, cells: &Cells, tags: Tags) -> Result<GameRecord, Defect> {
         if is_footer(cells) {
             return Err(Defect::OfRecord("the row is a total or a note, and no game".to_owned()));
@@ -248,7 +256,7 @@ impl Heading {
         }
     }
 
-    /// A cell as PGN would write it in this tag.
+    /// Returns a cell as PGN would write it in `tag`, or `None` if the cell has no value.
     fn tag_value<'a>(&self, tag: &str, cell: Cow<'a, str>) -> Option<Cow<'a, str>> {
         let is_account = matches!(tag, "White" | "Black") && matches!(&*cell, "None" | "null");
         if cell.is_empty() || (is_missing(&cell) && pgn::usual_name(tag).is_some() && !is_account) {
@@ -274,6 +282,8 @@ impl Heading {
         Some(cells.text(self.column(field)?)).filter(|cell| !is_missing(cell))
     }
 
+    /// Derives the tags `Termination` and `Result` from the columns of status, winner and scores, unless the row states
+    /// them.
     fn add_result(&self, cells: &Cells, tags: &mut Tags) {
         let status = self.cell(cells, &Field::Status);
         if tags.known("Termination").is_none() {
@@ -300,7 +310,7 @@ impl Heading {
                 tags.set("Result", result);
                 tags.set_known("OriginalResult", stated);
             }
-            // The reader of PGN then warns that it is no result.
+            // The cell is kept as the result, so that the PGN reader warns that it is not one.
             (None, None) => {
                 let both = scores.map(|(white, black)| Cow::Owned(format!("White {white}, Black {black}")));
                 tags.set_known("Result", winner.or(both).or_else(|| score(Color::White)));
@@ -309,6 +319,7 @@ impl Heading {
         }
     }
 
+    /// Derives the tags of date, time and time control that the row does not state from its other columns.
     fn add_time(&self, cells: &Cells, tags: &mut Tags) {
         let mut add = |name: &str, value: Option<String>| {
             if tags.known(name).is_none() {
@@ -341,7 +352,8 @@ impl Heading {
         add("TimeControl", number(Field::InitialSeconds).map(with_increment));
     }
 
-    /// Each column that gives a part of the game, with that part. `cells` is one of the table's rows.
+    /// Returns each column that gives a part of the game, with the name of that part. `cells` is one of the table's
+    /// rows.
     pub fn meanings(&self, cells: &Cells) -> Vec<(usize, &str)> {
         let moves = self.moves_in(cells).map(|(column, _)| column).or(self.moves.first().copied());
         let mut meanings: Vec<_> =
@@ -355,7 +367,7 @@ impl Heading {
         meanings
     }
 
-    /// The columns that are only kept as tags.
+    /// Returns the columns that are only kept as tags.
     pub fn other_columns(&self) -> impl Iterator<Item = usize> {
         let is_known =
             |column| self.moves.contains(&column) || self.fields.iter().any(|known| known.1 == column);
@@ -363,7 +375,7 @@ impl Heading {
     }
 }
 
-/// The columns whose meaning is known, with the preferred ones first.
+/// Returns the columns whose meaning is known, each with its field, and with the preferred ones first.
 fn ranked_fields(names: &[String], keys: &[String], chosen: &ChosenColumns) -> Vec<(Field, usize)> {
     let mut ranked = Vec::new();
     for (column, (name, key)) in names.iter().zip(keys).enumerate() {

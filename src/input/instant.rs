@@ -1,4 +1,8 @@
-//! The ways in which tables and JSON write a point in time.
+//! Parses the dates and times that tables and JSON hold: ISO 8601, Unix time, a spreadsheet's day numbers and bare
+//! digits.
+//!
+//! None of them states its notation, so a number counts as a date only if it gives a plausible year. [`DateOrder`]
+//! settles from a whole column whether the day or the month comes first.
 
 use std::borrow::Cow;
 
@@ -74,7 +78,7 @@ pub fn pgn_date(instant: NaiveDateTime) -> String {
     instant.format("%Y.%m.%d").to_string()
 }
 
-/// Which comes first in a column of dates such as `03/02/2022`.
+/// The order of day and month in a column of dates such as `03/02/2022`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DateOrder {
     DayFirst,
@@ -82,7 +86,7 @@ pub enum DateOrder {
 }
 
 impl DateOrder {
-    /// A number above 12 shows the order for its whole column, unless another shows the opposite.
+    /// Infers the order from a number above 12. Returns `None` if no cell shows the order, or if two cells disagree.
     pub fn from_values<'a>(cells: impl Iterator<Item = Cow<'a, str>>) -> Option<DateOrder> {
         let mut shown = cells.filter_map(|cell| match with_year_last(&cell)? {
             (13.., ..=12, _) => Some(DateOrder::DayFirst),
@@ -93,7 +97,7 @@ impl DateOrder {
         shown.all(|other| other == first).then_some(first)
     }
 
-    /// The date in PGN's form, if it needs this order to be read.
+    /// Returns the date in PGN's form, or `None` if the cell is not a date that needs this order to be read.
     pub fn pgn_date(self, cell: &str) -> Option<String> {
         let (first @ ..=12, second @ ..=12, year) = with_year_last(cell)? else { return None };
         let (month, day) = if self == DateOrder::DayFirst { (second, first) } else { (first, second) };
@@ -101,7 +105,7 @@ impl DateOrder {
     }
 }
 
-/// The three numbers of a date that ends in its year.
+/// Returns the three numbers of a date that ends in its year.
 fn with_year_last(cell: &str) -> Option<(u32, u32, u32)> {
     if cell.len() == "31012024".len()
         && let Ok(digits) = cell.parse::<u32>()

@@ -1,4 +1,8 @@
-//! Streams the records out of JSON: objects, lists of them, and lists under the key `games`, as Chess.com has them.
+//! Cuts a JSON document into records as it is read. It accepts objects, lists of them, and lists under the key `games`,
+//! as Chess.com has them.
+//!
+//! Only one record is held at a time, and its size is limited, so a document may be of any length. Each record is
+//! passed on as text, and is interpreted later on another thread.
 
 use std::cell::Cell;
 use std::fmt;
@@ -19,7 +23,7 @@ pub fn read(input: impl Read, push: Push<'_>) -> io::Result<()> {
         serde_json::Deserializer::from_reader(Metered { input: BufReader::new(input), meter: &meter });
     let mut records = Records { meter: &meter, count: 0, push, is_in_games_key: false, plain_games: None };
     loop {
-        // It is an error of syntax that says that another value follows.
+        // If another value follows, `end` reports a syntax error.
         let read = match reader.end() {
             Ok(()) => return Ok(()),
             Err(error) if error.is_syntax() => (&mut records).deserialize(&mut reader),
@@ -37,13 +41,15 @@ pub fn read(input: impl Read, push: Push<'_>) -> io::Result<()> {
     }
 }
 
+/// The position in the input, which the reader updates and the visitor consults.
 struct Meter {
     line: Cell<u64>,
-    /// Since the last record.
+    /// The number of bytes read since the last record ended.
     record_bytes: Cell<usize>,
 }
 
-/// Keeps the place, and the limit of a game. The parser takes one byte at a time.
+/// A reader that counts lines, and fails if a record is longer than a game may be. The counts are exact because the
+/// parser takes one byte at a time.
 struct Metered<'a, R> {
     input: BufReader<R>,
     meter: &'a Meter,
@@ -71,13 +77,15 @@ fn too_large(line: u64) -> io::Error {
     ))
 }
 
+/// The visitor that descends into lists and passes each record to `push`.
 struct Records<'a, 'p> {
     meter: &'a Meter,
     count: u64,
     push: Push<'p>,
     /// Whether the next value stands directly under a key `games`.
     is_in_games_key: bool,
-    /// That value, if it is no list and no object. It is then a field, such as a player's number of games.
+    /// The value under the key `games`, if it is neither a list nor an object. It is then an ordinary field, such as a
+    /// player's number of games.
     plain_games: Option<Value>,
 }
 

@@ -1,4 +1,5 @@
-//! One record of JSON: a game of Lichess or Chess.com, or else a row of a table.
+//! Converts one JSON record to tags and movetext. The record is a game of Lichess or Chess.com, a string of PGN, or
+//! else an object that is read as a row of a table.
 //!
 //! No record becomes a tree of values, which can take a hundred times the memory of its text.
 
@@ -17,7 +18,7 @@ use crate::chess::Tags;
 use crate::pgn::{Defect, limits};
 use crate::table::Cells;
 
-/// How deep the objects in a record are taken apart: `players.white.user.name` has four parts.
+/// The depth to which nested objects are flattened: `players.white.user.name` has four parts.
 const NESTING: usize = 4;
 
 /// Reads the records of one batch.
@@ -48,7 +49,7 @@ impl<'a> JsonReader<'a> {
         }
     }
 
-    /// The record as a row of a table, if it is one.
+    /// Returns the heading and the cells of the record, or `None` if it is not a row of a table of games.
     pub fn as_row(&mut self, text: &str) -> Option<(&Heading, Cells)> {
         let JsonRecord::Row(row) = parse(text).ok()? else { return None };
         Some((self.heading_for(&row.names)?, row.cells))
@@ -95,7 +96,7 @@ fn parse(text: &str) -> Result<JsonRecord, Defect> {
     }
 }
 
-/// The line that the error gives is that within the record.
+/// Describes a JSON error. Its line number counts from the start of the record, and is left out if it is 1.
 fn malformed(what: &str, error: &serde_json::Error) -> Defect {
     let error = error.to_string();
     Defect::OfRecord(format!("{what}: {}", error.replace(" at line 1 column", " at column")))
@@ -106,6 +107,7 @@ fn malformed(what: &str, error: &serde_json::Error) -> Defect {
 struct FlatObject {
     names: Vec<String>,
     cells: Cells,
+    /// Whether `white` holds a list, as it does if a whole table was saved column by column.
     has_list_of_players: bool,
 }
 
@@ -139,6 +141,7 @@ fn append_text(value: &RawValue, cell: &mut String) -> serde_json::Result<()> {
     Ok(())
 }
 
+/// The visitor that adds the members of the object `name` to `row`.
 struct Members<'a> {
     row: &'a mut FlatObject,
     name: &'a str,
@@ -153,7 +156,8 @@ impl<'de> Visitor<'de> for Members<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
-        /// A tag's name has no more. The limit keeps a long key from being copied for each value below it.
+        /// The most characters of a key that are kept. A tag's name has no more, and the limit keeps a long key from
+        /// being copied for each value below it.
         const KEY_LETTERS: usize = 255;
         while let Some((key, value)) = object.next_entry::<String, &RawValue>()? {
             let mut name = if self.depth == 0 { String::new() } else { format!("{}.", self.name) };

@@ -1,4 +1,7 @@
-//! Values in the JSON of Lichess and Chess.com, also after a data tool has rewritten them.
+//! Deserializes the numbers and lists in the JSON of Lichess and Chess.com.
+//!
+//! The types are lenient, because a tool such as pandas may have rewritten integers as floats or strings, and put nulls
+//! in lists.
 
 use std::fmt;
 use std::marker::PhantomData;

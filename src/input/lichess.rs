@@ -1,4 +1,7 @@
-//! A game of Lichess's JSON, with the tags and comments that Lichess's own PGN would give it.
+//! Converts a game of Lichess's JSON to PGN.
+//!
+//! The game gets the tags and comments that Lichess's own PGN export would give it, so that both exports compile alike.
+//! Clocks and evaluations become `[%clk]` and `[%eval]` commands.
 
 use std::fmt::Write;
 
@@ -75,13 +78,13 @@ impl LichessGame {
         tags
     }
 
-    /// When the game began, in UTC.
+    /// Returns when the game began, in UTC. That is unknown for an imported game.
     fn start(&self) -> Option<NaiveDateTime> {
         let created = self.created_at.as_ref().filter(|_| self.import.is_none())?;
         instant::read(created.get().trim_matches('"'))
     }
 
-    /// The game's tournament, with the word that its address has for its kind.
+    /// Returns the game's tournament, with the word for its kind in a Lichess URL.
     fn tournament(&self) -> Option<(&'static str, Tournament)> {
         let older = |value: &Option<Box<RawValue>>| {
             let text = value.as_ref()?.get();
@@ -124,6 +127,7 @@ impl LichessGame {
         }
     }
 
+    /// Writes `moves` as PGN movetext, with the game's clocks, analysis and result.
     fn movetext(&self, moves: &str) -> String {
         let start =
             self.initial_fen.as_deref().and_then(|fen| State::from_fen(fen).ok()).unwrap_or(State::INITIAL);
@@ -161,7 +165,7 @@ impl LichessGame {
     }
 }
 
-/// Twice the number of a move, and one more for Black's.
+/// A half-move, encoded as twice its move number, plus one if Black makes it.
 #[derive(Clone, Copy)]
 struct HalfMove(u64);
 
@@ -170,7 +174,8 @@ impl HalfMove {
         Color::from_white(self.0.is_multiple_of(2))
     }
 
-    /// What no move has is replaced, so that a garbled one is refused and cannot pass for other PGN.
+    /// Appends a move, with its number if it needs one. PGN's special characters are replaced, so that a garbled move
+    /// is refused and cannot pass for other PGN.
     fn write(self, san: &str, is_first: bool, text: &mut String) {
         if self.mover().is_white() || is_first {
             let _ = write!(text, "{}{} ", self.0 / 2, self.mover().fold_wb(".", "..."));
@@ -216,7 +221,7 @@ impl Analysis {
 }
 
 impl Judgment {
-    /// With the space after it.
+    /// Returns the suffix of the move, such as `?!`, followed by a space.
     fn glyph(&self) -> &'static str {
         match self.name.as_deref() {
             Some("Inaccuracy") => "?! ",

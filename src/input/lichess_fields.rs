@@ -1,4 +1,6 @@
-//! The fields of a game in Lichess's JSON that plyscan reads.
+//! Declares the fields of a game in Lichess's JSON that plyscan reads.
+//!
+//! Nearly all are optional, because they depend on the options and the age of the export.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -13,7 +15,7 @@ pub struct LichessGame {
     pub rated: Option<bool>,
     pub variant: Option<String>,
     pub speed: Option<String>,
-    /// A number, or text where the Python client has made a date of it.
+    /// The time of creation. It is a number, or text if the Python client has made a date of it.
     pub created_at: Option<Box<RawValue>>,
     pub import: Option<Import>,
     pub status: Option<String>,
@@ -21,16 +23,16 @@ pub struct LichessGame {
     pub initial_fen: Option<String>,
     pub opening: Option<Opening>,
     pub clock: Option<ClockSetting>,
-    /// pandas saves it with a point.
+    /// The days for each move of a correspondence game. It is a float because pandas saves it as one.
     pub days_per_turn: Option<f64>,
     pub arena_tour: Option<Tournament>,
     pub swiss_tour: Option<Tournament>,
-    /// Older exports have these two in place of those above, and in them often only the id.
+    /// Older exports have `tournament` and `swiss` in place of `arenaTour` and `swissTour`, and often with only the id.
     pub tournament: Option<Box<RawValue>>,
     pub swiss: Option<Box<RawValue>>,
     pub moves: Option<String>,
     pub pgn: Option<String>,
-    /// In centiseconds.
+    /// The mover's remaining time after each move, in centiseconds.
     pub clocks: Option<ByPly<Whole>>,
     pub analysis: Option<ByPly<Analysis>>,
 }
@@ -45,9 +47,9 @@ pub struct Pairing {
 #[serde(rename_all = "camelCase")]
 pub struct LichessPlayer {
     pub user: Option<User>,
-    /// Older exports have this in place of `user`.
+    /// The id of the account, which older exports have in place of `user`.
     pub user_id: Option<String>,
-    /// Of a player without an account.
+    /// The name of a player without an account.
     pub name: Option<String>,
     pub ai_level: Option<Whole>,
     pub rating: Option<Whole>,
@@ -72,7 +74,8 @@ pub enum Winner {
     Nobody,
 }
 
-/// Of a game that was played elsewhere. Its `createdAt` is the time of the import.
+/// The details of a game that was played elsewhere and imported. The `createdAt` of such a game is the time of the
+/// import.
 #[derive(Deserialize)]
 pub struct Import {
     pub date: Option<String>,
@@ -84,7 +87,7 @@ pub struct Opening {
     pub name: Option<String>,
 }
 
-/// In seconds.
+/// The initial time and the increment, both in seconds.
 #[derive(Deserialize)]
 pub struct ClockSetting {
     pub initial: Whole,
@@ -97,12 +100,12 @@ pub struct Tournament {
     pub name: Option<String>,
 }
 
-/// Of the position after a move, from White's side.
+/// The engine's analysis of the position after a move, from White's point of view.
 #[derive(Deserialize)]
 pub struct Analysis {
     pub eval: Option<Whole>,
     pub mate: Option<Whole>,
-    /// What was better than the move.
+    /// The line that would have been better than the move played, in SAN.
     pub variation: Option<String>,
     pub judgment: Option<Judgment>,
 }

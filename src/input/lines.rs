@@ -1,4 +1,7 @@
-//! Texts with a record on each line.
+//! Cuts a text that has a record on each line, such as JSON Lines or EPD, into records.
+//!
+//! Blank lines are skipped. A line that is too long or cut off becomes a reject, and no more of a line than the limit
+//! of a game is held in memory.
 
 use std::io::{self, BufRead, BufReader, Read};
 

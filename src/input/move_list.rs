@@ -1,4 +1,4 @@
-//! Moves that a program wrote into a cell as a list.
+//! Converts moves that a program wrote into a cell as a list to PGN movetext.
 //!
 //! PGN would take `['e4', 'e5']` for a tag, `{e4,e5}` for a comment, and all after the first move of
 //! `e4;e5` for a comment too. Each would then be read as a game that has lost its moves.
@@ -37,13 +37,13 @@ pub fn as_movetext(cell: Cow<'_, str>) -> Cow<'_, str> {
     Cow::Owned(movetext)
 }
 
-/// Takes the letter of the side from `W1.e4` and `B1.e5`.
+/// Strips the letter of the side from `W1.e4` and `B1.e5`.
 fn without_side(item: &str) -> &str {
     let is_numbered = |rest: &&str| pgn::numbered_move(rest.as_bytes()).is_some();
     item.strip_prefix(['W', 'B']).filter(is_numbered).unwrap_or(item)
 }
 
-/// The number of moves in the main line, by the look of its words. The moves are not played.
+/// Estimates the number of half-moves in the main line from the look of its words. The moves are not played.
 pub fn count_plies(text: &str) -> usize {
     let mut main_line = String::new();
     let (mut depth, mut comment_end) = (0usize, None);

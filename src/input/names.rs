@@ -1,4 +1,7 @@
-//! Which files of a folder or an archive are read, by their names.
+//! Decides by their names which files of a folder or an archive are read.
+//!
+//! A name also says whether a file without games is an error. It does not decide the format, which is detected from the
+//! content.
 
 const PACKED: [&str; 6] = [".zst", ".zstd", ".gz", ".bz2", ".xz", ".txt"];
 const OTHER_FORMATS: [&str; 14] = [
@@ -8,16 +11,17 @@ const OTHER_FORMATS: [&str; 14] = [
 
 pub const EXAMPLES: &str = ".pgn, .ndjson, .json, .csv, .parquet, .epd or .fen";
 
+/// How sure it is that a file holds games.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExpectedContent {
-    /// The user named it, or its name is that of PGN. It is an error if it holds no games.
+    /// The user named the file, or it has the extension of PGN. It is an error if it holds no games.
     Games,
-    /// Its format is one of games, but also of much else.
+    /// The file has a format, such as CSV, that may hold games but also much else.
     Maybe,
 }
 
 impl ExpectedContent {
-    /// `None` for a file that is passed over.
+    /// Returns what the name in `path` suggests, or `None` for a file that is to be skipped.
     pub fn of(path: &str) -> Option<ExpectedContent> {
         let name = path.rsplit(['/', std::path::MAIN_SEPARATOR]).next().unwrap_or(path).to_lowercase();
         let unpacked = PACKED.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);

@@ -1,4 +1,4 @@
-//! Compressed streams that follow one another, and may have zeros between and after them.
+//! Decodes concatenated compressed streams that may have zeros between and after them.
 //!
 //! The tar of macOS pads what it writes to standard output with zeros. `gzip` and `tar` pass over
 //! them, but the decoders for several streams take them for a damaged stream.
@@ -7,7 +7,7 @@ use std::io::{self, BufRead, Read};
 
 /// Decodes one stream after another with `D`, which reads no further than the end of its stream.
 pub struct PaddedStreams<R, D> {
-    /// `None` after the last stream.
+    /// The decoder of the current stream, or `None` after the last stream.
     decoder: Option<D>,
     begin: Box<dyn Fn(R) -> io::Result<D>>,
     into_input: fn(D) -> R,

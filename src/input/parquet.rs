@@ -1,4 +1,4 @@
-//! Tables of games in Parquet. Each row becomes cells of text, as a row of CSV has them.
+//! Reads a table of games from Parquet. Each row becomes cells of text, as a row of CSV has them.
 //!
 //! A small file can unpack to any size, so memory is bounded in three ways: text is read as views,
 //! which do not repeat a dictionary's value; the pages of a batch are counted before they are
@@ -33,9 +33,10 @@ use crate::pgn::{Defect, limits};
 use crate::table::Cells;
 
 const BATCH_ROWS: usize = 128;
-/// For text that is stored as the prefix that it shares with the row above. Each row unpacks to a copy.
+/// The most rows in a batch if text is stored as the prefix that it shares with the row above. Each such row unpacks to
+/// a copy.
 const PREFIXED_BATCH_ROWS: usize = 8;
-/// What an item of a list takes in memory, with its levels.
+/// The bytes that an item of a list takes in memory, with its definition and repetition levels.
 const ITEM_BYTES: usize = 32;
 
 pub fn read(file: Counted<File>, chosen: &ChosenColumns, push: Push<'_>) -> io::Result<()> {
@@ -76,7 +77,7 @@ fn too_large(row: u64) -> io::Error {
     ))
 }
 
-/// How many rows of a group are read at once. It is fewer where they have very long lists.
+/// Returns how many rows of a row group to read at once. The number is lower if the rows have very long lists.
 fn batch_rows(group: &RowGroupMetaData) -> io::Result<usize> {
     let items = group.columns().iter().map(|column| column.num_values().max(0) as f64).sum::<f64>();
     let repeats_prefixes = group
@@ -90,6 +91,7 @@ fn batch_rows(group: &RowGroupMetaData) -> io::Result<usize> {
     }
 }
 
+/// Loads the metadata, with a schema that reads all text and binary columns as Arrow views.
 fn metadata_with_views(file: &MeteredPages) -> Result<ArrowReaderMetadata, ArrowError> {
     // The schema that Arrow stores beside Parquet's own would bring more kinds of text and of list.
     let plain = ArrowReaderMetadata::load(file, ArrowReaderOptions::new().with_skip_arrow_metadata(true))?;
@@ -110,7 +112,7 @@ fn with_views(field: &FieldRef) -> FieldRef {
     Arc::new(field.as_ref().clone().with_data_type(data_type))
 }
 
-/// The decoders of some pages panic on damage.
+/// Runs `read`, and reports its error or panic as a damaged file. The decoders of some pages panic on damage.
 fn guarded<T>(read: impl FnOnce() -> Result<T, ArrowError>) -> io::Result<T> {
     let error = match catch_unwind(AssertUnwindSafe(read)) {
         Ok(Ok(value)) => return Ok(value),
@@ -122,13 +124,13 @@ fn guarded<T>(read: impl FnOnce() -> Result<T, ArrowError>) -> io::Result<T> {
 
 struct ParquetRows<'a> {
     heading: Arc<Heading>,
-    /// The rows that have been handed on.
+    /// The number of rows that have been passed to `push`.
     count: u64,
     push: Push<'a>,
 }
 
 impl ParquetRows<'_> {
-    /// Hands on the rows of one group, but for the first `done`.
+    /// Passes on the rows of one row group, except the first `done`, which an earlier attempt has passed on.
     fn read_group(
         &mut self,
         file: &MeteredPages,
@@ -185,7 +187,7 @@ impl ParquetRows<'_> {
     }
 }
 
-/// The columns of a batch, with each member of a struct as a column such as `white.rating`.
+/// Returns the columns of a batch, with each member of a struct as a column such as `white.rating`.
 fn leaves(batch: &RecordBatch) -> Vec<(String, ArrayRef)> {
     fn add(name: String, array: ArrayRef, leaves: &mut Vec<(String, ArrayRef)>) {
         let Some(members) = array.as_struct_opt() else { return leaves.push((name, array)) };
@@ -202,7 +204,7 @@ fn leaves(batch: &RecordBatch) -> Vec<(String, ArrayRef)> {
     leaves
 }
 
-/// Times in UTC, without the name of a zone.
+/// Drops the time zone from an array of timestamps, which leaves them in UTC. Other arrays are unchanged.
 fn without_zone(array: ArrayRef) -> ArrayRef {
     match array.data_type() {
         DataType::Timestamp(unit, Some(_)) => {
@@ -251,7 +253,7 @@ impl<'a> CellWriter<'a> {
         })
     }
 
-    /// The items of a list have spaces between them.
+    /// Appends the value in `row` to `out`. The items of a list have spaces between them.
     fn write(&self, row: usize, out: &mut CappedText) -> std::fmt::Result {
         if self.array.is_null(row) {
             return Ok(());

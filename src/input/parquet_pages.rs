@@ -1,4 +1,4 @@
-//! A Parquet file that refuses to give more pages than one batch may unpack.
+//! Wraps a Parquet file so that it refuses to give more pages than one batch of rows may unpack.
 //!
 //! The `parquet` crate unpacks a page to whatever size its header states, and has no limit of its own.
 
@@ -14,7 +14,7 @@ use parquet::file::reader::{ChunkReader, Length};
 
 use super::counted::Counted;
 
-/// What the pages of one batch may unpack to. DuckDB writes pages of up to 100 MB.
+/// The most bytes that the pages of one batch may unpack to. DuckDB writes pages of up to 100 MB.
 pub const BATCH_BYTES: usize = 256 << 20;
 
 #[derive(Clone)]
@@ -47,7 +47,7 @@ impl Length for MeteredPages {
 impl ChunkReader for MeteredPages {
     type T = io::Chain<Cursor<Vec<u8>>, <File as ChunkReader>::T>;
 
-    /// The crate calls this for the header of each page, and for the end of the file.
+    /// The `parquet` crate calls this for the header of each page, and for the end of the file.
     fn get_read(&self, start: u64) -> Result<Self::T> {
         let (mut rest, mut header) = (self.file.get_read(start)?, Vec::new());
         rest.by_ref().take(16).read_to_end(&mut header)?;
@@ -63,7 +63,8 @@ impl ChunkReader for MeteredPages {
     }
 }
 
-/// A page's header is in Thrift's compact form. Its first fields are the kind of page and this size.
+/// Reads the unpacked size from a page header. The header is in Thrift's compact form, and its first two fields are the
+/// kind of page and this size.
 fn unpacked_size(header: &[u8]) -> Option<usize> {
     const NEXT_FIELD_IS_I32: u8 = 0x15;
     let [NEXT_FIELD_IS_I32, _kind, NEXT_FIELD_IS_I32, size @ ..] = header else { return None };

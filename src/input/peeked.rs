@@ -1,10 +1,12 @@
-//! A reader whose first bytes can be looked at.
+//! Reads the first bytes of a stream ahead, so that its format can be detected without seeking.
+//!
+//! The reader then gives the same bytes, and the same error, as the stream would have given.
 
 use std::io::{self, Cursor, Read};
 
 pub struct Peeked<R> {
     head: Cursor<Vec<u8>>,
-    /// One that ended the head early. It is given in its turn, so that the bytes before it can be salvaged.
+    /// An error that ended the head early. It is returned after the head, so that the bytes before it can be salvaged.
     error: Option<io::Error>,
     rest: R,
 }

@@ -1,4 +1,4 @@
-//! A record of a text that is not PGN, as it was cut out.
+//! Defines a record of a format other than PGN, as it is cut out of its file and before it is interpreted.
 
 use std::io;
 use std::sync::Arc;
@@ -8,10 +8,11 @@ use crate::pgn::Defect;
 use crate::table::Cells;
 
 pub struct RawRecord {
-    /// The line on which it begins.
+    /// The line on which the record begins, from 1. In Parquet it is the number of the row.
     pub line: u64,
-    /// Among the records of a file that may have them all on one line, from 1.
+    /// The number of the record, from 1, if its format may have all records on one line.
     pub number: Option<u64>,
+    /// The text of the record. It is empty for a row of Parquet.
     pub bytes: Vec<u8>,
     pub kind: RawKind,
 }
@@ -25,11 +26,13 @@ pub enum RawKind {
 }
 
 impl RawRecord {
-    /// What it counts for in a batch. Even the shortest becomes a game or a reject of some size.
+    /// Returns the bytes that the record counts for in a batch. A constant is added, because even the shortest record
+    /// becomes a game or a reject of some size.
     pub fn size(&self) -> usize {
         let cells = if let RawKind::Row { cells, .. } = &self.kind { cells.size() } else { 0 };
         self.bytes.len() + cells + 128
     }
 }
 
+/// The callback that receives each record of a file.
 pub type Push<'a> = &'a mut dyn FnMut(RawRecord) -> io::Result<()>;

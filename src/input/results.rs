@@ -1,4 +1,7 @@
-//! The ways in which tables state the result of a game. Each function gives the text of a Result tag.
+//! Converts the ways in which tables state the result of a game to the text of a `Result` tag.
+//!
+//! A table may give points, words, the winner or each side's score. The functions return `None` for a cell that does
+//! not settle the result.
 
 use std::borrow::Cow;
 
@@ -45,14 +48,14 @@ fn points(cell: &str) -> Option<f64> {
 /// How a column of results counts, if it has numbers. Both scales are from White's side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ResultScale {
-    /// 1, 0.5 and 0.
+    /// A win, a draw and a loss count 1, 0.5 and 0.
     Points,
-    /// 1, 0 and -1.
+    /// A win, a draw and a loss count 1, 0 and -1.
     Sign,
 }
 
 impl ResultScale {
-    /// A column of only 1 and 0 shows no scale, as 0 may be a draw or a loss.
+    /// Infers the scale from a column's cells. A column of only 1 and 0 gives `None`, as 0 may be a draw or a loss.
     pub fn from_values<'a>(cells: impl Iterator<Item = Cow<'a, str>>) -> Option<ResultScale> {
         let numbers: Vec<f64> =
             cells.filter_map(|cell| points(&cell)).filter(|number| !number.is_nan()).collect();
@@ -88,7 +91,7 @@ fn from_words(letters: &str) -> Option<&'static str> {
     }
 }
 
-/// `tags` has the players, as a table may give the winner by name.
+/// Reads a cell that gives the winner by colour or by name. `tags` has the names of the players.
 pub fn from_winner(winner: &str, tags: &Tags) -> Option<&'static str> {
     let is_player = |color: &Color| {
         tags.known(color.fold_wb("White", "Black")).is_some_and(|player| player.eq_ignore_ascii_case(winner))
@@ -104,7 +107,7 @@ pub fn from_winner(winner: &str, tags: &Tags) -> Option<&'static str> {
     }
 }
 
-/// The result of a game that has no winner, from the way in which it ended.
+/// Returns a draw if `ending` shows that a game without a winner was drawn.
 pub fn without_winner(ending: &str) -> Option<&'static str> {
     let letters = letters(ending);
     // A player whose opponent cannot mate draws when the flag falls.

@@ -1,4 +1,4 @@
-//! Tables of games, as the well-known data sets and the usual tools write them.
+//! Tests that tables of games are read as the well-known data sets and the usual tools write them.
 
 use std::sync::Arc;
 
@@ -215,7 +215,7 @@ fn nested_values_of_json_and_parquet_are_columns() {
 #[test]
 fn large_cells_of_parquet_are_refused_alone() {
     let long = "x".repeat(limits::GAME_BYTES + 1);
-    // Together they are more than one batch may unpack.
+    // Together the long cells are more than one batch may unpack.
     let cells = [vec!["1. e4"; 200], vec![&long[..]; 17], vec!["1. d4"]].concat();
     let properties = WriterProperties::builder()
         .set_compression(Compression::ZSTD(Default::default()))

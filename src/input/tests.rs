@@ -1,10 +1,12 @@
+//! Tests that JSON, tables, positions and archives give the right games and rejects.
+
 use std::io::{Cursor, Write};
 
 use crate::chess::Game;
 use crate::pgn::{self, Entry};
 use crate::testing::{random_games, read_games, read_input, rng};
 
-/// The games, and each reject as `LINE: REASON`.
+/// Reads an input, and returns its games and each reject as `LINE: REASON`.
 pub(super) fn read(bytes: impl AsRef<[u8]>) -> (Vec<Game>, Vec<String>) {
     let (entries, error) = read_input(bytes.as_ref(), 1 << 16, false);
     assert_eq!(error, None);

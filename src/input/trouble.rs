@@ -1,4 +1,6 @@
-//! Why an input cannot be read on. Each is an I/O error, as it passes through other crates' readers.
+//! Builds and recognises the errors that end the reading of an input: it holds no games, is cut off, or is damaged.
+//!
+//! Each is an `io::Error`, because it has to pass through the readers of other crates.
 
 use std::fmt::Display;
 use std::io::{self, Read};
@@ -11,7 +13,7 @@ enum Trouble {
     Damaged(String),
 }
 
-/// The input is something else than games.
+/// Returns the error for an input that holds something other than games.
 pub fn no_games(reason: impl Display) -> io::Error {
     io::Error::other(Trouble::NoGames(reason.to_string()))
 }
@@ -28,7 +30,8 @@ pub fn is_cut_off(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::UnexpectedEof
 }
 
-/// For an error of a decoder. One that has been named further down stays as it is.
+/// Marks a decoder's error as damage to the archive. An error that an inner reader has already classified stays as it
+/// is.
 pub fn damaged(error: io::Error) -> io::Error {
     if is_cut_off(&error) || trouble(&error).is_some() {
         return error;

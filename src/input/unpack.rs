@@ -1,4 +1,8 @@
-//! Unpacks an input layer by layer, each told by its first bytes, and cuts what it holds into batches.
+//! Unpacks an input layer by layer, and cuts the text or table inside into batches of whole records.
+//!
+//! The format of each layer is detected from its first bytes. Inputs are streamed, except that zip, 7z and Parquet need
+//! to seek, and are copied to a temporary file if they come from a pipe or another layer. The depth of nesting and the
+//! decoders' windows are limited, which bounds the memory that they take.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
@@ -24,30 +28,32 @@ use crate::encoding::{decoded, decoded_from};
 use crate::pgn::{Splitter, UnixLineEnds};
 use crate::{Error, Result};
 
-/// Archives within archives.
+/// The most layers of archives and compression that may be nested.
 const MAX_LAYERS: usize = 4;
-/// What a decoder reads of its input at a time.
+/// The number of bytes that a decoder reads of its input at a time.
 const PACKED_BYTES: usize = 128 << 10;
 
 #[derive(Clone)]
 pub struct UnpackOptions {
+    /// The size in bytes at which a batch is closed.
     pub chunk_bytes: usize,
+    /// The encoding of all text, or `None` to detect it.
     pub encoding: Option<&'static Encoding>,
-    /// Go on after an input that is cut off.
+    /// Whether to keep the whole games of an input that is cut off, and go on to the next.
     pub salvage: bool,
     pub columns: ChosenColumns,
 }
 
-/// It fails when nobody listens any more.
+/// The callback that receives each event. It fails once the receiver has gone.
 pub type Emit<'a> = &'a mut dyn FnMut(InputEvent<InputBatch>) -> io::Result<()>;
 
 pub struct Unpacker<'a> {
     options: UnpackOptions,
     emit: Emit<'a>,
-    /// Of the file that is being read. After an error, it is still that of the file at fault.
+    /// The name of the file that is being read. After an error, it is still that of the file at fault.
     name: Arc<str>,
     promise: ExpectedContent,
-    /// What the next decoder may keep of its output.
+    /// The largest window that the next decoder may use.
     window: DecoderWindow,
 }
 
@@ -84,6 +90,7 @@ impl<'a> Unpacker<'a> {
         self.conclude(read)
     }
 
+    /// Adds the file's name to an error. With `salvage`, an input that is cut off gives an event instead.
     fn conclude(&mut self, read: io::Result<()>) -> Result<()> {
         match read {
             Ok(()) => Ok(()),
@@ -117,6 +124,7 @@ impl<'a> Unpacker<'a> {
         Ok(())
     }
 
+    /// Unpacks `input`, which lies inside `layers` archives or compressed streams.
     fn stream(&mut self, input: &mut dyn Read, layers: usize) -> io::Result<()> {
         if layers > MAX_LAYERS {
             return Err(io::Error::other(format!("archives are nested more than {MAX_LAYERS} deep")));
@@ -182,6 +190,7 @@ impl<'a> Unpacker<'a> {
         }
     }
 
+    /// Reads those members of an archive whose names suggest games, or its only member. `list` visits the members.
     fn archive(
         &mut self,
         layers: usize,
@@ -272,7 +281,7 @@ impl<'a> Unpacker<'a> {
                 let (records, is_first) = (std::mem::take(&mut records), std::mem::take(&mut is_first));
                 emit(InputBatch::Records { records, is_first })
             });
-            // Also after an error, as they may be salvaged.
+            // The remaining records are sent even after an error, as they may be salvaged.
             if !records.is_empty() {
                 emit(InputBatch::Records { records, is_first })?;
             }

@@ -1,4 +1,7 @@
-//! The members of a zip archive, also of one that is cut off.
+//! Visits the members of a zip archive.
+//!
+//! An archive that is cut off has lost its index, which stands at the end. Its members can still be salvaged by
+//! following the local header before each of them.
 
 use std::cell::RefCell;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
@@ -11,7 +14,7 @@ use zip::unstable::read::ZipIterable;
 use super::archives::{Member, MemberVisitor};
 use super::trouble::cut_off;
 
-/// The fixed part of the header before a member, and the places of three of its fields.
+/// The length of the fixed part of a local header. The next three constants are byte offsets of its fields.
 const LOCAL_HEADER: u64 = 30;
 const FLAGS: usize = 6;
 const NAME_LEN: usize = 26;
@@ -19,8 +22,8 @@ const EXTRA_LEN: usize = 28;
 /// The flag of a member whose sizes stand after it.
 const SIZE_FOLLOWS: u64 = 1 << 3;
 
-/// The index is read an entry at a time. The crate's `ZipArchive` would hold all of it, and would keep
-/// only one of the members that share a name.
+/// Calls `visit` for each file in the archive. The index is read an entry at a time, because the crate's `ZipArchive`
+/// would hold all of it, and would keep only one of the members that share a name.
 pub fn members(file: impl Read + Seek, salvage: bool, visit: MemberVisitor<'_>) -> io::Result<()> {
     let file = RefCell::new(file);
     let cursor = || BufReader::new(SharedCursor { file: &file, position: 0 });
@@ -48,7 +51,7 @@ pub fn members(file: impl Read + Seek, salvage: bool, visit: MemberVisitor<'_>) 
     Ok(())
 }
 
-/// One of several positions in a file.
+/// A cursor with its own position in a file that other cursors also read.
 struct SharedCursor<'a, F> {
     file: &'a RefCell<F>,
     position: u64,
@@ -78,7 +81,7 @@ fn unreadable(error: ZipError) -> io::Error {
     io::Error::other(format!("the zip archive is damaged or of an unsupported kind ({error})"))
 }
 
-/// Goes by the header before each member, up to where the file is cut.
+/// Visits the members by their local headers, up to where the file is cut off.
 fn without_index(mut file: impl Read + Seek, visit: MemberVisitor<'_>) -> io::Result<()> {
     let (mut start, file_len) = (0, file.seek(SeekFrom::End(0))?);
     loop {
@@ -114,7 +117,8 @@ fn without_index(mut file: impl Read + Seek, visit: MemberVisitor<'_>) -> io::Re
     }
 }
 
-/// A member that is not whole ends as a cut-off file does, whatever its decoder makes of that.
+/// A member's content. If the member is not whole, it ends with the error of a cut-off file, whatever its decoder
+/// reports.
 struct MaybeCut<R> {
     input: R,
     is_whole: bool,
@@ -129,7 +133,8 @@ impl<R: Read> Read for MaybeCut<R> {
     }
 }
 
-/// Where the sizes stand that follow a member: between their mark and that of the next header.
+/// Returns the byte range of the next data descriptor, which holds the sizes after a member. It reaches from its own
+/// signature to that of the next header.
 fn next_descriptor(file: &mut (impl Read + Seek), mut start: u64) -> io::Result<Option<Range<u64>>> {
     const BLOCK: u64 = 1 << 16;
     const LENGTHS: [usize; 2] = [16, 24];

@@ -1,4 +1,7 @@
-//! The ways in which dates are written.
+//! Parses the value of a date tag, in PGN's form or in the other ways in which people write dates.
+//!
+//! The parser does not guess. A part that is in doubt, such as the day and month of `03/02/2024`, is left unknown, and
+//! the caller gets a warning to report.
 
 use crate::chess::Date;
 
@@ -20,7 +23,7 @@ const MONTHS: [&str; 12] = [
 /// The years in which a game can have been played.
 const YEARS: std::ops::Range<u32> = 1400..2130;
 
-/// As much of a date as is beyond doubt, and what was wrong with the rest.
+/// Returns as much of a date as is beyond doubt, and a warning if something was wrong with the rest.
 pub fn read(text: &str) -> (Date, Option<&'static str>) {
     let mut numbers = Vec::with_capacity(3);
     let mut named_month = None;
@@ -63,8 +66,8 @@ pub fn read(text: &str) -> (Date, Option<&'static str>) {
     }
 }
 
-/// Cuts a date without signs, `20240131` or `31012024`, into its three numbers. A time of day may follow
-/// it, as in `202401311530` and `20240131T153000`.
+/// Cuts a date without separators, `20240131` or `31012024`, into its three numbers. A time of day may follow it, as in
+/// `202401311530` and `20240131T153000`.
 fn compact_parts(word: &str) -> Option<[&str; 3]> {
     let digits = word.split('T').next()?;
     if !digits.is_ascii() || ![8, 12, 14, 17].contains(&digits.len()) {
@@ -84,7 +87,8 @@ fn compact_parts(word: &str) -> Option<[&str; 3]> {
     (digits.len() == 8 || is_date_and_time).then_some(year_first)
 }
 
-/// The number of the month whose English name begins with `word`, which needs three letters.
+/// Returns the number, from 1, of the month whose English name begins with `word`. The word needs at least three
+/// letters.
 pub fn month_number(word: &str) -> Option<u32> {
     if word.len() < 3 {
         return None;
@@ -93,13 +97,14 @@ pub fn month_number(word: &str) -> Option<u32> {
     (1..).zip(MONTHS).find(|(_, month)| month.starts_with(&word)).map(|(number, _)| number)
 }
 
-/// Whether it has the form `2021.03.??`.
+/// Returns whether `text` has PGN's standard form, such as `2021.03.??`.
 pub fn is_standard(text: &str) -> bool {
     let is_part =
         |part: &str| part.bytes().all(|byte| byte.is_ascii_digit()) || part.bytes().all(|byte| byte == b'?');
     text.split('.').map(str::len).eq([4, 2, 2]) && text.split('.').all(is_part)
 }
 
+/// Returns a date without a day. An invalid month is left unknown too.
 fn only(year: u32, month: u32) -> Date {
     Date::new(year, month, 0).or(Date::new(year, 0, 0)).unwrap_or_default()
 }

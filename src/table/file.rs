@@ -1,4 +1,6 @@
-//! A table that is small enough to be read whole, and in which any malformed row is an error.
+//! Reads a table that is small enough to be held in memory, such as a list of renames.
+//!
+//! Any malformed row is an error here, and names its file and line.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -15,7 +17,7 @@ pub struct CsvFile<'a> {
 }
 
 impl<'a> CsvFile<'a> {
-    /// `-` is standard input.
+    /// Reads the whole file, and refuses one that is not text. The path `-` is standard input.
     pub fn read(path: &'a Path) -> Result<CsvFile<'a>> {
         let file = CsvFile { path, text: read_text_file(path)? };
         if file.text.starts_with("PK\x03\x04") {
@@ -36,7 +38,7 @@ impl<'a> CsvFile<'a> {
         TableReader::new(&self.text()[layout.start..], layout)
     }
 
-    /// The rows of `reader`. A row with a defect is an error.
+    /// Returns the rows of `reader`. A row with a defect is an error.
     pub fn rows(&self, mut reader: TableReader<&[u8]>) -> impl Iterator<Item = Result<TableRow>> {
         std::iter::from_fn(move || match reader.next_row() {
             Ok(Some(TableRow { line, defect: Some(defect), .. })) => Some(Err(self.error_at(line, defect))),

@@ -29,7 +29,7 @@ pub fn guard_formulas(cell: &str) -> Cow<'_, str> {
     Cow::Owned(guarded)
 }
 
-/// The text from which [`guard_formulas`] makes `cell`, or `None` if the cell has no such apostrophes.
+/// Returns the text from which [`guard_formulas`] makes `cell`, or `None` if the cell has no such apostrophes.
 pub(super) fn unguard_formulas(cell: &str) -> Option<String> {
     let rest = cell.strip_prefix('\'').filter(|rest| rest.starts_with(['\t', '\r', '\n'])).unwrap_or(cell);
     let plain: String = rest
@@ -39,7 +39,8 @@ pub(super) fn unguard_formulas(cell: &str) -> Option<String> {
     (plain != cell && guard_formulas(&plain) == cell).then_some(plain)
 }
 
-/// `part` includes the break that ends it. A formula can go on past a tab or a line break, but not past a semicolon.
+/// Returns whether a spreadsheet could take `part` for a formula. `part` includes the break that ends it. A formula can
+/// go on past a tab or a line break, but not past a semicolon.
 fn is_formula(part: &str) -> bool {
     let text = part.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '"');
     if !text.starts_with(SIGNS) {
@@ -54,7 +55,7 @@ fn is_only_signs(text: &str) -> bool {
     text.chars().all(|letter| SIGNS.contains(&letter) || "/:.? ".contains(letter))
 }
 
-/// The number may have a decimal comma, an exponent or a percent sign.
+/// Returns whether `text` is a number with a sign. The number may have a decimal comma, an exponent or a percent sign.
 fn is_signed_number(text: &str) -> bool {
     let Some(digits) = text.strip_prefix(['+', '-']) else { return false };
     let digits = digits.strip_suffix('%').unwrap_or(digits);

@@ -7,15 +7,16 @@ use super::row::{Cells, NO_DELIMITER, RowSplitter, TableRow};
 use super::values::{CellNumber, is_missing_number, is_number_or_date};
 use crate::pgn::count_lines;
 
-/// In order of preference. Names are full of commas, so the comma comes last.
+/// The possible delimiters, in order of preference. Names are full of commas, so the comma comes last.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
-/// The lines of title and notes that may stand above a heading.
+/// The most lines of title and notes that may stand above a heading.
 const TITLE_LINES: usize = 50;
-/// The rows that show the shape of a table.
+/// The number of rows from which the shape of a table is inferred.
 const SAMPLE_ROWS: usize = 2 * TITLE_LINES;
 /// Words that name a column far more often than they are a value or a title.
 const USUAL_COLUMNS: [&str; 4] = ["name", "player", "opponent", "id"];
 
+/// The names of a table's columns, its delimiter, and where its rows begin.
 #[derive(Clone, Debug)]
 pub struct TableLayout {
     /// The cells of the heading, without empty ones at its end that head nothing. A table without a heading has none.
@@ -39,7 +40,7 @@ pub enum LayoutError {
 }
 
 impl TableLayout {
-    /// The table below the first line whose cells `is_heading` accepts.
+    /// Returns the layout of the table below the first line whose cells `is_heading` accepts.
     pub fn with_heading(text: &[u8], is_heading: impl Fn(&[String]) -> bool) -> Option<TableLayout> {
         let mut start = 0;
         for line in text.split_inclusive(|&byte| byte == b'\n').take(TITLE_LINES) {
@@ -51,7 +52,8 @@ impl TableLayout {
         None
     }
 
-    /// The table below the line at the offset `start`, if `is_heading` accepts the cells of that line.
+    /// Returns the layout of the table below the line at the offset `start`, if `is_heading` accepts the cells of that
+    /// line.
     pub fn with_heading_at(
         text: &[u8],
         start: usize,
@@ -70,23 +72,23 @@ impl TableLayout {
         Some(TableLayout::below(text, &row, delimiter))
     }
 
-    /// The same rows, which are then not checked against the heading.
+    /// Drops the names of the columns, so that a reader does not check the rows against the heading.
     pub fn without_names(self) -> TableLayout {
         TableLayout { names: Vec::new(), ..self }
     }
 
-    /// A table with the same delimiter, whose first row is at the offset `start`.
+    /// Returns a layout with the same delimiter, whose first row is at the offset `start`.
     pub fn starting_at(self, text: &[u8], start: usize, names: Vec<String>) -> TableLayout {
         TableLayout { names, start, line: 1 + count_lines(&text[..start]), delimiter: self.delimiter }
     }
 
-    /// A table of several columns that has no heading.
+    /// Returns the layout of a table of several columns that has no heading.
     pub fn without_heading(text: &[u8]) -> TableLayout {
         let (delimiter, start) = stated_delimiter(text).unwrap_or_else(|| (likely_delimiter(text), 0));
         TableLayout { names: Vec::new(), start, line: 1 + count_lines(&text[..start]), delimiter }
     }
 
-    /// A table whose columns may have any names.
+    /// Infers the layout of a table whose columns may have any names from the shape of its rows.
     pub(super) fn by_shape(text: &[u8]) -> Result<TableLayout, LayoutError> {
         let TableLayout { start, line, delimiter, .. } = TableLayout::without_heading(text);
         let rows = sample(&text[start..], delimiter, line);
@@ -112,6 +114,7 @@ impl TableLayout {
         self
     }
 
+    /// Returns the layout of the table whose heading is the row `heading` of `text`.
     fn below(text: &[u8], heading: &TableRow, delimiter: u8) -> TableLayout {
         let line = heading.line + count_lines(heading.text.trim_ascii_end()) + 1;
         let start = memchr::memchr_iter(b'\n', text).nth(line as usize - 2).map_or(text.len(), |end| end + 1);
@@ -136,14 +139,14 @@ fn names(heading: &Cells) -> Vec<String> {
     heading.texts().take(heading.width()).map(String::from).collect()
 }
 
-/// The first rows of `text`, whose first line has the number `line`.
+/// Returns the first rows of `text`, whose first line has the number `line`.
 fn sample(text: &[u8], delimiter: u8, line: u64) -> Vec<TableRow> {
     let mut splitter = RowSplitter::new(text, delimiter, line);
     // Reading from memory cannot fail.
     std::iter::from_fn(|| splitter.next_row().ok()?).take(SAMPLE_ROWS).collect()
 }
 
-/// The delimiter of a first line such as `sep=;`, which Excel obeys, and the offset after that line.
+/// Returns the delimiter of a first line such as `sep=;`, which Excel obeys, and the offset after that line.
 fn stated_delimiter(text: &[u8]) -> Option<(u8, usize)> {
     match text {
         [b's', b'e', b'p', b'=', delimiter, b'\n', ..] => Some((*delimiter, b"sep=;\n".len())),
@@ -151,7 +154,7 @@ fn stated_delimiter(text: &[u8]) -> Option<(u8, usize)> {
     }
 }
 
-/// The delimiter that occurs in the largest share of the first rows.
+/// Returns the delimiter that occurs in the largest share of the first rows.
 fn likely_delimiter(text: &[u8]) -> u8 {
     let mut best = (b',', 0.0);
     for delimiter in DELIMITERS {
@@ -168,7 +171,7 @@ fn share_with_delimiter<'a>(rows: impl Iterator<Item = &'a TableRow> + Clone) ->
     rows.clone().filter(|row| row.cells.len() > 1).count() as f64 / rows.count().max(1) as f64
 }
 
-/// A cell that is only `#` heads a column of ranks.
+/// Returns whether the row is a `#` comment. A first cell that is only `#` heads a column of ranks instead.
 fn is_comment(row: &TableRow) -> bool {
     row.text.starts_with(b"#") && (row.cells.len() == 1 || row.cells.bytes(0) != b"#")
 }
@@ -178,7 +181,7 @@ pub(super) fn is_labelled_note(row: &TableRow) -> bool {
     row.cells.width() > 1 && row.cells.bytes(0).ends_with(b":") && !row.cells.bytes(1).ends_with(b":")
 }
 
-/// The heading of a table of several columns, or `None` if the table has only one.
+/// Returns the heading of a table of several columns, or `None` if the table has only one.
 fn heading_of_columns(rows: &[TableRow], delimiter: u8) -> Result<Option<&TableRow>, LayoutError> {
     if let Some(heading) = heading_below_pairs(rows).or_else(|| evident_heading(rows, 2)) {
         return Ok(Some(heading));
@@ -205,7 +208,7 @@ fn heading_of_columns(rows: &[TableRow], delimiter: u8) -> Result<Option<&TableR
     }
 }
 
-/// The heading below a title such as `Club,Riga` and `Season,2024`, which alone would pass for a table.
+/// Finds a heading below title rows such as `Club,Riga` and `Season,2024`, which alone would pass for a table.
 fn heading_below_pairs(rows: &[TableRow]) -> Option<&TableRow> {
     const MOST_PAIRS: usize = 4;
     let index = (1..rows.len().min(MOST_PAIRS + 1)).find(|&index| rows[index].follows_gap)?;
@@ -228,7 +231,7 @@ fn heading_below_pairs(rows: &[TableRow]) -> Option<&TableRow> {
     (is_heading && numbers < 2 && above.iter().all(is_pair)).then_some(row)
 }
 
-/// The first row of at least `columns` cells that reads as a heading, and has only notes above it.
+/// Finds the first row of at least `columns` cells that reads as a heading, and has only a title or notes above it.
 fn evident_heading(rows: &[TableRow], columns: usize) -> Option<&TableRow> {
     let is_evident = |&index: &usize| {
         let (row, above, below) = (&rows[index], &rows[..index], &rows[index + 1..]);
@@ -240,7 +243,8 @@ fn evident_heading(rows: &[TableRow], columns: usize) -> Option<&TableRow> {
         let names_a_column = |column: usize| {
             is_usual_column(&row.cells.text(column)) || heads_numbers(&row.cells, below, column)
         };
-        // Such a row is the heading even below a title that has as many cells.
+        // An early row with a usual column name and a column of numbers is the heading even below a title that has as
+        // many cells.
         let is_unmistakable = index <= 3
             && row.cells.texts().any(|cell| is_usual_column(&cell))
             && (0..row.cells.len()).any(|column| heads_numbers(&row.cells, below, column));

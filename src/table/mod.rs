@@ -2,8 +2,11 @@
 //!
 //! Games, `--table`, openings and renames all come through this module, so a file that one of them
 //! reads is cut into the same cells by the others. A [`TableLayout`] says where the heading is and
-//! which sign separates the cells. A [`TableReader`] then gives the rows in bounded memory. It
-//! leaves out only empty rows and repeats of the heading; a malformed row is given with its defect.
+//! which character separates the cells. A [`TableReader`] then gives the rows in bounded memory. It leaves out only
+//! rows without values and repeats of the heading; a malformed row is given with its defect.
+//!
+//! [`CsvFile`] holds a small table whole, and [`read_typed`] builds on it to make typed Arrow columns without the rows
+//! of totals. [`guard_formulas`] is for the writers of CSV.
 
 mod file;
 mod formulas;

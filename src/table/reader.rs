@@ -1,4 +1,7 @@
-//! The rows below a table's heading.
+//! Reads the rows below a table's heading.
+//!
+//! Files that were concatenated repeat their heading, perhaps with the columns in another order. The reader skips such
+//! a heading, and gives every row in the order of the first one.
 
 use std::io::{self, Read};
 
@@ -8,8 +11,8 @@ use super::row::{Cells, RowDefect, RowSplitter, TableRow};
 pub struct TableReader<R> {
     rows: RowSplitter<R>,
     names: Vec<String>,
-    /// Files that were joined repeat their heading. If the latest one has another order, this has
-    /// the present index of each column of the first.
+    /// For each column of the first heading, its index in the latest repeated heading. It is `None` while the order is
+    /// the same.
     order: Option<Vec<usize>>,
 }
 
@@ -29,8 +32,8 @@ impl<R: Read> TableReader<R> {
         self
     }
 
-    /// The next row, with its cells in the order of the heading. An input that is cut off gives
-    /// its last, partial row with a defect, and then its error.
+    /// Returns the next row, with its cells in the order of the heading. An input that is cut off gives its last,
+    /// partial row with a defect, and then its error.
     pub fn next_row(&mut self) -> io::Result<Option<TableRow>> {
         while let Some(mut row) = self.rows.next_row()? {
             if self.names.is_empty() {
@@ -51,7 +54,7 @@ impl<R: Read> TableReader<R> {
         Ok(None)
     }
 
-    /// Whether most of the cells are names of columns.
+    /// Returns whether the row repeats the heading, which it does if it has most of the columns' names.
     fn is_heading(&self, cells: &Cells) -> bool {
         let is_name = |&column: &usize| {
             let cell = cells.bytes(column);
@@ -72,7 +75,8 @@ impl<R: Read> TableReader<R> {
         2 * found > named.count() && (found > 2 || is_only_names())
     }
 
-    /// Where a repeated heading has the columns of the first. `None` stands for the same order.
+    /// Returns the index in a repeated heading of each column of the first, or `None` if the order is the same. Fails
+    /// if the columns differ.
     fn order_in(&self, heading: &TableRow) -> io::Result<Option<Vec<usize>>> {
         let cells = &heading.cells;
         let is_at = |name: &str, column: usize| name.as_bytes().eq_ignore_ascii_case(cells.bytes(column));

@@ -36,7 +36,7 @@ impl Cells {
         self.ends.push(CellEnd { offset: self.bytes.len(), is_quoted: false });
     }
 
-    /// The cells as a line of CSV.
+    /// Returns the cells as a line of CSV.
     pub fn to_csv(&self) -> Vec<u8> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         // Writing to memory cannot fail.
@@ -44,12 +44,12 @@ impl Cells {
         writer.into_inner().unwrap_or_default()
     }
 
-    /// The memory that the cells take.
+    /// Returns the memory that the cells take, in bytes.
     pub fn size(&self) -> usize {
         self.bytes.len() + self.ends.len() * size_of::<CellEnd>()
     }
 
-    /// A cell without the spaces around it. A column that the row lacks gives an empty cell.
+    /// Returns a cell without the spaces around it. A column that the row lacks gives an empty cell.
     pub fn bytes(&self, column: usize) -> &[u8] {
         let Some(end) = self.ends.get(column) else { return b"" };
         let start = if column == 0 { 0 } else { self.ends[column - 1].offset };
@@ -72,12 +72,12 @@ impl Cells {
         self.ends.get(column).is_some_and(|end| end.is_quoted)
     }
 
-    /// The number of cells up to the last one that is not empty.
+    /// Returns the number of cells up to the last one that is not empty.
     pub fn width(&self) -> usize {
         (0..self.len()).rfind(|&column| !self.bytes(column).is_empty()).map_or(0, |last| last + 1)
     }
 
-    /// The cells of these columns, in this order.
+    /// Returns the cells of `columns`, in that order.
     pub(super) fn select(&self, columns: impl Iterator<Item = usize>) -> Cells {
         let mut selected = Cells::default();
         for column in columns {
@@ -87,7 +87,7 @@ impl Cells {
         selected
     }
 
-    /// The cells without the apostrophes that plyscan's own CSV has before formulas.
+    /// Removes the apostrophes that plyscan's own CSV has before formulas.
     fn unguarded(self) -> Cells {
         let may_be_guard = |at: usize| {
             at == 0
@@ -136,7 +136,7 @@ pub struct TableRow {
     pub line: u64,
     /// The row as it stands in the file. Of a row that is too long, this is only the start.
     pub text: Vec<u8>,
-    /// A row that could not be cut into cells has none.
+    /// The cells of the row. A row that could not be cut into cells has none.
     pub cells: Cells,
     pub defect: Option<RowDefect>,
     /// Whether an empty row stands directly above it.
@@ -146,13 +146,14 @@ pub struct TableRow {
 /// The delimiter of a table of one column. This control character does not occur in text.
 pub(super) const NO_DELIMITER: u8 = 0x1f;
 
+/// A parser that cuts text into rows, and knows nothing of a heading.
 pub(super) struct RowSplitter<R> {
     input: BufReader<R>,
     parser: csv_core::Reader,
     line: u64,
     /// The parser writes the cells of the current row here.
     buffer: Vec<u8>,
-    /// These two are empty between rows, and are kept for their capacity.
+    /// `text` and `ends` are empty between rows, and are kept for their capacity.
     text: Vec<u8>,
     ends: Vec<CellEnd>,
     /// The error with which an input that is cut off has ended. It is given after the last row.
@@ -175,7 +176,7 @@ impl<R: Read> RowSplitter<R> {
         }
     }
 
-    /// The next row that holds a value.
+    /// Returns the next row that holds a value or has a defect.
     pub fn next_row(&mut self) -> io::Result<Option<TableRow>> {
         let mut follows_gap = false;
         loop {
@@ -258,7 +259,7 @@ impl<R: Read> RowSplitter<R> {
         Ok(row)
     }
 
-    /// Gives the number of spaces.
+    /// Skips spaces, and returns how many there were.
     fn skip_spaces(&mut self) -> io::Result<usize> {
         let mut spaces = 0;
         while self.fill()?.starts_with(b" ") {
@@ -273,7 +274,7 @@ impl<R: Read> RowSplitter<R> {
         self.input.skip_until(b'\n').map(drop)
     }
 
-    /// The next bytes. There are none at the end of the input, and where it is cut off.
+    /// Returns the next buffered bytes. There are none at the end of the input, and where it is cut off.
     fn fill(&mut self) -> io::Result<&[u8]> {
         if self.cut.is_none() {
             match self.input.fill_buf() {

@@ -1,3 +1,5 @@
+//! Tests that a user's table is read into the right typed columns, or is refused with its cause.
+
 use arrow::array::RecordBatch;
 use arrow::util::display::array_value_to_string;
 
@@ -13,7 +15,7 @@ fn read_files(texts: &[&str]) -> Result<RecordBatch> {
     read_typed(&paths)
 }
 
-/// Each column as `name Type: value|value`.
+/// Reads the texts as the files of one table, and returns each column as `name Type: value|value`.
 fn columns(texts: &[&str]) -> Vec<String> {
     let batch = read_files(texts).unwrap_or_else(|error| panic!("{texts:?}: {error}"));
     let column = |index: usize| {

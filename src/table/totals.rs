@@ -20,22 +20,22 @@ const SUMMED: [&str; 14] = [
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum RowKind {
     Data,
-    /// Its numbers sum up the rows above.
+    /// The row's label and numbers both show that it sums up the rows above.
     Summary,
-    /// It is labelled as a sum or a mean, but its numbers are neither.
+    /// The row is labelled as a sum or a mean, but its numbers are neither.
     Doubtful,
-    /// Its numbers sum up the rows above, but its label does not show whether that is by chance.
+    /// The row's numbers sum up the rows above, but its label does not show whether that is by chance.
     Ambiguous,
 }
 
-/// The numbers of one column over some rows.
+/// The sum and the count of one column's numbers over some rows.
 #[derive(Clone, Copy, Default)]
 struct Subtotal {
     sum: f64,
     count: usize,
 }
 
-/// Follows the rows of a table from the top.
+/// The running sums of each column, by which the rows of a table are classified from the top down.
 pub(super) struct Totals {
     whole: Vec<Subtotal>,
     since_summary: Vec<Subtotal>,
@@ -61,6 +61,7 @@ impl Totals {
         }
     }
 
+    /// Classifies the next row, and adds it to the running sums unless it is a summary.
     pub fn classify(&mut self, cells: &Cells, is_last: bool) -> RowKind {
         let numbers: Vec<Option<CellNumber>> = cells.texts().map(|cell| CellNumber::parse(&cell)).collect();
         let is_word = |&column: &usize| numbers[column].is_none() && !is_missing_number(&cells.text(column));
@@ -134,12 +135,13 @@ impl Totals {
         if label_words.iter().all(is_general) && sums_up() { RowKind::Ambiguous } else { RowKind::Data }
     }
 
+    /// Returns whether the row has numbers other than 0, and each is the sum or the mean of the rows above.
     fn sums_up_wholly(&self, cells: &Cells, is_mean: bool, fewest_rows: usize) -> bool {
         let fits: Vec<bool> = self.fits(cells, is_mean, fewest_rows).collect();
         !fits.is_empty() && !fits.contains(&false)
     }
 
-    /// For each number of the row but 0, whether it is the sum or the mean of at least `fewest_rows` rows
+    /// Returns, for each number of the row but 0, whether it is the sum or the mean of at least `fewest_rows` rows
     /// above it, as far as its decimals show.
     fn fits(&self, cells: &Cells, is_mean: bool, fewest_rows: usize) -> impl Iterator<Item = bool> {
         (0..self.whole.len()).filter_map(move |column| {
@@ -179,7 +181,7 @@ fn is_summary_word(word: &str) -> bool {
     SUMS.contains(&word) || MEANS.contains(&word)
 }
 
-/// The words of a text, in small letters.
+/// Returns the words of a text, in lower case.
 pub(super) fn words(text: &str) -> Vec<String> {
     let words = text.split(|sign: char| !sign.is_alphanumeric()).filter(|word| !word.is_empty());
     words.map(str::to_lowercase).collect()

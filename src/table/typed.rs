@@ -25,7 +25,7 @@ use super::values::{
 };
 use crate::{Error, Result};
 
-/// The most text that all files of one table may have.
+/// The most bytes of text that the files of one table may have together.
 const MAX_BYTES: usize = 64 << 20;
 /// The most cells of one table. Short rows below a wide heading take far more memory than text.
 const MAX_CELLS: usize = MAX_BYTES;
@@ -33,14 +33,14 @@ const AS_TEXT: &str = "to keep the column as text, put quotes around its numbers
 /// Words in the name of a column whose values are labels, though they look like numbers.
 const LABEL_COLUMNS: [&str; 5] = ["round", "rnd", "runde", "id", "code"];
 
-/// The names in the heading of a file, in small letters.
+/// Returns the names in the heading of a file, in lower case.
 pub fn column_names(path: &Path) -> Result<Vec<String>> {
     let file = CsvFile::read(path)?;
     let layout = TableLayout::by_shape(file.text()).map_err(|error| file.error(error))?;
     Ok(layout.names.iter().map(|name| name.to_lowercase()).collect())
 }
 
-/// One table from files that have the same columns, which are named in small letters.
+/// Reads files that have the same columns into one table. The columns are named in lower case.
 pub fn read_typed(paths: &[PathBuf]) -> Result<RecordBatch> {
     let mut table = UntypedTable::default();
     let mut bytes = 0;
@@ -63,6 +63,7 @@ pub fn read_typed(paths: &[PathBuf]) -> Result<RecordBatch> {
     Ok(RecordBatch::try_from_iter_with_nullable(columns)?)
 }
 
+/// The cells of all files as text, before the types of the columns are inferred.
 #[derive(Default)]
 struct UntypedTable {
     columns: Vec<TextColumn>,
@@ -73,9 +74,10 @@ struct UntypedTable {
 struct TextColumn {
     name: String,
     cells: StringBuilder,
-    /// Whether a number stands in it without quotes. If none does, the writer may have meant text.
+    /// Whether the column has a number or a date without quotes. If it has none, the writer may have meant text.
     has_bare_number: bool,
-    /// Whether it comes from a file with semicolons, as spreadsheets write where `1.810` is a whole number.
+    /// Whether the first file is delimited by semicolons, as spreadsheets write it in countries where `1.810` is a
+    /// whole number.
     has_semicolons: bool,
 }
 
@@ -147,7 +149,7 @@ impl UntypedTable {
         Ok(())
     }
 
-    /// The index that each column has in a file. The first file says which columns there are.
+    /// Returns the index that each of the table's columns has in a file. The first file says which columns there are.
     fn columns_in(&mut self, layout: &TableLayout) -> Result<Vec<usize>, String> {
         let mut names: Vec<String> = Vec::new();
         for (index, written) in layout.names.iter().enumerate() {
@@ -218,6 +220,7 @@ fn check_heading(layout: &TableLayout) -> Result<(), String> {
 }
 
 impl TextColumn {
+    /// Converts the column to the first type that fits all its cells: number, date, boolean, timestamp or text.
     fn typed(&mut self) -> Result<ArrayRef, BadCell> {
         let text = self.cells.finish();
         let values = || text.iter().map(|cell| cell.filter(|cell| !is_missing_number(cell)));
@@ -263,6 +266,8 @@ impl TextColumn {
         has_twins
     }
 
+    /// Reads the column as integers or floats. Returns `None` if a cell is no number, and fails if a point may separate
+    /// thousands.
     fn numbers(&self, values: &StringArray) -> Result<Option<ArrayRef>, BadCell> {
         let Some(numbers) = parse_all(values, CellNumber::parse) else { return Ok(None) };
         let integer = |number: &Option<CellNumber>| match number {
@@ -290,7 +295,8 @@ impl TextColumn {
         ))))
     }
 
-    /// One date such as `31/01/2024` shows the order of day and month for its whole column.
+    /// Reads the column as dates, or returns `None` if a cell is no date. One date such as `31/01/2024` shows the order
+    /// of day and month for its whole column.
     fn dates(&self, values: &StringArray) -> Result<Option<ArrayRef>, BadCell> {
         let Some(dates) = parse_all(values, CellDate::parse) else { return Ok(None) };
         let read = |order: fn(CellDate) -> Option<NaiveDate>| -> Option<Date32Array> {
@@ -338,7 +344,7 @@ impl TextColumn {
     }
 }
 
-/// The values of a column, if `parse` reads every one that is not null.
+/// Returns the values of a column, if `parse` reads every one that is not null.
 fn parse_all<T>(values: &StringArray, parse: impl Fn(&str) -> Option<T>) -> Option<Vec<Option<T>>> {
     values.iter().map(|cell| cell.map_or(Some(None), |cell| parse(cell).map(Some))).collect()
 }

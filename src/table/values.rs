@@ -1,4 +1,7 @@
-//! What the text of one cell stands for: no value, a number or a date.
+//! Recognises what the text of one cell stands for: a missing value, a number or a date.
+//!
+//! Programs and countries write these differently. Each function looks at one cell alone, so a notation that can be
+//! read in two ways is left for the caller to settle from the whole column.
 
 use std::borrow::Cow;
 
@@ -73,7 +76,8 @@ impl CellNumber {
     }
 }
 
-/// The whole number that a cell has in a form such as `1810.0` or `1.81E+03`. `2.000` may be 2000.
+/// Returns the whole number that a cell has in a form such as `1810.0` or `1.81E+03`. `2.000` gives `None`, because it
+/// may mean 2000.
 pub fn whole_number(cell: &str) -> Option<i64> {
     match CellNumber::parse(cell)? {
         CellNumber::Integer(integer) => Some(integer),
@@ -124,11 +128,13 @@ pub(super) fn is_number_or_date(cell: &str) -> bool {
         || CellDate::parse(cell).is_some()
 }
 
+/// The two readings of a date. They are equal if its notation leaves no doubt, and one that is not in the calendar is
+/// `None`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct CellDate {
-    /// The date if a day that stands before the year is the first number, as in `31/01/2024`.
+    /// The date if the day comes before the month, as in `31/01/2024`.
     pub day_first: Option<chrono::NaiveDate>,
-    /// The date if it is the second, as in `01/31/2024`.
+    /// The date if the month comes before the day, as in `01/31/2024`.
     pub month_first: Option<chrono::NaiveDate>,
 }
 

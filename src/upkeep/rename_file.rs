@@ -1,4 +1,7 @@
-//! Reads a file of old and new names.
+//! Reads a file of renames, which is a table with an old and a new name in each row.
+//!
+//! People type these files or save them from spreadsheets, so the heading is optional and the delimiter is detected. A
+//! new name such as `#N/A` is an error, because a failed lookup would otherwise give many players the same name.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -26,8 +29,8 @@ pub fn read_pairs(path: &Path) -> Result<Vec<(String, String)>> {
     Ok(pairs)
 }
 
-/// A name that was copied from a web page or on a Mac may have no-break spaces or decomposed accents. This
-/// renames its usual spelling too. The written one stays, because a corpus may have exactly that.
+/// Adds a rename for the normalised spelling of each old name. A name that was copied from a web page or on a Mac may
+/// have no-break spaces or decomposed accents. The written spelling stays, because a corpus may have exactly that.
 fn add_usual_spellings(pairs: &mut Vec<(String, String)>) {
     let mut named: HashSet<String> = pairs.iter().flat_map(|(old, new)| [old.clone(), new.clone()]).collect();
     let mut added = Vec::new();
@@ -40,6 +43,7 @@ fn add_usual_spellings(pairs: &mut Vec<(String, String)>) {
     pairs.extend(added);
 }
 
+/// Returns each pair of an old and a new name, with its line number.
 fn pairs_with_lines(file: &CsvFile<'_>) -> Result<Vec<(u64, (String, String))>> {
     let headed = TableLayout::with_heading(file.text(), |names| columns(names).is_some())
         .and_then(|layout| Some((columns(&layout.names)?, layout)));
@@ -83,7 +87,7 @@ fn pairs_with_lines(file: &CsvFile<'_>) -> Result<Vec<(u64, (String, String))>> 
     Ok(pairs)
 }
 
-/// The indexes of the columns `old` and `new` in a heading.
+/// Returns the indexes of the columns `old` and `new` in a heading, or `None` if it lacks either.
 fn columns(names: &[String]) -> Option<(usize, usize)> {
     let index = |wanted: &str| {
         let is_wanted = |name: &String| {
@@ -99,6 +103,7 @@ fn filled_cells(row: &TableRow) -> Vec<String> {
     row.cells.texts().filter(|cell| !cell.is_empty()).map(String::from).collect()
 }
 
+/// Returns the two cells of a row that are not empty. Fails if it has another number, or a second kind of delimiter.
 fn two_names(file: &CsvFile<'_>, row: &TableRow) -> Result<(String, String)> {
     let cells = &row.cells;
     let has_bare = |sign: char| {
