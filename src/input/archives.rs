@@ -58,7 +58,7 @@ pub fn tar(input: impl Read, visit: MemberVisitor<'_>) -> io::Result<()> {
     one_tar(&mut input, visit)?;
     while skip_zeros(&mut input)? {
         let mut next = Peeked::new(&mut input, format::MAGIC_BYTES);
-        if !matches!(Container::of(next.head()), Some(Container::Tar)) {
+        if !matches!(Container::from_magic(next.head()), Some(Container::Tar)) {
             // A compressed archive has its checksum at the very end.
             return io::copy(&mut next, &mut io::sink()).map(drop);
         }

@@ -105,12 +105,12 @@ fn read_raw(raw: &RawRecord, options: &ReadOptions, json: &mut JsonReader<'_>, e
 }
 
 /// Parses a record, and appends its games and rejects to `entries`. All of them get the record's own line number.
-fn read_game(record: GameRecord, place: u64, options: &ReadOptions, entries: &mut Vec<Entry>) {
+fn read_game(record: GameRecord, record_line: u64, options: &ReadOptions, entries: &mut Vec<Entry>) {
     let first = entries.len();
     pgn::read_with_tags(&record.text, &record.tags, options, entries);
     if entries.len() == first {
         let defect = Defect::OfRecord("the record holds no game".to_owned());
-        entries.push(refused(place, defect, record.text.as_bytes()));
+        entries.push(refused(record_line, defect, record.text.as_bytes()));
     } else if let [Entry::Refused(_) | Entry::Accepted { is_cut: true, .. }] = entries[first..]
         && let Some(whole_game) = read_through_position(record, options)
     {
@@ -118,7 +118,7 @@ fn read_game(record: GameRecord, place: u64, options: &ReadOptions, entries: &mu
     }
     for entry in &mut entries[first..] {
         let (Entry::Accepted { line, .. } | Entry::Refused(Refusal { line, .. })) = entry;
-        *line = place;
+        *line = record_line;
     }
 }
 

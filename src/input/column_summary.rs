@@ -35,10 +35,10 @@ impl ColumnSummary {
             .collect();
         let all = |holds: &dyn Fn(&Game) -> bool| !games.is_empty() && games.iter().all(|game| holds(game));
         // Positions and puzzles have no players and no result.
-        let is_of_games = !all(&|game| game.start.is_some());
+        let holds_games = !all(&|game| game.start.is_some());
         let is_lacking = |tag: &&str| {
             let has_result = |game: &Game| *tag == "Result" && game.header.outcome != Outcome::Unknown;
-            is_of_games && all(&|game| game.tags.known(tag).is_none() && !has_result(game))
+            holds_games && all(&|game| game.tags.known(tag).is_none() && !has_result(game))
         };
         let lacking: Vec<&str> = ["White", "Black", "Result"].into_iter().filter(is_lacking).collect();
         if !lacking.is_empty() {

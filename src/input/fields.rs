@@ -99,9 +99,9 @@ const SYNONYMS: [(&str, &[&str]); 12] = [
 ];
 
 /// The words that stand beside `white` or `black` in the name of a column of players, in order of preference.
-const OF_PLAYER: [&str; 8] = ["", "username", "playername", "name", "player", "user", "userid", "id"];
-const OF_RATING: [&str; 4] = ["elo", "rating", "rtg", "playerrating"];
-const OF_SCORE: [&str; 3] = ["result", "score", "points"];
+const PLAYER_WORDS: [&str; 8] = ["", "username", "playername", "name", "player", "user", "userid", "id"];
+const RATING_WORDS: [&str; 4] = ["elo", "rating", "rtg", "playerrating"];
+const SCORE_WORDS: [&str; 3] = ["result", "score", "points"];
 
 const OTHERS: [(Field, &[&str]); 9] = [
     (Field::Winner, &["winner", "winnercolor", "winnercolour", "winningside", "wonby"]),
@@ -126,8 +126,8 @@ pub fn column_key(name: &str) -> String {
 /// Returns the standard tag that the column key `key` spells, if there is one.
 pub fn usual_tag(key: &str) -> Option<&'static str> {
     let spelled = || SPELLINGS.iter().find(|(spelling, _)| *spelling == key).map(|&(_, tag)| tag);
-    let of_puzzle = || PUZZLE_COLUMNS.into_iter().find(|column| column.eq_ignore_ascii_case(key));
-    pgn::usual_name(key).or_else(spelled).or_else(of_puzzle)
+    let puzzle_column = || PUZZLE_COLUMNS.into_iter().find(|column| column.eq_ignore_ascii_case(key));
+    pgn::usual_name(key).or_else(spelled).or_else(puzzle_column)
 }
 
 /// Returns whether a column with this key may hold the moves, but may also hold something else.
@@ -150,7 +150,7 @@ impl Field {
             SYNONYMS
                 .iter()
                 .find_map(|(tag, names)| Some((rank_in(names)? + 1, *tag)))
-                .map(|(rank, tag)| (Field::Tag(tag.to_owned()), rank + OF_PLAYER.len()))
+                .map(|(rank, tag)| (Field::Tag(tag.to_owned()), rank + PLAYER_WORDS.len()))
         };
         let other = || OTHERS.iter().find_map(|(field, names)| Some((field.clone(), rank_in(names)?)));
         let spelled = || Some((Field::Tag(usual_tag(key)?.to_owned()), 1));
@@ -164,14 +164,14 @@ impl Field {
             let beside_word = key.strip_prefix(word).or_else(|| key.strip_suffix(word));
             let rank_in =
                 |names: &[&str], rest: Option<&str>| names.iter().position(|&name| Some(name) == rest);
-            if let Some(rank) = rank_in(&OF_PLAYER, beside_word) {
+            if let Some(rank) = rank_in(&PLAYER_WORDS, beside_word) {
                 Some((Field::Tag(side.to_owned()), rank))
             } else if let Some(rank) =
-                rank_in(&OF_RATING, beside_word.or_else(|| key.strip_prefix(&word[..1])))
+                rank_in(&RATING_WORDS, beside_word.or_else(|| key.strip_prefix(&word[..1])))
             {
                 Some((Field::Tag(format!("{side}Elo")), rank + 1))
             } else {
-                rank_in(&OF_SCORE, beside_word).map(|rank| (Field::Score(color), rank))
+                rank_in(&SCORE_WORDS, beside_word).map(|rank| (Field::Score(color), rank))
             }
         })
     }

@@ -68,9 +68,9 @@ impl Inputs {
             }
             let is_besides =
                 || besides.is_some_and(|other| same_file::is_same_file(path, other).unwrap_or(false));
-            match ExpectedContent::of(&entry.file_name().to_string_lossy()) {
+            match ExpectedContent::from_name(&entry.file_name().to_string_lossy()) {
                 Some(ExpectedContent::Maybe) if is_in_corpus || is_besides() => {}
-                Some(promise) => self.add(entry.into_path(), promise)?,
+                Some(expected) => self.add(entry.into_path(), expected)?,
                 None if is_in_corpus => {}
                 None => self.passed_over.push(entry.into_path()),
             }
@@ -90,30 +90,30 @@ impl Inputs {
         }
     }
 
-    fn add(&mut self, path: PathBuf, promise: ExpectedContent) -> Result<()> {
+    fn add(&mut self, path: PathBuf, expected: ExpectedContent) -> Result<()> {
         let metadata =
             (path != Path::new("-")).then(|| path.metadata()).transpose().map_err(Error::at(&path))?;
         let len = metadata.filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
         self.total_bytes = self.total_bytes.zip(len).map(|(total, len)| total + len);
-        self.files.push((path, promise));
+        self.files.push((path, expected));
         Ok(())
     }
 
     /// Reads the files in order, and passes each event to `emit`. Stops at the first error.
     pub fn read(self, options: UnpackOptions, emit: Emit<'_>) -> Result<()> {
         let mut unpacker = Unpacker::new(options, emit);
-        for (path, promise) in &self.files {
+        for (path, expected) in &self.files {
             if path == Path::new("-") {
                 let mut input = Counted::new(io::stdin().lock(), &self.read_bytes);
-                unpacker.read_stream("standard input", *promise, &mut input)?;
+                unpacker.read_stream("standard input", *expected, &mut input)?;
                 continue;
             }
             let name = path.to_string_lossy();
             let mut file = Counted::new(File::open(path).map_err(Error::at(path))?, &self.read_bytes);
             if path.is_file() {
-                unpacker.read_file(&name, *promise, file)?;
+                unpacker.read_file(&name, *expected, file)?;
             } else {
-                unpacker.read_stream(&name, *promise, &mut file)?;
+                unpacker.read_stream(&name, *expected, &mut file)?;
             }
         }
         Ok(())

@@ -47,7 +47,7 @@ pub enum Indexed {
     Parquet,
 }
 
-const MARKS: [(&[u8], Container); 13] = [
+const MAGIC_NUMBERS: [(&[u8], Container); 13] = [
     (b"\x28\xb5\x2f\xfd", Container::Zstd),
     (b"\x1f\x8b", Container::Gzip),
     (b"\xfd7zXZ\0", Container::Xz),
@@ -68,13 +68,16 @@ const MARKS: [(&[u8], Container); 13] = [
 
 impl Container {
     /// Returns the format whose magic number `head` has, or `None` for text.
-    pub fn of(head: &[u8]) -> Option<Container> {
+    pub fn from_magic(head: &[u8]) -> Option<Container> {
         match head {
             // The input begins with a skippable frame of zstd.
             [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Container::Zstd),
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Some(Container::Bzip2),
             _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) => Some(Container::Tar),
-            _ => MARKS.iter().find(|(mark, _)| head.starts_with(mark)).map(|&(_, container)| container),
+            _ => MAGIC_NUMBERS
+                .iter()
+                .find(|(magic, _)| head.starts_with(magic))
+                .map(|&(_, container)| container),
         }
     }
 }
@@ -96,7 +99,7 @@ pub enum TextFormat {
 impl TextFormat {
     /// Detects the format of a text that begins with `head`. Fails, with a message for the user, for a table of games
     /// in which no column is known to hold the moves.
-    pub fn of(head: &[u8], chosen: &ChosenColumns) -> Result<TextFormat, String> {
+    pub fn detect(head: &[u8], chosen: &ChosenColumns) -> Result<TextFormat, String> {
         let lines = || head.split(|&byte| byte == b'\n').map(|line| &line[blank_prefix(line)..]);
         let has_tags = |kind| lines().any(|line| TagLine::of(line) == Some(kind));
         if blank_prefix(head) == head.len() || has_tags(TagLine::Plain) {

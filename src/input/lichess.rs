@@ -53,16 +53,16 @@ impl LichessGame {
         tags.set("Result", self.result());
         tags.set_known("UTCDate", date);
         tags.set_known("UTCTime", start.map(|start| start.format("%H:%M:%S")));
-        let mut of_both = |names: [&str; 2], value: fn(&LichessPlayer) -> Option<String>| {
+        let mut set_both = |names: [&str; 2], value: fn(&LichessPlayer) -> Option<String>| {
             tags.set_known(names[0], value(white));
             tags.set_known(names[1], value(black));
         };
-        of_both(["WhiteElo", "BlackElo"], |player| Some(player.rating?.0.to_string()));
-        of_both(["WhiteRatingDiff", "BlackRatingDiff"], |player| {
+        set_both(["WhiteElo", "BlackElo"], |player| Some(player.rating?.0.to_string()));
+        set_both(["WhiteRatingDiff", "BlackRatingDiff"], |player| {
             Some(format!("{:+}", player.rating_diff?.0))
         });
-        of_both(["WhiteTitle", "BlackTitle"], |player| player.user.as_ref()?.title.clone());
-        of_both(["WhiteBerserk", "BlackBerserk"], |player| player.berserk?.then(|| "true".to_owned()));
+        set_both(["WhiteTitle", "BlackTitle"], |player| player.user.as_ref()?.title.clone());
+        set_both(["WhiteBerserk", "BlackBerserk"], |player| player.berserk?.then(|| "true".to_owned()));
         tags.set_known("Variant", self.variant.as_deref().map(variant_name));
         tags.set_known("TimeControl", self.time_control());
         tags.set_known("ECO", self.opening.as_ref().and_then(|opening| opening.eco.as_ref()));
@@ -196,10 +196,10 @@ impl HalfMove {
 
 impl LichessPlayer {
     fn name(&self) -> String {
-        let of_user = self.user.as_ref().and_then(|user| user.name.as_ref().or(user.id.as_ref()));
+        let account_name = self.user.as_ref().and_then(|user| user.name.as_ref().or(user.id.as_ref()));
         match self.ai_level {
             Some(Whole(level)) => format!("lichess AI level {level}"),
-            None => of_user
+            None => account_name
                 .or(self.name.as_ref())
                 .or(self.user_id.as_ref())
                 .map_or("Anonymous", String::as_str)

@@ -22,7 +22,7 @@ pub enum ExpectedContent {
 
 impl ExpectedContent {
     /// Returns what the name in `path` suggests, or `None` for a file that is to be skipped.
-    pub fn of(path: &str) -> Option<ExpectedContent> {
+    pub fn from_name(path: &str) -> Option<ExpectedContent> {
         let name = path.rsplit(['/', std::path::MAIN_SEPARATOR]).next().unwrap_or(path).to_lowercase();
         let unpacked = PACKED.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
         if name.starts_with('.') {

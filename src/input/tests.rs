@@ -203,7 +203,7 @@ fn a_mark_for_seconds_opens_no_quote() {
 }
 
 #[test]
-fn a_position_from_a_word_processor_is_its_clean_twin() {
+fn a_position_from_a_word_processor_reads_as_if_typed_plainly() {
     assert_eq!(
         read(format!("{PAWN_ENDING} w – – bm Kd4; id “a; b”;")),
         read(format!("{PAWN_ENDING} w - - bm Kd4; id \"a; b\";"))

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::io::{self, Read};
 
 #[derive(Debug, thiserror::Error)]
-enum Trouble {
+enum InputFailure {
     #[error("{0}")]
     NoGames(String),
     #[error("{0}")]
@@ -15,11 +15,11 @@ enum Trouble {
 
 /// Returns the error for an input that holds something other than games.
 pub fn no_games(reason: impl Display) -> io::Error {
-    io::Error::other(Trouble::NoGames(reason.to_string()))
+    io::Error::other(InputFailure::NoGames(reason.to_string()))
 }
 
 pub fn is_no_games(error: &io::Error) -> bool {
-    matches!(trouble(error), Some(Trouble::NoGames(_)))
+    matches!(as_failure(error), Some(InputFailure::NoGames(_)))
 }
 
 pub fn cut_off(reason: impl Display) -> io::Error {
@@ -33,13 +33,13 @@ pub fn is_cut_off(error: &io::Error) -> bool {
 /// Marks a decoder's error as damage to the archive. An error that an inner reader has already classified stays as it
 /// is.
 pub fn damaged(error: io::Error) -> io::Error {
-    if is_cut_off(&error) || trouble(&error).is_some() {
+    if is_cut_off(&error) || as_failure(&error).is_some() {
         return error;
     }
-    io::Error::other(Trouble::Damaged(format!("the archive is damaged or truncated ({error})")))
+    io::Error::other(InputFailure::Damaged(format!("the archive is damaged or truncated ({error})")))
 }
 
-fn trouble(error: &io::Error) -> Option<&Trouble> {
+fn as_failure(error: &io::Error) -> Option<&InputFailure> {
     error.get_ref()?.downcast_ref()
 }
 

@@ -52,7 +52,7 @@ pub struct Unpacker<'a> {
     emit: Emit<'a>,
     /// The name of the file that is being read. After an error, it is still that of the file at fault.
     name: Arc<str>,
-    promise: ExpectedContent,
+    expected: ExpectedContent,
     /// The largest window that the next decoder may use.
     window: DecoderWindow,
 }
@@ -63,24 +63,24 @@ impl<'a> Unpacker<'a> {
             options,
             emit,
             name: "".into(),
-            promise: ExpectedContent::Games,
+            expected: ExpectedContent::Games,
             window: DecoderWindow::Large,
         }
     }
 
-    pub fn read_stream(&mut self, name: &str, promise: ExpectedContent, input: &mut dyn Read) -> Result<()> {
-        let read = self.as_file(name, promise, |this| this.stream(input, 0));
+    pub fn read_stream(&mut self, name: &str, expected: ExpectedContent, input: &mut dyn Read) -> Result<()> {
+        let read = self.as_file(name, expected, |this| this.stream(input, 0));
         self.conclude(read)
     }
 
     pub(super) fn read_file(
         &mut self,
         name: &str,
-        promise: ExpectedContent,
+        expected: ExpectedContent,
         mut file: Counted<File>,
     ) -> Result<()> {
-        let read = self.as_file(name, promise, |this| {
-            let container = Container::of(Peeked::new(&mut file, format::MAGIC_BYTES).head());
+        let read = self.as_file(name, expected, |this| {
+            let container = Container::from_magic(Peeked::new(&mut file, format::MAGIC_BYTES).head());
             file.rewind()?;
             match container {
                 Some(Container::Indexed(kind)) => this.indexed(kind, file, 0),
@@ -109,18 +109,18 @@ impl<'a> Unpacker<'a> {
     fn as_file(
         &mut self,
         name: &str,
-        promise: ExpectedContent,
+        expected: ExpectedContent,
         read: impl FnOnce(&mut Self) -> io::Result<()>,
     ) -> io::Result<()> {
         let outer =
-            (std::mem::replace(&mut self.name, name.into()), std::mem::replace(&mut self.promise, promise));
+            (std::mem::replace(&mut self.name, name.into()), std::mem::replace(&mut self.expected, expected));
         match read(self) {
-            Err(error) if promise == ExpectedContent::Maybe && trouble::is_no_games(&error) => {
+            Err(error) if expected == ExpectedContent::Maybe && trouble::is_no_games(&error) => {
                 (self.emit)(InputEvent::NoGames(Error::input(&self.name, error)))?;
             }
             read => read?,
         }
-        (self.name, self.promise) = outer;
+        (self.name, self.expected) = outer;
         Ok(())
     }
 
@@ -132,7 +132,7 @@ impl<'a> Unpacker<'a> {
         let mut input = Peeked::new(input, format::MAGIC_BYTES);
         let buffered = |input| BufReader::with_capacity(PACKED_BYTES, input);
         let window = self.window;
-        let mut decoder: Box<dyn Read> = match Container::of(input.head()) {
+        let mut decoder: Box<dyn Read> = match Container::from_magic(input.head()) {
             None => return self.text(&mut input),
             Some(Container::Foreign(what)) => return Err(trouble::no_games(what)),
             Some(Container::Tar) => return self.archive(layers, |visit| archives::tar(input, visit)),
@@ -196,18 +196,18 @@ impl<'a> Unpacker<'a> {
         layers: usize,
         list: impl FnOnce(archives::MemberVisitor<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let (archive, archive_promise, mut is_any_read) = (self.name.clone(), self.promise, false);
+        let (archive, archive_expected, mut is_any_read) = (self.name.clone(), self.expected, false);
         list(&mut |Member { path, is_alone, content }| {
             let name = format!("{archive}/{path}");
             if path.starts_with("__MACOSX/") {
                 return Ok(());
             }
-            let by_name = ExpectedContent::of(path);
-            let Some(promise) = by_name.or(is_alone.then_some(archive_promise)) else {
+            let by_name = ExpectedContent::from_name(path);
+            let Some(expected) = by_name.or(is_alone.then_some(archive_expected)) else {
                 return (self.emit)(InputEvent::PassedOver(name));
             };
             is_any_read = true;
-            self.as_file(&name, promise, |this| this.stream(&mut Decoding(&mut content?), layers + 1))
+            self.as_file(&name, expected, |this| this.stream(&mut Decoding(&mut content?), layers + 1))
         })?;
         if !is_any_read {
             return Err(trouble::no_games(format!("the archive holds no {} file", names::EXAMPLES)));
@@ -221,8 +221,8 @@ impl<'a> Unpacker<'a> {
             None => Box::new(decoded(input)),
         };
         let mut input = Peeked::new(UnixLineEnds::new(input), format::HEAD_BYTES);
-        let format = match TextFormat::of(input.head(), &self.options.columns) {
-            Ok(TextFormat::Unknown) if self.promise == ExpectedContent::Maybe => {
+        let format = match TextFormat::detect(input.head(), &self.options.columns) {
+            Ok(TextFormat::Unknown) if self.expected == ExpectedContent::Maybe => {
                 Err(format::NO_GAME_IN_TEXT.to_owned())
             }
             format => format,
@@ -300,7 +300,7 @@ impl<'a> Unpacker<'a> {
             is_empty = false;
             (self.emit)(InputEvent::Records(self.name.clone(), batch))
         })?;
-        let is_optional = self.promise == ExpectedContent::Maybe;
+        let is_optional = self.expected == ExpectedContent::Maybe;
         (self.emit)(InputEvent::End(FileEnd {
             name: self.name.clone(),
             is_empty,

@@ -97,7 +97,7 @@ fn without_index(mut file: impl Read + Seek, visit: MemberVisitor<'_>) -> io::Re
         }
 
         file.seek(SeekFrom::Start(start))?;
-        let mut part = file.by_ref().take(descriptor.as_ref().map_or(file_len, |place| place.start) - start);
+        let mut part = file.by_ref().take(descriptor.as_ref().map_or(file_len, |range| range.start) - start);
         let Ok(Some(mut member)) = read_zipfile_from_stream_with_options(&mut part, options) else {
             return Ok(());
         };
@@ -113,7 +113,7 @@ fn without_index(mut file: impl Read + Seek, visit: MemberVisitor<'_>) -> io::Re
             visit(Member { path: &path, is_alone: start == 0 && !is_whole, content: Ok(&mut content) })?;
         }
         drop(member);
-        start = descriptor.map_or(file.stream_position()?, |place| place.end);
+        start = descriptor.map_or(file.stream_position()?, |range| range.end);
     }
 }
 

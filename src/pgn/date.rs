@@ -38,31 +38,36 @@ pub fn read(text: &str) -> (Date, Option<&'static str>) {
         }
     }
     let value = |index: usize| numbers.get(index).and_then(|word| word.parse::<u32>().ok()).unwrap_or(0);
-    let Some(year_place) = numbers.iter().position(|word| word.len() == 4).filter(|&index| value(index) > 0)
+    let Some(year_index) = numbers.iter().position(|word| word.len() == 4).filter(|&index| value(index) > 0)
     else {
         let unread = numbers
             .first()
             .is_some_and(|word| !word.contains('?') && word.contains(|digit| ('1'..='9').contains(&digit)));
         return (Date::default(), unread.then_some("has no year of four digits, and is left unknown"));
     };
-    let year = value(year_place);
+    let year = value(year_index);
     if !YEARS.contains(&year) {
         return (Date::default(), Some("has a year in which no game was played, and is left unknown"));
     }
-    let (month, day) = match (named_month, year_place) {
-        (Some(month), _) => (month, value(usize::from(year_place == 0))),
+    let (month, day) = match (named_month, year_index) {
+        (Some(month), _) => (month, value(usize::from(year_index == 0))),
         (None, 0) => (value(1), value(2)),
         (None, 1) => (value(0), 0),
         (None, _) => match (value(0), value(1)) {
             (day @ (0 | 13..), month) => (month, day),
             (month, day @ 13..) => (month, day),
             (month, day) if month == day => (month, day),
-            _ => return (only(year, 0), Some("may have the day or the month first; only its year is kept")),
+            _ => {
+                return (
+                    without_day(year, 0),
+                    Some("may have the day or the month first; only its year is kept"),
+                );
+            }
         },
     };
     match Date::new(year, month, day) {
         Some(date) => (date, None),
-        None => (only(year, month), Some("is not in the calendar; its day is left unknown")),
+        None => (without_day(year, month), Some("is not in the calendar; its day is left unknown")),
     }
 }
 
@@ -105,7 +110,7 @@ pub fn is_standard(text: &str) -> bool {
 }
 
 /// Returns a date without a day. An invalid month is left unknown too.
-fn only(year: u32, month: u32) -> Date {
+fn without_day(year: u32, month: u32) -> Date {
     Date::new(year, month, 0).or(Date::new(year, 0, 0)).unwrap_or_default()
 }
 

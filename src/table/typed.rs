@@ -258,12 +258,12 @@ impl TextColumn {
             return false;
         }
         let mut spellings = HashMap::new();
-        let mut has_twins = false;
+        let mut has_two_spellings = false;
         for cell in cells() {
             let Some(number) = CellNumber::parse(cell) else { return false };
-            has_twins |= *spellings.entry(number.to_float().to_bits()).or_insert(cell) != cell;
+            has_two_spellings |= *spellings.entry(number.to_float().to_bits()).or_insert(cell) != cell;
         }
-        has_twins
+        has_two_spellings
     }
 
     /// Reads the column as integers or floats. Returns `None` if a cell is no number, and fails if a point may separate
