@@ -151,6 +151,12 @@ fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
 }
 
 #[test]
+fn a_point_is_ambiguous_in_a_later_file_with_semicolons_too() {
+    let error = read_files(&["name,elo\nA,1500\n", "name;elo\nB;1.810\n"]).unwrap_err().to_string();
+    assert!(error.contains("two ways"), "{error}");
+}
+
+#[test]
 fn dashes_under_the_heading_are_no_row() {
     for text in ["name,elo\n,-\nA,1500\n", "name,elo\n----,---\nA,1500\n"] {
         assert_eq!(columns(&[text]), columns(&["name,elo\nA,1500\n"]));

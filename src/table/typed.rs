@@ -167,9 +167,12 @@ impl UntypedTable {
                 name: name.clone(),
                 cells: StringBuilder::new(),
                 has_bare_number: false,
-                has_semicolons: layout.delimiter == b';',
+                has_semicolons: false,
             };
             self.columns = names.iter().map(column).collect();
+        }
+        for column in &mut self.columns {
+            column.has_semicolons |= layout.delimiter == b';';
         }
         let position = |column: &TextColumn| names.iter().position(|name| *name == column.name);
         let order: Option<Vec<usize>> = self.columns.iter().map(position).collect();
