@@ -115,13 +115,18 @@ impl Usage {
         let examples: String =
             self.examples.iter().map(|example| format!("\n  plyscan {} {example}", self.command)).collect();
         let heading = if self.examples.len() > 1 { "Examples" } else { "Example" };
-        command.after_help(format!("{heading}:{examples}")).mut_args(|flag| match flag.get_id().as_str() {
-            _ if self.writes_games => flag,
-            name if GAME_OUTPUT_FLAGS.contains(&name) => flag.hide(true),
-            "format" if flag.get_possible_values().iter().any(|value| value.get_name() == "epd") => flag
-                .hide_possible_values(true)
-                .help("table, csv, json, parquet or arrow [default: by the extension of the output file]"),
-            _ => flag,
+        let own_note = command.get_after_help().map(|note| format!("{note}\n\n")).unwrap_or_default();
+        command.after_help(format!("{own_note}{heading}:{examples}")).mut_args(|flag| {
+            match flag.get_id().as_str() {
+                _ if self.writes_games => flag,
+                name if GAME_OUTPUT_FLAGS.contains(&name) => flag.hide(true),
+                "format" if flag.get_possible_values().iter().any(|value| value.get_name() == "epd") => {
+                    flag.hide_possible_values(true).help(
+                        "table, csv, json, parquet or arrow [default: by the extension of the output file]",
+                    )
+                }
+                _ => flag,
+            }
         })
     }
 }

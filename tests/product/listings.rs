@@ -91,6 +91,7 @@ fn a_flipped_board_has_black_at_the_bottom() {
 #[test]
 fn each_commands_help_has_an_example_and_no_idle_flags() {
     let sandbox = Sandbox::new();
+    assert!(sandbox.ok(&["paradox", "--help"]).contains("Limits:"));
     let overview = sandbox.ok(&["--help"]);
     let commands = overview.lines().skip_while(|line| *line != "Commands:").skip(1);
     let commands = commands.map_while(|line| line.strip_prefix("  ")).filter(|line| !line.starts_with(' '));
