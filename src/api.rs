@@ -73,7 +73,7 @@ impl Corpus {
     ) -> Result<WriteSummary> {
         check_extension(Some(path), &Format::EXTENSIONS)?;
         Protected::default().check(path)?;
-        let format = Format::of_path(path).unwrap_or(Format::Table);
+        let format = Format::from_path(path).unwrap_or(Format::Table);
         let options = OutputOptions {
             format,
             spreadsheet: false,

@@ -91,7 +91,7 @@ impl Openings {
         let state = words.into_iter().fold(State::INITIAL, State::after);
         let planes = state.planes;
         self.fewest_pieces = self.fewest_pieces.min(planes.occupied().count());
-        self.fewest_home_pawns = self.fewest_home_pawns.min(HomePawns::of(&planes).0.count());
+        self.fewest_home_pawns = self.fewest_home_pawns.min(HomePawns::from_planes(&planes).0.count());
         let hash = planes.quick_hash(HASH_BITS);
         self.hashes[hash / 64] |= 1 << (hash % 64);
         self.by_board.entry(planes).or_default().push((state, NamedOpening { eco, name: name.to_owned() }));
@@ -129,7 +129,7 @@ impl Openings {
             planes ^= *word.delta();
             if ply % PLIES_BETWEEN_COUNTS == 0
                 && (planes.occupied().count() < self.fewest_pieces
-                    || HomePawns::of(&planes).0.count() < self.fewest_home_pawns)
+                    || HomePawns::from_planes(&planes).0.count() < self.fewest_home_pawns)
             {
                 break;
             }

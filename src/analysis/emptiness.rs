@@ -17,11 +17,11 @@ use crate::scan::Scan;
 impl Corpus {
     /// Says which term of a query lets no game through, and why if that can be told. Returns `None` if a game matches.
     pub fn why_empty(&self, query: &Query) -> Result<Option<String>> {
-        if self.has_any(query.of_games())? { Ok(None) } else { self.blame(query).map(Some) }
+        if self.has_any(query.of_games())? { Ok(None) } else { self.explain_empty(query).map(Some) }
     }
 
     /// Returns the explanation for a query that is already known to match no game.
-    pub(crate) fn blame(&self, query: &Query) -> Result<String> {
+    pub(crate) fn explain_empty(&self, query: &Query) -> Result<String> {
         let mut terms = query.terms();
         if self.games() == 0 || terms.is_empty() {
             return Ok("the corpus has no games".to_owned());

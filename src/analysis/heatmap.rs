@@ -31,14 +31,14 @@ impl Default for Heatmap {
 
 impl Heatmap {
     /// Counts over the positions at which `filter` holds.
-    pub fn of(corpus: &Corpus, pieces: PieceSet, filter: Expr) -> Result<Heatmap> {
+    pub fn from_filter(corpus: &Corpus, pieces: PieceSet, filter: Expr) -> Result<Heatmap> {
         let (scan, plies) = PlyFilter::split(corpus, filter);
         Heatmap::from_plies(&scan, &plies, pieces)
     }
 
     /// Counts over the plies that show why `games` match the query. If no single ply shows that, it counts over all
     /// their plies.
-    pub fn of_matches(
+    pub fn from_matches(
         corpus: &Corpus,
         pieces: PieceSet,
         query: &Query,

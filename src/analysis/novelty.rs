@@ -18,7 +18,7 @@ use crate::background::check_cancelled;
 use crate::chess::{
     GameId, GameMoves, HeaderField, Keyword, MoveWord, Planes, PlayOrder, Sidecars, Transition,
 };
-use crate::columns::TableOf;
+use crate::columns::TableBuilder;
 use crate::corpus::{Corpus, Morsel};
 use crate::scan::{Scan, Selection};
 
@@ -131,7 +131,7 @@ struct WantedMoves {
 impl Novelties {
     /// Finds the novelties of the games of a scan, in the order of the corpus. A game has no novelty if all its moves
     /// were known.
-    pub fn of(scan: &Scan) -> Result<Vec<Novelties>> {
+    pub fn find(scan: &Scan) -> Result<Vec<Novelties>> {
         Novelties::in_rounds(scan, MIN_MOVES_PER_ROUND)
     }
 
@@ -193,7 +193,7 @@ impl Novelties {
     }
 
     pub fn batch(moves: &[(GameId, Transition)]) -> Result<RecordBatch> {
-        let mut table = TableOf::new(moves);
+        let mut table = TableBuilder::new(moves);
         table.count("game_id", |(id, _)| id.0 as i64);
         table.integer("ply", |(_, played)| Some(played.number as i32));
         table.integer("move_number", |(_, played)| Some(played.before?.move_number as i32));

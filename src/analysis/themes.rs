@@ -36,7 +36,7 @@ pub fn occurrences(score: GameMoves<'_>) -> Result<Vec<Occurrence>> {
             } else {
                 theme.name().to_owned()
             });
-            exprs.push(Query::of_theme(theme, side.name())?.of_plies());
+            exprs.push(Query::from_theme(theme, side.name())?.of_plies());
         }
     }
     let mut found: Vec<Occurrence> = Vec::new();
@@ -56,11 +56,11 @@ pub fn occurrences(score: GameMoves<'_>) -> Result<Vec<Occurrence>> {
 
 /// Returns the first ply at which a theme holds in its example game, or `None` if it has no such example.
 pub fn example(theme: &Definition) -> Result<Option<Transition>> {
-    let Some(specimen) = theme.specimen else { return Ok(None) };
+    let Some(theme_example) = theme.theme_example else { return Ok(None) };
     let mut entries = Vec::new();
-    pgn::read_with_tags(&specimen.pgn(), &Tags::default(), &ReadOptions::default(), &mut entries);
+    pgn::read_with_tags(&theme_example.pgn(), &Tags::default(), &ReadOptions::default(), &mut entries);
     let Some(Entry::Accepted { game, .. }) = entries.pop() else { return Ok(None) };
-    Ok(first_ply(&game, Query::parse(specimen.call)?.of_plies())?
+    Ok(first_ply(&game, Query::parse(theme_example.call)?.of_plies())?
         .and_then(|ply| game.score().transition_to(ply)))
 }
 
@@ -83,7 +83,7 @@ pub static ENDINGS: LazyLock<Classifier> = LazyLock::new(|| Classifier::new(Topi
 impl Classifier {
     fn new(topic: Topic) -> Classifier {
         let parsed = Library::themes(topic)
-            .filter_map(|theme| Some((theme.name(), Query::of_theme(theme, "any").ok()?.of_plies())));
+            .filter_map(|theme| Some((theme.name(), Query::from_theme(theme, "any").ok()?.of_plies())));
         let (names, exprs): (Vec<_>, Vec<_>) = parsed.unzip();
         Classifier { names, program: Program::plain(&exprs) }
     }
@@ -113,11 +113,11 @@ mod tests {
     #[test]
     fn every_theme_holds_in_its_example_and_in_that_with_the_colours_exchanged() {
         for theme in THEME_TOPICS.into_iter().flat_map(Library::themes) {
-            let specimen = theme.specimen.unwrap();
-            assert!(specimen.call.starts_with(theme.name()));
+            let theme_example = theme.theme_example.unwrap();
+            assert!(theme_example.call.starts_with(theme.name()));
             let shown = example(theme).unwrap().unwrap_or_else(|| panic!("{theme:?}"));
 
-            let game = read_games(specimen.pgn()).remove(0);
+            let game = read_games(theme_example.pgn()).remove(0);
             let mut setup = game.score().start.to_chess().unwrap().to_setup(EnPassantMode::Legal);
             setup.mirror();
             let moves = game.words.iter().map(|word| word.parts().unwrap().uci(CastlingMode::Standard));
@@ -126,8 +126,11 @@ mod tests {
             let moves: String = moves.collect::<Vec<_>>().join(" ").chars().map(mirrored).collect();
             let mirrored_game =
                 read_games(format!("[FEN \"{}\"] {moves} *", Fen::try_from_setup(setup).unwrap())).remove(0);
-            let call =
-                specimen.call.replace("white", "WHITE").replace("black", "white").replace("WHITE", "black");
+            let call = theme_example
+                .call
+                .replace("white", "WHITE")
+                .replace("black", "white")
+                .replace("WHITE", "black");
             assert_eq!(
                 first_ply(&mirrored_game, Query::parse(&call).unwrap().of_plies()).unwrap(),
                 Some(shown.number),

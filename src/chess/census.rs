@@ -32,7 +32,7 @@ fn max_count(role: Role) -> u64 {
 
 impl MaterialKey {
     #[inline(always)]
-    pub fn of(planes: &Planes) -> MaterialKey {
+    pub fn from_planes(planes: &Planes) -> MaterialKey {
         let mut fields = 0;
         for piece in PIECES {
             fields |= (planes.pieces(piece).count() as u64).min(max_count(piece.role)) << lowest_bit(piece);
@@ -68,7 +68,7 @@ mod tests {
 
     #[test]
     fn the_layout_is_pinned() {
-        let key = MaterialKey::of(&Planes::INITIAL);
+        let key = MaterialKey::from_planes(&Planes::INITIAL);
         assert_eq!(key, MaterialKey(0x2020_8205_2020_8205));
         assert_eq!(key.to_string(), "KQRRBBNNPPPPPPPPvKQRRBBNNPPPPPPPP");
     }

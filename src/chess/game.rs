@@ -82,7 +82,7 @@ impl Game {
             tags: self.tags.clone(),
             header: self.header,
             castling_mode: self.castling_mode,
-            phases: Phases::of(&start, &self.words[ply..]),
+            phases: Phases::from_moves(&start, &self.words[ply..]),
             start: Some(Box::new(start)),
             words: later(&self.words, ply),
             clocks: later(&self.clocks, ply),
@@ -178,7 +178,7 @@ pub struct Ply {
 impl Ply {
     /// Makes a ply of a position without a history, as if a game started from it.
     pub fn alone(state: State) -> Ply {
-        Ply { state, last_move: MoveWord::NONE, phase: Phases::of(&state, &[]).at(0) }
+        Ply { state, last_move: MoveWord::NONE, phase: Phases::from_moves(&state, &[]).at(0) }
     }
 }
 
@@ -260,7 +260,7 @@ impl<'a> GameMoves<'a> {
 
     /// Returns the ply to show when no other stands out: the start if that is a set-up position, and otherwise the last
     /// ply.
-    pub fn telling_ply(&self) -> usize {
+    pub fn default_ply(&self) -> usize {
         if self.start.planes == Planes::INITIAL { self.words.len() } else { 0 }
     }
 
@@ -306,7 +306,7 @@ impl<'a> GameMoves<'a> {
             if state.castling.is_empty() {
                 break;
             }
-            state.castling &= !word.spoiled_castling();
+            state.castling &= !word.lost_castling_rights();
         }
         recent.iter().for_each(|&word| state.play(word));
         Some(state)

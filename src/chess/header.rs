@@ -90,7 +90,7 @@ impl Keyword for Speed {
 
 impl Speed {
     /// Classifies a time control by the seconds that a player has for forty moves. Both arguments are in seconds.
-    pub fn of(base: f64, increment: f64) -> Speed {
+    pub fn from_seconds(base: f64, increment: f64) -> Speed {
         match base + 40.0 * increment {
             ..30.0 => Speed::Ultrabullet,
             ..180.0 => Speed::Bullet,

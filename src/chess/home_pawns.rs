@@ -15,7 +15,7 @@ impl HomePawns {
     pub const SQUARES: Bitboard = Bitboard(0x00ff_0000_0000_ff00);
 
     #[inline(always)]
-    pub fn of(planes: &Planes) -> HomePawns {
+    pub fn from_planes(planes: &Planes) -> HomePawns {
         let side_pawns = |color: Color| planes.pieces(color.pawn()) & color.relative_rank(Rank::Second);
         HomePawns(side_pawns(Color::White) | side_pawns(Color::Black))
     }

@@ -16,7 +16,7 @@ impl Origins {
     /// Returns the start square of the piece that a move captures, or `None` if it captures nothing. Call this before
     /// [`Origins::play`].
     #[inline(always)]
-    pub fn of_victim(&self, word: MoveWord) -> Option<Square> {
+    pub fn victim_origin(&self, word: MoveWord) -> Option<Square> {
         // Captures come at random, so a branch would be mispredicted.
         std::hint::select_unpredictable(word.is_capture(), Some(self.0[word.victim_square() as usize]), None)
     }

@@ -38,7 +38,7 @@ impl Phases {
     /// The ply of a phase that the game does not reach.
     pub const NEVER: u16 = u16::MAX;
 
-    pub fn of(start: &State, words: &[MoveWord]) -> Phases {
+    pub fn from_moves(start: &State, words: &[MoveWord]) -> Phases {
         let ply =
             |found: Option<usize>| found.and_then(|ply| u16::try_from(ply).ok()).unwrap_or(Phases::NEVER);
         let queens_home = |planes: &Planes| {

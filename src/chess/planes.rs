@@ -23,7 +23,7 @@ const BLACK: usize = 3;
 
 impl Planes {
     pub const EMPTY: Planes = Planes([0; 4]);
-    pub const INITIAL: Planes = Planes::of(&Board::new());
+    pub const INITIAL: Planes = Planes::from_board(&Board::new());
 
     /// Returns the four-bit code of a piece; 0 is an empty square. A queen has the bits of both a bishop and a rook, so
     /// two planes suffice to find the diagonal sliders, or the straight ones.
@@ -45,7 +45,7 @@ impl Planes {
         ])
     }
 
-    pub const fn of(board: &Board) -> Planes {
+    pub const fn from_board(board: &Board) -> Planes {
         Planes([
             board.steppers().0,
             board.bishops_and_queens().0 | board.knights().0,
@@ -138,7 +138,7 @@ impl Planes {
 
     /// Returns whether the two boards are the same except that one piece stands on another square.
     #[inline(always)]
-    pub fn differs_by_a_step(&self, other: &Planes) -> bool {
+    pub fn differs_by_one_piece_move(&self, other: &Planes) -> bool {
         let squares = self.occupied() ^ other.occupied();
         let changed = self.xor(*other).0;
         let is_one_piece =

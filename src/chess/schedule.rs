@@ -33,7 +33,7 @@ impl Schedule {
         if self.first.moves == Some(1) && self.first.seconds >= DAY {
             Speed::Correspondence
         } else {
-            Speed::of(self.first.seconds, self.first.increment + self.delay)
+            Speed::from_seconds(self.first.seconds, self.first.increment + self.delay)
         }
     }
 
@@ -51,7 +51,7 @@ impl Schedule {
     }
 
     /// Returns the most seconds that a clock can show after its player has made `moves` moves.
-    pub fn most_after(&self, mut moves: u32) -> f64 {
+    pub fn max_seconds_after(&self, mut moves: u32) -> f64 {
         let mut seconds = 0.0;
         for period in self.periods() {
             let length = period.moves.unwrap_or(u32::MAX);

@@ -62,12 +62,12 @@ impl State {
         };
         let fen = Fen::from_ascii(fields.as_bytes()).map_err(|error| bad(&error.to_string()))?;
         let position = lenient(fen.into_setup()).map_err(|kinds| bad(explain(kinds)))?;
-        Ok(State::of(&position))
+        Ok(State::from_chess(&position))
     }
 
-    pub fn of(position: &Chess) -> State {
+    pub fn from_chess(position: &Chess) -> State {
         State {
-            planes: Planes::of(position.board()),
+            planes: Planes::from_board(position.board()),
             turn: position.turn(),
             castling: position.castles().castling_rights(),
             passed: position.ep_square(EnPassantMode::Legal),
@@ -150,7 +150,7 @@ impl State {
         }
         self.planes ^= *word.delta();
         self.passed = None;
-        self.castling &= !word.spoiled_castling();
+        self.castling &= !word.lost_castling_rights();
         if word.is_double_step() {
             self.passed = word.parts().map(|parts| Square::new(parts.to as u32 ^ 8));
         }

@@ -40,7 +40,7 @@ pub enum RelativeEval {
 }
 
 impl RelativeEval {
-    pub fn of(eval: Eval, side: Color) -> Option<RelativeEval> {
+    pub fn from_eval(eval: Eval, side: Color) -> Option<RelativeEval> {
         let own = side.fold_wb(1, -1) * eval.comparable()?;
         Some(match eval.mate() {
             None => RelativeEval::Centipawns(own),
@@ -68,10 +68,10 @@ pub struct Verdict {
 
 impl Verdict {
     /// Rates the move that led to a ply. Returns `None` unless the evaluations before and after it are both known.
-    pub fn of(game: &GameMoves<'_>, ply: usize) -> Option<Verdict> {
+    pub fn at_ply(game: &GameMoves<'_>, ply: usize) -> Option<Verdict> {
         let mover = !game.turn_at(ply);
-        let after = RelativeEval::of(game.eval_at(ply), mover)?;
-        Some(Verdict { before: RelativeEval::of(game.eval_at(ply.checked_sub(1)?), mover)?, after })
+        let after = RelativeEval::from_eval(game.eval_at(ply), mover)?;
+        Some(Verdict { before: RelativeEval::from_eval(game.eval_at(ply.checked_sub(1)?), mover)?, after })
     }
 
     pub fn centipawn_loss(self) -> i32 {

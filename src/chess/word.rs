@@ -162,7 +162,7 @@ impl MoveWord {
 
     /// Returns the back-rank squares whose rooks may no longer castle after this move.
     #[inline(always)]
-    pub fn spoiled_castling(self) -> Bitboard {
+    pub fn lost_castling_rights(self) -> Bitboard {
         let [white, black] = SPOILED[self.quiet_index()];
         Bitboard(u64::from(white) | u64::from(black) << 56)
     }
@@ -205,7 +205,7 @@ impl MoveWord {
     }
 
     /// Encodes a move that shakmaty generated for `color`.
-    pub fn of(color: Color, m: Move) -> MoveWord {
+    pub fn from_move(color: Color, m: Move) -> MoveWord {
         let special = match m {
             Move::EnPassant { .. } => Special::EnPassant,
             Move::Castle { .. } => Special::Castle,

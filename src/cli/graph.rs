@@ -43,7 +43,7 @@ impl Args {
         }
         let scan = Scan::of_games(&corpus, global.games_where(self.filter.as_deref())?);
         let weights = global.weights()?;
-        let Estimate { games, rows, bytes } = Estimate::of(&scan, &weights, graph_files::csv_bytes)?;
+        let Estimate { games, rows, bytes } = Estimate::from_scan(&scan, &weights, graph_files::csv_bytes)?;
         say(format!(
             "{}: about {} rows and {} of CSV",
             counted(games, "game"),

@@ -33,8 +33,11 @@ impl Args {
         let pieces = PieceSet::from_letters(&self.pieces)?;
         let library = global.library()?;
         let filter = self.filter.as_deref().map(|text| Query::parse_with(text, library)).transpose()?;
-        let map =
-            Heatmap::of(&self.source.open()?, pieces, filter.map_or(Expr::Constant(true), Query::of_plies))?;
+        let map = Heatmap::from_filter(
+            &self.source.open()?,
+            pieces,
+            filter.map_or(Expr::Constant(true), Query::of_plies),
+        )?;
 
         let title = self
             .filter

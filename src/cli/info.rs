@@ -44,7 +44,7 @@ fn counts(corpus: &Corpus) -> [(&'static str, u64); 5] {
 fn row(corpus: &Corpus) -> Result<RecordBatch> {
     let number =
         |name: String, number: u64| (name, Arc::new(Int64Array::from(vec![number as i64])) as ArrayRef);
-    let sizes = Sizes::of(corpus)?;
+    let sizes = Sizes::from_corpus(corpus)?;
     let mut columns = counts(corpus).map(|(name, count)| number(name.to_owned(), count)).to_vec();
     columns.push(number("bytes".to_owned(), sizes.total()));
     columns.push(("lean".to_owned(), Arc::new(BooleanArray::from(vec![corpus.manifest().lean]))));
@@ -56,7 +56,7 @@ fn row(corpus: &Corpus) -> Result<RecordBatch> {
 }
 
 fn text(corpus: &Corpus) -> Result<String> {
-    let (sizes, games) = (Sizes::of(corpus)?, corpus.games().max(1));
+    let (sizes, games) = (Sizes::from_corpus(corpus)?, corpus.games().max(1));
     let size = |bytes: u64| format!("{} ({} bytes a game)", DecimalBytes(bytes), bytes / games);
     let mut lines = vec![("corpus".to_owned(), corpus.path().display().to_string())];
     for (name, count) in counts(corpus) {

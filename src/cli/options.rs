@@ -166,6 +166,6 @@ pub struct Target {
 
 impl Target {
     pub fn mode(&self) -> Mode {
-        Mode::of_flags(self.append, self.overwrite)
+        Mode::from_flags(self.append, self.overwrite)
     }
 }

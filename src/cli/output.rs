@@ -118,7 +118,7 @@ impl Output {
     }
 
     fn named_format(&self) -> Option<Format> {
-        Format::of_path(self.output.as_deref()?)
+        Format::from_path(self.output.as_deref()?)
     }
 
     /// Refuses an output file with an unknown extension. With `--format`, any name is accepted.

@@ -48,7 +48,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let named = self.output.as_deref().and_then(Format::of_path);
+        let named = self.output.as_deref().and_then(Format::from_path);
         if self.format.is_none() {
             check_extension(self.output.as_deref(), &["txt", "json", "jsonl"])?;
         }

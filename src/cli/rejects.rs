@@ -83,7 +83,7 @@ impl Args {
         }
         let mut added = 0;
         for batch in corpus.reject_batches() {
-            for text in Reject::read(&batch?).iter().map(Reject::to_mend) {
+            for text in Reject::read(&batch?).iter().map(Reject::to_commented_pgn) {
                 if !earlier_entries.contains(&entry(&text)) {
                     out.text(&text)?;
                     added += 1;

@@ -149,7 +149,7 @@ impl Args {
             self.output.put(&format!("{games}\n"))?;
         }
         if games == 0 {
-            say(corpus.blame(query)?);
+            say(corpus.explain_empty(query)?);
         }
         Ok(())
     }
@@ -172,7 +172,7 @@ impl Args {
             say(format!("{} of {} match{rest}", thousands(all), counted(corpus.games(), "game")));
         }
         if listed == 0 && limit > 0 && self.sample != Some(0) {
-            say(corpus.blame(query)?);
+            say(corpus.explain_empty(query)?);
         }
         Ok(())
     }

@@ -117,7 +117,7 @@ impl Shell<'_> {
             let limit = if output.is_on_screen() { search::SCREENFUL } else { usize::MAX };
             let rows = output.write_matches(search::fitted(corpus.search(&query).limit(limit), &output)?)?;
             if rows == 0 {
-                say(corpus.blame(&query)?);
+                say(corpus.explain_empty(&query)?);
             } else if rows == limit as u64 {
                 say(format!("{} match", counted(corpus.count(&query)?, "game")));
             }

@@ -103,7 +103,7 @@ impl GameColumn {
     }
 
     /// Returns whether the column is made from tags, and so may need the games Parquet file.
-    pub fn is_of_tags(self) -> bool {
+    pub fn needs_tags(self) -> bool {
         matches!(
             self,
             GameColumn::Tag(_)

@@ -122,7 +122,7 @@ impl MoveColumnBuilder {
         runs: impl DoubleEndedIterator<Item = Range<usize>> + Clone,
     ) {
         let before = |ply: usize| score.eval_at(ply.saturating_sub(1));
-        let verdict = |ply: usize| Verdict::of(score, ply);
+        let verdict = |ply: usize| Verdict::at_ply(score, ply);
         let square = |square: Square| square as u8;
         let role = |role: Role| role as u8 - 1;
         match self.column {
@@ -137,7 +137,7 @@ impl MoveColumnBuilder {
                 self.append_from_origins(score, runs, |origins, word| Some(origins.play(word)))
             }
             MoveColumn::CapturedOrigin => self.append_from_origins(score, runs, |origins, word| {
-                let victim = origins.of_victim(word);
+                let victim = origins.victim_origin(word);
                 origins.play(word);
                 victim
             }),

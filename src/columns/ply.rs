@@ -58,7 +58,7 @@ impl<'a> PlyRows<'a> {
             if castling.is_empty() {
                 break;
             }
-            castling &= !self.score.move_to(ply).spoiled_castling();
+            castling &= !self.score.move_to(ply).lost_castling_rights();
             if ply >= self.plies.start {
                 keys.push(castling.0);
             }

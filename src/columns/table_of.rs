@@ -7,14 +7,14 @@ use arrow::array::{ArrayRef, Float64Array, Int32Array, Int64Array, RecordBatch, 
 use crate::Result;
 
 /// A builder of a record batch. Each method adds a nullable column, whose values a closure takes from the rows.
-pub struct TableOf<'a, R> {
+pub struct TableBuilder<'a, R> {
     rows: &'a [R],
     columns: Vec<(&'static str, ArrayRef)>,
 }
 
-impl<'a, R> TableOf<'a, R> {
-    pub fn new(rows: &'a [R]) -> TableOf<'a, R> {
-        TableOf { rows, columns: Vec::new() }
+impl<'a, R> TableBuilder<'a, R> {
+    pub fn new(rows: &'a [R]) -> TableBuilder<'a, R> {
+        TableBuilder { rows, columns: Vec::new() }
     }
 
     pub fn text<T: AsRef<str>>(&mut self, name: &'static str, value: impl Fn(&'a R) -> Option<T>) {

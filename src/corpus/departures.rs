@@ -51,7 +51,9 @@ impl Departures {
             gone += usize::from(home & squares != 0);
             home &= !squares;
         };
-        HomePawns::of(&score.start.planes).vacated().for_each(|square| touch(1 << pawn_number(square)));
+        HomePawns::from_planes(&score.start.planes)
+            .vacated()
+            .for_each(|square| touch(1 << pawn_number(square)));
         score.words.iter().for_each(|word| touch(TOUCHED[word.quiet_index()]));
         let mut ordinals = !0;
         for (ordinal, leaving) in (0..PAWNS as u64).zip(order).take(gone) {

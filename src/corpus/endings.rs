@@ -32,7 +32,7 @@ pub fn ends_without_moves(score: GameMoves<'_>, last: &Planes) -> bool {
 impl Morsel {
     /// Returns a bit for each game, set if its final position has no legal move. Returns `None` if the segment lacks
     /// this index.
-    pub fn stuck_games(&self) -> Result<Option<&[u64]>> {
+    pub fn mate_or_stalemate_games(&self) -> Result<Option<&[u64]>> {
         self.bit_column(Part::Endings, COLUMNS, 0)
     }
 }

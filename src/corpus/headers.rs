@@ -95,7 +95,7 @@ pub struct FieldLayout {
 }
 
 impl FieldLayout {
-    pub fn of(field: HeaderField) -> FieldLayout {
+    pub fn for_field(field: HeaderField) -> FieldLayout {
         let bits = |column, mask: u32, known, bias| FieldLayout {
             column,
             mask,

@@ -45,7 +45,7 @@ impl MaterialLists {
         // No material occurs twice in a game, because a capture or a promotion cannot be reversed.
         while board.occupied().count() <= MOST_LISTED_PIECES {
             if is_new {
-                self.entries.push((MaterialKey::of(&board), self.games));
+                self.entries.push((MaterialKey::from_planes(&board), self.games));
             }
             let Some(word) = backwards.next() else { break };
             board ^= *word.delta();

@@ -118,7 +118,7 @@ impl Morsel {
 
     /// Returns a function from a game's index to its value of the field, which is `None` if it is unknown.
     pub fn values(&self, field: HeaderField) -> Result<impl Fn(usize) -> Option<i64>> {
-        let layout = FieldLayout::of(field);
+        let layout = FieldLayout::for_field(field);
         let (codes, oversize) = (self.codes(&layout)?, self.oversize(field)?);
         Ok(move |index| {
             let listed =

@@ -27,7 +27,7 @@ pub struct PackedGames {
 
 impl PackedGames {
     pub fn new(games: &[Game]) -> PackedGames {
-        let (layouts, mut packed) = (STORED_FIELDS.map(FieldLayout::of), PackedGames::default());
+        let (layouts, mut packed) = (STORED_FIELDS.map(FieldLayout::for_field), PackedGames::default());
         packed.words.reserve(games.iter().map(|game| game.words.len()).sum());
         for (index, game) in (0..).zip(games) {
             let mut header = ScoreHeader::EMPTY;

@@ -47,7 +47,7 @@ impl Reject {
     }
 
     /// Returns the game's text below a `%` line with its file, line number and fault. PGN readers ignore that line.
-    pub fn to_mend(&self) -> String {
+    pub fn to_commented_pgn(&self) -> String {
         let fault = format!("{}:{}: {}", self.file, self.line, self.reason).replace(char::is_control, " ");
         format!("% {fault}\n{}\n\n", self.pgn.trim_end())
     }

@@ -70,7 +70,7 @@ impl<'a> MoveReader<'a, '_> {
         }
         self.prefetched += self.lines_per_game;
 
-        let range = scores.place_of_moves(index..index + 1);
+        let range = scores.move_range(index..index + 1);
         let checked = self.moves.get(range.start.wrapping_sub(self.offset)..);
         let words = match checked.and_then(|moves| moves.get(..range.len())) {
             Some(words) if !scores.hides_moves => words,
@@ -87,7 +87,7 @@ impl<'a> MoveReader<'a, '_> {
     fn selected_span(&self, group: usize) -> Range<usize> {
         let chosen = self.groups[group];
         let games = 64 * group + chosen.trailing_zeros() as usize..64 * group + chosen.ilog2() as usize + 1;
-        self.scores.place_of_moves(games)
+        self.scores.move_range(games)
     }
 
     /// Advances to the next group that has a selected game. Returns false if there is none.
@@ -109,7 +109,7 @@ impl<'a> MoveReader<'a, '_> {
             }
             Some(next) => {
                 for index in Bits::ones_of(self.groups[next]).map(|bit| 64 * next + bit) {
-                    self.look_ahead(self.scores.place_of_moves(index..index + 1));
+                    self.look_ahead(self.scores.move_range(index..index + 1));
                 }
             }
             None => {}

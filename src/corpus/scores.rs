@@ -149,7 +149,7 @@ impl MorselMoves<'_> {
 
     /// Returns the range of the segment's moves that belongs to these games. `games` must not be empty.
     #[inline(always)]
-    pub fn place_of_moves(&self, games: Range<usize>) -> Range<usize> {
+    pub fn move_range(&self, games: Range<usize>) -> Range<usize> {
         let last = games.end - 1;
         self.offsets[games.start] as usize..self.offsets[last] as usize + usize::from(self.plies[last])
     }
@@ -182,7 +182,7 @@ impl MorselMoves<'_> {
 
     #[inline(always)]
     pub fn get(&self, index: usize) -> Result<GameMoves<'_>> {
-        let words = self.moves_at(self.place_of_moves(index..index + 1))?;
+        let words = self.moves_at(self.move_range(index..index + 1))?;
         let mut score = self.with_words(index, &words[..self.plies[index].into()]);
         self.add_sidecars(index, &mut score)?;
         Ok(score)

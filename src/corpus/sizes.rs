@@ -20,7 +20,7 @@ pub struct Sizes {
 const CHECKSUMS: &str = "checksums";
 
 impl Sizes {
-    pub fn of(corpus: &Corpus) -> Result<Sizes> {
+    pub fn from_corpus(corpus: &Corpus) -> Result<Sizes> {
         let none = |name: &str| (name.to_owned(), 0);
         let mut sizes = Sizes {
             in_scan: Part::all().map(|part| counted_as(part.name())).chain([CHECKSUMS]).map(none).collect(),

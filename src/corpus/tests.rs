@@ -39,7 +39,7 @@ fn damage_in_any_page_of_the_moves_is_found_by_the_games_that_lie_in_it() {
         let morsel = corpus.morsel(corpus.morsels()[0]).unwrap();
         let scores = morsel.scores(Sidecars::NONE).unwrap();
         for game in (0..games).rev().filter(|&game| scores.positions(game) > 1) {
-            let words = scores.place_of_moves(game..game + 1);
+            let words = scores.move_range(game..game + 1);
             let shares_the_page = Paging::Running.pages(2 * words.start..2 * words.end).contains(&(at / 512));
             assert_eq!(scores.get(game).is_err(), shares_the_page, "byte {at}, game {game}");
         }

@@ -40,7 +40,7 @@ pub enum Mode {
 }
 
 impl Mode {
-    pub(crate) fn of_flags(append: bool, overwrite: bool) -> Mode {
+    pub(crate) fn from_flags(append: bool, overwrite: bool) -> Mode {
         match (append, overwrite) {
             (true, _) => Mode::Append,
             (_, true) => Mode::Overwrite,

@@ -91,7 +91,7 @@ fn verify_morsel(morsel: &Morsel) -> Result<Findings> {
     for (index, game) in games.iter().enumerate() {
         if !is_legal(game) {
             return Err(segment.moves.damaged(format!("game {} has an illegal move", morsel.id(index))));
-        } else if game.phases != Phases::of(game.score().start, &game.words) {
+        } else if game.phases != Phases::from_moves(game.score().start, &game.words) {
             return Err(segment
                 .part(Part::Headers)
                 .damaged(format!("the phases of game {} disagree with its moves", morsel.id(index))));
@@ -175,7 +175,8 @@ fn is_legal(game: &Game) -> bool {
             Some(wing) => position.castling_moves(wing),
             None => position.san_candidates(parts.role, parts.to),
         });
-        let played = candidates.into_iter().flatten().find(|&m| MoveWord::of(position.turn(), m) == word);
+        let played =
+            candidates.into_iter().flatten().find(|&m| MoveWord::from_move(position.turn(), m) == word);
         let Some(played) = played else { return false };
         position.play_unchecked(played);
         true

@@ -99,7 +99,7 @@ fn read_raw(raw: &RawRecord, options: &ReadOptions, json: &mut JsonReader<'_>, e
     }
     for entry in &mut entries[first..] {
         if let (Entry::Refused(refusal), Some(number)) = (entry, number) {
-            refusal.defect = Defect::OfRecord(format!("record {number}: {}", refusal.defect));
+            refusal.defect = Defect::BadRecord(format!("record {number}: {}", refusal.defect));
         }
     }
 }
@@ -109,7 +109,7 @@ fn read_game(record: GameRecord, record_line: u64, options: &ReadOptions, entrie
     let first = entries.len();
     pgn::read_with_tags(&record.text, &record.tags, options, entries);
     if entries.len() == first {
-        let defect = Defect::OfRecord("the record holds no game".to_owned());
+        let defect = Defect::BadRecord("the record holds no game".to_owned());
         entries.push(refused(record_line, defect, record.text.as_bytes()));
     } else if let [Entry::Refused(_) | Entry::Accepted { is_cut: true, .. }] = entries[first..]
         && let Some(whole_game) = read_through_position(record, options)

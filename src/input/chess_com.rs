@@ -42,7 +42,9 @@ impl ChessComGame {
         let variant = self.rules.filter(|rules| rules != "chess");
         let Some(pgn) = self.pgn else {
             // A game of Bughouse has no PGN.
-            return Err(variant.map_or(Defect::OfRecord("the record has no pgn".to_owned()), Defect::Variant));
+            return Err(
+                variant.map_or(Defect::BadRecord("the record has no pgn".to_owned()), Defect::Variant)
+            );
         };
         let mut tags = Tags::default();
         let players = ByColor { white: self.white, black: self.black };

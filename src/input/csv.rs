@@ -67,7 +67,7 @@ pub fn read(input: impl Read, table: GameTable, push: Push<'_>) -> io::Result<()
             None => RawKind::Row { heading: table.heading.clone(), cells },
             Some(RowDefect::TooLong) => RawKind::Refused(Defect::TooLarge),
             Some(RowDefect::CutOff) => RawKind::Refused(Defect::CutOff),
-            Some(defect) => RawKind::Refused(Defect::OfRecord(defect.to_string())),
+            Some(defect) => RawKind::Refused(Defect::BadRecord(defect.to_string())),
         };
         push(RawRecord { line, number: None, bytes: text, kind })?;
     }

@@ -116,11 +116,11 @@ fn operations(text: &str) -> Result<Vec<&str>, Defect> {
         .take(limits::TAGS + 1)
         .collect();
     if is_quoted {
-        Err(Defect::OfRecord("a quote is not closed".to_owned()))
+        Err(Defect::BadRecord("a quote is not closed".to_owned()))
     } else if operations.len() > limits::TAGS {
         Err(Defect::TooManyTags)
     } else if text.len() > limits::TAG_BYTES {
-        Err(Defect::OfRecord(format!(
+        Err(Defect::BadRecord(format!(
             "the operations are longer than the limit of {} KiB",
             limits::TAG_BYTES >> 10
         )))

@@ -101,7 +101,7 @@ impl TextFormat {
     /// in which no column is known to hold the moves.
     pub fn detect(head: &[u8], chosen: &ChosenColumns) -> Result<TextFormat, String> {
         let lines = || head.split(|&byte| byte == b'\n').map(|line| &line[blank_prefix(line)..]);
-        let has_tags = |kind| lines().any(|line| TagLine::of(line) == Some(kind));
+        let has_tags = |kind| lines().any(|line| TagLine::from_line(line) == Some(kind));
         if blank_prefix(head) == head.len() || has_tags(TagLine::Plain) {
             return Ok(TextFormat::Pgn);
         }

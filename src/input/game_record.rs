@@ -18,7 +18,7 @@ impl GameRecord {
         if is_position || pgn::may_hold_game(&text) {
             Ok(GameRecord { tags, text })
         } else {
-            Err(Defect::OfRecord("the record has no moves, nor a position".to_owned()))
+            Err(Defect::BadRecord("the record has no moves, nor a position".to_owned()))
         }
     }
 }

@@ -221,17 +221,17 @@ impl Heading {
     /// forfeit.
     fn record_without_moves(&self, cells: &Cells, tags: Tags) -> Result<GameRecord, Defect> {
         if is_footer(cells) {
-            return Err(Defect::OfRecord("the row is a total or a note, and no game".to_owned()));
+            return Err(Defect::BadRecord("the row is a total or a note, and no game".to_owned()));
         }
         for &column in &self.moves {
             let (name, text) = (&self.names[column], cells.text(column));
             if column >= cells.len() {
-                return Err(Defect::OfRecord(format!(
+                return Err(Defect::BadRecord(format!(
                     "the row ends before the column {name}, and may be cut off"
                 )));
             }
             if is_spreadsheet_error(&text) {
-                return Err(Defect::OfRecord(format!(
+                return Err(Defect::BadRecord(format!(
                     "the column {name} holds a spreadsheet's error, {text}"
                 )));
             }
@@ -242,7 +242,7 @@ impl Heading {
             !says_none && !is_perhaps_moves(&column_key(&self.names[column]))
         };
         if let Some(&column) = self.moves.iter().find(is_unread) {
-            return Err(Defect::OfRecord(format!("the column {} holds no moves", self.names[column])));
+            return Err(Defect::BadRecord(format!("the column {} holds no moves", self.names[column])));
         }
         let known = ["White", "Black", "Result"].into_iter().filter(|name| tags.known(name).is_some());
         // A row such as `Games,2` has a word and a number where the players stand.

@@ -44,7 +44,7 @@ impl<'a> JsonReader<'a> {
             JsonRecord::Game(game) => Ok(game),
             JsonRecord::Row(row) => match self.heading_for(&row.names) {
                 Some(heading) => heading.record(&row.cells),
-                None => Err(Defect::OfRecord("the record has no pgn, movetext, moves or fen".to_owned())),
+                None => Err(Defect::BadRecord("the record has no pgn, movetext, moves or fen".to_owned())),
             },
         }
     }
@@ -74,7 +74,7 @@ fn parse(text: &str) -> Result<JsonRecord, Defect> {
     if let Ok(pgn) = serde_json::from_str::<String>(value.get()) {
         return GameRecord::new(Tags::default(), pgn).map(JsonRecord::Game);
     } else if !value.get().starts_with('{') {
-        return Err(Defect::OfRecord("the record is not an object".to_owned()));
+        return Err(Defect::BadRecord("the record is not an object".to_owned()));
     }
     let mut row = FlatObject::default();
     row.add("", value, 0).map_err(|error| malformed("the record cannot be read", &error))?;
@@ -88,7 +88,7 @@ fn parse(text: &str) -> Result<JsonRecord, Defect> {
         let game = game.map_err(|error| malformed("this is not a game of Chess.com", &error))?;
         game.record().map(JsonRecord::Game)
     } else if row.has_list_of_players {
-        Err(Defect::OfRecord(
+        Err(Defect::BadRecord(
             "the record has a list for each column; save one record for each game".to_owned(),
         ))
     } else {
@@ -99,7 +99,7 @@ fn parse(text: &str) -> Result<JsonRecord, Defect> {
 /// Describes a JSON error. Its line number counts from the start of the record, and is left out if it is 1.
 fn malformed(what: &str, error: &serde_json::Error) -> Defect {
     let error = error.to_string();
-    Defect::OfRecord(format!("{what}: {}", error.replace(" at line 1 column", " at column")))
+    Defect::BadRecord(format!("{what}: {}", error.replace(" at line 1 column", " at column")))
 }
 
 /// The values of an object as cells. A value inside another object has a name such as `white.rating`.

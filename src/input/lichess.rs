@@ -29,7 +29,7 @@ impl LichessGame {
             (Some(pgn), _) => pgn.clone(),
             (None, Some(moves)) => self.movetext(moves),
             (None, None) => {
-                return Err(Defect::OfRecord("the game has no moves; export it with moves=true".to_owned()));
+                return Err(Defect::BadRecord("the game has no moves; export it with moves=true".to_owned()));
             }
         };
         GameRecord::new(self.tags(), text)

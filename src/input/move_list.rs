@@ -74,12 +74,12 @@ pub fn count_plies(text: &str) -> usize {
 pub fn check(text: &str) -> Result<(), Defect> {
     let is_list = match text.as_bytes() {
         [b'[', b'%', ..] => false,
-        [b'[', ..] => TagLine::of(text.as_bytes()).is_none(),
+        [b'[', ..] => TagLine::from_line(text.as_bytes()).is_none(),
         [b'(', b'\'' | b'"', ..] => true,
         _ => false,
     };
     if is_list {
-        Err(Defect::OfRecord("the list of moves has an item that is no move".to_owned()))
+        Err(Defect::BadRecord("the list of moves has an item that is no move".to_owned()))
     } else {
         Ok(())
     }

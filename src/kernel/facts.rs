@@ -31,7 +31,8 @@ pub fn holds(fact: &Fact, spans: &[Span<'_>], len: usize, reversible: impl FnOnc
         }
         Fact::CanCastle(color, wing) => in_plies(spans, len, |span| {
             let Some(rook) = span.score.start.castling_rook(color, wing) else { return 0..0 };
-            let spoiling = span.score.words.iter().position(|word| word.spoiled_castling().contains(rook));
+            let spoiling =
+                span.score.words.iter().position(|word| word.lost_castling_rights().contains(rook));
             0..spoiling.map_or(usize::MAX, |moves_before| moves_before + 1)
         }),
         Fact::Phase(phase) => in_plies(spans, len, |span| span.score.phases.plies(phase)),

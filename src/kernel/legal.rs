@@ -48,7 +48,7 @@ pub fn targets(state: &State, movers: Bitboard) -> Bitboard {
 }
 
 fn checkers_after(state: &State, m: Move) -> Bitboard {
-    let after = state.planes ^ *MoveWord::of(state.turn, m).delta();
+    let after = state.planes ^ *MoveWord::from_move(state.turn, m).delta();
     after
         .pieces((!state.turn).king())
         .first()

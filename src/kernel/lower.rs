@@ -49,7 +49,7 @@ impl Program {
 
     /// Compiles a number. The program's only root says where the number is known. `follows_games` enables the shortcuts
     /// of [`Program::new`].
-    pub fn of_number(number: &Number, follows_games: bool) -> Program {
+    pub fn for_number(number: &Number, follows_games: bool) -> Program {
         let mut lowering = Lowering { follows_games, ..Lowering::default() };
         let (known, value) = lowering.number_in_new_scope(number);
         lowering.finish(vec![known], Some(value))

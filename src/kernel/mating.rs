@@ -186,7 +186,7 @@ mod tests {
             position.legal_moves().iter().any(|&m| position.clone().play(m).unwrap().is_checkmate())
         };
         let mating = (0..30_000).filter_map(|_| lopsided(&mut rng)).filter(can_mate);
-        let plies: Vec<Ply> = mating.map(|position| Ply::alone(State::of(&position))).collect();
+        let plies: Vec<Ply> = mating.map(|position| Ply::alone(State::from_chess(&position))).collect();
         assert!(plies.len() > 400, "{}", plies.len());
         let program = Program::plain([&Query::parse("mate_in_one").unwrap().of_plies()]);
         for level in VectorLevel::available() {

@@ -79,7 +79,7 @@ pub struct Definition {
     /// The call that the benchmark measures. `None` means the name alone, with `white` if it takes a side.
     pub(super) example: Option<&'static str>,
     /// A game that shows the theme. It is `None` for a definition that is no theme, or that only helps to write themes.
-    pub specimen: Option<ThemeExample>,
+    pub theme_example: Option<ThemeExample>,
     pub(super) code: Code,
 }
 
@@ -201,7 +201,7 @@ impl Definition {
     /// Returns whether the reference gives this definition's cost and its share of games.
     pub fn is_measured(&self) -> bool {
         if self.is_theme {
-            self.specimen.is_some()
+            self.theme_example.is_some()
         } else {
             self.is_builtin && self.yields() == ResultType::Position && !self.name().starts_with("mover_")
         }

@@ -71,7 +71,7 @@ impl Query {
     }
 
     /// Builds the query for a built-in theme with its default arguments. `side` is ignored unless the theme takes one.
-    pub(crate) fn of_theme(theme: &Arc<super::Definition>, side: &str) -> Result<Query, QueryError> {
+    pub(crate) fn from_theme(theme: &Arc<super::Definition>, side: &str) -> Result<Query, QueryError> {
         let arguments = if theme.takes_a_side() { vec![side.to_owned()] } else { Vec::new() };
         Query::call(theme, &arguments, &Library::default())
     }
@@ -104,7 +104,7 @@ impl Query {
             match &term.operation {
                 Operation::Prefix(..) | Operation::Compare { .. } => {}
                 Operation::Call(definition, _) if definition.name() == "Never" => {}
-                Operation::Call(definition, _) if definition.specimen.is_some() => {
+                Operation::Call(definition, _) if definition.theme_example.is_some() => {
                     themes.push(definition.title())
                 }
                 Operation::Call(definition, arguments) if definition.name() == "player" => {

@@ -204,7 +204,7 @@ fn the_files_of_themes_are_libraries_that_mean_what_is_built_in() {
     assert_eq!(copied.warnings(), [""; 0]);
     let themes = || copied.definitions().filter(|definition| definition.is_theme);
     assert_eq!(themes().count(), copied.definitions().filter(|definition| !definition.is_builtin).count());
-    for call in themes().filter_map(|theme| Some(theme.specimen?.call)) {
+    for call in themes().filter_map(|theme| Some(theme.theme_example?.call)) {
         let printed = |library| Query::parse_with(call, library).unwrap().of_plies().to_string();
         assert_eq!(printed(&copied), printed(&Library::default()));
     }

@@ -17,7 +17,7 @@ pub struct ControlGraph {
 }
 
 impl ControlGraph {
-    pub fn of(field: &ControlField<'_>) -> ControlGraph {
+    pub fn from_field(field: &ControlField<'_>) -> ControlGraph {
         let piece_edges = |piece: Influence| {
             piece
                 .controlled()
@@ -94,7 +94,7 @@ mod tests {
 
     #[test]
     fn two_lone_kings_are_two_fights() {
-        let graph = ControlGraph::of(&ControlField::new(
+        let graph = ControlGraph::from_field(&ControlField::new(
             &State::from_fen("8/6k1/8/8/8/8/8/K7 w - -").unwrap(),
             &Weights::default(),
         ));

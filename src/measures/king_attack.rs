@@ -179,7 +179,7 @@ mod tests {
     use crate::testing::{random_positions, rng};
 
     fn king_attack(board: &Board, defender: Color) -> KingAttack {
-        KingAttack { planes: Planes::of(board), defender }
+        KingAttack { planes: Planes::from_board(board), defender }
     }
 
     fn black_king(board: &str) -> KingAttack {

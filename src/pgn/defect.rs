@@ -53,7 +53,7 @@ pub enum Defect {
     CutOff,
     /// A fault in a record of a format other than PGN, with its message.
     #[error("{0}")]
-    OfRecord(String),
+    BadRecord(String),
 }
 
 impl Invalid for Defect {}

@@ -253,7 +253,7 @@ impl EntrySink<'_> {
         let game = Game {
             header: values::header(&tags, line.outcome, &notes.clocks, &mut warnings),
             tags,
-            phases: Phases::of(&start, &line.words),
+            phases: Phases::from_moves(&start, &line.words),
             start: (start != State::INITIAL).then(|| Box::new(start)),
             castling_mode: if start.needs_chess960() { CastlingMode::Chess960 } else { castling_mode },
             words: line.words,

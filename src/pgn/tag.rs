@@ -145,7 +145,7 @@ pub enum TagLine {
 }
 
 impl TagLine {
-    pub fn of(line: &[u8]) -> Option<TagLine> {
+    pub fn from_line(line: &[u8]) -> Option<TagLine> {
         if !line.starts_with(b"[") || !begins(line) {
             return None;
         }

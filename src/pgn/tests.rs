@@ -28,8 +28,10 @@ fn defect_of(text: &str) -> Defect {
 
 fn spell_move(rng: &mut StdRng, trace: &NaiveGame, ply: usize) -> String {
     let (before, m) = (&trace.positions[ply - 1], trace.moves[ply].unwrap());
-    let (san, parts) =
-        (SanPlus::from_move(before.clone(), m).to_string(), MoveWord::of(before.turn(), m).parts().unwrap());
+    let (san, parts) = (
+        SanPlus::from_move(before.clone(), m).to_string(),
+        MoveWord::from_move(before.turn(), m).parts().unwrap(),
+    );
     let letter = if m.role() == Role::Pawn { String::new() } else { m.role().upper_char().to_string() };
     let promotion = m.promotion().map(|role| format!("={}", role.upper_char())).unwrap_or_default();
     let spelled = match rng.random_range(0..10) {
@@ -63,7 +65,7 @@ fn spell_move(rng: &mut StdRng, trace: &NaiveGame, ply: usize) -> String {
 }
 
 fn spell_game(rng: &mut StdRng, game: &Game) -> String {
-    let (trace, mut text) = (NaiveGame::of(game), String::new());
+    let (trace, mut text) = (NaiveGame::from_game(game), String::new());
     for (name, value) in game.tags.iter() {
         let name = if rng.random_bool(0.2) { name.to_uppercase() } else { name.to_owned() };
         let (gap, end) =
@@ -115,7 +117,7 @@ fn random_games_in_random_spellings_read_back_the_same() {
 #[test]
 fn moves_agree_with_shakmaty_and_survive_export() {
     for game in random_games(&mut rng(4), 40) {
-        let trace = NaiveGame::of(&game);
+        let trace = NaiveGame::from_game(&game);
         for (ply, position) in game.score().plies().enumerate() {
             assert_eq!(position.state.to_chess().as_ref(), Some(&trace.positions[ply]));
             let Some(&next) = game.words.get(ply) else { continue };
@@ -133,14 +135,14 @@ fn moves_agree_with_shakmaty_and_survive_export() {
 #[test]
 fn no_illegal_move_is_played() {
     for position in crate::testing::random_positions(&mut rng(5), 60) {
-        let state = crate::chess::State::of(&position);
+        let state = crate::chess::State::from_chess(&position);
         for (role, to) in Role::ALL
             .into_iter()
             .flat_map(|role| shakmaty::Square::ALL.map(|to| (role, to)))
             .filter(|&(role, _)| role != Role::Pawn)
         {
             let expected = match position.san_candidates(role, to)[..] {
-                [only] => Some(vec![MoveWord::of(position.turn(), only)]),
+                [only] => Some(vec![MoveWord::from_move(position.turn(), only)]),
                 _ => None,
             };
             assert_eq!(

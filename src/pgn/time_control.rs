@@ -27,7 +27,7 @@ impl FirstReading {
 
     /// Returns whether the schedule allows this reading, with a tolerance for a clock that was set a little high.
     fn is_possible_in(self, schedule: &Schedule) -> bool {
-        self.seconds <= 2.0 * schedule.most_after(self.moves) + 30.0
+        self.seconds <= 2.0 * schedule.max_seconds_after(self.moves) + 30.0
     }
 }
 

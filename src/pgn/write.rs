@@ -47,7 +47,7 @@ pub fn moves_text(score: GameMoves<'_>) -> String {
 
 /// Returns the moves played from `start`, numbered and on one line.
 pub fn line_text(start: &State, words: &[MoveWord]) -> String {
-    moves_text(GameMoves::bare(start, words, Phases::of(start, words)))
+    moves_text(GameMoves::bare(start, words, Phases::from_moves(start, words)))
 }
 
 /// Writes the Seven Tag Roster, and then the other tags in their original order. The tags that other programs must

@@ -58,7 +58,7 @@ pub fn compile(
     keywords: CompileKeywords,
 ) -> PyResult<ReportFields> {
     let options = CompileOptions {
-        mode: Mode::of_flags(keywords.append, keywords.overwrite),
+        mode: Mode::from_flags(keywords.append, keywords.overwrite),
         lean: keywords.lean,
         annotations: keywords.annotations,
         strict: keywords.strict,
@@ -113,7 +113,7 @@ pub fn join(
 ) -> PyResult<()> {
     in_background(py, 0, move || {
         let corpora = corpora.iter().map(Corpus::open).collect::<Result<Vec<_>>>()?;
-        let mode = Mode::of_flags(append, overwrite);
+        let mode = Mode::from_flags(append, overwrite);
         if dedupe {
             Change::join_without_duplicates(&corpora, output, mode)?.commit()
         } else {

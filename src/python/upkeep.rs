@@ -84,6 +84,6 @@ pub fn subset(
 ) -> Committed {
     commit(py, move |warnings| {
         let query = parse(&filter, warnings)?;
-        Change::subset(&Corpus::open_or_compile(path)?, &query, output, Mode::of_flags(append, overwrite))
+        Change::subset(&Corpus::open_or_compile(path)?, &query, output, Mode::from_flags(append, overwrite))
     })
 }

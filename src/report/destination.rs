@@ -42,7 +42,7 @@ impl Destination {
     }
 
     /// Wraps a writer that is not a terminal. Error messages call it `name`.
-    pub fn of_writer(name: &Path, writer: Box<dyn Write + Send>) -> Destination {
+    pub fn from_writer(name: &Path, writer: Box<dyn Write + Send>) -> Destination {
         let writer = BufWriter::with_capacity(1 << 16, writer);
         Destination {
             name: name.to_owned(),
@@ -71,16 +71,16 @@ impl Destination {
             return Ok(Destination {
                 width,
                 is_terminal: io::stdout().is_terminal(),
-                ..Destination::of_writer(Path::new("standard output"), writer)
+                ..Destination::from_writer(Path::new("standard output"), writer)
             });
         };
         if path.exists() && (Destination::is_stream(path) || !path.is_file()) {
             let device = File::options().append(true).open(path).map_err(Error::at(path))?;
             let is_terminal = device.is_terminal();
-            return Ok(Destination { is_terminal, ..Destination::of_writer(path, Box::new(device)) });
+            return Ok(Destination { is_terminal, ..Destination::from_writer(path, Box::new(device)) });
         }
         let (draft, file) = Draft::start(path).map_err(Error::at(path))?;
-        Ok(Destination { draft: Some(draft), ..Destination::of_writer(path, Box::new(file)) })
+        Ok(Destination { draft: Some(draft), ..Destination::from_writer(path, Box::new(file)) })
     }
 
     /// Returns whether this is a regular file that will hold only what is written here.

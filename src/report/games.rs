@@ -212,7 +212,7 @@ impl Excerpt<'_> {
     /// Returns the ply to start from, and the ply that matched. If the row has no ply, one is chosen from the game.
     fn plies(&self, options: &WriteOptions) -> Result<(usize, usize)> {
         let matched =
-            self.matched.or_else(|| puzzle_start(self.game)).unwrap_or(self.game.score().telling_ply());
+            self.matched.or_else(|| puzzle_start(self.game)).unwrap_or(self.game.score().default_ply());
         if matched > self.game.words.len() {
             return Err(OutputError::NoSuchPly { game: self.id.0, ply: matched }.into());
         }

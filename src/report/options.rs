@@ -52,7 +52,7 @@ impl Format {
     pub const EXTENSIONS: [&str; 8] = ["csv", "json", "parquet", "arrow", "pgn", "epd", "html", "txt"];
 
     /// Returns the format that the extension of a path names, if it names one.
-    pub fn of_path(path: &Path) -> Option<Format> {
+    pub fn from_path(path: &Path) -> Option<Format> {
         match extension(path)?.as_str() {
             "txt" => Some(Format::Table),
             "pq" => Some(Format::Parquet),

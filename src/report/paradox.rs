@@ -11,7 +11,7 @@ use crate::pgn;
 
 fn line(start: &State, root: &SearchNode) -> String {
     let words: Vec<MoveWord> = root.trajectory().map(|node| node.last_move).collect();
-    pgn::moves_text(GameMoves::bare(start, &words, Phases::of(start, &words)))
+    pgn::moves_text(GameMoves::bare(start, &words, Phases::from_moves(start, &words)))
 }
 
 pub fn text(start: &State, root: &SearchNode, nodes: usize) -> String {

@@ -85,13 +85,16 @@ pub fn entry(definition: &Definition) -> Result<String> {
 
 /// Returns a theme's example with its board, or `None` if the definition has no example.
 fn example(definition: &Definition) -> Result<Option<String>> {
-    let Some((specimen, transition)) = definition.specimen.zip(themes::example(definition)?) else {
+    let Some((theme_example, transition)) = definition.theme_example.zip(themes::example(definition)?) else {
         return Ok(None);
     };
     let after = board::last_move(&transition).map_or_else(String::new, |text| format!(", after {text}"));
     let (drawn, fen) =
         (board::draw(&transition.ply, shakmaty::Color::White, None), transition.ply.state.fen());
-    Ok(Some(format!("{} in {}{after}\n{drawn}{fen}", specimen.call, specimen.title).replace('\n', NEXT_LINE)))
+    Ok(Some(
+        format!("{} in {}{after}\n{drawn}{fen}", theme_example.call, theme_example.title)
+            .replace('\n', NEXT_LINE),
+    ))
 }
 
 /// Returns the reference page, with a table for each topic. A column that is empty throughout a table is left out.

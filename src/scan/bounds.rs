@@ -172,7 +172,7 @@ fn pattern(planes: &Planes, completeness: Completeness) -> PruningPredicate {
         }
     }
     if completeness != Completeness::Partial {
-        needs.push(PruningPredicate::HomePawns(HomePawns::of(planes)));
+        needs.push(PruningPredicate::HomePawns(HomePawns::from_planes(planes)));
     }
     PruningPredicate::all(needs)
 }

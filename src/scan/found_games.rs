@@ -16,7 +16,7 @@ use crate::language::Expr;
 pub struct FoundGames(BTreeMap<GameId, Bits>);
 
 impl FoundGames {
-    pub fn of(scan: &Scan) -> Result<FoundGames> {
+    pub fn collect(scan: &Scan) -> Result<FoundGames> {
         let of_morsel = |Selection { morsel, games, .. }| {
             Ok(if games.any() { vec![(morsel.id(0), games)] } else { Vec::new() })
         };
@@ -73,7 +73,8 @@ mod tests {
     fn a_later_scan_has_the_same_games_or_every_so_many() {
         let (_folder, corpus) = compile_text(&"1. e4 *\n\n1. d4 d5 *\n\n".repeat(5000), &Default::default());
         let found =
-            FoundGames::of(&Scan::of_games(&corpus, Query::parse("min_ply(2)").unwrap().of_games())).unwrap();
+            FoundGames::collect(&Scan::of_games(&corpus, Query::parse("min_ply(2)").unwrap().of_games()))
+                .unwrap();
         let ids = |found: FoundGames| {
             Arc::new(found).scan(&corpus).games().map(|game| game.unwrap().0.0).collect::<Vec<_>>()
         };

@@ -179,7 +179,7 @@ impl HeaderTester {
     ) -> Result<()> {
         let mut oversize = morsel.oversize(field)?;
         oversize.retain(|(index, value)| games.get(*index) && range.contains(value));
-        let layout = FieldLayout::of(field);
+        let layout = FieldLayout::for_field(field);
         match layout.stored_range(range) {
             None => *games = Bits::zeros(games.len()),
             Some(stored) => {

@@ -144,7 +144,7 @@ impl RowSelector {
         let (morsel_moves, mut hashes) = (morsel.scores(Sidecars::NONE)?, Vec::with_capacity(rows.len()));
         for of_game in rows.chunk_by(|a, b| a.index == b.index) {
             let score = morsel_moves.get(of_game[0].index)?;
-            for state in score.states_at(of_game.iter().map(|row| row.ply.unwrap_or(score.telling_ply()))) {
+            for state in score.states_at(of_game.iter().map(|row| row.ply.unwrap_or(score.default_ply()))) {
                 let ([a, b, c, d], en_passant) =
                     (state.planes.0, state.en_passant().map_or(0, |square| square as u64));
                 hashes.push(hash(&[

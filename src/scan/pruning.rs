@@ -122,7 +122,7 @@ impl PruningPredicate {
                 *games &= &having;
             }
             PruningPredicate::EndsStuck => {
-                if let Some(words) = morsel.stuck_games()? {
+                if let Some(words) = morsel.mate_or_stalemate_games()? {
                     games.retain_words(|word, _| words[word]);
                 }
             }

@@ -67,7 +67,7 @@ impl StoredRuns {
         let is_whole = self.window == Window::WHOLE;
         for (group, chosen) in left.iter_mut().enumerate() {
             let run = 64 * group..games.len().min(64 * group + 64);
-            let word_range = morsel_moves.place_of_moves(run.clone());
+            let word_range = morsel_moves.move_range(run.clone());
             if word_range.len() > MOST_WORDS
                 || chosen.count_ones() as usize * MOST_WORDS_FOR_A_NEEDED_ONE < run.len()
                 || !morsel_moves.are_from_usual_start(run.clone())
@@ -77,7 +77,7 @@ impl StoredRuns {
             counted.clear();
             let (mut needed, mut looked_at, mut unused, mut taken) = (0, 0, word_range.start, *chosen);
             for bit in Bits::ones_of(*chosen) {
-                let moves = morsel_moves.place_of_moves(run.start + bit..run.start + bit + 1);
+                let moves = morsel_moves.move_range(run.start + bit..run.start + bit + 1);
                 if moves.start < unused || moves.end > word_range.end {
                     return Err(morsel_moves.out_of_order());
                 }

@@ -45,7 +45,7 @@ static WORLD: LazyLock<World> = LazyLock::new(|| {
     }
     let (folder, corpus) = compile_games(&games);
     let (other_folder, unindexed) = without_indexes(&corpus);
-    let naive_games: Vec<NaiveGame> = games.iter().map(NaiveGame::of).collect();
+    let naive_games: Vec<NaiveGame> = games.iter().map(NaiveGame::from_game).collect();
     World {
         _folders: [folder, other_folder],
         corpus,
@@ -176,8 +176,8 @@ fn the_material_index_agrees_with_the_boards_and_spares_their_replay() {
     let mut listed = 0;
     for (number, game) in WORLD.games.iter().enumerate() {
         let board = game.score().planes_at(game.words.len().saturating_sub(number % 4 * 9));
-        let (material_key, pieces) = (MaterialKey::of(&board), board.occupied().count());
-        let fits = |state: &State| MaterialKey::of(&state.planes) == material_key;
+        let (material_key, pieces) = (MaterialKey::from_planes(&board), board.occupied().count());
+        let fits = |state: &State| MaterialKey::from_planes(&state.planes) == material_key;
         let material = case(format!("material('{material_key}')"), &fits);
         assert_games(&material);
         assert_games(&case(format!("not material('{material_key}')"), &|state| !fits(state)));

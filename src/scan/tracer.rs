@@ -88,7 +88,7 @@ impl PlyMatcher {
     /// values.
     pub fn of_number(number: &Number, options: ScanOptions) -> PlyMatcher {
         PlyMatcher {
-            program: Program::of_number(number, options.skip),
+            program: Program::for_number(number, options.skip),
             window: Window::WHOLE,
             tester: HeaderTester::new(options.level),
             level: options.level,

@@ -36,7 +36,7 @@ static GAMES: LazyLock<Games> = LazyLock::new(|| {
     games.extend([0, 1, 63, 64, 5, 130, 40, 70].map(|plies| random_game(&mut rng, plies)));
     games.extend(narrow_games(&mut rng, 4));
     let (folder, corpus) = compile_games(&games);
-    Games { _folder: folder, corpus, naive_games: games.iter().map(NaiveGame::of).collect(), games }
+    Games { _folder: folder, corpus, naive_games: games.iter().map(NaiveGame::from_game).collect(), games }
 });
 
 fn traced<T>(matcher: &PlyMatcher, read: impl Fn(Trace<'_>, usize) -> T) -> Vec<Vec<T>> {

@@ -134,7 +134,7 @@ impl EarlyExit {
             Expr::And(_) => joined(|a, b| a | b, usize::max),
             Expr::Or(_) => joined(|a, b| a & b, usize::min),
             Expr::Board(BoardTest::Pattern(planes, _)) => {
-                EarlyExit { home_pawns: HomePawns::of(planes), pieces: planes.occupied().count() }
+                EarlyExit { home_pawns: HomePawns::from_planes(planes), pieces: planes.occupied().count() }
             }
             _ => EarlyExit::default(),
         }
@@ -153,6 +153,7 @@ impl EarlyExit {
             return false;
         }
         let planes = score.planes_at(ply);
-        !self.home_pawns.0.is_subset(HomePawns::of(&planes).0) || planes.occupied().count() < self.pieces
+        !self.home_pawns.0.is_subset(HomePawns::from_planes(&planes).0)
+            || planes.occupied().count() < self.pieces
     }
 }

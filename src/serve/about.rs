@@ -49,7 +49,7 @@ pub fn predicates(context: &RequestContext<'_>) -> ApiResult {
             "type": definition.yields().name(),
             "topic": topic.name(),
             "meaning": definition.meaning,
-            "is_theme": definition.specimen.is_some(),
+            "is_theme": definition.theme_example.is_some(),
             "takes_a_side": definition.takes_a_side(),
         })
     });

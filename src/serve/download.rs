@@ -73,7 +73,7 @@ pub fn download(context: &RequestContext<'_>) -> ApiResult {
     let options = OutputOptions { format, spreadsheet, writing, corpus: Some(corpus), search: Some(&terms) };
     let folder = std::env::temp_dir();
     let mut file = tempfile::tempfile().map_err(Error::at(&folder))?;
-    let mut out = Destination::of_writer(&folder, Box::new(file.try_clone().map_err(Error::at(&folder))?));
+    let mut out = Destination::from_writer(&folder, Box::new(file.try_clone().map_err(Error::at(&folder))?));
     write_typed_rows(&matches.schema(), matches, options, &mut out)?;
     let guarded_cells = out.guarded_cells();
     out.finish()?;

@@ -16,7 +16,7 @@ use crate::analysis::explorer::{
     self, ExploreOptions, GameSummary, Interval, OpeningLabels, Precedence, TopGames, TrendPoint,
 };
 use crate::chess::{Keyword, Outcome, State};
-use crate::columns::TableOf;
+use crate::columns::TableBuilder;
 use crate::{Error, Result, pgn};
 
 /// The parameters that give a position, as a FEN and moves from it, and a filter on the games that count.
@@ -52,7 +52,7 @@ pub fn moves(context: &RequestContext<'_>) -> ApiResult {
 /// Returns the opening name of the position, and the names that its moves lead to.
 pub fn names(context: &RequestContext<'_>) -> ApiResult {
     let position: PositionParameters = context.parameters()?;
-    let (start, line) = explorer::way_to(position.fen.as_deref(), &position.moves)?;
+    let (start, line) = explorer::parse_start_and_moves(position.fen.as_deref(), &position.moves)?;
     let OpeningLabels { position: here, replies } =
         OpeningLabels::new(&context.settings.openings, &start, &line);
     let state = line.into_iter().fold(start, State::after);
@@ -72,7 +72,7 @@ pub fn trend(context: &RequestContext<'_>) -> ApiResult {
         (context.parameters()?, context.parameters()?);
     let state = position.state()?;
     let points = explorer::trend(context.corpus(), &state, position.options(context)?.games(), by)?;
-    let mut table = TableOf::<TrendPoint>::new(&points);
+    let mut table = TableBuilder::<TrendPoint>::new(&points);
     table.text("period", |point| point.period.known_parts());
     table.text("san", |point| Some(state.san(point.word)));
     table.count("games", |point| point.totals.games());
@@ -107,7 +107,7 @@ pub fn games(context: &RequestContext<'_>) -> ApiResult {
         &state,
         position.options(context)?.games(),
     )?;
-    let mut table = TableOf::<GameSummary>::new(&games);
+    let mut table = TableBuilder::<GameSummary>::new(&games);
     table.count("game_id", |game| game.id.0 as i64);
     table.text("white", |game| game.players.white.as_ref());
     table.text("black", |game| game.players.black.as_ref());

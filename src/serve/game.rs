@@ -41,7 +41,7 @@ pub fn game(context: &RequestContext<'_>) -> ApiResult {
             "eval_cp": score.eval_at(ply).centipawns_column(),
             "eval_mate": score.eval_at(ply).mate(),
             "clock": score.clock_at(ply).seconds(),
-            "judgement": Verdict::of(&score, ply).and_then(Verdict::judgement).map(Keyword::name),
+            "judgement": Verdict::at_ply(&score, ply).and_then(Verdict::judgement).map(Keyword::name),
             "power": ControlField::new(&position.state, &context.settings.session.weights).differential(),
         })
     });

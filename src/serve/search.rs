@@ -61,7 +61,7 @@ impl SearchParameters {
 
 pub fn count(context: &RequestContext<'_>) -> ApiResult {
     let (corpus, query) = (context.corpus(), context.parameters::<SearchParameters>()?.query(context)?);
-    let totals = ResultTotals::of_scan(&context.snapshot.found(&query)?.scan(corpus))?.totals;
+    let totals = ResultTotals::from_scan(&context.snapshot.found(&query)?.scan(corpus))?.totals;
     as_json(json!({
         "games": totals.games(),
         "of": corpus.games(),
@@ -70,7 +70,7 @@ pub fn count(context: &RequestContext<'_>) -> ApiResult {
         "black_wins": totals.of(Outcome::BlackWins),
         "white_score": totals.white_score(),
         "mean_elo": totals.mean_rating(),
-        "why_empty": if totals.games() == 0 { Some(corpus.blame(&query)?) } else { None },
+        "why_empty": if totals.games() == 0 { Some(corpus.explain_empty(&query)?) } else { None },
     }))
 }
 
@@ -100,6 +100,6 @@ pub fn heatmap(context: &RequestContext<'_>) -> ApiResult {
         PieceSet::from_letters(&context.parameters::<HeatmapParameters>()?.pieces).map_err(Error::from)?;
     let query = context.parameters::<SearchParameters>()?.query(context)?;
     let games = context.snapshot.found(&query)?.thinned(HEATMAP_GAMES);
-    let map = Heatmap::of_matches(context.corpus(), pieces, &query, games)?;
+    let map = Heatmap::from_matches(context.corpus(), pieces, &query, games)?;
     as_json(json!({ "games": map.games, "positions": map.positions, "squares": map.counts[..] }))
 }

@@ -36,7 +36,7 @@ impl Snapshot {
         if let Some((_, found)) = searches().iter().find(|(text, _)| text == query.text()) {
             return Ok(found.clone());
         }
-        let found = Arc::new(FoundGames::of(&Scan::of_games(&self.corpus, query.of_games()))?);
+        let found = Arc::new(FoundGames::collect(&Scan::of_games(&self.corpus, query.of_games()))?);
         let mut searches = searches();
         searches.push_front((query.text().to_owned(), found.clone()));
         searches.truncate(SEARCHES_KEPT);

@@ -49,7 +49,7 @@ impl SqlGameFilter {
 
     /// Whether the filter may have to read the games Parquet for one of its columns.
     pub fn reads_parquet(&self) -> bool {
-        self.columns.iter().any(|column| column.is_of_tags())
+        self.columns.iter().any(|column| column.needs_tags())
     }
 }
 

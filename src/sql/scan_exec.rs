@@ -114,7 +114,7 @@ impl ScanExec {
         let (columns, mut widest) = (self.table.columns_of_games(), 0);
         let corpus = &self.request.source.catalog.corpus;
         for &segment in self.segments.iter() {
-            if columns.iter().any(|column| column.is_of_tags()) {
+            if columns.iter().any(|column| column.needs_tags()) {
                 widest = widest.max(corpus.widest_tags(segment)?);
             } else if columns.iter().any(|column| matches!(column, GameColumn::Player(_))) {
                 widest = widest.max(corpus.longest_name(segment)?);

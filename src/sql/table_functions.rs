@@ -69,7 +69,7 @@ pub fn all(catalog: &Arc<Catalog>) -> Vec<NamedTableFunction> {
     let novelties = text_table_function("novelties".to_owned(), move |query| {
         let batches = |scan: Scan| {
             let batch = |novelties: Novelties| Novelties::batch(&novelties.moves()?);
-            batches_or_error(Novelties::of(&scan).map(|all| all.into_iter().map(batch)))
+            batches_or_error(Novelties::find(&scan).map(|all| all.into_iter().map(batch)))
         };
         Ok(Arc::new(Provider(DerivedTable {
             name: "novelties",

@@ -21,12 +21,15 @@ pub struct NaiveGame {
 }
 
 impl NaiveGame {
-    pub fn of(game: &Game) -> NaiveGame {
+    pub fn from_game(game: &Game) -> NaiveGame {
         let (mut positions, mut moves) = (vec![game.score().start.to_chess().unwrap()], vec![None]);
         for &word in &game.words {
             let before = positions[positions.len() - 1].clone();
-            let m =
-                before.legal_moves().into_iter().find(|&m| MoveWord::of(before.turn(), m) == word).unwrap();
+            let m = before
+                .legal_moves()
+                .into_iter()
+                .find(|&m| MoveWord::from_move(before.turn(), m) == word)
+                .unwrap();
             positions.push(before.play(m).unwrap());
             moves.push(Some(m));
         }

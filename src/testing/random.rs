@@ -66,7 +66,7 @@ pub fn random_game(rng: &mut StdRng, plies: usize) -> Game {
     let start = random_start(rng);
     let (_, moves) = random_line(rng, start.clone(), plies);
     let words: Vec<_> =
-        (0..).zip(moves).map(|(ply, m)| MoveWord::of(start.turn() ^ (ply % 2 == 1), m)).collect();
+        (0..).zip(moves).map(|(ply, m)| MoveWord::from_move(start.turn() ^ (ply % 2 == 1), m)).collect();
     let mut tags = String::new();
     let choices: [(&str, &[&str]); 9] = [
         ("Event", &["Open", "Cup \\\"A\\\""]),
@@ -83,7 +83,7 @@ pub fn random_game(rng: &mut StdRng, plies: usize) -> Game {
         writeln!(tags, "[{name} \"{}\"]", values.choose(rng).unwrap()).unwrap();
     }
     let mut game = read_games(tags).remove(0);
-    let start = State::of(&start);
+    let start = State::from_chess(&start);
     if start != State::INITIAL {
         game.tags = game.tags.iter().chain([("SetUp", "1"), ("FEN", &*start.fen())]).collect::<Tags>();
         game.start = Some(Box::new(start));

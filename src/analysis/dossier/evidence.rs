@@ -97,7 +97,7 @@ impl StatsCollector {
                     themes.push(ThemeQuery { topic, name: theme.name(), is_own: *is_own });
                     for side in Color::ALL {
                         let owner = side ^ (*is_own == Some(false));
-                        let holds = Query::of_theme(theme, owner.name())?.of_plies();
+                        let holds = Query::from_theme(theme, owner.name())?.of_plies();
                         exprs[side.index()].push(Expr::Time(TimeOp::Held(MIN_THEME_PLIES), vec![holds]));
                     }
                 }
@@ -143,7 +143,7 @@ impl StatsCollector {
                 game_moves
                     .evals
                     .iter()
-                    .filter_map(|&eval| RelativeEval::of(eval, side))
+                    .filter_map(|&eval| RelativeEval::from_eval(eval, side))
                     .map(RelativeEval::capped)
             };
             let (best, worst) = (evals().max().unwrap_or(0), evals().min().unwrap_or(0));

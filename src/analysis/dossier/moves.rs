@@ -12,7 +12,7 @@ use shakmaty::Color;
 use super::{Dossier, Section};
 use crate::Result;
 use crate::chess::{GameMoves, Judgement, Keyword, Phase, Speed, Verdict};
-use crate::columns::TableOf;
+use crate::columns::TableBuilder;
 use crate::scan::ClockRules;
 
 /// The ranges of remaining time by which moves are grouped. Each has its exclusive upper bound in seconds, and its
@@ -101,7 +101,7 @@ impl MoveStats {
     /// Adds the accuracy, centipawn loss and judgement of each evaluated move. `side` is the report's side.
     pub fn add_verdicts(&mut self, game_moves: &GameMoves<'_>, side: Color) {
         for ply in 1..=game_moves.evals.len() {
-            let Some(verdict) = Verdict::of(game_moves, ply) else { continue };
+            let Some(verdict) = Verdict::at_ply(game_moves, ply) else { continue };
             let mut sums = MoveSums {
                 centipawn_loss: verdict.centipawn_loss().into(),
                 ..MoveSums::one_move(verdict.accuracy())
@@ -199,7 +199,7 @@ impl Dossier {
             moves.rows(
                 |kind| if let MoveKind::Timed { speed, phase } = kind { Some((speed, phase)) } else { None },
             );
-        let mut table = TableOf::new(&rows);
+        let mut table = TableBuilder::new(&rows);
         table.text("speed", |((speed, _), _)| speed_name(*speed));
         table.text("phase", |((_, phase), _)| phase_name(*phase));
         table.count("moves", |(_, both)| both.own.moves);
@@ -214,7 +214,7 @@ impl Dossier {
 
         let rows =
             moves.rows(|kind| if let MoveKind::ClockedAt(number) = kind { Some(number) } else { None });
-        let mut table = TableOf::new(&rows);
+        let mut table = TableBuilder::new(&rows);
         table.integer("move", |(number, _)| Some(*number as i32));
         table.count("games", |(_, both)| both.own.moves);
         table.fraction("clock", |(_, both)| both.own.mean(both.own.measure));
@@ -226,7 +226,7 @@ impl Dossier {
 }
 
 fn verdicts(label: &'static str, rows: &[(&'static str, BothSides)]) -> Result<arrow::array::RecordBatch> {
-    let mut table = TableOf::new(rows);
+    let mut table = TableBuilder::new(rows);
     table.text(label, |(label, _)| Some(label));
     table.count("moves", |(_, both)| both.own.moves);
     table.fraction("accuracy", |(_, both)| both.own.mean(both.own.measure));

@@ -126,7 +126,7 @@ impl Candidates {
         let errors =
             (1..examined.game_moves.positions()).filter(|&ply| examined.game_moves.turn_at(ply) != erring);
         let costs = errors.filter_map(|ply| {
-            Some(((1000.0 * Verdict::of(&examined.game_moves, ply)?.chances_lost()) as i64, ply))
+            Some(((1000.0 * Verdict::at_ply(&examined.game_moves, ply)?.chances_lost()) as i64, ply))
         });
         if let Some((cost, ply)) = costs.max() {
             add(reason, Some(cost), Some(ply));

@@ -13,7 +13,7 @@ use super::subject::Subject;
 use super::{Dossier, Section};
 use crate::analysis::explorer::{ExploredLine, LineNames, Tree, TreeLimits};
 use crate::chess::{MoveWord, State};
-use crate::columns::TableOf;
+use crate::columns::TableBuilder;
 use crate::openings::Openings;
 use crate::{Result, pgn};
 
@@ -77,7 +77,7 @@ impl Dossier {
             };
             self.summary.extend(favourites(&root, &branches, side, subject.player.is_some()));
             let rows = repertoire_rows(&branches);
-            let mut table = TableOf::new(&rows);
+            let mut table = TableBuilder::new(&rows);
             table.text("line", |row| Some(&row.branch.text));
             table.integer("level", |row| Some(row.level as i32));
             table.text("moves", |row| {

@@ -15,7 +15,7 @@ use super::subject::Subject;
 use super::{Dossier, Section};
 use crate::Result;
 use crate::chess::{Date, HeaderField, Keyword, Outcome};
-use crate::columns::TableOf;
+use crate::columns::TableBuilder;
 use crate::corpus::MoveTotals;
 use crate::language::Topic;
 use crate::scan::{Scan, Selection};
@@ -24,7 +24,7 @@ use crate::scan::{Scan, Selection};
 const MAX_THEME_ROWS: usize = 14;
 
 /// Adds the columns for games, results, score and performance. In `totals`, White must stand for the report's side.
-pub fn add_results<'a, R>(table: &mut TableOf<'a, R>, totals: impl Fn(&'a R) -> MoveTotals) {
+pub fn add_results<'a, R>(table: &mut TableBuilder<'a, R>, totals: impl Fn(&'a R) -> MoveTotals) {
     table.count("games", |row| totals(row).games());
     table.count("wins", |row| totals(row).of(Outcome::WhiteWins));
     table.count("draws", |row| totals(row).of(Outcome::Draw));
@@ -55,7 +55,7 @@ impl Dossier {
             line.extend(totals.performance(Color::White).map(|rating| format!(", performance {rating}")));
             self.summary.push(line);
         }
-        let mut table = TableOf::new(&rows);
+        let mut table = TableBuilder::new(&rows);
         table.text("side", |(side, _)| Some(side.name()));
         add_results(&mut table, |&(_, totals)| totals);
         table.integer("mean_elo", |(_, totals)| totals.mean_rating_of(Color::White));
@@ -80,7 +80,7 @@ impl Dossier {
             });
             rows.sort_by_key(|(_, totals)| -totals.games());
             rows.truncate(MAX_THEME_ROWS);
-            let mut table = TableOf::new(&rows);
+            let mut table = TableBuilder::new(&rows);
             table.text("theme", |(theme, _)| Some(theme.name));
             table.text("of", |(theme, _)| theme.is_own.map(|is_own| owners[usize::from(!is_own)]));
             add_results(&mut table, |&(_, totals)| totals);
@@ -93,7 +93,7 @@ impl Dossier {
     /// Adds the rating history and, if the report has an opening, the popularity of that opening in each year.
     pub(super) fn add_years(&mut self, subject: &Subject<'_>, stats: &ReportStats) -> Result<()> {
         let ratings: Vec<_> = stats.ratings.iter().collect();
-        let mut table = TableOf::new(&ratings);
+        let mut table = TableBuilder::new(&ratings);
         table.text("speed", |((speed, _), _)| speed_name(*speed));
         table.text("month", |((_, month), _)| month.known_parts());
         table.integer("rating", |(_, (_, rating))| Some(*rating));
@@ -120,7 +120,7 @@ impl Dossier {
         let years = all.keys().copied().skip_while(|&year| totals_in(year).is_none());
         let rows: Vec<(u32, MoveTotals)> =
             years.map(|year| (year, totals_in(year).unwrap_or_default())).collect();
-        let mut table = TableOf::new(&rows);
+        let mut table = TableBuilder::new(&rows);
         table.integer("year", |(year, _)| Some(*year as i32));
         table
             .fraction("share", |(year, totals)| Some(100.0 * totals.games() as f64 / *all.get(year)? as f64));
@@ -144,7 +144,7 @@ impl Dossier {
                 100.0 * wins as f64 / games as f64
             ));
         }
-        let mut table = TableOf::new(&rows);
+        let mut table = TableBuilder::new(&rows);
         table.text("position", |(label, _)| Some(label));
         add_results(&mut table, |&(_, totals)| totals);
         let note = "How games ended in which the evaluation was at some point three pawns for this side, or against it.";

@@ -12,7 +12,7 @@ use super::{Dossier, Section};
 use crate::Result;
 use crate::analysis::novelty::Novelties;
 use crate::chess::{Keyword, Transition};
-use crate::columns::TableOf;
+use crate::columns::TableBuilder;
 use crate::pgn;
 use crate::scan::Scan;
 
@@ -45,7 +45,7 @@ impl Dossier {
         let mut ids: Vec<_> = latest.iter().map(|game| game.order.id).collect();
         ids.sort_unstable();
         let mut novelties = HashMap::default();
-        for of_morsel in Novelties::of(&Scan::of_ids(subject.corpus, ids))? {
+        for of_morsel in Novelties::find(&Scan::of_ids(subject.corpus, ids))? {
             novelties.extend(of_morsel.moves()?);
         }
         let departure = |&game: &DatedGame| Some(Departure { game, played: *novelties.get(&game.order.id)? });
@@ -56,7 +56,7 @@ impl Dossier {
         };
         let mut rows: Vec<(Color, Vec<&Departure>)> = subject.sides().iter().map(of_side).collect();
         rows.retain(|(_, departures)| !departures.is_empty());
-        let mut table = TableOf::new(&rows);
+        let mut table = TableBuilder::new(&rows);
         table.text("side", |(side, _)| Some(side.name()));
         table.count("games", |(_, all)| all.len() as i64);
         table.integer("median_move", |(_, all)| median_move(all));
@@ -83,7 +83,7 @@ impl Dossier {
         let games =
             subject.corpus.read_games(&shown.iter().map(|own| own.game.order.id).collect::<Vec<_>>())?;
         let rows: Vec<_> = shown.into_iter().zip(games).collect();
-        let mut table = TableOf::new(&rows);
+        let mut table = TableBuilder::new(&rows);
         table.count("game_id", |(own, _)| own.game.order.id.0 as i64);
         table.text("date", |(own, _)| own.game.order.date.known_parts());
         table.text("game", |(_, game)| Some(game.caption()));

@@ -72,7 +72,8 @@ impl<'a> MoveCounter<'a> {
             }]);
         }
         if self.passing.is_none() && self.filter != Expr::Constant(true) {
-            self.passing = Some(Arc::new(FoundGames::of(&Scan::of_games(self.corpus, self.filter.clone()))?));
+            self.passing =
+                Some(Arc::new(FoundGames::collect(&Scan::of_games(self.corpus, self.filter.clone()))?));
         }
         let (finder, morsels) = (PositionFinder::new(states), self.corpus.morsels());
         let sums = morsels
@@ -204,7 +205,10 @@ impl PositionFinder {
             ),
             hash_bits,
             fewest_pieces: boards().map(|planes| planes.occupied().count()).min().unwrap_or(0),
-            fewest_home_pawns: boards().map(|planes| HomePawns::of(planes).0.count()).min().unwrap_or(0),
+            fewest_home_pawns: boards()
+                .map(|planes| HomePawns::from_planes(planes).0.count())
+                .min()
+                .unwrap_or(0),
         }
     }
 
@@ -217,7 +221,7 @@ impl PositionFinder {
             planes ^= *game_moves.move_to(ply).delta();
             if ply % PLIES_BETWEEN_COUNTS == 0
                 && (planes.occupied().count() < self.fewest_pieces
-                    || HomePawns::of(&planes).0.count() < self.fewest_home_pawns)
+                    || HomePawns::from_planes(&planes).0.count() < self.fewest_home_pawns)
             {
                 return;
             }

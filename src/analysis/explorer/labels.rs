@@ -32,7 +32,7 @@ impl OpeningLabels {
     pub fn new(openings: &Openings, start: &State, line: &[MoveWord]) -> OpeningLabels {
         let state = line.iter().copied().fold(*start, State::after);
         let legal = state.to_chess().map(|chess| shakmaty::Position::legal_moves(&chess)).unwrap_or_default();
-        let words = legal.into_iter().map(|played| MoveWord::of(state.turn, played));
+        let words = legal.into_iter().map(|played| MoveWord::from_move(state.turn, played));
         let replies = words.filter_map(|word| Some((word, openings.of_position(&state.after(word))?.into())));
         OpeningLabels { position: openings.of_line(start, line).map(Into::into), replies: replies.collect() }
     }

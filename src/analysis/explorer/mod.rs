@@ -86,12 +86,12 @@ impl Invalid for BadDepth {}
 
 /// Returns the position after `moves`, played from `fen` or from the usual start.
 pub fn position(fen: Option<&str>, moves: &str) -> Result<State> {
-    let (start, line) = way_to(fen, moves)?;
+    let (start, line) = parse_start_and_moves(fen, moves)?;
     Ok(line.into_iter().fold(start, State::after))
 }
 
 /// Parses `fen` and `moves`, and returns the starting position and the moves.
-pub fn way_to(fen: Option<&str>, moves: &str) -> Result<(State, Vec<MoveWord>)> {
+pub fn parse_start_and_moves(fen: Option<&str>, moves: &str) -> Result<(State, Vec<MoveWord>)> {
     // A FEN without a castling field gets all rights. Parsing then drops the rights that the board contradicts.
     let whole = |fen: &str| match fen.split_whitespace().collect::<Vec<_>>()[..] {
         [board] => format!("{board} w KQkq"),
@@ -125,7 +125,7 @@ impl Corpus {
         if !(1..=MAX_DEPTH).contains(&depth) {
             return Err(BadDepth.into());
         }
-        let (start, way) = way_to(options.fen.as_deref(), moves)?;
+        let (start, way) = parse_start_and_moves(options.fen.as_deref(), moves)?;
         let state = way.iter().copied().fold(start, State::after);
         let names = if options.names || options.openings.is_some() {
             Some(LineNames::new(Openings::read_or_built_in(options.openings.as_deref())?, &start, &way))

@@ -11,7 +11,7 @@ use shakmaty::CastlingMode;
 use super::tree::{ExploredLine, LineNames, Tree};
 use crate::Result;
 use crate::chess::Outcome;
-use crate::columns::{BATCH_ROWS, Batches, TableOf};
+use crate::columns::{BATCH_ROWS, Batches, TableBuilder};
 
 /// The rows of a tree. They are built only as they are read, and can be read more than once.
 #[derive(Clone)]
@@ -39,7 +39,7 @@ impl ExplorerRows {
 }
 
 fn batch(lines: &[ExploredLine], rows: &ExplorerRows) -> Result<RecordBatch> {
-    let mut table = TableOf::new(lines);
+    let mut table = TableBuilder::new(lines);
     if rows.has_lines {
         table.text("line", |line| Some(&line.text));
         table.integer("depth", |line| Some(line.words.len() as i32));

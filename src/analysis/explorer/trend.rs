@@ -60,7 +60,7 @@ impl Aggregator for Interval {
             };
             let outcome = outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize));
             *sums.entry((period, visit.word)).or_default() +=
-                MoveTotals::of_game(outcome.unwrap_or_default(), Default::default(), true);
+                MoveTotals::from_game(outcome.unwrap_or_default(), Default::default(), true);
         }
         Ok(sums)
     }

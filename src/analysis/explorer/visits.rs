@@ -23,7 +23,7 @@ pub struct ResultTotals {
 
 impl ResultTotals {
     /// Adds up all the games that a scan selects.
-    pub fn of_scan(scan: &Scan) -> Result<ResultTotals> {
+    pub fn from_scan(scan: &Scan) -> Result<ResultTotals> {
         let of_morsel = |Selection { morsel, games, .. }| {
             let mut record = ResultTotals::default();
             if games.any() {
@@ -48,8 +48,8 @@ impl ResultTotals {
             let ratings = ratings.as_ref().map(|rating| rating(index).map(|rating| rating as i32));
             let date = Date(dates(index).unwrap_or(0) as u32);
             ResultTotals {
-                totals: MoveTotals::of_game(outcome.unwrap_or_default(), ratings, plies(index) != Some(0)),
-                highlights: Highlights::of_game(morsel.id(index).0, date, ratings),
+                totals: MoveTotals::from_game(outcome.unwrap_or_default(), ratings, plies(index) != Some(0)),
+                highlights: Highlights::from_game(morsel.id(index).0, date, ratings),
             }
         })
     }

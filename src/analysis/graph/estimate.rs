@@ -24,7 +24,7 @@ pub struct Estimate {
 impl Estimate {
     /// Extrapolates from the first few games, by their share of all positions. `size` gives the bytes of a batch of
     /// rows.
-    pub fn of(
+    pub fn from_scan(
         scan: &Scan,
         weights: &Weights,
         size: impl Fn(&Relation, &RecordBatch) -> Result<usize>,

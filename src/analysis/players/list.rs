@@ -13,7 +13,7 @@ use shakmaty::Color;
 use super::identify::{parse_name, plays};
 use crate::Result;
 use crate::chess::{Career, FideId, NameQuery, People, PlayerSpelling};
-use crate::columns::TableOf;
+use crate::columns::TableBuilder;
 use crate::corpus::{Corpus, MorselId};
 use crate::language::{Expr, Glob, HeaderTest, PlayerTest};
 use crate::scan::{CareerReader, Careers, LastRatings, Scan, Selection, found_spellings, people_around};
@@ -143,8 +143,8 @@ pub fn table(rows: &[PlayerRow]) -> Result<RecordBatch> {
     career_columns(rows).finish()
 }
 
-fn career_columns(rows: &[PlayerRow]) -> TableOf<'_, PlayerRow> {
-    let mut table = TableOf::new(rows);
+fn career_columns(rows: &[PlayerRow]) -> TableBuilder<'_, PlayerRow> {
+    let mut table = TableBuilder::new(rows);
     table.text("name", |row| Some(&row.name));
     table.count("games", |row| row.career.games.into());
     table.fraction("score", |row| {

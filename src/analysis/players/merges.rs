@@ -15,7 +15,7 @@ use super::list::people_in;
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::chess::{Career, Continuity, People, Person, PlayerSpelling, Resemblance, sound_keys};
-use crate::columns::TableOf;
+use crate::columns::TableBuilder;
 use crate::corpus::Corpus;
 use crate::language::Expr;
 use crate::scan::{LastRatings, Scan, found_spellings};
@@ -74,7 +74,7 @@ impl Corpus {
         let mut seen = HashSet::default();
         merges.retain(|merge| seen.insert(&merge.old.text));
 
-        let mut table = TableOf::new(&merges);
+        let mut table = TableBuilder::new(&merges);
         table.text("old", |merge| Some(&merge.old.text));
         table.text("new", |merge| Some(&merge.new.text));
         table.count("games", |merge| merge.old.career.games.into());

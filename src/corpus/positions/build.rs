@@ -38,7 +38,7 @@ const LINES_PER_TASK: usize = 1 << 14;
 const LINES_AHEAD: usize = 8;
 
 fn is_early(planes: &Planes) -> bool {
-    HomePawns::of(planes).vacated().count() + 32 <= EARLY + planes.occupied().count()
+    HomePawns::from_planes(planes).vacated().count() + 32 <= EARLY + planes.occupied().count()
 }
 
 /// The opening moves of one game, with the header fields that the totals need.
@@ -306,8 +306,8 @@ impl OpeningLines {
         let mut highlights = Highlights::default();
         for run in runs {
             for line in &self.lines[run.first as usize..run.end as usize] {
-                totals += MoveTotals::of_game(line.outcome, line.ratings, run.word != MoveWord::NONE.0);
-                highlights += Highlights::of_game(line.game.into(), line.date, line.ratings);
+                totals += MoveTotals::from_game(line.outcome, line.ratings, run.word != MoveWord::NONE.0);
+                highlights += Highlights::from_game(line.game.into(), line.date, line.ratings);
             }
             put((run.first - last_end).into(), &mut encoded);
             put((run.end - run.first).into(), &mut encoded);

@@ -20,7 +20,7 @@ pub struct Highlights {
 
 impl Highlights {
     #[inline]
-    pub fn of_game(game: u64, date: Date, ratings: ByColor<Option<i32>>) -> Highlights {
+    pub fn from_game(game: u64, date: Date, ratings: ByColor<Option<i32>>) -> Highlights {
         let last_played = if date.year().is_some() { date } else { Date::default() };
         Highlights { last_played, top: Some((rating_sum(ratings), Reverse(game))) }
     }

@@ -22,7 +22,7 @@ pub struct MoveTotals {
 
 impl MoveTotals {
     #[inline]
-    pub fn of_game(outcome: Outcome, ratings: ByColor<Option<i32>>, has_moves: bool) -> MoveTotals {
+    pub fn from_game(outcome: Outcome, ratings: ByColor<Option<i32>>, has_moves: bool) -> MoveTotals {
         let mut outcomes = [0; 4];
         outcomes[outcome.index()] = 1;
         MoveTotals {

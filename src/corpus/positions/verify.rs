@@ -37,10 +37,13 @@ impl Audit {
             seen.clear();
             for (ply, &word) in game.score().plies().zip(game.words.iter().chain([&MoveWord::NONE])) {
                 if boards.contains(&ply.state.planes.0) && seen.insert(ListedPosition::new(&ply.state)) {
-                    let totals =
-                        MoveTotals::of_game(game.header.outcome, game.header.ratings, word != MoveWord::NONE);
+                    let totals = MoveTotals::from_game(
+                        game.header.outcome,
+                        game.header.ratings,
+                        word != MoveWord::NONE,
+                    );
                     let highlights =
-                        Highlights::of_game(number as u64, game.header.date, game.header.ratings);
+                        Highlights::from_game(number as u64, game.header.date, game.header.ratings);
                     audit.add(
                         (ListedPosition::new(&ply.state), word),
                         Audited { totals, highlights, games: fingerprint(number) },

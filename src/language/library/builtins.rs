@@ -65,7 +65,7 @@ fn checked(entry: &Builtin) -> Parsed<Definition> {
         notes: entry.notes,
         source: entry.source.into(),
         example: entry.example,
-        specimen: entry.specimen,
+        theme_example: entry.theme_example,
         code,
     })
 }

@@ -99,7 +99,7 @@ impl Library {
             notes: "",
             source,
             example: None,
-            specimen: None,
+            theme_example: None,
             code,
         })
     }
@@ -135,7 +135,7 @@ impl Library {
 
     /// Returns the built-in themes of one topic, without the helper definitions that only serve to write them.
     pub(crate) fn themes(topic: Topic) -> impl Iterator<Item = &'static Arc<Definition>> {
-        Builtins::of_topic(topic).filter(|definition| definition.specimen.is_some())
+        Builtins::of_topic(topic).filter(|definition| definition.theme_example.is_some())
     }
 
     pub(crate) fn definitions(&self) -> impl Iterator<Item = &Arc<Definition>> {

@@ -14,7 +14,7 @@ pub struct Builtin {
     /// The call that the benchmark measures. `None` means the name alone, with `white` if it takes a side.
     pub example: Option<&'static str>,
     pub is_theme: bool,
-    pub specimen: Option<ThemeExample>,
+    pub theme_example: Option<ThemeExample>,
     /// The text of the body or, for a primitive, a description of how it is computed.
     pub source: &'static str,
     /// The type and the implementation of a primitive, or `None` for an entry that is written in the language.
@@ -31,7 +31,7 @@ pub const fn defined(signature: &'static str) -> Builtin {
         notes: "",
         example: None,
         is_theme: false,
-        specimen: None,
+        theme_example: None,
         source: "",
         primitive: None,
         reads_letters: false,

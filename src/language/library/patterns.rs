@@ -18,7 +18,7 @@ const WHAT_A_FEN_IS: &str = "a FEN: it needs eight ranks of eight squares, such 
 
 pub const ALL: &[Builtin] = &[
     primitive("subfen(fen: text)", Type::POSITION, |call| {
-        Ok(Expr::Board(BoardTest::Pattern(Planes::of(&board(&call[0])?), Completeness::Partial)).into())
+        Ok(Expr::Board(BoardTest::Pattern(Planes::from_board(&board(&call[0])?), Completeness::Partial)).into())
     })
     .meaning("At least these pieces stand there")
     .computed_as("(board ^ pattern) & squares = 0")
@@ -68,7 +68,7 @@ fn position(call: &Call<'_>) -> Parsed<Value> {
     if let Some(state) = after_moves(&call[0])? {
         return Ok(Expr::position(&state).into());
     }
-    let pattern = Expr::Board(BoardTest::Pattern(Planes::of(&board(&call[0])?), Completeness::Whole));
+    let pattern = Expr::Board(BoardTest::Pattern(Planes::from_board(&board(&call[0])?), Completeness::Whole));
     let Some(turn) = call[0].text()?.split_whitespace().nth(1) else { return Ok(pattern.into()) };
     let Some(color) = turn.parse().ok().and_then(Color::from_char) else {
         return Err(call[0].malformed(format!("the side to move in a FEN is w or b, not {turn:?}")));
@@ -88,5 +88,5 @@ fn exact_position(call: &Call<'_>) -> Parsed<Value> {
 
 fn pawn_structure(call: &Call<'_>) -> Parsed<Value> {
     let pawns: Board = board(&call[0])?.into_iter().filter(|(_, piece)| piece.role == Role::Pawn).collect();
-    Ok(Expr::Board(BoardTest::Pattern(Planes::of(&pawns), Completeness::AllPawns)).into())
+    Ok(Expr::Board(BoardTest::Pattern(Planes::from_board(&pawns), Completeness::AllPawns)).into())
 }

@@ -13,7 +13,7 @@ pub fn entries(file: &'static str) -> impl Iterator<Item = Builtin> {
         let (signature, body) = definition.split_at(end_of_signature(definition)?);
         let (meaning, example) = comment.split_once(EXAMPLE).unwrap_or((comment, ""));
         let entry = defined(signature).meaning(meaning).body(body.split_once('=')?.1.trim());
-        Some(Builtin { is_theme: true, specimen: parse_example(example), ..entry })
+        Some(Builtin { is_theme: true, theme_example: parse_example(example), ..entry })
     })
 }
 

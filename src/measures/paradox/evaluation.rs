@@ -73,7 +73,7 @@ pub fn evaluate(position: &Chess, constants: &Constants) -> f64 {
 }
 
 fn balance(position: &Chess) -> f64 {
-    Planes::of(position.board()).material_balance().into()
+    Planes::from_board(position.board()).material_balance().into()
 }
 
 /// Returns a side's positional bonus in pawns, for features that link distant squares: castling rights, connected

@@ -130,7 +130,7 @@ impl Search<'_> {
             depth = if self.request.reopened.contains(&self.line) { self.request.depth.max(1) } else { 1 };
         } else if depth == 0 {
             let receipt = Evaluation::Receipt {
-                state: State::of(position),
+                state: State::from_chess(position),
                 entropy: features.entropy,
                 score: self.static_score(position, features, key),
             };
@@ -190,7 +190,7 @@ impl Search<'_> {
         let child = |&m| {
             let mut after = position.clone();
             after.play_unchecked(m);
-            (MoveWord::of(mover, m), Features::new(&after), after)
+            (MoveWord::from_move(mover, m), Features::new(&after), after)
         };
         let mut children: Vec<_> = moves.iter().map(child).collect();
         children.sort_by(|a, b| a.1.entropy.total_cmp(&b.1.entropy));

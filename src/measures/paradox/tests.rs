@@ -108,7 +108,7 @@ fn minimax(position: &Chess, depth: usize, line: &mut Vec<Chess>) -> f64 {
     let moves = position.legal_moves();
     if moves.is_empty() {
         return radiance(evaluate(position, &Constants::default()), line.len());
-    } else if line.iter().any(|earlier| State::of(earlier).repeats(&State::of(position))) {
+    } else if line.iter().any(|earlier| State::from_chess(earlier).repeats(&State::from_chess(position))) {
         return 0.0;
     } else if depth == 0 {
         return evaluate(position, &Constants::default());
@@ -154,7 +154,7 @@ fn blocked_branches_and_receipts_can_be_reopened() {
     );
 
     let mate_in_two = position("1r4k1/5ppp/q7/q7/8/8/4R1PP/4R2K w - -");
-    let line = crate::pgn::read_line("Re8+ Rxe8", &State::of(&mate_in_two)).unwrap();
+    let line = crate::pgn::read_line("Re8+ Rxe8", &State::from_chess(&mate_in_two)).unwrap();
     assert!(matches!(
         searched(&mate_in_two, 2, Constants::default()).trajectory().last().unwrap().value,
         Evaluation::Receipt { .. }

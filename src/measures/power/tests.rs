@@ -112,7 +112,7 @@ fn exchanging_the_colours_exchanges_the_scores_and_terms_add_up() {
         let mirrored =
             position.to_setup(EnPassantMode::Legal).into_mirrored().position(CastlingMode::Chess960).unwrap();
         let [field, mirror] =
-            [&position, &mirrored].map(|position| ControlField::new(&State::of(position), &weights));
+            [&position, &mirrored].map(|position| ControlField::new(&State::from_chess(position), &weights));
         for color in [White, Black] {
             close(field.basic(color), mirror.basic(!color));
             close(field.expanded(color), mirror.expanded(!color));

@@ -27,7 +27,7 @@ pub struct Exploration<'a> {
 impl<'a> Exploration<'a> {
     pub fn new(context: &'a RequestContext<'_>, filter: Expr) -> Result<Exploration<'a>, ApiError> {
         let play: Play = context.parameters()?;
-        let (start, line) = explorer::way_to(play.fen().as_deref(), &play.moves())?;
+        let (start, line) = explorer::parse_start_and_moves(play.fen().as_deref(), &play.moves())?;
         let labels = OpeningLabels::new(&context.settings.openings, &start, &line);
         let unfinished = Expr::Header(HeaderTest::is(HeaderField::Outcome, Outcome::Unknown));
         let filter = Expr::and([filter, play.variant(&start)?, unfinished.negated()]);

@@ -24,7 +24,7 @@ use crate::sql::errors::SqlError;
 /// Returns the functions that depend on the weights of Power of Position.
 pub fn power_functions(weights: Weights) -> Vec<ColumnFunction> {
     use DataType::{Float64, Utf8};
-    let graph = move |ply: &Ply| ControlGraph::of(&ControlField::new(&ply.state, &weights));
+    let graph = move |ply: &Ply| ControlGraph::from_field(&ControlField::new(&ply.state, &weights));
     let score = move |score: fn(&ControlField<'_>, Color) -> f64| {
         move |a: &Arguments| -> Result<ArrayRef> {
             Ok(Arc::new(Float64Array::from(map_sides(a, &weights, score)?)))

@@ -81,7 +81,8 @@ fn number(catalog: &Catalog, ranking: Ranking, subjects: &dyn Array) -> Result<A
     if !Subtree::Number(&number).fits_a_board() {
         return Err(SqlError::NeedsGame("number".to_owned()).into());
     }
-    let (program, plies) = (Program::of_number(&number, false), board::read(subjects)?.collect::<Vec<Ply>>());
+    let (program, plies) =
+        (Program::for_number(&number, false), board::read(subjects)?.collect::<Vec<Ply>>());
     let (mut evaluator, mut values) = (Evaluator::new(&program, VectorLevel::best()), Vec::new());
     for plies in plies.chunks(Boards::AT_A_TIME) {
         evaluator.run(&mut Boards::new(plies), &[]);

@@ -67,8 +67,8 @@ pub fn material_keys(a: &Arguments) -> Result<UInt64Array> {
             let (mut last_board, mut key) = (Planes::EMPTY, MaterialKey(0));
             for ply in boards {
                 // Rows mostly follow a game, in which few moves change the material.
-                if !ply.state.planes.differs_by_a_step(&last_board) {
-                    key = MaterialKey::of(&ply.state.planes);
+                if !ply.state.planes.differs_by_one_piece_move(&last_board) {
+                    key = MaterialKey::from_planes(&ply.state.planes);
                 }
                 last_board = ply.state.planes;
                 keys.push(key.0);
