@@ -16,8 +16,8 @@ use crate::encoding::read_text_file;
 use crate::kernel::Bits;
 use crate::language::{Expr, Library, Query};
 use crate::measures::power::Weights;
-use crate::report::diagram::Diagram;
-use crate::report::{
+use crate::output::diagram::Diagram;
+use crate::output::{
     Destination, Format, OutputOptions, WriteOptions, WriteSummary, check_extension, write_rows,
 };
 use crate::scan::{Matches, PlyFilter, Scan, SearchTerms};

@@ -5,7 +5,7 @@
 pub use crate::chess::{Game, Outcome, State};
 pub use crate::cli::main;
 pub use crate::kernel::{Evaluator, Program, Replay, VectorLevel};
-pub use crate::report::for_each_row;
+pub use crate::output::for_each_row;
 #[cfg(feature = "sql")]
 pub use crate::serve::CappedAllocator;
 #[cfg(feature = "fuzzing")]

@@ -71,11 +71,11 @@ mod compile;
 
 mod scan;
 
-mod upkeep;
+mod edit;
 
 mod analysis;
 
-mod report;
+mod output;
 
 #[cfg(feature = "sql")]
 mod sql;
@@ -95,18 +95,18 @@ mod testing;
 
 pub use arrow;
 
-pub use self::analysis::dossier::{Dossier, DossierOptions};
 pub use self::analysis::explorer::ExploreOptions;
+pub use self::analysis::report::{Dossier, DossierOptions};
 pub use self::compile::{CompileOptions, Duplicate, Report, compile};
 pub use self::corpus::{Corpus, Mode};
+pub use self::edit::{Change, join};
 pub use self::error::{Error, QueryError, QueryErrorKind, Result};
 pub use self::language::{Library, Query, Ranking};
 pub use self::measures::power::Weights;
-pub use self::report::{WriteOptions, WriteSummary};
+pub use self::output::{WriteOptions, WriteSummary};
 pub use self::scan::{Matches, Order};
 #[cfg(feature = "sql")]
 pub use self::sql::{Rows, Session, SessionOptions};
-pub use self::upkeep::{Change, join};
 
 /// For the binary, the benchmarks and the fuzzers. Nothing here is promised.
 #[doc(hidden)]

@@ -4,15 +4,15 @@
 //! themes of a game, heatmaps, the knowledge graph, the Power of Position log and the king-attack study. They only read
 //! the corpus, and they return data, which the layers above format.
 
-pub mod dossier;
-mod emptiness;
 pub mod explorer;
 pub mod graph;
 pub mod heatmap;
 pub mod novelty;
 pub mod players;
 pub mod power_log;
+pub mod report;
 pub mod statistics;
 pub mod study;
 pub mod themes;
 pub mod verdicts;
+mod why_empty;

@@ -8,18 +8,21 @@ use std::io;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::confirm::CorpusArgs;
-use super::messages::say;
-use super::options::Global;
-use super::{
-    cluster, compile, explore, files, graph, heatmap, help, info, join, king_attack, paradox, players, power,
-    predicates, rejects, report, search, show, upkeep, verify,
+use super::args::confirm::CorpusArgs;
+use super::args::files;
+use super::args::options::Global;
+use super::commands::{
+    cluster, compile, edit, explore, heatmap, info, join, players, predicates, rejects, report, search, show,
+    verify,
 };
 #[cfg(feature = "sql")]
-use super::{export, serve, sql};
+use super::commands::{export, serve, sql};
+use super::measures::{graph, king_attack, paradox, power};
+use super::terminal::help;
+use super::terminal::messages::say;
 use crate::kernel::VectorLevel;
+use crate::output::Destination;
 use crate::parallel::NoThread;
-use crate::report::Destination;
 use crate::{Error, Result, ctrl_c};
 
 /// The stack size of the thread that runs the command, which equals that of a main thread on Linux. Windows gives a
@@ -91,13 +94,13 @@ enum Command {
     /// Join corpora into one, without their PGN
     Join(join::Args),
     /// Make a corpus of the games that match a query
-    Subset(upkeep::Subset),
+    Subset(edit::Subset),
     /// Remove the games that match a query, or duplicates
-    Remove(upkeep::Remove),
+    Remove(edit::Remove),
     /// Change tags of the games that match a query
-    Edit(upkeep::Edit),
+    Edit(edit::Edit),
     /// Give a player another name
-    Rename(upkeep::Rename),
+    Rename(edit::Rename),
     /// Write the games that were refused as PGN, or clear them
     Rejects(rejects::Args),
     /// Merge the small segments that appends leave
@@ -188,8 +191,8 @@ fn run(command: Command, global: &Global) -> Result<()> {
         Command::Edit(args) => args.run(global),
         Command::Rename(args) => args.run(),
         Command::Rejects(args) => args.run(),
-        Command::Compact(corpus) => upkeep::compact(&corpus),
-        Command::Upgrade(corpus) => upkeep::upgrade(&corpus),
+        Command::Compact(corpus) => edit::compact(&corpus),
+        Command::Upgrade(corpus) => edit::upgrade(&corpus),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "plyscan", &mut script);

@@ -7,44 +7,15 @@
 //!
 //! Clap prints the doc comments of these structs and their fields as the help, so users see any change to them.
 
-mod cluster;
+mod args;
 mod command;
-mod compile;
-mod confirm;
+mod commands;
 mod error;
-mod explore;
-#[cfg(feature = "sql")]
-mod export;
-mod files;
-mod graph;
-mod heatmap;
-mod help;
-mod info;
-mod join;
-mod king_attack;
-mod messages;
-mod options;
-mod output;
-mod paradox;
-mod players;
-mod power;
-mod predicates;
-mod progress;
-mod rejects;
-mod report;
+mod measures;
 #[cfg(feature = "sql")]
 mod script;
-mod search;
-#[cfg(feature = "sql")]
-mod serve;
 #[cfg(feature = "sql")]
 mod shell;
-#[cfg(feature = "sql")]
-mod shell_commands;
-mod show;
-#[cfg(feature = "sql")]
-mod sql;
-mod upkeep;
-mod verify;
+mod terminal;
 
 pub use self::command::main;

@@ -3,13 +3,13 @@
 //! The whole script is parsed first. A syntax error, or several queries for a format that holds only one result, is
 //! thus reported before any statement runs.
 
+use super::args::output::{Output, finish};
 use super::error::CommandError;
-use super::messages::warn;
-use super::output::{Output, finish};
+use super::terminal::messages::warn;
 use crate::Result;
 use crate::columns::reshape::{reshaped, without_dictionaries};
 use crate::corpus::Corpus;
-use crate::report::{Format, write_rows};
+use crate::output::{Format, write_rows};
 use crate::sql::Session;
 
 /// Runs the statements of `text`, writes the result of each that has one, and returns the number of rows written.

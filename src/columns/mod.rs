@@ -19,7 +19,7 @@ pub mod reshape;
 pub mod score;
 mod size;
 mod table;
-mod table_of;
+mod table_builder;
 mod texts;
 
 pub use self::categories::Categories;
@@ -30,6 +30,6 @@ pub use self::of_move::{MoveColumn, MoveColumnBuilder};
 pub use self::ply::{PlyColumn, PlyRows};
 pub use self::size::{BATCH_BYTES, BATCH_ROWS, row_bytes};
 pub use self::table::{Batches, Column, MoverColumn, TableKind, batches_or_error};
-pub use self::table_of::TableBuilder;
+pub use self::table_builder::TableBuilder;
 pub use self::texts::{MoveTexts, Texts};
 pub use crate::table::guard_formulas;

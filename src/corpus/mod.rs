@@ -12,81 +12,41 @@
 #[cfg(target_endian = "big")]
 compile_error!("the files of a corpus are mapped as they are, and they are little-endian");
 
-mod bit_columns;
-mod checked;
-mod chunks;
-mod codec;
-mod column_chunk;
-mod copy;
-mod departures;
-mod endings;
 mod error;
-mod facts;
-mod found;
-mod games;
-mod group;
-mod headers;
-mod indexes;
-mod lock;
-mod manifest;
-mod materials;
-mod morsel;
-mod open;
-mod opening_names;
-mod packed_games;
-mod paging;
+mod format;
+mod index;
 mod parquet;
-mod part;
-mod ply_encoder;
-mod positions;
-mod protected;
-mod records;
+mod read;
 mod rejects;
-mod row_encoder;
-mod run_encoder;
-mod score_reader;
-mod scores;
-mod segment;
-mod segment_file;
-mod segment_writer;
-mod sink;
-mod sizes;
-mod skip;
-mod stored;
-mod table_file;
-mod tag_parts;
-mod transaction;
-mod trash;
-mod verify;
-mod whole_games;
-mod write_games;
+mod storage;
+mod write;
 
 #[cfg(any(test, feature = "fuzzing"))]
-pub mod forge;
+pub mod test_builder;
 #[cfg(test)]
 mod tests;
 
-pub use self::checked::VerifiedBytes;
-pub use self::copy::CopyChanges;
 pub use self::error::{CorpusErrorKind, NoSuchGame};
-pub use self::facts::{Coverage, SegmentFacts};
-pub use self::group::{EncodedGroup, Group, Grouper};
-pub use self::headers::{Codes, FieldLayout, MORSEL_GAMES};
-pub use self::lock::WhenLocked;
-pub use self::manifest::{
+pub use self::format::facts::{Coverage, SegmentFacts};
+pub use self::format::headers::{Codes, FieldLayout, MORSEL_GAMES};
+pub use self::format::manifest::{
     FILE_NAME as MANIFEST_FILE, FORMAT_VERSION, Manifest, PLIES, SegmentEntry, file_path,
 };
-pub use self::materials::{ListedMaterial, MOST_LISTED_PIECES};
-pub use self::morsel::{Morsel, MorselId};
-pub use self::open::Corpus;
-pub use self::ply_encoder::encode_plies;
-pub use self::positions::{Highlights, ListedPosition, MoveTotals, Visit};
-pub use self::protected::Protected;
+pub use self::index::materials::{ListedMaterial, MOST_LISTED_PIECES};
+pub use self::index::positions::{Highlights, ListedPosition, MoveTotals, Visit};
+pub use self::index::skip::Feature;
+pub use self::parquet::ply_encoder::encode_plies;
+pub use self::read::morsel::{Morsel, MorselId};
+pub use self::read::moves::MorselMoves;
+pub use self::read::open::Corpus;
+pub use self::read::segment::Segment;
+pub use self::read::sizes::Sizes;
+pub use self::read::whole_games::whole_games;
 pub use self::rejects::Reject;
-pub use self::scores::MorselMoves;
-pub use self::segment::Segment;
-pub use self::segment_writer::SEGMENT_GAMES;
-pub use self::sizes::Sizes;
-pub use self::skip::Feature;
-pub use self::transaction::{Mode, Transaction};
-pub use self::whole_games::whole_games;
+pub use self::storage::lock::WhenLocked;
+pub use self::storage::protected::Protected;
+pub use self::storage::verified_bytes::VerifiedBytes;
+pub use self::write::copy::CopyChanges;
+pub use self::write::group::{EncodedGroup, Group, Grouper};
+pub use self::write::segment_writer::SEGMENT_GAMES;
+pub use self::write::transaction::{Mode, Transaction};

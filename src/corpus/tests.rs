@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use parquet::arrow::ArrowWriter;
 
-use super::forge::{ForgedPart, forge};
-use super::paging::Paging;
+use super::storage::paging::Paging;
+use super::test_builder::{ForgedPart, forge};
 use super::{Corpus, Feature, Mode};
 use crate::chess::{GameId, PIECES, Sidecars};
 use crate::columns::GameColumn;
@@ -112,7 +112,7 @@ fn a_corpus_is_replaced_again_and_again_under_a_reader() {
     assert_eq!((reader.games(), Corpus::open(&path).unwrap().games()), (1, 2));
     drop(reader);
     crate::compile(&[&input], &path, &overwrite).unwrap();
-    assert!(!path.join(super::trash::FOLDER).exists());
+    assert!(!path.join(super::storage::trash::FOLDER).exists());
 }
 
 /// This test recreates the states that a kill can leave during a commit.
@@ -164,7 +164,7 @@ fn answers(corpus: &Corpus) -> Result<String> {
 fn damage_to_each_part_is_an_error() {
     let (folder, corpus) = corpus_with_all_parts();
     let (intact, parts) = (answers(&corpus).unwrap(), corpus.segment(0).unwrap().stored.parts.len());
-    assert_eq!(parts, super::part::Part::all().count() + 3);
+    assert_eq!(parts, super::format::part::Part::all().count() + 3);
     let copy = folder.path().join("copy");
     forge(&corpus, &copy, |_| {});
     // Another thread could still have the file mapped, and Windows would then refuse to overwrite it.
@@ -172,7 +172,7 @@ fn damage_to_each_part_is_an_error() {
     for path in corpus.entries()[0].paths().map(|path| copy.join(path)) {
         let bytes = fs::read(&path).unwrap();
         // Each part begins at a multiple of the alignment, and the directory is longer than one such step.
-        for at in (0..bytes.len()).step_by(super::part::ALIGNMENT as usize).chain([bytes.len() - 1]) {
+        for at in (0..bytes.len()).step_by(super::format::part::ALIGNMENT as usize).chain([bytes.len() - 1]) {
             let mut damaged = bytes.clone();
             damaged[at] ^= 4;
             fs::write(&path, damaged).unwrap();
@@ -242,7 +242,7 @@ fn a_reader_keeps_the_segments_that_it_has_not_opened_yet() {
     assert_eq!(fs::read_dir(reader.path().join("games")).unwrap().count(), 1);
     reader.verify().unwrap();
     drop(reader);
-    assert!(!folder.path().join("many").join(super::trash::FOLDER).exists());
+    assert!(!folder.path().join("many").join(super::storage::trash::FOLDER).exists());
 }
 
 /// Stored corpora depend on these numbers.
@@ -253,5 +253,8 @@ fn the_columns_of_the_skip_index_are_pinned() {
         shakmaty::Square::ALL.map(|square| Feature::Stood(piece, square)).into_iter().chain(counts)
     });
     let listing: String = features.map(|feature| format!("{feature} {:?}\n", feature.column())).collect();
-    assert_eq!((super::skip::column_count(), crc32fast::hash(listing.as_bytes())), (626, 3_945_199_021));
+    assert_eq!(
+        (super::index::skip::column_count(), crc32fast::hash(listing.as_bytes())),
+        (626, 3_945_199_021)
+    );
 }

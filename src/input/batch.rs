@@ -3,12 +3,12 @@
 //! A batch owns its text, so any thread can parse it. A record of a format other than PGN is converted to tags and
 //! movetext and goes through the PGN reader, so all formats are validated alike.
 
-use super::column_summary::ColumnSummary;
 use super::epd;
-use super::fields::ChosenColumns;
 use super::game_record::GameRecord;
-use super::json_game::JsonReader;
+use super::json::game::JsonReader;
 use super::raw::{RawKind, RawRecord};
+use super::tables::column_summary::ColumnSummary;
+use super::tables::fields::ChosenColumns;
 use crate::chess::State;
 use crate::encoding::decode;
 use crate::pgn::{self, Chunk, Defect, Entry, ReadOptions, Refusal, count_lines};

@@ -11,8 +11,8 @@ use std::sync::atomic::AtomicU64;
 
 use walkdir::WalkDir;
 
-use super::counted::Counted;
 use super::names::{self, ExpectedContent};
+use super::unpack::counted::Counted;
 use super::unpack::{Emit, UnpackOptions, Unpacker};
 use crate::corpus::MANIFEST_FILE;
 use crate::{Error, Result, wildcards};

@@ -5,8 +5,8 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use super::error::is_cut_off;
 use super::raw::{Push, RawKind, RawRecord};
-use super::trouble::is_cut_off;
 use crate::pgn::{Defect, blank_prefix, limits};
 
 pub fn read(input: impl Read, kind: RawKind, push: Push<'_>) -> io::Result<()> {

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use super::heading::Heading;
+use super::tables::heading::Heading;
 use crate::pgn::Defect;
 use crate::table::Cells;
 

@@ -4,12 +4,12 @@
 //! other fields supply tags. Each game becomes one [`Entry`], whether it is accepted or refused.
 
 use super::line_ends::UnixLineEnds;
+use super::movetext::words::has_game_words;
 use super::record::{Entry, Refusal, read_record, tag_section};
 use super::split::{Chunk, Splitter, after_last_result};
-use super::tag::{RawTag, has_usual_tag};
+use super::tags::pair::{RawTag, has_usual_tag};
 use super::text::{AsciiText, blank_prefix, count_lines};
 use super::untagged::untagged_game;
-use super::words::has_game_words;
 use super::write::write_tag;
 use super::{Defect, ReadOptions};
 use crate::chess::Tags;

@@ -8,13 +8,14 @@ use std::ops::Range;
 
 use shakmaty::CastlingMode;
 
-use super::commands::Decimals;
-use super::comment::{self, CommentEnd};
-use super::movetext::{MainLine, MovetextReader};
-use super::tag::{self, RawTag};
+use super::movetext::commands::Decimals;
+use super::movetext::comment::{self, CommentEnd};
+use super::movetext::{MainLine, MovetextReader, salvage};
+use super::tags::pair::{self, RawTag};
+use super::tags::{start, time_control, values};
 use super::text::{AsciiText, blank_prefix, count_lines, line_end};
 use super::untagged::{next_untagged_game, numbered_move, stray_move, untagged_game};
-use super::{Defect, ReadOptions, limits, salvage, start, time_control, values};
+use super::{Defect, ReadOptions, limits};
 use crate::chess::{AnnotationKind, Clock, Game, Phases, State, Tags};
 use crate::encoding::decode;
 
@@ -59,7 +60,7 @@ pub struct Refusal {
 impl Refusal {
     pub fn new(line: u64, defect: Defect, text: &[u8]) -> Refusal {
         let kept = if defect == Defect::TooLarge { excerpt(text) } else { text };
-        Refusal { line, defect, pgn: decode(kept).trim().to_owned(), is_game: tag::has_usual_tag(kept) }
+        Refusal { line, defect, pgn: decode(kept).trim().to_owned(), is_game: pair::has_usual_tag(kept) }
     }
 }
 
@@ -109,8 +110,8 @@ pub fn tag_section(record: &[u8]) -> Result<(Vec<RawTag<'_>>, usize), (usize, De
     loop {
         at += blank_prefix(&record[at..]);
         match record.get(at) {
-            Some(b'[') if !tags.is_empty() || tag::begins(&record[at..]) => {
-                let tag = tag::read(&record[at..]).ok_or((at, Defect::CutInTag))?;
+            Some(b'[') if !tags.is_empty() || pair::begins(&record[at..]) => {
+                let tag = pair::read(&record[at..]).ok_or((at, Defect::CutInTag))?;
                 if tags.len() == limits::TAGS {
                     return Err((at, Defect::TooManyTags));
                 }
@@ -205,7 +206,7 @@ impl EntrySink<'_> {
             let at = played.end;
             let next_game = if raw_tags.is_empty() { next_untagged_game(movetext, at) } else { None };
             played.end = next_game.unwrap_or(movetext.len());
-            let has_begun = !played.line.words.is_empty() || tag::has_usual_tag(text.head);
+            let has_begun = !played.line.words.is_empty() || pair::has_usual_tag(text.head);
             if !(self.options.salvage && has_begun && salvage::is_possible_at(&defect)) {
                 let is_game = has_begun || numbered_move(movetext.trim_ascii_start()).is_some();
                 let line = text.line + count_lines(text.head) + count_lines(&movetext[..at]);

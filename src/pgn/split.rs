@@ -8,9 +8,11 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use super::comment::{self, CommentEnd};
+use super::limits;
+use super::movetext::comment::{self, CommentEnd};
+use super::movetext::spelling;
+use super::tags::pair;
 use super::text::{blank_prefix, count_lines, line_end};
-use super::{limits, spelling, tag};
 
 /// A run of consecutive whole records, which one thread parses.
 pub struct Chunk {
@@ -116,7 +118,7 @@ impl<R: Read> Splitter<R> {
     /// Drops the rest of a record that is too long to hold.
     fn skip_to_next_game(&mut self) -> io::Result<()> {
         loop {
-            let next = tag::first_on_a_line(&self.pending);
+            let next = pair::first_on_a_line(&self.pending);
             let kept = if self.finished { 0 } else { 1024 };
             let dropped = next.unwrap_or(self.pending.len().saturating_sub(kept));
             self.line += count_lines(&self.pending[..dropped]);
@@ -187,7 +189,7 @@ impl<'a> RecordScanner<'a> {
             match bytes.get(next) {
                 None => return Some(bytes.len()),
                 Some(b'[') if self.in_text || self.first_tag.is_none() => {
-                    if !tag::begins(&bytes[next..]) {
+                    if !pair::begins(&bytes[next..]) {
                         (self.at, self.in_text) = (next + 1, true);
                     } else if self.in_text {
                         return Some(next);
@@ -212,7 +214,7 @@ impl<'a> RecordScanner<'a> {
                     }
                     CommentEnd::Unfinished if self.complete => {
                         return Some(
-                            tag::first_on_a_line(&bytes[next..]).map_or(bytes.len(), |tag| next + tag),
+                            pair::first_on_a_line(&bytes[next..]).map_or(bytes.len(), |tag| next + tag),
                         );
                     }
                     CommentEnd::Unfinished => return None,
@@ -251,7 +253,7 @@ impl<'a> RecordScanner<'a> {
     fn skip_tag(&mut self) -> &'a [u8] {
         let rest = &self.bytes[self.at..];
         let (name, len) =
-            tag::read(rest).map_or_else(|| (&rest[..1], line_end(rest, 0)), |tag| (tag.name, tag.len));
+            pair::read(rest).map_or_else(|| (&rest[..1], line_end(rest, 0)), |tag| (tag.name, tag.len));
         self.first_tag.get_or_insert(name);
         self.at += len;
         name

@@ -6,7 +6,8 @@ use rand::prelude::*;
 use shakmaty::san::SanPlus;
 use shakmaty::{Position, Role};
 
-use super::{Defect, Entry, date, game_text, limits};
+use super::tags::date;
+use super::{Defect, Entry, game_text, limits};
 use crate::chess::{Game, Keyword, MoveWord, Speed};
 use crate::testing::naive::NaiveGame;
 use crate::testing::{random_games, read_entries, read_games, rng};

@@ -3,9 +3,9 @@
 //! Files may hold bare movetext, or prose between games. These heuristics tell the two apart, so that a game is not
 //! dropped as prose. Offsets are in bytes from the start of the given text.
 
-use super::spelling;
+use super::movetext::spelling;
+use super::movetext::words::word_starts;
 use super::text::{count_lines, line_end};
-use super::words::word_starts;
 
 /// Returns the digits of the move number at the start of `text`, if a dot and a move follow them.
 pub fn numbered_move(text: &[u8]) -> Option<&[u8]> {

@@ -5,10 +5,11 @@
 
 use shakmaty::{CastlingMode, Color};
 
-use super::commands::{self, Decimals};
-use super::notes::Notes;
-use super::profile::Profile;
-use super::{date, engine_comment, start, values};
+use super::movetext::commands::{self, Decimals};
+use super::movetext::engine_comment;
+use super::movetext::profile::Profile;
+use super::movetext::readings::Notes;
+use super::tags::{date, start, values};
 use crate::chess::{
     Annotation, AnnotationKind, Elapsed, Eval, Game, GameMoves, Keyword, MoveWord, Nag, Phases, State,
     Transition,

@@ -20,7 +20,7 @@ use crate::chess::{PIECES, State};
 use crate::columns::Batches;
 use crate::columns::reshape::{reshaped, with_unique_names};
 use crate::error::Invalid;
-use crate::report::{for_each_row, notebook};
+use crate::output::{for_each_row, notebook};
 use crate::scan::SearchTerms;
 
 #[derive(Debug, thiserror::Error)]

@@ -8,54 +8,29 @@
 //! [`Matches`] lists the rows of a search in an [`Order`], [`TableScan`] gives the rows of SQL's tables, and
 //! [`IdeaFinder`] chooses the diagrams of a worksheet.
 
-mod annotations;
-mod batch_sizer;
-mod bounds;
-mod column_builder;
-mod driver;
-mod found_games;
-mod header_tests;
-mod hit;
-mod hits;
 mod ideas;
 mod listing;
-mod matches;
-mod material;
-mod metrics;
-mod options;
-mod order;
 mod people;
 mod plan;
-mod plies;
-mod ply_batches;
-mod pruning;
-mod replay_stage;
-mod row_batches;
-mod shortlist;
-mod sorted_runs;
-mod sought;
-mod stored_runs;
-mod table;
-mod tracer;
-mod window;
-mod witness;
+mod run;
+mod tables;
 
-pub use batch_sizer::BatchSizer;
-pub use column_builder::ClockRules;
-pub use driver::{GameFilter, Scan, Selection};
-pub use found_games::FoundGames;
 pub use ideas::{IdeaFinder, Passage, SearchTerms};
-pub use matches::Matches;
-pub use metrics::ScanMetrics;
-pub use options::ScanOptions;
-pub use order::Order;
+pub use listing::batch_sizer::BatchSizer;
+pub use listing::matches::Matches;
+pub use listing::order::Order;
 pub use people::{
     CareerReader, Careers, LastRatings, found_spellings, people_around, players_where, spellings_where,
 };
+pub use plan::options::ScanOptions;
 pub use plan::{Plan, Stages};
-pub use plies::{PlyFilter, Stretch};
-pub use table::TableScan;
-pub use tracer::{PlyMatcher, Trace};
+pub use run::driver::{GameFilter, Scan, Selection};
+pub use run::found_games::FoundGames;
+pub use run::metrics::ScanMetrics;
+pub use run::plies::{PlyFilter, Stretch};
+pub use run::ply_matcher::{PlyMatcher, Trace};
+pub use tables::column_builder::ClockRules;
+pub use tables::table_scan::TableScan;
 
 #[cfg(test)]
 mod tests;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rand::prelude::*;
 use shakmaty::{Board, Chess, Color, Role};
 
-use super::stored_runs::StoredRuns;
+use super::run::stored_runs::StoredRuns;
 use super::{Plan, PlyMatcher, Scan, ScanOptions};
 use crate::chess::geometry::front_span;
 use crate::chess::{Game, MaterialKey, Ply, State};

@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
 use super::limits;
-use crate::report::thousands;
+use crate::output::thousands;
 use crate::{Error, QueryError};
 
 pub type ApiResult = Result<Response, ApiError>;

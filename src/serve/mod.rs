@@ -6,27 +6,19 @@
 //! response or an `ApiError`. The route reads one `Snapshot` of the [`LiveCorpus`], which is reopened when the corpus
 //! changes. SQL runs in a child process, `SqlProcess`, so that it can be stopped at any time.
 
-mod about;
 mod api_error;
 mod browser;
-mod download;
-mod explore;
-mod game;
 mod guard;
 mod launcher;
-mod lichess;
 mod limits;
 mod live_corpus;
 mod memory_cap;
 mod page;
-mod report;
 mod request_context;
 mod routes;
-mod search;
 mod server;
 mod settings;
 mod snapshot;
-mod sql;
 mod sql_child;
 mod sql_process;
 mod table;

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::api_error::ApiError;
 use super::limits;
 use crate::columns::reshape::{reshaped, with_unique_names};
-use crate::report::json_lines;
+use crate::output::json_lines;
 use crate::{Error, Result};
 
 /// The number of rows that are converted between two checks of the size.

@@ -65,7 +65,7 @@ pub fn compile_games(games: &[Game]) -> (TempDir, Corpus) {
 #[cfg(test)]
 pub fn without_indexes(corpus: &Corpus) -> (TempDir, Corpus) {
     let folder = tempfile::tempdir().unwrap();
-    crate::corpus::forge::forge(corpus, folder.path(), |parts| parts.retain(|_, part| part.required));
+    crate::corpus::test_builder::forge(corpus, folder.path(), |parts| parts.retain(|_, part| part.required));
     let copy = Corpus::open(folder.path()).unwrap();
     (folder, copy)
 }

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::{compile_text, read_entries, read_entries_with, read_games, read_input};
 use crate::chess::{Annotation, Game, Timing};
 use crate::columns::{GameColumn, TableKind};
-use crate::corpus::forge::forge;
+use crate::corpus::test_builder::forge;
 use crate::language::Expr;
 use crate::pgn::{self, Entry, ReadOptions};
 use crate::scan::{Plan, Scan, ScanOptions, TableScan};

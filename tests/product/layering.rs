@@ -155,17 +155,17 @@ fn no_files_import_each_other_in_a_circle() {
 
 #[test]
 fn large_libraries_stay_in_their_modules() {
-    let rooms = [
+    let allowed = [
         ("datafusion", &["sql"][..]),
         ("tokio", &["sql", "serve"]),
         ("axum", &["serve"]),
         ("clap", &["cli"]),
         ("pyo3", &["python"]),
         ("fearless_simd", &["pgn", "kernel", "scan"]),
-        ("parquet", &["error", "corpus", "input", "sql", "report"]),
+        ("parquet", &["error", "corpus", "input", "sql", "output"]),
     ];
     for file in Crate::read().0.values() {
-        for (library, modules) in rooms {
+        for (library, modules) in allowed {
             let names_it = file.uses.iter().any(|path| path.first().is_some_and(|first| first == library));
             assert!(!names_it || modules.contains(&&*file.path[0]), "{:?} names {library}", file.path);
         }

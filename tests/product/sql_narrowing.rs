@@ -1,4 +1,4 @@
-//! Holds each shortcut of `src/sql/narrowing.rs` against the plain filter: with every value that occurs, a
+//! Holds each shortcut of `src/sql/pushdown/narrowing.rs` against the plain filter: with every value that occurs, a
 //! filter on `plies` finds the rows that it finds in a copy in memory, where nothing narrows it.
 
 use plyscan::{Corpus, Session, internals};

@@ -9,7 +9,7 @@ use arrow::array::AsArray;
 use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
-use super::summing::{Aggregator, aggregate};
+use super::aggregate::{Aggregator, aggregate};
 use crate::Result;
 use crate::chess::{
     Date, GameId, HeaderField, Keyword, MoveWord, Outcome, Sidecars, Speed, State, rating_sum,

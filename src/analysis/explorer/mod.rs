@@ -7,11 +7,11 @@
 //! [`Tree`] follows the moves to a greater depth, with a `MoveCounter` for each whole level, and [`ExplorerRows`] turns
 //! a tree into Arrow batches.
 
+mod aggregate;
 mod frontier;
 mod games;
 mod labels;
 mod replies;
-mod summing;
 mod table;
 #[cfg(test)]
 mod tests;

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::summing::{Aggregator, aggregate};
+use super::aggregate::{Aggregator, aggregate};
 use super::visits::ResultTotals;
 use crate::Result;
 use crate::chess::{MoveWord, State};

@@ -4,7 +4,7 @@
 
 use foldhash::HashMap;
 
-use super::summing::{Aggregator, aggregate};
+use super::aggregate::{Aggregator, aggregate};
 use crate::Result;
 use crate::chess::{Date, HeaderField, Keyword, MoveWord, Outcome, State};
 use crate::corpus::{Corpus, Morsel, MoveTotals, Visit};

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use shakmaty::Color;
 
-use super::print_terms::write_terms;
+use super::print::terms::write_terms;
 use super::{Comparison, Glob, HeaderNumber, HeaderSum, OpeningWords, PlayerTest};
 use crate::chess::{Date, Eco, EventKind, HeaderField, Keyword, Outcome, Speed, Termination};
 

@@ -18,16 +18,13 @@ mod move_filter;
 mod name_filter;
 mod number;
 mod print;
-mod print_number;
-mod print_set;
-mod print_terms;
 mod set;
 mod step;
 mod subtree;
 mod symmetry;
 mod time_op;
+mod transform;
 mod tree;
-mod twin;
 
 pub use self::comparison::{Comparison, Op};
 pub use self::condition::Level;

@@ -4,27 +4,13 @@
 //! first used, and a [`Library`] adds a user's definitions on top. The parser, the SQL functions, `plyscan predicates`
 //! and the reference page all read the same entries, so they cannot disagree.
 
-mod binders;
 mod builtins;
 mod defined;
 mod entry;
-mod headers;
-mod ideas;
-mod legal;
-mod lines;
 mod literals;
-mod material;
 mod measured;
-mod moves;
-mod numbers;
-mod patterns;
-mod pawns;
-mod placement;
-mod sets;
-mod symmetries;
-mod tactics;
+mod predicates;
 mod theme_file;
-mod time;
 mod topic;
 
 pub use self::defined::Library;

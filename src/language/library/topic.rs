@@ -3,7 +3,7 @@
 //! Names are looked up through this mapping, so every built-in belongs to a topic.
 
 use super::entry::Builtin;
-use super::{
+use super::predicates::{
     binders, headers, lines, material, moves, numbers, patterns, pawns, placement, sets, symmetries, tactics,
     time,
 };
@@ -85,7 +85,7 @@ impl Topic {
             Topic::Numbers => Table(numbers::ALL),
             Topic::Binders => Table(binders::ALL),
             Topic::Symmetries => Table(symmetries::ALL),
-            Topic::Diagrams => Table(super::ideas::ALL),
+            Topic::Diagrams => Table(super::predicates::ideas::ALL),
             Topic::Headers => Table(headers::ALL),
             Topic::Material => Table(material::ALL),
             Topic::Pawns => Table(pawns::ALL),
@@ -95,7 +95,7 @@ impl Topic {
             Topic::Moves => Table(moves::ALL),
             Topic::Patterns => Table(patterns::ALL),
             Topic::Sets => Table(sets::ALL),
-            Topic::LegalMoves => Table(super::legal::ALL),
+            Topic::LegalMoves => Table(super::predicates::legal::ALL),
             Topic::Vocabulary => File(include_str!("../../../data/themes/words.ply")),
             Topic::Themes => File(include_str!("../../../data/themes/exact.ply")),
             Topic::Motifs => File(include_str!("../../../data/themes/motifs.ply")),

@@ -11,8 +11,8 @@ use crate::chess::{GameId, GameMoves};
 use crate::corpus::Corpus;
 use crate::kernel::Bits;
 use crate::language::Expr;
-use crate::scan::options::ScanOptions;
-use crate::scan::tracer::PlyMatcher;
+use crate::scan::plan::options::ScanOptions;
+use crate::scan::run::ply_matcher::PlyMatcher;
 
 /// The compiled parts of a query. A part is compiled when it is first asked about, and then serves every game.
 #[derive(Default)]

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{ClusterError, malformed};
 use crate::measures::power::Weights;
-use crate::sql::catalog::Catalog;
-use crate::sql::register;
+use crate::sql::session::catalog::Catalog;
+use crate::sql::session::register;
 use crate::{Corpus, Error, Library, Result};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

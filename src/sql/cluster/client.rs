@@ -17,11 +17,11 @@ use url::Url;
 
 use super::codec::Codec;
 use super::error::ClusterError;
-use crate::sql::config::without_unsound_rules;
 use crate::sql::errors::from_engine;
-use crate::sql::planner::Placement;
-use crate::sql::provider::Provider;
-use crate::sql::table::CorpusTable;
+use crate::sql::session::config::without_unsound_rules;
+use crate::sql::session::planner::Placement;
+use crate::sql::tables::corpus_table::CorpusTable;
+use crate::sql::tables::provider::Provider;
 use crate::{Result, Session};
 
 const DEFAULT_PORT: u16 = 50050;

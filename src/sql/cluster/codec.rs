@@ -27,10 +27,10 @@ use serde::{Deserialize, Serialize};
 use super::catalogs::{self, Catalogs};
 use super::functions;
 use crate::columns::TableKind;
-use crate::sql::provider::Provider;
-use crate::sql::scan_exec::{ScanExec, ScanRequest};
-use crate::sql::source::TableSource;
-use crate::sql::table::CorpusTable;
+use crate::sql::tables::corpus_table::CorpusTable;
+use crate::sql::tables::provider::Provider;
+use crate::sql::tables::scan_exec::{ScanExec, ScanRequest};
+use crate::sql::tables::source::TableSource;
 
 #[derive(Default)]
 pub struct Codec {

@@ -19,10 +19,10 @@ use datafusion::prelude::SessionConfig;
 use super::client::reach;
 use super::codec::Codec;
 use super::error::ClusterError;
-use crate::sql::config::without_unsound_rules;
 use crate::sql::errors::from_engine;
 use crate::sql::functions;
-use crate::sql::workers::Workers;
+use crate::sql::session::config::without_unsound_rules;
+use crate::sql::session::workers::Workers;
 use crate::{Error, Result};
 
 /// The address on which a scheduler or an executor listens.

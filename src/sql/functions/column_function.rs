@@ -17,7 +17,7 @@ use crate::Result;
 use crate::background::check_cancelled;
 use crate::chess::Ply;
 use crate::columns::board;
-use crate::sql::catalog::Catalog;
+use crate::sql::session::catalog::Catalog;
 
 type Compute = dyn Fn(&Arguments) -> Result<ArrayRef> + Send + Sync;
 

@@ -17,8 +17,8 @@ use crate::columns::{board, score};
 use crate::kernel::{Boards, Evaluator, Program, VectorLevel};
 use crate::language::{Number, Ranking, Subtree};
 use crate::scan::{PlyMatcher, ScanOptions, Trace};
-use crate::sql::catalog::Catalog;
 use crate::sql::errors::SqlError;
+use crate::sql::session::catalog::Catalog;
 
 /// A function that evaluates one parsed expression on a column of boards or scores.
 type Ask = fn(&Catalog, Ranking, &dyn Array) -> Result<ArrayRef>;

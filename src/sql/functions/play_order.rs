@@ -12,7 +12,7 @@ use super::column_function::{Arguments, ColumnFunction};
 use crate::Result;
 use crate::chess::GameId;
 use crate::corpus::Corpus;
-use crate::sql::catalog::Catalog;
+use crate::sql::session::catalog::Catalog;
 
 pub fn function(catalog: &Arc<Catalog>) -> ColumnFunction {
     let corpus = catalog.corpus.clone();

@@ -22,8 +22,8 @@ use super::argument_type::{self, ArgumentType, compared_by_identity};
 use super::question::{Answer, Question};
 use crate::Result;
 use crate::language::{Definition, Expr, Query, ResultType};
-use crate::sql::catalog::Catalog;
 use crate::sql::errors::SqlError;
+use crate::sql::session::catalog::Catalog;
 
 const MATCHED_PLY: &str = "matched_ply";
 /// The total number of conditions in a function's cached questions, past which the cache is cleared.

@@ -12,7 +12,7 @@ use super::operators::IntegerOperation;
 use super::query::QueryFunction;
 use super::text_key::TextKey;
 use super::{measures, numbers, play_order};
-use crate::sql::catalog::Catalog;
+use crate::sql::session::catalog::Catalog;
 
 /// Returns the column functions that are the same in every session.
 fn universal() -> impl Iterator<Item = ColumnFunction> {

@@ -13,7 +13,7 @@ use datafusion::logical_expr::{ColumnarValue, ScalarFunctionArgs, ScalarUDFImpl,
 use super::argument_type::compared_by_identity;
 use super::question::{Question, ask_scores};
 use crate::scan::{PlyMatcher, ScanOptions};
-use crate::sql::catalog::Catalog;
+use crate::sql::session::catalog::Catalog;
 
 pub struct ReplayOnce {
     pub catalog: Arc<Catalog>,

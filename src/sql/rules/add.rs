@@ -15,7 +15,10 @@ use super::context::rewrite_conditions;
 use super::dates::DateCheck;
 use super::shared_replay::SharedReplay;
 use super::written_numbers::NumberPlanner;
-use super::{counted_sets, grouped_text, in_subquery, known_position, overflow, shield, subquery_values};
+use super::{
+    counted_sets, grouped_text, in_subquery, known_position, overflow, simplifier_workarounds,
+    subquery_values,
+};
 
 pub fn add(mut builder: SessionStateBuilder) -> SessionStateBuilder {
     builder.expr_planners().get_or_insert_default().insert(0, Arc::new(NumberPlanner));
@@ -43,7 +46,7 @@ impl AnalyzerRule for Rewrites {
                 .transform_data(|node| rewrite_conditions(node, known_position::rewrite))?
                 .transform_data(|node| rewrite_conditions(node, in_subquery::rewrite))?
                 .transform_data(|node| rewrite_conditions(node, overflow::rewrite))?
-                .transform_data(|node| rewrite_conditions(node, shield::rewrite))
+                .transform_data(|node| rewrite_conditions(node, simplifier_workarounds::rewrite))
         };
         Ok(plan.transform_up_with_subqueries(rewrite)?.data)
     }

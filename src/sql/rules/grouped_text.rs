@@ -10,8 +10,8 @@ use datafusion::logical_expr::{Aggregate, Expr as SqlExpr, LogicalPlan, LogicalP
 
 use crate::columns::Column;
 use crate::sql::functions::{TextKey, call_of_columns};
-use crate::sql::provider::Provider;
-use crate::sql::table::CorpusTable;
+use crate::sql::tables::corpus_table::CorpusTable;
+use crate::sql::tables::provider::Provider;
 
 pub fn rewrite(node: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
     let LogicalPlan::Aggregate(aggregate) = &node else { return Ok(Transformed::no(node)) };

@@ -15,7 +15,7 @@ mod known_position;
 mod names;
 mod overflow;
 mod shared_replay;
-mod shield;
+mod simplifier_workarounds;
 mod subquery_values;
 mod written_numbers;
 

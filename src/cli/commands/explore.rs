@@ -1,0 +1,75 @@
+//! Implements `plyscan explore`, the opening explorer. It lists the moves that were played in a position with their
+//! results, or with `--top` the highest-rated games that reached it.
+
+use std::path::PathBuf;
+
+use super::search::fitted;
+use crate::Result;
+use crate::analysis::explorer::ExploreOptions;
+use crate::cli::args::options::{Global, Source};
+use crate::cli::args::output::Output;
+use crate::cli::terminal::messages::say;
+use crate::output::Format;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// The moves that lead to the position, such as '1.e4 c5 2.Nf3 d6'
+    moves: Vec<String>,
+    /// The position, or the one that the moves start from. Without its castling field, it has every
+    /// right that the board allows
+    #[arg(long)]
+    fen: Option<String>,
+    /// Only the games that match this query
+    #[arg(long = "where", value_name = "QUERY")]
+    filter: Option<String>,
+    /// Follow the lines for so many half-moves
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    depth: usize,
+    /// Leave out moves of fewer games [default: 1% of the games, after the first move]
+    #[arg(long, value_name = "N")]
+    min_games: Option<u64>,
+    /// Add the name of each line's opening, which the format table always has
+    #[arg(long)]
+    names: bool,
+    /// Take the names from your own table, with the columns eco, name and pgn
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+    /// List so many of the highest-rated games instead of the moves
+    #[arg(long, value_name = "N", conflicts_with_all = ["depth", "min_games", "names", "openings"])]
+    top: Option<usize>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let Args { source, moves, fen, filter, depth, min_games, names, openings, top, output } = self;
+        let filter = filter.map(|text| global.query(&text)).transpose()?;
+        let names = names || output.format() == Format::Table;
+        let options = ExploreOptions {
+            fen,
+            filter,
+            depth,
+            min_games,
+            names,
+            openings,
+            memory_limit: global.memory_limit,
+        };
+        let (corpus, moves) = (source.open()?, moves.join(" "));
+        let listed = match top {
+            Some(games) => {
+                output.write_matches(fitted(corpus.top_games(&moves, &options)?.limit(games), &output)?)?
+            }
+            None => {
+                let rows = corpus.explorer_rows(&moves, &options)?;
+                output.write(&rows.schema()?, rows.batches(), None)?
+            }
+        };
+        if let Some(query) = options.filter.filter(|_| listed == 0) {
+            corpus.why_empty(&query)?.iter().for_each(say);
+        }
+        Ok(())
+    }
+}

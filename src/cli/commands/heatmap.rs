@@ -1,0 +1,56 @@
+//! Implements `plyscan heatmap`, which counts how often the given pieces stand on each square. It writes the counts as
+//! a board in text, as rows, or as an SVG picture.
+
+use std::path::PathBuf;
+
+use crate::Result;
+use crate::analysis::heatmap::Heatmap;
+use crate::chess::PieceSet;
+use crate::cli::args::options::{Global, Source};
+use crate::cli::args::output::Output;
+use crate::language::{Expr, Query};
+use crate::output::{Destination, Format, check_extension, extension, heatmap};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// FEN letters: N for White's knights, nb for Black's minor pieces
+    pieces: String,
+    /// Only the positions at which this holds
+    #[arg(long = "where", value_name = "P")]
+    filter: Option<String>,
+    /// Also draw it in this file; an output file that ends in .svg does the same
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub fn run(mut self, global: &Global) -> Result<()> {
+        check_extension(self.svg.as_deref(), &["svg"])?;
+        let pieces = PieceSet::from_letters(&self.pieces)?;
+        let library = global.library()?;
+        let filter = self.filter.as_deref().map(|text| Query::parse_with(text, library)).transpose()?;
+        let map = Heatmap::from_filter(
+            &self.source.open()?,
+            pieces,
+            filter.map_or(Expr::Constant(true), Query::of_plies),
+        )?;
+
+        let title = self
+            .filter
+            .map_or_else(|| self.pieces.clone(), |filter| format!("{} where {filter}", self.pieces));
+        let named_svg = self.output.output.take_if(|path| extension(path).as_deref() == Some("svg"));
+        for path in self.svg.iter().chain(&named_svg) {
+            Destination::put(Some(path), &heatmap::svg(&map, &title))?;
+        }
+        if self.output.format() != Format::Table {
+            return self.output.write_batch(map.table()?);
+        }
+        let mut out = self.output.destination()?;
+        out.styled(&heatmap::text(&map, &title, out.colors()))?;
+        out.finish()
+    }
+}

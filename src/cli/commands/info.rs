@@ -1,0 +1,96 @@
+//! Implements `plyscan info`, which reports a corpus's counts, its size on disk, and how many games have optional data
+//! such as clocks. People get aligned text, and every other format gets one row.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, BooleanArray, Int64Array, RecordBatch};
+use indicatif::DecimalBytes;
+
+use crate::Result;
+use crate::cli::args::options::Source;
+use crate::cli::args::output::Output;
+use crate::corpus::{Corpus, FORMAT_VERSION, Sizes};
+use crate::output::{Format, thousands};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let corpus = self.source.open()?;
+        if self.output.format() == Format::Table {
+            self.output.put(&text(&corpus)?)
+        } else {
+            self.output.write_batch(row(&corpus)?)
+        }
+    }
+}
+
+fn counts(corpus: &Corpus) -> [(&'static str, u64); 5] {
+    [
+        ("games", corpus.games()),
+        ("half_moves", corpus.half_moves()),
+        ("rejects", corpus.rejects()),
+        ("segments", corpus.entries().len() as u64),
+        ("format_version", corpus.manifest().format_version.into()),
+    ]
+}
+
+fn row(corpus: &Corpus) -> Result<RecordBatch> {
+    let number =
+        |name: String, number: u64| (name, Arc::new(Int64Array::from(vec![number as i64])) as ArrayRef);
+    let sizes = Sizes::from_corpus(corpus)?;
+    let mut columns = counts(corpus).map(|(name, count)| number(name.to_owned(), count)).to_vec();
+    columns.push(number("bytes".to_owned(), sizes.total()));
+    columns.push(("lean".to_owned(), Arc::new(BooleanArray::from(vec![corpus.manifest().lean]))));
+    columns
+        .extend(corpus.coverage()?.named().map(|(name, games)| number(format!("games_with_{name}"), games)));
+    let parts = sizes.in_scan.iter().chain(&sizes.tables);
+    columns.extend(parts.map(|(name, &bytes)| number(format!("{name}_bytes"), bytes)));
+    Ok(RecordBatch::try_from_iter(columns)?)
+}
+
+fn text(corpus: &Corpus) -> Result<String> {
+    let (sizes, games) = (Sizes::from_corpus(corpus)?, corpus.games().max(1));
+    let size = |bytes: u64| format!("{} ({} bytes a game)", DecimalBytes(bytes), bytes / games);
+    let mut lines = vec![("corpus".to_owned(), corpus.path().display().to_string())];
+    for (name, count) in counts(corpus) {
+        lines.push((name.replace("half_", "half-").replace('_', " "), thousands(count)));
+    }
+    let old = corpus.entries().iter().filter(|entry| entry.version < FORMAT_VERSION).count();
+    if old > 0 {
+        lines.push((
+            "old segments".to_owned(),
+            format!("{} (`plyscan upgrade` rewrites them)", thousands(old as u64)),
+        ));
+    }
+
+    let renames = corpus.manifest().renames.len();
+    if renames > 0 {
+        lines.push((
+            "renames".to_owned(),
+            format!("{} (they apply to games that are added)", thousands(renames as u64)),
+        ));
+    }
+
+    lines.push(("size".to_owned(), size(sizes.total())));
+    lines.push(("  scan/".to_owned(), size(sizes.in_scan.values().sum())));
+    for (name, &bytes) in sizes.in_scan.iter().filter(|&(_, &bytes)| bytes > 0) {
+        lines.push((format!("    {name}"), size(bytes)));
+    }
+    for (name, &bytes) in &sizes.tables {
+        let shown = if bytes == 0 { "none: the corpus is lean".to_owned() } else { size(bytes) };
+        lines.push((format!("  {name}/"), shown));
+    }
+
+    lines.push(("games with".to_owned(), String::new()));
+    for (name, count) in corpus.coverage()?.named() {
+        lines.push((format!("  {name}"), format!("{} ({}%)", thousands(count), 100 * count / games)));
+    }
+    Ok(lines.iter().map(|(name, value)| format!("{name:<15} {value}").trim_end().to_owned() + "\n").collect())
+}

@@ -1,0 +1,33 @@
+//! Implements `plyscan predicates`, which describes the predicates of the query language, including those of
+//! `--library`. With `--markdown`, it generates the manual's reference page.
+
+use std::path::PathBuf;
+
+use crate::Result;
+use crate::cli::args::options::Global;
+use crate::output::{Destination, check_extension, reference};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Describe this one in full
+    name: Option<String>,
+    /// Print the reference page
+    #[arg(long, conflicts_with = "name")]
+    markdown: bool,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, global: &Global) -> Result<()> {
+        check_extension(self.output.as_deref(), &["txt", "md"])?;
+        let library = global.library()?;
+        let text = match self.name {
+            Some(name) => reference::entry(library.require(&name)?)?,
+            None if self.markdown => reference::markdown(library),
+            None => reference::listing(library),
+        };
+        Destination::put(self.output.as_deref(), &text)
+    }
+}

@@ -1,0 +1,48 @@
+//! Implements `plyscan report`, which analyses the games of a player or an opening. It prints a summary, and with `-o`
+//! writes the full report as an HTML page.
+
+use std::path::{Path, PathBuf};
+
+use crate::Result;
+use crate::analysis::report::DossierOptions;
+use crate::cli::args::options::{Global, Source};
+use crate::cli::terminal::messages::say;
+use crate::output::{Destination, check_extension};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// The player, such as 'Magnus Carlsen'; `plyscan players` lists the names
+    #[arg(long, value_name = "NAME", required_unless_present = "moves")]
+    player: Option<String>,
+    /// The opening, such as '1.e4 c5'
+    #[arg(long)]
+    moves: Option<String>,
+    /// Only the games that match this query
+    #[arg(long = "where", value_name = "QUERY")]
+    filter: Option<String>,
+    /// Write the page to this file. Without it, there is only the summary
+    #[arg(short, long, value_name = "FILE.html")]
+    output: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let Args { source, player, moves, filter, output } = self;
+        check_extension(output.as_deref(), &["html", "htm"])?;
+        let filter = filter.map(|text| global.query(&text)).transpose()?;
+        let dossier = source.open()?.report(&DossierOptions { player, moves, filter })?;
+        if let Some(path) = &output {
+            Destination::put(Some(path), &dossier.html()?)?;
+        }
+        if output.as_deref() != Some(Path::new("-")) {
+            Destination::put(None, &dossier.summary())?;
+        }
+        match output {
+            Some(path) => say(format!("wrote {}", path.display())),
+            None => say("-o FILE.html writes the whole report"),
+        }
+        Ok(())
+    }
+}

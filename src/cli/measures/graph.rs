@@ -1,0 +1,70 @@
+//! Implements `plyscan graph`, which exports games as a knowledge graph: CSV files of nodes and relationships.
+//!
+//! An export can be far larger than its corpus, so the command estimates the size before it writes anything.
+
+use std::path::PathBuf;
+
+use indicatif::DecimalBytes;
+
+use crate::analysis::graph::{Estimate, RELATIONS};
+use crate::cli::args::options::{Global, Source};
+use crate::cli::args::output::say_guarded;
+use crate::cli::error::CommandError;
+use crate::cli::terminal::messages::{counted, say};
+use crate::output::{graph_files, thousands};
+use crate::scan::Scan;
+use crate::{Error, Result};
+
+/// The largest estimated size of an export that is written without `--yes`.
+const HUGE_BYTES: u64 = 2_000_000_000;
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// Only the games that match this query
+    #[arg(long = "where", value_name = "QUERY")]
+    filter: Option<String>,
+    /// A new or empty folder
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Write it even if it is larger than 2 GB
+    #[arg(long)]
+    yes: bool,
+    /// In CSV, keep text that a spreadsheet would take for a formula as it is
+    #[arg(long)]
+    exact: bool,
+}
+
+impl Args {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let (corpus, folder) = (self.source.open()?, &self.output);
+        if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+            return Err(CommandError::FolderNotEmpty(folder.clone()).into());
+        }
+        let scan = Scan::of_games(&corpus, global.games_where(self.filter.as_deref())?);
+        let weights = global.weights()?;
+        let Estimate { games, rows, bytes } = Estimate::from_scan(&scan, &weights, graph_files::csv_bytes)?;
+        say(format!(
+            "{}: about {} rows and {} of CSV",
+            counted(games, "game"),
+            thousands(rows),
+            DecimalBytes(bytes)
+        ));
+        if bytes > HUGE_BYTES && !self.yes {
+            return Err(CommandError::HugeExport.into());
+        }
+        for path in ["nodes", "relationships"].map(|name| folder.join(name)) {
+            std::fs::create_dir_all(&path).map_err(Error::at(&path))?;
+        }
+        let (mut rows, mut guarded_cells) = (0, 0);
+        for relation in &RELATIONS {
+            let written =
+                graph_files::write(relation, relation.batches(scan.clone(), weights), folder, self.exact)?;
+            rows += written.rows;
+            guarded_cells += written.guarded_cells;
+        }
+        say_guarded(guarded_cells);
+        say(format!("wrote {} to {}", counted(rows, "row"), folder.display()));
+        Ok(())
+    }
+}

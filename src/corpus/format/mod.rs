@@ -1,0 +1,11 @@
+//! The layout of what is stored: the manifest, the parts of a segment, and their records.
+
+pub mod chunks;
+pub mod codec;
+pub mod facts;
+pub mod headers;
+pub mod manifest;
+pub mod packed_games;
+pub mod part;
+pub mod records;
+pub mod stored;

@@ -1,0 +1,13 @@
+//! Opens a corpus, and reads its segments, morsels and games.
+
+pub mod games;
+pub mod morsel;
+pub mod move_reader;
+pub mod moves;
+pub mod open;
+pub mod opening_names;
+pub mod segment;
+pub mod sizes;
+pub mod tag_parts;
+pub mod verify;
+pub mod whole_games;

@@ -1,0 +1,8 @@
+//! Writes segments, and commits them all at once or not at all.
+
+pub mod copy;
+pub mod games;
+pub mod group;
+pub mod segment_file;
+pub mod segment_writer;
+pub mod transaction;

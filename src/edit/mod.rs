@@ -1,0 +1,18 @@
+//! Edits the games of a corpus, and builds corpora from other corpora.
+//!
+//! Every operation first plans a [`Change`], which holds a `SegmentPlan` for each step: keep a segment, copy it, or
+//! write its games again with a `SegmentRewrite`. No game changes until the change is committed, so a caller can first
+//! show how many games it affects.
+
+mod amend;
+mod change;
+mod join;
+mod rename_file;
+mod renames;
+mod rewrite;
+#[cfg(test)]
+mod tests;
+
+pub use self::change::Change;
+pub use self::join::join;
+pub use self::rename_file::read_pairs;

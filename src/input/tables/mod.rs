@@ -1,0 +1,12 @@
+//! Reads tables of games, in CSV and in Parquet, by the names of their columns.
+
+pub mod column_summary;
+pub mod csv;
+pub mod fields;
+pub mod heading;
+pub mod move_list;
+pub mod parquet;
+pub mod parquet_pages;
+pub mod results;
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,195 @@
+//! Defines [`Program`], the compiled form of a query.
+//!
+//! A program has two levels. Its nodes are logic and time operators, which give one bit for each slot (a position in a
+//! batch). The tests among the nodes run vector instructions on registers, and those may load a [`Series`]. A node's
+//! children always come before it in the list. A program does not change once it is built, so threads can share it.
+
+use std::sync::Arc;
+
+use shakmaty::Color;
+
+use super::instruction::{Calculation, Formula, Instruction, NodeId, Test};
+use crate::chess::Sidecars;
+use crate::kernel::simd::words::WordSet;
+use crate::kernel::view::changes::ViewReplay;
+use crate::language::{Comparison, Fact, HeaderTest, Legal, PlyMeasure, TimeOp, Variable};
+
+/// A condition that holds or does not hold at each slot.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    Constant(bool),
+    Not(NodeId),
+    And(Vec<NodeId>),
+    Or(Vec<NodeId>),
+    /// The game passes the header test that has this index in [`Program::header_tests`].
+    Header(usize),
+    /// The child holds at some ply of the game.
+    Ever(NodeId),
+    /// The number of the game's plies at which the child holds passes the comparison.
+    Count(NodeId, Comparison),
+    Time(TimeOp, Vec<NodeId>),
+    /// The test passes on the registers that the calculation computes.
+    Test(Test, Calculation),
+    /// The condition that has this index in [`Program::viewed`] holds.
+    Viewed(usize),
+    /// This side is to move and in check. The child tests that on the board, for positions without stored checks.
+    InCheck(Color, NodeId),
+    /// The move that led to the position is in the set.
+    Moves(Arc<WordSet>),
+    Legal(Legal),
+    Fact(Fact),
+    /// The body holds for at least one of the pieces, each of which is followed from the start of the game.
+    SomePiece(BoundBody),
+}
+
+impl Node {
+    pub fn children(&self) -> &[NodeId] {
+        match self {
+            Node::Not(child) | Node::Ever(child) | Node::Count(child, _) | Node::InCheck(_, child) => {
+                std::slice::from_ref(child)
+            }
+            Node::And(children) | Node::Or(children) | Node::Time(_, children) => children,
+            Node::Constant(_)
+            | Node::Header(_)
+            | Node::Test(..)
+            | Node::Viewed(_)
+            | Node::Moves(_)
+            | Node::Legal(_)
+            | Node::Fact(_)
+            | Node::SomePiece(_) => &[],
+        }
+    }
+}
+
+/// A condition that runs on the whole batch once for each value of its variable.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct BoundBody {
+    pub variable: Variable,
+    /// The squares or pieces over which the variable ranges.
+    pub over: Formula,
+    /// An index into [`Program::bodies`].
+    pub body: usize,
+}
+
+/// A set or a number for each slot that cannot be computed from the registers of that slot alone.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Series {
+    /// The union of the set over all plies of the game so far.
+    Trail(Formula),
+    /// The current squares of the pieces that were in the set at the start of the game.
+    Followed(Formula),
+    /// The square on which the piece that has just moved began the game.
+    Origin,
+    /// The squares from which a legal move starts.
+    LegalFrom,
+    /// The squares to which the pieces in the set can legally move.
+    LegalTo(Formula),
+    /// The number of legal moves.
+    LegalMoves,
+    /// The formula's value at the first ply at which the node holds. It is the same for the whole game.
+    First(NodeId, Formula),
+    /// The formula's greatest value over the plies at which the node holds. It is the same for the whole game.
+    Max(NodeId, Formula),
+    /// A measure, such as the count, of the game's plies at which the node holds.
+    OfPlies(PlyMeasure, NodeId),
+    /// The squares for which the body holds, where the body cannot run as a loop within one calculation.
+    Those(BoundBody),
+}
+
+/// A condition that is evaluated only at the plies that change its view, the few numbers that it reads of a board.
+#[derive(Debug)]
+pub struct Viewed {
+    pub replay: Arc<ViewReplay>,
+    /// The condition's own program, which reads the inputs of the view instead of the planes.
+    pub program: Program,
+}
+
+/// The data that a program may request from its positions.
+#[derive(Clone, Copy, Debug)]
+pub struct Needs {
+    pub sidecars: Sidecars,
+    /// Whether it asks if a side is in check.
+    pub checks: bool,
+    /// Whether it reads the moves themselves, and not only their number, even where checks are stored.
+    pub moves: bool,
+    /// Whether it reads whole boards, even where checks are stored.
+    pub boards: bool,
+}
+
+/// One or more expressions that are compiled together, so that what they have in common is computed once.
+#[derive(Debug)]
+pub struct Program {
+    /// For each register, the instruction that computes it.
+    pub(crate) instructions: Vec<Instruction>,
+    /// For each register, whether it is kept for the other tests that need it.
+    pub(crate) shared_registers: Vec<bool>,
+    pub(crate) nodes: Vec<Node>,
+    /// For each node, whether it has more than one parent.
+    pub(crate) shared_nodes: Vec<bool>,
+    /// For each node, its estimated cost with all that it depends on, in vector operations.
+    pub(crate) costs: Vec<f32>,
+    /// The node of each compiled expression.
+    pub(crate) roots: Vec<NodeId>,
+    pub(crate) header_tests: Vec<HeaderTest>,
+    pub(crate) viewed: Vec<Viewed>,
+    pub(crate) series: Vec<Series>,
+    /// The programs of the [`BoundBody`] conditions. Their header nodes index this program's `header_tests`.
+    pub(crate) bodies: Vec<Program>,
+    /// The formula of the number, if the program computes one. The only root then says where the number is known.
+    pub(crate) number: Option<Formula>,
+    pub(crate) needs: Needs,
+}
+
+impl Program {
+    /// Returns the header tests that the caller must answer for each game, in this order.
+    pub fn header_tests(&self) -> &[HeaderTest] {
+        &self.header_tests
+    }
+
+    pub fn sidecars(&self) -> Sidecars {
+        self.needs.sidecars
+    }
+
+    pub fn asks_for_checks(&self) -> bool {
+        self.needs.checks
+    }
+
+    /// Returns whether the program reads the moves themselves, and not only their number. `has_checks` says whether the
+    /// games have stored checks.
+    pub fn reads_moves(&self, has_checks: bool) -> bool {
+        self.needs.moves || (self.needs.checks && !has_checks)
+    }
+
+    /// Returns a very rough estimate of the processor cycles that one ply takes.
+    pub fn cycles(&self) -> f32 {
+        const OPERATIONS_A_CYCLE: f32 = 10.0;
+        self.roots.iter().map(|&root| self.costs[root]).sum::<f32>() / OPERATIONS_A_CYCLE
+    }
+
+    /// Returns whether the program is likely to need whole boards. A program that asks for checks is not, as the stored
+    /// checks rule most plies out first.
+    pub fn reads_boards(&self) -> bool {
+        self.needs.boards && !self.needs.checks
+    }
+
+    /// Returns the best batch size, in slots. Whole boards should stay in the cache, but with many nodes a larger batch
+    /// saves more overhead.
+    pub fn batch_slots(&self) -> usize {
+        const FEW_NODES: usize = 5;
+        if self.reads_boards() && self.nodes.len() <= FEW_NODES { 1024 } else { 4096 }
+    }
+
+    /// Returns, for each condition that has a view, the estimated share of the plies at which it is evaluated.
+    pub fn viewed_shares(&self) -> impl Iterator<Item = f32> {
+        self.viewed.iter().map(|viewed| viewed.replay.view.changing_share())
+    }
+
+    /// Returns the number of passes over a block, counting both instructions and tests.
+    pub fn vector_operations(&self) -> usize {
+        let tests = self.nodes.iter().filter(|node| matches!(node, Node::Test(..)));
+        self.instructions.iter().filter(|instruction| instruction.cost() > 0.0).count()
+            + tests.count()
+            + self.viewed.iter().map(|viewed| viewed.program.vector_operations()).sum::<usize>()
+            + self.bodies.iter().map(Program::vector_operations).sum::<usize>()
+    }
+}

@@ -1,0 +1,7 @@
+//! Draws boards, charts and heatmaps as SVG.
+
+pub mod chart;
+pub mod diagram;
+pub mod heatmap;
+pub mod power;
+pub mod svg;

@@ -1,0 +1,48 @@
+//! Makes text safe and easy to read in a terminal.
+//!
+//! Names, tags and comments come from other people's files, and may contain escape sequences. [`printable`] neutralises
+//! those. The other functions format numbers and wrap paragraphs.
+
+pub mod board;
+pub mod colors;
+pub mod pager;
+
+use std::borrow::Cow;
+
+/// Returns whether a character can make a terminal show what is not there. That holds for control characters other than
+/// newline and tab, and for the marks that reorder text.
+pub fn is_unsafe(letter: char) -> bool {
+    (letter.is_control() && letter != '\n' && letter != '\t')
+        || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Replaces each unsafe character by an escape such as `\u001b`.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
+        return Cow::Borrowed(text);
+    }
+    let spelled = |letter: char| {
+        if is_unsafe(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.to_string() }
+    };
+    Cow::Owned(text.chars().map(spelled).collect())
+}
+
+/// Formats a number with thousands separators, as in `34,503,182`.
+pub fn thousands(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+/// Wraps text at spaces, so that its lines have about `width` characters.
+pub fn wrapped(text: &str, width: usize) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.len() + 1 + word.len() <= width => {
+                line.push(' ');
+                line.push_str(word);
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.join("\n")
+}

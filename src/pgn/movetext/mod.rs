@@ -1,0 +1,407 @@
+//! Parses the movetext of one game, and plays its main line.
+//!
+//! A fast loop handles runs of ordinary SAN and move numbers, and a general loop handles everything else. Both play
+//! only legal moves, and a word that may be a move but cannot be played is a [`Defect`]. Variations are recorded as
+//! text, and their moves are not checked.
+
+pub mod annotations;
+pub mod commands;
+pub mod comment;
+pub mod engine_comment;
+pub mod letters;
+pub mod profile;
+pub mod readings;
+pub mod salvage;
+pub mod spelling;
+#[cfg(test)]
+mod spelling_tests;
+pub mod variation;
+pub mod words;
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
+use shakmaty::Role;
+
+use self::annotations::AnnotationCollector;
+use self::commands::Decimals;
+use self::comment::CommentEnd;
+use self::spelling::{PlainMove, in_word};
+use self::words::has_game_words;
+use super::text::{AsciiText, blank_prefix, count_lines, line_end};
+use super::{Defect, limits};
+use crate::chess::{AnnotationKind, MoveError, MoveWord, Nag, Outcome, ReadingBoard, Spelling, State};
+use crate::encoding::decode;
+
+/// The main line of a game, and the result that closes it.
+pub struct MainLine {
+    pub words: Vec<MoveWord>,
+    pub annotations: AnnotationCollector,
+    pub outcome: Option<Outcome>,
+}
+
+/// A parser for one game's movetext, with the position that it has reached.
+pub struct MovetextReader<'a> {
+    text: &'a [u8],
+    /// The current offset in the text. After an error, it is the offset of the defect.
+    pub at: usize,
+    start: State,
+    board: ReadingBoard,
+    level: Level,
+    line: MainLine,
+    /// Whether the Result tag says `0-0`, so that a final `0-0` is not castling.
+    double_forfeit: bool,
+    /// The last move number in the text, minus the position's move number at that point.
+    number_offset: i64,
+    /// Whether a comment since the last move number held a second `{`, and so may have swallowed moves.
+    after_nested_comment: bool,
+    /// The state of a second attempt, which skips brackets that close nothing. It is `None` on the first attempt.
+    stray_closer: Option<StrayCloser>,
+}
+
+/// A closing bracket that has no opening one. If the opening bracket was lost, the moves before it are a variation and
+/// would be played out of turn. So the game is trusted only if all its move numbers fit.
+struct StrayCloser {
+    bracket: char,
+    first_number_offset: Option<i64>,
+}
+
+/// Plays the moves of `text`, such as `1.e4 c5 2.Nf3`, from `start`, and returns them.
+pub fn read_line(text: &str, start: &State) -> Result<Vec<MoveWord>, Defect> {
+    let text = AsciiText::new(text.as_bytes());
+    let mut reader = MovetextReader::new(&text, *start, false, Decimals::Two);
+    reader.run()?;
+    Ok(reader.finish().words)
+}
+
+impl<'a> MovetextReader<'a> {
+    /// Creates a reader. `text` must have been converted by [`AsciiText`].
+    pub fn new(text: &'a [u8], start: State, double_forfeit: bool, decimals: Decimals) -> MovetextReader<'a> {
+        let words = Vec::with_capacity((text.len() / 5).min(256));
+        let line = MainLine { words, annotations: AnnotationCollector::new(decimals), outcome: None };
+        MovetextReader {
+            text,
+            at: 0,
+            start,
+            board: ReadingBoard::new(&start),
+            level: Level::new(),
+            line,
+            double_forfeit,
+            number_offset: 0,
+            after_nested_comment: false,
+            stray_closer: None,
+        }
+    }
+
+    /// Makes the reader skip brackets that close nothing. `bracket` is the one at which the first attempt failed.
+    pub fn ignoring_stray_closers(self, bracket: char) -> MovetextReader<'a> {
+        MovetextReader { stray_closer: Some(StrayCloser { bracket, first_number_offset: None }), ..self }
+    }
+
+    pub fn finish(mut self) -> MainLine {
+        self.line.annotations.fill(&self.start, self.line.words.len());
+        self.line
+    }
+
+    /// Reads up to the end of the result, or of the text.
+    pub fn run(&mut self) -> Result<(), Defect> {
+        while !self.line.annotations.is_past_limit() {
+            // Dispatching on the SIMD level also enables the processor's instructions for finding and counting bits.
+            if !self.after_nested_comment && self.stray_closer.is_none() {
+                dispatch!(self.level, _ => self.plain_moves());
+            }
+            let rest = &self.text[self.at..];
+            let Some(&byte) = rest.first() else { break };
+            match byte {
+                b'a'..=b'h' | b'N' | b'B' | b'R' | b'Q' | b'K' => {
+                    if let Some((spelling, len)) = spelling::piece_move(rest)
+                        && spelling::ends_move(&rest[len..])
+                        && let Ok(word) = self.board.state().find(spelling)
+                    {
+                        self.play(word, len)?;
+                    } else if !self.unusual_word(rest)? {
+                        break;
+                    }
+                }
+                b'+' | b'-' | b'=' if let Some(len) = self.assessment_len(rest) => self.glyph(len),
+                b' ' | b'\n' | b'.' | b'+' => self.at += 1,
+                b'1'..=b'9' if self.plain_move_number(rest)? => {}
+                b'{' => self.comment(rest)?,
+                b'(' => self.variation()?,
+                b')' | b'}' if self.stray_closer.is_some() => self.at += 1,
+                b')' | b'}' => return Err(Defect::StrayCloser(byte.into())),
+                b';' => {
+                    let end = line_end(self.text, self.at);
+                    self.mark(AnnotationKind::LineComment, self.at + 1..end);
+                    self.at = end;
+                }
+                b'%' if self.at == 0 || self.text[self.at - 1] == b'\n' => {
+                    self.at = line_end(self.text, self.at)
+                }
+                b'$' => self.glyph(1 + rest[1..].iter().take_while(|byte| byte.is_ascii_digit()).count()),
+                b'!' | b'?' => self.glyph(1 + usize::from(matches!(rest.get(1), Some(b'!' | b'?')))),
+                b'[' => self.bracket(rest)?,
+                b'-' | b'<' if spelling::null_move(rest) => return Err(Defect::NullMove(self.quote(rest))),
+                b'-' => self.at += rest.iter().take_while(|&&byte| byte == b'-').count(),
+                _ if in_word(byte) || byte == b'*' => {
+                    if !self.unusual_word(rest)? {
+                        break;
+                    }
+                }
+                _ => self.at += 1,
+            }
+        }
+        if self.line.outcome.is_some() {
+            self.comments_after_result();
+        }
+        if self.line.annotations.is_past_limit() { Err(Defect::TooManyAnnotations) } else { Ok(()) }
+    }
+
+    /// Plays moves for as long as the text has only ordinary SAN and move numbers, as most movetext does.
+    #[inline(always)]
+    fn plain_moves(&mut self) {
+        let (text, mut at) = (self.text, self.at);
+        // This holds the offset of the last move number, and the position's own move number there.
+        let mut numbered = None;
+        while self.line.words.len() < limits::PLIES {
+            let (mut start, mut bytes) = (at, spelling::eight_bytes(text, at));
+            if matches!(bytes as u8, b'1'..=b'9')
+                && let Some(len) = spelling::plain_number(bytes)
+            {
+                numbered = Some((at, self.board.move_number()));
+                start += len;
+                bytes = spelling::eight_bytes(text, start);
+            }
+            let Some(PlainMove { role, origins, to, len }) = spelling::plain_move(bytes) else { break };
+            let Some(word) = self.board.play_plain(role, origins, to) else { break };
+            self.line.words.push(word);
+            at = start + len;
+        }
+        self.at = at;
+        if let Some((at, own)) = numbered
+            && let Some((written, _)) = move_number(&text[at..])
+        {
+            self.number_offset = written - i64::from(own);
+        }
+    }
+
+    fn play(&mut self, word: MoveWord, len: usize) -> Result<(), Defect> {
+        if self.line.words.len() == limits::PLIES {
+            return Err(Defect::TooManyPlies);
+        }
+        self.line.words.push(word);
+        self.board.play(word);
+        self.at += len + usize::from(self.text.get(self.at + len) == Some(&b' '));
+        Ok(())
+    }
+
+    /// Skips a move number and its dots, and returns whether `rest` begins with one. It fails if the number shows that
+    /// a nested comment or a stray bracket has hidden part of the game.
+    #[inline]
+    fn plain_move_number(&mut self, rest: &[u8]) -> Result<bool, Defect> {
+        let Some((number, len)) = move_number(rest) else {
+            return Ok(false);
+        };
+        let number_offset = number - i64::from(self.board.move_number());
+        if std::mem::take(&mut self.after_nested_comment) && number_offset != self.number_offset {
+            return Err(Defect::OpenComment);
+        }
+        if let Some(stray) = &mut self.stray_closer {
+            let says_black = rest[len - 2] == b'.' || rest[len..].trim_ascii_start().starts_with(b".");
+            if *stray.first_number_offset.get_or_insert(number_offset) != number_offset
+                || says_black != self.board.turn().is_black()
+            {
+                return Err(Defect::StrayCloser(stray.bracket));
+            }
+        }
+        self.number_offset = number_offset;
+        self.at += len;
+        Ok(true)
+    }
+
+    /// Handles a word that is not a legal move in a usual spelling. Returns false if the word ends the game.
+    fn unusual_word(&mut self, rest: &[u8]) -> Result<bool, Defect> {
+        if let Some((outcome, len)) = spelling::outcome(rest).or_else(|| self.forfeit(rest)) {
+            self.line.outcome = Some(outcome);
+            self.at += len;
+            return Ok(false);
+        }
+        if spelling::null_move(rest) {
+            return Err(Defect::NullMove(self.quote(rest)));
+        }
+        let whole =
+            |read: Option<(Spelling, usize)>| read.filter(|&(_, len)| spelling::ends_move(&rest[len..]));
+        let usual = whole(spelling::castling(rest)).or_else(|| whole(spelling::piece_move(rest)));
+        // A capital B is a bishop. A lower-case b is a pawn if that move is legal, and otherwise a bishop.
+        let may_be_miscased = (usual.is_none() && !self.may_be_foreign(rest)) || rest[0] == b'b';
+        let miscased: &[bool] = if may_be_miscased { &[true, false] } else { &[] };
+        let mut error = None;
+        for (spelling, len) in usual
+            .into_iter()
+            .chain(miscased.iter().filter_map(|&letter| whole(spelling::miscased_move(rest, letter))))
+        {
+            match self.board.state().find(spelling) {
+                Ok(word) => return self.play(word, len).map(|()| true),
+                Err(found) => error = error.or(Some(found)),
+            }
+        }
+        let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let word_len = rest.iter().take_while(|&&byte| in_word(byte)).count();
+        let is_last = blank_prefix(&rest[word_len..]) == rest.len() - word_len;
+        match (error, spelling::remark(rest)) {
+            _ if spelling::has_foreign_promotion(rest) => {
+                return Err(Defect::ForeignLetter(self.quote(rest)));
+            }
+            (Some(MoveError::Illegal), _) => return Err(Defect::IllegalMove(self.quote(rest))),
+            (Some(MoveError::Ambiguous), _) => return Err(Defect::AmbiguousMove(self.quote(rest))),
+            (None, Some(len)) if !(is_last && rest[0] == b'N') => self.glyph(len),
+            _ if digits > 0 && (digits == word_len || spelling::is_move(&rest[digits..])) => {
+                self.at += digits + usize::from(rest.get(digits) == Some(&b')'));
+            }
+            _ if self.is_prose(rest) => return Ok(false),
+            _ if spelling::has_foreign_letter(rest) => return Err(Defect::ForeignLetter(self.quote(rest))),
+            _ if is_last => return Err(Defect::CutInMove(self.quote(rest))),
+            _ => return Err(Defect::GarbledMove(self.quote(rest))),
+        }
+        Ok(true)
+    }
+
+    /// Returns whether the word may start with a foreign piece letter. `Cxd4` is a knight's move in French. It is taken
+    /// as a pawn's only once a knight or a queen has moved, and so shown that the letters are English.
+    fn may_be_foreign(&self, rest: &[u8]) -> bool {
+        let shows_english = |word: &MoveWord| {
+            word.parts().is_some_and(|parts| matches!(parts.role, Role::Knight | Role::Queen))
+        };
+        spelling::has_foreign_letter(rest) && rest[0] != b'E' && !self.line.words.iter().any(shows_english)
+    }
+
+    /// Parses `0-0` as a double forfeit, if it is the last word of a game that has that Result tag or no moves.
+    fn forfeit(&self, rest: &[u8]) -> Option<(Outcome, usize)> {
+        let after = rest.strip_prefix(b"0-0")?;
+        let no_game = self.line.words.is_empty() && self.board.state().planes == State::INITIAL.planes;
+        let ends_line = after[..line_end(after, 0)].trim_ascii().is_empty();
+        ((self.double_forfeit || no_game) && ends_line && !has_game_words(after))
+            .then_some((Outcome::Unknown, 3))
+    }
+
+    /// Returns whether `rest` is prose in a paragraph of its own, after a game that lacks its result.
+    fn is_prose(&self, rest: &[u8]) -> bool {
+        let gap = self.text[..self.at].iter().rev().take_while(|&&byte| !in_word(byte) && byte != b'.');
+        let first_word = rest.iter().take_while(|byte| byte.is_ascii_alphabetic() || **byte >= 0x80).count();
+        gap.filter(|&&byte| byte == b'\n').count() > 1 && first_word > 3 && !has_game_words(rest)
+    }
+
+    fn comment(&mut self, rest: &[u8]) -> Result<(), Defect> {
+        let CommentEnd::Closed { len, nested } = comment::extent(rest) else {
+            return Err(Defect::OpenComment);
+        };
+        self.after_nested_comment |= nested;
+        self.line.annotations.comment(
+            self.text,
+            self.at + 1..self.at + len - 1,
+            self.line.words.len(),
+            self.board.turn(),
+        );
+        self.at += len + usize::from(rest.get(len) == Some(&b' '));
+        Ok(())
+    }
+
+    /// Handles a command or a diagram mark in square brackets that stands outside a comment.
+    fn bracket(&mut self, rest: &[u8]) -> Result<(), Defect> {
+        let line = &rest[..line_end(&rest[..rest.len().min(256)], 0)];
+        let len = memchr::memchr(b']', line).ok_or(Defect::CutInTag)? + 1;
+        if rest[1] != b'%' && has_game_words(&rest[..len]) {
+            return Err(Defect::GarbledMove(self.quote(rest)));
+        }
+        self.line.annotations.commands(&rest[..len], self.line.words.len(), self.board.turn());
+        self.at += len;
+        Ok(())
+    }
+
+    fn mark(&mut self, kind: AnnotationKind, text: Range<usize>) {
+        self.line.annotations.mark(self.line.words.len(), kind, text);
+    }
+
+    /// Skips `len` bytes, and records them if they are a glyph.
+    fn glyph(&mut self, len: usize) {
+        let is_glyph = str::from_utf8(&self.text[self.at..self.at + len]).ok().and_then(Nag::read).is_some();
+        if is_glyph {
+            // A sign outside ASCII was respelled with a space after it.
+            let end = self.at + len + usize::from(self.text.get(self.at + len) == Some(&b' '));
+            self.mark(AnnotationKind::Glyph, self.at..end);
+        }
+        self.at += len;
+    }
+
+    /// Returns the length of an assessment such as `+-` or `=` that stands alone at the start of `rest`.
+    fn assessment_len(&self, rest: &[u8]) -> Option<usize> {
+        let len = rest.iter().take(4).take_while(|byte| matches!(byte, b'+' | b'-' | b'=' | b'/')).count();
+        let stands_alone = self.text[..self.at].last().is_some_and(u8::is_ascii_whitespace)
+            && rest.get(len).is_none_or(|&byte| !in_word(byte));
+        (stands_alone && str::from_utf8(&rest[..len]).ok().and_then(Nag::read).is_some()).then_some(len)
+    }
+
+    /// Reads the comments that follow the result in the same paragraph. They belong to the game's last position.
+    fn comments_after_result(&mut self) {
+        while !self.line.annotations.is_past_limit() {
+            let rest = &self.text[self.at..];
+            let gap = blank_prefix(rest);
+            if rest.get(gap) != Some(&b'{') || count_lines(&rest[..gap]) > 1 {
+                return;
+            }
+            self.at += gap;
+            if self.comment(&rest[gap..]).is_err() {
+                return;
+            }
+        }
+    }
+
+    /// Skips a variation with all that is nested in it, and records its text.
+    fn variation(&mut self) -> Result<(), Defect> {
+        let (mut at, mut depth) = (self.at, 0);
+        loop {
+            match self.text.get(at).ok_or(Defect::OpenVariation)? {
+                b'(' if depth == limits::VARIATION_DEPTH => return Err(Defect::TooDeep),
+                b'(' => depth += 1,
+                b')' if depth == 1 => break,
+                b')' => depth -= 1,
+                b';' => at = line_end(self.text, at),
+                b'%' if self.text[at - 1] == b'\n' => at = line_end(self.text, at),
+                b'{' => match comment::extent(&self.text[at..]) {
+                    CommentEnd::Closed { len, .. } => at += len - 1,
+                    _ => return Err(Defect::OpenComment),
+                },
+                _ => {}
+            }
+            at += 1;
+        }
+        self.mark(AnnotationKind::Variation, self.at + 1..at);
+        self.at = at + 1;
+        Ok(())
+    }
+
+    /// Formats the first word of `rest` with the current move number, for an error message.
+    pub fn quote(&self, rest: &[u8]) -> String {
+        let len = rest.iter().take(24).take_while(|byte| !byte.is_ascii_whitespace()).count();
+        format!(
+            "{}{} {}",
+            self.board.move_number(),
+            self.board.turn().fold_wb(".", "..."),
+            decode(&rest[..len])
+        )
+    }
+}
+
+/// Returns the number at the start of `text` if dots follow it, and the length of the number with its dots.
+#[inline(always)]
+fn move_number(text: &[u8]) -> Option<(i64, usize)> {
+    let (mut number, mut len) =
+        (i64::from(text.first().filter(|byte| matches!(byte, b'1'..=b'9'))? - b'0'), 1);
+    while len < 10
+        && let Some(digit @ b'0'..=b'9') = text.get(len)
+    {
+        (number, len) = (number * 10 + i64::from(digit - b'0'), len + 1);
+    }
+    (text.get(len) == Some(&b'.'))
+        .then(|| (number, len + if text[len..].starts_with(b"...") { 3 } else { 1 }))
+}

@@ -1,0 +1,74 @@
+//! Answers the routes that describe the corpus, its players and the predicates of the language, and the route that
+//! checks a query without running it.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::analysis::players;
+use crate::chess::Keyword;
+use crate::language::Query;
+use crate::output::MOST_DIAGRAMS;
+use crate::serve::api_error::{ApiError, ApiResult};
+use crate::serve::limits;
+use crate::serve::request_context::{RequestContext, as_json};
+use crate::serve::table::JsonTable;
+
+pub fn corpus(context: &RequestContext<'_>) -> ApiResult {
+    let corpus = context.corpus();
+    as_json(json!({
+        "name": context.source.name(),
+        "version": context.source.version(),
+        "games": corpus.games(),
+        "half_moves": corpus.half_moves(),
+        "limits": { "rows": limits::ROWS, "download": limits::DOWNLOAD_GAMES, "worksheet": MOST_DIAGRAMS },
+    }))
+}
+
+#[derive(Deserialize)]
+struct PlayersParameters {
+    #[serde(default)]
+    name: String,
+    limit: Option<usize>,
+}
+
+/// Returns the players whose names complete the parameter `name`.
+pub fn players(context: &RequestContext<'_>) -> ApiResult {
+    let PlayersParameters { name, limit } = context.parameters()?;
+    let limit = ApiError::check_rows(limit.unwrap_or(limits::LISTED), limits::LISTED)?;
+    let mut rows = players::completions(context.corpus(), &name)?;
+    rows.truncate(limit);
+    as_json(JsonTable::of_batch(&players::table(&rows)?)?)
+}
+
+pub fn predicates(context: &RequestContext<'_>) -> ApiResult {
+    let entries = context.settings.session.library.by_topic().into_iter().map(|(topic, definition)| {
+        json!({
+            "name": definition.name(),
+            "title": definition.title(),
+            "signature": definition.signature.text,
+            "type": definition.yields().name(),
+            "topic": topic.name(),
+            "meaning": definition.meaning,
+            "is_theme": definition.theme_example.is_some(),
+            "takes_a_side": definition.takes_a_side(),
+        })
+    });
+    as_json(json!({ "predicates": entries.collect::<Vec<Value>>() }))
+}
+
+#[derive(Deserialize)]
+struct CheckParameters {
+    query: String,
+}
+
+/// Parses a query, and returns its fault or warning. A fault is this route's normal result, and not an HTTP error.
+pub fn check(context: &RequestContext<'_>) -> ApiResult {
+    let CheckParameters { query } = context.parameters()?;
+    as_json(match Query::parse_with(&query, &context.settings.session.library) {
+        Ok(query) => json!({ "fault": null, "warning": query.warning() }),
+        Err(error) => {
+            let span = error.span().unwrap_or(0..query.len());
+            json!({ "fault": { "message": error.message(), "start": span.start, "end": span.end }, "warning": null })
+        }
+    })
+}

@@ -1,0 +1,122 @@
+//! Answers the routes of the opening explorer: the moves of a position, their opening names, their trend and top games.
+//!
+//! These are separate routes so that the page can show the moves, which are ready at once, without waiting for the
+//! rest.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::analysis::explorer::{
+    self, ExploreOptions, GameSummary, Interval, OpeningLabels, Precedence, TopGames, TrendPoint,
+};
+use crate::chess::{Keyword, Outcome, State};
+use crate::columns::TableBuilder;
+use crate::serve::api_error::{ApiError, ApiResult};
+use crate::serve::limits;
+use crate::serve::request_context::{RequestContext, as_json};
+use crate::serve::table::JsonTable;
+use crate::{Error, Result, pgn};
+
+/// The parameters that give a position, as a FEN and moves from it, and a filter on the games that count.
+#[derive(Deserialize)]
+struct PositionParameters {
+    fen: Option<String>,
+    #[serde(default)]
+    moves: String,
+    #[serde(default, rename = "where")]
+    filter: String,
+}
+
+impl PositionParameters {
+    fn options(&self, context: &RequestContext<'_>) -> Result<ExploreOptions, ApiError> {
+        Ok(ExploreOptions {
+            fen: self.fen.clone(),
+            filter: context.filter(&self.filter)?,
+            memory_limit: context.settings.session.memory_limit,
+            ..Default::default()
+        })
+    }
+
+    fn state(&self) -> Result<State> {
+        explorer::position(self.fen.as_deref(), &self.moves)
+    }
+}
+
+pub fn moves(context: &RequestContext<'_>) -> ApiResult {
+    let position: PositionParameters = context.parameters()?;
+    as_json(JsonTable::of_batch(&context.corpus().explore(&position.moves, &position.options(context)?)?)?)
+}
+
+/// Returns the opening name of the position, and the names that its moves lead to.
+pub fn names(context: &RequestContext<'_>) -> ApiResult {
+    let position: PositionParameters = context.parameters()?;
+    let (start, line) = explorer::parse_start_and_moves(position.fen.as_deref(), &position.moves)?;
+    let OpeningLabels { position: here, replies } =
+        OpeningLabels::new(&context.settings.openings, &start, &line);
+    let state = line.into_iter().fold(start, State::after);
+    let moves: BTreeMap<_, _> = replies.into_iter().map(|(word, label)| (state.san(word), label)).collect();
+    as_json(json!({ "opening": here, "moves": moves }))
+}
+
+#[derive(Deserialize)]
+struct TrendParameters {
+    #[serde(default)]
+    by: Interval,
+}
+
+/// Returns the results of each move of the position, period by period.
+pub fn trend(context: &RequestContext<'_>) -> ApiResult {
+    let (position, TrendParameters { by }): (PositionParameters, _) =
+        (context.parameters()?, context.parameters()?);
+    let state = position.state()?;
+    let points = explorer::trend(context.corpus(), &state, position.options(context)?.games(), by)?;
+    let mut table = TableBuilder::<TrendPoint>::new(&points);
+    table.text("period", |point| point.period.known_parts());
+    table.text("san", |point| Some(state.san(point.word)));
+    table.count("games", |point| point.totals.games());
+    table.count("white_wins", |point| point.totals.of(Outcome::WhiteWins));
+    table.count("draws", |point| point.totals.of(Outcome::Draw));
+    table.count("black_wins", |point| point.totals.of(Outcome::BlackWins));
+    as_json(JsonTable::of_batch(&table.finish()?)?)
+}
+
+#[derive(Deserialize)]
+struct GamesParameters {
+    reply: Option<String>,
+    #[serde(default)]
+    by: Precedence,
+    limit: Option<usize>,
+}
+
+/// Returns the top games that reach the position, or only those that continue with the move `reply`.
+pub fn games(context: &RequestContext<'_>) -> ApiResult {
+    const DEFAULT_GAMES: usize = 10;
+    let position: PositionParameters = context.parameters()?;
+    let GamesParameters { reply, by, limit } = context.parameters()?;
+    let state = position.state()?;
+    let reply = match pgn::read_line(reply.as_deref().unwrap_or(""), &state).map_err(Error::from)?[..] {
+        [] => None,
+        [word] => Some(word),
+        _ => return Err(ApiError::Parameter("reply is one move".to_owned())),
+    };
+    let count = ApiError::check_rows(limit.unwrap_or(DEFAULT_GAMES), limits::LISTED)?;
+    let games = TopGames { precedence: by, reply, count }.find(
+        context.corpus(),
+        &state,
+        position.options(context)?.games(),
+    )?;
+    let mut table = TableBuilder::<GameSummary>::new(&games);
+    table.count("game_id", |game| game.id.0 as i64);
+    table.text("white", |game| game.players.white.as_ref());
+    table.text("black", |game| game.players.black.as_ref());
+    table.integer("white_elo", |game| game.ratings.white);
+    table.integer("black_elo", |game| game.ratings.black);
+    table.text("result", |game| Some(game.outcome.name()));
+    table.integer("year", |game| game.date.year().map(|year| year as i32));
+    table.text("event", |game| game.event.as_ref());
+    table.integer("ply", |game| Some(game.ply as i32));
+    table.text("reply", |game| Some(state.san(game.reply)));
+    as_json(JsonTable::of_batch(&table.finish()?)?)
+}

@@ -1,0 +1,62 @@
+//! Answers the routes for one game: as plain PGN, or as JSON with its themes and the evaluation, clock and Power of
+//! Position at each ply.
+
+use axum::http::header;
+use axum::response::IntoResponse;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::download::PGN_TYPE;
+use crate::analysis::themes::{Occurrence, occurrences};
+use crate::chess::{Game, GameId, Keyword, Verdict};
+use crate::measures::power::ControlField;
+use crate::openings::opening_name;
+use crate::pgn;
+use crate::serve::api_error::{ApiError, ApiResult};
+use crate::serve::request_context::{RequestContext, as_json};
+
+#[derive(Deserialize)]
+struct GameParameters {
+    #[serde(default)]
+    query: String,
+}
+
+/// Reads the game whose id is the last segment of the path.
+fn named_game(context: &RequestContext<'_>) -> Result<(GameId, Game), ApiError> {
+    let missing = || ApiError::NotFound(format!("game {}", context.last_segment()));
+    let id = GameId(context.last_segment().parse().map_err(|_| missing())?);
+    context.corpus().locate(id)?.ok_or_else(missing)?;
+    Ok((id, context.corpus().read_game(id)?))
+}
+
+pub fn game(context: &RequestContext<'_>) -> ApiResult {
+    let (id, game) = named_game(context)?;
+    let matches = match context.filter(&context.parameters::<GameParameters>()?.query)? {
+        Some(query) => context.corpus().matching_plies(id, &query)?,
+        None => Vec::new(),
+    };
+    let score = game.score();
+    let plies = score.plies().enumerate().map(|(ply, position)| {
+        json!({
+            "eval_cp": score.eval_at(ply).centipawns_column(),
+            "eval_mate": score.eval_at(ply).mate(),
+            "clock": score.clock_at(ply).seconds(),
+            "judgement": Verdict::at_ply(&score, ply).and_then(Verdict::judgement).map(Keyword::name),
+            "power": ControlField::new(&position.state, &context.settings.session.weights).differential(),
+        })
+    });
+    let theme = |Occurrence { call, plies }| json!({ "query": call, "first_ply": plies.start(), "last_ply": plies.end() });
+    as_json(json!({
+        "game_id": id.0,
+        "pgn": pgn::game_text(&game, None),
+        "opening_name": opening_name(&game),
+        "plies": plies.collect::<Vec<Value>>(),
+        "themes": occurrences(score)?.into_iter().map(theme).collect::<Vec<Value>>(),
+        "matches": matches,
+    }))
+}
+
+pub fn pgn(context: &RequestContext<'_>) -> ApiResult {
+    let (_, game) = named_game(context)?;
+    Ok(([(header::CONTENT_TYPE, PGN_TYPE)], pgn::game_text(&game, None)).into_response())
+}

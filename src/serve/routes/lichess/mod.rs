@@ -1,0 +1,70 @@
+//! Answers `/masters`, `/lichess` and `/player` in the format of Lichess's opening explorer, so that its clients can
+//! use a local corpus.
+//!
+//! Lichess has a database for each route, but here all three search the whole corpus. [`Filters`] turns the parameters
+//! into a condition on games, and [`Exploration`] builds the parts of the response.
+
+mod answer;
+mod parameters;
+
+use axum::http::header;
+use axum::response::IntoResponse;
+use serde::Deserialize;
+use serde_json::json;
+use shakmaty::Color;
+
+use self::answer::Exploration;
+use self::parameters::{Filters, ListSizes};
+use crate::analysis::explorer::Precedence;
+use crate::analysis::players;
+use crate::chess::Keyword;
+use crate::language::Expr;
+use crate::serve::api_error::{ApiError, ApiResult};
+use crate::serve::request_context::{RequestContext, as_json};
+
+const DEFAULT_MOVES: usize = 12;
+
+pub fn masters(context: &RequestContext<'_>) -> ApiResult {
+    let sizes: ListSizes = context.parameters()?;
+    let exploration = Exploration::new(context, context.parameters::<Filters>()?.of_masters().games()?)?;
+    let mut answer = exploration.moves(sizes.moves.unwrap_or(DEFAULT_MOVES), None)?;
+    answer["topGames"] = exploration.games(Precedence::Rating, sizes.top_games.unwrap_or(15))?;
+    as_json(answer)
+}
+
+pub fn lichess(context: &RequestContext<'_>) -> ApiResult {
+    let sizes: ListSizes = context.parameters()?;
+    let exploration = Exploration::new(context, context.parameters::<Filters>()?.games()?)?;
+    let mut answer = exploration.moves(sizes.moves.unwrap_or(DEFAULT_MOVES), None)?;
+    answer["topGames"] = exploration.games(Precedence::Rating, sizes.top_games.unwrap_or(4))?;
+    answer["recentGames"] = exploration.games(Precedence::Date, sizes.recent_games.unwrap_or(4))?;
+    if sizes.wants_history() {
+        answer["history"] = exploration.history()?;
+    }
+    as_json(answer)
+}
+
+#[derive(Deserialize)]
+struct PlayerParameters {
+    player: String,
+    color: String,
+}
+
+/// Answers `/player` with one line of JSON. Lichess streams a new line whenever it has read more games, but here the
+/// first line is already complete.
+pub fn player(context: &RequestContext<'_>) -> ApiResult {
+    let (PlayerParameters { player, color }, sizes): (_, ListSizes) =
+        (context.parameters()?, context.parameters()?);
+    let side =
+        Color::from_name(&color).ok_or_else(|| ApiError::Parameter("color is white or black".to_owned()))?;
+    let plays = match players::identify(context.corpus(), &players::parse_name(&player)?)? {
+        Some(identity) => players::plays(&identity.query, side),
+        None => Expr::Constant(false),
+    };
+    let filters = context.parameters::<Filters>()?.of_player();
+    let exploration = Exploration::new(context, Expr::and([plays, filters.games()?]))?;
+    let mut answer = exploration.moves(sizes.moves.unwrap_or(usize::MAX), Some(side))?;
+    answer["recentGames"] = exploration.games(Precedence::Date, sizes.recent_games.unwrap_or(8))?;
+    answer["queuePosition"] = json!(0);
+    Ok(([(header::CONTENT_TYPE, "application/x-ndjson")], format!("{answer}\n")).into_response())
+}

@@ -1,0 +1,80 @@
+//! Answers the routes of a report on a player or an opening: its figures as JSON, and an HTML page to download.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::download::{HTML_TYPE, attachment};
+use crate::analysis::report::{CLOCK_BANDS, Dossier, DossierOptions, NotableGame, Section};
+use crate::chess::Keyword;
+use crate::serve::api_error::{ApiError, ApiResult};
+use crate::serve::request_context::{RequestContext, as_json};
+use crate::serve::table::JsonTable;
+
+#[derive(Deserialize)]
+struct ReportParameters {
+    player: Option<String>,
+    moves: Option<String>,
+    #[serde(default, rename = "where")]
+    filter: String,
+}
+
+#[derive(Serialize)]
+struct JsonReport<'a> {
+    title: &'a str,
+    summary: &'a [String],
+    /// With this name, the predicate `player` selects just the games of the report's player.
+    player: Option<&'a str>,
+    /// The moves of the opening, in standard algebraic notation.
+    moves: Option<&'a str>,
+    /// The seconds at which each band of the section `accuracy_by_clock` ends, and its label. The last has no end.
+    clock_bands: &'a [(f64, &'a str)],
+    sections: Vec<JsonSection>,
+    games: Vec<Value>,
+}
+
+#[derive(Serialize)]
+struct JsonSection {
+    name: &'static str,
+    title: &'static str,
+    note: &'static str,
+    table: JsonTable,
+}
+
+fn dossier(context: &RequestContext<'_>) -> Result<Dossier, ApiError> {
+    let ReportParameters { player, moves, filter } = context.parameters()?;
+    Ok(context.corpus().report(&DossierOptions { player, moves, filter: context.filter(&filter)? })?)
+}
+
+pub fn figures(context: &RequestContext<'_>) -> ApiResult {
+    let Dossier { title, summary, player, moves, sections, games, .. } = &dossier(context)?;
+    let section = |&Section { name, title, note, ref table }| {
+        Ok(JsonSection { name, title, note, table: JsonTable::of_batch(table)? })
+    };
+    let sections = sections.iter().map(section).collect::<Result<_, ApiError>>()?;
+    as_json(JsonReport {
+        title,
+        summary,
+        player: player.as_deref(),
+        moves: moves.as_deref(),
+        clock_bands: &CLOCK_BANDS,
+        sections,
+        games: games.iter().map(notable).collect(),
+    })
+}
+
+fn notable(notable: &NotableGame) -> Value {
+    let NotableGame { reason, id, game, side, .. } = notable;
+    json!({
+        "game_id": id.0,
+        "reason": reason,
+        "caption": game.caption(),
+        "occasion": game.occasion(),
+        "side": side.name(),
+        "ply": notable.shown_ply(),
+        "fen": game.score().state_at(notable.shown_ply()).map(|state| state.fen()),
+    })
+}
+
+pub fn page(context: &RequestContext<'_>) -> ApiResult {
+    attachment("report.html", HTML_TYPE, dossier(context)?.html()?.into())
+}

@@ -1,0 +1,218 @@
+//! Provides [`Session`], the blocking interface through which SQL is run on a corpus.
+//!
+//! A session configures DataFusion and registers plyscan's tables and functions. Parsing, planning and execution run on
+//! background threads, so that the waiting caller can be interrupted.
+
+pub mod batch_size;
+pub mod catalog;
+pub mod config;
+pub mod copy;
+pub mod memory;
+pub mod planner;
+pub mod register;
+pub mod rows;
+pub mod spill;
+pub mod staged_files;
+pub mod workers;
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use datafusion::config::SpillCompression;
+use datafusion::execution::SessionStateBuilder;
+use datafusion::execution::object_store::ObjectStoreUrl;
+use datafusion::prelude::{DataFrame, SessionConfig, SessionContext, ident};
+
+use self::catalog::Catalog;
+use self::config::without_unsound_rules;
+use self::planner::Planner;
+use self::workers::Workers;
+use super::errors::{from_engine, no_statement};
+use super::tables::corpus_table::CorpusTable;
+use super::tables::read_plies;
+use super::tables::source::TableSource;
+use super::{Rows, SqlStatement};
+use crate::Result;
+use crate::background::{Background, Interrupt};
+use crate::columns::{Column, TableKind};
+use crate::corpus::{Corpus, Protected};
+use crate::language::Library;
+use crate::measures::power::Weights;
+
+/// The settings of a [`Session`]. Start from [`Default`] and set the fields that you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SessionOptions {
+    /// The number of threads that a statement uses. `None` means one for each core.
+    pub threads: Option<NonZeroUsize>,
+    /// The memory limit in bytes. Past it, sorts and groupings spill to disk, and a join fails. `None` means half of
+    /// the memory that the process may use.
+    pub memory_limit: Option<usize>,
+    /// The definitions that queries may use. Each condition among them is also a SQL function.
+    pub library: Library,
+    /// The weights that the functions of Power of Position use.
+    pub weights: Weights,
+}
+
+/// Runs SQL on a corpus. Its calls block, so do not make them from an async task.
+///
+/// The crate's front page has an example.
+pub struct Session {
+    pub(super) planner: Planner,
+    catalog: Arc<Catalog>,
+    warnings: Vec<String>,
+}
+
+impl Session {
+    /// Opens a session with the tables and functions that `docs/sql.md` lists.
+    pub fn new(corpus: &Corpus, options: &SessionOptions) -> Result<Session> {
+        Session::protecting(corpus, options, Protected::default())
+    }
+
+    /// Opens a session in which no statement may write to the `protected` files. The session adds the files that its
+    /// statements read.
+    pub(crate) fn protecting(
+        corpus: &Corpus,
+        options: &SessionOptions,
+        protected: Protected,
+    ) -> Result<Session> {
+        let threads =
+            options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        let limit = options.memory_limit.unwrap_or_else(memory::default_limit);
+        let config = SessionConfig::new()
+            .with_target_partitions(threads)
+            .with_information_schema(true)
+            .with_batch_size(memory::batch_rows(limit / threads))
+            // The temporary folder is often small, or itself in memory.
+            .with_spill_compression(SpillCompression::Zstd)
+            .with_sort_spill_reservation_bytes((limit / threads / 8).min(10 << 20));
+        let builder = SessionStateBuilder::new()
+            .with_config(without_unsound_rules(config))
+            .with_runtime_env(memory::environment(limit).map_err(from_engine)?)
+            .with_default_features();
+        let catalog = Arc::new(Catalog {
+            corpus: corpus.clone(),
+            library: options.library.clone(),
+            weights: options.weights,
+        });
+        let (state, warnings) = register::functions(&catalog, &protected, builder)?;
+        let context = SessionContext::new_with_state(state);
+        register::tables(&catalog, &context)?;
+        let planner = Planner {
+            context,
+            threads,
+            protected,
+            interrupt: Arc::new(|| Ok(())),
+            cluster: None,
+            only_reads: false,
+        };
+        Ok(Session { planner, catalog, warnings })
+    }
+
+    /// Opens a session for a server. Its statements change nothing, and read no file but those of the corpus.
+    pub(crate) fn confined(corpus: &Corpus, options: &SessionOptions) -> Result<Session> {
+        let mut session = Session::new(corpus, options)?;
+        session.planner.only_reads = true;
+        let context = &session.planner.context;
+        let (name, refusal) = read_plies::refusal();
+        context.register_udtf(&name, refusal);
+        // DataFusion reaches files only through this object store, so a statement that slipped through would find
+        // none.
+        context.deregister_object_store(ObjectStoreUrl::local_filesystem().as_ref()).map_err(from_engine)?;
+        Ok(session)
+    }
+
+    /// Returns a warning for each definition of the library that replaces one of plyscan's SQL functions. The warnings
+    /// for definitions that replace a predicate are in [`Library::warnings`].
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Runs one statement, or several with `;` between them, and gives the rows of the last.
+    pub fn sql(&self, text: &str) -> Result<Rows> {
+        let mut statements = self.parse(text)?;
+        let last = statements.pop().ok_or_else(no_statement)?;
+        for statement in statements {
+            self.run(statement)?.try_for_each(|batch| batch.map(drop))?;
+        }
+        self.run(last)
+    }
+
+    /// Parses a text into its statements, and fails if it has none.
+    pub(crate) fn parse(&self, text: &str) -> Result<Vec<SqlStatement>> {
+        let text = text.to_owned();
+        Background::run(&self.planner.interrupt, move || SqlStatement::parse_all(&text))
+    }
+
+    /// Runs a statement. Its changes are made at once, but the rows of a query are computed when they are read.
+    pub(crate) fn run(&self, statement: SqlStatement) -> Result<Rows> {
+        let planner = self.planner.clone();
+        Background::run(&self.planner.interrupt, move || planner.run(statement))
+    }
+
+    /// Returns some columns of the rows that match a query, in the order of the corpus.
+    pub(crate) fn table(&self, kind: TableKind, query: Option<&str>, columns: &[Column]) -> Result<Rows> {
+        let table = CorpusTable::provider(TableSource::new(self.catalog.clone(), kind, query)?);
+        let order = kind.order().iter().map(|column| ident(column.name()).sort(true, false)).collect();
+        let frame =
+            self.planner.context.read_table(table).and_then(|frame| {
+                frame.sort(order)?.select(columns.iter().map(|column| ident(column.name())))
+            });
+        self.rows(frame.map_err(from_engine)?)
+    }
+
+    /// Returns the ids of the games that match a query, in ascending order.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn game_ids(&self, query: &str) -> Result<Vec<crate::chess::GameId>> {
+        let ids = self.table(TableKind::Games, Some(query), TableKind::Games.order())?.integers()?;
+        Ok(ids.into_iter().map(crate::chess::GameId).collect())
+    }
+
+    /// Returns the number of games that match a query.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn count(&self, query: &str) -> Result<u64> {
+        let table =
+            CorpusTable::provider(TableSource::new(self.catalog.clone(), TableKind::Games, Some(query))?);
+        let frame = self.planner.context.read_table(table).and_then(|frame| {
+            frame.aggregate(Vec::new(), vec![datafusion::functions_aggregate::count::count_all()])
+        });
+        Ok(self.rows(frame.map_err(from_engine)?)?.integers()?.into_iter().sum())
+    }
+
+    fn rows(&self, frame: DataFrame) -> Result<Rows> {
+        let planner = self.planner.clone();
+        Background::run(&self.planner.interrupt, move || planner.rows(frame, &Workers::start(1)?))
+    }
+
+    pub(crate) fn protected(&self) -> &Protected {
+        &self.planner.protected
+    }
+
+    pub(crate) fn library(&self) -> &Library {
+        &self.catalog.library
+    }
+
+    /// Sets the callback that is polled while a call waits. An error from it ends the call.
+    pub(crate) fn interrupt_with(&mut self, interrupt: Interrupt) {
+        self.planner.interrupt = interrupt;
+    }
+
+    /// Returns the usage and meaning of each of plyscan's own functions.
+    pub(crate) fn function_help(&self) -> Vec<(String, String)> {
+        super::functions::help(&self.catalog)
+            .into_iter()
+            .chain(super::tables::table_functions::help())
+            .collect()
+    }
+
+    /// Returns the names of all functions, including DataFusion's.
+    pub(crate) fn function_names(&self) -> Vec<String> {
+        let state = self.planner.context.state();
+        let names = state
+            .scalar_functions()
+            .keys()
+            .chain(state.aggregate_functions().keys())
+            .chain(state.window_functions().keys());
+        names.chain(state.table_functions().keys()).cloned().collect()
+    }
+}

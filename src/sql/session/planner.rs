@@ -1,0 +1,162 @@
+//! Turns a parsed statement into its rows: plans it, carries out what it changes, and chooses where it runs.
+//!
+//! A statement makes its changes before [`Planner::run`] returns, while the rows of a query are computed as they are
+//! read. A statement that would write to a protected file, such as an input of the session, is refused.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use datafusion::datasource::listing::ListingTable;
+use datafusion::datasource::source_as_provider;
+use datafusion::execution::SessionState;
+use datafusion::logical_expr::dml::CopyTo;
+use datafusion::logical_expr::{Analyze, DdlStatement, LogicalPlan};
+use datafusion::prelude::{DataFrame, SQLOptions, SessionContext};
+
+use super::copy;
+use super::rows::PreparedQuery;
+use super::workers::Workers;
+use crate::Result;
+use crate::background::{Interrupt, check_cancelled};
+use crate::corpus::Protected;
+use crate::sql::errors::{SqlError, from_engine};
+use crate::sql::syntax::{limits, merged_columns};
+use crate::sql::{Rows, SqlStatement};
+
+/// The choice of where a plan runs, in a session that has a cluster.
+#[cfg_attr(not(feature = "cluster"), allow(dead_code))]
+pub enum Placement {
+    Cluster(Box<SessionState>),
+    /// The plan runs on this machine. The text gives the reason, if the plan has any work that a cluster could have
+    /// shared.
+    Client(Option<String>),
+}
+
+pub type ClusterRouter = Arc<dyn Fn(&LogicalPlan) -> Placement + Send + Sync>;
+
+#[derive(Clone)]
+pub struct Planner {
+    pub context: SessionContext,
+    pub threads: usize,
+    /// The files that no statement may write to.
+    pub protected: Protected,
+    pub interrupt: Interrupt,
+    pub cluster: Option<ClusterRouter>,
+    /// Whether to refuse every statement that would change anything.
+    pub only_reads: bool,
+}
+
+impl Planner {
+    pub fn run(&self, mut statement: SqlStatement) -> Result<Rows> {
+        if self.only_reads && !statement.is_query() {
+            return Err(SqlError::OnlyReads.into());
+        }
+        // Planning a query is work for one thread.
+        let workers = Workers::start(if statement.is_query() { 1 } else { self.threads })?;
+        let state = self.context.state();
+        let plan_of = |statement| workers.wait(state.statement_to_plan(statement));
+        merged_columns::spell_out(&mut statement.0, &plan_of)?;
+        let plan = plan_of(statement.0)?;
+        if self.only_reads {
+            // A query may hold another statement, as `EXPLAIN ANALYZE COPY` does.
+            let allowed =
+                SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
+            allowed.verify_plan(&plan).map_err(|_| SqlError::OnlyReads)?;
+        }
+        limits::check_plan(&plan)?;
+        let analyze = if let LogicalPlan::Analyze(analyze) = &plan { Some(analyze) } else { None };
+        let effect = analyze.map_or(&plan, |analyze| &analyze.input);
+        self.guard_files(effect)?;
+        if let LogicalPlan::Copy(copy) = effect {
+            return self.copy(copy, analyze, &workers);
+        }
+        let writes = matches!(effect, LogicalPlan::Dml(_));
+        let fills_a_table = matches!(effect, LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(_)));
+        let mut rows = self.rows(workers.wait(self.context.execute_logical_plan(plan))?, &workers)?;
+        if writes {
+            let notice = rows.notice().map(str::to_owned);
+            let counts = self.context.read_batches(rows.collect::<Result<Vec<_>>>()?).map_err(from_engine)?;
+            rows = Rows::plan(self.prepare(counts, notice), &workers)?;
+        } else if fills_a_table && self.cluster.is_some() {
+            let notice = "CREATE TABLE ran on this machine, which holds the table, and not on the cluster";
+            let nothing = self.context.read_empty().map_err(from_engine)?;
+            rows = Rows::plan(self.prepare(nothing, Some(notice.to_owned())), &workers)?;
+        }
+        Ok(rows)
+    }
+
+    fn copy(&self, copy: &CopyTo, analyze: Option<&Analyze>, workers: &Workers) -> Result<Rows> {
+        // The threads of `workers` wait for the rows of the query, and must stop when the statement is cancelled.
+        let reader = Planner { interrupt: Arc::new(check_cancelled), ..self.clone() };
+        let query = DataFrame::new(self.context.state(), LogicalPlan::clone(&copy.input));
+        let rows = reader.rows(query, workers)?;
+        let query_notice = rows.notice().map(str::to_owned);
+        let copied = copy::write(copy.clone(), analyze, rows, self.context.state(), workers)?;
+        let notice =
+            query_notice.into_iter().chain(copied.notice).reduce(|first, second| first + "; " + &second);
+        let result = self.context.read_batches(copied.result).map_err(from_engine)?;
+        Rows::plan(self.prepare(result, notice), workers)
+    }
+
+    /// Plans a query, on the cluster if the session has one that can run it.
+    pub fn rows(&self, frame: DataFrame, workers: &Workers) -> Result<Rows> {
+        let query = match self.cluster.as_ref().map(|route| route(frame.logical_plan())) {
+            None => self.prepare(frame, None),
+            Some(Placement::Client(notice)) => self.prepare(frame, notice),
+            Some(Placement::Cluster(state)) => {
+                self.prepare(DataFrame::new(*state, frame.into_parts().1), None)
+            }
+        };
+        Rows::plan(query, workers)
+    }
+
+    fn prepare(&self, frame: DataFrame, notice: Option<String>) -> PreparedQuery {
+        PreparedQuery {
+            frame: Arc::new(frame),
+            threads: self.threads,
+            interrupt: self.interrupt.clone(),
+            notice,
+        }
+    }
+
+    /// Protects the files of an external table that the statement creates, and refuses a statement that would write to
+    /// a protected file.
+    fn guard_files(&self, plan: &LogicalPlan) -> Result<()> {
+        match plan {
+            LogicalPlan::Ddl(DdlStatement::CreateExternalTable(table)) => {
+                for location in &table.locations {
+                    self.protected.add(local_path(location));
+                    for path in glob::glob(location).into_iter().flatten().flatten() {
+                        self.protected.add(path);
+                    }
+                }
+                Ok(())
+            }
+            LogicalPlan::Copy(copy) => self.check_written(local_path(&copy.output_url)),
+            LogicalPlan::Dml(change) => {
+                let table = source_as_provider(&change.target).map_err(from_engine)?;
+                let Some(files) = table.downcast_ref::<ListingTable>() else { return Ok(()) };
+                for url in files.table_paths() {
+                    self.check_written(local_path(url.as_str()))?;
+                }
+                if files.options().format.get_ext() == "csv" {
+                    return Err(SqlError::InsertIntoCsv.into());
+                }
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses a write to a protected path. In a folder DataFusion writes files of new names, so such a name is
+    /// checked.
+    fn check_written(&self, path: PathBuf) -> Result<()> {
+        self.protected.check(&if path.is_dir() { path.join("new.parquet") } else { path })
+    }
+}
+
+/// Converts a location, which is a path or a `file:` URL, to a path.
+fn local_path(location: &str) -> PathBuf {
+    let url_path = url::Url::parse(location).ok().and_then(|url| url.to_file_path().ok());
+    url_path.unwrap_or_else(|| location.into())
+}

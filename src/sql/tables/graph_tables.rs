@@ -1,0 +1,28 @@
+//! Defines a table function, such as `graph_controls('QUERY')`, for each relation of the knowledge graph.
+//!
+//! Its rows are computed from the games that match the query, or from all games if the call has no argument.
+
+use std::sync::Arc;
+
+use super::derived_table::DerivedTable;
+use super::provider::Provider;
+use super::source::TableSource;
+use super::table_functions::{NamedTableFunction, text_table_function};
+use crate::analysis::graph::RELATIONS;
+use crate::columns::TableKind;
+use crate::sql::session::catalog::Catalog;
+
+pub fn functions(catalog: &Arc<Catalog>) -> impl Iterator<Item = NamedTableFunction> {
+    RELATIONS.iter().map(|relation| {
+        let catalog = catalog.clone();
+        text_table_function(format!("graph_{}", relation.file_name), move |query| {
+            let weights = catalog.weights;
+            Ok(Arc::new(Provider(DerivedTable {
+                name: relation.name,
+                schema: relation.schema(),
+                games: TableSource::new(catalog.clone(), TableKind::Games, query)?,
+                rows: Arc::new(move |scan| Box::new(relation.batches(scan, weights))),
+            })))
+        })
+    })
+}

@@ -1,0 +1,186 @@
+//! Defines the table function `read_plies('PATH')`, which reads Parquet files of bitboards and adds a `board` column.
+//!
+//! The path may name a corpus, whose files are then read through its manifest and checksums. It may also name a file, a
+//! folder or a pattern of other Parquet, which DataFusion reads itself.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use arrow::datatypes::{Schema, SchemaRef};
+use datafusion::catalog::TableProvider;
+use datafusion::datasource::file_format::parquet::ParquetFormat;
+use datafusion::datasource::listing::{ListingOptions, ListingTable, ListingTableConfig, ListingTableUrl};
+use datafusion::datasource::{ViewTable, provider_as_source};
+use datafusion::logical_expr::{LogicalPlanBuilder, ident, lit};
+use parquet::arrow::arrow_reader::ArrowReaderMetadata;
+use parquet::errors::ParquetError;
+use url::Url;
+
+use super::provider::Provider;
+use super::stored_plies::StoredPlies;
+use super::table_functions::{NamedTableFunction, text_table_function};
+use crate::chess::Keyword;
+use crate::columns::{PlyColumn, board};
+use crate::corpus::{Corpus, CorpusErrorKind, Manifest, PLIES, Protected, file_path};
+use crate::error::Invalid;
+use crate::sql::errors::SqlError;
+use crate::sql::functions::board_from_columns;
+use crate::{Error, Result};
+
+const NAME: &str = "read_plies";
+
+#[derive(Debug, thiserror::Error)]
+enum ReadPliesError {
+    #[error("read_plies needs a path")]
+    NoPath,
+    #[error("{}: no Parquet file is there", .0.display())]
+    NoFiles(PathBuf),
+    #[error("{} cannot be opened", .0.display())]
+    NoUrl(PathBuf),
+    #[error("{} is not readable Parquet: {source}", path.display())]
+    NotParquet { path: PathBuf, source: ParquetError },
+    #[error("{} has no column {column}; read_plies needs the twelve bitboards", path.display())]
+    NoBitboard { path: PathBuf, column: &'static str },
+}
+
+impl Invalid for ReadPliesError {}
+
+/// Returns the table function. It adds the files that it reads outside a corpus to `protected`, so that no statement
+/// overwrites them.
+pub fn function(protected: &Protected) -> NamedTableFunction {
+    let protected = protected.clone();
+    text_table_function(NAME.to_owned(), move |path| {
+        open(Path::new(path.ok_or_else(|| Error::from(ReadPliesError::NoPath))?), &protected)
+    })
+}
+
+/// Returns a `read_plies` that always fails, for a session that may read no files.
+pub fn refusal() -> NamedTableFunction {
+    text_table_function(NAME.to_owned(), |_| Err(Error::from(SqlError::OnlyReads).into()))
+}
+
+fn open(path: &Path, protected: &Protected) -> datafusion::error::Result<Arc<dyn TableProvider>> {
+    if let Some(files) = files_of_corpus(path)? {
+        return with_board(Arc::new(Provider(files)));
+    }
+    let files = find_files(path)?;
+    files.iter().for_each(|file| protected.add(file));
+    let schema = read_schema(&files[0])?;
+    let has_board = schema.field_with_name("board").is_ok_and(|field| *field.data_type() == board::TYPE);
+    let lacks = |column: &PlyColumn| schema.index_of(column.name()).is_err();
+    let mut bitboards = PlyColumn::all().filter(|column| matches!(column, PlyColumn::Pieces(_)));
+    if !has_board && let Some(missing) = bitboards.find(lacks) {
+        return Err(Error::from(ReadPliesError::NoBitboard {
+            path: files[0].clone(),
+            column: missing.name(),
+        })
+        .into());
+    }
+
+    let url = |file: &PathBuf| {
+        let absolute = file.canonicalize().map_err(Error::at(file))?;
+        let url =
+            Url::from_file_path(absolute).map_err(|()| Error::from(ReadPliesError::NoUrl(file.clone())))?;
+        ListingTableUrl::try_new(url, None)
+    };
+    let options = ListingOptions::new(Arc::new(ParquetFormat::new())).with_file_extension("");
+    let config = ListingTableConfig::new_with_multi_paths(files.iter().map(url).collect::<Result<_, _>>()?);
+    let table =
+        Arc::new(ListingTable::try_new(config.with_listing_options(options).with_schema(schema.clone()))?);
+    if has_board { Ok(table) } else { with_board(table) }
+}
+
+/// Wraps a table in a view that computes `board` from the table's columns.
+fn with_board(table: Arc<dyn TableProvider>) -> datafusion::error::Result<Arc<dyn TableProvider>> {
+    let schema = table.schema();
+    let parts =
+        PlyColumn::all().filter(|column| column.is_part_of_board() && schema.index_of(column.name()).is_ok());
+    let board = board_from_columns()
+        .call(parts.flat_map(|column| [lit(column.name()), ident(column.name())]).collect());
+    let stored =
+        schema.fields().iter().filter(|field| field.name() != "board").map(|field| ident(field.name()));
+    let plan = LogicalPlanBuilder::scan("read_plies", provider_as_source(table), None)?
+        .project(stored.chain([board.alias("board")]))?;
+    Ok(Arc::new(ViewTable::new(plan.build()?, None)))
+}
+
+/// Returns the files that a corpus's manifest lists, if `path` is the corpus, its `plies` folder, or a name or pattern
+/// in that folder. Returns `None` for any other path.
+fn files_of_corpus(path: &Path) -> Result<Option<StoredPlies>> {
+    let corpus_above = |plies: &Path| {
+        let plies = plies.canonicalize().ok().filter(|plies| plies.ends_with("plies"))?;
+        Some(plies.parent().filter(|folder| Manifest::exists_in(folder))?.to_owned())
+    };
+    let absolute = std::path::absolute(path).map_err(Error::at(path))?;
+    let (folder, name) = if Manifest::exists_in(path) {
+        (path.to_owned(), "*".into())
+    } else if let Some(folder) = corpus_above(path) {
+        (folder, "*".into())
+    } else if let Some(folder) = absolute.parent().and_then(corpus_above) {
+        (folder, path.file_name().unwrap_or_default().to_string_lossy())
+    } else {
+        return Ok(None);
+    };
+    let corpus = Corpus::open(&folder)?;
+    if corpus.manifest().lean {
+        return Err(CorpusErrorKind::Lean.at(&folder));
+    }
+    let pattern = glob::Pattern::new(&escaped(&name)).map_err(|error| Error::input(&name, error))?;
+    let fits = |&index: &usize| {
+        let file = file_path(PLIES, corpus.entries()[index].number);
+        file.file_name().is_some_and(|name| pattern.matches_path(name.as_ref()))
+    };
+    let segment_indices: Arc<[usize]> = (0..corpus.entries().len()).filter(fits).collect();
+    // A name that matches no segment's file is a file of the user's own, or a mistake.
+    Ok((!segment_indices.is_empty()).then_some(StoredPlies { corpus, segment_indices }))
+}
+
+/// Escapes a glob pattern so that only `*` is special, and matches within one path component.
+fn escaped(pattern: &str) -> String {
+    let mut escaped = glob::Pattern::escape(pattern).replace("[*]", "*");
+    while escaped.contains("**") {
+        escaped = escaped.replace("**", "*");
+    }
+    escaped
+}
+
+/// Returns the file at `path`, the Parquet files of a folder, or the files that match a pattern with `*`. It fails if
+/// there are none.
+fn find_files(path: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = if path.is_file() {
+        vec![path.to_owned()]
+    } else if let Some(pattern) = path.to_str()
+        && pattern.contains('*')
+        && !path.exists()
+    {
+        let found = glob::glob(&escaped(pattern)).map_err(|error| Error::input(pattern, error))?;
+        found.collect::<Result<_, _>>().map_err(|error| Error::input(pattern, error))?
+    } else {
+        parquet_files_in(path)?
+    };
+    if files.is_empty() {
+        return Err(ReadPliesError::NoFiles(path.to_owned()).into());
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn parquet_files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in folder.read_dir().map_err(Error::at(folder))? {
+        let path = entry.map_err(Error::at(folder))?.path();
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("parquet")) {
+            files.push(path);
+        }
+    }
+    Ok(files)
+}
+
+fn read_schema(path: &Path) -> Result<SchemaRef> {
+    let file = File::open(path).map_err(Error::at(path))?;
+    let metadata = ArrowReaderMetadata::load(&file, Default::default());
+    let metadata =
+        metadata.map_err(|error| ReadPliesError::NotParquet { path: path.to_owned(), source: error })?;
+    Ok(Arc::new(Schema::new(metadata.schema().fields().clone())))
+}
