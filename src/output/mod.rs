@@ -19,11 +19,9 @@ pub mod study;
 mod terminal;
 mod worksheet;
 
-pub use self::pictures::diagram;
-pub use self::pictures::heatmap;
-pub use self::pictures::power;
-#[cfg(feature = "python")]
+pub use self::pictures::{diagram, heatmap, power};
 pub use self::rows::graph_files;
+#[cfg(feature = "python")]
 pub use self::rows::notebook;
 pub use self::terminal::board;
 pub use destination::Destination;

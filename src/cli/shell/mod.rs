@@ -3,7 +3,6 @@
 //! Each complete input goes to [`Shell`], which executes it. Ctrl-C cancels the running statement, and neither that nor
 //! a failed statement ends the shell.
 
-#[cfg(feature = "sql")]
 pub mod commands;
 
 use std::collections::BTreeSet;
