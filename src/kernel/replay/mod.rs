@@ -125,7 +125,7 @@ impl<'a> Replay<'a> {
     }
 
     /// Adds a range of a game's plies, which must not be empty. The caller may attach sidecars, such as clocks, to the
-    /// returned [`GameMoves`].
+    /// returned `GameMoves`.
     #[inline(always)]
     pub fn push(&mut self, key: usize, score: GameMoves<'a>, plies: Range<usize>) -> &mut GameMoves<'a> {
         let slots = self.len..self.len + plies.len();

@@ -19,7 +19,7 @@ pub struct Constants {
     pub entropy_cutoff: f64,
     /// A score that is not a mate is at most this many times the entropy in size.
     pub cap_per_entropy: f64,
-    /// Whether [`novikov`] damps a score that the transposition table contradicts.
+    /// Whether `novikov` damps a score that the transposition table contradicts.
     pub table_adjusts: bool,
 }
 
