@@ -156,6 +156,6 @@ fn the_game_that_stays_has_the_termination_and_the_depths_of_its_copy() {
     let finished = game(&format!("{players};Termination=time forfeit"), "1. e4 {[%eval 0.3,25]} e5 1-0");
     sandbox.write("a.pgn", unfinished + &finished);
     sandbox.ok(&["compile", "a.pgn", "-o", "c", "--dedupe"]);
-    assert_eq!(sandbox.rows("c", "SELECT result, termination FROM games"), "1-0,time");
+    assert_eq!(sandbox.listed(&["search", "c", "min_ply(1)", "--columns", "result,termination"]), "1-0,time");
     assert!(sandbox.ok(&["search", "c", "--limit", "1", "--format", "pgn"]).contains("0.3,25"));
 }

@@ -214,7 +214,7 @@ fn a_game_without_a_matching_ply_shows_how_its_winner_finished() {
     );
     assert_starts(&sandbox, &["search", "a.pgn", "result(W)", "--answer-plies", "1"], "white", "14. Qxg7#");
     sandbox.write("b.pgn", "[Result \"0-1\"]\n\n1. e4 e5 2. Nf3 d6 3. d4 Bg4 4. h3 Bxf3 5. Ba6 0-1\n");
-    assert_starts(&sandbox, &["sql", "b.pgn", "SELECT game_id FROM games"], "black", "2... d6 3. d4");
+    assert_starts(&sandbox, &["search", "b.pgn", "result(B)"], "black", "2... d6 3. d4");
 }
 
 #[test]
@@ -223,6 +223,7 @@ fn an_empty_worksheet_is_an_error_that_says_why() {
     sandbox.write("a.pgn", GREEK_GIFT);
     sandbox
         .fails(&["search", "a.pgn", "lucena", "-o", "a.html"], "would be empty: lucena lets no game through");
+    #[cfg(feature = "sql")]
     sandbox.fails(&["sql", "a.pgn", "SELECT game_id FROM games WHERE false", "-o", "a.html"], "has no rows");
     assert!(!sandbox.path("a.html").exists());
 }
