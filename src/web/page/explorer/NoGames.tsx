@@ -5,13 +5,14 @@ import type { Count, Table } from "../answers";
 import { joined } from "../filters";
 import { boardOf, Diagram } from "../parts/Diagram";
 import { Awaited, Empty } from "../parts/States";
+import { enclosed } from "../terms";
 import { useReply } from "../useReply";
 
 const STARTS_SHOWN = 6;
 
 /** Games of Chess960 and from set-up positions never pass through the usual start. */
 function OtherStarts({ where }: { where: string }) {
-  const query = joined(["ply(=, 0)", "min_ply(1)"], where && `Ever(${where}\n)`);
+  const query = joined(["ply(=, 0)", "min_ply(1)"], where && `Ever${enclosed(where)}`);
   const games = useReply<Table<{ fen: string }>>("search", { query, limit: 10 * STARTS_SHOWN });
   const starts = ({ rows }: Table<{ fen: string }>) => {
     const fens = [...new Set(rows.map((game) => game.fen))].slice(0, STARTS_SHOWN);

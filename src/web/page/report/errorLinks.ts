@@ -3,7 +3,7 @@
 import { type Fields, href } from "../address";
 import type { Row } from "../answers";
 import { playerTerm } from "../filters";
-import { quoted } from "../terms";
+import { enclosed, quoted } from "../terms";
 
 /** The bands of clock time, each with its upper limit in seconds and its label. The last band has no limit. */
 export type ClockBands = [number | null, string][];
@@ -25,7 +25,7 @@ function movesQuery({ player, moves, where }: Fields, isOpponent: boolean): stri
   const terms = [
     player ? `FlipColor(${playerTerm(player, "white")} and ${moved})` : moved,
     moves && `Ever(exact_position(${quoted(moves)}))`,
-    where && `Ever(${where}${where.includes("#") ? "\n" : ""})`,
+    where && `Ever${enclosed(where)}`,
   ];
   return terms.filter(Boolean).join(" and ");
 }
