@@ -45,7 +45,8 @@ def test_back_leads_to_the_link_that_was_followed(visit, start, links):
     expect(link).to_have_attribute("data-opened", "")
     expect(link).to_be_focused()
     assert page.evaluate("scrollY") > 0 and abs(link.bounding_box()["y"] - top) < 2
-    assert [url for url in asked if "/api/" in url and "/api/corpus" not in url] == []
+    # The view of the game may still be sending requests of its own.
+    assert [url for url in asked if re.search("/api/(search|explore|report|sql)", url)] == []
 
 
 def test_text_that_was_not_sent_outlasts_a_change_of_tab_and_a_reload(visit):
