@@ -36,6 +36,19 @@ def test_a_year_without_the_opening_has_a_share_of_nothing(visit, serve_text):
     expect(reading(trend, 0.5)).to_have_text(["2002", "100% (1)", "0% (0)"])
 
 
+def test_equal_points_show_the_colours_of_all_their_curves(visit, serve_text):
+    games = [game(year, moves) for year in (2000, 2002, 2004) for moves in ("1. d4", "1. e4")]
+    trend = region(visit(serve_text("".join(games)), "explorer"), "Trend")
+    expect(reading(trend, 0)).to_have_text(["2000", "50% (1)", "50% (1)"])
+    colours = trend.locator("canvas").evaluate("""canvas => {
+      const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      const colourOf = (_, pixel) => data.slice(4 * pixel, 4 * pixel + 4).join();
+      return Array.from({length: data.length / 4}, colourOf);
+    }""")
+    blue, orange = colours.count("59,130,196,255"), colours.count("224,138,30,255")
+    assert blue > 30 and orange > 30
+
+
 def coloured_columns(chart):
     """Tells for ten places along a chart whether a curve is drawn there."""
     return chart.locator("canvas").evaluate("""canvas => {

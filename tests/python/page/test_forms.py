@@ -5,9 +5,11 @@ import random
 import pytest
 from playwright.sync_api import expect
 
-from .steps import counts, field, in_both_browsers, region, rewrite, unfold, view
+from .steps import button, counts, field, in_both_browsers, region, rewrite, unfold, view
 
 FOLDS = ["Material", "Themes", "Structures", "Players"]
+TOGETHER = "All at one move, with the pieces and the material"
+MIRROR = "Also with the colours exchanged"
 
 
 def tick(page, label):
@@ -63,6 +65,32 @@ def test_choices_that_wait_for_a_player_outlast_typing(visit):
     expect(field(page, "Query")).to_have_text(f'{forks} and gm and player("A", black) and {wins}')
 
 
+@pytest.mark.parametrize(
+    "chosen, label, typed, query",
+    [
+        ({"held": 10}, "Lasting", "rook_ending", "Held(rook_ending, 10)"),
+        ({"color": "black"}, "As", 'player("A")', 'player("A", black)'),
+        ({"mirror": 1}, MIRROR, "result(W)", "FlipColor(result(W))"),
+    ],
+)
+def test_a_waiting_choice_that_typed_text_leaves_out_is_offered(visit, chosen, label, typed, query):
+    page = search(visit, **chosen)
+    rewrite(page, "Query", typed)
+    expect(region(page, "The query")).to_contain_text(f"what you chose under “{label}”")
+    button(page, "Add it to the query").click()
+    expect(field(page, "Query")).to_have_text(query)
+    expect(button(page, "Add it to the query")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    "themes", ["fork(winner)", "fork(white) pin(black)", "fork(any) pin(black)"]
+)
+def test_the_side_to_move_leaves_the_themes_own_sides_alone(visit, themes):
+    page = search(visit, themes=themes)
+    expect(field(page, "To move")).to_be_disabled()
+    expect(region(page, "Pattern")).to_contain_text("“To move” follows the sides")
+
+
 def test_exchanging_the_colours_exchanges_the_result(visit, sample):
     page = search(visit, query="Ever(fork(white)) and result(W)")
     tick(page, MIRROR).check()
@@ -73,6 +101,14 @@ def test_a_position_from_the_explorer_is_shown_whatever_its_filter(visit):
     page = visit("sample", view("explorer", moves="e4 c5", where="queens_off"))
     page.get_by_role("link", name="Search this position").click()
     expect(page.locator(".game-card").first).to_contain_text("1…c5")
+
+
+def test_an_explorers_filter_reaches_the_search_as_one_term(visit, sample):
+    where = "result(W) or result(B) # decisive"
+    page = visit("sample", view("explorer", moves="e4", where=where))
+    page.get_by_role("link", name="Search this position").click()
+    after_e4 = 'subfen("rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR") and to_move(black)'
+    counts(page, sample.count(f"{after_e4} and result(decisive)"))
 
 
 def test_a_filter_holds_for_both_sides_of_an_or(visit, sample):
@@ -166,8 +202,6 @@ CHOICES = {
     "As": ["", "white", "black"],
     "Result": ["", "W", "decisive", "won"],
 }
-TOGETHER = "All at one move, with the pieces and the material"
-MIRROR = "Also with the colours exchanged"
 # No form stands for these, so the forms must carry them along.
 TYPED = ["min_ply(41)", "(max_ply(90) or year < 2000)", "Never(underpromotion)"]
 
@@ -257,7 +291,8 @@ def act(page, chance, player):
         tick(page, chance.choice([*THEMES, *STRUCTURES, TOGETHER, MIRROR])).click()
     elif kind == "choose":
         label = chance.choice(list(CHOICES))
-        field(page, label).select_option(chance.choice(CHOICES[label]))
+        if field(page, label).is_enabled():
+            field(page, label).select_option(chance.choice(CHOICES[label]))
     elif kind == "side" and (sides := page.get_by_label("Side of ").all()):
         chance.choice(sides).select_option(index=chance.randrange(7))
     elif kind == "fill":

@@ -7,6 +7,8 @@ import uPlot from "uplot";
 const COLORS = ["#3b82c4", "#e08a1e", "#3f9d5b", "#d1504b", "#9270ca", "#8c8c8c"];
 const AXIS = { stroke: "#888", grid: { stroke: "#8883", width: 1 }, ticks: { show: false } };
 const LETTER_WIDTH = 7;
+/** A chart with fewer x values than this has a dot at each point. */
+const FEW_POINTS = 16;
 
 export interface Series {
   label: string;
@@ -41,6 +43,10 @@ export const WHOLE_STEPS = Array.from({ length: 20 }, (_, power) =>
 ).flat();
 export const MONTH_STEPS = [1 / 12, 1 / 4, 1 / 2, ...WHOLE_STEPS];
 
+function colorOf(seriesIndex: number): string {
+  return COLORS[seriesIndex % COLORS.length] ?? "";
+}
+
 /** A number of four digits has no comma, as it may be a year or a rating. */
 function numberText(number: number): string {
   const isTiny = number !== 0 && Math.abs(number) < 1e-6;
@@ -68,7 +74,7 @@ function options(props: ChartProps, width: number): uPlot.Options {
   const fromZero: uPlot.Range.Function = (_, low, high) => [Math.min(0, low), Math.max(0, 1.05 * high)];
   const needsDots = shape !== "bars" && !props.bridgesGaps;
   const curve = ({ label, values, describe }: Series, index: number): uPlot.Series => {
-    const color = COLORS[index % COLORS.length];
+    const color = colorOf(index);
     return {
       label,
       stroke: color,
@@ -76,7 +82,7 @@ function options(props: ChartProps, width: number): uPlot.Options {
       fill: { lines: undefined, area: `${color}44`, bars: color }[shape],
       paths: shape === "bars" ? uPlot.paths.bars?.({ size: [0.7, 60] }) : undefined,
       points: {
-        show: shape === "lines" && x.length < 16,
+        show: shape === "lines" && x.length < FEW_POINTS,
         filter: (_plot, _series, showsAll) => (showsAll || !needsDots ? null : isolated(values)),
         fill: color,
       },
@@ -114,6 +120,34 @@ function options(props: ChartProps, width: number): uPlot.Options {
   };
 }
 
+/** Draws a point that several curves share as a disc with a sector for each, so that the last hides none of them. */
+function drawSharedPoints(plot: uPlot, { x, series, shape = "lines" }: ChartProps): void {
+  if (shape !== "lines") return;
+  for (const [index, xValue] of x.entries()) {
+    const colorsByValue = new Map<number, string[]>();
+    for (const [seriesIndex, { values }] of series.entries()) {
+      const value = values[index];
+      // uPlot's first series is the x axis. A click on the legend hides a curve.
+      if (typeof value !== "number" || !plot.series[seriesIndex + 1]?.show) continue;
+      colorsByValue.set(value, [...(colorsByValue.get(value) ?? []), colorOf(seriesIndex)]);
+    }
+    // In a long chart, the curves that rest at zero would line the axis with discs.
+    if (x.length >= FEW_POINTS) colorsByValue.delete(0);
+    for (const [value, colors] of colorsByValue) {
+      if (colors.length < 2) continue;
+      const [left, top] = [plot.valToPos(xValue, "x", true), plot.valToPos(value, "y", true)];
+      const angle = (2 * Math.PI) / colors.length;
+      for (const [sector, color] of colors.entries()) {
+        plot.ctx.beginPath();
+        plot.ctx.moveTo(left, top);
+        plot.ctx.arc(left, top, 5 * devicePixelRatio, sector * angle, (sector + 1) * angle);
+        plot.ctx.fillStyle = color;
+        plot.ctx.fill();
+      }
+    }
+  }
+}
+
 function drawMark(plot: uPlot, x: number | undefined): void {
   if (x === undefined) return;
   plot.ctx.fillStyle = "#e08a1e";
@@ -129,7 +163,14 @@ export function Chart(props: ChartProps) {
   useLayoutEffect(() => {
     const host = element.current;
     if (!host) return;
-    const hooks = { draw: [(drawn: uPlot) => drawMark(drawn, latest.current.marked)] };
+    const draw = (drawn: uPlot) => {
+      // uPlot remembers the styles that it last gave the canvas, so they must be put back.
+      drawn.ctx.save();
+      drawSharedPoints(drawn, props);
+      drawMark(drawn, latest.current.marked);
+      drawn.ctx.restore();
+    };
+    const hooks = { draw: [draw] };
     const data: uPlot.AlignedData = [props.x, ...props.series.map((series) => series.values)];
     const made = new uPlot({ ...options(props, host.clientWidth), hooks }, data, host);
     const pick = (event: MouseEvent) => {

@@ -16,6 +16,7 @@ interface ChoiceProps {
   onChange: (value: string) => void;
   /** Only a screen reader is told the label. */
   isBare?: boolean;
+  isDisabled?: boolean;
 }
 
 /** The first option stands for any value that is not among them. */
@@ -23,12 +24,13 @@ export function chosen(options: readonly Option[], value: string | undefined): s
   return (options.find(([known]) => known === value) ?? options[0])?.[0] ?? "";
 }
 
-export function Choice({ label, options, value, onChange, isBare }: ChoiceProps) {
+export function Choice({ label, options, value, onChange, isBare, isDisabled }: ChoiceProps) {
   return (
     <label>
       {!isBare && label}
       <select
         aria-label={label}
+        disabled={isDisabled}
         value={chosen(options, value)}
         onChange={(event) => onChange(event.currentTarget.value)}
       >

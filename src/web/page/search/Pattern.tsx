@@ -9,7 +9,7 @@ import type { ViewProps } from "../address";
 import { Choice, EITHER_COLOR, type Option } from "../parts/Choice";
 import { boardOf, PieceImage } from "../parts/Diagram";
 import { Warnings } from "../parts/States";
-import { commonSide, DURATIONS, isTurnOfThemes, listOf, patternFaults } from "./forms";
+import { DURATIONS, isTurnOfThemes, listOf, patternFaults, turnOfThemes } from "./forms";
 import { type Content, described, isSame, SetupBoard } from "./SetupBoard";
 import { useDrag } from "./useDrag";
 
@@ -24,6 +24,7 @@ export function Pattern({ fields, change }: ViewProps) {
   const [startDrag, draggedPiece] = useDrag();
   const board = boardOf(fields.board ?? "") ?? Board.empty();
   const empty = listOf(fields.empty).flatMap((name) => parseSquare(name) ?? []);
+  const turn = isTurnOfThemes(fields) ? turnOfThemes(fields) : (fields.turn ?? "");
 
   const put = (changes: [Square, Content][]) => {
     const [pieces, marked] = [board.clone(), new Set(empty)];
@@ -85,9 +86,10 @@ export function Pattern({ fields, change }: ViewProps) {
         <Choice label="Pieces" options={FITS} value={fields.fit} onChange={(fit) => change({ fit })} />
         <Choice
           label="To move"
-          options={EITHER_COLOR}
-          value={isTurnOfThemes(fields) ? commonSide(fields) : fields.turn}
-          onChange={(turn) => change({ turn })}
+          options={turn === undefined ? [["", "By theme"]] : EITHER_COLOR}
+          isDisabled={turn === undefined}
+          value={turn}
+          onChange={(color) => change({ turn: color })}
         />
         <Choice
           label="Lasting"

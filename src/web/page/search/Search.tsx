@@ -11,7 +11,15 @@ import { QueryField } from "../parts/QueryField";
 import { Warnings } from "../parts/States";
 import { isClosed, splitComments } from "../terms";
 import { usePredicates } from "../useReply";
-import { changedForms, FORM_FIELDS, listOf, waitingChoices, withWaitingChoices, writeQuery } from "./forms";
+import {
+  changedForms,
+  FORM_FIELDS,
+  listOf,
+  type WaitingChoice,
+  waitingChoices,
+  withWaitingChoices,
+  writeQuery,
+} from "./forms";
 import { Matches } from "./Matches";
 import { Material } from "./Material";
 import { Pattern } from "./Pattern";
@@ -40,10 +48,26 @@ function CountedFold({ title, count, children }: CountedFoldProps) {
   );
 }
 
+/** Names the choices of the forms that the typed query leaves out, and offers to write them into it. */
+function UnusedChoices({ choices, change }: { choices: WaitingChoice[]; change: Change }) {
+  const labels = choices.map(({ label }) => `“${label}”`).join(" and ");
+  const values = Object.fromEntries(choices.flatMap((choice) => Object.entries(choice.values)));
+  return (
+    <p class="warning" role="status">
+      The query that you typed does not use what you chose under {labels}.{" "}
+      <button type="button" class="link" onClick={() => change(values)}>
+        Add it to the query
+      </button>
+    </p>
+  );
+}
+
 export function Search({ fields, change, limits }: ViewProps & { limits?: Limits }) {
   const predicates = usePredicates();
   const read = useMemo(() => fields.query && readQuery(fields.query, predicates), [fields.query, predicates]);
-  const forms = read ? withWaitingChoices(read, fields) : changedForms(fields, {});
+  const { forms, unused } = read
+    ? withWaitingChoices(read, fields)
+    : { forms: changedForms(fields, {}), unused: [] };
   const query = fields.query ?? writeQuery(forms);
   const isReadable = isClosed(splitComments(query).code);
   const typedOnly = [forms.typed, forms.outside].filter(Boolean).join(" and ");
@@ -101,6 +125,7 @@ export function Search({ fields, change, limits }: ViewProps & { limits?: Limits
               Beside the forms, it asks: <code>{typedOnly}</code>
             </p>
           )}
+          {isReadable && unused.length > 0 && <UnusedChoices choices={unused} change={changeForm} />}
           <QueryHelp />
         </section>
         <Matches query={query} limits={limits} fields={fields} change={change} />

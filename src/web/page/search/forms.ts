@@ -117,15 +117,25 @@ export function commonSide(forms: Fields): string {
   return sides.size === 1 ? first : "any";
 }
 
+/**
+ * Returns what "To move" shows where it belongs to the themes. It returns nothing if the themes have sides that it
+ * cannot show, such as the winner's, or different ones. It must then leave them alone.
+ */
+export function turnOfThemes(forms: Fields): string | undefined {
+  const sides = new Set(listOf(forms.themes).flatMap((item) => themeParts(item).side ?? []));
+  const [side] = sides;
+  return sides.size === 1 && ["any", "white", "black"].includes(side ?? "") ? side : undefined;
+}
+
 /** Returns the forms after a change. Where the side to move belongs to the themes, it becomes their side. */
 export function changedForms(forms: Fields, values: Values): Fields {
   const next = Object.fromEntries(FORM_FIELDS.map((name) => [name, forms[name]]));
   for (const [name, value] of Object.entries(values)) next[name] = value ? String(value) : undefined;
   if (!isTurnOfThemes(next)) return next;
+  const replacedSide = "turn" in values ? turnOfThemes(next) : "any";
   const withTurn = (item: string) => {
     const { name, side } = themeParts(item);
-    const takesTurn = side !== undefined && ("turn" in values || side === "any");
-    return takesTurn ? `${name}(${next.turn ?? "any"})` : item;
+    return side !== undefined && side === replacedSide ? `${name}(${next.turn ?? "any"})` : item;
   };
   return { ...next, themes: listOf(next.themes).map(withTurn).join(" "), turn: undefined };
 }
@@ -153,16 +163,27 @@ function mirroredTerms(forms: Fields): string[] {
 }
 
 export function writeQuery(forms: Fields): string {
-  let [chess, filters] = [chessTerms(forms), filterTerms(forms)];
-  if (forms.mirror && mirroredTerms(forms).length > 0) {
-    chess = [`FlipColor(${mirroredTerms(forms).join(" and ")})`];
-    filters = filters.filter((term) => !namesColor(term));
-  }
+  const mirrored = forms.mirror ? mirroredTerms(forms) : [];
+  const isMirrored = mirrored.length > 0;
+  const chess = isMirrored ? [`FlipColor(${mirrored.join(" and ")})`] : chessTerms(forms);
+  const filters = filterTerms(forms).filter((term) => !(isMirrored && namesColor(term)));
   const query = [...chess, ...conjuncts(forms.outside ?? ""), ...filters].join(" and ");
   return query && forms.comments ? `${query} ${forms.comments}` : query;
 }
 
-const MAY_WAIT = ["color", "result", "min", "max", "from", "to", "held", "fit", "mirror"];
+/** The fields that can be chosen while they have no effect, with the labels of their controls. */
+const LABELS: Record<string, string> = {
+  color: "As",
+  result: "Result",
+  min: "Both rated from",
+  max: "Rated up to",
+  from: "Played from",
+  to: "Played until",
+  held: "Lasting",
+  fit: "Pieces",
+  mirror: "Also with the colours exchanged",
+};
+const MAY_WAIT = Object.keys(LABELS);
 
 /** Returns the choices that the query does not show, as they wait for a player or a position, or cannot be read. */
 export function waitingChoices(forms: Fields): Fields {
@@ -174,36 +195,60 @@ export function waitingChoices(forms: Fields): Fields {
   return waiting;
 }
 
-/** Puts the waiting choices back into forms that were read from text, as far as that leaves the query as it is. */
-export function withWaitingChoices(read: Fields, waiting: Fields): Fields {
-  const withSides = (name: string) => {
-    const sameTheme = (item: string) =>
-      listOf(waiting[name]).find((other) => themeParts(other).name === themeParts(item).name);
-    return (
-      listOf(read[name])
-        .map((item) => sameTheme(item) ?? item)
-        .join(" ") || undefined
-    );
-  };
-  const choices = [
-    ...MAY_WAIT.map((name) => ({ [name]: read[name] ?? waiting[name] })),
-    { themes: withSides("themes") },
-    { structures: withSides("structures") },
-  ];
-  let forms = read;
-  for (const choice of choices) {
-    if (writeQuery({ ...forms, ...choice }) === writeQuery(read)) forms = { ...forms, ...choice };
-  }
-  return forms;
+/** A choice that has waited for a player or a position. */
+export interface WaitingChoice {
+  label: string;
+  values: Fields;
 }
 
-/** Returns, for each choice about the pattern that has no effect, a message that says what it needs. */
+function choicesAmong(waiting: Fields, read: Fields): WaitingChoice[] {
+  const withSides = (name: string) => {
+    const withSide = (item: string) => {
+      const { name: theme, side } = themeParts(item);
+      const chosen = listOf(waiting[name]).find((other) => themeParts(other).name === theme);
+      return side === "any" ? (chosen ?? item) : item;
+    };
+    return listOf(read[name]).map(withSide).join(" ") || undefined;
+  };
+  return [
+    ...Object.entries(LABELS).map(([name, label]) => ({
+      label,
+      values: { [name]: read[name] ?? waiting[name] },
+    })),
+    { label: "Themes", values: { themes: withSides("themes") } },
+    { label: "Structures and endings", values: { structures: withSides("structures") } },
+  ];
+}
+
+/**
+ * Puts the waiting choices back into forms that were read from text. A choice that would now change the query is
+ * returned as `unused`, because the search must run the text as it was typed.
+ */
+export function withWaitingChoices(
+  read: Fields,
+  waiting: Fields,
+): { forms: Fields; unused: WaitingChoice[] } {
+  const query = writeQuery(read);
+  const unused: WaitingChoice[] = [];
+  let forms = read;
+  for (const choice of choicesAmong(waiting, read)) {
+    const chosen = { ...forms, ...choice.values };
+    if (writeQuery(chosen) === query) forms = chosen;
+    else unused.push(choice);
+  }
+  return { forms, unused };
+}
+
+/** Returns, for each choice about the pattern that has no effect or cannot be made, a message that says why. */
 export function patternFaults(forms: Fields): (string | false | undefined)[] {
   return [
     forms.fit && !forms.board && "“Pieces” has no effect until you put some on the board.",
     forms.held &&
       positionTerms(forms).length === 0 &&
       "“Lasting” has no effect until you choose pieces, material or a structure. A theme is a move, and does not last.",
+    isTurnOfThemes(forms) &&
+      turnOfThemes(forms) === undefined &&
+      "“To move” follows the sides that the ticked themes have. Change them under “Themes”.",
     forms.mirror &&
       mirroredTerms(forms).length === 0 &&
       "Exchanging the colours has no effect until you choose pieces, material or a theme.",
