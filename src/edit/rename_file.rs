@@ -6,8 +6,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use unicode_normalization::UnicodeNormalization;
-
+use super::renames::usual_spelling;
 use crate::Result;
 use crate::table::{CsvFile, TableLayout, TableRow, is_missing, is_spreadsheet_error};
 
@@ -35,7 +34,7 @@ fn add_usual_spellings(pairs: &mut Vec<(String, String)>) {
     let mut named: HashSet<String> = pairs.iter().flat_map(|(old, new)| [old.clone(), new.clone()]).collect();
     let mut added = Vec::new();
     for (old, new) in pairs.iter().filter(|(old, new)| old != new) {
-        let usual: String = old.replace(['\u{a0}', '\u{202f}'], " ").nfc().collect();
+        let usual = usual_spelling(old);
         if named.insert(usual.clone()) {
             added.push((usual, new.clone()));
         }

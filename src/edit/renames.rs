@@ -5,6 +5,7 @@
 
 use foldhash::{HashMap, HashSet};
 use shakmaty::Color;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::background::check_cancelled;
 use crate::chess::{GameId, Renames};
@@ -96,13 +97,33 @@ pub fn add_fide_ids(remembered: &mut Renames, renames: &Renames, corpus: &Corpus
     Ok(())
 }
 
+/// Returns a name with its accents composed, and with plain spaces in place of no-break spaces.
+pub fn usual_spelling(name: &str) -> String {
+    name.replace(['\u{a0}', '\u{202f}'], " ").nfc().collect()
+}
+
+/// Warns of the old names that no game has. Names with the same [usual spelling](usual_spelling) count as one.
 pub fn absent_name_warnings(renames: &Renames, found: &Renamed) -> Vec<String> {
-    let absent = renames.pairs().map(|(old, _)| old).filter(|old| !found.names.contains(*old));
+    let mut handled: HashSet<String> = found.names.iter().map(|name| usual_spelling(name)).collect();
+    let old_names = renames.pairs().map(|(old, _)| old);
+    let absent: Vec<&str> = old_names.filter(|old| handled.insert(usual_spelling(old))).collect();
     let mut warnings: Vec<_> =
-        absent.take(WARNINGS).map(|old| format!("no game has the player {old:?}")).collect();
-    let unlisted = renames.len() - found.names.len() - warnings.len();
+        absent.iter().take(WARNINGS).map(|old| format!("no game has the player {old:?}")).collect();
+    let unlisted = absent.len() - warnings.len();
     if unlisted > 0 {
         warnings.push(format!("nor {unlisted} more of the names"));
     }
     warnings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_that_is_found_in_its_usual_spelling_draws_no_warning() {
+        let (renames, _) = parse_renames(&[("Re\u{301}ti", "X"), ("Réti", "X"), ("Tal", "Y")]).unwrap();
+        let found = Renamed { games: Vec::new(), names: ["Réti".to_owned()].into_iter().collect() };
+        assert_eq!(absent_name_warnings(&renames, &found), ["no game has the player \"Tal\""]);
+    }
 }

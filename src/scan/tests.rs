@@ -121,7 +121,7 @@ fn views_and_simplified_sets_agree_with_the_whole_board() {
 #[test]
 fn counts_in_stored_runs_agree_with_plain_replay() {
     let (mut rng, levels, mut in_runs) = (rng(14), VectorLevel::available(), 0);
-    // // The first 128 games are two whole runs from the standard start, and each run has a game without moves.
+    // The first 128 games are two whole runs from the standard start, and each run has a game without moves.
     let (mut games, set_up): (Vec<_>, Vec<_>) = random_games(&mut rng, 30)
         .into_iter()
         .partition(|game| game.start.is_none() && game.castling_mode.is_standard());
@@ -137,7 +137,7 @@ fn counts_in_stored_runs_agree_with_plain_replay() {
         let options = ScanOptions { skip: true, level: levels[round % levels.len()] };
         in_runs += usize::from(StoredRuns::new(&plies, options).is_some());
         let chosen = Bits::from_fn(games.len(), |_| rng.random_bool([1.0, 0.6][round % 2]));
-        // // Asking for the exact count of some game exposes an off-by-one error.
+        // Asking for the exact count of some game exposes an off-by-one error.
         let morsel = || corpus.morsel(corpus.morsels()[0]).unwrap();
         let (plain, mut counts, mut longest) =
             (ScanOptions { skip: false, ..options }, Vec::new(), Vec::new());
@@ -259,7 +259,7 @@ fn skipping_never_changes_an_answer() {
         let negated = case.values.iter().map(|values| values.iter().map(|holds| !holds).collect()).collect();
         assert_games(&Case { text: format!("not ({})", case.text), values: negated });
     }
-    // // Patterns that are taken from the games themselves test the indexes at their boundaries.
+    // Patterns that are taken from the games themselves test the indexes at their boundaries.
     for (number, game) in WORLD.naive_games.iter().enumerate() {
         use shakmaty::Position;
         let target = &game.positions[(game.positions.len() / 3).min(number % 7 * number)];

@@ -50,6 +50,8 @@ pub struct Identity {
     others_found: Vec<PlayerSpelling>,
     /// The spellings that `query` matches.
     own: Arc<FoundSpellings>,
+    /// The spelling by which the person is shown. `parsed_name` is its parsed form.
+    spelling: String,
     parsed_name: PlayerName,
     /// Whether a whole first name was asked for, but the person's games have only an abbreviation of it.
     rests_on_abbreviation: bool,
@@ -86,6 +88,7 @@ pub fn identify(corpus: &Corpus, asked: &NameQuery) -> Result<Option<Identity>> 
         query,
         others_found,
         own,
+        spelling: best.text.clone(),
         parsed_name: best.name.clone(),
         rests_on_abbreviation,
     }))
@@ -188,6 +191,7 @@ impl Identity {
     /// the most games first.
     pub fn near_spellings(&self, corpus: &Corpus) -> Result<Vec<PlayerSpelling>> {
         let filter = ResemblanceFilter::new(&self.parsed_name);
+        let as_member = NameQuery::exactly(&self.spelling);
         let is_near = |text: &str| {
             if !filter.may_pass(text) {
                 return false;
@@ -195,6 +199,7 @@ impl Identity {
             let resembles = |name: PlayerName| {
                 name.equals(&self.parsed_name)
                     || Resemblance::between(&self.parsed_name, &name).is_some()
+                    || (name.is_team() && as_member.finds(&name))
                     || (self.rests_on_abbreviation && name.has_surname_of(&self.parsed_name))
             };
             // Weekly collections tell namesakes apart by a digit, as in `Alder,A1`.

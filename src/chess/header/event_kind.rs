@@ -28,7 +28,7 @@ impl Keyword for EventKind {
     ];
 }
 
-// // Each of these lists holds the clues to one kind. A clue is a substring of a name that `words` has normalized, so
+// Each of these lists holds the clues to one kind. A clue is a substring of a name that `words` has normalized, so
 // a space in it matches a word boundary.
 #[rustfmt::skip]
 const CORRESPONDENCE: &[&str] = &[

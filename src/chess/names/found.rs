@@ -77,6 +77,11 @@ impl People {
                 found.push(FoundPerson { index, person, spellings, has_asked_name: false });
             }
         }
+        // A consultation game is no game of one of its players. But a surname alone asks for all who have it.
+        let is_team = |found: &FoundPerson<'_>| found.person.name().is_team();
+        if !asked.is_one_word() && !asked.is_team() && !found.iter().all(is_team) {
+            found.retain(|found| !is_team(found));
+        }
         found
     }
 

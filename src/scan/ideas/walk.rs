@@ -34,7 +34,7 @@ impl Walk<'_> {
     fn at(&self, condition: &Expr, ply: usize) -> Result<Option<Passage>> {
         let own = |focus| Ok(Some(Passage::new(focus, ply)));
         match condition {
-            // // The test for the right to capture en passant reads the last move, but the capture is still to come.
+            // The test for the right to capture en passant reads the last move, but the capture is still to come.
             Expr::And(parts) if parts.contains(&Expr::Board(BoardTest::Legal(Legal::CanTakeEnPassant))) => {
                 let mut passages = self.of_each(parts, ply)?;
                 passages.retain(|passage| passage.focus != Focus::Move);

@@ -70,7 +70,7 @@ impl Shortlist {
     }
 
     pub fn add(&mut self, more: impl IntoIterator<Item = Hit>) -> Result<()> {
-        // // Half of the limit is set aside for the spare capacity of the vector.
+        // Half of the limit is set aside for the spare capacity of the vector.
         let most_bytes = self.memory_limit / 2;
         for hit in more {
             self.bytes += hit.bytes();
@@ -170,7 +170,7 @@ mod tests {
                 expected.truncate(sample.unwrap_or(usize::MAX));
                 expected.sort();
                 expected.truncate(limit);
-                // // The smallest limit makes more runs than one pass merges.
+                // The smallest limit makes more runs than one pass merges.
                 for memory_limit in [1000, 30_000, usize::MAX] {
                     let mut shortlist = Shortlist::new(Quota { distinct, sample, limit }, memory_limit);
                     hits.chunks(97).for_each(|hits| shortlist.add(hits.to_vec()).unwrap());

@@ -57,7 +57,7 @@ impl Bounds {
             Expr::Or(parts) => PruningPredicate::any(parts.iter().map(|part| self.possible(part))),
             // A game in which the operand never holds can pass.
             Expr::Count(_, comparison) if comparison.holds(0) => PruningPredicate::ALWAYS,
-            // // If the goal holds at once, the first operand need never hold.
+            // If the goal holds at once, the first operand need never hold.
             Expr::Time(TimeOp::Until, parts) => all(&parts[1..]),
             Expr::Time(TimeOp::Repeat(turns), _) if turns.least == 0 => PruningPredicate::ALWAYS,
             // Each of these needs each of its operands to hold at some ply, if not at the same one.

@@ -66,7 +66,7 @@ impl ReplayStage {
         let (program, counts) = (options.program([root]), comparison.range());
         let can_be_cut = options.skip && counted.is_some() && root.is_local();
         let early_exit = if can_be_cut { EarlyExit::from_expr(root) } else { EarlyExit::default() };
-        // // Unless whole boards are needed, the rest of a game usually costs less than resuming it would.
+        // Unless whole boards are needed, the rest of a game usually costs less than resuming it would.
         let stops_early = can_be_cut
             && (program.reads_boards() || program.cycles() > CHEAP_CYCLES || early_exit.can_be_lost());
         let count = |count: i64| usize::try_from(count.max(0)).unwrap_or(usize::MAX);
@@ -138,7 +138,7 @@ impl ReplayStage {
     fn stretch(&self, count: usize, left: usize, stride: usize) -> usize {
         let mut plies = stride;
         if self.is_expensive {
-            // // If the condition fails at this many more plies, the count can no longer reach the value that changes
+            // If the condition fails at this many more plies, the count can no longer reach the value that changes
             // the answer.
             let Range { start, end } = self.passing_counts;
             let turning_point = if start > count { start } else { end };
