@@ -1,4 +1,5 @@
-//! Finds the novelty of a game: its first move that no earlier game of the corpus had played on the same board.
+//! Finds the novelty of a game: its first move that no earlier game of the corpus had played in the same position.
+//! Positions are the same by the rule of repetition, as in the explorer.
 //!
 //! The search runs in rounds. Each round takes the next few moves of the games whose novelty is not yet known, and
 //! scans the whole corpus for the earliest game that played each of those moves. So it holds a few moves for each game
@@ -16,7 +17,7 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::chess::{
-    GameId, GameMoves, HeaderField, Keyword, MoveWord, Planes, PlayOrder, Sidecars, Transition,
+    GameId, GameMoves, HeaderField, Keyword, MoveWord, PlayOrder, Sidecars, State, Transition,
 };
 use crate::columns::TableBuilder;
 use crate::corpus::{Corpus, Morsel};
@@ -86,24 +87,25 @@ impl EarliestGames {
     }
 }
 
-/// A hash of a move with the board before it.
+/// A hash of a move with the position before it.
 type MoveKey = u64;
 
-fn key(before: &Planes, word: MoveWord) -> MoveKey {
-    FixedState::default().hash_one((before.0, word))
+#[inline]
+fn key(before: &State, word: MoveWord) -> MoveKey {
+    FixedState::default().hash_one((before.repetition_key(), word))
 }
 
-/// Returns the game's moves whose indices are in the range, each with the board before it. The range may run past the
-/// end.
+/// Returns the game's moves whose indices are in the range, each with the position before it. The range may run past
+/// the end.
 fn moves<'a>(
     score: &GameMoves<'a>,
     move_range: Range<usize>,
-) -> impl Iterator<Item = (Planes, MoveWord)> + use<'a> {
+) -> impl Iterator<Item = (State, MoveWord)> + use<'a> {
     let first = move_range.start.min(score.words.len());
-    let mut planes = score.planes_at(first);
+    let mut state = score.state_at(first).unwrap_or(*score.start);
     score.words[first..move_range.end.min(score.words.len())].iter().map(move |&word| {
-        let before = planes;
-        planes ^= *word.delta();
+        let before = state;
+        state.play(word);
         (before, word)
     })
 }
@@ -215,8 +217,10 @@ impl WantedMoves {
                 latest = latest.max(seniority(index));
                 for (before, word) in moves(&morsel_moves.get(index)?, move_range.clone()) {
                     earliest.insert(key(&before, word), AtomicU64::new(Seniority::MAX));
-                    (fewest, most) =
-                        (fewest.min(before.occupied().count()), most.max(before.occupied().count()));
+                    (fewest, most) = (
+                        fewest.min(before.planes.occupied().count()),
+                        most.max(before.planes.occupied().count()),
+                    );
                 }
             }
         }
@@ -262,7 +266,21 @@ mod tests {
 
     use super::*;
     use crate::language::Expr;
-    use crate::testing::{compile_games, narrow_games, rng};
+    use crate::testing::{compile_games, compile_text, narrow_games, rng};
+
+    #[test]
+    fn a_move_is_new_if_the_rights_to_castle_or_to_capture_en_passant_differ() {
+        let novelty_of_second = |first: &str, second: &str| {
+            let game = |fen| format!("[FEN \"{fen} 0 1\"]\n\n1. Kd1 *\n\n");
+            let (_folder, corpus) = compile_text(&(game(first) + &game(second)), &Default::default());
+            let all = Novelties::find(&Scan::of_games(&corpus, Expr::Constant(true))).unwrap();
+            all[0].moves().unwrap().iter().any(|(id, _)| id.0 == 1)
+        };
+        assert!(novelty_of_second("4k3/8/8/8/8/8/8/4K2R w K -", "4k3/8/8/8/8/8/8/4K2R w - -"));
+        assert!(novelty_of_second("4k3/8/8/3pP3/8/8/8/4K3 w - -", "4k3/8/8/3pP3/8/8/8/4K3 w - d6"));
+        // No pawn can capture on d6.
+        assert!(!novelty_of_second("4k3/8/8/3p4/8/8/8/4K3 w - -", "4k3/8/8/3p4/8/8/8/4K3 w - d6"));
+    }
 
     #[test]
     fn a_novelty_is_the_first_move_that_no_older_game_has() {
@@ -284,7 +302,7 @@ mod tests {
         let (mut known, mut expected) = (Vec::new(), Vec::new());
         for id in by_age {
             let own: Vec<_> =
-                games[id].score().plies().map(|ply| ply.state.planes).zip(games[id].words.clone()).collect();
+                games[id].score().plies().map(|ply| ply.state.epd()).zip(games[id].words.clone()).collect();
             expected.extend(
                 own.iter().position(|played| !known.contains(played)).map(|index| (id as u64, index + 1)),
             );

@@ -118,10 +118,24 @@ impl Destination {
     }
 
     /// Flushes the output. A regular file appears under its name only now.
-    pub fn finish(mut self) -> Result<()> {
-        self.writer.flush().map_err(Error::at(&self.name))?;
-        drop(self.writer);
-        self.draft.map_or(Ok(()), |draft| draft.finish().map_err(Error::at(&self.name)))
+    pub fn finish(self) -> Result<()> {
+        Destination::finish_together([self])
+    }
+
+    /// Flushes several outputs. No regular file appears under its name until all have been written in full.
+    pub fn finish_together(destinations: impl IntoIterator<Item = Destination>) -> Result<()> {
+        let mut complete = Vec::new();
+        for Destination { name, mut writer, draft, .. } in destinations {
+            writer.flush().map_err(Error::at(&name))?;
+            drop(writer);
+            if let Some(draft) = draft {
+                complete.push((draft.complete().map_err(Error::at(&name))?, name));
+            }
+        }
+        for (draft, name) in complete {
+            draft.move_to_target().map_err(Error::at(&name))?;
+        }
+        Ok(())
     }
 
     /// Opens the destination, writes all of `text`, and finishes it.
@@ -140,5 +154,24 @@ impl Write for Destination {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_file_is_replaced_if_a_later_one_cannot_be_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("first");
+        std::fs::write(&path, "old").unwrap();
+        let mut first = Destination::open(Some(&path)).unwrap();
+        let mut full = Destination::from_writer(Path::new("second"), Box::new(io::Cursor::new([0u8; 1])));
+        first.text("new").unwrap();
+        full.text("new").unwrap();
+        assert!(Destination::finish_together([first, full]).is_err());
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
 }

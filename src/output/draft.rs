@@ -24,8 +24,8 @@ impl Draft {
         Ok((Draft { file, target }, writer))
     }
 
-    /// Moves the draft to its target. If it replaces a file, it takes over that file's permissions.
-    pub fn finish(mut self) -> io::Result<()> {
+    /// Gives the draft a temporary name beside its target. If it replaces a file, it takes over that file's permissions.
+    pub fn complete(mut self) -> io::Result<CompleteDraft> {
         let mut names = tempfile::Builder::new();
         let named = names
             .prefix(".plyscan-")
@@ -33,7 +33,19 @@ impl Draft {
         if let Ok(replaced) = self.target.metadata() {
             std::fs::set_permissions(named.path(), replaced.permissions())?;
         }
-        named.into_temp_path().persist(&self.target).map_err(|failed| failed.error)
+        Ok(CompleteDraft { path: named.into_temp_path(), target: self.target })
+    }
+}
+
+/// An output file that has all its data, and only has to be renamed. Dropping it deletes the file.
+pub struct CompleteDraft {
+    path: tempfile::TempPath,
+    target: PathBuf,
+}
+
+impl CompleteDraft {
+    pub fn move_to_target(self) -> io::Result<()> {
+        self.path.persist(&self.target).map_err(|failed| failed.error)
     }
 }
 

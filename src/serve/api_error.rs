@@ -44,11 +44,9 @@ pub enum ApiError {
     Method,
     #[error("plyscan has failed inside; please report the request")]
     Panicked,
-    #[error(
-        "the statement needs more memory than the limit allows; sorts and groupings spill to disk, but a join \
-         must hold its smaller side, so filter that side, make smaller values, or raise --memory-limit"
-    )]
-    SqlMemory,
+    /// The statement has reached the memory limit, or the cap on its process. The text says which, and what to do.
+    #[error("{0}")]
+    SqlMemory(String),
     #[error("the process that runs SQL has failed: {0}")]
     SqlProcess(std::io::Error),
     /// An error that arose in the SQL process, which has already worked out its status and message.
@@ -84,7 +82,7 @@ impl ApiError {
                 StatusCode::from_u16(*status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
             }
             ApiError::AnswerBytes
-            | ApiError::SqlMemory
+            | ApiError::SqlMemory(_)
             | ApiError::Rows(_)
             | ApiError::Parameter(_)
             | ApiError::Library(Error::Query(_) | Error::Sql(_) | Error::Invalid(_)) => {

@@ -37,7 +37,7 @@ impl LiveCorpus {
     /// Opens the corpus at `path` by calling `open`, which is used only this first time.
     pub fn new(path: &Path, open: impl FnOnce() -> Result<Corpus>) -> Result<LiveCorpus> {
         let stamp = stamp_of(path);
-        let latest = Some(Arc::new(Snapshot::new(open()?)));
+        let latest = Some(Arc::new(Snapshot::new(open()?, stamp.as_deref())));
         let snapshots = Mutex::new(Snapshots { latest, stamp, outdated: Vec::new() });
         Ok(LiveCorpus { path: path.to_owned(), snapshots })
     }
@@ -48,22 +48,17 @@ impl LiveCorpus {
         path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    /// Gives a text that changes whenever the corpus does.
-    pub fn version(&self) -> String {
-        let stamp = self.current_snapshots().stamp.clone().unwrap_or_default();
-        format!("{:016x}", twox_hash::XxHash3_64::oneshot(stamp.as_bytes()))
-    }
-
     /// Returns the current snapshot, and first opens the corpus if it has changed or was closed.
     pub fn now(&self) -> Result<Arc<Snapshot>> {
         let mut snapshots = self.current_snapshots();
         if let Some(latest) = &snapshots.latest {
             return Ok(latest.clone());
         }
-        // // This runs on a thread that is not cancelled with the request. Otherwise a long file would never be
+        // This runs on a thread that is not cancelled with the request. Otherwise a long file would never be
         // compiled.
         let (corpus, ()) = beside(|| Corpus::open_or_compile(&self.path), || ())?;
-        Ok(snapshots.latest.insert(Arc::new(Snapshot::new(corpus?))).clone())
+        let snapshot = Snapshot::new(corpus?, snapshots.stamp.as_deref());
+        Ok(snapshots.latest.insert(Arc::new(snapshot)).clone())
     }
 
     /// Closes the corpus if that lets retired files be deleted. The next request opens it again.
@@ -92,5 +87,33 @@ impl LiveCorpus {
             }
         }
         snapshots
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::compile_text;
+    use crate::{CompileOptions, Mode};
+
+    #[test]
+    fn a_version_belongs_to_one_state_of_the_corpus() {
+        let (folder, corpus) = compile_text("1. e4 *", &CompileOptions::default());
+        let (path, games) = (corpus.path(), [folder.path().join("games.pgn")]);
+        let options = CompileOptions { mode: Mode::Append, ..CompileOptions::default() };
+        let live = LiveCorpus::new(path, || Corpus::open(path)).unwrap();
+        let first = live.now().unwrap();
+        assert_eq!(live.now().unwrap().version, first.version);
+
+        // This server finds the same stamp, but the corpus changes before it is opened.
+        let overtaken = LiveCorpus::new(path, || {
+            crate::compile(&games, path, &options)?;
+            Corpus::open(path)
+        });
+        let overtaken = overtaken.unwrap().snapshots.into_inner().unwrap().latest.unwrap();
+        for later in [overtaken, live.now().unwrap()] {
+            assert_eq!((first.corpus.games(), later.corpus.games()), (1, 2));
+            assert_ne!(later.version, first.version);
+        }
     }
 }

@@ -20,13 +20,19 @@ pub struct Snapshot {
     /// they are then dropped before `corpus`, which can then delete retired files.
     idle_sql_processes: Mutex<Vec<SqlProcess>>,
     pub corpus: Corpus,
+    /// A text that differs for each state of the corpus.
+    pub version: String,
     /// The games of recent searches, each with the text of its query, the newest first.
     searches: Mutex<VecDeque<(String, Arc<FoundGames>)>>,
 }
 
 impl Snapshot {
-    pub fn new(corpus: Corpus) -> Snapshot {
-        Snapshot { corpus, idle_sql_processes: Mutex::default(), searches: Mutex::default() }
+    /// `stamp` is the stamp that the corpus had just before it was opened. The corpus may have changed in between, so
+    /// the version also covers the manifest that was read.
+    pub fn new(corpus: Corpus, stamp: Option<&str>) -> Snapshot {
+        let state = format!("{} {}", stamp.unwrap_or_default(), corpus.manifest().checksum);
+        let version = format!("{:016x}", twox_hash::XxHash3_64::oneshot(state.as_bytes()));
+        Snapshot { corpus, version, idle_sql_processes: Mutex::default(), searches: Mutex::default() }
     }
 
     /// Returns the games that match `query`, from the cache if possible. The page counts, lists, pages, sorts and

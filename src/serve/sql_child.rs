@@ -54,7 +54,8 @@ pub struct SqlReply {
 pub enum SqlOutcome {
     /// The JSON body of the answer.
     Rows(String),
-    OutOfMemory,
+    /// The message names what needed the memory.
+    OutOfMemory(String),
     Failed {
         status: u16,
         message: String,
@@ -137,7 +138,7 @@ fn answer(session: &Session, request: &SqlRequest) -> Result<String, ApiError> {
 
 fn failure(error: &ApiError) -> SqlOutcome {
     match error {
-        ApiError::Library(error) if is_out_of_memory(error) => SqlOutcome::OutOfMemory,
+        ApiError::Library(error) if is_out_of_memory(error) => SqlOutcome::OutOfMemory(error.to_string()),
         _ => SqlOutcome::Failed { status: error.status().as_u16(), message: error.to_string() },
     }
 }

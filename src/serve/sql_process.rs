@@ -14,6 +14,9 @@ use super::settings::ServerSettings;
 use super::sql_child::{CHILD_FLAG, ChildSetup, SqlOutcome, SqlReply, SqlRequest, send};
 use crate::background::{POLL, check_cancelled};
 
+/// The message for a child that was stopped at the cap on its heap. Nothing is known of what it used the memory for.
+const HEAP_IS_FULL: &str = "the query needs more memory than the limit allows; select fewer rows or shorter values, or raise --memory-limit";
+
 pub struct SqlProcess {
     child: Child,
     requests: ChildStdin,
@@ -73,7 +76,7 @@ impl SqlProcess {
         let _ = self.child.kill();
         let status = self.child.wait().map_err(ApiError::SqlProcess)?;
         if status.code() == Some(OUT_OF_MEMORY_STATUS) {
-            Ok(SqlReply { outcome: SqlOutcome::OutOfMemory, is_reusable: false })
+            Ok(SqlReply { outcome: SqlOutcome::OutOfMemory(HEAP_IS_FULL.to_owned()), is_reusable: false })
         } else {
             Err(ApiError::SqlProcess(io::Error::other(format!("it ended with {status}"))))
         }

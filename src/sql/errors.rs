@@ -22,8 +22,10 @@ pub enum SqlError {
     NeedsGame(String),
     #[error("the definition {0} would shadow the SQL function of that name")]
     ShadowsStandardFunction(String),
-    #[error("a table of yours cannot be named {0:?}")]
-    TableName(String),
+    #[error("a table of yours needs a name")]
+    UnnamedTable,
+    #[error("{0} is a built-in table; give yours another name, such as my_{0}")]
+    BuiltInTable(String),
     #[error("{0:?} is not a square")]
     NotASquare(String),
     #[error("{0:?} is not a side (white, black)")]

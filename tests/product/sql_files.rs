@@ -84,3 +84,51 @@ fn boards_and_scores_are_taken_in_the_types_of_other_programs() {
         sandbox.rows("c", &format!("{of_scores} games"))
     );
 }
+
+#[test]
+fn the_file_of_a_table_is_never_overwritten() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    sandbox.write("mine/a.csv", "n\n1\n");
+    for table in ["t=mine/a.csv", "t=mine", "t=mine/*.csv"] {
+        let copy = "COPY t TO 'other.csv'";
+        sandbox.fails(&["sql", "c", "--table", table, copy, "-o", "mine/a.csv"], "would be lost");
+        assert!(!sandbox.path("other.csv").exists());
+    }
+    for target in ["mine/a.csv", "absent/../mine/a.csv", "mine/absent/../a.csv"] {
+        let copy = format!("COPY (SELECT 2 AS n) TO '{target}'");
+        sandbox.fails(&["sql", "c", "--table", "mine/a.csv", &copy], "would be lost");
+    }
+    assert_eq!(sandbox.read("mine/a.csv"), "n\n1\n");
+    sandbox.fails(&["sql", "c", "COPY (SELECT 2 AS n) TO 'absent/../c/a.csv'"], "inside the corpus");
+}
+
+#[test]
+fn a_table_of_the_user_cannot_take_the_name_of_a_built_in_one() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    sandbox.write("annotations.csv", "n\n1\n");
+    sandbox.fails(&["sql", "c", "--table", "annotations.csv", "SELECT 1"], "annotations is a built-in table");
+
+    let corpus = plyscan::Corpus::open(sandbox.path("c")).unwrap();
+    let session = plyscan::Session::new(&corpus, &Default::default()).unwrap();
+    let built_in =
+        sandbox.rows("c", "SELECT table_name FROM information_schema.tables WHERE table_schema = 'public'");
+    assert_eq!(built_in.lines().count(), 4);
+    for name in built_in.to_uppercase().lines() {
+        let of_file = session.add_file(name, sandbox.path("annotations.csv"));
+        let in_memory = session.add_table(name, arrow::datatypes::Schema::empty().into(), Vec::new());
+        for outcome in [of_file, in_memory] {
+            assert!(outcome.unwrap_err().to_string().contains("is a built-in table"), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_table_stays_if_the_query_that_replaces_it_fails() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let corpus = plyscan::Corpus::open(sandbox.path("c")).unwrap();
+    let session = plyscan::Session::new(&corpus, &Default::default()).unwrap();
+    session.sql("CREATE TABLE t AS SELECT value FROM range(3)").unwrap();
+    assert!(session.sql("CREATE OR REPLACE TABLE t AS SELECT 1 / value FROM t").is_err());
+    let rows = session.sql("SELECT value FROM t").unwrap();
+    assert_eq!(rows.map(|batch| batch.unwrap().num_rows()).sum::<usize>(), 3);
+}

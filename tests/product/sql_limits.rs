@@ -111,6 +111,28 @@ fn a_sort_of_wide_computed_rows_spills() {
 }
 
 #[test]
+fn a_sort_of_wide_computed_rows_spills_in_a_statement_that_writes() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let query = "SELECT value, repeat((9999 - value)::TEXT, 10000) AS wide FROM range(600) ORDER BY wide";
+    let expected: Vec<String> = (0..600).rev().map(|value| value.to_string()).collect();
+    for statements in [
+        format!("CREATE TABLE t AS {query}"),
+        format!("CREATE TABLE t (value BIGINT, wide TEXT); INSERT INTO t {query}"),
+        format!(
+            "COPY ({query}) TO 't.parquet'; CREATE EXTERNAL TABLE t STORED AS PARQUET LOCATION 't.parquet'"
+        ),
+        format!(
+            "CREATE EXTERNAL TABLE t (value BIGINT, wide TEXT) STORED AS JSON LOCATION 'parts/'; \
+             INSERT INTO t {query}"
+        ),
+    ] {
+        let sql = format!("{statements}; SELECT value FROM t ORDER BY value DESC");
+        sandbox.ok(&["sql", "c", &sql, "--memory-limit", "8M", "--threads", "2", "-o", "values.csv"]);
+        assert!(sandbox.read("values.csv").lines().skip(1).eq(&expected), "{statements}");
+    }
+}
+
+#[test]
 fn the_sorts_of_several_threads_share_little_memory() {
     let sandbox = Sandbox::with_corpus(crate::support::SAMPLE);
     let sql = "SELECT game_id, ply, repeat(site, 200) FROM plies ORDER BY ply DESC, game_id";

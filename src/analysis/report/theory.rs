@@ -1,7 +1,7 @@
 //! Adds the sections of a report that show where its games leave known theory.
 //!
 //! Theory here means the earlier games of the same corpus. A game leaves it with its novelty, which is the first move
-//! that no earlier game had played on that board. Only the latest games of the report are examined.
+//! that no earlier game had played in that position. Only the latest games of the report are examined.
 
 use foldhash::HashMap;
 use shakmaty::Color;

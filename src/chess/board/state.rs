@@ -138,8 +138,15 @@ impl State {
 
     /// Returns whether the two count as one position for the rule of repetition.
     pub fn repeats(&self, other: &State) -> bool {
-        (self.planes, self.turn, self.castling) == (other.planes, other.turn, other.castling)
-            && self.en_passant() == other.en_passant()
+        // Most boards differ, and comparing them first saves the test for en passant.
+        self.planes == other.planes && self.repetition_key() == other.repetition_key()
+    }
+
+    /// Returns all that the rule of repetition compares: the board, the side to move, and the rights to castle and to
+    /// capture en passant.
+    #[inline]
+    pub fn repetition_key(&self) -> (Planes, Color, Bitboard, Option<Square>) {
+        (self.planes, self.turn, self.castling, self.en_passant())
     }
 
     /// Plays a move that is known to be legal.

@@ -52,6 +52,10 @@ impl Args {
         let corpus = self.source.open()?;
         let session = global.session(&corpus, self.remote.cluster.as_deref())?;
         self.tables.iter().try_for_each(|(name, path)| session.add_file(name, path))?;
+        // The files of a table are known only now, as its path may be a folder or a pattern.
+        if let Some(path) = &self.output.output {
+            session.protected().check(path)?;
+        }
         let text = match (self.sql, self.file) {
             (Some(text), _) => text,
             (_, Some(path)) => read_text_file(&path)?,

@@ -11,7 +11,7 @@ use crate::cli::args::options::{Global, Source};
 use crate::cli::args::output::say_guarded;
 use crate::cli::error::CommandError;
 use crate::cli::terminal::messages::{counted, say};
-use crate::output::{graph_files, thousands};
+use crate::output::{Destination, graph_files, thousands};
 use crate::scan::Scan;
 use crate::{Error, Result};
 
@@ -57,12 +57,15 @@ impl Args {
             std::fs::create_dir_all(&path).map_err(Error::at(&path))?;
         }
         let (mut rows, mut guarded_cells) = (0, 0);
+        let mut files = Vec::new();
         for relation in &RELATIONS {
-            let written =
+            let (written, pair) =
                 graph_files::write(relation, relation.batches(scan.clone(), weights), folder, self.exact)?;
             rows += written.rows;
             guarded_cells += written.guarded_cells;
+            files.extend(pair);
         }
+        Destination::finish_together(files)?;
         say_guarded(guarded_cells);
         say(format!("wrote {} to {}", counted(rows, "row"), folder.display()));
         Ok(())

@@ -21,12 +21,14 @@ pub fn stem(relation: &Relation) -> String {
 }
 
 /// Writes both files of a table. With `exact`, the CSV file does not guard text that looks like a formula.
+///
+/// The files are returned unfinished, so that the caller can put those of all tables in place together.
 pub fn write(
     relation: &Relation,
     batches: impl Iterator<Item = Result<RecordBatch>>,
     folder: &Path,
     exact: bool,
-) -> Result<WriteSummary> {
+) -> Result<(WriteSummary, [Destination; 2])> {
     let open = |extension| Destination::open(Some(&folder.join(format!("{}.{extension}", stem(relation)))));
     let (mut csv_file, mut parquet_file, labelled) = (open("csv")?, open("parquet")?, neo4j_schema(relation));
     let style = CsvStyle { exact, byte_order_mark: false };
@@ -45,10 +47,8 @@ pub fn write(
         rows += batch.num_rows() as u64;
     }
     parquet.close()?;
-    parquet_file.finish()?;
     let guarded_cells = csv_file.guarded_cells();
-    csv_file.finish()?;
-    Ok(WriteSummary { rows, guarded_cells })
+    Ok((WriteSummary { rows, guarded_cells }, [csv_file, parquet_file]))
 }
 
 fn neo4j_schema(relation: &Relation) -> SchemaRef {

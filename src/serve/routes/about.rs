@@ -17,7 +17,7 @@ pub fn corpus(context: &RequestContext<'_>) -> ApiResult {
     let corpus = context.corpus();
     as_json(json!({
         "name": context.source.name(),
-        "version": context.source.version(),
+        "version": context.snapshot.version,
         "games": corpus.games(),
         "half_moves": corpus.half_moves(),
         "limits": { "rows": limits::ROWS, "download": limits::DOWNLOAD_GAMES, "worksheet": MOST_DIAGRAMS },

@@ -36,7 +36,7 @@ pub fn sql(context: &RequestContext<'_>) -> ApiResult {
     let mut large_share = try_large_share();
     if large_share.is_none() {
         match run(context, &request, half / (limits::WORKER_POOLS - 1))? {
-            SqlOutcome::OutOfMemory => {}
+            SqlOutcome::OutOfMemory(_) => {}
             outcome => return response(outcome),
         }
     }
@@ -78,7 +78,7 @@ fn run(
 fn response(outcome: SqlOutcome) -> ApiResult {
     match outcome {
         SqlOutcome::Rows(json) => Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response()),
-        SqlOutcome::OutOfMemory => Err(ApiError::SqlMemory),
+        SqlOutcome::OutOfMemory(message) => Err(ApiError::SqlMemory(message)),
         SqlOutcome::Failed { status, message } => Err(ApiError::OfSqlProcess { status, message }),
     }
 }

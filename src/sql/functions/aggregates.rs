@@ -1,11 +1,12 @@
 //! Defines `sum` and `avg`, which replace DataFusion's functions of those names.
 //!
-//! Both also accept booleans, as 1 and 0. A sum of integers is exact or an error, where DataFusion's wraps
-//! around. For everything else they call DataFusion's functions.
+//! Both also accept booleans, as 1 and 0. Integers, decimals, durations and intervals are added up exactly or give an
+//! error, where DataFusion's sums wrap around. For floats they call DataFusion's functions.
 
 use std::sync::Arc;
 
 use arrow::datatypes::{DataType, FieldRef};
+use datafusion::common::not_impl_err;
 use datafusion::common::types::{
     LogicalTypeRef, NativeType, logical_boolean, logical_float64, logical_int64,
 };
@@ -19,7 +20,8 @@ use datafusion::logical_expr::{
     Signature, TypeSignature, TypeSignatureClass,
 };
 
-use super::exact_sum::{ExactSum, SlidingDistinctSum, widened_field};
+use super::exact_sum::{ExactSum, SlidingDistinctSum, WIDE_INTEGER, wide_type};
+use super::interval_sum;
 
 pub fn aggregates() -> [Arc<AggregateUDF>; 2] {
     [
@@ -50,13 +52,45 @@ impl Aggregate {
             standard,
         }
     }
+
+    fn is_sum(&self) -> bool {
+        self.standard.name() == "sum"
+    }
+
+    /// Returns the wider fields in which `standard` must compute, or `None` if its own cannot wrap around.
+    fn wide_fields(&self, input: &FieldRef, result: &FieldRef) -> Option<WideFields> {
+        // DataFusion's `avg` has a wider sum of its own for decimals of up to 128 bits.
+        if !self.is_sum() && !matches!(input.data_type(), DataType::Duration(_) | DataType::Decimal256(..)) {
+            return None;
+        }
+        let input_type = wide_type(input.data_type())?;
+        let result_type = if self.is_sum() { input_type.clone() } else { wide_type(result.data_type())? };
+        Some(WideFields {
+            input: [Arc::new(input.as_ref().clone().with_data_type(input_type))],
+            result: Arc::new(result.as_ref().clone().with_data_type(result_type)),
+        })
+    }
+
+    fn wide_fields_of(&self, arguments: &AccumulatorArgs) -> Option<WideFields> {
+        self.wide_fields(arguments.expr_fields.first()?, &arguments.return_field)
+    }
 }
 
-/// For a sum of integers, returns the type of the result and the arguments for the same sum of decimals. Returns `None`
-/// for any other sum, and for `avg`, which never gives an integer.
-fn as_decimal_sum<'a>(arguments: &AccumulatorArgs<'a>) -> Option<(DataType, AccumulatorArgs<'a>)> {
-    let return_field = widened_field(&arguments.return_field)?;
-    Some((arguments.return_type().clone(), AccumulatorArgs { return_field, ..arguments.clone() }))
+/// The argument and the result of an aggregate, in the types in which it is computed.
+struct WideFields {
+    input: [FieldRef; 1],
+    result: FieldRef,
+}
+
+impl WideFields {
+    fn arguments<'a>(&'a self, narrow: &AccumulatorArgs<'a>) -> AccumulatorArgs<'a> {
+        AccumulatorArgs { return_field: self.result.clone(), expr_fields: &self.input, ..narrow.clone() }
+    }
+
+    fn wrap<A>(&self, decimals: A, narrow: &AccumulatorArgs) -> Box<ExactSum<A>> {
+        let wide_type = self.input[0].data_type().clone();
+        Box::new(ExactSum { decimals, wide_type, result_type: narrow.return_type().clone() })
+    }
 }
 
 impl AggregateUDFImpl for Aggregate {
@@ -88,40 +122,55 @@ impl AggregateUDFImpl for Aggregate {
         self.standard.order_sensitivity()
     }
 
-    fn state_fields(&self, mut arguments: StateFieldsArgs) -> Result<Vec<FieldRef>> {
-        if let Some(widened) = widened_field(&arguments.return_field) {
-            arguments.return_field = widened;
-        }
-        self.standard.state_fields(arguments)
+    fn state_fields(&self, arguments: StateFieldsArgs) -> Result<Vec<FieldRef>> {
+        let input = arguments.input_fields.first();
+        let Some(wide) = input.and_then(|input| self.wide_fields(input, &arguments.return_field)) else {
+            return self.standard.state_fields(arguments);
+        };
+        self.standard.state_fields(StateFieldsArgs {
+            input_fields: &wide.input,
+            return_field: wide.result.clone(),
+            ..arguments
+        })
     }
 
     fn accumulator(&self, arguments: AccumulatorArgs) -> Result<Box<dyn Accumulator>> {
-        let Some((result_type, widened)) = as_decimal_sum(&arguments) else {
+        if let DataType::Interval(unit) = arguments.return_type() {
+            if arguments.is_distinct {
+                return not_impl_err!("sum(DISTINCT x) of intervals; select the distinct ones in a subquery");
+            }
+            return Ok(interval_sum::accumulator(*unit));
+        }
+        let Some(wide) = self.wide_fields_of(&arguments) else {
             return self.standard.accumulator(arguments);
         };
-        Ok(Box::new(ExactSum { decimals: self.standard.accumulator(widened)?, result_type }))
+        Ok(wide.wrap(self.standard.accumulator(wide.arguments(&arguments))?, &arguments))
     }
 
     fn create_sliding_accumulator(&self, arguments: AccumulatorArgs) -> Result<Box<dyn Accumulator>> {
-        let Some((result_type, widened)) = as_decimal_sum(&arguments) else {
+        if let DataType::Interval(_) = arguments.return_type() {
+            return self.accumulator(arguments);
+        }
+        let Some(wide) = self.wide_fields_of(&arguments) else {
             return self.standard.create_sliding_accumulator(arguments);
         };
-        let decimals = if widened.is_distinct {
+        let decimals = if self.is_sum() && arguments.is_distinct && *wide.result.data_type() == WIDE_INTEGER {
             Box::new(SlidingDistinctSum::default())
         } else {
-            self.standard.create_sliding_accumulator(widened)?
+            self.standard.create_sliding_accumulator(wide.arguments(&arguments))?
         };
-        Ok(Box::new(ExactSum { decimals, result_type }))
+        Ok(wide.wrap(decimals, &arguments))
     }
 
     fn groups_accumulator_supported(&self, arguments: AccumulatorArgs) -> bool {
-        self.standard.groups_accumulator_supported(arguments)
+        !matches!(arguments.return_type(), DataType::Interval(_))
+            && self.standard.groups_accumulator_supported(arguments)
     }
 
     fn create_groups_accumulator(&self, arguments: AccumulatorArgs) -> Result<Box<dyn GroupsAccumulator>> {
-        let Some((result_type, widened)) = as_decimal_sum(&arguments) else {
+        let Some(wide) = self.wide_fields_of(&arguments) else {
             return self.standard.create_groups_accumulator(arguments);
         };
-        Ok(Box::new(ExactSum { decimals: self.standard.create_groups_accumulator(widened)?, result_type }))
+        Ok(wide.wrap(self.standard.create_groups_accumulator(wide.arguments(&arguments))?, &arguments))
     }
 }

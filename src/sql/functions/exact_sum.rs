@@ -1,13 +1,13 @@
-//! Defines the accumulators that add integers up in 128 bits, for a `sum` that never wraps around.
+//! Defines the accumulators that add integers, decimals and durations up in a wider type, so that they never wrap around.
 //!
-//! No table has enough rows to overflow 128 bits, so only the final sum has to be checked. Whether a sum is an error
+//! No table has enough rows to overflow the wider type, so only the result has to be checked. Whether a sum is an error
 //! therefore does not depend on the order of the rows or on the number of threads.
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, BooleanArray};
-use arrow::datatypes::{DataType, Decimal128Type, FieldRef, Int64Type, UInt64Type};
+use arrow::datatypes::{DataType, Decimal128Type, Decimal256Type, Int64Type, UInt64Type};
 use arrow::error::ArrowError;
 use datafusion::common::{ScalarValue, internal_err};
 use datafusion::error::Result;
@@ -16,42 +16,80 @@ use foldhash::HashMap;
 
 use super::imported::exact_cast;
 
-const DIGITS: u8 = 38;
+const DIGITS_OF_128_BITS: u8 = 38;
+const DIGITS_OF_256_BITS: u8 = 76;
+/// The digits that a value must leave free in the wider type. They are enough for the sum of 10^16 values.
+const SPARE_DIGITS: u8 = 16;
 /// Arrow's only type of 128 bits is a decimal.
-const WIDE: DataType = DataType::Decimal128(DIGITS, 0);
+pub const WIDE_INTEGER: DataType = DataType::Decimal128(DIGITS_OF_128_BITS, 0);
 
-/// Returns the field in which integers are added up, or `None` if `result` does not hold integers.
-pub fn widened_field(result: &FieldRef) -> Option<FieldRef> {
-    result.data_type().is_integer().then(|| Arc::new(result.as_ref().clone().with_data_type(WIDE)))
+/// Returns the type in which values of this type are added up. Returns `None` for floats and intervals.
+pub fn wide_type(values: &DataType) -> Option<DataType> {
+    match *values {
+        DataType::Decimal32(digits, scale)
+        | DataType::Decimal64(digits, scale)
+        | DataType::Decimal128(digits, scale)
+            if digits + SPARE_DIGITS <= DIGITS_OF_128_BITS =>
+        {
+            Some(DataType::Decimal128(DIGITS_OF_128_BITS, scale))
+        }
+        DataType::Decimal128(_, scale) | DataType::Decimal256(_, scale) => {
+            Some(DataType::Decimal256(DIGITS_OF_256_BITS, scale))
+        }
+        DataType::Duration(_) => Some(WIDE_INTEGER),
+        _ if values.is_integer() => Some(WIDE_INTEGER),
+        _ => None,
+    }
 }
 
-fn widened(arguments: &[ArrayRef]) -> Result<[ArrayRef; 1]> {
-    let integers = &arguments[0];
-    let wide = match integers.data_type() {
-        DataType::Int64 => integers.as_primitive::<Int64Type>().unary::<_, Decimal128Type>(i128::from),
-        DataType::UInt64 => integers.as_primitive::<UInt64Type>().unary::<_, Decimal128Type>(i128::from),
-        _ => return Ok([exact_cast(integers, &WIDE)?]),
+fn widened(values: &dyn Array, wide_type: &DataType) -> Result<ArrayRef> {
+    let integers = match values.data_type() {
+        DataType::Int64 => values.as_primitive::<Int64Type>().unary::<_, Decimal128Type>(i128::from),
+        DataType::UInt64 => values.as_primitive::<UInt64Type>().unary::<_, Decimal128Type>(i128::from),
+        DataType::Duration(_) => return widened(&exact_cast(values, &DataType::Int64)?, wide_type),
+        // No type is wider than this one, so the values themselves must leave room for their sum.
+        DataType::Decimal256(..) => {
+            let most = DIGITS_OF_256_BITS - SPARE_DIGITS;
+            if values.as_primitive::<Decimal256Type>().validate_decimal_precision(most).is_err() {
+                let detail = format!("a value to be added up has more than {most} digits");
+                return Err(ArrowError::ArithmeticOverflow(detail).into());
+            }
+            return Ok(exact_cast(values, wide_type)?);
+        }
+        _ => return Ok(exact_cast(values, wide_type)?),
     };
-    Ok([Arc::new(wide.with_data_type(WIDE))])
+    Ok(Arc::new(integers.with_data_type(WIDE_INTEGER)))
 }
 
-/// Wraps one of DataFusion's accumulators of decimals.
+/// Wraps one of DataFusion's accumulators for the sum or the average of decimals.
 #[derive(Debug)]
 pub struct ExactSum<A> {
     pub decimals: A,
+    /// The type of the values that `decimals` takes.
+    pub wide_type: DataType,
     pub result_type: DataType,
 }
 
 impl<A> ExactSum<A> {
+    fn widened(&self, arguments: &[ArrayRef]) -> Result<[ArrayRef; 1]> {
+        Ok([widened(&arguments[0], &self.wide_type)?])
+    }
+
     fn narrowed(&self, sums: &dyn Array) -> Result<ArrayRef> {
-        let overflow = |_| ArrowError::ArithmeticOverflow("a sum needs more than 64 bits".to_owned());
-        Ok(exact_cast(sums, &self.result_type).map_err(overflow)?)
+        let narrowed = match self.result_type {
+            DataType::Duration(_) => exact_cast(sums, &DataType::Int64)
+                .and_then(|integers| exact_cast(&integers, &self.result_type)),
+            _ => exact_cast(sums, &self.result_type),
+        };
+        let overflow =
+            |_| ArrowError::ArithmeticOverflow(format!("a sum does not fit the type {}", self.result_type));
+        Ok(narrowed.map_err(overflow)?)
     }
 }
 
 impl Accumulator for ExactSum<Box<dyn Accumulator>> {
     fn update_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
-        self.decimals.update_batch(&widened(values)?)
+        self.decimals.update_batch(&self.widened(values)?)
     }
 
     fn supports_retract_batch(&self) -> bool {
@@ -59,7 +97,7 @@ impl Accumulator for ExactSum<Box<dyn Accumulator>> {
     }
 
     fn retract_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
-        self.decimals.retract_batch(&widened(values)?)
+        self.decimals.retract_batch(&self.widened(values)?)
     }
 
     fn state(&mut self) -> Result<Vec<ScalarValue>> {
@@ -94,11 +132,11 @@ impl GroupsAccumulator for ExactSum<Box<dyn GroupsAccumulator>> {
         filter: Option<&BooleanArray>,
         group_count: usize,
     ) -> Result<()> {
-        self.decimals.update_batch(&widened(values)?, groups, filter, group_count)
+        self.decimals.update_batch(&self.widened(values)?, groups, filter, group_count)
     }
 
     fn convert_to_state(&self, values: &[ArrayRef], filter: Option<&BooleanArray>) -> Result<Vec<ArrayRef>> {
-        self.decimals.convert_to_state(&widened(values)?, filter)
+        self.decimals.convert_to_state(&self.widened(values)?, filter)
     }
 
     fn state(&mut self, emit_to: EmitTo) -> Result<Vec<ArrayRef>> {
@@ -119,7 +157,7 @@ impl GroupsAccumulator for ExactSum<Box<dyn GroupsAccumulator>> {
     }
 }
 
-/// The accumulator for `sum(DISTINCT x)` of decimals in a moving window. DataFusion has one only for 64 bits.
+/// The accumulator for `sum(DISTINCT x)` of [`WIDE_INTEGER`] in a moving window. DataFusion has one only for 64 bits.
 #[derive(Debug, Default)]
 pub struct SlidingDistinctSum {
     /// The number of times that each value occurs in the window.
@@ -166,7 +204,7 @@ impl Accumulator for SlidingDistinctSum {
 
     fn evaluate(&mut self) -> Result<ScalarValue> {
         let sum = if self.counts.is_empty() { None } else { Some(self.sum) };
-        Ok(ScalarValue::Decimal128(sum, DIGITS, 0))
+        Ok(ScalarValue::Decimal128(sum, DIGITS_OF_128_BITS, 0))
     }
 
     fn size(&self) -> usize {

@@ -12,6 +12,7 @@ mod boards;
 mod column_function;
 mod exact_sum;
 mod imported;
+mod interval_sum;
 mod measures;
 mod numbers;
 mod operator_chain;

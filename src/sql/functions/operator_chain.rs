@@ -90,6 +90,9 @@ impl ScalarUDFImpl for OperatorChain {
         else {
             return Err(unfit_arguments());
         };
+        if signs.len() != others.len() {
+            return Err(unfit_arguments());
+        }
         let mut result = first.clone();
         for (sign, operand) in signs.chars().zip(others) {
             let (_, operation) =

@@ -9,7 +9,10 @@ use std::sync::{Arc, LazyLock};
 use arrow::array::{Array, ArrayRef, AsArray, Datum, Int64Array, UInt64Array, downcast_integer_array};
 use arrow::compute::kernels::{bitwise, numeric};
 use arrow::compute::try_binary;
-use arrow::datatypes::{DataType, Decimal128Type, Field, FieldRef, Int64Type, UInt64Type};
+use arrow::datatypes::{
+    DataType, Decimal32Type, Decimal64Type, Decimal128Type, Decimal256Type, DecimalType, Field, FieldRef,
+    Int64Type, UInt64Type,
+};
 use arrow::error::ArrowError;
 use datafusion::error::{DataFusionError, Result};
 use datafusion::logical_expr::binary::BinaryTypeCoercer;
@@ -29,6 +32,8 @@ pub enum IntegerOperation {
     Add,
     Subtract,
     Multiply,
+    /// Only a quotient of decimals needs this check, as it can have more digits than its type.
+    Divide,
     ShiftLeft,
     ShiftRight,
     BitwiseNot,
@@ -37,10 +42,11 @@ pub enum IntegerOperation {
 }
 
 impl IntegerOperation {
-    pub const ALL: [IntegerOperation; 7] = [
+    pub const ALL: [IntegerOperation; 8] = [
         IntegerOperation::Add,
         IntegerOperation::Subtract,
         IntegerOperation::Multiply,
+        IntegerOperation::Divide,
         IntegerOperation::ShiftLeft,
         IntegerOperation::ShiftRight,
         IntegerOperation::BitwiseNot,
@@ -52,6 +58,7 @@ impl IntegerOperation {
             IntegerOperation::Add => "checked_add",
             IntegerOperation::Subtract => "checked_sub",
             IntegerOperation::Multiply => "checked_mul",
+            IntegerOperation::Divide => "checked_div",
             IntegerOperation::ShiftLeft => "checked_shl",
             IntegerOperation::ShiftRight => "checked_shr",
             IntegerOperation::BitwiseNot => "bitwise_not",
@@ -65,6 +72,7 @@ impl IntegerOperation {
             IntegerOperation::Add => Some(Operator::Plus),
             IntegerOperation::Subtract => Some(Operator::Minus),
             IntegerOperation::Multiply => Some(Operator::Multiply),
+            IntegerOperation::Divide => Some(Operator::Divide),
             IntegerOperation::ShiftLeft => Some(Operator::BitwiseShiftLeft),
             IntegerOperation::ShiftRight => Some(Operator::BitwiseShiftRight),
             IntegerOperation::BitwiseNot | IntegerOperation::ToBitboard => None,
@@ -101,6 +109,7 @@ impl IntegerOperation {
             IntegerOperation::Add => arithmetic(numeric::add),
             IntegerOperation::Subtract => arithmetic(numeric::sub),
             IntegerOperation::Multiply => arithmetic(numeric::mul),
+            IntegerOperation::Divide => arithmetic(numeric::div),
             IntegerOperation::ShiftLeft | IntegerOperation::ShiftRight => {
                 Ok(self.shift(&arrays()?, result_type)?.into())
             }
@@ -148,13 +157,20 @@ type Kernel = fn(&dyn Datum, &dyn Datum) -> Result<ArrayRef, ArrowError>;
 /// Reports an overflow if a decimal has more digits than its type allows. Arrow accepts such a decimal, and then prints
 /// it without the last digits.
 fn within_precision(result: ArrayRef) -> Result<ArrayRef, ArrowError> {
-    if let Some(decimals) = result.as_primitive_opt::<Decimal128Type>() {
-        let digits = decimals.precision();
-        if decimals.validate_decimal_precision(digits).is_err() {
-            return Err(ArrowError::ArithmeticOverflow(format!("a result has more than {digits} digits")));
-        }
-    }
+    check_digits::<Decimal32Type>(&result)?;
+    check_digits::<Decimal64Type>(&result)?;
+    check_digits::<Decimal128Type>(&result)?;
+    check_digits::<Decimal256Type>(&result)?;
     Ok(result)
+}
+
+/// Checks the digits of `result` if it holds decimals of the type `T`.
+fn check_digits<T: DecimalType>(result: &ArrayRef) -> Result<(), ArrowError> {
+    let Some(decimals) = result.as_primitive_opt::<T>() else { return Ok(()) };
+    let digits = decimals.precision();
+    decimals
+        .validate_decimal_precision(digits)
+        .map_err(|_| ArrowError::ArithmeticOverflow(format!("a result has more than {digits} digits")))
 }
 
 fn complement(integers: &dyn Array) -> Result<ArrayRef, ArrowError> {

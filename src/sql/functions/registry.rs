@@ -4,13 +4,10 @@ use std::sync::Arc;
 
 use datafusion::logical_expr::ScalarUDF;
 
-use super::as_written::AS_WRITTEN;
-use super::boards::{self, board_from_columns};
+use super::boards;
 use super::column_function::ColumnFunction;
-use super::operator_chain::OperatorChain;
 use super::operators::IntegerOperation;
 use super::query::QueryFunction;
-use super::text_key::TextKey;
 use super::{measures, numbers, play_order};
 use crate::sql::session::catalog::Catalog;
 
@@ -19,11 +16,20 @@ fn universal() -> impl Iterator<Item = ColumnFunction> {
     boards::all().into_iter().chain(measures::others())
 }
 
-/// Returns the functions that plyscan itself puts into plans. The help leaves them out.
+/// Returns the functions that plyscan itself puts into plans. The nodes of a cluster look them up by name. A session
+/// does not register them, so a statement cannot call them.
+#[cfg(feature = "cluster")]
 fn planner_functions() -> impl Iterator<Item = ScalarUDF> {
+    use super::as_written::AS_WRITTEN;
+    use super::operator_chain::OperatorChain;
+    use super::text_key::TextKey;
+
     let column_helpers = TextKey::all_functions().chain([boards::same_position()]);
     let operators = IntegerOperation::ALL.map(ScalarUDF::from).into_iter().chain([OperatorChain.into()]);
-    column_helpers.map(ScalarUDF::from).chain([board_from_columns(), AS_WRITTEN.clone()]).chain(operators)
+    column_helpers
+        .map(ScalarUDF::from)
+        .chain([boards::board_from_columns(), AS_WRITTEN.clone()])
+        .chain(operators)
 }
 
 fn column_functions(catalog: &Arc<Catalog>) -> impl Iterator<Item = ColumnFunction> {
@@ -48,7 +54,8 @@ impl ScalarFunctions {
             list.push(ScalarUDF::from(function));
         }
         built_in.extend(column_functions(catalog).map(ScalarUDF::from));
-        built_in.extend(planner_functions());
+        // The text `~x` is rewritten to a call by name, and users call `to_bitboard`.
+        built_in.extend([IntegerOperation::BitwiseNot, IntegerOperation::ToBitboard].map(ScalarUDF::from));
         ScalarFunctions { built_in, defined }
     }
 }

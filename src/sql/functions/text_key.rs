@@ -51,6 +51,7 @@ impl TextKey {
         }
     }
 
+    #[cfg(feature = "cluster")]
     pub fn all_functions() -> impl Iterator<Item = ColumnFunction> {
         [TextKey::for_material(), TextKey::for_moves()]
             .into_iter()

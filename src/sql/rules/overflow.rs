@@ -1,9 +1,12 @@
-//! Replaces the integer operators that could wrap around by functions that report an overflow.
+//! Replaces the operators on integers and decimals that could wrap around by functions that report an overflow.
 //!
 //! It runs after the operands have been cast to one type. An operator stays if the types of its operands
 //! show that it cannot overflow, so the usual `ply + 1` or `pawns >> 8` costs nothing.
 
-use arrow::datatypes::{DECIMAL128_MAX_PRECISION, DataType};
+use arrow::datatypes::{
+    DECIMAL32_MAX_PRECISION, DECIMAL64_MAX_PRECISION, DECIMAL128_MAX_PRECISION, DECIMAL256_MAX_PRECISION,
+    DataType,
+};
 use datafusion::common::tree_node::Transformed;
 use datafusion::common::{DFSchema, ScalarValue};
 use datafusion::error::Result;
@@ -59,12 +62,20 @@ fn may_overflow(binary: &BinaryExpr, schema: &DFSchema) -> Result<bool> {
     let whole = SqlExpr::BinaryExpr(binary.clone());
     let result_type = whole.get_type(schema)?;
     if !result_type.is_integer() {
-        // Arithmetic of a bitboard and a signed number gives a decimal, which grows up to this precision.
-        return Ok(matches!(result_type, DataType::Decimal128(DECIMAL128_MAX_PRECISION, _)));
+        // The type of a decimal grows with each operation, until it has the most digits that its bits can hold.
+        return Ok(matches!(
+            result_type,
+            DataType::Decimal32(DECIMAL32_MAX_PRECISION, _)
+                | DataType::Decimal64(DECIMAL64_MAX_PRECISION, _)
+                | DataType::Decimal128(DECIMAL128_MAX_PRECISION, _)
+                | DataType::Decimal256(DECIMAL256_MAX_PRECISION, _)
+        ));
     }
     let has_small_count =
         constant(&binary.right).is_some_and(|count| (0..width(&result_type).into()).contains(&count));
     Ok(match binary.op {
+        // Arrow checks the division of integers.
+        Operator::Divide => false,
         Operator::BitwiseShiftRight => !has_small_count,
         Operator::BitwiseShiftLeft => !has_small_count || result_type != DataType::UInt64,
         _ => result_type.is_unsigned_integer() || magnitude_bits(&whole, schema)? >= width(&result_type) - 1,

@@ -77,7 +77,7 @@ pub fn write(
 }
 
 /// Returns a plan that reads these batches. It can run only once.
-fn scan_once(schema: SchemaRef, batches: Batches) -> EngineResult<LogicalPlan> {
+pub fn scan_once(schema: SchemaRef, batches: Batches) -> EngineResult<LogicalPlan> {
     let unread = Mutex::new(Some(batches));
     let partition = Streamed::new(schema.clone(), move || {
         let batches = unread.lock().unwrap_or_else(PoisonError::into_inner).take();

@@ -6,18 +6,19 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use datafusion::datasource::listing::ListingTable;
-use datafusion::datasource::source_as_provider;
+use datafusion::datasource::listing::{ListingTable, ListingTableUrl};
+use datafusion::datasource::{MemTable, source_as_provider};
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::dml::CopyTo;
-use datafusion::logical_expr::{Analyze, DdlStatement, LogicalPlan};
+use datafusion::logical_expr::{Analyze, CreateMemoryTable, DdlStatement, LogicalPlan, WriteOp};
 use datafusion::prelude::{DataFrame, SQLOptions, SessionContext};
 
-use super::copy;
+use super::copy::{self, scan_once};
 use super::rows::PreparedQuery;
 use super::workers::Workers;
 use crate::Result;
 use crate::background::{Interrupt, check_cancelled};
+use crate::columns::reshape::with_unique_names;
 use crate::corpus::Protected;
 use crate::sql::errors::{SqlError, from_engine};
 use crate::sql::syntax::{limits, merged_columns};
@@ -56,7 +57,7 @@ impl Planner {
         let state = self.context.state();
         let plan_of = |statement| workers.wait(state.statement_to_plan(statement));
         merged_columns::spell_out(&mut statement.0, &plan_of)?;
-        let plan = plan_of(statement.0)?;
+        let mut plan = plan_of(statement.0)?;
         if self.only_reads {
             // A query may hold another statement, as `EXPLAIN ANALYZE COPY` does.
             let allowed =
@@ -72,11 +73,27 @@ impl Planner {
         }
         let writes = matches!(effect, LogicalPlan::Dml(_));
         let fills_a_table = matches!(effect, LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(_)));
-        let mut rows = self.rows(workers.wait(self.context.execute_logical_plan(plan))?, &workers)?;
+        let mut query_notice = None;
+        match &mut plan {
+            LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(create)) => {
+                self.compute_table(create, &workers)?
+            }
+            LogicalPlan::Dml(insert) if matches!(insert.op, WriteOp::Insert(_)) => {
+                let rows = self.rows_to_write(&insert.input, &workers)?;
+                query_notice = rows.notice().map(str::to_owned);
+                insert.input = Arc::new(scan_once(rows.schema(), Box::new(rows)).map_err(from_engine)?);
+            }
+            _ => {}
+        }
+        let frame = workers.wait(self.context.execute_logical_plan(plan))?;
+        let mut rows = if writes {
+            Rows::plan(self.prepare(frame, None), &workers)?
+        } else {
+            self.rows(frame, &workers)?
+        };
         if writes {
-            let notice = rows.notice().map(str::to_owned);
             let counts = self.context.read_batches(rows.collect::<Result<Vec<_>>>()?).map_err(from_engine)?;
-            rows = Rows::plan(self.prepare(counts, notice), &workers)?;
+            rows = Rows::plan(self.prepare(counts, query_notice), &workers)?;
         } else if fills_a_table && self.cluster.is_some() {
             let notice = "CREATE TABLE ran on this machine, which holds the table, and not on the cluster";
             let nothing = self.context.read_empty().map_err(from_engine)?;
@@ -85,11 +102,33 @@ impl Planner {
         Ok(rows)
     }
 
-    fn copy(&self, copy: &CopyTo, analyze: Option<&Analyze>, workers: &Workers) -> Result<Rows> {
-        // The threads of `workers` wait for the rows of the query, and must stop when the statement is cancelled.
+    /// Plans the query whose rows a statement writes. It runs as any other, so a sort in it can start again with shorter
+    /// batches.
+    fn rows_to_write(&self, query: &LogicalPlan, workers: &Workers) -> Result<Rows> {
+        // The statement's threads wait for the rows, and must stop when the statement is cancelled.
         let reader = Planner { interrupt: Arc::new(check_cancelled), ..self.clone() };
-        let query = DataFrame::new(self.context.state(), LogicalPlan::clone(&copy.input));
-        let rows = reader.rows(query, workers)?;
+        reader.rows(DataFrame::new(self.context.state(), query.clone()), workers)
+    }
+
+    /// Runs the query of `CREATE TABLE`, and puts its rows in its place. DataFusion drops the table that is replaced
+    /// before it reads them, so a query that failed then would lose that table.
+    fn compute_table(&self, create: &mut CreateMemoryTable, workers: &Workers) -> Result<()> {
+        let exists = self.context.table_exist(create.name.clone()).map_err(from_engine)?;
+        let columns = create.input.schema().inner();
+        // In these cases DataFusion ends the statement without running the query.
+        if (exists && !create.or_replace) || create.temporary || with_unique_names(columns) != *columns {
+            return Ok(());
+        }
+        let rows = Planner { cluster: None, ..self.clone() }.rows_to_write(&create.input, workers)?;
+        let schema = rows.schema();
+        let table = MemTable::try_new(schema, vec![rows.collect::<Result<_>>()?]).map_err(from_engine)?;
+        let scan = self.context.read_table(Arc::new(table)).map_err(from_engine)?;
+        create.input = Arc::new(scan.into_unoptimized_plan());
+        Ok(())
+    }
+
+    fn copy(&self, copy: &CopyTo, analyze: Option<&Analyze>, workers: &Workers) -> Result<Rows> {
+        let rows = self.rows_to_write(&copy.input, workers)?;
         let query_notice = rows.notice().map(str::to_owned);
         let copied = copy::write(copy.clone(), analyze, rows, self.context.state(), workers)?;
         let notice =
@@ -155,8 +194,9 @@ impl Planner {
     }
 }
 
-/// Converts a location, which is a path or a `file:` URL, to a path.
+/// Converts a location, which is a path or a `file:` URL, to the path that DataFusion will use. That can be another
+/// file than the system would open, as DataFusion removes `folder/..` even if there is no such folder.
 fn local_path(location: &str) -> PathBuf {
-    let url_path = url::Url::parse(location).ok().and_then(|url| url.to_file_path().ok());
-    url_path.unwrap_or_else(|| location.into())
+    let url = ListingTableUrl::parse(location).ok().filter(|url| url.get_glob().is_none());
+    url.and_then(|url| url.get_url().to_file_path().ok()).unwrap_or_else(|| location.into())
 }

@@ -23,6 +23,12 @@ use crate::sql::tables::{graph_tables, read_plies, table_functions};
 use crate::sql::{functions, rules};
 
 const ANNOTATIONS: &str = "annotations";
+const REJECTS: &str = "rejects";
+
+/// Returns whether [`tables`] registers a table of this name.
+pub fn is_built_in_table(name: &str) -> bool {
+    [REJECTS, ANNOTATIONS, TableKind::Games.name(), TableKind::Plies.name()].contains(&name)
+}
 
 /// Builds a session with plyscan's functions and rules. `builder` must already have DataFusion's own functions.
 ///
@@ -67,7 +73,7 @@ pub fn tables(catalog: &Arc<Catalog>, context: &SessionContext) -> Result<()> {
     let corpus = catalog.corpus.clone();
     let rejects = Arc::new(Streamed::new(Reject::schema(), move || Box::new(corpus.reject_batches())));
     let rejects = StreamingTable::try_new(Reject::schema(), vec![rejects]).map_err(from_engine)?;
-    context.register_table("rejects", Arc::new(rejects)).map_err(from_engine)?;
+    context.register_table(REJECTS, Arc::new(rejects)).map_err(from_engine)?;
     let annotations = DerivedTable {
         name: ANNOTATIONS,
         schema: annotations::schema(),

@@ -20,18 +20,21 @@ use parquet::file::metadata::ParquetMetaDataReader;
 use crate::background::Background;
 use crate::sql::Session;
 use crate::sql::errors::{SqlError, from_engine};
+use crate::sql::session::register::is_built_in_table;
 use crate::sql::session::workers::Workers;
 use crate::table::{column_names, read_typed};
 use crate::{Error, Result, wildcards};
 
 impl Session {
     /// Makes a table of Parquet, or of up to 64 MiB of CSV. `path` is a file, a folder of files with the
-    /// same columns, or a pattern with `*`. The table takes the place of an earlier one of that name.
+    /// same columns, or a pattern with `*`. The table takes the place of an earlier one of yours with that name. The
+    /// name of a built-in table is refused.
     pub fn add_file(&self, name: &str, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         if name.contains(['*', '?']) {
             return Err(Error::input(path.display(), "give the table a name, as in NAME=PATTERN"));
         }
+        let name = &table_name(name)?;
         let (mut parquet, mut text) = (Vec::new(), Vec::new());
         for file in files_of(path)? {
             self.planner.protected.add(&file);
@@ -82,21 +85,30 @@ impl Session {
         self.register(name, frame.into_view())
     }
 
-    /// Makes a table of rows in memory. It takes the place of an earlier one of that name.
+    /// Makes a table of rows in memory. Its name is treated as in [`Session::add_file`].
     pub fn add_table(&self, name: &str, schema: SchemaRef, batches: Vec<RecordBatch>) -> Result<()> {
+        let name = &table_name(name)?;
         self.register(name, Arc::new(MemTable::try_new(schema, vec![batches]).map_err(from_engine)?))
     }
 
     fn register(&self, name: &str, table: Arc<dyn TableProvider>) -> Result<()> {
-        // SQL lowercases a name that is written without quotes.
-        let name = name.trim().to_lowercase();
-        if matches!(&*name, "" | "games" | "plies" | "rejects") {
-            return Err(SqlError::TableName(name).into());
-        }
         let context = &self.planner.context;
-        context.deregister_table(TableReference::bare(&*name)).map_err(from_engine)?;
+        context.deregister_table(TableReference::bare(name)).map_err(from_engine)?;
         context.register_table(TableReference::bare(name), table).map(drop).map_err(from_engine)
     }
+}
+
+/// Returns the name under which SQL knows a user's table, or an error if the name is empty or that of a built-in table.
+fn table_name(given: &str) -> Result<String> {
+    // SQL lowercases a name that is written without quotes.
+    let name = given.trim().to_lowercase();
+    if name.is_empty() {
+        return Err(SqlError::UnnamedTable.into());
+    }
+    if is_built_in_table(&name) {
+        return Err(SqlError::BuiltInTable(name).into());
+    }
+    Ok(name)
 }
 
 /// Returns the files that a path stands for, in the order of their names.

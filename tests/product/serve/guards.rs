@@ -146,10 +146,13 @@ fn a_statement_that_needs_too_much_memory_fails_alone() {
         "SELECT lpad(white, 2000000000) FROM games",
         "SELECT array_resize([game_id], 100000000, 0) FROM games",
         "SELECT range(game_id, 1000000000) FROM games",
-        "SELECT count(*) FROM range(9000000) a JOIN range(9000000) b ON a.value * 3 = b.value * 7",
     ] {
-        served.sql(statement, &[]).is_refused(400, "more memory than the limit");
+        served.sql(statement, &[]).is_refused(400, "more memory than the limit allows; select fewer rows");
     }
+    let join = "SELECT count(*) FROM range(9000000) a JOIN range(9000000) b ON a.value * 3 = b.value * 7";
+    served.sql(join, &[]).is_refused(400, "more memory than the limit allows; a join must hold");
+    let sort = "SELECT repeat(value::TEXT, 15000000) AS wide FROM range(3) ORDER BY wide";
+    served.sql(sort, &[]).is_refused(400, "more memory than the limit allows; a sort spills");
     let modest = "SELECT repeat(white, 2) AS a, lpad(black, 9, '.') AS b, array_repeat(year, 2) AS c, \
         range(10000000000, 10000000002) AS d, range(NULL) AS e, \
         generate_series(DATE '2020-01-01', DATE '2020-03-01', INTERVAL '1 month') AS f FROM games ORDER BY game_id";
