@@ -84,7 +84,7 @@ async fn accept_connections(listener: TcpListener, router: Router, time_limit: D
     loop {
         // After an error, such as too many open files, this waits a moment and tries again.
         let (stream, _) = Listener::accept(&mut listener).await;
-        // // With Nagle's algorithm, the end of a response may wait some 40 ms for the client to acknowledge its
+        // With Nagle's algorithm, the end of a response may wait some 40 ms for the client to acknowledge its
         // start.
         let _ = stream.set_nodelay(true);
         let mut stream = TimeoutStream::new(stream);

@@ -41,8 +41,10 @@ pub enum SqlError {
          other integers"
     )]
     CaretOnNumbers,
-    #[error("INSERT cannot guard a CSV file against formulas; write COPY (SELECT ...) TO 'FILE.csv'")]
-    InsertIntoCsv,
+    #[error(
+        "INSERT does not write files, as a failure would leave some of its rows there; write COPY (SELECT ...) TO 'FILE'"
+    )]
+    InsertIntoFiles,
     #[error(
         "a date or a time cannot be compared or mixed with a number; write year > 2020, or date > '2020-12-31' \
          with the quotes"

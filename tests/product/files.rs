@@ -146,7 +146,7 @@ fn a_kill_leaves_neither_a_draft_nor_a_spill_file() {
 
 #[cfg(feature = "sql")]
 #[test]
-fn insert_writes_no_unguarded_csv() {
+fn insert_writes_no_files() {
     let sandbox = Sandbox::with_corpus(crate::support::FEW);
     sandbox.write("mine/a.csv", "a\nx\n");
     let sql =

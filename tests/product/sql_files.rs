@@ -103,23 +103,12 @@ fn the_file_of_a_table_is_never_overwritten() {
 }
 
 #[test]
-fn a_table_of_the_user_cannot_take_the_name_of_a_built_in_one() {
+fn a_table_of_the_user_can_replace_only_annotations() {
     let sandbox = Sandbox::with_corpus(FEW);
-    sandbox.write("annotations.csv", "n\n1\n");
-    sandbox.fails(&["sql", "c", "--table", "annotations.csv", "SELECT 1"], "annotations is a built-in table");
-
-    let corpus = plyscan::Corpus::open(sandbox.path("c")).unwrap();
-    let session = plyscan::Session::new(&corpus, &Default::default()).unwrap();
-    let built_in =
-        sandbox.rows("c", "SELECT table_name FROM information_schema.tables WHERE table_schema = 'public'");
-    assert_eq!(built_in.lines().count(), 4);
-    for name in built_in.to_uppercase().lines() {
-        let of_file = session.add_file(name, sandbox.path("annotations.csv"));
-        let in_memory = session.add_table(name, arrow::datatypes::Schema::empty().into(), Vec::new());
-        for outcome in [of_file, in_memory] {
-            assert!(outcome.unwrap_err().to_string().contains("is a built-in table"), "{name}");
-        }
-    }
+    sandbox.write("plies.csv", "n\n1\n");
+    sandbox.fails(&["sql", "c", "--table", "plies.csv", "SELECT 1"], "plies is a built-in table");
+    let replaced = ["sql", "c", "--table", "annotations=plies.csv", "SELECT * FROM annotations"];
+    assert_eq!(sandbox.listed(&replaced), "1");
 }
 
 #[test]

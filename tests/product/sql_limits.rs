@@ -121,10 +121,6 @@ fn a_sort_of_wide_computed_rows_spills_in_a_statement_that_writes() {
         format!(
             "COPY ({query}) TO 't.parquet'; CREATE EXTERNAL TABLE t STORED AS PARQUET LOCATION 't.parquet'"
         ),
-        format!(
-            "CREATE EXTERNAL TABLE t (value BIGINT, wide TEXT) STORED AS JSON LOCATION 'parts/'; \
-             INSERT INTO t {query}"
-        ),
     ] {
         let sql = format!("{statements}; SELECT value FROM t ORDER BY value DESC");
         sandbox.ok(&["sql", "c", &sql, "--memory-limit", "8M", "--threads", "2", "-o", "values.csv"]);

@@ -2,7 +2,7 @@
 //!
 //! An export can be far larger than its corpus, so the command estimates the size before it writes anything.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::DecimalBytes;
 
@@ -17,6 +17,7 @@ use crate::{Error, Result};
 
 /// The largest estimated size of an export that is written without `--yes`.
 const HUGE_BYTES: u64 = 2_000_000_000;
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -38,7 +39,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
         let (corpus, folder) = (self.source.open()?, &self.output);
-        if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        if holds_files(folder) {
             return Err(CommandError::FolderNotEmpty(folder.clone()).into());
         }
         let scan = Scan::of_games(&corpus, global.games_where(self.filter.as_deref())?);
@@ -70,4 +71,10 @@ impl Args {
         say(format!("wrote {} to {}", counted(rows, "row"), folder.display()));
         Ok(())
     }
+}
+
+/// Returns whether there is anything but empty folders in a folder. An export that has failed leaves such folders.
+fn holds_files(folder: &Path) -> bool {
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.any(|entry| !entry.file_type().is_ok_and(|kind| kind.is_dir()) || holds_files(&entry.path()))
 }

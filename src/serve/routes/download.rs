@@ -66,7 +66,7 @@ pub fn download(context: &RequestContext<'_>) -> ApiResult {
         matches = matches.sample(rows, seed);
     }
 
-    // // A CSV file that a browser saves is likely to be opened in a spreadsheet.
+    // A CSV file that a browser saves is likely to be opened in a spreadsheet.
     let spreadsheet = format == Format::Csv;
     let writing = WriteOptions { exact, title, task, answer_plies, ..WriteOptions::default() };
     let terms = matches.terms();

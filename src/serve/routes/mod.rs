@@ -49,7 +49,7 @@ const ROUTES: &[(MethodFilter, &str, Respond)] = &[
     (MethodFilter::GET, "/lichess", lichess::lichess),
     (MethodFilter::GET, "/player", lichess::player),
     (MethodFilter::GET, "/masters/pgn/{id}", game::pgn),
-    // // This is the earlier name of the route above. The Python client berserk still uses it.
+    // This is the earlier name of the route above. The Python client berserk still uses it.
     (MethodFilter::GET, "/master/pgn/{id}", game::pgn),
 ];
 

@@ -174,14 +174,7 @@ impl Planner {
             LogicalPlan::Copy(copy) => self.check_written(local_path(&copy.output_url)),
             LogicalPlan::Dml(change) => {
                 let table = source_as_provider(&change.target).map_err(from_engine)?;
-                let Some(files) = table.downcast_ref::<ListingTable>() else { return Ok(()) };
-                for url in files.table_paths() {
-                    self.check_written(local_path(url.as_str()))?;
-                }
-                if files.options().format.get_ext() == "csv" {
-                    return Err(SqlError::InsertIntoCsv.into());
-                }
-                Ok(())
+                if table.is::<ListingTable>() { Err(SqlError::InsertIntoFiles.into()) } else { Ok(()) }
             }
             _ => Ok(()),
         }

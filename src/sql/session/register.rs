@@ -25,9 +25,9 @@ use crate::sql::{functions, rules};
 const ANNOTATIONS: &str = "annotations";
 const REJECTS: &str = "rejects";
 
-/// Returns whether [`tables`] registers a table of this name.
-pub fn is_built_in_table(name: &str) -> bool {
-    [REJECTS, ANNOTATIONS, TableKind::Games.name(), TableKind::Plies.name()].contains(&name)
+/// Returns whether a user's table may not have this name. Of the built-in tables, only `annotations` can be replaced.
+pub fn is_reserved_table(name: &str) -> bool {
+    [REJECTS, TableKind::Games.name(), TableKind::Plies.name()].contains(&name)
 }
 
 /// Builds a session with plyscan's functions and rules. `builder` must already have DataFusion's own functions.

@@ -20,7 +20,7 @@ use parquet::file::metadata::ParquetMetaDataReader;
 use crate::background::Background;
 use crate::sql::Session;
 use crate::sql::errors::{SqlError, from_engine};
-use crate::sql::session::register::is_built_in_table;
+use crate::sql::session::register::is_reserved_table;
 use crate::sql::session::workers::Workers;
 use crate::table::{column_names, read_typed};
 use crate::{Error, Result, wildcards};
@@ -28,7 +28,7 @@ use crate::{Error, Result, wildcards};
 impl Session {
     /// Makes a table of Parquet, or of up to 64 MiB of CSV. `path` is a file, a folder of files with the
     /// same columns, or a pattern with `*`. The table takes the place of an earlier one of yours with that name. The
-    /// name of a built-in table is refused.
+    /// names `games`, `plies` and `rejects` are refused.
     pub fn add_file(&self, name: &str, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         if name.contains(['*', '?']) {
@@ -98,14 +98,14 @@ impl Session {
     }
 }
 
-/// Returns the name under which SQL knows a user's table, or an error if the name is empty or that of a built-in table.
+/// Returns the name under which SQL knows a user's table, or an error if the name is empty or reserved.
 fn table_name(given: &str) -> Result<String> {
     // SQL lowercases a name that is written without quotes.
     let name = given.trim().to_lowercase();
     if name.is_empty() {
         return Err(SqlError::UnnamedTable.into());
     }
-    if is_built_in_table(&name) {
+    if is_reserved_table(&name) {
         return Err(SqlError::BuiltInTable(name).into());
     }
     Ok(name)
