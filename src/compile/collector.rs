@@ -12,7 +12,7 @@ use super::{CompileOptions, Duplicate, Report};
 use crate::chess::{GameId, Renames};
 use crate::corpus::{Grouper, Reject, Transaction};
 use crate::input::{FileEnd, InputEvent};
-use crate::pgn::{Entry, Refusal};
+use crate::pgn::{Defect, Entry, Refusal};
 use crate::{Error, Result};
 
 /// The number of bytes of refusals that are held back until it is known whether their file holds games.
@@ -168,6 +168,9 @@ impl Collector {
                 self.report.half_moves += game.words.len() as u64;
                 self.groups.add_game(self.next_game, game);
                 self.next_game.0 += 1;
+            }
+            Entry::Refused(Refusal { line, defect: defect @ Defect::UnknownScale(_), .. }) => {
+                return Err(Error::input(format!("{file}:{line}"), defect));
             }
             Entry::Refused(refusal) if !self.file.has_game && self.file.waiting_bytes < WAITING_BYTES => {
                 self.file.waiting_bytes += refusal.pgn.len() + size_of::<Refusal>();

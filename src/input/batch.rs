@@ -98,7 +98,9 @@ fn read_raw(raw: &RawRecord, options: &ReadOptions, json: &mut JsonReader<'_>, e
         (Err(defect), _) => entries.push(refused(*line, defect, bytes)),
     }
     for entry in &mut entries[first..] {
-        if let (Entry::Refused(refusal), Some(number)) = (entry, number) {
+        if let (Entry::Refused(refusal), Some(number)) = (entry, number)
+            && !matches!(refusal.defect, Defect::UnknownScale(_))
+        {
             refusal.defect = Defect::BadRecord(format!("record {number}: {}", refusal.defect));
         }
     }

@@ -54,6 +54,10 @@ pub enum Defect {
     /// A fault in a record of a format other than PGN, with its message.
     #[error("{0}")]
     BadRecord(String),
+    /// A number in a table that cannot be read as a result, with its message. It stops the run, because the results of
+    /// the other rows are then in doubt too.
+    #[error("{0}")]
+    UnknownScale(String),
 }
 
 impl Invalid for Defect {}

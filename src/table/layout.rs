@@ -12,7 +12,7 @@ const DELIMITERS: [u8; 4] = *b"\t;|,";
 /// The most lines of title and notes that may stand above a heading.
 const TITLE_LINES: usize = 50;
 /// The number of rows from which the shape of a table is inferred.
-const SAMPLE_ROWS: usize = 2 * TITLE_LINES;
+pub(super) const SAMPLE_ROWS: usize = 2 * TITLE_LINES;
 /// Words that name a column far more often than they are a value or a title.
 const USUAL_COLUMNS: [&str; 4] = ["name", "player", "opponent", "id"];
 
@@ -86,6 +86,13 @@ impl TableLayout {
     pub fn without_heading(text: &[u8]) -> TableLayout {
         let (delimiter, start) = stated_delimiter(text).unwrap_or_else(|| (likely_delimiter(text), 0));
         TableLayout { names: Vec::new(), start, line: 1 + count_lines(&text[..start]), delimiter }
+    }
+
+    /// Returns the layout of a table that has no heading, and whose columns the user has named.
+    pub(super) fn with_names(text: &[u8], names: &[String]) -> TableLayout {
+        let layout = TableLayout::without_heading(text);
+        let delimiter = if names.len() == 1 { NO_DELIMITER } else { layout.delimiter };
+        TableLayout { names: names.to_vec(), delimiter, ..layout }
     }
 
     /// Infers the layout of a table whose columns may have any names from the shape of its rows.
@@ -262,7 +269,7 @@ pub(super) fn is_usual_column(name: &str) -> bool {
 }
 
 /// Whether a cell is a word that stands above numbers or dates.
-fn heads_numbers(heading: &Cells, below: &[TableRow], column: usize) -> bool {
+pub(super) fn heads_numbers(heading: &Cells, below: &[TableRow], column: usize) -> bool {
     let name = heading.text(column);
     let mut values = below.iter().map(|row| row.cells.text(column)).filter(|cell| !is_missing_number(cell));
     !is_missing_number(&name)

@@ -9,10 +9,12 @@
 //! of totals. [`guard_formulas`] is for the writers of CSV.
 
 mod file;
+mod first_row;
 mod formulas;
 mod layout;
 mod reader;
 mod row;
+mod serial_dates;
 #[cfg(test)]
 mod tests;
 mod totals;
@@ -24,6 +26,7 @@ pub use formulas::guard_formulas;
 pub use layout::TableLayout;
 pub use reader::TableReader;
 pub use row::{Cells, RowDefect, TableRow};
+pub use serial_dates::from_serial_date;
 pub use totals::is_footer;
 pub use typed::{column_names, read_typed};
 pub use values::{is_missing, is_spreadsheet_error, whole_number};

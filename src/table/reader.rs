@@ -14,6 +14,8 @@ pub struct TableReader<R> {
     /// For each column of the first heading, its index in the latest repeated heading. It is `None` while the order is
     /// the same.
     order: Option<Vec<usize>>,
+    /// Whether an earlier row had fewer cells than the heading, as when the writer leaves out empty cells at the end.
+    has_short_rows: bool,
 }
 
 impl<R: Read> TableReader<R> {
@@ -23,6 +25,7 @@ impl<R: Read> TableReader<R> {
             rows: RowSplitter::new(rows, layout.delimiter, layout.line),
             names: layout.names.clone(),
             order: None,
+            has_short_rows: false,
         }
     }
 
@@ -44,6 +47,13 @@ impl<R: Read> TableReader<R> {
                 continue;
             }
             let width = row.cells.width();
+            if row.defect.is_none() && row.cells.len() < self.names.len() {
+                if !row.has_line_end && !self.has_short_rows {
+                    row.defect =
+                        Some(RowDefect::ShortAtEnd { cells: row.cells.len(), heading: self.names.len() });
+                }
+                self.has_short_rows = true;
+            }
             if width > self.names.len() {
                 row.defect = Some(RowDefect::WiderThanHeading { cells: width, heading: self.names.len() });
             } else if let Some(order) = &self.order {

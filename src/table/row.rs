@@ -18,6 +18,8 @@ use crate::pgn::{blank_prefix, count_lines, limits};
 pub struct Cells {
     bytes: Vec<u8>,
     ends: Vec<CellEnd>,
+    /// The columns that a short row lacked before its cells were put into another order.
+    absent: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +31,11 @@ struct CellEnd {
 impl Cells {
     pub fn len(&self) -> usize {
         self.ends.len()
+    }
+
+    /// Whether the row has a cell in this column, even an empty one.
+    pub fn has(&self, column: usize) -> bool {
+        column < self.len() && !self.absent.contains(&column)
     }
 
     pub fn push(&mut self, cell: &str) {
@@ -81,6 +88,9 @@ impl Cells {
     pub(super) fn select(&self, columns: impl Iterator<Item = usize>) -> Cells {
         let mut selected = Cells::default();
         for column in columns {
+            if !self.has(column) {
+                selected.absent.push(selected.len());
+            }
             selected.bytes.extend(self.bytes(column));
             selected.ends.push(CellEnd { offset: selected.bytes.len(), is_quoted: self.is_quoted(column) });
         }
@@ -129,6 +139,11 @@ pub enum RowDefect {
     CutOff,
     #[error("the row has {cells} cells, and the heading {heading}")]
     WiderThanHeading { cells: usize, heading: usize },
+    #[error(
+        "the file ends after {cells} of this row's {heading} cells, and may be cut off; \
+         if the row is whole, add a line break after it"
+    )]
+    ShortAtEnd { cells: usize, heading: usize },
 }
 
 pub struct TableRow {
@@ -141,6 +156,8 @@ pub struct TableRow {
     pub defect: Option<RowDefect>,
     /// Whether an empty row stands directly above it.
     pub follows_gap: bool,
+    /// Whether a line end follows the row. Only the last row of a file can lack one.
+    pub has_line_end: bool,
 }
 
 /// The delimiter of a table of one column. This control character does not occur in text.
@@ -204,7 +221,7 @@ impl<R: Read> RowSplitter<R> {
         let (mut text, mut ends) = (std::mem::take(&mut self.text), std::mem::take(&mut self.ends));
         let (mut len, mut defect) = (0, None);
         let mut is_quoted = self.fill()?.starts_with(b"\"");
-        loop {
+        let has_line_end = loop {
             // A last line is given its end, so that only an open quote leaves a row unfinished.
             let is_at_end = self.fill()?.is_empty();
             let input = if is_at_end { b"\n" } else { self.input.buffer() };
@@ -243,16 +260,17 @@ impl<R: Read> RowSplitter<R> {
                     } else if result == ReadFieldResult::InputEmpty {
                         defect = defect.or(Some(RowDefect::OpenQuote));
                     }
-                    break;
+                    break !is_at_end;
                 }
             }
-        }
+        };
         ends.push(CellEnd { offset: len, is_quoted });
         let cells = match defect {
             Some(_) => Cells::default(),
-            None => Cells { bytes: self.buffer[..len].to_vec(), ends: ends.clone() }.unguarded(),
+            None => Cells { bytes: self.buffer[..len].to_vec(), ends: ends.clone(), absent: Vec::new() }
+                .unguarded(),
         };
-        let row = TableRow { line, text: text.clone(), cells, defect, follows_gap: false };
+        let row = TableRow { line, text: text.clone(), cells, defect, follows_gap: false, has_line_end };
         text.clear();
         ends.clear();
         (self.text, self.ends) = (text, ends);

@@ -12,7 +12,7 @@ fn read_files(texts: &[&str]) -> Result<RecordBatch> {
     for (path, text) in paths.iter().zip(texts) {
         std::fs::write(path, text).unwrap();
     }
-    read_typed(&paths)
+    read_typed(&paths, None)
 }
 
 /// Reads the texts as the files of one table, and returns each column as `name Type: value|value`.
@@ -210,4 +210,68 @@ fn the_last_column_needs_no_name() {
         columns(&["name,elo,,\nA,1500,new,\nB,950,,\n"]),
         ["name Utf8: A|B", "elo Int64: 1500|950", "column_3 Utf8: new|"]
     );
+}
+
+#[test]
+fn a_first_row_that_is_like_the_rows_below_is_no_heading() {
+    for (text, value) in [
+        ("\"Carlsen, Magnus\",white\n\"Nakamura, Hikaru\",black\n", "Carlsen, Magnus"),
+        ("Carlsen, M\nNakamura, H\n", "Carlsen, M"),
+        ("van Wely, Loek;Tilburg\nGiri, Anish;Delft\n", "van Wely, Loek"),
+        ("Magnus Carlsen\nHikaru Nakamura\n", "Magnus Carlsen"),
+        ("ann,rooks\nbo,kings\ncy,rooks\n", "rooks"),
+        ("8/8/8/8/8/k7/8/K7 w - -,even\n8/8/8/8/8/k7/8/KQ6 w - -,won\n", "8/8/8/8/8/k7/8/K7 w - -"),
+        ("B20,Sicilian\nC00,French\n", "B20"),
+        ("Sicilian,1. e4 c5\nFrench,1. e4 e6\n", "1. e4 c5"),
+        ("ann,1-0\nbo,0-1\n", "1-0"),
+        ("ann,ann@example.org\nbo,bo@example.org\n", "ann@example.org"),
+        ("Ann,,2024-01-31\nBo,new,2024-02-01\n", "2024-01-31"),
+    ] {
+        let error = read_files(&[text]).unwrap_err().to_string();
+        assert!(error.contains(&format!(":1: the table needs a heading, and {value:?}")), "{text}: {error}");
+    }
+}
+
+#[test]
+fn a_heading_may_resemble_its_values() {
+    for text in [
+        "Full Name,Home Town\nAnn Alder,New York\n",
+        "\"Last, First\",Team\n\"Alder, Ann\",Rooks\n",
+        "Name, Team\nAnn, Rooks\n",
+        "Nom,Equipe\nAnn,Rooks\n",
+        "Grand Master,Wins\nAnn Alder,3\n",
+        "player,captain\nAnn,captain\n",
+        "name,\"Alder, Ann\",\"Birch, Bo\"\n\"Alder, Ann\",,1\n",
+    ] {
+        assert_eq!(read_files(&[text]).unwrap_or_else(|error| panic!("{text}: {error}")).num_rows(), 1);
+    }
+}
+
+#[test]
+fn a_spreadsheets_numbers_are_dates_in_a_column_of_dates() {
+    for name in ["date", "Date of birth", "StartDate", "joined", "to_date", "Geburtsdatum"] {
+        assert_eq!(
+            columns(&[&format!("{name}\n45322\n4247\n2024-02-01\n0\n")]),
+            [format!("{} Date32: 2024-01-31|1911-08-17|2024-02-01|", name.to_lowercase())]
+        );
+    }
+    assert_eq!(
+        columns(&["date\n45322.6458333333\n45323\n"]),
+        ["date Timestamp(s): 2024-01-31T15:30:00|2024-02-01T00:00:00"]
+    );
+    for name in ["prize", "date_id", "won_to_date", "games_per_day", "day_1", "candidate"] {
+        assert_eq!(columns(&[&format!("{name}\n45322\n")]), [format!("{name} Int64: 45322")]);
+    }
+    assert_eq!(columns(&["born,day\n1990,31\n"]), ["born Int64: 1990", "day Int64: 31"]);
+    let error = read_files(&["born\n45322\n1990\n"]).unwrap_err().to_string();
+    assert!(error.contains(":3: \"1990\" in the column \"born\" may be a year"), "{error}");
+}
+
+#[test]
+fn a_short_last_row_without_a_line_end_is_cut_off_unless_other_rows_are_short() {
+    let error = read_files(&["name,elo,team\nAnn,1810,Rooks\nBo,19"]).unwrap_err().to_string();
+    assert!(error.contains(":3: the file ends after 2 of this row's 3 cells"), "{error}");
+    for text in ["name,elo,team\nAnn,1810,Rooks\nBo,950\n", "name,elo,team\nAnn,1810\nBo,950"] {
+        assert_eq!(columns(&[text])[1], "elo Int64: 1810|950");
+    }
 }

@@ -16,8 +16,10 @@ use arrow::datatypes::{DataType, Date32Type, TimeUnit};
 use chrono::NaiveDate;
 
 use super::file::CsvFile;
-use super::layout::{TableLayout, is_labelled_note, is_usual_column};
+use super::first_row::value_among;
+use super::layout::{SAMPLE_ROWS, TableLayout, is_labelled_note, is_usual_column};
 use super::row::TableRow;
+use super::serial_dates;
 use super::totals::{RowKind, Totals, words};
 use super::values::{
     CellDate, CellNumber, is_code, is_grouped_number, is_missing_number, is_number_or_date,
@@ -40,8 +42,9 @@ pub fn column_names(path: &Path) -> Result<Vec<String>> {
     Ok(layout.names.iter().map(|name| name.to_lowercase()).collect())
 }
 
-/// Reads files that have the same columns into one table. The columns are named in lower case.
-pub fn read_typed(paths: &[PathBuf]) -> Result<RecordBatch> {
+/// Reads files that have the same columns into one table. The columns are named in lower case. If `names` is
+/// given, the files need no heading.
+pub fn read_typed(paths: &[PathBuf], names: Option<&[String]>) -> Result<RecordBatch> {
     let mut table = UntypedTable::default();
     let mut bytes = 0;
     for (index, path) in paths.iter().enumerate() {
@@ -50,7 +53,7 @@ pub fn read_typed(paths: &[PathBuf]) -> Result<RecordBatch> {
         if bytes > MAX_BYTES {
             return Err(file.error(format!("the files of the table have more than {} MiB", MAX_BYTES >> 20)));
         }
-        table.append(&file, index)?;
+        table.append(&file, index, names)?;
     }
     let mut columns = Vec::new();
     for mut column in table.columns {
@@ -87,9 +90,11 @@ struct BadCell {
 }
 
 impl UntypedTable {
-    fn append(&mut self, file: &CsvFile<'_>, file_index: usize) -> Result<()> {
-        let layout = TableLayout::by_shape(file.text()).map_err(|error| file.error(error))?;
-        check_heading(&layout).map_err(|reason| file.error_at(layout.line - 1, reason))?;
+    fn append(&mut self, file: &CsvFile<'_>, file_index: usize, names: Option<&[String]>) -> Result<()> {
+        let layout = match names {
+            Some(names) => TableLayout::with_names(file.text(), names),
+            None => layout_by_heading(file)?,
+        };
         let order = self.columns_in(&layout).map_err(|reason| file.error(reason))?;
         let mut totals = Totals::new(&layout.names);
         let mut follows_totals = false;
@@ -120,7 +125,7 @@ impl UntypedTable {
                 }
                 RowKind::Doubtful | RowKind::Data => {}
             }
-            if row.line == layout.line && may_be_heading(&row, &layout) {
+            if names.is_none() && row.line == layout.line && may_be_heading(&row, &layout) {
                 let reason = "this looks like the heading; put an empty line between it and a title, \
                               or move it down if it is data";
                 return Err(file.error_at(row.line, reason));
@@ -205,21 +210,21 @@ fn may_be_heading(row: &TableRow, layout: &TableLayout) -> bool {
         && !layout.names.iter().any(|name| is_usual_column(name))
 }
 
-/// Refuses a first row that is data. A heading may have numbers too, as the rounds of a crosstable are.
-fn check_heading(layout: &TableLayout) -> Result<(), String> {
-    let numbers: Vec<&String> = layout.names.iter().filter(|name| is_number_or_date(name)).collect();
-    let integers: Vec<i64> = numbers.iter().filter_map(|name| name.parse().ok()).collect();
-    let counts_up =
-        integers.len() > 1 && integers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
-    let mut up_to_last_name = layout.names.iter().rev().skip_while(|name| name.is_empty());
-    let has_names = up_to_last_name.any(|name| name.is_empty() || is_usual_column(name));
-    match numbers.first() {
-        _ if layout.names.is_empty() => Err("the heading cannot be read".to_owned()),
-        Some(number) if !counts_up && !has_names => Err(format!(
-            "the table needs a heading, and {number:?} looks like a value; add a row that names the columns in words"
-        )),
-        _ => Ok(()),
+/// Returns the layout of a file that must have a heading. Fails if its first row is data.
+fn layout_by_heading(file: &CsvFile<'_>) -> Result<TableLayout> {
+    let layout = TableLayout::by_shape(file.text()).map_err(|error| file.error(error))?;
+    if layout.names.is_empty() {
+        return Err(file.error_at(layout.line - 1, "the heading cannot be read"));
     }
+    let rows: Vec<TableRow> =
+        file.rows(file.reader(&layout)).map_while(Result::ok).take(SAMPLE_ROWS).collect();
+    let Some(value) = value_among(&layout.names, &rows) else { return Ok(layout) };
+    let value: String = value.chars().take(80).collect();
+    let reason = format!(
+        "the table needs a heading, and {value:?} looks like a value; add a row that names the columns, or name them \
+         as in --table \"t(name,team)=FILE\". If this row is the heading, give that column another name"
+    );
+    Err(file.error_at(layout.line - 1, reason))
 }
 
 impl TextColumn {
@@ -236,6 +241,9 @@ impl TextColumn {
         let values: StringArray = values().collect();
         if self.has_labels(&values) {
             return Ok(Arc::new(values));
+        }
+        if let Some(array) = self.serial_dates(&values)? {
+            return Ok(array);
         }
         if let Some(array) = self.numbers(&values)? {
             return Ok(array);
@@ -267,6 +275,18 @@ impl TextColumn {
             has_two_spellings |= *spellings.entry(number.to_float().to_bits()).or_insert(cell) != cell;
         }
         has_two_spellings
+    }
+
+    /// Reads a column of dates in which some or all are a spreadsheet's numbers of days.
+    fn serial_dates(&self, values: &StringArray) -> Result<Option<ArrayRef>, BadCell> {
+        match serial_dates::spelled_out(&self.name, values) {
+            Ok(Some(spelled)) => Ok(self.dates(&spelled)?.or_else(|| timestamps(&spelled))),
+            Ok(None) => Ok(None),
+            Err(row) => {
+                let reason = "may be a year, or a spreadsheet's number of a day; write dates as 2024-01-31";
+                Err(self.bad_cell(values, row, reason))
+            }
+        }
     }
 
     /// Reads the column as integers or floats. Returns `None` if a cell is no number, and fails if a point may separate

@@ -229,6 +229,51 @@ fn a_cached_table_repeats_its_warnings() {
     assert_eq!(log(), "");
 }
 
+#[test]
+fn numbers_whose_scale_is_in_doubt_stop_the_run_and_keep_the_corpus() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let games = sandbox.games("c");
+    let late =
+        format!("moves,white_score,note\n{}d4,3,\n", format!("e4,1,{}\n", "x".repeat(1000)).repeat(300));
+    for (text, cause) in [
+        (&*late, ":302: the 3 in the column white_score shows only here"),
+        (
+            r#"[{"pgn":"e4","black_score":1,"white":"A"},{"pgn":"e4","black_score":2,"white":"B"}]"#,
+            "count 2, 1 and 0",
+        ),
+        (
+            "moves,white_score\ne4,1\ne4,4.5\n",
+            "the numbers 4.5, 1 in the column white_score are not the points",
+        ),
+        ("moves,result\ne4,1\ne4,0\n", "--column \"white_score=result\""),
+    ] {
+        sandbox.write("games", text);
+        sandbox.fails(&["compile", "games", "-o", "c", "--overwrite"], cause);
+        assert_eq!(sandbox.games("c"), games);
+    }
+    for (column, result) in [("white_score=result", "[Result \"0-1\"]"), ("Points=result", "[Points \"0\"]")]
+    {
+        sandbox.ok(&["compile", "games", "-o", "c", "--overwrite", "--column", column]);
+        assert!(
+            sandbox.ok(&["search", "c", "played(\"e4\")", "--format", "pgn"]).contains(result),
+            "{column}"
+        );
+    }
+}
+
+#[cfg(feature = "sql")]
+#[test]
+fn the_name_of_a_table_may_name_the_columns_of_a_file_without_a_heading() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let listed = |table: &str, sql: &str| sandbox.listed(&["sql", "c", "--table", table, sql]);
+    sandbox.write("teams.csv", "Ann,Rooks\nBo,Kings\n");
+    assert_eq!(listed("t(name, Team)=teams.csv", "SELECT team, name FROM t"), "Rooks,Ann\nKings,Bo");
+    sandbox.write("names.csv", "Alder, Ann\nBirch, Bo\n");
+    assert_eq!(listed("t(name)=names.csv", "SELECT count(*) FROM t WHERE name LIKE '%, %'"), "2");
+    sandbox.write("teams (1).csv", "name,team\nAnn,Rooks\n");
+    assert_eq!(listed("teams (1).csv", "SELECT team FROM \"teams (1)\""), "Rooks");
+}
+
 #[cfg(feature = "sql")]
 #[test]
 fn a_folder_or_a_pattern_is_one_table() {

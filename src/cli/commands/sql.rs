@@ -21,7 +21,8 @@ pub struct Args {
     /// Read the SQL from a file
     #[arg(short, long, value_name = "FILE", conflicts_with = "sql")]
     file: Option<PathBuf>,
-    /// A CSV or Parquet file of yours as a table; may be given more than once
+    /// A CSV or Parquet file of yours as a table; may be given more than once. For CSV without a heading, name the
+    /// columns too: "teams(name,team)=FILE"
     #[arg(long = "table", value_name = "NAME=FILE", value_parser = named_file)]
     tables: Vec<(String, PathBuf)>,
     #[command(flatten)]

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::fields::{ChosenColumns, PUZZLE_COLUMNS};
 use super::heading::Heading;
+use super::last_row::RowEndings;
 use crate::chess::State;
 use crate::encoding::decode;
 use crate::input::epd;
@@ -38,7 +39,8 @@ impl GameTable {
         }
         let mut heading = Heading::new(&layout.names, chosen)?;
         let mut reader = TableReader::new(&head[layout.start..], &layout);
-        let rows: Vec<_> = std::iter::from_fn(|| reader.next_row().ok()?).map(|row| row.cells).collect();
+        let rows = std::iter::from_fn(|| reader.next_row().ok()?);
+        let rows: Vec<_> = rows.filter(|row| row.defect.is_none()).map(|row| row.cells).collect();
         heading.learn_from(&rows);
         Some(GameTable { heading: Arc::new(heading), layout })
     }
@@ -62,9 +64,15 @@ fn may_be_title(word: &str, below: &[u8]) -> bool {
 /// Passes each row to `push`. `input` must begin at the offset `table.layout.start`.
 pub fn read(input: impl Read, table: GameTable, push: Push<'_>) -> io::Result<()> {
     let mut rows = TableReader::new(input, &table.layout);
-    while let Some(TableRow { line, text, cells, defect, .. }) = rows.next_row()? {
+    let mut endings = RowEndings::default();
+    while let Some(row) = rows.next_row()? {
+        let cut_off = endings.check(&row, &table.heading);
+        let TableRow { line, text, cells, defect, .. } = row;
         let kind = match defect {
-            None => RawKind::Row { heading: table.heading.clone(), cells },
+            None => match cut_off {
+                Some(defect) => RawKind::Refused(defect),
+                None => RawKind::Row { heading: table.heading.clone(), cells },
+            },
             Some(RowDefect::TooLong) => RawKind::Refused(Defect::TooLarge),
             Some(RowDefect::CutOff) => RawKind::Refused(Defect::CutOff),
             Some(defect) => RawKind::Refused(Defect::BadRecord(defect.to_string())),

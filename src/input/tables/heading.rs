@@ -9,13 +9,16 @@ use shakmaty::Color;
 
 use super::fields::{ChosenColumns, Field, column_key, is_perhaps_moves, tag_name, usual_tag};
 use super::move_list;
-use super::results::{self, ResultScale};
+use super::results;
+use super::scale::FirstNumbers;
 use crate::chess::Tags;
 use crate::input::game_record::GameRecord;
 use crate::input::instant;
-use crate::input::instant::DateOrder;
+use crate::input::instant::DateNotation;
 use crate::pgn::{self, Defect, limits};
 use crate::table::{Cells, is_footer, is_missing, is_spreadsheet_error, whole_number};
+
+const SIDES: [Color; 2] = [Color::White, Color::Black];
 
 /// The meaning of each column in a table of games.
 #[derive(Clone, Debug)]
@@ -27,11 +30,11 @@ pub struct Heading {
     moves: Vec<usize>,
     /// The column of each other field that the table has.
     fields: Vec<(Field, usize)>,
-    /// How the numbers in the column of results count, if the first rows show it.
-    result_scale: Option<ResultScale>,
-    /// How the numbers in the column of White's score count, if the first rows show it.
-    score_scale: Option<ResultScale>,
-    date_order: Option<DateOrder>,
+    /// The numbers that the first rows have in the column of results.
+    result_numbers: FirstNumbers,
+    /// The numbers that the first rows have in the columns of both sides' scores.
+    score_numbers: FirstNumbers,
+    dates: DateNotation,
 }
 
 impl Heading {
@@ -55,9 +58,9 @@ impl Heading {
             tags: Vec::new(),
             moves,
             fields,
-            result_scale: None,
-            score_scale: None,
-            date_order: None,
+            result_numbers: FirstNumbers::default(),
+            score_numbers: FirstNumbers::default(),
+            dates: DateNotation::default(),
         };
         let has_positions = heading.tag_column("FEN").is_some();
         if !chosen.overrules(&Field::Moves) && (has_positions || heading.fields.is_empty()) {
@@ -138,16 +141,31 @@ impl Heading {
         self.tags.get(column)?.as_deref()
     }
 
-    /// Learns from the first rows what a result of `0` means in this table, and a date such as `03/02/2022`.
+    /// Learns from the first rows what a result of `1` or `0` means in this table, and a date such as `03/02/2022`.
     pub fn learn_from(&mut self, rows: &[Cells]) {
         let rows: Vec<&Cells> =
             rows.iter().filter(|cells| self.moves_in(cells).is_some() || !is_footer(cells)).collect();
-        let values = |column: usize| rows.iter().map(move |cells| cells.text(column));
-        self.score_scale =
-            self.column(&Field::Score(Color::White)).map(values).and_then(ResultScale::from_values);
-        self.result_scale = self.tag_column("Result").map(values).and_then(ResultScale::from_values);
+        let values =
+            |column: usize| rows.iter().map(move |cells| cells.text(column)).filter(|cell| !is_missing(cell));
+        let scores = SIDES.into_iter().filter_map(|color| self.column(&Field::Score(color)));
+        self.score_numbers = FirstNumbers::new(scores.flat_map(values));
+        self.result_numbers = FirstNumbers::new(self.tag_column("Result").into_iter().flat_map(values));
         let dates = self.tag_column("Date").or(self.tag_column("UTCDate")).or(self.column(&Field::Instant));
-        self.date_order = dates.map(values).and_then(DateOrder::from_values);
+        self.dates = DateNotation::from_values(&dates.into_iter().flat_map(values).collect::<Vec<_>>());
+    }
+
+    pub fn is_column_of_moves(&self, column: usize) -> bool {
+        self.moves.contains(&column)
+    }
+
+    /// Whether the row has fewer half-moves than a column such as `PlyCount` or `turns` states.
+    pub fn lacks_plies(&self, cells: &Cells) -> bool {
+        let counts_plies =
+            |name: &String| ["plycount", "plies", "turns"].contains(&column_key(name).as_str());
+        let stated =
+            self.names.iter().position(counts_plies).and_then(|column| whole_number(&cells.text(column)));
+        let plies = self.moves_in(cells).map_or(0, |(_, text)| move_list::count_plies(&text));
+        stated.is_some_and(|stated| stated > plies as i64)
     }
 
     /// Returns the columns that have moves in this row, with the preferred one first.
@@ -199,12 +217,15 @@ impl Heading {
                 tags.set_known(name, self.tag_value(name, cells.text(*column)));
             }
         }
-        self.add_result(cells, &mut tags);
+        let states_result = moves.as_ref().is_some_and(|(_, text)| states_result(text));
+        let result = self.add_result(cells, &mut tags, states_result);
         self.add_time(cells, &mut tags);
-        match moves {
+        let record = match moves {
             Some((_, text)) => move_list::check(&text).map(|()| GameRecord { tags, text: text.into_owned() }),
             None => self.record_without_moves(cells, tags),
-        }
+        }?;
+        // The numbers of a row that is no game, such as a total, say nothing about the scale.
+        result.map(|()| record)
     }
 
     /// Whether a column that is not read has the same moves in another notation, and so gives no tag.
@@ -226,7 +247,7 @@ impl Heading {
         }
         for &column in &self.moves {
             let (name, text) = (&self.names[column], cells.text(column));
-            if column >= cells.len() {
+            if !cells.has(column) {
                 return Err(Defect::BadRecord(format!(
                     "the row ends before the column {name}, and may be cut off"
                 )));
@@ -264,10 +285,10 @@ impl Heading {
             return None;
         }
         let respelled = match tag {
-            "Result" => results::from_result_cell(&cell, self.result_scale).map(str::to_owned),
-            "Date" | "UTCDate" | "EventDate" => instant::from_number(&cell)
-                .map(instant::pgn_date)
-                .or_else(|| self.date_order?.pgn_date(&cell)),
+            "Result" => {
+                results::from_result_cell(&cell, self.result_numbers.scale_of_results()).map(str::to_owned)
+            }
+            "Date" | "UTCDate" | "EventDate" => self.dates.pgn_date(&cell),
             // pandas makes floats of whole numbers among which one is missing.
             "WhiteElo" | "BlackElo" | "Round" | "PlyCount"
                 if !cell.bytes().all(|byte| byte.is_ascii_digit()) =>
@@ -284,15 +305,15 @@ impl Heading {
     }
 
     /// Derives the tags `Termination` and `Result` from the columns of status, winner and scores, unless the row states
-    /// them.
-    fn add_result(&self, cells: &Cells, tags: &mut Tags) {
+    /// them. Fails if only a number could give the result, and its scale is not known.
+    fn add_result(&self, cells: &Cells, tags: &mut Tags, moves_state_result: bool) -> Result<(), Defect> {
         let status = self.cell(cells, &Field::Status);
         if tags.known("Termination").is_none() {
             tags.set_known("Termination", status.as_deref());
         }
         let stated = tags.known("Result").map(str::to_owned);
         if stated.as_deref().is_some_and(pgn::is_result) {
-            return;
+            return Ok(());
         }
         let (winner, ending) =
             (self.cell(cells, &Field::Winner), status.as_deref().or(tags.known("Termination")));
@@ -300,24 +321,59 @@ impl Heading {
             Some(winner) => results::from_winner(winner, tags),
             None => results::without_winner(ending.or(stated.as_deref())?),
         });
-        let score = |color: Color| self.cell(cells, &Field::Score(color));
-        let scores = score(Color::White).zip(score(Color::Black));
-        let by_score = || match &scores {
-            Some((white, black)) => results::from_scores(white, black, self.score_scale),
-            None => Color::ALL.into_iter().find_map(|color| results::from_score(&score(color)?, color)),
+        let result = match by_winner {
+            // The moves are surer than a number whose scale is inferred.
+            None if !moves_state_result => self.result_by_scores(cells)?,
+            by_winner => by_winner,
         };
-        match (by_winner.or_else(by_score), stated) {
+        match (result, stated) {
             (Some(result), stated) => {
                 tags.set("Result", result);
                 tags.set_known("OriginalResult", stated);
             }
+            (None, _) if moves_state_result => {}
             // The cell is kept as the result, so that the PGN reader warns that it is not one.
             (None, None) => {
-                let both = scores.map(|(white, black)| Cow::Owned(format!("White {white}, Black {black}")));
-                tags.set_known("Result", winner.or(both).or_else(|| score(Color::White)));
+                let [white, black] = SIDES.map(|color| self.cell(cells, &Field::Score(color)));
+                let scores = match (white, black) {
+                    (Some(white), Some(black)) => Some(Cow::Owned(format!("White {white}, Black {black}"))),
+                    (white, black) => white.or(black),
+                };
+                tags.set_known("Result", winner.or(scores));
             }
-            (None, Some(_)) => {}
+            (None, Some(stated)) => {
+                if self.result_numbers.are_majority
+                    && let Some((number, column)) = results::points(&stated).zip(self.tag_column("Result"))
+                {
+                    return Err(self.result_numbers.cannot_read(number, &self.names[column]));
+                }
+            }
         }
+        Ok(())
+    }
+
+    /// Reads the result from the scores of both sides, or of the one side that has a score in this row.
+    fn result_by_scores(&self, cells: &Cells) -> Result<Option<&'static str>, Defect> {
+        let scale = self.score_numbers.scale_of_scores();
+        let scores = SIDES.map(|color| self.cell(cells, &Field::Score(color)));
+        let has_two_numbers = scores.iter().flatten().filter_map(|score| results::points(score)).count() == 2;
+        for (color, score) in SIDES.into_iter().zip(&scores) {
+            let Some(number) = score.as_deref().and_then(results::points) else { continue };
+            // Two numbers are compared without a scale, but beside a -1 the `0,0` of other rows is a draw.
+            let needs_scale = !has_two_numbers || number == -1.0;
+            if needs_scale
+                && scale.and_then(|scale| scale.result(number, color)).is_none()
+                && let Some(column) = self.column(&Field::Score(color))
+            {
+                return Err(self.score_numbers.cannot_read(number, &self.names[column]));
+            }
+        }
+        Ok(match &scores {
+            [Some(white), Some(black)] => results::from_scores(white, black, scale),
+            [Some(white), None] => results::from_score(white, Color::White, scale),
+            [None, Some(black)] => results::from_score(black, Color::Black, scale),
+            [None, None] => None,
+        })
     }
 
     /// Derives the tags of date, time and time control that the row does not state from its other columns.
@@ -328,7 +384,7 @@ impl Heading {
             }
         };
         if let Some(cell) = self.cell(cells, &Field::Instant) {
-            let instant = instant::read(&cell);
+            let instant = self.dates.instant(&cell);
             let as_date = || Some(self.tag_value("Date", cell.clone())?.into_owned());
             add("Date", instant.map(instant::pgn_date).or_else(as_date));
             if let Some(instant) = instant.filter(|_| instant::shows_time(&cell)) {
@@ -374,6 +430,11 @@ impl Heading {
             |column| self.moves.contains(&column) || self.fields.iter().any(|known| known.1 == column);
         (0..self.names.len()).filter(move |&column| !self.names[column].is_empty() && !is_known(column))
     }
+}
+
+/// Whether the movetext ends in the result of a finished game.
+fn states_result(movetext: &str) -> bool {
+    ["1-0", "0-1", "1/2-1/2"].iter().any(|result| movetext.trim_end().ends_with(result))
 }
 
 /// Returns the columns whose meaning is known, each with its field, and with the preferred ones first.

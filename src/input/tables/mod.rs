@@ -4,9 +4,11 @@ pub mod column_summary;
 pub mod csv;
 pub mod fields;
 pub mod heading;
+pub mod last_row;
 pub mod move_list;
 pub mod parquet;
 pub mod parquet_pages;
 pub mod results;
+pub mod scale;
 #[cfg(test)]
 mod tests;

@@ -3,8 +3,6 @@
 //! A table may give points, words, the winner or each side's score. The functions return `None` for a cell that does
 //! not settle the result.
 
-use std::borrow::Cow;
-
 use shakmaty::Color;
 
 use crate::chess::Tags;
@@ -41,38 +39,51 @@ fn is_draw(letters: &str) -> bool {
     DRAWS.iter().any(|word| letters.starts_with(word))
 }
 
-fn points(cell: &str) -> Option<f64> {
-    if cell == "½" { Some(0.5) } else { cell.replace(',', ".").parse().ok() }
+pub fn points(cell: &str) -> Option<f64> {
+    if cell == "½" {
+        Some(0.5)
+    } else {
+        cell.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+    }
 }
 
-/// How a column of results counts, if it has numbers. Both scales are from White's side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ResultScale {
-    /// A win, a draw and a loss count 1, 0.5 and 0.
-    Points,
-    /// A win, a draw and a loss count 1, 0 and -1.
-    Sign,
+/// The points that one side gets for a win, a draw and a loss.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scale {
+    pub win: f64,
+    pub draw: f64,
+    pub loss: f64,
 }
 
-impl ResultScale {
-    /// Infers the scale from a column's cells. A column of only 1 and 0 gives `None`, as 0 may be a draw or a loss.
-    pub fn from_values<'a>(cells: impl Iterator<Item = Cow<'a, str>>) -> Option<ResultScale> {
-        let numbers: Vec<f64> =
-            cells.filter_map(|cell| points(&cell)).filter(|number| !number.is_nan()).collect();
-        let fits = |third: f64| {
-            numbers.contains(&third) && numbers.iter().all(|number| [1.0, 0.0, third].contains(number))
-        };
-        if fits(0.5) { Some(ResultScale::Points) } else { fits(-1.0).then_some(ResultScale::Sign) }
+impl Scale {
+    const USUAL: Scale = Scale { win: 1.0, draw: 0.5, loss: 0.0 };
+    const SIGN: Scale = Scale { win: 1.0, draw: 0.0, loss: -1.0 };
+    const TWO_POINTS: Scale = Scale { win: 2.0, draw: 1.0, loss: 0.0 };
+    const THREE_POINTS: Scale = Scale { win: 3.0, draw: 1.0, loss: 0.0 };
+
+    /// Returns the first of the known scales that has all the numbers.
+    pub fn fitting(numbers: &[f64]) -> Option<Scale> {
+        let fits =
+            |scale: &Scale| numbers.iter().all(|number| [scale.win, scale.draw, scale.loss].contains(number));
+        [Scale::USUAL, Scale::SIGN, Scale::TWO_POINTS, Scale::THREE_POINTS].into_iter().find(fits)
+    }
+
+    /// Returns the result of a game in which `color` has scored `points`.
+    pub fn result(self, points: f64, color: Color) -> Option<&'static str> {
+        if points == self.win {
+            Some(win_for(color))
+        } else if points == self.loss {
+            Some(win_for(!color))
+        } else {
+            (points == self.draw).then_some(DRAW)
+        }
     }
 }
 
 /// Reads what a column of results may have in place of PGN's spellings.
-pub fn from_result_cell(cell: &str, scale: Option<ResultScale>) -> Option<&'static str> {
+pub fn from_result_cell(cell: &str, scale: Option<Scale>) -> Option<&'static str> {
     match (scale, points(cell)) {
-        (Some(ResultScale::Points), Some(_)) => from_score(cell, Color::White),
-        (Some(ResultScale::Sign), Some(1.0)) => Some(win_for(Color::White)),
-        (Some(ResultScale::Sign), Some(0.0)) => Some(DRAW),
-        (Some(ResultScale::Sign), Some(-1.0)) => Some(win_for(Color::Black)),
+        (Some(scale), Some(points)) => scale.result(points, Color::White),
         // Excel takes `1-0` for January 2000.
         _ if cell == "Jan-00" => Some(win_for(Color::White)),
         _ if cell.starts_with(char::is_alphabetic) => from_words(&letters(cell)),
@@ -115,11 +126,11 @@ pub fn without_winner(ending: &str) -> Option<&'static str> {
 }
 
 /// Compares the points or the words of both sides. A win may count up to 3 points.
-pub fn from_scores(white: &str, black: &str, scale: Option<ResultScale>) -> Option<&'static str> {
+pub fn from_scores(white: &str, black: &str, scale: Option<Scale>) -> Option<&'static str> {
     if let (Some(white), Some(black)) = (points(white), points(black)) {
         let (lower, higher) = (white.min(black), white.max(black));
         return if white == 0.0 && black == 0.0 {
-            Some(if scale == Some(ResultScale::Sign) { DRAW } else { DOUBLE_FORFEIT })
+            Some(if scale == Some(Scale::SIGN) { DRAW } else { DOUBLE_FORFEIT })
         } else if white == black {
             (0.5..=2.0).contains(&white).then_some(DRAW)
         } else {
@@ -127,7 +138,7 @@ pub fn from_scores(white: &str, black: &str, scale: Option<ResultScale>) -> Opti
             is_win.then_some(win_for(Color::from_white(white > black)))
         };
     }
-    match (from_score(white, Color::White), from_score(black, Color::Black)) {
+    match (from_score(white, Color::White, scale), from_score(black, Color::Black, scale)) {
         (Some("0-1"), Some("1-0")) => Some(DOUBLE_FORFEIT),
         (Some(by_white), Some(by_black)) => (by_white == by_black).then_some(by_white),
         (by_white, by_black) => by_white.or(by_black),
@@ -135,14 +146,15 @@ pub fn from_scores(white: &str, black: &str, scale: Option<ResultScale>) -> Opti
 }
 
 /// Reads one side's points, or Chess.com's word for its result.
-pub fn from_score(cell: &str, color: Color) -> Option<&'static str> {
-    match (points(cell), &*letters(cell)) {
-        (Some(1.0), _) | (None, "win" | "won") => Some(win_for(color)),
-        (Some(0.0), _)
-        | (None, "loss" | "lose" | "lost" | "checkmated" | "resigned" | "timeout" | "abandoned") => {
+pub fn from_score(cell: &str, color: Color, scale: Option<Scale>) -> Option<&'static str> {
+    if let Some(points) = points(cell) {
+        return scale?.result(points, color);
+    }
+    match &*letters(cell) {
+        "win" | "won" => Some(win_for(color)),
+        "loss" | "lose" | "lost" | "checkmated" | "resigned" | "timeout" | "abandoned" => {
             Some(win_for(!color))
         }
-        (Some(0.5), _) => Some(DRAW),
-        (_, letters) => is_draw(letters).then_some(DRAW),
+        letters => is_draw(letters).then_some(DRAW),
     }
 }

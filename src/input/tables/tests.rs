@@ -55,6 +55,14 @@ fn a_result_is_read_in_each_tables_terms() {
         "moves,white_score,black_score\ne4,2,0\ne4,0,2\ne4,1,1",
         "moves,white_score,black_score\ne4,1,0\ne4,,1\ne4,½,½",
         "moves,white_result,black_result\ne4,1,-1\ne4,-1,1\ne4,0,0",
+        "moves,white_score\ne4,3\ne4,0\ne4,1",
+        "moves,white_points\ne4,2\ne4,0\ne4,1",
+        "moves,black_score\ne4,0\ne4,3\ne4,1",
+        "moves,black_score\ne4,-1\ne4,1\ne4,0",
+        "moves,white_score\ne4,1\ne4,0\ne4,0.5",
+        "moves,white_score,black_score\ne4,3,0\ne4,,3\ne4,1,",
+        "moves,result\ne4,3\ne4,0\ne4,1",
+        "moves,white_score\ne4 1-0,7\ne4 0-1,1\ne4 1/2-1/2,1",
         "moves,result,winner\ne4,mate,w\ne4,resign,b\ne4,repetition,",
     ] {
         assert_eq!(results(table), "1-0 0-1 1/2-1/2", "{table}");
@@ -63,8 +71,7 @@ fn a_result_is_read_in_each_tables_terms() {
         results("moves,white_score,black_score\ne4,0,0\ne4,4.5,3.5\ne4,win,win\ne4,loss,loss"),
         "* * * *"
     );
-    // A 0 may be a draw or a loss, and a game without a winner may be unfinished.
-    assert_eq!(results("moves,result\ne4,1\ne4,0"), "* *");
+    // A game without a winner may be unfinished.
     assert_eq!(results("moves,winner,status\ne4,,aborted"), "*");
 }
 
@@ -77,6 +84,11 @@ fn a_date_is_read_from_numbers_and_from_its_parts() {
         ("date", "23071972"),
         ("date", "197207231530"),
         ("date", "230719721530"),
+        ("date", "1972072315"),
+        ("date", "2307197215"),
+        ("date", "80697600000000"),
+        ("date", "\"26503,5\""),
+        ("start_time", "1972072315"),
         ("start_time", "197207231530"),
         ("start_time", "19720723153000"),
         ("start_time", "1972-07-24T01:00:00+02:00"),
@@ -94,6 +106,61 @@ fn one_date_shows_the_order_of_day_and_month_for_its_column() {
     assert_eq!(first_date("31012022").to_string(), "2022.02.03");
     assert_eq!(first_date("1/31/2022").to_string(), "2022.03.02");
     assert_eq!(first_date("01/02/2022").to_string(), "2022.??.??");
+}
+
+#[test]
+fn a_number_is_no_date_at_which_no_game_was_played() {
+    // These are a day in 2116, a second in 2112, and digits that would be an odd second in the 1970s.
+    for cell in ["79000", "4500000000", "240131153000", "202413311530", "2.02401E+11"] {
+        assert_eq!(games(format!("moves,date\ne4,{cell}"))[0].header.date.year(), None, "{cell}");
+    }
+}
+
+#[test]
+fn its_column_shows_whether_digits_are_a_unix_time() {
+    for (cell, other, date) in [
+        ("200707200000", "200707211530", "2007.07.20"),
+        ("200707200000", "200793600000", "1976.05.12"),
+        ("1501202415", "3101202415", "2024.01.15"),
+        ("1501202415", "1706715000", "2017.07.28"),
+        ("030220241530", "310120241530", "2024.02.03"),
+    ] {
+        for name in ["date", "start_time"] {
+            let game = &games(format!("moves,{name}\ne4,{cell}\ne4,{other}"))[0];
+            assert_eq!(game.header.date.to_string(), date, "{name}: {cell}, {other}");
+        }
+    }
+    for (cell, time) in [("2024013115", "15:00:00"), ("45322.6458333333", "15:30:00")] {
+        let tags = &games(format!("moves,start_time\ne4,{cell}"))[0].tags;
+        assert_eq!((tags.get("UTCDate"), tags.get("UTCTime")), (Some("2024.01.31"), Some(time)));
+    }
+}
+
+#[test]
+fn a_short_row_has_lost_its_moves_in_any_order_of_the_columns() {
+    let (games, rejects) =
+        read("moves,white,black,result\ne4,A,B,1-0\nwhite,black,result,moves\nC,D,0-1\nE,F,0-1,\n");
+    assert_eq!(games.len(), 2);
+    assert_eq!(rejects, ["4: the row ends before the column moves, and may be cut off"]);
+}
+
+#[test]
+fn a_last_row_is_refused_if_something_shows_that_it_is_cut_off() {
+    for (table, cause) in [
+        ("moves,result\ne4 e5,1-0\nd4 d5", "after 1 of this row's 2 cells"),
+        ("moves,result\ne4 e5,1-0\nd4 d5,1/2-", "without the result"),
+        ("white,moves\nA,1. e4 e5 1-0\nB,1. d4 d5", "without the result"),
+        ("turns,moves\n2,e4 e5\n3,d4 d5", "fewer moves than the row counts"),
+    ] {
+        let (whole, rejects) = read(table);
+        assert!(whole.len() == 1 && rejects[0].contains(cause), "{table}: {rejects:?}");
+        assert_eq!(games(format!("{table}\n")).len(), 2);
+    }
+    for table in
+        ["white,moves\nA,e4 e5\nB,d4", "white,moves\nA,\"e4 1-0\"\nB,\"d4\"", "turns,moves\n1,e4\n1,d4"]
+    {
+        assert_eq!(games(table).len(), 2);
+    }
 }
 
 #[test]
@@ -155,7 +222,7 @@ fn a_row_that_lost_its_moves_or_is_a_footer_is_refused() {
         ("Total,3,3,", "the row is a total or a note, and no game"),
         ("Games,2,,", "the record has no moves, nor a position"),
     ] {
-        let (games, rejects) = read(format!("white,black,result,moves\nA,B,1-0,e4\nSum,Li,0-1,\n{row}"));
+        let (games, rejects) = read(format!("white,black,result,moves\nA,B,1-0,e4\nSum,Li,0-1,\n{row}\n"));
         assert_eq!((games.len(), rejects), (2, vec![format!("4: {cause}")]));
     }
 }

@@ -72,10 +72,10 @@ pub fn read(text: &str) -> (Date, Option<&'static str>) {
 }
 
 /// Cuts a date without separators, `20240131` or `31012024`, into its three numbers. A time of day may follow it, as in
-/// `202401311530` and `20240131T153000`.
+/// `2024013115`, `202401311530` and `20240131T153000`.
 fn compact_parts(word: &str) -> Option<[&str; 3]> {
     let digits = word.split('T').next()?;
-    if !digits.is_ascii() || ![8, 12, 14, 17].contains(&digits.len()) {
+    if !digits.is_ascii() || ![8, 10, 12, 14, 17].contains(&digits.len()) {
         return None;
     }
     let number = |part: &str| part.parse::<u32>().unwrap_or(0);
@@ -83,7 +83,8 @@ fn compact_parts(word: &str) -> Option<[&str; 3]> {
     let year_last = [&digits[..2], &digits[2..4], &digits[4..8]];
     // No year begins with the number of a month, so a date never fits both orders.
     let [one, other, year] = year_last.map(number);
-    if YEARS.contains(&year) && one.min(other) <= 12 && one.max(other) <= 31 {
+    // Ten digits in that order are more likely the seconds since 1970.
+    if digits.len() != 10 && YEARS.contains(&year) && one.min(other) <= 12 && one.max(other) <= 31 {
         return Some(year_last);
     }
     // A longer number may also count the seconds since 1970.
@@ -128,6 +129,8 @@ mod tests {
     fn a_date_without_signs_is_read_and_an_absurd_year_is_not() {
         for (text, expected, warns) in [
             ("202401311530", "2024.01.31", false),
+            ("2024013115", "2024.01.31", false),
+            ("1501202415", "????.??.??", true),
             ("20240131153000", "2024.01.31", false),
             ("20240131T153000Z", "2024.01.31", false),
             ("31012024", "2024.01.31", false),

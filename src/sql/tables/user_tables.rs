@@ -27,20 +27,25 @@ use crate::{Error, Result, wildcards};
 impl Session {
     /// Makes a table of Parquet, or of up to 64 MiB of CSV. `path` is a file, a folder of files with the
     /// same columns, or a pattern with `*`. The table takes the place of an earlier one of that name.
+    /// A name such as `teams(name, team)` also names the columns of CSV that has no heading.
     pub fn add_file(&self, name: &str, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         if name.contains(['*', '?']) {
             return Err(Error::input(path.display(), "give the table a name, as in NAME=PATTERN"));
         }
+        let (name, columns) = name_and_columns(name, path)?;
         let (mut parquet, mut text) = (Vec::new(), Vec::new());
         for file in files_of(path)? {
             self.planner.protected.add(&file);
             if is_parquet(&file)? { parquet.push(file) } else { text.push(file) }
         }
         match (parquet.first(), text.first()) {
+            (Some(_), None) if columns.is_some() => {
+                Err(Error::input(path.display(), "Parquet names its own columns; give the table only a name"))
+            }
             (Some(_), None) => self.add_parquet(name, &parquet),
             (None, Some(_)) => {
-                let batch = read_typed(&text)?;
+                let batch = read_typed(&text, columns.as_deref())?;
                 self.add_table(name, batch.schema(), vec![batch])
             }
             (Some(parquet), Some(text)) => Err(Error::input(
@@ -97,6 +102,19 @@ impl Session {
         context.deregister_table(TableReference::bare(&*name)).map_err(from_engine)?;
         context.register_table(TableReference::bare(name), table).map(drop).map_err(from_engine)
     }
+}
+
+/// Splits `teams(name, team)` into the name of the table and those of its columns.
+fn name_and_columns<'a>(text: &'a str, path: &Path) -> Result<(&'a str, Option<Vec<String>>)> {
+    // A table may be named after a file such as `teams (1).csv`.
+    let is_name_of_file = path.file_stem().is_some_and(|stem| stem == text);
+    let parts = text.trim_end().strip_suffix(')').and_then(|rest| rest.split_once('('));
+    let Some((name, list)) = parts.filter(|_| !is_name_of_file) else { return Ok((text, None)) };
+    let columns: Vec<String> = list.split(',').map(|column| column.trim().to_owned()).collect();
+    if columns.iter().any(String::is_empty) {
+        return Err(Error::input(path.display(), "give each column a name, as in teams(name,team)"));
+    }
+    Ok((name, Some(columns)))
 }
 
 /// Returns the files that a path stands for, in the order of their names.
