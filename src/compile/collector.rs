@@ -65,11 +65,11 @@ impl Collector {
 
     pub fn take(&mut self, event: InputEvent<ReadBatch>) -> Result<()> {
         match event {
-            InputEvent::Records(file, ReadBatch { entries, encoding_mismatch }) => {
+            InputEvent::Records(file, ReadBatch { entries, encoding_mismatch, .. }) => {
                 if let Some(encoding_mismatch) = encoding_mismatch {
                     self.warn_about_encoding(&file, &encoding_mismatch);
                 }
-                entries.into_iter().try_for_each(|entry| self.entry(&file, entry))?;
+                self.take_entries(&file, entries)?;
             }
             InputEvent::End(end) => self.end(end)?,
             InputEvent::PassedOver(name) => self.passed_over(&name),
@@ -87,6 +87,10 @@ impl Collector {
             }
         }
         Ok(())
+    }
+
+    pub fn take_entries(&mut self, file: &Arc<str>, entries: Vec<Entry>) -> Result<()> {
+        entries.into_iter().try_for_each(|entry| self.entry(file, entry))
     }
 
     /// Merges the skipped duplicates into their originals, and returns the report. The transaction must have all the

@@ -8,6 +8,7 @@ mod cache;
 mod collector;
 mod duplicates;
 mod options;
+mod pieces;
 mod pipeline;
 mod reading;
 mod report;

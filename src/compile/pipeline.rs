@@ -6,22 +6,27 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::sync_channel;
+use std::sync::mpsc::channel;
 
 use super::collector::Collector;
 use super::options::CHUNK_BYTES;
-use super::reading::Reading;
+use super::pieces::read_in_pieces;
+use super::reading::{ReadBatch, Reading};
 use super::{CompileOptions, Observer, Report};
 use crate::background::check_cancelled;
 use crate::corpus::{Corpus, MANIFEST_FILE, Mode, Transaction};
-use crate::input::{InputBatch, InputEvent, Inputs, UnpackOptions};
+use crate::input::{ColumnSummary, InputBatch, InputEvent, Inputs, UnpackOptions};
 use crate::parallel::{NoThread, map_in_order};
 use crate::{Error, Result};
 
 /// The number of chunks that may be parsed ahead, for each thread. It is enough to keep the pool busy while a group is
 /// written.
 const CHUNKS_AHEAD: usize = 16;
+
+/// The number of chunks that may wait to be parsed, for each thread.
+const CHUNKS_WAITING: usize = 2;
 
 pub struct Settings<'a> {
     pub options: &'a CompileOptions,
@@ -39,29 +44,34 @@ pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>
     let (read_bytes, total_bytes) = (inputs.read_bytes.clone(), inputs.total_bytes);
 
     let events = spawn_reader(inputs, reading.unpacking.clone())?;
-    let parse = move |event: Result<InputEvent<InputBatch>>| {
-        let mut columns = None;
-        let event = event?.map(|batch| {
-            let read = reading.read(&batch);
-            columns = batch.column_summary(&reading.unpacking.columns, &read.entries);
-            read
-        });
-        Ok::<_, Error>((event, columns))
-    };
-    let mut parsed = map_in_order(events, CHUNKS_AHEAD, parse).weighted(|event| match event {
-        Ok(InputEvent::Records(_, batch)) => batch.size() / CHUNK_BYTES,
-        _ => 1,
-    });
+    let reading = Arc::new(reading);
+    let pool_reading = reading.clone();
+    let parse = move |event: Result<InputEvent<InputBatch>>| event.map(|event| parse(&pool_reading, event));
+    let mut parsed =
+        map_in_order(events, CHUNKS_AHEAD, parse).weighted(|event| event.as_ref().map_or(1, chunks_in));
+    // This holds the name of the file and the remaining pieces, while a batch is parsed in pieces.
+    let mut in_pieces = None;
     transaction.write(|| {
-        while !collector.groups.has_full_group()
-            && let Some(event) = parsed.next()
-        {
-            check_cancelled()?;
-            let (event, columns) = event?;
-            if let (InputEvent::Records(file, _), Some(columns)) = (&event, columns) {
-                collector.report.note_columns(file, columns);
+        while !collector.groups.has_full_group() {
+            if let Some((file, pieces)) = &mut in_pieces
+                && let Some(entries) = Iterator::next(pieces)
+            {
+                collector.take_entries(file, entries)?;
+            } else if let Some(next) = parsed.next() {
+                let Parsed { event, columns, unparsed } = next?;
+                if let InputEvent::Records(file, _) = &event {
+                    if let Some(columns) = columns {
+                        collector.report.note_columns(file, columns);
+                    }
+                    if let Some(batch) = unparsed {
+                        in_pieces = Some((file.clone(), read_in_pieces(reading.clone(), batch)?));
+                    }
+                }
+                collector.take(event)?;
+            } else {
+                break;
             }
-            collector.take(event)?;
+            check_cancelled()?;
             observer.progress(&collector.report, read_bytes.load(Relaxed), total_bytes)?;
         }
         Ok(collector.groups.next_group())
@@ -75,6 +85,36 @@ pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>
     Ok(report)
 }
 
+/// What the pool makes of an event.
+struct Parsed {
+    event: InputEvent<ReadBatch>,
+    columns: Option<ColumnSummary>,
+    /// The batch itself, if it must be parsed in pieces. `event` then has no entries.
+    unparsed: Option<InputBatch>,
+}
+
+fn parse(reading: &Reading, event: InputEvent<InputBatch>) -> Parsed {
+    let (mut columns, mut unparsed) = (None, None);
+    let event = event.map(|batch| {
+        let mut read = reading.read(&batch);
+        columns = batch.column_summary(&reading.unpacking.columns, &read.entries);
+        if !read.is_whole {
+            read.entries = Vec::new();
+            unparsed = Some(batch);
+        }
+        read
+    });
+    Parsed { event, columns, unparsed }
+}
+
+/// Returns the number of chunks that an event counts for. A batch with a long record counts for many.
+fn chunks_in(event: &InputEvent<InputBatch>) -> usize {
+    match event {
+        InputEvent::Records(_, batch) => (batch.size() / CHUNK_BYTES).max(1),
+        _ => 1,
+    }
+}
+
 /// Returns whether the folder has a corpus that is not known to be empty.
 fn may_have_games(folder: &Path) -> bool {
     folder.join(MANIFEST_FILE).exists() && !Corpus::open(folder).is_ok_and(|corpus| corpus.games() == 0)
@@ -86,10 +126,20 @@ fn spawn_reader(
     inputs: Inputs,
     options: UnpackOptions,
 ) -> Result<impl Iterator<Item = Result<InputEvent<InputBatch>>>> {
-    let (sender, receiver) = sync_channel(2 * rayon::current_num_threads());
+    let (sender, receiver) = channel();
+    let (taken_sender, taken_chunks) = channel::<usize>();
+    let most_waiting = CHUNKS_WAITING * rayon::current_num_threads();
     // The end is a message too, so that a thread that dies is not taken for the end of the input.
     let read = move || {
-        let mut emit = |event| sender.send(Some(Ok(event))).map_err(|_| io::ErrorKind::BrokenPipe.into());
+        let mut waiting = 0;
+        let mut emit = |event: InputEvent<InputBatch>| -> io::Result<()> {
+            waiting += chunks_in(&event);
+            sender.send(Some(Ok(event))).map_err(|_| io::ErrorKind::BrokenPipe)?;
+            while waiting > most_waiting {
+                waiting -= taken_chunks.recv().map_err(|_| io::ErrorKind::BrokenPipe)?;
+            }
+            Ok(())
+        };
         if let Err(error) = inputs.read(options, &mut emit) {
             let _ = sender.send(Some(Err(error)));
         }
@@ -97,5 +147,12 @@ fn spawn_reader(
     };
     std::thread::Builder::new().name("plyscan-reader".into()).spawn(read).map_err(NoThread::because)?;
     let stopped = |_| Some(Err(Error::input("the input", "the thread that reads it has stopped")));
-    Ok(std::iter::from_fn(move || receiver.recv().unwrap_or_else(stopped)))
+    Ok(std::iter::from_fn(move || {
+        let event = receiver.recv().unwrap_or_else(stopped)?;
+        if let Ok(event) = &event {
+            // This fails only if the reader has finished.
+            let _ = taken_sender.send(chunks_in(event));
+        }
+        Some(event)
+    }))
 }

@@ -8,8 +8,12 @@ use encoding_rs::Encoding;
 use super::CompileOptions;
 use crate::input::{ChosenColumns, InputBatch, UnpackOptions};
 use crate::openings::Openings;
-use crate::pgn::{Entry, ReadOptions};
+use crate::pgn::{Entry, EntrySink, LimitedEntries, ReadOptions};
 use crate::{Result, encoding};
+
+/// The memory that the entries of a batch may take at once, in addition to twice the size of the batch. Usual games
+/// stay far below it.
+pub const PARSED_BYTES: usize = 2 << 20;
 
 /// The validated options of a compilation that affect how its inputs are read.
 pub struct Reading {
@@ -22,6 +26,8 @@ pub struct Reading {
 /// The games and refusals of one batch, and the first bytes in it that do not fit the encoding.
 pub struct ReadBatch {
     pub entries: Vec<Entry>,
+    /// Whether `entries` is known to have all the entries of the batch. Otherwise it has only the first ones.
+    pub is_whole: bool,
     pub encoding_mismatch: Option<EncodingMismatch>,
 }
 
@@ -50,9 +56,27 @@ impl Reading {
         })
     }
 
+    /// Parses a batch, and stops early if its entries take too much memory.
     pub fn read(&self, batch: &InputBatch) -> ReadBatch {
-        let mut entries = batch.entries(&self.pgn_options, &self.unpacking.columns);
-        for entry in &mut entries {
+        let mut parsed = LimitedEntries::new(PARSED_BYTES + 2 * batch.size());
+        self.parse(batch, &mut parsed);
+        self.apply_options(&mut parsed.entries);
+        let encoding = self.unpacking.encoding;
+        let line = batch.line_with(if encoding.is_some() { find_replacement } else { find_bad_utf8 });
+        ReadBatch {
+            is_whole: !parsed.is_closed(),
+            entries: parsed.entries,
+            encoding_mismatch: line.map(|line| EncodingMismatch { line, encoding }),
+        }
+    }
+
+    pub fn parse(&self, batch: &InputBatch, entries: &mut dyn EntrySink) {
+        batch.parse(&self.pgn_options, &self.unpacking.columns, entries);
+    }
+
+    /// Adds the names of openings to the games, and drops their annotations, as far as the options ask for that.
+    pub fn apply_options(&self, entries: &mut [Entry]) {
+        for entry in entries {
             let Entry::Accepted { game, .. } = entry else { continue };
             if let Some(openings) = &self.openings {
                 openings.add_tags(game);
@@ -61,9 +85,6 @@ impl Reading {
                 game.annotations = Vec::new();
             }
         }
-        let encoding = self.unpacking.encoding;
-        let line = batch.line_with(if encoding.is_some() { find_replacement } else { find_bad_utf8 });
-        ReadBatch { entries, encoding_mismatch: line.map(|line| EncodingMismatch { line, encoding }) }
     }
 }
 

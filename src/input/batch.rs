@@ -11,7 +11,7 @@ use super::tables::column_summary::ColumnSummary;
 use super::tables::fields::ChosenColumns;
 use crate::chess::State;
 use crate::encoding::decode;
-use crate::pgn::{self, Chunk, Defect, Entry, ReadOptions, Refusal, count_lines};
+use crate::pgn::{self, Chunk, Defect, Entry, EntrySink, ReadOptions, Refusal, count_lines};
 
 /// The tag that keeps a table's FEN if that is a position within the game, and not its start.
 const POSITION_TAG: &str = "Position";
@@ -27,17 +27,20 @@ pub enum InputBatch {
 }
 
 impl InputBatch {
-    /// Parses the batch into its games and rejects, in input order.
-    pub fn entries(&self, options: &ReadOptions, chosen: &ChosenColumns) -> Vec<Entry> {
-        let mut entries = Vec::new();
+    /// Parses the batch, and passes its games and rejects to `entries` in input order.
+    pub fn parse(&self, options: &ReadOptions, chosen: &ChosenColumns, entries: &mut dyn EntrySink) {
         match self {
-            InputBatch::Pgn(chunk) => pgn::read_chunk(chunk, options, &mut entries),
+            InputBatch::Pgn(chunk) => pgn::read_chunk(chunk, options, entries),
             InputBatch::Records { records, .. } => {
                 let mut json = JsonReader::new(chosen);
-                records.iter().for_each(|record| read_raw(record, options, &mut json, &mut entries));
+                for record in records {
+                    if entries.is_closed() {
+                        return;
+                    }
+                    read_raw(record, options, &mut json, entries);
+                }
             }
         }
-        entries
     }
 
     /// Returns the approximate memory that the batch takes, in bytes.
@@ -75,8 +78,8 @@ impl InputBatch {
     }
 }
 
-fn read_raw(raw: &RawRecord, options: &ReadOptions, json: &mut JsonReader<'_>, entries: &mut Vec<Entry>) {
-    let RawRecord { line, number, bytes, kind } = raw;
+fn read_raw(raw: &RawRecord, options: &ReadOptions, json: &mut JsonReader<'_>, entries: &mut dyn EntrySink) {
+    let RawRecord { line, bytes, kind, .. } = raw;
     let record = match kind {
         RawKind::Json => json.read(&decode(bytes)),
         RawKind::Position if epd::is_comment(&decode(bytes)) => return,
@@ -84,41 +87,84 @@ fn read_raw(raw: &RawRecord, options: &ReadOptions, json: &mut JsonReader<'_>, e
         RawKind::Row { heading, cells } => heading.record(cells),
         RawKind::Refused(defect) => Err(defect.clone()),
     };
-    let first = entries.len();
+    let mut entries = RecordEntries { raw, out: entries, last: None, count: 0 };
     match (record, kind) {
         // Lichess and Chess.com write English piece letters, whatever the language of the other inputs is.
         (Ok(record), RawKind::Json) => {
-            read_game(record, *line, &ReadOptions { letters: None, salvage: options.salvage }, entries);
+            read_game(record, &ReadOptions { letters: None, salvage: options.salvage }, &mut entries);
         }
-        (Ok(record), _) => read_game(record, *line, options, entries),
+        (Ok(record), _) => read_game(record, options, &mut entries),
         // A row of Parquet has no text of its own.
         (Err(defect), RawKind::Row { cells, .. }) if bytes.is_empty() => {
             entries.push(refused(*line, defect, &cells.to_csv()));
         }
         (Err(defect), _) => entries.push(refused(*line, defect, bytes)),
     }
-    for entry in &mut entries[first..] {
-        if let (Entry::Refused(refusal), Some(number)) = (entry, number) {
+    entries.flush();
+}
+
+/// Gives the entries of one record its line and its number, and passes them on.
+struct RecordEntries<'a> {
+    raw: &'a RawRecord,
+    out: &'a mut dyn EntrySink,
+    /// The latest entry. It is held back, because a record's only game may be read again in another way.
+    last: Option<Entry>,
+    count: usize,
+}
+
+impl RecordEntries<'_> {
+    fn flush(&mut self) {
+        let Some(mut entry) = self.last.take() else { return };
+        let (Entry::Accepted { line, .. } | Entry::Refused(Refusal { line, .. })) = &mut entry;
+        *line = self.raw.line;
+        if let (Entry::Refused(refusal), Some(number)) = (&mut entry, self.raw.number) {
             refusal.defect = Defect::BadRecord(format!("record {number}: {}", refusal.defect));
         }
+        self.out.push(entry);
     }
 }
 
-/// Parses a record, and appends its games and rejects to `entries`. All of them get the record's own line number.
-fn read_game(record: GameRecord, record_line: u64, options: &ReadOptions, entries: &mut Vec<Entry>) {
-    let first = entries.len();
+impl EntrySink for RecordEntries<'_> {
+    fn push(&mut self, entry: Entry) {
+        self.flush();
+        self.last = Some(entry);
+        self.count += 1;
+    }
+
+    fn is_closed(&self) -> bool {
+        self.out.is_closed()
+    }
+}
+
+/// Keeps the latest entry, and closes once there has been more than one.
+#[derive(Default)]
+struct SingleEntry {
+    entry: Option<Entry>,
+    count: usize,
+}
+
+impl EntrySink for SingleEntry {
+    fn push(&mut self, entry: Entry) {
+        self.entry = Some(entry);
+        self.count += 1;
+    }
+
+    fn is_closed(&self) -> bool {
+        self.count > 1
+    }
+}
+
+/// Parses a record, and passes its games and rejects to `entries`.
+fn read_game(record: GameRecord, options: &ReadOptions, entries: &mut RecordEntries<'_>) {
     pgn::read_with_tags(&record.text, &record.tags, options, entries);
-    if entries.len() == first {
+    if entries.count == 0 {
         let defect = Defect::BadRecord("the record holds no game".to_owned());
-        entries.push(refused(record_line, defect, record.text.as_bytes()));
-    } else if let [Entry::Refused(_) | Entry::Accepted { is_cut: true, .. }] = entries[first..]
+        entries.push(refused(entries.raw.line, defect, record.text.as_bytes()));
+    } else if entries.count == 1
+        && let Some(Entry::Refused(_) | Entry::Accepted { is_cut: true, .. }) = entries.last
         && let Some(whole_game) = read_through_position(record, options)
     {
-        entries[first] = whole_game;
-    }
-    for entry in &mut entries[first..] {
-        let (Entry::Accepted { line, .. } | Entry::Refused(Refusal { line, .. })) = entry;
-        *line = record_line;
+        entries.last = Some(whole_game);
     }
 }
 
@@ -130,11 +176,12 @@ fn read_through_position(mut record: GameRecord, options: &ReadOptions) -> Optio
     record.tags.remove("FEN");
     record.tags.remove("SetUp");
     record.tags.set(POSITION_TAG, &fen);
-    let mut entries = Vec::new();
-    pgn::read_with_tags(&record.text, &record.tags, options, &mut entries);
-    let [Entry::Accepted { game, is_cut: false, .. }] = &entries[..] else { return None };
+    let mut read = SingleEntry::default();
+    pgn::read_with_tags(&record.text, &record.tags, options, &mut read);
+    let entry = read.entry.filter(|_| read.count == 1)?;
+    let Entry::Accepted { game, is_cut: false, .. } = &entry else { return None };
     let passes_through = game.score().plies().any(|ply| ply.state.planes == position.planes);
-    entries.pop().filter(|_| passes_through)
+    passes_through.then_some(entry)
 }
 
 /// A record that is refused for its variant is still a game.

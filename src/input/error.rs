@@ -1,4 +1,5 @@
-//! Builds and recognises the errors that end the reading of an input: it holds no games, is cut off, or is damaged.
+//! Builds and recognises the errors that end the reading of an input: it holds no games, is cut off, is damaged, or
+//! passes a limit.
 //!
 //! Each is an `io::Error`, because it has to pass through the readers of other crates.
 
@@ -11,6 +12,8 @@ enum InputFailure {
     NoGames(String),
     #[error("{0}")]
     Damaged(String),
+    #[error("{0}")]
+    PastLimit(String),
 }
 
 /// Returns the error for an input that holds something other than games.
@@ -20,6 +23,11 @@ pub fn no_games(reason: impl Display) -> io::Error {
 
 pub fn is_no_games(error: &io::Error) -> bool {
     matches!(as_failure(error), Some(InputFailure::NoGames(_)))
+}
+
+/// Returns the error for an input that passes a limit. Such an input is not reported as damaged.
+pub fn past_limit(reason: impl Display) -> io::Error {
+    io::Error::other(InputFailure::PastLimit(reason.to_string()))
 }
 
 pub fn cut_off(reason: impl Display) -> io::Error {

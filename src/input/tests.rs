@@ -308,6 +308,80 @@ fn the_name_of_a_member_of_tar_has_a_limit() {
     assert!(error(tarred(&name(5 << 20), b"1. e4 *")).contains("longer than the limit"));
 }
 
+/// Returns a zstd frame that holds one game, and states a window of `1 << bits` bytes.
+fn zstd_with_window(bits: u8) -> Vec<u8> {
+    const LAST_RAW_BLOCK_OF_7_BYTES: [u8; 3] = [0x39, 0, 0];
+    [&b"\x28\xb5\x2f\xfd\0"[..], &[(bits - 10) << 3], &LAST_RAW_BLOCK_OF_7_BYTES, b"1. e4 *"].concat()
+}
+
+/// Returns the byte with which LZMA2 states a window of `1 << bits` bytes.
+fn lzma2_window(bits: u8) -> u8 {
+    (bits - 12) * 2
+}
+
+/// Returns an xz archive of games that states a window of `1 << bits` bytes.
+fn xz_with_window(bits: u8) -> Vec<u8> {
+    const HEADER_START: usize = 12;
+    let mut xz = include_bytes!("../../tests/data/archives/few.tar.xz").to_vec();
+    let header_end = HEADER_START + 4 * usize::from(xz[HEADER_START]);
+    let filter = memchr::memmem::find(&xz[..header_end], b"\x21\x01").unwrap();
+    xz[filter + 2] = lzma2_window(bits);
+    let checksum = crc32fast::hash(&xz[HEADER_START..header_end]);
+    xz[header_end..header_end + 4].copy_from_slice(&checksum.to_le_bytes());
+    xz
+}
+
+/// Returns a 7z archive with the one file `a`. `coder` names the method, and `packed` is its output for `len` bytes.
+fn seven_zip(coder: &[u8], packed: &[u8], len: u8) -> Vec<u8> {
+    let streams = [&[1, 4, 6, 0, 1, 9, packed.len() as u8, 0, 7, 11, 1, 0, 1], coder, &[12, len, 0, 8, 0, 0]];
+    let index = [&streams.concat()[..], &[5, 1, 17, 5, 0, b'a', 0, 0, 0, 0, 0]].concat();
+    let mut start = [(packed.len() as u64).to_le_bytes(), (index.len() as u64).to_le_bytes()].concat();
+    start.extend(crc32fast::hash(&index).to_le_bytes());
+    [&b"7z\xbc\xaf\x27\x1c\0\x04"[..], &crc32fast::hash(&start).to_le_bytes(), &start, packed, &index]
+        .concat()
+}
+
+/// Returns a 7z archive that holds a few bytes as they are, and states a window of `1 << bits` bytes.
+fn seven_zip_with_window(bits: u8, bytes: &[u8]) -> Vec<u8> {
+    let packed = [&[1, 0, bytes.len() as u8 - 1], bytes, &[0]].concat();
+    seven_zip(&[0x21, 0x21, 1, lzma2_window(bits)], &packed, bytes.len() as u8)
+}
+
+#[cfg(target_pointer_width = "64")]
+#[test]
+fn a_window_is_read_up_to_its_limit_and_refused_by_name_past_it() {
+    let packers: [fn(u8) -> Vec<u8>; 3] =
+        [zstd_with_window, xz_with_window, |bits| seven_zip_with_window(bits, b"1. e4 *")];
+    for pack in packers {
+        let in_archives = |bytes: Vec<u8>| {
+            [zipped(&[("a.pgn", &bytes)]), tarred("a.pgn", &bytes), gzipped(&tarred("a.pgn", &bytes)), bytes]
+        };
+        for input in in_archives(pack(31)) {
+            assert!(!read(input).0.is_empty());
+        }
+        for message in in_archives(pack(32)).map(error) {
+            assert!(
+                message.contains("larger than the limit of 2 GiB") && !message.contains("damaged"),
+                "{message}"
+            );
+        }
+        let in_zstd = |bits| zstd::encode_all(&pack(bits)[..], 1).unwrap();
+        assert!(!read(in_zstd(28)).0.is_empty());
+        assert!(error(in_zstd(29)).contains("limit of 256 MiB inside another"));
+    }
+    assert_eq!(read(seven_zip_with_window(28, &zstd_with_window(31))).0.len(), 1);
+    assert!(
+        error(seven_zip_with_window(29, &zstd_with_window(31))).contains("limit of 256 MiB inside another")
+    );
+}
+
+#[test]
+fn a_small_archive_cannot_ask_for_a_large_model_of_ppmd() {
+    let coder = [&[0x23, 3, 4, 1, 5, 6][..], &(1u32 << 30).to_le_bytes()].concat();
+    let message = error(seven_zip(&coder, &[0; 8], 7));
+    assert!(message.contains("PPMd model of 1024 MiB") && message.contains("is 256 MiB"), "{message}");
+}
+
 #[test]
 fn archives_nest_up_to_a_limit() {
     let mut bytes =

@@ -9,6 +9,7 @@
 //! be a move is played, or the game is refused with a [`Defect`].
 
 mod defect;
+mod limited_entries;
 pub mod limits;
 mod line_ends;
 mod movetext;
@@ -22,6 +23,7 @@ mod untagged;
 mod write;
 
 pub use defect::Defect;
+pub use limited_entries::LimitedEntries;
 pub use line_ends::UnixLineEnds;
 pub use movetext::commands::{Decimals, clock_command, eval_command};
 pub use movetext::letters::PieceLetters;
@@ -30,7 +32,7 @@ pub use movetext::variation::variation_moves;
 pub use movetext::words::is_movetext_word;
 pub use options::ReadOptions;
 pub use read::{may_hold_game, read_chunk, read_with_tags, tag_text};
-pub use record::{Entry, Refusal};
+pub use record::{Entry, EntrySink, Refusal};
 pub use split::{Chunk, Splitter};
 pub use tags::date::{month_number, read as read_date};
 pub use tags::pair::{TagLine, usual_name};

@@ -5,7 +5,7 @@
 
 use super::line_ends::UnixLineEnds;
 use super::movetext::words::has_game_words;
-use super::record::{Entry, Refusal, read_record, tag_section};
+use super::record::{Entry, EntrySink, Refusal, read_record, tag_section};
 use super::split::{Chunk, Splitter, after_last_result};
 use super::tags::pair::{RawTag, has_usual_tag};
 use super::text::{AsciiText, blank_prefix, count_lines};
@@ -14,11 +14,13 @@ use super::write::write_tag;
 use super::{Defect, ReadOptions};
 use crate::chess::Tags;
 
-/// Parses the records of a chunk, and appends an entry for each game to `entries`.
-pub fn read_chunk(chunk: &Chunk, options: &ReadOptions, entries: &mut Vec<Entry>) {
+/// Parses the records of a chunk, and passes an entry for each game to `entries`.
+pub fn read_chunk(chunk: &Chunk, options: &ReadOptions, entries: &mut dyn EntrySink) {
     let count = chunk.records().len();
-    entries.reserve(count);
     for (index, (line, record)) in chunk.records().enumerate() {
+        if entries.is_closed() {
+            return;
+        }
         if chunk.ends_in_cut && index + 1 == count {
             read_before_cut(record, line, options, entries);
         } else {
@@ -29,7 +31,7 @@ pub fn read_chunk(chunk: &Chunk, options: &ReadOptions, entries: &mut Vec<Entry>
 
 /// Parses the last record of a truncated input. Only a result shows that a game is complete, so any text after the last
 /// result is refused.
-fn read_before_cut(record: &[u8], line: u64, options: &ReadOptions, entries: &mut Vec<Entry>) {
+fn read_before_cut(record: &[u8], line: u64, options: &ReadOptions, entries: &mut dyn EntrySink) {
     let len = after_last_result(&[record, b"\n"].concat()).unwrap_or(0);
     let (whole, rest) = record.split_at(len.min(record.len()));
     read_record(whole, line, options, entries);
@@ -41,7 +43,7 @@ fn read_before_cut(record: &[u8], line: u64, options: &ReadOptions, entries: &mu
 }
 
 /// Parses PGN or bare moves. The first game gains each of `tags` that it lacks. Line numbers count from 1.
-pub fn read_with_tags(text: &str, tags: &Tags, options: &ReadOptions, entries: &mut Vec<Entry>) {
+pub fn read_with_tags(text: &str, tags: &Tags, options: &ReadOptions, entries: &mut dyn EntrySink) {
     let text = with_tags(text, tags);
     let mut splitter = Splitter::new(UnixLineEnds::new(text.as_bytes()), text.len() + 1);
     // Reading from memory cannot fail.

@@ -33,6 +33,15 @@ pub enum Entry {
 }
 
 impl Entry {
+    /// Returns the approximate memory that the entry takes, in bytes.
+    pub fn bytes(&self) -> usize {
+        let contents = match self {
+            Entry::Accepted { game, .. } => game.bytes(),
+            Entry::Refused(refusal) => refusal.pgn.len(),
+        };
+        size_of::<Entry>() + contents
+    }
+
     /// Returns whether the entry has a common tag or a move, which arbitrary text would not.
     pub fn is_surely_game(&self) -> bool {
         const USUAL: [&str; 7] = ["Event", "Site", "Date", "White", "Black", "Result", "FEN"];
@@ -42,6 +51,24 @@ impl Entry {
             }
             Entry::Refused(refusal) => refusal.is_game,
         }
+    }
+}
+
+/// Receives entries in input order.
+pub trait EntrySink {
+    fn push(&mut self, entry: Entry);
+
+    /// Returns whether the sink wants no more entries. The parser then stops soon, and leaves the rest unread.
+    fn is_closed(&self) -> bool;
+}
+
+impl EntrySink for Vec<Entry> {
+    fn push(&mut self, entry: Entry) {
+        Vec::push(self, entry);
+    }
+
+    fn is_closed(&self) -> bool {
+        false
     }
 }
 
@@ -67,9 +94,9 @@ impl Refusal {
 /// The number of bytes that are kept of a game that is too large, so that the user can recognise it.
 const EXCERPT_BYTES: usize = 64 << 10;
 
-/// Appends the games of a record, whose first line has the number `line`, to `entries`.
-pub fn read_record(record: &[u8], line: u64, options: &ReadOptions, entries: &mut Vec<Entry>) {
-    let mut out = EntrySink { entries, options };
+/// Passes the games of a record, whose first line has the number `line`, to `entries`.
+pub fn read_record(record: &[u8], line: u64, options: &ReadOptions, entries: &mut dyn EntrySink) {
+    let mut out = RecordReader { entries, options };
     if record.len() > limits::GAME_BYTES {
         return out.refuse(line, Defect::TooLarge, record);
     }
@@ -82,6 +109,9 @@ pub fn read_record(record: &[u8], line: u64, options: &ReadOptions, entries: &mu
     while let Some(len) = tags_of_moveless_game(raw_tags) {
         out.read_game(&raw_tags[..len], GameText { line, head, body: &AsciiText::new(b""), start: 0 });
         raw_tags = &raw_tags[len..];
+        if out.entries.is_closed() {
+            return;
+        }
     }
     let mut body = AsciiText::new(&record[body_start..]);
     if let Some(letters) = &options.letters {
@@ -172,13 +202,13 @@ struct Played {
     defect: Option<Defect>,
 }
 
-/// Parses games, and appends the result of each to `entries`.
-struct EntrySink<'a> {
-    entries: &'a mut Vec<Entry>,
+/// Parses games, and passes the result of each to `entries`.
+struct RecordReader<'a> {
+    entries: &'a mut dyn EntrySink,
     options: &'a ReadOptions,
 }
 
-impl EntrySink<'_> {
+impl RecordReader<'_> {
     fn refuse(&mut self, line: u64, defect: Defect, text: &[u8]) {
         self.entries.push(Entry::Refused(Refusal::new(line, defect, text)));
     }
@@ -281,6 +311,9 @@ impl EntrySink<'_> {
             line += count_lines(&body[at..start]);
             at = self.read_game(&[], GameText { line, head: b"", body, start }).max(start + 1);
             line += count_lines(&body[start..at]);
+            if self.entries.is_closed() {
+                return;
+            }
         }
         let rest = body[at..].trim_ascii_end();
         let last_line = rest.rsplit(|&byte| byte == b'\n').next().unwrap_or(rest);

@@ -27,7 +27,7 @@ pub fn read_input(mut bytes: &[u8], chunk_bytes: usize, salvage: bool) -> (Vec<E
     let mut entries = Vec::new();
     let mut emit = |event: InputEvent<InputBatch>| {
         if let InputEvent::Records(_, batch) = event {
-            entries.extend(batch.entries(&ReadOptions { letters: None, salvage }, &ChosenColumns::default()));
+            batch.parse(&ReadOptions { letters: None, salvage }, &ChosenColumns::default(), &mut entries);
         }
         Ok(())
     };

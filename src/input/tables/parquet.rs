@@ -33,6 +33,8 @@ use crate::pgn::{Defect, limits};
 use crate::table::Cells;
 
 const BATCH_ROWS: usize = 128;
+/// The bytes that a batch should take. It has fewer rows if they are long.
+const TARGET_BYTES: usize = 16 << 20;
 /// The most rows in a batch if text is stored as the prefix that it shares with the row above. Each such row unpacks to
 /// a copy.
 const PREFIXED_BATCH_ROWS: usize = 8;
@@ -60,6 +62,7 @@ pub fn read(file: Counted<File>, chosen: &ChosenColumns, push: Push<'_>) -> io::
                 .with_row_groups(vec![index])
                 .with_batch_size(batch_rows);
             let done = rows.count - first;
+            file.begin_group(group);
             match rows.read_group(&file, builder, done) {
                 Err(_) if file.is_exceeded() && batch_rows > 1 => batch_rows = 1,
                 Err(_) if file.is_exceeded() => return Err(too_large(rows.count + 1)),
@@ -77,18 +80,22 @@ fn too_large(row: u64) -> io::Error {
     ))
 }
 
-/// Returns how many rows of a row group to read at once. The number is lower if the rows have very long lists.
+/// Returns how many rows of a row group to read at once. The number is lower if the metadata shows long rows or lists.
 fn batch_rows(group: &RowGroupMetaData) -> io::Result<usize> {
     let items = group.columns().iter().map(|column| column.num_values().max(0) as f64).sum::<f64>();
     let repeats_prefixes = group
         .columns()
         .iter()
         .any(|column| column.encodings().any(|encoding| encoding == Encoding::DELTA_BYTE_ARRAY));
-    let row_bytes = items * ITEM_BYTES as f64 / group.num_rows().max(1) as f64;
-    match (BATCH_BYTES as f64 / row_bytes) as usize {
-        0 => Err(io::Error::other(format!("the lists of a row take more than {} MiB", BATCH_BYTES >> 20))),
-        rows => Ok((rows / 8).clamp(1, if repeats_prefixes { PREFIXED_BATCH_ROWS } else { BATCH_ROWS })),
+    let rows = group.num_rows().max(1) as f64;
+    let list_bytes = items * ITEM_BYTES as f64 / rows;
+    if list_bytes > BATCH_BYTES as f64 {
+        return Err(io::Error::other(format!("the lists of a row take more than {} MiB", BATCH_BYTES >> 20)));
     }
+    let pages = group.columns().iter().map(|column| column.uncompressed_size().max(0) as f64).sum::<f64>();
+    let row_bytes = list_bytes + pages / rows;
+    let most_rows = if repeats_prefixes { PREFIXED_BATCH_ROWS } else { BATCH_ROWS };
+    Ok(((TARGET_BYTES as f64 / row_bytes) as usize).clamp(1, most_rows))
 }
 
 /// Loads the metadata, with a schema that reads all text and binary columns as Arrow views.
@@ -283,5 +290,32 @@ impl<'a> CellWriter<'a> {
             text.insert(start, '+');
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use arrow::array::StringArray;
+    use bytes::Bytes;
+    use parquet::arrow::ArrowWriter;
+
+    use super::*;
+
+    /// Returns the number of rows in a batch, for a file whose 20 rows have `row_bytes` each.
+    fn batch_rows_for(row_bytes: usize) -> usize {
+        let games = (0..20).map(|row| format!("{row}{}", " ".repeat(row_bytes)));
+        let column: ArrayRef = Arc::new(StringArray::from_iter_values(games));
+        let table = RecordBatch::try_from_iter([("pgn", column)]).unwrap();
+        let mut writer = ArrowWriter::try_new(Vec::new(), table.schema(), None).unwrap();
+        writer.write(&table).unwrap();
+        let file = Bytes::from(writer.into_inner().unwrap());
+        let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()).unwrap();
+        batch_rows(metadata.metadata().row_group(0)).unwrap()
+    }
+
+    #[test]
+    fn a_batch_has_fewer_rows_if_they_are_long() {
+        assert_eq!(batch_rows_for(5000), BATCH_ROWS);
+        assert_eq!(batch_rows_for(3 << 20), 5);
     }
 }

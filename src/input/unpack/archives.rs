@@ -4,42 +4,20 @@
 //! small file cannot claim any amount of memory.
 
 use std::cell::Cell;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use sevenz_rust2::{Archive, ArchiveReader, EntryDecision, Password};
 
 use super::format::{self, Container};
 use super::padded::skip_zeros;
 use super::peeked::Peeked;
-use crate::input::error::{cut_off, damaged};
+use super::window::DecoderWindow;
+use crate::input::error::{cut_off, damaged, past_limit};
 
 /// The most bytes that a tar archive may have between two members: long names, attributes and padding.
 const TAR_HEADER_BYTES: usize = 4 << 20;
 /// The most memory, in KiB, that the index of a 7z archive may take.
 const INDEX_KIB: usize = 128 << 10;
-
-/// The limit on how much of its output a zstd, xz or 7z decoder may keep. The file states how much it needs.
-#[derive(Clone, Copy)]
-pub enum DecoderWindow {
-    /// A window of 2 GiB, which `zstd --long=31` needs.
-    Large,
-    /// A window of 256 MiB, for a decoder that runs inside another.
-    Small,
-}
-
-impl DecoderWindow {
-    pub fn bits(self) -> u32 {
-        match self {
-            DecoderWindow::Large if usize::BITS < 64 => 30,
-            DecoderWindow::Large => 31,
-            DecoderWindow::Small => 28,
-        }
-    }
-
-    pub fn kibibytes(self) -> u32 {
-        1 << (self.bits() - 10)
-    }
-}
 
 /// A file in an archive.
 pub struct Member<'a> {
@@ -103,9 +81,7 @@ impl<R: Read> Read for TarInput<'_, R> {
         if let Some(allowance) = self.allowance.get() {
             let too_long = || {
                 let limit = TAR_HEADER_BYTES >> 20;
-                io::Error::other(format!(
-                    "a member's name or attributes are longer than the limit of {limit} MiB"
-                ))
+                past_limit(format!("a member's name or attributes are longer than the limit of {limit} MiB"))
             };
             self.allowance.set(Some(allowance.checked_sub(len).ok_or_else(too_long)?));
         }
@@ -113,25 +89,38 @@ impl<R: Read> Read for TarInput<'_, R> {
     }
 }
 
-/// Calls `visit` for each file in a 7z archive, and stops at its first error.
-pub fn seven_zip(
-    mut file: impl Read + Seek,
-    window: DecoderWindow,
-    visit: MemberVisitor<'_>,
-) -> io::Result<()> {
-    let unreadable = |error| match error {
+/// Checks a 7z archive against the limits for its index and its window. Returns the limit for decoders inside it.
+pub fn check_seven_zip(mut file: impl Read + Seek, window: DecoderWindow) -> io::Result<DecoderWindow> {
+    let index = match Archive::read_with_memory_limit(&mut file, &Password::empty(), INDEX_KIB) {
+        Err(sevenz_rust2::Error::MaxMemLimited { .. }) => {
+            return Err(past_limit(format!(
+                "the index of the 7z archive needs more than the limit of {} MiB; unpack it first",
+                INDEX_KIB >> 10
+            )));
+        }
+        index => index.map_err(unreadable)?,
+    };
+    let packed_bytes = file.seek(SeekFrom::End(0))?;
+    file.rewind()?;
+    window.check_seven_zip(&index, packed_bytes)
+}
+
+fn unreadable(error: sevenz_rust2::Error) -> io::Error {
+    match error {
         sevenz_rust2::Error::UnsupportedCompressionMethod(method) if method.contains("AES") => {
             io::Error::other("the 7z archive has a password; unpack it first")
         }
         error => io::Error::other(format!(
             "the 7z archive is damaged, truncated or of an unsupported kind ({error}); nothing can be salvaged of it"
         )),
-    };
-    // The reader below has one limit for the index and for the window, so the index is tried alone first.
-    Archive::read_with_memory_limit(&mut file, &Password::empty(), INDEX_KIB).map_err(unreadable)?;
-    file.rewind()?;
+    }
+}
+
+/// Calls `visit` for each file in a 7z archive, and stops at its first error. The archive must have passed
+/// [`check_seven_zip`], because this reader has only one limit for the index and for the window.
+pub fn seven_zip(file: impl Read + Seek, window: DecoderWindow, visit: MemberVisitor<'_>) -> io::Result<()> {
     let mut archive =
-        ArchiveReader::new_with_memory_limit(file, Password::empty(), window.kibibytes() as usize)
+        ArchiveReader::new_with_memory_limit(file, Password::empty(), window.decoder_kibibytes() as usize)
             .map_err(unreadable)?;
     // More threads would each hold a whole block.
     archive.set_thread_count(1);

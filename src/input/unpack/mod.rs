@@ -9,6 +9,7 @@ pub mod counted;
 pub mod format;
 pub mod padded;
 pub mod peeked;
+pub mod window;
 pub mod zip;
 
 use std::fs::File;
@@ -19,11 +20,12 @@ use bzip2::bufread::BzDecoder;
 use encoding_rs::Encoding;
 use flate2::bufread::GzDecoder;
 
-use self::archives::{DecoderWindow, Member};
+use self::archives::Member;
 use self::counted::Counted;
 use self::format::{Container, Indexed, TextFormat};
 use self::padded::PaddedStreams;
 use self::peeked::Peeked;
+use self::window::{DecoderWindow, WindowedDecoder};
 use super::batch::InputBatch;
 use super::error::{self, Decoding};
 use super::event::{FileEnd, InputEvent};
@@ -140,7 +142,13 @@ impl<'a> Unpacker<'a> {
         let mut input = Peeked::new(input, format::MAGIC_BYTES);
         let buffered = |input| BufReader::with_capacity(PACKED_BYTES, input);
         let window = self.window;
-        let mut decoder: Box<dyn Read> = match Container::from_magic(input.head()) {
+        let container = Container::from_magic(input.head());
+        let inner_window = match container {
+            // Any later part of such a stream may ask for the large window.
+            Some(Container::Zstd | Container::Xz) => DecoderWindow::Small,
+            _ => window,
+        };
+        let mut decoder: Box<dyn Read> = match container {
             None => return self.text(&mut input),
             Some(Container::Foreign(what)) => return Err(error::no_games(what)),
             Some(Container::Tar) => return self.archive(layers, |visit| archives::tar(input, visit)),
@@ -156,7 +164,8 @@ impl<'a> Unpacker<'a> {
                     decoder.window_log_max(window.bits())?;
                     Ok(decoder)
                 };
-                Box::new(PaddedStreams::new(buffered(input), begin, zstd::Decoder::finish)?)
+                let decoder = PaddedStreams::new(buffered(input), begin, zstd::Decoder::finish)?;
+                Box::new(WindowedDecoder { decoder, window })
             }
             Some(Container::Gzip) => {
                 let begin = |input| Ok(GzDecoder::new(input));
@@ -167,15 +176,21 @@ impl<'a> Unpacker<'a> {
                 Box::new(PaddedStreams::new(buffered(input), begin, BzDecoder::into_inner)?)
             }
             Some(Container::Xz) => {
-                Box::new(lzma_rust2::XzReader::new_mem_limit(buffered(input), true, window.kibibytes()))
+                let decoder =
+                    lzma_rust2::XzReader::new_mem_limit(buffered(input), true, window.decoder_kibibytes());
+                Box::new(WindowedDecoder { decoder, window })
             }
         };
-        self.with_small_window(|this| this.stream(&mut Decoding(&mut decoder), layers + 1))
+        self.with_window(inner_window, |this| this.stream(&mut Decoding(&mut decoder), layers + 1))
     }
 
-    /// Runs `read` inside a decoder that may have taken the large window.
-    fn with_small_window(&mut self, read: impl FnOnce(&mut Self) -> io::Result<()>) -> io::Result<()> {
-        let outer = std::mem::replace(&mut self.window, DecoderWindow::Small);
+    /// Runs `read` with `window` as the limit for the decoders that it starts.
+    fn with_window(
+        &mut self,
+        window: DecoderWindow,
+        read: impl FnOnce(&mut Self) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let outer = std::mem::replace(&mut self.window, window);
         let result = read(self);
         self.window = outer;
         result
@@ -186,9 +201,10 @@ impl<'a> Unpacker<'a> {
         match kind {
             Indexed::Zip => self.archive(layers, |visit| zip::members(file, salvage, visit)),
             Indexed::SevenZip => {
-                let window = self.window;
-                self.with_small_window(|this| {
-                    this.archive(layers, |visit| archives::seven_zip(BufReader::new(file), window, visit))
+                let (mut file, window) = (BufReader::new(file), self.window);
+                let inner_window = archives::check_seven_zip(&mut file, window)?;
+                self.with_window(inner_window, |this| {
+                    this.archive(layers, |visit| archives::seven_zip(file, window, visit))
                 })
             }
             Indexed::Parquet => {
