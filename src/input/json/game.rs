@@ -12,9 +12,11 @@ use serde_json::value::RawValue;
 use super::chess_com::ChessComGame;
 use super::lichess_fields::LichessGame;
 use crate::chess::Tags;
+use crate::encoding::decode;
 use crate::input::game_record::GameRecord;
+use crate::input::raw::{RawKind, RawRecord};
 use crate::input::tables::fields::ChosenColumns;
-use crate::input::tables::heading::Heading;
+use crate::input::tables::heading::{Heading, Notation};
 use crate::pgn::{Defect, limits};
 use crate::table::Cells;
 
@@ -24,6 +26,7 @@ const NESTING: usize = 4;
 /// Reads the records of one batch.
 pub struct JsonReader<'a> {
     chosen: &'a ChosenColumns,
+    notation: &'a Notation,
     /// The heading of the last row. The next one nearly always has the same keys.
     heading: Option<Heading>,
 }
@@ -35,8 +38,8 @@ enum JsonRecord {
 }
 
 impl<'a> JsonReader<'a> {
-    pub fn new(chosen: &'a ChosenColumns) -> JsonReader<'a> {
-        JsonReader { chosen, heading: None }
+    pub fn new(chosen: &'a ChosenColumns, notation: &'a Notation) -> JsonReader<'a> {
+        JsonReader { chosen, notation, heading: None }
     }
 
     pub fn read(&mut self, text: &str) -> Result<GameRecord, Defect> {
@@ -58,9 +61,25 @@ impl<'a> JsonReader<'a> {
     fn heading_for(&mut self, names: &[String]) -> Option<&Heading> {
         if self.heading.as_ref().is_none_or(|heading| heading.names() != names) {
             self.heading = Heading::new(names, self.chosen);
+            if let Some(heading) = &mut self.heading {
+                heading.notation = self.notation.clone();
+            }
         }
         self.heading.as_ref()
     }
+}
+
+/// Returns what the first records of a file show about its notation. Only rows of a table in JSON show anything.
+pub fn notation_of(records: &[RawRecord], chosen: &ChosenColumns) -> Notation {
+    let mut rows = Vec::new();
+    for record in records.iter().filter(|record| matches!(record.kind, RawKind::Json)) {
+        if let Ok(JsonRecord::Row(row)) = parse(&decode(&record.bytes))
+            && let Some(heading) = Heading::new(&row.names, chosen)
+        {
+            rows.push((heading, row.cells));
+        }
+    }
+    Notation::from_rows(rows.iter().map(|(heading, cells)| (heading, cells)))
 }
 
 fn parse(text: &str) -> Result<JsonRecord, Defect> {

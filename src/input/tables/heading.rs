@@ -30,11 +30,39 @@ pub struct Heading {
     moves: Vec<usize>,
     /// The column of each other field that the table has.
     fields: Vec<(Field, usize)>,
+    pub notation: Notation,
+}
+
+/// How a table writes its results and dates. Its first rows show what a result of `1` or `0` means, and a date such as
+/// `03/02/2022`.
+#[derive(Clone, Debug, Default)]
+pub struct Notation {
     /// The numbers that the first rows have in the column of results.
     result_numbers: FirstNumbers,
     /// The numbers that the first rows have in the columns of both sides' scores.
     score_numbers: FirstNumbers,
     dates: DateNotation,
+}
+
+impl Notation {
+    /// Each row comes with its heading, because the records of JSON need not have the same keys.
+    pub fn from_rows<'a>(rows: impl Iterator<Item = (&'a Heading, &'a Cells)>) -> Notation {
+        let (mut results, mut scores, mut dates) = (Vec::new(), Vec::new(), Vec::new());
+        for (heading, cells) in rows {
+            if heading.moves_in(cells).is_none() && is_footer(cells) {
+                continue;
+            }
+            let tag = |name: &str| heading.cell(cells, &Field::Tag(name.to_owned()));
+            results.extend(tag("Result"));
+            scores.extend(SIDES.into_iter().filter_map(|color| heading.cell(cells, &Field::Score(color))));
+            dates.extend(tag("Date").or(tag("UTCDate")).or(heading.cell(cells, &Field::Instant)));
+        }
+        Notation {
+            result_numbers: FirstNumbers::new(results.into_iter()),
+            score_numbers: FirstNumbers::new(scores.into_iter()),
+            dates: DateNotation::from_values(&dates),
+        }
+    }
 }
 
 impl Heading {
@@ -53,15 +81,8 @@ impl Heading {
                 fields.push((field, column));
             }
         }
-        let mut heading = Heading {
-            names: names.to_vec(),
-            tags: Vec::new(),
-            moves,
-            fields,
-            result_numbers: FirstNumbers::default(),
-            score_numbers: FirstNumbers::default(),
-            dates: DateNotation::default(),
-        };
+        let mut heading =
+            Heading { names: names.to_vec(), tags: Vec::new(), moves, fields, notation: Notation::default() };
         let has_positions = heading.tag_column("FEN").is_some();
         if !chosen.overrules(&Field::Moves) && (has_positions || heading.fields.is_empty()) {
             heading.moves.retain(|&column| !is_perhaps_moves(&keys[column]));
@@ -141,17 +162,9 @@ impl Heading {
         self.tags.get(column)?.as_deref()
     }
 
-    /// Learns from the first rows what a result of `1` or `0` means in this table, and a date such as `03/02/2022`.
+    /// Learns the table's notation from its first rows.
     pub fn learn_from(&mut self, rows: &[Cells]) {
-        let rows: Vec<&Cells> =
-            rows.iter().filter(|cells| self.moves_in(cells).is_some() || !is_footer(cells)).collect();
-        let values =
-            |column: usize| rows.iter().map(move |cells| cells.text(column)).filter(|cell| !is_missing(cell));
-        let scores = SIDES.into_iter().filter_map(|color| self.column(&Field::Score(color)));
-        self.score_numbers = FirstNumbers::new(scores.flat_map(values));
-        self.result_numbers = FirstNumbers::new(self.tag_column("Result").into_iter().flat_map(values));
-        let dates = self.tag_column("Date").or(self.tag_column("UTCDate")).or(self.column(&Field::Instant));
-        self.dates = DateNotation::from_values(&dates.into_iter().flat_map(values).collect::<Vec<_>>());
+        self.notation = Notation::from_rows(rows.iter().map(|cells| (&*self, cells)));
     }
 
     pub fn is_column_of_moves(&self, column: usize) -> bool {
@@ -285,10 +298,9 @@ impl Heading {
             return None;
         }
         let respelled = match tag {
-            "Result" => {
-                results::from_result_cell(&cell, self.result_numbers.scale_of_results()).map(str::to_owned)
-            }
-            "Date" | "UTCDate" | "EventDate" => self.dates.pgn_date(&cell),
+            "Result" => results::from_result_cell(&cell, self.notation.result_numbers.scale_of_results())
+                .map(str::to_owned),
+            "Date" | "UTCDate" | "EventDate" => self.notation.dates.pgn_date(&cell),
             // pandas makes floats of whole numbers among which one is missing.
             "WhiteElo" | "BlackElo" | "Round" | "PlyCount"
                 if !cell.bytes().all(|byte| byte.is_ascii_digit()) =>
@@ -342,10 +354,10 @@ impl Heading {
                 tags.set_known("Result", winner.or(scores));
             }
             (None, Some(stated)) => {
-                if self.result_numbers.are_majority
+                if self.notation.result_numbers.are_majority
                     && let Some((number, column)) = results::points(&stated).zip(self.tag_column("Result"))
                 {
-                    return Err(self.result_numbers.cannot_read(number, &self.names[column]));
+                    return Err(self.notation.result_numbers.cannot_read(number, &self.names[column]));
                 }
             }
         }
@@ -354,7 +366,7 @@ impl Heading {
 
     /// Reads the result from the scores of both sides, or of the one side that has a score in this row.
     fn result_by_scores(&self, cells: &Cells) -> Result<Option<&'static str>, Defect> {
-        let scale = self.score_numbers.scale_of_scores();
+        let scale = self.notation.score_numbers.scale_of_scores();
         let scores = SIDES.map(|color| self.cell(cells, &Field::Score(color)));
         let has_two_numbers = scores.iter().flatten().filter_map(|score| results::points(score)).count() == 2;
         for (color, score) in SIDES.into_iter().zip(&scores) {
@@ -365,7 +377,7 @@ impl Heading {
                 && scale.and_then(|scale| scale.result(number, color)).is_none()
                 && let Some(column) = self.column(&Field::Score(color))
             {
-                return Err(self.score_numbers.cannot_read(number, &self.names[column]));
+                return Err(self.notation.score_numbers.cannot_read(number, &self.names[column]));
             }
         }
         Ok(match &scores {
@@ -384,7 +396,7 @@ impl Heading {
             }
         };
         if let Some(cell) = self.cell(cells, &Field::Instant) {
-            let instant = self.dates.instant(&cell);
+            let instant = self.notation.dates.instant(&cell);
             let as_date = || Some(self.tag_value("Date", cell.clone())?.into_owned());
             add("Date", instant.map(instant::pgn_date).or_else(as_date));
             if let Some(instant) = instant.filter(|_| instant::shows_time(&cell)) {

@@ -71,7 +71,7 @@ impl FirstNumbers {
             ),
             Some(Scale { win, draw, loss }) => format!(
                 "the {number} in the column {name} shows only here that a win, a draw and a loss count {win}, {draw} \
-                 and {loss}; in CSV or Parquet, move this row to the top, or else write the results as 1-0, 1/2-1/2 \
+                 and {loss}; move this row to the top, or else write the results as 1-0, 1/2-1/2 \
                  and 0-1 in a column named Result"
             ),
         })

@@ -263,6 +263,25 @@ fn parquet(columns: Vec<(&str, ArrayRef)>, properties: Option<WriterProperties>)
 }
 
 #[test]
+fn the_first_records_of_json_show_its_scale_and_its_order_of_day_and_month() {
+    let json = r#"{"moves":"e4","white_score":1,"date":"03/02/2022"}
+        {"white_score":3,"moves":"e4"}
+        {"moves":"e4","white_score":0,"date":"31/01/2022"}"#;
+    assert_eq!(results(json), "1/2-1/2 1-0 0-1");
+    assert_eq!(games(json)[0].header.date.to_string(), "2022.02.03");
+}
+
+#[test]
+fn a_list_of_texts_that_repeat_their_prefixes_is_refused() {
+    let mut moves = ListBuilder::new(StringBuilder::new());
+    moves.append_value([Some("e4"), Some("e5")]);
+    let properties =
+        WriterProperties::builder().set_dictionary_enabled(false).set_encoding(Encoding::DELTA_BYTE_ARRAY);
+    let file = parquet(vec![("moves", Arc::new(moves.finish()))], Some(properties.build()));
+    assert!(error(file).contains("DELTA_BYTE_ARRAY"));
+}
+
+#[test]
 fn nested_values_of_json_and_parquet_are_columns() {
     let mut moves = ListBuilder::new(StringBuilder::new());
     moves.append_value([Some("e4"), Some("e5")]);
