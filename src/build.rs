@@ -1,34 +1,14 @@
-//! The build script has three jobs. It computes a fingerprint of the code that compiles PGN, which shows when a cached
-//! corpus was made by a different version of that code. It links the command at a fixed address on Linux. With the
-//! feature `web`, it also bundles the page.
+//! The build script links the command at a fixed address on Linux. With the feature `web`, it also bundles the page.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-/// The sources that the fingerprint covers.
-const READER: [&str; 8] = [
-    "src/chess",
-    "src/columns",
-    "src/compile",
-    "src/corpus",
-    "src/encoding.rs",
-    "src/input",
-    "src/pgn",
-    "src/table",
-];
-
 const WEB: &str = "src/web";
 const PAGE_SOURCES: [&str; 5] = ["bundle.js", "package.json", "package-lock.json", "page", "tsconfig.json"];
 
-fn main() -> io::Result<()> {
-    let mut hasher = DefaultHasher::new();
-    for path in READER {
-        println!("cargo::rerun-if-changed={path}");
-        hash(Path::new(path), &mut hasher)?;
-    }
-    println!("cargo::rustc-env=PLYSCAN_READER={:016x}", hasher.finish());
+fn main() {
+    println!("cargo::rerun-if-changed=src/build.rs");
     // At a random address, the loader has to patch a quarter of a million pointers, most of them
     // DataFusion's. That takes longer than many searches.
     if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
@@ -41,7 +21,6 @@ fn main() -> io::Result<()> {
             "cargo::error=the feature `web` needs Node.js 18 or later and npm, to bundle the page: {error}"
         );
     }
-    Ok(())
 }
 
 /// Bundles the page in a copy of its sources, as a build script may not write into the source tree.
@@ -81,14 +60,4 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
         copy(&from.join(&name), &to.join(&name))?;
     }
     Ok(())
-}
-
-fn hash(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
-    if path.is_file() {
-        fs::read(path)?.hash(hasher);
-        return Ok(());
-    }
-    let mut entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    entries.sort();
-    entries.iter().try_for_each(|entry| hash(entry, hasher))
 }

@@ -1,26 +1,25 @@
-//! Exposes what the binary, the tests, the benchmarks and the fuzzers need beyond the public API.
+//! Exposes what the binary, the tests and the benchmarks need beyond the public API.
 //!
 //! They are separate crates, so these items must be public, but users should not rely on them.
 
-pub use crate::chess::{Game, Outcome, State};
+pub use plyscan_engine::chess::{Game, Outcome, State};
+pub use plyscan_engine::kernel::{Evaluator, Program, Replay, VectorLevel};
+pub use plyscan_store::output::for_each_row;
+
 pub use crate::cli::main;
-pub use crate::kernel::{Evaluator, Program, Replay, VectorLevel};
-pub use crate::output::for_each_row;
 #[cfg(feature = "sql")]
 pub use crate::serve::CappedAllocator;
-#[cfg(feature = "fuzzing")]
-pub use crate::testing::oracles;
 
 pub mod measures {
-    pub use crate::measures::*;
+    pub use plyscan_engine::measures::*;
 }
 
 use arrow::array::RecordBatch;
+use plyscan_engine::chess::GameId;
+use plyscan_engine::language::Topic;
+use plyscan_store::columns::PlyColumn;
+use plyscan_store::scan::{Plan, Scan, ScanOptions};
 
-use crate::chess::GameId;
-use crate::columns::PlyColumn;
-use crate::language::Topic;
-use crate::scan::{Plan, Scan, ScanOptions};
 use crate::{Corpus, Library, Query, Result};
 
 /// Reads the first `count` games of a corpus.
@@ -57,7 +56,7 @@ pub fn count_without_skipping(corpus: &Corpus, query: &Query) -> Result<u64> {
 /// Encodes games as a row group of the Parquet file of plies, and returns its size in bytes.
 pub fn encode_plies(games: &[Game]) -> Result<usize> {
     let ids: Vec<GameId> = (0..games.len() as u64).map(GameId).collect();
-    Ok(crate::corpus::encode_plies(&ids, games)?.iter().map(|(bytes, _)| bytes.len()).sum())
+    Ok(plyscan_store::corpus::encode_plies(&ids, games)?.iter().map(|(bytes, _)| bytes.len()).sum())
 }
 
 /// Returns the rows that [`encode_plies`] encodes as an Arrow batch, for comparison with a general Parquet writer.

@@ -31,57 +31,6 @@
 #![cfg_attr(not(feature = "sql"), allow(dead_code, unused_imports))]
 
 // A module uses only those above it. tests/product/layering.rs holds it to that.
-mod error;
-
-mod encoding;
-
-mod wildcards;
-
-mod fault;
-
-mod memory;
-
-mod ctrl_c;
-
-mod parallel;
-
-mod background;
-
-mod chess;
-
-mod pgn;
-
-mod table;
-
-mod openings;
-
-mod language;
-
-mod kernel;
-
-mod measures;
-
-mod columns;
-
-mod corpus;
-
-mod input;
-
-mod compile;
-
-mod scan;
-
-mod edit;
-
-mod analysis;
-
-mod output;
-
-#[cfg(feature = "sql")]
-mod sql;
-
-mod api;
-
 #[cfg(feature = "sql")]
 mod serve;
 
@@ -90,24 +39,15 @@ mod cli;
 #[cfg(feature = "python")]
 mod python;
 
-#[cfg(any(test, feature = "fuzzing"))]
-mod testing;
-
 pub use arrow;
-
-pub use self::analysis::explorer::ExploreOptions;
-pub use self::analysis::report::{Dossier, DossierOptions};
-pub use self::compile::{CompileOptions, Duplicate, Report, compile};
-pub use self::corpus::{Corpus, Mode};
-pub use self::edit::{Change, join};
-pub use self::error::{Error, QueryError, QueryErrorKind, Result};
-pub use self::language::{Library, Query, Ranking};
-pub use self::measures::power::Weights;
-pub use self::output::{WriteOptions, WriteSummary};
-pub use self::scan::{Matches, Order};
 #[cfg(feature = "sql")]
-pub use self::sql::{Rows, Session, SessionOptions};
+pub use plyscan_sql::{Rows, Session, SessionOptions};
+pub use plyscan_store::{
+    Change, CompileOptions, Corpus, Dossier, DossierOptions, Duplicate, Error, ExploreOptions, Library,
+    Matches, Mode, Order, Query, QueryError, QueryErrorKind, Ranking, Report, Result, Weights, WriteOptions,
+    WriteSummary, compile, join,
+};
 
-/// For the binary, the benchmarks and the fuzzers. Nothing here is promised.
+/// These items serve the binary, the tests and the benchmarks. Nothing here is promised.
 #[doc(hidden)]
 pub mod internals;

@@ -7,6 +7,10 @@ use std::ffi::OsString;
 use std::io;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use plyscan_engine::kernel::VectorLevel;
+use plyscan_store::ctrl_c;
+use plyscan_store::output::Destination;
+use plyscan_store::parallel::NoThread;
 
 use super::args::confirm::CorpusArgs;
 use super::args::files;
@@ -20,10 +24,7 @@ use super::commands::{export, serve, sql};
 use super::measures::{graph, king_attack, paradox, power};
 use super::terminal::help;
 use super::terminal::messages::say;
-use crate::kernel::VectorLevel;
-use crate::output::Destination;
-use crate::parallel::NoThread;
-use crate::{Error, Result, ctrl_c};
+use crate::{Error, Result};
 
 /// The stack size of the thread that runs the command, which equals that of a main thread on Linux. Windows gives a
 /// main thread 1 MB, which is too little for deeply nested SQL.

@@ -4,8 +4,8 @@
 
 use std::path::PathBuf;
 
-use crate::error::Invalid;
-use crate::pgn::Defect;
+use plyscan_engine::error::Invalid;
+use plyscan_engine::pgn::Defect;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CommandError {

@@ -3,14 +3,15 @@
 //! The whole script is parsed first. A syntax error, or several queries for a format that holds only one result, is
 //! thus reported before any statement runs.
 
+use plyscan_sql::Session;
+use plyscan_store::columns::reshape::{reshaped, without_dictionaries};
+use plyscan_store::corpus::Corpus;
+use plyscan_store::output::{Format, write_rows};
+
 use super::args::output::{Output, finish};
 use super::error::CommandError;
 use super::terminal::messages::warn;
 use crate::Result;
-use crate::columns::reshape::{reshaped, without_dictionaries};
-use crate::corpus::Corpus;
-use crate::output::{Format, write_rows};
-use crate::sql::Session;
 
 /// Runs the statements of `text`, writes the result of each that has one, and returns the number of rows written.
 pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Output) -> Result<u64> {

@@ -13,7 +13,7 @@ pyo3::create_exception!(plyscan, CorpusError, Error, "A corpus is missing, damag
 pyo3::create_exception!(plyscan, InputError, Error, "An input cannot be compiled.");
 
 pub fn exception(error: crate::Error) -> PyErr {
-    use crate::Error::{Cancelled, Damaged, Input, Invalid, Io, Query, Sql};
+    use crate::Error::{Cancelled, Damaged, Input, Io, Query, Sql};
     let message = error.to_string();
     match error {
         Query(_) => QueryError::new_err(message),
@@ -26,6 +26,6 @@ pub fn exception(error: crate::Error) -> PyErr {
             path.into_os_string(),
         )),
         Cancelled => PyKeyboardInterrupt::new_err(()),
-        Invalid(_) => Error::new_err(message),
+        _ => Error::new_err(message),
     }
 }

@@ -7,15 +7,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use arrow::ipc::reader::StreamReader;
+use plyscan_engine::kernel::VectorLevel;
+use plyscan_store::background::{Background, thread_pool};
+use plyscan_store::columns::{Batches, Categories, batches_or_error};
+use plyscan_store::corpus::Protected;
 use pyo3::prelude::*;
 
 use super::keywords::{DossierFields, ExploreKeywords, SearchKeywords, WriteKeywords};
 use super::results::NativeResult;
 use super::waiting::{in_background, interrupt, released};
-use crate::background::{Background, thread_pool};
-use crate::columns::{Batches, Categories, batches_or_error};
-use crate::corpus::Protected;
-use crate::kernel::VectorLevel;
 use crate::{
     Corpus, DossierOptions, ExploreOptions, Library, Matches, Order, Query, Result, Session, SessionOptions,
     Weights, WriteOptions,

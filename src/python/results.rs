@@ -10,18 +10,18 @@ use arrow::compute::concat_batches;
 use arrow::datatypes::SchemaRef;
 use arrow::error::ArrowError;
 use arrow::ffi_stream::FFI_ArrowArrayStream;
+use plyscan_engine::chess::{PIECES, State};
+use plyscan_engine::error::Invalid;
+use plyscan_store::api::Listing;
+use plyscan_store::columns::Batches;
+use plyscan_store::columns::reshape::{reshaped, with_unique_names};
+use plyscan_store::output::{for_each_row, notebook};
+use plyscan_store::scan::SearchTerms;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 use super::waiting::{released, repeat_interrupt};
 use crate::Result;
-use crate::api::Listing;
-use crate::chess::{PIECES, State};
-use crate::columns::Batches;
-use crate::columns::reshape::{reshaped, with_unique_names};
-use crate::error::Invalid;
-use crate::output::{for_each_row, notebook};
-use crate::scan::SearchTerms;
 
 #[derive(Debug, thiserror::Error)]
 #[error("planes need a column fen or board, with a position in every row")]

@@ -6,11 +6,11 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
+use plyscan_store::background::{Background, Interrupt, thread_pool};
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
 use super::errors::exception;
-use crate::background::{Background, Interrupt, thread_pool};
 use crate::{Error, Result};
 
 thread_local! {

@@ -5,10 +5,10 @@
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use plyscan_store::output::thousands;
 use serde_json::json;
 
 use super::limits;
-use crate::output::thousands;
 use crate::{Error, QueryError};
 
 pub type ApiResult = Result<Response, ApiError>;
@@ -88,11 +88,9 @@ impl ApiError {
             | ApiError::Library(Error::Query(_) | Error::Sql(_) | Error::Invalid(_)) => {
                 StatusCode::BAD_REQUEST
             }
-            ApiError::Panicked
-            | ApiError::SqlProcess(_)
-            | ApiError::Library(
-                Error::Io { .. } | Error::Input { .. } | Error::Corpus { .. } | Error::Damaged { .. },
-            ) => StatusCode::INTERNAL_SERVER_ERROR,
+            ApiError::Panicked | ApiError::SqlProcess(_) | ApiError::Library(_) => {
+                StatusCode::INTERNAL_SERVER_ERROR
+            }
         }
     }
 }

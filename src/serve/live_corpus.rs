@@ -6,11 +6,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use plyscan_store::compile::file_stamp;
+use plyscan_store::corpus::{Corpus, MANIFEST_FILE};
+use plyscan_store::parallel::beside;
+
 use super::snapshot::Snapshot;
 use crate::Result;
-use crate::compile::file_stamp;
-use crate::corpus::{Corpus, MANIFEST_FILE};
-use crate::parallel::beside;
 
 pub struct LiveCorpus {
     path: PathBuf,
@@ -92,8 +93,9 @@ impl LiveCorpus {
 
 #[cfg(test)]
 mod tests {
+    use plyscan_store::testing::compile_text;
+
     use super::*;
-    use crate::testing::compile_text;
     use crate::{CompileOptions, Mode};
 
     #[test]

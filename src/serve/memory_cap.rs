@@ -5,7 +5,8 @@
 //! same on every system. Until [`cap_heap`] is called, an allocation costs one more load and branch.
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicIsize};
 
 /// The exit status of a process that has reached its cap.
 pub const OUT_OF_MEMORY_STATUS: i32 = 71;

@@ -10,6 +10,8 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::http::Uri;
 use axum::response::IntoResponse;
+use plyscan_engine::language::Query;
+use plyscan_store::corpus::Corpus;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -17,8 +19,6 @@ use super::api_error::{ApiError, ApiResult};
 use super::live_corpus::LiveCorpus;
 use super::settings::ServerSettings;
 use super::snapshot::Snapshot;
-use crate::corpus::Corpus;
-use crate::language::Query;
 
 pub struct RequestContext<'a> {
     pub settings: &'a ServerSettings,

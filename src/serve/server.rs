@@ -12,6 +12,8 @@ use axum::Router;
 use axum::serve::Listener;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
+use plyscan_engine::error::Invalid;
+use plyscan_store::parallel::NoThread;
 use tokio_io_timeout::TimeoutStream;
 
 use super::limits;
@@ -19,8 +21,6 @@ use super::live_corpus::LiveCorpus;
 use super::routes::router;
 use super::settings::ServerSettings;
 use crate::Result;
-use crate::error::Invalid;
-use crate::parallel::NoThread;
 
 /// The interval at which the server checks whether its corpus has changed, even if no request comes.
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);

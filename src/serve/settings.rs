@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use plyscan_sql::SessionOptions;
+use plyscan_store::openings::Openings;
+
 use super::launcher::Launcher;
 use super::token::AccessToken;
-use crate::openings::Openings;
-use crate::sql::SessionOptions;
 
 pub struct ServerSettings {
     /// The port to listen on, or 0 for any free port.

@@ -6,11 +6,12 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use plyscan_engine::language::Query;
+use plyscan_store::corpus::Corpus;
+use plyscan_store::scan::{FoundGames, Scan};
+
 use super::sql_process::SqlProcess;
 use crate::Result;
-use crate::corpus::Corpus;
-use crate::language::Query;
-use crate::scan::{FoundGames, Scan};
 
 /// The number of searches that are cached. Each takes up to one bit for each game of the corpus.
 const SEARCHES_KEPT: usize = 8;

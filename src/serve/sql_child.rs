@@ -10,6 +10,9 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::mpsc::{Receiver, channel};
 
+use plyscan_sql::{Session, SessionOptions, is_out_of_memory};
+use plyscan_store::background;
+use plyscan_store::parallel::NoThread;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -17,9 +20,7 @@ use super::api_error::ApiError;
 use super::limits;
 use super::memory_cap::{cap_heap, heap_has_been_large};
 use super::table::JsonTable;
-use crate::parallel::NoThread;
-use crate::sql::{Session, SessionOptions, is_out_of_memory};
-use crate::{Corpus, Error, Library, Result, background};
+use crate::{Corpus, Error, Library, Result};
 
 /// The hidden flag of `plyscan serve` that makes the process such a child.
 pub const CHILD_FLAG: &str = "sql-child";

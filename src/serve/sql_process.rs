@@ -8,11 +8,12 @@ use std::path::Path;
 use std::process::{Child, ChildStdin, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 
+use plyscan_store::background::{POLL, check_cancelled};
+
 use super::api_error::ApiError;
 use super::memory_cap::OUT_OF_MEMORY_STATUS;
 use super::settings::ServerSettings;
 use super::sql_child::{CHILD_FLAG, ChildSetup, SqlOutcome, SqlReply, SqlRequest, send};
-use crate::background::{POLL, check_cancelled};
 
 /// The message for a child that was stopped at the cap on its heap. Nothing is known of what it used the memory for.
 const HEAP_IS_FULL: &str = "the query needs more memory than the limit allows; select fewer rows or shorter values, or raise --memory-limit";

@@ -5,13 +5,13 @@
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::Schema;
+use plyscan_store::columns::reshape::{reshaped, with_unique_names};
+use plyscan_store::output::json_lines;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::api_error::ApiError;
 use super::limits;
-use crate::columns::reshape::{reshaped, with_unique_names};
-use crate::output::json_lines;
 use crate::{Error, Result};
 
 /// The number of rows that are converted between two checks of the size.

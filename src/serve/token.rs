@@ -6,9 +6,8 @@
 use std::str::FromStr;
 
 use constant_time_eq::constant_time_eq;
+use plyscan_engine::error::Invalid;
 use rand::distr::{Alphanumeric, SampleString};
-
-use crate::error::Invalid;
 
 /// The environment variable that sets the token. Other users of the machine can read the command line of a process, but
 /// not its environment.

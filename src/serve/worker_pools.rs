@@ -5,13 +5,13 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use plyscan_store::background::{Cancellation, STACK_BYTES};
+use plyscan_store::parallel::NoThread;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::api_error::ApiError;
 use super::limits;
 use crate::Error;
-use crate::background::{Cancellation, STACK_BYTES};
-use crate::parallel::NoThread;
 
 pub struct WorkerPools {
     /// The number of threads in each pool, or 0 for one on each core.
@@ -94,9 +94,9 @@ mod tests {
 
     use futures::FutureExt;
     use futures::executor::block_on;
+    use plyscan_store::background::check_cancelled;
 
     use super::*;
-    use crate::background::check_cancelled;
 
     #[test]
     fn work_that_nobody_waits_for_ends_and_its_pool_serves_the_next() {

@@ -1,14 +1,14 @@
 //! Defines the errors of plyscan's SQL, and converts errors to and from DataFusion's.
 //!
-//! An [`Error`] that is raised inside a plan travels through DataFusion as an external error, and [`from_engine`]
+//! An [`Error`] that is raised inside a plan travels through DataFusion as an external error, and [`from_datafusion`]
 //! recovers it. That function also rewords DataFusion's messages about memory and overflow, so that they say what to
 //! do.
 
 use arrow::error::ArrowError;
 use datafusion::error::DataFusionError;
+use plyscan_engine::error::Invalid;
 
 use crate::Error;
-use crate::error::Invalid;
 
 /// The reasons for which plyscan, and not DataFusion, refuses a statement or a value.
 #[derive(Debug, thiserror::Error)]
@@ -124,16 +124,13 @@ pub fn no_statement() -> Error {
     Error::Sql("there is no SQL statement to run".to_owned())
 }
 
-#[doc(hidden)]
-impl From<Error> for DataFusionError {
-    fn from(error: Error) -> DataFusionError {
-        DataFusionError::External(Box::new(error))
-    }
+/// Wraps one of plyscan's errors so that it can travel through DataFusion. [`from_datafusion`] recovers it.
+pub fn into_datafusion(error: impl Into<Error>) -> DataFusionError {
+    DataFusionError::External(Box::new(error.into()))
 }
 
-/// Converts an error of DataFusion's. This is not a `From` impl, so that DataFusion's version is no part of the public
-/// API.
-pub fn from_engine(error: DataFusionError) -> Error {
+/// Converts an error of DataFusion's.
+pub fn from_datafusion(error: DataFusionError) -> Error {
     let mut causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
     if let Some(ours) = causes.find_map(|cause| cause.downcast_ref::<Error>()) {
         return match ours {

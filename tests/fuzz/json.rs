@@ -1,5 +1,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    plyscan::internals::oracles::json(bytes);
+    plyscan_store::testing::oracles::json(bytes);
 });

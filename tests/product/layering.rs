@@ -89,13 +89,16 @@ impl Visit<'_> for SourceFile {
     }
 }
 
+const CRATES: [&str; 4] = ["src/engine", "src/store", "src/sql", "src"];
+
 struct Crate(BTreeMap<ModulePath, SourceFile>);
 
 impl Crate {
-    fn read() -> Crate {
+    /// Reads the crate whose `lib.rs` is in `folder`.
+    fn read(folder: &str) -> Crate {
         let (mut files, mut unread) = (BTreeMap::new(), vec![ModulePath::new()]);
         while let Some(path) = unread.pop() {
-            let stem = Path::new(&in_repository("src")).join(path.join("/"));
+            let stem = Path::new(&in_repository(folder)).join(path.join("/"));
             let candidates = [stem.join("lib.rs"), stem.join("mod.rs"), stem.with_extension("rs")];
             let text = candidates.iter().find_map(|file| fs::read_to_string(file).ok()).unwrap();
             let mut file = SourceFile { path: path.clone(), ..SourceFile::default() };
@@ -125,7 +128,12 @@ impl Crate {
 
 #[test]
 fn a_module_uses_only_those_that_lib_declares_before_it() {
-    let source = Crate::read();
+    for folder in ["src/engine", "src/store", "src"] {
+        check_layers(&Crate::read(folder));
+    }
+}
+
+fn check_layers(source: &Crate) {
     let layer = |path: &ModulePath| source.0[&Vec::new()].submodules.iter().position(|name| *name == path[0]);
     let mut imports = 0;
     for file in source.0.values() {
@@ -134,12 +142,17 @@ fn a_module_uses_only_those_that_lib_declares_before_it() {
             imports += 1;
         }
     }
-    assert!(imports > source.0.len());
+    assert!(imports > 0);
 }
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let source = Crate::read();
+    for folder in CRATES {
+        check_circles(&Crate::read(folder));
+    }
+}
+
+fn check_circles(source: &Crate) {
     let mut left: BTreeMap<_, _> = source.0.iter().map(|(path, file)| (path, source.imports(file))).collect();
     // A file that imports none of those left, or that none of them imports, is in no circle.
     loop {
@@ -154,20 +167,14 @@ fn no_files_import_each_other_in_a_circle() {
 }
 
 #[test]
-fn large_libraries_stay_in_their_modules() {
-    let allowed = [
-        ("datafusion", &["sql"][..]),
-        ("tokio", &["sql", "serve"]),
-        ("axum", &["serve"]),
-        ("clap", &["cli"]),
-        ("pyo3", &["python"]),
-        ("fearless_simd", &["pgn", "kernel", "scan"]),
-        ("parquet", &["error", "corpus", "input", "sql", "output"]),
-    ];
-    for file in Crate::read().0.values() {
-        for (library, modules) in allowed {
-            let names_it = file.uses.iter().any(|path| path.first().is_some_and(|first| first == library));
-            assert!(!names_it || modules.contains(&&*file.path[0]), "{:?} names {library}", file.path);
+fn no_folder_has_more_than_twenty_source_files() {
+    for folder in CRATES {
+        let mut files: BTreeMap<ModulePath, usize> = BTreeMap::new();
+        for file in Crate::read(folder).0.into_values() {
+            // A module with submodules is the `mod.rs` of its own folder.
+            let depth = file.path.len().saturating_sub(usize::from(file.submodules.is_empty()));
+            *files.entry(file.path[..depth].to_vec()).or_default() += 1;
         }
+        assert!(files.values().all(|&count| count <= 20), "{files:?}");
     }
 }

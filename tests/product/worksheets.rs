@@ -51,7 +51,7 @@ fn assert_starts(sandbox: &Sandbox, arguments: &[&str], side: &str, moves: &str)
 fn the_example_of_every_theme_starts_at_its_key_move() {
     let (sandbox, mut themes) = (Sandbox::new(), 0);
     for file in ["exact", "motifs", "mates", "ideas", "structures", "endings"] {
-        let text = fs::read_to_string(in_repository(&format!("data/themes/{file}.ply"))).unwrap();
+        let text = fs::read_to_string(in_repository(&format!("src/engine/themes/{file}.ply"))).unwrap();
         for example in text.split("# Example: ").skip(1) {
             let mut lines = example.split_once("\ndefine ").unwrap().0.lines();
             let call = lines.next().unwrap().split_once(" in ").unwrap().0;

@@ -5,9 +5,10 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use plyscan_store::edit::Change;
+
 use crate::cli::error::CommandError;
 use crate::cli::terminal::messages::{say, warn};
-use crate::edit::Change;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]

@@ -6,10 +6,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
+use plyscan_store::corpus::Protected;
+use plyscan_store::wildcards;
 
+use crate::Result;
 use crate::cli::error::CommandError;
-use crate::corpus::Protected;
-use crate::{Result, wildcards};
 
 /// The ids of the arguments that name an output. Every other path counts as an input, so a new argument is protected by
 /// default.

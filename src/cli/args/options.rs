@@ -8,17 +8,20 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
+use plyscan_engine::language::{Expr, Library, Query};
+use plyscan_engine::measures::power::Weights;
+#[cfg(feature = "sql")]
+use plyscan_sql::Session;
+#[cfg(feature = "sql")]
+use plyscan_sql::SessionOptions;
+use plyscan_store::compile::open_or_compile;
+use plyscan_store::corpus::{Corpus, Mode, Protected};
+use plyscan_store::parallel::NoThread;
+use plyscan_store::wildcards;
 
+use crate::Result;
 use crate::cli::terminal::messages::warn;
 use crate::cli::terminal::progress::Progress;
-use crate::compile::open_or_compile;
-use crate::corpus::{Corpus, Mode, Protected};
-use crate::language::{Expr, Library, Query};
-use crate::measures::power::Weights;
-use crate::parallel::NoThread;
-#[cfg(feature = "sql")]
-use crate::sql::{Session, SessionOptions};
-use crate::{Result, wildcards};
 
 const MAX_THREADS: u64 = 4096;
 
@@ -110,7 +113,7 @@ impl Global {
         match cluster {
             None => Ok(session),
             #[cfg(feature = "cluster")]
-            Some(url) => crate::sql::cluster::connect(session, url, options.threads.map(usize::from)),
+            Some(url) => plyscan_sql::cluster::connect(session, url, options.threads.map(usize::from)),
             #[cfg(not(feature = "cluster"))]
             Some(_) => Err(crate::cli::error::CommandError::NoCluster.into()),
         }

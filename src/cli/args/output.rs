@@ -9,52 +9,41 @@ use std::path::PathBuf;
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
-use clap::builder::PossibleValue;
-use clap::{Args, ValueEnum};
-
-use crate::Result;
-use crate::chess::Keyword;
-use crate::cli::terminal::messages::{counted, say};
-use crate::corpus::Corpus;
-use crate::output::{
+use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use plyscan_engine::chess::Keyword;
+use plyscan_store::corpus::Corpus;
+use plyscan_store::output::{
     Destination, Format, OutputOptions, WriteOptions, check_extension, write_rows, write_typed_rows,
 };
-use crate::scan::{Matches, SearchTerms};
+use plyscan_store::scan::{Matches, SearchTerms};
 
-impl ValueEnum for Format {
-    fn value_variants<'a>() -> &'a [Format] {
-        &[
-            Format::Table,
-            Format::Csv,
-            Format::Json,
-            Format::Parquet,
-            Format::Arrow,
-            Format::Pgn,
-            Format::Epd,
-            Format::Html,
-        ]
-    }
+use crate::Result;
+use crate::cli::terminal::messages::{counted, say};
 
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        let help = match self {
-            Format::Table => "Aligned columns",
-            Format::Csv => "With a header row",
-            Format::Json => "JSON Lines",
-            Format::Parquet => "A Parquet file",
-            Format::Arrow => "An Arrow IPC file",
-            Format::Pgn => "The games of the column game_id",
-            Format::Epd => "Their positions at the column ply",
-            Format::Html => "The same as a worksheet to print",
-        };
-        let spellings = Format::ALL.iter().filter(|(format, _)| format == self).map(|&(_, name)| name);
-        Some(PossibleValue::new(self.name()).aliases(spellings.skip(1)).help(help))
-    }
+/// Builds the parser of `--format`, whose help lists each format with what it is.
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    let formats = [
+        (Format::Table, "Aligned columns"),
+        (Format::Csv, "With a header row"),
+        (Format::Json, "JSON Lines"),
+        (Format::Parquet, "A Parquet file"),
+        (Format::Arrow, "An Arrow IPC file"),
+        (Format::Pgn, "The games of the column game_id"),
+        (Format::Epd, "Their positions at the column ply"),
+        (Format::Html, "The same as a worksheet to print"),
+    ];
+    let values = formats.map(|(format, help)| {
+        let spellings = Format::ALL.iter().filter(|(known, _)| *known == format).map(|&(_, name)| name);
+        PossibleValue::new(format.name()).aliases(spellings.skip(1)).help(help)
+    });
+    PossibleValuesParser::new(values).try_map(|name| Format::from_name(&name).ok_or("no such format"))
 }
 
 #[derive(Args, Clone, Default)]
 pub struct Output {
     /// [default: by the extension of the output file, else table]
-    #[arg(long)]
+    #[arg(long, value_parser = format_parser())]
     pub format: Option<Format>,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]

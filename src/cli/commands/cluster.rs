@@ -60,8 +60,9 @@ enum Server {
 impl Args {
     #[cfg(feature = "cluster")]
     pub fn run(self, global: &Global) -> Result<()> {
+        use plyscan_sql::cluster::{Executor, Listener, run_executor, run_scheduler};
+
         use crate::cli::terminal::messages::say;
-        use crate::sql::cluster::{Executor, Listener, run_executor, run_scheduler};
         start_log(self.verbose);
         let listener =
             |port| Listener { address: (self.bind, port).into(), external_host: self.external_host.clone() };
@@ -96,7 +97,12 @@ fn start_log(verbose: bool) {
         .filter_level(if verbose { log::LevelFilter::Info } else { log::LevelFilter::Warn })
         .format(|out, record| {
             let text = record.args().to_string();
-            writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), crate::output::printable(&text))
+            writeln!(
+                out,
+                "{}: {}",
+                record.level().as_str().to_lowercase(),
+                plyscan_store::output::printable(&text)
+            )
         })
         .try_init();
 }

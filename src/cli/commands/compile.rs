@@ -7,13 +7,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray};
+use plyscan_store::columns::BATCH_ROWS;
+use plyscan_store::compile::{CompileOptions, Duplicate, compile_observed};
+use plyscan_store::output::write_rows;
 
 use crate::cli::args::options::Target;
 use crate::cli::args::output::{Output, finish};
 use crate::cli::terminal::progress::Progress;
-use crate::columns::BATCH_ROWS;
-use crate::compile::{CompileOptions, Duplicate, compile_observed};
-use crate::output::write_rows;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]

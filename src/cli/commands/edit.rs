@@ -6,11 +6,12 @@
 
 use std::path::PathBuf;
 
+use plyscan_store::edit::{Change, read_pairs};
+
 use crate::Result;
 use crate::cli::args::confirm::{Confirmation, CorpusArgs};
 use crate::cli::args::options::{Global, Source, Target};
 use crate::cli::terminal::messages::counted;
-use crate::edit::{Change, read_pairs};
 
 fn games(change: &Change) -> String {
     counted(change.games(), "game")

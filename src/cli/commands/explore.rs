@@ -3,13 +3,14 @@
 
 use std::path::PathBuf;
 
+use plyscan_store::analysis::explorer::ExploreOptions;
+use plyscan_store::output::Format;
+
 use super::search::fitted;
 use crate::Result;
-use crate::analysis::explorer::ExploreOptions;
 use crate::cli::args::options::{Global, Source};
 use crate::cli::args::output::Output;
 use crate::cli::terminal::messages::say;
-use crate::output::Format;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,15 +3,16 @@
 //! The rows come from a SQL session, except when filtered games are written as PGN, EPD or a worksheet. Those formats
 //! need the matching ply, so their rows come from a search.
 
-use crate::chess::Keyword;
+use plyscan_engine::chess::Keyword;
+use plyscan_engine::language::Query;
+use plyscan_store::columns::{Column, PlyColumn, TableKind};
+use plyscan_store::output::Format;
+use plyscan_store::scan::SearchTerms;
+
 use crate::cli::args::options::{Global, Source};
 use crate::cli::args::output::Output;
 use crate::cli::error::CommandError;
 use crate::cli::terminal::messages::{counted, say};
-use crate::columns::{Column, PlyColumn, TableKind};
-use crate::language::Query;
-use crate::output::Format;
-use crate::scan::SearchTerms;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, clap::ValueEnum)]

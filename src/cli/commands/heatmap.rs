@@ -3,13 +3,14 @@
 
 use std::path::PathBuf;
 
+use plyscan_engine::chess::PieceSet;
+use plyscan_engine::language::{Expr, Query};
+use plyscan_store::analysis::heatmap::Heatmap;
+use plyscan_store::output::{Destination, Format, check_extension, extension, heatmap};
+
 use crate::Result;
-use crate::analysis::heatmap::Heatmap;
-use crate::chess::PieceSet;
 use crate::cli::args::options::{Global, Source};
 use crate::cli::args::output::Output;
-use crate::language::{Expr, Query};
-use crate::output::{Destination, Format, check_extension, extension, heatmap};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, BooleanArray, Int64Array, RecordBatch};
 use indicatif::DecimalBytes;
+use plyscan_store::corpus::{Corpus, FORMAT_VERSION, Sizes};
+use plyscan_store::output::{Format, thousands};
 
 use crate::Result;
 use crate::cli::args::options::Source;
 use crate::cli::args::output::Output;
-use crate::corpus::{Corpus, FORMAT_VERSION, Sizes};
-use crate::output::{Format, thousands};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,12 +4,14 @@
 
 use std::path::PathBuf;
 
+use plyscan_store::corpus::Corpus;
+use plyscan_store::edit::{Change, join};
+use plyscan_store::wildcards;
+
+use crate::Result;
 use crate::cli::args::confirm::Confirmation;
 use crate::cli::args::options::Target;
 use crate::cli::terminal::messages::{counted, say, warn};
-use crate::corpus::Corpus;
-use crate::edit::{Change, join};
-use crate::{Result, wildcards};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,13 +1,14 @@
 //! Implements `plyscan players`, which lists the names of the players in a corpus. With `--suggest`, it lists the
 //! spellings that probably belong to one person, in the form that `plyscan rename --file` reads.
 
+use plyscan_engine::language::PlayerTest;
+use plyscan_store::analysis::players::{missing, parse_name};
+use plyscan_store::output::Format;
+
 use crate::Result;
-use crate::analysis::players::{missing, parse_name};
 use crate::cli::args::options::Source;
 use crate::cli::args::output::Output;
 use crate::cli::terminal::messages::{counted, say};
-use crate::language::PlayerTest;
-use crate::output::Format;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,9 +3,10 @@
 
 use std::path::PathBuf;
 
+use plyscan_store::output::{Destination, check_extension, reference};
+
 use crate::Result;
 use crate::cli::args::options::Global;
-use crate::output::{Destination, check_extension, reference};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,15 +9,15 @@ use std::io::Write;
 use std::path::Path;
 
 use foldhash::HashSet;
+use plyscan_store::corpus::{Corpus, Reject};
+use plyscan_store::edit::Change;
+use plyscan_store::output::{Destination, Format};
 
 use crate::cli::args::confirm::Confirmation;
 use crate::cli::args::options::Source;
 use crate::cli::args::output::Output;
 use crate::cli::error::CommandError;
 use crate::cli::terminal::messages::{counted, say};
-use crate::corpus::{Corpus, Reject};
-use crate::edit::Change;
-use crate::output::{Destination, Format};
 use crate::{Error, Result};
 
 #[derive(clap::Args)]

@@ -3,11 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
+use plyscan_store::analysis::report::DossierOptions;
+use plyscan_store::output::{Destination, check_extension};
+
 use crate::Result;
-use crate::analysis::report::DossierOptions;
 use crate::cli::args::options::{Global, Source};
 use crate::cli::terminal::messages::say;
-use crate::output::{Destination, check_extension};
 
 #[derive(clap::Args)]
 pub struct Args {

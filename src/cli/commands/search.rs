@@ -7,17 +7,17 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray};
+use plyscan_engine::chess::Keyword;
+use plyscan_engine::language::{Expr, Query};
+use plyscan_store::corpus::Corpus;
+use plyscan_store::output::{Destination, Format, thousands, wrapped};
+use plyscan_store::scan::{Matches, Order, Scan, Stages};
 
 use crate::Result;
-use crate::chess::Keyword;
 use crate::cli::args::options::{Global, Remote, Source};
 use crate::cli::args::output::Output;
 use crate::cli::error::CommandError;
 use crate::cli::terminal::messages::{counted, say};
-use crate::corpus::Corpus;
-use crate::language::{Expr, Query};
-use crate::output::{Destination, Format, thousands, wrapped};
-use crate::scan::{Matches, Order, Scan, Stages};
 
 /// The number of rows that a terminal shows by default.
 pub const SCREENFUL: usize = 20;

@@ -5,10 +5,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use plyscan_store::openings::Openings;
+use plyscan_store::output::Destination;
+
 use crate::cli::args::options::{Global, Source};
 use crate::cli::terminal::messages::{counted, say, warn};
-use crate::openings::Openings;
-use crate::output::Destination;
 use crate::serve::{
     AccessToken, CHILD_FLAG, HOW_TO_GET_IT, Launcher, LiveCorpus, SECONDS, ServerSettings, TOKEN_VARIABLE,
     WebServer, open_in_browser, run_sql_child,
@@ -60,7 +61,7 @@ impl Args {
             time_limit: Duration::from_secs(self.time_limit),
             openings: Openings::read_or_built_in(self.openings.as_deref())?,
             session: global.session_options()?,
-            sql_memory_limit: global.memory_limit.unwrap_or_else(crate::memory::default_limit),
+            sql_memory_limit: global.memory_limit.unwrap_or_else(plyscan_store::memory::default_limit),
             launcher,
         };
         let source = LiveCorpus::new(&self.source.path, || self.source.open())?;

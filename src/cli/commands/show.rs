@@ -3,15 +3,15 @@
 
 use std::path::PathBuf;
 
+use plyscan_engine::chess::{Game, GameId, GameMoves, Keyword};
+use plyscan_store::analysis::themes::{Occurrence, occurrences};
+use plyscan_store::openings::opening_name;
+use plyscan_store::output::{Destination, board, check_extension, extension, printable};
 use shakmaty::Color;
 
 use crate::Result;
-use crate::analysis::themes::{Occurrence, occurrences};
-use crate::chess::{Game, GameId, GameMoves, Keyword};
 use crate::cli::args::options::Source;
 use crate::cli::error::CommandError;
-use crate::openings::opening_name;
-use crate::output::{Destination, board, check_extension, extension, printable};
 
 #[derive(clap::Args)]
 pub struct Args {

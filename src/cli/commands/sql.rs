@@ -4,12 +4,13 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use plyscan_engine::encoding::read_text_file;
+
 use crate::Result;
 use crate::cli::args::options::{Global, Remote, Source};
 use crate::cli::args::output::Output;
 use crate::cli::script::run_script;
 use crate::cli::shell;
-use crate::encoding::read_text_file;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,9 +1,10 @@
 //! Implements `plyscan verify`, which checks a corpus's checksums and the consistency of its data.
 
+use plyscan_store::output::Destination;
+
 use crate::Result;
 use crate::cli::args::options::Source;
 use crate::cli::terminal::messages::counted;
-use crate::output::Destination;
 
 #[derive(clap::Args)]
 pub struct Args {

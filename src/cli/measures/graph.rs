@@ -5,14 +5,14 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::DecimalBytes;
+use plyscan_store::analysis::graph::{Estimate, RELATIONS};
+use plyscan_store::output::{Destination, graph_files, thousands};
+use plyscan_store::scan::Scan;
 
-use crate::analysis::graph::{Estimate, RELATIONS};
 use crate::cli::args::options::{Global, Source};
 use crate::cli::args::output::say_guarded;
 use crate::cli::error::CommandError;
 use crate::cli::terminal::messages::{counted, say};
-use crate::output::{Destination, graph_files, thousands};
-use crate::scan::Scan;
 use crate::{Error, Result};
 
 /// The largest estimated size of an export that is written without `--yes`.

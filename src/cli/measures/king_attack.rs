@@ -1,11 +1,12 @@
 //! Implements `plyscan king-attack`, which runs the study of the king-attack encoder on a random sample of positions.
 //! It prints a summary, and with `-o` also writes the study's rows to a file.
 
+use plyscan_store::analysis::study::Study;
+use plyscan_store::output::{Destination, Format, study};
+
 use crate::Result;
-use crate::analysis::study::Study;
 use crate::cli::args::options::Source;
 use crate::cli::args::output::Output;
-use crate::output::{Destination, Format, study};
 
 #[derive(clap::Args)]
 pub struct Args {

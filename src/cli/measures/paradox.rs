@@ -3,11 +3,15 @@
 
 use std::path::PathBuf;
 
-use crate::chess::State;
+use plyscan_engine::chess::State;
+use plyscan_engine::measures::paradox::{
+    Constants, MAX_DEPTH, MAX_NODES, MAX_TREE_NODES, SearchRequest, search,
+};
+use plyscan_engine::pgn;
+use plyscan_store::output::{Destination, Format, check_extension, paradox};
+
+use crate::Result;
 use crate::cli::error::CommandError;
-use crate::measures::paradox::{Constants, MAX_DEPTH, MAX_NODES, MAX_TREE_NODES, SearchRequest, search};
-use crate::output::{Destination, Format, check_extension, paradox};
-use crate::{Result, pgn};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum TextOrJson {

@@ -3,13 +3,14 @@
 
 use std::path::PathBuf;
 
+use plyscan_engine::chess::{Game, GameId};
+use plyscan_store::analysis::power_log::records;
+use plyscan_store::output::{Destination, check_extension, power};
+use plyscan_store::parallel::map_in_order;
+use plyscan_store::scan::Scan;
+
 use crate::Result;
-use crate::analysis::power_log::records;
-use crate::chess::{Game, GameId};
 use crate::cli::args::options::{Global, Source};
-use crate::output::{Destination, check_extension, power};
-use crate::parallel::map_in_order;
-use crate::scan::Scan;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,21 +5,21 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use plyscan_engine::chess::{GameId, Keyword, Ply};
+use plyscan_engine::error::Invalid;
+use plyscan_engine::language::Query;
+use plyscan_sql::Session;
+use plyscan_store::analysis::explorer::position;
+use plyscan_store::background::{Background, Interrupt};
+use plyscan_store::corpus::Corpus;
+use plyscan_store::output::{Destination, Format, board, extension};
 use shakmaty::Color;
 
 use crate::Result;
-use crate::analysis::explorer::position;
-use crate::background::{Background, Interrupt};
-use crate::chess::{GameId, Keyword, Ply};
 use crate::cli::args::output::Output;
 use crate::cli::commands::{search, show};
 use crate::cli::script::run_script;
 use crate::cli::terminal::messages::{counted, say, warn};
-use crate::corpus::Corpus;
-use crate::error::Invalid;
-use crate::language::Query;
-use crate::output::{Destination, Format, board, extension};
-use crate::sql::Session;
 
 pub const HELP: &str = "\
 End a statement with ; and press Enter. Tab completes names. Ctrl-C cancels a query.

@@ -9,22 +9,25 @@ use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use arrow::array::AsArray;
+use plyscan_engine::error::Invalid;
+use plyscan_sql::{Session, SqlStatement};
+use plyscan_store::background::Interrupt;
+use plyscan_store::corpus::Corpus;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
+use rustyline::highlight::Highlighter;
+use rustyline::hint::Hinter;
 use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
-use rustyline::{CompletionType, Config, Context, Editor, Helper, highlight::Highlighter, hint::Hinter};
+use rustyline::{CompletionType, Config, Context, Editor, Helper};
 
 use self::commands::{HELP, Shell};
 use super::args::output::Output;
 use super::terminal::messages::{counted, say};
-use crate::background::Interrupt;
-use crate::corpus::Corpus;
-use crate::error::Invalid;
-use crate::sql::{Session, SqlStatement};
 use crate::{Error, Result};
 
 const KEYWORDS: &str = "SELECT FROM WHERE GROUP ORDER HAVING LIMIT JOIN USING DISTINCT EXPLAIN ANALYZE \

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::output::{printable, thousands};
+use plyscan_store::output::{printable, thousands};
 
 /// Prints a line on standard error, after making its text safe for a terminal. It ignores a failure, because the stream
 /// may be closed.

@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use plyscan_store::compile::{Observer, Report};
 
 use super::messages::{counted, say};
 use crate::Result;
-use crate::compile::{Observer, Report};
 
 /// An observer of a compilation that draws a progress bar, but only if standard error is a terminal.
 pub struct Progress {

@@ -1,13 +1,13 @@
 //! Answers the routes that describe the corpus, its players and the predicates of the language, and the route that
 //! checks a query without running it.
 
+use plyscan_engine::chess::Keyword;
+use plyscan_engine::language::Query;
+use plyscan_store::analysis::players;
+use plyscan_store::output::MOST_DIAGRAMS;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::analysis::players;
-use crate::chess::Keyword;
-use crate::language::Query;
-use crate::output::MOST_DIAGRAMS;
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::limits;
 use crate::serve::request_context::{RequestContext, as_json};

@@ -8,12 +8,12 @@ use std::num::NonZeroUsize;
 use axum::body::Body;
 use axum::http::header;
 use axum::response::IntoResponse;
+use plyscan_store::output::{Destination, Format, OutputOptions, WriteOptions, write_typed_rows};
+use plyscan_store::scan::Matches;
 use tokio_util::io::ReaderStream;
 
 use super::search::SearchParameters;
 use crate::Error;
-use crate::output::{Destination, Format, OutputOptions, WriteOptions, write_typed_rows};
-use crate::scan::Matches;
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::limits;
 use crate::serve::request_context::RequestContext;

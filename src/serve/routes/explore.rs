@@ -5,19 +5,21 @@
 
 use std::collections::BTreeMap;
 
+use plyscan_engine::chess::{Keyword, Outcome, State};
+use plyscan_engine::pgn;
+use plyscan_store::analysis::explorer;
+use plyscan_store::analysis::explorer::{
+    ExploreOptions, GameSummary, Interval, OpeningLabels, Precedence, TopGames, TrendPoint,
+};
+use plyscan_store::columns::TableBuilder;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::analysis::explorer::{
-    self, ExploreOptions, GameSummary, Interval, OpeningLabels, Precedence, TopGames, TrendPoint,
-};
-use crate::chess::{Keyword, Outcome, State};
-use crate::columns::TableBuilder;
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::limits;
 use crate::serve::request_context::{RequestContext, as_json};
 use crate::serve::table::JsonTable;
-use crate::{Error, Result, pgn};
+use crate::{Error, Result};
 
 /// The parameters that give a position, as a FEN and moves from it, and a filter on the games that count.
 #[derive(Deserialize)]

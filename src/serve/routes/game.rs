@@ -3,15 +3,15 @@
 
 use axum::http::header;
 use axum::response::IntoResponse;
+use plyscan_engine::chess::{Game, GameId, Keyword, Verdict};
+use plyscan_engine::measures::power::ControlField;
+use plyscan_engine::pgn;
+use plyscan_store::analysis::themes::{Occurrence, occurrences};
+use plyscan_store::openings::opening_name;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::download::PGN_TYPE;
-use crate::analysis::themes::{Occurrence, occurrences};
-use crate::chess::{Game, GameId, Keyword, Verdict};
-use crate::measures::power::ControlField;
-use crate::openings::opening_name;
-use crate::pgn;
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::request_context::{RequestContext, as_json};
 

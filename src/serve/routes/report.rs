@@ -1,11 +1,11 @@
 //! Answers the routes of a report on a player or an opening: its figures as JSON, and an HTML page to download.
 
+use plyscan_engine::chess::Keyword;
+use plyscan_store::analysis::report::{CLOCK_BANDS, Dossier, DossierOptions, NotableGame, Section};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::download::{HTML_TYPE, attachment};
-use crate::analysis::report::{CLOCK_BANDS, Dossier, DossierOptions, NotableGame, Section};
-use crate::chess::Keyword;
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::request_context::{RequestContext, as_json};
 use crate::serve::table::JsonTable;

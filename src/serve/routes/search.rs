@@ -3,15 +3,15 @@
 //! All three take the matching games from the snapshot's cache, so a query that is counted and then listed scans the
 //! corpus only once.
 
+use plyscan_engine::chess::{Outcome, PieceSet};
+use plyscan_engine::language::{Expr, Fact, Query};
+use plyscan_store::analysis::explorer::ResultTotals;
+use plyscan_store::analysis::heatmap::Heatmap;
+use plyscan_store::scan::{Matches, Order};
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::Error;
-use crate::analysis::explorer::ResultTotals;
-use crate::analysis::heatmap::Heatmap;
-use crate::chess::{Outcome, PieceSet};
-use crate::language::{Expr, Fact, Query};
-use crate::scan::{Matches, Order};
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::limits;
 use crate::serve::request_context::{RequestContext, as_json};

@@ -7,9 +7,9 @@ use std::sync::{Mutex, MutexGuard, TryLockError};
 
 use axum::http::header;
 use axum::response::IntoResponse;
+use plyscan_store::background::{POLL, check_cancelled};
 use serde::Deserialize;
 
-use crate::background::{POLL, check_cancelled};
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::limits;
 use crate::serve::request_context::RequestContext;

@@ -8,13 +8,15 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use datafusion::execution::{SessionState, SessionStateBuilder};
+use plyscan_engine::language::Library;
+use plyscan_engine::measures::power::Weights;
+use plyscan_store::corpus::Corpus;
 use serde::{Deserialize, Serialize};
 
 use super::error::{ClusterError, malformed};
-use crate::measures::power::Weights;
-use crate::sql::session::catalog::Catalog;
-use crate::sql::session::register;
-use crate::{Corpus, Error, Library, Result};
+use crate::session::catalog::Catalog;
+use crate::session::register;
+use crate::{Error, Result};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The prefix of each of plyscan's messages. Ballista's own messages are Protocol Buffers, which never begin with a
@@ -117,13 +119,14 @@ fn open(description: Description) -> Result<OpenCatalog> {
 
 #[cfg(test)]
 mod tests {
+    use plyscan_store::compile::CompileOptions;
+
     use super::*;
-    use crate::CompileOptions;
-    use crate::testing::compile_text;
+    use crate::compile_text;
 
     #[test]
     fn another_version_and_a_missing_or_different_corpus_are_named() {
-        let (folder, corpus) = compile_text("1. e4 *", &CompileOptions::default());
+        let (folder, corpus) = compile_text("1. e4 *");
         let mut bytes = Vec::new();
         encode(
             &Catalog { corpus: corpus.clone(), library: Library::default(), weights: Weights::default() },
@@ -142,8 +145,9 @@ mod tests {
         let newer = [MAGIC, br#"{"anything":1,"plyscan":"99.0.0"}"#].concat();
         assert!(error(&newer).unwrap_err().contains("comes from 99.0.0"));
 
-        let append = CompileOptions { mode: crate::Mode::Append, ..CompileOptions::default() };
-        crate::compile(&[folder.path().join("games.pgn")], corpus.path(), &append).unwrap();
+        let append =
+            CompileOptions { mode: plyscan_store::corpus::Mode::Append, ..CompileOptions::default() };
+        plyscan_store::compile::compile(&[folder.path().join("games.pgn")], corpus.path(), &append).unwrap();
         assert!(error(&bytes).unwrap_err().contains("a different corpus"));
         drop(folder);
         assert!(error(&bytes).unwrap_err().contains("a node cannot open"));

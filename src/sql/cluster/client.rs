@@ -17,11 +17,11 @@ use url::Url;
 
 use super::codec::Codec;
 use super::error::ClusterError;
-use crate::sql::errors::from_engine;
-use crate::sql::session::config::without_unsound_rules;
-use crate::sql::session::planner::Placement;
-use crate::sql::tables::corpus_table::CorpusTable;
-use crate::sql::tables::provider::Provider;
+use crate::errors::from_datafusion;
+use crate::session::config::without_unsound_rules;
+use crate::session::planner::Placement;
+use crate::tables::corpus_table::CorpusTable;
+use crate::tables::provider::Provider;
 use crate::{Result, Session};
 
 const DEFAULT_PORT: u16 = 50050;
@@ -44,7 +44,7 @@ pub fn connect(mut session: Session, url: &str, partitions: Option<usize>) -> Re
     let state = SessionStateBuilder::new_from_existing(session.planner.context.state())
         .with_config(without_unsound_rules(config))
         .build();
-    let state = state.upgrade_for_ballista(format!("http://{host}:{port}")).map_err(from_engine)?;
+    let state = state.upgrade_for_ballista(format!("http://{host}:{port}")).map_err(from_datafusion)?;
     session.planner.cluster = Some(Arc::new(move |plan| placement(plan, &state)));
     Ok(session)
 }

@@ -22,15 +22,16 @@ use datafusion::physical_plan::ExecutionPlan;
 use datafusion_proto::bytes::Serializeable;
 use datafusion_proto::logical_plan::LogicalExtensionCodec;
 use datafusion_proto::physical_plan::{PhysicalExtensionCodec, PhysicalProtoConverterExtension};
+use plyscan_store::columns::TableKind;
 use serde::{Deserialize, Serialize};
 
 use super::catalogs::{self, Catalogs};
 use super::functions;
-use crate::columns::TableKind;
-use crate::sql::tables::corpus_table::CorpusTable;
-use crate::sql::tables::provider::Provider;
-use crate::sql::tables::scan_exec::{ScanExec, ScanRequest};
-use crate::sql::tables::source::TableSource;
+use crate::errors::into_datafusion;
+use crate::tables::corpus_table::CorpusTable;
+use crate::tables::provider::Provider;
+use crate::tables::scan_exec::{ScanExec, ScanRequest};
+use crate::tables::source::TableSource;
 
 #[derive(Default)]
 pub struct Codec {
@@ -69,8 +70,11 @@ impl LogicalExtensionCodec for Codec {
         if !catalogs::is_ours(bytes) {
             return self.logical.try_decode_table_provider(bytes, name, schema, context);
         }
-        let (opened, (kind, query)) = self.catalogs.decode::<(TableKind, Option<String>)>(bytes)?;
-        Ok(CorpusTable::provider(TableSource::new(opened.catalog.clone(), kind, query.as_deref())?))
+        let (opened, (kind, query)) =
+            self.catalogs.decode::<(TableKind, Option<String>)>(bytes).map_err(into_datafusion)?;
+        Ok(CorpusTable::provider(
+            TableSource::new(opened.catalog.clone(), kind, query.as_deref()).map_err(into_datafusion)?,
+        ))
     }
 
     fn try_encode_table_provider(
@@ -81,7 +85,7 @@ impl LogicalExtensionCodec for Codec {
     ) -> Result<()> {
         match provider.downcast_ref::<Provider<CorpusTable>>() {
             Some(Provider(CorpusTable { source, .. })) => {
-                Ok(catalogs::encode(&source.catalog, (source.kind, &source.query), out)?)
+                catalogs::encode(&source.catalog, (source.kind, &source.query), out).map_err(into_datafusion)
             }
             None => self.logical.try_encode_table_provider(name, provider, out),
         }
@@ -125,14 +129,15 @@ impl PhysicalExtensionCodec for Codec {
         }
         let [morsels] = inputs else { return internal_err!("the scan lacks its morsels") };
         let (opened, EncodedScan { kind, query, projection, filters, limit }) =
-            self.catalogs.decode(bytes)?;
+            self.catalogs.decode(bytes).map_err(into_datafusion)?;
         let functions = opened.state.task_ctx();
         let filters = filters
             .iter()
             .map(|bytes| SqlExpr::from_bytes_with_ctx(bytes, &functions))
             .collect::<Result<_>>()?;
         let request = ScanRequest {
-            source: TableSource::new(opened.catalog.clone(), kind, query.as_deref())?,
+            source: TableSource::new(opened.catalog.clone(), kind, query.as_deref())
+                .map_err(into_datafusion)?,
             projection,
             filters,
             limit,
@@ -159,7 +164,7 @@ impl PhysicalExtensionCodec for Codec {
             filters,
             limit: *limit,
         };
-        Ok(catalogs::encode(&source.catalog, scan, out)?)
+        catalogs::encode(&source.catalog, scan, out).map_err(into_datafusion)
     }
 
     fn try_decode_udf(&self, name: &str, bytes: &[u8]) -> Result<Arc<ScalarUDF>> {

@@ -4,8 +4,9 @@ use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
+use plyscan_engine::error::Invalid;
+
 use crate::Error;
-use crate::error::Invalid;
 
 const SAME_CORPUS: &str = "every node must see the same corpus at that path";
 

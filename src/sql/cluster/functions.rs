@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::catalogs::{self, Catalogs};
 use super::error::malformed;
-use crate::sql::functions::{ColumnFunction, QueryFunction, ReplayOnce};
+use crate::errors::into_datafusion;
+use crate::functions::{ColumnFunction, QueryFunction, ReplayOnce};
 
 /// The literal arguments that the planner has bound to a function.
 #[derive(Serialize, Deserialize)]
@@ -38,23 +39,25 @@ pub fn encode(function: &ScalarUDF, out: &mut Vec<u8>) -> Result<bool> {
     } else {
         return Ok(false);
     };
-    catalogs::encode(catalog, binding, out)?;
+    catalogs::encode(catalog, binding, out).map_err(into_datafusion)?;
     Ok(true)
 }
 
 pub fn decode(catalogs: &Catalogs, name: &str, bytes: &[u8]) -> Result<Arc<ScalarUDF>> {
-    let (opened, binding) = catalogs.decode(bytes)?;
+    let (opened, binding) = catalogs.decode(bytes).map_err(into_datafusion)?;
     let query_function = |name: &str| -> Result<QueryFunction> {
         let function = opened.state.udf(name)?.inner().downcast_ref::<QueryFunction>().cloned();
-        Ok(function.ok_or_else(|| malformed(format!("{name} takes no query")))?)
+        function.ok_or_else(|| malformed(format!("{name} takes no query"))).map_err(into_datafusion)
     };
     match binding {
         BoundFunction::None => opened.state.udf(name),
-        BoundFunction::Arguments(arguments) => Ok(Arc::new(query_function(name)?.bind(&arguments)?)),
+        BoundFunction::Arguments(arguments) => {
+            Ok(Arc::new(query_function(name)?.bind(&arguments).map_err(into_datafusion)?))
+        }
         BoundFunction::Calls(calls) => {
             let mut questions = Vec::new();
             for (name, arguments) in calls {
-                questions.push(query_function(&name)?.question(&arguments)?);
+                questions.push(query_function(&name)?.question(&arguments).map_err(into_datafusion)?);
             }
             Ok(Arc::new(ReplayOnce::new(opened.catalog.clone(), questions).into()))
         }

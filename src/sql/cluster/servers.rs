@@ -19,11 +19,10 @@ use datafusion::prelude::SessionConfig;
 use super::client::reach;
 use super::codec::Codec;
 use super::error::ClusterError;
-use crate::sql::errors::from_engine;
-use crate::sql::functions;
-use crate::sql::session::config::without_unsound_rules;
-use crate::sql::session::workers::Workers;
-use crate::{Error, Result};
+use crate::errors::from_datafusion;
+use crate::session::config::without_unsound_rules;
+use crate::session::workers::Workers;
+use crate::{Error, Result, functions};
 
 /// The address on which a scheduler or an executor listens.
 pub struct Listener {
@@ -113,7 +112,7 @@ pub fn run_executor(listener: Listener, executor: Executor) -> Result<()> {
     let scratch = scratch.map_err(|error| listener.failed(error))?;
     let (codec, threads) = (Arc::new(Codec::default()), rayon::current_num_threads());
     let registry =
-        BallistaFunctionRegistry::from(&session_state(default_config_producer()).map_err(from_engine)?);
+        BallistaFunctionRegistry::from(&session_state(default_config_producer()).map_err(from_datafusion)?);
     let config = ExecutorProcessConfig {
         bind_host: listener.host(),
         external_host: Some(listener.external_host()?),

@@ -8,11 +8,11 @@ use std::sync::LazyLock;
 use arrow::array::ArrayRef;
 use arrow::datatypes::{DataType, FieldRef};
 use datafusion::logical_expr::{Signature, Volatility};
+use plyscan_store::columns::{board, score};
 
 use super::imported::{bitboards, may_be_board, may_be_score, restored};
 use crate::Result;
-use crate::columns::{board, score};
-use crate::sql::errors::SqlError;
+use crate::errors::SqlError;
 
 /// The signature of every function that coerces its own arguments.
 ///

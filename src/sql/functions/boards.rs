@@ -14,6 +14,10 @@ use datafusion::common::exec_datafusion_err;
 use datafusion::logical_expr::{
     ColumnarValue, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility,
 };
+use plyscan_engine::chess::{PieceSet, Planes, Ply, State};
+use plyscan_engine::kernel::VectorLevel;
+use plyscan_store::analysis::themes::{Classifier, ENDINGS, STRUCTURES};
+use plyscan_store::columns::{Texts, board, import, score};
 use shakmaty::{Bitboard, Color, Piece, Square};
 use twox_hash::XxHash3_128;
 
@@ -21,11 +25,7 @@ use super::argument_type::ArgumentType::{self, Board, Integer, Number, Score, Te
 use super::column_function::{Arguments, ColumnFunction};
 use super::text_key::{material_keys, material_signatures};
 use crate::Result;
-use crate::analysis::themes::{Classifier, ENDINGS, STRUCTURES};
-use crate::chess::{PieceSet, Planes, Ply, State};
-use crate::columns::{Texts, board, import, score};
-use crate::kernel::VectorLevel;
-use crate::sql::errors::SqlError;
+use crate::errors::{SqlError, into_datafusion};
 
 pub fn all() -> Vec<ColumnFunction> {
     use DataType::{Float64, Int32, Int64, UInt64, Utf8};
@@ -229,7 +229,7 @@ fn squares(a: &Arguments) -> Result<ArrayRef> {
 fn win_chance(a: &Arguments) -> Result<ArrayRef> {
     let chance = |(centipawns, mate): (Option<f64>, Option<i64>)| match mate {
         Some(moves) if moves != 0 => Some(if moves > 0 { 1.0 } else { 0.0 }),
-        _ => Some(crate::chess::win_chance(centipawns?)),
+        _ => Some(plyscan_engine::chess::win_chance(centipawns?)),
     };
     Ok(Arc::new(
         a.0[0]
@@ -271,6 +271,9 @@ impl ScalarUDFImpl for BoardFromColumns {
         };
         let batch =
             RecordBatch::try_from_iter(call.args.chunks(2).map(column).collect::<Result<Vec<_>, _>>()?)?;
-        Ok(ColumnarValue::Array(board::array(import::read_positions(&batch)?.iter(), None)))
+        Ok(ColumnarValue::Array(board::array(
+            import::read_positions(&batch).map_err(into_datafusion)?.iter(),
+            None,
+        )))
     }
 }

@@ -11,13 +11,14 @@ use datafusion::common::plan_err;
 use datafusion::logical_expr::{
     ColumnarValue, Expr as SqlExpr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDFImpl, Signature,
 };
+use plyscan_engine::chess::Ply;
+use plyscan_store::background::check_cancelled;
+use plyscan_store::columns::board;
 
 use super::argument_type::{self, ArgumentType, compared_by_identity};
 use crate::Result;
-use crate::background::check_cancelled;
-use crate::chess::Ply;
-use crate::columns::board;
-use crate::sql::session::catalog::Catalog;
+use crate::errors::into_datafusion;
+use crate::session::catalog::Catalog;
 
 type Compute = dyn Fn(&Arguments) -> Result<ArrayRef> + Send + Sync;
 
@@ -124,21 +125,22 @@ impl ScalarUDFImpl for ColumnFunction {
     fn return_type(&self, _: &[DataType]) -> datafusion::error::Result<DataType> {
         match &self.returns {
             Returns::Always(data_type) => Ok(data_type.clone()),
-            Returns::Sized(type_for_size) => Ok(type_for_size(None)?),
+            Returns::Sized(type_for_size) => Ok(type_for_size(None).map_err(into_datafusion)?),
         }
     }
 
     fn return_field_from_args(&self, call: ReturnFieldArgs<'_>) -> datafusion::error::Result<FieldRef> {
-        argument_type::check(self.usage, self.parameters, self.optional, call.arg_fields)?;
+        argument_type::check(self.usage, self.parameters, self.optional, call.arg_fields)
+            .map_err(into_datafusion)?;
         if let (Some(check), Some(Some(text))) = (&self.check, call.scalar_arguments.get(1))
             && !text.is_null()
         {
-            check(&text.to_string())?;
+            check(&text.to_string()).map_err(into_datafusion)?;
         }
         let data_type = match (&self.returns, call.scalar_arguments.get(1)) {
             (Returns::Sized(type_for_size), Some(size)) => {
                 match size.and_then(|size| size.to_string().parse().ok()) {
-                    Some(size) => type_for_size(Some(size))?,
+                    Some(size) => type_for_size(Some(size)).map_err(into_datafusion)?,
                     None => return plan_err!("the second argument of {} is a plain number", self.usage),
                 }
             }
@@ -151,12 +153,13 @@ impl ScalarUDFImpl for ColumnFunction {
         if call.number_rows == 0 {
             return Ok(ColumnarValue::Array(new_empty_array(call.return_type())));
         }
-        check_cancelled()?;
+        check_cancelled().map_err(into_datafusion)?;
         let mut columns = Vec::new();
         for (argument, parameter) in call.args.into_iter().zip(self.parameters) {
-            columns.push(parameter.prepared(argument.into_array(call.number_rows)?)?);
+            columns
+                .push(parameter.prepared(argument.into_array(call.number_rows)?).map_err(into_datafusion)?);
         }
-        Ok(ColumnarValue::Array((self.run)(&Arguments(columns))?))
+        Ok(ColumnarValue::Array((self.run)(&Arguments(columns)).map_err(into_datafusion)?))
     }
 }
 

@@ -10,10 +10,10 @@ use arrow::array::{Array, ArrayRef, AsArray, StructArray, new_null_array};
 use arrow::compute::{CastOptions, cast, cast_with_options};
 use arrow::datatypes::{DataType, Int64Type, UInt64Type};
 use arrow::error::ArrowError;
+use plyscan_store::columns::{board, score};
 
 use crate::Result;
-use crate::columns::{board, score};
-use crate::sql::errors::SqlError;
+use crate::errors::SqlError;
 
 pub fn may_be_board(data_type: &DataType) -> bool {
     *data_type == board::TYPE

@@ -1,7 +1,7 @@
 //! Defines the SQL functions for numeric measures of a position: Power of Position, the control graph, the king-attack
 //! encoder and the Paradox evaluation.
 //!
-//! [`crate::measures`] computes the values, and this module only converts between them and Arrow columns.
+//! [`plyscan_engine::measures`] computes the values, and this module only converts between them and Arrow columns.
 
 use std::sync::Arc;
 
@@ -9,17 +9,20 @@ use arrow::array::{
     ArrayRef, FixedSizeListArray, Float64Array, ListBuilder, StringArray, StringBuilder, StructArray,
 };
 use arrow::datatypes::{DataType, Field, Fields};
+use plyscan_engine::chess::{Keyword, Ply};
+use plyscan_engine::measures::control_graph::ControlGraph;
+use plyscan_engine::measures::king_attack::{
+    D4_LEN, DEFAULT_EIGENSPACES, KingAttack, MAX_EIGENSPACES, RAYS_LEN,
+};
+use plyscan_engine::measures::paradox;
+use plyscan_engine::measures::paradox::Constants;
+use plyscan_engine::measures::power::{ControlField, TERMS, Weights};
 use shakmaty::{Chess, Color, Square};
 
 use super::argument_type::ArgumentType::{Board, Integer, Text};
 use super::column_function::{Arguments, ColumnFunction};
 use crate::Result;
-use crate::chess::{Keyword, Ply};
-use crate::measures::control_graph::ControlGraph;
-use crate::measures::king_attack::{D4_LEN, DEFAULT_EIGENSPACES, KingAttack, MAX_EIGENSPACES, RAYS_LEN};
-use crate::measures::paradox::{self, Constants};
-use crate::measures::power::{ControlField, TERMS, Weights};
-use crate::sql::errors::SqlError;
+use crate::errors::SqlError;
 
 /// Returns the functions that depend on the weights of Power of Position.
 pub fn power_functions(weights: Weights) -> Vec<ColumnFunction> {

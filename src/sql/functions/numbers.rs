@@ -8,17 +8,17 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, AsArray, Int64Array, ListArray, new_null_array};
 use arrow::compute::{concat, partition};
 use arrow::datatypes::{DataType, Int64Type};
+use plyscan_engine::chess::Ply;
+use plyscan_engine::kernel::{Boards, Evaluator, Program, VectorLevel};
+use plyscan_engine::language::{Number, Ranking, Subtree};
+use plyscan_store::columns::{board, score};
+use plyscan_store::scan::{PlyMatcher, ScanOptions, Trace};
 
 use super::argument_type::ArgumentType::{BoardOrScore, Score, Text};
 use super::column_function::{Arguments, ColumnFunction};
 use crate::Result;
-use crate::chess::Ply;
-use crate::columns::{board, score};
-use crate::kernel::{Boards, Evaluator, Program, VectorLevel};
-use crate::language::{Number, Ranking, Subtree};
-use crate::scan::{PlyMatcher, ScanOptions, Trace};
-use crate::sql::errors::SqlError;
-use crate::sql::session::catalog::Catalog;
+use crate::errors::SqlError;
+use crate::session::catalog::Catalog;
 
 /// A function that evaluates one parsed expression on a column of boards or scores.
 type Ask = fn(&Catalog, Ranking, &dyn Array) -> Result<ArrayRef>;

@@ -16,8 +16,7 @@ use datafusion::logical_expr::{
 };
 
 use super::operators::IntegerOperation;
-use crate::Error;
-use crate::sql::errors::SqlError;
+use crate::errors::{SqlError, into_datafusion};
 
 const SIGNS: [(char, IntegerOperation); 3] =
     [('+', IntegerOperation::Add), ('-', IntegerOperation::Subtract), ('*', IntegerOperation::Multiply)];
@@ -54,7 +53,7 @@ fn as_chain(expr: &SqlExpr) -> Option<(String, &[SqlExpr])> {
 }
 
 fn unfit_arguments() -> DataFusionError {
-    Error::from(SqlError::WrongArguments { usage: "checked_chain('+-', a, b, c)".to_owned() }).into()
+    into_datafusion(SqlError::WrongArguments { usage: "checked_chain('+-', a, b, c)".to_owned() })
 }
 
 impl ScalarUDFImpl for OperatorChain {

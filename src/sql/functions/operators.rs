@@ -24,8 +24,7 @@ use datafusion::logical_expr::{
 use datafusion::physical_expr_common::datum::apply;
 
 use super::imported::{bitboards, exact_cast};
-use crate::Error;
-use crate::sql::errors::SqlError;
+use crate::errors::{SqlError, into_datafusion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IntegerOperation {
@@ -93,7 +92,7 @@ impl IntegerOperation {
             IntegerOperation::ToBitboard => format!("{}(integer)", self.name()),
             _ => format!("{}(integer, integer)", self.name()),
         };
-        Error::from(SqlError::WrongArguments { usage }).into()
+        into_datafusion(SqlError::WrongArguments { usage })
     }
 
     pub(super) fn evaluate(

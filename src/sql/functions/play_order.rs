@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, StringArray};
 use arrow::datatypes::{DataType, Int64Type};
+use plyscan_engine::chess::GameId;
+use plyscan_store::corpus::Corpus;
 
 use super::argument_type::ArgumentType;
 use super::column_function::{Arguments, ColumnFunction};
 use crate::Result;
-use crate::chess::GameId;
-use crate::corpus::Corpus;
-use crate::sql::session::catalog::Catalog;
+use crate::session::catalog::Catalog;
 
 pub fn function(catalog: &Arc<Catalog>) -> ColumnFunction {
     let corpus = catalog.corpus.clone();

@@ -17,13 +17,13 @@ use datafusion::logical_expr::{
 };
 use foldhash::HashMap;
 use indexmap::IndexMap;
+use plyscan_engine::language::{Definition, Expr, Query, ResultType};
 
 use super::argument_type::{self, ArgumentType, compared_by_identity};
 use super::question::{Answer, Question};
 use crate::Result;
-use crate::language::{Definition, Expr, Query, ResultType};
-use crate::sql::errors::SqlError;
-use crate::sql::session::catalog::Catalog;
+use crate::errors::{SqlError, into_datafusion};
+use crate::session::catalog::Catalog;
 
 const MATCHED_PLY: &str = "matched_ply";
 /// The total number of conditions in a function's cached questions, past which the cache is cleared.
@@ -262,13 +262,14 @@ impl ScalarUDFImpl for QueryFunction {
 
     /// Also reports a malformed query while the statement is planned, whether or not it has rows.
     fn return_field_from_args(&self, call: ReturnFieldArgs<'_>) -> datafusion::error::Result<FieldRef> {
-        argument_type::check(&self.usage, &self.parameters(call.arg_fields.len()), 0, call.arg_fields)?;
+        argument_type::check(&self.usage, &self.parameters(call.arg_fields.len()), 0, call.arg_fields)
+            .map_err(into_datafusion)?;
         let literals: Option<Vec<String>> =
             call.scalar_arguments.iter().skip(1).map(|value| literal_text((*value)?)).collect();
         if let Some(literals) = literals
             && literals.len() + 1 == call.arg_fields.len()
         {
-            self.question(&literals)?;
+            self.question(&literals).map_err(into_datafusion)?;
         }
         Ok(Arc::new(Field::new(&self.name, self.answer.data_type(), true)))
     }
@@ -281,14 +282,18 @@ impl ScalarUDFImpl for QueryFunction {
         if self.bound.is_none()
             && let Some(literals) = literal_arguments(&arguments)
         {
-            return Ok(ExprSimplifyResult::Simplified(self.bind(&literals)?.call(arguments)));
+            return Ok(ExprSimplifyResult::Simplified(
+                self.bind(&literals).map_err(into_datafusion)?.call(arguments),
+            ));
         }
         Ok(ExprSimplifyResult::Original(arguments))
     }
 
     fn invoke_with_args(&self, call: ScalarFunctionArgs) -> datafusion::error::Result<ColumnarValue> {
-        let (subjects, arguments) =
-            (self.subject.prepared(call.args[0].to_array(call.number_rows)?)?, &call.args[1..]);
+        let (subjects, arguments) = (
+            self.subject.prepared(call.args[0].to_array(call.number_rows)?).map_err(into_datafusion)?,
+            &call.args[1..],
+        );
         let scalar = |argument: &ColumnarValue| match argument {
             ColumnarValue::Scalar(value) => Some(literal_text(value)),
             ColumnarValue::Array(_) => None,
@@ -300,7 +305,7 @@ impl ScalarUDFImpl for QueryFunction {
             }
             None => self.evaluate_by_row(&subjects, &ColumnarValue::values_to_arrays(arguments)?),
         };
-        Ok(ColumnarValue::Array(answers?))
+        Ok(ColumnarValue::Array(answers.map_err(into_datafusion)?))
     }
 }
 

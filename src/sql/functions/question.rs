@@ -7,15 +7,15 @@ use std::sync::{Arc, OnceLock};
 use arrow::array::{Array, ArrayRef, BooleanArray, Int32Array};
 use arrow::buffer::BooleanBuffer;
 use arrow::datatypes::DataType;
+use plyscan_engine::chess::Ply;
+use plyscan_engine::kernel::{Boards, Evaluator, Program, VectorLevel};
+use plyscan_engine::language::Expr;
+use plyscan_store::background::check_cancelled;
+use plyscan_store::columns::{board, score};
+use plyscan_store::corpus::Corpus;
+use plyscan_store::scan::{PlyMatcher, ScanOptions, Trace};
 
 use crate::Result;
-use crate::background::check_cancelled;
-use crate::chess::Ply;
-use crate::columns::{board, score};
-use crate::corpus::Corpus;
-use crate::kernel::{Boards, Evaluator, Program, VectorLevel};
-use crate::language::Expr;
-use crate::scan::{PlyMatcher, ScanOptions, Trace};
 
 /// The result that a function derives from the plies at which its expression holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use datafusion::logical_expr::ScalarUDF;
 
-use super::boards;
 use super::column_function::ColumnFunction;
 use super::operators::IntegerOperation;
 use super::query::QueryFunction;
-use super::{measures, numbers, play_order};
-use crate::sql::session::catalog::Catalog;
+use super::{boards, measures, numbers, play_order};
+use crate::session::catalog::Catalog;
 
 /// Returns the column functions that are the same in every session.
 fn universal() -> impl Iterator<Item = ColumnFunction> {

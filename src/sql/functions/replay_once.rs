@@ -9,11 +9,12 @@ use arrow::array::ListArray;
 use arrow::datatypes::{DataType, Int32Type};
 use datafusion::error::Result;
 use datafusion::logical_expr::{ColumnarValue, ScalarFunctionArgs, ScalarUDFImpl, Signature, Volatility};
+use plyscan_store::scan::{PlyMatcher, ScanOptions};
 
 use super::argument_type::compared_by_identity;
 use super::question::{Question, ask_scores};
-use crate::scan::{PlyMatcher, ScanOptions};
-use crate::sql::session::catalog::Catalog;
+use crate::errors::into_datafusion;
+use crate::session::catalog::Catalog;
 
 pub struct ReplayOnce {
     pub catalog: Arc<Catalog>,
@@ -51,8 +52,10 @@ impl ScalarUDFImpl for ReplayOnce {
 
     fn invoke_with_args(&self, call: ScalarFunctionArgs) -> Result<ColumnarValue> {
         let answers: Vec<_> = self.questions.iter().map(|question| question.answer).collect();
-        let scores = super::imported::restored(call.args[0].to_array(call.number_rows)?)?;
-        let columns = ask_scores(&self.catalog.corpus, &self.matcher, &answers, &scores)?;
+        let scores =
+            super::imported::restored(call.args[0].to_array(call.number_rows)?).map_err(into_datafusion)?;
+        let columns =
+            ask_scores(&self.catalog.corpus, &self.matcher, &answers, &scores).map_err(into_datafusion)?;
         let lists = (0..call.number_rows).map(|row| Some(columns.iter().map(move |values| values[row])));
         Ok(ColumnarValue::Array(Arc::new(ListArray::from_iter_primitive::<Int32Type, _, _>(lists))))
     }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, StringArray, UInt64Array};
 use arrow::datatypes::{DataType, UInt64Type};
+use plyscan_engine::chess::{MaterialKey, Planes};
+use plyscan_engine::kernel::VectorLevel;
+use plyscan_store::columns::{Texts, board};
 
 use super::argument_type::ArgumentType::{Bitboard, Board, Text};
 use super::column_function::{Arguments, ColumnFunction};
 use crate::Result;
-use crate::chess::{MaterialKey, Planes};
-use crate::columns::{Texts, board};
-use crate::kernel::VectorLevel;
 
 /// A pair of functions that encode a grouping key as an integer and decode it.
 pub struct TextKey {

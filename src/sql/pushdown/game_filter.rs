@@ -15,14 +15,14 @@ use datafusion::logical_expr::Expr as SqlExpr;
 use datafusion::physical_expr::PhysicalExpr;
 use datafusion::physical_expr::utils::{collect_columns, reassign_expr_columns};
 use datafusion::physical_optimizer::pruning::PruningPredicateBuilder;
+use plyscan_engine::bits::Bits;
+use plyscan_store::columns::GameColumn;
+use plyscan_store::corpus::{Corpus, Morsel, MorselId};
+use plyscan_store::scan::GameFilter;
 
 use super::header_column;
 use super::morsel_bounds::MorselBounds;
-use crate::columns::GameColumn;
-use crate::corpus::{Corpus, Morsel, MorselId};
-use crate::kernel::Bits;
-use crate::scan::GameFilter;
-use crate::sql::errors::from_engine;
+use crate::errors::from_datafusion;
 
 #[derive(Debug)]
 pub struct SqlGameFilter {
@@ -66,7 +66,7 @@ impl GameFilter for SqlGameFilter {
                 &rows,
             )?;
             let passes = self.predicate.evaluate(&batch).and_then(|passes| passes.into_array(indices.len()));
-            let passes = passes.map_err(from_engine)?;
+            let passes = passes.map_err(from_datafusion)?;
             let mut passes = passes.as_boolean_opt().into_iter().flatten();
             for &index in indices {
                 games.set(index, passes.next() == Some(Some(true)));

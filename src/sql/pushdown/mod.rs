@@ -13,11 +13,11 @@ pub mod narrowing;
 use datafusion::common::ScalarValue;
 use datafusion::common::tree_node::TreeNode;
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, Operator};
+use plyscan_engine::chess::{Keyword, Phase};
+use plyscan_engine::language::{Comparison, Expr, Fact, HeaderTest, Op};
+use plyscan_store::columns::{Column, GameColumn, HeaderColumn, PlyColumn, TableKind};
 
 use super::functions::{Answer, LiteralCall};
-use crate::chess::{Keyword, Phase};
-use crate::columns::{Column, GameColumn, HeaderColumn, PlyColumn, TableKind};
-use crate::language::{Comparison, Expr, Fact, HeaderTest, Op};
 
 /// The form in which the scan applies a filter.
 pub enum Pushed {

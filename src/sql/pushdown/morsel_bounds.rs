@@ -9,10 +9,9 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, BooleanArray, Int64Array};
 use datafusion::common::pruning::PruningStatistics;
 use datafusion::common::{Column, ScalarValue};
-
-use crate::chess::{Date, Keyword};
-use crate::columns::{GameColumn, HeaderColumn};
-use crate::corpus::{Corpus, MorselId};
+use plyscan_engine::chess::{Date, Keyword};
+use plyscan_store::columns::{GameColumn, HeaderColumn};
+use plyscan_store::corpus::{Corpus, MorselId};
 
 pub struct MorselBounds<'a> {
     pub corpus: &'a Corpus,

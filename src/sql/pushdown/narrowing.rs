@@ -10,15 +10,15 @@ use arrow::array::Array;
 use datafusion::common::ScalarValue;
 use datafusion::logical_expr::expr::{InList, Like};
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, Operator};
+use plyscan_engine::chess::{Keyword, MoveWord, role_name};
+use plyscan_engine::language::{Comparison, Expr, Fact, Op, Query, TimeOp, quoted};
+use plyscan_store::columns::{Column, MoveColumn, MoverColumn, PlyColumn, TableKind, board};
+use plyscan_store::corpus::Corpus;
 use shakmaty::uci::UciMove;
 use shakmaty::{Color, Square};
 
 use super::{comparison_op, translate};
-use crate::chess::{Keyword, MoveWord, role_name};
-use crate::columns::{Column, MoveColumn, MoverColumn, PlyColumn, TableKind, board};
-use crate::corpus::Corpus;
-use crate::language::{Comparison, Expr, Fact, Op, Query, TimeOp, quoted};
-use crate::sql::functions::{IntegerOperation, OperatorChain, SAME_POSITION, call_of_columns, position_hash};
+use crate::functions::{IntegerOperation, OperatorChain, SAME_POSITION, call_of_columns, position_hash};
 
 /// Returns a condition that holds in each row for which `filter` is TRUE, or `None` if none is known.
 pub fn implied(filter: &SqlExpr, corpus: &Corpus) -> Option<Expr> {

@@ -13,9 +13,8 @@ use datafusion::logical_expr::utils::merge_schema;
 use datafusion::logical_expr::{Between, BinaryExpr, Expr as SqlExpr, ExprSchemable, LogicalPlan, Operator};
 use datafusion::optimizer::AnalyzerRule;
 
-use crate::Error;
-use crate::sql::errors::SqlError;
-use crate::sql::pushdown::comparison_op;
+use crate::errors::{SqlError, into_datafusion};
+use crate::pushdown::comparison_op;
 
 /// The functions that cast their arguments, or the items of their lists, to one type.
 const FUNCTIONS_OF_ONE_TYPE: [&str; 10] = [
@@ -118,5 +117,5 @@ fn check_types(types: impl IntoIterator<Item = DataType>) -> Result<()> {
         let fields = rows.iter().filter_map(|fields| fields.get(position));
         check_types(fields.map(|field| field.data_type().clone()).collect::<Vec<_>>())?;
     }
-    if has_date && has_number { Err(Error::from(SqlError::DateAgainstNumber).into()) } else { Ok(()) }
+    if has_date && has_number { Err(into_datafusion(SqlError::DateAgainstNumber)) } else { Ok(()) }
 }

@@ -7,11 +7,11 @@ use datafusion::common::tree_node::Transformed;
 use datafusion::datasource::source_as_provider;
 use datafusion::error::Result;
 use datafusion::logical_expr::{Aggregate, Expr as SqlExpr, LogicalPlan, LogicalPlanBuilder, ScalarUDF};
+use plyscan_store::columns::Column;
 
-use crate::columns::Column;
-use crate::sql::functions::{TextKey, call_of_columns};
-use crate::sql::tables::corpus_table::CorpusTable;
-use crate::sql::tables::provider::Provider;
+use crate::functions::{TextKey, call_of_columns};
+use crate::tables::corpus_table::CorpusTable;
+use crate::tables::provider::Provider;
 
 pub fn rewrite(node: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
     let LogicalPlan::Aggregate(aggregate) = &node else { return Ok(Transformed::no(node)) };

@@ -12,7 +12,7 @@ use datafusion::logical_expr::expr::{Exists, InSubquery};
 use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlanBuilder, Subquery, lit};
 
 use super::context::{NullContext, Surroundings};
-use crate::sql::functions::as_written;
+use crate::functions::as_written;
 
 pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
     let SqlExpr::InSubquery(test) = &expr else { return Ok(Transformed::no(expr)) };

@@ -8,7 +8,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, Operator, ScalarUDF};
 
 use super::context::{NullContext, Surroundings};
-use crate::sql::functions::{call_of_columns, same_position};
+use crate::functions::{call_of_columns, same_position};
 
 pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
     if here.null_context != NullContext::Value

@@ -13,7 +13,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, ExprSchemable, Operator, lit};
 
 use super::context::Surroundings;
-use crate::sql::functions::{IntegerOperation, OperatorChain};
+use crate::functions::{IntegerOperation, OperatorChain};
 
 pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
     let schema = here.schema;

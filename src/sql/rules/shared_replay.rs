@@ -12,7 +12,7 @@ use datafusion::optimizer::{ApplyOrder, OptimizerConfig, OptimizerRule};
 use indexmap::IndexSet;
 
 use super::names::rewrite_keeping_names;
-use crate::sql::functions::{LiteralCall, ReplayOnce};
+use crate::functions::{LiteralCall, ReplayOnce};
 
 #[derive(Debug)]
 pub struct SharedReplay;

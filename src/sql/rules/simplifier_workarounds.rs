@@ -11,7 +11,7 @@ use datafusion::logical_expr::utils::split_binary;
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, ExprSchemable, Operator, lit};
 
 use super::context::{NullContext, Surroundings};
-use crate::sql::functions::as_written;
+use crate::functions::as_written;
 
 pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
     Ok(match expr {

@@ -6,8 +6,7 @@ use datafusion::common::tree_node::TreeNode;
 use datafusion::error::Result;
 use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlan};
 
-use crate::Error;
-use crate::sql::errors::SqlError;
+use crate::errors::{SqlError, into_datafusion};
 
 pub fn check(node: &LogicalPlan) -> Result<()> {
     use LogicalPlan::{Aggregate, Distinct, Projection, Sort, Values, Window};
@@ -19,7 +18,7 @@ pub fn check(node: &LogicalPlan) -> Result<()> {
     };
     for root in node.expressions() {
         if root.exists(tests_a_subquery)? {
-            return Err(Error::from(SqlError::SubqueryTestAsValue).into());
+            return Err(into_datafusion(SqlError::SubqueryTestAsValue));
         }
     }
     Ok(())

@@ -11,8 +11,7 @@ use datafusion::logical_expr::planner::{ExprPlanner, PlannerResult, RawBinaryExp
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, ExprSchemable, Operator, cast};
 use datafusion::sql::sqlparser::ast::BinaryOperator;
 
-use crate::Error;
-use crate::sql::errors::SqlError;
+use crate::errors::{SqlError, into_datafusion};
 
 /// The ranking window functions. DataFusion gives them the type `UInt64`, which is that of a bitboard.
 const RANKS: [&str; 4] = ["row_number", "rank", "dense_rank", "ntile"];
@@ -68,7 +67,7 @@ fn check_caret(expr: &RawBinaryExpr, schema: &DFSchema) -> Result<()> {
     let types = [expr.left.get_type(schema)?, expr.right.get_type(schema)?];
     let is_count = |operand: &SqlExpr| matches!(operand, SqlExpr::ScalarFunction(call) if LIST_COUNTS.contains(&call.name()));
     if !types.contains(&DataType::UInt64) || is_count(&expr.left) || types.iter().any(DataType::is_floating) {
-        return Err(Error::from(SqlError::CaretOnNumbers).into());
+        return Err(into_datafusion(SqlError::CaretOnNumbers));
     }
     Ok(())
 }

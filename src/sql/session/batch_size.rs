@@ -12,11 +12,11 @@ use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
 use datafusion::physical_expr::expressions::Literal;
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::projection::ProjectionExec;
+use plyscan_store::columns::BATCH_BYTES;
 
 use crate::Result;
-use crate::columns::BATCH_BYTES;
-use crate::sql::errors::from_engine;
-use crate::sql::tables::scan_exec::ScanExec;
+use crate::errors::{from_datafusion, into_datafusion};
+use crate::tables::scan_exec::ScanExec;
 
 /// Estimates how many of the plan's widest rows fit in a batch. The estimate counts the text that the plan reads from
 /// the corpus, and the constants that it copies into each row.
@@ -24,7 +24,7 @@ pub fn fitting_rows(plan: &Arc<dyn ExecutionPlan>) -> Result<usize> {
     let (mut scanned_bytes, mut constant_bytes) = (1, 0);
     let visited = plan.apply(|node| {
         if let Some(scan) = node.downcast_ref::<ScanExec>() {
-            scanned_bytes = scanned_bytes.max(scan.widest_row()?);
+            scanned_bytes = scanned_bytes.max(scan.widest_row().map_err(into_datafusion)?);
         } else if let Some(projection) = node.downcast_ref::<ProjectionExec>() {
             for column in projection.expr() {
                 column.expr.apply(|expr| {
@@ -37,7 +37,7 @@ pub fn fitting_rows(plan: &Arc<dyn ExecutionPlan>) -> Result<usize> {
         }
         Ok(TreeNodeRecursion::Continue)
     });
-    visited.map_err(from_engine)?;
+    visited.map_err(from_datafusion)?;
     Ok(BATCH_BYTES.div_ceil(scanned_bytes + constant_bytes))
 }
 

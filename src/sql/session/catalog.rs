@@ -1,8 +1,8 @@
 //! Holds the state that the tables and functions of a session share.
 
-use crate::corpus::Corpus;
-use crate::language::Library;
-use crate::measures::power::Weights;
+use plyscan_engine::language::Library;
+use plyscan_engine::measures::power::Weights;
+use plyscan_store::corpus::Corpus;
 
 /// The corpus of a session, with the definitions that its queries may use and the weights of Power of Position. It is
 /// unrelated to DataFusion's catalog of schemas.

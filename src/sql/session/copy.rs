@@ -4,7 +4,8 @@
 //! machine, into files that get their names only after the last row has been written.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::{ArrayRef, AsArray, LargeStringArray, RecordBatch};
@@ -12,22 +13,21 @@ use arrow::compute::cast;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use datafusion::catalog::streaming::StreamingTable;
 use datafusion::datasource::provider_as_source;
-use datafusion::error::Result as EngineResult;
+use datafusion::error::Result as DataFusionResult;
 use datafusion::execution::object_store::{DefaultObjectStoreRegistry, ObjectStoreUrl};
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::execution::{SessionState, SessionStateBuilder};
 use datafusion::logical_expr::dml::CopyTo;
 use datafusion::logical_expr::{Analyze, LogicalPlan, LogicalPlanBuilder};
 use datafusion::prelude::DataFrame;
+use plyscan_store::columns::reshape::{reshaped, with_unique_names, without_dictionaries};
+use plyscan_store::columns::{Batches, guard_formulas};
 
 use super::staged_files::StagedFiles;
 use super::workers::Workers;
-use crate::Result;
-use crate::columns::reshape::{reshaped, with_unique_names, without_dictionaries};
-use crate::columns::{Batches, guard_formulas};
-use crate::sql::Rows;
-use crate::sql::errors::{SqlError, from_engine};
-use crate::sql::tables::streamed::Streamed;
+use crate::errors::{SqlError, from_datafusion};
+use crate::tables::streamed::Streamed;
+use crate::{Result, Rows};
 
 /// The option of `COPY` that keeps the text of a CSV file as it is. Users write `exact`, and DataFusion adds the prefix
 /// `format.`.
@@ -63,21 +63,21 @@ pub fn write(
     } else {
         scan_once(schema.clone(), Box::new(rows.map(move |batch| reshaped(&batch?, &schema))))
     };
-    copy.input = Arc::new(input.map_err(from_engine)?);
+    copy.input = Arc::new(input.map_err(from_datafusion)?);
     let mut plan = LogicalPlan::Copy(copy);
     if let Some(analyze) = analyze {
         plan = LogicalPlan::Analyze(Analyze { input: Arc::new(plan), ..analyze.clone() });
     }
 
     let files = StagedFiles::default();
-    let state = writing_to(&files, state).map_err(from_engine)?;
+    let state = writing_to(&files, state).map_err(from_datafusion)?;
     let result = workers.wait(DataFrame::new(state, plan).collect())?;
     files.publish()?;
     Ok(Copied { result, notice: guard.notice() })
 }
 
 /// Returns a plan that reads these batches. It can run only once.
-pub fn scan_once(schema: SchemaRef, batches: Batches) -> EngineResult<LogicalPlan> {
+pub fn scan_once(schema: SchemaRef, batches: Batches) -> DataFusionResult<LogicalPlan> {
     let unread = Mutex::new(Some(batches));
     let partition = Streamed::new(schema.clone(), move || {
         let batches = unread.lock().unwrap_or_else(PoisonError::into_inner).take();
@@ -88,7 +88,7 @@ pub fn scan_once(schema: SchemaRef, batches: Batches) -> EngineResult<LogicalPla
 }
 
 /// Returns a copy of the session that writes to `files` instead of the file system.
-fn writing_to(files: &StagedFiles, state: SessionState) -> EngineResult<SessionState> {
+fn writing_to(files: &StagedFiles, state: SessionState) -> DataFusionResult<SessionState> {
     let environment = RuntimeEnvBuilder::from_runtime_env(state.runtime_env())
         .with_object_store_registry(Arc::new(DefaultObjectStoreRegistry::new()))
         .build_arc()?;
@@ -148,7 +148,7 @@ impl FormulaGuard {
         let cells = match self.changed_cells.load(Relaxed) {
             0 => return None,
             1 => "1 cell".to_owned(),
-            many => format!("{} cells", crate::output::thousands(many)),
+            many => format!("{} cells", plyscan_store::output::thousands(many)),
         };
         Some(format!(
             "changed {cells} that a spreadsheet would take for a formula, by adding an apostrophe; --exact or \

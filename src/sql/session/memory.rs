@@ -4,7 +4,8 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use datafusion::common::resources_err;
 use datafusion::error::Result;
@@ -13,10 +14,10 @@ use datafusion::execution::memory_pool::{
     FairSpillPool, MemoryConsumer, MemoryLimit, MemoryPool, MemoryReservation,
 };
 use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
+use plyscan_store::columns::BATCH_ROWS;
+pub use plyscan_store::memory::default_limit;
 
 use super::spill::SpillSpace;
-use crate::columns::BATCH_ROWS;
-pub use crate::memory::default_limit;
 
 /// Returns the number of rows in a batch, given the memory of one thread. A sort's merge holds a few batches of each
 /// run, so in little memory smaller batches save it passes.

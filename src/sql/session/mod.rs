@@ -22,26 +22,25 @@ use datafusion::config::SpillCompression;
 use datafusion::execution::SessionStateBuilder;
 use datafusion::execution::object_store::ObjectStoreUrl;
 use datafusion::prelude::{DataFrame, SessionConfig, SessionContext, ident};
+use plyscan_engine::language::Library;
+use plyscan_engine::measures::power::Weights;
+use plyscan_store::background::{Background, Interrupt};
+use plyscan_store::columns::{Column, TableKind};
+use plyscan_store::corpus::{Corpus, Protected};
 
 use self::catalog::Catalog;
 use self::config::without_unsound_rules;
 use self::planner::Planner;
 use self::workers::Workers;
-use super::errors::{from_engine, no_statement};
+use super::errors::{from_datafusion, no_statement};
 use super::tables::corpus_table::CorpusTable;
 use super::tables::read_plies;
 use super::tables::source::TableSource;
 use super::{Rows, SqlStatement};
 use crate::Result;
-use crate::background::{Background, Interrupt};
-use crate::columns::{Column, TableKind};
-use crate::corpus::{Corpus, Protected};
-use crate::language::Library;
-use crate::measures::power::Weights;
 
 /// The settings of a [`Session`]. Start from [`Default`] and set the fields that you need.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct SessionOptions {
     /// The number of threads that a statement uses. `None` means one for each core.
     pub threads: Option<NonZeroUsize>,
@@ -71,11 +70,8 @@ impl Session {
 
     /// Opens a session in which no statement may write to the `protected` files. The session adds the files that its
     /// statements read.
-    pub(crate) fn protecting(
-        corpus: &Corpus,
-        options: &SessionOptions,
-        protected: Protected,
-    ) -> Result<Session> {
+    #[doc(hidden)]
+    pub fn protecting(corpus: &Corpus, options: &SessionOptions, protected: Protected) -> Result<Session> {
         let threads =
             options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let limit = options.memory_limit.unwrap_or_else(memory::default_limit);
@@ -88,7 +84,7 @@ impl Session {
             .with_sort_spill_reservation_bytes((limit / threads / 8).min(10 << 20));
         let builder = SessionStateBuilder::new()
             .with_config(without_unsound_rules(config))
-            .with_runtime_env(memory::environment(limit).map_err(from_engine)?)
+            .with_runtime_env(memory::environment(limit).map_err(from_datafusion)?)
             .with_default_features();
         let catalog = Arc::new(Catalog {
             corpus: corpus.clone(),
@@ -110,7 +106,8 @@ impl Session {
     }
 
     /// Opens a session for a server. Its statements change nothing, and read no file but those of the corpus.
-    pub(crate) fn confined(corpus: &Corpus, options: &SessionOptions) -> Result<Session> {
+    #[doc(hidden)]
+    pub fn confined(corpus: &Corpus, options: &SessionOptions) -> Result<Session> {
         let mut session = Session::new(corpus, options)?;
         session.planner.only_reads = true;
         let context = &session.planner.context;
@@ -118,7 +115,9 @@ impl Session {
         context.register_udtf(&name, refusal);
         // DataFusion reaches files only through this object store, so a statement that slipped through would find
         // none.
-        context.deregister_object_store(ObjectStoreUrl::local_filesystem().as_ref()).map_err(from_engine)?;
+        context
+            .deregister_object_store(ObjectStoreUrl::local_filesystem().as_ref())
+            .map_err(from_datafusion)?;
         Ok(session)
     }
 
@@ -139,44 +138,49 @@ impl Session {
     }
 
     /// Parses a text into its statements, and fails if it has none.
-    pub(crate) fn parse(&self, text: &str) -> Result<Vec<SqlStatement>> {
+    #[doc(hidden)]
+    pub fn parse(&self, text: &str) -> Result<Vec<SqlStatement>> {
         let text = text.to_owned();
         Background::run(&self.planner.interrupt, move || SqlStatement::parse_all(&text))
     }
 
     /// Runs a statement. Its changes are made at once, but the rows of a query are computed when they are read.
-    pub(crate) fn run(&self, statement: SqlStatement) -> Result<Rows> {
+    #[doc(hidden)]
+    pub fn run(&self, statement: SqlStatement) -> Result<Rows> {
         let planner = self.planner.clone();
         Background::run(&self.planner.interrupt, move || planner.run(statement))
     }
 
     /// Returns some columns of the rows that match a query, in the order of the corpus.
-    pub(crate) fn table(&self, kind: TableKind, query: Option<&str>, columns: &[Column]) -> Result<Rows> {
+    #[doc(hidden)]
+    pub fn table(&self, kind: TableKind, query: Option<&str>, columns: &[Column]) -> Result<Rows> {
         let table = CorpusTable::provider(TableSource::new(self.catalog.clone(), kind, query)?);
         let order = kind.order().iter().map(|column| ident(column.name()).sort(true, false)).collect();
         let frame =
             self.planner.context.read_table(table).and_then(|frame| {
                 frame.sort(order)?.select(columns.iter().map(|column| ident(column.name())))
             });
-        self.rows(frame.map_err(from_engine)?)
+        self.rows(frame.map_err(from_datafusion)?)
     }
 
     /// Returns the ids of the games that match a query, in ascending order.
     #[cfg(feature = "cluster")]
-    pub(crate) fn game_ids(&self, query: &str) -> Result<Vec<crate::chess::GameId>> {
+    #[doc(hidden)]
+    pub fn game_ids(&self, query: &str) -> Result<Vec<plyscan_engine::chess::GameId>> {
         let ids = self.table(TableKind::Games, Some(query), TableKind::Games.order())?.integers()?;
-        Ok(ids.into_iter().map(crate::chess::GameId).collect())
+        Ok(ids.into_iter().map(plyscan_engine::chess::GameId).collect())
     }
 
     /// Returns the number of games that match a query.
     #[cfg(feature = "cluster")]
-    pub(crate) fn count(&self, query: &str) -> Result<u64> {
+    #[doc(hidden)]
+    pub fn count(&self, query: &str) -> Result<u64> {
         let table =
             CorpusTable::provider(TableSource::new(self.catalog.clone(), TableKind::Games, Some(query))?);
         let frame = self.planner.context.read_table(table).and_then(|frame| {
             frame.aggregate(Vec::new(), vec![datafusion::functions_aggregate::count::count_all()])
         });
-        Ok(self.rows(frame.map_err(from_engine)?)?.integers()?.into_iter().sum())
+        Ok(self.rows(frame.map_err(from_datafusion)?)?.integers()?.into_iter().sum())
     }
 
     fn rows(&self, frame: DataFrame) -> Result<Rows> {
@@ -184,21 +188,25 @@ impl Session {
         Background::run(&self.planner.interrupt, move || planner.rows(frame, &Workers::start(1)?))
     }
 
-    pub(crate) fn protected(&self) -> &Protected {
+    #[doc(hidden)]
+    pub fn protected(&self) -> &Protected {
         &self.planner.protected
     }
 
-    pub(crate) fn library(&self) -> &Library {
+    #[doc(hidden)]
+    pub fn library(&self) -> &Library {
         &self.catalog.library
     }
 
     /// Sets the callback that is polled while a call waits. An error from it ends the call.
-    pub(crate) fn interrupt_with(&mut self, interrupt: Interrupt) {
+    #[doc(hidden)]
+    pub fn interrupt_with(&mut self, interrupt: Interrupt) {
         self.planner.interrupt = interrupt;
     }
 
     /// Returns the usage and meaning of each of plyscan's own functions.
-    pub(crate) fn function_help(&self) -> Vec<(String, String)> {
+    #[doc(hidden)]
+    pub fn function_help(&self) -> Vec<(String, String)> {
         super::functions::help(&self.catalog)
             .into_iter()
             .chain(super::tables::table_functions::help())
@@ -206,7 +214,8 @@ impl Session {
     }
 
     /// Returns the names of all functions, including DataFusion's.
-    pub(crate) fn function_names(&self) -> Vec<String> {
+    #[doc(hidden)]
+    pub fn function_names(&self) -> Vec<String> {
         let state = self.planner.context.state();
         let names = state
             .scalar_functions()

@@ -12,17 +12,16 @@ use datafusion::execution::SessionState;
 use datafusion::logical_expr::dml::CopyTo;
 use datafusion::logical_expr::{Analyze, CreateMemoryTable, DdlStatement, LogicalPlan, WriteOp};
 use datafusion::prelude::{DataFrame, SQLOptions, SessionContext};
+use plyscan_store::background::{Interrupt, check_cancelled};
+use plyscan_store::columns::reshape::with_unique_names;
+use plyscan_store::corpus::Protected;
 
 use super::copy::{self, scan_once};
 use super::rows::PreparedQuery;
 use super::workers::Workers;
-use crate::Result;
-use crate::background::{Interrupt, check_cancelled};
-use crate::columns::reshape::with_unique_names;
-use crate::corpus::Protected;
-use crate::sql::errors::{SqlError, from_engine};
-use crate::sql::syntax::{limits, merged_columns};
-use crate::sql::{Rows, SqlStatement};
+use crate::errors::{SqlError, from_datafusion};
+use crate::syntax::{limits, merged_columns};
+use crate::{Result, Rows, SqlStatement};
 
 /// The choice of where a plan runs, in a session that has a cluster.
 #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
@@ -81,7 +80,7 @@ impl Planner {
             LogicalPlan::Dml(insert) if matches!(insert.op, WriteOp::Insert(_)) => {
                 let rows = self.rows_to_write(&insert.input, &workers)?;
                 query_notice = rows.notice().map(str::to_owned);
-                insert.input = Arc::new(scan_once(rows.schema(), Box::new(rows)).map_err(from_engine)?);
+                insert.input = Arc::new(scan_once(rows.schema(), Box::new(rows)).map_err(from_datafusion)?);
             }
             _ => {}
         }
@@ -92,11 +91,12 @@ impl Planner {
             self.rows(frame, &workers)?
         };
         if writes {
-            let counts = self.context.read_batches(rows.collect::<Result<Vec<_>>>()?).map_err(from_engine)?;
+            let counts =
+                self.context.read_batches(rows.collect::<Result<Vec<_>>>()?).map_err(from_datafusion)?;
             rows = Rows::plan(self.prepare(counts, query_notice), &workers)?;
         } else if fills_a_table && self.cluster.is_some() {
             let notice = "CREATE TABLE ran on this machine, which holds the table, and not on the cluster";
-            let nothing = self.context.read_empty().map_err(from_engine)?;
+            let nothing = self.context.read_empty().map_err(from_datafusion)?;
             rows = Rows::plan(self.prepare(nothing, Some(notice.to_owned())), &workers)?;
         }
         Ok(rows)
@@ -113,7 +113,7 @@ impl Planner {
     /// Runs the query of `CREATE TABLE`, and puts its rows in its place. DataFusion drops the table that is replaced
     /// before it reads them, so a query that failed then would lose that table.
     fn compute_table(&self, create: &mut CreateMemoryTable, workers: &Workers) -> Result<()> {
-        let exists = self.context.table_exist(create.name.clone()).map_err(from_engine)?;
+        let exists = self.context.table_exist(create.name.clone()).map_err(from_datafusion)?;
         let columns = create.input.schema().inner();
         // In these cases DataFusion ends the statement without running the query.
         if (exists && !create.or_replace) || create.temporary || with_unique_names(columns) != *columns {
@@ -121,8 +121,8 @@ impl Planner {
         }
         let rows = Planner { cluster: None, ..self.clone() }.rows_to_write(&create.input, workers)?;
         let schema = rows.schema();
-        let table = MemTable::try_new(schema, vec![rows.collect::<Result<_>>()?]).map_err(from_engine)?;
-        let scan = self.context.read_table(Arc::new(table)).map_err(from_engine)?;
+        let table = MemTable::try_new(schema, vec![rows.collect::<Result<_>>()?]).map_err(from_datafusion)?;
+        let scan = self.context.read_table(Arc::new(table)).map_err(from_datafusion)?;
         create.input = Arc::new(scan.into_unoptimized_plan());
         Ok(())
     }
@@ -133,7 +133,7 @@ impl Planner {
         let copied = copy::write(copy.clone(), analyze, rows, self.context.state(), workers)?;
         let notice =
             query_notice.into_iter().chain(copied.notice).reduce(|first, second| first + "; " + &second);
-        let result = self.context.read_batches(copied.result).map_err(from_engine)?;
+        let result = self.context.read_batches(copied.result).map_err(from_datafusion)?;
         Rows::plan(self.prepare(result, notice), workers)
     }
 
@@ -173,7 +173,7 @@ impl Planner {
             }
             LogicalPlan::Copy(copy) => self.check_written(local_path(&copy.output_url)),
             LogicalPlan::Dml(change) => {
-                let table = source_as_provider(&change.target).map_err(from_engine)?;
+                let table = source_as_provider(&change.target).map_err(from_datafusion)?;
                 if table.is::<ListingTable>() { Err(SqlError::InsertIntoFiles.into()) } else { Ok(()) }
             }
             _ => Ok(()),

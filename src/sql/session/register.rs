@@ -6,21 +6,20 @@ use datafusion::catalog::streaming::StreamingTable;
 use datafusion::execution::{FunctionRegistry, SessionState, SessionStateBuilder};
 use datafusion::logical_expr::ScalarUDF;
 use datafusion::prelude::SessionContext;
+use plyscan_store::columns::{TableKind, annotations};
+use plyscan_store::corpus::{Protected, Reject};
+use plyscan_store::scan::Scan;
 
 use super::catalog::Catalog;
-use crate::Result;
-use crate::columns::{TableKind, annotations};
-use crate::corpus::{Protected, Reject};
-use crate::scan::Scan;
-use crate::sql::errors::{SqlError, from_engine};
-use crate::sql::functions::ScalarFunctions;
-use crate::sql::tables::corpus_table::CorpusTable;
-use crate::sql::tables::derived_table::DerivedTable;
-use crate::sql::tables::provider::Provider;
-use crate::sql::tables::source::TableSource;
-use crate::sql::tables::streamed::Streamed;
-use crate::sql::tables::{graph_tables, read_plies, table_functions};
-use crate::sql::{functions, rules};
+use crate::errors::{SqlError, from_datafusion};
+use crate::functions::ScalarFunctions;
+use crate::tables::corpus_table::CorpusTable;
+use crate::tables::derived_table::DerivedTable;
+use crate::tables::provider::Provider;
+use crate::tables::source::TableSource;
+use crate::tables::streamed::Streamed;
+use crate::tables::{graph_tables, read_plies, table_functions};
+use crate::{Result, functions, rules};
 
 const ANNOTATIONS: &str = "annotations";
 const REJECTS: &str = "rejects";
@@ -56,10 +55,10 @@ pub fn functions(
         }
     }
     for function in ours.into_iter().chain(defined) {
-        state.register_udf(Arc::new(function)).map_err(from_engine)?;
+        state.register_udf(Arc::new(function)).map_err(from_datafusion)?;
     }
     for function in functions::aggregates() {
-        state.register_udaf(function).map_err(from_engine)?;
+        state.register_udaf(function).map_err(from_datafusion)?;
     }
     let table_functions = table_functions::all(catalog).into_iter().chain([read_plies::function(protected)]);
     for (name, function) in table_functions.chain(graph_tables::functions(catalog)) {
@@ -72,18 +71,18 @@ pub fn functions(
 pub fn tables(catalog: &Arc<Catalog>, context: &SessionContext) -> Result<()> {
     let corpus = catalog.corpus.clone();
     let rejects = Arc::new(Streamed::new(Reject::schema(), move || Box::new(corpus.reject_batches())));
-    let rejects = StreamingTable::try_new(Reject::schema(), vec![rejects]).map_err(from_engine)?;
-    context.register_table(REJECTS, Arc::new(rejects)).map_err(from_engine)?;
+    let rejects = StreamingTable::try_new(Reject::schema(), vec![rejects]).map_err(from_datafusion)?;
+    context.register_table(REJECTS, Arc::new(rejects)).map_err(from_datafusion)?;
     let annotations = DerivedTable {
         name: ANNOTATIONS,
         schema: annotations::schema(),
         games: TableSource::new(catalog.clone(), TableKind::Games, None)?,
         rows: Arc::new(Scan::annotations),
     };
-    context.register_table(ANNOTATIONS, Arc::new(Provider(annotations))).map_err(from_engine)?;
+    context.register_table(ANNOTATIONS, Arc::new(Provider(annotations))).map_err(from_datafusion)?;
     for kind in [TableKind::Games, TableKind::Plies] {
         let table = CorpusTable::provider(TableSource::new(catalog.clone(), kind, None)?);
-        context.register_table(kind.name(), table).map_err(from_engine)?;
+        context.register_table(kind.name(), table).map_err(from_datafusion)?;
     }
     Ok(())
 }
@@ -91,12 +90,12 @@ pub fn tables(catalog: &Arc<Catalog>, context: &SessionContext) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::compile_text;
+    use crate::compile_text;
 
     /// Any other shared name would silently change what users' SQL means.
     #[test]
     fn only_position_is_both_ours_and_datafusions() {
-        let (_folder, corpus) = compile_text("1. e4 *", &Default::default());
+        let (_folder, corpus) = compile_text("1. e4 *");
         let catalog = Arc::new(Catalog { corpus, library: Default::default(), weights: Default::default() });
         let state = SessionStateBuilder::new().with_default_features().build();
         let is_theirs =

@@ -12,12 +12,12 @@ use datafusion::logical_expr::LogicalPlan;
 use datafusion::physical_plan::{ExecutionPlan, execute_stream};
 use datafusion::prelude::DataFrame;
 use futures::StreamExt;
+use plyscan_store::background::{Background, Interrupt};
 
 use super::batch_size::{fitting_rows, fitting_slices};
 use super::workers::Workers;
 use crate::Result;
-use crate::background::{Background, Interrupt};
-use crate::sql::errors::is_sort_out_of_memory;
+use crate::errors::is_sort_out_of_memory;
 
 /// A plan that can be run any number of times, and changes nothing.
 #[derive(Clone)]
@@ -122,13 +122,14 @@ impl Rows {
         self.schema.clone()
     }
 
-    pub(crate) fn notice(&self) -> Option<&str> {
+    #[doc(hidden)]
+    pub fn notice(&self) -> Option<&str> {
         self.query.notice.as_deref()
     }
 
     /// Returns a function that runs the query afresh each time that it is called.
-    #[cfg(feature = "python")]
-    pub(crate) fn repeater(&self) -> impl Fn() -> Result<Rows> + Send + Sync + use<> {
+    #[doc(hidden)]
+    pub fn repeater(&self) -> impl Fn() -> Result<Rows> + Send + Sync + use<> {
         let query = self.query.clone();
         move || {
             let again = query.clone();

@@ -16,8 +16,8 @@ use datafusion::object_store::{
     PutMultipartOptions, PutOptions, PutPayload, PutResult, Result as StoreResult, UploadPart,
 };
 use futures::stream::{self, BoxStream, StreamExt};
+use plyscan_store::output::Destination;
 
-use crate::output::Destination;
 use crate::{Error, Result};
 
 const STORE_NAME: &str = "the output of COPY";

@@ -2,12 +2,12 @@
 //!
 //! No two statements share a Tokio runtime, so cancelling one stops its threads and no others.
 
+use plyscan_store::background::{Cancellation, POLL, check_cancelled};
+use plyscan_store::parallel::NoThread;
 use tokio::runtime::Runtime;
 
 use crate::Result;
-use crate::background::{Cancellation, POLL, check_cancelled};
-use crate::parallel::NoThread;
-use crate::sql::errors::from_engine;
+use crate::errors::from_datafusion;
 
 /// The threads of one statement. Dropping this value cancels their work.
 pub struct Workers {
@@ -39,7 +39,7 @@ impl Workers {
             loop {
                 check_cancelled()?;
                 if let Ok(done) = tokio::time::timeout(POLL, &mut work).await {
-                    return done.map_err(from_engine);
+                    return done.map_err(from_datafusion);
                 }
             }
         })

@@ -6,8 +6,8 @@
 use datafusion::sql::sqlparser::ast::{CastKind, DataType, Expr, UnaryOperator, Value, ValueWithSpan};
 
 use super::tree::function_call;
-use crate::sql::errors::SqlError;
-use crate::sql::functions::IntegerOperation;
+use crate::errors::SqlError;
+use crate::functions::IntegerOperation;
 
 /// Rewrites this expression, and not its operands.
 pub fn rewrite(expr: &mut Expr) -> Result<(), SqlError> {

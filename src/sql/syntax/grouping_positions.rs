@@ -6,7 +6,7 @@ use datafusion::sql::sqlparser::ast::{Expr, GroupByExpr, Select, SelectItem, Val
 
 use super::limits::{OperationCount, operations_of};
 use crate::Result;
-use crate::sql::errors::SqlError;
+use crate::errors::SqlError;
 
 pub fn rewrite(select: &mut Select, count: &mut OperationCount) -> Result<()> {
     let GroupByExpr::Expressions(groupings, _) = &mut select.group_by else { return Ok(()) };

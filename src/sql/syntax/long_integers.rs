@@ -3,7 +3,7 @@
 use arrow::datatypes::DECIMAL128_MAX_PRECISION;
 use datafusion::sql::sqlparser::ast::{CastKind, DataType, ExactNumberInfo, Expr, UnaryOperator, Value};
 
-use crate::sql::errors::SqlError;
+use crate::errors::SqlError;
 
 /// Rewrites this expression, and not its operands.
 pub fn rewrite(expr: &mut Expr) -> Result<(), SqlError> {

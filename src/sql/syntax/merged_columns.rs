@@ -20,7 +20,7 @@ use indexmap::IndexMap;
 use super::dialect::PlyscanDialect;
 use super::tree::{function_call, visit};
 use crate::Result;
-use crate::sql::errors::SqlError;
+use crate::errors::SqlError;
 
 /// Replaces each use of a merged column in the statement. It calls `plan` to learn the columns of a table, where the
 /// text does not show which table has a name.

@@ -11,7 +11,7 @@ use datafusion::sql::sqlparser::ast::{
 use super::limits::{OperationCount, operations_of};
 use super::tree::{balanced, function_call};
 use crate::Result;
-use crate::sql::errors::SqlError;
+use crate::errors::SqlError;
 
 /// An `IN` list with more rows than this is faster as a set than as a chain of `OR`.
 const LONG_LIST: usize = 16;

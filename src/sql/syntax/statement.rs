@@ -15,8 +15,8 @@ use super::dialect::PlyscanDialect;
 use super::limits::{self, OperationCount, SqlLimit};
 use super::tree::{balanced, visit};
 use super::{bitboards, grouping_positions, ignored, long_integers, row_values};
-use crate::sql::errors::{from_engine, no_statement};
-use crate::sql::session::copy::EXACT_OPTION;
+use crate::errors::{from_datafusion, no_statement};
+use crate::session::copy::EXACT_OPTION;
 use crate::{Error, Result};
 
 /// A chain of `AND` or `OR` with more terms than this is made shallow.
@@ -33,7 +33,7 @@ impl SqlStatement {
         }
         let tokens =
             Tokenizer::new(&PlyscanDialect, text.trim_start_matches('\u{feff}')).tokenize_with_location();
-        let tokens = tokens.map_err(|error| from_engine(ParserError::from(error).into()))?;
+        let tokens = tokens.map_err(|error| from_datafusion(ParserError::from(error).into()))?;
         limits::check_tokens(&tokens)?;
         if let Some(message) = ignored::in_tokens(&tokens) {
             return Err(Error::Sql(message.to_owned()));
@@ -71,8 +71,10 @@ impl SqlStatement {
 
     /// Whether the statement is run for its rows, as `SELECT`, `EXPLAIN` and `SHOW` are.
     pub fn is_query(&self) -> bool {
-        use ast::Statement::{Execute, Explain, ExplainTable, Query, ShowColumns, ShowCreate, ShowFunctions};
-        use ast::Statement::{ShowTables, ShowVariable};
+        use ast::Statement::{
+            Execute, Explain, ExplainTable, Query, ShowColumns, ShowCreate, ShowFunctions, ShowTables,
+            ShowVariable,
+        };
         match &self.0 {
             Statement::Statement(statement) => match &**statement {
                 Query(query) => {
@@ -94,7 +96,7 @@ fn syntax_error(error: DataFusionError) -> Error {
         DataFusionError::SQL(cause, _) if **cause == ParserError::RecursionLimitExceeded => {
             SqlLimit::Nesting.into()
         }
-        _ => from_engine(error),
+        _ => from_datafusion(error),
     }
 }
 

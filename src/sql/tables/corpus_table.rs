@@ -10,12 +10,13 @@ use datafusion::catalog::Session;
 use datafusion::error::Result;
 use datafusion::logical_expr::Expr as SqlExpr;
 use datafusion::physical_plan::ExecutionPlan;
+use plyscan_store::columns::{Column, TableKind};
 
 use super::provider::{PlannedTable, Provider};
 use super::scan_exec::{ScanExec, ScanRequest};
 use super::source::TableSource;
-use crate::columns::{Column, TableKind};
-use crate::sql::pushdown::{self, Pushed, narrowing};
+use crate::pushdown;
+use crate::pushdown::{Pushed, narrowing};
 
 #[derive(Debug)]
 pub struct CorpusTable {

@@ -12,16 +12,17 @@ use datafusion::error::Result;
 use datafusion::logical_expr::Expr as SqlExpr;
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::streaming::StreamingTableExec;
+use plyscan_engine::chess::Keyword;
+use plyscan_store::background::thread_pool;
+use plyscan_store::columns::{Batches, GameColumn, TableKind};
+use plyscan_store::scan::Scan;
 
 use super::provider::PlannedTable;
 use super::source::TableSource;
 use super::streamed::Streamed;
-use crate::background::thread_pool;
-use crate::chess::Keyword;
-use crate::columns::{Batches, GameColumn, TableKind};
-use crate::scan::Scan;
-use crate::sql::pushdown::game_filter::SqlGameFilter;
-use crate::sql::pushdown::{self, Pushed};
+use crate::pushdown;
+use crate::pushdown::Pushed;
+use crate::pushdown::game_filter::SqlGameFilter;
 
 pub struct DerivedTable {
     pub name: &'static str,

@@ -4,13 +4,15 @@
 
 use std::sync::Arc;
 
+use plyscan_store::analysis::graph::RELATIONS;
+use plyscan_store::columns::TableKind;
+
 use super::derived_table::DerivedTable;
 use super::provider::Provider;
 use super::source::TableSource;
 use super::table_functions::{NamedTableFunction, text_table_function};
-use crate::analysis::graph::RELATIONS;
-use crate::columns::TableKind;
-use crate::sql::session::catalog::Catalog;
+use crate::errors::into_datafusion;
+use crate::session::catalog::Catalog;
 
 pub fn functions(catalog: &Arc<Catalog>) -> impl Iterator<Item = NamedTableFunction> {
     RELATIONS.iter().map(|relation| {
@@ -20,7 +22,7 @@ pub fn functions(catalog: &Arc<Catalog>) -> impl Iterator<Item = NamedTableFunct
             Ok(Arc::new(Provider(DerivedTable {
                 name: relation.name,
                 schema: relation.schema(),
-                games: TableSource::new(catalog.clone(), TableKind::Games, query)?,
+                games: TableSource::new(catalog.clone(), TableKind::Games, query).map_err(into_datafusion)?,
                 rows: Arc::new(move |scan| Box::new(relation.batches(scan, weights))),
             })))
         })

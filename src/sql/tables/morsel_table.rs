@@ -9,8 +9,7 @@ use arrow::datatypes::{DataType, Field, Schema, UInt32Type};
 use datafusion::datasource::memory::MemorySourceConfig;
 use datafusion::error::Result;
 use datafusion::physical_plan::ExecutionPlan;
-
-use crate::corpus::MorselId;
+use plyscan_store::corpus::MorselId;
 
 /// Builds the table. The morsels go to the partitions in turn, so each partition keeps their ascending order.
 pub fn plan(morsels: &[MorselId], partitions: usize) -> Result<Arc<dyn ExecutionPlan>> {

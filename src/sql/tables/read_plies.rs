@@ -15,17 +15,17 @@ use datafusion::datasource::{ViewTable, provider_as_source};
 use datafusion::logical_expr::{LogicalPlanBuilder, ident, lit};
 use parquet::arrow::arrow_reader::ArrowReaderMetadata;
 use parquet::errors::ParquetError;
+use plyscan_engine::chess::Keyword;
+use plyscan_engine::error::Invalid;
+use plyscan_store::columns::{PlyColumn, board};
+use plyscan_store::corpus::{Corpus, CorpusErrorKind, Manifest, PLIES, Protected, file_path};
 use url::Url;
 
 use super::provider::Provider;
 use super::stored_plies::StoredPlies;
 use super::table_functions::{NamedTableFunction, text_table_function};
-use crate::chess::Keyword;
-use crate::columns::{PlyColumn, board};
-use crate::corpus::{Corpus, CorpusErrorKind, Manifest, PLIES, Protected, file_path};
-use crate::error::Invalid;
-use crate::sql::errors::SqlError;
-use crate::sql::functions::board_from_columns;
+use crate::errors::{SqlError, into_datafusion};
+use crate::functions::board_from_columns;
 use crate::{Error, Result};
 
 const NAME: &str = "read_plies";
@@ -51,37 +51,40 @@ impl Invalid for ReadPliesError {}
 pub fn function(protected: &Protected) -> NamedTableFunction {
     let protected = protected.clone();
     text_table_function(NAME.to_owned(), move |path| {
-        open(Path::new(path.ok_or_else(|| Error::from(ReadPliesError::NoPath))?), &protected)
+        open(
+            Path::new(path.ok_or_else(|| Error::from(ReadPliesError::NoPath)).map_err(into_datafusion)?),
+            &protected,
+        )
     })
 }
 
 /// Returns a `read_plies` that always fails, for a session that may read no files.
 pub fn refusal() -> NamedTableFunction {
-    text_table_function(NAME.to_owned(), |_| Err(Error::from(SqlError::OnlyReads).into()))
+    text_table_function(NAME.to_owned(), |_| Err(into_datafusion(SqlError::OnlyReads)))
 }
 
 fn open(path: &Path, protected: &Protected) -> datafusion::error::Result<Arc<dyn TableProvider>> {
-    if let Some(files) = files_of_corpus(path)? {
+    if let Some(files) = files_of_corpus(path).map_err(into_datafusion)? {
         return with_board(Arc::new(Provider(files)));
     }
-    let files = find_files(path)?;
+    let files = find_files(path).map_err(into_datafusion)?;
     files.iter().for_each(|file| protected.add(file));
-    let schema = read_schema(&files[0])?;
+    let schema = read_schema(&files[0]).map_err(into_datafusion)?;
     let has_board = schema.field_with_name("board").is_ok_and(|field| *field.data_type() == board::TYPE);
     let lacks = |column: &PlyColumn| schema.index_of(column.name()).is_err();
     let mut bitboards = PlyColumn::all().filter(|column| matches!(column, PlyColumn::Pieces(_)));
     if !has_board && let Some(missing) = bitboards.find(lacks) {
-        return Err(Error::from(ReadPliesError::NoBitboard {
+        return Err(into_datafusion(ReadPliesError::NoBitboard {
             path: files[0].clone(),
             column: missing.name(),
-        })
-        .into());
+        }));
     }
 
     let url = |file: &PathBuf| {
-        let absolute = file.canonicalize().map_err(Error::at(file))?;
-        let url =
-            Url::from_file_path(absolute).map_err(|()| Error::from(ReadPliesError::NoUrl(file.clone())))?;
+        let absolute = file.canonicalize().map_err(Error::at(file)).map_err(into_datafusion)?;
+        let url = Url::from_file_path(absolute)
+            .map_err(|()| Error::from(ReadPliesError::NoUrl(file.clone())))
+            .map_err(into_datafusion)?;
         ListingTableUrl::try_new(url, None)
     };
     let options = ListingOptions::new(Arc::new(ParquetFormat::new())).with_file_extension("");

@@ -14,7 +14,7 @@ use datafusion::common::stats::Precision;
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{DFSchema, Statistics, internal_err};
 use datafusion::config::ConfigOptions;
-use datafusion::error::{DataFusionError, Result};
+use datafusion::error::Result;
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::logical_expr::Expr as SqlExpr;
 use datafusion::physical_expr::expressions::Column as PhysicalColumn;
@@ -30,15 +30,17 @@ use datafusion::physical_plan::{
     StatisticsArgs, apply_expression_roots,
 };
 use futures::{StreamExt, TryStreamExt, stream};
+use plyscan_engine::language::Expr;
+use plyscan_store::columns::{BATCH_ROWS, Batches, Column, GameColumn, TableKind};
+use plyscan_store::corpus::MorselId;
+use plyscan_store::scan::{Stages, TableScan};
 
 use super::morsel_table;
 use super::source::TableSource;
-use crate::columns::{BATCH_ROWS, Batches, Column, GameColumn, TableKind};
-use crate::corpus::MorselId;
-use crate::language::Expr;
-use crate::scan::{Stages, TableScan};
-use crate::sql::pushdown::game_filter::SqlGameFilter;
-use crate::sql::pushdown::{self, Pushed, narrowing};
+use crate::errors::into_datafusion;
+use crate::pushdown;
+use crate::pushdown::game_filter::SqlGameFilter;
+use crate::pushdown::{Pushed, narrowing};
 
 /// The planner's request to a table. A scan can be made again from it, on any machine.
 #[derive(Debug)]
@@ -276,7 +278,8 @@ impl ExecutionPlan for ScanExec {
                 // A scan that finds nothing for a long time still lets other tasks run.
                 tokio::task::coop::consume_budget().await;
                 let (scan, counters) = &*scan;
-                Ok(stream::iter(scan.scan_morsel(morsel, counters, max_rows)?).err_into::<DataFusionError>())
+                Ok(stream::iter(scan.scan_morsel(morsel, counters, max_rows).map_err(into_datafusion)?)
+                    .map_err(into_datafusion))
             }
         });
         let batches = morsels.try_flatten().and_then(move |batch| {

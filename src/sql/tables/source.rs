@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use plyscan_engine::language::{Expr, Query};
+use plyscan_store::columns::TableKind;
+
 use crate::Result;
-use crate::columns::TableKind;
-use crate::language::{Expr, Query};
-use crate::sql::session::catalog::Catalog;
+use crate::session::catalog::Catalog;
 
 #[derive(Clone, Debug)]
 pub struct TableSource {

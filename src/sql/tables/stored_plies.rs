@@ -25,10 +25,11 @@ use parquet::arrow::async_reader::AsyncFileReader;
 use parquet::errors::Result as ParquetResult;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::reader::ChunkReader;
+use plyscan_store::columns::PlyColumn;
+use plyscan_store::corpus::{Corpus, PLIES, VerifiedBytes};
 
 use super::provider::PlannedTable;
-use crate::columns::PlyColumn;
-use crate::corpus::{Corpus, PLIES, VerifiedBytes};
+use crate::errors::into_datafusion;
 
 #[derive(Clone)]
 pub struct StoredPlies {
@@ -83,7 +84,7 @@ impl ParquetFileReaderFactory for StoredPlies {
             .parse()
             .ok()
             .filter(|index| self.segment_indices.binary_search(index).is_ok());
-        let segment = self.corpus.segment(index.ok_or_else(missing)?)?;
+        let segment = self.corpus.segment(index.ok_or_else(missing)?).map_err(into_datafusion)?;
         Ok(Box::new(MappedReader(segment.plies_file().ok_or_else(missing)?.clone())))
     }
 }

@@ -7,8 +7,9 @@ use arrow::datatypes::SchemaRef;
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::PartitionStream;
+use plyscan_store::columns::Batches;
 
-use crate::columns::Batches;
+use crate::errors::into_datafusion;
 
 pub struct Streamed {
     schema: SchemaRef,
@@ -28,7 +29,7 @@ impl PartitionStream for Streamed {
     }
 
     fn execute(&self, _: Arc<TaskContext>) -> SendableRecordBatchStream {
-        let batches = (self.start)().map(|batch| Ok(batch?));
+        let batches = (self.start)().map(|batch| batch.map_err(into_datafusion));
         Box::pin(RecordBatchStreamAdapter::new(self.schema.clone(), futures::stream::iter(batches)))
     }
 }

@@ -11,16 +11,17 @@ use datafusion::common::plan_err;
 use datafusion::datasource::{ViewTable, provider_as_source};
 use datafusion::error::Result;
 use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlanBuilder, ident, lit};
+use plyscan_store::analysis::novelty::Novelties;
+use plyscan_store::columns::{TableKind, batches_or_error};
+use plyscan_store::scan::Scan;
 
 use super::corpus_table::CorpusTable;
 use super::derived_table::DerivedTable;
 use super::provider::Provider;
 use super::source::TableSource;
-use crate::analysis::novelty::Novelties;
-use crate::columns::{TableKind, batches_or_error};
-use crate::scan::Scan;
-use crate::sql::functions::QueryFunction;
-use crate::sql::session::catalog::Catalog;
+use crate::errors::into_datafusion;
+use crate::functions::QueryFunction;
+use crate::session::catalog::Catalog;
 
 type Open = dyn Fn(Option<&str>) -> Result<Arc<dyn TableProvider>> + Send + Sync;
 /// A table function with its name.
@@ -60,11 +61,10 @@ impl fmt::Debug for TextTableFunction {
 pub fn all(catalog: &Arc<Catalog>) -> Vec<NamedTableFunction> {
     let (for_plies, for_novelties) = (catalog.clone(), catalog.clone());
     let plies = text_table_function("search_plies".to_owned(), move |query| {
-        Ok(CorpusTable::provider(TableSource::new(
-            for_plies.clone(),
-            TableKind::Plies,
-            Some(query.unwrap_or("")),
-        )?))
+        Ok(CorpusTable::provider(
+            TableSource::new(for_plies.clone(), TableKind::Plies, Some(query.unwrap_or("")))
+                .map_err(into_datafusion)?,
+        ))
     });
     let novelties = text_table_function("novelties".to_owned(), move |query| {
         let batches = |scan: Scan| {
@@ -73,8 +73,9 @@ pub fn all(catalog: &Arc<Catalog>) -> Vec<NamedTableFunction> {
         };
         Ok(Arc::new(Provider(DerivedTable {
             name: "novelties",
-            schema: Novelties::batch(&[])?.schema(),
-            games: TableSource::new(for_novelties.clone(), TableKind::Games, query)?,
+            schema: Novelties::batch(&[]).map_err(into_datafusion)?.schema(),
+            games: TableSource::new(for_novelties.clone(), TableKind::Games, query)
+                .map_err(into_datafusion)?,
             // The work waits for the first row, and so runs on the table's own threads.
             rows: Arc::new(move |scan| Box::new(std::iter::once_with(move || batches(scan)).flatten())),
         })))
@@ -91,7 +92,9 @@ impl TableFunctionImpl for SearchFunction {
         let texts: Option<Vec<&str>> =
             args.exprs().iter().map(|text| text.as_literal()?.try_as_str()?).collect();
         let games = |query| -> Result<Arc<dyn TableProvider>> {
-            Ok(CorpusTable::provider(TableSource::new(self.0.clone(), TableKind::Games, Some(query))?))
+            Ok(CorpusTable::provider(
+                TableSource::new(self.0.clone(), TableKind::Games, Some(query)).map_err(into_datafusion)?,
+            ))
         };
         match texts.as_deref() {
             Some([]) => games(""),

@@ -16,14 +16,14 @@ use datafusion::common::TableReference;
 use datafusion::datasource::MemTable;
 use datafusion::prelude::ParquetReadOptions;
 use parquet::file::metadata::ParquetMetaDataReader;
+use plyscan_store::background::Background;
+use plyscan_store::table::{column_names, read_typed};
+use plyscan_store::wildcards;
 
-use crate::background::Background;
-use crate::sql::Session;
-use crate::sql::errors::{SqlError, from_engine};
-use crate::sql::session::register::is_reserved_table;
-use crate::sql::session::workers::Workers;
-use crate::table::{column_names, read_typed};
-use crate::{Error, Result, wildcards};
+use crate::errors::{SqlError, from_datafusion};
+use crate::session::register::is_reserved_table;
+use crate::session::workers::Workers;
+use crate::{Error, Result, Session};
 
 impl Session {
     /// Makes a table of Parquet, or of up to 64 MiB of CSV. `path` is a file, a folder of files with the
@@ -93,13 +93,13 @@ impl Session {
     /// Makes a table of rows in memory. Its name is treated as in [`Session::add_file`].
     pub fn add_table(&self, name: &str, schema: SchemaRef, batches: Vec<RecordBatch>) -> Result<()> {
         let name = &table_name(name)?;
-        self.register(name, Arc::new(MemTable::try_new(schema, vec![batches]).map_err(from_engine)?))
+        self.register(name, Arc::new(MemTable::try_new(schema, vec![batches]).map_err(from_datafusion)?))
     }
 
     fn register(&self, name: &str, table: Arc<dyn TableProvider>) -> Result<()> {
         let context = &self.planner.context;
-        context.deregister_table(TableReference::bare(name)).map_err(from_engine)?;
-        context.register_table(TableReference::bare(name), table).map(drop).map_err(from_engine)
+        context.deregister_table(TableReference::bare(name)).map_err(from_datafusion)?;
+        context.register_table(TableReference::bare(name), table).map(drop).map_err(from_datafusion)
     }
 }
 

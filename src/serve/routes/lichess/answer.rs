@@ -3,15 +3,16 @@
 //! That format cannot express an unfinished game, so such games are left out. It cannot express an unknown number
 //! either, so that is written as 0.
 
+use plyscan_engine::chess::{Date, GameId, HeaderField, Keyword, MoveWord, Outcome, Speed, State};
+use plyscan_engine::language::{Expr, HeaderTest};
+use plyscan_store::analysis::explorer;
+use plyscan_store::analysis::explorer::{GameSummary, Interval, OpeningLabels, Precedence, TopGames};
+use plyscan_store::corpus::{Corpus, MoveTotals};
 use serde_json::{Value, json};
 use shakmaty::{CastlingMode, Color};
 
 use super::parameters::{CASUAL, Play};
 use crate::Result;
-use crate::analysis::explorer::{self, GameSummary, Interval, OpeningLabels, Precedence, TopGames};
-use crate::chess::{Date, GameId, HeaderField, Keyword, MoveWord, Outcome, Speed, State};
-use crate::corpus::{Corpus, MoveTotals};
-use crate::language::{Expr, HeaderTest};
 use crate::serve::api_error::ApiError;
 use crate::serve::limits;
 use crate::serve::request_context::RequestContext;

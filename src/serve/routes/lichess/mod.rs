@@ -9,16 +9,16 @@ mod parameters;
 
 use axum::http::header;
 use axum::response::IntoResponse;
+use plyscan_engine::chess::Keyword;
+use plyscan_engine::language::Expr;
+use plyscan_store::analysis::explorer::Precedence;
+use plyscan_store::analysis::players;
 use serde::Deserialize;
 use serde_json::json;
 use shakmaty::Color;
 
 use self::answer::Exploration;
 use self::parameters::{Filters, ListSizes};
-use crate::analysis::explorer::Precedence;
-use crate::analysis::players;
-use crate::chess::Keyword;
-use crate::language::Expr;
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::request_context::{RequestContext, as_json};
 

@@ -3,10 +3,10 @@
 //! Its filters on speed, rating, mode and date are translated into the query language. Each value is parsed first, so
 //! no text from the client is pasted into a query.
 
+use plyscan_engine::chess::{Date, Keyword, Speed, State};
+use plyscan_engine::language::{Expr, HeaderTest, Query};
 use serde::Deserialize;
 
-use crate::chess::{Date, Keyword, Speed, State};
-use crate::language::{Expr, HeaderTest, Query};
 use crate::serve::api_error::ApiError;
 
 /// The lower bounds of Lichess's rating groups. Each group reaches up to the next, and a game belongs to one by the

@@ -1,0 +1,57 @@
+//! The chess model: boards, moves, games, header values and player names. It does no I/O and does not use Arrow.
+//!
+//! A board is a [`Planes`], and a [`State`] adds the rest of a FEN. A move is a 16-bit [`MoveWord`], which changes a
+//! board by one XOR. A [`Game`] owns its move words, its [`Tags`] and their parsed [`Header`], and [`GameMoves`]
+//! borrows the moves for replay.
+//!
+//! [`Spelling`] and [`ReadingBoard`] turn written moves into move words, and [`MoveText`] and [`SanTable`] turn them
+//! back. [`Phases`], [`Verdict`], [`Timing`] and [`MaterialKey`] are derived from games and positions. [`People`]
+//! decides which names belong to one player.
+
+mod annotations;
+mod board;
+mod game;
+mod header;
+mod keyword;
+mod moves;
+mod names;
+mod notation;
+
+pub use annotations::annotation::{Annotation, AnnotationKind, Nag, words_of_comment};
+pub use annotations::readings::{Clock, Elapsed, Eval, Sidecar, Sidecars};
+pub use annotations::time_spent::Timing;
+pub use annotations::verdict::{Judgement, RelativeEval, Verdict, win_chance};
+pub use board::home_pawns::HomePawns;
+pub use board::material_key::MaterialKey;
+pub use board::origins::Origins;
+pub use board::phase::{Phase, Phases};
+pub use board::piece::{PIECES, piece_index, role_name, role_value};
+pub use board::piece_ids::{PieceId, PieceIds};
+pub use board::piece_set::PieceSet;
+pub use board::planes::Planes;
+pub use board::reach::{is_checked, origins};
+pub use board::reading_board::ReadingBoard;
+pub use board::state::{FenError, State};
+pub use game::{Checks, Game, GameId, GameMoves, Ply, Transition};
+pub use header::date::Date;
+pub use header::event_kind::EventKind;
+pub use header::field::HeaderField;
+pub use header::performance::{Performance, rating_sum};
+pub use header::play_order::{PlayOrder, Round, TimeOfDay};
+pub use header::schedule::{Period, Schedule};
+pub use header::tags::Tags;
+pub use header::{Eco, Header, Outcome, Speed, Termination, TimeControl};
+pub use keyword::Keyword;
+pub use moves::move_squares::MoveSquares;
+pub use moves::move_word::{MoveParts, MoveWord};
+pub use moves::route::Special;
+pub use moves::word_range::WordRange;
+pub use names::{
+    Career, Continuity, FideId, FoundPerson, FoundSpellings, NameQuery, NameWord, People, Person, PlayerName,
+    PlayerSpelling, Renames, Resemblance, ResemblanceFilter, sound_keys,
+};
+pub use notation::move_text::MoveText;
+pub use notation::san_table::SanTable;
+pub use notation::{MoveError, Spelling};
+
+pub use self::board::geometry;

@@ -1,0 +1,108 @@
+//! Chooses the vector instruction set at run time.
+//!
+//! The kernels are compiled for several sets, and all give the same results. The widest that the processor has is used,
+//! unless the environment variable `PLYSCAN_SIMD` sets a lower cap.
+
+use std::sync::LazyLock;
+
+use fearless_simd::{Level, dispatch};
+
+use crate::chess::Keyword;
+use crate::error::Invalid;
+
+/// The environment variable that names the widest instruction set that may be used.
+const CAP_VARIABLE: &str = "PLYSCAN_SIMD";
+
+/// The instruction sets, ordered from narrow to wide, so that a cap means something on every processor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum InstructionSet {
+    Scalar,
+    Neon,
+    Sse2,
+    Sse4_2,
+    Avx2,
+    Avx512,
+}
+
+impl Keyword for InstructionSet {
+    const ALL: &[(Self, &str)] = &[
+        (Self::Scalar, "scalar"),
+        (Self::Neon, "neon"),
+        (Self::Sse2, "sse2"),
+        (Self::Sse4_2, "sse4.2"),
+        (Self::Avx2, "avx2"),
+        (Self::Avx512, "avx512"),
+    ];
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{CAP_VARIABLE} is {value:?}; set it to one of {}", known.join(", "))]
+pub struct UnknownCap {
+    value: String,
+    known: Vec<&'static str>,
+}
+
+impl Invalid for UnknownCap {}
+
+/// An instruction set that this processor has.
+#[derive(Clone, Copy, Debug)]
+pub struct VectorLevel {
+    pub level: Level,
+    set: InstructionSet,
+}
+
+impl VectorLevel {
+    /// Returns the levels that this processor has, from the widest down to scalar code.
+    pub fn available() -> Vec<VectorLevel> {
+        let best = Level::new();
+        let levels = [
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            (InstructionSet::Avx512, best.as_avx512().map(Level::Avx512)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            (InstructionSet::Avx2, best.as_avx2().map(Level::Avx2)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            (InstructionSet::Sse4_2, best.as_sse4_2().map(Level::Sse4_2)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            (InstructionSet::Sse2, best.as_sse2().map(Level::Sse2)),
+            #[cfg(target_arch = "aarch64")]
+            (InstructionSet::Neon, best.as_neon().map(Level::Neon)),
+            (InstructionSet::Scalar, Some(Level::fallback())),
+        ];
+        levels.into_iter().filter_map(|(set, level)| Some(VectorLevel { level: level?, set })).collect()
+    }
+
+    /// Returns the widest level that the environment allows. A cap that is not understood allows only scalar code.
+    pub fn best() -> VectorLevel {
+        static BEST: LazyLock<VectorLevel> = LazyLock::new(|| {
+            let cap = cap().unwrap_or(InstructionSet::Scalar);
+            let scalar = VectorLevel { level: Level::fallback(), set: InstructionSet::Scalar };
+            VectorLevel::available().into_iter().find(|level| level.set <= cap).unwrap_or(scalar)
+        });
+        *BEST
+    }
+
+    /// Fails if the cap in the environment is not understood, so that a front end can tell the user.
+    pub fn check_environment() -> Result<(), UnknownCap> {
+        cap().map(drop)
+    }
+
+    /// Runs `work` as compiled for this level, which brings wider loops and the instructions for finding and
+    /// counting bits. That reaches only what is inlined into it, so mark it `#[inline(always)]`.
+    #[inline(always)]
+    pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        dispatch!(self.level, _ => work())
+    }
+
+    pub fn name(self) -> &'static str {
+        self.set.name()
+    }
+}
+
+fn cap() -> Result<InstructionSet, UnknownCap> {
+    let value = std::env::var_os(CAP_VARIABLE).unwrap_or_default();
+    match value.to_string_lossy().trim() {
+        "" => Ok(InstructionSet::Avx512),
+        name => InstructionSet::from_name(name)
+            .ok_or_else(|| UnknownCap { value: name.to_owned(), known: InstructionSet::names().collect() }),
+    }
+}

@@ -1,0 +1,257 @@
+//! Stores the registers of a program, and interprets a calculation over a batch of positions.
+//!
+//! The interpreter runs all passes on one block of 64 slots (positions) before it goes on to the next, so that the
+//! registers stay in the cache. It skips blocks without a requested slot. If the requested slots are scattered and the
+//! calculation is expensive, it first gathers them into fewer blocks.
+
+use fearless_simd::{Simd, dispatch};
+
+use super::vector::{BlockRegisters, RegisterLocation, execute, execute_test};
+use crate::bits::Bits;
+use crate::kernel::eval::loads::{LaneSlots, LoadSources, spread};
+use crate::kernel::ir::instruction::{Calculation, Instruction, Pass, Register, Test};
+use crate::kernel::replay::positions::{BLOCK, Block, BlockColumn, INPUTS};
+use crate::kernel::{Program, VectorLevel};
+
+/// The cost of gathering one slot into another block, in the unit of [`Instruction::cost`], which is for a whole block.
+const GATHER_COST: f32 = 0.4;
+/// The extra cost of gathering one slot if the calculation reads the inputs.
+const GATHER_INPUTS_COST: f32 = 0.5;
+/// The extra cost of gathering one slot, for each load of the calculation.
+const GATHER_LOAD_COST: f32 = 0.2;
+
+/// A calculation to run, with the data that it reads and the use of its result.
+pub struct Job<'a> {
+    pub program: &'a Program,
+    pub calculation: &'a Calculation,
+    pub sources: LoadSources<'a>,
+    pub goal: Goal<'a>,
+}
+
+/// The use that is made of the registers once they are computed.
+pub enum Goal<'a> {
+    /// Clears the slots that fail the test.
+    Retain(&'a Test),
+    /// Writes the register's value for each slot to that index of the slice.
+    Store(Register, &'a mut [u64]),
+}
+
+/// The state of a loop over the squares of a set.
+struct SquareLoop {
+    /// For each lane, the squares that have not been tried yet.
+    left: BlockColumn,
+    /// For each lane, the squares for which the body held.
+    passed: BlockColumn,
+}
+
+/// The storage of a program's registers. Most registers have one column, which stays in the cache. An expensive one
+/// that several tests need has a column for each block, and is computed once for each batch.
+pub struct Registers {
+    level: VectorLevel,
+    columns: Vec<BlockColumn>,
+    /// For each register, its location in `columns`.
+    locations: Vec<RegisterLocation>,
+    /// For each column, the round in which it was computed. A round ends when the inputs change.
+    computed: Vec<u64>,
+    round: u64,
+    /// The version of the input columns at the last run.
+    version: u64,
+    /// The number of columns that a shared register has, one for each block. The last is for gathered positions.
+    capacity: usize,
+    /// The loops that are running, the innermost last.
+    loops: Vec<SquareLoop>,
+    /// A buffer for the indices of the slots that are gathered.
+    gathered_slots: Vec<usize>,
+}
+
+impl Registers {
+    pub fn new(level: VectorLevel) -> Registers {
+        let (columns, locations, computed, loops, gathered_slots) = Default::default();
+        Registers {
+            level,
+            columns,
+            locations,
+            computed,
+            round: 0,
+            version: 0,
+            capacity: 0,
+            loops,
+            gathered_slots,
+        }
+    }
+
+    /// Invalidates the cached registers, and allocates columns for a batch of `blocks` blocks.
+    pub fn start_batch(&mut self, program: &Program, blocks: usize) {
+        self.round += 1;
+        if blocks < self.capacity {
+            return;
+        }
+        // The next batch may end in a longer game.
+        self.capacity = blocks + 8;
+        self.columns.clear();
+        self.locations.clear();
+        for (instruction, &shared) in program.instructions.iter().zip(&program.shared_registers) {
+            self.locations.push(RegisterLocation { first: self.columns.len(), stride: usize::from(shared) });
+            let value = if let Instruction::Constant(value) = instruction { *value } else { 0 };
+            self.columns.extend(std::iter::repeat_n(
+                BlockColumn([value; BLOCK]),
+                if shared { self.capacity } else { 1 },
+            ));
+        }
+        self.computed = vec![0; self.columns.len()];
+    }
+
+    /// Runs the job on `slots`, and clears those that fail its test. A block without a set slot costs nothing. For an
+    /// expensive job, scattered slots are first gathered into fewer blocks.
+    pub fn run(&mut self, mut job: Job<'_>, slots: &mut Bits) {
+        let version = job.sources.planes.version;
+        if std::mem::replace(&mut self.version, version) != version {
+            self.round += 1;
+        }
+        let test_cost = if let Goal::Retain(test) = job.goal { test.cost() } else { 0.0 };
+        let cost = test_cost + job.calculation.cost as f32;
+        let gather_cost = GATHER_COST
+            + GATHER_LOAD_COST * job.calculation.loads.len() as f32
+            + if job.calculation.reads_inputs { GATHER_INPUTS_COST } else { 0.0 };
+        dispatch!(self.level.level, simd => {
+            let count = slots.count();
+            let in_use = slots.words().iter().filter(|&&word| word != 0).count();
+            if (in_use - count.div_ceil(BLOCK)) as f32 * cost > count as f32 * gather_cost {
+                self.run_gathered(simd, &mut job, slots);
+            } else {
+                slots.retain_words(#[inline(always)] |block, asked| {
+                    let inputs = if job.calculation.reads_inputs { job.sources.planes.block(block) } else { [&BlockColumn::ZERO; INPUTS] };
+                    self.run_block(simd, &mut job, &inputs, LaneSlots::Block(block), asked)
+                });
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn run_gathered<S: Simd>(&mut self, simd: S, job: &mut Job<'_>, slots: &mut Bits) {
+        let mut buffer = std::mem::take(&mut self.gathered_slots);
+        let gathered_slots = slots.list_ones(&mut buffer);
+        let (values, mut gathered) = (job.sources.planes.values(), [BlockColumn::ZERO; INPUTS]);
+        let mut passing = Bits::zeros(slots.len());
+        for gathered_slots in gathered_slots.chunks(BLOCK) {
+            if job.calculation.reads_inputs {
+                for (lane, &slot) in (0..BLOCK).zip(gathered_slots) {
+                    for (to, from) in gathered.iter_mut().zip(values) {
+                        to.0[lane] = from[slot];
+                    }
+                }
+            }
+            let asked = !0 >> (BLOCK - gathered_slots.len());
+            let lanes =
+                self.run_block(simd, job, &gathered.each_ref(), LaneSlots::Gathered(gathered_slots), asked);
+            Bits::ones_of(lanes & asked).for_each(|lane| passing.set(gathered_slots[lane], true));
+        }
+        (*slots, self.gathered_slots) = (passing, buffer);
+    }
+
+    /// Runs the job on one block, and returns a bit for each lane that passes. Only the bits in `asked` are valid.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn run_block<S: Simd>(
+        &mut self,
+        simd: S,
+        job: &mut Job<'_>,
+        inputs: &Block<'_>,
+        slots: LaneSlots<'_>,
+        asked: u64,
+    ) -> u64 {
+        let (block, is_gathered) =
+            if let LaneSlots::Block(block) = slots { (block, false) } else { (self.capacity - 1, true) };
+        let (locations, mut next) = (&self.locations[..], 0);
+        while let Some(&pass) = job.calculation.passes.get(next) {
+            next += 1;
+            let Pass::Compute(register) = pass else {
+                let registers = LoopRegisters { inputs, columns: &mut self.columns, locations, block };
+                next = registers.step(simd, pass, &mut self.loops, asked).unwrap_or(next);
+                continue;
+            };
+            let column = locations[register].column(block);
+            if locations[register].stride == 0
+                || is_gathered
+                || std::mem::replace(&mut self.computed[column], self.round) != self.round
+            {
+                let (columns, rest) = self.columns.split_at_mut(column);
+                match &job.program.instructions[register] {
+                    Instruction::Load(load) => job.sources.load(*load, slots, &mut rest[0]),
+                    instruction => execute(
+                        instruction,
+                        BlockRegisters { simd, inputs, columns, locations, block },
+                        &mut rest[0],
+                    ),
+                }
+            }
+        }
+        let registers = BlockRegisters { simd, inputs, columns: &self.columns, locations, block };
+        match (&mut job.goal, slots) {
+            (Goal::Retain(test), _) => return execute_test(test, registers),
+            (Goal::Store(register, out), LaneSlots::Block(block)) if asked == !0 => {
+                out[block * BLOCK..][..BLOCK].copy_from_slice(&registers.get(*register).0);
+            }
+            (Goal::Store(register, out), LaneSlots::Block(block)) => {
+                let values = &registers.get(*register).0;
+                for (lane, slot) in out[block * BLOCK..][..BLOCK].iter_mut().enumerate() {
+                    *slot = if asked >> lane & 1 == 1 { values[lane] } else { *slot };
+                }
+            }
+            (Goal::Store(register, out), LaneSlots::Gathered(slots)) => {
+                for (&slot, &value) in slots.iter().zip(&registers.get(*register).0) {
+                    out[slot] = value;
+                }
+            }
+        }
+        asked
+    }
+}
+
+/// The registers of one block, for the passes of a loop.
+struct LoopRegisters<'a> {
+    inputs: &'a Block<'a>,
+    columns: &'a mut [BlockColumn],
+    locations: &'a [RegisterLocation],
+    block: usize,
+}
+
+impl LoopRegisters<'_> {
+    /// Executes one pass of a loop. Returns the index of the pass to jump to, or `None` to continue with the next.
+    #[inline(always)]
+    fn step<S: Simd>(self, simd: S, pass: Pass, loops: &mut Vec<SquareLoop>, asked: u64) -> Option<usize> {
+        let LoopRegisters { inputs, columns, locations, block } = self;
+        let registers = BlockRegisters { simd, inputs, columns, locations, block };
+        match pass {
+            Pass::Compute(_) => None,
+            Pass::Begin { over } => {
+                let mut left = BlockColumn::ZERO;
+                spread(asked, &mut left);
+                left.0.iter_mut().zip(&registers.get(over).0).for_each(|(left, squares)| *left &= squares);
+                loops.push(SquareLoop { left, passed: BlockColumn::ZERO });
+                None
+            }
+            Pass::Take { member, result, exit } => {
+                let (innermost, mut any) = (loops.last_mut()?, 0);
+                for (lowest, left) in
+                    columns[locations[member].column(block)].0.iter_mut().zip(&mut innermost.left.0)
+                {
+                    *lowest = *left & left.wrapping_neg();
+                    *left ^= *lowest;
+                    any |= *lowest;
+                }
+                if any != 0 {
+                    return None;
+                }
+                columns[locations[result].column(block)] = loops.pop()?.passed;
+                Some(exit)
+            }
+            Pass::Collect { member, holds, take } => {
+                let tried = registers.get(member).0.iter().zip(&registers.get(holds).0);
+                for (passed, (member, holds)) in loops.last_mut()?.passed.0.iter_mut().zip(tried) {
+                    *passed |= member & holds;
+                }
+                Some(take)
+            }
+        }
+    }
+}

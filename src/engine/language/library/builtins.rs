@@ -1,0 +1,111 @@
+//! Looks up the built-in definitions by name or by topic.
+//!
+//! Each is parsed and checked when it is first used, so a query pays only for the ones that it calls. A built-in is
+//! checked in the scope [`Builtins`], so it means the same whatever a user defines.
+
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
+
+use super::entry::Builtin;
+use super::theme_file;
+use super::topic::{Entries, Topic};
+use crate::chess::Keyword;
+use crate::language::definition::{Body, Code, Definition, Scope};
+use crate::language::diagnostic::Parsed;
+use crate::language::names::same_name;
+use crate::language::syntax::{Signature, Signatures};
+use crate::language::types::ParameterSet;
+use crate::language::{check, syntax};
+
+struct LazyDefinition {
+    name: &'static str,
+    entry: Builtin,
+    checked: OnceLock<Arc<Definition>>,
+}
+
+/// The definitions of each topic, which are listed on first use. Most queries find their names before the search
+/// reaches the files of themes.
+static DEFINITIONS: [OnceLock<Vec<LazyDefinition>>; Topic::ALL.len()] = [const { OnceLock::new() }; _];
+
+fn definitions(topic: Topic) -> &'static [LazyDefinition] {
+    let lazy = |entry: Builtin| LazyDefinition { name: entry.name(), entry, checked: OnceLock::new() };
+    DEFINITIONS[topic.index()].get_or_init(|| match topic.entries() {
+        Entries::Table(entries) => entries.iter().copied().map(lazy).collect(),
+        Entries::File(text) => theme_file::entries(text).map(lazy).collect(),
+    })
+}
+
+fn all_definitions() -> impl Iterator<Item = &'static LazyDefinition> {
+    Topic::ALL.iter().flat_map(|&(topic, _)| definitions(topic))
+}
+
+impl LazyDefinition {
+    fn get(&self) -> &Arc<Definition> {
+        self.checked.get_or_init(|| Arc::new(checked(&self.entry).expect("a test checks every built-in")))
+    }
+}
+
+fn checked(entry: &Builtin) -> Parsed<Definition> {
+    let signature = Signature::parse(entry.signature)?;
+    let code = match entry.primitive {
+        Some((result, build)) => {
+            let letters = if entry.reads_letters { ParameterSet::only(0) } else { ParameterSet::NONE };
+            Code { body: Body::Primitive(build), result, nesting: 0, letters }
+        }
+        None => {
+            let parameters = &signature.parameters;
+            check::body(&syntax::parse(entry.source, &Builtins, parameters)?, &Builtins, parameters)?
+        }
+    };
+    Ok(Definition {
+        signature,
+        is_builtin: true,
+        is_theme: entry.is_theme,
+        meaning: without_comment_marks(entry.meaning),
+        notes: entry.notes,
+        source: entry.source.into(),
+        example: entry.example,
+        theme_example: entry.theme_example,
+        code,
+    })
+}
+
+fn without_comment_marks(meaning: &'static str) -> Cow<'static, str> {
+    if !meaning.starts_with('#') {
+        return meaning.into();
+    }
+    let lines: Vec<&str> = meaning.lines().map(|line| line.trim_start_matches(['#', ' '])).collect();
+    lines.join(" ").trim_end_matches('.').to_owned().into()
+}
+
+/// The scope of the built-ins themselves, so that no user's definition can change what one means.
+pub struct Builtins;
+
+impl Builtins {
+    /// Returns every built-in with its topic.
+    pub fn all() -> impl Iterator<Item = (Topic, &'static Arc<Definition>)> {
+        Topic::ALL
+            .iter()
+            .flat_map(|&(topic, _)| Builtins::of_topic(topic).map(move |definition| (topic, definition)))
+    }
+
+    pub fn of_topic(topic: Topic) -> impl Iterator<Item = &'static Arc<Definition>> {
+        definitions(topic).iter().map(LazyDefinition::get)
+    }
+}
+
+impl Signatures for Builtins {
+    fn signature(&self, name: &str) -> Option<&Signature> {
+        Some(&self.find(name)?.signature)
+    }
+
+    fn names(&self) -> Vec<&str> {
+        all_definitions().map(|definition| definition.name).collect()
+    }
+}
+
+impl Scope for Builtins {
+    fn find(&self, name: &str) -> Option<&Arc<Definition>> {
+        all_definitions().find(|definition| same_name(definition.name, name)).map(LazyDefinition::get)
+    }
+}

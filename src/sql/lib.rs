@@ -1,0 +1,33 @@
+//! Runs SQL on a corpus, by adding tables, functions and rules to DataFusion. No other crate names DataFusion.
+//!
+//! A [`Session`] parses text into a [`SqlStatement`], which is checked against the limits and rewritten where
+//! DataFusion would misread it. The `Planner` plans the statement and returns its [`Rows`], which are computed on the
+//! statement's own threads (`Workers`). The tables `games` and `plies` are each a `CorpusTable`, whose `ScanExec` takes
+//! over the filters that plyscan's own scan can apply. Tables and functions reach the corpus through the session's
+//! `Catalog`.
+
+#[cfg(feature = "cluster")]
+pub mod cluster;
+mod errors;
+mod functions;
+mod pushdown;
+mod rules;
+mod session;
+mod syntax;
+mod tables;
+
+pub use errors::is_out_of_memory;
+pub use plyscan_engine::{Error, Result};
+pub use session::rows::Rows;
+pub use session::{Session, SessionOptions};
+pub use syntax::statement::SqlStatement;
+
+/// Compiles PGN text into a corpus for a test. The corpus comes with the temporary folder that holds it.
+#[cfg(test)]
+fn compile_text(text: &str) -> (tempfile::TempDir, plyscan_store::Corpus) {
+    let folder = tempfile::tempdir().unwrap();
+    let (input, output) = (folder.path().join("games.pgn"), folder.path().join("corpus"));
+    std::fs::write(&input, text).unwrap();
+    plyscan_store::compile(&[input], &output, &Default::default()).unwrap();
+    (folder, plyscan_store::Corpus::open(output).unwrap())
+}

@@ -1,0 +1,236 @@
+//! Counts the moves from many positions at once, as a level of the tree needs.
+//!
+//! The figures are those that [`branches`] gives for each position alone. The position index answers
+//! where it has them ready, and one pass over the games answers all the other positions together.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use plyscan_engine::bits::Bits;
+use plyscan_engine::chess::{GameMoves, HomePawns, MoveWord, Sidecars, State};
+use plyscan_engine::language::Expr;
+use rayon::prelude::*;
+
+use super::replies::{branches, most_frequent_first, stored_replies};
+use super::visits::ResultTotals;
+use crate::Result;
+use crate::corpus::{Corpus, ListedPosition, MorselId};
+use crate::scan::{FoundGames, Plan, Scan, ScanOptions, Selection};
+
+/// For at most this many positions, the skip index rules games out faster than a replay does.
+const FEW_POSITIONS: usize = 64;
+
+/// The moves that games made from one position, with their totals.
+#[derive(Default)]
+pub struct PositionMoves {
+    /// The most frequent move comes first.
+    pub moves: Vec<(MoveWord, ResultTotals)>,
+    /// Whether another line could reach the position. It is false only if no more than one game reaches it, once.
+    pub may_recur: bool,
+}
+
+/// The partial sums for one level of the tree. Positions are identified by their indices in the level.
+#[derive(Default)]
+struct LevelSums {
+    moves: HashMap<(u32, MoveWord), ResultTotals>,
+    /// An index is listed each time that a game stands in its position, but at most twice for a morsel.
+    arrivals: Vec<u32>,
+}
+
+impl LevelSums {
+    fn merged(mut self, mut other: LevelSums) -> Result<LevelSums> {
+        if other.moves.len() > self.moves.len() {
+            std::mem::swap(&mut self, &mut other);
+        }
+        for (key, record) in other.moves {
+            *self.moves.entry(key).or_default() += record;
+        }
+        self.arrivals.append(&mut other.arrivals);
+        Ok(self)
+    }
+}
+
+/// Counts the moves from sets of positions, over the games that pass a filter.
+pub struct MoveCounter<'a> {
+    corpus: &'a Corpus,
+    filter: Expr,
+    /// The games that pass the filter, cached between levels. It is `None` before first use, or if there is no filter.
+    passing: Option<Arc<FoundGames>>,
+}
+
+impl<'a> MoveCounter<'a> {
+    pub fn new(corpus: &'a Corpus, filter: Expr) -> MoveCounter<'a> {
+        MoveCounter { corpus, filter, passing: None }
+    }
+
+    /// Returns the moves from each of these positions, which must all differ.
+    pub fn count(&mut self, states: &[State]) -> Result<Vec<PositionMoves>> {
+        if let [state] = states {
+            return Ok(vec![PositionMoves {
+                moves: branches(self.corpus, state, self.filter.clone())?,
+                may_recur: true,
+            }]);
+        }
+        if self.passing.is_none() && self.filter != Expr::Constant(true) {
+            self.passing =
+                Some(Arc::new(FoundGames::collect(&Scan::of_games(self.corpus, self.filter.clone()))?));
+        }
+        let (finder, morsels) = (PositionFinder::new(states), self.corpus.morsels());
+        let sums = morsels
+            .par_chunk_by(|a, b| a.segment == b.segment)
+            .map(|morsels| self.count_in_segment(morsels, states, &finder))
+            .try_reduce(LevelSums::default, LevelSums::merged)?;
+
+        let mut counted: Vec<PositionMoves> = states.iter().map(|_| PositionMoves::default()).collect();
+        let mut has_arrival = Bits::zeros(states.len());
+        for index in sums.arrivals {
+            counted[index as usize].may_recur = has_arrival.get(index as usize);
+            has_arrival.set(index as usize, true);
+        }
+        for ((index, word), record) in sums.moves {
+            counted[index as usize].moves.reserve_exact(1);
+            counted[index as usize].moves.push((word, record));
+        }
+        counted.iter_mut().for_each(|position| most_frequent_first(&mut position.moves));
+        Ok(counted)
+    }
+
+    /// Counts the moves in one segment. `morsels` must be all the morsels of that segment.
+    fn count_in_segment(
+        &self,
+        morsels: &[MorselId],
+        states: &[State],
+        finder: &PositionFinder,
+    ) -> Result<LevelSums> {
+        let segment = self.corpus.segment(morsels[0].segment as usize)?;
+        let (mut sums, mut unanswered, mut are_all_rare) =
+            (LevelSums::default(), Bits::zeros(states.len()), true);
+        for (index, state) in states.iter().enumerate() {
+            let with_board = segment.position_index().with_board(&state.planes)?;
+            let stored = match with_board.iter().find(|listed| listed.state().repeats(state)) {
+                Some(listed) if self.passing.is_none() => {
+                    stored_replies(self.corpus, &segment, morsels, listed)?
+                }
+                None if !with_board.is_empty() => continue,
+                _ => None,
+            };
+            match stored {
+                Some(replies) => {
+                    sums.moves.extend(
+                        replies.into_iter().map(|(word, record)| ((index as u32, MoveWord(word)), record)),
+                    );
+                    sums.arrivals.extend([index as u32; 2]);
+                }
+                None => {
+                    unanswered.set(index, true);
+                    are_all_rare &= with_board.is_empty();
+                }
+            }
+        }
+        if !unanswered.any() {
+            return Ok(sums);
+        }
+        let mut plan = Plan::new(Expr::Constant(true), ScanOptions::default());
+        if are_all_rare && unanswered.count() <= FEW_POSITIONS {
+            let any_position = Expr::or(unanswered.iter().map(|index| Expr::position(&states[index])));
+            plan = plan.where_possible(&any_position, ScanOptions::default());
+        }
+        let mut scan = Scan::new(self.corpus, plan);
+        if let Some(passing) = &self.passing {
+            scan.add_filter(passing.clone());
+        }
+        let replayed =
+            morsels.par_iter().map(|&morsel| count_by_replay(&scan.select(morsel)?, finder, &unanswered));
+        replayed.try_reduce(LevelSums::default, LevelSums::merged)?.merged(sums)
+    }
+}
+
+/// Replays the selected games, and counts their moves from the positions whose indices are set in `wanted`.
+fn count_by_replay(
+    Selection { morsel, games, .. }: &Selection,
+    finder: &PositionFinder,
+    wanted: &Bits,
+) -> Result<LevelSums> {
+    let mut sums = LevelSums::default();
+    if !games.any() {
+        return Ok(sums);
+    }
+    let (morsel_moves, record_of) = (morsel.scores(Sidecars::NONE)?, ResultTotals::reader(morsel)?);
+    let mut arrivals: HashMap<u32, u8> = HashMap::default();
+    let mut reached = Vec::new();
+    for game in games.iter() {
+        let game_moves = morsel_moves.get(game)?;
+        reached.clear();
+        finder.for_each_position(&game_moves, |ply, index| {
+            if !wanted.get(index as usize) {
+                return;
+            }
+            let count = arrivals.entry(index).or_default();
+            *count = (*count + 1).min(2);
+            // A game counts once, with the first move that it made there.
+            if !reached.contains(&index) {
+                reached.push(index);
+                if let Some(&word) = game_moves.words.get(ply) {
+                    *sums.moves.entry((index, word)).or_default() += record_of(game);
+                }
+            }
+        });
+    }
+    sums.arrivals =
+        arrivals.into_iter().flat_map(|(index, count)| std::iter::repeat_n(index, count.into())).collect();
+    Ok(sums)
+}
+
+/// Finds any of a set of positions in a game.
+struct PositionFinder {
+    indices: HashMap<ListedPosition, u32>,
+    /// A bit is set for the hash of each board. Most boards of a game fail this test.
+    board_hashes: Bits,
+    hash_bits: u32,
+    /// Pieces and pawns on their home squares never come back, so replay stops once a game has fewer of either than
+    /// every position in the set.
+    fewest_pieces: usize,
+    fewest_home_pawns: usize,
+}
+
+impl PositionFinder {
+    fn new(states: &[State]) -> PositionFinder {
+        let hash_bits = (states.len().max(1).ilog2() + 7).min(28);
+        let boards = || states.iter().map(|state| &state.planes);
+        PositionFinder {
+            indices: states.iter().map(ListedPosition::new).zip(0..).collect(),
+            board_hashes: Bits::with_ones(
+                1 << hash_bits,
+                boards().map(|planes| planes.quick_hash(hash_bits)),
+            ),
+            hash_bits,
+            fewest_pieces: boards().map(|planes| planes.occupied().count()).min().unwrap_or(0),
+            fewest_home_pawns: boards()
+                .map(|planes| HomePawns::from_planes(planes).0.count())
+                .min()
+                .unwrap_or(0),
+        }
+    }
+
+    /// Calls `visit` with each ply at which the game has one of the positions, and with that position's index.
+    fn for_each_position(&self, game_moves: &GameMoves<'_>, mut visit: impl FnMut(usize, u32)) {
+        /// Counting the pieces costs more than hashing a board, so it is done only once in this many plies.
+        const PLIES_BETWEEN_COUNTS: usize = 4;
+        let mut planes = game_moves.start.planes;
+        for ply in 0..game_moves.positions() {
+            planes ^= *game_moves.move_to(ply).delta();
+            if ply % PLIES_BETWEEN_COUNTS == 0
+                && (planes.occupied().count() < self.fewest_pieces
+                    || HomePawns::from_planes(&planes).0.count() < self.fewest_home_pawns)
+            {
+                return;
+            }
+            if self.board_hashes.get(planes.quick_hash(self.hash_bits))
+                && let Some(&index) =
+                    game_moves.state_at(ply).and_then(|state| self.indices.get(&ListedPosition::new(&state)))
+            {
+                visit(ply, index);
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The opening explorer finds which moves were played in a position, and how they scored.
+//!
+//! Positions are equal as in the rule of repetition, so transpositions count. A game counts once for a position, with
+//! the first move that it made there. The position index and replay give the same figures.
+//!
+//! [`branches`], [`TopGames`] and [`trend()`] each aggregate the games of one position through the same driver.
+//! [`Tree`] follows the moves to a greater depth, with a `MoveCounter` for each whole level, and [`ExplorerRows`] turns
+//! a tree into Arrow batches.
+
+mod aggregate;
+mod frontier;
+mod games;
+mod labels;
+mod replies;
+mod table;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod trend;
+mod visits;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use arrow::array::RecordBatch;
+use arrow::compute::concat_batches;
+use plyscan_engine::chess::{MoveWord, State};
+use plyscan_engine::error::Invalid;
+use plyscan_engine::language::{Expr, Query};
+use plyscan_engine::pgn;
+use shakmaty::CastlingMode;
+
+pub use self::games::{GameSummary, Precedence, TopGames};
+pub use self::labels::OpeningLabels;
+pub use self::replies::branches;
+use self::table::ExplorerRows;
+pub use self::tree::{ExploredLine, LineNames, Tree, TreeLimits};
+pub use self::trend::{Interval, TrendPoint, trend};
+pub use self::visits::ResultTotals;
+use crate::Result;
+use crate::corpus::Corpus;
+use crate::openings::Openings;
+use crate::scan::{Matches, Order, Scan};
+
+const MAX_DEPTH: usize = 60;
+
+/// How to [explore](Corpus::explore) a position. Start from [`Default`] and set the fields that you need.
+#[derive(Clone, Debug)]
+pub struct ExploreOptions {
+    /// The position that the moves start from, if it is not the usual one. Without its castling field, it has every
+    /// right that the board allows.
+    pub fen: Option<String>,
+    /// A query that restricts the explorer to the games that match it.
+    pub filter: Option<Query>,
+    /// How many half-moves to follow, from 1 to 60.
+    pub depth: usize,
+    /// Moves of fewer games are left out. Without it, every first move is listed, and a later one needs 1% of the games.
+    pub min_games: Option<u64>,
+    /// Name each line after its last named position, by the built-in table of openings.
+    pub names: bool,
+    /// Name each line from this table of openings instead.
+    pub openings: Option<PathBuf>,
+    /// The memory limit for the lines, in bytes. Exceeding it is an error. The default is half of the memory.
+    pub memory_limit: Option<usize>,
+}
+
+impl Default for ExploreOptions {
+    fn default() -> ExploreOptions {
+        ExploreOptions {
+            fen: None,
+            filter: None,
+            depth: 1,
+            min_games: None,
+            names: false,
+            openings: None,
+            memory_limit: None,
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the depth is from 1 to {MAX_DEPTH} half-moves")]
+struct BadDepth;
+
+impl Invalid for BadDepth {}
+
+/// Returns the position after `moves`, played from `fen` or from the usual start.
+pub fn position(fen: Option<&str>, moves: &str) -> Result<State> {
+    let (start, line) = parse_start_and_moves(fen, moves)?;
+    Ok(line.into_iter().fold(start, State::after))
+}
+
+/// Parses `fen` and `moves`, and returns the starting position and the moves.
+pub fn parse_start_and_moves(fen: Option<&str>, moves: &str) -> Result<(State, Vec<MoveWord>)> {
+    // A FEN without a castling field gets all rights. Parsing then drops the rights that the board contradicts.
+    let whole = |fen: &str| match fen.split_whitespace().collect::<Vec<_>>()[..] {
+        [board] => format!("{board} w KQkq"),
+        [board, turn] => format!("{board} {turn} KQkq"),
+        _ => fen.to_owned(),
+    };
+    let start = fen.map_or(Ok(State::INITIAL), |fen| State::from_fen(&whole(fen)))?;
+    Ok((start, pgn::read_line(moves, &start)?))
+}
+
+impl ExploreOptions {
+    #[doc(hidden)]
+    pub fn games(&self) -> Expr {
+        self.filter.as_ref().map_or(Expr::Constant(true), Query::of_games)
+    }
+}
+
+impl Corpus {
+    /// Returns a row for each move that follows the position after `moves`, such as `1.e4 c5`, however the position
+    /// arose. Positions are equal as in the rule of repetition. A game counts once, with the first move that it made
+    /// from there.
+    ///
+    /// With a depth, each move has the figures of the position before it, whichever line led there.
+    pub fn explore(&self, moves: &str, options: &ExploreOptions) -> Result<RecordBatch> {
+        let rows = self.explorer_rows(moves, options)?;
+        Ok(concat_batches(&rows.schema()?, &rows.batches().collect::<Result<Vec<_>>>()?)?)
+    }
+
+    /// Returns the rows of [`explore`](Corpus::explore), which are built only as they are read.
+    #[doc(hidden)]
+    pub fn explorer_rows(&self, moves: &str, options: &ExploreOptions) -> Result<ExplorerRows> {
+        let ExploreOptions { depth, min_games, memory_limit, .. } = *options;
+        if !(1..=MAX_DEPTH).contains(&depth) {
+            return Err(BadDepth.into());
+        }
+        let (start, way) = parse_start_and_moves(options.fen.as_deref(), moves)?;
+        let state = way.iter().copied().fold(start, State::after);
+        let names = if options.names || options.openings.is_some() {
+            Some(LineNames::new(Openings::read_or_built_in(options.openings.as_deref())?, &start, &way))
+        } else {
+            None
+        };
+        let min_share = if min_games.is_some() { 0.0 } else { 0.01 };
+        let limits = TreeLimits { depth, min_games: min_games.unwrap_or(1), min_share, memory_limit };
+        Ok(ExplorerRows {
+            tree: Arc::new(Tree::grow(self, &state, options.games(), limits)?),
+            names,
+            has_lines: depth > 1,
+            castling_mode: CastlingMode::from_chess960(state.needs_chess960()),
+        })
+    }
+
+    /// Returns the games that reach the position after `moves`, ordered by the sum of their players' ratings. An
+    /// unknown rating counts as 0.
+    pub fn top_games(&self, moves: &str, options: &ExploreOptions) -> Result<Matches> {
+        let here = Expr::exact_position(&position(options.fen.as_deref(), moves)?);
+        let scan = Scan::of_games(self, Expr::and([options.games(), here.clone().ever()]));
+        Ok(Matches::showing(scan, Some(here))
+            .ordered_by(Order::by_rating_sum())
+            .memory_limit(options.memory_limit))
+    }
+}

@@ -1,0 +1,91 @@
+//! Counts the moves that were played from one position, with their results and ratings.
+//!
+//! Without a filter, a segment whose position index lists the position answers from its stored totals. Otherwise the
+//! totals are added up from the headers of the games. Both ways give the same figures.
+
+use std::collections::BTreeMap;
+
+use plyscan_engine::chess::{MoveWord, State};
+use plyscan_engine::language::Expr;
+
+use super::aggregate::{Aggregator, aggregate};
+use super::visits::ResultTotals;
+use crate::Result;
+use crate::corpus::{Corpus, ListedPosition, MORSEL_GAMES, Morsel, MorselId, Segment, Visit};
+
+/// The totals of each move, keyed by the number of its move word.
+type ReplyRecords = BTreeMap<u16, ResultTotals>;
+
+/// Returns the moves that the games which pass the filter made in a position, the most frequent first.
+pub fn branches(corpus: &Corpus, state: &State, filter: Expr) -> Result<Vec<(MoveWord, ResultTotals)>> {
+    let by_move = aggregate(corpus, state, filter, &ByReply(corpus))?;
+    let mut moves: Vec<_> = by_move.into_iter().map(|(word, record)| (MoveWord(word), record)).collect();
+    most_frequent_first(&mut moves);
+    Ok(moves)
+}
+
+pub fn most_frequent_first(moves: &mut [(MoveWord, ResultTotals)]) {
+    moves.sort_unstable_by_key(|(word, record)| (-record.totals.games(), word.0));
+}
+
+/// Aggregates the games by the move that they made from the position.
+struct ByReply<'a>(&'a Corpus);
+
+impl Aggregator for ByReply<'_> {
+    type Sum = ReplyRecords;
+
+    fn sum_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<ReplyRecords> {
+        let (of_game, mut by_move) = (ResultTotals::reader(morsel)?, ReplyRecords::new());
+        for of_move in visits.chunk_by(|a, b| a.word == b.word) {
+            let record = by_move.entry(of_move[0].word.0).or_default();
+            of_move.iter().for_each(|visit| *record += of_game(visit.index.into()));
+        }
+        Ok(by_move)
+    }
+
+    fn merge(&self, all: &mut ReplyRecords, more: ReplyRecords) {
+        for (word, record) in more {
+            *all.entry(word).or_default() += record;
+        }
+    }
+
+    fn precomputed(
+        &self,
+        segment: &Segment,
+        morsels: &[MorselId],
+        position: &ListedPosition,
+    ) -> Result<Option<ReplyRecords>> {
+        stored_replies(self.0, segment, morsels, position)
+    }
+}
+
+/// Returns the totals of the moves from a position that a segment's index lists, over all games of the segment.
+/// `morsels` must be all the morsels of the segment. It returns `None` for an index of version 2, which lacks the
+/// performances.
+pub fn stored_replies(
+    corpus: &Corpus,
+    segment: &Segment,
+    morsels: &[MorselId],
+    position: &ListedPosition,
+) -> Result<Option<ReplyRecords>> {
+    let (index, mut by_move) = (segment.position_index(), ReplyRecords::new());
+    if !index.has_performances() {
+        return Ok(None);
+    }
+    for reply in index.replies(position)?.iter().filter(|reply| reply.word != MoveWord::NONE) {
+        let record = by_move.entry(reply.word.0).or_default();
+        if let Some(highlights) = reply.highlights {
+            let top_game = segment.id(highlights.top_game().unwrap_or(0) as usize);
+            *record +=
+                ResultTotals { totals: reply.totals, highlights: highlights.with_top_game(top_game.0) };
+            continue;
+        }
+        let mut games = Vec::new();
+        index.for_each_game(reply, |game| games.push(game))?;
+        for game in games {
+            let morsel = corpus.morsel(morsels[game / MORSEL_GAMES])?;
+            *record += ResultTotals::reader(&morsel)?(game % MORSEL_GAMES);
+        }
+    }
+    Ok(Some(by_move))
+}

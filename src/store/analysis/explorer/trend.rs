@@ -1,0 +1,73 @@
+//! Counts the moves from a position, with their results, for each year or month.
+//!
+//! The result shows how the popularity and the score of each move have changed over time.
+
+use foldhash::HashMap;
+use plyscan_engine::chess::{Date, HeaderField, Keyword, MoveWord, Outcome, State};
+use plyscan_engine::language::Expr;
+
+use super::aggregate::{Aggregator, aggregate};
+use crate::Result;
+use crate::corpus::{Corpus, Morsel, MoveTotals, Visit};
+
+/// The length of the periods into which games are grouped.
+#[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Interval {
+    #[default]
+    Year,
+    Month,
+}
+
+impl Interval {
+    /// Truncates a date to its year or month. Returns `None` if the date is not known that precisely.
+    fn truncate(self, date: Date) -> Option<Date> {
+        date.year()?;
+        match self {
+            Interval::Year => Some(Date(date.0 & !(Date::MONTH_BITS | Date::DAY_BITS))),
+            Interval::Month => date.month().map(|_| Date(date.0 & !Date::DAY_BITS)),
+        }
+    }
+}
+
+/// The totals of the games that made one move in one year or month. Their ratings are not counted.
+pub struct TrendPoint {
+    pub period: Date,
+    pub word: MoveWord,
+    pub totals: MoveTotals,
+}
+
+/// Returns the totals of each move in each period, in chronological order. A game is left out if its date is too
+/// incomplete to give its period.
+pub fn trend(corpus: &Corpus, state: &State, filter: Expr, interval: Interval) -> Result<Vec<TrendPoint>> {
+    let sums = aggregate(corpus, state, filter, &interval)?;
+    let mut points: Vec<TrendPoint> =
+        sums.into_iter().map(|((period, word), totals)| TrendPoint { period, word, totals }).collect();
+    points.sort_unstable_by_key(|point| (point.period, -point.totals.games(), point.word.0));
+    Ok(points)
+}
+
+impl Aggregator for Interval {
+    type Sum = HashMap<(Date, MoveWord), MoveTotals>;
+
+    fn sum_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum> {
+        let (outcomes, dates) = (morsel.values(HeaderField::Outcome)?, morsel.values(HeaderField::Date)?);
+        let mut sums = Self::Sum::default();
+        for visit in visits {
+            let index = visit.index.into();
+            let Some(period) = dates(index).and_then(|date| self.truncate(Date(date as u32))) else {
+                continue;
+            };
+            let outcome = outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize));
+            *sums.entry((period, visit.word)).or_default() +=
+                MoveTotals::from_game(outcome.unwrap_or_default(), Default::default(), true);
+        }
+        Ok(sums)
+    }
+
+    fn merge(&self, all: &mut Self::Sum, more: Self::Sum) {
+        for (key, totals) in more {
+            *all.entry(key).or_default() += totals;
+        }
+    }
+}

@@ -1,0 +1,383 @@
+//! Lists the tables of the knowledge graph, each with the function that makes its rows.
+//!
+//! The graph has four layers: the metadata of the games, their plies, the board and the pieces. A function must push
+//! its cells in the order and with the types that its table declares, starting with the key of a node or with the
+//! source and target of a relationship.
+
+use plyscan_engine::chess::{Game, GameId, Keyword, PieceIds, role_name, role_value};
+use plyscan_engine::language::Direction;
+use plyscan_engine::measures::power::Weights;
+use shakmaty::{Bitboard, Color, Role, Square, attacks};
+
+use super::relation::{Relation, RowSource};
+use super::rows::Cell::{self, Flag, Integer, Null, Number, Text};
+use super::rows::{CellType, PlyContext, RowBuilder};
+
+type Properties = &'static [(&'static str, CellType)];
+
+const GAME_ID: (&str, CellType) = ("game_id", CellType::Integer);
+const AT_PLY: (&str, CellType) = ("at_ply", CellType::Integer);
+const TYPE: (&str, CellType) = ("type", CellType::Text);
+
+const fn nodes(
+    name: &'static str,
+    file_name: &'static str,
+    properties: Properties,
+    source: RowSource,
+) -> Relation {
+    Relation { name, file_name, ends: None, properties, source }
+}
+
+const fn edges(
+    name: &'static str,
+    file_name: &'static str,
+    ends: [&'static str; 2],
+    properties: Properties,
+    source: RowSource,
+) -> Relation {
+    Relation { name, file_name, ends: Some(ends), properties, source }
+}
+
+/// All tables of the graph: first the nodes, and then the relationships.
+pub static RELATIONS: [Relation; 22] = [
+    nodes(
+        "Game",
+        "game",
+        &[GAME_ID, ("result", CellType::Text), ("date", CellType::Text), ("ply_count", CellType::Integer)],
+        RowSource::Game(game),
+    ),
+    nodes(
+        "Player",
+        "player",
+        &[("name", CellType::Text)],
+        RowSource::Shared(|game, rows| {
+            named(Color::ALL.into_iter().filter_map(|color| game.player(color)), rows)
+        }),
+    ),
+    nodes(
+        "Tournament",
+        "tournament",
+        &[("name", CellType::Text)],
+        RowSource::Shared(|game, rows| named(game.tags.known("Event"), rows)),
+    ),
+    nodes(
+        "Opening",
+        "opening",
+        &[("eco", CellType::Text), ("name", CellType::Text)],
+        RowSource::Shared(opening),
+    ),
+    nodes(
+        "PlyState",
+        "ply_state",
+        &[
+            GAME_ID,
+            ("ply_number", CellType::Integer),
+            ("fen", CellType::Text),
+            ("pop_differential", CellType::Number),
+            ("material_balance", CellType::Integer),
+        ],
+        RowSource::Ply(ply_state),
+    ),
+    nodes(
+        "Square",
+        "square",
+        &[
+            ("id", CellType::Text),
+            ("color", CellType::Text),
+            ("file", CellType::Text),
+            ("rank", CellType::Integer),
+        ],
+        RowSource::Board(squares),
+    ),
+    nodes(
+        "Piece",
+        "piece",
+        &[GAME_ID, ("id", CellType::Text), TYPE, ("color", CellType::Text), ("weight", CellType::Number)],
+        RowSource::Game(pieces),
+    ),
+    edges(
+        "PLAYED_WHITE",
+        "played_white",
+        ["Player", "Game"],
+        &[GAME_ID, ("elo", CellType::Integer)],
+        RowSource::Game(|id, game, _, rows| played(Color::White, id, game, rows)),
+    ),
+    edges(
+        "PLAYED_BLACK",
+        "played_black",
+        ["Player", "Game"],
+        &[GAME_ID, ("elo", CellType::Integer)],
+        RowSource::Game(|id, game, _, rows| played(Color::Black, id, game, rows)),
+    ),
+    edges(
+        "PLAYED_IN",
+        "played_in",
+        ["Game", "Tournament"],
+        &[GAME_ID],
+        RowSource::Game(|id, game, _, rows| from_game(id, game.tags.known("Event"), rows)),
+    ),
+    edges(
+        "CLASSIFIED_AS",
+        "classified_as",
+        ["Game", "Opening"],
+        &[GAME_ID],
+        RowSource::Game(|id, game, _, rows| from_game(id, opening_key(game).as_deref(), rows)),
+    ),
+    edges(
+        "HAS_PLY",
+        "has_ply",
+        ["Game", "PlyState"],
+        &[GAME_ID],
+        RowSource::Ply(|at, rows| from_game(at.game, Some(&at.key()), rows)),
+    ),
+    edges("NEXT_PLY", "next_ply", ["PlyState", "PlyState"], &[GAME_ID], RowSource::Ply(next_ply)),
+    edges(
+        "EXECUTED_MOVE",
+        "executed_move",
+        ["PlyState", "Piece"],
+        &[GAME_ID, AT_PLY, ("san", CellType::Text), ("uci", CellType::Text)],
+        RowSource::Ply(executed_move),
+    ),
+    edges(
+        "ADJACENT_TO",
+        "adjacent_to",
+        ["Square", "Square"],
+        &[("direction", CellType::Text)],
+        RowSource::Board(|rows| neighbours(&Direction::ALL[..4], rows)),
+    ),
+    edges(
+        "DIAGONAL_TO",
+        "diagonal_to",
+        ["Square", "Square"],
+        &[("direction", CellType::Text)],
+        RowSource::Board(|rows| neighbours(&Direction::ALL[4..], rows)),
+    ),
+    edges("KNIGHT_HOP", "knight_hop", ["Square", "Square"], &[], RowSource::Board(knight_hops)),
+    edges("OCCUPIES", "occupies", ["Piece", "Square"], &[GAME_ID, AT_PLY, TYPE], RowSource::Ply(occupies)),
+    edges(
+        "CONTROLS",
+        "controls",
+        ["Piece", "Square"],
+        &[
+            GAME_ID,
+            AT_PLY,
+            TYPE,
+            ("weight", CellType::Number),
+            ("direct", CellType::Flag),
+            ("synergy_bonus", CellType::Number),
+        ],
+        RowSource::Ply(controls),
+    ),
+    edges("DEFENDS", "defends", ["Piece", "Piece"], &[GAME_ID, AT_PLY], RowSource::Ply(defends)),
+    edges("PINNING", "pinning", ["Piece", "Piece"], &[GAME_ID, AT_PLY, TYPE], RowSource::Ply(pinning)),
+    edges(
+        "KING_ZONE_OF",
+        "king_zone_of",
+        ["Square", "Piece"],
+        &[GAME_ID, AT_PLY],
+        RowSource::Ply(king_zones),
+    ),
+];
+
+fn id_cell(id: GameId) -> Cell<'static> {
+    Integer(id.0 as i64)
+}
+
+fn optional<T: std::fmt::Display>(text: &Option<T>) -> Cell<'_> {
+    text.as_ref().map_or(Null, |text| Text(text))
+}
+
+fn game(id: GameId, game: &Game, _: &Weights, rows: &mut RowBuilder) {
+    let date = game.header.date.year().map(|_| game.header.date);
+    rows.push([
+        Text(&id),
+        id_cell(id),
+        Text(&game.header.outcome.name()),
+        optional(&date),
+        Integer(game.words.len() as i64),
+    ]);
+}
+
+/// Adds a node for each name, with the name as its key.
+fn named<'a>(names: impl IntoIterator<Item = &'a str>, rows: &mut RowBuilder) {
+    for name in names {
+        rows.push([Text(&name), Text(&name)]);
+    }
+}
+
+fn opening_key(game: &Game) -> Option<String> {
+    let parts: Vec<_> = game
+        .header
+        .eco
+        .map(|eco| eco.to_string())
+        .into_iter()
+        .chain(game.tags.known("Opening").map(str::to_owned))
+        .collect();
+    (!parts.is_empty()).then(|| parts.join(" "))
+}
+
+fn opening(game: &Game, rows: &mut RowBuilder) {
+    if let Some(key) = opening_key(game) {
+        rows.push([Text(&key), optional(&game.header.eco), optional(&game.tags.known("Opening"))]);
+    }
+}
+
+fn played(color: Color, id: GameId, game: &Game, rows: &mut RowBuilder) {
+    if let Some(name) = game.player(color) {
+        rows.push([
+            Text(&name),
+            Text(&id),
+            id_cell(id),
+            game.header.ratings.get(color).map_or(Null, |elo| Integer(elo.into())),
+        ]);
+    }
+}
+
+/// Adds a relationship from a game to `target`, if there is a target.
+fn from_game(id: GameId, target: Option<&str>, rows: &mut RowBuilder) {
+    if let Some(target) = target {
+        rows.push([Text(&id), Text(&target), id_cell(id)]);
+    }
+}
+
+fn ply_state(at: &PlyContext<'_>, rows: &mut RowBuilder) {
+    let state = &at.field.state;
+    let (differential, balance) =
+        (Number(at.field.differential()), Integer(state.planes.material_balance().into()));
+    rows.push([
+        Text(&at.key()),
+        id_cell(at.game),
+        Integer(at.transition.number as i64),
+        Text(&state.fen()),
+        differential,
+        balance,
+    ]);
+}
+
+fn next_ply(at: &PlyContext<'_>, rows: &mut RowBuilder) {
+    if let Some(previous) = at.transition.number.checked_sub(1) {
+        rows.push([Text(&format!("{}:{previous}", at.game)), Text(&at.key()), id_cell(at.game)]);
+    }
+}
+
+fn executed_move(at: &PlyContext<'_>, rows: &mut RowBuilder) {
+    if let Some((san, parts)) = at.transition.san().zip(at.transition.ply.last_move.parts()) {
+        at.relate(
+            rows,
+            &at.key(),
+            &at.piece(parts.target()),
+            [Text(&san), Text(&parts.uci(at.castling_mode))],
+        );
+    }
+}
+
+fn squares(rows: &mut RowBuilder) {
+    for square in Square::ALL {
+        let color = if square.is_light() { "light" } else { "dark" };
+        rows.push([
+            Text(&square),
+            Text(&square),
+            Text(&color),
+            Text(&square.file()),
+            Integer(square.rank() as i64 + 1),
+        ]);
+    }
+}
+
+fn neighbours(directions: &[(Direction, &str)], rows: &mut RowBuilder) {
+    for (from, (direction, name)) in
+        Square::ALL.into_iter().flat_map(|from| directions.iter().map(move |direction| (from, direction)))
+    {
+        if let Some((file, rank)) =
+            from.file().offset(direction.files.into()).zip(from.rank().offset(direction.ranks.into()))
+        {
+            rows.push([Text(&from), Text(&Square::from_coords(file, rank)), Text(name)]);
+        }
+    }
+}
+
+fn knight_hops(rows: &mut RowBuilder) {
+    for from in Square::ALL {
+        for to in attacks::knight_attacks(from) {
+            rows.push([Text(&from), Text(&to)]);
+        }
+    }
+}
+
+fn pieces(id: GameId, game: &Game, weights: &Weights, rows: &mut RowBuilder) {
+    let piece_ids = PieceIds::new(&game.score().start.planes);
+    for name in Square::ALL.into_iter().filter_map(|square| piece_ids.at(square)) {
+        let (role, color) = (name.piece.role, name.piece.color);
+        rows.push([
+            Text(&format!("{id}:{name}")),
+            id_cell(id),
+            Text(&name),
+            Text(&role_name(role)),
+            Text(&color.name()),
+            Number(weights.of(role)),
+        ]);
+    }
+}
+
+fn occupies(at: &PlyContext<'_>, rows: &mut RowBuilder) {
+    for piece in at.field.all_pieces() {
+        at.relate(rows, &at.piece(piece.square), &piece.square, [Text(&role_name(piece.role))]);
+    }
+}
+
+fn controls(at: &PlyContext<'_>, rows: &mut RowBuilder) {
+    for piece in at.field.all_pieces() {
+        let (key, role, weight) =
+            (at.piece(piece.square), role_name(piece.role), at.field.weights.of(piece.role));
+        for square in piece.controlled() {
+            at.relate(
+                rows,
+                &key,
+                &square,
+                [
+                    Text(&role),
+                    Number(weight),
+                    Flag(piece.attacks.contains(square)),
+                    Number(at.field.synergy(&piece, square)),
+                ],
+            );
+        }
+    }
+}
+
+fn defends(at: &PlyContext<'_>, rows: &mut RowBuilder) {
+    for piece in at.field.all_pieces() {
+        let defended = piece.attacks & at.field.state.planes.side(piece.color);
+        for square in defended {
+            at.relate(rows, &at.piece(piece.square), &at.piece(square), []);
+        }
+    }
+}
+
+/// Adds the pins. A pin is absolute if the king is behind the pinned piece, and relative if a more valuable piece is.
+fn pinning(at: &PlyContext<'_>, rows: &mut RowBuilder) {
+    let planes = &at.field.state.planes;
+    for piece in at.field.all_pieces() {
+        let enemies = planes.side(!piece.color);
+        for front in piece.attacks & enemies & !planes.role(Role::King) {
+            let through =
+                attacks::attacks(piece.square, piece.role.of(piece.color), planes.occupied().without(front));
+            let role_on = |squares: Bitboard| planes.role_at(squares.first()?);
+            let kind = match role_on(through & !piece.attacks & enemies).zip(planes.role_at(front)) {
+                Some((Role::King, _)) => "absolute",
+                Some((behind, pinned)) if role_value(behind) > role_value(pinned) => "relative",
+                _ => continue,
+            };
+            at.relate(rows, &at.piece(piece.square), &at.piece(front), [Text(&kind)]);
+        }
+    }
+}
+
+fn king_zones(at: &PlyContext<'_>, rows: &mut RowBuilder) {
+    for king in at.field.all_pieces().filter(|piece| piece.role == Role::King) {
+        let key = at.piece(king.square);
+        for square in at.field.king_zone(king.color) {
+            at.relate(rows, &square, &key, []);
+        }
+    }
+}

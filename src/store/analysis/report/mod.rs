@@ -1,0 +1,120 @@
+//! Builds a report on a player, on an opening, or on a player in an opening.
+//!
+//! [`Subject`] selects the games, and [`StatsCollector`] reduces them to [`ReportStats`]. The `add_` methods of
+//! [`Dossier`] then each append a few [`Section`]s and summary lines. Most of them read those statistics, but the
+//! names, the repertoire, the novelties and the popularity by year need scans of their own.
+
+mod evidence;
+mod figures;
+mod moves;
+mod notable;
+mod people;
+mod repertoire;
+mod sections;
+mod subject;
+mod theory;
+
+use plyscan_engine::chess::State;
+use plyscan_engine::error::Invalid;
+use plyscan_engine::language::{Expr, PlayerTest, Query};
+use plyscan_engine::pgn;
+
+use self::evidence::{ReportStats, StatsCollector};
+pub use self::figures::{Dossier, Section};
+pub use self::moves::CLOCK_BANDS;
+pub use self::notable::NotableGame;
+use self::subject::Subject;
+use super::players::{self, Identity};
+use crate::Result;
+use crate::corpus::Corpus;
+
+/// What a [report](Corpus::report) is about. Start from [`Default`] and set a player, moves, or both.
+#[derive(Clone, Debug, Default)]
+pub struct DossierOptions {
+    /// The player's name, as the predicate `player` takes it. It is an error if the name fits several people.
+    pub player: Option<String>,
+    /// The moves of an opening, such as `1.e4 c5`.
+    pub moves: Option<String>,
+    /// A query that restricts the report to the games that match it.
+    pub filter: Option<Query>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum DossierError {
+    #[error("a report needs a player, or the moves of an opening")]
+    NoSubject,
+    #[error("there is no game to report on: {0}")]
+    NoGames(String),
+}
+
+impl Invalid for DossierError {}
+
+impl Corpus {
+    /// Gathers the figures of a report. [`Dossier::html`] gives its page.
+    pub fn report(&self, options: &DossierOptions) -> Result<Dossier> {
+        let identity = options.player.as_deref().map(|name| identify(self, name)).transpose()?;
+        let line =
+            options.moves.as_deref().map(|moves| pgn::read_line(moves, &State::INITIAL)).transpose()?;
+        let subject = Subject {
+            corpus: self,
+            player: identity.as_ref().map(|identity| identity.query.clone()),
+            position: line.as_ref().map(|words| words.iter().copied().fold(State::INITIAL, State::after)),
+            moves: line.clone().unwrap_or_default(),
+            filter: options.filter.as_ref().map_or(Expr::Constant(true), Query::of_games),
+        };
+        if subject.player.is_none() && subject.position.is_none() {
+            return Err(DossierError::NoSubject.into());
+        }
+        let (collector, mut stats) = (StatsCollector::new(subject.player.is_some())?, ReportStats::default());
+        for &side in subject.sides() {
+            stats = stats.merged(
+                subject
+                    .scan(side)
+                    .fold(|selection| collector.collect_stats(&selection, side), ReportStats::merged)?,
+            );
+        }
+        if stats.latest.is_empty() {
+            return Err(DossierError::NoGames(subject.why_none(options.filter.as_ref())?).into());
+        }
+
+        let mut dossier = Dossier {
+            title: String::new(),
+            summary: Vec::new(),
+            player: subject.player.as_ref().map(|query| query.text().to_owned()),
+            moves: line.map(|words| pgn::line_text(&State::INITIAL, &words)),
+            position: subject.position,
+            sections: Vec::new(),
+            games: stats.notable.games(self)?,
+        };
+        match &identity {
+            Some(identity) => dossier.add_spellings(&subject, identity)?,
+            None => dossier.add_leading_players(&subject)?,
+        }
+        let name = identity.map(|identity| identity.name);
+        dossier.title = name.into_iter().chain(dossier.moves.clone()).collect::<Vec<_>>().join(": ");
+        dossier
+            .summary
+            .extend(options.filter.as_ref().map(|query| format!("Only games that match {}", query.text())));
+        dossier.add_results(&subject, &stats)?;
+        dossier.add_repertoire(&subject)?;
+        dossier.add_theory(&subject, &stats.latest)?;
+        dossier.add_themes(&collector, &stats)?;
+        dossier.add_years(&subject, &stats)?;
+        dossier.add_moves(&stats.moves)?;
+        dossier.add_conversion(&stats)?;
+        dossier.sections.retain(|section| section.table.num_rows() > 0);
+        Ok(dossier)
+    }
+}
+
+/// Resolves a name to one person. If it fits nobody, the error says why.
+fn identify(corpus: &Corpus, name: &str) -> Result<Identity> {
+    let query = players::parse_name(name)?;
+    match players::identify(corpus, &query)? {
+        Some(identity) => Ok(identity),
+        None => {
+            let reason = players::missing(corpus, &PlayerTest::Person(query))?;
+            Err(DossierError::NoGames(reason.unwrap_or_default()).into())
+        }
+    }
+}

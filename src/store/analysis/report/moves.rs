@@ -1,0 +1,240 @@
+//! Computes the per-move statistics of a report: accuracy, errors and the use of time.
+//!
+//! [`MoveStats`] adds up the moves of the report's side and those of its opponents separately. It keeps sums and
+//! counts, so that partial results can be merged; means are taken only when the tables are built. A move counts only
+//! where its game has the evaluations or times that a statistic needs.
+
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+use plyscan_engine::chess::{GameMoves, Judgement, Keyword, Phase, Speed, Verdict};
+use shakmaty::Color;
+
+use super::{Dossier, Section};
+use crate::Result;
+use crate::columns::TableBuilder;
+use crate::scan::ClockRules;
+
+/// The ranges of remaining time by which moves are grouped. Each has its exclusive upper bound in seconds, and its
+/// label.
+pub const CLOCK_BANDS: [(f64, &str); 5] = [
+    (10.0, "under 10 s"),
+    (30.0, "10 to 30 s"),
+    (60.0, "30 to 60 s"),
+    (180.0, "1 to 3 min"),
+    (f64::INFINITY, "3 min or more"),
+];
+/// The move numbers at which the remaining time is reported.
+const CLOCKED_MOVES: [usize; 6] = [10, 20, 30, 40, 50, 60];
+
+/// A group of moves over which a mean is taken. Phases, speeds and clock bands are given by their indices.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum MoveKind {
+    /// The moves with evaluations in one phase of the game.
+    JudgedInPhase(usize),
+    /// The moves with evaluations after which the clock was in one of the [`CLOCK_BANDS`].
+    JudgedWithClock(usize),
+    /// The moves of known duration, at one speed and in one phase.
+    Timed { speed: Option<usize>, phase: usize },
+    /// The moves with this move number that have a clock reading.
+    ClockedAt(usize),
+}
+
+/// The sums over a group of moves.
+#[derive(Clone, Copy, Default)]
+struct MoveSums {
+    moves: i64,
+    /// The sum of the accuracies, of the seconds spent, or of the percentages of time left, depending on the
+    /// [`MoveKind`].
+    measure: f64,
+    centipawn_loss: f64,
+    /// The number of moves with each [`Judgement`], by its index.
+    judgements: [f64; 3],
+}
+
+impl MoveSums {
+    fn one_move(measure: f64) -> MoveSums {
+        MoveSums { moves: 1, measure, ..MoveSums::default() }
+    }
+
+    fn mean(&self, sum: f64) -> Option<f64> {
+        (self.moves > 0).then(|| sum / self.moves as f64)
+    }
+
+    fn percent(&self, judgement: Judgement) -> Option<f64> {
+        self.mean(100.0 * self.judgements[judgement.index()])
+    }
+}
+
+impl AddAssign for MoveSums {
+    fn add_assign(&mut self, other: MoveSums) {
+        self.moves += other.moves;
+        self.measure += other.measure;
+        self.centipawn_loss += other.centipawn_loss;
+        self.judgements.iter_mut().zip(other.judgements).for_each(|(sum, more)| *sum += more);
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct BothSides {
+    own: MoveSums,
+    opponent: MoveSums,
+}
+
+/// The sums for each group of moves, for the report's side and for its opponents.
+#[derive(Default)]
+pub struct MoveStats(BTreeMap<MoveKind, BothSides>);
+
+impl MoveStats {
+    pub fn merge(&mut self, other: MoveStats) {
+        for (kind, BothSides { own, opponent }) in other.0 {
+            self.add(kind, true, own);
+            self.add(kind, false, opponent);
+        }
+    }
+
+    fn add(&mut self, kind: MoveKind, is_own: bool, sums: MoveSums) {
+        let both = self.0.entry(kind).or_default();
+        *if is_own { &mut both.own } else { &mut both.opponent } += sums;
+    }
+
+    /// Adds the accuracy, centipawn loss and judgement of each evaluated move. `side` is the report's side.
+    pub fn add_verdicts(&mut self, game_moves: &GameMoves<'_>, side: Color) {
+        for ply in 1..=game_moves.evals.len() {
+            let Some(verdict) = Verdict::at_ply(game_moves, ply) else { continue };
+            let mut sums = MoveSums {
+                centipawn_loss: verdict.centipawn_loss().into(),
+                ..MoveSums::one_move(verdict.accuracy())
+            };
+            if let Some(judgement) = verdict.judgement() {
+                sums.judgements[judgement.index()] = 1.0;
+            }
+            let is_own = game_moves.turn_at(ply) != side;
+            self.add(MoveKind::JudgedInPhase(game_moves.phases.at(ply).index()), is_own, sums);
+            if let Some(left) = game_moves.clock_at(ply).seconds() {
+                let band = CLOCK_BANDS.partition_point(|&(end, _)| end <= left);
+                self.add(MoveKind::JudgedWithClock(band), is_own, sums);
+            }
+        }
+    }
+
+    /// Adds the percentage of time left at each of the [`CLOCKED_MOVES`]. `base` is each side's starting time in
+    /// seconds.
+    pub fn add_clocks(&mut self, game_moves: &GameMoves<'_>, side: Color, base: Option<i64>) {
+        let Some(base) = base.filter(|&base| base > 0) else { return };
+        for (number, ply) in
+            CLOCKED_MOVES.into_iter().flat_map(|number| [(number, 2 * number - 1), (number, 2 * number)])
+        {
+            if let Some(left) = game_moves.clock_at(ply).seconds() {
+                self.add(
+                    MoveKind::ClockedAt(number),
+                    game_moves.turn_at(ply) != side,
+                    MoveSums::one_move(100.0 * left / base as f64),
+                );
+            }
+        }
+    }
+
+    /// Adds the seconds spent on each move for which they are known.
+    pub fn add_times(
+        &mut self,
+        game_moves: &GameMoves<'_>,
+        side: Color,
+        speed: Option<usize>,
+        timekeeping: ClockRules<'_>,
+    ) {
+        let spent = timekeeping.seconds_spent(*game_moves);
+        for (ply, seconds) in (1..game_moves.positions()).filter_map(|ply| Some((ply, spent(ply)?))) {
+            let kind = MoveKind::Timed { speed, phase: game_moves.phases.at(ply).index() };
+            self.add(kind, game_moves.turn_at(ply) != side, MoveSums::one_move(seconds));
+        }
+    }
+
+    /// Returns the sums of the groups to which `label` gives a label.
+    fn rows<K>(&self, label: impl Fn(MoveKind) -> Option<K>) -> Vec<(K, BothSides)> {
+        self.0.iter().filter_map(|(&kind, &both)| Some((label(kind)?, both))).collect()
+    }
+}
+
+fn phase_name(index: usize) -> Option<&'static str> {
+    Phase::from_index(index).map(Phase::name)
+}
+
+pub fn speed_name(index: Option<usize>) -> Option<&'static str> {
+    Speed::from_index(index?).map(Speed::name)
+}
+
+impl Dossier {
+    pub(super) fn add_moves(&mut self, moves: &MoveStats) -> Result<()> {
+        self.add_time(moves)?;
+        let by_phase = moves
+            .rows(|kind| if let MoveKind::JudgedInPhase(phase) = kind { phase_name(phase) } else { None });
+        let by_clock = moves.rows(|kind| {
+            if let MoveKind::JudgedWithClock(band) = kind { Some(CLOCK_BANDS.get(band)?.1) } else { None }
+        });
+        let mut all = MoveSums::default();
+        by_phase.iter().for_each(|(_, both)| all += both.own);
+        if let (Some(accuracy), Some(blunders)) = (all.mean(all.measure), all.percent(Judgement::Blunder)) {
+            self.summary.push(format!(
+                "A move has an accuracy of {accuracy:.1} on average, and {blunders:.1} in 100 are blunders"
+            ));
+        }
+        self.sections.push(Section {
+            name: "accuracy_by_phase",
+            title: "Accuracy by phase",
+            note: "Means over the moves that have evaluations, by Lichess's formulas. Errors are in 100 moves.",
+            table: verdicts("phase", &by_phase)?,
+        });
+        self.sections.push(Section {
+            name: "accuracy_by_clock",
+            title: "Accuracy by the clock",
+            note: "The same, by the time that was left after the move.",
+            table: verdicts("clock", &by_clock)?,
+        });
+        Ok(())
+    }
+
+    fn add_time(&mut self, moves: &MoveStats) -> Result<()> {
+        let rows =
+            moves.rows(
+                |kind| if let MoveKind::Timed { speed, phase } = kind { Some((speed, phase)) } else { None },
+            );
+        let mut table = TableBuilder::new(&rows);
+        table.text("speed", |((speed, _), _)| speed_name(*speed));
+        table.text("phase", |((_, phase), _)| phase_name(*phase));
+        table.count("moves", |(_, both)| both.own.moves);
+        table.fraction("seconds", |(_, both)| both.own.mean(both.own.measure));
+        table.fraction("opponent_seconds", |(_, both)| both.opponent.mean(both.opponent.measure));
+        self.sections.push(Section {
+            name: "time",
+            title: "Use of time",
+            note: "The mean time of a move.",
+            table: table.finish()?,
+        });
+
+        let rows =
+            moves.rows(|kind| if let MoveKind::ClockedAt(number) = kind { Some(number) } else { None });
+        let mut table = TableBuilder::new(&rows);
+        table.integer("move", |(number, _)| Some(*number as i32));
+        table.count("games", |(_, both)| both.own.moves);
+        table.fraction("clock", |(_, both)| both.own.mean(both.own.measure));
+        table.fraction("opponent_clock", |(_, both)| both.opponent.mean(both.opponent.measure));
+        let note = "What is left after a move, in percent of the time at the start.";
+        self.sections.push(Section { name: "clock", title: "Time left", note, table: table.finish()? });
+        Ok(())
+    }
+}
+
+fn verdicts(label: &'static str, rows: &[(&'static str, BothSides)]) -> Result<arrow::array::RecordBatch> {
+    let mut table = TableBuilder::new(rows);
+    table.text(label, |(label, _)| Some(label));
+    table.count("moves", |(_, both)| both.own.moves);
+    table.fraction("accuracy", |(_, both)| both.own.mean(both.own.measure));
+    table.fraction("cp_loss", |(_, both)| both.own.mean(both.own.centipawn_loss));
+    table.fraction("inaccuracies", |(_, both)| both.own.percent(Judgement::Inaccuracy));
+    table.fraction("mistakes", |(_, both)| both.own.percent(Judgement::Mistake));
+    table.fraction("blunders", |(_, both)| both.own.percent(Judgement::Blunder));
+    table.fraction("opponent_accuracy", |(_, both)| both.opponent.mean(both.opponent.measure));
+    table.fraction("opponent_blunders", |(_, both)| both.opponent.percent(Judgement::Blunder));
+    table.finish()
+}

@@ -1,0 +1,52 @@
+//! Selects the games of a report by its player, its opening and its filter.
+//!
+//! A report on a player scans twice, once for the player's games with each colour. Without a player, every game is seen
+//! from White's side. The sections take their games from [`Subject`], so that they agree.
+
+use plyscan_engine::chess::{MoveWord, NameQuery, State};
+use plyscan_engine::language::{Expr, Query};
+use shakmaty::Color;
+
+use crate::Result;
+use crate::analysis::players;
+use crate::corpus::Corpus;
+use crate::scan::Scan;
+
+/// The games of a report, and the side from which each is seen.
+pub struct Subject<'a> {
+    pub corpus: &'a Corpus,
+    /// A name query that selects the games of exactly one person, or `None` if the report has no player.
+    pub player: Option<NameQuery>,
+    /// The moves of the opening.
+    pub moves: Vec<MoveWord>,
+    /// The position after `moves`, or `None` if the report has no opening.
+    pub position: Option<State>,
+    pub filter: Expr,
+}
+
+impl Subject<'_> {
+    pub fn sides(&self) -> &'static [Color] {
+        if self.player.is_some() { &Color::ALL } else { &[Color::White] }
+    }
+
+    /// Returns the condition for the games that are seen from `side`, whether or not they reach the opening.
+    pub fn all_games(&self, side: Color) -> Expr {
+        Expr::and(
+            [self.filter.clone()]
+                .into_iter()
+                .chain(self.player.as_ref().map(|name| players::plays(name, side))),
+        )
+    }
+
+    /// Returns a scan of the games that are seen from `side` and reach the opening, if there is one.
+    pub fn scan(&self, side: Color) -> Scan {
+        let opening = self.position.as_ref().map(|state| Expr::exact_position(state).ever());
+        Scan::of_games(self.corpus, Expr::and([self.all_games(side)].into_iter().chain(opening)))
+    }
+
+    /// Explains why the report has no games.
+    pub fn why_none(&self, filter: Option<&Query>) -> Result<String> {
+        let reason = filter.map(|query| self.corpus.why_empty(query)).transpose()?.flatten();
+        Ok(reason.unwrap_or_else(|| "none has all that is asked for".to_owned()))
+    }
+}

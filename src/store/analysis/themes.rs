@@ -1,0 +1,166 @@
+//! Finds the built-in themes that occur in a game, and classifies boards by pawn structure or ending.
+//!
+//! A theme is a predicate of the library, such as a tactical motif or a mating pattern, that comes with an example
+//! game. This file runs the same definitions as a search does, so it has no chess rules of its own.
+
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use plyscan_engine::chess::{Game, GameMoves, Keyword, Ply, Tags, Transition};
+use plyscan_engine::kernel::{Boards, Evaluator, Program, VectorLevel};
+use plyscan_engine::language::{Definition, Expr, Library, Query, Topic};
+use plyscan_engine::pgn;
+use plyscan_engine::pgn::{Entry, ReadOptions};
+use shakmaty::Color;
+
+use crate::Result;
+use crate::scan::{PlyMatcher, ScanOptions};
+
+/// The topics whose themes are looked for in a game.
+const THEME_TOPICS: [Topic; 6] =
+    [Topic::Themes, Topic::Motifs, Topic::Mates, Topic::Ideas, Topic::Structures, Topic::Endings];
+
+/// A range of plies in which a theme holds on at least every second ply.
+pub struct Occurrence {
+    /// The query that finds the theme, with its side if it takes one.
+    pub call: String,
+    pub plies: RangeInclusive<usize>,
+}
+
+/// Returns the occurrences of all themes in a game, in the order in which they begin.
+pub fn occurrences(score: GameMoves<'_>) -> Result<Vec<Occurrence>> {
+    let (mut calls, mut exprs) = (Vec::new(), Vec::new());
+    for theme in THEME_TOPICS.into_iter().flat_map(Library::themes) {
+        for side in Color::ALL.into_iter().take(if theme.takes_a_side() { 2 } else { 1 }) {
+            calls.push(if theme.takes_a_side() {
+                format!("{}({side})", theme.name())
+            } else {
+                theme.name().to_owned()
+            });
+            exprs.push(Query::from_theme(theme, side.name())?.of_plies());
+        }
+    }
+    let mut found: Vec<Occurrence> = Vec::new();
+    PlyMatcher::new(&exprs, ScanOptions::default()).trace_score(score, |index, trace| {
+        for run in trace.runs() {
+            match found.last_mut() {
+                Some(last) if last.call == calls[index] && last.plies.end() + 2 >= run.start => {
+                    last.plies = *last.plies.start()..=run.end - 1
+                }
+                _ => found.push(Occurrence { call: calls[index].clone(), plies: run.start..=run.end - 1 }),
+            }
+        }
+    })?;
+    found.sort_by_key(|occurrence| *occurrence.plies.start());
+    Ok(found)
+}
+
+/// Returns the first ply at which a theme holds in its example game, or `None` if it has no such example.
+pub fn example(theme: &Definition) -> Result<Option<Transition>> {
+    let Some(theme_example) = theme.theme_example else { return Ok(None) };
+    let mut entries = Vec::new();
+    pgn::read_with_tags(&theme_example.pgn(), &Tags::default(), &ReadOptions::default(), &mut entries);
+    let Some(Entry::Accepted { game, .. }) = entries.pop() else { return Ok(None) };
+    Ok(first_ply(&game, Query::parse(theme_example.call)?.of_plies())?
+        .and_then(|ply| game.score().transition_to(ply)))
+}
+
+fn first_ply(game: &Game, expr: Expr) -> Result<Option<usize>> {
+    let mut first = None;
+    PlyMatcher::new(&[expr], ScanOptions::default())
+        .trace_score(game.score(), |_, trace| first = trace.first())?;
+    Ok(first)
+}
+
+/// Names a board after the first theme of a topic that either side has.
+pub struct Classifier {
+    names: Vec<&'static str>,
+    program: Program,
+}
+
+pub static STRUCTURES: LazyLock<Classifier> = LazyLock::new(|| Classifier::new(Topic::Structures));
+pub static ENDINGS: LazyLock<Classifier> = LazyLock::new(|| Classifier::new(Topic::Endings));
+
+impl Classifier {
+    fn new(topic: Topic) -> Classifier {
+        let parsed = Library::themes(topic)
+            .filter_map(|theme| Some((theme.name(), Query::from_theme(theme, "any").ok()?.of_plies())));
+        let (names, exprs): (Vec<_>, Vec<_>) = parsed.unzip();
+        Classifier { names, program: Program::plain(&exprs) }
+    }
+
+    /// Returns the name of the first theme that holds at each ply, or `None` where no theme holds.
+    pub fn names(&self, plies: &[Ply]) -> Vec<Option<&'static str>> {
+        let (mut evaluator, mut names) =
+            (Evaluator::new(&self.program, VectorLevel::best()), vec![None; plies.len()]);
+        for (plies, names) in plies.chunks(Boards::AT_A_TIME).zip(names.chunks_mut(Boards::AT_A_TIME)) {
+            for (holds, &name) in evaluator.run(&mut Boards::new(plies), &[]).iter().zip(&self.names).rev() {
+                holds.iter().for_each(|row| names[row] = Some(name));
+            }
+        }
+        names
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use plyscan_engine::chess::State;
+    use plyscan_engine::testing::read_games;
+    use shakmaty::fen::Fen;
+    use shakmaty::{CastlingMode, EnPassantMode, Position};
+
+    use super::*;
+
+    #[test]
+    fn every_theme_holds_in_its_example_and_in_that_with_the_colours_exchanged() {
+        for theme in THEME_TOPICS.into_iter().flat_map(Library::themes) {
+            let theme_example = theme.theme_example.unwrap();
+            assert!(theme_example.call.starts_with(theme.name()));
+            let shown = example(theme).unwrap().unwrap_or_else(|| panic!("{theme:?}"));
+
+            let game = read_games(theme_example.pgn()).remove(0);
+            let mut setup = game.score().start.to_chess().unwrap().to_setup(EnPassantMode::Legal);
+            setup.mirror();
+            let moves = game.words.iter().map(|word| word.parts().unwrap().uci(CastlingMode::Standard));
+            let mirrored =
+                |letter: char| letter.to_digit(10).map_or(letter, |rank| char::from(b'9' - rank as u8));
+            let moves: String = moves.collect::<Vec<_>>().join(" ").chars().map(mirrored).collect();
+            let mirrored_game =
+                read_games(format!("[FEN \"{}\"] {moves} *", Fen::try_from_setup(setup).unwrap())).remove(0);
+            let call = theme_example
+                .call
+                .replace("white", "WHITE")
+                .replace("black", "white")
+                .replace("WHITE", "black");
+            assert_eq!(
+                first_ply(&mirrored_game, Query::parse(&call).unwrap().of_plies()).unwrap(),
+                Some(shown.number),
+                "{call}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_quiet_opening_has_no_theme() {
+        let game = read_games("1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. d3 d6 *").remove(0);
+        assert_eq!(
+            occurrences(game.score()).unwrap().iter().map(|found| &found.call).collect::<Vec<_>>(),
+            [""; 0]
+        );
+    }
+
+    #[test]
+    fn a_classifier_names_the_example_of_each_class() {
+        for (topic, classifier) in [(Topic::Structures, &*STRUCTURES), (Topic::Endings, &*ENDINGS)] {
+            for theme in Library::themes(topic) {
+                let expected = match theme.name() {
+                    "bishop_ending" => "opposite_bishop_ending",
+                    "lucena" | "philidor" => "rook_ending",
+                    name => name,
+                };
+                assert_eq!(classifier.names(&[example(theme).unwrap().unwrap().ply]), [Some(expected)]);
+            }
+            assert_eq!(classifier.names(&[Ply::alone(State::INITIAL)]), [None]);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Converts between positions and the SQL value `board`, which packs a position into 48 bytes.
+//!
+//! The value also has the last move and the phase, so that a board alone can answer questions about them. Users export
+//! it, so its layout must not change.
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, FixedSizeBinaryArray};
+use arrow::buffer::{Buffer, NullBuffer};
+use arrow::datatypes::DataType;
+use bytemuck::{Pod, Zeroable};
+use plyscan_engine::chess::{Keyword, MoveWord, Phase, Planes, Ply, State};
+use shakmaty::{Bitboard, Color, Square};
+
+use super::ColumnError;
+
+pub const TYPE: DataType = DataType::FixedSizeBinary(size_of::<Packed>() as i32);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Packed {
+    planes: [u64; 4],
+    halfmove_clock: u32,
+    move_number: u32,
+    last_move: MoveWord,
+    /// The files of the rooks that may castle: White's, then Black's.
+    castling: [u8; 2],
+    /// The square of a legal en passant capture, or 0.
+    en_passant: u8,
+    black_to_move: u8,
+    phase: u8,
+    unused: u8,
+}
+
+impl Packed {
+    #[inline(always)]
+    fn new(ply: &Ply) -> Packed {
+        let state = &ply.state;
+        Packed {
+            planes: state.planes.0,
+            halfmove_clock: state.halfmove_clock,
+            move_number: state.move_number,
+            last_move: ply.last_move,
+            castling: [state.castling.0 as u8, (state.castling.0 >> 56) as u8],
+            en_passant: state.en_passant().map_or(0, |square| square as u8),
+            black_to_move: state.turn.is_black().into(),
+            phase: ply.phase.index() as u8,
+            unused: 0,
+        }
+    }
+
+    /// Decodes the position. Any bytes give some position, though not always a legal one.
+    #[inline(always)]
+    fn unpack(&self) -> Ply {
+        let state = State {
+            planes: Planes(self.planes),
+            turn: Color::from_black(self.black_to_move != 0),
+            castling: Bitboard(u64::from(self.castling[0]) | u64::from(self.castling[1]) << 56),
+            passed: if self.en_passant == 0 { None } else { Square::try_from(self.en_passant).ok() },
+            halfmove_clock: self.halfmove_clock,
+            move_number: self.move_number,
+        };
+        Ply {
+            state,
+            last_move: self.last_move,
+            phase: Phase::from_index(self.phase.into()).unwrap_or(Phase::Opening),
+        }
+    }
+}
+
+/// A builder of a `board` column.
+pub struct Builder(Vec<Packed>);
+
+impl Builder {
+    pub fn with_capacity(rows: usize) -> Builder {
+        Builder(Vec::with_capacity(rows))
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, ply: &Ply) {
+        self.0.push(Packed::new(ply));
+    }
+
+    pub fn finish(self, nulls: Option<NullBuffer>) -> ArrayRef {
+        let values = Buffer::from_vec(bytemuck::cast_vec::<Packed, u64>(self.0));
+        Arc::new(FixedSizeBinaryArray::new(size_of::<Packed>() as i32, values, nulls))
+    }
+}
+
+pub fn array<'a>(plies: impl Iterator<Item = &'a Ply>, nulls: Option<NullBuffer>) -> ArrayRef {
+    Builder(plies.map(Packed::new).collect()).finish(nulls)
+}
+
+pub fn optional_array(plies: &[Option<Ply>]) -> ArrayRef {
+    let filler = Ply::alone(State::INITIAL);
+    array(
+        plies.iter().map(|ply| ply.as_ref().unwrap_or(&filler)),
+        Some(plies.iter().map(Option::is_some).collect()),
+    )
+}
+
+/// Decodes every row of a `board` column. A null row gives an arbitrary position, so the caller must check for nulls.
+pub fn read(array: &dyn Array) -> Result<impl ExactSizeIterator<Item = Ply>, ColumnError> {
+    let boards = array.as_fixed_size_binary_opt().filter(|boards| *boards.data_type() == TYPE);
+    let boards = boards.ok_or_else(|| ColumnError::NotBoards(array.data_type().clone()))?;
+    let (rows, _) = boards.value_data().as_chunks::<{ size_of::<Packed>() }>();
+    Ok(rows[..boards.len()].iter().map(
+        #[inline(always)]
+        |row| bytemuck::pod_read_unaligned::<Packed>(row).unpack(),
+    ))
+}

@@ -1,0 +1,206 @@
+//! Lists the columns of the tables `games` and `plies`, and defines [`Column`], which is a column of either.
+//!
+//! `games` has one row for each game, and `plies` has one for each position of a game. A column gives its name, its
+//! type and the data that it needs, so that a scan can read only that data.
+
+use std::sync::Arc;
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use plyscan_engine::chess::{EventKind, Keyword, Sidecar};
+use shakmaty::Color;
+
+use super::{ColumnError, GameColumn, MoveColumn, PlyColumn, board};
+use crate::{Error, Result};
+
+/// A stream of record batches that are computed on demand.
+pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum TableKind {
+    Games,
+    Plies,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Column {
+    /// A column of `games`. In `plies`, its value is repeated for each ply of the game.
+    Game(GameColumn),
+    /// A column that the plies Parquet file stores.
+    Ply(PlyColumn),
+    San,
+    Uci,
+    TimeSpent,
+    Board,
+    Mover(MoverColumn),
+    Move(MoveColumn),
+}
+
+/// A column of `plies` that describes the player who has just moved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MoverColumn {
+    Name,
+    Rating,
+}
+
+impl MoverColumn {
+    /// Returns the column of `games` whose value this column has after a move by `color`.
+    pub fn of_side(self, color: Color) -> GameColumn {
+        match self {
+            MoverColumn::Name => GameColumn::Player(color),
+            MoverColumn::Rating => GameColumn::rating(color),
+        }
+    }
+}
+
+impl TableKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            TableKind::Games => "games",
+            TableKind::Plies => "plies",
+        }
+    }
+
+    /// Returns the table's columns. Users rely on their order, so a new column must come last.
+    pub fn columns(self) -> Vec<Column> {
+        match self {
+            TableKind::Games => GameColumn::all().map(Column::Game).collect(),
+            TableKind::Plies => {
+                let derived = [Column::San, Column::Uci, Column::TimeSpent, Column::Board];
+                let of_game = GameColumn::all().filter(|column| {
+                    !matches!(column, GameColumn::Id | GameColumn::Score | GameColumn::OpeningName)
+                });
+                let of_move = MoveColumn::all()
+                    .map(Column::Move)
+                    .chain([MoverColumn::Name, MoverColumn::Rating].map(Column::Mover));
+                PlyColumn::all()
+                    .map(Column::Ply)
+                    .chain(derived)
+                    .chain(of_game.map(Column::Game))
+                    .chain(of_move)
+                    .chain([Column::Game(GameColumn::OpeningName)])
+                    .collect()
+            }
+        }
+    }
+
+    /// Finds a column by a name that a user typed, ignoring case and surrounding spaces.
+    pub fn column(self, name: &str) -> Result<Column, ColumnError> {
+        let columns = self.columns();
+        let found = columns.iter().copied().find(|column| column.name().eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| ColumnError::Unknown {
+            table: self.name(),
+            name: name.to_owned(),
+            known: columns.into_iter().map(Column::name).collect(),
+        })
+    }
+
+    /// Returns the columns by which the rows are sorted, in ascending order.
+    pub fn order(self) -> &'static [Column] {
+        match self {
+            TableKind::Games => &[Column::Game(GameColumn::Id)],
+            TableKind::Plies => &[Column::Ply(PlyColumn::GameId), Column::Ply(PlyColumn::Ply)],
+        }
+    }
+}
+
+impl Column {
+    pub fn schema(columns: &[Column]) -> SchemaRef {
+        Arc::new(Schema::new(columns.iter().map(|column| column.field()).collect::<Vec<_>>()))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Column::Game(column) => column.name(),
+            Column::Ply(column) => column.name(),
+            Column::San => "san",
+            Column::Uci => "uci",
+            Column::TimeSpent => "time_spent",
+            Column::Board => "board",
+            Column::Mover(MoverColumn::Name) => "mover_name",
+            Column::Mover(MoverColumn::Rating) => "mover_elo",
+            Column::Move(column) => column.name(),
+        }
+    }
+
+    pub fn field(self) -> Field {
+        match self {
+            Column::Game(column) => column.field(),
+            Column::Ply(column) => column.field(),
+            Column::San | Column::Uci => Field::new(self.name(), DataType::Utf8, true),
+            Column::TimeSpent => Field::new(self.name(), DataType::Float64, true),
+            Column::Board => Field::new(self.name(), board::TYPE, false),
+            Column::Mover(column) => column.of_side(Color::White).field().with_name(self.name()),
+            Column::Move(column) => Field::new(self.name(), column.data_type(), true),
+        }
+    }
+
+    /// Returns the possible values of a text column that has a fixed list of them. The list is empty for other columns.
+    pub fn categories(self) -> Vec<&'static str> {
+        match self {
+            Column::Game(GameColumn::Header(column)) => column.categories(),
+            Column::Game(GameColumn::EventKind) => EventKind::names().collect(),
+            Column::Ply(column) => column.categories(),
+            Column::Move(column) => column.categories(),
+            Column::Game(_)
+            | Column::San
+            | Column::Uci
+            | Column::TimeSpent
+            | Column::Board
+            | Column::Mover(_) => Vec::new(),
+        }
+    }
+
+    /// Returns the column of `games` that this column is or repeats, or `None` if its value depends on the ply.
+    pub fn of_game(self) -> Option<GameColumn> {
+        match self {
+            Column::Game(column) => Some(column),
+            Column::Ply(PlyColumn::GameId) => Some(GameColumn::Id),
+            Column::Ply(_)
+            | Column::San
+            | Column::Uci
+            | Column::TimeSpent
+            | Column::Board
+            | Column::Mover(_)
+            | Column::Move(_) => None,
+        }
+    }
+
+    /// Returns the columns of `games` that this column is computed from.
+    pub fn sources(self) -> Vec<GameColumn> {
+        match self {
+            Column::TimeSpent => vec![GameColumn::Tags],
+            Column::Mover(column) => Color::ALL.map(|color| column.of_side(color)).to_vec(),
+            _ => self.of_game().into_iter().collect(),
+        }
+    }
+
+    /// Returns the optional per-move data that the column is computed from. It is NULL in a game that has none of that
+    /// data.
+    pub fn sidecars(self) -> &'static [Sidecar] {
+        match self {
+            Column::TimeSpent => &[Sidecar::Clocks, Sidecar::Elapsed],
+            Column::Ply(PlyColumn::Clock) => &[Sidecar::Clocks],
+            Column::Ply(PlyColumn::EvalCentipawns | PlyColumn::EvalMate) => &[Sidecar::Evals],
+            Column::Move(column) => column.sidecars(),
+            Column::Game(_)
+            | Column::Ply(_)
+            | Column::San
+            | Column::Uci
+            | Column::Board
+            | Column::Mover(_) => &[],
+        }
+    }
+}
+
+/// Boxes a stream of batches. If the stream could not be started, the result yields that one error.
+pub fn batches_or_error<I, E, F>(started: Result<I, F>) -> Batches
+where
+    I: Iterator<Item = Result<RecordBatch, E>> + Send + 'static,
+    Error: From<E> + From<F>,
+{
+    match started {
+        Ok(batches) => Box::new(batches.map(|batch| Ok(batch?))),
+        Err(error) => Box::new(std::iter::once(Err(error.into()))),
+    }
+}

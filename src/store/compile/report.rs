@@ -1,0 +1,98 @@
+//! Defines what a compilation tells its caller: a [`Report`] at the end, and progress through an [`Observer`].
+//!
+//! All refusals and warnings are counted, but only the first few are kept as messages, so that a bad input cannot flood
+//! the output.
+
+use std::sync::Arc;
+
+use crate::Result;
+use crate::input::ColumnSummary;
+
+/// The outcome of [`compile`](crate::compile::compile()).
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    /// The number of games that were added.
+    pub games: u64,
+    /// The number of half-moves in the games that were added.
+    pub half_moves: u64,
+    /// The number of games that were refused. The table `rejects` has them.
+    pub rejects: u64,
+    /// The number of games that `dedupe` skipped.
+    pub duplicates: u64,
+    /// The number of warnings about added games and about inputs.
+    pub warnings: u64,
+    /// The first refusals and the first warnings, each with its file and line. For each kind of input table, a message
+    /// also says how its columns were interpreted.
+    pub messages: Vec<String>,
+    /// Each game that `dedupe` skipped, if `list_duplicates` is set.
+    pub skipped: Vec<Duplicate>,
+    /// The number of added games of which `salvage` kept only the first moves.
+    pub cut: u64,
+    /// The number of games that gained a result, tags, clocks, evaluations or notes from a copy that `dedupe` skipped.
+    pub completed: u64,
+    /// The number of added games in which a player's name was changed by a rename that the corpus remembers.
+    pub renamed: u64,
+}
+
+/// A game of the input that the corpus already had.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Duplicate {
+    /// The input file that holds the duplicate.
+    pub file: Arc<str>,
+    /// The line of that file on which the duplicate begins.
+    pub line: u64,
+    /// The id of the game in the corpus that the duplicate repeats.
+    pub game_id: u64,
+}
+
+/// The number of refusals that get a message, and also the number of warnings that do.
+const MESSAGES: u64 = 10;
+/// The number of messages past which none about a whole file is added.
+const ALL_MESSAGES: usize = 50;
+
+impl Report {
+    pub(super) fn refuse(&mut self, message: impl FnOnce() -> String) {
+        self.rejects += 1;
+        if self.rejects <= MESSAGES {
+            self.messages.push(format!("rejected: {}", message()));
+        }
+    }
+
+    /// Records a warning about a whole file. It gets a message even after many others, as it affects all the file's
+    /// games.
+    pub(super) fn warn_about_file(&mut self, message: String) {
+        self.warnings += 1;
+        if self.messages.len() < ALL_MESSAGES {
+            self.messages.push(format!("warning: {message}"));
+        }
+    }
+
+    pub(super) fn note_columns(&mut self, file: &str, ColumnSummary { mapping, doubts }: ColumnSummary) {
+        let mapping = format!(": {mapping}");
+        if self.messages.len() < ALL_MESSAGES && !self.messages.iter().any(|line| line.ends_with(&mapping)) {
+            self.messages.push(format!("columns of {file}{mapping}"));
+        }
+        for doubt in doubts {
+            self.warn_about_file(format!("{file}: {doubt}"));
+        }
+    }
+
+    pub(super) fn warn(&mut self, message: impl FnOnce() -> String) {
+        self.warnings += 1;
+        if self.warnings <= MESSAGES {
+            self.messages.push(format!("warning: {}", message()));
+        }
+    }
+}
+
+/// A receiver of progress updates from a compilation.
+pub trait Observer: Sync {
+    /// Receives the progress so far, and is called often. `total_bytes` is `None` for a pipe. An error stops the
+    /// compilation.
+    fn progress(&self, _report: &Report, _read_bytes: u64, _total_bytes: Option<u64>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Observer for () {}

@@ -1,0 +1,122 @@
+//! Writes and reads a sidecar: the clocks, elapsed times, evaluations or annotations that only some games have.
+//!
+//! A sidecar is stored as zstd chunks, each with the values of a few games, and an index of the chunks in the order of
+//! their games. Reading one game therefore decompresses only one chunk. A game without the sidecar takes no space.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use plyscan_engine::chess::Game;
+
+use super::codec::{Coded, put, take};
+use crate::corpus::storage::verified_bytes::VerifiedBytes;
+use crate::{Error, Result};
+
+/// The most games that a chunk spans. Larger chunks compress better, and smaller ones are quicker to read one game
+/// from.
+const CHUNK_GAMES: usize = 256;
+/// A chunk takes no further game once it has this many uncompressed bytes.
+const CHUNK_BYTES: usize = 1 << 20;
+/// The limit on the size of a decompressed chunk. It allows for [`CHUNK_BYTES`] and one more game of the greatest size.
+const MAX_CHUNK_BYTES: u32 = 256 << 20;
+const ZSTD_LEVEL: i32 = 3;
+
+/// The record of one chunk in a sidecar's index. Its offset and lengths are in bytes.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct ChunkEntry {
+    /// The indices in the segment of the chunk's first and last game.
+    pub first: u32,
+    pub last: u32,
+    pub offset: u64,
+    pub stored_len: u32,
+    pub len: u32,
+}
+
+/// A compressed chunk and its entry. The entry counts games from the first one given to [`encode`], and has no offset
+/// yet.
+pub type EncodedChunk = (ChunkEntry, Vec<u8>);
+
+/// Encodes one sidecar of these games. Within a chunk, each game is written as its distance from the chunk's first
+/// game, the number of its values, and then the values.
+pub fn encode<T: Coded>(games: &[Game]) -> Result<Vec<EncodedChunk>> {
+    let mut with_values = (0u32..).zip(games).filter(|(_, game)| !T::in_game(game).is_empty()).peekable();
+    let mut chunks = Vec::new();
+    while let Some(&(first, _)) = with_values.peek() {
+        let (mut bytes, mut last) = (Vec::new(), first);
+        while let Some((index, game)) = with_values
+            .next_if(|&(index, _)| ((index - first) as usize) < CHUNK_GAMES && bytes.len() < CHUNK_BYTES)
+        {
+            put((index - first).into(), &mut bytes);
+            put(T::in_game(game).len() as u64, &mut bytes);
+            T::encode(T::in_game(game), &mut bytes);
+            last = index;
+        }
+        let stored =
+            zstd::bulk::compress(&bytes, ZSTD_LEVEL).map_err(|error| Error::input("the games", error))?;
+        let entry =
+            ChunkEntry { first, last, offset: 0, stored_len: stored.len() as u32, len: bytes.len() as u32 };
+        chunks.push((entry, stored));
+    }
+    Ok(chunks)
+}
+
+/// Returns the entries of the chunks whose range overlaps these games.
+pub fn overlapping<'a>(index: &'a VerifiedBytes, games: &Range<usize>) -> Result<&'a [ChunkEntry]> {
+    let entries = index.all::<ChunkEntry>()?;
+    let from = &entries[entries.partition_point(|entry| (entry.last as usize) < games.start)..];
+    Ok(&from[..from.partition_point(|entry| (entry.first as usize) < games.end)])
+}
+
+struct Unpacked<T> {
+    /// Each game's index in the segment, and its range in `values`.
+    games: Vec<(usize, Range<usize>)>,
+    values: Vec<T>,
+}
+
+/// Reads a sidecar, and decompresses each chunk when one of its games is first requested.
+pub struct ChunkReader<'a, T> {
+    stored: &'a VerifiedBytes,
+    entries: &'a [ChunkEntry],
+    chunks: Vec<OnceCell<Unpacked<T>>>,
+}
+
+impl<'a, T: Coded> ChunkReader<'a, T> {
+    pub fn new(stored: &'a VerifiedBytes, entries: &'a [ChunkEntry]) -> ChunkReader<'a, T> {
+        ChunkReader { stored, entries, chunks: entries.iter().map(|_| OnceCell::new()).collect() }
+    }
+
+    /// Returns the values of the game with this index in the segment. They are empty if the game lacks the sidecar.
+    pub fn get(&self, game: usize) -> Result<&[T]> {
+        let chunk_index = self.entries.partition_point(|entry| (entry.last as usize) < game);
+        let Some(entry) = self.entries.get(chunk_index).filter(|entry| entry.first as usize <= game) else {
+            return Ok(&[]);
+        };
+        let chunk = match self.chunks[chunk_index].get() {
+            Some(chunk) => chunk,
+            None => {
+                let unpacked = self.unpack(entry)?;
+                self.chunks[chunk_index].get_or_init(|| unpacked)
+            }
+        };
+        let found = chunk.games.binary_search_by_key(&game, |(index, _)| *index);
+        Ok(found.map_or(&[], |found| &chunk.values[chunk.games[found].1.clone()]))
+    }
+
+    fn unpack(&self, entry: &ChunkEntry) -> Result<Unpacked<T>> {
+        let stored = self.stored.values(entry.offset as usize, entry.stored_len as usize)?;
+        let decode = || {
+            let bytes = zstd::bulk::decompress(stored, entry.len.min(MAX_CHUNK_BYTES) as usize).ok()?;
+            let (mut bytes, mut chunk) = (&bytes[..], Unpacked { games: Vec::new(), values: Vec::new() });
+            while !bytes.is_empty() {
+                let game = (entry.first as usize).checked_add(take(&mut bytes)? as usize)?;
+                let (start, count) = (chunk.values.len(), take(&mut bytes)? as usize);
+                T::decode(&mut bytes, count, &mut chunk.values)?;
+                chunk.games.push((game, start..chunk.values.len()));
+            }
+            Some(chunk)
+        };
+        decode().ok_or_else(|| self.stored.damaged(format!("its {} cannot be unpacked", T::SIDECAR.name())))
+    }
+}

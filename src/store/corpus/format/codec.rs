@@ -1,0 +1,163 @@
+//! Encodes the clocks, elapsed times, evaluations and annotations of one game as bytes that compress well.
+//!
+//! Numbers are LEB128 varints, and most are differences from an earlier value. The encodings are part of the stored
+//! format. A decoder returns `None` for malformed bytes.
+
+use integer_encoding::VarInt;
+use plyscan_engine::chess::{Annotation, AnnotationKind, Clock, Elapsed, Eval, Game, Sidecar};
+
+/// The type of the values of a sidecar, which is data that only some games have beside their moves.
+pub trait Coded: Clone + Sized {
+    const SIDECAR: Sidecar;
+
+    /// Returns the game's values, which are empty if it lacks this sidecar.
+    fn in_game(game: &Game) -> &[Self];
+
+    fn encode(values: &[Self], out: &mut Vec<u8>);
+
+    /// Decodes `count` values into `out`, and advances `bytes` past them. Returns `None` if the bytes are truncated or
+    /// malformed.
+    fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Self>) -> Option<()>;
+}
+
+/// Appends a number as a varint.
+pub fn put(number: u64, out: &mut Vec<u8>) {
+    let mut buffer = [0; 10];
+    let len = number.encode_var(&mut buffer);
+    out.extend_from_slice(&buffer[..len]);
+}
+
+/// Reads a varint, and advances `bytes` past it.
+#[inline]
+pub fn take(bytes: &mut &[u8]) -> Option<u64> {
+    let (number, len) = u64::decode_var(bytes)?;
+    *bytes = &bytes[len..];
+    Some(number)
+}
+
+/// Appends 0 for a missing value, and otherwise 1 more than the zigzag-coded difference from `last`, which it updates.
+fn put_difference(value: Option<i64>, last: &mut i64, out: &mut Vec<u8>) {
+    let Some(value) = value else { return out.push(0) };
+    let difference = value - std::mem::replace(last, value);
+    put((difference << 1 ^ difference >> 63) as u64 + 1, out);
+}
+
+#[inline]
+fn take_difference(bytes: &mut &[u8], last: &mut i64) -> Option<Option<i64>> {
+    let Some(code) = take(bytes)?.checked_sub(1) else { return Some(None) };
+    *last = last.wrapping_add((code >> 1) as i64 ^ -((code & 1) as i64));
+    Some(Some(*last))
+}
+
+/// Each clock is stored as the difference from the same player's previous clock, in the coarsest unit that divides all
+/// clocks of the game.
+impl Coded for Clock {
+    const SIDECAR: Sidecar = Sidecar::Clocks;
+
+    fn in_game(game: &Game) -> &[Clock] {
+        &game.clocks
+    }
+
+    fn encode(clocks: &[Clock], out: &mut Vec<u8>) {
+        let divides =
+            |unit: &u32| clocks.iter().filter_map(|clock| clock.millis()).all(|millis| millis % unit == 0);
+        let unit = [1000, 100, 10].into_iter().find(divides).unwrap_or(1);
+        put(unit.into(), out);
+        let mut last = [0; 2];
+        for (index, clock) in clocks.iter().enumerate() {
+            put_difference(clock.millis().map(|millis| (millis / unit).into()), &mut last[index % 2], out);
+        }
+    }
+
+    fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Clock>) -> Option<()> {
+        decode_clocks(bytes, count, |clock| out.push(clock))
+    }
+}
+
+fn decode_clocks(bytes: &mut &[u8], count: usize, mut push: impl FnMut(Clock)) -> Option<()> {
+    let (unit, mut last) = (take(bytes)?, [0; 2]);
+    for index in 0..count {
+        push(match take_difference(bytes, &mut last[index % 2])? {
+            Some(units) => Clock::from_millis((units as u64).checked_mul(unit)?)?,
+            None => Clock::NONE,
+        });
+    }
+    Some(())
+}
+
+/// Elapsed times are encoded in the same way as clocks.
+impl Coded for Elapsed {
+    const SIDECAR: Sidecar = Sidecar::Elapsed;
+
+    fn in_game(game: &Game) -> &[Elapsed] {
+        &game.elapsed
+    }
+
+    fn encode(times: &[Elapsed], out: &mut Vec<u8>) {
+        Clock::encode(bytemuck::cast_slice(times), out);
+    }
+
+    fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Elapsed>) -> Option<()> {
+        decode_clocks(bytes, count, |time| out.push(Elapsed(time)))
+    }
+}
+
+/// Each evaluation is stored as the difference from the previous one.
+impl Coded for Eval {
+    const SIDECAR: Sidecar = Sidecar::Evals;
+
+    fn in_game(game: &Game) -> &[Eval] {
+        &game.evals
+    }
+
+    fn encode(evals: &[Eval], out: &mut Vec<u8>) {
+        let mut last = 0;
+        for &eval in evals {
+            put_difference(
+                (eval != Eval::NONE).then(|| bytemuck::cast::<_, i32>(eval).into()),
+                &mut last,
+                out,
+            );
+        }
+    }
+
+    fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Eval>) -> Option<()> {
+        let mut last = 0;
+        for _ in 0..count {
+            out.push(
+                take_difference(bytes, &mut last)?.map_or(Eval::NONE, |code| bytemuck::cast(code as i32)),
+            );
+        }
+        Some(())
+    }
+}
+
+impl Coded for Annotation {
+    const SIDECAR: Sidecar = Sidecar::Annotations;
+
+    fn in_game(game: &Game) -> &[Annotation] {
+        &game.annotations
+    }
+
+    fn encode(annotations: &[Annotation], out: &mut Vec<u8>) {
+        let mut last_ply = 0;
+        for Annotation { ply, kind, text } in annotations {
+            for number in [ply - std::mem::replace(&mut last_ply, *ply), *kind as usize, text.len()] {
+                put(number as u64, out);
+            }
+            out.extend_from_slice(text.as_bytes());
+        }
+    }
+
+    fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Annotation>) -> Option<()> {
+        let mut ply = 0u16;
+        for _ in 0..count {
+            ply = ply.checked_add(take(bytes)?.try_into().ok()?)?;
+            let kind = *AnnotationKind::ALL.get(take(bytes)? as usize)?;
+            let len = take(bytes)? as usize;
+            let text = str::from_utf8(bytes.split_off(..len)?).ok()?;
+            out.push(Annotation { ply: ply.into(), kind, text: text.into() });
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,176 @@
+//! Defines the fixed-size records for data that only some games have, such as a set-up position or FIDE ids.
+//!
+//! Each kind of record has its own part of the segment, sorted by the game's index in the segment, so [`within`] finds
+//! a range of games by binary search. The layouts are part of the stored format.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use plyscan_engine::chess::{FideId, Keyword, MoveWord, Planes, Ply, State, Tags};
+use shakmaty::{Bitboard, ByColor, CastlingMode, Color, Square};
+
+pub trait Record: Pod {
+    /// Returns the index in the segment of the game that the record belongs to.
+    fn game(&self) -> u32;
+}
+
+/// The starting position of a Chess960 game, or of a game from a set-up position.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Start {
+    planes: [u64; 4],
+    halfmove_clock: u32,
+    move_number: u32,
+    /// This field and `phase` are never read. They exist because the first 48 bytes were laid out like SQL's `board`.
+    last_move: MoveWord,
+    /// The files of the rooks that may castle.
+    white_castling: u8,
+    black_castling: u8,
+    /// The square of a legal en passant capture, or 0.
+    en_passant: u8,
+    black_to_move: u8,
+    phase: u8,
+    is_chess960: u8,
+    pub game: u32,
+    unused: u32,
+}
+
+impl Start {
+    pub fn new(game: u32, state: &State, castling_mode: CastlingMode) -> Start {
+        let [white_castling, .., black_castling] = state.castling.0.to_le_bytes();
+        Start {
+            game,
+            planes: state.planes.0,
+            halfmove_clock: state.halfmove_clock,
+            move_number: state.move_number,
+            last_move: MoveWord::NONE,
+            white_castling,
+            black_castling,
+            en_passant: state.en_passant().map_or(0, |square| square as u8),
+            black_to_move: state.turn.is_black().into(),
+            phase: Ply::alone(*state).phase.index() as u8,
+            is_chess960: castling_mode.is_chess960().into(),
+            unused: 0,
+        }
+    }
+
+    pub fn castling_mode(&self) -> CastlingMode {
+        CastlingMode::from_chess960(self.is_chess960 != 0 || self.state().needs_chess960())
+    }
+
+    pub fn state(&self) -> State {
+        let passed = if self.en_passant == 0 { None } else { Square::try_from(self.en_passant).ok() };
+        State {
+            planes: Planes(self.planes),
+            turn: Color::from_black(self.black_to_move != 0),
+            castling: Bitboard(u64::from_le_bytes([
+                self.white_castling,
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+                self.black_castling,
+            ])),
+            passed,
+            halfmove_clock: self.halfmove_clock,
+            move_number: self.move_number,
+        }
+    }
+}
+
+/// A value that is too large for its ScoreHeader field.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Oversize {
+    pub game: u32,
+    /// The field's index in [`STORED_FIELDS`](super::headers::STORED_FIELDS).
+    pub field: u32,
+    pub value: i64,
+}
+
+/// The offsets of a game's clocks and evaluations in the notes file of version 1, counted in four-byte values.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Noted {
+    pub game: u32,
+    pub clocks: u32,
+    pub evals: u32,
+}
+
+impl Noted {
+    pub const ABSENT: u32 = u32::MAX;
+}
+
+/// The FIDE ids of a game that has at least one. An unknown id is 0.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct FideIdRecord {
+    pub game: u32,
+    white: u32,
+    black: u32,
+}
+
+impl FideIdRecord {
+    pub fn from_tags(game: u32, tags: &Tags) -> Option<FideIdRecord> {
+        let [white, black] =
+            Color::ALL.map(|color| FideId::from_tags(tags, color).map_or(0, |id| id.0.get()));
+        (white != 0 || black != 0).then_some(FideIdRecord { game, white, black })
+    }
+
+    pub fn ids(&self) -> ByColor<Option<FideId>> {
+        ByColor { white: self.white, black: self.black }.map(|id| id.try_into().ok().map(FideId))
+    }
+}
+
+impl Record for FideIdRecord {
+    fn game(&self) -> u32 {
+        self.game
+    }
+}
+
+impl Record for Start {
+    fn game(&self) -> u32 {
+        self.game
+    }
+}
+
+impl Record for Oversize {
+    fn game(&self) -> u32 {
+        self.game
+    }
+}
+
+impl Record for Noted {
+    fn game(&self) -> u32 {
+        self.game
+    }
+}
+
+/// Returns the records of a range of games, each with its game's index relative to the start of that range.
+pub fn within<R: Record>(records: &[R], games: Range<usize>) -> impl Iterator<Item = (usize, &R)> {
+    let first = records.partition_point(|record| (record.game() as usize) < games.start);
+    records[first..].iter().map_while(move |record| {
+        let game = record.game() as usize;
+        games.contains(&game).then(|| (game - games.start, record))
+    })
+}
+
+/// A game's index in its segment, stored in three bytes.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct PackedGame([u8; 3]);
+
+impl PackedGame {
+    pub fn new(index: u32) -> PackedGame {
+        let [low, middle, high, _] = index.to_le_bytes();
+        PackedGame([low, middle, high])
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        let [low, middle, high] = self.0;
+        u32::from_le_bytes([low, middle, high, 0]) as usize
+    }
+}

@@ -1,0 +1,74 @@
+//! Computes the data of all indexes for a batch of games.
+//!
+//! An index is a part of a segment that is derived from the games. Without it a query is slower, but never wrong.
+//! Writing and verifying both use [`IndexBatch`], so they compute the same data.
+
+use arrow::array::BooleanBufferBuilder;
+use plyscan_engine::chess::Game;
+use plyscan_engine::kernel::{CheckFinder, VectorLevel};
+
+use super::bit_columns::columns;
+use super::departures::{self, Departures};
+use super::endings;
+use super::materials::MaterialLists;
+use super::positions::OpeningLines;
+use super::skip::{self, Summary};
+use crate::corpus::format::part::Part;
+
+/// The index data of some consecutive games. It can be computed on any thread.
+pub struct IndexBatch {
+    pub games: Vec<GameBits>,
+    /// A bit for each move, set if it gives check.
+    pub checks: BooleanBufferBuilder,
+    pub lines: OpeningLines,
+    pub materials: MaterialLists,
+}
+
+/// One game's bits in the three bitmap indexes: skip, departures and endings.
+#[derive(Clone, Copy)]
+pub struct GameBits {
+    summary: Summary,
+    departures: Departures,
+    ends_without_moves: bool,
+}
+
+impl IndexBatch {
+    pub fn new(games: &[Game]) -> IndexBatch {
+        let mut index_batch = IndexBatch {
+            games: Vec::with_capacity(games.len()),
+            checks: BooleanBufferBuilder::new(games.iter().map(|game| game.words.len()).sum()),
+            lines: OpeningLines::default(),
+            materials: MaterialLists::default(),
+        };
+        let (level, mut finder) = (VectorLevel::best(), CheckFinder::default());
+        level.run(
+            #[inline(always)]
+            || {
+                for game in games {
+                    let score = game.score();
+                    let (checked_plies, last) = finder.find(level, score);
+                    index_batch
+                        .checks
+                        .append_packed_range(1..score.positions(), bytemuck::cast_slice(checked_plies));
+                    index_batch.games.push(GameBits {
+                        summary: Summary::new(score, &last),
+                        departures: Departures::new(score),
+                        ends_without_moves: endings::ends_without_moves(score, &last),
+                    });
+                    index_batch.lines.push(game);
+                    index_batch.materials.push(score.words, last);
+                }
+            },
+        );
+        index_batch
+    }
+}
+
+/// Returns the stored words of each bitmap index for one block of games.
+pub fn bit_parts(games: &[GameBits]) -> [(Part, Vec<u64>); 3] {
+    [
+        (Part::Skip, columns(games, skip::column_count(), |game, word| game.summary.0[word])),
+        (Part::Departures, columns(games, departures::COLUMNS, |game, _| game.departures.0)),
+        (Part::Endings, columns(games, endings::COLUMNS, |game, _| game.ends_without_moves.into())),
+    ]
+}

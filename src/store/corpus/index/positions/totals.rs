@@ -1,0 +1,133 @@
+//! Sums the results, ratings and performances of the games that played one move from a position.
+//!
+//! Every field is a count or a sum, so the totals of two sets of games can be added. Averages are computed only on
+//! request.
+
+use std::ops::AddAssign;
+
+use plyscan_engine::chess::{Keyword, Outcome, Performance};
+use shakmaty::{ByColor, Color};
+
+use crate::corpus::format::codec::{put, take};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MoveTotals {
+    /// The number of games with each result, by the index of the [`Outcome`].
+    outcomes: [i64; 4],
+    /// The number of games in which each side's player has a rating.
+    ratings: ByColor<i64>,
+    rating_sums: ByColor<i64>,
+    performances: ByColor<Performance>,
+}
+
+impl MoveTotals {
+    #[inline]
+    pub fn from_game(outcome: Outcome, ratings: ByColor<Option<i32>>, has_moves: bool) -> MoveTotals {
+        let mut outcomes = [0; 4];
+        outcomes[outcome.index()] = 1;
+        MoveTotals {
+            outcomes,
+            ratings: ratings.map(|rating| rating.is_some().into()),
+            rating_sums: ratings.map(|rating| rating.unwrap_or(0).into()),
+            performances: ByColor::new_with(|color| {
+                Performance::from_game(outcome.half_points(color), *ratings.get(!color), has_moves)
+            }),
+        }
+    }
+
+    pub fn games(&self) -> i64 {
+        self.outcomes.iter().sum()
+    }
+
+    pub fn of(&self, outcome: Outcome) -> i64 {
+        self.outcomes[outcome.index()]
+    }
+
+    /// Returns White's share of the points in finished games, in percent to one decimal, or `None` if no game is
+    /// finished.
+    pub fn white_score(&self) -> Option<f64> {
+        let finished = self.games() - self.of(Outcome::Unknown);
+        let halves = 2 * self.of(Outcome::WhiteWins) + self.of(Outcome::Draw);
+        (finished > 0).then(|| (500.0 * halves as f64 / finished as f64).round() / 10.0)
+    }
+
+    /// Returns the mean rating of the players of both sides, or `None` if none is rated.
+    pub fn mean_rating(&self) -> Option<i32> {
+        let count: i64 = self.ratings.iter().sum();
+        let sum = self.rating_sums.white.wrapping_add(self.rating_sums.black);
+        (count > 0).then(|| (sum as f64 / count as f64).round() as i32)
+    }
+
+    pub fn mean_rating_of(&self, color: Color) -> Option<i32> {
+        let count = *self.ratings.get(color);
+        (count > 0).then(|| (*self.rating_sums.get(color) as f64 / count as f64).round() as i32)
+    }
+
+    /// Returns the [performance](Performance) of that side's players.
+    pub fn performance(&self, color: Color) -> Option<i32> {
+        self.performances.get(color).rating()
+    }
+
+    /// Returns these totals with the performances of `other`.
+    pub(super) fn with_performances_of(self, other: &MoveTotals) -> MoveTotals {
+        MoveTotals { performances: other.performances, ..self }
+    }
+
+    /// Returns the totals as they would be if the players had exchanged colours.
+    #[must_use]
+    pub fn swap_colors(mut self) -> MoveTotals {
+        self.outcomes.swap(Outcome::WhiteWins.index(), Outcome::BlackWins.index());
+        self.ratings.swap();
+        self.rating_sums.swap();
+        self.performances.swap();
+        self
+    }
+
+    /// Encodes all but the performances.
+    pub(super) fn encode(&self, out: &mut Vec<u8>) {
+        for &number in self.outcomes.iter().chain(self.ratings.iter()).chain(self.rating_sums.iter()) {
+            put(number as u64, out);
+        }
+    }
+
+    pub(super) fn decode(bytes: &mut &[u8]) -> Option<MoveTotals> {
+        let mut totals = MoveTotals::default();
+        for count in totals.outcomes.iter_mut().chain(totals.ratings.iter_mut()) {
+            *count = u32::try_from(take(bytes)?).ok()?.into();
+        }
+        for sum in totals.rating_sums.iter_mut() {
+            *sum = take(bytes)? as i64;
+        }
+        Some(totals)
+    }
+
+    pub(super) fn encode_performances(&self, out: &mut Vec<u8>) {
+        for side in self.performances {
+            put(side.games.into(), out);
+            put(side.half_points.into(), out);
+            put(side.opponent_rating_sum as u64, out);
+        }
+    }
+
+    pub(super) fn decode_performances(&mut self, bytes: &mut &[u8]) -> Option<()> {
+        for side in self.performances.iter_mut() {
+            side.games = take(bytes)?.try_into().ok()?;
+            side.half_points = take(bytes)?.try_into().ok()?;
+            side.opponent_rating_sum = take(bytes)? as i64;
+        }
+        Some(())
+    }
+}
+
+impl AddAssign for MoveTotals {
+    #[inline]
+    fn add_assign(&mut self, other: MoveTotals) {
+        for (sum, more) in self.outcomes.iter_mut().zip(other.outcomes) {
+            *sum += more;
+        }
+        self.ratings = self.ratings.zip(other.ratings).map(|(sum, more)| sum + more);
+        self.rating_sums = self.rating_sums.zip(other.rating_sums).map(|(sum, more)| sum.wrapping_add(more));
+        self.performances.white += other.performances.white;
+        self.performances.black += other.performances.black;
+    }
+}

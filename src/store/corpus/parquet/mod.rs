@@ -1,0 +1,68 @@
+//! Holds the writer settings that all Parquet files of a corpus share, and encodes record batches with them.
+//!
+//! Encoding is separate from writing, so that any thread can encode a row group while one thread appends row groups to
+//! the file in order.
+
+pub mod column_chunk;
+pub mod ply_encoder;
+pub mod row_encoder;
+pub mod run_encoder;
+pub mod table_file;
+
+use std::io::{self, Write};
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::SchemaRef;
+use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowRowGroupWriterFactory, compute_leaves};
+use parquet::basic::{Compression, Encoding, ZstdLevel};
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::ColumnPath;
+use rayon::prelude::*;
+
+use crate::Result;
+use crate::columns::from_parquet;
+
+pub fn parquet_properties() -> WriterProperties {
+    let of_tags = |leaf: &str| ColumnPath::new(["tags", "key_value", leaf].map(str::to_owned).to_vec());
+    WriterProperties::builder()
+        .set_compression(Compression::ZSTD(ZstdLevel::try_new(3).unwrap_or_default()))
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        // The minimum and maximum over all tags together would rule nothing out.
+        .set_column_statistics_enabled(of_tags("key"), EnabledStatistics::None)
+        .set_column_statistics_enabled(of_tags("value"), EnabledStatistics::None)
+        .set_data_page_row_count_limit(usize::MAX)
+        .set_offset_index_disabled(true)
+        .set_column_dictionary_enabled("game_id".into(), false)
+        .set_column_encoding("game_id".into(), Encoding::DELTA_BINARY_PACKED)
+        .build()
+}
+
+pub fn parquet_writer<W: Write + Send>(
+    out: W,
+    schema: SchemaRef,
+) -> Result<(SerializedFileWriter<W>, ArrowRowGroupWriterFactory)> {
+    ArrowWriter::try_new(out, schema, Some(parquet_properties()))
+        .map_err(from_parquet)?
+        .into_serialized_writer()
+        .map_err(from_parquet)
+}
+
+/// Encodes a batch as the column chunks of one row group. A batch without rows gives no chunks.
+pub fn encode_batch(batch: &RecordBatch) -> Result<Vec<ArrowColumnChunk>> {
+    if batch.num_rows() == 0 {
+        return Ok(Vec::new());
+    }
+    let mut leaves = Vec::new();
+    for (field, array) in batch.schema_ref().fields().iter().zip(batch.columns()) {
+        leaves.extend(compute_leaves(field, array).map_err(from_parquet)?);
+    }
+    let writers =
+        parquet_writer(io::sink(), batch.schema())?.1.create_column_writers(0).map_err(from_parquet)?;
+    let chunks = writers.into_par_iter().zip(leaves).map(|(mut writer, leaf)| {
+        writer.write(&leaf).map_err(from_parquet)?;
+        writer.close().map_err(from_parquet)
+    });
+    chunks.collect()
+}

@@ -1,0 +1,157 @@
+//! Finds the morsels of a corpus, and reads whole games by their ids.
+//!
+//! A morsel is a range of consecutive games in one segment. Ids ascend through the segments, with gaps where games were
+//! removed, so a game is found by binary search.
+
+use std::ops::{Range, RangeInclusive};
+
+use plyscan_engine::chess::{Game, GameId, HeaderField, Sidecar};
+use shakmaty::Color;
+
+use crate::Result;
+use crate::background::check_cancelled;
+use crate::corpus::{
+    Corpus, Coverage, MORSEL_GAMES, Morsel, MorselId, NoSuchGame, SegmentEntry, whole_games,
+};
+
+impl Corpus {
+    #[doc(hidden)]
+    pub fn entry_of(&self, morsel: MorselId) -> &SegmentEntry {
+        &self.entries()[morsel.segment as usize]
+    }
+
+    /// Returns all morsels, in the order of their games.
+    #[doc(hidden)]
+    pub fn morsels(&self) -> Vec<MorselId> {
+        (0..self.entries().len()).flat_map(|segment_index| self.morsels_of(segment_index)).collect()
+    }
+
+    pub(crate) fn morsels_of(&self, segment_index: usize) -> impl Iterator<Item = MorselId> + use<> {
+        let firsts = (0..self.entries()[segment_index].games).step_by(MORSEL_GAMES);
+        firsts.map(move |first| MorselId { segment: segment_index as u32, first })
+    }
+
+    pub(crate) fn morsel(&self, id: MorselId) -> Result<Morsel> {
+        Ok(Morsel::holding(self, self.segment(id.segment as usize)?, id.first as usize))
+    }
+
+    /// Returns a range that contains all ids of the morsel. It uses only the manifest, so the range can be wider than
+    /// necessary.
+    #[doc(hidden)]
+    pub fn ids_of(&self, morsel: MorselId) -> RangeInclusive<u64> {
+        let entry = self.entry_of(morsel);
+        let games_after = u64::from(entry.games - morsel.first).saturating_sub(MORSEL_GAMES as u64);
+        entry.first_game + u64::from(morsel.first)..=entry.end_game - games_after - 1
+    }
+
+    fn segment_containing(&self, id: GameId) -> Option<usize> {
+        let segment_index = self.entries().partition_point(|entry| entry.end_game <= id.0);
+        self.entries()
+            .get(segment_index)
+            .is_some_and(|entry| entry.first_game <= id.0)
+            .then_some(segment_index)
+    }
+
+    /// Returns the morsel that holds a game, or `None` if no game has this id.
+    #[doc(hidden)]
+    pub fn locate(&self, id: GameId) -> Result<Option<Morsel>> {
+        let Some(segment_index) = self.segment_containing(id) else { return Ok(None) };
+        let segment = self.segment(segment_index)?;
+        Ok(segment.index_of(id).map(|game| Morsel::holding(self, segment, game)))
+    }
+
+    /// Groups ascending ids by morsel, and yields each morsel with the indices of those games in it. An id that no game
+    /// has yields an error and ends the iteration.
+    #[doc(hidden)]
+    pub fn by_morsel(&self, mut ids: &[GameId]) -> impl Iterator<Item = Result<(Morsel, Vec<usize>)>> {
+        std::iter::from_fn(move || {
+            let rest = std::mem::take(&mut ids);
+            Some(self.require(*rest.first()?).map(|morsel| {
+                let indices: Vec<usize> = rest.iter().map_while(|&id| morsel.index_of(id)).collect();
+                ids = &rest[indices.len()..];
+                (morsel, indices)
+            }))
+        })
+    }
+
+    fn require(&self, id: GameId) -> Result<Morsel> {
+        let next_game = self.manifest().next_game;
+        let missing =
+            if id.0 < next_game { NoSuchGame::Removed(id) } else { NoSuchGame::Past { id, next_game } };
+        Ok(self.locate(id)?.ok_or(missing)?)
+    }
+
+    /// Reads whole games, in the order of `ids`.
+    pub(crate) fn read_games(&self, ids: &[GameId]) -> Result<Vec<Game>> {
+        let mut sorted = ids.to_vec();
+        sorted.sort_unstable();
+        sorted.dedup();
+        let mut games = Vec::with_capacity(sorted.len());
+        for selection in self.by_morsel(&sorted) {
+            check_cancelled()?;
+            let (morsel, indices) = selection?;
+            games.extend(morsel.games(&indices)?);
+        }
+        if sorted == ids {
+            return Ok(games);
+        }
+        Ok(ids.iter().map(|id| games[sorted.partition_point(|known| known < id)].clone()).collect())
+    }
+
+    /// Reads, in order, all games of the segments at these indices in the manifest.
+    pub(crate) fn games_of(
+        &self,
+        segment_indices: Range<usize>,
+    ) -> impl Iterator<Item = Result<(GameId, Game)>> + Send + use<> {
+        let (corpus, morsels) = (
+            self.clone(),
+            segment_indices.flat_map(|segment_index| self.morsels_of(segment_index)).collect::<Vec<_>>(),
+        );
+        whole_games(morsels.into_iter().map(move |morsel| {
+            let morsel = corpus.morsel(morsel)?;
+            let all = (0..morsel.len()).collect();
+            Ok((morsel, all))
+        }))
+    }
+
+    #[doc(hidden)]
+    pub fn all_games(&self) -> impl Iterator<Item = Result<(GameId, Game)>> + Send + use<> {
+        self.games_of(0..self.entries().len())
+    }
+
+    #[doc(hidden)]
+    pub fn read_game(&self, id: GameId) -> Result<Game> {
+        Ok(self.read_games(&[id])?.swap_remove(0))
+    }
+
+    #[doc(hidden)]
+    pub fn coverage(&self) -> Result<Coverage> {
+        let mut all = Coverage::default();
+        for (segment_index, entry) in self.entries().iter().enumerate() {
+            match entry.facts {
+                Some(facts) => all += facts.games_with,
+                None => {
+                    for morsel in self.morsels_of(segment_index) {
+                        all += coverage_in_version_1(&self.morsel(morsel)?)?;
+                    }
+                }
+            }
+        }
+        Ok(all)
+    }
+}
+
+/// Counts the games with optional data in a segment of version 1, whose manifest entry has no statistics.
+fn coverage_in_version_1(morsel: &Morsel) -> Result<Coverage> {
+    let [white, black] = Color::ALL.map(|color| morsel.values(HeaderField::Rating(color)));
+    let (white, black, date) = (white?, black?, morsel.values(HeaderField::Date)?);
+    let count = |has: &dyn Fn(usize) -> bool| (0..morsel.len()).filter(|&index| has(index)).count() as u64;
+    Ok(Coverage {
+        clocks: morsel.may_have(Sidecar::Clocks)?.len() as u64,
+        evaluations: morsel.may_have(Sidecar::Evals)?.len() as u64,
+        annotations: 0,
+        elapsed: 0,
+        ratings: count(&|index| white(index).is_some() && black(index).is_some()),
+        dates: count(&|index| date(index).is_some()),
+    })
+}

@@ -1,0 +1,315 @@
+//! Reads the header fields, tags and whole games of a morsel.
+//!
+//! A morsel is what one thread scans at a time: up to [`MORSEL_GAMES`] consecutive games of one segment. Its methods
+//! refer to a game by its index within the morsel. Header fields come from the mapped segment file and are cheap to
+//! read, whereas tags have to be decoded from the games Parquet file.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, AsArray, Int64Array, StringArray, TimestampMillisecondBuilder};
+use bytemuck::Pod;
+use plyscan_engine::chess::{
+    Date, Eco, EventKind, Game, GameId, Header, HeaderField, Keyword, MoveWord, Sidecars, State, Tags,
+    TimeControl,
+};
+use shakmaty::{ByColor, Color};
+
+use crate::Result;
+use crate::columns::{BATCH_BYTES, GameColumn, event_kind_array, read_tags, score, tag_pairs, timestamp};
+use crate::corpus::format::headers::{
+    BLOCK_GAMES, Codes, FieldLayout, HEADER_BYTES, MORSEL_GAMES, PackedColumn, STORED_FIELDS,
+};
+use crate::corpus::format::part::Part;
+use crate::corpus::format::records::{Oversize, Start};
+use crate::corpus::format::{headers, records};
+use crate::corpus::{Corpus, Segment};
+
+/// Identifies a morsel without opening its segment. These ids sort in the order of the morsels' games.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MorselId {
+    /// The segment's index in the manifest.
+    pub segment: u32,
+    /// The index in the segment of the morsel's first game.
+    pub first: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Morsel {
+    corpus: Corpus,
+    segment: Arc<Segment>,
+    /// The indices in the segment of the morsel's games.
+    games: Range<usize>,
+}
+
+impl Morsel {
+    /// Returns the morsel that holds the game with this index in the segment.
+    pub(crate) fn holding(corpus: &Corpus, segment: Arc<Segment>, game: usize) -> Morsel {
+        let first = game / MORSEL_GAMES * MORSEL_GAMES;
+        Morsel {
+            games: first..(first + MORSEL_GAMES).min(segment.entry().games as usize),
+            segment,
+            corpus: corpus.clone(),
+        }
+    }
+
+    pub fn corpus(&self) -> &Corpus {
+        &self.corpus
+    }
+
+    /// Returns the indices in the segment of the morsel's games.
+    pub(crate) fn range(&self) -> Range<usize> {
+        self.games.clone()
+    }
+
+    /// Returns the index of this morsel among the morsels of its segment.
+    pub fn place(&self) -> usize {
+        self.games.start / MORSEL_GAMES
+    }
+
+    pub fn segment(&self) -> &Segment {
+        &self.segment
+    }
+
+    pub fn len(&self) -> usize {
+        self.games.len()
+    }
+
+    pub fn id(&self, index: usize) -> GameId {
+        self.segment.id(self.games.start + index)
+    }
+
+    pub fn ids(&self, indices: &[usize]) -> Vec<GameId> {
+        indices.iter().map(|&index| self.id(index)).collect()
+    }
+
+    pub fn index_of(&self, id: GameId) -> Option<usize> {
+        self.segment.index_of(id).filter(|game| self.games.contains(game)).map(|game| game - self.games.start)
+    }
+
+    /// Returns the index in the segment of the first game of the header block that holds this morsel, and the number of
+    /// games in that block.
+    pub(crate) fn block(&self) -> (usize, usize) {
+        let first = self.games.start / BLOCK_GAMES * BLOCK_GAMES;
+        (first, BLOCK_GAMES.min(self.segment.entry().games as usize - first))
+    }
+
+    pub(crate) fn column<T: Pod>(&self, column: PackedColumn) -> Result<&[T]> {
+        let (first, games) = self.block();
+        let offset = first * HEADER_BYTES + column.offset * games + (self.games.start - first) * column.width;
+        self.segment.part(Part::Headers).values(offset, self.len())
+    }
+
+    pub fn codes(&self, layout: &FieldLayout) -> Result<Codes<'_>> {
+        Ok(match layout.column.width {
+            1 => Codes::Bytes(self.column(layout.column)?),
+            2 => Codes::Halves(self.column(layout.column)?),
+            _ => Codes::Words(self.column(layout.column)?),
+        })
+    }
+
+    /// Returns the index and value of each game whose value does not fit the field's column. The column itself marks
+    /// those values as unknown.
+    pub fn oversize(&self, field: HeaderField) -> Result<Vec<(usize, i64)>> {
+        let records =
+            records::within::<Oversize>(self.segment.part(Part::Oversize).all()?, self.games.clone());
+        let of_field = records.filter(|(_, record)| STORED_FIELDS.get(record.field as usize) == Some(&field));
+        Ok(of_field.map(|(index, record)| (index, record.value)).collect())
+    }
+
+    /// Returns a function from a game's index to its value of the field, which is `None` if it is unknown.
+    pub fn values(&self, field: HeaderField) -> Result<impl Fn(usize) -> Option<i64>> {
+        let layout = FieldLayout::for_field(field);
+        let (codes, oversize) = (self.codes(&layout)?, self.oversize(field)?);
+        Ok(move |index| {
+            let listed =
+                || Some(oversize[oversize.binary_search_by_key(&index, |&(index, _)| index).ok()?].1);
+            layout.decode(codes.get(index)).or_else(listed)
+        })
+    }
+
+    /// Returns the indices of the Chess960 games.
+    pub fn chess960_games(&self) -> Result<impl Iterator<Item = usize>> {
+        let starts = records::within::<Start>(self.segment.part(Part::Starts).all()?, self.range());
+        Ok(starts.filter(|(_, start)| start.castling_mode().is_chess960()).map(|(index, _)| index))
+    }
+
+    pub fn player_ids(&self, color: Color) -> Result<&[u32]> {
+        self.column(headers::player(color))
+    }
+
+    /// Builds a column of the table `games` for these games. The indices must be ascending.
+    pub fn array(&self, column: GameColumn, indices: &[usize]) -> Result<ArrayRef> {
+        let each = || indices.iter().copied();
+
+        Ok(match column {
+            GameColumn::Id => {
+                Arc::new(Int64Array::from_iter_values(each().map(|index| self.id(index).0 as i64)))
+            }
+            GameColumn::Player(color) => {
+                let (ids, players) = (self.player_ids(color)?, self.segment.players()?);
+                Arc::new(
+                    each().map(|index| players.name(ids[index] as usize)).collect::<Result<StringArray>>()?,
+                )
+            }
+            GameColumn::Score => {
+                let scores = self.scores(Sidecars::NONE)?;
+                score::array(
+                    &each()
+                        .map(|index| Ok((self.id(index), scores.get(index)?)))
+                        .collect::<Result<Vec<_>>>()?,
+                )?
+            }
+            GameColumn::Tag(_) | GameColumn::Tags => self.stored_array(column, indices)?,
+            GameColumn::EventKind => event_kind_array(self.event_kinds(indices)?),
+            GameColumn::OpeningName => {
+                Arc::new(self.opening_names(indices)?.into_iter().collect::<StringArray>())
+            }
+            GameColumn::Timestamp => {
+                let mut times = TimestampMillisecondBuilder::new();
+                for portion in self.portions(&[GameColumn::Tags], indices)? {
+                    times.extend(
+                        tag_pairs(&self.stored_array(GameColumn::Tags, &indices[portion])?)?.map(timestamp),
+                    );
+                }
+                Arc::new(times.finish())
+            }
+            GameColumn::Header(column) => column.array(each().map(self.values(column.field())?)),
+        })
+    }
+
+    /// Reads a column from the games Parquet file. A column that was added after the segment was written is computed
+    /// from the games.
+    pub(crate) fn stored_array(&self, column: GameColumn, indices: &[usize]) -> Result<ArrayRef> {
+        let table = &self.segment.games;
+        let column_index = if column == GameColumn::Tags {
+            Some(table.require(&column.field())?)
+        } else {
+            table.find(&column.field())?
+        };
+        match column_index {
+            Some(column_index) => {
+                table.read_column(column_index, indices.iter().map(|index| self.games.start + index))
+            }
+            None => column.array(&self.ids(indices), &self.games(indices)?),
+        }
+    }
+
+    /// Guesses the kind of each game's event from its Event and Site tags. The indices must be ascending.
+    pub fn event_kinds(&self, indices: &[usize]) -> Result<Vec<Option<EventKind>>> {
+        let mut kinds = Vec::with_capacity(indices.len());
+        for portion in self.portions(&[GameColumn::Tags], indices)? {
+            let read = |name| self.stored_array(GameColumn::Tag(name), &indices[portion.clone()]);
+            let (events, sites) = (read("Event")?, read("Site")?);
+            kinds.extend(EventKind::guess(events.as_string::<i32>().iter().zip(sites.as_string::<i32>())));
+        }
+        Ok(kinds)
+    }
+
+    /// Returns, for each of these games, whether its tag `name` passes `test`. A game without that tag fails.
+    pub fn test_tag(
+        &self,
+        name: &str,
+        indices: &[usize],
+        mut test: impl FnMut(&str) -> bool,
+    ) -> Result<Vec<bool>> {
+        let mut passes = Vec::with_capacity(indices.len());
+        for portion in self.portions(&[GameColumn::Tags], indices)? {
+            let tags = self.stored_array(GameColumn::Tags, &indices[portion])?;
+            for mut pairs in tag_pairs(&tags)? {
+                let pair = pairs.find(|(known, _)| known.eq_ignore_ascii_case(name));
+                passes.push(pair.is_some_and(|(_, value)| test(value)));
+            }
+        }
+        Ok(passes)
+    }
+
+    /// Calls `visit` with the index and tags of each game, in bounded memory. The indices must be ascending.
+    pub fn for_each_tags(&self, indices: &[usize], mut visit: impl FnMut(usize, &Tags)) -> Result<()> {
+        for portion in self.portions(&[GameColumn::Tags], indices)? {
+            let indices = &indices[portion];
+            indices.iter().zip(self.tags(indices)?).for_each(|(&index, tags)| visit(index, &tags));
+        }
+        Ok(())
+    }
+
+    /// Reads the tags of these games. The indices must be ascending.
+    pub fn tags(&self, indices: &[usize]) -> Result<Vec<Tags>> {
+        if indices.is_empty() {
+            return Ok(Vec::new());
+        }
+        read_tags(&self.stored_array(GameColumn::Tags, indices)?)
+    }
+
+    /// Splits ascending `indices` into ranges of that slice whose values in `columns` fit in one batch. There is nearly
+    /// always just one range.
+    pub fn portions(&self, columns: &[GameColumn], indices: &[usize]) -> Result<Vec<Range<usize>>> {
+        let is_wide = |column: &GameColumn| match column {
+            GameColumn::Tag(_) | GameColumn::Tags | GameColumn::OpeningName => Ok(true),
+            GameColumn::Player(_) => Ok(self.segment.longest_name()? * indices.len() > BATCH_BYTES),
+            GameColumn::Score => {
+                let plies: &[u16] = self.column(headers::PLIES)?;
+                Ok(plies.iter().map(|&plies| usize::from(plies) * size_of::<MoveWord>()).sum::<usize>()
+                    > BATCH_BYTES)
+            }
+            GameColumn::Id | GameColumn::Header(_) | GameColumn::EventKind | GameColumn::Timestamp => {
+                Ok(false)
+            }
+        };
+        let mut ends = vec![indices.len()];
+        if columns.iter().map(is_wide).collect::<Result<Vec<_>>>()?.contains(&true) {
+            // The compiler ends a row group early when its games are large.
+            let groups = self.segment.games.group_ends()?.into_iter();
+            ends.splice(
+                0..0,
+                groups.map(|end| indices.partition_point(|index| self.games.start + index < end)),
+            );
+        }
+        let starts = [0].into_iter().chain(ends.iter().copied());
+        Ok(starts.zip(&ends).map(|(start, &end)| start..end).filter(|run| !run.is_empty()).collect())
+    }
+
+    /// Reads whole games, with their tags, clocks, evaluations and annotations. The indices must be ascending.
+    pub fn games(&self, indices: &[usize]) -> Result<Vec<Game>> {
+        let scores = self.scores(Sidecars::ALL)?;
+        let readers = STORED_FIELDS
+            .into_iter()
+            .map(|field| Ok((field, self.values(field)?)))
+            .collect::<Result<Vec<_>>>()?;
+        let tags = self.tags(indices)?;
+        let game = |(&index, tags)| {
+            let score = scores.get(index)?;
+            Ok(Game {
+                tags,
+                header: header(|wanted| {
+                    readers.iter().find(|(field, _)| *field == wanted).and_then(|(_, read)| read(index))
+                }),
+                start: (*score.start != State::INITIAL).then(|| Box::new(*score.start)),
+                castling_mode: score.castling_mode,
+                words: score.words.to_vec(),
+                phases: score.phases,
+                clocks: score.clocks.to_vec(),
+                evals: score.evals.to_vec(),
+                elapsed: scores.elapsed(index)?.to_vec(),
+                annotations: score.annotations.to_vec(),
+            })
+        };
+        indices.iter().zip(tags).map(game).collect()
+    }
+}
+
+fn header(value: impl Fn(HeaderField) -> Option<i64>) -> Header {
+    let number = |field| value(field).map(|value| value as i32);
+    let index = |field| value(field).map(|value| value as usize);
+    Header {
+        outcome: index(HeaderField::Outcome).and_then(Keyword::from_index).unwrap_or_default(),
+        termination: index(HeaderField::Termination).and_then(Keyword::from_index),
+        eco: value(HeaderField::Eco).and_then(|index| Eco::from_index(index as u16)),
+        ratings: ByColor::new_with(|color| number(HeaderField::Rating(color))),
+        date: Date(value(HeaderField::Date).unwrap_or(0) as u32),
+        time_control: number(HeaderField::TimeBase)
+            .zip(number(HeaderField::TimeIncrement))
+            .map(|(base, increment)| TimeControl { base, increment }),
+        speed: index(HeaderField::Speed).and_then(Keyword::from_index),
+    }
+}

@@ -1,0 +1,232 @@
+//! Opens a corpus for reading, and caches its open segments.
+//!
+//! A [`Corpus`] is a snapshot: it keeps the manifest that it first read, whatever writers do later. A small corpus maps
+//! all its segments at once. A large one opens them on demand, and holds a [`ReaderLock`] so that no writer deletes
+//! their files meanwhile.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use arrow::array::RecordBatch;
+use foldhash::HashMap;
+use plyscan_engine::chess::{FoundSpellings, NameQuery};
+
+use crate::columns::batches_or_error;
+use crate::corpus::storage::trash::ReaderLock;
+use crate::corpus::{Manifest, Reject, Segment, SegmentEntry};
+use crate::{Error, Result};
+
+/// A corpus of at most this many segments opens them all at once, which costs less than starting a search.
+const FEW_SEGMENTS: usize = 8;
+/// The most segments that are kept open. Each has up to twelve memory maps, and Linux allows a process 65,530.
+const OPEN_SEGMENTS: usize = 500;
+/// The cache of name look-ups is cleared when it holds this many names.
+const CACHED_NAMES: usize = 1024;
+
+/// A compiled collection of games, as it was when it was opened. Cloning it is cheap.
+///
+/// The crate's front page has an example.
+#[derive(Clone, Debug)]
+pub struct Corpus(Arc<OpenCorpus>);
+
+#[derive(Debug)]
+struct OpenCorpus {
+    path: PathBuf,
+    /// The absolute form of `path`, which stays valid if the process changes its working directory.
+    absolute_path: PathBuf,
+    manifest: Manifest,
+    segments: Mutex<OpenSegments>,
+    /// Keeps writers from deleting the files of segments that are not open. It is `None` if all segments were opened at
+    /// once, or if the corpus has no such lock.
+    lock: Option<ReaderLock>,
+    /// The spellings that were found for the most recently requested player names.
+    spellings: Mutex<HashMap<NameQuery, Arc<FoundSpellings>>>,
+}
+
+#[derive(Debug)]
+struct OpenSegments {
+    /// One element for each segment of the manifest. It is `None` while that segment is not open.
+    by_index: Vec<Option<Arc<Segment>>>,
+    /// The indices of the segments that were opened on demand, oldest first.
+    opened: VecDeque<usize>,
+}
+
+impl Corpus {
+    /// Opens the folder that [`compile`](crate::compile::compile()) wrote.
+    pub fn open(path: impl AsRef<Path>) -> Result<Corpus> {
+        let path = path.as_ref();
+        let absolute_path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        loop {
+            let lock = ReaderLock::take(&absolute_path);
+            let manifest = Manifest::read(path)?;
+            let count = manifest.segments.len();
+            // A corpus of version 1 has no reader lock. Without one, only mapping a segment protects it from a writer.
+            let opens_all = count <= if lock.is_some() { FEW_SEGMENTS } else { OPEN_SEGMENTS };
+            let mut segments = OpenSegments { by_index: vec![None; count], opened: VecDeque::new() };
+            let mut failure = None;
+            for (segment_index, entry) in manifest.segments.iter().enumerate().filter(|_| opens_all) {
+                match Segment::open(path, entry) {
+                    Ok(segment) => segments.by_index[segment_index] = Some(Arc::new(segment)),
+                    Err(error) => failure = Some(error),
+                }
+            }
+            let lock = if opens_all && failure.is_none() { None } else { lock };
+            match failure {
+                // A writer has replaced the corpus since its manifest was read.
+                Some(_) if Manifest::read(path).is_ok_and(|newer| newer != manifest) => continue,
+                Some(error) if count == 1 => return Err(error),
+                // A damaged segment fails the queries that need it.
+                _ => {}
+            }
+            let (path, segments, spellings) = (path.to_owned(), Mutex::new(segments), Mutex::default());
+            return Ok(Corpus(Arc::new(OpenCorpus {
+                path,
+                absolute_path,
+                manifest,
+                segments,
+                lock,
+                spellings,
+            })));
+        }
+    }
+
+    /// Returns the corpus that a writer is about to commit. `staged` has an element for each segment of the manifest,
+    /// which is `Some` if that segment is still in the staging folder.
+    pub(crate) fn uncommitted(
+        folder: &Path,
+        manifest: Manifest,
+        staged: Vec<Option<Arc<Segment>>>,
+    ) -> Corpus {
+        Corpus(Arc::new(OpenCorpus {
+            path: folder.to_owned(),
+            absolute_path: folder.to_owned(),
+            manifest,
+            segments: Mutex::new(OpenSegments { by_index: staged, opened: VecDeque::new() }),
+            lock: None,
+            spellings: Mutex::default(),
+        }))
+    }
+
+    /// Returns the spellings that a name finds, and calls `find` only if the name is new. Other
+    /// threads wait meanwhile, so `find` must not use the thread pool.
+    pub(crate) fn cached_spellings(
+        &self,
+        query: &NameQuery,
+        find: impl FnOnce() -> Result<FoundSpellings>,
+    ) -> Result<Arc<FoundSpellings>> {
+        let mut cache = self.0.spellings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(found) = cache.get(query) {
+            return Ok(found.clone());
+        }
+        if cache.len() >= CACHED_NAMES {
+            cache.clear();
+        }
+        let found = Arc::new(find()?);
+        cache.insert(query.clone(), found.clone());
+        Ok(found)
+    }
+
+    /// Returns the path of the corpus's folder, as it was given.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// Returns the number of games.
+    pub fn games(&self) -> u64 {
+        self.0.manifest.games()
+    }
+
+    /// Returns the number of half-moves in all games.
+    pub fn half_moves(&self) -> u64 {
+        self.entries().iter().map(|segment| segment.half_moves).sum()
+    }
+
+    /// Returns the number of games that were rejected during compilation.
+    pub fn rejects(&self) -> u64 {
+        self.entries().iter().map(|segment| segment.rejects).sum()
+    }
+
+    #[doc(hidden)]
+    pub fn manifest(&self) -> &Manifest {
+        &self.0.manifest
+    }
+
+    #[doc(hidden)]
+    pub fn entries(&self) -> &[SegmentEntry] {
+        &self.0.manifest.segments
+    }
+
+    /// Returns the segment at this index in the manifest, and opens it if necessary.
+    #[doc(hidden)]
+    pub fn segment(&self, segment_index: usize) -> Result<Arc<Segment>> {
+        let open = || self.0.segments.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(segment) = &open().by_index[segment_index] {
+            return Ok(segment.clone());
+        }
+        let segment = Segment::open(&self.0.absolute_path, &self.entries()[segment_index])
+            .map_err(|error| self.explain(error))?;
+        let mut open = open();
+        if open.opened.len() == OPEN_SEGMENTS
+            && let Some(oldest) = open.opened.pop_front()
+        {
+            open.by_index[oldest] = None;
+        }
+        open.opened.push_back(segment_index);
+        Ok(open.by_index[segment_index].insert(Arc::new(segment)).clone())
+    }
+
+    /// Replaces an error from opening a segment with "the corpus has changed" if a writer has replaced the manifest and
+    /// no reader lock was held. A missing file is then no sign of damage.
+    fn explain(&self, error: Error) -> Error {
+        let is_replaced = || Manifest::read(&self.0.absolute_path).is_ok_and(|now| now != self.0.manifest);
+        if self.0.lock.is_none() && is_replaced() {
+            crate::corpus::CorpusErrorKind::Changed.at(self.path())
+        } else {
+            error
+        }
+    }
+
+    /// Estimates the largest size in bytes of one game's tags in the segment at this index.
+    #[doc(hidden)]
+    pub fn widest_tags(&self, segment_index: usize) -> Result<usize> {
+        match self.entries()[segment_index].facts {
+            Some(facts) => Ok(facts.widest_tags as usize),
+            None => self.segment(segment_index)?.games.widest_rows(),
+        }
+    }
+
+    /// Returns the length in bytes of the longest player name in the segment at this index.
+    #[doc(hidden)]
+    pub fn longest_name(&self, segment_index: usize) -> Result<usize> {
+        match self.entries()[segment_index].facts {
+            Some(facts) => Ok(facts.longest_name as usize),
+            None => self.segment(segment_index)?.longest_name(),
+        }
+    }
+
+    /// Reads the games that were rejected while the segment at this index was compiled, one row group at a time.
+    pub(crate) fn rejects_of(
+        &self,
+        segment_index: usize,
+    ) -> impl Iterator<Item = Result<RecordBatch>> + Send + use<> {
+        let has_rejects = self.entries()[segment_index].rejects > 0;
+        let read = || {
+            batches_or_error(
+                self.segment(segment_index).and_then(|segment| segment.rejects.read_all(Reject::schema())),
+            )
+        };
+        has_rejects.then(read).into_iter().flatten()
+    }
+
+    #[doc(hidden)]
+    pub fn reject_batches(&self) -> impl Iterator<Item = Result<RecordBatch>> + Send + use<> {
+        let corpus = self.clone();
+        (0..self.entries().len()).flat_map(move |segment_index| corpus.rejects_of(segment_index))
+    }
+
+    #[doc(hidden)]
+    pub fn has_elapsed_times(&self) -> bool {
+        self.entries().iter().filter_map(|entry| entry.facts).any(|facts| facts.games_with.elapsed > 0)
+    }
+}

@@ -1,0 +1,226 @@
+//! Checks every checksum of a corpus, and that its files agree with each other.
+//!
+//! The games are read back a morsel at a time, in parallel. The indexes, the Parquet columns and the manifest's
+//! statistics are computed again from those games, and compared with what is stored.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, RecordBatch, StringArray};
+use arrow::compute::concat_batches;
+use plyscan_engine::chess::{Eval, FideId, Game, GameId, Keyword, MoveWord, Phases, Sidecars, TimeOfDay};
+use rayon::prelude::*;
+use shakmaty::{ByColor, Position};
+
+use crate::columns::{GameColumn, PlyColumn};
+use crate::corpus::format::manifest;
+use crate::corpus::format::part::Part;
+use crate::corpus::index::batch::{IndexBatch, bit_parts};
+use crate::corpus::index::materials::MaterialLists;
+use crate::corpus::index::positions::Audit;
+use crate::corpus::{Corpus, Morsel, Segment, SegmentFacts};
+use crate::{Error, Result};
+
+/// The number of games whose rows in the plies Parquet file are compared at a time.
+const GAMES_PER_COMPARISON: usize = 128;
+
+impl Corpus {
+    /// Checks every byte against its checksum, every move for legality, and the headers, the
+    /// indexes and the Parquet files against the moves.
+    pub fn verify(&self) -> Result<()> {
+        for (segment_index, entry) in self.entries().iter().enumerate() {
+            let segment = self.segment(segment_index)?;
+            segment.stored.verify()?;
+            verify_totals(&segment)?;
+            let morsels: Vec<_> = self.morsels_of(segment_index).collect();
+            let found = morsels.into_par_iter().map(|morsel| verify_morsel(&self.morsel(morsel)?));
+            let found =
+                found.try_reduce(Findings::default, |earlier, later| Ok(earlier.followed_by(later)))?;
+            found.positions.confirm(segment.position_index())?;
+            segment.verify_materials(found.materials)?;
+            let all = found.facts;
+            if entry.facts.is_some_and(|facts| (facts.dates, facts.games_with) != (all.dates, all.games_with))
+            {
+                let what = format!("what it says of segment {} disagrees with the games", entry.number);
+                return Err(Error::damaged(&self.path().join(manifest::FILE_NAME), what));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What some consecutive games contribute to the data that is stored once for a whole segment: its statistics, position
+/// index and material index.
+#[derive(Default)]
+struct Findings {
+    facts: SegmentFacts,
+    positions: Audit,
+    materials: MaterialLists,
+}
+
+impl Findings {
+    fn followed_by(mut self, later: Findings) -> Findings {
+        self.facts.merge(&later.facts);
+        self.materials.append(later.materials);
+        Findings { positions: self.positions.merged(later.positions), ..self }
+    }
+}
+
+fn verify_totals(segment: &Segment) -> Result<()> {
+    let entry = segment.entry();
+    if segment.moves.size() as u64 != entry.half_moves * 2 {
+        return Err(segment.moves.damaged("its length does not fit the number of half-moves"));
+    }
+    let (games, positions) = (u64::from(entry.games), u64::from(entry.games) + entry.half_moves);
+    for (table, rows) in [
+        (Some(&segment.games), games),
+        (segment.plies.as_ref(), positions),
+        (Some(&segment.rejects), entry.rejects),
+    ] {
+        if let Some(table) = table
+            && table.rows()? != rows
+        {
+            return Err(table.file.damaged(format!("it should have {rows} rows")));
+        }
+    }
+    Ok(())
+}
+
+fn verify_morsel(morsel: &Morsel) -> Result<Findings> {
+    let segment = morsel.segment();
+    let indices: Vec<usize> = (0..morsel.len()).collect();
+    let games = morsel.games(&indices)?;
+    for (index, game) in games.iter().enumerate() {
+        if !is_legal(game) {
+            return Err(segment.moves.damaged(format!("game {} has an illegal move", morsel.id(index))));
+        } else if game.phases != Phases::from_moves(game.score().start, &game.words) {
+            return Err(segment
+                .part(Part::Headers)
+                .damaged(format!("the phases of game {} disagree with its moves", morsel.id(index))));
+        }
+    }
+    let index_batch = IndexBatch::new(&games);
+    verify_indexes(morsel, &games, &index_batch)?;
+    let from_tags = GameColumn::batch(&morsel.ids(&indices), &games)?;
+    // The first release took the opening from its own tag alone.
+    let opening_tags: ArrayRef =
+        Arc::new(games.iter().map(|game| game.tags.known("Opening")).collect::<StringArray>());
+    for (column, expected) in GameColumn::stored().zip(from_tags.columns()) {
+        if [morsel.stored_array(column, &indices)?, morsel.array(column, &indices)?]
+            .iter()
+            .any(|found| found != expected && !(column == GameColumn::OPENING && found == &opening_tags))
+        {
+            let what = format!(
+                "column {} disagrees with the headers of the games from {}",
+                column.name(),
+                morsel.id(0)
+            );
+            return Err(segment.games.file.damaged(what));
+        }
+    }
+    verify_tag_parts(morsel, &indices, &games)?;
+    verify_plies(morsel, &games)?;
+    let mut facts = SegmentFacts::default();
+    facts.add(&games);
+    let positions = Audit::from_games(segment.position_index(), morsel.range().start, &games)?;
+    Ok(Findings { facts, positions, materials: index_batch.materials })
+}
+
+fn verify_indexes(morsel: &Morsel, games: &[Game], index_batch: &IndexBatch) -> Result<()> {
+    let disagrees = |part: Part| {
+        let what =
+            format!("its part {} disagrees with the moves of the games from {}", part.name(), morsel.id(0));
+        Err(morsel.segment().part(part).damaged(what))
+    };
+    for (part, words) in bit_parts(&index_batch.games) {
+        let columns = words.chunks(morsel.len().div_ceil(64));
+        for (column, expected) in columns.clone().enumerate() {
+            if morsel.bit_column(part, columns.len(), column)?.is_some_and(|stored| stored != expected) {
+                return disagrees(part);
+            }
+        }
+    }
+    let (scores, mut before) = (morsel.scores(Sidecars::NONE)?.with_checks()?, 0);
+    for (index, game) in games.iter().enumerate() {
+        let Some(stored) = scores.get(index)?.checks else { break };
+        if (0..game.words.len()).any(|word| stored.get(word) != index_batch.checks.get_bit(before + word)) {
+            return disagrees(Part::Checks);
+        }
+        before += game.words.len();
+    }
+    Ok(())
+}
+
+fn verify_tag_parts(morsel: &Morsel, indices: &[usize], games: &[Game]) -> Result<()> {
+    let (times, fide_ids) = (morsel.times_of_day(indices)?, morsel.fide_ids()?);
+    for (index, game) in games.iter().enumerate() {
+        let stored_ids = fide_ids.as_ref().map(|ids| ids[index]).unwrap_or_default();
+        if times[index] != TimeOfDay::from_tags(&game.tags)
+            || stored_ids != ByColor::new_with(|color| FideId::from_tags(&game.tags, color))
+        {
+            let what = format!(
+                "the time of day or the FIDE ids of game {} disagree with its tags",
+                morsel.id(index)
+            );
+            return Err(morsel.segment().part(Part::Headers).damaged(what));
+        }
+    }
+    Ok(())
+}
+
+fn is_legal(game: &Game) -> bool {
+    let Some(mut position) = game.score().start.to_chess() else {
+        return false;
+    };
+    game.words.iter().all(|&word| {
+        let candidates = word.parts().map(|parts| match parts.wing() {
+            Some(wing) => position.castling_moves(wing),
+            None => position.san_candidates(parts.role, parts.to),
+        });
+        let played =
+            candidates.into_iter().flatten().find(|&m| MoveWord::from_move(position.turn(), m) == word);
+        let Some(played) = played else { return false };
+        position.play_unchecked(played);
+        true
+    })
+}
+
+fn verify_plies(morsel: &Morsel, games: &[Game]) -> Result<()> {
+    let Some(table) = &morsel.segment().plies else {
+        return Ok(());
+    };
+    let ids: Vec<_> = (0..games.len()).map(|index| morsel.id(index)).collect();
+    let mut batches = table.read_range(morsel.ply_rows()?)?;
+    // This holds the rows that have been read but not yet compared. They are compared a few games at a time.
+    let mut stored: Option<RecordBatch> = None;
+    for (ids, games) in ids.chunks(GAMES_PER_COMPARISON).zip(games.chunks(GAMES_PER_COMPARISON)) {
+        let count: usize = games.iter().map(|game| game.score().positions()).sum();
+        let mut read: Vec<RecordBatch> = stored.take().into_iter().collect();
+        while read.iter().map(RecordBatch::num_rows).sum::<usize>() < count {
+            read.push(batches.next().ok_or_else(|| table.file.damaged("it has too few rows"))??);
+        }
+        let rows = concat_batches(read[0].schema_ref(), &read)?;
+        let disagrees = |column: &PlyColumn| {
+            let found = rows.column_by_name(column.name());
+            found.is_some_and(|found| !agrees(*column, ids, games, &found.slice(0, count)))
+        };
+        if let Some(column) = PlyColumn::all().find(disagrees) {
+            let what =
+                format!("column {} disagrees with the moves of the games from {}", column.name(), ids[0]);
+            return Err(table.file.damaged(what));
+        }
+        stored = Some(rows.slice(count, rows.num_rows() - count));
+    }
+    Ok(())
+}
+
+fn agrees(column: PlyColumn, ids: &[GameId], games: &[Game], stored: &ArrayRef) -> bool {
+    // The first release stored no centipawns beside a mate in 0.
+    let as_first_stored = || {
+        let mut games = games.to_vec();
+        let evals = games.iter_mut().flat_map(|game| &mut game.evals);
+        evals.filter(|eval| eval.mate() == Some(0)).for_each(|eval| *eval = Eval::NONE);
+        games
+    };
+    &column.array_of_games(ids, games) == stored
+        || (column == PlyColumn::EvalCentipawns && &column.array_of_games(ids, &as_first_stored()) == stored)
+}

@@ -1,0 +1,150 @@
+//! Collects consecutive games into groups, and encodes each group for storage.
+//!
+//! A group is the unit of parallel work when a corpus is written: any thread can encode it, and one thread then appends
+//! the groups in order. A group ends by the count, size and ids of its games, so the files do not depend on the number
+//! of threads.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use parquet::arrow::arrow_writer::ArrowColumnChunk;
+use plyscan_engine::chess::{Annotation, Clock, Elapsed, Eval, Game, GameId};
+use rayon::prelude::*;
+
+use crate::Result;
+use crate::columns::GameColumn;
+use crate::corpus::format::chunks;
+use crate::corpus::format::chunks::EncodedChunk;
+use crate::corpus::format::packed_games::PackedGames;
+use crate::corpus::index::batch::IndexBatch;
+use crate::corpus::parquet::encode_batch;
+use crate::corpus::parquet::ply_encoder::{PlyChunks, encode_plies};
+use crate::corpus::{MORSEL_GAMES, Reject, SegmentFacts};
+
+/// The target number of rows in a row group of the plies Parquet file. Larger row groups share their dictionaries
+/// better, and smaller ones spread better over threads.
+const PLY_ROW_GROUP: usize = 400_000;
+/// A group is closed early at this many bytes, so that huge games need no more memory than usual ones.
+const GROUP_BYTES: usize = 32 << 20;
+
+#[derive(Default)]
+pub struct Group {
+    /// The id of each game, in ascending order.
+    pub(crate) ids: Vec<GameId>,
+    pub(crate) games: Vec<Game>,
+    pub(crate) rejects: Vec<Reject>,
+}
+
+/// A group in its stored form. The thread that appends it does not need to look at the games again.
+pub struct EncodedGroup {
+    pub(crate) ids: Vec<GameId>,
+    pub(crate) packed: PackedGames,
+    pub(crate) facts: SegmentFacts,
+    pub(crate) reject_count: usize,
+    pub(crate) index_batch: IndexBatch,
+    /// The chunks of each sidecar, in the order of [`Sidecar::ALL`](plyscan_engine::chess::Sidecar::ALL).
+    pub(crate) sidecars: [Vec<EncodedChunk>; 4],
+    pub(crate) games: Vec<ArrowColumnChunk>,
+    pub(crate) rejects: Vec<ArrowColumnChunk>,
+    pub(crate) plies: Vec<PlyChunks>,
+}
+
+/// Gathers games and rejects into groups.
+#[derive(Default)]
+pub struct Grouper {
+    open: Group,
+    open_bytes: usize,
+    full: VecDeque<Group>,
+}
+
+impl Grouper {
+    pub fn add_game(&mut self, id: GameId, game: Game) {
+        // A segment stores each id as a 32-bit offset from its first id.
+        if self.open.ids.first().is_some_and(|first| id.0 - first.0 >= u32::MAX.into()) {
+            self.close();
+        }
+        self.open_bytes += game.bytes();
+        self.open.ids.push(id);
+        self.open.games.push(game);
+        self.close_if_full();
+    }
+
+    pub fn add_reject(&mut self, reject: Reject) {
+        self.open_bytes += reject.pgn.len() + 256;
+        self.open.rejects.push(reject);
+        self.close_if_full();
+    }
+
+    pub fn has_full_group(&self) -> bool {
+        !self.full.is_empty()
+    }
+
+    /// Takes the oldest full group or, if there is none, the partly filled one. Returns `None` if nothing is left.
+    pub fn next_group(&mut self) -> Option<Group> {
+        if self.full.is_empty() && !(self.open.games.is_empty() && self.open.rejects.is_empty()) {
+            self.close();
+        }
+        self.full.pop_front()
+    }
+
+    fn close_if_full(&mut self) {
+        if self.open.games.len() >= MORSEL_GAMES || self.open_bytes >= GROUP_BYTES {
+            self.close();
+        }
+    }
+
+    fn close(&mut self) {
+        self.full.push_back(std::mem::take(&mut self.open));
+        self.open_bytes = 0;
+    }
+}
+
+impl Group {
+    pub fn encode(self, lean: bool) -> Result<EncodedGroup> {
+        let row_groups = if lean { Vec::new() } else { self.ply_row_groups() };
+        let (games, (index_batch, plies)) = rayon::join(
+            || encode_batch(&GameColumn::batch(&self.ids, &self.games)?),
+            || {
+                let encode = |games: Range<usize>| encode_plies(&self.ids[games.clone()], &self.games[games]);
+                (IndexBatch::new(&self.games), row_groups.into_par_iter().map(encode).collect::<Result<_>>())
+            },
+        );
+        let sidecars = [
+            chunks::encode::<Clock>(&self.games)?,
+            chunks::encode::<Eval>(&self.games)?,
+            chunks::encode::<Annotation>(&self.games)?,
+            chunks::encode::<Elapsed>(&self.games)?,
+        ];
+        let rejects = encode_batch(&Reject::batch(&self.rejects)?)?;
+        let (packed, mut facts) = (PackedGames::new(&self.games), SegmentFacts::default());
+        facts.add(&self.games);
+        Ok(EncodedGroup {
+            ids: self.ids,
+            packed,
+            facts,
+            reject_count: self.rejects.len(),
+            index_batch,
+            sidecars,
+            games: games?,
+            rejects,
+            plies: plies?,
+        })
+    }
+
+    /// Splits the games into ranges with about equally many positions, one for each row group of the plies Parquet
+    /// file.
+    fn ply_row_groups(&self) -> Vec<Range<usize>> {
+        let positions = |game: &Game| game.words.len() + 1;
+        let total: usize = self.games.iter().map(positions).sum();
+        let share = total.div_ceil(total.div_ceil(PLY_ROW_GROUP).max(1));
+        let (mut row_groups, mut start, mut rows) = (Vec::new(), 0, 0);
+        for (index, game) in self.games.iter().enumerate() {
+            rows += positions(game);
+            if rows >= share || index + 1 == self.games.len() {
+                row_groups.push(start..index + 1);
+                (start, rows) = (index + 1, 0);
+            }
+        }
+        row_groups
+    }
+}

@@ -1,0 +1,363 @@
+//! Changes a corpus all at once, or not at all.
+//!
+//! New files are written in a staging folder. To commit, a journal there lists every file that is about to be moved in
+//! or retired; then the new files are moved in, and the manifest is replaced. Clean-up is the same after success,
+//! failure or a kill: it removes what the journal lists and the manifest does not. So no other file is ever deleted.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use plyscan_engine::chess::{GameId, Renames};
+
+use super::copy::{CopyChanges, CopyTarget, copy};
+use super::segment_writer::SegmentWriter;
+use crate::background::{begin_commit, check_cancelled};
+use crate::corpus::format::manifest;
+use crate::corpus::format::manifest::{FOLDERS, Manifest, SegmentEntry, file_kinds, file_path};
+use crate::corpus::storage::lock::{WhenLocked, WriterLock, lock};
+use crate::corpus::storage::not_found::if_found;
+use crate::corpus::storage::protected::refuse_inside_corpus;
+use crate::corpus::storage::{lock, trash};
+use crate::corpus::{Corpus, CorpusErrorKind, EncodedGroup, Group, Segment};
+use crate::parallel::map_in_order;
+use crate::{Error, Result, fault};
+
+const STAGING: &str = ".plyscan-staging";
+const JOURNAL: &str = "journal";
+
+/// What to do if the folder is not empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Fails if the folder is not empty.
+    #[default]
+    Create,
+    /// Adds to the corpus in the folder. The games that are there keep their ids.
+    Append,
+    /// Replaces the corpus in the folder, and leaves any other files alone.
+    Overwrite,
+}
+
+impl Mode {
+    #[doc(hidden)]
+    pub fn from_flags(append: bool, overwrite: bool) -> Mode {
+        match (append, overwrite) {
+            (true, _) => Mode::Append,
+            (_, true) => Mode::Overwrite,
+            _ => Mode::Create,
+        }
+    }
+}
+
+/// A change in progress, which holds the writer's lock. Dropping it without a commit leaves the corpus as it was.
+pub struct Transaction {
+    folder: PathBuf,
+    made_folder: bool,
+    /// The manifest that will be committed. It does not yet list the segment that is being written.
+    manifest: Manifest,
+    /// The segments that the corpus had at the start. The commit retires any that `manifest` does not list.
+    present: Vec<SegmentEntry>,
+    writer: Option<SegmentWriter>,
+    lock: Option<WriterLock>,
+}
+
+impl Transaction {
+    pub fn begin(folder: &Path, mode: Mode, lean: bool, when_locked: WhenLocked) -> Result<Transaction> {
+        refuse_inside_corpus(folder)?;
+        let made_folder = !folder.exists();
+        if folder.is_file() {
+            return Err(CorpusErrorKind::File.at(folder));
+        } else if !made_folder && !folder.join(lock::FILE_NAME).exists() {
+            // The mode is checked before the lock file is created, so that a refusal leaves no trace.
+            check_mode(folder, mode)?;
+        }
+        let lock = lock(folder, when_locked)?;
+        let present = present_manifest(folder, mode, lean)?;
+        if mode == Mode::Append && lean && !present.lean {
+            return Err(CorpusErrorKind::NotLean.at(folder));
+        }
+        let manifest = match mode {
+            Mode::Append => Manifest { format_version: manifest::FORMAT_VERSION, ..present.clone() },
+            Mode::Create | Mode::Overwrite => {
+                Manifest { next_segment: present.next_segment, ..Manifest::new(lean) }
+            }
+        };
+        let (folder, present) = (folder.to_owned(), present.segments);
+        let transaction =
+            Transaction { folder, made_folder, manifest, present, writer: None, lock: Some(lock) };
+        for path in FOLDERS.map(|name| transaction.staging().join(name)) {
+            fs::create_dir_all(&path).map_err(Error::at(&path))?;
+        }
+        Ok(transaction)
+    }
+
+    /// Begins a transaction on an existing corpus with an empty list of segments. The caller then keeps, rewrites or
+    /// drops each segment, in order. Also returns the corpus as it is under the lock.
+    pub fn amend(folder: &Path) -> Result<(Transaction, Corpus)> {
+        if folder.is_file() {
+            return Err(CorpusErrorKind::File.at(folder));
+        }
+        Manifest::read(folder)?;
+        let mut transaction = Transaction::begin(folder, Mode::Append, false, WhenLocked::Refuse)?;
+        transaction.manifest.segments.clear();
+        Ok((transaction, Corpus::open(folder)?))
+    }
+
+    /// Returns the next free id. The corpus has never used it or any higher id.
+    pub fn next_game(&self) -> GameId {
+        GameId(self.manifest.next_game)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Returns the renames that the corpus remembers.
+    pub fn renames(&self) -> &Renames {
+        &self.manifest.renames
+    }
+
+    pub fn set_renames(&mut self, renames: Renames) {
+        self.manifest.renames = renames;
+    }
+
+    /// Returns the corpus as it would be if it were committed now, and empties the list of segments, as
+    /// [`Transaction::amend`] does.
+    pub fn list_segments_again(&mut self) -> Result<Corpus> {
+        let present: HashSet<u32> = self.present.iter().map(|entry| entry.number).collect();
+        let open_if_staged = |entry: &SegmentEntry| {
+            if present.contains(&entry.number) {
+                return Ok(None);
+            }
+            Ok(Some(Arc::new(Segment::open(&self.staging(), entry)?)))
+        };
+        let staged = self.manifest.segments.iter().map(open_if_staged).collect::<Result<_>>()?;
+        let corpus = Corpus::uncommitted(&self.folder, self.manifest.clone(), staged);
+        self.manifest.segments.clear();
+        Ok(corpus)
+    }
+
+    /// Returns the folder for new and temporary files. It is removed when the transaction ends.
+    pub fn staging(&self) -> PathBuf {
+        self.folder.join(STAGING)
+    }
+
+    /// Allocates a segment number whose file names are all free, even of files that plyscan did not write.
+    fn take_number(&mut self) -> u32 {
+        let taken = |number| {
+            file_kinds().any(|kind| self.folder.join(file_path(kind, number)).symlink_metadata().is_ok())
+        };
+        let number =
+            (self.manifest.next_segment..u32::MAX).find(|&number| !taken(number)).unwrap_or(u32::MAX);
+        self.manifest.next_segment = number.saturating_add(1);
+        number
+    }
+
+    /// Adds a segment to the new manifest. Its files must be in the corpus or in the staging folder.
+    pub fn keep(&mut self, entry: SegmentEntry) {
+        self.manifest.next_game = self.manifest.next_game.max(entry.end_game);
+        self.manifest.segments.push(entry);
+    }
+
+    /// Adds a copy of a segment that [can be copied](SegmentEntry::can_be_copied).
+    pub fn copy(&mut self, segment: &Segment, changes: CopyChanges) -> Result<()> {
+        let number = self.take_number();
+        fault::point("copy").map_err(Error::at(&self.folder))?;
+        check_cancelled()?;
+        let first_game = if changes.renumber { self.manifest.next_game } else { segment.entry().first_game };
+        let target = CopyTarget { folder: &self.staging(), number, first_game, lean: self.manifest.lean };
+        self.keep(copy(segment, &target, changes.keep_rejects)?);
+        Ok(())
+    }
+
+    /// Writes groups as one new segment, or as several if they do not fit. The thread pool encodes later groups
+    /// meanwhile.
+    pub fn write(&mut self, mut next_group: impl FnMut() -> Result<Option<Group>>) -> Result<()> {
+        // A failure ends the iteration at once, because reading on could mean waiting on a pipe.
+        let mut failure = None;
+        let groups = std::iter::from_fn(|| {
+            check_cancelled().and_then(|()| next_group()).unwrap_or_else(|error| {
+                failure = Some(error);
+                None
+            })
+        });
+        let lean = self.manifest.lean;
+        for encoded in map_in_order(groups, 1, move |group| group.encode(lean)) {
+            self.append(encoded?)?;
+        }
+        failure.map_or_else(|| self.end_segment(), Err)
+    }
+
+    fn append(&mut self, group: EncodedGroup) -> Result<()> {
+        fault::point("append").map_err(Error::at(&self.folder))?;
+        if self.writer.as_ref().is_some_and(|writer| !writer.can_append(&group)) {
+            self.end_segment()?;
+        }
+        let writer = match self.writer.take() {
+            Some(writer) => writer,
+            None => self.new_writer()?,
+        };
+        self.writer.insert(writer).append(group)
+    }
+
+    fn new_writer(&mut self) -> Result<SegmentWriter> {
+        let first = GameId(self.manifest.segments.last().map_or(0, |last| last.end_game));
+        SegmentWriter::create(&self.staging(), self.take_number(), first, self.manifest.lean)
+    }
+
+    fn end_segment(&mut self) -> Result<()> {
+        if let Some(writer) = self.writer.take() {
+            self.keep(writer.finish()?);
+        }
+        Ok(())
+    }
+
+    /// Moves the new files into the corpus and replaces its manifest. For a cached corpus, `source` records the state
+    /// of the PGN file that it was compiled from.
+    pub fn commit(mut self, source: Option<String>) -> Result<()> {
+        // Even an empty corpus has Parquet files, which tell other tools its columns.
+        if self.manifest.segments.is_empty() {
+            self.writer = Some(self.new_writer()?);
+            self.end_segment()?;
+        }
+        // A cached corpus is only the first step of other work, which Ctrl-C must still be able to stop.
+        if source.is_some() {
+            check_cancelled()?;
+        } else {
+            begin_commit()?;
+        }
+        self.manifest.source = source;
+        let (staging, added) = (self.staging(), missing_from(&self.present, &self.manifest.segments));
+        let retired = missing_from(&self.manifest.segments, &self.present);
+        write_json(&staging, JOURNAL, &staging, serde_json::to_vec(&[&added[..], &retired].concat()))?;
+        for path in added.into_iter().flat_map(SegmentEntry::paths) {
+            let target = self.folder.join(&path);
+            let parent = target.parent().unwrap_or(&self.folder);
+            fault::point("move")
+                .and_then(|()| fs::create_dir_all(parent))
+                .and_then(|()| fs::rename(staging.join(&path), &target))
+                .map_err(Error::at(&target))?;
+        }
+        for name in FOLDERS.iter() {
+            sync_folder(&self.folder.join(name));
+        }
+        let readers = self.folder.join(trash::READERS);
+        if !readers.try_exists().map_err(Error::at(&readers))? {
+            File::create(&readers).map_err(Error::at(&readers))?;
+        }
+        write_json(&self.folder, manifest::FILE_NAME, &staging, self.manifest.text())
+    }
+}
+
+/// Returns the entries of `segments` whose numbers are not among `others`.
+fn missing_from<'a>(others: &[SegmentEntry], segments: &'a [SegmentEntry]) -> Vec<&'a SegmentEntry> {
+    let numbers: HashSet<u32> = others.iter().map(|entry| entry.number).collect();
+    segments.iter().filter(|entry| !numbers.contains(&entry.number)).collect()
+}
+
+/// Cleans up after any earlier writer, checks the mode, and returns the folder's current manifest. The caller must hold
+/// the writer's lock.
+fn present_manifest(folder: &Path, mode: Mode, lean: bool) -> Result<Manifest> {
+    let present = Manifest::read(folder);
+    if mode == Mode::Overwrite && matches!(present, Err(Error::Damaged { .. })) {
+        // The journal is not needed, as the files that it lists are found by searching the folder.
+        remove_staging(folder)?;
+        return Manifest::from_files_in(folder);
+    }
+    clean_up(folder)?;
+    check_mode(folder, mode)?;
+    if has_manifest(folder)? {
+        present
+    } else if mode == Mode::Overwrite {
+        Manifest::from_files_in(folder)
+    } else {
+        Ok(Manifest::new(lean))
+    }
+}
+
+impl Drop for Transaction {
+    fn drop(&mut self) {
+        self.writer = None;
+        // Whatever cannot be cleaned up now is left to the next writer.
+        if clean_up(&self.folder).is_ok() && matches!(has_manifest(&self.folder), Ok(false)) {
+            let _ = fs::remove_file(self.folder.join(trash::READERS));
+            let _ = fs::remove_file(self.folder.join(lock::FILE_NAME));
+            // On Windows the file can stay in the folder until it is closed.
+            self.lock = None;
+            if self.made_folder {
+                let _ = fs::remove_dir(&self.folder);
+            }
+        }
+    }
+}
+
+fn check_mode(folder: &Path, mode: Mode) -> Result<()> {
+    let mut entries = fs::read_dir(folder).map_err(Error::at(folder))?;
+    let is_empty = entries.all(|entry| {
+        entry.is_ok_and(|entry| {
+            [lock::FILE_NAME, trash::FOLDER, trash::READERS].iter().any(|ours| entry.file_name() == *ours)
+        })
+    });
+    match (has_manifest(folder)?, mode) {
+        (true, Mode::Create) => Err(CorpusErrorKind::Occupied.at(folder)),
+        (false, Mode::Create | Mode::Append) if !is_empty => Err(CorpusErrorKind::NotEmpty.at(folder)),
+        _ => Ok(()),
+    }
+}
+
+/// Retires the files that the journal lists and the manifest does not. It then empties the trash if there is no reader,
+/// and removes the staging folder.
+fn clean_up(folder: &Path) -> Result<()> {
+    let path = folder.join(STAGING).join(JOURNAL);
+    if let Some(journal) = if_found(fs::read(&path)).map_err(Error::at(&path))? {
+        let listed: Vec<SegmentEntry> = serde_json::from_slice(&journal).unwrap_or_default();
+        let live = if has_manifest(folder)? { Manifest::read(folder)?.segments } else { Vec::new() };
+        for name in missing_from(&live, &listed).into_iter().flat_map(SegmentEntry::paths) {
+            let retired = fault::point("retire").and_then(|()| trash::retire(&name, folder));
+            retired.map_err(Error::at(&folder.join(name)))?;
+        }
+        // This removes a folder only if it is empty.
+        for name in FOLDERS {
+            let _ = fs::remove_dir(folder.join(name));
+        }
+    }
+    trash::empty(folder);
+    remove_staging(folder)
+}
+
+fn remove_staging(folder: &Path) -> Result<()> {
+    let staging = folder.join(STAGING);
+    let removal = fault::point("clear").and_then(|()| fs::remove_dir_all(&staging));
+    if_found(removal).map(drop).map_err(Error::at(&staging))
+}
+
+/// Returns whether the folder has a manifest. A failed check is an error, because the answer decides whether files are
+/// deleted.
+fn has_manifest(folder: &Path) -> Result<bool> {
+    let path = folder.join(manifest::FILE_NAME);
+    path.try_exists().map_err(Error::at(&path))
+}
+
+/// Replaces a file atomically and durably.
+fn write_json(folder: &Path, name: &str, staging: &Path, json: serde_json::Result<Vec<u8>>) -> Result<()> {
+    let (draft, path) = (staging.join("draft"), folder.join(name));
+    let write = || -> io::Result<()> {
+        let mut file = File::create(&draft)?;
+        file.write_all(&json?)?;
+        file.sync_all()?;
+        drop(file);
+        fault::point(name)?;
+        fs::rename(&draft, &path)
+    };
+    write().map_err(Error::at(&path))?;
+    sync_folder(folder);
+    Ok(())
+}
+
+/// Makes renames durable, on the systems that can open a folder.
+fn sync_folder(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+}

@@ -1,0 +1,85 @@
+//! Recognises a table of games in CSV or a similar text format, and cuts it into records.
+//!
+//! The `table` module splits the rows and cells. This file decides whether a line is the heading of a table of games,
+//! and passes a malformed row on as a reject, so that the other rows are still read.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use plyscan_engine::chess::State;
+use plyscan_engine::encoding::decode;
+use plyscan_engine::pgn;
+use plyscan_engine::pgn::{Defect, blank_prefix};
+
+use super::fields::{ChosenColumns, PUZZLE_COLUMNS};
+use super::heading::Heading;
+use super::last_row::RowEndings;
+use crate::input::epd;
+use crate::input::raw::{Push, RawKind, RawRecord};
+use crate::table::{RowDefect, TableLayout, TableReader, TableRow};
+
+/// The layout of a table of games, and the meaning of its columns.
+pub struct GameTable {
+    pub layout: TableLayout,
+    heading: Arc<Heading>,
+}
+
+impl GameTable {
+    /// Returns the table whose heading, or first Lichess puzzle, is the line at the offset `start` of `head`. Returns
+    /// `None` if that line is neither.
+    pub fn beginning_at(head: &[u8], start: usize, chosen: &ChosenColumns) -> Option<GameTable> {
+        let is_puzzle = |cells: &[String]| cells.len() >= 8 && epd::begins_with_board(&cells[1]);
+        let is_heading = |cells: &[String]| is_puzzle(cells) || Heading::new(cells, chosen).is_some();
+        let mut layout = TableLayout::with_heading_at(head, start, is_heading)?;
+        if is_puzzle(&layout.names) {
+            layout = layout.starting_at(head, start, PUZZLE_COLUMNS.map(str::to_owned).to_vec());
+        } else if let [word] = &layout.names[..]
+            && chosen.fields_in(word).next().is_none()
+            && may_be_title(word, &head[layout.start..])
+        {
+            return None;
+        }
+        let mut heading = Heading::new(&layout.names, chosen)?;
+        let mut reader = TableReader::new(&head[layout.start..], &layout);
+        let rows = std::iter::from_fn(|| reader.next_row().ok()?);
+        let rows: Vec<_> = rows.filter(|row| row.defect.is_none()).map(|row| row.cells).collect();
+        heading.learn_from(&rows);
+        Some(GameTable { heading: Arc::new(heading), layout })
+    }
+}
+
+/// Returns whether `word` may be the title of a game that was typed without tags, as `PGN` or `Moves` can be. The word
+/// heads a column instead if the first line below it is a cell in quotes or a list, or if each line is a game from its
+/// first move.
+fn may_be_title(word: &str, below: &[u8]) -> bool {
+    const SAMPLE_LINES: usize = 20;
+    let is_game = |line: &[u8]| {
+        pgn::numbered_move(line).is_none_or(|number| number == b"1")
+            && pgn::read_line(&decode(line), &State::INITIAL).is_ok_and(|moves| !moves.is_empty())
+    };
+    let lines = below.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
+    ["pgn", "moves"].iter().any(|name| name.eq_ignore_ascii_case(word))
+        && !matches!(below.get(blank_prefix(below)), Some(b'"' | b'['))
+        && !lines.take(SAMPLE_LINES).all(is_game)
+}
+
+/// Passes each row to `push`. `input` must begin at the offset `table.layout.start`.
+pub fn read(input: impl Read, table: GameTable, push: Push<'_>) -> io::Result<()> {
+    let mut rows = TableReader::new(input, &table.layout);
+    let mut endings = RowEndings::default();
+    while let Some(row) = rows.next_row()? {
+        let cut_off = endings.check(&row, &table.heading);
+        let TableRow { line, text, cells, defect, .. } = row;
+        let kind = match defect {
+            None => match cut_off {
+                Some(defect) => RawKind::Refused(defect),
+                None => RawKind::Row { heading: table.heading.clone(), cells },
+            },
+            Some(RowDefect::TooLong) => RawKind::Refused(Defect::TooLarge),
+            Some(RowDefect::CutOff) => RawKind::Refused(Defect::CutOff),
+            Some(defect) => RawKind::Refused(Defect::BadRecord(defect.to_string())),
+        };
+        push(RawRecord { line, number: None, bytes: text, kind })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! The database of plyscan: it compiles games into a corpus, searches and changes that, and writes the results.
+//!
+//! Results are Arrow batches. Nothing here knows SQL, so this crate compiles while DataFusion does. Programs should
+//! depend on the crate `plyscan`, which exports the items that this root does. The modules are public only for
+//! plyscan's other crates, and promise nothing.
+
+// A module uses only those above it. tests/product/layering.rs holds it to that.
+pub mod wildcards;
+
+mod fault;
+
+pub mod memory;
+
+pub mod ctrl_c;
+
+pub mod parallel;
+
+pub mod background;
+
+pub mod table;
+
+pub mod openings;
+
+pub mod columns;
+
+pub mod corpus;
+
+mod input;
+
+pub mod compile;
+
+pub mod scan;
+
+pub mod edit;
+
+pub mod analysis;
+
+pub mod output;
+
+pub mod api;
+
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod testing;
+
+pub use plyscan_engine::{Error, Library, Query, QueryError, QueryErrorKind, Ranking, Result, Weights};
+
+pub use self::analysis::explorer::ExploreOptions;
+pub use self::analysis::report::{Dossier, DossierOptions};
+pub use self::compile::{CompileOptions, Duplicate, Report, compile};
+pub use self::corpus::{Corpus, Mode};
+pub use self::edit::{Change, join};
+pub use self::output::{WriteOptions, WriteSummary};
+pub use self::scan::{Matches, Order};

@@ -1,0 +1,32 @@
+//! Writes results for people and for other programs: tables, files, boards and pictures.
+//!
+//! [`write_rows`] streams Arrow batches in a [`Format`] to a [`Destination`], which handles terminals, paging and the
+//! atomic replacement of files. The formats that hold games read them from the corpus by their ids. The other
+//! submodules each render one kind of result, such as a board, a report or a heatmap, as text, SVG or HTML.
+
+mod destination;
+mod draft;
+mod error;
+mod extension;
+mod html;
+mod options;
+pub mod paradox;
+mod pictures;
+pub mod reference;
+mod report_page;
+mod rows;
+pub mod study;
+mod terminal;
+mod worksheet;
+
+pub use destination::Destination;
+pub use extension::{check_extension, extension};
+pub use options::{Format, OutputOptions, WriteOptions, WriteSummary};
+pub use rows::formats::{write_rows, write_typed_rows};
+pub use rows::text::{for_each_row, json_lines};
+pub use terminal::{printable, thousands, wrapped};
+pub use worksheet::sheet::MOST_DIAGRAMS;
+
+pub use self::pictures::{diagram, heatmap, power};
+pub use self::rows::{graph_files, notebook};
+pub use self::terminal::board;

@@ -1,0 +1,144 @@
+//! Defines the output formats and the options for writing them.
+//!
+//! [`WriteOptions`] is the public part, and [`OutputOptions`] adds the format and the origin of the rows. An option
+//! that has no meaning in the chosen format is an error, and [`OutputOptions::checked`] reports it.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use plyscan_engine::chess::Keyword;
+
+use super::error::OutputError;
+use super::extension;
+use crate::Result;
+use crate::corpus::Corpus;
+use crate::scan::SearchTerms;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Table,
+    Csv,
+    /// JSON Lines.
+    Json,
+    Parquet,
+    /// An Arrow IPC file.
+    Arrow,
+    /// PGN of the games in the column `game_id`.
+    Pgn,
+    /// EPD of the positions that the columns `game_id` and `ply` identify.
+    Epd,
+    /// A worksheet in HTML, with diagrams from the games in the column `game_id`.
+    Html,
+}
+
+impl Keyword for Format {
+    /// The usual name of each format comes before its aliases.
+    const ALL: &[(Format, &str)] = &[
+        (Format::Table, "table"),
+        (Format::Csv, "csv"),
+        (Format::Json, "json"),
+        (Format::Json, "jsonl"),
+        (Format::Json, "ndjson"),
+        (Format::Parquet, "parquet"),
+        (Format::Arrow, "arrow"),
+        (Format::Arrow, "ipc"),
+        (Format::Arrow, "feather"),
+        (Format::Pgn, "pgn"),
+        (Format::Epd, "epd"),
+        (Format::Html, "html"),
+    ];
+}
+
+impl Format {
+    pub const EXTENSIONS: [&str; 8] = ["csv", "json", "parquet", "arrow", "pgn", "epd", "html", "txt"];
+
+    /// Returns the format that the extension of a path names, if it names one.
+    pub fn from_path(path: &Path) -> Option<Format> {
+        match extension(path)?.as_str() {
+            "txt" => Some(Format::Table),
+            "pq" => Some(Format::Parquet),
+            extension => Format::from_name(extension),
+        }
+    }
+
+    /// Returns whether a second result in the same file would make the file invalid.
+    pub fn holds_one_result(self) -> bool {
+        matches!(self, Format::Csv | Format::Parquet | Format::Arrow | Format::Html)
+    }
+
+    /// Returns whether the format holds games or positions, and not columns.
+    pub fn is_of_games(self) -> bool {
+        matches!(self, Format::Pgn | Format::Epd | Format::Html)
+    }
+
+    pub fn is_binary(self) -> bool {
+        matches!(self, Format::Parquet | Format::Arrow)
+    }
+}
+
+#[derive(Clone)]
+pub struct OutputOptions<'a> {
+    pub format: Format,
+    /// Whether CSV starts with a byte-order mark, which tells a spreadsheet the encoding.
+    pub spreadsheet: bool,
+    pub writing: WriteOptions,
+    /// The corpus from which games are read. The formats that hold games fail without it.
+    pub corpus: Option<&'a Corpus>,
+    /// The search that gave the rows, if one did.
+    pub search: Option<&'a SearchTerms>,
+}
+
+/// How the rows of a result are [written](crate::scan::Matches::write). Start from [`Default`] and set the fields that you need.
+#[derive(Clone, Debug, Default)]
+pub struct WriteOptions {
+    /// In PGN, the comment `{ match }` marks the ply that matched.
+    pub mark: bool,
+    /// PGN starts at the ply that matched.
+    pub from_match: bool,
+    /// The number of plies before the match at which EPD, a worksheet's diagram, or PGN with `from_match` starts.
+    /// Without it, a worksheet's diagram starts before the idea that the search has found.
+    pub before: Option<usize>,
+    /// CSV holds all text as it is. Without this, an apostrophe is put before any text that a spreadsheet would take
+    /// for a formula.
+    pub exact: bool,
+    /// The heading of a worksheet. Without it, the heading names the players and the themes of the search.
+    pub title: Option<String>,
+    /// The instruction for the solver. A worksheet prints it under its heading.
+    pub task: Option<String>,
+    /// The number of half-moves in each answer of a worksheet. Without it, an answer goes on to the point of its idea.
+    pub answer_plies: Option<NonZeroUsize>,
+}
+
+/// What was [written](crate::scan::Matches::write_with_summary) to a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WriteSummary {
+    /// The number of rows.
+    pub rows: u64,
+    /// The number of CSV cells that got an apostrophe, because a spreadsheet would have taken them for formulas.
+    pub guarded_cells: u64,
+}
+
+impl OutputOptions<'_> {
+    /// Refuses an option that has no meaning in the format.
+    pub fn checked(self) -> Result<Self> {
+        let OutputOptions { format, spreadsheet, ref writing, .. } = self;
+        let WriteOptions { mark, from_match, before, .. } = *writing;
+        let is_worksheet = format == Format::Html;
+        let has_start = from_match || is_worksheet || format == Format::Epd;
+        for (flag, is_misplaced, formats) in [
+            ("--spreadsheet", spreadsheet && format != Format::Csv, "csv"),
+            ("--mark", mark && format != Format::Pgn, "pgn"),
+            ("--from-match", from_match && format != Format::Pgn, "pgn"),
+            ("--before", before.is_some() && !has_start, "epd or html, or --from-match"),
+            ("--title", writing.title.is_some() && !is_worksheet, "html"),
+            ("--task", writing.task.is_some() && !is_worksheet, "html"),
+            ("--answer-plies", writing.answer_plies.is_some() && !is_worksheet, "html"),
+        ] {
+            if is_misplaced {
+                return Err(OutputError::NeedsFormat { flag, formats }.into());
+            }
+        }
+        Ok(self)
+    }
+}

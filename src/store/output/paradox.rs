@@ -1,0 +1,59 @@
+//! Formats the result of a Paradox search as text or as JSON.
+//!
+//! Paradox is a game-tree search whose nodes have an entropy as well as a value. Both formats give the score, the
+//! entropy, the chosen line and the number of nodes, and JSON can include the whole tree.
+
+use plyscan_engine::chess::{GameMoves, MoveWord, Phases, State};
+use plyscan_engine::measures::paradox::{Blockage, Evaluation, SearchNode};
+use plyscan_engine::pgn;
+use serde_json::json;
+
+fn line(start: &State, root: &SearchNode) -> String {
+    let words: Vec<MoveWord> = root.trajectory().map(|node| node.last_move).collect();
+    pgn::moves_text(GameMoves::bare(start, &words, Phases::from_moves(start, &words)))
+}
+
+pub fn text(start: &State, root: &SearchNode, nodes: usize) -> String {
+    let score = root.value.worth().unwrap_or(0.0) + 0.0;
+    format!(
+        "score    {score:.4}\nentropy  {:.4}\nline     {}\nnodes    {nodes}\n",
+        root.entropy,
+        line(start, root)
+    )
+}
+
+pub fn json(start: &State, root: &SearchNode, nodes: usize, with_tree: bool) -> String {
+    let mut result = json!({
+        "fen": start.fen(),
+        "score": root.value.worth(),
+        "entropy": root.entropy,
+        "line": line(start, root),
+        "nodes": nodes,
+    });
+    if with_tree {
+        result["tree"] = tree(start, None, root);
+    }
+    format!("{result}\n")
+}
+
+fn tree(state: &State, san: Option<String>, node: &SearchNode) -> serde_json::Value {
+    let value = match node.value {
+        Evaluation::Finite(score) => json!({ "kind": "finite", "score": score, "is_bound": node.is_bound }),
+        Evaluation::Uncertain { mean, entropy } => {
+            json!({ "kind": "uncertain", "mean": mean, "entropy": entropy })
+        }
+        Evaluation::Oscillation(a, b) => json!({ "kind": "oscillation", "between": [a, b] }),
+        Evaluation::Receipt { state, entropy, score } => {
+            json!({ "kind": "receipt", "fen": state.fen(), "entropy": entropy, "static_score": score })
+        }
+        Evaluation::Blocked(Blockage::Entropy) => json!({ "kind": "blocked", "reason": "entropy" }),
+        Evaluation::Blocked(Blockage::CannotBeatBest) => {
+            json!({ "kind": "blocked", "reason": "cannot_beat_best" })
+        }
+    };
+    let branch =
+        |branch: &SearchNode| tree(&state.after(branch.last_move), Some(state.san(branch.last_move)), branch);
+    let mut entry = json!({ "move": san, "entropy": node.entropy, "value": value });
+    entry["branches"] = node.branches.iter().map(branch).collect();
+    entry
+}

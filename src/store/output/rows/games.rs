@@ -1,0 +1,237 @@
+//! Writes the games of a result that has a `game_id`: as PGN, as EPD, or on a worksheet.
+//!
+//! A result may have thousands of rows of one large game. So rows share their game, and both the games that are held
+//! and the text that is made at once are bounded by their bytes.
+
+use arrow::array::{AsArray, RecordBatch};
+use arrow::compute::cast;
+use arrow::datatypes::{DataType, Int64Type, Schema};
+use foldhash::{HashMap, HashSet};
+use plyscan_engine::chess::{Game, GameId, Keyword};
+use plyscan_engine::language::Query;
+use plyscan_engine::pgn;
+use rayon::prelude::*;
+
+use super::epd;
+use crate::Result;
+use crate::background::check_cancelled;
+use crate::columns::{BATCH_BYTES, GameColumn};
+use crate::corpus::Corpus;
+use crate::output::Destination;
+use crate::output::error::OutputError;
+use crate::output::options::{Format, OutputOptions, WriteOptions};
+use crate::output::worksheet::exercise::{Exercise, puzzle_start};
+use crate::output::worksheet::sheet::Sheet;
+use crate::scan::{BatchSizer, IdeaFinder};
+
+/// The most rows whose games are read together.
+const MAX_ROWS: usize = 1 << 15;
+
+/// A writer that looks up the game of each row in the corpus, and writes it as PGN, as EPD or as an exercise.
+pub struct Games<'a> {
+    corpus: &'a Corpus,
+    format: Format,
+    options: WriteOptions,
+    id_column: usize,
+    ply_column: Option<usize>,
+    /// The ids of the games that were written whole. Such a game is written only once, at its first row.
+    written: HashSet<i64>,
+    sizer: BatchSizer,
+    sheet: Sheet,
+    /// Finds the idea that each diagram shows. It is set only for the worksheet of a search.
+    ideas: Option<IdeaFinder>,
+    /// Whether the rows come from a search that lists each game once.
+    is_by_game: bool,
+    query: Option<&'a Query>,
+}
+
+#[derive(Clone, Copy)]
+struct GameRow {
+    id: GameId,
+    ply: Option<usize>,
+}
+
+/// A game, with the ply of its row.
+struct Excerpt<'a> {
+    id: GameId,
+    game: &'a Game,
+    matched: Option<usize>,
+}
+
+impl<'a> Games<'a> {
+    pub fn new(schema: &Schema, options: OutputOptions<'a>) -> Result<Games<'a>> {
+        let OutputOptions { format, writing, corpus, search, .. } = options;
+        let column = |name: &'static str, purpose: &str| {
+            let found = schema.column_with_name(name).filter(|(_, field)| field.data_type().is_integer());
+            found
+                .map(|(index, _)| index)
+                .ok_or(OutputError::NoIntegerColumn { purpose: purpose.to_owned(), column: name })
+        };
+        let corpus = corpus.ok_or(OutputError::NoGames(format.name()))?;
+        let ply_column = match (writing.mark, writing.from_match) {
+            (true, _) => Some(column("ply", "--mark")?),
+            (_, true) => Some(column("ply", "--from-match")?),
+            _ => column("ply", "").ok(),
+        };
+        let id_column = column("game_id", &format!("{} output", format.name().to_uppercase()))?;
+        Ok(Games {
+            corpus,
+            format,
+            options: writing,
+            id_column,
+            ply_column,
+            written: HashSet::default(),
+            sizer: BatchSizer::new(MAX_ROWS),
+            sheet: Sheet::default(),
+            ideas: search.filter(|_| format == Format::Html).and_then(IdeaFinder::new),
+            is_by_game: search.is_some_and(|search| search.query.is_some() && !search.every_ply),
+            query: search.and_then(|search| search.query.as_ref()),
+        })
+    }
+
+    pub fn write(&mut self, batch: &RecordBatch, out: &mut Destination) -> Result<()> {
+        let (rows, corpus) = (self.rows(batch)?, self.corpus);
+        let mut rest = &rows[..];
+        while !rest.is_empty() {
+            let (count, games) =
+                self.sizer.read(rest, |rows, max_bytes| read_games(corpus, rows, max_bytes))?;
+            let excerpt = |row: &GameRow| Excerpt { id: row.id, game: &games[&row.id], matched: row.ply };
+            let excerpts: Vec<Excerpt<'_>> = rest[..count].iter().map(excerpt).collect();
+            if self.format == Format::Html {
+                excerpts.iter().try_for_each(|excerpt| self.add_exercise(excerpt))?;
+            } else {
+                self.write_texts(&excerpts, out)?;
+            }
+            rest = &rest[count..];
+        }
+        Ok(())
+    }
+
+    /// Returns the game and the ply of each row. It skips null ids, and games that have already been written whole.
+    fn rows(&mut self, batch: &RecordBatch) -> Result<Vec<GameRow>> {
+        let integers = |index: usize| -> Result<Vec<Option<i64>>> {
+            Ok(cast(batch.column(index), &DataType::Int64)?.as_primitive::<Int64Type>().iter().collect())
+        };
+        let plies = self.ply_column.map(integers).transpose()?.unwrap_or_default();
+        let is_whole = self.format == Format::Pgn && !self.options.from_match;
+        let mut rows = Vec::new();
+        for (row, id) in integers(self.id_column)?.into_iter().enumerate() {
+            let Some(id) = id.filter(|&id| !is_whole || self.written.insert(id)) else { continue };
+            rows.push(GameRow {
+                id: GameId(id.try_into().map_err(|_| OutputError::NegativeId(id))?),
+                ply: plies.get(row).and_then(|&ply| usize::try_from(ply?).ok()),
+            });
+        }
+        Ok(rows)
+    }
+
+    fn add_exercise(&mut self, excerpt: &Excerpt<'_>) -> Result<()> {
+        check_cancelled()?;
+        let Excerpt { id, game, matched } = *excerpt;
+        let (first, listed) = excerpt.plies(&self.options)?;
+        let WriteOptions { before, answer_plies, .. } = self.options;
+        let mut exercise = if before.is_some() {
+            Exercise::new(game.score(), first, listed)
+        } else {
+            let found = self.ideas.as_ref().map(|ideas| ideas.find(self.corpus, id, game.score(), listed));
+            match found.transpose()?.flatten() {
+                None if matched.is_none() && listed == game.words.len() => {
+                    Exercise::from_last_moves(game, answer_plies)
+                }
+                found => Exercise::choose(game, listed, found, self.is_by_game),
+            }
+        };
+        if let Some(plies) = answer_plies {
+            exercise.end = exercise.diagram.saturating_add(plies.get()).min(game.words.len());
+        }
+        self.sheet.add(id, game, exercise)
+    }
+
+    /// Formats the games as PGN or EPD in parallel, in groups of bounded size, and writes them in order.
+    fn write_texts(&self, mut excerpts: &[Excerpt<'_>], out: &mut Destination) -> Result<()> {
+        let (options, is_epd) = (&self.options, self.format == Format::Epd);
+        while !excerpts.is_empty() {
+            check_cancelled()?;
+            let (mut count, mut bytes) = (0, 0);
+            while bytes < BATCH_BYTES
+                && let Some(Excerpt { game, .. }) = excerpts.get(count)
+            {
+                bytes += if is_epd { game.tags.bytes() } else { game.bytes() };
+                count += 1;
+            }
+            let text =
+                |excerpt: &Excerpt<'_>| if is_epd { excerpt.epd(options) } else { excerpt.pgn(options) };
+            let texts = excerpts[..count].par_iter().map(text).collect::<Result<Vec<_>>>()?;
+            texts.iter().try_for_each(|text| out.text(text))?;
+            excerpts = &excerpts[count..];
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, out: &mut Destination) -> Result<()> {
+        if self.format != Format::Html {
+            return Ok(());
+        }
+        if self.sheet.is_empty() {
+            let reason = self.query.map(|query| self.corpus.why_empty(query)).transpose()?.flatten();
+            let reason = reason.unwrap_or_else(|| "the result has no rows".to_owned());
+            return Err(OutputError::EmptyWorksheet(reason).into());
+        }
+        let WriteOptions { title, task, .. } = self.options;
+        let title = title.or_else(|| self.query?.title());
+        out.text(&self.sheet.finish(title.as_deref().unwrap_or("Worksheet"), task.as_deref()))
+    }
+}
+
+/// Reads each game of the rows once. Gives the games and their size, or `None` if that is more than `max_bytes`.
+fn read_games(
+    corpus: &Corpus,
+    rows: &[GameRow],
+    max_bytes: usize,
+) -> Result<Option<(HashMap<GameId, Game>, usize)>> {
+    let mut ids: Vec<GameId> = rows.iter().map(|row| row.id).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    let (mut games, mut bytes) = (HashMap::default(), 0);
+    games.reserve(ids.len());
+    for of_morsel in corpus.by_morsel(&ids) {
+        let (morsel, indices) = of_morsel?;
+        for portion in morsel.portions(&[GameColumn::Tags], &indices)? {
+            check_cancelled()?;
+            let indices = &indices[portion];
+            let read = morsel.games(indices)?;
+            bytes += read.iter().map(Game::bytes).sum::<usize>();
+            if bytes > max_bytes {
+                return Ok(None);
+            }
+            games.extend(morsel.ids(indices).into_iter().zip(read));
+        }
+    }
+    Ok(Some((games, bytes)))
+}
+
+impl Excerpt<'_> {
+    /// Returns the ply to start from, and the ply that matched. If the row has no ply, one is chosen from the game.
+    fn plies(&self, options: &WriteOptions) -> Result<(usize, usize)> {
+        let matched =
+            self.matched.or_else(|| puzzle_start(self.game)).unwrap_or(self.game.score().default_ply());
+        if matched > self.game.words.len() {
+            return Err(OutputError::NoSuchPly { game: self.id.0, ply: matched }.into());
+        }
+        Ok((matched.saturating_sub(options.before.unwrap_or(0)), matched))
+    }
+
+    fn pgn(&self, options: &WriteOptions) -> Result<String> {
+        let marked = self.matched.filter(|_| options.mark);
+        if !options.from_match || self.matched.is_none() {
+            return Ok(pgn::game_text(self.game, marked));
+        }
+        let (first, _) = self.plies(options)?;
+        Ok(pgn::game_text(&self.game.rest_from(first), marked.map(|ply| ply - first)))
+    }
+
+    fn epd(&self, options: &WriteOptions) -> Result<String> {
+        let (ply, _) = self.plies(options)?;
+        Ok(epd::line(self.id, self.game, ply))
+    }
+}

@@ -1,0 +1,10 @@
+//! Writes the rows of a result in each format.
+
+pub mod csv;
+pub mod epd;
+pub mod formats;
+pub mod games;
+pub mod graph_files;
+pub mod notebook;
+pub mod table;
+pub mod text;

@@ -1,0 +1,240 @@
+//! Defines the columns that a search can list, and builds their Arrow arrays for rows of one morsel.
+//!
+//! A row of a search joins a game with at most one of its plies. So it can have the columns of both `games` and
+//! `plies`, and those of `plies` are NULL in a row without a ply.
+
+pub mod batch_sizer;
+pub mod hit;
+pub mod matches;
+pub mod order;
+pub mod row_batches;
+pub mod row_selector;
+pub mod shortlist;
+pub mod sorted_runs;
+pub mod witness;
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringBuilder, UInt32Array, new_null_array};
+use arrow::compute::{concat, take};
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use plyscan_engine::chess::{MoveWord, Sidecars};
+use shakmaty::Color;
+
+use super::Stretch;
+use super::tables::ply_batches::PlyBatches;
+use crate::Result;
+use crate::columns::{BATCH_BYTES, Column, ColumnError, GameColumn, TableKind, row_bytes};
+use crate::corpus::Morsel;
+
+/// The most rows in a batch. Sorted rows come from all over the corpus, so even in a batch this large a morsel is
+/// opened for only a few.
+pub const MOST_ROWS: usize = 1 << 15;
+
+const DEFAULT_COLUMNS: [&str; 12] = [
+    "game_id",
+    "white",
+    "black",
+    "white_elo",
+    "black_elo",
+    "result",
+    "eco",
+    "year",
+    "ply_count",
+    "ply",
+    "san",
+    "fen",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ListedColumn {
+    /// A column of `games`, or a column of `plies` at the ply that matched.
+    Column(Column),
+    Fen,
+    SortValue,
+}
+
+/// A row of a search, within a morsel.
+#[derive(Clone, Copy)]
+pub struct FoundRow {
+    /// The game's index in its morsel.
+    pub index: usize,
+    /// The ply that the row shows. It is `None` if there is no such ply, or if it has not been looked for yet.
+    pub ply: Option<usize>,
+    pub sort_value: Option<i64>,
+}
+
+impl ListedColumn {
+    pub fn usual() -> Vec<ListedColumn> {
+        DEFAULT_COLUMNS.into_iter().filter_map(|name| ListedColumn::named(name).ok()).collect()
+    }
+
+    pub fn named(name: &str) -> Result<ListedColumn, ColumnError> {
+        let own = [ListedColumn::Fen, ListedColumn::SortValue]
+            .into_iter()
+            .find(|own| own.name().eq_ignore_ascii_case(name.trim()));
+        let of_tables = || {
+            TableKind::Games.column(name).or_else(|_| TableKind::Plies.column(name)).map(ListedColumn::Column)
+        };
+        own.map_or_else(of_tables, Ok)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            ListedColumn::Column(column) => column.name(),
+            ListedColumn::Fen => "fen",
+            ListedColumn::SortValue => "sort_value",
+        }
+    }
+
+    pub fn is_of_ply(self) -> bool {
+        match self {
+            ListedColumn::Column(column) => column.of_game().is_none(),
+            ListedColumn::Fen => true,
+            ListedColumn::SortValue => false,
+        }
+    }
+
+    pub fn field(self) -> Field {
+        match self {
+            ListedColumn::Column(column) if self.is_of_ply() => column.field().with_nullable(true),
+            ListedColumn::Column(column) => column.field(),
+            ListedColumn::Fen => Field::new(self.name(), DataType::Utf8, true),
+            ListedColumn::SortValue => Field::new(self.name(), DataType::Int64, true),
+        }
+    }
+
+    pub fn schema(columns: &[ListedColumn]) -> SchemaRef {
+        Arc::new(Schema::new(columns.iter().map(|column| column.field()).collect::<Vec<_>>()))
+    }
+
+    /// Cuts `rows`, which must be in ascending order, into runs that each fit in a batch, both by their number and by
+    /// the bytes of these columns.
+    pub fn portions<'a>(
+        columns: &[ListedColumn],
+        morsel: &Morsel,
+        rows: &'a [FoundRow],
+    ) -> Result<Vec<&'a [FoundRow]>> {
+        let sources: Vec<GameColumn> = columns.iter().flat_map(|column| column.sources()).collect();
+        let mut indices: Vec<usize> = rows.iter().map(|row| row.index).collect();
+        indices.dedup();
+        if indices.is_empty() {
+            return Ok(Vec::new());
+        }
+        // The values of each of these runs of games fit in a batch, as long as no game is repeated.
+        let runs_of_games = morsel.portions(&sources, &indices)?;
+        if indices.len() == rows.len() {
+            return Ok(runs_of_games.into_iter().map(|run| &rows[run]).collect());
+        }
+        let mut widths = vec![0; morsel.len()];
+        for run in runs_of_games {
+            add_widths(&sources, morsel, &indices[run], &mut widths)?;
+        }
+        let (mut portions, mut start, mut bytes) = (Vec::new(), 0, 0);
+        for (end, row) in rows.iter().enumerate() {
+            if bytes >= BATCH_BYTES || end - start == MOST_ROWS {
+                portions.push(&rows[start..end]);
+                (start, bytes) = (end, 0);
+            }
+            bytes += widths[row.index];
+        }
+        portions.push(&rows[start..]);
+        Ok(portions)
+    }
+
+    /// Gives the columns of `games` whose values this column repeats.
+    fn sources(self) -> Vec<GameColumn> {
+        match self {
+            ListedColumn::Column(Column::Mover(column)) => {
+                Color::ALL.map(|color| column.of_side(color)).into()
+            }
+            ListedColumn::Column(column) => column.of_game().into_iter().collect(),
+            ListedColumn::Fen | ListedColumn::SortValue => Vec::new(),
+        }
+    }
+
+    /// Builds a batch of these columns. `rows` must be in ascending order, by game and then by ply.
+    pub fn batch(columns: &[ListedColumn], morsel: &Morsel, rows: &[FoundRow]) -> Result<RecordBatch> {
+        if rows.is_empty() {
+            return Ok(RecordBatch::new_empty(ListedColumn::schema(columns)));
+        }
+        let arrays = columns.iter().map(|column| column.array(morsel, rows)).collect::<Result<_>>()?;
+        Ok(RecordBatch::try_new(ListedColumn::schema(columns), arrays)?)
+    }
+
+    fn array(self, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
+        match self {
+            ListedColumn::Column(column) if let Some(column) = column.of_game() => {
+                of_games(column, morsel, rows)
+            }
+            ListedColumn::Column(column) => of_plies(column, morsel, rows),
+            ListedColumn::SortValue => {
+                Ok(Arc::new(rows.iter().map(|row| row.sort_value).collect::<Int64Array>()))
+            }
+            ListedColumn::Fen => fens(morsel, rows),
+        }
+    }
+}
+
+/// Adds to `widths[index]`, for each of these games, the bytes of text and moves that the game has in `columns`.
+fn add_widths(
+    columns: &[GameColumn],
+    morsel: &Morsel,
+    indices: &[usize],
+    widths: &mut [usize],
+) -> Result<()> {
+    for &column in columns {
+        if column == GameColumn::Score {
+            let morsel_moves = morsel.scores(Sidecars::NONE)?;
+            indices
+                .iter()
+                .for_each(|&index| widths[index] += morsel_moves.positions(index) * size_of::<MoveWord>());
+        } else if !column.field().data_type().is_primitive() {
+            let values = morsel.array(column, indices)?;
+            indices.iter().enumerate().for_each(|(row, &index)| widths[index] += row_bytes(&values, row));
+        }
+    }
+    Ok(())
+}
+
+/// Builds a column of `games`, repeating a game's value for each of its rows.
+fn of_games(column: GameColumn, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
+    let (mut indices, mut offsets) = (Vec::new(), Vec::new());
+    for of_game in rows.chunk_by(|a, b| a.index == b.index) {
+        offsets.resize(offsets.len() + of_game.len(), indices.len() as u32);
+        indices.push(of_game[0].index);
+    }
+    let values = morsel.array(column, &indices)?;
+    if indices.len() == rows.len() {
+        Ok(values)
+    } else {
+        Ok(take(&values, &UInt32Array::from(offsets), None)?)
+    }
+}
+
+/// Builds a column of `plies`, with NULL for the rows that have no ply.
+fn of_plies(column: Column, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
+    let stretch = |row: &FoundRow| row.ply.map(|ply| Stretch { index: row.index, plies: ply..ply + 1 });
+    if rows.iter().all(|row| row.ply.is_none()) {
+        return Ok(new_null_array(column.field().data_type(), rows.len()));
+    }
+    let stretches = rows.iter().filter_map(stretch).collect();
+    let batches = PlyBatches::new(morsel.clone(), stretches, [column].into(), Column::schema(&[column]))?;
+    let parts = batches.map(|batch| Ok(batch?.column(0).clone())).collect::<Result<Vec<_>>>()?;
+    let values = concat(&parts.iter().map(|part| &**part).collect::<Vec<_>>())?;
+    let mut offsets = 0..;
+    let offsets: UInt32Array = rows.iter().map(|row| row.ply.and_then(|_| offsets.next())).collect();
+    Ok(take(&values, &offsets, None)?)
+}
+
+fn fens(morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
+    let (morsel_moves, mut fens) = (morsel.scores(Sidecars::NONE)?, StringBuilder::new());
+    for of_game in rows.chunk_by(|a, b| a.index == b.index) {
+        let mut states =
+            morsel_moves.get(of_game[0].index)?.states_at(of_game.iter().filter_map(|row| row.ply));
+        for row in of_game {
+            fens.append_option(row.ply.and_then(|_| states.next()).map(|state| state.fen()));
+        }
+    }
+    Ok(Arc::new(fens.finish()))
+}

@@ -1,0 +1,195 @@
+//! Works out which people a player's name refers to, by reading the related spellings from a corpus, with their careers
+//! and FIDE ids.
+//!
+//! Whose games `Alder,A` has depends on the other Alders of the corpus, so the predicate `player` is
+//! answered for the whole corpus at once, and the answer is kept. Nothing here uses the thread pool,
+//! as the threads of a scan wait for the one that works the answer out.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use plyscan_engine::bits::Bits;
+use plyscan_engine::chess::{
+    Career, Date, FideId, FoundSpellings, HeaderField, Keyword, NameQuery, Outcome, People, PlayOrder,
+    PlayerName, PlayerSpelling,
+};
+use shakmaty::Color;
+
+use crate::Result;
+use crate::background::check_cancelled;
+use crate::corpus::{Corpus, Morsel, Segment};
+
+/// Returns the spellings whose games `player(query)` selects.
+pub fn found_spellings(corpus: &Corpus, query: &NameQuery) -> Result<Arc<FoundSpellings>> {
+    corpus.cached_spellings(query, || Ok(FoundSpellings::new(&people_around(corpus, query)?.find(query))))
+}
+
+/// Returns the people whom the query may find, and their namesakes.
+pub fn people_around(corpus: &Corpus, query: &NameQuery) -> Result<People> {
+    let mut spellings = spellings_where(corpus, |text| query.concerns(text))?;
+
+    // A FIDE id leads to spellings that look nothing like the query, such as a maiden name.
+    let found = spellings.iter().filter(|spelling| query.finds(&spelling.name));
+    let fide_ids: HashSet<FideId> =
+        found.filter_map(|spelling| spelling.fide_id).chain(query.fide_id()).collect();
+    let mut aliases = Vec::new();
+    if !fide_ids.is_empty() {
+        let texts = spellings_with_ids(corpus, &fide_ids)?;
+        aliases
+            .extend(texts.iter().filter(|text| !query.concerns(text)).map(|text| NameQuery::exactly(text)));
+    }
+    if !aliases.is_empty() {
+        let is_near_alias =
+            |text: &str| !query.concerns(text) && aliases.iter().any(|alias| alias.concerns(text));
+        spellings.extend(spellings_where(corpus, is_near_alias)?);
+    }
+    let mut people = People::group(spellings);
+    let renames = corpus.manifest().renames.pairs().filter(|(old, _)| query.concerns(old));
+    people.former_names = renames.map(|(old, new)| (PlayerName::read(old), new.to_owned())).collect();
+    Ok(people)
+}
+
+/// Returns the spellings that pass a test, each with its career in the whole corpus.
+pub fn spellings_where(corpus: &Corpus, passes: impl Fn(&str) -> bool) -> Result<Vec<PlayerSpelling>> {
+    let mut careers = Careers::default();
+    for segment_index in 0..corpus.entries().len() {
+        let segment = corpus.segment(segment_index)?;
+        let mut reader = CareerReader::new(&segment, &passes)?;
+        for morsel in corpus.morsels_of(segment_index) {
+            if !reader.has_players() {
+                break;
+            }
+            check_cancelled()?;
+            let morsel = corpus.morsel(morsel)?;
+            reader.add_games(&morsel, &Bits::ones(morsel.len()), &Color::ALL, LastRatings::Skip)?;
+        }
+        careers.merge(reader.finish()?);
+    }
+    Ok(careers.into_spellings())
+}
+
+/// Returns every spelling that some game gives with one of these FIDE ids.
+fn spellings_with_ids(corpus: &Corpus, fide_ids: &HashSet<FideId>) -> Result<HashSet<String>> {
+    let mut texts = HashSet::default();
+    for morsel in corpus.morsels() {
+        check_cancelled()?;
+        let morsel = corpus.morsel(morsel)?;
+        let Some(ids_by_game) = morsel.fide_ids()? else { continue };
+        let players = morsel.segment().players()?;
+        for color in Color::ALL {
+            for (ids, &player) in ids_by_game.iter().zip(morsel.player_ids(color)?) {
+                if ids.get(color).is_some_and(|id| fide_ids.contains(&id)) {
+                    texts.extend(players.name(player as usize)?.map(str::to_owned));
+                }
+            }
+        }
+    }
+    Ok(texts)
+}
+
+/// Returns a bit for each player id of a segment, which is set if the name passes a test.
+pub fn players_where(segment: &Segment, passes: impl Fn(&str) -> bool) -> Result<Bits> {
+    let players = segment.players()?;
+    let mut passing = Bits::zeros(players.id_count());
+    for id in 0..players.id_count() {
+        passing.set(id, players.name(id)?.is_some_and(&passes));
+    }
+    Ok(passing)
+}
+
+/// The career of each spelling of a name, kept separately for each FIDE id that games give with it.
+#[derive(Default)]
+pub struct Careers(HashMap<(String, Option<FideId>), Career>);
+
+impl Careers {
+    pub fn merge(&mut self, mut more: Careers) {
+        if more.0.len() > self.0.len() {
+            std::mem::swap(self, &mut more);
+        }
+        for (key, career) in more.0 {
+            self.0.entry(key).or_default().merge(&career);
+        }
+    }
+
+    pub fn into_spellings(self) -> Vec<PlayerSpelling> {
+        self.0
+            .into_iter()
+            .map(|((text, fide_id), career)| PlayerSpelling::new(text, fide_id, career))
+            .collect()
+    }
+}
+
+/// Whether careers get their last ratings. Those need the order of play, which is slower to read than the headers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LastRatings {
+    Skip,
+    Read,
+}
+
+/// Adds up the careers of some players of one segment.
+pub struct CareerReader<'a> {
+    segment: &'a Segment,
+    /// A bit for each player id of the segment, which is set if that player's career is wanted.
+    wanted: Bits,
+    careers: HashMap<(u32, Option<FideId>), Career>,
+}
+
+impl<'a> CareerReader<'a> {
+    pub fn new(segment: &'a Segment, is_wanted: impl Fn(&str) -> bool) -> Result<CareerReader<'a>> {
+        Ok(CareerReader { segment, wanted: players_where(segment, is_wanted)?, careers: HashMap::default() })
+    }
+
+    pub fn has_players(&self) -> bool {
+        self.wanted.any()
+    }
+
+    /// Counts each of `games` for its players of these colours.
+    pub fn add_games(
+        &mut self,
+        morsel: &Morsel,
+        games: &Bits,
+        colors: &[Color],
+        last_ratings: LastRatings,
+    ) -> Result<()> {
+        let mut indices = Bits::zeros(morsel.len());
+        for &color in colors {
+            let (players, mut playing) = (morsel.player_ids(color)?, games.clone());
+            playing.retain(|index| self.wanted.get(players[index] as usize));
+            indices |= &playing;
+        }
+        let indices: Vec<usize> = indices.iter().collect();
+        if indices.is_empty() {
+            return Ok(());
+        }
+        let orders: Vec<PlayOrder> =
+            if last_ratings == LastRatings::Read { morsel.play_orders(&indices)? } else { Vec::new() };
+        let (dates, outcomes) = (morsel.values(HeaderField::Date)?, morsel.values(HeaderField::Outcome)?);
+        let fide_ids = morsel.fide_ids()?;
+        for &color in colors {
+            let (players, ratings) = (morsel.player_ids(color)?, morsel.values(HeaderField::Rating(color))?);
+            for (offset, &index) in indices.iter().enumerate() {
+                if !self.wanted.get(players[index] as usize) {
+                    continue;
+                }
+                let fide_id = fide_ids.as_ref().and_then(|ids| *ids[index].get(color));
+                let career = self.careers.entry((players[index], fide_id)).or_default();
+                let year = dates(index).and_then(|date| Date(date as u32).year());
+                let rating = ratings(index).map(|rating| rating as i32);
+                let outcome = outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize));
+                career.add_game(year, rating, outcome.unwrap_or_default().half_points(color));
+                career.last_rating = career.last_rating.max(orders.get(offset).copied().zip(rating));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Careers> {
+        let (players, mut careers) = (self.segment.players()?, Careers::default());
+        for ((player, fide_id), career) in self.careers {
+            if let Some(name) = players.name(player as usize)? {
+                careers.0.insert((name.to_owned(), fide_id), career);
+            }
+        }
+        Ok(careers)
+    }
+}

@@ -1,0 +1,245 @@
+//! Derives the [`PruningPredicate`]s that bound an expression, so that headers and indexes can decide games without
+//! replay.
+//!
+//! For each game, `certain(e)` implies that `e` holds at every ply, and `e` at any ply implies
+//! `possible(e)`. `NEVER` and `ALWAYS` are therefore always right, and only cost speed. A feature
+//! of the index may be set for a game that lacks it, so it may only be *required* in `possible`.
+//! `not` exchanges the two bounds, and thus also turns that into its absence in `certain`.
+
+use plyscan_engine::chess::{HeaderField, HomePawns, PIECES, Phase, PieceSet, Planes};
+use plyscan_engine::language::{
+    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, Legal, MoveFilter, Set, Tally, TimeOp,
+};
+use shakmaty::{Bitboard, Piece, Role};
+
+use super::material::SmallMaterial;
+use super::position_key::PositionKey;
+use super::pruning::PruningPredicate;
+use crate::corpus::Feature;
+
+/// The most pairs of piece and square that are worth looking up. With more than this, nearly every game has one of
+/// them.
+const MAX_ALTERNATIVES: usize = 40;
+
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    /// Whether the bounds may use the indexes. Otherwise they use only the expression's own header tests.
+    pub use_index: bool,
+}
+
+impl Bounds {
+    /// Returns a necessary condition: in a game that fails it, `expr` is false at every ply.
+    pub fn possible(self, expr: &Expr) -> PruningPredicate {
+        let by_parts = self.possible_by_parts(expr);
+        match SmallMaterial::implied_by(expr).filter(|_| self.use_index) {
+            Some(material) if SmallMaterial::from_expr(expr).is_some() => {
+                PruningPredicate::Had(material, Box::new(by_parts))
+            }
+            Some(material) => PruningPredicate::all([
+                PruningPredicate::Had(material, Box::new(PruningPredicate::ALWAYS)),
+                by_parts,
+            ]),
+            None => by_parts,
+        }
+    }
+
+    fn possible_by_parts(self, expr: &Expr) -> PruningPredicate {
+        let all = |parts: &[Expr]| PruningPredicate::all(parts.iter().map(|part| self.possible(part)));
+        match expr {
+            _ if self.use_index
+                && let Some(position) = PositionKey::from_expr(expr) =>
+            {
+                PruningPredicate::Reached(position, Box::new(pattern(&position.planes, Completeness::Whole)))
+            }
+            Expr::Constant(value) => PruningPredicate::Constant(*value),
+            Expr::Header(test) => PruningPredicate::Header(test.clone()),
+            Expr::Not(inner) => self.certain(inner).negated(),
+            Expr::Or(parts) => PruningPredicate::any(parts.iter().map(|part| self.possible(part))),
+            // A game in which the operand never holds can pass.
+            Expr::Count(_, comparison) if comparison.holds(0) => PruningPredicate::ALWAYS,
+            // If the goal holds at once, the first operand need never hold.
+            Expr::Time(TimeOp::Until, parts) => all(&parts[1..]),
+            Expr::Time(TimeOp::Repeat(turns), _) if turns.least == 0 => PruningPredicate::ALWAYS,
+            // Each of these needs each of its operands to hold at some ply, if not at the same one.
+            Expr::And(_)
+            | Expr::Ever(_)
+            | Expr::Count(..)
+            | Expr::SomePiece(_)
+            | Expr::Time(
+                TimeOp::Prev
+                | TimeOp::Next
+                | TimeOp::Once
+                | TimeOp::Later
+                | TimeOp::Held(_)
+                | TimeOp::Within(_)
+                | TimeOp::Line
+                | TimeOp::Sequence(_)
+                | TimeOp::Repeat(_)
+                | TimeOp::Echo(_)
+                | TimeOp::Stated(..),
+                _,
+            ) => all(expr.children()),
+            Expr::Board(test) if self.use_index => board_test(test),
+            Expr::Fact(fact) if self.use_index => reached(fact),
+            Expr::Board(_) | Expr::Fact(_) | Expr::Compare(..) => PruningPredicate::ALWAYS,
+        }
+    }
+
+    /// Returns a sufficient condition: in a game that passes it, `expr` is true at every ply.
+    pub fn certain(self, expr: &Expr) -> PruningPredicate {
+        match expr {
+            Expr::Constant(_) | Expr::Header(_) => self.possible(expr),
+            Expr::Not(inner) => self.possible(inner).negated(),
+            Expr::And(parts) => PruningPredicate::all(parts.iter().map(|part| self.certain(part))),
+            Expr::Or(parts) => PruningPredicate::any(parts.iter().map(|part| self.certain(part))),
+            Expr::Ever(inner) => self.certain_at_some_ply(inner),
+            // Where the operand cannot hold, the count is 0.
+            Expr::Count(inner, comparison) if comparison.holds(0) => self.possible(inner).negated(),
+            // One of these kinds of piece never ran out.
+            Expr::Board(BoardTest::Any(Set::Pieces(kinds))) if self.use_index => PruningPredicate::any(
+                kinds.pieces().map(|piece| feature(Feature::AtMost(piece, 0)).negated()),
+            ),
+            Expr::Count(..)
+            | Expr::Time(..)
+            | Expr::Board(_)
+            | Expr::Fact(_)
+            | Expr::Compare(..)
+            | Expr::SomePiece(_) => PruningPredicate::NEVER,
+        }
+    }
+
+    /// Returns a condition that a game passes only if `expr` is true at one of its plies at least.
+    fn certain_at_some_ply(self, expr: &Expr) -> PruningPredicate {
+        match expr {
+            _ if self.use_index
+                && let Some(position) = PositionKey::from_expr(expr) =>
+            {
+                PruningPredicate::Reached(position, Box::new(PruningPredicate::NEVER))
+            }
+            _ if self.use_index
+                && let Some(material) = SmallMaterial::from_expr(expr) =>
+            {
+                PruningPredicate::Had(material, Box::new(PruningPredicate::NEVER))
+            }
+            Expr::Or(parts) => PruningPredicate::any(parts.iter().map(|part| self.certain_at_some_ply(part))),
+            // Every game has ply 0.
+            _ => self.certain(expr),
+        }
+    }
+}
+
+/// Requires a feature if the skip index has a column for it, and otherwise passes every game.
+fn feature(feature: Feature) -> PruningPredicate {
+    if feature.column().is_some() { PruningPredicate::Feature(feature) } else { PruningPredicate::ALWAYS }
+}
+
+/// Returns a necessary condition for `fact` to hold at some ply.
+fn reached(fact: &Fact) -> PruningPredicate {
+    match fact {
+        _ if let Some(sidecar) = fact.sidecar() => PruningPredicate::Has(sidecar),
+        Fact::Phase(Phase::Middlegame) => {
+            PruningPredicate::Header(HeaderTest::known(HeaderField::MiddlegamePly))
+        }
+        Fact::Phase(Phase::Endgame) => PruningPredicate::Header(HeaderTest::known(HeaderField::EndgamePly)),
+        Fact::Ply(comparison) if *comparison.hull().start() > 0 => PruningPredicate::Header(
+            HeaderTest::Within(HeaderField::Plies, *comparison.hull().start()..=i64::MAX),
+        ),
+        _ => PruningPredicate::ALWAYS,
+    }
+}
+
+fn board_test(test: &BoardTest) -> PruningPredicate {
+    match test {
+        BoardTest::Any(set) => nonempty(set),
+        BoardTest::Compare(tally, comparison) => counted(tally, *comparison),
+        BoardTest::Move(filter) => moved(filter),
+        BoardTest::Legal(Legal::NoMove) => PruningPredicate::EndsStuck,
+        BoardTest::Legal(
+            Legal::CanMate | Legal::CanDiscoverCheck | Legal::CanTakeEnPassant | Legal::Rights { .. },
+        ) => PruningPredicate::ALWAYS,
+        BoardTest::Pattern(planes, completeness) => pattern(planes, *completeness),
+    }
+}
+
+fn pattern(planes: &Planes, completeness: Completeness) -> PruningPredicate {
+    let mut needs = Vec::new();
+    for piece in PIECES {
+        let squares = planes.pieces(piece);
+        needs.extend(squares.into_iter().map(|square| feature(Feature::Stood(piece, square))));
+        needs.extend(Feature::at_least(piece, squares.count()).map(feature));
+        if completeness.complete().contains(piece) {
+            needs.push(feature(Feature::AtMost(piece, squares.count())));
+        }
+    }
+    if completeness != Completeness::Partial {
+        needs.push(PruningPredicate::HomePawns(HomePawns::from_planes(planes)));
+    }
+    PruningPredicate::all(needs)
+}
+
+/// Returns a necessary condition for `set` to have a square at some ply. A step or a slide from no square reaches none,
+/// and an intersection needs each of its parts.
+fn nonempty(set: &Set) -> PruningPredicate {
+    match set {
+        Set::Or(parts) => PruningPredicate::any(parts.iter().map(nonempty)),
+        Set::Step(_, inner) | Set::At(_, inner) | Set::Trail(inner) => nonempty(inner),
+        Set::Those(binding) => nonempty(&binding.over),
+        Set::Slide(_, sets) => nonempty(&sets[0]),
+        Set::And(parts) => {
+            let squares =
+                parts.iter().filter_map(Set::constant).fold(Bitboard::FULL, |all, squares| all & squares);
+            PruningPredicate::all(parts.iter().map(|part| {
+                if let Set::Pieces(kinds) = part { stood(*kinds, squares) } else { nonempty(part) }
+            }))
+        }
+        _ => PruningPredicate::ALWAYS,
+    }
+}
+
+/// Returns a necessary condition for one of these pieces to stand on one of these squares at some ply.
+fn stood(kinds: PieceSet, squares: Bitboard) -> PruningPredicate {
+    if kinds.has_empty_square() || kinds.pieces().count() * squares.count() > MAX_ALTERNATIVES {
+        return PruningPredicate::ALWAYS;
+    }
+    let reachable =
+        |piece: Piece| if piece.role == Role::Pawn { squares & !Bitboard::BACKRANKS } else { squares };
+    PruningPredicate::any(kinds.pieces().flat_map(|piece| {
+        reachable(piece).into_iter().map(move |square| feature(Feature::Stood(piece, square)))
+    }))
+}
+
+/// Returns a necessary condition for a weighted sum of counts to pass `comparison`. With positive weights no term
+/// exceeds the sum, and a positive sum needs a positive term.
+fn counted(tally: &Tally, comparison: Comparison) -> PruningPredicate {
+    if tally.iter().any(|(weight, _)| *weight <= 0) {
+        return PruningPredicate::ALWAYS;
+    }
+    let (least, most) = comparison.hull().into_inner();
+    let mut needs = Vec::new();
+    for (weight, set) in tally {
+        if let (Set::Pieces(kinds), Ok(most)) = (set, usize::try_from(most / weight)) {
+            needs.extend(kinds.pieces().map(|piece| feature(Feature::AtMost(piece, most))));
+        }
+    }
+    if least > 0 {
+        needs.push(PruningPredicate::any(tally.iter().map(|(_, set)| nonempty(set))));
+    }
+    if let [(1, Set::Pieces(kinds))] = tally[..]
+        && let Some(piece) = kinds.pieces().find(|&piece| PieceSet::piece(piece) == kinds)
+        && let Some(surplus) = Feature::at_least(piece, usize::try_from(least).unwrap_or(0))
+    {
+        needs.push(feature(surplus));
+    }
+    PruningPredicate::all(needs)
+}
+
+/// Returns a necessary condition for a move to be played: the piece stood on its origin before the move, and on its
+/// target after it.
+fn moved(filter: &MoveFilter) -> PruningPredicate {
+    let paths = filter.paths();
+    // A pawn that reaches the last rank arrives as another piece.
+    let may_promote = (paths.mover & PieceSet::role(Role::Pawn)) != PieceSet::NONE
+        && (paths.to & Bitboard::BACKRANKS).any();
+    let arrived = if may_promote { PruningPredicate::ALWAYS } else { stood(paths.mover, paths.to) };
+    PruningPredicate::all([stood(paths.mover, paths.from), arrived])
+}

@@ -1,0 +1,122 @@
+//! Splits an expression that has one value for a game into three stages: headers, the skip index, and replay.
+//!
+//! Replay is by far the most expensive stage, so it sees only the games that the other two can neither rule out nor
+//! accept. A stage only ever removes games from the set that it is given.
+
+pub mod bounds;
+pub mod material;
+pub mod options;
+pub mod position_key;
+pub mod pruning;
+pub mod window;
+
+use plyscan_engine::bits::Bits;
+use plyscan_engine::language::Expr;
+
+use self::bounds::Bounds;
+use self::pruning::PruningPredicate;
+use super::run::header_tester::HeaderTester;
+use super::run::replay_stage::ReplayStage;
+use super::{ScanMetrics, ScanOptions};
+use crate::Result;
+use crate::corpus::{Morsel, SegmentEntry};
+
+/// The stages that select games. A plan caches by segment number, so it must be used with one corpus only.
+pub struct Plan {
+    tester: HeaderTester,
+    /// The test for the conjuncts that need no moves. It is exact, so those conjuncts are not evaluated again.
+    headers: PruningPredicate,
+    /// A necessary condition for the conjuncts that need moves. A game that fails it cannot match.
+    possible: PruningPredicate,
+    /// A sufficient condition for the conjuncts that need moves. A game that passes it matches without replay.
+    certain: PruningPredicate,
+    /// The last stage, or `None` if no conjunct needs moves.
+    replay: Option<ReplayStage>,
+    of_headers: Expr,
+    of_moves: Expr,
+}
+
+/// A description of each stage of a plan, for explaining a query. A field is `None` if its stage has nothing to do.
+pub struct Stages {
+    pub headers: Option<String>,
+    pub skip_index: Option<String>,
+    pub kernel: Option<String>,
+}
+
+impl Plan {
+    /// Plans an expression that has one value for a game.
+    pub fn new(expr: Expr, options: ScanOptions) -> Plan {
+        let bounds = Bounds { use_index: options.skip };
+        let (of_moves, of_headers): (Vec<_>, Vec<_>) =
+            expr.into_conjuncts().into_iter().partition(Expr::needs_replay);
+        let (of_moves, of_headers) = (Expr::and(of_moves), Expr::and(of_headers));
+        Plan {
+            tester: HeaderTester::new(options.level),
+            headers: bounds.possible(&of_headers),
+            possible: bounds.possible(&of_moves),
+            certain: bounds.certain(&of_moves),
+            replay: of_moves.needs_replay().then(|| ReplayStage::new(&of_moves, options)),
+            of_headers,
+            of_moves,
+        }
+    }
+
+    /// Narrows the plan to the games in which, as far as headers and indexes can tell, `of_plies` may hold at some ply.
+    #[must_use]
+    pub fn where_possible(mut self, of_plies: &Expr, options: ScanOptions) -> Plan {
+        let possible = Bounds { use_index: options.skip }.possible(of_plies);
+        self.possible = PruningPredicate::all([self.possible, possible]);
+        self
+    }
+
+    /// Runs the first stage, which clears the games that fail the header predicates.
+    pub(super) fn retain_by_headers(&self, morsel: &Morsel, games: &mut Bits) -> Result<()> {
+        self.headers.retain(&self.tester, morsel, games)
+    }
+
+    /// Runs the index and replay stages, which clear the games whose moves do not match.
+    pub(super) fn retain_by_moves(&self, morsel: &Morsel, games: &mut Bits) -> Result<ScanMetrics> {
+        let mut metrics = ScanMetrics { after_headers: games.count() as u64, ..ScanMetrics::default() };
+        self.possible.retain(&self.tester, morsel, games)?;
+        metrics.after_index = games.count() as u64;
+        if let Some(replay) = &self.replay
+            && games.any()
+        {
+            let certain = self.certain.passing(&self.tester, morsel, games)?;
+            games.remove(&certain);
+            metrics.replayed = games.count() as u64;
+            if games.any() {
+                metrics.positions = replay.retain(&self.tester, morsel, games)?;
+            }
+            *games |= &certain;
+        }
+        metrics.matched = games.count() as u64;
+        Ok(metrics)
+    }
+
+    /// Returns false only if the manifest shows that no game of the segment matches.
+    pub(super) fn may_match(&self, segment: &SegmentEntry) -> bool {
+        self.headers.may_pass(segment)
+    }
+
+    /// Returns the conjuncts that the headers decide.
+    pub fn of_headers(&self) -> &Expr {
+        &self.of_headers
+    }
+
+    /// Returns the conjuncts that need the moves.
+    pub fn of_moves(&self) -> &Expr {
+        &self.of_moves
+    }
+
+    pub fn stages(&self) -> Stages {
+        let shown = |predicate: &PruningPredicate| {
+            (*predicate != PruningPredicate::ALWAYS).then(|| predicate.to_string())
+        };
+        Stages {
+            headers: shown(&self.headers),
+            skip_index: shown(&self.possible),
+            kernel: self.replay.as_ref().map(ReplayStage::to_string),
+        }
+    }
+}

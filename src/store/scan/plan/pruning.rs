@@ -1,0 +1,235 @@
+//! Defines [`PruningPredicate`], a condition on games that is tested from headers and indexes, without reading any
+//! moves.
+//!
+//! A plan uses such predicates to rule games out, or to accept them, before replay. Some variants may pass a game that
+//! lacks the property, but those never fail a game that has it. The operands of `All` and `Any` are sorted so that the
+//! cheapest is tested first.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use plyscan_engine::bits::Bits;
+use plyscan_engine::chess::{Date, HeaderField, HomePawns, Sidecar};
+use plyscan_engine::language::HeaderTest;
+
+use super::material::SmallMaterial;
+use super::position_key::PositionKey;
+use crate::Result;
+use crate::corpus::{Feature, Morsel, SegmentEntry};
+use crate::scan::run::header_tester::HeaderTester;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PruningPredicate {
+    Constant(bool),
+    Header(HeaderTest),
+    /// Passes the games that have a feature of the skip index, and may pass others.
+    Feature(Feature),
+    /// Passes the games that have the sidecar (such as clocks or evaluations), and may pass others.
+    Has(Sidecar),
+    /// Passes the games that end in mate or stalemate, and may pass others.
+    EndsStuck,
+    /// Passes the games in which exactly these pawns were on their home squares at some ply, and may pass others.
+    HomePawns(HomePawns),
+    /// Passes exactly the games that reach the board, in a segment whose position index lists it. In other segments,
+    /// the boxed predicate decides.
+    Reached(PositionKey, Box<PruningPredicate>),
+    /// Passes exactly the games that have the material at some ply, in a segment with a material index. In other
+    /// segments, the boxed predicate decides.
+    Had(SmallMaterial, Box<PruningPredicate>),
+    Not(Box<PruningPredicate>),
+    All(Vec<PruningPredicate>),
+    Any(Vec<PruningPredicate>),
+}
+
+impl PruningPredicate {
+    pub const ALWAYS: PruningPredicate = PruningPredicate::Constant(true);
+    pub const NEVER: PruningPredicate = PruningPredicate::Constant(false);
+
+    pub fn all(parts: impl IntoIterator<Item = PruningPredicate>) -> PruningPredicate {
+        let flat = |part| if let PruningPredicate::All(parts) = part { parts } else { vec![part] };
+        PruningPredicate::joined(parts.into_iter().flat_map(flat), true, PruningPredicate::All)
+    }
+
+    pub fn any(parts: impl IntoIterator<Item = PruningPredicate>) -> PruningPredicate {
+        let flat = |part| if let PruningPredicate::Any(parts) = part { parts } else { vec![part] };
+        PruningPredicate::joined(parts.into_iter().flat_map(flat), false, PruningPredicate::Any)
+    }
+
+    /// Combines `parts` with `join`, after folding constants and sorting by cost. `neutral` is the value of an empty
+    /// list.
+    fn joined(
+        parts: impl Iterator<Item = PruningPredicate>,
+        neutral: bool,
+        join: fn(Vec<PruningPredicate>) -> PruningPredicate,
+    ) -> PruningPredicate {
+        let mut parts: Vec<PruningPredicate> =
+            parts.filter(|part| *part != PruningPredicate::Constant(neutral)).collect();
+        if parts.contains(&PruningPredicate::Constant(!neutral)) {
+            return PruningPredicate::Constant(!neutral);
+        }
+        parts.sort_by_cached_key(PruningPredicate::cost);
+        parts.dedup();
+        if parts.len() > 1 { join(parts) } else { parts.pop().unwrap_or(PruningPredicate::Constant(neutral)) }
+    }
+
+    #[must_use]
+    pub fn negated(self) -> PruningPredicate {
+        match self {
+            PruningPredicate::Constant(value) => PruningPredicate::Constant(!value),
+            PruningPredicate::Not(inner) => *inner,
+            PruningPredicate::Any(parts)
+                if parts.iter().all(|part| matches!(part, PruningPredicate::Not(_))) =>
+            {
+                PruningPredicate::all(parts.into_iter().map(PruningPredicate::negated))
+            }
+            other => PruningPredicate::Not(Box::new(other)),
+        }
+    }
+
+    /// Estimates the relative cost of testing one game. A feature is one bit, whereas a tag is decoded from Parquet.
+    fn cost(&self) -> usize {
+        match self {
+            PruningPredicate::Constant(_) => 0,
+            PruningPredicate::Feature(_) | PruningPredicate::Has(_) | PruningPredicate::EndsStuck => 1,
+            PruningPredicate::Reached(..) | PruningPredicate::Had(..) => 2,
+            PruningPredicate::HomePawns(_) | PruningPredicate::Header(HeaderTest::Within(..)) => 16,
+            PruningPredicate::Header(HeaderTest::EventKinds(_) | HeaderTest::Opening(_)) => 2000,
+            PruningPredicate::Header(HeaderTest::Tag { .. }) => 20_000,
+            PruningPredicate::Header(_) => 200,
+            PruningPredicate::Not(inner) => inner.cost(),
+            PruningPredicate::All(parts) | PruningPredicate::Any(parts) => {
+                parts.iter().map(PruningPredicate::cost).sum()
+            }
+        }
+    }
+
+    /// Clears the games that fail.
+    pub fn retain(&self, tester: &HeaderTester, morsel: &Morsel, games: &mut Bits) -> Result<()> {
+        if !games.any() {
+            return Ok(());
+        }
+        match self {
+            PruningPredicate::Constant(true) => {}
+            PruningPredicate::Constant(false) => *games = Bits::zeros(games.len()),
+            PruningPredicate::Header(test) => tester.retain(test, morsel, games)?,
+            PruningPredicate::Feature(feature) => {
+                if let Some(words) = morsel.feature(*feature)? {
+                    games.retain_words(|word, _| words[word]);
+                }
+            }
+            PruningPredicate::Has(sidecar) => {
+                let mut having = Bits::zeros(games.len());
+                morsel.may_have(*sidecar)?.into_iter().for_each(|run| having.fill(run));
+                *games &= &having;
+            }
+            PruningPredicate::EndsStuck => {
+                if let Some(words) = morsel.mate_or_stalemate_games()? {
+                    games.retain_words(|word, _| words[word]);
+                }
+            }
+            PruningPredicate::HomePawns(home) => {
+                let mut words = games.words().to_vec();
+                morsel.retain_with_home_pawns(*home, &mut words)?;
+                *games = Bits::from_words(words, games.len());
+            }
+            PruningPredicate::Reached(position, otherwise) => match tester.reaching(*position, morsel)? {
+                Some(reaching) => *games &= &reaching,
+                None => otherwise.retain(tester, morsel, games)?,
+            },
+            PruningPredicate::Had(material, otherwise) => match tester.having(material, morsel)? {
+                Some(having) => *games &= &having,
+                None => otherwise.retain(tester, morsel, games)?,
+            },
+            PruningPredicate::Not(inner) => games.remove(&inner.passing(tester, morsel, games)?),
+            PruningPredicate::All(parts) => {
+                parts.iter().try_for_each(|part| part.retain(tester, morsel, games))?
+            }
+            PruningPredicate::Any(parts) => {
+                let mut failing = games.clone();
+                for part in parts {
+                    failing.remove(&part.passing(tester, morsel, &failing)?);
+                }
+                games.remove(&failing);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns false only if the manifest shows that no game of the segment passes.
+    pub fn may_pass(&self, segment: &SegmentEntry) -> bool {
+        let has_dates_in = |wanted: RangeInclusive<i64>| match &segment.facts {
+            Some(facts) => facts.dates.is_some_and(|[first, last]| {
+                i64::from(first) <= *wanted.end() && *wanted.start() <= i64::from(last)
+            }),
+            None => true,
+        };
+        match self {
+            PruningPredicate::Constant(value) => *value,
+            PruningPredicate::All(parts) => parts.iter().all(|part| part.may_pass(segment)),
+            PruningPredicate::Any(parts) => parts.iter().any(|part| part.may_pass(segment)),
+            PruningPredicate::Header(HeaderTest::Within(HeaderField::Date, dates)) => {
+                has_dates_in(dates.clone())
+            }
+            PruningPredicate::Header(HeaderTest::Years(years)) => has_dates_in(Date::packed_years(years)),
+            PruningPredicate::Header(HeaderTest::Days { first, last }) => {
+                has_dates_in(Date::packed_days(*first, *last))
+            }
+            PruningPredicate::Header(_)
+            | PruningPredicate::Feature(_)
+            | PruningPredicate::Has(_)
+            | PruningPredicate::EndsStuck
+            | PruningPredicate::HomePawns(_)
+            | PruningPredicate::Reached(..)
+            | PruningPredicate::Had(..)
+            | PruningPredicate::Not(_) => true,
+        }
+    }
+
+    pub fn passing(&self, tester: &HeaderTester, morsel: &Morsel, games: &Bits) -> Result<Bits> {
+        let mut passing = games.clone();
+        self.retain(tester, morsel, &mut passing)?;
+        Ok(passing)
+    }
+
+    fn fmt_nested(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if matches!(self, PruningPredicate::All(_) | PruningPredicate::Any(_)) {
+            write!(f, "({self})")
+        } else {
+            write!(f, "{self}")
+        }
+    }
+}
+
+impl fmt::Display for PruningPredicate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (parts, joint) = match self {
+            PruningPredicate::Constant(value) => return write!(f, "{value}"),
+            PruningPredicate::Header(test) => return write!(f, "{test}"),
+            PruningPredicate::Feature(feature) => return write!(f, "{feature}"),
+            PruningPredicate::Has(sidecar) => return write!(f, "has {}", sidecar.name()),
+            PruningPredicate::HomePawns(home) => {
+                return write!(f, "the first {} pawns to leave home", home.vacated().count());
+            }
+            PruningPredicate::EndsStuck => return f.write_str("ends without a move"),
+            PruningPredicate::Reached(_, otherwise) => {
+                return write!(f, "(the position index, or else {otherwise})");
+            }
+            PruningPredicate::Had(_, otherwise) => {
+                return write!(f, "(the material index, or else {otherwise})");
+            }
+            PruningPredicate::Not(inner) => {
+                f.write_str("not ")?;
+                return inner.fmt_nested(f);
+            }
+            PruningPredicate::All(parts) => (parts, " and "),
+            PruningPredicate::Any(parts) => (parts, " or "),
+        };
+        for (index, part) in parts.iter().enumerate() {
+            if index > 0 {
+                f.write_str(joint)?;
+            }
+            part.fmt_nested(f)?;
+        }
+        Ok(())
+    }
+}

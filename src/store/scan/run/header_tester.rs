@@ -1,0 +1,277 @@
+//! Evaluates header tests, and looks up the position and material indexes, for the games of a morsel.
+//!
+//! None of this reads any moves. A lookup whose result holds for a whole segment, such as the players who fit a name,
+//! is cached, so that the other morsels of the segment can share it.
+
+use std::borrow::Cow;
+use std::ops::{BitAnd, RangeInclusive};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Simd, dispatch, u8x64};
+use foldhash::HashMap;
+use plyscan_engine::bits::Bits;
+use plyscan_engine::chess::{Date, HeaderField};
+use plyscan_engine::kernel::VectorLevel;
+use plyscan_engine::language::{HeaderSum, HeaderTest, PlayerTest};
+use shakmaty::Color;
+
+use crate::Result;
+use crate::columns::GameColumn;
+use crate::corpus::{Codes, FieldLayout, ListedMaterial, Morsel, Visit};
+use crate::scan::people::{found_spellings, players_where};
+use crate::scan::plan::material::SmallMaterial;
+use crate::scan::plan::position_key::PositionKey;
+
+/// The visits to one board that the position index lists, with one list for each morsel of a segment.
+type Visits = Arc<[Vec<Visit>]>;
+type Materials = Arc<[ListedMaterial]>;
+
+/// Evaluates the tests that need no moves. A tester caches by segment number, so it must be used with one corpus only.
+pub struct HeaderTester {
+    level: VectorLevel,
+    /// The player ids that pass a test, by segment number and test.
+    players: Mutex<HashMap<(u32, PlayerTest), Arc<Bits>>>,
+    /// The visits to a board, by segment number and board. The value is `None` if the position index does not list the
+    /// board.
+    visits: Mutex<HashMap<(u32, PositionKey), Option<Visits>>>,
+    /// The entries of the material index that meet a condition, by segment number and condition.
+    materials: Mutex<HashMap<(u32, SmallMaterial), Materials>>,
+}
+
+impl HeaderTester {
+    pub fn new(level: VectorLevel) -> HeaderTester {
+        HeaderTester {
+            level,
+            players: Mutex::default(),
+            visits: Mutex::default(),
+            materials: Mutex::default(),
+        }
+    }
+
+    /// Clears the games that fail.
+    pub fn retain(&self, test: &HeaderTest, morsel: &Morsel, games: &mut Bits) -> Result<()> {
+        match test {
+            HeaderTest::Within(field, range) => self.retain_within(*field, range, morsel, games)?,
+            HeaderTest::Years(years) => {
+                self.retain_within(HeaderField::Date, &Date::packed_years(years), morsel, games)?
+            }
+            HeaderTest::Days { first, last } => {
+                self.retain_within(HeaderField::Date, &Date::packed_days(*first, *last), morsel, games)?;
+                let dates = morsel.values(HeaderField::Date)?;
+                games.retain(|index| {
+                    let date = Date(dates(index).unwrap_or(0) as u32);
+                    // Only the years at the two ends need the calendar.
+                    (first.year() < date.year() && date.year() < last.year())
+                        || date
+                            .days()
+                            .is_some_and(|(earliest, latest)| first.0 <= earliest.0 && latest.0 <= last.0)
+                });
+            }
+            HeaderTest::RatingGap(comparison) => {
+                let (white, black) = (
+                    morsel.values(HeaderField::Rating(Color::White))?,
+                    morsel.values(HeaderField::Rating(Color::Black))?,
+                );
+                games.retain(|index| {
+                    white(index)
+                        .zip(black(index))
+                        .is_some_and(|(white, black)| comparison.holds(white.saturating_sub(black)))
+                });
+            }
+            HeaderTest::Sum(sum, comparison) => {
+                let value = header_sum(sum, morsel)?;
+                games.retain(|index| value(index).is_some_and(|value| comparison.holds(value)));
+            }
+            HeaderTest::Bit(number, bit) => {
+                let field = morsel.values(number.field())?;
+                games
+                    .retain(|index| field(index).is_some_and(|value| number.of_field(value) >> bit & 1 == 1));
+            }
+            HeaderTest::Opening(words) => {
+                let indices: Vec<usize> = games.iter().collect();
+                let mut by_name = HashMap::default();
+                for portion in morsel.portions(&[GameColumn::OpeningName], &indices)? {
+                    let indices = &indices[portion];
+                    for (&index, name) in indices.iter().zip(morsel.opening_names(indices)?) {
+                        let fits = |name| {
+                            *by_name.entry(name).or_insert_with_key(|name: &Cow<'_, str>| words.are_in(name))
+                        };
+                        games.set(index, name.is_some_and(fits));
+                    }
+                }
+            }
+            HeaderTest::Chess960 => *games &= &Bits::with_ones(morsel.len(), morsel.chess960_games()?),
+            HeaderTest::Player(color, test) => self.retain_player(*color, test, morsel, games)?,
+            HeaderTest::EventKinds(wanted) => {
+                let mut kinds = morsel.event_kinds(&games.iter().collect::<Vec<_>>())?.into_iter();
+                games.retain(|_| kinds.next().flatten().is_some_and(|kind| wanted.contains(&kind)));
+            }
+            HeaderTest::Tag { name, pattern } => {
+                let fits = |value: &str| pattern.matches(value);
+                let mut passes = morsel.test_tag(name, &games.iter().collect::<Vec<_>>(), fits)?.into_iter();
+                games.retain(|_| passes.next() == Some(true));
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns, for each test, the subset of `games` that passes it.
+    pub fn answers(&self, tests: &[HeaderTest], morsel: &Morsel, games: &Bits) -> Result<Vec<Bits>> {
+        let answer = |test| {
+            let mut passing = games.clone();
+            self.retain(test, morsel, &mut passing)?;
+            Ok(passing)
+        };
+        tests.iter().map(answer).collect()
+    }
+
+    /// Returns the games that reach a board, or `None` if the position index does not list that board.
+    pub fn reaching(&self, position: PositionKey, morsel: &Morsel) -> Result<Option<Bits>> {
+        let key = (morsel.segment().entry().number, position);
+        let cache = || self.visits.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = cache().get(&key).cloned();
+        let visits = match known {
+            Some(visits) => visits,
+            None => {
+                let index = morsel.segment().position_index();
+                let listed = index.with_board(&position.planes)?;
+                let fitting = listed
+                    .iter()
+                    .filter(|listed| position.turn.is_none_or(|turn| turn == listed.state().turn));
+                let visits = if listed.is_empty() { None } else { Some(index.visits(fitting)?.into()) };
+                cache().entry(key).or_insert(visits).clone()
+            }
+        };
+        Ok(visits.map(|visits| {
+            Bits::with_ones(morsel.len(), visits[morsel.place()].iter().map(|visit| visit.index.into()))
+        }))
+    }
+
+    /// Returns the games that have the material at some ply, or `None` if the segment has no material index.
+    pub fn having(&self, material: &SmallMaterial, morsel: &Morsel) -> Result<Option<Bits>> {
+        let listed = morsel.segment().materials()?;
+        if listed.is_empty() {
+            return Ok(None);
+        }
+        let fitting = || listed.iter().filter(|listed| material.fits(listed.census)).copied().collect();
+        let key = (morsel.segment().entry().number, material.clone());
+        let fitting = self
+            .materials
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_insert_with(fitting)
+            .clone();
+        let mut having = Bits::zeros(morsel.len());
+        for listed in fitting.iter() {
+            morsel.games_with(listed)?.for_each(|index| having.set(index, true));
+        }
+        Ok(Some(having))
+    }
+
+    /// Clears the games whose `field` is outside `range`. The packed codes are compared with SIMD, and the values that
+    /// are too large for their code are tested separately.
+    fn retain_within(
+        &self,
+        field: HeaderField,
+        range: &RangeInclusive<i64>,
+        morsel: &Morsel,
+        games: &mut Bits,
+    ) -> Result<()> {
+        let mut oversize = morsel.oversize(field)?;
+        oversize.retain(|(index, value)| games.get(*index) && range.contains(value));
+        let layout = FieldLayout::for_field(field);
+        match layout.stored_range(range) {
+            None => *games = Bits::zeros(games.len()),
+            Some(stored) => {
+                let (mask, low, high) = (layout.mask, *stored.start(), *stored.end());
+                let codes = morsel.codes(&layout)?;
+                dispatch!(self.level.level, simd => match codes {
+                    Codes::Bytes(codes) => retain_between(simd, codes, [mask, low, high].map(|bits| bits as u8), games),
+                    Codes::Halves(codes) => retain_between(simd, codes, [mask, low, high].map(|bits| bits as u16), games),
+                    Codes::Words(codes) => retain_between(simd, codes, [mask, low, high], games),
+                });
+            }
+        }
+        oversize.into_iter().for_each(|(index, _)| games.set(index, true));
+        Ok(())
+    }
+
+    fn retain_player(
+        &self,
+        color: Color,
+        test: &PlayerTest,
+        morsel: &Morsel,
+        games: &mut Bits,
+    ) -> Result<()> {
+        let (fitting, player_ids) = (self.fitting_players(morsel, test)?, morsel.player_ids(color)?);
+        games.retain(|index| fitting.get(player_ids[index] as usize));
+        let (PlayerTest::Person(query), true) = (test, games.any()) else { return Ok(()) };
+
+        // Several people can have one spelling, and then their FIDE ids tell them apart.
+        let (found, fide_ids) = (found_spellings(morsel.corpus(), query)?, morsel.fide_ids()?);
+        let players = morsel.segment().players()?;
+        for index in games.clone().iter() {
+            let fide_id = fide_ids.as_ref().and_then(|ids| *ids[index].get(color));
+            games.set(
+                index,
+                players.name(player_ids[index] as usize)?.is_some_and(|name| found.has(name, fide_id)),
+            );
+        }
+        Ok(())
+    }
+
+    /// Returns a bit for each player id of the morsel's segment.
+    fn fitting_players(&self, morsel: &Morsel, test: &PlayerTest) -> Result<Arc<Bits>> {
+        let key = (morsel.segment().entry().number, test.clone());
+        let cache = || self.players.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(fitting) = cache().get(&key) {
+            return Ok(fitting.clone());
+        }
+        let fitting = match test {
+            PlayerTest::Pattern(pattern) => players_where(morsel.segment(), |name| pattern.matches(name))?,
+            PlayerTest::Person(query) => {
+                let found = found_spellings(morsel.corpus(), query)?;
+                players_where(morsel.segment(), |name| found.has_text(name))?
+            }
+        };
+        Ok(cache().entry(key).or_insert(Arc::new(fitting)).clone())
+    }
+}
+
+/// Returns a function from a game's index to the value of `sum`, which is `None` if a term is unknown. The query
+/// language has already checked that the sum cannot overflow.
+pub fn header_sum<'a>(
+    sum: &HeaderSum,
+    morsel: &'a Morsel,
+) -> Result<impl Fn(usize) -> Option<i64> + use<'a>> {
+    let terms = sum.iter().map(|&(weight, number)| Ok((weight, number, morsel.values(number.field())?)));
+    let terms = terms.collect::<Result<Vec<_>>>()?;
+    Ok(move |index| {
+        terms.iter().map(|(weight, number, field)| Some(weight * number.of_field(field(index)?))).sum()
+    })
+}
+
+/// Keeps the games whose masked code lies from `low` to `high`, 64 at a time.
+#[inline(always)]
+fn retain_between<S: Simd, T>(simd: S, codes: &[T], [mask, low, high]: [T; 3], games: &mut Bits)
+where
+    T: Copy + Ord + BitAnd<Output = T>,
+{
+    let passes = |code: T| (code & mask >= low) & (code & mask <= high);
+    let (blocks, rest) = codes.as_chunks::<64>();
+    games.retain_words(
+        #[inline(always)]
+        |block, _| match blocks.get(block) {
+            Some(block) => {
+                let mut bytes = [0u8; 64];
+                for (byte, &code) in bytes.iter_mut().zip(block) {
+                    *byte = u8::from(passes(code)).wrapping_neg();
+                }
+                u8x64::load_array(simd, bytes).simd_eq(0xff).to_bitmask()
+            }
+            None => rest.iter().rev().fold(0, |bits, &code| bits << 1 | u64::from(passes(code))),
+        },
+    );
+}

@@ -1,0 +1,190 @@
+//! Finds the plies at which expressions hold, game by game.
+//!
+//! A plan only tells whether a game matches. A [`PlyMatcher`] is for callers that need to know where. It compiles all
+//! its expressions into one program, so they share one replay, and gives a [`Trace`] for each expression and game.
+
+use std::ops::Range;
+
+use plyscan_engine::bits::Bits;
+use plyscan_engine::chess::{GameId, GameMoves, Sidecars};
+use plyscan_engine::error::Invalid;
+use plyscan_engine::kernel::{Evaluator, Program, Replay, Span, VectorLevel};
+use plyscan_engine::language::{Expr, Number};
+
+use super::header_tester::HeaderTester;
+use crate::Result;
+use crate::background::check_cancelled;
+use crate::corpus::{Corpus, Morsel};
+use crate::scan::ScanOptions;
+use crate::scan::plan::options::moves_for;
+use crate::scan::plan::window::Window;
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the score of game {0} is from another corpus; a query that asks about headers, clocks, evaluations or annotations \
+     needs the corpus that the score came from"
+)]
+struct ForeignScore(GameId);
+
+impl Invalid for ForeignScore {}
+
+/// A compiled set of expressions. A matcher caches by segment number, so it must be used with one corpus only.
+pub struct PlyMatcher {
+    program: Program,
+    window: Window,
+    tester: HeaderTester,
+    level: VectorLevel,
+}
+
+/// The plies at which one expression holds in one game.
+#[derive(Clone, Copy)]
+pub struct Trace<'a> {
+    span: &'a Span<'a>,
+    /// A bit for each slot, which is a position's index in the replayed batch.
+    holds: &'a Bits,
+    /// The value at each slot, if a number is traced. A value is known only where `holds` is set.
+    numbers: &'a [i64],
+}
+
+impl Trace<'_> {
+    pub fn first(self) -> Option<usize> {
+        self.holds.first_in(self.span.slots.clone()).map(|slot| self.span.ply_at(slot))
+    }
+
+    pub fn count(self) -> usize {
+        self.holds.count_in(self.span.slots.clone())
+    }
+
+    /// Returns the value of a traced number at `ply`, or `None` if it is unknown there.
+    pub fn number_at(self, ply: usize) -> Option<i64> {
+        let slot = self.span.slots_of(ply..ply + 1).next()?;
+        self.numbers.get(slot).copied().filter(|_| self.holds.get(slot))
+    }
+
+    /// Returns the plies that were replayed, whether or not the expression holds at them.
+    pub fn plies(self) -> Range<usize> {
+        self.span.plies()
+    }
+
+    /// Returns the ranges of consecutive plies at which the expression holds.
+    pub fn runs(self) -> impl Iterator<Item = Range<usize>> {
+        self.holds
+            .dense_runs_in(self.span.slots.clone())
+            .map(move |run| self.span.ply_at(run.start)..self.span.ply_at(run.end))
+    }
+}
+
+impl PlyMatcher {
+    pub fn new(exprs: &[Expr], options: ScanOptions) -> PlyMatcher {
+        let window =
+            if options.skip { Window::hull(exprs.iter().map(Window::of_plies)) } else { Window::WHOLE };
+        PlyMatcher {
+            program: options.program(exprs),
+            window,
+            tester: HeaderTester::new(options.level),
+            level: options.level,
+        }
+    }
+
+    /// Creates a matcher for a number. It gives one trace for each game, from which [`Trace::number_at`] reads the
+    /// values.
+    pub fn of_number(number: &Number, options: ScanOptions) -> PlyMatcher {
+        PlyMatcher {
+            program: Program::for_number(number, options.skip),
+            window: Window::WHOLE,
+            tester: HeaderTester::new(options.level),
+            level: options.level,
+        }
+    }
+
+    /// Calls `visit` for each of `games` and each expression, with the game's index, the expression's index and the
+    /// trace.
+    pub fn trace_morsel(
+        &self,
+        morsel: &Morsel,
+        games: &Bits,
+        visit: impl FnMut(usize, usize, Trace<'_>),
+    ) -> Result<()> {
+        let morsel_moves = moves_for(&self.program, morsel)?;
+        let answers = self.tester.answers(self.program.header_tests(), morsel, games)?;
+        self.trace(games.iter().map(|index| Ok((index, morsel_moves.get(index)?))), &answers, visit)
+    }
+
+    /// Traces games that are given in any order, and calls `visit` with the row's index, the expression's index and the
+    /// trace. Rows that are `None` are skipped.
+    ///
+    /// If the expressions read headers, clocks, evaluations or annotations, those come from `corpus`. It must then have
+    /// exactly these moves under these ids, or an error is returned.
+    pub fn trace_rows(
+        &self,
+        corpus: &Corpus,
+        rows: &[Option<(GameId, GameMoves<'_>)>],
+        mut visit: impl FnMut(usize, usize, Trace<'_>),
+    ) -> Result<()> {
+        let present = rows.iter().enumerate().filter_map(|(row, game)| Some((row, (*game)?)));
+        if self.program.header_tests().is_empty() && self.program.sidecars() == Sidecars::NONE {
+            return self.trace(present.map(|(row, (_, score))| Ok((row, score))), &[], visit);
+        }
+        let mut by_id: Vec<(GameId, usize)> = present.map(|(row, (id, _))| (id, row)).collect();
+        by_id.sort_unstable();
+        let mut rest = &by_id[..];
+        while let Some(&(next, _)) = rest.first() {
+            let morsel = corpus.locate(next)?.ok_or(ForeignScore(next))?;
+            let (here, later) =
+                rest.split_at(rest.partition_point(|&(id, _)| id <= morsel.id(morsel.len() - 1)));
+            let mut games = Bits::zeros(morsel.len());
+            let morsel_moves = morsel.scores(Sidecars::NONE)?;
+            for &(id, row) in here {
+                let index = morsel.index_of(id).ok_or(ForeignScore(id))?;
+                let stored = morsel_moves.get(index)?;
+                let is_stored = |(_, given): (_, GameMoves<'_>)| {
+                    given.start == stored.start && given.words == stored.words
+                };
+                if !rows[row].is_some_and(is_stored) {
+                    return Err(ForeignScore(id).into());
+                }
+                games.set(index, true);
+            }
+            self.trace_morsel(&morsel, &games, |index, expr, trace| {
+                let id = morsel.id(index);
+                let same_game =
+                    here[here.partition_point(|row| row.0 < id)..].iter().take_while(|row| row.0 == id);
+                for &(_, row) in same_game {
+                    visit(row, expr, trace);
+                }
+            })?;
+            rest = later;
+        }
+        Ok(())
+    }
+
+    /// Traces one game, which need not be in any corpus. The expressions must not ask about headers.
+    pub fn trace_score(&self, score: GameMoves<'_>, mut visit: impl FnMut(usize, Trace<'_>)) -> Result<()> {
+        self.trace(std::iter::once(Ok((0, score))), &[], |_, expr, trace| visit(expr, trace))
+    }
+
+    fn trace<'a>(
+        &self,
+        games: impl Iterator<Item = Result<(usize, GameMoves<'a>)>>,
+        answers: &[Bits],
+        mut visit: impl FnMut(usize, usize, Trace<'_>),
+    ) -> Result<()> {
+        let (mut evaluator, mut batch) =
+            (Evaluator::new(&self.program, self.level), Replay::new(&self.program, self.level));
+        let mut games = games.peekable();
+        while let Some(game) = games.next() {
+            let (key, score) = game?;
+            batch.push(key, score, self.window.plies(&score));
+            if batch.is_full() || games.peek().is_none() {
+                check_cancelled()?;
+                for (expr, holds) in evaluator.run(batch.positions(), answers).into_iter().enumerate() {
+                    for span in batch.games().iter() {
+                        visit(span.key, expr, Trace { span, holds: &holds, numbers: evaluator.numbers() });
+                    }
+                }
+                batch.clear();
+            }
+        }
+        Ok(())
+    }
+}

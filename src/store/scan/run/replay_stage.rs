@@ -1,0 +1,314 @@
+//! Decides which games match by replaying their moves. This is the last and most expensive stage of a plan.
+//!
+//! There are three strategies, and each takes the games that the one before it left. [`StoredRuns`] counts on the moves
+//! as they are stored. Replay in stretches evaluates a few consecutive plies at a time, and leaves a game as soon as
+//! the rest cannot change its answer. Plain replay evaluates a game's whole [`Window`] at once. All three give the same
+//! answer, and the estimated costs in this file, which are in CPU cycles, only choose between them.
+
+use std::fmt;
+use std::ops::Range;
+
+use plyscan_engine::bits::Bits;
+use plyscan_engine::kernel::{Bookmark, Evaluator, Program, Replay, VectorLevel};
+use plyscan_engine::language::{Comparison, Expr, Op};
+
+use super::header_tester::HeaderTester;
+use super::stored_runs::StoredRuns;
+use crate::Result;
+use crate::background::check_cancelled;
+use crate::corpus::{Morsel, MorselMoves};
+use crate::scan::ScanOptions;
+use crate::scan::plan::options::moves_for;
+use crate::scan::plan::window::{EarlyExit, Window};
+
+/// The initial length of a game's first stretch, in plies. It doubles if it settles too few games.
+const FIRST_STRIDE: usize = 16;
+/// The longest first stretch that is tried, in plies. If it does not pay either, each game is replayed in one stretch.
+const LAST_STRIDE: usize = 64;
+/// The number of games that are tried before the stride is judged.
+const TRIAL_GAMES: usize = 64;
+/// The fixed cost of resuming a game in a later batch.
+const STRETCH_CYCLES: f32 = 200.0;
+/// The further cost of resuming a game, for each ply that has already been evaluated.
+const PASSING_CYCLES: f32 = 3.0;
+/// A stretch is not shortened to fewer plies than this in the hope of settling its game.
+const SHORTEST_STRETCH: usize = 8;
+/// A program that reads no boards and costs at most this for each ply is too cheap for early exit to pay.
+const CHEAP_CYCLES: f32 = 3.0;
+
+/// The compiled replay stage of a plan. It treats every game expression as `Count(plies) op n`, so that `Ever`, for
+/// example, is a count of at least 1.
+pub struct ReplayStage {
+    program: Program,
+    /// The counts with which a game passes or, if `is_inverted` is set, fails.
+    passing_counts: Range<usize>,
+    is_inverted: bool,
+    window: Window,
+    stored_runs: Option<StoredRuns>,
+    /// Whether games may be replayed a stretch at a time, and left once their answer is settled.
+    stops_early: bool,
+    /// Whether `stops_early` is set and even the shortest stretch costs more than resuming a game.
+    is_expensive: bool,
+    early_exit: EarlyExit,
+    level: VectorLevel,
+}
+
+impl ReplayStage {
+    pub fn new(expr: &Expr, options: ScanOptions) -> ReplayStage {
+        let counted = match expr {
+            Expr::Ever(plies) => Some((&**plies, Comparison::new(Op::AtLeast, 1))),
+            Expr::Count(plies, comparison) => Some((&**plies, *comparison)),
+            Expr::Not(inner) if let Expr::Ever(plies) = &**inner => {
+                Some((&**plies, Comparison::new(Op::Less, 1)))
+            }
+            // Any other game expression has the same value at every ply, so one that holds is enough.
+            _ => None,
+        };
+        let (root, comparison) = counted.unwrap_or((expr, Comparison::new(Op::AtLeast, 1)));
+        let (program, counts) = (options.program([root]), comparison.range());
+        let can_be_cut = options.skip && counted.is_some() && root.is_local();
+        let early_exit = if can_be_cut { EarlyExit::from_expr(root) } else { EarlyExit::default() };
+        // Unless whole boards are needed, the rest of a game usually costs less than resuming it would.
+        let stops_early = can_be_cut
+            && (program.reads_boards() || program.cycles() > CHEAP_CYCLES || early_exit.can_be_lost());
+        let count = |count: i64| usize::try_from(count.max(0)).unwrap_or(usize::MAX);
+        ReplayStage {
+            is_expensive: stops_early && program.cycles() * SHORTEST_STRETCH as f32 > STRETCH_CYCLES,
+            program,
+            passing_counts: count(*counts.start())..count(counts.end().saturating_add(1)),
+            is_inverted: comparison.op == Op::Unequal,
+            window: if options.skip { Window::of_game(expr) } else { Window::WHOLE },
+            stops_early,
+            early_exit,
+            stored_runs: match expr {
+                _ if !options.skip || counted.is_none() => None,
+                Expr::Count(..) => StoredRuns::new(root, options),
+                _ => StoredRuns::of_any_ply(root, options),
+            },
+            level: options.level,
+        }
+    }
+
+    /// Clears the games that fail, and returns the number of positions that were looked at.
+    pub fn retain(&self, tester: &HeaderTester, morsel: &Morsel, games: &mut Bits) -> Result<u64> {
+        let morsel_moves = moves_for(&self.program, morsel)?;
+        let mut run = ReplayRun {
+            stage: self,
+            answers: tester.answers(self.program.header_tests(), morsel, games)?,
+            evaluator: Evaluator::new(&self.program, self.level),
+            batch: Replay::new(&self.program, self.level),
+            progress: Vec::new(),
+            unsettled: Vec::new(),
+            passing: Bits::zeros(games.len()),
+            stride: Stride {
+                plies: if self.stops_early { FIRST_STRIDE } else { usize::MAX },
+                cycles_per_ply: 1.0 + self.program.cycles(),
+                tried: 0,
+                cycles_saved: 0.0,
+            },
+            positions: 0,
+        };
+        self.level.run(
+            #[inline(always)]
+            || {
+                if let Some(runs) = &self.stored_runs {
+                    run.positions =
+                        runs.count(&morsel_moves, games, |count| self.passes(count), &mut run.passing)?;
+                }
+                run.replay_in_stretches(&morsel_moves, games)?;
+                run.replay_at_once(&morsel_moves, games)
+            },
+        )?;
+        *games = run.passing;
+        Ok(run.positions)
+    }
+
+    #[inline(always)]
+    fn passes(&self, count: usize) -> bool {
+        self.passing_counts.contains(&count) != self.is_inverted
+    }
+
+    /// Returns whether the answer stays the same, however many of the `left` remaining plies add to `count`.
+    #[inline(always)]
+    fn is_settled(&self, count: usize, left: usize) -> bool {
+        let Range { start, end } = self.passing_counts;
+        count + left < start || count >= end || (count >= start && count + left < end)
+    }
+
+    /// Returns the length of a game's next stretch, given its `count` so far and the number of plies that are `left`.
+    #[inline(always)]
+    fn stretch(&self, count: usize, left: usize, stride: usize) -> usize {
+        let mut plies = stride;
+        if self.is_expensive {
+            // If the condition fails at this many more plies, the count can no longer reach the value that changes
+            // the answer.
+            let Range { start, end } = self.passing_counts;
+            let turning_point = if start > count { start } else { end };
+            plies = plies.min((count + left + 1).saturating_sub(turning_point).max(SHORTEST_STRETCH));
+        }
+        plies.min(left)
+    }
+}
+
+impl fmt::Display for ReplayStage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} vector operations on {}", self.program.vector_operations(), self.level.name())?;
+        for share in self.program.viewed_shares() {
+            write!(f, ", a condition at about {:.0}% of the plies", 100.0 * share)?;
+        }
+        if self.window != Window::WHOLE {
+            f.write_str(", a window of plies")?;
+        }
+        if self.stops_early {
+            f.write_str(", early exit")?;
+        }
+        Ok(())
+    }
+}
+
+/// The progress of one game that is replayed in stretches.
+#[derive(Clone, Copy)]
+struct GameProgress {
+    /// The number of plies so far at which the condition has held.
+    count: usize,
+    /// The end of the game's window of plies, exclusive.
+    end: usize,
+    /// Whether the current stretch is the game's first.
+    is_first: bool,
+}
+
+/// The length of each game's first stretch. Resuming a game has a cost, so the stride doubles until first stretches
+/// settle enough games to pay for that.
+struct Stride {
+    plies: usize,
+    cycles_per_ply: f32,
+    tried: usize,
+    cycles_saved: f32,
+}
+
+impl Stride {
+    /// Records the outcome of a first stretch. `spared` is the number of plies that it made needless, or `None` if it
+    /// did not settle its game.
+    fn record(&mut self, spared: Option<usize>) {
+        self.tried += 1;
+        let resume_cycles = STRETCH_CYCLES + self.plies as f32 * PASSING_CYCLES;
+        self.cycles_saved += spared.map_or(-resume_cycles, |plies| plies as f32 * self.cycles_per_ply);
+        if self.tried == TRIAL_GAMES {
+            let pays = self.cycles_saved > 0.25 * TRIAL_GAMES as f32 * STRETCH_CYCLES;
+            if !pays {
+                self.plies = if self.plies < LAST_STRIDE { 2 * self.plies } else { usize::MAX };
+            }
+            (self.tried, self.cycles_saved) = (0, 0.0);
+        }
+    }
+}
+
+/// The working state of the stage while it decides the games of one morsel.
+struct ReplayRun<'a> {
+    stage: &'a ReplayStage,
+    /// For each header test of the program, the games that pass it.
+    answers: Vec<Bits>,
+    evaluator: Evaluator<'a>,
+    batch: Replay<'a>,
+    /// The progress of each game in `batch`, in the same order.
+    progress: Vec<GameProgress>,
+    /// The games that go into the next batch, each with its last stretch.
+    unsettled: Vec<(Bookmark<'a>, GameProgress)>,
+    passing: Bits,
+    stride: Stride,
+    positions: u64,
+}
+
+impl<'a> ReplayRun<'a> {
+    /// Replays games in stretches for as long as that pays, and removes from `games` the ones that it has decided.
+    #[inline(always)]
+    fn replay_in_stretches(&mut self, morsel_moves: &'a MorselMoves<'a>, games: &mut Bits) -> Result<()> {
+        if !self.stage.stops_early {
+            return Ok(());
+        }
+        let (mut reader, mut end) = (morsel_moves.reader(games), 0);
+        loop {
+            while !self.batch.is_full()
+                && (self.stage.is_expensive || self.stride.plies <= LAST_STRIDE)
+                && let Some((index, score)) = reader.next()?
+            {
+                let plies = self.stage.window.plies(&score);
+                let len = self.stage.stretch(0, plies.len(), self.stride.plies);
+                morsel_moves
+                    .add_sidecars(index, self.batch.push(index, score, plies.start..plies.start + len))?;
+                self.progress.push(GameProgress { count: 0, end: plies.end, is_first: true });
+                end = index + 1;
+            }
+            if self.progress.is_empty() {
+                games.remove(&Bits::from_ranges(games.len(), std::iter::once(0..end)));
+                return Ok(());
+            }
+            check_cancelled()?;
+            self.evaluate_stretches();
+        }
+    }
+
+    /// Replays each game's whole window in one stretch, which needs no record of progress.
+    #[inline(always)]
+    fn replay_at_once(&mut self, morsel_moves: &'a MorselMoves<'a>, games: &Bits) -> Result<()> {
+        let mut reader = morsel_moves.reader(games);
+        let (stage, is_whole) = (self.stage, self.stage.window == Window::WHOLE);
+        loop {
+            while !self.batch.is_full()
+                && let Some((index, score)) = reader.next()?
+            {
+                let plies = if is_whole { 0..score.positions() } else { stage.window.plies(&score) };
+                morsel_moves.add_sidecars(index, self.batch.push(index, score, plies))?;
+            }
+            if self.batch.games().is_empty() {
+                return Ok(());
+            }
+            check_cancelled()?;
+            let holds = self.evaluator.run(self.batch.positions(), &self.answers).swap_remove(0);
+            let count_in = holds.counter();
+            for span in self.batch.games() {
+                self.positions += span.slots.len() as u64;
+                self.passing.set(span.key, stage.passes(count_in(span.slots.clone())));
+            }
+            self.batch.clear();
+        }
+    }
+
+    /// Evaluates the batch, records the games that are settled, and refills it with the next stretch of each other
+    /// game.
+    #[inline(always)]
+    fn evaluate_stretches(&mut self) {
+        let holds = self.evaluator.run(self.batch.positions(), &self.answers).swap_remove(0);
+        let (stage, count_in) = (self.stage, holds.counter());
+        for (span, progress) in self.batch.games().iter().zip(self.progress.drain(..)) {
+            let (count, next) = (progress.count + count_in(span.slots.clone()), span.plies().end);
+            self.positions += span.slots.len() as u64;
+            if next < progress.end {
+                let left = progress.end - next;
+                let settled = stage.is_settled(count, left) || stage.early_exit.is_lost_at(&span.score, next);
+                if progress.is_first && span.slots.len() == self.stride.plies {
+                    self.stride.record(settled.then_some(left));
+                }
+                if !settled {
+                    self.unsettled.push((
+                        self.batch.bookmark(span),
+                        GameProgress { count, is_first: false, ..progress },
+                    ));
+                    continue;
+                }
+            }
+            self.passing.set(span.key, stage.passes(count));
+        }
+        self.batch.clear();
+        for (last, progress) in self.unsettled.drain(..) {
+            let next = last.span.plies().end;
+            let len = stage.stretch(
+                progress.count,
+                progress.end - next,
+                2 * last.span.slots.len().max(FIRST_STRIDE),
+            );
+            self.batch.resume(last, len);
+            self.progress.push(progress);
+        }
+    }
+}

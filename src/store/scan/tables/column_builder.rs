@@ -1,0 +1,137 @@
+//! Builds one column of the table `plies` from the moves of games.
+//!
+//! Each kind of column has its own builder, so that a query replays no more of a game than its columns need.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, Float64Builder};
+use plyscan_engine::chess::{Elapsed, GameMoves, MoveText, SanTable, Tags, is_checked};
+use plyscan_engine::pgn;
+
+use crate::Result;
+use crate::columns::{Column, MoveColumnBuilder, MoveTexts, PlyColumn, PlyRows, Texts, board};
+use crate::scan::Stretch;
+
+/// The data that the column `time_spent` needs of a game besides its moves and clocks.
+#[derive(Clone, Copy)]
+pub struct ClockRules<'a> {
+    /// The game's tags, which give its time control, or `None` if the game has no clocks.
+    pub tags: Option<&'a Tags>,
+    /// The time that the game states for each move, if it states any.
+    pub elapsed: &'a [Elapsed],
+}
+
+impl ClockRules<'_> {
+    /// Returns a function from a ply to the seconds spent on the move that led to it. A time that the game states is
+    /// preferred to one that is worked out from its clocks.
+    pub fn seconds_spent(self, score: GameMoves<'_>) -> impl Fn(usize) -> Option<f64> {
+        let by_clocks =
+            self.tags.map_or(Vec::new(), |tags| pgn::timing(tags, score.clocks).seconds_spent(score));
+        let stated = move |ply: usize| self.elapsed.get(ply.checked_sub(1)?)?.0.seconds();
+        move |ply| stated(ply).or_else(|| *by_clocks.get(ply)?)
+    }
+}
+
+pub enum ColumnBuilder {
+    Stored(PlyColumn, Vec<u64>),
+    San(MoveTexts),
+    Uci(MoveTexts),
+    TimeSpent(Float64Builder),
+    Board(board::Builder),
+    Move(MoveColumnBuilder),
+}
+
+impl ColumnBuilder {
+    /// Creates a builder with capacity for `rows` rows. Returns `None` for a column that repeats one of `games`.
+    pub fn new(column: Column, rows: usize) -> Option<ColumnBuilder> {
+        match column {
+            Column::Game(_) | Column::Ply(PlyColumn::GameId) | Column::Mover(_) => None,
+            Column::Move(column) => Some(ColumnBuilder::Move(MoveColumnBuilder::new(column))),
+            Column::Ply(column) => Some(ColumnBuilder::Stored(column, Vec::with_capacity(rows))),
+            Column::San => Some(ColumnBuilder::San(MoveTexts::with_capacity(rows))),
+            Column::Uci => Some(ColumnBuilder::Uci(MoveTexts::with_capacity(rows))),
+            Column::TimeSpent => Some(ColumnBuilder::TimeSpent(Float64Builder::with_capacity(rows))),
+            Column::Board => Some(ColumnBuilder::Board(board::Builder::with_capacity(rows))),
+        }
+    }
+
+    /// Appends the plies of `stretches`, which are of one game and in ascending order. `rows` must cover the plies from
+    /// the start of the first stretch to the end of the last.
+    #[inline(always)]
+    pub fn append(&mut self, rows: &mut PlyRows<'_>, stretches: &[Stretch], clock_rules: ClockRules<'_>) {
+        let (score, first) = (rows.score, rows.plies.start);
+        let plies = || stretches.iter().flat_map(|stretch| stretch.plies.clone());
+        match self {
+            ColumnBuilder::Stored(column, keys) => {
+                let start = keys.len();
+                column.keys(rows, keys);
+                let mut end = start + stretches[0].plies.len();
+                for Stretch { plies, .. } in &stretches[1..] {
+                    keys.copy_within(start + plies.start - first..start + plies.end - first, end);
+                    end += plies.len();
+                }
+                keys.truncate(end);
+            }
+            ColumnBuilder::Move(builder) => {
+                builder.append(&score, stretches.iter().map(|stretch| stretch.plies.clone()))
+            }
+            ColumnBuilder::San(texts) => append_san(rows, stretches, texts),
+            ColumnBuilder::Uci(texts) => {
+                for ply in plies() {
+                    texts.push(
+                        score.move_to(ply).parts().map(|parts| MoveText::uci(parts, score.castling_mode)),
+                    );
+                }
+            }
+            ColumnBuilder::TimeSpent(seconds) => {
+                let spent = clock_rules.seconds_spent(score);
+                seconds.extend(plies().map(spent));
+            }
+            ColumnBuilder::Board(boards) => {
+                let (mut positions, mut next) = (score.plies_in(rows.plies.clone()), first);
+                for Stretch { plies, .. } in stretches {
+                    for (ply, position) in (next..plies.end).zip(&mut positions) {
+                        if ply >= plies.start {
+                            boards.push(&position);
+                        }
+                    }
+                    next = plies.end;
+                }
+            }
+        }
+    }
+
+    pub fn finish(self, texts: &mut Texts) -> Result<ArrayRef> {
+        match self {
+            ColumnBuilder::Stored(column, keys) => Ok(column.array(keys, texts)),
+            ColumnBuilder::San(texts) | ColumnBuilder::Uci(texts) => texts.finish(),
+            ColumnBuilder::TimeSpent(mut seconds) => Ok(Arc::new(seconds.finish())),
+            ColumnBuilder::Move(builder) => builder.finish(),
+            ColumnBuilder::Board(boards) => Ok(boards.finish(None)),
+        }
+    }
+}
+
+#[inline(always)]
+fn append_san(rows: &mut PlyRows<'_>, stretches: &[Stretch], texts: &mut MoveTexts) {
+    let (score, first) = (rows.score, rows.plies.start);
+    let (boards, table) = (rows.boards(), SanTable::get());
+    for stretch in stretches {
+        if stretch.plies.start == 0 {
+            texts.push(None);
+        }
+        for ply in stretch.plies.start.max(1)..stretch.plies.end {
+            let gives_check = match score.checks {
+                Some(checks) => checks.get(ply - 1),
+                None => is_checked(&boards[ply - first + 1], score.turn_at(ply)),
+            };
+            // Only a game's last move can be mate.
+            let suffix = if ply == score.words.len() && gives_check {
+                score.state_at(ply).and_then(|state| state.check_suffix())
+            } else {
+                gives_check.then_some(b'+')
+            };
+            texts.push(table.san(&boards[ply - first], score.words[ply - 1], suffix));
+        }
+    }
+}

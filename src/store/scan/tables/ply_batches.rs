@@ -1,0 +1,186 @@
+//! Builds Arrow batches of the table `plies` for stretches of plies in one morsel.
+//!
+//! The table is not stored, so its columns are rebuilt by replaying the move words. Columns that come from `games` are
+//! read once for each game and repeated for its rows. A batch is cut both by its number of rows and by the bytes that
+//! it repeats.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, UInt32Array, UInt32Builder};
+use arrow::compute::{concat, take};
+use arrow::datatypes::SchemaRef;
+use plyscan_engine::chess::{Sidecar, Sidecars, Tags};
+use plyscan_engine::kernel::VectorLevel;
+use shakmaty::Color;
+
+use super::column_builder::{ClockRules, ColumnBuilder};
+use crate::Result;
+use crate::columns::{BATCH_BYTES, BATCH_ROWS, Column, PlyRows, Texts, row_bytes};
+use crate::corpus::Morsel;
+use crate::scan::Stretch;
+
+/// An iterator over the rows of some stretches of one morsel, a batch at a time.
+pub struct PlyBatches {
+    morsel: Morsel,
+    /// The stretches that are in no batch yet, ordered by game and then by ply.
+    stretches: VecDeque<Stretch>,
+    /// The indices in the morsel of the stretches' games, in ascending order.
+    indices: Vec<usize>,
+    columns: Arc<[Column]>,
+    schema: SchemaRef,
+    /// For each column that repeats one of `games`, its values at `indices`, and `None` for the other columns. A column
+    /// about the mover has all of White's values, followed by all of Black's.
+    of_games: Vec<Option<ArrayRef>>,
+    /// The tags of the games with clocks, by rising index, if `time_spent` is asked for.
+    timed: Vec<(usize, Tags)>,
+    /// For each column, the texts that its builder keeps from batch to batch.
+    texts: Vec<Texts>,
+}
+
+impl Iterator for PlyBatches {
+    type Item = Result<RecordBatch>;
+
+    fn next(&mut self) -> Option<Result<RecordBatch>> {
+        let (mut taken, mut rows, mut bytes) = (0, 0, 0);
+        let repeats_games = self.of_games.iter().any(Option::is_some);
+        while rows < BATCH_ROWS
+            && bytes < BATCH_BYTES
+            && let Some(stretch) = self.stretches.get(taken)
+        {
+            let mut len = stretch.plies.len();
+            if repeats_games {
+                let width = self.width(stretch.index);
+                len = len.min(BATCH_BYTES.div_ceil(width.max(1)));
+                bytes += len * width;
+                self.split(taken, len);
+            }
+            rows += len;
+            taken += 1;
+        }
+        let taken: Vec<Stretch> = self.stretches.drain(..taken).collect();
+        (rows > 0).then(|| self.batch(&taken, rows))
+    }
+}
+
+impl PlyBatches {
+    pub fn new(
+        morsel: Morsel,
+        stretches: VecDeque<Stretch>,
+        columns: Arc<[Column]>,
+        schema: SchemaRef,
+    ) -> Result<PlyBatches> {
+        let mut indices: Vec<usize> = stretches.iter().map(|stretch| stretch.index).collect();
+        indices.dedup();
+        let values = |&column: &Column| -> Result<Option<ArrayRef>> {
+            let Column::Mover(column) = column else {
+                return column.of_game().map(|column| morsel.array(column, &indices)).transpose();
+            };
+            let [white, black] = Color::ALL.map(|color| morsel.array(column.of_side(color), &indices));
+            Ok(Some(concat(&[&white?, &black?])?))
+        };
+        let of_games = columns.iter().map(values).collect::<Result<_>>()?;
+        let timed =
+            if columns.contains(&Column::TimeSpent) { timed_games(&morsel, &indices)? } else { Vec::new() };
+        let texts = columns.iter().map(|_| Texts::default()).collect();
+        Ok(PlyBatches { morsel, stretches, indices, columns, schema, of_games, timed, texts })
+    }
+
+    /// Returns the number of bytes that each row of the game at `index` repeats from `games`.
+    fn width(&self, index: usize) -> usize {
+        let widest = |values: &ArrayRef| {
+            let offsets = (self.offset_of(index)..values.len()).step_by(self.indices.len());
+            offsets.map(|offset| row_bytes(values, offset)).max()
+        };
+        self.of_games.iter().flatten().filter_map(widest).sum()
+    }
+
+    /// Cuts one of the waiting stretches after `len` plies. The rest, if there is any, becomes the next stretch.
+    fn split(&mut self, offset: usize, len: usize) {
+        let Stretch { index, plies } = self.stretches[offset].clone();
+        if plies.len() > len {
+            self.stretches[offset].plies.end = plies.start + len;
+            self.stretches.insert(offset + 1, Stretch { index, plies: plies.start + len..plies.end });
+        }
+    }
+
+    /// Returns the offset in `indices`, and in the arrays of `of_games`, of the game at `index` in the morsel.
+    fn offset_of(&self, index: usize) -> usize {
+        self.indices.partition_point(|&earlier| earlier < index)
+    }
+
+    fn batch(&mut self, stretches: &[Stretch], rows: usize) -> Result<RecordBatch> {
+        let mut builders: Vec<_> =
+            self.columns.iter().map(|&column| ColumnBuilder::new(column, rows)).collect();
+        if builders.iter().any(Option::is_some) {
+            VectorLevel::best().run(
+                #[inline(always)]
+                || self.replay(stretches, &mut builders),
+            )?;
+        }
+        let mut games = Vec::new();
+        if self.of_games.iter().any(Option::is_some) {
+            for stretch in stretches {
+                let game = self.offset_of(stretch.index);
+                games.resize(games.len() + stretch.plies.len(), game as u32);
+            }
+        }
+        let games = UInt32Array::from(games);
+        let has_mover = self.columns.iter().any(|column| matches!(column, Column::Mover(_)));
+        let movers = if has_mover { self.movers(stretches)? } else { UInt32Array::new_null(0) };
+        let mut arrays: Vec<ArrayRef> = Vec::new();
+        for (offset, builder) in builders.into_iter().enumerate() {
+            let rows = if matches!(self.columns[offset], Column::Mover(_)) { &movers } else { &games };
+            arrays.extend(builder.map(|builder| builder.finish(&mut self.texts[offset])).transpose()?);
+            arrays.extend(self.of_games[offset].as_ref().map(|values| take(values, rows, None)).transpose()?);
+        }
+        let options = RecordBatchOptions::new().with_row_count(Some(rows));
+        Ok(RecordBatch::try_new_with_options(self.schema.clone(), arrays, &options)?)
+    }
+
+    /// Returns, for each row, the offset of its mover's value in an array of `of_games`. It is NULL at ply 0, which has
+    /// no mover.
+    fn movers(&self, stretches: &[Stretch]) -> Result<UInt32Array> {
+        let (morsel_moves, mut offsets) = (self.morsel.scores(Sidecars::NONE)?, UInt32Builder::new());
+        for Stretch { index, plies } in stretches {
+            let (score, of_white) = (morsel_moves.get(*index)?, self.offset_of(*index));
+            let offset = |ply| score.turn_at(ply).fold_wb(of_white + self.indices.len(), of_white) as u32;
+            offsets.extend(plies.clone().map(|ply| (ply > 0).then(|| offset(ply))));
+        }
+        Ok(offsets.finish())
+    }
+
+    #[inline(always)]
+    fn replay(&self, stretches: &[Stretch], builders: &mut [Option<ColumnBuilder>]) -> Result<()> {
+        let mut morsel_moves = self
+            .morsel
+            .scores(self.columns.iter().flat_map(|column| column.sidecars()).copied().collect())?;
+        if self.columns.contains(&Column::San) {
+            morsel_moves = morsel_moves.with_checks()?;
+        }
+        let mut buffer = Vec::new();
+        for of_game in stretches.chunk_by(|a, b| a.index == b.index) {
+            let index = of_game[0].index;
+            let hull = of_game[0].plies.start..of_game[of_game.len() - 1].plies.end;
+            let mut rows = PlyRows::new(self.morsel.id(index), morsel_moves.get(index)?, hull, &mut buffer);
+            let timed = self.timed.binary_search_by_key(&index, |&(index, _)| index);
+            let tags = timed.ok().map(|found| &self.timed[found].1);
+            let clock_rules = ClockRules { tags, elapsed: morsel_moves.elapsed(index)? };
+            for builder in builders.iter_mut().flatten() {
+                builder.append(&mut rows, of_game, clock_rules);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Returns the index and the tags of each of these games that has clocks.
+fn timed_games(morsel: &Morsel, indices: &[usize]) -> Result<Vec<(usize, Tags)>> {
+    let (morsel_moves, mut timed) = (morsel.scores(Sidecar::Clocks.into())?, Vec::new());
+    for &index in indices {
+        if !morsel_moves.get(index)?.clocks.is_empty() {
+            timed.push(index);
+        }
+    }
+    Ok(timed.iter().copied().zip(morsel.tags(&timed)?).collect())
+}

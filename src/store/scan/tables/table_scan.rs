@@ -1,0 +1,99 @@
+//! Reads chosen columns of the table `games` or `plies`, for the rows that pass a filter.
+//!
+//! A [`TableScan`] turns the selection of one morsel into Arrow batches of bounded size. The caller runs the scan, and
+//! so decides how the morsels are spread over threads.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use arrow::array::{RecordBatch, RecordBatchOptions};
+use arrow::datatypes::SchemaRef;
+use plyscan_engine::language::Expr;
+
+use super::ply_batches::PlyBatches;
+use crate::Result;
+use crate::columns::{Batches, Column, GameColumn, TableKind, batches_or_error};
+use crate::corpus::{Corpus, Morsel};
+use crate::scan::{PlyFilter, Scan, Selection};
+
+#[derive(Clone)]
+pub struct TableScan {
+    /// The scan that selects the games.
+    pub scan: Scan,
+    plies: Arc<PlyFilter>,
+    kind: TableKind,
+    columns: Arc<[Column]>,
+    schema: SchemaRef,
+}
+
+impl TableScan {
+    /// Plans the scan. For the table `games`, `filter` must have one value for a game.
+    pub fn new(corpus: &Corpus, kind: TableKind, columns: Vec<Column>, filter: Expr) -> TableScan {
+        let (scan, plies) = PlyFilter::split(corpus, filter);
+        TableScan {
+            scan,
+            plies: Arc::new(plies),
+            kind,
+            schema: Column::schema(&columns),
+            columns: columns.into(),
+        }
+    }
+
+    pub fn schema(&self) -> SchemaRef {
+        self.schema.clone()
+    }
+
+    /// Returns the part of the filter that replay decides, both for whole games and for single plies.
+    pub fn replayed(&self) -> Expr {
+        Expr::and([self.scan.plan().of_moves().clone(), self.plies.expr().clone()])
+    }
+
+    /// Returns the rows of the selected games. Rows past `limit` may be left out.
+    pub fn batches(&self, selection: Selection, limit: Option<usize>) -> Result<Batches> {
+        if !selection.games.any() {
+            return Ok(Box::new(std::iter::empty()));
+        }
+        // A count needs no list of the games.
+        if self.kind == TableKind::Games && self.columns.is_empty() {
+            let rows = RecordBatchOptions::new().with_row_count(Some(selection.games.count()));
+            let batch = RecordBatch::try_new_with_options(self.schema(), Vec::new(), &rows)?;
+            return Ok(Box::new(std::iter::once(Ok(batch))));
+        }
+        let mut indices: Vec<usize> = selection.games.iter().collect();
+        if self.kind == TableKind::Games {
+            indices.truncate(limit.unwrap_or(usize::MAX));
+        }
+        let portions = selection.morsel.portions(&self.columns_of_games(), &indices)?.into_iter();
+        let (columns, schema) = (self.columns.clone(), self.schema());
+        if self.kind == TableKind::Games {
+            let morsel = selection.morsel;
+            return Ok(Box::new(
+                portions.map(move |run| games(&morsel, &indices[run], &columns, schema.clone())),
+            ));
+        }
+        let mut stretches = VecDeque::from(self.plies.stretches(&selection)?);
+        Ok(Box::new(portions.flat_map(move |run| -> Batches {
+            let later = stretches
+                .split_off(stretches.partition_point(|stretch| stretch.index <= indices[run.end - 1]));
+            let of_run = std::mem::replace(&mut stretches, later);
+            batches_or_error(PlyBatches::new(
+                selection.morsel.clone(),
+                of_run,
+                columns.clone(),
+                schema.clone(),
+            ))
+        })))
+    }
+
+    /// Returns the columns of `games` that the rows are built from.
+    pub fn columns_of_games(&self) -> Vec<GameColumn> {
+        self.columns.iter().flat_map(|column| column.sources()).collect()
+    }
+}
+
+fn games(morsel: &Morsel, indices: &[usize], columns: &[Column], schema: SchemaRef) -> Result<RecordBatch> {
+    let columns = columns.iter().filter_map(|column| column.of_game());
+    let arrays = columns.map(|column| morsel.array(column, indices)).collect::<Result<_>>()?;
+    let options = RecordBatchOptions::new().with_row_count(Some(indices.len()));
+    Ok(RecordBatch::try_new_with_options(schema, arrays, &options)?)
+}

@@ -1,0 +1,58 @@
+//! Reads a table that is small enough to be held in memory, such as a list of renames.
+//!
+//! Any malformed row is an error here, and names its file and line.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use plyscan_engine::encoding::read_text_file;
+
+use super::layout::TableLayout;
+use super::reader::TableReader;
+use super::row::TableRow;
+use crate::{Error, Result};
+
+pub struct CsvFile<'a> {
+    path: &'a Path,
+    text: String,
+}
+
+impl<'a> CsvFile<'a> {
+    /// Reads the whole file, and refuses one that is not text. The path `-` is standard input.
+    pub fn read(path: &'a Path) -> Result<CsvFile<'a>> {
+        let file = CsvFile { path, text: read_text_file(path)? };
+        if file.text.starts_with("PK\x03\x04") {
+            return Err(file.error("this is a workbook or a zip archive; save the table as CSV"));
+        }
+        let first_line = file.text.lines().next().unwrap_or("");
+        if first_line.contains(|sign: char| sign.is_ascii_control() && !matches!(sign, '\t' | '\x1b')) {
+            return Err(file.error("this is not text in UTF-8; unpack it, or save the table as CSV in UTF-8"));
+        }
+        Ok(file)
+    }
+
+    pub fn text(&self) -> &[u8] {
+        self.text.as_bytes()
+    }
+
+    pub fn reader(&self, layout: &TableLayout) -> TableReader<&[u8]> {
+        TableReader::new(&self.text()[layout.start..], layout)
+    }
+
+    /// Returns the rows of `reader`. A row with a defect is an error.
+    pub fn rows(&self, mut reader: TableReader<&[u8]>) -> impl Iterator<Item = Result<TableRow>> {
+        std::iter::from_fn(move || match reader.next_row() {
+            Ok(Some(TableRow { line, defect: Some(defect), .. })) => Some(Err(self.error_at(line, defect))),
+            Ok(row) => row.map(Ok),
+            Err(error) => Some(Err(self.error(error))),
+        })
+    }
+
+    pub fn error(&self, reason: impl Display) -> Error {
+        Error::input(self.path.display(), reason)
+    }
+
+    pub fn error_at(&self, line: u64, reason: impl Display) -> Error {
+        Error::input(format!("{}:{line}", self.path.display()), reason)
+    }
+}
