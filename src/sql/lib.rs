@@ -21,13 +21,3 @@ pub use plyscan_engine::{Error, Result};
 pub use session::rows::Rows;
 pub use session::{Session, SessionOptions};
 pub use syntax::statement::SqlStatement;
-
-/// Compiles PGN text into a corpus for a test. The corpus comes with the temporary folder that holds it.
-#[cfg(test)]
-fn compile_text(text: &str) -> (tempfile::TempDir, plyscan_store::Corpus) {
-    let folder = tempfile::tempdir().unwrap();
-    let (input, output) = (folder.path().join("games.pgn"), folder.path().join("corpus"));
-    std::fs::write(&input, text).unwrap();
-    plyscan_store::compile(&[input], &output, &Default::default()).unwrap();
-    (folder, plyscan_store::Corpus::open(output).unwrap())
-}

@@ -39,7 +39,6 @@ pub mod output;
 
 pub mod api;
 
-#[cfg(any(test, feature = "fuzzing"))]
 pub mod testing;
 
 pub use plyscan_engine::{Error, Library, Query, QueryError, QueryErrorKind, Ranking, Result, Weights};

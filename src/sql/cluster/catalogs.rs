@@ -120,13 +120,13 @@ fn open(description: Description) -> Result<OpenCatalog> {
 #[cfg(test)]
 mod tests {
     use plyscan_store::compile::CompileOptions;
+    use plyscan_store::testing::compile_text;
 
     use super::*;
-    use crate::compile_text;
 
     #[test]
     fn another_version_and_a_missing_or_different_corpus_are_named() {
-        let (folder, corpus) = compile_text("1. e4 *");
+        let (folder, corpus) = compile_text("1. e4 *", &Default::default());
         let mut bytes = Vec::new();
         encode(
             &Catalog { corpus: corpus.clone(), library: Library::default(), weights: Weights::default() },

@@ -89,13 +89,14 @@ pub fn tables(catalog: &Arc<Catalog>, context: &SessionContext) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use plyscan_store::testing::compile_text;
+
     use super::*;
-    use crate::compile_text;
 
     /// Any other shared name would silently change what users' SQL means.
     #[test]
     fn only_position_is_both_ours_and_datafusions() {
-        let (_folder, corpus) = compile_text("1. e4 *");
+        let (_folder, corpus) = compile_text("1. e4 *", &Default::default());
         let catalog = Arc::new(Catalog { corpus, library: Default::default(), weights: Default::default() });
         let state = SessionStateBuilder::new().with_default_features().build();
         let is_theirs =

@@ -27,8 +27,7 @@ mod unpack;
 pub use batch::InputBatch;
 pub use event::{FileEnd, InputEvent};
 pub use files::Inputs;
+pub use names::ExpectedContent;
 pub use tables::column_summary::ColumnSummary;
 pub use tables::fields::ChosenColumns;
-pub use unpack::UnpackOptions;
-#[cfg(any(test, feature = "fuzzing"))]
-pub use {names::ExpectedContent, unpack::Unpacker};
+pub use unpack::{UnpackOptions, Unpacker};

@@ -2,7 +2,7 @@
 //!
 //! The fixtures build games and corpora from text, and `queries` makes seeded random queries. `NaiveGame`
 //! and `Generator` come with slow reference implementations, against which the tests compare the engine. The
-//! [`oracles`] assert what must hold for any input. Only they and the fixtures are compiled for the fuzzers.
+//! `oracles` assert what must hold for any input. The tests of other crates use the fixtures, so those are always compiled.
 
 mod fixtures;
 #[cfg(test)]
@@ -11,6 +11,7 @@ mod mutants;
 pub mod naive;
 #[cfg(test)]
 pub mod naive_values;
+#[cfg(any(test, feature = "fuzzing"))]
 pub mod oracles;
 #[cfg(test)]
 pub mod queries;
