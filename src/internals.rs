@@ -3,7 +3,8 @@
 //! They are separate crates, so these items must be public, but users should not rely on them.
 
 pub use plyscan_engine::chess::{Game, Outcome, State};
-pub use plyscan_engine::kernel::{Evaluator, Program, Replay, VectorLevel};
+pub use plyscan_engine::cpu::VectorLevel;
+pub use plyscan_engine::kernel::{Evaluator, Program, Replay};
 pub use plyscan_store::output::for_each_row;
 
 pub use crate::cli::main;

@@ -43,9 +43,9 @@ pub use arrow;
 #[cfg(feature = "sql")]
 pub use plyscan_sql::{Rows, Session, SessionOptions};
 pub use plyscan_store::{
-    Change, CompileOptions, Corpus, Dossier, DossierOptions, Duplicate, Error, ExploreOptions, Library,
-    Matches, Mode, Order, Query, QueryError, QueryErrorKind, Ranking, Report, Result, Weights, WriteOptions,
-    WriteSummary, compile, join,
+    Change, CompileOptions, Corpus, CorpusErrorKind, Dossier, DossierOptions, Duplicate, Error,
+    ExploreOptions, Library, Matches, Mode, Order, Query, QueryError, QueryErrorKind, Ranking, Report,
+    Result, Weights, WriteOptions, WriteSummary, compile, join,
 };
 
 /// These items serve the binary, the tests and the benchmarks. Nothing here is promised.

@@ -7,10 +7,10 @@ use std::ffi::OsString;
 use std::io;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use plyscan_engine::kernel::VectorLevel;
+use plyscan_engine::cpu::VectorLevel;
 use plyscan_store::ctrl_c;
 use plyscan_store::output::Destination;
-use plyscan_store::parallel::NoThread;
+use plyscan_store::parallel::no_thread;
 
 use super::args::confirm::CorpusArgs;
 use super::args::files;
@@ -121,7 +121,7 @@ pub fn main(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
     let thread = std::thread::Builder::new().name("plyscan".into()).stack_size(STACK_BYTES);
     let result = match thread.spawn(|| parse_and_run(arguments, launcher)) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(error) => Err(NoThread::because(error).into()),
+        Err(error) => Err(no_thread(error)),
     };
     match result {
         Ok(status) => status,

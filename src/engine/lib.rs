@@ -13,6 +13,8 @@ pub mod encoding;
 
 pub mod chess;
 
+pub mod cpu;
+
 pub mod pgn;
 
 pub mod language;
@@ -23,6 +25,6 @@ pub mod measures;
 
 pub mod testing;
 
-pub use self::error::{Error, QueryError, QueryErrorKind, Result};
+pub use self::error::{CorpusErrorKind, Error, QueryError, QueryErrorKind, Result};
 pub use self::language::{Library, Query, Ranking};
 pub use self::measures::power::Weights;

@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use arrow::ipc::reader::StreamReader;
-use plyscan_engine::kernel::VectorLevel;
+use plyscan_engine::cpu::VectorLevel;
 use plyscan_store::background::{Background, thread_pool};
 use plyscan_store::columns::{Batches, Categories, batches_or_error};
 use plyscan_store::corpus::Protected;

@@ -13,7 +13,7 @@ use axum::serve::Listener;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use plyscan_engine::error::Invalid;
-use plyscan_store::parallel::NoThread;
+use plyscan_store::parallel::no_thread;
 use tokio_io_timeout::TimeoutStream;
 
 use super::limits;
@@ -66,7 +66,7 @@ impl WebServer {
             std::thread::sleep(WATCH_INTERVAL);
             watched.release_retired_files();
         };
-        std::thread::Builder::new().spawn(watch).map_err(NoThread::because)?;
+        std::thread::Builder::new().spawn(watch).map_err(no_thread)?;
         let serve = accept_connections(listener, router(source, Arc::new(settings)), time_limit);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         Ok(runtime

@@ -12,7 +12,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use plyscan_sql::{Session, SessionOptions, is_out_of_memory};
 use plyscan_store::background;
-use plyscan_store::parallel::NoThread;
+use plyscan_store::parallel::no_thread;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -105,7 +105,7 @@ fn watch_standard_input() -> Result<Receiver<String>> {
         }
         signal_hook::low_level::exit(0)
     };
-    std::thread::Builder::new().spawn(read).map_err(NoThread::because)?;
+    std::thread::Builder::new().spawn(read).map_err(no_thread)?;
     Ok(receiver)
 }
 

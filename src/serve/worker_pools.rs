@@ -6,7 +6,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use plyscan_store::background::{Cancellation, STACK_BYTES};
-use plyscan_store::parallel::NoThread;
+use plyscan_store::parallel::no_thread;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::api_error::ApiError;
@@ -84,7 +84,7 @@ impl WorkerPools {
             .start_handler(move |_| of_threads.adopt())
             // Without a handler, a panic would end the process and not just the request.
             .panic_handler(drop);
-        Ok(WorkerPool { pool: Arc::new(pool.build().map_err(NoThread::because)?), cancellation })
+        Ok(WorkerPool { pool: Arc::new(pool.build().map_err(no_thread)?), cancellation })
     }
 }
 

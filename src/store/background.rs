@@ -11,9 +11,7 @@ use std::sync::atomic::{AtomicU8, AtomicU32, AtomicUsize};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
-use plyscan_engine::error::Invalid;
-
-use crate::parallel::NoThread;
+use crate::parallel::no_thread;
 use crate::{Error, Result};
 
 /// The stack size of a worker thread. Deeply nested SQL needs this much in a debug build.
@@ -37,7 +35,11 @@ enum BackgroundError {
     Panicked,
 }
 
-impl Invalid for BackgroundError {}
+impl From<BackgroundError> for Error {
+    fn from(error: BackgroundError) -> Error {
+        Error::Internal(error.to_string())
+    }
+}
 
 /// A shared token that tells whether anybody still waits for some work. Work that has begun to commit can no longer be
 /// cancelled.
@@ -167,7 +169,7 @@ impl<T: Send + 'static> Background<T> {
             let _ = emitter.0.send(Message::End(end));
         };
         let thread = std::thread::Builder::new().name("plyscan-work".into()).stack_size(STACK_BYTES);
-        thread.spawn(run).map_err(NoThread::because)?;
+        thread.spawn(run).map_err(no_thread)?;
         let (interrupt, process) = (interrupt.clone(), std::process::id());
         Ok(Background { receiver: Some(receiver), cancellation, interrupt, process })
     }
@@ -249,7 +251,7 @@ pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
     let cancellation = Cancellation::current();
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| cancellation.adopt());
-    Ok(pool.build().map_err(NoThread::because)?)
+    pool.build().map_err(no_thread)
 }
 
 #[cfg(test)]

@@ -41,7 +41,9 @@ pub mod api;
 
 pub mod testing;
 
-pub use plyscan_engine::{Error, Library, Query, QueryError, QueryErrorKind, Ranking, Result, Weights};
+pub use plyscan_engine::{
+    CorpusErrorKind, Error, Library, Query, QueryError, QueryErrorKind, Ranking, Result, Weights,
+};
 
 pub use self::analysis::explorer::ExploreOptions;
 pub use self::analysis::report::{Dossier, DossierOptions};

@@ -10,22 +10,12 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::thread;
 
-use plyscan_engine::error::Invalid;
+use crate::{Error, Result};
 
-use crate::Result;
-
-/// The error for a thread that the system could not start.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot start a thread: {0}")]
-pub struct NoThread(String);
-
-impl NoThread {
-    pub fn because(cause: impl std::error::Error) -> NoThread {
-        NoThread(cause.to_string())
-    }
+/// Returns the error for a thread that the system could not start.
+pub fn no_thread(cause: impl std::error::Error) -> Error {
+    Error::Internal(format!("cannot start a thread: {cause}"))
 }
-
-impl Invalid for NoThread {}
 
 /// Does what `items.map(work)` does, on rayon's current pool. Up to `ahead` items for each thread are in progress while
 /// the caller uses the earlier results. That bounds the memory, however slow the caller is.
@@ -47,7 +37,7 @@ pub fn map_in_order<I: Iterator, R, F: Fn(I::Item) -> R>(
 /// Runs `waiting`, which should not take up a thread of the pool, while this thread does `work`.
 pub fn beside<W: Send, R>(waiting: impl FnOnce() -> W + Send, work: impl FnOnce() -> R) -> Result<(W, R)> {
     thread::scope(|scope| {
-        let thread = thread::Builder::new().spawn_scoped(scope, waiting).map_err(NoThread::because)?;
+        let thread = thread::Builder::new().spawn_scoped(scope, waiting).map_err(no_thread)?;
         let result = work();
         Ok((thread.join().unwrap_or_else(|panic| resume_unwind(panic)), result))
     })

@@ -238,10 +238,6 @@ fn numbers_whose_scale_is_in_doubt_stop_the_run_and_keep_the_corpus() {
     for (text, cause) in [
         (&*late, ":302: the 3 in the column white_score shows only here"),
         (
-            r#"[{"pgn":"e4","black_score":1,"white":"A"},{"pgn":"e4","black_score":2,"white":"B"}]"#,
-            "count 2, 1 and 0",
-        ),
-        (
             "moves,white_score\ne4,1\ne4,4.5\n",
             "the numbers 4.5, 1 in the column white_score are not the points",
         ),

@@ -16,7 +16,7 @@ use plyscan_sql::Session;
 use plyscan_sql::SessionOptions;
 use plyscan_store::compile::open_or_compile;
 use plyscan_store::corpus::{Corpus, Mode, Protected};
-use plyscan_store::parallel::NoThread;
+use plyscan_store::parallel::no_thread;
 use plyscan_store::wildcards;
 
 use crate::Result;
@@ -59,7 +59,7 @@ impl Global {
     pub fn start_threads(&self) -> Result<()> {
         let Some(threads) = self.threads else { return Ok(()) };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global();
-        Ok(pool.map_err(NoThread::because)?)
+        pool.map_err(no_thread)
     }
 
     /// Returns the built-in predicates and those of `--library`. The files are read only once, so that their warnings

@@ -1,8 +1,10 @@
 //! Defines the errors that the library returns.
 //!
 //! Callers see [`Error`], whose variants are part of the public API. One of them holds a [`QueryError`], which points
-//! into a query's text. Inside the crate, each module has its own error type, which is converted to an `Error` when it
+//! into a query's text. Inside plyscan, each module has its own error type, which is converted to an `Error` when it
 //! leaves the module.
+
+#![warn(missing_docs)]
 
 mod query;
 
@@ -38,12 +40,12 @@ pub enum Error {
         reason: String,
     },
     /// A folder cannot be opened, or written, as a corpus.
-    #[error("{}: {reason}", path.display())]
+    #[error("{}: {kind}", path.display())]
     Corpus {
         /// The folder.
         path: PathBuf,
         /// The reason why the folder cannot be used.
-        reason: String,
+        kind: CorpusErrorKind,
     },
     /// A file of a corpus is not as it was written.
     #[error("{} is damaged: {what}; restore it, or compile the corpus again", path.display())]
@@ -59,9 +61,68 @@ pub enum Error {
     /// An argument has no meaning, or the data does not suit the request.
     #[error("{0}")]
     Invalid(String),
+    /// plyscan or the system has failed through no fault of the request, as when no thread can be started.
+    #[error("{0}")]
+    Internal(String),
     /// The user interrupted the work.
     #[error("cancelled")]
     Cancelled,
+}
+
+/// The reason why a path cannot be opened, or written, as a corpus.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CorpusErrorKind {
+    /// Nothing is at the path.
+    #[error("no such corpus or file")]
+    Missing,
+    /// The folder has no manifest.
+    #[error("not a corpus: it has no plyscan.json; `plyscan compile` makes one from PGN")]
+    NoManifest,
+    /// A later release has written the corpus.
+    #[error("its format version {found} is newer than this plyscan reads ({known}); upgrade plyscan")]
+    TooNew {
+        /// The format version of the corpus.
+        found: u64,
+        /// The latest format version that this plyscan reads.
+        known: u32,
+    },
+    /// A later release has added a part with this name, without which the corpus cannot be read.
+    #[error("it has a part {0:?} that this plyscan cannot read; upgrade plyscan")]
+    UnknownPart(String),
+    /// The path of a corpus to be written is a file.
+    #[error("is a file, and a corpus is a folder")]
+    File,
+    /// The path is a pipe.
+    #[error("a pipe cannot stand for a corpus; compile it first")]
+    Pipe,
+    /// Lean games were to be added to a corpus that is not lean.
+    #[error("is not lean, and lean games would be missing from its plies folder")]
+    NotLean,
+    /// The Parquet files of the plies were asked of a lean corpus.
+    #[error("is lean, and stores no plies Parquet; query its table plies, or export that")]
+    Lean,
+    /// A new corpus was to be made where one is already.
+    #[error("already holds a corpus; add to it with --append, or replace it with --overwrite")]
+    Occupied,
+    /// A new corpus was to be made among other files.
+    #[error(
+        "is not empty, and not a corpus; choose another folder, or write beside its files with --overwrite"
+    )]
+    NotEmpty,
+    /// Another process is writing to the corpus. A later attempt may succeed.
+    #[error("another process is writing to this corpus")]
+    Locked,
+    /// The corpus has been changed since it was opened.
+    #[error("has been changed since it was opened; open it again")]
+    Changed,
+}
+
+impl CorpusErrorKind {
+    #[doc(hidden)]
+    pub fn at(self, path: &Path) -> Error {
+        Error::Corpus { path: path.to_owned(), kind: self }
+    }
 }
 
 /// A result whose error is plyscan's.

@@ -6,7 +6,7 @@
 //!
 //! `Lowering` builds the [`Program`], with an `Assembler` for its instructions. An [`Evaluator`] runs the program on a
 //! batch of [`Positions`], which is a [`Replay`] of games or a list of unrelated [`Boards`]. It walks the nodes of
-//! logic itself, and hands each calculation to `Registers`, which runs the vector code at some [`VectorLevel`].
+//! logic itself, and hands each calculation to `Registers`, which runs the vector code at some [`VectorLevel`](crate::cpu::VectorLevel).
 //!
 //! A set or a number may depend on other plies. The kernels load a value at a fixed distance directly from the planes
 //! and moves of the neighbouring slots. Any other such value is a `Series`, which is computed for each slot beforehand.
@@ -28,6 +28,4 @@ pub use replay::boards::Boards;
 pub use replay::checking::CheckFinder;
 pub use replay::positions::{Positions, Span};
 pub use replay::{Bookmark, Replay};
-pub use simd::level::VectorLevel;
-pub use simd::prefetch::prefetch;
 pub use view::counter::{CountedPlies, ViewCounter};

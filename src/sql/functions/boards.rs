@@ -15,7 +15,7 @@ use datafusion::logical_expr::{
     ColumnarValue, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility,
 };
 use plyscan_engine::chess::{PieceSet, Planes, Ply, State};
-use plyscan_engine::kernel::VectorLevel;
+use plyscan_engine::cpu::VectorLevel;
 use plyscan_store::analysis::themes::{Classifier, ENDINGS, STRUCTURES};
 use plyscan_store::columns::{Texts, board, import, score};
 use shakmaty::{Bitboard, Color, Piece, Square};

@@ -9,7 +9,8 @@ use arrow::array::{Array, ArrayRef, AsArray, Int64Array, ListArray, new_null_arr
 use arrow::compute::{concat, partition};
 use arrow::datatypes::{DataType, Int64Type};
 use plyscan_engine::chess::Ply;
-use plyscan_engine::kernel::{Boards, Evaluator, Program, VectorLevel};
+use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::kernel::{Boards, Evaluator, Program};
 use plyscan_engine::language::{Number, Ranking, Subtree};
 use plyscan_store::columns::{board, score};
 use plyscan_store::scan::{PlyMatcher, ScanOptions, Trace};

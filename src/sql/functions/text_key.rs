@@ -7,7 +7,7 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, AsArray, StringArray, UInt64Array};
 use arrow::datatypes::{DataType, UInt64Type};
 use plyscan_engine::chess::{MaterialKey, Planes};
-use plyscan_engine::kernel::VectorLevel;
+use plyscan_engine::cpu::VectorLevel;
 use plyscan_store::columns::{Texts, board};
 
 use super::argument_type::ArgumentType::{Bitboard, Board, Text};

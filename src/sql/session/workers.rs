@@ -3,7 +3,7 @@
 //! No two statements share a Tokio runtime, so cancelling one stops its threads and no others.
 
 use plyscan_store::background::{Cancellation, POLL, check_cancelled};
-use plyscan_store::parallel::NoThread;
+use plyscan_store::parallel::no_thread;
 use tokio::runtime::Runtime;
 
 use crate::Result;
@@ -25,7 +25,7 @@ impl Workers {
             .on_thread_start(move || thread_cancellation.adopt())
             .enable_all()
             .build();
-        Ok(Workers { runtime: runtime.map_err(NoThread::because)?, cancellation })
+        Ok(Workers { runtime: runtime.map_err(no_thread)?, cancellation })
     }
 
     pub fn runtime(&self) -> &Runtime {

@@ -7,7 +7,8 @@ use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use plyscan_engine::chess::{Game, GameMoves, Keyword, Ply, Tags, Transition};
-use plyscan_engine::kernel::{Boards, Evaluator, Program, VectorLevel};
+use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::kernel::{Boards, Evaluator, Program};
 use plyscan_engine::language::{Definition, Expr, Library, Query, Topic};
 use plyscan_engine::pgn;
 use plyscan_engine::pgn::{Entry, ReadOptions};

@@ -13,7 +13,7 @@ use plyscan_engine::pgn::{Entry, EntrySink, LimitedEntries};
 use super::reading::{PARSED_BYTES, Reading};
 use crate::Result;
 use crate::input::InputBatch;
-use crate::parallel::NoThread;
+use crate::parallel::no_thread;
 
 /// Returns the entries of a batch in input order, in pieces of about [`PARSED_BYTES`].
 pub fn read_in_pieces(reading: Arc<Reading>, batch: InputBatch) -> Result<impl Iterator<Item = Vec<Entry>>> {
@@ -25,7 +25,7 @@ pub fn read_in_pieces(reading: Arc<Reading>, batch: InputBatch) -> Result<impl I
         sink.send();
     };
     let thread = thread::Builder::new().name("plyscan-parser".into()).spawn(parse);
-    let mut thread = Some(thread.map_err(NoThread::because)?);
+    let mut thread = Some(thread.map_err(no_thread)?);
     Ok(std::iter::from_fn(move || {
         let piece = receiver.recv().ok();
         // A thread that has panicked must not be taken for the end of the batch.

@@ -18,7 +18,7 @@ use super::{CompileOptions, Observer, Report};
 use crate::background::check_cancelled;
 use crate::corpus::{Corpus, MANIFEST_FILE, Mode, Transaction};
 use crate::input::{ColumnSummary, InputBatch, InputEvent, Inputs, UnpackOptions};
-use crate::parallel::{NoThread, map_in_order};
+use crate::parallel::{map_in_order, no_thread};
 use crate::{Error, Result};
 
 /// The number of chunks that may be parsed ahead, for each thread. It is enough to keep the pool busy while a group is
@@ -145,7 +145,7 @@ fn spawn_reader(
         }
         let _ = sender.send(None);
     };
-    std::thread::Builder::new().name("plyscan-reader".into()).spawn(read).map_err(NoThread::because)?;
+    std::thread::Builder::new().name("plyscan-reader".into()).spawn(read).map_err(no_thread)?;
     let stopped = |_| Some(Err(Error::input("the input", "the thread that reads it has stopped")));
     Ok(std::iter::from_fn(move || {
         let event = receiver.recv().unwrap_or_else(stopped)?;

@@ -26,7 +26,9 @@ pub mod test_builder;
 #[cfg(test)]
 mod tests;
 
-pub use self::error::{CorpusErrorKind, NoSuchGame};
+pub use plyscan_engine::CorpusErrorKind;
+
+pub use self::error::NoSuchGame;
 pub use self::format::facts::{Coverage, SegmentFacts};
 pub use self::format::headers::{Codes, FieldLayout, MORSEL_GAMES};
 pub use self::format::manifest::{

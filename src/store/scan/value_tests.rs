@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{Game, Ply};
+use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::error::QueryErrorKind;
-use plyscan_engine::kernel::{Boards, Evaluator, Program, VectorLevel};
+use plyscan_engine::kernel::{Boards, Evaluator, Program};
 use plyscan_engine::language::{Expr, Query, Ranking};
 use plyscan_engine::testing::{narrow_games, random_game, read_games, rng};
 use rand::prelude::*;

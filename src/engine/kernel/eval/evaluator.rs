@@ -9,13 +9,14 @@ use super::batch::{Batch, BatchBuffers};
 use super::loads::{Answers, LoadSources, SeriesValues};
 use crate::bits::Bits;
 use crate::chess::{MoveWord, State};
+use crate::cpu::VectorLevel;
 use crate::kernel::ir::instruction::{Calculation, Formula, LoadSource, NodeId};
 use crate::kernel::ir::program::{Node, Program};
 use crate::kernel::ops::{echo, legal, time};
 use crate::kernel::replay::positions::{BLOCK, InputColumns};
 use crate::kernel::simd::registers::{Goal, Job, Registers};
 use crate::kernel::view::changes::Changes;
-use crate::kernel::{Positions, Span, VectorLevel};
+use crate::kernel::{Positions, Span};
 use crate::language::{Fact, TimeOp};
 
 /// The number of batches between two reorderings of the operands of `and` and `or`. The first batches reorder more

@@ -14,10 +14,11 @@ use shakmaty::Bitboard;
 use super::time;
 use crate::bits::Bits;
 use crate::chess::WordRange;
+use crate::cpu::VectorLevel;
+use crate::kernel::Positions;
 use crate::kernel::replay::positions::{BLOCK, INPUTS};
 use crate::kernel::simd::lanes::Lanes;
 use crate::kernel::simd::words;
-use crate::kernel::{Positions, VectorLevel};
 use crate::language::Likeness;
 
 /// The fewest half-moves after which a board can recur.

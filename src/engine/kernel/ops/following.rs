@@ -8,8 +8,9 @@ use fearless_simd::{Simd, dispatch, u64x8};
 use shakmaty::Bitboard;
 
 use crate::chess::{MoveWord, Origins};
+use crate::cpu::VectorLevel;
+use crate::kernel::Span;
 use crate::kernel::eval::batch::Batch;
-use crate::kernel::{Span, VectorLevel};
 
 /// The number of plies that are tested at once.
 const STRIDE: usize = 8;

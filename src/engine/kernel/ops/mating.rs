@@ -147,7 +147,8 @@ mod tests {
 
     use super::*;
     use crate::chess::{Ply, State};
-    use crate::kernel::{Boards, Evaluator, Program, VectorLevel};
+    use crate::cpu::VectorLevel;
+    use crate::kernel::{Boards, Evaluator, Program};
     use crate::language::Query;
     use crate::testing::rng;
 

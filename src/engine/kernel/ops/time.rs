@@ -7,7 +7,8 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::bits::Bits;
-use crate::kernel::{Span, VectorLevel};
+use crate::cpu::VectorLevel;
+use crate::kernel::Span;
 use crate::language::{Comparison, Op};
 
 /// Returns the slots at or after the first of their game at which the operand holds.

@@ -8,9 +8,10 @@ use fearless_simd::{Simd, dispatch};
 use super::planes;
 use super::positions::{BLOCK, INPUTS, InputColumns};
 use crate::chess::{GameMoves, Planes};
+use crate::cpu::VectorLevel;
+use crate::kernel::Span;
 use crate::kernel::simd::lanes;
 use crate::kernel::simd::lanes::Lanes;
-use crate::kernel::{Span, VectorLevel};
 
 /// A finder of checks that reuses its buffers from game to game.
 #[derive(Default)]

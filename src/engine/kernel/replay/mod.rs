@@ -19,9 +19,10 @@ use self::positions::{BLOCK, InputColumns};
 use super::eval::facts;
 use super::ops::time;
 use super::simd::words;
-use super::{Positions, Program, Span, VectorLevel};
+use super::{Positions, Program, Span};
 use crate::bits::Bits;
 use crate::chess::{GameMoves, MoveWord, Planes, State, WordRange};
+use crate::cpu::VectorLevel;
 use crate::language::Fact;
 
 /// The most spans in a batch. The limit keeps them in the first-level cache, however short they are.

@@ -8,10 +8,11 @@ use fearless_simd::{Simd, dispatch};
 
 use super::vector::{BlockRegisters, RegisterLocation, execute, execute_test};
 use crate::bits::Bits;
+use crate::cpu::VectorLevel;
+use crate::kernel::Program;
 use crate::kernel::eval::loads::{LaneSlots, LoadSources, spread};
 use crate::kernel::ir::instruction::{Calculation, Instruction, Pass, Register, Test};
 use crate::kernel::replay::positions::{BLOCK, Block, BlockColumn, INPUTS};
-use crate::kernel::{Program, VectorLevel};
 
 /// The cost of gathering one slot into another block, in the unit of [`Instruction::cost`], which is for a whole block.
 const GATHER_COST: f32 = 0.4;

@@ -10,7 +10,7 @@ use shakmaty::{Bitboard, Role};
 
 use crate::bits::Bits;
 use crate::chess::{MoveParts, MoveWord, PieceSet, Special, WordRange};
-use crate::kernel::VectorLevel;
+use crate::cpu::VectorLevel;
 use crate::kernel::replay::positions::BLOCK;
 use crate::language::MoveFilter;
 

@@ -13,10 +13,11 @@ use shakmaty::{Piece, Role, Square};
 use super::View;
 use crate::bits::Bits;
 use crate::chess::{MoveParts, MoveWord, PIECES, Planes, Special, WordRange, piece_index};
+use crate::cpu::VectorLevel;
 use crate::kernel::replay::planes;
 use crate::kernel::replay::positions::{BLOCK, INPUTS, InputColumns};
 use crate::kernel::simd::words;
-use crate::kernel::{Positions, Span, VectorLevel};
+use crate::kernel::{Positions, Span};
 
 /// The number of changes that are played at a time. The last step of a game may run past its end.
 const STEP: usize = 8;

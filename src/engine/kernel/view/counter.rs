@@ -9,8 +9,9 @@ use std::ops::Range;
 use super::changes::{Changes, ViewReplay};
 use crate::bits::Bits;
 use crate::chess::MoveWord;
+use crate::cpu::VectorLevel;
 use crate::kernel::ir::program::Node;
-use crate::kernel::{Evaluator, Program, VectorLevel};
+use crate::kernel::{Evaluator, Program};
 
 /// A range of plies of a game that begins at the standard starting position.
 pub struct CountedPlies {

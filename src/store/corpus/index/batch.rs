@@ -5,7 +5,8 @@
 
 use arrow::array::BooleanBufferBuilder;
 use plyscan_engine::chess::Game;
-use plyscan_engine::kernel::{CheckFinder, VectorLevel};
+use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::kernel::CheckFinder;
 
 use super::bit_columns::columns;
 use super::departures::{self, Departures};

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use parquet::arrow::ArrowSchemaConverter;
 use parquet::column::writer::ColumnCloseResult;
 use plyscan_engine::chess::{Game, GameId, PIECES, Special, piece_index};
-use plyscan_engine::kernel::VectorLevel;
+use plyscan_engine::cpu::VectorLevel;
 use shakmaty::{Bitboard, Piece};
 
 use super::column_chunk::ChunkContents;

@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 
 use plyscan_engine::chess::GameId;
 
+use crate::corpus::CorpusErrorKind;
 use crate::corpus::format::headers::{HEADER_BYTES, MORSEL_GAMES};
 use crate::corpus::format::manifest::{GAMES, PLIES, REJECTS, SegmentEntry};
 use crate::corpus::format::part::Part;
@@ -17,7 +18,7 @@ use crate::corpus::format::records::FideIdRecord;
 use crate::corpus::format::stored::StoredSegment;
 use crate::corpus::parquet::table_file::TableFile;
 use crate::corpus::storage::verified_bytes::VerifiedBytes;
-use crate::{Error, Result};
+use crate::Result;
 
 /// An open segment. All its files are mapped at once, so it stays readable after a writer removes them.
 pub struct Segment {
@@ -44,8 +45,7 @@ impl Segment {
             [GAMES, PLIES, REJECTS].contains(&name) || Part::all().any(|part| part.name() == name)
         };
         if let Some((name, _)) = stored.parts.iter().find(|(name, part)| part.required && !is_known(name)) {
-            let reason = format!("it has a part {name:?} that this plyscan cannot read; upgrade plyscan");
-            return Err(Error::Corpus { path: folder.to_owned(), reason });
+            return Err(CorpusErrorKind::UnknownPart(name.to_string()).at(folder));
         }
         let absent = VerifiedBytes::empty(&stored.path);
         let part = |name: &str| stored.parts.get(name).map(|part| part.bytes.clone());

@@ -18,7 +18,7 @@ use memmap2::Mmap;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, Length};
 use plyscan_engine::bits::Bits;
-use plyscan_engine::kernel::prefetch;
+use plyscan_engine::cpu::prefetch;
 
 use super::paging::Paging;
 use crate::{Error, Result};

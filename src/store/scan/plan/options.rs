@@ -1,7 +1,8 @@
 //! Defines the settings of a scan, which affect its speed but never its answer. Tests vary them and compare the
 //! results.
 
-use plyscan_engine::kernel::{Program, VectorLevel};
+use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::kernel::Program;
 use plyscan_engine::language::Expr;
 
 use crate::Result;

@@ -12,7 +12,7 @@ use fearless_simd::{Simd, dispatch, u8x64};
 use foldhash::HashMap;
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{Date, HeaderField};
-use plyscan_engine::kernel::VectorLevel;
+use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::language::{HeaderSum, HeaderTest, PlayerTest};
 use shakmaty::Color;
 

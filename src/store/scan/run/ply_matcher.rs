@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{GameId, GameMoves, Sidecars};
+use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::error::Invalid;
-use plyscan_engine::kernel::{Evaluator, Program, Replay, Span, VectorLevel};
+use plyscan_engine::kernel::{Evaluator, Program, Replay, Span};
 use plyscan_engine::language::{Expr, Number};
 
 use super::header_tester::HeaderTester;

@@ -9,7 +9,8 @@ use std::fmt;
 use std::ops::Range;
 
 use plyscan_engine::bits::Bits;
-use plyscan_engine::kernel::{Bookmark, Evaluator, Program, Replay, VectorLevel};
+use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::kernel::{Bookmark, Evaluator, Program, Replay};
 use plyscan_engine::language::{Comparison, Expr, Op};
 
 use super::header_tester::HeaderTester;

@@ -5,7 +5,8 @@
 //! ordinary replay.
 
 use plyscan_engine::bits::Bits;
-use plyscan_engine::kernel::{CountedPlies, Program, VectorLevel, ViewCounter};
+use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::kernel::{CountedPlies, Program, ViewCounter};
 use plyscan_engine::language::{Expr, TimeOp};
 
 use crate::Result;

@@ -11,7 +11,7 @@ use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, UInt32Array, UInt3
 use arrow::compute::{concat, take};
 use arrow::datatypes::SchemaRef;
 use plyscan_engine::chess::{Sidecar, Sidecars, Tags};
-use plyscan_engine::kernel::VectorLevel;
+use plyscan_engine::cpu::VectorLevel;
 use shakmaty::Color;
 
 use super::column_builder::{ClockRules, ColumnBuilder};

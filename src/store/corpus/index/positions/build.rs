@@ -10,7 +10,7 @@ use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{Date, Game, HomePawns, MoveWord, Outcome, Planes, State};
-use plyscan_engine::kernel::prefetch;
+use plyscan_engine::cpu::prefetch;
 use rayon::prelude::*;
 use shakmaty::ByColor;
 
