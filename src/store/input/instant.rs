@@ -118,7 +118,8 @@ fn dots_in_date(text: &str) -> usize {
 fn from_number(text: &str) -> Option<NaiveDateTime> {
     let number: f64 = text.replace(',', ".").parse().ok()?;
     let instant = match number {
-        10_000.0..80_000.0 => from_serial_date(number)?,
+        // `020315` is no number of a day, as a spreadsheet writes none with a leading zero.
+        10_000.0..80_000.0 if !text.starts_with('0') => from_serial_date(number)?,
         _ => from_unix_time(number).filter(|&instant| is_credible(instant, text))?,
     };
     (instant.year() >= YEARS.start && instant.and_utc().timestamp() <= *LATEST).then_some(instant)

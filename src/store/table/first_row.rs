@@ -37,6 +37,7 @@ const HEADING_WORDS: [&str; 48] = [
     "class",
     "country",
     "federation",
+    "fed",
     "city",
     "town",
     "region",
@@ -67,6 +68,8 @@ enum Shape {
     SurnameFirst,
     /// A name such as `Magnus Carlsen`. Some headings have this shape too.
     CapitalisedWords,
+    /// A short word in capitals, such as the federation `NOR` or the title `GM`. Some headings have this shape too.
+    Capitals,
     Fen,
     Moves,
     Eco,
@@ -78,8 +81,10 @@ enum Shape {
 
 /// Returns a cell that shows the row of `names` to be data. `below` has the next rows.
 pub(super) fn value_among(names: &[String], below: &[TableRow]) -> Option<String> {
-    if let Some(number) = number_among(names) {
-        return Some(number.clone());
+    // No column is named as a missing value is.
+    let missing = || names.iter().find(|name| matches!(name.as_str(), "NA" | "#N/A" | "NaN" | "NULL"));
+    if let Some(value) = number_among(names).or_else(missing) {
+        return Some(value.clone());
     }
     let mut cells = Cells::default();
     names.iter().for_each(|name| cells.push(name));
@@ -91,7 +96,7 @@ pub(super) fn value_among(names: &[String], below: &[TableRow]) -> Option<String
     let is_value = |&column: &usize| {
         let values = below.iter().map(|row| row.cells.text(column)).filter(|cell| !is_missing_number(cell));
         match shared_shape(&names[column], values) {
-            Some(Shape::CapitalisedWords) => !has_column_name,
+            Some(Shape::CapitalisedWords | Shape::Capitals) => !has_column_name,
             Some(_) => true,
             None => !has_column_name && names[column].chars().count() > 1 && recurs(column),
         }
@@ -147,6 +152,8 @@ impl Shape {
             Some(Shape::Address)
         } else if matches!(cell.as_bytes(), [b'A'..=b'E', b'0'..=b'9', b'0'..=b'9']) {
             Some(Shape::Eco)
+        } else if (2..=3).contains(&cell.len()) && cell.bytes().all(|byte| byte.is_ascii_uppercase()) {
+            Some(Shape::Capitals)
         } else if is_code(cell) {
             Some(Shape::Code)
         } else if cell.contains(' ') && cell.split_whitespace().all(plyscan_engine::pgn::is_movetext_word) {

@@ -135,6 +135,8 @@ pub enum RowDefect {
     TooManyCells,
     #[error("a quote is not closed")]
     OpenQuote,
+    #[error("a quote is not closed on its line, so the lines below would become part of this row")]
+    StrayQuote,
     #[error("the file is cut off inside this row")]
     CutOff,
     #[error("the row has {cells} cells, and the heading {heading}")]
@@ -158,6 +160,23 @@ pub struct TableRow {
     pub follows_gap: bool,
     /// Whether a line end follows the row. Only the last row of a file can lack one.
     pub has_line_end: bool,
+}
+
+/// Returns whether a cell that begins with a quote runs over several lines, and does not end where that quote is closed.
+/// Its quote has then been paired with one of a later row.
+fn has_stray_quote(cell: &[u8]) -> bool {
+    let cell = cell.trim_ascii();
+    if memchr::memchr(b'\n', cell).is_none() {
+        return false;
+    }
+    let [b'"', inner @ .., b'"'] = cell else { return true };
+    let mut quotes = memchr::memchr_iter(b'"', inner);
+    while let Some(quote) = quotes.next() {
+        if quotes.next() != Some(quote + 1) {
+            return true;
+        }
+    }
+    false
 }
 
 /// The delimiter of a table of one column. This control character does not occur in text.
@@ -219,7 +238,7 @@ impl<R: Read> RowSplitter<R> {
     fn read_row(&mut self) -> io::Result<TableRow> {
         let line = self.line;
         let (mut text, mut ends) = (std::mem::take(&mut self.text), std::mem::take(&mut self.ends));
-        let (mut len, mut defect) = (0, None);
+        let (mut len, mut cell_start, mut defect) = (0, 0, None);
         let mut is_quoted = self.fill()?.starts_with(b"\"");
         let has_line_end = loop {
             // A last line is given its end, so that only an open quote leaves a row unfinished.
@@ -237,6 +256,10 @@ impl<R: Read> RowSplitter<R> {
                 defect = Some(RowDefect::TooLong);
                 len = 0;
             }
+            if matches!(result, ReadFieldResult::Field { .. }) && is_quoted && defect.is_none() {
+                // The cell's text ends in its delimiter or its line end.
+                defect = has_stray_quote(&text[cell_start..text.len() - 1]).then_some(RowDefect::StrayQuote);
+            }
             match result {
                 ReadFieldResult::OutputFull if len == 0 => {}
                 ReadFieldResult::OutputFull => self.buffer.resize(2 * self.buffer.len(), 0),
@@ -252,6 +275,7 @@ impl<R: Read> RowSplitter<R> {
                     if spaces > 0 && defect.is_none() {
                         text.push(b' ');
                     }
+                    cell_start = text.len();
                     is_quoted = self.fill()?.starts_with(b"\"");
                 }
                 ReadFieldResult::InputEmpty | ReadFieldResult::Field { .. } | ReadFieldResult::End => {

@@ -142,6 +142,9 @@ fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
         ("Ann,1810,\nBo,950,new\n", ":1: the table needs a heading"),
         ("who,elo\nAnn,3\n\nSource: the club\n", ":4: this looks like a note"),
         ("who,elo\nBo,4\nAlder, Ann,3\n", ":3: the row has 3 cells, and the heading 2"),
+        ("who,elo\nBo,4\n\"Ann,3\nCy,1\n\"Di\",2\n", ":3: a quote is not closed on its line"),
+        ("Carlsen,NOR\nNakamura,USA\nGiri,NED\n", ":1: the table needs a heading"),
+        ("Carlsen,NA\nNakamura,2800\n", ":1: the table needs a heading"),
         ("who,elo\nBo,4\n\"Ann,3\n", ":3: a quote is not closed"),
         ("who,elo,fee\nBo,4,1\nwho,elo,fee,day\n", "line 3 is the heading of a table with other columns"),
     ] {

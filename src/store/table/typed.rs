@@ -33,7 +33,7 @@ const MAX_BYTES: usize = 64 << 20;
 const MAX_CELLS: usize = MAX_BYTES;
 const AS_TEXT: &str = "to keep the column as text, put quotes around its numbers";
 /// Words in the name of a column whose values are labels, though they look like numbers.
-const LABEL_COLUMNS: [&str; 5] = ["round", "rnd", "runde", "id", "code"];
+const LABEL_COLUMNS: [&str; 7] = ["round", "rd", "board", "rnd", "runde", "id", "code"];
 
 /// Returns the names in the heading of a file, in lower case.
 pub fn column_names(path: &Path) -> Result<Vec<String>> {

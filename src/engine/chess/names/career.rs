@@ -94,6 +94,12 @@ impl Career {
         }
     }
 
+    /// Returns the number of years in which both careers have a rated game.
+    pub fn years_shared_with(&self, other: &Career) -> usize {
+        let is_shared = |own: &&RatedYear| other.rated_years.iter().any(|others| others.year == own.year);
+        self.rated_years.iter().filter(is_shared).count()
+    }
+
     /// Compares the ratings in the years in which the two careers meet, or come nearest to each other.
     pub fn continuity_with(&self, other: &Career) -> Continuity {
         if let (Some(own), Some(others)) = (&self.years, &other.years)

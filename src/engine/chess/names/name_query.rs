@@ -95,15 +95,28 @@ impl NameQuery {
 
     /// Drops the splits into surname and given names that none of `names` has in full, provided that some split
     /// remains. So `Thomas Martin` does not find `Thomas, M` where there is a `Martin, Thomas`, nor does it find
-    /// `Martin, Jo Thomas`.
+    /// `Martin, Jo Thomas`. Failing that, a double surname decides: `Ivan Salgado Lopez` does not find `Martinez Lopez,I`
+    /// where there is a `Salgado Lopez,I`.
     pub(super) fn narrowed_to<'a>(&self, names: impl Iterator<Item = &'a PlayerName> + Clone) -> NameQuery {
         let is_present = |asked: &NameSplit| {
             let mut marked = names.clone().filter(|name| name.kind == NameKind::SurnameFirst);
             marked.any(|name| name.splits.iter().any(|written| written.equals(asked)))
         };
+        let has_double_surname = |asked: &NameSplit| {
+            let marked = names.clone().filter(|name| name.kind == NameKind::SurnameFirst);
+            let mut written = marked.flat_map(|name| &name.splits);
+            asked.surname_words.len() > 1
+                && written.any(|written| {
+                    written.surname.equals(&asked.surname) && written.has_given_names_of(asked)
+                })
+        };
         let mut narrowed = self.clone();
-        if self.name.kind == NameKind::Unordered && self.name.splits.iter().any(is_present) {
-            narrowed.name.splits.retain(is_present);
+        if self.name.kind == NameKind::Unordered {
+            if self.name.splits.iter().any(is_present) {
+                narrowed.name.splits.retain(is_present);
+            } else if self.name.splits.iter().any(has_double_surname) {
+                narrowed.name.splits.retain(has_double_surname);
+            }
         }
         narrowed.allows_middle_name = !names.clone().any(|name| name.equals(&self.name));
         narrowed

@@ -19,6 +19,9 @@ const INDEXED_LETTERS: usize = 3;
 /// the others together.
 const CLEAR_MAJORITY: u64 = 10;
 
+/// A short East Asian name that is in use beside a longer one for this many years is a whole name of its own.
+const YEARS_SIDE_BY_SIDE: usize = 3;
+
 /// A name as games spell it, with the FIDE id that they give it.
 #[derive(Clone, Debug)]
 pub struct PlayerSpelling {
@@ -130,7 +133,7 @@ impl People {
             nearby.sort_unstable();
             nearby.dedup();
             match grouped.decide(&newcomer, nearby) {
-                Decision::Join { person, is_assumed } => grouped.people[person].absorb(newcomer, is_assumed),
+                Decision::Join { person, is_assumed } => grouped.join(person, newcomer, is_assumed),
                 Decision::StayApart { may_be } => {
                     for spelling in &newcomer.spellings {
                         for key in index_keys(&spelling.name, |letters| letters.min(1)..=letters) {
@@ -149,6 +152,17 @@ impl People {
         &self.people
     }
 
+    /// Merges a newcomer into a person. If that person is undecided, the new ratings may rule out some of the people
+    /// that it may be.
+    fn join(&mut self, index: usize, newcomer: Person, is_assumed: bool) {
+        let mut may_be = std::mem::take(&mut self.people[index].may_be);
+        may_be.retain(|&other| {
+            self.people[other].career.continuity_with(&newcomer.career) != Continuity::Apart
+        });
+        self.people[index].may_be = may_be;
+        self.people[index].absorb(newcomer, is_assumed);
+    }
+
     /// Decides which of the people with the indices `candidates` a newcomer joins, if any.
     fn decide(&self, newcomer: &Person, mut candidates: Vec<usize>) -> Decision {
         let name = newcomer.name();
@@ -161,6 +175,13 @@ impl People {
 
         let continuity = |index: usize| self.people[index].career.continuity_with(&newcomer.career);
         candidates.retain(|&index| continuity(index) != Continuity::Apart);
+        if name.may_be_whole_syllable() {
+            candidates.retain(|&index| {
+                let person = &self.people[index];
+                person.has_name(name)
+                    || person.career.years_shared_with(&newcomer.career) < YEARS_SIDE_BY_SIDE
+            });
+        }
 
         // A whole name that is already there needs no other evidence.
         let mut namesakes = candidates.clone();

@@ -101,6 +101,15 @@ impl PlayerName {
         self.splits.iter().any(|split| split.is_abbreviated)
     }
 
+    /// Returns whether the name is East Asian and looks abbreviated, but may be whole, as `Xu,Yi` is.
+    pub(super) fn may_be_whole_syllable(&self) -> bool {
+        let is_syllable =
+            |word: &NameWord| word.plain().len() > 1 && word.plain().contains(['a', 'e', 'i', 'o', 'u']);
+        self.splits
+            .iter()
+            .any(|split| split.is_east_asian && split.is_abbreviated && split.given.iter().all(is_syllable))
+    }
+
     /// Returns the number of letters. Of two names of one person, the one with more letters is the more complete.
     pub fn letter_count(&self) -> usize {
         self.words.iter().map(|word| word.plain().len()).sum()
@@ -224,6 +233,10 @@ impl NameSplit {
         if self.surname.equals(&part.surname) {
             return true;
         }
+        // The first two syllables of `Wang Hao Yan` are the name of somebody else.
+        if part.surname_words.len() > 1 && starts_with_chinese_surname(&self.surname_words) {
+            return false;
+        }
         let is_name = |word: &NameWord| word.plain().len() > 1 && !word.has_digit() && !is_particle(word);
         part.surname_words.iter().any(is_name)
             && self
@@ -250,6 +263,10 @@ fn is_particle(word: &NameWord) -> bool {
 
 fn is_east_asian_surname(words: &[NameWord]) -> bool {
     matches!(words, [word] if CHINESE_SURNAMES.contains(&word.plain()) || VIETNAMESE_SURNAMES.contains(&word.plain()))
+}
+
+fn starts_with_chinese_surname(words: &[NameWord]) -> bool {
+    words.first().is_some_and(|word| CHINESE_SURNAMES.contains(&word.plain()))
 }
 
 fn is_letters(text: &str) -> bool {
@@ -334,7 +351,9 @@ fn split_without_comma(text: &str) -> (NameKind, Vec<NameSplit>) {
             let (before, after) = (words_of(&parts[..middle]), words_of(&parts[middle..]));
             let orders = [(&after, &before), (&before, &after)];
             for &(surname, given) in if has_surname_first { &orders[1..] } else { &orders[..] } {
-                if surname.iter().any(|word| word.plain().len() > 1) {
+                // A Chinese family name has one syllable.
+                let is_too_long = is_east_asian && surname.len() > 1 && starts_with_chinese_surname(surname);
+                if !is_too_long && surname.iter().any(|word| word.plain().len() > 1) {
                     splits.push(NameSplit {
                         is_east_asian,
                         ..NameSplit::new(surname.clone(), given.clone(), 1)

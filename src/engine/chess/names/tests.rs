@@ -133,6 +133,9 @@ fn a_query_finds_the_games_that_may_be_those_of_its_player() {
         ("Alder, Hilda@2010:1500|Alder,H@2010:2500", "Hilda Alder", "Alder, Hilda"),
         ("Alder, Jan|Alder, Janusz", "Jan Alder", "Alder, Jan"),
         ("Alder, Janusz", "Jan Alder", "Alder, Janusz"),
+        ("Alder Birch,I|Cedar Birch,I|Birch,I", "Ivan Alder Birch", "Alder Birch,I"),
+        ("Wang Hao|Wang Hao Yan", "Wang Hao", "Wang Hao"),
+        ("Wang Yue@2010:2750|Wang Yan@2010:2700|Wang, Y.|Wang,Y@2010:2000", "Wang Yue", "Wang Yue"),
         ("Alder, Ann|Alder,Ann:Birch,Bo|Alder,A / Engine", "Ann Alder", "Alder, Ann"),
         ("Alder, Ann|Alder,Ann:Birch,Bo", "Bo Birch", "Alder,Ann:Birch,Bo"),
         ("Alder, Ann|Alder/Birch", "Alder", "Alder, Ann|Alder/Birch"),
@@ -145,6 +148,21 @@ fn a_query_finds_the_games_that_may_be_those_of_its_player() {
         let texts = found.iter().flat_map(|person| &person.spellings).map(|spelling| spelling.text.clone());
         assert_eq!(sorted(texts, "|"), expected, "{asked} among {spellings}");
     }
+}
+
+#[test]
+fn a_syllable_that_is_in_use_beside_a_longer_name_is_a_name_of_its_own() {
+    let count_people = |names: [&str; 2], years: u32| {
+        let mut career = Career::default();
+        (0..years).for_each(|year| career.add_game(Some(2020 + year), Some(2500), None));
+        let spellings = names.map(|name| PlayerSpelling::new(name.to_owned(), None, career.clone()));
+        People::group(spellings.into()).all().len()
+    };
+    assert_eq!(count_people(["Xu,Yi", "Xu,Yinglun"], 5), 2);
+    assert_eq!(count_people(["Xu,Yi", "Xu,Yinglun"], 1), 1);
+    assert_eq!(count_people(["Xu,Y", "Xu,Yinglun"], 5), 1);
+    assert_eq!(count_people(["Alder,Hi", "Alder, Hilda"], 5), 1);
+    assert!(!PlayerName::read("Wang Hao").agrees_with(&PlayerName::read("Wang Hao Yan")));
 }
 
 #[test]

@@ -323,7 +323,7 @@ impl Heading {
         if tags.known("Termination").is_none() {
             tags.set_known("Termination", status.as_deref());
         }
-        let stated = tags.known("Result").map(str::to_owned);
+        let stated = tags.known("Result").filter(|&result| result != "*").map(str::to_owned);
         if stated.as_deref().is_some_and(pgn::is_result) {
             return Ok(());
         }

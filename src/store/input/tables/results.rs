@@ -41,6 +41,9 @@ fn is_draw(letters: &str) -> bool {
 pub fn points(cell: &str) -> Option<f64> {
     if cell == "½" {
         Some(0.5)
+    } else if cell.ends_with(['.', ',']) {
+        // A file that is cut off may end in the `0.` of `0.5`.
+        None
     } else {
         cell.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
     }

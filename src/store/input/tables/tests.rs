@@ -63,6 +63,7 @@ fn a_result_is_read_in_each_tables_terms() {
         "moves,white_score,black_score\ne4,3,0\ne4,,3\ne4,1,",
         "moves,result\ne4,3\ne4,0\ne4,1",
         "moves,white_score\ne4 1-0,7\ne4 0-1,1\ne4 1/2-1/2,1",
+        "moves,result,winner\ne4,*,white\ne4,*,black\ne4,*,draw",
         "moves,result,winner\ne4,mate,w\ne4,resign,b\ne4,repetition,",
     ] {
         assert_eq!(results(table), "1-0 0-1 1/2-1/2", "{table}");
@@ -269,6 +270,12 @@ fn the_first_records_of_json_show_its_scale_and_its_order_of_day_and_month() {
         {"moves":"e4","white_score":0,"date":"31/01/2022"}"#;
     assert_eq!(results(json), "1/2-1/2 1-0 0-1");
     assert_eq!(games(json)[0].header.date.to_string(), "2022.02.03");
+}
+
+#[test]
+fn a_cut_score_and_digits_with_a_leading_zero_are_not_guessed() {
+    assert_eq!(results("moves,white_score\ne4,1\ne4,0.5\ne4,0.\n"), "1-0 1/2-1/2 *");
+    assert_eq!(games("moves,date\ne4,020315")[0].header.date.year(), None);
 }
 
 #[test]
