@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, BooleanArray, Int64Array, RecordBatch};
 use indicatif::DecimalBytes;
 use plyscan_store::corpus::{Corpus, FORMAT_VERSION, Sizes};
-use plyscan_store::output::{Format, thousands};
+use plyscan_store::output::{Format, labelled_row, thousands};
 
 use crate::Result;
 use crate::cli::args::options::Source;
@@ -58,39 +58,34 @@ fn row(corpus: &Corpus) -> Result<RecordBatch> {
 fn text(corpus: &Corpus) -> Result<String> {
     let (sizes, games) = (Sizes::from_corpus(corpus)?, corpus.games().max(1));
     let size = |bytes: u64| format!("{} ({} bytes a game)", DecimalBytes(bytes), bytes / games);
-    let mut lines = vec![("corpus".to_owned(), corpus.path().display().to_string())];
+    let mut text = String::new();
+    let mut add = |label: &str, value: &str| text += &labelled_row(label, 15, &[value], 0);
+    add("corpus", &corpus.path().display().to_string());
     for (name, count) in counts(corpus) {
-        lines.push((name.replace("half_", "half-").replace('_', " "), thousands(count)));
+        add(&name.replace("half_", "half-").replace('_', " "), &thousands(count));
     }
     let old = corpus.entries().iter().filter(|entry| entry.version < FORMAT_VERSION).count();
     if old > 0 {
-        lines.push((
-            "old segments".to_owned(),
-            format!("{} (`plyscan upgrade` rewrites them)", thousands(old as u64)),
-        ));
+        add("old segments", &format!("{} (`plyscan upgrade` rewrites them)", thousands(old as u64)));
     }
-
     let renames = corpus.manifest().renames.len();
     if renames > 0 {
-        lines.push((
-            "renames".to_owned(),
-            format!("{} (they apply to games that are added)", thousands(renames as u64)),
-        ));
+        add("renames", &format!("{} (they apply to games that are added)", thousands(renames as u64)));
     }
 
-    lines.push(("size".to_owned(), size(sizes.total())));
-    lines.push(("  scan/".to_owned(), size(sizes.in_scan.values().sum())));
+    add("size", &size(sizes.total()));
+    add("  scan/", &size(sizes.in_scan.values().sum()));
     for (name, &bytes) in sizes.in_scan.iter().filter(|&(_, &bytes)| bytes > 0) {
-        lines.push((format!("    {name}"), size(bytes)));
+        add(&format!("    {name}"), &size(bytes));
     }
     for (name, &bytes) in &sizes.tables {
         let shown = if bytes == 0 { "none: the corpus is lean".to_owned() } else { size(bytes) };
-        lines.push((format!("  {name}/"), shown));
+        add(&format!("  {name}/"), &shown);
     }
 
-    lines.push(("games with".to_owned(), String::new()));
+    add("games with", "");
     for (name, count) in corpus.coverage()?.named() {
-        lines.push((format!("  {name}"), format!("{} ({}%)", thousands(count), 100 * count / games)));
+        add(&format!("  {name}"), &format!("{} ({}%)", thousands(count), 100 * count / games));
     }
-    Ok(lines.iter().map(|(name, value)| format!("{name:<15} {value}").trim_end().to_owned() + "\n").collect())
+    Ok(text)
 }

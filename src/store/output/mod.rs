@@ -23,6 +23,7 @@ pub use destination::Destination;
 pub use extension::{check_extension, extension};
 pub use options::{Format, OutputOptions, WriteOptions, WriteSummary};
 pub use rows::formats::{write_rows, write_typed_rows};
+pub use rows::table::labelled_row;
 pub use rows::text::{for_each_row, json_lines};
 pub use terminal::{printable, thousands, wrapped};
 pub use worksheet::sheet::MOST_DIAGRAMS;

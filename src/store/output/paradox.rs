@@ -3,23 +3,25 @@
 //! Paradox is a game-tree search whose nodes have an entropy as well as a value. Both formats give the score, the
 //! entropy, the chosen line and the number of nodes, and JSON can include the whole tree.
 
-use plyscan_engine::chess::{GameMoves, MoveWord, Phases, State};
+use plyscan_engine::chess::{MoveWord, State};
 use plyscan_engine::measures::paradox::{Blockage, Evaluation, SearchNode};
 use plyscan_engine::pgn;
 use serde_json::json;
 
+use super::rows::table::labelled_row;
+
 fn line(start: &State, root: &SearchNode) -> String {
     let words: Vec<MoveWord> = root.trajectory().map(|node| node.last_move).collect();
-    pgn::moves_text(GameMoves::bare(start, &words, Phases::from_moves(start, &words)))
+    pgn::line_text(start, &words)
 }
 
 pub fn text(start: &State, root: &SearchNode, nodes: usize) -> String {
     let score = root.value.worth().unwrap_or(0.0) + 0.0;
-    format!(
-        "score    {score:.4}\nentropy  {:.4}\nline     {}\nnodes    {nodes}\n",
-        root.entropy,
-        line(start, root)
-    )
+    let row = |label, value: String| labelled_row(label, 8, &[value], 0);
+    row("score", format!("{score:.4}"))
+        + &row("entropy", format!("{:.4}", root.entropy))
+        + &row("line", line(start, root))
+        + &row("nodes", nodes.to_string())
 }
 
 pub fn json(start: &State, root: &SearchNode, nodes: usize, with_tree: bool) -> String {

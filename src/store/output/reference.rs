@@ -6,7 +6,9 @@ use std::fmt::Write;
 
 use plyscan_engine::chess::Keyword;
 use plyscan_engine::language::{Definition, Library, Measured};
+use shakmaty::Color;
 
+use super::rows::table::labelled_row;
 use super::terminal::board;
 use crate::Result;
 use crate::analysis::themes;
@@ -24,9 +26,6 @@ is one of `score`. The themes are written in [files](../src/engine/themes), and 
 master games in which the call ever holds. [Benchmarks](benchmarks.md) gives the method.
 ";
 
-/// A line break with the indentation that continues a value in the help for one predicate.
-const NEXT_LINE: &str = "\n              ";
-
 fn cycles(measured: Measured) -> String {
     format!("{:.1}", measured.cycles)
 }
@@ -41,7 +40,7 @@ pub fn listing(library: &Library) -> String {
     for definitions in library.by_topic().chunk_by(|a, b| a.0 == b.0) {
         let _ = writeln!(text, "{}", definitions[0].0.name());
         for (_, definition) in definitions {
-            let _ = writeln!(text, "  {:<40} {}", definition.signature.text, definition.meaning);
+            text += &labelled_row(&format!("  {}", definition.signature.text), 42, &[&definition.meaning], 0);
         }
         text.push('\n');
     }
@@ -50,52 +49,28 @@ pub fn listing(library: &Library) -> String {
 
 /// Returns the full help for one predicate.
 pub fn entry(definition: &Definition) -> Result<String> {
-    let measured = definition.measured();
-    let facts = [
-        ("type", definition.yields().name().to_owned()),
-        ("definition", definition.meaning.to_string()),
-        (
-            "expression",
-            if definition.is_theme {
-                definition.source().replace("\n    ", NEXT_LINE)
-            } else {
-                definition.expression()
-            },
-        ),
-        (
-            "cost",
-            measured.map(|measured| format!("{} cycles a position", cycles(measured))).unwrap_or_default(),
-        ),
-        (
-            "share",
-            measured
-                .map(|measured| {
-                    format!("{} of master games for Ever({})", share(measured), definition.example())
-                })
-                .unwrap_or_default(),
-        ),
-        ("notes", definition.notes.to_owned()),
-        ("example", example(definition)?.unwrap_or_default()),
-    ];
-    let lines = facts
-        .iter()
-        .filter(|(_, value)| !value.is_empty())
-        .map(|(name, value)| format!("  {name:<11} {value}\n"));
-    Ok(format!("{}\n{}", definition.signature.text, lines.collect::<String>()))
-}
-
-/// Returns a theme's example with its board, or `None` if the definition has no example.
-fn example(definition: &Definition) -> Result<Option<String>> {
-    let Some((theme_example, transition)) = definition.theme_example.zip(themes::example(definition)?) else {
-        return Ok(None);
+    let mut text = format!("{}\n", definition.signature.text);
+    let mut add = |label: &str, value: &str| {
+        if !value.is_empty() {
+            text += &labelled_row(&format!("  {label}"), 13, &[value], 0);
+        }
     };
-    let after = board::last_move(&transition).map_or_else(String::new, |text| format!(", after {text}"));
-    let (drawn, fen) =
-        (board::draw(&transition.ply, shakmaty::Color::White, None), transition.ply.state.fen());
-    Ok(Some(
-        format!("{} in {}{after}\n{drawn}{fen}", theme_example.call, theme_example.title)
-            .replace('\n', NEXT_LINE),
-    ))
+    add("type", definition.yields().name());
+    add("definition", &definition.meaning);
+    let expression =
+        if definition.is_theme { definition.source().replace("\n    ", "\n") } else { definition.expression() };
+    add("expression", &expression);
+    if let Some(measured) = definition.measured() {
+        add("cost", &format!("{} cycles a position", cycles(measured)));
+        add("share", &format!("{} of master games for Ever({})", share(measured), definition.example()));
+    }
+    add("notes", definition.notes);
+    if let Some((example, transition)) = definition.theme_example.zip(themes::example(definition)?) {
+        let after = board::last_move(&transition).map_or_else(String::new, |text| format!(", after {text}"));
+        let (board, fen) = (board::draw(&transition.ply, Color::White, None), transition.ply.state.fen());
+        add("example", &format!("{} in {}{after}\n{board}{fen}", example.call, example.title));
+    }
+    Ok(text)
 }
 
 /// Returns the reference page, with a table for each topic. A column that is empty throughout a table is left out.
@@ -122,11 +97,8 @@ pub fn markdown(library: &Library) -> String {
         let _ = writeln!(page, "\n## {topic}\n");
         for cells in [&heading, &heading.each_ref().map(|_| "---".to_owned())].into_iter().chain(&rows) {
             let used = (0..cells.len()).filter(|&column| rows.iter().any(|row| !row[column].is_empty()));
-            let _ = writeln!(
-                page,
-                "| {} |",
-                used.map(|column| cells[column].replace('|', "\\|")).collect::<Vec<_>>().join(" | ")
-            );
+            let escaped: Vec<String> = used.map(|column| cells[column].replace('|', "\\|")).collect();
+            let _ = writeln!(page, "| {} |", escaped.join(" | "));
         }
     }
     page

@@ -2,16 +2,19 @@
 //!
 //! The column widths are measured on the first rows, and later rows are streamed with those widths. On a terminal, a
 //! table that is too wide has its cells wrapped. If that is not enough, the last columns are left out, and a note under
-//! the table names them.
+//! the table names them. [`labelled_row`] pads a row by the same rules, for the lists that have fixed widths.
+
+use std::borrow::Cow;
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::Schema;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
 use super::text;
 use crate::Result;
 use crate::columns::BATCH_BYTES;
-use crate::output::{Destination, printable};
+use crate::output::Destination;
+use crate::output::terminal::{printable, wrapping};
 
 /// The widths come from this many rows, so that a long result can stream.
 const MEASURED_ROWS: usize = 1000;
@@ -22,6 +25,7 @@ const MIN_WRAP_WIDTH: usize = 22;
 /// No column is padded to more than this, so that one huge cell does not make every row as long.
 const MAX_COLUMN_WIDTH: usize = 1000;
 
+/// A streaming writer of a table with a heading.
 pub struct TextTable {
     numeric: Vec<bool>,
     /// The widths of the columns that are shown.
@@ -67,13 +71,9 @@ impl TextTable {
 
     pub fn finish(mut self, out: &mut Destination) -> Result<()> {
         self.write_buffered(out)?;
-        match self.screen {
-            Some(screen) if !self.left_out.is_empty() => out.text(
-                &(wrap_lines(&format!("(no room for {})", self.left_out.join(", ")), screen).join("\n")
-                    + "\n"),
-            ),
-            _ => Ok(()),
-        }
+        let Some(screen) = self.screen.filter(|_| !self.left_out.is_empty()) else { return Ok(()) };
+        let note = format!("(no room for {})\n", self.left_out.join(", "));
+        out.text(&textwrap::fill(&note, wrapping(screen)))
     }
 
     fn write_buffered(&mut self, out: &mut Destination) -> Result<()> {
@@ -107,64 +107,64 @@ impl TextTable {
         self.left_out = names[self.widths.len()..].to_vec();
     }
 
-    /// Writes one row. A cell with several lines, such as a query plan, makes the row taller.
     fn write_row(&self, cells: &[String], out: &mut Destination) -> Result<()> {
-        let wrap_width =
-            |width: usize| if self.screen.is_some() { width.max(MIN_WRAP_WIDTH) } else { usize::MAX };
-        let columns: Vec<Vec<&str>> = cells
-            .iter()
-            .zip(&self.widths)
-            .map(|(cell, &width)| wrap_lines(cell, wrap_width(width)))
-            .collect();
-        for row in 0..columns.iter().map(Vec::len).fold(1, usize::max) {
-            let mut line = String::new();
-            for ((lines, &width), &numeric) in columns.iter().zip(&self.widths).zip(&self.numeric) {
-                let cell = lines.get(row).copied().unwrap_or("");
-                let padding = " ".repeat(width.saturating_sub(cell.width()));
-                line.extend(if numeric { [&padding, cell, GAP] } else { [cell, &padding, GAP] });
-            }
-            out.text(line.trim_end())?;
-            out.text("\n")?;
+        let mut padded = Vec::with_capacity(self.widths.len());
+        for ((text, &width), &is_right_aligned) in cells.iter().zip(&self.widths).zip(&self.numeric) {
+            let wrap = |line| textwrap::wrap(line, wrapping(width.max(MIN_WRAP_WIDTH)));
+            let lines = if self.screen.is_some() { text.lines().flat_map(wrap).collect() } else { lines(text) };
+            padded.push(Cell { lines, width, is_right_aligned });
         }
-        Ok(())
+        out.text(&row_text(&padded, GAP))
     }
+}
+
+/// The lines of one cell, and the width to which they are padded. A line that is wider is not cut.
+struct Cell<'a> {
+    lines: Vec<Cow<'a, str>>,
+    width: usize,
+    is_right_aligned: bool,
+}
+
+fn lines(text: &str) -> Vec<Cow<'_, str>> {
+    text.lines().map(Cow::Borrowed).collect()
+}
+
+/// Sets cells side by side. A cell with several lines, such as a query plan, makes the row taller.
+fn row_text(cells: &[Cell<'_>], gap: &str) -> String {
+    let mut text = String::new();
+    for index in 0..cells.iter().map(|cell| cell.lines.len()).fold(1, usize::max) {
+        let start = text.len();
+        for cell in cells {
+            let line: &str = cell.lines.get(index).map_or("", |line| line);
+            let padding = " ".repeat(cell.width.saturating_sub(line.width()));
+            text.extend(if cell.is_right_aligned { [&padding, line, gap] } else { [line, &padding, gap] });
+        }
+        text.truncate(start + text[start..].trim_end().len());
+        text.push('\n');
+    }
+    text
+}
+
+/// Formats one row of a list that has no heading. The label is padded to `label_width`, and each value is right-aligned
+/// in `value_width`, which is 0 for prose.
+pub fn labelled_row(label: &str, label_width: usize, values: &[impl AsRef<str>], value_width: usize) -> String {
+    let mut cells = vec![Cell { lines: lines(label), width: label_width, is_right_aligned: false }];
+    for value in values {
+        cells.push(Cell { lines: lines(value.as_ref()), width: value_width, is_right_aligned: true });
+    }
+    row_text(&cells, " ")
 }
 
 fn widths(rows: &[Vec<String>]) -> Vec<usize> {
     let of_column = |column: usize| {
-        rows.iter()
-            .flat_map(|cells| cells[column].lines())
-            .map(str::width)
-            .max()
-            .unwrap_or(0)
-            .min(MAX_COLUMN_WIDTH)
+        let lines = rows.iter().flat_map(|cells| cells[column].lines());
+        lines.map(str::width).max().unwrap_or(0).min(MAX_COLUMN_WIDTH)
     };
     (0..rows[0].len()).map(of_column).collect()
 }
 
 fn total(widths: &[usize]) -> usize {
     widths.iter().sum::<usize>() + GAP.len() * (widths.len() - 1)
-}
-
-/// Splits text into its lines, and wraps those that are wider than `width`, at a space where possible.
-fn wrap_lines(text: &str, width: usize) -> Vec<&str> {
-    let mut lines = Vec::new();
-    for mut rest in text.lines() {
-        while rest.len() > width {
-            let mut used = 0;
-            let too_far = rest.char_indices().find(|&(at, letter)| {
-                used += letter.width().unwrap_or(0);
-                used > width && at > 0
-            });
-            let Some((end, _)) = too_far else { break };
-            let (line, later) =
-                rest.split_at(rest[..end].rfind(' ').filter(|&space| space > 0).unwrap_or(end));
-            lines.push(line);
-            rest = later.trim_start();
-        }
-        lines.push(rest);
-    }
-    lines
 }
 
 fn shown(cell: &str) -> String {

@@ -9,6 +9,8 @@ pub mod pager;
 
 use std::borrow::Cow;
 
+use textwrap::WordSplitter;
+
 /// Returns whether a character can make a terminal show what is not there. That holds for control characters other than
 /// newline and tab, and for the marks that reorder text.
 pub fn is_unsafe(letter: char) -> bool {
@@ -32,17 +34,12 @@ pub fn thousands(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
 
-/// Wraps text at spaces, so that its lines have about `width` characters.
+/// Returns the rules for wrapping text at `width` columns. No line ends at a hyphen, as dates and moves contain them.
+pub fn wrapping(width: usize) -> textwrap::Options<'static> {
+    textwrap::Options::new(width).word_splitter(WordSplitter::NoHyphenation)
+}
+
+/// Wraps text at spaces, so that its lines have at most `width` columns. A longer word stays whole.
 pub fn wrapped(text: &str, width: usize) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut() {
-            Some(line) if line.len() + 1 + word.len() <= width => {
-                line.push(' ');
-                line.push_str(word);
-            }
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines.join("\n")
+    textwrap::fill(text, wrapping(width).break_words(false))
 }
