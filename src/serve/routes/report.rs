@@ -34,9 +34,8 @@ struct JsonReport<'a> {
 
 #[derive(Serialize)]
 struct JsonSection {
-    name: &'static str,
-    title: &'static str,
-    note: &'static str,
+    #[serde(flatten)]
+    section: Section,
     table: JsonTable,
 }
 
@@ -47,8 +46,8 @@ fn dossier(context: &RequestContext<'_>) -> Result<Dossier, ApiError> {
 
 pub fn figures(context: &RequestContext<'_>) -> ApiResult {
     let Dossier { title, summary, player, moves, sections, games, .. } = &dossier(context)?;
-    let section = |&Section { name, title, note, ref table }| {
-        Ok(JsonSection { name, title, note, table: JsonTable::of_batch(table)? })
+    let section = |section: &Section| {
+        Ok(JsonSection { section: section.clone(), table: JsonTable::of_batch(&section.table)? })
     };
     let sections = sections.iter().map(section).collect::<Result<_, ApiError>>()?;
     as_json(JsonReport {

@@ -57,8 +57,11 @@ pub fn entry(definition: &Definition) -> Result<String> {
     };
     add("type", definition.yields().name());
     add("definition", &definition.meaning);
-    let expression =
-        if definition.is_theme { definition.source().replace("\n    ", "\n") } else { definition.expression() };
+    let expression = if definition.is_theme {
+        definition.source().replace("\n    ", "\n")
+    } else {
+        definition.expression()
+    };
     add("expression", &expression);
     if let Some(measured) = definition.measured() {
         add("cost", &format!("{} cycles a position", cycles(measured)));

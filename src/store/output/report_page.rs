@@ -1,7 +1,7 @@
 //! Renders the report on a player or an opening as one self-contained page of HTML.
 //!
-//! Each section becomes a table or a chart, and each notable game becomes a card with a diagram. The layout depends on
-//! the names of the sections and their columns, so renaming one of those changes the page.
+//! Each section becomes a table or a chart, as its [`Layout`] and its [`CellStyle`]s say, and each notable game becomes
+//! a card with a diagram. All text from games is escaped.
 
 use std::fmt::Write;
 
@@ -17,7 +17,7 @@ use super::pictures::svg::escaped;
 use super::rows::text::for_each_row;
 use super::terminal::board;
 use crate::Result;
-use crate::analysis::report::{Dossier, NotableGame, Section};
+use crate::analysis::report::{CellStyle, Dossier, Layout, NotableGame, Section};
 
 /// A table with at most this many rows is kept on one sheet of paper when it is printed.
 const SHORT_ROWS: usize = 16;
@@ -37,11 +37,14 @@ impl Dossier {
             escaped(&self.title),
             opening.map(|diagram| diagram.svg()).unwrap_or_default()
         );
-        for Section { name, title, note, table: rows } in &self.sections {
-            let (content, is_short) = match *name {
-                "rating" => (chart::svg(&curves(rows, "month", "rating")?), true),
-                "years" => (chart::svg(&curves(rows, "year", "share")?), true),
-                _ => (table(rows)?, rows.num_rows() <= SHORT_ROWS),
+        for section @ Section { name, title, note, .. } in &self.sections {
+            let (content, is_short) = match section.layout {
+                Layout::Curve { x, y, series, .. } => {
+                    (chart::svg(&curves(&section.table, x, y, series)?), true)
+                }
+                Layout::Table | Layout::Tree { .. } => {
+                    (table(section)?, section.table.num_rows() <= SHORT_ROWS)
+                }
             };
             let class = if is_short { " class=\"short\"" } else { "" };
             let _ = writeln!(
@@ -58,30 +61,21 @@ impl Dossier {
     }
 }
 
-/// The cells of one row, by the names of their columns.
-struct NamedCells<'a> {
-    table: &'a RecordBatch,
-    cells: &'a [String],
+/// Returns the cell of a row in the column `name`, or an empty text if the table has no such column.
+fn cell<'a>(table: &RecordBatch, row: &'a [String], name: &str) -> &'a str {
+    table.schema_ref().index_of(name).map_or("", |column| &row[column])
 }
 
-impl NamedCells<'_> {
-    fn get(&self, name: &str) -> Option<&str> {
-        self.table.schema_ref().index_of(name).ok().map(|column| self.cells[column].as_str())
-    }
-}
-
-/// Returns one curve for each speed, or a single curve if the table has no speeds. The column named by `time` holds a
-/// year, or a year and a month.
-fn curves(table: &RecordBatch, time: &str, value: &str) -> Result<Vec<Curve>> {
+/// Returns the curves of a table. The other arguments are those of [`Layout::Curve`].
+fn curves(table: &RecordBatch, x: &str, y: &str, series: Option<&str>) -> Result<Vec<Curve>> {
     let mut curves: Vec<Curve> = Vec::new();
-    for_each_row(table, |cells| {
-        let row = NamedCells { table, cells };
+    for_each_row(table, |row| {
         let point = || {
-            let mut parts = row.get(time)?.split('-').map(|part| part.parse::<f64>().ok());
+            let mut parts = cell(table, row, x).split('-').map(|part| part.parse::<f64>().ok());
             let (year, month) = (parts.next()??, parts.next().flatten().unwrap_or(1.0));
-            Some((year + (month - 1.0) / 12.0, row.get(value)?.parse().ok()?))
+            Some((year + (month - 1.0) / 12.0, cell(table, row, y).parse().ok()?))
         };
-        let name = row.get("speed").unwrap_or("");
+        let name = series.map_or("", |column| cell(table, row, column));
         match curves.last_mut() {
             Some(last) if last.name == name => last.points.extend(point()),
             _ => curves.push(Curve { name: name.to_owned(), points: point().into_iter().collect() }),
@@ -91,50 +85,38 @@ fn curves(table: &RecordBatch, time: &str, value: &str) -> Result<Vec<Curve>> {
     Ok(curves)
 }
 
-/// Renders a table, with a bar for the results. If the table has a column `level`, it is a tree of lines: each row
-/// shows only its new moves, indented by its level.
-fn table(table: &RecordBatch) -> Result<String> {
-    let has = |name| table.column_by_name(name).is_some();
-    let is_shown =
-        |name: &str| !has("level") || !matches!(name, "line" | "level" | "wins" | "draws" | "losses");
-    let fields = table.schema_ref().fields();
-    let columns = fields
-        .iter()
-        .zip(table.columns())
-        .filter(|(field, values)| is_shown(field.name()) && values.null_count() < values.len());
-    let columns: Vec<(&str, bool)> =
-        columns.map(|(field, _)| (field.name().as_str(), field.data_type().is_numeric())).collect();
-
+/// Renders a section that is a table or a tree.
+fn table(Section { table, layout, shown_columns, .. }: &Section) -> Result<String> {
+    let class_of = |name: &str| if table[name].data_type().is_numeric() { " class=\"number\"" } else { "" };
     let mut html = "<table>\n<thead><tr>".to_owned();
-    for &(name, is_number) in &columns {
-        let class = if is_number { " class=\"number\"" } else { "" };
-        let bar = if name == "score" && has("wins") { "<th></th>" } else { "" };
-        let _ = write!(html, "<th{class}>{}</th>{bar}", name.replace("_elo", " Elo").replace('_', " "));
+    for (name, style) in shown_columns {
+        let heading = name.replace("_elo", " Elo").replace('_', " ");
+        let above_bar = if *style == CellStyle::ScoreWithBar { "<th></th>" } else { "" };
+        let _ = write!(html, "<th{}>{heading}</th>{above_bar}", class_of(name));
     }
     html.push_str("</tr></thead>\n");
     let mut opening_above = String::new();
-    for_each_row(table, |cells| {
-        let row = NamedCells { table, cells };
-        html.push_str(if row.get("level") == Some("0") { "<tr class=\"first\">" } else { "<tr>" });
-        for &(name, is_number) in &columns {
-            let text = escaped(row.get(name).unwrap_or(""));
-            let _ = match (name, row.get("level")) {
-                ("moves", Some(level)) => write!(
+    for_each_row(table, |row| {
+        let level = if matches!(layout, Layout::Tree { .. }) { cell(table, row, "level") } else { "" };
+        html.push_str(if level == "0" { "<tr class=\"first\">" } else { "<tr>" });
+        for (name, style) in shown_columns {
+            let (text, class) = (escaped(cell(table, row, name)), class_of(name));
+            let _ = match style {
+                CellStyle::Moves => write!(
                     html,
                     "<td class=\"brief\" style=\"padding-left:calc(.55rem + {level} * .8rem)\">{text}</td>"
                 ),
-                ("opening", _) if text == std::mem::replace(&mut opening_above, text.clone()) => {
+                CellStyle::Opening if text == std::mem::replace(&mut opening_above, text.clone()) => {
                     write!(html, "<td></td>")
                 }
-                ("opening", _) => write!(html, "<td class=\"opening\">{text}</td>"),
-                ("last_played" | "date", _) => write!(html, "<td class=\"brief\">{text}</td>"),
-                ("theme", _) => write!(html, "<td>{}</td>", text.replace('_', " ")),
-                _ if is_number => write!(html, "<td class=\"number\">{text}</td>"),
-                _ => write!(html, "<td>{text}</td>"),
+                CellStyle::Opening => write!(html, "<td class=\"opening\">{text}</td>"),
+                CellStyle::Date => write!(html, "<td class=\"brief\">{text}</td>"),
+                CellStyle::Theme => write!(html, "<td>{}</td>", text.replace('_', " ")),
+                CellStyle::ScoreWithBar => write!(html, "<td{class}>{text}</td>{}", bar(table, row)),
+                CellStyle::Plain | CellStyle::Detail | CellStyle::GameLink | CellStyle::Errors { .. } => {
+                    write!(html, "<td{class}>{text}</td>")
+                }
             };
-            if name == "score" {
-                html.extend(bar(&row));
-            }
         }
         html.push_str("</tr>\n");
         Ok(())
@@ -142,19 +124,20 @@ fn table(table: &RecordBatch) -> Result<String> {
     Ok(html + "</table>\n")
 }
 
-/// Renders the wins, draws and losses of a row as a bar. Returns `None` if the table lacks those columns.
-fn bar(row: &NamedCells<'_>) -> Option<String> {
-    let (wins, draws, losses) = (row.get("wins")?, row.get("draws")?, row.get("losses")?);
+/// Renders the wins, draws and losses of a row as a bar.
+fn bar(table: &RecordBatch, row: &[String]) -> String {
+    let [wins, draws, losses] = ["wins", "draws", "losses"].map(|name| cell(table, row, name));
     let parts = [wins, draws, losses].map(|games| format!("<i style=\"flex:{games}\"></i>")).concat();
-    Some(format!("<td><div class=\"bar\" title=\"+{wins} ={draws} -{losses}\">{parts}</div></td>"))
+    format!("<td><div class=\"bar\" title=\"+{wins} ={draws} -{losses}\">{parts}</div></td>")
 }
 
 /// Renders a notable game as a diagram with its caption and its moves.
 fn card(notable: &NotableGame) -> String {
     let NotableGame { reason, id, game, side, turning_point } = notable;
-    let (score, ply) = (game.score(), notable.shown_ply());
-    let diagram = Diagram { planes: score.planes_at(ply), last_move: score.move_to(ply), bottom: *side };
-    let error = turning_point.and_then(|ply| board::last_move(&score.transition_to(ply)?));
+    let (game_moves, ply) = (game.score(), notable.shown_ply());
+    let diagram =
+        Diagram { planes: game_moves.planes_at(ply), last_move: game_moves.move_to(ply), bottom: *side };
+    let error = turning_point.and_then(|ply| board::last_move(&game_moves.transition_to(ply)?));
     let site =
         game.tags.known("Link").or(game.tags.known("Site")).filter(|site| site.starts_with("https://"));
     let number = match site {
@@ -168,6 +151,6 @@ fn card(notable: &NotableGame) -> String {
         error.map(|played| format!(": {played}?")).unwrap_or_default(),
         escaped(&game.caption()),
         escaped(&game.occasion()) + " ·",
-        pgn::moves_text(score)
+        pgn::moves_text(game_moves)
     )
 }

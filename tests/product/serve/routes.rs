@@ -169,6 +169,28 @@ fn a_report_is_that_of_the_command() {
 }
 
 #[test]
+fn the_sections_of_a_report_say_how_they_are_shown() {
+    let sandbox = Sandbox::with_corpus(CLUB);
+    let served = Served::start(&sandbox, &["c"]);
+    let report = served.get("/api/report", &[("player", "Premiere Alpha"), ("moves", "e4")]).json();
+    let sections = report["sections"].as_array().unwrap();
+    let section = |name: &str| sections.iter().find(|section| section["name"] == name).unwrap();
+    assert_eq!(sections[0]["name"], "results");
+    assert_eq!(section("results")["layout"], json!({ "kind": "table" }));
+    assert_eq!(section("years")["layout"]["y"], "share");
+    let tree = section("white_repertoire");
+    assert_eq!(tree["layout"], json!({ "kind": "tree", "color": "white" }));
+    assert_eq!(
+        tree["shown_columns"].as_array().unwrap()[..3],
+        [
+            json!(["moves", { "kind": "moves" }]),
+            json!(["games", { "kind": "plain" }]),
+            json!(["score", { "kind": "score_with_bar" }]),
+        ]
+    );
+}
+
+#[test]
 fn a_change_shows_without_a_restart() {
     let sandbox = Sandbox::with_corpus(FEW);
     sandbox.write("growing.pgn", "1. e4 *\n\n");

@@ -1,16 +1,18 @@
 //! Builds a report on a player, on an opening, or on a player in an opening.
 //!
-//! [`Subject`] selects the games, and [`StatsCollector`] reduces them to [`ReportStats`]. The `add_` methods of
-//! [`Dossier`] then each append a few [`Section`]s and summary lines. Most of them read those statistics, but the
-//! names, the repertoire, the novelties and the popularity by year need scans of their own.
+//! [`Subject`] selects the games, and [`StatsCollector`] reduces them to [`ReportStats`]. The `add_` methods of the
+//! report, whose type is [`Dossier`], then each append a few [`Section`]s and summary lines. Most of them read those
+//! statistics, but the names, the repertoire, the novelties and the popularity by year need scans of their own.
 
-mod evidence;
-mod figures;
+#![warn(missing_docs)]
+
+mod contents;
 mod moves;
 mod notable;
 mod people;
 mod repertoire;
-mod sections;
+mod results;
+mod stats;
 mod subject;
 mod theory;
 
@@ -19,16 +21,24 @@ use plyscan_engine::error::Invalid;
 use plyscan_engine::language::{Expr, PlayerTest, Query};
 use plyscan_engine::pgn;
 
-use self::evidence::{ReportStats, StatsCollector};
-pub use self::figures::{Dossier, Section};
+pub use self::contents::{CellStyle, Dossier, Layout, Section};
 pub use self::moves::CLOCK_BANDS;
 pub use self::notable::NotableGame;
+use self::stats::{ReportStats, StatsCollector};
 use self::subject::Subject;
 use super::players::{self, Identity};
 use crate::Result;
 use crate::corpus::Corpus;
 
 /// What a [report](Corpus::report) is about. Start from [`Default`] and set a player, moves, or both.
+///
+/// ```
+/// # use plyscan_store as plyscan;
+/// let mut options = plyscan::DossierOptions::default();
+/// options.player = Some("Magnus Carlsen".to_owned());
+/// options.filter = Some(plyscan::Query::parse("year >= 2020")?);
+/// # Ok::<(), plyscan::QueryError>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct DossierOptions {
     /// The player's name, as the predicate `player` takes it. It is an error if the name fits several people.
@@ -40,14 +50,14 @@ pub struct DossierOptions {
 }
 
 #[derive(Debug, thiserror::Error)]
-enum DossierError {
+enum ReportError {
     #[error("a report needs a player, or the moves of an opening")]
     NoSubject,
     #[error("there is no game to report on: {0}")]
     NoGames(String),
 }
 
-impl Invalid for DossierError {}
+impl Invalid for ReportError {}
 
 impl Corpus {
     /// Gathers the figures of a report. [`Dossier::html`] gives its page.
@@ -63,21 +73,18 @@ impl Corpus {
             filter: options.filter.as_ref().map_or(Expr::Constant(true), Query::of_games),
         };
         if subject.player.is_none() && subject.position.is_none() {
-            return Err(DossierError::NoSubject.into());
+            return Err(ReportError::NoSubject.into());
         }
         let (collector, mut stats) = (StatsCollector::new(subject.player.is_some())?, ReportStats::default());
         for &side in subject.sides() {
-            stats = stats.merged(
-                subject
-                    .scan(side)
-                    .fold(|selection| collector.collect_stats(&selection, side), ReportStats::merged)?,
-            );
+            let of_morsel = |selection| collector.collect_stats(&selection, side);
+            stats = stats.merged(subject.scan(side).fold(of_morsel, ReportStats::merged)?);
         }
         if stats.latest.is_empty() {
-            return Err(DossierError::NoGames(subject.why_none(options.filter.as_ref())?).into());
+            return Err(ReportError::NoGames(subject.why_none(options.filter.as_ref())?).into());
         }
 
-        let mut dossier = Dossier {
+        let mut report = Dossier {
             title: String::new(),
             summary: Vec::new(),
             player: subject.player.as_ref().map(|query| query.text().to_owned()),
@@ -87,34 +94,32 @@ impl Corpus {
             games: stats.notable.games(self)?,
         };
         match &identity {
-            Some(identity) => dossier.add_spellings(&subject, identity)?,
-            None => dossier.add_leading_players(&subject)?,
+            Some(identity) => report.add_spellings(&subject, identity)?,
+            None => report.add_leading_players(&subject)?,
         }
         let name = identity.map(|identity| identity.name);
-        dossier.title = name.into_iter().chain(dossier.moves.clone()).collect::<Vec<_>>().join(": ");
-        dossier
+        report.title = name.into_iter().chain(report.moves.clone()).collect::<Vec<_>>().join(": ");
+        report
             .summary
             .extend(options.filter.as_ref().map(|query| format!("Only games that match {}", query.text())));
-        dossier.add_results(&subject, &stats)?;
-        dossier.add_repertoire(&subject)?;
-        dossier.add_theory(&subject, &stats.latest)?;
-        dossier.add_themes(&collector, &stats)?;
-        dossier.add_years(&subject, &stats)?;
-        dossier.add_moves(&stats.moves)?;
-        dossier.add_conversion(&stats)?;
-        dossier.sections.retain(|section| section.table.num_rows() > 0);
-        Ok(dossier)
+        report.add_results(&subject, &stats)?;
+        report.add_repertoire(&subject)?;
+        report.add_theory(&subject, &stats.latest)?;
+        report.add_themes(&collector, &stats)?;
+        report.add_years(&subject, &stats)?;
+        report.add_moves(&stats.moves)?;
+        report.add_conversion(&stats)?;
+        report.sections.retain(|section| section.table.num_rows() > 0);
+        Ok(report)
     }
 }
 
 /// Resolves a name to one person. If it fits nobody, the error says why.
 fn identify(corpus: &Corpus, name: &str) -> Result<Identity> {
     let query = players::parse_name(name)?;
-    match players::identify(corpus, &query)? {
-        Some(identity) => Ok(identity),
-        None => {
-            let reason = players::missing(corpus, &PlayerTest::Person(query))?;
-            Err(DossierError::NoGames(reason.unwrap_or_default()).into())
-        }
+    if let Some(identity) = players::identify(corpus, &query)? {
+        return Ok(identity);
     }
+    let reason = players::missing(corpus, &PlayerTest::Person(query))?;
+    Err(ReportError::NoGames(reason.unwrap_or_default()).into())
 }

@@ -10,7 +10,7 @@ use std::ops::AddAssign;
 use plyscan_engine::chess::{GameMoves, Judgement, Keyword, Phase, Speed, Verdict};
 use shakmaty::Color;
 
-use super::{Dossier, Section};
+use super::{CellStyle, Dossier};
 use crate::Result;
 use crate::columns::TableBuilder;
 use crate::scan::ClockRules;
@@ -122,15 +122,11 @@ impl MoveStats {
     /// seconds.
     pub fn add_clocks(&mut self, game_moves: &GameMoves<'_>, side: Color, base: Option<i64>) {
         let Some(base) = base.filter(|&base| base > 0) else { return };
-        for (number, ply) in
-            CLOCKED_MOVES.into_iter().flat_map(|number| [(number, 2 * number - 1), (number, 2 * number)])
-        {
-            if let Some(left) = game_moves.clock_at(ply).seconds() {
-                self.add(
-                    MoveKind::ClockedAt(number),
-                    game_moves.turn_at(ply) != side,
-                    MoveSums::one_move(100.0 * left / base as f64),
-                );
+        for number in CLOCKED_MOVES {
+            for ply in [2 * number - 1, 2 * number] {
+                let Some(left) = game_moves.clock_at(ply).seconds() else { continue };
+                let sums = MoveSums::one_move(100.0 * left / base as f64);
+                self.add(MoveKind::ClockedAt(number), game_moves.turn_at(ply) != side, sums);
             }
         }
     }
@@ -141,9 +137,9 @@ impl MoveStats {
         game_moves: &GameMoves<'_>,
         side: Color,
         speed: Option<usize>,
-        timekeeping: ClockRules<'_>,
+        clock_rules: ClockRules<'_>,
     ) {
-        let spent = timekeeping.seconds_spent(*game_moves);
+        let spent = clock_rules.seconds_spent(*game_moves);
         for (ply, seconds) in (1..game_moves.positions()).filter_map(|ply| Some((ply, spent(ply)?))) {
             let kind = MoveKind::Timed { speed, phase: game_moves.phases.at(ply).index() };
             self.add(kind, game_moves.turn_at(ply) != side, MoveSums::one_move(seconds));
@@ -179,38 +175,53 @@ impl Dossier {
                 "A move has an accuracy of {accuracy:.1} on average, and {blunders:.1} in 100 are blunders"
             ));
         }
-        self.sections.push(Section {
-            name: "accuracy_by_phase",
-            title: "Accuracy by phase",
-            note: "Means over the moves that have evaluations, by Lichess's formulas. Errors are in 100 moves.",
-            table: verdicts("phase", &by_phase)?,
-        });
-        self.sections.push(Section {
-            name: "accuracy_by_clock",
-            title: "Accuracy by the clock",
-            note: "The same, by the time that was left after the move.",
-            table: verdicts("clock", &by_clock)?,
-        });
+        let note =
+            "Means over the moves that have evaluations, by Lichess's formulas. Errors are in 100 moves.";
+        self.add_accuracy("accuracy_by_phase", "Accuracy by phase", note, "phase", &by_phase)?;
+        let note = "The same, by the time that was left after the move.";
+        self.add_accuracy("accuracy_by_clock", "Accuracy by the clock", note, "clock", &by_clock)
+    }
+
+    /// Adds a section with the accuracy and the errors of each group of moves. `grouped_by` names its first column.
+    fn add_accuracy(
+        &mut self,
+        name: &'static str,
+        title: &'static str,
+        note: &'static str,
+        grouped_by: &'static str,
+        rows: &[(&'static str, BothSides)],
+    ) -> Result<()> {
+        let mut table = TableBuilder::new(rows);
+        table.text(grouped_by, |(label, _)| Some(label));
+        table.count("moves", |(_, both)| both.own.moves);
+        table.fraction("accuracy", |(_, both)| both.own.mean(both.own.measure));
+        table.fraction("cp_loss", |(_, both)| both.own.mean(both.own.centipawn_loss));
+        table.fraction("inaccuracies", |(_, both)| both.own.percent(Judgement::Inaccuracy));
+        table.fraction("mistakes", |(_, both)| both.own.percent(Judgement::Mistake));
+        table.fraction("blunders", |(_, both)| both.own.percent(Judgement::Blunder));
+        table.fraction("opponent_accuracy", |(_, both)| both.opponent.mean(both.opponent.measure));
+        table.fraction("opponent_blunders", |(_, both)| both.opponent.percent(Judgement::Blunder));
+        let errors = |judgement, by_opponent| CellStyle::Errors { judgement, by_opponent, grouped_by };
+        self.add(name, title, note, table.finish()?)
+            .show(&["inaccuracies"], errors(Judgement::Inaccuracy.name(), false))
+            .show(&["mistakes"], errors(Judgement::Mistake.name(), false))
+            .show(&["blunders"], errors(Judgement::Blunder.name(), false))
+            .show(&["opponent_blunders"], errors(Judgement::Blunder.name(), true));
         Ok(())
     }
 
     fn add_time(&mut self, moves: &MoveStats) -> Result<()> {
-        let rows =
-            moves.rows(
-                |kind| if let MoveKind::Timed { speed, phase } = kind { Some((speed, phase)) } else { None },
-            );
+        let rows = moves.rows(|kind| match kind {
+            MoveKind::Timed { speed, phase } => Some((speed, phase)),
+            _ => None,
+        });
         let mut table = TableBuilder::new(&rows);
         table.text("speed", |((speed, _), _)| speed_name(*speed));
         table.text("phase", |((_, phase), _)| phase_name(*phase));
         table.count("moves", |(_, both)| both.own.moves);
         table.fraction("seconds", |(_, both)| both.own.mean(both.own.measure));
         table.fraction("opponent_seconds", |(_, both)| both.opponent.mean(both.opponent.measure));
-        self.sections.push(Section {
-            name: "time",
-            title: "Use of time",
-            note: "The mean time of a move.",
-            table: table.finish()?,
-        });
+        self.add("time", "Use of time", "The mean time of a move.", table.finish()?);
 
         let rows =
             moves.rows(|kind| if let MoveKind::ClockedAt(number) = kind { Some(number) } else { None });
@@ -220,21 +231,7 @@ impl Dossier {
         table.fraction("clock", |(_, both)| both.own.mean(both.own.measure));
         table.fraction("opponent_clock", |(_, both)| both.opponent.mean(both.opponent.measure));
         let note = "What is left after a move, in percent of the time at the start.";
-        self.sections.push(Section { name: "clock", title: "Time left", note, table: table.finish()? });
+        self.add("clock", "Time left", note, table.finish()?);
         Ok(())
     }
-}
-
-fn verdicts(label: &'static str, rows: &[(&'static str, BothSides)]) -> Result<arrow::array::RecordBatch> {
-    let mut table = TableBuilder::new(rows);
-    table.text(label, |(label, _)| Some(label));
-    table.count("moves", |(_, both)| both.own.moves);
-    table.fraction("accuracy", |(_, both)| both.own.mean(both.own.measure));
-    table.fraction("cp_loss", |(_, both)| both.own.mean(both.own.centipawn_loss));
-    table.fraction("inaccuracies", |(_, both)| both.own.percent(Judgement::Inaccuracy));
-    table.fraction("mistakes", |(_, both)| both.own.percent(Judgement::Mistake));
-    table.fraction("blunders", |(_, both)| both.own.percent(Judgement::Blunder));
-    table.fraction("opponent_accuracy", |(_, both)| both.opponent.mean(both.opponent.measure));
-    table.fraction("opponent_blunders", |(_, both)| both.opponent.percent(Judgement::Blunder));
-    table.finish()
 }

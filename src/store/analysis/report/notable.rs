@@ -49,11 +49,16 @@ impl Reason {
     }
 }
 
+/// A game that a report shows with a diagram.
 #[derive(Clone, Debug)]
 pub struct NotableGame {
+    /// The caption that says why the game is shown.
     pub reason: &'static str,
+    /// The id of the game in the corpus.
     pub id: GameId,
+    /// The whole game.
     pub game: Game,
+    /// The colour that the report's side has in the game.
     pub side: Color,
     /// The ply after the move on which the game turned, if one did.
     pub turning_point: Option<usize>,
@@ -96,37 +101,34 @@ pub struct Candidates(BTreeMap<Reason, Vec<Candidate>>);
 impl Candidates {
     /// Enters a game as a candidate for each reason that applies to it.
     pub fn consider(&mut self, examined: &ExaminedGame<'_>, has_player: bool) {
+        let ExaminedGame { game, ref game_moves, side, half_points, totals, best, worst } = *examined;
         let mut add = |reason, merit: Option<i64>, turning_point| {
-            merit
-                .into_iter()
-                .for_each(|merit| self.add(reason, Candidate { merit, game: examined.game, turning_point }));
+            if let Some(merit) = merit {
+                self.add(reason, Candidate { merit, game, turning_point });
+            }
         };
-        let [own, opponent] = Color::ALL.map(|color| examined.totals.mean_rating_of(color).map(i64::from));
-        let ratings = ByColor::new_with(|color| examined.totals.mean_rating_of(color));
+        let [own, opponent] = Color::ALL.map(|color| totals.mean_rating_of(color).map(i64::from));
+        let ratings = ByColor::new_with(|color| totals.mean_rating_of(color));
         let strength = Some(rating_sum(ratings) as i64).filter(|&sum| sum > 0);
+        let rating_lead = own.zip(opponent).map(|(own, opponent)| own - opponent);
         add(Reason::Latest, Some(0), None);
-        match (examined.half_points, has_player) {
+        match (half_points, has_player) {
             // A forfeit is no win to show.
-            _ if examined.game_moves.words.is_empty() => {}
+            _ if game_moves.words.is_empty() => {}
             (Some(2), true) => add(Reason::BestWin, opponent, None),
-            (Some(0), true) => add(
-                Reason::Upset,
-                own.zip(opponent).map(|(own, opponent)| own - opponent).filter(|gap| *gap > 0),
-                None,
-            ),
+            (Some(0), true) => add(Reason::Upset, rating_lead.filter(|&lead| lead > 0), None),
             (Some(2), false) => add(Reason::WonByWhite, strength, None),
             (Some(0), false) => add(Reason::WonByBlack, strength, None),
             _ => {}
         }
-        let (reason, erring) = match examined.half_points {
-            Some(0 | 1) if has_player && examined.best >= DECISIVE => (Reason::ThrownAway, examined.side),
-            Some(2) if has_player && examined.worst <= -DECISIVE => (Reason::Comeback, !examined.side),
+        let (reason, erring) = match half_points {
+            Some(0 | 1) if has_player && best >= DECISIVE => (Reason::ThrownAway, side),
+            Some(2) if has_player && worst <= -DECISIVE => (Reason::Comeback, !side),
             _ => return,
         };
-        let errors =
-            (1..examined.game_moves.positions()).filter(|&ply| examined.game_moves.turn_at(ply) != erring);
+        let errors = (1..game_moves.positions()).filter(|&ply| game_moves.turn_at(ply) != erring);
         let costs = errors.filter_map(|ply| {
-            Some(((1000.0 * Verdict::at_ply(&examined.game_moves, ply)?.chances_lost()) as i64, ply))
+            Some(((1000.0 * Verdict::at_ply(game_moves, ply)?.chances_lost()) as i64, ply))
         });
         if let Some((cost, ply)) = costs.max() {
             add(reason, Some(cost), Some(ply));
@@ -149,12 +151,10 @@ impl Candidates {
     pub fn games(&self, corpus: &Corpus) -> Result<Vec<NotableGame>> {
         let mut games: Vec<NotableGame> = Vec::new();
         for (reason, candidates) in &self.0 {
-            for &Candidate {
-                game: DatedGame { order: PlayOrder { id, .. }, as_white }, turning_point, ..
-            } in candidates
-            {
+            for &Candidate { game, turning_point, .. } in candidates {
+                let (id, side) = (game.order.id, Color::from_white(game.as_white));
                 if games.iter().all(|shown| shown.id != id) {
-                    let (game, side) = (corpus.read_game(id)?, Color::from_white(as_white));
+                    let game = corpus.read_game(id)?;
                     games.push(NotableGame { reason: reason.text(), id, game, side, turning_point });
                 }
             }

@@ -3,10 +3,11 @@
 //! A report on a player shows which spellings of the name were counted and which similar ones were not, so that the
 //! reader can check that it covers the right person. A report on an opening lists who plays it most.
 
+use arrow::array::RecordBatch;
 use shakmaty::Color;
 
+use super::Dossier;
 use super::subject::Subject;
-use super::{Dossier, Section};
 use crate::Result;
 use crate::analysis::players;
 use crate::analysis::players::{Identity, PlayerRow};
@@ -23,7 +24,7 @@ impl Dossier {
             (Color::Black, "black_players", "Played most with Black"),
         ] {
             let rows = players::leading_players(&subject.scan(Color::White), side)?;
-            self.add_names(name, title, "The score is the player's own.", &rows)?;
+            self.add(name, title, "The score is the player's own.", names_table(&rows)?);
         }
         Ok(())
     }
@@ -32,35 +33,24 @@ impl Dossier {
     pub(super) fn add_spellings(&mut self, subject: &Subject<'_>, identity: &Identity) -> Result<()> {
         let counted = players::spelling_rows(subject.corpus, &identity.query, subject.filter.clone())?;
         if counted.len() > 1 {
-            self.summary.push(format!(
-                "{} spellings are counted together: {}",
-                counted.len(),
-                first_names(&counted)
-            ));
+            let (count, names) = (counted.len(), first_names(&counted));
+            self.summary.push(format!("{count} spellings are counted together: {names}"));
             let note = "The games under each of these names are counted.";
-            self.add_names("spellings", "Spellings of the name", note, &counted)?;
+            self.add("spellings", "Spellings of the name", note, names_table(&counted)?);
         }
         let left_out: Vec<PlayerRow> =
             identity.near_spellings(subject.corpus)?.iter().map(PlayerRow::from).collect();
         if !left_out.is_empty() {
             self.summary.push(format!("Similar names that are left out: {}", first_names(&left_out)));
             let note = "These games are not counted. If a name is this player's, `plyscan rename` merges it.";
-            self.add_names("left_out", "Similar names", note, &left_out)?;
+            self.add("left_out", "Similar names", note, names_table(&left_out)?);
         }
         Ok(())
     }
+}
 
-    fn add_names(
-        &mut self,
-        name: &'static str,
-        title: &'static str,
-        note: &'static str,
-        rows: &[PlayerRow],
-    ) -> Result<()> {
-        let table = players::table(&rows[..rows.len().min(MAX_TABLE_ROWS)])?;
-        self.sections.push(Section { name, title, note, table });
-        Ok(())
-    }
+fn names_table(rows: &[PlayerRow]) -> Result<RecordBatch> {
+    players::table(&rows[..rows.len().min(MAX_TABLE_ROWS)])
 }
 
 /// Lists the first few names, each with its number of games.

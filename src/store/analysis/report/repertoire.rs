@@ -6,13 +6,13 @@
 
 use std::sync::Arc;
 
-use plyscan_engine::chess::{MoveWord, State};
+use plyscan_engine::chess::{Keyword, MoveWord, State};
 use plyscan_engine::pgn;
 use shakmaty::Color;
 
-use super::sections::add_results;
+use super::results::add_results;
 use super::subject::Subject;
-use super::{Dossier, Section};
+use super::{CellStyle, Dossier, Layout};
 use crate::Result;
 use crate::analysis::explorer::{ExploredLine, LineNames, Tree, TreeLimits};
 use crate::columns::TableBuilder;
@@ -25,7 +25,7 @@ const NOTE: &str = "Every first move, and then the lines of at least one game in
 /// A row of the repertoire table. It shows one move, or a forced sequence of moves.
 struct RepertoireRow<'a> {
     /// The whole line up to the last move of the row.
-    branch: &'a ExploredLine,
+    line: &'a ExploredLine,
     /// The index in the line of the first move that the row shows. The earlier moves are in the rows above.
     first_new: usize,
     /// The nesting depth of the row, which is 0 for a first move.
@@ -33,28 +33,28 @@ struct RepertoireRow<'a> {
 }
 
 /// Turns the lines of a tree, in depth-first order, into rows, and joins forced sequences.
-fn repertoire_rows(branches: &[ExploredLine]) -> Vec<RepertoireRow<'_>> {
+fn repertoire_rows(lines: &[ExploredLine]) -> Vec<RepertoireRow<'_>> {
     let mut rows: Vec<RepertoireRow<'_>> = Vec::new();
-    let games = |branch: &ExploredLine| branch.record.totals.games();
-    for (index, branch) in branches.iter().enumerate() {
-        let depth = branch.words.len();
+    let games = |line: &ExploredLine| line.record.totals.games();
+    for (index, line) in lines.iter().enumerate() {
+        let depth = line.words.len();
         let has_sibling = || {
-            let mut later = branches[index + 1..].iter().take_while(|later| later.words.len() >= depth);
+            let mut later = lines[index + 1..].iter().take_while(|later| later.words.len() >= depth);
             later.any(|later| later.words.len() == depth)
         };
         match rows.last_mut() {
             Some(last)
-                if last.branch.words.len() + 1 == depth
+                if last.line.words.len() + 1 == depth
                     && last.level > 0
-                    && 10 * games(branch) >= 9 * games(last.branch)
+                    && 10 * games(line) >= 9 * games(last.line)
                     && !has_sibling() =>
             {
-                last.branch = branch;
+                last.line = line;
             }
             _ => {
-                let parent = rows.iter().rfind(|row| row.branch.words.len() < depth);
+                let parent = rows.iter().rfind(|row| row.line.words.len() < depth);
                 rows.push(RepertoireRow {
-                    branch,
+                    line,
                     first_new: depth - 1,
                     level: parent.map_or(0, |parent| parent.level + 1),
                 });
@@ -70,29 +70,34 @@ impl Dossier {
         for &side in subject.sides() {
             let names = LineNames::new(Openings::built_in().clone(), &State::INITIAL, &subject.moves);
             let tree = Tree::grow(subject.corpus, &root, subject.all_games(side), TREE_LIMITS)?;
-            let branches: Vec<ExploredLine> = Arc::new(tree).into_lines(Some(names)).collect();
+            let lines: Vec<ExploredLine> = Arc::new(tree).into_lines(Some(names)).collect();
             let (name, title) = match (&subject.player, side) {
                 (None, _) => ("lines", "The main lines"),
                 (Some(_), Color::White) => ("white_repertoire", "Repertoire as White"),
                 (Some(_), Color::Black) => ("black_repertoire", "Repertoire as Black"),
             };
-            self.summary.extend(favourites(&root, &branches, side, subject.player.is_some()));
-            let rows = repertoire_rows(&branches);
+            self.summary.extend(favourites(&root, &lines, side, subject.player.is_some()));
+            let rows = repertoire_rows(&lines);
             let mut table = TableBuilder::new(&rows);
-            table.text("line", |row| Some(&row.branch.text));
+            table.text("line", |row| Some(&row.line.text));
             table.integer("level", |row| Some(row.level as i32));
             table.text("moves", |row| {
-                let (earlier, new) = row.branch.words.split_at(row.first_new);
+                let (earlier, new) = row.line.words.split_at(row.first_new);
                 Some(pgn::line_text(&earlier.iter().copied().fold(root, State::after), new))
             });
             add_results(&mut table, |row| {
-                let totals = row.branch.record.totals;
+                let totals = row.line.record.totals;
                 if side.is_white() { totals } else { totals.swap_colors() }
             });
-            table.text("last_played", |row| row.branch.record.highlights.last_played.known_parts());
-            table.text("opening", |row| row.branch.opening.as_ref());
-            table.text("transposes_to", |row| row.branch.transposes_to.as_ref());
-            self.sections.push(Section { name, title, note: NOTE, table: table.finish()? });
+            table.text("last_played", |row| row.line.record.highlights.last_played.known_parts());
+            table.text("opening", |row| row.line.opening.as_ref());
+            table.text("transposes_to", |row| row.line.transposes_to.as_ref());
+            let section = self.add(name, title, NOTE, table.finish()?);
+            section.layout = Layout::Tree { color: subject.player.as_ref().map(|_| side.name()) };
+            section.show(&["moves"], CellStyle::Moves).show(&["score"], CellStyle::ScoreWithBar);
+            section.show(&["last_played"], CellStyle::Date).show(&["opening"], CellStyle::Opening);
+            let hidden = ["line", "level", "wins", "draws", "losses"];
+            section.shown_columns.retain(|(name, _)| !hidden.contains(&name.as_str()));
         }
         Ok(())
     }
@@ -100,28 +105,26 @@ impl Dossier {
 
 /// Returns a summary line with the most frequent lines. They run up to the player's own first move, or have one move if
 /// there is no player.
-fn favourites(root: &State, branches: &[ExploredLine], side: Color, has_player: bool) -> Option<String> {
+fn favourites(root: &State, lines: &[ExploredLine], side: Color, has_player: bool) -> Option<String> {
     let depth = if has_player && root.turn != side { 2 } else { 1 };
-    let games = |branch: &ExploredLine| branch.record.totals.games();
+    let games = |line: &ExploredLine| line.record.totals.games();
     // A move counts also the games that transpose to it, so the share of a line is the product of those of its moves.
     let share_of_move = |words: &[MoveWord]| {
         let has_same_parent = |other: &&ExploredLine| {
-            other.words.split_last().map(|(_, way)| way) == Some(&words[..words.len() - 1])
+            other.words.split_last().map(|(_, earlier)| earlier) == Some(&words[..words.len() - 1])
         };
-        let own: i64 = branches.iter().filter(|other| other.words == words).map(games).sum();
-        let listed: i64 = branches.iter().filter(has_same_parent).map(games).sum();
+        let own: i64 = lines.iter().filter(|other| other.words == words).map(games).sum();
+        let listed: i64 = lines.iter().filter(has_same_parent).map(games).sum();
         let arriving: i64 =
-            branches.iter().filter(|other| other.words == words[..words.len() - 1]).map(games).sum();
+            lines.iter().filter(|other| other.words == words[..words.len() - 1]).map(games).sum();
         own as f64 / listed.max(arriving) as f64
     };
-    let share_of_line = |branch: &ExploredLine| {
-        (1..=depth).map(|length| share_of_move(&branch.words[..length])).product::<f64>()
-    };
-    let mut first: Vec<&ExploredLine> =
-        branches.iter().filter(|branch| branch.words.len() == depth).collect();
+    let share_of_line =
+        |line: &ExploredLine| (1..=depth).map(|length| share_of_move(&line.words[..length])).product::<f64>();
+    let mut first: Vec<&ExploredLine> = lines.iter().filter(|line| line.words.len() == depth).collect();
     first.sort_by(|a, b| share_of_line(b).total_cmp(&share_of_line(a)));
-    let share = |branch: &&ExploredLine| format!("{} ({:.0}%)", branch.text, 100.0 * share_of_line(branch));
-    let lines: Vec<String> = first.iter().take(4).map(share).collect();
+    let share = |line: &&ExploredLine| format!("{} ({:.0}%)", line.text, 100.0 * share_of_line(line));
+    let texts: Vec<String> = first.iter().take(4).map(share).collect();
     let whose = if has_player { side.fold_wb(" as White", " as Black") } else { "" };
-    (!lines.is_empty()).then(|| format!("Most often{whose}: {}", lines.join(", ")))
+    (!texts.is_empty()).then(|| format!("Most often{whose}: {}", texts.join(", ")))
 }

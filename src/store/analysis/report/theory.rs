@@ -10,7 +10,7 @@ use shakmaty::Color;
 
 use super::notable::DatedGame;
 use super::subject::Subject;
-use super::{Dossier, Section};
+use super::{CellStyle, Dossier};
 use crate::Result;
 use crate::analysis::novelty::Novelties;
 use crate::columns::TableBuilder;
@@ -20,21 +20,21 @@ use crate::scan::Scan;
 const MAX_NOVELTY_ROWS: usize = 8;
 
 /// A game, and the move with which it left all earlier games.
-struct Departure {
+struct Novelty {
     game: DatedGame,
     played: Transition,
 }
 
-impl Departure {
+impl Novelty {
     /// Returns whether the report's side made the new move.
     fn is_own(&self) -> bool {
         self.played.ply.state.turn.is_white() != self.game.as_white
     }
 }
 
-fn median_move(departures: &[&Departure]) -> Option<i32> {
+fn median_move(novelties: &[&Novelty]) -> Option<i32> {
     let mut numbers: Vec<u32> =
-        departures.iter().filter_map(|own| Some(own.played.before?.move_number)).collect();
+        novelties.iter().filter_map(|novelty| Some(novelty.played.before?.move_number)).collect();
     numbers.sort_unstable();
     numbers.get(numbers.len() / 2).map(|&number| number as i32)
 }
@@ -44,60 +44,55 @@ impl Dossier {
     pub(super) fn add_theory(&mut self, subject: &Subject<'_>, latest: &[DatedGame]) -> Result<()> {
         let mut ids: Vec<_> = latest.iter().map(|game| game.order.id).collect();
         ids.sort_unstable();
-        let mut novelties = HashMap::default();
+        let mut new_moves = HashMap::default();
         for of_morsel in Novelties::find(&Scan::of_ids(subject.corpus, ids))? {
-            novelties.extend(of_morsel.moves()?);
+            new_moves.extend(of_morsel.moves()?);
         }
-        let departure = |&game: &DatedGame| Some(Departure { game, played: *novelties.get(&game.order.id)? });
-        let departures: Vec<Departure> = latest.iter().filter_map(departure).collect();
+        let novelty = |&game: &DatedGame| Some(Novelty { game, played: *new_moves.get(&game.order.id)? });
+        let novelties: Vec<Novelty> = latest.iter().filter_map(novelty).collect();
 
         let of_side = |&side: &Color| {
-            (side, departures.iter().filter(|own| own.game.as_white == side.is_white()).collect())
+            (side, novelties.iter().filter(|novelty| novelty.game.as_white == side.is_white()).collect())
         };
-        let mut rows: Vec<(Color, Vec<&Departure>)> = subject.sides().iter().map(of_side).collect();
-        rows.retain(|(_, departures)| !departures.is_empty());
+        let mut rows: Vec<(Color, Vec<&Novelty>)> = subject.sides().iter().map(of_side).collect();
+        rows.retain(|(_, novelties)| !novelties.is_empty());
         let mut table = TableBuilder::new(&rows);
         table.text("side", |(side, _)| Some(side.name()));
         table.count("games", |(_, all)| all.len() as i64);
         table.integer("median_move", |(_, all)| median_move(all));
         table.fraction("leaves_first", |(_, all)| {
-            Some(100.0 * all.iter().filter(|own| own.is_own()).count() as f64 / all.len() as f64)
+            Some(100.0 * all.iter().filter(|novelty| novelty.is_own()).count() as f64 / all.len() as f64)
         });
-        self.sections.push(Section {
-            name: "theory",
-            title: "Leaving known games",
-            note: "The first move that no earlier game of this corpus had played, in the latest 1,000 games at most; \
-                and the percentage of games in which this side made it.",
-            table: table.finish()?,
-        });
-        let median = median_move(&departures.iter().collect::<Vec<_>>());
+        let note = "The first move that no earlier game of this corpus had played, in the latest 1,000 games at most; \
+            and the percentage of games in which this side made it.";
+        self.add("theory", "Leaving known games", note, table.finish()?);
+        let median = median_move(&novelties.iter().collect::<Vec<_>>());
         self.summary.extend(
             median.map(|number| format!("Half of the games have left all earlier ones by move {number}")),
         );
 
-        let shown: Vec<&Departure> = departures
+        let shown: Vec<&Novelty> = novelties
             .iter()
-            .filter(|own| own.is_own() || subject.player.is_none())
+            .filter(|novelty| novelty.is_own() || subject.player.is_none())
             .take(MAX_NOVELTY_ROWS)
             .collect();
-        let games =
-            subject.corpus.read_games(&shown.iter().map(|own| own.game.order.id).collect::<Vec<_>>())?;
+        let games = subject
+            .corpus
+            .read_games(&shown.iter().map(|novelty| novelty.game.order.id).collect::<Vec<_>>())?;
         let rows: Vec<_> = shown.into_iter().zip(games).collect();
         let mut table = TableBuilder::new(&rows);
-        table.count("game_id", |(own, _)| own.game.order.id.0 as i64);
-        table.text("date", |(own, _)| own.game.order.date.known_parts());
+        table.count("game_id", |(novelty, _)| novelty.game.order.id.0 as i64);
+        table.text("date", |(novelty, _)| novelty.game.order.date.known_parts());
         table.text("game", |(_, game)| Some(game.caption()));
-        table.text("line", |(own, game)| {
-            Some(pgn::line_text(game.score().start, &game.words[..own.played.number]))
+        table.text("line", |(novelty, game)| {
+            Some(pgn::line_text(game.score().start, &game.words[..novelty.played.number]))
         });
-        table.integer("ply", |(own, _)| Some(own.played.number as i32));
+        table.integer("ply", |(novelty, _)| Some(novelty.played.number as i32));
         let note = "The last move of each line was new.";
-        self.sections.push(Section {
-            name: "novelties",
-            title: "The latest new moves",
-            note,
-            table: table.finish()?,
-        });
+        self.add("novelties", "The latest new moves", note, table.finish()?)
+            .show(&["game_id", "game", "line"], CellStyle::GameLink)
+            .show(&["date"], CellStyle::Date)
+            .show(&["ply"], CellStyle::Detail);
         Ok(())
     }
 }

@@ -111,7 +111,8 @@ impl TextTable {
         let mut padded = Vec::with_capacity(self.widths.len());
         for ((text, &width), &is_right_aligned) in cells.iter().zip(&self.widths).zip(&self.numeric) {
             let wrap = |line| textwrap::wrap(line, wrapping(width.max(MIN_WRAP_WIDTH)));
-            let lines = if self.screen.is_some() { text.lines().flat_map(wrap).collect() } else { lines(text) };
+            let lines =
+                if self.screen.is_some() { text.lines().flat_map(wrap).collect() } else { lines(text) };
             padded.push(Cell { lines, width, is_right_aligned });
         }
         out.text(&row_text(&padded, GAP))
@@ -147,7 +148,12 @@ fn row_text(cells: &[Cell<'_>], gap: &str) -> String {
 
 /// Formats one row of a list that has no heading. The label is padded to `label_width`, and each value is right-aligned
 /// in `value_width`, which is 0 for prose.
-pub fn labelled_row(label: &str, label_width: usize, values: &[impl AsRef<str>], value_width: usize) -> String {
+pub fn labelled_row(
+    label: &str,
+    label_width: usize,
+    values: &[impl AsRef<str>],
+    value_width: usize,
+) -> String {
     let mut cells = vec![Cell { lines: lines(label), width: label_width, is_right_aligned: false }];
     for value in values {
         cells.push(Cell { lines: lines(value.as_ref()), width: value_width, is_right_aligned: true });

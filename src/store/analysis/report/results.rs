@@ -11,10 +11,10 @@ use plyscan_engine::chess::{Date, HeaderField, Keyword, Outcome};
 use plyscan_engine::language::Topic;
 use shakmaty::Color;
 
-use super::evidence::{Cohort, ReportStats, StatsCollector};
 use super::moves::speed_name;
+use super::stats::{Cohort, ReportStats, StatsCollector};
 use super::subject::Subject;
-use super::{Dossier, Section};
+use super::{CellStyle, Dossier, Layout};
 use crate::Result;
 use crate::columns::TableBuilder;
 use crate::corpus::MoveTotals;
@@ -60,12 +60,13 @@ impl Dossier {
         add_results(&mut table, |&(_, totals)| totals);
         table.integer("mean_elo", |(_, totals)| totals.mean_rating_of(Color::White));
         table.integer("opponent_elo", |(_, totals)| totals.mean_rating_of(Color::Black));
-        let note = if subject.player.is_some() {
-            "All figures are from the player's side."
-        } else {
-            "All figures are from White's side."
+        let note = match subject.player {
+            Some(_) => "All figures are from the player's side.",
+            None => "All figures are from White's side.",
         };
-        self.sections.insert(0, Section { name: "results", title: "Results", note, table: table.finish()? });
+        self.add("results", "Results", note, table.finish()?).show_result_bar();
+        // The results are the first section, although the summary begins with the names.
+        self.sections.rotate_right(1);
         Ok(())
     }
 
@@ -85,7 +86,7 @@ impl Dossier {
             table.text("of", |(theme, _)| theme.is_own.map(|is_own| owners[usize::from(!is_own)]));
             add_results(&mut table, |&(_, totals)| totals);
             let note = "The most frequent of those that lasted six plies or more. A game can have several.";
-            self.sections.push(Section { name, title, note, table: table.finish()? });
+            self.add(name, title, note, table.finish()?).show_result_bar().show(&["theme"], CellStyle::Theme);
         }
         Ok(())
     }
@@ -98,22 +99,21 @@ impl Dossier {
         table.text("month", |((_, month), _)| month.known_parts());
         table.integer("rating", |(_, (_, rating))| Some(*rating));
         let note = "In the last game of each month.";
-        self.sections.push(Section {
-            name: "rating",
-            title: "Rating over time",
-            note,
-            table: table.finish()?,
-        });
+        self.add("rating", "Rating over time", note, table.finish()?).layout = Layout::Curve {
+            x: "month",
+            is_monthly: true,
+            y: "rating",
+            is_percent: false,
+            series: Some("speed"),
+        };
         if subject.position.is_none() {
             return Ok(());
         }
 
         let mut all = BTreeMap::new();
         for &side in subject.sides() {
-            all = merged(
-                all,
-                Scan::of_games(subject.corpus, subject.all_games(side)).fold(games_by_year, merged)?,
-            );
+            let scan = Scan::of_games(subject.corpus, subject.all_games(side));
+            all = merged(all, scan.fold(games_by_year, merged)?);
         }
         // From the opening's first year on, a year with other games only has a share of 0.
         let totals_in = |year: u32| stats.cohorts.get(&Cohort::Year(year)).copied();
@@ -126,7 +126,8 @@ impl Dossier {
             .fraction("share", |(year, totals)| Some(100.0 * totals.games() as f64 / *all.get(year)? as f64));
         add_results(&mut table, |&(_, totals)| totals);
         let note = "The percentage of each year's games that reach the position.";
-        self.sections.push(Section { name: "years", title: "Popularity", note, table: table.finish()? });
+        self.add("years", "Popularity", note, table.finish()?).layout =
+            Layout::Curve { x: "year", is_monthly: false, y: "share", is_percent: true, series: None };
         Ok(())
     }
 
@@ -138,17 +139,14 @@ impl Dossier {
             Cohort::Side(_) | Cohort::Year(_) | Cohort::Theme(_) => None,
         });
         if let Some(totals) = stats.cohorts.get(&Cohort::Winning) {
-            let (wins, games) = (totals.of(Outcome::WhiteWins), totals.games());
-            self.summary.push(format!(
-                "Of the games that were three pawns up, {:.0}% were won",
-                100.0 * wins as f64 / games as f64
-            ));
+            let won = 100.0 * totals.of(Outcome::WhiteWins) as f64 / totals.games() as f64;
+            self.summary.push(format!("Of the games that were three pawns up, {won:.0}% were won"));
         }
         let mut table = TableBuilder::new(&rows);
         table.text("position", |(label, _)| Some(label));
         add_results(&mut table, |&(_, totals)| totals);
         let note = "How games ended in which the evaluation was at some point three pawns for this side, or against it.";
-        self.sections.push(Section { name: "conversion", title: "Conversion", note, table: table.finish()? });
+        self.add("conversion", "Conversion", note, table.finish()?).show_result_bar();
         Ok(())
     }
 }

@@ -111,11 +111,8 @@ impl StatsCollector {
     }
 
     /// Returns the statistics of the selected games, in all of which the report's side has the colour `side`.
-    pub fn collect_stats(
-        &self,
-        Selection { morsel, games, .. }: &Selection,
-        side: Color,
-    ) -> Result<ReportStats> {
+    pub fn collect_stats(&self, selection: &Selection, side: Color) -> Result<ReportStats> {
+        let Selection { morsel, games, .. } = selection;
         let mut stats = ReportStats::default();
         if !games.any() {
             return Ok(stats);
@@ -139,13 +136,8 @@ impl StatsCollector {
         for (&index, order) in indices.iter().zip(morsel.play_orders(&indices)?) {
             let (game_moves, totals) = (morsel_moves.get(index)?, totals(index));
             let game = DatedGame { order, as_white: side.is_white() };
-            let evals = || {
-                game_moves
-                    .evals
-                    .iter()
-                    .filter_map(|&eval| RelativeEval::from_eval(eval, side))
-                    .map(RelativeEval::capped)
-            };
+            let relative = |&eval| RelativeEval::from_eval(eval, side).map(RelativeEval::capped);
+            let evals = || game_moves.evals.iter().filter_map(relative);
             let (best, worst) = (evals().max().unwrap_or(0), evals().min().unwrap_or(0));
             let cohorts = [
                 Some(Cohort::Side(side.index())),
@@ -162,15 +154,8 @@ impl StatsCollector {
             }
             let outcome =
                 outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize)).unwrap_or_default();
-            let examined = ExaminedGame {
-                game,
-                game_moves,
-                side,
-                half_points: outcome.half_points(side),
-                totals,
-                best,
-                worst,
-            };
+            let half_points = outcome.half_points(side);
+            let examined = ExaminedGame { game, game_moves, side, half_points, totals, best, worst };
             stats.notable.consider(&examined, self.has_player);
             stats.moves.add_verdicts(&game_moves, side);
             stats.moves.add_clocks(&game_moves, side, bases(index));
