@@ -1,4 +1,5 @@
-// The address holds the whole state of a view: `#/search?themes=fork&page=2`.
+// Reads and writes the page's address, such as `#/search?themes=fork&page=2`. The address holds the whole state of a
+// view, so every view can be bookmarked, reloaded and left with Back.
 
 import { useLayoutEffect, useState } from "preact/hooks";
 
@@ -8,16 +9,17 @@ export type Values = Record<string, string | number | undefined>;
 export interface Address {
   view: string;
   fields: Fields;
-  /** The user came here by a link or by Back, and not by a change within the view. */
-  isArrival: boolean;
+  /** This is true if the user came by a link or by Back, and false after a change within the view. */
+  isNavigation: boolean;
 }
 
 /**
- * How a change enters the history: Back undoes one `step`, or a run of `typing` in one field. `quiet` adds no entry.
+ * This says how a change enters the browser's history. `push` adds an entry, and `replace` adds none. `typing` adds one
+ * entry for a whole run of changes to the same field.
  */
-export type Manner = "step" | "typing" | "quiet";
-/** `typedInto` names the field that is typed into, where `values` has others too. */
-export type Change = (values: Values, manner?: Manner, typedInto?: string) => void;
+export type HistoryMode = "push" | "typing" | "replace";
+/** A change sets fields of the address. If typing sets several, `typedInto` names the one that is typed into. */
+export type Change = (values: Values, mode?: HistoryMode, typedInto?: string) => void;
 
 export interface ViewProps {
   fields: Fields;
@@ -43,13 +45,14 @@ export function parsed(hash: string): Address {
   return {
     view: view || "explorer",
     fields: Object.fromEntries(new URLSearchParams(parameters)),
-    isArrival: true,
+    isNavigation: true,
   };
 }
 
-/** The fields that the last change typed into, if it was typing. */
+/** If the last change came from typing, this names the fields that it set. */
 let typedFields: string | undefined;
 
+/** Returns the current address, and the function that changes it. */
 export function useAddress(): [Address, Change] {
   const [address, setAddress] = useState(() => parsed(location.hash));
   useLayoutEffect(() => {
@@ -61,20 +64,20 @@ export function useAddress(): [Address, Change] {
     return () => removeEventListener("hashchange", follow);
   }, []);
 
-  const change: Change = (values, manner = "step", names = Object.keys(values).join()) => {
+  const change: Change = (values, mode = "push", names = Object.keys(values).join()) => {
     const present = parsed(location.hash);
     const next = href(present.view, { ...present.fields, ...values });
-    const replaces = manner === "quiet" || (manner === "typing" && typedFields === names);
-    typedFields = manner === "typing" ? names : undefined;
+    const replaces = mode === "replace" || (mode === "typing" && typedFields === names);
+    typedFields = mode === "typing" ? names : undefined;
     if (replaces || next === location.hash) history.replaceState(null, "", next);
     else history.pushState(null, "", next);
-    setAddress({ ...parsed(next), isArrival: false });
+    setAddress({ ...parsed(next), isNavigation: false });
   };
   return [address, change];
 }
 
 /** Parses a whole number from the address, and clamps it to its range. */
-export function wholeNumber(text: string | undefined, least: number, most: number, usual: number): number {
+export function wholeNumber(text: string | undefined, min: number, max: number, fallback: number): number {
   const number = Number.parseInt(text ?? "", 10);
-  return Number.isNaN(number) ? usual : Math.max(least, Math.min(most, number));
+  return Number.isNaN(number) ? fallback : Math.max(min, Math.min(max, number));
 }

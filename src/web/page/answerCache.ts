@@ -3,27 +3,27 @@
 import { encoded, type Values } from "./address";
 import { send } from "./server";
 
-const MOST_BYTES = 32 << 20;
-const MOST_ANSWERS = 500;
+const MAX_BYTES = 32 << 20;
+const MAX_ANSWERS = 500;
 
-export interface Question {
+export interface ApiRequest {
   path: string;
   values?: Values;
-  /** A question with a body is sent by POST. */
+  /** A request with a body is sent by POST. */
   body?: string;
 }
 
-/** The cached answers. The least recently used one comes first. */
+/** The least recently used answer comes first in this map. */
 const answers = new Map<string, { data: unknown; bytes: number }>();
 const changeListeners = new Set<() => void>();
 let corpusVersion: string | undefined;
 
-export function keyOf({ path, values = {}, body }: Question): string {
+export function keyOf({ path, values = {}, body }: ApiRequest): string {
   return JSON.stringify([path, encoded(values), body]);
 }
 
-export function recall<T>(question: Question): T | undefined {
-  const key = keyOf(question);
+export function cachedAnswer<T>(request: ApiRequest): T | undefined {
+  const key = keyOf(request);
   const answer = answers.get(key);
   if (answer === undefined) return undefined;
   answers.delete(key);
@@ -31,44 +31,44 @@ export function recall<T>(question: Question): T | undefined {
   return answer.data as T;
 }
 
-export function forget(question: Question): void {
-  answers.delete(keyOf(question));
+export function evictAnswer(request: ApiRequest): void {
+  answers.delete(keyOf(request));
 }
 
-function remember(question: Question, data: unknown, bytes: number): void {
-  answers.set(keyOf(question), { data, bytes });
+function cacheAnswer(request: ApiRequest, data: unknown, bytes: number): void {
+  answers.set(keyOf(request), { data, bytes });
   let total = [...answers.values()].reduce((sum, answer) => sum + answer.bytes, 0);
   for (const [key, answer] of answers) {
-    if (total <= MOST_BYTES && answers.size <= MOST_ANSWERS) break;
+    if (total <= MAX_BYTES && answers.size <= MAX_ANSWERS) break;
     answers.delete(key);
     total -= answer.bytes;
   }
 }
 
-/** A bitboard has more digits than a number here holds, so it stays text. */
+/** Keeps a long integer as text, because a bitboard has more digits than a JavaScript number holds. */
 function keepDigits(_name: string, value: unknown, context?: { source?: string }): unknown {
   const isTooLong = Number.isInteger(value) && !Number.isSafeInteger(value);
   return isTooLong ? (context?.source ?? value) : value;
 }
 
-/** Asks the server, unless its answer is still known. */
-export async function ask<T>(question: Question, signal?: AbortSignal): Promise<T> {
-  const known = recall<T>(question);
+/** Returns the cached answer to a request, or else fetches it from the server. */
+export async function fetchAnswer<T>(request: ApiRequest, signal?: AbortSignal): Promise<T> {
+  const known = cachedAnswer<T>(request);
   if (known !== undefined) return known;
-  const { path, values = {}, body } = question;
+  const { path, values = {}, body } = request;
   const content = await send(path, values, { signal, body, method: body === undefined ? "GET" : "POST" });
   const data = JSON.parse(await content.text(), keepDigits);
-  if (!signal?.aborted) remember(question, data, content.size);
+  if (!signal?.aborted) cacheAnswer(request, data, content.size);
   return data;
 }
 
-/** Calls `listener` whenever the corpus has changed. It returns the function that ends this. */
+/** Calls `listener` whenever the corpus has changed. It returns a function that removes the listener. */
 export function onCorpusChange(listener: () => void): () => void {
   changeListeners.add(listener);
   return () => changeListeners.delete(listener);
 }
 
-/** Forgets all answers if they are of another version of the corpus. */
+/** Clears the cache if its answers belong to another version of the corpus. */
 export function noteCorpusVersion(version: string): void {
   const hasChanged = corpusVersion !== undefined && corpusVersion !== version;
   corpusVersion = version;

@@ -1,4 +1,4 @@
-// Declares the types of the server's answers that several views read.
+// Declares the types of the server's answers that several files read.
 
 export type Cell = string | number | boolean | null | object;
 export type Row = Record<string, Cell | undefined>;
@@ -19,9 +19,9 @@ export interface Limits {
   worksheet: number;
 }
 
-export interface CorpusFacts {
+export interface CorpusInfo {
   name: string;
-  /** A value that changes whenever the corpus does. */
+  /** This value changes whenever the corpus does. */
   version: string;
   games: number;
   limits: Limits;
@@ -55,7 +55,7 @@ export interface ListedGame {
 
 export interface Predicate {
   name: string;
-  /** The name as people write it. */
+  /** The title is the name in plain words, such as "Back rank mate". */
   title: string;
   signature: string;
   type: string;
@@ -67,4 +67,26 @@ export interface Predicate {
 
 export interface Predicates {
   predicates: Predicate[];
+}
+
+export type Judgement = "inaccuracy" | "mistake" | "blunder";
+
+export interface PlyData {
+  eval_cp: number | null;
+  eval_mate: number | null;
+  /** The side that has just moved has this many seconds left. */
+  clock: number | null;
+  judgement: Judgement | null;
+  /** This is White's Power of Position minus Black's. */
+  power: number;
+}
+
+export interface GameData {
+  game_id: number;
+  pgn: string;
+  opening_name: string | null;
+  plies: PlyData[];
+  themes: { query: string; first_ply: number; last_ply: number }[];
+  /** The query of the request holds at these plies. */
+  matches: number[];
 }

@@ -1,13 +1,12 @@
 // Converts the filters that the explorer and the search share into query terms, and reads such terms back into fields.
 
 import type { Fields } from "./address";
-import { readDays, shortestText } from "./days";
 import type { Option } from "./parts/Choice";
 import { argumentsOf, callOf, enclosed, normalized, quoted, take, takeOneOf, unquoted } from "./terms";
 
 export const FILTER_FIELDS = ["player", "color", "result", "min", "max", "from", "to", "speed"] as const;
 
-/** The options of the speed filter. Games over the board seldom have a time control, so the event's name decides. */
+/** Games over the board seldom have a time control, so the speed filter can also go by the event's name. */
 export const SPEEDS: Option[] = [
   ["", "Any"],
   ["ultrabullet", "Ultrabullet"],
@@ -29,8 +28,49 @@ export const RESULTS: Option[] = [
   ["won", "The player wins"],
   ["lost", "The player loses"],
 ];
-/** A range of dates that is open at one end has one of these days there. */
+/** These days stand for the open end of a range of dates. */
 const [FIRST_DAY, LAST_DAY] = ["0001-01-01", "9999-12-31"];
+
+/** A year, a month or a day is given by its first and its last day, in the form `2010-01-31`. */
+interface Days {
+  first: string;
+  last: string;
+}
+
+function daysOf(year: number, month?: number, day?: number): Days | undefined {
+  const date = (inMonth: number, onDay: number) => {
+    const made = new Date(0);
+    made.setUTCFullYear(year, inMonth - 1, onDay);
+    return made;
+  };
+  const first = date(month ?? 1, day ?? 1);
+  if (first.getUTCMonth() + 1 !== (month ?? 1) || first.getUTCDate() !== (day ?? 1)) return undefined;
+  const last = day === undefined ? date((month ?? 12) + 1, 0) : first;
+  return { first: first.toISOString().slice(0, 10), last: last.toISOString().slice(0, 10) };
+}
+
+/**
+ * Reads `2010`, `2010-01`, `2010.01.31`, `2010.??.??`, `01.2010` and `31.01.2010`. With slashes or hyphens,
+ * the day or the month may come first, so such a date is read only if it can mean just one day.
+ */
+function readDays(text: string): Days | undefined {
+  const known = text.trim().replace(/([-./]\?\?)+$/, "");
+  if (/^\d{4}([-./]\d\d?){0,2}$/.test(known)) {
+    const [year = 0, month, day] = known.split(/[-./]/).map(Number);
+    return daysOf(year, month, day);
+  }
+  if (!/^(\d\d?[-./] ?){1,2}\d{4}$/.test(known)) return undefined;
+  const [year = 0, second, first] = known.split(/[-./]/).map(Number).reverse();
+  const dayFirst = daysOf(year, second, first);
+  if (first === undefined || first === second || known.includes(".")) return dayFirst;
+  const monthFirst = daysOf(year, first, second);
+  return dayFirst && monthFirst ? undefined : (dayFirst ?? monthFirst);
+}
+
+/** Returns the shortest text whose first or last day is this one: `1990` for the first day 1990-01-01. */
+function shortestText(day: string, end: keyof Days): string | undefined {
+  return [day.slice(0, 4), day.slice(0, 7), day].find((text) => readDays(text)?.[end] === day);
+}
 
 function valuesOf(options: Option[]): string[] {
   return options.map(([value]) => value).filter((value) => value !== "");
@@ -40,12 +80,12 @@ function isSide(color: string | undefined): boolean {
   return color === "white" || color === "black";
 }
 
-/** Reads `2600`, `2,600` and `2600+`. */
-function leastRating(text: string): number | undefined {
-  return mostRating(text.replace(/\+\s*$/, ""));
+/** Reads a lower limit on ratings, such as `2600`, `2,600` and `2600+`. */
+function readMinRating(text: string): number | undefined {
+  return readMaxRating(text.replace(/\+\s*$/, ""));
 }
 
-function mostRating(text: string): number | undefined {
+function readMaxRating(text: string): number | undefined {
   const digits = text.trim().replace(/^(\d)[,.' ](\d{3})$/, "$1$2");
   return /^\d{1,4}$/.test(digits) ? Number(digits) : undefined;
 }
@@ -68,14 +108,14 @@ function speedTerm(speed: string | undefined): string | undefined {
   return speed.startsWith("event-") ? `event_kind(${speed.replace("event-", "")})` : `tc_category(${speed})`;
 }
 
-/** Returns the terms of all filters but the player's. A field that cannot be read gives none, and has a fault. */
+/** Returns the terms of all filters but the player's. A field that cannot be read gives a warning and no term. */
 export function gameTerms(fields: Fields): string[] {
-  const [least, most] = [leastRating(fields.min ?? ""), mostRating(fields.max ?? "")];
+  const [min, max] = [readMinRating(fields.min ?? ""), readMaxRating(fields.max ?? "")];
   const [first, last] = [readDays(fields.from ?? "")?.first, readDays(fields.to ?? "")?.last];
   const terms = [
     resultTerm(fields.result, fields.player),
-    least !== undefined && `both_elo_ge(${least})`,
-    most !== undefined && `white_elo <= ${most} and black_elo <= ${most}`,
+    min !== undefined && `both_elo_ge(${min})`,
+    max !== undefined && `white_elo <= ${max} and black_elo <= ${max}`,
     (first || last) && `date_in("${first ?? FIRST_DAY}", "${last ?? LAST_DAY}")`,
     speedTerm(fields.speed),
   ];
@@ -94,24 +134,24 @@ export function joined(terms: string[], typed: string | undefined): string {
   return terms.length === 0 ? own : [...terms, enclosed(own)].join(" and ");
 }
 
-/** Returns, for each field that is filled in but filters nothing, the reason for that. */
-export function filterFaults(fields: Fields): Map<string, string> {
-  const faults = new Map<string, string>();
+/** Returns, for each field that is filled in but filters nothing, a warning that says why. */
+export function filterWarnings(fields: Fields): Map<string, string> {
+  const warnings = new Map<string, string>();
   const check = (name: string, read: (text: string) => unknown, advice: string) => {
     const text = fields[name]?.trim();
-    if (text && read(text) === undefined) faults.set(name, `“${text}” is not used. ${advice}`);
+    if (text && read(text) === undefined) warnings.set(name, `“${text}” is not used. ${advice}`);
   };
   if (isSide(fields.color) && !playerTerm(fields.player)) {
-    faults.set("color", "“As” filters no games until you name a player.");
+    warnings.set("color", "“As” filters no games until you name a player.");
   }
   if (valuesOf(RESULTS).includes(fields.result ?? "") && !resultTerm(fields.result, fields.player)) {
-    faults.set("result", "This result filters no games until you name a player.");
+    warnings.set("result", "This result filters no games until you name a player.");
   }
-  check("min", leastRating, "Write a rating such as 2600.");
-  check("max", mostRating, "Write a rating such as 2600.");
+  check("min", readMinRating, "Write a rating such as 2600.");
+  check("max", readMaxRating, "Write a rating such as 2600.");
   check("from", readDays, "Write a date such as 2010, 2010-01-31 or 31.01.2010.");
   check("to", readDays, "Write a date such as 2010, 2010-01-31 or 31.01.2010.");
-  return faults;
+  return warnings;
 }
 
 export function filtersOf(fields: Fields): Fields {
@@ -142,19 +182,19 @@ function readDates(term: string): Fields | undefined {
 }
 
 /** Removes the upper rating limit from `terms`, and returns it. It consists of two terms, and needs both. */
-function takeMostRating(terms: string[]): string | undefined {
+function takeMaxRating(terms: string[]): string | undefined {
   const limitOf = (term: string, side: string) =>
     normalized(term).match(new RegExp(`^${side}elo < = (\\d{1,4})$`))?.[1];
   const ofBlack = terms.map((term) => limitOf(term, "black"));
-  const most = take(terms, (term) => {
+  const max = take(terms, (term) => {
     const limit = limitOf(term, "white");
     return ofBlack.includes(limit) ? limit : undefined;
   });
-  if (most !== undefined) takeOneOf(terms, [most], (limit) => `black_elo <= ${limit}`);
-  return most;
+  if (max !== undefined) takeOneOf(terms, [max], (limit) => `black_elo <= ${limit}`);
+  return max;
 }
 
-/** Removes from `terms` those that the filters can show, and gives them as fields. */
+/** Removes from `terms` those that the filters can show, and returns them as fields. */
 export function takeFilters(terms: string[]): Fields {
   const person = take(terms, readPlayer);
   return {
@@ -162,7 +202,7 @@ export function takeFilters(terms: string[]): Fields {
     ...take(terms, readDates),
     result: takeOneOf(terms, valuesOf(RESULTS), (result) => resultTerm(result, person?.player)),
     min: take(terms, (term) => argumentsOf(term, "both_elo_ge", 1)?.[0]?.match(/^\d{1,4}$/)?.[0]),
-    max: takeMostRating(terms),
+    max: takeMaxRating(terms),
     speed: takeOneOf(terms, valuesOf(SPEEDS), speedTerm),
   };
 }

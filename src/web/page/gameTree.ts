@@ -2,28 +2,27 @@
 // is lost.
 
 import { type CommentShape, parseComment } from "chessops/pgn";
-import { afterSan, type Stop, startAt } from "./line";
-import { pgnTokens } from "./pgnTokens";
+import { afterSan, type LineNode, startAt } from "./line";
 
-/** Deeper variations are written in brackets, as drawing one inside the other would exhaust the stack. */
-const MOST_DEPTH = 30;
+/** Variations deeper than this are written in brackets, as nesting their elements would exhaust the stack. */
+const MAX_DEPTH = 30;
 
-export interface MoveNode extends Stop {
-  /** The node's name in the address: its ply on the main line, and otherwise `v` with a number. */
+export interface MoveNode extends LineNode {
+  /** The key names the node in the address. It is the ply on the main line, and elsewhere `v` with a number. */
   key: string;
-  /** The node's ply, which is set only on the main line. */
+  /** Only a node of the main line has a ply. */
   ply?: number;
   parent?: MoveNode;
-  /** The moves from this position. The first of them continues the line. */
+  /** The children are the moves from this position, and the first of them continues the line. */
   children: MoveNode[];
   /** In a variation, this is the move that the variation replaces. */
   replaced?: MoveNode;
-  /** The move's glyphs as they were written: `!?`, `+-` or `$14`. */
+  /** The move's glyphs stay as they were written, such as `!?`, `+-` or `$14`. */
   glyphs: string[];
   shapes: CommentShape[];
 }
 
-/** An element of the notation, which shows its elements in the order in which they were written. */
+/** The notation is a list of these items, in the order in which they were written. */
 export type Item =
   | { kind: "move"; node: MoveNode }
   | { kind: "comment" | "text" | "glyph"; text: string }
@@ -34,20 +33,55 @@ export interface Tree {
   root: MoveNode;
   byKey: Map<string, MoveNode>;
   items: Item[];
-  /** This is the first word of the main line that is no legal move. */
+  /** This is the first word of the main line that is not a legal move. */
   illegal?: string;
 }
 
-/** A line whose end has not been read yet. */
+type Token =
+  | { kind: "tag"; name: string; value: string }
+  | { kind: "comment" | "number" | "move" | "glyph" | "word"; text: string }
+  | { kind: "open" | "close" | "result"; text: string };
+
+const PATTERNS = {
+  tag: /\[\s*(?<name>\w+)\s*"(?<value>(?:[^"\\]|\\.)*)"\s*\]/,
+  comment: /\{[^}]*\}?|;.*/,
+  open: /\(/,
+  close: /\)/,
+  result: /(?:1\s?[-–:]\s?0|0\s?[-–:]\s?1|(?:1\/2|½|0\.5)\s?[-–:]\s?(?:1\/2|½|0\.5)|½)(?![-\d])|\*/,
+  move: /(?:[KQRBNP♔-♟]?[a-h]?[1-8]?[-x:]?[a-h][1-8](?:=?[QRBNqrbn♔-♟](?![a-h\d]))?|[O0o]-[O0o](?:-[O0o])?)(?:#|\+\+?(?![-=/−]))?(?: ?e\.p\.)?|(?:--|Z0|0000|@@@@)(?![-+])/,
+  number: /\d+(?:\s*[.…])*|[.…]+/,
+  glyph: /\$\d+|[!?]+|[-+=/−±∓⩱⩲∞□]+|N(?![\p{L}\d])/u,
+  word: /[^\s(){};$,]+/,
+};
+const TOKEN = new RegExp(
+  Object.entries(PATTERNS)
+    .map(([kind, pattern]) => `(?<${kind}>${pattern.source})`)
+    .join("|"),
+  "gu",
+);
+const KINDS = Object.keys(PATTERNS) as Token["kind"][];
+
+/** Cuts PGN into tokens. It is lenient, because variations are stored as they were written, and users paste games. */
+export function* pgnTokens(pgn: string): Generator<Token> {
+  for (const { 0: text, groups = {} } of pgn.matchAll(TOKEN)) {
+    const kind = KINDS.find((name) => groups[name] !== undefined) ?? "word";
+    if (kind === "tag")
+      yield { kind, name: groups.name ?? "", value: (groups.value ?? "").replace(/\\(.)/g, "$1") };
+    else if (kind === "comment") yield { kind, text: text.replace(/^[{;]|\}$/g, "") };
+    else yield { kind, text };
+  }
+}
+
+/** The reader keeps this state for each line whose end it has not yet reached. */
 interface OpenLine {
   items: Item[];
-  /** The next move is played from here. After a move that cannot be played, there is none. */
+  /** The next move is played from this node. It is undefined after a move that cannot be played. */
   here?: MoveNode;
-  /** A variation starts from here, which is before the latest move. */
+  /** A variation starts from this node, which is the one before the latest move. */
   before?: MoveNode;
   replaced?: MoveNode;
   hasMoves: boolean;
-  /** The latest move number, which is shown only if its move cannot be played. */
+  /** The latest move number is shown only if its move cannot be played. */
   number: string;
 }
 
@@ -70,12 +104,12 @@ class TreeReader {
   move(san: string): void {
     const { line, tree } = this;
     const parent = line.here;
-    const stop = parent && afterSan(parent, san);
-    if (parent && stop) {
+    const next = parent && afterSan(parent, san);
+    if (parent && next) {
       const ply = this.isInMainLine ? (parent.ply ?? 0) + 1 : undefined;
       const key = ply === undefined ? `v${tree.byKey.size}` : String(ply);
       line.here = {
-        ...stop,
+        ...next,
         key,
         ply,
         parent,
@@ -118,7 +152,7 @@ class TreeReader {
 
   open(): void {
     const outer = this.line;
-    const items = this.outerLines.length < MOST_DEPTH ? [] : outer.items;
+    const items = this.outerLines.length < MAX_DEPTH ? [] : outer.items;
     outer.items.push(items === outer.items ? { kind: "text", text: "(" } : { kind: "variation", items });
     this.outerLines.push(outer);
     const { before, here } = outer;
@@ -132,14 +166,14 @@ class TreeReader {
   }
 }
 
-/** Reads the first game. It starts at its FEN tag, or else at `usualStart`. It gives nothing if that tag is illegal. */
-export function readTree(pgn: string, usualStart = startAt(undefined)): Tree | undefined {
+/** Reads the first game, which starts at its FEN tag or else at `defaultStart`. An illegal FEN gives `undefined`. */
+export function readTree(pgn: string, defaultStart = startAt(undefined)): Tree | undefined {
   const tokens = [...pgnTokens(pgn)];
   const tags = new Map<string, string>();
   let firstOfMoves = 0;
   for (let token = tokens[0]; token?.kind === "tag"; token = tokens[++firstOfMoves])
     tags.set(token.name, token.value);
-  const start = tags.has("FEN") ? startAt(tags.get("FEN")) : usualStart;
+  const start = tags.has("FEN") ? startAt(tags.get("FEN")) : defaultStart;
   if (!start) return undefined;
   const root: MoveNode = { position: start.position, key: "0", ply: 0, children: [], glyphs: [], shapes: [] };
   const reader = new TreeReader({ tags, root, byKey: new Map([[root.key, root]]), items: [] });
@@ -154,10 +188,10 @@ export function readTree(pgn: string, usualStart = startAt(undefined)): Tree | u
 }
 
 /** Returns the nodes from the start to this one. */
-export function wayTo(node: MoveNode): MoveNode[] {
-  const way: MoveNode[] = [];
-  for (let at: MoveNode | undefined = node; at; at = at.parent) way.push(at);
-  return way.reverse();
+export function pathTo(node: MoveNode): MoveNode[] {
+  const path: MoveNode[] = [];
+  for (let at: MoveNode | undefined = node; at; at = at.parent) path.push(at);
+  return path.reverse();
 }
 
 /** Returns the nodes from this one to the end of its line. */

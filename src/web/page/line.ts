@@ -6,24 +6,24 @@ import { makeSanAndPlay, parseSan } from "chessops/san";
 import type { Move } from "chessops/types";
 import { opposite, parseUci } from "chessops/util";
 
-/** A position, with the move that led to it. */
-export interface Stop {
+/** A node of a line holds a position, and the move that led to it unless the line starts there. */
+export interface LineNode {
   position: Position;
   move?: Move;
   san?: string;
 }
 
-export function startAt(fen: string | undefined): Stop | undefined {
+export function startAt(fen: string | undefined): LineNode | undefined {
   const position = parseFen(fen ?? INITIAL_FEN).chain((setup) => Chess.fromSetup(setup));
   return position.isOk ? { position: position.value } : undefined;
 }
 
-export function fenOf({ position }: Stop): string {
+export function fenOf({ position }: LineNode): string {
   return makeFen(position.toSetup());
 }
 
-export function after(stop: Stop, move: Move): Stop {
-  const position = stop.position.clone();
+export function after(node: LineNode, move: Move): LineNode {
+  const position = node.position.clone();
   return { position, move, san: makeSanAndPlay(position, move) };
 }
 
@@ -39,8 +39,8 @@ function standardSan(written: string): string {
     .replace(/[0o]/g, "O");
 }
 
-/** A side that is in check cannot pass. */
-function afterNullMove({ position }: Stop): Stop | undefined {
+/** Passes the turn to the other side. It returns `undefined` in check, where a side cannot pass. */
+function afterNullMove({ position }: LineNode): LineNode | undefined {
   if (position.isCheck()) return undefined;
   const next = position.clone();
   next.epSquare = undefined;
@@ -51,11 +51,11 @@ function afterNullMove({ position }: Stop): Stop | undefined {
 }
 
 /** Plays a move in SAN. It also accepts a move that is given by its squares, as `g1f3`, and a null move. */
-export function afterSan(stop: Stop, written: string): Stop | undefined {
-  if (/^(--|Z0|0000|@@@@)$/.test(written)) return afterNullMove(stop);
-  const [{ position }, san] = [stop, standardSan(written)];
+export function afterSan(node: LineNode, written: string): LineNode | undefined {
+  if (/^(--|Z0|0000|@@@@)$/.test(written)) return afterNullMove(node);
+  const [{ position }, san] = [node, standardSan(written)];
   const move = parseSan(position, san) ?? parseUci(san.replace(/[-x+#]/g, ""));
-  return move && position.isLegal(move) ? after(stop, normalizeMove(position, move)) : undefined;
+  return move && position.isLegal(move) ? after(node, normalizeMove(position, move)) : undefined;
 }
 
 /** Returns the moves of a text such as `1.e4 c5 2. Nf3!`, without their numbers and marks. */
@@ -65,44 +65,45 @@ export function movesIn(text: string): string[] {
 }
 
 export interface Line {
-  /** The positions of the line, beginning with its start. */
-  stops: [Stop, ...Stop[]];
-  /** The illegal move at which the line broke off, if there is one. */
+  /** The first node is the start of the line, and each move adds one. */
+  nodes: [LineNode, ...LineNode[]];
+  /** If the line broke off at an illegal move, this is that move. */
   illegal?: string;
 }
 
-export function played(start: Stop, moves: string[]): Line {
-  const stops: Line["stops"] = [start];
+/** Plays the moves from `start`, up to the first that is illegal. */
+export function played(start: LineNode, moves: string[]): Line {
+  const nodes: Line["nodes"] = [start];
   let last = start;
   for (const san of moves) {
     const next = afterSan(last, san);
-    if (!next?.move) return { stops, illegal: san };
-    stops.push(next);
+    if (!next?.move) return { nodes, illegal: san };
+    nodes.push(next);
     last = next;
   }
-  return { stops };
+  return { nodes };
 }
 
-export function movesOf(stops: Stop[]): string {
-  return stops.flatMap((stop) => stop.san ?? []).join(" ");
+export function movesOf(nodes: LineNode[]): string {
+  return nodes.flatMap((node) => node.san ?? []).join(" ");
 }
 
 /** Returns the number of the move that led to this position: `12.` or `12…`. */
-export function moveNumber({ position }: Stop): string {
+export function moveNumber({ position }: LineNode): string {
   return position.turn === "black" ? `${position.fullmoves}.` : `${position.fullmoves - 1}…`;
 }
 
-export function moveText(stop: Stop): string {
-  return stop.san === undefined ? "the start" : `${moveNumber(stop)}${stop.san}`;
+export function moveText(node: LineNode): string {
+  return node.san === undefined ? "the start" : `${moveNumber(node)}${node.san}`;
 }
 
 /**
- * Returns the fields of the explorer's address at the end of these stops. No game has a null move, so they start after
- * it.
+ * Returns the fields of the explorer's address for the end of a path. No stored game has a null move, so the fields
+ * start after the last one.
  */
-export function explorerFields(way: Stop[]): { fen?: string; moves: string } {
-  const lastNullMove = way.findLastIndex((stop) => stop.san === NULL_MOVE);
-  const [start, ...moves] = way.slice(Math.max(0, lastNullMove));
+export function explorerFields(path: LineNode[]): { fen?: string; moves: string } {
+  const lastNullMove = path.findLastIndex((node) => node.san === NULL_MOVE);
+  const [start, ...moves] = path.slice(Math.max(0, lastNullMove));
   const fen = start && fenOf(start);
   return { fen: fen === INITIAL_FEN ? undefined : fen, moves: movesOf(moves) };
 }

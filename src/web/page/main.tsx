@@ -4,17 +4,16 @@ import { render } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { type Address, type Change, href, useAddress } from "./address";
 import { noteCorpusVersion } from "./answerCache";
-import type { CorpusFacts } from "./answers";
+import type { CorpusInfo } from "./answers";
 import { Explorer } from "./explorer/Explorer";
+import { counted } from "./format";
 import { GameView } from "./game/GameView";
 import { Empty, Failure } from "./parts/States";
-import { ThemeSwitch } from "./parts/ThemeSwitch";
 import { Report } from "./report/Report";
 import { Search } from "./search/Search";
 import { Sql } from "./sql/Sql";
-import { usePlace } from "./usePlace";
-import { useReply } from "./useReply";
-import { counted } from "./words";
+import { useRequest } from "./useRequest";
+import { useScrollRestoration } from "./useScrollRestoration";
 
 const TITLES = new Map([
   ["explorer", "Explorer"],
@@ -24,7 +23,40 @@ const TITLES = new Map([
   ["sql", "SQL"],
 ]);
 
-function View({ address, change, corpus }: { address: Address; change: Change; corpus?: CorpusFacts }) {
+const THEME_KEY = "plyscan-theme";
+const root = document.documentElement;
+
+// Some browsers refuse all storage. The choice then lasts until the page is closed.
+try {
+  root.dataset.theme = localStorage.getItem(THEME_KEY) ?? "";
+} catch {}
+
+function toggleTheme(): void {
+  const isDark = root.dataset.theme
+    ? root.dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
+  root.dataset.theme = isDark ? "light" : "dark";
+  try {
+    localStorage.setItem(THEME_KEY, root.dataset.theme);
+  } catch {}
+}
+
+/** Switches between the light and the dark theme. Until the switch is used, the page follows the system. */
+function ThemeSwitch() {
+  return (
+    <button
+      type="button"
+      class="theme"
+      onClick={toggleTheme}
+      aria-label="Light or dark"
+      title="Light or dark"
+    >
+      ◐
+    </button>
+  );
+}
+
+function View({ address, change, corpus }: { address: Address; change: Change; corpus?: CorpusInfo }) {
   const [error, reset] = useErrorBoundary();
   const props = { fields: address.fields, change };
   if (error) return <Failure error={`This view could not be drawn: ${error}`} retry={reset} />;
@@ -46,14 +78,14 @@ function View({ address, change, corpus }: { address: Address; change: Change; c
 
 function Page() {
   const [address, change] = useAddress();
-  const corpus = useReply<CorpusFacts>("corpus");
-  // A tab leads back to where its view was left.
+  const corpus = useRequest<CorpusInfo>("corpus");
+  // A tab leads back to the address that its view last had.
   const lastOf = useRef(new Map<string, string>());
   lastOf.current.set(address.view, href(address.view, address.fields));
 
-  usePlace(address);
+  useScrollRestoration(address);
 
-  // The corpus may have changed meanwhile, so each step asks for its version.
+  // The corpus may have changed meanwhile, so its version is requested after each change of the address.
   useLayoutEffect(corpus.retry, [address]);
   useLayoutEffect(() => {
     addEventListener("focus", corpus.retry);

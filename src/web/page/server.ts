@@ -2,9 +2,9 @@
 
 import { encoded, type Values } from "./address";
 
-/** The delay between the last keystroke and the start of a request. */
+/** A request starts this long after the last keystroke. */
 export const TYPING_PAUSE_MS = 150;
-/** While the server is away, it is asked this often whether it is back. */
+/** While the server does not answer, the page polls it at this interval. */
 const RECONNECT_MS = 1000;
 
 /**
@@ -21,7 +21,7 @@ if (givenToken !== null) {
   }
 }
 
-/** The stored token comes first, as another tab may have stored that of a restarted server. */
+/** Returns the access token. The stored one has priority, as another tab may have stored that of a restarted server. */
 function token(): string {
   try {
     return localStorage.getItem("token") ?? givenToken ?? "";
@@ -30,13 +30,13 @@ function token(): string {
   }
 }
 
-/** An error for which the request itself is at fault, so that a retry would be refused again. */
-export class Refusal extends Error {}
+/** This error means that the request itself is wrong, so a retry would fail in the same way. */
+export class BadRequestError extends Error {}
 
 const reconnectListeners = new Set<() => void>();
 let isReconnecting = false;
 
-/** Calls `listener` whenever failed requests are worth another try. It returns the function that ends this. */
+/** Calls `listener` whenever failed requests are worth another try. It returns a function that unsubscribes. */
 export function onReconnect(listener: () => void): () => void {
   reconnectListeners.add(listener);
   return () => reconnectListeners.delete(listener);
@@ -84,5 +84,5 @@ export async function send(path: string, values: Values, init: RequestInit = {})
     throw new Error("This page lacks the server's token. Open the address that `plyscan serve` printed.");
   }
   const { error } = await response.json().catch(() => ({ error: response.statusText }));
-  throw response.status === 400 || response.status === 404 ? new Refusal(error) : new Error(error);
+  throw response.status === 400 || response.status === 404 ? new BadRequestError(error) : new Error(error);
 }

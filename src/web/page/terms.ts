@@ -1,7 +1,7 @@
 // Takes the text of a query apart, just far enough for the forms to find their own terms in it.
 // The server decides what a query means, and whether it is valid.
 
-/** Matches one token: quoted text, a comment, `&&` or `||`, a word, or any other character. */
+/** This matches one token: quoted text, a comment, `&&` or `||`, a word, or any other character. */
 const TOKEN = /"(?:[^"]|"")*"?|'(?:[^']|'')*'?|#.*|&&|\|\||[\p{L}\p{N}_]+|[\s\S]/gu;
 
 function tokens(text: string): string[] {
@@ -32,20 +32,21 @@ export function splitComments(text: string): { code: string; comments: string[] 
 }
 
 /** Normalizes a name for comparison, as the language ignores case and underscores in names. */
-export function folded(name: string): string {
+export function normalizedName(name: string): string {
   return name.toLowerCase().replaceAll("_", "");
 }
 
-/** Terms that differ only in their spaces, their quotes and the spelling of names give the same text. */
+/** Normalizes a term for comparison, so that its spaces, its quotes and the spelling of its names do not matter. */
 export function normalized(term: string): string {
-  const plain = (token: string) => (/^["']/.test(token) ? quoted(unquoted(token) ?? token) : folded(token));
+  const plain = (token: string) =>
+    /^["']/.test(token) ? quoted(unquoted(token) ?? token) : normalizedName(token);
   return tokens(term)
     .filter((token) => token.trim() !== "")
     .map(plain)
     .join(" ");
 }
 
-/** Splits at the separators outside all brackets. It gives nothing if the brackets do not pair up. */
+/** Splits at the separators outside all brackets. It returns `undefined` if the brackets do not pair up. */
 function split(text: string, separators: string[]): string[] | undefined {
   const parts = [""];
   let depth = 0;
@@ -77,7 +78,7 @@ export function isClosed(text: string): boolean {
 }
 
 export interface Call {
-  /** The name of the call, normalized by `folded`. */
+  /** The name has been normalized by `normalizedName`. */
   name: string;
   arguments: string[];
 }
@@ -85,16 +86,16 @@ export interface Call {
 export function callOf(term: string): Call | undefined {
   const [, name, inner] = term.match(/^(\w+)\s*\((.*)\)$/s) ?? [];
   const given = inner === undefined ? undefined : split(inner, [","]);
-  return name && given ? { name: folded(name), arguments: given } : undefined;
+  return name && given ? { name: normalizedName(name), arguments: given } : undefined;
 }
 
-/** Returns the arguments if the term is a call of `name` with so many of them. */
+/** Returns the arguments if the term is a call of `name` with exactly `count` of them. */
 export function argumentsOf(term: string, name: string, count: number): string[] | undefined {
   const call = callOf(term);
-  return call?.name === folded(name) && call.arguments.length === count ? call.arguments : undefined;
+  return call?.name === normalizedName(name) && call.arguments.length === count ? call.arguments : undefined;
 }
 
-/** Removes from `terms` the first that `read` recognises, and gives what it has read. */
+/** Removes from `terms` the first that `read` recognises, and returns what it has read. */
 export function take<T>(terms: string[], read: (term: string) => T | undefined): T | undefined {
   for (const [index, term] of terms.entries()) {
     const value = read(term);
@@ -105,7 +106,7 @@ export function take<T>(terms: string[], read: (term: string) => T | undefined):
   return undefined;
 }
 
-/** Removes from `terms` the first that `write` gives for one of the values, and gives that value. */
+/** Removes from `terms` the first that `write` gives for one of the values, and returns that value. */
 export function takeOneOf(
   terms: string[],
   values: string[],
@@ -121,7 +122,7 @@ export function openCall(text: string): { name: string; argument: number } | und
   let previous = "";
   for (const token of tokens(text).filter((token) => token.trim() !== "")) {
     const innermost = open.at(-1);
-    if (token === "(") open.push({ name: folded(previous), argument: 0 });
+    if (token === "(") open.push({ name: normalizedName(previous), argument: 0 });
     else if (token === ")") open.pop();
     else if (token === "," && innermost) innermost.argument += 1;
     previous = token;

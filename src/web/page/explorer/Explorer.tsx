@@ -4,20 +4,19 @@ import { parseSan } from "chessops/san";
 import { useState } from "preact/hooks";
 import { href, type ViewProps, wholeNumber } from "../address";
 import type { Table } from "../answers";
-import { FILTER_FIELDS, filterFaults, filterTerms, gameTerms, joined } from "../filters";
-import { after, afterSan, type Line, movesIn, movesOf, played, type Stop, startAt } from "../line";
+import { FILTER_FIELDS, filterTerms, filterWarnings, gameTerms, joined } from "../filters";
+import { capitalized } from "../format";
+import { after, afterSan, type Line, type LineNode, movesIn, movesOf, played, startAt } from "../line";
+import { Collapsible } from "../parts/Cards";
 import { FilterForm } from "../parts/FilterForm";
-import { Fold } from "../parts/Fold";
 import { arrow, PlayBoard } from "../parts/PlayBoard";
 import { QueryField } from "../parts/QueryField";
 import { SearchLinks } from "../parts/SearchLinks";
 import { Awaited, Empty, Failure } from "../parts/States";
 import { Stepper } from "../parts/Stepper";
 import { TYPING_PAUSE_MS } from "../server";
-import { useReply } from "../useReply";
-import { useSettled } from "../useSettled";
-import { capitalized } from "../words";
-import { GamesBehind } from "./GamesBehind";
+import { useDebounced, useRequest } from "../useRequest";
+import { GameList } from "./GameList";
 import { LineOfMoves, MoveField } from "./Moves";
 import { NoGames } from "./NoGames";
 import { codeOf, type Names, Replies, type ReplyRow } from "./Replies";
@@ -25,7 +24,7 @@ import { Trend } from "./Trend";
 
 export function Explorer(props: ViewProps) {
   const start = startAt(props.fields.fen);
-  if (start) return <Explored {...props} line={played(start, movesIn(props.fields.moves ?? ""))} />;
+  if (start) return <LineExplorer {...props} line={played(start, movesIn(props.fields.moves ?? ""))} />;
   return (
     <Empty title="The address has no legal position.">
       <a href={href("explorer")}>Begin at the usual start</a>
@@ -33,24 +32,24 @@ export function Explorer(props: ViewProps) {
   );
 }
 
-function Explored({ fields, change, line }: ViewProps & { line: Line }) {
-  const last = line.stops.length - 1;
+function LineExplorer({ fields, change, line }: ViewProps & { line: Line }) {
+  const last = line.nodes.length - 1;
   const ply = wholeNumber(fields.ply, 0, last, last);
-  const way = line.stops.slice(0, ply + 1);
-  const here = line.stops[ply] ?? line.stops[0];
-  const where = useSettled(joined(filterTerms(fields), fields.where), TYPING_PAUSE_MS);
-  const position = { fen: fields.fen, moves: movesOf(way) };
-  const replies = useReply<Table<ReplyRow>>("explore", { ...position, where });
-  const names = useReply<Names>("explore/names", position);
+  const path = line.nodes.slice(0, ply + 1);
+  const here = line.nodes[ply] ?? line.nodes[0];
+  const where = useDebounced(joined(filterTerms(fields), fields.where), TYPING_PAUSE_MS);
+  const position = { fen: fields.fen, moves: movesOf(path) };
+  const replies = useRequest<Table<ReplyRow>>("explore", { ...position, where });
+  const names = useRequest<Names>("explore/names", position);
   const [pointedAt, setPointedAt] = useState<string>();
 
-  const goTo = (to: number) => change({ ply: to === last ? undefined : to, reply: undefined }, "quiet");
-  const play = (stops: Stop[]) => {
+  const goTo = (to: number) => change({ ply: to === last ? undefined : to, reply: undefined }, "replace");
+  const play = (nodes: LineNode[]) => {
     setPointedAt(undefined);
-    // The rest of the line stays for as long as it is followed.
-    const isOnLine = stops.length === 1 && stops[0]?.san === line.stops[ply + 1]?.san;
+    // The later moves of the line are kept for as long as the user follows them.
+    const isOnLine = nodes.length === 1 && nodes[0]?.san === line.nodes[ply + 1]?.san;
     if (isOnLine) change({ ply: ply + 1 === last ? undefined : ply + 1, reply: undefined });
-    else change({ moves: movesOf([...way, ...stops]), ply: undefined, reply: undefined });
+    else change({ moves: movesOf([...path, ...nodes]), ply: undefined, reply: undefined });
   };
   const playSan = (san: string) => {
     const next = afterSan(here, san);
@@ -62,7 +61,7 @@ function Explored({ fields, change, line }: ViewProps & { line: Line }) {
     ArrowLeft: ply > 0 ? () => goTo(ply - 1) : undefined,
     ArrowRight: ply < last ? () => goTo(ply + 1) : favourite ? () => playSan(favourite) : undefined,
     End: ply < last ? () => goTo(last) : undefined,
-    f: () => change({ flip: fields.flip ? undefined : 1 }, "quiet"),
+    f: () => change({ flip: fields.flip ? undefined : 1 }, "replace"),
   };
   const pointed = parseSan(here.position, pointedAt ?? "");
   const opening = names.data?.opening;
@@ -80,14 +79,14 @@ function Explored({ fields, change, line }: ViewProps & { line: Line }) {
       <div class="board-column">
         <div class="board-stage">
           <PlayBoard
-            stop={here}
+            node={here}
             bottom={isFlipped ? "black" : "white"}
             arrows={pointed && arrow(pointed)}
             onMove={(move) => play([after(here, move)])}
           />
           <Stepper keys={keys} />
         </div>
-        <LineOfMoves stops={line.stops} ply={ply} onPick={goTo} />
+        <LineOfMoves nodes={line.nodes} ply={ply} onPick={goTo} />
         {line.illegal && (
           <Failure error={`the line ends before ${line.illegal}, which is not a legal move`} />
         )}
@@ -99,7 +98,7 @@ function Explored({ fields, change, line }: ViewProps & { line: Line }) {
           }
         />
         <div class="row links">
-          <SearchLinks stop={here} fields={fields} />
+          <SearchLinks node={here} fields={fields} />
           {ply > 0 && !fields.fen && <a href={href("report", report)}>Report on this opening</a>}
         </div>
       </div>
@@ -110,7 +109,7 @@ function Explored({ fields, change, line }: ViewProps & { line: Line }) {
             <span class="note">{codeOf(opening)}</span>{" "}
             {opening?.name || `${capitalized(here.position.turn)} to move`}
           </h2>
-          <Awaited reply={replies}>
+          <Awaited request={replies}>
             {({ rows }) =>
               rows.length === 0 ? (
                 <NoGames where={where} isAtStart={ply === 0} />
@@ -127,10 +126,10 @@ function Explored({ fields, change, line }: ViewProps & { line: Line }) {
             }
           </Awaited>
         </section>
-        {hasGames && <Trend question={{ ...position, where }} reply={fields.reply} />}
+        {hasGames && <Trend parameters={{ ...position, where }} reply={fields.reply} />}
         {hasGames && (
-          <GamesBehind
-            question={{ ...position, where }}
+          <GameList
+            parameters={{ ...position, where }}
             isFlipped={isFlipped}
             fields={fields}
             change={change}
@@ -151,7 +150,7 @@ function Filters({ fields, change }: ViewProps) {
   const clear = () =>
     change(Object.fromEntries([...FILTER_FIELDS, "where"].map((name) => [name, undefined])));
   return (
-    <Fold name="Filters" title={title} startsOpen={query !== "" || filterFaults(fields).size > 0}>
+    <Collapsible name="Filters" title={title} startsOpen={query !== "" || filterWarnings(fields).size > 0}>
       <FilterForm fields={fields} change={change} />
       <div class="row">
         <QueryField
@@ -164,6 +163,6 @@ function Filters({ fields, change }: ViewProps) {
           Clear
         </button>
       </div>
-    </Fold>
+    </Collapsible>
   );
 }

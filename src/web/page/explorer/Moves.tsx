@@ -2,24 +2,23 @@
 
 import { useState } from "preact/hooks";
 import type { Values } from "../address";
-import { lineFrom, readTree } from "../gameTree";
-import { explorerFields, moveNumber, type Stop, startAt } from "../line";
-import { pgnTokens } from "../pgnTokens";
-import { useKept } from "../useKept";
+import { lineFrom, pgnTokens, readTree } from "../gameTree";
+import { explorerFields, type LineNode, moveNumber, startAt } from "../line";
+import { useSessionState } from "../useSessionState";
 
 export function LineOfMoves({
-  stops,
+  nodes,
   ply,
   onPick,
 }: {
-  stops: Stop[];
+  nodes: LineNode[];
   ply: number;
   onPick: (ply: number) => void;
 }) {
-  if (stops.length === 1) return <p class="note">Make a move on the board, or choose one from the table.</p>;
+  if (nodes.length === 1) return <p class="note">Make a move on the board, or choose one from the table.</p>;
   return (
     <p class="moves">
-      {stops.slice(1).map((stop, index) => (
+      {nodes.slice(1).map((node, index) => (
         <button
           key={index}
           type="button"
@@ -27,8 +26,8 @@ export function LineOfMoves({
           aria-current={index + 1 === ply}
           onClick={() => onPick(index + 1)}
         >
-          {(stop.position.turn === "black" || index === 0) && <span class="note">{moveNumber(stop)}</span>}
-          {stop.san}
+          {(node.position.turn === "black" || index === 0) && <span class="note">{moveNumber(node)}</span>}
+          {node.san}
         </button>
       ))}
     </p>
@@ -36,9 +35,9 @@ export function LineOfMoves({
 }
 
 interface MoveFieldProps {
-  here: Stop;
-  onMoves: (stops: Stop[]) => void;
-  /** Receives the address fields of a new position. */
+  here: LineNode;
+  onMoves: (nodes: LineNode[]) => void;
+  /** This is called with the address fields of a new position. */
   onPosition: (start: Values) => void;
 }
 
@@ -50,8 +49,8 @@ function isWholeGame(text: string): boolean {
 }
 
 export function MoveField({ here, onMoves, onPosition }: MoveFieldProps) {
-  const [text, setText] = useKept("draft moves", "");
-  const [fault, setFault] = useState<string>();
+  const [text, setText] = useSessionState("draft moves", "");
+  const [error, setError] = useState<string>();
 
   /** Applies the typed text, and returns what is wrong with it, if anything is. */
   const take = (): string | undefined => {
@@ -73,7 +72,7 @@ export function MoveField({ here, onMoves, onPosition }: MoveFieldProps) {
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
     const found = take();
-    setFault(found);
+    setError(found);
     if (!found) setText("");
   };
   // An `input` would drop the line breaks of pasted PGN, which end its `;` comments.
@@ -87,16 +86,16 @@ export function MoveField({ here, onMoves, onPosition }: MoveFieldProps) {
         spellcheck={false}
         autocapitalize="off"
         enterkeyhint="go"
-        aria-invalid={fault !== undefined}
+        aria-invalid={error !== undefined}
         onKeyDown={press}
         onInput={(event) => {
           setText(event.currentTarget.value);
-          setFault(undefined);
+          setError(undefined);
         }}
       />
-      {fault && (
+      {error && (
         <p class="warning" role="alert">
-          {fault}
+          {error}
         </p>
       )}
     </div>

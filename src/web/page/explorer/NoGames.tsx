@@ -6,14 +6,14 @@ import { joined } from "../filters";
 import { boardOf, Diagram } from "../parts/Diagram";
 import { Awaited, Empty } from "../parts/States";
 import { enclosed } from "../terms";
-import { useReply } from "../useReply";
+import { useRequest } from "../useRequest";
 
 const STARTS_SHOWN = 6;
 
-/** Games of Chess960 and from set-up positions never pass through the usual start. */
+/** Offers the starting positions of games that never have the usual one, such as those of Chess960. */
 function OtherStarts({ where }: { where: string }) {
   const query = joined(["ply(=, 0)", "min_ply(1)"], where && `Ever${enclosed(where)}`);
-  const games = useReply<Table<{ fen: string }>>("search", { query, limit: 10 * STARTS_SHOWN });
+  const games = useRequest<Table<{ fen: string }>>("search", { query, limit: 10 * STARTS_SHOWN });
   const starts = ({ rows }: Table<{ fen: string }>) => {
     const fens = [...new Set(rows.map((game) => game.fen))].slice(0, STARTS_SHOWN);
     if (fens.length === 0) return <Empty title="None of these games has a move." />;
@@ -33,11 +33,11 @@ function OtherStarts({ where }: { where: string }) {
       </>
     );
   };
-  return <Awaited reply={games}>{starts}</Awaited>;
+  return <Awaited request={games}>{starts}</Awaited>;
 }
 
 export function NoGames({ where, isAtStart }: { where: string; isAtStart: boolean }) {
-  const passing = useReply<Count>("count", { query: where });
+  const passing = useRequest<Count>("count", { query: where });
   const cause = ({ why_empty }: Count) => {
     if (why_empty)
       return <Empty title={where ? "No game passes the filters." : "There are no games."}>{why_empty}</Empty>;
@@ -45,6 +45,6 @@ export function NoGames({ where, isAtStart }: { where: string; isAtStart: boolea
     const advice = where ? "Go back a move, or loosen the filters." : "Go back a move.";
     return <Empty title="No game goes on from here.">{advice}</Empty>;
   };
-  // While the reply is pending, the cause that was found for the previous filters must not be shown.
-  return <Awaited reply={passing.isBusy ? { ...passing, data: undefined } : passing}>{cause}</Awaited>;
+  // While the request is pending, the cause that was found for the previous filters must not be shown.
+  return <Awaited request={passing.isBusy ? { ...passing, data: undefined } : passing}>{cause}</Awaited>;
 }

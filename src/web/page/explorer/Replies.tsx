@@ -1,11 +1,11 @@
 // Shows the explorer's table of the moves that were played in the current position.
 
 import type { Results } from "../answers";
+import { percent, thousands } from "../format";
 import { ResultBar } from "../parts/ResultBar";
-import { useKept } from "../useKept";
-import { percent, thousands } from "../words";
+import { useSessionState } from "../useSessionState";
 
-const USUAL_ROWS = 8;
+const DEFAULT_ROWS = 8;
 
 export interface ReplyRow extends Results {
   san: string;
@@ -28,7 +28,7 @@ export interface Names {
 interface RepliesProps {
   rows: ReplyRow[];
   names: Names | undefined;
-  /** The move whose games are listed. */
+  /** The list of games is restricted to this move. */
   selected: string | undefined;
   onPlay: (san: string) => void;
   onPoint: (san: string | undefined) => void;
@@ -49,7 +49,7 @@ function newPart(names: Names | undefined, san: string): string {
 }
 
 export function Replies({ rows, names, selected, onPlay, onPoint, onSelect }: RepliesProps) {
-  const [showsAll, setShowsAll] = useKept("all replies", false);
+  const [showsAll, setShowsAll] = useSessionState("all replies", false);
   const sum = (field: "games" | keyof Results) => rows.reduce((all, row) => all + row[field], 0);
   const games = sum("games");
   // The second click of a double click would land on a reply to the move.
@@ -72,7 +72,7 @@ export function Replies({ rows, names, selected, onPlay, onPoint, onSelect }: Re
         </tr>
       </thead>
       <tbody>
-        {rows.slice(0, showsAll ? undefined : USUAL_ROWS).map((row) => (
+        {rows.slice(0, showsAll ? undefined : DEFAULT_ROWS).map((row) => (
           <tr key={row.san} onMouseEnter={() => onPoint(row.san)} onMouseLeave={() => onPoint(undefined)}>
             <td class="reply">
               <button type="button" aria-label={`Play ${row.san}`} onClick={(event) => play(event, row.san)}>
@@ -106,7 +106,7 @@ export function Replies({ rows, names, selected, onPlay, onPoint, onSelect }: Re
       <tfoot>
         <tr>
           <td>
-            {rows.length > USUAL_ROWS ? (
+            {rows.length > DEFAULT_ROWS ? (
               <button type="button" class="link" onClick={() => setShowsAll(!showsAll)}>
                 {showsAll ? "Fewer moves" : `All ${rows.length} moves`}
               </button>

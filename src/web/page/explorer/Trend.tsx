@@ -2,14 +2,14 @@
 
 import type { Values } from "../address";
 import type { Table } from "../answers";
+import { monthText, percent, thousands, yearOf } from "../format";
 import { Chart, MONTH_STEPS, type Series, WHOLE_STEPS } from "../parts/Chart";
 import { Awaited } from "../parts/States";
-import { useReply } from "../useReply";
-import { monthText, percent, thousands, yearOf } from "../words";
+import { useRequest } from "../useRequest";
 
 const CURVES = 5;
-/** The least number of years for a chart by year. With fewer, the chart shows months. */
-const LEAST_YEARS = 3;
+/** If the games span fewer years than this, the chart shows months. */
+const MIN_YEARS = 3;
 
 interface Point {
   period: string;
@@ -23,7 +23,7 @@ function gamesBy<K>(points: Point[], key: (point: Point) => K): Map<K, number> {
   return games;
 }
 
-/** Each point is the share of exactly its period. A period without games is a gap. */
+/** Charts each move's share of the games of each period, without smoothing. A period without games is a gap. */
 function Shares({ points, reply }: { points: Point[]; reply: string | undefined }) {
   const periodsPerYear = points[0]?.period.includes("-") ? 12 : 1;
   const numberOf = (point: Point) => Math.round(periodsPerYear * yearOf(point.period));
@@ -69,17 +69,20 @@ function periods({ rows }: Table<Point>): number {
   return new Set(rows.map((point) => point.period)).size;
 }
 
-export function Trend({ question, reply }: { question: Values; reply: string | undefined }) {
-  const years = useReply<Table<Point>>("explore/trend", question);
+export function Trend({ parameters, reply }: { parameters: Values; reply: string | undefined }) {
+  const years = useRequest<Table<Point>>("explore/trend", parameters);
   const known = years.data?.rows.map((point) => Number(point.period)) ?? [];
-  const isShort = known.length > 0 && (known.at(-1) ?? 0) - (known[0] ?? 0) + 1 < LEAST_YEARS;
-  const months = useReply<Table<Point>>(isShort ? "explore/trend" : undefined, { ...question, by: "month" });
-  // Some dates have no month.
+  const isShort = known.length > 0 && (known.at(-1) ?? 0) - (known[0] ?? 0) + 1 < MIN_YEARS;
+  const months = useRequest<Table<Point>>(isShort ? "explore/trend" : undefined, {
+    ...parameters,
+    by: "month",
+  });
+  // Some dates have no month, so months are shown only if they give more points than years do.
   const byMonth = years.data && months.data && periods(months.data) > periods(years.data);
   return (
     <section class="card" aria-label="Trend">
       <h2>Share by {byMonth ? "month" : "year"}</h2>
-      <Awaited reply={byMonth ? months : years}>
+      <Awaited request={byMonth ? months : years}>
         {({ rows }) => <Shares points={rows} reply={reply} />}
       </Awaited>
     </section>

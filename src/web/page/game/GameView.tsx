@@ -4,31 +4,30 @@ import type { Color, Move } from "chessops/types";
 import { makeSquare, opposite } from "chessops/util";
 import { useMemo } from "preact/hooks";
 import { href, type ViewProps } from "../address";
-import { alternative, lineFrom, type MoveNode, readTree, type Tree, wayTo } from "../gameTree";
+import type { GameData } from "../answers";
+import { clockText, counted, resultText } from "../format";
+import { alternative, lineFrom, type MoveNode, pathTo, readTree, type Tree } from "../gameTree";
 import { after, explorerFields, moveText } from "../line";
+import { Collapsible } from "../parts/Cards";
 import { save } from "../parts/Downloads";
-import { Fold } from "../parts/Fold";
 import { PlayBoard } from "../parts/PlayBoard";
 import { SearchLinks } from "../parts/SearchLinks";
 import { Awaited, Empty, Failure } from "../parts/States";
 import { Stepper } from "../parts/Stepper";
-import { useReply } from "../useReply";
-import { clockText, counted, resultText } from "../words";
+import { useRequest, useThemeTitle } from "../useRequest";
 import { Curves, evaluationText } from "./Curves";
-import type { GameFacts } from "./facts";
-import { Motifs } from "./Motifs";
 import { Notation } from "./Notation";
 
 export function GameView(props: ViewProps) {
   const { id, query } = props.fields;
-  const reply = useReply<GameFacts>(id === undefined ? undefined : `game/${encodeURIComponent(id)}`, {
+  const request = useRequest<GameData>(id === undefined ? undefined : `game/${encodeURIComponent(id)}`, {
     query,
   });
-  const tree = useMemo(() => reply.data && readTree(reply.data.pgn), [reply.data]);
+  const tree = useMemo(() => request.data && readTree(request.data.pgn), [request.data]);
   if (id === undefined)
     return <Empty title="No game is open.">Choose one in the explorer or in a search.</Empty>;
   return (
-    <Awaited reply={reply}>
+    <Awaited request={request}>
       {(facts) =>
         tree ? (
           <Game {...props} facts={facts} tree={tree} />
@@ -40,8 +39,45 @@ export function GameView(props: ViewProps) {
   );
 }
 
+interface MotifsProps {
+  facts: GameData;
+  mainLine: MoveNode[];
+  here: MoveNode;
+  onPick: (node: MoveNode) => void;
+}
+
+/** Lists the themes, such as forks and pins, that occur in the game. */
+function Motifs({ facts, mainLine, here, onPick }: MotifsProps) {
+  const titleOf = useThemeTitle();
+  const chip = ({ query, first_ply, last_ply }: GameData["themes"][number]) => {
+    const [node, [name = "", side]] = [mainLine[first_ply], query.split(/[()]/)];
+    const holdsHere = here.ply !== undefined && first_ply <= here.ply && here.ply <= last_ply;
+    return (
+      node && (
+        <button
+          key={query + first_ply}
+          type="button"
+          title={query}
+          aria-pressed={holdsHere}
+          onClick={() => onPick(node)}
+        >
+          {side && <span class={`side ${side}`} role="img" aria-label={side} />}
+          {titleOf(name)} <span class="note">{moveText(node)}</span>
+        </button>
+      )
+    );
+  };
+  return (
+    <section class="card" aria-label="Motifs">
+      <h2>Motifs and structures</h2>
+      {facts.themes.length === 0 && <p class="note">None of the built-in themes occurs in this game.</p>}
+      <div class="row chips">{facts.themes.map(chip)}</div>
+    </section>
+  );
+}
+
 interface GameProps extends ViewProps {
-  facts: GameFacts;
+  facts: GameData;
   tree: Tree;
 }
 
@@ -51,9 +87,9 @@ function tagOf(tree: Tree, name: string): string | undefined {
 
 function Game({ fields, change, facts, tree }: GameProps) {
   const here = tree.byKey.get(fields.ply ?? "") ?? tree.root;
-  const [way, mainLine] = [wayTo(here), lineFrom(tree.root)];
+  const [path, mainLine] = [pathTo(here), lineFrom(tree.root)];
   const bottom = fields.flip ? "black" : "white";
-  const goTo = (node: MoveNode) => change({ ply: node.key }, "quiet");
+  const goTo = (node: MoveNode) => change({ ply: node.key }, "replace");
   const toward = (node: MoveNode | undefined) => (node && node !== here ? () => goTo(node) : undefined);
   const nextMatch = facts.matches.find((ply) => ply > (here.ply ?? -1)) ?? facts.matches[0];
   const keys = {
@@ -64,19 +100,19 @@ function Game({ fields, change, facts, tree }: GameProps) {
     ArrowUp: toward(alternative(here, -1) ?? here.replaced),
     Escape: toward(here.replaced),
     ArrowDown: toward(alternative(here, 1)),
-    f: () => change({ flip: fields.flip ? undefined : 1 }, "quiet"),
+    f: () => change({ flip: fields.flip ? undefined : 1 }, "replace"),
     m: toward(mainLine[nextMatch ?? -1]),
   };
-  /** A move that the game does not have leads to the explorer. */
+  /** Follows a move that was made on the board. If the game does not have it, the explorer opens. */
   const play = (move: Move) => {
     const next = after(here, move);
     const known = here.children.find((child) => child.san === next.san);
     if (known) goTo(known);
-    else location.hash = href("explorer", { ...explorerFields([...way, next]), flip: fields.flip });
+    else location.hash = href("explorer", { ...explorerFields([...path, next]), flip: fields.flip });
   };
   const player = (color: Color) => {
     const tag = color === "white" ? "White" : "Black";
-    const lastMove = way.findLast(
+    const lastMove = path.findLast(
       (node) => node.san && node.ply !== undefined && node.position.turn !== color,
     );
     const clock = facts.plies[lastMove?.ply ?? -1]?.clock ?? null;
@@ -106,13 +142,13 @@ function Game({ fields, change, facts, tree }: GameProps) {
       <div class="board-column">
         <div class="board-stage">
           {player(opposite(bottom))}
-          <PlayBoard stop={here} bottom={bottom} arrows={arrows} onMove={play} />
+          <PlayBoard node={here} bottom={bottom} arrows={arrows} onMove={play} />
           {player(bottom)}
           <Stepper keys={keys} />
         </div>
         <div class="row links">
-          <a href={href("explorer", { ...explorerFields(way), flip: fields.flip })}>Explore from here</a>
-          <SearchLinks stop={here} />
+          <a href={href("explorer", { ...explorerFields(path), flip: fields.flip })}>Explore from here</a>
+          <SearchLinks node={here} />
           <button
             type="button"
             class="link"
@@ -153,10 +189,10 @@ function Game({ fields, change, facts, tree }: GameProps) {
           plies={facts.plies}
           mainLine={mainLine}
           ply={here.ply}
-          onPick={(ply) => change({ ply }, "quiet")}
+          onPick={(ply) => change({ ply }, "replace")}
         />
         <Motifs facts={facts} mainLine={mainLine} here={here} onPick={goTo} />
-        <Fold name="Tags" title="All tags" startsOpen={false}>
+        <Collapsible name="Tags" title="All tags" startsOpen={false}>
           <table class="tags">
             <tbody>
               {[...tree.tags].map(([name, value]) => (
@@ -167,7 +203,7 @@ function Game({ fields, change, facts, tree }: GameProps) {
               ))}
             </tbody>
           </table>
-        </Fold>
+        </Collapsible>
       </div>
     </div>
   );

@@ -2,10 +2,10 @@
 
 import { type ComponentChildren, Fragment } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import type { GameData } from "../answers";
+import { resultText } from "../format";
 import type { Item, MoveNode, Tree } from "../gameTree";
 import { moveNumber } from "../line";
-import { resultText } from "../words";
-import type { GameFacts } from "./facts";
 import { glyphOf, isOfMove, precedesMove, type Quality, qualityOf } from "./glyphs";
 
 const LEGEND: [Quality, string][] = [
@@ -17,7 +17,7 @@ const LEGEND: [Quality, string][] = [
 
 interface NotationProps {
   tree: Tree;
-  facts: GameFacts;
+  facts: GameData;
   here: MoveNode;
   onPick: (node: MoveNode) => void;
 }
@@ -25,7 +25,7 @@ interface NotationProps {
 export function Notation({ tree, facts, here, onPick }: NotationProps) {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    // Only the box scrolls, or the board would leave the screen.
+    // Only the box is scrolled to the current move, because scrolling the page would take the board off the screen.
     const move = box.current?.querySelector<HTMLElement>("[aria-current=true]");
     box.current?.scrollTo({ top: move ? move.offsetTop - box.current.clientHeight / 2 : 0 });
   }, [here]);

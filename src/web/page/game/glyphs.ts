@@ -1,13 +1,13 @@
 // Maps the numeric annotation glyphs (NAGs) of PGN to the signs that books print for them.
 
-import type { Judgement } from "./facts";
+import type { Judgement } from "../answers";
 
 interface Glyph {
   sign: string;
   meaning: string;
 }
 
-/** The glyphs that judge a move, in the order of their numbers from 1. */
+/** These glyphs judge a move. They are in the order of their numbers, which start at 1. */
 const OF_MOVE: Glyph[] = [
   { sign: "!", meaning: "a good move" },
   { sign: "?", meaning: "a mistake" },
@@ -69,7 +69,7 @@ export function glyphOf(written: string): Glyph {
   return OF_MOVE[number - 1] ?? { sign: written, meaning: "" };
 }
 
-/** A sign that judges the move stands directly after it. Any other has a space before it. */
+/** Tells whether a glyph judges its move. Such a glyph follows the move directly, and any other after a space. */
 export function isOfMove(glyph: Glyph): boolean {
   return OF_MOVE.includes(glyph);
 }

@@ -3,7 +3,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
 
-/** The colours of the series. Each can be told from the others, on a light page and on a dark one. */
+/** The series get these colours, which can be told apart both on a light page and on a dark one. */
 const COLORS = ["#3b82c4", "#e08a1e", "#3f9d5b", "#d1504b", "#9270ca", "#8c8c8c"];
 const AXIS = { stroke: "#888", grid: { stroke: "#8883", width: 1 }, ticks: { show: false } };
 const LETTER_WIDTH = 7;
@@ -19,25 +19,25 @@ export interface Series {
 
 export interface ChartProps {
   title: string;
-  /** The x values, in ascending order. */
+  /** The x values must be in ascending order. */
   x: number[];
   series: Series[];
   xText?: (x: number) => string;
   yText?: (y: number) => string;
-  /** The distances that the marks of an axis may have. */
+  /** The ticks of an axis are one of these distances apart. */
   xSteps?: number[];
   ySteps?: number[];
   yRange?: [number, number];
   shape?: "lines" | "area" | "bars";
-  /** A curve goes on across unknown values. Without this, it has a gap there. */
+  /** If this is true, a curve continues across unknown values. Otherwise it has a gap there. */
   bridgesGaps?: boolean;
   height?: number;
-  /** A line is drawn at this x. */
+  /** A vertical line is drawn at this x. */
   marked?: number;
   onPick?: (x: number) => void;
 }
 
-/** The distances between ticks on an axis of whole numbers: 1, 2, 5, 10, 20 and so on. */
+/** On an axis of whole numbers, the distance between ticks is 1, 2, 5, 10, 20 and so on. */
 export const WHOLE_STEPS = Array.from({ length: 20 }, (_, power) =>
   [1, 2, 5].map((digit) => digit * 10 ** power),
 ).flat();
@@ -47,7 +47,7 @@ function colorOf(seriesIndex: number): string {
   return COLORS[seriesIndex % COLORS.length] ?? "";
 }
 
-/** A number of four digits has no comma, as it may be a year or a rating. */
+/** Formats a number for the chart. A number of four digits has no comma, as it may be a year or a rating. */
 function numberText(number: number): string {
   const isTiny = number !== 0 && Math.abs(number) < 1e-6;
   return number.toLocaleString("en", {
@@ -57,12 +57,12 @@ function numberText(number: number): string {
   });
 }
 
-/** An axis of whole numbers has no marks between them. */
+/** Returns whole steps if all values are whole numbers, so that the axis has no ticks between them. */
 function stepsFor(values: (number | null)[]): number[] | undefined {
   return values.every((value) => value === null || Number.isInteger(value)) ? WHOLE_STEPS : undefined;
 }
 
-/** Returns the indexes of the values that have no known neighbour, and so are on no line. */
+/** Returns the indexes of the values that have no known neighbour, and so lie on no line. */
 function isolated(values: (number | null)[]): number[] {
   const isKnown = (index: number) => typeof values[index] === "number";
   return [...values.keys()].filter((index) => isKnown(index) && !isKnown(index - 1) && !isKnown(index + 1));

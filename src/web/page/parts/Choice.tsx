@@ -1,6 +1,6 @@
 // Shows a labelled list from which the user chooses one value.
 
-/** An option of a list, as its value and the text that is shown for it. */
+/** An option consists of its value and the text that is shown for it. */
 export type Option = readonly [string, string];
 
 export const EITHER_COLOR: Option[] = [
@@ -14,20 +14,20 @@ interface ChoiceProps {
   options: readonly Option[];
   value: string | undefined;
   onChange: (value: string) => void;
-  /** Only a screen reader is told the label. */
-  isBare?: boolean;
+  /** If this is true, only a screen reader is told the label. */
+  hidesLabel?: boolean;
   isDisabled?: boolean;
 }
 
-/** The first option stands for any value that is not among them. */
+/** Returns `value` if it is one of the options, and otherwise the value of the first option. */
 export function chosen(options: readonly Option[], value: string | undefined): string {
   return (options.find(([known]) => known === value) ?? options[0])?.[0] ?? "";
 }
 
-export function Choice({ label, options, value, onChange, isBare, isDisabled }: ChoiceProps) {
+export function Choice({ label, options, value, onChange, hidesLabel, isDisabled }: ChoiceProps) {
   return (
     <label>
-      {!isBare && label}
+      {!hidesLabel && label}
       <select
         aria-label={label}
         disabled={isDisabled}

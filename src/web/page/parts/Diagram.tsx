@@ -10,7 +10,7 @@ export function PieceImage({ piece, style }: { piece: Piece; style?: Record<stri
   return h("piece", { class: `${piece.color} ${piece.role}`, style });
 }
 
-export function placeOf(square: Square, bottom: Color = "white"): Record<string, string> {
+export function squareOffset(square: Square, bottom: Color = "white"): Record<string, string> {
   const seen = bottom === "white" ? square : 63 - square;
   return { left: `${12.5 * squareFile(seen)}%`, top: `${12.5 * (7 - squareRank(seen))}%` };
 }
@@ -24,21 +24,21 @@ export function boardOf(fen: string): Board | undefined {
 interface DiagramProps {
   board: Board | undefined;
   bottom?: Color;
-  /** The last move, in UCI notation. */
+  /** The squares of this move, which is in UCI notation, are highlighted. */
   lastMove?: string | null;
   children?: ComponentChildren;
 }
 
 export function Diagram({ board, bottom, lastMove, children }: DiagramProps) {
   const move = parseUci(lastMove ?? "");
-  const lit = move && "from" in move ? [move.from, move.to] : [];
+  const highlighted = move && "from" in move ? [move.from, move.to] : [];
   return (
     <div class="cg-wrap diagram" role="img" aria-label={board ? makeBoardFen(board) : "An empty board"}>
-      {lit.map((square) => (
-        <span key={square} class="lit" style={placeOf(square, bottom)} />
+      {highlighted.map((square) => (
+        <span key={square} class="lit" style={squareOffset(square, bottom)} />
       ))}
       {[...(board ?? [])].map(([square, piece]) => (
-        <PieceImage key={square} piece={piece} style={placeOf(square, bottom)} />
+        <PieceImage key={square} piece={piece} style={squareOffset(square, bottom)} />
       ))}
       {children}
     </div>

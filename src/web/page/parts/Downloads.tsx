@@ -5,18 +5,18 @@ import type { Values } from "../address";
 import { onReconnect, send } from "../server";
 import { Failure } from "./States";
 
-/** How long a downloaded file is kept, as the browser needs a moment to start reading it. */
-const KEPT_MS = 60_000;
+/** A downloaded file stays in memory for this long, as the browser needs a moment to start reading it. */
+const URL_LIFETIME_MS = 60_000;
 
 export function save(name: string, content: Blob): void {
   const href = URL.createObjectURL(content);
   Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
+  setTimeout(() => URL.revokeObjectURL(href), URL_LIFETIME_MS);
 }
 
 export interface Download {
   label: string;
-  /** The path of the request, which ends in the name of the file. */
+  /** The path of the request ends in the name of the file. */
   path: string;
   /** Returns the parameters of the request. It is called at each click. */
   values: () => Values;

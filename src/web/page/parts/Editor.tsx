@@ -16,25 +16,25 @@ import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-/** Marks a change that the user did not type. */
+/** This annotation marks a change that the user did not type. */
 const fromOutside = Annotation.define<boolean>();
-/** The nonce with which the content security policy admits the editor's styles. */
+/** The content security policy admits the editor's styles by this nonce. */
 const nonce = document.querySelector<HTMLElement>("[nonce]")?.nonce ?? "";
 
 interface EditorProps {
   label: string;
   hint: string;
   text: string;
-  /** The editor's language support. It is read once, so later changes have no effect. */
+  /** The language support is read only once, so later changes have no effect. */
   language: Extension;
   onChange: (text: string) => void;
-  /** The function that Ctrl-Enter calls. */
+  /** Ctrl-Enter calls this function. */
   onSubmit?: () => void;
-  /** Enter submits too, and only Shift-Enter starts a line. */
+  /** If this is true, Enter submits too, and only Shift-Enter starts a line. */
   submitsAtEnter?: boolean;
 }
 
-/** Takes the completion that was chosen, or else the first. Without any, it leaves the key to the browser. */
+/** Takes the completion that was chosen, or else the first. If there is none, it leaves the key to the browser. */
 function takeCompletion(view: EditorView): boolean {
   if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
   return acceptCompletion(view);

@@ -1,9 +1,13 @@
 // Shows the form that filters games by player and colour, result, rating, dates and speed.
 
+import { useId } from "preact/hooks";
 import type { ViewProps } from "../address";
-import { filterFaults, RESULTS, SPEEDS } from "../filters";
+import type { Table } from "../answers";
+import { filterWarnings, RESULTS, SPEEDS } from "../filters";
+import { counted } from "../format";
+import { TYPING_PAUSE_MS } from "../server";
+import { useRequest } from "../useRequest";
 import { Choice, EITHER_COLOR } from "./Choice";
-import { PlayerField } from "./PlayerField";
 import { Warnings } from "./States";
 
 const RANGES = [
@@ -13,8 +17,38 @@ const RANGES = [
   { name: "to", label: "Played until", hint: "or 2020-06-30" },
 ];
 
+export interface PlayerSummary {
+  name: string;
+  games: number;
+}
+
+/** Shows a field for a player's name, which suggests similar names from the corpus. */
+export function PlayerField({ name, onInput }: { name: string; onInput: (name: string) => void }) {
+  const list = useId();
+  const path = name.trim().length < 2 ? undefined : "players";
+  const similar = useRequest<Table<PlayerSummary>>(path, { name, limit: 12 }, { pauseMs: TYPING_PAUSE_MS });
+  return (
+    <label class="wide">
+      Player
+      <input
+        value={name}
+        list={list}
+        placeholder="Anyone"
+        autocomplete="off"
+        spellcheck={false}
+        onInput={(event) => onInput(event.currentTarget.value)}
+      />
+      <datalist id={list}>
+        {similar.data?.rows.map((player) => (
+          <option key={player.name} value={player.name} label={counted(player.games, "game")} />
+        ))}
+      </datalist>
+    </label>
+  );
+}
+
 export function FilterForm({ fields, change }: ViewProps) {
-  const faults = filterFaults(fields);
+  const warnings = filterWarnings(fields);
   return (
     <div>
       <div class="filters">
@@ -38,13 +72,13 @@ export function FilterForm({ fields, change }: ViewProps) {
             <input
               value={fields[name] ?? ""}
               placeholder={hint}
-              aria-invalid={faults.has(name)}
+              aria-invalid={warnings.has(name)}
               onInput={(event) => change({ [name]: event.currentTarget.value }, "typing")}
             />
           </label>
         ))}
       </div>
-      <Warnings texts={[...faults.values()]} />
+      <Warnings texts={[...warnings.values()]} />
     </div>
   );
 }

@@ -9,13 +9,13 @@ import { chessgroundDests, chessgroundMove } from "chessops/compat";
 import type { Color, Move, NormalMove, Role } from "chessops/types";
 import { parseSquare } from "chessops/util";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { fenOf, type Stop } from "../line";
+import { fenOf, type LineNode } from "../line";
 import { PieceImage } from "./Diagram";
 
 const PROMOTIONS: Role[] = ["queen", "knight", "rook", "bishop"];
 
 interface PlayBoardProps {
-  stop: Stop;
+  node: LineNode;
   bottom: Color;
   arrows?: DrawShape[];
   onMove: (move: Move) => void;
@@ -26,12 +26,12 @@ export function arrow(move: Move): DrawShape[] {
   return orig ? [{ orig, dest, brush: "paleBlue" }] : [];
 }
 
-export function PlayBoard({ stop, bottom, arrows = [], onMove }: PlayBoardProps) {
+export function PlayBoard({ node, bottom, arrows = [], onMove }: PlayBoardProps) {
   const element = useRef<HTMLDivElement>(null);
   const ground = useRef<Api | undefined>(undefined);
   const [promoting, setPromoting] = useState<NormalMove>();
-  const { position } = stop;
-  const fen = fenOf(stop);
+  const { position } = node;
+  const fen = fenOf(node);
 
   const moved = useRef((_from: Key, _to: Key) => {});
   moved.current = (fromKey, toKey) => {
@@ -59,14 +59,14 @@ export function PlayBoard({ stop, bottom, arrows = [], onMove }: PlayBoardProps)
       orientation: bottom,
       turnColor: position.turn,
       check: position.isCheck(),
-      lastMove: stop.move && chessgroundMove(stop.move),
+      lastMove: node.move && chessgroundMove(node.move),
       movable: { color: position.turn, dests: chessgroundDests(position) },
     });
   }, [fen, bottom, promoting]);
   useLayoutEffect(() => ground.current?.setAutoShapes(arrows), [JSON.stringify(arrows)]);
 
   // The board caches its screen coordinates, which go stale when the page around it changes.
-  // It also keeps a click from moving the focus, so the keys would go on changing the last field.
+  // The board also keeps a click from moving the focus, so later keys would still go to the last field.
   const prepareForPointer = () => {
     ground.current?.state.dom.bounds.clear();
     if (document.activeElement instanceof HTMLElement) document.activeElement.blur();

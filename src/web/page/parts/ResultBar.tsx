@@ -1,7 +1,7 @@
 // Draws wins, draws and losses as one bar.
 
 import type { Results } from "../answers";
-import { counted, percent } from "../words";
+import { counted, percent } from "../format";
 
 export interface BarPart {
   games: number;

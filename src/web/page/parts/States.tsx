@@ -1,9 +1,9 @@
 // Shows a placeholder for a result that is pending, empty or failed.
 
 import type { ComponentChildren } from "preact";
-import { Refusal } from "../server";
-import type { Reply } from "../useReply";
-import { capitalized } from "../words";
+import { capitalized } from "../format";
+import { BadRequestError } from "../server";
+import type { RequestState } from "../useRequest";
 
 export function Empty({ title, children }: { title: string; children?: ComponentChildren }) {
   return (
@@ -28,7 +28,7 @@ export function Warnings({ texts }: { texts: (string | false | undefined)[] }) {
 }
 
 export function Failure({ error, retry }: { error: string; retry?: () => void }) {
-  // The lines after the first point at a place in the query.
+  // Any lines after the first quote the query, and point at the error in it.
   const [cause = "", ...excerpt] = error.split("\n");
   return (
     <div class="failure" role="alert">
@@ -46,17 +46,20 @@ export function Failure({ error, retry }: { error: string; retry?: () => void })
 }
 
 interface AwaitedProps<T> {
-  reply: Reply<T>;
+  request: RequestState<T>;
   children: (data: T) => ComponentChildren;
 }
 
-/** An earlier result stays, dimmed, until the next is there. */
-export function Awaited<T>({ reply, children }: AwaitedProps<T>) {
-  const { error, retry } = reply;
-  if (error) return <Failure error={error.message} retry={error instanceof Refusal ? undefined : retry} />;
+/** Shows the data of a request, or its error. While the request is pending, the previous data stays, dimmed. */
+export function Awaited<T>({ request, children }: AwaitedProps<T>) {
+  const { error, retry } = request;
+  if (error)
+    return <Failure error={error.message} retry={error instanceof BadRequestError ? undefined : retry} />;
   return (
-    <div class="awaited" aria-busy={reply.isBusy}>
-      {reply.data !== undefined ? children(reply.data) : reply.isBusy && <p class="working">Working…</p>}
+    <div class="awaited" aria-busy={request.isBusy}>
+      {request.data !== undefined
+        ? children(request.data)
+        : request.isBusy && <p class="working">Working…</p>}
     </div>
   );
 }

@@ -2,7 +2,7 @@
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-/** The action of each key. A key without an action is disabled. */
+/** This maps each key to its action. A key without an action is disabled. */
 export type Keys = Record<string, (() => void) | undefined>;
 
 const BUTTONS = [
@@ -20,11 +20,11 @@ function isTyping({ target }: KeyboardEvent): boolean {
 export function Stepper({ keys }: { keys: Keys }) {
   const latest = useRef(keys);
   latest.current = keys;
-  // A plain effect runs a frame after the board is there, and would miss a quick key.
+  // This is a layout effect, because a plain one runs a frame after the board appears, and would miss a quick key.
   useLayoutEffect(() => {
     const press = (event: KeyboardEvent) => {
       const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-      // Alt with an arrow is the browser's Back.
+      // Keys with a modifier are left to the browser, where Alt with an arrow means Back.
       if (!(key in latest.current) || event.altKey || event.ctrlKey || event.metaKey || isTyping(event))
         return;
       event.preventDefault();

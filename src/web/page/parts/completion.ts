@@ -4,7 +4,7 @@
 import type { Completion } from "@codemirror/autocomplete";
 import { COLORS, ROLES } from "chessops/types";
 import type { Predicate } from "../answers";
-import { folded, openCall } from "../terms";
+import { normalizedName, openCall } from "../terms";
 
 export const CONNECTIVES = ["and", "or", "not"];
 const WORDS_OF_KIND = new Map<string, readonly string[]>([
@@ -27,14 +27,17 @@ export function help({ signature, meaning }: Predicate): HTMLElement {
   return box;
 }
 
-/** A parameter is written as `kind`, `name: kind` or `name: kind = default`, and `...` repeats the last one. */
+/**
+ * Returns the kind of an argument. A signature writes a parameter as `kind`, `name: kind` or `name: kind = default`,
+ * and `...` repeats the last one.
+ */
 function kindOf({ signature }: Predicate, argument: number): string | undefined {
   const parameters = signature.match(/\((.*)\)/)?.[1]?.split(", ") ?? [];
   const repeated = parameters.at(-1) === "..." ? parameters.length - 2 : argument;
   return parameters[Math.min(argument, repeated)]?.match(/(\w+)( = .*)?$/)?.[1];
 }
 
-/** Returns the words that fit an argument, or nothing if it takes an expression. */
+/** Returns the words that fit an argument, or `undefined` if it takes an expression. */
 function wordsFor(predicate: Predicate, argument: number): readonly string[] | undefined {
   const kind = kindOf(predicate, argument);
   if (kind !== "text") return WORDS_OF_KIND.get(kind ?? "");
@@ -43,10 +46,10 @@ function wordsFor(predicate: Predicate, argument: number): readonly string[] | u
   return /^(Any of )?`/.test(firstSentence) ? (firstSentence.match(/(?<=`)\w+(?=`)/g) ?? []) : [];
 }
 
-/** `before` is the query up to the word that is being typed. */
+/** Returns the completions for a word. `before` is the query up to that word. */
 export function completions(before: string, predicates: Predicate[]): Completion[] {
   const call = openCall(before);
-  const called = predicates.find((predicate) => folded(predicate.name) === call?.name);
+  const called = predicates.find((predicate) => normalizedName(predicate.name) === call?.name);
   const words = call && called && wordsFor(called, call.argument);
   if (words) return words.map((label) => ({ label }));
   const names = predicates.map((predicate) => ({

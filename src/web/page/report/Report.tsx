@@ -4,17 +4,16 @@ import type { Color } from "chessops/types";
 import { type Fields, href, type ViewProps } from "../address";
 import type { Table } from "../answers";
 import { joined, playerTerm } from "../filters";
+import { thousands } from "../format";
 import { Choice, EITHER_COLOR } from "../parts/Choice";
 import { boardOf, Diagram } from "../parts/Diagram";
 import { Downloads } from "../parts/Downloads";
-import { type Career, PlayerField } from "../parts/PlayerField";
+import { PlayerField, type PlayerSummary } from "../parts/FilterForm";
 import { QueryField } from "../parts/QueryField";
 import { Awaited, Warnings } from "../parts/States";
-import { useKept } from "../useKept";
-import { useReply } from "../useReply";
-import { thousands } from "../words";
-import type { ClockBands } from "./errorLinks";
-import { Section, type SectionData } from "./Section";
+import { useRequest } from "../useRequest";
+import { useSessionState } from "../useSessionState";
+import { type ClockBands, Section, type SectionData } from "./Section";
 
 interface NotableGame {
   game_id: number;
@@ -38,7 +37,7 @@ interface ReportData {
   games: NotableGame[];
 }
 
-function Findings({ report, subject }: { report: ReportData; subject: Fields }) {
+function ReportBody({ report, subject }: { report: ReportData; subject: Fields }) {
   const card = ({ game_id, reason, caption, occasion, side, ply, fen }: NotableGame) => (
     <a
       key={reason + game_id}
@@ -81,12 +80,12 @@ function Findings({ report, subject }: { report: ReportData; subject: Fields }) 
   );
 }
 
-function Regulars() {
-  const players = useReply<Table<Career>>("players", { limit: 30 });
+function FrequentPlayers() {
+  const players = useRequest<Table<PlayerSummary>>("players", { limit: 30 });
   return (
     <section class="card stack">
       <h2>Name a player, or choose one of those with the most games</h2>
-      <Awaited reply={players}>
+      <Awaited request={players}>
         {({ rows }) => (
           <ul class="regulars">
             {rows.map(({ name, games }) => (
@@ -109,18 +108,18 @@ export function Report({ fields, change }: ViewProps) {
     moves: fields.moves,
     where: fields.where,
   };
-  const [draft, setDraft] = useKept(`draft ${href("report", form)}`, form);
+  const [draft, setDraft] = useSessionState(`draft ${href("report", form)}`, form);
   const side = form.color && playerTerm(form.player, form.color);
   const subject = { player: form.player, moves: form.moves, where: joined(side ? [side] : [], form.where) };
   const hasSubject = Boolean(subject.player?.trim() || subject.moves?.trim());
-  const report = useReply<ReportData>(hasSubject ? "report" : undefined, subject);
+  const report = useRequest<ReportData>(hasSubject ? "report" : undefined, subject);
   const submit = (event?: Event) => {
     event?.preventDefault();
     setDraft(undefined);
     if (href("report", draft) === href("report", form)) report.retry();
     else change({ player: draft.player, color: draft.color, moves: draft.moves, where: draft.where });
   };
-  const faults = [
+  const warnings = [
     draft.color && !draft.player?.trim() && "“As” filters no games until you name a player.",
     !hasSubject && form.where && "A report needs a player, or the moves of an opening.",
   ];
@@ -153,11 +152,11 @@ export function Report({ fields, change }: ViewProps) {
           Report
         </button>
       </form>
-      <Warnings texts={faults} />
+      <Warnings texts={warnings} />
       {hasSubject ? (
-        <Awaited reply={report}>{(data) => <Findings report={data} subject={subject} />}</Awaited>
+        <Awaited request={report}>{(data) => <ReportBody report={data} subject={subject} />}</Awaited>
       ) : (
-        <Regulars />
+        <FrequentPlayers />
       )}
     </div>
   );

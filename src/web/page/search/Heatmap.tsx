@@ -4,27 +4,27 @@ import { makePiece } from "chessops/fen";
 import { COLORS, FILE_NAMES, RANK_NAMES, ROLES } from "chessops/types";
 import { makeSquare } from "chessops/util";
 import type { ViewProps } from "../address";
+import { capitalized, counted, percent } from "../format";
 import { Choice, chosen, type Option } from "../parts/Choice";
 import { Awaited } from "../parts/States";
-import { useReply } from "../useReply";
-import { capitalized, counted, percent } from "../words";
+import { useRequest } from "../useRequest";
 import { SQUARES } from "./SetupBoard";
 
 const PIECES: Option[] = COLORS.flatMap((color) =>
   ROLES.map((role): Option => [makePiece({ color, role }), `${capitalized(color)} ${role}s`]),
 );
 
-interface Heat {
+interface HeatmapData {
   positions: number;
-  /** The count for each square, from a1 to h8. */
+  /** Each square has a count, in the order from a1 to h8. */
   squares: number[];
 }
 
-function Squares({ positions, squares }: Heat) {
+function Squares({ positions, squares }: HeatmapData) {
   const most = Math.max(0, ...squares);
   const square = (index: number) => {
     const count = squares[index] ?? 0;
-    // The colour goes by the square root, or the rarer squares would all look alike.
+    // The colour follows the square root of the count, because otherwise the rarer squares would all look alike.
     const style = { "--heat": `${Math.round(100 * Math.sqrt(count / Math.max(1, most)))}%` };
     return (
       <span key={index} style={style} title={`${makeSquare(index)}: ${percent(count, positions)}`}>
@@ -52,17 +52,17 @@ function Squares({ positions, squares }: Heat) {
 
 export function Heatmap({ query, fields, change }: ViewProps & { query: string }) {
   const pieces = chosen(PIECES, fields.heat ?? "N");
-  const heat = useReply<Heat>("heatmap", { query, pieces });
+  const heat = useRequest<HeatmapData>("heatmap", { query, pieces });
   return (
     <div class="heatmap stack">
       <Choice
-        isBare
+        hidesLabel
         label="Heatmap of"
         options={PIECES}
         value={pieces}
         onChange={(heat) => change({ heat })}
       />
-      <Awaited reply={heat}>{(data) => <Squares {...data} />}</Awaited>
+      <Awaited request={heat}>{(data) => <Squares {...data} />}</Awaited>
     </div>
   );
 }

@@ -3,16 +3,15 @@
 import { useRef } from "preact/hooks";
 import { href, type ViewProps, wholeNumber } from "../address";
 import type { Count, Limits, ListedGame, Table } from "../answers";
+import { counted, percent, resultText, thousands } from "../format";
+import { Paged } from "../parts/Cards";
 import { Choice, chosen, type Option } from "../parts/Choice";
 import { boardOf, Diagram } from "../parts/Diagram";
 import { Downloads } from "../parts/Downloads";
-import { Paged } from "../parts/Paged";
 import { ResultBar } from "../parts/ResultBar";
 import { Awaited, Empty } from "../parts/States";
 import { TYPING_PAUSE_MS } from "../server";
-import { type Reply, useReply } from "../useReply";
-import { useSettled } from "../useSettled";
-import { counted, percent, resultText, thousands } from "../words";
+import { type RequestState, useDebounced, useRequest } from "../useRequest";
 import { Heatmap } from "./Heatmap";
 import { Worksheet } from "./Worksheet";
 
@@ -82,13 +81,13 @@ function Summary({ count, search, limits }: SummaryProps) {
         subject={JSON.stringify(search)}
         files={[file("PGN", "games.pgn"), file("CSV", "games.csv"), file("Parquet", "games.parquet")]}
       />
-      <Worksheet search={search} mostDiagrams={limits?.worksheet ?? count.games} />
+      <Worksheet search={search} maxDiagrams={limits?.worksheet ?? count.games} />
     </div>
   );
 }
 
-/** On a narrow screen the results are below the forms, so this keeps their count in sight. */
-function CountBar({ count }: { count: Reply<Count> }) {
+/** Keeps the number of matches in sight on a narrow screen, where the results are below the forms. */
+function CountBar({ count }: { count: RequestState<Count> }) {
   let text = "Searching…";
   if (!count.isBusy) text = count.data ? counted(count.data.games, "game") : "The search has failed";
   const showResults = () => document.querySelector(".results-column")?.scrollIntoView();
@@ -105,8 +104,8 @@ interface MatchesProps extends ViewProps {
 }
 
 export function Matches({ query: typed, limits, fields, change }: MatchesProps) {
-  const query = useSettled(typed, TYPING_PAUSE_MS);
-  const count = useReply<Count>("count", { query });
+  const query = useDebounced(typed, TYPING_PAUSE_MS);
+  const count = useRequest<Count>("count", { query });
   const games = count.data?.games ?? 0;
   const reachable = Math.floor((limits?.rows ?? Number.POSITIVE_INFINITY) / PAGE_GAMES);
   const pages = Math.min(Math.ceil(games / PAGE_GAMES), reachable);
@@ -116,7 +115,7 @@ export function Matches({ query: typed, limits, fields, change }: MatchesProps) 
   // The rows and the heatmap wait for the count, so that it has the processor to itself.
   const lastCounted = useRef(query);
   if (!count.isBusy) lastCounted.current = query;
-  const rows = useReply<Table<Match>>(games > 0 ? "search" : undefined, {
+  const rows = useRequest<Table<Match>>(games > 0 ? "search" : undefined, {
     query: lastCounted.current,
     sort,
     offset: (page - 1) * PAGE_GAMES,
@@ -125,7 +124,7 @@ export function Matches({ query: typed, limits, fields, change }: MatchesProps) 
 
   const order = (
     <Choice
-      isBare
+      hidesLabel
       label="Order"
       options={ORDERS}
       value={sort}
@@ -139,7 +138,7 @@ export function Matches({ query: typed, limits, fields, change }: MatchesProps) 
         <Heatmap query={lastCounted.current} fields={fields} change={change} />
       </section>
       <Paged label="Matches" heading={order} page={page} pages={pages} onTurn={(page) => change({ page })}>
-        <Awaited reply={rows}>
+        <Awaited request={rows}>
           {(table) => (
             <div class="cards">
               {table.rows.map((match) => (
@@ -157,7 +156,7 @@ export function Matches({ query: typed, limits, fields, change }: MatchesProps) 
   const ofTyped = { ...count, isBusy: count.isBusy || query !== typed };
   return (
     <>
-      <Awaited reply={ofTyped}>
+      <Awaited request={ofTyped}>
         {(data) =>
           data.games === 0 ? <Empty title="No game matches.">{data.why_empty}</Empty> : found(data)
         }

@@ -7,7 +7,7 @@ import { Choice } from "../parts/Choice";
 import { PieceImage } from "../parts/Diagram";
 import { COUNTED_ROLES, countOptions, listOf, PAWN_BALANCES } from "./forms";
 
-const NO_OFFICERS = "Q=0 R=0 B=0 N=0 q=0 r=0 b=0 n=0";
+const ONLY_KINGS_AND_PAWNS = "Q=0 R=0 B=0 N=0 q=0 r=0 b=0 n=0";
 
 export function Material({ fields, change }: ViewProps) {
   const asked = listOf(fields.material);
@@ -21,7 +21,7 @@ export function Material({ fields, change }: ViewProps) {
       <div key={letter}>
         <PieceImage piece={piece} />
         <Choice
-          isBare
+          hidesLabel
           label={`${piece.color} ${piece.role}s`}
           options={countOptions(piece.role)}
           value={old?.slice(1)}
@@ -45,7 +45,7 @@ export function Material({ fields, change }: ViewProps) {
         <button type="button" class="link" onClick={() => change({ material: undefined })}>
           Any material
         </button>
-        <button type="button" class="link" onClick={() => change({ material: NO_OFFICERS })}>
+        <button type="button" class="link" onClick={() => change({ material: ONLY_KINGS_AND_PAWNS })}>
           Only kings and pawns
         </button>
       </div>

@@ -9,9 +9,8 @@ import type { ViewProps } from "../address";
 import { Choice, EITHER_COLOR, type Option } from "../parts/Choice";
 import { boardOf, PieceImage } from "../parts/Diagram";
 import { Warnings } from "../parts/States";
-import { DURATIONS, isTurnOfThemes, listOf, patternFaults, turnOfThemes } from "./forms";
-import { type Content, described, isSame, SetupBoard } from "./SetupBoard";
-import { useDrag } from "./useDrag";
+import { DURATIONS, isTurnOfThemes, listOf, patternWarnings, turnOfThemes } from "./forms";
+import { described, isSame, SetupBoard, type SquareContent, useDrag } from "./SetupBoard";
 
 const FITS: Option[] = [
   ["", "At least these"],
@@ -20,13 +19,13 @@ const FITS: Option[] = [
 ];
 
 export function Pattern({ fields, change }: ViewProps) {
-  const [tool, setTool] = useState<Content>({ color: "white", role: "knight" });
+  const [tool, setTool] = useState<SquareContent>({ color: "white", role: "knight" });
   const [startDrag, draggedPiece] = useDrag();
   const board = boardOf(fields.board ?? "") ?? Board.empty();
   const empty = listOf(fields.empty).flatMap((name) => parseSquare(name) ?? []);
   const turn = isTurnOfThemes(fields) ? turnOfThemes(fields) : (fields.turn ?? "");
 
-  const put = (changes: [Square, Content][]) => {
+  const put = (changes: [Square, SquareContent][]) => {
     const [pieces, marked] = [board.clone(), new Set(empty)];
     for (const [square, content] of changes) {
       pieces.take(square);
@@ -39,7 +38,7 @@ export function Pattern({ fields, change }: ViewProps) {
       empty: [...marked].map(makeSquare).sort().join(" "),
     });
   };
-  const toolButton = (content: Content, label: string, key: string) => (
+  const toolButton = (content: SquareContent, label: string, key: string) => (
     <button
       key={key}
       type="button"
@@ -106,7 +105,7 @@ export function Pattern({ fields, change }: ViewProps) {
         />
         Also with the colours exchanged
       </label>
-      <Warnings texts={patternFaults(fields)} />
+      <Warnings texts={patternWarnings(fields)} />
     </section>
   );
 }

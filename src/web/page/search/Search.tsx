@@ -4,13 +4,13 @@ import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import { type Change, href, type ViewProps } from "../address";
 import type { Limits } from "../answers";
-import { filterFaults, filterTerms } from "../filters";
+import { filterTerms, filterWarnings } from "../filters";
+import { Collapsible } from "../parts/Cards";
 import { FilterForm } from "../parts/FilterForm";
-import { Fold } from "../parts/Fold";
 import { QueryField } from "../parts/QueryField";
 import { Warnings } from "../parts/States";
 import { isClosed, splitComments } from "../terms";
-import { usePredicates } from "../useReply";
+import { usePredicates } from "../useRequest";
 import {
   changedForms,
   FORM_FIELDS,
@@ -23,28 +23,59 @@ import {
 import { Matches } from "./Matches";
 import { Material } from "./Material";
 import { Pattern } from "./Pattern";
-import { QueryHelp } from "./QueryHelp";
 import { readQuery } from "./readQuery";
 import { Themes } from "./Themes";
 
 const NO_FORMS = Object.fromEntries(FORM_FIELDS.map((name) => [name, undefined]));
 
-interface CountedFoldProps {
+interface CountedCardProps {
   title: string;
   count: number;
   children: ComponentChildren;
 }
 
-function CountedFold({ title, count, children }: CountedFoldProps) {
+function CountedCard({ title, count, children }: CountedCardProps) {
   const heading = (
     <>
       {title} {count > 0 && <span class="badge">{count}</span>}
     </>
   );
   return (
-    <Fold name={title} title={heading} startsOpen={count > 0}>
+    <Collapsible name={title} title={heading} startsOpen={count > 0}>
       {children}
-    </Fold>
+    </Collapsible>
+  );
+}
+
+const EXAMPLES = [
+  ["queens_off and passed_pawn(white)", "both in one position"],
+  ["Never(castled(black)) and result(B)", "in no position, and a fact of the game"],
+  ["InPhase(bishop_pair(white), endgame)", "in a phase of the game"],
+  ["Held(opposite_bishops, 20)", "for twenty half-moves"],
+  ['played(white, "Bxh7+") and Later(checkmate(black))', "a move, and what came of it"],
+  ["Count(in_check(black)) >= 8", "how often"],
+];
+
+/** Shows a short summary of the query language. */
+function QueryHelp() {
+  return (
+    <details class="query-help">
+      <summary class="note">Help with queries</summary>
+      <p>
+        Join names with <code>and</code>, <code>or</code> and <code>not</code>. Ctrl-Space lists every name,
+        Tab completes one, and pointing at one says what it means.
+      </p>
+      <ul>
+        {EXAMPLES.map(([query, meaning]) => (
+          <li key={query}>
+            <a href={href("search", { query })}>
+              <code>{query}</code>
+            </a>{" "}
+            <span class="note">{meaning}</span>
+          </li>
+        ))}
+      </ul>
+    </details>
   );
 }
 
@@ -71,10 +102,10 @@ export function Search({ fields, change, limits }: ViewProps & { limits?: Limits
   const query = fields.query ?? writeQuery(forms);
   const isReadable = isClosed(splitComments(query).code);
   const typedOnly = [forms.typed, forms.outside].filter(Boolean).join(" and ");
-  const changeForm: Change = (values, manner) => {
+  const changeForm: Change = (values, mode) => {
     if (!isReadable) return;
-    const typedInto = manner === "typing" ? Object.keys(values).join() : undefined;
-    change({ ...changedForms(forms, values), query: undefined, page: undefined }, manner, typedInto);
+    const typedInto = mode === "typing" ? Object.keys(values).join() : undefined;
+    change({ ...changedForms(forms, values), query: undefined, page: undefined }, mode, typedInto);
   };
   const changeText = (text: string) => {
     const waiting = fields.query ? {} : { ...NO_FORMS, ...waitingChoices(forms) };
@@ -93,21 +124,21 @@ export function Search({ fields, change, limits }: ViewProps & { limits?: Limits
           ]}
         />
         <Pattern {...form} />
-        <CountedFold title="Material" count={listOf(forms.material).length}>
+        <CountedCard title="Material" count={listOf(forms.material).length}>
           <Material {...form} />
-        </CountedFold>
-        <CountedFold title="Themes" count={listOf(forms.themes).length}>
+        </CountedCard>
+        <CountedCard title="Themes" count={listOf(forms.themes).length}>
           <Themes {...form} field="themes" />
-        </CountedFold>
-        <CountedFold title="Structures and endings" count={listOf(forms.structures).length}>
+        </CountedCard>
+        <CountedCard title="Structures and endings" count={listOf(forms.structures).length}>
           <Themes {...form} field="structures" />
-        </CountedFold>
-        <CountedFold
+        </CountedCard>
+        <CountedCard
           title="Players, results, dates"
-          count={filterTerms(forms).length + filterFaults(forms).size}
+          count={filterTerms(forms).length + filterWarnings(forms).size}
         >
           <FilterForm {...form} />
-        </CountedFold>
+        </CountedCard>
       </fieldset>
       <div class="stack results-column">
         <section class="card" aria-label="The query">

@@ -1,18 +1,18 @@
-// Shows a board on which the user sets up any pattern of pieces, with the pointer or the keyboard.
+// Shows a board on which the user sets up any pattern of pieces, by clicking, dragging or typing.
 
 import type { Board } from "chessops/board";
 import { parsePiece } from "chessops/fen";
 import type { Piece, Square } from "chessops/types";
 import { makeSquare, squareFile, squareRank } from "chessops/util";
+import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { Diagram } from "../parts/Diagram";
-import type { StartDrag } from "./useDrag";
+import { Diagram, PieceImage } from "../parts/Diagram";
 
-/** The content that a pattern requires of a square. */
-export type Content = Piece | "empty" | "any";
+/** A pattern requires a piece on a square, or requires it to be empty, or allows anything there. */
+export type SquareContent = Piece | "empty" | "any";
 
-/** The squares in reading order, from a8 to h1. */
-export const SQUARES: Square[] = Array.from({ length: 64 }, (_, place) => place ^ 56);
+/** The squares are in reading order, from a8 to h1. */
+export const SQUARES: Square[] = Array.from({ length: 64 }, (_, index) => index ^ 56);
 
 const STEPS = new Map([
   ["ArrowLeft", { files: -1, ranks: 0 }],
@@ -21,27 +21,67 @@ const STEPS = new Map([
   ["ArrowDown", { files: 0, ranks: -1 }],
 ]);
 
-export function described(content: Content): string {
+export function described(content: SquareContent): string {
   return typeof content === "object" ? `${content.color} ${content.role}` : content;
 }
 
-export function isSame(one: Content, other: Content): boolean {
+export function isSame(one: SquareContent, other: SquareContent): boolean {
   return described(one) === described(other);
 }
 
-function typed(key: string): Content | undefined {
+function typed(key: string): SquareContent | undefined {
   if (key === "Delete" || key === "Backspace") return "any";
   if (key === "x") return "empty";
   return key.length === 1 ? parsePiece(key) : undefined;
 }
 
+/** A pointer that moves no further than this many pixels is a click. */
+const CLICK_DISTANCE = 5;
+
+/** A function of this type starts a drag. `onDrop` gets no square if the piece was dropped beside the board. */
+type StartDrag = (event: PointerEvent, piece: Piece, onDrop: (square?: Square) => void) => void;
+
+/** Finds the square by the pointer's coordinates, as all events of a touch go to the element where it began. */
+function squareUnder({ clientX, clientY }: PointerEvent): Square | undefined {
+  const square = document.elementFromPoint(clientX, clientY)?.closest<HTMLElement>("[data-square]");
+  return square ? Number(square.dataset.square) : undefined;
+}
+
+/** Returns the function that starts a drag, and the piece that follows the pointer meanwhile. */
+export function useDrag(): [StartDrag, ComponentChildren] {
+  const [dragged, setDragged] = useState<{ piece: Piece; x: number; y: number }>();
+  const start: StartDrag = (first, piece, onDrop) => {
+    if (first.button !== 0) return;
+    const listening = new AbortController();
+    const options = { signal: listening.signal };
+    const hasMoved = (event: PointerEvent) =>
+      Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY) > CLICK_DISTANCE;
+    const follow = (event: PointerEvent) =>
+      setDragged(hasMoved(event) ? { piece, x: event.clientX, y: event.clientY } : undefined);
+    const end = (event: PointerEvent) => {
+      listening.abort();
+      setDragged(undefined);
+      if (event.type === "pointerup" && hasMoved(event)) onDrop(squareUnder(event));
+    };
+    addEventListener("pointermove", follow, options);
+    addEventListener("pointerup", end, options);
+    addEventListener("pointercancel", end, options);
+  };
+  const image = dragged && (
+    <div class="dragged cg-wrap" style={{ left: `${dragged.x}px`, top: `${dragged.y}px` }}>
+      <PieceImage piece={dragged.piece} />
+    </div>
+  );
+  return [start, image];
+}
+
 interface SetupBoardProps {
   board: Board;
-  /** The squares that must be empty. */
+  /** These squares must be empty. */
   empty: Square[];
-  /** The content that a click puts on a square. A second click removes it. */
-  tool: Content;
-  onPut: (changes: [Square, Content][]) => void;
+  /** A click puts this content on a square, and a second click removes it. */
+  tool: SquareContent;
+  onPut: (changes: [Square, SquareContent][]) => void;
   startDrag: StartDrag;
 }
 
@@ -49,7 +89,7 @@ export function SetupBoard({ board, empty, tool, onPut, startDrag }: SetupBoardP
   const grid = useRef<HTMLFieldSetElement>(null);
   // Tab stops at one square, and the arrows reach the others.
   const [cursor, setCursor] = useState<Square>(28);
-  const contentOf = (square: Square): Content =>
+  const contentOf = (square: Square): SquareContent =>
     board.get(square) ?? (empty.includes(square) ? "empty" : "any");
 
   const press = (event: KeyboardEvent, square: Square) => {
@@ -63,7 +103,7 @@ export function SetupBoard({ board, empty, tool, onPut, startDrag }: SetupBoardP
     if (content) onPut([[square, content]]);
     if (step || content) event.preventDefault();
   };
-  /** A piece that is dropped beside the board is taken off. */
+  /** Starts to drag the piece on a square. If it is dropped beside the board, it is removed. */
   const lift = (event: PointerEvent, from: Square) => {
     const piece = board.get(from);
     if (!piece) return;

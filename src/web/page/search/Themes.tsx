@@ -4,11 +4,11 @@ import type { ViewProps } from "../address";
 import type { Predicate, Predicates } from "../answers";
 import { Choice } from "../parts/Choice";
 import { Awaited } from "../parts/States";
-import { useReply } from "../useReply";
+import { useRequest } from "../useRequest";
 import { commonSide, listOf, SIDES, TOPICS, themeParts } from "./forms";
 
 export function Themes({ fields, change, field }: ViewProps & { field: keyof typeof TOPICS }) {
-  const known = useReply<Predicates>("predicates");
+  const known = useRequest<Predicates>("predicates");
   const ticked = listOf(fields[field]);
 
   const entry = ({ name, title, meaning, takes_a_side }: Predicate) => {
@@ -31,7 +31,9 @@ export function Themes({ fields, change, field }: ViewProps & { field: keyof typ
           />
           {title}
         </label>
-        {side && <Choice isBare label={`Side of ${title}`} options={SIDES} value={side} onChange={tick} />}
+        {side && (
+          <Choice hidesLabel label={`Side of ${title}`} options={SIDES} value={side} onChange={tick} />
+        )}
         {lacksPlayer && <p class="warning">Either side counts until you name a player below.</p>}
       </div>
     );
@@ -55,7 +57,7 @@ export function Themes({ fields, change, field }: ViewProps & { field: keyof typ
         </label>
       )}
       <p class="note">Once you tick one, you can choose its side.</p>
-      <Awaited reply={known}>
+      <Awaited request={known}>
         {({ predicates }) => <div class="stack">{TOPICS[field].map((name) => topic(name, predicates))}</div>}
       </Awaited>
     </>

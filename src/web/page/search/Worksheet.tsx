@@ -1,12 +1,12 @@
 // Shows the form that turns the matches of a search into a worksheet to print.
 
+import { thousands } from "../format";
 import { Choice, type Option } from "../parts/Choice";
 import { Downloads } from "../parts/Downloads";
-import { useKept } from "../useKept";
-import { thousands } from "../words";
+import { useSessionState } from "../useSessionState";
 
 /** Twelve diagrams fill one sheet of paper. */
-const USUAL = { size: "12", pick: "", title: "", task: "", answer: "" };
+const DEFAULT_FORM = { size: "12", pick: "", title: "", task: "", answer: "" };
 const PICKS: Option[] = [
   ["", "The first in this order"],
   ["random", "Drawn at random"],
@@ -22,14 +22,14 @@ const ANSWERS: Option[] = [
 
 interface WorksheetProps {
   search: { query: string; sort: string };
-  mostDiagrams: number;
+  maxDiagrams: number;
 }
 
-export function Worksheet({ search, mostDiagrams }: WorksheetProps) {
-  const [isOpen, setOpen] = useKept("fold worksheet", false);
-  const [form, setForm] = useKept("worksheet", USUAL);
+export function Worksheet({ search, maxDiagrams }: WorksheetProps) {
+  const [isOpen, setOpen] = useSessionState("fold worksheet", false);
+  const [form, setForm] = useSessionState("worksheet", DEFAULT_FORM);
   const size = /^\s*\d+\s*$/.test(form.size) ? Number(form.size) : 0;
-  const isSizeValid = size >= 1 && size <= mostDiagrams;
+  const isSizeValid = size >= 1 && size <= maxDiagrams;
   const values = () => ({
     ...search,
     ...(form.pick ? { sample: size, seed: Math.floor(Math.random() * 2 ** 32) } : { limit: size }),
@@ -74,7 +74,7 @@ export function Worksheet({ search, mostDiagrams }: WorksheetProps) {
           files={[{ label: "Worksheet", path: "download/worksheet.html", values }]}
         />
       ) : (
-        <p class="warning">A worksheet has from 1 to {thousands(mostDiagrams)} diagrams.</p>
+        <p class="warning">A worksheet has from 1 to {thousands(maxDiagrams)} diagrams.</p>
       )}
     </details>
   );

@@ -14,13 +14,13 @@ import { conjuncts } from "../terms";
 
 export const FORM_FIELDS = [
   ...["board", "fit", "empty", "material", "structures", "held", "turn", "themes", "together", "mirror"],
-  // These hold what was typed into the query and has no form. `typed` is asked of the same position as the board.
+  // These fields hold the terms of the query that no form can show. `typed` is tested on the board's position.
   // `outside` stays outside the `FlipColor` of `mirror`, and outside the `Ever` that `apart` puts around the position.
   ...["typed", "outside", "apart", "comments"],
   ...FILTER_FIELDS,
 ];
 
-/** A structure stands on the board for a while. Any other theme happens at a move. */
+/** These are the topics of the two lists of checkboxes. A structure lasts a while, and any other theme is one move. */
 export const TOPICS = {
   themes: ["Tactical motifs", "Mates", "Ideas", "Exact themes"],
   structures: ["Structures", "Endings"],
@@ -48,7 +48,7 @@ export const PAWN_BALANCES: Option[] = [
   ["P<p", "Black has more"],
 ];
 
-/** Each value is a comparison without the piece's letter. */
+/** Returns the options for the number of one kind of piece. Each value is a comparison without the piece's letter. */
 export function countOptions(role: Role): Option[] {
   const most = role === "pawn" ? 8 : 2;
   const exact = Array.from({ length: most + 1 }, (_, count): Option => [`=${count}`, `${count}`]);
@@ -67,7 +67,7 @@ export function themeParts(item: string): { name: string; side?: string } {
   return { name, side };
 }
 
-/** Without a player, a theme of the player or of the opponent is one of either side. */
+/** Returns the term for a ticked theme. Until a player is named, "player" and "opponent" mean either side. */
 export function themeTerm(item: string, player: string | undefined): string {
   const { name, side } = themeParts(item);
   const ifWhitePlays = (condition: string | undefined) =>
@@ -103,8 +103,8 @@ export function positionTerms(forms: Fields): string[] {
 }
 
 /**
- * "White to move" with a theme means that White plays it, as under a diagram. Only where the board has a position of
- * its own, which may come at another move, does it mean the side to move there.
+ * Tells whether "To move" chooses the side of the themes. With a theme, "White to move" means that White plays it, as
+ * under a diagram. It means the side to move only if the board has a position that may come at another move.
  */
 export function isTurnOfThemes(forms: Fields): boolean {
   return Boolean(forms.themes) && (!forms.board || Boolean(forms.together));
@@ -118,7 +118,7 @@ export function commonSide(forms: Fields): string {
 }
 
 /**
- * Returns what "To move" shows where it belongs to the themes. It returns nothing if the themes have sides that it
+ * Returns what "To move" shows where it belongs to the themes. It returns `undefined` if the themes have sides that it
  * cannot show, such as the winner's, or different ones. It must then leave them alone.
  */
 export function turnOfThemes(forms: Fields): string | undefined {
@@ -140,7 +140,7 @@ export function changedForms(forms: Fields, values: Values): Fields {
   return { ...next, themes: listOf(next.themes).map(withTurn).join(" "), turn: undefined };
 }
 
-/** The themes come first, so that a game is shown at its theme. */
+/** Returns the terms for the themes and the position. The themes come first, so that a game is shown at its theme. */
 function chessTerms(forms: Fields): string[] {
   let position = positionTerms(forms);
   if (forms.held && position.length > 0) position = [`Held(${position.join(" and ")}, ${forms.held})`];
@@ -155,7 +155,7 @@ function chessTerms(forms: Fields): string[] {
 }
 
 /**
- * Returns the terms that are asked a second time with the colours exchanged. A result and a player's colour are among
+ * Returns the terms that are tested a second time with the colours exchanged. A result and a player's colour are among
  * them.
  */
 function mirroredTerms(forms: Fields): string[] {
@@ -171,7 +171,7 @@ export function writeQuery(forms: Fields): string {
   return query && forms.comments ? `${query} ${forms.comments}` : query;
 }
 
-/** The fields that can be chosen while they have no effect, with the labels of their controls. */
+/** These fields can be chosen while they have no effect. Each is listed with the label of its control. */
 const LABELS: Record<string, string> = {
   color: "As",
   result: "Result",
@@ -195,7 +195,7 @@ export function waitingChoices(forms: Fields): Fields {
   return waiting;
 }
 
-/** A choice that has waited for a player or a position. */
+/** A waiting choice was made in a form, but had no effect without a player or a position. */
 export interface WaitingChoice {
   label: string;
   values: Fields;
@@ -240,7 +240,7 @@ export function withWaitingChoices(
 }
 
 /** Returns, for each choice about the pattern that has no effect or cannot be made, a message that says why. */
-export function patternFaults(forms: Fields): (string | false | undefined)[] {
+export function patternWarnings(forms: Fields): (string | false | undefined)[] {
   return [
     forms.fit && !forms.board && "“Pieces” has no effect until you put some on the board.",
     forms.held &&

@@ -28,7 +28,7 @@ import {
   themeTerm,
 } from "./forms";
 
-/** For each list of checkboxes, a map from normalized query terms to the items that they stand for. */
+/** Each list of checkboxes has a map from normalized query terms to the items that they stand for. */
 type Catalogue = Record<keyof typeof TOPICS, Map<string, string>>;
 
 const FITS = new Map([
@@ -41,8 +41,8 @@ function itemsByTerm(predicates: Predicate[], topics: string[], player: string |
   const items = new Map<string, string>();
   for (const { name, signature, topic, is_theme, takes_a_side } of predicates) {
     if (!is_theme || !topics.includes(topic)) continue;
-    const usualSide = signature.match(/\(side = (\w+)/)?.[1] ?? "any";
-    items.set(normalized(name), takes_a_side ? `${name}(${usualSide})` : name);
+    const defaultSide = signature.match(/\(side = (\w+)/)?.[1] ?? "any";
+    items.set(normalized(name), takes_a_side ? `${name}(${defaultSide})` : name);
     for (const [side] of takes_a_side ? SIDES : []) {
       const term = normalized(themeTerm(`${name}(${side})`, player));
       if (!items.has(term)) items.set(term, `${name}(${side})`);
@@ -77,7 +77,7 @@ function readEmptySquares(term: string): string | undefined {
   return normalized(term).match(/^none \( occupied & "([a-h][1-8](?: [a-h][1-8])*)" \)$/)?.[1];
 }
 
-/** Each comparison must be among the options of a control, and no two of the same control. */
+/** Reads a call of `material_count`, if each of its comparisons is an option of a different control. */
 function readMaterial(term: string): string | undefined {
   const [text] = argumentsOf(term, "material_count", 1) ?? [];
   const comparisons = unquoted(text ?? "")
@@ -132,7 +132,7 @@ function readApart(term: string, themes: Fields, catalogue: Catalogue): Fields |
   return hasAny(position) ? { ...position, typed: textOf(terms), apart: "1" } : undefined;
 }
 
-/** Reads all of `given`. What has no form goes into `typed` and `outside`. */
+/** Reads the terms about themes and positions. Those that no form can show go into `typed` and `outside`. */
 function readChess(given: string[], catalogue: Catalogue, isMirrored: boolean): Fields {
   const terms = [...given];
   const atOneMove = takeThemes(terms, (term) => catalogue.themes.get(normalized(term)));
@@ -153,7 +153,10 @@ function catalogueOf(predicates: Predicate[], player: string | undefined): Catal
   };
 }
 
-/** `inner` are the terms inside the `FlipColor`. The filters that name a colour are read there, and the others outside. */
+/**
+ * Reads a query that has a `FlipColor`, whose own terms are `inner`. The filters that name a colour are read from
+ * `inner`, and the other filters from `outer`.
+ */
 function readMirrored(inner: string[], outer: string[], predicates: Predicate[]): Fields {
   const isNeutral = (term: string) => !namesColor(term);
   const candidates = [...inner.filter(namesColor), ...outer.filter(isNeutral)];

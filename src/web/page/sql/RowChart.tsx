@@ -6,12 +6,12 @@ import type { Table } from "../answers";
 import { Chart, WHOLE_STEPS } from "../parts/Chart";
 import { Choice, chosen, type Option } from "../parts/Choice";
 
-const LABEL_LETTERS = 20;
+const MAX_LABEL_LENGTH = 20;
 
 export function RowChart({ table: { columns, rows }, fields, change }: ViewProps & { table: Table }) {
   const [first, ...others] = columns;
   const measures = others.filter((column) => column.is_number).map(({ name }): Option => [name, name]);
-  // A list of games is no series.
+  // A list of games gets no chart, as its ids are not a meaningful axis.
   if (!first || first.name === "game_id" || rows.length < 2 || measures.length === 0) return null;
 
   const measure = chosen(measures, fields.chart);
@@ -25,7 +25,7 @@ export function RowChart({ table: { columns, rows }, fields, change }: ViewProps
     <section class="card" aria-label="Chart">
       <div class="row">
         <Choice
-          isBare
+          hidesLabel
           label="Chart of"
           options={measures}
           value={measure}
@@ -41,7 +41,7 @@ export function RowChart({ table: { columns, rows }, fields, change }: ViewProps
           shape="bars"
           x={[...rows.keys()]}
           xSteps={WHOLE_STEPS}
-          xText={(at) => String(keys[at] ?? "").slice(0, LABEL_LETTERS)}
+          xText={(at) => String(keys[at] ?? "").slice(0, MAX_LABEL_LENGTH)}
         />
       )}
     </section>

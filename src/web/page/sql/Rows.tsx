@@ -3,8 +3,8 @@
 import type { ComponentChildren } from "preact";
 import { href, type ViewProps, wholeNumber } from "../address";
 import type { Column, Row, Table } from "../answers";
+import { Paged } from "../parts/Cards";
 import { boardOf, Diagram } from "../parts/Diagram";
-import { Paged } from "../parts/Paged";
 
 const PAGE_ROWS = 50;
 const FEN = /^([1-8pnbrqk]{1,8}\/){7}[1-8pnbrqk]{1,8}( [wb] |$)/i;

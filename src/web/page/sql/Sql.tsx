@@ -5,18 +5,18 @@ import { Compartment, type Extension } from "@codemirror/state";
 import { ViewPlugin } from "@codemirror/view";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { href, type ViewProps } from "../address";
-import { ask, forget } from "../answerCache";
+import { evictAnswer, fetchAnswer } from "../answerCache";
 import type { Table } from "../answers";
+import { counted } from "../format";
 import { Editor } from "../parts/Editor";
 import { Awaited, Empty } from "../parts/States";
 import { onReconnect } from "../server";
-import { useKept } from "../useKept";
-import { useReply } from "../useReply";
-import { counted } from "../words";
+import { useRequest } from "../useRequest";
+import { useSessionState } from "../useSessionState";
 import { RowChart } from "./RowChart";
 import { Rows } from "./Rows";
 
-const MOST_ROWS = 1000;
+const MAX_ROWS = 1000;
 const EXAMPLES = [
   [
     "Openings",
@@ -42,7 +42,8 @@ function sqlLanguage(): Extension {
       view.dispatch({ effects: tables.reconfigure(language) });
     };
     // A failure is ignored here, because running a statement reports that the server is gone.
-    const askForColumns = () => ask<Parameters<typeof learn>[0]>({ path: "sql", body }).then(learn, () => {});
+    const askForColumns = () =>
+      fetchAnswer<Parameters<typeof learn>[0]>({ path: "sql", body }).then(learn, () => {});
     askForColumns();
     return { destroy: onReconnect(askForColumns) };
   });
@@ -50,17 +51,17 @@ function sqlLanguage(): Extension {
 }
 
 export function Sql({ fields, change }: ViewProps) {
-  const [draft, setDraft] = useKept(`draft ${href("sql", { sql: fields.sql })}`, fields.sql ?? "");
+  const [draft, setDraft] = useSessionState(`draft ${href("sql", { sql: fields.sql })}`, fields.sql ?? "");
   const [language] = useState(sqlLanguage);
   const [isStopped, setStopped] = useState(false);
   useLayoutEffect(() => setStopped(false), [fields.sql]);
   const path = fields.sql?.trim() && !isStopped ? "sql" : undefined;
-  const result = useReply<Table & { has_more: boolean }>(path, { limit: MOST_ROWS }, { body: fields.sql });
+  const result = useRequest<Table & { has_more: boolean }>(path, { limit: MAX_ROWS }, { body: fields.sql });
   const run = () => {
     setStopped(false);
     setDraft(undefined);
-    // Run asks the server, even if the rows of that statement are still known.
-    forget({ path: "sql", values: { limit: MOST_ROWS }, body: draft });
+    // The button Run always sends the statement, even if its rows are cached.
+    evictAnswer({ path: "sql", values: { limit: MAX_ROWS }, body: draft });
     if (draft === fields.sql) result.retry();
     else change({ sql: draft, chart: undefined, page: undefined });
   };
@@ -70,7 +71,7 @@ export function Sql({ fields, change }: ViewProps) {
       <RowChart table={table} fields={fields} change={change} />
       <Rows table={table} fields={fields} change={change}>
         {table.has_more
-          ? `The first ${counted(MOST_ROWS, "row")}; there are more`
+          ? `The first ${counted(MAX_ROWS, "row")}; there are more`
           : counted(table.rows.length, "row")}
       </Rows>
     </div>
@@ -104,7 +105,7 @@ export function Sql({ fields, change }: ViewProps) {
         </div>
       </section>
       {path ? (
-        <Awaited reply={result}>
+        <Awaited request={result}>
           {(table) => (table.rows.length > 0 ? rows(table) : <Empty title="No rows." />)}
         </Awaited>
       ) : (

@@ -1,22 +1,23 @@
-// Remembers where the user was on each address, and which link they followed, so that Back leads to that link.
+// Remembers how far the user had scrolled on each address, and which link they followed, so that Back leads
+// to that link.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { type Address, href, parsed } from "./address";
-import { keep, kept } from "./useKept";
+import { sessionValue, setSessionValue } from "./useSessionState";
 
-interface Place {
+interface ScrollPosition {
   scrollY: number;
-  /** The link that was followed: its target, which of the links to that target it is, and its height on the screen. */
+  /** The link that was followed is known by its target, its index among such links, and its height on the screen. */
   link?: { target: string; index: number; top: number };
 }
 
-/** The events after which the page no longer scrolls by itself. */
+/** After one of these events, the page no longer scrolls by itself. */
 const USER_EVENTS = ["wheel", "pointerdown", "keydown"];
 
 history.scrollRestoration = "manual";
 
 function keyOf({ view, fields }: Address): string {
-  return `place ${href(view, fields)}`;
+  return `scroll ${href(view, fields)}`;
 }
 
 function linksTo(target: string): HTMLAnchorElement[] {
@@ -28,21 +29,21 @@ function rememberLink(event: MouseEvent): void {
   const link = event.target instanceof Element ? event.target.closest<HTMLAnchorElement>("main a") : null;
   const target = link?.getAttribute("href");
   if (!link || !target?.startsWith("#")) return;
-  // A link opens its target at the top, wherever that was left before.
-  keep(keyOf(parsed(target)), undefined);
+  // A link opens its target at the top, even if the user had scrolled down there before.
+  setSessionValue(keyOf(parsed(target)), undefined);
   const followed = { target, index: linksTo(target).indexOf(link), top: link.getBoundingClientRect().top };
-  keep(keyOf(parsed(location.hash)), { scrollY, link: followed } satisfies Place);
+  setSessionValue(keyOf(parsed(location.hash)), { scrollY, link: followed } satisfies ScrollPosition);
 }
 
 /** Stores the scroll position. A link that was followed earlier stays marked, but Back returns to this position. */
 function rememberScroll(address: Address): void {
-  const earlier = kept<Place>(keyOf(address))?.link;
+  const earlier = sessionValue<ScrollPosition>(keyOf(address))?.link;
   const element = earlier && linksTo(earlier.target)[earlier.index];
   const link = earlier && element && { ...earlier, top: element.getBoundingClientRect().top };
-  keep(keyOf(address), { scrollY, link } satisfies Place);
+  setSessionValue(keyOf(address), { scrollY, link } satisfies ScrollPosition);
 }
 
-function goTo({ scrollY, link }: Place): void {
+function restore({ scrollY, link }: ScrollPosition): void {
   const element = link && linksTo(link.target)[link.index];
   if (link && element) {
     element.dataset.opened = "";
@@ -53,20 +54,20 @@ function goTo({ scrollY, link }: Place): void {
   }
 }
 
-/** Scrolls to `place`, and again whenever late answers change the page. It returns a function that stops this. */
-function holdOn(place: Place): () => void {
-  const observer = new ResizeObserver(() => goTo(place));
+/** Scrolls to `position`, and again whenever late answers change the page. It returns a function that stops this. */
+function holdScrollPosition(position: ScrollPosition): () => void {
+  const observer = new ResizeObserver(() => restore(position));
   const release = () => {
     observer.disconnect();
     for (const name of USER_EVENTS) removeEventListener(name, release, true);
   };
-  goTo(place);
+  restore(position);
   observer.observe(document.body);
   for (const name of USER_EVENTS) addEventListener(name, release, true);
   return release;
 }
 
-export function usePlace(address: Address): void {
+export function useScrollRestoration(address: Address): void {
   const shown = useRef(address);
   shown.current = address;
   useLayoutEffect(() => {
@@ -85,9 +86,9 @@ export function usePlace(address: Address): void {
   useLayoutEffect(() => {
     for (const marked of document.querySelectorAll<HTMLElement>("[data-opened]"))
       delete marked.dataset.opened;
-    if (!address.isArrival) return;
-    const place = kept<Place>(keyOf(address));
-    if (place) return holdOn(place);
+    if (!address.isNavigation) return;
+    const position = sessionValue<ScrollPosition>(keyOf(address));
+    if (position) return holdScrollPosition(position);
     scrollTo(0, 0);
   }, [address]);
 }

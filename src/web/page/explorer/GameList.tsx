@@ -3,10 +3,10 @@
 import { useEffect, useRef } from "preact/hooks";
 import { href, type Values, type ViewProps } from "../address";
 import type { ListedGame, Table } from "../answers";
+import { resultText } from "../format";
 import { Choice, chosen, type Option } from "../parts/Choice";
 import { Awaited } from "../parts/States";
-import { useReply } from "../useReply";
-import { resultText } from "../words";
+import { useRequest } from "../useRequest";
 
 const [FEW, MANY] = [10, 100];
 const ORDERS: Option[] = [
@@ -14,16 +14,16 @@ const ORDERS: Option[] = [
   ["date", "Latest"],
 ];
 
-interface GamesBehindProps extends ViewProps {
-  question: Values;
-  /** The games open with Black at the bottom. */
+interface GameListProps extends ViewProps {
+  parameters: Values;
+  /** If this is true, the games open with Black at the bottom. */
   isFlipped: boolean;
 }
 
-export function GamesBehind({ question, isFlipped, fields, change }: GamesBehindProps) {
+export function GameList({ parameters, isFlipped, fields, change }: GameListProps) {
   const { reply } = fields;
-  const values = { ...question, reply, by: chosen(ORDERS, fields.by), limit: fields.more ? MANY : FEW };
-  const games = useReply<Table<ListedGame & { reply: string }>>("explore/games", values);
+  const values = { ...parameters, reply, by: chosen(ORDERS, fields.by), limit: fields.more ? MANY : FEW };
+  const games = useRequest<Table<ListedGame & { reply: string }>>("explore/games", values);
   const section = useRef<HTMLElement>(null);
   // Only a new choice scrolls the page, so that Back keeps its scroll position.
   const shownReply = useRef(reply);
@@ -41,9 +41,15 @@ export function GamesBehind({ question, isFlipped, fields, change }: GamesBehind
             With any move
           </button>
         )}
-        <Choice label="Order" isBare options={ORDERS} value={fields.by} onChange={(by) => change({ by })} />
+        <Choice
+          label="Order"
+          hidesLabel
+          options={ORDERS}
+          value={fields.by}
+          onChange={(by) => change({ by })}
+        />
       </div>
-      <Awaited reply={games}>
+      <Awaited request={games}>
         {({ rows }) => (
           <>
             <table class="games">

@@ -20,7 +20,7 @@ export function capitalized(text: string): string {
 }
 
 /** Writes the name of a column as a heading: `mean_elo` is "Mean Elo". */
-export function spoken(name: string): string {
+export function headingOf(name: string): string {
   return capitalized(name.replaceAll("_", " ").replace(/ elo$/, " Elo"));
 }
 

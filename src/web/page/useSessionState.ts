@@ -1,10 +1,10 @@
-// Keeps state that is not in the address, but outlasts its view and a reload: unsent text, open folds and scroll
+// Keeps state that is not in the address, but outlasts its view and a reload: unsent text, open cards and scroll
 // positions.
 
 import { useState } from "preact/hooks";
 
 const STORAGE_KEY = "plyscan-kept";
-const MOST_VALUES = 300;
+const MAX_VALUES = 300;
 
 function stored(): [string, unknown][] {
   try {
@@ -14,7 +14,7 @@ function stored(): [string, unknown][] {
   }
 }
 
-/** The kept values by their keys. The value that was set longest ago comes first. */
+/** The value that was set longest ago comes first in this map. */
 const values = new Map(stored());
 
 addEventListener("pagehide", () => {
@@ -25,24 +25,24 @@ addEventListener("pagehide", () => {
   }
 });
 
-export function kept<T>(key: string): T | undefined {
+export function sessionValue<T>(key: string): T | undefined {
   return values.get(key) as T | undefined;
 }
 
 /** Stores a value under `key`. Passing `undefined` removes it. */
-export function keep(key: string, value: unknown): void {
+export function setSessionValue(key: string, value: unknown): void {
   values.delete(key);
   if (value !== undefined) values.set(key, value);
   const [oldest] = values.keys();
-  if (values.size > MOST_VALUES && oldest !== undefined) values.delete(oldest);
+  if (values.size > MAX_VALUES && oldest !== undefined) values.delete(oldest);
 }
 
 /** Works like `useState`, with a value for each key. Setting `undefined` goes back to `initial`. */
-export function useKept<T>(key: string, initial: T): [T, (value: T | undefined) => void] {
+export function useSessionState<T>(key: string, initial: T): [T, (value: T | undefined) => void] {
   const [, setChanged] = useState({});
   const set = (value: T | undefined) => {
-    keep(key, value);
+    setSessionValue(key, value);
     setChanged({});
   };
-  return [kept<T>(key) ?? initial, set];
+  return [sessionValue<T>(key) ?? initial, set];
 }

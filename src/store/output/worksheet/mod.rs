@@ -1,4 +1,0 @@
-//! Makes a worksheet: diagrams to solve, and their answers.
-
-pub mod exercise;
-pub mod sheet;
