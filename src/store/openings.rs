@@ -1,4 +1,4 @@
-//! The names of openings, by position.
+//! Names openings by their positions.
 //!
 //! A line has the name of the last of its positions that a table names. So a transposition gets the
 //! name of the opening that it reaches, and every corpus has the same names, whatever its tags say.
@@ -8,20 +8,70 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
+use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{Eco, Game, HomePawns, MoveWord, Planes, State};
 use plyscan_engine::pgn;
+use serde::{Serialize, Serializer};
 
 use crate::Result;
 use crate::table::{CsvFile, TableLayout};
 
-/// Boards are hashed to this many bits, for a test that rules out nearly all unnamed ones.
-const HASH_BITS: u32 = 18;
+/// A quick test for the boards of a set, which rules out nearly all other boards of a game. The explorer uses it too.
+pub(crate) struct BoardFilter {
+    /// A bit is set for the hash of each board.
+    hashes: Bits,
+    hash_bits: u32,
+    /// Pieces and pawns on their home squares never come back, so replay stops once a game has fewer of either than
+    /// every board of the set.
+    fewest_pieces: usize,
+    fewest_home_pawns: usize,
+}
 
-/// The ECO code and the name that a table gives to a position.
-#[derive(Clone, Debug)]
+impl BoardFilter {
+    pub(crate) fn new<'a>(boards: impl ExactSizeIterator<Item = &'a Planes> + Clone) -> BoardFilter {
+        let hash_bits = (boards.len().max(1).ilog2() + 7).min(28);
+        let hashes = Bits::with_ones(1 << hash_bits, boards.clone().map(|board| board.quick_hash(hash_bits)));
+        let fewest_pieces = boards.clone().map(|board| board.occupied().count()).min().unwrap_or(0);
+        let fewest_home_pawns =
+            boards.map(|board| HomePawns::from_planes(board).0.count()).min().unwrap_or(0);
+        BoardFilter { hashes, hash_bits, fewest_pieces, fewest_home_pawns }
+    }
+
+    /// Replays the pieces of a line, and calls `visit` with each ply whose board may be in the set. Counting the pieces
+    /// costs more than hashing a board, so it is done only once in `PLIES_BETWEEN_COUNTS` plies.
+    #[inline]
+    pub(crate) fn for_each_candidate<const PLIES_BETWEEN_COUNTS: usize>(
+        &self,
+        start: &State,
+        words: &[MoveWord],
+        mut visit: impl FnMut(usize, &Planes),
+    ) {
+        let mut planes = start.planes;
+        for (ply, word) in [MoveWord::NONE].iter().chain(words).enumerate() {
+            planes ^= *word.delta();
+            if ply % PLIES_BETWEEN_COUNTS == 0
+                && (planes.occupied().count() < self.fewest_pieces
+                    || HomePawns::from_planes(&planes).0.count() < self.fewest_home_pawns)
+            {
+                return;
+            }
+            if self.hashes.get(planes.quick_hash(self.hash_bits)) {
+                visit(ply, &planes);
+            }
+        }
+    }
+}
+
+/// The ECO code and the name that a table gives to a position. It is serialised as in Lichess's explorer.
+#[derive(Clone, Debug, Serialize)]
 pub struct NamedOpening {
+    #[serde(serialize_with = "eco_text")]
     pub eco: Eco,
     pub name: String,
+}
+
+fn eco_text<S: Serializer>(eco: &Eco, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(eco)
 }
 
 /// A table of openings.
@@ -29,25 +79,18 @@ pub struct Openings {
     /// The named positions, by board. Positions with one board may differ in the side to move, in castling and in en
     /// passant.
     by_board: HashMap<Planes, Vec<(State, NamedOpening)>>,
-    /// A bitset in which the bit for the hash of each named board is set.
-    hashes: Vec<u64>,
-    /// No named position has fewer pieces, so a line that has fewer gets no further name.
-    fewest_pieces: usize,
-    /// No named position has fewer pawns on their home squares, so a line that has fewer gets no further name.
-    fewest_home_pawns: usize,
+    filter: BoardFilter,
 }
 
 impl Openings {
     pub fn built_in() -> &'static Arc<Openings> {
         static BUILT_IN: LazyLock<Arc<Openings>> = LazyLock::new(|| {
-            let mut openings = Openings::empty();
-            for row in include_str!("openings.tsv").lines().skip(1) {
-                if let [eco, name, moves] = row.split('\t').collect::<Vec<_>>()[..] {
-                    // A test checks that every row is valid.
-                    let _ = openings.add(eco, name, moves);
-                }
-            }
-            Arc::new(openings)
+            let rows = include_str!("openings.tsv").lines().skip(1).filter_map(|row| {
+                let [eco, name, moves] = row.split('\t').collect::<Vec<_>>()[..] else { return None };
+                // A test checks that every row is valid.
+                parse_row(eco, name, moves).ok()
+            });
+            Arc::new(Openings::new(rows))
         });
         &BUILT_IN
     }
@@ -68,35 +111,22 @@ impl Openings {
         let ([eco, name, moves], layout) =
             found.ok_or_else(|| file.error_at(1, "no line names the columns eco, name and pgn"))?;
 
-        let mut openings = Openings::empty();
+        let mut rows = Vec::new();
         for row in file.rows(file.reader(&layout).skipping_comments()) {
             let row = row?;
-            let added = openings.add(&row.cells.text(eco), &row.cells.text(name), &row.cells.text(moves));
-            added.map_err(|reason| file.error_at(row.line, reason))?;
+            let parsed = parse_row(&row.cells.text(eco), &row.cells.text(name), &row.cells.text(moves));
+            rows.push(parsed.map_err(|reason| file.error_at(row.line, reason))?);
         }
-        Ok(openings)
+        Ok(Openings::new(rows))
     }
 
-    fn empty() -> Openings {
-        let hashes = vec![0; (1 << HASH_BITS) / 64];
-        Openings { by_board: HashMap::default(), hashes, fewest_pieces: 32, fewest_home_pawns: 16 }
-    }
-
-    /// Adds a row, or says what is wrong with it. A position keeps the first name that it is given.
-    fn add(&mut self, eco: &str, name: &str, moves: &str) -> Result<(), String> {
-        let eco = Eco::from_prefix(eco).ok_or_else(|| format!("{eco:?} is not an ECO code"))?;
-        let words = pgn::read_line(moves, &State::INITIAL).map_err(|defect| defect.to_string())?;
-        if words.is_empty() || name.is_empty() {
-            return Err("the opening lacks its name or its moves".to_owned());
+    /// Builds a table from its rows. A position keeps the first name that it is given.
+    fn new(rows: impl IntoIterator<Item = (State, NamedOpening)>) -> Openings {
+        let mut by_board: HashMap<Planes, Vec<_>> = HashMap::default();
+        for (state, opening) in rows {
+            by_board.entry(state.planes).or_default().push((state, opening));
         }
-        let state = words.into_iter().fold(State::INITIAL, State::after);
-        let planes = state.planes;
-        self.fewest_pieces = self.fewest_pieces.min(planes.occupied().count());
-        self.fewest_home_pawns = self.fewest_home_pawns.min(HomePawns::from_planes(&planes).0.count());
-        let hash = planes.quick_hash(HASH_BITS);
-        self.hashes[hash / 64] |= 1 << (hash % 64);
-        self.by_board.entry(planes).or_default().push((state, NamedOpening { eco, name: name.to_owned() }));
-        Ok(())
+        Openings { filter: BoardFilter::new(by_board.keys()), by_board }
     }
 
     /// Returns the opening that names exactly this position, or `None` if the table lacks it.
@@ -123,22 +153,12 @@ impl Openings {
 
     /// Returns the last ply of a line whose board is that of a named position. It replays only the pieces.
     fn last_named_board(&self, start: &State, words: &[MoveWord]) -> Option<usize> {
-        /// The pieces are counted only once in this many plies, as counting costs more than hashing a board.
-        const PLIES_BETWEEN_COUNTS: usize = 8;
-        let (mut planes, mut last_named) = (start.planes, None);
-        for (ply, word) in [MoveWord::NONE].iter().chain(words).enumerate() {
-            planes ^= *word.delta();
-            if ply % PLIES_BETWEEN_COUNTS == 0
-                && (planes.occupied().count() < self.fewest_pieces
-                    || HomePawns::from_planes(&planes).0.count() < self.fewest_home_pawns)
-            {
-                break;
-            }
-            let hash = planes.quick_hash(HASH_BITS);
-            if self.hashes[hash / 64] >> (hash % 64) & 1 == 1 && self.by_board.contains_key(&planes) {
+        let mut last_named = None;
+        self.filter.for_each_candidate::<8>(start, words, |ply, planes| {
+            if self.by_board.contains_key(planes) {
                 last_named = Some(ply);
             }
-        }
+        });
         last_named
     }
 
@@ -166,6 +186,16 @@ pub fn opening_name(game: &Game) -> Option<String> {
         Some(opening) => Some(opening.name.clone()),
         None => game.tags.opening_with_variation(),
     }
+}
+
+/// Returns the position and the name in a row of a table, or says what is wrong with the row.
+fn parse_row(eco: &str, name: &str, moves: &str) -> Result<(State, NamedOpening), String> {
+    let eco = Eco::from_prefix(eco).ok_or_else(|| format!("{eco:?} is not an ECO code"))?;
+    let words = pgn::read_line(moves, &State::INITIAL).map_err(|defect| defect.to_string())?;
+    if words.is_empty() || name.is_empty() {
+        return Err("the opening lacks its name or its moves".to_owned());
+    }
+    Ok((words.into_iter().fold(State::INITIAL, State::after), NamedOpening { eco, name: name.to_owned() }))
 }
 
 /// Returns the indices of the columns `eco`, `name` and `pgn` in a heading, or `None` if one is missing.

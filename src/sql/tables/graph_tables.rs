@@ -17,7 +17,7 @@ use crate::session::catalog::Catalog;
 pub fn functions(catalog: &Arc<Catalog>) -> impl Iterator<Item = NamedTableFunction> {
     RELATIONS.iter().map(|relation| {
         let catalog = catalog.clone();
-        text_table_function(format!("graph_{}", relation.file_name), move |query| {
+        text_table_function(format!("graph_{}", relation.file_name()), move |query| {
             let weights = catalog.weights;
             Ok(Arc::new(Provider(DerivedTable {
                 name: relation.name,

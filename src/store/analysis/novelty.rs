@@ -30,20 +30,20 @@ const FIRST_ROUND_MOVES: usize = 12;
 const MIN_MOVES_PER_ROUND: usize = 1 << 18;
 
 /// A number that rises with the [order of play](plyscan_engine::chess::PlayOrder), but puts games without a year last.
-type Seniority = u64;
+type OrderKey = u64;
 
-/// Gives each game its [`Seniority`].
+/// Gives each game its [`OrderKey`].
 ///
 /// A game is only ever compared with a game that is asked about. So times and rounds are read only for the dates of the
 /// games that are asked about, and on any other date all games have the rank 0.
-struct EarliestGames {
+struct OrderKeys {
     /// The rank of each game by time and round, for each morsel that has a game of such a date. The key is the morsel's
     /// first game id.
     ranks: HashMap<GameId, Vec<u32>>,
 }
 
-impl EarliestGames {
-    fn new(corpus: &Corpus, asked: &[Novelties]) -> Result<EarliestGames> {
+impl OrderKeys {
+    fn new(corpus: &Corpus, asked: &[Novelties]) -> Result<OrderKeys> {
         let mut dates = HashSet::default();
         for Novelties { morsel, open, .. } in asked {
             let date = morsel.values(HeaderField::Date)?;
@@ -61,7 +61,7 @@ impl EarliestGames {
         let mut by_morsel = corpus.morsels().into_par_iter().map(of_morsel).collect::<Result<Vec<_>>>()?;
         by_morsel.retain(|(_, _, indices, _)| !indices.is_empty());
 
-        // The date comes before the rank in a seniority, so the rank need not depend on it.
+        // The date comes before the rank in an order key, so the rank need not depend on it.
         let mut games = Vec::new();
         let mut ranks = Vec::new();
         for (morsel_index, (first_id, len, indices, orders)) in (0u32..).zip(by_morsel) {
@@ -75,11 +75,11 @@ impl EarliestGames {
         for (rank, (_, _, morsel_index, index)) in (0..).zip(games) {
             ranks[morsel_index as usize].1[usize::from(index)] = rank;
         }
-        Ok(EarliestGames { ranks: ranks.into_iter().collect() })
+        Ok(OrderKeys { ranks: ranks.into_iter().collect() })
     }
 
-    /// Returns a function that gives the seniority of a game from its index in the morsel.
-    fn in_morsel<'a>(&'a self, morsel: &'a Morsel) -> Result<impl Fn(usize) -> Seniority> {
+    /// Returns a function that gives the order key of a game from its index in the morsel.
+    fn in_morsel<'a>(&'a self, morsel: &'a Morsel) -> Result<impl Fn(usize) -> OrderKey> {
         let (dates, ranks) = (morsel.values(HeaderField::Date)?, self.ranks.get(&morsel.id(0)));
         Ok(move |index| {
             let date = dates(index).map_or(u32::MAX, |date| date as u32);
@@ -92,19 +92,19 @@ impl EarliestGames {
 type MoveKey = u64;
 
 #[inline]
-fn key(before: &State, word: MoveWord) -> MoveKey {
+fn move_key(before: &State, word: MoveWord) -> MoveKey {
     FixedState::default().hash_one((before.repetition_key(), word))
 }
 
 /// Returns the game's moves whose indices are in the range, each with the position before it. The range may run past
 /// the end.
 fn moves<'a>(
-    score: &GameMoves<'a>,
+    game_moves: &GameMoves<'a>,
     move_range: Range<usize>,
 ) -> impl Iterator<Item = (State, MoveWord)> + use<'a> {
-    let first = move_range.start.min(score.words.len());
-    let mut state = score.state_at(first).unwrap_or(*score.start);
-    score.words[first..move_range.end.min(score.words.len())].iter().map(move |&word| {
+    let first = move_range.start.min(game_moves.words.len());
+    let mut state = game_moves.state_at(first).unwrap_or(*game_moves.start);
+    game_moves.words[first..move_range.end.min(game_moves.words.len())].iter().map(move |&word| {
         let before = state;
         state.play(word);
         (before, word)
@@ -122,13 +122,13 @@ pub struct Novelties {
 
 /// The moves that a round looks for.
 struct WantedMoves {
-    /// For each move, the lowest seniority found so far among the games that played it.
+    /// For each move, the lowest order key found so far among the games that played it.
     earliest: HashMap<MoveKey, AtomicU64>,
     /// The range of the number of pieces on the boards before these moves.
     pieces: RangeInclusive<usize>,
-    /// The highest seniority among the games that these moves come from. A later game cannot be the first to play any
+    /// The highest order key among the games that these moves come from. A later game cannot be the first to play any
     /// of them.
-    latest: Seniority,
+    latest: OrderKey,
 }
 
 impl Novelties {
@@ -144,14 +144,14 @@ impl Novelties {
         };
         let mut all = scan.clone().map(asked).collect::<Result<Vec<_>>>()?;
         all.retain(|of_morsel| !of_morsel.open.is_empty());
-        let seniorities = EarliestGames::new(scan.corpus(), &all)?;
+        let order_keys = OrderKeys::new(scan.corpus(), &all)?;
         let mut move_range = 0..FIRST_ROUND_MOVES;
         while let open @ 1.. = all.iter().map(|of_morsel| of_morsel.open.len()).sum::<usize>() {
             move_range.end = move_range.end.max(move_range.start + min_moves / open);
-            let wanted = WantedMoves::new(&all, &move_range, &seniorities)?;
-            wanted.find_earliest(scan.corpus(), &seniorities)?;
+            let wanted = WantedMoves::new(&all, &move_range, &order_keys)?;
+            wanted.find_earliest(scan.corpus(), &order_keys)?;
             all.par_iter_mut()
-                .try_for_each(|of_morsel| of_morsel.finish_round(&wanted, &move_range, &seniorities))?;
+                .try_for_each(|of_morsel| of_morsel.finish_round(&wanted, &move_range, &order_keys))?;
             move_range = move_range.end..move_range.end + move_range.end / 2;
         }
         all.iter_mut().for_each(|of_morsel| of_morsel.found.sort_unstable());
@@ -163,21 +163,19 @@ impl Novelties {
         &mut self,
         wanted: &WantedMoves,
         move_range: &Range<usize>,
-        seniorities: &EarliestGames,
+        order_keys: &OrderKeys,
     ) -> Result<()> {
-        let (morsel_moves, seniority) =
-            (self.morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(&self.morsel)?);
+        let (morsel_moves, order_key) =
+            (self.morsel.scores(Sidecars::NONE)?, order_keys.in_morsel(&self.morsel)?);
         for index in std::mem::take(&mut self.open) {
-            let score = morsel_moves.get(index)?;
+            let game_moves = morsel_moves.get(index)?;
             let is_new = |(before, word)| {
-                wanted
-                    .earliest
-                    .get(&key(&before, word))
-                    .is_some_and(|first| first.load(Relaxed) == seniority(index))
+                let earliest = wanted.earliest.get(&move_key(&before, word));
+                earliest.is_some_and(|first| first.load(Relaxed) == order_key(index))
             };
-            match moves(&score, move_range.clone()).position(is_new) {
+            match moves(&game_moves, move_range.clone()).position(is_new) {
                 Some(offset) => self.found.push((index, move_range.start + offset + 1)),
-                None if score.words.len() > move_range.end => self.open.push(index),
+                None if game_moves.words.len() > move_range.end => self.open.push(index),
                 None => {}
             }
         }
@@ -208,20 +206,18 @@ impl Novelties {
 }
 
 impl WantedMoves {
-    fn new(all: &[Novelties], move_range: &Range<usize>, seniorities: &EarliestGames) -> Result<WantedMoves> {
+    fn new(all: &[Novelties], move_range: &Range<usize>, order_keys: &OrderKeys) -> Result<WantedMoves> {
         let (mut earliest, mut fewest, mut most) = (HashMap::default(), usize::MAX, 0);
         let mut latest = 0;
         for Novelties { morsel, open, .. } in all {
             check_cancelled()?;
-            let (morsel_moves, seniority) = (morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(morsel)?);
+            let (morsel_moves, order_key) = (morsel.scores(Sidecars::NONE)?, order_keys.in_morsel(morsel)?);
             for &index in open {
-                latest = latest.max(seniority(index));
+                latest = latest.max(order_key(index));
                 for (before, word) in moves(&morsel_moves.get(index)?, move_range.clone()) {
-                    earliest.insert(key(&before, word), AtomicU64::new(Seniority::MAX));
-                    (fewest, most) = (
-                        fewest.min(before.planes.occupied().count()),
-                        most.max(before.planes.occupied().count()),
-                    );
+                    earliest.insert(move_key(&before, word), AtomicU64::new(OrderKey::MAX));
+                    let pieces = before.planes.occupied().count();
+                    (fewest, most) = (fewest.min(pieces), most.max(pieces));
                 }
             }
         }
@@ -229,32 +225,32 @@ impl WantedMoves {
     }
 
     /// Scans the corpus for the earliest game that played each move.
-    fn find_earliest(&self, corpus: &Corpus, seniorities: &EarliestGames) -> Result<()> {
+    fn find_earliest(&self, corpus: &Corpus, order_keys: &OrderKeys) -> Result<()> {
         corpus.morsels().into_par_iter().try_for_each(|morsel| {
             check_cancelled()?;
             let morsel = corpus.morsel(morsel)?;
-            let (morsel_moves, seniority) = (morsel.scores(Sidecars::NONE)?, seniorities.in_morsel(&morsel)?);
-            for index in (0..morsel.len()).filter(|&index| seniority(index) <= self.latest) {
-                self.record_game(&morsel_moves.get(index)?, seniority(index));
+            let (morsel_moves, order_key) = (morsel.scores(Sidecars::NONE)?, order_keys.in_morsel(&morsel)?);
+            for index in (0..morsel.len()).filter(|&index| order_key(index) <= self.latest) {
+                self.record_game(&morsel_moves.get(index)?, order_key(index));
             }
             Ok(())
         })
     }
 
     /// Records this game as the earliest for each wanted move that it plays, unless an earlier game is known.
-    fn record_game(&self, score: &GameMoves<'_>, seniority: Seniority) {
-        let mut pieces = score.start.planes.occupied().count();
-        for (before, word) in moves(score, 0..usize::MAX) {
+    fn record_game(&self, game_moves: &GameMoves<'_>, order_key: OrderKey) {
+        let mut pieces = game_moves.start.planes.occupied().count();
+        for (before, word) in moves(game_moves, 0..usize::MAX) {
             if pieces < *self.pieces.start() {
                 return;
             }
             // Most games are not the earliest. Loading first avoids a write, which would take the cache line from
             // other threads.
             if self.pieces.contains(&pieces)
-                && let Some(first) = self.earliest.get(&key(&before, word))
-                && seniority < first.load(Relaxed)
+                && let Some(first) = self.earliest.get(&move_key(&before, word))
+                && order_key < first.load(Relaxed)
             {
-                first.fetch_min(seniority, Relaxed);
+                first.fetch_min(order_key, Relaxed);
             }
             pieces = pieces.saturating_sub(word.is_capture().into());
         }

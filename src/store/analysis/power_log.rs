@@ -17,13 +17,13 @@ struct PositionAnalysis<'a> {
 }
 
 /// Returns a record for each ply of a game, starting with the position before the first move.
-pub fn records(id: GameId, score: GameMoves<'_>, weights: &Weights) -> impl Iterator<Item = Value> {
-    let (mut piece_ids, mut before) = (PieceIds::new(&score.start.planes), None);
-    score.plies().enumerate().map(move |(ply, position)| {
+pub fn records(id: GameId, game_moves: GameMoves<'_>, weights: &Weights) -> impl Iterator<Item = Value> {
+    let (mut piece_ids, mut before) = (PieceIds::new(&game_moves.start.planes), None);
+    game_moves.plies().enumerate().map(move |(ply, position)| {
         piece_ids.play(position.last_move);
         let field = ControlField::new(&position.state, weights);
         let analysis = PositionAnalysis { pieces: field.all_pieces().collect(), field, piece_ids };
-        let record = analysis.record(id, ply, position.last_move, score.castling_mode, before.as_ref());
+        let record = analysis.record(id, ply, position.last_move, game_moves.castling_mode, before.as_ref());
         before = Some(analysis);
         record
     })

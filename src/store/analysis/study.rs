@@ -57,16 +57,8 @@ pub struct Study {
 fn vectors(attack: KingAttack) -> [Vec<f64>; VECTORS] {
     let d4 = attack.d4();
     let [a1, a2, b1, b2, e] = d4.map(Vec::from);
-    [
-        attack.laplacian(DEFAULT_EIGENSPACES),
-        d4.as_flattened().to_vec(),
-        attack.rays().to_vec(),
-        a1,
-        a2,
-        b1,
-        b2,
-        e,
-    ]
+    let (laplacian, rays) = (attack.laplacian(DEFAULT_EIGENSPACES), attack.rays().to_vec());
+    [laplacian, d4.as_flattened().to_vec(), rays, a1, a2, b1, b2, e]
 }
 
 fn on_mover(state: &State) -> KingAttack {
@@ -115,10 +107,8 @@ impl Study {
 
     /// Returns Spearman's rho between a cosine and illegality. `vector` indexes the channels, followed by the irreps.
     pub fn rho(&self, view: usize, vector: usize, slice: &str) -> Option<f64> {
-        spearman(
-            &self.cosines(view, vector, slice),
-            &self.slice(slice).map(|row| f64::from(row.illegal)).collect::<Vec<_>>(),
-        )
+        let illegal: Vec<f64> = self.slice(slice).map(|row| f64::from(row.illegal)).collect();
+        spearman(&self.cosines(view, vector, slice), &illegal)
     }
 
     /// Returns the largest absolute value of a channel's rho in any slice.
@@ -141,12 +131,8 @@ impl Study {
     /// Returns the mean variance that the Laplacian channel explains, over all sampled positions or over those in
     /// check.
     pub fn laplacian_variance(&self, only_checks: bool) -> Option<f64> {
-        mean(
-            &self
-                .attacks(only_checks)
-                .map(|attack| squared_length(&attack.laplacian(DEFAULT_EIGENSPACES)))
-                .collect::<Vec<_>>(),
-        )
+        let variance = |attack: KingAttack| squared_length(&attack.laplacian(DEFAULT_EIGENSPACES));
+        mean(&self.attacks(only_checks).map(variance).collect::<Vec<_>>())
     }
 
     /// Returns the mean share that one irrep has in the squared length of the D4 vector.
@@ -192,15 +178,12 @@ impl Study {
                 ("capture", flag(|row| row.parts.captured.is_some())),
                 ("king_attacked", flag(|row| row.illegal)),
             ];
-            let cosines = CHANNELS.iter().chain(&IRREPS).enumerate().map(|(vector, name)| {
-                (
-                    format!("cos_{}", name.to_lowercase()),
-                    Arc::new(Float64Array::from(self.cosines(view, vector, "all"))) as ArrayRef,
-                )
-            });
-            Ok(RecordBatch::try_from_iter(
-                columns.map(|(name, array)| (name.to_owned(), array)).into_iter().chain(cosines),
-            )?)
+            let mut columns = columns.map(|(name, array)| (name.to_owned(), array)).to_vec();
+            for (vector, name) in CHANNELS.iter().chain(&IRREPS).enumerate() {
+                let cosines = Float64Array::from(self.cosines(view, vector, "all"));
+                columns.push((format!("cos_{}", name.to_lowercase()), Arc::new(cosines)));
+            }
+            Ok(RecordBatch::try_from_iter(columns)?)
         };
         VIEWS.into_iter().enumerate().map(batch).collect()
     }

@@ -2,7 +2,8 @@
 //!
 //! A regular file is written as a [`Draft`], and appears whole at [`Destination::finish`] or not at all. Output to a
 //! terminal goes through a pager if it is long, and control characters in users' text are escaped. So the writers of
-//! the formats need not know where their output goes.
+//! the formats need not know where their output goes. [`check_extension`] refuses a name such as `games.xlsx`, so that
+//! no file gets contents of another format than its name implies.
 
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -11,10 +12,32 @@ use std::path::{Path, PathBuf};
 use terminal_size::{Height, Width};
 
 use super::draft::Draft;
+use super::error::OutputError;
 use super::printable;
 use super::terminal::colors::ColorDepth;
 use super::terminal::pager::Pager;
 use crate::{Error, Result};
+
+/// The extensions that name a format. Any other extension, such as `.out`, is accepted for every format.
+const FORMATS: &str = "csv json jsonl ndjson parquet pq arrow ipc feather pgn svg txt md \
+    tsv tab psv xls xlsx xlsm ods numbers html htm xml yaml yml toml tex rtf doc docx odt pdf \
+    png jpg jpeg gif webp bmp eps epd fen cbh cbv 2cbh si4 si5 sqlite sqlite3 db duckdb sql \
+    orc avro arrows pkl pickle npy npz h5 hdf5 rds rdata dta sav mat \
+    zip gz tgz bz2 xz zst zstd lz4 7z rar tar";
+
+/// Returns the extension of a path in lower case.
+pub fn extension(path: &Path) -> Option<String> {
+    Some(path.extension()?.to_str()?.to_ascii_lowercase())
+}
+
+/// Fails if the extension of `path` names a known format and is not among `written`.
+pub fn check_extension(path: Option<&Path>, written: &[&str]) -> Result<(), OutputError> {
+    let Some((path, found)) = path.and_then(|path| Some((path, extension(path)?))) else { return Ok(()) };
+    if written.contains(&found.as_str()) || !FORMATS.split(' ').any(|known| known == found) {
+        return Ok(());
+    }
+    Err(OutputError::OtherFormat { path: path.to_owned(), found, written: written.join(", .") })
+}
 
 /// A buffered output stream. If it is dropped without [`Destination::finish`], a regular file stays as it was.
 pub struct Destination {
@@ -32,8 +55,9 @@ fn screen() -> Option<(Width, Height)> {
 }
 
 impl Destination {
+    /// Returns the width of the terminal that standard output goes to, or `None` if it goes elsewhere.
     pub fn screen_width() -> Option<usize> {
-        screen().map(|(Width(letters), _)| letters.into())
+        screen().map(|(Width(columns), _)| columns.into())
     }
 
     /// Returns the width of the terminal in columns, or `None` unless this is standard output on a terminal.

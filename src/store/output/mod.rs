@@ -7,7 +7,6 @@
 mod destination;
 mod draft;
 mod error;
-mod extension;
 mod html;
 mod options;
 pub mod paradox;
@@ -19,14 +18,13 @@ pub mod study;
 mod terminal;
 mod worksheet;
 
-pub use destination::Destination;
-pub use extension::{check_extension, extension};
+pub use destination::{Destination, check_extension, extension};
 pub use options::{Format, OutputOptions, WriteOptions, WriteSummary};
 pub use rows::formats::{write_rows, write_typed_rows};
 pub use rows::table::labelled_row;
 pub use rows::text::{for_each_row, json_lines};
 pub use terminal::{printable, thousands, wrapped};
-pub use worksheet::sheet::MOST_DIAGRAMS;
+pub use worksheet::MOST_DIAGRAMS;
 
 pub use self::pictures::{diagram, heatmap, power};
 pub use self::rows::{graph_files, notebook};

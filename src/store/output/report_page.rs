@@ -10,10 +10,9 @@ use plyscan_engine::chess::MoveWord;
 use plyscan_engine::pgn;
 use shakmaty::Color;
 
-use super::html::page;
+use super::html::{escaped, page};
 use super::pictures::chart::{self, Curve};
 use super::pictures::diagram::Diagram;
-use super::pictures::svg::escaped;
 use super::rows::text::for_each_row;
 use super::terminal::board;
 use crate::Result;

@@ -31,34 +31,40 @@ pub trait Aggregator: Sync {
 }
 
 /// Aggregates the games that pass the filter and continue from the position `state`.
-pub fn aggregate<D: Aggregator>(corpus: &Corpus, state: &State, filter: Expr, summing: &D) -> Result<D::Sum> {
-    let explorer = Aggregation {
+pub fn aggregate<A: Aggregator>(
+    corpus: &Corpus,
+    state: &State,
+    filter: Expr,
+    aggregator: &A,
+) -> Result<A::Sum> {
+    let aggregation = Aggregation {
         corpus,
         state,
-        summing,
+        aggregator,
         is_filtered: filter != Expr::Constant(true),
         passing: Scan::of_games(corpus, filter.clone()),
         seeker: PositionSeeker::new(corpus, state, filter),
     };
-    let morsels = explorer.passing.morsels();
-    explorer
-        .sum(morsels.par_chunk_by(|a, b| a.segment == b.segment).map(|morsels| explorer.sum_segment(morsels)))
+    let morsels = aggregation.passing.morsels();
+    aggregation.sum(
+        morsels.par_chunk_by(|a, b| a.segment == b.segment).map(|morsels| aggregation.sum_segment(morsels)),
+    )
 }
 
 /// The state that the threads share during one aggregation.
-struct Aggregation<'a, D> {
+struct Aggregation<'a, A> {
     corpus: &'a Corpus,
     state: &'a State,
-    summing: &'a D,
+    aggregator: &'a A,
     is_filtered: bool,
     /// The games that pass the filter.
     passing: Scan,
     seeker: PositionSeeker<'a>,
 }
 
-impl<D: Aggregator> Aggregation<'_, D> {
+impl<A: Aggregator> Aggregation<'_, A> {
     /// Aggregates one segment, given its morsels.
-    fn sum_segment(&self, morsels: &[MorselId]) -> Result<D::Sum> {
+    fn sum_segment(&self, morsels: &[MorselId]) -> Result<A::Sum> {
         check_cancelled()?;
         let segment = self.corpus.segment(morsels[0].segment as usize)?;
         let index = segment.position_index();
@@ -67,10 +73,10 @@ impl<D: Aggregator> Aggregation<'_, D> {
             return self.sum(morsels.par_iter().map(|&morsel| self.sum_by_replay(morsel)));
         }
         let Some(position) = with_board.iter().find(|listed| listed.state().repeats(self.state)) else {
-            return Ok(D::Sum::default());
+            return Ok(A::Sum::default());
         };
         if !self.is_filtered
-            && let Some(sum) = self.summing.precomputed(&segment, morsels, position)?
+            && let Some(sum) = self.aggregator.precomputed(&segment, morsels, position)?
         {
             return Ok(sum);
         }
@@ -90,10 +96,10 @@ impl<D: Aggregator> Aggregation<'_, D> {
         }))
     }
 
-    fn sum_by_replay(&self, morsel: MorselId) -> Result<D::Sum> {
+    fn sum_by_replay(&self, morsel: MorselId) -> Result<A::Sum> {
         let (morsel, arrivals) = self.seeker.arrivals(morsel)?;
         if arrivals.is_empty() {
-            return Ok(D::Sum::default());
+            return Ok(A::Sum::default());
         }
         let (morsel_moves, mut visits) = (morsel.scores(Sidecars::NONE)?, Vec::new());
         for Arrival { index, ply } in arrivals {
@@ -102,14 +108,14 @@ impl<D: Aggregator> Aggregation<'_, D> {
         self.sum_visits(&morsel, visits)
     }
 
-    fn sum_visits(&self, morsel: &Morsel, mut visits: Vec<Visit>) -> Result<D::Sum> {
+    fn sum_visits(&self, morsel: &Morsel, mut visits: Vec<Visit>) -> Result<A::Sum> {
         visits.retain(|visit| visit.word != MoveWord::NONE);
-        if visits.is_empty() { Ok(D::Sum::default()) } else { self.summing.sum_visits(morsel, &visits) }
+        if visits.is_empty() { Ok(A::Sum::default()) } else { self.aggregator.sum_visits(morsel, &visits) }
     }
 
-    fn sum(&self, parts: impl ParallelIterator<Item = Result<D::Sum>>) -> Result<D::Sum> {
-        parts.try_reduce(D::Sum::default, |mut all, more| {
-            self.summing.merge(&mut all, more);
+    fn sum(&self, parts: impl ParallelIterator<Item = Result<A::Sum>>) -> Result<A::Sum> {
+        parts.try_reduce(A::Sum::default, |mut all, more| {
+            self.aggregator.merge(&mut all, more);
             Ok(all)
         })
     }

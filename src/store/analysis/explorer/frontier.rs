@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use plyscan_engine::bits::Bits;
-use plyscan_engine::chess::{GameMoves, HomePawns, MoveWord, Sidecars, State};
+use plyscan_engine::chess::{GameMoves, MoveWord, Sidecars, State};
 use plyscan_engine::language::Expr;
 use rayon::prelude::*;
 
@@ -15,6 +15,7 @@ use super::replies::{branches, most_frequent_first, stored_replies};
 use super::visits::ResultTotals;
 use crate::Result;
 use crate::corpus::{Corpus, ListedPosition, MorselId};
+use crate::openings::BoardFilter;
 use crate::scan::{FoundGames, Plan, Scan, ScanOptions, Selection};
 
 /// For at most this many positions, the skip index rules games out faster than a replay does.
@@ -184,53 +185,25 @@ fn count_by_replay(
 /// Finds any of a set of positions in a game.
 struct PositionFinder {
     indices: HashMap<ListedPosition, u32>,
-    /// A bit is set for the hash of each board. Most boards of a game fail this test.
-    board_hashes: Bits,
-    hash_bits: u32,
-    /// Pieces and pawns on their home squares never come back, so replay stops once a game has fewer of either than
-    /// every position in the set.
-    fewest_pieces: usize,
-    fewest_home_pawns: usize,
+    boards: BoardFilter,
 }
 
 impl PositionFinder {
     fn new(states: &[State]) -> PositionFinder {
-        let hash_bits = (states.len().max(1).ilog2() + 7).min(28);
-        let boards = || states.iter().map(|state| &state.planes);
         PositionFinder {
             indices: states.iter().map(ListedPosition::new).zip(0..).collect(),
-            board_hashes: Bits::with_ones(
-                1 << hash_bits,
-                boards().map(|planes| planes.quick_hash(hash_bits)),
-            ),
-            hash_bits,
-            fewest_pieces: boards().map(|planes| planes.occupied().count()).min().unwrap_or(0),
-            fewest_home_pawns: boards()
-                .map(|planes| HomePawns::from_planes(planes).0.count())
-                .min()
-                .unwrap_or(0),
+            boards: BoardFilter::new(states.iter().map(|state| &state.planes)),
         }
     }
 
     /// Calls `visit` with each ply at which the game has one of the positions, and with that position's index.
     fn for_each_position(&self, game_moves: &GameMoves<'_>, mut visit: impl FnMut(usize, u32)) {
-        /// Counting the pieces costs more than hashing a board, so it is done only once in this many plies.
-        const PLIES_BETWEEN_COUNTS: usize = 4;
-        let mut planes = game_moves.start.planes;
-        for ply in 0..game_moves.positions() {
-            planes ^= *game_moves.move_to(ply).delta();
-            if ply % PLIES_BETWEEN_COUNTS == 0
-                && (planes.occupied().count() < self.fewest_pieces
-                    || HomePawns::from_planes(&planes).0.count() < self.fewest_home_pawns)
-            {
-                return;
-            }
-            if self.board_hashes.get(planes.quick_hash(self.hash_bits))
-                && let Some(&index) =
-                    game_moves.state_at(ply).and_then(|state| self.indices.get(&ListedPosition::new(&state)))
+        self.boards.for_each_candidate::<4>(game_moves.start, game_moves.words, |ply, _| {
+            if let Some(&index) =
+                game_moves.state_at(ply).and_then(|state| self.indices.get(&ListedPosition::new(&state)))
             {
                 visit(ply, index);
             }
-        }
+        });
     }
 }

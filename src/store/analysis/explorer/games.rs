@@ -2,6 +2,9 @@
 //!
 //! Games are ranked by their ratings or dates alone, and each partial result drops those that can no longer make the
 //! list. Names and events are read only for the games that are finally listed.
+//!
+//! The ranking by rating is [`rating_sum`], as in `Corpus::top_games`. That method is a search, so it also lists the
+//! games that end in the position, and can show any columns.
 
 use std::cmp::Reverse;
 
@@ -74,7 +77,7 @@ impl TopGames {
             let last_listed = *games.select_nth_unstable(self.count - 1).1;
             match self.precedence {
                 Precedence::Rating => games.truncate(self.count),
-                Precedence::Date => games.retain(|game| game.merit <= last_listed.merit),
+                Precedence::Date => games.retain(|game| game.key <= last_listed.key),
             }
         }
     }
@@ -94,7 +97,7 @@ fn latest_first(corpus: &Corpus, mut ids: Vec<GameId>) -> Result<Vec<GameId>> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RankedGame {
     /// The sum of the ratings, or the packed date.
-    merit: Reverse<u64>,
+    key: Reverse<u64>,
     id: GameId,
 }
 
@@ -107,11 +110,11 @@ impl Aggregator for TopGames {
         let mut games = Vec::with_capacity(visits.len());
         for visit in visits.iter().filter(|visit| self.reply.is_none_or(|word| word == visit.word)) {
             let index = visit.index.into();
-            let merit = match self.precedence {
+            let key = match self.precedence {
                 Precedence::Rating => rating_sum(ratings.as_ref().map(|rating| Some(rating(index)? as i32))),
                 Precedence::Date => dates(index).unwrap_or(0) as u64,
             };
-            games.push(RankedGame { merit: Reverse(merit), id: morsel.id(index) });
+            games.push(RankedGame { key: Reverse(key), id: morsel.id(index) });
         }
         self.keep_best(&mut games);
         Ok(games)

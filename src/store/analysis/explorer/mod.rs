@@ -10,7 +10,6 @@
 mod aggregate;
 mod frontier;
 mod games;
-mod labels;
 mod replies;
 mod table;
 #[cfg(test)]
@@ -31,8 +30,7 @@ use plyscan_engine::pgn;
 use shakmaty::CastlingMode;
 
 pub use self::games::{GameSummary, Precedence, TopGames};
-pub use self::labels::OpeningLabels;
-pub use self::replies::branches;
+pub use self::replies::{OpeningLabels, branches};
 use self::table::ExplorerRows;
 pub use self::tree::{ExploredLine, LineNames, Tree, TreeLimits};
 pub use self::trend::{Interval, TrendPoint, trend};

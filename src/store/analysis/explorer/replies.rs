@@ -1,10 +1,11 @@
-//! Counts the moves that were played from one position, with their results and ratings.
+//! Counts the moves that were played from one position, with their results and ratings, and names them.
 //!
 //! Without a filter, a segment whose position index lists the position answers from its stored totals. Otherwise the
 //! totals are added up from the headers of the games. Both ways give the same figures.
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use plyscan_engine::chess::{MoveWord, State};
 use plyscan_engine::language::Expr;
 
@@ -12,6 +13,7 @@ use super::aggregate::{Aggregator, aggregate};
 use super::visits::ResultTotals;
 use crate::Result;
 use crate::corpus::{Corpus, ListedPosition, MORSEL_GAMES, Morsel, MorselId, Segment, Visit};
+use crate::openings::{NamedOpening, Openings};
 
 /// The totals of each move, keyed by the number of its move word.
 type ReplyRecords = BTreeMap<u16, ResultTotals>;
@@ -88,4 +90,23 @@ pub fn stored_replies(
         }
     }
     Ok(Some(by_move))
+}
+
+/// The opening names of a position and of the moves from it.
+pub struct OpeningLabels {
+    /// The name of the last named position of the line.
+    pub position: Option<NamedOpening>,
+    /// The names of the legal moves that lead to a named position.
+    pub replies: HashMap<MoveWord, NamedOpening>,
+}
+
+impl OpeningLabels {
+    pub fn new(openings: &Openings, start: &State, line: &[MoveWord]) -> OpeningLabels {
+        let state = line.iter().copied().fold(*start, State::after);
+        let legal = state.to_chess().map(|chess| shakmaty::Position::legal_moves(&chess)).unwrap_or_default();
+        let words = legal.into_iter().map(|played| MoveWord::from_move(state.turn, played));
+        let replies =
+            words.filter_map(|word| Some((word, openings.of_position(&state.after(word))?.clone())));
+        OpeningLabels { position: openings.of_line(start, line).cloned(), replies: replies.collect() }
+    }
 }

@@ -20,7 +20,7 @@ use crate::openings::Openings;
 use crate::{Result, memory};
 
 /// The approximate number of bytes that a position takes while its moves are counted.
-const BYTES_OF_OPEN_POSITION: usize = 800;
+const BYTES_PER_OPEN_POSITION: usize = 800;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -97,7 +97,7 @@ impl Tree {
         while !open.is_empty() {
             let length = tree.levels.len() as u32;
             let bytes = tree.bytes()
-                + open.len() * BYTES_OF_OPEN_POSITION
+                + open.len() * BYTES_PER_OPEN_POSITION
                 + followed.capacity() * size_of::<(ListedPosition, LineId)>();
             if length > 0 && bytes > *limit.get_or_insert_with(memory::default_limit) {
                 let limit = indicatif::DecimalBytes(limit.unwrap_or(0) as u64);
@@ -239,9 +239,9 @@ pub struct LineNames {
 }
 
 impl LineNames {
-    /// Looks up the name at the root. `way` holds the moves from `start` to the tree's position.
-    pub fn new(openings: Arc<Openings>, start: &State, way: &[MoveWord]) -> LineNames {
-        LineNames { at_root: openings.of_line(start, way).map(|opening| opening.name.clone()), openings }
+    /// Looks up the name at the root. `line` holds the moves from `start` to the tree's position.
+    pub fn new(openings: Arc<Openings>, start: &State, line: &[MoveWord]) -> LineNames {
+        LineNames { at_root: openings.of_line(start, line).map(|opening| opening.name.clone()), openings }
     }
 }
 
@@ -259,7 +259,7 @@ pub struct ExploredLine {
     pub transposes_to: Option<String>,
 }
 
-/// A position on the way from the root to the last line that was read.
+/// A position on the path from the root to the last line that was read.
 struct PathStep {
     state: State,
     /// The index of the move that leads to it, in its level.

@@ -27,8 +27,6 @@ const GAMES_PER_BATCH: usize = 8;
 pub struct Relation {
     /// A label such as `PlyState`, or a type such as `CONTROLS`.
     pub name: &'static str,
-    /// The stem of the table's file names, such as `ply_state`. With the prefix `graph_`, it names the SQL function.
-    pub file_name: &'static str,
     /// The labels of the source and target nodes of a relationship, or `None` for a table of nodes.
     pub ends: Option<[&'static str; 2]>,
     pub(super) properties: &'static [(&'static str, CellType)],
@@ -42,23 +40,33 @@ pub(super) enum RowSource {
     /// The function is called once for each game.
     Game(fn(GameId, &Game, &Weights, &mut RowBuilder)),
     /// The function is called once for each game, and adds nodes that other games may add too.
-    Shared(fn(&Game, &mut RowBuilder)),
+    Shared(fn(GameId, &Game, &Weights, &mut RowBuilder)),
     /// The function is called once for each ply of each game.
     Ply(fn(&PlyContext<'_>, &mut RowBuilder)),
 }
 
 impl Relation {
+    /// Returns the name in snake case, such as `ply_state`. It is the stem of the table's file names, and with the
+    /// prefix `graph_` it names the SQL function.
+    pub fn file_name(&self) -> String {
+        let mut name = String::new();
+        for letter in self.name.chars() {
+            if letter.is_uppercase() && name.ends_with(char::is_lowercase) {
+                name.push('_');
+            }
+            name.push(letter);
+        }
+        name.to_lowercase()
+    }
+
     fn columns(&self) -> impl Iterator<Item = (&'static str, CellType)> {
         let keys: &[_] = if self.ends.is_some() { &["source", "target"] } else { &["key"] };
         keys.iter().map(|&name| (name, CellType::Text)).chain(self.properties.iter().copied())
     }
 
     pub fn schema(&self) -> SchemaRef {
-        Arc::new(Schema::new(
-            self.columns()
-                .map(|(name, column)| Field::new(name, column.data_type(), true))
-                .collect::<Vec<_>>(),
-        ))
+        let fields = self.columns().map(|(name, column)| Field::new(name, column.data_type(), true));
+        Arc::new(Schema::new(fields.collect::<Vec<_>>()))
     }
 
     /// Returns whether the rows depend on the games at all.
@@ -71,33 +79,19 @@ impl Relation {
         let mut rows = RowBuilder::new(self.columns().map(|(_, column)| column));
         match self.source {
             RowSource::Board(add) => add(&mut rows),
-            RowSource::Game(add) => {
+            RowSource::Game(add) | RowSource::Shared(add) => {
                 for (id, game) in games {
                     add(*id, game, weights, &mut rows);
                 }
             }
-            RowSource::Shared(add) => {
-                for (_, game) in games {
-                    add(game, &mut rows);
-                }
-            }
             RowSource::Ply(add) => {
-                for (id, game) in games {
-                    let mut piece_ids = PieceIds::new(&game.score().start.planes);
-                    for transition in game.score().transitions() {
+                for &(id, ref game) in games {
+                    let (game_moves, castling_mode) = (game.score(), game.castling_mode);
+                    let piece_ids = &mut PieceIds::new(&game_moves.start.planes);
+                    for transition in game_moves.transitions() {
                         piece_ids.play(transition.ply.last_move);
                         let field = ControlField::new(&transition.ply.state, weights);
-                        let castling_mode = game.castling_mode;
-                        add(
-                            &PlyContext {
-                                game: *id,
-                                castling_mode,
-                                transition,
-                                field,
-                                piece_ids: &piece_ids,
-                            },
-                            &mut rows,
-                        );
+                        add(&PlyContext { game: id, castling_mode, transition, field, piece_ids }, &mut rows);
                     }
                 }
             }

@@ -18,57 +18,44 @@ type Properties = &'static [(&'static str, CellType)];
 const GAME_ID: (&str, CellType) = ("game_id", CellType::Integer);
 const AT_PLY: (&str, CellType) = ("at_ply", CellType::Integer);
 const TYPE: (&str, CellType) = ("type", CellType::Text);
+const ID: (&str, CellType) = ("id", CellType::Text);
+const NAME: (&str, CellType) = ("name", CellType::Text);
+const COLOR: (&str, CellType) = ("color", CellType::Text);
+const DIRECTION: (&str, CellType) = ("direction", CellType::Text);
+const ELO: (&str, CellType) = ("elo", CellType::Integer);
+const WEIGHT: (&str, CellType) = ("weight", CellType::Number);
 
-const fn nodes(
-    name: &'static str,
-    file_name: &'static str,
-    properties: Properties,
-    source: RowSource,
-) -> Relation {
-    Relation { name, file_name, ends: None, properties, source }
+const fn nodes(name: &'static str, properties: Properties, source: RowSource) -> Relation {
+    Relation { name, ends: None, properties, source }
 }
 
 const fn edges(
     name: &'static str,
-    file_name: &'static str,
     ends: [&'static str; 2],
     properties: Properties,
     source: RowSource,
 ) -> Relation {
-    Relation { name, file_name, ends: Some(ends), properties, source }
+    Relation { name, ends: Some(ends), properties, source }
 }
 
 /// All tables of the graph: first the nodes, and then the relationships.
 pub static RELATIONS: [Relation; 22] = [
     nodes(
         "Game",
-        "game",
         &[GAME_ID, ("result", CellType::Text), ("date", CellType::Text), ("ply_count", CellType::Integer)],
         RowSource::Game(game),
     ),
     nodes(
         "Player",
-        "player",
-        &[("name", CellType::Text)],
-        RowSource::Shared(|game, rows| {
+        &[NAME],
+        RowSource::Shared(|_, game, _, rows| {
             named(Color::ALL.into_iter().filter_map(|color| game.player(color)), rows)
         }),
     ),
-    nodes(
-        "Tournament",
-        "tournament",
-        &[("name", CellType::Text)],
-        RowSource::Shared(|game, rows| named(game.tags.known("Event"), rows)),
-    ),
-    nodes(
-        "Opening",
-        "opening",
-        &[("eco", CellType::Text), ("name", CellType::Text)],
-        RowSource::Shared(opening),
-    ),
+    nodes("Tournament", &[NAME], RowSource::Shared(|_, game, _, rows| named(game.tags.known("Event"), rows))),
+    nodes("Opening", &[("eco", CellType::Text), NAME], RowSource::Shared(opening)),
     nodes(
         "PlyState",
-        "ply_state",
         &[
             GAME_ID,
             ("ply_number", CellType::Integer),
@@ -80,103 +67,70 @@ pub static RELATIONS: [Relation; 22] = [
     ),
     nodes(
         "Square",
-        "square",
-        &[
-            ("id", CellType::Text),
-            ("color", CellType::Text),
-            ("file", CellType::Text),
-            ("rank", CellType::Integer),
-        ],
+        &[ID, COLOR, ("file", CellType::Text), ("rank", CellType::Integer)],
         RowSource::Board(squares),
     ),
-    nodes(
-        "Piece",
-        "piece",
-        &[GAME_ID, ("id", CellType::Text), TYPE, ("color", CellType::Text), ("weight", CellType::Number)],
-        RowSource::Game(pieces),
-    ),
+    nodes("Piece", &[GAME_ID, ID, TYPE, COLOR, WEIGHT], RowSource::Game(pieces)),
     edges(
         "PLAYED_WHITE",
-        "played_white",
         ["Player", "Game"],
-        &[GAME_ID, ("elo", CellType::Integer)],
+        &[GAME_ID, ELO],
         RowSource::Game(|id, game, _, rows| played(Color::White, id, game, rows)),
     ),
     edges(
         "PLAYED_BLACK",
-        "played_black",
         ["Player", "Game"],
-        &[GAME_ID, ("elo", CellType::Integer)],
+        &[GAME_ID, ELO],
         RowSource::Game(|id, game, _, rows| played(Color::Black, id, game, rows)),
     ),
     edges(
         "PLAYED_IN",
-        "played_in",
         ["Game", "Tournament"],
         &[GAME_ID],
         RowSource::Game(|id, game, _, rows| from_game(id, game.tags.known("Event"), rows)),
     ),
     edges(
         "CLASSIFIED_AS",
-        "classified_as",
         ["Game", "Opening"],
         &[GAME_ID],
         RowSource::Game(|id, game, _, rows| from_game(id, opening_key(game).as_deref(), rows)),
     ),
     edges(
         "HAS_PLY",
-        "has_ply",
         ["Game", "PlyState"],
         &[GAME_ID],
         RowSource::Ply(|at, rows| from_game(at.game, Some(&at.key()), rows)),
     ),
-    edges("NEXT_PLY", "next_ply", ["PlyState", "PlyState"], &[GAME_ID], RowSource::Ply(next_ply)),
+    edges("NEXT_PLY", ["PlyState", "PlyState"], &[GAME_ID], RowSource::Ply(next_ply)),
     edges(
         "EXECUTED_MOVE",
-        "executed_move",
         ["PlyState", "Piece"],
         &[GAME_ID, AT_PLY, ("san", CellType::Text), ("uci", CellType::Text)],
         RowSource::Ply(executed_move),
     ),
     edges(
         "ADJACENT_TO",
-        "adjacent_to",
         ["Square", "Square"],
-        &[("direction", CellType::Text)],
+        &[DIRECTION],
         RowSource::Board(|rows| neighbours(&Direction::ALL[..4], rows)),
     ),
     edges(
         "DIAGONAL_TO",
-        "diagonal_to",
         ["Square", "Square"],
-        &[("direction", CellType::Text)],
+        &[DIRECTION],
         RowSource::Board(|rows| neighbours(&Direction::ALL[4..], rows)),
     ),
-    edges("KNIGHT_HOP", "knight_hop", ["Square", "Square"], &[], RowSource::Board(knight_hops)),
-    edges("OCCUPIES", "occupies", ["Piece", "Square"], &[GAME_ID, AT_PLY, TYPE], RowSource::Ply(occupies)),
+    edges("KNIGHT_HOP", ["Square", "Square"], &[], RowSource::Board(knight_hops)),
+    edges("OCCUPIES", ["Piece", "Square"], &[GAME_ID, AT_PLY, TYPE], RowSource::Ply(occupies)),
     edges(
         "CONTROLS",
-        "controls",
         ["Piece", "Square"],
-        &[
-            GAME_ID,
-            AT_PLY,
-            TYPE,
-            ("weight", CellType::Number),
-            ("direct", CellType::Flag),
-            ("synergy_bonus", CellType::Number),
-        ],
+        &[GAME_ID, AT_PLY, TYPE, WEIGHT, ("direct", CellType::Flag), ("synergy_bonus", CellType::Number)],
         RowSource::Ply(controls),
     ),
-    edges("DEFENDS", "defends", ["Piece", "Piece"], &[GAME_ID, AT_PLY], RowSource::Ply(defends)),
-    edges("PINNING", "pinning", ["Piece", "Piece"], &[GAME_ID, AT_PLY, TYPE], RowSource::Ply(pinning)),
-    edges(
-        "KING_ZONE_OF",
-        "king_zone_of",
-        ["Square", "Piece"],
-        &[GAME_ID, AT_PLY],
-        RowSource::Ply(king_zones),
-    ),
+    edges("DEFENDS", ["Piece", "Piece"], &[GAME_ID, AT_PLY], RowSource::Ply(defends)),
+    edges("PINNING", ["Piece", "Piece"], &[GAME_ID, AT_PLY, TYPE], RowSource::Ply(pinning)),
+    edges("KING_ZONE_OF", ["Square", "Piece"], &[GAME_ID, AT_PLY], RowSource::Ply(king_zones)),
 ];
 
 fn id_cell(id: GameId) -> Cell<'static> {
@@ -189,13 +143,8 @@ fn optional<T: std::fmt::Display>(text: &Option<T>) -> Cell<'_> {
 
 fn game(id: GameId, game: &Game, _: &Weights, rows: &mut RowBuilder) {
     let date = game.header.date.year().map(|_| game.header.date);
-    rows.push([
-        Text(&id),
-        id_cell(id),
-        Text(&game.header.outcome.name()),
-        optional(&date),
-        Integer(game.words.len() as i64),
-    ]);
+    let (result, plies) = (game.header.outcome.name(), game.words.len() as i64);
+    rows.push([Text(&id), id_cell(id), Text(&result), optional(&date), Integer(plies)]);
 }
 
 /// Adds a node for each name, with the name as its key.
@@ -206,17 +155,12 @@ fn named<'a>(names: impl IntoIterator<Item = &'a str>, rows: &mut RowBuilder) {
 }
 
 fn opening_key(game: &Game) -> Option<String> {
-    let parts: Vec<_> = game
-        .header
-        .eco
-        .map(|eco| eco.to_string())
-        .into_iter()
-        .chain(game.tags.known("Opening").map(str::to_owned))
-        .collect();
+    let (eco, name) = (game.header.eco.map(|eco| eco.to_string()), game.tags.known("Opening"));
+    let parts: Vec<&str> = eco.as_deref().into_iter().chain(name).collect();
     (!parts.is_empty()).then(|| parts.join(" "))
 }
 
-fn opening(game: &Game, rows: &mut RowBuilder) {
+fn opening(_: GameId, game: &Game, _: &Weights, rows: &mut RowBuilder) {
     if let Some(key) = opening_key(game) {
         rows.push([Text(&key), optional(&game.header.eco), optional(&game.tags.known("Opening"))]);
     }
@@ -224,12 +168,8 @@ fn opening(game: &Game, rows: &mut RowBuilder) {
 
 fn played(color: Color, id: GameId, game: &Game, rows: &mut RowBuilder) {
     if let Some(name) = game.player(color) {
-        rows.push([
-            Text(&name),
-            Text(&id),
-            id_cell(id),
-            game.header.ratings.get(color).map_or(Null, |elo| Integer(elo.into())),
-        ]);
+        let elo = game.header.ratings.get(color).map_or(Null, |elo| Integer(elo.into()));
+        rows.push([Text(&name), Text(&id), id_cell(id), elo]);
     }
 }
 
@@ -241,17 +181,10 @@ fn from_game(id: GameId, target: Option<&str>, rows: &mut RowBuilder) {
 }
 
 fn ply_state(at: &PlyContext<'_>, rows: &mut RowBuilder) {
-    let state = &at.field.state;
-    let (differential, balance) =
-        (Number(at.field.differential()), Integer(state.planes.material_balance().into()));
-    rows.push([
-        Text(&at.key()),
-        id_cell(at.game),
-        Integer(at.transition.number as i64),
-        Text(&state.fen()),
-        differential,
-        balance,
-    ]);
+    let (state, ply) = (&at.field.state, Integer(at.transition.number as i64));
+    let differential = Number(at.field.differential());
+    let balance = Integer(state.planes.material_balance().into());
+    rows.push([Text(&at.key()), id_cell(at.game), ply, Text(&state.fen()), differential, balance]);
 }
 
 fn next_ply(at: &PlyContext<'_>, rows: &mut RowBuilder) {
@@ -262,25 +195,16 @@ fn next_ply(at: &PlyContext<'_>, rows: &mut RowBuilder) {
 
 fn executed_move(at: &PlyContext<'_>, rows: &mut RowBuilder) {
     if let Some((san, parts)) = at.transition.san().zip(at.transition.ply.last_move.parts()) {
-        at.relate(
-            rows,
-            &at.key(),
-            &at.piece(parts.target()),
-            [Text(&san), Text(&parts.uci(at.castling_mode))],
-        );
+        let uci = parts.uci(at.castling_mode);
+        at.relate(rows, &at.key(), &at.piece(parts.target()), [Text(&san), Text(&uci)]);
     }
 }
 
 fn squares(rows: &mut RowBuilder) {
     for square in Square::ALL {
         let color = if square.is_light() { "light" } else { "dark" };
-        rows.push([
-            Text(&square),
-            Text(&square),
-            Text(&color),
-            Text(&square.file()),
-            Integer(square.rank() as i64 + 1),
-        ]);
+        let (file, rank) = (square.file(), square.rank() as i64 + 1);
+        rows.push([Text(&square), Text(&square), Text(&color), Text(&file), Integer(rank)]);
     }
 }
 
@@ -307,15 +231,9 @@ fn knight_hops(rows: &mut RowBuilder) {
 fn pieces(id: GameId, game: &Game, weights: &Weights, rows: &mut RowBuilder) {
     let piece_ids = PieceIds::new(&game.score().start.planes);
     for name in Square::ALL.into_iter().filter_map(|square| piece_ids.at(square)) {
-        let (role, color) = (name.piece.role, name.piece.color);
-        rows.push([
-            Text(&format!("{id}:{name}")),
-            id_cell(id),
-            Text(&name),
-            Text(&role_name(role)),
-            Text(&color.name()),
-            Number(weights.of(role)),
-        ]);
+        let (role, color) = (role_name(name.piece.role), name.piece.color.name());
+        let (key, weight) = (format!("{id}:{name}"), weights.of(name.piece.role));
+        rows.push([Text(&key), id_cell(id), Text(&name), Text(&role), Text(&color), Number(weight)]);
     }
 }
 
@@ -330,17 +248,8 @@ fn controls(at: &PlyContext<'_>, rows: &mut RowBuilder) {
         let (key, role, weight) =
             (at.piece(piece.square), role_name(piece.role), at.field.weights.of(piece.role));
         for square in piece.controlled() {
-            at.relate(
-                rows,
-                &key,
-                &square,
-                [
-                    Text(&role),
-                    Number(weight),
-                    Flag(piece.attacks.contains(square)),
-                    Number(at.field.synergy(&piece, square)),
-                ],
-            );
+            let (is_direct, synergy) = (piece.attacks.contains(square), at.field.synergy(&piece, square));
+            at.relate(rows, &key, &square, [Text(&role), Number(weight), Flag(is_direct), Number(synergy)]);
         }
     }
 }

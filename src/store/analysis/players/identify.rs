@@ -1,7 +1,8 @@
 //! Resolves a name to exactly one person, as a report and the Lichess-style route `/player` require.
 //!
 //! A person can have several spellings, and one name can fit several people. If the name is ambiguous, the error lists
-//! the candidates, each with a name or a FIDE id that the user can give instead.
+//! the candidates, each with a name or a FIDE id that the user can give instead. If it fits nobody, [`missing`]
+//! names the likely cause: a pattern that covers only part of a name, a player who has been renamed, or a misspelling.
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use plyscan_engine::chess::{
 };
 use plyscan_engine::error::Invalid;
 use plyscan_engine::language::{Expr, HeaderTest, PlayerTest};
+use rayon::prelude::*;
 use shakmaty::Color;
 
 use crate::Result;
@@ -20,6 +22,10 @@ use crate::scan::{Scan, found_spellings, people_around, spellings_where};
 
 /// A message lists at most this many people.
 const MAX_LISTED: usize = 12;
+/// A message suggests at most this many spellings for a name that fits nobody.
+const MAX_SUGGESTED: usize = 5;
+/// A name whose similarity to the requested name is below this value is not suggested.
+const MIN_SIMILARITY: f64 = 0.6;
 
 #[derive(Debug, thiserror::Error)]
 enum PlayerError {
@@ -50,9 +56,8 @@ pub struct Identity {
     others_found: Vec<PlayerSpelling>,
     /// The spellings that `query` matches.
     own: Arc<FoundSpellings>,
-    /// The spelling by which the person is shown. `parsed_name` is its parsed form.
-    spelling: String,
-    parsed_name: PlayerName,
+    /// The spelling by which the person is shown.
+    best: PlayerSpelling,
     /// Whether a whole first name was asked for, but the person's games have only an abbreviation of it.
     rests_on_abbreviation: bool,
 }
@@ -83,15 +88,7 @@ pub fn identify(corpus: &Corpus, asked: &NameQuery) -> Result<Option<Identity>> 
     let others_found = others.map(|&spelling| spelling.clone()).collect();
     let rests_on_abbreviation =
         best.name.is_abbreviated() && !asked.name().is_abbreviated() && asked.name().word_count() > 1;
-    Ok(Some(Identity {
-        name,
-        query,
-        others_found,
-        own,
-        spelling: best.text.clone(),
-        parsed_name: best.name.clone(),
-        rests_on_abbreviation,
-    }))
+    Ok(Some(Identity { name, query, others_found, own, best: best.clone(), rests_on_abbreviation }))
 }
 
 /// Narrows the people found to those whom the user may mean. A person with exactly the requested name is preferred.
@@ -190,17 +187,17 @@ impl Identity {
     /// Returns the spellings that are not counted as this person's, but look as if they might be, with
     /// the most games first.
     pub fn near_spellings(&self, corpus: &Corpus) -> Result<Vec<PlayerSpelling>> {
-        let filter = ResemblanceFilter::new(&self.parsed_name);
-        let as_member = NameQuery::exactly(&self.spelling);
+        let filter = ResemblanceFilter::new(&self.best.name);
+        let as_member = NameQuery::exactly(&self.best.text);
         let is_near = |text: &str| {
             if !filter.may_pass(text) {
                 return false;
             }
             let resembles = |name: PlayerName| {
-                name.equals(&self.parsed_name)
-                    || Resemblance::between(&self.parsed_name, &name).is_some()
+                name.equals(&self.best.name)
+                    || Resemblance::between(&self.best.name, &name).is_some()
                     || (name.is_team() && as_member.finds(&name))
-                    || (self.rests_on_abbreviation && name.has_surname_of(&self.parsed_name))
+                    || (self.rests_on_abbreviation && name.has_surname_of(&self.best.name))
             };
             // Weekly collections tell namesakes apart by a digit, as in `Alder,A1`.
             let unnumbered = text.strip_suffix(|letter: char| letter.is_ascii_digit());
@@ -217,4 +214,51 @@ impl Identity {
         });
         Ok(near)
     }
+}
+
+/// Returns the explanation for a name that matches no player, or `None` if it matches one.
+pub fn missing(corpus: &Corpus, test: &PlayerTest) -> Result<Option<String>> {
+    let mut everyone = spellings_where(corpus, |_| true)?;
+    everyone.par_sort_unstable_by(|a, b| b.career.games.cmp(&a.career.games).then(a.text.cmp(&b.text)));
+    if let PlayerTest::Pattern(pattern) = test
+        && everyone.iter().any(|spelling| pattern.matches(&spelling.text))
+    {
+        return Ok(None);
+    }
+    let Some(query) = NameQuery::new(test.text()) else {
+        return Ok(Some("no player here has that name".to_owned()));
+    };
+    let found = found_spellings(corpus, &query)?;
+    let mut found = everyone.iter().filter(|spelling| found.has(&spelling.text, spelling.fide_id)).peekable();
+    if found.peek().is_some() {
+        return Ok(match test {
+            PlayerTest::Person(_) => None,
+            PlayerTest::Pattern(_) => Some(format!(
+                "no whole name is spelled so; player({:?}) finds {}",
+                test.text(),
+                first_few(found)
+            )),
+        });
+    }
+    let mut renames = corpus.manifest().renames.pairs();
+    if let Some((old, new)) = renames.find(|(old, _)| query.finds(&PlayerName::read(old))) {
+        return Ok(Some(format!("{old:?} has been renamed to {new:?}")));
+    }
+    let mut near: Vec<(f64, &PlayerSpelling)> =
+        everyone.par_iter().map(|spelling| (query.name().likeness_to(&spelling.name), spelling)).collect();
+    near.retain(|&(likeness, _)| likeness >= MIN_SIMILARITY);
+    if near.is_empty() {
+        return Ok(Some("no player here has that name, nor one like it".to_owned()));
+    }
+    near.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let nearest = first_few(near.into_iter().map(|(_, spelling)| spelling));
+    Ok(Some(format!("no player here has that name; the nearest are {nearest}")))
+}
+
+fn first_few<'a>(spellings: impl Iterator<Item = &'a PlayerSpelling>) -> String {
+    spellings
+        .take(MAX_SUGGESTED)
+        .map(|spelling| format!("{:?}", spelling.text))
+        .collect::<Vec<_>>()
+        .join(", ")
 }

@@ -35,7 +35,7 @@ impl From<&PlayerSpelling> for PlayerRow {
 }
 
 /// Groups the players who have these colours in the games of the scan, and whose names pass a test.
-pub(super) fn people_in(
+fn people_in(
     scan: &Scan,
     colors: &[Color],
     passes: &(dyn Fn(&str) -> bool + Sync),
@@ -57,6 +57,11 @@ pub(super) fn people_in(
         Ok(all)
     })?;
     Ok(People::group(careers.into_spellings()))
+}
+
+/// Groups all the players of a corpus.
+pub(super) fn everyone(corpus: &Corpus, last_ratings: LastRatings) -> Result<People> {
+    people_in(&Scan::of_games(corpus, Expr::Constant(true)), &Color::ALL, &|_| true, last_ratings)
 }
 
 fn by_games(mut rows: Vec<PlayerRow>) -> Vec<PlayerRow> {
@@ -91,12 +96,8 @@ fn rows_of_people(people: &People) -> Vec<PlayerRow> {
 pub fn spelling_rows(corpus: &Corpus, query: &NameQuery, filter: Expr) -> Result<Vec<PlayerRow>> {
     let found = found_spellings(corpus, query)?;
     let games = Expr::and([filter, Expr::or(Color::ALL.map(|color| plays(query, color)))]);
-    let people = people_in(
-        &Scan::of_games(corpus, games),
-        &Color::ALL,
-        &|text| found.has_text(text),
-        LastRatings::Read,
-    )?;
+    let scan = Scan::of_games(corpus, games);
+    let people = people_in(&scan, &Color::ALL, &|text| found.has_text(text), LastRatings::Read)?;
     let mut rows = rows_of_spellings(&people);
     rows.retain(|row| found.has(&row.name, row.fide_id));
 
@@ -163,15 +164,9 @@ impl Corpus {
     /// person whose it is. The spelling with the most games comes first. With `name`, it lists only
     /// the spellings that the predicate `player` finds.
     pub fn players(&self, name: Option<&str>) -> Result<RecordBatch> {
-        let everything = Expr::Constant(true);
         let rows = match name {
-            Some(name) => spelling_rows(self, &parse_name(name)?, everything)?,
-            None => rows_of_spellings(&people_in(
-                &Scan::of_games(self, everything),
-                &Color::ALL,
-                &|_| true,
-                LastRatings::Read,
-            )?),
+            Some(name) => spelling_rows(self, &parse_name(name)?, Expr::Constant(true))?,
+            None => rows_of_spellings(&everyone(self, LastRatings::Read)?),
         };
         let mut table = career_columns(&rows);
         table.text("person", |row| Some(&row.person));

@@ -9,16 +9,15 @@ use std::cmp::Reverse;
 use arrow::array::RecordBatch;
 use foldhash::{HashMap, HashSet};
 use plyscan_engine::chess::{Career, Continuity, People, Person, PlayerSpelling, Resemblance, sound_keys};
-use plyscan_engine::language::Expr;
 use shakmaty::Color;
 
 use super::identify::parse_name;
-use super::list::people_in;
+use super::list::everyone;
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::columns::TableBuilder;
 use crate::corpus::Corpus;
-use crate::scan::{LastRatings, Scan, found_spellings};
+use crate::scan::{LastRatings, found_spellings};
 
 /// A person is compared with at most this many others that share a key, so that the time stays linear.
 const MAX_COMPARED: usize = 200;
@@ -47,12 +46,7 @@ impl Corpus {
     /// `games`, `evidence` and `confidence`. With `name`, it lists only the merges of the players that have that name.
     pub fn suggested_merges(&self, name: Option<&str>) -> Result<RecordBatch> {
         let asked = name.map(|name| found_spellings(self, &parse_name(name)?)).transpose()?;
-        let people = people_in(
-            &Scan::of_games(self, Expr::Constant(true)),
-            &Color::ALL,
-            &|_| true,
-            LastRatings::Skip,
-        )?;
+        let people = everyone(self, LastRatings::Skip)?;
         let mut pairs = likely_pairs(&people)?;
         let opponents = opponents_among(self, &people, &pairs)?;
         pairs.retain(|pair| {
@@ -101,11 +95,8 @@ fn likely_pairs(people: &People) -> Result<Vec<LikelyPair>> {
         others.sort_unstable();
         others.dedup();
         let likely = |major: usize| {
-            Some(LikelyPair {
-                major,
-                minor,
-                resemblance: convincing_resemblance(&people[major], &people[minor])?,
-            })
+            let resemblance = convincing_resemblance(&people[major], &people[minor])?;
+            Some(LikelyPair { major, minor, resemblance })
         };
         match others.into_iter().filter_map(likely).collect::<Vec<_>>()[..] {
             [pair] => pairs.push(pair),
@@ -167,10 +158,9 @@ fn merges<'a>(people: &'a [Person], pairs: &[LikelyPair]) -> Vec<SuggestedMerge<
     // `rename` matches by the text alone, so it cannot separate two people who share a spelling.
     let mut owners: HashMap<&str, HashSet<usize>> = HashMap::default();
     for (index, person) in people.iter().enumerate() {
-        person
-            .spellings
-            .iter()
-            .for_each(|spelling| _ = owners.entry(&spelling.text).or_default().insert(index));
+        for spelling in &person.spellings {
+            owners.entry(&spelling.text).or_default().insert(index);
+        }
     }
 
     let mut merges = Vec::new();

@@ -1,9 +1,9 @@
 //! Draws a line chart in SVG, with years on the horizontal axis.
 //!
 //! A report uses it for a player's ratings and for the popularity of an opening. Both axes are scaled to the data and
-//! have their ticks at round numbers.
+//! have their ticks at round numbers. The picture of the Power of Position uses the same [`Axis`].
 
-use super::svg::{Anchor, FAINT_INK, Point, Rgb, Svg};
+use super::svg::{Anchor, Point, Rgb, Svg};
 
 const SIZE: Point = (720.0, 240.0);
 const LEFT: f64 = 48.0;
@@ -27,15 +27,15 @@ pub struct Curve {
 }
 
 /// An axis that starts at the round number `first` and has `steps` intervals of the size `step`.
-struct Axis {
+pub struct Axis {
     first: f64,
-    step: f64,
+    pub step: f64,
     steps: u32,
 }
 
 impl Axis {
     /// Returns an axis that covers the values. Its step is `min_step` times 1, 2 or 5 times a power of ten.
-    fn around(values: impl Iterator<Item = f64> + Clone, min_step: f64, max_steps: f64) -> Axis {
+    pub fn around(values: impl Iterator<Item = f64> + Clone, min_step: f64, max_steps: f64) -> Axis {
         let (low, high) = (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
         let round =
             (0..12).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * min_step * 10f64.powi(power)));
@@ -44,12 +44,12 @@ impl Axis {
         Axis { first, step, steps: (((high - first) / step).ceil() as u32).max(1) }
     }
 
-    fn ticks(&self) -> impl Iterator<Item = f64> {
+    pub fn ticks(&self) -> impl Iterator<Item = f64> {
         (0..=self.steps).map(|tick| ((self.first + f64::from(tick) * self.step) * 10.0).round() / 10.0)
     }
 
     /// Maps a value to a coordinate, where the axis runs from the coordinate `from` to `to`.
-    fn coordinate(&self, value: f64, from: f64, to: f64) -> f64 {
+    pub fn coordinate(&self, value: f64, from: f64, to: f64) -> f64 {
         from + (to - from) * (value - self.first) / (self.step * f64::from(self.steps))
     }
 }
@@ -65,16 +65,10 @@ pub fn svg(curves: &[Curve]) -> String {
     for value in values.ticks() {
         let y = values.coordinate(value, BOTTOM, TOP);
         svg.line([(LEFT, y), (RIGHT, y)], Rgb(0xe0, 0xe0, 0xe0), 1.0);
-        svg.text((LEFT - 6.0, y + 4.0), Anchor::End, 12.0, FAINT_INK, &value.to_string());
+        svg.label((LEFT - 6.0, y + 4.0), Anchor::End, 12.0, value);
     }
     for year in years.ticks() {
-        svg.text(
-            (years.coordinate(year, LEFT, RIGHT), BOTTOM + 18.0),
-            Anchor::Middle,
-            12.0,
-            FAINT_INK,
-            &year.to_string(),
-        );
+        svg.label((years.coordinate(year, LEFT, RIGHT), BOTTOM + 18.0), Anchor::Middle, 12.0, year);
     }
     for ((index, curve), color) in (0..).zip(curves).zip(COLORS.into_iter().cycle()) {
         svg.line(curve.points.iter().map(to_pixels), color, 1.6);

@@ -5,8 +5,9 @@
 
 use shakmaty::Square;
 
-use super::svg::{Anchor, FAINT_INK, INK, PAPER, Rgb, Svg, shortened};
+use super::svg::{Anchor, INK, PAPER, Rgb, Svg};
 use crate::analysis::heatmap::Heatmap;
+use crate::output::html::shortened;
 use crate::output::terminal::board::grid;
 use crate::output::terminal::colors::ColorDepth;
 use crate::output::{printable, thousands};
@@ -49,17 +50,12 @@ pub fn svg(heatmap: &Heatmap, title: &str) -> String {
     const CELL: f64 = 56.0;
     let mut svg = Svg::new(8.0 * CELL + 52.0, 8.0 * CELL + 92.0);
     svg.text((32.0, 26.0), Anchor::Start, 15.0, INK, &shortened(title, 54));
-    svg.text((32.0, 46.0), Anchor::Start, 12.0, FAINT_INK, &legend(heatmap));
+    svg.label((32.0, 46.0), Anchor::Start, 12.0, legend(heatmap));
     svg.board((32.0, 60.0), CELL, |svg, square, (x, y)| {
         let color = color(heatmap, square);
         svg.rectangle((x, y), (CELL, CELL), color);
-        svg.text(
-            (x + CELL / 2.0, y + CELL / 2.0 + 5.0),
-            Anchor::Middle,
-            14.0,
-            color.ink(),
-            &percent(heatmap, square),
-        );
+        let baseline = (x + CELL / 2.0, y + CELL / 2.0 + 5.0);
+        svg.text(baseline, Anchor::Middle, 14.0, color.ink(), &percent(heatmap, square));
     });
     svg.finish()
 }

@@ -7,7 +7,9 @@ use plyscan_engine::chess::{GameMoves, Keyword, State};
 use plyscan_engine::measures::power::{ControlField, Weights};
 use shakmaty::{Color, Square};
 
-use super::svg::{Anchor, FAINT_INK, INK, PAPER, Rgb, Svg, shortened};
+use super::chart::Axis;
+use super::svg::{Anchor, FAINT_INK, INK, PAPER, Rgb, Svg};
+use crate::output::html::shortened;
 
 const WHITE: Rgb = Rgb(0xe0, 0x82, 0x14);
 const BLACK: Rgb = Rgb(0x2b, 0x6c, 0xb0);
@@ -16,56 +18,39 @@ const TOP: f64 = 76.0;
 const CELL: f64 = 42.0;
 const HEIGHT: f64 = 8.0 * CELL;
 
-pub fn svg(score: GameMoves<'_>, ply: usize, weights: &Weights, title: &str) -> String {
+pub fn svg(game_moves: GameMoves<'_>, ply: usize, weights: &Weights, title: &str) -> String {
     let mut svg = Svg::new(1020.0, TOP + HEIGHT + 50.0);
     svg.text((56.0, 28.0), Anchor::Start, 16.0, INK, &shortened(title, 100));
-    curves(&mut svg, score, ply, weights);
-    if let Some(shown) = score.transition_to(ply) {
+    curves(&mut svg, game_moves, ply, weights);
+    if let Some(shown) = game_moves.transition_to(ply) {
         let after = shown.san().map(|san| format!(", after {san}")).unwrap_or_default();
-        svg.text(
-            (660.0, TOP - 14.0),
-            Anchor::Start,
-            13.0,
-            FAINT_INK,
-            &format!("Control at ply {ply}{after}"),
-        );
+        svg.label((660.0, TOP - 14.0), Anchor::Start, 13.0, format!("Control at ply {ply}{after}"));
         control_map(&mut svg, &shown.ply.state, weights);
     }
     svg.finish()
 }
 
-/// Returns the step between ticks: 1, 2 or 5 times a power of ten, such that `span` has at most eight steps.
-fn tick(span: f64) -> f64 {
-    let unit = 10f64.powf((span / 8.0).log10().floor());
-    [1.0, 2.0, 5.0].map(|step| step * unit).into_iter().find(|step| span / step <= 8.0).unwrap_or(10.0 * unit)
-}
-
-fn curves(svg: &mut Svg, score: GameMoves<'_>, marked: usize, weights: &Weights) {
+fn curves(svg: &mut Svg, game_moves: GameMoves<'_>, marked: usize, weights: &Weights) {
     const LEFT: f64 = 56.0;
     const WIDTH: f64 = 550.0;
-    let powers: Vec<[f64; 2]> = score
+    let powers: Vec<[f64; 2]> = game_moves
         .plies()
         .map(|ply| Color::ALL.map(|color| ControlField::new(&ply.state, weights).expanded(color)))
         .collect();
-    let (low, high) = powers
-        .as_flattened()
-        .iter()
-        .fold((0f64, 8f64), |(low, high), &power| (low.min(power), high.max(power)));
-    let step = tick(high - low);
-    let (first, last) = ((low / step).floor(), (high / step).ceil());
-    let plies = score.words.len().max(8) as f64;
+    let axis = Axis::around(powers.as_flattened().iter().copied().chain([0.0, 8.0]), 1.0, 8.0);
+    let plies = game_moves.words.len().max(8) as f64;
     let x = |ply: f64| LEFT + WIDTH * ply / plies;
-    let y = |power: f64| TOP + HEIGHT * (last - power / step) / (last - first);
+    let y = |power: f64| axis.coordinate(power, TOP + HEIGHT, TOP);
 
-    for power in (first as i64..=last as i64).map(|line| line as f64 * step) {
+    for power in axis.ticks() {
         svg.line([(LEFT, y(power)), (LEFT + WIDTH, y(power))], RULE, 1.0);
-        svg.text((LEFT - 8.0, y(power) + 4.0), Anchor::End, 12.0, FAINT_INK, &power.to_string());
+        svg.label((LEFT - 8.0, y(power) + 4.0), Anchor::End, 12.0, power);
     }
-    for ply in (0..=plies as usize).step_by(tick(plies) as usize) {
-        svg.text((x(ply as f64), TOP + HEIGHT + 17.0), Anchor::Middle, 12.0, FAINT_INK, &ply.to_string());
+    for ply in (0..=plies as usize).step_by(Axis::around([0.0, plies].into_iter(), 1.0, 8.0).step as usize) {
+        svg.label((x(ply as f64), TOP + HEIGHT + 17.0), Anchor::Middle, 12.0, ply);
     }
-    svg.text((LEFT + WIDTH / 2.0, TOP + HEIGHT + 38.0), Anchor::Middle, 13.0, FAINT_INK, "ply");
-    svg.text((LEFT, TOP - 14.0), Anchor::Start, 13.0, FAINT_INK, "Power of Position");
+    svg.label((LEFT + WIDTH / 2.0, TOP + HEIGHT + 38.0), Anchor::Middle, 13.0, "ply");
+    svg.label((LEFT, TOP - 14.0), Anchor::Start, 13.0, "Power of Position");
     svg.line([(x(marked as f64), TOP), (x(marked as f64), TOP + HEIGHT)], FAINT_INK, 1.0);
     for (side, (color, ink)) in [(Color::White, WHITE), (Color::Black, BLACK)].into_iter().enumerate() {
         svg.line(powers.iter().enumerate().map(|(ply, power)| (x(ply as f64), y(power[side]))), ink, 2.0);
@@ -82,22 +67,14 @@ fn control_map(svg: &mut Svg, state: &State, weights: &Weights) {
     let most = net.iter().fold(f64::MIN_POSITIVE, |most, net| most.max(net.abs()));
     svg.board((660.0, TOP), CELL, |svg, square, (x, y)| {
         let net = net[square as usize];
-        svg.rectangle(
-            (x, y),
-            (CELL, CELL),
-            PAPER.toward(if net > 0.0 { WHITE } else { BLACK }, 0.85 * (net.abs() / most).sqrt()),
-        );
+        let strength = 0.85 * (net.abs() / most).sqrt();
+        svg.rectangle((x, y), (CELL, CELL), PAPER.toward(if net > 0.0 { WHITE } else { BLACK }, strength));
         if let Some(piece) = state.planes.piece_at(square) {
             // A white piece is drawn as the solid figurine in white, with the outlined figurine on top.
             let layers = [(piece.role.of(Color::Black), piece.color.fold_wb(PAPER, INK)), (piece, INK)];
             for (figure, ink) in layers.into_iter().take(piece.color.fold_wb(2, 1)) {
-                svg.text(
-                    (x + CELL / 2.0, y + CELL - 9.0),
-                    Anchor::Middle,
-                    32.0,
-                    ink,
-                    &format!("{}\u{fe0e}", figure.unicode_char()),
-                );
+                let figurine = format!("{}\u{fe0e}", figure.unicode_char());
+                svg.text((x + CELL / 2.0, y + CELL - 9.0), Anchor::Middle, 32.0, ink, &figurine);
             }
         }
     });

@@ -1,13 +1,12 @@
 //! Writes the few SVG shapes that charts and heatmaps need: rectangles, lines, text and a board.
 //!
-//! Text may come from users' files, so it always passes through [`escaped`]. The HTML pages use that function too, and
-//! the terminal output shares [`Rgb`].
+//! Text may come from users' files, so it always passes through [`escaped`]. The terminal output shares [`Rgb`].
 
 use std::fmt::Write;
 
 use shakmaty::{File, Rank, Square};
 
-use crate::output::terminal::is_unsafe;
+use crate::output::html::escaped;
 
 pub const INK: Rgb = Rgb(0x22, 0x22, 0x22);
 pub const FAINT_INK: Rgb = Rgb(0x66, 0x66, 0x66);
@@ -91,6 +90,11 @@ impl Svg {
         self.0.push_str("</text>\n");
     }
 
+    /// Draws faint text, as for the marks of an axis or for a caption.
+    pub fn label(&mut self, point: Point, anchor: Anchor, size: f64, text: impl std::fmt::Display) {
+        self.text(point, anchor, size, FAINT_INK, &text.to_string());
+    }
+
     /// Draws a board with its coordinates. It calls `draw` with each square and the top left corner of that square.
     pub fn board(&mut self, (left, top): Point, cell: f64, mut draw: impl FnMut(&mut Svg, Square, Point)) {
         let x = |file: File| left + cell * f64::from(file as u8);
@@ -103,49 +107,12 @@ impl Svg {
             self.line([(left, top + line), (left + 8.0 * cell, top + line)], Rgb(0xbb, 0xbb, 0xbb), 0.6);
         }
         for (file, rank) in File::ALL.into_iter().zip(Rank::ALL) {
-            self.text(
-                (x(file) + cell / 2.0, top + 8.0 * cell + 17.0),
-                Anchor::Middle,
-                13.0,
-                FAINT_INK,
-                &file.to_string(),
-            );
-            self.text(
-                (left - 8.0, y(rank) + cell / 2.0 + 5.0),
-                Anchor::End,
-                13.0,
-                FAINT_INK,
-                &rank.to_string(),
-            );
+            self.label((x(file) + cell / 2.0, top + 8.0 * cell + 17.0), Anchor::Middle, 13.0, file);
+            self.label((left - 8.0, y(rank) + cell / 2.0 + 5.0), Anchor::End, 13.0, rank);
         }
     }
 
     pub fn finish(self) -> String {
         self.0 + "</svg>\n"
-    }
-}
-
-/// Escapes untrusted text for SVG or HTML, including attributes in double quotes. Unsafe characters become spaces.
-pub fn escaped(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for letter in text.chars() {
-        match letter {
-            '<' => out.push_str("&lt;"),
-            '>' => out.push_str("&gt;"),
-            '&' => out.push_str("&amp;"),
-            '"' => out.push_str("&quot;"),
-            _ if is_unsafe(letter) || matches!(letter, '\u{fffe}' | '\u{ffff}') => out.push(' '),
-            _ => out.push(letter),
-        }
-    }
-    out
-}
-
-/// Truncates text to at most `letters` characters, the last of which is then an ellipsis.
-pub fn shortened(text: &str, letters: usize) -> String {
-    if text.chars().count() <= letters {
-        text.to_owned()
-    } else {
-        text.chars().take(letters - 1).chain(['…']).collect()
     }
 }

@@ -20,8 +20,7 @@ use crate::corpus::Corpus;
 use crate::output::Destination;
 use crate::output::error::OutputError;
 use crate::output::options::{Format, OutputOptions, WriteOptions};
-use crate::output::worksheet::exercise::{Exercise, puzzle_start};
-use crate::output::worksheet::sheet::Sheet;
+use crate::output::worksheet::{Exercise, Sheet, puzzle_start};
 use crate::scan::{BatchSizer, IdeaFinder};
 
 /// The most rows whose games are read together.

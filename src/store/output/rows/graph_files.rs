@@ -18,7 +18,7 @@ use crate::output::{Destination, WriteSummary};
 
 /// Returns the path of a table's files relative to the export's folder, without the extension.
 pub fn stem(relation: &Relation) -> String {
-    format!("{}/{}", if relation.ends.is_some() { "relationships" } else { "nodes" }, relation.file_name)
+    format!("{}/{}", if relation.ends.is_some() { "relationships" } else { "nodes" }, relation.file_name())
 }
 
 /// Writes both files of a table. With `exact`, the CSV file does not guard text that looks like a formula.

@@ -11,12 +11,12 @@ use shakmaty::Color;
 use super::text::for_each_row;
 use crate::Result;
 use crate::columns::board;
+use crate::output::html::{escaped, shortened};
 use crate::output::pictures::diagram::Diagram;
-use crate::output::pictures::svg::{escaped, shortened};
 
 /// Returns the rows as a table in HTML, with a diagram for each board and for each value of the column `fen`.
 pub fn preview(batch: &RecordBatch) -> Result<String> {
-    const LETTERS: usize = 200;
+    const MAX_CELL_CHARS: usize = 200;
     let fields = batch.schema_ref().fields();
     let heading: String = fields.iter().map(|field| format!("<th>{}</th>", escaped(field.name()))).collect();
     let mut html = format!("<table class=\"tex2jax_ignore mathjax_ignore\">\n<tr>{heading}</tr>\n");
@@ -31,7 +31,7 @@ pub fn preview(batch: &RecordBatch) -> Result<String> {
                         svg.replacen("<svg ", "<svg style=\"width:160px;height:160px;max-width:none\" ", 1);
                     write!(html, "<td title=\"{}\">{small}</td>", escaped(cell))
                 }
-                None => write!(html, "<td>{}</td>", escaped(&shortened(cell, LETTERS))),
+                None => write!(html, "<td>{}</td>", escaped(&shortened(cell, MAX_CELL_CHARS))),
             };
         }
         html.push_str("</tr>\n");

@@ -27,22 +27,15 @@ fn with_chess_text(array: &ArrayRef) -> Result<ArrayRef> {
             Arc::new(fens.collect::<StringArray>())
         }
         data_type if score::is_score(data_type) => {
-            let scores = score::ScoreColumn::read(array)?;
-            Arc::new(
-                (0..array.len())
-                    .map(|row| Some(pgn::moves_text(scores.get(row)?.1)))
-                    .collect::<StringArray>(),
-            )
+            let games = score::ScoreColumn::read(array)?;
+            let texts = (0..array.len()).map(|row| Some(pgn::moves_text(games.get(row)?.1)));
+            Arc::new(texts.collect::<StringArray>())
         }
         DataType::List(field) => {
             let lists = array.as_list::<i32>();
             let values = with_chess_text(lists.values())?;
-            Arc::new(ListArray::try_new(
-                retyped(field, &values),
-                lists.offsets().clone(),
-                values,
-                lists.nulls().cloned(),
-            )?)
+            let (offsets, nulls) = (lists.offsets().clone(), lists.nulls().cloned());
+            Arc::new(ListArray::try_new(retyped(field, &values), offsets, values, nulls)?)
         }
         DataType::Struct(fields) if !fields.is_empty() => {
             let columns =

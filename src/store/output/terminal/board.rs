@@ -7,7 +7,7 @@ use plyscan_engine::chess::{Ply, State, Transition};
 use shakmaty::{Color, File, Piece, Rank, Square};
 
 use super::colors::ColorDepth;
-use crate::output::pictures::svg::Rgb;
+use crate::output::pictures::svg::{PAPER, Rgb};
 
 /// Lays out a board with its coordinates, with the side `bottom` at the bottom. Each cell must be `width` columns wide.
 pub(crate) fn grid(width: usize, bottom: Color, cell: impl Fn(Square) -> String) -> String {
@@ -38,11 +38,7 @@ pub fn draw(ply: &Ply, bottom: Color, colors: Option<ColorDepth>) -> String {
             || " ".to_owned(),
             |piece| format!("{}\u{fe0e}", piece.role.of(Color::Black).unicode_char()),
         );
-        let ink = if piece.is_some_and(|piece| piece.color.is_white()) {
-            Rgb(0xff, 0xff, 0xff)
-        } else {
-            Rgb(0, 0, 0)
-        };
+        let ink = if piece.is_some_and(|piece| piece.color.is_white()) { PAPER } else { Rgb(0, 0, 0) };
         colors.paint(&format!(" {figure} "), ink, background)
     })
 }
