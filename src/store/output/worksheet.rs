@@ -1,14 +1,27 @@
-//! Chooses the position of a worksheet's diagram, and the moves of its answer.
+//! Builds a worksheet in HTML: numbered diagrams to solve, followed by a page with the moves that were played.
 //!
-//! The diagram comes before the idea that the search found, with the side that plays the idea to move. The answer runs
-//! from the key move to a few moves past the point of the idea.
+//! The answers come after all diagrams, so the whole sheet is held in memory. It has at most [`MOST_DIAGRAMS`]
+//! diagrams, and adding another is an error.
+//!
+//! An [`Exercise`] chooses each diagram and its answer. The diagram comes before the idea that the search found, with
+//! the side that plays the idea to move. The answer runs from the key move to a few moves past the point of the idea.
 
+use std::fmt::Write;
 use std::num::NonZeroUsize;
 
-use plyscan_engine::chess::{Game, GameMoves, Keyword, is_checked};
+use plyscan_engine::chess::{Game, GameId, GameMoves, Keyword, is_checked};
+use plyscan_engine::pgn;
 use shakmaty::Color;
 
+use crate::Result;
+use crate::output::error::OutputError;
+use crate::output::html::{escaped, page, shortened};
+use crate::output::pictures::diagram::Diagram;
 use crate::scan::Passage;
+
+pub const MOST_DIAGRAMS: usize = 1200;
+/// Names and events are truncated to this many characters.
+const MAX_SOURCE_CHARS: usize = 200;
 
 /// An answer has this many half-moves past the point of its idea.
 const FURTHER_MOVES: usize = 5;
@@ -87,5 +100,69 @@ pub fn puzzle_start(game: &Game) -> Option<usize> {
     match game.tags.get("Solver").and_then(Color::from_name) {
         Some(solver) => Some(usize::from(solver != first_mover)),
         None => game.tags.known("PuzzleId").map(|_| 1),
+    }
+}
+
+/// A worksheet to which exercises are being added.
+#[derive(Default)]
+pub struct Sheet {
+    count: usize,
+    /// The game and the ply of the latest diagram.
+    latest: Option<(GameId, usize)>,
+    diagrams: String,
+    answers: String,
+}
+
+impl Sheet {
+    /// Adds a diagram and its answer. Consecutive rows can belong to one idea, so a repeat of the last diagram is
+    /// skipped.
+    pub fn add(&mut self, id: GameId, game: &Game, exercise: Exercise) -> Result<()> {
+        let (game_moves, shown) = (game.score(), exercise.diagram);
+        if self.latest.replace((id, shown)) == Some((id, shown)) {
+            return Ok(());
+        }
+        let Some(state) = game_moves.state_at(shown) else { return Ok(()) };
+        self.count += 1;
+        if self.count > MOST_DIAGRAMS {
+            return Err(OutputError::TooManyDiagrams(MOST_DIAGRAMS).into());
+        }
+        let diagram =
+            Diagram { planes: state.planes, last_move: game_moves.move_to(shown), bottom: state.turn };
+        let _ = writeln!(
+            self.diagrams,
+            "<figure>{}<figcaption><b>{}.</b> {} to move</figcaption></figure>",
+            diagram.svg(),
+            self.count,
+            state.turn.fold_wb("White", "Black")
+        );
+        let moves = match &game_moves.words[shown..exercise.end] {
+            // A position from a test suite has no moves, but may name the best one.
+            [] if shown == 0 => escaped(&shortened(game.tags.known("bm").unwrap_or(""), MAX_SOURCE_CHARS)),
+            words => pgn::line_text(&state, words),
+        };
+        let source = [game.caption(), game.occasion(), format!("game {id}")]
+            .map(|part| shortened(&part, MAX_SOURCE_CHARS));
+        let _ = writeln!(
+            self.answers,
+            "<li><b>{}</b><span>{}</span></li>",
+            if moves.is_empty() { "No move followed." } else { &moves },
+            escaped(&source.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · "))
+        );
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    pub fn finish(self, title: &str, task: Option<&str>) -> String {
+        let Sheet { diagrams, answers, .. } = self;
+        let task = task.map(|task| format!("<p class=\"task\">{}</p>\n", escaped(task))).unwrap_or_default();
+        let body = format!(
+            "<h1>{}</h1>\n{task}<div class=\"cards sheet\">\n{diagrams}</div>\n\
+             <div class=\"answers\">\n<h2>What was played</h2>\n<ol>\n{answers}</ol>\n</div>\n",
+            escaped(title)
+        );
+        page(title, &body)
     }
 }
