@@ -70,6 +70,7 @@ def test_choices_that_wait_for_a_player_outlast_typing(visit):
     [
         ({"held": 10}, "Lasting", "rook_ending", "Held(rook_ending, 10)"),
         ({"color": "black"}, "As", 'player("A")', 'player("A", black)'),
+        ({"together": 1}, "All at one move", "Ever(pin(any))", "pin(any)"),
         ({"mirror": 1}, MIRROR, "result(W)", "FlipColor(result(W))"),
     ],
 )
@@ -89,6 +90,61 @@ def test_the_side_to_move_leaves_the_themes_own_sides_alone(visit, themes):
     page = search(visit, themes=themes)
     expect(field(page, "To move")).to_be_disabled()
     expect(region(page, "Pattern")).to_contain_text("“To move” follows the sides")
+
+
+@pytest.mark.parametrize(
+    "position, term, with_theme",
+    [
+        (
+            {"structures": "rook_ending"},
+            "rook_ending",
+            "Ever(skewer(any)) and rook_ending and to_move(black)",
+        ),
+        (
+            {"material": "Q=0"},
+            'material_count("Q=0")',
+            'Ever(skewer(black)) and material_count("Q=0")',
+        ),
+    ],
+)
+def test_the_side_to_move_outlasts_a_theme(visit, position, term, with_theme):
+    page = search(visit, turn="black", **position)
+    tick(page, "Skewer").check()
+    expect(field(page, "Query")).to_have_text(with_theme)
+    tick(page, "Skewer").uncheck()
+    expect(field(page, "Query")).to_have_text(f"{term} and to_move(black)")
+
+
+def test_the_side_to_move_follows_the_side_of_its_theme(visit):
+    page = search(visit, themes="fork(any)", turn="black")
+    field(page, "Side of Fork").select_option("white")
+    expect(field(page, "To move")).to_have_value("white")
+    field(page, "Side of Fork").select_option("any")
+    expect(field(page, "Query")).to_have_text("Ever(fork(any))")
+
+
+def test_a_side_to_move_that_the_themes_cannot_take_is_named_and_kept(visit):
+    page = search(visit, structures="rook_ending", themes="fork(winner)", turn="black")
+    tick(page, "Rook ending").uncheck()
+    expect(region(page, "Pattern")).to_contain_text("“To move: Black” is not used")
+    field(page, "Query").click()
+    page.keyboard.press("End")
+    page.keyboard.type(" and gm")
+    tick(page, "Rook ending").check()
+    expect(field(page, "Query")).to_contain_text("rook_ending and to_move(black) and gm")
+
+    tick(page, "Rook ending").uncheck()
+    rewrite(page, "Query", "")
+    expect(field(page, "To move")).to_have_value("")
+    assert query_text(page) == ""
+
+
+def test_terms_outside_the_exchange_of_colours_are_named(visit):
+    page = search(visit, query="FlipColor(lucena(white)) and in_check(black)")
+    expect(region(page, "The query")).to_contain_text("not exchanged in in_check(black)")
+    tick(page, MIRROR).uncheck()
+    tick(page, MIRROR).check()
+    expect(field(page, "Query")).to_have_text("FlipColor(lucena(white) and in_check(black))")
 
 
 def test_exchanging_the_colours_exchanges_the_result(visit, sample):
@@ -256,7 +312,8 @@ class Forms:
             list(self.ticked(THEMES, colours)),
             self.values[TOGETHER],
         )
-        if self.values["To move"] and not (themes and (together or not self.has_board)):
+        has_position = self.has_board or any(self.values[title] for title in STRUCTURES)
+        if self.values["To move"] and not (themes and (together or not has_position)):
             position.append(f"to_move({colours[self.values['To move']]})")
         if not together:
             themes = [f"Ever({theme})" for theme in themes]

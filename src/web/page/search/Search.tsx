@@ -109,8 +109,8 @@ export function Search({ fields, change, limits }: ViewProps & { limits?: Limits
   };
   const changeText = (text: string) => {
     const waiting = fields.query ? {} : { ...NO_FORMS, ...waitingChoices(forms) };
-    // Without a query, the address would be read as forms, and the waiting themes as ticked.
-    const unticked = text === "" ? { themes: undefined, structures: undefined } : {};
+    // Without a query, the address would be read as forms, and the waiting themes and side to move as chosen.
+    const unticked = text === "" ? { themes: undefined, structures: undefined, turn: undefined } : {};
     change({ ...waiting, ...unticked, query: text, page: undefined }, "typing", "query");
   };
   const form = { fields: forms, change: changeForm };
@@ -154,6 +154,12 @@ export function Search({ fields, change, limits }: ViewProps & { limits?: Limits
           {isReadable && typedOnly && typedOnly !== query.trim() && (
             <p class="note typed-only">
               Beside the forms, it asks: <code>{typedOnly}</code>
+            </p>
+          )}
+          {isReadable && forms.mirror && forms.outside && (
+            <p class="note">
+              The colours are not exchanged in <code>{forms.outside}</code>, which stands outside{" "}
+              <code>FlipColor</code>.
             </p>
           )}
           {isReadable && unused.length > 0 && <UnusedChoices choices={unused} change={changeForm} />}

@@ -104,10 +104,12 @@ export function positionTerms(forms: Fields): string[] {
 
 /**
  * Tells whether "To move" chooses the side of the themes. With a theme, "White to move" means that White plays it, as
- * under a diagram. It means the side to move only if the board has a position that may come at another move.
+ * under a diagram. It means the side to move only if the board or a structure gives a position that may come at
+ * another move.
  */
 export function isTurnOfThemes(forms: Fields): boolean {
-  return Boolean(forms.themes) && (!forms.board || Boolean(forms.together));
+  const hasPosition = Boolean(forms.board || forms.structures);
+  return Boolean(forms.themes) && (!hasPosition || Boolean(forms.together));
 }
 
 /** Returns the side that all ticked themes have, or `any` if they differ. */
@@ -127,24 +129,54 @@ export function turnOfThemes(forms: Fields): string | undefined {
   return sides.size === 1 && ["any", "white", "black"].includes(side ?? "") ? side : undefined;
 }
 
-/** Returns the forms after a change. Where the side to move belongs to the themes, it becomes their side. */
+/** Tells whether a side to move was chosen that the ticked themes do not have. It counts again once they are gone. */
+function isTurnUnused(forms: Fields): boolean {
+  return Boolean(forms.turn) && isTurnOfThemes(forms) && turnOfThemes(forms) !== forms.turn;
+}
+
+/** Tells whether the same themes are ticked before and after a change, but with other sides. */
+function isChangeOfSide(before: Fields, after: Fields): boolean {
+  const names = (forms: Fields) => listOf(forms.themes).map((item) => themeParts(item).name);
+  return before.themes !== after.themes && names(before).join() === names(after).join();
+}
+
+/**
+ * Keeps "To move" and the sides of the themes in step, where it belongs to them. The field `turn` keeps its value, so
+ * that it is the side to move again when the last theme is unticked.
+ */
+function withTurnOfThemes(before: Fields, after: Fields, isTurnChosen: boolean): Fields {
+  const side = turnOfThemes(after);
+  if (isChangeOfSide(before, after)) {
+    const follows = turnOfThemes(before) === before.turn || side === "any";
+    if (!before.turn || !follows) return after;
+    return { ...after, turn: side === "any" ? undefined : side };
+  }
+  const takesTurn = side === "any" || (isTurnChosen && side !== undefined);
+  if (!takesTurn) return after;
+  const withTurn = (item: string) => {
+    const theme = themeParts(item);
+    return theme.side === undefined ? item : `${theme.name}(${after.turn ?? "any"})`;
+  };
+  return { ...after, themes: listOf(after.themes).map(withTurn).join(" ") };
+}
+
+/** Returns the forms after a change. */
 export function changedForms(forms: Fields, values: Values): Fields {
   const next = Object.fromEntries(FORM_FIELDS.map((name) => [name, forms[name]]));
   for (const [name, value] of Object.entries(values)) next[name] = value ? String(value) : undefined;
-  if (!isTurnOfThemes(next)) return next;
-  const replacedSide = "turn" in values ? turnOfThemes(next) : "any";
-  const withTurn = (item: string) => {
-    const { name, side } = themeParts(item);
-    return side !== undefined && side === replacedSide ? `${name}(${next.turn ?? "any"})` : item;
-  };
-  return { ...next, themes: listOf(next.themes).map(withTurn).join(" "), turn: undefined };
+  // Without a `FlipColor` or an `Ever` to stay outside of, these terms are like any that were typed.
+  if (next.outside && !next.mirror && !next.apart) {
+    next.typed = [next.typed, next.outside].filter(Boolean).join(" and ");
+    next.outside = undefined;
+  }
+  return isTurnOfThemes(next) ? withTurnOfThemes(forms, next, "turn" in values) : next;
 }
 
 /** Returns the terms for the themes and the position. The themes come first, so that a game is shown at its theme. */
 function chessTerms(forms: Fields): string[] {
   let position = positionTerms(forms);
   if (forms.held && position.length > 0) position = [`Held(${position.join(" and ")}, ${forms.held})`];
-  if (forms.turn) position.push(`to_move(${forms.turn})`);
+  if (forms.turn && !isTurnOfThemes(forms)) position.push(`to_move(${forms.turn})`);
   position.push(...conjuncts(forms.typed ?? ""));
   const themes = listOf(forms.themes).map((item) => themeTerm(item, forms.player));
   if (forms.together) return [...themes, ...position];
@@ -181,6 +213,8 @@ const LABELS: Record<string, string> = {
   to: "Played until",
   held: "Lasting",
   fit: "Pieces",
+  turn: "To move",
+  together: "All at one move",
   mirror: "Also with the colours exchanged",
 };
 const MAY_WAIT = Object.keys(LABELS);
@@ -189,6 +223,8 @@ const MAY_WAIT = Object.keys(LABELS);
 export function waitingChoices(forms: Fields): Fields {
   const isIdle = (name: string) => writeQuery({ ...forms, [name]: undefined }) === writeQuery(forms);
   const waiting = Object.fromEntries(MAY_WAIT.filter(isIdle).map((name) => [name, forms[name]]));
+  // A side to move that the themes have taken is part of the query.
+  if (!isTurnUnused(forms)) waiting.turn = undefined;
   const lacksPlayer = (item: string) => /\((player|opponent)\)/.test(item) && !playerTerm(forms.player);
   for (const name of ["themes", "structures"])
     waiting[name] = listOf(forms[name]).filter(lacksPlayer).join(" ");
@@ -233,7 +269,7 @@ export function withWaitingChoices(
   let forms = read;
   for (const choice of choicesAmong(waiting, read)) {
     const chosen = { ...forms, ...choice.values };
-    if (writeQuery(chosen) === query) forms = chosen;
+    if (writeQuery(changedForms(chosen, {})) === query) forms = chosen;
     else unused.push(choice);
   }
   return { forms, unused };
@@ -246,6 +282,8 @@ export function patternWarnings(forms: Fields): (string | false | undefined)[] {
     forms.held &&
       positionTerms(forms).length === 0 &&
       "“Lasting” has no effect until you choose pieces, material or a structure. A theme is a move, and does not last.",
+    isTurnUnused(forms) &&
+      `“To move: ${forms.turn === "white" ? "White" : "Black"}” is not used while the ticked themes have other sides.`,
     isTurnOfThemes(forms) &&
       turnOfThemes(forms) === undefined &&
       "“To move” follows the sides that the ticked themes have. Change them under “Themes”.",
