@@ -46,12 +46,13 @@ fn random_set(rng: &mut StdRng, kinds: &[PieceSet], depth: usize) -> Set {
     let direction = Direction::ALL.choose(rng).unwrap().0;
     let steps =
         [Step::Shift(direction), Step::Ray(direction), Step::Knight, Step::King, Step::Pawn(Color::Black)];
-    match rng.random_range(0..7) {
+    match rng.random_range(0..8) {
         0 => Set::Not(Box::new(a)),
         1 => Set::And(vec![a, b]),
         2 => Set::And(vec![pieces, Set::Or(vec![a, Set::Not(Box::new(b))])]),
         3 => Set::Or(vec![a, b]),
         4 => Set::Slide(*[Lines::Straight, Lines::Diagonal].choose(rng).unwrap(), Box::new([a, b])),
+        5 => Set::Attacks(Box::new([a, b])),
         _ => Set::Step(*steps.choose(rng).unwrap(), Box::new(a)),
     }
 }

@@ -6,7 +6,6 @@
 
 pub mod analyze;
 pub mod assembler;
-pub mod attacking;
 pub mod numbers;
 pub mod sets;
 
@@ -27,8 +26,8 @@ use super::view::View;
 use super::view::changes::ViewReplay;
 use crate::chess::{MoveSquares, PieceSet};
 use crate::language::{
-    Binding, BoardTest, Comparison, Expr, Fact, HeaderTest, Legal, MoveFilter, Number, Op, Query, Set,
-    Subtree, TimeOp, Variable,
+    Binding, BoardTest, Comparison, Expr, Fact, HeaderTest, Legal, MoveFilter, Number, Op, Set, Subtree,
+    TimeOp, Variable,
 };
 
 /// The most conditions of a program that get a view. Each needs its own replay, so beyond this number one replay of the
@@ -36,10 +35,10 @@ use crate::language::{
 const MOST_VIEWED: usize = 16;
 
 /// For each side, the expression which says that its king is attacked. It can hold only for the side to move.
-static KING_IS_ATTACKED: LazyLock<ByColor<Option<Expr>>> = LazyLock::new(|| {
+static KING_IS_ATTACKED: LazyLock<ByColor<Expr>> = LazyLock::new(|| {
     ByColor::new_with(|color| {
-        let in_check = Query::parse(&format!("in_check({color})")).ok()?.of_plies();
-        in_check.into_conjuncts().into_iter().find(|part| matches!(part, Expr::Board(_)))
+        let attacked = Set::Pieces(PieceSet::side(!color)).attacks(Set::EMPTY);
+        Expr::any(Set::and([Set::Pieces(PieceSet::piece(color.king())), attacked]))
     })
 });
 
@@ -165,8 +164,7 @@ impl Lowering<'_> {
     /// An intersection is empty where the game lacks the ply that one of its parts refers to. Separate nodes test that,
     /// because one bit for each slot is faster to test than a register.
     fn has_square(&mut self, set: &Set) -> Node {
-        let parts = if let Set::And(parts) = set { &parts[..] } else { std::slice::from_ref(set) };
-        let offsets = parts.iter().filter_map(|part| Some(part.at_distance()?.0));
+        let offsets = set.factors().iter().filter_map(|part| Some(part.at_distance()?.0));
         let (first, last) =
             offsets.fold((0, 0), |(first, last), offset| (offset.min(first), offset.max(last)));
         self.scope.known = first..=last;
@@ -293,16 +291,9 @@ impl Lowering<'_> {
         conjuncts.iter().filter(|part| !is_implied(part)).collect()
     }
 
-    pub fn is_check(&self, expr: &Expr) -> bool {
-        self.side_in_check(expr).is_some()
-    }
-
     /// Returns the side whose king `expr` tests for attack, if stored checks can answer it.
     fn side_in_check(&self, expr: &Expr) -> Option<Color> {
-        if !self.follows_games || !matches!(expr, Expr::Board(BoardTest::Any(_))) {
-            return None;
-        }
-        Color::ALL.into_iter().find(|&color| KING_IS_ATTACKED.get(color).as_ref() == Some(expr))
+        Color::ALL.into_iter().find(|&color| self.follows_games && KING_IS_ATTACKED.get(color) == expr)
     }
 
     fn board_test(&mut self, test: &BoardTest) -> Node {

@@ -8,7 +8,6 @@
 use shakmaty::Color;
 
 use super::Lowering;
-use super::attacking::Attacking;
 use crate::chess::{PieceSet, Planes};
 use crate::kernel::ir::instruction::{Instruction, Load, LoadSource, Operand, Product, Register, Test};
 use crate::kernel::ir::program::{Node, Series};
@@ -81,12 +80,7 @@ impl Lowering<'_> {
                 self.assembler.and(factors)
             }
             Set::Or(parts) => {
-                let mut parts: Vec<&Set> = parts.iter().collect();
-                let mut complements = Vec::new();
-                while let Some(attacks) = self.take_attacks(&mut parts) {
-                    complements.push(!attacks);
-                }
-                complements.extend(parts.iter().map(|part| !self.set(part)));
+                let complements = parts.iter().map(|part| !self.set(part)).collect();
                 !self.assembler.and(complements)
             }
             Set::Step(step, inner) => {
@@ -97,6 +91,7 @@ impl Lowering<'_> {
                 let operands = [self.register(&sets[0]), self.register(&sets[1].clone().complement())];
                 self.emit(Instruction::Slide(*lines, operands))
             }
+            Set::Attacks(sets) => self.attacks(&sets[0], &sets[1]),
             Set::Moved(which) => self.load(LoadSource::Moved(*which)),
             Set::Variable(variable) => {
                 match self.scope.members.iter().rfind(|(bound, _)| bound == variable) {
@@ -168,7 +163,7 @@ impl Lowering<'_> {
                 let complements = parts.iter().map(|part| !self.mask(part)).collect();
                 !self.assembler.and(complements)
             }
-            Expr::Board(BoardTest::Any(set)) if stays_here || !self.is_check(expr) => {
+            Expr::Board(BoardTest::Any(set)) if stays_here || self.side_in_check(expr).is_none() => {
                 let set = self.register(set);
                 self.emit(Instruction::Any(set))
             }
@@ -196,25 +191,23 @@ impl Lowering<'_> {
         self.assembler.and(parts)
     }
 
-    /// Removes from a union the parts that together are the attacks of some pieces, and emits one instruction for them.
-    /// That keeps in the processor's registers what two dozen instructions would store and load.
-    fn take_attacks(&mut self, parts: &mut Vec<&Set>) -> Option<Operand> {
-        if self.view.is_some() {
-            return None;
-        }
-        let Attacking { kinds, squares, blockers, parts: attacks } = Attacking::among(parts)?;
-        parts.retain(|part| !attacks.contains(part));
-        let open = self.register(&blockers.complement());
+    /// Emits one instruction for the attacks of the pieces on `attackers`. It keeps in the processor's registers what two
+    /// dozen steps and slides would store and load.
+    fn attacks(&mut self, attackers: &Set, glass: &Set) -> Operand {
+        let open = self.register(&glass.clone().other_pieces().complement());
         let [a, b, c, d] = [0, 1, 2, 3].map(|plane| self.load(LoadSource::Plane(plane)).register);
-        if squares.is_empty()
-            && let Some(color) = Color::ALL.into_iter().find(|&color| kinds == PieceSet::side(color))
+        if let Some(color) =
+            Color::ALL.into_iter().find(|&color| *attackers == Set::Pieces(PieceSet::side(color)))
         {
-            return Some(self.emit(Instruction::Attacks(color, [a, b, c, d, open])));
+            return self.emit(Instruction::Attacks(color, [a, b, c, d, open]));
         }
         // An empty square attacks nothing, and a set that includes the empty squares takes fewer planes to express.
-        let attackers = self
-            .register(&Set::and([Set::Pieces(kinds | PieceSet::EMPTY_SQUARE)].into_iter().chain(squares)));
-        Some(self.emit(Instruction::AttacksFrom([a, b, c, d, open, attackers])))
+        let factors = attackers.factors().iter().map(|factor| match factor {
+            Set::Pieces(kinds) => Set::Pieces(*kinds | PieceSet::EMPTY_SQUARE),
+            _ => factor.clone(),
+        });
+        let attackers = self.register(&Set::and(factors));
+        self.emit(Instruction::AttacksFrom([a, b, c, d, open, attackers]))
     }
 
     /// Returns a register that holds the set itself, and not its complement.
@@ -225,8 +218,7 @@ impl Lowering<'_> {
 
     /// Returns at most [`Product::WIDTH`] operands whose intersection is `set`.
     fn factors(&mut self, set: &Set) -> Vec<Operand> {
-        let parts = if let Set::And(parts) = set { &parts[..] } else { std::slice::from_ref(set) };
-        let mut factors = Vec::new();
+        let (parts, mut factors) = (set.factors(), Vec::new());
         for part in parts {
             match part {
                 Set::Pieces(kinds)

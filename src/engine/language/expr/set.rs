@@ -3,7 +3,7 @@
 //! The constructors flatten nested unions and intersections, and merge their sets of pieces into one. No rewrite
 //! changes the squares that a set has in any position; the aim is to leave the kernels fewer operations.
 
-use shakmaty::Bitboard;
+use shakmaty::{Bitboard, Color, Role};
 
 use super::{Binding, Lines, Set, Step};
 use crate::chess::PieceSet;
@@ -74,6 +74,41 @@ impl Set {
         if self == Set::EMPTY { self } else { Set::Slide(lines, Box::new([self, blockers])) }
     }
 
+    /// Builds the set of squares that the pieces on `self` would attack if those on `glass` were not in the way.
+    ///
+    /// If `self` rules out a kind of slider, the result is a union with one part for each kind of piece that is left.
+    /// That costs less than [`Set::Attacks`], and may read so little of the board that it can have a view.
+    #[must_use]
+    pub fn attacks(self, glass: Set) -> Set {
+        let kinds = if let [Set::Pieces(kinds), ..] = self.factors() { *kinds } else { PieceSet::ALL };
+        let [bishops, rooks, queens] = [Role::Bishop, Role::Rook, Role::Queen].map(PieceSet::role);
+        if [bishops, rooks, queens].into_iter().all(|sliders| kinds & sliders != PieceSet::NONE) {
+            return Set::Attacks(Box::new([self, glass]));
+        }
+        let only = |kinds: PieceSet| Set::and([self.clone(), Set::Pieces(kinds)]);
+        let blockers = glass.other_pieces();
+        let parts = [
+            only(PieceSet::piece(Color::White.pawn())).step(Step::Pawn(Color::White)),
+            only(PieceSet::piece(Color::Black.pawn())).step(Step::Pawn(Color::Black)),
+            only(PieceSet::role(Role::Knight)).step(Step::Knight),
+            only(PieceSet::role(Role::King)).step(Step::King),
+            only(bishops | queens).slide(Lines::Diagonal, blockers.clone()),
+            only(rooks | queens).slide(Lines::Straight, blockers),
+        ];
+        Set::or(parts).simplified()
+    }
+
+    /// Builds the set of the occupied squares outside this one.
+    #[must_use]
+    pub fn other_pieces(self) -> Set {
+        Set::and([Set::Pieces(PieceSet::OCCUPIED), self.complement()])
+    }
+
+    /// Returns the operands of an intersection, and any other set as its own only factor.
+    pub fn factors(&self) -> &[Set] {
+        if let Set::And(parts) = self { parts } else { std::slice::from_ref(self) }
+    }
+
     /// Returns an equal set without the parts that the kinds of piece rule out. For example,
     /// `knights & attackers(S)` is `knights & knight_attacks(S)`.
     #[must_use]
@@ -114,6 +149,7 @@ impl Set {
             }
             Set::Step(step, inner) => inner.simplified().step(*step),
             Set::Slide(lines, sets) => sets[0].simplified().slide(*lines, sets[1].simplified()),
+            Set::Attacks(sets) => sets[0].simplified().attacks(sets[1].simplified()),
         }
     }
 
@@ -147,7 +183,7 @@ impl Set {
             | Set::LegalTo(set) => std::slice::from_ref(set),
             Set::Those(binding) => std::slice::from_ref(&binding.over),
             Set::And(sets) | Set::Or(sets) => sets,
-            Set::Slide(_, sets) => &sets[..],
+            Set::Slide(_, sets) | Set::Attacks(sets) => &sets[..],
         }
     }
 }

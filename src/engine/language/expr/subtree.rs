@@ -97,6 +97,7 @@ impl<'a> Subtree<'a> {
                 | Set::Or(_)
                 | Set::Step(..)
                 | Set::Slide(..)
+                | Set::Attacks(_)
                 | Set::Moved(_)
                 | Set::Variable(_)
                 | Set::Those(_)

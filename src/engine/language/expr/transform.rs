@@ -116,6 +116,7 @@ impl Symmetry {
 
     fn set(self, set: &Set) -> Option<Set> {
         let all = |sets: &[Set]| sets.iter().map(|set| self.set(set)).collect::<Option<Vec<Set>>>();
+        let both = |[first, second]: &[Set; 2]| Some(Box::new([self.set(first)?, self.set(second)?]));
         let boxed = |set: &Set| self.set(set).map(Box::new);
         Some(match set {
             Set::Pieces(kinds) => Set::Pieces(self.pieces(*kinds)),
@@ -126,9 +127,8 @@ impl Symmetry {
             Set::And(sets) => Set::And(all(sets)?),
             Set::Or(sets) => Set::Or(all(sets)?),
             Set::Step(step, inner) => Set::Step(self.step(*step), boxed(inner)?),
-            Set::Slide(lines, sets) => {
-                Set::Slide(*lines, Box::new([self.set(&sets[0])?, self.set(&sets[1])?]))
-            }
+            Set::Slide(lines, sets) => Set::Slide(*lines, both(sets)?),
+            Set::Attacks(sets) => Set::Attacks(both(sets)?),
             Set::Those(binding) => Set::Those(self.binding(binding)?),
             Set::When(expr) => Set::When(Box::new(self.transform(expr)?)),
             Set::At(other, inner) => Set::At(*other, boxed(inner)?),

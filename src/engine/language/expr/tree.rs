@@ -60,6 +60,9 @@ pub enum Set {
     Step(Step, Box<Set>),
     /// The squares that sliders on the first set attack, where the second set blocks them.
     Slide(Lines, Box<[Set; 2]>),
+    /// The squares that the pieces on the first set would attack if those on the second were not in the way.
+    /// [`Set::attacks`] builds it only if the first set can hold every kind of slider.
+    Attacks(Box<[Set; 2]>),
     /// Squares of the move that led to this ply.
     Moved(MoveSquares),
     Variable(Variable),

@@ -185,6 +185,7 @@ fn nonempty(set: &Set) -> PruningPredicate {
         Set::Step(_, inner) | Set::At(_, inner) | Set::Trail(inner) => nonempty(inner),
         Set::Those(binding) => nonempty(&binding.over),
         Set::Slide(_, sets) => nonempty(&sets[0]),
+        Set::Attacks(sets) => nonempty(&Set::and([Set::Pieces(PieceSet::OCCUPIED), sets[0].clone()])),
         Set::And(parts) => {
             let squares =
                 parts.iter().filter_map(Set::constant).fold(Bitboard::FULL, |all, squares| all & squares);

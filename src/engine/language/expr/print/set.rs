@@ -47,6 +47,8 @@ impl Display for Set {
             },
             Set::Slide(Lines::Diagonal, sets) => write!(f, "bishop_attacks({}, {})", sets[0], sets[1]),
             Set::Slide(Lines::Straight, sets) => write!(f, "rook_attacks({}, {})", sets[0], sets[1]),
+            Set::Attacks(sets) if sets[1] == Set::EMPTY => write!(f, "attacks({})", sets[0]),
+            Set::Attacks(sets) => write!(f, "attacks_through({}, {})", sets[0], sets[1]),
             Set::Moved(which) => f.write_str(which.name()),
             Set::Variable(Variable(number)) => write!(f, "x{number}"),
             Set::Those(binding) => write!(f, "those({binding})"),

@@ -93,14 +93,8 @@ pub const ALL: &[Builtin] = &[
     defined("attacks(set)")
         .meaning("What the pieces that stand on these squares attack")
         .body("attacks_through(set, nowhere)"),
-    defined("attacks_through(set, glass: set)")
-        .meaning("The same, if the pieces on `glass` were not in the way")
-        .body(
-            "pawn_attacks(white, set & pawns(white)) | pawn_attacks(black, set & pawns(black))
-             | knight_attacks(set & knights) | king_attacks(set & kings)
-             | bishop_attacks(set & (bishops | queens), occupied - glass)
-             | rook_attacks(set & (rooks | queens), occupied - glass)",
-        ),
+    primitive("attacks_through(set, glass: set)", Type::SET, |call| Ok(call[0].set()?.attacks(call[1].set()?).into()))
+        .meaning("The same, if the pieces on `glass` were not in the way"),
     defined("attackers(set)").meaning("The pieces, of either side, that attack one of these squares").body(
         "pawns(white) & pawn_attacks(black, set) | pawns(black) & pawn_attacks(white, set)
              | knights & knight_attacks(set) | kings & king_attacks(set)
