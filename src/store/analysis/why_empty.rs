@@ -107,7 +107,7 @@ impl Corpus {
             HeaderTest::Years(_) | HeaderTest::Days { .. } => {
                 (HeaderTest::known(HeaderField::Date), described(HeaderField::Date))
             }
-            HeaderTest::RatingGap(_) | HeaderTest::Sum(..) | HeaderTest::Bit(..) => {
+            HeaderTest::Sum(..) | HeaderTest::Bit(..) => {
                 let field = HeaderField::Rating(Color::White);
                 (HeaderTest::known(field), described(field))
             }

@@ -22,8 +22,6 @@ pub enum HeaderTest {
         first: Date,
         last: Date,
     },
-    /// White's rating minus Black's passes the comparison.
-    RatingGap(Comparison),
     Sum(HeaderSum, Comparison),
     /// The given bit of the number is set. The kernels see a header only through its tests, so they read a number bit
     /// by bit.
@@ -110,7 +108,6 @@ impl fmt::Display for HeaderTest {
             }
             HeaderTest::Years(years) => write_range(f, "year", years, |year| year.to_string()),
             HeaderTest::Days { first, last } => write!(f, "date in {first}..{last}"),
-            HeaderTest::RatingGap(gap) => write!(f, "white_elo - black_elo {} {}", gap.op.name(), gap.bound),
             HeaderTest::Sum(sum, Comparison { op, bound }) => {
                 write_terms(f, sum.iter().map(|(weight, number)| (*weight, number.name())))?;
                 write!(f, " {} {bound}", op.name())

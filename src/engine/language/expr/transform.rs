@@ -213,7 +213,6 @@ fn swap_header(test: &HeaderTest) -> Expr {
         | HeaderTest::Opening(_)
         | HeaderTest::Chess960
         | HeaderTest::Days { .. } => test.clone(),
-        HeaderTest::RatingGap(comparison) => HeaderTest::RatingGap(comparison.negated_operand()),
         HeaderTest::Sum(sum, comparison) => HeaderTest::Sum(
             sum.iter().map(|&(weight, number)| (weight, number.swap_colors())).collect(),
             *comparison,

@@ -47,7 +47,19 @@ impl PruningPredicate {
 
     pub fn all(parts: impl IntoIterator<Item = PruningPredicate>) -> PruningPredicate {
         let flat = |part| if let PruningPredicate::All(parts) = part { parts } else { vec![part] };
-        PruningPredicate::joined(parts.into_iter().flat_map(flat), true, PruningPredicate::All)
+        let mut parts: Vec<PruningPredicate> = parts.into_iter().flat_map(flat).collect();
+        // Two neighbouring ranges of one field become one, so that its column is read once.
+        parts.dedup_by(|later, earlier| match (later, earlier) {
+            (
+                Self::Header(HeaderTest::Within(field, range)),
+                Self::Header(HeaderTest::Within(other, kept)),
+            ) if field == other => {
+                *kept = *range.start().max(kept.start())..=*range.end().min(kept.end());
+                true
+            }
+            _ => false,
+        });
+        PruningPredicate::joined(parts.into_iter(), true, PruningPredicate::All)
     }
 
     pub fn any(parts: impl IntoIterator<Item = PruningPredicate>) -> PruningPredicate {

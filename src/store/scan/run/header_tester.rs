@@ -68,17 +68,6 @@ impl HeaderTester {
                             .is_some_and(|(earliest, latest)| first.0 <= earliest.0 && latest.0 <= last.0)
                 });
             }
-            HeaderTest::RatingGap(comparison) => {
-                let (white, black) = (
-                    morsel.values(HeaderField::Rating(Color::White))?,
-                    morsel.values(HeaderField::Rating(Color::Black))?,
-                );
-                games.retain(|index| {
-                    white(index)
-                        .zip(black(index))
-                        .is_some_and(|(white, black)| comparison.holds(white.saturating_sub(black)))
-                });
-            }
             HeaderTest::Sum(sum, comparison) => {
                 let value = header_sum(sum, morsel)?;
                 games.retain(|index| value(index).is_some_and(|value| comparison.holds(value)));

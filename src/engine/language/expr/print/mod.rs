@@ -195,7 +195,6 @@ fn write_header(f: &mut Formatter<'_>, test: &HeaderTest) -> fmt::Result {
             (first, last) => write!(f, "year_in({first}-{last})"),
         },
         HeaderTest::Days { first, last } => write!(f, "date_in({first}, {last})"),
-        HeaderTest::RatingGap(comparison) => write!(f, "elo_diff({})", arguments(*comparison)),
         HeaderTest::Sum(..) | HeaderTest::Bit(..) | HeaderTest::Chess960 => test.fmt(f),
         HeaderTest::Player(color, PlayerTest::Pattern(pattern)) => {
             write!(f, "{}_name({})", color.name(), quoted(pattern.as_str()))

@@ -25,16 +25,11 @@ pub const ALL: &[Builtin] = &[
         Ok(Expr::or(ranges.into_iter().map(|range| Expr::Header(HeaderTest::Within(HeaderField::Eco, range)))).into())
     })
     .meaning("The ECO code is any of these, begins so, or lies in such a range: `eco(B90)`, `eco(B9, C60-C99)`"),
-    primitive("eco_eq(code: text)", Type::GAME, |call| {
-        let code = eco(call[0].text()?).ok_or_else(|| call[0].is_not("an ECO code from A00 to E99"))?;
-        within(HeaderField::Eco, code..=code)
-    })
-    .meaning("The ECO code is this one: `eco_eq(B90)`")
-    .note("A suffix on the tag, as in `B90a`, is ignored."),
-    primitive("eco_in(range: text)", Type::GAME, |call| {
-        within(HeaderField::Eco, range(&call[0], eco, ALL_CODES, "a range of ECO codes such as B20-B99")?)
-    })
-    .meaning("The ECO code lies in a closed range: `eco_in(B20-B99)`"),
+    defined("eco_eq(code: text)")
+        .meaning("The ECO code is this one: `eco_eq(B90)`")
+        .body("eco(code)")
+        .note("A suffix on the tag, as in `B90a`, is ignored."),
+    defined("eco_in(range: text)").meaning("The ECO code lies in a closed range: `eco_in(B20-B99)`").body("eco(range)"),
     primitive("result(result: text)", Type::GAME, result)
         .reading_letters()
         .meaning("`W`, `B`, `D` or `decisive`; also `\"1-0\"`, `\"0-1\"` and `\"1/2-1/2\"`"),
@@ -47,37 +42,20 @@ pub const ALL: &[Builtin] = &[
     primitive("black_elo", OF_GAME, |_| number(HeaderNumber::Rating(Black))).meaning("Black's"),
     primitive("year", OF_GAME, |_| number(HeaderNumber::Year)).meaning("The year, by Date or else UTCDate"),
     primitive("ply_count", OF_GAME, |_| number(HeaderNumber::Plies)).meaning("The number of half-moves"),
-    primitive("white_elo_ge(n: number)", Type::GAME, |call| {
-        within(HeaderField::Rating(White), call[0].number()?..=i64::MAX)
-    })
-    .meaning("White's rating is at least n"),
-    primitive("white_elo_le(n: number)", Type::GAME, |call| {
-        within(HeaderField::Rating(White), i64::MIN..=call[0].number()?)
-    })
-    .meaning("White's rating is at most n"),
-    primitive("white_elo_between(low: number, high: number)", Type::GAME, |call| {
-        within(HeaderField::Rating(White), call[0].number()?..=call[1].number()?)
-    })
-    .meaning("White's rating lies in the closed range"),
-    primitive("black_elo_ge(n: number)", Type::GAME, |call| {
-        within(HeaderField::Rating(Black), call[0].number()?..=i64::MAX)
-    })
-    .meaning("Black's rating is at least n"),
-    primitive("black_elo_le(n: number)", Type::GAME, |call| {
-        within(HeaderField::Rating(Black), i64::MIN..=call[0].number()?)
-    })
-    .meaning("Black's rating is at most n"),
-    primitive("black_elo_between(low: number, high: number)", Type::GAME, |call| {
-        within(HeaderField::Rating(Black), call[0].number()?..=call[1].number()?)
-    })
-    .meaning("Black's rating lies in the closed range"),
-    defined("both_elo_ge(n: number)")
-        .meaning("Both ratings are at least n")
-        .body("white_elo_ge(n) and black_elo_ge(n)"),
-    primitive("elo_diff(op, n: number)", Type::GAME, |call| {
-        header(HeaderTest::RatingGap(call[0].compared_with(&call[1])?))
-    })
-    .meaning("White's rating minus Black's compares so"),
+    defined("white_elo_ge(n: number)").meaning("White's rating is at least n").body("white_elo >= n"),
+    defined("white_elo_le(n: number)").meaning("White's rating is at most n").body("white_elo <= n"),
+    defined("white_elo_between(low: number, high: number)")
+        .meaning("White's rating lies in the closed range")
+        .body("white_elo >= low and white_elo <= high"),
+    defined("black_elo_ge(n: number)").meaning("Black's rating is at least n").body("black_elo >= n"),
+    defined("black_elo_le(n: number)").meaning("Black's rating is at most n").body("black_elo <= n"),
+    defined("black_elo_between(low: number, high: number)")
+        .meaning("Black's rating lies in the closed range")
+        .body("black_elo >= low and black_elo <= high"),
+    defined("both_elo_ge(n: number)").meaning("Both ratings are at least n").body("white_elo >= n and black_elo >= n"),
+    defined("elo_diff(op, n: number)")
+        .meaning("White's rating minus Black's compares so")
+        .body("white_elo - black_elo op n"),
     defined("gm").meaning("Both players are rated 2500 or more").body("both_elo_ge(2500)"),
     defined("master").meaning("Both players are rated 2200 or more").body("both_elo_ge(2200)"),
     primitive("tc_category(category: text, ...)", Type::GAME, |call| {
@@ -94,17 +72,10 @@ pub const ALL: &[Builtin] = &[
     })
     .meaning("Any of `classical`, `rapid`, `blitz`, `online`, `simul`, `correspondence`")
     .note("A [guess from the name of the event](compiling.md#the-kind-of-event), for games without a time control."),
-    primitive("year_eq(year: number)", Type::GAME, |call| {
-        header(HeaderTest::Years(call[0].number()?..=call[0].number()?))
-    })
-    .meaning("Played in that year, by Date or else UTCDate"),
+    defined("year_eq(n: number)").meaning("Played in the year n, by Date or else UTCDate").body("year = n"),
     primitive("year_in(range: text)", Type::GAME, |call| {
-        header(HeaderTest::Years(range(
-            &call[0],
-            |year| year.parse().ok(),
-            0..=i64::MAX,
-            "a range of years such as 1990-1999",
-        )?))
+        let years = range(&call[0], |year| year.parse().ok(), 0..=i64::MAX, "a range of years such as 1990-1999")?;
+        header(HeaderTest::Years(years))
     })
     .meaning("Played in a range of years: `year_in(1990-1999)`, `year_in(2020-)`, `year_in(-1900)`"),
     primitive("date_in(first: text, last: text)", Type::GAME, date_in)
@@ -147,22 +118,12 @@ pub const ALL: &[Builtin] = &[
     defined("cut_short")
         .meaning("`compile --salvage` kept only the moves before a bad one")
         .body("tag(Cut, \"*\")"),
-    primitive("min_ply(n: number)", Type::GAME, |call| {
-        within(HeaderField::Plies, call[0].number()?..=i64::MAX)
-    })
-    .meaning("At least n half-moves were played"),
-    primitive("max_ply(n: number)", Type::GAME, |call| {
-        within(HeaderField::Plies, i64::MIN..=call[0].number()?)
-    })
-    .meaning("At most n half-moves were played"),
+    defined("min_ply(n: number)").meaning("At least n half-moves were played").body("ply_count >= n"),
+    defined("max_ply(n: number)").meaning("At most n half-moves were played").body("ply_count <= n"),
 ];
 
 fn header(test: HeaderTest) -> Parsed<Value> {
     Ok(Expr::Header(test).into())
-}
-
-fn within(field: HeaderField, range: RangeInclusive<i64>) -> Parsed<Value> {
-    header(HeaderTest::Within(field, range))
 }
 
 fn player(color: Color, pattern: &Argument) -> Parsed<Value> {
