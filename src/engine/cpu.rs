@@ -1,14 +1,43 @@
 //! Chooses the vector instruction set at run time, and wraps the processor's prefetch hint.
 //!
-//! The kernels are compiled for several sets, and all give the same results. The widest that the processor has is used,
-//! unless the environment variable `PLYSCAN_SIMD` sets a lower cap.
+//! The kernels are compiled for several sets, and all give the same results: for AVX-512, AVX2 and SSE2 on x86-64, for
+//! NEON on ARM64, and as scalar code elsewhere. The widest that the processor has is used, unless the environment
+//! variable `PLYSCAN_SIMD` sets a lower cap.
 
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
+use crate::bits::Bits;
 use crate::chess::Keyword;
 use crate::error::Invalid;
+
+/// Evaluates `$work` as compiled for a [`VectorLevel`], with `$simd` bound to that level's token. The level reaches only
+/// the code that is inlined into `$work`.
+///
+/// Each use compiles `$work` once for each level. On x86-64, the macro of `fearless_simd` would add a copy for SSE4.2,
+/// which only a flag in `RUSTFLAGS` turns off.
+#[macro_export]
+macro_rules! dispatch {
+    (@with $token:ident, $simd:pat => $work:expr) => {{
+        let $simd = $token;
+        fearless_simd::Simd::vectorize($token, #[inline(always)] || $work)
+    }};
+    ($level:expr, $simd:pat => $work:expr) => {
+        match $level.level {
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx512(token) => $crate::dispatch!(@with token, $simd => $work),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx2(token) => $crate::dispatch!(@with token, $simd => $work),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Sse2(token) => $crate::dispatch!(@with token, $simd => $work),
+            #[cfg(target_arch = "x86_64")]
+            _ => unreachable!("`VectorLevel::available` gives no other level"),
+            #[cfg(not(target_arch = "x86_64"))]
+            level => fearless_simd::dispatch!(level, $simd => $work),
+        }
+    };
+}
 
 /// The environment variable that names the widest instruction set that may be used.
 const CAP_VARIABLE: &str = "PLYSCAN_SIMD";
@@ -52,7 +81,7 @@ pub struct VectorLevel {
 }
 
 impl VectorLevel {
-    /// Returns the levels that this processor has, from the widest down to scalar code.
+    /// Returns the levels that this processor has and that the kernels are compiled for, the widest first.
     pub fn available() -> Vec<VectorLevel> {
         let best = Level::new();
         let levels = [
@@ -61,22 +90,21 @@ impl VectorLevel {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             (InstructionSet::Avx2, best.as_avx2().map(Level::Avx2)),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            (InstructionSet::Sse4_2, best.as_sse4_2().map(Level::Sse4_2)),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             (InstructionSet::Sse2, best.as_sse2().map(Level::Sse2)),
             #[cfg(target_arch = "aarch64")]
             (InstructionSet::Neon, best.as_neon().map(Level::Neon)),
-            (InstructionSet::Scalar, Some(Level::fallback())),
+            #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+            (InstructionSet::Scalar, Some(Level::baseline())),
         ];
         levels.into_iter().filter_map(|(set, level)| Some(VectorLevel { level: level?, set })).collect()
     }
 
-    /// Returns the widest level that the environment allows. A cap that is not understood allows only scalar code.
+    /// Returns the widest level that the environment allows. A cap that is below every level, or is not understood,
+    /// gives the narrowest.
     pub fn best() -> VectorLevel {
         static BEST: LazyLock<VectorLevel> = LazyLock::new(|| {
-            let cap = cap().unwrap_or(InstructionSet::Scalar);
-            let scalar = VectorLevel { level: Level::fallback(), set: InstructionSet::Scalar };
-            VectorLevel::available().into_iter().find(|level| level.set <= cap).unwrap_or(scalar)
+            let (cap, levels) = (cap().unwrap_or(InstructionSet::Scalar), VectorLevel::available());
+            levels.iter().copied().find(|level| level.set <= cap).unwrap_or(levels[levels.len() - 1])
         });
         *BEST
     }
@@ -90,7 +118,12 @@ impl VectorLevel {
     /// counting bits. That reaches only what is inlined into it, so mark it `#[inline(always)]`.
     #[inline(always)]
     pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
-        dispatch!(self.level, _ => work())
+        dispatch!(self, _ => work())
+    }
+
+    /// Counts the set bits, with the processor's instruction for that if this level has one.
+    pub fn count(self, bits: &Bits) -> usize {
+        dispatch!(self, _ => bits.count())
     }
 
     pub fn name(self) -> &'static str {

@@ -1,6 +1,6 @@
 //! What must hold on systems and processors other than the developer's.
 
-use plyscan::internals::VectorLevel;
+use plyscan_engine::cpu::VectorLevel;
 
 use crate::support::{BINARY, FEW, SAMPLE, Sandbox};
 
@@ -16,10 +16,15 @@ fn the_environment_caps_the_vector_level() {
     let levels = VectorLevel::available();
     let widest = explain("AVX512");
     assert!(widest.contains(&format!("operations on {}", levels[0].name())), "{widest}");
-    for level in levels {
+    for level in &levels {
         let stages = explain(level.name());
         assert!(stages.contains(&format!("operations on {}", level.name())), "{stages}");
         assert_eq!(matched(&stages), matched(&widest));
+    }
+    // A cap that the kernels are not compiled for gives the next level below it, or else the narrowest.
+    let narrowest = format!("operations on {}", levels.last().unwrap().name());
+    for cap in ["sse4.2", "neon", "scalar"] {
+        assert!(explain(cap).contains(&narrowest), "{cap}");
     }
     assert!(explain("mmx").contains("PLYSCAN_SIMD is \"mmx\"; set it to one of scalar, neon"));
 }

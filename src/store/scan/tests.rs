@@ -97,7 +97,7 @@ fn assert_games(case: &Case) {
 
 #[test]
 fn every_vector_level_agrees_with_the_naive_predicates() {
-    assert_eq!(VectorLevel::available().last().map(|level| level.name()), Some("scalar"));
+    assert!(matches!(VectorLevel::available().last().unwrap().name(), "sse2" | "neon" | "scalar"));
     for level in VectorLevel::available() {
         for skip in [false, true] {
             WORLD.atoms.iter().for_each(|case| assert_plies(case, ScanOptions { skip, level }));

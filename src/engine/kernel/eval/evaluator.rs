@@ -75,7 +75,7 @@ impl<'p> Evaluator<'p> {
         Evaluator {
             program,
             level,
-            registers: Registers::new(level),
+            registers: Registers::default(),
             viewed: program.viewed.iter().map(|viewed| Evaluator::new(&viewed.program, level)).collect(),
             changes: Changes::default(),
             branches: branches.collect(),
@@ -201,7 +201,7 @@ impl<'p> Evaluator<'p> {
             series: &self.series,
             variables: &batch.buffers.variables,
         };
-        self.registers.run(Job { program: self.program, calculation, sources, goal }, slots);
+        self.registers.run(self.level, Job { program: self.program, calculation, sources, goal }, slots);
     }
 
     /// Returns the subset of `slots` at which the node holds, without consulting the node's own cache.
@@ -257,14 +257,7 @@ impl<'p> Evaluator<'p> {
     /// Returns the subset of `slots` at which every operand of the node equals `neutral`, which is true for `and` and
     /// false for `or`.
     fn undecided(&mut self, node: NodeId, neutral: bool, mut slots: Bits, batch: &mut Batch<'_>) -> Bits {
-        let level = self.level;
-        let count = |slots: &Bits| {
-            level.run(
-                #[inline(always)]
-                || slots.count(),
-            ) as f32
-        };
-        let mut asked = count(&slots);
+        let mut asked = self.level.count(&slots) as f32;
         for index in 0..self.branches[node].len() {
             let child = self.branches[node][index].node;
             if neutral {
@@ -272,7 +265,7 @@ impl<'p> Evaluator<'p> {
             } else {
                 slots.remove(&self.holds(child, slots.clone(), batch));
             }
-            let (branch, left) = (&mut self.branches[node][index], count(&slots));
+            let (branch, left) = (&mut self.branches[node][index], self.level.count(&slots) as f32);
             branch.asked += asked;
             branch.left += left;
             asked = left;

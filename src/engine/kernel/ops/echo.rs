@@ -7,14 +7,15 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use fearless_simd::Simd;
 use fearless_simd::prelude::*;
-use fearless_simd::{Simd, dispatch};
 use shakmaty::Bitboard;
 
 use super::time;
 use crate::bits::Bits;
 use crate::chess::WordRange;
 use crate::cpu::VectorLevel;
+use crate::dispatch;
 use crate::kernel::Positions;
 use crate::kernel::replay::positions::{BLOCK, INPUTS};
 use crate::kernel::simd::lanes::Lanes;
@@ -40,7 +41,7 @@ pub fn holds(
     let starts: Vec<usize> = positions.spans().iter().map(|span| span.slots.start).collect();
     let games = time::games_with(level, &slots, positions.spans());
     let planes = positions.inputs_and_moves(Some(&games), false).0.values();
-    dispatch!(level.level, simd => slots.retain(
+    dispatch!(level, simd => slots.retain(
         #[inline(always)]
         |slot| {
             let start = starts[starts.partition_point(|&start| start <= slot) - 1];

@@ -4,11 +4,12 @@
 //! must be in the batch from their first ply.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Simd, dispatch, u64x8};
+use fearless_simd::{Simd, u64x8};
 use shakmaty::Bitboard;
 
 use crate::chess::{MoveWord, Origins};
 use crate::cpu::VectorLevel;
+use crate::dispatch;
 use crate::kernel::Span;
 use crate::kernel::eval::batch::Batch;
 
@@ -25,7 +26,7 @@ pub fn follow(
 ) {
     let (spans, last_moves) = batch.positions.spans_and_moves();
     let touched = &mut batch.buffers.touched;
-    dispatch!(level.level, simd => {
+    dispatch!(level, simd => {
         if touched.is_empty() {
             touched.extend(last_moves.iter().map(|word| word.touched_squares().0));
         }

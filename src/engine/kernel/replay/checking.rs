@@ -2,13 +2,14 @@
 //!
 //! A corpus stores these bits with the moves, so that a search can find checks without replaying boards.
 
+use fearless_simd::Simd;
 use fearless_simd::prelude::*;
-use fearless_simd::{Simd, dispatch};
 
 use super::planes;
 use super::positions::{BLOCK, INPUTS, InputColumns};
 use crate::chess::{GameMoves, Planes};
 use crate::cpu::VectorLevel;
+use crate::dispatch;
 use crate::kernel::Span;
 use crate::kernel::simd::lanes;
 use crate::kernel::simd::lanes::Lanes;
@@ -28,7 +29,7 @@ impl CheckFinder {
         self.checks.clear();
         self.checks.resize(plies.div_ceil(BLOCK), 0);
         let mut columns = self.boards.values_mut();
-        dispatch!(level.level, simd => {
+        dispatch!(level, simd => {
             planes::replay(simd, &Span { key: 0, score, first_ply: 0, slots: 0..plies }, score.start.planes, &mut columns);
             mark_checks(simd, &columns, score, &mut self.checks);
         });

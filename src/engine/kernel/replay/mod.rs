@@ -11,7 +11,6 @@ pub mod positions;
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
 use shakmaty::{ByColor, Color};
 
 use self::planes::QUAD;
@@ -23,6 +22,7 @@ use super::{Positions, Program, Span};
 use crate::bits::Bits;
 use crate::chess::{GameMoves, MoveWord, Planes, State, WordRange};
 use crate::cpu::VectorLevel;
+use crate::dispatch;
 use crate::language::Fact;
 
 /// The most spans in a batch. The limit keeps them in the first-level cache, however short they are.
@@ -111,10 +111,7 @@ impl<'a> Replay<'a> {
 
     /// Empties the batch, and sizes the next one by the share of boards that this one replayed.
     pub fn clear(&mut self) {
-        let boards = self.level.run(
-            #[inline(always)]
-            || self.replayed.count(),
-        );
+        let boards = self.level.count(&self.replayed);
         self.capacity = if 4 * boards < self.len { SPARSE_CAPACITY } else { self.dense_capacity };
         self.len = 0;
         self.spans.clear();
@@ -183,7 +180,7 @@ impl<'a> Replay<'a> {
         self.planes.reserve(self.len);
         let (mut columns, games) =
             (self.planes.values_mut(), time::games_with(self.level, &missing, &self.spans));
-        dispatch!(self.level.level, simd => {
+        dispatch!(self.level, simd => {
             let is_sparse = missing.count() * SPARSE < games.count();
             for (index, span) in self.spans.iter().enumerate().filter(|(_, span)| games.get(span.slots.start)) {
                 let first = match self.resumed.get(index) {

@@ -4,11 +4,12 @@
 //! registers stay in the cache. It skips blocks without a requested slot. If the requested slots are scattered and the
 //! calculation is expensive, it first gathers them into fewer blocks.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
 use super::vector::{BlockRegisters, RegisterLocation, execute, execute_test};
 use crate::bits::Bits;
 use crate::cpu::VectorLevel;
+use crate::dispatch;
 use crate::kernel::Program;
 use crate::kernel::eval::loads::{LaneSlots, LoadSources, spread};
 use crate::kernel::ir::instruction::{Calculation, Instruction, Pass, Register, Test};
@@ -47,8 +48,8 @@ struct SquareLoop {
 
 /// The storage of a program's registers. Most registers have one column, which stays in the cache. An expensive one
 /// that several tests need has a column for each block, and is computed once for each batch.
+#[derive(Default)]
 pub struct Registers {
-    level: VectorLevel,
     columns: Vec<BlockColumn>,
     /// For each register, its location in `columns`.
     locations: Vec<RegisterLocation>,
@@ -66,21 +67,6 @@ pub struct Registers {
 }
 
 impl Registers {
-    pub fn new(level: VectorLevel) -> Registers {
-        let (columns, locations, computed, loops, gathered_slots) = Default::default();
-        Registers {
-            level,
-            columns,
-            locations,
-            computed,
-            round: 0,
-            version: 0,
-            capacity: 0,
-            loops,
-            gathered_slots,
-        }
-    }
-
     /// Invalidates the cached registers, and allocates columns for a batch of `blocks` blocks.
     pub fn start_batch(&mut self, program: &Program, blocks: usize) {
         self.round += 1;
@@ -104,7 +90,7 @@ impl Registers {
 
     /// Runs the job on `slots`, and clears those that fail its test. A block without a set slot costs nothing. For an
     /// expensive job, scattered slots are first gathered into fewer blocks.
-    pub fn run(&mut self, mut job: Job<'_>, slots: &mut Bits) {
+    pub fn run(&mut self, level: VectorLevel, mut job: Job<'_>, slots: &mut Bits) {
         let version = job.sources.planes.version;
         if std::mem::replace(&mut self.version, version) != version {
             self.round += 1;
@@ -114,7 +100,7 @@ impl Registers {
         let gather_cost = GATHER_COST
             + GATHER_LOAD_COST * job.calculation.loads.len() as f32
             + if job.calculation.reads_inputs { GATHER_INPUTS_COST } else { 0.0 };
-        dispatch!(self.level.level, simd => {
+        dispatch!(level, simd => {
             let count = slots.count();
             let in_use = slots.words().iter().filter(|&&word| word != 0).count();
             if (in_use - count.div_ceil(BLOCK)) as f32 * cost > count as f32 * gather_cost {

@@ -182,13 +182,29 @@ pub fn execute_test<S: Simd>(test: &Test, inputs: BlockRegisters<'_, S>) -> u64 
             };
             if matches!(comparison.op, Op::Equal | Op::Greater | Op::Less) { strict } else { !strict }
         }
-        Test::MayMate(mover) => {
-            let [a, b, c, d] = [0, 1, 2, 3];
-            nonzero!(a, b, c, d => may_mate(inputs.simd, mover, [a, b, c, d]))
-        }
+        Test::MayMate(mover) => may_mate_in_block(inputs.simd, mover, inputs.inputs),
         Test::Pattern { planes: Planes(wanted), squares } => {
             let [a, b, c, d] = [0, 1, 2, 3];
             bits!(a, b, c, d => (((a ^ wanted[0]) | (b ^ wanted[1]) | (c ^ wanted[2]) | (d ^ wanted[3])) & squares).simd_eq(0))
         }
     }
+}
+
+/// Returns a bit for each board of the block, which is set where `mover` may have a mate in one.
+///
+/// This is the longest kernel, and it takes thousands of cycles for a block. So it enables the vector level itself, and
+/// is compiled once for each level instead of in every copy of the interpreter.
+#[inline(never)]
+fn may_mate_in_block<S: Simd>(simd: S, mover: Color, planes: &Block<'_>) -> u64 {
+    let registers = BlockRegisters { simd, inputs: planes, columns: &[], locations: &[], block: 0 };
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let ([a, b, c, d], mut bits) = ([0, 1, 2, 3], 0);
+            each_vector!(registers, slot, a, b, c, d => {
+                bits |= may_mate(simd, mover, [a, b, c, d]).simd_eq(0).to_bitmask() << slot
+            });
+            !bits
+        },
+    )
 }

@@ -5,14 +5,18 @@
 //! exact table.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Simd, dispatch, u16x8, u16x32};
+use fearless_simd::{Simd, u16x8, u16x32};
 use shakmaty::{Bitboard, Role};
 
 use crate::bits::Bits;
 use crate::chess::{MoveParts, MoveWord, PieceSet, Special, WordRange};
 use crate::cpu::VectorLevel;
+use crate::dispatch;
 use crate::kernel::replay::positions::BLOCK;
 use crate::language::MoveFilter;
+
+/// If fewer than one slot in this many is set, a look-up for each costs less than vector tests of all.
+const SPARSE: usize = 48;
 
 /// Splits the words into whole blocks and one last block with the rest, which is padded with [`MoveWord::NONE`].
 #[inline(always)]
@@ -28,7 +32,7 @@ fn in_blocks(words: &[MoveWord]) -> (&[[u16; BLOCK]], [u16; BLOCK]) {
 pub fn among(level: VectorLevel, words: &[MoveWord], ranges: &[WordRange], len: usize) -> Bits {
     let (blocks, last) = in_blocks(words);
     let mut bits = vec![0; blocks.len() + 1];
-    dispatch!(level.level, simd => {
+    dispatch!(level, simd => {
         // With few ranges, their vectors stay in registers.
         match *ranges {
             [a, b] => blocks_among(simd, blocks, &[a, b], &mut bits),
@@ -159,18 +163,9 @@ impl WordSet {
 
     /// Clears the slots whose words are not in the set.
     pub fn retain(&self, level: VectorLevel, words: &[MoveWord], slots: &mut Bits) {
-        /// If fewer than one slot in this many is set, a look-up for each costs less than vector tests of all.
-        const SPARSE: usize = 48;
-        let is_dense = |slots: &Bits| {
-            level.run(
-                #[inline(always)]
-                || slots.count(),
-            ) * SPARSE
-                > slots.len()
-        };
         let mut in_hulls = true;
         for hull in &self.hulls {
-            in_hulls = is_dense(slots);
+            in_hulls = level.count(slots) * SPARSE > slots.len();
             if in_hulls {
                 *slots &= &among(level, words, hull, slots.len());
             }

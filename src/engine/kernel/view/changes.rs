@@ -7,13 +7,14 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 use shakmaty::{Piece, Role, Square};
 
 use super::View;
 use crate::bits::Bits;
 use crate::chess::{MoveParts, MoveWord, PIECES, Planes, Special, WordRange, piece_index};
 use crate::cpu::VectorLevel;
+use crate::dispatch;
 use crate::kernel::replay::planes;
 use crate::kernel::replay::positions::{BLOCK, INPUTS, InputColumns};
 use crate::kernel::simd::words;
@@ -155,7 +156,9 @@ impl Changes {
 
     /// Computes the inputs at each change. Each item of `games` has a game's slots and its span, which is `None` if the
     /// game's first move is played from the standard starting position.
-    #[inline(always)]
+    ///
+    /// It dispatches on the level itself, so inlining it into a caller that does so too would only multiply its copies.
+    #[inline(never)]
     pub fn add_up<'s>(
         &mut self,
         level: VectorLevel,
@@ -163,7 +166,7 @@ impl Changes {
         last_moves: &[MoveWord],
         games: impl Iterator<Item = (Range<usize>, Option<&'s Span<'s>>)>,
     ) {
-        dispatch!(level.level, simd => {
+        dispatch!(level, simd => {
             self.count = self.slots.count();
             self.words.resize(self.words.len().max(self.count + 2 * BLOCK), MoveWord::NONE);
             self.inputs.reserve(self.count + STEP);
@@ -218,7 +221,7 @@ impl Changes {
     /// Returns, for each slot of the batch, the answer at the last change at or before it.
     pub fn spread(&self, level: VectorLevel, answers: &Bits) -> Bits {
         let mut words = self.slots.words().to_vec();
-        dispatch!(level.level, simd => {
+        dispatch!(level, simd => {
             let (mut used, mut last) = (0, 0);
             for word in &mut words {
                 let (changes, gaps) = (*word, !*word);

@@ -8,11 +8,12 @@ use std::ops::{BitAnd, RangeInclusive};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Simd, dispatch, u8x64};
+use fearless_simd::{Simd, u8x64};
 use foldhash::HashMap;
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{Date, HeaderField};
 use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::dispatch;
 use plyscan_engine::language::{HeaderSum, HeaderTest, PlayerTest};
 use shakmaty::Color;
 
@@ -176,7 +177,7 @@ impl HeaderTester {
             Some(stored) => {
                 let (mask, low, high) = (layout.mask, *stored.start(), *stored.end());
                 let codes = morsel.codes(&layout)?;
-                dispatch!(self.level.level, simd => match codes {
+                dispatch!(self.level, simd => match codes {
                     Codes::Bytes(codes) => retain_between(simd, codes, [mask, low, high].map(|bits| bits as u8), games),
                     Codes::Halves(codes) => retain_between(simd, codes, [mask, low, high].map(|bits| bits as u16), games),
                     Codes::Words(codes) => retain_between(simd, codes, [mask, low, high], games),
