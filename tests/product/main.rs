@@ -19,6 +19,7 @@ mod listings;
 mod memory;
 mod outputs;
 mod people;
+mod plans;
 mod platforms;
 mod players;
 #[cfg(feature = "sql")]

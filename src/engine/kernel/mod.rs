@@ -13,7 +13,10 @@
 //!
 //! A condition that reads little of the board gets a `View`, which is the up to four numbers that it reads, and a
 //! program of its own. That program runs only at the plies that change the view.
+//!
+//! Every choice between two ways to compute the same thing goes by the estimates in [`cost`].
 
+pub mod cost;
 mod eval;
 mod ir;
 mod lower;

@@ -125,7 +125,8 @@ impl<'p> Evaluator<'p> {
 
     /// Sorts the operands of each `and` and `or` so that those which decide the most slots for their cost come first.
     fn reorder(&mut self) {
-        let rank = |branch: &Branch| self.program.costs[branch.node] / (1.02 - branch.left / branch.asked);
+        let rank =
+            |branch: &Branch| self.program.costs[branch.node].get() / (1.02 - branch.left / branch.asked);
         for branches in &mut self.branches {
             branches.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
         }

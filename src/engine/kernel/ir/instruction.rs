@@ -7,6 +7,7 @@
 use shakmaty::Color;
 
 use crate::chess::{MoveSquares, Planes};
+use crate::kernel::cost::{self, Cycles};
 use crate::language::{Comparison, Lines, Step, Variable};
 
 /// An index into a program's nodes.
@@ -112,24 +113,23 @@ impl Instruction {
         }
     }
 
-    /// Returns the rough cost, in vector operations.
-    pub fn cost(&self) -> f32 {
+    pub fn cost(&self) -> Cycles {
         match self {
-            Instruction::Input | Instruction::Constant(_) => 0.0,
-            Instruction::And(product) => 2.0 * product.registers().len() as f32,
+            Instruction::Input | Instruction::Constant(_) => Cycles::ZERO,
+            Instruction::And(product) => cost::FACTOR * product.registers().len() as f32,
             Instruction::Step(Step::Shift(_) | Step::Forward(_) | Step::Beside | Step::Pawn(_), _)
             | Instruction::Any(_)
             | Instruction::Compare(..)
             | Instruction::Member(..)
-            | Instruction::Those(_) => 5.0,
+            | Instruction::Those(_) => cost::SHORT_INSTRUCTION,
             Instruction::Step(..)
             | Instruction::AddCount(..)
             | Instruction::Add(..)
-            | Instruction::Multiply(_) => 12.0,
-            Instruction::Load(Load { source: LoadSource::Moved(_), .. }) => 12.0,
-            Instruction::Load(_) => 3.0,
-            Instruction::Slide(..) => 64.0,
-            Instruction::Attacks(..) | Instruction::AttacksFrom(_) => 160.0,
+            | Instruction::Multiply(_)
+            | Instruction::Load(Load { source: LoadSource::Moved(_), .. }) => cost::LONG_INSTRUCTION,
+            Instruction::Load(_) => cost::LOAD,
+            Instruction::Slide(..) => cost::SLIDE,
+            Instruction::Attacks(..) | Instruction::AttacksFrom(_) => cost::ATTACKS,
         }
     }
 }
@@ -158,9 +158,8 @@ impl Test {
         }
     }
 
-    /// Returns the rough cost, in vector operations.
-    pub fn cost(&self) -> f32 {
-        if matches!(self, Test::MayMate(_)) { 1000.0 } else { 8.0 }
+    pub fn cost(&self) -> Cycles {
+        if matches!(self, Test::MayMate(_)) { cost::MAY_MATE } else { cost::TEST }
     }
 }
 
@@ -215,8 +214,8 @@ pub struct Calculation {
     pub passes: Vec<Pass>,
     pub loads: Vec<Load>,
     pub reads_inputs: bool,
-    /// The rough cost in vector operations, without the nodes and series that are loaded.
-    pub cost: u32,
+    /// The cost of the passes, without the nodes and series that are loaded.
+    pub cost: Cycles,
 }
 
 impl Calculation {

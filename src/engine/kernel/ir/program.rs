@@ -10,6 +10,7 @@ use shakmaty::Color;
 
 use super::instruction::{Calculation, Formula, Instruction, NodeId, Test};
 use crate::chess::Sidecars;
+use crate::kernel::cost::Cycles;
 use crate::kernel::simd::words::WordSet;
 use crate::kernel::view::changes::ViewReplay;
 use crate::language::{Comparison, Fact, HeaderTest, Legal, PlyMeasure, TimeOp, Variable};
@@ -126,8 +127,8 @@ pub struct Program {
     pub(crate) nodes: Vec<Node>,
     /// For each node, whether it has more than one parent.
     pub(crate) shared_nodes: Vec<bool>,
-    /// For each node, its estimated cost with all that it depends on, in vector operations.
-    pub(crate) costs: Vec<f32>,
+    /// For each node, its estimated cost with all that it depends on.
+    pub(crate) costs: Vec<Cycles>,
     /// The node of each compiled expression.
     pub(crate) roots: Vec<NodeId>,
     pub(crate) header_tests: Vec<HeaderTest>,
@@ -160,10 +161,9 @@ impl Program {
         self.needs.moves || (self.needs.checks && !has_checks)
     }
 
-    /// Returns a very rough estimate of the processor cycles that one ply takes.
-    pub fn cycles(&self) -> f32 {
-        const OPERATIONS_A_CYCLE: f32 = 10.0;
-        self.roots.iter().map(|&root| self.costs[root]).sum::<f32>() / OPERATIONS_A_CYCLE
+    /// Estimates the cost of a position, without the replay of its board.
+    pub fn cost(&self) -> Cycles {
+        self.roots.iter().map(|&root| self.costs[root]).sum()
     }
 
     /// Returns whether the program is likely to need whole boards. A program that asks for checks is not, as the stored
@@ -187,7 +187,7 @@ impl Program {
     /// Returns the number of passes over a block, counting both instructions and tests.
     pub fn vector_operations(&self) -> usize {
         let tests = self.nodes.iter().filter(|node| matches!(node, Node::Test(..)));
-        self.instructions.iter().filter(|instruction| instruction.cost() > 0.0).count()
+        self.instructions.iter().filter(|instruction| instruction.cost() > Cycles::ZERO).count()
             + tests.count()
             + self.viewed.iter().map(|viewed| viewed.program.vector_operations()).sum::<usize>()
             + self.bodies.iter().map(Program::vector_operations).sum::<usize>()

@@ -1,21 +1,22 @@
 //! Turns a completed [`Lowering`] into a [`Program`], and analyses it.
 //!
 //! The analysis needs the whole program. It finds the registers and nodes that are used more than once and are worth
-//! caching, the data that the program reads from its positions, and the cost of each node. Costs are rough numbers of
-//! vector operations, and never change an answer.
+//! caching, the data that the program reads from its positions, and the cost of each node. None of that changes
+//! an answer.
+
+use std::cmp::Reverse;
 
 use super::Lowering;
 use crate::chess::Sidecars;
+use crate::kernel::cost::{self, Cycles};
 use crate::kernel::ir::instruction::{Calculation, Formula, Instruction, LoadSource, NodeId, Pass};
 use crate::kernel::ir::program::{BoundBody, Needs, Node, Program, Series, Viewed};
 use crate::language::{Fact, TimeOp};
 
-/// The cost of generating legal moves.
-const LEGAL_COST: f32 = 2e4;
-/// A register that costs at most this much is faster to recompute than to fetch from the second-level cache.
-const RECOMPUTE_COST: f32 = 8.0;
 /// The assumed number of times that a body runs, once for each value of its variable.
 const BODY_RUNS: f32 = 4.0;
+/// The assumed number of times that the body of a `those` runs if it cannot be a loop, once for each square of a batch.
+const SQUARE_RUNS: f32 = 32.0;
 
 impl Lowering<'_> {
     /// Builds the program that has these roots and, if it computes a number, this formula.
@@ -125,7 +126,7 @@ impl Program {
         let is_worth_keeping = |register: usize| {
             users[register] > 1
                 && can_be_kept[register]
-                && self.instructions[register].cost() > RECOMPUTE_COST
+                && self.instructions[register].cost() > cost::FETCH_REGISTER
         };
         self.shared_registers = (0..users.len()).map(is_worth_keeping).collect();
         self.shared_nodes = parents.into_iter().map(|parents| parents > 1).collect();
@@ -134,7 +135,7 @@ impl Program {
     fn find_needs(&mut self) {
         let mut needs = self.needs;
         // The child of `InCheck` tests the board, and runs only where checks are not stored.
-        let stand_ins: Vec<NodeId> = self
+        let board_checks: Vec<NodeId> = self
             .nodes
             .iter()
             .filter_map(|node| if let Node::InCheck(_, test) = node { Some(*test) } else { None })
@@ -142,7 +143,7 @@ impl Program {
         for (id, node) in self.nodes.iter().enumerate() {
             match node {
                 Node::InCheck(..) => needs.checks = true,
-                Node::Test(..) if stand_ins.contains(&id) && !self.shared_nodes[id] => {}
+                Node::Test(..) if board_checks.contains(&id) && !self.shared_nodes[id] => {}
                 Node::Test(_, calculation) => {
                     needs.boards |= calculation.reads_planes();
                     needs.moves |= calculation.reads_planes() || calculation.reads_moves();
@@ -199,68 +200,68 @@ impl Program {
     }
 
     /// Estimates the cost of a node. The costs of all earlier nodes must be known.
-    fn node_cost(&self, node: &Node, series_costs: &mut [Option<f32>]) -> f32 {
+    fn node_cost(&self, node: &Node, series_costs: &mut [Option<Cycles>]) -> Cycles {
         match node {
             Node::Test(test, calculation) => test.cost() + self.calculation_cost(calculation, series_costs),
             Node::Viewed(index) => {
                 let Viewed { replay, program } = &self.viewed[*index];
-                4.0 + replay.view.changing_share() * program.costs[program.roots[0]]
+                cost::SPREAD + program.cost() * replay.view.changing_share()
             }
-            Node::InCheck(..) => 2.0,
-            Node::Moves(_) => 6.0,
-            Node::Legal(_) => LEGAL_COST,
-            Node::Fact(Fact::Repetition(_)) => 30.0,
-            Node::Time(TimeOp::Echo(_), operands) => 60.0 + self.costs[operands[0]],
-            Node::Fact(fact) if fact.sidecar().is_some() => 50.0,
+            Node::InCheck(..) => cost::STORED_CHECK,
+            Node::Moves(_) => cost::MOVE_TEST,
+            Node::Legal(_) => cost::LEGAL_MOVES,
+            Node::Fact(Fact::Repetition(_)) => cost::SCALAR_PASS,
+            Node::Time(TimeOp::Echo(_), operands) => cost::ECHO + self.costs[operands[0]],
+            Node::Fact(fact) if fact.sidecar().is_some() => cost::SIDECAR,
             Node::SomePiece(bound) => {
-                self.bound_cost(bound) + self.calculation_cost(&bound.over.calculation, series_costs)
+                self.body_cost(bound) * BODY_RUNS
+                    + self.calculation_cost(&bound.over.calculation, series_costs)
             }
             Node::And(operands) => {
+                // The cheapest operand runs first, and each later one only where the earlier ones hold.
                 let mut operands = operands.clone();
-                operands.sort_by(|&a, &b| self.costs[b].total_cmp(&self.costs[a]));
-                operands.iter().fold(0.0, |later, &operand| {
-                    self.costs[operand] + self.nodes[operand].usual_share() * later
+                operands.sort_by_key(|&operand| Reverse(self.costs[operand]));
+                operands.iter().fold(Cycles::ZERO, |later, &operand| {
+                    self.costs[operand] + later * self.nodes[operand].usual_share()
                 })
             }
-            _ => 1.0 + node.children().iter().map(|&child| self.costs[child]).sum::<f32>(),
+            _ => cost::LOGIC + node.children().iter().map(|&child| self.costs[child]).sum(),
         }
     }
 
-    fn bound_cost(&self, bound: &BoundBody) -> f32 {
-        let body = &self.bodies[bound.body];
-        BODY_RUNS * (30.0 + body.costs[body.roots[0]])
+    /// Estimates one run of a body, with the pass that gives its variable a value.
+    fn body_cost(&self, bound: &BoundBody) -> Cycles {
+        cost::SCALAR_PASS + self.bodies[bound.body].cost()
     }
 
-    fn calculation_cost(&self, calculation: &Calculation, series_costs: &mut [Option<f32>]) -> f32 {
-        let mut cost = calculation.cost as f32;
-        for load in &calculation.loads {
-            cost += match load.source {
-                LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Variable(_) => 0.0,
-                LoadSource::Holds(node) => self.costs[node],
-                LoadSource::Series(series) => self.series_cost(series, series_costs),
-            };
-        }
-        cost
+    fn calculation_cost(&self, calculation: &Calculation, series_costs: &mut [Option<Cycles>]) -> Cycles {
+        let loaded = calculation.loads.iter().map(|load| match load.source {
+            LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Variable(_) => Cycles::ZERO,
+            LoadSource::Holds(node) => self.costs[node],
+            LoadSource::Series(series) => self.series_cost(series, series_costs),
+        });
+        calculation.cost + loaded.sum()
     }
 
-    fn series_cost(&self, id: usize, series_costs: &mut [Option<f32>]) -> f32 {
+    fn series_cost(&self, id: usize, series_costs: &mut [Option<Cycles>]) -> Cycles {
         if let Some(cost) = series_costs[id] {
             return cost;
         }
         let own = match &self.series[id] {
-            Series::LegalFrom | Series::LegalTo(_) | Series::LegalMoves => LEGAL_COST,
-            Series::Those(bound) => 8.0 * self.bound_cost(bound),
+            Series::LegalFrom | Series::LegalTo(_) | Series::LegalMoves => cost::LEGAL_MOVES,
+            Series::Those(bound) => self.body_cost(bound) * SQUARE_RUNS,
             Series::Trail(_)
             | Series::Followed(_)
             | Series::Origin
             | Series::First(..)
             | Series::Max(..)
-            | Series::OfPlies(..) => 30.0,
+            | Series::OfPlies(..) => cost::SCALAR_PASS,
         };
         let (node, formula) = self.series[id].parts();
         let cost = own
-            + node.map_or(0.0, |node| self.costs[node])
-            + formula.map_or(0.0, |formula| self.calculation_cost(&formula.calculation, series_costs));
+            + node.map_or(Cycles::ZERO, |node| self.costs[node])
+            + formula
+                .map_or(Cycles::ZERO, |formula| self.calculation_cost(&formula.calculation, series_costs));
         *series_costs[id].insert(cost)
     }
 }

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 
+use crate::kernel::cost::{Cycles, LONG_INSTRUCTION};
 use crate::kernel::ir::instruction::{Calculation, Formula, Instruction, Operand, Pass, Product, Register};
 use crate::kernel::replay::positions::INPUTS;
 
@@ -97,18 +98,18 @@ impl Assembler {
             }
         }
         self.schedule(&needed, &[], &mut calculation.passes);
-        Calculation { cost: self.cost(&calculation.passes) as u32, ..calculation }
+        Calculation { cost: self.cost(&calculation.passes), ..calculation }
     }
 
-    fn cost(&self, passes: &[Pass]) -> f32 {
+    fn cost(&self, passes: &[Pass]) -> Cycles {
         /// The assumed number of iterations of a loop.
         const ITERATIONS: f32 = 3.0;
-        let (mut cost, mut iterations) = (0.0, 1.0);
+        let (mut cost, mut iterations) = (Cycles::ZERO, 1.0);
         for pass in passes {
             match pass {
-                Pass::Compute(register) => cost += iterations * self.instruction(*register).cost(),
+                Pass::Compute(register) => cost = cost + self.instruction(*register).cost() * iterations,
                 Pass::Begin { .. } => iterations *= ITERATIONS,
-                Pass::Take { .. } => cost += iterations * 12.0,
+                Pass::Take { .. } => cost = cost + LONG_INSTRUCTION * iterations,
                 Pass::Collect { .. } => iterations /= ITERATIONS,
             }
         }

@@ -6,6 +6,7 @@
 
 use super::time;
 use crate::bits::Bits;
+use crate::kernel::cost;
 use crate::kernel::eval::batch::Batch;
 use crate::kernel::eval::evaluator::Evaluator;
 use crate::kernel::ir::instruction::NodeId;
@@ -15,8 +16,6 @@ use crate::language::{TimeOp, Turns};
 /// A repeated single step whose upper bound is above this number is matched by runs of plies, and not one repetition at
 /// a time.
 const FEW_TURNS: usize = 4;
-/// The cost, in vector operations, below which a repeated test is evaluated for all slots in advance.
-const CHEAP: f32 = 64.0;
 
 /// The state of a match after some of its steps.
 #[derive(Clone, PartialEq)]
@@ -123,7 +122,7 @@ impl Evaluator<'_> {
         }
         for &step in steps {
             // This caches the step, as each repetition would otherwise run it again on nearly the same blocks.
-            if self.program.costs[step] < CHEAP && matches!(self.program.nodes[step], Node::Test(..)) {
+            if self.program.costs[step] < cost::SLIDE && matches!(self.program.nodes[step], Node::Test(..)) {
                 self.holds(step, starts.clone(), batch);
             }
         }

@@ -18,7 +18,7 @@ use self::positions::{BLOCK, InputColumns};
 use super::eval::facts;
 use super::ops::time;
 use super::simd::words;
-use super::{Positions, Program, Span};
+use super::{Positions, Program, Span, cost};
 use crate::bits::Bits;
 use crate::chess::{GameMoves, MoveWord, Planes, State, WordRange};
 use crate::cpu::VectorLevel;
@@ -27,8 +27,6 @@ use crate::language::Fact;
 
 /// The most spans in a batch. The limit keeps them in the first-level cache, however short they are.
 const MOST_SPANS: usize = 192;
-/// If fewer than one in this many boards of the replayed games are requested, only the requested ones are stored.
-const SPARSE: usize = 16;
 /// The batch size, in slots, for programs that read few boards. Little must stay in the cache then, so a large batch
 /// saves overhead.
 const SPARSE_CAPACITY: usize = 12_288;
@@ -181,7 +179,7 @@ impl<'a> Replay<'a> {
         let (mut columns, games) =
             (self.planes.values_mut(), time::games_with(self.level, &missing, &self.spans));
         dispatch!(self.level, simd => {
-            let is_sparse = missing.count() * SPARSE < games.count();
+            let is_sparse = missing.count() * cost::SPARSE_BOARDS < games.count();
             for (index, span) in self.spans.iter().enumerate().filter(|(_, span)| games.get(span.slots.start)) {
                 let first = match self.resumed.get(index) {
                     Some(&Some(before)) => before ^ *span.score.move_to(span.first_ply).delta(),

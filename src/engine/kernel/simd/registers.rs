@@ -11,16 +11,10 @@ use crate::bits::Bits;
 use crate::cpu::VectorLevel;
 use crate::dispatch;
 use crate::kernel::Program;
+use crate::kernel::cost::{self, Cycles};
 use crate::kernel::eval::loads::{LaneSlots, LoadSources, spread};
 use crate::kernel::ir::instruction::{Calculation, Instruction, Pass, Register, Test};
 use crate::kernel::replay::positions::{BLOCK, Block, BlockColumn, INPUTS};
-
-/// The cost of gathering one slot into another block, in the unit of [`Instruction::cost`], which is for a whole block.
-const GATHER_COST: f32 = 0.4;
-/// The extra cost of gathering one slot if the calculation reads the inputs.
-const GATHER_INPUTS_COST: f32 = 0.5;
-/// The extra cost of gathering one slot, for each load of the calculation.
-const GATHER_LOAD_COST: f32 = 0.2;
 
 /// A calculation to run, with the data that it reads and the use of its result.
 pub struct Job<'a> {
@@ -95,15 +89,15 @@ impl Registers {
         if std::mem::replace(&mut self.version, version) != version {
             self.round += 1;
         }
-        let test_cost = if let Goal::Retain(test) = job.goal { test.cost() } else { 0.0 };
-        let cost = test_cost + job.calculation.cost as f32;
-        let gather_cost = GATHER_COST
-            + GATHER_LOAD_COST * job.calculation.loads.len() as f32
-            + if job.calculation.reads_inputs { GATHER_INPUTS_COST } else { 0.0 };
+        let test_cost = if let Goal::Retain(test) = job.goal { test.cost() } else { Cycles::ZERO };
+        let block_cost = (test_cost + job.calculation.cost) * BLOCK as f32;
+        let gather_cost = cost::GATHER
+            + cost::GATHER_LOAD * job.calculation.loads.len() as f32
+            + if job.calculation.reads_inputs { cost::GATHER_BOARD } else { Cycles::ZERO };
         dispatch!(level, simd => {
             let count = slots.count();
             let in_use = slots.words().iter().filter(|&&word| word != 0).count();
-            if (in_use - count.div_ceil(BLOCK)) as f32 * cost > count as f32 * gather_cost {
+            if block_cost * (in_use - count.div_ceil(BLOCK)) as f32 > gather_cost * count as f32 {
                 self.run_gathered(simd, &mut job, slots);
             } else {
                 slots.retain_words(#[inline(always)] |block, asked| {

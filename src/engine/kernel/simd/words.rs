@@ -12,11 +12,9 @@ use crate::bits::Bits;
 use crate::chess::{MoveParts, MoveWord, PieceSet, Special, WordRange};
 use crate::cpu::VectorLevel;
 use crate::dispatch;
+use crate::kernel::cost;
 use crate::kernel::replay::positions::BLOCK;
 use crate::language::MoveFilter;
-
-/// If fewer than one slot in this many is set, a look-up for each costs less than vector tests of all.
-const SPARSE: usize = 48;
 
 /// Splits the words into whole blocks and one last block with the rest, which is padded with [`MoveWord::NONE`].
 #[inline(always)]
@@ -165,7 +163,7 @@ impl WordSet {
     pub fn retain(&self, level: VectorLevel, words: &[MoveWord], slots: &mut Bits) {
         let mut in_hulls = true;
         for hull in &self.hulls {
-            in_hulls = level.count(slots) * SPARSE > slots.len();
+            in_hulls = level.count(slots) * cost::SPARSE_MOVES > slots.len();
             if in_hulls {
                 *slots &= &among(level, words, hull, slots.len());
             }

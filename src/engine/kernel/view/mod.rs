@@ -10,6 +10,7 @@ pub mod counter;
 
 use shakmaty::{Bitboard, Piece, Role, Square};
 
+use super::cost::{MOST_ADDED_CHANGES, MOST_CHANGES};
 use super::replay::positions::INPUTS;
 use crate::chess::{PIECES, PieceSet, Planes, WordRange};
 use crate::language::{BoardTest, Comparison, Completeness, Expr, Op, Quantity, Set, Subtree, Variable};
@@ -18,10 +19,6 @@ use crate::language::{BoardTest, Comparison, Completeness, Expr, Op, Quantity, S
 const MOVES: [f32; 6] = [0.135, 0.09, 0.075, 0.09, 0.06, 0.06];
 /// By role, the share of the plies of master games that capture a piece of that role and one colour.
 const CAPTURES: [f32; 6] = [0.05, 0.02, 0.018, 0.012, 0.006, 0.0];
-/// The greatest share of plies that may change a view. Above it, finding those plies saves nothing.
-const MOST_CHANGES: f32 = 0.6;
-/// Two conditions share a replay if that adds no more than this share of the plies to either.
-const SHARING: f32 = 0.15;
 
 /// A term of a count, which adds `weight` for each of `pieces` that stands on one of `squares`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -239,7 +236,8 @@ impl View {
     /// Returns one view for the conditions of both, or `None` if they do not fit in one or two replays are cheaper.
     pub fn shared_with(&self, other: &View) -> Option<View> {
         let both = other.inputs.iter().try_fold(self.clone(), View::with)?;
-        (both.changing_share() <= self.changing_share().max(other.changing_share()) + SHARING).then_some(both)
+        (both.changing_share() <= self.changing_share().max(other.changing_share()) + MOST_ADDED_CHANGES)
+            .then_some(both)
     }
 
     /// Estimates the share of all plies that change the view.

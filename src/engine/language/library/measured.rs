@@ -1,6 +1,7 @@
 //! Looks up the measured cost of a built-in position predicate, and the share of games in which it holds.
 //!
-//! The figures are for the reader of the reference. No query plan depends on them.
+//! The figures are for the reader of the reference. No query plan depends on them, but a test holds
+//! the planner's estimates against them.
 
 use crate::language::Definition;
 

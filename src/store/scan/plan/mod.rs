@@ -8,6 +8,7 @@ pub mod material;
 pub mod options;
 pub mod position_key;
 pub mod pruning;
+pub mod strategy;
 pub mod window;
 
 use plyscan_engine::bits::Bits;
@@ -40,6 +41,7 @@ pub struct Plan {
 pub struct Stages {
     pub headers: Option<String>,
     pub skip_index: Option<String>,
+    /// The strategy of the replay stage, and the size and estimated cost of its program.
     pub kernel: Option<String>,
 }
 

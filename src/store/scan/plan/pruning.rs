@@ -10,6 +10,7 @@ use std::ops::RangeInclusive;
 
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{Date, HeaderField, HomePawns, Sidecar};
+use plyscan_engine::kernel::cost::{self, Cycles};
 use plyscan_engine::language::HeaderTest;
 
 use super::material::SmallMaterial;
@@ -98,16 +99,20 @@ impl PruningPredicate {
         }
     }
 
-    /// Estimates the relative cost of testing one game. A feature is one bit, whereas a tag is decoded from Parquet.
-    fn cost(&self) -> usize {
+    /// Estimates the cost of testing one game.
+    fn cost(&self) -> Cycles {
         match self {
-            PruningPredicate::Constant(_) => 0,
-            PruningPredicate::Feature(_) | PruningPredicate::Has(_) | PruningPredicate::EndsStuck => 1,
-            PruningPredicate::Reached(..) | PruningPredicate::Had(..) => 2,
-            PruningPredicate::HomePawns(_) | PruningPredicate::Header(HeaderTest::Within(..)) => 16,
-            PruningPredicate::Header(HeaderTest::EventKinds(_) | HeaderTest::Opening(_)) => 2000,
-            PruningPredicate::Header(HeaderTest::Tag { .. }) => 20_000,
-            PruningPredicate::Header(_) => 200,
+            PruningPredicate::Constant(_) => Cycles::ZERO,
+            PruningPredicate::Feature(_) | PruningPredicate::Has(_) | PruningPredicate::EndsStuck => {
+                cost::INDEX_BIT
+            }
+            PruningPredicate::Reached(..) | PruningPredicate::Had(..) => cost::INDEX_LIST,
+            PruningPredicate::HomePawns(_) | PruningPredicate::Header(HeaderTest::Within(..)) => {
+                cost::PACKED_COLUMN
+            }
+            PruningPredicate::Header(HeaderTest::EventKinds(_) | HeaderTest::Opening(_)) => cost::SHARED_TEXT,
+            PruningPredicate::Header(HeaderTest::Tag { .. }) => cost::TAG,
+            PruningPredicate::Header(_) => cost::SCALAR_COLUMN,
             PruningPredicate::Not(inner) => inner.cost(),
             PruningPredicate::All(parts) | PruningPredicate::Any(parts) => {
                 parts.iter().map(PruningPredicate::cost).sum()

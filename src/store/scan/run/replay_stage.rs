@@ -1,26 +1,26 @@
 //! Decides which games match by replaying their moves. This is the last and most expensive stage of a plan.
 //!
-//! There are three strategies, and each takes the games that the one before it left. [`StoredRuns`] counts on the moves
-//! as they are stored. Replay in stretches evaluates a few consecutive plies at a time, and leaves a game as soon as
-//! the rest cannot change its answer. Plain replay evaluates a game's whole [`Window`] at once. All three give the same
-//! answer, and the estimated costs in this file, which are in CPU cycles, only choose between them.
+//! The stage counts the plies of each game's [`Window`] at which a condition holds, in the way that its [`Strategy`]
+//! says. The loops that do so are compiled for each vector level, since they count bits for every game.
 
 use std::fmt;
 use std::ops::Range;
 
 use plyscan_engine::bits::Bits;
 use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::dispatch;
+use plyscan_engine::kernel::cost::{self, Cycles};
 use plyscan_engine::kernel::{Bookmark, Evaluator, Program, Replay};
 use plyscan_engine::language::{Comparison, Expr, Op};
 
 use super::header_tester::HeaderTester;
-use super::stored_runs::StoredRuns;
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::corpus::{Morsel, MorselMoves};
 use crate::scan::ScanOptions;
 use crate::scan::plan::options::moves_for;
-use crate::scan::plan::window::{EarlyExit, Window};
+use crate::scan::plan::strategy::{SHORTEST_STRETCH, Strategy, Stretches};
+use crate::scan::plan::window::Window;
 
 /// The initial length of a game's first stretch, in plies. It doubles if it settles too few games.
 const FIRST_STRIDE: usize = 16;
@@ -28,14 +28,8 @@ const FIRST_STRIDE: usize = 16;
 const LAST_STRIDE: usize = 64;
 /// The number of games that are tried before the stride is judged.
 const TRIAL_GAMES: usize = 64;
-/// The fixed cost of resuming a game in a later batch.
-const STRETCH_CYCLES: f32 = 200.0;
-/// The further cost of resuming a game, for each ply that has already been evaluated.
-const PASSING_CYCLES: f32 = 3.0;
-/// A stretch is not shortened to fewer plies than this in the hope of settling its game.
-const SHORTEST_STRETCH: usize = 8;
-/// A program that reads no boards and costs at most this for each ply is too cheap for early exit to pay.
-const CHEAP_CYCLES: f32 = 3.0;
+/// The least that a first stretch must save on average, as a share of the cost of resuming a game.
+const LEAST_SAVING: f32 = 0.25;
 
 /// The compiled replay stage of a plan. It treats every game expression as `Count(plies) op n`, so that `Ever`, for
 /// example, is a count of at least 1.
@@ -45,12 +39,7 @@ pub struct ReplayStage {
     passing_counts: Range<usize>,
     is_inverted: bool,
     window: Window,
-    stored_runs: Option<StoredRuns>,
-    /// Whether games may be replayed a stretch at a time, and left once their answer is settled.
-    stops_early: bool,
-    /// Whether `stops_early` is set and even the shortest stretch costs more than resuming a game.
-    is_expensive: bool,
-    early_exit: EarlyExit,
+    strategy: Strategy,
     level: VectorLevel,
 }
 
@@ -67,25 +56,17 @@ impl ReplayStage {
         };
         let (root, comparison) = counted.unwrap_or((expr, Comparison::new(Op::AtLeast, 1)));
         let (program, counts) = (options.program([root]), comparison.range());
-        let can_be_cut = options.skip && counted.is_some() && root.is_local();
-        let early_exit = if can_be_cut { EarlyExit::from_expr(root) } else { EarlyExit::default() };
-        // Unless whole boards are needed, the rest of a game usually costs less than resuming it would.
-        let stops_early = can_be_cut
-            && (program.reads_boards() || program.cycles() > CHEAP_CYCLES || early_exit.can_be_lost());
         let count = |count: i64| usize::try_from(count.max(0)).unwrap_or(usize::MAX);
         ReplayStage {
-            is_expensive: stops_early && program.cycles() * SHORTEST_STRETCH as f32 > STRETCH_CYCLES,
+            strategy: if options.skip && counted.is_some() {
+                Strategy::choose(root, matches!(expr, Expr::Count(..)), &program, options)
+            } else {
+                Strategy::OnePass
+            },
             program,
             passing_counts: count(*counts.start())..count(counts.end().saturating_add(1)),
             is_inverted: comparison.op == Op::Unequal,
             window: if options.skip { Window::of_game(expr) } else { Window::WHOLE },
-            stops_early,
-            early_exit,
-            stored_runs: match expr {
-                _ if !options.skip || counted.is_none() => None,
-                Expr::Count(..) => StoredRuns::new(root, options),
-                _ => StoredRuns::of_any_ply(root, options),
-            },
             level: options.level,
         }
     }
@@ -102,24 +83,13 @@ impl ReplayStage {
             unsettled: Vec::new(),
             passing: Bits::zeros(games.len()),
             stride: Stride {
-                plies: if self.stops_early { FIRST_STRIDE } else { usize::MAX },
-                cycles_per_ply: 1.0 + self.program.cycles(),
-                tried: 0,
-                cycles_saved: 0.0,
+                plies: FIRST_STRIDE,
+                ply_cost: cost::BATCH_PLY + self.program.cost(),
+                ..Stride::default()
             },
             positions: 0,
         };
-        self.level.run(
-            #[inline(always)]
-            || {
-                if let Some(runs) = &self.stored_runs {
-                    run.positions =
-                        runs.count(&morsel_moves, games, |count| self.passes(count), &mut run.passing)?;
-                }
-                run.replay_in_stretches(&morsel_moves, games)?;
-                run.replay_at_once(&morsel_moves, games)
-            },
-        )?;
+        run.follow(&self.strategy, &morsel_moves, games)?;
         *games = run.passing;
         Ok(run.positions)
     }
@@ -138,9 +108,9 @@ impl ReplayStage {
 
     /// Returns the length of a game's next stretch, given its `count` so far and the number of plies that are `left`.
     #[inline(always)]
-    fn stretch(&self, count: usize, left: usize, stride: usize) -> usize {
+    fn stretch(&self, count: usize, left: usize, stride: usize, is_short: bool) -> usize {
         let mut plies = stride;
-        if self.is_expensive {
+        if is_short {
             // If the condition fails at this many more plies, the count can no longer reach the value that changes
             // the answer.
             let Range { start, end } = self.passing_counts;
@@ -153,15 +123,14 @@ impl ReplayStage {
 
 impl fmt::Display for ReplayStage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} vector operations on {}", self.program.vector_operations(), self.level.name())?;
+        let (operations, cycles) = (self.program.vector_operations(), self.program.cost().get());
+        write!(f, "{}; {operations} vector operations on {}", self.strategy, self.level.name())?;
+        write!(f, ", about {cycles:.1} cycles a position")?;
         for share in self.program.viewed_shares() {
             write!(f, ", a condition at about {:.0}% of the plies", 100.0 * share)?;
         }
         if self.window != Window::WHOLE {
             f.write_str(", a window of plies")?;
-        }
-        if self.stops_early {
-            f.write_str(", early exit")?;
         }
         Ok(())
     }
@@ -180,11 +149,17 @@ struct GameProgress {
 
 /// The length of each game's first stretch. Resuming a game has a cost, so the stride doubles until first stretches
 /// settle enough games to pay for that.
+#[derive(Default)]
 struct Stride {
     plies: usize,
-    cycles_per_ply: f32,
+    /// The cost of replaying and evaluating one ply.
+    ply_cost: Cycles,
+    /// The number of first stretches since the stride was last judged.
     tried: usize,
-    cycles_saved: f32,
+    /// The cost of the plies that those stretches made needless.
+    saved: Cycles,
+    /// The cost of resuming the games that those stretches did not settle.
+    spent: Cycles,
 }
 
 impl Stride {
@@ -192,14 +167,15 @@ impl Stride {
     /// did not settle its game.
     fn record(&mut self, spared: Option<usize>) {
         self.tried += 1;
-        let resume_cycles = STRETCH_CYCLES + self.plies as f32 * PASSING_CYCLES;
-        self.cycles_saved += spared.map_or(-resume_cycles, |plies| plies as f32 * self.cycles_per_ply);
+        match spared {
+            Some(plies) => self.saved = self.saved + self.ply_cost * plies as f32,
+            None => self.spent = self.spent + cost::RESUME_GAME + cost::RESUME_PLY * self.plies as f32,
+        }
         if self.tried == TRIAL_GAMES {
-            let pays = self.cycles_saved > 0.25 * TRIAL_GAMES as f32 * STRETCH_CYCLES;
-            if !pays {
+            if self.saved <= self.spent + cost::RESUME_GAME * (LEAST_SAVING * TRIAL_GAMES as f32) {
                 self.plies = if self.plies < LAST_STRIDE { 2 * self.plies } else { usize::MAX };
             }
-            (self.tried, self.cycles_saved) = (0, 0.0);
+            (self.tried, self.saved, self.spent) = (0, Cycles::ZERO, Cycles::ZERO);
         }
     }
 }
@@ -221,20 +197,45 @@ struct ReplayRun<'a> {
 }
 
 impl<'a> ReplayRun<'a> {
+    /// Decides all of `games`. A strategy removes the games that it has decided, and leaves the rest to the next.
+    fn follow(
+        &mut self,
+        strategy: &Strategy,
+        morsel_moves: &'a MorselMoves<'a>,
+        games: &mut Bits,
+    ) -> Result<()> {
+        let stage = self.stage;
+        match strategy {
+            Strategy::OnePass => dispatch!(stage.level, _ => self.replay_in_one_pass(morsel_moves, games)),
+            Strategy::Stretches(stretches) => {
+                dispatch!(stage.level, _ => self.replay_in_stretches(*stretches, morsel_moves, games))?;
+                self.follow(&Strategy::OnePass, morsel_moves, games)
+            }
+            Strategy::StoredRuns(runs, otherwise) => {
+                let passes = |count| stage.passes(count);
+                self.positions +=
+                    dispatch!(stage.level, _ => runs.count(morsel_moves, games, passes, &mut self.passing))?;
+                self.follow(otherwise, morsel_moves, games)
+            }
+        }
+    }
+
     /// Replays games in stretches for as long as that pays, and removes from `games` the ones that it has decided.
     #[inline(always)]
-    fn replay_in_stretches(&mut self, morsel_moves: &'a MorselMoves<'a>, games: &mut Bits) -> Result<()> {
-        if !self.stage.stops_early {
-            return Ok(());
-        }
+    fn replay_in_stretches(
+        &mut self,
+        stretches: Stretches,
+        morsel_moves: &'a MorselMoves<'a>,
+        games: &mut Bits,
+    ) -> Result<()> {
         let (mut reader, mut end) = (morsel_moves.reader(games), 0);
         loop {
             while !self.batch.is_full()
-                && (self.stage.is_expensive || self.stride.plies <= LAST_STRIDE)
+                && (stretches.are_short || self.stride.plies <= LAST_STRIDE)
                 && let Some((index, score)) = reader.next()?
             {
                 let plies = self.stage.window.plies(&score);
-                let len = self.stage.stretch(0, plies.len(), self.stride.plies);
+                let len = self.stage.stretch(0, plies.len(), self.stride.plies, stretches.are_short);
                 morsel_moves
                     .add_sidecars(index, self.batch.push(index, score, plies.start..plies.start + len))?;
                 self.progress.push(GameProgress { count: 0, end: plies.end, is_first: true });
@@ -245,13 +246,13 @@ impl<'a> ReplayRun<'a> {
                 return Ok(());
             }
             check_cancelled()?;
-            self.evaluate_stretches();
+            self.evaluate_stretches(stretches);
         }
     }
 
     /// Replays each game's whole window in one stretch, which needs no record of progress.
     #[inline(always)]
-    fn replay_at_once(&mut self, morsel_moves: &'a MorselMoves<'a>, games: &Bits) -> Result<()> {
+    fn replay_in_one_pass(&mut self, morsel_moves: &'a MorselMoves<'a>, games: &Bits) -> Result<()> {
         let mut reader = morsel_moves.reader(games);
         let (stage, is_whole) = (self.stage, self.stage.window == Window::WHOLE);
         loop {
@@ -278,7 +279,7 @@ impl<'a> ReplayRun<'a> {
     /// Evaluates the batch, records the games that are settled, and refills it with the next stretch of each other
     /// game.
     #[inline(always)]
-    fn evaluate_stretches(&mut self) {
+    fn evaluate_stretches(&mut self, Stretches { are_short, early_exit }: Stretches) {
         let holds = self.evaluator.run(self.batch.positions(), &self.answers).swap_remove(0);
         let (stage, count_in) = (self.stage, holds.counter());
         for (span, progress) in self.batch.games().iter().zip(self.progress.drain(..)) {
@@ -286,7 +287,7 @@ impl<'a> ReplayRun<'a> {
             self.positions += span.slots.len() as u64;
             if next < progress.end {
                 let left = progress.end - next;
-                let settled = stage.is_settled(count, left) || stage.early_exit.is_lost_at(&span.score, next);
+                let settled = stage.is_settled(count, left) || early_exit.is_lost_at(&span.score, next);
                 if progress.is_first && span.slots.len() == self.stride.plies {
                     self.stride.record(settled.then_some(left));
                 }
@@ -302,13 +303,9 @@ impl<'a> ReplayRun<'a> {
         }
         self.batch.clear();
         for (last, progress) in self.unsettled.drain(..) {
-            let next = last.span.plies().end;
-            let len = stage.stretch(
-                progress.count,
-                progress.end - next,
-                2 * last.span.slots.len().max(FIRST_STRIDE),
-            );
-            self.batch.resume(last, len);
+            let (left, stride) =
+                (progress.end - last.span.plies().end, 2 * last.span.slots.len().max(FIRST_STRIDE));
+            self.batch.resume(last, stage.stretch(progress.count, left, stride, are_short));
             self.progress.push(progress);
         }
     }

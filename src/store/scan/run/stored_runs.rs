@@ -6,6 +6,7 @@
 
 use plyscan_engine::bits::Bits;
 use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::kernel::cost::DENSE_RUN;
 use plyscan_engine::kernel::{CountedPlies, Program, ViewCounter};
 use plyscan_engine::language::{Expr, TimeOp};
 
@@ -17,9 +18,8 @@ use crate::scan::plan::window::Window;
 
 /// The most move words in a run. A longer run would not stay in the CPU cache.
 const MOST_WORDS: usize = 1 << 15;
-/// Every move of a run is processed, which pays only if at least one move in this many is needed.
-const MOST_WORDS_FOR_A_NEEDED_ONE: usize = 4;
 
+/// A counter of the plies at which one condition holds. For each game that it takes, it gives the count that replay would.
 pub struct StoredRuns {
     /// The program for the conjuncts that the window does not answer.
     program: Program,
@@ -72,7 +72,7 @@ impl StoredRuns {
             let run = 64 * group..games.len().min(64 * group + 64);
             let word_range = morsel_moves.move_range(run.clone());
             if word_range.len() > MOST_WORDS
-                || chosen.count_ones() as usize * MOST_WORDS_FOR_A_NEEDED_ONE < run.len()
+                || chosen.count_ones() as usize * DENSE_RUN < run.len()
                 || !morsel_moves.are_from_usual_start(run.clone())
             {
                 continue;
@@ -98,7 +98,7 @@ impl StoredRuns {
                 looked_at += plies.len();
                 counted.push(CountedPlies { first_move: moves.start - word_range.start, plies });
             }
-            if needed * MOST_WORDS_FOR_A_NEEDED_ONE < word_range.len() {
+            if needed * DENSE_RUN < word_range.len() {
                 continue;
             }
             check_cancelled()?;
