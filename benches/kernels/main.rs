@@ -7,13 +7,20 @@ mod measures;
 mod predicates;
 
 use criterion::{Criterion, Throughput};
-use plyscan::internals::{self, Game};
 use plyscan::{CompileOptions, Corpus, Query};
+use plyscan_engine::chess::Game;
+use plyscan_store::scan::{Plan, Scan, ScanOptions};
 use shakmaty::Position;
+
+/// Counts the games that match, without any shortcut that skips games or plies.
+fn count_without_skipping(corpus: &Corpus, query: &Query) -> u64 {
+    let plan = Plan::new(query.of_games(), ScanOptions { skip: false, ..ScanOptions::default() });
+    Scan::new(corpus, plan).count().unwrap().matched
+}
 
 fn searches(criterion: &mut Criterion, corpus: &Corpus, games: &[Game]) {
     let (decoded, pool) =
-        (baseline::Games::of(games), rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
+        (baseline::Games::decode(games), rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
     let loops: [(&str, &dyn Fn() -> u64); 2] = [
         ("queens_off", &|| decoded.count(0, |position| position.board().queens().is_empty())),
         ("passed_pawn(white)", &|| decoded.count(0, baseline::white_passed_pawn)),
@@ -22,7 +29,7 @@ fn searches(criterion: &mut Criterion, corpus: &Corpus, games: &[Game]) {
     group.sample_size(10).throughput(Throughput::Elements(corpus.half_moves()));
     for (text, by_loop) in loops {
         let query = Query::parse(text).unwrap();
-        let by_plan = || pool.install(|| internals::count_without_skipping(corpus, &query).unwrap());
+        let by_plan = || pool.install(|| count_without_skipping(corpus, &query));
         assert_eq!(by_plan(), by_loop());
         group.bench_function(format!("{text}/plyscan"), |bencher| bencher.iter(by_plan));
         group.bench_function(format!("{text}/shakmaty"), |bencher| bencher.iter(by_loop));
@@ -38,7 +45,7 @@ fn main() {
     options.lean = true;
     plyscan::compile(&[pgn], &folder, &options).unwrap();
     let corpus = Corpus::open(&folder).unwrap();
-    let games = internals::games(&corpus, u64::MAX).unwrap();
+    let games = baseline::read_games(&corpus);
 
     let mut criterion =
         Criterion::default().warm_up_time(std::time::Duration::from_millis(200)).configure_from_args();

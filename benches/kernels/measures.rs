@@ -4,10 +4,10 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use criterion::Criterion;
-use plyscan::internals::measures::king_attack::{DEFAULT_EIGENSPACES, KingAttack};
-use plyscan::internals::measures::paradox::{self, Constants, SearchRequest};
-use plyscan::internals::measures::power::{ControlField, Weights};
-use plyscan::internals::{Game, State};
+use plyscan_engine::chess::{Game, State};
+use plyscan_engine::measures::king_attack::{DEFAULT_EIGENSPACES, KingAttack};
+use plyscan_engine::measures::paradox::{self, Constants, SearchRequest};
+use plyscan_engine::measures::power::{ControlField, Weights};
 
 pub fn run(criterion: &mut Criterion, games: &[Game]) {
     let spread = games.iter().step_by(games.len().div_ceil(200));

@@ -6,8 +6,10 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, Throughput};
-use plyscan::internals::{self, Evaluator, Game, Program, Replay, VectorLevel};
-use plyscan::{Corpus, Query};
+use plyscan::{Corpus, Library, Query};
+use plyscan_engine::chess::Game;
+use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::kernel::{Evaluator, Program, Replay};
 
 const GAMES: usize = 1000;
 
@@ -26,8 +28,8 @@ fn cycles_per_second() -> f64 {
 fn time_kernels(program: &Program, evaluator: &mut Evaluator<'_>, games: &[&Game]) -> Duration {
     let (mut batch, mut time) = (Replay::new(program, VectorLevel::best()), Duration::ZERO);
     for (key, game) in games.iter().enumerate() {
-        let score = game.score();
-        batch.push(key, score, 0..score.positions());
+        let moves = game.score();
+        batch.push(key, moves, 0..moves.positions());
         if batch.is_full() || key + 1 == games.len() {
             let started = Instant::now();
             black_box(evaluator.run(batch.positions(), &[]));
@@ -50,11 +52,13 @@ pub fn run(criterion: &mut Criterion, corpus: &Corpus, games: &[Game]) {
         .measurement_time(Duration::from_millis(100))
         .nresamples(2000);
     group.throughput(Throughput::Elements(positions as u64));
-    for (name, call) in internals::position_predicates() {
-        let query = Query::parse(&call).unwrap();
-        let program = internals::program(query.clone());
+    let library = Library::default();
+    let measured = || library.definitions().filter(|definition| definition.is_measured());
+    for definition in measured() {
+        let (name, query) = (definition.name(), Query::parse(&definition.example()).unwrap());
+        let program = Program::new([&query.clone().of_plies()]);
         let (mut evaluator, mut times) = (Evaluator::new(&program, VectorLevel::best()), Vec::new());
-        group.bench_function(&name, |bencher| {
+        group.bench_function(name, |bencher| {
             bencher.iter_custom(|rounds| {
                 (0..rounds)
                     .map(|_| time_kernels(&program, &mut evaluator, &games))
@@ -76,8 +80,8 @@ pub fn run(criterion: &mut Criterion, corpus: &Corpus, games: &[Game]) {
         }
     }
     if records {
-        let measured_all = table.lines().count() == internals::position_predicates().len();
+        let measured_all = table.lines().count() == measured().count();
         assert!(measured_all, "a filter left some predicates out, so nothing is recorded");
-        std::fs::write("src/language/library/measured.tsv", table).unwrap();
+        std::fs::write("src/engine/language/library/measured.tsv", table).unwrap();
     }
 }

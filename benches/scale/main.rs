@@ -18,7 +18,7 @@ mod timing;
 use std::path::Path;
 use std::time::Duration;
 
-use plyscan::{Corpus, Query, Session, SessionOptions, internals};
+use plyscan::{Corpus, Query, Session, SessionOptions};
 
 use crate::peers::{Peer, Work};
 use crate::timing::{Run, best, heading, plyscan, row, search};
@@ -120,7 +120,7 @@ fn searching(corpus: &Corpus, pgn: &Path, peers: &[Peer]) {
         .filter(|peer| matches!(peer, Peer::Scoutfish))
         .find_map(|peer| peer.search(pgn, Work::SubFen));
     let scoutfish = scoutfish.map(|(time, _)| ("Scoutfish's scan".to_owned(), time));
-    let decoded = baseline::Games::of(&internals::games(corpus, u64::MAX).unwrap());
+    let decoded = baseline::Games::decode(&baseline::read_games(corpus));
     report(FULL_SCAN, &|count| {
         let (time, found) = best(3, || decoded.count(10, baseline::white_passed_pawn));
         assert_eq!(found, count, "the shakmaty loop differs");

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use plyscan::{Corpus, internals};
+use plyscan::Corpus;
+use plyscan_engine::chess::{Game, Outcome};
 
 use crate::FULL_SCAN;
+use crate::baseline::read_games;
 use crate::timing::{best, heading, plyscan, row, search, shown, size};
 
 const HEADERS: &str = "white_elo_ge(2500) and result(W) and eco_in(B20-B99)";
@@ -79,12 +81,12 @@ pub fn run(pgn: &Path, once: &Corpus, games: u64) {
 }
 
 fn records(once: &Corpus, games: u64) -> Vec<Record> {
-    let record = |game: &internals::Game| Record {
+    let record = |game: &Game| Record {
         white_elo: game.header.ratings.white.map_or(0, |rating| rating.try_into().unwrap_or(u16::MAX)),
         eco: game.header.eco.map_or(u16::MAX, |eco| eco.index()),
-        white_wins: game.header.outcome == internals::Outcome::WhiteWins,
+        white_wins: game.header.outcome == Outcome::WhiteWins,
         others: [0; 31],
     };
-    let records: Vec<Record> = internals::games(once, u64::MAX).unwrap().iter().map(record).collect();
+    let records: Vec<Record> = read_games(once).iter().map(record).collect();
     records.into_iter().cycle().take(games as usize).collect()
 }

@@ -3,7 +3,8 @@
 use std::process::Command;
 use std::time::Duration;
 
-use plyscan::{Corpus, internals};
+use plyscan::{Corpus, Library};
+use plyscan_engine::language::Topic;
 
 use crate::timing::{best, heading, row, shown};
 
@@ -26,7 +27,8 @@ pub fn compare(corpus: &Corpus, pgn: &std::path::Path) {
     let [of_other, of_own, pgn] = [&of_other, corpus.path(), pgn].map(|path| path.to_str().unwrap());
     run(other, &["compile", pgn, "-o", of_other, "--lean"]);
 
-    let themes = internals::tactical_themes();
+    let themes = [Topic::Themes, Topic::Motifs, Topic::Mates].into_iter().flat_map(Library::themes);
+    let themes: Vec<String> = themes.map(|theme| theme.example()).collect();
     let jobs: Vec<_> = [(other, of_other, YARDSTICK)]
         .into_iter()
         .chain(themes.iter().map(|call| (own, of_own, call.as_str())))

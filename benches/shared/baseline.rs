@@ -1,12 +1,18 @@
 //! The loop that a Rust programmer would write with shakmaty, over moves that are already decoded.
 
-use plyscan::internals::Game;
+use plyscan::Corpus;
+use plyscan_engine::chess::Game;
 use shakmaty::{Bitboard, Chess, Color, File, Move, Position};
+
+/// Reads every game of a corpus.
+pub fn read_games(corpus: &Corpus) -> Vec<Game> {
+    corpus.all_games().map(|game| game.unwrap().1).collect()
+}
 
 pub struct Games(Vec<(Chess, Vec<Move>)>);
 
 impl Games {
-    pub fn of(games: &[Game]) -> Games {
+    pub fn decode(games: &[Game]) -> Games {
         let decode = |game: &Game| {
             let start = game.score().start.to_chess().expect("a stored start is legal");
             let mut position = start.clone();

@@ -16,9 +16,12 @@ fn the_reference_page_is_that_of_the_library() {
 fn every_position_predicate_is_a_sql_function() {
     let sandbox = Sandbox::with_corpus(crate::support::FEW);
     let known = sandbox.rows("c", "SELECT DISTINCT routine_name FROM information_schema.routines");
-    for (name, _) in
-        plyscan::internals::position_predicates().iter().filter(|(name, _)| name != "any" && name != "none")
-    {
+    let library = plyscan::Library::default();
+    let names = library
+        .definitions()
+        .filter(|definition| definition.is_measured())
+        .map(|definition| definition.name());
+    for name in names.filter(|&name| name != "any" && name != "none") {
         assert!(known.lines().any(|known| known == name), "{name}");
     }
 }

@@ -3,7 +3,8 @@
 
 use std::num::NonZeroUsize;
 
-use plyscan::{Corpus, Session, SessionOptions, internals};
+use plyscan::{Corpus, Session, SessionOptions};
+use plyscan_store::output::for_each_row;
 use rand::prelude::*;
 
 use crate::support::{SAMPLE, Sandbox};
@@ -144,7 +145,7 @@ fn sorted_rows(session: &Session, sql: &str) -> Vec<Vec<String>> {
     let mut rows = Vec::new();
     for batch in session.sql(sql).unwrap_or_else(|error| panic!("{sql}: {error}")) {
         let batch = batch.unwrap_or_else(|error| panic!("{sql}: {error}"));
-        internals::for_each_row(&batch, |cells| {
+        for_each_row(&batch, |cells| {
             rows.push(cells.to_vec());
             Ok(())
         })

@@ -1,7 +1,8 @@
 //! Holds each shortcut of `src/sql/pushdown/narrowing.rs` against the plain filter: with every value that occurs, a
 //! filter on `plies` finds the rows that it finds in a copy in memory, where nothing narrows it.
 
-use plyscan::{Corpus, Session, internals};
+use plyscan::{Corpus, Session};
+use plyscan_store::output::for_each_row;
 
 use crate::support::Sandbox;
 
@@ -53,7 +54,7 @@ impl Plies {
                 values.push(cells[0].clone());
                 Ok(())
             };
-            internals::for_each_row(&batch.unwrap(), keep).unwrap();
+            for_each_row(&batch.unwrap(), keep).unwrap();
         }
         values
     }

@@ -4,7 +4,8 @@
 use std::num::NonZeroUsize;
 
 use plyscan::arrow::datatypes::DataType;
-use plyscan::{CompileOptions, Corpus, Error, Session, SessionOptions, internals};
+use plyscan::{CompileOptions, Corpus, Error, Session, SessionOptions};
+use plyscan_store::output::for_each_row;
 use sqllogictest::{
     DB, DBOutput, DefaultColumnType, Runner, default_normalizer, default_validator, strict_column_validator,
 };
@@ -27,7 +28,7 @@ impl DB for Engine {
         let mut rows = Vec::new();
         for batch in batches {
             let (batch, mut row) = (batch?, 0);
-            internals::for_each_row(&batch, |cells| {
+            for_each_row(&batch, |cells| {
                 let nulls = batch
                     .columns()
                     .iter()

@@ -128,7 +128,7 @@ impl Args {
         let count = ids.len() as u64;
         self.list(
             query,
-            self.apply_flags(Matches::new(Scan::of_ids(corpus, ids), query), order, global)?,
+            self.apply_flags(Matches::new(Scan::of_ids(corpus, ids)?, query), order, global)?,
             || Ok(count),
         )
     }

@@ -45,7 +45,7 @@ impl Dossier {
         let mut ids: Vec<_> = latest.iter().map(|game| game.order.id).collect();
         ids.sort_unstable();
         let mut novelties = HashMap::default();
-        for of_morsel in Novelties::find(&Scan::of_ids(subject.corpus, ids))? {
+        for of_morsel in Novelties::find(&Scan::of_ids(subject.corpus, ids)?)? {
             novelties.extend(of_morsel.moves()?);
         }
         let departure = |&game: &DatedGame| Some(Departure { game, played: *novelties.get(&game.order.id)? });

@@ -56,20 +56,6 @@ impl Scan {
         Scan::new(corpus, Plan::new(expr, ScanOptions::default()))
     }
 
-    /// Creates a scan of the games with these ids, which must be in ascending order.
-    pub fn of_ids(corpus: &Corpus, ids: Vec<GameId>) -> Scan {
-        struct Listed(Vec<GameId>);
-
-        impl GameFilter for Listed {
-            fn retain(&self, morsel: &Morsel, games: &mut Bits) -> Result<()> {
-                games.retain(|index| self.0.binary_search(&morsel.id(index)).is_ok());
-                Ok(())
-            }
-        }
-
-        Scan { filters: vec![Arc::new(Listed(ids))], ..Scan::of_games(corpus, Expr::Constant(true)) }
-    }
-
     pub fn add_filter(&mut self, filter: Arc<dyn GameFilter>) {
         self.filters.push(filter);
     }

@@ -54,6 +54,18 @@ impl FoundGames {
     }
 }
 
+impl Scan {
+    /// Creates a scan of the games with these ids, which must be in ascending order. It fails if no game has one of them.
+    pub fn of_ids(corpus: &Corpus, ids: Vec<GameId>) -> Result<Scan> {
+        let mut found = BTreeMap::new();
+        for of_morsel in corpus.by_morsel(&ids) {
+            let (morsel, indices) = of_morsel?;
+            found.insert(morsel.id(0), Bits::with_ones(morsel.len(), indices.into_iter()));
+        }
+        Ok(Arc::new(FoundGames(found)).scan(corpus))
+    }
+}
+
 impl GameFilter for FoundGames {
     fn retain(&self, morsel: &Morsel, games: &mut Bits) -> Result<()> {
         match self.0.get(&morsel.id(0)) {
@@ -77,10 +89,9 @@ mod tests {
         let found =
             FoundGames::collect(&Scan::of_games(&corpus, Query::parse("min_ply(2)").unwrap().of_games()))
                 .unwrap();
-        let ids = |found: FoundGames| {
-            Arc::new(found).scan(&corpus).games().map(|game| game.unwrap().0.0).collect::<Vec<_>>()
-        };
-        assert_eq!(ids(found.thinned(4)), [2499, 4999, 7499, 9999]);
-        assert_eq!(ids(found), (1..10_000).step_by(2).collect::<Vec<_>>());
+        let ids = |scan: Scan| scan.games().map(|game| game.unwrap().0.0).collect::<Vec<_>>();
+        assert_eq!(ids(Arc::new(found.thinned(4)).scan(&corpus)), [2499, 4999, 7499, 9999]);
+        assert_eq!(ids(Arc::new(found).scan(&corpus)), (1..10_000).step_by(2).collect::<Vec<_>>());
+        assert_eq!(ids(Scan::of_ids(&corpus, [3, 4, 9000].map(GameId).to_vec()).unwrap()), [3, 4, 9000]);
     }
 }
