@@ -86,7 +86,7 @@ impl Argument {
     }
 
     /// Returns an error that lists the `known` words, and suggests the nearest one.
-    pub fn none_of(&self, what: &str, known: impl IntoIterator<Item = &'static str>) -> Diagnostic {
+    fn none_of(&self, what: &str, known: impl IntoIterator<Item = &'static str>) -> Diagnostic {
         let known: Vec<_> = known.into_iter().collect();
         let hint = suggestion(self.text().unwrap_or(""), known.iter().copied());
         self.is_not(&format!("{what} ({}){hint}", known.join(", ")))

@@ -104,6 +104,19 @@ impl ThemeExample {
     }
 }
 
+/// The table that the `predicates` benchmark writes. Its columns are the name, the cycles and the share.
+const MEASURED: &str = include_str!("library/measured.tsv");
+
+/// The measured cost of a built-in position predicate, and the share of games in which it holds. No plan depends on
+/// them, but a test holds the planner's estimates against them.
+#[derive(Clone, Copy, Debug)]
+pub struct Measured {
+    /// The processor cycles per position, including the replay that the predicate needs.
+    pub cycles: f64,
+    /// The share of master games in which the example ever holds, from 0 to 1.
+    pub share: f64,
+}
+
 /// The checked body of a definition, with what the checker learned about it.
 pub struct Code {
     pub body: Body,
@@ -196,6 +209,15 @@ impl Definition {
 
     pub fn takes_a_side(&self) -> bool {
         self.signature.parameters.first().is_some_and(|first| first.kind == Kind::Side)
+    }
+
+    pub fn measured(&self) -> Option<Measured> {
+        if !self.is_builtin {
+            return None;
+        }
+        let row = MEASURED.lines().find_map(|line| line.strip_prefix(self.name())?.strip_prefix('\t'))?;
+        let (cycles, share) = row.split_once('\t')?;
+        Some(Measured { cycles: cycles.parse().ok()?, share: share.parse().ok()? })
     }
 
     /// Returns whether the reference gives this definition's cost and its share of games.

@@ -14,7 +14,7 @@ use super::definition::{Body, Call, Definition, Operation, Scope, Term};
 use super::diagnostic::{Diagnostic, Parsed, TextSpan};
 use super::syntax::{Connective, Kind, Prefix, Sign};
 use super::value::Value;
-use super::{Binding, Expr, Set, Variable, arithmetic, limits};
+use super::{Binding, Expr, Number, Quantity, Set, Variable, limits};
 use crate::chess::Keyword;
 use crate::error::QueryErrorKind;
 
@@ -103,7 +103,7 @@ impl Expander<'_> {
             parts.push((*sign, self.term(term, frame)?));
         }
         if !matches!(parts.first(), Some((_, Argument { value: Value::Set(_), .. }))) {
-            return arithmetic::sum(&parts).map(Value::Number);
+            return added(&parts).map(Value::Number);
         }
         let factor = |(sign, part): &(Sign, Argument)| match sign {
             Sign::Plus => part.set(),
@@ -114,7 +114,8 @@ impl Expander<'_> {
 
     fn compare(&self, [left, op, right]: [&Term; 3], frame: Frame<'_>) -> Parsed<Value> {
         let (left, op, right) = (self.term(left, frame)?, self.term(op, frame)?, self.term(right, frame)?);
-        Ok(arithmetic::compare(left, op.op()?, right)?.into())
+        let op = op.op()?;
+        Ok(added(&[(Sign::Plus, left), (Sign::Minus, right)])?.compared_with_zero(op).into())
     }
 
     fn call(
@@ -214,7 +215,7 @@ fn prefixed(prefix: Prefix, operand: Argument) -> Parsed<Value> {
             only_negates: operand.value.affirms(),
         }),
         Prefix::Complement => Ok(operand.set()?.complement().into()),
-        Prefix::Minus => arithmetic::sum(&[(Sign::Minus, operand)]).map(Value::Number),
+        Prefix::Minus => added(&[(Sign::Minus, operand)]).map(Value::Number),
     }
 }
 
@@ -227,6 +228,51 @@ fn joined(connective: Connective, parts: &[Argument]) -> Parsed<Value> {
         Connective::And => Value::Condition { expr: Expr::and(conditions()?), only_negates },
         Connective::Union => Set::or(sets()?).into(),
         Connective::Intersection => Set::and(sets()?).into(),
-        Connective::Product => Value::Number(arithmetic::product(parts)?),
+        Connective::Product => Value::Number(multiplied(parts)?),
     })
+}
+
+fn too_large(limit: impl std::fmt::Display, span: &TextSpan) -> Diagnostic {
+    Diagnostic::new(QueryErrorKind::Limit, span, format!("a number grows past the limit of {limit} here"))
+}
+
+fn times(number: Number, factor: i64, span: &TextSpan) -> Parsed<Number> {
+    let times = |value: i64, limit: i64| match value.checked_mul(factor) {
+        Some(product) if (-limit..=limit).contains(&product) => Ok(product),
+        _ => Err(too_large(limit, span)),
+    };
+    let terms =
+        number.terms.into_iter().map(|(weight, quantity)| Ok((times(weight, limits::WEIGHT)?, quantity)));
+    Ok(Number { terms: terms.collect::<Parsed<_>>()?, constant: times(number.constant, limits::NUMBER)? })
+}
+
+fn bounded(number: Number, span: &TextSpan) -> Parsed<Number> {
+    if number.magnitude() > limits::MAGNITUDE { Err(too_large(limits::MAGNITUDE, span)) } else { Ok(number) }
+}
+
+/// Multiplies numbers. Like a sum, a product is refused if its [`magnitude`](Number::magnitude) exceeds
+/// [`limits::MAGNITUDE`], so no value of a number can overflow when it is evaluated.
+fn multiplied(factors: &[Argument]) -> Parsed<Number> {
+    let mut product = Number::plain(1);
+    for (index, argument) in factors.iter().enumerate() {
+        let (factor, span) = (argument.amount()?, &argument.span);
+        product = match (product.as_plain(), factor.as_plain()) {
+            (Some(so_far), _) => times(factor, so_far, span)?,
+            (None, Some(plain)) => times(product, plain, span)?,
+            (None, None) if index < limits::NESTING => Quantity::Product(product, factor).into(),
+            (None, None) => return Err(Diagnostic::nested_too_deep(span)),
+        };
+        product = bounded(product, span)?;
+    }
+    Ok(product)
+}
+
+fn added(terms: &[(Sign, Argument)]) -> Parsed<Number> {
+    let mut sum = Number::default();
+    for (sign, term) in terms {
+        let more = times(term.amount()?, if *sign == Sign::Minus { -1 } else { 1 }, &term.span)?;
+        sum.terms.extend(more.terms);
+        sum.constant = sum.constant.saturating_add(more.constant);
+    }
+    bounded(sum, &terms.last().map(|(_, term)| term.span.clone()).unwrap_or_default())
 }

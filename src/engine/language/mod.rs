@@ -12,7 +12,6 @@
 
 mod advice;
 mod argument;
-mod arithmetic;
 mod check;
 mod definition;
 mod diagnostic;
@@ -28,13 +27,13 @@ mod syntax;
 mod types;
 mod value;
 
-pub use self::definition::Definition;
+pub use self::definition::{Definition, Measured};
 pub use self::expr::{
     Beginning, Binding, BoardTest, Comparison, Completeness, Direction, Expr, Fact, Glob, HeaderNumber,
     HeaderSum, HeaderTest, Legal, Level, Likeness, Lines, MoveFilter, Number, Op, OpeningWords, OtherPly,
     PlayerTest, PlyMeasure, Quantity, Set, Step, Subtree, Tally, TimeOp, Turns, Variable, quoted,
 };
-pub use self::library::{Library, Measured, Topic};
+pub use self::library::{Library, Topic};
 pub use self::query::Query;
 pub use self::ranking::Ranking;
 pub use self::types::ResultType;

@@ -33,7 +33,7 @@ impl KingAttack {
     }
 
     /// Returns the rows of the attack matrix A. Each row has the squares that the enemy piece on that square attacks.
-    pub fn attack_rows(&self) -> [Bitboard; 64] {
+    fn attack_rows(&self) -> [Bitboard; 64] {
         let mut rows = [Bitboard::EMPTY; 64];
         for piece in Role::ALL.map(|role| role.of(!self.defender)) {
             for from in self.planes.pieces(piece) {

@@ -23,10 +23,9 @@ pub use people::{
     CareerReader, Careers, LastRatings, found_spellings, people_around, players_where, spellings_where,
 };
 pub use plan::options::ScanOptions;
-pub use plan::{Plan, Stages};
+pub use plan::{Plan, ScanMetrics, Stages};
 pub use run::driver::{GameFilter, Scan, Selection};
 pub use run::found_games::FoundGames;
-pub use run::metrics::ScanMetrics;
 pub use run::plies::{PlyFilter, Stretch};
 pub use run::ply_matcher::{PlyMatcher, Trace};
 pub use tables::column_builder::ClockRules;

@@ -7,12 +7,9 @@
 //!
 //! This is the only form of a query that the scan and the kernels see.
 
-mod binding;
 mod comparison;
 mod condition;
 mod fact;
-mod glob;
-mod header_number;
 mod header_test;
 mod move_filter;
 mod name_filter;
@@ -29,12 +26,10 @@ mod tree;
 pub use self::comparison::{Comparison, Op};
 pub use self::condition::Level;
 pub use self::fact::{Completeness, Fact, Legal};
-pub use self::glob::Glob;
-pub use self::header_number::{HeaderNumber, HeaderSum};
-pub use self::header_test::HeaderTest;
+pub use self::header_test::{HeaderNumber, HeaderSum, HeaderTest};
 pub use self::move_filter::{MoveFilter, Paths};
-pub use self::name_filter::{OpeningWords, PlayerTest};
-pub use self::print::quoted;
+pub use self::name_filter::{Glob, OpeningWords, PlayerTest};
+pub use self::print::value::quoted;
 pub use self::step::{Direction, Lines, Step};
 pub use self::subtree::Subtree;
 pub use self::symmetry::Symmetry;

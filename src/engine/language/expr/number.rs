@@ -89,7 +89,7 @@ impl Number {
         let least = matches!(op, Op::Greater | Op::AtLeast).then(|| *comparison.range().start());
         match (&self.terms[..], least) {
             ([(-1, _)], _) => self.negated().compared_with_zero(op.reversed()),
-            _ if let Some(sum) = self.header_sum() => Expr::of_header_sum(sum, comparison),
+            _ if let Some(sum) = self.header_sum() => Expr::Header(header_test(sum, comparison)),
             ([(1, Quantity::OfPlies(PlyMeasure::Count, plies))], _) => {
                 Expr::Count(Box::new(plies.clone()), comparison)
             }
@@ -105,9 +105,7 @@ impl Number {
             _ => Expr::Compare(Number { constant: 0, ..self }, comparison),
         }
     }
-}
 
-impl Number {
     /// Returns the terms as a header sum, if they are all numbers of the header.
     pub fn header_sum(&self) -> Option<HeaderSum> {
         let term = |(weight, quantity): &(i64, Quantity)| match quantity {
@@ -118,18 +116,14 @@ impl Number {
     }
 }
 
-impl Expr {
-    /// Builds the test that compares a sum of header numbers. It uses a range of one field where it can, as that is the
-    /// fastest test.
-    pub fn of_header_sum(sum: HeaderSum, comparison: Comparison) -> Expr {
-        Expr::Header(match sum[..] {
-            [(1, HeaderNumber::Year)] if comparison.op != Op::Unequal => {
-                HeaderTest::Years(comparison.range())
-            }
-            [(1, number)] if comparison.op != Op::Unequal => {
-                HeaderTest::Within(number.field(), comparison.range())
-            }
-            _ => HeaderTest::Sum(sum, comparison),
-        })
+/// Builds the test that compares a sum of header numbers. It uses a range of one field where it can, as that is the
+/// fastest test.
+fn header_test(sum: HeaderSum, comparison: Comparison) -> HeaderTest {
+    match sum[..] {
+        [(1, HeaderNumber::Year)] if comparison.op != Op::Unequal => HeaderTest::Years(comparison.range()),
+        [(1, number)] if comparison.op != Op::Unequal => {
+            HeaderTest::Within(number.field(), comparison.range())
+        }
+        _ => HeaderTest::Sum(sum, comparison),
     }
 }

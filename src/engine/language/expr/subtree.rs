@@ -1,11 +1,10 @@
 //! Walks an expression tree through its conditions, sets and numbers alike.
 //!
 //! The three types contain each other, so an analysis of one must descend through all. [`Subtree`] gives them one
-//! traversal. Its matches have no wildcard arm, so that the compiler points at them when a variant is added.
+//! traversal. Its own matches have no wildcard arm, so that the compiler points at them when a variant is added.
+//! The walks that find where a [`Variable`] is used are here too.
 
-#![deny(clippy::wildcard_enum_match_arm)]
-
-use super::{Binding, BoardTest, Expr, Number, Quantity, Set};
+use super::{Binding, BoardTest, Expr, Number, Quantity, Set, TimeOp, Variable};
 
 /// A reference to a node of any type in an expression tree.
 #[derive(Clone, Copy)]
@@ -16,6 +15,7 @@ pub enum Subtree<'a> {
     Quantity(&'a Quantity),
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 impl<'a> Subtree<'a> {
     /// Returns whether a direct child passes `test`, and stops at the first that does.
     pub fn any_child(self, test: &mut dyn FnMut(Subtree<'a>) -> bool) -> bool {
@@ -125,5 +125,41 @@ impl<'a> Subtree<'a> {
                 )
                 || matches!(tree, Subtree::Condition(Expr::Fact(fact)) if !fact.fits_a_board())
         })
+    }
+}
+
+impl Variable {
+    /// Returns the variable to bind around `body`. Its number is one more than that of any variable bound inside.
+    pub fn around(body: &Expr) -> Variable {
+        let mut highest = 0;
+        Subtree::Condition(body).visit(&mut |tree| {
+            if let Some(binding) = tree.binding() {
+                highest = highest.max(binding.variable.0);
+            }
+        });
+        Variable(highest + 1)
+    }
+
+    pub fn occurs_in(self, tree: Subtree<'_>) -> bool {
+        tree.has(&|inner| matches!(inner, Subtree::Set(Set::Variable(variable)) if *variable == self))
+    }
+
+    /// Returns whether `tree` uses the variable only in operations of the vector kernels, and only at the current ply
+    /// or at a fixed distance from it. Its binder can then be a loop inside the vector program.
+    pub fn stays_in_lanes(self, tree: Subtree<'_>) -> bool {
+        let is_vectorised = match tree {
+            Subtree::Condition(Expr::Time(TimeOp::Prev | TimeOp::Next, _)) => true,
+            Subtree::Set(Set::At(other, _)) | Subtree::Quantity(Quantity::At(other, _)) => {
+                other.offset().is_some()
+            }
+            Subtree::Set(Set::LegalTo(_)) => false,
+            Subtree::Set(Set::Those(inner)) => inner.variable.stays_in_lanes(Subtree::Condition(&inner.body)),
+            _ => !tree.reads_other_plies(),
+        };
+        if is_vectorised {
+            !tree.any_child(&mut |child| !self.stays_in_lanes(child))
+        } else {
+            !self.occurs_in(tree)
+        }
     }
 }

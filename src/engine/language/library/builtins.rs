@@ -6,11 +6,10 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use super::entry::Builtin;
-use super::theme_file;
+use super::entry::{Builtin, defined};
 use super::topic::{Entries, Topic};
 use crate::chess::Keyword;
-use crate::language::definition::{Body, Code, Definition, Scope};
+use crate::language::definition::{Body, Code, Definition, Scope, ThemeExample};
 use crate::language::diagnostic::Parsed;
 use crate::language::names::same_name;
 use crate::language::syntax::{Signature, Signatures};
@@ -31,7 +30,7 @@ fn definitions(topic: Topic) -> &'static [LazyDefinition] {
     let lazy = |entry: Builtin| LazyDefinition { name: entry.name(), entry, checked: OnceLock::new() };
     DEFINITIONS[topic.index()].get_or_init(|| match topic.entries() {
         Entries::Table(entries) => entries.iter().copied().map(lazy).collect(),
-        Entries::File(text) => theme_file::entries(text).map(lazy).collect(),
+        Entries::File(text) => theme_entries(text).map(lazy).collect(),
     })
 }
 
@@ -108,4 +107,28 @@ impl Scope for Builtins {
     fn find(&self, name: &str) -> Option<&Arc<Definition>> {
         all_definitions().find(|definition| same_name(definition.name, name)).map(LazyDefinition::get)
     }
+}
+
+/// Splits a file of built-in themes into entries. Each theme is a paragraph: a comment with its meaning, an optional
+/// example, and one `define`. No body is parsed, so a theme costs little until a query uses it.
+fn theme_entries(file: &'static str) -> impl Iterator<Item = Builtin> {
+    file.split("\n\n").filter_map(|paragraph| {
+        let (comment, definition) = paragraph.split_once("\ndefine ")?;
+        let (signature, body) = definition.split_at(end_of_signature(definition)?);
+        let (meaning, example) = comment.split_once("# Example: ").unwrap_or((comment, ""));
+        let entry = defined(signature).meaning(meaning).body(body.split_once('=')?.1.trim());
+        Some(Builtin { is_theme: true, theme_example: parse_example(example), ..entry })
+    })
+}
+
+fn end_of_signature(definition: &str) -> Option<usize> {
+    let after_name = definition.find(['(', ' '])?;
+    if definition[after_name..].starts_with('(') { Some(definition.find(')')? + 1) } else { Some(after_name) }
+}
+
+/// Parses an example, which is a line `CALL in TITLE` followed by the lines of a game.
+fn parse_example(example: &'static str) -> Option<ThemeExample> {
+    let (heading, lines) = example.split_once('\n')?;
+    let (call, title) = heading.split_once(" in ")?;
+    Some(ThemeExample { call, title, lines })
 }

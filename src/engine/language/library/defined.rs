@@ -6,18 +6,20 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use shakmaty::Bitboard;
 
+use super::Topic;
 use super::builtins::Builtins;
-use super::{Topic, literals};
 use crate::error::{QueryError, QueryErrorKind};
 use crate::language::argument::Argument;
-use crate::language::definition::{Body, Definition, Scope};
-use crate::language::diagnostic::{Diagnostic, Parsed};
+use crate::language::definition::{Body, Definition, Operation, Scope, Term};
+use crate::language::diagnostic::{Diagnostic, Parsed, TextSpan};
 use crate::language::expand::Expander;
 use crate::language::limits::check_size;
 use crate::language::names::{folded, same_name};
-use crate::language::syntax::{DefinitionSyntax, LibraryFile, Signature, Signatures};
-use crate::language::{Set, check, squares};
+use crate::language::syntax::{DefinitionSyntax, Kind, LibraryFile, Signature, Signatures};
+use crate::language::value::Value;
+use crate::language::{Expr, Set, check, squares};
 
 const RESERVED: [&str; 5] = ["and", "or", "not", "define", "enemy"];
 
@@ -98,7 +100,7 @@ impl Library {
         }
         let code = check::body(&body, self, &signature.parameters)?;
         if let Body::Term(term) = &code.body {
-            literals::check(term)?;
+            check_literals(term)?;
         }
         let source = text[body.span].to_owned().into();
         Ok(Definition {
@@ -186,4 +188,44 @@ impl Scope for Library {
     fn find(&self, name: &str) -> Option<&Arc<Definition>> {
         self.defined.get(&folded(name).collect::<String>()).or_else(|| Builtins.find(name))
     }
+}
+
+/// Finds a malformed FEN, move or range in a definition when it is loaded, and not at its first use.
+///
+/// Only a built-in knows what its text and number arguments must look like. So where all of those are literals in a
+/// call, that one call is expanded and the result is discarded. Its other arguments are replaced by placeholders that
+/// cannot make it fail.
+fn check_literals(term: &Term) -> Parsed<()> {
+    if let Operation::Call(definition, arguments) = &term.operation
+        && definition.is_builtin
+    {
+        check_call(definition, arguments, &term.span)?;
+    }
+    term.children().into_iter().try_for_each(check_literals)
+}
+
+fn check_call(definition: &Definition, terms: &[Term], span: &TextSpan) -> Parsed<()> {
+    let (mut arguments, mut has_literal) = (Vec::new(), false);
+    for (index, term) in terms.iter().enumerate() {
+        let word = |word: &str| Value::Word(word.to_owned());
+        let value = match definition.signature.parameter(index, span)?.kind {
+            Kind::Text | Kind::Number => {
+                let Operation::Word(literal) = &term.operation else { return Ok(()) };
+                has_literal = true;
+                word(literal)
+            }
+            Kind::Side => word("white"),
+            Kind::Type => word("any"),
+            Kind::Op => word("="),
+            Kind::Phase => word("opening"),
+            Kind::File | Kind::Squares | Kind::Set => Set::Squares(Bitboard::FULL).into(),
+            Kind::Condition | Kind::Expression => Expr::Constant(true).into(),
+            Kind::Binding => return Ok(()),
+        };
+        arguments.push(Argument { value, span: term.span.clone() });
+    }
+    if has_literal {
+        Expander::new(&Builtins).apply(definition, &mut arguments, span)?;
+    }
+    Ok(())
 }

@@ -7,12 +7,8 @@
 mod builtins;
 mod defined;
 mod entry;
-mod literals;
-mod measured;
 mod predicates;
-mod theme_file;
 mod topic;
 
 pub use self::defined::Library;
-pub use self::measured::Measured;
 pub use self::topic::Topic;

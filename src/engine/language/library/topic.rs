@@ -4,8 +4,7 @@
 
 use super::entry::Builtin;
 use super::predicates::{
-    binders, headers, lines, material, moves, numbers, patterns, pawns, placement, sets, symmetries, tactics,
-    time,
+    headers, legal, material, moves, operators, patterns, placement, sets, tactics, time,
 };
 use crate::chess::Keyword;
 
@@ -81,21 +80,21 @@ impl Topic {
         match self {
             Topic::Quantifiers => Table(time::QUANTIFIERS),
             Topic::Time => Table(time::OPERATORS),
-            Topic::Lines => Table(lines::ALL),
-            Topic::Numbers => Table(numbers::ALL),
-            Topic::Binders => Table(binders::ALL),
-            Topic::Symmetries => Table(symmetries::ALL),
-            Topic::Diagrams => Table(super::predicates::ideas::ALL),
+            Topic::Lines => Table(time::LINES),
+            Topic::Numbers => Table(operators::NUMBERS),
+            Topic::Binders => Table(operators::BINDERS),
+            Topic::Symmetries => Table(operators::SYMMETRIES),
+            Topic::Diagrams => Table(operators::IDEAS),
             Topic::Headers => Table(headers::ALL),
             Topic::Material => Table(material::ALL),
-            Topic::Pawns => Table(pawns::ALL),
+            Topic::Pawns => Table(placement::PAWNS),
             Topic::King => Table(placement::KING),
             Topic::Pieces => Table(placement::PIECES),
             Topic::Tactics => Table(tactics::ALL),
             Topic::Moves => Table(moves::ALL),
             Topic::Patterns => Table(patterns::ALL),
             Topic::Sets => Table(sets::ALL),
-            Topic::LegalMoves => Table(super::predicates::legal::ALL),
+            Topic::LegalMoves => Table(legal::ALL),
             Topic::Vocabulary => File(include_str!("../../themes/words.ply")),
             Topic::Themes => File(include_str!("../../themes/exact.ply")),
             Topic::Motifs => File(include_str!("../../themes/motifs.ply")),

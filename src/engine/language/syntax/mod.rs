@@ -7,12 +7,10 @@
 //! takes its tokens from a `Cursor`.
 
 mod cursor;
-mod file;
 mod parser;
 mod signature;
 mod tree;
 
-pub use self::file::{DefinitionSyntax, LibraryFile};
-pub use self::parser::parse;
+pub use self::parser::{DefinitionSyntax, LibraryFile, parse};
 pub use self::signature::{Kind, Parameter, Signature, Signatures};
 pub use self::tree::{Connective, Form, Prefix, Sign, Syntax};

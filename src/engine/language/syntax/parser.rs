@@ -1,11 +1,11 @@
-//! Parses expressions by recursive descent.
+//! Parses expressions, and files of definitions, by recursive descent.
 //!
 //! From the loosest to the tightest, the operators are `or`, `and`, `not`, comparisons, `|`, `&`, `+` and `-`, `*`, and
 //! the prefixes `~` and `-`. The arguments of a call are read according to the kinds of its parameters. The recursion
 //! is bounded by [`limits::NESTING`], so no text can overflow the stack.
 
 use super::cursor::Cursor;
-use super::{Connective, Form, Kind, Parameter, Prefix, Sign, Signatures, Syntax, signature};
+use super::{Connective, Form, Kind, Parameter, Prefix, Sign, Signature, Signatures, Syntax, signature};
 use crate::chess::Keyword;
 use crate::error::QueryErrorKind;
 use crate::language::argument::is_any;
@@ -18,8 +18,8 @@ pub fn parse(text: &str, signatures: &dyn Signatures, parameters: &[Parameter]) 
     Parser::new(Cursor::new(text), signatures, parameters).whole()
 }
 
-pub struct Parser<'t, 's> {
-    pub cursor: Cursor<'t>,
+struct Parser<'t, 's> {
+    cursor: Cursor<'t>,
     signatures: &'s dyn Signatures,
     parameters: &'s [Parameter],
     nesting: usize,
@@ -31,7 +31,7 @@ pub struct Parser<'t, 's> {
 type Rule<'t, 's> = fn(&mut Parser<'t, 's>) -> Parsed<Syntax>;
 
 impl<'t, 's> Parser<'t, 's> {
-    pub fn new(cursor: Cursor<'t>, signatures: &'s dyn Signatures, parameters: &'s [Parameter]) -> Self {
+    fn new(cursor: Cursor<'t>, signatures: &'s dyn Signatures, parameters: &'s [Parameter]) -> Self {
         Parser { cursor, signatures, parameters, nesting: 0, quotes: None }
     }
 
@@ -43,7 +43,7 @@ impl<'t, 's> Parser<'t, 's> {
         Ok(syntax)
     }
 
-    pub fn expression(&mut self) -> Parsed<Syntax> {
+    fn expression(&mut self) -> Parsed<Syntax> {
         self.nested(Parser::disjunction)
     }
 
@@ -306,4 +306,54 @@ impl<'t, 's> Parser<'t, 's> {
             _ => self.expression(),
         }
     }
+}
+
+pub struct DefinitionSyntax {
+    /// The comment directly above the definition, joined into one line.
+    pub comment: String,
+    pub signature: Signature,
+    pub signature_span: TextSpan,
+    pub body: Syntax,
+}
+
+/// A file of definitions, each of the form `define name(parameters) = expression`.
+///
+/// A definition may call earlier ones, and the parser needs their signatures. So this returns one definition at a time,
+/// and the caller registers it before asking for the next.
+pub struct LibraryFile<'a>(Cursor<'a>);
+
+impl LibraryFile<'_> {
+    pub fn new(text: &str) -> LibraryFile<'_> {
+        LibraryFile(Cursor::new(text))
+    }
+
+    /// Parses the next definition, or returns `None` at the end of the file. `signatures` must include the earlier
+    /// ones.
+    pub fn next_definition(&mut self, signatures: &dyn Signatures) -> Parsed<Option<DefinitionSyntax>> {
+        let cursor = &mut self.0;
+        if cursor.rest().is_empty() {
+            return Ok(None);
+        }
+        let comment = last_comment(cursor.text(&(0..cursor.at())));
+        if !cursor.eat_keyword("define") {
+            return Err(cursor.expected("`define`"));
+        }
+        let start = cursor.at();
+        let signature = Signature::read(cursor)?;
+        let signature_span = cursor.since(start);
+        cursor.expect("=")?;
+        let mut parser = Parser::new(cursor.clone(), signatures, &signature.parameters);
+        let body = parser.expression()?;
+        *cursor = parser.cursor;
+        cursor.eat(";");
+        Ok(Some(DefinitionSyntax { comment, signature, signature_span, body }))
+    }
+}
+
+/// Returns the comment lines at the end of `text`, joined into one line.
+fn last_comment(text: &str) -> String {
+    let lines = text.trim_end_matches([' ', '\t']).lines().rev();
+    let mut comment: Vec<_> = lines.map_while(|line| line.trim().strip_prefix('#')).map(str::trim).collect();
+    comment.reverse();
+    comment.join(" ")
 }

@@ -12,8 +12,7 @@ use plyscan_engine::language::{
 };
 use shakmaty::{Bitboard, Piece, Role};
 
-use super::material::SmallMaterial;
-use super::position_key::PositionKey;
+use super::index_keys::{PositionKey, SmallMaterial};
 use super::pruning::PruningPredicate;
 use crate::corpus::Feature;
 

@@ -4,21 +4,22 @@
 //! accept. A stage only ever removes games from the set that it is given.
 
 pub mod bounds;
-pub mod material;
+pub mod index_keys;
 pub mod options;
-pub mod position_key;
 pub mod pruning;
 pub mod strategy;
 pub mod window;
+
+use std::ops::Add;
 
 use plyscan_engine::bits::Bits;
 use plyscan_engine::language::Expr;
 
 use self::bounds::Bounds;
 use self::pruning::PruningPredicate;
+use super::ScanOptions;
 use super::run::header_tester::HeaderTester;
 use super::run::replay_stage::ReplayStage;
-use super::{ScanMetrics, ScanOptions};
 use crate::Result;
 use crate::corpus::{Morsel, SegmentEntry};
 
@@ -119,6 +120,31 @@ impl Plan {
             headers: shown(&self.headers),
             skip_index: shown(&self.possible),
             kernel: self.replay.as_ref().map(ReplayStage::to_string),
+        }
+    }
+}
+
+/// The number of games that came through each stage of a scan. The counts of single morsels add up to those of the scan.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ScanMetrics {
+    pub after_headers: u64,
+    pub after_index: u64,
+    pub replayed: u64,
+    /// The number of positions, not of games, that replay looked at.
+    pub positions: u64,
+    pub matched: u64,
+}
+
+impl Add for ScanMetrics {
+    type Output = ScanMetrics;
+
+    fn add(self, other: ScanMetrics) -> ScanMetrics {
+        ScanMetrics {
+            after_headers: self.after_headers + other.after_headers,
+            after_index: self.after_index + other.after_index,
+            replayed: self.replayed + other.replayed,
+            positions: self.positions + other.positions,
+            matched: self.matched + other.matched,
         }
     }
 }

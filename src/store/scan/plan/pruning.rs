@@ -13,8 +13,7 @@ use plyscan_engine::chess::{Date, HeaderField, HomePawns, Sidecar};
 use plyscan_engine::kernel::cost::{self, Cycles};
 use plyscan_engine::language::HeaderTest;
 
-use super::material::SmallMaterial;
-use super::position_key::PositionKey;
+use super::index_keys::{PositionKey, SmallMaterial};
 use crate::Result;
 use crate::corpus::{Feature, Morsel, SegmentEntry};
 use crate::scan::run::header_tester::HeaderTester;

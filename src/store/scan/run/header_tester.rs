@@ -21,8 +21,7 @@ use crate::Result;
 use crate::columns::GameColumn;
 use crate::corpus::{Codes, FieldLayout, ListedMaterial, Morsel, Visit};
 use crate::scan::people::{found_spellings, players_where};
-use crate::scan::plan::material::SmallMaterial;
-use crate::scan::plan::position_key::PositionKey;
+use crate::scan::plan::index_keys::{PositionKey, SmallMaterial};
 
 /// The visits to one board that the position index lists, with one list for each morsel of a segment.
 type Visits = Arc<[Vec<Visit>]>;

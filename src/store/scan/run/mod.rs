@@ -3,7 +3,6 @@
 pub mod driver;
 pub mod found_games;
 pub mod header_tester;
-pub mod metrics;
 pub mod plies;
 pub mod ply_matcher;
 pub mod replay_stage;

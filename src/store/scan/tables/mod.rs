@@ -1,6 +1,5 @@
 //! Makes the rows of the tables `games`, `plies` and `annotations` for the games of a scan.
 
-pub mod annotations;
 pub mod column_builder;
 pub mod ply_batches;
 pub mod table_scan;

@@ -1,4 +1,4 @@
-//! Reads chosen columns of the table `games` or `plies`, for the rows that pass a filter.
+//! Reads the rows of the tables `games`, `plies` and `annotations` that pass a filter.
 //!
 //! A [`TableScan`] turns the selection of one morsel into Arrow batches of bounded size. The caller runs the scan, and
 //! so decides how the morsels are spread over threads.
@@ -8,12 +8,14 @@ use std::sync::Arc;
 
 use arrow::array::{RecordBatch, RecordBatchOptions};
 use arrow::datatypes::SchemaRef;
+use plyscan_engine::chess::Sidecar;
 use plyscan_engine::language::Expr;
 
 use super::ply_batches::PlyBatches;
 use crate::Result;
-use crate::columns::{Batches, Column, GameColumn, TableKind, batches_or_error};
+use crate::columns::{Batches, Column, GameColumn, TableKind, annotations, batches_or_error};
 use crate::corpus::{Corpus, Morsel};
+use crate::parallel::{each_or_error, map_in_order};
 use crate::scan::{PlyFilter, Scan, Selection};
 
 #[derive(Clone)]
@@ -96,4 +98,32 @@ fn games(morsel: &Morsel, indices: &[usize], columns: &[Column], schema: SchemaR
     let arrays = columns.map(|column| morsel.array(column, indices)).collect::<Result<_>>()?;
     let options = RecordBatchOptions::new().with_row_count(Some(indices.len()));
     Ok(RecordBatch::try_new_with_options(schema, arrays, &options)?)
+}
+
+impl Scan {
+    /// Returns the annotations in the order of the games, and within a game in the order in which they were written. A
+    /// batch comes from one stored chunk, so it is small, and only the chunks that have a selected game are decoded.
+    pub fn annotations(self) -> Batches {
+        let chunks = self.map(games_by_chunk).flat_map(each_or_error);
+        Box::new(map_in_order(chunks, 2, |chunk| {
+            chunk.and_then(|(morsel, indices)| annotation_batch(&morsel, &indices))
+        }))
+    }
+}
+
+/// Groups the indices of the selected games by the stored chunk that may have their annotations.
+fn games_by_chunk(Selection { morsel, games, .. }: Selection) -> Result<Vec<(Morsel, Vec<usize>)>> {
+    let runs = morsel.may_have(Sidecar::Annotations)?.into_iter();
+    let selected = runs.map(|run| run.filter(|&index| games.get(index)).collect::<Vec<_>>());
+    Ok(selected.filter(|indices| !indices.is_empty()).map(|indices| (morsel.clone(), indices)).collect())
+}
+
+fn annotation_batch(morsel: &Morsel, indices: &[usize]) -> Result<RecordBatch> {
+    let (morsel_moves, mut rows) = (morsel.scores(Sidecar::Annotations.into())?, Vec::new());
+    for &index in indices {
+        let shown =
+            morsel_moves.get(index)?.annotations.iter().filter(|annotation| annotation.kind.name().is_some());
+        rows.extend(shown.map(|annotation| (morsel.id(index), annotation)));
+    }
+    annotations::batch(&rows)
 }

@@ -1,28 +1,23 @@
 //! Prints conditions as query text, which `--explain` shows. Parsing the text with the built-in names gives the same
 //! condition.
-//!
-//! SQL can ask some things of a header that the language has no word for, such as `month = 3`.
-//! Those tests print as they are written in SQL.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
-pub mod number;
-pub mod set;
-pub mod terms;
+mod header;
+pub mod value;
 
 use std::fmt::{self, Display, Formatter};
 
 use shakmaty::Role;
 use shakmaty::san::San;
 
-use self::terms::write_terms;
-use super::header_test::{kinds_text, value_text};
+use self::header::write_header;
+use self::value::{quoted, write_terms};
 use super::{
-    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, Legal, Likeness, MoveFilter, Paths,
-    PlayerTest, TimeOp, Turns,
+    BoardTest, Comparison, Completeness, Expr, Fact, Legal, Likeness, MoveFilter, Paths, TimeOp, Turns,
 };
-use crate::chess::{HeaderField, Keyword, PIECES, PieceSet, State, role_name};
-use crate::language::{limits, squares};
+use crate::chess::{Keyword, PIECES, PieceSet, State, role_name};
+use crate::language::squares;
 
 impl Display for Expr {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -56,11 +51,6 @@ impl Display for Expr {
 
 fn joined(parts: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
     parts.into_iter().map(|part| part.to_string()).collect::<Vec<_>>().join(separator)
-}
-
-/// Quotes `text` as a string literal of the query language.
-pub fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('"', "\"\""))
 }
 
 /// Formats a comparison as the arguments `op, n`.
@@ -181,47 +171,4 @@ fn write_move(f: &mut Formatter<'_>, filter: MoveFilter) -> fmt::Result {
             write!(f, "castled({}, {})", color.name(), wing.map_or("any", Keyword::name))
         }
     }
-}
-
-fn write_header(f: &mut Formatter<'_>, test: &HeaderTest) -> fmt::Result {
-    match test {
-        HeaderTest::Within(field, range) => match call_for_range(*field, *range.start(), *range.end()) {
-            Some(call) => f.write_str(&call),
-            None => test.fmt(f),
-        },
-        HeaderTest::Years(years) => match (*years.start(), *years.end()) {
-            (first, last) if first == last && first <= limits::NUMBER => write!(f, "year_eq({first})"),
-            (i64::MIN, _) | (_, i64::MAX) => test.fmt(f),
-            (first, last) => write!(f, "year_in({first}-{last})"),
-        },
-        HeaderTest::Days { first, last } => write!(f, "date_in({first}, {last})"),
-        HeaderTest::Sum(..) | HeaderTest::Bit(..) | HeaderTest::Chess960 => test.fmt(f),
-        HeaderTest::Player(color, PlayerTest::Pattern(pattern)) => {
-            write!(f, "{}_name({})", color.name(), quoted(pattern.as_str()))
-        }
-        HeaderTest::Player(color, PlayerTest::Person(name)) => {
-            write!(f, "player({}, {})", quoted(name.text()), color.name())
-        }
-        HeaderTest::Opening(words) => write!(f, "opening_name({})", quoted(words.text())),
-        HeaderTest::EventKinds(kinds) => write!(f, "event_kind({})", kinds_text(kinds)),
-        HeaderTest::Tag { name, pattern } => write!(f, "tag({}, {})", quoted(name), quoted(pattern.as_str())),
-    }
-}
-
-/// Formats the call that tests `field` for a range, or returns `None` if no built-in does that.
-fn call_for_range(field: HeaderField, first: i64, last: i64) -> Option<String> {
-    let text = |value| value_text(field, value);
-    Some(match (field, first, last) {
-        (HeaderField::Outcome, ..) if first == last => format!("result(\"{}\")", text(first)),
-        (HeaderField::Termination, ..) if first == last => format!("termination({})", text(first)),
-        (HeaderField::Speed, ..) if first == last => format!("tc_category({})", text(first)),
-        (HeaderField::Eco, ..) if first == last => format!("eco_eq({})", text(first)),
-        (HeaderField::Eco, ..) => format!("eco_in({}-{})", text(first), text(last)),
-        (HeaderField::Rating(color), i64::MIN, _) => format!("{}_elo_le({last})", color.name()),
-        (HeaderField::Rating(color), _, i64::MAX) => format!("{}_elo_ge({first})", color.name()),
-        (HeaderField::Rating(color), ..) => format!("{}_elo_between({first}, {last})", color.name()),
-        (HeaderField::Plies, i64::MIN, _) => format!("max_ply({last})"),
-        (HeaderField::Plies, _, i64::MAX) => format!("min_ply({first})"),
-        _ => return None,
-    })
 }

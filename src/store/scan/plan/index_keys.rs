@@ -1,13 +1,14 @@
-//! Recognises the conditions that the material index can answer.
+//! Recognises the conditions that the position index and the material index can answer without replay.
 //!
-//! The index lists, for each combination of at most [`MOST_LISTED_PIECES`] pieces, the games that reach it. So it can
-//! answer a condition only if that reads nothing but piece counts, and no board with more pieces can meet it.
+//! The position index answers for one whole board, with or without a side to move. The material index lists, for each
+//! combination of at most [`MOST_LISTED_PIECES`] pieces, the games that reach it. So it can answer a condition only if
+//! that reads nothing but piece counts, and no board with more pieces can meet it.
 
 use std::sync::Arc;
 
-use plyscan_engine::chess::{MaterialKey, PieceSet};
-use plyscan_engine::language::{BoardTest, Expr, Set};
-use shakmaty::Role;
+use plyscan_engine::chess::{MaterialKey, PieceSet, Planes};
+use plyscan_engine::language::{BoardTest, Completeness, Expr, Fact, Set};
+use shakmaty::{Color, Role};
 
 use crate::corpus::MOST_LISTED_PIECES;
 
@@ -113,4 +114,31 @@ fn most_pieces(mut caps: Vec<Cap>) -> Option<usize> {
         }
     }
     (capped == PieceSet::OCCUPIED).then_some(total)
+}
+
+/// A position to look up in the position index. Castling and en passant rights are ignored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PositionKey {
+    pub planes: Planes,
+    /// The side to move, or `None` if either side may be.
+    pub turn: Option<Color>,
+}
+
+impl PositionKey {
+    /// Returns the key if `expr` asks for one whole board, perhaps with a side to move, and for nothing else.
+    pub fn from_expr(expr: &Expr) -> Option<PositionKey> {
+        match expr {
+            Expr::Board(BoardTest::Pattern(planes, Completeness::Whole)) => {
+                Some(PositionKey { planes: *planes, turn: None })
+            }
+            Expr::And(parts) => match &parts[..] {
+                [board @ Expr::Board(_), Expr::Fact(Fact::ToMove(turn))]
+                | [Expr::Fact(Fact::ToMove(turn)), board @ Expr::Board(_)] => {
+                    Some(PositionKey { turn: Some(*turn), ..PositionKey::from_expr(board)? })
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
 }

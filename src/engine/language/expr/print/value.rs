@@ -1,16 +1,13 @@
-//! Prints sets of squares as query text that parses to a set of the same squares.
+//! Prints sets of squares, numbers and texts as query text that parses to the same value.
 //!
 //! The printer prefers short forms, such as `knights(white)`, `light`, or the complement of a long list of squares.
-
-#![deny(clippy::wildcard_enum_match_arm)]
 
 use std::fmt::{self, Display, Formatter};
 
 use shakmaty::{Bitboard, Color, Role};
 
-use super::number::write_at;
 use crate::chess::{Keyword, PIECES, PieceSet, role_name};
-use crate::language::expr::{Binding, Lines, Set, Step, Variable};
+use crate::language::expr::{Binding, Lines, Number, OtherPly, PlyMeasure, Quantity, Set, Step, Variable};
 use crate::language::squares;
 
 impl Display for Set {
@@ -106,4 +103,63 @@ fn write_pieces(f: &mut Formatter<'_>, kinds: PieceSet) -> fmt::Result {
         let letters: String = kinds.pieces().map(|piece| piece.char()).collect();
         write!(f, "pieces(\"{letters}{}\")", if kinds.has_empty_square() { "." } else { "" })
     }
+}
+
+impl Display for Number {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write_terms(f, self.terms.iter().map(|(weight, quantity)| (*weight, quantity)))?;
+        match self.constant {
+            constant if self.terms.is_empty() => write!(f, "{constant}"),
+            0 => Ok(()),
+            constant @ 1.. => write!(f, " + {constant}"),
+            constant => write!(f, " - {}", constant.unsigned_abs()),
+        }
+    }
+}
+
+impl Display for Quantity {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Quantity::Size(set) => write!(f, "popcount({set})"),
+            Quantity::Header(number) => f.write_str(number.name()),
+            Quantity::LegalMoves => f.write_str("legal_move_count"),
+            Quantity::Product(a, b) => write!(f, "(({a}) * ({b}))"),
+            Quantity::At(other, number) => write_at(f, *other, number),
+            Quantity::OfPlies(PlyMeasure::Count, plies) => write!(f, "Count({plies})"),
+            Quantity::OfPlies(PlyMeasure::Longest, plies) => write!(f, "Longest({plies})"),
+            Quantity::OfPlies(PlyMeasure::FirstPly, plies) => write!(f, "FirstPly({plies})"),
+            Quantity::Max(number) => write!(f, "Max({number})"),
+        }
+    }
+}
+
+fn write_at(f: &mut Formatter<'_>, other: OtherPly, operand: &dyn Display) -> fmt::Result {
+    match other {
+        OtherPly::Prev => write!(f, "Prev({operand})"),
+        OtherPly::Next => write!(f, "Next({operand})"),
+        OtherPly::Ply(ply) => write!(f, "AtPly({operand}, {ply})"),
+        OtherPly::End => write!(f, "AtEnd({operand})"),
+    }
+}
+
+/// Prints a weighted sum, such as `a - 2 * b`.
+pub fn write_terms(f: &mut Formatter<'_>, terms: impl Iterator<Item = (i64, impl Display)>) -> fmt::Result {
+    for (index, (weight, term)) in terms.enumerate() {
+        f.write_str(match (index, weight < 0) {
+            (0, false) => "",
+            (0, true) => "-",
+            (_, false) => " + ",
+            (_, true) => " - ",
+        })?;
+        if weight.abs() != 1 {
+            write!(f, "{} * ", weight.abs())?;
+        }
+        write!(f, "{term}")?;
+    }
+    Ok(())
+}
+
+/// Quotes `text` as a string literal of the query language.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('"', "\"\""))
 }
