@@ -3,6 +3,8 @@
 //! Besides the [`Expr`] to evaluate, a query keeps its text and its unexpanded [`Term`]. They serve to name its
 //! conjuncts, to give it a title, and to expand it again for a worksheet.
 
+#![warn(missing_docs)]
+
 use std::sync::Arc;
 
 use indexmap::IndexSet;

@@ -22,7 +22,7 @@ impl Evaluator<'_> {
     ) -> Bits {
         let mut left = self.at_ply_0(&bound.over, &open, batch);
         for (pieces, span) in left.iter_mut().zip(batch.positions.spans()) {
-            *pieces &= span.score.start.planes.occupied();
+            *pieces &= span.moves.start.planes.occupied();
         }
         let mut found = Bits::zeros(open.len());
         loop {

@@ -27,24 +27,24 @@ pub fn holds(fact: &Fact, spans: &[Span<'_>], len: usize, reversible: impl FnOnc
             // A span starts at an even slot.
             const ODD_SLOTS: u64 = 0xaaaa_aaaa_aaaa_aaaa;
             const EVEN_SLOTS: u64 = !ODD_SLOTS;
-            let black_first = spans.iter().filter(|span| span.score.turn_at(span.first_ply).is_black());
+            let black_first = spans.iter().filter(|span| span.moves.turn_at(span.first_ply).is_black());
             Bits::from_ranges(len, black_first.map(|span| span.slots.clone()))
                 .toggled(color.fold_wb(EVEN_SLOTS, ODD_SLOTS))
         }
         Fact::CanCastle(color, wing) => in_plies(spans, len, |span| {
-            let Some(rook) = span.score.start.castling_rook(color, wing) else { return 0..0 };
+            let Some(rook) = span.moves.start.castling_rook(color, wing) else { return 0..0 };
             let spoiling =
-                span.score.words.iter().position(|word| word.lost_castling_rights().contains(rook));
+                span.moves.words.iter().position(|word| word.lost_castling_rights().contains(rook));
             0..spoiling.map_or(usize::MAX, |moves_before| moves_before + 1)
         }),
-        Fact::Phase(phase) => in_plies(spans, len, |span| span.score.phases.plies(phase)),
-        Fact::LastPly => in_plies(spans, len, |span| span.score.words.len()..usize::MAX),
+        Fact::Phase(phase) => in_plies(spans, len, |span| span.moves.phases.plies(phase)),
+        Fact::LastPly => in_plies(spans, len, |span| span.moves.words.len()..usize::MAX),
         Fact::Ply(comparison) => rising(comparison, spans, len, |_, ply| ply),
         Fact::MoveNumber(comparison) => rising(comparison, spans, len, |span, number| {
             number
                 .saturating_sub(1)
                 .saturating_mul(2)
-                .saturating_sub(span.score.start.half_moves_played() as i64)
+                .saturating_sub(span.moves.start.half_moves_played() as i64)
         }),
         Fact::Repetition(times) => repetition::holds(times, reversible(), spans),
         Fact::Clock(color, comparison) => marked(&|span, holds| mark_clock(color, comparison, span, holds)),
@@ -92,18 +92,18 @@ fn rising(
 }
 
 fn mark_eval(comparison: Comparison, span: &Span<'_>, holds: &mut Bits) {
-    if !span.score.evals.is_empty() {
+    if !span.moves.evals.is_empty() {
         for (slot, ply) in span.slots.clone().zip(span.plies()) {
             holds.set(
                 slot,
-                span.score.eval_at(ply).comparable().is_some_and(|eval| comparison.holds(eval.into())),
+                span.moves.eval_at(ply).comparable().is_some_and(|eval| comparison.holds(eval.into())),
             );
         }
     }
 }
 
 fn mark_annotated(passes: impl Fn(&Annotation) -> bool, span: &Span<'_>, holds: &mut Bits) {
-    for annotation in span.score.annotations {
+    for annotation in span.moves.annotations {
         if span.plies().contains(&annotation.ply) && passes(annotation) {
             holds.fill(span.slots_of(annotation.ply..annotation.ply + 1));
         }
@@ -112,11 +112,11 @@ fn mark_annotated(passes: impl Fn(&Annotation) -> bool, span: &Span<'_>, holds: 
 
 /// Sets the slots at which the last recorded clock time of `color`, in milliseconds, passes the comparison.
 fn mark_clock(color: Color, comparison: Comparison, span: &Span<'_>, holds: &mut Bits) {
-    let score = &span.score;
+    let moves = &span.moves;
     let mut passes = false;
-    for ply in 1..span.plies().end.min(score.clocks.len() + 1) {
-        if score.turn_at(ply) != color
-            && let Some(millis) = score.clock_at(ply).millis()
+    for ply in 1..span.plies().end.min(moves.clocks.len() + 1) {
+        if moves.turn_at(ply) != color
+            && let Some(millis) = moves.clock_at(ply).millis()
         {
             passes = comparison.holds(millis.into());
         }

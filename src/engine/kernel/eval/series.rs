@@ -62,7 +62,7 @@ impl Evaluator<'_> {
             }
             Series::Origin => {
                 for span in games_of(slots, batch) {
-                    origins(span.score.words, &mut values[span.slots.clone()]);
+                    origins(span.moves.words, &mut values[span.slots.clone()]);
                 }
             }
             Series::Trail(set) => {

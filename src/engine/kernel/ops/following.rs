@@ -32,7 +32,7 @@ pub fn follow(
         }
         for (game, span) in spans.iter().enumerate() {
             if let Some(pieces) = start(game) {
-                let pieces = pieces & span.score.start.planes.occupied();
+                let pieces = pieces & span.moves.start.planes.occupied();
                 follow_in(simd, span, pieces, &touched[span.slots.clone()], &mut out[span.slots.clone()]);
             }
         }
@@ -53,13 +53,13 @@ fn follow_in<S: Simd>(simd: S, span: &Span<'_>, mut pieces: Bitboard, touched: &
             continue;
         }
         let hit = missed.trailing_ones() as usize;
-        pieces = span.score.move_to(ply + hit).carry(pieces);
+        pieces = span.moves.move_to(ply + hit).carry(pieces);
         out[hit] = pieces.0;
         ply += hit + 1;
     }
     for ply in ply..out.len() {
         if touched[ply] & pieces.0 != 0 {
-            pieces = span.score.move_to(ply).carry(pieces);
+            pieces = span.moves.move_to(ply).carry(pieces);
         }
         out[ply] = pieces.0;
     }

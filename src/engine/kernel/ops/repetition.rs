@@ -39,11 +39,12 @@ pub fn holds(times: usize, reversible: Bits, spans: &[Span<'_>]) -> Bits {
         let mut end = span.slots.end;
         while let Some(slot) = late_in_run.last_in(span.slots.start..end) {
             let last = span.ply_at(slot);
-            let moves = span.score.words[..last].iter().rev().take_while(|word| word.is_reversible()).count();
-            if counter.may_reach(times, &span.score.words[last - moves..last]) {
-                mark(times, span, last - moves..last + 1, &mut holds);
+            let run_len =
+                span.moves.words[..last].iter().rev().take_while(|word| word.is_reversible()).count();
+            if counter.may_reach(times, &span.moves.words[last - run_len..last]) {
+                mark(times, span, last - run_len..last + 1, &mut holds);
             }
-            end = span.slots_of(0..last - moves).end;
+            end = span.slots_of(0..last - run_len).end;
         }
     }
     holds
@@ -88,7 +89,7 @@ struct Repeatable {
 /// Sets the slots of those `plies` whose position has occurred at least `times` times. `plies` must begin at the start
 /// of a run of reversible moves.
 fn mark(times: usize, span: &Span<'_>, plies: Range<usize>, holds: &mut Bits) {
-    let Some(mut state) = span.score.state_at(plies.start) else { return };
+    let Some(mut state) = span.moves.state_at(plies.start) else { return };
     // This lists each position with the number of its occurrences so far. Only every second one is compared, so the
     // same side is to move.
     let mut seen: Vec<(Repeatable, usize)> = Vec::with_capacity(plies.len());
@@ -101,6 +102,6 @@ fn mark(times: usize, span: &Span<'_>, plies: Range<usize>, holds: &mut Bits) {
         if count >= times {
             holds.fill(span.slots_of(ply..ply + 1));
         }
-        state.play(span.score.words.get(ply).copied().unwrap_or(MoveWord::NONE));
+        state.play(span.moves.words.get(ply).copied().unwrap_or(MoveWord::NONE));
     }
 }

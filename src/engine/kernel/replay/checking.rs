@@ -23,15 +23,15 @@ pub struct CheckFinder {
 
 impl CheckFinder {
     /// Returns a bit for each ply of the game, which is set if the side to move is in check, and the game's last board.
-    pub fn find(&mut self, level: VectorLevel, score: GameMoves<'_>) -> (&[u64], Planes) {
-        let plies = score.positions();
+    pub fn find(&mut self, level: VectorLevel, moves: GameMoves<'_>) -> (&[u64], Planes) {
+        let plies = moves.positions();
         self.boards.reserve(plies.next_multiple_of(BLOCK));
         self.checks.clear();
         self.checks.resize(plies.div_ceil(BLOCK), 0);
         let mut columns = self.boards.values_mut();
         dispatch!(level, simd => {
-            planes::replay(simd, &Span { key: 0, score, first_ply: 0, slots: 0..plies }, score.start.planes, &mut columns);
-            mark_checks(simd, &columns, score, &mut self.checks);
+            planes::replay(simd, &Span { key: 0, moves, first_ply: 0, slots: 0..plies }, moves.start.planes, &mut columns);
+            mark_checks(simd, &columns, moves, &mut self.checks);
         });
         (&self.checks, Planes(columns.map(|column| column[plies - 1])))
     }
@@ -39,11 +39,11 @@ impl CheckFinder {
 
 /// Sets the bit of each ply at which the side to move is in check. The bits past the last ply are arbitrary.
 #[inline(always)]
-fn mark_checks<S: Simd>(simd: S, columns: &[&mut [u64]; INPUTS], score: GameMoves<'_>, checks: &mut [u64]) {
+fn mark_checks<S: Simd>(simd: S, columns: &[&mut [u64]; INPUTS], moves: GameMoves<'_>, checks: &mut [u64]) {
     let lanes = Lanes::<S>::LEN;
     // A vector has an even number of lanes, so each lane keeps its side to move.
-    let black_to_move = Lanes::<S>::from_fn(simd, |ply| score.turn_at(ply).fold_wb(0, !0));
-    for first in (0..score.positions()).step_by(lanes) {
+    let black_to_move = Lanes::<S>::from_fn(simd, |ply| moves.turn_at(ply).fold_wb(0, !0));
+    for first in (0..moves.positions()).step_by(lanes) {
         let stepper = Lanes::<S>::from_slice(simd, &columns[0][first..first + lanes]);
         let diagonal = Lanes::<S>::from_slice(simd, &columns[1][first..first + lanes]);
         let straight = Lanes::<S>::from_slice(simd, &columns[2][first..first + lanes]);

@@ -76,7 +76,7 @@ impl LastMoves {
         if !std::mem::replace(&mut self.is_filled, true) {
             self.words.resize(len.max(self.words.len()), MoveWord::NONE);
             for span in spans {
-                let words = &span.score.words[span.first_ply.saturating_sub(1)..span.plies().end - 1];
+                let words = &span.moves.words[span.first_ply.saturating_sub(1)..span.plies().end - 1];
                 self.words[span.slots.start] = MoveWord::NONE;
                 self.words[span.slots.end - words.len()..span.slots.end].copy_from_slice(words);
             }
@@ -124,10 +124,10 @@ impl<'a> Replay<'a> {
     /// Adds a range of a game's plies, which must not be empty. The caller may attach sidecars, such as clocks, to the
     /// returned `GameMoves`.
     #[inline(always)]
-    pub fn push(&mut self, key: usize, score: GameMoves<'a>, plies: Range<usize>) -> &mut GameMoves<'a> {
+    pub fn push(&mut self, key: usize, moves: GameMoves<'a>, plies: Range<usize>) -> &mut GameMoves<'a> {
         let slots = self.len..self.len + plies.len();
         self.len = slots.end.next_multiple_of(QUAD);
-        &mut self.spans.push_mut(Span { key, score, first_ply: plies.start, slots }).score
+        &mut self.spans.push_mut(Span { key, moves, first_ply: plies.start, slots }).moves
     }
 
     /// Returns a bookmark at the end of one of the batch's spans. Call it after a program has run.
@@ -143,7 +143,7 @@ impl<'a> Replay<'a> {
     pub fn resume(&mut self, Bookmark { span, last_board }: Bookmark<'a>, plies: usize) {
         self.resumed.resize(self.spans.len(), None);
         self.resumed.push(last_board);
-        self.push(span.key, span.score, span.plies().end..span.plies().end + plies);
+        self.push(span.key, span.moves, span.plies().end..span.plies().end + plies);
     }
 
     /// Returns the slots at which the side to move is in check, or `None` if some game has no stored checks.
@@ -152,7 +152,7 @@ impl<'a> Replay<'a> {
         // Each span's bits are copied in whole words, at least three; the next span overwrites the excess.
         let mut words = vec![0u64; self.len / BLOCK + 3];
         for span in &self.spans {
-            let (stored, start) = (span.score.checks?, span.score.start);
+            let (stored, start) = (span.moves.checks?, span.moves.start);
             let (first, shift) = (span.slots.start / BLOCK, span.slots.start % BLOCK);
             let bits_at = |ply: usize| Bits::word_at(stored.bits, stored.first + ply - 1);
             let bits = if span.first_ply > 0 {
@@ -182,8 +182,8 @@ impl<'a> Replay<'a> {
             let is_sparse = missing.count() * cost::SPARSE_BOARDS < games.count();
             for (index, span) in self.spans.iter().enumerate().filter(|(_, span)| games.get(span.slots.start)) {
                 let first = match self.resumed.get(index) {
-                    Some(&Some(before)) => before ^ *span.score.move_to(span.first_ply).delta(),
-                    _ => planes::board_at(simd, &span.score, span.first_ply),
+                    Some(&Some(before)) => before ^ *span.moves.move_to(span.first_ply).delta(),
+                    _ => planes::board_at(simd, &span.moves, span.first_ply),
                 };
                 if is_sparse {
                     planes::replay_to(simd, span, first, &missing, &mut columns);
@@ -256,9 +256,9 @@ impl Positions for Replay<'_> {
             Some((earlier, state)) if (span.slots.start..=slot).contains(&earlier) => {
                 (span.ply_at(earlier), state)
             }
-            _ => (span.ply_at(slot), span.score.state_at(span.ply_at(slot)).unwrap_or(*span.score.start)),
+            _ => (span.ply_at(slot), span.moves.state_at(span.ply_at(slot)).unwrap_or(*span.moves.start)),
         };
-        span.score.words[ply..span.ply_at(slot)].iter().for_each(|&word| state.play(word));
+        span.moves.words[ply..span.ply_at(slot)].iter().for_each(|&word| state.play(word));
         self.cursor = Some((slot, state));
         state
     }

@@ -22,8 +22,8 @@ fn delta<S: Simd>(simd: S, word: MoveWord) -> u64x4<S> {
 
 /// Returns the same board as [`GameMoves::planes_at`], but plays each move as one vector operation.
 #[inline(always)]
-pub fn board_at<S: Simd>(simd: S, score: &GameMoves<'_>, ply: usize) -> Planes {
-    Planes(*after(simd, u64x4::load_array(simd, score.start.planes.0), &score.words[..ply]))
+pub fn board_at<S: Simd>(simd: S, moves: &GameMoves<'_>, ply: usize) -> Planes {
+    Planes(*after(simd, u64x4::load_array(simd, moves.start.planes.0), &moves.words[..ply]))
 }
 
 #[inline(always)]
@@ -50,7 +50,7 @@ pub fn replay_to<S: Simd>(
     let (mut board, mut ply) = (u64x4::load_array(simd, first.0), span.first_ply);
     for (word, mask) in Bits::masks(span.slots.clone()) {
         for slot in Bits::ones_of(slots.words()[word] & mask).map(|bit| 64 * word + bit) {
-            board = after(simd, board, &span.score.words[ply..span.ply_at(slot)]);
+            board = after(simd, board, &span.moves.words[ply..span.ply_at(slot)]);
             ply = span.ply_at(slot);
             planes.iter_mut().zip(*board).for_each(|(column, plane)| column[slot] = plane);
         }
@@ -61,7 +61,7 @@ pub fn replay_to<S: Simd>(
 /// next multiple of [`QUAD`].
 #[inline(always)]
 pub fn replay<S: Simd>(simd: S, span: &Span<'_>, first: Planes, planes: &mut [&mut [u64]; INPUTS]) {
-    let played = &span.score.words[span.first_ply..span.plies().end - 1];
+    let played = &span.moves.words[span.first_ply..span.plies().end - 1];
     let (quads, rest) = played.as_chunks::<QUAD>();
     let mut columns = planes
         .each_mut()

@@ -77,7 +77,7 @@ impl InputColumns {
 pub struct Span<'a> {
     /// The caller's number for the game, which also indexes the answers to header tests.
     pub key: usize,
-    pub score: GameMoves<'a>,
+    pub moves: GameMoves<'a>,
     pub first_ply: usize,
     pub slots: Range<usize>,
 }

@@ -142,7 +142,7 @@ impl Changes {
         }
         self.slots &= games;
         let has_standard_start =
-            |span: &Span<'_>| span.first_ply == 0 && span.score.start.planes == Planes::INITIAL;
+            |span: &Span<'_>| span.first_ply == 0 && span.moves.start.planes == Planes::INITIAL;
         let games = spans
             .iter()
             .map(|span| (span.slots.clone(), Some(span).filter(|span| !has_standard_start(span))));
@@ -198,7 +198,7 @@ impl Changes {
             let (mut at, end) = (first, first + count_in(slots));
             let mut sums: [u64; N] = match span {
                 Some(span) if at < end => {
-                    values(&view.view, &planes::board_at(simd, &span.score, span.first_ply.saturating_sub(1)))
+                    values(&view.view, &planes::board_at(simd, &span.moves, span.first_ply.saturating_sub(1)))
                 }
                 _ => std::array::from_fn(|input| view.at_standard_start[input]),
             };

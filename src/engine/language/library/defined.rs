@@ -3,6 +3,8 @@
 //! A definition is checked when it is added, so that its errors point into its own file. A text is added whole or not
 //! at all.
 
+#![warn(missing_docs)]
+
 use std::sync::Arc;
 
 use indexmap::IndexMap;

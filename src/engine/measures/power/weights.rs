@@ -3,10 +3,21 @@
 //! A user can override any of them in a TOML file. [`Weights::parse`] rejects unknown keys, and numbers so large that a
 //! score could overflow.
 
+#![warn(missing_docs)]
+
 use serde::{Deserialize, Serialize};
 use shakmaty::Role;
 
 /// The constants of Power of Position. `docs/power.md` says what each one does.
+///
+/// ```
+/// # use plyscan_engine as plyscan;
+/// # let path = std::env::temp_dir().join(format!("plyscan-weights-{}.toml", std::process::id()));
+/// std::fs::write(&path, "knight = 3.25")?;
+/// assert_ne!(plyscan::Weights::read(&path)?, plyscan::Weights::default());
+/// # std::fs::remove_file(&path)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Weights {
@@ -78,6 +89,8 @@ impl Default for Weights {
 /// The greatest magnitude that a weight may have. Products of a dozen such weights stay finite.
 const LARGEST: f64 = 1e9;
 
+/// The reason why a text of weights is refused. No public function returns it.
+#[doc(hidden)]
 #[derive(Debug, thiserror::Error)]
 pub enum WeightsError {
     #[error("{}", .0.to_string().trim_end())]

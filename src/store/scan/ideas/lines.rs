@@ -23,20 +23,20 @@ pub fn locate_steps<'a>(truth: &Truth<'_>, steps: &'a [Expr], end: usize) -> Res
     if of_rest[0] == 0 {
         return Ok(Vec::new());
     }
-    let (mut placed, mut length) = (Vec::new(), of_rest[0].trailing_zeros());
+    let (mut located, mut length) = (Vec::new(), of_rest[0].trailing_zeros());
     for (step, &after) in steps.iter().zip(&of_rest[1..]) {
         for rest in (0..=length).rev().filter(|&rest| after >> rest & 1 == 1) {
             if matcher.step(step, 1 << rest)? >> length & 1 == 1 {
                 let (first, ply) = (first_step(step), end + 1 - length as usize);
                 if rest < length && truth.holds(first, ply)? {
-                    placed.push((first, ply));
+                    located.push((first, ply));
                 }
                 length = rest;
                 break;
             }
         }
     }
-    Ok(placed)
+    Ok(located)
 }
 
 fn first_step(step: &Expr) -> &Expr {

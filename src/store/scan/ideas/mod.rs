@@ -54,10 +54,10 @@ impl IdeaFinder {
         &self,
         corpus: &Corpus,
         id: GameId,
-        score: GameMoves<'_>,
+        moves: GameMoves<'_>,
         listed: usize,
     ) -> Result<Option<Passage>> {
-        let truth = Truth::new(&self.matchers, corpus, id, score);
-        Walk { truth: &truth, score }.somewhere(&self.condition, listed)
+        let truth = Truth::new(&self.matchers, corpus, id, moves);
+        Walk { truth: &truth, game: moves }.somewhere(&self.condition, listed)
     }
 }

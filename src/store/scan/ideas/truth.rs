@@ -23,7 +23,7 @@ pub struct Truth<'a> {
     matchers: &'a MatcherCache,
     corpus: &'a Corpus,
     id: GameId,
-    score: GameMoves<'a>,
+    moves: GameMoves<'a>,
     known: RefCell<HashMap<Expr, Rc<Bits>>>,
 }
 
@@ -32,9 +32,9 @@ impl<'a> Truth<'a> {
         matchers: &'a MatcherCache,
         corpus: &'a Corpus,
         id: GameId,
-        score: GameMoves<'a>,
+        moves: GameMoves<'a>,
     ) -> Truth<'a> {
-        Truth { matchers, corpus, id, score, known: RefCell::default() }
+        Truth { matchers, corpus, id, moves, known: RefCell::default() }
     }
 
     /// Returns a bit for each ply of the game, which is set where `condition` holds.
@@ -46,8 +46,8 @@ impl<'a> Truth<'a> {
         let matcher = matchers
             .entry(condition.clone())
             .or_insert_with(|| PlyMatcher::new(std::slice::from_ref(condition), ScanOptions::default()));
-        let mut plies = Bits::zeros(self.score.positions());
-        matcher.trace_rows(self.corpus, &[Some((self.id, self.score))], |_, _, trace| {
+        let mut plies = Bits::zeros(self.moves.positions());
+        matcher.trace_rows(self.corpus, &[Some((self.id, self.moves))], |_, _, trace| {
             trace.runs().for_each(|run| plies.fill(run));
         })?;
         let plies = Rc::new(plies);
@@ -57,6 +57,6 @@ impl<'a> Truth<'a> {
 
     /// Returns whether `condition` holds at `ply`. The answer is false past the end of the game.
     pub fn holds(&self, condition: &Expr, ply: usize) -> Result<bool> {
-        Ok(ply < self.score.positions() && self.plies(condition)?.get(ply))
+        Ok(ply < self.moves.positions() && self.plies(condition)?.get(ply))
     }
 }

@@ -14,7 +14,7 @@ use crate::Result;
 
 pub struct Walk<'a> {
     pub truth: &'a Truth<'a>,
-    pub score: GameMoves<'a>,
+    pub game: GameMoves<'a>,
 }
 
 impl Walk<'_> {
@@ -80,7 +80,7 @@ impl Walk<'_> {
     /// Follows a time operator to the ply at which its operand holds.
     fn over_time(&self, op: &TimeOp, operands: &[Expr], ply: usize) -> Result<Option<Passage>> {
         let (Some(first), Some(last)) = (operands.first(), operands.last()) else { return Ok(None) };
-        let end = self.score.positions();
+        let end = self.game.positions();
         let other_ply = match op {
             TimeOp::Prev => ply.checked_sub(1),
             TimeOp::Next => Some(ply + 1).filter(|&next| next < end),
@@ -116,10 +116,10 @@ impl Walk<'_> {
             return Ok(Some(Passage::new(Focus::Position, ply)));
         }
         let themes = passages.iter().filter(|step| step.focus == Focus::Idea);
-        let side = themes.map(|theme| theme.diagram).min().map(|diagram| self.score.turn_at(diagram));
+        let side = themes.map(|theme| theme.diagram).min().map(|diagram| self.game.turn_at(diagram));
         let diagrams = passages.iter().map(|step| step.diagram);
         let diagram =
-            diagrams.filter(|&diagram| side.is_none_or(|side| self.score.turn_at(diagram) == side)).min();
+            diagrams.filter(|&diagram| side.is_none_or(|side| self.game.turn_at(diagram) == side)).min();
         let point = passages.iter().map(|step| step.point).fold(ply, usize::max);
         Ok(Some(Passage { diagram: diagram.unwrap_or(ply), point, ..Passage::new(focus, ply) }))
     }
@@ -154,12 +154,12 @@ impl Walk<'_> {
             }
         };
         // If the other side made that move, the idea starts with the reply to it.
-        let diagram = if side == Some(self.score.turn_at(first_move)) {
+        let diagram = if side == Some(self.game.turn_at(first_move)) {
             first_move
         } else if first_move > 0 {
             first_move - 1
         } else {
-            usize::from(side.is_some() && self.score.positions() > 1)
+            usize::from(side.is_some() && self.game.positions() > 1)
         };
         let point = ply.min(self.onset(theme, ply)? + LONGEST_FOLLOW_UP).saturating_add(ahead);
         Ok(Passage { diagram, point, ..Passage::new(Focus::Idea, ply) })
@@ -186,9 +186,9 @@ impl Walk<'_> {
             }
             Expr::Time(TimeOp::Line, steps) => self.line(steps, ply)?.map(|line| line.diagram + 1),
             Expr::Time(TimeOp::Echo(Likeness { differences: 0, area: Bitboard::FULL }), operands) => {
-                let (plies, board) = (self.truth.plies(&operands[0])?, self.score.planes_at(ply));
+                let (plies, board) = (self.truth.plies(&operands[0])?, self.game.planes_at(ply));
                 let echoed =
-                    (0..ply).rfind(|&earlier| plies.get(earlier) && self.score.planes_at(earlier) == board);
+                    (0..ply).rfind(|&earlier| plies.get(earlier) && self.game.planes_at(earlier) == board);
                 echoed.map(|earlier| earlier + 1)
             }
             _ => None,
@@ -199,9 +199,9 @@ impl Walk<'_> {
     /// the next. Returns the ply after the first of them.
     fn first_move_of_piece(&self, mut ply: usize, moves: usize, pause: usize) -> usize {
         for _ in 1..moves {
-            let Some(later) = self.score.move_to(ply).parts() else { break };
+            let Some(later) = self.game.move_to(ply).parts() else { break };
             let is_arrival = |&earlier: &usize| {
-                self.score.move_to(earlier).parts().is_some_and(|earlier| earlier.target() == later.from)
+                self.game.move_to(earlier).parts().is_some_and(|earlier| earlier.target() == later.from)
             };
             let Some(earlier) = (ply.saturating_sub(pause)..ply).rfind(is_arrival) else { break };
             ply = earlier;
@@ -213,8 +213,8 @@ impl Walk<'_> {
     /// diagram is of the next ply. If the setting is gone by then, or the game is over, it is of the ply before, from
     /// which the side reached the setting.
     fn setting(&self, theme: &Expr, side: Option<Color>, ahead: usize, ply: usize) -> Result<Passage> {
-        let last = self.score.words.len();
-        let diagram = if side.is_none_or(|side| side == self.score.turn_at(ply)) {
+        let last = self.game.words.len();
+        let diagram = if side.is_none_or(|side| side == self.game.turn_at(ply)) {
             ply
         } else if ply + 1 < last && self.truth.holds(theme, ply + 1)? {
             ply + 1

@@ -75,8 +75,8 @@ impl Window {
     /// Returns the plies to replay in a game. The range is never empty: an empty window is replaced by ply 0, at which
     /// the expression is false.
     #[inline(always)]
-    pub fn plies(&self, score: &GameMoves<'_>) -> Range<usize> {
-        let plies = self.exact_plies(score.phases, score.words.len());
+    pub fn plies(&self, moves: &GameMoves<'_>) -> Range<usize> {
+        let plies = self.exact_plies(moves.phases, moves.words.len());
         if plies.is_empty() { 0..1 } else { plies }
     }
 
@@ -147,11 +147,11 @@ impl EarlyExit {
 
     /// Returns true only if the expression can hold neither at `ply` nor later.
     #[inline]
-    pub fn is_lost_at(&self, score: &GameMoves<'_>, ply: usize) -> bool {
+    pub fn is_lost_at(&self, moves: &GameMoves<'_>, ply: usize) -> bool {
         if !self.can_be_lost() {
             return false;
         }
-        let planes = score.planes_at(ply);
+        let planes = moves.planes_at(ply);
         !self.home_pawns.0.is_subset(HomePawns::from_planes(&planes).0)
             || planes.occupied().count() < self.pieces
     }

@@ -124,7 +124,7 @@ impl PlyMatcher {
     ) -> Result<()> {
         let present = rows.iter().enumerate().filter_map(|(row, game)| Some((row, (*game)?)));
         if self.program.header_tests().is_empty() && self.program.sidecars() == Sidecars::NONE {
-            return self.trace(present.map(|(row, (_, score))| Ok((row, score))), &[], visit);
+            return self.trace(present.map(|(row, (_, moves))| Ok((row, moves))), &[], visit);
         }
         let mut by_id: Vec<(GameId, usize)> = present.map(|(row, (id, _))| (id, row)).collect();
         by_id.sort_unstable();
@@ -160,8 +160,8 @@ impl PlyMatcher {
     }
 
     /// Traces one game, which need not be in any corpus. The expressions must not ask about headers.
-    pub fn trace_score(&self, score: GameMoves<'_>, mut visit: impl FnMut(usize, Trace<'_>)) -> Result<()> {
-        self.trace(std::iter::once(Ok((0, score))), &[], |_, expr, trace| visit(expr, trace))
+    pub fn trace_score(&self, moves: GameMoves<'_>, mut visit: impl FnMut(usize, Trace<'_>)) -> Result<()> {
+        self.trace(std::iter::once(Ok((0, moves))), &[], |_, expr, trace| visit(expr, trace))
     }
 
     fn trace<'a>(
@@ -174,8 +174,8 @@ impl PlyMatcher {
             (Evaluator::new(&self.program, self.level), Replay::new(&self.program, self.level));
         let mut games = games.peekable();
         while let Some(game) = games.next() {
-            let (key, score) = game?;
-            batch.push(key, score, self.window.plies(&score));
+            let (key, moves) = game?;
+            batch.push(key, moves, self.window.plies(&moves));
             if batch.is_full() || games.peek().is_none() {
                 check_cancelled()?;
                 for (expr, holds) in evaluator.run(batch.positions(), answers).into_iter().enumerate() {

@@ -232,12 +232,12 @@ impl<'a> ReplayRun<'a> {
         loop {
             while !self.batch.is_full()
                 && (stretches.are_short || self.stride.plies <= LAST_STRIDE)
-                && let Some((index, score)) = reader.next()?
+                && let Some((index, moves)) = reader.next()?
             {
-                let plies = self.stage.window.plies(&score);
+                let plies = self.stage.window.plies(&moves);
                 let len = self.stage.stretch(0, plies.len(), self.stride.plies, stretches.are_short);
                 morsel_moves
-                    .add_sidecars(index, self.batch.push(index, score, plies.start..plies.start + len))?;
+                    .add_sidecars(index, self.batch.push(index, moves, plies.start..plies.start + len))?;
                 self.progress.push(GameProgress { count: 0, end: plies.end, is_first: true });
                 end = index + 1;
             }
@@ -257,10 +257,10 @@ impl<'a> ReplayRun<'a> {
         let (stage, is_whole) = (self.stage, self.stage.window == Window::WHOLE);
         loop {
             while !self.batch.is_full()
-                && let Some((index, score)) = reader.next()?
+                && let Some((index, moves)) = reader.next()?
             {
-                let plies = if is_whole { 0..score.positions() } else { stage.window.plies(&score) };
-                morsel_moves.add_sidecars(index, self.batch.push(index, score, plies))?;
+                let plies = if is_whole { 0..moves.positions() } else { stage.window.plies(&moves) };
+                morsel_moves.add_sidecars(index, self.batch.push(index, moves, plies))?;
             }
             if self.batch.games().is_empty() {
                 return Ok(());
@@ -287,7 +287,7 @@ impl<'a> ReplayRun<'a> {
             self.positions += span.slots.len() as u64;
             if next < progress.end {
                 let left = progress.end - next;
-                let settled = stage.is_settled(count, left) || early_exit.is_lost_at(&span.score, next);
+                let settled = stage.is_settled(count, left) || early_exit.is_lost_at(&span.moves, next);
                 if progress.is_first && span.slots.len() == self.stride.plies {
                     self.stride.record(settled.then_some(left));
                 }

@@ -24,9 +24,9 @@ pub struct ClockRules<'a> {
 impl ClockRules<'_> {
     /// Returns a function from a ply to the seconds spent on the move that led to it. A time that the game states is
     /// preferred to one that is worked out from its clocks.
-    pub fn seconds_spent(self, score: GameMoves<'_>) -> impl Fn(usize) -> Option<f64> {
+    pub fn seconds_spent(self, moves: GameMoves<'_>) -> impl Fn(usize) -> Option<f64> {
         let by_clocks =
-            self.tags.map_or(Vec::new(), |tags| pgn::timing(tags, score.clocks).seconds_spent(score));
+            self.tags.map_or(Vec::new(), |tags| pgn::timing(tags, moves.clocks).seconds_spent(moves));
         let stated = move |ply: usize| self.elapsed.get(ply.checked_sub(1)?)?.0.seconds();
         move |ply| stated(ply).or_else(|| *by_clocks.get(ply)?)
     }
@@ -59,7 +59,7 @@ impl ColumnBuilder {
     /// the start of the first stretch to the end of the last.
     #[inline(always)]
     pub fn append(&mut self, rows: &mut PlyRows<'_>, stretches: &[Stretch], clock_rules: ClockRules<'_>) {
-        let (score, first) = (rows.score, rows.plies.start);
+        let (moves, first) = (rows.score, rows.plies.start);
         let plies = || stretches.iter().flat_map(|stretch| stretch.plies.clone());
         match self {
             ColumnBuilder::Stored(column, keys) => {
@@ -73,22 +73,22 @@ impl ColumnBuilder {
                 keys.truncate(end);
             }
             ColumnBuilder::Move(builder) => {
-                builder.append(&score, stretches.iter().map(|stretch| stretch.plies.clone()))
+                builder.append(&moves, stretches.iter().map(|stretch| stretch.plies.clone()))
             }
             ColumnBuilder::San(texts) => append_san(rows, stretches, texts),
             ColumnBuilder::Uci(texts) => {
                 for ply in plies() {
                     texts.push(
-                        score.move_to(ply).parts().map(|parts| MoveText::uci(parts, score.castling_mode)),
+                        moves.move_to(ply).parts().map(|parts| MoveText::uci(parts, moves.castling_mode)),
                     );
                 }
             }
             ColumnBuilder::TimeSpent(seconds) => {
-                let spent = clock_rules.seconds_spent(score);
+                let spent = clock_rules.seconds_spent(moves);
                 seconds.extend(plies().map(spent));
             }
             ColumnBuilder::Board(boards) => {
-                let (mut positions, mut next) = (score.plies_in(rows.plies.clone()), first);
+                let (mut positions, mut next) = (moves.plies_in(rows.plies.clone()), first);
                 for Stretch { plies, .. } in stretches {
                     for (ply, position) in (next..plies.end).zip(&mut positions) {
                         if ply >= plies.start {
@@ -114,24 +114,24 @@ impl ColumnBuilder {
 
 #[inline(always)]
 fn append_san(rows: &mut PlyRows<'_>, stretches: &[Stretch], texts: &mut MoveTexts) {
-    let (score, first) = (rows.score, rows.plies.start);
+    let (moves, first) = (rows.score, rows.plies.start);
     let (boards, table) = (rows.boards(), SanTable::get());
     for stretch in stretches {
         if stretch.plies.start == 0 {
             texts.push(None);
         }
         for ply in stretch.plies.start.max(1)..stretch.plies.end {
-            let gives_check = match score.checks {
+            let gives_check = match moves.checks {
                 Some(checks) => checks.get(ply - 1),
-                None => is_checked(&boards[ply - first + 1], score.turn_at(ply)),
+                None => is_checked(&boards[ply - first + 1], moves.turn_at(ply)),
             };
             // Only a game's last move can be mate.
-            let suffix = if ply == score.words.len() && gives_check {
-                score.state_at(ply).and_then(|state| state.check_suffix())
+            let suffix = if ply == moves.words.len() && gives_check {
+                moves.state_at(ply).and_then(|state| state.check_suffix())
             } else {
                 gives_check.then_some(b'+')
             };
-            texts.push(table.san(&boards[ply - first], score.words[ply - 1], suffix));
+            texts.push(table.san(&boards[ply - first], moves.words[ply - 1], suffix));
         }
     }
 }

@@ -143,8 +143,8 @@ impl PlyBatches {
     fn movers(&self, stretches: &[Stretch]) -> Result<UInt32Array> {
         let (morsel_moves, mut offsets) = (self.morsel.scores(Sidecars::NONE)?, UInt32Builder::new());
         for Stretch { index, plies } in stretches {
-            let (score, of_white) = (morsel_moves.get(*index)?, self.offset_of(*index));
-            let offset = |ply| score.turn_at(ply).fold_wb(of_white + self.indices.len(), of_white) as u32;
+            let (moves, of_white) = (morsel_moves.get(*index)?, self.offset_of(*index));
+            let offset = |ply| moves.turn_at(ply).fold_wb(of_white + self.indices.len(), of_white) as u32;
             offsets.extend(plies.clone().map(|ply| (ply > 0).then(|| offset(ply))));
         }
         Ok(offsets.finish())
