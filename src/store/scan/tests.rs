@@ -14,7 +14,7 @@ use rand::prelude::*;
 use shakmaty::{Board, Chess, Color, Role};
 
 use super::run::stored_runs::StoredRuns;
-use super::{Plan, PlyMatcher, Scan, ScanOptions};
+use super::{Plan, PlyMatcher, Scan, ScanMetrics, ScanOptions};
 use crate::corpus::Corpus;
 use crate::testing::naive::NaiveGame;
 use crate::testing::queries::{Case, atom_cases, random_case};
@@ -59,13 +59,12 @@ static WORLD: LazyLock<World> = LazyLock::new(|| {
     }
 });
 
-fn traced(text: &str, options: ScanOptions) -> Vec<Vec<bool>> {
-    let expr = Query::parse(text).unwrap_or_else(|error| panic!("{error}")).of_plies();
-    traced_in(&WORLD.corpus, expr, options)
+pub fn parse(text: &str) -> Expr {
+    Query::parse(text).unwrap_or_else(|error| panic!("{error}")).of_plies()
 }
 
-fn traced_in(corpus: &Corpus, expr: Expr, options: ScanOptions) -> Vec<Vec<bool>> {
-    let morsel = corpus.morsel(corpus.morsels()[0]).unwrap();
+fn traced(expr: Expr, options: ScanOptions) -> Vec<Vec<bool>> {
+    let morsel = WORLD.corpus.morsel(WORLD.corpus.morsels()[0]).unwrap();
     let mut values: Vec<Vec<bool>> =
         WORLD.games.iter().map(|game| vec![false; game.words.len() + 1]).collect();
     let visit =
@@ -74,8 +73,18 @@ fn traced_in(corpus: &Corpus, expr: Expr, options: ScanOptions) -> Vec<Vec<bool>
     values
 }
 
+/// Returns the case of a query that holds at the positions which pass `holds`.
+fn case(text: String, holds: &dyn Fn(&State) -> bool) -> Case {
+    let of_game = |game: &Game| game.score().plies().map(|ply| holds(&ply.state)).collect();
+    Case { text, values: WORLD.games.iter().map(of_game).collect() }
+}
+
+fn metrics(text: &str) -> ScanMetrics {
+    Scan::of_games(&WORLD.corpus, parse(text).ever()).count().unwrap()
+}
+
 fn assert_plies(case: &Case, options: ScanOptions) {
-    for (game, (found, expected)) in traced(&case.text, options).iter().zip(&case.values).enumerate() {
+    for (game, (found, expected)) in traced(parse(&case.text), options).iter().zip(&case.values).enumerate() {
         let wrong = (0..found.len()).find(|&ply| found[ply] != expected[ply]);
         assert_eq!(wrong, None, "{} in game {game} with {options:?}", case.text);
     }
@@ -85,10 +94,7 @@ fn assert_games(case: &Case) {
     let expected: Vec<usize> =
         (0..case.values.len()).filter(|&game| case.values[game].contains(&true)).collect();
     for (corpus, skip) in [(&WORLD.corpus, false), (&WORLD.corpus, true), (&WORLD.unindexed, true)] {
-        let plan = Plan::new(
-            Query::parse(&case.text).unwrap().of_games(),
-            ScanOptions { skip, ..ScanOptions::default() },
-        );
+        let plan = Plan::new(parse(&case.text).ever(), ScanOptions { skip, ..ScanOptions::default() });
         let found: Vec<usize> =
             Scan::new(corpus, plan).select(WORLD.corpus.morsels().remove(0)).unwrap().games.iter().collect();
         assert_eq!(found, expected, "{} with skip = {skip}", case.text);
@@ -109,14 +115,12 @@ fn every_vector_level_agrees_with_the_naive_predicates() {
 fn views_and_simplified_sets_agree_with_the_whole_board() {
     let (mut rng, levels, mut viewed) = (rng(13), VectorLevel::available(), 0);
     for round in 0..300 {
-        let window =
-            Query::parse(["1 = 1", "phase(middlegame)", "ply(>, 64)"][round % 3]).unwrap().of_plies();
+        let window = parse(["1 = 1", "phase(middlegame)", "ply(>, 64)"][round % 3]);
         let expr = Expr::and([window, sets::random_board_test(&mut rng)]);
-        let expected =
-            traced_in(&WORLD.corpus, expr.clone(), ScanOptions { skip: false, ..Default::default() });
+        let expected = traced(expr.clone(), ScanOptions { skip: false, ..Default::default() });
         let (simple, level) = (sets::simplified(&expr), levels[round % levels.len()]);
         viewed += Program::new([&simple]).viewed_shares().count().min(1);
-        assert!(traced_in(&WORLD.corpus, simple, ScanOptions { skip: true, level }) == expected, "{expr}");
+        assert!(traced(simple, ScanOptions { skip: true, level }) == expected, "{expr}");
     }
     assert!(viewed > 150, "{viewed}");
 }
@@ -131,7 +135,6 @@ fn counts_in_stored_runs_agree_with_plain_replay() {
     games.extend(read_games("[Event \"none\"] *"));
     let games: Vec<Game> = games.iter().cycle().take(128).chain(&set_up).cloned().collect();
     let (_folder, corpus) = compile_games(&games);
-    let parse = |text| Query::parse(text).unwrap().of_plies();
     for round in 0..120 {
         let window = parse(
             ["1 = 1", "1 = 1", "phase(endgame)", "ply(<, 90)", "ply(>, 0) and phase(middlegame)"][round % 5],
@@ -169,13 +172,6 @@ fn counts_in_stored_runs_agree_with_plain_replay() {
 
 #[test]
 fn the_material_index_agrees_with_the_boards_and_spares_their_replay() {
-    let case = |text: String, holds: &dyn Fn(&State) -> bool| {
-        let of_game = |game: &Game| game.score().plies().map(|ply| holds(&ply.state)).collect();
-        Case { text, values: WORLD.games.iter().map(of_game).collect() }
-    };
-    let replayed = |text: &str| {
-        Scan::of_games(&WORLD.corpus, Query::parse(text).unwrap().of_games()).count().unwrap().replayed
-    };
     let mut listed = 0;
     for (number, game) in WORLD.games.iter().enumerate() {
         let board = game.score().planes_at(game.words.len().saturating_sub(number % 4 * 9));
@@ -191,7 +187,7 @@ fn the_material_index_agrees_with_the_boards_and_spares_their_replay() {
             state.planes.occupied().count() <= pieces && state.planes.role(Role::Pawn).any()
         }));
         if pieces <= 10 {
-            assert_eq!(replayed(&material.text), 0, "{material_key}");
+            assert_eq!(metrics(&material.text).replayed, 0, "{material_key}");
             listed += 1;
         }
     }
@@ -200,7 +196,7 @@ fn the_material_index_agrees_with_the_boards_and_spares_their_replay() {
 
 #[test]
 fn a_condition_gets_a_view_by_what_it_reads() {
-    let views = |text| Program::new([&Query::parse(text).unwrap().of_plies()]).viewed_shares().count();
+    let views = |text| Program::new([&parse(text)]).viewed_shares().count();
     assert_eq!(views("passed_pawn or isolated_pawn(black)"), 1);
     assert_eq!(views("any(knights(white) & attackers(kings(black)))"), 1);
     assert_eq!(views("Held(backward_pawn, 3) and material_balance(0) and hanging_piece"), 2);
@@ -223,7 +219,7 @@ fn lone_boards_agree_with_games() {
     let plies: Vec<Ply> = WORLD.games.iter().flat_map(|game| game.score().plies()).collect();
     let mut boards = Boards::new(&plies);
     for case in &WORLD.atoms {
-        let expr = Query::parse(&case.text).unwrap().of_plies();
+        let expr = parse(&case.text);
         if expr.fits_a_board() {
             let holds =
                 Evaluator::new(&Program::plain([&expr]), VectorLevel::best()).run(&mut boards, &[]).remove(0);
@@ -249,8 +245,8 @@ fn a_printed_expression_is_a_query_with_the_same_values() {
         .map(|round| random_case(&mut rng, &WORLD.atoms, &WORLD.naive_games, 1 + round % 3))
         .collect();
     for case in WORLD.atoms.iter().chain(&random) {
-        let text = Query::parse(&case.text).unwrap().of_plies().to_string();
-        assert_eq!(Query::parse(&text).unwrap().of_plies().to_string(), text);
+        let text = parse(&case.text).to_string();
+        assert_eq!(parse(&text).to_string(), text);
         assert_plies(&Case { text, values: case.values.clone() }, ScanOptions::default());
     }
 }
@@ -304,7 +300,7 @@ fn flips_equal_their_mirror_images_written_out() {
         ("FlipFiles(played(black, 'Nf6'))", "played(black, 'Nf6') or played(black, 'Nc6')"),
     ];
     for (flipped, written) in pairs {
-        let values = traced(written, ScanOptions::default());
+        let values = traced(parse(written), ScanOptions::default());
         assert!(values.concat().contains(&true), "{written}");
         assert_plies(&Case { text: flipped.to_owned(), values }, ScanOptions::default());
     }
@@ -313,31 +309,24 @@ fn flips_equal_their_mirror_images_written_out() {
 /// The measures work square by square, so they implement these concepts a second time.
 #[test]
 fn the_measures_agree_with_the_predicates_on_outposts_and_passed_pawns() {
-    let values = |holds: &dyn Fn(&State) -> bool| {
-        let of_game = |game: &Game| game.score().plies().map(|ply| holds(&ply.state)).collect();
-        WORLD.games.iter().map(of_game).collect()
-    };
     for color in Color::ALL {
-        let outposts = values(&|state| {
+        let outposts = case(format!("knight_on_outpost({color})"), &|state| {
             let weights = Weights::default();
             let field = ControlField::new(state, &weights);
             let mut knights = field.pieces(color).filter(|piece| piece.role == Role::Knight);
             knights.any(|knight| field.friction(&knight) == Some(Friction::Outpost))
         });
-        let passed = values(&|State { planes, .. }| {
+        let passed = case(format!("passed_pawn({color})"), &|State { planes, .. }| {
             let is_passed = |pawn| (front_span(color, pawn) & planes.pieces((!color).pawn())).is_empty();
             planes.pieces(color.pawn()).into_iter().any(is_passed)
         });
-        for (name, values) in [("knight_on_outpost", outposts), ("passed_pawn", passed)] {
-            assert_plies(&Case { text: format!("{name}({color})"), values }, ScanOptions::default());
-        }
+        assert_plies(&outposts, ScanOptions::default());
+        assert_plies(&passed, ScanOptions::default());
     }
 }
 
 #[test]
 fn headers_and_the_index_spare_games_their_replay() {
-    let metrics =
-        |text| Scan::of_games(&WORLD.corpus, Query::parse(text).unwrap().of_games()).count().unwrap();
     let filtered = metrics("passed_pawn and result(W)");
     assert_eq!(filtered.replayed, metrics("result(W)").matched);
     let pattern = metrics("subfen('8/8/N7/8/8/8/8/7q')");

@@ -12,6 +12,7 @@ use plyscan_engine::testing::{narrow_games, random_game, read_games, rng};
 use rand::prelude::*;
 use shakmaty::{Bitboard, Board, Color, Move, Position, Square};
 
+use super::tests::parse;
 use super::{Plan, PlyMatcher, Scan, ScanOptions, Trace};
 use crate::corpus::Corpus;
 use crate::testing::compile_games;
@@ -56,10 +57,6 @@ fn holds(expr: &Expr, options: ScanOptions) -> Vec<Vec<bool>> {
     traced(&PlyMatcher::new(std::slice::from_ref(expr), options), |trace, ply| {
         trace.runs().any(|run| run.contains(&ply))
     })
-}
-
-fn parse(text: &str) -> Expr {
-    Query::parse(text).unwrap_or_else(|error| panic!("{error}")).of_plies()
 }
 
 fn assert_same<T: PartialEq + std::fmt::Debug>(found: &[Vec<T>], expected: &[Vec<T>], text: &str) {

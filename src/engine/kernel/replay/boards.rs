@@ -49,14 +49,7 @@ impl Positions for Boards<'_> {
             Fact::ToMove(color) => self.plies[slot].state.turn == color,
             Fact::CanCastle(color, wing) => self.plies[slot].state.castling_rook(color, wing).is_some(),
             Fact::Phase(phase) => self.plies[slot].phase == phase,
-            Fact::Ply(_)
-            | Fact::LastPly
-            | Fact::MoveNumber(_)
-            | Fact::Repetition(_)
-            | Fact::Clock(..)
-            | Fact::Eval(_)
-            | Fact::Comment(_)
-            | Fact::Glyph(_) => false,
+            _ => false,
         })
     }
 

@@ -153,13 +153,7 @@ impl View {
                 .children()
                 .iter()
                 .try_fold(View::EMPTY, |view, part| view.shared_with(&View::for_expr(part)?)),
-            Expr::Constant(_)
-            | Expr::Header(_)
-            | Expr::Ever(_)
-            | Expr::Count(..)
-            | Expr::Time(..)
-            | Expr::Fact(_)
-            | Expr::SomePiece(_) => None,
+            _ => None,
         }
     }
 

@@ -98,12 +98,7 @@ impl Bounds {
             Expr::Board(BoardTest::Any(Set::Pieces(kinds))) if self.use_index => PruningPredicate::any(
                 kinds.pieces().map(|piece| feature(Feature::AtMost(piece, 0)).negated()),
             ),
-            Expr::Count(..)
-            | Expr::Time(..)
-            | Expr::Board(_)
-            | Expr::Fact(_)
-            | Expr::Compare(..)
-            | Expr::SomePiece(_) => PruningPredicate::NEVER,
+            _ => PruningPredicate::NEVER,
         }
     }
 
@@ -153,9 +148,7 @@ fn board_test(test: &BoardTest) -> PruningPredicate {
         BoardTest::Compare(tally, comparison) => counted(tally, *comparison),
         BoardTest::Move(filter) => moved(filter),
         BoardTest::Legal(Legal::NoMove) => PruningPredicate::EndsStuck,
-        BoardTest::Legal(
-            Legal::CanMate | Legal::CanDiscoverCheck | Legal::CanTakeEnPassant | Legal::Rights { .. },
-        ) => PruningPredicate::ALWAYS,
+        BoardTest::Legal(_) => PruningPredicate::ALWAYS,
         BoardTest::Pattern(planes, completeness) => pattern(planes, *completeness),
     }
 }

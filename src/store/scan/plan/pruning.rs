@@ -190,14 +190,7 @@ impl PruningPredicate {
             PruningPredicate::Header(HeaderTest::Days { first, last }) => {
                 has_dates_in(Date::packed_days(*first, *last))
             }
-            PruningPredicate::Header(_)
-            | PruningPredicate::Feature(_)
-            | PruningPredicate::Has(_)
-            | PruningPredicate::EndsStuck
-            | PruningPredicate::HomePawns(_)
-            | PruningPredicate::Reached(..)
-            | PruningPredicate::Had(..)
-            | PruningPredicate::Not(_) => true,
+            _ => true,
         }
     }
 

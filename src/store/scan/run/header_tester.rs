@@ -4,6 +4,7 @@
 //! is cached, so that the other morsels of the segment can share it.
 
 use std::borrow::Cow;
+use std::hash::Hash;
 use std::ops::{BitAnd, RangeInclusive};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -23,30 +24,41 @@ use crate::corpus::{Codes, FieldLayout, ListedMaterial, Morsel, Visit};
 use crate::scan::people::{found_spellings, players_where};
 use crate::scan::plan::index_keys::{PositionKey, SmallMaterial};
 
-/// The visits to one board that the position index lists, with one list for each morsel of a segment.
-type Visits = Arc<[Vec<Visit>]>;
-type Materials = Arc<[ListedMaterial]>;
+/// The results of one kind of lookup, by segment number and key.
+struct SegmentCache<K, V>(Mutex<HashMap<(u32, K), Arc<V>>>);
+
+impl<K: Hash + Eq, V> SegmentCache<K, V> {
+    fn new() -> Self {
+        SegmentCache(Mutex::default())
+    }
+
+    /// Returns the result for the morsel's segment. No lock is held during `look_up`, so two threads may both run it.
+    fn get(&self, morsel: &Morsel, key: K, look_up: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+        let key = (morsel.segment().entry().number, key);
+        let results = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = results().get(&key) {
+            return Ok(known.clone());
+        }
+        let result = Arc::new(look_up()?);
+        Ok(results().entry(key).or_insert(result).clone())
+    }
+}
 
 /// Evaluates the tests that need no moves. A tester caches by segment number, so it must be used with one corpus only.
 pub struct HeaderTester {
     level: VectorLevel,
-    /// The player ids that pass a test, by segment number and test.
-    players: Mutex<HashMap<(u32, PlayerTest), Arc<Bits>>>,
-    /// The visits to a board, by segment number and board. The value is `None` if the position index does not list the
-    /// board.
-    visits: Mutex<HashMap<(u32, PositionKey), Option<Visits>>>,
-    /// The entries of the material index that meet a condition, by segment number and condition.
-    materials: Mutex<HashMap<(u32, SmallMaterial), Materials>>,
+    /// The player ids that pass a test.
+    players: SegmentCache<PlayerTest, Bits>,
+    /// The visits to a board, with one list for each morsel, or `None` if the position index does not list the board.
+    visits: SegmentCache<PositionKey, Option<Vec<Vec<Visit>>>>,
+    /// The entries of the material index that meet a condition.
+    materials: SegmentCache<SmallMaterial, Vec<ListedMaterial>>,
 }
 
 impl HeaderTester {
     pub fn new(level: VectorLevel) -> HeaderTester {
-        HeaderTester {
-            level,
-            players: Mutex::default(),
-            visits: Mutex::default(),
-            materials: Mutex::default(),
-        }
+        let (players, visits, materials) = (SegmentCache::new(), SegmentCache::new(), SegmentCache::new());
+        HeaderTester { level, players, visits, materials }
     }
 
     /// Clears the games that fail.
@@ -117,24 +129,15 @@ impl HeaderTester {
 
     /// Returns the games that reach a board, or `None` if the position index does not list that board.
     pub fn reaching(&self, position: PositionKey, morsel: &Morsel) -> Result<Option<Bits>> {
-        let key = (morsel.segment().entry().number, position);
-        let cache = || self.visits.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = cache().get(&key).cloned();
-        let visits = match known {
-            Some(visits) => visits,
-            None => {
-                let index = morsel.segment().position_index();
-                let listed = index.with_board(&position.planes)?;
-                let fitting = listed
-                    .iter()
-                    .filter(|listed| position.turn.is_none_or(|turn| turn == listed.state().turn));
-                let visits = if listed.is_empty() { None } else { Some(index.visits(fitting)?.into()) };
-                cache().entry(key).or_insert(visits).clone()
-            }
-        };
-        Ok(visits.map(|visits| {
-            Bits::with_ones(morsel.len(), visits[morsel.place()].iter().map(|visit| visit.index.into()))
-        }))
+        let visits = self.visits.get(morsel, position, || {
+            let index = morsel.segment().position_index();
+            let listed = index.with_board(&position.planes)?;
+            let fitting =
+                listed.iter().filter(|listed| position.turn.is_none_or(|turn| turn == listed.state().turn));
+            Ok(if listed.is_empty() { None } else { Some(index.visits(fitting)?) })
+        })?;
+        let Some(visits) = &*visits else { return Ok(None) };
+        Ok(Some(Bits::with_ones(morsel.len(), visits[morsel.place()].iter().map(|visit| visit.index.into()))))
     }
 
     /// Returns the games that have the material at some ply, or `None` if the segment has no material index.
@@ -143,15 +146,8 @@ impl HeaderTester {
         if listed.is_empty() {
             return Ok(None);
         }
-        let fitting = || listed.iter().filter(|listed| material.fits(listed.census)).copied().collect();
-        let key = (morsel.segment().entry().number, material.clone());
-        let fitting = self
-            .materials
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(key)
-            .or_insert_with(fitting)
-            .clone();
+        let fitting = || Ok(listed.iter().filter(|listed| material.fits(listed.census)).copied().collect());
+        let fitting = self.materials.get(morsel, material.clone(), fitting)?;
         let mut having = Bits::zeros(morsel.len());
         for listed in fitting.iter() {
             morsel.games_with(listed)?.for_each(|index| having.set(index, true));
@@ -213,19 +209,13 @@ impl HeaderTester {
 
     /// Returns a bit for each player id of the morsel's segment.
     fn fitting_players(&self, morsel: &Morsel, test: &PlayerTest) -> Result<Arc<Bits>> {
-        let key = (morsel.segment().entry().number, test.clone());
-        let cache = || self.players.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(fitting) = cache().get(&key) {
-            return Ok(fitting.clone());
-        }
-        let fitting = match test {
-            PlayerTest::Pattern(pattern) => players_where(morsel.segment(), |name| pattern.matches(name))?,
+        self.players.get(morsel, test.clone(), || match test {
+            PlayerTest::Pattern(pattern) => players_where(morsel.segment(), |name| pattern.matches(name)),
             PlayerTest::Person(query) => {
                 let found = found_spellings(morsel.corpus(), query)?;
-                players_where(morsel.segment(), |name| found.has_text(name))?
+                players_where(morsel.segment(), |name| found.has_text(name))
             }
-        };
-        Ok(cache().entry(key).or_insert(Arc::new(fitting)).clone())
+        })
     }
 }
 

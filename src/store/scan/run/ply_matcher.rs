@@ -79,23 +79,17 @@ impl PlyMatcher {
     pub fn new(exprs: &[Expr], options: ScanOptions) -> PlyMatcher {
         let window =
             if options.skip { Window::hull(exprs.iter().map(Window::of_plies)) } else { Window::WHOLE };
-        PlyMatcher {
-            program: options.program(exprs),
-            window,
-            tester: HeaderTester::new(options.level),
-            level: options.level,
-        }
+        PlyMatcher::with_program(options.program(exprs), window, options.level)
     }
 
     /// Creates a matcher for a number. It gives one trace for each game, from which [`Trace::number_at`] reads the
     /// values.
     pub fn of_number(number: &Number, options: ScanOptions) -> PlyMatcher {
-        PlyMatcher {
-            program: Program::for_number(number, options.skip),
-            window: Window::WHOLE,
-            tester: HeaderTester::new(options.level),
-            level: options.level,
-        }
+        PlyMatcher::with_program(Program::for_number(number, options.skip), Window::WHOLE, options.level)
+    }
+
+    fn with_program(program: Program, window: Window, level: VectorLevel) -> PlyMatcher {
+        PlyMatcher { program, window, tester: HeaderTester::new(level), level }
     }
 
     /// Calls `visit` for each of `games` and each expression, with the game's index, the expression's index and the
