@@ -64,14 +64,20 @@ fn the_estimates_agree_with_the_measured_costs() {
         let Some(measured) = definition.measured() else { continue };
         let program = Program::new([&Query::parse(&definition.example()).unwrap().of_plies()]);
         let replay = if program.reads_boards() { cost::REPLAY_BOARD } else { cost::BATCH_PLY };
-        eprintln!(
-            "COST {} {} {} {}",
-            definition.name(),
-            (replay + program.cost()).get(),
-            measured.cycles,
-            program.asks_for_checks()
-        );
-        costs.push((f64::from((replay + program.cost()).get()), measured.cycles));
+        // The benchmark measures games without stored checks, whereas the estimate counts on them.
+        if !program.asks_for_checks() {
+            costs.push((f64::from((replay + program.cost()).get()), measured.cycles));
+        }
     }
-    assert!(costs.len() > 100);
+    assert!(costs.len() > 90, "{}", costs.len());
+
+    // An estimate knows little of how many positions a conjunct rules out, so a few are far off.
+    let close =
+        costs.iter().filter(|(estimate, measured)| (0.25..=4.0).contains(&(estimate / measured))).count();
+    assert!(100 * close >= 85 * costs.len(), "only {close} of {} are within a factor of four", costs.len());
+
+    let pairs = costs.iter().flat_map(|a| costs.iter().map(move |b| (a, b)));
+    let distinct: Vec<_> = pairs.filter(|(slow, fast)| slow.1 >= 3.0 * fast.1).collect();
+    let ordered = distinct.iter().filter(|(slow, fast)| slow.0 > fast.0).count();
+    assert!(100 * ordered >= 90 * distinct.len(), "only {ordered} of {} pairs are in order", distinct.len());
 }

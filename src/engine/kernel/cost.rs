@@ -1,9 +1,10 @@
-//! Defines [`Cycles`], the one unit in which the planner and the kernels estimate work, and lists every estimate.
+//! Defines [`Cycles`], the one unit in which the planner and the kernels estimate work, and lists the cost of each
+//! step.
 //!
-//! An estimate only chooses between ways that give the same answer, so a wrong one costs time and nothing else. The
-//! figures are rough, and are for a processor with AVX-512. Each choice between two ways is a threshold here, which is
-//! derived from the costs of those ways, so that a change to a kernel needs a change in one place. The test of plans in
-//! `tests/product` holds the estimates of the built-in predicates against their measured costs.
+//! An estimate only chooses between ways that give the same answer, so a wrong one costs time and nothing else. Each
+//! threshold here is derived from the costs of the two ways that it chooses between. The figures are rough, and are for
+//! a processor with AVX-512. They are not measured one by one: their ratios put each threshold where it was tuned. The
+//! test of plans in `tests/product` holds their sums for the built-in predicates against the measured costs.
 
 use std::iter::Sum;
 use std::ops::{Add, Mul};
@@ -21,6 +22,7 @@ impl Cycles {
         Cycles((cycles * 1000.0).round() as i64)
     }
 
+    /// Returns the number of cycles.
     pub fn get(self) -> f32 {
         self.0 as f32 / 1000.0
     }
@@ -124,7 +126,9 @@ pub const MOST_ADDED_CHANGES: f32 = FIND_CHANGE.0 as f32 / APPLY_CHANGE.0 as f32
 
 // A set of moves is tested by ranges, a vector of moves at a time, or by looking up single moves in a table.
 
+/// The cost of testing a move against ranges.
 const TEST_MOVE_RANGES: Cycles = Cycles::new(0.125);
+/// The cost of finding a requested move and looking it up.
 const LOOK_UP_MOVE: Cycles = Cycles::new(6.0);
 
 /// The look-ups pay if fewer than one position in this many is asked about.
