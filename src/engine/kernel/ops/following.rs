@@ -4,11 +4,12 @@
 //! must be in the batch from their first ply.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Simd, dispatch, u64x8};
+use fearless_simd::{Simd, u64x8};
 use shakmaty::Bitboard;
 
 use crate::chess::{MoveWord, Origins};
 use crate::cpu::VectorLevel;
+use crate::dispatch;
 use crate::kernel::Span;
 use crate::kernel::eval::batch::Batch;
 
@@ -25,13 +26,13 @@ pub fn follow(
 ) {
     let (spans, last_moves) = batch.positions.spans_and_moves();
     let touched = &mut batch.buffers.touched;
-    dispatch!(level.level, simd => {
+    dispatch!(level, simd => {
         if touched.is_empty() {
             touched.extend(last_moves.iter().map(|word| word.touched_squares().0));
         }
         for (game, span) in spans.iter().enumerate() {
             if let Some(pieces) = start(game) {
-                let pieces = pieces & span.score.start.planes.occupied();
+                let pieces = pieces & span.moves.start.planes.occupied();
                 follow_in(simd, span, pieces, &touched[span.slots.clone()], &mut out[span.slots.clone()]);
             }
         }
@@ -52,13 +53,13 @@ fn follow_in<S: Simd>(simd: S, span: &Span<'_>, mut pieces: Bitboard, touched: &
             continue;
         }
         let hit = missed.trailing_ones() as usize;
-        pieces = span.score.move_to(ply + hit).carry(pieces);
+        pieces = span.moves.move_to(ply + hit).carry(pieces);
         out[hit] = pieces.0;
         ply += hit + 1;
     }
     for ply in ply..out.len() {
         if touched[ply] & pieces.0 != 0 {
-            pieces = span.score.move_to(ply).carry(pieces);
+            pieces = span.moves.move_to(ply).carry(pieces);
         }
         out[ply] = pieces.0;
     }

@@ -4,22 +4,17 @@
 //! registers stay in the cache. It skips blocks without a requested slot. If the requested slots are scattered and the
 //! calculation is expensive, it first gathers them into fewer blocks.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
 use super::vector::{BlockRegisters, RegisterLocation, execute, execute_test};
 use crate::bits::Bits;
 use crate::cpu::VectorLevel;
+use crate::dispatch;
 use crate::kernel::Program;
+use crate::kernel::cost::{self, Cycles};
 use crate::kernel::eval::loads::{LaneSlots, LoadSources, spread};
 use crate::kernel::ir::instruction::{Calculation, Instruction, Pass, Register, Test};
 use crate::kernel::replay::positions::{BLOCK, Block, BlockColumn, INPUTS};
-
-/// The cost of gathering one slot into another block, in the unit of [`Instruction::cost`], which is for a whole block.
-const GATHER_COST: f32 = 0.4;
-/// The extra cost of gathering one slot if the calculation reads the inputs.
-const GATHER_INPUTS_COST: f32 = 0.5;
-/// The extra cost of gathering one slot, for each load of the calculation.
-const GATHER_LOAD_COST: f32 = 0.2;
 
 /// A calculation to run, with the data that it reads and the use of its result.
 pub struct Job<'a> {
@@ -47,8 +42,8 @@ struct SquareLoop {
 
 /// The storage of a program's registers. Most registers have one column, which stays in the cache. An expensive one
 /// that several tests need has a column for each block, and is computed once for each batch.
+#[derive(Default)]
 pub struct Registers {
-    level: VectorLevel,
     columns: Vec<BlockColumn>,
     /// For each register, its location in `columns`.
     locations: Vec<RegisterLocation>,
@@ -66,21 +61,6 @@ pub struct Registers {
 }
 
 impl Registers {
-    pub fn new(level: VectorLevel) -> Registers {
-        let (columns, locations, computed, loops, gathered_slots) = Default::default();
-        Registers {
-            level,
-            columns,
-            locations,
-            computed,
-            round: 0,
-            version: 0,
-            capacity: 0,
-            loops,
-            gathered_slots,
-        }
-    }
-
     /// Invalidates the cached registers, and allocates columns for a batch of `blocks` blocks.
     pub fn start_batch(&mut self, program: &Program, blocks: usize) {
         self.round += 1;
@@ -104,20 +84,20 @@ impl Registers {
 
     /// Runs the job on `slots`, and clears those that fail its test. A block without a set slot costs nothing. For an
     /// expensive job, scattered slots are first gathered into fewer blocks.
-    pub fn run(&mut self, mut job: Job<'_>, slots: &mut Bits) {
+    pub fn run(&mut self, level: VectorLevel, mut job: Job<'_>, slots: &mut Bits) {
         let version = job.sources.planes.version;
         if std::mem::replace(&mut self.version, version) != version {
             self.round += 1;
         }
-        let test_cost = if let Goal::Retain(test) = job.goal { test.cost() } else { 0.0 };
-        let cost = test_cost + job.calculation.cost as f32;
-        let gather_cost = GATHER_COST
-            + GATHER_LOAD_COST * job.calculation.loads.len() as f32
-            + if job.calculation.reads_inputs { GATHER_INPUTS_COST } else { 0.0 };
-        dispatch!(self.level.level, simd => {
+        let test_cost = if let Goal::Retain(test) = job.goal { test.cost() } else { Cycles::ZERO };
+        let block_cost = (test_cost + job.calculation.cost) * BLOCK as f32;
+        let gather_cost = cost::GATHER
+            + cost::GATHER_LOAD * job.calculation.loads.len() as f32
+            + if job.calculation.reads_inputs { cost::GATHER_BOARD } else { Cycles::ZERO };
+        dispatch!(level, simd => {
             let count = slots.count();
             let in_use = slots.words().iter().filter(|&&word| word != 0).count();
-            if (in_use - count.div_ceil(BLOCK)) as f32 * cost > count as f32 * gather_cost {
+            if block_cost * (in_use - count.div_ceil(BLOCK)) as f32 > gather_cost * count as f32 {
                 self.run_gathered(simd, &mut job, slots);
             } else {
                 slots.retain_words(#[inline(always)] |block, asked| {

@@ -20,7 +20,6 @@ pub mod words;
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
 use shakmaty::Role;
 
 use self::annotations::AnnotationCollector;
@@ -31,6 +30,8 @@ use self::words::has_game_words;
 use super::text::{AsciiText, blank_prefix, count_lines, line_end};
 use super::{Defect, limits};
 use crate::chess::{AnnotationKind, MoveError, MoveWord, Nag, Outcome, ReadingBoard, Spelling, State};
+use crate::cpu::VectorLevel;
+use crate::dispatch;
 use crate::encoding::decode;
 
 /// The main line of a game, and the result that closes it.
@@ -47,7 +48,7 @@ pub struct MovetextReader<'a> {
     pub at: usize,
     start: State,
     board: ReadingBoard,
-    level: Level,
+    level: VectorLevel,
     line: MainLine,
     /// Whether the Result tag says `0-0`, so that a final `0-0` is not castling.
     double_forfeit: bool,
@@ -84,7 +85,7 @@ impl<'a> MovetextReader<'a> {
             at: 0,
             start,
             board: ReadingBoard::new(&start),
-            level: Level::new(),
+            level: VectorLevel::best(),
             line,
             double_forfeit,
             number_offset: 0,

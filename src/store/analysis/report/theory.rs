@@ -45,7 +45,7 @@ impl Dossier {
         let mut ids: Vec<_> = latest.iter().map(|game| game.order.id).collect();
         ids.sort_unstable();
         let mut new_moves = HashMap::default();
-        for of_morsel in Novelties::find(&Scan::of_ids(subject.corpus, ids))? {
+        for of_morsel in Novelties::find(&Scan::of_ids(subject.corpus, ids)?)? {
             new_moves.extend(of_morsel.moves()?);
         }
         let novelty = |&game: &DatedGame| Some(Novelty { game, played: *new_moves.get(&game.order.id)? });

@@ -12,8 +12,7 @@ use plyscan_engine::language::{
 };
 use shakmaty::{Bitboard, Piece, Role};
 
-use super::material::SmallMaterial;
-use super::position_key::PositionKey;
+use super::index_keys::{PositionKey, SmallMaterial};
 use super::pruning::PruningPredicate;
 use crate::corpus::Feature;
 
@@ -99,12 +98,7 @@ impl Bounds {
             Expr::Board(BoardTest::Any(Set::Pieces(kinds))) if self.use_index => PruningPredicate::any(
                 kinds.pieces().map(|piece| feature(Feature::AtMost(piece, 0)).negated()),
             ),
-            Expr::Count(..)
-            | Expr::Time(..)
-            | Expr::Board(_)
-            | Expr::Fact(_)
-            | Expr::Compare(..)
-            | Expr::SomePiece(_) => PruningPredicate::NEVER,
+            _ => PruningPredicate::NEVER,
         }
     }
 
@@ -154,9 +148,7 @@ fn board_test(test: &BoardTest) -> PruningPredicate {
         BoardTest::Compare(tally, comparison) => counted(tally, *comparison),
         BoardTest::Move(filter) => moved(filter),
         BoardTest::Legal(Legal::NoMove) => PruningPredicate::EndsStuck,
-        BoardTest::Legal(
-            Legal::CanMate | Legal::CanDiscoverCheck | Legal::CanTakeEnPassant | Legal::Rights { .. },
-        ) => PruningPredicate::ALWAYS,
+        BoardTest::Legal(_) => PruningPredicate::ALWAYS,
         BoardTest::Pattern(planes, completeness) => pattern(planes, *completeness),
     }
 }
@@ -185,6 +177,7 @@ fn nonempty(set: &Set) -> PruningPredicate {
         Set::Step(_, inner) | Set::At(_, inner) | Set::Trail(inner) => nonempty(inner),
         Set::Those(binding) => nonempty(&binding.over),
         Set::Slide(_, sets) => nonempty(&sets[0]),
+        Set::Attacks(sets) => nonempty(&Set::and([Set::Pieces(PieceSet::OCCUPIED), sets[0].clone()])),
         Set::And(parts) => {
             let squares =
                 parts.iter().filter_map(Set::constant).fold(Bitboard::FULL, |all, squares| all & squares);

@@ -10,10 +10,10 @@ use std::ops::RangeInclusive;
 
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{Date, HeaderField, HomePawns, Sidecar};
+use plyscan_engine::kernel::cost::{self, Cycles};
 use plyscan_engine::language::HeaderTest;
 
-use super::material::SmallMaterial;
-use super::position_key::PositionKey;
+use super::index_keys::{PositionKey, SmallMaterial};
 use crate::Result;
 use crate::corpus::{Feature, Morsel, SegmentEntry};
 use crate::scan::run::header_tester::HeaderTester;
@@ -47,7 +47,19 @@ impl PruningPredicate {
 
     pub fn all(parts: impl IntoIterator<Item = PruningPredicate>) -> PruningPredicate {
         let flat = |part| if let PruningPredicate::All(parts) = part { parts } else { vec![part] };
-        PruningPredicate::joined(parts.into_iter().flat_map(flat), true, PruningPredicate::All)
+        let mut parts: Vec<PruningPredicate> = parts.into_iter().flat_map(flat).collect();
+        // Two neighbouring ranges of one field become one, so that its column is read once.
+        parts.dedup_by(|later, earlier| match (later, earlier) {
+            (
+                Self::Header(HeaderTest::Within(field, range)),
+                Self::Header(HeaderTest::Within(other, kept)),
+            ) if field == other => {
+                *kept = *range.start().max(kept.start())..=*range.end().min(kept.end());
+                true
+            }
+            _ => false,
+        });
+        PruningPredicate::joined(parts.into_iter(), true, PruningPredicate::All)
     }
 
     pub fn any(parts: impl IntoIterator<Item = PruningPredicate>) -> PruningPredicate {
@@ -86,16 +98,20 @@ impl PruningPredicate {
         }
     }
 
-    /// Estimates the relative cost of testing one game. A feature is one bit, whereas a tag is decoded from Parquet.
-    fn cost(&self) -> usize {
+    /// Estimates the cost of testing one game.
+    fn cost(&self) -> Cycles {
         match self {
-            PruningPredicate::Constant(_) => 0,
-            PruningPredicate::Feature(_) | PruningPredicate::Has(_) | PruningPredicate::EndsStuck => 1,
-            PruningPredicate::Reached(..) | PruningPredicate::Had(..) => 2,
-            PruningPredicate::HomePawns(_) | PruningPredicate::Header(HeaderTest::Within(..)) => 16,
-            PruningPredicate::Header(HeaderTest::EventKinds(_) | HeaderTest::Opening(_)) => 2000,
-            PruningPredicate::Header(HeaderTest::Tag { .. }) => 20_000,
-            PruningPredicate::Header(_) => 200,
+            PruningPredicate::Constant(_) => Cycles::ZERO,
+            PruningPredicate::Feature(_) | PruningPredicate::Has(_) | PruningPredicate::EndsStuck => {
+                cost::INDEX_BIT
+            }
+            PruningPredicate::Reached(..) | PruningPredicate::Had(..) => cost::INDEX_LIST,
+            PruningPredicate::HomePawns(_) | PruningPredicate::Header(HeaderTest::Within(..)) => {
+                cost::PACKED_COLUMN
+            }
+            PruningPredicate::Header(HeaderTest::EventKinds(_) | HeaderTest::Opening(_)) => cost::SHARED_TEXT,
+            PruningPredicate::Header(HeaderTest::Tag { .. }) => cost::TAG,
+            PruningPredicate::Header(_) => cost::SCALAR_COLUMN,
             PruningPredicate::Not(inner) => inner.cost(),
             PruningPredicate::All(parts) | PruningPredicate::Any(parts) => {
                 parts.iter().map(PruningPredicate::cost).sum()
@@ -174,14 +190,7 @@ impl PruningPredicate {
             PruningPredicate::Header(HeaderTest::Days { first, last }) => {
                 has_dates_in(Date::packed_days(*first, *last))
             }
-            PruningPredicate::Header(_)
-            | PruningPredicate::Feature(_)
-            | PruningPredicate::Has(_)
-            | PruningPredicate::EndsStuck
-            | PruningPredicate::HomePawns(_)
-            | PruningPredicate::Reached(..)
-            | PruningPredicate::Had(..)
-            | PruningPredicate::Not(_) => true,
+            _ => true,
         }
     }
 

@@ -79,23 +79,17 @@ impl PlyMatcher {
     pub fn new(exprs: &[Expr], options: ScanOptions) -> PlyMatcher {
         let window =
             if options.skip { Window::hull(exprs.iter().map(Window::of_plies)) } else { Window::WHOLE };
-        PlyMatcher {
-            program: options.program(exprs),
-            window,
-            tester: HeaderTester::new(options.level),
-            level: options.level,
-        }
+        PlyMatcher::with_program(options.program(exprs), window, options.level)
     }
 
     /// Creates a matcher for a number. It gives one trace for each game, from which [`Trace::number_at`] reads the
     /// values.
     pub fn of_number(number: &Number, options: ScanOptions) -> PlyMatcher {
-        PlyMatcher {
-            program: Program::for_number(number, options.skip),
-            window: Window::WHOLE,
-            tester: HeaderTester::new(options.level),
-            level: options.level,
-        }
+        PlyMatcher::with_program(Program::for_number(number, options.skip), Window::WHOLE, options.level)
+    }
+
+    fn with_program(program: Program, window: Window, level: VectorLevel) -> PlyMatcher {
+        PlyMatcher { program, window, tester: HeaderTester::new(level), level }
     }
 
     /// Calls `visit` for each of `games` and each expression, with the game's index, the expression's index and the
@@ -124,7 +118,7 @@ impl PlyMatcher {
     ) -> Result<()> {
         let present = rows.iter().enumerate().filter_map(|(row, game)| Some((row, (*game)?)));
         if self.program.header_tests().is_empty() && self.program.sidecars() == Sidecars::NONE {
-            return self.trace(present.map(|(row, (_, score))| Ok((row, score))), &[], visit);
+            return self.trace(present.map(|(row, (_, moves))| Ok((row, moves))), &[], visit);
         }
         let mut by_id: Vec<(GameId, usize)> = present.map(|(row, (id, _))| (id, row)).collect();
         by_id.sort_unstable();
@@ -160,8 +154,8 @@ impl PlyMatcher {
     }
 
     /// Traces one game, which need not be in any corpus. The expressions must not ask about headers.
-    pub fn trace_score(&self, score: GameMoves<'_>, mut visit: impl FnMut(usize, Trace<'_>)) -> Result<()> {
-        self.trace(std::iter::once(Ok((0, score))), &[], |_, expr, trace| visit(expr, trace))
+    pub fn trace_score(&self, moves: GameMoves<'_>, mut visit: impl FnMut(usize, Trace<'_>)) -> Result<()> {
+        self.trace(std::iter::once(Ok((0, moves))), &[], |_, expr, trace| visit(expr, trace))
     }
 
     fn trace<'a>(
@@ -174,8 +168,8 @@ impl PlyMatcher {
             (Evaluator::new(&self.program, self.level), Replay::new(&self.program, self.level));
         let mut games = games.peekable();
         while let Some(game) = games.next() {
-            let (key, score) = game?;
-            batch.push(key, score, self.window.plies(&score));
+            let (key, moves) = game?;
+            batch.push(key, moves, self.window.plies(&moves));
             if batch.is_full() || games.peek().is_none() {
                 check_cancelled()?;
                 for (expr, holds) in evaluator.run(batch.positions(), answers).into_iter().enumerate() {
