@@ -1,12 +1,12 @@
 //! Lends each request a thread pool on which its work runs.
 //!
-//! Work is cancelled through a flag that the threads of a pool share, so each request has a pool to itself. Idle pools
+//! Cancelling a pool ends all the work on its threads, so each request has a pool to itself. Idle pools
 //! are kept, as starting threads would take longer than most steps of the explorer.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use plyscan_store::background::{Cancellation, STACK_BYTES};
-use plyscan_store::parallel::no_thread;
+use plyscan_store::background::{CancellablePool, STACK_BYTES};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::api_error::ApiError;
@@ -21,11 +21,7 @@ pub struct WorkerPools {
     permits: Arc<Semaphore>,
 }
 
-#[derive(Clone)]
-struct WorkerPool {
-    pool: Arc<rayon::ThreadPool>,
-    cancellation: Cancellation,
-}
+type WorkerPool = Arc<CancellablePool<ThreadPool>>;
 
 /// A pool in use. The work and the request share the lease, and the pool becomes idle only when both have dropped it.
 /// So neither can cancel the work of the pool's next user.
@@ -47,7 +43,7 @@ struct CancelOnDrop(Arc<Lease>);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
-        self.0.pool.cancellation.cancel();
+        self.0.pool.cancel();
     }
 }
 
@@ -64,10 +60,10 @@ impl WorkerPools {
         let permit = self.permits.clone().acquire_owned().await.map_err(|_| Error::Cancelled)?;
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let pool = idle.map_or_else(|| self.new_pool(), Ok)?;
-        pool.cancellation.reset();
+        pool.reset();
         let waiting = CancelOnDrop(Arc::new(Lease { pool, idle: self.idle.clone(), _permit: permit }));
         let (lease, (sender, receiver)) = (waiting.0.clone(), oneshot::channel());
-        waiting.0.pool.pool.spawn(move || {
+        waiting.0.pool.threads.spawn(move || {
             let result = work();
             drop(lease);
             let _ = sender.send(result);
@@ -76,15 +72,10 @@ impl WorkerPools {
     }
 
     fn new_pool(&self) -> Result<WorkerPool, Error> {
-        let cancellation = Cancellation::default();
-        let of_threads = cancellation.clone();
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads)
-            .stack_size(STACK_BYTES)
-            .start_handler(move |_| of_threads.adopt())
-            // Without a handler, a panic would end the process and not just the request.
-            .panic_handler(drop);
-        Ok(WorkerPool { pool: Arc::new(pool.build().map_err(no_thread)?), cancellation })
+        let builder = ThreadPoolBuilder::new().num_threads(self.threads).stack_size(STACK_BYTES);
+        // Without a handler, a panic would end the process and not just the request.
+        let builder = builder.panic_handler(drop);
+        CancellablePool::start(|on_start| builder.start_handler(move |_| on_start()).build()).map(Arc::new)
     }
 }
 
@@ -111,6 +102,20 @@ mod tests {
             assert_eq!(has_ended.recv(), Ok(()));
             assert!(block_on(worker_pools.run(check_cancelled)).unwrap().is_ok());
         }
+    }
+
+    #[test]
+    fn a_cancelled_request_leaves_another_at_work() {
+        let worker_pools = WorkerPools::new(1);
+        let (ended, has_ended) = channel();
+        let mut other = Box::pin(worker_pools.run(move || has_ended.recv().map(|()| check_cancelled())));
+        assert!((&mut other).now_or_never().is_none());
+        let endless = move || {
+            while check_cancelled().is_ok() {}
+            ended.send(())
+        };
+        assert!(worker_pools.run(endless).now_or_never().is_none());
+        assert!(matches!(block_on(other), Ok(Ok(Ok(())))));
     }
 
     #[test]

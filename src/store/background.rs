@@ -3,6 +3,9 @@
 //! The caller only waits, and polls for Ctrl-C meanwhile. Cancelled work ends at its next [`check_cancelled`], but work
 //! that has called [`begin_commit`] always runs to its end. No thread outlives the work, so a process that forks
 //! afterwards loses nothing.
+//!
+//! Each thread that takes part in some work holds that work's token of cancellation. The threads of [`thread_pool`]
+//! share the token of the thread that starts them, and those of a [`CancellablePool`] have one of their own.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -10,6 +13,8 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicUsize};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::parallel::no_thread;
 use crate::{Error, Result};
@@ -44,7 +49,7 @@ impl From<BackgroundError> for Error {
 /// A shared token that tells whether anybody still waits for some work. Work that has begun to commit can no longer be
 /// cancelled.
 #[derive(Clone, Default)]
-pub struct Cancellation(Arc<AtomicU8>);
+struct Cancellation(Arc<AtomicU8>);
 
 const WANTED: u8 = 0;
 const CANCELLED: u8 = 1;
@@ -56,11 +61,11 @@ thread_local! {
 
 impl Cancellation {
     /// Returns the token of the work that this thread does, or a new one if the thread has none.
-    pub fn current() -> Cancellation {
+    fn current() -> Cancellation {
         CANCELLATION.with(|current| current.get().cloned().unwrap_or_default())
     }
 
-    pub fn cancel(&self) {
+    fn cancel(&self) {
         let _ = self.0.compare_exchange(WANTED, CANCELLED, SeqCst, SeqCst);
     }
 
@@ -68,14 +73,9 @@ impl Cancellation {
         self.0.load(SeqCst) == COMMITTING
     }
 
-    /// Clears the token, so that its threads can go on to other work.
-    pub fn reset(&self) {
-        self.0.store(WANTED, SeqCst);
-    }
-
     /// Makes this the token of the current thread, unless it already has one. A new thread that joins the work calls
     /// this.
-    pub fn adopt(&self) {
+    fn adopt(&self) {
         CANCELLATION.with(|current| drop(current.set(self.clone())));
     }
 }
@@ -154,22 +154,30 @@ pub struct Background<T> {
     process: u32,
 }
 
+/// Starts the thread of some work. The work is boxed, so that this code is compiled once and not for each caller.
+fn spawn(cancellation: Cancellation, work: Box<dyn FnOnce() + Send>) -> Result<()> {
+    let thread = std::thread::Builder::new().name("plyscan-work".into()).stack_size(STACK_BYTES);
+    let run = move || {
+        cancellation.adopt();
+        work();
+    };
+    thread.spawn(run).map(drop).map_err(no_thread)
+}
+
 impl<T: Send + 'static> Background<T> {
     pub fn start(
         interrupt: &Interrupt,
         work: impl FnOnce(&Emitter<T>) -> Result<()> + Send + 'static,
     ) -> Result<Background<T>> {
         let (running, cancellation) = (Running::start()?, Cancellation::default());
-        let ((sender, receiver), of_thread) = (sync_channel(1), cancellation.clone());
+        let (sender, receiver) = sync_channel(1);
         let run = move || {
-            of_thread.adopt();
             let emitter = Emitter(sender);
             let end = work(&emitter);
             drop(running);
             let _ = emitter.0.send(Message::End(end));
         };
-        let thread = std::thread::Builder::new().name("plyscan-work".into()).stack_size(STACK_BYTES);
-        thread.spawn(run).map_err(no_thread)?;
+        spawn(cancellation.clone(), Box::new(run))?;
         let (interrupt, process) = (interrupt.clone(), std::process::id());
         Ok(Background { receiver: Some(receiver), cancellation, interrupt, process })
     }
@@ -247,11 +255,46 @@ impl<T> Drop for Background<T> {
 }
 
 /// Builds a pool whose threads are cancelled with the work of this thread. If `threads` is 0, it uses all cores.
-pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
+pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
     let cancellation = Cancellation::current();
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| cancellation.adopt());
+    let pool = ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| cancellation.adopt());
     pool.build().map_err(no_thread)
+}
+
+/// A pool of threads whose work can be cancelled without touching any other work. Dropping it cancels that work.
+///
+/// `P` is the kind of pool: a request to the server runs on rayon's, and a SQL statement on Tokio's.
+pub struct CancellablePool<P> {
+    pub threads: P,
+    cancellation: Cancellation,
+}
+
+impl<P> CancellablePool<P> {
+    /// Starts the pool that `build` makes. Each of its threads must first call the function that `build` is given.
+    pub fn start<E: std::error::Error>(
+        build: impl FnOnce(Box<dyn Fn() + Send + Sync>) -> Result<P, E>,
+    ) -> Result<CancellablePool<P>> {
+        let cancellation = Cancellation::default();
+        let of_threads = cancellation.clone();
+        let threads = build(Box::new(move || of_threads.adopt())).map_err(no_thread)?;
+        Ok(CancellablePool { threads, cancellation })
+    }
+
+    /// Makes [`check_cancelled`] fail on the pool's threads, until [`CancellablePool::reset`] is called.
+    pub fn cancel(&self) {
+        self.cancellation.cancel();
+    }
+
+    /// Lets the threads go on to other work. The cancelled work must have ended.
+    pub fn reset(&self) {
+        self.cancellation.0.store(WANTED, SeqCst);
+    }
+}
+
+impl<P> Drop for CancellablePool<P> {
+    fn drop(&mut self) {
+        self.cancel();
+    }
 }
 
 #[cfg(test)]

@@ -2,52 +2,48 @@
 //!
 //! No two statements share a Tokio runtime, so cancelling one stops its threads and no others.
 
-use plyscan_store::background::{Cancellation, POLL, check_cancelled};
-use plyscan_store::parallel::no_thread;
-use tokio::runtime::Runtime;
+use std::pin::{Pin, pin};
 
-use crate::Result;
+use plyscan_store::background::{CancellablePool, POLL, check_cancelled};
+use tokio::runtime::{Builder, Runtime};
+use tokio::time::timeout;
+
 use crate::errors::from_datafusion;
+use crate::{Error, Result};
+
+const STACK_BYTES: usize = 8 << 20;
 
 /// The threads of one statement. Dropping this value cancels their work.
-pub struct Workers {
-    runtime: Runtime,
-    cancellation: Cancellation,
-}
+pub struct Workers(CancellablePool<Runtime>);
 
 impl Workers {
     pub fn start(threads: usize) -> Result<Workers> {
-        let cancellation = Cancellation::default();
-        let thread_cancellation = cancellation.clone();
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(threads)
-            .thread_stack_size(8 << 20)
-            .on_thread_start(move || thread_cancellation.adopt())
-            .enable_all()
-            .build();
-        Ok(Workers { runtime: runtime.map_err(no_thread)?, cancellation })
+        let mut builder = Builder::new_multi_thread();
+        builder.worker_threads(threads).thread_stack_size(STACK_BYTES).enable_all();
+        CancellablePool::start(|on_start| builder.on_thread_start(on_start).build()).map(Workers)
     }
 
     pub fn runtime(&self) -> &Runtime {
-        &self.runtime
+        &self.0.threads
     }
 
-    /// Blocks until `work` is done, or until the calling thread's own work is cancelled.
+    /// Blocks until `work` is done, and converts its error. It fails early if the calling thread's own work is
+    /// cancelled.
     pub fn wait<T>(&self, work: impl Future<Output = datafusion::error::Result<T>>) -> Result<T> {
-        self.runtime.block_on(async {
-            let mut work = std::pin::pin!(work);
-            loop {
-                check_cancelled()?;
-                if let Ok(done) = tokio::time::timeout(POLL, &mut work).await {
-                    return done.map_err(from_datafusion);
-                }
-            }
-        })
+        self.block_on(work)?.map_err(from_datafusion)
     }
-}
 
-impl Drop for Workers {
-    fn drop(&mut self) {
-        self.cancellation.cancel();
+    /// Blocks until `work` is done. It fails only if the calling thread's own work is cancelled.
+    pub fn block_on<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let mut output = None;
+        self.poll_until_cancelled(pin!(async { output = Some(work.await) }));
+        output.ok_or(Error::Cancelled)
+    }
+
+    /// This is not generic, so that Tokio's loop is compiled once.
+    fn poll_until_cancelled(&self, mut work: Pin<&mut dyn Future<Output = ()>>) {
+        self.runtime().block_on(async {
+            while check_cancelled().is_ok() && timeout(POLL, &mut work).await.is_err() {}
+        });
     }
 }

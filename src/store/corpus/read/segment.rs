@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 
 use plyscan_engine::chess::GameId;
 
+use crate::Result;
 use crate::corpus::CorpusErrorKind;
 use crate::corpus::format::headers::{HEADER_BYTES, MORSEL_GAMES};
 use crate::corpus::format::manifest::{GAMES, PLIES, REJECTS, SegmentEntry};
@@ -18,7 +19,6 @@ use crate::corpus::format::records::FideIdRecord;
 use crate::corpus::format::stored::StoredSegment;
 use crate::corpus::parquet::table_file::TableFile;
 use crate::corpus::storage::verified_bytes::VerifiedBytes;
-use crate::Result;
 
 /// An open segment. All its files are mapped at once, so it stays readable after a writer removes them.
 pub struct Segment {
