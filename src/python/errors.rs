@@ -17,7 +17,7 @@ pub fn exception(error: crate::Error) -> PyErr {
     let message = error.to_string();
     match error {
         Query(_) => QueryError::new_err(message),
-        Sql(_) => SqlError::new_err(message),
+        Sql(_) | crate::Error::MemoryLimit(_) => SqlError::new_err(message),
         crate::Error::Corpus { .. } | Damaged { .. } => CorpusError::new_err(message),
         Input { .. } => InputError::new_err(message),
         Io { path, source } => PyOSError::new_err((

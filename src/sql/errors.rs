@@ -1,12 +1,16 @@
 //! Defines the errors of plyscan's SQL, and converts errors to and from DataFusion's.
 //!
-//! An [`Error`] that is raised inside a plan travels through DataFusion as an external error, and [`from_datafusion`]
+//! An [`Error`] that is raised inside a plan keeps its kind: [`into_datafusion`] wraps it, and [`from_datafusion`]
 //! recovers it. That function also rewords DataFusion's messages about memory and overflow, so that they say what to
 //! do.
+
+use std::path::Path;
+use std::{fmt, io};
 
 use arrow::error::ArrowError;
 use datafusion::error::DataFusionError;
 use plyscan_engine::error::Invalid;
+use url::form_urlencoded;
 
 use crate::Error;
 
@@ -86,26 +90,34 @@ pub enum SqlError {
 
 impl Invalid for SqlError {}
 
-const OUT_OF_MEMORY: &str = "the query needs more memory than the limit allows";
+/// Returns the error for a text that holds no statement.
+pub fn no_statement() -> Error {
+    Error::Sql("there is no SQL statement to run".to_owned())
+}
 
 /// Whether a statement has failed because of the session's memory limit.
 pub fn is_out_of_memory(error: &Error) -> bool {
-    matches!(error, Error::Sql(message) if message.starts_with(OUT_OF_MEMORY))
+    matches!(error, Error::MemoryLimit(_))
 }
 
 const SORT_TOO_WIDE: &str =
     "a sort spills to disk, but must hold some of its rows at once, so select fewer or shorter values";
 
-/// Whether a statement has failed because a sort reached the session's memory limit.
-pub fn is_sort_out_of_memory(error: &Error) -> bool {
-    is_out_of_memory(error) && matches!(error, Error::Sql(message) if message.contains(SORT_TOO_WIDE))
+/// Whether a plan has failed because a sort reached the session's memory limit.
+pub fn is_sort_out_of_memory(error: &DataFusionError) -> bool {
+    matches!(error.find_root(), DataFusionError::ResourcesExhausted(detail) if advice(detail) == SORT_TOO_WIDE)
 }
 
-/// Builds a message with advice for the operator that was refused memory. DataFusion names that operator only in the
-/// text of its error, which is `detail`.
-fn out_of_memory(detail: &str) -> String {
-    let refusal = detail.lines().last().unwrap_or_default().trim();
-    let cause = if refusal.contains("Join") || refusal.contains("SMJ") {
+/// Returns the line of DataFusion's error that names the operator which was refused memory. The lines before it list
+/// other operators.
+fn refusal(detail: &str) -> &str {
+    detail.lines().last().unwrap_or_default().trim()
+}
+
+/// Returns advice for the operator that was refused memory. DataFusion names it only in `detail`, the text of its error.
+fn advice(detail: &str) -> &'static str {
+    let refusal = refusal(detail);
+    if refusal.contains("Join") || refusal.contains("SMJ") {
         "a join must hold its smaller side, so filter that side"
     } else if refusal.contains("TopK") {
         "ORDER BY with LIMIT must hold the rows that it keeps, so lower the LIMIT, leave it out,"
@@ -115,42 +127,123 @@ fn out_of_memory(detail: &str) -> String {
         "a grouping spills to disk, but must hold some of its groups at once, so make their values smaller"
     } else {
         "select fewer rows or shorter values,"
-    };
-    format!("{OUT_OF_MEMORY}; {cause} or raise --memory-limit ({refusal})")
-}
-
-/// Returns the error for a text that holds no statement.
-pub fn no_statement() -> Error {
-    Error::Sql("there is no SQL statement to run".to_owned())
+    }
 }
 
 /// Wraps one of plyscan's errors so that it can travel through DataFusion. [`from_datafusion`] recovers it.
 pub fn into_datafusion(error: impl Into<Error>) -> DataFusionError {
-    DataFusionError::External(Box::new(error.into()))
+    DataFusionError::External(Box::new(WrappedError(error.into())))
 }
 
-/// Converts an error of DataFusion's.
+/// Converts an error of DataFusion's. If its cause is one of plyscan's errors, the result is that error.
 pub fn from_datafusion(error: DataFusionError) -> Error {
-    let mut causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-    if let Some(ours) = causes.find_map(|cause| cause.downcast_ref::<Error>()) {
-        return match ours {
-            Error::Query(error) => Error::Query(error.clone()),
-            Error::Damaged { path, what } => Error::damaged(path, what),
-            Error::Cancelled => Error::Cancelled,
-            other => Error::Sql(other.to_string()),
-        };
+    if let Some(ours) = find_ours(&error) {
+        return copy(ours);
     }
-    Error::Sql(match error.find_root() {
-        DataFusionError::ResourcesExhausted(detail) => out_of_memory(detail),
+    match error.find_root() {
+        DataFusionError::Execution(message) if let Some(ours) = from_failed_job(message) => ours,
+        DataFusionError::ResourcesExhausted(detail) => Error::MemoryLimit(format!(
+            "the query needs more memory than the limit allows; {} or raise --memory-limit ({})",
+            advice(detail),
+            refusal(detail)
+        )),
         DataFusionError::ArrowError(error, _) if let ArrowError::ArithmeticOverflow(detail) = &**error => {
-            format!(
+            Error::Sql(format!(
                 "integer overflow ({}); cast an operand to a wider type, such as BIGINT or DOUBLE, or write a \
-             bitboard in hex",
+                 bitboard in hex",
                 detail.trim_start_matches("Overflow happened on: ")
-            )
+            ))
         }
-        DataFusionError::SQL(error, _) => error.to_string(),
+        DataFusionError::SQL(error, _) => Error::Sql(error.to_string()),
         // DataFusion says this of any column that is missing from GROUP BY, also where there is no wildcard.
-        root => root.strip_backtrace().replace("While expanding wildcard, ", ""),
+        root => Error::Sql(root.strip_backtrace().replace("While expanding wildcard, ", "")),
+    }
+}
+
+/// Returns the first of plyscan's errors among an error and its causes.
+fn find_ours<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a Error> {
+    if let Some(WrappedError(ours)) = error.downcast_ref() {
+        Some(ours)
+    } else if let Some(io) = error.downcast_ref::<io::Error>() {
+        // The `source` of an I/O error would skip the error that it wraps.
+        find_ours(io.get_ref()?)
+    } else {
+        error.downcast_ref().or_else(|| find_ours(error.source()?))
+    }
+}
+
+/// Copies an error, as DataFusion may share the original among the partitions of a plan. An invalid value becomes an
+/// error of the statement that has it.
+fn copy(error: &Error) -> Error {
+    match error {
+        Error::Query(error) => Error::Query(error.clone()),
+        Error::Io { path, source } => Error::at(path)(match source.raw_os_error() {
+            Some(code) => io::Error::from_raw_os_error(code),
+            None => io::Error::new(source.kind(), source.to_string()),
+        }),
+        Error::Input { input, reason } => Error::input(input, reason),
+        Error::Corpus { path, kind } => kind.clone().at(path),
+        Error::Damaged { path, what } => Error::damaged(path, what),
+        Error::MemoryLimit(message) => Error::MemoryLimit(message.clone()),
+        Error::Internal(message) => Error::Internal(message.clone()),
+        Error::Cancelled => Error::Cancelled,
+        other => Error::Sql(other.to_string()),
+    }
+}
+
+/// One of plyscan's errors inside one of DataFusion's.
+///
+/// Of an error on a node of a cluster, Ballista sends the client only the text that `Debug` writes. So that text holds
+/// the kind, the file and the message, encoded as in a URL so that no quoting on the way can change them.
+#[derive(thiserror::Error)]
+#[error("{0}")]
+struct WrappedError(Error);
+
+const WRAPPED_ERROR_START: &str = "<plyscan:";
+
+impl fmt::Debug for WrappedError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (kind, path, message) = match &self.0 {
+            Error::Damaged { path, what } => ("damaged", &**path, what.clone()),
+            Error::Io { path, source } => ("io", &**path, source.to_string()),
+            Error::Internal(message) => ("internal", Path::new(""), message.clone()),
+            other => ("sql", Path::new(""), other.to_string()),
+        };
+        let mut fields = form_urlencoded::Serializer::new(String::new());
+        fields.append_pair(kind, &path.to_string_lossy()).append_pair("message", &message);
+        write!(f, "{WRAPPED_ERROR_START}{}>", fields.finish())
+    }
+}
+
+/// Reads the [`WrappedError`] in Ballista's report of a failed job. Returns `None` for any other text.
+fn from_failed_job(report: &str) -> Option<Error> {
+    let (fields, _) = report.strip_prefix("Job ")?.split_once(WRAPPED_ERROR_START)?.1.split_once('>')?;
+    let mut fields = form_urlencoded::parse(fields.as_bytes()).into_owned();
+    let ((kind, path), (_, message)) = (fields.next()?, fields.next()?);
+    Some(match &*kind {
+        "damaged" => Error::damaged(path.as_ref(), message),
+        "io" => Error::at(path.as_ref())(io::Error::other(message)),
+        "internal" => Error::Internal(message),
+        _ => Error::Sql(message),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_from_a_node_keeps_its_kind_and_its_message() {
+        let path = Path::new("a \"b\" > c&d");
+        let internal = Error::Internal("no thread".to_owned());
+        for error in
+            [Error::damaged(path, "50%"), Error::at(path)(io::Error::other("é")), internal, no_statement()]
+        {
+            let report = format!("Job 7 failed: {:?}", format!("{:?}", into_datafusion(copy(&error))));
+            assert_eq!(
+                format!("{:?}", from_datafusion(DataFusionError::Execution(report))),
+                format!("{error:?}")
+            );
+        }
+    }
 }

@@ -28,6 +28,8 @@ mod serve;
 #[cfg(feature = "sql")]
 mod sql;
 #[cfg(feature = "sql")]
+mod sql_errors;
+#[cfg(feature = "sql")]
 mod sql_files;
 #[cfg(feature = "sql")]
 mod sql_limits;

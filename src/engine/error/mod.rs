@@ -58,6 +58,9 @@ pub enum Error {
     /// A SQL statement is malformed, or failed.
     #[error("{0}")]
     Sql(String),
+    /// A SQL statement needs more memory than the limit of its session allows.
+    #[error("{0}")]
+    MemoryLimit(String),
     /// An argument has no meaning, or the data does not suit the request.
     #[error("{0}")]
     Invalid(String),

@@ -12,12 +12,12 @@ use datafusion::logical_expr::LogicalPlan;
 use datafusion::physical_plan::{ExecutionPlan, execute_stream};
 use datafusion::prelude::DataFrame;
 use futures::StreamExt;
-use plyscan_store::background::{Background, Interrupt};
+use plyscan_store::background::{Background, Emitter, Interrupt};
 
 use super::batch_size::{fitting_rows, fitting_slices};
 use super::workers::Workers;
 use crate::Result;
-use crate::errors::is_sort_out_of_memory;
+use crate::errors::{from_datafusion, into_datafusion, is_sort_out_of_memory};
 
 /// A plan that can be run any number of times, and changes nothing.
 #[derive(Clone)]
@@ -53,27 +53,27 @@ impl PreparedQuery {
         Ok((plan, state.task_ctx()))
     }
 
-    /// The width of a computed value is not known until the plan runs. So if a sort runs out of memory before
-    /// the first row is out, the plan starts again with shorter batches.
+    /// Runs the plan, and emits its batches. The width of a computed value is not known until then. So if a sort runs
+    /// out of memory before the first row is out, the plan starts again with shorter batches.
     fn run(
         &self,
         mut plan: Arc<dyn ExecutionPlan>,
         mut context: Arc<TaskContext>,
-        mut emit: impl FnMut(RecordBatch) -> Result<()>,
+        out: &Emitter<RecordBatch>,
     ) -> Result<()> {
         let mut may_restart = !writes(self.frame.logical_plan());
         loop {
             let batch_rows = context.session_config().batch_size();
             let outcome = execute(plan, context, self.threads, |batch| {
                 may_restart = false;
-                emit(batch)
+                out.emit(batch)
             });
             match outcome {
                 Err(error) if may_restart && batch_rows > 1 && is_sort_out_of_memory(&error) => {
                     (plan, context) =
                         self.physical_plan(batch_rows.div_ceil(BATCH_DIVISOR), &Workers::start(1)?)?;
                 }
-                outcome => return outcome,
+                outcome => return outcome.map_err(from_datafusion),
             }
         }
     }
@@ -86,17 +86,18 @@ fn writes(plan: &LogicalPlan) -> bool {
     }
 }
 
+/// Runs a plan once. Its error stays DataFusion's, which tells what kind of operator has failed.
 fn execute(
     plan: Arc<dyn ExecutionPlan>,
     context: Arc<TaskContext>,
     threads: usize,
     mut emit: impl FnMut(RecordBatch) -> Result<()>,
-) -> Result<()> {
-    let workers = Workers::start(threads)?;
+) -> datafusion::error::Result<()> {
+    let workers = Workers::start(threads).map_err(into_datafusion)?;
     let _entered = workers.runtime().enter();
-    let mut stream = workers.wait(async { execute_stream(plan, context) })?;
-    while let Some(batch) = workers.wait(async { stream.next().await.transpose() })? {
-        fitting_slices(batch).into_iter().try_for_each(&mut emit)?;
+    let mut stream = execute_stream(plan, context)?;
+    while let Some(batch) = workers.block_on(stream.next()).map_err(into_datafusion)? {
+        fitting_slices(batch?).into_iter().try_for_each(&mut emit).map_err(into_datafusion)?;
     }
     Ok(())
 }
@@ -159,9 +160,7 @@ impl Iterator for Rows {
     fn next(&mut self) -> Option<Result<RecordBatch>> {
         if let Some((plan, context)) = self.unstarted.take() {
             let query = self.query.clone();
-            let started = Background::start(&self.query.interrupt, move |out| {
-                query.run(plan, context, |batch| out.emit(batch))
-            });
+            let started = Background::start(&self.query.interrupt, move |out| query.run(plan, context, out));
             match started {
                 Ok(batches) => self.batches = Some(batches),
                 Err(error) => return Some(Err(error)),

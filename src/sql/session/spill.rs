@@ -13,6 +13,8 @@ use datafusion::error::Result;
 use datafusion::execution::spill_file::{SpillFile, SpillWriter, TempFileFactory};
 use futures::stream::{self, BoxStream, StreamExt};
 
+use crate::Error;
+
 const BLOCK_BYTES: usize = 128 << 10;
 
 /// The factory of a session's spilled runs. It creates the shared file when a run needs one.
@@ -40,7 +42,7 @@ fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 
 fn spill_error(error: io::Error) -> io::Error {
     let folder = std::env::temp_dir();
-    io::Error::new(error.kind(), format!("the query cannot spill to {}: {error}", folder.display()))
+    io::Error::other(Error::Internal(format!("the query cannot spill to {}: {error}", folder.display())))
 }
 
 /// The shared file, divided into blocks of [`BLOCK_BYTES`]. A block is identified by the offset at which it starts.
