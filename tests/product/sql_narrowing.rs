@@ -1,5 +1,6 @@
 //! Holds each shortcut of `src/sql/pushdown/narrowing.rs` against the plain filter: with every value that occurs, a
 //! filter on `plies` finds the rows that it finds in a copy in memory, where nothing narrows it.
+//! The answers would also be right without any shortcut, so a further test reads each in the plan.
 
 use plyscan::{Corpus, Session, internals};
 
@@ -74,6 +75,21 @@ impl Plies {
         ))
     }
 
+    /// Returns the line of a query's plan that says what its scan tests.
+    fn scan(&self, sql: &str) -> String {
+        let plan = self.0.sql(&format!("EXPLAIN {sql}")).unwrap_or_else(|error| panic!("{sql}: {error}"));
+        let mut text = String::new();
+        for batch in plan {
+            let keep = |cells: &mut [String]| {
+                text.push_str(&cells[1]);
+                Ok(())
+            };
+            internals::for_each_row(&batch.unwrap(), keep).unwrap();
+        }
+        let (_, scan) = text.split_once("PlyscanExec: ").unwrap_or_else(|| panic!("{text}"));
+        scan.lines().next().unwrap().to_owned()
+    }
+
     #[track_caller]
     fn check(&self, filter: &str) {
         let [narrowed, plain] = ["plies", "plain"].map(|table| {
@@ -121,5 +137,67 @@ fn every_number_is_found_wherever_it_is_known() {
                 plies.check(&format!("{expr} {op} {literal}"));
             }
         }
+    }
+}
+
+#[test]
+fn each_filter_gives_the_scan_the_condition_that_it_implies() {
+    const AFTER_E4: &str = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq -";
+    let (_sandbox, plies) = Plies::of(GAMES);
+    let unnarrowed = plies.scan("SELECT san FROM plies");
+    let narrows_to = |filter: &str, query: &str| {
+        let scan = plies.scan(&format!("SELECT san FROM plies WHERE {filter}"));
+        assert_ne!(scan, unnarrowed, "{filter}");
+        assert_eq!(scan, plies.scan(&format!("SELECT san FROM search_plies('{query}')")), "{filter}");
+    };
+    for (filter, query) in [
+        ("san = 'Bb5+'", r#"played(any, "Bb5+")"#),
+        (
+            "san IN ('e4', 'O-O', 'b8=Q#', 'exd6')",
+            r#"played(any, e4) or played(any, "O-O") or played(any, "b8=Q#") or played(any, exd6)"#,
+        ),
+        ("uci = 'e1g1'", "move_made(any, e1, g1) or move_made(king, e1, any) and castled"),
+        ("mover = 'black'", "moved(black)"),
+        ("piece = 'knight'", "move_made(knight)"),
+        ("from_square = 'e2'", "move_made(any, e2)"),
+        ("to_square = 'e4'", "move_made(any, any, e4)"),
+        ("captured = 'pawn'", "capture_made(pawn)"),
+        ("captured IS NOT NULL", "capture_made"),
+        ("captured_origin = 'b8'", "capture_made"),
+        ("mover_name = 'a'", "white_name(a) and moved(white) or black_name(a) and moved(black)"),
+        ("material_signature(board) = 'KQvK'", "material(KQvK)"),
+        ("material_diff(board) <= -3", "material_balance(<=, -3)"),
+        ("pawn_fen(board) = '8/1P6/8/8/8/8/8/8'", r#"pawn_structure("8/1P6/8/8/8/8/8/8")"#),
+        ("piece_at(board, 'b8') = 'N'", r#"on("N", b8)"#),
+        ("eval_cp > 30", "eval(>, 30)"),
+        ("san LIKE '%x%+'", "capture_made and in_check"),
+        ("san LIKE '%#'", "checkmate"),
+        ("san LIKE '%=%'", "promotion_made"),
+        ("san LIKE 'O%'", "castled"),
+        ("san LIKE 'K%'", "move_made(king)"),
+        ("san LIKE 'N%'", "move_made(knight) or promotion_made(knight)"),
+        ("piece = 'king' OR captured = 'rook'", "move_made(king) or capture_made(rook)"),
+    ] {
+        narrows_to(filter, query);
+    }
+    for filter in [
+        format!("epd(board) = '{AFTER_E4}'"),
+        format!("fen(board) = '{AFTER_E4} 0 1'"),
+        format!("position_hash(board) = position_hash(board_from_fen('{AFTER_E4}'))"),
+    ] {
+        narrows_to(&filter, &format!("position(\"{AFTER_E4}\")"));
+    }
+    for literal in plies.literals("move") {
+        assert!(plies.scan(&format!("SELECT san FROM plies WHERE move = {literal}")).contains("move_made("));
+    }
+    for (column, condition) in [
+        ("eval_mate", "eval("),
+        ("cp_loss", "eval("),
+        ("eval_cp_before", "Prev(eval("),
+        ("clock", "clock("),
+        ("time_spent", "clock("),
+    ] {
+        let scan = plies.scan(&format!("SELECT san FROM plies WHERE abs({column}) + 1 > 2"));
+        assert!(scan.contains(condition), "{column}: {scan}");
     }
 }

@@ -4,21 +4,25 @@
 //! filter, so the text of a move or a signature is made only for the rows that are left.
 //!
 //! Every shortcut here has one contract: its condition holds in each row for which the filter is TRUE. It may hold in
-//! more rows, but never in fewer. `tests/product/sql_narrowing.rs` compares each with the plain filter.
+//! more rows, but never in fewer. `tests/product/sql_narrowing.rs` compares each with the plain filter, and
+//! checks that each reaches the scan.
 
 use arrow::array::Array;
 use datafusion::common::ScalarValue;
 use datafusion::logical_expr::expr::{InList, Like};
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, Operator};
-use plyscan_engine::chess::{Keyword, MoveWord, role_name};
-use plyscan_engine::language::{Comparison, Expr, Fact, Op, Query, TimeOp, quoted};
+use plyscan_engine::chess::{Keyword, MoveWord, PieceSet, Planes, State, role_name};
+use plyscan_engine::language::{Comparison, Expr, Fact, Glob, Op, TimeOp};
 use plyscan_store::columns::{Column, MoveColumn, MoverColumn, PlyColumn, TableKind, board};
 use plyscan_store::corpus::Corpus;
+use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
-use shakmaty::{Color, Square};
+use shakmaty::{Bitboard, Color, Role, Square};
 
 use super::{comparison_op, translate};
 use crate::functions::{IntegerOperation, OperatorChain, SAME_POSITION, call_of_columns, position_hash};
+
+const ANYWHERE: Bitboard = Bitboard::FULL;
 
 /// Returns a condition that holds in each row for which `filter` is TRUE, or `None` if none is known.
 pub fn implied(filter: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
@@ -43,7 +47,7 @@ pub fn implied(filter: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
         }
         SqlExpr::IsNotNull(value) => match column(value) {
             Some(Column::Move(MoveColumn::Captured | MoveColumn::CapturedOrigin)) => {
-                parsed("capture_made(any)")
+                Some(Expr::capture_made(None))
             }
             _ => None,
         },
@@ -67,67 +71,79 @@ fn call_on_board(expr: &SqlExpr) -> Option<(&str, &[SqlExpr])> {
     (column(subject)? == Column::Board).then_some((name, others))
 }
 
-fn parsed(query: &str) -> Option<Expr> {
-    Query::parse(query).ok().map(Query::of_plies)
-}
-
 /// Returns a condition that holds wherever `left op value` is TRUE. The language's `eval` equals `eval_cp` wherever
 /// that is not NULL, and its material balance is `material_diff`.
 fn compared(left: &SqlExpr, op: Op, value: &ScalarValue, corpus: &Corpus) -> Option<Expr> {
     let number = match *value {
         ScalarValue::Int32(number) => i64::from(number?),
         ScalarValue::Int64(number) => number?,
-        _ if op == Op::Equal => return equal_to_text(left, value.try_as_str()??),
+        _ if op == Op::Equal => {
+            let text = value.try_as_str()??;
+            return column(left)
+                .map_or_else(|| call_equals(left, text), |column| column_equals(column, text));
+        }
         _ => return None,
     };
     if column(left) == Some(Column::Ply(PlyColumn::EvalCentipawns)) {
         return Some(Expr::Fact(Fact::Eval(Comparison::new(op, number))));
     }
     match call_on_board(left)? {
-        ("material_diff", _) => parsed(&format!("material_balance({}, {number})", op.name())),
+        ("material_diff", _) => Expr::material_balance(Comparison::new(op, number)),
         ("position_hash", _) if op == Op::Equal => listed_with_hash(number, corpus),
         _ => None,
     }
 }
 
-/// Returns a condition that holds wherever `left = text` is TRUE. It may accept other spellings of the text, and other
-/// moves between the same squares. If the language refuses the text, nothing is narrowed.
-fn equal_to_text(left: &SqlExpr, text: &str) -> Option<Expr> {
-    let query = match (column(left), call_on_board(left)) {
-        (Some(Column::San), _) => format!("played(any, {})", quoted(text)),
-        (Some(Column::Uci), _) => {
+/// Returns a condition that holds wherever `column = text` is TRUE. It may accept other spellings of the text, and
+/// other moves between the same squares. A text that the column cannot hold narrows nothing.
+fn column_equals(column: Column, text: &str) -> Option<Expr> {
+    let role = || Role::ALL.into_iter().find(|&role| role_name(role) == text);
+    let square = || text.parse::<Square>().ok().map(Bitboard::from);
+    Some(match column {
+        Column::San => Expr::played(text.parse().ok()?)?,
+        Column::Uci => {
             let UciMove::Normal { from, to, .. } = text.parse().ok()? else { return None };
             // Castling may be written as the king's move onto its rook.
-            format!("move_made(any, {from}, {to}) or move_made(king, {from}, any) and castled(any)")
+            let castled =
+                Expr::and([Expr::move_made(Some(Role::King), from.into(), ANYWHERE), Expr::castled()]);
+            Expr::or([Expr::move_made(None, from.into(), to.into()), castled])
         }
-        (Some(Column::Ply(PlyColumn::Move)), _) => {
+        Column::Ply(PlyColumn::Move) => {
             let words = Color::ALL.into_iter().filter_map(|color| MoveWord::from_text(color, text));
             let parts = words.filter_map(MoveWord::parts).next()?;
-            format!("move_made({}, {}, {})", role_name(parts.role), parts.from, parts.to)
-                + if parts.wing().is_some() { " or castled(any)" } else { "" }
+            let moved = Expr::move_made(Some(parts.role), parts.from.into(), parts.to.into());
+            if parts.wing().is_some() { Expr::or([moved, Expr::castled()]) } else { moved }
         }
-        (Some(Column::Move(column)), _) => match column {
-            MoveColumn::Mover => format!("moved({})", quoted(text)),
-            MoveColumn::Piece => format!("move_made({})", quoted(text)),
-            MoveColumn::From => format!("move_made(any, {})", quoted(text)),
-            MoveColumn::To => format!("move_made(any, any, {})", quoted(text)),
-            MoveColumn::Captured => format!("capture_made({})", quoted(text)),
-            MoveColumn::CapturedOrigin => "capture_made(any)".to_owned(),
-            _ => return None,
-        },
-        (Some(Column::Mover(MoverColumn::Name)), _) => {
-            format!("white_name({0}) and moved(white) or black_name({0}) and moved(black)", quoted(text))
-        }
-        (_, Some(("material_signature", _))) => format!("material({})", quoted(text)),
-        (_, Some(("pawn_fen", _))) => format!("pawn_structure({})", quoted(text)),
-        (_, Some(("fen" | "epd", _))) => format!("position({})", quoted(text)),
-        (_, Some(("piece_at", [square]))) => {
-            let square: Square = square.as_literal()?.try_as_str()??.parse().ok()?;
-            format!("on({}, {square})", quoted(text))
+        Column::Move(MoveColumn::Mover) => Expr::moved(Color::from_name(text)?),
+        Column::Move(MoveColumn::Piece) => Expr::move_made(Some(role()?), ANYWHERE, ANYWHERE),
+        Column::Move(MoveColumn::From) => Expr::move_made(None, square()?, ANYWHERE),
+        Column::Move(MoveColumn::To) => Expr::move_made(None, ANYWHERE, square()?),
+        Column::Move(MoveColumn::Captured) => Expr::capture_made(Some(role()?)),
+        Column::Move(MoveColumn::CapturedOrigin) => Expr::capture_made(None),
+        Column::Mover(MoverColumn::Name) => {
+            let moved_as = |color| Expr::and([Expr::player_name(color, Glob::new(text)), Expr::moved(color)]);
+            Expr::or(Color::ALL.map(moved_as))
         }
         _ => return None,
-    };
-    parsed(&query)
+    })
+}
+
+/// Returns a condition that holds wherever a function of the board gives this text.
+fn call_equals(call: &SqlExpr, text: &str) -> Option<Expr> {
+    match call_on_board(call)? {
+        ("material_signature", _) => Expr::material(text),
+        ("pawn_fen", _) => Some(Expr::pawn_structure(text.parse().ok()?)),
+        ("fen" | "epd", _) => {
+            let setup = text.parse::<Fen>().ok()?.into_setup();
+            let planes = Planes::from_board(&setup.board);
+            Some(Expr::position(&State { planes, turn: setup.turn, ..State::INITIAL }))
+        }
+        ("piece_at", [square]) => {
+            let square: Square = square.as_literal()?.try_as_str()??.parse().ok()?;
+            Some(Expr::on(PieceSet::from_letters(text).ok()?, square.into()))
+        }
+        _ => None,
+    }
 }
 
 /// Returns a condition that holds wherever `san LIKE pattern` is TRUE. Each letter of the pattern must occur somewhere
@@ -140,21 +156,24 @@ fn implied_by_san_pattern(like: &Like) -> Option<Expr> {
     {
         return None;
     }
-    let meanings = [
-        ('x', "capture_made(any)"),
-        ('+', "in_check(any)"),
-        ('#', "checkmate(any)"),
-        ('=', "promotion_made(any)"),
-        ('O', "castled(any)"),
-        ('K', "move_made(king)"),
-        ('Q', "move_made(queen) or promotion_made(queen)"),
-        ('R', "move_made(rook) or promotion_made(rook)"),
-        ('B', "move_made(bishop) or promotion_made(bishop)"),
-        ('N', "move_made(knight) or promotion_made(knight)"),
-    ];
     let pattern = like.pattern.as_literal()?.try_as_str()??;
-    let needs = meanings.into_iter().filter(|(letter, _)| pattern.contains(*letter));
-    needs.filter_map(|(_, query)| parsed(query)).reduce(|a, b| Expr::and([a, b]))
+    let letters = "x+#=OKQRBN".chars().filter(|&letter| pattern.contains(letter));
+    letters.filter_map(implied_by_san_letter).reduce(|a, b| Expr::and([a, b]))
+}
+
+fn implied_by_san_letter(letter: char) -> Option<Expr> {
+    Some(match letter {
+        'x' => Expr::capture_made(None),
+        '+' => Expr::in_check(),
+        '#' => Expr::checkmate(),
+        '=' => Expr::promotion_made(None),
+        'O' => Expr::castled(),
+        'K' => Expr::move_made(Some(Role::King), ANYWHERE, ANYWHERE),
+        _ => {
+            let role = Some(Role::from_char(letter)?);
+            Expr::or([Expr::move_made(role, ANYWHERE, ANYWHERE), Expr::promotion_made(role)])
+        }
+    })
 }
 
 /// Returns a condition that holds wherever the board is the same position as a constant one.

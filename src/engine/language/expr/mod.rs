@@ -17,6 +17,7 @@ mod header_test;
 mod move_filter;
 mod name_filter;
 mod number;
+mod predicates;
 mod print;
 mod set;
 mod step;
