@@ -235,15 +235,11 @@ mod tests {
     #[test]
     fn an_error_from_a_node_keeps_its_kind_and_its_message() {
         let path = Path::new("a \"b\" > c&d");
-        let internal = Error::Internal("no thread".to_owned());
-        for error in
-            [Error::damaged(path, "50%"), Error::at(path)(io::Error::other("é")), internal, no_statement()]
-        {
+        let (damaged, unreadable) = (Error::damaged(path, "50%"), Error::at(path)(io::Error::other("é")));
+        for error in [damaged, unreadable, Error::Internal("no thread".to_owned()), no_statement()] {
             let report = format!("Job 7 failed: {:?}", format!("{:?}", into_datafusion(copy(&error))));
-            assert_eq!(
-                format!("{:?}", from_datafusion(DataFusionError::Execution(report))),
-                format!("{error:?}")
-            );
+            let received = from_datafusion(DataFusionError::Execution(report));
+            assert_eq!(format!("{received:?}"), format!("{error:?}"));
         }
     }
 }

@@ -6,6 +6,7 @@
 //! over the filters that plyscan's own scan can apply. Tables and functions reach the corpus through the session's
 //! `Catalog`.
 
+mod catalog;
 #[cfg(feature = "cluster")]
 pub mod cluster;
 mod errors;
@@ -15,6 +16,7 @@ mod rules;
 mod session;
 mod syntax;
 mod tables;
+mod walk;
 
 pub use errors::is_out_of_memory;
 pub use plyscan_engine::{Error, Result};

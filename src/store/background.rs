@@ -29,21 +29,13 @@ const GRACE: Duration = Duration::from_millis(300);
 /// A callback that is polled several times a second while a caller waits. An error from it ends the wait.
 pub type Interrupt = Arc<dyn Fn() -> Result<()> + Send + Sync>;
 
-#[derive(Debug, thiserror::Error)]
-enum BackgroundError {
-    #[error(
-        "this process was forked while plyscan was at work, and cannot use it; fork at another time, or \
-         start processes by \"spawn\""
-    )]
-    Forked,
-    #[error("plyscan has failed inside; please report the query")]
-    Panicked,
+fn forked() -> Error {
+    let advice = "fork at another time, or start processes by \"spawn\"";
+    Error::Internal(format!("this process was forked while plyscan was at work, and cannot use it; {advice}"))
 }
 
-impl From<BackgroundError> for Error {
-    fn from(error: BackgroundError) -> Error {
-        Error::Internal(error.to_string())
-    }
+fn panicked() -> Error {
+    Error::Internal("plyscan has failed inside; please report the query".to_owned())
 }
 
 /// A shared token that tells whether anybody still waits for some work. Work that has begun to commit can no longer be
@@ -107,10 +99,10 @@ static RUNNING: AtomicUsize = AtomicUsize::new(0);
 static RUNNING_IN: AtomicU32 = AtomicU32::new(0);
 
 impl Running {
-    fn start() -> Result<Running, BackgroundError> {
+    fn start() -> Result<Running> {
         // The order matters: another thread of this process stores the process id before it counts its work.
         if RUNNING.load(SeqCst) > 0 && RUNNING_IN.load(SeqCst) != std::process::id() {
-            return Err(BackgroundError::Forked);
+            return Err(forked());
         }
         RUNNING_IN.store(std::process::id(), SeqCst);
         RUNNING.fetch_add(1, SeqCst);
@@ -185,14 +177,14 @@ impl<T: Send + 'static> Background<T> {
     /// Runs work that has one value, and waits for that value.
     pub fn run(interrupt: &Interrupt, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
         let values: Result<Vec<T>> = Background::start(interrupt, |out| out.emit(work()?))?.collect();
-        values?.pop().ok_or_else(|| BackgroundError::Panicked.into())
+        values?.pop().ok_or_else(panicked)
     }
 }
 
 impl<T> Background<T> {
     fn wait(&self, receiver: &Receiver<Message<T>>) -> Result<Message<T>> {
         if self.process != std::process::id() {
-            return Err(BackgroundError::Forked.into());
+            return Err(forked());
         }
         loop {
             if let Err(interruption) = (self.interrupt)() {
@@ -211,7 +203,7 @@ impl<T> Background<T> {
                     return Ok(message);
                 }
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return Err(BackgroundError::Panicked.into()),
+                Err(RecvTimeoutError::Disconnected) => return Err(panicked()),
             }
         }
     }

@@ -13,8 +13,8 @@ use plyscan_engine::measures::power::Weights;
 use plyscan_store::corpus::Corpus;
 use serde::{Deserialize, Serialize};
 
-use super::error::{ClusterError, malformed};
-use crate::session::catalog::Catalog;
+use super::{ClusterError, malformed};
+use crate::catalog::Catalog;
 use crate::session::register;
 use crate::{Error, Result};
 
@@ -109,11 +109,8 @@ fn open(description: Description) -> Result<OpenCatalog> {
     description.library.iter().try_for_each(|text| library.define(text, "the query's library"))?;
     let weights: Weights = toml::from_str(&description.weights).map_err(malformed)?;
     let catalog = Arc::new(Catalog { corpus, library, weights });
-    let (state, _) = register::functions(
-        &catalog,
-        &Default::default(),
-        SessionStateBuilder::new().with_default_features(),
-    )?;
+    let builder = SessionStateBuilder::new().with_default_features();
+    let (state, _) = register::functions(&catalog, &Default::default(), builder)?;
     Ok(OpenCatalog { description, state, catalog })
 }
 
@@ -128,17 +125,12 @@ mod tests {
     fn another_version_and_a_missing_or_different_corpus_are_named() {
         let (folder, corpus) = compile_text("1. e4 *", &Default::default());
         let mut bytes = Vec::new();
-        encode(
-            &Catalog { corpus: corpus.clone(), library: Library::default(), weights: Weights::default() },
-            7,
-            &mut bytes,
-        )
-        .unwrap();
-        let error = |bytes: &[u8]| {
-            Catalogs::default()
-                .decode::<u8>(bytes)
-                .map(|(_, content)| content)
-                .map_err(|error| error.to_string())
+        let catalog =
+            Catalog { corpus: corpus.clone(), library: Library::default(), weights: Weights::default() };
+        encode(&catalog, 7, &mut bytes).unwrap();
+        let error = |bytes: &[u8]| match Catalogs::default().decode::<u8>(bytes) {
+            Ok((_, content)) => Ok(content),
+            Err(error) => Err(error.to_string()),
         };
         assert_eq!(error(&bytes), Ok(7));
         assert!(is_ours(&bytes));

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ballista_core::extension::{SessionConfigExt, SessionStateExt};
-use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::datasource::listing::ListingTable;
 use datafusion::datasource::source_as_provider;
 use datafusion::execution::{SessionState, SessionStateBuilder};
@@ -15,13 +14,13 @@ use datafusion::logical_expr::LogicalPlan;
 use datafusion::prelude::SessionConfig;
 use url::Url;
 
+use super::ClusterError;
 use super::codec::Codec;
-use super::error::ClusterError;
 use crate::errors::from_datafusion;
-use crate::session::config::without_unsound_rules;
 use crate::session::planner::Placement;
+use crate::session::register::without_unsound_rules;
 use crate::tables::corpus_table::CorpusTable;
-use crate::tables::provider::Provider;
+use crate::walk::for_each_node;
 use crate::{Result, Session};
 
 const DEFAULT_PORT: u16 = 50050;
@@ -33,7 +32,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 /// Makes the session run its queries on the scheduler at `url`. `partitions` is the number of tasks that a scan is cut
 /// into.
 pub fn connect(mut session: Session, url: &str, partitions: Option<usize>) -> Result<Session> {
-    let (host, port) = reach(url)?;
+    let (host, port) = find_scheduler(url)?;
     let codec = Arc::new(Codec::default());
     let config = SessionConfig::new_with_ballista()
         .with_create_default_catalog_and_schema(false)
@@ -51,7 +50,7 @@ pub fn connect(mut session: Session, url: &str, partitions: Option<usize>) -> Re
 
 /// Checks that the scheduler at `url` accepts connections, and returns its host and port. Ballista itself would wait
 /// for minutes before it failed.
-pub(super) fn reach(url: &str) -> Result<(String, u16)> {
+pub(super) fn find_scheduler(url: &str) -> Result<(String, u16)> {
     let parsed = Url::parse(&if url.contains("://") { url.to_owned() } else { format!("df://{url}") }).ok();
     let parts = parsed
         .and_then(|parsed| Some((parsed.host_str()?.to_owned(), parsed.port().unwrap_or(DEFAULT_PORT))));
@@ -71,16 +70,16 @@ pub(super) fn reach(url: &str) -> Result<(String, u16)> {
 /// read: the corpus, and files.
 fn placement(plan: &LogicalPlan, cluster: &SessionState) -> Placement {
     let (mut scans, mut local) = (false, None);
-    let _ = plan.apply_with_subqueries(|node| {
+    let _ = for_each_node(plan, &mut |node| {
         if let LogicalPlan::TableScan(scan) = node {
             scans = true;
             let is_shared = source_as_provider(&scan.source)
-                .is_ok_and(|table| table.is::<Provider<CorpusTable>>() || table.is::<ListingTable>());
+                .is_ok_and(|table| CorpusTable::source_of(&*table).is_some() || table.is::<ListingTable>());
             if !is_shared {
                 local = Some(scan.table_name.table().to_owned());
             }
         }
-        Ok(TreeNodeRecursion::Continue)
+        Ok(())
     });
     match local {
         Some(table) => Placement::Client(Some(format!(

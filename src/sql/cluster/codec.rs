@@ -13,7 +13,7 @@ use datafusion::catalog::TableProvider;
 use datafusion::common::{TableReference, internal_err};
 use datafusion::datasource::file_format::FileFormatFactory;
 use datafusion::error::Result;
-use datafusion::execution::TaskContext;
+use datafusion::execution::{FunctionRegistry, TaskContext};
 use datafusion::logical_expr::{Expr as SqlExpr, Extension, LogicalPlan, ScalarUDF};
 use datafusion::physical_expr::PhysicalExpr;
 use datafusion::physical_expr_common::physical_expr::proto_decode::PhysicalExprDecodeCtx;
@@ -26,12 +26,12 @@ use plyscan_store::columns::TableKind;
 use serde::{Deserialize, Serialize};
 
 use super::catalogs::{self, Catalogs};
-use super::functions;
+use super::malformed;
+use crate::catalog::TableSource;
 use crate::errors::into_datafusion;
+use crate::functions::{ColumnFunction, QueryFunction, ReplayOnce};
 use crate::tables::corpus_table::CorpusTable;
-use crate::tables::provider::Provider;
 use crate::tables::scan_exec::{ScanExec, ScanRequest};
-use crate::tables::source::TableSource;
 
 #[derive(Default)]
 pub struct Codec {
@@ -72,9 +72,7 @@ impl LogicalExtensionCodec for Codec {
         }
         let (opened, (kind, query)) =
             self.catalogs.decode::<(TableKind, Option<String>)>(bytes).map_err(into_datafusion)?;
-        Ok(CorpusTable::provider(
-            TableSource::new(opened.catalog.clone(), kind, query.as_deref()).map_err(into_datafusion)?,
-        ))
+        CorpusTable::open(&opened.catalog, kind, query.as_deref())
     }
 
     fn try_encode_table_provider(
@@ -83,8 +81,8 @@ impl LogicalExtensionCodec for Codec {
         provider: Arc<dyn TableProvider>,
         out: &mut Vec<u8>,
     ) -> Result<()> {
-        match provider.downcast_ref::<Provider<CorpusTable>>() {
-            Some(Provider(CorpusTable { source, .. })) => {
+        match CorpusTable::source_of(&*provider) {
+            Some(source) => {
                 catalogs::encode(&source.catalog, (source.kind, &source.query), out).map_err(into_datafusion)
             }
             None => self.logical.try_encode_table_provider(name, provider, out),
@@ -105,14 +103,14 @@ impl LogicalExtensionCodec for Codec {
 
     fn try_decode_udf(&self, name: &str, bytes: &[u8]) -> Result<Arc<ScalarUDF>> {
         if catalogs::is_ours(bytes) {
-            functions::decode(&self.catalogs, name, bytes)
+            decode_function(&self.catalogs, name, bytes)
         } else {
             self.logical.try_decode_udf(name, bytes)
         }
     }
 
     fn try_encode_udf(&self, function: &ScalarUDF, out: &mut Vec<u8>) -> Result<()> {
-        if functions::encode(function, out)? { Ok(()) } else { self.logical.try_encode_udf(function, out) }
+        if encode_function(function, out)? { Ok(()) } else { self.logical.try_encode_udf(function, out) }
     }
 }
 
@@ -135,13 +133,8 @@ impl PhysicalExtensionCodec for Codec {
             .iter()
             .map(|bytes| SqlExpr::from_bytes_with_ctx(bytes, &functions))
             .collect::<Result<_>>()?;
-        let request = ScanRequest {
-            source: TableSource::new(opened.catalog.clone(), kind, query.as_deref())
-                .map_err(into_datafusion)?,
-            projection,
-            filters,
-            limit,
-        };
+        let source = TableSource::new(&opened.catalog, kind, query.as_deref()).map_err(into_datafusion)?;
+        let request = ScanRequest { source, projection, filters, limit };
         // The input already holds the morsels that the cluster has assigned to this task.
         Ok(Arc::new(ScanExec::new(request, &opened.state)?.over(morsels.clone())))
     }
@@ -169,14 +162,14 @@ impl PhysicalExtensionCodec for Codec {
 
     fn try_decode_udf(&self, name: &str, bytes: &[u8]) -> Result<Arc<ScalarUDF>> {
         if catalogs::is_ours(bytes) {
-            functions::decode(&self.catalogs, name, bytes)
+            decode_function(&self.catalogs, name, bytes)
         } else {
             self.physical.try_decode_udf(name, bytes)
         }
     }
 
     fn try_encode_udf(&self, function: &ScalarUDF, out: &mut Vec<u8>) -> Result<()> {
-        if functions::encode(function, out)? { Ok(()) } else { self.physical.try_encode_udf(function, out) }
+        if encode_function(function, out)? { Ok(()) } else { self.physical.try_encode_udf(function, out) }
     }
 
     fn try_decode_expr(
@@ -201,5 +194,56 @@ impl PhysicalExtensionCodec for Codec {
 impl fmt::Debug for Codec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("plyscan's codec")
+    }
+}
+
+/// The literal arguments that the planner has bound to a function. A function that depends on a catalog is sent as
+/// its name, its catalog and this.
+#[derive(Serialize, Deserialize)]
+enum BoundFunction {
+    None,
+    Arguments(Vec<String>),
+    /// The name and the arguments of each call that a `replay_once` combines.
+    Calls(Vec<(String, Vec<String>)>),
+}
+
+/// Appends the function to `out`. Returns false, and writes nothing, if the function needs no catalog.
+fn encode_function(function: &ScalarUDF, out: &mut Vec<u8>) -> Result<bool> {
+    let inner = function.inner();
+    let (catalog, binding) = if let Some(function) = inner.downcast_ref::<QueryFunction>() {
+        let arguments = function.bound.as_ref().map(|parsed| parsed.arguments.clone());
+        (&function.catalog, arguments.map_or(BoundFunction::None, BoundFunction::Arguments))
+    } else if let Some(shared) = inner.downcast_ref::<ReplayOnce>() {
+        let calls =
+            shared.parsed_calls.iter().map(|parsed| (parsed.function.clone(), parsed.arguments.clone()));
+        (&shared.catalog, BoundFunction::Calls(calls.collect()))
+    } else if let Some(ColumnFunction { catalog: Some(catalog), .. }) = inner.downcast_ref() {
+        (catalog, BoundFunction::None)
+    } else {
+        return Ok(false);
+    };
+    catalogs::encode(catalog, binding, out).map_err(into_datafusion)?;
+    Ok(true)
+}
+
+/// Reads a function that [`encode_function`] wrote, and parses its literal arguments again.
+fn decode_function(catalogs: &Catalogs, name: &str, bytes: &[u8]) -> Result<Arc<ScalarUDF>> {
+    let (opened, binding) = catalogs.decode(bytes).map_err(into_datafusion)?;
+    let query_function = |name: &str| -> Result<QueryFunction> {
+        let function = opened.state.udf(name)?.inner().downcast_ref::<QueryFunction>().cloned();
+        function.ok_or_else(|| malformed(format!("{name} takes no query"))).map_err(into_datafusion)
+    };
+    match binding {
+        BoundFunction::None => opened.state.udf(name),
+        BoundFunction::Arguments(arguments) => {
+            Ok(Arc::new(query_function(name)?.bind(&arguments).map_err(into_datafusion)?))
+        }
+        BoundFunction::Calls(calls) => {
+            let mut parsed_calls = Vec::new();
+            for (name, arguments) in calls {
+                parsed_calls.push(query_function(&name)?.parsed_call(&arguments).map_err(into_datafusion)?);
+            }
+            Ok(Arc::new(ReplayOnce::new(opened.catalog.clone(), parsed_calls).into()))
+        }
     }
 }

@@ -16,11 +16,12 @@ use ballista_scheduler::scheduler_process::start_server;
 use datafusion::execution::{FunctionRegistry, SessionState};
 use datafusion::prelude::SessionConfig;
 
-use super::client::reach;
+use super::ClusterError;
+use super::client::find_scheduler;
 use super::codec::Codec;
-use super::error::ClusterError;
 use crate::errors::from_datafusion;
-use crate::session::config::without_unsound_rules;
+use crate::rules::simplifier_workarounds::AS_WRITTEN;
+use crate::session::register::without_unsound_rules;
 use crate::session::workers::Workers;
 use crate::{Error, Result, functions};
 
@@ -65,7 +66,9 @@ pub struct Executor {
 
 fn session_state(config: SessionConfig) -> datafusion::error::Result<SessionState> {
     let mut state = default_session_builder(without_unsound_rules(config))?;
-    functions::without_catalog().try_for_each(|function| state.register_udf(Arc::new(function)).map(drop))?;
+    for function in functions::without_catalog().chain([AS_WRITTEN.clone()]) {
+        state.register_udf(Arc::new(function))?;
+    }
     for function in functions::aggregates() {
         state.register_udaf(function)?;
     }
@@ -91,21 +94,19 @@ pub fn run_scheduler(listener: Listener, executor_timeout_seconds: u64) -> Resul
         start_server(BallistaCluster::new_from_config(&config).await?, listener.address, Arc::new(config))
             .await
     };
-    Workers::start(rayon::current_num_threads())?
-        .runtime()
-        .block_on(serve)
-        .map_err(|error| listener.failed(error))
+    Workers::start(rayon::current_num_threads())?.block_on(serve)?.map_err(|error| listener.failed(error))
 }
 
 /// Runs an executor until it fails or is told to end.
 pub fn run_executor(listener: Listener, executor: Executor) -> Result<()> {
     // The scheduler may have been started only a moment ago.
-    let mut tries = (0..40).map(|waits| {
-        std::thread::sleep(Duration::from_millis(if waits == 0 { 0 } else { 125 }));
-        reach(&executor.scheduler)
-    });
-    let (scheduler_host, scheduler_port) =
-        tries.find(Result::is_ok).unwrap_or_else(|| reach(&executor.scheduler))?;
+    for _ in 0..40 {
+        if find_scheduler(&executor.scheduler).is_ok() {
+            break;
+        }
+        std::thread::sleep(Duration::from_millis(125));
+    }
+    let (scheduler_host, scheduler_port) = find_scheduler(&executor.scheduler)?;
     let scratch = tempfile::Builder::new()
         .prefix("plyscan-")
         .tempdir_in(executor.work_dir.unwrap_or_else(std::env::temp_dir));
@@ -129,8 +130,6 @@ pub fn run_executor(listener: Listener, executor: Executor) -> Result<()> {
         override_physical_codec: Some(codec),
         ..ExecutorProcessConfig::default()
     };
-    Workers::start(threads.max(2))?
-        .runtime()
-        .block_on(start_executor_process(Arc::new(config)))
-        .map_err(|error| listener.failed(error))
+    let serve = start_executor_process(Arc::new(config));
+    Workers::start(threads.max(2))?.block_on(serve)?.map_err(|error| listener.failed(error))
 }

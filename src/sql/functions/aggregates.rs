@@ -20,8 +20,7 @@ use datafusion::logical_expr::{
     Signature, TypeSignature, TypeSignatureClass,
 };
 
-use super::exact_sum::{ExactSum, SlidingDistinctSum, WIDE_INTEGER, wide_type};
-use super::interval_sum;
+use super::exact_sum::{ExactSum, SlidingDistinctSum, WIDE_INTEGER, interval_accumulator, wide_type};
 
 pub fn aggregates() -> [Arc<AggregateUDF>; 2] {
     [
@@ -139,7 +138,7 @@ impl AggregateUDFImpl for Aggregate {
             if arguments.is_distinct {
                 return not_impl_err!("sum(DISTINCT x) of intervals; select the distinct ones in a subquery");
             }
-            return Ok(interval_sum::accumulator(*unit));
+            return Ok(interval_accumulator(*unit));
         }
         let Some(wide) = self.wide_fields_of(&arguments) else {
             return self.standard.accumulator(arguments);

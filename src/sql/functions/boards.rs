@@ -18,10 +18,10 @@ use plyscan_engine::chess::{PieceSet, Planes, Ply, State};
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_store::analysis::themes::{Classifier, ENDINGS, STRUCTURES};
 use plyscan_store::columns::{Texts, board, import, score};
-use shakmaty::{Bitboard, Color, Piece, Square};
+use shakmaty::{Color, Piece, Square};
 use twox_hash::XxHash3_128;
 
-use super::argument_type::ArgumentType::{self, Board, Integer, Number, Score, Text};
+use super::argument_type::ArgumentType::{Bitboard, Board, Integer, Number, Score, Text};
 use super::column_function::{Arguments, ColumnFunction};
 use super::text_key::{material_keys, material_signatures};
 use crate::Result;
@@ -30,139 +30,78 @@ use crate::errors::{SqlError, into_datafusion};
 pub fn all() -> Vec<ColumnFunction> {
     use DataType::{Float64, Int32, Int64, UInt64, Utf8};
     vec![
-        ColumnFunction::new("fen(board)", "The FEN", &[Board], Utf8, |a| {
-            a.map_boards::<_, StringArray>(|ply| ply.state.fen())
-        }),
-        ColumnFunction::new(
-            "epd(board)",
+        ColumnFunction::new("fen(board)", &[Board], Utf8, |args| {
+            args.map_boards::<_, StringArray>(|ply| ply.state.fen())
+        })
+        .meaning("The FEN"),
+        ColumnFunction::new("epd(board)", &[Board], Utf8, |args| {
+            args.map_boards::<_, StringArray>(|ply| ply.state.epd())
+        })
+        .meaning(
             "The FEN without its counters: equal for positions that are the same by the rule of repetition",
-            &[Board],
-            Utf8,
-            |a| a.map_boards::<_, StringArray>(|ply| ply.state.epd()),
         ),
-        ColumnFunction::new(
-            "board_from_fen(fen)",
-            "The board of a legal FEN",
-            &[Text],
-            board::TYPE,
-            board_from_fen,
-        ),
-        ColumnFunction::new(
-            "fen_at(score, ply)",
-            "The FEN at a ply; -1 is the last; NULL past the end",
-            &[Score, Integer],
-            Utf8,
-            fen_at,
-        ),
-        ColumnFunction::new(
-            "material_signature(board)",
-            "The pieces, White's first: KRPvKR",
-            &[Board],
-            Utf8,
-            |a| Ok(material_signatures(&material_keys(a)?)),
-        ),
-        ColumnFunction::new(
-            "material_diff(board)",
-            "White's material minus Black's, at 1, 3, 3, 5, 9",
-            &[Board],
-            Int32,
-            |a| a.map_boards::<_, Int32Array>(|ply| ply.state.planes.material_balance()),
-        ),
-        ColumnFunction::new(
-            "structure_name(board)",
-            "The built-in pawn structure that either side has, or NULL",
-            &[Board],
-            Utf8,
-            |a| classes(a, &STRUCTURES),
-        ),
-        ColumnFunction::new(
-            "ending_class(board)",
-            "The built-in kind of ending, or NULL",
-            &[Board],
-            Utf8,
-            |a| classes(a, &ENDINGS),
-        ),
-        ColumnFunction::new(
-            "pawn_fen(board)",
-            "The pawns alone, as pawn_structure takes them",
-            &[Board],
-            Utf8,
-            pawn_fens,
-        ),
-        ColumnFunction::new(
-            "position_hash(board)",
-            "Equal for positions that are the same by the rule of repetition",
-            &[Board],
-            Int64,
-            |a| a.map_boards::<_, Int64Array>(|ply| position_hash(&ply.state)),
-        ),
-        ColumnFunction::new(
-            "piece_at(board, square)",
-            "The letter of the piece on a square, or NULL",
-            &[Board, Text],
-            Utf8,
-            piece_at,
-        ),
-        ColumnFunction::new(
-            "pieces(board, letters)",
-            "The bitboard of these pieces: pieces(board, 'NB')",
-            &[Board, Text],
-            UInt64,
-            pieces,
-        ),
-        ColumnFunction::new(
-            "squares(bitboard)",
-            "The names of its squares, as a list",
-            &[ArgumentType::Bitboard],
-            DataType::new_list(Utf8, true),
-            squares,
-        ),
-        ColumnFunction::new(
-            "popcount(bitboard)",
-            "The number of its squares",
-            &[ArgumentType::Bitboard],
-            Int32,
-            popcount,
-        ),
-        ColumnFunction::new(
-            "win_chance(eval_cp[, eval_mate])",
-            "White's winning chances from 0 to 1, on Lichess's curve",
-            &[Number, Integer],
-            Float64,
-            win_chance,
-        )
-        .with_optional(1),
+        ColumnFunction::new("board_from_fen(fen)", &[Text], board::TYPE, board_from_fen)
+            .meaning("The board of a legal FEN"),
+        ColumnFunction::new("fen_at(score, ply)", &[Score, Integer], Utf8, fen_at)
+            .meaning("The FEN at a ply; -1 is the last; NULL past the end"),
+        ColumnFunction::new("material_signature(board)", &[Board], Utf8, |args| {
+            Ok(material_signatures(&material_keys(args)?))
+        })
+        .meaning("The pieces, White's first: KRPvKR"),
+        ColumnFunction::new("material_diff(board)", &[Board], Int32, |args| {
+            args.map_boards::<_, Int32Array>(|ply| ply.state.planes.material_balance())
+        })
+        .meaning("White's material minus Black's, at 1, 3, 3, 5, 9"),
+        ColumnFunction::new("structure_name(board)", &[Board], Utf8, |args| classes(args, &STRUCTURES))
+            .meaning("The built-in pawn structure that either side has, or NULL"),
+        ColumnFunction::new("ending_class(board)", &[Board], Utf8, |args| classes(args, &ENDINGS))
+            .meaning("The built-in kind of ending, or NULL"),
+        ColumnFunction::new("pawn_fen(board)", &[Board], Utf8, pawn_fens)
+            .meaning("The pawns alone, as pawn_structure takes them"),
+        ColumnFunction::new("position_hash(board)", &[Board], Int64, |args| {
+            args.map_boards::<_, Int64Array>(|ply| position_hash(&ply.state))
+        })
+        .meaning("Equal for positions that are the same by the rule of repetition"),
+        ColumnFunction::new("piece_at(board, square)", &[Board, Text], Utf8, piece_at)
+            .meaning("The letter of the piece on a square, or NULL"),
+        ColumnFunction::new("pieces(board, letters)", &[Board, Text], UInt64, pieces)
+            .meaning("The bitboard of these pieces: pieces(board, 'NB')"),
+        ColumnFunction::new("squares(bitboard)", &[Bitboard], DataType::new_list(Utf8, true), squares)
+            .meaning("The names of its squares, as a list"),
+        ColumnFunction::new("popcount(bitboard)", &[Bitboard], Int32, popcount)
+            .meaning("The number of its squares"),
+        ColumnFunction::new("win_chance(eval_cp[, eval_mate])", &[Number, Integer], Float64, win_chance)
+            .meaning("White's winning chances from 0 to 1, on Lichess's curve"),
     ]
 }
 
 /// Returns the name of each board's class, or NULL for a board that is in none.
-fn classes(a: &Arguments, classifier: &Classifier) -> Result<ArrayRef> {
-    let names = classifier.names(&board::read(&a.0[0])?.collect::<Vec<_>>());
-    Ok(Arc::new(
-        names.into_iter().zip(a.boards(0)?).map(|(name, board)| board.and(name)).collect::<StringArray>(),
-    ))
+fn classes(args: &Arguments, classifier: &Classifier) -> Result<ArrayRef> {
+    let names = classifier.names(&board::read(&args.columns[0])?.collect::<Vec<_>>());
+    let names = names.into_iter().zip(args.boards(0)?).map(|(name, board)| board.and(name));
+    Ok(Arc::new(names.collect::<StringArray>()))
 }
 
-fn board_from_fen(a: &Arguments) -> Result<ArrayRef> {
+fn board_from_fen(args: &Arguments) -> Result<ArrayRef> {
     let read = |fen: &str| Ok(Ply::alone(State::from_fen(fen)?));
-    Ok(board::optional_array(&a.texts(0).map(|fen| fen.map(read).transpose()).collect::<Result<Vec<_>>>()?))
+    let plies = args.texts(0).map(|fen| fen.map(read).transpose()).collect::<Result<Vec<_>>>()?;
+    Ok(board::optional_array(&plies))
 }
 
-fn fen_at(a: &Arguments) -> Result<ArrayRef> {
-    let scores = score::ScoreColumn::read(&a.0[0])?;
+fn fen_at(args: &Arguments) -> Result<ArrayRef> {
+    let scores = score::ScoreColumn::read(&args.columns[0])?;
     let fen = |(row, ply): (usize, Option<i64>)| {
-        let (_, score) = scores.get(row)?;
-        Some(score.state_at(score.resolve(ply?)?)?.fen())
+        let (_, moves) = scores.get(row)?;
+        Some(moves.state_at(moves.resolve(ply?)?)?.fen())
     };
-    Ok(Arc::new((0..a.0[0].len()).zip(a.integers(1, None)).map(fen).collect::<StringArray>()))
+    Ok(Arc::new((0..args.columns[0].len()).zip(args.integers(1, None)).map(fen).collect::<StringArray>()))
 }
 
-fn pawn_fens(a: &Arguments) -> Result<ArrayRef> {
+fn pawn_fens(args: &Arguments) -> Result<ArrayRef> {
     let pawns = |ply: Ply| Color::ALL.map(|color| ply.state.planes.pieces(color.pawn()).0);
-    Ok(Texts::default().array(a.boards(0)?.map(|ply| ply.map(pawns)), |[white, black]| {
-        (Planes::only(Color::White.pawn(), white) ^ Planes::only(Color::Black.pawn(), black))
-            .to_board()
-            .to_string()
+    Ok(Texts::default().array(args.boards(0)?.map(|ply| ply.map(pawns)), |[white, black]| {
+        let planes = Planes::only(Color::White.pawn(), white) ^ Planes::only(Color::Black.pawn(), black);
+        planes.to_board().to_string()
     }))
 }
 
@@ -171,9 +110,9 @@ pub const SAME_POSITION: &str = "plyscan_same_position";
 /// Returns the function that tests whether two boards are the same position by the rule of repetition, and so have the
 /// same `position_hash`.
 pub fn same_position() -> ColumnFunction {
-    ColumnFunction::new("plyscan_same_position(board, board)", "", &[Board, Board], DataType::Boolean, |a| {
+    ColumnFunction::new("plyscan_same_position(board, board)", &[Board, Board], DataType::Boolean, |args| {
         let same = |(one, other): (Option<Ply>, Option<Ply>)| Some(one?.state.repeats(&other?.state));
-        Ok(Arc::new(a.boards(0)?.zip(a.boards(1)?).map(same).collect::<BooleanArray>()))
+        Ok(Arc::new(args.boards(0)?.zip(args.boards(1)?).map(same).collect::<BooleanArray>()))
     })
 }
 
@@ -185,27 +124,26 @@ pub fn position_hash(state: &State) -> i64 {
     XxHash3_128::oneshot(bytemuck::cast_slice(&[a, b, c, d, state.castling.0, rest])) as i64
 }
 
-fn piece_at(a: &Arguments) -> Result<ArrayRef> {
+fn piece_at(args: &Arguments) -> Result<ArrayRef> {
     let square = |text: &str| {
         text.to_ascii_lowercase().parse::<Square>().map_err(|_| SqlError::NotASquare(text.to_owned()).into())
     };
     let letter = |(ply, square): (Ply, Square)| {
         ply.state.planes.piece_at(square).map(|piece| Piece::char(piece).to_string())
     };
-    Ok(Arc::new(a.boards_with(square)?.into_iter().map(|row| row.and_then(letter)).collect::<StringArray>()))
-}
-
-fn pieces(a: &Arguments) -> Result<ArrayRef> {
-    let rows = a.boards_with(|letters| Ok(PieceSet::from_letters(letters)?))?;
     Ok(Arc::new(
-        rows.into_iter()
-            .map(|row| row.map(|(ply, kinds)| kinds.squares(&ply.state.planes).0))
-            .collect::<UInt64Array>(),
+        args.boards_with(square)?.into_iter().map(|row| row.and_then(letter)).collect::<StringArray>(),
     ))
 }
 
-fn popcount(a: &Arguments) -> Result<ArrayRef> {
-    let sets = a.0[0].as_primitive::<UInt64Type>();
+fn pieces(args: &Arguments) -> Result<ArrayRef> {
+    let rows = args.boards_with(|letters| Ok(PieceSet::from_letters(letters)?))?;
+    let squares = |(ply, kinds): (Ply, PieceSet)| kinds.squares(&ply.state.planes).0;
+    Ok(Arc::new(rows.into_iter().map(|row| row.map(squares)).collect::<UInt64Array>()))
+}
+
+fn popcount(args: &Arguments) -> Result<ArrayRef> {
+    let sets = args.columns[0].as_primitive::<UInt64Type>();
     let mut counts = vec![0; sets.len()];
     VectorLevel::best().run(
         #[inline(always)]
@@ -215,30 +153,26 @@ fn popcount(a: &Arguments) -> Result<ArrayRef> {
             }
         },
     );
-    Ok(Arc::new(Int32Array::new(counts.into(), a.0[0].logical_nulls())))
+    Ok(Arc::new(Int32Array::new(counts.into(), args.columns[0].logical_nulls())))
 }
 
-fn squares(a: &Arguments) -> Result<ArrayRef> {
+fn squares(args: &Arguments) -> Result<ArrayRef> {
     let mut lists = ListBuilder::new(StringBuilder::new());
-    for set in a.0[0].as_primitive::<UInt64Type>() {
-        lists.append_option(set.map(|set| Bitboard(set).into_iter().map(|square| Some(square.to_string()))));
+    for set in args.columns[0].as_primitive::<UInt64Type>() {
+        lists.append_option(
+            set.map(|set| shakmaty::Bitboard(set).into_iter().map(|square| Some(square.to_string()))),
+        );
     }
     Ok(Arc::new(lists.finish()))
 }
 
-fn win_chance(a: &Arguments) -> Result<ArrayRef> {
+fn win_chance(args: &Arguments) -> Result<ArrayRef> {
     let chance = |(centipawns, mate): (Option<f64>, Option<i64>)| match mate {
         Some(moves) if moves != 0 => Some(if moves > 0 { 1.0 } else { 0.0 }),
         _ => Some(plyscan_engine::chess::win_chance(centipawns?)),
     };
-    Ok(Arc::new(
-        a.0[0]
-            .as_primitive::<Float64Type>()
-            .iter()
-            .zip(a.integers(1, None))
-            .map(chance)
-            .collect::<Float64Array>(),
-    ))
+    let centipawns = args.columns[0].as_primitive::<Float64Type>();
+    Ok(Arc::new(centipawns.iter().zip(args.integers(1, None)).map(chance).collect::<Float64Array>()))
 }
 
 /// Returns the function `board_from_columns('white_pawns', white_pawns, ...)`, by which `read_plies` makes its `board`.
@@ -271,9 +205,7 @@ impl ScalarUDFImpl for BoardFromColumns {
         };
         let batch =
             RecordBatch::try_from_iter(call.args.chunks(2).map(column).collect::<Result<Vec<_>, _>>()?)?;
-        Ok(ColumnarValue::Array(board::array(
-            import::read_positions(&batch).map_err(into_datafusion)?.iter(),
-            None,
-        )))
+        let plies = import::read_positions(&batch).map_err(into_datafusion)?;
+        Ok(ColumnarValue::Array(board::array(plies.iter(), None)))
     }
 }

@@ -17,30 +17,23 @@ use plyscan_store::columns::board;
 
 use super::argument_type::{self, ArgumentType, compared_by_identity};
 use crate::Result;
+use crate::catalog::Catalog;
 use crate::errors::into_datafusion;
-use crate::session::catalog::Catalog;
 
 type Compute = dyn Fn(&Arguments) -> Result<ArrayRef> + Send + Sync;
 
 type CheckText = dyn Fn(&str) -> Result<()> + Send + Sync;
 
-/// The type of a function's result.
-enum Returns {
-    Always(DataType),
-    /// The type depends on the second argument, which is a literal number or is left out.
-    Sized(fn(Option<i64>) -> Result<DataType>),
-}
-
 pub struct ColumnFunction {
-    /// The form of a call, such as `name(first, second[, third])`, for help and errors. The function's name is taken
-    /// from it.
+    /// The form of a call, such as `name(first, second[, third])`, for help and errors. It also gives the function's
+    /// name, and the number of parameters that may be left out.
     usage: &'static str,
     meaning: &'static str,
     parameters: &'static [ArgumentType],
-    /// The number of trailing parameters that may be left out.
-    optional: usize,
-    returns: Returns,
-    run: Arc<Compute>,
+    returns: DataType,
+    /// The type of the result, if it depends on a second argument. That must then be a literal number.
+    returns_for_size: Option<fn(i64) -> Result<DataType>>,
+    run: Box<Compute>,
     /// A check of the second argument. It runs while the statement is planned, if that argument is a literal.
     check: Option<Box<CheckText>>,
     /// The catalog that `run` depends on, which a cluster sends with the function. It is `None` if the function is the
@@ -53,40 +46,30 @@ compared_by_identity!(ColumnFunction);
 impl ColumnFunction {
     pub fn new(
         usage: &'static str,
-        meaning: &'static str,
         parameters: &'static [ArgumentType],
         returns: DataType,
         run: impl Fn(&Arguments) -> Result<ArrayRef> + Send + Sync + 'static,
     ) -> ColumnFunction {
         ColumnFunction {
             usage,
-            meaning,
+            meaning: "",
             parameters,
-            optional: 0,
-            returns: Returns::Always(returns),
-            run: Arc::new(run),
+            returns,
+            returns_for_size: None,
+            run: Box::new(run),
             check: None,
             catalog: None,
         }
     }
 
-    /// Makes a function whose result type depends on its optional second argument.
-    pub fn sized(
-        usage: &'static str,
-        meaning: &'static str,
-        parameters: &'static [ArgumentType],
-        returns: fn(Option<i64>) -> Result<DataType>,
-        run: impl Fn(&Arguments) -> Result<ArrayRef> + Send + Sync + 'static,
-    ) -> ColumnFunction {
-        ColumnFunction {
-            returns: Returns::Sized(returns),
-            optional: 1,
-            ..ColumnFunction::new(usage, meaning, parameters, DataType::Null, run)
-        }
+    /// Sets the text that the help shows. A function that only the planner calls has none.
+    pub fn meaning(self, meaning: &'static str) -> ColumnFunction {
+        ColumnFunction { meaning, ..self }
     }
 
-    pub fn with_optional(self, optional: usize) -> ColumnFunction {
-        ColumnFunction { optional, ..self }
+    /// Makes the type of the result depend on the second argument, in a call that has one.
+    pub fn sized(self, returns: fn(i64) -> Result<DataType>) -> ColumnFunction {
+        ColumnFunction { returns_for_size: Some(returns), ..self }
     }
 
     pub fn checking(self, check: impl Fn(&str) -> Result<()> + Send + Sync + 'static) -> ColumnFunction {
@@ -123,28 +106,24 @@ impl ScalarUDFImpl for ColumnFunction {
     }
 
     fn return_type(&self, _: &[DataType]) -> datafusion::error::Result<DataType> {
-        match &self.returns {
-            Returns::Always(data_type) => Ok(data_type.clone()),
-            Returns::Sized(type_for_size) => Ok(type_for_size(None).map_err(into_datafusion)?),
-        }
+        Ok(self.returns.clone())
     }
 
     fn return_field_from_args(&self, call: ReturnFieldArgs<'_>) -> datafusion::error::Result<FieldRef> {
-        argument_type::check(self.usage, self.parameters, self.optional, call.arg_fields)
+        let optional = self.usage.matches('[').count();
+        argument_type::check(self.usage, self.parameters, optional, call.arg_fields)
             .map_err(into_datafusion)?;
         if let (Some(check), Some(Some(text))) = (&self.check, call.scalar_arguments.get(1))
             && !text.is_null()
         {
             check(&text.to_string()).map_err(into_datafusion)?;
         }
-        let data_type = match (&self.returns, call.scalar_arguments.get(1)) {
-            (Returns::Sized(type_for_size), Some(size)) => {
-                match size.and_then(|size| size.to_string().parse().ok()) {
-                    Some(size) => type_for_size(Some(size)).map_err(into_datafusion)?,
-                    None => return plan_err!("the second argument of {} is a plain number", self.usage),
-                }
-            }
-            _ => self.return_type(&[])?,
+        let data_type = match (self.returns_for_size, call.scalar_arguments.get(1)) {
+            (Some(type_for_size), Some(size)) => match size.and_then(|size| size.to_string().parse().ok()) {
+                Some(size) => type_for_size(size).map_err(into_datafusion)?,
+                None => return plan_err!("the second argument of {} is a plain number", self.usage),
+            },
+            _ => self.returns.clone(),
         };
         Ok(Arc::new(Field::new(self.name(), data_type, true)))
     }
@@ -159,24 +138,26 @@ impl ScalarUDFImpl for ColumnFunction {
             columns
                 .push(parameter.prepared(argument.into_array(call.number_rows)?).map_err(into_datafusion)?);
         }
-        Ok(ColumnarValue::Array((self.run)(&Arguments(columns)).map_err(into_datafusion)?))
+        Ok(ColumnarValue::Array((self.run)(&Arguments { columns }).map_err(into_datafusion)?))
     }
 }
 
 /// Returns the name and the arguments of a call of a [`ColumnFunction`]. Returns `None` for any other expression,
 /// including a call of a user's definition of the same name.
-pub fn call_of_columns(expr: &SqlExpr) -> Option<(&str, &[SqlExpr])> {
+pub fn as_column_function(expr: &SqlExpr) -> Option<(&str, &[SqlExpr])> {
     let SqlExpr::ScalarFunction(call) = expr else { return None };
     Some((call.func.inner().downcast_ref::<ColumnFunction>()?.name(), &call.args))
 }
 
 /// The arguments of a call, as columns of equal length that have the types of the function's parameters.
-pub struct Arguments(pub Vec<ArrayRef>);
+pub struct Arguments {
+    pub columns: Vec<ArrayRef>,
+}
 
 impl Arguments {
     #[inline(always)]
     pub fn boards(&self, index: usize) -> Result<impl Iterator<Item = Option<Ply>>> {
-        let array = &self.0[index];
+        let array = &self.columns[index];
         let nulls = array.nulls();
         let known = move |row: usize| nulls.is_none_or(|nulls| nulls.is_valid(row));
         Ok(board::read(array)?.enumerate().map(
@@ -186,13 +167,13 @@ impl Arguments {
     }
 
     pub fn texts(&self, index: usize) -> impl Iterator<Item = Option<&str>> {
-        self.0[index].as_string::<i32>().iter()
+        self.columns[index].as_string::<i32>().iter()
     }
 
     /// Iterates over an integer argument, and then repeats `default` without end. So every row gets `default` if the
     /// argument is left out.
     pub fn integers(&self, index: usize, default: Option<i64>) -> impl Iterator<Item = Option<i64>> {
-        let given = self.0.get(index).map(|array| array.as_primitive::<Int64Type>());
+        let given = self.columns.get(index).map(|array| array.as_primitive::<Int64Type>());
         given.into_iter().flatten().chain(std::iter::repeat(default))
     }
 
@@ -208,7 +189,7 @@ impl Arguments {
     /// either is NULL.
     pub fn boards_with<T: Copy>(&self, read: impl Fn(&str) -> Result<T>) -> Result<Vec<Option<(Ply, T)>>> {
         let mut last: Option<(&str, T)> = None;
-        let mut rows = Vec::with_capacity(self.0[0].len());
+        let mut rows = Vec::with_capacity(self.columns[0].len());
         for (ply, text) in self.boards(0)?.zip(self.texts(1)) {
             if let Some(text) = text
                 && last.is_none_or(|(known, _)| known != text)

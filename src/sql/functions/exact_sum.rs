@@ -1,13 +1,18 @@
-//! Defines the accumulators that add integers, decimals and durations up in a wider type, so that they never wrap around.
+//! Defines the accumulators for sums that never wrap around. Integers, decimals and durations are added up in a wider
+//! type.
 //!
-//! No table has enough rows to overflow the wider type, so only the result has to be checked. Whether a sum is an error
-//! therefore does not depend on the order of the rows or on the number of threads.
+//! No table has enough rows to overflow the wider type, so only the result has to be checked. Whether such a sum is an
+//! error therefore does not depend on the order of the rows or on the number of threads.
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, BooleanArray};
-use arrow::datatypes::{DataType, Decimal128Type, Decimal256Type, Int64Type, UInt64Type};
+use arrow::array::{Array, ArrayRef, ArrowNativeTypeOp, ArrowNumericType, AsArray, BooleanArray};
+use arrow::compute::sum_checked;
+use arrow::datatypes::{
+    DataType, Decimal128Type, Decimal256Type, Int64Type, IntervalDayTimeType, IntervalMonthDayNanoType,
+    IntervalUnit, IntervalYearMonthType, UInt64Type,
+};
 use arrow::error::ArrowError;
 use datafusion::common::{ScalarValue, internal_err};
 use datafusion::error::Result;
@@ -209,5 +214,71 @@ impl Accumulator for SlidingDistinctSum {
 
     fn size(&self) -> usize {
         size_of_val(self) + self.counts.capacity() * size_of::<(i128, usize)>()
+    }
+}
+
+/// Returns the accumulator for a `sum` of intervals. They have no wider type, so each addition is checked.
+pub fn interval_accumulator(unit: IntervalUnit) -> Box<dyn Accumulator> {
+    match unit {
+        IntervalUnit::YearMonth => IntervalSum::<IntervalYearMonthType>::boxed(),
+        IntervalUnit::DayTime => IntervalSum::<IntervalDayTimeType>::boxed(),
+        IntervalUnit::MonthDayNano => IntervalSum::<IntervalMonthDayNanoType>::boxed(),
+    }
+}
+
+#[derive(Debug)]
+struct IntervalSum<T: ArrowNumericType> {
+    sum: T::Native,
+    /// The number of values in the sum. The sum of none is NULL.
+    count: u64,
+}
+
+impl<T: ArrowNumericType + std::fmt::Debug> IntervalSum<T> {
+    fn boxed() -> Box<dyn Accumulator> {
+        Box::new(IntervalSum::<T> { sum: T::Native::ZERO, count: 0 })
+    }
+
+    fn total(intervals: &ArrayRef) -> Result<T::Native> {
+        Ok(sum_checked(intervals.as_primitive::<T>())?.unwrap_or(T::Native::ZERO))
+    }
+}
+
+fn known_values(column: &ArrayRef) -> u64 {
+    (column.len() - column.null_count()) as u64
+}
+
+impl<T: ArrowNumericType + std::fmt::Debug> Accumulator for IntervalSum<T> {
+    fn update_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
+        self.sum = self.sum.add_checked(Self::total(&values[0])?)?;
+        self.count += known_values(&values[0]);
+        Ok(())
+    }
+
+    fn supports_retract_batch(&self) -> bool {
+        true
+    }
+
+    fn retract_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
+        self.sum = self.sum.sub_checked(Self::total(&values[0])?)?;
+        self.count -= known_values(&values[0]);
+        Ok(())
+    }
+
+    fn state(&mut self) -> Result<Vec<ScalarValue>> {
+        Ok(vec![self.evaluate()?])
+    }
+
+    /// A partial sum counts as one value. That is enough to tell whether the sum is NULL, as a window merges no states.
+    fn merge_batch(&mut self, states: &[ArrayRef]) -> Result<()> {
+        self.update_batch(states)
+    }
+
+    fn evaluate(&mut self) -> Result<ScalarValue> {
+        let sum = if self.count == 0 { None } else { Some(self.sum) };
+        ScalarValue::new_primitive::<T>(sum, &T::DATA_TYPE)
+    }
+
+    fn size(&self) -> usize {
+        size_of_val(self)
     }
 }

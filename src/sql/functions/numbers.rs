@@ -18,56 +18,38 @@ use plyscan_store::scan::{PlyMatcher, ScanOptions, Trace};
 use super::argument_type::ArgumentType::{BoardOrScore, Score, Text};
 use super::column_function::{Arguments, ColumnFunction};
 use crate::Result;
+use crate::catalog::Catalog;
 use crate::errors::SqlError;
-use crate::session::catalog::Catalog;
 
 /// A function that evaluates one parsed expression on a column of boards or scores.
-type Ask = fn(&Catalog, Ranking, &dyn Array) -> Result<ArrayRef>;
+type Evaluate = fn(&Catalog, Ranking, &dyn Array) -> Result<ArrayRef>;
 
 pub fn all(catalog: &Arc<Catalog>) -> [ColumnFunction; 2] {
-    let function = |usage, meaning, parameters, returns: DataType, ask: Ask| {
-        let (own, checking) = (catalog.clone(), catalog.clone());
-        let run = ColumnFunction::new(usage, meaning, parameters, returns.clone(), move |a| {
-            by_text(&own, a, &returns, ask)
-        });
-        run.checking(move |text| Ok(Ranking::parse_with(text, &checking.library).map(drop)?))
-            .belonging_to(catalog)
+    let function = |usage, parameters, returns: DataType, evaluate: Evaluate| {
+        let (for_rows, for_check) = (catalog.clone(), catalog.clone());
+        ColumnFunction::new(usage, parameters, returns.clone(), move |args| {
+            by_text(&for_rows, args, &returns, evaluate)
+        })
+        .checking(move |text| Ok(Ranking::parse_with(text, &for_check.library).map(drop)?))
     };
     [
-        function(
-            "number(board or score, 'N')",
-            "A number of the language; for a game, its greatest value. NULL if it is unknown",
-            &[BoardOrScore, Text],
-            DataType::Int64,
-            number,
-        ),
-        function(
-            "numbers(score, 'N')",
-            "Its value at each ply from 0, as a list",
-            &[Score, Text],
-            DataType::new_list(DataType::Int64, true),
-            numbers,
-        ),
+        function("number(board or score, 'N')", &[BoardOrScore, Text], DataType::Int64, number)
+            .meaning("A number of the language; for a game, its greatest value. NULL if it is unknown"),
+        function("numbers(score, 'N')", &[Score, Text], DataType::new_list(DataType::Int64, true), numbers)
+            .meaning("Its value at each ply from 0, as a list"),
     ]
 }
 
-/// Splits the rows into runs with the same expression text, and calls `ask` once for each run.
-fn by_text(
-    catalog: &Catalog,
-    Arguments(arguments): &Arguments,
-    returns: &DataType,
-    ask: Ask,
-) -> Result<ArrayRef> {
-    let (texts, mut answers) = (arguments[1].as_string::<i32>(), Vec::new());
-    for rows in partition(&arguments[1..])?.ranges() {
-        answers.push(if texts.is_null(rows.start) || arguments[0].null_count() == arguments[0].len() {
+/// Splits the rows into runs with the same expression text, and calls `evaluate` once for each run.
+fn by_text(catalog: &Catalog, args: &Arguments, returns: &DataType, evaluate: Evaluate) -> Result<ArrayRef> {
+    let (subjects, texts) = (&args.columns[0], args.columns[1].as_string::<i32>());
+    let mut answers = Vec::new();
+    for rows in partition(&args.columns[1..])?.ranges() {
+        answers.push(if texts.is_null(rows.start) || subjects.null_count() == subjects.len() {
             new_null_array(returns, rows.len())
         } else {
-            ask(
-                catalog,
-                Ranking::parse_with(texts.value(rows.start), &catalog.library)?,
-                &arguments[0].slice(rows.start, rows.len()),
-            )?
+            let ranking = Ranking::parse_with(texts.value(rows.start), &catalog.library)?;
+            evaluate(catalog, ranking, &subjects.slice(rows.start, rows.len()))?
         });
     }
     Ok(concat(&answers.iter().map(AsRef::as_ref).collect::<Vec<_>>())?)
@@ -94,12 +76,8 @@ fn number(catalog: &Catalog, ranking: Ranking, subjects: &dyn Array) -> Result<A
 
 fn numbers(catalog: &Catalog, ranking: Ranking, scores: &dyn Array) -> Result<ArrayRef> {
     let each = |trace: Trace<'_>| trace.plies().map(|ply| trace.number_at(ply)).collect::<Vec<_>>();
-    Ok(Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(map_traces(
-        catalog,
-        &ranking.of_plies(),
-        scores,
-        each,
-    )?)))
+    let lists = map_traces(catalog, &ranking.of_plies(), scores, each)?;
+    Ok(Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(lists)))
 }
 
 /// Evaluates `number` at the plies of each game, and returns what `read` takes from those values. A NULL score gives
@@ -113,10 +91,7 @@ fn map_traces<T: Clone>(
     let column = score::ScoreColumn::read(scores)?;
     let rows: Vec<_> = (0..scores.len()).map(|row| column.get(row)).collect();
     let mut values = vec![None; rows.len()];
-    PlyMatcher::of_number(number, ScanOptions::default()).trace_rows(
-        &catalog.corpus,
-        &rows,
-        |row, _, trace| values[row] = Some(read(trace)),
-    )?;
+    let matcher = PlyMatcher::of_number(number, ScanOptions::default());
+    matcher.trace_rows(&catalog.corpus, &rows, |row, _, trace| values[row] = Some(read(trace)))?;
     Ok(values)
 }

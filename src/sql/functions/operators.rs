@@ -3,6 +3,9 @@
 //! DataFusion's `+`, `-`, `*` and shifts wrap around. The functions here give the exact result or an error, and a
 //! rewrite rule substitutes them for the operators. They are functions, and not settings of the operators, because a
 //! function reaches the nodes of a cluster by its name.
+//!
+//! DataFusion's time to plan nested functions grows with the cube of their depth, and a cluster cannot decode deep
+//! ones. So a sequence of checked operators becomes one call of [`IntegerOperation::Chain`].
 
 use std::sync::{Arc, LazyLock};
 
@@ -14,14 +17,16 @@ use arrow::datatypes::{
     Int64Type, UInt64Type,
 };
 use arrow::error::ArrowError;
+use datafusion::common::ScalarValue;
 use datafusion::error::{DataFusionError, Result};
 use datafusion::logical_expr::binary::BinaryTypeCoercer;
 use datafusion::logical_expr::interval_arithmetic::Interval;
 use datafusion::logical_expr::{
     ColumnarValue, Expr as SqlExpr, Operator, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl,
-    Signature, Volatility,
+    Signature, Volatility, lit,
 };
 use datafusion::physical_expr_common::datum::apply;
+use plyscan_engine::chess::Keyword;
 
 use super::imported::{bitboards, exact_cast};
 use crate::errors::{SqlError, into_datafusion};
@@ -38,34 +43,31 @@ pub enum IntegerOperation {
     BitwiseNot,
     /// Gives the 64 bits of an integer as a bitboard, also if the integer is negative.
     ToBitboard,
+    /// Applies several operations to integers of one type: `checked_chain('+-', a, b, c)` is `a + b - c`, with a test
+    /// for overflow at each step.
+    Chain,
 }
 
-impl IntegerOperation {
-    pub const ALL: [IntegerOperation; 8] = [
-        IntegerOperation::Add,
-        IntegerOperation::Subtract,
-        IntegerOperation::Multiply,
-        IntegerOperation::Divide,
-        IntegerOperation::ShiftLeft,
-        IntegerOperation::ShiftRight,
-        IntegerOperation::BitwiseNot,
-        IntegerOperation::ToBitboard,
+impl Keyword for IntegerOperation {
+    const ALL: &[(IntegerOperation, &str)] = &[
+        (IntegerOperation::Add, "checked_add"),
+        (IntegerOperation::Subtract, "checked_sub"),
+        (IntegerOperation::Multiply, "checked_mul"),
+        (IntegerOperation::Divide, "checked_div"),
+        (IntegerOperation::ShiftLeft, "checked_shl"),
+        (IntegerOperation::ShiftRight, "checked_shr"),
+        (IntegerOperation::BitwiseNot, "bitwise_not"),
+        (IntegerOperation::ToBitboard, "to_bitboard"),
+        (IntegerOperation::Chain, "checked_chain"),
     ];
+}
 
-    pub fn name(self) -> &'static str {
-        match self {
-            IntegerOperation::Add => "checked_add",
-            IntegerOperation::Subtract => "checked_sub",
-            IntegerOperation::Multiply => "checked_mul",
-            IntegerOperation::Divide => "checked_div",
-            IntegerOperation::ShiftLeft => "checked_shl",
-            IntegerOperation::ShiftRight => "checked_shr",
-            IntegerOperation::BitwiseNot => "bitwise_not",
-            IntegerOperation::ToBitboard => "to_bitboard",
-        }
-    }
+/// The operations that a chain can have, each with its sign.
+const SIGNS: [(char, IntegerOperation); 3] =
+    [('+', IntegerOperation::Add), ('-', IntegerOperation::Subtract), ('*', IntegerOperation::Multiply)];
 
-    /// Returns the binary operator that this operation replaces, or `None` if the operation has one operand.
+impl IntegerOperation {
+    /// Returns the binary operator that this operation replaces, or `None` if it replaces none.
     fn operator(self) -> Option<Operator> {
         match self {
             IntegerOperation::Add => Some(Operator::Plus),
@@ -74,32 +76,45 @@ impl IntegerOperation {
             IntegerOperation::Divide => Some(Operator::Divide),
             IntegerOperation::ShiftLeft => Some(Operator::BitwiseShiftLeft),
             IntegerOperation::ShiftRight => Some(Operator::BitwiseShiftRight),
-            IntegerOperation::BitwiseNot | IntegerOperation::ToBitboard => None,
+            IntegerOperation::BitwiseNot | IntegerOperation::ToBitboard | IntegerOperation::Chain => None,
         }
     }
 
     pub fn replacing(operator: Operator) -> Option<IntegerOperation> {
-        IntegerOperation::ALL.into_iter().find(|operation| operation.operator() == Some(operator))
+        IntegerOperation::ALL
+            .iter()
+            .map(|&(operation, _)| operation)
+            .find(|operation| operation.operator() == Some(operator))
     }
 
     pub fn call(self, operands: Vec<SqlExpr>) -> SqlExpr {
         ScalarUDF::from(self).call(operands)
     }
 
+    /// Builds the call for `left self right`. If `left` is checked arithmetic too, the call extends its chain.
+    pub fn chained(self, left: SqlExpr, right: SqlExpr) -> SqlExpr {
+        let (Some(sign), Some((mut signs, operands))) = (self.sign(), as_chain(&left)) else {
+            return self.call(vec![left, right]);
+        };
+        signs.push(sign);
+        IntegerOperation::Chain.call([&[lit(signs)], operands, &[right]].concat())
+    }
+
+    fn sign(self) -> Option<char> {
+        SIGNS.into_iter().find(|(_, known)| *known == self).map(|(sign, _)| sign)
+    }
+
     fn unfit_operands(self) -> DataFusionError {
         let usage = match self {
             IntegerOperation::BitwiseNot => "~integer".to_owned(),
-            IntegerOperation::ToBitboard => format!("{}(integer)", self.name()),
-            _ => format!("{}(integer, integer)", self.name()),
+            IntegerOperation::ToBitboard => "to_bitboard(integer)".to_owned(),
+            IntegerOperation::Chain => "checked_chain('+-', a, b, c)".to_owned(),
+            _ => format!("{}(integer, integer)", Keyword::name(self)),
         };
         into_datafusion(SqlError::WrongArguments { usage })
     }
 
-    pub(super) fn evaluate(
-        self,
-        operands: &[ColumnarValue],
-        result_type: &DataType,
-    ) -> Result<ColumnarValue> {
+    fn evaluate(self, operands: &[ColumnarValue], result_type: &DataType) -> Result<ColumnarValue> {
         let arithmetic = |kernel: Kernel| {
             apply(&operands[0], &operands[1], |left, right| within_precision(kernel(left, right)?))
         };
@@ -114,6 +129,7 @@ impl IntegerOperation {
             }
             IntegerOperation::BitwiseNot => Ok(complement(&exact_cast(&arrays()?[0], result_type)?)?.into()),
             IntegerOperation::ToBitboard => Ok(bitboards(&arrays()?[0])?.into()),
+            IntegerOperation::Chain => evaluate_chain(operands, result_type),
         }
     }
 
@@ -151,6 +167,33 @@ impl IntegerOperation {
     }
 }
 
+/// Returns the signs and the operands of a call of checked arithmetic, or `None` for any other expression.
+fn as_chain(expr: &SqlExpr) -> Option<(String, &[SqlExpr])> {
+    let SqlExpr::ScalarFunction(call) = expr else { return None };
+    let operation = *call.func.inner().downcast_ref::<IntegerOperation>()?;
+    if operation != IntegerOperation::Chain {
+        return Some((operation.sign()?.to_string(), &call.args));
+    }
+    let (signs, operands) = call.args.split_first()?;
+    Some((signs.as_literal()?.try_as_str()??.to_owned(), operands))
+}
+
+fn evaluate_chain(arguments: &[ColumnarValue], result_type: &DataType) -> Result<ColumnarValue> {
+    let unfit = || IntegerOperation::Chain.unfit_operands();
+    let [ColumnarValue::Scalar(ScalarValue::Utf8(Some(signs))), first, others @ ..] = arguments else {
+        return Err(unfit());
+    };
+    if signs.len() != others.len() {
+        return Err(unfit());
+    }
+    let mut result = first.clone();
+    for (sign, operand) in signs.chars().zip(others) {
+        let (_, operation) = SIGNS.into_iter().find(|(known, _)| *known == sign).ok_or_else(unfit)?;
+        result = operation.evaluate(&[result, operand.clone()], result_type)?;
+    }
+    Ok(result)
+}
+
 type Kernel = fn(&dyn Datum, &dyn Datum) -> Result<ArrayRef, ArrowError>;
 
 /// Reports an overflow if a decimal has more digits than its type allows. Arrow accepts such a decimal, and then prints
@@ -180,21 +223,25 @@ fn complement(integers: &dyn Array) -> Result<ArrayRef, ArrowError> {
 }
 
 static ONE_OPERAND: LazyLock<Signature> = LazyLock::new(|| Signature::any(1, Volatility::Immutable));
-static TWO_OPERANDS: LazyLock<Signature> = LazyLock::new(|| Signature::any(2, Volatility::Immutable));
+static MORE_OPERANDS: LazyLock<Signature> = LazyLock::new(|| Signature::variadic_any(Volatility::Immutable));
 
 impl ScalarUDFImpl for IntegerOperation {
     fn name(&self) -> &str {
-        IntegerOperation::name(*self)
+        Keyword::name(*self)
     }
 
     fn signature(&self) -> &Signature {
-        if self.operator().is_some() { &TWO_OPERANDS } else { &ONE_OPERAND }
+        let is_unary = matches!(self, IntegerOperation::BitwiseNot | IntegerOperation::ToBitboard);
+        if is_unary { &ONE_OPERAND } else { &MORE_OPERANDS }
     }
 
     fn return_type(&self, given: &[DataType]) -> Result<DataType> {
         match (self.operator(), given) {
             (Some(operator), [left, right]) => {
                 BinaryTypeCoercer::new(left, &operator, right).get_result_type()
+            }
+            (None, [_, first, ..]) if first.is_integer() && *self == IntegerOperation::Chain => {
+                Ok(first.clone())
             }
             (None, [operand]) if operand.is_integer() && *self == IntegerOperation::BitwiseNot => {
                 Ok(operand.clone())
@@ -209,7 +256,7 @@ impl ScalarUDFImpl for IntegerOperation {
     fn return_field_from_args(&self, call: ReturnFieldArgs<'_>) -> Result<FieldRef> {
         let types: Vec<DataType> = call.arg_fields.iter().map(|field| field.data_type().clone()).collect();
         let is_nullable = call.arg_fields.iter().any(|field| field.is_nullable());
-        Ok(Arc::new(Field::new(IntegerOperation::name(*self), self.return_type(&types)?, is_nullable)))
+        Ok(Arc::new(Field::new(Keyword::name(*self), self.return_type(&types)?, is_nullable)))
     }
 
     fn is_strict(&self) -> bool {

@@ -12,22 +12,18 @@ use plyscan_store::corpus::Corpus;
 use super::argument_type::ArgumentType;
 use super::column_function::{Arguments, ColumnFunction};
 use crate::Result;
-use crate::session::catalog::Catalog;
+use crate::catalog::Catalog;
 
-pub fn function(catalog: &Arc<Catalog>) -> ColumnFunction {
+pub fn function(catalog: &Catalog) -> ColumnFunction {
     let corpus = catalog.corpus.clone();
-    ColumnFunction::new(
-        "play_order(game_id)",
-        "A text that sorts games by date, time of day, round and id. NULL if the game has no year",
-        &[ArgumentType::Integer],
-        DataType::Utf8,
-        move |arguments| play_orders(&corpus, arguments),
-    )
-    .belonging_to(catalog)
+    ColumnFunction::new("play_order(game_id)", &[ArgumentType::Integer], DataType::Utf8, move |args| {
+        play_orders(&corpus, args)
+    })
+    .meaning("A text that sorts games by date, time of day, round and id. NULL if the game has no year")
 }
 
-fn play_orders(corpus: &Corpus, Arguments(arguments): &Arguments) -> Result<ArrayRef> {
-    let given = arguments[0].as_primitive::<Int64Type>();
+fn play_orders(corpus: &Corpus, args: &Arguments) -> Result<ArrayRef> {
+    let given = args.columns[0].as_primitive::<Int64Type>();
     let id_of = |number: Option<i64>| Some(GameId(number?.try_into().ok()?));
     let mut ids: Vec<GameId> = given.iter().filter_map(id_of).collect();
     ids.sort_unstable();

@@ -3,7 +3,7 @@
 //! take a query as text.
 //!
 //! While a statement is planned, a call whose other arguments are literals is *bound*: its function is replaced by one
-//! that holds the parsed [`Question`].
+//! that holds the [`ParsedCall`].
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -20,23 +20,38 @@ use indexmap::IndexMap;
 use plyscan_engine::language::{Definition, Expr, Query, ResultType};
 
 use super::argument_type::{self, ArgumentType, compared_by_identity};
-use super::question::{Answer, Question};
+use super::parsed_call::{Answer, ParsedCall};
 use crate::Result;
+use crate::catalog::Catalog;
 use crate::errors::{SqlError, into_datafusion};
-use crate::session::catalog::Catalog;
 
-const MATCHED_PLY: &str = "matched_ply";
-/// The total number of conditions in a function's cached questions, past which the cache is cleared.
+/// The usage, the answer and the meaning of a function.
+type Description<'a> = (&'a str, Answer, &'a str);
+
+const MATCHED_PLY: Description =
+    ("matched_ply(score, 'QUERY')", Answer::FirstPly, "The ply that a search shows for the game, or NULL");
+/// The functions that take the text of a query about a game.
+const ON_SCORES: [Description; 5] = [
+    ("matches(score, 'QUERY')", Answer::Holds, "The game matches"),
+    ("ever(score, 'P')", Answer::Holds, "P holds at some ply"),
+    ("first_ply(score, 'P')", Answer::FirstPly, "The first ply at which P holds, or NULL"),
+    MATCHED_PLY,
+    ("count_plies(score, 'P')", Answer::Count, "The number of plies at which P holds"),
+];
+const ON_BOARDS: Description =
+    ("holds(board, 'P')", Answer::Holds, "An expression of position predicates holds at the board");
+
+/// The total number of conditions in a function's cached calls, past which the cache is cleared.
 const RECENT_CONDITIONS: usize = 200_000;
-/// The least number of conditions that a cached question counts as. Even the smallest question takes memory for its
+/// The least number of conditions that a cached call counts as. Even the smallest call takes memory for its
 /// programs.
-const MIN_QUESTION_WEIGHT: usize = 20;
+const MIN_CALL_WEIGHT: usize = 20;
 
-/// A cache of parsed questions. It is needed because the planner asks about a call many times before it is bound, and
+/// A cache of parsed calls. It is needed because the planner asks about a call many times before it is bound, and
 /// arguments that are columns are never bound.
 #[derive(Default)]
-struct RecentQuestions {
-    by_arguments: HashMap<Vec<String>, Arc<Question>>,
+struct RecentCalls {
+    by_arguments: HashMap<Vec<String>, Arc<ParsedCall>>,
     conditions: usize,
 }
 
@@ -51,19 +66,22 @@ pub struct QueryFunction {
     pub subject: ArgumentType,
     answer: Answer,
     pub catalog: Arc<Catalog>,
-    /// The question that the literal arguments of the call ask, or `None` if the function is not bound.
-    pub bound: Option<Arc<Question>>,
-    recent: Arc<Mutex<RecentQuestions>>,
+    /// The literal arguments of the call in parsed form, or `None` if the function is not bound.
+    pub bound: Option<Arc<ParsedCall>>,
+    recent: Arc<Mutex<RecentCalls>>,
 }
 
 compared_by_identity!(QueryFunction);
 
 impl QueryFunction {
-    pub fn all(catalog: &Arc<Catalog>) -> Vec<QueryFunction> {
-        use ArgumentType::{Board, Score};
-        let new_function = |name: &str, subject, answer, argument: &str, meaning: &str| QueryFunction {
-            name: name.to_lowercase(),
-            usage: format!("{name}({}{argument})", if subject == Score { "score" } else { "board" }),
+    fn new(
+        catalog: &Arc<Catalog>,
+        subject: ArgumentType,
+        (usage, answer, meaning): Description,
+    ) -> QueryFunction {
+        QueryFunction {
+            name: usage.split('(').next().unwrap_or(usage).to_lowercase(),
+            usage: usage.to_owned(),
             meaning: meaning.to_owned(),
             definition: None,
             subject,
@@ -71,39 +89,14 @@ impl QueryFunction {
             catalog: catalog.clone(),
             bound: None,
             recent: Arc::default(),
-        };
-        let mut all = vec![
-            new_function(
-                "holds",
-                Board,
-                Answer::Holds,
-                ", 'P'",
-                "An expression of position predicates holds at the board",
-            ),
-            new_function("matches", Score, Answer::Holds, ", 'QUERY'", "The game matches"),
-            new_function("ever", Score, Answer::Holds, ", 'P'", "P holds at some ply"),
-            new_function(
-                "first_ply",
-                Score,
-                Answer::FirstPly,
-                ", 'P'",
-                "The first ply at which P holds, or NULL",
-            ),
-            new_function(
-                MATCHED_PLY,
-                Score,
-                Answer::FirstPly,
-                ", 'QUERY'",
-                "The ply that a search shows for the game, or NULL",
-            ),
-            new_function(
-                "count_plies",
-                Score,
-                Answer::Count,
-                ", 'P'",
-                "The number of plies at which P holds",
-            ),
-        ];
+        }
+    }
+
+    pub fn all(catalog: &Arc<Catalog>) -> Vec<QueryFunction> {
+        let mut all = vec![QueryFunction::new(catalog, ArgumentType::Board, ON_BOARDS)];
+        all.extend(
+            ON_SCORES.map(|description| QueryFunction::new(catalog, ArgumentType::Score, description)),
+        );
         for definition in catalog.library.definitions() {
             let Some((name, subject)) = name_and_subject(definition) else { continue };
             let parameters = match definition.signature.text.split_once('(') {
@@ -112,22 +105,21 @@ impl QueryFunction {
                 }
                 _ => String::new(),
             };
-            let function = new_function(name, subject, Answer::Holds, &parameters, &definition.meaning);
+            let first = if subject == ArgumentType::Score { "score" } else { "board" };
+            let usage = format!("{name}({first}{parameters})");
+            let function = QueryFunction::new(catalog, subject, (&usage, Answer::Holds, &definition.meaning));
             all.push(QueryFunction { definition: Some(definition.clone()), ..function });
         }
         all
     }
 
     /// Returns the built-in `matched_ply`, even if the library defines that name.
-    pub fn matched_ply(catalog: &Arc<Catalog>) -> Option<ScalarUDF> {
-        QueryFunction::all(catalog)
-            .into_iter()
-            .find(|function| function.name == MATCHED_PLY)
-            .map(ScalarUDF::from)
+    pub fn matched_ply(catalog: &Arc<Catalog>) -> ScalarUDF {
+        QueryFunction::new(catalog, ArgumentType::Score, MATCHED_PLY).into()
     }
 
     fn identity(&self) -> (&str, Option<&[String]>) {
-        (&self.name, self.bound.as_ref().map(|question| &question.arguments[..]))
+        (&self.name, self.bound.as_ref().map(|parsed| &parsed.arguments[..]))
     }
 
     pub fn is_builtin(&self) -> bool {
@@ -139,36 +131,36 @@ impl QueryFunction {
     }
 
     pub fn bind(&self, arguments: &[String]) -> Result<ScalarUDF> {
-        Ok(QueryFunction { bound: Some(self.question(arguments)?), ..self.clone() }.into())
+        Ok(QueryFunction { bound: Some(self.parsed_call(arguments)?), ..self.clone() }.into())
     }
 
-    /// Returns the question that the arguments after the board or score ask. It is parsed unless it is bound or cached.
-    pub fn question(&self, arguments: &[String]) -> Result<Arc<Question>> {
+    /// Parses the arguments after the board or score, unless they are bound or cached.
+    pub fn parsed_call(&self, arguments: &[String]) -> Result<Arc<ParsedCall>> {
         if let Some(bound) = &self.bound
             && bound.arguments == arguments
         {
             return Ok(bound.clone());
         }
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(question) = recent.by_arguments.get(arguments) {
-            return Ok(question.clone());
+        if let Some(parsed) = recent.by_arguments.get(arguments) {
+            return Ok(parsed.clone());
         }
         if recent.conditions > RECENT_CONDITIONS {
-            *recent = RecentQuestions::default();
+            *recent = RecentCalls::default();
         }
-        let question = Arc::new(self.parse(arguments)?);
-        recent.conditions += question.expr.size().max(MIN_QUESTION_WEIGHT);
-        recent.by_arguments.insert(arguments.to_vec(), question.clone());
-        Ok(question)
+        let parsed = Arc::new(self.parse(arguments)?);
+        recent.conditions += parsed.expr.size().max(MIN_CALL_WEIGHT);
+        recent.by_arguments.insert(arguments.to_vec(), parsed.clone());
+        Ok(parsed)
     }
 
-    fn parse(&self, arguments: &[String]) -> Result<Question> {
+    fn parse(&self, arguments: &[String]) -> Result<ParsedCall> {
         let library = &self.catalog.library;
         let query = match &self.definition {
             None => Query::parse_with(arguments.first().map_or("", String::as_str), library)?,
             Some(definition) => Query::call(definition, arguments, library)?,
         };
-        let expr = if self.definition.is_none() && self.name == MATCHED_PLY {
+        let expr = if self.definition.is_none() && self.name == "matched_ply" {
             Expr::and([query.of_games(), query.of_games().witness().unwrap_or(Expr::Constant(false))])
         } else {
             query.of_plies()
@@ -176,7 +168,7 @@ impl QueryFunction {
         if self.subject != ArgumentType::Score && !expr.fits_a_board() {
             return Err(SqlError::NeedsGame(self.name.clone()).into());
         }
-        Ok(Question::new(&self.name, arguments, self.answer, expr))
+        Ok(ParsedCall::new(&self.name, arguments, self.answer, expr))
     }
 
     /// Returns the parameter types for a call with `given` arguments. For a definition any number passes here, as the
@@ -189,7 +181,7 @@ impl QueryFunction {
     /// Evaluates rows that all have the same arguments. `arguments` is `None` if one of them is NULL.
     fn evaluate(&self, subjects: &dyn Array, arguments: Option<&[String]>) -> Result<ArrayRef> {
         match arguments {
-            Some(arguments) => self.question(arguments)?.ask(&self.catalog.corpus, subjects),
+            Some(arguments) => self.parsed_call(arguments)?.evaluate(&self.catalog.corpus, subjects),
             None => Ok(new_null_array(&self.answer.data_type(), subjects.len())),
         }
     }
@@ -200,12 +192,9 @@ impl QueryFunction {
         let mut groups: IndexMap<Option<Vec<&str>>, Vec<u32>> = IndexMap::new();
         let mut sources = Vec::with_capacity(subjects.len());
         for row in 0..subjects.len() {
-            let entry = groups.entry(
-                arguments
-                    .iter()
-                    .map(|texts| texts.is_valid(row).then(|| texts.as_string::<i32>().value(row)))
-                    .collect(),
-            );
+            let texts = arguments.iter().map(|column| column.as_string::<i32>());
+            let entry =
+                groups.entry(texts.map(|texts| texts.is_valid(row).then(|| texts.value(row))).collect());
             let (group, rows) = (entry.index(), entry.or_default());
             sources.push((group, rows.len()));
             rows.push(row as u32);
@@ -269,7 +258,7 @@ impl ScalarUDFImpl for QueryFunction {
         if let Some(literals) = literals
             && literals.len() + 1 == call.arg_fields.len()
         {
-            self.question(&literals).map_err(into_datafusion)?;
+            self.parsed_call(&literals).map_err(into_datafusion)?;
         }
         Ok(Arc::new(Field::new(&self.name, self.answer.data_type(), true)))
     }
@@ -282,18 +271,15 @@ impl ScalarUDFImpl for QueryFunction {
         if self.bound.is_none()
             && let Some(literals) = literal_arguments(&arguments)
         {
-            return Ok(ExprSimplifyResult::Simplified(
-                self.bind(&literals).map_err(into_datafusion)?.call(arguments),
-            ));
+            let bound = self.bind(&literals).map_err(into_datafusion)?;
+            return Ok(ExprSimplifyResult::Simplified(bound.call(arguments)));
         }
         Ok(ExprSimplifyResult::Original(arguments))
     }
 
     fn invoke_with_args(&self, call: ScalarFunctionArgs) -> datafusion::error::Result<ColumnarValue> {
-        let (subjects, arguments) = (
-            self.subject.prepared(call.args[0].to_array(call.number_rows)?).map_err(into_datafusion)?,
-            &call.args[1..],
-        );
+        let (subjects, arguments) = (call.args[0].to_array(call.number_rows)?, &call.args[1..]);
+        let subjects = self.subject.prepared(subjects).map_err(into_datafusion)?;
         let scalar = |argument: &ColumnarValue| match argument {
             ColumnarValue::Scalar(value) => Some(literal_text(value)),
             ColumnarValue::Array(_) => None,
@@ -313,7 +299,7 @@ impl ScalarUDFImpl for QueryFunction {
 pub struct LiteralCall<'a> {
     pub function: &'a QueryFunction,
     pub subject: &'a SqlExpr,
-    pub question: Arc<Question>,
+    pub parsed: Arc<ParsedCall>,
 }
 
 impl LiteralCall<'_> {
@@ -321,8 +307,8 @@ impl LiteralCall<'_> {
     pub fn from_expr(expr: &SqlExpr) -> Option<LiteralCall<'_>> {
         let SqlExpr::ScalarFunction(call) = expr else { return None };
         let function: &QueryFunction = call.func.inner().downcast_ref()?;
-        let question = function.question(&literal_arguments(&call.args)?).ok()?;
-        Some(LiteralCall { function, subject: call.args.first()?, question })
+        let parsed = function.parsed_call(&literal_arguments(&call.args)?).ok()?;
+        Some(LiteralCall { function, subject: call.args.first()?, parsed })
     }
 
     pub fn takes_score(&self) -> bool {

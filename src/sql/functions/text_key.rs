@@ -26,11 +26,11 @@ impl TextKey {
     /// Returns the pair that computes `material_signature` in two steps, by way of a [`MaterialKey`].
     pub fn for_material() -> TextKey {
         TextKey {
-            number: ColumnFunction::new("plyscan_census(board)", "", &[Board], DataType::UInt64, |a| {
-                Ok(Arc::new(material_keys(a)?))
+            number: ColumnFunction::new("plyscan_material_key(board)", &[Board], DataType::UInt64, |args| {
+                Ok(Arc::new(material_keys(args)?))
             }),
-            text: ColumnFunction::new("plyscan_signature(census)", "", &[Bitboard], DataType::Utf8, |a| {
-                Ok(material_signatures(a.0[0].as_primitive()))
+            text: ColumnFunction::new("plyscan_signature(key)", &[Bitboard], DataType::Utf8, |args| {
+                Ok(material_signatures(args.columns[0].as_primitive()))
             }),
         }
     }
@@ -38,30 +38,23 @@ impl TextKey {
     /// Returns the pair for the text of a move. A move has fewer than eight characters, so its bytes are its integer.
     pub fn for_moves() -> TextKey {
         TextKey {
-            number: ColumnFunction::new("plyscan_letters(move)", "", &[Text], DataType::UInt64, |a| {
-                Ok(Arc::new(letters(a.0[0].as_string())))
+            number: ColumnFunction::new("plyscan_letters(move)", &[Text], DataType::UInt64, |args| {
+                Ok(Arc::new(letters(args.columns[0].as_string())))
             }),
-            text: ColumnFunction::new("plyscan_move(letters)", "", &[Bitboard], DataType::Utf8, |a| {
+            text: ColumnFunction::new("plyscan_move(letters)", &[Bitboard], DataType::Utf8, |args| {
                 let text = |letters: u64| {
                     String::from_utf8_lossy(&letters.to_le_bytes()).trim_end_matches('\0').to_owned()
                 };
-                let numbers = a.0[0].as_primitive::<UInt64Type>();
+                let numbers = args.columns[0].as_primitive::<UInt64Type>();
                 Ok(Arc::new(numbers.iter().map(|letters| letters.map(text)).collect::<StringArray>()))
             }),
         }
     }
-
-    #[cfg(feature = "cluster")]
-    pub fn all_functions() -> impl Iterator<Item = ColumnFunction> {
-        [TextKey::for_material(), TextKey::for_moves()]
-            .into_iter()
-            .flat_map(|steps| [steps.number, steps.text])
-    }
 }
 
 /// Returns the [`MaterialKey`] of each board of the first argument.
-pub fn material_keys(a: &Arguments) -> Result<UInt64Array> {
-    let (boards, mut keys) = (board::read(&a.0[0])?, Vec::with_capacity(a.0[0].len()));
+pub fn material_keys(args: &Arguments) -> Result<UInt64Array> {
+    let (boards, mut keys) = (board::read(&args.columns[0])?, Vec::with_capacity(args.columns[0].len()));
     VectorLevel::best().run(
         #[inline(always)]
         || {
@@ -76,7 +69,7 @@ pub fn material_keys(a: &Arguments) -> Result<UInt64Array> {
             }
         },
     );
-    Ok(UInt64Array::new(keys.into(), a.0[0].logical_nulls()))
+    Ok(UInt64Array::new(keys.into(), args.columns[0].logical_nulls()))
 }
 
 pub fn material_signatures(keys: &UInt64Array) -> ArrayRef {

@@ -59,12 +59,9 @@ impl GameFilter for SqlGameFilter {
         for portion in morsel.portions(&self.columns, &indices)? {
             let indices = &indices[portion];
             let arrays = self.columns.iter().map(|&column| morsel.array(column, indices));
+            let arrays = arrays.collect::<crate::Result<_>>()?;
             let rows = RecordBatchOptions::new().with_row_count(Some(indices.len()));
-            let batch = RecordBatch::try_new_with_options(
-                self.schema.clone(),
-                arrays.collect::<crate::Result<_>>()?,
-                &rows,
-            )?;
+            let batch = RecordBatch::try_new_with_options(self.schema.clone(), arrays, &rows)?;
             let passes = self.predicate.evaluate(&batch).and_then(|passes| passes.into_array(indices.len()));
             let passes = passes.map_err(from_datafusion)?;
             let mut passes = passes.as_boolean_opt().into_iter().flatten();

@@ -33,24 +33,22 @@ pub fn classify(filter: &SqlExpr, kind: TableKind) -> Pushed {
     if let Some(expr) = translate(filter, kind, true) {
         return Pushed::Translated(expr);
     }
-    let reaches_out = |node: &SqlExpr| {
-        use SqlExpr::*;
-        Ok(matches!(
-            node,
-            ScalarSubquery(_)
-                | Exists(_)
-                | InSubquery(_)
-                | SetComparison(_)
-                | OuterReferenceColumn(..)
-                | Placeholder(_)
-        ))
-    };
     let reads_only_headers = filter.column_refs().iter().all(|column| header_column(&column.name).is_some());
-    if reads_only_headers && !filter.is_volatile() && !filter.exists(reaches_out).unwrap_or(true) {
+    if reads_only_headers
+        && !filter.is_volatile()
+        && !filter.exists(|expr| Ok(reaches_out(expr))).unwrap_or(true)
+    {
         Pushed::PerGame
     } else {
         Pushed::Not
     }
+}
+
+/// Whether an expression needs more than the row: a subquery, a row of an outer query or a parameter.
+fn reaches_out(expr: &SqlExpr) -> bool {
+    use SqlExpr::{Exists, InSubquery, OuterReferenceColumn, Placeholder, ScalarSubquery, SetComparison};
+    let is_subquery = matches!(expr, ScalarSubquery(_) | Exists(_) | InSubquery(_) | SetComparison(_));
+    is_subquery || matches!(expr, OuterReferenceColumn(..) | Placeholder(_))
 }
 
 /// Returns the column of `games` with this name, unless it is `score`, which holds the moves.
@@ -82,7 +80,7 @@ pub fn translate(filter: &SqlExpr, kind: TableKind, affirmed: bool) -> Option<Ex
 
 fn call_on_table(expr: &SqlExpr) -> Option<(Answer, Expr)> {
     let call = LiteralCall::from_expr(expr).filter(|call| matches!(call.subject, SqlExpr::Column(_)))?;
-    Some((call.question.answer, call.question.expr.clone()))
+    Some((call.parsed.answer, call.parsed.expr.clone()))
 }
 
 pub fn comparison_op(op: Operator) -> Option<Op> {

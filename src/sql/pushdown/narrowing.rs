@@ -20,7 +20,7 @@ use shakmaty::uci::UciMove;
 use shakmaty::{Bitboard, Color, Role, Square};
 
 use super::{comparison_op, translate};
-use crate::functions::{IntegerOperation, OperatorChain, SAME_POSITION, call_of_columns, position_hash};
+use crate::functions::{IntegerOperation, SAME_POSITION, as_column_function, position_hash};
 
 const ANYWHERE: Bitboard = Bitboard::FULL;
 
@@ -66,7 +66,7 @@ fn column(expr: &SqlExpr) -> Option<Column> {
 
 /// For a call of a built-in function on the table's own `board`, returns its name and its other arguments.
 fn call_on_board(expr: &SqlExpr) -> Option<(&str, &[SqlExpr])> {
-    let (name, arguments) = call_of_columns(expr)?;
+    let (name, arguments) = as_column_function(expr)?;
     let (subject, others) = arguments.split_first()?;
     (column(subject)? == Column::Board).then_some((name, others))
 }
@@ -208,9 +208,7 @@ fn where_not_null(expr: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
             implied_by_operand(left).or_else(|| implied_by_operand(right))
         }
         SqlExpr::ScalarFunction(call)
-            if call.name() == "abs"
-                || call.func.inner().is::<IntegerOperation>()
-                || call.func.inner().is::<OperatorChain>() =>
+            if call.name() == "abs" || call.func.inner().is::<IntegerOperation>() =>
         {
             call.args.iter().find_map(implied_by_operand)
         }

@@ -5,16 +5,14 @@
 
 use arrow::datatypes::DataType;
 use datafusion::common::DFSchema;
-use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
-use datafusion::config::ConfigOptions;
 use datafusion::error::Result;
 use datafusion::logical_expr::expr::{InList, InSubquery, SetComparison};
 use datafusion::logical_expr::utils::merge_schema;
 use datafusion::logical_expr::{Between, BinaryExpr, Expr as SqlExpr, ExprSchemable, LogicalPlan, Operator};
-use datafusion::optimizer::AnalyzerRule;
 
 use crate::errors::{SqlError, into_datafusion};
 use crate::pushdown::comparison_op;
+use crate::walk::{for_each_expr, for_each_node};
 
 /// The functions that cast their arguments, or the items of their lists, to one type.
 const FUNCTIONS_OF_ONE_TYPE: [&str; 10] = [
@@ -30,21 +28,13 @@ const FUNCTIONS_OF_ONE_TYPE: [&str; 10] = [
     "array_remove",
 ];
 
-#[derive(Debug)]
-pub struct DateCheck;
-
-impl AnalyzerRule for DateCheck {
-    fn name(&self) -> &str {
-        "plyscan_date_check"
-    }
-
-    fn analyze(&self, plan: LogicalPlan, _: &ConfigOptions) -> Result<LogicalPlan> {
-        plan.apply_with_subqueries(check_node)?;
-        Ok(plan)
-    }
+/// Checks every node of a plan, and returns the plan as it is.
+pub fn check(plan: LogicalPlan) -> Result<LogicalPlan> {
+    for_each_node(&plan, &mut check_node)?;
+    Ok(plan)
 }
 
-fn check_node(node: &LogicalPlan) -> Result<TreeNodeRecursion> {
+fn check_node(node: &LogicalPlan) -> Result<()> {
     match node {
         LogicalPlan::Join(join) => {
             for (left, right) in &join.on {
@@ -61,9 +51,7 @@ fn check_node(node: &LogicalPlan) -> Result<TreeNodeRecursion> {
         _ => {}
     }
     let schema = merge_schema(&node.inputs());
-    node.apply_expressions(|root| {
-        root.apply(|expr| check_expr(expr, &schema).map(|()| TreeNodeRecursion::Continue))
-    })
+    for_each_expr(node, &mut |expr| check_expr(expr, &schema))
 }
 
 fn check_expr(expr: &SqlExpr, schema: &DFSchema) -> Result<()> {

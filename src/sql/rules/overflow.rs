@@ -12,10 +12,10 @@ use datafusion::common::{DFSchema, ScalarValue};
 use datafusion::error::Result;
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, ExprSchemable, Operator, lit};
 
-use super::context::Surroundings;
-use crate::functions::{IntegerOperation, OperatorChain};
+use super::context::ExprContext;
+use crate::functions::IntegerOperation;
 
-pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
+pub fn rewrite(expr: SqlExpr, here: ExprContext<'_>) -> Result<Transformed<SqlExpr>> {
     let schema = here.schema;
     match expr {
         SqlExpr::Negative(operand) if operand.get_type(schema)?.is_signed_integer() => {
@@ -33,7 +33,7 @@ pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlE
         SqlExpr::BinaryExpr(binary) => match IntegerOperation::replacing(binary.op) {
             Some(operation) if may_overflow(&binary, schema)? => {
                 Ok(Transformed::yes(if binary.right.get_type(schema)?.is_integer() {
-                    OperatorChain::call(*binary.left, operation, *binary.right)
+                    operation.chained(*binary.left, *binary.right)
                 } else {
                     operation.call(vec![*binary.left, *binary.right])
                 }))

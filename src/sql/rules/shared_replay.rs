@@ -11,8 +11,8 @@ use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlan, ScalarUDF, cast, li
 use datafusion::optimizer::{ApplyOrder, OptimizerConfig, OptimizerRule};
 use indexmap::IndexSet;
 
-use super::names::rewrite_keeping_names;
 use crate::functions::{LiteralCall, ReplayOnce};
+use crate::walk::{for_each_expr, rewrite_keeping_names};
 
 #[derive(Debug)]
 pub struct SharedReplay;
@@ -33,30 +33,28 @@ impl OptimizerRule for SharedReplay {
         // Only the calls on the same score column as the first call are collected.
         #[allow(clippy::mutable_key_type)]
         let mut calls: IndexSet<SqlExpr> = IndexSet::new();
-        let mut score = None;
-        plan.apply_expressions(|root| {
-            root.apply(|node| {
-                if let Some(call) = LiteralCall::from_expr(node).filter(LiteralCall::takes_score)
-                    && matches!(call.subject, SqlExpr::Column(_))
-                    && score.get_or_insert_with(|| call.subject.clone()) == call.subject
-                {
-                    calls.insert(node.clone());
-                }
-                Ok(TreeNodeRecursion::Continue)
-            })
+        let mut score_column = None;
+        for_each_expr(&plan, &mut |node| {
+            if let Some(call) = LiteralCall::from_expr(node).filter(LiteralCall::takes_score)
+                && matches!(call.subject, SqlExpr::Column(_))
+                && score_column.get_or_insert_with(|| call.subject.clone()) == call.subject
+            {
+                calls.insert(node.clone());
+            }
+            Ok(())
         })?;
         let literal_calls: Vec<_> = calls.iter().filter_map(LiteralCall::from_expr).collect();
         let [first, _, ..] = &literal_calls[..] else {
             return Ok(Transformed::no(plan));
         };
-        let questions = literal_calls.iter().map(|call| call.question.clone()).collect();
-        let shared = ScalarUDF::from(ReplayOnce::new(first.function.catalog.clone(), questions))
+        let parsed_calls = literal_calls.iter().map(|call| call.parsed.clone()).collect();
+        let shared = ScalarUDF::from(ReplayOnce::new(first.function.catalog.clone(), parsed_calls))
             .call(vec![first.subject.clone()]);
         let answer = |(index, call): (i64, &LiteralCall<'_>)| {
-            cast(array_element(shared.clone(), lit(index)), call.question.answer.data_type())
+            cast(array_element(shared.clone(), lit(index)), call.parsed.answer.data_type())
         };
         let answers: Vec<SqlExpr> = (1..).zip(&literal_calls).map(answer).collect();
-        rewrite_keeping_names(plan, |root| {
+        rewrite_keeping_names(plan, &mut |root| {
             root.transform_down(|node| {
                 Ok(match calls.get_index_of(&node) {
                     Some(index) => Transformed::new(answers[index].clone(), true, TreeNodeRecursion::Jump),

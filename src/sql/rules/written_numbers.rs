@@ -38,26 +38,19 @@ impl ExprPlanner for NumberPlanner {
         if !RANKS.contains(&window.func_def.name()) {
             return Ok(PlannerResult::Original(window));
         }
-        let RawWindowExpr {
-            func_def,
-            args,
-            partition_by,
-            order_by,
-            window_frame,
-            filter,
-            null_treatment,
-            distinct,
-        } = window;
         let params = WindowFunctionParams {
-            args,
-            partition_by,
-            order_by,
-            window_frame,
-            filter,
-            null_treatment,
-            distinct,
+            args: window.args,
+            partition_by: window.partition_by,
+            order_by: window.order_by,
+            window_frame: window.window_frame,
+            filter: window.filter,
+            null_treatment: window.null_treatment,
+            distinct: window.distinct,
         };
-        Ok(PlannerResult::Planned(cast(WindowFunction { fun: func_def, params }.into(), DataType::Int64)))
+        Ok(PlannerResult::Planned(cast(
+            WindowFunction { fun: window.func_def, params }.into(),
+            DataType::Int64,
+        )))
     }
 }
 

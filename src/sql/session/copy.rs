@@ -11,7 +11,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use arrow::array::{ArrayRef, AsArray, LargeStringArray, RecordBatch};
 use arrow::compute::cast;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
-use datafusion::catalog::streaming::StreamingTable;
 use datafusion::datasource::provider_as_source;
 use datafusion::error::Result as DataFusionResult;
 use datafusion::execution::object_store::{DefaultObjectStoreRegistry, ObjectStoreUrl};
@@ -26,7 +25,7 @@ use plyscan_store::columns::{Batches, guard_formulas};
 use super::staged_files::StagedFiles;
 use super::workers::Workers;
 use crate::errors::{SqlError, from_datafusion};
-use crate::tables::streamed::Streamed;
+use crate::tables::provider::table_of_batches;
 use crate::{Result, Rows};
 
 /// The option of `COPY` that keeps the text of a CSV file as it is. Users write `exact`, and DataFusion adds the prefix
@@ -79,12 +78,11 @@ pub fn write(
 /// Returns a plan that reads these batches. It can run only once.
 pub fn scan_once(schema: SchemaRef, batches: Batches) -> DataFusionResult<LogicalPlan> {
     let unread = Mutex::new(Some(batches));
-    let partition = Streamed::new(schema.clone(), move || {
+    let table = table_of_batches(schema, move || {
         let batches = unread.lock().unwrap_or_else(PoisonError::into_inner).take();
         Box::new(batches.into_iter().flatten())
-    });
-    let table = StreamingTable::try_new(schema, vec![Arc::new(partition)])?;
-    LogicalPlanBuilder::scan("rows", provider_as_source(Arc::new(table)), None)?.build()
+    })?;
+    LogicalPlanBuilder::scan("rows", provider_as_source(table), None)?.build()
 }
 
 /// Returns a copy of the session that writes to `files` instead of the file system.
@@ -95,10 +93,8 @@ fn writing_to(files: &StagedFiles, state: SessionState) -> DataFusionResult<Sess
     environment.register_object_store(ObjectStoreUrl::local_filesystem().as_ref(), Arc::new(files.clone()));
     // Several partitions would let the rows overtake one another.
     let config = state.config().clone().with_round_robin_repartition(false);
-    Ok(SessionStateBuilder::new_from_existing(state)
-        .with_config(config)
-        .with_runtime_env(environment)
-        .build())
+    let builder = SessionStateBuilder::new_from_existing(state);
+    Ok(builder.with_config(config).with_runtime_env(environment).build())
 }
 
 /// Applies [`guard_formulas`] to the headings and the text of a CSV file.

@@ -15,7 +15,6 @@ use datafusion::execution::memory_pool::{
 };
 use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
 use plyscan_store::columns::BATCH_ROWS;
-pub use plyscan_store::memory::default_limit;
 
 use super::spill::SpillSpace;
 
@@ -27,16 +26,9 @@ pub fn batch_rows(bytes_of_thread: usize) -> usize {
 
 /// Builds DataFusion's runtime environment with a memory limit of `limit` bytes.
 pub fn environment(limit: usize) -> Result<Arc<RuntimeEnv>> {
-    RuntimeEnvBuilder::new()
-        .with_memory_pool(Arc::new(SharedPool {
-            pool: FairSpillPool::new(limit),
-            limit,
-            merges: AtomicUsize::new(0),
-        }))
-        .with_disk_manager_builder(
-            DiskManagerBuilder::default().with_temp_file_factory(Arc::new(SpillSpace::default())),
-        )
-        .build_arc()
+    let pool = SharedPool { pool: FairSpillPool::new(limit), limit, merges: AtomicUsize::new(0) };
+    let disk = DiskManagerBuilder::default().with_temp_file_factory(Arc::new(SpillSpace::default()));
+    RuntimeEnvBuilder::new().with_memory_pool(Arc::new(pool)).with_disk_manager_builder(disk).build_arc()
 }
 
 /// A wrapper around DataFusion's fair pool that also limits each merge of a sort to an equal share. A merge opens

@@ -3,16 +3,16 @@
 //! A session configures DataFusion and registers plyscan's tables and functions. Parsing, planning and execution run on
 //! background threads, so that the waiting caller can be interrupted.
 
-pub mod batch_size;
-pub mod catalog;
-pub mod config;
+#![warn(missing_docs)]
+
+mod batch_size;
 pub mod copy;
-pub mod memory;
+mod memory;
 pub mod planner;
 pub mod register;
 pub mod rows;
-pub mod spill;
-pub mod staged_files;
+mod spill;
+mod staged_files;
 pub mod workers;
 
 use std::num::NonZeroUsize;
@@ -27,19 +27,24 @@ use plyscan_engine::measures::power::Weights;
 use plyscan_store::background::{Background, Interrupt};
 use plyscan_store::columns::{Column, TableKind};
 use plyscan_store::corpus::{Corpus, Protected};
+use plyscan_store::memory::default_limit;
 
-use self::catalog::Catalog;
-use self::config::without_unsound_rules;
 use self::planner::Planner;
 use self::workers::Workers;
+use super::catalog::Catalog;
 use super::errors::{from_datafusion, no_statement};
 use super::tables::corpus_table::CorpusTable;
-use super::tables::read_plies;
-use super::tables::source::TableSource;
-use super::{Rows, SqlStatement};
+use super::tables::{read_plies, table_functions};
+use super::{Rows, SqlStatement, functions};
 use crate::Result;
 
 /// The settings of a [`Session`]. Start from [`Default`] and set the fields that you need.
+///
+/// ```
+/// # use plyscan_sql as plyscan;
+/// let mut options = plyscan::SessionOptions::default();
+/// options.memory_limit = Some(512 << 20);
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct SessionOptions {
     /// The number of threads that a statement uses. `None` means one for each core.
@@ -55,7 +60,15 @@ pub struct SessionOptions {
 
 /// Runs SQL on a corpus. Its calls block, so do not make them from an async task.
 ///
-/// The crate's front page has an example.
+/// ```
+/// # use plyscan_sql as plyscan;
+/// # let (_folder, corpus) = plyscan_store::testing::compile_text("1. e4 e5 1-0", &Default::default());
+/// let session = plyscan::Session::new(&corpus, &Default::default())?;
+/// session.sql("CREATE VIEW wins AS SELECT * FROM games WHERE result = '1-0'")?;
+/// let batches = session.sql("SELECT game_id FROM wins")?.collect::<Result<Vec<_>, _>>()?;
+/// assert_eq!(batches[0].num_rows(), 1);
+/// # Ok::<(), plyscan::Error>(())
+/// ```
 pub struct Session {
     pub(super) planner: Planner,
     catalog: Arc<Catalog>,
@@ -74,7 +87,7 @@ impl Session {
     pub fn protecting(corpus: &Corpus, options: &SessionOptions, protected: Protected) -> Result<Session> {
         let threads =
             options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
-        let limit = options.memory_limit.unwrap_or_else(memory::default_limit);
+        let limit = options.memory_limit.unwrap_or_else(default_limit);
         let config = SessionConfig::new()
             .with_target_partitions(threads)
             .with_information_schema(true)
@@ -83,7 +96,7 @@ impl Session {
             .with_spill_compression(SpillCompression::Zstd)
             .with_sort_spill_reservation_bytes((limit / threads / 8).min(10 << 20));
         let builder = SessionStateBuilder::new()
-            .with_config(without_unsound_rules(config))
+            .with_config(register::without_unsound_rules(config))
             .with_runtime_env(memory::environment(limit).map_err(from_datafusion)?)
             .with_default_features();
         let catalog = Arc::new(Catalog {
@@ -93,7 +106,7 @@ impl Session {
         });
         let (state, warnings) = register::functions(&catalog, &protected, builder)?;
         let context = SessionContext::new_with_state(state);
-        register::tables(&catalog, &context)?;
+        register::tables(&catalog, &context).map_err(from_datafusion)?;
         let planner = Planner {
             context,
             threads,
@@ -111,8 +124,7 @@ impl Session {
         let mut session = Session::new(corpus, options)?;
         session.planner.only_reads = true;
         let context = &session.planner.context;
-        let (name, refusal) = read_plies::refusal();
-        context.register_udtf(&name, refusal);
+        context.register_udtf(read_plies::NAME, Arc::new(read_plies::refusal()));
         // DataFusion reaches files only through this object store, so a statement that slipped through would find
         // none.
         context
@@ -154,13 +166,9 @@ impl Session {
     /// Returns some columns of the rows that match a query, in the order of the corpus.
     #[doc(hidden)]
     pub fn table(&self, kind: TableKind, query: Option<&str>, columns: &[Column]) -> Result<Rows> {
-        let table = CorpusTable::provider(TableSource::new(self.catalog.clone(), kind, query)?);
         let order = kind.order().iter().map(|column| ident(column.name()).sort(true, false)).collect();
-        let frame =
-            self.planner.context.read_table(table).and_then(|frame| {
-                frame.sort(order)?.select(columns.iter().map(|column| ident(column.name())))
-            });
-        self.rows(frame.map_err(from_datafusion)?)
+        let columns = columns.iter().map(|column| ident(column.name()));
+        self.read(kind, query, |rows| rows.sort(order)?.select(columns))
     }
 
     /// Returns the ids of the games that match a query, in ascending order.
@@ -175,16 +183,23 @@ impl Session {
     #[cfg(feature = "cluster")]
     #[doc(hidden)]
     pub fn count(&self, query: &str) -> Result<u64> {
-        let table =
-            CorpusTable::provider(TableSource::new(self.catalog.clone(), TableKind::Games, Some(query))?);
-        let frame = self.planner.context.read_table(table).and_then(|frame| {
-            frame.aggregate(Vec::new(), vec![datafusion::functions_aggregate::count::count_all()])
-        });
-        Ok(self.rows(frame.map_err(from_datafusion)?)?.integers()?.into_iter().sum())
+        let count = datafusion::functions_aggregate::count::count_all();
+        let rows =
+            self.read(TableKind::Games, Some(query), |games| games.aggregate(Vec::new(), vec![count]))?;
+        Ok(rows.integers()?.into_iter().sum())
     }
 
-    fn rows(&self, frame: DataFrame) -> Result<Rows> {
+    /// Runs the plan that `build` makes of the rows that match a query.
+    fn read(
+        &self,
+        kind: TableKind,
+        query: Option<&str>,
+        build: impl FnOnce(DataFrame) -> datafusion::error::Result<DataFrame>,
+    ) -> Result<Rows> {
         let planner = self.planner.clone();
+        let table = CorpusTable::open(&self.catalog, kind, query);
+        let frame =
+            table.and_then(|table| build(planner.context.read_table(table)?)).map_err(from_datafusion)?;
         Background::run(&self.planner.interrupt, move || planner.rows(frame, &Workers::start(1)?))
     }
 
@@ -207,21 +222,17 @@ impl Session {
     /// Returns the usage and meaning of each of plyscan's own functions.
     #[doc(hidden)]
     pub fn function_help(&self) -> Vec<(String, String)> {
-        super::functions::help(&self.catalog)
-            .into_iter()
-            .chain(super::tables::table_functions::help())
-            .collect()
+        functions::help(&self.catalog).into_iter().chain(table_functions::help()).collect()
     }
 
     /// Returns the names of all functions, including DataFusion's.
     #[doc(hidden)]
     pub fn function_names(&self) -> Vec<String> {
         let state = self.planner.context.state();
-        let names = state
-            .scalar_functions()
-            .keys()
-            .chain(state.aggregate_functions().keys())
-            .chain(state.window_functions().keys());
-        names.chain(state.table_functions().keys()).cloned().collect()
+        let mut names: Vec<String> = state.scalar_functions().keys().cloned().collect();
+        names.extend(state.aggregate_functions().keys().cloned());
+        names.extend(state.window_functions().keys().cloned());
+        names.extend(state.table_functions().keys().cloned());
+        names
     }
 }

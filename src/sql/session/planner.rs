@@ -6,6 +6,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use arrow::array::RecordBatch;
 use datafusion::datasource::listing::{ListingTable, ListingTableUrl};
 use datafusion::datasource::{MemTable, source_as_provider};
 use datafusion::execution::SessionState;
@@ -85,21 +86,16 @@ impl Planner {
             _ => {}
         }
         let frame = workers.wait(self.context.execute_logical_plan(plan))?;
-        let mut rows = if writes {
-            Rows::plan(self.prepare(frame, None), &workers)?
-        } else {
-            self.rows(frame, &workers)?
-        };
         if writes {
-            let counts =
-                self.context.read_batches(rows.collect::<Result<Vec<_>>>()?).map_err(from_datafusion)?;
-            rows = Rows::plan(self.prepare(counts, query_notice), &workers)?;
+            let counts = self.plan_rows(frame, None, &workers)?.collect::<Result<_>>()?;
+            self.rows_of_batches(counts, query_notice, &workers)
         } else if fills_a_table && self.cluster.is_some() {
             let notice = "CREATE TABLE ran on this machine, which holds the table, and not on the cluster";
             let nothing = self.context.read_empty().map_err(from_datafusion)?;
-            rows = Rows::plan(self.prepare(nothing, Some(notice.to_owned())), &workers)?;
+            self.plan_rows(nothing, Some(notice.to_owned()), &workers)
+        } else {
+            self.rows(frame, &workers)
         }
-        Ok(rows)
     }
 
     /// Plans the query whose rows a statement writes. It runs as any other, so a sort in it can start again with shorter
@@ -133,29 +129,34 @@ impl Planner {
         let copied = copy::write(copy.clone(), analyze, rows, self.context.state(), workers)?;
         let notice =
             query_notice.into_iter().chain(copied.notice).reduce(|first, second| first + "; " + &second);
-        let result = self.context.read_batches(copied.result).map_err(from_datafusion)?;
-        Rows::plan(self.prepare(result, notice), workers)
+        self.rows_of_batches(copied.result, notice, workers)
     }
 
     /// Plans a query, on the cluster if the session has one that can run it.
     pub fn rows(&self, frame: DataFrame, workers: &Workers) -> Result<Rows> {
-        let query = match self.cluster.as_ref().map(|route| route(frame.logical_plan())) {
-            None => self.prepare(frame, None),
-            Some(Placement::Client(notice)) => self.prepare(frame, notice),
+        match self.cluster.as_ref().map(|route| route(frame.logical_plan())) {
+            None => self.plan_rows(frame, None, workers),
+            Some(Placement::Client(notice)) => self.plan_rows(frame, notice, workers),
             Some(Placement::Cluster(state)) => {
-                self.prepare(DataFrame::new(*state, frame.into_parts().1), None)
+                self.plan_rows(DataFrame::new(*state, frame.into_parts().1), None, workers)
             }
-        };
-        Rows::plan(query, workers)
+        }
     }
 
-    fn prepare(&self, frame: DataFrame, notice: Option<String>) -> PreparedQuery {
-        PreparedQuery {
-            frame: Arc::new(frame),
-            threads: self.threads,
-            interrupt: self.interrupt.clone(),
-            notice,
-        }
+    /// Returns the result of a statement that has already run.
+    fn rows_of_batches(
+        &self,
+        batches: Vec<RecordBatch>,
+        notice: Option<String>,
+        workers: &Workers,
+    ) -> Result<Rows> {
+        self.plan_rows(self.context.read_batches(batches).map_err(from_datafusion)?, notice, workers)
+    }
+
+    /// Plans a query to run where the state of its frame says.
+    fn plan_rows(&self, frame: DataFrame, notice: Option<String>, workers: &Workers) -> Result<Rows> {
+        let (frame, interrupt) = (Arc::new(frame), self.interrupt.clone());
+        Rows::plan(PreparedQuery { frame, threads: self.threads, interrupt, notice }, workers)
     }
 
     /// Protects the files of an external table that the statement creates, and refuses a statement that would write to
@@ -171,19 +172,17 @@ impl Planner {
                 }
                 Ok(())
             }
-            LogicalPlan::Copy(copy) => self.check_written(local_path(&copy.output_url)),
+            LogicalPlan::Copy(copy) => {
+                // In a folder DataFusion writes files of new names, so such a name is checked.
+                let path = local_path(&copy.output_url);
+                self.protected.check(&if path.is_dir() { path.join("new.parquet") } else { path })
+            }
             LogicalPlan::Dml(change) => {
                 let table = source_as_provider(&change.target).map_err(from_datafusion)?;
                 if table.is::<ListingTable>() { Err(SqlError::InsertIntoFiles.into()) } else { Ok(()) }
             }
             _ => Ok(()),
         }
-    }
-
-    /// Refuses a write to a protected path. In a folder DataFusion writes files of new names, so such a name is
-    /// checked.
-    fn check_written(&self, path: PathBuf) -> Result<()> {
-        self.protected.check(&if path.is_dir() { path.join("new.parquet") } else { path })
     }
 }
 

@@ -1,24 +1,22 @@
-//! Adds plyscan's tables, functions and rules to a DataFusion session.
+//! Adds plyscan's options, tables, functions and rules to a DataFusion session.
+//!
+//! A session on this machine and the nodes of a cluster are set up by the same functions, so they give the same answers.
 
 use std::sync::Arc;
 
-use datafusion::catalog::streaming::StreamingTable;
 use datafusion::execution::{FunctionRegistry, SessionState, SessionStateBuilder};
 use datafusion::logical_expr::ScalarUDF;
-use datafusion::prelude::SessionContext;
+use datafusion::prelude::{SessionConfig, SessionContext};
 use plyscan_store::columns::{TableKind, annotations};
 use plyscan_store::corpus::{Protected, Reject};
 use plyscan_store::scan::Scan;
 
-use super::catalog::Catalog;
+use crate::catalog::Catalog;
 use crate::errors::{SqlError, from_datafusion};
-use crate::functions::ScalarFunctions;
 use crate::tables::corpus_table::CorpusTable;
 use crate::tables::derived_table::DerivedTable;
-use crate::tables::provider::Provider;
-use crate::tables::source::TableSource;
-use crate::tables::streamed::Streamed;
-use crate::tables::{graph_tables, read_plies, table_functions};
+use crate::tables::provider::table_of_batches;
+use crate::tables::{read_plies, table_functions};
 use crate::{Result, functions, rules};
 
 const ANNOTATIONS: &str = "annotations";
@@ -27,6 +25,17 @@ const REJECTS: &str = "rejects";
 /// Returns whether a user's table may not have this name. Of the built-in tables, only `annotations` can be replaced.
 pub fn is_reserved_table(name: &str) -> bool {
     [REJECTS, TableKind::Games.name(), TableKind::Plies.name()].contains(&name)
+}
+
+/// Switches off the optimisations that give wrong answers, and a check that refuses sound queries.
+pub fn without_unsound_rules(mut config: SessionConfig) -> SessionConfig {
+    // This filter drops the rows that cannot improve a `min` or `max` of a column, though another
+    // aggregate of the same SELECT still needs them (apache/datafusion#24816).
+    config.options_mut().optimizer.enable_aggregate_dynamic_filter_pushdown = false;
+    // This check refuses an aggregate that has `x IS TRUE` twice, as DataFusion's logical and physical plans
+    // disagree on whether that may be NULL. It never is.
+    config.options_mut().execution.skip_physical_aggregate_schema_check = true;
+    config
 }
 
 /// Builds a session with plyscan's functions and rules. `builder` must already have DataFusion's own functions.
@@ -39,7 +48,7 @@ pub fn functions(
     builder: SessionStateBuilder,
 ) -> Result<(SessionState, Vec<String>)> {
     let mut state = rules::add(builder).build();
-    let ScalarFunctions { built_in: ours, defined } = ScalarFunctions::new(catalog);
+    let [ours, defined] = functions::scalar_functions(catalog);
     let mut warnings = Vec::new();
     for name in defined.iter().map(ScalarUDF::name) {
         if let Some(replaced) = ours.iter().find(|function| function.name() == name) {
@@ -60,29 +69,21 @@ pub fn functions(
     for function in functions::aggregates() {
         state.register_udaf(function).map_err(from_datafusion)?;
     }
-    let table_functions = table_functions::all(catalog).into_iter().chain([read_plies::function(protected)]);
-    for (name, function) in table_functions.chain(graph_tables::functions(catalog)) {
-        state.register_udtf(&name, function);
+    for function in table_functions::all(catalog).into_iter().chain([read_plies::function(protected)]) {
+        state.register_udtf(&function.name.clone(), Arc::new(function));
     }
     Ok((state, warnings))
 }
 
 /// Registers the tables `rejects`, `annotations`, `games` and `plies`.
-pub fn tables(catalog: &Arc<Catalog>, context: &SessionContext) -> Result<()> {
+pub fn tables(catalog: &Arc<Catalog>, context: &SessionContext) -> datafusion::error::Result<()> {
     let corpus = catalog.corpus.clone();
-    let rejects = Arc::new(Streamed::new(Reject::schema(), move || Box::new(corpus.reject_batches())));
-    let rejects = StreamingTable::try_new(Reject::schema(), vec![rejects]).map_err(from_datafusion)?;
-    context.register_table(REJECTS, Arc::new(rejects)).map_err(from_datafusion)?;
-    let annotations = DerivedTable {
-        name: ANNOTATIONS,
-        schema: annotations::schema(),
-        games: TableSource::new(catalog.clone(), TableKind::Games, None)?,
-        rows: Arc::new(Scan::annotations),
-    };
-    context.register_table(ANNOTATIONS, Arc::new(Provider(annotations))).map_err(from_datafusion)?;
+    let rejects = table_of_batches(Reject::schema(), move || Box::new(corpus.reject_batches()))?;
+    context.register_table(REJECTS, rejects)?;
+    let annotations = DerivedTable::open(catalog, None, annotations::schema(), Scan::annotations)?;
+    context.register_table(ANNOTATIONS, annotations)?;
     for kind in [TableKind::Games, TableKind::Plies] {
-        let table = CorpusTable::provider(TableSource::new(catalog.clone(), kind, None)?);
-        context.register_table(kind.name(), table).map_err(from_datafusion)?;
+        context.register_table(kind.name(), CorpusTable::open(catalog, kind, None)?)?;
     }
     Ok(())
 }
@@ -101,7 +102,7 @@ mod tests {
         let state = SessionStateBuilder::new().with_default_features().build();
         let is_theirs =
             |name: &&str| state.udf(name).is_ok() || state.udaf(name).is_ok() || state.udwf(name).is_ok();
-        let ours = ScalarFunctions::new(&catalog).built_in;
+        let [ours, _] = functions::scalar_functions(&catalog);
         assert_eq!(ours.iter().map(ScalarUDF::name).filter(is_theirs).collect::<Vec<_>>(), ["position"]);
     }
 }

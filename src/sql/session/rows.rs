@@ -3,6 +3,8 @@
 //! The query starts when the first batch is asked for, and runs on background threads. If a sort runs out of memory
 //! before any batch is out, the query starts again with shorter batches, so no row is returned twice.
 
+#![warn(missing_docs)]
+
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
@@ -104,6 +106,20 @@ fn execute(
 
 /// The result of a statement as Arrow batches, computed as they are asked for. Dropping it ends the
 /// statement.
+///
+/// ```
+/// # use plyscan_sql as plyscan;
+/// # let (_folder, corpus) = plyscan_store::testing::compile_text("1. e4 e5 1-0", &Default::default());
+/// # let session = plyscan::Session::new(&corpus, &Default::default())?;
+/// let rows = session.sql("SELECT san FROM plies WHERE ply > 0")?;
+/// assert_eq!(rows.schema().field(0).name(), "san");
+/// let mut moves = 0;
+/// for batch in rows {
+///     moves += batch?.num_rows();
+/// }
+/// assert_eq!(moves, 2);
+/// # Ok::<(), plyscan::Error>(())
+/// ```
 pub struct Rows {
     query: PreparedQuery,
     schema: SchemaRef,
@@ -141,14 +157,10 @@ impl Rows {
     /// Collects the first column, which must be an `Int64` column of counts or ids.
     #[cfg(feature = "cluster")]
     pub(crate) fn integers(self) -> Result<Vec<u64>> {
-        use arrow::array::AsArray;
-        use arrow::datatypes::Int64Type;
-
         let mut integers = Vec::new();
         for batch in self {
-            integers.extend(
-                batch?.column(0).as_primitive::<Int64Type>().values().iter().map(|&integer| integer as u64),
-            );
+            let column = arrow::array::Int64Array::from(batch?.column(0).to_data());
+            integers.extend(column.values().iter().map(|&integer| integer as u64));
         }
         Ok(integers)
     }

@@ -3,14 +3,16 @@
 //! Each limit is checked before the step that it protects: tokens before parsing, the syntax tree before planning, and
 //! the logical plan before it is optimised.
 
-use std::ops::ControlFlow;
-
-use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::logical_expr::LogicalPlan;
-use datafusion::sql::sqlparser::ast::{Expr, Visit, Visitor, With, visit_relations};
+use datafusion::sql::sqlparser::ast::{Expr, With};
 use datafusion::sql::sqlparser::keywords::Keyword;
 use datafusion::sql::sqlparser::tokenizer::{Token, TokenWithSpan};
 use foldhash::HashMap;
+
+use super::tree::{Step, walk};
+use crate::errors::{from_datafusion, into_datafusion};
+use crate::walk::for_each_node;
+use crate::{Error, Result};
 
 /// The maximum length of a text in bytes, for all its statements together.
 pub const TEXT_BYTES: usize = 4 << 20;
@@ -55,9 +57,9 @@ pub enum SqlLimit {
     Operations,
 }
 
-impl From<SqlLimit> for crate::Error {
-    fn from(limit: SqlLimit) -> crate::Error {
-        crate::Error::Sql(limit.to_string())
+impl From<SqlLimit> for Error {
+    fn from(limit: SqlLimit) -> Error {
+        Error::Sql(limit.to_string())
     }
 }
 
@@ -93,14 +95,16 @@ pub fn check_tokens(tokens: &[TokenWithSpan]) -> Result<(), SqlLimit> {
 
 /// Counts the tables that each `WITH` clause expands to. Clauses that use one another can make a short text too large
 /// even to plan.
-pub fn check_with(with: &With) -> Result<(), SqlLimit> {
+pub fn check_with(with: &mut With) -> Result<()> {
     let mut tables_of = HashMap::<String, usize>::default();
-    for table in &with.cte_tables {
+    for table in &mut with.cte_tables {
         let mut tables = 0;
-        let _ = visit_relations(&table.query, |name| {
-            tables += tables_of.get(&name.to_string().to_lowercase()).unwrap_or(&1);
-            ControlFlow::<()>::Continue(())
-        });
+        walk(&mut table.query, &mut |step| {
+            if let Step::TableName(name) = step {
+                tables += tables_of.get(&name.to_string().to_lowercase()).unwrap_or(&1);
+            }
+            Ok(())
+        })?;
         check_counts(tables, 0)?;
         tables_of.insert(table.alias.name.to_string().to_lowercase(), tables.max(1));
     }
@@ -116,14 +120,17 @@ pub struct OperationCount {
 }
 
 impl OperationCount {
-    pub fn enter(&mut self, expr: &Expr) -> Result<(), SqlLimit> {
-        self.add(1)?;
-        self.copies.push(self.current_copies() * copies_of_operands(expr));
+    /// Counts what one step of the walk enters. It must be told of every step.
+    pub fn follow(&mut self, step: &Step<'_>) -> Result<(), SqlLimit> {
+        match step {
+            Step::EnterExpr(expr) => {
+                self.add(1)?;
+                self.copies.push(self.current_copies() * copies_of_operands(expr));
+            }
+            Step::LeaveExpr(_) => _ = self.copies.pop(),
+            _ => {}
+        }
         if self.copies.len() > DEPTH { Err(SqlLimit::Depth) } else { Ok(()) }
-    }
-
-    pub fn leave(&mut self) {
-        self.copies.pop();
     }
 
     /// Adds operations at the current point of the walk, once for each copy that is made of it.
@@ -137,26 +144,11 @@ impl OperationCount {
     }
 }
 
-impl Visitor for OperationCount {
-    type Break = SqlLimit;
-
-    fn pre_visit_expr(&mut self, expr: &Expr) -> ControlFlow<SqlLimit> {
-        self.enter(expr).map_or_else(ControlFlow::Break, ControlFlow::Continue)
-    }
-
-    fn post_visit_expr(&mut self, _: &Expr) -> ControlFlow<SqlLimit> {
-        self.leave();
-        ControlFlow::Continue(())
-    }
-}
-
 /// Returns the number of operations that a copy of this expression adds to a statement.
-pub fn operations_of(expr: &Expr) -> Result<usize, SqlLimit> {
+pub fn operations_of(expr: &Expr) -> Result<usize> {
     let mut count = OperationCount::default();
-    match expr.visit(&mut count) {
-        ControlFlow::Continue(()) => Ok(count.operations),
-        ControlFlow::Break(limit) => Err(limit),
-    }
+    walk(&mut expr.clone(), &mut |step| Ok(count.follow(&step)?))?;
+    Ok(count.operations)
 }
 
 /// Returns the number of times that the planner writes out the operands of an expression.
@@ -174,18 +166,14 @@ fn copies_of_operands(expr: &Expr) -> usize {
 }
 
 /// Checks the numbers of tables and joins in a plan, in which the views have been expanded.
-pub fn check_plan(plan: &LogicalPlan) -> Result<(), SqlLimit> {
+pub fn check_plan(plan: &LogicalPlan) -> Result<()> {
     let (mut tables, mut joins) = (0, 0);
-    let _ = plan.apply_with_subqueries(|node| {
+    let mut count = |node: &LogicalPlan| {
         tables += usize::from(node.inputs().is_empty());
         joins += usize::from(matches!(node, LogicalPlan::Join(_)));
-        Ok(if check_counts(tables, joins).is_ok() {
-            TreeNodeRecursion::Continue
-        } else {
-            TreeNodeRecursion::Stop
-        })
-    });
-    check_counts(tables, joins)
+        check_counts(tables, joins).map_err(into_datafusion)
+    };
+    for_each_node(plan, &mut count).map_err(from_datafusion)
 }
 
 fn check_counts(tables: usize, joins: usize) -> Result<(), SqlLimit> {

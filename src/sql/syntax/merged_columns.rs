@@ -4,31 +4,25 @@
 //! or whichever is not NULL after a full join. DataFusion refuses the name in `WHERE`, and elsewhere always
 //! takes that of `a`. So each use of the name is replaced before DataFusion plans the statement.
 
-use std::convert::Infallible;
-use std::ops::ControlFlow;
-
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::sql::parser::Statement;
 use datafusion::sql::sqlparser::ast::{
-    self, BinaryOperator, Expr, Ident, JoinConstraint, JoinOperator, OrderBy, Query, ReplaceSelectElement,
-    ReplaceSelectItem, Select, SelectItem, SetExpr, TableAlias, TableFactor, TableWithJoins, VisitMut,
-    VisitorMut, With,
+    self, BinaryOperator, Expr, Ident, JoinConstraint, JoinOperator, OrderBy, ReplaceSelectElement,
+    ReplaceSelectItem, Select, SelectItem, SetExpr, TableAlias, TableFactor, TableWithJoins, VisitMut, With,
 };
 use datafusion::sql::sqlparser::parser::Parser;
 use indexmap::IndexMap;
 
 use super::dialect::PlyscanDialect;
-use super::tree::{function_call, visit};
+use super::tree::{Step, binary, function_call, walk, walk_statement};
 use crate::Result;
 use crate::errors::SqlError;
 
 /// Replaces each use of a merged column in the statement. It calls `plan` to learn the columns of a table, where the
 /// text does not show which table has a name.
 pub fn spell_out(statement: &mut Statement, plan: &dyn Fn(Statement) -> Result<LogicalPlan>) -> Result<()> {
-    match visit(statement, &mut Resolver { plan, with_clauses: Vec::new() }) {
-        ControlFlow::Break(error) => Err(error.into()),
-        ControlFlow::Continue(()) => Ok(()),
-    }
+    let mut resolver = Resolver { plan, with_clauses: Vec::new() };
+    walk_statement(statement, &mut |step| resolver.visit(step))
 }
 
 #[derive(Clone)]
@@ -63,31 +57,31 @@ struct Resolver<'a> {
     with_clauses: Vec<Option<With>>,
 }
 
-impl VisitorMut for Resolver<'_> {
-    type Break = SqlError;
-
-    fn pre_visit_query(&mut self, query: &mut Query) -> ControlFlow<SqlError> {
-        let mut with = query.with.take();
-        let tables = with.as_mut().map(|with| std::mem::take(&mut with.cte_tables)).unwrap_or_default();
-        self.with_clauses.push(with);
-        for mut table in tables {
-            table.query.visit(self)?;
-            if let Some(Some(with)) = self.with_clauses.last_mut() {
-                with.cte_tables.push(table);
-            }
-        }
-        ControlFlow::Continue(())
-    }
-
-    fn post_visit_query(&mut self, query: &mut Query) -> ControlFlow<SqlError> {
-        let resolved = self.resolve_body(&mut query.body, query.order_by.as_mut());
-        query.with = self.with_clauses.pop().flatten();
-        resolved.map_or_else(ControlFlow::Break, ControlFlow::Continue)
-    }
-}
-
 impl Resolver<'_> {
-    fn resolve_body(&self, body: &mut SetExpr, order_by: Option<&mut OrderBy>) -> Result<(), SqlError> {
+    fn visit(&mut self, step: Step<'_>) -> Result<()> {
+        match step {
+            Step::EnterQuery(query) => {
+                let mut with = query.with.take();
+                let tables =
+                    with.as_mut().map(|with| std::mem::take(&mut with.cte_tables)).unwrap_or_default();
+                self.with_clauses.push(with);
+                for mut table in tables {
+                    walk(&mut table.query, &mut |step| self.visit(step))?;
+                    if let Some(Some(with)) = self.with_clauses.last_mut() {
+                        with.cte_tables.push(table);
+                    }
+                }
+            }
+            Step::LeaveQuery(query) => {
+                self.resolve_body(&mut query.body, query.order_by.as_mut())?;
+                query.with = self.with_clauses.pop().flatten();
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn resolve_body(&self, body: &mut SetExpr, order_by: Option<&mut OrderBy>) -> Result<()> {
         match body {
             SetExpr::Select(select) => self.resolve_select(select, order_by),
             SetExpr::SetOperation { left, right, .. } => {
@@ -98,7 +92,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn resolve_select(&self, select: &mut Select, order_by: Option<&mut OrderBy>) -> Result<(), SqlError> {
+    fn resolve_select(&self, select: &mut Select, order_by: Option<&mut OrderBy>) -> Result<()> {
         let has_wildcard = select.projection.iter().any(|item| matches!(item, SelectItem::Wildcard(_)));
         let mut merged = MergedColumns::new();
         for joins in &mut select.from {
@@ -109,32 +103,28 @@ impl Resolver<'_> {
         if merged.is_empty() {
             return Ok(());
         }
-        let output_names = resolve_projection(&mut select.projection, &merged);
-        replace_names(&mut select.distinct, &merged);
-        replace_names(&mut select.selection, &merged);
-        replace_names(&mut select.group_by, &merged);
-        replace_names(&mut select.having, &merged);
-        replace_names(&mut select.named_window, &merged);
-        replace_names(&mut select.qualify, &merged);
+        let output_names = resolve_projection(&mut select.projection, &merged)?;
+        replace_names(&mut select.distinct, &merged)?;
+        replace_names(&mut select.selection, &merged)?;
+        replace_names(&mut select.group_by, &merged)?;
+        replace_names(&mut select.having, &merged)?;
+        replace_names(&mut select.named_window, &merged)?;
+        replace_names(&mut select.qualify, &merged)?;
         if let Some(order_by) = order_by {
             // In `ORDER BY`, a name means a column of the result first.
             merged.retain(|name, _| !output_names.contains(name));
-            replace_names(order_by, &merged);
+            replace_names(order_by, &merged)?;
         }
         Ok(())
     }
 
-    fn resolve_joins(
-        &self,
-        joins: &mut TableWithJoins,
-        has_wildcard: bool,
-    ) -> Result<JoinedTables, SqlError> {
+    fn resolve_joins(&self, joins: &mut TableWithJoins, has_wildcard: bool) -> Result<JoinedTables> {
         let mut left = self.resolve_table(&mut joins.relation, 0, has_wildcard)?;
         for join in &mut joins.joins {
             let right = self.resolve_table(&mut join.relation, left.tables.len(), has_wildcard)?;
             let mut merged = MergedColumns::new();
             if let Some((kept, constraint)) = parts_of_join(&mut join.join_operator) {
-                replace_names(constraint, &left.merged);
+                replace_names(constraint, &left.merged)?;
                 merged = self.merge([&left, &right], kept, constraint, has_wildcard)?;
             }
             left.tables.extend(right.tables);
@@ -149,7 +139,7 @@ impl Resolver<'_> {
         table: &mut TableFactor,
         position: usize,
         has_wildcard: bool,
-    ) -> Result<JoinedTables, SqlError> {
+    ) -> Result<JoinedTables> {
         match table {
             TableFactor::NestedJoin { table_with_joins, alias: None } => {
                 return self.resolve_joins(table_with_joins, has_wildcard);
@@ -171,7 +161,7 @@ impl Resolver<'_> {
         kept: KeptSide,
         constraint: &mut JoinConstraint,
         has_wildcard: bool,
-    ) -> Result<MergedColumns, SqlError> {
+    ) -> Result<MergedColumns> {
         let names: Vec<String> = match constraint {
             JoinConstraint::Using(names) => {
                 names.iter().filter_map(|name| name.0.last()?.as_ident()).map(normalized).collect()
@@ -192,7 +182,7 @@ impl Resolver<'_> {
             };
             merges_again |= sides.iter().any(|side| side.merged.contains_key(&name));
             has_wrong_key |= !left.is_leftmost || !right.is_leftmost;
-            equations.push(binary(left.value.clone(), BinaryOperator::Eq, right.value.clone()));
+            equations.push(binary(left.value.clone(), &BinaryOperator::Eq, right.value.clone()));
             let column = match kept {
                 KeptSide::Left => left,
                 KeptSide::Right => MergedColumn { value: right.value, is_leftmost: false },
@@ -205,11 +195,11 @@ impl Resolver<'_> {
         }
         // DataFusion cannot join on a column that is already merged. `ON` can, but then `*` lists it twice.
         if has_wildcard && has_wrong_key {
-            return Err(SqlError::WildcardOverOuterJoins);
+            return Err(SqlError::WildcardOverOuterJoins.into());
         }
         if merges_again
             && !has_wildcard
-            && let Some(condition) = equations.into_iter().reduce(|a, b| binary(a, BinaryOperator::And, b))
+            && let Some(condition) = equations.into_iter().reduce(|a, b| binary(a, &BinaryOperator::And, b))
         {
             *constraint = JoinConstraint::On(condition);
         }
@@ -232,8 +222,9 @@ impl Resolver<'_> {
 
     /// Returns the names of a table's columns. The list is empty if the table cannot be planned on its own.
     fn column_names(&self, table: &TableFactor) -> Vec<String> {
+        // sqlparser has no constructor for a query, so the table is put into the tree of a constant one.
         let parser = Parser::new(&PlyscanDialect).try_with_sql("SELECT * FROM t");
-        let Ok(mut query) = parser.and_then(|mut parser| parser.parse_query()) else { return Vec::new() };
+        let mut query = parser.and_then(|mut parser| parser.parse_query()).expect("the constant is a query");
         if let SetExpr::Select(select) = &mut *query.body {
             select.from[0].relation = table.clone();
         }
@@ -291,7 +282,7 @@ fn qualifier(table: &TableFactor) -> Option<Ident> {
 }
 
 /// Replaces the merged names in the list of a `SELECT`, and gives the aliases that the list then has.
-fn resolve_projection(items: &mut [SelectItem], merged: &MergedColumns) -> Vec<String> {
+fn resolve_projection(items: &mut [SelectItem], merged: &MergedColumns) -> Result<Vec<String>> {
     let mut aliases = Vec::new();
     for item in items {
         if let SelectItem::UnnamedExpr(Expr::Identifier(name)) = item
@@ -299,7 +290,7 @@ fn resolve_projection(items: &mut [SelectItem], merged: &MergedColumns) -> Vec<S
         {
             *item = SelectItem::ExprWithAlias { expr: Expr::Identifier(name.clone()), alias: name.clone() };
         }
-        replace_names(item, merged);
+        replace_names(item, merged)?;
         match item {
             SelectItem::ExprWithAlias { alias, .. } => aliases.push(normalized(alias)),
             SelectItem::Wildcard(options) => {
@@ -316,48 +307,30 @@ fn resolve_projection(items: &mut [SelectItem], merged: &MergedColumns) -> Vec<S
             _ => {}
         }
     }
-    aliases
+    Ok(aliases)
 }
 
-fn replace_names(clause: &mut impl VisitMut, merged: &MergedColumns) {
-    let _ = clause.visit(&mut NameReplacer { merged, subquery_depth: 0 });
-}
-
-/// A visitor that replaces the name of each merged column by its value. It leaves subqueries alone, as a name there
-/// means a column of their own tables first.
-struct NameReplacer<'a> {
-    merged: &'a MergedColumns,
-    subquery_depth: usize,
-}
-
-impl VisitorMut for NameReplacer<'_> {
-    type Break = Infallible;
-
-    fn pre_visit_query(&mut self, _: &mut Query) -> ControlFlow<Infallible> {
-        self.subquery_depth += 1;
-        ControlFlow::Continue(())
-    }
-
-    fn post_visit_query(&mut self, _: &mut Query) -> ControlFlow<Infallible> {
-        self.subquery_depth -= 1;
-        ControlFlow::Continue(())
-    }
-
-    fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<Infallible> {
-        if self.subquery_depth == 0
-            && let Expr::Identifier(name) = expr
-            && let Some(column) = self.merged.get(&normalized(name))
-        {
-            *expr = column.value.clone();
+/// Replaces the name of each merged column by its value. It leaves subqueries alone, as a name there means a column of
+/// their own tables first.
+fn replace_names(clause: &mut impl VisitMut, merged: &MergedColumns) -> Result<()> {
+    let mut subquery_depth = 0;
+    walk(clause, &mut |step| {
+        match step {
+            Step::EnterQuery(_) => subquery_depth += 1,
+            Step::LeaveQuery(_) => subquery_depth -= 1,
+            Step::LeaveExpr(expr) if subquery_depth == 0 => {
+                if let Expr::Identifier(name) = expr
+                    && let Some(column) = merged.get(&normalized(name))
+                {
+                    *expr = column.value.clone();
+                }
+            }
+            _ => {}
         }
-        ControlFlow::Continue(())
-    }
+        Ok(())
+    })
 }
 
 fn normalized(name: &Ident) -> String {
     if name.quote_style.is_some() { name.value.clone() } else { name.value.to_ascii_lowercase() }
-}
-
-fn binary(left: Expr, op: BinaryOperator, right: Expr) -> Expr {
-    Expr::BinaryOp { left: Box::new(left), op, right: Box::new(right) }
 }

@@ -1,12 +1,14 @@
 //! Parses SQL, and checks and rewrites a statement before it is planned.
+//!
+//! These steps work on sqlparser's syntax tree, as they need what planning loses: how something was written, and the
+//! clauses that DataFusion ignores.
 
-pub mod bitboards;
-pub mod dialect;
-pub mod grouping_positions;
-pub mod ignored;
+mod dialect;
+mod grouping_positions;
+mod ignored;
 pub mod limits;
-pub mod long_integers;
+mod literals;
 pub mod merged_columns;
-pub mod row_values;
+mod row_values;
 pub mod statement;
-pub mod tree;
+mod tree;

@@ -3,18 +3,16 @@
 //! One walk over each syntax tree counts its operations, refuses the forms that DataFusion would ignore, and rewrites
 //! those that it lacks or gets wrong. Every [`SqlStatement`] has been through that walk.
 
-use std::ops::ControlFlow;
-
 use datafusion::error::DataFusionError;
 use datafusion::sql::parser::{DFParserBuilder, Statement};
-use datafusion::sql::sqlparser::ast::{self, BinaryOperator, VisitorMut};
+use datafusion::sql::sqlparser::ast::{self, BinaryOperator};
 use datafusion::sql::sqlparser::parser::ParserError;
 use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
 
 use super::dialect::PlyscanDialect;
 use super::limits::{self, OperationCount, SqlLimit};
-use super::tree::{balanced, visit};
-use super::{bitboards, grouping_positions, ignored, long_integers, row_values};
+use super::tree::{Step, balanced, walk_statement};
+use super::{grouping_positions, ignored, literals, row_values};
 use crate::errors::{from_datafusion, no_statement};
 use crate::session::copy::EXACT_OPTION;
 use crate::{Error, Result};
@@ -35,9 +33,7 @@ impl SqlStatement {
             Tokenizer::new(&PlyscanDialect, text.trim_start_matches('\u{feff}')).tokenize_with_location();
         let tokens = tokens.map_err(|error| from_datafusion(ParserError::from(error).into()))?;
         limits::check_tokens(&tokens)?;
-        if let Some(message) = ignored::in_tokens(&tokens) {
-            return Err(Error::Sql(message.to_owned()));
-        }
+        refuse(ignored::in_tokens(&tokens))?;
         let parser = DFParserBuilder::new(tokens)
             .with_dialect(&PlyscanDialect)
             .with_recursion_limit(limits::NESTING)
@@ -47,9 +43,8 @@ impl SqlStatement {
             return Err(no_statement());
         }
         for statement in &mut statements {
-            if let ControlFlow::Break(error) = visit(statement, &mut Preparation::default()) {
-                return Err(error);
-            }
+            let mut count = OperationCount::default();
+            walk_statement(statement, &mut |step| check_and_rewrite(step, &mut count))?;
         }
         Ok(statements.into_iter().map(SqlStatement).collect())
     }
@@ -100,70 +95,43 @@ fn syntax_error(error: DataFusionError) -> Error {
     }
 }
 
-/// The visitor that checks and rewrites a statement before it is planned.
-#[derive(Default)]
-struct Preparation {
-    count: OperationCount,
-}
-
-impl VisitorMut for Preparation {
-    type Break = Error;
-
-    /// Checks the `WITH` clause after the query has been visited, when its expressions are known to be shallow.
-    fn post_visit_query(&mut self, query: &mut ast::Query) -> ControlFlow<Error> {
-        match query.with.as_ref().map(limits::check_with) {
-            Some(Err(limit)) => ControlFlow::Break(limit.into()),
-            _ => ControlFlow::Continue(()),
-        }
-    }
-
-    fn pre_visit_select(&mut self, select: &mut ast::Select) -> ControlFlow<Error> {
-        if let Some(filter) = &mut select.selection {
-            row_values::keep_long_lists(filter);
-        }
-        refuse(ignored::in_select(select))
-    }
-
-    fn post_visit_select(&mut self, select: &mut ast::Select) -> ControlFlow<Error> {
-        stop_at_error(grouping_positions::rewrite(select, &mut self.count))
-    }
-
-    fn pre_visit_table_factor(&mut self, table: &mut ast::TableFactor) -> ControlFlow<Error> {
-        refuse(ignored::in_table(table))
-    }
-
-    fn pre_visit_expr(&mut self, expr: &mut ast::Expr) -> ControlFlow<Error> {
-        stop_at_error(self.count.enter(expr))?;
-        if matches!(expr, ast::Expr::Cube(terms) if terms.len() > limits::CUBE_TERMS) {
-            return ControlFlow::Break(SqlLimit::CubeTerms.into());
-        }
-        for op in [BinaryOperator::And, BinaryOperator::Or] {
-            if chain(expr, &op).nth(LONG_CHAIN).is_some() {
-                let long = std::mem::replace(expr, ast::Expr::value(ast::Value::Null));
-                *expr = balanced(terms(long, &op), &op);
+/// Does what one step of the walk over a statement calls for.
+fn check_and_rewrite(step: Step<'_>, count: &mut OperationCount) -> Result<()> {
+    count.follow(&step)?;
+    match step {
+        // The `WITH` clause is checked last, when its expressions are known to be shallow.
+        Step::LeaveQuery(query) => query.with.as_mut().map_or(Ok(()), limits::check_with),
+        Step::EnterSelect(select) => {
+            if let Some(filter) = &mut select.selection {
+                row_values::keep_long_lists(filter);
             }
+            refuse(ignored::in_select(select))
         }
-        stop_at_error(bitboards::rewrite(expr))?;
-        stop_at_error(long_integers::rewrite(expr))?;
-        refuse(ignored::in_expr(expr))
-    }
-
-    /// Spells out comparisons of rows. That copies operands, so it waits until they are known to be shallow.
-    fn post_visit_expr(&mut self, expr: &mut ast::Expr) -> ControlFlow<Error> {
-        self.count.leave();
-        stop_at_error(row_values::rewrite(expr, &mut self.count))
+        Step::LeaveSelect(select) => grouping_positions::rewrite(select, count),
+        Step::EnterTable(table) => refuse(ignored::in_table(table)),
+        Step::EnterExpr(ast::Expr::Cube(terms)) if terms.len() > limits::CUBE_TERMS => {
+            Err(SqlLimit::CubeTerms.into())
+        }
+        Step::EnterExpr(expr) => {
+            for op in [BinaryOperator::And, BinaryOperator::Or] {
+                if chain(expr, &op).nth(LONG_CHAIN).is_some() {
+                    let long = std::mem::replace(expr, ast::Expr::value(ast::Value::Null));
+                    *expr = balanced(terms(long, &op), &op);
+                }
+            }
+            literals::rewrite_bitboard(expr)?;
+            literals::rewrite_long_integer(expr)?;
+            refuse(ignored::in_expr(expr))
+        }
+        // Spelling out a comparison of rows copies its operands, so it waits until they are known to be shallow.
+        Step::LeaveExpr(expr) => row_values::rewrite(expr, count),
+        Step::EnterQuery(_) | Step::TableName(_) => Ok(()),
     }
 }
 
-fn stop_at_error(result: Result<(), impl Into<Error>>) -> ControlFlow<Error> {
-    match result {
-        Ok(()) => ControlFlow::Continue(()),
-        Err(error) => ControlFlow::Break(error.into()),
-    }
-}
-
-fn refuse(form: Option<&str>) -> ControlFlow<Error> {
-    form.map_or(ControlFlow::Continue(()), |message| ControlFlow::Break(Error::Sql(message.to_owned())))
+/// Fails with the message, if there is one.
+fn refuse(message: Option<&str>) -> Result<()> {
+    message.map_or(Ok(()), |message| Err(Error::Sql(message.to_owned())))
 }
 
 /// Iterates over `expr` and then down the left operands of the operator `wanted`. The parser nests `a OR b OR c` to the

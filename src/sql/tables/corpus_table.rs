@@ -6,27 +6,37 @@
 use std::sync::Arc;
 
 use arrow::datatypes::SchemaRef;
-use datafusion::catalog::Session;
+use datafusion::catalog::TableProvider;
 use datafusion::error::Result;
-use datafusion::logical_expr::Expr as SqlExpr;
+use datafusion::logical_expr::{Expr as SqlExpr, TableProviderFilterPushDown};
 use datafusion::physical_plan::ExecutionPlan;
 use plyscan_store::columns::{Column, TableKind};
 
-use super::provider::{PlannedTable, Provider};
+use super::provider::{PlannedTable, Provider, ScanArguments};
 use super::scan_exec::{ScanExec, ScanRequest};
-use super::source::TableSource;
-use crate::pushdown;
-use crate::pushdown::{Pushed, narrowing};
+use crate::catalog::{Catalog, TableSource};
+use crate::errors::into_datafusion;
+use crate::pushdown::{Pushed, classify, narrowing};
 
-#[derive(Debug)]
 pub struct CorpusTable {
-    pub source: TableSource,
+    source: TableSource,
     schema: SchemaRef,
 }
 
 impl CorpusTable {
-    pub fn provider(source: TableSource) -> Arc<Provider<CorpusTable>> {
-        Arc::new(Provider(CorpusTable { schema: Column::schema(&source.kind.columns()), source }))
+    /// Opens the table of the rows that match a query, or of all rows for `None`.
+    pub fn open(
+        catalog: &Arc<Catalog>,
+        kind: TableKind,
+        query: Option<&str>,
+    ) -> Result<Arc<dyn TableProvider>> {
+        let source = TableSource::new(catalog, kind, query).map_err(into_datafusion)?;
+        Ok(Arc::new(Provider(CorpusTable { source, schema: Column::schema(&kind.columns()) })))
+    }
+
+    /// Returns the rows that a table reads, or `None` if it is no [`CorpusTable`].
+    pub fn source_of(table: &dyn TableProvider) -> Option<&TableSource> {
+        table.downcast_ref::<Provider<CorpusTable>>().map(|Provider(table)| &table.source)
     }
 }
 
@@ -35,22 +45,19 @@ impl PlannedTable for CorpusTable {
         self.schema.clone()
     }
 
-    fn applies(&self, filter: &SqlExpr) -> bool {
-        !matches!(pushdown::classify(filter, self.source.kind), Pushed::Not)
+    fn pushdown(&self, filter: &SqlExpr) -> TableProviderFilterPushDown {
+        let TableSource { catalog, kind, .. } = &self.source;
+        if !matches!(classify(filter, *kind), Pushed::Not) {
+            TableProviderFilterPushDown::Exact
+        } else if *kind == TableKind::Plies && narrowing::implied(filter, &catalog.corpus).is_some() {
+            TableProviderFilterPushDown::Inexact
+        } else {
+            TableProviderFilterPushDown::Unsupported
+        }
     }
 
-    fn narrows(&self, filter: &SqlExpr) -> bool {
-        self.source.kind == TableKind::Plies
-            && narrowing::implied(filter, &self.source.catalog.corpus).is_some()
-    }
-
-    fn plan(
-        &self,
-        state: &dyn Session,
-        projection: Option<&Vec<usize>>,
-        filters: &[SqlExpr],
-        limit: Option<usize>,
-    ) -> Result<Arc<dyn ExecutionPlan>> {
+    fn plan(&self, arguments: ScanArguments<'_>) -> Result<Arc<dyn ExecutionPlan>> {
+        let ScanArguments { state, projection, filters, limit } = arguments;
         let projection = projection.cloned().unwrap_or_else(|| (0..self.schema.fields().len()).collect());
         let request =
             ScanRequest { source: self.source.clone(), projection, filters: filters.to_vec(), limit };

@@ -1,14 +1,13 @@
-//! The tables and the table functions that SQL can read.
+//! Provides the tables and the table functions that SQL can read.
+//!
+//! `games` and `plies` are each a `CorpusTable`, and a table that is computed from their rows is a `DerivedTable`. Both
+//! read the corpus through plyscan's own scan, so every page that they read is checked.
 
 pub mod corpus_table;
 pub mod derived_table;
-pub mod graph_tables;
-pub mod morsel_table;
 pub mod provider;
 pub mod read_plies;
 pub mod scan_exec;
-pub mod source;
-pub mod stored_plies;
-pub mod streamed;
+mod stored_plies;
 pub mod table_functions;
-pub mod user_tables;
+mod user_tables;

@@ -23,12 +23,12 @@ use url::Url;
 
 use super::provider::Provider;
 use super::stored_plies::StoredPlies;
-use super::table_functions::{NamedTableFunction, text_table_function};
+use super::table_functions::TableFunction;
 use crate::errors::{SqlError, into_datafusion};
 use crate::functions::board_from_columns;
 use crate::{Error, Result};
 
-const NAME: &str = "read_plies";
+pub const NAME: &str = "read_plies";
 
 #[derive(Debug, thiserror::Error)]
 enum ReadPliesError {
@@ -48,19 +48,17 @@ impl Invalid for ReadPliesError {}
 
 /// Returns the table function. It adds the files that it reads outside a corpus to `protected`, so that no statement
 /// overwrites them.
-pub fn function(protected: &Protected) -> NamedTableFunction {
+pub fn function(protected: &Protected) -> TableFunction {
     let protected = protected.clone();
-    text_table_function(NAME.to_owned(), move |path| {
-        open(
-            Path::new(path.ok_or_else(|| Error::from(ReadPliesError::NoPath)).map_err(into_datafusion)?),
-            &protected,
-        )
+    TableFunction::of_one_text(NAME, move |path| {
+        let path = path.ok_or_else(|| into_datafusion(ReadPliesError::NoPath))?;
+        open(Path::new(path), &protected)
     })
 }
 
 /// Returns a `read_plies` that always fails, for a session that may read no files.
-pub fn refusal() -> NamedTableFunction {
-    text_table_function(NAME.to_owned(), |_| Err(into_datafusion(SqlError::OnlyReads)))
+pub fn refusal() -> TableFunction {
+    TableFunction::of_one_text(NAME, |_| Err(into_datafusion(SqlError::OnlyReads)))
 }
 
 fn open(path: &Path, protected: &Protected) -> datafusion::error::Result<Arc<dyn TableProvider>> {
@@ -74,17 +72,14 @@ fn open(path: &Path, protected: &Protected) -> datafusion::error::Result<Arc<dyn
     let lacks = |column: &PlyColumn| schema.index_of(column.name()).is_err();
     let mut bitboards = PlyColumn::all().filter(|column| matches!(column, PlyColumn::Pieces(_)));
     if !has_board && let Some(missing) = bitboards.find(lacks) {
-        return Err(into_datafusion(ReadPliesError::NoBitboard {
-            path: files[0].clone(),
-            column: missing.name(),
-        }));
+        let path = files[0].clone();
+        return Err(into_datafusion(ReadPliesError::NoBitboard { path, column: missing.name() }));
     }
 
     let url = |file: &PathBuf| {
         let absolute = file.canonicalize().map_err(Error::at(file)).map_err(into_datafusion)?;
         let url = Url::from_file_path(absolute)
-            .map_err(|()| Error::from(ReadPliesError::NoUrl(file.clone())))
-            .map_err(into_datafusion)?;
+            .map_err(|()| into_datafusion(ReadPliesError::NoUrl(file.clone())))?;
         ListingTableUrl::try_new(url, None)
     };
     let options = ListingOptions::new(Arc::new(ParquetFormat::new())).with_file_extension("");
@@ -160,7 +155,9 @@ fn find_files(path: &Path) -> Result<Vec<PathBuf>> {
         let found = glob::glob(&escaped(pattern)).map_err(|error| Error::input(pattern, error))?;
         found.collect::<Result<_, _>>().map_err(|error| Error::input(pattern, error))?
     } else {
-        parquet_files_in(path)?
+        let is_parquet =
+            |file: &PathBuf| file.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("parquet"));
+        files_in(path)?.into_iter().filter(is_parquet).collect()
     };
     if files.is_empty() {
         return Err(ReadPliesError::NoFiles(path.to_owned()).into());
@@ -169,15 +166,10 @@ fn find_files(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn parquet_files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in folder.read_dir().map_err(Error::at(folder))? {
-        let path = entry.map_err(Error::at(folder))?.path();
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("parquet")) {
-            files.push(path);
-        }
-    }
-    Ok(files)
+/// Returns the paths of everything in a folder.
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    entries.map_err(Error::at(folder))
 }
 
 fn read_schema(path: &Path) -> Result<SchemaRef> {

@@ -7,13 +7,15 @@
 use std::fmt;
 use std::sync::Arc;
 
+use arrow::array::{ArrayRef, AsArray, RecordBatch, UInt32Array};
 use arrow::compute::SortOptions;
-use arrow::datatypes::SchemaRef;
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef, UInt32Type};
 use datafusion::catalog::Session;
 use datafusion::common::stats::Precision;
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{DFSchema, Statistics, internal_err};
 use datafusion::config::ConfigOptions;
+use datafusion::datasource::memory::MemorySourceConfig;
 use datafusion::error::Result;
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::logical_expr::Expr as SqlExpr;
@@ -35,12 +37,10 @@ use plyscan_store::columns::{BATCH_ROWS, Batches, Column, GameColumn, TableKind}
 use plyscan_store::corpus::MorselId;
 use plyscan_store::scan::{Stages, TableScan};
 
-use super::morsel_table;
-use super::source::TableSource;
+use crate::catalog::TableSource;
 use crate::errors::into_datafusion;
-use crate::pushdown;
 use crate::pushdown::game_filter::SqlGameFilter;
-use crate::pushdown::{Pushed, narrowing};
+use crate::pushdown::{Pushed, classify, narrowing};
 
 /// The planner's request to a table. A scan can be made again from it, on any machine.
 #[derive(Debug)]
@@ -74,7 +74,7 @@ impl ScanExec {
         let table_schema = DFSchema::try_from(Column::schema(&all_columns))?;
         let (mut conjuncts, mut game_filters) = (vec![filter.clone()], Vec::new());
         for filter in &request.filters {
-            match pushdown::classify(filter, *kind) {
+            match classify(filter, *kind) {
                 Pushed::Translated(expr) => conjuncts.push(expr),
                 Pushed::Not => conjuncts.extend(narrowing::implied(filter, &catalog.corpus)),
                 Pushed::PerGame => {
@@ -89,12 +89,10 @@ impl ScanExec {
             table.scan.add_filter(filter.clone());
         }
         let candidates = table.scan.morsels();
-        let morsels = morsel_table::plan(&candidates, state.config().target_partitions())?;
+        let morsels = table_of_morsels(&candidates, state.config().target_partitions())?;
+        let runs = candidates.chunk_by(|a, b| a.segment == b.segment);
         Ok(ScanExec {
-            segments: candidates
-                .chunk_by(|a, b| a.segment == b.segment)
-                .map(|run| run[0].segment as usize)
-                .collect(),
+            segments: runs.map(|run| run[0].segment as usize).collect(),
             properties: properties(*kind, table.schema(), &morsels),
             request: Arc::new(request),
             table,
@@ -208,11 +206,8 @@ impl ExecutionPlan for ScanExec {
         offered: ChildPushdownResult,
         _: &ConfigOptions,
     ) -> Result<FilterPushdownPropagation<Arc<dyn ExecutionPlan>>> {
-        let propagation =
-            FilterPushdownPropagation::with_parent_pushdown_result(vec![
-                PushedDown::No;
-                offered.parent_filters.len()
-            ]);
+        let none_applied = vec![PushedDown::No; offered.parent_filters.len()];
+        let propagation = FilterPushdownPropagation::with_parent_pushdown_result(none_applied);
         if !matches!(phase, FilterPushdownPhase::Post) || self.request.limit.is_some() {
             return Ok(propagation);
         }
@@ -246,12 +241,8 @@ impl ExecutionPlan for ScanExec {
             None => Precision::Inexact(guess),
             Some(_) => Precision::Inexact(guess / self.properties.partitioning.partition_count().max(1)),
         };
-        let row_bytes: usize = self
-            .schema()
-            .fields()
-            .iter()
-            .map(|field| field.data_type().primitive_width().unwrap_or(32))
-            .sum();
+        let width = |field: &Arc<Field>| field.data_type().primitive_width().unwrap_or(32);
+        let row_bytes: usize = self.schema().fields().iter().map(width).sum();
         let total_byte_size = num_rows.to_inexact().map(|rows| rows.saturating_mul(row_bytes));
         Ok(Arc::new(Statistics { num_rows, total_byte_size, ..Statistics::new_unknown(&self.schema()) }))
     }
@@ -271,7 +262,7 @@ impl ExecutionPlan for ScanExec {
         let scan = Arc::new((self.clone(), counters));
         let max_rows = context.session_config().batch_size().max(1);
         let morsels = self.morsels.execute(partition, context)?;
-        let morsels = morsels.map_ok(|batch| stream::iter(morsel_table::read(&batch)).map(Result::<_>::Ok));
+        let morsels = morsels.map_ok(|batch| stream::iter(read_morsels(&batch)).map(Result::<_>::Ok));
         let morsels = morsels.try_flatten().and_then(move |morsel| {
             let scan = scan.clone();
             async move {
@@ -300,31 +291,22 @@ impl DisplayAs for ScanExec {
         let headers: Vec<String> = headers.into_iter().chain(by_datafusion).collect();
         let replayed = self.table.replayed();
         let all_segments = self.request.source.catalog.corpus.entries().len();
+        let some_segments = format!("{} of {all_segments}", self.segments.len());
         let facts = [
             ("table", Some(self.request.source.kind.name().to_owned())),
-            (
-                "segments",
-                (self.segments.len() < all_segments)
-                    .then(|| format!("{} of {all_segments}", self.segments.len())),
-            ),
+            ("segments", (self.segments.len() < all_segments).then_some(some_segments)),
             ("1_headers", (!headers.is_empty()).then(|| headers.join(" and "))),
             ("2_skip_index", skip_index),
             ("3_replay", replayed.needs_replay().then(|| replayed.to_string())),
             ("kernel", kernel),
             ("limit", self.request.limit.map(|limit| limit.to_string())),
         ];
-        let facts = facts.into_iter().filter_map(|(name, value)| Some((name, value?)));
-        match format {
-            DisplayFormatType::TreeRender => facts
-                .into_iter()
-                .try_for_each(|(name, value)| writeln!(f, "{name}={}", value.replace('\n', " "))),
-            _ => write!(
-                f,
-                "{}: {}",
-                self.name(),
-                facts.map(|(name, value)| format!("{name}=[{value}]")).collect::<Vec<_>>().join(", ")
-            ),
+        let mut facts = facts.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        if matches!(format, DisplayFormatType::TreeRender) {
+            return facts.try_for_each(|(name, value)| writeln!(f, "{name}={}", value.replace('\n', " ")));
         }
+        let facts: Vec<String> = facts.map(|(name, value)| format!("{name}=[{value}]")).collect();
+        write!(f, "{}: {}", self.name(), facts.join(", "))
     }
 }
 
@@ -332,4 +314,32 @@ impl fmt::Debug for ScanExec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.fmt_as(DisplayFormatType::Default, f)
     }
+}
+
+/// Builds the input of a scan, which is a table with a row for each morsel. The morsels go to the partitions in turn, so
+/// each partition keeps their ascending order.
+fn table_of_morsels(morsels: &[MorselId], partitions: usize) -> Result<Arc<dyn ExecutionPlan>> {
+    let fields = ["segment", "first"].map(|name| Field::new(name, DataType::UInt32, false));
+    let schema = Arc::new(Schema::new(fields.to_vec()));
+    let partitions = partitions.min(morsels.len()).max(1);
+    let partition_batches = |partition| {
+        let column = |value: fn(&MorselId) -> u32| -> ArrayRef {
+            Arc::new(UInt32Array::from_iter_values(
+                morsels.iter().skip(partition).step_by(partitions).map(value),
+            ))
+        };
+        let columns = vec![column(|morsel| morsel.segment), column(|morsel| morsel.first)];
+        Ok(vec![RecordBatch::try_new(schema.clone(), columns)?])
+    };
+    let batches = (0..partitions).map(partition_batches).collect::<Result<Vec<_>>>()?;
+    Ok(MemorySourceConfig::try_new_exec(&batches, schema, None)?)
+}
+
+/// Returns the morsels that a batch of [`table_of_morsels`] lists.
+fn read_morsels(batch: &RecordBatch) -> Vec<MorselId> {
+    let column = |index: usize| {
+        let values = batch.columns().get(index).and_then(|column| column.as_primitive_opt::<UInt32Type>());
+        values.into_iter().flat_map(|values| values.values())
+    };
+    column(0).zip(column(1)).map(|(&segment, &first)| MorselId { segment, first }).collect()
 }

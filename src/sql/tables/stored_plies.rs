@@ -3,20 +3,18 @@
 //! The files are read from the corpus's memory maps, so every page is checked, no file is held open, and a writer that
 //! replaces the corpus meanwhile does no harm.
 
-use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::datatypes::SchemaRef;
 use bytes::Bytes;
-use datafusion::catalog::Session;
 use datafusion::common::internal_datafusion_err;
 use datafusion::datasource::listing::PartitionedFile;
 use datafusion::datasource::physical_plan::{FileScanConfigBuilder, ParquetFileReaderFactory, ParquetSource};
 use datafusion::datasource::source::DataSourceExec;
 use datafusion::error::Result;
 use datafusion::execution::object_store::ObjectStoreUrl;
-use datafusion::logical_expr::Expr as SqlExpr;
+use datafusion::logical_expr::{Expr as SqlExpr, TableProviderFilterPushDown};
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::metrics::ExecutionPlanMetricsSet;
 use futures::future::{BoxFuture, FutureExt, ready};
@@ -28,10 +26,10 @@ use parquet::file::reader::ChunkReader;
 use plyscan_store::columns::PlyColumn;
 use plyscan_store::corpus::{Corpus, PLIES, VerifiedBytes};
 
-use super::provider::PlannedTable;
+use super::provider::{PlannedTable, ScanArguments};
 use crate::errors::into_datafusion;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct StoredPlies {
     pub corpus: Corpus,
     /// The indices of the segments to read, in ascending order. DataFusion gets each index as the name of a file.
@@ -45,17 +43,11 @@ impl PlannedTable for StoredPlies {
 
     /// The table applies no filter itself. DataFusion still hands the filters to its Parquet reader, to skip row
     /// groups.
-    fn applies(&self, _: &SqlExpr) -> bool {
-        false
+    fn pushdown(&self, _: &SqlExpr) -> TableProviderFilterPushDown {
+        TableProviderFilterPushDown::Unsupported
     }
 
-    fn plan(
-        &self,
-        _: &dyn Session,
-        projection: Option<&Vec<usize>>,
-        _: &[SqlExpr],
-        limit: Option<usize>,
-    ) -> Result<Arc<dyn ExecutionPlan>> {
+    fn plan(&self, arguments: ScanArguments<'_>) -> Result<Arc<dyn ExecutionPlan>> {
         let source =
             ParquetSource::new(self.schema()).with_parquet_file_reader_factory(Arc::new(self.clone()));
         let size = |index: usize| self.corpus.entries()[index].files.get(PLIES).copied().unwrap_or(0);
@@ -63,8 +55,8 @@ impl PlannedTable for StoredPlies {
             self.segment_indices.iter().map(|&index| PartitionedFile::new(index.to_string(), size(index)));
         let scan = FileScanConfigBuilder::new(ObjectStoreUrl::local_filesystem(), Arc::new(source))
             .with_file_group(files.collect())
-            .with_projection_indices(projection.cloned())?
-            .with_limit(limit);
+            .with_projection_indices(arguments.projection.cloned())?
+            .with_limit(arguments.limit);
         Ok(DataSourceExec::from_data_source(scan.build()))
     }
 }
@@ -78,20 +70,10 @@ impl ParquetFileReaderFactory for StoredPlies {
         _: &ExecutionPlanMetricsSet,
     ) -> Result<Box<dyn AsyncFileReader + Send>> {
         let missing = || internal_datafusion_err!("the corpus has no file {}", file.path());
-        let index = file
-            .path()
-            .as_ref()
-            .parse()
-            .ok()
-            .filter(|index| self.segment_indices.binary_search(index).is_ok());
+        let index = file.path().as_ref().parse().ok();
+        let index = index.filter(|index| self.segment_indices.binary_search(index).is_ok());
         let segment = self.corpus.segment(index.ok_or_else(missing)?).map_err(into_datafusion)?;
         Ok(Box::new(MappedReader(segment.plies_file().ok_or_else(missing)?.clone())))
-    }
-}
-
-impl fmt::Debug for StoredPlies {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.corpus.path().join(PLIES).fmt(f)
     }
 }
 

@@ -1,7 +1,7 @@
-//! Defines the table functions `search`, `search_plies` and `novelties`, which take a query in a FROM clause.
+//! Defines the table functions that take a query in a FROM clause: `search`, `search_plies`, `novelties`, and one such
+//! as `graph_controls` for each relation of the knowledge graph.
 //!
-//! It also provides the wrapper for any table function that takes one text. The text must be a literal, as the table is
-//! opened while the statement is planned.
+//! Their arguments must be literal texts, as a table is opened while the statement is planned.
 
 use std::fmt;
 use std::sync::Arc;
@@ -10,109 +10,108 @@ use datafusion::catalog::{TableFunctionArgs, TableFunctionImpl, TableProvider};
 use datafusion::common::plan_err;
 use datafusion::datasource::{ViewTable, provider_as_source};
 use datafusion::error::Result;
-use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlanBuilder, ident, lit};
+use datafusion::logical_expr::{LogicalPlanBuilder, ident, lit};
+use plyscan_store::analysis::graph::RELATIONS;
 use plyscan_store::analysis::novelty::Novelties;
 use plyscan_store::columns::{TableKind, batches_or_error};
 use plyscan_store::scan::Scan;
 
 use super::corpus_table::CorpusTable;
 use super::derived_table::DerivedTable;
-use super::provider::Provider;
-use super::source::TableSource;
+use crate::catalog::Catalog;
 use crate::errors::into_datafusion;
 use crate::functions::QueryFunction;
-use crate::session::catalog::Catalog;
 
-type Open = dyn Fn(Option<&str>) -> Result<Arc<dyn TableProvider>> + Send + Sync;
-/// A table function with its name.
-pub type NamedTableFunction = (String, Arc<dyn TableFunctionImpl>);
+type Table = Arc<dyn TableProvider>;
 
-struct TextTableFunction {
-    name: String,
+/// A function that opens a table from the arguments of a call. It gets `None` unless all of them are literal texts.
+type Open = dyn Fn(Option<&[&str]>) -> Result<Table> + Send + Sync;
+
+pub struct TableFunction {
+    pub name: String,
     open: Box<Open>,
 }
 
-/// Makes a table function that takes one optional text. `open` gets `None` from a call without arguments.
-pub fn text_table_function(
-    name: String,
-    open: impl Fn(Option<&str>) -> Result<Arc<dyn TableProvider>> + Send + Sync + 'static,
-) -> NamedTableFunction {
-    (name.clone(), Arc::new(TextTableFunction { name, open: Box::new(open) }))
-}
-
-impl TableFunctionImpl for TextTableFunction {
-    fn call_with_args(&self, args: TableFunctionArgs<'_, '_>) -> Result<Arc<dyn TableProvider>> {
-        match args.exprs() {
-            [] => (self.open)(None),
-            [SqlExpr::Literal(value, _)] if let Some(Some(text)) = value.try_as_str() => {
-                (self.open)(Some(text))
-            }
-            _ => plan_err!("{} takes one text in single quotes", self.name),
-        }
+impl TableFunction {
+    /// Makes a table function that takes one optional text. `open` gets `None` from a call without arguments.
+    pub fn of_one_text(
+        name: &str,
+        open: impl Fn(Option<&str>) -> Result<Table> + Send + Sync + 'static,
+    ) -> TableFunction {
+        let usage = format!("{name} takes one text in single quotes");
+        let open = move |texts: Option<&[&str]>| match texts {
+            Some([]) => open(None),
+            Some([text]) => open(Some(text)),
+            _ => plan_err!("{usage}"),
+        };
+        TableFunction { name: name.to_owned(), open: Box::new(open) }
     }
 }
 
-impl fmt::Debug for TextTableFunction {
+impl TableFunctionImpl for TableFunction {
+    fn call_with_args(&self, args: TableFunctionArgs<'_, '_>) -> Result<Table> {
+        let texts: Option<Vec<&str>> =
+            args.exprs().iter().map(|text| text.as_literal()?.try_as_str()?).collect();
+        (self.open)(texts.as_deref())
+    }
+}
+
+impl fmt::Debug for TableFunction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)
     }
 }
 
-pub fn all(catalog: &Arc<Catalog>) -> Vec<NamedTableFunction> {
-    let (for_plies, for_novelties) = (catalog.clone(), catalog.clone());
-    let plies = text_table_function("search_plies".to_owned(), move |query| {
-        Ok(CorpusTable::provider(
-            TableSource::new(for_plies.clone(), TableKind::Plies, Some(query.unwrap_or("")))
-                .map_err(into_datafusion)?,
-        ))
-    });
-    let novelties = text_table_function("novelties".to_owned(), move |query| {
-        let batches = |scan: Scan| {
-            let batch = |novelties: Novelties| Novelties::batch(&novelties.moves()?);
-            batches_or_error(Novelties::find(&scan).map(|all| all.into_iter().map(batch)))
-        };
-        Ok(Arc::new(Provider(DerivedTable {
-            name: "novelties",
-            schema: Novelties::batch(&[]).map_err(into_datafusion)?.schema(),
-            games: TableSource::new(for_novelties.clone(), TableKind::Games, query)
-                .map_err(into_datafusion)?,
-            // The work waits for the first row, and so runs on the table's own threads.
-            rows: Arc::new(move |scan| Box::new(std::iter::once_with(move || batches(scan)).flatten())),
-        })))
-    });
-    vec![("search".to_owned(), Arc::new(SearchFunction(catalog.clone()))), plies, novelties]
+pub fn all(catalog: &Arc<Catalog>) -> Vec<TableFunction> {
+    let (for_games, for_plies, for_novelties) = (catalog.clone(), catalog.clone(), catalog.clone());
+    let mut all = vec![
+        TableFunction { name: "search".to_owned(), open: Box::new(move |texts| search(&for_games, texts)) },
+        TableFunction::of_one_text("search_plies", move |query| {
+            CorpusTable::open(&for_plies, TableKind::Plies, Some(query.unwrap_or("")))
+        }),
+        TableFunction::of_one_text("novelties", move |query| novelties(&for_novelties, query)),
+    ];
+    for relation in RELATIONS.iter() {
+        let (catalog, weights) = (catalog.clone(), catalog.weights);
+        all.push(TableFunction::of_one_text(&format!("graph_{}", relation.file_name), move |query| {
+            DerivedTable::open(&catalog, query, relation.schema(), move |scan| {
+                Box::new(relation.batches(scan, weights))
+            })
+        }));
+    }
+    all
 }
 
-/// The function `search('QUERY')`, which may also be called as `search('QUERY', 'ply')`.
-#[derive(Debug)]
-struct SearchFunction(Arc<Catalog>);
-
-impl TableFunctionImpl for SearchFunction {
-    fn call_with_args(&self, args: TableFunctionArgs<'_, '_>) -> Result<Arc<dyn TableProvider>> {
-        let texts: Option<Vec<&str>> =
-            args.exprs().iter().map(|text| text.as_literal()?.try_as_str()?).collect();
-        let games = |query| -> Result<Arc<dyn TableProvider>> {
-            Ok(CorpusTable::provider(
-                TableSource::new(self.0.clone(), TableKind::Games, Some(query)).map_err(into_datafusion)?,
-            ))
-        };
-        match texts.as_deref() {
-            Some([]) => games(""),
-            Some([query]) => games(query),
-            Some([query, "ply"]) if let Some(matched_ply) = QueryFunction::matched_ply(&self.0) => {
-                let matched = matched_ply.call(vec![ident("score"), lit(*query)]);
-                let columns = TableKind::Games.columns().into_iter().map(|column| ident(column.name()));
-                let rows = LogicalPlanBuilder::scan("search", provider_as_source(games(query)?), None)?;
-                Ok(Arc::new(ViewTable::new(
-                    rows.project(columns.chain([matched.alias("ply")]))?.build()?,
-                    None,
-                )))
-            }
-            _ => plan_err!("search takes one text in single quotes, and then 'ply' for the ply that matched"),
+/// Opens `search('QUERY')`, which may also be called as `search('QUERY', 'ply')`.
+fn search(catalog: &Arc<Catalog>, texts: Option<&[&str]>) -> Result<Table> {
+    let games = |query| CorpusTable::open(catalog, TableKind::Games, Some(query));
+    match texts {
+        Some([]) => games(""),
+        Some([query]) => games(query),
+        Some([query, "ply"]) => {
+            let matched = QueryFunction::matched_ply(catalog).call(vec![ident("score"), lit(*query)]);
+            let columns = TableKind::Games.columns().into_iter().map(|column| ident(column.name()));
+            let rows = LogicalPlanBuilder::scan("search", provider_as_source(games(query)?), None)?;
+            let plan = rows.project(columns.chain([matched.alias("ply")]))?.build()?;
+            Ok(Arc::new(ViewTable::new(plan, None)))
         }
+        _ => plan_err!("search takes one text in single quotes, and then 'ply' for the ply that matched"),
     }
 }
 
+fn novelties(catalog: &Arc<Catalog>, query: Option<&str>) -> Result<Table> {
+    let batches = |scan: Scan| {
+        let batch = |novelties: Novelties| Novelties::batch(&novelties.moves()?);
+        batches_or_error(Novelties::find(&scan).map(|all| all.into_iter().map(batch)))
+    };
+    let schema = Novelties::batch(&[]).map_err(into_datafusion)?.schema();
+    // The work waits for the first row, and so runs on the table's own threads.
+    DerivedTable::open(catalog, query, schema, move |scan| {
+        Box::new(std::iter::once_with(move || batches(scan)).flatten())
+    })
+}
+
+/// Returns the usage and meaning of each table function.
 pub fn help() -> impl Iterator<Item = (String, String)> {
     let lines = [
         ("search('QUERY')", "The rows of games that match; search('QUERY', 'ply') adds the ply that did"),

@@ -20,6 +20,7 @@ use plyscan_store::background::Background;
 use plyscan_store::table::{column_names, read_typed};
 use plyscan_store::wildcards;
 
+use super::read_plies::files_in;
 use crate::errors::{SqlError, from_datafusion};
 use crate::session::register::is_reserved_table;
 use crate::session::workers::Workers;
@@ -51,14 +52,14 @@ impl Session {
                 let batch = read_typed(&text, columns.as_deref())?;
                 self.add_table(name, batch.schema(), vec![batch])
             }
-            (Some(parquet), Some(text)) => Err(Error::input(
-                path.display(),
-                format!(
-                    "{} is Parquet, and {} is not; choose the files with a pattern such as *.parquet",
-                    parquet.display(),
-                    text.display()
-                ),
-            )),
+            (Some(parquet), Some(text)) => {
+                let (parquet, text) = (parquet.display(), text.display());
+                let advice = "choose the files with a pattern such as *.parquet";
+                Err(Error::input(
+                    path.display(),
+                    format!("{parquet} is Parquet, and {text} is not; {advice}"),
+                ))
+            }
             (None, None) => Err(Error::input(path.display(), "no file is there")),
         }
     }
@@ -70,10 +71,8 @@ impl Session {
             let columns = parquet_columns(first)?;
             for other in others {
                 if parquet_columns(other)? != columns {
-                    return Err(Error::input(
-                        other.display(),
-                        format!("its columns are not those of {}", first.display()),
-                    ));
+                    let reason = format!("its columns are not those of {}", first.display());
+                    return Err(Error::input(other.display(), reason));
                 }
             }
         }
@@ -131,12 +130,7 @@ fn name_and_columns<'a>(text: &'a str, path: &Path) -> Result<(&'a str, Option<V
 
 /// Returns the files that a path stands for, in the order of their names.
 fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
-    let found: Vec<PathBuf> = if path.is_dir() {
-        let entries = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        entries.map_err(Error::at(path))?
-    } else {
-        wildcards::expand(path)?
-    };
+    let found = if path.is_dir() { files_in(path)? } else { wildcards::expand(path)? };
     if found == [path] {
         return Ok(found);
     }

@@ -1,7 +1,6 @@
-//! Gives `x IN (subquery)` its third truth value.
+//! Guards the tests of a subquery, such as `EXISTS` and `IN`, where DataFusion would fail or give a wrong answer.
 //!
-//! DataFusion answers it with a join that only says whether there is a match. Without a match the answer must be NULL,
-//! and not false, if the subquery has a NULL, or if `x` is NULL and the subquery has any row.
+//! DataFusion runs such a test as a join, which has only two truth values and works only as a filter.
 
 use std::sync::Arc;
 
@@ -9,12 +8,33 @@ use datafusion::common::tree_node::Transformed;
 use datafusion::common::{Column, ScalarValue};
 use datafusion::error::Result;
 use datafusion::logical_expr::expr::{Exists, InSubquery};
-use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlanBuilder, Subquery, lit};
+use datafusion::logical_expr::{Expr as SqlExpr, LogicalPlan, LogicalPlanBuilder, Subquery, lit};
 
-use super::context::{NullContext, Surroundings};
-use crate::functions::as_written;
+use super::context::{ExprContext, NullContext};
+use super::simplifier_workarounds::as_written;
+use crate::errors::{SqlError, into_datafusion};
+use crate::walk::for_each_expr;
 
-pub fn rewrite(expr: SqlExpr, here: Surroundings<'_>) -> Result<Transformed<SqlExpr>> {
+/// Refuses `EXISTS`, `IN`, `ANY` and `ALL` of a subquery where they are a value, and not a filter. DataFusion cannot run
+/// them there, and would report an internal error.
+pub fn refuse_as_value(node: &LogicalPlan) -> Result<()> {
+    use LogicalPlan::{Aggregate, Distinct, Projection, Sort, Values, Window};
+    if !matches!(node, Projection(_) | Aggregate(_) | Window(_) | Sort(_) | Distinct(_) | Values(_)) {
+        return Ok(());
+    }
+    for_each_expr(node, &mut |expr| match expr {
+        SqlExpr::Exists(_) | SqlExpr::InSubquery(_) | SqlExpr::SetComparison(_) => {
+            Err(into_datafusion(SqlError::SubqueryTestAsValue))
+        }
+        _ => Ok(()),
+    })
+}
+
+/// Gives `x IN (subquery)` its third truth value.
+///
+/// DataFusion answers it with a join that only says whether there is a match. Without a match the answer must be NULL,
+/// and not false, if the subquery has a NULL, or if `x` is NULL and the subquery has any row.
+pub fn keep_null_of_in(expr: SqlExpr, here: ExprContext<'_>) -> Result<Transformed<SqlExpr>> {
     let SqlExpr::InSubquery(test) = &expr else { return Ok(Transformed::no(expr)) };
     let (qualifier, field) = test.subquery.subquery.schema().qualified_field(0);
     let (value_may_be_null, rows_may_be_null) = (here.may_be_null(&test.expr), field.is_nullable());

@@ -1,0 +1,45 @@
+//! Describes what the tables and functions of a session read.
+//!
+//! Nothing here depends on DataFusion, and all of it can be made again from a path and some texts. That lets a node of
+//! a cluster open the same tables and functions as its client.
+
+use std::sync::Arc;
+
+use plyscan_engine::language::{Expr, Library, Query};
+use plyscan_engine::measures::power::Weights;
+use plyscan_store::columns::TableKind;
+use plyscan_store::corpus::Corpus;
+
+use crate::Result;
+
+/// The corpus of a session, with the definitions that its queries may use and the weights of Power of Position. It is
+/// unrelated to DataFusion's catalog of schemas.
+#[derive(Debug)]
+pub struct Catalog {
+    pub corpus: Corpus,
+    pub library: Library,
+    pub weights: Weights,
+}
+
+/// The rows that a table reads: those of `games` or `plies`, either all or those that match a query.
+#[derive(Clone, Debug)]
+pub struct TableSource {
+    pub catalog: Arc<Catalog>,
+    pub kind: TableKind,
+    /// The text of the query, from which another machine makes the same source. `None` selects all rows.
+    pub query: Option<String>,
+    /// The parsed query, as a condition that each row must pass.
+    pub filter: Expr,
+}
+
+impl TableSource {
+    pub fn new(catalog: &Arc<Catalog>, kind: TableKind, query: Option<&str>) -> Result<TableSource> {
+        let parsed = query.map(|text| Query::parse_with(text, &catalog.library)).transpose()?;
+        let filter = match (parsed, kind) {
+            (None, _) => Expr::Constant(true),
+            (Some(query), TableKind::Games) => query.of_games(),
+            (Some(query), TableKind::Plies) => query.of_plies(),
+        };
+        Ok(TableSource { catalog: catalog.clone(), kind, query: query.map(str::to_owned), filter })
+    }
+}
