@@ -1,12 +1,4 @@
-use crate::support::{FEW, SAMPLE, Sandbox, files_named, in_repository, without_heading};
-
-#[test]
-fn every_worked_query_finds_something_in_the_sample() {
-    let sandbox = Sandbox::with_corpus(SAMPLE);
-    for file in files_named("sql", ".sql") {
-        assert!(sandbox.ok(&["sql", "c", "-f", &file, "--format", "csv"]).lines().count() > 1, "{file}");
-    }
-}
+use crate::support::{FEW, SAMPLE, Sandbox, in_repository, without_heading};
 
 #[test]
 fn every_route_to_an_answer_agrees() {

@@ -1,7 +1,10 @@
-//! Runs the sqllogictest files of tests/sql on tests/data/few.pgn, under each of several settings.
+//! Runs the sqllogictest files of tests/sql on tests/data/few.pgn, and those of tests/sql/sample on data/sample.pgn,
+//! under each of several settings. A statement that is a path such as `sql/openings.sql` stands for that file's text.
 //! With `PLYSCAN_UPDATE` set, it first writes what it finds into the files.
 
+use std::fs;
 use std::num::NonZeroUsize;
+use std::path::Path;
 
 use plyscan::arrow::datatypes::DataType;
 use plyscan::{CompileOptions, Corpus, Error, Session, SessionOptions, internals};
@@ -9,20 +12,25 @@ use sqllogictest::{
     DB, DBOutput, DefaultColumnType, Runner, default_normalizer, default_validator, strict_column_validator,
 };
 
-use crate::support::{FEW, Sandbox, files_named};
+use crate::support::{FEW, SAMPLE, Sandbox, files_named, in_repository};
 
-struct Engine {
+struct Database {
     session: Session,
     /// What `$CORPUS` stands for: a corpus that has the plies Parquet.
     stored: String,
 }
 
-impl DB for Engine {
+impl DB for Database {
     type Error = Error;
     type ColumnType = DefaultColumnType;
 
     fn run(&mut self, sql: &str) -> Result<DBOutput<DefaultColumnType>, Error> {
-        let batches = self.session.sql(&sql.replace("$CORPUS", &self.stored))?;
+        let sql = if sql.ends_with(".sql") {
+            fs::read_to_string(in_repository(sql)).unwrap()
+        } else {
+            sql.replace("$CORPUS", &self.stored)
+        };
+        let batches = self.session.sql(&sql)?;
         let types = batches.schema().fields().iter().map(|field| column_type(field.data_type())).collect();
         let mut rows = Vec::new();
         for batch in batches {
@@ -61,19 +69,35 @@ fn shown(cell: &str, is_null: bool) -> String {
 
 #[test]
 fn queries_give_their_expected_rows() {
-    let sandbox = Sandbox::with_corpus(FEW);
+    run_files("tests/sql", FEW);
+}
+
+#[test]
+fn every_worked_query_gives_its_expected_rows() {
+    let tested = fs::read_to_string(in_repository("tests/sql/sample/worked_queries.slt")).unwrap();
+    for file in files_named("sql", ".sql") {
+        assert!(
+            tested.lines().any(|line| line.ends_with(".sql") && Path::new(&file).ends_with(line)),
+            "{file}"
+        );
+    }
+    run_files("tests/sql/sample", SAMPLE);
+}
+
+fn run_files(folder: &str, pgn: &str) {
+    let sandbox = Sandbox::with_corpus(pgn);
     let mut lean = CompileOptions::default();
     lean.lean = true;
-    plyscan::compile(&[FEW], sandbox.path("lean"), &lean).unwrap();
+    plyscan::compile(&[pgn], sandbox.path("lean"), &lean).unwrap();
     let stored = sandbox.path("c").to_str().unwrap().to_owned();
-    for file in files_named("tests/sql", ".slt") {
+    for file in files_named(folder, ".slt") {
         for (corpus, threads) in [("c", 1), ("lean", 4)] {
             let corpus = Corpus::open(sandbox.path(corpus)).unwrap();
             let mut options = SessionOptions::default();
             options.threads = NonZeroUsize::new(threads);
             let runner = || {
                 let mut runner = Runner::new(|| async {
-                    Ok(Engine { session: Session::new(&corpus, &options)?, stored: stored.clone() })
+                    Ok(Database { session: Session::new(&corpus, &options)?, stored: stored.clone() })
                 });
                 runner.with_column_validator(strict_column_validator);
                 runner
