@@ -16,6 +16,8 @@ use arrow_schema::ArrowError;
 
 pub use self::query::{QueryError, QueryErrorKind};
 
+const DAMAGE_ADVICE: &str = "; restore it, or compile the corpus again";
+
 /// Any failure of plyscan. The message names the cause.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -48,7 +50,7 @@ pub enum Error {
         kind: CorpusErrorKind,
     },
     /// A file of a corpus is not as it was written.
-    #[error("{} is damaged: {what}; restore it, or compile the corpus again", path.display())]
+    #[error("{} is damaged: {what}{DAMAGE_ADVICE}", path.display())]
     Damaged {
         /// The file.
         path: PathBuf,
@@ -173,9 +175,13 @@ impl From<ArrowError> for Error {
         match error {
             ArrowError::ExternalError(inner) => Error::from_boxed(inner),
             ArrowError::IoError(_, io) => Error::from_boxed(io.into()),
-            // The Parquet reader keeps only the text of our errors.
+            // The Parquet reader keeps only the text of our errors, so damage is read back from its message.
             ArrowError::ParquetError(text) => {
-                Error::Invalid(text.trim_start_matches("External: ").to_owned())
+                let text = text.trim_start_matches("External: ");
+                match text.strip_suffix(DAMAGE_ADVICE).and_then(|rest| rest.rsplit_once(" is damaged: ")) {
+                    Some((path, what)) => Error::damaged(path.as_ref(), what),
+                    None => Error::Invalid(text.to_owned()),
+                }
             }
             other => Error::Invalid(other.to_string()),
         }
