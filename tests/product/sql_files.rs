@@ -18,6 +18,13 @@ fn a_copy_that_fails_leaves_nothing_and_keeps_the_old_file() {
 }
 
 #[test]
+fn a_session_keeps_its_tables_after_a_copy() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let script = "CREATE TABLE t AS SELECT 1 AS n; COPY t TO 't.csv'; SELECT count(*) FROM games, t";
+    assert_eq!(sandbox.rows("c", script).lines().last(), Some("4"));
+}
+
+#[test]
 fn a_copy_writes_every_row_in_order() {
     let sandbox = Sandbox::with_corpus(FEW);
     let query = "SELECT value, repeat('x', 500) AS text FROM generate_series(1, 30000) ORDER BY value DESC";

@@ -93,6 +93,8 @@ fn writing_to(files: &StagedFiles, state: SessionState) -> DataFusionResult<Sess
     environment.register_object_store(ObjectStoreUrl::local_filesystem().as_ref(), Arc::new(files.clone()));
     // Several partitions would let the rows overtake one another.
     let config = state.config().clone().with_round_robin_repartition(false);
+    // The copy shares its tables with the session, and a new default catalog would replace them all.
+    let config = config.with_create_default_catalog_and_schema(false);
     let builder = SessionStateBuilder::new_from_existing(state);
     Ok(builder.with_config(config).with_runtime_env(environment).build())
 }
