@@ -54,6 +54,23 @@ pub struct Game {
 }
 
 impl Game {
+    /// Makes a game with a copy of these moves, and without any [sidecar](super::Sidecar).
+    #[inline]
+    pub fn from_moves(tags: Tags, header: Header, moves: GameMoves<'_>) -> Game {
+        Game {
+            tags,
+            header,
+            start: (*moves.start != State::INITIAL).then(|| Box::new(*moves.start)),
+            castling_mode: moves.castling_mode,
+            words: moves.words.to_vec(),
+            phases: moves.phases,
+            clocks: Vec::new(),
+            evals: Vec::new(),
+            elapsed: Vec::new(),
+            annotations: Vec::new(),
+        }
+    }
+
     /// Borrows the moves and what goes with them, for replay.
     pub fn score(&self) -> GameMoves<'_> {
         GameMoves {
@@ -105,11 +122,6 @@ impl Game {
             + size_of_val(&self.evals[..])
             + size_of_val(&self.elapsed[..])
             + annotations.sum::<usize>()
-    }
-
-    /// Returns whether the game has an annotation of a kind that users see.
-    pub fn is_annotated(&self) -> bool {
-        self.annotations.iter().any(|annotation| annotation.kind.name().is_some())
     }
 
     pub fn player(&self, color: Color) -> Option<&str> {

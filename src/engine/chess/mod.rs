@@ -16,9 +16,10 @@ mod keyword;
 mod moves;
 mod names;
 mod notation;
+mod sidecars;
 
 pub use annotations::annotation::{Annotation, AnnotationKind, Nag, words_of_comment};
-pub use annotations::readings::{Clock, Elapsed, Eval, Sidecar, Sidecars};
+pub use annotations::readings::{Clock, Elapsed, Eval};
 pub use annotations::time_spent::Timing;
 pub use annotations::verdict::{Judgement, RelativeEval, Verdict, win_chance};
 pub use board::home_pawns::HomePawns;
@@ -53,5 +54,6 @@ pub use names::{
 pub use notation::move_text::MoveText;
 pub use notation::san_table::SanTable;
 pub use notation::{MoveError, Spelling};
+pub use sidecars::{Field, SIDECARS, Sidecar, Sidecars, TypedField};
 
 pub use self::board::geometry;

@@ -170,7 +170,7 @@ impl From<ArrowError> for Error {
         match error {
             ArrowError::ExternalError(inner) => Error::from_boxed(inner),
             ArrowError::IoError(_, io) => Error::from_boxed(io.into()),
-            // The Parquet reader keeps only the text of our errors.
+            // This is about a user's file. The errors of a corpus's Parquet files keep their kind, and do not come here.
             ArrowError::ParquetError(text) => {
                 Error::Invalid(text.trim_start_matches("External: ").to_owned())
             }

@@ -47,10 +47,10 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
     }
     let options = &CompileOptions::default();
     let settings = pipeline::Settings { options, reading: Reading::new(options)?, observer };
-    let report = pipeline::run(Inputs::find(&[path], None)?, &mut transaction, settings)?;
-    SavedReport::write(&report, &report_file)?;
+    let compiled = pipeline::run(Inputs::find(&[path], None)?, &mut transaction, settings)?;
+    SavedReport::write(&compiled, &report_file)?;
     transaction.commit(Some(stamp))?;
-    Ok((Corpus::open(&folder)?, Some(report)))
+    Ok((Corpus::open(&folder)?, Some(compiled.report)))
 }
 
 /// The report on a table that drew a warning. A column that was not understood bears on every later answer.
@@ -65,10 +65,9 @@ struct SavedReport {
 
 impl SavedReport {
     /// Saves the report if it is about a table and has warnings. Otherwise deletes any report that was saved before.
-    fn write(report: &Report, path: &Path) -> Result<()> {
-        let Report { games, half_moves, rejects, warnings, messages, .. } = report.clone();
-        let is_table = messages.iter().any(|message| message.starts_with("columns of "));
-        if is_table && warnings > 0 {
+    fn write(compiled: &pipeline::Compiled, path: &Path) -> Result<()> {
+        let Report { games, half_moves, rejects, warnings, messages, .. } = compiled.report.clone();
+        if compiled.has_table && warnings > 0 {
             let saved = SavedReport { games, half_moves, rejects, warnings, messages };
             let write = || std::fs::write(path, serde_json::to_vec(&saved)?);
             write().map_err(Error::at(path))

@@ -7,6 +7,7 @@
 mod cache;
 mod collector;
 mod duplicates;
+mod indexer;
 mod options;
 mod pieces;
 mod pipeline;
@@ -17,6 +18,7 @@ use std::path::Path;
 
 pub use cache::{file_stamp, open_or_compile};
 pub use duplicates::Deduplicator;
+pub(crate) use indexer::KernelIndexer;
 pub use options::CompileOptions;
 pub use report::{Duplicate, Observer, Report};
 
@@ -27,7 +29,7 @@ use crate::input::Inputs;
 /// Compiles files of games, folders and archives (`-` is standard input) into the folder `output`, on
 /// rayon's current thread pool. After an error, any corpus that was there is as it was.
 ///
-/// The crate's front page has an example.
+/// [`Report`] has an example.
 pub fn compile(
     inputs: &[impl AsRef<Path>],
     output: impl AsRef<Path>,
@@ -46,7 +48,8 @@ pub fn compile_observed(
     let inputs = Inputs::find(inputs, options.openings.as_deref())?;
     let reading = reading::Reading::new(options)?;
     let mut transaction = Transaction::begin(output, options.mode, options.lean, WhenLocked::Refuse)?;
-    let report = pipeline::run(inputs, &mut transaction, pipeline::Settings { options, reading, observer })?;
+    let compiled =
+        pipeline::run(inputs, &mut transaction, pipeline::Settings { options, reading, observer })?;
     transaction.commit(None)?;
-    Ok(report)
+    Ok(compiled.report)
 }

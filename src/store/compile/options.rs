@@ -1,5 +1,7 @@
 //! Defines the options of a compilation, and their defaults.
 
+#![warn(missing_docs)]
+
 use std::path::PathBuf;
 
 use crate::corpus::Mode;
@@ -8,6 +10,15 @@ use crate::corpus::Mode;
 pub(super) const CHUNK_BYTES: usize = 256 << 10;
 
 /// The options of a compilation. Start from [`Default`] and set the fields that you need.
+///
+/// ```
+/// # use plyscan_store as plyscan;
+/// let folder = tempfile::tempdir()?;
+/// let options = plyscan::CompileOptions { lean: true, ..Default::default() };
+/// plyscan::compile(&["../../data/sample.pgn"], &folder, &options)?;
+/// assert!(!folder.path().join("plies").exists());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct CompileOptions {
     /// What to do if the output folder is not empty.

@@ -14,7 +14,7 @@ use super::collector::Collector;
 use super::options::CHUNK_BYTES;
 use super::pieces::read_in_pieces;
 use super::reading::{ReadBatch, Reading};
-use super::{CompileOptions, Observer, Report};
+use super::{CompileOptions, KernelIndexer, Observer, Report};
 use crate::background::check_cancelled;
 use crate::corpus::{Corpus, MANIFEST_FILE, Mode, Transaction};
 use crate::input::{ColumnSummary, InputBatch, InputEvent, Inputs, UnpackOptions};
@@ -34,8 +34,14 @@ pub struct Settings<'a> {
     pub observer: &'a dyn Observer,
 }
 
+pub struct Compiled {
+    pub report: Report,
+    /// Whether an input was a table, whose columns had to be interpreted.
+    pub has_table: bool,
+}
+
 /// Writes the games of the inputs into the transaction, which the caller must then commit.
-pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>) -> Result<Report> {
+pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>) -> Result<Compiled> {
     let Settings { options, reading, observer } = settings;
     let mut collector = Collector::new(transaction, options)?;
     for path in &inputs.passed_over {
@@ -51,7 +57,8 @@ pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>
         map_in_order(events, CHUNKS_AHEAD, parse).weighted(|event| event.as_ref().map_or(1, chunks_in));
     // This holds the name of the file and the remaining pieces, while a batch is parsed in pieces.
     let mut in_pieces = None;
-    transaction.write(|| {
+    let mut has_table = false;
+    transaction.write(Arc::new(KernelIndexer), || {
         while !collector.groups.has_full_group() {
             if let Some((file, pieces)) = &mut in_pieces
                 && let Some(entries) = Iterator::next(pieces)
@@ -61,6 +68,7 @@ pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>
                 let Parsed { event, columns, unparsed } = next?;
                 if let InputEvent::Records(file, _) = &event {
                     if let Some(columns) = columns {
+                        has_table = true;
                         collector.report.note_columns(file, columns);
                     }
                     if let Some(batch) = unparsed {
@@ -82,7 +90,7 @@ pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>
         let reason = "the input has no game that can be read, so this corpus is left as it is";
         return Err(Error::input(transaction.folder().display(), reason));
     }
-    Ok(report)
+    Ok(Compiled { report, has_table })
 }
 
 /// What the pool makes of an event.
@@ -146,7 +154,7 @@ fn spawn_reader(
         let _ = sender.send(None);
     };
     std::thread::Builder::new().name("plyscan-reader".into()).spawn(read).map_err(no_thread)?;
-    let stopped = |_| Some(Err(Error::input("the input", "the thread that reads it has stopped")));
+    let stopped = |_| Some(Err(Error::Internal("the thread that reads the input has stopped".to_owned())));
     Ok(std::iter::from_fn(move || {
         let event = receiver.recv().unwrap_or_else(stopped)?;
         if let Ok(event) = &event {

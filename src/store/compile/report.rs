@@ -3,12 +3,25 @@
 //! All refusals and warnings are counted, but only the first few are kept as messages, so that a bad input cannot flood
 //! the output.
 
+#![warn(missing_docs)]
+
 use std::sync::Arc;
 
 use crate::Result;
 use crate::input::ColumnSummary;
 
 /// The outcome of [`compile`](crate::compile::compile()).
+///
+/// ```
+/// # use plyscan_store as plyscan;
+/// let folder = tempfile::tempdir()?;
+/// let input = folder.path().join("games.pgn");
+/// std::fs::write(&input, "1. e4 e5 *\n\n1. e5 *")?;
+///
+/// let report = plyscan::compile(&[input], folder.path().join("corpus"), &Default::default())?;
+/// assert_eq!((report.games, report.half_moves, report.rejects), (1, 2, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
     /// The number of games that were added.
@@ -35,6 +48,18 @@ pub struct Report {
 }
 
 /// A game of the input that the corpus already had.
+///
+/// ```
+/// # use plyscan_store as plyscan;
+/// let folder = tempfile::tempdir()?;
+/// let input = folder.path().join("games.pgn");
+/// std::fs::write(&input, "1. e4 e5 *\n\n1. e4 e5 *")?;
+///
+/// let options = plyscan::CompileOptions { dedupe: true, list_duplicates: true, ..Default::default() };
+/// let report = plyscan::compile(&[input], folder.path().join("corpus"), &options)?;
+/// assert_eq!((report.skipped[0].line, report.skipped[0].game_id), (3, 0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Duplicate {

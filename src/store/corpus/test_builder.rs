@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use super::Corpus;
-use super::format::manifest::{self, FOLDERS, Manifest, file_path};
+use super::format::manifest::{FOLDERS, Manifest, SEGMENT, file_path};
 use super::storage::sink::Sink;
 use super::write::segment_file::SegmentFile;
+use super::{Corpus, MANIFEST_FILE};
 
 pub struct ForgedPart {
     pub bytes: Vec<u8>,
@@ -29,7 +29,7 @@ pub fn forge(original: &Corpus, folder: &Path, change: impl FnOnce(&mut BTreeMap
 
     FOLDERS.iter().for_each(|name| fs::create_dir_all(folder.join(name)).unwrap());
     let number = segment.entry().number;
-    let mut file = SegmentFile::create(folder, number).unwrap();
+    let mut file = SegmentFile::create(folder, SEGMENT, number).unwrap();
     for (name, part) in parts {
         if part.is_file {
             let mut sink = Sink::create(folder.join(file_path(&name, number))).unwrap();
@@ -43,5 +43,5 @@ pub fn forge(original: &Corpus, folder: &Path, change: impl FnOnce(&mut BTreeMap
         segments: vec![file.finish(segment.entry().clone()).unwrap()],
         ..original.manifest().clone()
     };
-    fs::write(folder.join(manifest::FILE_NAME), manifest.text().unwrap()).unwrap();
+    fs::write(folder.join(MANIFEST_FILE), manifest.text().unwrap()).unwrap();
 }

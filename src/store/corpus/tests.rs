@@ -9,7 +9,7 @@ use plyscan_engine::chess::{GameId, PIECES, Sidecars};
 use plyscan_engine::language::Query;
 use plyscan_engine::testing::{random_games, rng};
 
-use super::storage::paging::Paging;
+use super::storage::verified_bytes::Paging;
 use super::test_builder::{ForgedPart, forge};
 use super::{Corpus, Feature, Mode};
 use crate::Result;

@@ -4,6 +4,8 @@
 //! Every game that stays keeps its id. Segments are immutable, so a change rewrites the segments that it touches, and
 //! keeps the others as they are.
 
+#![warn(missing_docs)]
+
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
@@ -204,9 +206,9 @@ fn rewrite_where(
 }
 
 fn rewrite(corpus: &Corpus, segment_indices: Range<usize>, alteration: &Arc<Alteration>) -> SegmentPlan {
-    let games = Originals::Segments(corpus.clone(), segment_indices);
     SegmentPlan::Write(SegmentRewrite {
-        games,
+        corpus: corpus.clone(),
+        games: Originals::Segments(segment_indices),
         alteration: alteration.clone(),
         numbering: Numbering::KeepIds,
     })

@@ -3,6 +3,8 @@
 //! Planning is separate from committing so that a caller can look at the number of games and the warnings first. The
 //! writer's lock is held in between, so no other writer can invalidate the plan.
 
+#![warn(missing_docs)]
+
 use std::fmt;
 
 use super::rewrite::SegmentRewrite;

@@ -3,6 +3,8 @@
 //! They do not need the original PGN. The games get the next free ids of the target, as if they had been compiled into
 //! it. A join copies a segment without decoding it if its ids have no gaps and none of its games is skipped or renamed.
 
+#![warn(missing_docs)]
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -58,7 +60,11 @@ impl Change {
         let games = scan.count()?.matched;
         let renames = adopt_renames(&mut transaction, corpus);
         let alteration = Arc::new(Alteration::Rename { renames, skipped: Vec::new() });
-        Ok(Change::new(transaction, vec![rewrite_with_new_ids(Originals::Matches(scan), &alteration)], games))
+        Ok(Change::new(
+            transaction,
+            vec![rewrite_with_new_ids(corpus, Originals::Matches(scan), &alteration)],
+            games,
+        ))
     }
 }
 
@@ -104,7 +110,8 @@ fn plan_join(
                 }
             } else {
                 rewrite_with_new_ids(
-                    Originals::Segments(corpus.clone(), segment_index..segment_index + 1),
+                    corpus,
+                    Originals::Segments(segment_index..segment_index + 1),
                     &alteration,
                 )
             });
@@ -133,6 +140,7 @@ fn duplicates_in(
 }
 
 /// Plans to rewrite these games with the next free ids of the target.
-fn rewrite_with_new_ids(games: Originals, alteration: &Arc<Alteration>) -> SegmentPlan {
-    SegmentPlan::Write(SegmentRewrite { games, alteration: alteration.clone(), numbering: Numbering::NewIds })
+fn rewrite_with_new_ids(corpus: &Corpus, games: Originals, alteration: &Arc<Alteration>) -> SegmentPlan {
+    let (corpus, alteration) = (corpus.clone(), alteration.clone());
+    SegmentPlan::Write(SegmentRewrite { corpus, games, alteration, numbering: Numbering::NewIds })
 }

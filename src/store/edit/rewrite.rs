@@ -1,6 +1,7 @@
 //! Reads games from a corpus, alters them, and writes them as new segments of the same or another corpus.
 //!
-//! Segments are immutable, so this is how any stored game is changed. The games are streamed, and keep their order.
+//! Segments are immutable, so this is how any stored game is changed. The games are streamed, and keep their order. A
+//! segment with an attachment is refused, as the new segments would lack it.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,12 +10,15 @@ use plyscan_engine::chess::{Game, GameId, Renames};
 use plyscan_engine::pgn::TagChanges;
 
 use crate::Result;
+use crate::compile::KernelIndexer;
 use crate::corpus::{Corpus, Transaction};
 use crate::scan::Scan;
 
 type WholeGames = Box<dyn Iterator<Item = Result<(GameId, Game)>>>;
 
 pub struct SegmentRewrite {
+    /// The corpus that the games come from.
+    pub corpus: Corpus,
     pub games: Originals,
     pub alteration: Arc<Alteration>,
     pub numbering: Numbering,
@@ -23,7 +27,7 @@ pub struct SegmentRewrite {
 /// The games that a rewrite reads.
 pub enum Originals {
     /// All games and rejects of the segments at these indices in the manifest.
-    Segments(Corpus, Range<usize>),
+    Segments(Range<usize>),
     /// The games that a search matches, without any rejects.
     Matches(Scan),
 }
@@ -64,19 +68,16 @@ impl Alteration {
 
 impl SegmentRewrite {
     pub fn write(self, transaction: &mut Transaction) -> Result<()> {
-        let (games, reject_batches): (WholeGames, _) = match self.games {
-            Originals::Matches(scan) => (Box::new(scan.games()), None),
-            Originals::Segments(corpus, segment_indices) => {
-                let games = corpus.games_of(segment_indices.clone());
-                let keeps_rejects = !matches!(*self.alteration, Alteration::ClearRejects);
-                (
-                    Box::new(games),
-                    keeps_rejects.then(|| {
-                        segment_indices.flat_map(move |segment_index| corpus.rejects_of(segment_index))
-                    }),
-                )
+        let entries = self.corpus.entries();
+        let (games, originals, with_rejects): (WholeGames, _, _) = match self.games {
+            Originals::Matches(scan) => (Box::new(scan.games()), entries, 0..0),
+            Originals::Segments(indices) => {
+                let clears_rejects = matches!(*self.alteration, Alteration::ClearRejects);
+                let with_rejects = if clears_rejects { 0..0 } else { indices.clone() };
+                (Box::new(self.corpus.games_of(indices.clone())), &entries[indices], with_rejects)
             }
         };
+        let rejects = with_rejects.flat_map(|segment_index| self.corpus.rejects_of(segment_index));
         let mut next_game = transaction.next_game();
         let altered = games.map(|game| {
             let (old_id, game) = game?;
@@ -85,6 +86,11 @@ impl SegmentRewrite {
             next_game.0 += 1;
             Ok(Some((id, game)))
         });
-        transaction.write_games(altered.filter_map(Result::transpose), reject_batches.into_iter().flatten())
+        transaction.rewrite(
+            originals,
+            Arc::new(KernelIndexer),
+            altered.filter_map(Result::transpose),
+            rejects,
+        )
     }
 }

@@ -1,64 +1,10 @@
 //! The clocks, move times and evaluations that PGN comments give for a ply.
 //!
 //! Each value takes four bytes and reserves one bit pattern for "none", so a list of them can be cast to and from
-//! bytes. [`Sidecar`] names the kinds of optional data, and [`Sidecars`] says which of them a reader wants.
+//! bytes.
 
 use bytemuck::{Pod, Zeroable};
 use shakmaty::Color;
-
-/// A kind of data that only some games have beside their moves. Each kind is stored separately, and is read only when
-/// it is asked for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sidecar {
-    Clocks,
-    Evals,
-    Annotations,
-    Elapsed,
-}
-
-impl Sidecar {
-    pub const ALL: [Sidecar; 4] = [Sidecar::Clocks, Sidecar::Evals, Sidecar::Annotations, Sidecar::Elapsed];
-
-    /// Returns the name of the sidecar, which is also the name of the part that stores it in a segment.
-    pub fn name(self) -> &'static str {
-        match self {
-            Sidecar::Clocks => "clocks",
-            Sidecar::Evals => "evaluations",
-            Sidecar::Annotations => "annotations",
-            Sidecar::Elapsed => "elapsed",
-        }
-    }
-}
-
-/// A set of [`Sidecar`] kinds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sidecars(u8);
-
-impl Sidecars {
-    pub const NONE: Sidecars = Sidecars(0);
-    pub const ALL: Sidecars = Sidecars(0b1111);
-
-    #[must_use]
-    pub fn with(self, others: Sidecars) -> Sidecars {
-        Sidecars(self.0 | others.0)
-    }
-
-    pub fn contains(self, sidecar: Sidecar) -> bool {
-        self.0 >> sidecar as u8 & 1 == 1
-    }
-}
-
-impl FromIterator<Sidecar> for Sidecars {
-    fn from_iter<I: IntoIterator<Item = Sidecar>>(sidecars: I) -> Sidecars {
-        Sidecars(sidecars.into_iter().fold(0, |bits, sidecar| bits | 1 << sidecar as u8))
-    }
-}
-
-impl From<Sidecar> for Sidecars {
-    fn from(sidecar: Sidecar) -> Sidecars {
-        Sidecars::from_iter([sidecar])
-    }
-}
 
 /// The mover's remaining time in milliseconds, or [`Clock::NONE`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]

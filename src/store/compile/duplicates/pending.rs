@@ -6,12 +6,14 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use plyscan_engine::chess::{Annotation, AnnotationKind, Game, GameId, Header, Keyword, Outcome};
 use serde::{Deserialize, Serialize};
 
 use super::merge::merge;
 use crate::background::check_cancelled;
+use crate::compile::KernelIndexer;
 use crate::corpus::{Corpus, Transaction, whole_games};
 use crate::{Error, Result};
 
@@ -71,20 +73,14 @@ impl StoredCopy {
         let annotation = |StoredAnnotation { ply, kind, text }| {
             Some(Annotation { ply, kind: *AnnotationKind::ALL.get(kind)?, text })
         };
+        let tags = self.tags.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+        let outcome = Outcome::from_index(self.outcome).unwrap_or_default();
         Game {
-            tags: self.tags.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
-            header: Header {
-                outcome: Outcome::from_index(self.outcome).unwrap_or_default(),
-                ..original.header
-            },
             clocks: bytemuck::cast_slice(&self.clocks).to_vec(),
             elapsed: bytemuck::cast_slice(&self.elapsed).to_vec(),
             evals: bytemuck::cast_slice(&self.evals).to_vec(),
             annotations: self.annotations.into_iter().filter_map(annotation).collect(),
-            start: original.start.clone(),
-            castling_mode: original.castling_mode,
-            words: original.words.clone(),
-            phases: original.phases,
+            ..Game::from_moves(tags, Header { outcome, ..original.header }, original.score())
         }
     }
 }
@@ -117,7 +113,7 @@ impl PendingCopies {
             return Ok(0);
         }
         self.locations.sort_unstable();
-        let corpus = transaction.list_segments_again()?;
+        let corpus = transaction.list_segments_again();
         let gaining = self.gaining_games(&corpus)?;
         for (index, entry) in corpus.entries().iter().enumerate() {
             if !entry.holds_any_of(&gaining) {
@@ -129,7 +125,7 @@ impl PendingCopies {
                 self.merge_copies(id, &mut game)?;
                 Ok((id, game))
             });
-            transaction.write_games(games, corpus.rejects_of(index))?;
+            transaction.rewrite([entry], Arc::new(KernelIndexer), games, corpus.rejects_of(index))?;
         }
         Ok(gaining.len() as u64)
     }

@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use plyscan_engine::chess::Game;
+use plyscan_engine::chess::{Field, Game, GameMoves, Sidecar, TypedField};
 
 use super::codec::{Coded, put, take};
 use crate::corpus::storage::verified_bytes::VerifiedBytes;
@@ -40,21 +40,30 @@ pub type EncodedChunk = (ChunkEntry, Vec<u8>);
 
 /// Encodes one sidecar of these games. Within a chunk, each game is written as its distance from the chunk's first
 /// game, the number of its values, and then the values.
-pub fn encode<T: Coded>(games: &[Game]) -> Result<Vec<EncodedChunk>> {
-    let mut with_values = (0u32..).zip(games).filter(|(_, game)| !T::in_game(game).is_empty()).peekable();
+pub fn encode(sidecar: Sidecar, games: &[Game]) -> Result<Vec<EncodedChunk>> {
+    match &sidecar.column().field {
+        TypedField::Times(field) => encode_field(field, games),
+        TypedField::Evals(field) => encode_field(field, games),
+        TypedField::Annotations(field) => encode_field(field, games),
+    }
+}
+
+fn encode_field<T: Coded>(field: &Field<T>, games: &[Game]) -> Result<Vec<EncodedChunk>> {
+    let mut with_values =
+        (0u32..).zip(games.iter().map(field.get)).filter(|(_, values)| !values.is_empty()).peekable();
     let mut chunks = Vec::new();
     while let Some(&(first, _)) = with_values.peek() {
         let (mut bytes, mut last) = (Vec::new(), first);
-        while let Some((index, game)) = with_values
+        while let Some((index, values)) = with_values
             .next_if(|&(index, _)| ((index - first) as usize) < CHUNK_GAMES && bytes.len() < CHUNK_BYTES)
         {
             put((index - first).into(), &mut bytes);
-            put(T::in_game(game).len() as u64, &mut bytes);
-            T::encode(T::in_game(game), &mut bytes);
+            put(values.len() as u64, &mut bytes);
+            T::encode(values, &mut bytes);
             last = index;
         }
         let stored =
-            zstd::bulk::compress(&bytes, ZSTD_LEVEL).map_err(|error| Error::input("the games", error))?;
+            zstd::bulk::compress(&bytes, ZSTD_LEVEL).map_err(|error| Error::Internal(error.to_string()))?;
         let entry =
             ChunkEntry { first, last, offset: 0, stored_len: stored.len() as u32, len: bytes.len() as u32 };
         chunks.push((entry, stored));
@@ -77,18 +86,43 @@ struct Unpacked<T> {
 
 /// Reads a sidecar, and decompresses each chunk when one of its games is first requested.
 pub struct ChunkReader<'a, T> {
+    pub sidecar: Sidecar,
+    field: &'a Field<T>,
     stored: &'a VerifiedBytes,
     entries: &'a [ChunkEntry],
     chunks: Vec<OnceCell<Unpacked<T>>>,
 }
 
 impl<'a, T: Coded> ChunkReader<'a, T> {
-    pub fn new(stored: &'a VerifiedBytes, entries: &'a [ChunkEntry]) -> ChunkReader<'a, T> {
-        ChunkReader { stored, entries, chunks: entries.iter().map(|_| OnceCell::new()).collect() }
+    pub fn new(
+        sidecar: Sidecar,
+        field: &'a Field<T>,
+        stored: &'a VerifiedBytes,
+        entries: &'a [ChunkEntry],
+    ) -> Self {
+        let chunks = entries.iter().map(|_| OnceCell::new()).collect();
+        ChunkReader { sidecar, field, stored, entries, chunks }
     }
 
-    /// Returns the values of the game with this index in the segment. They are empty if the game lacks the sidecar.
-    pub fn get(&self, game: usize) -> Result<&[T]> {
+    /// Lends a game's values to its moves, if those carry this sidecar.
+    pub fn lend<'s>(&'s self, game: usize, moves: &mut GameMoves<'s>) -> Result<()> {
+        if let Some(lend) = self.field.lend {
+            let values = self.get(game, moves.words.len())?;
+            lend(moves, values);
+        }
+        Ok(())
+    }
+
+    /// Copies a game's values into `whole`, which must already have its moves.
+    pub fn copy(&self, game: usize, whole: &mut Game) -> Result<()> {
+        let values = self.get(game, whole.words.len())?;
+        (self.field.set)(whole, values);
+        Ok(())
+    }
+
+    /// Returns the values of the game with this index in the segment and this number of moves. They are empty if the
+    /// game lacks the sidecar.
+    pub fn get(&self, game: usize, moves: usize) -> Result<&[T]> {
         let chunk_index = self.entries.partition_point(|entry| (entry.last as usize) < game);
         let Some(entry) = self.entries.get(chunk_index).filter(|entry| entry.first as usize <= game) else {
             return Ok(&[]);
@@ -101,7 +135,13 @@ impl<'a, T: Coded> ChunkReader<'a, T> {
             }
         };
         let found = chunk.games.binary_search_by_key(&game, |(index, _)| *index);
-        Ok(found.map_or(&[], |found| &chunk.values[chunk.games[found].1.clone()]))
+        let values = found.map_or(&[][..], |found| &chunk.values[chunk.games[found].1.clone()]);
+        if T::IS_PER_MOVE && !values.is_empty() && values.len() != moves {
+            return Err(self
+                .stored
+                .damaged(format!("a game's {} do not fit its moves", self.sidecar.name())));
+        }
+        Ok(values)
     }
 
     fn unpack(&self, entry: &ChunkEntry) -> Result<Unpacked<T>> {
@@ -117,6 +157,6 @@ impl<'a, T: Coded> ChunkReader<'a, T> {
             }
             Some(chunk)
         };
-        decode().ok_or_else(|| self.stored.damaged(format!("its {} cannot be unpacked", T::SIDECAR.name())))
+        decode().ok_or_else(|| self.stored.damaged(format!("its {} cannot be unpacked", self.sidecar.name())))
     }
 }

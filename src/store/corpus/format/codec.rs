@@ -1,17 +1,15 @@
-//! Encodes the clocks, elapsed times, evaluations and annotations of one game as bytes that compress well.
+//! Encodes the times, evaluations or annotations of one game as bytes that compress well.
 //!
 //! Numbers are LEB128 varints, and most are differences from an earlier value. The encodings are part of the stored
 //! format. A decoder returns `None` for malformed bytes.
 
 use integer_encoding::VarInt;
-use plyscan_engine::chess::{Annotation, AnnotationKind, Clock, Elapsed, Eval, Game, Sidecar};
+use plyscan_engine::chess::{Annotation, AnnotationKind, Clock, Eval};
 
-/// The type of the values of a sidecar, which is data that only some games have beside their moves.
-pub trait Coded: Clone + Sized {
-    const SIDECAR: Sidecar;
-
-    /// Returns the game's values, which are empty if it lacks this sidecar.
-    fn in_game(game: &Game) -> &[Self];
+/// The encoding of the values of this type. Every [sidecar](plyscan_engine::chess::Sidecar) with such values has it.
+pub trait Coded: Clone + Sized + 'static {
+    /// Whether a game that has any of these values has exactly one for each move.
+    const IS_PER_MOVE: bool = true;
 
     fn encode(values: &[Self], out: &mut Vec<u8>);
 
@@ -52,12 +50,6 @@ fn take_difference(bytes: &mut &[u8], last: &mut i64) -> Option<Option<i64>> {
 /// Each clock is stored as the difference from the same player's previous clock, in the coarsest unit that divides all
 /// clocks of the game.
 impl Coded for Clock {
-    const SIDECAR: Sidecar = Sidecar::Clocks;
-
-    fn in_game(game: &Game) -> &[Clock] {
-        &game.clocks
-    }
-
     fn encode(clocks: &[Clock], out: &mut Vec<u8>) {
         let divides =
             |unit: &u32| clocks.iter().filter_map(|clock| clock.millis()).all(|millis| millis % unit == 0);
@@ -70,46 +62,19 @@ impl Coded for Clock {
     }
 
     fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Clock>) -> Option<()> {
-        decode_clocks(bytes, count, |clock| out.push(clock))
-    }
-}
-
-fn decode_clocks(bytes: &mut &[u8], count: usize, mut push: impl FnMut(Clock)) -> Option<()> {
-    let (unit, mut last) = (take(bytes)?, [0; 2]);
-    for index in 0..count {
-        push(match take_difference(bytes, &mut last[index % 2])? {
-            Some(units) => Clock::from_millis((units as u64).checked_mul(unit)?)?,
-            None => Clock::NONE,
-        });
-    }
-    Some(())
-}
-
-/// Elapsed times are encoded in the same way as clocks.
-impl Coded for Elapsed {
-    const SIDECAR: Sidecar = Sidecar::Elapsed;
-
-    fn in_game(game: &Game) -> &[Elapsed] {
-        &game.elapsed
-    }
-
-    fn encode(times: &[Elapsed], out: &mut Vec<u8>) {
-        Clock::encode(bytemuck::cast_slice(times), out);
-    }
-
-    fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Elapsed>) -> Option<()> {
-        decode_clocks(bytes, count, |time| out.push(Elapsed(time)))
+        let (unit, mut last) = (take(bytes)?, [0; 2]);
+        for index in 0..count {
+            out.push(match take_difference(bytes, &mut last[index % 2])? {
+                Some(units) => Clock::from_millis((units as u64).checked_mul(unit)?)?,
+                None => Clock::NONE,
+            });
+        }
+        Some(())
     }
 }
 
 /// Each evaluation is stored as the difference from the previous one.
 impl Coded for Eval {
-    const SIDECAR: Sidecar = Sidecar::Evals;
-
-    fn in_game(game: &Game) -> &[Eval] {
-        &game.evals
-    }
-
     fn encode(evals: &[Eval], out: &mut Vec<u8>) {
         let mut last = 0;
         for &eval in evals {
@@ -133,11 +98,7 @@ impl Coded for Eval {
 }
 
 impl Coded for Annotation {
-    const SIDECAR: Sidecar = Sidecar::Annotations;
-
-    fn in_game(game: &Game) -> &[Annotation] {
-        &game.annotations
-    }
+    const IS_PER_MOVE: bool = false;
 
     fn encode(annotations: &[Annotation], out: &mut Vec<u8>) {
         let mut last_ply = 0;

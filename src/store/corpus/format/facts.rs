@@ -3,10 +3,11 @@
 //! With them, a query can rule out a segment by date, count its games with clocks and the like, and size its batches
 //! without opening the segment. The field names are part of the stored format.
 
+use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
-use plyscan_engine::chess::{Game, HeaderField};
-use serde::{Deserialize, Serialize};
+use plyscan_engine::chess::{Game, HeaderField, SIDECARS, Sidecar};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use shakmaty::Color;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,54 +21,82 @@ pub struct SegmentFacts {
     pub longest_name: u64,
 }
 
-/// The number of games that have each kind of optional data.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Coverage {
-    pub clocks: u64,
-    pub evaluations: u64,
-    pub annotations: u64,
-    /// The number of games in which both players have a rating.
-    pub ratings: u64,
-    /// The number of games whose date has at least a year.
-    pub dates: u64,
-    /// The number of games with comments that say how long a move took.
-    #[serde(default)]
-    pub elapsed: u64,
+/// A kind of data that only some games have.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OptionalData {
+    Sidecar(Sidecar),
+    /// Both players have a rating.
+    Ratings,
+    /// The date has at least a year.
+    Date,
 }
 
-impl Coverage {
-    pub fn from_game(game: &Game) -> Coverage {
-        Coverage {
-            clocks: (!game.clocks.is_empty()).into(),
-            evaluations: (!game.evals.is_empty()).into(),
-            annotations: game.is_annotated().into(),
-            ratings: game.header.ratings.iter().all(Option::is_some).into(),
-            dates: game.header.date.year().is_some().into(),
-            elapsed: (!game.elapsed.is_empty()).into(),
+const KINDS: usize = Sidecar::COUNT + 2;
+
+impl OptionalData {
+    /// Returns every kind, in the order of the manifest and of `info`. There, ratings and dates follow the three
+    /// sidecars that version 2 had.
+    fn all() -> [OptionalData; KINDS] {
+        std::array::from_fn(|index| match index {
+            0..3 => OptionalData::Sidecar(SIDECARS[index].sidecar),
+            3 => OptionalData::Ratings,
+            4 => OptionalData::Date,
+            _ => OptionalData::Sidecar(SIDECARS[index - 2].sidecar),
+        })
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            OptionalData::Sidecar(sidecar) => sidecar.name(),
+            OptionalData::Ratings => "ratings",
+            OptionalData::Date => "dates",
         }
     }
 
-    pub fn named(&self) -> [(&'static str, u64); 6] {
-        let &Coverage { clocks, evaluations, annotations, ratings, dates, elapsed } = self;
-        [
-            ("clocks", clocks),
-            ("evaluations", evaluations),
-            ("annotations", annotations),
-            ("ratings", ratings),
-            ("dates", dates),
-            ("elapsed", elapsed),
-        ]
+    fn is_in(self, game: &Game) -> bool {
+        match self {
+            OptionalData::Sidecar(sidecar) => sidecar.is_in(game),
+            OptionalData::Ratings => game.header.ratings.iter().all(Option::is_some),
+            OptionalData::Date => game.header.date.year().is_some(),
+        }
+    }
+}
+
+/// The number of games that have each kind of optional data. It is stored as an object with a field for each kind.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Coverage([u64; KINDS]);
+
+impl Coverage {
+    pub fn from_fn(count: impl FnMut(OptionalData) -> u64) -> Coverage {
+        Coverage(OptionalData::all().map(count))
+    }
+
+    pub fn named(&self) -> [(&'static str, u64); KINDS] {
+        std::array::from_fn(|index| (OptionalData::all()[index].name(), self.0[index]))
+    }
+
+    pub fn has_any(&self, sidecar: Sidecar) -> bool {
+        !self.named().contains(&(sidecar.name(), 0))
     }
 }
 
 impl AddAssign for Coverage {
     fn add_assign(&mut self, other: Coverage) {
-        self.clocks += other.clocks;
-        self.evaluations += other.evaluations;
-        self.annotations += other.annotations;
-        self.ratings += other.ratings;
-        self.dates += other.dates;
-        self.elapsed += other.elapsed;
+        self.0 = std::array::from_fn(|index| self.0[index] + other.0[index]);
+    }
+}
+
+impl Serialize for Coverage {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.named())
+    }
+}
+
+impl<'de> Deserialize<'de> for Coverage {
+    /// No game has a kind of data that the release which wrote the manifest did not know.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Coverage, D::Error> {
+        let counts = BTreeMap::<String, u64>::deserialize(deserializer)?;
+        Ok(Coverage::from_fn(|kind| counts.get(kind.name()).copied().unwrap_or(0)))
     }
 }
 
@@ -76,7 +105,7 @@ impl SegmentFacts {
     pub fn add(&mut self, games: &[Game]) {
         let (mut bytes, mut ply_bytes, mut plies) = (0, 0, 0);
         for game in games {
-            self.games_with += Coverage::from_game(game);
+            self.games_with += Coverage::from_fn(|kind| kind.is_in(game).into());
             if let Some(date) = HeaderField::Date.of(game).map(|date| date as u32) {
                 self.add_date(date);
             }

@@ -5,33 +5,28 @@
 //! part of the stored format.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use plyscan_engine::chess::{GameId, Renames};
 use serde::{Deserialize, Serialize};
 
+use crate::corpus::storage::files::{Folder, MANIFEST_FILE, Storage};
 use crate::corpus::{CorpusErrorKind, SegmentFacts};
 use crate::{Error, Result};
 
 pub const FORMAT_VERSION: u32 = 3;
-pub const FILE_NAME: &str = "plyscan.json";
 /// The text that begins the manifest's last field, a checksum of everything before it.
 const CHECKSUM: &[u8] = b"\"checksum\":";
 
 /// The kinds of a segment's files. Each Parquet file has a folder of that name.
 pub const SEGMENT: &str = "segment";
+pub const ATTACHMENT: &str = "attachment";
 pub const GAMES: &str = "games";
 pub const PLIES: &str = "plies";
 pub const REJECTS: &str = "rejects";
 pub const SCAN: &str = "scan";
 pub const FOLDERS: [&str; 4] = [SCAN, GAMES, PLIES, REJECTS];
-
-/// The files that version 1 has instead of [`SEGMENT`]. The last holds the checksums of the others, in this order.
-pub const VERSION_1_FILES: [&str; 12] = [
-    "headers", "moves", "skip", "starts", "oversize", "players", "notes", "noted", GAMES, PLIES, REJECTS,
-    "sums",
-];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -79,6 +74,30 @@ pub struct SegmentEntry {
     /// The statistics of the segment's games. They are `None` in a segment of version 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub facts: Option<SegmentFacts>,
+    /// The files that have been attached to the segment since it was written, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub attachments: BTreeMap<String, Attachment>,
+}
+
+/// The manifest's description of a file that was added to a segment without rewriting it.
+///
+/// The file has the layout of a segment file, and so has named parts and checksums of its own. Its parts refer to games
+/// by their index in the segment. It is therefore valid for a copy of the segment, but not for a rewritten one.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attachment {
+    /// The number in the file's name. It comes from the same counter as the numbers of segments, so a file that
+    /// replaces another has a higher generation, and never has the name of one that a reader may still need.
+    pub generation: u32,
+    pub len: u64,
+    /// The CRC-32 of the file's directory.
+    pub checksum: u32,
+}
+
+impl Attachment {
+    /// Returns the path of the file, relative to the corpus folder.
+    pub fn path(&self) -> PathBuf {
+        file_path(ATTACHMENT, self.generation)
+    }
 }
 
 fn first_version() -> u32 {
@@ -95,7 +114,7 @@ pub fn file_path(kind: &str, segment: u32) -> PathBuf {
 
 /// Returns every kind of file that a segment of any version can have.
 pub fn file_kinds() -> impl Iterator<Item = &'static str> {
-    [SEGMENT].into_iter().chain(VERSION_1_FILES)
+    [SEGMENT, ATTACHMENT].into_iter().chain(SegmentEntry::VERSION_1_FILES)
 }
 
 impl SegmentEntry {
@@ -107,6 +126,7 @@ impl SegmentEntry {
             .keys()
             .filter(|kind| kind.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'));
         let mut paths: Vec<PathBuf> = kinds.map(|kind| file_path(kind, self.number)).collect();
+        paths.extend(self.attachments.values().map(Attachment::path));
         paths.sort_by_key(|path| !path.starts_with(SCAN));
         paths.into_iter()
     }
@@ -146,25 +166,24 @@ impl Manifest {
     }
 
     pub fn exists_in(folder: &Path) -> bool {
-        folder.join(FILE_NAME).exists()
+        folder.join(MANIFEST_FILE).exists()
     }
 
     pub fn read(folder: &Path) -> Result<Manifest> {
+        Manifest::read_from(&Folder::new(folder))
+    }
+
+    pub fn read_from(storage: &dyn Storage) -> Result<Manifest> {
         #[derive(Deserialize)]
         struct Versioned {
             format_version: u64,
         }
 
-        let path = folder.join(FILE_NAME);
-        let bytes = fs::read(&path).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound if !folder.exists() => CorpusErrorKind::Missing.at(folder),
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => CorpusErrorKind::NoManifest.at(folder),
-            _ => Error::at(&path)(error),
-        })?;
+        let (path, bytes) = (storage.path().join(MANIFEST_FILE), storage.read_manifest()?);
         let unreadable = |error: serde_json::Error| Error::damaged(&path, error.to_string());
         let version = serde_json::from_slice::<Versioned>(&bytes).map_err(unreadable)?.format_version;
         if version > FORMAT_VERSION.into() {
-            return Err(CorpusErrorKind::TooNew { found: version, known: FORMAT_VERSION }.at(folder));
+            return Err(CorpusErrorKind::TooNew { found: version, known: FORMAT_VERSION }.at(storage.path()));
         }
         let mut manifest: Manifest = serde_json::from_slice(&bytes).map_err(unreadable)?;
         let checksum = if version == 1 { manifest.complete_version_1() } else { checksum(&bytes) };
@@ -174,47 +193,17 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// Fills in the fields that version 1 lacks, and returns the checksum as version 1 defines it: the CRC-32 of the
-    /// compact JSON with the checksum field set to 0.
-    fn complete_version_1(&mut self) -> u32 {
-        let segment_text = |segment: &SegmentEntry| {
-            let SegmentEntry { number, first_game, games, half_moves, rejects, checksum, .. } = segment;
-            let length = |kind: &&str| Some(format!("\"{kind}\":{}", segment.files.get(*kind)?));
-            let files = VERSION_1_FILES.iter().filter_map(length).collect::<Vec<_>>().join(",");
-            format!(
-                "{{\"number\":{number},\"first_game\":{first_game},\"games\":{games},\"half_moves\":{half_moves},\
-                 \"rejects\":{rejects},\"files\":{{{files}}},\"checksum\":{checksum}}}"
-            )
-        };
-        let segments = self.segments.iter().map(segment_text).collect::<Vec<_>>().join(",");
-        let source =
-            self.source.as_deref().map(|source| format!("\"source\":{},", serde_json::Value::from(source)));
-        let (lean, source) = (self.lean, source.unwrap_or_default());
-        let text = format!(
-            "{{\"format_version\":1,\"lean\":{lean},{source}\"segments\":[{segments}],\"checksum\":0}}"
-        );
-
-        for segment in &mut self.segments {
-            segment.end_game = segment.first_game.saturating_add(segment.games.into());
-            self.next_segment = self.next_segment.max(segment.number.saturating_add(1));
-        }
-        self.next_game = self.games();
-        crc32fast::hash(text.as_bytes())
-    }
-
     /// Returns whether the segments' ranges of ids ascend without overlap, and all counts are small enough that no sum
     /// of them can overflow.
     fn is_in_order(&self) -> bool {
         let mut end = 0;
         let follows = |segment: &SegmentEntry| {
             let span = segment.end_game.checked_sub(segment.first_game);
+            let counts = segment.files.values().chain([&segment.half_moves, &segment.rejects]);
+            let attached_lengths = segment.attachments.values().map(|attachment| &attachment.len);
             let is_sound = end <= segment.first_game
                 && span.is_some_and(|span| (segment.games.into()..=u32::MAX.into()).contains(&span))
-                && segment
-                    .files
-                    .values()
-                    .chain([&segment.half_moves, &segment.rejects])
-                    .all(|&count| count <= 1 << 40);
+                && counts.chain(attached_lengths).all(|&count| count <= 1 << 40);
             end = segment.end_game;
             is_sound
         };

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use plyscan_engine::chess::Sidecar;
 use serde::{Deserialize, Serialize};
 
-use crate::corpus::storage::paging::Paging;
+use crate::corpus::storage::verified_bytes::Paging;
 
 /// The parts of the segment file that this release reads. The directory also lists the Parquet files as parts, under
 /// the names `games`, `plies` and `rejects`.
@@ -55,7 +55,7 @@ impl Part {
 
     pub fn all() -> impl Iterator<Item = Part> {
         use Part::*;
-        let of_sidecars = Sidecar::ALL.into_iter().flat_map(|sidecar| [Chunks(sidecar), ChunkIndex(sidecar)]);
+        let of_sidecars = Sidecar::all().flat_map(|sidecar| [Chunks(sidecar), ChunkIndex(sidecar)]);
         let of_games = [Headers, Moves, Players, Ids, Starts, Oversize, Times, FideIds];
         of_games.into_iter().chain(of_sidecars).chain(Part::INDEXES)
     }
@@ -80,10 +80,7 @@ impl Part {
             Part::Times => "times",
             Part::FideIds => "fide_ids",
             Part::Chunks(sidecar) => sidecar.name(),
-            Part::ChunkIndex(Sidecar::Clocks) => "clocks.index",
-            Part::ChunkIndex(Sidecar::Evals) => "evaluations.index",
-            Part::ChunkIndex(Sidecar::Annotations) => "annotations.index",
-            Part::ChunkIndex(Sidecar::Elapsed) => "elapsed.index",
+            Part::ChunkIndex(sidecar) => sidecar.column().index_name,
         }
     }
 

@@ -9,11 +9,6 @@ use bytemuck::{Pod, Zeroable};
 use plyscan_engine::chess::{FideId, Keyword, MoveWord, Planes, Ply, State, Tags};
 use shakmaty::{Bitboard, ByColor, CastlingMode, Color, Square};
 
-pub trait Record: Pod {
-    /// Returns the index in the segment of the game that the record belongs to.
-    fn game(&self) -> u32;
-}
-
 /// The starting position of a Chess960 game, or of a game from a set-up position.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -63,16 +58,7 @@ impl Start {
         State {
             planes: Planes(self.planes),
             turn: Color::from_black(self.black_to_move != 0),
-            castling: Bitboard(u64::from_le_bytes([
-                self.white_castling,
-                0,
-                0,
-                0,
-                0,
-                0,
-                0,
-                self.black_castling,
-            ])),
+            castling: Bitboard(u64::from(self.white_castling) | u64::from(self.black_castling) << 56),
             passed,
             halfmove_clock: self.halfmove_clock,
             move_number: self.move_number,
@@ -88,19 +74,6 @@ pub struct Oversize {
     /// The field's index in [`STORED_FIELDS`](super::headers::STORED_FIELDS).
     pub field: u32,
     pub value: i64,
-}
-
-/// The offsets of a game's clocks and evaluations in the notes file of version 1, counted in four-byte values.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Noted {
-    pub game: u32,
-    pub clocks: u32,
-    pub evals: u32,
-}
-
-impl Noted {
-    pub const ABSENT: u32 = u32::MAX;
 }
 
 /// The FIDE ids of a game that has at least one. An unknown id is 0.
@@ -124,35 +97,16 @@ impl FideIdRecord {
     }
 }
 
-impl Record for FideIdRecord {
-    fn game(&self) -> u32 {
-        self.game
-    }
-}
-
-impl Record for Start {
-    fn game(&self) -> u32 {
-        self.game
-    }
-}
-
-impl Record for Oversize {
-    fn game(&self) -> u32 {
-        self.game
-    }
-}
-
-impl Record for Noted {
-    fn game(&self) -> u32 {
-        self.game
-    }
-}
-
-/// Returns the records of a range of games, each with its game's index relative to the start of that range.
-pub fn within<R: Record>(records: &[R], games: Range<usize>) -> impl Iterator<Item = (usize, &R)> {
-    let first = records.partition_point(|record| (record.game() as usize) < games.start);
+/// Returns the records of a range of games, each with its game's index relative to the start of that range. `game`
+/// gives the index in the segment of a record's game.
+pub fn within<R>(
+    records: &[R],
+    games: Range<usize>,
+    game: impl Fn(&R) -> u32,
+) -> impl Iterator<Item = (usize, &R)> {
+    let first = records.partition_point(|record| (game(record) as usize) < games.start);
     records[first..].iter().map_while(move |record| {
-        let game = record.game() as usize;
+        let game = game(record) as usize;
         games.contains(&game).then(|| (game - games.start, record))
     })
 }

@@ -1,20 +1,18 @@
-//! Maps the files of a segment, and finds its named parts in them.
+//! Opens a file that ends in a directory of named parts, as a segment file and an attachment do.
 //!
-//! Version 1 has a file for each part. Later versions have one segment file, which ends in a directory of the parts.
-//! Both become a [`StoredSegment`], so other code can look parts up by name in any version.
+//! Opening reads only the directory and the page checksums. Other code then looks a part up by its name, and need not
+//! know in which file or version of the format it is stored.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::manifest::{self, FORMAT_VERSION, SEGMENT, SegmentEntry, VERSION_1_FILES, file_path};
+use super::manifest::{SegmentEntry, file_path};
 use super::part::{ALIGNMENT, Directory};
-use crate::corpus::CorpusErrorKind;
-use crate::corpus::storage::paging::Paging;
+use crate::corpus::storage::files::{MANIFEST_FILE, OpenFile, Storage};
 use crate::corpus::storage::verified_bytes::VerifiedBytes;
-use crate::corpus::storage::{trash, verified_bytes};
 use crate::{Error, Result};
 
 pub struct StoredPart {
@@ -25,99 +23,84 @@ pub struct StoredPart {
     pub is_file: bool,
 }
 
-pub struct StoredSegment {
+/// The parts that one directory lists.
+pub struct StoredParts {
     pub parts: BTreeMap<String, StoredPart>,
-    /// The path of the file that holds the checksums.
-    pub path: Arc<PathBuf>,
-    sums: Bytes,
-    sums_checksum: u32,
-    /// The padding after each part, which must be all zeros.
-    padding: Vec<Bytes>,
+    /// The file that holds the checksums.
+    pub file: Arc<OpenFile>,
+    pub sums: Bytes,
+    pub sums_checksum: u32,
+    /// The range of the padding after each part, which must be all zeros.
+    pub padding: Vec<Range<usize>>,
 }
 
-impl StoredSegment {
-    pub fn open(folder: &Path, entry: &SegmentEntry) -> Result<StoredSegment> {
-        let map = |kind: &str| -> Result<(Arc<PathBuf>, Bytes)> {
-            let name = file_path(kind, entry.number);
-            let unlisted =
-                || Error::damaged(&folder.join(manifest::FILE_NAME), format!("it lacks {}", name.display()));
-            let (path, len) = (folder.join(&name), *entry.files.get(kind).ok_or_else(unlisted)?);
-            // A writer may have retired the file since the corpus was opened.
-            let bytes = verified_bytes::map(&path, len).or_else(|error| {
-                verified_bytes::map(&trash::path_in_trash(&name, folder), len).map_err(|_| error)
-            })?;
-            Ok((Arc::new(path), bytes))
-        };
-        match entry.version {
-            1 => open_version_1(entry, map),
-            2..=FORMAT_VERSION => open_with_directory(entry, map),
-            version => {
-                Err(CorpusErrorKind::TooNew { found: version.into(), known: FORMAT_VERSION }.at(folder))
-            }
+/// Opens the segment's file of this kind.
+pub fn open_file(storage: &dyn Storage, entry: &SegmentEntry, kind: &str) -> Result<Arc<OpenFile>> {
+    let name = file_path(kind, entry.number);
+    let unlisted =
+        || Error::damaged(&storage.path().join(MANIFEST_FILE), format!("it lacks {}", name.display()));
+    OpenFile::open(storage, &name, *entry.files.get(kind).ok_or_else(unlisted)?)
+}
+
+impl StoredParts {
+    /// Reads the directory of `file`, which must have this checksum. `open_other` opens a part that is a file of its
+    /// own.
+    pub fn open(
+        file: Arc<OpenFile>,
+        checksum: u32,
+        open_other: impl Fn(&str) -> Result<Arc<OpenFile>>,
+    ) -> Result<StoredParts> {
+        let bad_directory = || file.damaged("its directory does not match its checksum");
+        let end = file.len.checked_sub(4).ok_or_else(bad_directory)?;
+        let len: u32 = bytemuck::pod_read_unaligned(&file.read(end..file.len)?);
+        let start = end.checked_sub(len as usize).ok_or_else(bad_directory)?;
+        let text = file.read(start..end)?;
+        if crc32fast::hash(&text) != checksum {
+            return Err(bad_directory());
         }
+        let directory: Directory = serde_json::from_slice(&text).map_err(|_| bad_directory())?;
+        let inside = |from: u64, end: u64| {
+            if from <= end && end <= start as u64 {
+                Ok(from as usize..end as usize)
+            } else {
+                Err(bad_directory())
+            }
+        };
+
+        let sums = file.read(inside(directory.sums_at, start as u64)?)?;
+        let (mut parts, mut padding) = (BTreeMap::new(), Vec::new());
+        for (name, part) in directory.parts {
+            let own_sums = sums.slice(part.first_sum.saturating_mul(4).min(sums.len() as u64) as usize..);
+            let bytes = match part.at {
+                Some(at) => {
+                    let range = inside(at, at.saturating_add(part.len))?;
+                    padding.push(inside(at + part.len, at + part.len.next_multiple_of(ALIGNMENT))?);
+                    VerifiedBytes::new(&file, range, part.sums, &own_sums)?
+                }
+                None => {
+                    let other = open_other(&name)?;
+                    VerifiedBytes::new(&other, 0..other.len, part.sums, &own_sums)?
+                }
+            };
+            parts.insert(name, StoredPart { bytes, required: part.required, is_file: part.at.is_none() });
+        }
+        Ok(StoredParts { parts, file, sums, sums_checksum: directory.sums_checksum, padding })
+    }
+
+    pub fn get(&self, name: &str) -> Option<&VerifiedBytes> {
+        self.parts.get(name).map(|part| &part.bytes)
     }
 
     /// Checks every part against its checksums, the checksums against their own, and that the padding is zero.
     pub fn verify(&self) -> Result<()> {
         if crc32fast::hash(&self.sums) != self.sums_checksum {
-            return Err(Error::damaged(&self.path, "its checksums do not match their own"));
-        } else if self.padding.iter().flatten().any(|&byte| byte != 0) {
-            return Err(Error::damaged(&self.path, "it has stray bytes between its parts"));
+            return Err(self.file.damaged("its checksums do not match their own"));
         }
-        self.parts.values().try_for_each(|part| part.bytes.all::<u8>().map(drop))
-    }
-}
-
-fn open_version_1(
-    entry: &SegmentEntry,
-    map: impl Fn(&str) -> Result<(Arc<PathBuf>, Bytes)>,
-) -> Result<StoredSegment> {
-    let [kinds @ .., sums_kind] = VERSION_1_FILES;
-    let (path, sums) = map(sums_kind)?;
-    let (mut parts, mut unread_sums) = (BTreeMap::new(), sums.clone());
-    for kind in kinds.into_iter().filter(|&kind| kind != manifest::PLIES || entry.files.contains_key(kind)) {
-        let (path, bytes) = map(kind)?;
-        let bytes = VerifiedBytes::new(&path, 0, bytes, Paging::Separate, &unread_sums)?;
-        unread_sums = unread_sums.slice(Paging::Separate.pages(0..bytes.size()).len() * 4..);
-        parts.insert(kind.to_owned(), StoredPart { bytes, required: false, is_file: true });
-    }
-    Ok(StoredSegment { parts, path, sums, sums_checksum: entry.checksum, padding: Vec::new() })
-}
-
-/// Opens a segment of version 2 or later.
-fn open_with_directory(
-    entry: &SegmentEntry,
-    map: impl Fn(&str) -> Result<(Arc<PathBuf>, Bytes)>,
-) -> Result<StoredSegment> {
-    let (path, file) = map(SEGMENT)?;
-    let bad_directory = || Error::damaged(&path, "its directory does not match its checksum");
-    let (body, len) = file.split_last_chunk::<4>().ok_or_else(bad_directory)?;
-    let start = body.len().checked_sub(u32::from_le_bytes(*len) as usize).ok_or_else(bad_directory)?;
-    if crc32fast::hash(&body[start..]) != entry.checksum {
-        return Err(bad_directory());
-    }
-    let directory: Directory = serde_json::from_slice(&body[start..]).map_err(|_| bad_directory())?;
-    let slice = |from: u64, end: u64| {
-        let is_inside = from <= end && end <= start as u64;
-        if is_inside { Ok(file.slice(from as usize..end as usize)) } else { Err(bad_directory()) }
-    };
-
-    let (mut parts, mut padding) = (BTreeMap::new(), Vec::new());
-    for (name, part) in directory.parts {
-        let sums = slice(directory.sums_at.saturating_add(part.first_sum.saturating_mul(4)), start as u64)?;
-        let bytes = match part.at {
-            Some(at) => {
-                let bytes = slice(at, at.saturating_add(part.len))?;
-                padding.push(slice(at + part.len, at + part.len.next_multiple_of(ALIGNMENT))?);
-                VerifiedBytes::new(&path, at as usize, bytes, part.sums, &sums)?
+        for range in &self.padding {
+            if self.file.read(range.clone())?.iter().any(|&byte| byte != 0) {
+                return Err(self.file.damaged("it has stray bytes between its parts"));
             }
-            None => {
-                let (path, bytes) = map(&name)?;
-                VerifiedBytes::new(&path, 0, bytes, part.sums, &sums)?
-            }
-        };
-        parts.insert(name, StoredPart { bytes, required: part.required, is_file: part.at.is_none() });
+        }
+        self.parts.values().try_for_each(|part| part.bytes.slice(0..part.bytes.size()).map(drop))
     }
-    let sums = slice(directory.sums_at, start as u64)?;
-    Ok(StoredSegment { parts, path, sums, sums_checksum: directory.sums_checksum, padding })
 }

@@ -1,12 +1,12 @@
 //! Computes the data of all indexes for a batch of games.
 //!
 //! An index is a part of a segment that is derived from the games. Without it a query is slower, but never wrong.
-//! Writing and verifying both use [`IndexBatch`], so they compute the same data.
+//! Writing and verifying both use [`IndexBatch`], so they compute the same data. What takes the query engine
+//! to compute comes from an [`Indexer`], so that the stored format does not depend on that engine.
 
 use arrow::array::BooleanBufferBuilder;
-use plyscan_engine::chess::Game;
+use plyscan_engine::chess::{Game, Planes};
 use plyscan_engine::cpu::VectorLevel;
-use plyscan_engine::kernel::CheckFinder;
 
 use super::bit_columns::columns;
 use super::departures::{self, Departures};
@@ -15,6 +15,14 @@ use super::materials::MaterialLists;
 use super::positions::OpeningLines;
 use super::skip::{self, Summary};
 use crate::corpus::format::part::Part;
+
+/// Computes the index data that takes the query engine. Whoever writes or verifies a segment supplies one, and the
+/// thread pool calls it for each batch of games.
+pub trait Indexer: Send + Sync {
+    /// Appends to `checks` a bit for each move of the games, which is set if the move gives check. Returns the final
+    /// board of each game.
+    fn find_checks(&self, games: &[Game], checks: &mut BooleanBufferBuilder) -> Vec<Planes>;
+}
 
 /// The index data of some consecutive games. It can be computed on any thread.
 pub struct IndexBatch {
@@ -34,23 +42,19 @@ pub struct GameBits {
 }
 
 impl IndexBatch {
-    pub fn new(games: &[Game]) -> IndexBatch {
+    pub fn new(games: &[Game], indexer: &dyn Indexer) -> IndexBatch {
         let mut index_batch = IndexBatch {
             games: Vec::with_capacity(games.len()),
             checks: BooleanBufferBuilder::new(games.iter().map(|game| game.words.len()).sum()),
             lines: OpeningLines::default(),
             materials: MaterialLists::default(),
         };
-        let (level, mut finder) = (VectorLevel::best(), CheckFinder::default());
-        level.run(
+        let last_boards = indexer.find_checks(games, &mut index_batch.checks);
+        VectorLevel::best().run(
             #[inline(always)]
             || {
-                for game in games {
+                for (game, last) in games.iter().zip(last_boards) {
                     let score = game.score();
-                    let (checked_plies, last) = finder.find(level, score);
-                    index_batch
-                        .checks
-                        .append_packed_range(1..score.positions(), bytemuck::cast_slice(checked_plies));
                     index_batch.games.push(GameBits {
                         summary: Summary::new(score, &last),
                         departures: Departures::new(score),

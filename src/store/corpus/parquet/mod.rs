@@ -7,6 +7,7 @@ pub mod column_chunk;
 pub mod ply_encoder;
 pub mod row_encoder;
 pub mod run_encoder;
+mod source;
 pub mod table_file;
 
 use std::io::{self, Write};
@@ -16,15 +17,17 @@ use arrow::datatypes::SchemaRef;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowRowGroupWriterFactory, compute_leaves};
 use parquet::basic::{Compression, Encoding, ZstdLevel};
+use parquet::errors::ParquetError;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
-use parquet::file::writer::SerializedFileWriter;
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::types::ColumnPath;
 use rayon::prelude::*;
 
 use crate::Result;
 use crate::columns::from_parquet;
+use crate::corpus::storage::sink::{Sink, Written};
 
-pub fn parquet_properties() -> WriterProperties {
+fn parquet_properties() -> WriterProperties {
     let of_tags = |leaf: &str| ColumnPath::new(["tags", "key_value", leaf].map(str::to_owned).to_vec());
     WriterProperties::builder()
         .set_compression(Compression::ZSTD(ZstdLevel::try_new(3).unwrap_or_default()))
@@ -43,10 +46,26 @@ pub fn parquet_writer<W: Write + Send>(
     out: W,
     schema: SchemaRef,
 ) -> Result<(SerializedFileWriter<W>, ArrowRowGroupWriterFactory)> {
-    ArrowWriter::try_new(out, schema, Some(parquet_properties()))
-        .map_err(from_parquet)?
-        .into_serialized_writer()
-        .map_err(from_parquet)
+    let writer = ArrowWriter::try_new(out, schema, Some(parquet_properties()));
+    writer.and_then(ArrowWriter::into_serialized_writer).map_err(from_parquet)
+}
+
+/// A Parquet file of a segment that is being written.
+pub type TableWriter = SerializedFileWriter<Sink>;
+
+/// Appends a row group, whose columns `write` supplies.
+pub fn append_row_group(
+    file: &mut TableWriter,
+    write: impl FnOnce(&mut SerializedRowGroupWriter<'_, Sink>) -> Result<(), ParquetError>,
+) -> Result<()> {
+    let mut row_group = file.next_row_group().map_err(from_parquet)?;
+    write(&mut row_group).and_then(|()| row_group.close()).map(drop).map_err(from_parquet)
+}
+
+/// Writes the footer, and syncs the file. This avoids `into_inner`, which keeps only the text of a failed write.
+pub fn finish_table(mut file: TableWriter) -> Result<Written> {
+    file.finish().map_err(from_parquet)?;
+    file.inner_mut().finish()
 }
 
 /// Encodes a batch as the column chunks of one row group. A batch without rows gives no chunks.

@@ -1,31 +1,33 @@
 //! Reads one of a segment's Parquet files: its games, plies or rejects.
 //!
 //! Columns are found by name, as the file may come from another release. All reads go through [`VerifiedBytes`], so the
-//! Parquet decoder sees only bytes that have passed their checksum.
+//! Parquet decoder sees only bytes that have passed their checksum. Whatever it still cannot decode is reported as
+//! damage to the file.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use arrow::array::{ArrayRef, RecordBatch, RecordBatchReader};
+use arrow::array::{ArrayRef, RecordBatch};
 use arrow::compute::concat_batches;
 use arrow::datatypes::{Field, SchemaRef};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
-    RowSelection,
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder, RowSelection,
 };
 use parquet::basic::Encoding;
 use parquet::column::page::{Page, PageReader};
-use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
+use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 
+use super::source::Source;
 use crate::Result;
-use crate::columns::{BATCH_ROWS, Batches, batches_or_error, from_parquet};
+use crate::columns::{BATCH_ROWS, Batches, batches_or_error};
 use crate::corpus::storage::verified_bytes::VerifiedBytes;
 
-type ReaderBuilder = ParquetRecordBatchReaderBuilder<VerifiedBytes>;
+type ReaderBuilder = ParquetRecordBatchReaderBuilder<Source>;
 
+#[derive(Clone)]
 pub struct TableFile {
     pub file: VerifiedBytes,
     /// The Parquet footer. It is read on first use, because most searches never need it.
@@ -61,8 +63,9 @@ impl TableFile {
         if let Some(metadata) = self.metadata.get() {
             return Ok(metadata);
         }
-        let loaded =
-            ArrowReaderMetadata::load(&self.file, ArrowReaderOptions::new()).map_err(from_parquet)?;
+        let source = Source::new(&self.file);
+        let loaded = ArrowReaderMetadata::load(&source, ArrowReaderOptions::new())
+            .map_err(|error| source.explain(error))?;
         Ok(self.metadata.get_or_init(|| loaded))
     }
 
@@ -82,15 +85,6 @@ impl TableFile {
             .collect())
     }
 
-    /// Returns the average bytes of text per row in the row group where that average is highest.
-    pub fn widest_rows(&self) -> Result<usize> {
-        let width = |group: &RowGroupMetaData| {
-            let texts = group.columns().iter().filter_map(|column| column.unencoded_byte_array_data_bytes());
-            texts.fold(0, i64::saturating_add) / group.num_rows().max(1)
-        };
-        Ok(self.metadata()?.metadata().row_groups().iter().map(width).max().unwrap_or(0) as usize)
-    }
-
     /// Returns the values of a text column from its dictionaries alone, or `None` if some page does
     /// not use one. `path` names the column with dots between its levels.
     pub fn distinct_texts(&self, path: &str) -> Result<Option<Vec<String>>> {
@@ -103,16 +97,11 @@ impl TableFile {
                     .is_some_and(|encodings| encodings.is_only(Encoding::RLE_DICTIONARY))
             };
             let Some(column) = column.filter(uses_dictionary) else { return Ok(None) };
-            let mut pages = SerializedPageReader::new(
-                Arc::new(self.file.clone()),
-                column,
-                group.num_rows() as usize,
-                None,
-            )
-            .map_err(from_parquet)?;
-            let Some(Page::DictionaryPage { buf, .. }) = pages.get_next_page().map_err(from_parquet)? else {
-                return Ok(None);
-            };
+            let source = Arc::new(Source::new(&self.file));
+            let page = SerializedPageReader::new(source.clone(), column, group.num_rows() as usize, None)
+                .and_then(|mut pages| pages.get_next_page())
+                .map_err(|error| source.explain(error))?;
+            let Some(Page::DictionaryPage { buf, .. }) = page else { return Ok(None) };
             // In a dictionary page, each value is preceded by its length as a u32.
             let mut rest = &buf[..];
             while let Some((len, after)) = rest.split_first_chunk() {
@@ -126,39 +115,41 @@ impl TableFile {
         Ok(Some(texts.into_iter().collect()))
     }
 
-    fn builder(&self) -> Result<ReaderBuilder> {
-        Ok(ReaderBuilder::new_with_metadata(self.file.clone(), self.metadata()?.clone())
-            .with_batch_size(BATCH_ROWS))
+    /// Decodes the rows and columns that `select` chooses.
+    fn decode(&self, select: impl FnOnce(ReaderBuilder) -> ReaderBuilder) -> Result<Batches> {
+        let source = Source::new(&self.file);
+        let builder = ReaderBuilder::new_with_metadata(source.clone(), self.metadata()?.clone());
+        let batches =
+            select(builder.with_batch_size(BATCH_ROWS)).build().map_err(|error| source.explain(error))?;
+        Ok(Box::new(batches.map(move |batch| batch.map_err(|error| source.explain(error)))))
     }
 
     /// Reads the columns that `schema` names, one row group at a time.
     pub fn read_all(&self, schema: SchemaRef) -> Result<Batches> {
         let columns = schema.fields().iter().map(|field| self.require(field)).collect::<Result<Vec<_>>>()?;
-        let groups = 0..self.metadata()?.metadata().num_row_groups();
-        let readers = groups
-            .map(|group| Ok(self.builder()?.with_row_groups(vec![group])))
-            .collect::<Result<Vec<_>>>()?;
-        let batches =
-            readers.into_iter().flat_map(|reader| batches_or_error(reader.build().map_err(from_parquet)));
+        let (groups, table) = (0..self.metadata()?.metadata().num_row_groups(), self.clone());
+        let batches = groups
+            .flat_map(move |group| batches_or_error(table.decode(|all| all.with_row_groups(vec![group]))));
         Ok(Box::new(batches.map(move |batch| {
             Ok(RecordBatch::try_new(schema.clone(), batch?.project(&columns)?.columns().to_vec())?)
         })))
     }
 
     /// Reads the first column of a row group, which holds the game ids.
-    pub fn read_ids(&self, group: usize) -> Result<ParquetRecordBatchReader> {
-        only_column(self.builder()?, 0).with_row_groups(vec![group]).build().map_err(from_parquet)
+    pub fn read_ids(&self, group: usize) -> Result<Batches> {
+        self.decode(|all| only_column(all, 0).with_row_groups(vec![group]))
     }
 
-    pub fn read_range(&self, rows: Range<usize>) -> Result<ParquetRecordBatchReader> {
-        self.selecting(&[rows])?.build().map_err(from_parquet)
+    pub fn read_range(&self, rows: Range<usize>) -> Result<Batches> {
+        self.decode(self.selecting(&[rows])?)
     }
 
     /// Reads one column of the given rows, which must be in ascending order.
     pub fn read_column(&self, column: usize, rows: impl Iterator<Item = usize>) -> Result<ArrayRef> {
         let rows: Vec<Range<usize>> = rows.map(|row| row..row + 1).collect();
-        let reader = only_column(self.selecting(&rows)?, column).build().map_err(from_parquet)?;
-        let batch = concat_batches(&reader.schema(), &reader.collect::<Result<Vec<_>, _>>()?)?;
+        let select = self.selecting(&rows)?;
+        let batches = self.decode(|all| only_column(select(all), column))?.collect::<Result<Vec<_>>>()?;
+        let batch = concat_batches(&Arc::new(self.schema()?.project(&[column])?), &batches)?;
         if batch.num_rows() == rows.len() {
             Ok(batch.column(0).clone())
         } else {
@@ -166,8 +157,11 @@ impl TableFile {
         }
     }
 
-    /// Prepares a reader for these ascending ranges of rows. It opens only the row groups that they touch.
-    fn selecting(&self, rows: &[Range<usize>]) -> Result<ReaderBuilder> {
+    /// Returns a function that limits a reader to these ascending ranges of rows. The reader then opens only the row groups that they touch.
+    fn selecting(
+        &self,
+        rows: &[Range<usize>],
+    ) -> Result<impl FnOnce(ReaderBuilder) -> ReaderBuilder + use<>> {
         let (mut groups, mut ranges, mut first, mut kept) = (Vec::new(), Vec::new(), 0usize, 0);
         for (group, metadata) in self.metadata()?.metadata().row_groups().iter().enumerate() {
             let end = first.saturating_add(metadata.num_rows() as usize);
@@ -184,10 +178,8 @@ impl TableFile {
             }
             first = end;
         }
-        Ok(self
-            .builder()?
-            .with_row_groups(groups)
-            .with_row_selection(RowSelection::from_consecutive_ranges(ranges.into_iter(), kept)))
+        let selection = RowSelection::from_consecutive_ranges(ranges.into_iter(), kept);
+        Ok(move |all: ReaderBuilder| all.with_row_groups(groups).with_row_selection(selection))
     }
 }
 

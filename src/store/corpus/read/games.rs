@@ -5,14 +5,25 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use plyscan_engine::chess::{Game, GameId, HeaderField, Sidecar};
-use shakmaty::Color;
+use plyscan_engine::chess::{Game, GameId};
+use plyscan_engine::error::Invalid;
 
 use crate::Result;
 use crate::background::check_cancelled;
-use crate::corpus::{
-    Corpus, Coverage, MORSEL_GAMES, Morsel, MorselId, NoSuchGame, SegmentEntry, whole_games,
-};
+use crate::columns::GameColumn;
+use crate::corpus::{Corpus, Coverage, MORSEL_GAMES, Morsel, MorselId, SegmentEntry, version_1};
+use crate::parallel::{each_or_error, map_in_order};
+
+/// The error for an id that no game of a corpus has.
+#[derive(Debug, thiserror::Error)]
+pub enum NoSuchGame {
+    #[error("there is no game {id}: the corpus has had {next_game} games, numbered from 0")]
+    Past { id: GameId, next_game: u64 },
+    #[error("there is no game {0}: it has been removed")]
+    Removed(GameId),
+}
+
+impl Invalid for NoSuchGame {}
 
 impl Corpus {
     #[doc(hidden)]
@@ -132,7 +143,7 @@ impl Corpus {
                 Some(facts) => all += facts.games_with,
                 None => {
                     for morsel in self.morsels_of(segment_index) {
-                        all += coverage_in_version_1(&self.morsel(morsel)?)?;
+                        all += version_1::coverage(&self.morsel(morsel)?)?;
                     }
                 }
             }
@@ -141,17 +152,24 @@ impl Corpus {
     }
 }
 
-/// Counts the games with optional data in a segment of version 1, whose manifest entry has no statistics.
-fn coverage_in_version_1(morsel: &Morsel) -> Result<Coverage> {
-    let [white, black] = Color::ALL.map(|color| morsel.values(HeaderField::Rating(color)));
-    let (white, black, date) = (white?, black?, morsel.values(HeaderField::Date)?);
-    let count = |has: &dyn Fn(usize) -> bool| (0..morsel.len()).filter(|&index| has(index)).count() as u64;
-    Ok(Coverage {
-        clocks: morsel.may_have(Sidecar::Clocks)?.len() as u64,
-        evaluations: morsel.may_have(Sidecar::Evals)?.len() as u64,
-        annotations: 0,
-        elapsed: 0,
-        ratings: count(&|index| white(index).is_some() && black(index).is_some()),
-        dates: count(&|index| date(index).is_some()),
-    })
+/// Reads the selected games with their ids. Each selection is a morsel and the ascending indices of games in it.
+pub fn whole_games<I>(selections: I) -> impl Iterator<Item = Result<(GameId, Game)>> + Send + use<I>
+where
+    I: Iterator<Item = Result<(Morsel, Vec<usize>)>> + Send,
+{
+    let portions = selections.flat_map(|selection| each_or_error(selection.and_then(portions)));
+    let read = |portion: Result<(Morsel, Vec<usize>)>| {
+        let (morsel, indices) = portion?;
+        Ok(morsel.ids(&indices).into_iter().zip(morsel.games(&indices)?).collect())
+    };
+    map_in_order(portions, 1, read).flat_map(each_or_error)
+}
+
+/// Splits a selection into pieces whose tags fit in one batch.
+fn portions((morsel, indices): (Morsel, Vec<usize>)) -> Result<Vec<(Morsel, Vec<usize>)>> {
+    if indices.is_empty() {
+        return Ok(Vec::new());
+    }
+    let runs = morsel.portions(&[GameColumn::Tags], &indices)?;
+    Ok(runs.into_iter().map(|run| (morsel.clone(), indices[run].to_vec())).collect())
 }

@@ -4,14 +4,14 @@
 //! refer to a game by its index within the morsel. Header fields come from the mapped segment file and are cheap to
 //! read, whereas tags have to be decoded from the games Parquet file.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, Int64Array, StringArray, TimestampMillisecondBuilder};
 use bytemuck::Pod;
 use plyscan_engine::chess::{
-    Date, Eco, EventKind, Game, GameId, Header, HeaderField, Keyword, MoveWord, Sidecars, State, Tags,
-    TimeControl,
+    Date, Eco, EventKind, Game, GameId, Header, HeaderField, Keyword, MoveWord, Sidecars, Tags, TimeControl,
 };
 use shakmaty::{ByColor, Color};
 
@@ -24,6 +24,7 @@ use crate::corpus::format::part::Part;
 use crate::corpus::format::records::{Oversize, Start};
 use crate::corpus::format::{headers, records};
 use crate::corpus::{Corpus, Segment};
+use crate::openings::Openings;
 
 /// Identifies a morsel without opening its segment. These ids sort in the order of the morsels' games.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -111,8 +112,8 @@ impl Morsel {
     /// Returns the index and value of each game whose value does not fit the field's column. The column itself marks
     /// those values as unknown.
     pub fn oversize(&self, field: HeaderField) -> Result<Vec<(usize, i64)>> {
-        let records =
-            records::within::<Oversize>(self.segment.part(Part::Oversize).all()?, self.games.clone());
+        let all: &[Oversize] = self.segment.part(Part::Oversize).all()?;
+        let records = records::within(all, self.range(), |record| record.game);
         let of_field = records.filter(|(_, record)| STORED_FIELDS.get(record.field as usize) == Some(&field));
         Ok(of_field.map(|(index, record)| (index, record.value)).collect())
     }
@@ -128,10 +129,14 @@ impl Morsel {
         })
     }
 
+    /// Returns the index and the starting position of each game of Chess960 or from a set-up position.
+    pub(crate) fn starts(&self) -> Result<impl Iterator<Item = (usize, &Start)>> {
+        Ok(records::within(self.segment.part(Part::Starts).all()?, self.range(), |start: &Start| start.game))
+    }
+
     /// Returns the indices of the Chess960 games.
     pub fn chess960_games(&self) -> Result<impl Iterator<Item = usize>> {
-        let starts = records::within::<Start>(self.segment.part(Part::Starts).all()?, self.range());
-        Ok(starts.filter(|(_, start)| start.castling_mode().is_chess960()).map(|(index, _)| index))
+        Ok(self.starts()?.filter(|(_, start)| start.castling_mode().is_chess960()).map(|(index, _)| index))
     }
 
     pub fn player_ids(&self, color: Color) -> Result<&[u32]> {
@@ -193,6 +198,28 @@ impl Morsel {
             }
             None => column.array(&self.ids(indices), &self.games(indices)?),
         }
+    }
+
+    /// Returns what [`opening_name`](crate::openings::opening_name) gives for these games, but reads
+    /// the tags of only the games that have no named position. The indices must be ascending.
+    pub fn opening_names(&self, indices: &[usize]) -> Result<Vec<Option<Cow<'static, str>>>> {
+        let (scores, openings) = (self.scores(Sidecars::NONE)?, Openings::built_in());
+        let (mut names, mut unnamed) = (Vec::with_capacity(indices.len()), Vec::new());
+        for &index in indices {
+            let score = scores.get(index)?;
+            let opening = openings.of_line(score.start, score.words);
+            if opening.is_none() {
+                unnamed.push(index);
+            }
+            names.push(opening.map(|opening| Cow::Borrowed(opening.name.as_str())));
+        }
+        if !unnamed.is_empty() {
+            self.for_each_tags(&unnamed, |index, tags| {
+                names[indices.partition_point(|&earlier| earlier < index)] =
+                    tags.opening_with_variation().map(Cow::Owned);
+            })?;
+        }
+        Ok(names)
     }
 
     /// Guesses the kind of each game's event from its Event and Site tags. The indices must be ascending.
@@ -278,21 +305,9 @@ impl Morsel {
             .collect::<Result<Vec<_>>>()?;
         let tags = self.tags(indices)?;
         let game = |(&index, tags)| {
-            let score = scores.get(index)?;
-            Ok(Game {
-                tags,
-                header: header(|wanted| {
-                    readers.iter().find(|(field, _)| *field == wanted).and_then(|(_, read)| read(index))
-                }),
-                start: (*score.start != State::INITIAL).then(|| Box::new(*score.start)),
-                castling_mode: score.castling_mode,
-                words: score.words.to_vec(),
-                phases: score.phases,
-                clocks: score.clocks.to_vec(),
-                evals: score.evals.to_vec(),
-                elapsed: scores.elapsed(index)?.to_vec(),
-                annotations: score.annotations.to_vec(),
-            })
+            let value =
+                |wanted| readers.iter().find(|(field, _)| *field == wanted).and_then(|(_, read)| read(index));
+            scores.to_game(index, tags, header(value))
         };
         indices.iter().zip(tags).map(game).collect()
     }

@@ -6,15 +6,15 @@
 use std::ops::Range;
 
 use plyscan_engine::chess::{
-    Annotation, Checks, Clock, Elapsed, Eval, GameMoves, MoveWord, Phases, Sidecar, Sidecars, State,
+    Annotation, Checks, Clock, Elapsed, Eval, Game, GameMoves, Header, MoveWord, Phases, Sidecar, Sidecars,
+    State, Tags, TypedField,
 };
 use shakmaty::CastlingMode;
 
 use crate::corpus::format::chunks::ChunkReader;
-use crate::corpus::format::codec::Coded;
 use crate::corpus::format::part::Part;
-use crate::corpus::format::records::{Noted, Start};
-use crate::corpus::format::{chunks, headers, records};
+use crate::corpus::format::{chunks, headers};
+use crate::corpus::version_1::NoteReader;
 use crate::corpus::{Morsel, Segment};
 use crate::{Error, Result};
 
@@ -27,51 +27,37 @@ pub struct MorselMoves<'a> {
     middlegames: &'a [u16],
     endgames: &'a [u16],
     starts: Vec<(usize, (State, CastlingMode))>,
-    sidecars: Option<Box<SidecarReader<'a>>>,
+    /// The index in the segment of the morsel's first game.
+    first: usize,
+    /// A reader for each sidecar that is wanted, and that some game of the morsel may have.
+    sidecars: Vec<SidecarReader<'a>>,
     /// A bit for each move that says whether it gives check, and the index among the segment's moves of the first bit.
     checks: Option<(&'a [u64], usize)>,
     pub(crate) hides_moves: bool,
 }
 
+/// A reader of one sidecar, by the type of its values.
 enum SidecarReader<'a> {
-    Chunks {
-        /// The index of the morsel's first game in the segment.
-        first: usize,
-        clocks: ChunkReader<'a, Clock>,
-        evals: ChunkReader<'a, Eval>,
-        annotations: ChunkReader<'a, Annotation>,
-        elapsed: ChunkReader<'a, Elapsed>,
-    },
-    /// Version 1 stores clocks and evaluations uncompressed, at the offsets that these records give.
-    Noted(Vec<(usize, Noted)>),
+    Times(ChunkReader<'a, Clock>),
+    Evals(ChunkReader<'a, Eval>),
+    Annotations(ChunkReader<'a, Annotation>),
+    /// This reads both sidecars that a segment of version 1 can have.
+    Version1(NoteReader<'a>),
 }
 
 impl Morsel {
     /// Returns a reader of the morsel's moves. It may leave out the sidecars that are not in `wanted`.
     pub fn scores(&self, wanted: Sidecars) -> Result<MorselMoves<'_>> {
-        let segment = self.segment();
-        let starts = records::within::<Start>(segment.part(Part::Starts).all()?, self.range());
-        let sidecars = if wanted == Sidecars::NONE {
-            None
-        } else if segment.entry().version == 1 {
-            Some(Box::new(SidecarReader::Noted(self.noted()?)))
-        } else {
-            Some(Box::new(SidecarReader::Chunks {
-                first: self.range().start,
-                clocks: self.chunk_reader(wanted)?,
-                evals: self.chunk_reader(wanted)?,
-                annotations: self.chunk_reader(wanted)?,
-                elapsed: self.chunk_reader(wanted)?,
-            }))
-        };
+        let starts = self.starts()?.map(|(index, start)| (index, (start.state(), start.castling_mode())));
         Ok(MorselMoves {
-            segment,
+            segment: self.segment(),
             offsets: self.column(headers::MOVES)?,
             plies: self.column(headers::PLIES)?,
             middlegames: self.column(headers::MIDDLEGAME)?,
             endgames: self.column(headers::ENDGAME)?,
-            starts: starts.map(|(index, start)| (index, (start.state(), start.castling_mode()))).collect(),
-            sidecars,
+            starts: starts.collect(),
+            first: self.range().start,
+            sidecars: self.sidecar_readers(wanted)?,
             checks: None,
             hides_moves: false,
         })
@@ -81,13 +67,7 @@ impl Morsel {
     pub fn may_have(&self, sidecar: Sidecar) -> Result<Vec<Range<usize>>> {
         let games = self.range();
         if self.segment().entry().version == 1 {
-            let has = |noted: &Noted| match sidecar {
-                Sidecar::Clocks => noted.clocks != Noted::ABSENT,
-                Sidecar::Evals => noted.evals != Noted::ABSENT,
-                Sidecar::Annotations | Sidecar::Elapsed => false,
-            };
-            let having = self.noted()?.into_iter().filter(|(_, noted)| has(noted));
-            return Ok(having.map(|(index, _)| index..index + 1).collect());
+            return Ok(NoteReader::new(self)?.games_with(sidecar));
         }
         let index = |game: usize| game.clamp(games.start, games.end) - games.start;
         let entries = chunks::overlapping(self.segment().part(Part::ChunkIndex(sidecar)), &games)?;
@@ -97,16 +77,30 @@ impl Morsel {
             .collect())
     }
 
-    fn chunk_reader<T: Coded>(&self, wanted: Sidecars) -> Result<ChunkReader<'_, T>> {
-        let index = self.segment().part(Part::ChunkIndex(T::SIDECAR));
-        let entries =
-            if wanted.contains(T::SIDECAR) { chunks::overlapping(index, &self.range())? } else { &[] };
-        Ok(ChunkReader::new(self.segment().part(Part::Chunks(T::SIDECAR)), entries))
-    }
-
-    fn noted(&self) -> Result<Vec<(usize, Noted)>> {
-        let noted = records::within(self.segment().named_part("noted").all()?, self.range());
-        Ok(noted.map(|(index, &noted)| (index, noted)).collect())
+    fn sidecar_readers(&self, wanted: Sidecars) -> Result<Vec<SidecarReader<'_>>> {
+        let (segment, mut readers) = (self.segment(), Vec::new());
+        if segment.entry().version == 1 && wanted != Sidecars::NONE {
+            return Ok(vec![SidecarReader::Version1(NoteReader::new(self)?)]);
+        }
+        for sidecar in Sidecar::all().filter(|&sidecar| wanted.contains(sidecar)) {
+            let entries = chunks::overlapping(segment.part(Part::ChunkIndex(sidecar)), &self.range())?;
+            if entries.is_empty() {
+                continue;
+            }
+            let stored = segment.part(Part::Chunks(sidecar));
+            readers.push(match &sidecar.column().field {
+                TypedField::Times(field) => {
+                    SidecarReader::Times(ChunkReader::new(sidecar, field, stored, entries))
+                }
+                TypedField::Evals(field) => {
+                    SidecarReader::Evals(ChunkReader::new(sidecar, field, stored, entries))
+                }
+                TypedField::Annotations(field) => {
+                    SidecarReader::Annotations(ChunkReader::new(sidecar, field, stored, entries))
+                }
+            });
+        }
+        Ok(readers)
     }
 
     /// Returns the morsel's range of rows in the plies Parquet file.
@@ -208,53 +202,53 @@ impl MorselMoves<'_> {
     }
 
     #[inline(always)]
-    pub fn add_sidecars<'s>(&'s self, index: usize, score: &mut GameMoves<'s>) -> Result<()> {
-        match &self.sidecars {
-            Some(reader) => self.read_sidecars(reader, index, score),
-            None => Ok(()),
+    pub fn add_sidecars<'s>(&'s self, index: usize, moves: &mut GameMoves<'s>) -> Result<()> {
+        if self.sidecars.is_empty() { Ok(()) } else { self.lend_sidecars(self.first + index, moves) }
+    }
+
+    /// Lends the sidecars of the game with this index in the segment to its moves.
+    fn lend_sidecars<'s>(&'s self, game: usize, moves: &mut GameMoves<'s>) -> Result<()> {
+        for reader in &self.sidecars {
+            match reader {
+                SidecarReader::Times(reader) => reader.lend(game, moves)?,
+                SidecarReader::Evals(reader) => reader.lend(game, moves)?,
+                SidecarReader::Annotations(reader) => reader.lend(game, moves)?,
+                SidecarReader::Version1(reader) => {
+                    (moves.clocks, moves.evals) = reader.get(game, moves.words.len())?
+                }
+            }
         }
+        Ok(())
+    }
+
+    /// Returns a game that owns its moves and sidecars, and has the given tags and header.
+    pub(crate) fn to_game(&self, index: usize, tags: Tags, header: Header) -> Result<Game> {
+        let moves = self.with_words(index, self.moves_at(self.move_range(index..index + 1))?);
+        let (mut whole, game) = (Game::from_moves(tags, header, moves), self.first + index);
+        for reader in &self.sidecars {
+            match reader {
+                SidecarReader::Times(reader) => reader.copy(game, &mut whole)?,
+                SidecarReader::Evals(reader) => reader.copy(game, &mut whole)?,
+                SidecarReader::Annotations(reader) => reader.copy(game, &mut whole)?,
+                SidecarReader::Version1(reader) => {
+                    let (clocks, evals) = reader.get(game, whole.words.len())?;
+                    (whole.clocks, whole.evals) = (clocks.to_vec(), evals.to_vec());
+                }
+            }
+        }
+        Ok(whole)
     }
 
     /// Returns the time that each move of a game took. No search reads these times, so [`GameMoves`] does not carry
     /// them.
     pub fn elapsed(&self, index: usize) -> Result<&[Elapsed]> {
-        let Some(SidecarReader::Chunks { first, elapsed, .. }) = self.sidecars.as_deref() else {
-            return Ok(&[]);
-        };
-        let times = elapsed.get(first + index)?;
-        if !times.is_empty() && times.len() != usize::from(self.plies[index]) {
-            return Err(self.segment.moves.damaged("a game's times do not fit its moves"));
-        }
-        Ok(times)
-    }
-
-    fn read_sidecars<'s>(
-        &'s self,
-        reader: &'s SidecarReader<'_>,
-        index: usize,
-        score: &mut GameMoves<'s>,
-    ) -> Result<()> {
-        match reader {
-            SidecarReader::Chunks { first, clocks, evals, annotations, .. } => {
-                score.clocks = clocks.get(first + index)?;
-                score.evals = evals.get(first + index)?;
-                score.annotations = annotations.get(first + index)?;
-                let fits = |len: usize| len == 0 || len == score.words.len();
-                if !fits(score.clocks.len()) || !fits(score.evals.len()) {
-                    return Err(self
-                        .segment
-                        .moves
-                        .damaged("a game's clocks or evaluations do not fit its moves"));
-                }
-            }
-            SidecarReader::Noted(noted) => {
-                let Some(noted) = listed(noted, index) else { return Ok(()) };
-                let (notes, moves) = (self.segment.named_part("notes"), score.words.len());
-                let len = |offset| if offset == Noted::ABSENT { 0 } else { moves };
-                score.clocks = notes.values(noted.clocks as usize * 4, len(noted.clocks))?;
-                score.evals = notes.values(noted.evals as usize * 4, len(noted.evals))?;
+        for reader in &self.sidecars {
+            if let SidecarReader::Times(reader) = reader
+                && reader.sidecar == Sidecar::Elapsed
+            {
+                return reader.get(self.first + index, self.plies[index].into()).map(bytemuck::cast_slice);
             }
         }
-        Ok(())
+        Ok(&[])
     }
 }

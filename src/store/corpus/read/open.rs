@@ -4,18 +4,21 @@
 //! all its segments at once. A large one opens them on demand, and holds a [`ReaderLock`] so that no writer deletes
 //! their files meanwhile.
 
+#![warn(missing_docs)]
+
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::RecordBatch;
 use foldhash::HashMap;
-use plyscan_engine::chess::{FoundSpellings, NameQuery};
+use plyscan_engine::chess::{FoundSpellings, NameQuery, Sidecar};
 
 use crate::columns::batches_or_error;
+use crate::corpus::storage::files::{Folder, Storage};
 use crate::corpus::storage::trash::ReaderLock;
 use crate::corpus::{Manifest, Reject, Segment, SegmentEntry};
-use crate::{Error, Result};
+use crate::{CorpusErrorKind, Error, Result};
 
 /// A corpus of at most this many segments opens them all at once, which costs less than starting a search.
 const FEW_SEGMENTS: usize = 8;
@@ -26,15 +29,21 @@ const CACHED_NAMES: usize = 1024;
 
 /// A compiled collection of games, as it was when it was opened. Cloning it is cheap.
 ///
-/// The crate's front page has an example.
+/// ```
+/// # use plyscan_store as plyscan;
+/// let folder = tempfile::tempdir()?;
+/// let report = plyscan::compile(&["../../data/sample.pgn"], &folder, &Default::default())?;
+///
+/// let corpus = plyscan::Corpus::open(&folder)?;
+/// assert_eq!((corpus.games(), corpus.half_moves()), (report.games, report.half_moves));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Corpus(Arc<OpenCorpus>);
 
 #[derive(Debug)]
 struct OpenCorpus {
-    path: PathBuf,
-    /// The absolute form of `path`, which stays valid if the process changes its working directory.
-    absolute_path: PathBuf,
+    storage: Arc<dyn Storage>,
     manifest: Manifest,
     segments: Mutex<OpenSegments>,
     /// Keeps writers from deleting the files of segments that are not open. It is `None` if all segments were opened at
@@ -55,57 +64,46 @@ struct OpenSegments {
 impl Corpus {
     /// Opens the folder that [`compile`](crate::compile::compile()) wrote.
     pub fn open(path: impl AsRef<Path>) -> Result<Corpus> {
-        let path = path.as_ref();
-        let absolute_path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let folder = Arc::new(Folder::new(path.as_ref()));
         loop {
-            let lock = ReaderLock::take(&absolute_path);
-            let manifest = Manifest::read(path)?;
+            let lock = folder.lock_for_reading();
+            let manifest = Manifest::read_from(&*folder)?;
             let count = manifest.segments.len();
-            // A corpus of version 1 has no reader lock. Without one, only mapping a segment protects it from a writer.
+            // Without a reader lock, only mapping a segment protects it from a writer.
             let opens_all = count <= if lock.is_some() { FEW_SEGMENTS } else { OPEN_SEGMENTS };
-            let mut segments = OpenSegments { by_index: vec![None; count], opened: VecDeque::new() };
-            let mut failure = None;
-            for (segment_index, entry) in manifest.segments.iter().enumerate().filter(|_| opens_all) {
-                match Segment::open(path, entry) {
-                    Ok(segment) => segments.by_index[segment_index] = Some(Arc::new(segment)),
+            let (mut segments, mut failure) = (vec![None; count], None);
+            for (segment, entry) in segments.iter_mut().zip(&manifest.segments).filter(|_| opens_all) {
+                match Segment::open(&*folder, entry) {
+                    Ok(opened) => *segment = Some(Arc::new(opened)),
                     Err(error) => failure = Some(error),
                 }
             }
             let lock = if opens_all && failure.is_none() { None } else { lock };
             match failure {
                 // A writer has replaced the corpus since its manifest was read.
-                Some(_) if Manifest::read(path).is_ok_and(|newer| newer != manifest) => continue,
+                Some(_) if Manifest::read_from(&*folder).is_ok_and(|newer| newer != manifest) => continue,
                 Some(error) if count == 1 => return Err(error),
                 // A damaged segment fails the queries that need it.
-                _ => {}
+                _ => return Ok(Corpus::with_segments(folder, manifest, segments, lock)),
             }
-            let (path, segments, spellings) = (path.to_owned(), Mutex::new(segments), Mutex::default());
-            return Ok(Corpus(Arc::new(OpenCorpus {
-                path,
-                absolute_path,
-                manifest,
-                segments,
-                lock,
-                spellings,
-            })));
         }
     }
 
-    /// Returns the corpus that a writer is about to commit. `staged` has an element for each segment of the manifest,
-    /// which is `Some` if that segment is still in the staging folder.
-    pub(crate) fn uncommitted(
-        folder: &Path,
+    /// Returns the corpus that a manifest describes. It reads nothing from `storage` until a segment is needed.
+    #[doc(hidden)]
+    pub fn in_storage(storage: Arc<dyn Storage>, manifest: Manifest) -> Corpus {
+        let segments = vec![None; manifest.segments.len()];
+        Corpus::with_segments(storage, manifest, segments, None)
+    }
+
+    fn with_segments(
+        storage: Arc<dyn Storage>,
         manifest: Manifest,
-        staged: Vec<Option<Arc<Segment>>>,
+        by_index: Vec<Option<Arc<Segment>>>,
+        lock: Option<ReaderLock>,
     ) -> Corpus {
-        Corpus(Arc::new(OpenCorpus {
-            path: folder.to_owned(),
-            absolute_path: folder.to_owned(),
-            manifest,
-            segments: Mutex::new(OpenSegments { by_index: staged, opened: VecDeque::new() }),
-            lock: None,
-            spellings: Mutex::default(),
-        }))
+        let segments = Mutex::new(OpenSegments { by_index, opened: VecDeque::new() });
+        Corpus(Arc::new(OpenCorpus { storage, manifest, segments, lock, spellings: Mutex::default() }))
     }
 
     /// Returns the spellings that a name finds, and calls `find` only if the name is new. Other
@@ -129,7 +127,7 @@ impl Corpus {
 
     /// Returns the path of the corpus's folder, as it was given.
     pub fn path(&self) -> &Path {
-        &self.0.path
+        self.0.storage.path()
     }
 
     /// Returns the number of games.
@@ -164,7 +162,7 @@ impl Corpus {
         if let Some(segment) = &open().by_index[segment_index] {
             return Ok(segment.clone());
         }
-        let segment = Segment::open(&self.0.absolute_path, &self.entries()[segment_index])
+        let segment = Segment::open(&*self.0.storage, &self.entries()[segment_index])
             .map_err(|error| self.explain(error))?;
         let mut open = open();
         if open.opened.len() == OPEN_SEGMENTS
@@ -179,12 +177,8 @@ impl Corpus {
     /// Replaces an error from opening a segment with "the corpus has changed" if a writer has replaced the manifest and
     /// no reader lock was held. A missing file is then no sign of damage.
     fn explain(&self, error: Error) -> Error {
-        let is_replaced = || Manifest::read(&self.0.absolute_path).is_ok_and(|now| now != self.0.manifest);
-        if self.0.lock.is_none() && is_replaced() {
-            crate::corpus::CorpusErrorKind::Changed.at(self.path())
-        } else {
-            error
-        }
+        let is_replaced = || Manifest::read_from(&*self.0.storage).is_ok_and(|now| now != self.0.manifest);
+        if self.0.lock.is_none() && is_replaced() { CorpusErrorKind::Changed.at(self.path()) } else { error }
     }
 
     /// Estimates the largest size in bytes of one game's tags in the segment at this index.
@@ -192,7 +186,7 @@ impl Corpus {
     pub fn widest_tags(&self, segment_index: usize) -> Result<usize> {
         match self.entries()[segment_index].facts {
             Some(facts) => Ok(facts.widest_tags as usize),
-            None => self.segment(segment_index)?.games.widest_rows(),
+            None => self.segment(segment_index)?.widest_tags_in_version_1(),
         }
     }
 
@@ -227,6 +221,9 @@ impl Corpus {
 
     #[doc(hidden)]
     pub fn has_elapsed_times(&self) -> bool {
-        self.entries().iter().filter_map(|entry| entry.facts).any(|facts| facts.games_with.elapsed > 0)
+        self.entries()
+            .iter()
+            .filter_map(|entry| entry.facts)
+            .any(|facts| facts.games_with.has_any(Sidecar::Elapsed))
     }
 }

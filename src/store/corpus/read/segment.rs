@@ -4,26 +4,29 @@
 //! fit its number of games. Parts refer to a game by its index in the segment; [`Segment::id`] and
 //! [`Segment::index_of`] convert between that index and the game's id.
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
 use std::sync::OnceLock;
 
+use bytes::Bytes;
 use plyscan_engine::chess::GameId;
 
+use crate::Result;
 use crate::corpus::CorpusErrorKind;
 use crate::corpus::format::headers::{HEADER_BYTES, MORSEL_GAMES};
-use crate::corpus::format::manifest::{GAMES, PLIES, REJECTS, SegmentEntry};
+use crate::corpus::format::manifest::{FORMAT_VERSION, GAMES, PLIES, REJECTS, SEGMENT, SegmentEntry};
 use crate::corpus::format::part::Part;
 use crate::corpus::format::records::FideIdRecord;
-use crate::corpus::format::stored::StoredSegment;
+use crate::corpus::format::stored::{StoredParts, open_file};
 use crate::corpus::parquet::table_file::TableFile;
-use crate::corpus::storage::verified_bytes::VerifiedBytes;
-use crate::Result;
+use crate::corpus::storage::files::{OpenFile, Storage};
+use crate::corpus::storage::verified_bytes::{Paging, VerifiedBytes};
 
-/// An open segment. All its files are mapped at once, so it stays readable after a writer removes them.
+/// An open segment. All its files are opened at once, so it stays readable after a writer removes them.
 pub struct Segment {
     entry: SegmentEntry,
-    pub(crate) stored: StoredSegment,
+    pub(crate) stored: StoredParts,
+    pub(crate) attachments: BTreeMap<String, StoredParts>,
     /// The empty bytes that are returned for any part that the segment lacks.
     absent: VerifiedBytes,
     pub(crate) moves: VerifiedBytes,
@@ -39,16 +42,31 @@ pub struct Segment {
 }
 
 impl Segment {
-    pub fn open(folder: &Path, entry: &SegmentEntry) -> Result<Segment> {
-        let stored = StoredSegment::open(folder, entry)?;
+    pub(crate) fn open(storage: &dyn Storage, entry: &SegmentEntry) -> Result<Segment> {
+        let open = |kind: &str| open_file(storage, entry, kind);
+        let stored = match entry.version {
+            1 => StoredParts::open_version_1(storage, entry)?,
+            2..=FORMAT_VERSION => StoredParts::open(open(SEGMENT)?, entry.checksum, open)?,
+            version => {
+                let kind = CorpusErrorKind::TooNew { found: version.into(), known: FORMAT_VERSION };
+                return Err(kind.at(storage.path()));
+            }
+        };
+        let mut attachments = BTreeMap::new();
+        for (name, attachment) in &entry.attachments {
+            let file = OpenFile::open(storage, &attachment.path(), attachment.len)?;
+            attachments.insert(name.clone(), StoredParts::open(file, attachment.checksum, open)?);
+        }
         let is_known = |name: &str| {
             [GAMES, PLIES, REJECTS].contains(&name) || Part::all().any(|part| part.name() == name)
         };
-        if let Some((name, _)) = stored.parts.iter().find(|(name, part)| part.required && !is_known(name)) {
-            return Err(CorpusErrorKind::UnknownPart(name.to_string()).at(folder));
+        for (name, part) in attachments.values().chain([&stored]).flat_map(|stored| &stored.parts) {
+            if part.required && !is_known(name) {
+                return Err(CorpusErrorKind::UnknownPart(name.clone()).at(storage.path()));
+            }
         }
-        let absent = VerifiedBytes::empty(&stored.path);
-        let part = |name: &str| stored.parts.get(name).map(|part| part.bytes.clone());
+        let absent = VerifiedBytes::new(&stored.file, 0..0, Paging::default(), &Bytes::new())?;
+        let part = |name: &str| stored.get(name).cloned();
         let table = |kind: &str| {
             part(kind).map(TableFile::new).ok_or_else(|| absent.damaged(format!("it lacks {kind}")))
         };
@@ -65,6 +83,7 @@ impl Segment {
             fide_ids_by_morsel: vec![OnceLock::new(); (entry.games as usize).div_ceil(MORSEL_GAMES)],
             absent,
             stored,
+            attachments,
         };
         let headers = segment.part(Part::Headers);
         if headers.size() as u64 != u64::from(entry.games) * HEADER_BYTES as u64 {
@@ -92,7 +111,13 @@ impl Segment {
     }
 
     pub(crate) fn named_part(&self, name: &str) -> &VerifiedBytes {
-        self.stored.parts.get(name).map_or(&self.absent, |part| &part.bytes)
+        self.stored.get(name).unwrap_or(&self.absent)
+    }
+
+    /// Returns a part of the [attachment](crate::corpus::Attachment) with this name, or `None` if the segment has no
+    /// such attachment. The bytes are empty if the attachment lacks the part.
+    pub fn attached_part(&self, attachment: &str, part: &str) -> Option<&VerifiedBytes> {
+        Some(self.attachments.get(attachment)?.get(part).unwrap_or(&self.absent))
     }
 
     /// Returns the id of the game with this index in the segment.

@@ -4,13 +4,13 @@ use indexmap::IndexMap;
 use plyscan_engine::chess::Sidecar;
 
 use crate::Result;
-use crate::corpus::Corpus;
 use crate::corpus::format::manifest::{GAMES, PLIES, REJECTS};
 use crate::corpus::format::part::Part;
+use crate::corpus::{Corpus, version_1};
 
 /// The size in bytes of each part, by name. Every part that this release knows is listed, even if its size is 0.
 pub struct Sizes {
-    /// The parts in the folder `scan`, which searches map.
+    /// The parts in the folder `scan`, which searches map, and then the attachments.
     pub in_scan: IndexMap<String, u64>,
     /// The Parquet files.
     pub tables: IndexMap<String, u64>,
@@ -37,6 +37,9 @@ impl Sizes {
                 *group.entry(counted_as(name).to_owned()).or_default() += bytes;
             }
             sizes.in_scan[CHECKSUMS] += rest;
+            for (name, attachment) in &entry.attachments {
+                *sizes.in_scan.entry(name.clone()).or_default() += attachment.len;
+            }
         }
         Ok(sizes)
     }
@@ -49,8 +52,7 @@ impl Sizes {
 /// Returns the name under which a part is counted. For example, `positions.games` counts as `positions`.
 fn counted_as(name: &str) -> &str {
     match name {
-        // Version 1 has clocks and evaluations in one file.
-        "notes" | "noted" => Sidecar::Clocks.name(),
+        version_1::NOTES | version_1::NOTED => Sidecar::Clocks.name(),
         _ => name.split_once('.').map_or(name, |(whole, _)| whole),
     }
 }

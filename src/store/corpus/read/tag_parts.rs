@@ -79,7 +79,8 @@ impl Morsel {
             &[]
         };
         let mut ids = None;
-        for (index, record) in records::within::<FideIdRecord>(all_records, self.range()) {
+        for (index, record) in records::within(all_records, self.range(), |record: &FideIdRecord| record.game)
+        {
             ids.get_or_insert_with(|| vec![GameFideIds::default(); self.len()])[index] = record.ids();
         }
         Ok(ids)

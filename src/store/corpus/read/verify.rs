@@ -3,36 +3,33 @@
 //! The games are read back a morsel at a time, in parallel. The indexes, the Parquet columns and the manifest's
 //! statistics are computed again from those games, and compared with what is stored.
 
-use std::sync::Arc;
-
-use arrow::array::{ArrayRef, RecordBatch, StringArray};
+use arrow::array::{ArrayRef, RecordBatch};
 use arrow::compute::concat_batches;
-use plyscan_engine::chess::{Eval, FideId, Game, GameId, Keyword, MoveWord, Phases, Sidecars, TimeOfDay};
+use plyscan_engine::chess::{FideId, Game, GameId, Keyword, MoveWord, Phases, Sidecars, TimeOfDay};
 use rayon::prelude::*;
 use shakmaty::{ByColor, Position};
 
 use crate::columns::{GameColumn, PlyColumn};
-use crate::corpus::format::manifest;
 use crate::corpus::format::part::Part;
-use crate::corpus::index::batch::{IndexBatch, bit_parts};
+use crate::corpus::index::batch::{IndexBatch, Indexer, bit_parts};
 use crate::corpus::index::materials::MaterialLists;
 use crate::corpus::index::positions::Audit;
-use crate::corpus::{Corpus, Morsel, Segment, SegmentFacts};
+use crate::corpus::{Corpus, MANIFEST_FILE, Morsel, Segment, SegmentFacts, version_1};
 use crate::{Error, Result};
 
 /// The number of games whose rows in the plies Parquet file are compared at a time.
 const GAMES_PER_COMPARISON: usize = 128;
 
 impl Corpus {
-    /// Checks every byte against its checksum, every move for legality, and the headers, the
-    /// indexes and the Parquet files against the moves.
-    pub fn verify(&self) -> Result<()> {
+    /// Does the work of [`Corpus::verify`], with the indexer that a writer would use.
+    pub(crate) fn verify_with(&self, indexer: &dyn Indexer) -> Result<()> {
         for (segment_index, entry) in self.entries().iter().enumerate() {
             let segment = self.segment(segment_index)?;
             segment.stored.verify()?;
+            segment.attachments.values().try_for_each(|attachment| attachment.verify())?;
             verify_totals(&segment)?;
             let morsels: Vec<_> = self.morsels_of(segment_index).collect();
-            let found = morsels.into_par_iter().map(|morsel| verify_morsel(&self.morsel(morsel)?));
+            let found = morsels.into_par_iter().map(|morsel| verify_morsel(&self.morsel(morsel)?, indexer));
             let found =
                 found.try_reduce(Findings::default, |earlier, later| Ok(earlier.followed_by(later)))?;
             found.positions.confirm(segment.position_index())?;
@@ -41,7 +38,7 @@ impl Corpus {
             if entry.facts.is_some_and(|facts| (facts.dates, facts.games_with) != (all.dates, all.games_with))
             {
                 let what = format!("what it says of segment {} disagrees with the games", entry.number);
-                return Err(Error::damaged(&self.path().join(manifest::FILE_NAME), what));
+                return Err(Error::damaged(&self.path().join(MANIFEST_FILE), what));
             }
         }
         Ok(())
@@ -85,7 +82,7 @@ fn verify_totals(segment: &Segment) -> Result<()> {
     Ok(())
 }
 
-fn verify_morsel(morsel: &Morsel) -> Result<Findings> {
+fn verify_morsel(morsel: &Morsel, indexer: &dyn Indexer) -> Result<Findings> {
     let segment = morsel.segment();
     let indices: Vec<usize> = (0..morsel.len()).collect();
     let games = morsel.games(&indices)?;
@@ -98,17 +95,15 @@ fn verify_morsel(morsel: &Morsel) -> Result<Findings> {
                 .damaged(format!("the phases of game {} disagree with its moves", morsel.id(index))));
         }
     }
-    let index_batch = IndexBatch::new(&games);
+    let index_batch = IndexBatch::new(&games, indexer);
     verify_indexes(morsel, &games, &index_batch)?;
     let from_tags = GameColumn::batch(&morsel.ids(&indices), &games)?;
-    // The first release took the opening from its own tag alone.
-    let opening_tags: ArrayRef =
-        Arc::new(games.iter().map(|game| game.tags.known("Opening")).collect::<StringArray>());
     for (column, expected) in GameColumn::stored().zip(from_tags.columns()) {
-        if [morsel.stored_array(column, &indices)?, morsel.array(column, &indices)?]
-            .iter()
-            .any(|found| found != expected && !(column == GameColumn::OPENING && found == &opening_tags))
-        {
+        let agrees = |found: &ArrayRef| {
+            found == expected
+                || (column == GameColumn::OPENING && found == &version_1::opening_column(&games))
+        };
+        if !agrees(&morsel.stored_array(column, &indices)?) || !agrees(&morsel.array(column, &indices)?) {
             let what = format!(
                 "column {} disagrees with the headers of the games from {}",
                 column.name(),
@@ -214,13 +209,6 @@ fn verify_plies(morsel: &Morsel, games: &[Game]) -> Result<()> {
 }
 
 fn agrees(column: PlyColumn, ids: &[GameId], games: &[Game], stored: &ArrayRef) -> bool {
-    // The first release stored no centipawns beside a mate in 0.
-    let as_first_stored = || {
-        let mut games = games.to_vec();
-        let evals = games.iter_mut().flat_map(|game| &mut game.evals);
-        evals.filter(|eval| eval.mate() == Some(0)).for_each(|eval| *eval = Eval::NONE);
-        games
-    };
     &column.array_of_games(ids, games) == stored
-        || (column == PlyColumn::EvalCentipawns && &column.array_of_games(ids, &as_first_stored()) == stored)
+        || (column == PlyColumn::EvalCentipawns && &version_1::centipawns_column(ids, games) == stored)
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use same_file::Handle;
 
-use super::not_found::if_found;
+use super::if_found;
 use crate::corpus::CorpusErrorKind;
 use crate::{Error, Result};
 

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use bytemuck::Pod;
 use crc32fast::Hasher;
 
-use super::paging::Paging;
+use super::verified_bytes::Paging;
 use crate::{Error, Result};
 
 pub struct Sink {
@@ -94,7 +94,8 @@ impl Sink {
     }
 
     /// Writes the buffered bytes, syncs the file to disk, and returns the length and checksums of the last part.
-    pub fn finish(mut self) -> Result<Written> {
+    /// Nothing may be written afterwards.
+    pub fn finish(&mut self) -> Result<Written> {
         self.file
             .write_all(&self.unwritten)
             .and_then(|()| self.file.sync_all())

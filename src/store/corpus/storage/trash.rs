@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::not_found::if_found;
+use super::if_found;
 
 pub const FOLDER: &str = ".plyscan-trash";
 /// The file on which readers hold a shared lock. Writers create it.
@@ -43,7 +43,7 @@ impl Drop for ReaderLock {
 }
 
 /// Returns the path that a retired file has in the trash. `name` is its path relative to the corpus.
-pub fn path_in_trash(name: &Path, folder: &Path) -> PathBuf {
+fn path_in_trash(name: &Path, folder: &Path) -> PathBuf {
     folder.join(FOLDER).join(name)
 }
 

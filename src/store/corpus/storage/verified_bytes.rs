@@ -1,104 +1,114 @@
-//! Maps the files of a corpus into memory, and verifies each page against its checksum when it is first read.
+//! Reads the parts of a corpus, and verifies each page against its checksum before it is used.
 //!
-//! [`VerifiedBytes`] returns no byte whose page has not passed, so damage becomes an error and not a wrong answer.
-//! Verification is lazy, so a search pays only for the pages that it reads.
+//! [`VerifiedBytes`] returns no byte whose page has not passed, so damage becomes an error and not a wrong answer. In
+//! a mapped file a page is verified when it is first read, so a search pays only for the pages that it reads. From any
+//! other file, a part is fetched whole when it is first borrowed, and a Parquet file is fetched page by page.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
 use bytes::Bytes;
 use crc32fast::Hasher;
-use memmap2::Mmap;
-use parquet::errors::ParquetError;
-use parquet::file::reader::{ChunkReader, Length};
 use plyscan_engine::bits::Bits;
 use plyscan_engine::cpu::prefetch;
+use serde::{Deserialize, Serialize};
 
-use super::paging::Paging;
+use super::files::OpenFile;
 use crate::{Error, Result};
 
-/// Maps a file of a corpus, which must be as long as the manifest says.
-#[allow(unsafe_code)]
-pub fn map(path: &Path, expected_len: u64) -> Result<Bytes> {
-    let file = File::open(path).map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => Error::damaged(path, "it is missing"),
-        _ => Error::at(path)(error),
-    })?;
-    let len = file.metadata().map_err(Error::at(path))?.len();
-    if len != expected_len {
-        return Err(Error::damaged(path, format!("it has {len} bytes instead of {expected_len}")));
-    } else if len == 0 {
-        return Ok(Bytes::new());
-    }
-    // SAFETY: a map is sound while nobody changes the file. plyscan writes each file of a corpus
-    // once, under another name, and afterwards only renames or unlinks it, which leaves maps intact.
-    let map = unsafe { Mmap::map(&file) };
-    Ok(Bytes::from_owner(map.map_err(Error::at(path))?))
+/// The way in which a part is divided into pages, each of which has a CRC-32. The page sizes and the serialized names
+/// are part of the stored format.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Paging {
+    /// Each checksum covers one page of 4 KiB.
+    #[default]
+    Separate,
+    /// Each checksum covers the part from its start to the end of that page. Any range of pages can then be checked in
+    /// one pass, so pages can be small enough that reading a few scattered games costs little.
+    Running,
 }
 
-/// A mapped file, or a part of one, with its page checksums. Clones share the record of which pages have passed.
+impl Paging {
+    pub fn is_default(&self) -> bool {
+        *self == Paging::default()
+    }
+
+    /// Returns the size of a page in bytes, which is a power of two.
+    #[inline(always)]
+    pub fn page_bytes(self) -> usize {
+        match self {
+            Paging::Separate => 4096,
+            Paging::Running => 512,
+        }
+    }
+
+    /// Returns the indices of the pages that hold this range of bytes.
+    #[inline(always)]
+    pub fn pages(self, bytes: Range<usize>) -> Range<usize> {
+        let shift = self.page_bytes().trailing_zeros();
+        bytes.start >> shift..(bytes.end + self.page_bytes() - 1) >> shift
+    }
+}
+
+/// A file, or a part of one, with its page checksums. Clones share the record of which pages have passed.
 #[derive(Clone)]
 pub struct VerifiedBytes {
-    path: Arc<PathBuf>,
-    start: usize,
-    bytes: Bytes,
+    file: Arc<OpenFile>,
+    /// The range of the file that the part takes.
+    range: Range<usize>,
+    /// The part's bytes if the file is mapped, and otherwise no bytes.
+    mapped: Bytes,
+    /// The part's verified bytes, once they have been fetched from a file that is not mapped.
+    fetched: Arc<OnceLock<Bytes>>,
     paging: Paging,
     /// A little-endian CRC-32 for each page.
     sums: Bytes,
-    /// A bit for each page, set once the page has matched its checksum.
+    /// A bit for each page of `mapped`, set once the page has matched its checksum.
     passed: Arc<[AtomicU64]>,
 }
 
 impl VerifiedBytes {
-    /// Wraps `bytes`, which begin at the offset `start` in the file. `sums` must begin with the checksums of their
+    /// Wraps a range that lies within the file, and reads none of it. `sums` must begin with the checksums of its
     /// pages.
     pub fn new(
-        path: &Arc<PathBuf>,
-        start: usize,
-        bytes: Bytes,
+        file: &Arc<OpenFile>,
+        range: Range<usize>,
         paging: Paging,
         sums: &Bytes,
     ) -> Result<VerifiedBytes> {
-        let pages = paging.pages(0..bytes.len()).len();
+        let pages = paging.pages(0..range.len()).len();
         if sums.len() < pages * 4 {
-            return Err(Error::damaged(path, "its checksums are missing"));
+            return Err(file.damaged("its checksums are missing"));
         }
-        let passed = (0..pages.div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
-        Ok(VerifiedBytes { path: path.clone(), start, bytes, paging, sums: sums.slice(..pages * 4), passed })
+        Ok(VerifiedBytes {
+            file: file.clone(),
+            mapped: file.handle.mapped().map(|bytes| bytes.slice(range.clone())).unwrap_or_default(),
+            range,
+            fetched: Arc::default(),
+            paging,
+            sums: sums.slice(..pages * 4),
+            passed: (0..pages.div_ceil(64)).map(|_| AtomicU64::new(0)).collect(),
+        })
     }
 
-    pub fn empty(path: &Arc<PathBuf>) -> VerifiedBytes {
-        VerifiedBytes {
-            path: path.clone(),
-            start: 0,
-            bytes: Bytes::new(),
-            paging: Paging::default(),
-            sums: Bytes::new(),
-            passed: Arc::default(),
-        }
-    }
-
+    #[inline]
     pub fn size(&self) -> usize {
-        self.bytes.len()
+        self.range.len()
     }
 
     #[cold]
     pub fn damaged(&self, what: impl Into<String>) -> Error {
-        Error::damaged(&self.path, what)
+        self.file.damaged(what)
     }
 
+    /// Borrows a range of the bytes.
     #[inline(always)]
     pub fn bytes(&self, range: Range<usize>) -> Result<&[u8]> {
-        let bytes = self
-            .bytes
-            .get(range.clone())
-            .ok_or_else(|| self.damaged("it is shorter than its contents say"))?;
+        let Some(bytes) = self.mapped.get(range.clone()) else { return self.unmapped_bytes(range) };
         for (word, pages) in Bits::masks(self.paging.pages(range)) {
             let unchecked = pages & !self.passed[word].load(Relaxed);
             if unchecked != 0 {
@@ -106,6 +116,36 @@ impl VerifiedBytes {
             }
         }
         Ok(bytes)
+    }
+
+    #[cold]
+    fn unmapped_bytes(&self, range: Range<usize>) -> Result<&[u8]> {
+        self.require_inside(&range)?;
+        if let Some(whole) = self.fetched.get() {
+            return Ok(&whole[range]);
+        }
+        let whole = self.slice(0..self.size())?;
+        Ok(&self.fetched.get_or_init(|| whole)[range])
+    }
+
+    /// Returns a range of the bytes for the caller to keep. If the file is not mapped, this fetches only the pages that
+    /// hold the range.
+    pub fn slice(&self, range: Range<usize>) -> Result<Bytes> {
+        self.require_inside(&range)?;
+        if range.end <= self.mapped.len() {
+            return Ok(self.mapped.slice_ref(self.bytes(range)?));
+        }
+        let Range { start, end } = self.whole_pages(range.clone());
+        let bytes = self.file.read(self.range.start + start..self.range.start + end.min(self.size()))?;
+        self.verify_pages(self.paging.pages(range.clone()), &bytes)?;
+        Ok(bytes.slice(range.start - start..range.end - start))
+    }
+
+    fn require_inside(&self, range: &Range<usize>) -> Result<()> {
+        if range.start > range.end || range.end > self.size() {
+            return Err(self.damaged("it is shorter than its contents say"));
+        }
+        Ok(())
     }
 
     /// Widens a range of bytes to whole pages, which is what verifying that range reads.
@@ -118,7 +158,7 @@ impl VerifiedBytes {
     /// Asks for a byte to be brought into the processor's cache. Its value is not used, so its page needs no check.
     #[inline(always)]
     pub fn prefetch(&self, offset: usize) {
-        prefetch(self.bytes.as_ptr().wrapping_add(offset));
+        prefetch(self.mapped.as_ptr().wrapping_add(offset));
     }
 
     /// Returns `count` values that begin at the byte `offset`.
@@ -138,58 +178,37 @@ impl VerifiedBytes {
     /// Verifies the pages that `bits` selects in one word of `passed`, and any pages between them.
     #[inline(never)]
     fn check(&self, word: usize, bits: u64) -> Result<()> {
-        let mut pages = 64 * word + bits.trailing_zeros() as usize..64 * word + bits.ilog2() as usize + 1;
-        let all_match = self.paging == Paging::Running && self.matches(pages.clone());
-        if !all_match && let Some(page) = pages.find(|&page| !self.matches(page..page + 1)) {
-            let at = self.start + page * self.paging.page_bytes();
-            return Err(self.damaged(format!("the page at byte {at} does not match its checksum")));
-        }
+        let pages = 64 * word + bits.trailing_zeros() as usize..64 * word + bits.ilog2() as usize + 1;
+        self.verify_pages(pages.clone(), &self.mapped[pages.start * self.paging.page_bytes()..])?;
         self.passed[word].fetch_or(bits, Relaxed);
         Ok(())
     }
 
-    /// Returns whether these pages match their checksum. A range of several pages requires [`Paging::Running`].
-    fn matches(&self, pages: Range<usize>) -> bool {
-        let (sums, page_bytes) = (self.sums.as_chunks::<4>().0, self.paging.page_bytes());
+    /// Verifies these pages against their checksums. `bytes` must begin with the first of them.
+    fn verify_pages(&self, pages: Range<usize>, bytes: &[u8]) -> Result<()> {
+        let page_bytes = self.paging.page_bytes();
+        let bytes = &bytes[..bytes.len().min(pages.len() * page_bytes)];
+        if self.paging == Paging::Running && !pages.is_empty() && self.matches(pages.clone(), bytes) {
+            return Ok(());
+        }
+        for (page, bytes) in pages.zip(bytes.chunks(page_bytes)) {
+            if !self.matches(page..page + 1, bytes) {
+                let at = self.range.start + page * page_bytes;
+                return Err(self.damaged(format!("the page at byte {at} does not match its checksum")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns whether the bytes of these pages match their checksum. A range of several pages requires
+    /// [`Paging::Running`].
+    fn matches(&self, pages: Range<usize>, bytes: &[u8]) -> bool {
+        let sums = self.sums.as_chunks::<4>().0;
         let mut hasher = match (self.paging, pages.start.checked_sub(1)) {
             (Paging::Running, Some(before)) => Hasher::new_with_initial(u32::from_le_bytes(sums[before])),
             (Paging::Running, None) | (Paging::Separate, _) => Hasher::new(),
         };
-        hasher.update(&self.bytes[pages.start * page_bytes..self.size().min(pages.end * page_bytes)]);
+        hasher.update(bytes);
         hasher.finalize().to_le_bytes() == sums[pages.end - 1]
-    }
-}
-
-impl Length for VerifiedBytes {
-    fn len(&self) -> u64 {
-        self.size() as u64
-    }
-}
-
-impl ChunkReader for VerifiedBytes {
-    type T = VerifiedReader;
-
-    fn get_read(&self, start: u64) -> Result<VerifiedReader, ParquetError> {
-        Ok(VerifiedReader { file: self.clone(), at: (start as usize).min(self.size()) })
-    }
-
-    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
-        let bytes = self.bytes(start as usize..(start as usize).saturating_add(length));
-        Ok(self.bytes.slice_ref(bytes.map_err(|error| ParquetError::External(error.into()))?))
-    }
-}
-
-/// A sequential reader of [`VerifiedBytes`], which the Parquet decoder needs.
-pub struct VerifiedReader {
-    file: VerifiedBytes,
-    at: usize,
-}
-
-impl Read for VerifiedReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let end = self.file.size().min(self.at + buffer.len());
-        let len = self.file.bytes(self.at..end).map_err(io::Error::other)?.read(buffer)?;
-        self.at += len;
-        Ok(len)
     }
 }

@@ -6,18 +6,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use arrow::array::Int64Array;
+use arrow::array::{AsArray, Int64Array};
+use arrow::datatypes::Int64Type;
 use parquet::arrow::arrow_writer::compute_leaves;
 use parquet::column::writer::ColumnCloseResult;
 
 use super::segment_file::SegmentFile;
-use crate::Result;
-use crate::columns::{GameColumn, from_parquet};
-use crate::corpus::format::manifest::{GAMES, PLIES, REJECTS, SegmentEntry, file_path};
-use crate::corpus::parquet::parquet_writer;
+use crate::columns::GameColumn;
+use crate::corpus::format::manifest::{GAMES, PLIES, REJECTS, SEGMENT, SegmentEntry, file_path};
 use crate::corpus::parquet::table_file::TableFile;
+use crate::corpus::parquet::{append_row_group, finish_table, parquet_writer};
 use crate::corpus::storage::sink::{Sink, Written};
 use crate::corpus::{Reject, Segment};
+use crate::{Error, Result};
 
 /// The ways in which a copy differs from the original segment.
 #[derive(Clone, Copy)]
@@ -27,19 +28,13 @@ pub struct CopyChanges {
     pub keep_rejects: bool,
 }
 
-pub struct CopyTarget<'a> {
-    pub folder: &'a Path,
-    pub number: u32,
-    pub first_game: u64,
-    pub lean: bool,
-}
-
-/// Writes the copy, and returns its entry for the manifest. Parts refer to games by index, so even the parts that this
-/// release does not know stay valid.
-pub fn copy(segment: &Segment, target: &CopyTarget<'_>, keep_rejects: bool) -> Result<SegmentEntry> {
-    let (&CopyTarget { folder, number, first_game, lean }, old) = (target, segment.entry());
-    let shift = first_game as i64 - old.first_game as i64;
-    let mut file = SegmentFile::create(folder, number)?;
+/// Writes the copy into `folder`, without its attachments. `entry` gives the copy's number, ids and count of rejects,
+/// and is returned with its files. Parts refer to games by index, so even those that this release does not know stay
+/// valid.
+pub fn copy(segment: &Segment, folder: &Path, entry: SegmentEntry, lean: bool) -> Result<SegmentEntry> {
+    let (number, old) = (entry.number, segment.entry());
+    let shift = entry.first_game as i64 - old.first_game as i64;
+    let mut file = SegmentFile::create(folder, SEGMENT, number)?;
     for (name, part) in segment.stored.parts.iter().filter(|(name, _)| !(lean && *name == PLIES)) {
         if !part.is_file {
             file.put_part(name, part.bytes.all()?, part.required)?;
@@ -49,20 +44,14 @@ pub fn copy(segment: &Segment, target: &CopyTarget<'_>, keep_rejects: bool) -> R
         let written = match (name.as_str(), &segment.plies) {
             (GAMES, _) if shift != 0 => renumber(&segment.games, shift, sink)?,
             (PLIES, Some(plies)) if shift != 0 => renumber(plies, shift, sink)?,
-            (REJECTS, _) if !keep_rejects => {
-                parquet_writer(sink, Reject::schema())?.0.into_inner().map_err(from_parquet)?.finish()?
+            (REJECTS, _) if entry.rejects < old.rejects => {
+                finish_table(parquet_writer(sink, Reject::schema())?.0)?
             }
             _ => sink.put(part.bytes.all::<u8>()?).and_then(|()| sink.finish())?,
         };
         file.add_file(name, written, part.required);
     }
-    file.finish(SegmentEntry {
-        number,
-        first_game,
-        end_game: first_game + (old.end_game - old.first_game),
-        rejects: if keep_rejects { old.rejects } else { 0 },
-        ..old.clone()
-    })
+    file.finish(entry)
 }
 
 /// Copies a Parquet file, and adds `shift` to `game_id`, its first column. The other columns are copied without
@@ -74,30 +63,34 @@ fn renumber(table: &TableFile, shift: i64, sink: Sink) -> Result<Written> {
     }
     let (mut file, factory) = parquet_writer(sink, schema.clone())?;
     for (number, group) in table.metadata()?.metadata().row_groups().iter().enumerate() {
-        let mut ids = factory.create_column_writers(number).map_err(from_parquet)?.swap_remove(0);
-        for batch in table.read_ids(number)? {
-            let old = batch?.column(0).to_data();
-            let new: Int64Array = Int64Array::from(old).unary(|id| id.wrapping_add(shift));
-            compute_leaves(schema.field(0), &(Arc::new(new) as _))
-                .map_err(from_parquet)?
-                .iter()
-                .try_for_each(|leaf| ids.write(leaf))
-                .map_err(from_parquet)?;
-        }
-        let mut row_group = file.next_row_group().map_err(from_parquet)?;
-        ids.close().map_err(from_parquet)?.append_to_row_group(&mut row_group).map_err(from_parquet)?;
-        for column in &group.columns()[1..] {
-            let closed = ColumnCloseResult {
-                bytes_written: column.compressed_size() as u64,
-                rows_written: group.num_rows() as u64,
-                metadata: column.clone(),
-                bloom_filter: None,
-                column_index: None,
-                offset_index: None,
-            };
-            row_group.append_column(&table.file, closed).map_err(from_parquet)?;
-        }
-        row_group.close().map_err(from_parquet)?;
+        let old_ids = table.read_ids(number)?.collect::<Result<Vec<_>>>()?;
+        let appended = append_row_group(&mut file, |row_group| {
+            let mut ids = factory.create_column_writers(number)?.swap_remove(0);
+            for batch in old_ids {
+                let new: Int64Array =
+                    batch.column(0).as_primitive::<Int64Type>().unary(|id| id.wrapping_add(shift));
+                compute_leaves(schema.field(0), &(Arc::new(new) as _))?
+                    .iter()
+                    .try_for_each(|leaf| ids.write(leaf))?;
+            }
+            ids.close()?.append_to_row_group(row_group)?;
+            for column in &group.columns()[1..] {
+                let closed = ColumnCloseResult {
+                    bytes_written: column.compressed_size() as u64,
+                    rows_written: group.num_rows() as u64,
+                    metadata: column.clone(),
+                    bloom_filter: None,
+                    column_index: None,
+                    offset_index: None,
+                };
+                row_group.append_column(&table.file, closed)?;
+            }
+            Ok(())
+        });
+        // If neither a read nor a write has failed, the writer has refused what the original's footer says.
+        appended.map_err(
+            |error| if let Error::Invalid(what) = error { table.file.damaged(what) } else { error },
+        )?;
     }
-    file.into_inner().map_err(from_parquet)?.finish()
+    finish_table(file)
 }

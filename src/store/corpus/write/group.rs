@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use parquet::arrow::arrow_writer::ArrowColumnChunk;
-use plyscan_engine::chess::{Annotation, Clock, Elapsed, Eval, Game, GameId};
+use plyscan_engine::chess::{Game, GameId, Sidecar};
 use rayon::prelude::*;
 
 use crate::Result;
@@ -16,7 +16,7 @@ use crate::columns::GameColumn;
 use crate::corpus::format::chunks;
 use crate::corpus::format::chunks::EncodedChunk;
 use crate::corpus::format::packed_games::PackedGames;
-use crate::corpus::index::batch::IndexBatch;
+use crate::corpus::index::batch::{IndexBatch, Indexer};
 use crate::corpus::parquet::encode_batch;
 use crate::corpus::parquet::ply_encoder::{PlyChunks, encode_plies};
 use crate::corpus::{MORSEL_GAMES, Reject, SegmentFacts};
@@ -42,8 +42,8 @@ pub struct EncodedGroup {
     pub(crate) facts: SegmentFacts,
     pub(crate) reject_count: usize,
     pub(crate) index_batch: IndexBatch,
-    /// The chunks of each sidecar, in the order of [`Sidecar::ALL`](plyscan_engine::chess::Sidecar::ALL).
-    pub(crate) sidecars: [Vec<EncodedChunk>; 4],
+    /// The chunks of each sidecar, in the order of [`Sidecar::all`].
+    pub(crate) sidecars: Vec<Vec<EncodedChunk>>,
     pub(crate) games: Vec<ArrowColumnChunk>,
     pub(crate) rejects: Vec<ArrowColumnChunk>,
     pub(crate) plies: Vec<PlyChunks>,
@@ -100,21 +100,20 @@ impl Grouper {
 }
 
 impl Group {
-    pub fn encode(self, lean: bool) -> Result<EncodedGroup> {
+    pub fn encode(self, lean: bool, indexer: &dyn Indexer) -> Result<EncodedGroup> {
         let row_groups = if lean { Vec::new() } else { self.ply_row_groups() };
         let (games, (index_batch, plies)) = rayon::join(
             || encode_batch(&GameColumn::batch(&self.ids, &self.games)?),
             || {
                 let encode = |games: Range<usize>| encode_plies(&self.ids[games.clone()], &self.games[games]);
-                (IndexBatch::new(&self.games), row_groups.into_par_iter().map(encode).collect::<Result<_>>())
+                (
+                    IndexBatch::new(&self.games, indexer),
+                    row_groups.into_par_iter().map(encode).collect::<Result<_>>(),
+                )
             },
         );
-        let sidecars = [
-            chunks::encode::<Clock>(&self.games)?,
-            chunks::encode::<Eval>(&self.games)?,
-            chunks::encode::<Annotation>(&self.games)?,
-            chunks::encode::<Elapsed>(&self.games)?,
-        ];
+        let sidecars =
+            Sidecar::all().map(|sidecar| chunks::encode(sidecar, &self.games)).collect::<Result<_>>()?;
         let rejects = encode_batch(&Reject::batch(&self.rejects)?)?;
         let (packed, mut facts) = (PackedGames::new(&self.games), SegmentFacts::default());
         facts.add(&self.games);

@@ -1,7 +1,6 @@
 //! Writes segments, and commits them all at once or not at all.
 
 pub mod copy;
-pub mod games;
 pub mod group;
 pub mod segment_file;
 pub mod segment_writer;

@@ -1,4 +1,4 @@
-//! Writes the segment file, which holds the parts that searches map.
+//! Writes the segment file, which holds the parts that searches map, or an attachment, which has the same layout.
 //!
 //! The parts are written one after another, each at a multiple of [`ALIGNMENT`] bytes. After them come the page
 //! checksums of all parts, including the Parquet files, then the directory as JSON, and last its length.
@@ -12,8 +12,8 @@ use tempfile::SpooledTempFile;
 
 use crate::corpus::format::manifest::{SEGMENT, SegmentEntry, file_path};
 use crate::corpus::format::part::{ALIGNMENT, Directory, Part, PartEntry};
-use crate::corpus::storage::paging::Paging;
 use crate::corpus::storage::sink::{Sink, Written};
+use crate::corpus::storage::verified_bytes::Paging;
 use crate::{Error, Result};
 
 /// A [`Spool`] moves from memory to a temporary file when it exceeds this many bytes.
@@ -29,9 +29,10 @@ pub struct SegmentFile {
 }
 
 impl SegmentFile {
-    pub fn create(folder: &Path, number: u32) -> Result<SegmentFile> {
+    /// Creates a file of the kind `segment` or `attachment`.
+    pub(crate) fn create(folder: &Path, kind: &str, number: u32) -> Result<SegmentFile> {
         Ok(SegmentFile {
-            sink: Sink::create(folder.join(file_path(SEGMENT, number)))?.in_huge_pages(),
+            sink: Sink::create(folder.join(file_path(kind, number)))?.in_huge_pages(),
             part_start: 0,
             directory: Directory::default(),
             sums: Vec::new(),
@@ -67,7 +68,7 @@ impl SegmentFile {
         Ok(())
     }
 
-    pub fn put_spooled(&mut self, part: Part, spool: Spool) -> Result<()> {
+    pub(crate) fn put_spooled(&mut self, part: Part, spool: Spool) -> Result<()> {
         self.start_part(part.name());
         let Spool { file, folder, .. } = spool;
         let copy = |sink: &mut Sink| {
@@ -85,7 +86,7 @@ impl SegmentFile {
     }
 
     /// Lists one of the segment's other files, such as a Parquet file, in the directory.
-    pub fn add_file(&mut self, kind: &str, written: Written, required: bool) {
+    pub(crate) fn add_file(&mut self, kind: &str, written: Written, required: bool) {
         self.files.insert(kind.to_owned(), written.len);
         self.list(kind, None, written, required);
     }
@@ -102,16 +103,22 @@ impl SegmentFile {
         self.sums.extend(written.sums);
     }
 
-    /// Writes the checksums and the directory, and returns `entry` with its file lengths and checksum filled in.
-    pub fn finish(mut self, entry: SegmentEntry) -> Result<SegmentEntry> {
+    /// Writes the checksums and the directory, and returns the length of the file and the checksum of the directory.
+    pub(crate) fn write_directory(&mut self) -> Result<(u64, u32)> {
         self.directory.sums_at = self.part_start;
         self.directory.sums_checksum = crc32fast::hash(bytemuck::cast_slice(&self.sums));
         let directory = serde_json::to_vec(&self.directory).unwrap_or_default();
         self.sink.put(&self.sums)?;
         self.sink.put(&directory)?;
         self.sink.put(&[directory.len() as u32])?;
-        self.files.insert(SEGMENT.to_owned(), self.part_start + self.sink.finish()?.len);
-        Ok(SegmentEntry { files: self.files, checksum: crc32fast::hash(&directory), ..entry })
+        Ok((self.part_start + self.sink.finish()?.len, crc32fast::hash(&directory)))
+    }
+
+    /// Completes a segment's own file, and returns `entry` with its file lengths and checksum filled in.
+    pub(crate) fn finish(mut self, entry: SegmentEntry) -> Result<SegmentEntry> {
+        let (len, checksum) = self.write_directory()?;
+        self.files.insert(SEGMENT.to_owned(), len);
+        Ok(SegmentEntry { files: self.files, checksum, ..entry })
     }
 }
 

@@ -10,25 +10,25 @@ use arrow::array::BooleanBufferBuilder;
 use bytemuck::cast_slice;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use parquet::arrow::arrow_writer::ArrowColumnChunk;
-use parquet::file::writer::SerializedFileWriter;
 use plyscan_engine::chess::{GameId, Sidecar};
 use shakmaty::Color;
 
 use super::segment_file::{SegmentFile, Spool};
 use crate::Result;
-use crate::columns::{GameColumn, PlyColumn, from_parquet};
+use crate::columns::{GameColumn, PlyColumn};
 use crate::corpus::format::chunks::ChunkEntry;
 use crate::corpus::format::headers;
 use crate::corpus::format::headers::{BLOCK_GAMES, ScoreHeader};
-use crate::corpus::format::manifest::{FORMAT_VERSION, GAMES, PLIES, REJECTS, SegmentEntry, file_path};
+use crate::corpus::format::manifest::{
+    FORMAT_VERSION, GAMES, PLIES, REJECTS, SEGMENT, SegmentEntry, file_path,
+};
 use crate::corpus::format::packed_games::PackedGames;
 use crate::corpus::format::part::Part;
 use crate::corpus::format::records::Oversize;
 use crate::corpus::index::batch::{GameBits, bit_parts};
 use crate::corpus::index::materials::MaterialLists;
 use crate::corpus::index::positions::{OpeningLines, PositionParts};
-use crate::corpus::parquet::parquet_writer;
+use crate::corpus::parquet::{TableWriter, append_row_group, finish_table, parquet_writer};
 use crate::corpus::storage::sink::Sink;
 use crate::corpus::{EncodedGroup, Reject, SegmentFacts};
 use crate::parallel::beside;
@@ -57,9 +57,9 @@ pub struct SegmentWriter {
     /// The segment file. The moves go straight into it, and the other parts wait in `spools` until the moves end.
     file: SegmentFile,
     spools: Vec<(Part, Spool)>,
-    games: SerializedFileWriter<Sink>,
-    plies: Option<SerializedFileWriter<Sink>>,
-    rejects: SerializedFileWriter<Sink>,
+    games: TableWriter,
+    plies: Option<TableWriter>,
+    rejects: TableWriter,
 }
 
 impl SegmentWriter {
@@ -68,7 +68,7 @@ impl SegmentWriter {
         let table = |kind, schema| -> Result<_> {
             Ok(parquet_writer(Sink::create(folder.join(file_path(kind, number)))?, schema)?.0)
         };
-        let mut file = SegmentFile::create(folder, number)?;
+        let mut file = SegmentFile::create(folder, SEGMENT, number)?;
         file.start_part(Part::Moves.name());
         Ok(SegmentWriter {
             entry: SegmentEntry {
@@ -113,7 +113,7 @@ impl SegmentWriter {
     pub fn append(&mut self, encoded: EncodedGroup) -> Result<()> {
         let EncodedGroup { ids, packed, facts, reject_count, index_batch, sidecars, games, rejects, plies } =
             encoded;
-        for (sidecar, chunks) in Sidecar::ALL.into_iter().zip(sidecars) {
+        for (sidecar, chunks) in Sidecar::all().zip(sidecars) {
             for (entry, bytes) in chunks {
                 let (before, offset) = (self.entry.games, self.spool(Part::Chunks(sidecar)).len());
                 let entry =
@@ -128,16 +128,18 @@ impl SegmentWriter {
         self.materials.append(index_batch.materials);
         self.facts.merge(&facts);
         self.entry.rejects += reject_count as u64;
-        append_row_group(&mut self.games, games)?;
-        append_row_group(&mut self.rejects, rejects)?;
+        for (file, chunks) in [(&mut self.games, games), (&mut self.rejects, rejects)] {
+            if !chunks.is_empty() {
+                append_row_group(file, |group| {
+                    chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(group))
+                })?;
+            }
+        }
         if let Some(file) = &mut self.plies {
             for chunks in plies {
-                let mut row_group = file.next_row_group().map_err(from_parquet)?;
-                chunks
-                    .into_iter()
-                    .try_for_each(|(bytes, closed)| row_group.append_column(&bytes, closed))
-                    .map_err(from_parquet)?;
-                row_group.close().map_err(from_parquet)?;
+                append_row_group(file, |group| {
+                    chunks.into_iter().try_for_each(|(bytes, closed)| group.append_column(&bytes, closed))
+                })?;
             }
         }
         Ok(())
@@ -237,7 +239,7 @@ impl SegmentWriter {
         }
         for (kind, table) in [(GAMES, Some(self.games)), (PLIES, self.plies), (REJECTS, Some(self.rejects))] {
             if let Some(table) = table {
-                self.file.add_file(kind, table.into_inner().map_err(from_parquet)?.finish()?, true);
+                self.file.add_file(kind, finish_table(table)?, true);
             }
         }
         self.file.sync()?;
@@ -260,16 +262,4 @@ impl SegmentWriter {
         }
         file.finish(entry)
     }
-}
-
-fn append_row_group(file: &mut SerializedFileWriter<Sink>, chunks: Vec<ArrowColumnChunk>) -> Result<()> {
-    if !chunks.is_empty() {
-        let mut row_group = file.next_row_group().map_err(from_parquet)?;
-        chunks
-            .into_iter()
-            .try_for_each(|chunk| chunk.append_to_row_group(&mut row_group))
-            .map_err(from_parquet)?;
-        row_group.close().map_err(from_parquet)?;
-    }
-    Ok(())
 }

@@ -9,26 +9,50 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use arrow::array::RecordBatch;
 use foldhash::HashSet;
-use plyscan_engine::chess::{GameId, Renames};
+use plyscan_engine::chess::{Game, GameId, Renames};
+use plyscan_engine::error::Invalid;
 
-use super::copy::{CopyChanges, CopyTarget, copy};
+use super::copy::{CopyChanges, copy};
+use super::segment_file::SegmentFile;
 use super::segment_writer::SegmentWriter;
 use crate::background::{begin_commit, check_cancelled};
 use crate::corpus::format::manifest;
-use crate::corpus::format::manifest::{FOLDERS, Manifest, SegmentEntry, file_kinds, file_path};
+use crate::corpus::format::manifest::{
+    ATTACHMENT, Attachment, FOLDERS, Manifest, SegmentEntry, file_kinds, file_path,
+};
+use crate::corpus::storage::files::{Folder, MANIFEST_FILE};
 use crate::corpus::storage::lock::{WhenLocked, WriterLock, lock};
-use crate::corpus::storage::not_found::if_found;
 use crate::corpus::storage::protected::refuse_inside_corpus;
-use crate::corpus::storage::{lock, trash};
-use crate::corpus::{Corpus, CorpusErrorKind, EncodedGroup, Group, Segment};
+use crate::corpus::storage::{if_found, lock, trash};
+use crate::corpus::{Corpus, CorpusErrorKind, EncodedGroup, Group, Grouper, Indexer, Reject, Segment};
 use crate::parallel::map_in_order;
 use crate::{Error, Result, fault};
 
 const STAGING: &str = ".plyscan-staging";
 const JOURNAL: &str = "journal";
 
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "these games have the attachment {0:?}, which this plyscan cannot carry over when it writes them again"
+)]
+struct WouldLoseAttachment(String);
+
+impl Invalid for WouldLoseAttachment {}
+
 /// What to do if the folder is not empty.
+///
+/// ```
+/// # use plyscan_store as plyscan;
+/// use plyscan::{CompileOptions, Corpus, Mode};
+///
+/// let (folder, inputs) = (tempfile::tempdir()?, ["../../data/sample.pgn"]);
+/// let report = plyscan::compile(&inputs, &folder, &CompileOptions::default())?;
+/// plyscan::compile(&inputs, &folder, &CompileOptions { mode: Mode::Append, ..Default::default() })?;
+/// assert_eq!(Corpus::open(&folder)?.games(), 2 * report.games);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mode {
@@ -58,7 +82,8 @@ pub struct Transaction {
     made_folder: bool,
     /// The manifest that will be committed. It does not yet list the segment that is being written.
     manifest: Manifest,
-    /// The segments that the corpus had at the start. The commit retires any that `manifest` does not list.
+    /// The segments that the corpus had at the start. The commit retires those of their files that
+    /// `manifest` does not list.
     present: Vec<SegmentEntry>,
     writer: Option<SegmentWriter>,
     lock: Option<WriterLock>,
@@ -126,18 +151,11 @@ impl Transaction {
 
     /// Returns the corpus as it would be if it were committed now, and empties the list of segments, as
     /// [`Transaction::amend`] does.
-    pub fn list_segments_again(&mut self) -> Result<Corpus> {
-        let present: HashSet<u32> = self.present.iter().map(|entry| entry.number).collect();
-        let open_if_staged = |entry: &SegmentEntry| {
-            if present.contains(&entry.number) {
-                return Ok(None);
-            }
-            Ok(Some(Arc::new(Segment::open(&self.staging(), entry)?)))
-        };
-        let staged = self.manifest.segments.iter().map(open_if_staged).collect::<Result<_>>()?;
-        let corpus = Corpus::uncommitted(&self.folder, self.manifest.clone(), staged);
+    pub fn list_segments_again(&mut self) -> Corpus {
+        let folder = Arc::new(Folder::with_fallback(&self.folder, STAGING));
+        let corpus = Corpus::in_storage(folder, self.manifest.clone());
         self.manifest.segments.clear();
-        Ok(corpus)
+        corpus
     }
 
     /// Returns the folder for new and temporary files. It is removed when the transaction ends.
@@ -145,7 +163,7 @@ impl Transaction {
         self.folder.join(STAGING)
     }
 
-    /// Allocates a segment number whose file names are all free, even of files that plyscan did not write.
+    /// Allocates the number of a segment or an attachment, whose file names are all free, even of files that plyscan did not write.
     fn take_number(&mut self) -> u32 {
         let taken = |number| {
             file_kinds().any(|kind| self.folder.join(file_path(kind, number)).symlink_metadata().is_ok())
@@ -162,20 +180,84 @@ impl Transaction {
         self.manifest.segments.push(entry);
     }
 
-    /// Adds a copy of a segment that [can be copied](SegmentEntry::can_be_copied).
+    /// Writes a file with the parts that `write` supplies, and lists it in `entry` as the attachment with this name. The
+    /// caller must then [keep](Transaction::keep) the entry.
+    ///
+    /// The commit retires each attachment that its segment's entry no longer lists, such as an earlier one of this name.
+    pub fn attach(
+        &mut self,
+        entry: &mut SegmentEntry,
+        name: &str,
+        write: impl FnOnce(&mut SegmentFile) -> Result<()>,
+    ) -> Result<()> {
+        let generation = self.take_number();
+        let mut file = SegmentFile::create(&self.staging(), ATTACHMENT, generation)?;
+        fault::point("attach").map_err(Error::at(&self.folder))?;
+        write(&mut file)?;
+        let (len, checksum) = file.write_directory()?;
+        entry.attachments.insert(name.to_owned(), Attachment { generation, len, checksum });
+        Ok(())
+    }
+
+    /// Adds a copy of a segment that [can be copied](SegmentEntry::can_be_copied), with its attachments.
     pub fn copy(&mut self, segment: &Segment, changes: CopyChanges) -> Result<()> {
-        let number = self.take_number();
+        let (number, old) = (self.take_number(), segment.entry());
         fault::point("copy").map_err(Error::at(&self.folder))?;
         check_cancelled()?;
-        let first_game = if changes.renumber { self.manifest.next_game } else { segment.entry().first_game };
-        let target = CopyTarget { folder: &self.staging(), number, first_game, lean: self.manifest.lean };
-        self.keep(copy(segment, &target, changes.keep_rejects)?);
+        let first_game = if changes.renumber { self.manifest.next_game } else { old.first_game };
+        let end_game = first_game + (old.end_game - old.first_game);
+        let rejects = if changes.keep_rejects { old.rejects } else { 0 };
+        let entry = SegmentEntry { number, first_game, end_game, rejects, ..old.clone() };
+        let mut entry = copy(segment, &self.staging(), entry, self.manifest.lean)?;
+        for (name, stored) in &segment.attachments {
+            self.attach(&mut entry, name, |file| {
+                stored
+                    .parts
+                    .iter()
+                    .try_for_each(|(name, part)| file.put_part(name, part.bytes.all()?, part.required))
+            })?;
+        }
+        self.keep(entry);
         Ok(())
+    }
+
+    /// Writes games that come from the segments `originals`, and then the rejects. The ids must ascend, and follow those
+    /// of the segments that are listed so far.
+    ///
+    /// A [`Game`] does not hold what is attached to its segment, and an attachment does not fit other games. So this
+    /// fails if one of the originals has an attachment, which would be lost.
+    pub fn rewrite<'a>(
+        &mut self,
+        originals: impl IntoIterator<Item = &'a SegmentEntry>,
+        indexer: Arc<dyn Indexer>,
+        mut games: impl Iterator<Item = Result<(GameId, Game)>>,
+        mut rejects: impl Iterator<Item = Result<RecordBatch>>,
+    ) -> Result<()> {
+        if let Some(name) = originals.into_iter().flat_map(|entry| entry.attachments.keys()).next() {
+            return Err(WouldLoseAttachment(name.clone()).into());
+        }
+        let mut groups = Grouper::default();
+        self.write(indexer, || {
+            while !groups.has_full_group() {
+                if let Some((id, game)) = games.next().transpose()? {
+                    groups.add_game(id, game);
+                } else if let Some(batch) = rejects.next() {
+                    Reject::read(&batch?).into_iter().for_each(|reject| groups.add_reject(reject));
+                } else {
+                    break;
+                }
+            }
+            Ok(groups.next_group())
+        })
     }
 
     /// Writes groups as one new segment, or as several if they do not fit. The thread pool encodes later groups
     /// meanwhile.
-    pub fn write(&mut self, mut next_group: impl FnMut() -> Result<Option<Group>>) -> Result<()> {
+    pub fn write(
+        &mut self,
+        indexer: Arc<dyn Indexer>,
+        mut next_group: impl FnMut() -> Result<Option<Group>>,
+    ) -> Result<()> {
         // A failure ends the iteration at once, because reading on could mean waiting on a pipe.
         let mut failure = None;
         let groups = std::iter::from_fn(|| {
@@ -185,7 +267,7 @@ impl Transaction {
             })
         });
         let lean = self.manifest.lean;
-        for encoded in map_in_order(groups, 1, move |group| group.encode(lean)) {
+        for encoded in map_in_order(groups, 1, move |group| group.encode(lean, &*indexer)) {
             self.append(encoded?)?;
         }
         failure.map_or_else(|| self.end_segment(), Err)
@@ -233,7 +315,7 @@ impl Transaction {
         let (staging, added) = (self.staging(), missing_from(&self.present, &self.manifest.segments));
         let retired = missing_from(&self.manifest.segments, &self.present);
         write_json(&staging, JOURNAL, &staging, serde_json::to_vec(&[&added[..], &retired].concat()))?;
-        for path in added.into_iter().flat_map(SegmentEntry::paths) {
+        for path in added.iter().flat_map(SegmentEntry::paths) {
             let target = self.folder.join(&path);
             let parent = target.parent().unwrap_or(&self.folder);
             fault::point("move")
@@ -248,14 +330,25 @@ impl Transaction {
         if !readers.try_exists().map_err(Error::at(&readers))? {
             File::create(&readers).map_err(Error::at(&readers))?;
         }
-        write_json(&self.folder, manifest::FILE_NAME, &staging, self.manifest.text())
+        write_json(&self.folder, MANIFEST_FILE, &staging, self.manifest.text())
     }
 }
 
-/// Returns the entries of `segments` whose numbers are not among `others`.
-fn missing_from<'a>(others: &[SegmentEntry], segments: &'a [SegmentEntry]) -> Vec<&'a SegmentEntry> {
+/// Returns entries that list only those files of `segments` which `others` lacks. A segment that both have can differ
+/// only in its attachments.
+fn missing_from(others: &[SegmentEntry], segments: &[SegmentEntry]) -> Vec<SegmentEntry> {
     let numbers: HashSet<u32> = others.iter().map(|entry| entry.number).collect();
-    segments.iter().filter(|entry| !numbers.contains(&entry.number)).collect()
+    let attached = others.iter().flat_map(|entry| entry.attachments.values());
+    let generations: HashSet<u32> = attached.map(|attachment| attachment.generation).collect();
+    let mut missing = segments.to_vec();
+    for entry in &mut missing {
+        if numbers.contains(&entry.number) {
+            entry.files.clear();
+        }
+        entry.attachments.retain(|_, attachment| !generations.contains(&attachment.generation));
+    }
+    missing.retain(|entry| !entry.files.is_empty() || !entry.attachments.is_empty());
+    missing
 }
 
 /// Cleans up after any earlier writer, checks the mode, and returns the folder's current manifest. The caller must hold
@@ -315,7 +408,7 @@ fn clean_up(folder: &Path) -> Result<()> {
     if let Some(journal) = if_found(fs::read(&path)).map_err(Error::at(&path))? {
         let listed: Vec<SegmentEntry> = serde_json::from_slice(&journal).unwrap_or_default();
         let live = if has_manifest(folder)? { Manifest::read(folder)?.segments } else { Vec::new() };
-        for name in missing_from(&live, &listed).into_iter().flat_map(SegmentEntry::paths) {
+        for name in missing_from(&live, &listed).iter().flat_map(SegmentEntry::paths) {
             let retired = fault::point("retire").and_then(|()| trash::retire(&name, folder));
             retired.map_err(Error::at(&folder.join(name)))?;
         }
@@ -337,7 +430,7 @@ fn remove_staging(folder: &Path) -> Result<()> {
 /// Returns whether the folder has a manifest. A failed check is an error, because the answer decides whether files are
 /// deleted.
 fn has_manifest(folder: &Path) -> Result<bool> {
-    let path = folder.join(manifest::FILE_NAME);
+    let path = folder.join(MANIFEST_FILE);
     path.try_exists().map_err(Error::at(&path))
 }
 
