@@ -22,14 +22,12 @@ pub use annotations::annotation::{Annotation, AnnotationKind, Nag, words_of_comm
 pub use annotations::readings::{Clock, Elapsed, Eval};
 pub use annotations::time_spent::Timing;
 pub use annotations::verdict::{Judgement, RelativeEval, Verdict, win_chance};
-pub use board::home_pawns::HomePawns;
+pub use board::geometry::HomePawns;
 pub use board::material_key::MaterialKey;
-pub use board::origins::Origins;
 pub use board::phase::{Phase, Phases};
-pub use board::piece::{PIECES, piece_index, role_name, role_value};
-pub use board::piece_ids::{PieceId, PieceIds};
+pub use board::piece_ids::{Origins, PieceId, PieceIds};
 pub use board::piece_set::PieceSet;
-pub use board::planes::Planes;
+pub use board::planes::{PIECES, Planes, piece_index, role_name, role_value};
 pub use board::reach::{is_checked, origins};
 pub use board::reading_board::ReadingBoard;
 pub use board::state::{FenError, State};
@@ -40,7 +38,7 @@ pub use header::field::HeaderField;
 pub use header::performance::{Performance, rating_sum};
 pub use header::play_order::{PlayOrder, Round, TimeOfDay};
 pub use header::schedule::{Period, Schedule};
-pub use header::tags::Tags;
+pub use header::tags::{FideId, Tags};
 pub use header::{Eco, Header, Outcome, Speed, Termination, TimeControl};
 pub use keyword::Keyword;
 pub use moves::move_squares::MoveSquares;
@@ -48,7 +46,7 @@ pub use moves::move_word::{MoveParts, MoveWord};
 pub use moves::route::Special;
 pub use moves::word_range::WordRange;
 pub use names::{
-    Career, Continuity, FideId, FoundPerson, FoundSpellings, NameQuery, NameWord, People, Person, PlayerName,
+    Career, Continuity, FoundPerson, FoundSpellings, NameQuery, NameWord, People, Person, PlayerName,
     PlayerSpelling, Renames, Resemblance, ResemblanceFilter, sound_keys,
 };
 pub use notation::move_text::MoveText;

@@ -9,38 +9,30 @@
 //! be a move is played, or the game is refused with a [`Defect`].
 
 mod defect;
-mod limited_entries;
 pub mod limits;
-mod line_ends;
 mod movetext;
-mod options;
 mod read;
 mod record;
 mod split;
 mod tags;
 mod text;
-mod untagged;
 mod write;
 
 pub use defect::Defect;
-pub use limited_entries::LimitedEntries;
-pub use line_ends::UnixLineEnds;
 pub use movetext::commands::{Decimals, clock_command, eval_command};
 pub use movetext::letters::PieceLetters;
-pub use movetext::read_line;
 pub use movetext::variation::variation_moves;
-pub use movetext::words::is_movetext_word;
-pub use options::ReadOptions;
+pub use movetext::words::{is_movetext_word, numbered_move};
+pub use movetext::{ReadOptions, read_line};
 pub use read::{may_hold_game, read_chunk, read_with_tags, tag_text};
-pub use record::{Entry, EntrySink, Refusal};
+pub use record::{Entry, EntrySink, LimitedEntries, Refusal};
 pub use split::{Chunk, Splitter};
 pub use tags::date::{month_number, read as read_date};
 pub use tags::pair::{TagLine, usual_name};
 pub use tags::retag::{TagChanges, check as check_tag, read_header_again};
 pub use tags::time_control::timing;
 pub use tags::values::is_result;
-pub use text::{blank_prefix, count_lines};
-pub use untagged::numbered_move;
+pub use text::{UnixLineEnds, blank_prefix, count_lines, letters_and_digits};
 pub use write::{game_text, line_text, moves_text};
 
 #[cfg(test)]

@@ -3,13 +3,11 @@
 //! A chunk comes from a PGN file. A string comes from another format, such as a table cell that holds movetext, whose
 //! other fields supply tags. Each game becomes one [`Entry`], whether it is accepted or refused.
 
-use super::line_ends::UnixLineEnds;
-use super::movetext::words::has_game_words;
+use super::movetext::words::{has_game_words, untagged_game};
 use super::record::{Entry, EntrySink, Refusal, read_record, tag_section};
 use super::split::{Chunk, Splitter, after_last_result};
 use super::tags::pair::{RawTag, has_usual_tag};
-use super::text::{AsciiText, blank_prefix, count_lines};
-use super::untagged::untagged_game;
+use super::text::{AsciiText, UnixLineEnds, blank_prefix, count_lines};
 use super::write::write_tag;
 use super::{Defect, ReadOptions};
 use crate::chess::Tags;

@@ -10,11 +10,13 @@ use shakmaty::CastlingMode;
 
 use super::movetext::commands::Decimals;
 use super::movetext::comment::{self, CommentEnd};
-use super::movetext::{MainLine, MovetextReader, salvage};
+use super::movetext::words::{
+    CUT_TAG, can_salvage_at, closing_result, next_untagged_game, numbered_move, stray_move, untagged_game,
+};
+use super::movetext::{MainLine, MovetextReader};
 use super::tags::pair::{self, RawTag};
 use super::tags::{start, time_control, values};
 use super::text::{AsciiText, blank_prefix, count_lines, line_end};
-use super::untagged::{next_untagged_game, numbered_move, stray_move, untagged_game};
 use super::{Defect, ReadOptions, limits};
 use crate::chess::{AnnotationKind, Clock, Game, Phases, State, Tags};
 use crate::encoding::decode;
@@ -237,18 +239,18 @@ impl RecordReader<'_> {
             let next_game = if raw_tags.is_empty() { next_untagged_game(movetext, at) } else { None };
             played.end = next_game.unwrap_or(movetext.len());
             let has_begun = !played.line.words.is_empty() || pair::has_usual_tag(text.head);
-            if !(self.options.salvage && has_begun && salvage::is_possible_at(&defect)) {
+            if !(self.options.salvage && has_begun && can_salvage_at(&defect)) {
                 let is_game = has_begun || numbered_move(movetext.trim_ascii_start()).is_some();
                 let line = text.line + count_lines(text.head) + count_lines(&movetext[..at]);
                 let refusal = Refusal::new(line, defect, &text.original(text.start..text.start + played.end));
                 self.entries.push(Entry::Refused(Refusal { is_game, ..refusal }));
                 return text.start + played.end;
             }
-            if let Some((outcome, len)) = salvage::closing_result(&movetext[at..played.end]) {
+            if let Some((outcome, len)) = closing_result(&movetext[at..played.end]) {
                 (played.line.outcome, played.end) = (Some(outcome), at + len);
             }
             warnings.push(format!("the game is cut before the {defect}"));
-            tags.set(salvage::CUT_TAG, &defect.to_string());
+            tags.set(CUT_TAG, &defect.to_string());
         }
         let end = text.start + played.end;
         self.accept(tags, played, start.castling_mode, text, warnings);
@@ -356,4 +358,31 @@ fn collect_tags(raw_tags: &[RawTag<'_>], warnings: &mut Vec<String>) -> Tags {
         }
     }
     tags
+}
+
+/// Collects entries, and closes once they take more than a given number of bytes.
+///
+/// A parsed game can take a hundred times the memory of its text, and one record can hold millions of games. So the
+/// parser hands over each entry at once, and the receiver can make it stop.
+pub struct LimitedEntries {
+    pub entries: Vec<Entry>,
+    bytes: usize,
+    limit: usize,
+}
+
+impl LimitedEntries {
+    pub fn new(limit: usize) -> LimitedEntries {
+        LimitedEntries { entries: Vec::new(), bytes: 0, limit }
+    }
+}
+
+impl EntrySink for LimitedEntries {
+    fn push(&mut self, entry: Entry) {
+        self.bytes += entry.bytes();
+        self.entries.push(entry);
+    }
+
+    fn is_closed(&self) -> bool {
+        self.bytes > self.limit
+    }
 }

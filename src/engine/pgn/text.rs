@@ -4,6 +4,7 @@
 //! on ASCII, and maps offsets back so that comments and refused games keep their original text.
 
 use std::borrow::Cow;
+use std::io::{self, Read};
 use std::ops::{Deref, Range};
 
 use crate::chess::Nag;
@@ -120,4 +121,58 @@ fn ascii_replacement(letter: char) -> Option<&'static str> {
         }
         _ => " ",
     })
+}
+
+/// A reader that converts the line ends `\r\n` and `\r` to `\n`, so that the parser need know only `\n`. It does so even
+/// if a `\r\n` is split between two reads.
+pub struct UnixLineEnds<R> {
+    input: R,
+    after_carriage_return: bool,
+}
+
+impl<R> UnixLineEnds<R> {
+    pub fn new(input: R) -> UnixLineEnds<R> {
+        UnixLineEnds { input, after_carriage_return: false }
+    }
+
+    /// Normalises the line ends of `bytes` in place, and returns the new length. `bytes` must not be empty.
+    fn unify(&mut self, bytes: &mut [u8]) -> usize {
+        let split_pair = self.after_carriage_return && bytes[0] == b'\n';
+        self.after_carriage_return = bytes.last() == Some(&b'\r');
+        let (mut read, mut write) = (usize::from(split_pair), 0);
+        while read < bytes.len() {
+            let found = memchr::memchr(b'\r', &bytes[read..]).map(|found| read + found);
+            let end = found.map_or(bytes.len(), |found| found + 1);
+            if read != write {
+                bytes.copy_within(read..end, write);
+            }
+            write += end - read;
+            read = end;
+            if found.is_some() {
+                bytes[write - 1] = b'\n';
+                read += usize::from(bytes.get(read) == Some(&b'\n'));
+            }
+        }
+        write
+    }
+}
+
+impl<R: Read> Read for UnixLineEnds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let len = self.input.read(buffer)?;
+            if len == 0 {
+                return Ok(0);
+            }
+            let len = self.unify(&mut buffer[..len]);
+            if len > 0 {
+                return Ok(len);
+            }
+        }
+    }
+}
+
+/// Returns the letters and digits of a text in lower case, by which its spellings can be compared.
+pub fn letters_and_digits(text: &str) -> String {
+    text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

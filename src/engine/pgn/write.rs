@@ -42,8 +42,8 @@ pub fn game_text(game: &Game, marked: Option<usize>) -> String {
 }
 
 /// Returns the moves without annotations, on one line: `1. e4 c5 2. Nf3`.
-pub fn moves_text(score: GameMoves<'_>) -> String {
-    tokens(GameMoves::bare(score.start, score.words, score.phases), &[], Decimals::Two, None).join(" ")
+pub fn moves_text(moves: GameMoves<'_>) -> String {
+    tokens(GameMoves::bare(moves.start, moves.words, moves.phases), &[], Decimals::Two, None).join(" ")
 }
 
 /// Returns the moves played from `start`, numbered and on one line.
@@ -110,19 +110,19 @@ pub fn write_tag(name: &str, value: &str, out: &mut String) {
 
 /// Returns the numbered moves and the annotations in order, as the units between which a line may break.
 fn tokens(
-    score: GameMoves<'_>,
+    moves: GameMoves<'_>,
     elapsed: &[Elapsed],
     decimals: Decimals,
     marked: Option<usize>,
 ) -> Vec<String> {
-    let profile = comments(score.annotations).find_map(Profile::read);
-    let profile = profile.map(|profile| profile.evals(score.start, score.words.len()));
-    let commenter = Commenter { score, elapsed, profile: profile.unwrap_or_default(), decimals, marked };
-    let mut tokens = Vec::with_capacity(score.words.len() + 2);
-    let mut annotations = score.annotations;
+    let profile = comments(moves.annotations).find_map(Profile::read);
+    let profile = profile.map(|profile| profile.evals(moves.start, moves.words.len()));
+    let commenter = Commenter { moves, elapsed, profile: profile.unwrap_or_default(), decimals, marked };
+    let mut tokens = Vec::with_capacity(moves.words.len() + 2);
+    let mut annotations = moves.annotations;
     // Black's move gets its number only at the start, and after a comment or a variation.
     let mut interrupted = true;
-    for Transition { number, before, ply } in score.transitions() {
+    for Transition { number, before, ply } in moves.transitions() {
         let (mut here, later) =
             annotations.split_at(annotations.partition_point(|annotation| annotation.ply <= number));
         annotations = later;
@@ -170,7 +170,7 @@ fn comments(annotations: &[Annotation]) -> impl Iterator<Item = &[u8]> {
 
 /// Generates the comments that a game does not store as text.
 struct Commenter<'a> {
-    score: GameMoves<'a>,
+    moves: GameMoves<'a>,
     elapsed: &'a [Elapsed],
     /// The evaluations that an `[%evp]` command in one of the game's comments gives for all moves.
     profile: Vec<Eval>,
@@ -182,7 +182,7 @@ impl Commenter<'_> {
     /// Returns a comment with the ply's evaluation, clock and move time, less those that the stored comments already
     /// give. `own` has the annotations of this ply. Returns `None` if there is nothing to write.
     fn comment(&self, ply: usize, own: &[Annotation]) -> Option<String> {
-        let (index, turn) = (ply.wrapping_sub(1), self.score.turn_at(ply));
+        let (index, turn) = (ply.wrapping_sub(1), self.moves.turn_at(ply));
         let given = |read: fn(&[u8], Color) -> Notes| {
             comments(own).map(|text| read(text, turn)).fold(Notes::default(), Notes::or)
         };
@@ -190,7 +190,7 @@ impl Commenter<'_> {
         let implied = given(engine_comment::read)
             .or(Notes { eval: self.profile.get(index).copied(), ..Notes::default() });
 
-        let (eval, clock) = (self.score.eval_at(ply), self.score.clock_at(ply));
+        let (eval, clock) = (self.moves.eval_at(ply), self.moves.clock_at(ply));
         let elapsed = self.elapsed.get(index).copied().unwrap_or(Elapsed::NONE);
         let mut parts = Vec::new();
         if from_commands.eval.is_none() && implied.eval != Some(eval) {

@@ -16,55 +16,75 @@ use super::ColumnError;
 
 pub const TYPE: DataType = DataType::FixedSizeBinary(size_of::<Packed>() as i32);
 
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// The side to move and the castling and en passant rights, which the repetition rule compares along with the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(C)]
-struct Packed {
-    planes: [u64; 4],
-    halfmove_clock: u32,
-    move_number: u32,
-    last_move: MoveWord,
+pub struct Rights {
     /// The files of the rooks that may castle: White's, then Black's.
     castling: [u8; 2],
     /// The square of a legal en passant capture, or 0.
     en_passant: u8,
     black_to_move: u8,
+}
+
+impl Rights {
+    #[inline(always)]
+    pub fn from_state(state: &State) -> Rights {
+        Rights {
+            castling: [state.castling.0 as u8, (state.castling.0 >> 56) as u8],
+            en_passant: state.en_passant().map_or(0, |square| square as u8),
+            black_to_move: state.turn.is_black().into(),
+        }
+    }
+
+    /// Returns the position with these rights, and with the move counters of the start of a game.
+    #[inline(always)]
+    pub fn state(self, planes: Planes) -> State {
+        let Rights { castling: [white, black], en_passant, black_to_move } = self;
+        State {
+            planes,
+            turn: Color::from_black(black_to_move != 0),
+            castling: Bitboard(u64::from(white) | u64::from(black) << 56),
+            passed: if en_passant == 0 { None } else { Square::try_from(en_passant).ok() },
+            ..State::INITIAL
+        }
+    }
+}
+
+/// The 48 bytes of a board. A corpus stores the starting positions of games in this layout too.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Packed {
+    planes: [u64; 4],
+    halfmove_clock: u32,
+    move_number: u32,
+    last_move: MoveWord,
+    rights: Rights,
     phase: u8,
-    unused: u8,
+    /// This byte is 0 in a column. In a corpus's starting position, it is 1 if the game is Chess960.
+    pub is_chess960: u8,
 }
 
 impl Packed {
     #[inline(always)]
-    fn new(ply: &Ply) -> Packed {
-        let state = &ply.state;
+    pub fn new(ply: &Ply) -> Packed {
         Packed {
-            planes: state.planes.0,
-            halfmove_clock: state.halfmove_clock,
-            move_number: state.move_number,
+            planes: ply.state.planes.0,
+            halfmove_clock: ply.state.halfmove_clock,
+            move_number: ply.state.move_number,
             last_move: ply.last_move,
-            castling: [state.castling.0 as u8, (state.castling.0 >> 56) as u8],
-            en_passant: state.en_passant().map_or(0, |square| square as u8),
-            black_to_move: state.turn.is_black().into(),
+            rights: Rights::from_state(&ply.state),
             phase: ply.phase.index() as u8,
-            unused: 0,
+            is_chess960: 0,
         }
     }
 
     /// Decodes the position. Any bytes give some position, though not always a legal one.
     #[inline(always)]
-    fn unpack(&self) -> Ply {
-        let state = State {
-            planes: Planes(self.planes),
-            turn: Color::from_black(self.black_to_move != 0),
-            castling: Bitboard(u64::from(self.castling[0]) | u64::from(self.castling[1]) << 56),
-            passed: if self.en_passant == 0 { None } else { Square::try_from(self.en_passant).ok() },
-            halfmove_clock: self.halfmove_clock,
-            move_number: self.move_number,
-        };
-        Ply {
-            state,
-            last_move: self.last_move,
-            phase: Phase::from_index(self.phase.into()).unwrap_or(Phase::Opening),
-        }
+    pub fn unpack(&self) -> Ply {
+        let Packed { planes, halfmove_clock, move_number, last_move, rights, phase, .. } = *self;
+        let state = State { halfmove_clock, move_number, ..rights.state(Planes(planes)) };
+        Ply { state, last_move, phase: Phase::from_index(phase.into()).unwrap_or(Phase::Opening) }
     }
 }
 

@@ -16,7 +16,6 @@ mod of_move;
 mod ply;
 pub mod reshape;
 pub mod score;
-mod size;
 mod table;
 mod table_builder;
 mod texts;
@@ -27,8 +26,9 @@ pub use self::game::{GameColumn, event_kind_array, read_tags, tag_pairs, timesta
 pub use self::header::HeaderColumn;
 pub use self::of_move::{MoveColumn, MoveColumnBuilder};
 pub use self::ply::{PlyColumn, PlyRows};
-pub use self::size::{BATCH_BYTES, BATCH_ROWS, row_bytes};
-pub use self::table::{Batches, Column, MoverColumn, TableKind, batches_or_error};
+pub use self::table::{
+    BATCH_BYTES, BATCH_ROWS, Batches, Column, MoverColumn, TableKind, batches_or_error, row_bytes,
+};
 pub use self::table_builder::TableBuilder;
 pub use self::texts::{MoveTexts, Texts};
 pub use crate::table::guard_formulas;

@@ -118,25 +118,25 @@ impl MoveColumnBuilder {
     #[inline(always)]
     pub fn append(
         &mut self,
-        score: &GameMoves<'_>,
+        moves: &GameMoves<'_>,
         runs: impl DoubleEndedIterator<Item = Range<usize>> + Clone,
     ) {
-        let before = |ply: usize| score.eval_at(ply.saturating_sub(1));
-        let verdict = |ply: usize| Verdict::at_ply(score, ply);
+        let before = |ply: usize| moves.eval_at(ply.saturating_sub(1));
+        let verdict = |ply: usize| Verdict::at_ply(moves, ply);
         let square = |square: Square| square as u8;
         let role = |role: Role| role as u8 - 1;
         match self.column {
-            MoveColumn::Mover => self.append_from_words(score, runs, |word| Some(word.color().index() as u8)),
-            MoveColumn::Piece => self.append_from_words(score, runs, |word| Some(role(word.parts()?.role))),
-            MoveColumn::From => self.append_from_words(score, runs, |word| Some(square(word.ends()[0]))),
-            MoveColumn::To => self.append_from_words(score, runs, |word| Some(square(word.ends()[1]))),
+            MoveColumn::Mover => self.append_from_words(moves, runs, |word| Some(word.color().index() as u8)),
+            MoveColumn::Piece => self.append_from_words(moves, runs, |word| Some(role(word.parts()?.role))),
+            MoveColumn::From => self.append_from_words(moves, runs, |word| Some(square(word.ends()[0]))),
+            MoveColumn::To => self.append_from_words(moves, runs, |word| Some(square(word.ends()[1]))),
             MoveColumn::Captured => {
-                self.append_from_words(score, runs, |word| word.parts()?.captured.map(role))
+                self.append_from_words(moves, runs, |word| word.parts()?.captured.map(role))
             }
             MoveColumn::PieceOrigin => {
-                self.append_from_origins(score, runs, |origins, word| Some(origins.play(word)))
+                self.append_from_origins(moves, runs, |origins, word| Some(origins.play(word)))
             }
-            MoveColumn::CapturedOrigin => self.append_from_origins(score, runs, |origins, word| {
+            MoveColumn::CapturedOrigin => self.append_from_origins(moves, runs, |origins, word| {
                 let victim = origins.victim_origin(word);
                 origins.play(word);
                 victim
@@ -163,12 +163,12 @@ impl MoveColumnBuilder {
     #[inline(always)]
     fn append_from_words(
         &mut self,
-        score: &GameMoves<'_>,
+        moves: &GameMoves<'_>,
         runs: impl Iterator<Item = Range<usize>>,
         category: impl Fn(MoveWord) -> Option<u8>,
     ) {
         for plies in runs {
-            let words = &score.words[self.moves_to(plies)];
+            let words = &moves.words[self.moves_to(plies)];
             self.categories.extend(words.iter().map(|&word| category(word).unwrap_or(NO_CATEGORY)));
         }
     }
@@ -178,13 +178,13 @@ impl MoveColumnBuilder {
     #[inline(always)]
     fn append_from_origins(
         &mut self,
-        score: &GameMoves<'_>,
+        moves: &GameMoves<'_>,
         runs: impl DoubleEndedIterator<Item = Range<usize>> + Clone,
         play: impl Fn(&mut Origins, MoveWord) -> Option<Square>,
     ) {
-        let moves = runs.clone().next_back().map_or(0, |last| last.end - 1);
+        let played = runs.clone().next_back().map_or(0, |last| last.end - 1);
         let mut origins = Origins::AT_START;
-        let squares = score.words[..moves].iter().map(|&word| play(&mut origins, word));
+        let squares = moves.words[..played].iter().map(|&word| play(&mut origins, word));
         self.game_buffer.clear();
         self.game_buffer.push(NO_CATEGORY);
         self.game_buffer.extend(squares.map(|square| square.map_or(NO_CATEGORY, |square| square as u8)));

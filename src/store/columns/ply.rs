@@ -27,12 +27,12 @@ impl<'a> PlyRows<'a> {
     /// Creates the rows. The last argument is a scratch buffer, which the caller can reuse for the next game.
     pub fn new(
         game: GameId,
-        score: GameMoves<'a>,
+        moves: GameMoves<'a>,
         plies: Range<usize>,
         buffer: &'a mut Vec<Planes>,
     ) -> PlyRows<'a> {
         buffer.clear();
-        PlyRows { game, score, plies, boards: buffer }
+        PlyRows { game, score: moves, plies, boards: buffer }
     }
 
     /// Returns the board before the first row's move, followed by the board of each row.
@@ -42,8 +42,8 @@ impl<'a> PlyRows<'a> {
             let mut planes = self.score.planes_at(self.plies.start.saturating_sub(1));
             // No move leads to ply 0.
             self.boards.resize(if self.plies.start == 0 { 2 } else { 1 }, planes);
-            let moves = &self.score.words[self.plies.start.saturating_sub(1)..self.plies.end - 1];
-            self.boards.extend(moves.iter().map(|word| {
+            let words = &self.score.words[self.plies.start.saturating_sub(1)..self.plies.end - 1];
+            self.boards.extend(words.iter().map(|word| {
                 planes ^= *word.delta();
                 planes
             }));
@@ -70,16 +70,16 @@ impl<'a> PlyRows<'a> {
     /// which come early in a game.
     #[inline(always)]
     fn en_passant_keys(&self, keys: &mut Vec<u64>) {
-        let (score, first_key) = (self.score, keys.len());
+        let (moves, first_key) = (self.score, keys.len());
         keys.resize(first_key + self.plies.len(), NULL);
-        let (mut planes, mut played) = (score.start.planes, 0);
+        let (mut planes, mut played) = (moves.start.planes, 0);
         for (key, ply) in keys[first_key..].iter_mut().zip(self.plies.clone()) {
             let state = if ply == 0 {
-                *score.start
-            } else if score.words[ply - 1].is_double_step() {
-                planes ^= MoveWord::total_delta(&score.words[played..ply - 1]);
+                *moves.start
+            } else if moves.words[ply - 1].is_double_step() {
+                planes ^= MoveWord::total_delta(&moves.words[played..ply - 1]);
                 played = ply - 1;
-                State { planes, ..State::INITIAL }.after(score.words[played])
+                State { planes, ..State::INITIAL }.after(moves.words[played])
             } else {
                 continue;
             };
@@ -198,7 +198,7 @@ impl PlyColumn {
     /// Appends the keys of `rows`: the bits of a number, or what [`PlyColumn::text`] spells out.
     #[inline(always)]
     pub fn keys(self, rows: &mut PlyRows<'_>, keys: &mut Vec<u64>) {
-        let (score, plies) = (rows.score, rows.plies.clone());
+        let (moves, plies) = (rows.score, rows.plies.clone());
         let signed = |value: Option<i32>| value.map_or(NULL, |value| i64::from(value) as u64);
         match self {
             PlyColumn::GameId => keys.resize(keys.len() + plies.len(), rows.game.0),
@@ -206,22 +206,22 @@ impl PlyColumn {
             PlyColumn::Pieces(piece) => {
                 keys.extend(rows.boards()[1..].iter().map(|board| board.pieces(piece).0))
             }
-            PlyColumn::SideToMove => keys.extend(plies.map(|ply| u64::from(score.turn_at(ply).is_black()))),
+            PlyColumn::SideToMove => keys.extend(plies.map(|ply| u64::from(moves.turn_at(ply).is_black()))),
             PlyColumn::Castling => rows.castling_keys(keys),
             PlyColumn::EnPassant => rows.en_passant_keys(keys),
             PlyColumn::HalfmoveClock => rows.halfmove_keys(keys),
-            PlyColumn::MoveNumber => keys.extend(plies.map(|ply| u64::from(score.move_number_at(ply)))),
+            PlyColumn::MoveNumber => keys.extend(plies.map(|ply| u64::from(moves.move_number_at(ply)))),
             PlyColumn::Move => {
-                keys.extend(plies.map(|ply| if ply == 0 { NULL } else { score.move_to(ply).0.into() }))
+                keys.extend(plies.map(|ply| if ply == 0 { NULL } else { moves.move_to(ply).0.into() }))
             }
-            PlyColumn::Phase => keys.extend(plies.map(|ply| score.phases.at(ply) as u64)),
+            PlyColumn::Phase => keys.extend(plies.map(|ply| moves.phases.at(ply) as u64)),
             PlyColumn::Clock => {
-                keys.extend(plies.map(|ply| score.clock_at(ply).seconds().map_or(NULL, f64::to_bits)))
+                keys.extend(plies.map(|ply| moves.clock_at(ply).seconds().map_or(NULL, f64::to_bits)))
             }
             PlyColumn::EvalCentipawns => {
-                keys.extend(plies.map(|ply| signed(score.eval_at(ply).centipawns_column())))
+                keys.extend(plies.map(|ply| signed(moves.eval_at(ply).centipawns_column())))
             }
-            PlyColumn::EvalMate => keys.extend(plies.map(|ply| signed(score.eval_at(ply).mate()))),
+            PlyColumn::EvalMate => keys.extend(plies.map(|ply| signed(moves.eval_at(ply).mate()))),
         }
     }
 

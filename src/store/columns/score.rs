@@ -38,21 +38,21 @@ pub fn is_score(data_type: &DataType) -> bool {
 }
 
 pub fn array(games: &[(GameId, GameMoves<'_>)]) -> Result<ArrayRef> {
-    let scores = || games.iter().map(|(_, score)| score);
+    let all_moves = || games.iter().map(|(_, moves)| moves);
     let starts: Vec<_> =
-        scores().map(|score| (*score.start != State::INITIAL).then(|| Ply::alone(*score.start))).collect();
+        all_moves().map(|moves| (*moves.start != State::INITIAL).then(|| Ply::alone(*moves.start))).collect();
     let phase = |ply: fn(Phases) -> u16| -> ArrayRef {
         Arc::new(
-            scores()
-                .map(|score| Some(ply(score.phases)).filter(|&ply| ply != Phases::NEVER))
+            all_moves()
+                .map(|moves| Some(ply(moves.phases)).filter(|&ply| ply != Phases::NEVER))
                 .collect::<UInt16Array>(),
         )
     };
-    let mut words = Vec::with_capacity(scores().map(|score| score.words.len()).sum());
-    for score in scores() {
-        words.extend_from_slice(bytemuck::cast_slice::<_, u16>(score.words));
+    let mut words = Vec::with_capacity(all_moves().map(|moves| moves.words.len()).sum());
+    for moves in all_moves() {
+        words.extend_from_slice(bytemuck::cast_slice::<_, u16>(moves.words));
     }
-    let offsets = OffsetBuffer::from_lengths(scores().map(|score| score.words.len()));
+    let offsets = OffsetBuffer::from_lengths(all_moves().map(|moves| moves.words.len()));
     let columns: Vec<ArrayRef> = vec![
         Arc::new(Int64Array::from_iter_values(games.iter().map(|(id, _)| id.0 as i64))),
         board::optional_array(&starts),
@@ -102,13 +102,13 @@ impl<'a> ScoreColumn<'a> {
                 column(index).as_primitive::<UInt16Type>().value(row)
             }
         };
-        let moves = column(4).as_list::<i32>();
-        let range = moves.value_offsets()[row] as usize..moves.value_offsets()[row + 1] as usize;
-        let score = GameMoves::bare(
+        let list = column(4).as_list::<i32>();
+        let range = list.value_offsets()[row] as usize..list.value_offsets()[row + 1] as usize;
+        let moves = GameMoves::bare(
             if column(1).is_null(row) { &State::INITIAL } else { &self.starts[row] },
-            bytemuck::cast_slice(&moves.values().as_primitive::<UInt16Type>().values()[range]),
+            bytemuck::cast_slice(&list.values().as_primitive::<UInt16Type>().values()[range]),
             Phases { middlegame: phase(2), endgame: phase(3) },
         );
-        Some((GameId(column(0).as_primitive::<Int64Type>().value(row) as u64), score))
+        Some((GameId(column(0).as_primitive::<Int64Type>().value(row) as u64), moves))
     }
 }

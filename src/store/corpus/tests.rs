@@ -12,11 +12,11 @@ use plyscan_engine::testing::{random_games, rng};
 use super::storage::verified_bytes::Paging;
 use super::test_builder::{ForgedPart, forge};
 use super::{Corpus, Feature, Mode};
-use crate::Result;
 use crate::columns::GameColumn;
 use crate::compile::CompileOptions;
 use crate::edit::Change;
 use crate::testing::{compile_games, compile_text};
+use crate::{Error, Result};
 
 fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let files = walkdir::WalkDir::new(folder)
@@ -41,11 +41,11 @@ fn damage_in_any_page_of_the_moves_is_found_by_the_games_that_lie_in_it() {
         fs::write(&path, damaged).unwrap();
         let corpus = Corpus::open(&folder).unwrap();
         let morsel = corpus.morsel(corpus.morsels()[0]).unwrap();
-        let scores = morsel.scores(Sidecars::NONE).unwrap();
-        for game in (0..games).rev().filter(|&game| scores.positions(game) > 1) {
-            let words = scores.move_range(game..game + 1);
+        let reader = morsel.scores(Sidecars::NONE).unwrap();
+        for game in (0..games).rev().filter(|&game| reader.positions(game) > 1) {
+            let words = reader.move_range(game..game + 1);
             let shares_the_page = Paging::Running.pages(2 * words.start..2 * words.end).contains(&(at / 512));
-            assert_eq!(scores.get(game).is_err(), shares_the_page, "byte {at}, game {game}");
+            assert_eq!(reader.get(game).is_err(), shares_the_page, "byte {at}, game {game}");
         }
     }
 }
@@ -233,6 +233,23 @@ fn a_later_release_may_add_parts_and_columns_and_leave_out_indexes() {
     let error =
         forged("required", &|parts| drop(parts.insert("future".to_owned(), new_part(true)))).unwrap_err();
     assert!(error.to_string().contains("\"future\" that this plyscan cannot read; upgrade"), "{error}");
+}
+
+/// The checksums match here, so only the Parquet decoder can notice.
+#[test]
+fn a_parquet_page_that_cannot_be_decoded_is_damage_to_its_file() {
+    let (folder, corpus) = compile_text("[Event \"E\"] 1. e4 *\n\n1. e5 *", &CompileOptions::default());
+    for (table, len) in [("games", 300), ("plies", 300), ("rejects", 20), ("games", usize::MAX)] {
+        let copy = folder.path().join(format!("{table}{len}"));
+        forge(&corpus, &copy, |parts| {
+            parts.get_mut(table).unwrap().bytes.iter_mut().take(len).for_each(|byte| *byte = 255)
+        });
+        let error = Corpus::open(&copy).and_then(|forged| forged.verify().and(answers(&forged))).unwrap_err();
+        assert!(
+            matches!(&error, Error::Damaged { path, .. } if path.starts_with(copy.join(table))),
+            "{error:?}"
+        );
+    }
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! Parses a batch of records from one file into games and rejects.
 //!
 //! A batch owns its text, so any thread can parse it. A record of a format other than PGN is converted to tags and
-//! movetext and goes through the PGN reader, so all formats are validated alike.
+//! movetext and goes through the PGN reader, so all formats are validated alike. An [`InputEvent`] carries a
+//! batch, or news of its file, from the thread that reads the inputs to the rest of a compilation.
+
+use std::sync::Arc;
 
 use plyscan_engine::chess::State;
 use plyscan_engine::encoding::decode;
@@ -15,6 +18,7 @@ use super::raw::{RawKind, RawRecord};
 use super::tables::column_summary::ColumnSummary;
 use super::tables::fields::ChosenColumns;
 use super::tables::heading::Notation;
+use crate::Error;
 
 /// The tag that keeps a table's FEN if that is a position within the game, and not its start.
 const POSITION_TAG: &str = "Position";
@@ -196,4 +200,41 @@ fn refused(line: u64, defect: Defect, text: &[u8]) -> Entry {
     let is_game = matches!(defect, Defect::Variant(_));
     let refusal = Refusal::new(line, defect, text);
     Entry::Refused(Refusal { is_game: is_game || refusal.is_game, ..refusal })
+}
+
+/// One step in reading the inputs. Events come in input order. `T` is first a batch of records, and later the result of
+/// parsing it.
+pub enum InputEvent<T> {
+    /// The name of a file, and a batch of its records.
+    Records(Arc<str>, T),
+    End(FileEnd),
+    /// A file in a folder or an archive that was skipped, because its name is not that of a file of games.
+    PassedOver(String),
+    /// A file in a folder or an archive whose name suggests games, but that holds something else.
+    NoGames(Error),
+    /// The name of a truncated input. All that could be salvaged of it has been sent.
+    CutOff(Arc<str>),
+}
+
+/// What is known about a file once all its records have been sent.
+pub struct FileEnd {
+    pub name: Arc<str>,
+    /// Whether the file held no record, nor any other text.
+    pub is_empty: bool,
+    /// The reason to report if none of the file's records turns out to be a game.
+    pub without_games: &'static str,
+    /// Whether the file may hold something other than games without that being an error.
+    pub is_optional: bool,
+}
+
+impl<T> InputEvent<T> {
+    pub fn map<U>(self, read: impl FnOnce(T) -> U) -> InputEvent<U> {
+        match self {
+            InputEvent::Records(file, records) => InputEvent::Records(file, read(records)),
+            InputEvent::End(end) => InputEvent::End(end),
+            InputEvent::PassedOver(name) => InputEvent::PassedOver(name),
+            InputEvent::NoGames(error) => InputEvent::NoGames(error),
+            InputEvent::CutOff(name) => InputEvent::CutOff(name),
+        }
+    }
 }

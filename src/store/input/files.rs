@@ -11,8 +11,8 @@ use std::sync::atomic::AtomicU64;
 
 use walkdir::WalkDir;
 
-use super::names::{self, ExpectedContent};
-use super::unpack::counted::Counted;
+use super::unpack::format::{EXAMPLES, ExpectedContent};
+use super::unpack::readers::Counted;
 use super::unpack::{Emit, UnpackOptions, Unpacker};
 use crate::corpus::MANIFEST_FILE;
 use crate::{Error, Result, wildcards};
@@ -85,7 +85,7 @@ impl Inputs {
         } else {
             Err(Error::input(
                 folder.display(),
-                format!("the folder holds no {} file, nor an archive", names::EXAMPLES),
+                format!("the folder holds no {} file, nor an archive", EXAMPLES),
             ))
         }
     }

@@ -11,23 +11,19 @@
 mod batch;
 mod epd;
 mod error;
-mod event;
 mod files;
 mod game_record;
 mod instant;
 mod json;
-mod lines;
-mod names;
 mod raw;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod unpack;
 
-pub use batch::InputBatch;
-pub use event::{FileEnd, InputEvent};
+pub use batch::{FileEnd, InputBatch, InputEvent};
 pub use files::Inputs;
-pub use names::ExpectedContent;
 pub use tables::column_summary::ColumnSummary;
 pub use tables::fields::ChosenColumns;
+pub use unpack::format::ExpectedContent;
 pub use unpack::{UnpackOptions, Unpacker};

@@ -4,7 +4,7 @@
 //! The text is interpreted only on demand, as a [`Nag`] or as the words of a comment.
 
 /// The syntactic kind of an annotation. The order of the variants is part of the corpus format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum AnnotationKind {
     /// The text between `{` and `}`.
     Comment,
@@ -37,7 +37,7 @@ impl AnnotationKind {
 }
 
 /// One comment, glyph or variation, with its position in the game.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Annotation {
     /// The annotation follows the move that led to this ply. A variation is played instead of that move.
     pub ply: usize,

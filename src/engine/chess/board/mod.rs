@@ -1,11 +1,8 @@
 //! A position and what stands in it: the bit planes, the rights, the material and the phase.
 
 pub mod geometry;
-pub mod home_pawns;
 pub mod material_key;
-pub mod origins;
 pub mod phase;
-pub mod piece;
 pub mod piece_ids;
 pub mod piece_set;
 pub mod planes;

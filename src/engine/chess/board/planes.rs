@@ -2,12 +2,11 @@
 //!
 //! Each square has a four-bit piece code, and each plane is the bitboard of one bit of that code. An empty square is 0
 //! in every plane. So a move changes a board by one XOR, and the bitboard of any piece takes a few bitwise operations.
+//! The twelve kinds of piece are listed here too, with their indices, names and values.
 
 use std::ops::{BitXor, BitXorAssign};
 
 use shakmaty::{Bitboard, Board, ByColor, ByRole, Color, Piece, Role, Square, attacks};
-
-use crate::chess::role_value;
 
 /// The placement of the pieces. Bit `s` of plane `i` is bit `i` of the [code](Planes::code) of the piece on square `s`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -193,4 +192,30 @@ impl BitXorAssign for Planes {
     fn bitxor_assign(&mut self, other: Planes) {
         *self = self.xor(other);
     }
+}
+
+/// The twelve kinds of piece: white pawn to king, then black pawn to king.
+pub const PIECES: [Piece; 12] = {
+    let mut pieces = [Color::White.pawn(); 12];
+    let mut index = 0;
+    while index < 12 {
+        pieces[index] = Role::ALL[index % 6].of(Color::from_white(index < 6));
+        index += 1;
+    }
+    pieces
+};
+
+/// Returns the index of a piece in [`PIECES`].
+#[inline(always)]
+pub const fn piece_index(piece: Piece) -> usize {
+    piece.role as usize - 1 + if piece.color.is_white() { 0 } else { 6 }
+}
+
+pub const fn role_name(role: Role) -> &'static str {
+    ["pawn", "knight", "bishop", "rook", "queen", "king"][role as usize - 1]
+}
+
+/// Returns the customary value of a role in pawns. A king counts as 0.
+pub const fn role_value(role: Role) -> i64 {
+    [1, 3, 3, 5, 9, 0][role as usize - 1]
 }

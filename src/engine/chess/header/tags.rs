@@ -4,8 +4,11 @@
 //! string, and most lookups of an absent name end at a 64-bit Bloom filter. The string only grows: a replaced or
 //! removed value stays in it.
 
-use std::fmt::Display;
+use std::fmt;
+use std::num::NonZeroU32;
 use std::ops::Range;
+
+use shakmaty::Color;
 
 /// Tag pairs in their order, with names that are unique whatever their letter case.
 #[derive(Clone, Debug, Default)]
@@ -106,7 +109,7 @@ impl Tags {
     }
 
     /// Sets a tag if there is a value for it.
-    pub fn set_known(&mut self, name: &str, value: Option<impl Display>) {
+    pub fn set_known(&mut self, name: &str, value: Option<impl fmt::Display>) {
         if let Some(value) = value {
             self.set(name, &value.to_string());
         }
@@ -141,5 +144,30 @@ impl<'a> FromIterator<(&'a str, &'a str)> for Tags {
 impl PartialEq for Tags {
     fn eq(&self, other: &Tags) -> bool {
         self.iter().eq(other.iter())
+    }
+}
+
+/// The number under which FIDE lists a player. Two games with one id have the same player, however they spell the name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+pub struct FideId(pub NonZeroU32);
+
+impl FideId {
+    /// The tags that hold White's id and Black's.
+    pub const TAGS: [&str; 2] = ["WhiteFideId", "BlackFideId"];
+
+    /// Reads the digits of an id. Collections write 0 or a dash for a player who has none.
+    pub fn read(text: &str) -> Option<FideId> {
+        text.trim().parse().ok().map(FideId)
+    }
+
+    pub fn from_tags(tags: &Tags, color: Color) -> Option<FideId> {
+        let [white, black] = FideId::TAGS;
+        FideId::read(tags.get(color.fold_wb(white, black))?)
+    }
+}
+
+impl fmt::Display for FideId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }

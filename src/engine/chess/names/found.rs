@@ -8,7 +8,8 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::people::{best_of, has_same_first_name};
-use super::{FideId, NameQuery, People, Person, PlayerSpelling, Resemblance};
+use super::{NameQuery, People, Person, PlayerSpelling, Resemblance};
+use crate::chess::FideId;
 
 impl People {
     /// Returns the people whose games `player(query)` selects, with the most games first.

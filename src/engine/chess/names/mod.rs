@@ -5,11 +5,10 @@
 //! duplicates all ask it, so they agree.
 //!
 //! A [`PlayerName`] is a text parsed into [`NameWord`]s. [`People`] groups the spellings of a corpus into [`Person`]s,
-//! by name, [`FideId`] and [`Career`], and a [`NameQuery`] selects among them. [`Resemblance`] suggests names that
+//! by name, [`FideId`](crate::chess::FideId) and [`Career`], and a [`NameQuery`] selects among them. [`Resemblance`] suggests names that
 //! grouping kept apart, and [`Renames`] records the changes that a user has asked for.
 
 mod career;
-mod fide_id;
 mod found;
 mod likeness;
 mod name_query;
@@ -21,7 +20,6 @@ mod renames;
 mod tests;
 
 pub use self::career::{Career, Continuity};
-pub use self::fide_id::FideId;
 pub use self::found::{FoundPerson, FoundSpellings};
 pub use self::likeness::{Resemblance, ResemblanceFilter, sound_keys};
 pub use self::name_query::NameQuery;

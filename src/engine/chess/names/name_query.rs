@@ -5,9 +5,9 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::FideId;
 use super::name_word::{NameWord, in_latin_letters};
 use super::player_name::{NameKind, NameSplit, PlayerName};
+use crate::chess::FideId;
 
 /// The argument of the predicate `player`. Two queries are equal if their texts are.
 #[derive(Clone, Debug)]

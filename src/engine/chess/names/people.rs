@@ -11,7 +11,8 @@ use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
 use super::player_name::{NameKind, NameSplit, PlayerName};
-use super::{Career, Continuity, FideId};
+use super::{Career, Continuity};
+use crate::chess::FideId;
 
 /// People are indexed by their surname and up to this many letters of their first name.
 const INDEXED_LETTERS: usize = 3;

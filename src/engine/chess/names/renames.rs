@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use shakmaty::Color;
 
-use super::FideId;
-use crate::chess::Game;
+use crate::chess::{FideId, Game};
 
 /// The new name for each old one. All pairs apply at once, so two names can be exchanged.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

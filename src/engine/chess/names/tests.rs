@@ -1,6 +1,7 @@
 //! These tests check how names are matched, grouped into people, compared for likeness and renamed.
 
 use super::*;
+use crate::chess::FideId;
 
 fn query(text: &str) -> NameQuery {
     NameQuery::new(text).unwrap()

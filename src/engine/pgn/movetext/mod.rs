@@ -11,7 +11,6 @@ pub mod engine_comment;
 pub mod letters;
 pub mod profile;
 pub mod readings;
-pub mod salvage;
 pub mod spelling;
 #[cfg(test)]
 mod spelling_tests;
@@ -404,4 +403,13 @@ fn move_number(text: &[u8]) -> Option<(i64, usize)> {
     }
     (text.get(len) == Some(&b'.'))
         .then(|| (number, len + if text[len..].starts_with(b"...") { 3 } else { 1 }))
+}
+
+/// The user's options that affect how PGN is parsed.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// The piece letters that the input uses, or `None` for English.
+    pub letters: Option<letters::PieceLetters>,
+    /// Whether to keep a game up to its first move that cannot be played, instead of refusing it.
+    pub salvage: bool,
 }

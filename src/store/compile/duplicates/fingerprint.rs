@@ -6,6 +6,7 @@
 use std::num::{NonZeroU16, NonZeroU32};
 
 use plyscan_engine::chess::{AnnotationKind, Clock, Date, FideId, Game, Outcome, Round, Tags, TimeOfDay};
+use plyscan_engine::pgn::letters_and_digits;
 use shakmaty::{ByColor, Color};
 use twox_hash::XxHash3_64;
 
@@ -184,13 +185,8 @@ fn is_link_to_game(link: &str) -> bool {
     }
 }
 
-/// Returns the letters and digits of a text, in lower case. Tags that differ only in other characters count as equal.
-pub fn letters(text: &str) -> String {
-    text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
 fn hash_letters(text: &str) -> ValueHash {
-    hash_bytes(letters(text).as_bytes())
+    hash_bytes(letters_and_digits(text).as_bytes())
 }
 
 fn hash_bytes(bytes: &[u8]) -> ValueHash {

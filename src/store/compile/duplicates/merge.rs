@@ -5,9 +5,9 @@
 
 use foldhash::HashMap;
 use plyscan_engine::chess::{Annotation, AnnotationKind, Clock, Game, Outcome, PlayerName, Round, Tags};
-use plyscan_engine::pgn;
+use plyscan_engine::pgn::{self, letters_and_digits};
 
-use super::fingerprint::{hash_notes, letters};
+use super::fingerprint::hash_notes;
 
 /// The prefix of a tag that keeps a value that contradicts the game's own, as in `OtherEvent`.
 const OTHER: &str = "Other";
@@ -154,7 +154,9 @@ fn merge_values(name: &str, own: &str, copy: &str) -> TagMerge {
             let numbers = |text| Round::read(text).0.iter().filter(|&&number| number != 0).count();
             longer(numbers(own), numbers(copy))
         }
-        "Event" | "Site" | "Round" | "Opening" if letters(own) == letters(copy) => TagMerge::KeepOwn,
+        "Event" | "Site" | "Round" | "Opening" if letters_and_digits(own) == letters_and_digits(copy) => {
+            TagMerge::KeepOwn
+        }
         _ => TagMerge::KeepBoth,
     }
 }

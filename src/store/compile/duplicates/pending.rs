@@ -8,7 +8,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use plyscan_engine::chess::{Annotation, AnnotationKind, Game, GameId, Header, Keyword, Outcome};
+use plyscan_engine::chess::{Annotation, Game, GameId, Header, Keyword, Outcome};
 use serde::{Deserialize, Serialize};
 
 use super::merge::merge;
@@ -41,45 +41,30 @@ struct StoredCopy {
     clocks: Vec<u32>,
     elapsed: Vec<u32>,
     evals: Vec<u32>,
-    annotations: Vec<StoredAnnotation>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredAnnotation {
-    ply: usize,
-    kind: usize,
-    text: Box<str>,
+    annotations: Vec<Annotation>,
 }
 
 impl StoredCopy {
     fn from_game(game: &Game) -> StoredCopy {
-        let annotation = |own: &Annotation| StoredAnnotation {
-            ply: own.ply,
-            kind: own.kind as usize,
-            text: own.text.clone(),
-        };
         StoredCopy {
             tags: game.tags.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
             outcome: game.header.outcome.index(),
             clocks: bytemuck::cast_slice(&game.clocks).to_vec(),
             elapsed: bytemuck::cast_slice(&game.elapsed).to_vec(),
             evals: bytemuck::cast_slice(&game.evals).to_vec(),
-            annotations: game.annotations.iter().map(annotation).collect(),
+            annotations: game.annotations.clone(),
         }
     }
 
     /// Rebuilds the copy as a game. Its header has the copy's outcome, and is otherwise that of the original.
     fn into_game(self, original: &Game) -> Game {
-        let annotation = |StoredAnnotation { ply, kind, text }| {
-            Some(Annotation { ply, kind: *AnnotationKind::ALL.get(kind)?, text })
-        };
         let tags = self.tags.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
         let outcome = Outcome::from_index(self.outcome).unwrap_or_default();
         Game {
             clocks: bytemuck::cast_slice(&self.clocks).to_vec(),
             elapsed: bytemuck::cast_slice(&self.elapsed).to_vec(),
             evals: bytemuck::cast_slice(&self.evals).to_vec(),
-            annotations: self.annotations.into_iter().filter_map(annotation).collect(),
+            annotations: self.annotations,
             ..Game::from_moves(tags, Header { outcome, ..original.header }, original.score())
         }
     }

@@ -5,7 +5,6 @@ pub mod codec;
 pub mod facts;
 pub mod headers;
 pub mod manifest;
-pub mod packed_games;
 pub mod part;
 pub mod records;
 pub mod stored;

@@ -6,63 +6,33 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use plyscan_engine::chess::{FideId, Keyword, MoveWord, Planes, Ply, State, Tags};
-use shakmaty::{Bitboard, ByColor, CastlingMode, Color, Square};
+use plyscan_engine::chess::{FideId, Ply, State, Tags};
+use shakmaty::{ByColor, CastlingMode, Color};
+
+use crate::columns::board::Packed;
 
 /// The starting position of a Chess960 game, or of a game from a set-up position.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Start {
-    planes: [u64; 4],
-    halfmove_clock: u32,
-    move_number: u32,
-    /// This field and `phase` are never read. They exist because the first 48 bytes were laid out like SQL's `board`.
-    last_move: MoveWord,
-    /// The files of the rooks that may castle.
-    white_castling: u8,
-    black_castling: u8,
-    /// The square of a legal en passant capture, or 0.
-    en_passant: u8,
-    black_to_move: u8,
-    phase: u8,
-    is_chess960: u8,
+    board: Packed,
     pub game: u32,
     unused: u32,
 }
 
 impl Start {
     pub fn new(game: u32, state: &State, castling_mode: CastlingMode) -> Start {
-        let [white_castling, .., black_castling] = state.castling.0.to_le_bytes();
-        Start {
-            game,
-            planes: state.planes.0,
-            halfmove_clock: state.halfmove_clock,
-            move_number: state.move_number,
-            last_move: MoveWord::NONE,
-            white_castling,
-            black_castling,
-            en_passant: state.en_passant().map_or(0, |square| square as u8),
-            black_to_move: state.turn.is_black().into(),
-            phase: Ply::alone(*state).phase.index() as u8,
-            is_chess960: castling_mode.is_chess960().into(),
-            unused: 0,
-        }
+        let mut board = Packed::new(&Ply::alone(*state));
+        board.is_chess960 = castling_mode.is_chess960().into();
+        Start { board, game, unused: 0 }
     }
 
     pub fn castling_mode(&self) -> CastlingMode {
-        CastlingMode::from_chess960(self.is_chess960 != 0 || self.state().needs_chess960())
+        CastlingMode::from_chess960(self.board.is_chess960 != 0 || self.state().needs_chess960())
     }
 
     pub fn state(&self) -> State {
-        let passed = if self.en_passant == 0 { None } else { Square::try_from(self.en_passant).ok() };
-        State {
-            planes: Planes(self.planes),
-            turn: Color::from_black(self.black_to_move != 0),
-            castling: Bitboard(u64::from(self.white_castling) | u64::from(self.black_castling) << 56),
-            passed,
-            halfmove_clock: self.halfmove_clock,
-            move_number: self.move_number,
-        }
+        self.board.unpack().state
     }
 }
 

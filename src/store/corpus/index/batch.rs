@@ -8,9 +8,8 @@ use arrow::array::BooleanBufferBuilder;
 use plyscan_engine::chess::{Game, Planes};
 use plyscan_engine::cpu::VectorLevel;
 
-use super::bit_columns::columns;
+use super::bit_columns::{ENDING_COLUMNS, columns, ends_without_moves};
 use super::departures::{self, Departures};
-use super::endings;
 use super::materials::MaterialLists;
 use super::positions::OpeningLines;
 use super::skip::{self, Summary};
@@ -54,14 +53,14 @@ impl IndexBatch {
             #[inline(always)]
             || {
                 for (game, last) in games.iter().zip(last_boards) {
-                    let score = game.score();
+                    let moves = game.score();
                     index_batch.games.push(GameBits {
-                        summary: Summary::new(score, &last),
-                        departures: Departures::new(score),
-                        ends_without_moves: endings::ends_without_moves(score, &last),
+                        summary: Summary::new(moves, &last),
+                        departures: Departures::new(moves),
+                        ends_without_moves: ends_without_moves(moves, &last),
                     });
                     index_batch.lines.push(game);
-                    index_batch.materials.push(score.words, last);
+                    index_batch.materials.push(moves.words, last);
                 }
             },
         );
@@ -74,6 +73,6 @@ pub fn bit_parts(games: &[GameBits]) -> [(Part, Vec<u64>); 3] {
     [
         (Part::Skip, columns(games, skip::column_count(), |game, word| game.summary.0[word])),
         (Part::Departures, columns(games, departures::COLUMNS, |game, _| game.departures.0)),
-        (Part::Endings, columns(games, endings::COLUMNS, |game, _| game.ends_without_moves.into())),
+        (Part::Endings, columns(games, ENDING_COLUMNS, |game, _| game.ends_without_moves.into())),
     ]
 }

@@ -2,7 +2,10 @@
 //!
 //! The skip index, the pawn departures and the endings share this layout. The games are divided into blocks, and a
 //! block is stored column by column, so a search reads only the columns that it tests. Each column is padded to whole
-//! 64-bit words.
+//! 64-bit words. The endings are the simplest such index, and are computed here too.
+
+use plyscan_engine::chess::{GameMoves, Planes, is_checked};
+use shakmaty::{Bitboard, Position, attacks};
 
 use crate::Result;
 use crate::corpus::Morsel;
@@ -53,4 +56,32 @@ impl Morsel {
         let word = first / 64 * columns + column * games.div_ceil(64) + (self.range().start - first) / 64;
         stored.values(word * 8, self.len().div_ceil(64)).map(Some)
     }
+
+    /// Returns a bit for each game, set if its final position has no legal move. Returns `None` if the segment lacks
+    /// this index.
+    pub fn mate_or_stalemate_games(&self) -> Result<Option<&[u64]>> {
+        self.bit_column(Part::Endings, ENDING_COLUMNS, 0)
+    }
+}
+
+/// The endings index has one column, which says whether a game ends in mate or stalemate. With it, a search for either
+/// can skip the other games without replaying them.
+pub const ENDING_COLUMNS: usize = 1;
+
+/// Returns whether the side to move has no legal move at the end of the game. `last` is the game's final board.
+#[inline(always)]
+pub fn ends_without_moves(moves: GameMoves<'_>, last: &Planes) -> bool {
+    let turn = moves.turn_at(moves.words.len());
+    // The king nearly always has a legal step, and finding one is quicker than generating all moves.
+    let can_step = last.pieces(turn.king()).first().is_some_and(|king| {
+        let mut steps = (attacks::king_attacks(king) & !last.side(turn)).into_iter();
+        steps.any(|to| {
+            !is_checked(
+                &(last.without(king).without(to) ^ Planes::only(turn.king(), Bitboard::from(to).0)),
+                turn,
+            )
+        })
+    });
+    let position = || moves.state_at(moves.words.len())?.to_chess();
+    !can_step && position().is_some_and(|position| position.legal_moves().is_empty())
 }

@@ -42,7 +42,7 @@ static TOUCHED: [u16; MoveWord::QUIET] = {
 
 impl Departures {
     #[inline(always)]
-    pub fn new(score: GameMoves<'_>) -> Departures {
+    pub fn new(moves: GameMoves<'_>) -> Departures {
         let (mut order, mut gone, mut home) = ([0u16; 2 * PAWNS], 0, u16::MAX);
         // A branch on whether a move is a departure would be unpredictable. So every move is written to the next
         // entry, and only a departure advances the count.
@@ -51,10 +51,10 @@ impl Departures {
             gone += usize::from(home & squares != 0);
             home &= !squares;
         };
-        HomePawns::from_planes(&score.start.planes)
+        HomePawns::from_planes(&moves.start.planes)
             .vacated()
             .for_each(|square| touch(1 << pawn_number(square)));
-        score.words.iter().for_each(|word| touch(TOUCHED[word.quiet_index()]));
+        moves.words.iter().for_each(|word| touch(TOUCHED[word.quiet_index()]));
         let mut ordinals = !0;
         for (ordinal, leaving) in (0..PAWNS as u64).zip(order).take(gone) {
             ordinals ^= (15 - ordinal) << (leaving.trailing_zeros() as usize % PAWNS * ORDER_BITS);

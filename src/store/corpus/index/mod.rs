@@ -3,7 +3,6 @@
 pub mod batch;
 pub mod bit_columns;
 pub mod departures;
-pub mod endings;
 pub mod materials;
 pub mod positions;
 pub mod skip;

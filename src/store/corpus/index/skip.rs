@@ -147,23 +147,23 @@ impl Summary {
 
     /// Computes the features of a game. `last` is the game's final board.
     #[inline(always)]
-    pub fn new(score: GameMoves<'_>, last: &Planes) -> Summary {
+    pub fn new(moves: GameMoves<'_>, last: &Planes) -> Summary {
         let mut summary = Summary([0; _]);
-        if score.start.planes != Planes::INITIAL {
+        if moves.start.planes != Planes::INITIAL {
             for piece in PIECES {
-                score
+                moves
                     .start
                     .planes
                     .pieces(piece)
                     .for_each(|square| summary.add(Feature::Stood(piece, square)));
             }
-            summary.add_counts(&score.start.planes);
+            summary.add_counts(&moves.start.planes);
         }
-        for (ply, word) in score.words.iter().enumerate() {
+        for (ply, word) in moves.words.iter().enumerate() {
             let column = usize::from(ARRIVALS[word.quiet_index()]);
             match summary.0.get_mut(column / 64) {
                 Some(bits) => *bits |= 1 << (column % 64),
-                None => summary.add_special(score, ply),
+                None => summary.add_special(moves, ply),
             }
         }
         // Between promotions the counts can only fall, so their extremes lie at a promotion, the start or the end.
@@ -172,16 +172,16 @@ impl Summary {
     }
 
     /// Adds the features of the castling move or promotion that is played from this ply.
-    fn add_special(&mut self, score: GameMoves<'_>, ply: usize) {
-        let Some(parts) = score.words[ply].parts() else { return };
+    fn add_special(&mut self, moves: GameMoves<'_>, ply: usize) {
+        let Some(parts) = moves.words[ply].parts() else { return };
         if let Some(wing) = parts.wing() {
             self.add(Feature::Stood(parts.color.king(), parts.target()));
             self.add(Feature::Stood(parts.color.rook(), wing.rook_to(parts.color)));
         } else if let Some(role) = parts.promotion() {
             self.add(Feature::Stood(role.of(parts.color), parts.to));
-            let before = score.planes_at(ply);
+            let before = moves.planes_at(ply);
             self.add_counts(&before);
-            self.add_counts(&(before ^ *score.words[ply].delta()));
+            self.add_counts(&(before ^ *moves.words[ply].delta()));
         }
     }
 

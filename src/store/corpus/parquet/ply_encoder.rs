@@ -57,21 +57,21 @@ fn from_keys(column: PlyColumn, ids: &[GameId], games: &[Game]) -> ChunkContents
     let (mut row_encoder, mut runs) = (RowEncoder::default(), RunEncoder::default());
     let (mut buffer, mut keys, mut rows_done) = (Vec::new(), Vec::new(), 0);
     for (&id, game) in ids.iter().zip(games) {
-        let score = game.score();
+        let moves = game.score();
         let is_constant = match column {
             PlyColumn::Clock => game.clocks.is_empty(),
             PlyColumn::EvalCentipawns | PlyColumn::EvalMate => game.evals.is_empty(),
             _ => column == PlyColumn::GameId,
         };
         keys.clear();
-        let plies = 0..if is_constant { 1 } else { score.positions() };
-        column.keys(&mut PlyRows::new(id, score, plies, &mut buffer), &mut keys);
+        let plies = 0..if is_constant { 1 } else { moves.positions() };
+        column.keys(&mut PlyRows::new(id, moves, plies, &mut buffer), &mut keys);
         if by_rows {
             row_encoder.push(column, &keys);
         } else {
             runs.push(rows_done, &keys);
         }
-        rows_done += score.positions() as u32;
+        rows_done += moves.positions() as u32;
     }
     if by_rows { row_encoder.finish(column) } else { runs.finish(column, rows_done) }
 }

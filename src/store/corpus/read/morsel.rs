@@ -158,10 +158,10 @@ impl Morsel {
                 )
             }
             GameColumn::Score => {
-                let scores = self.scores(Sidecars::NONE)?;
+                let morsel_moves = self.scores(Sidecars::NONE)?;
                 score::array(
                     &each()
-                        .map(|index| Ok((self.id(index), scores.get(index)?)))
+                        .map(|index| Ok((self.id(index), morsel_moves.get(index)?)))
                         .collect::<Result<Vec<_>>>()?,
                 )?
             }
@@ -203,11 +203,11 @@ impl Morsel {
     /// Returns what [`opening_name`](crate::openings::opening_name) gives for these games, but reads
     /// the tags of only the games that have no named position. The indices must be ascending.
     pub fn opening_names(&self, indices: &[usize]) -> Result<Vec<Option<Cow<'static, str>>>> {
-        let (scores, openings) = (self.scores(Sidecars::NONE)?, Openings::built_in());
+        let (morsel_moves, openings) = (self.scores(Sidecars::NONE)?, Openings::built_in());
         let (mut names, mut unnamed) = (Vec::with_capacity(indices.len()), Vec::new());
         for &index in indices {
-            let score = scores.get(index)?;
-            let opening = openings.of_line(score.start, score.words);
+            let moves = morsel_moves.get(index)?;
+            let opening = openings.of_line(moves.start, moves.words);
             if opening.is_none() {
                 unnamed.push(index);
             }
@@ -298,7 +298,7 @@ impl Morsel {
 
     /// Reads whole games, with their tags, clocks, evaluations and annotations. The indices must be ascending.
     pub fn games(&self, indices: &[usize]) -> Result<Vec<Game>> {
-        let scores = self.scores(Sidecars::ALL)?;
+        let morsel_moves = self.scores(Sidecars::ALL)?;
         let readers = STORED_FIELDS
             .into_iter()
             .map(|field| Ok((field, self.values(field)?)))
@@ -307,7 +307,7 @@ impl Morsel {
         let game = |(&index, tags)| {
             let value =
                 |wanted| readers.iter().find(|(field, _)| *field == wanted).and_then(|(_, read)| read(index));
-            scores.to_game(index, tags, header(value))
+            morsel_moves.to_game(index, tags, header(value))
         };
         indices.iter().zip(tags).map(game).collect()
     }

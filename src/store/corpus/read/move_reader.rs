@@ -17,7 +17,7 @@ const CACHE_LINE: usize = 64;
 const DENSE: u32 = 16;
 
 pub struct MoveReader<'a, 'g> {
-    scores: &'a MorselMoves<'a>,
+    morsel: &'a MorselMoves<'a>,
     /// The selection, as one word of bits for each group of 64 games.
     groups: &'g [u64],
     /// The index of the current group. `remaining` has the bits of its games that are still to be read.
@@ -35,7 +35,7 @@ pub struct MoveReader<'a, 'g> {
 impl<'a> MorselMoves<'a> {
     pub fn reader<'g>(&'a self, games: &'g Bits) -> MoveReader<'a, 'g> {
         MoveReader {
-            scores: self,
+            morsel: self,
             groups: games.words(),
             group: usize::MAX,
             remaining: 0,
@@ -64,20 +64,20 @@ impl<'a> MoveReader<'a, '_> {
         if self.remaining == 0 && !self.start_group()? {
             return Ok(None);
         }
-        let (scores, index) = (self.scores, 64 * self.group + self.remaining.trailing_zeros() as usize);
+        let (morsel, index) = (self.morsel, 64 * self.group + self.remaining.trailing_zeros() as usize);
         self.remaining &= self.remaining - 1;
         for &line in self.ahead.iter().skip(self.prefetched).take(self.lines_per_game) {
-            scores.segment.moves.prefetch(line);
+            morsel.segment.moves.prefetch(line);
         }
         self.prefetched += self.lines_per_game;
 
-        let range = scores.move_range(index..index + 1);
+        let range = morsel.move_range(index..index + 1);
         let checked = self.moves.get(range.start.wrapping_sub(self.offset)..);
         let words = match checked.and_then(|moves| moves.get(..range.len())) {
-            Some(words) if !scores.hides_moves => words,
-            _ => &scores.moves_at(range.clone())?[..range.len()],
+            Some(words) if !morsel.hides_moves => words,
+            _ => &morsel.moves_at(range.clone())?[..range.len()],
         };
-        Ok(Some((index, scores.with_words(index, words))))
+        Ok(Some((index, morsel.with_words(index, words))))
     }
 
     fn group_after(&self, group: usize) -> Option<usize> {
@@ -88,7 +88,7 @@ impl<'a> MoveReader<'a, '_> {
     fn selected_span(&self, group: usize) -> Range<usize> {
         let chosen = self.groups[group];
         let games = 64 * group + chosen.trailing_zeros() as usize..64 * group + chosen.ilog2() as usize + 1;
-        self.scores.move_range(games)
+        self.morsel.move_range(games)
     }
 
     /// Advances to the next group that has a selected game. Returns false if there is none.
@@ -96,12 +96,12 @@ impl<'a> MoveReader<'a, '_> {
     fn start_group(&mut self) -> Result<bool> {
         let Some(group) = self.group_after(self.group) else { return Ok(false) };
         (self.group, self.remaining) = (group, self.groups[group]);
-        if self.scores.hides_moves {
+        if self.morsel.hides_moves {
             return Ok(true);
         }
         if self.remaining.count_ones() >= DENSE {
             let range = self.selected_span(group);
-            (self.offset, self.moves) = (range.start, self.scores.moves_at(range)?);
+            (self.offset, self.moves) = (range.start, self.morsel.moves_at(range)?);
         }
         self.ahead.clear();
         match self.group_after(group) {
@@ -110,7 +110,7 @@ impl<'a> MoveReader<'a, '_> {
             }
             Some(next) => {
                 for index in Bits::ones_of(self.groups[next]).map(|bit| 64 * next + bit) {
-                    self.look_ahead(self.scores.move_range(index..index + 1));
+                    self.look_ahead(self.morsel.move_range(index..index + 1));
                 }
             }
             None => {}
@@ -126,7 +126,7 @@ impl<'a> MoveReader<'a, '_> {
         /// The most cache lines that are queued for one group. More would not stay in the cache.
         const MAX_LINES: usize = 512;
         let bytes = range.start * size_of::<MoveWord>()..range.end * size_of::<MoveWord>();
-        let pages = self.scores.segment.moves.whole_pages(bytes);
+        let pages = self.morsel.segment.moves.whole_pages(bytes);
         let first = self.ahead.last().map_or(0, |last| last + CACHE_LINE).max(pages.start) / CACHE_LINE;
         let end = (pages.end / CACHE_LINE).min(first + MAX_LINES - self.ahead.len());
         self.ahead.extend((first..end).map(|line| line * CACHE_LINE));

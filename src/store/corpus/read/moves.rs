@@ -105,9 +105,9 @@ impl Morsel {
 
     /// Returns the morsel's range of rows in the plies Parquet file.
     pub(crate) fn ply_rows(&self) -> Result<Range<usize>> {
-        let scores = self.scores(Sidecars::NONE)?;
-        let first = scores.offsets[0] as usize + self.range().start;
-        Ok(first..first + (0..self.len()).map(|index| scores.positions(index)).sum::<usize>())
+        let morsel_moves = self.scores(Sidecars::NONE)?;
+        let first = morsel_moves.offsets[0] as usize + self.range().start;
+        Ok(first..first + (0..self.len()).map(|index| morsel_moves.positions(index)).sum::<usize>())
     }
 }
 
@@ -178,9 +178,9 @@ impl MorselMoves<'_> {
     #[inline(always)]
     pub fn get(&self, index: usize) -> Result<GameMoves<'_>> {
         let words = self.moves_at(self.move_range(index..index + 1))?;
-        let mut score = self.with_words(index, &words[..self.plies[index].into()]);
-        self.add_sidecars(index, &mut score)?;
-        Ok(score)
+        let mut moves = self.with_words(index, &words[..self.plies[index].into()]);
+        self.add_sidecars(index, &mut moves)?;
+        Ok(moves)
     }
 
     /// Builds a game's [`GameMoves`] from `words`. The sidecars are left out, which lets the caller construct the value

@@ -134,9 +134,9 @@ fn verify_indexes(morsel: &Morsel, games: &[Game], index_batch: &IndexBatch) -> 
             }
         }
     }
-    let (scores, mut before) = (morsel.scores(Sidecars::NONE)?.with_checks()?, 0);
+    let (morsel_moves, mut before) = (morsel.scores(Sidecars::NONE)?.with_checks()?, 0);
     for (index, game) in games.iter().enumerate() {
-        let Some(stored) = scores.get(index)?.checks else { break };
+        let Some(stored) = morsel_moves.get(index)?.checks else { break };
         if (0..game.words.len()).any(|word| stored.get(word) != index_batch.checks.get_bit(before + word)) {
             return disagrees(Part::Checks);
         }

@@ -13,6 +13,7 @@ use indexmap::IndexSet;
 use plyscan_engine::chess::{GameId, Sidecar};
 use shakmaty::Color;
 
+use super::group::PackedGames;
 use super::segment_file::{SegmentFile, Spool};
 use crate::Result;
 use crate::columns::{GameColumn, PlyColumn};
@@ -22,7 +23,6 @@ use crate::corpus::format::headers::{BLOCK_GAMES, ScoreHeader};
 use crate::corpus::format::manifest::{
     FORMAT_VERSION, GAMES, PLIES, REJECTS, SEGMENT, SegmentEntry, file_path,
 };
-use crate::corpus::format::packed_games::PackedGames;
 use crate::corpus::format::part::Part;
 use crate::corpus::format::records::Oversize;
 use crate::corpus::index::batch::{GameBits, bit_parts};

@@ -119,7 +119,7 @@ const OTHERS: [(Field, &[&str]); 9] = [
 pub fn column_key(name: &str) -> String {
     let is_group = |group: &str| ["players", "headers", "header", "tags", "game"].contains(&group);
     let name = name.split_once('.').filter(|(group, _)| is_group(group)).map_or(name, |(_, rest)| rest);
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    pgn::letters_and_digits(name)
 }
 
 /// Returns the standard tag that the column key `key` spells, if there is one.

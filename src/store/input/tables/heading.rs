@@ -18,8 +18,6 @@ use crate::input::instant;
 use crate::input::instant::DateNotation;
 use crate::table::{Cells, is_footer, is_missing, is_spreadsheet_error, whole_number};
 
-const SIDES: [Color; 2] = [Color::White, Color::Black];
-
 /// The meaning of each column in a table of games.
 #[derive(Clone, Debug)]
 pub struct Heading {
@@ -54,7 +52,8 @@ impl Notation {
             }
             let tag = |name: &str| heading.cell(cells, &Field::Tag(name.to_owned()));
             results.extend(tag("Result"));
-            scores.extend(SIDES.into_iter().filter_map(|color| heading.cell(cells, &Field::Score(color))));
+            scores
+                .extend(Color::ALL.into_iter().filter_map(|color| heading.cell(cells, &Field::Score(color))));
             dates.extend(tag("Date").or(tag("UTCDate")).or(heading.cell(cells, &Field::Instant)));
         }
         Notation {
@@ -346,7 +345,7 @@ impl Heading {
             (None, _) if moves_state_result => {}
             // The cell is kept as the result, so that the PGN reader warns that it is not one.
             (None, None) => {
-                let [white, black] = SIDES.map(|color| self.cell(cells, &Field::Score(color)));
+                let [white, black] = Color::ALL.map(|color| self.cell(cells, &Field::Score(color)));
                 let scores = match (white, black) {
                     (Some(white), Some(black)) => Some(Cow::Owned(format!("White {white}, Black {black}"))),
                     (white, black) => white.or(black),
@@ -367,9 +366,9 @@ impl Heading {
     /// Reads the result from the scores of both sides, or of the one side that has a score in this row.
     fn result_by_scores(&self, cells: &Cells) -> Result<Option<&'static str>, Defect> {
         let scale = self.notation.score_numbers.scale_of_scores();
-        let scores = SIDES.map(|color| self.cell(cells, &Field::Score(color)));
+        let scores = Color::ALL.map(|color| self.cell(cells, &Field::Score(color)));
         let has_two_numbers = scores.iter().flatten().filter_map(|score| results::points(score)).count() == 2;
-        for (color, score) in SIDES.into_iter().zip(&scores) {
+        for (color, score) in Color::ALL.into_iter().zip(&scores) {
             let Some(number) = score.as_deref().and_then(results::points) else { continue };
             // Two numbers are compared without a scale, but beside a -1 the `0,0` of other rows is a draw.
             let needs_scale = !has_two_numbers || number == -1.0;

@@ -4,7 +4,6 @@ pub mod column_summary;
 pub mod csv;
 pub mod fields;
 pub mod heading;
-pub mod last_row;
 pub mod move_list;
 pub mod parquet;
 pub mod parquet_pages;

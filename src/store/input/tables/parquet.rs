@@ -29,7 +29,7 @@ use super::heading::Heading;
 use super::parquet_pages::{BATCH_BYTES, MeteredPages};
 use crate::input::error::no_games;
 use crate::input::raw::{Push, RawKind, RawRecord};
-use crate::input::unpack::counted::Counted;
+use crate::input::unpack::readers::Counted;
 use crate::table::Cells;
 
 const BATCH_ROWS: usize = 128;

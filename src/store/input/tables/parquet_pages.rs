@@ -13,7 +13,7 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::reader::{ChunkReader, Length};
 
-use crate::input::unpack::counted::Counted;
+use crate::input::unpack::readers::Counted;
 
 /// The most bytes that the pages of one batch, or of one row, may unpack to. DuckDB writes pages of up to 100 MB.
 pub const BATCH_BYTES: usize = 256 << 20;

@@ -4,6 +4,7 @@
 //! not settle the result.
 
 use plyscan_engine::chess::Tags;
+use plyscan_engine::pgn::letters_and_digits;
 use shakmaty::Color;
 
 const DRAW: &str = "1/2-1/2";
@@ -28,10 +29,6 @@ const DRAWS: [&str; 13] = [
 
 fn win_for(color: Color) -> &'static str {
     color.fold_wb("1-0", "0-1")
-}
-
-fn letters(cell: &str) -> String {
-    cell.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 fn is_draw(letters: &str) -> bool {
@@ -85,7 +82,7 @@ pub fn from_result_cell(cell: &str, scale: Option<Scale>) -> Option<&'static str
         (Some(scale), Some(points)) => scale.result(points, Color::White),
         // Excel takes `1-0` for January 2000.
         _ if cell == "Jan-00" => Some(win_for(Color::White)),
-        _ if cell.starts_with(char::is_alphabetic) => from_words(&letters(cell)),
+        _ if cell.starts_with(char::is_alphabetic) => from_words(&letters_and_digits(cell)),
         _ => None,
     }
 }
@@ -109,7 +106,7 @@ pub fn from_winner(winner: &str, tags: &Tags) -> Option<&'static str> {
     if let Some(color) = Color::ALL.into_iter().find(is_player) {
         return Some(win_for(color));
     }
-    match &*letters(winner) {
+    match &*letters_and_digits(winner) {
         "w" => Some(win_for(Color::White)),
         "b" => Some(win_for(Color::Black)),
         "d" | "none" | "nobody" => Some(DRAW),
@@ -119,7 +116,7 @@ pub fn from_winner(winner: &str, tags: &Tags) -> Option<&'static str> {
 
 /// Returns a draw if `ending` shows that a game without a winner was drawn.
 pub fn without_winner(ending: &str) -> Option<&'static str> {
-    let letters = letters(ending);
+    let letters = letters_and_digits(ending);
     // A player whose opponent cannot mate draws when the flag falls.
     (is_draw(&letters) || matches!(&*letters, "outoftime" | "timeout")).then_some(DRAW)
 }
@@ -149,7 +146,7 @@ pub fn from_score(cell: &str, color: Color, scale: Option<Scale>) -> Option<&'st
     if let Some(points) = points(cell) {
         return scale?.result(points, color);
     }
-    match &*letters(cell) {
+    match &*letters_and_digits(cell) {
         "win" | "won" => Some(win_for(color)),
         "loss" | "lose" | "lost" | "checkmated" | "resigned" | "timeout" | "abandoned" => {
             Some(win_for(!color))

@@ -9,8 +9,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use sevenz_rust2::{Archive, ArchiveReader, EntryDecision, Password};
 
 use super::format::{self, Container};
-use super::padded::skip_zeros;
-use super::peeked::Peeked;
+use super::readers::{Peeked, skip_zeros};
 use super::window::DecoderWindow;
 use crate::input::error::{cut_off, damaged, past_limit};
 

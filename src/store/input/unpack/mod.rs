@@ -5,10 +5,8 @@
 //! decoders' windows are limited, which bounds the memory that they take.
 
 pub mod archives;
-pub mod counted;
 pub mod format;
-pub mod padded;
-pub mod peeked;
+pub mod readers;
 pub mod window;
 pub mod zip;
 
@@ -23,20 +21,16 @@ use plyscan_engine::encoding::{decoded, decoded_from};
 use plyscan_engine::pgn::{Splitter, UnixLineEnds};
 
 use self::archives::Member;
-use self::counted::Counted;
-use self::format::{Container, Indexed, TextFormat};
-use self::padded::PaddedStreams;
-use self::peeked::Peeked;
+use self::format::{Container, ExpectedContent, Indexed, TextFormat};
+use self::readers::{Counted, PaddedStreams, Peeked};
 use self::window::{DecoderWindow, WindowedDecoder};
-use super::batch::InputBatch;
+use super::batch::{FileEnd, InputBatch, InputEvent};
 use super::error::{self, Decoding};
-use super::event::{FileEnd, InputEvent};
+use super::json;
 use super::json::game::notation_of;
-use super::names::{self, ExpectedContent};
-use super::raw::{RawKind, RawRecord};
+use super::raw::{RawKind, RawRecord, read_lines};
 use super::tables::fields::ChosenColumns;
 use super::tables::{csv, parquet};
-use super::{json, lines};
 use crate::{Error, Result};
 
 /// The most layers of archives and compression that may be nested.
@@ -235,7 +229,7 @@ impl<'a> Unpacker<'a> {
             self.as_file(&name, expected, |this| this.stream(&mut Decoding(&mut content?), layers + 1))
         })?;
         if !is_any_read {
-            return Err(error::no_games(format!("the archive holds no {} file", names::EXAMPLES)));
+            return Err(error::no_games(format!("the archive holds no {} file", format::EXAMPLES)));
         }
         Ok(())
     }
@@ -257,10 +251,10 @@ impl<'a> Unpacker<'a> {
         match format {
             TextFormat::Pgn | TextFormat::Unknown => self.pgn(input),
             TextFormat::Positions => self.records("no line of it is a legal position", |push| {
-                lines::read(input, RawKind::Position, push)
+                read_lines(input, RawKind::Position, push)
             }),
             TextFormat::JsonLines => {
-                self.records(format::NO_GAME_IN_JSON, |push| lines::read(input, RawKind::Json, push))
+                self.records(format::NO_GAME_IN_JSON, |push| read_lines(input, RawKind::Json, push))
             }
             TextFormat::Json { start } => {
                 input.skip(start);

@@ -14,9 +14,9 @@ use plyscan_engine::cpu::prefetch;
 use rayon::prelude::*;
 use shakmaty::ByColor;
 
-use super::listed::Rights;
 use super::read::HAS_HIGHLIGHTS;
 use super::{Highlights, ListedPosition, MoveTotals};
+use crate::columns::board::Rights;
 use crate::corpus::format::codec::put;
 use crate::corpus::format::records::PackedGame;
 
@@ -116,9 +116,9 @@ impl CommonBoards {
 impl OpeningLines {
     #[inline(always)]
     pub fn push(&mut self, game: &Game) {
-        let (score, first_word) = (game.score(), self.words.len());
-        let mut planes = score.start.planes;
-        for &word in score.words.iter().chain([&MoveWord::NONE]) {
+        let (moves, first_word) = (game.score(), self.words.len());
+        let mut planes = moves.start.planes;
+        for &word in moves.words.iter().chain([&MoveWord::NONE]) {
             if !is_early(&planes) {
                 break;
             }

@@ -8,15 +8,11 @@
 //! points to its moves, each of which has [`MoveTotals`] and may have [`Highlights`].
 
 mod build;
-mod highlights;
-mod listed;
 mod read;
 mod totals;
 mod verify;
 
 pub use self::build::{OpeningLines, PositionParts};
-pub use self::highlights::Highlights;
-pub use self::listed::ListedPosition;
-pub use self::read::{PositionIndex, Visit};
-pub use self::totals::MoveTotals;
+pub use self::read::{ListedPosition, PositionIndex, Visit};
+pub use self::totals::{Highlights, MoveTotals};
 pub use self::verify::Audit;

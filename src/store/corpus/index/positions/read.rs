@@ -1,13 +1,16 @@
 //! Looks up positions in a segment's position index, and decodes the moves and games that it lists for them.
 //!
 //! A board that is listed at all is listed with every game of the segment that reaches it. A board that is not listed
-//! may still occur, and the caller must then replay the games.
+//! may still occur, and the caller must then replay the games. The layout of a [`ListedPosition`] is part of the stored
+//! format. The records are sorted by board, so a board is found by binary search.
 
-use plyscan_engine::chess::{MoveWord, Planes};
+use bytemuck::{Pod, Zeroable};
+use plyscan_engine::chess::{MoveWord, Planes, State};
 use plyscan_engine::error::Error;
 
-use super::{Highlights, ListedPosition, MoveTotals};
+use super::{Highlights, MoveTotals};
 use crate::Result;
+use crate::columns::board::Rights;
 use crate::corpus::format::codec::take;
 use crate::corpus::format::part::Part;
 use crate::corpus::format::records::PackedGame;
@@ -139,5 +142,29 @@ impl<'a> PositionIndex<'a> {
 
     pub(super) fn damaged(self) -> Error {
         self.segment.part(Part::Positions).damaged("its position index does not fit its games")
+    }
+}
+
+/// A position in the index. If a board is listed at all, it is listed with every value of [`Rights`] that it has in any
+/// game of the segment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub struct ListedPosition {
+    pub(super) planes: [u64; 4],
+    pub(super) rights: Rights,
+    /// The length in bytes of the position's replies, which begin at `offset` in the part `positions.replies`.
+    pub(super) len: u32,
+    pub(super) offset: u64,
+}
+
+impl ListedPosition {
+    /// Returns a position without replies. Two of these are equal if their positions are by the rule of repetition.
+    pub fn new(state: &State) -> ListedPosition {
+        ListedPosition { planes: state.planes.0, rights: Rights::from_state(state), len: 0, offset: 0 }
+    }
+
+    /// Returns the position, with the move counters of the start of a game.
+    pub fn state(&self) -> State {
+        self.rights.state(Planes(self.planes))
     }
 }
