@@ -145,6 +145,23 @@ fn check_layers(source: &Crate) {
     assert!(imports > 0);
 }
 
+/// Whoever writes a segment supplies an `Indexer` instead.
+#[test]
+fn the_stored_format_imports_neither_the_kernels_nor_the_language() {
+    let source = Crate::read("src/store");
+    let files = source.0.values().filter(|file| file.path.first().is_some_and(|name| name == "corpus"));
+    let mut engine_modules = BTreeSet::new();
+    for used in files.flat_map(|file| file.uses.iter().chain(file.exports.values())) {
+        if let [name, module, ..] = &used[..]
+            && name == "plyscan_engine"
+        {
+            engine_modules.insert(module.as_str());
+        }
+    }
+    assert!(engine_modules.contains("chess"));
+    assert!(!engine_modules.contains("kernel") && !engine_modules.contains("language"), "{engine_modules:?}");
+}
+
 #[test]
 fn no_files_import_each_other_in_a_circle() {
     for folder in CRATES {

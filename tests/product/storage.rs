@@ -1,7 +1,14 @@
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::Write;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
+
+use plyscan::{Change, Corpus, Error, Mode, Query};
+use plyscan_store::corpus::{Bytes, FileHandle, Manifest, Storage, Transaction};
 
 use crate::support::{ANNOTATED, BINARY, FEW, SAMPLE, Sandbox, in_repository};
 
@@ -50,7 +57,7 @@ fn the_stored_indexes_of_version_2_keep_their_meaning() {
 #[test]
 fn appending_keeps_ids_and_dedupe_skips_what_is_there() {
     let sandbox = Sandbox::with_corpus(FEW);
-    let reader = plyscan::Corpus::open(sandbox.path("c")).unwrap();
+    let reader = Corpus::open(sandbox.path("c")).unwrap();
     sandbox.write("more.pgn", "[White \"New\"] 1. c4 *\n[White \"New\"] 1. c4 *");
     let (_, summary) = sandbox.both(&["compile", FEW, "more.pgn", "-o", "c", "--append", "--dedupe"]);
     assert!(summary.contains("compiled 1 game,") && summary.contains("5 duplicates skipped"), "{summary}");
@@ -101,13 +108,13 @@ fn a_second_writer_is_refused_while_readers_go_on() {
 
 /// The corpus is the old one or the new one, and after the next run the folder holds nothing else.
 fn assert_whole_and_tidied(sandbox: &Sandbox, games: [u64; 2]) {
-    let corpus = plyscan::Corpus::open(sandbox.path("c")).unwrap();
+    let corpus = Corpus::open(sandbox.path("c")).unwrap();
     assert!(games.contains(&corpus.games()), "{} games", corpus.games());
     corpus.verify().unwrap();
     // Windows keeps the files of an open corpus in the trash.
     drop(corpus);
     let mut options = plyscan::CompileOptions::default();
-    options.mode = plyscan::Mode::Overwrite;
+    options.mode = Mode::Overwrite;
     plyscan::compile(&[FEW], sandbox.path("c"), &options).unwrap();
     assert_eq!(sandbox.files("c").len(), 7, "{:?}", sandbox.files("c"));
 }
@@ -118,7 +125,7 @@ fn assert_whole_and_tidied(sandbox: &Sandbox, games: [u64; 2]) {
 fn a_kill_or_a_failure_at_any_point_of_a_commit_leaves_a_whole_corpus() {
     let sandbox = Sandbox::with_corpus(FEW);
     sandbox.write("more.pgn", "1. e4 e5 2. Nf3 *\n".repeat(10));
-    let mut points = std::collections::BTreeSet::new();
+    let mut points = BTreeSet::new();
     for (action, flag, new_games) in [
         ("kill", "--append", 14),
         ("kill", "--overwrite", 10),
@@ -222,4 +229,275 @@ fn damage_to_any_file_is_a_clear_error() {
     sandbox.write("c/plyscan.json", r#"{"format_version": 4, "shape": "new"}"#);
     sandbox.fails(&["info", "c"], "format version 4 is newer");
     sandbox.fails(&["compile", FEW, "-o", "c", "--overwrite"], "format version 4 is newer");
+}
+
+/// A second implementation of storage. It holds the files in memory, maps none, and records each range that is read.
+#[derive(Debug, Default)]
+struct InMemory {
+    files: Mutex<BTreeMap<PathBuf, Vec<u8>>>,
+    reads: Mutex<Vec<(PathBuf, Range<usize>)>>,
+}
+
+#[derive(Debug)]
+struct MemoryStorage(Arc<InMemory>);
+
+struct MemoryFile(Arc<InMemory>, PathBuf);
+
+impl Storage for MemoryStorage {
+    fn path(&self) -> &Path {
+        Path::new("memory")
+    }
+
+    fn read_manifest(&self) -> plyscan::Result<Vec<u8>> {
+        Ok(self.0.files.lock().unwrap()[Path::new("plyscan.json")].clone())
+    }
+
+    fn open(&self, name: &Path, _: u64) -> plyscan::Result<Box<dyn FileHandle>> {
+        Ok(Box::new(MemoryFile(self.0.clone(), name.to_owned())))
+    }
+}
+
+impl FileHandle for MemoryFile {
+    fn read(&self, range: Range<usize>) -> plyscan::Result<Bytes> {
+        let MemoryFile(memory, name) = self;
+        memory.reads.lock().unwrap().push((name.clone(), range.clone()));
+        match memory.files.lock().unwrap().get(name) {
+            Some(bytes) => Ok(Bytes::copy_from_slice(&bytes[range])),
+            None => Err(Error::Io { path: name.clone(), source: std::io::ErrorKind::TimedOut.into() }),
+        }
+    }
+}
+
+/// Loads the files of a folder of the sandbox, and opens them as a corpus.
+fn in_memory(sandbox: &Sandbox, folder: &str) -> (Arc<InMemory>, Corpus) {
+    let memory = Arc::new(InMemory::default());
+    for file in sandbox.files(folder) {
+        let name = Path::new(&file).strip_prefix(folder).unwrap().to_owned();
+        memory.files.lock().unwrap().insert(name, fs::read(sandbox.path(&file)).unwrap());
+    }
+    let storage = Arc::new(MemoryStorage(memory.clone()));
+    let manifest = Manifest::read_from(&*storage).unwrap();
+    (memory, Corpus::in_storage(storage, manifest))
+}
+
+#[test]
+fn another_storage_gives_the_same_answers_for_each_format_version() {
+    let sandbox = Sandbox::with_corpus(SAMPLE);
+    sandbox.ok(&["compile", ANNOTATED, FEW, "-o", "c", "--append"]);
+    sandbox.copy_in("tests/data/corpus-v1", "v1");
+    sandbox.copy_in("tests/data/corpus-v2", "v2");
+    let answers = |corpus: &Corpus| {
+        corpus.verify().unwrap();
+        let query = Query::parse("in_check and queens_off or clock(white, >, 0) or on('n', g1)").unwrap();
+        let games: Vec<_> = corpus.all_games().map(Result::unwrap).collect();
+        let rejects: Vec<_> = corpus.reject_batches().map(Result::unwrap).collect();
+        (games, rejects, corpus.search(&query).map(Result::unwrap).collect::<Vec<_>>())
+    };
+    for folder in ["c", "v1", "v2"] {
+        let mapped = answers(&Corpus::open(sandbox.path(folder)).unwrap());
+        assert!(!mapped.2.is_empty() && answers(&in_memory(&sandbox, folder).1) == mapped, "{folder}");
+    }
+}
+
+#[test]
+fn another_storage_is_asked_only_for_the_parts_that_a_query_needs() {
+    let sandbox = Sandbox::with_corpus(SAMPLE);
+    let (memory, corpus) = in_memory(&sandbox, "c");
+    let take_reads = || std::mem::take(&mut *memory.reads.lock().unwrap());
+    assert_eq!(take_reads(), []);
+
+    let (segment, games) = (Path::new("scan/000000.segment"), Path::new("games/000000.parquet"));
+    let bytes = memory.files.lock().unwrap()[segment].clone();
+    let (body, len) = bytes.split_last_chunk().unwrap();
+    let directory: serde_json::Value =
+        serde_json::from_slice(&body[body.len() - u32::from_le_bytes(*len) as usize..]).unwrap();
+    let parts_read_by = |query: &str| {
+        assert!(corpus.count(&Query::parse(query).unwrap()).unwrap() > 0);
+        let mut names = BTreeSet::new();
+        for (file, range) in take_reads() {
+            assert_eq!(file, segment);
+            let mut parts = directory["parts"].as_object().unwrap().iter();
+            match parts.find(|(_, part)| part["at"] == range.start && part["len"] == range.len()) {
+                Some((name, _)) => drop(names.insert(name.as_str())),
+                None => assert!(range.start as u64 >= directory["sums_at"].as_u64().unwrap(), "{range:?}"),
+            }
+        }
+        names
+    };
+    assert_eq!(parts_read_by("white_elo > 1500"), BTreeSet::from(["headers"]));
+    assert_eq!(parts_read_by("white_elo > 1600"), BTreeSet::new());
+    let for_boards = parts_read_by("queens_off");
+    assert!(for_boards.contains("moves") && !for_boards.contains("players"), "{for_boards:?}");
+
+    // The tags of a game take only some pages of one Parquet file.
+    corpus.pgn(&[0]).unwrap();
+    let tables: Vec<_> = take_reads().into_iter().filter(|(file, _)| file != segment).collect();
+    let pages: BTreeSet<usize> = tables.iter().flat_map(|(_, range)| range.clone().step_by(4096)).collect();
+    assert!(tables.iter().all(|(file, _)| file == games));
+    assert!(
+        (1..memory.files.lock().unwrap()[games].len().div_ceil(4096)).contains(&pages.len()),
+        "{pages:?}"
+    );
+
+    // Damage and a failed read keep their kinds on their way through the Parquet decoder.
+    memory.files.lock().unwrap().get_mut(games).unwrap().iter_mut().for_each(|byte| *byte ^= 1);
+    let error = corpus.pgn(&[0]).unwrap_err();
+    assert!(
+        matches!(&error, Error::Damaged { path, what } if path.ends_with(games) && what.starts_with("the page at")),
+        "{error:?}"
+    );
+    memory.files.lock().unwrap().remove(games);
+    assert!(matches!(corpus.pgn(&[0]), Err(Error::Io { path, .. }) if path == games));
+}
+
+/// Attaches files to each segment in one commit, each with a text in its part `text`, and retires others.
+fn change_attachments(corpus: &Path, attached: &[(&str, &str)], retired: &[&str]) -> plyscan::Result<()> {
+    let (mut transaction, corpus) = Transaction::amend(corpus)?;
+    let entries = corpus.entries().to_vec();
+    drop(corpus);
+    for mut entry in entries {
+        for (name, text) in attached {
+            transaction.attach(&mut entry, name, |file| file.put_part("text", text.as_bytes(), false))?;
+        }
+        entry.attachments.retain(|name, _| !retired.contains(&name.as_str()));
+        transaction.keep(entry);
+    }
+    transaction.commit(None)
+}
+
+/// Verifies the corpus, and lists the attachments of each segment as `name=text`.
+fn attachments(corpus: &Corpus) -> Vec<String> {
+    corpus.verify().unwrap();
+    let mut listed = Vec::new();
+    for (index, entry) in corpus.entries().iter().enumerate() {
+        let segment = corpus.segment(index).unwrap();
+        for name in entry.attachments.keys() {
+            let text = segment.attached_part(name, "text").unwrap().all().unwrap();
+            listed.push(format!("{name}={}", str::from_utf8(text).unwrap()));
+        }
+    }
+    listed
+}
+
+#[test]
+fn a_file_is_attached_and_retired_without_rewriting_its_segment() {
+    let sandbox = Sandbox::new();
+    let (path, open) = (sandbox.path("c"), |name: &str| Corpus::open(sandbox.path(name)).unwrap());
+    for stored in ["tests/data/corpus-v1", "tests/data/corpus-v2"] {
+        sandbox.copy_in(stored, "c");
+        let contents = || {
+            let files = sandbox.files("c").into_iter().filter(|file| !file.contains("plyscan"));
+            files.map(|file| (fs::read(sandbox.path(&file)).unwrap(), file)).collect::<BTreeSet<_>>()
+        };
+        let (before, segments) = (contents(), open("c").entries().len());
+        change_attachments(&path, &[("notes_of_mine", "first")], &[]).unwrap();
+        assert!(contents().is_superset(&before) && contents().len() == before.len() + segments);
+        assert_eq!(attachments(&open("c")), vec!["notes_of_mine=first"; segments]);
+        change_attachments(&path, &[], &["notes_of_mine"]).unwrap();
+        assert_eq!((attachments(&open("c")), contents()), (Vec::new(), before));
+    }
+}
+
+#[test]
+fn a_reader_keeps_the_attachments_that_a_writer_replaces() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let one = Corpus::open(sandbox.path("c")).unwrap();
+    let many = sandbox.path("many");
+    plyscan::join(&vec![one; 10], &many, Mode::Create).unwrap();
+    change_attachments(&many, &[("a", "old")], &[]).unwrap();
+    // A corpus of this many segments opens each only when it is needed.
+    let reader = Corpus::open(&many).unwrap();
+    change_attachments(&many, &[("a", "new")], &[]).unwrap();
+    assert_eq!(attachments(&reader), ["a=old"; 10]);
+    assert_eq!(attachments(&Corpus::open(&many).unwrap()), ["a=new"; 10]);
+    drop(reader);
+    assert_eq!(sandbox.files("many").iter().filter(|file| file.ends_with(".attachment")).count(), 10);
+}
+
+#[test]
+fn an_attachment_is_counted_verified_and_copied_and_never_lost_to_a_rewrite() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let open = |name: &str| Corpus::open(sandbox.path(name)).unwrap();
+    change_attachments(&sandbox.path("c"), &[("extra", "text")], &[]).unwrap();
+    let bytes = fs::read(sandbox.path("c/scan/000001.attachment")).unwrap();
+    let info = sandbox.ok(&["info", "c", "--format", "csv"]);
+    let mut columns = info.lines().next().unwrap().split(',').zip(info.lines().nth(1).unwrap().split(','));
+    assert!(columns.any(|(name, value)| name == "extra_bytes" && value == bytes.len().to_string()), "{info}");
+
+    for at in 0..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 1;
+        sandbox.write("c/scan/000001.attachment", damaged);
+        let error = Corpus::open(sandbox.path("c")).and_then(|corpus| corpus.verify()).unwrap_err();
+        assert!(matches!(error, Error::Damaged { path, .. } if path.ends_with("000001.attachment")), "{at}");
+    }
+    sandbox.write("c/scan/000001.attachment", bytes);
+
+    sandbox.ok(&["join", "c", "c", "-o", "joined"]);
+    assert_eq!(attachments(&open("joined")), ["extra=text"; 2]);
+    Change::clear_rejects(sandbox.path("joined")).unwrap().commit().unwrap();
+    sandbox.ok(&["compile", FEW, "-o", "joined", "--append"]);
+    assert_eq!(
+        (attachments(&open("joined")), open("joined").rejects()),
+        (vec!["extra=text".to_owned(); 2], 1)
+    );
+
+    let (manifest, alpha) = (sandbox.read("joined/plyscan.json"), Query::parse("white_name(Alpha)").unwrap());
+    let joined = sandbox.path("joined");
+    let refusals = [
+        Change::compact(&joined).and_then(Change::commit),
+        Change::remove(&joined, &alpha).and_then(Change::commit),
+        Change::edit(&joined, &alpha, &[("Event", "Edited")]).and_then(Change::commit),
+        Change::subset(&open("joined"), &alpha, sandbox.path("subset"), Mode::Create)
+            .and_then(Change::commit),
+    ];
+    for refusal in refusals {
+        assert!(refusal.unwrap_err().to_string().contains("the attachment \"extra\""));
+    }
+    assert_eq!(sandbox.read("joined/plyscan.json"), manifest);
+
+    // Overwriting retires the attachments with their segments, even if the manifest is lost.
+    fs::remove_file(sandbox.path("joined/plyscan.json")).unwrap();
+    sandbox.ok(&["compile", FEW, "-o", "joined", "--overwrite"]);
+    assert_eq!(sandbox.files("joined").len(), 7);
+}
+
+/// Only a debug build has the fault points. No command attaches files, so this test starts itself as the writer.
+#[cfg(debug_assertions)]
+#[test]
+fn a_fault_at_any_point_leaves_the_old_attachments_or_the_new() {
+    if let Some(corpus) = std::env::var_os("PLYSCAN_TEST_WRITER") {
+        return change_attachments(
+            Path::new(&corpus),
+            &[("added", "new"), ("replaced", "new")],
+            &["retired"],
+        )
+        .unwrap();
+    }
+    let sandbox = Sandbox::with_corpus(FEW);
+    let (path, this_program) = (sandbox.path("c"), std::env::current_exe().unwrap());
+    let arguments = ["a_fault_at_any_point_leaves_the_old_attachments_or_the_new", "--nocapture"];
+    let (old, new) = (["replaced=old", "retired=old"], ["added=new", "replaced=new"]);
+    let mut points = BTreeSet::new();
+    for action in ["kill", "fail"] {
+        for point in 1.. {
+            change_attachments(&path, &[("replaced", "old"), ("retired", "old")], &["added"]).unwrap();
+            assert_eq!(sandbox.files("c").len(), 7 + 2, "{action}:{point} {:?}", sandbox.files("c"));
+            let mut writer = sandbox.program(this_program.to_str().unwrap(), &arguments);
+            writer.env("PLYSCAN_TEST_WRITER", &path).env("PLYSCAN_FAULT", format!("{action}:{point}"));
+            let output = writer.output().unwrap();
+            let log = String::from_utf8(output.stderr).unwrap();
+            let name = log.split("fault point ").nth(1).and_then(|rest| rest.split(['\r', '\n', '"']).next());
+            let after = attachments(&Corpus::open(&path).unwrap());
+            match name {
+                None => assert!(output.status.success() && after == new, "{log}"),
+                Some("retire") => assert_eq!(after, new),
+                Some("clear") => assert!(after == old || after == new),
+                Some(_) => assert_eq!(after, old),
+            }
+            let Some(name) = name else { break };
+            points.insert(name.to_owned());
+        }
+    }
+    assert_eq!(Vec::from_iter(points), ["attach", "clear", "journal", "move", "plyscan.json", "retire"]);
 }
