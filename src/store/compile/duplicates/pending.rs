@@ -6,12 +6,14 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use plyscan_engine::chess::{Annotation, AnnotationKind, Game, GameId, Header, Keyword, Outcome};
+use plyscan_engine::chess::{Annotation, Game, GameId, Header, Keyword, Outcome};
 use serde::{Deserialize, Serialize};
 
 use super::merge::merge;
 use crate::background::check_cancelled;
+use crate::compile::KernelIndexer;
 use crate::corpus::{Corpus, Transaction, whole_games};
 use crate::{Error, Result};
 
@@ -39,52 +41,31 @@ struct StoredCopy {
     clocks: Vec<u32>,
     elapsed: Vec<u32>,
     evals: Vec<u32>,
-    annotations: Vec<StoredAnnotation>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredAnnotation {
-    ply: usize,
-    kind: usize,
-    text: Box<str>,
+    annotations: Vec<Annotation>,
 }
 
 impl StoredCopy {
     fn from_game(game: &Game) -> StoredCopy {
-        let annotation = |own: &Annotation| StoredAnnotation {
-            ply: own.ply,
-            kind: own.kind as usize,
-            text: own.text.clone(),
-        };
         StoredCopy {
             tags: game.tags.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
             outcome: game.header.outcome.index(),
             clocks: bytemuck::cast_slice(&game.clocks).to_vec(),
             elapsed: bytemuck::cast_slice(&game.elapsed).to_vec(),
             evals: bytemuck::cast_slice(&game.evals).to_vec(),
-            annotations: game.annotations.iter().map(annotation).collect(),
+            annotations: game.annotations.clone(),
         }
     }
 
     /// Rebuilds the copy as a game. Its header has the copy's outcome, and is otherwise that of the original.
     fn into_game(self, original: &Game) -> Game {
-        let annotation = |StoredAnnotation { ply, kind, text }| {
-            Some(Annotation { ply, kind: *AnnotationKind::ALL.get(kind)?, text })
-        };
+        let tags = self.tags.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+        let outcome = Outcome::from_index(self.outcome).unwrap_or_default();
         Game {
-            tags: self.tags.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
-            header: Header {
-                outcome: Outcome::from_index(self.outcome).unwrap_or_default(),
-                ..original.header
-            },
             clocks: bytemuck::cast_slice(&self.clocks).to_vec(),
             elapsed: bytemuck::cast_slice(&self.elapsed).to_vec(),
             evals: bytemuck::cast_slice(&self.evals).to_vec(),
-            annotations: self.annotations.into_iter().filter_map(annotation).collect(),
-            start: original.start.clone(),
-            castling_mode: original.castling_mode,
-            words: original.words.clone(),
-            phases: original.phases,
+            annotations: self.annotations,
+            ..Game::from_moves(tags, Header { outcome, ..original.header }, original.score())
         }
     }
 }
@@ -117,7 +98,7 @@ impl PendingCopies {
             return Ok(0);
         }
         self.locations.sort_unstable();
-        let corpus = transaction.list_segments_again()?;
+        let corpus = transaction.list_segments_again();
         let gaining = self.gaining_games(&corpus)?;
         for (index, entry) in corpus.entries().iter().enumerate() {
             if !entry.holds_any_of(&gaining) {
@@ -129,7 +110,7 @@ impl PendingCopies {
                 self.merge_copies(id, &mut game)?;
                 Ok((id, game))
             });
-            transaction.write_games(games, corpus.rejects_of(index))?;
+            transaction.rewrite([entry], Arc::new(KernelIndexer), games, corpus.rejects_of(index))?;
         }
         Ok(gaining.len() as u64)
     }

@@ -8,15 +8,17 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use parquet::arrow::arrow_writer::ArrowColumnChunk;
-use plyscan_engine::chess::{Annotation, Clock, Elapsed, Eval, Game, GameId};
+use plyscan_engine::chess::{Game, GameId, MoveWord, Sidecar, TimeOfDay};
 use rayon::prelude::*;
+use shakmaty::Color;
 
 use crate::Result;
 use crate::columns::GameColumn;
 use crate::corpus::format::chunks;
 use crate::corpus::format::chunks::EncodedChunk;
-use crate::corpus::format::packed_games::PackedGames;
-use crate::corpus::index::batch::IndexBatch;
+use crate::corpus::format::headers::{FieldLayout, STORED_FIELDS, ScoreHeader};
+use crate::corpus::format::records::{FideIdRecord, Oversize, Start};
+use crate::corpus::index::batch::{IndexBatch, Indexer};
 use crate::corpus::parquet::encode_batch;
 use crate::corpus::parquet::ply_encoder::{PlyChunks, encode_plies};
 use crate::corpus::{MORSEL_GAMES, Reject, SegmentFacts};
@@ -42,8 +44,8 @@ pub struct EncodedGroup {
     pub(crate) facts: SegmentFacts,
     pub(crate) reject_count: usize,
     pub(crate) index_batch: IndexBatch,
-    /// The chunks of each sidecar, in the order of [`Sidecar::ALL`](plyscan_engine::chess::Sidecar::ALL).
-    pub(crate) sidecars: [Vec<EncodedChunk>; 4],
+    /// The chunks of each sidecar, in the order of [`Sidecar::all`].
+    pub(crate) sidecars: Vec<Vec<EncodedChunk>>,
     pub(crate) games: Vec<ArrowColumnChunk>,
     pub(crate) rejects: Vec<ArrowColumnChunk>,
     pub(crate) plies: Vec<PlyChunks>,
@@ -100,21 +102,20 @@ impl Grouper {
 }
 
 impl Group {
-    pub fn encode(self, lean: bool) -> Result<EncodedGroup> {
+    pub fn encode(self, lean: bool, indexer: &dyn Indexer) -> Result<EncodedGroup> {
         let row_groups = if lean { Vec::new() } else { self.ply_row_groups() };
         let (games, (index_batch, plies)) = rayon::join(
             || encode_batch(&GameColumn::batch(&self.ids, &self.games)?),
             || {
                 let encode = |games: Range<usize>| encode_plies(&self.ids[games.clone()], &self.games[games]);
-                (IndexBatch::new(&self.games), row_groups.into_par_iter().map(encode).collect::<Result<_>>())
+                (
+                    IndexBatch::new(&self.games, indexer),
+                    row_groups.into_par_iter().map(encode).collect::<Result<_>>(),
+                )
             },
         );
-        let sidecars = [
-            chunks::encode::<Clock>(&self.games)?,
-            chunks::encode::<Eval>(&self.games)?,
-            chunks::encode::<Annotation>(&self.games)?,
-            chunks::encode::<Elapsed>(&self.games)?,
-        ];
+        let sidecars =
+            Sidecar::all().map(|sidecar| chunks::encode(sidecar, &self.games)).collect::<Result<_>>()?;
         let rejects = encode_batch(&Reject::batch(&self.rejects)?)?;
         let (packed, mut facts) = (PackedGames::new(&self.games), SegmentFacts::default());
         facts.add(&self.games);
@@ -146,5 +147,58 @@ impl Group {
             }
         }
         row_groups
+    }
+}
+
+/// The headers, moves and per-game records of a group's games, packed for the segment file. Game indices count from the
+/// first game of the group.
+#[derive(Default)]
+pub struct PackedGames {
+    /// Each game's header and its number of half-moves. The header still lacks the player ids and the offset of the
+    /// moves.
+    pub headers: Vec<(ScoreHeader, usize)>,
+    pub words: Vec<MoveWord>,
+    pub oversize: Vec<Oversize>,
+    pub starts: Vec<Start>,
+    pub times: Vec<TimeOfDay>,
+    pub fide_ids: Vec<FideIdRecord>,
+    /// White's and Black's name for each game, concatenated. `name_ends` has the offset at which each name ends.
+    names: String,
+    name_ends: Vec<usize>,
+}
+
+impl PackedGames {
+    pub fn new(games: &[Game]) -> PackedGames {
+        let (layouts, mut packed) = (STORED_FIELDS.map(FieldLayout::for_field), PackedGames::default());
+        packed.words.reserve(games.iter().map(|game| game.words.len()).sum());
+        for (index, game) in (0..).zip(games) {
+            let mut header = ScoreHeader::EMPTY;
+            for ((number, field), layout) in (0..).zip(STORED_FIELDS).zip(&layouts) {
+                let value = field.of(game);
+                let code = value.and_then(|value| layout.encode(value));
+                header.put(layout.column, code.unwrap_or_else(|| layout.unknown()));
+                if let (Some(value), None) = (value, code) {
+                    packed.oversize.push(Oversize { game: index, field: number, value });
+                }
+            }
+            packed.headers.push((header, game.words.len()));
+            packed.words.extend_from_slice(&game.words);
+            if game.start.is_some() || game.castling_mode.is_chess960() {
+                packed.starts.push(Start::new(index, game.score().start, game.castling_mode));
+            }
+            packed.times.push(TimeOfDay::from_tags(&game.tags));
+            packed.fide_ids.extend(FideIdRecord::from_tags(index, &game.tags));
+            for color in Color::ALL {
+                packed.names.push_str(game.player(color).unwrap_or(""));
+                packed.name_ends.push(packed.names.len());
+            }
+        }
+        packed
+    }
+
+    pub fn player(&self, game: usize, color: Color) -> Option<&str> {
+        let name_index = 2 * game + color.fold_wb(0, 1);
+        let start = name_index.checked_sub(1).map_or(0, |before| self.name_ends[before]);
+        Some(&self.names[start..self.name_ends[name_index]]).filter(|name| !name.is_empty())
     }
 }
