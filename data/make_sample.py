@@ -11,10 +11,9 @@ import datetime
 import random
 import sys
 
+import chess
 import chess.engine
 import chess.pgn
-
-import chess
 
 GAMES = 260
 NODES = 3000

@@ -4,6 +4,10 @@
 //! SIMD bitboard kernels, and with the default feature `sql` a `Session` runs SQL on it.
 //! Results are [`arrow`] batches.
 //!
+//! What the command does, a program can do with the same requests: [`SearchRequest`], [`ExploreOptions`],
+//! [`DossierOptions`], [`CompileOptions`], `ExportRequest` and [`WriteOptions`]. Serde can fill in each of them, and
+//! [`read_request`] lets their queries use your own definitions.
+//!
 //! ```
 //! use plyscan::{CompileOptions, Corpus, Query};
 //!
@@ -31,6 +35,8 @@
 #![cfg_attr(not(feature = "sql"), allow(dead_code, unused_imports))]
 
 // A module uses only those above it. tests/product/layering.rs holds it to that.
+mod request;
+
 #[cfg(feature = "sql")]
 mod serve;
 
@@ -44,9 +50,14 @@ pub use arrow;
 pub use plyscan_sql::{Rows, Session, SessionOptions};
 pub use plyscan_store::{
     Change, CompileOptions, Corpus, CorpusErrorKind, Dossier, DossierOptions, Duplicate, Error,
-    ExploreOptions, Library, Matches, Mode, Order, Query, QueryError, QueryErrorKind, Ranking, Report,
-    Result, Weights, WriteOptions, WriteSummary, compile, join,
+    ExploreOptions, Heatmap, Interval, Library, Matches, Mode, Occurrence, Order, Query, QueryError,
+    QueryErrorKind, Ranking, Report, Result, Weights, WriteOptions, WriteSummary, compile, join,
+    read_request,
 };
+
+#[cfg(feature = "sql")]
+pub use self::request::{ExportRequest, ExportedTable};
+pub use self::request::{KingAttackStudy, ParadoxRequest, Predicate, SearchRequest, predicates};
 
 /// These items serve the binary, the tests and the benchmarks. Nothing here is promised.
 #[doc(hidden)]

@@ -8,22 +8,21 @@ use std::io;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::measures::paradox::{MAX_DEPTH, MAX_NODES, MAX_TREE_NODES};
 use plyscan_store::ctrl_c;
 use plyscan_store::output::Destination;
 use plyscan_store::parallel::no_thread;
 
-use super::args::confirm::CorpusArgs;
 use super::args::files;
-use super::args::options::Global;
+use super::args::options::{CorpusArgs, Global, Source};
 use super::commands::{
-    cluster, compile, edit, explore, heatmap, info, join, players, predicates, rejects, report, search, show,
-    verify,
+    cluster, compile, edit, explore, graph, heatmap, info, measures, players, predicates, rejects, report,
+    search, show,
 };
 #[cfg(feature = "sql")]
 use super::commands::{export, serve, sql};
-use super::measures::{graph, king_attack, paradox, power};
-use super::terminal::help;
-use super::terminal::messages::say;
+use super::terminal::say;
+use crate::request::counted;
 use crate::{Error, Result};
 
 /// The stack size of the thread that runs the command, which equals that of a main thread on Linux. Windows gives a
@@ -50,17 +49,28 @@ Examples:
 #[derive(Subcommand)]
 enum Command {
     /// Compile games into a corpus
+    #[command(after_help = examples(&[
+        "compile games.pgn.zst -o corpus",
+        "compile more.pgn -o corpus --append --dedupe",
+    ]))]
     Compile(compile::Args),
     /// Find the games that match a query
+    #[command(after_help = examples(&[
+        "search corpus 'player(Carlsen, white) and year >= 2020 and queen_sacrifice' --sort -date",
+        "search corpus back_rank_mate --sample 12 --task 'Find the mate.' -o worksheet.html",
+    ]))]
     Search(search::Args),
     /// Explore and search the games on a board in your browser
     #[cfg(feature = "sql")]
+    #[command(after_help = examples(&["serve corpus", "serve games.pgn --port 9002 --no-open"]))]
     Serve(serve::Args),
     /// Run SQL, or open a shell
     #[cfg(feature = "sql")]
+    #[command(after_help = examples(&["sql corpus 'SELECT eco, count(*) FROM games GROUP BY eco' -o eco.csv"]))]
     Sql(sql::Args),
     /// Write games or plies to a file
     #[cfg(feature = "sql")]
+    #[command(after_help = examples(&["export corpus plies --where queens_off -o plies.parquet"]))]
     Export(export::Args),
     #[cfg(not(feature = "sql"))]
     #[command(name = "sql", aliases = ["export", "serve"], hide = true)]
@@ -69,49 +79,88 @@ enum Command {
         arguments: Vec<OsString>,
     },
     /// List the moves played in a position, with their results
+    #[command(after_help = examples(&["explore corpus '1.e4 c5' --depth 4 --where 'white_elo > 2600'"]))]
     Explore(explore::Args),
     /// List the players, or the spellings of one name
+    #[command(after_help = examples(&["players corpus Carlsen", "players corpus --suggest -o merges.csv"]))]
     Players(players::Args),
     /// Write a report on a player or an opening
+    #[command(after_help = examples(&[
+        "report corpus --player 'Magnus Carlsen' -o carlsen.html",
+        "report corpus --moves '1.e4 c5' -o sicilian.html",
+    ]))]
     Report(report::Args),
     /// Show where pieces stand
+    #[command(after_help = examples(&["heatmap corpus N --where carlsbad --svg knights.svg"]))]
     Heatmap(heatmap::Args),
     /// Draw a position of a game
+    #[command(after_help = examples(&["show corpus 0 40 --flip -o position.svg"]))]
     Show(show::Args),
     /// Log and draw the Power of Position of games
-    Power(power::Args),
+    #[command(after_help = examples(&["power corpus 0 -o game.jsonl --svg game.svg --ply 30"]))]
+    Power(measures::Power),
     /// Export games as a knowledge graph
+    #[command(after_help = examples(&["graph corpus --where 'max_ply(50)' -o graph"]))]
     Graph(graph::Args),
     /// Run the study of the king-attack encoder
-    KingAttack(king_attack::Args),
+    #[command(after_help = examples(&["king-attack corpus"]))]
+    KingAttack(measures::KingAttack),
     /// Search a position with the Paradox evaluation
-    Paradox(paradox::Args),
+    #[command(after_help = format!(
+        "Limits: {MAX_DEPTH} plies, and {MAX_NODES} positions ({MAX_TREE_NODES} with --tree).\n\n{}",
+        examples(&["paradox '6k1/5ppp/8/8/8/8/8/R3K3 w Q - 0 1' --depth 2"])
+    ))]
+    Paradox(measures::Paradox),
     /// Describe the predicates of the query language
+    #[command(after_help = examples(&["predicates fork"]))]
     Predicates(predicates::Args),
     /// Say what a corpus holds
+    #[command(after_help = examples(&["info corpus"]))]
     Info(info::Args),
     /// Check a corpus against its checksums and against itself
-    Verify(verify::Args),
+    #[command(after_help = examples(&["verify corpus"]))]
+    Verify(Source),
     /// Join corpora into one, without their PGN
-    Join(join::Args),
+    #[command(after_help = examples(&["join january february -o year"]))]
+    Join(edit::Join),
     /// Make a corpus of the games that match a query
+    #[command(after_help = examples(&["subset corpus --where 'max_ply(50)' -o miniatures"]))]
     Subset(edit::Subset),
     /// Remove the games that match a query, or duplicates
+    #[command(after_help = examples(&["remove corpus --where 'max_ply(0)'"]))]
     Remove(edit::Remove),
     /// Change tags of the games that match a query
+    #[command(after_help = examples(&[
+        "edit corpus --where 'tag(Event, \"Wch*\")' --set 'Event=World Championship'",
+    ]))]
     Edit(edit::Edit),
     /// Give a player another name
+    #[command(after_help = examples(&["rename corpus 'Carlsen,M' 'Carlsen, Magnus'"]))]
     Rename(edit::Rename),
     /// Write the games that were refused as PGN, or clear them
+    #[command(after_help = examples(&["rejects corpus --clear -o mend.pgn"]))]
     Rejects(rejects::Args),
     /// Merge the small segments that appends leave
+    #[command(after_help = examples(&["compact corpus"]))]
     Compact(CorpusArgs),
     /// Rewrite a corpus of an earlier release in the present format
+    #[command(after_help = examples(&["upgrade corpus"]))]
     Upgrade(CorpusArgs),
     /// Start a server of a cluster
+    #[command(after_help = format!(
+        "Ballista has no authentication: whoever can reach a server can read and write its user's files.\n\n{}",
+        examples(&["cluster executor --scheduler df://localhost:50050"])
+    ))]
     Cluster(cluster::Args),
     /// Print a completion script for a shell
+    #[command(after_help = examples(&["completions bash"]))]
     Completions { shell: clap_complete::Shell },
+}
+
+/// Formats the end of a subcommand's help. Each line is a command without the leading `plyscan`.
+fn examples(lines: &[&str]) -> String {
+    let heading = if lines.len() > 1 { "Examples" } else { "Example" };
+    format!("{heading}:\n  plyscan {}", lines.join("\n  plyscan "))
 }
 
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
@@ -135,7 +184,7 @@ pub fn main(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
 }
 
 fn parse_and_run(arguments: Vec<OsString>, launcher: Vec<OsString>) -> Result<u8> {
-    let parsed = help::tailored(Cli::command(), &arguments)
+    let parsed = Cli::command()
         .try_get_matches_from(&arguments)
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let (Cli { command, mut global }, matches) = match parsed {
@@ -173,23 +222,23 @@ fn run(command: Command, global: &Global) -> Result<()> {
         Command::Export(args) => args.run(global),
         #[cfg(not(feature = "sql"))]
         Command::WithoutSql { .. } => Err(super::error::CommandError::NoSql.into()),
-        Command::Explore(args) => args.run(global),
+        Command::Explore(args) => args.run(),
         Command::Players(args) => args.run(),
-        Command::Report(args) => args.run(global),
-        Command::Heatmap(args) => args.run(global),
+        Command::Report(args) => args.run(),
+        Command::Heatmap(args) => args.run(),
         Command::Show(args) => args.run(),
-        Command::Power(args) => args.run(global),
-        Command::Graph(args) => args.run(global),
+        Command::Power(args) => args.run(),
+        Command::Graph(args) => args.run(),
         Command::KingAttack(args) => args.run(),
         Command::Paradox(args) => args.run(),
-        Command::Predicates(args) => args.run(global),
+        Command::Predicates(args) => args.run(),
         Command::Info(args) => args.run(),
-        Command::Verify(args) => args.run(),
-        Command::Cluster(args) => args.run(global),
+        Command::Verify(source) => verify(&source),
+        Command::Cluster(args) => args.run(),
         Command::Join(args) => args.run(),
-        Command::Subset(args) => args.run(global),
-        Command::Remove(args) => args.run(global),
-        Command::Edit(args) => args.run(global),
+        Command::Subset(args) => args.run(),
+        Command::Remove(args) => args.run(),
+        Command::Edit(args) => args.run(),
         Command::Rename(args) => args.run(),
         Command::Rejects(args) => args.run(),
         Command::Compact(corpus) => edit::compact(&corpus),
@@ -200,4 +249,11 @@ fn run(command: Command, global: &Global) -> Result<()> {
             Destination::put(None, &String::from_utf8_lossy(&script))
         }
     }
+}
+
+fn verify(source: &Source) -> Result<()> {
+    let corpus = source.open()?;
+    corpus.verify()?;
+    let (games, half_moves) = (counted(corpus.games(), "game"), counted(corpus.half_moves(), "half-move"));
+    Destination::put(None, &format!("ok: {games} and {half_moves}\n"))
 }

@@ -5,7 +5,6 @@
 use std::path::PathBuf;
 
 use plyscan_engine::error::Invalid;
-use plyscan_engine::pgn::Defect;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CommandError {
@@ -17,8 +16,6 @@ pub enum CommandError {
     #[cfg(not(feature = "cluster"))]
     #[error("this plyscan was built without clusters; install it with --features cluster")]
     NoCluster,
-    #[error("{} holds games or positions, so --columns has no meaning for it", .0.to_uppercase())]
-    ColumnsOfGames(&'static str),
     #[error("a count is a number, and cannot be written as {}", .0.to_uppercase())]
     CountAsGames(&'static str),
     #[error("a file of this format holds one result, and the SQL gives several; run them one at a time")]
@@ -33,12 +30,17 @@ pub enum CommandError {
     RejectsReplaced(PathBuf),
     #[error("nothing was changed")]
     Declined,
-    #[error("the position is not a legal one")]
-    IllegalPosition,
-    #[error("--reopen: {0}")]
-    Reopen(Defect),
     #[error("a picture has no room for --themes")]
     ThemesInPicture,
+    #[error("{0:?} is not a format")]
+    NotAFormat(String),
+    #[error("{0:?} is not a whole number")]
+    NotANumber(String),
+    #[error("there is no such command; .help lists them")]
+    NoShellCommand,
+    #[cfg(feature = "sql")]
+    #[error("the terminal cannot be read: {0}")]
+    Terminal(rustyline::error::ReadlineError),
 }
 
 impl Invalid for CommandError {}

@@ -3,21 +3,19 @@
 //! The whole script is parsed first. A syntax error, or several queries for a format that holds only one result, is
 //! thus reported before any statement runs.
 
-use plyscan_sql::Session;
-use plyscan_store::columns::reshape::{reshaped, without_dictionaries};
-use plyscan_store::corpus::Corpus;
-use plyscan_store::output::{Format, write_rows};
+use plyscan_store::output::Format;
 
-use super::args::output::{Output, finish};
+use super::args::output::{Output, say_guarded};
 use super::error::CommandError;
-use super::terminal::messages::warn;
-use crate::Result;
+use super::terminal::warn;
+use crate::request::sql_result;
+use crate::{Corpus, Result, Session};
 
 /// Runs the statements of `text`, writes the result of each that has one, and returns the number of rows written.
 pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Output) -> Result<u64> {
     let statements = session.parse(text)?;
-    let (options, mut out) = (output.options(Some(corpus))?, output.destination()?);
-    let holds_one = options.format.is_binary() || (options.format.holds_one_result() && out.is_file());
+    let (format, options, mut out) = (output.format(), output.options()?, output.destination()?);
+    let holds_one = format.is_binary() || (format.holds_one_result() && out.is_file());
     // If the output holds only one result, it gets that of the query, and not the row count of an earlier INSERT.
     let queries = statements.iter().filter(|statement| statement.is_query()).count();
     let last = statements.len() - 1;
@@ -40,22 +38,17 @@ pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Outpu
         if !is_wanted || rows.schema().fields().is_empty() {
             continue;
         }
-        if results > 0 && options.format == Format::Table {
+        if results > 0 && format == Format::Table {
             out.text("\n")?;
         }
-        // An Arrow file allows only one dictionary per column, but each batch may have its own, so they are decoded.
-        let schema = if options.format == Format::Arrow {
-            without_dictionaries(&rows.schema())
-        } else {
-            rows.schema()
-        };
-        written +=
-            write_rows(&schema, rows.map(|batch| reshaped(&batch?, &schema)), options.clone(), &mut out)?;
+        written += sql_result(rows, corpus).write_to(&mut out, format, &options)?;
         results += 1;
     }
     // Statements without a result leave a file as it is.
     if results > 0 {
-        finish(out)?;
+        let guarded_cells = out.guarded_cells();
+        out.finish()?;
+        say_guarded(guarded_cells);
     }
     Ok(written)
 }

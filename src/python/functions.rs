@@ -1,108 +1,29 @@
-//! Defines the native functions behind `plyscan.compile`, `plyscan.join` and the command that the wheel installs.
+//! Defines the native functions that need no open corpus: those that compile, join and change corpora, the Paradox
+//! search, and the command that the wheel installs.
 //!
-//! None of them needs an open corpus, and each releases the GIL while it works.
+//! Each releases the GIL while it works. One that changes a corpus prepares a [`Change`] and commits it without asking.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
 
-use super::waiting::in_background;
-use crate::{Change, CompileOptions, Corpus, Mode, Report, Result};
+use super::waiting::{from_json, in_background, to_json};
+use crate::{Change, Corpus, Library, Mode, ParadoxRequest, Query, Result};
 
-/// The fields of `plyscan.Report`, by name.
-#[derive(IntoPyObject)]
-pub struct ReportFields {
-    games: u64,
-    half_moves: u64,
-    rejects: u64,
-    duplicates: u64,
-    warnings: u64,
-    messages: Vec<String>,
-    skipped: Vec<DuplicateFields>,
-    cut: u64,
-    completed: u64,
-    renamed: u64,
-}
-
-#[derive(IntoPyObject)]
-struct DuplicateFields {
-    file: String,
-    line: u64,
-    game_id: u64,
-}
-
-/// The keyword arguments of `plyscan.compile`, which arrive as a dictionary.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct CompileKeywords {
-    append: bool,
-    overwrite: bool,
-    lean: bool,
-    annotations: bool,
-    strict: bool,
-    dedupe: bool,
-    list_duplicates: bool,
-    openings: Option<PathBuf>,
-    salvage: bool,
-    encoding: Option<String>,
-    piece_letters: Option<String>,
-    columns: Vec<(String, String)>,
+#[pyfunction]
+pub fn compile(py: Python<'_>, inputs: Vec<PathBuf>, output: PathBuf, options: String) -> PyResult<String> {
+    let options = from_json(py, options, &Library::default())?;
+    to_json(in_background(py, 0, move || crate::compile(&inputs, output, &options))?)
 }
 
 #[pyfunction]
-pub fn compile(
-    py: Python<'_>,
-    inputs: Vec<PathBuf>,
-    output: PathBuf,
-    keywords: CompileKeywords,
-) -> PyResult<ReportFields> {
-    let options = CompileOptions {
-        mode: Mode::from_flags(keywords.append, keywords.overwrite),
-        lean: keywords.lean,
-        annotations: keywords.annotations,
-        strict: keywords.strict,
-        dedupe: keywords.dedupe,
-        list_duplicates: keywords.list_duplicates,
-        openings: keywords.openings,
-        salvage: keywords.salvage,
-        encoding: keywords.encoding,
-        piece_letters: keywords.piece_letters,
-        columns: keywords.columns,
-        ..CompileOptions::default()
-    };
-    let Report {
-        games,
-        half_moves,
-        rejects,
-        duplicates,
-        warnings,
-        messages,
-        skipped,
-        cut,
-        completed,
-        renamed,
-    } = in_background(py, 0, move || crate::compile(&inputs, output, &options))?;
-    let skipped = skipped
-        .into_iter()
-        .map(|game| DuplicateFields { file: game.file.to_string(), line: game.line, game_id: game.game_id })
-        .collect();
-    Ok(ReportFields {
-        games,
-        half_moves,
-        rejects,
-        duplicates,
-        warnings,
-        messages,
-        skipped,
-        cut,
-        completed,
-        renamed,
-    })
+pub fn paradox(py: Python<'_>, fen: String, request: String) -> PyResult<String> {
+    let request: ParadoxRequest = from_json(py, request, &Library::default())?;
+    in_background(py, 1, move || request.json(&fen))
 }
 
 #[pyfunction]
-#[pyo3(signature = (corpora, output, *, append, overwrite, dedupe))]
 pub fn join(
     py: Python<'_>,
     corpora: Vec<PathBuf>,
@@ -126,4 +47,82 @@ pub fn join(
 #[pyfunction]
 pub fn main(py: Python<'_>, arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
     py.detach(|| crate::cli::main(arguments, launcher))
+}
+
+/// The number of games that a change affected, and its warnings.
+type Committed = PyResult<(u64, Vec<String>)>;
+/// The text of a query, and the files of its library.
+type Filter = (String, Vec<PathBuf>);
+
+/// Prepares and commits a change with the GIL released. `prepare` may add warnings to the vector that it is given.
+fn commit(
+    py: Python<'_>,
+    prepare: impl FnOnce(&mut Vec<String>) -> Result<Change> + Send + 'static,
+) -> Committed {
+    in_background(py, 0, move || {
+        let mut warnings = Vec::new();
+        let change = prepare(&mut warnings)?;
+        warnings.extend_from_slice(change.warnings());
+        let games = change.games();
+        change.commit()?;
+        Ok((games, warnings))
+    })
+}
+
+fn parse((text, libraries): &Filter, warnings: &mut Vec<String>) -> Result<Query> {
+    let library = Library::read(libraries)?;
+    let query = Query::parse_with(text, &library)?;
+    warnings.extend_from_slice(library.warnings());
+    warnings.extend(query.warning().map(str::to_owned));
+    Ok(query)
+}
+
+#[pyfunction]
+pub fn upgrade(py: Python<'_>, path: PathBuf) -> Committed {
+    commit(py, move |_| Change::upgrade(path))
+}
+
+#[pyfunction]
+pub fn compact(py: Python<'_>, path: PathBuf) -> Committed {
+    commit(py, move |_| Change::compact(path))
+}
+
+#[pyfunction]
+pub fn remove(py: Python<'_>, path: PathBuf, filter: Filter) -> Committed {
+    commit(py, move |warnings| Change::remove(path, &parse(&filter, warnings)?))
+}
+
+#[pyfunction]
+pub fn remove_duplicates(py: Python<'_>, path: PathBuf) -> Committed {
+    commit(py, move |_| Change::remove_duplicates(path))
+}
+
+#[pyfunction]
+pub fn edit(py: Python<'_>, path: PathBuf, filter: Filter, tags: Vec<(String, String)>) -> Committed {
+    commit(py, move |warnings| Change::edit(path, &parse(&filter, warnings)?, &tags))
+}
+
+#[pyfunction]
+pub fn rename(py: Python<'_>, path: PathBuf, names: Vec<(String, String)>) -> Committed {
+    commit(py, move |_| Change::rename(path, &names))
+}
+
+#[pyfunction]
+pub fn clear_rejects(py: Python<'_>, path: PathBuf) -> Committed {
+    commit(py, move |_| Change::clear_rejects(path))
+}
+
+#[pyfunction]
+pub fn subset(
+    py: Python<'_>,
+    path: PathBuf,
+    filter: Filter,
+    output: PathBuf,
+    append: bool,
+    overwrite: bool,
+) -> Committed {
+    commit(py, move |warnings| {
+        let query = parse(&filter, warnings)?;
+        Change::subset(&Corpus::open_or_compile(path)?, &query, output, Mode::from_flags(append, overwrite))
+    })
 }

@@ -1,15 +1,14 @@
 //! Defines `plyscan._native`, the extension module that the package's Python code wraps. Users see only that wrapper.
 //!
 //! `NativeCorpus` is an open corpus, and its queries return a `NativeResult`, which hands rows to Python as Arrow
-//! batches. Free functions compile, join and change corpora. Long work goes through `released` or `in_background`,
-//! which release the GIL, respond to Ctrl-C, and turn errors into exceptions.
+//! batches. Free functions compile, join and change corpora. The keywords of a call arrive as the JSON of one of the
+//! library's requests, so a new option needs no code here. Long work goes through `released` or `in_background`, which
+//! release the GIL, respond to Ctrl-C, and turn errors into exceptions.
 
 mod errors;
 mod functions;
-mod keywords;
 mod open_corpus;
 mod results;
-mod upkeep;
 mod waiting;
 
 /// The allocator with which the wheel's `plyscan serve` caps the memory of its SQL processes.
@@ -22,9 +21,10 @@ mod _native {
     #[pymodule_export]
     use super::errors::{CorpusError, Error, InputError, QueryError, SqlError};
     #[pymodule_export]
-    use super::functions::{compile, join, main};
-    #[pymodule_export]
-    use super::upkeep::{clear_rejects, compact, edit, remove, remove_duplicates, rename, subset, upgrade};
+    use super::functions::{
+        clear_rejects, compact, compile, edit, join, main, paradox, remove, remove_duplicates, rename,
+        subset, upgrade,
+    };
     #[pymodule_export]
     use super::{open_corpus::NativeCorpus, results::NativeResult};
 }

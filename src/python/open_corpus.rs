@@ -1,25 +1,33 @@
 //! Defines [`NativeCorpus`], the native object behind `plyscan.Corpus`: an open corpus with its SQL session.
 //!
-//! Its methods convert their arguments and call the library with the GIL released. A search returns a lazy
+//! Its methods read a request from JSON, and call the library with the GIL released. A search returns a lazy
 //! [`NativeResult`], which scans the corpus only when its rows are read.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use arrow::ipc::reader::StreamReader;
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_store::background::{Background, thread_pool};
-use plyscan_store::columns::{Batches, Categories, batches_or_error};
+use plyscan_store::columns::batches_or_error;
 use plyscan_store::corpus::Protected;
+use plyscan_store::output::Format;
+use plyscan_store::scan::ResultSet;
 use pyo3::prelude::*;
+use serde::de::DeserializeOwned;
 
-use super::keywords::{DossierFields, ExploreKeywords, SearchKeywords, WriteKeywords};
 use super::results::NativeResult;
-use super::waiting::{in_background, interrupt, released};
+use super::waiting::{from_json, in_background, interrupt, released, to_json};
+use crate::request::sql_result;
 use crate::{
-    Corpus, DossierOptions, ExploreOptions, Library, Matches, Order, Query, Result, Session, SessionOptions,
-    Weights, WriteOptions,
+    Corpus, ExploreOptions, ExportRequest, KingAttackStudy, Library, Query, Result, SearchRequest, Session,
+    SessionOptions, Weights,
 };
+
+/// The summary of a report, its HTML page, and its tables by name.
+type ReportParts = (String, String, Vec<(&'static str, NativeResult)>);
+/// The number of rows in a file, and of CSV cells that were escaped so that a spreadsheet does not run them as formulas.
+type Written = PyResult<(u64, u64)>;
 
 #[pyclass(frozen, module = "plyscan._native", name = "Corpus")]
 pub struct NativeCorpus {
@@ -28,6 +36,7 @@ pub struct NativeCorpus {
     /// The number of threads for a query. With 0, it uses all cores.
     threads: usize,
     memory_limit: Option<usize>,
+    weights: Weights,
 }
 
 // Python aligns its objects to 16 bytes.
@@ -50,12 +59,15 @@ impl NativeCorpus {
             let protected = Protected::default();
             libraries.iter().chain(&weights).chain([&path]).for_each(|file| protected.add(file));
             let weights = weights.as_deref().map(Weights::read).transpose()?.unwrap_or_default();
-            let options =
-                SessionOptions { threads, memory_limit, library: Library::read(&libraries)?, weights };
+            let mut options = SessionOptions::default();
+            options.threads = threads;
+            options.memory_limit = memory_limit;
+            options.library = Library::read(&libraries)?;
+            options.weights = weights;
             let corpus = Corpus::open_or_compile(&path)?;
             let mut session = Session::protecting(&corpus, &options, protected)?;
             session.interrupt_with(interrupt());
-            Ok(NativeCorpus { corpus, session, threads: pool_size, memory_limit })
+            Ok(NativeCorpus { corpus, session, threads: pool_size, memory_limit, weights })
         })
     }
 
@@ -71,96 +83,99 @@ impl NativeCorpus {
         Ok(self.parse(py, query)?.warning())
     }
 
-    fn count(&self, py: Python<'_>, query: &str) -> PyResult<u64> {
-        let (corpus, query) = (self.corpus.clone(), self.parse(py, query)?);
-        in_background(py, self.threads, move || corpus.count(&query))
+    fn count(&self, py: Python<'_>, request: String) -> PyResult<u64> {
+        let request: SearchRequest = self.request(py, request)?;
+        self.run(py, move |corpus| request.count(corpus))
+    }
+
+    fn explain(&self, py: Python<'_>, request: String) -> PyResult<NativeResult> {
+        let request: SearchRequest = self.request(py, request)?;
+        self.run(py, move |corpus| request.explain(corpus)).map(NativeResult::of_batch)
+    }
+
+    fn search(&self, py: Python<'_>, request: String) -> PyResult<NativeResult> {
+        let request = SearchRequest { memory_limit: self.memory_limit, ..self.request(py, request)? };
+        let rows = ResultSet::from(released(py, || request.run(&self.corpus))?);
+        Ok(NativeResult(self.pooled(rows.with_categories())))
     }
 
     fn why_empty(&self, py: Python<'_>, query: &str) -> PyResult<Option<String>> {
-        let (corpus, query) = (self.corpus.clone(), self.parse(py, query)?);
-        in_background(py, self.threads, move || corpus.why_empty(&query))
-    }
-
-    fn search(&self, py: Python<'_>, query: &str, keywords: SearchKeywords) -> PyResult<NativeResult> {
-        let (mut matches, library) = (
-            self.corpus.search(&self.parse(py, query)?).memory_limit(self.memory_limit),
-            self.session.library().clone(),
-        );
-        let SearchKeywords { limit, sort, columns, every_ply, distinct, sample, seed } = keywords;
-        let choose = move || {
-            matches = matches
-                .ordered_by(sort.map(|text| Order::parse(&text, &library)).transpose()?.unwrap_or_default());
-            if every_ply {
-                matches = matches.at_every_ply();
-            }
-            if distinct {
-                matches = matches.distinct();
-            }
-            if let Some(rows) = sample {
-                matches = matches.sample(rows, seed);
-            }
-            if let Some(names) = columns {
-                matches = matches.with_columns(&names)?;
-            }
-            Ok(matches.limit(limit.unwrap_or(usize::MAX)))
-        };
-        Ok(self.listed(released(py, || Background::run(&interrupt(), choose))?))
+        let query = self.parse(py, query)?;
+        self.run(py, move |corpus| corpus.why_empty(&query))
     }
 
     fn players(&self, py: Python<'_>, name: Option<String>, suggest: bool) -> PyResult<NativeResult> {
-        let corpus = self.corpus.clone();
         let list = if suggest { Corpus::suggested_merges } else { Corpus::players };
-        in_background(py, self.threads, move || list(&corpus, name.as_deref())).map(NativeResult::of_batch)
+        self.run(py, move |corpus| list(corpus, name.as_deref())).map(NativeResult::of_batch)
     }
 
-    fn explore(&self, py: Python<'_>, moves: String, keywords: ExploreKeywords) -> PyResult<NativeResult> {
-        let ExploreKeywords { fen, filter, depth, min_games, names, openings, top } = keywords;
-        let filter = filter.map(|text| self.parse(py, &text)).transpose()?;
-        let (corpus, options) = (
-            self.corpus.clone(),
-            ExploreOptions {
-                fen,
-                filter,
-                depth,
-                min_games,
-                names,
-                openings,
-                memory_limit: self.memory_limit,
-            },
-        );
-        match top {
-            Some(games) => {
-                Ok(self
-                    .listed(in_background(py, 1, move || corpus.top_games(&moves, &options))?.limit(games)))
-            }
-            None => {
-                let rows = in_background(py, self.threads, move || corpus.explorer_rows(&moves, &options))?;
-                Ok(NativeResult::new(released(py, || rows.schema())?, None, move || Ok(rows.batches())))
-            }
-        }
+    fn why_no_player(&self, py: Python<'_>, name: String) -> PyResult<Option<String>> {
+        self.run(py, move |corpus| corpus.why_no_player(&name))
     }
 
-    fn report(
-        &self,
-        py: Python<'_>,
-        player: Option<String>,
-        moves: Option<String>,
-        filter: Option<&str>,
-    ) -> PyResult<DossierFields> {
-        let options =
-            DossierOptions { player, moves, filter: filter.map(|text| self.parse(py, text)).transpose()? };
-        let corpus = self.corpus.clone();
-        in_background(py, self.threads, move || {
+    fn explore(&self, py: Python<'_>, moves: String, options: String) -> PyResult<NativeResult> {
+        let mut options: ExploreOptions = self.request(py, options)?;
+        options.memory_limit = self.memory_limit;
+        let rows = self.run(py, move |corpus| corpus.explorer_rows(&moves, &options))?;
+        Ok(NativeResult(self.pooled(rows.with_categories())))
+    }
+
+    fn trend(&self, py: Python<'_>, moves: String, options: String, by: String) -> PyResult<NativeResult> {
+        let (options, by) = (self.request(py, options)?, self.request(py, by)?);
+        self.run(py, move |corpus| corpus.trend(&moves, &options, by)).map(NativeResult::of_batch)
+    }
+
+    fn report(&self, py: Python<'_>, options: String) -> PyResult<ReportParts> {
+        let options = self.request(py, options)?;
+        self.run(py, move |corpus| {
             let dossier = corpus.report(&options)?;
-            let tables =
-                dossier.tables().map(|(name, rows)| (name, NativeResult::of_batch(rows.clone()))).collect();
-            Ok(DossierFields { summary: dossier.summary(), html: dossier.html()?, tables })
+            let tables = dossier.tables().map(|(name, rows)| (name, NativeResult::of_batch(rows.clone())));
+            Ok((dossier.summary(), dossier.html()?, tables.collect()))
         })
     }
 
+    fn heatmap(&self, py: Python<'_>, pieces: String, filter: Option<&str>) -> PyResult<NativeResult> {
+        let filter = filter.map(|text| self.parse(py, text)).transpose()?;
+        self.run(py, move |corpus| corpus.heatmap(&pieces, filter.as_ref())?.table())
+            .map(NativeResult::of_batch)
+    }
+
+    fn king_attack(&self, py: Python<'_>, sample: usize, seed: u64) -> PyResult<(String, NativeResult)> {
+        self.run(py, move |corpus| {
+            let study = KingAttackStudy::run(corpus, sample, seed)?;
+            let rows = study.rows()?;
+            Ok((study.summary(), NativeResult(ResultSet::from_batches(rows[0].schema(), rows))))
+        })
+    }
+
+    fn verify(&self, py: Python<'_>) -> PyResult<()> {
+        self.run(py, Corpus::verify)
+    }
+
+    fn predicates(&self) -> PyResult<String> {
+        to_json(crate::predicates(self.session.library()))
+    }
+
+    fn themes(&self, py: Python<'_>, game_id: u64) -> PyResult<String> {
+        to_json(self.run_alone(py, move |corpus| corpus.themes(game_id))?)
+    }
+
     fn diagram(&self, py: Python<'_>, game_id: u64, ply: i64, flip: bool) -> PyResult<String> {
-        let corpus = self.corpus.clone();
-        in_background(py, 1, move || corpus.diagram(game_id, ply, flip))
+        self.run_alone(py, move |corpus| corpus.diagram(game_id, ply, flip))
+    }
+
+    fn power_log(&self, py: Python<'_>, game_id: u64) -> PyResult<String> {
+        let weights = self.weights;
+        self.run_alone(py, move |corpus| corpus.power_log(game_id, &weights))
+    }
+
+    fn power_chart(&self, py: Python<'_>, game_id: u64, ply: i64) -> PyResult<String> {
+        let weights = self.weights;
+        self.run_alone(py, move |corpus| corpus.power_chart(game_id, ply, &weights))
+    }
+
+    fn pgn(&self, py: Python<'_>, ids: Vec<u64>) -> PyResult<String> {
+        self.run_alone(py, move |corpus| corpus.pgn(&ids))
     }
 
     fn add_file(&self, py: Python<'_>, name: &str, path: PathBuf) -> PyResult<()> {
@@ -175,61 +190,82 @@ impl NativeCorpus {
         })
     }
 
-    /// Writes `result` to a file. It returns the number of rows, and the number of CSV cells that were escaped so that
-    /// a spreadsheet does not run them as formulas.
-    fn write(
-        &self,
-        py: Python<'_>,
-        result: &NativeResult,
-        path: PathBuf,
-        keywords: WriteKeywords,
-    ) -> PyResult<(u64, u64)> {
-        let WriteKeywords { mark, from_match, before, exact, title, task, answer_plies } = keywords;
-        released(py, || {
-            self.session.protected().check(&path)?;
-            let written = self.corpus.write(
-                result.listing()?,
-                &path,
-                WriteOptions { mark, from_match, before, exact, title, task, answer_plies },
-            )?;
-            Ok((written.rows, written.guarded_cells))
-        })
-    }
-
     fn sql(&self, py: Python<'_>, text: &str) -> PyResult<NativeResult> {
-        let rows = released(py, || self.session.sql(text))?;
-        let (schema, again) = (rows.schema(), rows.repeater());
-        Ok(NativeResult::new(schema, Some(Box::new(rows)), move || -> Result<Batches> {
-            Ok(Box::new(again()?))
-        }))
+        Ok(NativeResult(sql_result(released(py, || self.session.sql(text))?, &self.corpus)))
     }
 
-    fn pgn(&self, py: Python<'_>, ids: Vec<u64>) -> PyResult<String> {
-        let corpus = self.corpus.clone();
-        in_background(py, 1, move || corpus.pgn(&ids))
+    fn write(&self, py: Python<'_>, result: &NativeResult, path: PathBuf, options: String) -> Written {
+        let mut rows = result.0.clone();
+        rows.corpus = Some(self.corpus.clone());
+        let format = released(py, || Format::for_file(&path, Format::Table))?;
+        self.write_file(py, &rows, &path, format, options)
+    }
+
+    fn export(&self, py: Python<'_>, request: String, path: PathBuf, options: String) -> Written {
+        let request: ExportRequest = self.request(py, request)?;
+        let format = released(py, || Format::for_file(&path, Format::Parquet))?;
+        let rows = released(py, || request.rows(&self.corpus, &self.session, format))?;
+        self.write_file(py, &self.pooled(rows), &path, format, options)
     }
 }
 
 impl NativeCorpus {
-    /// Wraps a search as a result that runs the search again, in the background, each time that it is read.
-    fn listed(&self, search: Matches) -> NativeResult {
-        let (schema, terms, threads) =
-            (Categories::new(&search.schema()).schema(), search.terms(), self.threads);
-        let result = NativeResult::new(schema, None, move || {
-            let mut matches = search.again();
+    fn request<T: DeserializeOwned + Send + 'static>(&self, py: Python<'_>, json: String) -> PyResult<T> {
+        from_json(py, json, self.session.library())
+    }
+
+    /// Runs `work` on the threads that the corpus was opened with.
+    fn run<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&Corpus) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let corpus = self.corpus.clone();
+        in_background(py, self.threads, move || work(&corpus))
+    }
+
+    /// Runs `work` on one thread. It is too small to pay for starting more.
+    fn run_alone<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&Corpus) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let corpus = self.corpus.clone();
+        in_background(py, 1, move || work(&corpus))
+    }
+
+    /// Returns the same rows, computed in the background on the corpus's threads each time that they are read.
+    fn pooled(&self, rows: ResultSet) -> ResultSet {
+        let threads = self.threads;
+        rows.converted(rows.schema.clone(), move |mut batches| {
             let start = move || {
                 Background::start(&interrupt(), move |out| {
-                    let (pool, categories) = (thread_pool(threads)?, Categories::new(&matches.schema()));
-                    while let Some(batch) = pool.install(|| matches.next()) {
-                        out.emit(categories.apply(&batch?)?)?;
+                    let pool = thread_pool(threads)?;
+                    while let Some(batch) = pool.install(|| batches.next()) {
+                        out.emit(batch?)?;
                     }
                     Ok(())
                 })
             };
             // DuckDB opens streams that it never reads, so nothing starts before the first batch.
-            Ok(Box::new(std::iter::once_with(start).flat_map(batches_or_error)))
-        });
-        result.of_search(terms)
+            Box::new(std::iter::once_with(start).flat_map(batches_or_error))
+        })
+    }
+
+    fn write_file(
+        &self,
+        py: Python<'_>,
+        rows: &ResultSet,
+        path: &Path,
+        format: Format,
+        options: String,
+    ) -> Written {
+        let options = self.request(py, options)?;
+        released(py, || {
+            self.session.protected().check(path)?;
+            let written = rows.write_file(path, format, &options)?;
+            Ok((written.rows, written.guarded_cells))
+        })
     }
 
     fn parse(&self, py: Python<'_>, query: &str) -> PyResult<Query> {

@@ -1,7 +1,7 @@
 //! Runs work for Python with the GIL released, and cancels it when a signal handler raises, as on Ctrl-C.
 //!
 //! Each call starts threads of its own. The threads of a long-lived pool would not exist in a forked child, which would
-//! hang waiting for them.
+//! hang waiting for them. Requests come from Python as JSON, and results that are not rows go back as JSON.
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -9,9 +9,11 @@ use std::sync::Arc;
 use plyscan_store::background::{Background, Interrupt, thread_pool};
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::errors::exception;
-use crate::{Error, Result};
+use crate::{Error, Library, Result, read_request};
 
 thread_local! {
     /// Whether Python has called into this module on this thread. Any other thread, such as one of DuckDB's, must not
@@ -68,4 +70,21 @@ pub fn in_background<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
     released(py, || Background::run(&interrupt(), move || thread_pool(threads)?.install(work)))
+}
+
+/// Reads a request from the JSON of a call's keywords. Parsing a query may take long, and needs a deep stack, so it
+/// runs in the background.
+pub fn from_json<T: DeserializeOwned + Send + 'static>(
+    py: Python<'_>,
+    json: String,
+    library: &Library,
+) -> PyResult<T> {
+    let library = library.clone();
+    let read =
+        move || read_request(&library, || serde_json::from_str(&json).and_then(serde_json::from_value));
+    released(py, || Background::run(&interrupt(), read))
+}
+
+pub fn to_json(result: impl Serialize) -> PyResult<String> {
+    serde_json::to_string(&result).map_err(|error| exception(Error::Internal(error.to_string())))
 }

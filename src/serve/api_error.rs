@@ -1,6 +1,7 @@
 //! Defines the reasons for which a request fails, each with its message and HTTP status.
 //!
-//! The body of the response is `{"error": "..."}`.
+//! The body of the response is `{"error": "..."}`. Of the library's errors, only those that a better request would
+//! avoid are the client's, with the status 400. Damage and every other kind have the status 500.
 
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
@@ -9,7 +10,7 @@ use plyscan_store::output::thousands;
 use serde_json::json;
 
 use super::limits;
-use crate::{Error, QueryError};
+use crate::Error;
 
 pub type ApiResult = Result<Response, ApiError>;
 
@@ -56,9 +57,10 @@ pub enum ApiError {
     Library(#[from] Error),
 }
 
-impl From<QueryError> for ApiError {
-    fn from(error: QueryError) -> ApiError {
-        ApiError::Library(error.into())
+/// The server reads only JSON that it has written itself, so an error in JSON is never the client's fault.
+impl From<serde_json::Error> for ApiError {
+    fn from(error: serde_json::Error) -> ApiError {
+        Error::Internal(error.to_string()).into()
     }
 }
 

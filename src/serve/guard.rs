@@ -57,11 +57,8 @@ impl Guard {
 
     async fn pass(&self, request: Request, next: Next) -> ApiResult {
         check_sender(&request)?;
-        if request
-            .uri()
-            .path_and_query()
-            .is_some_and(|address| address.as_str().len() > limits::ADDRESS_BYTES)
-        {
+        let address_bytes = request.uri().path_and_query().map_or(0, |address| address.as_str().len());
+        if address_bytes > limits::ADDRESS_BYTES {
             return Err(ApiError::AddressBytes);
         }
         self.check_token(&request)?;

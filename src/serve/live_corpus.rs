@@ -102,7 +102,8 @@ mod tests {
     fn a_version_belongs_to_one_state_of_the_corpus() {
         let (folder, corpus) = compile_text("1. e4 *", &CompileOptions::default());
         let (path, games) = (corpus.path(), [folder.path().join("games.pgn")]);
-        let options = CompileOptions { mode: Mode::Append, ..CompileOptions::default() };
+        let mut options = CompileOptions::default();
+        options.mode = Mode::Append;
         let live = LiveCorpus::new(path, || Corpus::open(path)).unwrap();
         let first = live.now().unwrap();
         assert_eq!(live.now().unwrap().version, first.version);

@@ -9,7 +9,6 @@
 mod api_error;
 mod browser;
 mod guard;
-mod launcher;
 mod limits;
 mod live_corpus;
 mod memory_cap;
@@ -26,12 +25,11 @@ mod token;
 mod worker_pools;
 
 pub use self::browser::open_in_browser;
-pub use self::launcher::Launcher;
 pub use self::limits::SECONDS;
 pub use self::live_corpus::LiveCorpus;
 pub use self::memory_cap::CappedAllocator;
 pub use self::page::HOW_TO_GET_IT;
 pub use self::server::WebServer;
-pub use self::settings::ServerSettings;
+pub use self::settings::{Launcher, ServerSettings};
 pub use self::sql_child::{CHILD_FLAG, run_sql_child};
 pub use self::token::{AccessToken, TOKEN_VARIABLE};

@@ -6,12 +6,11 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use plyscan_engine::language::Query;
 use plyscan_store::corpus::Corpus;
-use plyscan_store::scan::{FoundGames, Scan};
+use plyscan_store::scan::FoundGames;
 
 use super::sql_process::SqlProcess;
-use crate::Result;
+use crate::{Result, SearchRequest};
 
 /// The number of searches that are cached. Each takes up to one bit for each game of the corpus.
 const SEARCHES_KEPT: usize = 8;
@@ -36,14 +35,15 @@ impl Snapshot {
         Snapshot { corpus, version, idle_sql_processes: Mutex::default(), searches: Mutex::default() }
     }
 
-    /// Returns the games that match `query`, from the cache if possible. The page counts, lists, pages, sorts and
+    /// Returns the games that a search finds, from the cache if possible. The page counts, lists, pages, sorts and
     /// downloads a search in separate requests, and only the first has to run it.
-    pub fn found(&self, query: &Query) -> Result<Arc<FoundGames>> {
+    pub fn found(&self, search: &SearchRequest) -> Result<Arc<FoundGames>> {
+        let query = &search.query;
         let searches = || self.searches.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, found)) = searches().iter().find(|(text, _)| text == query.text()) {
             return Ok(found.clone());
         }
-        let found = Arc::new(FoundGames::collect(&Scan::of_games(&self.corpus, query.of_games()))?);
+        let found = Arc::new(FoundGames::collect(&search.scan(&self.corpus))?);
         let mut searches = searches();
         searches.push_front((query.text().to_owned(), found.clone()));
         searches.truncate(SEARCHES_KEPT);

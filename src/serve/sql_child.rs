@@ -20,7 +20,7 @@ use super::api_error::ApiError;
 use super::limits;
 use super::memory_cap::{cap_heap, heap_has_been_large};
 use super::table::JsonTable;
-use crate::{Corpus, Error, Library, Result};
+use crate::{Corpus, Error, Result};
 
 /// The hidden flag of `plyscan serve` that makes the process such a child.
 pub const CHILD_FLAG: &str = "sql-child";
@@ -111,17 +111,17 @@ fn watch_standard_input() -> Result<Receiver<String>> {
 
 fn receive<T: DeserializeOwned>(messages: &Receiver<String>) -> Result<T> {
     let line = messages.recv().map_err(|_| Error::Cancelled)?;
-    serde_json::from_str(&line).map_err(|error| Error::from_boxed(error.into()))
+    serde_json::from_str(&line).map_err(|error| Error::Internal(error.to_string()))
 }
 
 fn open_session(folder: &Path, setup: &ChildSetup) -> Result<Session, ApiError> {
-    let mut library = Library::default();
+    let mut options = SessionOptions::default();
+    options.threads = setup.threads;
+    options.memory_limit = Some(setup.memory_limit);
+    options.weights = toml::from_str(&setup.weights).map_err(|error| Error::Internal(error.to_string()))?;
     for text in &setup.library {
-        library.define(text, "the server's library")?;
+        options.library.define(text, "the server's library").map_err(Error::from)?;
     }
-    let weights = toml::from_str(&setup.weights).map_err(|error| Error::from_boxed(error.into()))?;
-    let options =
-        SessionOptions { threads: setup.threads, memory_limit: Some(setup.memory_limit), library, weights };
     Ok(Session::confined(&Corpus::open(folder)?, &options)?)
 }
 
@@ -133,8 +133,7 @@ fn answer(session: &Session, request: &SqlRequest) -> Result<String, ApiError> {
     if has_more && request.limit.is_none() {
         return Err(ApiError::Rows(limits::ROWS));
     }
-    Ok(serde_json::to_string(&SqlAnswer { table, has_more })
-        .map_err(|error| Error::from_boxed(error.into()))?)
+    Ok(serde_json::to_string(&SqlAnswer { table, has_more })?)
 }
 
 fn failure(error: &ApiError) -> SqlOutcome {

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 
 use super::api_error::ApiError;
 use super::limits;
-use crate::{Error, Result};
+use crate::Result;
 
 /// The number of rows that are converted between two checks of the size.
 const ROWS_AT_A_TIME: usize = 256;
@@ -64,8 +64,7 @@ impl JsonTable {
                     return Err(ApiError::AnswerBytes);
                 }
                 for line in lines.lines() {
-                    let row = RawValue::from_string(line.to_owned());
-                    table.rows.push(row.map_err(|error| Error::from_boxed(error.into()))?);
+                    table.rows.push(RawValue::from_string(line.to_owned())?);
                 }
             }
             passed += batch.num_rows();

@@ -3,24 +3,23 @@
 //! They are defined here, and not beside their types, because a module may use only the layers below it. The command
 //! line and Python call the same methods.
 
+#![warn(missing_docs)]
+
 use std::path::Path;
 
-use arrow::array::RecordBatch;
-use arrow::datatypes::SchemaRef;
 use plyscan_engine::bits::Bits;
-use plyscan_engine::chess::GameId;
-use plyscan_engine::language::{Expr, Query};
+use plyscan_engine::chess::{Game, GameId};
+use plyscan_engine::language::{Expr, PlayerTest, Query};
 use plyscan_engine::pgn;
 use shakmaty::Color;
 
+use crate::analysis::{players, power_log};
 use crate::compile::open_or_compile;
-use crate::corpus::{Corpus, Protected};
+use crate::corpus::Corpus;
 use crate::output::diagram::Diagram;
-use crate::output::{
-    Destination, Format, OutputOptions, WriteOptions, WriteSummary, check_extension, write_rows,
-};
-use crate::scan::{Matches, PlyFilter, Scan, SearchTerms};
-use crate::{Result, wildcards};
+use crate::output::{Format, WriteOptions, WriteSummary, power};
+use crate::scan::{Matches, PlyFilter, ResultSet, Scan};
+use crate::{Result, Weights, wildcards};
 
 impl Corpus {
     /// Opens a corpus or a PGN file. A PGN file is compiled into the user's cache, and that copy is reused until the
@@ -56,38 +55,26 @@ impl Corpus {
     pub fn diagram(&self, game_id: u64, ply: i64, flip: bool) -> Result<String> {
         let game = self.read_game(GameId(game_id))?;
         let (score, ply) = (game.score(), game.score().require(ply)?);
-        Ok(Diagram {
-            planes: score.planes_at(ply),
-            last_move: score.move_to(ply),
-            bottom: Color::from_white(!flip),
-        }
-        .svg())
+        let bottom = Color::from_white(!flip);
+        Ok(Diagram { planes: score.planes_at(ply), last_move: score.move_to(ply), bottom }.svg())
     }
 
-    /// Writes rows to a file, in the format that the file's extension names.
+    /// Returns the log of Power of Position for a game, as JSON Lines with a record for each ply.
+    pub fn power_log(&self, game_id: u64, weights: &Weights) -> Result<String> {
+        Ok(power_log_text(GameId(game_id), &self.read_game(GameId(game_id))?, weights))
+    }
+
+    /// Draws each side's Power of Position through a game as SVG, with a map of who controls the squares at `ply`. A
+    /// negative ply counts from the end.
+    pub fn power_chart(&self, game_id: u64, ply: i64, weights: &Weights) -> Result<String> {
+        let game = self.read_game(GameId(game_id))?;
+        Ok(power::svg(game.score(), game.score().require(ply)?, weights, &game.caption()))
+    }
+
+    /// Says why [`players`](Corpus::players) finds nobody of this name. Returns `None` if it finds somebody.
     #[doc(hidden)]
-    pub fn write(
-        &self,
-        rows: Listing<impl Iterator<Item = Result<RecordBatch>>>,
-        path: &Path,
-        writing: WriteOptions,
-    ) -> Result<WriteSummary> {
-        check_extension(Some(path), &Format::EXTENSIONS)?;
-        Protected::default().check(path)?;
-        let format = Format::from_path(path).unwrap_or(Format::Table);
-        let options = OutputOptions {
-            format,
-            spreadsheet: false,
-            writing,
-            corpus: Some(self),
-            search: Some(&rows.search),
-        }
-        .checked()?;
-        let mut out = Destination::open(Some(path))?;
-        let rows = write_rows(&rows.schema, rows.batches, options, &mut out)?;
-        let written = WriteSummary { rows, guarded_cells: out.guarded_cells() };
-        out.finish()?;
-        Ok(written)
+    pub fn why_no_player(&self, name: &str) -> Result<Option<String>> {
+        players::missing(self, &PlayerTest::Person(players::parse_name(name)?))
     }
 
     /// Returns the games with these ids as PGN, in the given order.
@@ -97,11 +84,9 @@ impl Corpus {
     }
 }
 
-/// The rows of a search's result, with their schema and the search that found them.
-pub struct Listing<B> {
-    pub schema: SchemaRef,
-    pub batches: B,
-    pub search: SearchTerms,
+/// Returns what [`Corpus::power_log`] does, for a game that has been read already.
+pub fn power_log_text(id: GameId, game: &Game, weights: &Weights) -> String {
+    power_log::records(id, game.score(), weights).map(|record| format!("{record}\n")).collect()
 }
 
 impl Matches {
@@ -113,11 +98,7 @@ impl Matches {
 
     /// Does what [`write`](Matches::write) does, and also tells how many cells of a CSV file were changed.
     pub fn write_with_summary(self, path: impl AsRef<Path>, options: &WriteOptions) -> Result<WriteSummary> {
-        let corpus = self.corpus().clone();
-        corpus.write(
-            Listing { schema: self.schema(), search: self.terms(), batches: self },
-            path.as_ref(),
-            options.clone(),
-        )
+        let path = path.as_ref();
+        ResultSet::from(self).write_file(path, Format::for_file(path, Format::Table)?, options)
     }
 }

@@ -17,6 +17,8 @@ pub mod parallel;
 
 pub mod background;
 
+pub mod deserialize;
+
 pub mod table;
 
 pub mod openings;
@@ -45,10 +47,13 @@ pub use plyscan_engine::{
     CorpusErrorKind, Error, Library, Query, QueryError, QueryErrorKind, Ranking, Result, Weights,
 };
 
-pub use self::analysis::explorer::ExploreOptions;
+pub use self::analysis::explorer::{ExploreOptions, Interval};
+pub use self::analysis::heatmap::Heatmap;
 pub use self::analysis::report::{Dossier, DossierOptions};
+pub use self::analysis::themes::Occurrence;
 pub use self::compile::{CompileOptions, Duplicate, Report, compile};
 pub use self::corpus::{Corpus, Mode};
+pub use self::deserialize::read_request;
 pub use self::edit::{Change, join};
 pub use self::output::{WriteOptions, WriteSummary};
 pub use self::scan::{Matches, Order};

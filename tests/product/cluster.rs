@@ -129,12 +129,11 @@ fn a_cluster_gives_the_rows_of_the_embedded_engine() {
         "SELECT count(*) FROM rejects",
     ];
     let commands = queries
-        .map(|sql| vec!["sql", "c", sql])
+        .map(|sql| vec!["sql", "c", sql, "--weights", "weights.toml"])
         .into_iter()
         .chain([vec!["search", "c", "rook_ending", "--count"], vec!["search", "c", "checkmate"]]);
     for command in commands {
-        let arguments =
-            [&command[..], &["--format", "csv", "--library", &library, "--weights", "weights.toml"]].concat();
+        let arguments = [&command[..], &["--format", "csv", "--library", &library]].concat();
         cluster.assert_as_embedded(cluster.query(&arguments), &arguments);
     }
     assert!(cluster.tasks_of(0) > 0 && cluster.tasks_of(1) > 0);

@@ -17,7 +17,7 @@ fn no_output_replaces_a_file_that_the_command_reads() {
         "search a.pgn gm -o a.pgn",
         "search a.pgn gm -o in/../a.pgn",
         "search a.pgn gm -o link.pgn",
-        "--library mine.txt search a.pgn x -o mine.txt",
+        "search a.pgn x --library mine.txt -o mine.txt",
         "power a.pgn 0 --weights w.txt -o w.txt",
         "heatmap a.pgn N --svg a.pgn",
         "compile in -o c --dedupe --list-duplicates in/b.pgn",

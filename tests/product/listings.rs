@@ -107,6 +107,9 @@ fn each_commands_help_has_an_example_and_no_idle_flags() {
         );
     }
     sandbox.ok(&["info", CLUB, "--threads", "1"]);
+    for idle in [&["--weights", "w.toml"][..], &["--mark"], &["--format", "pgn"]] {
+        assert_eq!(sandbox.run(&[&["players", CLUB], idle].concat()).status.code(), Some(2), "{idle:?}");
+    }
 }
 
 #[test]

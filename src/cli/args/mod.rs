@@ -1,6 +1,5 @@
-//! The arguments that several commands share.
+//! Defines the arguments that several commands share.
 
-pub mod confirm;
 pub mod files;
 pub mod options;
 pub mod output;

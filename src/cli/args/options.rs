@@ -1,27 +1,27 @@
 //! Defines the groups of arguments that several subcommands share, and turns them into the library's types.
 //!
-//! [`Global`] has the flags of all commands, [`Source`] names the corpus to read, [`Target`] names the corpus to write,
-//! and [`Remote`] names a cluster.
+//! [`Global`] has the one flag of all commands. A command takes each other group only if it has a use for it, so no
+//! flag is accepted and then ignored.
 
 use std::cell::OnceCell;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use plyscan_engine::language::{Expr, Library, Query};
+use plyscan_engine::language::{Library, Query};
 use plyscan_engine::measures::power::Weights;
 #[cfg(feature = "sql")]
-use plyscan_sql::Session;
-#[cfg(feature = "sql")]
-use plyscan_sql::SessionOptions;
+use plyscan_sql::{Session, SessionOptions};
 use plyscan_store::compile::open_or_compile;
 use plyscan_store::corpus::{Corpus, Mode, Protected};
+use plyscan_store::edit::Change;
 use plyscan_store::parallel::no_thread;
 use plyscan_store::wildcards;
 
-use crate::Result;
-use crate::cli::terminal::messages::warn;
-use crate::cli::terminal::progress::Progress;
+use crate::cli::error::CommandError;
+use crate::cli::terminal::{Progress, say, warn};
+use crate::{Error, Result};
 
 const MAX_THREADS: u64 = 4096;
 
@@ -32,17 +32,6 @@ pub struct Global {
     #[arg(long, global = true, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=MAX_THREADS))]
     pub threads: Option<u64>,
-    /// A file of your own predicates; may be given more than once
-    #[arg(long, global = true, value_name = "FILE")]
-    library: Vec<PathBuf>,
-    /// The constants of Power of Position, in TOML
-    #[arg(long, global = true, value_name = "FILE")]
-    weights: Option<PathBuf>,
-    /// Memory for sorts, groupings and joins, such as 500M or 2G [default: half of what there is]
-    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
-    pub memory_limit: Option<usize>,
-    #[arg(skip)]
-    loaded_library: OnceCell<Library>,
     /// The files that the command reads.
     #[arg(skip)]
     pub protected: Protected,
@@ -62,62 +51,87 @@ impl Global {
         pool.map_err(no_thread)
     }
 
-    /// Returns the built-in predicates and those of `--library`. The files are read only once, so that their warnings
-    /// are printed once.
-    pub fn library(&self) -> Result<&Library> {
-        if let Some(library) = self.loaded_library.get() {
-            return Ok(library);
-        }
-        let library = Library::read(&self.library)?;
-        library.warnings().iter().for_each(warn);
-        Ok(self.loaded_library.get_or_init(|| library))
-    }
-
-    pub fn weights(&self) -> Result<Weights> {
-        self.weights.as_deref().map_or_else(|| Ok(Weights::default()), Weights::read)
-    }
-
-    /// Parses the text of `--where` as a condition on whole games. With `None`, every game passes.
-    pub fn games_where(&self, filter: Option<&str>) -> Result<Expr> {
-        match filter {
-            Some(text) => Ok(self.query(text)?.of_games()),
-            None => Ok(Expr::Constant(true)),
-        }
-    }
-
-    /// Parses a query about games, and prints its warning if it has one.
-    pub fn query(&self, text: &str) -> Result<Query> {
-        let query = Query::parse_with(text, self.library()?)?;
-        if let Some(warning) = query.warning() {
-            warn(warning);
-        }
-        Ok(query)
-    }
-
     #[cfg(feature = "sql")]
-    pub fn session_options(&self) -> Result<SessionOptions> {
-        Ok(SessionOptions {
-            threads: self.threads.and_then(|threads| std::num::NonZeroUsize::new(threads as usize)),
-            memory_limit: self.memory_limit,
-            library: self.library()?.clone(),
-            weights: self.weights()?,
-        })
+    pub fn session_options(&self, library: &LibraryFlag, memory: &MemoryFlag) -> Result<SessionOptions> {
+        let mut options = SessionOptions::default();
+        options.threads = self.threads.and_then(|threads| std::num::NonZeroUsize::new(threads as usize));
+        options.memory_limit = memory.limit;
+        options.library = library.read()?.clone();
+        Ok(options)
     }
 
     /// Opens a SQL session on `corpus`. If `cluster` is the URL of a scheduler, the statements run on that cluster.
     #[cfg(feature = "sql")]
-    pub fn session(&self, corpus: &Corpus, cluster: Option<&str>) -> Result<Session> {
-        let options = self.session_options()?;
-        let session = Session::protecting(corpus, &options, self.protected.clone())?;
+    pub fn session(
+        &self,
+        corpus: &Corpus,
+        options: &SessionOptions,
+        cluster: Option<&str>,
+    ) -> Result<Session> {
+        let session = Session::protecting(corpus, options, self.protected.clone())?;
         session.warnings().iter().for_each(warn);
         match cluster {
             None => Ok(session),
             #[cfg(feature = "cluster")]
             Some(url) => plyscan_sql::cluster::connect(session, url, options.threads.map(usize::from)),
             #[cfg(not(feature = "cluster"))]
-            Some(_) => Err(crate::cli::error::CommandError::NoCluster.into()),
+            Some(_) => Err(CommandError::NoCluster.into()),
         }
     }
+}
+
+#[derive(Args)]
+pub struct LibraryFlag {
+    /// A file of your own predicates; may be given more than once
+    #[arg(long = "library", value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[arg(skip)]
+    library: OnceCell<Library>,
+}
+
+impl LibraryFlag {
+    /// Returns the built-in predicates and those of the files. The files are read only once, so that their warnings are
+    /// printed once.
+    pub fn read(&self) -> Result<&Library> {
+        if let Some(library) = self.library.get() {
+            return Ok(library);
+        }
+        let library = Library::read(&self.files)?;
+        library.warnings().iter().for_each(warn);
+        Ok(self.library.get_or_init(|| library))
+    }
+
+    /// Parses a query about games, and prints its warning if it has one.
+    pub fn query(&self, text: &str) -> Result<Query> {
+        let query = Query::parse_with(text, self.read()?)?;
+        query.warning().into_iter().for_each(warn);
+        Ok(query)
+    }
+
+    /// Does what [`query`](LibraryFlag::query) does, for an argument that may be left out.
+    pub fn filter(&self, text: &Option<String>) -> Result<Option<Query>> {
+        text.as_deref().map(|text| self.query(text)).transpose()
+    }
+}
+
+#[derive(Args)]
+pub struct WeightsFlag {
+    /// The constants of Power of Position, in TOML
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
+}
+
+impl WeightsFlag {
+    pub fn read(&self) -> Result<Weights> {
+        self.weights.as_deref().map_or_else(|| Ok(Weights::default()), Weights::read)
+    }
+}
+
+#[derive(Args)]
+pub struct MemoryFlag {
+    /// Memory for sorts, groupings and joins, such as 500M or 2G [default: half of what there is]
+    #[arg(id = "memory_limit", long = "memory-limit", value_name = "SIZE", value_parser = parse_size)]
+    pub limit: Option<usize>,
 }
 
 /// Parses a size into bytes. Every unit is a power of 1,024, so `1K`, `1KB` and `1KiB` are equal.
@@ -163,7 +177,7 @@ pub struct Target {
     #[arg(long)]
     append: bool,
     /// Replace the corpus that is there; other files in the folder stay
-    #[arg(long, alias = "force", conflicts_with = "append")]
+    #[arg(long, conflicts_with = "append")]
     overwrite: bool,
 }
 
@@ -171,4 +185,48 @@ impl Target {
     pub fn mode(&self) -> Mode {
         Mode::from_flags(self.append, self.overwrite)
     }
+}
+
+// The user is asked only if standard input is a terminal and `--yes` is absent, so a script never waits for an answer.
+#[derive(Args)]
+pub struct Confirmation {
+    /// Do not ask on a terminal
+    #[arg(short, long)]
+    yes: bool,
+}
+
+/// A corpus that a command changes in place.
+#[derive(Args)]
+pub struct CorpusArgs {
+    /// The corpus folder
+    #[arg(value_name = "CORPUS")]
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub consent: Confirmation,
+}
+
+impl Confirmation {
+    /// Announces `change`, asks for confirmation where that is needed, and commits it. `what` completes the sentence
+    /// "this will ...", as in "remove 3 games".
+    pub fn commit(&self, change: Change, what: &str) -> Result<()> {
+        change.warnings().iter().for_each(warn);
+        if change.is_idle() {
+            say(format!("nothing to do: this would {what}"));
+            return Ok(());
+        }
+        say(format!("this will {what}"));
+        if !self.yes && io::stdin().is_terminal() && !agrees()? {
+            return Err(CommandError::Declined.into());
+        }
+        change.commit()?;
+        say("done");
+        Ok(())
+    }
+}
+
+fn agrees() -> Result<bool> {
+    let mut answer = String::new();
+    let asked = write!(io::stderr(), "go on? [y/N] ").and_then(|()| io::stdin().read_line(&mut answer));
+    asked.map_err(Error::at(Path::new("the terminal")))?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }

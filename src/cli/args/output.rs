@@ -1,4 +1,5 @@
-//! Defines [`Output`], the arguments that say where results go and in what format, and writes rows accordingly.
+//! Defines the arguments that say where results go and in what format: [`Output`] for a command that writes tables, and
+//! [`GameOutput`] for one that can also write games.
 //!
 //! `--format` takes precedence over the extension of the output file, which takes precedence over the command's
 //! default. Without `--format`, an unknown extension is an error.
@@ -8,21 +9,18 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use arrow::array::RecordBatch;
-use arrow::datatypes::SchemaRef;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use plyscan_engine::chess::Keyword;
-use plyscan_store::corpus::Corpus;
-use plyscan_store::output::{
-    Destination, Format, OutputOptions, WriteOptions, check_extension, write_rows, write_typed_rows,
-};
-use plyscan_store::scan::{Matches, SearchTerms};
+use plyscan_store::output::{Destination, Format};
+use plyscan_store::scan::ResultSet;
 
-use crate::Result;
-use crate::cli::terminal::messages::{counted, say};
+use crate::cli::terminal::say;
+use crate::request::counted;
+use crate::{Result, WriteOptions};
 
-/// Builds the parser of `--format`, whose help lists each format with what it is.
-fn format_parser() -> impl TypedValueParser<Value = Format> {
+/// Builds the parser of `--format`, whose help lists each format that `is_offered` with what it is.
+pub fn format_parser(is_offered: fn(Format) -> bool) -> impl TypedValueParser<Value = Format> {
     let formats = [
         (Format::Table, "Aligned columns"),
         (Format::Csv, "With a header row"),
@@ -33,7 +31,7 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
         (Format::Epd, "Their positions at the column ply"),
         (Format::Html, "The same as a worksheet to print"),
     ];
-    let values = formats.map(|(format, help)| {
+    let values = formats.into_iter().filter(|&(format, _)| is_offered(format)).map(|(format, help)| {
         let spellings = Format::ALL.iter().filter(|(known, _)| *known == format).map(|&(_, name)| name);
         PossibleValue::new(format.name()).aliases(spellings.skip(1)).help(help)
     });
@@ -43,7 +41,7 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
 #[derive(Args, Clone, Default)]
 pub struct Output {
     /// [default: by the extension of the output file, else table]
-    #[arg(long, value_parser = format_parser())]
+    #[arg(long, value_parser = format_parser(|format| !format.is_of_games()))]
     pub format: Option<Format>,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
@@ -54,6 +52,16 @@ pub struct Output {
     /// In CSV, keep text that a spreadsheet would take for a formula as it is
     #[arg(long)]
     pub exact: bool,
+    /// The options that the flags of [`GameOutput`] have set.
+    #[arg(skip)]
+    for_games: WriteOptions,
+}
+
+#[derive(Args)]
+#[command(mut_arg("format", |format| format.value_parser(format_parser(|_| true))))]
+pub struct GameOutput {
+    #[command(flatten)]
+    output: Output,
     /// In PGN, put the comment { match } after the ply of the result
     #[arg(long)]
     mark: bool,
@@ -74,66 +82,62 @@ pub struct Output {
     answer_plies: Option<NonZeroUsize>,
 }
 
+impl GameOutput {
+    /// Returns the output, with the options for writing games.
+    pub fn resolve(&self) -> Output {
+        let mut options = WriteOptions::default();
+        options.mark = self.mark;
+        options.from_match = self.from_match;
+        options.before = self.before;
+        options.title = self.title.clone();
+        options.task = self.task.clone();
+        options.answer_plies = self.answer_plies;
+        Output { for_games: options, ..self.output.clone() }
+    }
+}
+
 impl Output {
-    pub fn named(path: PathBuf) -> Output {
-        Output { output: Some(path), ..Output::default() }
-    }
-
-    #[must_use]
-    pub fn exact_if(mut self, exact: bool) -> Output {
-        self.exact = exact;
-        self
-    }
-
-    /// Creates an output to `path`, in the format that its extension names, or else as CSV.
-    pub fn to_file(path: PathBuf) -> Result<Output> {
-        let mut output = Output::named(path);
-        output.default_to(Format::Csv)?;
-        Ok(output)
+    /// Creates an output to a file. With `exact`, CSV does not guard text that looks like a formula.
+    pub fn to_file(path: PathBuf, exact: bool) -> Output {
+        Output { output: Some(path), exact, ..Output::default() }
     }
 
     pub fn format(&self) -> Format {
         let fallback = if self.spreadsheet { Format::Csv } else { Format::Table };
-        self.format.or(self.named_format()).unwrap_or(fallback)
+        self.format.or_else(|| Format::from_path(self.output.as_deref()?)).unwrap_or(fallback)
     }
 
     /// Chooses `format`, unless `--format`, `--spreadsheet` or the file's extension has already chosen one.
     pub fn default_to(&mut self, format: Format) -> Result<()> {
-        if self.format.is_none() && self.format() == Format::Table && self.named_format().is_none() {
-            self.check_name()?;
-            self.format = Some(format);
+        if self.format.is_none() && !self.spreadsheet {
+            self.format =
+                Some(self.output.as_deref().map_or(Ok(format), |path| Format::for_file(path, format))?);
         }
         Ok(())
     }
 
-    fn named_format(&self) -> Option<Format> {
-        Format::from_path(self.output.as_deref()?)
-    }
-
-    /// Refuses an output file with an unknown extension. With `--format`, any name is accepted.
-    fn check_name(&self) -> Result<()> {
-        if self.format.is_none() && self.named_format().is_none() {
-            check_extension(self.output.as_deref(), &Format::EXTENSIONS)?;
-        }
-        Ok(())
-    }
-
+    /// Opens the output. It refuses a file with an unknown extension, but with `--format` it accepts any name.
     pub fn destination(&self) -> Result<Destination> {
-        self.check_name()?;
+        if let (None, Some(path)) = (self.format, &self.output) {
+            Format::for_file(path, Format::Table)?;
+        }
         Destination::open(self.output.as_deref())
     }
 
     /// Writes `text` as the whole output.
     pub fn put(&self, text: &str) -> Result<()> {
-        self.check_name()?;
-        Destination::put(self.output.as_deref(), text)
+        let mut out = self.destination()?;
+        out.text(text)?;
+        out.finish()
     }
 
-    pub fn options<'a>(&self, corpus: Option<&'a Corpus>) -> Result<OutputOptions<'a>> {
-        let Output { mark, from_match, before, exact, title, task, answer_plies, .. } = self.clone();
-        let writing = WriteOptions { mark, from_match, before, exact, title, task, answer_plies };
-        OutputOptions { format: self.format(), spreadsheet: self.spreadsheet, writing, corpus, search: None }
-            .checked()
+    /// Returns the options of writing, or refuses one that has no meaning in the format.
+    pub fn options(&self) -> Result<WriteOptions> {
+        let mut options = self.for_games.clone();
+        options.exact = self.exact;
+        options.spreadsheet = self.spreadsheet;
+        options.check(self.format())?;
+        Ok(options)
     }
 
     /// Returns whether the output is an aligned table on a terminal.
@@ -141,52 +145,17 @@ impl Output {
         self.output.is_none() && self.format() == Format::Table && std::io::stdout().is_terminal()
     }
 
-    /// Writes the matches of a search, and returns the number of rows.
-    pub fn write_matches(&self, matches: Matches) -> Result<u64> {
-        let (corpus, search) = (matches.corpus().clone(), matches.terms());
-        self.write_typed(&matches.schema(), matches, &corpus, &search)
-    }
-
-    /// Writes the batches, and returns the number of rows. The formats that hold games read them from `corpus`.
-    pub fn write(
-        &self,
-        schema: &SchemaRef,
-        batches: impl Iterator<Item = Result<RecordBatch>>,
-        corpus: Option<&Corpus>,
-    ) -> Result<u64> {
-        let (options, mut out) = (self.options(corpus)?, self.destination()?);
-        let rows = write_rows(schema, batches, options, &mut out)?;
-        finish(out)?;
-        Ok(rows)
-    }
-
-    /// Writes batches whose columns come from the tables `games` and `plies`, and returns the number of rows. `search`
-    /// describes the search that found them.
-    pub fn write_typed(
-        &self,
-        schema: &SchemaRef,
-        batches: impl Iterator<Item = Result<RecordBatch>>,
-        corpus: &Corpus,
-        search: &SearchTerms,
-    ) -> Result<u64> {
-        let options = OutputOptions { search: Some(search), ..self.options(Some(corpus))? };
-        let mut out = self.destination()?;
-        let rows = write_typed_rows(schema, batches, options, &mut out)?;
-        finish(out)?;
-        Ok(rows)
+    /// Writes the rows as the whole output, and returns their number.
+    pub fn write(&self, rows: ResultSet) -> Result<u64> {
+        let options = self.options()?;
+        let written = rows.write(self.destination()?, self.format(), &options)?;
+        say_guarded(written.guarded_cells);
+        Ok(written.rows)
     }
 
     pub fn write_batch(&self, batch: RecordBatch) -> Result<()> {
-        self.write(&batch.schema(), std::iter::once(Ok(batch)), None).map(drop)
+        self.write(batch.into()).map(drop)
     }
-}
-
-/// Completes the output of rows, and tells the user of any CSV cells that were changed.
-pub fn finish(out: Destination) -> Result<()> {
-    let guarded_cells = out.guarded_cells();
-    out.finish()?;
-    say_guarded(guarded_cells);
-    Ok(())
 }
 
 /// Tells the user how many CSV cells were escaped so that a spreadsheet does not run them as formulas.

@@ -6,12 +6,9 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 
 use crate::Result;
-use crate::cli::args::options::Global;
+use crate::cli::args::options::MemoryFlag;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Ballista has no authentication: whoever can reach a server can read and write its user's files."
-)]
 pub struct Args {
     #[command(subcommand)]
     server: Server,
@@ -54,15 +51,17 @@ enum Server {
         /// Where intermediate results go [default: a temporary folder]
         #[arg(long, value_name = "DIR")]
         work_dir: Option<PathBuf>,
+        #[command(flatten)]
+        memory: MemoryFlag,
     },
 }
 
 impl Args {
     #[cfg(feature = "cluster")]
-    pub fn run(self, global: &Global) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         use plyscan_sql::cluster::{Executor, Listener, run_executor, run_scheduler};
 
-        use crate::cli::terminal::messages::say;
+        use crate::cli::terminal::say;
         start_log(self.verbose);
         let listener =
             |port| Listener { address: (self.bind, port).into(), external_host: self.external_host.clone() };
@@ -71,10 +70,9 @@ impl Args {
                 say(format!("starting a scheduler on {}", listener(port).address));
                 run_scheduler(listener(port), executor_timeout)
             }
-            Server::Executor { scheduler, port, grpc_port, heartbeat, work_dir } => {
+            Server::Executor { scheduler, port, grpc_port, heartbeat, work_dir, memory } => {
                 say(format!("starting an executor on {} for {scheduler}", listener(port).address));
-                let (grpc_port, memory_limit) =
-                    (grpc_port.unwrap_or(port.saturating_add(1)), global.memory_limit);
+                let (grpc_port, memory_limit) = (grpc_port.unwrap_or(port.saturating_add(1)), memory.limit);
                 run_executor(
                     listener(port),
                     Executor { scheduler, grpc_port, heartbeat_seconds: heartbeat, work_dir, memory_limit },
@@ -84,7 +82,7 @@ impl Args {
     }
 
     #[cfg(not(feature = "cluster"))]
-    pub fn run(self, _: &Global) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         Err(crate::cli::error::CommandError::NoCluster.into())
     }
 }
@@ -96,13 +94,8 @@ fn start_log(verbose: bool) {
     let _ = env_logger::Builder::new()
         .filter_level(if verbose { log::LevelFilter::Info } else { log::LevelFilter::Warn })
         .format(|out, record| {
-            let text = record.args().to_string();
-            writeln!(
-                out,
-                "{}: {}",
-                record.level().as_str().to_lowercase(),
-                plyscan_store::output::printable(&text)
-            )
+            let (level, text) = (record.level().as_str().to_lowercase(), record.args().to_string());
+            writeln!(out, "{level}: {}", plyscan_store::output::printable(&text))
         })
         .try_init();
 }

@@ -9,12 +9,13 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray};
 use plyscan_store::columns::BATCH_ROWS;
 use plyscan_store::compile::{CompileOptions, Duplicate, compile_observed};
-use plyscan_store::output::write_rows;
+use plyscan_store::output::{Destination, Format};
+use plyscan_store::scan::ResultSet;
 
 use crate::cli::args::options::Target;
-use crate::cli::args::output::{Output, finish};
-use crate::cli::terminal::progress::Progress;
-use crate::{Error, Result};
+use crate::cli::args::output::say_guarded;
+use crate::cli::terminal::Progress;
+use crate::{Result, WriteOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -66,34 +67,34 @@ fn field_and_column(text: &str) -> Result<(String, String), &'static str> {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let list =
-            self.list_duplicates.map(Output::to_file).transpose()?.map(|list| list.exact_if(self.exact));
+        let mut options = CompileOptions::default();
+        options.mode = self.target.mode();
+        options.lean = self.lean;
+        options.annotations = !self.no_annotations;
+        options.strict = self.strict;
+        options.dedupe = self.dedupe;
+        options.list_duplicates = self.list_duplicates.is_some();
+        options.openings = self.openings;
+        options.salvage = self.salvage;
+        options.encoding = self.encoding;
+        options.piece_letters = self.piece_letters;
+        options.columns = self.columns;
         // The list of duplicates is opened first, so that a mistake in its name leaves the corpus unchanged.
-        let list = list
-            .as_ref()
-            .map(|list| Ok::<_, Error>((list.options(None)?, list.destination()?)))
-            .transpose()?;
-        let options = CompileOptions {
-            mode: self.target.mode(),
-            lean: self.lean,
-            annotations: !self.no_annotations,
-            strict: self.strict,
-            dedupe: self.dedupe,
-            list_duplicates: list.is_some(),
-            openings: self.openings,
-            salvage: self.salvage,
-            encoding: self.encoding,
-            piece_letters: self.piece_letters,
-            columns: self.columns,
-            ..CompileOptions::default()
+        let list = match self.list_duplicates {
+            Some(path) => Some((Format::for_file(&path, Format::Csv)?, Destination::open(Some(&path))?)),
+            None => None,
         };
         let progress = Progress::default();
         let report = compile_observed(&self.inputs, &self.target.output, &options, &progress)?;
         progress.summarize(&report, "compiled");
-        let Some((options, mut out)) = list else { return Ok(()) };
-        let batches = report.skipped.chunks(BATCH_ROWS).map(duplicates);
-        write_rows(&duplicates(&[])?.schema(), batches, options, &mut out)?;
-        finish(out)
+
+        let Some((format, out)) = list else { return Ok(()) };
+        let batches = report.skipped.chunks(BATCH_ROWS).map(duplicates).collect::<Result<_>>()?;
+        let mut writing = WriteOptions::default();
+        writing.exact = self.exact;
+        let rows = ResultSet::from_batches(duplicates(&[])?.schema(), batches);
+        say_guarded(rows.write(out, format, &writing)?.guarded_cells);
+        Ok(())
     }
 }
 

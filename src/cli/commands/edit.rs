@@ -1,17 +1,18 @@
-//! Implements the subcommands that rewrite or copy games: `upgrade`, `compact`, `remove`, `edit`, `rename` and
-//! `subset`.
+//! Implements the subcommands that rewrite or copy games: `upgrade`, `compact`, `remove`, `edit`, `rename`, `subset`
+//! and `join`.
 //!
 //! Each prepares a [`Change`], describes it in words, and passes it to [`Confirmation`], which asks the user and
-//! commits.
+//! commits. `join` asks only with `--dedupe`, which may leave games out.
 
 use std::path::PathBuf;
 
-use plyscan_store::edit::{Change, read_pairs};
+use plyscan_store::edit::{Change, join, read_pairs};
+use plyscan_store::wildcards;
 
-use crate::Result;
-use crate::cli::args::confirm::{Confirmation, CorpusArgs};
-use crate::cli::args::options::{Global, Source, Target};
-use crate::cli::terminal::messages::counted;
+use crate::cli::args::options::{Confirmation, CorpusArgs, LibraryFlag, Source, Target};
+use crate::cli::terminal::{say, warn};
+use crate::request::counted;
+use crate::{Corpus, Result};
 
 fn games(change: &Change) -> String {
     counted(change.games(), "game")
@@ -40,12 +41,14 @@ pub struct Remove {
     /// Merge the copies of a game into the first; copies whose notes, clocks or evaluations differ both stay
     #[arg(long, group = "games")]
     duplicates: bool,
+    #[command(flatten)]
+    library: LibraryFlag,
 }
 
 impl Remove {
-    pub fn run(self, global: &Global) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         let change = match &self.filter {
-            Some(text) => Change::remove(&self.corpus.path, &global.query(text)?)?,
+            Some(text) => Change::remove(&self.corpus.path, &self.library.query(text)?)?,
             None => Change::remove_duplicates(&self.corpus.path)?,
         };
         let what = format!("remove {}", games(&change));
@@ -63,6 +66,8 @@ pub struct Edit {
     /// Give a tag this value, or with none remove it; may be given more than once
     #[arg(long, value_name = "TAG=VALUE", required = true, value_parser = parse_tag)]
     set: Vec<(String, String)>,
+    #[command(flatten)]
+    library: LibraryFlag,
 }
 
 fn parse_tag(text: &str) -> Result<(String, String), &'static str> {
@@ -71,8 +76,8 @@ fn parse_tag(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Edit {
-    pub fn run(self, global: &Global) -> Result<()> {
-        let change = Change::edit(&self.corpus.path, &global.query(&self.filter)?, &self.set)?;
+    pub fn run(self) -> Result<()> {
+        let change = Change::edit(&self.corpus.path, &self.library.query(&self.filter)?, &self.set)?;
         let what = format!("change the tags of {}", games(&change));
         self.corpus.consent.commit(change, &what)
     }
@@ -119,13 +124,51 @@ pub struct Subset {
     target: Target,
     #[command(flatten)]
     consent: Confirmation,
+    #[command(flatten)]
+    library: LibraryFlag,
 }
 
 impl Subset {
-    pub fn run(self, global: &Global) -> Result<()> {
-        let query = global.query(&self.filter)?;
+    pub fn run(self) -> Result<()> {
+        let query = self.library.query(&self.filter)?;
         let change = Change::subset(&self.source.open()?, &query, &self.target.output, self.target.mode())?;
         let what = format!("copy {} to {}", games(&change), self.target.output.display());
         self.consent.commit(change, &what)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Join {
+    /// The corpora, in the order that their games are to have
+    #[arg(required = true, value_name = "CORPUS")]
+    corpora: Vec<PathBuf>,
+    #[command(flatten)]
+    target: Target,
+    /// Skip games that are already there, and give those what their copies know; when in doubt, keep both
+    #[arg(long)]
+    dedupe: bool,
+    #[command(flatten)]
+    consent: Confirmation,
+}
+
+impl Join {
+    pub fn run(self) -> Result<()> {
+        let corpora = wildcards::expand_all(&self.corpora)?;
+        let corpora = corpora.iter().map(Corpus::open).collect::<Result<Vec<_>>>()?;
+        let (output, mode) = (&self.target.output, self.target.mode());
+        let joined = if self.dedupe {
+            let change = Change::join_without_duplicates(&corpora, output, mode)?;
+            let skipped = corpora.iter().map(Corpus::games).sum::<u64>() - change.games();
+            let what = format!("copy {}, and skip {}", games(&change), counted(skipped, "duplicate"));
+            self.consent.commit(change, &what)?;
+            Corpus::open(output)?
+        } else {
+            join(&corpora, output, mode)?
+        };
+        if joined.manifest().lean && corpora.iter().any(|corpus| !corpus.manifest().lean) {
+            warn("one of the corpora is lean, so the result is too");
+        }
+        say(format!("{} now has {}", joined.path().display(), counted(joined.games(), "game")));
+        Ok(())
     }
 }

@@ -8,9 +8,9 @@ use plyscan_store::output::Format;
 
 use super::search::fitted;
 use crate::Result;
-use crate::cli::args::options::{Global, Source};
-use crate::cli::args::output::Output;
-use crate::cli::terminal::messages::say;
+use crate::cli::args::options::{LibraryFlag, MemoryFlag, Source};
+use crate::cli::args::output::GameOutput;
+use crate::cli::terminal::say;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,33 +41,28 @@ pub struct Args {
     #[arg(long, value_name = "N", conflicts_with_all = ["depth", "min_games", "names", "openings"])]
     top: Option<usize>,
     #[command(flatten)]
-    output: Output,
+    output: GameOutput,
+    #[command(flatten)]
+    library: LibraryFlag,
+    #[command(flatten)]
+    memory: MemoryFlag,
 }
 
 impl Args {
-    pub fn run(self, global: &Global) -> Result<()> {
-        let Args { source, moves, fen, filter, depth, min_games, names, openings, top, output } = self;
-        let filter = filter.map(|text| global.query(&text)).transpose()?;
-        let names = names || output.format() == Format::Table;
-        let options = ExploreOptions {
-            fen,
-            filter,
-            depth,
-            min_games,
-            names,
-            openings,
-            memory_limit: global.memory_limit,
-        };
-        let (corpus, moves) = (source.open()?, moves.join(" "));
-        let listed = match top {
-            Some(games) => {
-                output.write_matches(fitted(corpus.top_games(&moves, &options)?.limit(games), &output)?)?
-            }
-            None => {
-                let rows = corpus.explorer_rows(&moves, &options)?;
-                output.write(&rows.schema()?, rows.batches(), None)?
-            }
-        };
+    pub fn run(self) -> Result<()> {
+        let output = self.output.resolve();
+        let mut options = ExploreOptions::default();
+        options.fen = self.fen;
+        options.filter = self.library.filter(&self.filter)?;
+        options.depth = self.depth;
+        options.min_games = self.min_games;
+        options.names = self.names || output.format() == Format::Table;
+        options.openings = self.openings;
+        options.top = self.top;
+        options.memory_limit = self.memory.limit;
+        let corpus = self.source.open()?;
+        let listed =
+            output.write(fitted(corpus.explorer_rows(&self.moves.join(" "), &options)?, &output)?)?;
         if let Some(query) = options.filter.filter(|_| listed == 0) {
             corpus.why_empty(&query)?.iter().for_each(say);
         }

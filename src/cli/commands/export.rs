@@ -1,25 +1,12 @@
 //! Implements `plyscan export`, which writes the table `games` or `plies`, by default as Parquet.
-//!
-//! The rows come from a SQL session, except when filtered games are written as PGN, EPD or a worksheet. Those formats
-//! need the matching ply, so their rows come from a search.
 
-use plyscan_engine::chess::Keyword;
-use plyscan_engine::language::Query;
-use plyscan_store::columns::{Column, PlyColumn, TableKind};
 use plyscan_store::output::Format;
-use plyscan_store::scan::SearchTerms;
 
-use crate::cli::args::options::{Global, Source};
-use crate::cli::args::output::Output;
-use crate::cli::error::CommandError;
-use crate::cli::terminal::messages::{counted, say};
-use crate::{Error, Result};
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ExportedTable {
-    Games,
-    Plies,
-}
+use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Source};
+use crate::cli::args::output::GameOutput;
+use crate::cli::terminal::say;
+use crate::request::counted;
+use crate::{ExportRequest, ExportedTable, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,44 +18,28 @@ pub struct Args {
     filter: Option<String>,
     /// The columns, with commas between them [default: all of games; the stored ones of plies]
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
-    columns: Vec<String>,
+    columns: Option<Vec<String>>,
     #[command(flatten)]
-    output: Output,
+    output: GameOutput,
+    #[command(flatten)]
+    library: LibraryFlag,
+    #[command(flatten)]
+    memory: MemoryFlag,
 }
 
 impl Args {
-    pub fn run(mut self, global: &Global) -> Result<()> {
-        self.output.default_to(Format::Parquet)?;
+    pub fn run(self, global: &Global) -> Result<()> {
+        let mut output = self.output.resolve();
+        output.default_to(Format::Parquet)?;
         let corpus = self.source.open()?;
-        let (kind, usual) = match self.table {
-            ExportedTable::Games => (TableKind::Games, TableKind::Games.columns()),
-            ExportedTable::Plies => (TableKind::Plies, PlyColumn::all().map(Column::Ply).collect()),
-        };
-        let query = match (kind, &self.filter) {
-            (TableKind::Games, Some(text)) => Some(global.query(text)?),
-            _ => None,
-        };
-        let as_games = self.output.format().is_of_games();
-        let columns = match &self.columns[..] {
-            [] if as_games => kind.order().to_vec(),
-            [] => usual,
-            _ if as_games => return Err(CommandError::ColumnsOfGames(self.output.format().name()).into()),
-            chosen => chosen.iter().map(|name| kind.column(name)).collect::<Result<_, _>>()?,
-        };
-        let rows = match query {
-            // A search reports the ply at which each game matches, which the table `games` does not have.
-            Some(query) if as_games => self.output.write_matches(corpus.search(&query))?,
-            _ => {
-                let rows = global.session(&corpus, None)?.table(kind, self.filter.as_deref(), &columns)?;
-                let filter = self.filter.as_deref().filter(|_| as_games);
-                let query = filter
-                    .map(|text| Ok::<_, Error>(Query::parse_with(text, global.library()?)?))
-                    .transpose()?;
-                let search = SearchTerms { query, ranking: None, every_ply: true };
-                self.output.write_typed(&rows.schema(), rows, &corpus, &search)?
-            }
-        };
-        if let Some(path) = &self.output.output {
+        if self.table == ExportedTable::Games {
+            // The session parses the query too, but does not print its warning.
+            self.library.filter(&self.filter)?;
+        }
+        let session = global.session(&corpus, &global.session_options(&self.library, &self.memory)?, None)?;
+        let request = ExportRequest { table: self.table, filter: self.filter, columns: self.columns };
+        let rows = output.write(request.rows(&corpus, &session, output.format())?)?;
+        if let Some(path) = &output.output {
             say(format!("wrote {} to {}", counted(rows, "row"), path.display()));
         }
         Ok(())

@@ -3,14 +3,11 @@
 
 use std::path::PathBuf;
 
-use plyscan_engine::chess::PieceSet;
-use plyscan_engine::language::{Expr, Query};
-use plyscan_store::analysis::heatmap::Heatmap;
 use plyscan_store::output::{Destination, Format, check_extension, extension, heatmap};
 
-use crate::Result;
-use crate::cli::args::options::{Global, Source};
+use crate::cli::args::options::{LibraryFlag, Source};
 use crate::cli::args::output::Output;
+use crate::{Query, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,19 +23,16 @@ pub struct Args {
     svg: Option<PathBuf>,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    library: LibraryFlag,
 }
 
 impl Args {
-    pub fn run(mut self, global: &Global) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
         check_extension(self.svg.as_deref(), &["svg"])?;
-        let pieces = PieceSet::from_letters(&self.pieces)?;
-        let library = global.library()?;
+        let library = self.library.read()?;
         let filter = self.filter.as_deref().map(|text| Query::parse_with(text, library)).transpose()?;
-        let map = Heatmap::from_filter(
-            &self.source.open()?,
-            pieces,
-            filter.map_or(Expr::Constant(true), Query::of_plies),
-        )?;
+        let map = self.source.open()?.heatmap(&self.pieces, filter.as_ref())?;
 
         let title = self
             .filter

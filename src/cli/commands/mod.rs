@@ -1,4 +1,4 @@
-//! Each file here is one command: its arguments, and the call of the library that carries it out.
+//! Each file here holds one command, or a few of one kind: the arguments, and the call of the library.
 
 pub mod cluster;
 pub mod compile;
@@ -6,9 +6,10 @@ pub mod edit;
 pub mod explore;
 #[cfg(feature = "sql")]
 pub mod export;
+pub mod graph;
 pub mod heatmap;
 pub mod info;
-pub mod join;
+pub mod measures;
 pub mod players;
 pub mod predicates;
 pub mod rejects;
@@ -19,4 +20,3 @@ pub mod serve;
 pub mod show;
 #[cfg(feature = "sql")]
 pub mod sql;
-pub mod verify;

@@ -1,14 +1,13 @@
 //! Implements `plyscan players`, which lists the names of the players in a corpus. With `--suggest`, it lists the
 //! spellings that probably belong to one person, in the form that `plyscan rename --file` reads.
 
-use plyscan_engine::language::PlayerTest;
-use plyscan_store::analysis::players::{missing, parse_name};
 use plyscan_store::output::Format;
 
 use crate::Result;
 use crate::cli::args::options::Source;
 use crate::cli::args::output::Output;
-use crate::cli::terminal::messages::{counted, say};
+use crate::cli::terminal::say;
+use crate::request::counted;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,7 +41,7 @@ impl Args {
         let is_empty = players.num_rows() == 0;
         self.output.write_batch(players)?;
         if let Some(name) = name.filter(|_| is_empty) {
-            missing(&corpus, &PlayerTest::Person(parse_name(&name)?))?.iter().for_each(say);
+            corpus.why_no_player(&name)?.iter().for_each(say);
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use plyscan_store::output::{Destination, check_extension, reference};
 
 use crate::Result;
-use crate::cli::args::options::Global;
+use crate::cli::args::options::LibraryFlag;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,12 +18,14 @@ pub struct Args {
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    library: LibraryFlag,
 }
 
 impl Args {
-    pub fn run(self, global: &Global) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         check_extension(self.output.as_deref(), &["txt", "md"])?;
-        let library = global.library()?;
+        let library = self.library.read()?;
         let text = match self.name {
             Some(name) => reference::entry(library.require(&name)?)?,
             None if self.markdown => reference::markdown(library),

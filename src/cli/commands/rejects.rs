@@ -12,15 +12,17 @@ use foldhash::HashSet;
 use plyscan_store::corpus::{Corpus, Reject};
 use plyscan_store::edit::Change;
 use plyscan_store::output::{Destination, Format};
+use plyscan_store::scan::ResultSet;
 
-use crate::cli::args::confirm::Confirmation;
-use crate::cli::args::options::Source;
-use crate::cli::args::output::Output;
+use crate::cli::args::options::{Confirmation, Source};
+use crate::cli::args::output::{Output, format_parser};
 use crate::cli::error::CommandError;
-use crate::cli::terminal::messages::{counted, say};
+use crate::cli::terminal::say;
+use crate::request::counted;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
+#[command(mut_arg("format", |format| format.value_parser(format_parser(holds_rejects))))]
 pub struct Args {
     #[command(flatten)]
     source: Source,
@@ -31,6 +33,10 @@ pub struct Args {
     clear: bool,
     #[command(flatten)]
     consent: Confirmation,
+}
+
+fn holds_rejects(format: Format) -> bool {
+    format == Format::Pgn || !format.is_of_games()
 }
 
 impl Args {
@@ -113,6 +119,9 @@ impl Args {
                 return Err(CommandError::RejectsReplaced(path.to_owned()).into());
             }
         }
-        self.output.write(&Reject::schema(), corpus.reject_batches(), None).map(drop)
+        let corpus = corpus.clone();
+        self.output
+            .write(ResultSet::new(Reject::schema(), move || Ok(Box::new(corpus.reject_batches()))))
+            .map(drop)
     }
 }

@@ -7,8 +7,8 @@ use plyscan_store::analysis::report::DossierOptions;
 use plyscan_store::output::{Destination, check_extension};
 
 use crate::Result;
-use crate::cli::args::options::{Global, Source};
-use crate::cli::terminal::messages::say;
+use crate::cli::args::options::{LibraryFlag, Source};
+use crate::cli::terminal::say;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,14 +26,19 @@ pub struct Args {
     /// Write the page to this file. Without it, there is only the summary
     #[arg(short, long, value_name = "FILE.html")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    library: LibraryFlag,
 }
 
 impl Args {
-    pub fn run(self, global: &Global) -> Result<()> {
-        let Args { source, player, moves, filter, output } = self;
+    pub fn run(self) -> Result<()> {
+        let Args { source, player, moves, filter, output, library } = self;
         check_extension(output.as_deref(), &["html", "htm"])?;
-        let filter = filter.map(|text| global.query(&text)).transpose()?;
-        let dossier = source.open()?.report(&DossierOptions { player, moves, filter })?;
+        let mut options = DossierOptions::default();
+        options.player = player;
+        options.moves = moves;
+        options.filter = library.filter(&filter)?;
+        let dossier = source.open()?.report(&options)?;
         if let Some(path) = &output {
             Destination::put(Some(path), &dossier.html()?)?;
         }

@@ -6,18 +6,17 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray};
+use arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch, StringArray};
 use plyscan_engine::chess::Keyword;
-use plyscan_engine::language::{Expr, Query};
-use plyscan_store::corpus::Corpus;
 use plyscan_store::output::{Destination, Format, thousands, wrapped};
-use plyscan_store::scan::{Matches, Order, Scan, Stages};
+use plyscan_store::scan::ResultSet;
 
-use crate::Result;
-use crate::cli::args::options::{Global, Remote, Source};
-use crate::cli::args::output::Output;
+use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Remote, Source};
+use crate::cli::args::output::{GameOutput, Output};
 use crate::cli::error::CommandError;
-use crate::cli::terminal::messages::{counted, say};
+use crate::cli::terminal::say;
+use crate::request::{RequestError, counted};
+use crate::{Corpus, Matches, Order, Result, SearchRequest};
 
 /// The number of rows that a terminal shows by default.
 pub const SCREENFUL: usize = 20;
@@ -25,7 +24,7 @@ pub const SCREENFUL: usize = 20;
 /// the columns of the match.
 const WIDE_SCREEN: usize = 160;
 /// The default columns on a narrow terminal.
-const FEW_COLUMNS: [&str; 7] = ["game_id", "white", "black", "result", "year", "ply", "san"];
+const FEW_COLUMNS: [&str; 8] = ["game_id", "white", "black", "result", "year", "ply", "san", "sort_value"];
 /// The ids of the flags that list no rows, and so conflict with the flags that shape a listing.
 const NOT_LISTING: [&str; 2] = ["count", "explain"];
 /// The width, in characters, at which `--explain` wraps an expression in a table.
@@ -43,7 +42,7 @@ pub struct Args {
     sort: Option<String>,
     /// The columns, with commas between them: any of games, any of plies at the match, and fen
     #[arg(long, value_delimiter = ',', value_name = "NAMES", conflicts_with_all = NOT_LISTING)]
-    columns: Vec<String>,
+    columns: Option<Vec<String>>,
     /// List each ply that matches, and not only a game's first
     #[arg(long, conflicts_with_all = NOT_LISTING)]
     every_ply: bool,
@@ -66,79 +65,64 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     #[command(flatten)]
-    output: Output,
+    output: GameOutput,
     #[command(flatten)]
     remote: Remote,
+    #[command(flatten)]
+    library: LibraryFlag,
+    #[command(flatten)]
+    memory: MemoryFlag,
 }
 
 impl Args {
+    #[cfg_attr(not(feature = "cluster"), allow(unused_variables))]
     pub fn run(self, global: &Global) -> Result<()> {
-        let query = global.query(self.query())?;
-        let order = self.sort.as_deref().map(|text| Order::parse(text, global.library()?)).transpose()?;
-        let corpus = self.source.open()?;
-        if self.explain {
-            return self.explain(&corpus, &query);
+        let (output, library) = (self.output.resolve(), self.library.read()?);
+        let screenful = (output.is_on_screen() && self.sample.is_none()).then_some(SCREENFUL);
+        let request = SearchRequest {
+            query: self.library.filter(&self.query)?.unwrap_or_default(),
+            sort: self.sort.as_ref().map(|text| Order::parse(text, library)).transpose()?.unwrap_or_default(),
+            columns: self.columns.clone(),
+            every_ply: self.every_ply,
+            distinct: self.distinct,
+            sample: self.sample,
+            seed: self.seed,
+            limit: self.limit.or(screenful),
+            memory_limit: self.memory.limit,
+        };
+        let search = Search { corpus: self.source.open()?, request, output };
+        let Search { corpus, request, .. } = &search;
+        match &self.remote.cluster {
+            None if self.explain => search.explain(),
+            None if self.count => search.print_count(request.count(corpus)?),
+            None => search.list(request.run(corpus)?, || request.count(corpus)),
+            // The cluster finds the ids of the games, and this machine lists them.
+            #[cfg(feature = "cluster")]
+            Some(url) => {
+                let options = global.session_options(&self.library, &self.memory)?;
+                let session = global.session(corpus, &options, Some(url))?;
+                if self.count {
+                    return search.print_count(session.count(request.query.text())?);
+                }
+                let ids = session.game_ids(request.query.text())?;
+                let (count, scan) = (ids.len() as u64, plyscan_store::scan::Scan::of_ids(corpus, ids));
+                search.list(request.list(Matches::new(scan, &request.query))?, || Ok(count))
+            }
+            #[cfg(not(feature = "cluster"))]
+            Some(_) => Err(CommandError::NoCluster.into()),
         }
-        if let Some(url) = &self.remote.cluster {
-            return self.run_on_cluster(&corpus, (&query, order), url, global);
-        }
-        if self.count {
-            return self.print_count(&corpus, &query, corpus.count(&query)?);
-        }
-        self.list(&query, self.apply_flags(corpus.search(&query), order, global)?, || corpus.count(&query))
     }
+}
 
-    /// Applies the flags that order, sample and select the rows and columns of `matches`.
-    fn apply_flags(&self, matches: Matches, order: Option<Order>, global: &Global) -> Result<Matches> {
-        let mut matches = matches.ordered_by(order.unwrap_or_default()).memory_limit(global.memory_limit);
-        if self.every_ply {
-            matches = matches.at_every_ply();
-        }
-        if self.distinct {
-            matches = matches.distinct();
-        }
-        if let Some(rows) = self.sample {
-            matches = matches.sample(rows, self.seed);
-        }
-        match (&self.columns[..], self.output.format()) {
-            ([], _) => fitted(matches, &self.output),
-            (_, format) if format.is_of_games() => Err(CommandError::ColumnsOfGames(format.name()).into()),
-            (names, _) => matches.with_columns(names),
-        }
-    }
+/// A search, with the output to which its result is printed.
+struct Search {
+    corpus: Corpus,
+    request: SearchRequest,
+    output: Output,
+}
 
-    fn query(&self) -> &str {
-        self.query.as_deref().unwrap_or("1 = 1")
-    }
-
-    /// Runs the search on the cluster at `url`. The cluster finds the ids of the games, and this machine lists them.
-    #[cfg(feature = "cluster")]
-    fn run_on_cluster(
-        &self,
-        corpus: &Corpus,
-        (query, order): (&Query, Option<Order>),
-        url: &str,
-        global: &Global,
-    ) -> Result<()> {
-        let session = global.session(corpus, Some(url))?;
-        if self.count {
-            return self.print_count(corpus, query, session.count(self.query())?);
-        }
-        let ids = session.game_ids(self.query())?;
-        let count = ids.len() as u64;
-        self.list(
-            query,
-            self.apply_flags(Matches::new(Scan::of_ids(corpus, ids), query), order, global)?,
-            || Ok(count),
-        )
-    }
-
-    #[cfg(not(feature = "cluster"))]
-    fn run_on_cluster(&self, _: &Corpus, _: (&Query, Option<Order>), _: &str, _: &Global) -> Result<()> {
-        Err(CommandError::NoCluster.into())
-    }
-
-    fn print_count(&self, corpus: &Corpus, query: &Query, games: u64) -> Result<()> {
+impl Search {
+    fn print_count(&self, games: u64) -> Result<()> {
         let format = self.output.format();
         if format.is_binary() {
             let count: ArrayRef = Arc::new(Int64Array::from(vec![games as i64]));
@@ -149,21 +133,26 @@ impl Args {
             self.output.put(&format!("{games}\n"))?;
         }
         if games == 0 {
-            say(corpus.explain_empty(query)?);
+            say(self.corpus.explain_empty(&self.request.query)?);
         }
         Ok(())
     }
 
     /// Writes the matches and, for a terminal's table or a file, says how many games match. `count` counts those games,
     /// and is called only if the listing does not already tell their number.
-    fn list(&self, query: &Query, matches: Matches, count: impl Fn() -> Result<u64>) -> Result<()> {
-        let (corpus, on_screen) = (matches.corpus().clone(), self.output.is_on_screen());
-        let limit =
-            self.limit.unwrap_or(if on_screen && self.sample.is_none() { SCREENFUL } else { usize::MAX });
-        let listed = self.output.write_matches(matches.limit(limit))?;
-        let is_by_game = !self.every_ply && !self.distinct && self.sample.is_none();
-        if on_screen || self.output.output.is_some() {
-            let all = if is_by_game && listed < limit as u64 { listed } else { count()? };
+    fn list(&self, matches: Matches, count: impl Fn() -> Result<u64>) -> Result<()> {
+        let Search { corpus, request, output } = self;
+        let listed = output.write(match (&request.columns, output.format()) {
+            (None, _) => fitted(matches.into(), output)?,
+            (_, format) if format.is_of_games() => {
+                return Err(RequestError::ColumnsOfGames(format.name()).into());
+            }
+            _ => matches.into(),
+        })?;
+        let is_by_game = !request.every_ply && !request.distinct && request.sample.is_none();
+        if output.is_on_screen() || output.output.is_some() {
+            let is_whole = is_by_game && request.limit.is_none_or(|limit| listed < limit as u64);
+            let all = if is_whole { listed } else { count()? };
             let rest = match is_by_game {
                 true if all > listed => format!("; the first {} are listed (--limit N)", thousands(listed)),
                 true => String::new(),
@@ -171,50 +160,38 @@ impl Args {
             };
             say(format!("{} of {} match{rest}", thousands(all), counted(corpus.games(), "game")));
         }
-        if listed == 0 && limit > 0 && self.sample != Some(0) {
-            say(corpus.explain_empty(query)?);
+        if listed == 0 && request.limit != Some(0) && request.sample != Some(0) {
+            say(corpus.explain_empty(&request.query)?);
         }
         Ok(())
     }
 
-    fn explain(&self, corpus: &Corpus, query: &Query) -> Result<()> {
+    fn explain(&self) -> Result<()> {
         let started = Instant::now();
-        let scan = Scan::of_games(corpus, query.of_games());
-        let metrics = scan.count()?;
+        let (schema, mut columns, _) = self.request.explain(&self.corpus)?.into_parts();
         let elapsed = started.elapsed();
-        let Stages { headers, skip_index, kernel } = scan.plan().stages();
-        let decided = |expr: &Expr| match (expr, self.output.format()) {
-            (Expr::Constant(true), _) => None,
-            (_, Format::Table) => Some(wrapped(&expr.to_string(), EXPRESSION_WIDTH)),
-            _ => Some(expr.to_string()),
-        };
-        let expressions = [None, decided(scan.plan().of_headers()), None, decided(scan.plan().of_moves())];
-        let replay = kernel.map(|kernel| {
-            format!(
-                "{} in {}: {kernel}",
-                counted(metrics.positions, "position"),
-                counted(metrics.replayed, "game")
-            )
-        });
-        let stages = ["corpus", "1 headers", "2 skip index", "3 replay"];
-        let games = [corpus.games(), metrics.after_headers, metrics.after_index, metrics.matched];
-        let columns: [(&str, ArrayRef); 4] = [
-            ("stage", Arc::new(StringArray::from_iter_values(stages))),
-            ("games", Arc::new(Int64Array::from_iter_values(games.map(|games| games as i64)))),
-            ("test", Arc::new(StringArray::from_iter([None, headers, skip_index, replay]))),
-            ("expression", Arc::new(StringArray::from_iter(expressions))),
-        ];
-        self.output.write_batch(RecordBatch::try_from_iter(columns)?)?;
+        if self.output.format() == Format::Table {
+            let expressions = &mut columns[schema.index_of("expression")?];
+            let texts =
+                expressions.as_string::<i32>().iter().map(|text| Some(wrapped(text?, EXPRESSION_WIDTH)));
+            *expressions = Arc::new(texts.collect::<StringArray>());
+        }
+        self.output.write_batch(RecordBatch::try_new(schema, columns)?)?;
         say(format!("searched in {:.1} ms", 1000.0 * elapsed.as_secs_f64()));
         Ok(())
     }
 }
 
-/// Selects fewer columns if the output is a table on a narrow terminal, and otherwise returns `matches` unchanged.
-pub fn fitted(matches: Matches, output: &Output) -> Result<Matches> {
-    if !output.is_on_screen() || Destination::screen_width().is_none_or(|width| width >= WIDE_SCREEN) {
-        return Ok(matches);
+/// Keeps fewer of a search's default columns if the output is a table on a narrow terminal. Other rows stay as they are.
+pub fn fitted(rows: ResultSet, output: &Output) -> Result<ResultSet> {
+    let is_narrow =
+        output.is_on_screen() && Destination::screen_width().is_some_and(|width| width < WIDE_SCREEN);
+    if !is_narrow || rows.search.is_none() {
+        return Ok(rows);
     }
-    let sort_value = matches.schema().column_with_name("sort_value").map(|_| "sort_value");
-    matches.with_columns(&FEW_COLUMNS.into_iter().chain(sort_value).collect::<Vec<_>>())
+    let kept: Vec<usize> = FEW_COLUMNS.iter().filter_map(|name| rows.schema.index_of(name).ok()).collect();
+    Ok(rows.converted(rows.schema.project(&kept)?.into(), move |batches| {
+        let kept = kept.clone();
+        Box::new(batches.map(move |batch| Ok(batch?.project(&kept)?)))
+    }))
 }

@@ -8,8 +8,9 @@ use std::time::Duration;
 use plyscan_store::openings::Openings;
 use plyscan_store::output::Destination;
 
-use crate::cli::args::options::{Global, Source};
-use crate::cli::terminal::messages::{counted, say, warn};
+use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Source, WeightsFlag};
+use crate::cli::terminal::{say, warn};
+use crate::request::counted;
 use crate::serve::{
     AccessToken, CHILD_FLAG, HOW_TO_GET_IT, Launcher, LiveCorpus, SECONDS, ServerSettings, TOKEN_VARIABLE,
     WebServer, open_in_browser, run_sql_child,
@@ -41,6 +42,12 @@ pub struct Args {
     /// Run SQL for the server that has started this process
     #[arg(long = CHILD_FLAG, hide = true)]
     is_sql_child: bool,
+    #[command(flatten)]
+    library: LibraryFlag,
+    #[command(flatten)]
+    weights: WeightsFlag,
+    #[command(flatten)]
+    memory: MemoryFlag,
 }
 
 impl Args {
@@ -55,13 +62,15 @@ impl Args {
             let error = restart_with_hidden_token(&launcher, &global.arguments, token);
             warn(format!("the token stays in the command line ({error}); set {TOKEN_VARIABLE} instead"));
         }
+        let mut session = global.session_options(&self.library, &self.memory)?;
+        session.weights = self.weights.read()?;
         let settings = ServerSettings {
             port: self.port.unwrap_or(0),
             token: self.token.map_or_else(AccessToken::of_environment, Ok)?,
             time_limit: Duration::from_secs(self.time_limit),
             openings: Openings::read_or_built_in(self.openings.as_deref())?,
-            session: global.session_options()?,
-            sql_memory_limit: global.memory_limit.unwrap_or_else(plyscan_store::memory::default_limit),
+            session,
+            sql_memory_limit: self.memory.limit.unwrap_or_else(plyscan_store::memory::default_limit),
             launcher,
         };
         let source = LiveCorpus::new(&self.source.path, || self.source.open())?;

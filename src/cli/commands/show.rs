@@ -83,11 +83,10 @@ fn themes(moves: GameMoves<'_>) -> Result<String> {
         return Ok("\nNo theme occurs in this game.\n".to_owned());
     }
     let mut text = format!("\n{:<9} {:<15} theme\n", "plies", "from");
-    for Occurrence { call, plies } in occurrences {
-        let (first, last) = plies.into_inner();
+    for Occurrence { query, first_ply: first, last_ply: last, .. } in occurrences {
         let plies = if first == last { first.to_string() } else { format!("{first}-{last}") };
         let played = moves.transition_to(first).as_ref().and_then(board::last_move);
-        text += &format!("{plies:<9} {:<15} {call}\n", played.as_deref().unwrap_or("the start"));
+        text += &format!("{plies:<9} {:<15} {query}\n", played.as_deref().unwrap_or("the start"));
     }
     Ok(text)
 }

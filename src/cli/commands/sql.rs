@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use plyscan_engine::encoding::read_text_file;
 
 use crate::Result;
-use crate::cli::args::options::{Global, Remote, Source};
-use crate::cli::args::output::Output;
+use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Remote, Source, WeightsFlag};
+use crate::cli::args::output::GameOutput;
 use crate::cli::script::run_script;
 use crate::cli::shell;
 
@@ -27,9 +27,15 @@ pub struct Args {
     #[arg(long = "table", value_name = "NAME=FILE", value_parser = named_file)]
     tables: Vec<(String, PathBuf)>,
     #[command(flatten)]
-    output: Output,
+    output: GameOutput,
     #[command(flatten)]
     remote: Remote,
+    #[command(flatten)]
+    library: LibraryFlag,
+    #[command(flatten)]
+    weights: WeightsFlag,
+    #[command(flatten)]
+    memory: MemoryFlag,
 }
 
 /// Refuses a mistyped flag that would otherwise be taken for SQL. SQL may begin with a `--` comment, but then it has
@@ -51,19 +57,21 @@ fn named_file(text: &str) -> Result<(String, PathBuf), &'static str> {
 
 impl Args {
     pub fn run(self, global: &Global) -> Result<()> {
-        let corpus = self.source.open()?;
-        let session = global.session(&corpus, self.remote.cluster.as_deref())?;
+        let (corpus, output) = (self.source.open()?, self.output.resolve());
+        let mut options = global.session_options(&self.library, &self.memory)?;
+        options.weights = self.weights.read()?;
+        let session = global.session(&corpus, &options, self.remote.cluster.as_deref())?;
         self.tables.iter().try_for_each(|(name, path)| session.add_file(name, path))?;
         // The files of a table are known only now, as its path may be a folder or a pattern.
-        if let Some(path) = &self.output.output {
+        if let Some(path) = &output.output {
             session.protected().check(path)?;
         }
         let text = match (self.sql, self.file) {
             (Some(text), _) => text,
             (_, Some(path)) => read_text_file(&path)?,
-            _ if std::io::stdin().is_terminal() => return shell::run(session, &corpus, self.output),
+            _ if std::io::stdin().is_terminal() => return shell::run(session, &corpus, output),
             _ => read_text_file(Path::new("-"))?,
         };
-        run_script(&session, &corpus, &text, &self.output).map(drop)
+        run_script(&session, &corpus, &text, &output).map(drop)
     }
 }

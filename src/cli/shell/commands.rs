@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use plyscan_engine::chess::{GameId, Keyword, Ply};
-use plyscan_engine::error::Invalid;
 use plyscan_engine::language::Query;
 use plyscan_sql::Session;
 use plyscan_store::analysis::explorer::position;
@@ -18,8 +17,10 @@ use shakmaty::Color;
 use crate::Result;
 use crate::cli::args::output::Output;
 use crate::cli::commands::{search, show};
+use crate::cli::error::CommandError;
 use crate::cli::script::run_script;
-use crate::cli::terminal::messages::{counted, say, warn};
+use crate::cli::terminal::{say, warn};
+use crate::request::counted;
 
 pub const HELP: &str = "\
 End a statement with ; and press Enter. Tab completes names. Ctrl-C cancels a query.
@@ -33,18 +34,6 @@ End a statement with ; and press Enter. Tab completes names. Ctrl-C cancels a qu
   .output FILE       write the next result to a file, in the format that its name says
   .quit              leave; so does Ctrl-D
 ";
-
-#[derive(Debug, thiserror::Error)]
-enum BadCommand {
-    #[error("{0:?} is not a format")]
-    NotAFormat(String),
-    #[error("{0:?} is not a whole number")]
-    NotANumber(String),
-    #[error("there is no such command; .help lists them")]
-    Unknown,
-}
-
-impl Invalid for BadCommand {}
 
 pub struct Shell<'a> {
     pub session: Session,
@@ -76,15 +65,10 @@ impl Shell<'_> {
             ),
             [".schema" | "\\d", table] => list(&format!("DESCRIBE \"{}\"", table.replace('"', "\"\""))),
             [".functions", wanted @ ..] => {
-                let lines = self
-                    .session
-                    .function_help()
-                    .into_iter()
-                    .map(|(usage, meaning)| format!("{usage:<44} {meaning}\n"));
-                Destination::put(
-                    None,
-                    &lines.filter(|line| wanted.iter().all(|text| line.contains(text))).collect::<String>(),
-                )
+                let help = self.session.function_help();
+                let lines = help.iter().map(|(usage, meaning)| format!("{usage:<44} {meaning}\n"));
+                let lines = lines.filter(|line| wanted.iter().all(|text| line.contains(text)));
+                Destination::put(None, &lines.collect::<String>())
             }
             [".search", _, ..] => self.search(rest),
             [".show", game] => self.show(number(game)?, -1),
@@ -97,15 +81,16 @@ impl Shell<'_> {
                 out.finish()
             }
             [".format", name] => {
-                self.output.format =
-                    Some(Format::from_name(name).ok_or_else(|| BadCommand::NotAFormat((*name).to_owned()))?);
+                self.output.format = Some(
+                    Format::from_name(name).ok_or_else(|| CommandError::NotAFormat((*name).to_owned()))?,
+                );
                 Ok(())
             }
             [".output", _, ..] => {
                 self.next_file = Some(rest.trim_matches(['\'', '"']).into());
                 Ok(())
             }
-            _ => Err(BadCommand::Unknown.into()),
+            _ => Err(CommandError::NoShellCommand.into()),
         }
     }
 
@@ -115,7 +100,7 @@ impl Shell<'_> {
         let (corpus, output) = (self.corpus.clone(), self.next_output()?);
         let rows = Background::run(&self.interrupt, move || {
             let limit = if output.is_on_screen() { search::SCREENFUL } else { usize::MAX };
-            let rows = output.write_matches(search::fitted(corpus.search(&query).limit(limit), &output)?)?;
+            let rows = output.write(search::fitted(corpus.search(&query).limit(limit).into(), &output)?)?;
             if rows == 0 {
                 say(corpus.explain_empty(&query)?);
             } else if rows == limit as u64 {
@@ -143,7 +128,7 @@ impl Shell<'_> {
         let Some(path) = self.next_file.clone() else { return Ok(self.output.clone()) };
         // The file name is kept for the next input if a query is mistyped, but dropped if the file is protected.
         self.session.protected().check(&path).inspect_err(|_| self.next_file = None)?;
-        Ok(Output::named(path).exact_if(self.output.exact))
+        Ok(Output::to_file(path, self.output.exact))
     }
 
     /// Prints the number of rows and the elapsed time, and forgets the file that `.output` named.
@@ -155,5 +140,5 @@ impl Shell<'_> {
 }
 
 fn number<T: std::str::FromStr>(word: &str) -> Result<T> {
-    Ok(word.parse().map_err(|_| BadCommand::NotANumber(word.to_owned()))?)
+    Ok(word.parse().map_err(|_| CommandError::NotANumber(word.to_owned()))?)
 }

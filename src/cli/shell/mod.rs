@@ -13,7 +13,6 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use arrow::array::AsArray;
-use plyscan_engine::error::Invalid;
 use plyscan_sql::{Session, SqlStatement};
 use plyscan_store::background::Interrupt;
 use plyscan_store::corpus::Corpus;
@@ -27,23 +26,17 @@ use rustyline::{CompletionType, Config, Context, Editor, Helper};
 
 use self::commands::{HELP, Shell};
 use super::args::output::Output;
-use super::terminal::messages::{counted, say};
+use super::error::CommandError;
+use super::terminal::say;
+use crate::request::counted;
 use crate::{Error, Result};
 
 const KEYWORDS: &str = "SELECT FROM WHERE GROUP ORDER HAVING LIMIT JOIN USING DISTINCT EXPLAIN ANALYZE \
     BETWEEN CREATE VIEW WITH DESC FILTER";
 
-#[derive(Debug, thiserror::Error)]
-enum ShellError {
-    #[error("the terminal cannot be read: {0}")]
-    Terminal(ReadlineError),
-}
-
-impl Invalid for ShellError {}
-
 /// Reads and executes input until the user quits.
 pub fn run(mut session: Session, corpus: &Corpus, output: Output) -> Result<()> {
-    let terminal = ShellError::Terminal;
+    let terminal = CommandError::Terminal;
     let config = Config::builder()
         .auto_add_history(true)
         .completion_type(CompletionType::List)
@@ -115,26 +108,15 @@ struct EditorHelper(BTreeSet<String>);
 impl EditorHelper {
     fn from_session(session: &Session) -> Result<EditorHelper> {
         let mut words: BTreeSet<String> = session.function_names().into_iter().collect();
-        words.extend(
-            KEYWORDS
-                .split(' ')
-                .chain(HELP.split_whitespace().filter(|word| word.starts_with('.')))
-                .map(str::to_owned),
-        );
+        let commands = HELP.split_whitespace().filter(|word| word.starts_with('.'));
+        words.extend(KEYWORDS.split(' ').chain(commands).map(str::to_owned));
         words.extend(session.library().definitions().map(|definition| definition.name().to_owned()));
         for batch in session.sql(
             "SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = 'public'",
         )? {
-            let batch = batch?;
-            words.extend(
-                batch
-                    .columns()
-                    .iter()
-                    .filter_map(|names| names.as_string_opt::<i32>())
-                    .flatten()
-                    .flatten()
-                    .map(str::to_owned),
-            );
+            for names in batch?.columns().iter().filter_map(|names| names.as_string_opt::<i32>()) {
+                words.extend(names.iter().flatten().map(str::to_owned));
+            }
         }
         Ok(EditorHelper(words))
     }
@@ -151,15 +133,11 @@ impl Completer for EditorHelper {
             before.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_').len()
         };
         let typed = &before[start..];
-        let exact: Vec<String> = self.0.iter().filter(|word| word.starts_with(typed)).cloned().collect();
-        let any_case = || {
-            self.0
-                .iter()
-                .filter(|word| word.to_lowercase().starts_with(&typed.to_lowercase()))
-                .cloned()
-                .collect()
+        let starting = |fold: fn(&str) -> String| -> Vec<String> {
+            self.0.iter().filter(|word| fold(word).starts_with(&fold(typed))).cloned().collect()
         };
-        Ok((start, if exact.is_empty() { any_case() } else { exact }))
+        let exact = starting(str::to_owned);
+        Ok((start, if exact.is_empty() { starting(str::to_lowercase) } else { exact }))
     }
 }
 

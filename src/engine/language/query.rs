@@ -36,6 +36,15 @@ pub struct Query {
     term: Arc<Term>,
 }
 
+/// The default query has no condition, so every game matches it.
+impl Default for Query {
+    fn default() -> Query {
+        let term = Term { operation: Operation::Chain(Connective::And, Vec::new()), span: 0..0 };
+        let expr = Expr::Constant(true);
+        Query { text: expr.to_string().into(), expr, only_negates: false, term: Arc::new(term) }
+    }
+}
+
 impl Query {
     /// Parses a query that uses the built-in predicates only.
     pub fn parse(text: &str) -> Result<Query, QueryError> {

@@ -11,7 +11,7 @@ use super::syntax::{Connective, Prefix};
 use super::{Expr, Level, Library, Number, Quantity, check, syntax};
 use crate::error::QueryError;
 
-/// A number for each game, in the predicate language, by which to [sort](plyscan_store::scan::Matches::sorted_by) a search.
+/// A number for each game, in the predicate language, by which to sort a search.
 ///
 /// A number that differs from ply to ply stands for its greatest value in the game. After a `-`, the least comes first,
 /// and such a number stands for its least value.

@@ -7,15 +7,17 @@
 
 from __future__ import annotations
 
+import json
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from . import _native
+from ._arguments import Path, as_list, as_request, check_mode
 from ._corpus import Corpus
 from ._native import CorpusError, Error, InputError, QueryError, SqlError
-from ._paths import Path, as_list, check_mode
-from ._results import Diagram, Dossier, Result
+from ._results import Diagram, Dossier, KingAttackStudy, Occurrence, Predicate, Result
 from ._upkeep import (
     clear_rejects,
     compact,
@@ -35,7 +37,10 @@ __all__ = [
     "Duplicate",
     "Error",
     "InputError",
+    "KingAttackStudy",
+    "Occurrence",
     "Path",
+    "Predicate",
     "QueryError",
     "Report",
     "Result",
@@ -46,6 +51,7 @@ __all__ = [
     "edit",
     "join",
     "open",
+    "paradox",
     "remove",
     "remove_duplicates",
     "rename",
@@ -107,33 +113,12 @@ def compile(
     stands for `--column white=w_user`.
     """
     check_mode(append, overwrite)
-    keywords: _native._CompileKeywords = {
-        "append": append,
-        "overwrite": overwrite,
-        "lean": lean,
-        "annotations": annotations,
-        "strict": strict,
-        "dedupe": dedupe,
-        "list_duplicates": list_duplicates,
-        "openings": openings,
-        "salvage": salvage,
-        "encoding": encoding,
-        "piece_letters": piece_letters,
-        "columns": list((columns or {}).items()),
-    }
-    fields = _native.compile(as_list(inputs), output, keywords)
-    return Report(
-        games=fields["games"],
-        half_moves=fields["half_moves"],
-        rejects=fields["rejects"],
-        duplicates=fields["duplicates"],
-        warnings=fields["warnings"],
-        messages=fields["messages"],
-        skipped=[Duplicate(**game) for game in fields["skipped"]],
-        cut=fields["cut"],
-        completed=fields["completed"],
-        renamed=fields["renamed"],
-    )
+    mode = "append" if append else "overwrite" if overwrite else "create"
+    keywords = locals() | {"mode": mode, "columns": list((columns or {}).items())}
+    options = as_request(keywords, "inputs", "output", "append", "overwrite")
+    fields = json.loads(_native.compile(as_list(inputs), output, options))
+    fields["skipped"] = [Duplicate(**game) for game in fields["skipped"]]
+    return Report(**fields)
 
 
 def join(
@@ -146,7 +131,26 @@ def join(
 ) -> None:
     """Copy the games of these corpora, in order, into the corpus folder `output`."""
     check_mode(append, overwrite)
-    _native.join(as_list(corpora), output, append=append, overwrite=overwrite, dedupe=dedupe)
+    _native.join(as_list(corpora), output, append, overwrite, dedupe)
+
+
+def paradox(
+    fen: str,
+    *,
+    depth: int = 3,
+    tree: bool = False,
+    reopen: Iterable[str] = (),
+    cutoff: float | None = None,
+    adjust: bool = True,
+) -> dict[str, Any]:
+    """Search a position with the Paradox evaluation, and return the command's JSON object.
+
+    The keywords are the flags of `plyscan paradox`, with `adjust=False` for `--no-adjust`.
+    """
+    # JSON has no infinity, and no entropy comes near this bound.
+    cutoff = None if cutoff is None else min(cutoff, 1e9)
+    result: dict[str, Any] = json.loads(_native.paradox(fen, as_request(locals(), "fen")))
+    return result
 
 
 def open(

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import io
+import json
 import warnings
 from collections.abc import Iterable
+from functools import partial
 from os import PathLike, fspath
+from typing import Any, Literal
 
 from . import _native
-from ._paths import Path
-from ._results import Diagram, Dossier, Result
+from ._arguments import Path, as_columns, as_request
+from ._results import Diagram, Dossier, KingAttackStudy, Occurrence, Predicate, Result, rows_written
 
 
 class Corpus:
@@ -29,10 +32,19 @@ class Corpus:
         if query is not None and (warning := self._native.warning(query)):
             warnings.warn(warning, stacklevel=3)
 
+    def _found(self, rows: _native.NativeResult, query: str | None) -> Result:
+        """Wrap rows that `query` has selected, so that an empty result can say why it is."""
+        return Result(rows, self._native, partial(self.why_empty, query) if query else None)
+
     def count(self, query: str) -> int:
         """The number of games that match a query."""
         self._check(query)
-        return self._native.count(query)
+        return self._native.count(as_request(locals()))
+
+    def explain(self, query: str) -> Result:
+        """The stages of the search for a query, and how many games pass each."""
+        self._check(query)
+        return Result(self._native.explain(as_request(locals())), self._native)
 
     def why_empty(self, query: str) -> str | None:
         """Which term of a query lets no game through, and why. `None` if a game matches."""
@@ -56,25 +68,16 @@ class Corpus:
         The other keywords are the flags of `plyscan search` too.
         """
         self._check(query)
-        names = columns.split(",") if isinstance(columns, str) else columns
-        keywords: _native._SearchKeywords = {
-            "limit": limit,
-            "sort": sort,
-            "columns": None if names is None else list(names),
-            "every_ply": every_ply,
-            "distinct": distinct,
-            "sample": sample,
-            "seed": seed,
-        }
-        return Result(self._native.search(query, keywords), self._native, query)
+        columns = as_columns(columns)
+        return self._found(self._native.search(as_request(locals())), query)
 
     def players(self, name: str | None = None, *, suggest: bool = False) -> Result:
         """Each spelling of a name, with its games, years and ratings, and the person whose it is.
 
         With `suggest`, the rows are the likely merges instead: `old`, `new`, `games`, `evidence`.
         """
-        query = None if name is None else 'player("{}")'.format(name.replace('"', '""'))
-        return Result(self._native.players(name, suggest), self._native, query)
+        why_empty = None if name is None else partial(self._native.why_no_player, name)
+        return Result(self._native.players(name, suggest), self._native, why_empty)
 
     def explore(
         self,
@@ -90,25 +93,78 @@ class Corpus:
     ) -> Result:
         """What is played after these moves. The keywords are the flags of `plyscan explore`."""
         self._check(where)
-        keywords: _native._ExploreKeywords = {
-            "fen": fen,
-            "filter": where,
-            "depth": depth,
-            "min_games": min_games,
-            "names": names,
-            "openings": openings,
-            "top": top,
-        }
-        return Result(self._native.explore(moves, keywords), self._native, where)
+        return self._found(self._native.explore(moves, as_request(locals(), "moves")), where)
+
+    def trend(
+        self,
+        moves: str = "",
+        *,
+        fen: str | None = None,
+        where: str | None = None,
+        by: Literal["year", "month"] = "year",
+    ) -> Result:
+        """How often each move was played after these moves in each period, with its results."""
+        self._check(where)
+        options = as_request(locals(), "moves", "by")
+        return self._found(self._native.trend(moves, options, json.dumps(by)), where)
 
     def report(
         self, player: str | None = None, *, moves: str | None = None, where: str | None = None
     ) -> Dossier:
         """A report on a player, on the opening of these moves, or on both."""
         self._check(where)
-        fields = self._native.report(player, moves, where)
-        tables = {name: Result(rows, self._native) for name, rows in fields["tables"]}
-        return Dossier(fields["summary"], fields["html"], tables)
+        summary, html, tables = self._native.report(as_request(locals()))
+        return Dossier(summary, html, {name: Result(rows, self._native) for name, rows in tables})
+
+    def heatmap(self, pieces: str, *, where: str | None = None) -> Result:
+        """How often the pieces stand on each square, in the positions at which `where` holds.
+
+        `pieces` are FEN letters: `N` for White's knights, `nb` for Black's minor pieces.
+        """
+        return Result(self._native.heatmap(pieces, where), self._native)
+
+    def export(
+        self,
+        table: Literal["games", "plies"],
+        path: Path,
+        *,
+        where: str | None = None,
+        columns: str | Iterable[str] | None = None,
+        **options: bool | int | str | None,
+    ) -> int:
+        """Write a table to a file as `plyscan export` does, and return the number of rows.
+
+        The other keywords are those of `Result.write`.
+        """
+        self._check(where if table == "games" else None)
+        columns = as_columns(columns)
+        request = as_request(locals(), "path", "options")
+        return rows_written(self._native.export(request, path, as_request(options)))
+
+    def verify(self) -> None:
+        """Check every byte and every move of the corpus. Damage raises a `CorpusError`."""
+        self._native.verify()
+
+    def predicates(self) -> list[Predicate]:
+        """The names that a query can call, with those of your own library."""
+        return [Predicate(**fields) for fields in json.loads(self._native.predicates())]
+
+    def themes(self, game_id: int) -> list[Occurrence]:
+        """The motifs, mates and other built-in themes of a game, in the order that they begin."""
+        return [Occurrence(**fields) for fields in json.loads(self._native.themes(game_id))]
+
+    def power_log(self, game_id: int) -> list[dict[str, Any]]:
+        """The log of Power of Position for a game, with a record for each ply."""
+        return [json.loads(line) for line in self._native.power_log(game_id).splitlines()]
+
+    def power_chart(self, game_id: int, ply: int = -1) -> Diagram:
+        """Each side's Power of Position through a game, and who controls the squares at `ply`."""
+        return Diagram(self._native.power_chart(game_id, ply))
+
+    def king_attack(self, sample: int = 5000, *, seed: int = 0) -> KingAttackStudy:
+        """Run the study of the king-attack encoder on so many positions, drawn at random."""
+        summary, rows = self._native.king_attack(sample, seed)
+        return KingAttackStudy(summary, Result(rows, self._native))
 
     def show(self, game_id: int, ply: int = -1, *, flip: bool = False) -> Diagram:
         """A position of a game. A negative ply counts from the end."""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import pathlib
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from html import escape
 from typing import TYPE_CHECKING
 
 from . import _native
-from ._paths import Path
+from ._arguments import Path, as_request
 
 if TYPE_CHECKING:
     import numpy
@@ -28,11 +29,14 @@ class Result:
     """
 
     def __init__(
-        self, source: _native.NativeResult, corpus: _native.Corpus, query: str | None = None
+        self,
+        source: _native.NativeResult,
+        corpus: _native.Corpus,
+        why_empty: Callable[[], str | None] | None = None,
     ) -> None:
         self._source = source
         self._corpus = corpus
-        self._query = query
+        self._why_empty = why_empty
         self.columns: list[str] = source.columns()
 
     def __arrow_c_stream__(self, requested_schema: object | None = None) -> object:
@@ -43,7 +47,7 @@ class Result:
 
     def _repr_html_(self) -> str:
         table, rows = self._source.preview(_SHOWN_ROWS)
-        reason = self._corpus.why_empty(self._query) if self._query and not rows else None
+        reason = self._why_empty() if self._why_empty and not rows else None
         note = f"The first {rows} rows" if rows == _SHOWN_ROWS else reason
         return f"{table}<p>{escape(note)}</p>" if note else table
 
@@ -92,6 +96,7 @@ class Result:
         from_match: bool = False,
         before: int | None = None,
         exact: bool = False,
+        spreadsheet: bool = False,
         title: str | None = None,
         task: str | None = None,
         answer_plies: int | None = None,
@@ -101,31 +106,27 @@ class Result:
         Beside tables, `.pgn` has the games, `.epd` the positions, and `.html` is a worksheet.
         A worksheet takes a `title`, a `task`, and the half-moves of each answer as `answer_plies`.
         In CSV, text that a spreadsheet would take for a formula gets an apostrophe, with a warning,
-        unless `exact` is true.
+        unless `exact` is true. With `spreadsheet`, CSV starts with a byte-order mark for Excel.
         """
-        keywords: _native._WriteKeywords = {
-            "mark": mark,
-            "from_match": from_match,
-            "before": before,
-            "exact": exact,
-            "title": title,
-            "task": task,
-            "answer_plies": answer_plies,
-        }
-        rows, guarded = self._corpus.write(self._source, path, keywords)
-        if guarded:
-            cells = "1 cell" if guarded == 1 else f"{guarded:,} cells"
-            warnings.warn(
-                f"changed {cells} that a spreadsheet would take for a formula, by adding an "
-                "apostrophe; exact=True turns that off",
-                stacklevel=2,
-            )
-        return rows
+        return rows_written(self._corpus.write(self._source, path, as_request(locals(), "path")))
+
+
+def rows_written(written: tuple[int, int]) -> int:
+    """Return the number of rows in a file, and warn the caller's caller of any changed cells."""
+    rows, guarded = written
+    if guarded:
+        cells = "1 cell" if guarded == 1 else f"{guarded:,} cells"
+        warnings.warn(
+            f"changed {cells} that a spreadsheet would take for a formula, by adding an "
+            "apostrophe; exact=True turns that off",
+            stacklevel=3,
+        )
+    return rows
 
 
 @dataclass(frozen=True)
 class Diagram:
-    """A position as a picture."""
+    """A position or a chart as a picture."""
 
     svg: str = field(repr=False)
 
@@ -156,3 +157,39 @@ class Dossier:
     def write(self, path: Path) -> None:
         """Save the page."""
         pathlib.Path(path).write_text(self.html, encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """A range of plies in which a theme holds on at least every second ply."""
+
+    query: str
+    """The query that finds the theme, with its side if it takes one."""
+    first_ply: int
+    last_ply: int
+
+
+@dataclass(frozen=True)
+class Predicate:
+    """A name that a query can call."""
+
+    name: str
+    title: str
+    signature: str
+    type: str
+    topic: str
+    meaning: str
+    is_theme: bool
+    takes_a_side: bool
+
+
+@dataclass(frozen=True)
+class KingAttackStudy:
+    """The result of the study of the king-attack encoder."""
+
+    summary: str
+    rows: Result = field(repr=False)
+    """A row for each pseudo-legal move and view."""
+
+    def __str__(self) -> str:
+        return self.summary

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 
 from . import _native
-from ._paths import Path, as_list, check_mode
+from ._arguments import Path, as_list, check_mode
 
 
 def _games(committed: tuple[int, list[str]]) -> int:
@@ -74,4 +74,4 @@ def subset(
     """Copy the games that match a query into the corpus folder `output`."""
     check_mode(append, overwrite)
     query = (where, as_list(library))
-    return _games(_native.subset(path, query, output, append=append, overwrite=overwrite))
+    return _games(_native.subset(path, query, output, append, overwrite))

@@ -1,12 +1,11 @@
 //! Answers the routes that describe the corpus, its players and the predicates of the language, and the route that
 //! checks a query without running it.
 
-use plyscan_engine::chess::Keyword;
 use plyscan_engine::language::Query;
 use plyscan_store::analysis::players;
 use plyscan_store::output::MOST_DIAGRAMS;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::limits;
@@ -41,19 +40,7 @@ pub fn players(context: &RequestContext<'_>) -> ApiResult {
 }
 
 pub fn predicates(context: &RequestContext<'_>) -> ApiResult {
-    let entries = context.settings.session.library.by_topic().into_iter().map(|(topic, definition)| {
-        json!({
-            "name": definition.name(),
-            "title": definition.title(),
-            "signature": definition.signature.text,
-            "type": definition.yields().name(),
-            "topic": topic.name(),
-            "meaning": definition.meaning,
-            "is_theme": definition.theme_example.is_some(),
-            "takes_a_side": definition.takes_a_side(),
-        })
-    });
-    as_json(json!({ "predicates": entries.collect::<Vec<Value>>() }))
+    as_json(json!({ "predicates": crate::predicates(&context.settings.session.library) }))
 }
 
 #[derive(Deserialize)]

@@ -5,56 +5,38 @@
 
 use std::collections::BTreeMap;
 
-use plyscan_engine::chess::{Keyword, Outcome, State};
+use plyscan_engine::chess::{Keyword, State};
 use plyscan_engine::pgn;
 use plyscan_store::analysis::explorer;
 use plyscan_store::analysis::explorer::{
-    ExploreOptions, GameSummary, Interval, OpeningLabels, Precedence, TopGames, TrendPoint,
+    ExploreOptions, GameSummary, Interval, OpeningLabels, Precedence, TopGames,
 };
 use plyscan_store::columns::TableBuilder;
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::Error;
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::limits;
 use crate::serve::request_context::{RequestContext, as_json};
 use crate::serve::table::JsonTable;
-use crate::{Error, Result};
 
-/// The parameters that give a position, as a FEN and moves from it, and a filter on the games that count.
-#[derive(Deserialize)]
-struct PositionParameters {
-    fen: Option<String>,
-    #[serde(default)]
-    moves: String,
-    #[serde(default, rename = "where")]
-    filter: String,
-}
-
-impl PositionParameters {
-    fn options(&self, context: &RequestContext<'_>) -> Result<ExploreOptions, ApiError> {
-        Ok(ExploreOptions {
-            fen: self.fen.clone(),
-            filter: context.filter(&self.filter)?,
-            memory_limit: context.settings.session.memory_limit,
-            ..Default::default()
-        })
-    }
-
-    fn state(&self) -> Result<State> {
-        explorer::position(self.fen.as_deref(), &self.moves)
-    }
+/// Reads the parameters that give a position and the games that count. It returns the moves, and the other options.
+fn request(context: &RequestContext<'_>) -> Result<(String, ExploreOptions), ApiError> {
+    let mut options: ExploreOptions = context.request(&["fen", "where"])?;
+    options.memory_limit = context.settings.session.memory_limit;
+    Ok((context.parameter("moves").unwrap_or_default(), options))
 }
 
 pub fn moves(context: &RequestContext<'_>) -> ApiResult {
-    let position: PositionParameters = context.parameters()?;
-    as_json(JsonTable::of_batch(&context.corpus().explore(&position.moves, &position.options(context)?)?)?)
+    let (moves, options) = request(context)?;
+    as_json(JsonTable::of_batch(&context.corpus().explore(&moves, &options)?)?)
 }
 
 /// Returns the opening name of the position, and the names that its moves lead to.
 pub fn names(context: &RequestContext<'_>) -> ApiResult {
-    let position: PositionParameters = context.parameters()?;
-    let (start, line) = explorer::parse_start_and_moves(position.fen.as_deref(), &position.moves)?;
+    let (fen, moves) = (context.parameter("fen"), context.parameter("moves").unwrap_or_default());
+    let (start, line) = explorer::parse_start_and_moves(fen.as_deref(), &moves)?;
     let OpeningLabels { position: here, replies } =
         OpeningLabels::new(&context.settings.openings, &start, &line);
     let state = line.into_iter().fold(start, State::after);
@@ -70,18 +52,8 @@ struct TrendParameters {
 
 /// Returns the results of each move of the position, period by period.
 pub fn trend(context: &RequestContext<'_>) -> ApiResult {
-    let (position, TrendParameters { by }): (PositionParameters, _) =
-        (context.parameters()?, context.parameters()?);
-    let state = position.state()?;
-    let points = explorer::trend(context.corpus(), &state, position.options(context)?.games(), by)?;
-    let mut table = TableBuilder::<TrendPoint>::new(&points);
-    table.text("period", |point| point.period.known_parts());
-    table.text("san", |point| Some(state.san(point.word)));
-    table.count("games", |point| point.totals.games());
-    table.count("white_wins", |point| point.totals.of(Outcome::WhiteWins));
-    table.count("draws", |point| point.totals.of(Outcome::Draw));
-    table.count("black_wins", |point| point.totals.of(Outcome::BlackWins));
-    as_json(JsonTable::of_batch(&table.finish()?)?)
+    let ((moves, options), TrendParameters { by }) = (request(context)?, context.parameters()?);
+    as_json(JsonTable::of_batch(&context.corpus().trend(&moves, &options, by)?)?)
 }
 
 #[derive(Deserialize)]
@@ -95,20 +67,17 @@ struct GamesParameters {
 /// Returns the top games that reach the position, or only those that continue with the move `reply`.
 pub fn games(context: &RequestContext<'_>) -> ApiResult {
     const DEFAULT_GAMES: usize = 10;
-    let position: PositionParameters = context.parameters()?;
+    let (moves, options) = request(context)?;
     let GamesParameters { reply, by, limit } = context.parameters()?;
-    let state = position.state()?;
+    let state = explorer::position(options.fen.as_deref(), &moves)?;
     let reply = match pgn::read_line(reply.as_deref().unwrap_or(""), &state).map_err(Error::from)?[..] {
         [] => None,
         [word] => Some(word),
         _ => return Err(ApiError::Parameter("reply is one move".to_owned())),
     };
     let count = ApiError::check_rows(limit.unwrap_or(DEFAULT_GAMES), limits::LISTED)?;
-    let games = TopGames { precedence: by, reply, count }.find(
-        context.corpus(),
-        &state,
-        position.options(context)?.games(),
-    )?;
+    let top_games = TopGames { precedence: by, reply, count };
+    let games = top_games.find(context.corpus(), &state, options.games())?;
     let mut table = TableBuilder::<GameSummary>::new(&games);
     table.count("game_id", |game| game.id.0 as i64);
     table.text("white", |game| game.players.white.as_ref());

@@ -6,20 +6,14 @@ use axum::response::IntoResponse;
 use plyscan_engine::chess::{Game, GameId, Keyword, Verdict};
 use plyscan_engine::measures::power::ControlField;
 use plyscan_engine::pgn;
-use plyscan_store::analysis::themes::{Occurrence, occurrences};
+use plyscan_store::analysis::themes::occurrences;
 use plyscan_store::openings::opening_name;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::download::PGN_TYPE;
+use crate::SearchRequest;
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::request_context::{RequestContext, as_json};
-
-#[derive(Deserialize)]
-struct GameParameters {
-    #[serde(default)]
-    query: String,
-}
 
 /// Reads the game whose id is the last segment of the path.
 fn named_game(context: &RequestContext<'_>) -> Result<(GameId, Game), ApiError> {
@@ -31,10 +25,7 @@ fn named_game(context: &RequestContext<'_>) -> Result<(GameId, Game), ApiError> 
 
 pub fn game(context: &RequestContext<'_>) -> ApiResult {
     let (id, game) = named_game(context)?;
-    let matches = match context.filter(&context.parameters::<GameParameters>()?.query)? {
-        Some(query) => context.corpus().matching_plies(id, &query)?,
-        None => Vec::new(),
-    };
+    let search: SearchRequest = context.request(&["query"])?;
     let score = game.score();
     let plies = score.plies().enumerate().map(|(ply, position)| {
         json!({
@@ -45,14 +36,13 @@ pub fn game(context: &RequestContext<'_>) -> ApiResult {
             "power": ControlField::new(&position.state, &context.settings.session.weights).differential(),
         })
     });
-    let theme = |Occurrence { call, plies }| json!({ "query": call, "first_ply": plies.start(), "last_ply": plies.end() });
     as_json(json!({
         "game_id": id.0,
         "pgn": pgn::game_text(&game, None),
         "opening_name": opening_name(&game),
         "plies": plies.collect::<Vec<Value>>(),
-        "themes": occurrences(score)?.into_iter().map(theme).collect::<Vec<Value>>(),
-        "matches": matches,
+        "themes": occurrences(score)?,
+        "matches": context.corpus().matching_plies(id, &search.query)?,
     }))
 }
 

@@ -1,22 +1,14 @@
 //! Answers the routes of a report on a player or an opening: its figures as JSON, and an HTML page to download.
 
 use plyscan_engine::chess::Keyword;
-use plyscan_store::analysis::report::{CLOCK_BANDS, Dossier, DossierOptions, NotableGame, Section};
-use serde::{Deserialize, Serialize};
+use plyscan_store::analysis::report::{CLOCK_BANDS, Dossier, NotableGame, Section};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::download::{HTML_TYPE, attachment};
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::request_context::{RequestContext, as_json};
 use crate::serve::table::JsonTable;
-
-#[derive(Deserialize)]
-struct ReportParameters {
-    player: Option<String>,
-    moves: Option<String>,
-    #[serde(default, rename = "where")]
-    filter: String,
-}
 
 #[derive(Serialize)]
 struct JsonReport<'a> {
@@ -41,8 +33,7 @@ struct JsonSection {
 }
 
 fn dossier(context: &RequestContext<'_>) -> Result<Dossier, ApiError> {
-    let ReportParameters { player, moves, filter } = context.parameters()?;
-    Ok(context.corpus().report(&DossierOptions { player, moves, filter: context.filter(&filter)? })?)
+    Ok(context.corpus().report(&context.request(&["player", "moves", "where"])?)?)
 }
 
 pub fn figures(context: &RequestContext<'_>) -> ApiResult {

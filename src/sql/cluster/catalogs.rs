@@ -145,8 +145,8 @@ mod tests {
         let newer = [MAGIC, br#"{"anything":1,"plyscan":"99.0.0"}"#].concat();
         assert!(error(&newer).unwrap_err().contains("comes from 99.0.0"));
 
-        let append =
-            CompileOptions { mode: plyscan_store::corpus::Mode::Append, ..CompileOptions::default() };
+        let mut append = CompileOptions::default();
+        append.mode = plyscan_store::corpus::Mode::Append;
         plyscan_store::compile::compile(&[folder.path().join("games.pgn")], corpus.path(), &append).unwrap();
         assert!(error(&bytes).unwrap_err().contains("a different corpus"));
         drop(folder);

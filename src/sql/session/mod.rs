@@ -41,6 +41,7 @@ use crate::Result;
 
 /// The settings of a [`Session`]. Start from [`Default`] and set the fields that you need.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct SessionOptions {
     /// The number of threads that a statement uses. `None` means one for each core.
     pub threads: Option<NonZeroUsize>,

@@ -3,6 +3,8 @@
 //! Only the squares of the pieces matter, so the games are replayed by a plain XOR of the move words, without the rest
 //! of the game state. Morsels are counted in parallel, and their counts are added up.
 
+#![warn(missing_docs)]
+
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
@@ -12,14 +14,26 @@ use shakmaty::{Bitboard, Square};
 
 use crate::Result;
 use crate::corpus::{Corpus, Morsel};
-use crate::scan::{FoundGames, PlyFilter, Scan, Stretch};
+use crate::scan::{FoundGames, PlyFilter, Stretch};
 
 /// The number of positions in which each square is occupied by one of the chosen pieces.
+///
+/// ```
+/// # use plyscan_store as plyscan;
+/// # let (_folder, corpus) = plyscan::testing::compile_text("1. Nf3 d5 *", &Default::default());
+/// let knights = corpus.heatmap("N", None)?;
+/// let [b1, g1] = [knights.counts[1], knights.counts[6]];
+/// assert_eq!((knights.positions, b1, g1), (3, 3, 1));
+/// # Ok::<(), plyscan::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Heatmap {
+    /// The number of games from which the positions come.
     pub games: u64,
+    /// The number of positions that were counted.
     pub positions: u64,
-    /// For each square, the number of positions in which one of the pieces stands there.
+    /// For each square from a1, b1 and so on to h8, the number of positions in which one of the pieces stands there.
     pub counts: [u64; 64],
 }
 
@@ -29,39 +43,36 @@ impl Default for Heatmap {
     }
 }
 
-impl Heatmap {
-    /// Counts over the positions at which `filter` holds.
-    pub fn from_filter(corpus: &Corpus, pieces: PieceSet, filter: Expr) -> Result<Heatmap> {
-        let (scan, plies) = PlyFilter::split(corpus, filter);
-        Heatmap::from_plies(&scan, &plies, pieces)
+impl Corpus {
+    /// Counts where `pieces` stand in the positions at which `filter` holds, or in all positions. The pieces are FEN
+    /// letters, such as `N` for White's knights or `nb` for Black's minor pieces.
+    pub fn heatmap(&self, pieces: &str, filter: Option<&Query>) -> Result<Heatmap> {
+        self.heatmap_among(pieces, filter.cloned().unwrap_or_default().of_plies(), None)
     }
 
-    /// Counts over the plies that show why `games` match the query. If no single ply shows that, it counts over all
-    /// their plies.
-    pub fn from_matches(
-        corpus: &Corpus,
-        pieces: PieceSet,
-        query: &Query,
-        games: FoundGames,
-    ) -> Result<Heatmap> {
-        let (mut scan, plies) =
-            PlyFilter::split(corpus, query.of_games().witness().unwrap_or(Expr::Constant(true)));
-        scan.add_filter(Arc::new(games));
-        Heatmap::from_plies(&scan, &plies, pieces)
-    }
-
-    fn from_plies(scan: &Scan, plies: &PlyFilter, pieces: PieceSet) -> Result<Heatmap> {
+    /// Counts over the plies at which `plies` holds. If `games` is given, only those games are looked at.
+    #[doc(hidden)]
+    pub fn heatmap_among(&self, pieces: &str, plies: Expr, games: Option<FoundGames>) -> Result<Heatmap> {
+        let pieces = PieceSet::from_letters(pieces)?;
+        let (mut scan, plies) = PlyFilter::split(self, plies);
+        if let Some(games) = games {
+            scan.add_filter(Arc::new(games));
+        }
         scan.fold(
             |selection| count_in_morsel(&selection.morsel, &plies.stretches(&selection)?, pieces),
             Heatmap::merged,
         )
     }
+}
 
+impl Heatmap {
     /// Returns the share of the positions, from 0 to 1, in which one of the pieces stands on the square.
+    #[doc(hidden)]
     pub fn share(&self, square: Square) -> f64 {
         self.counts[square as usize] as f64 / self.positions.max(1) as f64
     }
 
+    /// Returns a row for each square, with the columns `square`, `positions` and `share`.
     pub fn table(&self) -> Result<RecordBatch> {
         let columns: [(&str, ArrayRef); 3] = [
             ("square", Arc::new(StringArray::from_iter_values(Square::ALL.map(|square| square.to_string())))),

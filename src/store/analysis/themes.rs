@@ -3,10 +3,11 @@
 //! A theme is a predicate of the library, such as a tactical motif or a mating pattern, that comes with an example
 //! game. This file runs the same definitions as a search does, so it has no chess rules of its own.
 
-use std::ops::RangeInclusive;
+#![warn(missing_docs)]
+
 use std::sync::LazyLock;
 
-use plyscan_engine::chess::{Game, GameMoves, Keyword, Ply, Tags, Transition};
+use plyscan_engine::chess::{Game, GameId, GameMoves, Keyword, Ply, Tags, Transition};
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::kernel::{Boards, Evaluator, Program};
 use plyscan_engine::language::{Definition, Expr, Library, Query, Topic};
@@ -15,6 +16,7 @@ use plyscan_engine::pgn::{Entry, ReadOptions};
 use shakmaty::Color;
 
 use crate::Result;
+use crate::corpus::Corpus;
 use crate::scan::{PlyMatcher, ScanOptions};
 
 /// The topics whose themes are looked for in a game.
@@ -22,10 +24,30 @@ const THEME_TOPICS: [Topic; 6] =
     [Topic::Themes, Topic::Motifs, Topic::Mates, Topic::Ideas, Topic::Structures, Topic::Endings];
 
 /// A range of plies in which a theme holds on at least every second ply.
+///
+/// ```
+/// # use plyscan_store as plyscan;
+/// # let (_folder, corpus) = plyscan::testing::compile_text("e4 e5 Nf3 Nc6 Bc4 Nf6 Ng5 a6 Nxf7 *", &Default::default());
+/// let themes = corpus.themes(0)?;
+/// assert_eq!((themes[0].query.as_str(), themes[0].first_ply), ("fork(white)", 9));
+/// # Ok::<(), plyscan::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
 pub struct Occurrence {
     /// The query that finds the theme, with its side if it takes one.
-    pub call: String,
-    pub plies: RangeInclusive<usize>,
+    pub query: String,
+    /// The first ply of the range.
+    pub first_ply: usize,
+    /// The last ply of the range.
+    pub last_ply: usize,
+}
+
+impl Corpus {
+    /// Returns the motifs, mates, structures and other built-in themes of a game, in the order in which they begin.
+    pub fn themes(&self, game_id: u64) -> Result<Vec<Occurrence>> {
+        occurrences(self.read_game(GameId(game_id))?.score())
+    }
 }
 
 /// Returns the occurrences of all themes in a game, in the order in which they begin.
@@ -44,15 +66,16 @@ pub fn occurrences(score: GameMoves<'_>) -> Result<Vec<Occurrence>> {
     let mut found: Vec<Occurrence> = Vec::new();
     PlyMatcher::new(&exprs, ScanOptions::default()).trace_score(score, |index, trace| {
         for run in trace.runs() {
+            let (query, first_ply, last_ply) = (&calls[index], run.start, run.end - 1);
             match found.last_mut() {
-                Some(last) if last.call == calls[index] && last.plies.end() + 2 >= run.start => {
-                    last.plies = *last.plies.start()..=run.end - 1
+                Some(last) if last.query == *query && last.last_ply + 2 >= first_ply => {
+                    last.last_ply = last_ply
                 }
-                _ => found.push(Occurrence { call: calls[index].clone(), plies: run.start..=run.end - 1 }),
+                _ => found.push(Occurrence { query: query.clone(), first_ply, last_ply }),
             }
         }
     })?;
-    found.sort_by_key(|occurrence| *occurrence.plies.start());
+    found.sort_by_key(|occurrence| occurrence.first_ply);
     Ok(found)
 }
 
@@ -79,7 +102,9 @@ pub struct Classifier {
     program: Program,
 }
 
+/// Names the pawn structure of a board.
 pub static STRUCTURES: LazyLock<Classifier> = LazyLock::new(|| Classifier::new(Topic::Structures));
+/// Names the ending of a board.
 pub static ENDINGS: LazyLock<Classifier> = LazyLock::new(|| Classifier::new(Topic::Endings));
 
 impl Classifier {
@@ -144,10 +169,7 @@ mod tests {
     #[test]
     fn a_quiet_opening_has_no_theme() {
         let game = read_games("1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. d3 d6 *").remove(0);
-        assert_eq!(
-            occurrences(game.score()).unwrap().iter().map(|found| &found.call).collect::<Vec<_>>(),
-            [""; 0]
-        );
+        assert_eq!(occurrences(game.score()).unwrap(), []);
     }
 
     #[test]

@@ -8,7 +8,16 @@ use crate::corpus::Mode;
 pub(super) const CHUNK_BYTES: usize = 256 << 10;
 
 /// The options of a compilation. Start from [`Default`] and set the fields that you need.
-#[derive(Clone, Debug)]
+///
+/// ```
+/// # use plyscan_store as plyscan;
+/// let options: plyscan::CompileOptions = serde_json::from_str(r#"{"mode": "append", "dedupe": true}"#)?;
+/// assert!(options.dedupe && options.annotations);
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CompileOptions {
     /// What to do if the output folder is not empty.
     pub mode: Mode,
@@ -38,6 +47,7 @@ pub struct CompileOptions {
     pub columns: Vec<(String, String)>,
     /// The number of bytes of text that a thread takes at a time. It has no effect on the corpus.
     #[doc(hidden)]
+    #[serde(skip)]
     pub chunk_bytes: usize,
 }
 

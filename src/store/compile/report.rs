@@ -5,11 +5,14 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
+
 use crate::Result;
 use crate::input::ColumnSummary;
 
 /// The outcome of [`compile`](crate::compile::compile()).
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Report {
     /// The number of games that were added.
     pub games: u64,
@@ -35,10 +38,11 @@ pub struct Report {
 }
 
 /// A game of the input that the corpus already had.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Duplicate {
     /// The input file that holds the duplicate.
+    #[serde(serialize_with = "str::serialize")]
     pub file: Arc<str>,
     /// The line of that file on which the duplicate begins.
     pub line: u64,

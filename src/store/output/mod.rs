@@ -1,6 +1,6 @@
 //! Writes results for people and for other programs: tables, files, boards and pictures.
 //!
-//! [`write_rows`] streams Arrow batches in a [`Format`] to a [`Destination`], which handles terminals, paging and the
+//! `ResultSet::write_to` streams rows in a [`Format`] to a [`Destination`], which handles terminals, paging and the
 //! atomic replacement of files. The formats that hold games read them from the corpus by their ids. The other
 //! submodules each render one kind of result, such as a board, a report or a heatmap, as text, SVG or HTML.
 
@@ -22,7 +22,6 @@ mod worksheet;
 pub use destination::Destination;
 pub use extension::{check_extension, extension};
 pub use options::{Format, OutputOptions, WriteOptions, WriteSummary};
-pub use rows::formats::{write_rows, write_typed_rows};
 pub use rows::text::{for_each_row, json_lines};
 pub use terminal::{printable, thousands, wrapped};
 pub use worksheet::sheet::MOST_DIAGRAMS;

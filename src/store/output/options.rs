@@ -1,7 +1,7 @@
 //! Defines the output formats and the options for writing them.
 //!
-//! [`WriteOptions`] is the public part, and [`OutputOptions`] adds the format and the origin of the rows. An option
-//! that has no meaning in the chosen format is an error, and [`OutputOptions::checked`] reports it.
+//! [`WriteOptions`] is the request that every front end fills in, and [`OutputOptions`] adds the format and the origin
+//! of the rows. An option that has no meaning in the chosen format is an error, which [`WriteOptions::check`] reports.
 
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -9,7 +9,7 @@ use std::path::Path;
 use plyscan_engine::chess::Keyword;
 
 use super::error::OutputError;
-use super::extension;
+use super::{check_extension, extension};
 use crate::Result;
 use crate::corpus::Corpus;
 use crate::scan::SearchTerms;
@@ -50,7 +50,7 @@ impl Keyword for Format {
 }
 
 impl Format {
-    pub const EXTENSIONS: [&str; 8] = ["csv", "json", "parquet", "arrow", "pgn", "epd", "html", "txt"];
+    const EXTENSIONS: [&str; 8] = ["csv", "json", "parquet", "arrow", "pgn", "epd", "html", "txt"];
 
     /// Returns the format that the extension of a path names, if it names one.
     pub fn from_path(path: &Path) -> Option<Format> {
@@ -59,6 +59,16 @@ impl Format {
             "pq" => Some(Format::Parquet),
             extension => Format::from_name(extension),
         }
+    }
+
+    /// Returns the format that the name of a file asks for, or `fallback` if it asks for none. It refuses the name of a
+    /// format that plyscan does not write.
+    pub fn for_file(path: &Path, fallback: Format) -> Result<Format> {
+        let Some(format) = Format::from_path(path) else {
+            check_extension(Some(path), &Format::EXTENSIONS)?;
+            return Ok(fallback);
+        };
+        Ok(format)
     }
 
     /// Returns whether a second result in the same file would make the file invalid.
@@ -76,11 +86,8 @@ impl Format {
     }
 }
 
-#[derive(Clone)]
 pub struct OutputOptions<'a> {
     pub format: Format,
-    /// Whether CSV starts with a byte-order mark, which tells a spreadsheet the encoding.
-    pub spreadsheet: bool,
     pub writing: WriteOptions,
     /// The corpus from which games are read. The formats that hold games fail without it.
     pub corpus: Option<&'a Corpus>,
@@ -88,8 +95,22 @@ pub struct OutputOptions<'a> {
     pub search: Option<&'a SearchTerms>,
 }
 
-/// How the rows of a result are [written](crate::scan::Matches::write). Start from [`Default`] and set the fields that you need.
-#[derive(Clone, Debug, Default)]
+/// How the rows of a result are [written](crate::scan::Matches::write).
+/// Start from [`Default`] and set the fields that you need.
+///
+/// ```
+/// # use plyscan_store as plyscan;
+/// # let (_folder, corpus) = plyscan::testing::compile_text("1. f3 e5 2. g4 Qh4# 0-1", &Default::default());
+/// # let path = _folder.path().join("mates.pgn");
+/// let mut options = plyscan::WriteOptions::default();
+/// options.mark = true;
+/// assert_eq!(corpus.search(&plyscan::Query::parse("checkmate")?).write(path, &options)?, 1);
+/// # Ok::<(), plyscan::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+#[warn(missing_docs)]
 pub struct WriteOptions {
     /// In PGN, the comment `{ match }` marks the ply that matched.
     pub mark: bool,
@@ -101,6 +122,8 @@ pub struct WriteOptions {
     /// CSV holds all text as it is. Without this, an apostrophe is put before any text that a spreadsheet would take
     /// for a formula.
     pub exact: bool,
+    /// CSV starts with a byte-order mark, which tells a spreadsheet its encoding.
+    pub spreadsheet: bool,
     /// The heading of a worksheet. Without it, the heading names the players and the themes of the search.
     pub title: Option<String>,
     /// The instruction for the solver. A worksheet prints it under its heading.
@@ -110,6 +133,15 @@ pub struct WriteOptions {
 }
 
 /// What was [written](crate::scan::Matches::write_with_summary) to a file.
+///
+/// ```
+/// # use plyscan_store as plyscan;
+/// # let (_folder, corpus) = plyscan::testing::compile_text(r#"[White "=1+1"] 1. e4 *"#, &Default::default());
+/// # let path = _folder.path().join("games.csv");
+/// let written = corpus.search(&Default::default()).write_with_summary(path, &Default::default())?;
+/// assert_eq!((written.rows, written.guarded_cells), (1, 1));
+/// # Ok::<(), plyscan::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WriteSummary {
@@ -119,11 +151,11 @@ pub struct WriteSummary {
     pub guarded_cells: u64,
 }
 
-impl OutputOptions<'_> {
-    /// Refuses an option that has no meaning in the format.
-    pub fn checked(self) -> Result<Self> {
-        let OutputOptions { format, spreadsheet, ref writing, .. } = self;
-        let WriteOptions { mark, from_match, before, .. } = *writing;
+impl WriteOptions {
+    /// Refuses an option that has no meaning in `format`.
+    #[doc(hidden)]
+    pub fn check(&self, format: Format) -> Result<()> {
+        let WriteOptions { mark, from_match, before, spreadsheet, .. } = *self;
         let is_worksheet = format == Format::Html;
         let has_start = from_match || is_worksheet || format == Format::Epd;
         for (flag, is_misplaced, formats) in [
@@ -131,14 +163,14 @@ impl OutputOptions<'_> {
             ("--mark", mark && format != Format::Pgn, "pgn"),
             ("--from-match", from_match && format != Format::Pgn, "pgn"),
             ("--before", before.is_some() && !has_start, "epd or html, or --from-match"),
-            ("--title", writing.title.is_some() && !is_worksheet, "html"),
-            ("--task", writing.task.is_some() && !is_worksheet, "html"),
-            ("--answer-plies", writing.answer_plies.is_some() && !is_worksheet, "html"),
+            ("--title", self.title.is_some() && !is_worksheet, "html"),
+            ("--task", self.task.is_some() && !is_worksheet, "html"),
+            ("--answer-plies", self.answer_plies.is_some() && !is_worksheet, "html"),
         ] {
             if is_misplaced {
                 return Err(OutputError::NeedsFormat { flag, formats }.into());
             }
         }
-        Ok(self)
+        Ok(())
     }
 }

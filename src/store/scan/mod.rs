@@ -19,6 +19,7 @@ pub use ideas::{IdeaFinder, Passage, SearchTerms};
 pub use listing::batch_sizer::BatchSizer;
 pub use listing::matches::Matches;
 pub use listing::order::Order;
+pub use listing::result_set::ResultSet;
 pub use people::{
     CareerReader, Careers, LastRatings, found_spellings, people_around, players_where, spellings_where,
 };

@@ -1,11 +1,12 @@
 //! Parses the parameters of Lichess's opening explorer.
 //!
-//! Its filters on speed, rating, mode and date are translated into the query language. Each value is parsed first, so
-//! no text from the client is pasted into a query.
+//! Its filters on speed, rating, mode and date become tests of a game's header. They are built as values, so no text from
+//! the client is ever parsed as a query.
 
-use plyscan_engine::chess::{Date, Keyword, Speed, State};
-use plyscan_engine::language::{Expr, HeaderTest, Query};
+use plyscan_engine::chess::{Date, HeaderField, Keyword, Speed, State};
+use plyscan_engine::language::{Comparison, Expr, Glob, HeaderNumber, HeaderTest, Op};
 use serde::Deserialize;
+use shakmaty::Color;
 
 use crate::serve::api_error::ApiError;
 
@@ -92,20 +93,16 @@ impl Filters {
             any_of(&self.modes, mode)?,
             self.dates()?,
         ];
-        let mut exprs = Vec::new();
-        for term in terms.into_iter().flatten() {
-            exprs.push(Query::parse(&term)?.of_games());
-        }
-        Ok(Expr::and(exprs))
+        Ok(Expr::and(terms.into_iter().flatten()))
     }
 
-    fn dates(&self) -> Result<Option<String>, ApiError> {
+    fn dates(&self) -> Result<Option<Expr>, ApiError> {
         if self.since.is_none() && self.until.is_none() {
             return Ok(None);
         }
         let (first, _) = days("since", self.since.as_deref().unwrap_or("1"))?;
         let (_, last) = days("until", self.until.as_deref().unwrap_or("9999"))?;
-        Ok(Some(format!("date_in(\"{first}\", \"{last}\")")))
+        Ok(Some(Expr::Header(HeaderTest::Days { first, last })))
     }
 }
 
@@ -115,37 +112,47 @@ fn wrong(name: &str, value: &str, expected: &str) -> ApiError {
 
 /// Translates each item of a comma-separated list with `term`, and joins the results with `or`. Returns `None` for an
 /// empty list.
-fn any_of(list: &str, term: fn(&str) -> Result<String, ApiError>) -> Result<Option<String>, ApiError> {
+fn any_of(list: &str, term: fn(&str) -> Result<Expr, ApiError>) -> Result<Option<Expr>, ApiError> {
     if list.is_empty() {
         return Ok(None);
     }
-    Ok(Some(list.split(',').map(|item| term(item.trim())).collect::<Result<Vec<_>, _>>()?.join(" or ")))
+    let mut terms = Vec::new();
+    for item in list.split(',') {
+        let term = term(item.trim())?;
+        // There are only a few different terms, so this bounds the work that a long list can cause.
+        if !terms.contains(&term) {
+            terms.push(term);
+        }
+    }
+    Ok(Some(Expr::or(terms)))
 }
 
-fn speed(name: &str) -> Result<String, ApiError> {
+fn speed(name: &str) -> Result<Expr, ApiError> {
     let speed = Speed::from_name(&name.to_lowercase())
         .ok_or_else(|| wrong("speeds", name, "a speed such as blitz"))?;
-    Ok(format!("tc_category({})", speed.name()))
+    Ok(Expr::Header(HeaderTest::is(HeaderField::Speed, speed)))
 }
 
-/// Returns the query for the rating group that contains the rating in `text`.
-fn rating_group(text: &str) -> Result<String, ApiError> {
+/// Returns the condition that a game is in the rating group that contains the rating in `text`.
+fn rating_group(text: &str) -> Result<Expr, ApiError> {
     let rating: u32 = text.parse().map_err(|_| wrong("ratings", text, "a rating such as 1800"))?;
     let next = RATING_GROUPS.partition_point(|&least| least <= rating);
-    let from = format!("white_elo + black_elo >= {}", 2 * RATING_GROUPS[next - 1]);
-    Ok(match RATING_GROUPS.get(next) {
-        Some(end) => format!("{from} and white_elo + black_elo < {}", 2 * end),
-        None => from,
-    })
+    let mean_is = |op, bound: u32| {
+        let ratings = Color::ALL.map(|color| (1, HeaderNumber::Rating(color)));
+        Expr::of_header_sum(ratings.into(), Comparison::new(op, 2 * i64::from(bound)))
+    };
+    let below_next = RATING_GROUPS.get(next).map(|&end| mean_is(Op::Less, end));
+    Ok(Expr::and([mean_is(Op::AtLeast, RATING_GROUPS[next - 1])].into_iter().chain(below_next)))
 }
 
 /// The word with which Lichess begins the Event tag of an unrated game, in lower case.
 pub const CASUAL: &str = "casual";
 
-fn mode(name: &str) -> Result<String, ApiError> {
+fn mode(name: &str) -> Result<Expr, ApiError> {
+    let casual = HeaderTest::Tag { name: "Event".to_owned(), pattern: Glob::new(&format!("{CASUAL}*")) };
     match name {
-        "casual" => Ok(format!("tag(Event, \"{CASUAL}*\")")),
-        "rated" => Ok(format!("not tag(Event, \"{CASUAL}*\")")),
+        "casual" => Ok(Expr::Header(casual)),
+        "rated" => Ok(Expr::Header(casual).negated()),
         _ => Err(wrong("modes", name, "rated or casual")),
     }
 }

@@ -35,22 +35,35 @@ pub use self::labels::OpeningLabels;
 pub use self::replies::branches;
 use self::table::ExplorerRows;
 pub use self::tree::{ExploredLine, LineNames, Tree, TreeLimits};
-pub use self::trend::{Interval, TrendPoint, trend};
+pub use self::trend::{Interval, trend};
 pub use self::visits::ResultTotals;
 use crate::Result;
 use crate::corpus::Corpus;
 use crate::openings::Openings;
-use crate::scan::{Matches, Order, Scan};
+use crate::scan::{Matches, Order, ResultSet, Scan};
 
 const MAX_DEPTH: usize = 60;
 
 /// How to [explore](Corpus::explore) a position. Start from [`Default`] and set the fields that you need.
-#[derive(Clone, Debug)]
+///
+/// ```
+/// # use plyscan_store as plyscan;
+/// # let (_folder, corpus) = plyscan::testing::compile_text("1. e4 c5 2. Nf3 *", &Default::default());
+/// let mut options = plyscan::ExploreOptions::default();
+/// options.depth = 2;
+/// assert_eq!(corpus.explore("1.e4", &options)?.num_rows(), 2);
+/// # Ok::<(), plyscan::Error>(())
+/// ```
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+#[warn(missing_docs)]
 pub struct ExploreOptions {
     /// The position that the moves start from, if it is not the usual one. Without its castling field, it has every
     /// right that the board allows.
     pub fen: Option<String>,
-    /// A query that restricts the explorer to the games that match it.
+    /// A query that restricts the explorer to the games that match it. It is deserialised from the text of `where`.
+    #[serde(rename = "where", deserialize_with = "crate::deserialize::query")]
     pub filter: Option<Query>,
     /// How many half-moves to follow, from 1 to 60.
     pub depth: usize,
@@ -60,6 +73,8 @@ pub struct ExploreOptions {
     pub names: bool,
     /// Name each line from this table of openings instead.
     pub openings: Option<PathBuf>,
+    /// List so many of the [highest-rated games](Corpus::top_games) instead of the moves.
+    pub top: Option<usize>,
     /// The memory limit for the lines, in bytes. Exceeding it is an error. The default is half of the memory.
     pub memory_limit: Option<usize>,
 }
@@ -73,6 +88,7 @@ impl Default for ExploreOptions {
             min_games: None,
             names: false,
             openings: None,
+            top: None,
             memory_limit: None,
         }
     }
@@ -117,12 +133,15 @@ impl Corpus {
     /// With a depth, each move has the figures of the position before it, whichever line led there.
     pub fn explore(&self, moves: &str, options: &ExploreOptions) -> Result<RecordBatch> {
         let rows = self.explorer_rows(moves, options)?;
-        Ok(concat_batches(&rows.schema()?, &rows.batches().collect::<Result<Vec<_>>>()?)?)
+        Ok(concat_batches(&rows.schema, &rows.batches()?.collect::<Result<Vec<_>>>()?)?)
     }
 
     /// Returns the rows of [`explore`](Corpus::explore), which are built only as they are read.
     #[doc(hidden)]
-    pub fn explorer_rows(&self, moves: &str, options: &ExploreOptions) -> Result<ExplorerRows> {
+    pub fn explorer_rows(&self, moves: &str, options: &ExploreOptions) -> Result<ResultSet> {
+        if let Some(games) = options.top {
+            return Ok(self.top_games(moves, options)?.limit(games).into());
+        }
         let ExploreOptions { depth, min_games, memory_limit, .. } = *options;
         if !(1..=MAX_DEPTH).contains(&depth) {
             return Err(BadDepth.into());
@@ -136,12 +155,23 @@ impl Corpus {
         };
         let min_share = if min_games.is_some() { 0.0 } else { 0.01 };
         let limits = TreeLimits { depth, min_games: min_games.unwrap_or(1), min_share, memory_limit };
-        Ok(ExplorerRows {
+        let rows = ExplorerRows {
             tree: Arc::new(Tree::grow(self, &state, options.games(), limits)?),
             names,
             has_lines: depth > 1,
             castling_mode: CastlingMode::from_chess960(state.needs_chess960()),
-        })
+        };
+        Ok(ResultSet::new(rows.schema()?, move || Ok(rows.batches())))
+    }
+
+    /// Returns how often each move was played in the position after `moves`, year by year or month by month. Of the
+    /// options, it takes `fen` and `filter`.
+    ///
+    /// The columns are `period`, `san`, `games`, `white_wins`, `draws` and `black_wins`. A game is left out if its date
+    /// is too incomplete to give its period.
+    pub fn trend(&self, moves: &str, options: &ExploreOptions, by: Interval) -> Result<RecordBatch> {
+        let state = position(options.fen.as_deref(), moves)?;
+        trend::table(&trend(self, &state, options.games(), by)?, &state)
     }
 
     /// Returns the games that reach the position after `moves`, ordered by the sum of their players' ratings. An

@@ -2,20 +2,33 @@
 //!
 //! The result shows how the popularity and the score of each move have changed over time.
 
+use arrow::array::RecordBatch;
 use foldhash::HashMap;
 use plyscan_engine::chess::{Date, HeaderField, Keyword, MoveWord, Outcome, State};
 use plyscan_engine::language::Expr;
 
 use super::aggregate::{Aggregator, aggregate};
 use crate::Result;
+use crate::columns::TableBuilder;
 use crate::corpus::{Corpus, Morsel, MoveTotals, Visit};
 
-/// The length of the periods into which games are grouped.
+/// The length of the periods into which [`Corpus::trend`] groups games.
+///
+/// ```
+/// # use plyscan_store as plyscan;
+/// # let (_folder, corpus) = plyscan::testing::compile_text(r#"[Date "2020.03.01"] 1. e4 *"#, &Default::default());
+/// let trend = corpus.trend("", &Default::default(), plyscan::Interval::Month)?;
+/// assert_eq!(trend.num_rows(), 1);
+/// # Ok::<(), plyscan::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Interval {
+    /// A period is a calendar year.
     #[default]
     Year,
+    /// A period is a calendar month.
     Month,
 }
 
@@ -45,6 +58,18 @@ pub fn trend(corpus: &Corpus, state: &State, filter: Expr, interval: Interval) -
         sums.into_iter().map(|((period, word), totals)| TrendPoint { period, word, totals }).collect();
     points.sort_unstable_by_key(|point| (point.period, -point.totals.games(), point.word.0));
     Ok(points)
+}
+
+/// Builds a row for each point of the trend of the position `state`.
+pub(super) fn table(points: &[TrendPoint], state: &State) -> Result<RecordBatch> {
+    let mut table = TableBuilder::new(points);
+    table.text("period", |point| point.period.known_parts());
+    table.text("san", |point| Some(state.san(point.word)));
+    table.count("games", |point| point.totals.games());
+    table.count("white_wins", |point| point.totals.of(Outcome::WhiteWins));
+    table.count("draws", |point| point.totals.of(Outcome::Draw));
+    table.count("black_wins", |point| point.totals.of(Outcome::BlackWins));
+    table.finish()
 }
 
 impl Aggregator for Interval {

@@ -29,13 +29,16 @@ use crate::Result;
 use crate::corpus::Corpus;
 
 /// What a [report](Corpus::report) is about. Start from [`Default`] and set a player, moves, or both.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct DossierOptions {
     /// The player's name, as the predicate `player` takes it. It is an error if the name fits several people.
     pub player: Option<String>,
     /// The moves of an opening, such as `1.e4 c5`.
     pub moves: Option<String>,
-    /// A query that restricts the report to the games that match it.
+    /// A query that restricts the report to the games that match it. It is deserialised from the text of `where`.
+    #[serde(rename = "where", deserialize_with = "crate::deserialize::query")]
     pub filter: Option<Query>,
 }
 

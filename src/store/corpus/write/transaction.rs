@@ -29,7 +29,8 @@ const STAGING: &str = ".plyscan-staging";
 const JOURNAL: &str = "journal";
 
 /// What to do if the folder is not empty.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Mode {
     /// Fails if the folder is not empty.

@@ -1,7 +1,10 @@
-//! Streams Arrow batches to a [`Destination`] in the requested format.
+//! Writes a [`ResultSet`] to a [`Destination`] in the requested format.
 //!
-//! This file chooses the writer for each [`Format`], and feeds it one batch at a time. It refuses to write a binary
-//! format to a terminal.
+//! This is the only way in which rows are written, so the command, the server, Python and Rust give equal files. It
+//! chooses the writer for each [`Format`], and feeds it one batch at a time. It refuses to write a binary format to a
+//! terminal.
+
+use std::path::Path;
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
@@ -15,21 +18,53 @@ use super::games::Games;
 use super::table::TextTable;
 use super::text;
 use crate::Result;
-use crate::columns::reshape::{reshaped, with_unique_names};
-use crate::columns::{Categories, from_parquet};
+use crate::columns::from_parquet;
+use crate::columns::reshape::{reshaped, with_unique_names, without_dictionaries};
+use crate::corpus::Protected;
 use crate::output::error::OutputError;
-use crate::output::{Destination, Format, OutputOptions};
+use crate::output::{Destination, Format, OutputOptions, WriteOptions, WriteSummary};
+use crate::scan::ResultSet;
 
-/// Writes all batches, and returns the number of rows. The caller must still finish `out`.
-pub fn write_rows(
-    schema: &SchemaRef,
-    batches: impl Iterator<Item = Result<RecordBatch>>,
-    options: OutputOptions<'_>,
+impl ResultSet {
+    /// Writes the rows to a file. It refuses a path inside a corpus.
+    pub fn write_file(&self, path: &Path, format: Format, options: &WriteOptions) -> Result<WriteSummary> {
+        Protected::default().check(path)?;
+        self.write(Destination::open(Some(path))?, format, options)
+    }
+
+    /// Writes the rows as all that `out` holds, and finishes it.
+    pub fn write(
+        &self,
+        mut out: Destination,
+        format: Format,
+        options: &WriteOptions,
+    ) -> Result<WriteSummary> {
+        let rows = self.write_to(&mut out, format, options)?;
+        let guarded_cells = out.guarded_cells();
+        out.finish()?;
+        Ok(WriteSummary { rows, guarded_cells })
+    }
+
+    /// Writes the rows, and returns their number. The caller may write more, and must finish `out`.
+    pub fn write_to(&self, out: &mut Destination, format: Format, options: &WriteOptions) -> Result<u64> {
+        options.check(format)?;
+        if !format.is_binary() {
+            return write_rows(self, format, options, out);
+        }
+        if out.is_terminal() {
+            return Err(OutputError::BinaryOnTerminal.into());
+        }
+        write_rows(&self.with_categories(), format, options, out)
+    }
+}
+
+fn write_rows(
+    result: &ResultSet,
+    format: Format,
+    options: &WriteOptions,
     out: &mut Destination,
 ) -> Result<u64> {
-    if options.format.is_binary() && out.is_terminal() {
-        return Err(OutputError::BinaryOnTerminal.into());
-    }
+    let (schema, search, batches) = (&result.schema, result.search.as_deref(), result.batches()?);
     let mut rows = 0;
     let mut batches =
         batches.inspect(|batch| rows += batch.as_ref().map_or(0, |batch| batch.num_rows() as u64));
@@ -37,14 +72,14 @@ pub fn write_rows(
         |write: &mut dyn FnMut(&RecordBatch) -> Result<()>| batches.try_for_each(|batch| write(&batch?));
     // Programs find a column of these formats by its name alone.
     let named = with_unique_names(schema);
-    match options.format {
+    match format {
         Format::Table => {
             let mut table = TextTable::new(schema, out.width());
             each(&mut |batch| table.write(batch, out))?;
             table.finish(out)?;
         }
         Format::Csv => {
-            let style = CsvStyle { exact: options.writing.exact, byte_order_mark: options.spreadsheet };
+            let style = CsvStyle { exact: options.exact, byte_order_mark: options.spreadsheet };
             let mut csv = Csv::start(schema, style);
             each(&mut |batch| csv.write(batch, out))?;
             csv.write(&RecordBatch::new_empty(schema.clone()), out)?;
@@ -56,32 +91,22 @@ pub fn write_rows(
             writer.close().map_err(from_parquet)?;
         }
         Format::Arrow => {
+            // An Arrow file allows one dictionary for a column. Only the categories of a search are sure to have the
+            // same one in every batch.
+            let named = if search.is_some() { named } else { without_dictionaries(&named) };
             let mut writer = FileWriter::try_new(&mut *out, &named)?;
             each(&mut |batch| Ok(writer.write(&reshaped(batch, &named)?)?))?;
             writer.finish()?;
         }
         Format::Pgn | Format::Epd | Format::Html => {
+            let options =
+                OutputOptions { format, writing: options.clone(), corpus: result.corpus.as_ref(), search };
             let mut games = Games::new(schema, options)?;
             each(&mut |batch| games.write(batch, out))?;
             games.finish(out)?;
         }
     }
     Ok(rows)
-}
-
-/// Writes rows that have columns of `games` or `plies`. Unlike [`write_rows`], it stores their categorical columns as
-/// categories in the binary formats.
-pub fn write_typed_rows(
-    schema: &SchemaRef,
-    batches: impl Iterator<Item = Result<RecordBatch>>,
-    options: OutputOptions<'_>,
-    out: &mut Destination,
-) -> Result<u64> {
-    if !options.format.is_binary() {
-        return write_rows(schema, batches, options, out);
-    }
-    let categories = Categories::new(schema);
-    write_rows(&categories.schema(), batches.map(|batch| categories.apply(&batch?)), options, out)
 }
 
 pub(crate) fn parquet_writer<'a>(

@@ -3,12 +3,14 @@
 //! `Matches` is both a builder and an iterator. Its methods only record settings, and nothing is scanned until the
 //! first batch is asked for. [`RowBatches`] then does the work.
 
+#![warn(missing_docs)]
+
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 use plyscan_engine::error::Invalid;
-use plyscan_engine::language::{Expr, Query, Ranking};
+use plyscan_engine::language::{Expr, Query};
 
 use super::ListedColumn;
 use super::row_batches::RowBatches;
@@ -29,6 +31,14 @@ impl Invalid for NoColumns {}
 /// The columns are `game_id`, `white`, `black`, `white_elo`, `black_elo`, `result`, `eco`, `year`
 /// and `ply_count`; then `ply`, `san` and `fen` of the first ply that matched, or NULL where no
 /// single ply did, as with `Never` or a header predicate.
+///
+/// ```
+/// # use plyscan_store as plyscan;
+/// # let (_folder, corpus) = plyscan::testing::compile_text("1. f3 e5 2. g4 Qh4# 0-1", &Default::default());
+/// let mut matches = corpus.search(&plyscan::Query::parse("checkmate")?).with_columns(&["white", "san"])?;
+/// assert_eq!(matches.next().unwrap()?.num_rows(), 1);
+/// # Ok::<(), plyscan::Error>(())
+/// ```
 pub struct Matches {
     scan: Scan,
     /// The condition that holds at the plies which show why a game matches, or `None` if no single ply does.
@@ -70,8 +80,7 @@ impl Matches {
     }
 
     /// Returns a copy of this search that starts again from the first row.
-    #[doc(hidden)]
-    pub fn again(&self) -> Matches {
+    pub(super) fn again(&self) -> Matches {
         let (options, columns) = (self.options.clone(), self.columns.clone());
         Matches {
             options,
@@ -83,14 +92,12 @@ impl Matches {
         }
     }
 
-    #[doc(hidden)]
-    pub fn corpus(&self) -> &Corpus {
+    pub(super) fn corpus(&self) -> &Corpus {
         self.scan.corpus()
     }
 
     /// Gives what a worksheet needs to know of the search.
-    #[doc(hidden)]
-    pub fn terms(&self) -> SearchTerms {
+    pub(super) fn terms(&self) -> SearchTerms {
         let RowOptions { order, every_ply, .. } = &self.options;
         SearchTerms { query: self.query.clone(), ranking: order.ranking.clone(), every_ply: *every_ply }
     }
@@ -116,14 +123,10 @@ impl Matches {
         Ok(self)
     }
 
-    /// Sorts the games by a number, with the greatest first and unknown ones last. The number becomes the last column,
-    /// `sort_value`. If the query has no ply to show, a row shows the ply that the number is about.
-    #[must_use]
-    pub fn sorted_by(self, ranking: &Ranking) -> Matches {
-        self.ordered_by(ranking.clone().into())
-    }
-
     /// Lists the games in another order. Games that compare equal are ordered by id.
+    ///
+    /// A number by which they are sorted becomes the last column, `sort_value`. If the query has no ply to show, a row
+    /// shows the ply that the number is about.
     #[must_use]
     pub fn ordered_by(mut self, order: Order) -> Matches {
         self.options.order = order;

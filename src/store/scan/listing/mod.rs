@@ -7,6 +7,7 @@ pub mod batch_sizer;
 pub mod hit;
 pub mod matches;
 pub mod order;
+pub mod result_set;
 pub mod row_batches;
 pub mod row_selector;
 pub mod shortlist;

@@ -3,6 +3,8 @@
 //! The strings are in Arrow's row format, so comparing their bytes compares the rows. That lets rows of different
 //! morsels be sorted, and spilled to disk, without their columns.
 
+#![warn(missing_docs)]
+
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, UInt64Array};
@@ -11,12 +13,13 @@ use arrow::row::{RowConverter, SortField};
 use plyscan_engine::chess::{HeaderField, PlayOrder, Round, rating_sum};
 use plyscan_engine::error::Invalid;
 use plyscan_engine::language::{Library, Ranking};
+use serde::{Deserialize, Deserializer};
 use shakmaty::{ByColor, Color};
 
 use super::{FoundRow, ListedColumn};
-use crate::Result;
 use crate::columns::{Column, GameColumn, HeaderColumn};
 use crate::corpus::Morsel;
+use crate::{Result, deserialize};
 
 const DATE: ListedColumn = ListedColumn::Column(Column::Game(GameColumn::Header(HeaderColumn::Date)));
 const ROUND: ListedColumn = ListedColumn::Column(Column::Game(GameColumn::ROUND));
@@ -54,6 +57,13 @@ impl Invalid for Unsortable {}
 impl From<Ranking> for Order {
     fn from(ranking: Ranking) -> Order {
         Order { ranking: Some(ranking), ..Order::default() }
+    }
+}
+
+/// An order is deserialised from the text that [`Order::parse`] takes.
+impl<'de> Deserialize<'de> for Order {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Order, D::Error> {
+        deserialize::parsed(source, Order::parse)
     }
 }
 

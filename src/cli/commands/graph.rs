@@ -9,10 +9,11 @@ use plyscan_store::analysis::graph::{Estimate, RELATIONS};
 use plyscan_store::output::{Destination, graph_files, thousands};
 use plyscan_store::scan::Scan;
 
-use crate::cli::args::options::{Global, Source};
+use crate::cli::args::options::{LibraryFlag, Source, WeightsFlag};
 use crate::cli::args::output::say_guarded;
 use crate::cli::error::CommandError;
-use crate::cli::terminal::messages::{counted, say};
+use crate::cli::terminal::say;
+use crate::request::counted;
 use crate::{Error, Result};
 
 /// The largest estimated size of an export that is written without `--yes`.
@@ -34,23 +35,23 @@ pub struct Args {
     /// In CSV, keep text that a spreadsheet would take for a formula as it is
     #[arg(long)]
     exact: bool,
+    #[command(flatten)]
+    library: LibraryFlag,
+    #[command(flatten)]
+    weights: WeightsFlag,
 }
 
 impl Args {
-    pub fn run(self, global: &Global) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         let (corpus, folder) = (self.source.open()?, &self.output);
         if holds_files(folder) {
             return Err(CommandError::FolderNotEmpty(folder.clone()).into());
         }
-        let scan = Scan::of_games(&corpus, global.games_where(self.filter.as_deref())?);
-        let weights = global.weights()?;
+        let scan = Scan::of_games(&corpus, self.library.filter(&self.filter)?.unwrap_or_default().of_games());
+        let weights = self.weights.read()?;
         let Estimate { games, rows, bytes } = Estimate::from_scan(&scan, &weights, graph_files::csv_bytes)?;
-        say(format!(
-            "{}: about {} rows and {} of CSV",
-            counted(games, "game"),
-            thousands(rows),
-            DecimalBytes(bytes)
-        ));
+        let (games, size) = (counted(games, "game"), DecimalBytes(bytes));
+        say(format!("{games}: about {} rows and {size} of CSV", thousands(rows)));
         if bytes > HUGE_BYTES && !self.yes {
             return Err(CommandError::HugeExport.into());
         }

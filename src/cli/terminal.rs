@@ -1,15 +1,27 @@
-//! Shows a progress bar while games are compiled, and a summary afterwards.
+//! Prints what the command says beside its results: notices, warnings, and the progress of a compilation.
 //!
-//! Both `plyscan compile` and the commands that compile a file into the cache use it.
+//! All of it goes to standard error, so that it never mixes with the results on standard output.
 
+use std::io::{self, Write};
 use std::sync::OnceLock;
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use plyscan_store::compile::{Observer, Report};
+use plyscan_store::output::printable;
 
-use super::messages::{counted, say};
 use crate::Result;
+use crate::request::counted;
+
+/// Prints a line on standard error, after making its text safe for a terminal. It ignores a failure, because the stream
+/// may be closed.
+pub fn say(line: impl AsRef<str>) {
+    let _ = writeln!(io::stderr(), "{}", printable(line.as_ref()));
+}
+
+pub fn warn(line: impl AsRef<str>) {
+    say(format!("warning: {}", line.as_ref()));
+}
 
 /// An observer of a compilation that draws a progress bar, but only if standard error is a terminal.
 pub struct Progress {
@@ -53,21 +65,16 @@ impl Progress {
             counted(report.half_moves, "half-move"),
             counted(report.rejects, "reject"),
         ];
-        if report.cut > 0 {
-            parts.push(format!("{} cut short", counted(report.cut, "game")));
-        }
-        if report.duplicates > 0 {
-            parts.push(format!("{} skipped", counted(report.duplicates, "duplicate")));
-        }
-        if report.completed > 0 {
-            let whose = if report.completed == 1 { "its" } else { "their" };
-            parts.push(format!("{} completed from {whose} copies", counted(report.completed, "game")));
-        }
-        if report.renamed > 0 {
-            parts.push(format!("{} with a renamed player", counted(report.renamed, "game")));
-        }
-        if report.warnings > 0 {
-            parts.push(counted(report.warnings, "warning"));
+        let whose = if report.completed == 1 { "its" } else { "their" };
+        let if_any = [
+            (report.cut, "game", " cut short"),
+            (report.duplicates, "duplicate", " skipped"),
+            (report.completed, "game", &format!(" completed from {whose} copies")),
+            (report.renamed, "game", " with a renamed player"),
+            (report.warnings, "warning", ""),
+        ];
+        for (number, noun, rest) in if_any.into_iter().filter(|&(number, ..)| number > 0) {
+            parts.push(counted(number, noun) + rest);
         }
         say(format!("{verb} {} in {:.1} s", parts.join(", "), self.started.elapsed().as_secs_f64()));
         if report.rejects > 0 {

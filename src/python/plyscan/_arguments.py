@@ -1,0 +1,45 @@
+"""Turns the arguments of a call into what the native module takes."""
+
+import json
+from collections.abc import Iterable, Mapping
+from os import PathLike, fspath
+
+Path = str | PathLike[str]
+
+
+def as_list(paths: Path | Iterable[Path]) -> list[Path]:
+    return [paths] if isinstance(paths, str | PathLike) else list(paths)
+
+
+def as_columns(columns: str | Iterable[str] | None) -> Iterable[str] | None:
+    return columns.split(",") if isinstance(columns, str) else columns
+
+
+def check_mode(append: bool, overwrite: bool) -> None:
+    if append and overwrite:
+        raise ValueError("append and overwrite exclude each other")
+
+
+def as_request(arguments: Mapping[str, object], *others: str) -> str:
+    """Return the JSON of one of the library's requests, whose fields are named as the keywords are.
+
+    A method passes its `locals()`, so that a new keyword needs only its line in the signature.
+    `others` names the arguments that are no fields. A field that is `None` keeps its default.
+    """
+    fields = {
+        name: value
+        for name, value in arguments.items()
+        if value is not None and name != "self" and name not in others
+    }
+    return json.dumps(fields, default=_plain)
+
+
+def _plain(value: object) -> object:
+    """Convert a path, a number of numpy's or any collection into a value that JSON has."""
+    if isinstance(value, PathLike):
+        return fspath(value)
+    if isinstance(value, Iterable):
+        return list(value)
+    if item := getattr(value, "item", None):
+        return item()
+    raise TypeError(f"no keyword takes a value of the type {type(value).__name__}")

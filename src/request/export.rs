@@ -1,0 +1,102 @@
+//! Defines [`ExportRequest`], which writes the table `games` or `plies` to a file.
+//!
+//! The rows come from a SQL session, except when filtered games are written as PGN, EPD or a worksheet. Those formats
+//! need the matching ply, so their rows come from a search.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use plyscan_engine::chess::Keyword;
+use plyscan_store::columns::{Column, PlyColumn, TableKind};
+use plyscan_store::output::Format;
+use plyscan_store::scan::{ResultSet, SearchTerms};
+
+use super::RequestError;
+use crate::{Corpus, Query, Result, Rows, Session, WriteOptions, WriteSummary};
+
+/// The table that an [`ExportRequest`] writes. That type has an example.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ExportedTable {
+    /// It has a row for each game.
+    #[default]
+    Games,
+    /// It has a row for each position of each game.
+    Plies,
+}
+
+/// An export, as `plyscan export` makes it. Start from [`Default`] and set the fields that you need.
+///
+/// ```
+/// # let sample = std::fs::read_to_string("data/sample.pgn").unwrap();
+/// # let (_folder, corpus) = plyscan_store::testing::compile_text(&sample, &Default::default());
+/// let session = plyscan::Session::new(&corpus, &Default::default())?;
+/// let mut request = plyscan::ExportRequest::default();
+/// request.table = plyscan::ExportedTable::Plies;
+/// request.filter = Some("checkmate".to_owned());
+///
+/// let folder = tempfile::tempdir()?;
+/// let written = request.write(&corpus, &session, folder.path().join("mates.parquet"), &Default::default())?;
+/// assert_eq!(written.rows, corpus.count(&plyscan::Query::parse("checkmate")?)?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ExportRequest {
+    /// The table to write.
+    pub table: ExportedTable,
+    /// A query that selects the games, or the plies at which it holds. The session parses it with its library. It is
+    /// deserialised from `where`.
+    #[serde(rename = "where")]
+    pub filter: Option<String>,
+    /// The columns to write. Without them, it writes all columns of `games`, or the stored ones of `plies`.
+    pub columns: Option<Vec<String>>,
+}
+
+impl ExportRequest {
+    /// Writes the rows to a file, in the format that its extension names, or else as Parquet. `session` must be one on
+    /// `corpus`.
+    pub fn write(
+        &self,
+        corpus: &Corpus,
+        session: &Session,
+        path: impl AsRef<Path>,
+        options: &WriteOptions,
+    ) -> Result<WriteSummary> {
+        let format = Format::for_file(path.as_ref(), Format::Parquet)?;
+        self.rows(corpus, session, format)?.write_file(path.as_ref(), format, options)
+    }
+
+    /// Returns the rows that a file of this format needs.
+    pub(crate) fn rows(&self, corpus: &Corpus, session: &Session, format: Format) -> Result<ResultSet> {
+        let (kind, usual) = match self.table {
+            ExportedTable::Games => (TableKind::Games, TableKind::Games.columns()),
+            ExportedTable::Plies => (TableKind::Plies, PlyColumn::all().map(Column::Ply).collect()),
+        };
+        let (filter, as_games) = (self.filter.as_deref(), format.is_of_games());
+        let columns = match &self.columns {
+            None if as_games => kind.order().to_vec(),
+            None => usual,
+            Some(_) if as_games => return Err(RequestError::ColumnsOfGames(format.name()).into()),
+            Some(names) => names.iter().map(|name| kind.column(name)).collect::<Result<_, _>>()?,
+        };
+        // Only the formats that hold games look at the query, to find the plies that show it.
+        let query = filter.filter(|_| as_games).map(|text| Query::parse_with(text, session.library()));
+        match query.transpose()? {
+            Some(query) if kind == TableKind::Games => Ok(corpus.search(&query).into()),
+            query => {
+                let mut rows = sql_result(session.table(kind, filter, &columns)?, corpus);
+                rows.search = Some(Arc::new(SearchTerms { query, ranking: None, every_ply: true }));
+                Ok(rows)
+            }
+        }
+    }
+}
+
+/// Turns the rows of a statement on `corpus` into a result set. A second reader runs the query again.
+pub(crate) fn sql_result(rows: Rows, corpus: &Corpus) -> ResultSet {
+    let again = rows.repeater();
+    ResultSet::started(rows.schema(), Box::new(rows), move || Ok(Box::new(again()?)), corpus)
+}

@@ -1,0 +1,96 @@
+//! Defines [`ResultSet`], the form in which the rows of any result reach a front end or a file.
+//!
+//! A result set can be read any number of times, and computes its batches anew for each reader. It knows where its rows
+//! come from, so that every front end writes the same file of them without asking what kind of result it has.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::SchemaRef;
+
+use super::matches::Matches;
+use crate::Result;
+use crate::columns::{Batches, Categories};
+use crate::corpus::Corpus;
+use crate::scan::SearchTerms;
+
+#[derive(Clone)]
+pub struct ResultSet {
+    pub schema: SchemaRef,
+    start: Arc<dyn Fn() -> Result<Batches> + Send + Sync>,
+    /// The corpus to which a column `game_id` refers. Without it, the rows cannot be written as games.
+    pub corpus: Option<Corpus>,
+    /// The search that found the rows. If there is one, the columns mean what they do in `games` and `plies`.
+    pub search: Option<Arc<SearchTerms>>,
+}
+
+impl ResultSet {
+    /// Creates a result set whose batches come from `start`, which is called once for each reader.
+    pub fn new(schema: SchemaRef, start: impl Fn() -> Result<Batches> + Send + Sync + 'static) -> ResultSet {
+        ResultSet { schema, start: Arc::new(start), corpus: None, search: None }
+    }
+
+    /// Creates a result set of rows of `corpus`. Its first reader gets `first`, and `again` is called for each later one.
+    pub fn started(
+        schema: SchemaRef,
+        first: Batches,
+        again: impl Fn() -> Result<Batches> + Send + Sync + 'static,
+        corpus: &Corpus,
+    ) -> ResultSet {
+        let first = Mutex::new(Some(first));
+        let start = move || {
+            let unread = first.lock().unwrap_or_else(PoisonError::into_inner).take();
+            unread.map_or_else(&again, Ok)
+        };
+        ResultSet { corpus: Some(corpus.clone()), ..ResultSet::new(schema, start) }
+    }
+
+    pub fn from_batches(schema: SchemaRef, batches: Vec<RecordBatch>) -> ResultSet {
+        ResultSet::new(schema, move || Ok(Box::new(batches.clone().into_iter().map(Ok))))
+    }
+
+    pub fn batches(&self) -> Result<Batches> {
+        (self.start)()
+    }
+
+    /// Returns a result set of the same origin, whose batches have passed through `convert` and then have `schema`.
+    pub fn converted(
+        &self,
+        schema: SchemaRef,
+        convert: impl Fn(Batches) -> Batches + Send + Sync + 'static,
+    ) -> ResultSet {
+        let start = self.start.clone();
+        ResultSet { schema, start: Arc::new(move || start().map(&convert)), ..self.clone() }
+    }
+
+    /// Encodes the columns of a search that have a fixed list of values as categories. Other results stay as they are.
+    pub fn with_categories(&self) -> ResultSet {
+        if self.search.is_none() {
+            return self.clone();
+        }
+        let plain = self.schema.clone();
+        self.converted(Categories::new(&plain).schema(), move |batches| {
+            let categories = Categories::new(&plain);
+            Box::new(batches.map(move |batch| categories.apply(&batch?)))
+        })
+    }
+}
+
+impl From<RecordBatch> for ResultSet {
+    fn from(batch: RecordBatch) -> ResultSet {
+        ResultSet::from_batches(batch.schema(), vec![batch])
+    }
+}
+
+impl From<Matches> for ResultSet {
+    fn from(matches: Matches) -> ResultSet {
+        let (corpus, search, copy) = (matches.corpus().clone(), matches.terms(), matches.again());
+        let rows = ResultSet::started(
+            matches.schema(),
+            Box::new(matches),
+            move || Ok(Box::new(copy.again())),
+            &corpus,
+        );
+        ResultSet { search: Some(Arc::new(search)), ..rows }
+    }
+}
