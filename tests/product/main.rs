@@ -23,6 +23,7 @@ mod platforms;
 mod players;
 #[cfg(feature = "sql")]
 mod random_sql;
+mod requests;
 #[cfg(feature = "sql")]
 mod serve;
 #[cfg(feature = "sql")]

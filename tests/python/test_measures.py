@@ -3,6 +3,7 @@
 import json
 import re
 
+import chess
 import jsonschema
 import kuzu
 import numpy as np
@@ -10,8 +11,6 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 from scipy.stats import spearmanr
-
-import chess
 
 KUZU_TYPES = {"string": "STRING", "int64": "INT64", "double": "DOUBLE", "bool": "BOOLEAN"}
 

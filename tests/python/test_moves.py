@@ -8,10 +8,10 @@ import os
 from collections import Counter
 from statistics import mean
 
+import chess
 import chess.pgn
 import pytest
 
-import chess
 import plyscan
 
 

@@ -1,10 +1,10 @@
 """What a data scientist does with a corpus."""
 
+import chess
 import pandas
 import polars
 import pytest
 
-import chess
 import plyscan
 
 

@@ -188,6 +188,41 @@ fn a_change_shows_without_a_restart() {
     of_corpus.get("/api/count", &[]).is_refused(500, "plyscan.json");
 }
 
+#[test]
+fn a_route_takes_only_its_own_parameters_and_a_blank_query_is_none() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let served = Served::start(&sandbox, &["c"]);
+    let others = [("where", " "), ("openings", "missing.tsv"), ("depth", "3"), ("unknown", "1")];
+    assert_eq!(served.get("/api/explore", &others).json(), served.get("/api/explore", &[]).json());
+    let blank = [("query", ""), ("sort", "")];
+    assert_eq!(
+        served.get("/api/search", &blank).json(),
+        served.get("/api/search", &[("query", "1 = 1")]).json()
+    );
+    assert_eq!(served.get("/api/game/0", &blank).json()["matches"], json!([]));
+    served.get("/api/search", &[("limit", "x")]).is_refused(400, "a parameter is wrong: limit");
+}
+
+#[test]
+fn damage_is_the_servers_failure_on_every_route() {
+    let sandbox = Sandbox::with_corpus(SAMPLE);
+    for file in sandbox.files("c/scan") {
+        let mut bytes = std::fs::read(sandbox.path(&file)).unwrap();
+        let length = bytes.len();
+        bytes[length / 20..length - length / 20].fill(0x55);
+        sandbox.write(&file, bytes);
+    }
+    let served = Served::start(&sandbox, &["c"]);
+    let parameters = [("query", "fork"), ("where", "fork"), ("pieces", "N"), ("moves", "e4")];
+    let routes =
+        "count search heatmap download/games.parquet game/0 explore explore/trend explore/games report";
+    for route in routes.split(' ') {
+        served.get(&format!("/api/{route}"), &parameters).is_refused(500, "is damaged");
+    }
+    served.get("/lichess", &[("speeds", "blitz")]).is_refused(500, "is damaged");
+    served.sql("SELECT count(*) FROM search('fork')", &[]).is_refused(500, "is damaged");
+}
+
 #[cfg(not(feature = "web"))]
 #[test]
 fn without_the_page_it_says_how_to_get_it() {
