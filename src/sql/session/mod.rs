@@ -46,6 +46,7 @@ use crate::Result;
 /// options.memory_limit = Some(512 << 20);
 /// ```
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct SessionOptions {
     /// The number of threads that a statement uses. `None` means one for each core.
     pub threads: Option<NonZeroUsize>,

@@ -13,13 +13,13 @@ pub(super) const CHUNK_BYTES: usize = 256 << 10;
 ///
 /// ```
 /// # use plyscan_store as plyscan;
-/// let folder = tempfile::tempdir()?;
-/// let options = plyscan::CompileOptions { lean: true, ..Default::default() };
-/// plyscan::compile(&["../../data/sample.pgn"], &folder, &options)?;
-/// assert!(!folder.path().join("plies").exists());
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// let options: plyscan::CompileOptions = serde_json::from_str(r#"{"mode": "append", "dedupe": true}"#)?;
+/// assert!(options.dedupe && options.annotations);
+/// # Ok::<(), serde_json::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CompileOptions {
     /// What to do if the output folder is not empty.
     pub mode: Mode,
@@ -49,6 +49,7 @@ pub struct CompileOptions {
     pub columns: Vec<(String, String)>,
     /// The number of bytes of text that a thread takes at a time. It has no effect on the corpus.
     #[doc(hidden)]
+    #[serde(skip)]
     pub chunk_bytes: usize,
 }
 

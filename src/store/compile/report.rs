@@ -7,6 +7,8 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
+
 use crate::Result;
 use crate::input::ColumnSummary;
 
@@ -22,7 +24,8 @@ use crate::input::ColumnSummary;
 /// assert_eq!((report.games, report.half_moves, report.rejects), (1, 2, 1));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Report {
     /// The number of games that were added.
     pub games: u64,
@@ -55,15 +58,18 @@ pub struct Report {
 /// let input = folder.path().join("games.pgn");
 /// std::fs::write(&input, "1. e4 e5 *\n\n1. e4 e5 *")?;
 ///
-/// let options = plyscan::CompileOptions { dedupe: true, list_duplicates: true, ..Default::default() };
+/// let mut options = plyscan::CompileOptions::default();
+/// options.dedupe = true;
+/// options.list_duplicates = true;
 /// let report = plyscan::compile(&[input], folder.path().join("corpus"), &options)?;
 /// assert_eq!((report.skipped[0].line, report.skipped[0].game_id), (3, 0));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Duplicate {
     /// The input file that holds the duplicate.
+    #[serde(serialize_with = "str::serialize")]
     pub file: Arc<str>,
     /// The line of that file on which the duplicate begins.
     pub line: u64,

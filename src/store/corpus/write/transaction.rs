@@ -49,11 +49,14 @@ impl Invalid for WouldLoseAttachment {}
 ///
 /// let (folder, inputs) = (tempfile::tempdir()?, ["../../data/sample.pgn"]);
 /// let report = plyscan::compile(&inputs, &folder, &CompileOptions::default())?;
-/// plyscan::compile(&inputs, &folder, &CompileOptions { mode: Mode::Append, ..Default::default() })?;
+/// let mut options = CompileOptions::default();
+/// options.mode = Mode::Append;
+/// plyscan::compile(&inputs, &folder, &options)?;
 /// assert_eq!(Corpus::open(&folder)?.games(), 2 * report.games);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Mode {
     /// Fails if the folder is not empty.
