@@ -31,6 +31,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![warn(missing_docs)]
 // Without SQL, what only it uses is still compiled: a `cfg` on each such item would be noise.
 #![cfg_attr(not(feature = "sql"), allow(dead_code, unused_imports))]
 

@@ -53,7 +53,7 @@ pub fn run(criterion: &mut Criterion, games: &[Game]) {
         ("ArrowWriter", &|| with_arrow_writer(games, true)),
         ("ArrowWriter without dictionaries", &|| with_arrow_writer(games, false)),
     ];
-    let positions: usize = games.iter().map(|game| game.score().positions()).sum();
+    let positions: usize = games.iter().map(|game| game.moves().positions()).sum();
     let mut group = criterion.benchmark_group("encode");
     group.sample_size(10).throughput(Throughput::Elements(positions as u64));
     for (name, encode) in encoders {

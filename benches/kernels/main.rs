@@ -14,8 +14,8 @@ use shakmaty::Position;
 
 /// Counts the games that match, without any shortcut that skips games or plies.
 fn count_without_skipping(corpus: &Corpus, query: &Query) -> u64 {
-    let plan = Plan::new(query.of_games(), ScanOptions { skip: false, ..ScanOptions::default() });
-    Scan::new(corpus, plan).count().unwrap().matched
+    let plan = Plan::new(query.to_game_expr(), ScanOptions { skip: false, ..ScanOptions::default() });
+    Scan::with_plan(corpus, plan).count().unwrap().matched
 }
 
 fn searches(criterion: &mut Criterion, corpus: &Corpus, games: &[Game]) {

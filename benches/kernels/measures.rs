@@ -11,7 +11,7 @@ use plyscan_engine::measures::power::{ControlField, Weights};
 
 pub fn run(criterion: &mut Criterion, games: &[Game]) {
     let spread = games.iter().step_by(games.len().div_ceil(200));
-    let states: Vec<State> = spread.flat_map(|game| game.score().plies()).map(|ply| ply.state).collect();
+    let states: Vec<State> = spread.flat_map(|game| game.moves().plies()).map(|ply| ply.state).collect();
     let checks: Vec<State> =
         states.iter().copied().filter(|state| state.planes.in_check(state.turn)).collect();
     let mut group = criterion.benchmark_group("measure");

@@ -28,7 +28,7 @@ fn cycles_per_second() -> f64 {
 fn time_kernels(program: &Program, evaluator: &mut Evaluator<'_>, games: &[&Game]) -> Duration {
     let (mut batch, mut time) = (Replay::new(program, VectorLevel::best()), Duration::ZERO);
     for (key, game) in games.iter().enumerate() {
-        let moves = game.score();
+        let moves = game.moves();
         batch.push(key, moves, 0..moves.positions());
         if batch.is_full() || key + 1 == games.len() {
             let started = Instant::now();
@@ -42,7 +42,7 @@ fn time_kernels(program: &Program, evaluator: &mut Evaluator<'_>, games: &[&Game
 
 pub fn run(criterion: &mut Criterion, corpus: &Corpus, games: &[Game]) {
     let games: Vec<&Game> = games.iter().step_by(games.len().div_ceil(GAMES)).collect();
-    let positions: usize = games.iter().map(|game| game.score().positions()).sum();
+    let positions: usize = games.iter().map(|game| game.moves().positions()).sum();
     let (speed, records, mut table) =
         (cycles_per_second(), std::env::var_os("PLYSCAN_BENCH_RECORD").is_some(), String::new());
     let mut group = criterion.benchmark_group("predicate");
@@ -56,7 +56,7 @@ pub fn run(criterion: &mut Criterion, corpus: &Corpus, games: &[Game]) {
     let measured = || library.definitions().filter(|definition| definition.is_measured());
     for definition in measured() {
         let (name, query) = (definition.name(), Query::parse(&definition.example()).unwrap());
-        let program = Program::new([&query.clone().of_plies()]);
+        let program = Program::new([&query.clone().into_ply_expr()]);
         let (mut evaluator, mut times) = (Evaluator::new(&program, VectorLevel::best()), Vec::new());
         group.bench_function(name, |bencher| {
             bencher.iter_custom(|rounds| {

@@ -14,7 +14,7 @@ pub struct Games(Vec<(Chess, Vec<Move>)>);
 impl Games {
     pub fn decode(games: &[Game]) -> Games {
         let decode = |game: &Game| {
-            let start = game.score().start.to_chess().expect("a stored start is legal");
+            let start = game.moves().start.to_chess().expect("a stored start is legal");
             let mut position = start.clone();
             let moves = game.words.iter().map(|word| {
                 let parts = word.parts().expect("a stored word names a move");

@@ -182,7 +182,7 @@ pub struct Replayed {
 
 impl Replayed {
     pub fn from_game(game: &Game) -> Replayed {
-        let (mut positions, mut moves) = (vec![game.score().start.to_chess().unwrap()], vec![None]);
+        let (mut positions, mut moves) = (vec![game.moves().start.to_chess().unwrap()], vec![None]);
         for &word in &game.words {
             let before = positions[positions.len() - 1].clone();
             let m = before

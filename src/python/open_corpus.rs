@@ -90,7 +90,7 @@ impl NativeCorpus {
 
     fn explain(&self, py: Python<'_>, request: String) -> PyResult<NativeResult> {
         let request: SearchRequest = self.request(py, request)?;
-        self.run(py, move |corpus| request.explain(corpus)).map(NativeResult::of_batch)
+        self.run(py, move |corpus| request.explain(corpus)).map(NativeResult::from_batch)
     }
 
     fn search(&self, py: Python<'_>, request: String) -> PyResult<NativeResult> {
@@ -106,7 +106,7 @@ impl NativeCorpus {
 
     fn players(&self, py: Python<'_>, name: Option<String>, suggest: bool) -> PyResult<NativeResult> {
         let list = if suggest { Corpus::suggested_merges } else { Corpus::players };
-        self.run(py, move |corpus| list(corpus, name.as_deref())).map(NativeResult::of_batch)
+        self.run(py, move |corpus| list(corpus, name.as_deref())).map(NativeResult::from_batch)
     }
 
     fn why_no_player(&self, py: Python<'_>, name: String) -> PyResult<Option<String>> {
@@ -122,14 +122,14 @@ impl NativeCorpus {
 
     fn trend(&self, py: Python<'_>, moves: String, options: String, by: String) -> PyResult<NativeResult> {
         let (options, by) = (self.request(py, options)?, self.request(py, by)?);
-        self.run(py, move |corpus| corpus.trend(&moves, &options, by)).map(NativeResult::of_batch)
+        self.run(py, move |corpus| corpus.trend(&moves, &options, by)).map(NativeResult::from_batch)
     }
 
     fn report(&self, py: Python<'_>, options: String) -> PyResult<ReportParts> {
         let options = self.request(py, options)?;
         self.run(py, move |corpus| {
             let dossier = corpus.report(&options)?;
-            let tables = dossier.tables().map(|(name, rows)| (name, NativeResult::of_batch(rows.clone())));
+            let tables = dossier.tables().map(|(name, rows)| (name, NativeResult::from_batch(rows.clone())));
             Ok((dossier.summary(), dossier.html()?, tables.collect()))
         })
     }
@@ -137,7 +137,7 @@ impl NativeCorpus {
     fn heatmap(&self, py: Python<'_>, pieces: String, filter: Option<&str>) -> PyResult<NativeResult> {
         let filter = filter.map(|text| self.parse(py, text)).transpose()?;
         self.run(py, move |corpus| corpus.heatmap(&pieces, filter.as_ref())?.table())
-            .map(NativeResult::of_batch)
+            .map(NativeResult::from_batch)
     }
 
     fn king_attack(&self, py: Python<'_>, sample: usize, seed: u64) -> PyResult<(String, NativeResult)> {

@@ -31,7 +31,7 @@ pub struct NativeResult(pub ResultSet);
 const _: () = assert!(align_of::<NativeResult>() <= 16);
 
 impl NativeResult {
-    pub fn of_batch(batch: RecordBatch) -> NativeResult {
+    pub fn from_batch(batch: RecordBatch) -> NativeResult {
         NativeResult(batch.into())
     }
 }

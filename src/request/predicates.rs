@@ -39,7 +39,7 @@ pub fn predicates(library: &Library) -> Vec<Predicate> {
         name: definition.name().to_owned(),
         title: definition.title(),
         signature: definition.signature.text.clone(),
-        result_type: definition.yields().name(),
+        result_type: definition.result_type().name(),
         topic: topic.name(),
         meaning: definition.meaning.to_string(),
         is_theme: definition.theme_example.is_some(),

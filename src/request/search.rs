@@ -75,7 +75,7 @@ impl SearchRequest {
         });
         let decided = |expr: &Expr| (*expr != Expr::Constant(true)).then(|| expr.to_string());
         let games = [corpus.games(), metrics.after_headers, metrics.after_index, metrics.matched];
-        let expressions = [None, decided(plan.of_headers()), None, decided(plan.of_moves())];
+        let expressions = [None, decided(plan.header_expr()), None, decided(plan.move_expr())];
         let columns: [(&str, ArrayRef); 4] = [
             ("stage", Arc::new(StringArray::from(vec!["corpus", "1 headers", "2 skip index", "3 replay"]))),
             ("games", Arc::new(Int64Array::from_iter_values(games.map(|games| games as i64)))),
@@ -87,7 +87,7 @@ impl SearchRequest {
 
     /// Returns the scan that finds the games.
     pub(crate) fn scan(&self, corpus: &Corpus) -> Scan {
-        Scan::of_games(corpus, self.query.of_games())
+        Scan::new(corpus, self.query.to_game_expr())
     }
 
     /// Chooses, orders and limits the rows and the columns of `matches`, which has the games of this search.

@@ -39,12 +39,12 @@ impl JsonTable {
         JsonTable { columns: columns.collect(), rows: Vec::new() }
     }
 
-    pub fn of_batch(batch: &RecordBatch) -> Result<JsonTable, ApiError> {
-        JsonTable::of_range(&batch.schema(), std::iter::once(Ok(batch.clone())), 0..usize::MAX)
+    pub fn from_batch(batch: &RecordBatch) -> Result<JsonTable, ApiError> {
+        JsonTable::from_range(&batch.schema(), std::iter::once(Ok(batch.clone())), 0..usize::MAX)
     }
 
     /// Converts the rows whose indices are in `wanted`. No further batch is read once the end of that range is reached.
-    pub fn of_range(
+    pub fn from_range(
         schema: &Schema,
         mut batches: impl Iterator<Item = Result<RecordBatch>>,
         wanted: std::ops::Range<usize>,

@@ -30,7 +30,7 @@ pub fn random_word() -> String {
 
 impl AccessToken {
     /// Returns the token in [`TOKEN_VARIABLE`], or a random one if that is unset or empty.
-    pub fn of_environment() -> Result<AccessToken, BadToken> {
+    pub fn from_environment() -> Result<AccessToken, BadToken> {
         match std::env::var_os(TOKEN_VARIABLE) {
             Some(text) if !text.is_empty() => text.to_str().ok_or(BadToken)?.parse(),
             _ => Ok(AccessToken(random_word())),

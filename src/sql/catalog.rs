@@ -37,8 +37,8 @@ impl TableSource {
         let parsed = query.map(|text| Query::parse_with(text, &catalog.library)).transpose()?;
         let filter = match (parsed, kind) {
             (None, _) => Expr::Constant(true),
-            (Some(query), TableKind::Games) => query.of_games(),
-            (Some(query), TableKind::Plies) => query.of_plies(),
+            (Some(query), TableKind::Games) => query.to_game_expr(),
+            (Some(query), TableKind::Plies) => query.into_ply_expr(),
         };
         Ok(TableSource { catalog: catalog.clone(), kind, query: query.map(str::to_owned), filter })
     }

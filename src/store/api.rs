@@ -31,19 +31,19 @@ impl Corpus {
 
     /// Counts the games that match, on rayon's current thread pool.
     pub fn count(&self, query: &Query) -> Result<u64> {
-        Ok(Scan::of_games(self, query.of_games()).count()?.matched)
+        Ok(Scan::new(self, query.to_game_expr()).count()?.matched)
     }
 
     /// Returns the games that match. The crate's front page has an example.
     pub fn search(&self, query: &Query) -> Matches {
-        Matches::new(Scan::of_games(self, query.of_games()), query)
+        Matches::new(Scan::new(self, query.to_game_expr()), query)
     }
 
     /// Returns the plies that show why a game matches. There are none if it does not match, or if no single ply shows
     /// it.
     #[doc(hidden)]
     pub fn matching_plies(&self, id: GameId, query: &Query) -> Result<Vec<usize>> {
-        let games = query.of_games();
+        let games = query.to_game_expr();
         let (Some(plies), Some(morsel)) = (games.witness(), self.locate(id)?) else { return Ok(Vec::new()) };
         let (scan, filter) = PlyFilter::split(self, Expr::and([games, plies]));
         let selection =
@@ -54,9 +54,9 @@ impl Corpus {
     /// Draws a position of a game as SVG. A negative ply counts from the end. With `flip`, Black is at the bottom.
     pub fn diagram(&self, game_id: u64, ply: i64, flip: bool) -> Result<String> {
         let game = self.read_game(GameId(game_id))?;
-        let (score, ply) = (game.score(), game.score().require(ply)?);
+        let (moves, ply) = (game.moves(), game.moves().require(ply)?);
         let bottom = Color::from_white(!flip);
-        Ok(Diagram { planes: score.planes_at(ply), last_move: score.move_to(ply), bottom }.svg())
+        Ok(Diagram { planes: moves.planes_at(ply), last_move: moves.move_to(ply), bottom }.svg())
     }
 
     /// Returns the log of Power of Position for a game, as JSON Lines with a record for each ply.
@@ -68,7 +68,7 @@ impl Corpus {
     /// negative ply counts from the end.
     pub fn power_chart(&self, game_id: u64, ply: i64, weights: &Weights) -> Result<String> {
         let game = self.read_game(GameId(game_id))?;
-        Ok(power::svg(game.score(), game.score().require(ply)?, weights, &game.caption()))
+        Ok(power::svg(game.moves(), game.moves().require(ply)?, weights, &game.caption()))
     }
 
     /// Says why [`players`](Corpus::players) finds nobody of this name. Returns `None` if it finds somebody.
@@ -86,7 +86,7 @@ impl Corpus {
 
 /// Returns what [`Corpus::power_log`] does, for a game that has been read already.
 pub fn power_log_text(id: GameId, game: &Game, weights: &Weights) -> String {
-    power_log::records(id, game.score(), weights).map(|record| format!("{record}\n")).collect()
+    power_log::records(id, game.moves(), weights).map(|record| format!("{record}\n")).collect()
 }
 
 impl Matches {

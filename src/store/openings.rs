@@ -130,25 +130,25 @@ impl Openings {
     }
 
     /// Returns the opening that names exactly this position, or `None` if the table lacks it.
-    pub fn of_position(&self, state: &State) -> Option<&NamedOpening> {
+    pub fn name_position(&self, state: &State) -> Option<&NamedOpening> {
         let named = self.by_board.get(&state.planes)?.iter().find(|(named, _)| named.repeats(state));
         named.map(|(_, opening)| opening)
     }
 
     /// Returns the name of the last named position of a line, which may be its start.
-    pub fn of_line(&self, start: &State, words: &[MoveWord]) -> Option<&NamedOpening> {
+    pub fn name_line(&self, start: &State, words: &[MoveWord]) -> Option<&NamedOpening> {
         let words = &words[..self.last_named_board(start, words)?];
         let mut state = words.iter().copied().fold(*start, State::after);
-        if let Some(opening) = self.of_position(&state) {
+        if let Some(opening) = self.name_position(&state) {
             return Some(opening);
         }
         // The last named board had other rights or another side to move, which is rare. So each position is looked up.
         state = *start;
         let later = words.iter().filter_map(|&word| {
             state.play(word);
-            self.of_position(&state)
+            self.name_position(&state)
         });
-        later.last().or(self.of_position(start))
+        later.last().or(self.name_position(start))
     }
 
     /// Returns the last ply of a line whose board is that of a named position. It replays only the pieces.
@@ -168,7 +168,7 @@ impl Openings {
         if !lacks_name && game.header.eco.is_some() {
             return;
         }
-        let Some(opening) = self.of_line(game.score().start, &game.words) else { return };
+        let Some(opening) = self.name_line(game.moves().start, &game.words) else { return };
         if game.header.eco.is_none() {
             game.header.eco = Some(opening.eco);
             game.tags.set("ECO", &opening.eco.to_string());
@@ -182,7 +182,7 @@ impl Openings {
 /// Returns the built-in name of a game's opening. A game that has no named position, such as one
 /// from a set-up position, has the name that its tags give.
 pub fn opening_name(game: &Game) -> Option<String> {
-    match Openings::built_in().of_line(game.score().start, &game.words) {
+    match Openings::built_in().name_line(game.moves().start, &game.words) {
         Some(opening) => Some(opening.name.clone()),
         None => game.tags.opening_with_variation(),
     }
@@ -215,16 +215,16 @@ mod tests {
         assert_eq!(Openings::built_in().by_board.values().flatten().count(), rows.len());
         for row in rows {
             let words = pgn::read_line(row[2], &State::INITIAL).unwrap();
-            assert_eq!(Openings::built_in().of_line(&State::INITIAL, &words).unwrap().name, row[1]);
+            assert_eq!(Openings::built_in().name_line(&State::INITIAL, &words).unwrap().name, row[1]);
         }
         let by_transposition = "1. Nf3 c5 2. e4 d6 3. d4 cxd4 4. Nxd4 Nf6 5. Nc3 a6 6. Kd2 Kd7 7. Kd3";
         let words = pgn::read_line(by_transposition, &State::INITIAL).unwrap();
-        let name = &Openings::built_in().of_line(&State::INITIAL, &words).unwrap().name;
+        let name = &Openings::built_in().name_line(&State::INITIAL, &words).unwrap().name;
         assert_eq!(name, "Sicilian Defense: Najdorf Variation");
         let without_castling =
             pgn::read_line("1. e4 e6 2. Ke2 Ke7 3. Ke1 Ke8 4. d4 d5", &State::INITIAL).unwrap();
         assert_eq!(
-            Openings::built_in().of_line(&State::INITIAL, &without_castling).unwrap().name,
+            Openings::built_in().name_line(&State::INITIAL, &without_castling).unwrap().name,
             "French Defense"
         );
     }

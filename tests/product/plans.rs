@@ -62,7 +62,7 @@ fn the_estimates_agree_with_the_measured_costs() {
     let mut costs = Vec::new();
     for definition in Library::default().definitions() {
         let Some(measured) = definition.measured() else { continue };
-        let program = Program::new([&Query::parse(&definition.example()).unwrap().of_plies()]);
+        let program = Program::new([&Query::parse(&definition.example()).unwrap().into_ply_expr()]);
         let replay = if program.reads_boards() { cost::REPLAY_BOARD } else { cost::BATCH_PLY };
         // The benchmark measures games without stored checks, whereas the estimate counts on them.
         if !program.asks_for_checks() {

@@ -85,7 +85,7 @@ impl Plies {
                 text.push_str(&cells[1]);
                 Ok(())
             };
-            internals::for_each_row(&batch.unwrap(), keep).unwrap();
+            for_each_row(&batch.unwrap(), keep).unwrap();
         }
         let (_, scan) = text.split_once("PlyscanExec: ").unwrap_or_else(|| panic!("{text}"));
         scan.lines().next().unwrap().to_owned()

@@ -47,7 +47,7 @@ impl Args {
         if holds_files(folder) {
             return Err(CommandError::FolderNotEmpty(folder.clone()).into());
         }
-        let scan = Scan::of_games(&corpus, self.library.filter(&self.filter)?.unwrap_or_default().of_games());
+        let scan = Scan::new(&corpus, self.library.filter(&self.filter)?.unwrap_or_default().to_game_expr());
         let weights = self.weights.read()?;
         let Estimate { games, rows, bytes } = Estimate::from_scan(&scan, &weights, graph_files::csv_bytes)?;
         let (games, size) = (counted(games, "game"), DecimalBytes(bytes));

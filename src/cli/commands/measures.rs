@@ -55,8 +55,7 @@ impl Power {
             return Destination::put(self.output.as_deref(), &corpus.power_log(game_id, &weights)?);
         }
         let games =
-            Scan::of_games(&corpus, self.library.filter(&self.filter)?.unwrap_or_default().of_games())
-                .games();
+            Scan::new(&corpus, self.library.filter(&self.filter)?.unwrap_or_default().to_game_expr()).games();
         let mut out = Destination::open(self.output.as_deref())?;
         for text in
             map_in_order(games, 4, move |game| game.map(|(id, game)| power_log_text(id, &game, &weights)))

@@ -105,7 +105,7 @@ impl Args {
                     return search.print_count(session.count(request.query.text())?);
                 }
                 let ids = session.game_ids(request.query.text())?;
-                let (count, scan) = (ids.len() as u64, plyscan_store::scan::Scan::of_ids(corpus, ids)?);
+                let (count, scan) = (ids.len() as u64, plyscan_store::scan::Scan::from_ids(corpus, ids)?);
                 search.list(request.list(Matches::new(scan, &request.query))?, || Ok(count))
             }
             #[cfg(not(feature = "cluster"))]

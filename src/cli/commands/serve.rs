@@ -66,7 +66,7 @@ impl Args {
         session.weights = self.weights.read()?;
         let settings = ServerSettings {
             port: self.port.unwrap_or(0),
-            token: self.token.map_or_else(AccessToken::of_environment, Ok)?,
+            token: self.token.map_or_else(AccessToken::from_environment, Ok)?,
             time_limit: Duration::from_secs(self.time_limit),
             openings: Openings::read_or_built_in(self.openings.as_deref())?,
             session,

@@ -47,7 +47,7 @@ impl Args {
         let (game, mut out) = (corpus.read_game(GameId(self.game))?, Destination::open(path)?);
         describe(&game, self.ply, Color::from_white(!self.flip), &mut out)?;
         if self.themes {
-            out.text(&themes(game.score())?)?;
+            out.text(&themes(game.moves())?)?;
         }
         out.finish()
     }
@@ -56,7 +56,7 @@ impl Args {
 /// Draws the position at `ply` as text, with the game's details above it and its FEN below it. A `ply` of -1 is the
 /// last position, and `bottom` is the side at the bottom of the board.
 pub fn describe(game: &Game, ply: i64, bottom: Color, out: &mut Destination) -> Result<()> {
-    let (moves, ply) = (game.score(), game.score().require(ply)?);
+    let (moves, ply) = (game.moves(), game.moves().require(ply)?);
     let Some(transition) = moves.transition_to(ply) else { return Ok(()) };
     let (position, state) = (transition.ply, transition.ply.state);
     let last_move = board::last_move(&transition).map_or_else(String::new, |text| format!(", after {text}"));

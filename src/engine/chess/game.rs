@@ -72,7 +72,7 @@ impl Game {
     }
 
     /// Borrows the moves and what goes with them, for replay.
-    pub fn score(&self) -> GameMoves<'_> {
+    pub fn moves(&self) -> GameMoves<'_> {
         GameMoves {
             start: self.start.as_deref().unwrap_or(&State::INITIAL),
             castling_mode: self.castling_mode,
@@ -89,7 +89,7 @@ impl Game {
     /// 0 or past the end.
     #[must_use]
     pub fn rest_from(&self, ply: usize) -> Game {
-        let Some(start) = self.score().state_at(ply).filter(|_| ply > 0) else { return self.clone() };
+        let Some(start) = self.moves().state_at(ply).filter(|_| ply > 0) else { return self.clone() };
         fn later<T: Copy>(values: &[T], ply: usize) -> Vec<T> {
             values.get(ply..).unwrap_or_default().to_vec()
         }

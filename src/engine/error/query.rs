@@ -3,6 +3,8 @@
 //! The error keeps an excerpt of the text, so it can print the faulty line with a row of carets under it after the text
 //! itself is gone.
 
+#![warn(missing_docs)]
+
 use std::fmt;
 use std::ops::Range;
 

@@ -30,12 +30,12 @@ impl Argument {
 
     /// Checks a word against the kind of its parameter. A word that names squares becomes a set, which `literal`
     /// builds: `Set::Squares` for a user's text, or `Set::Fixed` for a built-in's.
-    pub fn of_kind(self, kind: Kind, literal: fn(Bitboard) -> Set) -> Parsed<Argument> {
+    pub fn checked_as(self, kind: Kind, literal: fn(Bitboard) -> Set) -> Parsed<Argument> {
         if kind == Kind::Number
             && let Value::Number(number) = &self.value
             && let Some(plain) = number.as_plain()
         {
-            return Argument::word(plain.to_string(), &self.span).of_kind(kind, literal);
+            return Argument::word(plain.to_string(), &self.span).checked_as(kind, literal);
         }
         let Value::Word(word) = &self.value else { return Ok(self) };
         match kind {

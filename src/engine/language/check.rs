@@ -340,7 +340,7 @@ pub fn needs_a_side(definition: &Definition, span: &TextSpan) -> Diagnostic {
 }
 
 fn literal(text: &str, kind: Kind, span: &TextSpan) -> Parsed<Term> {
-    Argument::word(text, span).of_kind(kind, Set::Squares)?;
+    Argument::word(text, span).checked_as(kind, Set::Squares)?;
     Ok(Term { operation: Operation::Word(text.to_owned()), span: span.clone() })
 }
 

@@ -180,12 +180,12 @@ impl Definition {
     }
 
     /// Returns the type that the reference shows for this definition.
-    pub fn yields(&self) -> ResultType {
+    pub fn result_type(&self) -> ResultType {
         // A symmetry takes any condition, so it may need the game.
         if self.is_builtin && self.code.result == Type::LIKE_OPERAND {
             return ResultType::Trace;
         }
-        self.code.result.yields()
+        self.code.result.result_type()
     }
 
     /// Returns the [`source`](Definition::source()) on one line.
@@ -225,7 +225,9 @@ impl Definition {
         if self.is_theme {
             self.theme_example.is_some()
         } else {
-            self.is_builtin && self.yields() == ResultType::Position && !self.name().starts_with("mover_")
+            self.is_builtin
+                && self.result_type() == ResultType::Position
+                && !self.name().starts_with("mover_")
         }
     }
 }

@@ -128,7 +128,7 @@ impl Expander<'_> {
         let mut arguments = Vec::new();
         for (index, term) in terms.iter().enumerate() {
             let kind = definition.signature.parameter(index, span)?.kind;
-            arguments.push(self.term(term, frame)?.of_kind(kind, frame.literal)?);
+            arguments.push(self.term(term, frame)?.checked_as(kind, frame.literal)?);
         }
         self.apply(definition, &mut arguments, span)
     }

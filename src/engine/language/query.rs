@@ -148,7 +148,7 @@ impl Query {
 
     /// Returns the expression as it is written, which may have a different value at each ply.
     #[doc(hidden)]
-    pub fn of_plies(self) -> Expr {
+    pub fn into_ply_expr(self) -> Expr {
         self.expr
     }
 
@@ -162,7 +162,7 @@ impl Query {
 
     /// Returns an expression with one value for a game, which holds if the query holds at some ply.
     #[doc(hidden)]
-    pub fn of_games(&self) -> Expr {
+    pub fn to_game_expr(&self) -> Expr {
         self.expr.clone().ever()
     }
 }

@@ -48,13 +48,13 @@ impl Ranking {
 
     /// Returns the number as it is written, which may have a different value at each ply.
     #[doc(hidden)]
-    pub fn of_plies(self) -> Number {
+    pub fn into_ply_number(self) -> Number {
         self.number
     }
 
     /// Returns a number with one value for a game: the maximum over the plies, if the number varies.
     #[doc(hidden)]
-    pub fn of_games(&self) -> Number {
+    pub fn to_game_number(&self) -> Number {
         let number = self.number.clone();
         if number.level() == Level::Game { number } else { Quantity::Max(number).into() }
     }
@@ -67,7 +67,7 @@ impl Ranking {
         number.measured_plies().cloned()
     }
 
-    /// Turns a value of [`of_games`](Ranking::of_games) into the one that users see, without the `-` of the order.
+    /// Turns a value of [`to_game_number`](Ranking::to_game_number) into the one that users see, without the `-` of the order.
     #[doc(hidden)]
     pub fn shown_value(&self, value: i64) -> i64 {
         if is_negated(&self.term) { -value } else { value }

@@ -9,7 +9,8 @@ fn error(text: &str) -> String {
 }
 
 fn same(a: &str, b: &str, library: &Library) {
-    let parse = |text| Query::parse_with(text, library).unwrap_or_else(|error| panic!("{error}")).of_games();
+    let parse =
+        |text| Query::parse_with(text, library).unwrap_or_else(|error| panic!("{error}")).to_game_expr();
     assert_eq!(parse(a), parse(b), "{a} and {b}");
 }
 
@@ -174,7 +175,8 @@ fn a_definition_takes_the_place_of_a_built_in_from_there_on() {
     for (name, meaning) in pairs {
         same(name, meaning, &library);
     }
-    let parsed = |library: &Library| Query::parse_with("played(white, 'Qh5+')", library).unwrap().of_plies();
+    let parsed =
+        |library: &Library| Query::parse_with("played(white, 'Qh5+')", library).unwrap().into_ply_expr();
     assert_eq!(parsed(&library), parsed(&Library::default()));
 }
 
@@ -188,7 +190,7 @@ fn a_variable_is_not_captured_by_one_of_a_definition() {
     );
     let unused = Query::parse("any(those(x in kings: any(those(y in pawns: any(x & light)))))").unwrap();
     assert_eq!(
-        unused.of_plies().to_string(),
+        unused.into_ply_expr().to_string(),
         "any(those(x2 in kings: any(those(x1 in pawns: any(x2 & light)))))"
     );
 }
@@ -204,7 +206,7 @@ fn the_files_of_themes_are_libraries_that_mean_what_is_built_in() {
     let themes = || copied.definitions().filter(|definition| definition.is_theme);
     assert_eq!(themes().count(), copied.definitions().filter(|definition| !definition.is_builtin).count());
     for call in themes().filter_map(|theme| Some(theme.theme_example?.call)) {
-        let printed = |library| Query::parse_with(call, library).unwrap().of_plies().to_string();
+        let printed = |library| Query::parse_with(call, library).unwrap().into_ply_expr().to_string();
         assert_eq!(printed(&copied), printed(&Library::default()));
     }
 }
@@ -243,8 +245,12 @@ fn a_definition_has_the_type_of_what_it_asks() {
         ("f = SomePiece(x in pawns: Ever(any(x & '8')))", ResultType::Game),
         ("f = Max(value(occupied)) > Count(in_check)", ResultType::Game),
     ];
-    for (text, yields) in cases {
-        assert_eq!(library(&format!("define {text}")).find("f").unwrap().yields(), yields, "{text}");
+    for (text, result_type) in cases {
+        assert_eq!(
+            library(&format!("define {text}")).find("f").unwrap().result_type(),
+            result_type,
+            "{text}"
+        );
     }
 }
 
@@ -280,7 +286,7 @@ fn expressions_print_as_queries() {
         ),
     ];
     for (text, printed) in cases {
-        assert_eq!(Query::parse(text).unwrap().of_plies().to_string(), printed);
+        assert_eq!(Query::parse(text).unwrap().into_ply_expr().to_string(), printed);
         same(text, printed, &Library::default());
     }
 }

@@ -138,7 +138,7 @@ impl Type {
     }
 
     /// Returns the type to show in the reference, assuming that the arguments ask only about the board.
-    pub fn yields(self) -> ResultType {
+    pub fn result_type(self) -> ResultType {
         match (self, self.dependence()) {
             (Type::Set(_), _) => ResultType::Set,
             (Type::Number(_), _) => ResultType::Number,

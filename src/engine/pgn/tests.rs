@@ -118,7 +118,7 @@ fn random_games_in_random_spellings_read_back_the_same() {
 fn moves_agree_with_shakmaty_and_survive_export() {
     for game in random_games(&mut rng(4), 40) {
         let trace = Replayed::from_game(&game);
-        for (ply, position) in game.score().plies().enumerate() {
+        for (ply, position) in game.moves().plies().enumerate() {
             assert_eq!(position.state.to_chess().as_ref(), Some(&trace.positions[ply]));
             let Some(&next) = game.words.get(ply) else { continue };
             assert_eq!(

@@ -24,7 +24,7 @@ pub fn game_text(game: &Game, marked: Option<usize>) -> String {
     write_tags(game, &mut out);
     out.push('\n');
     let mut line_start = out.len();
-    let mut tokens = tokens(game.score(), &game.elapsed, Decimals::from_tags(&game.tags), marked);
+    let mut tokens = tokens(game.moves(), &game.elapsed, Decimals::from_tags(&game.tags), marked);
     tokens.push(game.header.outcome.name().to_owned());
     for token in tokens {
         if out.len() > line_start {
@@ -71,7 +71,7 @@ fn write_tags(game: &Game, out: &mut String) {
             tags.set("OriginalDate", written_date);
         }
     }
-    let start = game.score().start;
+    let start = game.moves().start;
     // A corpus of the first release knows Chess960 only by the tag.
     let is_chess960 = game.castling_mode.is_chess960()
         || start.needs_chess960()

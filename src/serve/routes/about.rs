@@ -36,7 +36,7 @@ pub fn players(context: &RequestContext<'_>) -> ApiResult {
     let limit = ApiError::check_rows(limit.unwrap_or(limits::LISTED), limits::LISTED)?;
     let mut rows = players::completions(context.corpus(), &name)?;
     rows.truncate(limit);
-    as_json(JsonTable::of_batch(&players::table(&rows)?)?)
+    as_json(JsonTable::from_batch(&players::table(&rows)?)?)
 }
 
 pub fn predicates(context: &RequestContext<'_>) -> ApiResult {

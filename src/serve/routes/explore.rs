@@ -30,7 +30,7 @@ fn request(context: &RequestContext<'_>) -> Result<(String, ExploreOptions), Api
 
 pub fn moves(context: &RequestContext<'_>) -> ApiResult {
     let (moves, options) = request(context)?;
-    as_json(JsonTable::of_batch(&context.corpus().explore(&moves, &options)?)?)
+    as_json(JsonTable::from_batch(&context.corpus().explore(&moves, &options)?)?)
 }
 
 /// Returns the opening name of the position, and the names that its moves lead to.
@@ -53,7 +53,7 @@ struct TrendParameters {
 /// Returns the results of each move of the position, period by period.
 pub fn trend(context: &RequestContext<'_>) -> ApiResult {
     let ((moves, options), TrendParameters { by }) = (request(context)?, context.parameters()?);
-    as_json(JsonTable::of_batch(&context.corpus().trend(&moves, &options, by)?)?)
+    as_json(JsonTable::from_batch(&context.corpus().trend(&moves, &options, by)?)?)
 }
 
 #[derive(Deserialize)]
@@ -89,5 +89,5 @@ pub fn games(context: &RequestContext<'_>) -> ApiResult {
     table.text("event", |game| game.event.as_ref());
     table.integer("ply", |game| Some(game.ply as i32));
     table.text("reply", |game| Some(state.san(game.reply)));
-    as_json(JsonTable::of_batch(&table.finish()?)?)
+    as_json(JsonTable::from_batch(&table.finish()?)?)
 }

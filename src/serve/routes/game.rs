@@ -26,13 +26,13 @@ fn named_game(context: &RequestContext<'_>) -> Result<(GameId, Game), ApiError> 
 pub fn game(context: &RequestContext<'_>) -> ApiResult {
     let (id, game) = named_game(context)?;
     let search: SearchRequest = context.request(&["query"])?;
-    let score = game.score();
-    let plies = score.plies().enumerate().map(|(ply, position)| {
+    let moves = game.moves();
+    let plies = moves.plies().enumerate().map(|(ply, position)| {
         json!({
-            "eval_cp": score.eval_at(ply).centipawns_column(),
-            "eval_mate": score.eval_at(ply).mate(),
-            "clock": score.clock_at(ply).seconds(),
-            "judgement": Verdict::at_ply(&score, ply).and_then(Verdict::judgement).map(Keyword::name),
+            "eval_cp": moves.eval_at(ply).centipawns_column(),
+            "eval_mate": moves.eval_at(ply).mate(),
+            "clock": moves.clock_at(ply).seconds(),
+            "judgement": Verdict::at_ply(&moves, ply).and_then(Verdict::judgement).map(Keyword::name),
             "power": ControlField::new(&position.state, &context.settings.session.weights).differential(),
         })
     });
@@ -41,7 +41,7 @@ pub fn game(context: &RequestContext<'_>) -> ApiResult {
         "pgn": pgn::game_text(&game, None),
         "opening_name": opening_name(&game),
         "plies": plies.collect::<Vec<Value>>(),
-        "themes": occurrences(score)?,
+        "themes": occurrences(moves)?,
         "matches": context.corpus().matching_plies(id, &search.query)?,
     }))
 }

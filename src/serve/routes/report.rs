@@ -38,7 +38,7 @@ fn dossier(context: &RequestContext<'_>) -> Result<Dossier, ApiError> {
 pub fn figures(context: &RequestContext<'_>) -> ApiResult {
     let Dossier { title, summary, player, moves, sections, games, .. } = &dossier(context)?;
     let section = |section: &Section| {
-        Ok(JsonSection { section: section.clone(), table: JsonTable::of_batch(&section.table)? })
+        Ok(JsonSection { section: section.clone(), table: JsonTable::from_batch(&section.table)? })
     };
     let sections = sections.iter().map(section).collect::<Result<_, ApiError>>()?;
     as_json(JsonReport {
@@ -61,7 +61,7 @@ fn notable(notable: &NotableGame) -> Value {
         "occasion": game.occasion(),
         "side": side.name(),
         "ply": notable.shown_ply(),
-        "fen": game.score().state_at(notable.shown_ply()).map(|state| state.fen()),
+        "fen": game.moves().state_at(notable.shown_ply()).map(|state| state.fen()),
     })
 }
 

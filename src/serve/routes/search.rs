@@ -26,9 +26,9 @@ pub fn count(context: &RequestContext<'_>) -> ApiResult {
     as_json(json!({
         "games": totals.games(),
         "of": corpus.games(),
-        "white_wins": totals.of(Outcome::WhiteWins),
-        "draws": totals.of(Outcome::Draw),
-        "black_wins": totals.of(Outcome::BlackWins),
+        "white_wins": totals.count(Outcome::WhiteWins),
+        "draws": totals.count(Outcome::Draw),
+        "black_wins": totals.count(Outcome::BlackWins),
         "white_score": totals.white_score(),
         "mean_elo": totals.mean_rating(),
         "why_empty": if totals.games() == 0 { Some(corpus.explain_empty(&search.query)?) } else { None },
@@ -50,17 +50,17 @@ pub fn rows(context: &RequestContext<'_>) -> ApiResult {
     search.limit = Some(end);
     search.columns = Some(COLUMNS.split(',').map(str::to_owned).collect());
     search.memory_limit = context.settings.session.memory_limit;
-    let shown = search.query.of_games().witness().unwrap_or(Expr::Fact(Fact::LastPly));
+    let shown = search.query.to_game_expr().witness().unwrap_or(Expr::Fact(Fact::LastPly));
     let found = context.snapshot.found(&search)?.scan(context.corpus());
     let matches = search.list(Matches::showing(found, Some(shown)))?;
-    as_json(JsonTable::of_range(&matches.schema(), matches, offset..end)?)
+    as_json(JsonTable::from_range(&matches.schema(), matches, offset..end)?)
 }
 
 /// Counts over the plies that show why the games match. If no single ply shows that, it counts over all their plies.
 pub fn heatmap(context: &RequestContext<'_>) -> ApiResult {
     let (pieces, search) = (context.parameter("pieces").unwrap_or_default(), context.request(&["query"])?);
     let games = context.snapshot.found(&search)?.thinned(HEATMAP_GAMES);
-    let plies = search.query.of_games().witness().unwrap_or(Expr::Constant(true));
+    let plies = search.query.to_game_expr().witness().unwrap_or(Expr::Constant(true));
     let map = context.corpus().heatmap_among(&pieces, plies, Some(games))?;
     as_json(json!({ "games": map.games, "positions": map.positions, "squares": map.counts[..] }))
 }

@@ -57,10 +57,10 @@ fn by_text(catalog: &Catalog, args: &Arguments, returns: &DataType, evaluate: Ev
 
 fn number(catalog: &Catalog, ranking: Ranking, subjects: &dyn Array) -> Result<ArrayRef> {
     if score::is_score(subjects.data_type()) {
-        let values = map_traces(catalog, &ranking.of_games(), subjects, |trace| trace.number_at(0))?;
+        let values = map_traces(catalog, &ranking.to_game_number(), subjects, |trace| trace.number_at(0))?;
         return Ok(Arc::new(values.into_iter().map(Option::flatten).collect::<Int64Array>()));
     }
-    let number = ranking.of_plies();
+    let number = ranking.into_ply_number();
     if !Subtree::Number(&number).fits_a_board() {
         return Err(SqlError::NeedsGame("number".to_owned()).into());
     }
@@ -76,7 +76,7 @@ fn number(catalog: &Catalog, ranking: Ranking, subjects: &dyn Array) -> Result<A
 
 fn numbers(catalog: &Catalog, ranking: Ranking, scores: &dyn Array) -> Result<ArrayRef> {
     let each = |trace: Trace<'_>| trace.plies().map(|ply| trace.number_at(ply)).collect::<Vec<_>>();
-    let lists = map_traces(catalog, &ranking.of_plies(), scores, each)?;
+    let lists = map_traces(catalog, &ranking.into_ply_number(), scores, each)?;
     Ok(Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(lists)))
 }
 
@@ -91,7 +91,7 @@ fn map_traces<T: Clone>(
     let column = score::ScoreColumn::read(scores)?;
     let rows: Vec<_> = (0..scores.len()).map(|row| column.get(row)).collect();
     let mut values = vec![None; rows.len()];
-    let matcher = PlyMatcher::of_number(number, ScanOptions::default());
+    let matcher = PlyMatcher::from_number(number, ScanOptions::default());
     matcher.trace_rows(&catalog.corpus, &rows, |row, _, trace| values[row] = Some(read(trace)))?;
     Ok(values)
 }

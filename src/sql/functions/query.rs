@@ -161,9 +161,9 @@ impl QueryFunction {
             Some(definition) => Query::call(definition, arguments, library)?,
         };
         let expr = if self.definition.is_none() && self.name == "matched_ply" {
-            Expr::and([query.of_games(), query.of_games().witness().unwrap_or(Expr::Constant(false))])
+            Expr::and([query.to_game_expr(), query.to_game_expr().witness().unwrap_or(Expr::Constant(false))])
         } else {
-            query.of_plies()
+            query.into_ply_expr()
         };
         if self.subject != ArgumentType::Score && !expr.fits_a_board() {
             return Err(SqlError::NeedsGame(self.name.clone()).into());
@@ -212,7 +212,7 @@ impl QueryFunction {
 /// Returns the SQL name of a definition and the type of its first argument, or `None` if the definition is no SQL
 /// function.
 fn name_and_subject(definition: &Definition) -> Option<(&str, ArgumentType)> {
-    match (definition.is_builtin && !definition.is_theme, definition.yields(), definition.name()) {
+    match (definition.is_builtin && !definition.is_theme, definition.result_type(), definition.name()) {
         // `ANY` is a keyword of SQL, and `holds` can express both `any` and `none`.
         (_, _, "any" | "none") | (_, ResultType::Set | ResultType::Number, _) => None,
         (true, _, "InPhase") => Some(("in_phase", ArgumentType::Score)),

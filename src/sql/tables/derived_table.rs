@@ -60,7 +60,7 @@ impl PlannedTable for DerivedTable {
     fn plan(&self, arguments: ScanArguments<'_>) -> Result<Arc<dyn ExecutionPlan>> {
         let ScanArguments { state, projection, filters, limit } = arguments;
         let TableSource { catalog, filter, .. } = &self.games;
-        let mut scan = Scan::of_games(&catalog.corpus, filter.clone());
+        let mut scan = Scan::new(&catalog.corpus, filter.clone());
         let schema = DFSchema::try_from(self.schema())?;
         for filter in filters {
             scan.add_filter(Arc::new(SqlGameFilter::plan(filter, &schema, state)?));

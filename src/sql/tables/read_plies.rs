@@ -50,7 +50,7 @@ impl Invalid for ReadPliesError {}
 /// overwrites them.
 pub fn function(protected: &Protected) -> TableFunction {
     let protected = protected.clone();
-    TableFunction::of_one_text(NAME, move |path| {
+    TableFunction::with_text_argument(NAME, move |path| {
         let path = path.ok_or_else(|| into_datafusion(ReadPliesError::NoPath))?;
         open(Path::new(path), &protected)
     })
@@ -58,7 +58,7 @@ pub fn function(protected: &Protected) -> TableFunction {
 
 /// Returns a `read_plies` that always fails, for a session that may read no files.
 pub fn refusal() -> TableFunction {
-    TableFunction::of_one_text(NAME, |_| Err(into_datafusion(SqlError::OnlyReads)))
+    TableFunction::with_text_argument(NAME, |_| Err(into_datafusion(SqlError::OnlyReads)))
 }
 
 fn open(path: &Path, protected: &Protected) -> datafusion::error::Result<Arc<dyn TableProvider>> {

@@ -34,7 +34,7 @@ pub struct TableFunction {
 
 impl TableFunction {
     /// Makes a table function that takes one optional text. `open` gets `None` from a call without arguments.
-    pub fn of_one_text(
+    pub fn with_text_argument(
         name: &str,
         open: impl Fn(Option<&str>) -> Result<Table> + Send + Sync + 'static,
     ) -> TableFunction {
@@ -66,18 +66,21 @@ pub fn all(catalog: &Arc<Catalog>) -> Vec<TableFunction> {
     let (for_games, for_plies, for_novelties) = (catalog.clone(), catalog.clone(), catalog.clone());
     let mut all = vec![
         TableFunction { name: "search".to_owned(), open: Box::new(move |texts| search(&for_games, texts)) },
-        TableFunction::of_one_text("search_plies", move |query| {
+        TableFunction::with_text_argument("search_plies", move |query| {
             CorpusTable::open(&for_plies, TableKind::Plies, Some(query.unwrap_or("")))
         }),
-        TableFunction::of_one_text("novelties", move |query| novelties(&for_novelties, query)),
+        TableFunction::with_text_argument("novelties", move |query| novelties(&for_novelties, query)),
     ];
     for relation in RELATIONS.iter() {
         let (catalog, weights) = (catalog.clone(), catalog.weights);
-        all.push(TableFunction::of_one_text(&format!("graph_{}", relation.file_name()), move |query| {
-            DerivedTable::open(&catalog, query, relation.schema(), move |scan| {
-                Box::new(relation.batches(scan, weights))
-            })
-        }));
+        all.push(TableFunction::with_text_argument(
+            &format!("graph_{}", relation.file_name()),
+            move |query| {
+                DerivedTable::open(&catalog, query, relation.schema(), move |scan| {
+                    Box::new(relation.batches(scan, weights))
+                })
+            },
+        ));
     }
     all
 }

@@ -3,6 +3,8 @@
 //! A table comes from Parquet files, which are read when a statement needs them, or from CSV files or Arrow batches,
 //! which are held in memory.
 
+#![warn(missing_docs)]
+
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;

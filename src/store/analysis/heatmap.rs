@@ -47,7 +47,7 @@ impl Corpus {
     /// Counts where `pieces` stand in the positions at which `filter` holds, or in all positions. The pieces are FEN
     /// letters, such as `N` for White's knights or `nb` for Black's minor pieces.
     pub fn heatmap(&self, pieces: &str, filter: Option<&Query>) -> Result<Heatmap> {
-        self.heatmap_among(pieces, filter.cloned().unwrap_or_default().of_plies(), None)
+        self.heatmap_among(pieces, filter.cloned().unwrap_or_default().into_ply_expr(), None)
     }
 
     /// Counts over the plies at which `plies` holds. If `games` is given, only those games are looked at.
@@ -101,7 +101,7 @@ impl Heatmap {
 
 /// Counts over the given runs of plies, which must be grouped by game and ascending within each game.
 fn count_in_morsel(morsel: &Morsel, stretches: &[Stretch], pieces: PieceSet) -> Result<Heatmap> {
-    let (morsel_moves, mut heatmap) = (morsel.scores(Sidecars::NONE)?, Heatmap::default());
+    let (morsel_moves, mut heatmap) = (morsel.moves(Sidecars::NONE)?, Heatmap::default());
     for of_game in stretches.chunk_by(|a, b| a.index == b.index) {
         heatmap.games += 1;
         let game_moves = morsel_moves.get(of_game[0].index)?;

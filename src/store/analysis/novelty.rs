@@ -166,7 +166,7 @@ impl Novelties {
         order_keys: &OrderKeys,
     ) -> Result<()> {
         let (morsel_moves, order_key) =
-            (self.morsel.scores(Sidecars::NONE)?, order_keys.in_morsel(&self.morsel)?);
+            (self.morsel.moves(Sidecars::NONE)?, order_keys.in_morsel(&self.morsel)?);
         for index in std::mem::take(&mut self.open) {
             let game_moves = morsel_moves.get(index)?;
             let is_new = |(before, word)| {
@@ -184,7 +184,7 @@ impl Novelties {
 
     /// Returns each game that has a novelty, with that move.
     pub fn moves(&self) -> Result<Vec<(GameId, Transition)>> {
-        let (morsel_moves, mut moves) = (self.morsel.scores(Sidecars::NONE)?, Vec::new());
+        let (morsel_moves, mut moves) = (self.morsel.moves(Sidecars::NONE)?, Vec::new());
         for &(index, ply) in &self.found {
             moves.extend(
                 morsel_moves.get(index)?.transition_to(ply).map(|played| (self.morsel.id(index), played)),
@@ -211,7 +211,7 @@ impl WantedMoves {
         let mut latest = 0;
         for Novelties { morsel, open, .. } in all {
             check_cancelled()?;
-            let (morsel_moves, order_key) = (morsel.scores(Sidecars::NONE)?, order_keys.in_morsel(morsel)?);
+            let (morsel_moves, order_key) = (morsel.moves(Sidecars::NONE)?, order_keys.in_morsel(morsel)?);
             for &index in open {
                 latest = latest.max(order_key(index));
                 for (before, word) in moves(&morsel_moves.get(index)?, move_range.clone()) {
@@ -229,7 +229,7 @@ impl WantedMoves {
         corpus.morsels().into_par_iter().try_for_each(|morsel| {
             check_cancelled()?;
             let morsel = corpus.morsel(morsel)?;
-            let (morsel_moves, order_key) = (morsel.scores(Sidecars::NONE)?, order_keys.in_morsel(&morsel)?);
+            let (morsel_moves, order_key) = (morsel.moves(Sidecars::NONE)?, order_keys.in_morsel(&morsel)?);
             for index in (0..morsel.len()).filter(|&index| order_key(index) <= self.latest) {
                 self.record_game(&morsel_moves.get(index)?, order_key(index));
             }
@@ -271,7 +271,7 @@ mod tests {
         let novelty_of_second = |first: &str, second: &str| {
             let game = |fen| format!("[FEN \"{fen} 0 1\"]\n\n1. Kd1 *\n\n");
             let (_folder, corpus) = compile_text(&(game(first) + &game(second)), &Default::default());
-            let all = Novelties::find(&Scan::of_games(&corpus, Expr::Constant(true))).unwrap();
+            let all = Novelties::find(&Scan::new(&corpus, Expr::Constant(true))).unwrap();
             all[0].moves().unwrap().iter().any(|(id, _)| id.0 == 1)
         };
         assert!(novelty_of_second("4k3/8/8/8/8/8/8/4K2R w K -", "4k3/8/8/8/8/8/8/4K2R w - -"));
@@ -300,7 +300,7 @@ mod tests {
         let (mut known, mut expected) = (Vec::new(), Vec::new());
         for id in by_age {
             let own: Vec<_> =
-                games[id].score().plies().map(|ply| ply.state.epd()).zip(games[id].words.clone()).collect();
+                games[id].moves().plies().map(|ply| ply.state.epd()).zip(games[id].words.clone()).collect();
             expected.extend(
                 own.iter().position(|played| !known.contains(played)).map(|index| (id as u64, index + 1)),
             );
@@ -308,8 +308,7 @@ mod tests {
         }
         expected.sort_unstable();
         for min_moves in [0, 3000, MIN_MOVES_PER_ROUND] {
-            let all =
-                Novelties::in_rounds(&Scan::of_games(&corpus, Expr::Constant(true)), min_moves).unwrap();
+            let all = Novelties::in_rounds(&Scan::new(&corpus, Expr::Constant(true)), min_moves).unwrap();
             let found = all.iter().flat_map(|of_morsel| of_morsel.moves().unwrap());
             assert_eq!(found.map(|(id, played)| (id.0, played.number)).collect::<Vec<_>>(), expected);
         }

@@ -226,7 +226,7 @@ mod tests {
         let mut rng = rng(1);
         for game in (0..4).map(|_| random_game(&mut rng, 60)) {
             for (record, side) in
-                records(GameId(0), game.score(), &Weights::default()).zip(["white", "black"].iter().cycle())
+                records(GameId(0), game.moves(), &Weights::default()).zip(["white", "black"].iter().cycle())
             {
                 let list = |path| record.pointer(path).unwrap().as_array().unwrap().iter();
                 let squares = list("/spatial_field_tensors/squares").map(|square| &square[side]);
@@ -245,7 +245,7 @@ mod tests {
     #[test]
     fn a_piece_keeps_its_name_through_castling_and_promotion() {
         let game = &read_games("[FEN \"8/3P1k1q/8/8/8/8/8/R3K3 w Q - 0 1\"] 1. O-O-O Qh8 2. d8=N+")[0];
-        let last = records(GameId(0), game.score(), &Weights::default()).last().unwrap();
+        let last = records(GameId(0), game.moves(), &Weights::default()).last().unwrap();
         let pieces = last["network_coordination"]["pieces"].as_array().unwrap();
         let on = |square: &str| &pieces.iter().find(|piece| piece["square"] == square).unwrap()["piece"];
         assert_eq!([on("c1"), on("d1"), on("d8")], ["wK_e1", "wR_a1", "wP_d7"]);

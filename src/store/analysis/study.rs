@@ -197,7 +197,7 @@ fn sample(corpus: &Corpus, wanted: usize, seed: u64) -> Result<Vec<Sample>> {
     let (mut drawn, mut first, mut samples) = (drawn.into_iter().peekable(), 0, Vec::new());
     for morsel in corpus.morsels() {
         let morsel = corpus.morsel(morsel)?;
-        let morsel_moves = morsel.scores(Sidecars::NONE)?;
+        let morsel_moves = morsel.moves(Sidecars::NONE)?;
         for index in 0..morsel.len() {
             let end = first + morsel_moves.positions(index);
             while let Some(ply) = drawn.next_if(|&number| number < end).map(|number| number - first) {

@@ -46,12 +46,12 @@ pub struct Occurrence {
 impl Corpus {
     /// Returns the motifs, mates, structures and other built-in themes of a game, in the order in which they begin.
     pub fn themes(&self, game_id: u64) -> Result<Vec<Occurrence>> {
-        occurrences(self.read_game(GameId(game_id))?.score())
+        occurrences(self.read_game(GameId(game_id))?.moves())
     }
 }
 
 /// Returns the occurrences of all themes in a game, in the order in which they begin.
-pub fn occurrences(score: GameMoves<'_>) -> Result<Vec<Occurrence>> {
+pub fn occurrences(moves: GameMoves<'_>) -> Result<Vec<Occurrence>> {
     let (mut calls, mut exprs) = (Vec::new(), Vec::new());
     for theme in THEME_TOPICS.into_iter().flat_map(Library::themes) {
         for side in Color::ALL.into_iter().take(if theme.takes_a_side() { 2 } else { 1 }) {
@@ -60,11 +60,11 @@ pub fn occurrences(score: GameMoves<'_>) -> Result<Vec<Occurrence>> {
             } else {
                 theme.name().to_owned()
             });
-            exprs.push(Query::from_theme(theme, side.name())?.of_plies());
+            exprs.push(Query::from_theme(theme, side.name())?.into_ply_expr());
         }
     }
     let mut found: Vec<Occurrence> = Vec::new();
-    PlyMatcher::new(&exprs, ScanOptions::default()).trace_score(score, |index, trace| {
+    PlyMatcher::new(&exprs, ScanOptions::default()).trace_game(moves, |index, trace| {
         for run in trace.runs() {
             let (query, first_ply, last_ply) = (&calls[index], run.start, run.end - 1);
             match found.last_mut() {
@@ -85,14 +85,14 @@ pub fn example(theme: &Definition) -> Result<Option<Transition>> {
     let mut entries = Vec::new();
     pgn::read_with_tags(&theme_example.pgn(), &Tags::default(), &ReadOptions::default(), &mut entries);
     let Some(Entry::Accepted { game, .. }) = entries.pop() else { return Ok(None) };
-    Ok(first_ply(&game, Query::parse(theme_example.call)?.of_plies())?
-        .and_then(|ply| game.score().transition_to(ply)))
+    Ok(first_ply(&game, Query::parse(theme_example.call)?.into_ply_expr())?
+        .and_then(|ply| game.moves().transition_to(ply)))
 }
 
 fn first_ply(game: &Game, expr: Expr) -> Result<Option<usize>> {
     let mut first = None;
     PlyMatcher::new(&[expr], ScanOptions::default())
-        .trace_score(game.score(), |_, trace| first = trace.first())?;
+        .trace_game(game.moves(), |_, trace| first = trace.first())?;
     Ok(first)
 }
 
@@ -110,7 +110,7 @@ pub static ENDINGS: LazyLock<Classifier> = LazyLock::new(|| Classifier::new(Topi
 impl Classifier {
     fn new(topic: Topic) -> Classifier {
         let parsed = Library::themes(topic)
-            .filter_map(|theme| Some((theme.name(), Query::from_theme(theme, "any").ok()?.of_plies())));
+            .filter_map(|theme| Some((theme.name(), Query::from_theme(theme, "any").ok()?.into_ply_expr())));
         let (names, exprs): (Vec<_>, Vec<_>) = parsed.unzip();
         Classifier { names, program: Program::plain(&exprs) }
     }
@@ -145,7 +145,7 @@ mod tests {
             let shown = example(theme).unwrap().unwrap_or_else(|| panic!("{theme:?}"));
 
             let game = read_games(theme_example.pgn()).remove(0);
-            let mut setup = game.score().start.to_chess().unwrap().to_setup(EnPassantMode::Legal);
+            let mut setup = game.moves().start.to_chess().unwrap().to_setup(EnPassantMode::Legal);
             setup.mirror();
             let moves = game.words.iter().map(|word| word.parts().unwrap().uci(CastlingMode::Standard));
             let mirrored =
@@ -159,7 +159,7 @@ mod tests {
                 .replace("black", "white")
                 .replace("WHITE", "black");
             assert_eq!(
-                first_ply(&mirrored_game, Query::parse(&call).unwrap().of_plies()).unwrap(),
+                first_ply(&mirrored_game, Query::parse(&call).unwrap().into_ply_expr()).unwrap(),
                 Some(shown.number),
                 "{call}"
             );
@@ -169,7 +169,7 @@ mod tests {
     #[test]
     fn a_quiet_opening_has_no_theme() {
         let game = read_games("1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. d3 d6 *").remove(0);
-        assert_eq!(occurrences(game.score()).unwrap(), []);
+        assert_eq!(occurrences(game.moves()).unwrap(), []);
     }
 
     #[test]

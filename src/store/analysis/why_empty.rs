@@ -4,6 +4,8 @@
 //! that term needs data that the corpus lacks, such as ratings, clocks or a player's name. An empty result alone would
 //! not tell the user whether the query or the data is at fault.
 
+#![warn(missing_docs)]
+
 use indicatif::HumanCount;
 use plyscan_engine::chess::HeaderField;
 use plyscan_engine::language::{Expr, Fact, Glob, HeaderTest, Level, OpeningWords, Query, Subtree};
@@ -17,7 +19,7 @@ use crate::scan::Scan;
 impl Corpus {
     /// Says which term of a query lets no game through, and why if that can be told. Returns `None` if a game matches.
     pub fn why_empty(&self, query: &Query) -> Result<Option<String>> {
-        if self.has_any(query.of_games())? { Ok(None) } else { self.explain_empty(query).map(Some) }
+        if self.has_any(query.to_game_expr())? { Ok(None) } else { self.explain_empty(query).map(Some) }
     }
 
     /// Returns the explanation for a query that is already known to match no game.
@@ -40,7 +42,7 @@ impl Corpus {
             None if passed == 0 => format!("{term} lets no game through"),
             None => {
                 let earlier: Vec<&str> = terms[..passed].iter().map(|&(term, _)| term).collect();
-                let games = Scan::of_games(self, first(passed)).count()?.matched;
+                let games = Scan::new(self, first(passed)).count()?.matched;
                 format!(
                     "{term} lets through none of the games that pass {} ({})",
                     earlier.join(" and "),
@@ -51,7 +53,7 @@ impl Corpus {
     }
 
     fn has_any(&self, games: Expr) -> Result<bool> {
-        Scan::of_games(self, games).finds_any()
+        Scan::new(self, games).finds_any()
     }
 
     /// Describes the first thing that `expr` needs and the corpus lacks. Returns `None` if it finds nothing missing.

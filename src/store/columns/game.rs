@@ -144,7 +144,9 @@ impl GameColumn {
     pub fn array(self, ids: &[GameId], games: &[Game]) -> Result<ArrayRef> {
         Ok(match self {
             GameColumn::Id => Arc::new(Int64Array::from_iter_values(ids.iter().map(|id| id.0 as i64))),
-            GameColumn::Header(column) => column.array(games.iter().map(|game| column.field().of(game))),
+            GameColumn::Header(column) => {
+                column.array(games.iter().map(|game| column.field().value_in(game)))
+            }
             GameColumn::Player(color) => {
                 Arc::new(games.iter().map(|game| game.player(color)).collect::<StringArray>())
             }
@@ -163,7 +165,7 @@ impl GameColumn {
                 games.iter().map(|game| (game.tags.known("Event"), game.tags.known("Site"))),
             )),
             GameColumn::Score => {
-                score::array(&ids.iter().copied().zip(games.iter().map(Game::score)).collect::<Vec<_>>())?
+                score::array(&ids.iter().copied().zip(games.iter().map(Game::moves)).collect::<Vec<_>>())?
             }
         })
     }

@@ -17,7 +17,7 @@ use super::Texts;
 /// A non-empty run of consecutive rows of `plies`, all of one game. Only the data that a column asks for is computed.
 pub struct PlyRows<'a> {
     pub game: GameId,
-    pub score: GameMoves<'a>,
+    pub moves: GameMoves<'a>,
     pub plies: Range<usize>,
     /// The cached result of [`PlyRows::boards`]. It is empty until that is first called.
     boards: &'a mut Vec<Planes>,
@@ -32,17 +32,17 @@ impl<'a> PlyRows<'a> {
         buffer: &'a mut Vec<Planes>,
     ) -> PlyRows<'a> {
         buffer.clear();
-        PlyRows { game, score: moves, plies, boards: buffer }
+        PlyRows { game, moves, plies, boards: buffer }
     }
 
     /// Returns the board before the first row's move, followed by the board of each row.
     #[inline(always)]
     pub fn boards(&mut self) -> &[Planes] {
         if self.boards.is_empty() {
-            let mut planes = self.score.planes_at(self.plies.start.saturating_sub(1));
+            let mut planes = self.moves.planes_at(self.plies.start.saturating_sub(1));
             // No move leads to ply 0.
             self.boards.resize(if self.plies.start == 0 { 2 } else { 1 }, planes);
-            let words = &self.score.words[self.plies.start.saturating_sub(1)..self.plies.end - 1];
+            let words = &self.moves.words[self.plies.start.saturating_sub(1)..self.plies.end - 1];
             self.boards.extend(words.iter().map(|word| {
                 planes ^= *word.delta();
                 planes
@@ -53,12 +53,12 @@ impl<'a> PlyRows<'a> {
 
     #[inline(always)]
     fn castling_keys(&self, keys: &mut Vec<u64>) {
-        let (mut castling, end) = (self.score.start.castling, keys.len() + self.plies.len());
+        let (mut castling, end) = (self.moves.start.castling, keys.len() + self.plies.len());
         for ply in 0..self.plies.end {
             if castling.is_empty() {
                 break;
             }
-            castling &= !self.score.move_to(ply).lost_castling_rights();
+            castling &= !self.moves.move_to(ply).lost_castling_rights();
             if ply >= self.plies.start {
                 keys.push(castling.0);
             }
@@ -70,7 +70,7 @@ impl<'a> PlyRows<'a> {
     /// which come early in a game.
     #[inline(always)]
     fn en_passant_keys(&self, keys: &mut Vec<u64>) {
-        let (moves, first_key) = (self.score, keys.len());
+        let (moves, first_key) = (self.moves, keys.len());
         keys.resize(first_key + self.plies.len(), NULL);
         let (mut planes, mut played) = (moves.start.planes, 0);
         for (key, ply) in keys[first_key..].iter_mut().zip(self.plies.clone()) {
@@ -89,13 +89,13 @@ impl<'a> PlyRows<'a> {
 
     #[inline(always)]
     fn halfmove_keys(&self, keys: &mut Vec<u64>) {
-        let earlier = &self.score.words[..self.plies.start];
+        let earlier = &self.moves.words[..self.plies.start];
         let mut clock = match earlier.iter().rev().position(|word| word.resets_clock()) {
             Some(since) => since as u64,
-            None => u64::from(self.score.start.halfmove_clock) + earlier.len() as u64,
+            None => u64::from(self.moves.start.halfmove_clock) + earlier.len() as u64,
         };
         keys.push(clock);
-        keys.extend(self.score.words[self.plies.start..self.plies.end - 1].iter().map(|word| {
+        keys.extend(self.moves.words[self.plies.start..self.plies.end - 1].iter().map(|word| {
             clock = (clock + 1) * u64::from(!word.resets_clock());
             clock
         }));
@@ -198,7 +198,7 @@ impl PlyColumn {
     /// Appends the keys of `rows`: the bits of a number, or what [`PlyColumn::text`] spells out.
     #[inline(always)]
     pub fn keys(self, rows: &mut PlyRows<'_>, keys: &mut Vec<u64>) {
-        let (moves, plies) = (rows.score, rows.plies.clone());
+        let (moves, plies) = (rows.moves, rows.plies.clone());
         let signed = |value: Option<i32>| value.map_or(NULL, |value| i64::from(value) as u64);
         match self {
             PlyColumn::GameId => keys.resize(keys.len() + plies.len(), rows.game.0),
@@ -259,7 +259,7 @@ impl PlyColumn {
         let (mut keys, mut buffer) = (Vec::new(), Vec::new());
         for (&id, game) in ids.iter().zip(games) {
             self.keys(
-                &mut PlyRows::new(id, game.score(), 0..game.score().positions(), &mut buffer),
+                &mut PlyRows::new(id, game.moves(), 0..game.moves().positions(), &mut buffer),
                 &mut keys,
             );
         }

@@ -45,7 +45,7 @@ pub enum MoverColumn {
 
 impl MoverColumn {
     /// Returns the column of `games` whose value this column has after a move by `color`.
-    pub fn of_side(self, color: Color) -> GameColumn {
+    pub fn game_column_for(self, color: Color) -> GameColumn {
         match self {
             MoverColumn::Name => GameColumn::Player(color),
             MoverColumn::Rating => GameColumn::rating(color),
@@ -130,7 +130,7 @@ impl Column {
             Column::San | Column::Uci => Field::new(self.name(), DataType::Utf8, true),
             Column::TimeSpent => Field::new(self.name(), DataType::Float64, true),
             Column::Board => Field::new(self.name(), board::TYPE, false),
-            Column::Mover(column) => column.of_side(Color::White).field().with_name(self.name()),
+            Column::Mover(column) => column.game_column_for(Color::White).field().with_name(self.name()),
             Column::Move(column) => Field::new(self.name(), column.data_type(), true),
         }
     }
@@ -152,7 +152,7 @@ impl Column {
     }
 
     /// Returns the column of `games` that this column is or repeats, or `None` if its value depends on the ply.
-    pub fn of_game(self) -> Option<GameColumn> {
+    pub fn game_column(self) -> Option<GameColumn> {
         match self {
             Column::Game(column) => Some(column),
             Column::Ply(PlyColumn::GameId) => Some(GameColumn::Id),
@@ -170,8 +170,8 @@ impl Column {
     pub fn sources(self) -> Vec<GameColumn> {
         match self {
             Column::TimeSpent => vec![GameColumn::Tags],
-            Column::Mover(column) => Color::ALL.map(|color| column.of_side(color)).to_vec(),
-            _ => self.of_game().into_iter().collect(),
+            Column::Mover(column) => Color::ALL.map(|color| column.game_column_for(color)).to_vec(),
+            _ => self.game_column().into_iter().collect(),
         }
     }
 

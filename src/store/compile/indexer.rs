@@ -20,7 +20,7 @@ impl Indexer for KernelIndexer {
     fn find_checks(&self, games: &[Game], checks: &mut BooleanBufferBuilder) -> Vec<Planes> {
         let (level, mut finder) = (VectorLevel::best(), CheckFinder::default());
         let find = |game: &Game| {
-            let (checked_plies, last_board) = finder.find(level, game.score());
+            let (checked_plies, last_board) = finder.find(level, game.moves());
             checks.append_packed_range(1..game.words.len() + 1, bytemuck::cast_slice(checked_plies));
             last_board
         };

@@ -4,6 +4,8 @@
 //! duplicates with a [`Deduplicator`], assigns ids, forms groups and fills in the [`Report`]. A [`Transaction`] writes
 //! the groups, and commits only if the whole compilation succeeds.
 
+#![warn(missing_docs)]
+
 mod cache;
 mod collector;
 mod duplicates;

@@ -41,7 +41,7 @@ fn damage_in_any_page_of_the_moves_is_found_by_the_games_that_lie_in_it() {
         fs::write(&path, damaged).unwrap();
         let corpus = Corpus::open(&folder).unwrap();
         let morsel = corpus.morsel(corpus.morsels()[0]).unwrap();
-        let reader = morsel.scores(Sidecars::NONE).unwrap();
+        let reader = morsel.moves(Sidecars::NONE).unwrap();
         for game in (0..games).rev().filter(|&game| reader.positions(game) > 1) {
             let words = reader.move_range(game..game + 1);
             let shares_the_page = Paging::Running.pages(2 * words.start..2 * words.end).contains(&(at / 512));

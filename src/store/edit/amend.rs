@@ -172,7 +172,7 @@ fn collect_ids(
     pick: impl Fn(Selection) -> Result<Vec<GameId>> + Send + Sync + 'static,
 ) -> Result<Vec<GameId>> {
     let mut ids = Vec::new();
-    for picked in Scan::of_games(corpus, query.of_games()).map(pick) {
+    for picked in Scan::new(corpus, query.to_game_expr()).map(pick) {
         ids.extend(picked?);
     }
     Ok(ids)

@@ -56,7 +56,7 @@ impl Change {
         let is_new = mode != Mode::Append || !Manifest::exists_in(output);
         let mut transaction =
             Transaction::begin(output, mode, is_new && corpus.manifest().lean, WhenLocked::Refuse)?;
-        let scan = Scan::of_games(corpus, query.of_games());
+        let scan = Scan::new(corpus, query.to_game_expr());
         let games = scan.count()?.matched;
         let renames = adopt_renames(&mut transaction, corpus);
         let alteration = Arc::new(Alteration::Rename { renames, skipped: Vec::new() });

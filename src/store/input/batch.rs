@@ -191,7 +191,7 @@ fn read_through_position(mut record: GameRecord, options: &ReadOptions) -> Optio
     pgn::read_with_tags(&record.text, &record.tags, options, &mut read);
     let entry = read.entry.filter(|_| read.count == 1)?;
     let Entry::Accepted { game, is_cut: false, .. } = &entry else { return None };
-    let passes_through = game.score().plies().any(|ply| ply.state.planes == position.planes);
+    let passes_through = game.moves().plies().any(|ply| ply.state.planes == position.planes);
     passes_through.then_some(entry)
 }
 

@@ -55,7 +55,7 @@ pub fn entry(definition: &Definition) -> Result<String> {
             text += &labelled_row(&format!("  {label}"), 13, &[value], 0);
         }
     };
-    add("type", definition.yields().name());
+    add("type", definition.result_type().name());
     add("definition", &definition.meaning);
     let expression = if definition.is_theme {
         definition.source().replace("\n    ", "\n")
@@ -86,7 +86,7 @@ pub fn markdown(library: &Library) -> String {
             let measured = definition.measured();
             [
                 code(&definition.signature.text),
-                definition.yields().name().to_owned(),
+                definition.result_type().name().to_owned(),
                 format!("{}. {}", definition.meaning, definition.notes).trim_end().to_owned(),
                 if definition.is_theme { String::new() } else { code(&definition.expression()) },
                 measured.map(|_| code(&definition.example())).unwrap_or_default(),

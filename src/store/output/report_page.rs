@@ -3,6 +3,8 @@
 //! Each section becomes a table or a chart, as its [`Layout`] and its [`CellStyle`]s say, and each notable game becomes
 //! a card with a diagram. All text from games is escaped.
 
+#![warn(missing_docs)]
+
 use std::fmt::Write;
 
 use arrow::array::RecordBatch;
@@ -133,7 +135,7 @@ fn bar(table: &RecordBatch, row: &[String]) -> String {
 /// Renders a notable game as a diagram with its caption and its moves.
 fn card(notable: &NotableGame) -> String {
     let NotableGame { reason, id, game, side, turning_point } = notable;
-    let (game_moves, ply) = (game.score(), notable.shown_ply());
+    let (game_moves, ply) = (game.moves(), notable.shown_ply());
     let diagram =
         Diagram { planes: game_moves.planes_at(ply), last_move: game_moves.move_to(ply), bottom: *side };
     let error = turning_point.and_then(|ply| board::last_move(&game_moves.transition_to(ply)?));

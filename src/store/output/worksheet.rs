@@ -62,7 +62,7 @@ impl Exercise {
     /// Returns the exercise for a game in which no ply stands out: its last moves, with the winner to move. If the game
     /// has no winner, the side that made the last move is to move.
     pub fn from_last_moves(game: &Game, answer_plies: Option<NonZeroUsize>) -> Exercise {
-        let (game_moves, end) = (game.score(), game.words.len());
+        let (game_moves, end) = (game.moves(), game.words.len());
         let winner = Color::ALL.into_iter().find(|&side| game.header.outcome.half_points(side) == Some(2));
         let solver = winner.unwrap_or(!game_moves.turn_at(end));
         let earliest = end.saturating_sub(answer_plies.map_or(FURTHER_MOVES + 1, NonZeroUsize::get));
@@ -74,7 +74,7 @@ impl Exercise {
     /// Chooses the exercise for a row of a result. `listed` is the row's ply, and `found` is the idea that the search
     /// found there. With `is_whole`, the row stands for its whole game, and not for one ply among others.
     pub fn choose(game: &Game, listed: usize, found: Option<Passage>, is_whole: bool) -> Exercise {
-        let game_moves = game.score();
+        let game_moves = game.moves();
         let (diagram, point) = found.map_or((listed, listed), |passage| (passage.diagram, passage.point));
         match puzzle_start(game) {
             Some(start)
@@ -117,7 +117,7 @@ impl Sheet {
     /// Adds a diagram and its answer. Consecutive rows can belong to one idea, so a repeat of the last diagram is
     /// skipped.
     pub fn add(&mut self, id: GameId, game: &Game, exercise: Exercise) -> Result<()> {
-        let (game_moves, shown) = (game.score(), exercise.diagram);
+        let (game_moves, shown) = (game.moves(), exercise.diagram);
         if self.latest.replace((id, shown)) == Some((id, shown)) {
             return Ok(());
         }

@@ -60,7 +60,7 @@ static WORLD: LazyLock<World> = LazyLock::new(|| {
 });
 
 pub fn parse(text: &str) -> Expr {
-    Query::parse(text).unwrap_or_else(|error| panic!("{error}")).of_plies()
+    Query::parse(text).unwrap_or_else(|error| panic!("{error}")).into_ply_expr()
 }
 
 fn traced(expr: Expr, options: ScanOptions) -> Vec<Vec<bool>> {
@@ -75,12 +75,12 @@ fn traced(expr: Expr, options: ScanOptions) -> Vec<Vec<bool>> {
 
 /// Returns the case of a query that holds at the positions which pass `holds`.
 fn case(text: String, holds: &dyn Fn(&State) -> bool) -> Case {
-    let of_game = |game: &Game| game.score().plies().map(|ply| holds(&ply.state)).collect();
+    let of_game = |game: &Game| game.moves().plies().map(|ply| holds(&ply.state)).collect();
     Case { text, values: WORLD.games.iter().map(of_game).collect() }
 }
 
 fn metrics(text: &str) -> ScanMetrics {
-    Scan::of_games(&WORLD.corpus, parse(text).ever()).count().unwrap()
+    Scan::new(&WORLD.corpus, parse(text).ever()).count().unwrap()
 }
 
 fn assert_plies(case: &Case, options: ScanOptions) {
@@ -95,8 +95,12 @@ fn assert_games(case: &Case) {
         (0..case.values.len()).filter(|&game| case.values[game].contains(&true)).collect();
     for (corpus, skip) in [(&WORLD.corpus, false), (&WORLD.corpus, true), (&WORLD.unindexed, true)] {
         let plan = Plan::new(parse(&case.text).ever(), ScanOptions { skip, ..ScanOptions::default() });
-        let found: Vec<usize> =
-            Scan::new(corpus, plan).select(WORLD.corpus.morsels().remove(0)).unwrap().games.iter().collect();
+        let found: Vec<usize> = Scan::with_plan(corpus, plan)
+            .select(WORLD.corpus.morsels().remove(0))
+            .unwrap()
+            .games
+            .iter()
+            .collect();
         assert_eq!(found, expected, "{} with skip = {skip}", case.text);
     }
 }
@@ -155,8 +159,8 @@ fn counts_in_stored_runs_agree_with_plain_replay() {
             .trace_morsel(&morsel(), &Bits::ones(games.len()), visit)
             .unwrap();
         let assert_finds = |expr: Expr, passes: &dyn Fn(usize) -> bool| {
-            let found =
-                Scan::new(&corpus, Plan::new(expr.clone(), options)).select_among(chosen.clone(), morsel());
+            let found = Scan::with_plan(&corpus, Plan::new(expr.clone(), options))
+                .select_among(chosen.clone(), morsel());
             assert!(found.unwrap().games.iter().eq(chosen.iter().filter(|&game| passes(game))), "{expr}");
         };
         let wanted = *counts.choose(&mut rng).unwrap();
@@ -174,7 +178,7 @@ fn counts_in_stored_runs_agree_with_plain_replay() {
 fn the_material_index_agrees_with_the_boards_and_spares_their_replay() {
     let mut listed = 0;
     for (number, game) in WORLD.games.iter().enumerate() {
-        let board = game.score().planes_at(game.words.len().saturating_sub(number % 4 * 9));
+        let board = game.moves().planes_at(game.words.len().saturating_sub(number % 4 * 9));
         let (material_key, pieces) = (MaterialKey::from_planes(&board), board.occupied().count());
         let fits = |state: &State| MaterialKey::from_planes(&state.planes) == material_key;
         let material = case(format!("material('{material_key}')"), &fits);
@@ -207,7 +211,9 @@ fn every_position_predicate_has_a_naive_reference_that_is_sometimes_true() {
     let library = Library::default();
     let is_step = |name: &str| name.starts_with("mover_") || name == "none";
     for definition in library.definitions().filter(|definition| {
-        definition.yields() == ResultType::Position && !definition.is_theme && !is_step(definition.name())
+        definition.result_type() == ResultType::Position
+            && !definition.is_theme
+            && !is_step(definition.name())
     }) {
         let calls = WORLD.atoms.iter().filter(|case| case.text.split('(').next() == Some(definition.name()));
         assert!(calls.flat_map(|case| case.values.concat()).any(|holds| holds), "{}", definition.name());
@@ -216,7 +222,7 @@ fn every_position_predicate_has_a_naive_reference_that_is_sometimes_true() {
 
 #[test]
 fn lone_boards_agree_with_games() {
-    let plies: Vec<Ply> = WORLD.games.iter().flat_map(|game| game.score().plies()).collect();
+    let plies: Vec<Ply> = WORLD.games.iter().flat_map(|game| game.moves().plies()).collect();
     let mut boards = Boards::new(&plies);
     for case in &WORLD.atoms {
         let expr = parse(&case.text);

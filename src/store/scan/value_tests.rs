@@ -77,7 +77,7 @@ fn the_games_have_every_special_move() {
 #[test]
 fn random_conditions_agree_with_the_naive_evaluator_however_they_are_run() {
     let (mut rng, levels, mut varied) = (rng(22), VectorLevel::available(), 0);
-    let plies: Vec<Ply> = GAMES.games.iter().flat_map(|game| game.score().plies()).collect();
+    let plies: Vec<Ply> = GAMES.games.iter().flat_map(|game| game.moves().plies()).collect();
     let rounds = std::env::var("PLYSCAN_RANDOM_QUERIES").map_or(400, |rounds| rounds.parse().unwrap());
     for round in 0..rounds {
         let condition = Generator { rng: &mut rng, variables: 0 }.condition(1 + round % 3);
@@ -94,7 +94,7 @@ fn random_conditions_agree_with_the_naive_evaluator_however_they_are_run() {
         }
 
         let scan =
-            Scan::new(&GAMES.corpus, Plan::new(expr.clone().ever(), ScanOptions { skip: true, level }));
+            Scan::with_plan(&GAMES.corpus, Plan::new(expr.clone().ever(), ScanOptions { skip: true, level }));
         let matching = (0..expected.len()).filter(|&game| expected[game].contains(&true));
         assert!(scan.select(GAMES.corpus.morsels()[0]).unwrap().games.iter().eq(matching), "{text}");
 
@@ -116,8 +116,8 @@ fn random_numbers_agree_with_the_naive_evaluator() {
     for round in 0..200 {
         let number = Generator { rng: &mut rng, variables: 0 }.number(1 + round % 3);
         let ranking = Ranking::parse(&number.text).unwrap_or_else(|error| panic!("{error}"));
-        let matcher = PlyMatcher::of_number(
-            &ranking.of_plies(),
+        let matcher = PlyMatcher::from_number(
+            &ranking.into_ply_number(),
             ScanOptions { skip: round % 2 == 0, level: levels[round % levels.len()] },
         );
         let expected: Vec<_> = GAMES.naive_games.iter().map(|game| (number.values)(game, &[])).collect();

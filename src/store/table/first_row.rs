@@ -9,7 +9,7 @@ use super::totals::words;
 use super::values::{is_code, is_missing_number, is_number_or_date};
 
 /// Words of which the names of columns are often made.
-const HEADING_WORDS: [&str; 48] = [
+const HEADING_WORDS: [&str; 49] = [
     "name",
     "names",
     "surname",
@@ -131,18 +131,18 @@ fn is_made_of_heading_words(cell: &str) -> bool {
 
 /// Returns the shape of `cell`, if at least half of the values below it have that shape too.
 fn shared_shape(cell: &str, below: impl Iterator<Item = impl AsRef<str>>) -> Option<Shape> {
-    let shape = Shape::of(cell)?;
+    let shape = Shape::from_cell(cell)?;
     let is_name = matches!(shape, Shape::SurnameFirst | Shape::CapitalisedWords);
     if is_name && words(cell).iter().any(|word| HEADING_WORDS.contains(&word.as_str())) {
         return None;
     }
-    let shapes: Vec<Option<Shape>> = below.map(|value| Shape::of(value.as_ref())).collect();
+    let shapes: Vec<Option<Shape>> = below.map(|value| Shape::from_cell(value.as_ref())).collect();
     let alike = shapes.iter().filter(|other| **other == Some(shape)).count();
     (alike > 0 && 2 * alike >= shapes.len()).then_some(shape)
 }
 
 impl Shape {
-    fn of(cell: &str) -> Option<Shape> {
+    fn from_cell(cell: &str) -> Option<Shape> {
         let is_capitalised = |word: &str| word.trim_start().starts_with(char::is_uppercase);
         let first_word = cell.split(' ').next().unwrap_or(cell);
         let is_email = cell.split_once('@').is_some_and(|(_, host)| host.contains('.'));

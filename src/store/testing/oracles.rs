@@ -120,16 +120,16 @@ pub fn query(bytes: &[u8]) -> bool {
         }
     };
     let select = |query: &Query, skip| {
-        let plan = Plan::new(query.of_games(), ScanOptions { skip, ..ScanOptions::default() });
-        Scan::new(&CORPUS.1, plan).select(CORPUS.1.morsels().remove(0)).unwrap().games
+        let plan = Plan::new(query.to_game_expr(), ScanOptions { skip, ..ScanOptions::default() });
+        Scan::with_plan(&CORPUS.1, plan).select(CORPUS.1.morsels().remove(0)).unwrap().games
     };
     assert_eq!(select(&query, true), select(&query, false), "{text}");
 
-    let printed = query.clone().of_plies().to_string();
+    let printed = query.clone().into_ply_expr().to_string();
     match Query::parse(&printed) {
         Ok(again) => {
             assert_eq!(select(&again, true), select(&query, true), "{printed}");
-            assert_eq!(again.of_plies().to_string(), printed);
+            assert_eq!(again.into_ply_expr().to_string(), printed);
         }
         // Written out, an expression can be longer or deeper than a query may be.
         Err(error) => assert_eq!(error.kind(), QueryErrorKind::Limit, "{printed}: {error}"),
@@ -191,7 +191,7 @@ fn read_everything(path: &Path) -> Result<Vec<Result<()>>> {
         morsel.games(&[0, 1]).map(|games| games.iter().for_each(|game| drop(pgn::game_text(game, None)))),
     );
     results.extend(corpus.reject_batches().map(|batch| batch.map(drop)));
-    results.extend(Scan::of_games(&corpus, Expr::Constant(true)).annotations().map(|batch| batch.map(drop)));
+    results.extend(Scan::new(&corpus, Expr::Constant(true)).annotations().map(|batch| batch.map(drop)));
     for filter in [None, Some(QUERIES[2].clone())] {
         results.push(corpus.explore("", &ExploreOptions { filter, ..ExploreOptions::default() }).map(drop));
     }

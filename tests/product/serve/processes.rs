@@ -71,10 +71,10 @@ fn small_statements_share_a_process() {
 #[test]
 fn no_command_line_shows_the_token() {
     let sandbox = Sandbox::with_corpus(FEW);
-    let mut of_environment = sandbox.program(BINARY, &["serve", "c", "--no-open"]);
-    of_environment.env("PLYSCAN_TOKEN", "hidden-word");
+    let mut from_environment = sandbox.program(BINARY, &["serve", "c", "--no-open"]);
+    from_environment.env("PLYSCAN_TOKEN", "hidden-word");
     for served in [
-        Served::of_command(of_environment),
+        Served::of_command(from_environment),
         Served::start(&sandbox, &["--token", "hidden-word", "c"]),
         Served::start(&sandbox, &["--token=hidden-word", "--", "c"]),
     ] {

@@ -28,7 +28,7 @@ pub enum HeaderField {
 
 impl HeaderField {
     /// Returns the value of this field in a game, or `None` if it is unknown.
-    pub fn of(self, game: &Game) -> Option<i64> {
+    pub fn value_in(self, game: &Game) -> Option<i64> {
         let header = &game.header;
         let reached = |ply: u16| (ply != Phases::NEVER).then_some(ply.into());
         match self {

@@ -191,7 +191,7 @@ mod tests {
         let mating = (0..30_000).filter_map(|_| lopsided(&mut rng)).filter(can_mate);
         let plies: Vec<Ply> = mating.map(|position| Ply::alone(State::from_chess(&position))).collect();
         assert!(plies.len() > 400, "{}", plies.len());
-        let program = Program::plain([&Query::parse("mate_in_one").unwrap().of_plies()]);
+        let program = Program::plain([&Query::parse("mate_in_one").unwrap().into_ply_expr()]);
         for level in VectorLevel::available() {
             let holds = Evaluator::new(&program, level).run(&mut Boards::new(&plies), &[]).remove(0);
             let missed = (0..plies.len()).find(|&slot| !holds.get(slot));

@@ -75,7 +75,7 @@ impl HeaderNumber {
     }
 
     /// Extracts the number from the stored value of its [`field`](HeaderNumber::field).
-    pub fn of_field(self, value: i64) -> i64 {
+    pub fn value_in(self, value: i64) -> i64 {
         if self == HeaderNumber::Year { value >> Date::YEAR_SHIFT } else { value }
     }
 

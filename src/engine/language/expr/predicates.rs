@@ -97,5 +97,5 @@ fn from_library(name: &str, arguments: &[&str]) -> Option<Expr> {
     let library = Library::default();
     let definition = library.require(name).expect("a test calls every constructor");
     let arguments: Vec<String> = arguments.iter().map(|&argument| argument.to_owned()).collect();
-    Query::call(definition, &arguments, &library).ok().map(Query::of_plies)
+    Query::call(definition, &arguments, &library).ok().map(Query::into_ply_expr)
 }

@@ -85,10 +85,10 @@ impl Builtins {
     pub fn all() -> impl Iterator<Item = (Topic, &'static Arc<Definition>)> {
         Topic::ALL
             .iter()
-            .flat_map(|&(topic, _)| Builtins::of_topic(topic).map(move |definition| (topic, definition)))
+            .flat_map(|&(topic, _)| Builtins::in_topic(topic).map(move |definition| (topic, definition)))
     }
 
-    pub fn of_topic(topic: Topic) -> impl Iterator<Item = &'static Arc<Definition>> {
+    pub fn in_topic(topic: Topic) -> impl Iterator<Item = &'static Arc<Definition>> {
         definitions(topic).iter().map(LazyDefinition::get)
     }
 }

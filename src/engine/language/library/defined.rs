@@ -97,7 +97,7 @@ impl Library {
         }
         for parameter in &signature.parameters {
             if let Some(default) = &parameter.default {
-                Argument::word(default, &signature_span).of_kind(parameter.kind, Set::Squares)?;
+                Argument::word(default, &signature_span).checked_as(parameter.kind, Set::Squares)?;
             }
         }
         let code = check::body(&body, self, &signature.parameters)?;
@@ -151,7 +151,7 @@ impl Library {
     /// Returns the built-in themes of one topic, without the helper definitions that only serve to write them.
     #[doc(hidden)]
     pub fn themes(topic: Topic) -> impl Iterator<Item = &'static Arc<Definition>> {
-        Builtins::of_topic(topic).filter(|definition| definition.theme_example.is_some())
+        Builtins::in_topic(topic).filter(|definition| definition.theme_example.is_some())
     }
 
     #[doc(hidden)]

@@ -142,7 +142,7 @@ impl<'a> ControlField<'a> {
     /// Returns W x C: the piece's weight times its control over the square.
     #[inline]
     pub fn weighted_control(&self, piece: &Influence, square: Square) -> f64 {
-        self.weights.of(piece.role) * self.control(piece, square)
+        self.weights.piece_weight(piece.role) * self.control(piece, square)
     }
 
     /// Returns W x C x eta: the piece's weighted control over the square times its battery factor.

@@ -27,7 +27,7 @@ impl ControlField<'_> {
         let piece_score = |piece: Influence| {
             let control: f64 =
                 piece.controlled().into_iter().map(|square| self.control(&piece, square)).sum();
-            self.weights.of(piece.role)
+            self.weights.piece_weight(piece.role)
                 * (f64::from(piece.mobility) + self.centrality(piece.square) + control)
         };
         self.pieces(color).map(piece_score).sum()
@@ -68,7 +68,7 @@ impl ControlField<'_> {
         for piece in self.pieces(color) {
             for square in piece.controlled() {
                 let factors = [
-                    self.weights.of(piece.role),
+                    self.weights.piece_weight(piece.role),
                     self.centrality(square),
                     self.synergy(&piece, square),
                     self.tension(square),

@@ -122,7 +122,7 @@ impl Weights {
 
     /// Returns the weight W of a role.
     #[doc(hidden)]
-    pub fn of(&self, role: Role) -> f64 {
+    pub fn piece_weight(&self, role: Role) -> f64 {
         [self.pawn, self.knight, self.bishop, self.rook, self.queen, self.king][role as usize - 1]
     }
 }

@@ -109,7 +109,7 @@ fn a_move_within_the_delay_took_an_unknown_time() {
     let text = "[TimeControl \"G/60 d5\"] 1. e4 {[%clk 1:00:00]} e5 {[%clk 1:00:00]} \
         2. Nf3 {[%clk 0:59:50]} Nc6 {[%clk 1:00:00]}";
     let game = game(text);
-    assert_eq!(shown(timing(&game.tags, &game.clocks).seconds_spent(game.score())), "- - - 15 -");
+    assert_eq!(shown(timing(&game.tags, &game.clocks).seconds_spent(game.moves())), "- - - 15 -");
 }
 
 #[test]

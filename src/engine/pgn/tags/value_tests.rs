@@ -39,7 +39,7 @@ fn with_clocks(tags: &str, clocks: &[&str]) -> Game {
 
 /// From the second move of each side on, with `-` for no value.
 fn spent(game: &Game) -> String {
-    let spent = timing(&game.tags, &game.clocks).seconds_spent(game.score());
+    let spent = timing(&game.tags, &game.clocks).seconds_spent(game.moves());
     let texts =
         spent[3..].iter().map(|seconds| seconds.map_or("-".to_owned(), |seconds| seconds.to_string()));
     texts.collect::<Vec<_>>().join(" ")

@@ -98,9 +98,9 @@ fn results(parts: impl IntoIterator<Item = MoveTotals>) -> Value {
     let mut totals = MoveTotals::default();
     parts.into_iter().for_each(|part| totals += part);
     json!({
-        "white": totals.of(Outcome::WhiteWins),
-        "draws": totals.of(Outcome::Draw),
-        "black": totals.of(Outcome::BlackWins),
+        "white": totals.count(Outcome::WhiteWins),
+        "draws": totals.count(Outcome::Draw),
+        "black": totals.count(Outcome::BlackWins),
     })
 }
 

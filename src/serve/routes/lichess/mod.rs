@@ -26,7 +26,8 @@ const DEFAULT_MOVES: usize = 12;
 
 pub fn masters(context: &RequestContext<'_>) -> ApiResult {
     let sizes: ListSizes = context.parameters()?;
-    let exploration = Exploration::new(context, context.parameters::<Filters>()?.of_masters().games()?)?;
+    let exploration =
+        Exploration::new(context, context.parameters::<Filters>()?.for_masters_route().games()?)?;
     let mut answer = exploration.moves(sizes.moves.unwrap_or(DEFAULT_MOVES), None)?;
     answer["topGames"] = exploration.games(Precedence::Rating, sizes.top_games.unwrap_or(15))?;
     as_json(answer)
@@ -61,7 +62,7 @@ pub fn player(context: &RequestContext<'_>) -> ApiResult {
         Some(identity) => players::plays(&identity.query, side),
         None => Expr::Constant(false),
     };
-    let filters = context.parameters::<Filters>()?.of_player();
+    let filters = context.parameters::<Filters>()?.for_player_route();
     let exploration = Exploration::new(context, Expr::and([plays, filters.games()?]))?;
     let mut answer = exploration.moves(sizes.moves.unwrap_or(usize::MAX), Some(side))?;
     answer["recentGames"] = exploration.games(Precedence::Date, sizes.recent_games.unwrap_or(8))?;

@@ -76,12 +76,12 @@ pub struct Filters {
 
 impl Filters {
     /// Drops the parameters that Lichess's `/player` does not have. Clients send them all the same.
-    pub fn of_player(self) -> Filters {
+    pub fn for_player_route(self) -> Filters {
         Filters { ratings: String::new(), ..self }
     }
 
     /// Drops the parameters that Lichess's `/masters` does not have.
-    pub fn of_masters(self) -> Filters {
+    pub fn for_masters_route(self) -> Filters {
         Filters { since: self.since, until: self.until, ..Filters::default() }
     }
 
@@ -139,7 +139,7 @@ fn rating_group(text: &str) -> Result<Expr, ApiError> {
     let next = RATING_GROUPS.partition_point(|&least| least <= rating);
     let mean_is = |op, bound: u32| {
         let ratings = Color::ALL.map(|color| (1, HeaderNumber::Rating(color)));
-        Expr::of_header_sum(ratings.into(), Comparison::new(op, 2 * i64::from(bound)))
+        Expr::Header(HeaderTest::Sum(ratings.into(), Comparison::new(op, 2 * i64::from(bound))))
     };
     let below_next = RATING_GROUPS.get(next).map(|&end| mean_is(Op::Less, end));
     Ok(Expr::and([mean_is(Op::AtLeast, RATING_GROUPS[next - 1])].into_iter().chain(below_next)))

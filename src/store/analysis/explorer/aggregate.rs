@@ -42,7 +42,7 @@ pub fn aggregate<A: Aggregator>(
         state,
         aggregator,
         is_filtered: filter != Expr::Constant(true),
-        passing: Scan::of_games(corpus, filter.clone()),
+        passing: Scan::new(corpus, filter.clone()),
         seeker: PositionSeeker::new(corpus, state, filter),
     };
     let morsels = aggregation.passing.morsels();
@@ -83,7 +83,7 @@ impl<A: Aggregator> Aggregation<'_, A> {
         let visits = index.visits([position].into_iter())?;
         self.sum(morsels.par_iter().map(|&morsel| {
             let morsel = self.corpus.morsel(morsel)?;
-            let visits = &visits[morsel.place()];
+            let visits = &visits[morsel.index_in_segment()];
             if !self.is_filtered {
                 return self.sum_visits(&morsel, visits.clone());
             }
@@ -101,7 +101,7 @@ impl<A: Aggregator> Aggregation<'_, A> {
         if arrivals.is_empty() {
             return Ok(A::Sum::default());
         }
-        let (morsel_moves, mut visits) = (morsel.scores(Sidecars::NONE)?, Vec::new());
+        let (morsel_moves, mut visits) = (morsel.moves(Sidecars::NONE)?, Vec::new());
         for Arrival { index, ply } in arrivals {
             visits.push(Visit { index: index as u16, word: morsel_moves.get(index)?.move_to(ply + 1) });
         }

@@ -73,8 +73,7 @@ impl<'a> MoveCounter<'a> {
             }]);
         }
         if self.passing.is_none() && self.filter != Expr::Constant(true) {
-            self.passing =
-                Some(Arc::new(FoundGames::collect(&Scan::of_games(self.corpus, self.filter.clone()))?));
+            self.passing = Some(Arc::new(FoundGames::collect(&Scan::new(self.corpus, self.filter.clone()))?));
         }
         let (finder, morsels) = (PositionFinder::new(states), self.corpus.morsels());
         let sums = morsels
@@ -136,7 +135,7 @@ impl<'a> MoveCounter<'a> {
             let any_position = Expr::or(unanswered.iter().map(|index| Expr::position(&states[index])));
             plan = plan.where_possible(&any_position, ScanOptions::default());
         }
-        let mut scan = Scan::new(self.corpus, plan);
+        let mut scan = Scan::with_plan(self.corpus, plan);
         if let Some(passing) = &self.passing {
             scan.add_filter(passing.clone());
         }
@@ -156,7 +155,7 @@ fn count_by_replay(
     if !games.any() {
         return Ok(sums);
     }
-    let (morsel_moves, record_of) = (morsel.scores(Sidecars::NONE)?, ResultTotals::reader(morsel)?);
+    let (morsel_moves, record_of) = (morsel.moves(Sidecars::NONE)?, ResultTotals::reader(morsel)?);
     let mut arrivals: HashMap<u32, u8> = HashMap::default();
     let mut reached = Vec::new();
     for game in games.iter() {

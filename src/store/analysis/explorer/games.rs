@@ -138,7 +138,7 @@ impl GameSummary {
         let rating =
             |color| value(HeaderField::Rating(color)).map(|rating| rating.map(|rating| rating as i32));
         let outcome = value(HeaderField::Outcome)?.and_then(|outcome| Outcome::from_index(outcome as usize));
-        let morsel_moves = morsel.scores(Sidecars::NONE)?;
+        let morsel_moves = morsel.moves(Sidecars::NONE)?;
         let game_moves = morsel_moves.get(index)?;
         let ply = game_moves.plies().position(|ply| ply.state.repeats(state)).unwrap_or(0);
         Ok(GameSummary {

@@ -119,7 +119,7 @@ pub fn parse_start_and_moves(fen: Option<&str>, moves: &str) -> Result<(State, V
 impl ExploreOptions {
     #[doc(hidden)]
     pub fn games(&self) -> Expr {
-        self.filter.as_ref().map_or(Expr::Constant(true), Query::of_games)
+        self.filter.as_ref().map_or(Expr::Constant(true), Query::to_game_expr)
     }
 }
 
@@ -176,7 +176,7 @@ impl Corpus {
     /// unknown rating counts as 0.
     pub fn top_games(&self, moves: &str, options: &ExploreOptions) -> Result<Matches> {
         let here = Expr::exact_position(&position(options.fen.as_deref(), moves)?);
-        let scan = Scan::of_games(self, Expr::and([options.games(), here.clone().ever()]));
+        let scan = Scan::new(self, Expr::and([options.games(), here.clone().ever()]));
         Ok(Matches::showing(scan, Some(here))
             .ordered_by(Order::by_rating_sum())
             .memory_limit(options.memory_limit))

@@ -106,7 +106,7 @@ impl OpeningLabels {
         let legal = state.to_chess().map(|chess| shakmaty::Position::legal_moves(&chess)).unwrap_or_default();
         let words = legal.into_iter().map(|played| MoveWord::from_move(state.turn, played));
         let replies =
-            words.filter_map(|word| Some((word, openings.of_position(&state.after(word))?.clone())));
-        OpeningLabels { position: openings.of_line(start, line).cloned(), replies: replies.collect() }
+            words.filter_map(|word| Some((word, openings.name_position(&state.after(word))?.clone())));
+        OpeningLabels { position: openings.name_line(start, line).cloned(), replies: replies.collect() }
     }
 }

@@ -47,9 +47,9 @@ fn batch(lines: &[ExploredLine], rows: &ExplorerRows) -> Result<RecordBatch> {
     table.text("san", |line| Some(line.before.san(*line.words.last()?)));
     table.text("uci", |line| Some(line.words.last()?.parts()?.uci(rows.castling_mode)));
     table.count("games", |line| line.record.totals.games());
-    table.count("white_wins", |line| line.record.totals.of(Outcome::WhiteWins));
-    table.count("draws", |line| line.record.totals.of(Outcome::Draw));
-    table.count("black_wins", |line| line.record.totals.of(Outcome::BlackWins));
+    table.count("white_wins", |line| line.record.totals.count(Outcome::WhiteWins));
+    table.count("draws", |line| line.record.totals.count(Outcome::Draw));
+    table.count("black_wins", |line| line.record.totals.count(Outcome::BlackWins));
     table.fraction("white_score", |line| line.record.totals.white_score());
     table.integer("mean_elo", |line| line.record.totals.mean_rating());
     table.integer("mover_elo", |line| line.record.totals.mean_rating_of(line.before.turn));

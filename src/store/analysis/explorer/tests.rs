@@ -15,7 +15,7 @@ fn the_index_gives_what_replay_does() {
     let (_other_folder, unindexed) = without_indexes(&corpus);
     corpus.verify().unwrap();
     let (segment, mut listed) = (corpus.segment(0).unwrap(), 0);
-    for state in games.iter().step_by(20).flat_map(|game| game.score().plies()).map(|ply| ply.state) {
+    for state in games.iter().step_by(20).flat_map(|game| game.moves().plies()).map(|ply| ply.state) {
         listed += segment.position_index().with_board(&state.planes).unwrap().len();
         let all = ExploreOptions { fen: Some(state.fen()), ..ExploreOptions::default() };
         let filter = Query::parse("result(W) or Ever(in_check or capture_made)").ok();
@@ -27,7 +27,7 @@ fn the_index_gives_what_replay_does() {
             );
         }
         let goes_on = |game: &&Game| {
-            game.score()
+            game.moves()
                 .plies()
                 .position(|ply| ply.state.repeats(&state))
                 .is_some_and(|ply| ply < game.words.len())
@@ -43,7 +43,7 @@ fn the_index_gives_what_replay_does() {
 fn each_line_of_a_tree_goes_on_as_the_explorer_does_in_its_position() {
     let (_folder, corpus) = compile_games(&narrow_games(&mut rng(4), 300));
     let (_other_folder, unindexed) = without_indexes(&corpus);
-    let some_games = Query::parse("result(W) or Ever(capture_made)").unwrap().of_games();
+    let some_games = Query::parse("result(W) or Ever(capture_made)").unwrap().to_game_expr();
     for (filter, min_games) in [(Expr::Constant(true), 1), (Expr::Constant(true), 4), (some_games, 2)] {
         let limits = TreeLimits { depth: 9, min_games, min_share: 0.0, memory_limit: None };
         let lines_of = |corpus| -> Vec<ExploredLine> {

@@ -241,7 +241,7 @@ pub struct LineNames {
 impl LineNames {
     /// Looks up the name at the root. `line` holds the moves from `start` to the tree's position.
     pub fn new(openings: Arc<Openings>, start: &State, line: &[MoveWord]) -> LineNames {
-        LineNames { at_root: openings.of_line(start, line).map(|opening| opening.name.clone()), openings }
+        LineNames { at_root: openings.name_line(start, line).map(|opening| opening.name.clone()), openings }
     }
 }
 
@@ -304,7 +304,7 @@ impl TreeWalk {
         self.text +=
             &if has_number { pgn::line_text(&before, &[branch.word]) } else { before.san(branch.word) };
 
-        let named = self.names.as_ref().and_then(|names| names.openings.of_position(&after));
+        let named = self.names.as_ref().and_then(|names| names.openings.name_position(&after));
         let opening = named.map(|opening| opening.name.clone()).or_else(|| last.opening.clone());
         self.path.push(PathStep {
             state: after,

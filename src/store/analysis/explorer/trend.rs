@@ -2,6 +2,8 @@
 //!
 //! The result shows how the popularity and the score of each move have changed over time.
 
+#![warn(missing_docs)]
+
 use arrow::array::RecordBatch;
 use foldhash::HashMap;
 use plyscan_engine::chess::{Date, HeaderField, Keyword, MoveWord, Outcome, State};
@@ -66,9 +68,9 @@ pub(super) fn table(points: &[TrendPoint], state: &State) -> Result<RecordBatch>
     table.text("period", |point| point.period.known_parts());
     table.text("san", |point| Some(state.san(point.word)));
     table.count("games", |point| point.totals.games());
-    table.count("white_wins", |point| point.totals.of(Outcome::WhiteWins));
-    table.count("draws", |point| point.totals.of(Outcome::Draw));
-    table.count("black_wins", |point| point.totals.of(Outcome::BlackWins));
+    table.count("white_wins", |point| point.totals.count(Outcome::WhiteWins));
+    table.count("draws", |point| point.totals.count(Outcome::Draw));
+    table.count("black_wins", |point| point.totals.count(Outcome::BlackWins));
     table.finish()
 }
 

@@ -83,7 +83,7 @@ impl<'a> PositionSeeker<'a> {
         PositionSeeker {
             state,
             matcher: PlyMatcher::new(std::slice::from_ref(&here), ScanOptions::default()),
-            reaching: Scan::of_games(corpus, Expr::and([filter, here.ever()])),
+            reaching: Scan::new(corpus, Expr::and([filter, here.ever()])),
         }
     }
 
@@ -97,7 +97,7 @@ impl<'a> PositionSeeker<'a> {
         self.matcher.trace_morsel(&morsel, &games, |index, _, trace| {
             reached.extend(trace.runs().flatten().map(|ply| (index, ply)));
         })?;
-        let (morsel_moves, mut arrivals) = (morsel.scores(Sidecars::NONE)?, Vec::new());
+        let (morsel_moves, mut arrivals) = (morsel.moves(Sidecars::NONE)?, Vec::new());
         for of_game in reached.chunk_by(|a, b| a.0 == b.0) {
             let index = of_game[0].0;
             let ply =

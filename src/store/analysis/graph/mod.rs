@@ -37,12 +37,12 @@ impl Estimate {
         size: impl Fn(&Relation, &RecordBatch) -> Result<usize>,
     ) -> Result<Estimate> {
         let count = |Selection { morsel, games, .. }| {
-            let morsel_moves = morsel.scores(Sidecars::NONE)?;
+            let morsel_moves = morsel.moves(Sidecars::NONE)?;
             Ok((games.count(), games.iter().map(|index| morsel_moves.positions(index)).sum::<usize>()))
         };
         let (games, positions) = scan.fold(count, |a, b| (a.0 + b.0, a.1 + b.1))?;
         let sample = scan.clone().games().take(SAMPLED_GAMES).collect::<Result<Vec<_>>>()?;
-        let sampled: usize = sample.iter().map(|(_, game)| game.score().positions()).sum();
+        let sampled: usize = sample.iter().map(|(_, game)| game.moves().positions()).sum();
         let (mut rows, mut bytes) = (0.0, 0.0);
         for relation in &RELATIONS {
             let batch = relation.batch(&sample, weights)?;

@@ -86,7 +86,7 @@ impl Relation {
             }
             RowSource::Ply(add) => {
                 for &(id, ref game) in games {
-                    let (game_moves, castling_mode) = (game.score(), game.castling_mode);
+                    let (game_moves, castling_mode) = (game.moves(), game.castling_mode);
                     let piece_ids = &mut PieceIds::new(&game_moves.start.planes);
                     for transition in game_moves.transitions() {
                         piece_ids.play(transition.ply.last_move);

@@ -229,10 +229,10 @@ fn knight_hops(rows: &mut RowBuilder) {
 }
 
 fn pieces(id: GameId, game: &Game, weights: &Weights, rows: &mut RowBuilder) {
-    let piece_ids = PieceIds::new(&game.score().start.planes);
+    let piece_ids = PieceIds::new(&game.moves().start.planes);
     for name in Square::ALL.into_iter().filter_map(|square| piece_ids.at(square)) {
         let (role, color) = (role_name(name.piece.role), name.piece.color.name());
-        let (key, weight) = (format!("{id}:{name}"), weights.of(name.piece.role));
+        let (key, weight) = (format!("{id}:{name}"), weights.piece_weight(name.piece.role));
         rows.push([Text(&key), id_cell(id), Text(&name), Text(&role), Text(&color), Number(weight)]);
     }
 }
@@ -246,7 +246,7 @@ fn occupies(at: &PlyContext<'_>, rows: &mut RowBuilder) {
 fn controls(at: &PlyContext<'_>, rows: &mut RowBuilder) {
     for piece in at.field.all_pieces() {
         let (key, role, weight) =
-            (at.piece(piece.square), role_name(piece.role), at.field.weights.of(piece.role));
+            (at.piece(piece.square), role_name(piece.role), at.field.weights.piece_weight(piece.role));
         for square in piece.controlled() {
             let (is_direct, synergy) = (piece.attacks.contains(square), at.field.synergy(&piece, square));
             at.relate(rows, &key, &square, [Text(&role), Number(weight), Flag(is_direct), Number(synergy)]);

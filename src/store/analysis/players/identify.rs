@@ -135,7 +135,7 @@ fn is_account(corpus: &Corpus, person: &Person) -> Result<bool> {
     }
     let is_online = [HeaderTest::known(HeaderField::Speed), HeaderTest::EventKinds(vec![EventKind::Online])];
     let own_games = Expr::or(Color::ALL.map(|color| plays(&NameQuery::exactly(text), color)));
-    Scan::of_games(corpus, Expr::and([own_games, Expr::or(is_online.map(Expr::Header))])).finds_any()
+    Scan::new(corpus, Expr::and([own_games, Expr::or(is_online.map(Expr::Header))])).finds_any()
 }
 
 /// Returns a query for this person's FIDE id, or else for the exact spelling of the name.

@@ -4,6 +4,8 @@
 //! added up for each segment in parallel, and the spellings are then grouped into people. Every list has the row with
 //! the most games first.
 
+#![warn(missing_docs)]
+
 use std::cmp::Reverse;
 
 use arrow::array::RecordBatch;
@@ -20,10 +22,13 @@ use crate::scan::{CareerReader, Careers, LastRatings, Scan, Selection, found_spe
 
 /// A row of a list of players. It stands for one spelling or for one person.
 pub struct PlayerRow {
+    /// The spelling, or the name of the person.
     pub name: String,
     /// The name under which a report counts these games.
     pub person: String,
+    /// The FIDE id that the games give this player, if any.
     pub fide_id: Option<FideId>,
+    /// The games, results, years and ratings.
     pub career: Career,
 }
 
@@ -61,7 +66,7 @@ fn people_in(
 
 /// Groups all the players of a corpus.
 pub(super) fn everyone(corpus: &Corpus, last_ratings: LastRatings) -> Result<People> {
-    people_in(&Scan::of_games(corpus, Expr::Constant(true)), &Color::ALL, &|_| true, last_ratings)
+    people_in(&Scan::new(corpus, Expr::Constant(true)), &Color::ALL, &|_| true, last_ratings)
 }
 
 fn by_games(mut rows: Vec<PlayerRow>) -> Vec<PlayerRow> {
@@ -96,7 +101,7 @@ fn rows_of_people(people: &People) -> Vec<PlayerRow> {
 pub fn spelling_rows(corpus: &Corpus, query: &NameQuery, filter: Expr) -> Result<Vec<PlayerRow>> {
     let found = found_spellings(corpus, query)?;
     let games = Expr::and([filter, Expr::or(Color::ALL.map(|color| plays(query, color)))]);
-    let scan = Scan::of_games(corpus, games);
+    let scan = Scan::new(corpus, games);
     let people = people_in(&scan, &Color::ALL, &|text| found.has_text(text), LastRatings::Read)?;
     let mut rows = rows_of_spellings(&people);
     rows.retain(|row| found.has(&row.name, row.fide_id));
@@ -134,7 +139,7 @@ pub fn completions(corpus: &Corpus, typed: &str) -> Result<Vec<PlayerRow>> {
     tests.extend(query.map(PlayerTest::Person));
     let on_each_side =
         |test: PlayerTest| Color::ALL.map(|color| Expr::Header(HeaderTest::Player(color, test.clone())));
-    let scan = Scan::of_games(corpus, Expr::or(tests.into_iter().flat_map(on_each_side)));
+    let scan = Scan::new(corpus, Expr::or(tests.into_iter().flat_map(on_each_side)));
     let passes = |text: &str| found.has_text(text) || pattern.matches(text);
     Ok(rows_of_people(&people_in(&scan, &Color::ALL, &passes, LastRatings::Read)?))
 }

@@ -4,6 +4,8 @@
 //! short. It also has people whose names are so alike, and whose careers fit so well, that they are
 //! probably one. Nothing is merged until the user has read the table and given it to `rename`.
 
+#![warn(missing_docs)]
+
 use std::cmp::Reverse;
 
 use arrow::array::RecordBatch;

@@ -73,7 +73,7 @@ impl Corpus {
             player: identity.as_ref().map(|identity| identity.query.clone()),
             position: line.as_ref().map(|words| words.iter().copied().fold(State::INITIAL, State::after)),
             moves: line.clone().unwrap_or_default(),
-            filter: options.filter.as_ref().map_or(Expr::Constant(true), Query::of_games),
+            filter: options.filter.as_ref().map_or(Expr::Constant(true), Query::to_game_expr),
         };
         if subject.player.is_none() && subject.position.is_none() {
             return Err(ReportError::NoSubject.into());

@@ -26,9 +26,9 @@ const MAX_THEME_ROWS: usize = 14;
 /// Adds the columns for games, results, score and performance. In `totals`, White must stand for the report's side.
 pub fn add_results<'a, R>(table: &mut TableBuilder<'a, R>, totals: impl Fn(&'a R) -> MoveTotals) {
     table.count("games", |row| totals(row).games());
-    table.count("wins", |row| totals(row).of(Outcome::WhiteWins));
-    table.count("draws", |row| totals(row).of(Outcome::Draw));
-    table.count("losses", |row| totals(row).of(Outcome::BlackWins));
+    table.count("wins", |row| totals(row).count(Outcome::WhiteWins));
+    table.count("draws", |row| totals(row).count(Outcome::Draw));
+    table.count("losses", |row| totals(row).count(Outcome::BlackWins));
     table.fraction("score", |row| totals(row).white_score());
     table.integer("performance", |row| totals(row).performance(Color::White));
 }
@@ -48,7 +48,7 @@ impl Dossier {
             let whose =
                 if subject.player.is_some() { side.fold_wb("As White", "As Black") } else { "For White" };
             let [wins, draws, losses] =
-                [Outcome::WhiteWins, Outcome::Draw, Outcome::BlackWins].map(|outcome| totals.of(outcome));
+                [Outcome::WhiteWins, Outcome::Draw, Outcome::BlackWins].map(|outcome| totals.count(outcome));
             let mut line =
                 format!("{whose}: +{wins} ={draws} -{losses} of {}", HumanCount(totals.games() as u64));
             line.extend(totals.white_score().map(|score| format!(", {score:.1}%")));
@@ -112,7 +112,7 @@ impl Dossier {
 
         let mut all = BTreeMap::new();
         for &side in subject.sides() {
-            let scan = Scan::of_games(subject.corpus, subject.all_games(side));
+            let scan = Scan::new(subject.corpus, subject.all_games(side));
             all = merged(all, scan.fold(games_by_year, merged)?);
         }
         // From the opening's first year on, a year with other games only has a share of 0.
@@ -139,7 +139,7 @@ impl Dossier {
             Cohort::Side(_) | Cohort::Year(_) | Cohort::Theme(_) => None,
         });
         if let Some(totals) = stats.cohorts.get(&Cohort::Winning) {
-            let won = 100.0 * totals.of(Outcome::WhiteWins) as f64 / totals.games() as f64;
+            let won = 100.0 * totals.count(Outcome::WhiteWins) as f64 / totals.games() as f64;
             self.summary.push(format!("Of the games that were three pawns up, {won:.0}% were won"));
         }
         let mut table = TableBuilder::new(&rows);

@@ -97,7 +97,7 @@ impl StatsCollector {
                     themes.push(ThemeQuery { topic, name: theme.name(), is_own: *is_own });
                     for side in Color::ALL {
                         let owner = side ^ (*is_own == Some(false));
-                        let holds = Query::from_theme(theme, owner.name())?.of_plies();
+                        let holds = Query::from_theme(theme, owner.name())?.into_ply_expr();
                         exprs[side.index()].push(Expr::Time(TimeOp::Held(MIN_THEME_PLIES), vec![holds]));
                     }
                 }
@@ -128,7 +128,7 @@ impl StatsCollector {
         })?;
 
         let morsel_moves =
-            morsel.scores(Sidecars::from_iter([Sidecar::Clocks, Sidecar::Evals, Sidecar::Elapsed]))?;
+            morsel.moves(Sidecars::from_iter([Sidecar::Clocks, Sidecar::Evals, Sidecar::Elapsed]))?;
         let (speeds, outcomes) = (morsel.values(HeaderField::Speed)?, morsel.values(HeaderField::Outcome)?);
         let bases = morsel.values(HeaderField::TimeBase)?;
         let mut timed = Vec::new();

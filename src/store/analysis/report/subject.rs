@@ -41,7 +41,7 @@ impl Subject<'_> {
     /// Returns a scan of the games that are seen from `side` and reach the opening, if there is one.
     pub fn scan(&self, side: Color) -> Scan {
         let opening = self.position.as_ref().map(|state| Expr::exact_position(state).ever());
-        Scan::of_games(self.corpus, Expr::and([self.all_games(side)].into_iter().chain(opening)))
+        Scan::new(self.corpus, Expr::and([self.all_games(side)].into_iter().chain(opening)))
     }
 
     /// Explains why the report has no games.

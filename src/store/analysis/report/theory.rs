@@ -45,7 +45,7 @@ impl Dossier {
         let mut ids: Vec<_> = latest.iter().map(|game| game.order.id).collect();
         ids.sort_unstable();
         let mut new_moves = HashMap::default();
-        for of_morsel in Novelties::find(&Scan::of_ids(subject.corpus, ids)?)? {
+        for of_morsel in Novelties::find(&Scan::from_ids(subject.corpus, ids)?)? {
             new_moves.extend(of_morsel.moves()?);
         }
         let novelty = |&game: &DatedGame| Some(Novelty { game, played: *new_moves.get(&game.order.id)? });
@@ -85,7 +85,7 @@ impl Dossier {
         table.text("date", |(novelty, _)| novelty.game.order.date.known_parts());
         table.text("game", |(_, game)| Some(game.caption()));
         table.text("line", |(novelty, game)| {
-            Some(pgn::line_text(game.score().start, &game.words[..novelty.played.number]))
+            Some(pgn::line_text(game.moves().start, &game.words[..novelty.played.number]))
         });
         table.integer("ply", |(novelty, _)| Some(novelty.played.number as i32));
         let note = "The last move of each line was new.";

@@ -25,7 +25,7 @@ type ShortNumber = Option<NonZeroU16>;
 
 /// Hashes the start and the moves. Only games with the same hash are compared.
 pub fn moves_hash(game: &Game) -> u64 {
-    let start = game.score().start;
+    let start = game.moves().start;
     let [a, b, c, d] = start.planes.0;
     let en_passant = start.en_passant().map_or(0, |square| square as u64);
     let position = [a, b, c, d, start.castling.0, start.turn as u64, en_passant];

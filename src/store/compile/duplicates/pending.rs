@@ -65,7 +65,7 @@ impl StoredCopy {
             elapsed: bytemuck::cast_slice(&self.elapsed).to_vec(),
             evals: bytemuck::cast_slice(&self.evals).to_vec(),
             annotations: self.annotations,
-            ..Game::from_moves(tags, Header { outcome, ..original.header }, original.score())
+            ..Game::from_moves(tags, Header { outcome, ..original.header }, original.moves())
         }
     }
 }

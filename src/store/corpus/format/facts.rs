@@ -106,7 +106,7 @@ impl SegmentFacts {
         let (mut bytes, mut ply_bytes, mut plies) = (0, 0, 0);
         for game in games {
             self.games_with += Coverage::from_fn(|kind| kind.is_in(game).into());
-            if let Some(date) = HeaderField::Date.of(game).map(|date| date as u32) {
+            if let Some(date) = HeaderField::Date.value_in(game).map(|date| date as u32) {
                 self.add_date(date);
             }
             for name in Color::ALL.into_iter().filter_map(|color| game.player(color)) {

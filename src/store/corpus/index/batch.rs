@@ -53,7 +53,7 @@ impl IndexBatch {
             #[inline(always)]
             || {
                 for (game, last) in games.iter().zip(last_boards) {
-                    let moves = game.score();
+                    let moves = game.moves();
                     index_batch.games.push(GameBits {
                         summary: Summary::new(moves, &last),
                         departures: Departures::new(moves),

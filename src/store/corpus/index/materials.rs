@@ -21,7 +21,7 @@ pub const MOST_LISTED_PIECES: usize = 10;
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct ListedMaterial {
-    pub census: MaterialKey,
+    pub key: MaterialKey,
     /// The start of this material's ascending list of games in the part `materials.games`, counted in games.
     first: u32,
     len: u32,
@@ -67,7 +67,7 @@ impl MaterialLists {
         }
         let (mut listed, mut games) = (Vec::new(), Vec::new());
         for (key, list) in BTreeMap::from_iter(lists) {
-            listed.push(ListedMaterial { census: key, first: games.len() as u32, len: list.len() as u32 });
+            listed.push(ListedMaterial { key, first: games.len() as u32, len: list.len() as u32 });
             games.extend(list);
         }
         (listed, games)

@@ -22,7 +22,7 @@ pub type PlyChunks = Vec<(Bytes, ColumnCloseResult)>;
 
 pub fn encode_plies(ids: &[GameId], games: &[Game]) -> Result<PlyChunks> {
     let schema = ArrowSchemaConverter::new().convert(&PlyColumn::stored_schema()).map_err(from_parquet)?;
-    let rows = games.iter().map(|game| game.score().positions() as u32).sum();
+    let rows = games.iter().map(|game| game.moves().positions() as u32).sum();
     VectorLevel::best().run(
         #[inline(always)]
         || {
@@ -46,7 +46,7 @@ pub fn encode_plies(ids: &[GameId], games: &[Game]) -> Result<PlyChunks> {
 #[inline(always)]
 fn from_keys(column: PlyColumn, ids: &[GameId], games: &[Game]) -> ChunkContents {
     let counters_are_small = |game: &Game| {
-        let start = game.score().start;
+        let start = game.moves().start;
         start.move_number.max(start.halfmove_clock) as usize + game.words.len() <= usize::from(u16::MAX)
     };
     let by_rows = match column {
@@ -57,7 +57,7 @@ fn from_keys(column: PlyColumn, ids: &[GameId], games: &[Game]) -> ChunkContents
     let (mut row_encoder, mut runs) = (RowEncoder::default(), RunEncoder::default());
     let (mut buffer, mut keys, mut rows_done) = (Vec::new(), Vec::new(), 0);
     for (&id, game) in ids.iter().zip(games) {
-        let moves = game.score();
+        let moves = game.moves();
         let is_constant = match column {
             PlyColumn::Clock => game.clocks.is_empty(),
             PlyColumn::EvalCentipawns | PlyColumn::EvalMate => game.evals.is_empty(),
@@ -82,7 +82,7 @@ fn from_keys(column: PlyColumn, ids: &[GameId], games: &[Game]) -> ChunkContents
 fn bitboard_runs(games: &[Game]) -> [RunEncoder; PIECES.len()] {
     let (mut encoders, mut row): ([RunEncoder; _], _) = Default::default();
     for game in games {
-        let mut boards = PIECES.map(|piece| game.score().start.planes.pieces(piece).0);
+        let mut boards = PIECES.map(|piece| game.moves().start.planes.pieces(piece).0);
         for (encoder, &board) in encoders.iter_mut().zip(&boards) {
             encoder.push(row, &[board]);
         }

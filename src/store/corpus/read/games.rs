@@ -3,6 +3,8 @@
 //! A morsel is a range of consecutive games in one segment. Ids ascend through the segments, with gaps where games were
 //! removed, so a game is found by binary search.
 
+#![warn(missing_docs)]
+
 use std::ops::{Range, RangeInclusive};
 
 use plyscan_engine::chess::{Game, GameId};
@@ -17,8 +19,15 @@ use crate::parallel::{each_or_error, map_in_order};
 /// The error for an id that no game of a corpus has.
 #[derive(Debug, thiserror::Error)]
 pub enum NoSuchGame {
+    /// The corpus has never had a game with so high an id.
     #[error("there is no game {id}: the corpus has had {next_game} games, numbered from 0")]
-    Past { id: GameId, next_game: u64 },
+    Past {
+        /// The id that was asked for.
+        id: GameId,
+        /// The id that the next added game will get.
+        next_game: u64,
+    },
+    /// The game with this id has been removed.
     #[error("there is no game {0}: it has been removed")]
     Removed(GameId),
 }

@@ -64,7 +64,7 @@ impl Morsel {
     }
 
     /// Returns the index of this morsel among the morsels of its segment.
-    pub fn place(&self) -> usize {
+    pub fn index_in_segment(&self) -> usize {
         self.games.start / MORSEL_GAMES
     }
 
@@ -114,8 +114,8 @@ impl Morsel {
     pub fn oversize(&self, field: HeaderField) -> Result<Vec<(usize, i64)>> {
         let all: &[Oversize] = self.segment.part(Part::Oversize).all()?;
         let records = records::within(all, self.range(), |record| record.game);
-        let of_field = records.filter(|(_, record)| STORED_FIELDS.get(record.field as usize) == Some(&field));
-        Ok(of_field.map(|(index, record)| (index, record.value)).collect())
+        let value_in = records.filter(|(_, record)| STORED_FIELDS.get(record.field as usize) == Some(&field));
+        Ok(value_in.map(|(index, record)| (index, record.value)).collect())
     }
 
     /// Returns a function from a game's index to its value of the field, which is `None` if it is unknown.
@@ -158,7 +158,7 @@ impl Morsel {
                 )
             }
             GameColumn::Score => {
-                let morsel_moves = self.scores(Sidecars::NONE)?;
+                let morsel_moves = self.moves(Sidecars::NONE)?;
                 score::array(
                     &each()
                         .map(|index| Ok((self.id(index), morsel_moves.get(index)?)))
@@ -203,11 +203,11 @@ impl Morsel {
     /// Returns what [`opening_name`](crate::openings::opening_name) gives for these games, but reads
     /// the tags of only the games that have no named position. The indices must be ascending.
     pub fn opening_names(&self, indices: &[usize]) -> Result<Vec<Option<Cow<'static, str>>>> {
-        let (morsel_moves, openings) = (self.scores(Sidecars::NONE)?, Openings::built_in());
+        let (morsel_moves, openings) = (self.moves(Sidecars::NONE)?, Openings::built_in());
         let (mut names, mut unnamed) = (Vec::with_capacity(indices.len()), Vec::new());
         for &index in indices {
             let moves = morsel_moves.get(index)?;
-            let opening = openings.of_line(moves.start, moves.words);
+            let opening = openings.name_line(moves.start, moves.words);
             if opening.is_none() {
                 unnamed.push(index);
             }
@@ -298,7 +298,7 @@ impl Morsel {
 
     /// Reads whole games, with their tags, clocks, evaluations and annotations. The indices must be ascending.
     pub fn games(&self, indices: &[usize]) -> Result<Vec<Game>> {
-        let morsel_moves = self.scores(Sidecars::ALL)?;
+        let morsel_moves = self.moves(Sidecars::ALL)?;
         let readers = STORED_FIELDS
             .into_iter()
             .map(|field| Ok((field, self.values(field)?)))

@@ -47,7 +47,7 @@ enum SidecarReader<'a> {
 
 impl Morsel {
     /// Returns a reader of the morsel's moves. It may leave out the sidecars that are not in `wanted`.
-    pub fn scores(&self, wanted: Sidecars) -> Result<MorselMoves<'_>> {
+    pub fn moves(&self, wanted: Sidecars) -> Result<MorselMoves<'_>> {
         let starts = self.starts()?.map(|(index, start)| (index, (start.state(), start.castling_mode())));
         Ok(MorselMoves {
             segment: self.segment(),
@@ -105,7 +105,7 @@ impl Morsel {
 
     /// Returns the morsel's range of rows in the plies Parquet file.
     pub(crate) fn ply_rows(&self) -> Result<Range<usize>> {
-        let morsel_moves = self.scores(Sidecars::NONE)?;
+        let morsel_moves = self.moves(Sidecars::NONE)?;
         let first = morsel_moves.offsets[0] as usize + self.range().start;
         Ok(first..first + (0..self.len()).map(|index| morsel_moves.positions(index)).sum::<usize>())
     }

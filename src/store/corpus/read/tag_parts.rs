@@ -74,7 +74,7 @@ impl Morsel {
         let all_records = if segment.entry().version >= FIRST_VERSION {
             segment.part(Part::FideIds).all()?
         } else if has_any_tag(segment, &FideId::TAGS)? {
-            self.fide_ids_from_tags(&segment.fide_ids_by_morsel[self.place()])?
+            self.fide_ids_from_tags(&segment.fide_ids_by_morsel[self.index_in_segment()])?
         } else {
             &[]
         };

@@ -3,6 +3,8 @@
 //! The games are read back a morsel at a time, in parallel. The indexes, the Parquet columns and the manifest's
 //! statistics are computed again from those games, and compared with what is stored.
 
+#![warn(missing_docs)]
+
 use arrow::array::{ArrayRef, RecordBatch};
 use arrow::compute::concat_batches;
 use plyscan_engine::chess::{FideId, Game, GameId, Keyword, MoveWord, Phases, Sidecars, TimeOfDay};
@@ -89,7 +91,7 @@ fn verify_morsel(morsel: &Morsel, indexer: &dyn Indexer) -> Result<Findings> {
     for (index, game) in games.iter().enumerate() {
         if !is_legal(game) {
             return Err(segment.moves.damaged(format!("game {} has an illegal move", morsel.id(index))));
-        } else if game.phases != Phases::from_moves(game.score().start, &game.words) {
+        } else if game.phases != Phases::from_moves(game.moves().start, &game.words) {
             return Err(segment
                 .part(Part::Headers)
                 .damaged(format!("the phases of game {} disagree with its moves", morsel.id(index))));
@@ -134,7 +136,7 @@ fn verify_indexes(morsel: &Morsel, games: &[Game], index_batch: &IndexBatch) -> 
             }
         }
     }
-    let (morsel_moves, mut before) = (morsel.scores(Sidecars::NONE)?.with_checks()?, 0);
+    let (morsel_moves, mut before) = (morsel.moves(Sidecars::NONE)?.with_checks()?, 0);
     for (index, game) in games.iter().enumerate() {
         let Some(stored) = morsel_moves.get(index)?.checks else { break };
         if (0..game.words.len()).any(|word| stored.get(word) != index_batch.checks.get_bit(before + word)) {
@@ -163,7 +165,7 @@ fn verify_tag_parts(morsel: &Morsel, indices: &[usize], games: &[Game]) -> Resul
 }
 
 fn is_legal(game: &Game) -> bool {
-    let Some(mut position) = game.score().start.to_chess() else {
+    let Some(mut position) = game.moves().start.to_chess() else {
         return false;
     };
     game.words.iter().all(|&word| {
@@ -188,7 +190,7 @@ fn verify_plies(morsel: &Morsel, games: &[Game]) -> Result<()> {
     // This holds the rows that have been read but not yet compared. They are compared a few games at a time.
     let mut stored: Option<RecordBatch> = None;
     for (ids, games) in ids.chunks(GAMES_PER_COMPARISON).zip(games.chunks(GAMES_PER_COMPARISON)) {
-        let count: usize = games.iter().map(|game| game.score().positions()).sum();
+        let count: usize = games.iter().map(|game| game.moves().positions()).sum();
         let mut read: Vec<RecordBatch> = stored.take().into_iter().collect();
         while read.iter().map(RecordBatch::num_rows).sum::<usize>() < count {
             read.push(batches.next().ok_or_else(|| table.file.damaged("it has too few rows"))??);

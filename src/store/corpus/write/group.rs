@@ -174,7 +174,7 @@ impl PackedGames {
         for (index, game) in (0..).zip(games) {
             let mut header = ScoreHeader::EMPTY;
             for ((number, field), layout) in (0..).zip(STORED_FIELDS).zip(&layouts) {
-                let value = field.of(game);
+                let value = field.value_in(game);
                 let code = value.and_then(|value| layout.encode(value));
                 header.put(layout.column, code.unwrap_or_else(|| layout.unknown()));
                 if let (Some(value), None) = (value, code) {
@@ -184,7 +184,7 @@ impl PackedGames {
             packed.headers.push((header, game.words.len()));
             packed.words.extend_from_slice(&game.words);
             if game.start.is_some() || game.castling_mode.is_chess960() {
-                packed.starts.push(Start::new(index, game.score().start, game.castling_mode));
+                packed.starts.push(Start::new(index, game.moves().start, game.castling_mode));
             }
             packed.times.push(TimeOfDay::from_tags(&game.tags));
             packed.fide_ids.extend(FideIdRecord::from_tags(index, &game.tags));

@@ -4,6 +4,8 @@
 //! or retired; then the new files are moved in, and the manifest is replaced. Clean-up is the same after success,
 //! failure or a kill: it removes what the journal lists and the manifest does not. So no other file is ever deleted.
 
+#![warn(missing_docs)]
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -93,6 +95,7 @@ pub struct Transaction {
 }
 
 impl Transaction {
+    /// Takes the writer's lock of a folder, checks that the folder suits `mode`, and creates the staging folder.
     pub fn begin(folder: &Path, mode: Mode, lean: bool, when_locked: WhenLocked) -> Result<Transaction> {
         refuse_inside_corpus(folder)?;
         let made_folder = !folder.exists();
@@ -139,6 +142,7 @@ impl Transaction {
         GameId(self.manifest.next_game)
     }
 
+    /// Returns the folder of the corpus.
     pub fn folder(&self) -> &Path {
         &self.folder
     }
@@ -148,6 +152,7 @@ impl Transaction {
         &self.manifest.renames
     }
 
+    /// Replaces the renames that the corpus will remember after the commit.
     pub fn set_renames(&mut self, renames: Renames) {
         self.manifest.renames = renames;
     }

@@ -16,7 +16,7 @@ const UNQUOTED_OPCODES: [&str; 14] =
 /// The line has the move that was played next as `sm`, the game's id as `id`, and its players as `c0`, unless the
 /// position came with operations of those names.
 pub fn line(id: GameId, game: &Game, ply: usize) -> String {
-    let Some(state) = game.score().state_at(ply) else { return String::new() };
+    let Some(state) = game.moves().state_at(ply) else { return String::new() };
     let own = if ply == 0 { own_operations(game) } else { Vec::new() };
     let mut line = format!("{} hmvc {}; fmvn {};", state.epd(), state.halfmove_clock, state.move_number);
     let added = [

@@ -130,9 +130,9 @@ impl<'a> Games<'a> {
         let (first, listed) = excerpt.plies(&self.options)?;
         let WriteOptions { before, answer_plies, .. } = self.options;
         let mut exercise = if before.is_some() {
-            Exercise::new(game.score(), first, listed)
+            Exercise::new(game.moves(), first, listed)
         } else {
-            let found = self.ideas.as_ref().map(|ideas| ideas.find(self.corpus, id, game.score(), listed));
+            let found = self.ideas.as_ref().map(|ideas| ideas.find(self.corpus, id, game.moves(), listed));
             match found.transpose()?.flatten() {
                 None if matched.is_none() && listed == game.words.len() => {
                     Exercise::from_last_moves(game, answer_plies)
@@ -213,7 +213,7 @@ impl Excerpt<'_> {
     /// Returns the ply to start from, and the ply that matched. If the row has no ply, one is chosen from the game.
     fn plies(&self, options: &WriteOptions) -> Result<(usize, usize)> {
         let matched =
-            self.matched.or_else(|| puzzle_start(self.game)).unwrap_or(self.game.score().default_ply());
+            self.matched.or_else(|| puzzle_start(self.game)).unwrap_or(self.game.moves().default_ply());
         if matched > self.game.words.len() {
             return Err(OutputError::NoSuchPly { game: self.id.0, ply: matched }.into());
         }

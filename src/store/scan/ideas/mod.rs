@@ -42,7 +42,7 @@ impl IdeaFinder {
     /// matters only if the query has no ply to show.
     pub fn new(terms: &SearchTerms) -> Option<IdeaFinder> {
         let query = terms.query.as_ref()?;
-        let of_ranking = terms.ranking.as_ref().filter(|_| query.of_games().witness().is_none());
+        let of_ranking = terms.ranking.as_ref().filter(|_| query.to_game_expr().witness().is_none());
         let condition =
             of_ranking.and_then(Ranking::measured_plies_with_ideas).unwrap_or_else(|| query.with_ideas());
         Some(IdeaFinder { condition, matchers: MatcherCache::default() })

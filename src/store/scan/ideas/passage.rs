@@ -49,7 +49,7 @@ impl Passage {
     ///
     /// What holds at the ply itself decides. But a theme at another ply outranks a plain position or move, which is then
     /// only a circumstance of the theme. An idea also outranks a setting, unless that is asked for with a side to move.
-    pub(super) fn of_conjunction(parts: &[Passage], ply: usize) -> Option<Passage> {
+    pub(super) fn for_conjunction(parts: &[Passage], ply: usize) -> Option<Passage> {
         let (others, own): (Vec<Passage>, Vec<Passage>) = parts.iter().partition(|part| part.is_elsewhere);
         let other = others.into_iter().min_by_key(|part| Reverse(part.theme_rank()));
         let Some(mut chosen) = own.iter().copied().min_by_key(|part| (Reverse(part.focus), part.diagram))
@@ -78,7 +78,7 @@ impl Passage {
     }
 
     /// Chooses among the passages of the alternatives that hold at `ply`.
-    pub(super) fn of_alternatives(parts: &[Passage], ply: usize) -> Option<Passage> {
+    pub(super) fn for_alternatives(parts: &[Passage], ply: usize) -> Option<Passage> {
         parts.iter().copied().min_by_key(|part| (part.holds_at != ply, Reverse(part.focus), part.diagram))
     }
 

@@ -36,13 +36,13 @@ impl Walk<'_> {
         match condition {
             // The test for the right to capture en passant reads the last move, but the capture is still to come.
             Expr::And(parts) if parts.contains(&Expr::Board(BoardTest::Legal(Legal::CanTakeEnPassant))) => {
-                let mut passages = self.of_each(parts, ply)?;
+                let mut passages = self.passages(parts, ply)?;
                 passages.retain(|passage| passage.focus != Focus::Move);
-                Ok(Passage::of_conjunction(&passages, ply))
+                Ok(Passage::for_conjunction(&passages, ply))
             }
-            Expr::And(parts) => Ok(Passage::of_conjunction(&self.of_each(parts, ply)?, ply)),
+            Expr::And(parts) => Ok(Passage::for_conjunction(&self.passages(parts, ply)?, ply)),
             Expr::Or(parts) => {
-                Ok(Passage::of_alternatives(&self.of_each(self.holding(parts, ply)?, ply)?, ply))
+                Ok(Passage::for_alternatives(&self.passages(self.holding(parts, ply)?, ply)?, ply))
             }
             Expr::Ever(plies) | Expr::Count(plies, _) => {
                 Ok(self.somewhere(plies, ply)?.map(Passage::elsewhere))
@@ -63,7 +63,7 @@ impl Walk<'_> {
         }
     }
 
-    fn of_each<'e>(&self, parts: impl IntoIterator<Item = &'e Expr>, ply: usize) -> Result<Vec<Passage>> {
+    fn passages<'e>(&self, parts: impl IntoIterator<Item = &'e Expr>, ply: usize) -> Result<Vec<Passage>> {
         parts.into_iter().filter_map(|part| self.at(part, ply).transpose()).collect()
     }
 
@@ -91,9 +91,9 @@ impl Walk<'_> {
             TimeOp::Echo(_) => return Ok(Some(Passage::new(Focus::Position, ply))),
             TimeOp::Until => {
                 let goal = self.at_any(last, self.truth.plies(last)?.first_in(ply..end))?;
-                let mut passages = self.of_each(self.holding(operands, ply)?, ply)?;
+                let mut passages = self.passages(self.holding(operands, ply)?, ply)?;
                 passages.extend(goal.map(Passage::elsewhere));
-                return Ok(Passage::of_conjunction(&passages, ply));
+                return Ok(Passage::for_conjunction(&passages, ply));
             }
             TimeOp::Line => return self.line(operands, ply),
             TimeOp::Repeat(_) => return self.line(&[Expr::Time(op.clone(), operands.to_vec())], ply),
@@ -137,7 +137,7 @@ impl Walk<'_> {
             passages.extend(if found == ply { passage } else { passage.map(Passage::elsewhere) });
             (operands, end) = (earlier, found);
         }
-        Ok(Passage::of_conjunction(&passages, ply))
+        Ok(Passage::for_conjunction(&passages, ply))
     }
 
     /// Returns the passage of a theme whose definition states where it begins, and which side plays it.

@@ -61,7 +61,7 @@ impl Matches {
     /// Lists the games of `scan`, which are those that match `query`.
     #[doc(hidden)]
     pub fn new(scan: Scan, query: &Query) -> Matches {
-        Matches { query: Some(query.clone()), ..Matches::showing(scan, query.of_games().witness()) }
+        Matches { query: Some(query.clone()), ..Matches::showing(scan, query.to_game_expr().witness()) }
     }
 
     /// Lists the games of `scan`, each at the first ply at which `witness` holds.

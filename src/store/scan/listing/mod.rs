@@ -90,7 +90,7 @@ impl ListedColumn {
 
     pub fn is_of_ply(self) -> bool {
         match self {
-            ListedColumn::Column(column) => column.of_game().is_none(),
+            ListedColumn::Column(column) => column.game_column().is_none(),
             ListedColumn::Fen => true,
             ListedColumn::SortValue => false,
         }
@@ -147,9 +147,9 @@ impl ListedColumn {
     fn sources(self) -> Vec<GameColumn> {
         match self {
             ListedColumn::Column(Column::Mover(column)) => {
-                Color::ALL.map(|color| column.of_side(color)).into()
+                Color::ALL.map(|color| column.game_column_for(color)).into()
             }
-            ListedColumn::Column(column) => column.of_game().into_iter().collect(),
+            ListedColumn::Column(column) => column.game_column().into_iter().collect(),
             ListedColumn::Fen | ListedColumn::SortValue => Vec::new(),
         }
     }
@@ -165,10 +165,10 @@ impl ListedColumn {
 
     fn array(self, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
         match self {
-            ListedColumn::Column(column) if let Some(column) = column.of_game() => {
-                of_games(column, morsel, rows)
+            ListedColumn::Column(column) if let Some(column) = column.game_column() => {
+                games_column(column, morsel, rows)
             }
-            ListedColumn::Column(column) => of_plies(column, morsel, rows),
+            ListedColumn::Column(column) => plies_column(column, morsel, rows),
             ListedColumn::SortValue => {
                 Ok(Arc::new(rows.iter().map(|row| row.sort_value).collect::<Int64Array>()))
             }
@@ -186,7 +186,7 @@ fn add_widths(
 ) -> Result<()> {
     for &column in columns {
         if column == GameColumn::Score {
-            let morsel_moves = morsel.scores(Sidecars::NONE)?;
+            let morsel_moves = morsel.moves(Sidecars::NONE)?;
             indices
                 .iter()
                 .for_each(|&index| widths[index] += morsel_moves.positions(index) * size_of::<MoveWord>());
@@ -199,7 +199,7 @@ fn add_widths(
 }
 
 /// Builds a column of `games`, repeating a game's value for each of its rows.
-fn of_games(column: GameColumn, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
+fn games_column(column: GameColumn, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
     let (mut indices, mut offsets) = (Vec::new(), Vec::new());
     for of_game in rows.chunk_by(|a, b| a.index == b.index) {
         offsets.resize(offsets.len() + of_game.len(), indices.len() as u32);
@@ -214,7 +214,7 @@ fn of_games(column: GameColumn, morsel: &Morsel, rows: &[FoundRow]) -> Result<Ar
 }
 
 /// Builds a column of `plies`, with NULL for the rows that have no ply.
-fn of_plies(column: Column, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
+fn plies_column(column: Column, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
     let stretch = |row: &FoundRow| row.ply.map(|ply| Stretch { index: row.index, plies: ply..ply + 1 });
     if rows.iter().all(|row| row.ply.is_none()) {
         return Ok(new_null_array(column.field().data_type(), rows.len()));
@@ -229,7 +229,7 @@ fn of_plies(column: Column, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayR
 }
 
 fn fens(morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
-    let (morsel_moves, mut fens) = (morsel.scores(Sidecars::NONE)?, StringBuilder::new());
+    let (morsel_moves, mut fens) = (morsel.moves(Sidecars::NONE)?, StringBuilder::new());
     for of_game in rows.chunk_by(|a, b| a.index == b.index) {
         let mut states =
             morsel_moves.get(of_game[0].index)?.states_at(of_game.iter().filter_map(|row| row.ply));

@@ -110,12 +110,12 @@ impl Order {
             let ratings = ByColor { white: white?, black: black? };
             let sum =
                 |row: &FoundRow| rating_sum(ratings.as_ref().map(|rating| Some(rating(row.index)? as i32)));
-            keys.push(SortKey::of_numbers(rows.iter().map(|row| Some(sum(row))), true));
+            keys.push(SortKey::from_numbers(rows.iter().map(|row| Some(sum(row))), true));
         }
         for &SortColumn { column, descending } in &self.columns {
             if column == DATE {
                 let dates = morsel.values(HeaderField::Date)?;
-                keys.push(SortKey::of_numbers(
+                keys.push(SortKey::from_numbers(
                     rows.iter().map(|row| Some(dates(row.index)? as u64)),
                     descending,
                 ));
@@ -125,7 +125,7 @@ impl Order {
             if column == ROUND {
                 let rounds = values.as_string::<i32>().iter().map(|text| text.map(Round::read));
                 let numbers = rounds.map(|round| round.filter(|round| round.is_known()).map(Round::packed));
-                keys.push(SortKey::of_numbers(numbers, descending));
+                keys.push(SortKey::from_numbers(numbers, descending));
             }
             keys.push(SortKey { values, descending });
         }
@@ -134,7 +134,7 @@ impl Order {
             let fields: [fn(&PlayOrder) -> u64; 3] =
                 [|order| order.time.0.into(), |order| order.round.packed(), |order| order.id.0];
             keys.extend(fields.map(|field| {
-                SortKey::of_numbers(orders.iter().map(|order| Some(field(order))), by_date.descending)
+                SortKey::from_numbers(orders.iter().map(|order| Some(field(order))), by_date.descending)
             }));
         }
         if keys.is_empty() {
@@ -157,7 +157,7 @@ struct SortKey {
 }
 
 impl SortKey {
-    fn of_numbers(numbers: impl Iterator<Item = Option<u64>>, descending: bool) -> SortKey {
+    fn from_numbers(numbers: impl Iterator<Item = Option<u64>>, descending: bool) -> SortKey {
         SortKey { values: Arc::new(numbers.collect::<UInt64Array>()), descending }
     }
 }

@@ -51,12 +51,14 @@ pub struct RowSelector {
 impl RowSelector {
     /// Creates a selector. `shown` holds at the plies that show why a game matches.
     pub fn new(options: RowOptions, shown: Option<Expr>) -> RowSelector {
-        let number = options.order.ranking.as_ref().map(|ranking| ranking.of_games());
+        let number = options.order.ranking.as_ref().map(|ranking| ranking.to_game_number());
         let shown = shown.or(options.every_ply.then_some(Expr::Constant(true)));
-        let witness = shown.map(Witness::first_of).or_else(|| Witness::of_number(number.as_ref()?));
+        let witness = shown.map(Witness::first_of).or_else(|| Witness::from_number(number.as_ref()?));
         let number = number.map(|number| {
-            let matcher =
-                number.header_sum().is_none().then(|| PlyMatcher::of_number(&number, ScanOptions::default()));
+            let matcher = number
+                .header_sum()
+                .is_none()
+                .then(|| PlyMatcher::from_number(&number, ScanOptions::default()));
             (number, matcher)
         });
         RowSelector { options, witness, number }
@@ -84,7 +86,7 @@ impl RowSelector {
         if !self.options.every_ply || !games.any() {
             return Ok(vec![games]);
         }
-        let morsel_moves = morsel.scores(Sidecars::NONE)?;
+        let morsel_moves = morsel.moves(Sidecars::NONE)?;
         let (mut groups, mut group, mut plies) = (Vec::new(), Bits::zeros(morsel.len()), 0);
         for index in games.iter() {
             if plies >= GROUP_PLIES {
@@ -141,10 +143,10 @@ impl RowSelector {
         if rows.is_empty() {
             return Ok(Vec::new());
         }
-        let (morsel_moves, mut hashes) = (morsel.scores(Sidecars::NONE)?, Vec::with_capacity(rows.len()));
+        let (morsel_moves, mut hashes) = (morsel.moves(Sidecars::NONE)?, Vec::with_capacity(rows.len()));
         for of_game in rows.chunk_by(|a, b| a.index == b.index) {
-            let score = morsel_moves.get(of_game[0].index)?;
-            for state in score.states_at(of_game.iter().map(|row| row.ply.unwrap_or(score.default_ply()))) {
+            let moves = morsel_moves.get(of_game[0].index)?;
+            for state in moves.states_at(of_game.iter().map(|row| row.ply.unwrap_or(moves.default_ply()))) {
                 let ([a, b, c, d], en_passant) =
                     (state.planes.0, state.en_passant().map_or(0, |square| square as u64));
                 hashes.push(hash(&[

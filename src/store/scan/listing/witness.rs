@@ -33,7 +33,7 @@ impl Witness {
 
     /// Creates a witness for the ply that a number of a game is about, such as the ply at which a `Max` is reached.
     /// Returns `None` if the number is about no single ply.
-    pub fn of_number(number: &Number) -> Option<Witness> {
+    pub fn from_number(number: &Number) -> Option<Witness> {
         let [(_, quantity)] = &number.terms[..] else { return None };
         match quantity {
             Quantity::OfPlies(PlyMeasure::Longest, plies) => Some(Witness::longest_of(plies.clone())),
@@ -65,7 +65,7 @@ impl Witness {
         games: &Bits,
         mut visit: impl FnMut(usize, usize),
     ) -> Result<()> {
-        let morsel_moves = morsel.scores(Sidecars::NONE)?;
+        let morsel_moves = morsel.moves(Sidecars::NONE)?;
         self.matcher.trace_morsel(morsel, games, |index, _, trace| {
             if trace.first().is_some() {
                 trace.runs().flatten().for_each(|ply| visit(index, ply));

@@ -103,12 +103,12 @@ impl Plan {
     }
 
     /// Returns the conjuncts that the headers decide.
-    pub fn of_headers(&self) -> &Expr {
+    pub fn header_expr(&self) -> &Expr {
         &self.of_headers
     }
 
     /// Returns the conjuncts that need the moves.
-    pub fn of_moves(&self) -> &Expr {
+    pub fn move_expr(&self) -> &Expr {
         &self.of_moves
     }
 

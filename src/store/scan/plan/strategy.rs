@@ -55,7 +55,7 @@ impl Strategy {
         let runs = if needs_count {
             StoredRuns::new(plies, options)
         } else {
-            StoredRuns::of_any_ply(plies, options)
+            StoredRuns::for_any_ply(plies, options)
         };
         match runs {
             Some(runs) => Strategy::StoredRuns(Box::new(runs), Box::new(by_replay)),

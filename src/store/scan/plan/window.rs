@@ -26,19 +26,22 @@ impl Window {
     pub const WHOLE: Window = Window::Plies(0..usize::MAX);
 
     /// Returns the window of the plies at which `expr` can hold.
-    pub fn of_plies(expr: &Expr) -> Window {
+    pub fn from_ply_expr(expr: &Expr) -> Window {
         match expr {
             _ if !expr.is_local() => Window::WHOLE,
             Expr::And(parts) => {
-                let narrower: Vec<_> =
-                    parts.iter().map(Window::of_plies).filter(|window| *window != Window::WHOLE).collect();
+                let narrower: Vec<_> = parts
+                    .iter()
+                    .map(Window::from_ply_expr)
+                    .filter(|window| *window != Window::WHOLE)
+                    .collect();
                 match &narrower[..] {
                     [] => Window::WHOLE,
                     [only] => only.clone(),
                     _ => Window::Intersection(narrower),
                 }
             }
-            Expr::Or(parts) => Window::hull(parts.iter().map(Window::of_plies)),
+            Expr::Or(parts) => Window::hull(parts.iter().map(Window::from_ply_expr)),
             Expr::Fact(Fact::Phase(phase)) => Window::Phase(*phase),
             // A game cannot go on from a position without a move.
             Expr::Fact(Fact::LastPly) | Expr::Board(BoardTest::Legal(Legal::NoMove)) => Window::LastPly,
@@ -59,11 +62,11 @@ impl Window {
     }
 
     /// Returns the window that the quantifiers of a game expression need to see.
-    pub fn of_game(expr: &Expr) -> Window {
+    pub fn from_game_expr(expr: &Expr) -> Window {
         match expr {
-            Expr::Ever(plies) | Expr::Count(plies, _) => Window::of_plies(plies),
+            Expr::Ever(plies) | Expr::Count(plies, _) => Window::from_ply_expr(plies),
             Expr::Compare(..) | Expr::SomePiece(_) => Window::WHOLE,
-            _ => Window::hull(expr.children().iter().map(Window::of_game)),
+            _ => Window::hull(expr.children().iter().map(Window::from_game_expr)),
         }
     }
 

@@ -47,13 +47,13 @@ pub struct Selection {
 }
 
 impl Scan {
-    pub fn new(corpus: &Corpus, plan: Plan) -> Scan {
+    pub fn with_plan(corpus: &Corpus, plan: Plan) -> Scan {
         Scan { corpus: corpus.clone(), plan: Arc::new(plan), filters: Vec::new() }
     }
 
     /// Creates a scan of the games for which `expr` holds. `expr` must have one value for a game.
-    pub fn of_games(corpus: &Corpus, expr: Expr) -> Scan {
-        Scan::new(corpus, Plan::new(expr, ScanOptions::default()))
+    pub fn new(corpus: &Corpus, expr: Expr) -> Scan {
+        Scan::with_plan(corpus, Plan::new(expr, ScanOptions::default()))
     }
 
     pub fn add_filter(&mut self, filter: Arc<dyn GameFilter>) {

@@ -48,7 +48,7 @@ impl FoundGames {
 
     /// Returns a scan of exactly these games. `corpus` must be the one in which they were found.
     pub fn scan(self: Arc<Self>, corpus: &Corpus) -> Scan {
-        let mut scan = Scan::of_games(corpus, Expr::Constant(true));
+        let mut scan = Scan::new(corpus, Expr::Constant(true));
         scan.add_filter(self);
         scan
     }
@@ -56,7 +56,7 @@ impl FoundGames {
 
 impl Scan {
     /// Creates a scan of the games with these ids, which must be in ascending order. It fails if no game has one of them.
-    pub fn of_ids(corpus: &Corpus, ids: Vec<GameId>) -> Result<Scan> {
+    pub fn from_ids(corpus: &Corpus, ids: Vec<GameId>) -> Result<Scan> {
         let mut found = BTreeMap::new();
         for of_morsel in corpus.by_morsel(&ids) {
             let (morsel, indices) = of_morsel?;
@@ -87,11 +87,11 @@ mod tests {
     fn a_later_scan_has_the_same_games_or_every_so_many() {
         let (_folder, corpus) = compile_text(&"1. e4 *\n\n1. d4 d5 *\n\n".repeat(5000), &Default::default());
         let found =
-            FoundGames::collect(&Scan::of_games(&corpus, Query::parse("min_ply(2)").unwrap().of_games()))
+            FoundGames::collect(&Scan::new(&corpus, Query::parse("min_ply(2)").unwrap().to_game_expr()))
                 .unwrap();
         let ids = |scan: Scan| scan.games().map(|game| game.unwrap().0.0).collect::<Vec<_>>();
         assert_eq!(ids(Arc::new(found.thinned(4)).scan(&corpus)), [2499, 4999, 7499, 9999]);
         assert_eq!(ids(Arc::new(found).scan(&corpus)), (1..10_000).step_by(2).collect::<Vec<_>>());
-        assert_eq!(ids(Scan::of_ids(&corpus, [3, 4, 9000].map(GameId).to_vec()).unwrap()), [3, 4, 9000]);
+        assert_eq!(ids(Scan::from_ids(&corpus, [3, 4, 9000].map(GameId).to_vec()).unwrap()), [3, 4, 9000]);
     }
 }

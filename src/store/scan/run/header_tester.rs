@@ -87,7 +87,7 @@ impl HeaderTester {
             HeaderTest::Bit(number, bit) => {
                 let field = morsel.values(number.field())?;
                 games
-                    .retain(|index| field(index).is_some_and(|value| number.of_field(value) >> bit & 1 == 1));
+                    .retain(|index| field(index).is_some_and(|value| number.value_in(value) >> bit & 1 == 1));
             }
             HeaderTest::Opening(words) => {
                 let indices: Vec<usize> = games.iter().collect();
@@ -137,7 +137,10 @@ impl HeaderTester {
             Ok(if listed.is_empty() { None } else { Some(index.visits(fitting)?) })
         })?;
         let Some(visits) = &*visits else { return Ok(None) };
-        Ok(Some(Bits::with_ones(morsel.len(), visits[morsel.place()].iter().map(|visit| visit.index.into()))))
+        Ok(Some(Bits::with_ones(
+            morsel.len(),
+            visits[morsel.index_in_segment()].iter().map(|visit| visit.index.into()),
+        )))
     }
 
     /// Returns the games that have the material at some ply, or `None` if the segment has no material index.
@@ -146,7 +149,7 @@ impl HeaderTester {
         if listed.is_empty() {
             return Ok(None);
         }
-        let fitting = || Ok(listed.iter().filter(|listed| material.fits(listed.census)).copied().collect());
+        let fitting = || Ok(listed.iter().filter(|listed| material.fits(listed.key)).copied().collect());
         let fitting = self.materials.get(morsel, material.clone(), fitting)?;
         let mut having = Bits::zeros(morsel.len());
         for listed in fitting.iter() {
@@ -228,7 +231,7 @@ pub fn header_sum<'a>(
     let terms = sum.iter().map(|&(weight, number)| Ok((weight, number, morsel.values(number.field())?)));
     let terms = terms.collect::<Result<Vec<_>>>()?;
     Ok(move |index| {
-        terms.iter().map(|(weight, number, field)| Some(weight * number.of_field(field(index)?))).sum()
+        terms.iter().map(|(weight, number, field)| Some(weight * number.value_in(field(index)?))).sum()
     })
 }
 

@@ -35,7 +35,7 @@ impl PlyFilter {
         let plan = Plan::new(of_game, options).where_possible(&expr, options);
         let matcher =
             (expr != Expr::Constant(true)).then(|| PlyMatcher::new(std::slice::from_ref(&expr), options));
-        (Scan::new(corpus, plan), PlyFilter { matcher, expr })
+        (Scan::with_plan(corpus, plan), PlyFilter { matcher, expr })
     }
 
     pub fn expr(&self) -> &Expr {
@@ -45,7 +45,7 @@ impl PlyFilter {
     /// Returns the plies of the selected games that pass, ordered by game and then by ply.
     pub fn stretches(&self, Selection { morsel, games, .. }: &Selection) -> Result<Vec<Stretch>> {
         let Some(matcher) = &self.matcher else {
-            let morsel_moves = morsel.scores(Sidecars::NONE)?;
+            let morsel_moves = morsel.moves(Sidecars::NONE)?;
             return Ok(games
                 .iter()
                 .map(|index| Stretch { index, plies: 0..morsel_moves.positions(index) })

@@ -78,13 +78,13 @@ impl Trace<'_> {
 impl PlyMatcher {
     pub fn new(exprs: &[Expr], options: ScanOptions) -> PlyMatcher {
         let window =
-            if options.skip { Window::hull(exprs.iter().map(Window::of_plies)) } else { Window::WHOLE };
+            if options.skip { Window::hull(exprs.iter().map(Window::from_ply_expr)) } else { Window::WHOLE };
         PlyMatcher::with_program(options.program(exprs), window, options.level)
     }
 
     /// Creates a matcher for a number. It gives one trace for each game, from which [`Trace::number_at`] reads the
     /// values.
-    pub fn of_number(number: &Number, options: ScanOptions) -> PlyMatcher {
+    pub fn from_number(number: &Number, options: ScanOptions) -> PlyMatcher {
         PlyMatcher::with_program(Program::for_number(number, options.skip), Window::WHOLE, options.level)
     }
 
@@ -128,7 +128,7 @@ impl PlyMatcher {
             let (here, later) =
                 rest.split_at(rest.partition_point(|&(id, _)| id <= morsel.id(morsel.len() - 1)));
             let mut games = Bits::zeros(morsel.len());
-            let morsel_moves = morsel.scores(Sidecars::NONE)?;
+            let morsel_moves = morsel.moves(Sidecars::NONE)?;
             for &(id, row) in here {
                 let index = morsel.index_of(id).ok_or(ForeignScore(id))?;
                 let stored = morsel_moves.get(index)?;
@@ -154,7 +154,7 @@ impl PlyMatcher {
     }
 
     /// Traces one game, which need not be in any corpus. The expressions must not ask about headers.
-    pub fn trace_score(&self, moves: GameMoves<'_>, mut visit: impl FnMut(usize, Trace<'_>)) -> Result<()> {
+    pub fn trace_game(&self, moves: GameMoves<'_>, mut visit: impl FnMut(usize, Trace<'_>)) -> Result<()> {
         self.trace(std::iter::once(Ok((0, moves))), &[], |_, expr, trace| visit(expr, trace))
     }
 

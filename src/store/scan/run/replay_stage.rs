@@ -66,7 +66,7 @@ impl ReplayStage {
             program,
             passing_counts: count(*counts.start())..count(counts.end().saturating_add(1)),
             is_inverted: comparison.op == Op::Unequal,
-            window: if options.skip { Window::of_game(expr) } else { Window::WHOLE },
+            window: if options.skip { Window::from_game_expr(expr) } else { Window::WHOLE },
             level: options.level,
         }
     }

@@ -32,7 +32,7 @@ pub struct StoredRuns {
 impl StoredRuns {
     /// Creates a counter for `Ever(expr)`, whose count is positive exactly if `expr` holds at some ply. Returns `None`
     /// if one view cannot answer `expr`.
-    pub fn of_any_ply(expr: &Expr, options: ScanOptions) -> Option<StoredRuns> {
+    pub fn for_any_ply(expr: &Expr, options: ScanOptions) -> Option<StoredRuns> {
         match expr {
             Expr::Time(TimeOp::Held(plies), operands) => {
                 Some(StoredRuns { streak: Some(*plies), ..StoredRuns::new(&operands[0], options)? })
@@ -50,7 +50,7 @@ impl StoredRuns {
         }
         let program = options.program([&Expr::and(others)]);
         ViewCounter::new(&program, options.level)?;
-        let window = Window::of_plies(&Expr::and(of_window));
+        let window = Window::from_ply_expr(&Expr::and(of_window));
         Some(StoredRuns { program, window, streak: None, level: options.level })
     }
 

@@ -59,7 +59,7 @@ impl ColumnBuilder {
     /// the start of the first stretch to the end of the last.
     #[inline(always)]
     pub fn append(&mut self, rows: &mut PlyRows<'_>, stretches: &[Stretch], clock_rules: ClockRules<'_>) {
-        let (moves, first) = (rows.score, rows.plies.start);
+        let (moves, first) = (rows.moves, rows.plies.start);
         let plies = || stretches.iter().flat_map(|stretch| stretch.plies.clone());
         match self {
             ColumnBuilder::Stored(column, keys) => {
@@ -114,7 +114,7 @@ impl ColumnBuilder {
 
 #[inline(always)]
 fn append_san(rows: &mut PlyRows<'_>, stretches: &[Stretch], texts: &mut MoveTexts) {
-    let (moves, first) = (rows.score, rows.plies.start);
+    let (moves, first) = (rows.moves, rows.plies.start);
     let (boards, table) = (rows.boards(), SanTable::get());
     for stretch in stretches {
         if stretch.plies.start == 0 {

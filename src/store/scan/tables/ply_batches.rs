@@ -31,7 +31,7 @@ pub struct PlyBatches {
     schema: SchemaRef,
     /// For each column that repeats one of `games`, its values at `indices`, and `None` for the other columns. A column
     /// about the mover has all of White's values, followed by all of Black's.
-    of_games: Vec<Option<ArrayRef>>,
+    game_columns: Vec<Option<ArrayRef>>,
     /// The tags of the games with clocks, by rising index, if `time_spent` is asked for.
     timed: Vec<(usize, Tags)>,
     /// For each column, the texts that its builder keeps from batch to batch.
@@ -43,7 +43,7 @@ impl Iterator for PlyBatches {
 
     fn next(&mut self) -> Option<Result<RecordBatch>> {
         let (mut taken, mut rows, mut bytes) = (0, 0, 0);
-        let repeats_games = self.of_games.iter().any(Option::is_some);
+        let repeats_games = self.game_columns.iter().any(Option::is_some);
         while rows < BATCH_ROWS
             && bytes < BATCH_BYTES
             && let Some(stretch) = self.stretches.get(taken)
@@ -74,16 +74,17 @@ impl PlyBatches {
         indices.dedup();
         let values = |&column: &Column| -> Result<Option<ArrayRef>> {
             let Column::Mover(column) = column else {
-                return column.of_game().map(|column| morsel.array(column, &indices)).transpose();
+                return column.game_column().map(|column| morsel.array(column, &indices)).transpose();
             };
-            let [white, black] = Color::ALL.map(|color| morsel.array(column.of_side(color), &indices));
+            let [white, black] =
+                Color::ALL.map(|color| morsel.array(column.game_column_for(color), &indices));
             Ok(Some(concat(&[&white?, &black?])?))
         };
-        let of_games = columns.iter().map(values).collect::<Result<_>>()?;
+        let game_columns = columns.iter().map(values).collect::<Result<_>>()?;
         let timed =
             if columns.contains(&Column::TimeSpent) { timed_games(&morsel, &indices)? } else { Vec::new() };
         let texts = columns.iter().map(|_| Texts::default()).collect();
-        Ok(PlyBatches { morsel, stretches, indices, columns, schema, of_games, timed, texts })
+        Ok(PlyBatches { morsel, stretches, indices, columns, schema, game_columns, timed, texts })
     }
 
     /// Returns the number of bytes that each row of the game at `index` repeats from `games`.
@@ -92,7 +93,7 @@ impl PlyBatches {
             let offsets = (self.offset_of(index)..values.len()).step_by(self.indices.len());
             offsets.map(|offset| row_bytes(values, offset)).max()
         };
-        self.of_games.iter().flatten().filter_map(widest).sum()
+        self.game_columns.iter().flatten().filter_map(widest).sum()
     }
 
     /// Cuts one of the waiting stretches after `len` plies. The rest, if there is any, becomes the next stretch.
@@ -104,7 +105,7 @@ impl PlyBatches {
         }
     }
 
-    /// Returns the offset in `indices`, and in the arrays of `of_games`, of the game at `index` in the morsel.
+    /// Returns the offset in `indices`, and in the arrays of `game_columns`, of the game at `index` in the morsel.
     fn offset_of(&self, index: usize) -> usize {
         self.indices.partition_point(|&earlier| earlier < index)
     }
@@ -119,7 +120,7 @@ impl PlyBatches {
             )?;
         }
         let mut games = Vec::new();
-        if self.of_games.iter().any(Option::is_some) {
+        if self.game_columns.iter().any(Option::is_some) {
             for stretch in stretches {
                 let game = self.offset_of(stretch.index);
                 games.resize(games.len() + stretch.plies.len(), game as u32);
@@ -132,16 +133,18 @@ impl PlyBatches {
         for (offset, builder) in builders.into_iter().enumerate() {
             let rows = if matches!(self.columns[offset], Column::Mover(_)) { &movers } else { &games };
             arrays.extend(builder.map(|builder| builder.finish(&mut self.texts[offset])).transpose()?);
-            arrays.extend(self.of_games[offset].as_ref().map(|values| take(values, rows, None)).transpose()?);
+            arrays.extend(
+                self.game_columns[offset].as_ref().map(|values| take(values, rows, None)).transpose()?,
+            );
         }
         let options = RecordBatchOptions::new().with_row_count(Some(rows));
         Ok(RecordBatch::try_new_with_options(self.schema.clone(), arrays, &options)?)
     }
 
-    /// Returns, for each row, the offset of its mover's value in an array of `of_games`. It is NULL at ply 0, which has
+    /// Returns, for each row, the offset of its mover's value in an array of `game_columns`. It is NULL at ply 0, which has
     /// no mover.
     fn movers(&self, stretches: &[Stretch]) -> Result<UInt32Array> {
-        let (morsel_moves, mut offsets) = (self.morsel.scores(Sidecars::NONE)?, UInt32Builder::new());
+        let (morsel_moves, mut offsets) = (self.morsel.moves(Sidecars::NONE)?, UInt32Builder::new());
         for Stretch { index, plies } in stretches {
             let (moves, of_white) = (morsel_moves.get(*index)?, self.offset_of(*index));
             let offset = |ply| moves.turn_at(ply).fold_wb(of_white + self.indices.len(), of_white) as u32;
@@ -152,9 +155,8 @@ impl PlyBatches {
 
     #[inline(always)]
     fn replay(&self, stretches: &[Stretch], builders: &mut [Option<ColumnBuilder>]) -> Result<()> {
-        let mut morsel_moves = self
-            .morsel
-            .scores(self.columns.iter().flat_map(|column| column.sidecars()).copied().collect())?;
+        let mut morsel_moves =
+            self.morsel.moves(self.columns.iter().flat_map(|column| column.sidecars()).copied().collect())?;
         if self.columns.contains(&Column::San) {
             morsel_moves = morsel_moves.with_checks()?;
         }
@@ -176,7 +178,7 @@ impl PlyBatches {
 
 /// Returns the index and the tags of each of these games that has clocks.
 fn timed_games(morsel: &Morsel, indices: &[usize]) -> Result<Vec<(usize, Tags)>> {
-    let (morsel_moves, mut timed) = (morsel.scores(Sidecar::Clocks.into())?, Vec::new());
+    let (morsel_moves, mut timed) = (morsel.moves(Sidecar::Clocks.into())?, Vec::new());
     for &index in indices {
         if !morsel_moves.get(index)?.clocks.is_empty() {
             timed.push(index);

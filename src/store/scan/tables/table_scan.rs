@@ -47,7 +47,7 @@ impl TableScan {
 
     /// Returns the part of the filter that replay decides, both for whole games and for single plies.
     pub fn replayed(&self) -> Expr {
-        Expr::and([self.scan.plan().of_moves().clone(), self.plies.expr().clone()])
+        Expr::and([self.scan.plan().move_expr().clone(), self.plies.expr().clone()])
     }
 
     /// Returns the rows of the selected games. Rows past `limit` may be left out.
@@ -94,7 +94,7 @@ impl TableScan {
 }
 
 fn games(morsel: &Morsel, indices: &[usize], columns: &[Column], schema: SchemaRef) -> Result<RecordBatch> {
-    let columns = columns.iter().filter_map(|column| column.of_game());
+    let columns = columns.iter().filter_map(|column| column.game_column());
     let arrays = columns.map(|column| morsel.array(column, indices)).collect::<Result<_>>()?;
     let options = RecordBatchOptions::new().with_row_count(Some(indices.len()));
     Ok(RecordBatch::try_new_with_options(schema, arrays, &options)?)
@@ -119,7 +119,7 @@ fn games_by_chunk(Selection { morsel, games, .. }: Selection) -> Result<Vec<(Mor
 }
 
 fn annotation_batch(morsel: &Morsel, indices: &[usize]) -> Result<RecordBatch> {
-    let (morsel_moves, mut rows) = (morsel.scores(Sidecar::Annotations.into())?, Vec::new());
+    let (morsel_moves, mut rows) = (morsel.moves(Sidecar::Annotations.into())?, Vec::new());
     for &index in indices {
         let shown =
             morsel_moves.get(index)?.annotations.iter().filter(|annotation| annotation.kind.name().is_some());

@@ -98,18 +98,18 @@ pub const NUMBERS: &[Builtin] = &[
             "popcount(set & pawns) + 3 * popcount(set & (knights | bishops)) + 5 * popcount(set & rooks)
              + 9 * popcount(set & queens)",
         ),
-    primitive("Count(P: condition)", OF_GAME, |call| of_plies(PlyMeasure::Count, call))
+    primitive("Count(P: condition)", OF_GAME, |call| measure_plies(PlyMeasure::Count, call))
         .meaning("The number of plies at which P holds"),
-    primitive("Longest(P: condition)", OF_GAME, |call| of_plies(PlyMeasure::Longest, call))
+    primitive("Longest(P: condition)", OF_GAME, |call| measure_plies(PlyMeasure::Longest, call))
         .meaning("The most consecutive plies at which P holds"),
-    primitive("FirstPly(P: condition)", OF_GAME, |call| of_plies(PlyMeasure::FirstPly, call))
+    primitive("FirstPly(P: condition)", OF_GAME, |call| measure_plies(PlyMeasure::FirstPly, call))
         .meaning("The first ply at which P holds; unknown if there is none"),
     primitive("Max(n: number)", OF_GAME, |call| Ok(Quantity::Max(call[0].amount()?).into()))
         .meaning("The greatest value of n in the game, of those that are known"),
     defined("Min(n: number)").meaning("The least").body("-Max(-n)"),
 ];
 
-fn of_plies(measure: PlyMeasure, call: &Call<'_>) -> Parsed<Value> {
+fn measure_plies(measure: PlyMeasure, call: &Call<'_>) -> Parsed<Value> {
     Ok(Quantity::OfPlies(measure, call[0].condition()?).into())
 }
 

@@ -26,12 +26,12 @@ pub const ALL: &[Builtin] = &[
         .into())
     })
     .meaning("Its pieces of that type, pawns and king included"),
-    primitive("pawns(side)", Type::SET, |call| of_side(call, Role::Pawn)).meaning("Its pawns"),
-    primitive("knights(side)", Type::SET, |call| of_side(call, Role::Knight)).meaning("Its knights"),
-    primitive("bishops(side)", Type::SET, |call| of_side(call, Role::Bishop)).meaning("Its bishops"),
-    primitive("rooks(side)", Type::SET, |call| of_side(call, Role::Rook)).meaning("Its rooks"),
-    primitive("queens(side)", Type::SET, |call| of_side(call, Role::Queen)).meaning("Its queens"),
-    primitive("kings(side)", Type::SET, |call| of_side(call, Role::King)).meaning("Its king"),
+    primitive("pawns(side)", Type::SET, |call| pieces_of_side(call, Role::Pawn)).meaning("Its pawns"),
+    primitive("knights(side)", Type::SET, |call| pieces_of_side(call, Role::Knight)).meaning("Its knights"),
+    primitive("bishops(side)", Type::SET, |call| pieces_of_side(call, Role::Bishop)).meaning("Its bishops"),
+    primitive("rooks(side)", Type::SET, |call| pieces_of_side(call, Role::Rook)).meaning("Its rooks"),
+    primitive("queens(side)", Type::SET, |call| pieces_of_side(call, Role::Queen)).meaning("Its queens"),
+    primitive("kings(side)", Type::SET, |call| pieces_of_side(call, Role::King)).meaning("Its king"),
     primitive("occupied", Type::SET, |_| Ok(Set::Pieces(PieceSet::OCCUPIED).into()))
         .meaning("The squares that hold a piece"),
     primitive("nowhere", Type::SET, |_| Ok(Set::EMPTY.into())).meaning("No square"),
@@ -103,7 +103,7 @@ pub const ALL: &[Builtin] = &[
     ),
 ];
 
-fn of_side(call: &Call<'_>, role: Role) -> Parsed<Value> {
+fn pieces_of_side(call: &Call<'_>, role: Role) -> Parsed<Value> {
     Ok(Set::Pieces(PieceSet::piece(role.of(call[0].side()?))).into())
 }
 

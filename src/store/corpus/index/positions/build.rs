@@ -116,7 +116,7 @@ impl CommonBoards {
 impl OpeningLines {
     #[inline(always)]
     pub fn push(&mut self, game: &Game) {
-        let (moves, first_word) = (game.score(), self.words.len());
+        let (moves, first_word) = (game.moves(), self.words.len());
         let mut planes = moves.start.planes;
         for &word in moves.words.iter().chain([&MoveWord::NONE]) {
             if !is_early(&planes) {

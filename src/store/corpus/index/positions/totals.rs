@@ -40,15 +40,15 @@ impl MoveTotals {
         self.outcomes.iter().sum()
     }
 
-    pub fn of(&self, outcome: Outcome) -> i64 {
+    pub fn count(&self, outcome: Outcome) -> i64 {
         self.outcomes[outcome.index()]
     }
 
     /// Returns White's share of the points in finished games, in percent to one decimal, or `None` if no game is
     /// finished.
     pub fn white_score(&self) -> Option<f64> {
-        let finished = self.games() - self.of(Outcome::Unknown);
-        let halves = 2 * self.of(Outcome::WhiteWins) + self.of(Outcome::Draw);
+        let finished = self.games() - self.count(Outcome::Unknown);
+        let halves = 2 * self.count(Outcome::WhiteWins) + self.count(Outcome::Draw);
         (finished > 0).then(|| (500.0 * halves as f64 / finished as f64).round() / 10.0)
     }
 

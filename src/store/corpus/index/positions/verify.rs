@@ -35,7 +35,7 @@ impl Audit {
         let (mut audit, mut seen) = (Audit::default(), foldhash::HashSet::default());
         for (number, game) in (first..).zip(games) {
             seen.clear();
-            for (ply, &word) in game.score().plies().zip(game.words.iter().chain([&MoveWord::NONE])) {
+            for (ply, &word) in game.moves().plies().zip(game.words.iter().chain([&MoveWord::NONE])) {
                 if boards.contains(&ply.state.planes.0) && seen.insert(ListedPosition::new(&ply.state)) {
                     let totals = MoveTotals::from_game(
                         game.header.outcome,
