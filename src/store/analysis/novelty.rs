@@ -5,7 +5,7 @@
 //! scans the whole corpus for the earliest game that played each of those moves. So it holds a few moves for each game
 //! that is asked about, and never all moves of all games.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -91,9 +91,20 @@ impl OrderKeys {
 /// A hash of a move with the position before it.
 type MoveKey = u64;
 
-#[inline]
+/// This runs for every move of the corpus. It hashes plain numbers, because the derived `Hash` of their types is not
+/// inlined, and then takes several times as long.
+#[inline(always)]
 fn move_key(before: &State, word: MoveWord) -> MoveKey {
-    FixedState::default().hash_one((before.repetition_key(), word))
+    // The move word already says whose turn it is.
+    let (planes, _, castling, en_passant) = before.repetition_key();
+    let mut hasher = FixedState::default().build_hasher();
+    for plane in planes.0 {
+        hasher.write_u64(plane);
+    }
+    hasher.write_u64(castling.0);
+    hasher.write_u16(word.0);
+    hasher.write_u8(en_passant.map_or(u8::MAX, u8::from));
+    hasher.finish()
 }
 
 /// Returns the game's moves whose indices are in the range, each with the position before it. The range may run past

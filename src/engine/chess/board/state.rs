@@ -123,12 +123,16 @@ impl State {
     /// Returns the en passant square, but only if a capture on it is legal.
     #[inline]
     pub fn en_passant(&self) -> Option<Square> {
-        let (to, color) = (self.passed?, self.turn);
+        self.passed.filter(|&square| self.can_capture_en_passant(square))
+    }
+
+    fn can_capture_en_passant(&self, to: Square) -> bool {
+        let color = self.turn;
         let takers = attacks::pawn_attacks(!color, to) & self.planes.pieces(color.pawn());
         let (role, captured, special) = (Role::Pawn, Some(Role::Pawn), Special::EnPassant);
         let mut captures =
             takers.into_iter().map(|from| MoveParts { color, role, from, to, captured, special });
-        captures.any(|capture| self.keeps_king_safe(capture.word())).then_some(to)
+        captures.any(|capture| self.keeps_king_safe(capture.word()))
     }
 
     #[inline]

@@ -233,8 +233,11 @@ impl NameSplit {
         if self.surname.equals(&part.surname) {
             return true;
         }
-        // The first two syllables of `Wang Hao Yan` are the name of somebody else.
+        // The first two syllables of `Wang Hao Yan` are the name of somebody else, however they are split.
         if part.surname_words.len() > 1 && starts_with_chinese_surname(&self.surname_words) {
+            return false;
+        }
+        if self.is_east_asian && !part.given.is_empty() {
             return false;
         }
         let is_name = |word: &NameWord| word.plain().len() > 1 && !word.has_digit() && !is_particle(word);
