@@ -6,6 +6,9 @@
 //! over the filters that plyscan's own scan can apply. Tables and functions reach the corpus through the session's
 //! `Catalog`.
 
+// The modules' documentation is for maintainers, who read it with `--document-private-items`.
+#![allow(rustdoc::private_intra_doc_links)]
+
 mod catalog;
 #[cfg(feature = "cluster")]
 pub mod cluster;

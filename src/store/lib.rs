@@ -4,6 +4,9 @@
 //! depend on the crate `plyscan`, which exports the items that this root does. The modules are public only for
 //! plyscan's other crates, and promise nothing.
 
+// The modules' documentation is for maintainers, who read it with `--document-private-items`.
+#![allow(rustdoc::private_intra_doc_links)]
+
 // A module uses only those above it. tests/product/layering.rs holds it to that.
 pub mod wildcards;
 
