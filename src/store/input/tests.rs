@@ -178,6 +178,16 @@ fn a_bad_row_is_refused_with_its_line() {
 }
 
 #[test]
+fn a_quote_that_is_not_closed_costs_its_row_or_stops_the_run() {
+    let (games, rejects) = read("White,Black,Moves\n\"Alder, A,\"Birch, B\",e4\nCy,Di,d4\n");
+    assert_eq!((games.len(), rejects), (1, vec!["2: a quote is not closed".to_owned()]));
+    for rows in ["\"Ann,Bo,e4\nCy,Di,d4\n", "Ann,Bo,\"e4\nCy,Di,\"d4\"\n", "\"Ann,Bo,e4\nCy\",Di,d4\n"] {
+        let error = error(format!("White,Black,Moves\n{rows}"));
+        assert!(error.contains("line 2: a quote is not closed on its line"), "{rows}: {error}");
+    }
+}
+
+#[test]
 fn positions_have_their_operations_as_tags() {
     let (games, rejects) = read(format!(
         "# Endings\n{PAWN_ENDING} w - - bm Kd4 Kf4; id \"a; b\"; hmvc 3; fmvn 40;\n{PAWN_ENDING} b - - 0 7\n\

@@ -46,6 +46,10 @@ impl<R: Read> TableReader<R> {
                 self.order = self.order_in(&row)?;
                 continue;
             }
+            if row.swallows_rows(self.rows.delimiter, self.names.len()) {
+                row.defect = Some(RowDefect::StrayQuote);
+                return Ok(Some(row));
+            }
             let width = row.cells.width();
             if row.defect.is_none() && row.cells.len() < self.names.len() {
                 if !row.has_line_end && !self.has_short_rows {

@@ -162,18 +162,57 @@ pub struct TableRow {
     pub has_line_end: bool,
 }
 
-/// Returns whether a cell that begins with a quote runs over several lines, and does not end where that quote is closed.
-/// Its quote has then been paired with one of a later row.
-fn has_stray_quote(cell: &[u8]) -> bool {
-    let cell = cell.trim_ascii();
-    if memchr::memchr(b'\n', cell).is_none() {
-        return false;
+impl TableRow {
+    /// Returns whether a quote has joined several rows of a table with `width` columns into this one.
+    pub(super) fn swallows_rows(&self, delimiter: u8, width: usize) -> bool {
+        let text = self.text.trim_ascii_end();
+        let Some(first_line_end) = memchr::memchr(b'\n', text) else { return false };
+        let count_cells = |line: &[u8]| 1 + memchr::memchr_iter(delimiter, line).count();
+        match self.defect {
+            Some(RowDefect::OpenQuote | RowDefect::TooLong) => {
+                // A cell of PGN with tags is meant to have many lines.
+                let is_pgn = memchr::memmem::find(&text[..first_line_end], b"\"[").is_some();
+                let mut later_lines = text[first_line_end + 1..].split(|&byte| byte == b'\n');
+                !is_pgn && later_lines.any(|line| count_cells(line) >= width)
+            }
+            Some(_) => false,
+            // Two stray quotes make one well-formed cell. They show only in that each of the row's lines is a whole row.
+            // With two columns, an ordinary note of two lines may look like that.
+            None => width > 2 && self.cells.has_whole_rows_as_lines(count_cells, width),
+        }
     }
-    let [b'"', inner @ .., b'"'] = cell else { return true };
-    let mut quotes = memchr::memchr_iter(b'"', inner);
+}
+
+impl Cells {
+    /// Returns whether each line of the row would have `width` cells, if its cells of several lines had no quotes.
+    fn has_whole_rows_as_lines(&self, count_cells: impl Fn(&[u8]) -> usize, width: usize) -> bool {
+        let mut cells_on_line = 0;
+        for cell in (0..self.len()).map(|column| self.bytes(column)) {
+            if !cell.contains(&b'\n') {
+                cells_on_line += 1;
+                continue;
+            }
+            for line in cell.split_inclusive(|&byte| byte == b'\n') {
+                cells_on_line += count_cells(line);
+                if line.ends_with(b"\n") && std::mem::take(&mut cells_on_line) != width {
+                    return false;
+                }
+            }
+        }
+        cells_on_line == width
+    }
+}
+
+/// Returns whether a cell that begins with a quote lacks its closing one, so that the parser has taken another cell's
+/// quote for it. Other text after a closing quote, as in `"Rocky" Smith`, is allowed.
+fn lacks_closing_quote(cell: &[u8], delimiter: u8) -> bool {
+    let cell = cell.trim_ascii();
+    let mut quotes = memchr::memchr_iter(b'"', cell).skip(1);
     while let Some(quote) = quotes.next() {
         if quotes.next() != Some(quote + 1) {
-            return true;
+            let quoted = &cell[..quote];
+            let opens_next_cell = quoted.iter().rfind(|&&byte| byte != b' ') == Some(&delimiter);
+            return quote + 1 < cell.len() && (opens_next_cell || quoted.contains(&b'\n'));
         }
     }
     false
@@ -186,6 +225,7 @@ pub(super) const NO_DELIMITER: u8 = 0x1f;
 pub(super) struct RowSplitter<R> {
     input: BufReader<R>,
     parser: csv_core::Reader,
+    pub delimiter: u8,
     line: u64,
     /// The parser writes the cells of the current row here.
     buffer: Vec<u8>,
@@ -203,6 +243,7 @@ impl<R: Read> RowSplitter<R> {
         RowSplitter {
             input: BufReader::with_capacity(1 << 16, input),
             parser: csv_core::ReaderBuilder::new().delimiter(delimiter).build(),
+            delimiter,
             line,
             buffer: vec![0; 1 << 12],
             text: Vec::new(),
@@ -258,7 +299,8 @@ impl<R: Read> RowSplitter<R> {
             }
             if matches!(result, ReadFieldResult::Field { .. }) && is_quoted && defect.is_none() {
                 // The cell's text ends in its delimiter or its line end.
-                defect = has_stray_quote(&text[cell_start..text.len() - 1]).then_some(RowDefect::StrayQuote);
+                let cell = &text[cell_start..text.len() - 1];
+                defect = lacks_closing_quote(cell, self.delimiter).then_some(RowDefect::OpenQuote);
             }
             match result {
                 ReadFieldResult::OutputFull if len == 0 => {}

@@ -143,6 +143,9 @@ fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
         ("who,elo\nAnn,3\n\nSource: the club\n", ":4: this looks like a note"),
         ("who,elo\nBo,4\nAlder, Ann,3\n", ":3: the row has 3 cells, and the heading 2"),
         ("who,elo\nBo,4\n\"Ann,3\nCy,1\n\"Di\",2\n", ":3: a quote is not closed on its line"),
+        ("who,foe\n\"Bo,B,\"Ann,A\"\n", ":2: a quote is not closed"),
+        ("who,elo,note\nBo,4,\"good\nCy,1,x\nDi,2,board 12\"\n", ":2: a quote is not closed on its line"),
+        ("who,elo,note\n\"Bo,4,x\nDi\",2,y\n", ":2: a quote is not closed on its line"),
         ("Carlsen,NOR\nNakamura,USA\nGiri,NED\n", ":1: the table needs a heading"),
         ("Carlsen,NA\nNakamura,2800\n", ":1: the table needs a heading"),
         ("who,elo\nBo,4\n\"Ann,3\n", ":3: a quote is not closed"),
@@ -151,6 +154,15 @@ fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
         let error = read_files(&[text]).unwrap_err().to_string();
         assert!(error.contains(cause), "{text}: {error}");
     }
+}
+
+#[test]
+fn text_after_a_quote_and_a_note_of_several_lines_are_no_stray_quote() {
+    let text = "who,elo,note\n\"Alder, Ann\" (FM),1,\"Oslo, Norway\nRiga, Latvia\"\n";
+    assert_eq!(
+        columns(&[text]),
+        ["who Utf8: Alder, Ann (FM)", "elo Int64: 1", "note Utf8: Oslo, Norway\nRiga, Latvia"]
+    );
 }
 
 #[test]

@@ -100,7 +100,9 @@ impl Round {
     pub fn read(text: &str) -> Round {
         let numbers = text.split(|letter: char| !letter.is_ascii_digit()).filter(|number| !number.is_empty());
         let mut round = Round::default();
-        for (field, number) in round.0.iter_mut().zip(numbers) {
+        // `?.1` is the first board of an unknown round.
+        let unknown_fields = usize::from(text.starts_with("?.") || text.starts_with("-."));
+        for (field, number) in round.0.iter_mut().skip(unknown_fields).zip(numbers) {
             *field = 1 + number.parse().unwrap_or(Round::GREATEST).min(Round::GREATEST);
         }
         round
@@ -128,7 +130,7 @@ mod tests {
     #[test]
     fn rounds_and_times_rise_as_they_were_played() {
         let rounds =
-            ["-", "0", "1", "1.2", "1.10", "02", "R3", "10", "10.1.1", "99999999999"].map(Round::read);
+            ["-", "?.1", "0", "1", "1.2", "1.10", "02", "R3", "10", "10.1.1", "99999999999"].map(Round::read);
         assert!(rounds.is_sorted_by(|a, b| a < b), "{rounds:?}");
 
         let times = [

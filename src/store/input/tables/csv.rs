@@ -74,6 +74,12 @@ pub fn read(input: impl Read, table: GameTable, push: Push<'_>) -> io::Result<()
                 Some(defect) => RawKind::Refused(defect),
                 None => RawKind::Row { heading: table.heading.clone(), cells },
             },
+            // One reject would hide that many games are missing.
+            Some(defect @ RowDefect::StrayQuote) => {
+                return Err(io::Error::other(format!(
+                    "line {line}: {defect}; close the quote, or remove it"
+                )));
+            }
             Some(RowDefect::TooLong) => RawKind::Refused(Defect::TooLarge),
             Some(RowDefect::CutOff) => RawKind::Refused(Defect::CutOff),
             Some(defect) => RawKind::Refused(Defect::BadRecord(defect.to_string())),
