@@ -2,7 +2,7 @@
 //!
 //! `NativeCorpus` is an open corpus, and its queries return a `NativeResult`, which hands rows to Python as Arrow
 //! batches. Free functions compile, join and change corpora. The keywords of a call arrive as the JSON of one of the
-//! library's requests, so a new option needs no code here. Long work goes through `released` or `in_background`, which
+//! library's requests, so a new option needs no code here. Long work goes through `without_gil` or `in_background`, which
 //! release the GIL, respond to Ctrl-C, and turn errors into exceptions.
 
 mod errors;

@@ -17,7 +17,7 @@ use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
 
 use super::results::NativeResult;
-use super::waiting::{from_json, in_background, interrupt, released, to_json};
+use super::waiting::{from_json, in_background, interrupt, to_json, without_gil};
 use crate::request::sql_result;
 use crate::{
     Corpus, ExploreOptions, ExportRequest, KingAttackStudy, Library, Query, Result, SearchRequest, Session,
@@ -95,7 +95,7 @@ impl NativeCorpus {
 
     fn search(&self, py: Python<'_>, request: String) -> PyResult<NativeResult> {
         let request = SearchRequest { memory_limit: self.memory_limit, ..self.request(py, request)? };
-        let rows = ResultSet::from(released(py, || request.run(&self.corpus))?);
+        let rows = ResultSet::from(without_gil(py, || request.run(&self.corpus))?);
         Ok(NativeResult(self.pooled(rows.with_categories())))
     }
 
@@ -157,54 +157,54 @@ impl NativeCorpus {
     }
 
     fn themes(&self, py: Python<'_>, game_id: u64) -> PyResult<String> {
-        to_json(self.run_alone(py, move |corpus| corpus.themes(game_id))?)
+        to_json(self.run_single_threaded(py, move |corpus| corpus.themes(game_id))?)
     }
 
     fn diagram(&self, py: Python<'_>, game_id: u64, ply: i64, flip: bool) -> PyResult<String> {
-        self.run_alone(py, move |corpus| corpus.diagram(game_id, ply, flip))
+        self.run_single_threaded(py, move |corpus| corpus.diagram(game_id, ply, flip))
     }
 
     fn power_log(&self, py: Python<'_>, game_id: u64) -> PyResult<String> {
         let weights = self.weights;
-        self.run_alone(py, move |corpus| corpus.power_log(game_id, &weights))
+        self.run_single_threaded(py, move |corpus| corpus.power_log(game_id, &weights))
     }
 
     fn power_chart(&self, py: Python<'_>, game_id: u64, ply: i64) -> PyResult<String> {
         let weights = self.weights;
-        self.run_alone(py, move |corpus| corpus.power_chart(game_id, ply, &weights))
+        self.run_single_threaded(py, move |corpus| corpus.power_chart(game_id, ply, &weights))
     }
 
     fn pgn(&self, py: Python<'_>, ids: Vec<u64>) -> PyResult<String> {
-        self.run_alone(py, move |corpus| corpus.pgn(&ids))
+        self.run_single_threaded(py, move |corpus| corpus.pgn(&ids))
     }
 
     fn add_file(&self, py: Python<'_>, name: &str, path: PathBuf) -> PyResult<()> {
-        released(py, || self.session.add_file(name, path))
+        without_gil(py, || self.session.add_file(name, path))
     }
 
     /// Registers a table for SQL. `stream` holds its rows in Arrow's IPC stream format.
     fn add_table(&self, py: Python<'_>, name: &str, stream: &[u8]) -> PyResult<()> {
-        released(py, || {
+        without_gil(py, || {
             let batches = StreamReader::try_new(stream, None)?;
             self.session.add_table(name, batches.schema(), batches.collect::<Result<_, _>>()?)
         })
     }
 
     fn sql(&self, py: Python<'_>, text: &str) -> PyResult<NativeResult> {
-        Ok(NativeResult(sql_result(released(py, || self.session.sql(text))?, &self.corpus)))
+        Ok(NativeResult(sql_result(without_gil(py, || self.session.sql(text))?, &self.corpus)))
     }
 
     fn write(&self, py: Python<'_>, result: &NativeResult, path: PathBuf, options: String) -> Written {
         let mut rows = result.0.clone();
         rows.corpus = Some(self.corpus.clone());
-        let format = released(py, || Format::for_file(&path, Format::Table))?;
+        let format = without_gil(py, || Format::for_file(&path, Format::Table))?;
         self.write_file(py, &rows, &path, format, options)
     }
 
     fn export(&self, py: Python<'_>, request: String, path: PathBuf, options: String) -> Written {
         let request: ExportRequest = self.request(py, request)?;
-        let format = released(py, || Format::for_file(&path, Format::Parquet))?;
-        let rows = released(py, || request.rows(&self.corpus, &self.session, format))?;
+        let format = without_gil(py, || Format::for_file(&path, Format::Parquet))?;
+        let rows = without_gil(py, || request.rows(&self.corpus, &self.session, format))?;
         self.write_file(py, &self.pooled(rows), &path, format, options)
     }
 }
@@ -225,7 +225,7 @@ impl NativeCorpus {
     }
 
     /// Runs `work` on one thread. It is too small to pay for starting more.
-    fn run_alone<T: Send + 'static>(
+    fn run_single_threaded<T: Send + 'static>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(&Corpus) -> Result<T> + Send + 'static,
@@ -261,7 +261,7 @@ impl NativeCorpus {
         options: String,
     ) -> Written {
         let options = self.request(py, options)?;
-        released(py, || {
+        without_gil(py, || {
             self.session.protected().check(path)?;
             let written = rows.write_file(path, format, &options)?;
             Ok((written.rows, written.guarded_cells))
@@ -270,6 +270,6 @@ impl NativeCorpus {
 
     fn parse(&self, py: Python<'_>, query: &str) -> PyResult<Query> {
         let (text, library) = (query.to_owned(), self.session.library().clone());
-        released(py, || Background::run(&interrupt(), move || Ok(Query::parse_with(&text, &library)?)))
+        without_gil(py, || Background::run(&interrupt(), move || Ok(Query::parse_with(&text, &library)?)))
     }
 }

@@ -15,7 +15,7 @@ use plyscan_store::scan::ResultSet;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
-use super::waiting::{released, repeat_interrupt};
+use super::waiting::{repeat_interrupt, without_gil};
 
 #[derive(Debug, thiserror::Error)]
 #[error("planes need a column fen or board, with a position in every row")]
@@ -42,13 +42,14 @@ impl NativeResult {
     /// the stream.
     fn computed(&self, py: Python<'_>, unique_names: bool) -> PyResult<NativeResult> {
         let schema = if unique_names { with_unique_names(&self.0.schema) } else { self.0.schema.clone() };
-        let batches = released(py, || self.0.batches()?.map(|batch| reshaped(&batch?, &schema)).collect())?;
+        let batches =
+            without_gil(py, || self.0.batches()?.map(|batch| reshaped(&batch?, &schema)).collect())?;
         Ok(NativeResult(ResultSet::from_batches(schema, batches)))
     }
 
     /// Returns at most `most` rows as an HTML table, and their number. If that equals `most`, more rows may follow.
     fn preview(&self, py: Python<'_>, most: usize) -> PyResult<(String, usize)> {
-        released(py, || {
+        without_gil(py, || {
             let (mut batches, mut first, mut rows) = (self.0.batches()?, Vec::new(), 0);
             while rows < most
                 && let Some(batch) = batches.next().transpose()?
@@ -63,7 +64,7 @@ impl NativeResult {
 
     /// Returns the twelve bitboards of each row's `fen` or `board` as little-endian integers, 96 bytes per row.
     fn bitboards(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        released(py, || {
+        without_gil(py, || {
             let column_index = self.0.schema.index_of("fen").or_else(|_| self.0.schema.index_of("board"));
             let column_index = column_index.map_err(|_| NoPositions)?;
             let mut bytes = Vec::new();
@@ -93,7 +94,7 @@ impl NativeResult {
     ) -> PyResult<Bound<'py, PyCapsule>> {
         // The protocol lets a producer keep its own schema.
         drop(requested_schema);
-        let batches = released(py, || self.0.batches())?.map(|batch| {
+        let batches = without_gil(py, || self.0.batches())?.map(|batch| {
             repeat_interrupt();
             // The C interface cannot carry a message with a NUL.
             batch.map_err(|error| ArrowError::ComputeError(error.to_string().replace('\0', " ")))

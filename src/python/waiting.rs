@@ -50,7 +50,7 @@ pub fn repeat_interrupt() {
 
 /// Runs `work` on this thread with the GIL released, and converts its error. It suits work that already waits in the
 /// background and polls [`interrupt`] by itself.
-pub fn released<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+pub fn without_gil<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
     IS_PYTHONS.set(true);
     let result = py.detach(work);
     let raised = RAISED.take();
@@ -69,7 +69,7 @@ pub fn in_background<T: Send + 'static>(
     threads: usize,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    released(py, || Background::run(&interrupt(), move || thread_pool(threads)?.install(work)))
+    without_gil(py, || Background::run(&interrupt(), move || thread_pool(threads)?.install(work)))
 }
 
 /// Reads a request from the JSON of a call's keywords. Parsing a query may take long, and needs a deep stack, so it
@@ -82,7 +82,7 @@ pub fn from_json<T: DeserializeOwned + Send + 'static>(
     let library = library.clone();
     let read =
         move || read_request(&library, || serde_json::from_str(&json).and_then(serde_json::from_value));
-    released(py, || Background::run(&interrupt(), read))
+    without_gil(py, || Background::run(&interrupt(), read))
 }
 
 pub fn to_json(result: impl Serialize) -> PyResult<String> {

@@ -1,12 +1,13 @@
 //! Plans a search and runs it over a corpus, one morsel (up to 8,192 consecutive games of a segment) at a time.
 //!
 //! A [`Plan`] splits an expression into stages of rising cost: header predicates, then the indexes, then replay of the
-//! moves. A [`Scan`] takes each morsel through those stages and yields a [`Selection`] of its games. Indexes, windows
-//! of plies and early exit only save work, and never change an answer.
+//! moves. A [`Scan`] takes each morsel through those stages and yields a [`Selection`] of its games. Indexes, limits
+//! on the range of plies, and early exit only save work, and never change an answer.
 //!
 //! The rest of the module turns selections into results. [`PlyMatcher`] finds the plies at which an expression holds,
 //! [`Matches`] lists the rows of a search in an [`Order`], [`TableScan`] gives the rows of SQL's tables, and
-//! [`IdeaFinder`] chooses the diagrams of a worksheet.
+//! [`IdeaFinder`] chooses the diagrams of a worksheet. The module `people` groups the names in a corpus into people,
+//! which the predicate `player` needs before a scan starts.
 
 mod ideas;
 mod listing;

@@ -338,7 +338,7 @@ impl<'p> Evaluator<'p> {
                 time::within(&holds, *plies, batch.positions.spans())
             }
             TimeOp::Prev | TimeOp::Next => self.at_neighbour(op, operands[0], slots, batch),
-            TimeOp::Stated(..) => self.holds(operands[0], slots.clone(), batch),
+            TimeOp::ThemeStart(..) => self.holds(operands[0], slots.clone(), batch),
             TimeOp::Line => self.lines(operands, &[operands.len()], slots, batch),
             TimeOp::Sequence(lengths) => self.lines(operands, lengths, slots, batch),
             TimeOp::Repeat(turns) => self.repeat_alone(*turns, operands, slots, batch),

@@ -1,8 +1,8 @@
 //! Evaluates `Echo`, which asks whether an earlier board of the game resembles the current one.
 //!
-//! Two boards are alike if they differ on exactly the given number of squares within an area. Each board is compared
-//! with the earlier ones, a vector of them at a time. For identical boards, a hash of the moves first rules out most
-//! slots (positions in the batch), so that few games are replayed.
+//! A slot is the index of a position in the batch. Two boards are alike if they differ on exactly the given number of
+//! squares within an area. Each board is compared with the earlier ones, a vector of them at a time. For identical
+//! boards, a hash of the moves first rules out most slots, so that few games are replayed.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -24,9 +24,10 @@ use crate::language::Likeness;
 
 /// The fewest half-moves after which a board can recur.
 const CYCLE: usize = 4;
-const HASHES: usize = 1 << 12;
+const HASH_BUCKETS: usize = 1 << 12;
 
-/// Returns the subset of `slots` whose board is like that of a preceding slot of the same game which is in `earlier`.
+/// Returns the subset of `slots` whose board is like that of a preceding slot of the same game. That slot must be
+/// in `earlier`, which has the slots at which the operand of `Echo` holds.
 pub fn holds(
     level: VectorLevel,
     likeness: Likeness,
@@ -45,7 +46,7 @@ pub fn holds(
         #[inline(always)]
         |slot| {
             let start = starts[starts.partition_point(|&start| start <= slot) - 1];
-            has_like(simd, likeness, planes, earlier, start..slot)
+            has_similar_earlier_board(simd, likeness, planes, earlier, start..slot)
         }
     ));
     slots
@@ -53,15 +54,15 @@ pub fn holds(
 
 /// Returns whether some slot in `before` is in `earlier` and has a board like that of the slot `before.end`.
 #[inline(always)]
-fn has_like<S: Simd>(
+fn has_similar_earlier_board<S: Simd>(
     simd: S,
     likeness: Likeness,
     planes: [&[u64]; INPUTS],
     earlier: &Bits,
     before: Range<usize>,
 ) -> bool {
-    // The search runs backward. The columns are whole blocks, so a vector that starts at a multiple of its length
-    // fits.
+    // The search runs backward. The planes are padded to whole blocks, so a vector that starts at a multiple of its
+    // length stays in bounds.
     for first in (before.start / Lanes::<S>::LEN * Lanes::<S>::LEN..before.end).step_by(Lanes::<S>::LEN).rev()
     {
         let mut differing = Lanes::<S>::splat(simd, 0);
@@ -82,28 +83,29 @@ fn has_like<S: Simd>(
 /// or pawn move. A hash of what has changed since then rules most slots out, and needs no replay.
 fn may_repeat(level: VectorLevel, earlier: &Bits, slots: &Bits, positions: &mut dyn Positions) -> Bits {
     let (spans, last_moves) = positions.spans_and_moves();
-    let mut undoable = words::among(level, last_moves, &WordRange::UNDOABLE, slots.len());
-    spans.iter().for_each(|span| undoable.set(span.slots.start, false));
-    let mut late_in_run = undoable.clone();
+    let mut reversible = words::among(level, last_moves, &WordRange::UNDOABLE, slots.len());
+    spans.iter().for_each(|span| reversible.set(span.slots.start, false));
+    let mut ends_reversible_cycle = reversible.clone();
     for _ in 1..CYCLE {
-        late_in_run &= &late_in_run.shifted(1);
+        ends_reversible_cycle &= &ends_reversible_cycle.shifted(1);
     }
-    let mut candidates = late_in_run.widened_down(CYCLE);
-    // For each hash, `seen_before` has the slot after the last one of `earlier` that had that hash.
-    let (mut seen_before, mut hash, mut run) = ([0u32; HASHES], 0, 0..0);
+    let mut candidates = ends_reversible_cycle.widened_down(CYCLE);
+    // `hash` is the XOR of the hashes of the moves so far, so equal boards within a run of reversible moves have equal
+    // hashes. For each hash, `seen_before` holds 1 plus the latest slot of `earlier` that had it, or 0 if none had.
+    let (mut seen_before, mut hash, mut run) = ([0u32; HASH_BUCKETS], 0, 0..0);
     level.run(
         #[inline(always)]
         || {
             candidates.retain_words(
                 #[inline(always)]
                 |block, lanes| {
-                    let (words, is_earlier, mut found) =
+                    let (moves, is_earlier, mut found) =
                         (&last_moves[block * BLOCK..][..BLOCK], earlier.words()[block], 0);
                     for lane in Bits::ones_of(lanes) {
                         let slot = (block * BLOCK + lane) as u32;
                         run = select_unpredictable(slot == run.end, run.start, slot)..slot + 1;
-                        hash ^= words[lane].quiet_hash();
-                        let seen = &mut seen_before[usize::from(hash) % HASHES];
+                        hash ^= moves[lane].quiet_hash();
+                        let seen = &mut seen_before[usize::from(hash) % HASH_BUCKETS];
                         found |= u64::from(*seen > run.start) << lane;
                         *seen = select_unpredictable(is_earlier >> lane & 1 == 1, run.end, *seen);
                     }

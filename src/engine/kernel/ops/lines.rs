@@ -11,7 +11,7 @@ use crate::kernel::eval::batch::Batch;
 use crate::kernel::eval::evaluator::Evaluator;
 use crate::kernel::ir::instruction::NodeId;
 use crate::kernel::ir::program::Node;
-use crate::language::{TimeOp, Turns};
+use crate::language::{RepeatCount, TimeOp};
 
 /// A repeated single step whose upper bound is above this number is matched by runs of plies, and not one repetition at
 /// a time.
@@ -79,7 +79,7 @@ impl Evaluator<'_> {
     /// Evaluates a `Repeat` that is not a step of a line.
     pub(crate) fn repeat_alone(
         &mut self,
-        turns: Turns,
+        turns: RepeatCount,
         steps: &[NodeId],
         slots: &Bits,
         batch: &mut Batch<'_>,
@@ -109,7 +109,7 @@ impl Evaluator<'_> {
     fn repeat(
         &mut self,
         mut matched: Matched,
-        turns: Turns,
+        turns: RepeatCount,
         steps: &[NodeId],
         starts: &Bits,
         batch: &mut Batch<'_>,
@@ -151,7 +151,7 @@ impl Evaluator<'_> {
     fn repeat_by_runs(
         &mut self,
         matched: Matched,
-        turns: Turns,
+        turns: RepeatCount,
         step: NodeId,
         starts: &Bits,
         batch: &mut Batch<'_>,

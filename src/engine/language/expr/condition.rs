@@ -184,7 +184,7 @@ impl Expr {
                 Subtree::Condition(Expr::Not(_)) => false,
                 // These hold at this ply only if their last operand does.
                 Subtree::Condition(
-                    expr @ (Expr::SomePiece(_) | Expr::Time(TimeOp::Line | TimeOp::Stated(..), _)),
+                    expr @ (Expr::SomePiece(_) | Expr::Time(TimeOp::Line | TimeOp::ThemeStart(..), _)),
                 ) => expr.children().last().is_some_and(Expr::is_about_move),
                 _ => !tree.reads_other_plies() && tree.any_child(&mut is_about_move),
             }

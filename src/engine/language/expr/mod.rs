@@ -34,5 +34,5 @@ pub use self::print::value::quoted;
 pub use self::step::{Direction, Lines, Step};
 pub use self::subtree::Subtree;
 pub use self::symmetry::Symmetry;
-pub use self::time_op::{Beginning, Likeness, OtherPly, TimeOp, Turns};
+pub use self::time_op::{Beginning, Likeness, OtherPly, RepeatCount, TimeOp};
 pub use self::tree::{Binding, BoardTest, Expr, Number, PlyMeasure, Quantity, Set, Tally, Variable};

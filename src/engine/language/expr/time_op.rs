@@ -28,15 +28,16 @@ pub enum TimeOp {
     Sequence(Vec<usize>),
     /// The operands form a line that is repeated. As a step of another line, it takes as many plies as its repetitions
     /// do.
-    Repeat(Turns),
+    Repeat(RepeatCount),
     /// The operand held at an earlier ply whose board is like this one.
     Echo(Likeness),
-    /// The operand holds at this ply, and is a theme that the given side plays, or either side for `None`. Only the
-    /// expansion for a worksheet has this operator.
-    Stated(Option<Color>, Beginning),
+    /// The operand holds at this ply, and is a theme that the given side plays, or either side for `None`. This changes
+    /// no answer, and is emitted only when a query is expanded for a worksheet, whose diagram goes before the theme.
+    ThemeStart(Option<Color>, Beginning),
 }
 
-/// Where a theme begins, counted from a ply at which it holds.
+/// Where a theme begins, counted from a ply at which it holds. Its point is the move that completes it, such as the
+/// capture after a fork.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Beginning {
     /// The theme's first move is `back` plies earlier, and its point comes `ahead` plies later.
@@ -61,7 +62,7 @@ impl TimeOp {
 
 /// The least and the greatest number of repetitions of a `Repeat`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Turns {
+pub struct RepeatCount {
     pub least: usize,
     pub most: usize,
 }

@@ -29,8 +29,8 @@ impl Symmetry {
                 TimeOp::Echo(Likeness { area: self.squares(likeness.area)?, ..*likeness }),
                 all(parts)?,
             ),
-            Expr::Time(TimeOp::Stated(side, beginning), parts) => {
-                Expr::Time(TimeOp::Stated(side.map(|side| self.side(side)), *beginning), all(parts)?)
+            Expr::Time(TimeOp::ThemeStart(side, beginning), parts) => {
+                Expr::Time(TimeOp::ThemeStart(side.map(|side| self.side(side)), *beginning), all(parts)?)
             }
             Expr::Time(op, parts) => Expr::Time(op.clone(), all(parts)?),
             Expr::Board(test) => self.board_test(test)?,

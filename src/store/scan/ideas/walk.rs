@@ -98,7 +98,9 @@ impl Walk<'_> {
             TimeOp::Line => return self.line(operands, ply),
             TimeOp::Repeat(_) => return self.line(&[Expr::Time(op.clone(), operands.to_vec())], ply),
             TimeOp::Sequence(lengths) => return self.sequence(operands, lengths, ply),
-            TimeOp::Stated(side, beginning) => return self.stated(first, *side, *beginning, ply).map(Some),
+            TimeOp::ThemeStart(side, beginning) => {
+                return self.stated(first, *side, *beginning, ply).map(Some);
+            }
         };
         Ok(self.at_any(first, other_ply)?.map(Passage::elsewhere))
     }

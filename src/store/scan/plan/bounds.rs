@@ -75,7 +75,7 @@ impl Bounds {
                 | TimeOp::Sequence(_)
                 | TimeOp::Repeat(_)
                 | TimeOp::Echo(_)
-                | TimeOp::Stated(..),
+                | TimeOp::ThemeStart(..),
                 _,
             ) => all(expr.children()),
             Expr::Board(test) if self.use_index => board_test(test),

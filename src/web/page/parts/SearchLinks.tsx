@@ -12,8 +12,10 @@ export function SearchLinks({ node, fields = {} }: { node: LineNode; fields?: Fi
   const forms = {
     ...filtersOf(fields),
     board: makeBoardFen(node.position.board),
+    // The explorer's filter may hold anywhere in the game, so it stays outside the terms about the position.
     outside: where && `Ever(${where})`,
-    // With an `Ever` of its own, the position comes first in the query, so each game is shown at that position.
+    // This puts the position into a first `Ever` of its own. Each game is then shown at that position, and not where
+    // the filter has matched.
     apart: where && 1,
   };
   return (

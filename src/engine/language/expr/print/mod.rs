@@ -14,7 +14,7 @@ use shakmaty::san::San;
 use self::header::write_header;
 use self::value::{quoted, write_terms};
 use super::{
-    BoardTest, Comparison, Completeness, Expr, Fact, Legal, Likeness, MoveFilter, Paths, TimeOp, Turns,
+    BoardTest, Comparison, Completeness, Expr, Fact, Legal, Likeness, MoveFilter, Paths, RepeatCount, TimeOp,
 };
 use crate::chess::{Keyword, PIECES, PieceSet, State, role_name};
 use crate::language::squares;
@@ -68,9 +68,9 @@ fn write_time(f: &mut Formatter<'_>, op: &TimeOp, operands: &[Expr]) -> fmt::Res
         TimeOp::Within(plies) => ("Within", Some(plies)),
         TimeOp::Until => ("Until", None),
         TimeOp::Line => ("Line", None),
-        TimeOp::Stated(..) => ("", None),
+        TimeOp::ThemeStart(..) => ("", None),
         TimeOp::Sequence(lengths) => return write_sequence(f, lengths, operands),
-        TimeOp::Repeat(Turns { least, most }) => {
+        TimeOp::Repeat(RepeatCount { least, most }) => {
             return write!(f, "Repeat({}, {least}, {most})", step(operands));
         }
         TimeOp::Echo(Likeness { differences, area }) => {

@@ -114,7 +114,7 @@ fn measure_plies(measure: PlyMeasure, call: &Call<'_>) -> Parsed<Value> {
 }
 
 /// With these, a theme states where its idea begins and which side plays it. They never change what matches. Only the
-/// expansion for a worksheet keeps them, as [`TimeOp::Stated`], so they cost a search nothing.
+/// expansion for a worksheet keeps them, as [`TimeOp::ThemeStart`], so they cost a search nothing.
 pub const IDEAS: &[Builtin] = &[
     primitive(
         "Idea(P: condition, side: text = any, back: number = 0, ahead: number = 0)",
@@ -148,5 +148,5 @@ fn stated(call: &Call<'_>, beginning: Beginning) -> Parsed<Value> {
     if !call.keeps_ideas {
         return Ok(condition.into());
     }
-    Ok(Expr::Time(TimeOp::Stated(side, beginning), vec![condition]).into())
+    Ok(Expr::Time(TimeOp::ThemeStart(side, beginning), vec![condition]).into())
 }

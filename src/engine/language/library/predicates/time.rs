@@ -13,7 +13,7 @@ use crate::language::library::entry::{Builtin, defined, primitive};
 use crate::language::types::{Dependence, Type};
 use crate::language::value::Value;
 use crate::language::{
-    Comparison, Expr, Fact, Glob, Likeness, OtherPly, Quantity, Set, TimeOp, Turns, limits,
+    Comparison, Expr, Fact, Glob, Likeness, OtherPly, Quantity, RepeatCount, Set, TimeOp, limits,
 };
 
 const ELSEWHERE: &str =
@@ -173,7 +173,7 @@ fn sequence(call: &Call<'_>) -> Parsed<Value> {
 
 fn repeat(call: &Call<'_>) -> Parsed<Value> {
     let least = call[1].number_from(0)?;
-    let turns = Turns { least, most: call[2].number_from(call[1].number()?)? };
+    let turns = RepeatCount { least, most: call[2].number_from(call[1].number()?)? };
     let repeat = Expr::Time(TimeOp::Repeat(turns), as_line(&call[0])?);
     if depth_of_repeats(&repeat) > limits::REPEATS {
         let message = format!("Repeat and Gap are nested deeper than the limit of {}", limits::REPEATS);
