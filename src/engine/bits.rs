@@ -63,13 +63,6 @@ impl Bits {
         bits
     }
 
-    pub fn from_fn(len: usize, mut bit: impl FnMut(usize) -> bool) -> Bits {
-        let word = |first: usize| {
-            (first..len.min(first + 64)).fold(0, |word, at| word | u64::from(bit(at)) << (at % 64))
-        };
-        Bits { words: (0..len).step_by(64).map(word).collect(), len }
-    }
-
     pub fn len(&self) -> usize {
         self.len
     }

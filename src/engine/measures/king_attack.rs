@@ -160,11 +160,11 @@ impl KingAttack {
                 Some(Role::Knight) => rays[8] += 1.0,
                 Some(Role::King) => rays[9] = 1.0,
                 Some(Role::Pawn) => rays[if step.0 < 0 { 10 } else { 11 }] = 1.0,
-                _ => STEPS
-                    .iter()
-                    .zip(&mut rays)
-                    .filter(|(known, _)| **known == step)
-                    .for_each(|(_, ray)| *ray = 1.0 / f64::from(king.distance(from))),
+                _ => {
+                    if let Some(ray) = STEPS.iter().position(|&known| known == step) {
+                        rays[ray] = 1.0 / f64::from(king.distance(from));
+                    }
+                }
             }
         }
         rays

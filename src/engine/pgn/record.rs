@@ -265,35 +265,33 @@ impl RecordReader<'_> {
         text: GameText<'_>,
         mut warnings: Vec<String>,
     ) {
-        let Played { start, mut line, defect, .. } = played;
+        let Played { start, line, defect, .. } = played;
+        let mut annotations = line.annotations.to_annotations(text.body, text.start);
+        let mut readings = line.annotations.readings;
         if line.annotations.may_show_hours
-            && tags
-                .known("TimeControl")
-                .is_some_and(|text| time_control::shows_hours(text, &line.annotations.notes.clocks))
+            && tags.known("TimeControl").is_some_and(|text| time_control::shows_hours(text, &readings.clocks))
         {
-            for clock in &mut line.annotations.notes.clocks {
+            for clock in &mut readings.clocks {
                 let as_hours = clock.millis().and_then(|millis| Clock::from_millis(60 * u64::from(millis)));
                 *clock = as_hours.unwrap_or(Clock::NONE);
             }
         }
-        let mut annotations = line.annotations.to_annotations(text.body, text.start);
         if let Some(letters) = &self.options.letters {
             for variation in annotations.iter_mut().filter(|own| own.kind == AnnotationKind::Variation) {
                 variation.text = letters.translated(&variation.text).into();
             }
         }
-        let notes = line.annotations.notes;
         let game = Game {
-            header: values::header(&tags, line.outcome, &notes.clocks, &mut warnings),
+            header: values::header(&tags, line.outcome, &readings.clocks, &mut warnings),
             tags,
             phases: Phases::from_moves(&start, &line.words),
             start: (start != State::INITIAL).then(|| Box::new(start)),
             castling_mode: if start.needs_chess960() { CastlingMode::Chess960 } else { castling_mode },
             words: line.words,
             annotations,
-            clocks: notes.clocks,
-            evals: notes.evals,
-            elapsed: notes.elapsed,
+            clocks: readings.clocks,
+            evals: readings.evals,
+            elapsed: readings.elapsed,
         };
         self.entries.push(Entry::Accepted {
             game,

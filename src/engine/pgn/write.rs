@@ -8,7 +8,7 @@ use shakmaty::{CastlingMode, Color};
 use super::movetext::commands::{self, Decimals};
 use super::movetext::engine_comment;
 use super::movetext::profile::Profile;
-use super::movetext::readings::Notes;
+use super::movetext::readings::Readings;
 use super::tags::{date, start, values};
 use crate::chess::{
     Annotation, AnnotationKind, Elapsed, Eval, Game, GameMoves, Keyword, MoveWord, Nag, Phases, State,
@@ -183,12 +183,12 @@ impl Commenter<'_> {
     /// give. `own` has the annotations of this ply. Returns `None` if there is nothing to write.
     fn comment(&self, ply: usize, own: &[Annotation]) -> Option<String> {
         let (index, turn) = (ply.wrapping_sub(1), self.moves.turn_at(ply));
-        let given = |read: fn(&[u8], Color) -> Notes| {
-            comments(own).map(|text| read(text, turn)).fold(Notes::default(), Notes::or)
+        let given = |read: fn(&[u8], Color) -> Readings| {
+            comments(own).map(|text| read(text, turn)).fold(Readings::default(), Readings::or)
         };
-        let from_commands = given(Notes::from_commands);
+        let from_commands = given(Readings::from_commands);
         let implied = given(engine_comment::read)
-            .or(Notes { eval: self.profile.get(index).copied(), ..Notes::default() });
+            .or(Readings { eval: self.profile.get(index).copied(), ..Readings::default() });
 
         let (eval, clock) = (self.moves.eval_at(ply), self.moves.clock_at(ply));
         let elapsed = self.elapsed.get(index).copied().unwrap_or(Elapsed::NONE);

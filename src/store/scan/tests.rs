@@ -146,7 +146,8 @@ fn counts_in_stored_runs_agree_with_plain_replay() {
         let plies = sets::simplified(&Expr::and([window, sets::random_board_test(&mut rng)]));
         let options = ScanOptions { skip: true, level: levels[round % levels.len()] };
         in_runs += usize::from(StoredRuns::new(&plies, options).is_some());
-        let chosen = Bits::from_fn(games.len(), |_| rng.random_bool([1.0, 0.6][round % 2]));
+        let chosen =
+            Bits::with_ones(games.len(), (0..games.len()).filter(|_| rng.random_bool([1.0, 0.6][round % 2])));
         // Asking for the exact count of some game exposes an off-by-one error.
         let morsel = || corpus.morsel(corpus.morsels()[0]).unwrap();
         let (plain, mut counts, mut longest) =

@@ -115,11 +115,11 @@ pub fn words_of_comment(mut text: &str) -> String {
     while let Some((before, command)) = text.split_once("[%")
         && let Some((inside, after)) = command.split_once(']')
     {
-        let is_note = matches!(
+        let is_reading = matches!(
             inside.split_whitespace().next(),
             Some("clk" | "clkc" | "emt" | "eval" | "evp" | "timestamp")
         );
-        words.extend(if is_note { before } else { &text[..text.len() - after.len()] }.split_whitespace());
+        words.extend(if is_reading { before } else { &text[..text.len() - after.len()] }.split_whitespace());
         text = after;
     }
     words.extend(text.split_whitespace());

@@ -1,4 +1,5 @@
-//! What a game records beside its moves: comments, glyphs, clocks and evaluations, and what follows from them.
+//! These modules hold the comments, glyphs, clocks and evaluations of a game, and derive the time and the quality of
+//! each move from them.
 
 pub mod annotation;
 pub mod readings;

@@ -1,4 +1,4 @@
-//! A position and what stands in it: the bit planes, the rights, the material and the phase.
+//! These modules describe a position: its bit planes, its rights, its material and its phase.
 
 pub mod geometry;
 pub mod material_key;

@@ -1,4 +1,4 @@
-//! Moves as 16-bit words, and the squares and classes that follow from a word.
+//! These modules encode a move as a 16-bit word, and derive its squares and its class from that word.
 
 pub mod move_squares;
 pub mod move_word;

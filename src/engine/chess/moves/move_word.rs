@@ -222,39 +222,36 @@ impl MoveWord {
             Some(&letter @ b'A'..=b'Z') => Some((Role::from_char(letter.into())?, 1)),
             _ => Some((Role::Pawn, 0)),
         };
-        let mut parts = MoveParts {
-            color,
-            role: Role::King,
-            from: Square::A1,
-            to: Square::A1,
-            captured: None,
-            special: Special::Castle,
-        };
-        if text.starts_with('O')
+        let parts = if text.starts_with('O')
             && let Some((_, squares)) = text.split_once(' ')
         {
             let (king, rook) = squares.as_bytes().split_at_checked(2)?;
-            (parts.from, parts.to) = (square(king)?, square(rook)?);
+            MoveParts::castling(color, square(king)?, square(rook)?)
         } else {
             let (role, skip) = lettered(text.as_bytes())?;
             let (from, rest) = text.as_bytes()[skip..].split_at_checked(2)?;
             let (&mark, rest) = rest.split_first()?;
             let (victim, skip) = lettered(rest)?;
             let (to, suffix) = rest[skip..].split_at_checked(2)?;
-            (parts.role, parts.from, parts.to) = (role, square(from)?, square(to)?);
-            parts.captured = (mark == b'x').then_some(victim);
-            parts.special = match suffix {
+            let captured = (mark == b'x').then_some(victim);
+            let special = match suffix {
                 b"" => Special::None,
                 b" e.p." => Special::EnPassant,
                 &[b'=', letter] => Special::Promotion(Role::from_char(letter.into())?),
                 _ => return None,
             };
-        }
+            MoveParts { color, role, from: square(from)?, to: square(to)?, captured, special }
+        };
         Some(parts.word()).filter(|word| word.parts() == Some(parts))
     }
 }
 
 impl MoveParts {
+    /// Returns the move in which the king and the rook on these squares castle.
+    pub(crate) fn castling(color: Color, king: Square, rook: Square) -> MoveParts {
+        MoveParts { color, role: Role::King, from: king, to: rook, captured: None, special: Special::Castle }
+    }
+
     #[inline(always)]
     pub fn word(self) -> MoveWord {
         let (from, to) = (relative(self.color, self.from), relative(self.color, self.to));

@@ -39,28 +39,18 @@ impl State {
         for role in Role::ALL {
             for from in self.planes.pieces(role.of(color)) {
                 for to in self.pseudo_legal_targets(role.of(color), from) {
-                    let plain = MoveParts {
-                        color,
-                        role,
-                        from,
-                        to,
-                        captured: self.planes.role_at(to),
-                        special: Special::None,
+                    let mut add = |captured, special| {
+                        moves.push(MoveParts { color, role, from, to, captured, special })
                     };
+                    let captured = self.planes.role_at(to);
                     if role == Role::Pawn && Bitboard::BACKRANKS.contains(to) {
-                        moves.extend(
-                            Role::ALL[1..5]
-                                .iter()
-                                .map(|&new| MoveParts { special: Special::Promotion(new), ..plain }),
-                        );
+                        for &promoted in &Role::ALL[1..5] {
+                            add(captured, Special::Promotion(promoted));
+                        }
                     } else if role == Role::Pawn && self.passed == Some(to) {
-                        moves.push(MoveParts {
-                            captured: Some(Role::Pawn),
-                            special: Special::EnPassant,
-                            ..plain
-                        });
+                        add(Some(Role::Pawn), Special::EnPassant);
                     } else {
-                        moves.push(plain);
+                        add(captured, Special::None);
                     }
                 }
             }

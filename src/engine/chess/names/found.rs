@@ -16,8 +16,7 @@ impl People {
     pub fn find(&self, query: &NameQuery) -> Vec<FoundPerson<'_>> {
         let with_all_spellings = |is_meant: &dyn Fn(&Person) -> bool| -> Vec<FoundPerson<'_>> {
             let meant = self.all().iter().enumerate().filter(|(_, person)| is_meant(person));
-            let found = |(index, person)| FoundPerson::whole(index, person, true);
-            meant.map(found).collect()
+            meant.map(|(index, person)| FoundPerson::whole(index, person, true)).collect()
         };
         let mut found =
             with_all_spellings(&|person| person.fide_id.is_some() && person.fide_id == query.fide_id());

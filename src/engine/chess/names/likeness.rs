@@ -73,9 +73,8 @@ impl Resemblance {
         let (first_a, first_b) = (a.given.first()?, b.given.first()?);
         // East Asian names are short and have few spellings, so two that sound alike are different names.
         if a.is_east_asian || b.is_east_asian {
-            let is_short_form = a.surname.equals(&b.surname) && a.has_given_names_of(b);
-            return is_short_form
-                .then_some(Resemblance { surname: WordLikeness::Same, first_name: WordLikeness::Shortened });
+            let short_form = Resemblance { surname: WordLikeness::Same, first_name: WordLikeness::Shortened };
+            return a.may_be_same_person(b).then_some(short_form);
         }
         let is_part = a.has_in_surname(b) || b.has_in_surname(a);
         let surname = word_likeness(&a.surname, &b.surname).or(is_part.then_some(WordLikeness::Shortened))?;

@@ -98,17 +98,11 @@ impl NameQuery {
     /// `Martin, Jo Thomas`. Failing that, a double surname decides: `Ivan Salgado Lopez` does not find `Martinez Lopez,I`
     /// where there is a `Salgado Lopez,I`.
     pub(super) fn narrowed_to<'a>(&self, names: impl Iterator<Item = &'a PlayerName> + Clone) -> NameQuery {
-        let is_present = |asked: &NameSplit| {
-            let mut marked = names.clone().filter(|name| name.kind == NameKind::SurnameFirst);
-            marked.any(|name| name.splits.iter().any(|written| written.equals(asked)))
-        };
+        let with_comma = names.clone().filter(|name| name.kind == NameKind::SurnameFirst);
+        let written = with_comma.flat_map(|name| &name.splits);
+        let is_present = |asked: &NameSplit| written.clone().any(|written| written.equals(asked));
         let has_double_surname = |asked: &NameSplit| {
-            let marked = names.clone().filter(|name| name.kind == NameKind::SurnameFirst);
-            let mut written = marked.flat_map(|name| &name.splits);
-            asked.surname_words.len() > 1
-                && written.any(|written| {
-                    written.surname.equals(&asked.surname) && written.has_given_names_of(asked)
-                })
+            asked.surname_words.len() > 1 && written.clone().any(|written| written.may_be_same_person(asked))
         };
         let mut narrowed = self.clone();
         if self.name.kind == NameKind::Unordered {

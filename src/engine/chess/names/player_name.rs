@@ -145,9 +145,7 @@ impl PlayerName {
         is_personal(self)
             && is_personal(other)
             && self.numbers().eq(other.numbers())
-            && self.any_splits(other, |own, others| {
-                own.surname.equals(&others.surname) && own.has_given_names_of(others)
-            })
+            && self.any_splits(other, NameSplit::may_be_same_person)
     }
 
     /// Returns whether two copies of one game could have these names for one player. Beside the names of [one
@@ -194,20 +192,22 @@ impl NameSplit {
         let is_abbreviated = given
             .first()
             .is_some_and(|first| first.plain().len() <= longest_abbreviation && !first.has_digit());
-        NameSplit {
-            surname: NameWord::joined(&surname_words),
-            surname_words,
-            given,
-            is_abbreviated,
-            is_east_asian: false,
-        }
+        let surname = NameWord::joined(&surname_words);
+        NameSplit { surname_words, surname, given, is_abbreviated, is_east_asian: false }
     }
 
-    /// Returns whether the surnames and the given names are equal. The given names are run together first, as `Ding, Li
-    /// Ren` is `Ding, Liren`.
     pub fn equals(&self, other: &NameSplit) -> bool {
-        self.surname.equals(&other.surname)
-            && NameWord::joined(&self.given).equals(&NameWord::joined(&other.given))
+        self.surname.equals(&other.surname) && self.has_same_given_names(other)
+    }
+
+    /// Compares the given names after it has run them together, as `Ding, Li Ren` is `Ding, Liren`.
+    fn has_same_given_names(&self, other: &NameSplit) -> bool {
+        NameWord::joined(&self.given).equals(&NameWord::joined(&other.given))
+    }
+
+    /// Returns whether the surnames are equal and the given names [agree](Self::has_given_names_of).
+    pub fn may_be_same_person(&self, other: &NameSplit) -> bool {
+        self.surname.equals(&other.surname) && self.has_given_names_of(other)
     }
 
     /// Returns whether both splits have given names, and those agree as far as the shorter list goes.
@@ -216,15 +216,14 @@ impl NameSplit {
             return false;
         }
         if (self.is_east_asian || other.is_east_asian) && !self.is_abbreviated && !other.is_abbreviated {
-            return NameWord::joined(&self.given).equals(&NameWord::joined(&other.given));
+            return self.has_same_given_names(other);
         }
         let agree = |(own, others): (&NameWord, &NameWord)| {
             own.equals(others)
                 || is_cut_from(own, others, self.is_abbreviated)
                 || is_cut_from(others, own, other.is_abbreviated)
         };
-        self.given.iter().zip(&other.given).all(agree)
-            || NameWord::joined(&self.given).equals(&NameWord::joined(&other.given))
+        self.given.iter().zip(&other.given).all(agree) || self.has_same_given_names(other)
     }
 
     /// Returns whether the surname of `part` is this surname or consecutive words of it, as `Vachier` is of `Vachier

@@ -112,15 +112,7 @@ impl State {
         if (lifted.occupied() & (king_path | rook_path)).any() || king_path.into_iter().any(is_attacked) {
             return Err(MoveError::Illegal);
         }
-        Ok(MoveParts {
-            color,
-            role: Role::King,
-            from: king,
-            to: rook,
-            captured: None,
-            special: Special::Castle,
-        }
-        .word())
+        Ok(MoveParts::castling(color, king, rook).word())
     }
 
     /// Resolves castling that is written as a move of the king: `e1g1`, or `e1h1` onto the rook.

@@ -130,6 +130,6 @@ fn bad_weights_are_named() {
     for (text, named) in
         [("quen = 9", "quen"), ("rook = nan", "rook"), ("tempo = -inf", "tempo"), ("king = 'one'", "king")]
     {
-        assert!(Weights::parse(text).unwrap_err().to_string().contains(named), "{text}");
+        assert!(Weights::parse(text).unwrap_err().contains(named), "{text}");
     }
 }

@@ -1,6 +1,6 @@
 //! The constants of Power of Position, a score for how much of the board a side controls.
 //!
-//! A user can override any of them in a TOML file. [`Weights::parse`] rejects unknown keys, and numbers so large that a
+//! A user can override any of them in a TOML file. [`Weights::read`] rejects unknown keys, and numbers so large that a
 //! score could overflow.
 
 #![warn(missing_docs)]
@@ -21,16 +21,12 @@ use shakmaty::Role;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Weights {
-    #[doc(hidden)]
-    pub pawn: f64,
-    #[doc(hidden)]
-    pub knight: f64,
+    pub(crate) pawn: f64,
+    pub(crate) knight: f64,
     pub(crate) bishop: f64,
-    #[doc(hidden)]
-    pub rook: f64,
+    pub(crate) rook: f64,
     pub(crate) queen: f64,
-    #[doc(hidden)]
-    pub king: f64,
+    pub(crate) king: f64,
     pub(crate) attack: f64,
     pub(crate) defence: f64,
     pub(crate) xray: f64,
@@ -40,8 +36,7 @@ pub struct Weights {
     pub(crate) battery: f64,
     pub(crate) pawn_tension: f64,
     pub(crate) contested: f64,
-    #[doc(hidden)]
-    pub king_zone: f64,
+    pub(crate) king_zone: f64,
     pub(crate) unshielded_file: f64,
     pub(crate) outpost: f64,
     pub(crate) open_file: f64,
@@ -50,8 +45,7 @@ pub struct Weights {
     pub(crate) blocked_mobility: u8,
     pub(crate) overburdened: f64,
     pub(crate) exposed: f64,
-    #[doc(hidden)]
-    pub tempo: f64,
+    pub(crate) tempo: f64,
 }
 
 impl Default for Weights {
@@ -89,16 +83,6 @@ impl Default for Weights {
 /// The greatest magnitude that a weight may have. Products of a dozen such weights stay finite.
 const LARGEST: f64 = 1e9;
 
-/// The reason why a text of weights is refused. No public function returns it.
-#[doc(hidden)]
-#[derive(Debug, thiserror::Error)]
-pub enum WeightsError {
-    #[error("{}", .0.to_string().trim_end())]
-    Toml(#[from] toml::de::Error),
-    #[error("{key} = {value} is not a finite number of at most {LARGEST:e}")]
-    OutOfRange { key: String, value: String },
-}
-
 impl Weights {
     /// Reads a TOML file that sets any of the weights.
     pub fn read(path: impl AsRef<std::path::Path>) -> crate::Result<Weights> {
@@ -108,16 +92,16 @@ impl Weights {
     }
 
     /// Reads TOML that sets any of the weights. The others keep their defaults.
-    #[doc(hidden)]
-    pub fn parse(text: &str) -> Result<Weights, WeightsError> {
-        let table: toml::Table = text.parse()?;
+    pub(super) fn parse(text: &str) -> Result<Weights, String> {
+        let message = |error: toml::de::Error| error.to_string().trim_end().to_owned();
+        let table: toml::Table = text.parse().map_err(message)?;
         for (key, value) in table {
             let number = value.as_float().or(value.as_integer().map(|integer| integer as f64));
             if number.is_some_and(|number| number.is_nan() || number.abs() > LARGEST) {
-                return Err(WeightsError::OutOfRange { key, value: value.to_string() });
+                return Err(format!("{key} = {value} is not a finite number of at most {LARGEST:e}"));
             }
         }
-        Ok(toml::from_str(text)?)
+        toml::from_str(text).map_err(message)
     }
 
     /// Returns the weight W of a role.

@@ -10,7 +10,7 @@ use shakmaty::Color;
 
 use super::commands::{Decimals, UsualCommands};
 use super::profile::Profile;
-use super::readings::{NoteLists, Notes, keep};
+use super::readings::{ReadingLists, Readings, keep};
 use super::{comment, engine_comment};
 use crate::chess::{Annotation, AnnotationKind, Clock, Eval, Nag, State, words_of_comment};
 use crate::encoding::decode;
@@ -26,11 +26,11 @@ struct AnnotationSpan {
 
 /// The values and annotations that have been found so far in one game's movetext.
 pub struct AnnotationCollector {
-    pub notes: NoteLists,
+    pub readings: ReadingLists,
     /// Whether every clock so far has the form `1:30`. That was parsed as minutes and seconds, but may mean hours.
     pub may_show_hours: bool,
     /// The values from engines' comments. They count only where no command gives a value.
-    engine_notes: NoteLists,
+    engine_readings: ReadingLists,
     /// The first `[%evp]` profile. It counts only where neither a command nor an engine's comment gives a value.
     profile: Option<Profile>,
     decimals: Decimals,
@@ -43,9 +43,9 @@ pub struct AnnotationCollector {
 impl AnnotationCollector {
     pub fn new(decimals: Decimals) -> AnnotationCollector {
         AnnotationCollector {
-            notes: NoteLists::default(),
+            readings: ReadingLists::default(),
             may_show_hours: true,
-            engine_notes: NoteLists::default(),
+            engine_readings: ReadingLists::default(),
             profile: None,
             decimals,
             spans: Vec::new(),
@@ -90,18 +90,18 @@ impl AnnotationCollector {
     /// Records the values of the `[%name value]` commands in `text`, but not the text itself.
     pub fn commands(&mut self, text: &[u8], ply: usize, turn: Color) {
         for (name, value) in comment::commands(text) {
-            let notes = Notes::from_command(name, &value, turn);
-            if name == b"clk" || notes.clock.is_some() {
+            let readings = Readings::from_command(name, &value, turn);
+            if name == b"clk" || readings.clock.is_some() {
                 self.may_show_hours &= comment::may_be_hours(&value);
             }
-            self.notes.add(ply, notes);
+            self.readings.add(ply, readings);
         }
     }
 
     fn engine_values(&mut self, text: &[u8], ply: usize, turn: Color) {
-        let notes = engine_comment::read(text, turn);
-        self.may_show_hours &= notes.clock.is_none();
-        self.engine_notes.add(ply, notes);
+        let readings = engine_comment::read(text, turn);
+        self.may_show_hours &= readings.clock.is_none();
+        self.engine_readings.add(ply, readings);
         if self.profile.is_none() {
             self.profile = Profile::read(text);
         }
@@ -109,20 +109,20 @@ impl AnnotationCollector {
 
     fn clock(&mut self, value: &[u8], ply: usize) -> bool {
         self.may_show_hours &= comment::may_be_hours(value);
-        keep(&mut self.notes.clocks, ply, Clock::NONE, comment::clock(value))
+        keep(&mut self.readings.clocks, ply, Clock::NONE, comment::clock(value))
     }
 
     fn eval(&mut self, value: &[u8], ply: usize, turn: Color) -> bool {
-        keep(&mut self.notes.evals, ply, Eval::NONE, comment::eval(value, turn))
+        keep(&mut self.readings.evals, ply, Eval::NONE, comment::eval(value, turn))
     }
 
     /// Completes the lists from engines' comments and the profile. Each list is then empty, or has one entry for each
     /// move.
     pub fn fill(&mut self, start: &State, moves: usize) {
-        self.notes.fill(moves, &self.engine_notes);
+        self.readings.fill(moves, &self.engine_readings);
         if let Some(profile) = self.profile.take() {
             let evals = profile.evals(start, moves);
-            self.notes.fill(moves, &NoteLists { evals, ..NoteLists::default() });
+            self.readings.fill(moves, &ReadingLists { evals, ..ReadingLists::default() });
         }
     }
 

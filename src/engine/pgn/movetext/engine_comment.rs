@@ -7,24 +7,24 @@
 use shakmaty::Color;
 
 use super::comment;
-use super::readings::Notes;
+use super::readings::Readings;
 use crate::chess::{Clock, Elapsed, Eval};
 
 /// Returns the values that an engine's comment gives for a move. `turn` is the side to move after that move.
-pub fn read(text: &[u8], turn: Color) -> Notes {
+pub fn read(text: &[u8], turn: Color) -> Readings {
     if memchr::memchr2(b'/', b'=', text).is_none() {
-        return Notes::default();
+        return Readings::default();
     }
-    let Ok(text) = str::from_utf8(text) else { return Notes::default() };
+    let Ok(text) = str::from_utf8(text) else { return Readings::default() };
     let words = text.split([',', ' ', '\n']).filter(|word| !word.is_empty());
     let opening = score_and_time(words.clone(), !turn);
     let fields = words.filter_map(|word| word.split_once('='));
     // One field alone could be a person's remark.
     if opening.is_none() && fields.clone().count() < 2 {
-        return Notes::default();
+        return Readings::default();
     }
     let field = |name: &str| fields.clone().find(|field| field.0 == name).map(|field| field.1);
-    opening.unwrap_or_default().or(Notes {
+    opening.unwrap_or_default().or(Readings {
         clock: field("tl").and_then(time),
         elapsed: field("mt").and_then(time).map(Elapsed),
         eval: field("wv").and_then(|text| score(text, Color::White)),
@@ -33,13 +33,13 @@ pub fn read(text: &[u8], turn: Color) -> Notes {
 
 /// Parses `score/depth time`. The time must have its unit, as programs that omit it differ in whose point of view the
 /// score takes.
-fn score_and_time<'a>(words: impl Iterator<Item = &'a str>, mover: Color) -> Option<Notes> {
+fn score_and_time<'a>(words: impl Iterator<Item = &'a str>, mover: Color) -> Option<Readings> {
     // The move that the engine expected may come first.
     let mut words = words.skip_while(|word| word.starts_with('(') && word.ends_with(')'));
     let (text, depth) = words.next()?.split_once('/')?;
     comment::digits(depth.as_bytes())?;
     let elapsed = words.next().filter(|word| word.ends_with('s')).and_then(time)?;
-    Some(Notes { clock: None, elapsed: Some(Elapsed(elapsed)), eval: Some(score(text, mover)?) })
+    Some(Readings { clock: None, elapsed: Some(Elapsed(elapsed)), eval: Some(score(text, mover)?) })
 }
 
 /// Parses a score in pawns, or a mate such as `-M6`, from the point of view of `viewer`. A mate counts plies from

@@ -14,7 +14,6 @@ pub mod readings;
 pub mod spelling;
 #[cfg(test)]
 mod spelling_tests;
-pub mod variation;
 pub mod words;
 
 use std::ops::Range;

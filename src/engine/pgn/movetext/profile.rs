@@ -54,7 +54,7 @@ impl Profile {
         if *start == State::INITIAL {
             return Some(0);
         }
-        let cut_off = 2 * (start.move_number as usize).saturating_sub(1) + start.turn.fold_wb(0, 1);
+        let cut_off = start.half_moves_played() as usize;
         // A last move that mates may have no value.
         let ends_at = |ply: usize| self.last == ply || self.last + 1 == ply;
         if self.last <= plies && (cut_off <= 1 || self.last < cut_off || ends_at(plies)) {

@@ -1,7 +1,7 @@
 //! Holds the clock, move time and evaluation that comments give for a move.
 //!
-//! [`Notes`] has the values of one move, and [`NoteLists`] has those of a game. If several comments give the same kind
-//! of value for a move, the first one counts.
+//! [`Readings`] has the values of one move, and [`ReadingLists`] has those of a game. If several comments give the
+//! same kind of value for a move, the first one counts.
 
 use shakmaty::Color;
 
@@ -10,35 +10,35 @@ use crate::chess::{Clock, Elapsed, Eval};
 
 /// The values of one move: the time left on the clock, the time spent and the evaluation. `None` means not given.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Notes {
+pub struct Readings {
     pub clock: Option<Clock>,
     pub elapsed: Option<Elapsed>,
     pub eval: Option<Eval>,
 }
 
-impl Notes {
+impl Readings {
     /// Parses one `[%name value]` command. `turn` is the side to move after the move.
-    pub fn from_command(name: &[u8], value: &[u8], turn: Color) -> Notes {
-        let none = Notes::default();
+    pub fn from_command(name: &[u8], value: &[u8], turn: Color) -> Readings {
+        let none = Readings::default();
         match name {
-            b"clk" => Notes { clock: comment::clock(value), ..none },
-            b"clkc" => Notes { clock: centiseconds(value), ..none },
-            b"emt" => Notes { elapsed: comment::clock(value).map(Elapsed), ..none },
-            b"timestamp" => Notes { elapsed: tenths(value).map(Elapsed), ..none },
-            b"eval" => Notes { eval: comment::eval(value, turn), ..none },
+            b"clk" => Readings { clock: comment::clock(value), ..none },
+            b"clkc" => Readings { clock: centiseconds(value), ..none },
+            b"emt" => Readings { elapsed: comment::clock(value).map(Elapsed), ..none },
+            b"timestamp" => Readings { elapsed: tenths(value).map(Elapsed), ..none },
+            b"eval" => Readings { eval: comment::eval(value, turn), ..none },
             _ => none,
         }
     }
 
     /// Parses all the commands of a comment.
-    pub fn from_commands(text: &[u8], turn: Color) -> Notes {
-        let each = comment::commands(text).map(|(name, value)| Notes::from_command(name, &value, turn));
-        each.fold(Notes::default(), Notes::or)
+    pub fn from_commands(text: &[u8], turn: Color) -> Readings {
+        let each = comment::commands(text).map(|(name, value)| Readings::from_command(name, &value, turn));
+        each.fold(Readings::default(), Readings::or)
     }
 
     #[must_use]
-    pub fn or(self, other: Notes) -> Notes {
-        Notes {
+    pub fn or(self, other: Readings) -> Readings {
+        Readings {
             clock: self.clock.or(other.clock),
             elapsed: self.elapsed.or(other.elapsed),
             eval: self.eval.or(other.eval),
@@ -61,22 +61,22 @@ fn centiseconds(value: &[u8]) -> Option<Clock> {
 
 /// The values of a game's moves, indexed by half-move from 0. A list is empty until some move has such a value.
 #[derive(Default)]
-pub struct NoteLists {
+pub struct ReadingLists {
     pub clocks: Vec<Clock>,
     pub elapsed: Vec<Elapsed>,
     pub evals: Vec<Eval>,
 }
 
-impl NoteLists {
+impl ReadingLists {
     /// Records the values of the move that leads to `ply`. A ply keeps the first value that is given for it.
-    pub fn add(&mut self, ply: usize, notes: Notes) {
-        keep(&mut self.clocks, ply, Clock::NONE, notes.clock);
-        keep(&mut self.elapsed, ply, Elapsed::NONE, notes.elapsed);
-        keep(&mut self.evals, ply, Eval::NONE, notes.eval);
+    pub fn add(&mut self, ply: usize, readings: Readings) {
+        keep(&mut self.clocks, ply, Clock::NONE, readings.clock);
+        keep(&mut self.elapsed, ply, Elapsed::NONE, readings.elapsed);
+        keep(&mut self.evals, ply, Eval::NONE, readings.eval);
     }
 
     /// Fills the gaps from `others`, and pads each list to `moves` entries. A list without any value stays empty.
-    pub fn fill(&mut self, moves: usize, others: &NoteLists) {
+    pub fn fill(&mut self, moves: usize, others: &ReadingLists) {
         fill(&mut self.clocks, moves, Clock::NONE, &others.clocks);
         fill(&mut self.elapsed, moves, Elapsed::NONE, &others.elapsed);
         fill(&mut self.evals, moves, Eval::NONE, &others.evals);

@@ -28,7 +28,7 @@ fn shown<T: ToString>(values: impl IntoIterator<Item = Option<T>>) -> String {
 }
 
 /// Returns the game's evaluations, clocks and move times, each as one text.
-fn notes(game: &Game) -> [String; 3] {
+fn readings(game: &Game) -> [String; 3] {
     let evals = game.evals.iter().map(|eval| {
         eval.mate().map(|moves| format!("#{moves}")).or(eval.centipawns().map(|value| value.to_string()))
     });
@@ -41,7 +41,7 @@ fn a_profile_counts_from_the_whole_game_if_its_first_moves_were_cut_off() {
     const FEN: &str = "rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2";
     for (profile, evals) in [("0,4,0,1,2,3,4", "3 4"), ("0,2,0,1,2", "1 2"), ("0,7,0,1,2,3,4,5,6,7", "")] {
         let game = game(&format!("[FEN \"{FEN}\"] {{[%evp {profile}]}} 2. Nf3 Nc6"));
-        assert_eq!(notes(&game)[0], evals, "{profile}");
+        assert_eq!(readings(&game)[0], evals, "{profile}");
         assert!(!game_text(&game, None).contains("%eval"), "{profile}");
     }
 }
@@ -74,8 +74,8 @@ fn evaluations_and_times_are_read_in_each_programs_spelling() {
     ];
     for (text, expected) in cases {
         let game = game(text);
-        assert_eq!(notes(&game), expected, "{text}");
-        assert_eq!(notes(&read_games(game_text(&game, None))[0]), expected, "{text}, exported");
+        assert_eq!(readings(&game), expected, "{text}");
+        assert_eq!(readings(&read_games(game_text(&game, None))[0]), expected, "{text}, exported");
     }
 }
 

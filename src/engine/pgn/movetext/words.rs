@@ -2,12 +2,17 @@
 //!
 //! These tests need no position, so they can tell movetext from prose before a game is parsed. Files may hold bare
 //! movetext, or prose between games, and a game must not be dropped as prose. Offsets are in bytes from the start of the
-//! given text. The option `salvage` also scans the text that it drops, to find the result of the game.
+//! given text. The option `salvage` also scans the text that it drops, to find the result of the game. A variation
+//! is stored as text and is never played, so its moves are listed here too.
+
+use std::ops::ControlFlow;
+
+use pgn_reader::{Reader, SanPlus, Visitor};
 
 use super::spelling::{self, in_word};
 use crate::chess::Outcome;
-use crate::pgn::Defect;
-use crate::pgn::text::{count_lines, line_end};
+use crate::pgn::text::{AsciiText, count_lines, line_end};
+use crate::pgn::{Defect, limits};
 
 /// Returns the offsets at which words begin, outside comments and lines escaped with `%`.
 pub fn word_starts(text: &[u8]) -> impl Iterator<Item = usize> {
@@ -117,5 +122,44 @@ pub fn closing_result(text: &[u8]) -> Option<(Outcome, usize)> {
             _ => {}
         }
         at += 1;
+    }
+}
+
+/// Returns the moves of a variation in SAN, without move numbers, comments or nested variations. Nothing
+/// checks that they are legal.
+pub fn variation_moves(text: &str) -> String {
+    let ascii = AsciiText::new(text.as_bytes());
+    // An empty line would end the game for this reader.
+    let lines: Vec<&[u8]> =
+        ascii.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty()).collect();
+    let movetext = lines.join(&b'\n');
+    let mut reader = Reader::build(&movetext[..])
+        .set_supported_comment_length(movetext.len().min(limits::COMMENT_BYTES))
+        .finish();
+    reader.read_game(&mut MoveLister).ok().flatten().unwrap_or_default().join(" ")
+}
+
+struct MoveLister;
+
+impl Visitor for MoveLister {
+    type Tags = ();
+    type Movetext = Vec<String>;
+    type Output = Vec<String>;
+
+    fn begin_tags(&mut self) -> ControlFlow<Vec<String>> {
+        ControlFlow::Continue(())
+    }
+
+    fn begin_movetext(&mut self, (): ()) -> ControlFlow<Vec<String>, Vec<String>> {
+        ControlFlow::Continue(Vec::new())
+    }
+
+    fn san(&mut self, moves: &mut Vec<String>, san: SanPlus) -> ControlFlow<Vec<String>> {
+        moves.push(san.to_string());
+        ControlFlow::Continue(())
+    }
+
+    fn end_game(&mut self, moves: Vec<String>) -> Vec<String> {
+        moves
     }
 }

@@ -1,4 +1,4 @@
-//! Reads tag pairs, and the values that they stand for.
+//! These modules read tag pairs, and the values that they stand for.
 
 pub mod date;
 pub mod pair;

@@ -78,8 +78,8 @@ impl TagChanges {
             return Err(BadTag::TooMany);
         }
         // The result that closed the movetext is not stored, except in the header.
-        let played = if self.0.get("Result").is_some() { None } else { Some(game.header.outcome) };
-        game.header = values::header(&game.tags, played, &game.clocks, &mut Vec::new());
+        let played = if self.0.get("Result").is_some() { Outcome::Unknown } else { game.header.outcome };
+        read_header_again(game, played);
         Ok(())
     }
 }

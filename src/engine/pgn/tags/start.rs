@@ -6,6 +6,7 @@ use shakmaty::CastlingMode;
 
 use crate::chess::{State, Tags};
 use crate::pgn::Defect;
+use crate::pgn::text::letters_and_digits;
 
 /// The values of the Variant tag that mean standard chess, in lower case and with only letters and digits.
 const STANDARD: [&str; 9] =
@@ -19,8 +20,7 @@ pub fn castling_mode(tags: &Tags) -> Result<CastlingMode, Defect> {
     if variant == "Standard" {
         return Ok(CastlingMode::Standard);
     }
-    let letters: String = variant.chars().filter(|letter| letter.is_alphanumeric()).collect();
-    match letters.to_lowercase().as_str() {
+    match letters_and_digits(variant).as_str() {
         name if STANDARD.contains(&name) => Ok(CastlingMode::Standard),
         name if CHESS960.contains(&name) => Ok(CastlingMode::Chess960),
         _ => Err(Defect::Variant(variant.to_owned())),
