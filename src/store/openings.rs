@@ -106,13 +106,11 @@ impl Openings {
     /// Reads a table with the columns `eco`, `name` and `pgn`.
     pub fn read(path: &Path) -> Result<Openings> {
         let file = CsvFile::read(path)?;
-        let found = TableLayout::with_heading(file.text(), |names| columns(names).is_some())
-            .and_then(|layout| Some((columns(&layout.names)?, layout)));
-        let ([eco, name, moves], layout) =
-            found.ok_or_else(|| file.error_at(1, "no line names the columns eco, name and pgn"))?;
+        let ([eco, name, moves], layout) = TableLayout::with_heading(file.text(), columns)
+            .ok_or_else(|| file.error_at(1, "no line names the columns eco, name and pgn"))?;
 
         let mut rows = Vec::new();
-        for row in file.rows(file.reader(&layout).skipping_comments()) {
+        for row in file.rows_without_comments(&layout) {
             let row = row?;
             let parsed = parse_row(&row.cells.text(eco), &row.cells.text(name), &row.cells.text(moves));
             rows.push(parsed.map_err(|reason| file.error_at(row.line, reason))?);

@@ -19,8 +19,9 @@ use datafusion::execution::{SessionState, SessionStateBuilder};
 use datafusion::logical_expr::dml::CopyTo;
 use datafusion::logical_expr::{Analyze, LogicalPlan, LogicalPlanBuilder};
 use datafusion::prelude::DataFrame;
+use plyscan_store::columns::Batches;
 use plyscan_store::columns::reshape::{reshaped, with_unique_names, without_dictionaries};
-use plyscan_store::columns::{Batches, guard_formulas};
+use plyscan_store::table::guard_formulas;
 
 use super::staged_files::StagedFiles;
 use super::workers::Workers;

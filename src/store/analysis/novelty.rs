@@ -197,9 +197,8 @@ impl Novelties {
     pub fn moves(&self) -> Result<Vec<(GameId, Transition)>> {
         let (morsel_moves, mut moves) = (self.morsel.moves(Sidecars::NONE)?, Vec::new());
         for &(index, ply) in &self.found {
-            moves.extend(
-                morsel_moves.get(index)?.transition_to(ply).map(|played| (self.morsel.id(index), played)),
-            );
+            let played = morsel_moves.get(index)?.transition_to(ply);
+            moves.extend(played.map(|played| (self.morsel.id(index), played)));
         }
         Ok(moves)
     }

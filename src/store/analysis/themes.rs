@@ -54,12 +54,9 @@ impl Corpus {
 pub fn occurrences(moves: GameMoves<'_>) -> Result<Vec<Occurrence>> {
     let (mut calls, mut exprs) = (Vec::new(), Vec::new());
     for theme in THEME_TOPICS.into_iter().flat_map(Library::themes) {
-        for side in Color::ALL.into_iter().take(if theme.takes_a_side() { 2 } else { 1 }) {
-            calls.push(if theme.takes_a_side() {
-                format!("{}({side})", theme.name())
-            } else {
-                theme.name().to_owned()
-            });
+        let (name, takes_a_side) = (theme.name(), theme.takes_a_side());
+        for side in Color::ALL.into_iter().take(if takes_a_side { 2 } else { 1 }) {
+            calls.push(if takes_a_side { format!("{name}({side})") } else { name.to_owned() });
             exprs.push(Query::from_theme(theme, side.name())?.into_ply_expr());
         }
     }

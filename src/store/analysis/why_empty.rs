@@ -87,6 +87,7 @@ impl Corpus {
 
     fn lacking_header(&self, test: &HeaderTest) -> Result<Option<String>> {
         let has_tag = |name: &str| HeaderTest::Tag { name: name.to_owned(), pattern: Glob::new("*") };
+        let has_field = |field: HeaderField| (HeaderTest::known(field), described(field).to_owned());
         let (needed, what) = match test {
             HeaderTest::Player(_, name) => return players::missing(self, name),
             HeaderTest::Opening(_) => return Ok(None),
@@ -105,22 +106,17 @@ impl Corpus {
             }
             HeaderTest::Tag { name, .. } => (has_tag(name), format!("the tag {name}")),
             HeaderTest::EventKinds(_) => (has_tag("Event"), "the tag Event".to_owned()),
-            HeaderTest::Within(field, _) => (HeaderTest::known(*field), described(*field)),
-            HeaderTest::Years(_) | HeaderTest::Days { .. } => {
-                (HeaderTest::known(HeaderField::Date), described(HeaderField::Date))
-            }
-            HeaderTest::Sum(..) | HeaderTest::Bit(..) => {
-                let field = HeaderField::Rating(Color::White);
-                (HeaderTest::known(field), described(field))
-            }
+            HeaderTest::Within(field, _) => has_field(*field),
+            HeaderTest::Years(_) | HeaderTest::Days { .. } => has_field(HeaderField::Date),
+            HeaderTest::Sum(..) | HeaderTest::Bit(..) => has_field(HeaderField::Rating(Color::White)),
         };
         Ok((!self.has_any(Expr::Header(needed))?).then(|| format!("no game here has {what}")))
     }
 }
 
 /// Returns the words that complete the message "no game here has ..." for a header field.
-fn described(field: HeaderField) -> String {
-    let text = match field {
+fn described(field: HeaderField) -> &'static str {
+    match field {
         HeaderField::Rating(_) => "ratings",
         HeaderField::Speed | HeaderField::TimeBase | HeaderField::TimeIncrement => {
             "a time control; event_kind guesses from the name of the event"
@@ -131,6 +127,5 @@ fn described(field: HeaderField) -> String {
         HeaderField::Outcome | HeaderField::Plies | HeaderField::MiddlegamePly | HeaderField::EndgamePly => {
             "that"
         }
-    };
-    text.to_owned()
+    }
 }

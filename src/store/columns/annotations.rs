@@ -2,7 +2,7 @@
 //!
 //! The table has one row for each comment, glyph or variation of a game.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Int32Array, Int64Array, RecordBatch, StringArray};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
@@ -12,17 +12,14 @@ use plyscan_engine::pgn;
 use crate::Result;
 
 pub fn schema() -> SchemaRef {
-    static SCHEMA: LazyLock<SchemaRef> = LazyLock::new(|| {
-        Arc::new(Schema::new(vec![
-            Field::new("game_id", DataType::Int64, false),
-            Field::new("ply", DataType::Int32, false),
-            Field::new("kind", DataType::Utf8, false),
-            Field::new("text", DataType::Utf8, false),
-            Field::new("nag", DataType::Int32, true),
-            Field::new("moves", DataType::Utf8, true),
-        ]))
-    });
-    SCHEMA.clone()
+    Arc::new(Schema::new(vec![
+        Field::new("game_id", DataType::Int64, false),
+        Field::new("ply", DataType::Int32, false),
+        Field::new("kind", DataType::Utf8, false),
+        Field::new("text", DataType::Utf8, false),
+        Field::new("nag", DataType::Int32, true),
+        Field::new("moves", DataType::Utf8, true),
+    ]))
 }
 
 /// Builds a batch with one row for each annotation. The kind of each must have a [name](AnnotationKind::name).

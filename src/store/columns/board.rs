@@ -113,10 +113,8 @@ pub fn array<'a>(plies: impl Iterator<Item = &'a Ply>, nulls: Option<NullBuffer>
 
 pub fn optional_array(plies: &[Option<Ply>]) -> ArrayRef {
     let filler = Ply::alone(State::INITIAL);
-    array(
-        plies.iter().map(|ply| ply.as_ref().unwrap_or(&filler)),
-        Some(plies.iter().map(Option::is_some).collect()),
-    )
+    let nulls = plies.iter().map(Option::is_some).collect();
+    array(plies.iter().map(|ply| ply.as_ref().unwrap_or(&filler)), Some(nulls))
 }
 
 /// Decodes every row of a `board` column. A null row gives an arbitrary position, so the caller must check for nulls.

@@ -3,7 +3,7 @@
 //! `GameColumn::ALL` gives the names and the order that SQL shows. Most of the columns are also stored in the games
 //! Parquet file of a corpus, and the others are computed when they are read.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use arrow::array::{
     Array, ArrayRef, AsArray, Int64Array, MapBuilder, MapFieldNames, RecordBatch, StringArray, StringBuilder,
@@ -97,10 +97,7 @@ impl GameColumn {
     }
 
     pub fn stored_schema() -> SchemaRef {
-        static SCHEMA: LazyLock<SchemaRef> = LazyLock::new(|| {
-            Arc::new(Schema::new(GameColumn::stored().map(GameColumn::field).collect::<Vec<_>>()))
-        });
-        SCHEMA.clone()
+        Arc::new(Schema::new(GameColumn::stored().map(GameColumn::field).collect::<Vec<_>>()))
     }
 
     /// Returns whether the column is made from tags, and so may need the games Parquet file.

@@ -31,4 +31,3 @@ pub use self::table::{
 };
 pub use self::table_builder::TableBuilder;
 pub use self::texts::{MoveTexts, Texts};
-pub use crate::table::guard_formulas;

@@ -4,7 +4,7 @@
 //! pages are both made from the keys, so they cannot disagree.
 
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Float64Array, Int32Array, Int64Array, UInt64Array};
 use arrow::buffer::{BooleanBuffer, NullBuffer};
@@ -157,10 +157,7 @@ impl PlyColumn {
     }
 
     pub fn stored_schema() -> SchemaRef {
-        static SCHEMA: LazyLock<SchemaRef> = LazyLock::new(|| {
-            Arc::new(Schema::new(PlyColumn::all().map(PlyColumn::field).collect::<Vec<_>>()))
-        });
-        SCHEMA.clone()
+        Arc::new(Schema::new(PlyColumn::all().map(PlyColumn::field).collect::<Vec<_>>()))
     }
 
     pub fn field(self) -> Field {
@@ -258,10 +255,8 @@ impl PlyColumn {
     pub fn array_of_games(self, ids: &[GameId], games: &[Game]) -> ArrayRef {
         let (mut keys, mut buffer) = (Vec::new(), Vec::new());
         for (&id, game) in ids.iter().zip(games) {
-            self.keys(
-                &mut PlyRows::new(id, game.moves(), 0..game.moves().positions(), &mut buffer),
-                &mut keys,
-            );
+            let moves = game.moves();
+            self.keys(&mut PlyRows::new(id, moves, 0..moves.positions(), &mut buffer), &mut keys);
         }
         self.array(keys, &mut Texts::default())
     }

@@ -42,11 +42,8 @@ pub fn array(games: &[(GameId, GameMoves<'_>)]) -> Result<ArrayRef> {
     let starts: Vec<_> =
         all_moves().map(|moves| (*moves.start != State::INITIAL).then(|| Ply::alone(*moves.start))).collect();
     let phase = |ply: fn(Phases) -> u16| -> ArrayRef {
-        Arc::new(
-            all_moves()
-                .map(|moves| Some(ply(moves.phases)).filter(|&ply| ply != Phases::NEVER))
-                .collect::<UInt16Array>(),
-        )
+        let plies = all_moves().map(|moves| Some(ply(moves.phases)).filter(|&ply| ply != Phases::NEVER));
+        Arc::new(plies.collect::<UInt16Array>())
     };
     let mut words = Vec::with_capacity(all_moves().map(|moves| moves.words.len()).sum());
     for moves in all_moves() {
@@ -78,14 +75,9 @@ impl<'a> ScoreColumn<'a> {
         let rows = array.as_struct();
         let starts = rows.column(1);
         let any_unusual = starts.null_count() < starts.len();
-        Ok(ScoreColumn {
-            rows,
-            starts: if any_unusual {
-                board::read(starts)?.map(|ply| ply.state).collect()
-            } else {
-                Vec::new()
-            },
-        })
+        let starts =
+            if any_unusual { board::read(starts)?.map(|ply| ply.state).collect() } else { Vec::new() };
+        Ok(ScoreColumn { rows, starts })
     }
 
     /// Returns a row's game id and moves, or `None` if the row is NULL. The moves come without clocks, evaluations and

@@ -14,13 +14,8 @@ use plyscan_engine::chess::MoveText;
 use crate::Result;
 
 /// A cache of the text of each key that has occurred.
+#[derive(Default)]
 pub struct Texts<K = u64>(HashMap<K, String>);
-
-impl<K> Default for Texts<K> {
-    fn default() -> Texts<K> {
-        Texts(HashMap::default())
-    }
-}
 
 impl<K: Copy + Eq + Hash> Texts<K> {
     /// Builds a string column from keys, where `None` is NULL. `text` is called once for each key that is not yet

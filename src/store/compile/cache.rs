@@ -45,9 +45,8 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
     if let Some(corpus) = current() {
         return Ok((corpus, SavedReport::read(&report_file)));
     }
-    let options = &CompileOptions::default();
-    let settings = pipeline::Settings { options, reading: Reading::new(options)?, observer };
-    let compiled = pipeline::run(Inputs::find(&[path], None)?, &mut transaction, settings)?;
+    let (inputs, options) = (Inputs::find(&[path], None)?, &CompileOptions::default());
+    let compiled = pipeline::run(inputs, &mut transaction, options, Reading::new(options)?, observer)?;
     SavedReport::write(&compiled, &report_file)?;
     transaction.commit(Some(stamp))?;
     Ok((Corpus::open(&folder)?, Some(compiled.report)))

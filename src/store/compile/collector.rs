@@ -47,13 +47,11 @@ struct FileState {
 
 impl Collector {
     pub fn new(transaction: &Transaction, options: &CompileOptions) -> Result<Collector> {
+        let deduplicator = options.dedupe.then(|| Deduplicator::with_present_games(transaction));
         Ok(Collector {
             strict: options.strict,
             list_duplicates: options.list_duplicates,
-            deduplicator: options
-                .dedupe
-                .then(|| Deduplicator::with_present_games(transaction))
-                .transpose()?,
+            deduplicator: deduplicator.transpose()?,
             renames: transaction.renames().clone(),
             next_game: transaction.next_game(),
             groups: Grouper::default(),

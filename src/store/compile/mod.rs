@@ -50,8 +50,7 @@ pub fn compile_observed(
     let inputs = Inputs::find(inputs, options.openings.as_deref())?;
     let reading = reading::Reading::new(options)?;
     let mut transaction = Transaction::begin(output, options.mode, options.lean, WhenLocked::Refuse)?;
-    let compiled =
-        pipeline::run(inputs, &mut transaction, pipeline::Settings { options, reading, observer })?;
+    let compiled = pipeline::run(inputs, &mut transaction, options, reading, observer)?;
     transaction.commit(None)?;
     Ok(compiled.report)
 }

@@ -28,12 +28,6 @@ const CHUNKS_AHEAD: usize = 16;
 /// The number of chunks that may wait to be parsed, for each thread.
 const CHUNKS_WAITING: usize = 2;
 
-pub struct Settings<'a> {
-    pub options: &'a CompileOptions,
-    pub reading: Reading,
-    pub observer: &'a dyn Observer,
-}
-
 pub struct Compiled {
     pub report: Report,
     /// Whether an input was a table, whose columns had to be interpreted.
@@ -41,8 +35,13 @@ pub struct Compiled {
 }
 
 /// Writes the games of the inputs into the transaction, which the caller must then commit.
-pub fn run(inputs: Inputs, transaction: &mut Transaction, settings: Settings<'_>) -> Result<Compiled> {
-    let Settings { options, reading, observer } = settings;
+pub fn run(
+    inputs: Inputs,
+    transaction: &mut Transaction,
+    options: &CompileOptions,
+    reading: Reading,
+    observer: &dyn Observer,
+) -> Result<Compiled> {
     let mut collector = Collector::new(transaction, options)?;
     for path in &inputs.passed_over {
         collector.passed_over(&path.to_string_lossy());

@@ -44,13 +44,9 @@ impl Reading {
         let &CompileOptions { chunk_bytes, salvage, annotations, .. } = options;
         let encoding = options.encoding.as_deref().map(encoding::for_label).transpose()?;
         let letters = options.piece_letters.as_deref().map(str::parse).transpose()?;
+        let columns = ChosenColumns::new(&options.columns)?;
         Ok(Reading {
-            unpacking: UnpackOptions {
-                chunk_bytes,
-                encoding,
-                salvage,
-                columns: ChosenColumns::new(&options.columns)?,
-            },
+            unpacking: UnpackOptions { chunk_bytes, encoding, salvage, columns },
             pgn_options: ReadOptions { letters, salvage },
             openings: options.openings.as_deref().map(Openings::read).transpose()?,
             annotations,

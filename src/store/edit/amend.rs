@@ -51,11 +51,8 @@ impl Change {
             if let [alone] = run {
                 steps.push(SegmentPlan::Keep(alone.clone()));
             } else {
-                steps.push(rewrite(
-                    &corpus,
-                    segment_index..segment_index + run.len(),
-                    &Arc::new(Alteration::None),
-                ));
+                let indices = segment_index..segment_index + run.len();
+                steps.push(rewrite(&corpus, indices, &Arc::new(Alteration::None)));
                 games += games_in(run);
             }
             segment_index += run.len();
@@ -83,10 +80,8 @@ impl Change {
                 copies.push(id);
             }
         }
-        Ok(Change {
-            deduplicator: Some(deduplicator),
-            ..plan_for_games(transaction, &corpus, copies, Alteration::Remove)
-        })
+        let change = plan_for_games(transaction, &corpus, copies, Alteration::Remove);
+        Ok(Change { deduplicator: Some(deduplicator), ..change })
     }
 
     /// Gives these tags, as pairs of name and value, to the games that match. An empty value removes its tag.
@@ -153,11 +148,8 @@ impl Change {
                 rewrite(&corpus, segment_index..segment_index + 1, &alteration)
             }
         };
-        Ok(Change::new(
-            transaction,
-            corpus.entries().iter().enumerate().map(step).collect(),
-            corpus.rejects(),
-        ))
+        let steps = corpus.entries().iter().enumerate().map(step).collect();
+        Ok(Change::new(transaction, steps, corpus.rejects()))
     }
 }
 

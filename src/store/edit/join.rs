@@ -60,11 +60,8 @@ impl Change {
         let games = scan.count()?.matched;
         let renames = adopt_renames(&mut transaction, corpus);
         let alteration = Arc::new(Alteration::Rename { renames, skipped: Vec::new() });
-        Ok(Change::new(
-            transaction,
-            vec![rewrite_with_new_ids(corpus, Originals::Matches(scan), &alteration)],
-            games,
-        ))
+        let step = rewrite_with_new_ids(corpus, Originals::Matches(scan), &alteration);
+        Ok(Change::new(transaction, vec![step], games))
     }
 }
 
@@ -109,11 +106,8 @@ fn plan_join(
                     changes: CopyChanges { renumber: true, keep_rejects: true },
                 }
             } else {
-                rewrite_with_new_ids(
-                    corpus,
-                    Originals::Segments(segment_index..segment_index + 1),
-                    &alteration,
-                )
+                let originals = Originals::Segments(segment_index..segment_index + 1);
+                rewrite_with_new_ids(corpus, originals, &alteration)
             });
         }
     }

@@ -44,20 +44,17 @@ fn add_usual_spellings(pairs: &mut Vec<(String, String)>) {
 
 /// Returns each pair of an old and a new name, with its line number.
 fn pairs_with_lines(file: &CsvFile<'_>) -> Result<Vec<(u64, (String, String))>> {
-    let headed = TableLayout::with_heading(file.text(), |names| columns(names).is_some())
-        .and_then(|layout| Some((columns(&layout.names)?, layout)));
-    let Some(((old, new), layout)) = headed else {
-        let rows = file.rows(file.reader(&TableLayout::without_heading(file.text())).skipping_comments());
-        let pairs: Vec<_> = rows
-            .map(|row| row.and_then(|row| Ok((row.line, two_names(file, &row)?))))
-            .collect::<Result<_>>()?;
+    let mut pairs = Vec::new();
+    let Some(((old, new), layout)) = TableLayout::with_heading(file.text(), columns) else {
+        for row in file.rows_without_comments(&TableLayout::without_heading(file.text())) {
+            let row = row?;
+            pairs.push((row.line, two_names(file, &row)?));
+        }
         return if pairs.is_empty() { Err(file.error("it holds no pair of names")) } else { Ok(pairs) };
     };
 
     // A file with a heading may have been added to the end of one without.
-    let mut pairs = Vec::new();
-    let above = file.reader(&layout.clone().starting_at(file.text(), 0, Vec::new())).skipping_comments();
-    for row in file.rows(above) {
+    for row in file.rows_without_comments(&layout.clone().starting_at(file.text(), 0, Vec::new())) {
         let row = row?;
         if columns(&filled_cells(&row)).is_some() {
             break;
@@ -68,7 +65,7 @@ fn pairs_with_lines(file: &CsvFile<'_>) -> Result<Vec<(u64, (String, String))>> 
     // People align two columns with several tabs.
     let is_two_columns = layout.names.iter().filter(|name| !name.is_empty()).count() == 2;
     let layout = if is_two_columns { layout.without_names() } else { layout };
-    for row in file.rows(file.reader(&layout).skipping_comments()) {
+    for row in file.rows_without_comments(&layout) {
         let row = row?;
         let pair = if is_two_columns {
             let (first, second) = two_names(file, &row)?;

@@ -86,11 +86,7 @@ impl SegmentRewrite {
             next_game.0 += 1;
             Ok(Some((id, game)))
         });
-        transaction.rewrite(
-            originals,
-            Arc::new(KernelIndexer),
-            altered.filter_map(Result::transpose),
-            rejects,
-        )
+        let kept = altered.filter_map(Result::transpose);
+        transaction.rewrite(originals, Arc::new(KernelIndexer), kept, rejects)
     }
 }

@@ -76,18 +76,14 @@ impl Inputs {
             }
         }
         if self.files.len() > before {
-            Ok(())
-        } else if is_corpus {
-            Err(Error::input(
-                folder.display(),
-                "this is a corpus; `plyscan join` copies the games of corpora",
-            ))
-        } else {
-            Err(Error::input(
-                folder.display(),
-                format!("the folder holds no {} file, nor an archive", EXAMPLES),
-            ))
+            return Ok(());
         }
+        let reason = if is_corpus {
+            "this is a corpus; `plyscan join` copies the games of corpora".to_owned()
+        } else {
+            format!("the folder holds no {EXAMPLES} file, nor an archive")
+        };
+        Err(Error::input(folder.display(), reason))
     }
 
     fn add(&mut self, path: PathBuf, expected: ExpectedContent) -> Result<()> {

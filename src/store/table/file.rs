@@ -35,12 +35,17 @@ impl<'a> CsvFile<'a> {
         self.text.as_bytes()
     }
 
-    pub fn reader(&self, layout: &TableLayout) -> TableReader<&[u8]> {
+    pub(super) fn reader(&self, layout: &TableLayout) -> TableReader<&[u8]> {
         TableReader::new(&self.text()[layout.start..], layout)
     }
 
+    /// Returns the rows of a table in which a line that begins with `#` is a comment.
+    pub fn rows_without_comments(&self, layout: &TableLayout) -> impl Iterator<Item = Result<TableRow>> {
+        self.rows(self.reader(layout).skipping_comments())
+    }
+
     /// Returns the rows of `reader`. A row with a defect is an error.
-    pub fn rows(&self, mut reader: TableReader<&[u8]>) -> impl Iterator<Item = Result<TableRow>> {
+    pub(super) fn rows(&self, mut reader: TableReader<&[u8]>) -> impl Iterator<Item = Result<TableRow>> {
         std::iter::from_fn(move || match reader.next_row() {
             Ok(Some(TableRow { line, defect: Some(defect), .. })) => Some(Err(self.error_at(line, defect))),
             Ok(row) => row.map(Ok),

@@ -10,8 +10,8 @@ use super::values::{CellNumber, is_missing_number, is_number_or_date};
 
 /// The possible delimiters, in order of preference. Names are full of commas, so the comma comes last.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
-/// The most lines of title and notes that may stand above a heading.
-const TITLE_LINES: usize = 50;
+/// The most lines of title and notes that may stand above a heading, or above a list of positions.
+pub const TITLE_LINES: usize = 50;
 /// The number of rows from which the shape of a table is inferred.
 pub(super) const SAMPLE_ROWS: usize = 2 * TITLE_LINES;
 /// Words that name a column far more often than they are a value or a title.
@@ -41,12 +41,17 @@ pub enum LayoutError {
 }
 
 impl TableLayout {
-    /// Returns the layout of the table below the first line whose cells `is_heading` accepts.
-    pub fn with_heading(text: &[u8], is_heading: impl Fn(&[String]) -> bool) -> Option<TableLayout> {
+    /// Finds the first line in whose cells `find_columns` finds the columns that the caller needs. Returns those, and
+    /// the layout of the table below that line.
+    pub fn with_heading<C>(
+        text: &[u8],
+        find_columns: fn(&[String]) -> Option<C>,
+    ) -> Option<(C, TableLayout)> {
+        let is_heading = |names: &[String]| find_columns(names).is_some();
         let mut start = 0;
         for line in text.split_inclusive(|&byte| byte == b'\n').take(TITLE_LINES) {
-            if let Some(layout) = TableLayout::with_heading_at(text, start, &is_heading) {
-                return Some(layout);
+            if let Some(layout) = TableLayout::with_heading_at(text, start, is_heading) {
+                return Some((find_columns(&layout.names)?, layout));
             }
             start += line.len();
         }
@@ -234,8 +239,7 @@ fn heading_below_pairs(rows: &[TableRow]) -> Option<&TableRow> {
     let is_heading = row.cells.width() > 1
         && !is_comment(row)
         && !is_labelled_note(row)
-        && row.cells.texts().any(|cell| is_usual_column(&cell))
-        && (0..row.cells.len()).any(|column| heads_numbers(&row.cells, below, column));
+        && has_usual_and_numeric_columns(&row.cells, below);
     (is_heading && numbers < 2 && above.iter().all(is_pair)).then_some(row)
 }
 
@@ -253,9 +257,7 @@ fn evident_heading(rows: &[TableRow], columns: usize) -> Option<&TableRow> {
         };
         // An early row with a usual column name and a column of numbers is the heading even below a title that has as
         // many cells.
-        let is_unmistakable = index <= 3
-            && row.cells.texts().any(|cell| is_usual_column(&cell))
-            && (0..row.cells.len()).any(|column| heads_numbers(&row.cells, below, column));
+        let is_unmistakable = index <= 3 && has_usual_and_numeric_columns(&row.cells, below);
         row.cells.width() >= columns
             && !is_comment(row)
             && !is_labelled_note(row)
@@ -263,6 +265,11 @@ fn evident_heading(rows: &[TableRow], columns: usize) -> Option<&TableRow> {
             && (0..row.cells.len()).any(names_a_column)
     };
     (0..rows.len().min(TITLE_LINES)).find(is_evident).map(|index| &rows[index])
+}
+
+fn has_usual_and_numeric_columns(heading: &Cells, below: &[TableRow]) -> bool {
+    heading.texts().any(|cell| is_usual_column(&cell))
+        && (0..heading.len()).any(|column| heads_numbers(heading, below, column))
 }
 
 pub(super) fn is_usual_column(name: &str) -> bool {

@@ -23,7 +23,7 @@ mod values;
 
 pub use file::CsvFile;
 pub use formulas::guard_formulas;
-pub use layout::TableLayout;
+pub use layout::{TITLE_LINES, TableLayout};
 pub use reader::TableReader;
 pub use row::{Cells, RowDefect, TableRow};
 pub use serial_dates::from_serial_date;

@@ -261,7 +261,6 @@ impl TextColumn {
     /// round `4.10`, which is not `4.1`.
     fn has_labels(&self, values: &StringArray) -> bool {
         let cells = || values.iter().flatten();
-        let is_digits = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit());
         if cells().all(is_digits) {
             return cells().any(|cell| cell.len() > 1 && cell.starts_with('0'));
         }
@@ -313,9 +312,8 @@ impl TextColumn {
         {
             return Err(self.bad_cell(values, row, "can be read in two ways; write numbers as 1810 or 1.81"));
         }
-        Ok(Some(Arc::new(Float64Array::from_iter(
-            numbers.iter().map(|number| number.map(CellNumber::to_float)),
-        ))))
+        let floats: Float64Array = numbers.iter().map(|number| number.map(CellNumber::to_float)).collect();
+        Ok(Some(Arc::new(floats)))
     }
 
     /// Reads the column as dates, or returns `None` if a cell is no date. One date such as `31/01/2024` shows the order
@@ -342,8 +340,7 @@ impl TextColumn {
     /// Fails for a column that would be taken for numbers, but for some cells or for their notation.
     fn refuse_near_numbers(&self, values: &StringArray) -> Result<(), BadCell> {
         let is_plain = |cell: &str| CellNumber::parse(cell).is_some();
-        let is_long = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit());
-        let is_grouped = |cell: &str| !is_plain(cell) && !is_long(cell) && is_grouped_number(cell);
+        let is_grouped = |cell: &str| !is_plain(cell) && !is_digits(cell) && is_grouped_number(cell);
         let cells = || values.iter().flatten();
         if cells().all(|cell| is_plain(cell) || is_grouped(cell))
             && let Some(row) = find(values, is_grouped)
@@ -354,7 +351,7 @@ impl TextColumn {
         if self.has_bare_number
             && !cells().any(is_code)
             && 2 * numbers.count() >= cells().count()
-            && let Some(row) = find(values, |cell| !is_plain(cell) && !is_long(cell))
+            && let Some(row) = find(values, |cell| !is_plain(cell) && !is_digits(cell))
         {
             return Err(self.bad_cell(values, row, &format!("is not a plain number; mend it or, {AS_TEXT}")));
         }
@@ -370,6 +367,10 @@ impl TextColumn {
 /// Returns the values of a column, if `parse` reads every one that is not null.
 fn parse_all<T>(values: &StringArray, parse: impl Fn(&str) -> Option<T>) -> Option<Vec<Option<T>>> {
     values.iter().map(|cell| cell.map_or(Some(None), |cell| parse(cell).map(Some))).collect()
+}
+
+fn is_digits(cell: &str) -> bool {
+    cell.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn find(values: &StringArray, is_wanted: impl Fn(&str) -> bool) -> Option<usize> {

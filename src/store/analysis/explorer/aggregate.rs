@@ -9,11 +9,10 @@ use plyscan_engine::chess::{MoveWord, Sidecars, State};
 use plyscan_engine::language::Expr;
 use rayon::prelude::*;
 
-use super::visits::{Arrival, PositionSeeker};
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::corpus::{Corpus, ListedPosition, Morsel, MorselId, Segment, Visit};
-use crate::scan::{Scan, Selection};
+use crate::scan::{PlyMatcher, Scan, ScanOptions, Selection};
 
 /// An aggregation over the games that continue from a position.
 pub trait Aggregator: Sync {
@@ -37,13 +36,15 @@ pub fn aggregate<A: Aggregator>(
     filter: Expr,
     aggregator: &A,
 ) -> Result<A::Sum> {
+    let here = Expr::position(state);
     let aggregation = Aggregation {
         corpus,
         state,
         aggregator,
         is_filtered: filter != Expr::Constant(true),
         passing: Scan::new(corpus, filter.clone()),
-        seeker: PositionSeeker::new(corpus, state, filter),
+        board_matcher: PlyMatcher::new(std::slice::from_ref(&here), ScanOptions::default()),
+        reaching: Scan::new(corpus, Expr::and([filter, here.ever()])),
     };
     let morsels = aggregation.passing.morsels();
     aggregation.sum(
@@ -59,7 +60,9 @@ struct Aggregation<'a, A> {
     is_filtered: bool,
     /// The games that pass the filter.
     passing: Scan,
-    seeker: PositionSeeker<'a>,
+    /// The games that pass the filter and have the board.
+    reaching: Scan,
+    board_matcher: PlyMatcher,
 }
 
 impl<A: Aggregator> Aggregation<'_, A> {
@@ -89,21 +92,30 @@ impl<A: Aggregator> Aggregation<'_, A> {
             }
             let visiting = Bits::with_ones(morsel.len(), visits.iter().map(|visit| visit.index.into()));
             let Selection { morsel, games, .. } = self.passing.select_among(visiting, morsel)?;
-            self.sum_visits(
-                &morsel,
-                visits.iter().copied().filter(|visit| games.get(visit.index.into())).collect(),
-            )
+            let passing = visits.iter().copied().filter(|visit| games.get(visit.index.into()));
+            self.sum_visits(&morsel, passing.collect())
         }))
     }
 
+    /// Aggregates a morsel of a segment whose index does not list the board. It first matches the board, and then
+    /// compares the castling and en passant rights only at the plies that matched.
     fn sum_by_replay(&self, morsel: MorselId) -> Result<A::Sum> {
-        let (morsel, arrivals) = self.seeker.arrivals(morsel)?;
-        if arrivals.is_empty() {
+        let Selection { morsel, games, .. } = self.reaching.select(morsel)?;
+        if !games.any() {
             return Ok(A::Sum::default());
         }
+        let mut with_board = Vec::new();
+        self.board_matcher.trace_morsel(&morsel, &games, |index, _, trace| {
+            with_board.extend(trace.runs().flatten().map(|ply| (index, ply)));
+        })?;
         let (morsel_moves, mut visits) = (morsel.moves(Sidecars::NONE)?, Vec::new());
-        for Arrival { index, ply } in arrivals {
-            visits.push(Visit { index: index as u16, word: morsel_moves.get(index)?.move_to(ply + 1) });
+        for of_game in with_board.chunk_by(|a, b| a.0 == b.0) {
+            let index = of_game[0].0;
+            let (game_moves, plies) = (morsel_moves.get(index)?, of_game.iter().map(|&(_, ply)| ply));
+            let mut states = plies.clone().zip(game_moves.states_at(plies));
+            if let Some((ply, _)) = states.find(|(_, state)| state.repeats(self.state)) {
+                visits.push(Visit { index: index as u16, word: game_moves.move_to(ply + 1) });
+            }
         }
         self.sum_visits(&morsel, visits)
     }

@@ -12,7 +12,7 @@ use plyscan_engine::language::Expr;
 use rayon::prelude::*;
 
 use super::replies::{branches, most_frequent_first, stored_replies};
-use super::visits::ResultTotals;
+use super::totals::ResultTotals;
 use crate::Result;
 use crate::corpus::{Corpus, ListedPosition, MorselId};
 use crate::openings::BoardFilter;

@@ -14,9 +14,9 @@ mod replies;
 mod table;
 #[cfg(test)]
 mod tests;
+mod totals;
 mod tree;
 mod trend;
-mod visits;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -32,9 +32,9 @@ use shakmaty::CastlingMode;
 pub use self::games::{GameSummary, Precedence, TopGames};
 pub use self::replies::{OpeningLabels, branches};
 use self::table::ExplorerRows;
+pub use self::totals::ResultTotals;
 pub use self::tree::{ExploredLine, LineNames, Tree, TreeLimits};
 pub use self::trend::{Interval, trend};
-pub use self::visits::ResultTotals;
 use crate::Result;
 use crate::corpus::Corpus;
 use crate::openings::Openings;
@@ -144,10 +144,10 @@ impl Corpus {
         if !(1..=MAX_DEPTH).contains(&depth) {
             return Err(BadDepth.into());
         }
-        let (start, way) = parse_start_and_moves(options.fen.as_deref(), moves)?;
-        let state = way.iter().copied().fold(start, State::after);
+        let (start, line) = parse_start_and_moves(options.fen.as_deref(), moves)?;
+        let state = line.iter().copied().fold(start, State::after);
         let names = if options.names || options.openings.is_some() {
-            Some(LineNames::new(Openings::read_or_built_in(options.openings.as_deref())?, &start, &way))
+            Some(LineNames::new(Openings::read_or_built_in(options.openings.as_deref())?, &start, &line))
         } else {
             None
         };

@@ -10,7 +10,7 @@ use plyscan_engine::chess::{MoveWord, State};
 use plyscan_engine::language::Expr;
 
 use super::aggregate::{Aggregator, aggregate};
-use super::visits::ResultTotals;
+use super::totals::ResultTotals;
 use crate::Result;
 use crate::corpus::{Corpus, ListedPosition, MORSEL_GAMES, Morsel, MorselId, Segment, Visit};
 use crate::openings::{NamedOpening, Openings};

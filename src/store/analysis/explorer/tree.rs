@@ -14,7 +14,7 @@ use plyscan_engine::language::Expr;
 use plyscan_engine::pgn;
 
 use super::frontier::{MoveCounter, PositionMoves};
-use super::visits::ResultTotals;
+use super::totals::ResultTotals;
 use crate::corpus::{Corpus, ListedPosition};
 use crate::openings::Openings;
 use crate::{Result, memory};

@@ -256,9 +256,7 @@ pub fn missing(corpus: &Corpus, test: &PlayerTest) -> Result<Option<String>> {
 }
 
 fn first_few<'a>(spellings: impl Iterator<Item = &'a PlayerSpelling>) -> String {
-    spellings
-        .take(MAX_SUGGESTED)
-        .map(|spelling| format!("{:?}", spelling.text))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let quoted: Vec<_> =
+        spellings.take(MAX_SUGGESTED).map(|spelling| format!("{:?}", spelling.text)).collect();
+    quoted.join(", ")
 }

@@ -9,6 +9,7 @@
 use std::cmp::Reverse;
 
 use arrow::array::RecordBatch;
+use foldhash::HashMap;
 use plyscan_engine::chess::{Career, FideId, NameQuery, People, PlayerSpelling};
 use plyscan_engine::language::{Expr, Glob, HeaderTest, PlayerTest};
 use rayon::prelude::*;
@@ -108,14 +109,11 @@ pub fn spelling_rows(corpus: &Corpus, query: &NameQuery, filter: Expr) -> Result
 
     // The owner of a spelling also depends on namesakes who are not in this list.
     let with_namesakes = people_around(corpus, query)?;
-    let owners: foldhash::HashMap<(&str, Option<FideId>), &str> = with_namesakes
-        .all()
-        .iter()
-        .flat_map(|person| {
-            let best = person.best_spelling().text.as_str();
-            person.spellings.iter().map(move |spelling| ((spelling.text.as_str(), spelling.fide_id), best))
-        })
-        .collect();
+    let mut owners: HashMap<(&str, Option<FideId>), &str> = HashMap::default();
+    for person in with_namesakes.all() {
+        let best = person.best_spelling().text.as_str();
+        owners.extend(person.spellings.iter().map(|spelling| ((&*spelling.text, spelling.fide_id), best)));
+    }
     for row in &mut rows {
         if let Some(&owner) = owners.get(&(row.name.as_str(), row.fide_id)) {
             row.person = owner.to_owned();

@@ -84,7 +84,9 @@ impl Corpus {
             stats = stats.merged(subject.scan(side).fold(of_morsel, ReportStats::merged)?);
         }
         if stats.latest.is_empty() {
-            return Err(ReportError::NoGames(subject.why_none(options.filter.as_ref())?).into());
+            let reason = options.filter.as_ref().map(|query| self.why_empty(query)).transpose()?.flatten();
+            let reason = reason.unwrap_or_else(|| "none has all that is asked for".to_owned());
+            return Err(ReportError::NoGames(reason).into());
         }
 
         let mut report = Dossier {

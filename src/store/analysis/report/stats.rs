@@ -103,11 +103,8 @@ impl StatsCollector {
                 }
             }
         }
-        Ok(StatsCollector {
-            has_player,
-            themes,
-            matchers: exprs.map(|exprs| PlyMatcher::new(&exprs, ScanOptions::default())),
-        })
+        let matchers = exprs.map(|exprs| PlyMatcher::new(&exprs, ScanOptions::default()));
+        Ok(StatsCollector { has_player, themes, matchers })
     }
 
     /// Returns the statistics of the selected games, in all of which the report's side has the colour `side`.

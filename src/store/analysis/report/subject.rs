@@ -4,10 +4,9 @@
 //! from White's side. The sections take their games from [`Subject`], so that they agree.
 
 use plyscan_engine::chess::{MoveWord, NameQuery, State};
-use plyscan_engine::language::{Expr, Query};
+use plyscan_engine::language::Expr;
 use shakmaty::Color;
 
-use crate::Result;
 use crate::analysis::players;
 use crate::corpus::Corpus;
 use crate::scan::Scan;
@@ -31,22 +30,13 @@ impl Subject<'_> {
 
     /// Returns the condition for the games that are seen from `side`, whether or not they reach the opening.
     pub fn all_games(&self, side: Color) -> Expr {
-        Expr::and(
-            [self.filter.clone()]
-                .into_iter()
-                .chain(self.player.as_ref().map(|name| players::plays(name, side))),
-        )
+        let plays = self.player.as_ref().map(|name| players::plays(name, side));
+        Expr::and([self.filter.clone()].into_iter().chain(plays))
     }
 
     /// Returns a scan of the games that are seen from `side` and reach the opening, if there is one.
     pub fn scan(&self, side: Color) -> Scan {
         let opening = self.position.as_ref().map(|state| Expr::exact_position(state).ever());
         Scan::new(self.corpus, Expr::and([self.all_games(side)].into_iter().chain(opening)))
-    }
-
-    /// Explains why the report has no games.
-    pub fn why_none(&self, filter: Option<&Query>) -> Result<String> {
-        let reason = filter.map(|query| self.corpus.why_empty(query)).transpose()?.flatten();
-        Ok(reason.unwrap_or_else(|| "none has all that is asked for".to_owned()))
     }
 }

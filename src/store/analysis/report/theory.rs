@@ -76,9 +76,8 @@ impl Dossier {
             .filter(|novelty| novelty.is_own() || subject.player.is_none())
             .take(MAX_NOVELTY_ROWS)
             .collect();
-        let games = subject
-            .corpus
-            .read_games(&shown.iter().map(|novelty| novelty.game.order.id).collect::<Vec<_>>())?;
+        let ids: Vec<_> = shown.iter().map(|novelty| novelty.game.order.id).collect();
+        let games = subject.corpus.read_games(&ids)?;
         let rows: Vec<_> = shown.into_iter().zip(games).collect();
         let mut table = TableBuilder::new(&rows);
         table.count("game_id", |(novelty, _)| novelty.game.order.id.0 as i64);

@@ -42,11 +42,8 @@ impl LichessGame {
         let date = start.map(instant::pgn_date);
         let (white, black) = (&self.players.white, &self.players.black);
         tags.set("Event", &self.event());
-        let site = self
-            .id
-            .as_ref()
-            .map_or("https://lichess.org".to_owned(), |id| format!("https://lichess.org/{id}"));
-        tags.set("Site", &site);
+        let page = self.id.as_ref().map(|id| format!("https://lichess.org/{id}"));
+        tags.set("Site", page.as_deref().unwrap_or("https://lichess.org"));
         tags.set_known("Date", self.import.as_ref().map_or(date.as_ref(), |import| import.date.as_ref()));
         tags.set("Round", "-");
         tags.set("White", &white.name());
@@ -198,13 +195,10 @@ impl HalfMove {
 impl LichessPlayer {
     fn name(&self) -> String {
         let account_name = self.user.as_ref().and_then(|user| user.name.as_ref().or(user.id.as_ref()));
+        let name = account_name.or(self.name.as_ref()).or(self.user_id.as_ref());
         match self.ai_level {
             Some(Whole(level)) => format!("lichess AI level {level}"),
-            None => account_name
-                .or(self.name.as_ref())
-                .or(self.user_id.as_ref())
-                .map_or("Anonymous", String::as_str)
-                .to_owned(),
+            None => name.map_or("Anonymous", String::as_str).to_owned(),
         }
     }
 }

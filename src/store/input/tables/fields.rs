@@ -146,10 +146,8 @@ impl Field {
             return Some((Field::Tag(tag.to_owned()), 0));
         }
         let synonym = || {
-            SYNONYMS
-                .iter()
-                .find_map(|(tag, names)| Some((rank_in(names)? + 1, *tag)))
-                .map(|(rank, tag)| (Field::Tag(tag.to_owned()), rank + PLAYER_WORDS.len()))
+            let (tag, rank) = SYNONYMS.iter().find_map(|&(tag, names)| Some((tag, rank_in(names)?)))?;
+            Some((Field::Tag(tag.to_owned()), PLAYER_WORDS.len() + 1 + rank))
         };
         let other = || OTHERS.iter().find_map(|(field, names)| Some((field.clone(), rank_in(names)?)));
         let spelled = || Some((Field::Tag(usual_tag(key)?.to_owned()), 1));

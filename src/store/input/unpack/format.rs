@@ -11,14 +11,12 @@ use crate::input::epd;
 use crate::input::tables::csv::GameTable;
 use crate::input::tables::fields::ChosenColumns;
 use crate::input::tables::heading::Heading;
-use crate::table::TableLayout;
+use crate::table::{TITLE_LINES, TableLayout};
 
 /// The number of bytes in which a magic number is sought. It is enough for that of a tar archive.
 pub const MAGIC_BYTES: u64 = 512;
 /// The number of bytes from which a text format is detected. Several games of any format fit in it.
 pub const HEAD_BYTES: u64 = 256 << 10;
-/// The most lines of title and notes that may stand above a table or a list of positions.
-const TITLE_LINES: usize = 50;
 
 pub const NO_GAME_IN_TEXT: &str = "this is not PGN: it holds no game. Nor is it a list of positions, JSON of games, \
     or a table with a column named pgn, movetext, moves or FEN; --column moves=NAME names another";

@@ -28,7 +28,7 @@ use super::batch::{FileEnd, InputBatch, InputEvent};
 use super::error::{self, Decoding};
 use super::json;
 use super::json::game::notation_of;
-use super::raw::{RawKind, RawRecord, read_lines};
+use super::raw::{Push, RawKind, RawRecord, read_lines};
 use super::tables::fields::ChosenColumns;
 use super::tables::{csv, parquet};
 use crate::{Error, Result};
@@ -284,7 +284,7 @@ impl<'a> Unpacker<'a> {
     fn records(
         &mut self,
         without_games: &'static str,
-        read: impl FnOnce(&mut dyn FnMut(RawRecord) -> io::Result<()>) -> io::Result<()>,
+        read: impl FnOnce(Push<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
         let (chunk_bytes, columns) = (self.options.chunk_bytes, self.options.columns.clone());
         self.batches(without_games, |emit| {
@@ -325,11 +325,7 @@ impl<'a> Unpacker<'a> {
             (self.emit)(InputEvent::Records(self.name.clone(), batch))
         })?;
         let is_optional = self.expected == ExpectedContent::Maybe;
-        (self.emit)(InputEvent::End(FileEnd {
-            name: self.name.clone(),
-            is_empty,
-            without_games,
-            is_optional,
-        }))
+        let end = FileEnd { name: self.name.clone(), is_empty, without_games, is_optional };
+        (self.emit)(InputEvent::End(end))
     }
 }

@@ -10,9 +10,9 @@ use arrow::datatypes::{DataType, SchemaRef};
 
 use super::text;
 use crate::Result;
-use crate::columns::guard_formulas;
 use crate::output::Destination;
 use crate::output::error::OutputError;
+use crate::table::guard_formulas;
 
 #[derive(Clone, Copy)]
 pub struct CsvStyle {
