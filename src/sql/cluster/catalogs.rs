@@ -7,7 +7,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use datafusion::execution::{SessionState, SessionStateBuilder};
+use datafusion::execution::{FunctionRegistry, SessionState, SessionStateBuilder};
 use plyscan_engine::language::Library;
 use plyscan_engine::measures::power::Weights;
 use plyscan_store::corpus::Corpus;
@@ -15,8 +15,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{ClusterError, malformed};
 use crate::catalog::Catalog;
+use crate::errors::from_datafusion;
+use crate::rules::simplifier_workarounds::AS_WRITTEN;
 use crate::session::register;
-use crate::{Error, Result};
+use crate::{Error, Result, functions};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The prefix of each of plyscan's messages. Ballista's own messages are Protocol Buffers, which never begin with a
@@ -110,7 +112,13 @@ fn open(description: Description) -> Result<OpenCatalog> {
     let weights: Weights = toml::from_str(&description.weights).map_err(malformed)?;
     let catalog = Arc::new(Catalog { corpus, library, weights });
     let builder = SessionStateBuilder::new().with_default_features();
-    let (state, _) = register::functions(&catalog, &Default::default(), builder)?;
+    let (mut state, _) = register::functions(&catalog, &Default::default(), builder)?;
+    // The filters of a scan can also call the functions that only the planner knows.
+    for function in functions::without_catalog().chain([AS_WRITTEN.clone()]) {
+        if !state.scalar_functions().contains_key(function.name()) {
+            state.register_udf(Arc::new(function)).map_err(from_datafusion)?;
+        }
+    }
     Ok(OpenCatalog { description, state, catalog })
 }
 
