@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use datafusion::execution::{FunctionRegistry, SessionState, SessionStateBuilder};
+use datafusion::logical_expr::ScalarUDF;
 use plyscan_engine::language::Library;
 use plyscan_engine::measures::power::Weights;
 use plyscan_store::corpus::Corpus;
@@ -102,6 +103,11 @@ impl Catalogs {
     }
 }
 
+/// Returns the scalar functions that a node needs to decode any plan, whatever its corpus.
+pub fn node_functions() -> impl Iterator<Item = ScalarUDF> {
+    functions::without_catalog().chain([AS_WRITTEN.clone()])
+}
+
 fn open(description: Description) -> Result<OpenCatalog> {
     let corpus = Corpus::open(&description.path).map_err(|error| ClusterError::NoCorpus(Box::new(error)))?;
     if corpus.manifest().checksum != description.fingerprint {
@@ -114,7 +120,7 @@ fn open(description: Description) -> Result<OpenCatalog> {
     let builder = SessionStateBuilder::new().with_default_features();
     let (mut state, _) = register::functions(&catalog, &Default::default(), builder)?;
     // The filters of a scan can also call the functions that only the planner knows.
-    for function in functions::without_catalog().chain([AS_WRITTEN.clone()]) {
+    for function in node_functions() {
         if !state.scalar_functions().contains_key(function.name()) {
             state.register_udf(Arc::new(function)).map_err(from_datafusion)?;
         }

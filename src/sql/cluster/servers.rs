@@ -17,10 +17,10 @@ use datafusion::execution::{FunctionRegistry, SessionState};
 use datafusion::prelude::SessionConfig;
 
 use super::ClusterError;
+use super::catalogs::node_functions;
 use super::client::find_scheduler;
 use super::codec::Codec;
 use crate::errors::from_datafusion;
-use crate::rules::simplifier_workarounds::AS_WRITTEN;
 use crate::session::register::without_unsound_rules;
 use crate::session::workers::Workers;
 use crate::{Error, Result, functions};
@@ -66,7 +66,7 @@ pub struct Executor {
 
 fn session_state(config: SessionConfig) -> datafusion::error::Result<SessionState> {
     let mut state = default_session_builder(without_unsound_rules(config))?;
-    for function in functions::without_catalog().chain([AS_WRITTEN.clone()]) {
+    for function in node_functions() {
         state.register_udf(Arc::new(function))?;
     }
     for function in functions::aggregates() {
