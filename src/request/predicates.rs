@@ -23,9 +23,9 @@ pub struct Predicate {
     /// The type of its result, as the reference page gives it. It is serialised as `type`.
     #[serde(rename = "type")]
     pub result_type: &'static str,
-    /// The heading under which the reference page lists it.
+    /// The heading under which the reference page lists the predicate.
     pub topic: &'static str,
-    /// Its definition in words.
+    /// This says in words what the predicate means.
     pub meaning: String,
     /// Whether it is a built-in theme, which has an example game.
     pub is_theme: bool,

@@ -41,7 +41,7 @@ pub struct SearchRequest {
     pub distinct: bool,
     /// List so many rows, drawn at random.
     pub sample: Option<usize>,
-    /// The same seed draws the same sample.
+    /// This seeds the random draw of `sample`. The same seed draws the same rows from one corpus.
     pub seed: u64,
     /// List at most so many rows.
     pub limit: Option<usize>,

@@ -57,7 +57,7 @@ pub struct InOrder<I: Iterator, R, F> {
     ahead: usize,
     work: Arc<F>,
     weigh: fn(&I::Item) -> usize,
-    /// For each item in progress, the channel of its result and its weight.
+    /// For each item in progress, this holds the channel of its result and its weight.
     under_way: VecDeque<(Receiver<thread::Result<R>>, usize)>,
     /// The total weight of the items in progress.
     weight: usize,

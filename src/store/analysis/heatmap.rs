@@ -33,7 +33,8 @@ pub struct Heatmap {
     pub games: u64,
     /// The number of positions that were counted.
     pub positions: u64,
-    /// For each square from a1, b1 and so on to h8, the number of positions in which one of the pieces stands there.
+    /// For each square from a1, b1 and so on to h8, this holds the number of positions in which one of the pieces
+    /// stands there.
     pub counts: [u64; 64],
 }
 

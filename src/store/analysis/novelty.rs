@@ -133,7 +133,7 @@ pub struct Novelties {
 
 /// The moves that a round looks for.
 struct WantedMoves {
-    /// For each move, the lowest order key found so far among the games that played it.
+    /// For each move, this holds the lowest order key found so far among the games that played it.
     earliest: HashMap<MoveKey, AtomicU64>,
     /// The range of the number of pieces on the boards before these moves.
     pieces: RangeInclusive<usize>,

@@ -11,8 +11,8 @@ use super::row::{Cells, RowDefect, RowSplitter, TableRow};
 pub struct TableReader<R> {
     rows: RowSplitter<R>,
     names: Vec<String>,
-    /// For each column of the first heading, its index in the latest repeated heading. It is `None` while the order is
-    /// the same.
+    /// For each column of the first heading, this holds its index in the latest repeated heading. It is `None` while
+    /// the order is the same.
     order: Option<Vec<usize>>,
     /// Whether an earlier row had fewer cells than the heading, as when the writer leaves out empty cells at the end.
     has_short_rows: bool,

@@ -203,7 +203,7 @@ pub fn sound_keys(name: &PlayerName) -> Vec<String> {
 
 /// A quick test that rules out most names of a corpus before they are compared with one given name.
 pub struct ResemblanceFilter {
-    /// For each word that may be in the surname, the mask of its consonants that [`stable_letters`] gives.
+    /// For each word that may be in the surname, this holds the mask of its consonants that [`stable_letters`] gives.
     consonants: Vec<u32>,
 }
 

@@ -11,8 +11,8 @@ use crate::chess::{FideId, Game};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Renames {
     names: BTreeMap<String, String>,
-    /// For each old name, the FIDE ids that it and its new name had. A player with any other id is a namesake, and
-    /// keeps the name.
+    /// For each old name, this holds the FIDE ids that it and its new name had. A player with any other id is a
+    /// namesake, and keeps the name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     fide_ids: BTreeMap<String, BTreeSet<FideId>>,
 }

@@ -21,7 +21,7 @@ pub struct Batch<'b> {
 pub struct BatchBuffers {
     /// The values of the bound variables, indexed by the variable's number and then by slot.
     pub variables: Vec<Vec<u64>>,
-    /// For each slot, the squares touched by the move that led to it. It is empty until it is first needed.
+    /// For each slot, this holds the squares touched by the move that led to it. It is empty until it is first needed.
     pub touched: Vec<u64>,
 }
 

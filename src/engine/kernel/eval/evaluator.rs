@@ -49,9 +49,9 @@ pub struct Evaluator<'p> {
     /// An evaluator for each of the program's conditions that run on a view.
     viewed: Vec<Evaluator<'p>>,
     changes: Changes,
-    /// For each `and` and `or`, its operands in the order in which they are tried.
+    /// For each `and` and `or`, this holds its operands in the order in which they are tried.
     branches: Vec<Vec<Branch>>,
-    /// For each node with several parents, its answers so far in this batch.
+    /// For each node with several parents, this holds its answers so far in this batch.
     memo: Vec<Option<Answers>>,
     pub(crate) series: Vec<SeriesValues>,
     /// An evaluator for each of the program's bodies.

@@ -120,14 +120,14 @@ pub struct Needs {
 /// One or more expressions that are compiled together, so that what they have in common is computed once.
 #[derive(Debug)]
 pub struct Program {
-    /// For each register, the instruction that computes it.
+    /// For each register, this holds the instruction that computes it.
     pub(crate) instructions: Vec<Instruction>,
-    /// For each register, whether it is kept for the other tests that need it.
+    /// For each register, this says whether it is kept for the other tests that need it.
     pub(crate) shared_registers: Vec<bool>,
     pub(crate) nodes: Vec<Node>,
-    /// For each node, whether it has more than one parent.
+    /// For each node, this says whether it has more than one parent.
     pub(crate) shared_nodes: Vec<bool>,
-    /// For each node, its estimated cost with all that it depends on.
+    /// For each node, this holds its estimated cost with all that it depends on.
     pub(crate) costs: Vec<Cycles>,
     /// The node of each compiled expression.
     pub(crate) roots: Vec<NodeId>,

@@ -16,7 +16,7 @@ use crate::kernel::replay::positions::INPUTS;
 pub struct Assembler {
     /// The instructions of the registers from [`INPUTS`] on.
     instructions: IndexSet<Instruction>,
-    /// For each instruction, the loop variables (`Member` registers) that it depends on.
+    /// For each instruction, this holds the loop variables (`Member` registers) that it depends on.
     members: Vec<Vec<Register>>,
 }
 

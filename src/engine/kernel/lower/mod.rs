@@ -34,7 +34,8 @@ use crate::language::{
 /// whole board is cheaper.
 const MOST_VIEWED: usize = 16;
 
-/// For each side, the expression which says that its king is attacked. It can hold only for the side to move.
+/// For each side, this holds the expression which says that its king is attacked. It can hold only for the side to
+/// move.
 static KING_IS_ATTACKED: LazyLock<ByColor<Expr>> = LazyLock::new(|| {
     ByColor::new_with(|color| {
         let attacked = Set::Pieces(PieceSet::side(!color)).attacks(Set::EMPTY);

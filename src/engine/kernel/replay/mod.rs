@@ -48,7 +48,7 @@ pub struct Replay<'a> {
     /// By span, the board before its first ply, if an earlier batch computed that. It may be shorter than `spans`.
     resumed: Vec<Option<Planes>>,
     last_moves: LastMoves,
-    /// For each side, the slots at which it is in check. It is `None` until it is first requested.
+    /// For each side, this holds the slots at which it is in check. It is `None` until it is first requested.
     checks: ByColor<Option<Bits>>,
     /// The slot last given to [`Positions::state`], and its state.
     cursor: Option<(usize, State)>,

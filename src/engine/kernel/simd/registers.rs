@@ -34,9 +34,9 @@ pub enum Goal<'a> {
 
 /// The state of a loop over the squares of a set.
 struct SquareLoop {
-    /// For each lane, the squares that have not been tried yet.
+    /// For each lane, this holds the squares that have not been tried yet.
     left: BlockColumn,
-    /// For each lane, the squares for which the body held.
+    /// For each lane, this holds the squares for which the body held.
     passed: BlockColumn,
 }
 
@@ -45,9 +45,9 @@ struct SquareLoop {
 #[derive(Default)]
 pub struct Registers {
     columns: Vec<BlockColumn>,
-    /// For each register, its location in `columns`.
+    /// For each register, this holds its location in `columns`.
     locations: Vec<RegisterLocation>,
-    /// For each column, the round in which it was computed. A round ends when the inputs change.
+    /// For each column, this holds the round in which it was computed. A round ends when the inputs change.
     computed: Vec<u64>,
     round: u64,
     /// The version of the input columns at the last run.

@@ -38,7 +38,7 @@ pub struct BlockRegisters<'a, S> {
     /// registers.
     pub inputs: &'a Block<'a>,
     pub columns: &'a [BlockColumn],
-    /// For each register, its location in `columns`.
+    /// For each register, this holds its location in `columns`.
     pub locations: &'a [RegisterLocation],
     pub block: usize,
 }

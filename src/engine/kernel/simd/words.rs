@@ -66,7 +66,7 @@ fn block_among<S: Simd>(simd: S, block: &[u16; BLOCK], ranges: &[WordRange]) -> 
 /// Copies the chosen words to the start of `out`, which must be two blocks longer than they need.
 #[inline(always)]
 pub fn compress<S: Simd>(simd: S, words: &[MoveWord], chosen: &Bits, out: &mut [MoveWord]) {
-    /// For each subset of eight words, the byte shuffle that moves those words to the front.
+    /// For each subset of eight words, this holds the byte shuffle that moves those words to the front.
     static SHUFFLES: [[u8; 16]; 256] = {
         let mut shuffles = [[0; 16]; 256];
         let mut index = 0;

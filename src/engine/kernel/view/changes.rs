@@ -39,7 +39,7 @@ pub struct ViewReplay {
 /// A table of what each move adds to each input. Many words share a row, which keeps the table in the cache.
 #[derive(Debug)]
 struct Deltas {
-    /// For each move word, the index of its row.
+    /// For each move word, this holds the index of its row.
     row_numbers: Vec<u16>,
     /// The rows, of which the first is all zeros. They are padded to [`WORDS`] rows, so that no look-up can fail.
     rows: Vec<u64>,

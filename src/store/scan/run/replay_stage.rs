@@ -183,7 +183,7 @@ impl Stride {
 /// The working state of the stage while it decides the games of one morsel.
 struct ReplayRun<'a> {
     stage: &'a ReplayStage,
-    /// For each header test of the program, the games that pass it.
+    /// For each header test of the program, this holds the games that pass it.
     answers: Vec<Bits>,
     evaluator: Evaluator<'a>,
     batch: Replay<'a>,

@@ -29,12 +29,12 @@ pub struct PlyBatches {
     indices: Vec<usize>,
     columns: Arc<[Column]>,
     schema: SchemaRef,
-    /// For each column that repeats one of `games`, its values at `indices`, and `None` for the other columns. A column
-    /// about the mover has all of White's values, followed by all of Black's.
+    /// For each column that repeats one of `games`, this holds its values at `indices`, and `None` for the other
+    /// columns. A column about the mover has all of White's values, followed by all of Black's.
     game_columns: Vec<Option<ArrayRef>>,
     /// The tags of the games with clocks, by rising index, if `time_spent` is asked for.
     timed: Vec<(usize, Tags)>,
-    /// For each column, the texts that its builder keeps from batch to batch.
+    /// For each column, this holds the texts that its builder keeps from batch to batch.
     texts: Vec<Texts>,
 }
 
