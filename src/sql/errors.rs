@@ -30,6 +30,11 @@ pub enum SqlError {
     UnnamedTable,
     #[error("{0} is a built-in table; give yours another name, such as my_{0}")]
     BuiltInTable(String),
+    #[error(
+        "the first row of the table {table}, {row:?}, may be its heading or data. If it is the heading, use one of \
+         these names in the statement. If it is data, name the columns, as in --table \"{table}(name,team)=FILE\""
+    )]
+    DoubtfulHeading { table: String, row: String },
     #[error("{0:?} is not a square")]
     NotASquare(String),
     #[error("{0:?} is not a side (white, black)")]

@@ -34,6 +34,7 @@ use self::workers::Workers;
 use super::catalog::Catalog;
 use super::errors::{from_datafusion, no_statement};
 use super::tables::corpus_table::CorpusTable;
+use super::tables::doubtful_headings::DoubtfulHeadings;
 use super::tables::{read_plies, table_functions};
 use super::{Rows, SqlStatement, functions};
 use crate::Result;
@@ -72,6 +73,7 @@ pub struct SessionOptions {
 /// ```
 pub struct Session {
     pub(super) planner: Planner,
+    pub(super) doubtful_headings: DoubtfulHeadings,
     catalog: Arc<Catalog>,
     warnings: Vec<String>,
 }
@@ -116,7 +118,7 @@ impl Session {
             cluster: None,
             only_reads: false,
         };
-        Ok(Session { planner, catalog, warnings })
+        Ok(Session { planner, doubtful_headings: DoubtfulHeadings::default(), catalog, warnings })
     }
 
     /// Opens a session for a server. Its statements change nothing, and read no file but those of the corpus.
@@ -153,8 +155,10 @@ impl Session {
     /// Parses a text into its statements, and fails if it has none.
     #[doc(hidden)]
     pub fn parse(&self, text: &str) -> Result<Vec<SqlStatement>> {
-        let text = text.to_owned();
-        Background::run(&self.planner.interrupt, move || SqlStatement::parse_all(&text))
+        let owned = text.to_owned();
+        let statements = Background::run(&self.planner.interrupt, move || SqlStatement::parse_all(&owned))?;
+        self.doubtful_headings.check(text)?;
+        Ok(statements)
     }
 
     /// Runs a statement. Its changes are made at once, but the rows of a query are computed when they are read.

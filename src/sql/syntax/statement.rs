@@ -3,6 +3,8 @@
 //! One walk over each syntax tree counts its operations, refuses the forms that DataFusion would ignore, and rewrites
 //! those that it lacks or gets wrong. Every [`SqlStatement`] has been through that walk.
 
+use std::collections::BTreeSet;
+
 use datafusion::error::DataFusionError;
 use datafusion::sql::parser::{DFParserBuilder, Statement};
 use datafusion::sql::sqlparser::ast::{self, BinaryOperator};
@@ -84,6 +86,14 @@ impl SqlStatement {
             Statement::CreateExternalTable(_) | Statement::CopyTo(_) | Statement::Reset(_) => false,
         }
     }
+}
+
+/// Returns the keywords and the names in a text of SQL, in lower case.
+pub fn words_of(text: &str) -> BTreeSet<String> {
+    let tokens = Tokenizer::new(&PlyscanDialect, text).tokenize().unwrap_or_default();
+    let word =
+        |token: Token| if let Token::Word(word) = token { Some(word.value.to_lowercase()) } else { None };
+    tokens.into_iter().filter_map(word).collect()
 }
 
 fn syntax_error(error: DataFusionError) -> Error {

@@ -5,6 +5,7 @@
 
 pub mod corpus_table;
 pub mod derived_table;
+pub mod doubtful_headings;
 pub mod provider;
 pub mod read_plies;
 pub mod scan_exec;

@@ -51,8 +51,14 @@ impl Session {
             }
             (Some(_), None) => self.add_parquet(name, &parquet),
             (None, Some(_)) => {
-                let batch = read_typed(&text, columns.as_deref())?;
-                self.add_table(name, batch.schema(), vec![batch])
+                let table = read_typed(&text, columns.as_deref())?;
+                let schema = table.rows.schema();
+                self.add_table(name, schema.clone(), vec![table.rows])?;
+                if table.heading_may_be_data {
+                    self.doubtful_headings
+                        .add(name, schema.fields().iter().map(|field| field.name().clone()).collect());
+                }
+                Ok(())
             }
             (Some(parquet), Some(text)) => {
                 let (parquet, text) = (parquet.display(), text.display());
@@ -98,6 +104,7 @@ impl Session {
     }
 
     fn register(&self, name: &str, table: Arc<dyn TableProvider>) -> Result<()> {
+        self.doubtful_headings.remove(name);
         let context = &self.planner.context;
         context.deregister_table(TableReference::bare(name)).map_err(from_datafusion)?;
         context.register_table(TableReference::bare(name), table).map(drop).map_err(from_datafusion)

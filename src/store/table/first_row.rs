@@ -1,65 +1,20 @@
 //! Tells whether the row that was taken for the heading of a user's table is data.
 //!
 //! A table without a heading would otherwise lose its first row. The row is data if it has a number, or if one of its
-//! cells is like those below it. Plain words above other words show nothing, and are a heading.
+//! cells is like those below it. Plain words above other words show nothing, so they are a heading only if they are
+//! usual names of columns, or if the user refers to a column by one of them.
 
 use super::layout::{heads_numbers, is_usual_column};
-use super::row::{Cells, TableRow};
+use super::row::TableRow;
 use super::totals::words;
 use super::values::{is_code, is_missing_number, is_number_or_date};
 
 /// Words of which the names of columns are often made.
-const HEADING_WORDS: [&str; 49] = [
-    "name",
-    "names",
-    "surname",
-    "first",
-    "last",
-    "full",
-    "given",
-    "family",
-    "old",
-    "new",
-    "alias",
-    "player",
-    "opponent",
-    "user",
-    "username",
-    "account",
-    "id",
-    "white",
-    "black",
-    "team",
-    "club",
-    "school",
-    "group",
-    "section",
-    "class",
-    "country",
-    "federation",
-    "fed",
-    "city",
-    "town",
-    "region",
-    "title",
-    "rating",
-    "elo",
-    "event",
-    "tournament",
-    "site",
-    "opening",
-    "variation",
-    "result",
-    "type",
-    "category",
-    "status",
-    "note",
-    "notes",
-    "comment",
-    "who",
-    "spieler",
-    "verein",
-];
+const HEADING_WORDS: &str = "\
+    name names surname first last full given family old new alias player opponent user username account id white \
+    black team club school group section class country federation fed city town region title rating elo event \
+    tournament site opening variation result type category status note notes comment who spieler verein fen eco \
+    moves line theme game date url link label key value text tag code";
 
 /// A form that values have, and the names of columns seldom do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,13 +41,11 @@ pub(super) fn value_among(names: &[String], below: &[TableRow]) -> Option<String
     if let Some(value) = number_among(names).or_else(missing) {
         return Some(value.clone());
     }
-    let mut cells = Cells::default();
-    names.iter().for_each(|name| cells.push(name));
     let recurs = |column: usize| below.iter().any(|row| row.cells.text(column) == names[column]);
-    let names_column = |column: usize| {
-        heads_numbers(&cells, below, column) || (is_made_of_heading_words(&names[column]) && !recurs(column))
-    };
-    let has_column_name = (0..names.len()).any(names_column);
+    let has_column_name = (0..names.len()).any(|column| {
+        heads_numbers(&names[column], below, column)
+            || (is_made_of_heading_words(&names[column]) && !recurs(column))
+    });
     let is_value = |&column: &usize| {
         let values = below.iter().map(|row| row.cells.text(column)).filter(|cell| !is_missing_number(cell));
         match shared_shape(&names[column], values) {
@@ -112,6 +65,14 @@ pub(super) fn value_among(names: &[String], below: &[TableRow]) -> Option<String
     is_name.then_some(whole_row)
 }
 
+/// Returns whether the row of `names` is surely a heading. `below` has the next rows.
+pub(super) fn is_evident_heading(names: &[String], below: &[TableRow]) -> bool {
+    // A later cell such as `White` or `Player` may well be a value beside a name.
+    let first_is_column_name =
+        names.first().is_some_and(|name| name.len() <= 1 || is_made_of_heading_words(name));
+    first_is_column_name || (0..names.len()).any(|column| heads_numbers(&names[column], below, column))
+}
+
 /// Returns a number or a date that cannot name a column. The rounds of a crosstable can, and so can a year beside `name`.
 fn number_among(names: &[String]) -> Option<&String> {
     let numbers: Vec<&String> = names.iter().filter(|name| is_number_or_date(name)).collect();
@@ -124,16 +85,20 @@ fn number_among(names: &[String]) -> Option<&String> {
     numbers.first().copied().filter(|_| !counts_up && !has_names)
 }
 
+fn is_heading_word(word: &str) -> bool {
+    HEADING_WORDS.split(' ').any(|usual| usual == word)
+}
+
 fn is_made_of_heading_words(cell: &str) -> bool {
     let words = words(cell);
-    !words.is_empty() && words.iter().all(|word| HEADING_WORDS.contains(&word.as_str()))
+    !words.is_empty() && words.iter().all(|word| is_heading_word(word))
 }
 
 /// Returns the shape of `cell`, if at least half of the values below it have that shape too.
 fn shared_shape(cell: &str, below: impl Iterator<Item = impl AsRef<str>>) -> Option<Shape> {
     let shape = Shape::from_cell(cell)?;
     let is_name = matches!(shape, Shape::SurnameFirst | Shape::CapitalisedWords);
-    if is_name && words(cell).iter().any(|word| HEADING_WORDS.contains(&word.as_str())) {
+    if is_name && words(cell).iter().any(|word| is_heading_word(word)) {
         return None;
     }
     let shapes: Vec<Option<Shape>> = below.map(|value| Shape::from_cell(value.as_ref())).collect();

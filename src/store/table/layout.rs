@@ -253,7 +253,7 @@ fn evident_heading(rows: &[TableRow], columns: usize) -> Option<&TableRow> {
         // Some programs write an empty line after every row.
         let is_set_apart = row.follows_gap && !below.first().is_some_and(|next| next.follows_gap);
         let names_a_column = |column: usize| {
-            is_usual_column(&row.cells.text(column)) || heads_numbers(&row.cells, below, column)
+            is_usual_column(&row.cells.text(column)) || heads_numbers(&row.cells.text(column), below, column)
         };
         // An early row with a usual column name and a column of numbers is the heading even below a title that has as
         // many cells.
@@ -269,18 +269,17 @@ fn evident_heading(rows: &[TableRow], columns: usize) -> Option<&TableRow> {
 
 fn has_usual_and_numeric_columns(heading: &Cells, below: &[TableRow]) -> bool {
     heading.texts().any(|cell| is_usual_column(&cell))
-        && (0..heading.len()).any(|column| heads_numbers(heading, below, column))
+        && (0..heading.len()).any(|column| heads_numbers(&heading.text(column), below, column))
 }
 
 pub(super) fn is_usual_column(name: &str) -> bool {
     USUAL_COLUMNS.iter().any(|usual| usual.eq_ignore_ascii_case(name))
 }
 
-/// Whether a cell is a word that stands above numbers or dates.
-pub(super) fn heads_numbers(heading: &Cells, below: &[TableRow], column: usize) -> bool {
-    let name = heading.text(column);
+/// Returns whether `name` is a word, and the column below it has numbers or dates.
+pub(super) fn heads_numbers(name: &str, below: &[TableRow], column: usize) -> bool {
     let mut values = below.iter().map(|row| row.cells.text(column)).filter(|cell| !is_missing_number(cell));
-    !is_missing_number(&name)
-        && !is_number_or_date(&name)
+    !is_missing_number(name)
+        && !is_number_or_date(name)
         && values.next().is_some_and(|first| is_number_or_date(&first))
 }

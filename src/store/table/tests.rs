@@ -12,7 +12,7 @@ fn read_files(texts: &[&str]) -> Result<RecordBatch> {
     for (path, text) in paths.iter().zip(texts) {
         std::fs::write(path, text).unwrap();
     }
-    read_typed(&paths, None)
+    read_typed(&paths, None).map(|table| table.rows)
 }
 
 /// Reads the texts as the files of one table, and returns each column as `name Type: value|value`.

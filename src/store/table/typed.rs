@@ -16,7 +16,7 @@ use arrow::datatypes::{DataType, Date32Type, TimeUnit};
 use chrono::NaiveDate;
 
 use super::file::CsvFile;
-use super::first_row::value_among;
+use super::first_row::{is_evident_heading, value_among};
 use super::layout::{SAMPLE_ROWS, TableLayout, is_labelled_note, is_usual_column};
 use super::row::TableRow;
 use super::serial_dates;
@@ -42,9 +42,16 @@ pub fn column_names(path: &Path) -> Result<Vec<String>> {
     Ok(layout.names.iter().map(|name| name.to_lowercase()).collect())
 }
 
+/// A user's table, with a type for each column.
+pub struct TypedTable {
+    pub rows: RecordBatch,
+    /// Whether the row that names the columns has only plain words, and so may really be the first row of data.
+    pub heading_may_be_data: bool,
+}
+
 /// Reads files that have the same columns into one table. The columns are named in lower case. If `names` is
 /// given, the files need no heading.
-pub fn read_typed(paths: &[PathBuf], names: Option<&[String]>) -> Result<RecordBatch> {
+pub fn read_typed(paths: &[PathBuf], names: Option<&[String]>) -> Result<TypedTable> {
     let mut table = UntypedTable::default();
     let mut bytes = 0;
     for (index, path) in paths.iter().enumerate() {
@@ -63,7 +70,9 @@ pub fn read_typed(paths: &[PathBuf], names: Option<&[String]>) -> Result<RecordB
         })?;
         columns.push((column.name, array, true));
     }
-    Ok(RecordBatch::try_from_iter_with_nullable(columns)?)
+    // Several files that begin with the same row show it to be their heading.
+    let heading_may_be_data = table.heading_may_be_data && paths.len() == 1;
+    Ok(TypedTable { rows: RecordBatch::try_from_iter_with_nullable(columns)?, heading_may_be_data })
 }
 
 /// The cells of all files as text, before the types of the columns are inferred.
@@ -72,6 +81,7 @@ struct UntypedTable {
     columns: Vec<TextColumn>,
     /// The index of the file and the line of each row.
     sources: Vec<(usize, u64)>,
+    heading_may_be_data: bool,
 }
 
 struct TextColumn {
@@ -93,7 +103,7 @@ impl UntypedTable {
     fn append(&mut self, file: &CsvFile<'_>, file_index: usize, names: Option<&[String]>) -> Result<()> {
         let layout = match names {
             Some(names) => TableLayout::with_names(file.text(), names),
-            None => layout_by_heading(file)?,
+            None => self.layout_by_heading(file)?,
         };
         let order = self.columns_in(&layout).map_err(|reason| file.error(reason))?;
         let mut totals = Totals::new(&layout.names);
@@ -154,6 +164,24 @@ impl UntypedTable {
         Ok(())
     }
 
+    /// Returns the layout of a file that must have a heading. Fails if its first row is data.
+    fn layout_by_heading(&mut self, file: &CsvFile<'_>) -> Result<TableLayout> {
+        let layout = TableLayout::by_shape(file.text()).map_err(|error| file.error(error))?;
+        if layout.names.is_empty() {
+            return Err(file.error_at(layout.line - 1, "the heading cannot be read"));
+        }
+        let rows: Vec<TableRow> =
+            file.rows(file.reader(&layout)).map_while(Result::ok).take(SAMPLE_ROWS).collect();
+        self.heading_may_be_data = !is_evident_heading(&layout.names, &rows);
+        let Some(value) = value_among(&layout.names, &rows) else { return Ok(layout) };
+        let value: String = value.chars().take(80).collect();
+        let reason = format!(
+            "the table needs a heading, and {value:?} looks like a value; add a row that names the columns, or \
+             name them as in --table \"t(name,team)=FILE\". If this row is the heading, give its cells as those names"
+        );
+        Err(file.error_at(layout.line - 1, reason))
+    }
+
     /// Returns the index that each of the table's columns has in a file. The first file says which columns there are.
     fn columns_in(&mut self, layout: &TableLayout) -> Result<Vec<usize>, String> {
         let mut names: Vec<String> = Vec::new();
@@ -208,23 +236,6 @@ impl UntypedTable {
 fn may_be_heading(row: &TableRow, layout: &TableLayout) -> bool {
     row.cells.texts().any(|cell| cell.eq_ignore_ascii_case("name"))
         && !layout.names.iter().any(|name| is_usual_column(name))
-}
-
-/// Returns the layout of a file that must have a heading. Fails if its first row is data.
-fn layout_by_heading(file: &CsvFile<'_>) -> Result<TableLayout> {
-    let layout = TableLayout::by_shape(file.text()).map_err(|error| file.error(error))?;
-    if layout.names.is_empty() {
-        return Err(file.error_at(layout.line - 1, "the heading cannot be read"));
-    }
-    let rows: Vec<TableRow> =
-        file.rows(file.reader(&layout)).map_while(Result::ok).take(SAMPLE_ROWS).collect();
-    let Some(value) = value_among(&layout.names, &rows) else { return Ok(layout) };
-    let value: String = value.chars().take(80).collect();
-    let reason = format!(
-        "the table needs a heading, and {value:?} looks like a value; add a row that names the columns, or name them \
-         as in --table \"t(name,team)=FILE\". If this row is the heading, give that column another name"
-    );
-    Err(file.error_at(layout.line - 1, reason))
 }
 
 impl TextColumn {
