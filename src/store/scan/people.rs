@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{
     Career, Date, FideId, FoundSpellings, HeaderField, Keyword, NameQuery, Outcome, People, PlayOrder,
-    PlayerName, PlayerSpelling,
+    PlayerSpelling,
 };
 use shakmaty::Color;
 
@@ -43,10 +43,7 @@ pub fn people_around(corpus: &Corpus, query: &NameQuery) -> Result<People> {
             |text: &str| !query.concerns(text) && aliases.iter().any(|alias| alias.concerns(text));
         spellings.extend(spellings_where(corpus, is_near_alias)?);
     }
-    let mut people = People::group(spellings);
-    let renames = corpus.manifest().renames.pairs().filter(|(old, _)| query.concerns(old));
-    people.former_names = renames.map(|(old, new)| (PlayerName::read(old), new.to_owned())).collect();
-    Ok(people)
+    Ok(People::group(spellings))
 }
 
 /// Returns the spellings that pass a test, each with its career in the whole corpus.

@@ -46,7 +46,12 @@ impl People {
 
         let mut found = Vec::new();
         for (index, person) in self.all().iter().enumerate() {
-            if person.has_name(asked) || (named.is_empty() && self.was_found_before_renames(person, &query)) {
+            // If nobody has the name as it was typed, another transliteration of the first name stands in for it.
+            let is_transliterated = |spelling: &PlayerSpelling| {
+                Resemblance::between(asked, &spelling.name).is_some_and(Resemblance::is_first_name_respelled)
+            };
+            if person.has_name(asked) || (named.is_empty() && person.spellings.iter().any(is_transliterated))
+            {
                 found.push(FoundPerson::whole(index, person, true));
                 continue;
             }
@@ -64,15 +69,15 @@ impl People {
                     .iter()
                     .any(|longer| spelling.is_short_for(longer) && !query.finds(&longer.name))
             };
-            if !spellings.iter().all(|spelling| is_overruled(spelling)) {
+            // A whole name that looks like a typo of the one asked for does not overrule its abbreviations.
+            let is_mistyped = !spellings.is_empty() && Resemblance::between(asked, person.name()).is_some();
+            if is_mistyped || !spellings.iter().all(|spelling| is_overruled(spelling)) {
                 found.push(FoundPerson::whole(index, person, false));
                 continue;
             }
             // Only abbreviations fit, and the person's whole name is a different one. They still count if nothing
-            // confirms that they are that person's, or if the whole name looks like a typo of the one asked for.
-            if Resemblance::between(asked, person.name()).is_none() {
-                spellings.retain(|spelling| spelling.is_assumed);
-            }
+            // confirms that they are that person's.
+            spellings.retain(|spelling| spelling.is_assumed);
             if !spellings.is_empty() {
                 found.push(FoundPerson { index, person, spellings, has_asked_name: false });
             }
@@ -83,17 +88,6 @@ impl People {
             found.retain(|found| !is_team(found));
         }
         found
-    }
-
-    /// Returns whether the query finds a former name of the person, and differs from the present one only by a typo in
-    /// the first name. Merging `Alder,H` into a misspelt `Alder, Hylda` must not hide those games from `Hilda Alder`.
-    fn was_found_before_renames(&self, person: &Person, query: &NameQuery) -> bool {
-        person.spellings.iter().any(|spelling| {
-            self.former_names.iter().any(|(old, new)| *new == spelling.text && query.finds(old))
-                && !query.finds(&spelling.name)
-                && Resemblance::between(query.name(), &spelling.name)
-                    .is_some_and(Resemblance::has_same_surname)
-        })
     }
 
     /// Returns whether the person at index `shorter` is undecided and may be the one at `longer`, who has the same

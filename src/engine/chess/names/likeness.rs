@@ -110,8 +110,9 @@ impl Resemblance {
         points(self.surname) + points(self.first_name) + u8::from(are_ratings_close) >= 4
     }
 
-    pub fn has_same_surname(self) -> bool {
-        self.surname == WordLikeness::Same
+    /// Returns whether the names differ only as `Garry Kasparov` and `Gary Kasparov` do.
+    pub fn is_first_name_respelled(self) -> bool {
+        self.surname == WordLikeness::Same && self.first_name == WordLikeness::SoundsAlike
     }
 
     /// Returns whether the names differ by a letter that no transliteration explains, as the names of two people may.

@@ -103,8 +103,6 @@ pub(super) fn best_of<'a>(spellings: impl Iterator<Item = &'a PlayerSpelling>) -
 #[derive(Debug, Default)]
 pub struct People {
     people: Vec<Person>,
-    /// Each name that `rename` has replaced, with the spelling that its games have now.
-    pub former_names: Vec<(PlayerName, String)>,
 }
 
 impl People {
