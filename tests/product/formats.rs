@@ -230,17 +230,36 @@ fn a_cached_table_repeats_its_warnings() {
 }
 
 #[test]
+fn a_last_row_that_may_be_cut_off_is_kept_and_named() {
+    let sandbox = Sandbox::new();
+    for (table, is_named) in [
+        ("white,moves\nAnn,e4 e5", true),
+        ("white,moves\nAnn,e4 e5\n", false),
+        ("white,turns,moves\nAnn,2,e4 e5", false),
+        ("white,moves\nAnn,f3 e5 g4 Qh4#", false),
+    ] {
+        sandbox.write("games.csv", table);
+        let log = sandbox.both(&["compile", "games.csv", "-o", "c", "--overwrite"]).1;
+        assert!(log.contains("compiled 1 game"), "{log}");
+        assert_eq!(log.contains("games.csv:2: the file ends in this game's moves"), is_named, "{table}");
+    }
+}
+
+#[test]
 fn numbers_whose_scale_is_in_doubt_stop_the_run_and_keep_the_corpus() {
     let sandbox = Sandbox::with_corpus(FEW);
     let games = sandbox.games("c");
-    let late =
-        format!("moves,white_score,note\n{}d4,3,\n", format!("e4,1,{}\n", "x".repeat(1000)).repeat(300));
+    let late = format!(
+        "moves,white_score,black_score,note\n{}d4,3,,\n",
+        format!("e4,1,,{}\n", "x".repeat(1000)).repeat(300)
+    );
     for (text, cause) in [
         (&*late, ":302: the 3 in the column white_score shows only here"),
         (
             "moves,white_score\ne4,1\ne4,4.5\n",
             "the numbers 4.5, 1 in the column white_score are not the points",
         ),
+        ("moves,black_score\ne4,1\ne4,0\n", "--column \"black_score=black_score\""),
         ("moves,result\ne4,1\ne4,0\n", "--column \"white_score=result\""),
     ] {
         sandbox.write("games", text);
@@ -264,6 +283,11 @@ fn the_name_of_a_table_may_name_the_columns_of_a_file_without_a_heading() {
     let listed = |table: &str, sql: &str| sandbox.listed(&["sql", "c", "--table", table, sql]);
     sandbox.write("teams.csv", "Ann,Rooks\nBo,Kings\n");
     assert_eq!(listed("t(name, Team)=teams.csv", "SELECT team, name FROM t"), "Rooks,Ann\nKings,Bo");
+    sandbox.fails(&["sql", "c", "--table", "t=teams.csv", "SELECT count(*) FROM t"], "\"ann,rooks\", may be");
+    sandbox.write("french.csv", "Joueur,Équipe\nAnn,Rooks\n");
+    assert_eq!(listed("t=french.csv", "SELECT count(joueur) FROM t"), "1");
+    assert_eq!(listed("t(joueur,Équipe)=french.csv", "SELECT * FROM t"), "Ann,Rooks");
+    assert_eq!(listed("t=french.csv", "SELECT 1"), "1");
     sandbox.write("names.csv", "Alder, Ann\nBirch, Bo\n");
     assert_eq!(listed("t(name)=names.csv", "SELECT count(*) FROM t WHERE name LIKE '%, %'"), "2");
     sandbox.write("teams (1).csv", "name,team\nAnn,Rooks\n");

@@ -30,7 +30,7 @@ pub use tags::date::{month_number, read as read_date};
 pub use tags::pair::{TagLine, usual_name};
 pub use tags::retag::{TagChanges, check as check_tag, read_header_again};
 pub use tags::time_control::timing;
-pub use tags::values::is_result;
+pub use tags::values::tagged_outcome;
 pub use text::{UnixLineEnds, blank_prefix, count_lines, letters_and_digits};
 pub use write::{game_text, line_text, moves_text};
 

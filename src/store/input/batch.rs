@@ -22,6 +22,8 @@ use crate::Error;
 
 /// The tag that keeps a table's FEN if that is a position within the game, and not its start.
 const POSITION_TAG: &str = "Position";
+const MAY_BE_CUT: &str = "the file ends in this game's moves without a line break, so it may be cut off; \
+                          if the game is whole, add a line break after it";
 
 /// Consecutive whole records of one file, not yet parsed.
 pub enum InputBatch {
@@ -66,7 +68,7 @@ impl InputBatch {
         let InputBatch::Records { records, is_first: true, json_notation } = self else { return None };
         let mut json = JsonReader::new(chosen, json_notation);
         records.iter().find_map(|record| match &record.kind {
-            RawKind::Row { heading, cells } => Some(ColumnSummary::new(heading, cells, entries)),
+            RawKind::Row { heading, cells, .. } => Some(ColumnSummary::new(heading, cells, entries)),
             RawKind::Json => {
                 let (heading, cells) = json.as_row(&decode(&record.bytes))?;
                 Some(ColumnSummary::new(heading, &cells, entries))
@@ -93,7 +95,7 @@ fn read_raw(raw: &RawRecord, options: &ReadOptions, json: &mut JsonReader<'_>, e
         RawKind::Json => json.read(&decode(bytes)),
         RawKind::Position if epd::is_comment(&decode(bytes)) => return,
         RawKind::Position => epd::read(&decode(bytes)),
-        RawKind::Row { heading, cells } => heading.record(cells),
+        RawKind::Row { heading, cells, .. } => heading.record(cells),
         RawKind::Refused(defect) => Err(defect.clone()),
     };
     let mut entries = RecordEntries { raw, out: entries, last: None, count: 0 };
@@ -126,6 +128,11 @@ impl RecordEntries<'_> {
         let Some(mut entry) = self.last.take() else { return };
         let (Entry::Accepted { line, .. } | Entry::Refused(Refusal { line, .. })) = &mut entry;
         *line = self.raw.line;
+        if let (Entry::Accepted { warnings, .. }, RawKind::Row { may_be_cut: true, .. }) =
+            (&mut entry, &self.raw.kind)
+        {
+            warnings.push(MAY_BE_CUT.to_owned());
+        }
         if let (Entry::Refused(refusal), Some(number)) = (&mut entry, self.raw.number)
             && !matches!(refusal.defect, Defect::UnknownScale(_))
         {

@@ -23,7 +23,12 @@ pub struct RawRecord {
 pub enum RawKind {
     Json,
     Position,
-    Row { heading: Arc<Heading>, cells: Cells },
+    /// A row of a table. `may_be_cut` is set if the file ends within its moves, and nothing shows that they are whole.
+    Row {
+        heading: Arc<Heading>,
+        cells: Cells,
+        may_be_cut: bool,
+    },
     Refused(Defect),
 }
 

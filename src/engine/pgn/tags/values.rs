@@ -42,7 +42,8 @@ fn outcome(tags: &Tags, played: Option<Outcome>, warnings: &mut Vec<String>) -> 
     tagged.or(played).unwrap_or_default()
 }
 
-fn tagged_outcome(text: &str) -> Option<Outcome> {
+/// Reads the text of a Result tag, or returns `None` if it is not understood.
+pub fn tagged_outcome(text: &str) -> Option<Outcome> {
     let ascii = AsciiText::new(text.as_bytes());
     spelling::outcome(&ascii).map(|(outcome, _)| outcome).or_else(|| match &ascii.to_ascii_lowercase()[..] {
         b"+/-" | b"+:-" | b"+-" | b"+--" | b"+ -" => Some(Outcome::WhiteWins),
@@ -51,11 +52,6 @@ fn tagged_outcome(text: &str) -> Option<Outcome> {
         b"0-0" | b"0:0" | b"-:-" | b"-/-" => Some(Outcome::Unknown),
         _ => None,
     })
-}
-
-/// Returns whether the text of a Result tag is understood.
-pub fn is_result(text: &str) -> bool {
-    tagged_outcome(text).is_some()
 }
 
 /// Returns whether the text of a Result tag says no more than one of PGN's four results does. A forfeit says more.

@@ -67,12 +67,18 @@ pub fn read(input: impl Read, table: GameTable, push: Push<'_>) -> io::Result<()
     let mut rows = TableReader::new(input, &table.layout);
     let mut endings = RowEndings::default();
     while let Some(row) = rows.next_row()? {
-        let cut_off = endings.check(&row, &table.heading);
+        let ending = endings.check(&row, &table.heading);
         let TableRow { line, text, cells, defect, .. } = row;
         let kind = match defect {
-            None => match cut_off {
-                Some(defect) => RawKind::Refused(defect),
-                None => RawKind::Row { heading: table.heading.clone(), cells },
+            None => match ending {
+                Ending::CutOff { evidence } => RawKind::Refused(Defect::BadRecord(format!(
+                    "the file ends {evidence}, and may be cut off; if this row is whole, add a line break after it"
+                ))),
+                _ => RawKind::Row {
+                    heading: table.heading.clone(),
+                    cells,
+                    may_be_cut: ending == Ending::Unclear,
+                },
             },
             // One reject would hide that many games are missing.
             Some(defect @ RowDefect::StrayQuote) => {
@@ -101,34 +107,44 @@ struct RowEndings {
     without_result: u64,
 }
 
+#[derive(PartialEq, Eq)]
+enum Ending {
+    Whole,
+    /// The file ends in the row's moves, as both a whole file and one that is cut off may.
+    Unclear,
+    CutOff {
+        evidence: &'static str,
+    },
+}
+
 impl RowEndings {
-    /// Takes note of the next row, and returns its defect if it is cut off.
-    fn check(&mut self, row: &TableRow, heading: &Heading) -> Option<Defect> {
+    /// Takes note of the next row, and returns how it ends.
+    fn check(&mut self, row: &TableRow, heading: &Heading) -> Ending {
         let text = row.text.trim_ascii_end();
         let unquoted = text.strip_suffix(b"\"").unwrap_or(text).trim_ascii_end();
         if ends_in_result(unquoted) {
             self.with_result += 1;
-            return None;
+            return Ending::Whole;
         }
         let breaks_pattern = self.with_result > 0 && self.without_result == 0;
         self.without_result += 1;
-        // A closing quote shows that the cell is whole.
-        if row.has_line_end || text.ends_with(b"\"") {
-            return None;
+        // A closing quote shows that the cell is whole, and so does a mate.
+        if row.has_line_end || text.ends_with(b"\"") || text.ends_with(b"#") {
+            return Ending::Whole;
         }
         let last = heading.names().len() - 1;
         let may_lack_result = heading.is_column_of_moves(last)
             || RESULTS.iter().any(|result| result.as_bytes().starts_with(row.cells.bytes(last)));
-        let evidence = if breaks_pattern && may_lack_result {
-            "without the result in which every other row ends"
-        } else if heading.is_column_of_moves(last) && heading.lacks_plies(&row.cells) {
-            "with fewer moves than the row counts"
-        } else {
-            return None;
-        };
-        Some(Defect::BadRecord(format!(
-            "the file ends {evidence}, and may be cut off; if this row is whole, add a line break after it"
-        )))
+        if breaks_pattern && may_lack_result {
+            return Ending::CutOff { evidence: "without the result in which every other row ends" };
+        } else if !heading.is_column_of_moves(last) {
+            return Ending::Whole;
+        }
+        match heading.has_stated_plies(&row.cells) {
+            Some(true) => Ending::Whole,
+            Some(false) => Ending::CutOff { evidence: "with fewer moves than the row counts" },
+            None => Ending::Unclear,
+        }
     }
 }
 

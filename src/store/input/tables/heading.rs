@@ -28,6 +28,8 @@ pub struct Heading {
     moves: Vec<usize>,
     /// The column of each other field that the table has.
     fields: Vec<(Field, usize)>,
+    /// Whether the user has named a column as one side's score.
+    pub(super) has_chosen_score: bool,
     pub notation: Notation,
 }
 
@@ -36,9 +38,9 @@ pub struct Heading {
 #[derive(Clone, Debug, Default)]
 pub struct Notation {
     /// The numbers that the first rows have in the column of results.
-    result_numbers: FirstNumbers,
+    pub(super) result_numbers: FirstNumbers,
     /// The numbers that the first rows have in the columns of both sides' scores.
-    score_numbers: FirstNumbers,
+    pub(super) score_numbers: FirstNumbers,
     dates: DateNotation,
 }
 
@@ -80,8 +82,15 @@ impl Heading {
                 fields.push((field, column));
             }
         }
-        let mut heading =
-            Heading { names: names.to_vec(), tags: Vec::new(), moves, fields, notation: Notation::default() };
+        let has_chosen_score = Color::ALL.iter().any(|&color| chosen.overrules(&Field::Score(color)));
+        let mut heading = Heading {
+            names: names.to_vec(),
+            tags: Vec::new(),
+            moves,
+            fields,
+            has_chosen_score,
+            notation: Notation::default(),
+        };
         let has_positions = heading.tag_column("FEN").is_some();
         if !chosen.overrules(&Field::Moves) && (has_positions || heading.fields.is_empty()) {
             heading.moves.retain(|&column| !is_perhaps_moves(&keys[column]));
@@ -144,11 +153,11 @@ impl Heading {
         }
     }
 
-    fn column(&self, wanted: &Field) -> Option<usize> {
+    pub(super) fn column(&self, wanted: &Field) -> Option<usize> {
         self.fields.iter().find(|(field, _)| field == wanted).map(|&(_, column)| column)
     }
 
-    fn tag_column(&self, wanted: &str) -> Option<usize> {
+    pub(super) fn tag_column(&self, wanted: &str) -> Option<usize> {
         let is_wanted = |field: &Field| matches!(field, Field::Tag(tag) if tag == wanted);
         self.fields.iter().find(|(field, _)| is_wanted(field)).map(|&(_, column)| column)
     }
@@ -170,14 +179,15 @@ impl Heading {
         self.moves.contains(&column)
     }
 
-    /// Whether the row has fewer half-moves than a column such as `PlyCount` or `turns` states.
-    pub fn lacks_plies(&self, cells: &Cells) -> bool {
+    /// Returns whether the row has all the half-moves that a column such as `PlyCount` or `turns` states, or `None` if
+    /// no column states them.
+    pub fn has_stated_plies(&self, cells: &Cells) -> Option<bool> {
         let counts_plies =
             |name: &String| ["plycount", "plies", "turns"].contains(&column_key(name).as_str());
         let stated =
             self.names.iter().position(counts_plies).and_then(|column| whole_number(&cells.text(column)));
         let plies = self.moves_in(cells).map_or(0, |(_, text)| move_list::count_plies(&text));
-        stated.is_some_and(|stated| stated > plies as i64)
+        stated.map(|stated| stated <= plies as i64)
     }
 
     /// Returns the columns that have moves in this row, with the preferred one first.
@@ -229,8 +239,7 @@ impl Heading {
                 tags.set_known(name, self.tag_value(name, cells.text(*column)));
             }
         }
-        let states_result = moves.as_ref().is_some_and(|(_, text)| states_result(text));
-        let result = self.add_result(cells, &mut tags, states_result);
+        let result = self.add_result(cells, &mut tags, moves.as_ref().map_or("", |(_, text)| text));
         self.add_time(cells, &mut tags);
         let record = match moves {
             Some((_, text)) => move_list::check(&text).map(|()| GameRecord { tags, text: text.into_owned() }),
@@ -281,8 +290,8 @@ impl Heading {
         let known = ["White", "Black", "Result"].into_iter().filter(|name| tags.known(name).is_some());
         // A row such as `Games,2` has a word and a number where the players stand.
         let is_number = |side: &str| tags.known(side).is_some_and(|name| name.parse::<f64>().is_ok());
-        let is_count =
-            is_number("White") != is_number("Black") && !tags.known("Result").is_some_and(pgn::is_result);
+        let is_count = is_number("White") != is_number("Black")
+            && tags.known("Result").and_then(pgn::tagged_outcome).is_none();
         if known.count() > 1 && !is_count {
             Ok(GameRecord { tags, text: String::new() })
         } else {
@@ -311,80 +320,8 @@ impl Heading {
         Some(respelled.map_or(cell, Cow::Owned))
     }
 
-    fn cell<'a>(&self, cells: &'a Cells, field: &Field) -> Option<Cow<'a, str>> {
+    pub(super) fn cell<'a>(&self, cells: &'a Cells, field: &Field) -> Option<Cow<'a, str>> {
         Some(cells.text(self.column(field)?)).filter(|cell| !is_missing(cell))
-    }
-
-    /// Derives the tags `Termination` and `Result` from the columns of status, winner and scores, unless the row states
-    /// them. Fails if only a number could give the result, and its scale is not known.
-    fn add_result(&self, cells: &Cells, tags: &mut Tags, moves_state_result: bool) -> Result<(), Defect> {
-        let status = self.cell(cells, &Field::Status);
-        if tags.known("Termination").is_none() {
-            tags.set_known("Termination", status.as_deref());
-        }
-        let stated = tags.known("Result").filter(|&result| result != "*").map(str::to_owned);
-        if stated.as_deref().is_some_and(pgn::is_result) {
-            return Ok(());
-        }
-        let (winner, ending) =
-            (self.cell(cells, &Field::Winner), status.as_deref().or(tags.known("Termination")));
-        let by_winner = self.column(&Field::Winner).and_then(|_| match &winner {
-            Some(winner) => results::from_winner(winner, tags),
-            None => results::without_winner(ending.or(stated.as_deref())?),
-        });
-        let result = match by_winner {
-            // The moves are surer than a number whose scale is inferred.
-            None if !moves_state_result => self.result_by_scores(cells)?,
-            by_winner => by_winner,
-        };
-        match (result, stated) {
-            (Some(result), stated) => {
-                tags.set("Result", result);
-                tags.set_known("OriginalResult", stated);
-            }
-            (None, _) if moves_state_result => {}
-            // The cell is kept as the result, so that the PGN reader warns that it is not one.
-            (None, None) => {
-                let [white, black] = Color::ALL.map(|color| self.cell(cells, &Field::Score(color)));
-                let scores = match (white, black) {
-                    (Some(white), Some(black)) => Some(Cow::Owned(format!("White {white}, Black {black}"))),
-                    (white, black) => white.or(black),
-                };
-                tags.set_known("Result", winner.or(scores));
-            }
-            (None, Some(stated)) => {
-                if self.notation.result_numbers.are_majority
-                    && let Some((number, column)) = results::points(&stated).zip(self.tag_column("Result"))
-                {
-                    return Err(self.notation.result_numbers.cannot_read(number, &self.names[column]));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads the result from the scores of both sides, or of the one side that has a score in this row.
-    fn result_by_scores(&self, cells: &Cells) -> Result<Option<&'static str>, Defect> {
-        let scale = self.notation.score_numbers.scale_of_scores();
-        let scores = Color::ALL.map(|color| self.cell(cells, &Field::Score(color)));
-        let has_two_numbers = scores.iter().flatten().filter_map(|score| results::points(score)).count() == 2;
-        for (color, score) in Color::ALL.into_iter().zip(&scores) {
-            let Some(number) = score.as_deref().and_then(results::points) else { continue };
-            // Two numbers are compared without a scale, but beside a -1 the `0,0` of other rows is a draw.
-            let needs_scale = !has_two_numbers || number == -1.0;
-            if needs_scale
-                && scale.and_then(|scale| scale.result(number, color)).is_none()
-                && let Some(column) = self.column(&Field::Score(color))
-            {
-                return Err(self.notation.score_numbers.cannot_read(number, &self.names[column]));
-            }
-        }
-        Ok(match &scores {
-            [Some(white), Some(black)] => results::from_scores(white, black, scale),
-            [Some(white), None] => results::from_score(white, Color::White, scale),
-            [None, Some(black)] => results::from_score(black, Color::Black, scale),
-            [None, None] => None,
-        })
     }
 
     /// Derives the tags of date, time and time control that the row does not state from its other columns.
@@ -441,11 +378,6 @@ impl Heading {
             |column| self.moves.contains(&column) || self.fields.iter().any(|known| known.1 == column);
         (0..self.names.len()).filter(move |&column| !self.names[column].is_empty() && !is_known(column))
     }
-}
-
-/// Whether the movetext ends in the result of a finished game.
-fn states_result(movetext: &str) -> bool {
-    ["1-0", "0-1", "1/2-1/2"].iter().any(|result| movetext.trim_end().ends_with(result))
 }
 
 /// Returns the columns whose meaning is known, each with its field, and with the preferred ones first.

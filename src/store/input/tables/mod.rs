@@ -8,6 +8,7 @@ pub mod move_list;
 pub mod parquet;
 pub mod parquet_pages;
 pub mod results;
+mod row_result;
 pub mod scale;
 #[cfg(test)]
 mod tests;

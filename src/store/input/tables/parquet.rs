@@ -195,7 +195,7 @@ impl ParquetRows<'_> {
         }
         for row in 0..batch.num_rows() {
             let kind = match cells_of(row) {
-                Some(cells) => RawKind::Row { heading: self.heading.clone(), cells },
+                Some(cells) => RawKind::Row { heading: self.heading.clone(), cells, may_be_cut: false },
                 None => RawKind::Refused(Defect::TooLarge),
             };
             self.count += 1;

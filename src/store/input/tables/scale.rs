@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 
 use plyscan_engine::pgn::Defect;
+use shakmaty::Color;
 
 use super::results::{Scale, points};
 
@@ -47,6 +48,11 @@ impl FirstNumbers {
         Scale::fitting(&self.numbers)
     }
 
+    /// Returns the scale of a column of one side's points, if a number other than 1 and 0 shows it.
+    pub fn evident_scale(&self) -> Option<Scale> {
+        self.scale_of_scores().filter(|_| self.numbers.iter().any(|number| ![0.0, 1.0].contains(number)))
+    }
+
     /// Returns the scale of a column of results, from White's side. Such a column may also number the three results in
     /// any order, so neither 1 and 0 nor 2, 1 and 0 show a scale.
     pub fn scale_of_results(&self) -> Option<Scale> {
@@ -54,8 +60,9 @@ impl FirstNumbers {
         Scale::fitting(&self.numbers).filter(|_| has(0.5) || has(-1.0) || (has(3.0) && has(0.0)))
     }
 
-    /// Returns the error for a number in the column `name` that cannot be read as a result.
-    pub fn cannot_read(&self, number: f64, name: &str) -> Defect {
+    /// Returns the error for a number in the column `name` that cannot be read as a result. `side` is the
+    /// player whose points the column would hold.
+    pub fn cannot_read(&self, number: f64, name: &str, side: Color) -> Defect {
         let mut all = self.clone();
         all.add(number);
         all.numbers.sort_by(|one, other| other.total_cmp(one));
@@ -66,9 +73,9 @@ impl FirstNumbers {
                 "the numbers {listed} in the column {name} are not the points for a win, a draw and a loss; \
                  mend them or, {as_tag}"
             ),
-            Some(_) if self.numbers.contains(&number) => format!(
+            Some(Scale { win, loss, .. }) if self.numbers.contains(&number) => format!(
                 "the numbers {listed} in the column {name} do not show which of them is a win; \
-                 if they are White's points, pass --column \"white_score={name}\"; {as_tag}"
+                 if {side} gets {win} for a win and {loss} for a loss, pass --column \"{side}_score={name}\"; {as_tag}"
             ),
             Some(Scale { win, draw, loss }) => format!(
                 "the {number} in the column {name} shows only here that a win, a draw and a loss count {win}, {draw} \

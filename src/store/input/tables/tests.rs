@@ -77,6 +77,23 @@ fn a_result_is_read_in_each_tables_terms() {
 }
 
 #[test]
+fn a_row_whose_columns_disagree_on_the_result_is_refused() {
+    for (table, column) in [
+        ("moves,Result,winner\ne4,1-0,black", "winner says 0-1"),
+        ("moves,Result,winner\ne4,1:0,draw", "winner says 1/2-1/2"),
+        ("moves,Black,winner\ne4 1-0,Bo,Bo", "winner says 0-1"),
+        ("moves,winner,black_result\ne4,white,win", "black_result says 0-1"),
+    ] {
+        let (games, rejects) = read(table);
+        assert!(
+            games.is_empty() && rejects[0].contains(&format!("as 1-0, but its column {column}")),
+            "{table}"
+        );
+    }
+    assert_eq!(results("moves,Result,winner,white_result\ne4,+/-,white,win\ne4,½-½,,agreed"), "1-0 1/2-1/2");
+}
+
+#[test]
 fn a_date_is_read_from_numbers_and_from_its_parts() {
     for (columns, cells) in [
         ("date", "80697600000"),
