@@ -1,4 +1,4 @@
-//! What HTTP adds to a step of the explorer, and how the server bears twenty clients:
+//! This benchmark measures what HTTP adds to a step of the explorer, and how the server bears twenty clients:
 //!
 //! ```text
 //! cargo bench --bench serve -- CORPUS

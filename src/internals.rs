@@ -1,4 +1,4 @@
-//! Exposes what the binary needs beyond the public API.
+//! This module exposes what the binary needs beyond the public API.
 //!
 //! The binary is a separate crate, so these items must be public, but users should not rely on them.
 

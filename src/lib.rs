@@ -1,4 +1,4 @@
-//! A columnar query engine for chess games.
+//! plyscan is a columnar query engine for chess games.
 //!
 //! [`compile()`] turns PGN and other files of games into a [`Corpus`]. A [`Query`] in the predicate language searches it with
 //! SIMD bitboard kernels, and with the default feature `sql` a `Session` runs SQL on it.

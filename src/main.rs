@@ -1,4 +1,4 @@
-//! Starts the `plyscan` command. This file only chooses the allocator, and the library does the rest.
+//! This module starts the `plyscan` command. It only chooses the allocator, and the library does the rest.
 
 // Compiling frees on one thread what another allocated, which the system's allocator does slowly.
 #[cfg(not(feature = "sql"))]

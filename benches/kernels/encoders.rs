@@ -1,4 +1,4 @@
-//! plyscan's encoder of the plies Parquet beside the `parquet` crate's, from games to bytes.
+//! This benchmark times plyscan's encoder of the plies Parquet beside the `parquet` crate's, from games to bytes.
 
 use criterion::{Criterion, Throughput};
 use parquet::arrow::ArrowWriter;

@@ -1,4 +1,4 @@
-//! Criterion benchmarks on one thread, over the PGN file that `PLYSCAN_BENCH_PGN` names, or the sample.
+//! These Criterion benchmarks run on one thread, over the PGN file that `PLYSCAN_BENCH_PGN` names, or the sample.
 
 #[path = "../shared/baseline.rs"]
 mod baseline;

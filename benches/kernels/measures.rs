@@ -1,4 +1,4 @@
-//! The position measures, in time a call.
+//! This benchmark times one call of each measure of a position.
 
 use std::hint::black_box;
 use std::time::Duration;

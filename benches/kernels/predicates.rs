@@ -1,4 +1,4 @@
-//! The kernels' cost for each position predicate. With `PLYSCAN_BENCH_RECORD` set, the figures and
+//! This module times the kernels' cost for each position predicate. With `PLYSCAN_BENCH_RECORD` set, the figures and
 //! each predicate's share of games replace those that the library shows.
 
 use std::fmt::Write;

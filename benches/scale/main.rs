@@ -1,4 +1,4 @@
-//! Time, memory and size beside the peers that are installed, and at scale:
+//! This benchmark measures time, memory and size beside the peers that are installed, and at scale:
 //!
 //! ```text
 //! cargo bench --bench scale -- PGN [GAMES]

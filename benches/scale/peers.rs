@@ -1,4 +1,4 @@
-//! Other programs. A search is timed by the program itself, on one thread, with its database open;
+//! This module runs other programs. A search is timed by the program itself, on one thread, with its database open;
 //! but pgn-extract has no database, and is timed whole.
 
 use std::io::Write;

@@ -1,4 +1,4 @@
-//! The same games repeated, to show how time and memory grow. plyscan gains nothing from the repetition.
+//! This benchmark repeats the same games, to show how time and memory grow. plyscan gains nothing from the repetition.
 
 use std::path::Path;
 

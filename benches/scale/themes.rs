@@ -1,4 +1,4 @@
-//! The exact themes, motifs and mates, beside a query that needs both sides' attacks at every ply.
+//! This module times the exact themes, motifs and mates, beside a query that needs both sides' attacks at every ply.
 
 use std::process::Command;
 use std::time::Duration;

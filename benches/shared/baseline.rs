@@ -1,4 +1,4 @@
-//! The loop that a Rust programmer would write with shakmaty, over moves that are already decoded.
+//! This module defines the loop that a Rust programmer would write with shakmaty, over moves that are already decoded.
 
 use plyscan::Corpus;
 use plyscan_engine::chess::Game;

@@ -1,4 +1,4 @@
-//! Measuring, and printing the tables in Markdown.
+//! This module takes the measurements, and prints their tables in Markdown.
 
 use std::fmt::Display;
 use std::process::{Command, Stdio};

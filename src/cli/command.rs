@@ -1,4 +1,4 @@
-//! Defines the subcommands, and holds the entry point that the binary and the Python package share.
+//! This module defines the subcommands, and holds the entry point that the binary and the Python package share.
 //!
 //! [`main`] parses the command line, checks that no output would overwrite an input, runs the subcommand, and turns its
 //! result into an exit status.

@@ -1,4 +1,5 @@
-//! Defines the errors that the command line raises itself, when a command cannot be carried out as it was given.
+//! This module defines the errors that the command line raises itself, when a command cannot be carried out as it was
+//! given.
 //!
 //! Each of them converts into the `Invalid` variant of the crate's public error.
 

@@ -1,4 +1,4 @@
-//! Implements the `plyscan` command line, which is a front end to the library.
+//! This module implements the `plyscan` command line, which is a front end to the library.
 //!
 //! [`main`] parses the arguments and calls the subcommand. Most subcommands have a module of their own, with a clap
 //! struct `Args` and its method `run`. They share groups of arguments: `Source` and `Target` name the corpus to read or

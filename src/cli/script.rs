@@ -1,4 +1,5 @@
-//! Runs a script of SQL statements and writes their results, for both `plyscan sql` and its interactive shell.
+//! This module runs a script of SQL statements and writes their results, for both `plyscan sql` and its interactive
+//! shell.
 //!
 //! The whole script is parsed first. A syntax error, or several queries for a format that holds only one result, is
 //! thus reported before any statement runs.

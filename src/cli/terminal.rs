@@ -1,4 +1,4 @@
-//! Prints what the command says beside its results: notices, warnings, and the progress of a compilation.
+//! This module prints what the command says beside its results: notices, warnings, and the progress of a compilation.
 //!
 //! All of it goes to standard error, so that it never mixes with the results on standard output.
 

@@ -1,4 +1,4 @@
-//! Defines [`Bits`], the bit set in which conditions give their answers.
+//! This module defines [`Bits`], the bit set in which conditions give their answers.
 //!
 //! It has one bit for each position of a batch, or for each game of a morsel (the games that one thread scans at a
 //! time). Its operations on ranges and runs lie on the hot path of a search, so several are written to avoid branches

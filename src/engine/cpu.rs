@@ -1,4 +1,4 @@
-//! Chooses the vector instruction set at run time, and wraps the processor's prefetch hint.
+//! This module chooses the vector instruction set at run time, and wraps the processor's prefetch hint.
 //!
 //! The kernels are compiled for several sets, and all give the same results: for AVX-512, AVX2 and SSE2 on x86-64, for
 //! NEON on ARM64, and as scalar code elsewhere. The widest that the processor has is used, unless the environment

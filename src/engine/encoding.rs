@@ -1,4 +1,4 @@
-//! Decodes the bytes of users' files to UTF-8.
+//! This module decodes the bytes of users' files to UTF-8.
 //!
 //! PGN files come in UTF-8, Windows-1252 and UTF-16, and rarely say which. Unless the user names an encoding, a
 //! byte-order mark identifies UTF-16, and other text is read as UTF-8 if it is valid and as Windows-1252 if it is not.

@@ -1,4 +1,5 @@
-//! The query engine of plyscan: boards, PGN, the query language, and the vector kernels that evaluate a query.
+//! This crate is the query engine of plyscan. It has boards, PGN, the query language, and the vector kernels that
+//! evaluate a query.
 //!
 //! Nothing here knows a corpus or a table of results, so this crate compiles before Arrow and DataFusion do. Programs
 //! should depend on the crate `plyscan`, which exports the items that this root does. The modules are public only for

@@ -1,4 +1,4 @@
-//! Makes games for tests: from PGN text, or at random from a seed, so that a failing test can be repeated.
+//! This module makes games for tests: from PGN text, or at random from a seed, so that a failing test can be repeated.
 //!
 //! The generators favour the cases that plain random play seldom reaches, such as castling, en passant, mates and
 //! Chess960. The tests of plyscan's other crates use this module too, so it is always compiled.

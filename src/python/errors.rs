@@ -1,4 +1,4 @@
-//! Defines the package's Python exceptions, and converts the crate's errors into them.
+//! This module defines the package's Python exceptions, and converts the crate's errors into them.
 //!
 //! A failure of I/O becomes Python's own `OSError`, and a cancellation becomes `KeyboardInterrupt`. Every other
 //! exception derives from `plyscan.Error`.

@@ -1,5 +1,5 @@
-//! Defines the native functions that need no open corpus: those that compile, join and change corpora, the Paradox
-//! search, and the command that the wheel installs.
+//! This module defines the native functions that need no open corpus: those that compile, join and change corpora, the
+//! Paradox search, and the command that the wheel installs.
 //!
 //! Each releases the GIL while it works. One that changes a corpus prepares a [`Change`] and commits it without asking.
 

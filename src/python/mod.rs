@@ -1,4 +1,5 @@
-//! Defines `plyscan._native`, the extension module that the package's Python code wraps. Users see only that wrapper.
+//! This module defines `plyscan._native`, the extension module that the package's Python code wraps. Users see only
+//! that wrapper.
 //!
 //! `NativeCorpus` is an open corpus, and its queries return a `NativeResult`, which hands rows to Python as Arrow
 //! batches. Free functions compile, join and change corpora. The keywords of a call arrive as the JSON of one of the

@@ -1,4 +1,5 @@
-//! Defines [`NativeCorpus`], the native object behind `plyscan.Corpus`: an open corpus with its SQL session.
+//! This module defines [`NativeCorpus`], the native object behind `plyscan.Corpus`: an open corpus with its SQL
+//! session.
 //!
 //! Its methods read a request from JSON, and call the library with the GIL released. A search returns a lazy
 //! [`NativeResult`], which scans the corpus only when its rows are read.
@@ -10,7 +11,7 @@ use arrow::ipc::reader::StreamReader;
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_store::background::{Background, thread_pool};
 use plyscan_store::columns::batches_or_error;
-use plyscan_store::corpus::Protected;
+use plyscan_store::corpus::ProtectedPaths;
 use plyscan_store::output::Format;
 use plyscan_store::scan::ResultSet;
 use pyo3::prelude::*;
@@ -56,7 +57,7 @@ impl NativeCorpus {
         let pool_size = threads.map_or(0, usize::from);
         in_background(py, pool_size, move || {
             VectorLevel::check_environment()?;
-            let protected = Protected::default();
+            let protected = ProtectedPaths::default();
             libraries.iter().chain(&weights).chain([&path]).for_each(|file| protected.add(file));
             let weights = weights.as_deref().map(Weights::read).transpose()?.unwrap_or_default();
             let mut options = SessionOptions::default();

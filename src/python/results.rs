@@ -1,4 +1,4 @@
-//! Defines [`NativeResult`], which hands rows to Python through the Arrow C stream interface.
+//! This module defines [`NativeResult`], which hands rows to Python through the Arrow C stream interface.
 //!
 //! Libraries such as pyarrow, polars and DuckDB read that interface directly. A stream can be read only once, so a
 //! result holds a [`ResultSet`], which produces the batches anew for each reader.

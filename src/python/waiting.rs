@@ -1,4 +1,4 @@
-//! Runs work for Python with the GIL released, and cancels it when a signal handler raises, as on Ctrl-C.
+//! This module runs work for Python with the GIL released, and cancels it when a signal handler raises, as on Ctrl-C.
 //!
 //! Each call starts threads of its own. The threads of a long-lived pool would not exist in a forked child, which would
 //! hang waiting for them. Requests come from Python as JSON, and results that are not rows go back as JSON.

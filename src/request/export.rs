@@ -1,4 +1,4 @@
-//! Defines [`ExportRequest`], which writes the table `games` or `plies` to a file.
+//! This module defines [`ExportRequest`], which writes the table `games` or `plies` to a file.
 //!
 //! The rows come from a SQL session, except when filtered games are written as PGN, EPD or a worksheet. Those formats
 //! need the matching ply, so their rows come from a search.

@@ -1,4 +1,5 @@
-//! Runs the two research measures that SQL cannot: the Paradox search of a game tree, and the king-attack study.
+//! This module runs the two research measures that SQL cannot: the Paradox search of a game tree, and the king-attack
+//! study.
 //!
 //! The inner types of both measures are not promised, so their results leave this file as text, JSON or Arrow batches.
 

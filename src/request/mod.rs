@@ -1,4 +1,4 @@
-//! Defines the requests that the front ends share, each beside the code that runs it.
+//! This module defines the requests that the front ends share, each beside the code that runs it.
 //!
 //! A request is a plain struct that serde can fill in. The command, the server and Python only turn their own syntax
 //! into a request, and its result into their own medium, so they cannot answer one question in different ways. The

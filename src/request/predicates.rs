@@ -1,4 +1,4 @@
-//! Lists the names of the query language as data, for a program that offers them to its users.
+//! This module lists the names of the query language as data, for a program that offers them to its users.
 
 use plyscan_engine::chess::Keyword;
 

@@ -1,4 +1,4 @@
-//! Defines [`SearchRequest`], and lists, counts and explains its matches.
+//! This module defines [`SearchRequest`], and lists, counts and explains its matches.
 //!
 //! This is the only file in which the options of a search become a scan and a listing. A front end that has found the
 //! games in another way, in a cache or on a cluster, still has them listed here.

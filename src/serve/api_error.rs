@@ -1,4 +1,4 @@
-//! Defines the reasons for which a request fails, each with its message and HTTP status.
+//! This module defines the reasons for which a request fails, each with its message and HTTP status.
 //!
 //! The body of the response is `{"error": "..."}`. Of the library's errors, only those that a better request would
 //! avoid are the client's, with the status 400. Damage and every other kind have the status 500.

@@ -1,4 +1,4 @@
-//! Opens the page in the user's browser without putting the token in the browser's command line.
+//! This module opens the page in the user's browser without putting the token in the browser's command line.
 //!
 //! Other users of the machine can read command lines. So the browser is given a file that only this user can
 //! read, and which leads on to the address.

@@ -1,4 +1,4 @@
-//! Checks every request before its route runs, and adds security headers to every response.
+//! This module checks every request before its route runs, and adds security headers to every response.
 //!
 //! Any site that the user visits, and any other user of the machine, can send requests to a local port. So a request
 //! must name this machine as its host, must not come from another origin, and must have the token unless it asks for

@@ -1,4 +1,4 @@
-//! Sets the limits on what one request may ask for, and on how many requests are served at once.
+//! This module sets the limits on what one request may ask for, and on how many requests are served at once.
 //!
 //! They bound the time and memory that a client can use. docs/serve.md lists them, and must change with them.
 

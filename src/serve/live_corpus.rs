@@ -1,4 +1,4 @@
-//! Keeps the server's corpus up to date, by opening it again when it has changed on disk.
+//! This module keeps the server's corpus up to date, by opening it again when it has changed on disk.
 //!
 //! The files that a change retires are deleted only at a moment when the corpus has no reader. So the old
 //! snapshot is always dropped before the new one is opened, and is not kept until the next request either.

@@ -1,4 +1,4 @@
-//! Provides an allocator that can end its process when the heap grows past a cap.
+//! This module provides an allocator that can end its process when the heap grows past a cap.
 //!
 //! DataFusion's own limit counts only what sorts, groupings and joins hold, and not single values or the work
 //! of functions. Counting every allocation catches those too, before the memory is touched, and works the

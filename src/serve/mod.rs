@@ -1,5 +1,5 @@
-//! Implements `plyscan serve`, which offers the library over HTTP, with a page that uses it. No other module names
-//! axum.
+//! This module implements `plyscan serve`, which offers the library over HTTP, with a page that uses it. No other
+//! module names axum.
 //!
 //! [`WebServer`] accepts connections on one thread, and `Guard` checks the sender, the token and the limits of each
 //! request. `WorkerPools` then lends the request a thread pool, on which a route turns a `RequestContext` into a

@@ -1,4 +1,4 @@
-//! Serves the web page, which the build script bundles and which is embedded in the binary.
+//! This module serves the web page, which the build script bundles and which is embedded in the binary.
 //!
 //! A build without the feature `web` has no page, and serves instructions for getting it instead.
 

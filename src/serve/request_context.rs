@@ -1,5 +1,5 @@
-//! Defines what a route is given: the request's address and body, the server's settings, and one snapshot of the
-//! corpus.
+//! This module defines what a route is given: the request's address and body, the server's settings, and one snapshot
+//! of the corpus.
 //!
 //! Routes are blocking functions and cannot use axum's extractors, so they read their parameters through
 //! [`RequestContext`].

@@ -1,4 +1,4 @@
-//! Binds the server's socket and accepts its connections.
+//! This module binds the server's socket and accepts its connections.
 //!
 //! The server listens on the loopback address only, so other machines cannot connect. One thread handles all
 //! connections, and the work of requests runs on other threads.

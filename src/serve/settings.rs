@@ -1,4 +1,4 @@
-//! Defines the settings that the user chooses when starting a server. They do not change while it runs.
+//! This module defines the settings that the user chooses when starting a server. They do not change while it runs.
 
 use std::ffi::OsString;
 use std::io;

@@ -1,4 +1,4 @@
-//! Holds one version of the corpus, with the cached searches and idle SQL processes that requests share.
+//! This module holds one version of the corpus, with the cached searches and idle SQL processes that requests share.
 //!
 //! A request uses one snapshot from start to end. The caches belong to the snapshot, so they are dropped with it when
 //! the corpus changes, and never give a stale result.

@@ -1,4 +1,5 @@
-//! Implements the child process in which the server's SQL runs, and defines the messages that the two exchange.
+//! This module implements the child process in which the server's SQL runs, and defines the messages that the two
+//! exchange.
 //!
 //! A statement can allocate without bound, or compute for hours without looking whether it is still wanted.
 //! Only a process can be stopped for certain. Each message is a line of JSON: first a [`ChildSetup`], and then

@@ -1,4 +1,4 @@
-//! Defines the server's handle on a child process that runs SQL.
+//! This module defines the server's handle on a child process that runs SQL.
 //!
 //! Dropping the handle kills the child and waits for its end. A request owns the handle while its statement
 //! runs, so no statement outlives its request.

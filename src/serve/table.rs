@@ -1,4 +1,4 @@
-//! Converts Arrow batches into the JSON table that routes return.
+//! This module converts Arrow batches into the JSON table that routes return.
 //!
 //! The size is checked as the rows are converted, so a result past [`limits::ANSWER_BYTES`] is refused before all of it
 //! is in memory.

@@ -1,4 +1,4 @@
-//! Defines the secret token that a client must send to use the server.
+//! This module defines the secret token that a client must send to use the server.
 //!
 //! Every user of a machine can connect to a local port, so the token is what keeps the corpus private. It is compared
 //! in constant time.

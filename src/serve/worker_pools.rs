@@ -1,4 +1,4 @@
-//! Lends each request a thread pool on which its work runs.
+//! This module lends each request a thread pool on which its work runs.
 //!
 //! Cancelling a pool ends all the work on its threads, so each request has a pool to itself. Idle pools
 //! are kept, as starting threads would take longer than most steps of the explorer.

@@ -1,4 +1,4 @@
-//! Describes what the tables and functions of a session read.
+//! This module describes what the tables and functions of a session read.
 //!
 //! Nothing here depends on DataFusion, and all of it can be made again from a path and some texts. That lets a node of
 //! a cluster open the same tables and functions as its client.

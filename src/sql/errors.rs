@@ -1,4 +1,4 @@
-//! Defines the errors of plyscan's SQL, and converts errors to and from DataFusion's.
+//! This module defines the errors of plyscan's SQL, and converts errors to and from DataFusion's.
 //!
 //! An [`Error`] that is raised inside a plan keeps its kind: [`into_datafusion`] wraps it, and [`from_datafusion`]
 //! recovers it. That function also rewords DataFusion's messages about memory and overflow, so that they say what to

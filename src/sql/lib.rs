@@ -1,4 +1,5 @@
-//! Runs SQL on a corpus, by adding tables, functions and rules to DataFusion. No other crate names DataFusion.
+//! This module runs SQL on a corpus, by adding tables, functions and rules to DataFusion. No other crate names
+//! DataFusion.
 //!
 //! A [`Session`] parses text into a [`SqlStatement`], which is checked against the limits and rewritten where
 //! DataFusion would misread it. The `Planner` plans the statement and returns its [`Rows`], which are computed on the

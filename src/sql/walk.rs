@@ -1,4 +1,4 @@
-//! Walks over DataFusion's logical plans and their expressions.
+//! This module walks over DataFusion's logical plans and their expressions.
 //!
 //! DataFusion's own walks are generic over their closure, so each use would compile a large match over all kinds of node
 //! again. These take the closure by reference, and are compiled once.

@@ -1,4 +1,5 @@
-//! Implements the public methods that join several layers, such as searching a corpus and writing the result.
+//! This module implements the public methods that join several layers, such as searching a corpus and writing the
+//! result.
 //!
 //! They are defined here, and not beside their types, because a module may use only the layers below it. The command
 //! line and Python call the same methods.
@@ -48,7 +49,7 @@ impl Corpus {
         let (scan, filter) = PlyFilter::split(self, Expr::and([games, plies]));
         let selection =
             scan.select_among(Bits::with_ones(morsel.len(), morsel.index_of(id).into_iter()), morsel)?;
-        Ok(filter.stretches(&selection)?.into_iter().flat_map(|stretch| stretch.plies).collect())
+        Ok(filter.ranges(&selection)?.into_iter().flat_map(|range| range.plies).collect())
     }
 
     /// Draws a position of a game as SVG. A negative ply counts from the end. With `flip`, Black is at the bottom.

@@ -1,4 +1,4 @@
-//! Runs work on a thread of its own, so that its caller can give up on it at any moment.
+//! This module runs work on a thread of its own, so that its caller can give up on it at any moment.
 //!
 //! The caller only waits, and polls for Ctrl-C meanwhile. Cancelled work ends at its next [`check_cancelled`], but work
 //! that has called [`begin_commit`] always runs to its end. No thread outlives the work, so a process that forks

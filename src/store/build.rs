@@ -1,4 +1,5 @@
-//! Computes a fingerprint of the code that compiles games. It shows when a cached corpus was made by other code.
+//! This module computes a fingerprint of the code that compiles games. It shows when a cached corpus was made by other
+//! code.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;

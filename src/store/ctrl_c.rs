@@ -1,4 +1,4 @@
-//! Makes Ctrl-C wait once the command has begun to commit a change.
+//! This module makes Ctrl-C wait once the command has begun to commit a change.
 //!
 //! Until then, Ctrl-C ends the process at once, and the corpus stays as it was. From then on the command runs to its
 //! end, so its exit status always tells whether the change was made. The library never takes over a signal by itself:

@@ -1,4 +1,4 @@
-//! Reads the queries of a request while serde reads the request.
+//! This module reads the queries of a request while serde reads the request.
 //!
 //! A request is written with its queries as text, and holds them parsed. Parsing needs the user's [`Library`], and its
 //! error must reach the caller as a query's error, but a derived `Deserialize` can neither take an argument nor return

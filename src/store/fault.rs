@@ -1,4 +1,4 @@
-//! Lets tests inject faults at named points of the code. A release build has none of this.
+//! This module lets tests inject faults at named points of the code. A release build has none of this.
 //!
 //! `PLYSCAN_FAULT=kill:3` ends the process, as a kill would, at the third point that it passes, and
 //! `fail:3` makes that point an I/O error. `kill:journal` does so at the first point of that name.

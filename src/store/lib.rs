@@ -1,4 +1,5 @@
-//! The database of plyscan: it compiles games into a corpus, searches and changes that, and writes the results.
+//! This crate is the database of plyscan. It compiles games into a corpus, searches and changes that, and writes the
+//! results.
 //!
 //! Results are Arrow batches. Nothing here knows SQL, so this crate compiles while DataFusion does. Programs should
 //! depend on the crate `plyscan`, which exports the items that this root does. The modules are public only for

@@ -1,5 +1,5 @@
-//! Chooses how much memory sorts, groupings and joins may take if the user sets no limit. Searches and SQL share this
-//! default.
+//! This module chooses how much memory sorts, groupings and joins may take if the user sets no limit. Searches and SQL
+//! share this default.
 
 /// The default limit is at most the memory divided by this number, since a limit counts only what the operators hold.
 const SHARE_OF_MEMORY: u64 = 2;

@@ -1,4 +1,4 @@
-//! Names openings by their positions.
+//! This module names openings by their positions.
 //!
 //! A line has the name of the last of its positions that a table names. So a transposition gets the
 //! name of the opening that it reaches, and every corpus has the same names, whatever its tags say.

@@ -1,4 +1,4 @@
-//! Runs work on rayon's threads, and yields the results in the order of the input.
+//! This module runs work on rayon's threads, and yields the results in the order of the input.
 //!
 //! Rayon's own iterators do not stream ordered results to a consumer. [`map_in_order`] does, and starts only a bounded
 //! number of items ahead of the consumer. A panic in the work is raised again in the consumer.

@@ -1,4 +1,4 @@
-//! Expands `*` and `?` in the names of inputs.
+//! This module expands `*` and `?` in the names of inputs.
 //!
 //! The shells of Windows leave that to the program. It is done here, and not on the whole command
 //! line, because queries and SQL have `*` too. So it also works for Python, and inside quotes.

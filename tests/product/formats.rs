@@ -1,4 +1,4 @@
-//! Formats other than PGN, and the flags that say how to read a file.
+//! This module formats other than PGN, and the flags that say how to read a file.
 
 use std::fs::File;
 use std::sync::Arc;

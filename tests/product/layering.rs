@@ -1,4 +1,4 @@
-//! Holds the source to the structure that docs/architecture.md describes. Tests are exempt.
+//! This module holds the source to the structure that docs/architecture.md describes. Tests are exempt.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

@@ -1,6 +1,6 @@
-//! Holds each shortcut of `src/sql/pushdown/narrowing.rs` against the plain filter: with every value that occurs, a
-//! filter on `plies` finds the rows that it finds in a copy in memory, where nothing narrows it.
-//! The answers would also be right without any shortcut, so a further test reads each in the plan.
+//! This module holds each shortcut of `src/sql/pushdown/narrowing.rs` against the plain filter: with every value that
+//! occurs, a filter on `plies` finds the rows that it finds in a copy in memory, where nothing narrows it. The answers
+//! would also be right without any shortcut, so a further test reads each in the plan.
 
 use plyscan::{Corpus, Session};
 use plyscan_store::output::for_each_row;

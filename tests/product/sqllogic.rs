@@ -1,6 +1,6 @@
-//! Runs the sqllogictest files of tests/sql on tests/data/few.pgn, and those of tests/sql/sample on data/sample.pgn,
-//! under each of several settings. A statement that is a path such as `sql/openings.sql` stands for that file's text.
-//! With `PLYSCAN_UPDATE` set, it first writes what it finds into the files.
+//! This module runs the sqllogictest files of tests/sql on tests/data/few.pgn, and those of tests/sql/sample on
+//! data/sample.pgn, under each of several settings. A statement that is a path such as `sql/openings.sql` stands for
+//! that file's text. With `PLYSCAN_UPDATE` set, it first writes what it finds into the files.
 
 use std::fs;
 use std::num::NonZeroUsize;

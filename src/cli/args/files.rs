@@ -1,4 +1,4 @@
-//! Checks that a command line neither overwrites a file that it reads, nor names one file for two outputs.
+//! This module checks that a command line neither overwrites a file that it reads, nor names one file for two outputs.
 //!
 //! The check runs before every subcommand. It looks at each argument of the type [`PathBuf`], so a subcommand needs no
 //! code of its own for it.
@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
-use plyscan_store::corpus::Protected;
+use plyscan_store::corpus::ProtectedPaths;
 use plyscan_store::wildcards;
 
 use crate::Result;
@@ -18,8 +18,8 @@ const OUTPUTS: [&str; 3] = ["output", "svg", "list_duplicates"];
 
 /// Checks the outputs, and returns the inputs so that later writes can be checked against them too. `command` holds the
 /// subcommand's arguments, which include the global ones.
-pub fn check(command: &ArgMatches) -> Result<Protected> {
-    let (protected, mut outputs) = (Protected::default(), Vec::new());
+pub fn check(command: &ArgMatches) -> Result<ProtectedPaths> {
+    let (protected, mut outputs) = (ProtectedPaths::default(), Vec::new());
     protected.add("-");
     for id in command.ids() {
         let Ok(Some(paths)) = command.try_get_many::<PathBuf>(id.as_str()) else { continue };

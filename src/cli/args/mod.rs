@@ -1,4 +1,4 @@
-//! Defines the arguments that several commands share.
+//! This module defines the arguments that several commands share.
 
 pub mod files;
 pub mod options;

@@ -1,4 +1,4 @@
-//! Defines the groups of arguments that several subcommands share, and turns them into the library's types.
+//! This module defines the groups of arguments that several subcommands share, and turns them into the library's types.
 //!
 //! [`Global`] has the one flag of all commands. A command takes each other group only if it has a use for it, so no
 //! flag is accepted and then ignored.
@@ -14,7 +14,7 @@ use plyscan_engine::measures::power::Weights;
 #[cfg(feature = "sql")]
 use plyscan_sql::{Session, SessionOptions};
 use plyscan_store::compile::open_or_compile;
-use plyscan_store::corpus::{Corpus, Mode, Protected};
+use plyscan_store::corpus::{Corpus, Mode, ProtectedPaths};
 use plyscan_store::edit::Change;
 use plyscan_store::parallel::no_thread;
 use plyscan_store::wildcards;
@@ -34,7 +34,7 @@ pub struct Global {
     pub threads: Option<u64>,
     /// The files that the command reads.
     #[arg(skip)]
-    pub protected: Protected,
+    pub protected: ProtectedPaths,
     /// The command line, whose first word is the program's name.
     #[arg(skip)]
     pub arguments: Vec<OsString>,

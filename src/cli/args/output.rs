@@ -1,5 +1,5 @@
-//! Defines the arguments that say where results go and in what format: [`Output`] for a command that writes tables, and
-//! [`GameOutput`] for one that can also write games.
+//! This module defines the arguments that say where results go and in what format: [`Output`] for a command that writes
+//! tables, and [`GameOutput`] for one that can also write games.
 //!
 //! `--format` takes precedence over the extension of the output file, which takes precedence over the command's
 //! default. Without `--format`, an unknown extension is an error.

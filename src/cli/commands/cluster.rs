@@ -1,4 +1,4 @@
-//! Implements `plyscan cluster`, which starts a Ballista scheduler or executor for distributed queries.
+//! This module implements `plyscan cluster`, which starts a Ballista scheduler or executor for distributed queries.
 //!
 //! The arguments are defined in every build, so that a build without the `cluster` feature can say what it lacks.
 

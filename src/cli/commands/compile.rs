@@ -1,4 +1,4 @@
-//! Implements `plyscan compile`, which compiles files of games into a corpus, the folder that queries read.
+//! This module implements `plyscan compile`, which compiles files of games into a corpus, the folder that queries read.
 //!
 //! The library does the work. This file passes it the flags, shows its progress, and writes the list of skipped
 //! duplicates.

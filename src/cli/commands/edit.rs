@@ -1,5 +1,5 @@
-//! Implements the subcommands that rewrite or copy games: `upgrade`, `compact`, `remove`, `edit`, `rename`, `subset`
-//! and `join`.
+//! This module implements the subcommands that rewrite or copy games: `upgrade`, `compact`, `remove`, `edit`, `rename`,
+//! `subset` and `join`.
 //!
 //! Each prepares a [`Change`], describes it in words, and passes it to [`Confirmation`], which asks the user and
 //! commits. `join` asks only with `--dedupe`, which may leave games out.

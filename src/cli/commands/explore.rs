@@ -1,5 +1,5 @@
-//! Implements `plyscan explore`, the opening explorer. It lists the moves that were played in a position with their
-//! results, or with `--top` the highest-rated games that reached it.
+//! This module implements `plyscan explore`, the opening explorer. It lists the moves that were played in a position
+//! with their results, or with `--top` the highest-rated games that reached it.
 
 use std::path::PathBuf;
 

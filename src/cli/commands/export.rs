@@ -1,4 +1,4 @@
-//! Implements `plyscan export`, which writes the table `games` or `plies`, by default as Parquet.
+//! This module implements `plyscan export`, which writes the table `games` or `plies`, by default as Parquet.
 
 use plyscan_store::output::Format;
 

@@ -1,11 +1,12 @@
-//! Implements `plyscan graph`, which exports games as a knowledge graph: CSV files of nodes and relationships.
+//! This module implements `plyscan graph`, which exports games as a knowledge graph: CSV files of nodes and
+//! relationships.
 //!
 //! An export can be far larger than its corpus, so the command estimates the size before it writes anything.
 
 use std::path::{Path, PathBuf};
 
 use indicatif::DecimalBytes;
-use plyscan_store::analysis::graph::{Estimate, RELATIONS};
+use plyscan_store::analysis::graph::{Estimate, GRAPH_TABLES};
 use plyscan_store::output::{Destination, graph_files, thousands};
 use plyscan_store::scan::Scan;
 
@@ -60,9 +61,9 @@ impl Args {
         }
         let (mut rows, mut guarded_cells) = (0, 0);
         let mut files = Vec::new();
-        for relation in &RELATIONS {
+        for table in &GRAPH_TABLES {
             let (written, pair) =
-                graph_files::write(relation, relation.batches(scan.clone(), weights), folder, self.exact)?;
+                graph_files::write(table, table.batches(scan.clone(), weights), folder, self.exact)?;
             rows += written.rows;
             guarded_cells += written.guarded_cells;
             files.extend(pair);

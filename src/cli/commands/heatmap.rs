@@ -1,5 +1,5 @@
-//! Implements `plyscan heatmap`, which counts how often the given pieces stand on each square. It writes the counts as
-//! a board in text, as rows, or as an SVG picture.
+//! This module implements `plyscan heatmap`, which counts how often the given pieces stand on each square. It writes
+//! the counts as a board in text, as rows, or as an SVG picture.
 
 use std::path::PathBuf;
 

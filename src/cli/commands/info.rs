@@ -1,5 +1,5 @@
-//! Implements `plyscan info`, which reports a corpus's counts, its size on disk, and how many games have optional data
-//! such as clocks. People get aligned text, and every other format gets one row.
+//! This module implements `plyscan info`, which reports a corpus's counts, its size on disk, and how many games have
+//! optional data such as clocks. People get aligned text, and every other format gets one row.
 
 use std::sync::Arc;
 

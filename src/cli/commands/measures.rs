@@ -1,4 +1,4 @@
-//! Implements the commands of the three research measures.
+//! This module implements the commands of the three research measures.
 //!
 //! `plyscan power` logs Power of Position through one game or all matching games, and draws it for one game.
 //! `plyscan king-attack` runs the study of the king-attack encoder on a random sample of positions. `plyscan paradox`

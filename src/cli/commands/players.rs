@@ -1,5 +1,5 @@
-//! Implements `plyscan players`, which lists the names of the players in a corpus. With `--suggest`, it lists the
-//! spellings that probably belong to one person, in the form that `plyscan rename --file` reads.
+//! This module implements `plyscan players`, which lists the names of the players in a corpus. With `--suggest`, it
+//! lists the spellings that probably belong to one person, in the form that `plyscan rename --file` reads.
 
 use plyscan_store::output::Format;
 

@@ -1,5 +1,5 @@
-//! Implements `plyscan predicates`, which describes the predicates of the query language, including those of
-//! `--library`. With `--markdown`, it generates the manual's reference page.
+//! This module implements `plyscan predicates`, which describes the predicates of the query language, including those
+//! of `--library`. With `--markdown`, it generates the manual's reference page.
 
 use std::path::PathBuf;
 

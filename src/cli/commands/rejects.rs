@@ -1,5 +1,5 @@
-//! Implements `plyscan rejects`, which writes or clears the rejects: the games that compilation refused, whose text the
-//! corpus keeps.
+//! This module implements `plyscan rejects`, which writes or clears the rejects: the games that compilation refused,
+//! whose text the corpus keeps.
 //!
 //! After `--clear`, the output file may hold the only copy of those games. It is therefore synced to disk before the
 //! corpus is changed, and later PGN output is added to the file instead of replacing it.

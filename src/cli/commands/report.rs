@@ -1,5 +1,5 @@
-//! Implements `plyscan report`, which analyses the games of a player or an opening. It prints a summary, and with `-o`
-//! writes the full report as an HTML page.
+//! This module implements `plyscan report`, which analyses the games of a player or an opening. It prints a summary,
+//! and with `-o` writes the full report as an HTML page.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,5 @@
-//! Implements `plyscan search`, which lists or counts the games that match a query, or explains the search's stages.
+//! This module implements `plyscan search`, which lists or counts the games that match a query, or explains the
+//! search's stages.
 //!
 //! A table on a terminal is by default limited to a screenful of rows, and has fewer columns if the terminal is narrow.
 //! A file or a pipe is not limited in this way. When nothing matches, the command says why.

@@ -1,4 +1,5 @@
-//! Implements `plyscan serve`, which starts the local web server for a corpus and opens its page in a browser.
+//! This module implements `plyscan serve`, which starts the local web server for a corpus and opens its page in a
+//! browser.
 //!
 //! The server runs SQL in child processes. It starts them through this same subcommand, with a hidden flag.
 

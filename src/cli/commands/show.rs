@@ -1,5 +1,5 @@
-//! Implements `plyscan show`, which draws one position of a game as text or as an SVG picture. It can also list the
-//! themes, such as forks, that occur in the game.
+//! This module implements `plyscan show`, which draws one position of a game as text or as an SVG picture. It can also
+//! list the themes, such as forks, that occur in the game.
 
 use std::path::PathBuf;
 

@@ -1,5 +1,5 @@
-//! Implements `plyscan sql`, which runs SQL from an argument, a file or standard input. If no SQL is given and standard
-//! input is a terminal, it opens the interactive shell.
+//! This module implements `plyscan sql`, which runs SQL from an argument, a file or standard input. If no SQL is given
+//! and standard input is a terminal, it opens the interactive shell.
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};

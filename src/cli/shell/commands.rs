@@ -1,4 +1,4 @@
-//! Executes one input of the interactive shell: either SQL, or a command such as `.search` or `.tables`.
+//! This module executes one input of the interactive shell: either SQL, or a command such as `.search` or `.tables`.
 //!
 //! [`Shell`] holds the state that lasts from one input to the next. The line editor is kept apart from it.
 

@@ -1,4 +1,4 @@
-//! Runs the interactive SQL shell's read loop, with line editing, history and Tab completion.
+//! This module runs the interactive SQL shell's read loop, with line editing, history and Tab completion.
 //!
 //! Each complete input goes to [`Shell`], which executes it. Ctrl-C cancels the running statement, and neither that nor
 //! a failed statement ends the shell.

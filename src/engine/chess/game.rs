@@ -1,4 +1,4 @@
-//! A game, and the replay of its moves.
+//! This module defines a game, and the replay of its moves.
 //!
 //! [`Game`] owns the tags, moves and annotations of one game. [`GameMoves`] borrows only what replay needs, so it can
 //! point into a `Game` or into a corpus's buffers without a copy. Positions are not stored: they are computed from the
@@ -44,6 +44,7 @@ pub struct Game {
     /// The start position, or `None` for the standard one.
     pub start: Option<Box<State>>,
     pub castling_mode: CastlingMode,
+    /// The moves of the main line, each packed into a 16-bit word.
     pub words: Vec<MoveWord>,
     pub phases: Phases,
     pub clocks: Vec<Clock>,

@@ -1,4 +1,4 @@
-//! Names for the values of small enums.
+//! This module defines names for the values of small enums.
 //!
 //! An enum lists its values and their names once, in [`Keyword::ALL`]. Parsing, printing and numbering all derive from
 //! that list, so they cannot disagree.

@@ -1,4 +1,5 @@
-//! The chess model: boards, moves, games, header values and player names. It does no I/O and does not use Arrow.
+//! This module holds the chess model: boards, moves, games, header values and player names. It does no I/O and does not
+//! use Arrow.
 //!
 //! A board is a [`Planes`], and a [`State`] adds the rest of a FEN. A move is a 16-bit [`MoveWord`], which changes a
 //! board by one XOR. A [`Game`] owns its move words, its [`Tags`] and their parsed [`Header`], and [`GameMoves`]

@@ -1,4 +1,5 @@
-//! Lists the sidecars, which are the named and typed per-ply columns that only some games have beside their moves.
+//! This module lists the sidecars, which are the named and typed per-ply columns that only some games have beside their
+//! moves.
 //!
 //! [`SIDECARS`] is the only table that says what each one is. A corpus writes, reads, copies, verifies and counts them
 //! by looping over it, and chooses the encoding by the type of the values. A new sidecar of a known type therefore needs

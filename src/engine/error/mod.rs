@@ -1,4 +1,4 @@
-//! Defines the errors that the library returns.
+//! This module defines the errors that the library returns.
 //!
 //! Callers see [`Error`], whose variants are part of the public API. One of them holds a [`QueryError`], which points
 //! into a query's text. Inside plyscan, each module has its own error type, which is converted to an `Error` when it

@@ -1,4 +1,4 @@
-//! Defines the error for a malformed query or library file.
+//! This module defines the error for a malformed query or library file.
 //!
 //! The error keeps an excerpt of the text, so it can print the faulty line with a row of carets under it after the text
 //! itself is gone.

@@ -1,5 +1,5 @@
-//! Defines [`Cycles`], the one unit in which the planner and the kernels estimate work, and lists the cost of each
-//! step.
+//! This module defines [`Cycles`], the one unit in which the planner and the kernels estimate work, and lists the cost
+//! of each step.
 //!
 //! An estimate only chooses between ways that give the same answer, so a wrong one costs time and nothing else. Each
 //! threshold here is derived from the costs of the two ways that it chooses between. The figures are rough, and are for

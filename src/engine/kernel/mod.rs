@@ -1,4 +1,4 @@
-//! Compiles a query's expression tree to a bitboard program, and evaluates that with SIMD instructions.
+//! This module compiles a query's expression tree to a bitboard program, and evaluates that with SIMD instructions.
 //!
 //! Positions are evaluated in batches. A *slot* is the index of a position in its batch, and a *block* is 64
 //! consecutive slots, stored as four columns of bit planes. A [`Program`] computes sets of squares block by block, and

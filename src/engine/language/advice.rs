@@ -1,5 +1,5 @@
-//! Adds advice to the errors of people who type what they want in their own words, such as a player's name, moves, or
-//! `back rank mate`.
+//! This module adds advice to the errors of people who type what they want in their own words, such as a player's name,
+//! moves, or `back rank mate`.
 //!
 //! Advice is worked out only after a query has been refused, so it cannot change what a query means.
 

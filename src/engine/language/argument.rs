@@ -1,4 +1,5 @@
-//! Converts the arguments of a call to the types that a built-in needs: sides, roles, numbers, squares and conditions.
+//! This module converts the arguments of a call to the types that a built-in needs: sides, roles, numbers, squares and
+//! conditions.
 //!
 //! An [`Argument`] keeps the span of its text, so a conversion that fails gives a [`Diagnostic`] that points at it.
 

@@ -1,4 +1,4 @@
-//! Resolves the names in a [`Syntax`] tree and checks its types, which gives a [`Term`].
+//! This module resolves the names in a [`Syntax`] tree and checks its types, which gives a [`Term`].
 //!
 //! No definition is expanded, so the time grows only with the text. The checker also fills in default arguments, and
 //! bounds the nesting of calls, which protects the stack of the later expansion.

@@ -1,4 +1,5 @@
-//! Defines what the checker produces: a [`Term`] for an expression, and a [`Definition`] for a named predicate.
+//! This module defines what the checker produces: a [`Term`] for an expression, and a [`Definition`] for a named
+//! predicate.
 //!
 //! Their names are resolved and their types are checked, but their calls are not expanded. A call shares its definition
 //! through an `Arc`, so the size of a term grows only with its own text, and a later definition of the same name does

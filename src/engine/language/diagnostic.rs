@@ -1,4 +1,4 @@
-//! Defines [`Diagnostic`], the error type inside the language module.
+//! This module defines [`Diagnostic`], the error type inside the language module.
 //!
 //! The checker and the expander see spans but not the text. A diagnostic therefore holds only a span, and the caller
 //! that has the text turns it into a [`QueryError`] with [`Diagnostic::locate`].

@@ -1,4 +1,4 @@
-//! Expands a checked [`Term`] into a [`Value`], by replacing each call with the body of its definition.
+//! This module expands a checked [`Term`] into a [`Value`], by replacing each call with the body of its definition.
 //!
 //! The result contains only primitives, so the scan and the kernels need to know nothing of definitions. Every
 //! intermediate value is charged to a budget, and the expansion stops with an error as soon as it passes one of the

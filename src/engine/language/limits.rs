@@ -1,4 +1,4 @@
-//! Sets the limits past which a query is refused.
+//! This module sets the limits past which a query is refused.
 //!
 //! Queries may come from untrusted users, and a short text can expand to exponentially many operations. The limits
 //! bound the stack, the memory and the time that a query takes, and keep its arithmetic from overflowing.

@@ -1,4 +1,5 @@
-//! Implements the query language. It turns query text into an [`Expr`], which the scan plans and the kernels evaluate.
+//! This module implements the query language. It turns query text into an [`Expr`], which the scan plans and the
+//! kernels evaluate.
 //!
 //! 1. [`syntax`] reads text into a tree with spans.
 //! 2. [`check`] resolves its names and gives it a type. The result is a [`Term`](definition::Term).

@@ -1,4 +1,4 @@
-//! Compares the names in a query, and suggests a known name for a misspelt one.
+//! This module compares the names in a query, and suggests a known name for a misspelt one.
 //!
 //! Names ignore letter case and underscores, so `QueensOff` and `queens_off` are the same name.
 

@@ -1,4 +1,4 @@
-//! Defines [`Query`], the public type for a condition that has been parsed, checked and expanded.
+//! This module defines [`Query`], the public type for a condition that has been parsed, checked and expanded.
 //!
 //! Besides the [`Expr`] to evaluate, a query keeps its text and its unexpanded [`Term`]. They serve to name its
 //! conjuncts, to give it a title, and to expand it again for a worksheet.

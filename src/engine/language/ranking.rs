@@ -1,4 +1,4 @@
-//! Defines [`Ranking`], the public type for a number by which a search is sorted.
+//! This module defines [`Ranking`], the public type for a number by which a search is sorted.
 //!
 //! It is parsed, checked and expanded as a query is, but its result is a number and not a condition.
 

@@ -1,4 +1,4 @@
-//! Parses and prints the lists of squares that queries contain, such as `d4 e 7 c3-f6`.
+//! This module parses and prints the lists of squares that queries contain, such as `d4 e 7 c3-f6`.
 //!
 //! For any bitboard that is not empty, [`parse`] reads back what [`text`] writes.
 

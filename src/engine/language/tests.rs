@@ -1,4 +1,4 @@
-//! Tests how queries and definitions are parsed, typed, printed and refused.
+//! This module tests how queries and definitions are parsed, typed, printed and refused.
 
 use super::definition::Scope;
 use super::{Library, Query, ResultType};

@@ -1,4 +1,4 @@
-//! Defines the types of expressions: conditions, sets and numbers, each with what its value depends on.
+//! This module defines the types of expressions: conditions, sets and numbers, each with what its value depends on.
 //!
 //! A definition's [`Dependence`] may refer to its parameters. The type of a call therefore follows from the types of
 //! the definition and of the arguments, and the checker never has to expand a definition.

@@ -1,4 +1,5 @@
-//! Defines [`Value`], the result of expanding a piece of query text: a condition, a set, a number, a binding or a word.
+//! This module defines [`Value`], the result of expanding a piece of query text: a condition, a set, a number, a
+//! binding or a word.
 //!
 //! The expander passes values to definitions as their arguments. It measures each one as an [`Extent`], in order to
 //! refuse a query that grows past the limits.

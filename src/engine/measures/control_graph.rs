@@ -1,4 +1,4 @@
-//! One position as a weighted graph of squares, for PageRank and community detection.
+//! This module defines one position as a weighted graph of squares, for PageRank and community detection.
 //!
 //! An edge leads from each piece's square to each square that the piece controls. Its weight is the piece's
 //! [pressure](ControlField::pressure) there, and only edges of positive weight are kept. With 64 vertices, dense arrays

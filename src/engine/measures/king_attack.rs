@@ -1,4 +1,4 @@
-//! Describes the attack on one king by three feature vectors, which are never summed into one score.
+//! This module describes the attack on one king by three feature vectors, which are never summed into one score.
 //!
 //! Let A be the 64 by 64 matrix that says which squares the enemy piece on each square attacks.
 //! [`KingAttack::laplacian`] describes the king's square by the spectrum of A's graph. [`KingAttack::d4`] decomposes

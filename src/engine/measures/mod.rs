@@ -1,4 +1,4 @@
-//! Numbers that describe a position. None of them claims the strength of an engine.
+//! This module holds numbers that describe a position. None of them claims the strength of an engine.
 //!
 //! [`power::ControlField`] scores how much of the board each side controls, and [`control_graph::ControlGraph`] treats
 //! that control as a graph. [`king_attack::KingAttack`] turns the attack on one king into feature vectors.

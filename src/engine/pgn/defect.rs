@@ -1,4 +1,4 @@
-//! Defines the reasons why a game is refused, and the message that the user sees for each.
+//! This module defines the reasons why a game is refused, and the message that the user sees for each.
 
 use super::limits;
 use crate::chess::FenError;

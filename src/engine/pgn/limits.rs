@@ -1,4 +1,4 @@
-//! Defines the sizes past which a game is refused.
+//! This module defines the sizes past which a game is refused.
 //!
 //! They bound the time and memory that one game can take. All lie far above the sizes found in real files.
 

@@ -1,4 +1,4 @@
-//! Parses PGN into games, and writes games as PGN.
+//! This module parses PGN into games, and writes games as PGN.
 //!
 //! Reading has two steps. [`Splitter`] cuts a stream into records, in order and at the speed of `memchr`; a record is a
 //! game's tags and all text up to the next game's tags. [`read_chunk`] then turns records into games, on any thread: it

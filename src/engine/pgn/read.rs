@@ -1,4 +1,4 @@
-//! Provides the entry points that parse games from a [`Chunk`] of records or from a string.
+//! This module provides the entry points that parse games from a [`Chunk`] of records or from a string.
 //!
 //! A chunk comes from a PGN file. A string comes from another format, such as a table cell that holds movetext, whose
 //! other fields supply tags. Each game becomes one [`Entry`], whether it is accepted or refused.

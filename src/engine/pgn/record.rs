@@ -1,4 +1,4 @@
-//! Parses one record, which is a tag section and all text up to the next one, into games.
+//! This module parses one record, which is a tag section and all text up to the next one, into games.
 //!
 //! A record nearly always holds one game. It holds more if games lack their tags or their moves. Each game becomes an
 //! [`Entry`]: it is accepted, or refused with its line and its original text, so that a bad game does not stop the rest

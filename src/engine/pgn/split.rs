@@ -1,4 +1,4 @@
-//! Cuts a stream into records. A record is a game's tags, and all that follows up to the next game's tags.
+//! This module cuts a stream into records. A record is a game's tags, and all that follows up to the next game's tags.
 //!
 //! This is the sequential step of parsing, so it plays no moves and only finds boundaries. The records can then be
 //! parsed in parallel.

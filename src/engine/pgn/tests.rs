@@ -1,4 +1,4 @@
-//! Tests that PGN is split, parsed and written correctly, and that bad games are refused.
+//! This module tests that PGN is split, parsed and written correctly, and that bad games are refused.
 
 use std::fmt::Write;
 

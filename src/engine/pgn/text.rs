@@ -1,4 +1,4 @@
-//! Provides helpers for blanks and lines, and converts the Unicode spellings of movetext to ASCII.
+//! This module provides helpers for blanks and lines, and converts the Unicode spellings of movetext to ASCII.
 //!
 //! Movetext from books and web pages has figurines, typographic dashes and the like. [`AsciiText`] lets the parser work
 //! on ASCII, and maps offsets back so that comments and refused games keep their original text.

@@ -1,4 +1,4 @@
-//! Writes games as PGN in export format.
+//! This module writes games as PGN in export format.
 //!
 //! A game stores its clocks and evaluations as numbers and its annotations as text. The writer puts both back among the
 //! moves, and generates a command such as `[%clk]` only for a value that no stored comment already gives.

@@ -1,5 +1,5 @@
-//! Answers the routes that describe the corpus, its players and the predicates of the language, and the route that
-//! checks a query without running it.
+//! This module answers the routes that describe the corpus, its players and the predicates of the language, and the
+//! route that checks a query without running it.
 
 use plyscan_engine::language::Query;
 use plyscan_store::analysis::players;

@@ -1,4 +1,4 @@
-//! Answers the route that downloads the matches of a search as PGN, a worksheet, CSV or Parquet.
+//! This module answers the route that downloads the matches of a search as PGN, a worksheet, CSV or Parquet.
 //!
 //! The file is written to a temporary file and streamed from there, so the response is never held in memory.
 

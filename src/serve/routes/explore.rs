@@ -1,4 +1,5 @@
-//! Answers the routes of the opening explorer: the moves of a position, their opening names, their trend and top games.
+//! This module answers the routes of the opening explorer: the moves of a position, their opening names, their trend
+//! and top games.
 //!
 //! These are separate routes so that the page can show the moves, which are ready at once, without waiting for the
 //! rest.
@@ -9,7 +10,7 @@ use plyscan_engine::chess::{Keyword, State};
 use plyscan_engine::pgn;
 use plyscan_store::analysis::explorer;
 use plyscan_store::analysis::explorer::{
-    ExploreOptions, GameSummary, Interval, OpeningLabels, Precedence, TopGames,
+    ExploreOptions, GameOrder, GameSummary, Interval, OpeningLabels, TopGames,
 };
 use plyscan_store::columns::TableBuilder;
 use serde::Deserialize;
@@ -60,7 +61,7 @@ pub fn trend(context: &RequestContext<'_>) -> ApiResult {
 struct GamesParameters {
     reply: Option<String>,
     #[serde(default)]
-    by: Precedence,
+    by: GameOrder,
     limit: Option<usize>,
 }
 
@@ -76,7 +77,7 @@ pub fn games(context: &RequestContext<'_>) -> ApiResult {
         _ => return Err(ApiError::Parameter("reply is one move".to_owned())),
     };
     let count = ApiError::check_rows(limit.unwrap_or(DEFAULT_GAMES), limits::LISTED)?;
-    let top_games = TopGames { precedence: by, reply, count };
+    let top_games = TopGames { order: by, reply, count };
     let games = top_games.find(context.corpus(), &state, options.games())?;
     let mut table = TableBuilder::<GameSummary>::new(&games);
     table.count("game_id", |game| game.id.0 as i64);

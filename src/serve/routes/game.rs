@@ -1,5 +1,5 @@
-//! Answers the routes for one game: as plain PGN, or as JSON with its themes and the evaluation, clock and Power of
-//! Position at each ply.
+//! This module answers the routes for one game: as plain PGN, or as JSON with its themes and the evaluation, clock and
+//! Power of Position at each ply.
 
 use axum::http::header;
 use axum::response::IntoResponse;

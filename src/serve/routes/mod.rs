@@ -1,4 +1,4 @@
-//! Lists the server's routes, and builds the axum router from them.
+//! This module lists the server's routes, and builds the axum router from them.
 //!
 //! Each route in the table is a plain blocking function. It runs on a worker pool, so it never holds up the thread that
 //! handles connections. Every request passes the [`Guard`] first, including those for the page and for unknown paths.

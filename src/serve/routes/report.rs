@@ -1,4 +1,5 @@
-//! Answers the routes of a report on a player or an opening: its figures as JSON, and an HTML page to download.
+//! This module answers the routes of a report on a player or an opening: its figures as JSON, and an HTML page to
+//! download.
 
 use plyscan_engine::chess::Keyword;
 use plyscan_store::analysis::report::{CLOCK_BANDS, Dossier, NotableGame, Section};

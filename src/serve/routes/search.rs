@@ -1,4 +1,4 @@
-//! Answers the routes of a search: its count, its rows and its heatmap.
+//! This module answers the routes of a search: its count, its rows and its heatmap.
 //!
 //! All three take the matching games from the snapshot's cache, so a query that is counted and then listed scans the
 //! corpus only once.

@@ -1,4 +1,5 @@
-//! Answers the route for read-only SQL. The statement is the body of the request, and runs in a child process.
+//! This module answers the route for read-only SQL. The statement is the body of the request, and runs in a child
+//! process.
 //!
 //! One statement at a time has half of the memory limit, and the others share the rest. If one of those runs
 //! out of memory, it waits for the half and runs again. So no statement fails because of another.

@@ -1,4 +1,4 @@
-//! Sends a session's [`Catalog`] along with a plan, and opens it again on each node of a cluster.
+//! This module sends a session's [`Catalog`] along with a plan, and opens it again on each node of a cluster.
 //!
 //! A message holds the path of the corpus, and not its data, so every node must see the corpus at that path. A node
 //! refuses a message from another version of plyscan, and refuses to open a corpus whose manifest has another checksum

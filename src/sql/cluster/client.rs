@@ -1,4 +1,4 @@
-//! Sends a session's plans to a Ballista scheduler.
+//! This module sends a session's plans to a Ballista scheduler.
 //!
 //! A plan goes to the cluster only if every node can read all of its tables. Any other plan runs on the client.
 

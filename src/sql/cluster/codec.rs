@@ -1,5 +1,5 @@
-//! Serializes plyscan's tables, scans and functions for the nodes of a cluster, and leaves all else to Ballista's
-//! codecs.
+//! This module serializes plyscan's tables, scans and functions for the nodes of a cluster, and leaves all else to
+//! Ballista's codecs.
 //!
 //! A scan is sent as the request from which it was planned, and the receiving node plans it again. A prefix tells
 //! plyscan's messages from Ballista's.

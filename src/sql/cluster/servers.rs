@@ -1,4 +1,4 @@
-//! Starts Ballista's own scheduler and executor, with plyscan's functions and codecs.
+//! This module starts Ballista's own scheduler and executor, with plyscan's functions and codecs.
 //!
 //! A server starts without a corpus, and registers only the functions that need none. Each plan names its own corpus.
 

@@ -1,4 +1,4 @@
-//! Defines `sum` and `avg`, which replace DataFusion's functions of those names.
+//! This module defines `sum` and `avg`, which replace DataFusion's functions of those names.
 //!
 //! Both also accept booleans, as 1 and 0. Integers, decimals, durations and intervals are added up exactly or give an
 //! error, where DataFusion's sums wrap around. For floats they call DataFusion's functions.

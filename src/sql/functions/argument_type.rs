@@ -1,4 +1,4 @@
-//! Coerces and checks the arguments of plyscan's SQL functions.
+//! This module coerces and checks the arguments of plyscan's SQL functions.
 //!
 //! The functions do this themselves, so that a call with wrong arguments gets a message that shows the function's
 //! usage.

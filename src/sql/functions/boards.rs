@@ -1,5 +1,5 @@
-//! Defines the SQL functions that make, print and classify boards, such as `fen` and `material_signature`, and those on
-//! bitboards.
+//! This module defines the SQL functions that make, print and classify boards, such as `fen` and `material_signature`,
+//! and those on bitboards.
 //!
 //! A board is the SQL value of one position. These functions need no corpus, so they are the same in every session.
 

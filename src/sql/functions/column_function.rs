@@ -1,4 +1,4 @@
-//! Turns a closure over Arrow columns into a scalar function of DataFusion's.
+//! This module turns a closure over Arrow columns into a scalar function of DataFusion's.
 //!
 //! [`ColumnFunction`] coerces and checks the arguments, and expands scalars to columns. The closure therefore always
 //! gets columns of equal length, with at least one row. As a rule it returns NULL for a row with a NULL argument.

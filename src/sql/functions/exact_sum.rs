@@ -1,5 +1,5 @@
-//! Defines the accumulators for sums that never wrap around. Integers, decimals and durations are added up in a wider
-//! type.
+//! This module defines the accumulators for sums that never wrap around. Integers, decimals and durations are added up
+//! in a wider type.
 //!
 //! No table has enough rows to overflow the wider type, so only the result has to be checked. Whether such a sum is an
 //! error therefore does not depend on the order of the rows or on the number of threads.

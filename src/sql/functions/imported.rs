@@ -1,4 +1,4 @@
-//! Restores boards, scores and bitboards that another program has saved under other types.
+//! This module restores boards, scores and bitboards that another program has saved under other types.
 //!
 //! pandas, polars and DuckDB keep the values, but not always their Arrow types: a board comes back as
 //! plain binary, the numbers in a score in other widths, and a bitboard as a signed integer. Our

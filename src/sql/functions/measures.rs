@@ -1,5 +1,5 @@
-//! Defines the SQL functions for numeric measures of a position: Power of Position, the control graph, the king-attack
-//! encoder and the Paradox evaluation.
+//! This module defines the SQL functions for numeric measures of a position: Power of Position, the control graph, the
+//! king-attack encoder and the Paradox evaluation.
 //!
 //! [`plyscan_engine::measures`] computes the values, and this module only converts between them and Arrow columns.
 

@@ -1,4 +1,5 @@
-//! Defines plyscan's scalar and aggregate SQL functions. [`scalar_functions`] collects the scalar ones for a session.
+//! This module defines plyscan's scalar and aggregate SQL functions. [`scalar_functions`] collects the scalar ones for
+//! a session.
 //!
 //! A [`QueryFunction`] evaluates an expression of the query language, which it holds as a `ParsedCall`, on a board (a
 //! position) or a score (the moves of a game). Most other functions that users call are a `ColumnFunction`, which wraps

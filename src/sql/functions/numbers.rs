@@ -1,4 +1,5 @@
-//! Defines the SQL functions `number` and `numbers`, which evaluate a numeric expression of the query language.
+//! This module defines the SQL functions `number` and `numbers`, which evaluate a numeric expression of the query
+//! language.
 //!
 //! The first argument is a board (a position) or a score (the moves of a game). The second is the text of the
 //! expression, and may differ from row to row.

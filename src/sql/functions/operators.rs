@@ -1,4 +1,4 @@
-//! Defines integer operators as functions, for the cases that DataFusion's own operators get wrong or lack.
+//! This module defines integer operators as functions, for the cases that DataFusion's own operators get wrong or lack.
 //!
 //! DataFusion's `+`, `-`, `*` and shifts wrap around. The functions here give the exact result or an error, and a
 //! rewrite rule substitutes them for the operators. They are functions, and not settings of the operators, because a

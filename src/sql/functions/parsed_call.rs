@@ -1,4 +1,5 @@
-//! Evaluates an expression of the query language on a column of boards (positions) or of scores (the moves of games).
+//! This module evaluates an expression of the query language on a column of boards (positions) or of scores (the moves
+//! of games).
 //!
 //! A [`ParsedCall`] compiles its expression at most once for each of the two, and reuses the result for every batch.
 

@@ -1,4 +1,5 @@
-//! Defines `play_order(game_id)`, which gives a text that sorts games in the order in which they were played.
+//! This module defines `play_order(game_id)`, which gives a text that sorts games in the order in which they were
+//! played.
 //!
 //! It is meant for `ORDER BY` and windows. It looks up the date, time and round of each game in the corpus.
 

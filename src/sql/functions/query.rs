@@ -1,6 +1,6 @@
-//! Defines the SQL functions that evaluate the query language on a `board` (a position) or a `score` (the moves of a
-//! game). They are the position predicates, the user's definitions, and functions such as `holds` and `matches` that
-//! take a query as text.
+//! This module defines the SQL functions that evaluate the query language on a `board` (a position) or a `score` (the
+//! moves of a game). They are the position predicates, the user's definitions, and functions such as `holds` and
+//! `matches` that take a query as text.
 //!
 //! While a statement is planned, a call whose other arguments are literals is *bound*: its function is replaced by one
 //! that holds the [`ParsedCall`].

@@ -1,4 +1,4 @@
-//! Encodes moves and material signatures as integers, by which DataFusion groups much faster than by text.
+//! This module encodes moves and material signatures as integers, by which DataFusion groups much faster than by text.
 //!
 //! A rewrite rule groups by the integer, and decodes it once for each group. These functions are not meant for users.
 

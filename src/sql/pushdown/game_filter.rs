@@ -1,4 +1,4 @@
-//! Lets the scan apply a SQL filter on header columns that the query language cannot express.
+//! This module lets the scan apply a SQL filter on header columns that the query language cannot express.
 //!
 //! DataFusion evaluates the predicate once for each candidate game, and a game stays only if the result is TRUE. A
 //! predicate on ids or dates can also rule out whole morsels (runs of consecutive games) by their bounds in the

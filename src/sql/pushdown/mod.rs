@@ -1,4 +1,4 @@
-//! Decides which filters of a WHERE clause move into the scan, and translates them into the query language.
+//! This module decides which filters of a WHERE clause move into the scan, and translates them into the query language.
 //!
 //! A filter that moves in is dropped from the plan, so the scan must pass exactly the rows for which it is TRUE. SQL
 //! has three truth values and the language two: a comparison with an unknown header is NULL in SQL and false in the

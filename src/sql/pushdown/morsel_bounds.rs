@@ -1,4 +1,4 @@
-//! Gives DataFusion the least and greatest game id and date of each morsel (a run of consecutive games).
+//! This module gives DataFusion the least and greatest game id and date of each morsel (a run of consecutive games).
 //!
 //! DataFusion's pruning uses these bounds to rule out morsels that cannot pass a filter. They come from the manifest,
 //! so no game is read.

@@ -1,4 +1,4 @@
-//! Derives a condition of the query language from a filter on `plies` that has no exact translation.
+//! This module derives a condition of the query language from a filter on `plies` that has no exact translation.
 //!
 //! The scan leaves out the rows that fail the condition, at the speed of the kernels. DataFusion still applies the
 //! filter, so the text of a move or a signature is made only for the rows that are left.

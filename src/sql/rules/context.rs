@@ -1,4 +1,4 @@
-//! Walks the expressions of a plan node, and tells a rewrite at each whether NULL may be taken for false.
+//! This module walks the expressions of a plan node, and tells a rewrite at each whether NULL may be taken for false.
 //!
 //! A filter drops a row whether its condition is NULL or false, so some rewrites are valid or needed only inside or
 //! outside a filter.

@@ -1,4 +1,4 @@
-//! Makes `INTERSECT ALL` and `EXCEPT ALL` count equal rows.
+//! This module makes `INTERSECT ALL` and `EXCEPT ALL` count equal rows.
 //!
 //! DataFusion plans them as joins in which one row on the right matches all equal rows on the left. This rule numbers
 //! the copies of each row and joins on the number too, so that a row matches only one.

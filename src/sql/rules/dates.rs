@@ -1,4 +1,4 @@
-//! Refuses a statement that compares a date with a number, or mixes the two in one column.
+//! This module refuses a statement that compares a date with a number, or mixes the two in one column.
 //!
 //! DataFusion would take the 2020 of `date > 2020` for the 2,020th day after 1970. The check runs before
 //! DataFusion casts the operands, as its casts cannot be told from those that the user wrote.

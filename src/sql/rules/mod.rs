@@ -1,5 +1,5 @@
-//! Checks and rewrites logical plans. Most of the rules guard against DataFusion's wrong answers, and the others save
-//! work.
+//! This module checks and rewrites logical plans. Most of the rules guard against DataFusion's wrong answers, and the
+//! others save work.
 //!
 //! [`add`] installs them in order. `NumberPlanner` sees expressions as they are first planned, the check of dates runs
 //! before type coercion, most other rules run after it, and `SharedReplay` runs in the optimiser. A rule that depends

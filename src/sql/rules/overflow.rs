@@ -1,4 +1,5 @@
-//! Replaces the operators on integers and decimals that could wrap around by functions that report an overflow.
+//! This module replaces the operators on integers and decimals that could wrap around by functions that report an
+//! overflow.
 //!
 //! It runs after the operands have been cast to one type. An operator stays if the types of its operands
 //! show that it cannot overflow, so the usual `ply + 1` or `pawns >> 8` costs nothing.

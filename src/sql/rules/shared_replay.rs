@@ -1,4 +1,4 @@
-//! Lets several query functions of one SELECT share one replay of each game's moves.
+//! This module lets several query functions of one SELECT share one replay of each game's moves.
 //!
 //! Each call becomes an element of one `replay_once(score)`, which DataFusion's elimination of common subexpressions
 //! then computes once. The result is a list, as DataFusion would compute the fields of a struct one by one. The rule is

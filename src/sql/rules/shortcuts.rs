@@ -1,4 +1,4 @@
-//! Rewrites two common ways to ask about positions and moves into forms that run much faster.
+//! This module rewrites two common ways to ask about positions and moves into forms that run much faster.
 //!
 //! Neither rewrite changes the rows of a node or the names of its columns.
 

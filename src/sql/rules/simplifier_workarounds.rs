@@ -1,4 +1,4 @@
-//! Hides from DataFusion's simplifier the expressions that it gets wrong.
+//! This module hides from DataFusion's simplifier the expressions that it gets wrong.
 //!
 //! The simplifier's rules cannot be switched off one by one, but each matches a shape, and none looks through a
 //! function. So those shapes are wrapped in `as_written(x)`, which is `x`, or spelt another way.

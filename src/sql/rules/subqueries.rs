@@ -1,4 +1,5 @@
-//! Guards the tests of a subquery, such as `EXISTS` and `IN`, where DataFusion would fail or give a wrong answer.
+//! This module guards the tests of a subquery, such as `EXISTS` and `IN`, where DataFusion would fail or give a wrong
+//! answer.
 //!
 //! DataFusion runs such a test as a join, which has only two truth values and works only as a filter.
 

@@ -1,4 +1,4 @@
-//! Checks and adjusts expressions of numbers while DataFusion first plans them.
+//! This module checks and adjusts expressions of numbers while DataFusion first plans them.
 //!
 //! Only then is an operator known as it was written, and only then can the type of a result still change.
 

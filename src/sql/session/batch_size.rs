@@ -1,4 +1,4 @@
-//! Bounds the batches of a statement by their bytes.
+//! This module bounds the batches of a statement by their bytes.
 //!
 //! DataFusion's operators gather a fixed number of rows, however wide those are. So a plan with wide rows
 //! is given a smaller number, and a batch of the result that is still too large is handed on in slices.

@@ -1,4 +1,4 @@
-//! Runs `COPY ... TO` so that its files appear whole or not at all, and its CSV starts no formula.
+//! This module runs `COPY ... TO` so that its files appear whole or not at all, and its CSV starts no formula.
 //!
 //! The query runs as any other, on the cluster if there is one. DataFusion then encodes its rows on this
 //! machine, into files that get their names only after the last row has been written.

@@ -1,4 +1,4 @@
-//! Limits the memory that the sorts, groupings and joins of a session may take.
+//! This module limits the memory that the sorts, groupings and joins of a session may take.
 //!
 //! They share one pool. When it is full, sorts and groupings spill to a temporary file, and a join fails.
 

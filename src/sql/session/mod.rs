@@ -1,4 +1,4 @@
-//! Provides [`Session`], the blocking interface through which SQL is run on a corpus.
+//! This module provides [`Session`], the blocking interface through which SQL is run on a corpus.
 //!
 //! A session configures DataFusion and registers plyscan's tables and functions. Parsing, planning and execution run on
 //! background threads, so that the waiting caller can be interrupted.
@@ -26,7 +26,7 @@ use plyscan_engine::language::Library;
 use plyscan_engine::measures::power::Weights;
 use plyscan_store::background::{Background, Interrupt};
 use plyscan_store::columns::{Column, TableKind};
-use plyscan_store::corpus::{Corpus, Protected};
+use plyscan_store::corpus::{Corpus, ProtectedPaths};
 use plyscan_store::memory::default_limit;
 
 use self::planner::Planner;
@@ -81,13 +81,17 @@ pub struct Session {
 impl Session {
     /// Opens a session with the tables and functions that `docs/sql.md` lists.
     pub fn new(corpus: &Corpus, options: &SessionOptions) -> Result<Session> {
-        Session::protecting(corpus, options, Protected::default())
+        Session::protecting(corpus, options, ProtectedPaths::default())
     }
 
     /// Opens a session in which no statement may write to the `protected` files. The session adds the files that its
     /// statements read.
     #[doc(hidden)]
-    pub fn protecting(corpus: &Corpus, options: &SessionOptions, protected: Protected) -> Result<Session> {
+    pub fn protecting(
+        corpus: &Corpus,
+        options: &SessionOptions,
+        protected: ProtectedPaths,
+    ) -> Result<Session> {
         let threads =
             options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let limit = options.memory_limit.unwrap_or_else(default_limit);
@@ -209,7 +213,7 @@ impl Session {
     }
 
     #[doc(hidden)]
-    pub fn protected(&self) -> &Protected {
+    pub fn protected(&self) -> &ProtectedPaths {
         &self.planner.protected
     }
 

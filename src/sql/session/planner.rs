@@ -1,4 +1,5 @@
-//! Turns a parsed statement into its rows: plans it, carries out what it changes, and chooses where it runs.
+//! This module turns a parsed statement into its rows: plans it, carries out what it changes, and chooses where it
+//! runs.
 //!
 //! A statement makes its changes before [`Planner::run`] returns, while the rows of a query are computed as they are
 //! read. A statement that would write to a protected file, such as an input of the session, is refused.
@@ -15,7 +16,7 @@ use datafusion::logical_expr::{Analyze, CreateMemoryTable, DdlStatement, Logical
 use datafusion::prelude::{DataFrame, SQLOptions, SessionContext};
 use plyscan_store::background::{Interrupt, check_cancelled};
 use plyscan_store::columns::reshape::with_unique_names;
-use plyscan_store::corpus::Protected;
+use plyscan_store::corpus::ProtectedPaths;
 
 use super::copy::{self, scan_once};
 use super::rows::PreparedQuery;
@@ -40,7 +41,7 @@ pub struct Planner {
     pub context: SessionContext,
     pub threads: usize,
     /// The files that no statement may write to.
-    pub protected: Protected,
+    pub protected: ProtectedPaths,
     pub interrupt: Interrupt,
     pub cluster: Option<ClusterRouter>,
     /// Whether to refuse every statement that would change anything.

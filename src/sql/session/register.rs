@@ -1,4 +1,4 @@
-//! Adds plyscan's options, tables, functions and rules to a DataFusion session.
+//! This module adds plyscan's options, tables, functions and rules to a DataFusion session.
 //!
 //! A session on this machine and the nodes of a cluster are set up by the same functions, so they give the same answers.
 
@@ -8,7 +8,7 @@ use datafusion::execution::{FunctionRegistry, SessionState, SessionStateBuilder}
 use datafusion::logical_expr::ScalarUDF;
 use datafusion::prelude::{SessionConfig, SessionContext};
 use plyscan_store::columns::{TableKind, annotations};
-use plyscan_store::corpus::{Protected, Reject};
+use plyscan_store::corpus::{ProtectedPaths, Reject};
 use plyscan_store::scan::Scan;
 
 use crate::catalog::Catalog;
@@ -44,7 +44,7 @@ pub fn without_unsound_rules(mut config: SessionConfig) -> SessionConfig {
 /// predicate gets none, as the library warns of that.
 pub fn functions(
     catalog: &Arc<Catalog>,
-    protected: &Protected,
+    protected: &ProtectedPaths,
     builder: SessionStateBuilder,
 ) -> Result<(SessionState, Vec<String>)> {
     let mut state = rules::add(builder).build();

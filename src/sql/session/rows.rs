@@ -1,4 +1,4 @@
-//! Runs a planned query, and hands out its result as an iterator of Arrow batches.
+//! This module runs a planned query, and hands out its result as an iterator of Arrow batches.
 //!
 //! The query starts when the first batch is asked for, and runs on background threads. If a sort runs out of memory
 //! before any batch is out, the query starts again with shorter batches, so no row is returned twice.

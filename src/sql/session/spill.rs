@@ -1,4 +1,4 @@
-//! Provides the temporary file that sorts and groupings spill to.
+//! This module provides the temporary file that sorts and groupings spill to.
 //!
 //! DataFusion's own files have names, and would stay in the temporary folder after Ctrl-C. A file without a name has to
 //! stay open, and a sort may spill more runs than a process may have open files. So all runs of a session share one

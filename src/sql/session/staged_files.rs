@@ -1,5 +1,5 @@
-//! Implements the object store that `COPY ... TO` writes to. Files can only be written, and none has a name until all
-//! are whole.
+//! This module implements the object store that `COPY ... TO` writes to. Files can only be written, and none has a name
+//! until all are whole.
 //!
 //! DataFusion's own store names each file as it goes, so an error or Ctrl-C would leave parts behind.
 

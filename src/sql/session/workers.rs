@@ -1,4 +1,4 @@
-//! Runs DataFusion's async work for one statement, behind a blocking interface.
+//! This module runs DataFusion's async work for one statement, behind a blocking interface.
 //!
 //! No two statements share a Tokio runtime, so cancelling one stops its threads and no others.
 

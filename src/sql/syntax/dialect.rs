@@ -1,4 +1,5 @@
-//! Defines the grammar of plyscan's SQL: sqlparser's generic dialect, with PostgreSQL's operator precedence.
+//! This module defines the grammar of plyscan's SQL: sqlparser's generic dialect, with PostgreSQL's operator
+//! precedence.
 //!
 //! The generic dialect reads `a >> 28 & 1` as `a >> (28 & 1)`, and sqlparser's PostgreSQL dialect lacks forms that
 //! DataFusion documents, such as `* EXCLUDE`. This dialect accepts all that the generic one does.

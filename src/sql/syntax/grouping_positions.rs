@@ -1,4 +1,4 @@
-//! Replaces the positions in `ROLLUP(1, 2)`, `CUBE` and `GROUPING SETS` by the columns that they stand for.
+//! This module replaces the positions in `ROLLUP(1, 2)`, `CUBE` and `GROUPING SETS` by the columns that they stand for.
 //!
 //! DataFusion knows positions only in a plain `GROUP BY`, and would group by the constants.
 

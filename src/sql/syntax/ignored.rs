@@ -1,4 +1,4 @@
-//! Detects the syntax that DataFusion parses, and then ignores or misreads.
+//! This module detects the syntax that DataFusion parses, and then ignores or misreads.
 //!
 //! Such a statement would give a wrong answer without an error, so plyscan refuses it. Each function returns the
 //! message for the refusal, or `None` if it finds no such syntax.

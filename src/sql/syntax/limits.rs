@@ -1,4 +1,4 @@
-//! Refuses SQL that is so large that it could exhaust the stack or take minutes to plan.
+//! This module refuses SQL that is so large that it could exhaust the stack or take minutes to plan.
 //!
 //! Each limit is checked before the step that it protects: tokens before parsing, the syntax tree before planning, and
 //! the logical plan before it is optimised.

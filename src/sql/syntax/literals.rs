@@ -1,4 +1,4 @@
-//! Rewrites the ways to write a number that DataFusion would misread into forms that it can plan.
+//! This module rewrites the ways to write a number that DataFusion would misread into forms that it can plan.
 //!
 //! Each function rewrites one expression and not its operands, as the walk over a statement calls it for each.
 

@@ -1,4 +1,4 @@
-//! Spells out the columns that `JOIN ... USING` and `NATURAL JOIN` merge.
+//! This module spells out the columns that `JOIN ... USING` and `NATURAL JOIN` merge.
 //!
 //! After `a JOIN b USING (x)`, the name `x` means one column: that of `a`, that of `b` after a right join,
 //! or whichever is not NULL after a full join. DataFusion refuses the name in `WHERE`, and elsewhere always

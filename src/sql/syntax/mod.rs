@@ -1,4 +1,4 @@
-//! Parses SQL, and checks and rewrites a statement before it is planned.
+//! This module parses SQL, and checks and rewrites a statement before it is planned.
 //!
 //! These steps work on sqlparser's syntax tree, as they need what planning loses: how something was written, and the
 //! clauses that DataFusion ignores.

@@ -1,4 +1,4 @@
-//! Spells out comparisons of rows, such as `(a, b) < (1, 2)`, as comparisons of their fields.
+//! This module spells out comparisons of rows, such as `(a, b) < (1, 2)`, as comparisons of their fields.
 //!
 //! DataFusion compares rows as structs, in which NULL equals NULL and is less than any value. In SQL, a
 //! comparison that depends on a NULL field is NULL.

@@ -1,4 +1,4 @@
-//! Parses SQL text into statements that are within the limits, and that DataFusion will not misread.
+//! This module parses SQL text into statements that are within the limits, and that DataFusion will not misread.
 //!
 //! One walk over each syntax tree counts its operations, refuses the forms that DataFusion would ignore, and rewrites
 //! those that it lacks or gets wrong. Every [`SqlStatement`] has been through that walk.

@@ -1,4 +1,5 @@
-//! Builds and visits sqlparser's syntax trees, for the modules that check and rewrite a statement before it is planned.
+//! This module builds and visits sqlparser's syntax trees, for the modules that check and rewrite a statement before it
+//! is planned.
 //!
 //! sqlparser compiles its walk over some hundred types of node anew for each type of visitor. So there is only one
 //! here, which hands each [`Step`] to a closure.

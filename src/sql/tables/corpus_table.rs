@@ -1,4 +1,4 @@
-//! Presents `games` and `plies` to DataFusion as tables.
+//! This module presents `games` and `plies` to DataFusion as tables.
 //!
 //! A [`CorpusTable`] tells DataFusion which filters its scan applies exactly and which it only narrows, and plans a
 //! [`ScanExec`] with them.

@@ -1,4 +1,5 @@
-//! Provides a table whose rows are computed from the games of a scan, such as `annotations` or `novelties()`.
+//! This module provides a table whose rows are computed from the games of a scan, such as `annotations` or
+//! `novelties()`.
 //!
 //! The table has one partition, so its rows keep the order of the games. Only filters on `game_id` move into the scan.
 

@@ -1,4 +1,5 @@
-//! Keeps a statement from reading a user's table whose first row may wrongly have been taken for its heading.
+//! This module keeps a statement from reading a user's table whose first row may wrongly have been taken for its
+//! heading.
 //!
 //! No reader can tell the heading `Joueur,Equipe` from the data `Anna,Seniors`. But a user who refers to a column by one
 //! of those words means them as names. Until some SQL has done so, a statement that reads the table is refused, because

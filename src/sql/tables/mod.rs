@@ -1,4 +1,4 @@
-//! Provides the tables and the table functions that SQL can read.
+//! This module provides the tables and the table functions that SQL can read.
 //!
 //! `games` and `plies` are each a `CorpusTable`, and a table that is computed from their rows is a `DerivedTable`. Both
 //! read the corpus through plyscan's own scan, so every page that they read is checked.

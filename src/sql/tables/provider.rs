@@ -1,4 +1,4 @@
-//! Adapts plyscan's tables, which block, to DataFusion's async traits.
+//! This module adapts plyscan's tables, which block, to DataFusion's async traits.
 //!
 //! A table that plans its own scan implements the simple [`PlannedTable`], and is wrapped in a [`Provider`]. One that is
 //! only an iterator of batches is made by [`table_of_batches`].

@@ -1,4 +1,5 @@
-//! Defines the table function `read_plies('PATH')`, which reads Parquet files of bitboards and adds a `board` column.
+//! This module defines the table function `read_plies('PATH')`, which reads Parquet files of bitboards and adds a
+//! `board` column.
 //!
 //! The path may name a corpus, whose files are then read through its manifest and checksums. It may also name a file, a
 //! folder or a pattern of other Parquet, which DataFusion reads itself.
@@ -18,7 +19,7 @@ use parquet::errors::ParquetError;
 use plyscan_engine::chess::Keyword;
 use plyscan_engine::error::Invalid;
 use plyscan_store::columns::{PlyColumn, board};
-use plyscan_store::corpus::{Corpus, CorpusErrorKind, Manifest, PLIES, Protected, file_path};
+use plyscan_store::corpus::{Corpus, CorpusErrorKind, Manifest, PLIES, ProtectedPaths, file_path};
 use url::Url;
 
 use super::provider::Provider;
@@ -48,7 +49,7 @@ impl Invalid for ReadPliesError {}
 
 /// Returns the table function. It adds the files that it reads outside a corpus to `protected`, so that no statement
 /// overwrites them.
-pub fn function(protected: &Protected) -> TableFunction {
+pub fn function(protected: &ProtectedPaths) -> TableFunction {
     let protected = protected.clone();
     TableFunction::with_text_argument(NAME, move |path| {
         let path = path.ok_or_else(|| into_datafusion(ReadPliesError::NoPath))?;
@@ -61,7 +62,7 @@ pub fn refusal() -> TableFunction {
     TableFunction::with_text_argument(NAME, |_| Err(into_datafusion(SqlError::OnlyReads)))
 }
 
-fn open(path: &Path, protected: &Protected) -> datafusion::error::Result<Arc<dyn TableProvider>> {
+fn open(path: &Path, protected: &ProtectedPaths) -> datafusion::error::Result<Arc<dyn TableProvider>> {
     if let Some(files) = files_of_corpus(path).map_err(into_datafusion)? {
         return with_board(Arc::new(Provider(files)));
     }

@@ -1,5 +1,5 @@
-//! Implements the physical operator that scans `games` or `plies`. It takes each morsel (a run of consecutive games)
-//! through header predicates, the skip index and replay, and then builds the columns asked for.
+//! This module implements the physical operator that scans `games` or `plies`. It takes each morsel (a run of
+//! consecutive games) through header predicates, the skip index and replay, and then builds the columns asked for.
 //!
 //! It is an operator over a table of morsels and not a leaf, as Ballista would run a leaf whole in every task. It
 //! reports its number of rows and their order; without that, a join hashes all of `plies`.

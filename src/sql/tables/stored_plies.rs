@@ -1,4 +1,4 @@
-//! Presents the plies Parquet files of a corpus as a table.
+//! This module presents the plies Parquet files of a corpus as a table.
 //!
 //! The files are read from the corpus's memory maps, so every page is checked, no file is held open, and a writer that
 //! replaces the corpus meanwhile does no harm.

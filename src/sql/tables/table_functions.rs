@@ -1,5 +1,5 @@
-//! Defines the table functions that take a query in a FROM clause: `search`, `search_plies`, `novelties`, and one such
-//! as `graph_controls` for each relation of the knowledge graph.
+//! This module defines the table functions that take a query in a FROM clause: `search`, `search_plies`, `novelties`,
+//! and one such as `graph_controls` for each table of the knowledge graph.
 //!
 //! Their arguments must be literal texts, as a table is opened while the statement is planned.
 
@@ -11,7 +11,7 @@ use datafusion::common::plan_err;
 use datafusion::datasource::{ViewTable, provider_as_source};
 use datafusion::error::Result;
 use datafusion::logical_expr::{LogicalPlanBuilder, ident, lit};
-use plyscan_store::analysis::graph::RELATIONS;
+use plyscan_store::analysis::graph::GRAPH_TABLES;
 use plyscan_store::analysis::novelty::Novelties;
 use plyscan_store::columns::{TableKind, batches_or_error};
 use plyscan_store::scan::Scan;
@@ -71,16 +71,13 @@ pub fn all(catalog: &Arc<Catalog>) -> Vec<TableFunction> {
         }),
         TableFunction::with_text_argument("novelties", move |query| novelties(&for_novelties, query)),
     ];
-    for relation in RELATIONS.iter() {
+    for table in GRAPH_TABLES.iter() {
         let (catalog, weights) = (catalog.clone(), catalog.weights);
-        all.push(TableFunction::with_text_argument(
-            &format!("graph_{}", relation.file_name()),
-            move |query| {
-                DerivedTable::open(&catalog, query, relation.schema(), move |scan| {
-                    Box::new(relation.batches(scan, weights))
-                })
-            },
-        ));
+        all.push(TableFunction::with_text_argument(&format!("graph_{}", table.file_name()), move |query| {
+            DerivedTable::open(&catalog, query, table.schema(), move |scan| {
+                Box::new(table.batches(scan, weights))
+            })
+        }));
     }
     all
 }
@@ -121,7 +118,7 @@ pub fn help() -> impl Iterator<Item = (String, String)> {
         ("novelties(['QUERY'])", "For each game, the first move that no earlier game had played"),
         ("search_plies('P')", "The rows of plies at which P holds"),
         ("read_plies('PATH')", "Stored or exported bitboard Parquet, with board"),
-        ("graph_NAME(['QUERY'])", "A relation of the knowledge graph, such as graph_controls or graph_piece"),
+        ("graph_NAME(['QUERY'])", "A table of the knowledge graph, such as graph_controls or graph_piece"),
     ];
     lines.into_iter().map(|(usage, meaning)| (usage.to_owned(), meaning.to_owned()))
 }

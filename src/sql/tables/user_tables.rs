@@ -1,4 +1,4 @@
-//! Adds a user's own tables to a [`Session`], so that SQL can join them with the games.
+//! This module adds a user's own tables to a [`Session`], so that SQL can join them with the games.
 //!
 //! A table comes from Parquet files, which are read when a statement needs them, or from CSV files or Arrow batches,
 //! which are held in memory.

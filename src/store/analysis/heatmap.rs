@@ -1,4 +1,4 @@
-//! Counts how often the chosen pieces stand on each square, over a selection of positions.
+//! This module counts how often the chosen pieces stand on each square, over a selection of positions.
 //!
 //! Only the squares of the pieces matter, so the games are replayed by a plain XOR of the move words, without the rest
 //! of the game state. Morsels are counted in parallel, and their counts are added up.
@@ -14,7 +14,7 @@ use shakmaty::{Bitboard, Square};
 
 use crate::Result;
 use crate::corpus::{Corpus, Morsel};
-use crate::scan::{FoundGames, PlyFilter, Stretch};
+use crate::scan::{FoundGames, PlyFilter, PlyRange};
 
 /// The number of positions in which each square is occupied by one of the chosen pieces.
 ///
@@ -60,7 +60,7 @@ impl Corpus {
             scan.add_filter(Arc::new(games));
         }
         scan.fold(
-            |selection| count_in_morsel(&selection.morsel, &plies.stretches(&selection)?, pieces),
+            |selection| count_in_morsel(&selection.morsel, &plies.ranges(&selection)?, pieces),
             Heatmap::merged,
         )
     }
@@ -101,15 +101,15 @@ impl Heatmap {
 }
 
 /// Counts over the given runs of plies, which must be grouped by game and ascending within each game.
-fn count_in_morsel(morsel: &Morsel, stretches: &[Stretch], pieces: PieceSet) -> Result<Heatmap> {
+fn count_in_morsel(morsel: &Morsel, ranges: &[PlyRange], pieces: PieceSet) -> Result<Heatmap> {
     let (morsel_moves, mut heatmap) = (morsel.moves(Sidecars::NONE)?, Heatmap::default());
-    for of_game in stretches.chunk_by(|a, b| a.index == b.index) {
+    for of_game in ranges.chunk_by(|a, b| a.index == b.index) {
         heatmap.games += 1;
         let game_moves = morsel_moves.get(of_game[0].index)?;
         let (mut planes, mut ply) = (game_moves.start.planes, 0);
         // Most moves leave these pieces where they are, so equal sets are counted together.
         let (mut same, mut repeats) = (Bitboard::EMPTY, 0);
-        for wanted in of_game.iter().flat_map(|stretch| stretch.plies.clone()) {
+        for wanted in of_game.iter().flat_map(|range| range.plies.clone()) {
             for word in game_moves.words[ply..wanted].iter() {
                 planes ^= *word.delta();
             }

@@ -1,4 +1,4 @@
-//! Answers the questions about a corpus that take more than a search.
+//! This module answers the questions about a corpus that take more than a search.
 //!
 //! The submodules are the opening explorer, the list of players, novelties, reports on a player or an opening, the
 //! themes of a game, heatmaps, the knowledge graph, the Power of Position log and the king-attack study. They only read

@@ -1,5 +1,5 @@
-//! Finds the novelty of a game: its first move that no earlier game of the corpus had played in the same position.
-//! Positions are the same by the rule of repetition, as in the explorer.
+//! This module finds the novelty of a game: its first move that no earlier game of the corpus had played in the same
+//! position. Positions are the same by the rule of repetition, as in the explorer.
 //!
 //! The search runs in rounds. Each round takes the next few moves of the games whose novelty is not yet known, and
 //! scans the whole corpus for the earliest game that played each of those moves. So it holds a few moves for each game

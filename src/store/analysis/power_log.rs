@@ -1,4 +1,4 @@
-//! Builds the Power of Position log, which has one JSON record for each ply of a game.
+//! This module builds the Power of Position log, which has one JSON record for each ply of a game.
 //!
 //! Power of Position measures how strongly each side controls the board. A record breaks that total down by square and
 //! by piece, and lists the control that the last move gained and lost. A piece keeps one name throughout the game.

@@ -1,4 +1,4 @@
-//! Computes the cosine similarity and the correlations that the king-attack study needs.
+//! This module computes the cosine similarity and the correlations that the king-attack study needs.
 //!
 //! A correlation with a constant series is undefined, so the functions return `None` for it.
 

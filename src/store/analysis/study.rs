@@ -1,4 +1,5 @@
-//! Runs the king-attack study, which tests whether the change in a feature vector reveals that a move is illegal.
+//! This module runs the king-attack study, which tests whether the change in a feature vector reveals that a move is
+//! illegal.
 //!
 //! A channel is one way to encode the attack on a king as a vector. The study samples positions, plays every
 //! pseudo-legal move, and takes the cosine between each channel's vectors before and after the move. It then correlates

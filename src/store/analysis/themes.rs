@@ -1,4 +1,4 @@
-//! Finds the built-in themes that occur in a game, and classifies boards by pawn structure or ending.
+//! This module finds the built-in themes that occur in a game, and classifies boards by pawn structure or ending.
 //!
 //! A theme is a predicate of the library, such as a tactical motif or a mating pattern, that comes with an example
 //! game. This file runs the same definitions as a search does, so it has no chess rules of its own.

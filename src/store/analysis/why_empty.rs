@@ -1,4 +1,4 @@
-//! Explains why a search finds no games.
+//! This module explains why a search finds no games.
 //!
 //! It adds the terms of the query one at a time until no game passes, and names the last one. It then checks whether
 //! that term needs data that the corpus lacks, such as ratings, clocks or a player's name. An empty result alone would

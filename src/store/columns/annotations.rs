@@ -1,4 +1,4 @@
-//! Defines the schema of the table `annotations`, and builds its rows.
+//! This module defines the schema of the table `annotations`, and builds its rows.
 //!
 //! The table has one row for each comment, glyph or variation of a game.
 

@@ -1,4 +1,4 @@
-//! Converts between positions and the SQL value `board`, which packs a position into 48 bytes.
+//! This module converts between positions and the SQL value `board`, which packs a position into 48 bytes.
 //!
 //! The value also has the last move and the phase, so that a board alone can answer questions about them. Users export
 //! it, so its layout must not change.

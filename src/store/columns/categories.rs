@@ -1,4 +1,4 @@
-//! Encodes the text columns that have a fixed list of values as Arrow dictionaries.
+//! This module encodes the text columns that have a fixed list of values as Arrow dictionaries.
 //!
 //! pandas and polars read those as categories. Every batch gets the same dictionaries, as an Arrow file requires.
 

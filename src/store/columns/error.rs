@@ -1,4 +1,4 @@
-//! Defines the errors for a column that is unknown, has the wrong type or holds an invalid value.
+//! This module defines the errors for a column that is unknown, has the wrong type or holds an invalid value.
 
 use arrow::datatypes::DataType;
 use plyscan_engine::error::Invalid;

@@ -1,4 +1,4 @@
-//! Defines the columns of `games`, and builds them from parsed games.
+//! This module defines the columns of `games`, and builds them from parsed games.
 //!
 //! `GameColumn::ALL` gives the names and the order that SQL shows. Most of the columns are also stored in the games
 //! Parquet file of a corpus, and the others are computed when they are read.

@@ -1,4 +1,4 @@
-//! Defines the columns of `games` that show a field of the game's header.
+//! This module defines the columns of `games` that show a field of the game's header.
 //!
 //! A header field is an integer that was worked out when the game was compiled. A [`HeaderColumn`] presents it as a
 //! number, a date or a name, so these columns can be built without the tags.

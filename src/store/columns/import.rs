@@ -1,4 +1,4 @@
-//! Rebuilds positions from the columns of `plies`.
+//! This module rebuilds positions from the columns of `plies`.
 //!
 //! Other tools may have rewritten an exported table, so the reader accepts other integer and string types, and supplies
 //! defaults for missing columns.

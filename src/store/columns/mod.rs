@@ -1,4 +1,4 @@
-//! Defines the Arrow columns of the tables `games` and `plies`: their names, types and values.
+//! This module defines the Arrow columns of the tables `games` and `plies`: their names, types and values.
 //!
 //! The Parquet files of a corpus, the results of a search and the SQL tables are all built from these definitions, so
 //! they agree. [`TableKind`] lists the columns of a table. Each is a [`Column`], which wraps a [`GameColumn`] for a

@@ -1,4 +1,4 @@
-//! Defines and builds the columns of `plies` that describe the last move, and judge it by the evaluations.
+//! This module defines and builds the columns of `plies` that describe the last move, and judge it by the evaluations.
 //!
 //! They are not stored. They are computed from a game's 16-bit move words and evaluations, without replaying boards.
 //! All are NULL at ply 0, to which no move leads.

@@ -1,4 +1,4 @@
-//! Defines the columns of `plies` that a corpus stores, and computes their values from a game's moves.
+//! This module defines the columns of `plies` that a corpus stores, and computes their values from a game's moves.
 //!
 //! Each value is first computed as a 64-bit *key*: the bits of a number, or a code for a text. Arrow arrays and Parquet
 //! pages are both made from the keys, so they cannot disagree.

@@ -1,4 +1,4 @@
-//! Adapts the schema of any query result to what files and data frames can hold.
+//! This module adapts the schema of any query result to what files and data frames can hold.
 //!
 //! A result may repeat a column name, or have dictionaries that differ between batches, which some formats forbid.
 

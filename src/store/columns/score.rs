@@ -1,4 +1,4 @@
-//! Converts between [`GameMoves`] and the SQL value `score`, which holds the moves of a game.
+//! This module converts between [`GameMoves`] and the SQL value `score`, which holds the moves of a game.
 //!
 //! The value is a struct of the game's id, its starting position, the plies at which its phases begin, and its 16-bit
 //! move words. The start is NULL for the standard position, and the ply of a phase is NULL if the game never reaches

@@ -1,4 +1,5 @@
-//! Lists the columns of the tables `games` and `plies`, and defines [`Column`], which is a column of either.
+//! This module lists the columns of the tables `games` and `plies`, and defines [`Column`], which is a column of
+//! either.
 //!
 //! `games` has one row for each game, and `plies` has one for each position of a game. A column gives its name, its
 //! type and the data that it needs, so that a scan can read only that data.

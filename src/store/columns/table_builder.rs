@@ -1,4 +1,4 @@
-//! Builds a small Arrow table from a slice of rows, one column at a time.
+//! This module builds a small Arrow table from a slice of rows, one column at a time.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Builds Arrow string columns without allocating a string for each row.
+//! This module builds Arrow string columns without allocating a string for each row.
 //!
 //! [`Texts`] serves columns with few distinct values, and formats each value once. [`MoveTexts`] serves columns of
 //! moves, whose text is short enough to copy at a fixed length.

@@ -1,4 +1,4 @@
-//! Lets a file of games stand where a corpus is expected, by compiling it into the user's cache folder.
+//! This module lets a file of games stand where a corpus is expected, by compiling it into the user's cache folder.
 //!
 //! Each file has one cached corpus, named by a hash of its absolute path. That corpus is reused only while its stamp
 //! matches the file's size and times and the version of the reader.

@@ -1,4 +1,4 @@
-//! Counts, numbers and groups the parsed games, after it has applied renames and dropped duplicates.
+//! This module counts, numbers and groups the parsed games, after it has applied renames and dropped duplicates.
 //!
 //! This is the only stage of a compilation that sees the games in input order, so ids and messages do not depend on the
 //! threads. A file's refusals are held back until it has shown a real game, so that a file of something else gives one

@@ -1,4 +1,4 @@
-//! Runs the kernels to compute the indexes that need them, for whoever writes or verifies a segment.
+//! This module runs the kernels to compute the indexes that need them, for whoever writes or verifies a segment.
 //!
 //! The module `corpus` stores these indexes, but does not import the kernels. This file joins the two, so writing and
 //! verifying always use the same indexer.

@@ -1,4 +1,4 @@
-//! Compiles files of games, in parallel, into the segments (immutable sets of files) of a corpus.
+//! This module compiles files of games, in parallel, into the segments (immutable sets of files) of a corpus.
 //!
 //! `Reading` parses batches of records on the thread pool. `Collector` then sees the games in input order: it drops
 //! duplicates with a [`Deduplicator`], assigns ids, forms groups and fills in the [`Report`]. A [`Transaction`] writes

@@ -1,4 +1,4 @@
-//! Defines the options of a compilation, and their defaults.
+//! This module defines the options of a compilation, and their defaults.
 
 #![warn(missing_docs)]
 

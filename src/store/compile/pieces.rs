@@ -1,4 +1,4 @@
-//! Parses a batch piece by piece, if its games would take too much memory at once.
+//! This module parses a batch piece by piece, if its games would take too much memory at once.
 //!
 //! Only very short games have this effect, and one record can hold millions of them. The parser cannot pause inside a
 //! record, so it runs on a thread of its own, which waits until each piece is taken.

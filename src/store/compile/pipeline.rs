@@ -1,4 +1,4 @@
-//! Runs the stages of a compilation concurrently.
+//! This module runs the stages of a compilation concurrently.
 //!
 //! One thread reads and splits. The pool parses the chunks, and encodes groups of games. In between,
 //! the calling thread numbers and groups the games in input order, and at the end it writes the

@@ -1,4 +1,4 @@
-//! Parses one batch of input records into games.
+//! This module parses one batch of input records into games.
 //!
 //! This is the parallel stage of a compilation. It keeps no state between batches, so any thread can take any batch. It
 //! also adds opening names, drops unwanted annotations and looks for bytes that do not fit the encoding.

@@ -1,4 +1,5 @@
-//! Defines what a compilation tells its caller: a [`Report`] at the end, and progress through an [`Observer`].
+//! This module defines what a compilation tells its caller: a [`Report`] at the end, and progress through an
+//! [`Observer`].
 //!
 //! All refusals and warnings are counted, but only the first few are kept as messages, so that a bad input cannot flood
 //! the output.

@@ -1,4 +1,4 @@
-//! Reads, writes and verifies the stored format, which `docs/format.md` describes.
+//! This module reads, writes and verifies the stored format, which `docs/format.md` describes.
 //!
 //! A corpus is a folder with a [`Manifest`] and immutable segments. A segment holds up to 2^20 games in named parts,
 //! such as the headers, the moves, the indexes and the Parquet files. Further parts can be added to it later, as an
@@ -50,7 +50,7 @@ pub use self::read::sizes::Sizes;
 pub use self::rejects::Reject;
 pub use self::storage::files::{FileHandle, MANIFEST_FILE, Storage};
 pub use self::storage::lock::WhenLocked;
-pub use self::storage::protected::Protected;
+pub use self::storage::protected::ProtectedPaths;
 pub use self::storage::verified_bytes::VerifiedBytes;
 pub use self::write::copy::CopyChanges;
 pub use self::write::group::{EncodedGroup, Group, Grouper};

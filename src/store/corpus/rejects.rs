@@ -1,4 +1,4 @@
-//! Defines the table `rejects`, and converts its rows to and from Arrow.
+//! This module defines the table `rejects`, and converts its rows to and from Arrow.
 //!
 //! The table keeps each game that could not be compiled, with its text and the reason, so that the user can correct it.
 

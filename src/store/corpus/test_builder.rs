@@ -1,4 +1,4 @@
-//! Builds corpora that plyscan would not write, for tests and fuzzers.
+//! This module builds corpora that plyscan would not write, for tests and fuzzers.
 //!
 //! The checksums are computed after the parts have been altered, so the altered bytes reach the code that decodes them.
 

@@ -1,4 +1,4 @@
-//! Tests that a corpus can be written, changed and read back, and that damage to its files is detected.
+//! This module tests that a corpus can be written, changed and read back, and that damage to its files is detected.
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,4 +1,5 @@
-//! Holds everything that is needed only to read a corpus of format version 1, which the first release wrote.
+//! This module holds everything that is needed only to read a corpus of format version 1, which the first release
+//! wrote.
 //!
 //! That version has a file for each part and no directory, no statistics in its manifest, and its own layout of clocks
 //! and evaluations. Such a corpus must open whole, also where it cannot be written, so nothing here converts a file.

@@ -1,5 +1,5 @@
-//! Plans the changes within one corpus: upgrading, compacting, removing games, editing tags, renaming players and
-//! clearing rejects.
+//! This module plans the changes within one corpus: upgrading, compacting, removing games, editing tags, renaming
+//! players and clearing rejects.
 //!
 //! Every game that stays keeps its id. Segments are immutable, so a change rewrites the segments that it touches, and
 //! keeps the others as they are.

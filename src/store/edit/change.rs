@@ -1,4 +1,4 @@
-//! Defines [`Change`], a planned edit of a corpus, and commits it.
+//! This module defines [`Change`], a planned edit of a corpus, and commits it.
 //!
 //! Planning is separate from committing so that a caller can look at the number of games and the warnings first. The
 //! writer's lock is held in between, so no other writer can invalidate the plan.

@@ -1,4 +1,4 @@
-//! Plans the changes that fill a corpus with games from other corpora: joins and subsets.
+//! This module plans the changes that fill a corpus with games from other corpora: joins and subsets.
 //!
 //! They do not need the original PGN. The games get the next free ids of the target, as if they had been compiled into
 //! it. A join copies a segment without decoding it if its ids have no gaps and none of its games is skipped or renamed.

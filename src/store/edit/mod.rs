@@ -1,4 +1,4 @@
-//! Edits the games of a corpus, and builds corpora from other corpora.
+//! This module edits the games of a corpus, and builds corpora from other corpora.
 //!
 //! Every operation first plans a [`Change`], which holds a `SegmentPlan` for each step: keep a segment, copy it, or
 //! write its games again with a `SegmentRewrite`. No game changes until the change is committed, so a caller can first

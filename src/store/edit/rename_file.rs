@@ -1,4 +1,4 @@
-//! Reads a file of renames, which is a table with an old and a new name in each row.
+//! This module reads a file of renames, which is a table with an old and a new name in each row.
 //!
 //! People type these files or save them from spreadsheets, so the heading is optional and the delimiter is detected. A
 //! new name such as `#N/A` is an error, because a failed lookup would otherwise give many players the same name.

@@ -1,4 +1,4 @@
-//! Validates the pairs of old and new player names that a user gives, and finds the games that they affect.
+//! This module validates the pairs of old and new player names that a user gives, and finds the games that they affect.
 //!
 //! Knowing those games in advance lets a rename rewrite only the segments that hold them, and warn of names that no
 //! game has.

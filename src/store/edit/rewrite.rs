@@ -1,4 +1,4 @@
-//! Reads games from a corpus, alters them, and writes them as new segments of the same or another corpus.
+//! This module reads games from a corpus, alters them, and writes them as new segments of the same or another corpus.
 //!
 //! Segments are immutable, so this is how any stored game is changed. The games are streamed, and keep their order. A
 //! segment with an attachment is refused, as the new segments would lack it.

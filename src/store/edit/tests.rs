@@ -1,4 +1,5 @@
-//! Tests changes to a corpus, among others by applying random ones to both the corpus and a plain list of games.
+//! This module tests changes to a corpus, among others by applying random ones to both the corpus and a plain list of
+//! games.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

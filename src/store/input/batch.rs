@@ -1,4 +1,4 @@
-//! Parses a batch of records from one file into games and rejects.
+//! This module parses a batch of records from one file into games and rejects.
 //!
 //! A batch owns its text, so any thread can parse it. A record of a format other than PGN is converted to tags and
 //! movetext and goes through the PGN reader, so all formats are validated alike. An [`InputEvent`] carries a

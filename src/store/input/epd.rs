@@ -1,4 +1,4 @@
-//! Converts a line of FEN or EPD to a game that has a start position and no moves.
+//! This module converts a line of FEN or EPD to a game that has a start position and no moves.
 //!
 //! Each EPD operation becomes a tag that is named after its opcode. The position itself is validated later, by the PGN
 //! reader.

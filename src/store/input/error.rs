@@ -1,5 +1,5 @@
-//! Builds and recognises the errors that end the reading of an input: it holds no games, is cut off, is damaged, or
-//! passes a limit.
+//! This module builds and recognises the errors that end the reading of an input: it holds no games, is cut off, is
+//! damaged, or passes a limit.
 //!
 //! Each is an `io::Error`, because it has to pass through the readers of other crates.
 

@@ -1,4 +1,4 @@
-//! Expands the paths that the user named into a list of files, and reads those in order.
+//! This module expands the paths that the user named into a list of files, and reads those in order.
 //!
 //! Folders are searched recursively and in the order of names, so the same inputs give their games in the same order.
 //! Hidden files and the files that belong to a corpus are skipped. The path `-` is standard input.

@@ -1,5 +1,5 @@
-//! Defines the tags and PGN text to which a record of any other format is converted, so that the PGN reader can parse
-//! them all.
+//! This module defines the tags and PGN text to which a record of any other format is converted, so that the PGN reader
+//! can parse them all.
 
 use plyscan_engine::chess::Tags;
 use plyscan_engine::pgn;

@@ -1,5 +1,5 @@
-//! Parses the dates and times that tables and JSON hold: ISO 8601, Unix time, a spreadsheet's day numbers and bare
-//! digits.
+//! This module parses the dates and times that tables and JSON hold: ISO 8601, Unix time, a spreadsheet's day numbers
+//! and bare digits.
 //!
 //! None of them states its notation, so a number counts as a date only if a game can have been played then.
 //! [`DateNotation`] settles from a whole column what one cell leaves open.

@@ -1,4 +1,4 @@
-//! Reads games from files, folders and archives, in any of the formats that people have them in.
+//! This module reads games from files, folders and archives, in any of the formats that people have them in.
 //!
 //! One thread unpacks each input, tells its format by its content, and cuts it into
 //! [`InputBatch`]es of records. Any thread can then read a batch. A record of a format other than PGN is turned

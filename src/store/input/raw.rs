@@ -1,4 +1,4 @@
-//! Defines a record of a format other than PGN, as it is cut out of its file and before it is interpreted.
+//! This module defines a record of a format other than PGN, as it is cut out of its file and before it is interpreted.
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::sync::Arc;

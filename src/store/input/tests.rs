@@ -1,4 +1,4 @@
-//! Tests that JSON, tables, positions and archives give the right games and rejects.
+//! This module tests that JSON, tables, positions and archives give the right games and rejects.
 
 use std::io::{Cursor, Write};
 

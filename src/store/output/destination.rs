@@ -1,4 +1,4 @@
-//! Opens the destination of a command's output: a file, a device, or standard output.
+//! This module opens the destination of a command's output: a file, a device, or standard output.
 //!
 //! A regular file is written as a [`Draft`], and appears whole at [`Destination::finish`] or not at all. Output to a
 //! terminal goes through a pager if it is long, and control characters in users' text are escaped. So the writers of

@@ -1,4 +1,4 @@
-//! Writes a file so that it appears whole or not at all.
+//! This module writes a file so that it appears whole or not at all.
 //!
 //! The data goes to an unnamed temporary file in the target's folder, so even a process that is killed while it writes
 //! leaves no partial file. At the end, the file gets a temporary name and is renamed over the target.

@@ -1,4 +1,5 @@
-//! Defines the errors for a result that cannot be written in the requested format or with the requested options.
+//! This module defines the errors for a result that cannot be written in the requested format or with the requested
+//! options.
 
 use std::path::PathBuf;
 

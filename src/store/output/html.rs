@@ -1,4 +1,4 @@
-//! Escapes text for HTML and SVG, and wraps a body of HTML in a complete page with an inline style sheet.
+//! This module escapes text for HTML and SVG, and wraps a body of HTML in a complete page with an inline style sheet.
 //!
 //! Names and events come from other people's files. A body is inserted as it is, so callers must pass all text that is
 //! not our own through [`escaped`].

@@ -1,4 +1,4 @@
-//! Writes results for people and for other programs: tables, files, boards and pictures.
+//! This module writes results for people and for other programs: tables, files, boards and pictures.
 //!
 //! `ResultSet::write_to` streams rows in a [`Format`] to a [`Destination`], which handles terminals, paging and the
 //! atomic replacement of files. The formats that hold games read them from the corpus by their ids. The other

@@ -1,4 +1,4 @@
-//! Defines the output formats and the options for writing them.
+//! This module defines the output formats and the options for writing them.
 //!
 //! [`WriteOptions`] is the request that every front end fills in, and [`OutputOptions`] adds the format and the origin
 //! of the rows. An option that has no meaning in the chosen format is an error, which [`WriteOptions::check`] reports.

@@ -1,4 +1,4 @@
-//! Formats the result of a Paradox search as text or as JSON.
+//! This module formats the result of a Paradox search as text or as JSON.
 //!
 //! Paradox is a game-tree search whose nodes have an entropy as well as a value. Both formats give the score, the
 //! entropy, the chosen line and the number of nodes, and JSON can include the whole tree.

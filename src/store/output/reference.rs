@@ -1,4 +1,4 @@
-//! Formats the library of predicates as help text and as the reference page in Markdown.
+//! This module formats the library of predicates as help text and as the reference page in Markdown.
 //!
 //! Both are generated from the definitions themselves, so they agree with what the query language accepts.
 

@@ -1,4 +1,4 @@
-//! Renders the report on a player or an opening as one self-contained page of HTML.
+//! This module renders the report on a player or an opening as one self-contained page of HTML.
 //!
 //! Each section becomes a table or a chart, as its [`Layout`] and its [`CellStyle`]s say, and each notable game becomes
 //! a card with a diagram. All text from games is escaped.

@@ -1,4 +1,4 @@
-//! Formats the results of the king-attack study as plain-text tables with verdicts.
+//! This module formats the results of the king-attack study as plain-text tables with verdicts.
 //!
 //! The study compares channels, which are ways to encode the attack on a king as a vector. The tables show how well
 //! each channel's change under a move predicts that the move is illegal, how much variance is explained, and how long

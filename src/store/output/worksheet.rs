@@ -1,4 +1,5 @@
-//! Builds a worksheet in HTML: numbered diagrams to solve, followed by a page with the moves that were played.
+//! This module builds a worksheet in HTML: numbered diagrams to solve, followed by a page with the moves that were
+//! played.
 //!
 //! The answers come after all diagrams, so the whole sheet is held in memory. It has at most [`MOST_DIAGRAMS`]
 //! diagrams, and adding another is an error.
@@ -17,7 +18,7 @@ use crate::Result;
 use crate::output::error::OutputError;
 use crate::output::html::{escaped, page, shortened};
 use crate::output::pictures::diagram::Diagram;
-use crate::scan::Passage;
+use crate::scan::Excerpt;
 
 pub const MOST_DIAGRAMS: usize = 1200;
 /// Names and events are truncated to this many characters.
@@ -36,10 +37,10 @@ pub struct Exercise {
 }
 
 impl Exercise {
-    /// Returns the exercise that starts at the ply `diagram`, and whose answer runs a few moves past the ply `point`.
-    pub fn new(game_moves: GameMoves<'_>, diagram: usize, point: usize) -> Exercise {
+    /// Returns the exercise that starts at the ply `diagram`, and whose answer runs a few moves past the ply `idea_end`.
+    pub fn new(game_moves: GameMoves<'_>, diagram: usize, idea_end: usize) -> Exercise {
         let last = game_moves.words.len();
-        let mut end = point.max(diagram).saturating_add(FURTHER_MOVES).min(last);
+        let mut end = idea_end.max(diagram).saturating_add(FURTHER_MOVES).min(last);
         // An answer stops neither in the middle of an exchange or of the solver's checks, nor just short of mate.
         let is_solvers_check = |ply: usize| {
             let has_solver_moved = game_moves.turn_at(ply) != game_moves.turn_at(diagram);
@@ -73,9 +74,10 @@ impl Exercise {
 
     /// Chooses the exercise for a row of a result. `listed` is the row's ply, and `found` is the idea that the search
     /// found there. With `is_whole`, the row stands for its whole game, and not for one ply among others.
-    pub fn choose(game: &Game, listed: usize, found: Option<Passage>, is_whole: bool) -> Exercise {
+    pub fn choose(game: &Game, listed: usize, found: Option<Excerpt>, is_whole: bool) -> Exercise {
         let game_moves = game.moves();
-        let (diagram, point) = found.map_or((listed, listed), |passage| (passage.diagram, passage.point));
+        let (diagram, idea_end) =
+            found.map_or((listed, listed), |excerpt| (excerpt.diagram, excerpt.idea_end));
         match puzzle_start(game) {
             Some(start)
                 if diagram <= start
@@ -83,7 +85,7 @@ impl Exercise {
             {
                 Exercise { diagram: start, end: game_moves.words.len() }
             }
-            _ => Exercise::new(game_moves, diagram, point),
+            _ => Exercise::new(game_moves, diagram, idea_end),
         }
     }
 }

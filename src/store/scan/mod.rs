@@ -1,4 +1,5 @@
-//! Plans a search and runs it over a corpus, one morsel (up to 8,192 consecutive games of a segment) at a time.
+//! This module plans a search and runs it over a corpus, one morsel (up to 8,192 consecutive games of a segment) at a
+//! time.
 //!
 //! A [`Plan`] splits an expression into stages of rising cost: header predicates, then the indexes, then replay of the
 //! moves. A [`Scan`] takes each morsel through those stages and yields a [`Selection`] of its games. Indexes, limits
@@ -16,19 +17,19 @@ mod plan;
 mod run;
 mod tables;
 
-pub use ideas::{IdeaFinder, Passage, SearchTerms};
+pub use ideas::{Excerpt, IdeaFinder, SearchTerms};
 pub use listing::batch_sizer::BatchSizer;
 pub use listing::matches::Matches;
 pub use listing::order::Order;
 pub use listing::result_set::ResultSet;
 pub use people::{
-    CareerReader, Careers, LastRatings, found_spellings, people_around, players_where, spellings_where,
+    CareerReader, Careers, LastRatings, found_spellings, people_with_surname, players_where, spellings_where,
 };
 pub use plan::options::ScanOptions;
 pub use plan::{Plan, ScanMetrics, Stages};
 pub use run::driver::{GameFilter, Scan, Selection};
 pub use run::found_games::FoundGames;
-pub use run::plies::{PlyFilter, Stretch};
+pub use run::plies::{PlyFilter, PlyRange};
 pub use run::ply_matcher::{PlyMatcher, Trace};
 pub use tables::column_builder::ClockRules;
 pub use tables::table_scan::TableScan;

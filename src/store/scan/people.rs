@@ -1,5 +1,5 @@
-//! Works out which people a player's name refers to, by reading the related spellings from a corpus, with their careers
-//! and FIDE ids.
+//! This module works out which people a player's name refers to, by reading the related spellings from a corpus, with
+//! their careers and FIDE ids.
 //!
 //! Whose games `Alder,A` has depends on the other Alders of the corpus, so the predicate `player` is
 //! answered for the whole corpus at once, and the answer is kept. Nothing here uses the thread pool,
@@ -21,11 +21,12 @@ use crate::corpus::{Corpus, Morsel, Segment};
 
 /// Returns the spellings whose games `player(query)` selects.
 pub fn found_spellings(corpus: &Corpus, query: &NameQuery) -> Result<Arc<FoundSpellings>> {
-    corpus.cached_spellings(query, || Ok(FoundSpellings::new(&people_around(corpus, query)?.find(query))))
+    corpus
+        .cached_spellings(query, || Ok(FoundSpellings::new(&people_with_surname(corpus, query)?.find(query))))
 }
 
 /// Returns the people whom the query may find, and their namesakes.
-pub fn people_around(corpus: &Corpus, query: &NameQuery) -> Result<People> {
+pub fn people_with_surname(corpus: &Corpus, query: &NameQuery) -> Result<People> {
     let mut spellings = spellings_where(corpus, |text| query.concerns(text))?;
 
     // A FIDE id leads to spellings that look nothing like the query, such as a maiden name.

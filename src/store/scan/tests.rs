@@ -1,4 +1,4 @@
-//! Tests scans of seeded random games against naive reference implementations, with and without shortcuts.
+//! This module tests scans of seeded random games against naive reference implementations, with and without shortcuts.
 
 use std::sync::LazyLock;
 

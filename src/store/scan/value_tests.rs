@@ -1,4 +1,5 @@
-//! Tests sets and numbers at other plies, binders, lines and symmetries against naive reference implementations.
+//! This module tests sets and numbers at other plies, binders, lines and symmetries against naive reference
+//! implementations.
 
 use std::sync::LazyLock;
 

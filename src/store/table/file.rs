@@ -1,4 +1,4 @@
-//! Reads a table that is small enough to be held in memory, such as a list of renames.
+//! This module reads a table that is small enough to be held in memory, such as a list of renames.
 //!
 //! Any malformed row is an error here, and names its file and line.
 

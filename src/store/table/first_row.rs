@@ -1,4 +1,4 @@
-//! Tells whether the row that was taken for the heading of a user's table is data.
+//! This module tells whether the row that was taken for the heading of a user's table is data.
 //!
 //! A table without a heading would otherwise lose its first row. The row is data if it has a number, or if one of its
 //! cells is like those below it. Plain words above other words show nothing, so they are a heading only if they are

@@ -1,4 +1,4 @@
-//! Keeps a spreadsheet from taking the text of a CSV cell for a formula.
+//! This module keeps a spreadsheet from taking the text of a CSV cell for a formula.
 //!
 //! Names and tags come from other people's files, and a formula can fetch an address or start a program. Every writer
 //! of CSV passes its text cells and headings through [`guard_formulas`], which only ever inserts apostrophes.

@@ -1,4 +1,4 @@
-//! Finds a table's delimiter and its heading, from the first lines.
+//! This module finds a table's delimiter and its heading, from the first lines.
 //!
 //! A caller that knows the names of its columns finds the heading by them. For any other table the
 //! shape of the rows decides, and a shape that can be read in two ways is an error.

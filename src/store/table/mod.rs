@@ -1,4 +1,4 @@
-//! Reads tables that are saved as text: CSV, TSV and their like.
+//! This module reads tables that are saved as text: CSV, TSV and their like.
 //!
 //! Games, `--table`, openings and renames all come through this module, so a file that one of them
 //! reads is cut into the same cells by the others. A [`TableLayout`] says where the heading is and

@@ -1,4 +1,4 @@
-//! Reads the rows below a table's heading.
+//! This module reads the rows below a table's heading.
 //!
 //! Files that were concatenated repeat their heading, perhaps with the columns in another order. The reader skips such
 //! a heading, and gives every row in the order of the first one.

@@ -1,4 +1,4 @@
-//! Cuts the text of a table into rows and cells.
+//! This module cuts the text of a table into rows and cells.
 //!
 //! This uses the parser of the `csv` crate directly, because that crate's own reader would hold a
 //! row of any size, and would not keep the row's text for a reject.

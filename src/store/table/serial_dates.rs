@@ -1,4 +1,4 @@
-//! Reads the numbers by which spreadsheets count days, such as 45322 for 31 January 2024.
+//! This module reads the numbers by which spreadsheets count days, such as 45322 for 31 January 2024.
 //!
 //! A spreadsheet saves a date so if its cell has lost its format. Only the name of a column tells these numbers from
 //! others.

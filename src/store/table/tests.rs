@@ -1,4 +1,4 @@
-//! Tests that a user's table is read into the right typed columns, or is refused with its cause.
+//! This module tests that a user's table is read into the right typed columns, or is refused with its cause.
 
 use arrow::array::RecordBatch;
 use arrow::util::display::array_value_to_string;

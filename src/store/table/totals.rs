@@ -1,4 +1,4 @@
-//! Finds the rows in which a spreadsheet sums up the rows above.
+//! This module finds the rows in which a spreadsheet sums up the rows above.
 //!
 //! Such a row would be counted twice by every `sum`. It is left out only if both its label and its numbers
 //! show that it is one, because `Total` and `Sum Li` can also be names, and any row can equal a sum by chance.

@@ -1,4 +1,4 @@
-//! Reads a user's own table into Arrow columns, each of the type that its cells show.
+//! This module reads a user's own table into Arrow columns, each of the type that its cells show.
 //!
 //! A column of numbers must not become text unnoticed, because `950` then sorts above `1810`. So a
 //! column that is nearly numbers, or that can be read in two ways, is an error that names the cell.

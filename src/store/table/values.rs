@@ -1,4 +1,4 @@
-//! Recognises what the text of one cell stands for: a missing value, a number or a date.
+//! This module recognises what the text of one cell stands for: a missing value, a number or a date.
 //!
 //! Programs and countries write these differently. Each function looks at one cell alone, so a notation that can be
 //! read in two ways is left for the caller to settle from the whole column.

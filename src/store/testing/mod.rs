@@ -1,4 +1,4 @@
-//! Holds the code that the tests of several modules and the fuzzers share.
+//! This module holds the code that the tests of several modules and the fuzzers share.
 //!
 //! The fixtures in this file build games and corpora from text, and `queries` makes seeded random queries. `NaiveGame`
 //! and `Generator` come with slow reference implementations, against which the tests compare the engine. The

@@ -1,5 +1,5 @@
-//! Runs the fuzzers' oracles on a few thousand seeded mutations of samples, and on the inputs that the fuzzers once
-//! found.
+//! This module runs the fuzzers' oracles on a few thousand seeded mutations of samples, and on the inputs that the
+//! fuzzers once found.
 
 use plyscan_engine::testing::rng;
 use rand::prelude::*;

@@ -1,4 +1,5 @@
-//! Implements the built-in predicates a second time, as references against which the tests compare the engine.
+//! This module implements the built-in predicates a second time, as references against which the tests compare the
+//! engine.
 //!
 //! They work square by square and ply by ply on shakmaty's positions. They use neither the kernels' bit tricks nor the
 //! library's definitions, so that the two implementations do not share a mistake.

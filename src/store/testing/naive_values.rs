@@ -1,4 +1,4 @@
-//! Generates random conditions, sets and numbers, each as query text with a reference implementation.
+//! This module generates random conditions, sets and numbers, each as query text with a reference implementation.
 //!
 //! The reference works the value out ply by ply from shakmaty's moves, without the kernels, so that tests can compare
 //! the two.

@@ -1,4 +1,4 @@
-//! Asserts the properties that must hold for any input bytes.
+//! This module asserts the properties that must hold for any input bytes.
 //!
 //! Each public function is the body of a fuzz target, and panics if a property fails. The unit tests call the same
 //! functions with mutated samples, so the properties are also checked without libFuzzer.

@@ -1,4 +1,4 @@
-//! Generates random queries with their expected values.
+//! This module generates random queries with their expected values.
 //!
 //! The values are worked out ply by ply from the definitions of the operators, without the engine, so that tests can
 //! compare the two.

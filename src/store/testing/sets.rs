@@ -1,4 +1,4 @@
-//! Generates random conditions on sets of squares.
+//! This module generates random conditions on sets of squares.
 //!
 //! They are built without the simplifying constructors, so that a test can compare a condition with its [`simplified`]
 //! form.

@@ -1,5 +1,5 @@
-// Reads and writes the page's address, such as `#/search?themes=fork&page=2`. The address holds the whole state of a
-// view, so every view can be bookmarked, reloaded and left with Back.
+// This module reads and writes the page's address, such as `#/search?themes=fork&page=2`. The address holds the whole
+// state of a view, so every view can be bookmarked, reloaded and left with Back.
 
 import { useLayoutEffect, useState } from "preact/hooks";
 

@@ -1,4 +1,4 @@
-// Caches the latest answers of the server, so that Back shows a view at once and runs no SQL a second time.
+// This module caches the latest answers of the server, so that Back shows a view at once and runs no SQL a second time.
 
 import { encoded, type Values } from "./address";
 import { send } from "./server";

@@ -1,4 +1,4 @@
-// Declares the types of the server's answers that several files read.
+// This module declares the types of the server's answers that several files read.
 
 export type Cell = string | number | boolean | null | object;
 export type Row = Record<string, Cell | undefined>;

@@ -1,4 +1,5 @@
-// Converts the filters that the explorer and the search share into query terms, and reads such terms back into fields.
+// This module converts the filters that the explorer and the search share into query terms, and reads such terms back
+// into fields.
 
 import type { Fields } from "./address";
 import type { Option } from "./parts/Choice";

@@ -1,4 +1,4 @@
-// Formats numbers and names for display.
+// This module formats numbers and names for display.
 
 export function thousands(number: number): string {
   return number.toLocaleString("en");

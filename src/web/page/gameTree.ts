@@ -1,5 +1,5 @@
-// Reads PGN into a tree of moves and variations. Whatever cannot be played stays as text, so nothing that was written
-// is lost.
+// This module reads PGN into a tree of moves and variations. Whatever cannot be played stays as text, so nothing that
+// was written is lost.
 
 import { type CommentShape, parseComment } from "chessops/pgn";
 import { afterSan, type LineNode, startAt } from "./line";

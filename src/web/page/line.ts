@@ -1,4 +1,4 @@
-// Plays moves with chessops, and represents a line of play as a list of positions.
+// This module plays moves with chessops, and represents a line of play as a list of positions.
 
 import { Chess, normalizeMove, type Position } from "chessops/chess";
 import { INITIAL_FEN, makeFen, parseFen } from "chessops/fen";

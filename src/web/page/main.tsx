@@ -1,4 +1,4 @@
-// Starts the page, and draws the frame with the tabs around the current view.
+// This module starts the page, and draws the frame with the tabs around the current view.
 
 import { render } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";

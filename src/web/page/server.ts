@@ -1,4 +1,5 @@
-// Sends requests to the server with the access token, and waits for the server to return if it does not answer.
+// This module sends requests to the server with the access token, and waits for the server to return if it does not
+// answer.
 
 import { encoded, type Values } from "./address";
 

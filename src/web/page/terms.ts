@@ -1,4 +1,4 @@
-// Takes the text of a query apart, just far enough for the forms to find their own terms in it.
+// This module takes the text of a query apart, just far enough for the forms to find their own terms in it.
 // The server decides what a query means, and whether it is valid.
 
 /** This matches one token: quoted text, a comment, `&&` or `||`, a word, or any other character. */

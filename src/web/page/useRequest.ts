@@ -1,5 +1,5 @@
-// Provides the hooks through which a view requests data from the server, and sees it as pending, present or failed.
-// A hook cancels its previous request, so a late answer cannot replace a newer one.
+// This module provides the hooks through which a view requests data from the server, and sees it as pending, present or
+// failed. A hook cancels its previous request, so a late answer cannot replace a newer one.
 
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Values } from "./address";

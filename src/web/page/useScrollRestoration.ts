@@ -1,4 +1,4 @@
-// Remembers how far the user had scrolled on each address, and which link they followed, so that Back leads
+// This module remembers how far the user had scrolled on each address, and which link they followed, so that Back leads
 // to that link.
 
 import { useLayoutEffect, useRef } from "preact/hooks";

@@ -1,5 +1,5 @@
-// Keeps state that is not in the address, but outlasts its view and a reload: unsent text, open cards and scroll
-// positions.
+// This module keeps state that is not in the address, but outlasts its view and a reload: unsent text, open cards and
+// scroll positions.
 
 import { useState } from "preact/hooks";
 

@@ -1,4 +1,4 @@
-//! The comments, glyphs and variations of a game.
+//! This module defines the comments, glyphs and variations of a game.
 //!
 //! An [`Annotation`] keeps its text as the PGN had it, so that a game can be written out again with the same spelling.
 //! The text is interpreted only on demand, as a [`Nag`] or as the words of a comment.

@@ -1,4 +1,4 @@
-//! The clocks, move times and evaluations that PGN comments give for a ply.
+//! This module defines the clocks, move times and evaluations that PGN comments give for a ply.
 //!
 //! Each value takes four bytes and reserves one bit pattern for "none", so a list of them can be cast to and from
 //! bytes.

@@ -1,4 +1,4 @@
-//! Computes the time that each move took from the clock readings.
+//! This module computes the time that each move took from the clock readings.
 //!
 //! The difference of two readings is not enough, as a clock also gains increments and the time of new periods, and may
 //! have a delay. [`Timing`] corrects for these by the game's time control. Where the time of a move cannot be known,

@@ -1,4 +1,4 @@
-//! Rates a move by the evaluations before and after it.
+//! This module rates a move by the evaluations before and after it.
 //!
 //! A [`Verdict`] gives the centipawn loss, the accuracy and the [`Judgement`] of one move, all from the mover's point
 //! of view. The formulas and thresholds are Lichess's, so that the numbers are those that players know.

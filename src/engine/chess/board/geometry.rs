@@ -1,5 +1,5 @@
-//! Computes the sets of squares that depend on the direction in which a side's pawns move: the squares ahead of a pawn,
-//! and the home squares that still have their pawns.
+//! This module computes the sets of squares that depend on the direction in which a side's pawns move: the squares
+//! ahead of a pawn, and the home squares that still have their pawns.
 
 use shakmaty::{Bitboard, Color, Rank, Square};
 

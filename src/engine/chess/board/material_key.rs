@@ -1,4 +1,4 @@
-//! The material on a board, packed into one number.
+//! This module defines the material on a board, packed into one number.
 //!
 //! Two legal positions have the same [`MaterialKey`] exactly when they have the same number of each piece. So a test of
 //! material needs only the key, and not the board.

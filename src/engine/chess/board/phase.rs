@@ -1,4 +1,4 @@
-//! Divides a game into opening, middlegame and endgame.
+//! This module divides a game into opening, middlegame and endgame.
 //!
 //! The endgame starts when at most six knights, bishops, rooks and queens remain. The middlegame starts once more than
 //! twenty half-moves have been played and a queen has left its home square, or with the endgame if that comes first. A

@@ -1,4 +1,4 @@
-//! Gives each piece an identity that lasts through a game.
+//! This module gives each piece an identity that lasts through a game.
 //!
 //! A piece is known by its kind and square in the start position, and keeps that identity when it moves or promotes. So
 //! output can tell one knight from the other.

@@ -1,4 +1,4 @@
-//! Sets of piece kinds, such as "white knights and bishops".
+//! This module defines sets of piece kinds, such as "white knights and bishops".
 //!
 //! A query names such a set wherever it asks what stands on a square, what moves or what is captured. The empty square
 //! is a member like any piece, so the complement of a set is a set too.

@@ -1,4 +1,4 @@
-//! A board as four bit planes, which fit one 256-bit register.
+//! This module defines a board as four bit planes, which fit one 256-bit register.
 //!
 //! Each square has a four-bit piece code, and each plane is the bitboard of one bit of that code. An empty square is 0
 //! in every plane. So a move changes a board by one XOR, and the bitboard of any piece takes a few bitwise operations.

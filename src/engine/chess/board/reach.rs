@@ -1,4 +1,4 @@
-//! Tests of attacks and checks that use only small tables.
+//! This module tests of attacks and checks that use only small tables.
 //!
 //! The usual lookup of sliding attacks needs tables too large to stay in the cache. These functions first find the
 //! pieces that would reach a square on an empty board, and then test that the squares between are empty. Few pieces

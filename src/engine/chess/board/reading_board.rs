@@ -1,4 +1,4 @@
-//! A board that is optimized for resolving the moves of a PGN.
+//! This module defines a board that is optimized for resolving the moves of a PGN.
 //!
 //! Reading a game spends much of its time on finding which piece a SAN move means. [`ReadingBoard`] keeps both
 //! bitboards and a mailbox array, and resolves and plays an ordinary move with few branches. For any other move, the

@@ -1,4 +1,4 @@
-//! A whole position: the board and the rest of a FEN.
+//! This module defines a whole position: the board and the rest of a FEN.
 //!
 //! Replay updates a [`State`] at every ply, so it is a small `Copy` type that plays a move without checking it.
 //! Legality is checked once, when a FEN or a move is read. For anything that needs legal moves, a state converts to

@@ -1,4 +1,4 @@
-//! A date of which any part may be unknown.
+//! This module defines a date of which any part may be unknown.
 //!
 //! PGN allows dates such as `1921.??.??`, which a calendar type cannot hold. A [`Date`] packs the parts into one
 //! integer, so that a range of dates is a range of numbers.

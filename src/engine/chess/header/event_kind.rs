@@ -1,4 +1,4 @@
-//! Guesses how a game was played from the names of its event and site.
+//! This module guesses how a game was played from the names of its event and site.
 //!
 //! Many games have no TimeControl tag, but the name of the event often says "Rapid" or "Blitz". The guess looks for
 //! such clues, in several languages.

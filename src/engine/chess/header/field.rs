@@ -1,4 +1,4 @@
-//! The values of a game that searches test without reading its moves.
+//! This module defines the values of a game that searches test without reading its moves.
 //!
 //! Each [`HeaderField`] maps a game to an optional integer, so that one kind of range test serves all of them.
 

@@ -1,4 +1,4 @@
-//! The typed values of a game's tags: result, termination, time control, ECO code, ratings and date.
+//! This module holds the typed values of a game's tags: result, termination, time control, ECO code, ratings and date.
 //!
 //! Tags are free text. A [`Header`] holds their parsed values, so that filters compare numbers and never parse text.
 //! The tags themselves are kept separately.

@@ -1,4 +1,4 @@
-//! Reads the name of a game's opening from its tags.
+//! This module reads the name of a game's opening from its tags.
 //!
 //! Sources put the name in different tags: Opening, Variation and SubVariation, or the address in ECOUrl. Nothing here
 //! looks at the moves.

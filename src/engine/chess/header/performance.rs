@@ -1,4 +1,4 @@
-//! Performance ratings, and the ranking of games by their players' ratings.
+//! This module defines performance ratings, and the ranking of games by their players' ratings.
 //!
 //! A [`Performance`] holds only sums, so partial results can be added in any order. The rating is computed from the
 //! sums at the end, by FIDE's table.

@@ -1,4 +1,4 @@
-//! The order in which games were played.
+//! This module defines the order in which games were played.
 //!
 //! Games are ordered by date, then by time of day, then by round, and last by id. Sorting, last
 //! ratings, latest games and novelties all compare a [`PlayOrder`], so they agree.

@@ -1,4 +1,4 @@
-//! A whole time control, with all its periods, increments and delay.
+//! This module defines a whole time control, with all its periods, increments and delay.
 //!
 //! A game's header keeps only the first period, as a [`TimeControl`]. A [`Schedule`] says how a player's clock is
 //! filled throughout the game, which is needed to explain its clock readings.

@@ -1,4 +1,4 @@
-//! The tag pairs of a game.
+//! This module defines the tag pairs of a game.
 //!
 //! Every game that is read has its tags set and looked up many times. So [`Tags`] keeps all names and values in one
 //! string, and most lookups of an absent name end at a 64-bit Bloom filter. The string only grows: a replaced or

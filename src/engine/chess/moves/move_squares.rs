@@ -1,4 +1,4 @@
-//! The squares that a move involves, looked up by its move word.
+//! This module defines the squares that a move involves, looked up by its move word.
 //!
 //! Scans ask for these squares at every ply, so tables built at compile time replace the decoding of the word. The
 //! squares do not depend on what is captured, so the tables are indexed by [`MoveWord::quiet_index`].

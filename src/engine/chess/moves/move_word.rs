@@ -1,4 +1,4 @@
-//! Move words: sixteen bits that name a move completely.
+//! A move word is sixteen bits that name a move completely.
 //!
 //! A [`MoveWord`] holds the colour, the role, both squares, any promotion and the captured role. So what a move changes
 //! on the board depends on the word alone, and replay is one table lookup and one XOR, with no move generation.

@@ -1,4 +1,5 @@
-//! Generates pseudo-legal moves: those that follow the pieces' rules, whether or not they leave the king attacked.
+//! This module generates pseudo-legal moves: those that follow the pieces' rules, whether or not they leave the king
+//! attacked.
 //!
 //! Measures of mobility count such moves for both sides, which a generator of legal moves cannot do for the side that
 //! is not to move.

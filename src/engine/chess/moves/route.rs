@@ -1,4 +1,4 @@
-//! Numbers the routes, which make up the low twelve bits of a move word.
+//! This module numbers the routes, which make up the low twelve bits of a move word.
 //!
 //! A route is a move's role, origin, target and special kind, seen from White's side. It has no colour and no captured
 //! piece, so all routes fit in 4,096 numbers. Plain routes come first, ordered by role, origin and target; then come

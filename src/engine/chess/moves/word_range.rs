@@ -1,4 +1,4 @@
-//! Classes of moves as ranges of move words.
+//! This module defines classes of moves as ranges of move words.
 //!
 //! The words are numbered so that the plain moves of one role are consecutive, as are the captures of one role. A plain
 //! move is any but a promotion, en passant or castling. So a [`WordRange`] tests a class with a subtraction, a mask and

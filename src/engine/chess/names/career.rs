@@ -1,4 +1,4 @@
-//! Sums up the games under one name, and judges whether two such careers can be one player's.
+//! This module sums up the games under one name, and judges whether two such careers can be one player's.
 //!
 //! Spelling alone cannot say whether `Alder,H` is Hans or Hilda. So a [`Career`] keeps the range of ratings in each
 //! year, and [`Career::continuity_with`] compares two careers where they come closest in time.

@@ -1,4 +1,4 @@
-//! Finds the people whom a query asks for.
+//! This module finds the people whom a query asks for.
 //!
 //! A query that finds a person's whole name finds all that person's spellings. A query that finds
 //! only an abbreviation gets its games unless an id or the ratings show that they are somebody else's.

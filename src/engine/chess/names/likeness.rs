@@ -1,4 +1,4 @@
-//! Compares names that differ but may mean one person: other transliterations, and typos.
+//! This module compares names that differ but may mean one person: other transliterations, and typos.
 //!
 //! Words are respelled by their sound, and then compared by edit distance. Nothing here merges people: a
 //! [`Resemblance`] tells users which names to look at, and lets a query allow for a misspelt first name. [`sound_keys`]

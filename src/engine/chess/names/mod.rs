@@ -1,4 +1,4 @@
-//! Names, and the people behind them.
+//! This module reads players' names, and works out the people behind them.
 //!
 //! Collections write one person in many ways (`Polgar, Judit`, `Polgar,Ju`, `Judit Polgár`), and several people in one
 //! way. Only this module compares names. The predicate `player`, the list of players, reports and the search for

@@ -1,4 +1,4 @@
-//! A player as a user asks for one: by name, by FIDE id, or by one exact spelling.
+//! This module defines a player as a user asks for one: by name, by FIDE id, or by one exact spelling.
 //!
 //! A [`NameQuery`] judges one name at a time, by its letters alone. It picks out the spellings that are worth grouping
 //! into people, and `People::find` then decides which of those people are meant.

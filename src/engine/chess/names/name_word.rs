@@ -1,4 +1,4 @@
-//! One word of a name, in a form that does not depend on case, accents or alphabet.
+//! This module defines one word of a name, in a form that does not depend on case, accents or alphabet.
 //!
 //! Names are compared word by word, so each word is normalized once, when it is read. A [`NameWord`] holds only
 //! lower-case ASCII letters and digits, so its text can be sliced at any byte.

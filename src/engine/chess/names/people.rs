@@ -1,4 +1,4 @@
-//! Groups the spellings of a corpus into people.
+//! This module groups the spellings of a corpus into people.
 //!
 //! Spellings with one FIDE id are one person, and those with different ids never are. A shorter name
 //! joins the one person whose name it may stand for. Where it may stand for several, their ratings

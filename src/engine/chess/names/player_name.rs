@@ -1,4 +1,4 @@
-//! Parses a player's name into a surname and given names, and compares two names.
+//! This module parses a player's name into a surname and given names, and compares two names.
 //!
 //! Only a comma says for certain where the surname ends. A name without one is split in every
 //! possible way, and two names agree if any of their splits do.

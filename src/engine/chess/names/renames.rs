@@ -1,4 +1,5 @@
-//! New names for players. A corpus keeps its renames, so that games which are added later get them too.
+//! This module defines new names for players. A corpus keeps its renames, so that games which are added later get them
+//! too.
 
 use std::collections::{BTreeMap, BTreeSet};
 

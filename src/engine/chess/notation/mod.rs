@@ -1,4 +1,4 @@
-//! Resolves a written move against a position.
+//! This module resolves a written move against a position.
 //!
 //! A parser reduces SAN or coordinate notation to a [`Spelling`]. [`State::find`] then returns a move word only if
 //! exactly one legal move fits. It works backward from the target square, so it never generates all legal moves.

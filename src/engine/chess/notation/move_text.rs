@@ -1,4 +1,4 @@
-//! Writes a move in SAN or UCI without allocating.
+//! This module writes a move in SAN or UCI without allocating.
 //!
 //! Exports write millions of moves. No move has more than seven characters in either notation, so a [`MoveText`] holds
 //! the text in one `u64` and builds it with few branches.

@@ -1,4 +1,4 @@
-//! A precomputed table of SAN, for writing many moves.
+//! This module defines a precomputed table of SAN, for writing many moves.
 //!
 //! The SAN of a move depends on the board only if another piece of the mover's kind might reach the same target. The
 //! table tests for that with one mask, and in the common case returns the stored text. The result always equals that of

@@ -1,4 +1,4 @@
-//! Holds the state of a batch of positions while a program runs on it.
+//! This module holds the state of a batch of positions while a program runs on it.
 //!
 //! A program and the bodies that it runs for each piece or square have separate evaluators, so what they share is kept
 //! here. A *slot* is the index of a position in the batch.

@@ -1,4 +1,4 @@
-//! Runs the body of a quantifier once for each value of its variable, which is a piece or a square.
+//! This module runs the body of a quantifier once for each value of its variable, which is a piece or a square.
 //!
 //! The body is a program of its own, with its own evaluator. Each round stores the variable's value for every slot (a
 //! position in the batch), clears what the body has cached, and runs it on the slots that still need an answer.

@@ -1,4 +1,4 @@
-//! Evaluates a program on one batch of positions after another.
+//! This module evaluates a program on one batch of positions after another.
 //!
 //! A *slot* is the index of a position in the batch. Every node is asked about a set of slots, and answers with the
 //! subset at which it holds. So a conjunct sees only the slots that the ones before it left, and skips each block of 64

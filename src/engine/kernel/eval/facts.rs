@@ -1,4 +1,4 @@
-//! Finds the plies at which a [`Fact`] holds, such as the side to move, the phase or a clock time.
+//! This module finds the plies at which a [`Fact`] holds, such as the side to move, the phase or a clock time.
 //!
 //! Facts are read from a game's moves, start and sidecars (clocks, evaluations and annotations), and need no vector
 //! program. Most hold on one range of plies, so they are computed for a whole batch at once.

@@ -1,4 +1,4 @@
-//! Implements the `Load` instruction, which fills a register from data outside the registers.
+//! This module implements the `Load` instruction, which fills a register from data outside the registers.
 //!
 //! A load reads the planes, the last move, a node's answer, a series or a variable, at a fixed offset from each slot (a
 //! position in a batch). It does not check the bounds of games: a slot outside the game gives an arbitrary value, which

@@ -1,4 +1,4 @@
-//! Runs a program on batch after batch of positions, and supplies what its instructions load.
+//! This module runs a program on batch after batch of positions, and supplies what its instructions load.
 
 pub mod batch;
 pub mod binders;

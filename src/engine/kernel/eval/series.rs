@@ -1,4 +1,4 @@
-//! Computes a series for the slots that a calculation is about to load.
+//! This module computes a series for the slots that a calculation is about to load.
 //!
 //! A [`Series`] is a set or a number for each slot (a position in a batch) that the vector instructions cannot compute
 //! from that slot alone, such as a maximum over the game or the number of legal moves. Its values are cached for the

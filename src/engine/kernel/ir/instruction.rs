@@ -1,4 +1,4 @@
-//! Defines the instruction set of the vector kernels.
+//! This module defines the instruction set of the vector kernels.
 //!
 //! An [`Instruction`] computes one register, which holds a 64-bit value for each slot (a position in a batch). Every
 //! register has exactly one instruction, whose operands are lower registers. A [`Calculation`] lists the passes that

@@ -1,4 +1,4 @@
-//! A query as the kernels run it: a program of nodes, and the vector instructions of each.
+//! This module holds a query as the kernels run it: a program of nodes, and the vector instructions of each.
 
 pub mod instruction;
 pub mod program;

@@ -1,4 +1,4 @@
-//! Defines [`Program`], the compiled form of a query.
+//! This module defines [`Program`], the compiled form of a query.
 //!
 //! A program has two levels. Its nodes are logic and time operators, which give one bit for each slot (a position in a
 //! batch). The tests among the nodes run vector instructions on registers, and those may load a [`Series`]. A node's

@@ -1,4 +1,4 @@
-//! Turns a completed [`Lowering`] into a [`Program`], and analyses it.
+//! This module turns a completed [`Lowering`] into a [`Program`], and analyses it.
 //!
 //! The analysis needs the whole program. It finds the registers and nodes that are used more than once and are worth
 //! caching, the data that the program reads from its positions, and the cost of each node. None of that changes

@@ -1,4 +1,4 @@
-//! Assigns registers to instructions, and schedules them into the passes of a [`Calculation`].
+//! This module assigns registers to instructions, and schedules them into the passes of a [`Calculation`].
 //!
 //! Equal instructions get the same register, so a common subexpression has one. An instruction's operands always have
 //! lower registers than it has, so rising order is a valid order of execution. An instruction that does not depend on a

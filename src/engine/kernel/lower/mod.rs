@@ -1,4 +1,4 @@
-//! Lowers the conditions of a typed expression tree to the nodes of a [`Program`].
+//! This module lowers the conditions of a typed expression tree to the nodes of a [`Program`].
 //!
 //! Equal subexpressions share one node. When the positions are consecutive plies of games, the lowering also picks
 //! shortcuts, none of which changes an answer. It evaluates a condition on a [`View`] (the few numbers that the

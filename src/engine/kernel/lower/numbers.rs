@@ -1,4 +1,4 @@
-//! Lowers numbers and their comparisons to vector instructions.
+//! This module lowers numbers and their comparisons to vector instructions.
 //!
 //! A number can be unknown, for example when a rating is missing or the game lacks the ply that it refers to. Its
 //! register then holds an arbitrary value. So each number comes with masks, which are full sets where it is known and
@@ -77,7 +77,7 @@ impl Lowering<'_> {
             }
             Quantity::At(other, number) => {
                 let (is_known, value) = self.number_in_new_scope(number);
-                let there = self.add(Node::Fact(other.fact()));
+                let there = self.add(Node::Fact(other.as_fact()));
                 (Series::First(there, value), Some(self.add(Node::And(vec![there, is_known]))))
             }
             Quantity::Max(number) => {

@@ -1,4 +1,4 @@
-//! Lowers sets of squares, and the tests on them, to vector instructions.
+//! This module lowers sets of squares, and the tests on them, to vector instructions.
 //!
 //! A set becomes an [`Operand`], which is a register or its complement. A complement therefore costs nothing, and a
 //! union is lowered as the complement of an intersection. A condition inside a set becomes a *mask*: the full set where
@@ -105,7 +105,7 @@ impl Lowering<'_> {
                 self.at_offset(plies, |this| this.set(inner))
             }
             Set::At(other, inner) => {
-                let (there, value) = (self.add(Node::Fact(other.fact())), self.formula(inner));
+                let (there, value) = (self.add(Node::Fact(other.as_fact())), self.formula(inner));
                 self.series(Series::First(there, value))
             }
             Set::Trail(inner) => {

@@ -1,4 +1,4 @@
-//! Evaluates `Echo`, which asks whether an earlier board of the game resembles the current one.
+//! This module evaluates `Echo`, which asks whether an earlier board of the game resembles the current one.
 //!
 //! A slot is the index of a position in the batch. Two boards are alike if they differ on exactly the given number of
 //! squares within an area. Each board is compared with the earlier ones, a vector of them at a time. For identical

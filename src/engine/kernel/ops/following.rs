@@ -1,4 +1,4 @@
-//! Tracks individual pieces from their starting squares through a game.
+//! This module tracks individual pieces from their starting squares through a game.
 //!
 //! Most moves do not touch a given piece. A vector test finds the few that do, and only those are played. The games
 //! must be in the batch from their first ply.

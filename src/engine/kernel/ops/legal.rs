@@ -1,4 +1,4 @@
-//! Answers the questions that need legal moves, one position at a time.
+//! This module answers the questions that need legal moves, one position at a time.
 //!
 //! Move generation, which shakmaty does, is far slower than the vector kernels, so it is meant for the few positions
 //! that cheaper tests leave. A board that is not a legal position counts as having no moves, but is neither mate nor

@@ -1,4 +1,4 @@
-//! Evaluates `Line`, `Sequence` and `Repeat`, which form a regular expression over plies.
+//! This module evaluates `Line`, `Sequence` and `Repeat`, which form a regular expression over plies.
 //!
 //! The match runs in all slots (the positions of a batch) at once. Its state is the set of slots at which the steps so
 //! far can end, and each step is asked only about the slots that follow those in the same game. A line holds at the ply

@@ -1,4 +1,5 @@
-//! Implements a vector test that rules out nearly every position in which the side to move has no mate in one.
+//! This module implements a vector test that rules out nearly every position in which the side to move has no mate in
+//! one.
 //!
 //! It never rules out a real mate, so legal moves need to be generated only for the positions that pass. A check is no
 //! mate if the checking piece can be taken, if a piece can interpose, or if the king can step away. Each set below errs

@@ -1,4 +1,5 @@
-//! The operators that need more than one board's bits: time, lines, legal moves, mates and repetition.
+//! This module holds the operators that need more than one board's bits: time, lines, legal moves, mates and
+//! repetition.
 
 pub mod echo;
 pub mod following;

@@ -1,4 +1,4 @@
-//! Finds the plies at which a position has occurred a given number of times.
+//! This module finds the plies at which a position has occurred a given number of times.
 //!
 //! All occurrences of a position lie within one run of reversible moves, so only long runs are examined. A cheap hash
 //! of the moves rules out most of those, and the rest are replayed and compared exactly, with castling and en passant

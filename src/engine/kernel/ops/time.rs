@@ -1,4 +1,4 @@
-//! Implements the time operators on bit sets.
+//! This module implements the time operators on bit sets.
 //!
 //! Each function takes the slots (positions in a batch) at which its operand holds, and returns those at which the
 //! operator holds. It works game by game, so no answer crosses from one game into the next.

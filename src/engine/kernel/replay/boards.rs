@@ -1,4 +1,4 @@
-//! Lets a program run on positions that belong to no game, such as the rows of SQL's `board` column.
+//! This module lets a program run on positions that belong to no game, such as the rows of SQL's `board` column.
 //!
 //! Each position knows its own state, last move and phase, but has no neighbouring plies.
 

@@ -1,4 +1,4 @@
-//! Finds the plies of a game at which the side to move is in check, testing several boards at a time.
+//! This module finds the plies of a game at which the side to move is in check, testing several boards at a time.
 //!
 //! A corpus stores these bits with the moves, so that a search can find checks without replaying boards.
 

@@ -1,4 +1,4 @@
-//! Holds a batch of games, and replays their boards only when a program asks for them.
+//! This module holds a batch of games, and replays their boards only when a program asks for them.
 //!
 //! Each game contributes a [`Span`] of consecutive plies, which take consecutive slots (indices in the batch). A span
 //! starts at a multiple of four slots, so up to three unused slots may follow it. Boards, last moves and checks are all

@@ -1,4 +1,4 @@
-//! Replays move words into columns of bit planes, which give the whole board at each ply.
+//! This module replays move words into columns of bit planes, which give the whole board at each ply.
 //!
 //! A board is four planes in one 256-bit vector, and a move is one XOR. The kernels need the same plane of several
 //! boards in a vector instead, so the boards are transposed four at a time as they are stored. A *slot* is a board's

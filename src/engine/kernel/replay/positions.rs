@@ -1,4 +1,4 @@
-//! Defines [`Positions`], the batch that a program runs on, and the layout of its data.
+//! This module defines [`Positions`], the batch that a program runs on, and the layout of its data.
 //!
 //! A *slot* is the index of a position in the batch, and a *block* is 64 consecutive slots, whose answers fill one
 //! word. The data is stored by column, so that one vector holds the same bit plane of several positions. The trait lets

@@ -1,4 +1,4 @@
-//! Implements bitboard shifts, fills and attacks on vectors of any width, with one board in each lane.
+//! This module implements bitboard shifts, fills and attacks on vectors of any width, with one board in each lane.
 //!
 //! Attacks are computed for whole sets of pieces by shifts, because table look-ups do not vectorise. An unoptimised
 //! build does not inline these functions, as it would give each copy its own stack space, which adds up to megabytes.

@@ -1,4 +1,4 @@
-//! The code that runs on vector units. It is written once for every width.
+//! This module holds the code that runs on vector units. It is written once for every width.
 
 pub mod lanes;
 pub mod registers;

@@ -1,4 +1,4 @@
-//! Stores the registers of a program, and interprets a calculation over a batch of positions.
+//! This module stores the registers of a program, and interprets a calculation over a batch of positions.
 //!
 //! The interpreter runs all passes on one block of 64 slots (positions) before it goes on to the next, so that the
 //! registers stay in the cache. It skips blocks without a requested slot. If the requested slots are scattered and the

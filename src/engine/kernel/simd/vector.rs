@@ -1,4 +1,4 @@
-//! Executes one instruction or test on a block of 64 positions.
+//! This module executes one instruction or test on a block of 64 positions.
 //!
 //! The code is written once, generic over the vector width, so every instruction set gives the same bits. It must be
 //! inlined into a caller that is compiled for the instruction set, which is why it uses macros and `inline(always)`

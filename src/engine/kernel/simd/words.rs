@@ -1,4 +1,4 @@
-//! Tests and filters 16-bit move words with vector instructions, without any board.
+//! This module tests and filters 16-bit move words with vector instructions, without any board.
 //!
 //! The encoding puts the moves of one kind of piece, and the captures of one kind, into a few masked ranges of words,
 //! which a vector can test many at a time. A [`WordSet`] uses such ranges as a prefilter, and decides the rest with an

@@ -1,4 +1,4 @@
-//! Replays a view at only the plies that change it, and spreads the answers over the plies between.
+//! This module replays a view at only the plies that change it, and spreads the answers over the plies between.
 //!
 //! A [`View`] is the up to four numbers, called inputs, that a condition reads of a board. [`Changes`] picks out the
 //! moves that can change them, and computes the inputs as running sums of a table's entry for each move. The first slot

@@ -1,4 +1,4 @@
-//! Counts the plies at which a condition holds, directly from the moves as they are stored.
+//! This module counts the plies at which a condition holds, directly from the moves as they are stored.
 //!
 //! This serves a condition that one view (a few numbers read of the board) answers. Such a condition costs so little
 //! that building a batch of games would double the time. Here a slot is the index of a move, and stands for the

@@ -1,5 +1,5 @@
-//! Finds the *view* of a condition: the up to four numbers that it reads of a board, and the moves that can change
-//! them.
+//! This module finds the *view* of a condition: the up to four numbers that it reads of a board, and the moves that can
+//! change them.
 //!
 //! Each input of a view is a sum over the pieces on the board, either of their squares' bits or of weights. So a move
 //! adds to it an amount that depends only on the move's word, and most moves add nothing. A condition with a view needs

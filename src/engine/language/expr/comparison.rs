@@ -1,4 +1,4 @@
-//! Defines the comparison of a whole number with a constant, such as `>= 3`.
+//! This module defines the comparison of a whole number with a constant, such as `>= 3`.
 //!
 //! A [`Comparison`] also converts to a range, which is the form that header tests and bounds use.
 

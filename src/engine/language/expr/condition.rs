@@ -1,4 +1,4 @@
-//! Builds and analyses conditions, the [`Expr`] nodes of a query.
+//! This module builds and analyses conditions, the [`Expr`] nodes of a query.
 //!
 //! The constructors normalise as they build: they flatten `and` and `or`, simplify sets, and move tests of the whole
 //! game out of `Ever`. The analyses tell the scan what a condition needs, such as a replay of the moves or the boards
@@ -70,7 +70,7 @@ impl Expr {
         match other {
             OtherPly::Prev => Expr::Time(TimeOp::Prev, vec![self]),
             OtherPly::Next => Expr::Time(TimeOp::Next, vec![self]),
-            OtherPly::Ply(_) | OtherPly::End => Expr::and([Expr::Fact(other.fact()), self]).ever(),
+            OtherPly::Ply(_) | OtherPly::End => Expr::and([Expr::Fact(other.as_fact()), self]).ever(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Defines the conditions on a ply that contain no other expression.
+//! This module defines the conditions on a ply that contain no other expression.
 //!
 //! A [`Fact`] reads data other than the pieces, such as the side to move or a clock. A [`Legal`] needs the whole state
 //! of the position, and [`Completeness`] says how a pattern of pieces is matched.

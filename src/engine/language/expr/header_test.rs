@@ -1,4 +1,4 @@
-//! Defines [`HeaderTest`], a condition on a game's header, and the [`HeaderNumber`]s that it can compare.
+//! This module defines [`HeaderTest`], a condition on a game's header, and the [`HeaderNumber`]s that it can compare.
 //!
 //! A header test has one value for a game and needs none of its moves, so the scan can run it before any replay.
 

@@ -1,4 +1,4 @@
-//! Defines the intermediate representation of a query, in which every definition has been expanded.
+//! This module defines the intermediate representation of a query, in which every definition has been expanded.
 //!
 //! A condition is an [`Expr`], a set of squares is a [`Set`], and a number is a [`Number`]. Each can contain the
 //! others, and [`Subtree`] walks all three. The leaves of a condition ask about a game's header ([`HeaderTest`]), a

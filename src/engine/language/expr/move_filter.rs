@@ -1,4 +1,4 @@
-//! Defines [`MoveFilter`], a condition on the move that led to a position.
+//! This module defines [`MoveFilter`], a condition on the move that led to a position.
 //!
 //! A filter is tested in two parts. [`MoveFilter::paths`] gives the pieces and squares that a matching move can have,
 //! and [`MoveFilter::passes`] tests the rest. A move matches only if it satisfies both.

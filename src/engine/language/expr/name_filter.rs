@@ -1,4 +1,5 @@
-//! Defines the tests of texts: of a player's name, of an opening's name, and of any text against a [`Glob`].
+//! This module defines the tests of texts: of a player's name, of an opening's name, and of any text against a
+//! [`Glob`].
 //!
 //! People seldom type a name as a file spells it. So a player can also be sought as a person, and an opening by some of
 //! its words, whatever their order, case and accents.

@@ -1,5 +1,5 @@
-//! Implements the operations on a [`Number`], which is a constant plus multiples of quantities of the board or the
-//! game.
+//! This module implements the operations on a [`Number`], which is a constant plus multiples of quantities of the board
+//! or the game.
 //!
 //! It also rewrites comparisons of numbers into the special forms of [`Expr`] for which the scan has shortcuts.
 //!

@@ -1,4 +1,4 @@
-//! Builds the conditions of common built-in predicates from typed arguments, for code that derives a query.
+//! This module builds the conditions of common built-in predicates from typed arguments, for code that derives a query.
 //!
 //! Each constructor gives the very expression that the predicate of its name expands to, so the scan finds the same
 //! shortcuts for both. Code that wrote query text instead would notice no misspelt name and no missing quote. A

@@ -1,4 +1,4 @@
-//! Builds and simplifies expressions for sets of squares.
+//! This module builds and simplifies expressions for sets of squares.
 //!
 //! The constructors flatten nested unions and intersections, and merge their sets of pieces into one. No rewrite
 //! changes the squares that a set has in any position; the aim is to leave the kernels fewer operations.

@@ -1,4 +1,5 @@
-//! Defines the geometric operations on sets of squares: shifts, rays, and the attacks of pawns, knights and kings.
+//! This module defines the geometric operations on sets of squares: shifts, rays, and the attacks of pawns, knights and
+//! kings.
 //!
 //! A [`Step`] does not depend on the pieces on the board. Sliding attacks do, so they are a separate operation, for
 //! which [`Lines`] gives the directions.

@@ -1,4 +1,4 @@
-//! Walks an expression tree through its conditions, sets and numbers alike.
+//! This module walks an expression tree through its conditions, sets and numbers alike.
 //!
 //! The three types contain each other, so an analysis of one must descend through all. [`Subtree`] gives them one
 //! traversal. Its own matches have no wildcard arm, so that the compiler points at them when a variant is added.

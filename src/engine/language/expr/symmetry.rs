@@ -1,4 +1,5 @@
-//! Defines the symmetries of the board, and applies them to colours, pieces, squares, directions and boards.
+//! This module defines the symmetries of the board, and applies them to colours, pieces, squares, directions and
+//! boards.
 //!
 //! Operators such as `FlipColor` and `Anywhere` transform a whole expression by applying these functions to its leaves.
 

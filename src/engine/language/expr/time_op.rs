@@ -1,4 +1,4 @@
-//! Defines the temporal operators, which relate a ply to other plies of its game.
+//! This module defines the temporal operators, which relate a ply to other plies of its game.
 //!
 //! A [`TimeOp`] combines conditions, and an [`OtherPly`] names the ply at which a set or a number is read.
 
@@ -93,9 +93,9 @@ impl OtherPly {
         }
     }
 
-    /// Returns the fact that holds only at this ply of a game. It is meaningful only if there is no
-    /// [`offset`](OtherPly::offset).
-    pub fn fact(self) -> Fact {
+    /// Returns the condition that holds only at this fixed ply of a game, such as "this is the last ply". Do not call
+    /// it for `Prev` and `Next`, which have an [`offset`](OtherPly::offset) instead.
+    pub fn as_fact(self) -> Fact {
         match self {
             OtherPly::Ply(ply) => Fact::Ply(Comparison::new(Op::Equal, ply)),
             OtherPly::Prev | OtherPly::Next | OtherPly::End => Fact::LastPly,

@@ -1,4 +1,5 @@
-//! Applies a [`Symmetry`] to a whole expression, for operators such as `FlipColor`, `Rotate` and `Anywhere`.
+//! This module applies a [`Symmetry`] to a whole expression, for operators such as `FlipColor`, `Rotate` and
+//! `Anywhere`.
 //!
 //! Every symmetry moves the squares that a user wrote, but only the exchange of colours moves those in a built-in's
 //! meaning. The matches have no wildcard arm, so a new kind of node cannot be left untransformed by accident.

@@ -1,4 +1,4 @@
-//! Declares the nodes of an expanded query: conditions, sets of squares and numbers.
+//! This module declares the nodes of an expanded query: conditions, sets of squares and numbers.
 //!
 //! Each of the three can contain the others, so they are declared together. A node has a value at each ply, which is a
 //! position of a game, or one value for the whole game. Nodes compare and hash by their structure, so equal

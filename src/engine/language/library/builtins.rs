@@ -1,4 +1,4 @@
-//! Looks up the built-in definitions by name or by topic.
+//! This module looks up the built-in definitions by name or by topic.
 //!
 //! Each is parsed and checked when it is first used, so a query pays only for the ones that it calls. A built-in is
 //! checked in the scope [`Builtins`], so it means the same whatever a user defines.

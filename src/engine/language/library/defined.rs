@@ -1,4 +1,4 @@
-//! Defines [`Library`], which adds a user's definitions to the built-in ones.
+//! This module defines [`Library`], which adds a user's definitions to the built-in ones.
 //!
 //! A definition is checked when it is added, so that its errors point into its own file. A text is added whole or not
 //! at all.

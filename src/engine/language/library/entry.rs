@@ -1,4 +1,5 @@
-//! Defines [`Builtin`], an entry of the tables of built-ins, and the `const` builder with which the tables are written.
+//! This module defines [`Builtin`], an entry of the tables of built-ins, and the `const` builder with which the tables
+//! are written.
 //!
 //! An entry holds only static text and a function pointer, so the tables cost nothing at start-up.
 

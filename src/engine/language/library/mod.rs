@@ -1,4 +1,4 @@
-//! Holds the chess knowledge of the language: the built-in definitions, and those that users add.
+//! This module holds the chess knowledge of the language: the built-in definitions, and those that users add.
 //!
 //! Each [`Topic`] has a table of `Builtin` entries, or a file in `src/engine/themes`. `Builtins` checks an entry when it is
 //! first used, and a [`Library`] adds a user's definitions on top. The parser, the SQL functions, `plyscan predicates`

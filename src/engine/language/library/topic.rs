@@ -1,4 +1,4 @@
-//! Defines the topics, which are the sections of the reference, and maps each to its built-ins.
+//! This module defines the topics, which are the sections of the reference, and maps each to its built-ins.
 //!
 //! Names are looked up through this mapping, so every built-in belongs to a topic.
 

@@ -1,4 +1,4 @@
-//! Reads the tokens of query text on demand.
+//! This module reads the tokens of query text on demand.
 //!
 //! There is no separate lexer, because the parser decides from the context what kind of token comes next. A [`Cursor`]
 //! always rests after any white space and comments, and the parser clones it to look ahead.

@@ -1,4 +1,4 @@
-//! Parses query text into a [`Syntax`] tree with spans.
+//! This module parses query text into a [`Syntax`] tree with spans.
 //!
 //! How an argument is read depends on its parameter: `B20-B99` is a range as a text argument, and a difference
 //! elsewhere. So the parser asks [`Signatures`] for the [`Signature`] of each call, and for nothing else.

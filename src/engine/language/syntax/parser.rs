@@ -1,4 +1,4 @@
-//! Parses expressions, and files of definitions, by recursive descent.
+//! This module parses expressions, and files of definitions, by recursive descent.
 //!
 //! From the loosest to the tightest, the operators are `or`, `and`, `not`, comparisons, `|`, `&`, `+` and `-`, `*`, and
 //! the prefixes `~` and `-`. The arguments of a call are read according to the kinds of its parameters. The recursion

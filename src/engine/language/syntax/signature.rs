@@ -1,5 +1,5 @@
-//! Parses signatures, `name(parameter: kind = default, ...)`, with which built-ins and users' definitions declare their
-//! parameters.
+//! This module parses signatures, `name(parameter: kind = default, ...)`, with which built-ins and users' definitions
+//! declare their parameters.
 //!
 //! The [`Kind`] of a parameter tells the parser how to read its argument, and the checker what to accept for it.
 

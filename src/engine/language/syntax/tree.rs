@@ -1,4 +1,4 @@
-//! Defines the syntax tree, which holds an expression as it was written.
+//! This module defines the syntax tree, which holds an expression as it was written.
 //!
 //! Its names are not resolved, and it has no type yet. Every node has a span, so that errors can point at the text.
 

@@ -1,4 +1,4 @@
-//! The static evaluation of the paradox search, from White's point of view.
+//! This module defines the static evaluation of the paradox search, from White's point of view.
 //!
 //! The score is the material balance, scaled down by the number of legal moves, plus a few positional bonuses. It is
 //! capped in proportion to the position's entropy, which here is a measure of how complicated the position is.

@@ -1,4 +1,4 @@
-//! An evaluation in which no division is undefined and no value is infinite or NaN.
+//! This module holds an evaluation in which no division is undefined and no value is infinite or NaN.
 //!
 //! [`evaluate`] scores one position, and [`search()`] runs alpha-beta over that score. The search gives an
 //! [`Evaluation`] for each node, which also says where it stopped and why, so that a caller can resume there.

@@ -1,4 +1,4 @@
-//! The value type of the paradox search, and its operators that work on numbers alone.
+//! This module defines the value type of the paradox search, and its operators that work on numbers alone.
 //!
 //! Every division goes through [`shield`] or [`projective_divide`], whose result is a finite number of at most [`MATE`]
 //! in size for any operands. The operators bear the names that `docs/paradox.md` defines. Entropy measures how

@@ -1,4 +1,4 @@
-//! An alpha-beta search that records what it did not search.
+//! This module defines an alpha-beta search that records what it did not search.
 //!
 //! A position at the depth limit becomes an [`Evaluation::Receipt`], and a pruned branch becomes
 //! [`Evaluation::Blocked`]. A later request can name such lines to have them searched. All scores are from White's

@@ -1,4 +1,4 @@
-//! Computes each factor of Power of Position, a score for how much of the board a side controls.
+//! This module computes each factor of Power of Position, a score for how much of the board a side controls.
 //!
 //! A side's score is the sum of [`ControlField::potential`] over all squares and of [`ControlField::activity`] over its
 //! pieces. Most factors are multipliers that are 1 where they do not apply. The symbols, such as W and C, are those of

@@ -1,4 +1,4 @@
-//! Power of Position: a score for how much of the board a side's pieces control, and how freely they move.
+//! Power of Position is a score for how much of the board a side's pieces control, and how freely they move.
 //!
 //! A [`ControlField`] analyzes one position under a set of [`Weights`], and gives an [`Influence`] for each piece. Its
 //! methods compute the single factors and combine them into a side's scores, which [`TERMS`] breaks down.

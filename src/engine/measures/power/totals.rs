@@ -1,4 +1,4 @@
-//! Adds up the factors of Power of Position into the scores of a side.
+//! This module adds up the factors of Power of Position into the scores of a side.
 //!
 //! The basic score uses only piece weights, mobility, centrality and control. The expanded score uses every factor.
 //! [`ControlField::terms`] splits the expanded score into parts that add up to it, to show where it comes from.

@@ -1,4 +1,4 @@
-//! The constants of Power of Position, a score for how much of the board a side controls.
+//! This module defines the constants of Power of Position, a score for how much of the board a side controls.
 //!
 //! A user can override any of them in a TOML file. [`Weights::read`] rejects unknown keys, and numbers so large that a
 //! score could overflow.

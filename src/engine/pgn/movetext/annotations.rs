@@ -1,4 +1,4 @@
-//! Collects the clocks, evaluations and annotations of a game while its main line is played.
+//! This module collects the clocks, evaluations and annotations of a game while its main line is played.
 //!
 //! Clocks, move times and evaluations are parsed into lists by move. Comments, glyphs and variations are recorded as
 //! ranges of the movetext, and are copied at the end. A comment that export can regenerate from its values is not kept

@@ -1,5 +1,5 @@
-//! Formats and recognises the comment that export writes for a clock and an evaluation: `{ [%eval 0.35] [%clk 0:03:00]
-//! }`.
+//! This module formats and recognises the comment that export writes for a clock and an evaluation: `{ [%eval 0.35]
+//! [%clk 0:03:00] }`.
 //!
 //! Most comments of online games have exactly this form. Export can regenerate such a comment from its values, so its
 //! text need not be stored.

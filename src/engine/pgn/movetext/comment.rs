@@ -1,4 +1,5 @@
-//! Finds the end of a PGN comment, and parses the commands in it, such as `[%clk 0:03:00]` and `[%eval 0.35]`.
+//! This module finds the end of a PGN comment, and parses the commands in it, such as `[%clk 0:03:00]` and `[%eval
+//! 0.35]`.
 //!
 //! A comment that lacks its `}` would swallow the games after it. The splitter and the parser both use [`extent`] to
 //! detect that, so they agree on where a comment ends.

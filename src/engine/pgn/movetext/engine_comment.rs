@@ -1,5 +1,5 @@
-//! Parses the comments of engine matches: `+0.35/18 0.5s` from cutechess and fastchess, and `d=30, mt=9000, tl=296000,
-//! wv=0.25` from TCEC.
+//! This module parses the comments of engine matches: `+0.35/18 0.5s` from cutechess and fastchess, and `d=30, mt=9000,
+//! tl=296000, wv=0.25` from TCEC.
 //!
 //! These programs write evaluations and times without `[%name]` commands. The patterns are strict, so that a person's
 //! remark is not taken for data.

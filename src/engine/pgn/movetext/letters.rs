@@ -1,4 +1,4 @@
-//! Translates the piece letters of another language, such as German `KDTLS`, into English.
+//! This module translates the piece letters of another language, such as German `KDTLS`, into English.
 //!
 //! Movetext is translated before it is parsed, so the parser need know only English. Comments are never changed.
 

@@ -1,4 +1,4 @@
-//! Parses the movetext of one game, and plays its main line.
+//! This module parses the movetext of one game, and plays its main line.
 //!
 //! A fast loop handles runs of ordinary SAN and move numbers, and a general loop handles everything else. Both play
 //! only legal moves, and a word that may be a move but cannot be played is a [`Defect`]. Variations are recorded as

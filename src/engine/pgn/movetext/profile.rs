@@ -1,4 +1,4 @@
-//! Parses ChessBase's evaluation profile, `[%evp first,last,v0,v1,...]`.
+//! This module parses ChessBase's evaluation profile, `[%evp first,last,v0,v1,...]`.
 //!
 //! This one command holds the evaluations of a whole game, in centipawns and by ply. Its ply numbers may not match
 //! those of a game with a set-up position, and the profile is ignored if the two cannot be aligned beyond doubt.

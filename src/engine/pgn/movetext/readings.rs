@@ -1,4 +1,4 @@
-//! Holds the clock, move time and evaluation that comments give for a move.
+//! This module holds the clock, move time and evaluation that comments give for a move.
 //!
 //! [`Readings`] has the values of one move, and [`ReadingLists`] has those of a game. If several comments give the
 //! same kind of value for a move, the first one counts.

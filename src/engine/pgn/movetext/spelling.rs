@@ -1,4 +1,4 @@
-//! Recognises the ways in which moves and results are written.
+//! This module recognises the ways in which moves and results are written.
 //!
 //! Each parser matches a prefix of its input, and returns the length of the match in bytes. None of them sees a
 //! position, so the caller must check that a move is legal. [`plain_number`] and [`plain_move`] are fast paths for

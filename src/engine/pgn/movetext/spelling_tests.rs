@@ -1,4 +1,4 @@
-//! Tests how other programs and languages spell evaluations, times and moves, and how games are salvaged.
+//! This module tests how other programs and languages spell evaluations, times and moves, and how games are salvaged.
 
 use crate::chess::{Game, Keyword};
 use crate::pgn::{Defect, Entry, PieceLetters, ReadOptions, game_text, timing};

@@ -1,4 +1,4 @@
-//! Scans movetext for words that look like moves or results, without playing them.
+//! This module scans movetext for words that look like moves or results, without playing them.
 //!
 //! These tests need no position, so they can tell movetext from prose before a game is parsed. Files may hold bare
 //! movetext, or prose between games, and a game must not be dropped as prose. Offsets are in bytes from the start of the

@@ -1,4 +1,4 @@
-//! Parses the value of a date tag, in PGN's form or in the other ways in which people write dates.
+//! This module parses the value of a date tag, in PGN's form or in the other ways in which people write dates.
 //!
 //! The parser does not guess. A part that is in doubt, such as the day and month of `03/02/2024`, is left unknown, and
 //! the caller gets a warning to report.

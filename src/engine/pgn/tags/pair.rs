@@ -1,4 +1,4 @@
-//! Parses one tag pair, such as `[White "Carlsen"]`.
+//! This module parses one tag pair, such as `[White "Carlsen"]`.
 //!
 //! A well-formed pair takes a fast path. A slow path accepts what hand-edited files have: missing or typographic
 //! quotes, unescaped quotes, a missing bracket, and a value that is wrapped over lines.

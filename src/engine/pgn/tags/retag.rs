@@ -1,4 +1,4 @@
-//! Edits the tags of a game that has already been parsed.
+//! This module edits the tags of a game that has already been parsed.
 //!
 //! A game's header holds values that were parsed from its tags, so every edit rebuilds the header. New values are
 //! checked more strictly than those of an input file, and the tags on which the moves depend cannot be edited.

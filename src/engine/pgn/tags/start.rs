@@ -1,4 +1,4 @@
-//! Determines a game's variant and starting position from its Variant, FEN and SetUp tags.
+//! This module determines a game's variant and starting position from its Variant, FEN and SetUp tags.
 //!
 //! Only standard chess and Chess960 are accepted. Any other variant is a [`Defect`].
 

@@ -1,4 +1,4 @@
-//! Classifies the Termination tag, as the PGN standard, Lichess, Chess.com and engine tools write it.
+//! This module classifies the Termination tag, as the PGN standard, Lichess, Chess.com and engine tools write it.
 //!
 //! The tag is free text, often a sentence in the user's language, so it is searched for keywords.
 

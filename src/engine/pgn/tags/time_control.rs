@@ -1,4 +1,4 @@
-//! Parses the TimeControl tag into a [`Schedule`], and resolves ambiguous units.
+//! This module parses the TimeControl tag into a [`Schedule`], and resolves ambiguous units.
 //!
 //! A bare number in the tag may be seconds or minutes, and a clock of `1:30` may be minutes and seconds or hours and
 //! minutes. Comparing the tag with the game's first clock decides both questions.

@@ -1,4 +1,4 @@
-//! The values that real files give, as their writers mean them.
+//! These tests check that the values in real files are read as their writers mean them.
 
 use shakmaty::CastlingMode;
 

@@ -1,4 +1,4 @@
-//! Parses the text of a game's tags into its [`Header`]: the result, ratings, date, time control and so on.
+//! This module parses the text of a game's tags into its [`Header`]: the result, ratings, date, time control and so on.
 //!
 //! A bad value never causes a game to be refused. The field is left unknown, in most cases with a warning.
 

@@ -1,5 +1,5 @@
-//! Parses time controls written in words or shorthand, such as `90 min for 40 moves, then 30 min, with 30 sec per
-//! move`, `90'/40 + 30' + 30"` and `40/120, SD/30 d5`.
+//! This module parses time controls written in words or shorthand, such as `90 min for 40 moves, then 30 min, with 30
+//! sec per move`, `90'/40 + 30' + 30"` and `40/120, SD/30 d5`.
 //!
 //! Organisers often type the TimeControl tag by hand. The text is split into tokens, which are matched phrase by
 //! phrase. One unknown word makes the whole time control unknown.

@@ -1,4 +1,4 @@
-//! Builds the parts of a response in the format of Lichess's opening explorer.
+//! This module builds the parts of a response in the format of Lichess's opening explorer.
 //!
 //! That format cannot express an unfinished game, so such games are left out. It cannot express an unknown number
 //! either, so that is written as 0.
@@ -6,7 +6,7 @@
 use plyscan_engine::chess::{Date, GameId, HeaderField, Keyword, MoveWord, Outcome, Speed, State};
 use plyscan_engine::language::{Expr, HeaderTest};
 use plyscan_store::analysis::explorer;
-use plyscan_store::analysis::explorer::{GameSummary, Interval, OpeningLabels, Precedence, TopGames};
+use plyscan_store::analysis::explorer::{GameOrder, GameSummary, Interval, OpeningLabels, TopGames};
 use plyscan_store::corpus::{Corpus, MoveTotals};
 use serde_json::{Value, json};
 use shakmaty::{CastlingMode, Color};
@@ -72,8 +72,8 @@ impl<'a> Exploration<'a> {
     }
 
     /// Returns up to `count` top games. A count past the limit is lowered rather than refused, as Lichess does.
-    pub fn games(&self, precedence: Precedence, count: usize) -> Result<Value> {
-        let top_games = TopGames { precedence, reply: None, count: count.min(limits::LISTED) };
+    pub fn games(&self, order: GameOrder, count: usize) -> Result<Value> {
+        let top_games = TopGames { order, reply: None, count: count.min(limits::LISTED) };
         let with_move = |summary: &GameSummary| {
             let mut entry = game(summary);
             entry["uci"] = uci(summary.reply);

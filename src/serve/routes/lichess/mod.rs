@@ -1,5 +1,5 @@
-//! Answers `/masters`, `/lichess` and `/player` in the format of Lichess's opening explorer, so that its clients can
-//! use a local corpus.
+//! This module answers `/masters`, `/lichess` and `/player` in the format of Lichess's opening explorer, so that its
+//! clients can use a local corpus.
 //!
 //! Lichess has a database for each route, but here all three search the whole corpus. [`Filters`] turns the parameters
 //! into a condition on games, and [`Exploration`] builds the parts of the response.
@@ -11,7 +11,7 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use plyscan_engine::chess::Keyword;
 use plyscan_engine::language::Expr;
-use plyscan_store::analysis::explorer::Precedence;
+use plyscan_store::analysis::explorer::GameOrder;
 use plyscan_store::analysis::players;
 use serde::Deserialize;
 use serde_json::json;
@@ -22,14 +22,19 @@ use self::parameters::{Filters, ListSizes};
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::request_context::{RequestContext, as_json};
 
+// These are the lengths that Lichess gives its lists if a request names none.
 const DEFAULT_MOVES: usize = 12;
+const DEFAULT_MASTER_GAMES: usize = 15;
+const DEFAULT_LICHESS_GAMES: usize = 4;
+const DEFAULT_PLAYER_GAMES: usize = 8;
 
 pub fn masters(context: &RequestContext<'_>) -> ApiResult {
     let sizes: ListSizes = context.parameters()?;
     let exploration =
         Exploration::new(context, context.parameters::<Filters>()?.for_masters_route().games()?)?;
     let mut answer = exploration.moves(sizes.moves.unwrap_or(DEFAULT_MOVES), None)?;
-    answer["topGames"] = exploration.games(Precedence::Rating, sizes.top_games.unwrap_or(15))?;
+    answer["topGames"] =
+        exploration.games(GameOrder::Rating, sizes.top_games.unwrap_or(DEFAULT_MASTER_GAMES))?;
     as_json(answer)
 }
 
@@ -37,8 +42,10 @@ pub fn lichess(context: &RequestContext<'_>) -> ApiResult {
     let sizes: ListSizes = context.parameters()?;
     let exploration = Exploration::new(context, context.parameters::<Filters>()?.games()?)?;
     let mut answer = exploration.moves(sizes.moves.unwrap_or(DEFAULT_MOVES), None)?;
-    answer["topGames"] = exploration.games(Precedence::Rating, sizes.top_games.unwrap_or(4))?;
-    answer["recentGames"] = exploration.games(Precedence::Date, sizes.recent_games.unwrap_or(4))?;
+    answer["topGames"] =
+        exploration.games(GameOrder::Rating, sizes.top_games.unwrap_or(DEFAULT_LICHESS_GAMES))?;
+    answer["recentGames"] =
+        exploration.games(GameOrder::Date, sizes.recent_games.unwrap_or(DEFAULT_LICHESS_GAMES))?;
     if sizes.wants_history() {
         answer["history"] = exploration.history()?;
     }
@@ -65,7 +72,8 @@ pub fn player(context: &RequestContext<'_>) -> ApiResult {
     let filters = context.parameters::<Filters>()?.for_player_route();
     let exploration = Exploration::new(context, Expr::and([plays, filters.games()?]))?;
     let mut answer = exploration.moves(sizes.moves.unwrap_or(usize::MAX), Some(side))?;
-    answer["recentGames"] = exploration.games(Precedence::Date, sizes.recent_games.unwrap_or(8))?;
+    answer["recentGames"] =
+        exploration.games(GameOrder::Date, sizes.recent_games.unwrap_or(DEFAULT_PLAYER_GAMES))?;
     answer["queuePosition"] = json!(0);
     Ok(([(header::CONTENT_TYPE, "application/x-ndjson")], format!("{answer}\n")).into_response())
 }

@@ -1,4 +1,4 @@
-//! Parses the parameters of Lichess's opening explorer.
+//! This module parses the parameters of Lichess's opening explorer.
 //!
 //! Its filters on speed, rating, mode and date become tests of a game's header. They are built as values, so no text from
 //! the client is ever parsed as a query.

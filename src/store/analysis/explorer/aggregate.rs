@@ -1,4 +1,4 @@
-//! Finds the move that each game made in a position, and aggregates those games in parallel.
+//! This module finds the move that each game made in a position, and aggregates those games in parallel.
 //!
 //! A segment answers from its position index if that lists the board, and by replay otherwise. Either way, each game
 //! gives one [`Visit`]: its index in its morsel, and its move. Games that end in the position are left out. The move

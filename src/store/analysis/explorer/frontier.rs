@@ -1,4 +1,4 @@
-//! Counts the moves from many positions at once, as a level of the tree needs.
+//! This module counts the moves from many positions at once, as a level of the tree needs.
 //!
 //! The figures are those that [`branches`] gives for each position alone. The position index answers
 //! where it has them ready, and one pass over the games answers all the other positions together.

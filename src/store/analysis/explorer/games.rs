@@ -1,4 +1,4 @@
-//! Lists the highest-rated or the latest games that continue from a position.
+//! This module lists the highest-rated or the latest games that continue from a position.
 //!
 //! Games are ranked by their ratings or dates alone, and each partial result drops those that can no longer make the
 //! list. Names and events are read only for the games that are finally listed.
@@ -24,7 +24,7 @@ use crate::corpus::{Corpus, Morsel, NoSuchGame, Visit};
 /// The order in which games are listed.
 #[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Precedence {
+pub enum GameOrder {
     /// The highest [`rating_sum`] comes first, and ties go to the lower id.
     #[default]
     Rating,
@@ -34,7 +34,7 @@ pub enum Precedence {
 
 /// A request for the first `count` games that continue from a position.
 pub struct TopGames {
-    pub precedence: Precedence,
+    pub order: GameOrder,
     /// If this is set, only the games that continued with this move are listed.
     pub reply: Option<MoveWord>,
     pub count: usize,
@@ -63,7 +63,7 @@ impl TopGames {
         let mut ranked = aggregate(corpus, state, filter, self)?;
         ranked.par_sort_unstable();
         let mut ids: Vec<GameId> = ranked.iter().map(|game| game.id).collect();
-        if matches!(self.precedence, Precedence::Date) {
+        if matches!(self.order, GameOrder::Date) {
             ids = latest_first(corpus, ids)?;
         }
         ids.truncate(self.count);
@@ -75,9 +75,9 @@ impl TopGames {
     fn keep_best(&self, games: &mut Vec<RankedGame>) {
         if games.len() > self.count {
             let last_listed = *games.select_nth_unstable(self.count - 1).1;
-            match self.precedence {
-                Precedence::Rating => games.truncate(self.count),
-                Precedence::Date => games.retain(|game| game.key <= last_listed.key),
+            match self.order {
+                GameOrder::Rating => games.truncate(self.count),
+                GameOrder::Date => games.retain(|game| game.key <= last_listed.key),
             }
         }
     }
@@ -110,9 +110,9 @@ impl Aggregator for TopGames {
         let mut games = Vec::with_capacity(visits.len());
         for visit in visits.iter().filter(|visit| self.reply.is_none_or(|word| word == visit.word)) {
             let index = visit.index.into();
-            let key = match self.precedence {
-                Precedence::Rating => rating_sum(ratings.as_ref().map(|rating| Some(rating(index)? as i32))),
-                Precedence::Date => dates(index).unwrap_or(0) as u64,
+            let key = match self.order {
+                GameOrder::Rating => rating_sum(ratings.as_ref().map(|rating| Some(rating(index)? as i32))),
+                GameOrder::Date => dates(index).unwrap_or(0) as u64,
             };
             games.push(RankedGame { key: Reverse(key), id: morsel.id(index) });
         }

@@ -29,7 +29,7 @@ use plyscan_engine::language::{Expr, Query};
 use plyscan_engine::pgn;
 use shakmaty::CastlingMode;
 
-pub use self::games::{GameSummary, Precedence, TopGames};
+pub use self::games::{GameOrder, GameSummary, TopGames};
 pub use self::replies::{OpeningLabels, branches};
 use self::table::ExplorerRows;
 pub use self::totals::ResultTotals;

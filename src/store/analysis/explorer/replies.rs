@@ -1,4 +1,4 @@
-//! Counts the moves that were played from one position, with their results and ratings, and names them.
+//! This module counts the moves that were played from one position, with their results and ratings, and names them.
 //!
 //! Without a filter, a segment whose position index lists the position answers from its stored totals. Otherwise the
 //! totals are added up from the headers of the games. Both ways give the same figures.

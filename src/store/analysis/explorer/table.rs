@@ -1,4 +1,4 @@
-//! Turns the explorer's [`Tree`] into Arrow batches, with one row for each line.
+//! This module turns the explorer's [`Tree`] into Arrow batches, with one row for each line.
 //!
 //! A deep tree is much smaller than its rows, so the rows are built one batch at a time.
 

@@ -1,4 +1,5 @@
-//! Checks that the explorer gives the same figures with and without the index, and that a tree agrees with it.
+//! This module checks that the explorer gives the same figures with and without the index, and that a tree agrees with
+//! it.
 
 use arrow::array::AsArray;
 use arrow::datatypes::Int64Type;

@@ -1,4 +1,4 @@
-//! Adds up the headers of games into the figures that the explorer shows for a move.
+//! This module adds up the headers of games into the figures that the explorer shows for a move.
 //!
 //! These are the figures that the position index stores, so stored and computed totals can be added to each other.
 

@@ -1,4 +1,4 @@
-//! Builds the tree of the lines that games play from a position, up to a given depth.
+//! This module builds the tree of the lines that games play from a position, up to a given depth.
 //!
 //! Each move of the tree has the figures that the explorer gives for the position before it, so it counts the games
 //! that got there by any order of moves. A position is followed only once, under the shortest line that reaches it; any

@@ -1,4 +1,4 @@
-//! Counts the moves from a position, with their results, for each year or month.
+//! This module counts the moves from a position, with their results, for each year or month.
 //!
 //! The result shows how the popularity and the score of each move have changed over time.
 

@@ -1,19 +1,19 @@
-//! Presents games as a knowledge graph, in the form of tables of nodes and tables of relationships.
+//! This module presents games as a knowledge graph, in the form of tables of nodes and tables of relationships.
 //!
-//! A [`Relation`] describes one table and produces its Arrow batches through a `RowBuilder`. [`RELATIONS`] lists all
-//! the tables, and [`Estimate`] predicts their size. The graph has many rows for every ply, so it is far larger than
+//! A [`GraphTable`] describes one table and produces its Arrow batches through a `RowBuilder`. [`GRAPH_TABLES`] lists
+//! all the tables, and [`Estimate`] predicts their size. The graph has many rows for every ply, so it is far larger than
 //! its games.
 
-mod relation;
-mod relations;
 mod rows;
+mod schema;
+mod table;
 
 use arrow::array::RecordBatch;
 use plyscan_engine::chess::Sidecars;
 use plyscan_engine::measures::power::Weights;
 
-pub use self::relation::Relation;
-pub use self::relations::RELATIONS;
+pub use self::schema::GRAPH_TABLES;
+pub use self::table::GraphTable;
 use crate::Result;
 use crate::scan::{Scan, Selection};
 
@@ -34,7 +34,7 @@ impl Estimate {
     pub fn from_scan(
         scan: &Scan,
         weights: &Weights,
-        size: impl Fn(&Relation, &RecordBatch) -> Result<usize>,
+        size: impl Fn(&GraphTable, &RecordBatch) -> Result<usize>,
     ) -> Result<Estimate> {
         let count = |Selection { morsel, games, .. }| {
             let morsel_moves = morsel.moves(Sidecars::NONE)?;
@@ -44,11 +44,11 @@ impl Estimate {
         let sample = scan.clone().games().take(SAMPLED_GAMES).collect::<Result<Vec<_>>>()?;
         let sampled: usize = sample.iter().map(|(_, game)| game.moves().positions()).sum();
         let (mut rows, mut bytes) = (0.0, 0.0);
-        for relation in &RELATIONS {
-            let batch = relation.batch(&sample, weights)?;
-            let scale = if relation.is_of_games() { positions as f64 / sampled.max(1) as f64 } else { 1.0 };
+        for table in &GRAPH_TABLES {
+            let batch = table.batch(&sample, weights)?;
+            let scale = if table.is_of_games() { positions as f64 / sampled.max(1) as f64 } else { 1.0 };
             rows += scale * batch.num_rows() as f64;
-            bytes += scale * size(relation, &batch)? as f64;
+            bytes += scale * size(table, &batch)? as f64;
         }
         Ok(Estimate { games: games as u64, rows: rows as u64, bytes: bytes as u64 })
     }

@@ -1,4 +1,4 @@
-//! Builds the Arrow columns of a graph table from rows of cells.
+//! This module builds the Arrow columns of a graph table from rows of cells.
 //!
 //! [`RowBuilder`] lets each table be written one row at a time. [`PlyContext`] holds what is known about one ply, and
 //! formats the keys of the nodes, so that all tables agree on them.
@@ -75,7 +75,7 @@ impl RowBuilder {
                 (CellBuilder::Integer(integers), Cell::Null) => integers.append_null(),
                 (CellBuilder::Number(numbers), Cell::Null) => numbers.append_null(),
                 (CellBuilder::Flag(flags), Cell::Null) => flags.append_null(),
-                _ => unreachable!("a relation writes the types that it declares"),
+                _ => unreachable!("a table writes the types that it declares"),
             }
         }
     }

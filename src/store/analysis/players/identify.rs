@@ -1,4 +1,4 @@
-//! Resolves a name to exactly one person, as a report and the Lichess-style route `/player` require.
+//! This module resolves a name to exactly one person, as a report and the Lichess-style route `/player` require.
 //!
 //! A person can have several spellings, and one name can fit several people. If the name is ambiguous, the error lists
 //! the candidates, each with a name or a FIDE id that the user can give instead. If it fits nobody, [`missing`]
@@ -18,7 +18,7 @@ use shakmaty::Color;
 
 use crate::Result;
 use crate::corpus::Corpus;
-use crate::scan::{Scan, found_spellings, people_around, spellings_where};
+use crate::scan::{Scan, found_spellings, people_with_surname, spellings_where};
 
 /// A message lists at most this many people.
 const MAX_LISTED: usize = 12;
@@ -65,7 +65,7 @@ pub struct Identity {
 /// Finds the person whom a name means. Returns `None` if it fits nobody, and an error with a list if it fits several
 /// people.
 pub fn identify(corpus: &Corpus, asked: &NameQuery) -> Result<Option<Identity>> {
-    let people = people_around(corpus, asked)?;
+    let people = people_with_surname(corpus, asked)?;
     let found = people.find(asked);
     let candidates = meant_people(corpus, asked, &found)?;
     let chosen = match candidates[..] {

@@ -1,4 +1,4 @@
-//! Builds lists of players, with their games, scores, years and ratings.
+//! This module builds lists of players, with their games, scores, years and ratings.
 //!
 //! A list has a row either for each spelling of a name or for each person, who may have several spellings. Careers are
 //! added up for each segment in parallel, and the spellings are then grouped into people. Every list has the row with
@@ -19,7 +19,9 @@ use super::identify::{parse_name, plays};
 use crate::Result;
 use crate::columns::TableBuilder;
 use crate::corpus::{Corpus, MorselId};
-use crate::scan::{CareerReader, Careers, LastRatings, Scan, Selection, found_spellings, people_around};
+use crate::scan::{
+    CareerReader, Careers, LastRatings, Scan, Selection, found_spellings, people_with_surname,
+};
 
 /// A row of a list of players. It stands for one spelling or for one person.
 pub struct PlayerRow {
@@ -108,7 +110,7 @@ pub fn spelling_rows(corpus: &Corpus, query: &NameQuery, filter: Expr) -> Result
     rows.retain(|row| found.has(&row.name, row.fide_id));
 
     // The owner of a spelling also depends on namesakes who are not in this list.
-    let with_namesakes = people_around(corpus, query)?;
+    let with_namesakes = people_with_surname(corpus, query)?;
     let mut owners: HashMap<(&str, Option<FideId>), &str> = HashMap::default();
     for person in with_namesakes.all() {
         let best = person.best_spelling().text.as_str();

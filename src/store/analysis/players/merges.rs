@@ -1,4 +1,4 @@
-//! Suggests which spellings to merge, as a table that `plyscan rename --file` reads.
+//! This module suggests which spellings to merge, as a table that `plyscan rename --file` reads.
 //!
 //! The table has each spelling that already counts as another's, such as a first name that is cut
 //! short. It also has people whose names are so alike, and whose careers fit so well, that they are

@@ -1,4 +1,4 @@
-//! Answers questions about the players of a corpus.
+//! This module answers questions about the players of a corpus.
 //!
 //! One person can appear under several spellings of a name. [`PlayerRow`] lists spellings or people with their careers,
 //! [`Identity`] is the one person whom a name means, and [`missing`] explains a name that matches nobody.

@@ -1,4 +1,4 @@
-//! Defines what a report holds: summary lines, [`Section`]s and notable games.
+//! This module defines what a report holds: summary lines, [`Section`]s and notable games.
 //!
 //! A report is only data, so it can be printed as text, handed out as Arrow tables or rendered as a page. Each section
 //! says how it is shown, by its [`Layout`] and the [`CellStyle`] of each column. The HTML file and the server's page

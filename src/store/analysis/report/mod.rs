@@ -1,4 +1,4 @@
-//! Builds a report on a player, on an opening, or on a player in an opening.
+//! This module builds a report on a player, on an opening, or on a player in an opening.
 //!
 //! [`Subject`] selects the games, and [`StatsCollector`] reduces them to [`ReportStats`]. The `add_` methods of the
 //! report, whose type is [`Dossier`], then each append a few [`Section`]s and summary lines. Most of them read those

@@ -1,4 +1,4 @@
-//! Computes the per-move statistics of a report: accuracy, errors and the use of time.
+//! This module computes the per-move statistics of a report: accuracy, errors and the use of time.
 //!
 //! [`MoveStats`] adds up the moves of the report's side and those of its opponents separately. It keeps sums and
 //! counts, so that partial results can be merged; means are taken only when the tables are built. A move counts only

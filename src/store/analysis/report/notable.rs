@@ -1,4 +1,4 @@
-//! Chooses the games that a report shows with a diagram, such as best wins, upsets and comebacks.
+//! This module chooses the games that a report shows with a diagram, such as best wins, upsets and comebacks.
 //!
 //! [`Candidates`] keeps only the best few games for each reason, so its size does not grow with the number of games.
 //! The games themselves are read from the corpus only at the end.

@@ -1,4 +1,4 @@
-//! Adds the sections of a report that list names.
+//! This module adds the sections of a report that list names.
 //!
 //! A report on a player shows which spellings of the name were counted and which similar ones were not, so that the
 //! reader can check that it covers the right person. A report on an opening lists who plays it most.

@@ -1,4 +1,4 @@
-//! Adds the repertoire to a report: the lines that its games play most often, and how they score.
+//! This module adds the repertoire to a report: the lines that its games play most often, and how they score.
 //!
 //! The lines come from the explorer's [`Tree`]. To keep the table short, a move is joined to the row of the move before
 //! it if it is the only listed continuation and has at least 90% as many games. A first move always keeps a row of its

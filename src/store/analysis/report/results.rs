@@ -1,4 +1,4 @@
-//! Adds the sections of a report that count games and their results.
+//! This module adds the sections of a report that count games and their results.
 //!
 //! These sections group the games by colour, pawn structure, ending and year, and by whether they were winning or
 //! losing at some point. The rating history is here too. The figures come from [`ReportStats`]; only the share of an

@@ -1,4 +1,4 @@
-//! Collects the statistics of a report in one pass over its games.
+//! This module collects the statistics of a report in one pass over its games.
 //!
 //! [`StatsCollector`] turns the selected games of each morsel into [`ReportStats`], which are then merged. Games in
 //! which the report's side had Black are counted with the colours swapped, so White stands for the report's side in all

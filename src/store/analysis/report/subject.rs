@@ -1,4 +1,4 @@
-//! Selects the games of a report by its player, its opening and its filter.
+//! This module selects the games of a report by its player, its opening and its filter.
 //!
 //! A report on a player scans twice, once for the player's games with each colour. Without a player, every game is seen
 //! from White's side. The sections take their games from [`Subject`], so that they agree.

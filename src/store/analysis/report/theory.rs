@@ -1,4 +1,4 @@
-//! Adds the sections of a report that show where its games leave known theory.
+//! This module adds the sections of a report that show where its games leave known theory.
 //!
 //! Theory here means the earlier games of the same corpus. A game leaves it with its novelty, which is the first move
 //! that no earlier game had played in that position. Only the latest games of the report are examined.

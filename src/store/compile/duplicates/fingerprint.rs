@@ -1,4 +1,4 @@
-//! Summarises a game in a few bytes, and decides whether two games with the same moves are duplicates.
+//! This module summarises a game in a few bytes, and decides whether two games with the same moves are duplicates.
 //!
 //! The search for duplicates keeps a [`Fingerprint`] of every game in memory, so most values are reduced to short
 //! hashes. The shorter a game is, the more of its tags must agree, as players can repeat a short game.

@@ -1,4 +1,4 @@
-//! Indexes the games seen so far, so that the original of a duplicate is found in constant time.
+//! This module indexes the games seen so far, so that the original of a duplicate is found in constant time.
 //!
 //! Games with the same moves form a chain, which is nearly always short. But thousands of players
 //! have played the scholar's mate, so only the latest games of a chain are compared. The earlier ones

@@ -1,4 +1,4 @@
-//! Merges the tags, clocks, evaluations and annotations of a duplicate into the game that stays.
+//! This module merges the tags, clocks, evaluations and annotations of a duplicate into the game that stays.
 //!
 //! The copy is one that [`Fingerprint::can_merge_with`](super::fingerprint::Fingerprint::can_merge_with)
 //! has passed, so their clocks, evaluations and notes are either the same or known to only one.

@@ -1,4 +1,4 @@
-//! Finds the copies of a game, and keeps one of them without losing data that only the others have.
+//! This module finds the copies of a game, and keeps one of them without losing data that only the others have.
 //!
 //! The first copy, the original, stays under its id. A later copy is dropped only if the original can take all its
 //! data: its result, tags, clocks, evaluations and notes. If both have notes, clocks or evaluations and those differ,

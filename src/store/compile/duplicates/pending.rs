@@ -1,4 +1,4 @@
-//! Holds the skipped duplicates that may have data that their originals lack, and merges them at the end.
+//! This module holds the skipped duplicates that may have data that their originals lack, and merges them at the end.
 //!
 //! An original has usually been written by the time that its copy turns up, and segments are immutable. So the copies
 //! wait in a temporary file, and at the end each segment with a game that gains anything is written once more.

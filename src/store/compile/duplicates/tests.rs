@@ -1,4 +1,4 @@
-//! Tests which games count as duplicates, and what a game gains when a copy is merged into it.
+//! This module tests which games count as duplicates, and what a game gains when a copy is merged into it.
 
 use plyscan_engine::chess::{Game, GameId};
 use plyscan_engine::pgn;

@@ -1,4 +1,5 @@
-//! Writes and reads a sidecar: the clocks, elapsed times, evaluations or annotations that only some games have.
+//! This module writes and reads a sidecar: the clocks, elapsed times, evaluations or annotations that only some games
+//! have.
 //!
 //! A sidecar is stored as zstd chunks, each with the values of a few games, and an index of the chunks in the order of
 //! their games. Reading one game therefore decompresses only one chunk. A game without the sidecar takes no space.

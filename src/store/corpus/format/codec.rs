@@ -1,4 +1,4 @@
-//! Encodes the times, evaluations or annotations of one game as bytes that compress well.
+//! This module encodes the times, evaluations or annotations of one game as bytes that compress well.
 //!
 //! Numbers are LEB128 varints, and most are differences from an earlier value. The encodings are part of the stored
 //! format. A decoder returns `None` for malformed bytes.

@@ -1,4 +1,4 @@
-//! Collects the statistics that the manifest stores for each segment.
+//! This module collects the statistics that the manifest stores for each segment.
 //!
 //! With them, a query can rule out a segment by date, count its games with clocks and the like, and size its batches
 //! without opening the segment. The field names are part of the stored format.

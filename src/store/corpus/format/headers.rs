@@ -1,4 +1,5 @@
-//! Defines the layout of the [`ScoreHeader`], the 36 bytes of fixed-width fields that are stored for each game.
+//! This module defines the layout of the [`ScoreHeader`], the 36 bytes of fixed-width fields that are stored for each
+//! game.
 //!
 //! Headers are stored column by column within blocks of [`BLOCK_GAMES`] games, so that a filter reads only its own
 //! field. The offsets and codes here are part of the stored format.

@@ -1,4 +1,4 @@
-//! Reads and writes `plyscan.json`, the manifest that lists the segments of a corpus.
+//! This module reads and writes `plyscan.json`, the manifest that lists the segments of a corpus.
 //!
 //! Replacing this file is what commits a change. [`Manifest::read`] accepts every earlier format version, and returns a
 //! manifest only if its checksum matches and its segments have ascending, disjoint ranges of ids. The field names are

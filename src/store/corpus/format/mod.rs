@@ -1,4 +1,4 @@
-//! The layout of what is stored: the manifest, the parts of a segment, and their records.
+//! This module holds the layout of what is stored: the manifest, the parts of a segment, and their records.
 
 pub mod chunks;
 pub mod codec;

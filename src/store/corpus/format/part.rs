@@ -1,4 +1,4 @@
-//! Names the parts of a segment, and defines the directory that lists them.
+//! This module names the parts of a segment, and defines the directory that lists them.
 //!
 //! A part is a named range of bytes with its own checksums. A reader ignores a part that it does not know unless the
 //! directory marks it as required, which lets later releases add indexes. The names of parts and of the directory's

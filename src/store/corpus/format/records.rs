@@ -1,4 +1,5 @@
-//! Defines the fixed-size records for data that only some games have, such as a set-up position or FIDE ids.
+//! This module defines the fixed-size records for data that only some games have, such as a set-up position or FIDE
+//! ids.
 //!
 //! Each kind of record has its own part of the segment, sorted by the game's index in the segment, so [`within`] finds
 //! a range of games by binary search. The layouts are part of the stored format.

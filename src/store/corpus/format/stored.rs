@@ -1,4 +1,4 @@
-//! Opens a file that ends in a directory of named parts, as a segment file and an attachment do.
+//! This module opens a file that ends in a directory of named parts, as a segment file and an attachment do.
 //!
 //! Opening reads only the directory and the page checksums. Other code then looks a part up by its name, and need not
 //! know in which file or version of the format it is stored.

@@ -1,4 +1,4 @@
-//! Computes the data of all indexes for a batch of games.
+//! This module computes the data of all indexes for a batch of games.
 //!
 //! An index is a part of a segment that is derived from the games. Without it a query is slower, but never wrong.
 //! Writing and verifying both use [`IndexBatch`], so they compute the same data. What takes the query engine

@@ -1,4 +1,4 @@
-//! Stores and reads a bitmap index, in which each column has one bit for each game.
+//! This module stores and reads a bitmap index, in which each column has one bit for each game.
 //!
 //! The skip index, the pawn departures and the endings share this layout. The games are divided into blocks, and a
 //! block is stored column by column, so a search reads only the columns that it tests. Each column is padded to whole

@@ -1,4 +1,5 @@
-//! Builds and reads the departures index, which records the order in which a game's pawns leave their home squares.
+//! This module builds and reads the departures index, which records the order in which a game's pawns leave their home
+//! squares.
 //!
 //! A pawn never returns home. So a position can occur only in a game whose first departures are exactly the home pawns
 //! that the position lacks, which rules out most games in a search for an early position.

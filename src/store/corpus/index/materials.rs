@@ -1,4 +1,4 @@
-//! Builds and reads the material index, which finds endgames by their piece counts without replay.
+//! This module builds and reads the material index, which finds endgames by their piece counts without replay.
 //!
 //! For each [`MaterialKey`] of at most [`MOST_LISTED_PIECES`] pieces, the index lists all games of a segment that have
 //! that material at some ply.

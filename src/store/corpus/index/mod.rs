@@ -1,4 +1,4 @@
-//! The indexes of a segment. They are derived from its moves, and never change an answer.
+//! This module holds the indexes of a segment. They are derived from its moves, and never change an answer.
 
 pub mod batch;
 pub mod bit_columns;

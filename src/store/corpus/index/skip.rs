@@ -1,4 +1,4 @@
-//! Builds and reads the skip index, which lets a search rule out games without replaying them.
+//! This module builds and reads the skip index, which lets a search rule out games without replaying them.
 //!
 //! The index has a column for each [`Feature`], such as "a white knight stood on f5", with one bit for each game. A set
 //! bit may be a false positive, but a clear bit means that the game never had the feature. The numbering of the columns

@@ -1,4 +1,5 @@
-//! Assembles a column chunk of the plies Parquet file from a dictionary and indices that are already encoded.
+//! This module assembles a column chunk of the plies Parquet file from a dictionary and indices that are already
+//! encoded.
 //!
 //! A chunk always has one dictionary page and one data page, both compressed with zstd. The dictionary is given as
 //! 64-bit keys, which [`PlyColumn`] translates into values.

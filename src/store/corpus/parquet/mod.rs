@@ -1,4 +1,5 @@
-//! Holds the writer settings that all Parquet files of a corpus share, and encodes record batches with them.
+//! This module holds the writer settings that all Parquet files of a corpus share, and encodes record batches with
+//! them.
 //!
 //! Encoding is separate from writing, so that any thread can encode a row group while one thread appends row groups to
 //! the file in order.

@@ -1,4 +1,4 @@
-//! Encodes games as one row group of the plies Parquet file, which has a row for each position.
+//! This module encodes games as one row group of the plies Parquet file, which has a row for each position.
 //!
 //! It bypasses the general Parquet writer, which would look at every value of every column. Each value is represented
 //! by a 64-bit key (see [`PlyColumn`]). A column that changes at nearly every row goes to a [`RowEncoder`], and any

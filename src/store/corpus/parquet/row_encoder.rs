@@ -1,4 +1,4 @@
-//! Encodes a column of the plies Parquet file whose value changes at nearly every row, such as the move.
+//! This module encodes a column of the plies Parquet file whose value changes at nearly every row, such as the move.
 //!
 //! Each value arrives as an integer key that must fit in 16 bits, so the dictionary needs no hashing. The dictionary
 //! indices are written as one literal run, as run-length encoding would gain nothing.

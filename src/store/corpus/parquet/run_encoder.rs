@@ -1,4 +1,4 @@
-//! Encodes a column of the plies Parquet file whose value stays the same for runs of rows.
+//! This module encodes a column of the plies Parquet file whose value stays the same for runs of rows.
 //!
 //! A move changes only a few of the twelve bitboards. The general Parquet writer looks at every value of every column,
 //! whereas this encoder hashes and stores only the changes, as a dictionary and RLE runs. Each value arrives as a

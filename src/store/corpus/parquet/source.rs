@@ -1,4 +1,4 @@
-//! Lets the Parquet library read [`VerifiedBytes`], and turns its errors back into plyscan's.
+//! This module lets the Parquet library read [`VerifiedBytes`], and turns its errors back into plyscan's.
 //!
 //! The library keeps only the text of an error that it meets while it decodes rows. So a [`Source`] holds on to the
 //! error of a failed read. Any other failure means that verified bytes cannot be decoded, which is damage to that file.

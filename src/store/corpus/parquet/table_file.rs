@@ -1,4 +1,4 @@
-//! Reads one of a segment's Parquet files: its games, plies or rejects.
+//! This module reads one of a segment's Parquet files: its games, plies or rejects.
 //!
 //! Columns are found by name, as the file may come from another release. All reads go through [`VerifiedBytes`], so the
 //! Parquet decoder sees only bytes that have passed their checksum. Whatever it still cannot decode is reported as

@@ -1,4 +1,4 @@
-//! Finds the morsels of a corpus, and reads whole games by their ids.
+//! This module finds the morsels of a corpus, and reads whole games by their ids.
 //!
 //! A morsel is a range of consecutive games in one segment. Ids ascend through the segments, with gaps where games were
 //! removed, so a game is found by binary search.

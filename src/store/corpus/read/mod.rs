@@ -1,4 +1,4 @@
-//! Opens a corpus, and reads its segments, morsels and games.
+//! This module opens a corpus, and reads its segments, morsels and games.
 
 pub mod games;
 pub mod morsel;

@@ -1,4 +1,4 @@
-//! Reads the header fields, tags and whole games of a morsel.
+//! This module reads the header fields, tags and whole games of a morsel.
 //!
 //! A morsel is what one thread scans at a time: up to [`MORSEL_GAMES`] consecutive games of one segment. Its methods
 //! refer to a game by its index within the morsel. Header fields come from the mapped segment file and are cheap to

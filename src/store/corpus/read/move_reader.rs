@@ -1,4 +1,4 @@
-//! Iterates over the moves of a morsel's selected games, in order and at the least cost per game.
+//! This module iterates over the moves of a morsel's selected games, in order and at the least cost per game.
 //!
 //! The selection is a bitmap, which is processed in groups of 64 games. While the caller works on one group, the moves
 //! of the next are prefetched. In a densely selected group, the checksums of all its moves are verified in one call.

@@ -1,4 +1,4 @@
-//! Reads the moves of a morsel's games, together with their starting positions, checks and sidecars.
+//! This module reads the moves of a morsel's games, together with their starting positions, checks and sidecars.
 //!
 //! A morsel is a range of consecutive games in one segment, and a sidecar is data that only some games have, such as
 //! clocks. The moves are borrowed from the mapped file. A sidecar is decompressed only if the caller asks for it.

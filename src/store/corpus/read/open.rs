@@ -1,4 +1,4 @@
-//! Opens a corpus for reading, and caches its open segments.
+//! This module opens a corpus for reading, and caches its open segments.
 //!
 //! A [`Corpus`] is a snapshot: it keeps the manifest that it first read, whatever writers do later. A small corpus maps
 //! all its segments at once. A large one opens them on demand, and holds a [`ReaderLock`] so that no writer deletes

@@ -1,4 +1,4 @@
-//! Opens a segment, an immutable set of files with up to 2^20 games, and gives access to its named parts.
+//! This module opens a segment, an immutable set of files with up to 2^20 games, and gives access to its named parts.
 //!
 //! Opening fails if the segment has a required part that this release does not know, or if its headers or ids do not
 //! fit its number of games. Parts refer to a game by its index in the segment; [`Segment::id`] and

@@ -1,4 +1,4 @@
-//! Adds up the bytes that each named part of a corpus takes on disk, over all its segments.
+//! This module adds up the bytes that each named part of a corpus takes on disk, over all its segments.
 
 use indexmap::IndexMap;
 use plyscan_engine::chess::Sidecar;

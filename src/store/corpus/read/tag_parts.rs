@@ -1,5 +1,5 @@
-//! Reads times of day and FIDE ids, two kinds of tag value that are needed too often to be decoded from the games
-//! Parquet file.
+//! This module reads times of day and FIDE ids, two kinds of tag value that are needed too often to be decoded from the
+//! games Parquet file.
 //!
 //! Since version 3, a segment stores each in a part of its own, if any of its games has one. For an
 //! older segment they are read from the tags, which gives the same values more slowly.

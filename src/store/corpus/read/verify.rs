@@ -1,4 +1,4 @@
-//! Checks every checksum of a corpus, and that its files agree with each other.
+//! This module checks every checksum of a corpus, and that its files agree with each other.
 //!
 //! The games are read back a morsel at a time, in parallel. The indexes, the Parquet columns and the manifest's
 //! statistics are computed again from those games, and compared with what is stored.

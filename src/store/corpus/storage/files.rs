@@ -1,4 +1,5 @@
-//! Defines the traits through which every file of a corpus is read, and implements them for a folder on disk.
+//! This module defines the traits through which every file of a corpus is read, and implements them for a folder on
+//! disk.
 //!
 //! A [`Storage`] is the place where a corpus lies, and a [`FileHandle`] reads ranges of one of its files. No other code
 //! reads the manifest, a segment or a Parquet file from the file system, so a corpus can lie anywhere that has these

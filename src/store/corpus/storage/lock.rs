@@ -1,4 +1,4 @@
-//! Lets only one process at a time change a corpus.
+//! This module lets only one process at a time change a corpus.
 //!
 //! A writer holds an exclusive lock on a file in the corpus folder. The operating system releases the lock when the
 //! process dies, so a killed writer never leaves the corpus locked.

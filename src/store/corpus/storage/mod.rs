@@ -1,5 +1,5 @@
-//! Handles the files of a corpus as bytes: it reads ranges of them, checks their pages, and writes, locks and retires
-//! them.
+//! This module handles the files of a corpus as bytes: it reads ranges of them, checks their pages, and writes, locks
+//! and retires them.
 //!
 //! Nothing here knows what the bytes mean. All reading goes through the traits in [`files`].
 

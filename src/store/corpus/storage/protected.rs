@@ -1,4 +1,4 @@
-//! Keeps a command's output from overwriting its own inputs, or the files of any corpus.
+//! This module keeps a command's output from overwriting its own inputs, or the files of any corpus.
 //!
 //! Files are compared by identity and not by name, so a link or another spelling of the path is also caught.
 
@@ -24,9 +24,9 @@ impl Invalid for ProtectedFileError {}
 
 /// The input files and folders that output must not replace. Clones share one list.
 #[derive(Clone, Debug, Default)]
-pub struct Protected(Arc<Mutex<Vec<PathBuf>>>);
+pub struct ProtectedPaths(Arc<Mutex<Vec<PathBuf>>>);
 
-impl Protected {
+impl ProtectedPaths {
     /// Protects a file or a folder. The path `-` means standard input.
     pub fn add(&self, input: impl Into<PathBuf>) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(input.into());

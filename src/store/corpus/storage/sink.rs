@@ -1,4 +1,4 @@
-//! Writes a new file in large pieces, and computes the checksum of each page as the bytes pass through.
+//! This module writes a new file in large pieces, and computes the checksum of each page as the bytes pass through.
 //!
 //! One file can hold several parts: [`Sink::restart`] ends the checksums of one part and begins those of the next.
 

@@ -1,4 +1,4 @@
-//! Keeps the files that a writer retires for as long as a reader may need them.
+//! This module keeps the files that a writer retires for as long as a reader may need them.
 //!
 //! A reader opens a segment when it first needs it, and Windows will not delete a mapped file. But a retired Parquet
 //! file cannot stay among the files that pandas reads from the folder, so it is moved to a trash folder. A writer or

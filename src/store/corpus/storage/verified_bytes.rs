@@ -1,4 +1,4 @@
-//! Reads the parts of a corpus, and verifies each page against its checksum before it is used.
+//! This module reads the parts of a corpus, and verifies each page against its checksum before it is used.
 //!
 //! [`VerifiedBytes`] returns no byte whose page has not passed, so damage becomes an error and not a wrong answer. In
 //! a mapped file a page is verified when it is first read, so a search pays only for the pages that it reads. From any

@@ -1,4 +1,5 @@
-//! Copies a segment of version 2 or later without decoding its games, which is much quicker than rewriting it.
+//! This module copies a segment of version 2 or later without decoding its games, which is much quicker than rewriting
+//! it.
 //!
 //! The copy has the same format version. Parts refer to games by their index in the segment, so new ids change only the
 //! column `game_id` of the Parquet files.

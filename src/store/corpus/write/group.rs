@@ -1,4 +1,4 @@
-//! Collects consecutive games into groups, and encodes each group for storage.
+//! This module collects consecutive games into groups, and encodes each group for storage.
 //!
 //! A group is the unit of parallel work when a corpus is written: any thread can encode it, and one thread then appends
 //! the groups in order. A group ends by the count, size and ids of its games, so the files do not depend on the number

@@ -1,4 +1,4 @@
-//! Writes segments, and commits them all at once or not at all.
+//! This module writes segments, and commits them all at once or not at all.
 
 pub mod copy;
 pub mod group;

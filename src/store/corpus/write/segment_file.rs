@@ -1,4 +1,5 @@
-//! Writes the segment file, which holds the parts that searches map, or an attachment, which has the same layout.
+//! This module writes the segment file, which holds the parts that searches map, or an attachment, which has the same
+//! layout.
 //!
 //! The parts are written one after another, each at a multiple of [`ALIGNMENT`] bytes. After them come the page
 //! checksums of all parts, including the Parquet files, then the directory as JSON, and last its length.

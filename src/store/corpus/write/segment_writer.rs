@@ -1,4 +1,4 @@
-//! Writes the files of one segment from groups of games that are already encoded.
+//! This module writes the files of one segment from groups of games that are already encoded.
 //!
 //! Groups must be appended in the order of their ids. The moves and the Parquet row groups go straight to their files.
 //! The other parts are buffered, in memory or in temporary files, and are added to the segment file when the segment is

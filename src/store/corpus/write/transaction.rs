@@ -1,4 +1,4 @@
-//! Changes a corpus all at once, or not at all.
+//! This module changes a corpus all at once, or not at all.
 //!
 //! New files are written in a staging folder. To commit, a journal there lists every file that is about to be moved in
 //! or retired; then the new files are moved in, and the manifest is replaced. Clean-up is the same after success,

@@ -1,4 +1,4 @@
-//! Converts a game of Chess.com's monthly JSON archives to PGN.
+//! This module converts a game of Chess.com's monthly JSON archives to PGN.
 //!
 //! The record's `pgn` field has nearly everything, and the other fields fill in the tags that it lacks.
 

@@ -1,5 +1,5 @@
-//! Converts one JSON record to tags and movetext. The record is a game of Lichess or Chess.com, a string of PGN, or
-//! else an object that is read as a row of a table.
+//! This module converts one JSON record to tags and movetext. The record is a game of Lichess or Chess.com, a string of
+//! PGN, or else an object that is read as a row of a table.
 //!
 //! No record becomes a tree of values, which can take a hundred times the memory of its text.
 

@@ -1,4 +1,4 @@
-//! Converts a game of Lichess's JSON to PGN.
+//! This module converts a game of Lichess's JSON to PGN.
 //!
 //! The game gets the tags and comments that Lichess's own PGN export would give it, so that both exports compile alike.
 //! Clocks and evaluations become `[%clk]` and `[%eval]` commands.

@@ -1,4 +1,4 @@
-//! Declares the fields of a game in Lichess's JSON that plyscan reads.
+//! This module declares the fields of a game in Lichess's JSON that plyscan reads.
 //!
 //! Nearly all are optional, because they depend on the options and the age of the export.
 

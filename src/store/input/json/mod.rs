@@ -1,5 +1,5 @@
-//! Cuts a JSON document into records as it is read. It accepts objects, lists of them, and lists under the key `games`,
-//! as Chess.com has them.
+//! This module cuts a JSON document into records as it is read. It accepts objects, lists of them, and lists under the
+//! key `games`, as Chess.com has them.
 //!
 //! Only one record is held at a time, and its size is limited, so a document may be of any length. Each record is
 //! passed on as text, and is interpreted later on another thread.

@@ -1,4 +1,4 @@
-//! Deserializes the numbers and lists in the JSON of Lichess and Chess.com.
+//! This module deserializes the numbers and lists in the JSON of Lichess and Chess.com.
 //!
 //! The types are lenient, because a tool such as pandas may have rewritten integers as floats or strings, and put nulls
 //! in lists.

@@ -1,4 +1,4 @@
-//! Tells the user how the columns of a table of games were interpreted.
+//! This module tells the user how the columns of a table of games were interpreted.
 //!
 //! Columns are recognised by their names, so one with an unusual name only becomes a tag. The summary shows this, and
 //! suggests `--column` if the first games lack players, results or moves.

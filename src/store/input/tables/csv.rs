@@ -1,4 +1,4 @@
-//! Recognises a table of games in CSV or a similar text format, and cuts it into records.
+//! This module recognises a table of games in CSV or a similar text format, and cuts it into records.
 //!
 //! The `table` module splits the rows and cells. This file decides whether a line is the heading of a table of games,
 //! and passes a malformed row on as a reject, so that the other rows are still read.

@@ -1,4 +1,4 @@
-//! Maps the name of a table's column to the part of a game that the column holds.
+//! This module maps the name of a table's column to the part of a game that the column holds.
 //!
 //! Tables of games have no standard. These are the names that the well-known data sets, the exports
 //! of Lichess and Chess.com, and people's own sheets use. `--column` covers all others.

@@ -1,4 +1,4 @@
-//! Turns a row of a table into a game, by the names of the columns.
+//! This module turns a row of a table into a game, by the names of the columns.
 //!
 //! Every column that does not hold the moves becomes a tag, so no cell is lost. A column such as
 //! `winner` or `white_id` also gives the usual tag that it stands for, unless that has its own column.

@@ -1,4 +1,4 @@
-//! Reads tables of games, in CSV and in Parquet, by the names of their columns.
+//! This module reads tables of games, in CSV and in Parquet, by the names of their columns.
 
 pub mod column_summary;
 pub mod csv;

@@ -1,4 +1,4 @@
-//! Converts moves that a program wrote into a cell as a list to PGN movetext.
+//! This module converts moves that a program wrote into a cell as a list to PGN movetext.
 //!
 //! PGN would take `['e4', 'e5']` for a tag, `{e4,e5}` for a comment, and all after the first move of
 //! `e4;e5` for a comment too. Each would then be read as a game that has lost its moves.

@@ -1,4 +1,4 @@
-//! Reads a table of games from Parquet. Each row becomes cells of text, as a row of CSV has them.
+//! This module reads a table of games from Parquet. Each row becomes cells of text, as a row of CSV has them.
 //!
 //! A small file can unpack to any size, so memory is bounded in three ways: text is read as views,
 //! which do not repeat a dictionary's value; the pages of a batch are counted before they are

@@ -1,4 +1,4 @@
-//! Wraps a Parquet file so that it refuses to give more pages than one batch of rows may unpack.
+//! This module wraps a Parquet file so that it refuses to give more pages than one batch of rows may unpack.
 //!
 //! The `parquet` crate unpacks a page to whatever size its header states, and has no limit of its own.
 

@@ -1,4 +1,4 @@
-//! Converts the ways in which tables state the result of a game to the text of a `Result` tag.
+//! This module converts the ways in which tables state the result of a game to the text of a `Result` tag.
 //!
 //! A table may give points, words, the winner or each side's score. The functions return `None` for a cell that does
 //! not settle the result.

@@ -1,4 +1,4 @@
-//! Works out the result of a table's row from its columns of result, winner and scores.
+//! This module works out the result of a table's row from its columns of result, winner and scores.
 //!
 //! A result is never guessed. A row whose columns contradict each other is refused, and a number whose scale is in doubt
 //! stops the run.

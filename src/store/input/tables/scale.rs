@@ -1,4 +1,4 @@
-//! Finds out how a column of numbers counts a win, a draw and a loss.
+//! This module finds out how a column of numbers counts a win, a draw and a loss.
 //!
 //! A 1 is a win in one table and a draw in another, so no cell is read alone. The first rows show the scale. A table is
 //! read only once, so a later number that contradicts them is an error of the whole file.

@@ -1,4 +1,4 @@
-//! Tests that tables of games are read as the well-known data sets and the usual tools write them.
+//! This module tests that tables of games are read as the well-known data sets and the usual tools write them.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Visits the members of tar and 7z archives in the order in which they are stored.
+//! This module visits the members of tar and 7z archives in the order in which they are stored.
 //!
 //! An archive states the sizes of its own headers, index and decoder window. Each of them has a limit here, so that a
 //! small file cannot claim any amount of memory.

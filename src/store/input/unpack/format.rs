@@ -1,4 +1,4 @@
-//! Detects the format of an input from its first bytes.
+//! This module detects the format of an input from its first bytes.
 //!
 //! [`Container`] recognises binary formats by their magic numbers, and [`TextFormat`] tells the text formats apart. A
 //! file's name plays no part, because pipes have none and files are often misnamed. A name only decides whether a

@@ -1,4 +1,4 @@
-//! Unpacks an input layer by layer, and cuts the text or table inside into batches of whole records.
+//! This module unpacks an input layer by layer, and cuts the text or table inside into batches of whole records.
 //!
 //! The format of each layer is detected from its first bytes. Inputs are streamed, except that zip, 7z and Parquet need
 //! to seek, and are copied to a temporary file if they come from a pipe or another layer. The depth of nesting and the

@@ -1,5 +1,5 @@
-//! Defines the readers that wrap an input while it is unpacked: to look ahead, to count its bytes for the progress bar,
-//! and to decode streams that are padded with zeros.
+//! This module defines the readers that wrap an input while it is unpacked: to look ahead, to count its bytes for the
+//! progress bar, and to decode streams that are padded with zeros.
 //!
 //! Each passes on the errors of the reader inside it as they are, so that a cut or damage is still recognised.
 

@@ -1,4 +1,4 @@
-//! Limits the window of a zstd, xz or 7z decoder, which is the part of its output that it keeps in memory.
+//! This module limits the window of a zstd, xz or 7z decoder, which is the part of its output that it keeps in memory.
 //!
 //! A file states the window that it needs. The decoders take that memory only as their output fills it, so a small
 //! file takes little. PPMd, a method of 7z, is the exception: it takes the memory for its model at once.

@@ -1,4 +1,4 @@
-//! Visits the members of a zip archive.
+//! This module visits the members of a zip archive.
 //!
 //! An archive that is cut off has lost its index, which stands at the end. Its members can still be salvaged by
 //! following the local header before each of them.

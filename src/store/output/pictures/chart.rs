@@ -1,4 +1,4 @@
-//! Draws a line chart in SVG, with years on the horizontal axis.
+//! This module draws a line chart in SVG, with years on the horizontal axis.
 //!
 //! A report uses it for a player's ratings and for the popularity of an opening. Both axes are scaled to the data and
 //! have their ticks at round numbers. The picture of the Power of Position uses the same [`Axis`].

@@ -1,4 +1,4 @@
-//! Draws a position as an SVG diagram.
+//! This module draws a position as an SVG diagram.
 //!
 //! The pieces are vector paths, so the diagram needs no chess font and no other file. It can stand alone or be embedded
 //! in a page of HTML.

@@ -1,4 +1,4 @@
-//! Draws a [`Heatmap`] as text for the terminal, or as SVG.
+//! This module draws a [`Heatmap`] as text for the terminal, or as SVG.
 //!
 //! Each square shows the percentage of the positions in which it is occupied. Its colour is relative to the most
 //! frequent square.

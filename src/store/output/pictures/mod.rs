@@ -1,4 +1,4 @@
-//! Draws boards, charts and heatmaps as SVG.
+//! This module draws boards, charts and heatmaps as SVG.
 
 pub mod chart;
 pub mod diagram;

@@ -1,4 +1,4 @@
-//! Draws a game's Power of Position, a measure of each side's control of the board, as SVG.
+//! This module draws a game's Power of Position, a measure of each side's control of the board, as SVG.
 //!
 //! The left half plots each side's total over the plies of the game. The right half shows the board at one ply, with
 //! each square tinted for the side that controls it.

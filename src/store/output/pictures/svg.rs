@@ -1,4 +1,4 @@
-//! Writes the few SVG shapes that charts and heatmaps need: rectangles, lines, text and a board.
+//! This module writes the few SVG shapes that charts and heatmaps need: rectangles, lines, text and a board.
 //!
 //! Text may come from users' files, so it always passes through [`escaped`]. The terminal output shares [`Rgb`].
 

@@ -1,4 +1,4 @@
-//! Writes rows as CSV.
+//! This module writes rows as CSV.
 //!
 //! Tags come from other people's files, and a spreadsheet runs a cell that looks like a formula. So such text gets a
 //! leading apostrophe, unless the caller asks for exact output. Numbers and dates are never changed.

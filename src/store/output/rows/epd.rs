@@ -1,4 +1,4 @@
-//! Writes a position of a game as a line of EPD.
+//! This module writes a position of a game as a line of EPD.
 //!
 //! The reader of EPD keeps each operation as a tag of a game without moves. They are written back here, so that
 //! positions chosen from a test suite keep their best moves and their names.

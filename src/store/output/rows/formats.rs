@@ -1,4 +1,4 @@
-//! Writes a [`ResultSet`] to a [`Destination`] in the requested format.
+//! This module writes a [`ResultSet`] to a [`Destination`] in the requested format.
 //!
 //! This is the only way in which rows are written, so the command, the server, Python and Rust give equal files. It
 //! chooses the writer for each [`Format`], and feeds it one batch at a time. It refuses to write a binary format to a
@@ -20,7 +20,7 @@ use super::text;
 use crate::Result;
 use crate::columns::from_parquet;
 use crate::columns::reshape::{reshaped, with_unique_names, without_dictionaries};
-use crate::corpus::Protected;
+use crate::corpus::ProtectedPaths;
 use crate::output::error::OutputError;
 use crate::output::{Destination, Format, OutputOptions, WriteOptions, WriteSummary};
 use crate::scan::ResultSet;
@@ -28,7 +28,7 @@ use crate::scan::ResultSet;
 impl ResultSet {
     /// Writes the rows to a file. It refuses a path inside a corpus.
     pub fn write_file(&self, path: &Path, format: Format, options: &WriteOptions) -> Result<WriteSummary> {
-        Protected::default().check(path)?;
+        ProtectedPaths::default().check(path)?;
         self.write(Destination::open(Some(path))?, format, options)
     }
 

@@ -1,4 +1,4 @@
-//! Writes the games of a result that has a `game_id`: as PGN, as EPD, or on a worksheet.
+//! This module writes the games of a result that has a `game_id`: as PGN, as EPD, or on a worksheet.
 //!
 //! A result may have thousands of rows of one large game. So rows share their game, and both the games that are held
 //! and the text that is made at once are bounded by their bytes.

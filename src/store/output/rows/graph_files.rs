@@ -1,4 +1,4 @@
-//! Writes one table of the knowledge graph as a Parquet file and as a CSV file.
+//! This module writes one table of the knowledge graph as a Parquet file and as a CSV file.
 //!
 //! The CSV file has the form that `neo4j-admin database import` takes: its heading gives the types, and an extra column
 //! holds the label of the node or the type of the relationship. Both files are written in one pass.
@@ -12,33 +12,33 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use super::csv::{Csv, CsvStyle};
 use super::formats::parquet_writer;
 use crate::Result;
-use crate::analysis::graph::Relation;
+use crate::analysis::graph::GraphTable;
 use crate::columns::from_parquet;
 use crate::output::{Destination, WriteSummary};
 
 /// Returns the path of a table's files relative to the export's folder, without the extension.
-pub fn stem(relation: &Relation) -> String {
-    format!("{}/{}", if relation.ends.is_some() { "relationships" } else { "nodes" }, relation.file_name())
+pub fn stem(table: &GraphTable) -> String {
+    format!("{}/{}", if table.ends.is_some() { "relationships" } else { "nodes" }, table.file_name())
 }
 
 /// Writes both files of a table. With `exact`, the CSV file does not guard text that looks like a formula.
 ///
 /// The files are returned unfinished, so that the caller can put those of all tables in place together.
 pub fn write(
-    relation: &Relation,
+    table: &GraphTable,
     batches: impl Iterator<Item = Result<RecordBatch>>,
     folder: &Path,
     exact: bool,
 ) -> Result<(WriteSummary, [Destination; 2])> {
-    let open = |extension| Destination::open(Some(&folder.join(format!("{}.{extension}", stem(relation)))));
-    let (mut csv_file, mut parquet_file, labelled) = (open("csv")?, open("parquet")?, neo4j_schema(relation));
+    let open = |extension| Destination::open(Some(&folder.join(format!("{}.{extension}", stem(table)))));
+    let (mut csv_file, mut parquet_file, labelled) = (open("csv")?, open("parquet")?, neo4j_schema(table));
     let style = CsvStyle { exact, byte_order_mark: false };
     let (mut csv, mut parquet, mut rows) =
-        (Csv::start(&labelled, style), parquet_writer(&mut parquet_file, &relation.schema())?, 0);
+        (Csv::start(&labelled, style), parquet_writer(&mut parquet_file, &table.schema())?, 0);
     csv.write(&RecordBatch::new_empty(labelled.clone()), &mut csv_file)?;
     for batch in batches {
         let batch = batch?;
-        let names: ArrayRef = Arc::new(StringArray::new_repeated(relation.name, batch.num_rows()));
+        let names: ArrayRef = Arc::new(StringArray::new_repeated(table.name, batch.num_rows()));
         let with_names =
             RecordBatch::try_new(labelled.clone(), batch.columns().iter().cloned().chain([names]).collect())?;
         let (as_csv, as_parquet) =
@@ -52,9 +52,9 @@ pub fn write(
     Ok((WriteSummary { rows, guarded_cells }, [csv_file, parquet_file]))
 }
 
-fn neo4j_schema(relation: &Relation) -> SchemaRef {
-    let heading = |field: &Field| match (field.name().as_str(), relation.ends, field.data_type()) {
-        ("key", ..) => format!("key:ID({})", relation.name),
+fn neo4j_schema(table: &GraphTable) -> SchemaRef {
+    let heading = |field: &Field| match (field.name().as_str(), table.ends, field.data_type()) {
+        ("key", ..) => format!("key:ID({})", table.name),
         ("source", Some([source, _]), _) => format!(":START_ID({source})"),
         ("target", Some([_, target]), _) => format!(":END_ID({target})"),
         (name, _, DataType::Int64) => format!("{name}:long"),
@@ -62,18 +62,18 @@ fn neo4j_schema(relation: &Relation) -> SchemaRef {
         (name, _, DataType::Boolean) => format!("{name}:boolean"),
         (name, ..) => name.to_owned(),
     };
-    let schema = relation.schema();
+    let schema = table.schema();
     let fields =
         schema.fields().iter().map(|field| Field::new(heading(field), field.data_type().clone(), true));
-    let label = Field::new(if relation.ends.is_some() { ":TYPE" } else { ":LABEL" }, DataType::Utf8, false);
+    let label = Field::new(if table.ends.is_some() { ":TYPE" } else { ":LABEL" }, DataType::Utf8, false);
     Arc::new(Schema::new(fields.chain([label]).collect::<Vec<_>>()))
 }
 
 /// Estimates the size of the rows as CSV, in bytes.
-pub fn csv_bytes(relation: &Relation, batch: &RecordBatch) -> Result<usize> {
+pub fn csv_bytes(table: &GraphTable, batch: &RecordBatch) -> Result<usize> {
     let mut bytes = 0;
     super::text::for_each_row(batch, |cells| {
-        bytes += cells.iter().map(|cell| cell.len() + 1).sum::<usize>() + relation.name.len() + 1;
+        bytes += cells.iter().map(|cell| cell.len() + 1).sum::<usize>() + table.name.len() + 1;
         Ok(())
     })?;
     Ok(bytes)

@@ -1,4 +1,4 @@
-//! Writes the rows of a result in each format.
+//! This module writes the rows of a result in each format.
 
 pub mod csv;
 pub mod epd;

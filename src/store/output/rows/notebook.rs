@@ -1,4 +1,4 @@
-//! Renders rows as the HTML preview that a Jupyter notebook shows for a result.
+//! This module renders rows as the HTML preview that a Jupyter notebook shows for a result.
 //!
 //! Positions become small diagrams. All other cells are escaped, and long ones are truncated.
 

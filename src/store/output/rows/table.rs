@@ -1,4 +1,4 @@
-//! Writes rows as a text table with aligned columns.
+//! This module writes rows as a text table with aligned columns.
 //!
 //! The column widths are measured on the first rows, and later rows are streamed with those widths. On a terminal, a
 //! table that is too wide has its cells wrapped. If that is not enough, the last columns are left out, and a note under

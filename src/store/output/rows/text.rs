@@ -1,4 +1,4 @@
-//! Converts Arrow values to text for the table, CSV, JSON and HTML writers.
+//! This module converts Arrow values to text for the table, CSV, JSON and HTML writers.
 //!
 //! A `board` becomes a FEN, and a `score` (the moves of a game) becomes move text, even inside a list or a struct.
 //! Other nested values become JSON. The writers share this code, so they all show a value alike.

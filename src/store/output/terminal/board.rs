@@ -1,4 +1,4 @@
-//! Draws a position as text for the terminal.
+//! This module draws a position as text for the terminal.
 //!
 //! The board has coloured squares and figurines where the terminal supports colour, and FEN letters elsewhere. This
 //! file also formats what accompanies a board: its last move, and a link to Lichess's analysis board.

@@ -1,4 +1,4 @@
-//! Finds out which colours the terminal has, and writes the escape sequences for them.
+//! This module finds out which colours the terminal has, and writes the escape sequences for them.
 //!
 //! A terminal ignores or misreads a colour that it lacks, and on a board only colour tells White's pieces from Black's.
 //! So 24-bit colours are used only where the terminal announces them.

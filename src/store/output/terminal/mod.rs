@@ -1,4 +1,4 @@
-//! Makes text safe and easy to read in a terminal.
+//! This module makes text safe and easy to read in a terminal.
 //!
 //! Names, tags and comments come from other people's files, and may contain escape sequences. [`printable`] neutralises
 //! those. The other functions format numbers and wrap paragraphs.

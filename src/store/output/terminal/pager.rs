@@ -1,4 +1,4 @@
-//! Sends standard output through a pager if it is longer than one screen.
+//! This module sends standard output through a pager if it is longer than one screen.
 //!
 //! Output is buffered until it fills the screen or exceeds 1 MiB, and only then is the pager started. Shorter output is
 //! printed directly at the end.

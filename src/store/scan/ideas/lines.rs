@@ -1,4 +1,4 @@
-//! Finds the plies at which the steps of a `Line` held. The kernels only tell where a line ends.
+//! This module finds the plies at which the steps of a `Line` held. The kernels only tell where a line ends.
 //!
 //! The line is matched backwards from its end. Where a `Repeat` or a `Gap` allows several matches, the shortest is taken.
 

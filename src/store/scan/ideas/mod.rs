@@ -1,21 +1,21 @@
-//! Finds where the idea that a search has found begins in a game, so that a diagram can start before it.
+//! This module finds where the idea that a search has found begins in a game, so that a diagram can start before it.
 //!
 //! A query matches at one ply, which may be the end of a combination or its middle. The query is expanded once more,
 //! with the statements of its themes kept, and is then followed down to the parts that hold in the game. None of this
 //! takes part in the search, and so it cannot change which games match.
 //!
 //! [`IdeaFinder`] is the entry point. [`Walk`] descends the expression, asks [`Truth`] at which plies each part holds,
-//! and returns a [`Passage`].
+//! and returns an [`Excerpt`].
 
+mod excerpt;
 mod lines;
-mod passage;
 mod truth;
 mod walk;
 
 use plyscan_engine::chess::{GameId, GameMoves};
 use plyscan_engine::language::{Expr, Query, Ranking};
 
-pub use self::passage::Passage;
+pub use self::excerpt::Excerpt;
 use self::truth::{MatcherCache, Truth};
 use self::walk::Walk;
 use crate::Result;
@@ -29,7 +29,7 @@ pub struct SearchTerms {
     pub every_ply: bool,
 }
 
-/// Finds the passage to show for each game of a search. A finder caches by segment number, so it must be used with one
+/// Finds the excerpt to show for each game of a search. A finder caches by segment number, so it must be used with one
 /// corpus only.
 pub struct IdeaFinder {
     /// The condition that the rows are about, with the statements of its themes.
@@ -48,7 +48,7 @@ impl IdeaFinder {
         Some(IdeaFinder { condition, matchers: MatcherCache::default() })
     }
 
-    /// Returns the passage to show for a game whose row is at the ply `listed`, or `None` if the search is about no ply
+    /// Returns the excerpt to show for a game whose row is at the ply `listed`, or `None` if the search is about no ply
     /// of this game.
     pub fn find(
         &self,
@@ -56,7 +56,7 @@ impl IdeaFinder {
         id: GameId,
         moves: GameMoves<'_>,
         listed: usize,
-    ) -> Result<Option<Passage>> {
+    ) -> Result<Option<Excerpt>> {
         let truth = Truth::new(&self.matchers, corpus, id, moves);
         Walk { truth: &truth, game: moves }.somewhere(&self.condition, listed)
     }

@@ -1,5 +1,5 @@
-//! Answers at which plies of one game a part of a query holds. The answers come from the same kernels as the search's,
-//! so the two agree.
+//! This module answers at which plies of one game a part of a query holds. The answers come from the same kernels as
+//! the search's, so the two agree.
 
 use std::cell::RefCell;
 use std::rc::Rc;

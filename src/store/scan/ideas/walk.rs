@@ -1,4 +1,4 @@
-//! Follows a condition that holds in a game down to the themes, moves and positions that make it hold.
+//! This module follows a condition that holds in a game down to the themes, moves and positions that make it hold.
 //!
 //! Each method is given a condition and a ply at which that is known to hold. What stands under a `not` did not happen,
 //! and so has no idea to show.
@@ -7,8 +7,8 @@ use plyscan_engine::chess::GameMoves;
 use plyscan_engine::language::{Beginning, BoardTest, Expr, Fact, Legal, Level, Likeness, TimeOp};
 use shakmaty::{Bitboard, Color};
 
+use super::excerpt::{Excerpt, Focus, LONGEST_FOLLOW_UP};
 use super::lines::locate_steps;
-use super::passage::{Focus, LONGEST_FOLLOW_UP, Passage};
 use super::truth::Truth;
 use crate::Result;
 
@@ -19,33 +19,33 @@ pub struct Walk<'a> {
 
 impl Walk<'_> {
     /// Follows the condition at `preferred` if it holds there, and else at the first ply at which it does.
-    pub fn somewhere(&self, condition: &Expr, preferred: usize) -> Result<Option<Passage>> {
+    pub fn somewhere(&self, condition: &Expr, preferred: usize) -> Result<Option<Excerpt>> {
         if self.truth.holds(condition, preferred)? {
             return self.at(condition, preferred);
         }
         self.at_any(condition, self.truth.plies(condition)?.iter().next())
     }
 
-    fn at_any(&self, condition: &Expr, ply: Option<usize>) -> Result<Option<Passage>> {
+    fn at_any(&self, condition: &Expr, ply: Option<usize>) -> Result<Option<Excerpt>> {
         ply.map_or(Ok(None), |ply| self.at(condition, ply))
     }
 
-    /// Returns the passage that `condition` is about, given that it holds at `ply`, or `None` if it is about no ply.
-    fn at(&self, condition: &Expr, ply: usize) -> Result<Option<Passage>> {
-        let own = |focus| Ok(Some(Passage::new(focus, ply)));
+    /// Returns the excerpt that `condition` is about, given that it holds at `ply`, or `None` if it is about no ply.
+    fn at(&self, condition: &Expr, ply: usize) -> Result<Option<Excerpt>> {
+        let own = |focus| Ok(Some(Excerpt::new(focus, ply)));
         match condition {
             // The test for the right to capture en passant reads the last move, but the capture is still to come.
             Expr::And(parts) if parts.contains(&Expr::Board(BoardTest::Legal(Legal::CanTakeEnPassant))) => {
-                let mut passages = self.passages(parts, ply)?;
-                passages.retain(|passage| passage.focus != Focus::Move);
-                Ok(Passage::for_conjunction(&passages, ply))
+                let mut excerpts = self.excerpts(parts, ply)?;
+                excerpts.retain(|excerpt| excerpt.focus != Focus::Move);
+                Ok(Excerpt::for_conjunction(&excerpts, ply))
             }
-            Expr::And(parts) => Ok(Passage::for_conjunction(&self.passages(parts, ply)?, ply)),
+            Expr::And(parts) => Ok(Excerpt::for_conjunction(&self.excerpts(parts, ply)?, ply)),
             Expr::Or(parts) => {
-                Ok(Passage::for_alternatives(&self.passages(self.holding(parts, ply)?, ply)?, ply))
+                Ok(Excerpt::for_alternatives(&self.excerpts(self.holding(parts, ply)?, ply)?, ply))
             }
             Expr::Ever(plies) | Expr::Count(plies, _) => {
-                Ok(self.somewhere(plies, ply)?.map(Passage::elsewhere))
+                Ok(self.somewhere(plies, ply)?.map(Excerpt::elsewhere))
             }
             Expr::Not(negated) if let Expr::Not(inner) = &**negated => self.at(inner, ply),
             Expr::Time(op, operands) => self.over_time(op, operands, ply),
@@ -55,7 +55,7 @@ impl Walk<'_> {
                     _ => condition.witness(),
                 };
                 let Some(plies) = plies else { return Ok(None) };
-                Ok(self.somewhere(&plies, ply)?.map(Passage::elsewhere))
+                Ok(self.somewhere(&plies, ply)?.map(Excerpt::elsewhere))
             }
             Expr::Fact(Fact::ToMove(_)) => own(Focus::Turn),
             _ if condition.is_about_move() => own(Focus::Move),
@@ -63,7 +63,7 @@ impl Walk<'_> {
         }
     }
 
-    fn passages<'e>(&self, parts: impl IntoIterator<Item = &'e Expr>, ply: usize) -> Result<Vec<Passage>> {
+    fn excerpts<'e>(&self, parts: impl IntoIterator<Item = &'e Expr>, ply: usize) -> Result<Vec<Excerpt>> {
         parts.into_iter().filter_map(|part| self.at(part, ply).transpose()).collect()
     }
 
@@ -78,7 +78,7 @@ impl Walk<'_> {
     }
 
     /// Follows a time operator to the ply at which its operand holds.
-    fn over_time(&self, op: &TimeOp, operands: &[Expr], ply: usize) -> Result<Option<Passage>> {
+    fn over_time(&self, op: &TimeOp, operands: &[Expr], ply: usize) -> Result<Option<Excerpt>> {
         let (Some(first), Some(last)) = (operands.first(), operands.last()) else { return Ok(None) };
         let end = self.game.positions();
         let other_ply = match op {
@@ -88,12 +88,12 @@ impl Walk<'_> {
             TimeOp::Within(_) => self.truth.plies(first)?.last_in(0..ply),
             TimeOp::Later => self.truth.plies(first)?.first_in(ply + 1..end),
             TimeOp::Held(_) => return self.at(first, ply),
-            TimeOp::Echo(_) => return Ok(Some(Passage::new(Focus::Position, ply))),
+            TimeOp::Echo(_) => return Ok(Some(Excerpt::new(Focus::Position, ply))),
             TimeOp::Until => {
                 let goal = self.at_any(last, self.truth.plies(last)?.first_in(ply..end))?;
-                let mut passages = self.passages(self.holding(operands, ply)?, ply)?;
-                passages.extend(goal.map(Passage::elsewhere));
-                return Ok(Passage::for_conjunction(&passages, ply));
+                let mut excerpts = self.excerpts(self.holding(operands, ply)?, ply)?;
+                excerpts.extend(goal.map(Excerpt::elsewhere));
+                return Ok(Excerpt::for_conjunction(&excerpts, ply));
             }
             TimeOp::Line => return self.line(operands, ply),
             TimeOp::Repeat(_) => return self.line(&[Expr::Time(op.clone(), operands.to_vec())], ply),
@@ -102,48 +102,48 @@ impl Walk<'_> {
                 return self.stated(first, *side, *beginning, ply).map(Some);
             }
         };
-        Ok(self.at_any(first, other_ply)?.map(Passage::elsewhere))
+        Ok(self.at_any(first, other_ply)?.map(Excerpt::elsewhere))
     }
 
-    /// Returns the passage of a `Line` that ends at `ply`. A line of moves starts at its first step, but a theme among
+    /// Returns the excerpt of a `Line` that ends at `ply`. A line of moves starts at its first step, but a theme among
     /// the steps still decides which side is to move.
-    fn line(&self, steps: &[Expr], ply: usize) -> Result<Option<Passage>> {
-        let mut passages = Vec::new();
+    fn line(&self, steps: &[Expr], ply: usize) -> Result<Option<Excerpt>> {
+        let mut excerpts = Vec::new();
         for (step, ply) in locate_steps(self.truth, steps, ply)? {
-            passages
+            excerpts
                 .extend(self.at(step, ply)?.filter(|step| !step.is_elsewhere || step.focus == Focus::Idea));
         }
-        let focus = passages.iter().map(|step| step.focus).max().unwrap_or(Focus::Position);
+        let focus = excerpts.iter().map(|step| step.focus).max().unwrap_or(Focus::Position);
         if focus < Focus::Move {
-            return Ok(Some(Passage::new(Focus::Position, ply)));
+            return Ok(Some(Excerpt::new(Focus::Position, ply)));
         }
-        let themes = passages.iter().filter(|step| step.focus == Focus::Idea);
+        let themes = excerpts.iter().filter(|step| step.focus == Focus::Idea);
         let side = themes.map(|theme| theme.diagram).min().map(|diagram| self.game.turn_at(diagram));
-        let diagrams = passages.iter().map(|step| step.diagram);
+        let diagrams = excerpts.iter().map(|step| step.diagram);
         let diagram =
             diagrams.filter(|&diagram| side.is_none_or(|side| self.game.turn_at(diagram) == side)).min();
-        let point = passages.iter().map(|step| step.point).fold(ply, usize::max);
-        Ok(Some(Passage { diagram: diagram.unwrap_or(ply), point, ..Passage::new(focus, ply) }))
+        let idea_end = excerpts.iter().map(|step| step.idea_end).fold(ply, usize::max);
+        Ok(Some(Excerpt { diagram: diagram.unwrap_or(ply), idea_end, ..Excerpt::new(focus, ply) }))
     }
 
-    /// Returns the passage of a `Sequence` whose last step holds at `ply`. The earlier steps, which may lie far back,
+    /// Returns the excerpt of a `Sequence` whose last step holds at `ply`. The earlier steps, which may lie far back,
     /// only qualify that one.
-    fn sequence(&self, mut operands: &[Expr], lengths: &[usize], ply: usize) -> Result<Option<Passage>> {
-        let (mut passages, mut end) = (Vec::new(), ply + 1);
+    fn sequence(&self, mut operands: &[Expr], lengths: &[usize], ply: usize) -> Result<Option<Excerpt>> {
+        let (mut excerpts, mut end) = (Vec::new(), ply + 1);
         for &length in lengths.iter().rev() {
             let (earlier, steps) = operands.split_at(operands.len() - length);
             let step =
                 if let [only] = steps { only.clone() } else { Expr::Time(TimeOp::Line, steps.to_vec()) };
             let Some(found) = self.truth.plies(&step)?.last_in(0..end) else { break };
-            let passage = self.at(&step, found)?;
-            passages.extend(if found == ply { passage } else { passage.map(Passage::elsewhere) });
+            let excerpt = self.at(&step, found)?;
+            excerpts.extend(if found == ply { excerpt } else { excerpt.map(Excerpt::elsewhere) });
             (operands, end) = (earlier, found);
         }
-        Ok(Passage::for_conjunction(&passages, ply))
+        Ok(Excerpt::for_conjunction(&excerpts, ply))
     }
 
-    /// Returns the passage of a theme whose definition states where it begins, and which side plays it.
-    fn stated(&self, theme: &Expr, side: Option<Color>, beginning: Beginning, ply: usize) -> Result<Passage> {
+    /// Returns the excerpt of a theme whose definition states where it begins, and which side plays it.
+    fn stated(&self, theme: &Expr, side: Option<Color>, beginning: Beginning, ply: usize) -> Result<Excerpt> {
         let (first_move, ahead) = match beginning {
             Beginning::Setting { ahead } => return self.setting(theme, side, ahead, ply),
             Beginning::Idea { back, ahead } => {
@@ -163,8 +163,8 @@ impl Walk<'_> {
         } else {
             usize::from(side.is_some() && self.game.positions() > 1)
         };
-        let point = ply.min(self.onset(theme, ply)? + LONGEST_FOLLOW_UP).saturating_add(ahead);
-        Ok(Passage { diagram, point, ..Passage::new(Focus::Idea, ply) })
+        let idea_end = ply.min(self.onset(theme, ply)? + LONGEST_FOLLOW_UP).saturating_add(ahead);
+        Ok(Excerpt { diagram, idea_end, ..Excerpt::new(Focus::Idea, ply) })
     }
 
     /// Returns the ply at which a theme that holds at `ply` began to hold. A theme such as a pin goes on holding after
@@ -211,10 +211,10 @@ impl Walk<'_> {
         ply
     }
 
-    /// Returns the passage of a setting, which is a position that `side` is to play. If the other side is to move, the
+    /// Returns the excerpt of a setting, which is a position that `side` is to play. If the other side is to move, the
     /// diagram is of the next ply. If the setting is gone by then, or the game is over, it is of the ply before, from
     /// which the side reached the setting.
-    fn setting(&self, theme: &Expr, side: Option<Color>, ahead: usize, ply: usize) -> Result<Passage> {
+    fn setting(&self, theme: &Expr, side: Option<Color>, ahead: usize, ply: usize) -> Result<Excerpt> {
         let last = self.game.words.len();
         let diagram = if side.is_none_or(|side| side == self.game.turn_at(ply)) {
             ply
@@ -225,10 +225,10 @@ impl Walk<'_> {
         } else {
             last.min(1)
         };
-        Ok(Passage {
+        Ok(Excerpt {
             diagram,
-            point: diagram.max(ply).saturating_add(ahead),
-            ..Passage::new(Focus::Setting, ply)
+            idea_end: diagram.max(ply).saturating_add(ahead),
+            ..Excerpt::new(Focus::Setting, ply)
         })
     }
 }

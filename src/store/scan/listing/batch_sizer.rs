@@ -1,4 +1,4 @@
-//! Finds out how many rows fit in memory at once, where only reading them shows how large they are.
+//! This module finds out how many rows fit in memory at once, where only reading them shows how large they are.
 //!
 //! Rows in sorted order come from all over a corpus, and measuring them first would read them twice. So the reader
 //! tries a number of rows and gives up when they take too many bytes. The next try has fewer rows.

@@ -1,4 +1,4 @@
-//! Defines [`Hit`], a row of a sorted search before its columns are built.
+//! This module defines [`Hit`], a row of a sorted search before its columns are built.
 //!
 //! A hit holds only what decides whether and where its row is listed, so that many can be kept in memory or in a
 //! temporary file.

@@ -1,4 +1,5 @@
-//! Defines [`Matches`], the public result of a search: the games that match, each with the ply that shows why.
+//! This module defines [`Matches`], the public result of a search: the games that match, each with the ply that shows
+//! why.
 //!
 //! `Matches` is both a builder and an iterator. Its methods only record settings, and nothing is scanned until the
 //! first batch is asked for. [`RowBatches`] then does the work.

@@ -1,4 +1,4 @@
-//! Defines the columns that a search can list, and builds their Arrow arrays for rows of one morsel.
+//! This module defines the columns that a search can list, and builds their Arrow arrays for rows of one morsel.
 //!
 //! A row of a search joins a game with at most one of its plies. So it can have the columns of both `games` and
 //! `plies`, and those of `plies` are NULL in a row without a ply.
@@ -22,7 +22,7 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use plyscan_engine::chess::{MoveWord, Sidecars};
 use shakmaty::Color;
 
-use super::Stretch;
+use super::PlyRange;
 use super::tables::ply_batches::PlyBatches;
 use crate::Result;
 use crate::columns::{BATCH_BYTES, Column, ColumnError, GameColumn, TableKind, row_bytes};
@@ -215,12 +215,12 @@ fn games_column(column: GameColumn, morsel: &Morsel, rows: &[FoundRow]) -> Resul
 
 /// Builds a column of `plies`, with NULL for the rows that have no ply.
 fn plies_column(column: Column, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
-    let stretch = |row: &FoundRow| row.ply.map(|ply| Stretch { index: row.index, plies: ply..ply + 1 });
+    let range = |row: &FoundRow| row.ply.map(|ply| PlyRange { index: row.index, plies: ply..ply + 1 });
     if rows.iter().all(|row| row.ply.is_none()) {
         return Ok(new_null_array(column.field().data_type(), rows.len()));
     }
-    let stretches = rows.iter().filter_map(stretch).collect();
-    let batches = PlyBatches::new(morsel.clone(), stretches, [column].into(), Column::schema(&[column]))?;
+    let ranges = rows.iter().filter_map(range).collect();
+    let batches = PlyBatches::new(morsel.clone(), ranges, [column].into(), Column::schema(&[column]))?;
     let parts = batches.map(|batch| Ok(batch?.column(0).clone())).collect::<Result<Vec<_>>>()?;
     let values = concat(&parts.iter().map(|part| &**part).collect::<Vec<_>>())?;
     let mut offsets = 0..;

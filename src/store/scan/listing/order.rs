@@ -1,4 +1,4 @@
-//! Parses the sort order of a search, and encodes the sort columns of each row as one byte string.
+//! This module parses the sort order of a search, and encodes the sort columns of each row as one byte string.
 //!
 //! The strings are in Arrow's row format, so comparing their bytes compares the rows. That lets rows of different
 //! morsels be sorted, and spilled to disk, without their columns.

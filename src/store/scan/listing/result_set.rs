@@ -1,4 +1,4 @@
-//! Defines [`ResultSet`], the form in which the rows of any result reach a front end or a file.
+//! This module defines [`ResultSet`], the form in which the rows of any result reach a front end or a file.
 //!
 //! A result set can be read any number of times, and computes its batches anew for each reader. It knows where its rows
 //! come from, so that every front end writes the same file of them without asking what kind of result it has.

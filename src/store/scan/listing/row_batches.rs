@@ -1,4 +1,4 @@
-//! Turns the rows of a search into Arrow batches, each of a bounded number of bytes.
+//! This module turns the rows of a search into Arrow batches, each of a bounded number of bytes.
 //!
 //! Rows in the order of the corpus are streamed a morsel at a time. Rows in any other order are first chosen and sorted
 //! as [`Hit`]s, and their columns are then fetched from all over the corpus.

@@ -1,4 +1,4 @@
-//! Decides which rows a search has, and in what order, before any of their columns are built.
+//! This module decides which rows a search has, and in what order, before any of their columns are built.
 //!
 //! Building columns is expensive, and a sorted or sampled search lists few of its matches. So a [`RowSelector`] works
 //! on small records: a [`FoundRow`] within a morsel, and a [`Hit`] for sorting across the corpus.

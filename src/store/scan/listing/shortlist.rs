@@ -1,4 +1,4 @@
-//! Sorts, samples and deduplicates the rows of a search within a memory limit.
+//! This module sorts, samples and deduplicates the rows of a search within a memory limit.
 //!
 //! Hits that can no longer be listed are dropped as early as possible. If the others still do not fit, they spill to a
 //! temporary file. The result does not depend on the limit, nor on the order in which hits arrive.

@@ -1,4 +1,5 @@
-//! Implements the part of an external merge sort that is on disk: it writes sorted runs of hits, and merges them.
+//! This module implements the part of an external merge sort that is on disk: it writes sorted runs of hits, and merges
+//! them.
 //!
 //! All runs share one temporary file without a name. So a sort needs one file descriptor however large it is, and
 //! leaves nothing behind even if it is killed.

@@ -1,4 +1,4 @@
-//! Finds the ply that a row of a search shows.
+//! This module finds the ply that a row of a search shows.
 //!
 //! A scan only decides which games match. A [`Witness`] replays the matching games again to find a ply that shows why,
 //! so games that do not match never pay for that.
@@ -45,7 +45,7 @@ impl Witness {
                 shortfall.terms.push((-1, quantity.clone()));
                 Some(Witness::first_of(shortfall.compared_with_zero(Op::Equal)))
             }
-            Quantity::At(other, _) => Some(Witness::first_of(Expr::Fact(other.fact()))),
+            Quantity::At(other, _) => Some(Witness::first_of(Expr::Fact(other.as_fact()))),
             Quantity::Size(_) | Quantity::LegalMoves | Quantity::Header(_) | Quantity::Product(..) => None,
         }
     }

@@ -1,5 +1,5 @@
-//! Derives the [`PruningPredicate`]s that bound an expression, so that headers and indexes can decide games without
-//! replay.
+//! This module derives the [`PruningPredicate`]s that bound an expression, so that headers and indexes can decide games
+//! without replay.
 //!
 //! For each game, `certain(e)` implies that `e` holds at every ply, and `e` at any ply implies
 //! `possible(e)`. `NEVER` and `ALWAYS` are therefore always right, and only cost speed. A feature

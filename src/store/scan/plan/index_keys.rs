@@ -1,4 +1,4 @@
-//! Recognises the conditions that the position index and the material index can answer without replay.
+//! This module recognises the conditions that the position index and the material index can answer without replay.
 //!
 //! The position index answers for one whole board, with or without a side to move. The material index lists, for each
 //! combination of at most [`MOST_LISTED_PIECES`] pieces, the games that reach it. So it can answer a condition only if

@@ -1,4 +1,5 @@
-//! Splits an expression that has one value for a game into three stages: headers, the skip index, and replay.
+//! This module splits an expression that has one value for a game into three stages: headers, the skip index, and
+//! replay.
 //!
 //! Replay is by far the most expensive stage, so it sees only the games that the other two can neither rule out nor
 //! accept. A stage only ever removes games from the set that it is given.

@@ -1,5 +1,5 @@
-//! Defines the settings of a scan, which affect its speed but never its answer. Tests vary them and compare the
-//! results.
+//! This module defines the settings of a scan, which affect its speed but never its answer. Tests vary them and compare
+//! the results.
 
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::kernel::Program;

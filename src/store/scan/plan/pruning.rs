@@ -1,5 +1,5 @@
-//! Defines [`PruningPredicate`], a condition on games that is tested from headers and indexes, without reading any
-//! moves.
+//! This module defines [`PruningPredicate`], a condition on games that is tested from headers and indexes, without
+//! reading any moves.
 //!
 //! A plan uses such predicates to rule games out, or to accept them, before replay. Some variants may pass a game that
 //! lacks the property, but those never fail a game that has it. The operands of `All` and `Any` are sorted so that the

@@ -1,5 +1,5 @@
-//! Decides how the replay stage goes through the games. A plan decides this once, `--explain` prints it, and the scan
-//! follows it.
+//! This module decides how the replay stage goes through the games. A plan decides this once, `--explain` prints it,
+//! and the scan follows it.
 //!
 //! The stage counts, for each game, the plies of its [`Window`](super::window::Window) at which a condition holds. Every
 //! [`Strategy`] passes the same games, provided that the condition meets the contract which the strategy states.

@@ -1,5 +1,5 @@
-//! Works out which plies of a game need replaying. A [`Window`] bounds them in advance, and [`EarlyExit`] tells during
-//! replay that the rest of a game cannot match.
+//! This module works out which plies of a game need replaying. A [`Window`] bounds them in advance, and [`EarlyExit`]
+//! tells during replay that the rest of a game cannot match.
 //!
 //! A local expression looks at no other ply than its own. If it is false outside some plies, then
 //! `Ever` and `Count` give the same answer on any stretch that holds those plies. A time operator or

@@ -1,4 +1,4 @@
-//! Runs a [`Plan`] over a corpus. Every search, table and analysis selects its games here.
+//! This module runs a [`Plan`] over a corpus. Every search, table and analysis selects its games here.
 //!
 //! The unit of work is a morsel, which is up to 8,192 consecutive games of a segment. Morsels that the manifest rules
 //! out are never opened. Each of the others goes through the header predicates, any [`GameFilter`]s, the indexes and

@@ -1,4 +1,5 @@
-//! Stores the result of a scan as one bit for each game, so that later scans need not evaluate the query again.
+//! This module stores the result of a scan as one bit for each game, so that later scans need not evaluate the query
+//! again.
 //!
 //! The bits follow the morsels of one corpus, and are valid for that corpus only.
 

@@ -1,4 +1,4 @@
-//! Evaluates header tests, and looks up the position and material indexes, for the games of a morsel.
+//! This module evaluates header tests, and looks up the position and material indexes, for the games of a morsel.
 //!
 //! None of this reads any moves. A lookup whose result holds for a whole segment, such as the players who fit a name,
 //! is cached, so that the other morsels of the segment can share it.

@@ -1,4 +1,4 @@
-//! Runs a plan over the morsels of a corpus: header tests first, then the indexes, then replay.
+//! This module runs a plan over the morsels of a corpus: header tests first, then the indexes, then replay.
 
 pub mod driver;
 pub mod found_games;

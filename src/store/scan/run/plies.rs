@@ -1,4 +1,4 @@
-//! Selects single plies rather than whole games, as the table `plies` needs.
+//! This module selects single plies rather than whole games, as the table `plies` needs.
 //!
 //! An expression is split in two. A [`Scan`] selects the games in which it may hold, and a [`PlyFilter`] then finds the
 //! plies of those games at which it does.
@@ -14,7 +14,7 @@ use crate::scan::{Plan, PlyMatcher, Scan, ScanOptions, Selection};
 
 /// A range of consecutive plies of one game.
 #[derive(Clone, Debug)]
-pub struct Stretch {
+pub struct PlyRange {
     /// The game's index in its morsel.
     pub index: usize,
     pub plies: Range<usize>,
@@ -43,18 +43,18 @@ impl PlyFilter {
     }
 
     /// Returns the plies of the selected games that pass, ordered by game and then by ply.
-    pub fn stretches(&self, Selection { morsel, games, .. }: &Selection) -> Result<Vec<Stretch>> {
+    pub fn ranges(&self, Selection { morsel, games, .. }: &Selection) -> Result<Vec<PlyRange>> {
         let Some(matcher) = &self.matcher else {
             let morsel_moves = morsel.moves(Sidecars::NONE)?;
             return Ok(games
                 .iter()
-                .map(|index| Stretch { index, plies: 0..morsel_moves.positions(index) })
+                .map(|index| PlyRange { index, plies: 0..morsel_moves.positions(index) })
                 .collect());
         };
-        let mut stretches = Vec::new();
+        let mut ranges = Vec::new();
         matcher.trace_morsel(morsel, games, |index, _, trace| {
-            stretches.extend(trace.runs().map(|plies| Stretch { index, plies }));
+            ranges.extend(trace.runs().map(|plies| PlyRange { index, plies }));
         })?;
-        Ok(stretches)
+        Ok(ranges)
     }
 }

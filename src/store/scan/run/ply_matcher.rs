@@ -1,4 +1,4 @@
-//! Finds the plies at which expressions hold, game by game.
+//! This module finds the plies at which expressions hold, game by game.
 //!
 //! A plan only tells whether a game matches. A [`PlyMatcher`] is for callers that need to know where. It compiles all
 //! its expressions into one program, so they share one replay, and gives a [`Trace`] for each expression and game.

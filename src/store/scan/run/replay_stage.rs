@@ -1,4 +1,4 @@
-//! Decides which games match by replaying their moves. This is the last and most expensive stage of a plan.
+//! This module decides which games match by replaying their moves. This is the last and most expensive stage of a plan.
 //!
 //! The stage counts the plies of each game's [`Window`] at which a condition holds, in the way that its [`Strategy`]
 //! says. The loops that do so are compiled for each vector level, since they count bits for every game.

@@ -1,4 +1,5 @@
-//! Counts the plies at which a condition holds directly on the stored moves, a run of 64 neighbouring games at a time.
+//! This module counts the plies at which a condition holds directly on the stored moves, a run of 64 neighbouring games
+//! at a time.
 //!
 //! This avoids building a batch of games. It works only if one view answers the condition, a view being the few numbers
 //! that the condition reads of a board. It pays only if most moves of a run are needed, so the other runs are left to

@@ -1,4 +1,4 @@
-//! Builds one column of the table `plies` from the moves of games.
+//! This module builds one column of the table `plies` from the moves of games.
 //!
 //! Each kind of column has its own builder, so that a query replays no more of a game than its columns need.
 
@@ -10,7 +10,7 @@ use plyscan_engine::pgn;
 
 use crate::Result;
 use crate::columns::{Column, MoveColumnBuilder, MoveTexts, PlyColumn, PlyRows, Texts, board};
-use crate::scan::Stretch;
+use crate::scan::PlyRange;
 
 /// The data that the column `time_spent` needs of a game besides its moves and clocks.
 #[derive(Clone, Copy)]
@@ -55,27 +55,27 @@ impl ColumnBuilder {
         }
     }
 
-    /// Appends the plies of `stretches`, which are of one game and in ascending order. `rows` must cover the plies from
-    /// the start of the first stretch to the end of the last.
+    /// Appends the plies of `ranges`, which are of one game and in ascending order. `rows` must cover the plies from
+    /// the start of the first range to the end of the last.
     #[inline(always)]
-    pub fn append(&mut self, rows: &mut PlyRows<'_>, stretches: &[Stretch], clock_rules: ClockRules<'_>) {
+    pub fn append(&mut self, rows: &mut PlyRows<'_>, ranges: &[PlyRange], clock_rules: ClockRules<'_>) {
         let (moves, first) = (rows.moves, rows.plies.start);
-        let plies = || stretches.iter().flat_map(|stretch| stretch.plies.clone());
+        let plies = || ranges.iter().flat_map(|range| range.plies.clone());
         match self {
             ColumnBuilder::Stored(column, keys) => {
                 let start = keys.len();
                 column.keys(rows, keys);
-                let mut end = start + stretches[0].plies.len();
-                for Stretch { plies, .. } in &stretches[1..] {
+                let mut end = start + ranges[0].plies.len();
+                for PlyRange { plies, .. } in &ranges[1..] {
                     keys.copy_within(start + plies.start - first..start + plies.end - first, end);
                     end += plies.len();
                 }
                 keys.truncate(end);
             }
             ColumnBuilder::Move(builder) => {
-                builder.append(&moves, stretches.iter().map(|stretch| stretch.plies.clone()))
+                builder.append(&moves, ranges.iter().map(|range| range.plies.clone()))
             }
-            ColumnBuilder::San(texts) => append_san(rows, stretches, texts),
+            ColumnBuilder::San(texts) => append_san(rows, ranges, texts),
             ColumnBuilder::Uci(texts) => {
                 for ply in plies() {
                     texts.push(
@@ -89,7 +89,7 @@ impl ColumnBuilder {
             }
             ColumnBuilder::Board(boards) => {
                 let (mut positions, mut next) = (moves.plies_in(rows.plies.clone()), first);
-                for Stretch { plies, .. } in stretches {
+                for PlyRange { plies, .. } in ranges {
                     for (ply, position) in (next..plies.end).zip(&mut positions) {
                         if ply >= plies.start {
                             boards.push(&position);
@@ -113,14 +113,14 @@ impl ColumnBuilder {
 }
 
 #[inline(always)]
-fn append_san(rows: &mut PlyRows<'_>, stretches: &[Stretch], texts: &mut MoveTexts) {
+fn append_san(rows: &mut PlyRows<'_>, ranges: &[PlyRange], texts: &mut MoveTexts) {
     let (moves, first) = (rows.moves, rows.plies.start);
     let (boards, table) = (rows.boards(), SanTable::get());
-    for stretch in stretches {
-        if stretch.plies.start == 0 {
+    for range in ranges {
+        if range.plies.start == 0 {
             texts.push(None);
         }
-        for ply in stretch.plies.start.max(1)..stretch.plies.end {
+        for ply in range.plies.start.max(1)..range.plies.end {
             let gives_check = match moves.checks {
                 Some(checks) => checks.get(ply - 1),
                 None => is_checked(&boards[ply - first + 1], moves.turn_at(ply)),

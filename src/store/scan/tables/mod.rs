@@ -1,4 +1,4 @@
-//! Makes the rows of the tables `games`, `plies` and `annotations` for the games of a scan.
+//! This module makes the rows of the tables `games`, `plies` and `annotations` for the games of a scan.
 
 pub mod column_builder;
 pub mod ply_batches;

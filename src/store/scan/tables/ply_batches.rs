@@ -1,4 +1,4 @@
-//! Builds Arrow batches of the table `plies` for stretches of plies in one morsel.
+//! This module builds Arrow batches of the table `plies` for ranges of plies in one morsel.
 //!
 //! The table is not stored, so its columns are rebuilt by replaying the move words. Columns that come from `games` are
 //! read once for each game and repeated for its rows. A batch is cut both by its number of rows and by the bytes that
@@ -18,14 +18,14 @@ use super::column_builder::{ClockRules, ColumnBuilder};
 use crate::Result;
 use crate::columns::{BATCH_BYTES, BATCH_ROWS, Column, PlyRows, Texts, row_bytes};
 use crate::corpus::Morsel;
-use crate::scan::Stretch;
+use crate::scan::PlyRange;
 
-/// An iterator over the rows of some stretches of one morsel, a batch at a time.
+/// An iterator over the rows of some ranges of one morsel, a batch at a time.
 pub struct PlyBatches {
     morsel: Morsel,
-    /// The stretches that are in no batch yet, ordered by game and then by ply.
-    stretches: VecDeque<Stretch>,
-    /// The indices in the morsel of the stretches' games, in ascending order.
+    /// The ranges that are in no batch yet, ordered by game and then by ply.
+    ranges: VecDeque<PlyRange>,
+    /// The indices in the morsel of the ranges' games, in ascending order.
     indices: Vec<usize>,
     columns: Arc<[Column]>,
     schema: SchemaRef,
@@ -46,11 +46,11 @@ impl Iterator for PlyBatches {
         let repeats_games = self.game_columns.iter().any(Option::is_some);
         while rows < BATCH_ROWS
             && bytes < BATCH_BYTES
-            && let Some(stretch) = self.stretches.get(taken)
+            && let Some(range) = self.ranges.get(taken)
         {
-            let mut len = stretch.plies.len();
+            let mut len = range.plies.len();
             if repeats_games {
-                let width = self.width(stretch.index);
+                let width = self.width(range.index);
                 len = len.min(BATCH_BYTES.div_ceil(width.max(1)));
                 bytes += len * width;
                 self.split(taken, len);
@@ -58,7 +58,7 @@ impl Iterator for PlyBatches {
             rows += len;
             taken += 1;
         }
-        let taken: Vec<Stretch> = self.stretches.drain(..taken).collect();
+        let taken: Vec<PlyRange> = self.ranges.drain(..taken).collect();
         (rows > 0).then(|| self.batch(&taken, rows))
     }
 }
@@ -66,11 +66,11 @@ impl Iterator for PlyBatches {
 impl PlyBatches {
     pub fn new(
         morsel: Morsel,
-        stretches: VecDeque<Stretch>,
+        ranges: VecDeque<PlyRange>,
         columns: Arc<[Column]>,
         schema: SchemaRef,
     ) -> Result<PlyBatches> {
-        let mut indices: Vec<usize> = stretches.iter().map(|stretch| stretch.index).collect();
+        let mut indices: Vec<usize> = ranges.iter().map(|range| range.index).collect();
         indices.dedup();
         let values = |&column: &Column| -> Result<Option<ArrayRef>> {
             let Column::Mover(column) = column else {
@@ -84,7 +84,7 @@ impl PlyBatches {
         let timed =
             if columns.contains(&Column::TimeSpent) { timed_games(&morsel, &indices)? } else { Vec::new() };
         let texts = columns.iter().map(|_| Texts::default()).collect();
-        Ok(PlyBatches { morsel, stretches, indices, columns, schema, game_columns, timed, texts })
+        Ok(PlyBatches { morsel, ranges, indices, columns, schema, game_columns, timed, texts })
     }
 
     /// Returns the number of bytes that each row of the game at `index` repeats from `games`.
@@ -96,12 +96,12 @@ impl PlyBatches {
         self.game_columns.iter().flatten().filter_map(widest).sum()
     }
 
-    /// Cuts one of the waiting stretches after `len` plies. The rest, if there is any, becomes the next stretch.
+    /// Cuts one of the waiting ranges after `len` plies. The rest, if there is any, becomes the next range.
     fn split(&mut self, offset: usize, len: usize) {
-        let Stretch { index, plies } = self.stretches[offset].clone();
+        let PlyRange { index, plies } = self.ranges[offset].clone();
         if plies.len() > len {
-            self.stretches[offset].plies.end = plies.start + len;
-            self.stretches.insert(offset + 1, Stretch { index, plies: plies.start + len..plies.end });
+            self.ranges[offset].plies.end = plies.start + len;
+            self.ranges.insert(offset + 1, PlyRange { index, plies: plies.start + len..plies.end });
         }
     }
 
@@ -110,25 +110,25 @@ impl PlyBatches {
         self.indices.partition_point(|&earlier| earlier < index)
     }
 
-    fn batch(&mut self, stretches: &[Stretch], rows: usize) -> Result<RecordBatch> {
+    fn batch(&mut self, ranges: &[PlyRange], rows: usize) -> Result<RecordBatch> {
         let mut builders: Vec<_> =
             self.columns.iter().map(|&column| ColumnBuilder::new(column, rows)).collect();
         if builders.iter().any(Option::is_some) {
             VectorLevel::best().run(
                 #[inline(always)]
-                || self.replay(stretches, &mut builders),
+                || self.replay(ranges, &mut builders),
             )?;
         }
         let mut games = Vec::new();
         if self.game_columns.iter().any(Option::is_some) {
-            for stretch in stretches {
-                let game = self.offset_of(stretch.index);
-                games.resize(games.len() + stretch.plies.len(), game as u32);
+            for range in ranges {
+                let game = self.offset_of(range.index);
+                games.resize(games.len() + range.plies.len(), game as u32);
             }
         }
         let games = UInt32Array::from(games);
         let has_mover = self.columns.iter().any(|column| matches!(column, Column::Mover(_)));
-        let movers = if has_mover { self.movers(stretches)? } else { UInt32Array::new_null(0) };
+        let movers = if has_mover { self.movers(ranges)? } else { UInt32Array::new_null(0) };
         let mut arrays: Vec<ArrayRef> = Vec::new();
         for (offset, builder) in builders.into_iter().enumerate() {
             let rows = if matches!(self.columns[offset], Column::Mover(_)) { &movers } else { &games };
@@ -143,9 +143,9 @@ impl PlyBatches {
 
     /// Returns, for each row, the offset of its mover's value in an array of `game_columns`. It is NULL at ply 0, which has
     /// no mover.
-    fn movers(&self, stretches: &[Stretch]) -> Result<UInt32Array> {
+    fn movers(&self, ranges: &[PlyRange]) -> Result<UInt32Array> {
         let (morsel_moves, mut offsets) = (self.morsel.moves(Sidecars::NONE)?, UInt32Builder::new());
-        for Stretch { index, plies } in stretches {
+        for PlyRange { index, plies } in ranges {
             let (moves, of_white) = (morsel_moves.get(*index)?, self.offset_of(*index));
             let offset = |ply| moves.turn_at(ply).fold_wb(of_white + self.indices.len(), of_white) as u32;
             offsets.extend(plies.clone().map(|ply| (ply > 0).then(|| offset(ply))));
@@ -154,14 +154,14 @@ impl PlyBatches {
     }
 
     #[inline(always)]
-    fn replay(&self, stretches: &[Stretch], builders: &mut [Option<ColumnBuilder>]) -> Result<()> {
+    fn replay(&self, ranges: &[PlyRange], builders: &mut [Option<ColumnBuilder>]) -> Result<()> {
         let mut morsel_moves =
             self.morsel.moves(self.columns.iter().flat_map(|column| column.sidecars()).copied().collect())?;
         if self.columns.contains(&Column::San) {
             morsel_moves = morsel_moves.with_checks()?;
         }
         let mut buffer = Vec::new();
-        for of_game in stretches.chunk_by(|a, b| a.index == b.index) {
+        for of_game in ranges.chunk_by(|a, b| a.index == b.index) {
             let index = of_game[0].index;
             let hull = of_game[0].plies.start..of_game[of_game.len() - 1].plies.end;
             let mut rows = PlyRows::new(self.morsel.id(index), morsel_moves.get(index)?, hull, &mut buffer);

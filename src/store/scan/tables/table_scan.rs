@@ -1,4 +1,4 @@
-//! Reads the rows of the tables `games`, `plies` and `annotations` that pass a filter.
+//! This module reads the rows of the tables `games`, `plies` and `annotations` that pass a filter.
 //!
 //! A [`TableScan`] turns the selection of one morsel into Arrow batches of bounded size. The caller runs the scan, and
 //! so decides how the morsels are spread over threads.
@@ -73,11 +73,10 @@ impl TableScan {
                 portions.map(move |run| games(&morsel, &indices[run], &columns, schema.clone())),
             ));
         }
-        let mut stretches = VecDeque::from(self.plies.stretches(&selection)?);
+        let mut ranges = VecDeque::from(self.plies.ranges(&selection)?);
         Ok(Box::new(portions.flat_map(move |run| -> Batches {
-            let later = stretches
-                .split_off(stretches.partition_point(|stretch| stretch.index <= indices[run.end - 1]));
-            let of_run = std::mem::replace(&mut stretches, later);
+            let later = ranges.split_off(ranges.partition_point(|range| range.index <= indices[run.end - 1]));
+            let of_run = std::mem::replace(&mut ranges, later);
             batches_or_error(PlyBatches::new(
                 selection.morsel.clone(),
                 of_run,

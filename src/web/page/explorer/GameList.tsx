@@ -1,4 +1,4 @@
-// Lists the games that reached the explorer's position, or those that continued with one of its moves.
+// This module lists the games that reached the explorer's position, or those that continued with one of its moves.
 
 import { useEffect, useRef } from "preact/hooks";
 import { href, type Values, type ViewProps } from "../address";

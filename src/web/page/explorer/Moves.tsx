@@ -1,4 +1,4 @@
-// Shows the moves that have been made in the explorer, and a field in which to type or paste more.
+// This module shows the moves that have been made in the explorer, and a field in which to type or paste more.
 
 import { useState } from "preact/hooks";
 import type { Values } from "../address";

@@ -1,4 +1,4 @@
-// Says why the explorer has no moves to show, and where to go instead.
+// This module says why the explorer has no moves to show, and where to go instead.
 
 import { href } from "../address";
 import type { Count, Table } from "../answers";

@@ -1,4 +1,4 @@
-// Shows the explorer's table of the moves that were played in the current position.
+// This module shows the explorer's table of the moves that were played in the current position.
 
 import type { Results } from "../answers";
 import { percent, thousands } from "../format";

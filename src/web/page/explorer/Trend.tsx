@@ -1,4 +1,4 @@
-// Charts the share of each move of the explorer's position over the years.
+// This module charts the share of each move of the explorer's position over the years.
 
 import type { Values } from "../address";
 import type { Table } from "../answers";

@@ -1,4 +1,4 @@
-// Charts the evaluation, the clocks and the Power of Position of a game, ply by ply.
+// This module charts the evaluation, the clocks and the Power of Position of a game, ply by ply.
 
 import { COLORS } from "chessops/types";
 import type { PlyData } from "../answers";

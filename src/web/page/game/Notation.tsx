@@ -1,4 +1,4 @@
-// Shows the moves of a game, with its comments and variations.
+// This module shows the moves of a game, with its comments and variations.
 
 import { type ComponentChildren, Fragment } from "preact";
 import { useEffect, useRef } from "preact/hooks";

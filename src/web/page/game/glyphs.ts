@@ -1,4 +1,4 @@
-// Maps the numeric annotation glyphs (NAGs) of PGN to the signs that books print for them.
+// This module maps the numeric annotation glyphs (NAGs) of PGN to the signs that books print for them.
 
 import type { Judgement } from "../answers";
 

@@ -1,4 +1,5 @@
-// Shows the two kinds of card that have controls of their own: one that opens and closes, and one that has pages.
+// This module shows the two kinds of card that have controls of their own: one that opens and closes, and one that has
+// pages.
 
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";

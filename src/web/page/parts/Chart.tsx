@@ -1,4 +1,4 @@
-// Draws a chart of curves or bars with uPlot.
+// This module draws a chart of curves or bars with uPlot.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";

@@ -1,4 +1,4 @@
-// Shows a labelled list from which the user chooses one value.
+// This module shows a labelled list from which the user chooses one value.
 
 /** An option consists of its value and the text that is shown for it. */
 export type Option = readonly [string, string];

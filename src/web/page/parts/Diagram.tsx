@@ -1,4 +1,4 @@
-// Draws a position that takes no input. It uses the pieces of the large board, at any size.
+// This module draws a position that takes no input. It uses the pieces of the large board, at any size.
 
 import type { Board } from "chessops/board";
 import { makeBoardFen, parseBoardFen } from "chessops/fen";

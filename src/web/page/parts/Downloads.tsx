@@ -1,4 +1,4 @@
-// Shows buttons that download a file, and says why if a download fails.
+// This module shows buttons that download a file, and says why if a download fails.
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Values } from "../address";

@@ -1,4 +1,4 @@
-// Wraps the CodeMirror editor as a field for a query or for SQL.
+// This module wraps the CodeMirror editor as a field for a query or for SQL.
 
 import {
   acceptCompletion,

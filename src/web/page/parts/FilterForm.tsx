@@ -1,4 +1,4 @@
-// Shows the form that filters games by player and colour, result, rating, dates and speed.
+// This module shows the form that filters games by player and colour, result, rating, dates and speed.
 
 import { useId } from "preact/hooks";
 import type { ViewProps } from "../address";

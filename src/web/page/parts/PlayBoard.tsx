@@ -1,4 +1,4 @@
-// Shows the large board, on which the user makes legal moves.
+// This module shows the large board, on which the user makes legal moves.
 
 import { Chessground } from "@lichess-org/chessground";
 import type { Api } from "@lichess-org/chessground/api";

@@ -1,5 +1,5 @@
-// Shows the editor for a query, with its highlighting, completion, help, error marks and warning. The server checks
-// the query, so the page needs no parser of its own.
+// This module shows the editor for a query, with its highlighting, completion, help, error marks and warning. The
+// server checks the query, so the page needs no parser of its own.
 
 import { autocompletion, type CompletionContext } from "@codemirror/autocomplete";
 import { StreamLanguage, type StringStream, syntaxTree } from "@codemirror/language";

@@ -1,4 +1,4 @@
-// Draws wins, draws and losses as one bar.
+// This module draws wins, draws and losses as one bar.
 
 import type { Results } from "../answers";
 import { counted, percent } from "../format";

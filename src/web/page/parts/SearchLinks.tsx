@@ -1,4 +1,4 @@
-// Shows the links that lead from a position to a search for it.
+// This module shows the links that lead from a position to a search for it.
 
 import { makeBoardFen } from "chessops/fen";
 import { type Fields, href } from "../address";

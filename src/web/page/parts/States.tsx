@@ -1,4 +1,4 @@
-// Shows a placeholder for a result that is pending, empty or failed.
+// This module shows a placeholder for a result that is pending, empty or failed.
 
 import type { ComponentChildren } from "preact";
 import { capitalized } from "../format";

@@ -1,4 +1,4 @@
-// Shows the buttons under a board that step through the moves, and handles their keyboard shortcuts.
+// This module shows the buttons under a board that step through the moves, and handles their keyboard shortcuts.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 

@@ -1,5 +1,5 @@
-// Finds the completions that the query's editor offers for a word: the values of an argument, or else the names of the
-// language.
+// This module finds the completions that the query's editor offers for a word: the values of an argument, or else the
+// names of the language.
 
 import type { Completion } from "@codemirror/autocomplete";
 import { COLORS, ROLES } from "chessops/types";

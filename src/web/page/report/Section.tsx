@@ -1,5 +1,6 @@
-// Shows one section of a report. The server says whether it is a table, a tree or a chart, and how each column is
-// shown, so this file knows no section by its name. A share of errors links to a statement that lists those moves.
+// This module shows one section of a report. The server says whether it is a table, a tree or a chart, and how each
+// column is shown, so this file knows no section by its name. A share of errors links to a statement that lists those
+// moves.
 
 import { type Fields, href } from "../address";
 import type { Row, Table } from "../answers";

@@ -1,4 +1,4 @@
-// Shows how often the chosen pieces stand on each square in the positions that match a search.
+// This module shows how often the chosen pieces stand on each square in the positions that match a search.
 
 import { makePiece } from "chessops/fen";
 import { COLORS, FILE_NAMES, RANK_NAMES, ROLES } from "chessops/types";

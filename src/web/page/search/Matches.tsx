@@ -1,4 +1,4 @@
-// Shows the results of a search: the number of matching games, and the games page by page.
+// This module shows the results of a search: the number of matching games, and the games page by page.
 
 import { useRef } from "preact/hooks";
 import { href, type ViewProps, wholeNumber } from "../address";

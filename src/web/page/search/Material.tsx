@@ -1,4 +1,4 @@
-// Shows the search's form for how many pieces of each kind a position must have.
+// This module shows the search's form for how many pieces of each kind a position must have.
 
 import { makePiece } from "chessops/fen";
 import { COLORS, type Piece } from "chessops/types";

@@ -1,4 +1,4 @@
-// Shows the search's form for the pattern of pieces to look for, and for how it must match.
+// This module shows the search's form for the pattern of pieces to look for, and for how it must match.
 
 import { Board } from "chessops/board";
 import { INITIAL_BOARD_FEN, makeBoardFen, makePiece } from "chessops/fen";

@@ -1,4 +1,4 @@
-// Shows a board on which the user sets up any pattern of pieces, by clicking, dragging or typing.
+// This module shows a board on which the user sets up any pattern of pieces, by clicking, dragging or typing.
 
 import type { Board } from "chessops/board";
 import { parsePiece } from "chessops/fen";

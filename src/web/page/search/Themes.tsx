@@ -1,4 +1,4 @@
-// Lists the built-in themes as checkboxes for the search.
+// This module lists the built-in themes as checkboxes for the search.
 
 import type { ViewProps } from "../address";
 import type { Predicate, Predicates } from "../answers";

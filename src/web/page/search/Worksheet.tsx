@@ -1,4 +1,4 @@
-// Shows the form that turns the matches of a search into a worksheet to print.
+// This module shows the form that turns the matches of a search into a worksheet to print.
 
 import { thousands } from "../format";
 import { Choice, type Option } from "../parts/Choice";

@@ -1,4 +1,4 @@
-// Defines the state of the search's forms, and builds the query that it stands for.
+// This module defines the state of the search's forms, and builds the query that it stands for.
 //
 // The address holds either the fields of the forms or the field `query`, whichever was changed last. The other is
 // always worked out from it, here or in readQuery.ts, so the two cannot disagree. Beside `query`, the address keeps

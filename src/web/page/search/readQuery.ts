@@ -1,4 +1,4 @@
-// Reads the text of a query into the forms. Writing those forms gives a query with the same meaning.
+// This module reads the text of a query into the forms. Writing those forms gives a query with the same meaning.
 
 import { makeBoardFen, makePiece } from "chessops/fen";
 import { COLORS } from "chessops/types";

@@ -1,5 +1,5 @@
-// Plots a column of numbers from a SQL result against the first column. The chart is a curve if the first column has
-// rising numbers, and otherwise it has bars.
+// This module plots a column of numbers from a SQL result against the first column. The chart is a curve if the first
+// column has rising numbers, and otherwise it has bars.
 
 import type { ViewProps } from "../address";
 import type { Table } from "../answers";

@@ -1,4 +1,4 @@
-// Shows the rows of a SQL statement as a table, with boards for positions and links to games.
+// This module shows the rows of a SQL statement as a table, with boards for positions and links to games.
 
 import type { ComponentChildren } from "preact";
 import { href, type ViewProps, wholeNumber } from "../address";

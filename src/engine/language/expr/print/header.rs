@@ -1,4 +1,5 @@
-//! Prints the tests of a game's header, both as query text and in terms of the columns of the table `games`.
+//! This module prints the tests of a game's header, both as query text and in terms of the columns of the table
+//! `games`.
 //!
 //! SQL can ask some things of a header that the language has no word for, such as `month = 3`. In a query, those tests
 //! print as they are written in SQL.

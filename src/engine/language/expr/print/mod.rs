@@ -1,5 +1,5 @@
-//! Prints conditions as query text, which `--explain` shows. Parsing the text with the built-in names gives the same
-//! condition.
+//! This module prints conditions as query text, which `--explain` shows. Parsing the text with the built-in names gives
+//! the same condition.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 

@@ -1,4 +1,4 @@
-//! Prints sets of squares, numbers and texts as query text that parses to the same value.
+//! This module prints sets of squares, numbers and texts as query text that parses to the same value.
 //!
 //! The printer prefers short forms, such as `knights(white)`, `light`, or the complement of a long list of squares.
 

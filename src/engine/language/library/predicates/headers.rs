@@ -1,4 +1,5 @@
-//! Lists the built-ins that ask about a game's header, such as its players, ratings, date, result and opening.
+//! This module lists the built-ins that ask about a game's header, such as its players, ratings, date, result and
+//! opening.
 //!
 //! The functions below the table parse their arguments: ECO codes, ranges, results and dates.
 

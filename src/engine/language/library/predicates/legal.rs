@@ -1,4 +1,5 @@
-//! Lists the built-ins that ask about legal moves, and about the rights to castle and to capture en passant.
+//! This module lists the built-ins that ask about legal moves, and about the rights to castle and to capture en
+//! passant.
 //!
 //! Move generation is expensive, so it runs only for the positions that the other conjuncts of a query leave.
 

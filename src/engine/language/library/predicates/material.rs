@@ -1,4 +1,4 @@
-//! Lists the built-ins that ask about material.
+//! This module lists the built-ins that ask about material.
 //!
 //! The functions below the table parse notations such as `KRPvKR` and `R=r` into comparisons of piece counts.
 

@@ -1,4 +1,4 @@
-//! The tables of the built-in predicates, one table for each topic of the reference.
+//! This module holds the tables of the built-in predicates, one table for each topic of the reference.
 
 pub mod headers;
 pub mod legal;

@@ -1,5 +1,5 @@
-//! Lists the built-ins that ask about the move that led to a position. At ply 0 there is no such move, so they are
-//! false or empty.
+//! This module lists the built-ins that ask about the move that led to a position. At ply 0 there is no such move, so
+//! they are false or empty.
 
 use shakmaty::san::{San, SanPlus, Suffix};
 use shakmaty::{Bitboard, Piece, Role};

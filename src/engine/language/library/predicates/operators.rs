@@ -1,5 +1,5 @@
-//! Lists the operators that build on any condition, set or number: the symmetries, the binders, the measures of a game,
-//! and the statements of where an idea begins.
+//! This module lists the operators that build on any condition, set or number: the symmetries, the binders, the
+//! measures of a game, and the statements of where an idea begins.
 //!
 //! None of them knows a chess concept of its own. The operators that relate plies to each other are listed with the
 //! quantifiers.

@@ -1,4 +1,5 @@
-//! Lists the built-ins that match a board against a pattern: a whole position, some pieces, or a pawn structure.
+//! This module lists the built-ins that match a board against a pattern: a whole position, some pieces, or a pawn
+//! structure.
 //!
 //! A pattern is given as a FEN, or as the moves that lead to it from the initial position.
 

@@ -1,4 +1,4 @@
-//! Lists the built-ins that ask about the pawn structure, and about where the kings and the pieces stand.
+//! This module lists the built-ins that ask about the pawn structure, and about where the kings and the pieces stand.
 
 use crate::chess::PieceSet;
 use crate::language::definition::Call;

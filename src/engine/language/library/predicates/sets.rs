@@ -1,4 +1,5 @@
-//! Lists the built-ins that make, combine and test sets of squares. Most other predicates are defined through them.
+//! This module lists the built-ins that make, combine and test sets of squares. Most other predicates are defined
+//! through them.
 
 use shakmaty::{Bitboard, Color, Rank, Role};
 

@@ -1,4 +1,4 @@
-//! Lists the built-ins that ask about attacks, pins, checks and mates.
+//! This module lists the built-ins that ask about attacks, pins, checks and mates.
 
 use shakmaty::Role;
 

@@ -1,5 +1,5 @@
-//! Lists the quantifiers, the temporal operators, the lines, and the built-ins that read a ply's number, clock,
-//! evaluation and annotations.
+//! This module lists the quantifiers, the temporal operators, the lines, and the built-ins that read a ply's number,
+//! clock, evaluation and annotations.
 //!
 //! A quantifier, such as `Ever`, gives one value for a game. A temporal operator, such as `Prev`, gives one at each
 //! ply.

@@ -1,4 +1,4 @@
-//! Builds the position index of a segment from the opening moves of its games.
+//! This module builds the position index of a segment from the opening moves of its games.
 //!
 //! Each game contributes a line: its moves for as long as the board is early (see [`EARLY`]). The lines are sorted by
 //! their moves, so that games which begin alike are neighbours. A board is listed if enough neighbours share it. One

@@ -1,4 +1,5 @@
-//! Builds and reads the position index, which answers questions about common opening positions without replay.
+//! This module builds and reads the position index, which answers questions about common opening positions without
+//! replay.
 //!
 //! For each board that many games of a segment reach early, the index lists every game that reaches it, the move that
 //! each game made there, and the totals of those moves. It keeps the games in an order in which games that begin alike

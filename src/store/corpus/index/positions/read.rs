@@ -1,4 +1,5 @@
-//! Looks up positions in a segment's position index, and decodes the moves and games that it lists for them.
+//! This module looks up positions in a segment's position index, and decodes the moves and games that it lists for
+//! them.
 //!
 //! A board that is listed at all is listed with every game of the segment that reaches it. A board that is not listed
 //! may still occur, and the caller must then replay the games. The layout of a [`ListedPosition`] is part of the stored

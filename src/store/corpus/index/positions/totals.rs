@@ -1,4 +1,4 @@
-//! Sums the results, ratings and performances of the games that played one move from a position.
+//! This module sums the results, ratings and performances of the games that played one move from a position.
 //!
 //! Every field is a count or a sum, so the totals of two sets of games can be added. Averages are computed only on
 //! request. The [`Highlights`] of those games are maxima, so they too can be merged in any order.

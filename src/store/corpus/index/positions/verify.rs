@@ -1,4 +1,4 @@
-//! Verifies a segment's position index against a plain replay of its games.
+//! This module verifies a segment's position index against a plain replay of its games.
 //!
 //! The replay does not use the builder's sorting or tree walk. Sets of games are compared by a sum of hashes, so
 //! batches of games can be replayed in parallel and merged in any order.

@@ -1,7 +1,7 @@
-//! Defines [`Passage`], the stretch of a game that a condition is about.
+//! This module defines [`Excerpt`], the part of a game that a condition is about.
 //!
 //! A worksheet draws one diagram for a row and prints the moves after it as the answer. A query can have several
-//! conditions that each suggest a passage, so this file also has the rules that choose among them.
+//! conditions that each suggest an excerpt, so this file also has the rules that choose among them.
 
 use std::cmp::Reverse;
 
@@ -23,11 +23,11 @@ pub enum Focus {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Passage {
+pub struct Excerpt {
     /// The ply of the position to draw.
     pub diagram: usize,
-    /// The ply that an answer must reach.
-    pub point: usize,
+    /// The ply at which the idea is complete, and which an answer must reach.
+    pub idea_end: usize,
     /// The ply at which the condition holds.
     pub(super) holds_at: usize,
     pub(super) focus: Focus,
@@ -35,22 +35,22 @@ pub struct Passage {
     pub(super) is_elsewhere: bool,
 }
 
-impl Passage {
-    pub(super) fn new(focus: Focus, ply: usize) -> Passage {
+impl Excerpt {
+    pub(super) fn new(focus: Focus, ply: usize) -> Excerpt {
         let diagram = if focus == Focus::Move { ply.saturating_sub(1) } else { ply };
-        Passage { diagram, point: ply, holds_at: ply, focus, is_elsewhere: false }
+        Excerpt { diagram, idea_end: ply, holds_at: ply, focus, is_elsewhere: false }
     }
 
-    pub(super) fn elsewhere(self) -> Passage {
-        Passage { is_elsewhere: true, ..self }
+    pub(super) fn elsewhere(self) -> Excerpt {
+        Excerpt { is_elsewhere: true, ..self }
     }
 
-    /// Chooses among the passages of conditions that all hold at `ply`.
+    /// Chooses among the excerpts of conditions that all hold at `ply`.
     ///
     /// What holds at the ply itself decides. But a theme at another ply outranks a plain position or move, which is then
     /// only a circumstance of the theme. An idea also outranks a setting, unless that is asked for with a side to move.
-    pub(super) fn for_conjunction(parts: &[Passage], ply: usize) -> Option<Passage> {
-        let (others, own): (Vec<Passage>, Vec<Passage>) = parts.iter().partition(|part| part.is_elsewhere);
+    pub(super) fn for_conjunction(parts: &[Excerpt], ply: usize) -> Option<Excerpt> {
+        let (others, own): (Vec<Excerpt>, Vec<Excerpt>) = parts.iter().partition(|part| part.is_elsewhere);
         let other = others.into_iter().min_by_key(|part| Reverse(part.theme_rank()));
         let Some(mut chosen) = own.iter().copied().min_by_key(|part| (Reverse(part.focus), part.diagram))
         else {
@@ -59,17 +59,17 @@ impl Passage {
         let asks_for_turn = own.iter().any(|part| part.focus == Focus::Turn);
         let is_posed_setting = asks_for_turn && chosen.focus == Focus::Setting;
         if asks_for_turn && own.len() > 1 && chosen.focus <= Focus::Setting {
-            chosen = Passage::new(Focus::Setting, ply);
+            chosen = Excerpt::new(Focus::Setting, ply);
         }
-        chosen.point = own.iter().map(|part| part.point).fold(chosen.point, usize::max);
+        chosen.idea_end = own.iter().map(|part| part.idea_end).fold(chosen.idea_end, usize::max);
 
         let Some(mut other) = other else { return Some(chosen) };
         match (chosen.focus, other.focus) {
             (Focus::Position | Focus::Turn, Focus::Idea | Focus::Setting) => Some(other),
             (Focus::Setting, Focus::Idea) if !is_posed_setting => Some(other),
             (Focus::Move, Focus::Idea) => {
-                if ply <= other.point + LONGEST_FOLLOW_UP {
-                    other.point = other.point.max(ply);
+                if ply <= other.idea_end + LONGEST_FOLLOW_UP {
+                    other.idea_end = other.idea_end.max(ply);
                 }
                 Some(other)
             }
@@ -77,8 +77,8 @@ impl Passage {
         }
     }
 
-    /// Chooses among the passages of the alternatives that hold at `ply`.
-    pub(super) fn for_alternatives(parts: &[Passage], ply: usize) -> Option<Passage> {
+    /// Chooses among the excerpts of the alternatives that hold at `ply`.
+    pub(super) fn for_alternatives(parts: &[Excerpt], ply: usize) -> Option<Excerpt> {
         parts.iter().copied().min_by_key(|part| (part.holds_at != ply, Reverse(part.focus), part.diagram))
     }
 

@@ -1,4 +1,4 @@
-//! Lists the tables of the knowledge graph, each with the function that makes its rows.
+//! This module lists the tables of the knowledge graph, each with the function that makes its rows.
 //!
 //! The graph has four layers: the metadata of the games, their plies, the board and the pieces. A function must push
 //! its cells in the order and with the types that its table declares, starting with the key of a node or with the
@@ -9,9 +9,9 @@ use plyscan_engine::language::Direction;
 use plyscan_engine::measures::power::Weights;
 use shakmaty::{Bitboard, Color, Role, Square, attacks};
 
-use super::relation::{Relation, RowSource};
 use super::rows::Cell::{self, Flag, Integer, Null, Number, Text};
 use super::rows::{CellType, PlyContext, RowBuilder};
+use super::table::{GraphTable, RowSource};
 
 type Properties = &'static [(&'static str, CellType)];
 
@@ -25,8 +25,8 @@ const DIRECTION: (&str, CellType) = ("direction", CellType::Text);
 const ELO: (&str, CellType) = ("elo", CellType::Integer);
 const WEIGHT: (&str, CellType) = ("weight", CellType::Number);
 
-const fn nodes(name: &'static str, properties: Properties, source: RowSource) -> Relation {
-    Relation { name, ends: None, properties, source }
+const fn nodes(name: &'static str, properties: Properties, source: RowSource) -> GraphTable {
+    GraphTable { name, ends: None, properties, source }
 }
 
 const fn edges(
@@ -34,12 +34,12 @@ const fn edges(
     ends: [&'static str; 2],
     properties: Properties,
     source: RowSource,
-) -> Relation {
-    Relation { name, ends: Some(ends), properties, source }
+) -> GraphTable {
+    GraphTable { name, ends: Some(ends), properties, source }
 }
 
 /// All tables of the graph: first the nodes, and then the relationships.
-pub static RELATIONS: [Relation; 22] = [
+pub static GRAPH_TABLES: [GraphTable; 22] = [
     nodes(
         "Game",
         &[GAME_ID, ("result", CellType::Text), ("date", CellType::Text), ("ply_count", CellType::Integer)],
@@ -48,12 +48,16 @@ pub static RELATIONS: [Relation; 22] = [
     nodes(
         "Player",
         &[NAME],
-        RowSource::Shared(|_, game, _, rows| {
+        RowSource::SharedNodes(|_, game, _, rows| {
             named(Color::ALL.into_iter().filter_map(|color| game.player(color)), rows)
         }),
     ),
-    nodes("Tournament", &[NAME], RowSource::Shared(|_, game, _, rows| named(game.tags.known("Event"), rows))),
-    nodes("Opening", &[("eco", CellType::Text), NAME], RowSource::Shared(opening)),
+    nodes(
+        "Tournament",
+        &[NAME],
+        RowSource::SharedNodes(|_, game, _, rows| named(game.tags.known("Event"), rows)),
+    ),
+    nodes("Opening", &[("eco", CellType::Text), NAME], RowSource::SharedNodes(opening)),
     nodes(
         "PlyState",
         &[

@@ -1,4 +1,4 @@
-//! Defines [`Relation`], one table of the knowledge graph, and produces its rows.
+//! This module defines [`GraphTable`], one table of the knowledge graph, and produces its rows.
 //!
 //! Each table names a function that adds its rows for the board, for one game or for one ply. This file does the
 //! iteration and the replay for those functions. Rows come in the order of the games, and a node that several games
@@ -24,7 +24,7 @@ const GAMES_PER_BATCH: usize = 8;
 
 /// A table of nodes or of relationships. The first column of a node table is `key`, and the first two columns of a
 /// relationship table are `source` and `target`.
-pub struct Relation {
+pub struct GraphTable {
     /// A label such as `PlyState`, or a type such as `CONTROLS`.
     pub name: &'static str,
     /// The labels of the source and target nodes of a relationship, or `None` for a table of nodes.
@@ -40,12 +40,12 @@ pub(super) enum RowSource {
     /// The function is called once for each game.
     Game(fn(GameId, &Game, &Weights, &mut RowBuilder)),
     /// The function is called once for each game, and adds nodes that other games may add too.
-    Shared(fn(GameId, &Game, &Weights, &mut RowBuilder)),
+    SharedNodes(fn(GameId, &Game, &Weights, &mut RowBuilder)),
     /// The function is called once for each ply of each game.
     Ply(fn(&PlyContext<'_>, &mut RowBuilder)),
 }
 
-impl Relation {
+impl GraphTable {
     /// Returns the name in snake case, such as `ply_state`. It is the stem of the table's file names, and with the
     /// prefix `graph_` it names the SQL function.
     pub fn file_name(&self) -> String {
@@ -79,7 +79,7 @@ impl Relation {
         let mut rows = RowBuilder::new(self.columns().map(|(_, column)| column));
         match self.source {
             RowSource::Board(add) => add(&mut rows),
-            RowSource::Game(add) | RowSource::Shared(add) => {
+            RowSource::Game(add) | RowSource::SharedNodes(add) => {
                 for (id, game) in games {
                     add(*id, game, weights, &mut rows);
                 }
@@ -111,7 +111,7 @@ impl Relation {
             Some(games.by_ref().take(GAMES_PER_BATCH).collect::<Result<Vec<_>>>())
         });
         let batches = map_in_order(chunks, 2, move |games| self.batch(&games?, &weights));
-        if !matches!(self.source, RowSource::Shared(_)) {
+        if !matches!(self.source, RowSource::SharedNodes(_)) {
             return Box::new(batches);
         }
         let mut seen = HashSet::default();
