@@ -31,7 +31,7 @@ pub enum SqlError {
     #[error("{0} is a built-in table; give yours another name, such as my_{0}")]
     BuiltInTable(String),
     #[error(
-        "the first row of the table {table}, {row:?}, may be its heading or data. If it is the heading, use one of \
+        "the row {row:?} of the table {table} may be its heading or data. If it is the heading, use one of \
          these names in the statement. If it is data, name the columns, as in --table \"{table}(name,team)=FILE\""
     )]
     DoubtfulHeading { table: String, row: String },

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use datafusion::error::DataFusionError;
 use datafusion::sql::parser::{DFParserBuilder, Statement};
 use datafusion::sql::sqlparser::ast::{self, BinaryOperator};
+use datafusion::sql::sqlparser::keywords::Keyword;
 use datafusion::sql::sqlparser::parser::ParserError;
 use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
 
@@ -33,8 +34,17 @@ impl SqlStatement {
         }
         let tokens =
             Tokenizer::new(&PlyscanDialect, text.trim_start_matches('\u{feff}')).tokenize_with_location();
-        let tokens = tokens.map_err(|error| from_datafusion(ParserError::from(error).into()))?;
+        let mut tokens = tokens.map_err(|error| from_datafusion(ParserError::from(error).into()))?;
         limits::check_tokens(&tokens)?;
+        for token in &mut tokens {
+            // DataFusion lowercases only the ASCII letters of a name without quotes.
+            if let Token::Word(word) = &mut token.token
+                && word.quote_style.is_none()
+                && !word.value.is_ascii()
+            {
+                word.value = word.value.to_lowercase();
+            }
+        }
         refuse(ignored::in_tokens(&tokens))?;
         let parser = DFParserBuilder::new(tokens)
             .with_dialect(&PlyscanDialect)
@@ -88,12 +98,18 @@ impl SqlStatement {
     }
 }
 
-/// Returns the keywords and the names in a text of SQL, in lower case.
+/// Returns the keywords and the names that a text of SQL uses, in lower case. A name that `AS` introduces is left out.
 pub fn words_of(text: &str) -> BTreeSet<String> {
-    let tokens = Tokenizer::new(&PlyscanDialect, text).tokenize().unwrap_or_default();
-    let word =
-        |token: Token| if let Token::Word(word) = token { Some(word.value.to_lowercase()) } else { None };
-    tokens.into_iter().filter_map(word).collect()
+    let (mut words, mut follows_as) = (BTreeSet::new(), false);
+    for token in Tokenizer::new(&PlyscanDialect, text).tokenize().unwrap_or_default() {
+        if let Token::Word(word) = token {
+            if !follows_as {
+                words.insert(word.value.to_lowercase());
+            }
+            follows_as = word.keyword == Keyword::AS;
+        }
+    }
+    words
 }
 
 fn syntax_error(error: DataFusionError) -> Error {

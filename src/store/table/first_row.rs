@@ -21,10 +21,6 @@ const HEADING_WORDS: &str = "\
 enum Shape {
     /// A name such as `Carlsen, Magnus`.
     SurnameFirst,
-    /// A name such as `Magnus Carlsen`. Some headings have this shape too.
-    CapitalisedWords,
-    /// A short word in capitals, such as the federation `NOR` or the title `GM`. Some headings have this shape too.
-    Capitals,
     Fen,
     Moves,
     Eco,
@@ -41,18 +37,9 @@ pub(super) fn value_among(names: &[String], below: &[TableRow]) -> Option<String
     if let Some(value) = number_among(names).or_else(missing) {
         return Some(value.clone());
     }
-    let recurs = |column: usize| below.iter().any(|row| row.cells.text(column) == names[column]);
-    let has_column_name = (0..names.len()).any(|column| {
-        heads_numbers(&names[column], below, column)
-            || (is_made_of_heading_words(&names[column]) && !recurs(column))
-    });
     let is_value = |&column: &usize| {
         let values = below.iter().map(|row| row.cells.text(column)).filter(|cell| !is_missing_number(cell));
-        match shared_shape(&names[column], values) {
-            Some(Shape::CapitalisedWords | Shape::Capitals) => !has_column_name,
-            Some(_) => true,
-            None => !has_column_name && names[column].chars().count() > 1 && recurs(column),
-        }
+        shared_shape(&names[column], values).is_some()
     };
     if let Some(column) = (0..names.len()).find(is_value) {
         return Some(names[column].clone());
@@ -67,10 +54,11 @@ pub(super) fn value_among(names: &[String], below: &[TableRow]) -> Option<String
 
 /// Returns whether the row of `names` is surely a heading. `below` has the next rows.
 pub(super) fn is_evident_heading(names: &[String], below: &[TableRow]) -> bool {
-    // A later cell such as `White` or `Player` may well be a value beside a name.
-    let first_is_column_name =
-        names.first().is_some_and(|name| name.len() <= 1 || is_made_of_heading_words(name));
-    first_is_column_name || (0..names.len()).any(|column| heads_numbers(&names[column], below, column))
+    // A word such as `White` or `Player` may well be a value beside a name, so one such cell is not enough.
+    let is_column_name = |name: &String| name.len() <= 1 || is_made_of_heading_words(name);
+    names.first().is_some_and(|first| first.is_empty() || is_usual_column(first))
+        || names.iter().all(is_column_name)
+        || (0..names.len()).any(|column| heads_numbers(&names[column], below, column))
 }
 
 /// Returns a number or a date that cannot name a column. The rounds of a crosstable can, and so can a year beside `name`.
@@ -86,7 +74,8 @@ fn number_among(names: &[String]) -> Option<&String> {
 }
 
 fn is_heading_word(word: &str) -> bool {
-    HEADING_WORDS.split(' ').any(|usual| usual == word)
+    let word = word.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    word.is_empty() || HEADING_WORDS.split(' ').any(|usual| usual == word)
 }
 
 fn is_made_of_heading_words(cell: &str) -> bool {
@@ -97,8 +86,7 @@ fn is_made_of_heading_words(cell: &str) -> bool {
 /// Returns the shape of `cell`, if at least half of the values below it have that shape too.
 fn shared_shape(cell: &str, below: impl Iterator<Item = impl AsRef<str>>) -> Option<Shape> {
     let shape = Shape::from_cell(cell)?;
-    let is_name = matches!(shape, Shape::SurnameFirst | Shape::CapitalisedWords);
-    if is_name && words(cell).iter().any(|word| is_heading_word(word)) {
+    if shape == Shape::SurnameFirst && words(cell).iter().any(|word| is_heading_word(word)) {
         return None;
     }
     let shapes: Vec<Option<Shape>> = below.map(|value| Shape::from_cell(value.as_ref())).collect();
@@ -117,8 +105,6 @@ impl Shape {
             Some(Shape::Address)
         } else if matches!(cell.as_bytes(), [b'A'..=b'E', b'0'..=b'9', b'0'..=b'9']) {
             Some(Shape::Eco)
-        } else if (2..=3).contains(&cell.len()) && cell.bytes().all(|byte| byte.is_ascii_uppercase()) {
-            Some(Shape::Capitals)
         } else if is_code(cell) {
             Some(Shape::Code)
         } else if cell.contains(' ') && cell.split_whitespace().all(plyscan_engine::pgn::is_movetext_word) {
@@ -126,8 +112,7 @@ impl Shape {
         } else if let [surname, given] = cell.split(',').collect::<Vec<_>>()[..] {
             (surname.split(' ').any(is_capitalised) && is_capitalised(given)).then_some(Shape::SurnameFirst)
         } else {
-            let is_name = cell.contains(' ') && cell.split_whitespace().all(is_capitalised);
-            is_name.then_some(Shape::CapitalisedWords)
+            None
         }
     }
 }

@@ -176,30 +176,38 @@ impl TableRow {
                 !is_pgn && later_lines.any(|line| count_cells(line) >= width)
             }
             Some(_) => false,
-            // Two stray quotes make one well-formed cell. They show only in that each of the row's lines is a whole row.
-            // With two columns, an ordinary note of two lines may look like that.
-            None => width > 2 && self.cells.has_whole_rows_as_lines(count_cells, width),
+            // Two stray quotes make one well-formed cell. They show only in that a later line of that cell is a whole row.
+            None => width > 1 && self.cells.has_row_within_cell(delimiter, width),
         }
     }
 }
 
 impl Cells {
-    /// Returns whether each line of the row would have `width` cells, if its cells of several lines had no quotes.
-    fn has_whole_rows_as_lines(&self, count_cells: impl Fn(&[u8]) -> usize, width: usize) -> bool {
-        let mut cells_on_line = 0;
-        for cell in (0..self.len()).map(|column| self.bytes(column)) {
-            if !cell.contains(&b'\n') {
-                cells_on_line += 1;
-                continue;
+    /// Returns whether a later line of some cell would be a row of `width` cells, if that cell had no quotes.
+    fn has_row_within_cell(&self, delimiter: u8, width: usize) -> bool {
+        // In prose, a space follows a comma or a semicolon.
+        let count_cells = |line: &[u8]| {
+            1 + memchr::memchr_iter(delimiter, line).filter(|&at| line.get(at + 1) != Some(&b' ')).count()
+        };
+        (0..self.len()).any(|column| {
+            let cell = self.bytes(column);
+            // PGN and JSON are meant to have many lines.
+            if memchr::memchr2(b'[', b'{', cell).is_some() {
+                return false;
             }
-            for line in cell.split_inclusive(|&byte| byte == b'\n') {
-                cells_on_line += count_cells(line);
-                if line.ends_with(b"\n") && std::mem::take(&mut cells_on_line) != width {
-                    return false;
+            let mut later_lines: Vec<&[u8]> = cell.split(|&byte| byte == b'\n').skip(1).collect();
+            // The cells that follow this one are on its last line.
+            let last_line = later_lines.pop().map(|line| count_cells(line) + self.len() - column - 1);
+            // The last line of a first cell always makes a whole row, so there the first line must show it.
+            let is_last_line_a_row = match column {
+                0 => {
+                    last_line.is_some()
+                        && cell.split(|&byte| byte == b'\n').next().map(count_cells) == Some(width)
                 }
-            }
-        }
-        cells_on_line == width
+                _ => last_line == Some(width),
+            };
+            is_last_line_a_row || later_lines.into_iter().any(|line| count_cells(line) == width)
+        })
     }
 }
 

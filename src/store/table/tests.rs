@@ -1,23 +1,22 @@
 //! This module tests that a user's table is read into the right typed columns, or is refused with its cause.
 
-use arrow::array::RecordBatch;
 use arrow::util::display::array_value_to_string;
 
-use super::read_typed;
+use super::typed::{TypedTable, read_typed};
 use crate::Result;
 
-fn read_files(texts: &[&str]) -> Result<RecordBatch> {
+fn read_files(texts: &[&str]) -> Result<TypedTable> {
     let folder = tempfile::tempdir().unwrap();
     let paths: Vec<_> = (0..texts.len()).map(|index| folder.path().join(format!("{index}.csv"))).collect();
     for (path, text) in paths.iter().zip(texts) {
         std::fs::write(path, text).unwrap();
     }
-    read_typed(&paths, None).map(|table| table.rows)
+    read_typed(&paths, None)
 }
 
 /// Reads the texts as the files of one table, and returns each column as `name Type: value|value`.
 fn columns(texts: &[&str]) -> Vec<String> {
-    let batch = read_files(texts).unwrap_or_else(|error| panic!("{texts:?}: {error}"));
+    let batch = read_files(texts).unwrap_or_else(|error| panic!("{texts:?}: {error}")).rows;
     let column = |index: usize| {
         let array = batch.column(index);
         let values: Vec<_> = (0..array.len()).map(|row| array_value_to_string(array, row).unwrap()).collect();
@@ -146,7 +145,8 @@ fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
         ("who,foe\n\"Bo,B,\"Ann,A\"\n", ":2: a quote is not closed"),
         ("who,elo,note\nBo,4,\"good\nCy,1,x\nDi,2,board 12\"\n", ":2: a quote is not closed on its line"),
         ("who,elo,note\n\"Bo,4,x\nDi\",2,y\n", ":2: a quote is not closed on its line"),
-        ("Carlsen,NOR\nNakamura,USA\nGiri,NED\n", ":1: the table needs a heading"),
+        ("who,team\nAnn,Rooks\nBo,\"\nCy,Kings\nDi,\"\n", ":3: a quote is not closed on its line"),
+        ("who,elo,note\nBo,4,\"good\nCy,1\n\nDi,2,fine\"\n", ":2: a quote is not closed on its line"),
         ("Carlsen,NA\nNakamura,2800\n", ":1: the table needs a heading"),
         ("who,elo\nBo,4\n\"Ann,3\n", ":3: a quote is not closed"),
         ("who,elo,fee\nBo,4,1\nwho,elo,fee,day\n", "line 3 is the heading of a table with other columns"),
@@ -233,8 +233,6 @@ fn a_first_row_that_is_like_the_rows_below_is_no_heading() {
         ("\"Carlsen, Magnus\",white\n\"Nakamura, Hikaru\",black\n", "Carlsen, Magnus"),
         ("Carlsen, M\nNakamura, H\n", "Carlsen, M"),
         ("van Wely, Loek;Tilburg\nGiri, Anish;Delft\n", "van Wely, Loek"),
-        ("Magnus Carlsen\nHikaru Nakamura\n", "Magnus Carlsen"),
-        ("ann,rooks\nbo,kings\ncy,rooks\n", "rooks"),
         ("8/8/8/8/8/k7/8/K7 w - -,even\n8/8/8/8/8/k7/8/KQ6 w - -,won\n", "8/8/8/8/8/k7/8/K7 w - -"),
         ("B20,Sicilian\nC00,French\n", "B20"),
         ("Sicilian,1. e4 c5\nFrench,1. e4 e6\n", "1. e4 c5"),
@@ -248,6 +246,29 @@ fn a_first_row_that_is_like_the_rows_below_is_no_heading() {
 }
 
 #[test]
+fn a_first_row_of_plain_words_may_be_data() {
+    for (text, may_be_data) in [
+        ("Carlsen,NOR\nNakamura,USA\n", true),
+        ("Carlsen,NOR", true),
+        ("Magnus Carlsen\nHikaru Nakamura\n", true),
+        ("White,John\nSmith,Anna\n", true),
+        ("Player1,Player2\nAnn,Bo\n", false),
+        ("name,favourite\nAnn,Caro-Kann\n", false),
+        ("Jugador,Puntos\nAnn,3\n", false),
+    ] {
+        assert_eq!(read_files(&[text]).unwrap().heading_may_be_data, may_be_data, "{text}");
+    }
+}
+
+#[test]
+fn commas_in_a_cell_of_several_lines_are_no_row() {
+    for note in ["sharp\nplays e4, d4, c4", "1. e4\n{[%cal Ge2e4,Gd2d4,Gc2c4]}"] {
+        assert_eq!(columns(&[&format!("who,elo,note\nAnn,1,\"{note}\"\n")])[2], format!("note Utf8: {note}"));
+    }
+    assert_eq!(columns(&["who,elo\n\"Ann\nAlder\",1\n"])[1], "elo Int64: 1");
+}
+
+#[test]
 fn a_heading_may_resemble_its_values() {
     for text in [
         "Full Name,Home Town\nAnn Alder,New York\n",
@@ -258,7 +279,7 @@ fn a_heading_may_resemble_its_values() {
         "player,captain\nAnn,captain\n",
         "name,\"Alder, Ann\",\"Birch, Bo\"\n\"Alder, Ann\",,1\n",
     ] {
-        assert_eq!(read_files(&[text]).unwrap_or_else(|error| panic!("{text}: {error}")).num_rows(), 1);
+        assert_eq!(read_files(&[text]).unwrap_or_else(|error| panic!("{text}: {error}")).rows.num_rows(), 1);
     }
 }
 

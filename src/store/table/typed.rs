@@ -43,6 +43,7 @@ pub fn column_names(path: &Path) -> Result<Vec<String>> {
 }
 
 /// A user's table, with a type for each column.
+#[derive(Debug)]
 pub struct TypedTable {
     pub rows: RecordBatch,
     /// Whether the row that names the columns has only plain words, and so may really be the first row of data.
