@@ -259,6 +259,8 @@ fn numbers_whose_scale_is_in_doubt_stop_the_run_and_keep_the_corpus() {
             "moves,white_score\ne4,1\ne4,4.5\n",
             "the numbers 4.5, 1 in the column white_score are not the points",
         ),
+        ("moves,result\nf3 e5 g4 Qh4#,1\ne4,0.5\n", "gives the result 1-0, but black mates"),
+        ("moves,white_score\nf3 e5 g4 Qh4#,1\ne4,0.5\n", "gives the result 1-0, but black mates"),
         ("moves,black_score\ne4,1\ne4,0\n", "--column \"black_score=black_score\""),
         ("moves,result\ne4,1\ne4,0\n", "--column \"white_score=result\""),
     ] {
@@ -283,9 +285,13 @@ fn the_name_of_a_table_may_name_the_columns_of_a_file_without_a_heading() {
     let listed = |table: &str, sql: &str| sandbox.listed(&["sql", "c", "--table", table, sql]);
     sandbox.write("teams.csv", "Ann,Rooks\nBo,Kings\n");
     assert_eq!(listed("t(name, Team)=teams.csv", "SELECT team, name FROM t"), "Rooks,Ann\nKings,Bo");
-    sandbox.fails(&["sql", "c", "--table", "t=teams.csv", "SELECT count(*) FROM t"], "\"ann,rooks\", may be");
+    sandbox.fails(&["sql", "c", "--table", "t=teams.csv", "SELECT count(*) FROM t"], "\"ann,rooks\" of");
+    sandbox.fails(
+        &["sql", "c", "--table", "t=teams.csv", "SELECT count(*) AS rooks FROM t"],
+        "may be its heading",
+    );
     sandbox.write("french.csv", "Joueur,Équipe\nAnn,Rooks\n");
-    assert_eq!(listed("t=french.csv", "SELECT count(joueur) FROM t"), "1");
+    assert_eq!(listed("t=french.csv", "SELECT count(Équipe) FROM t"), "1");
     assert_eq!(listed("t(joueur,Équipe)=french.csv", "SELECT * FROM t"), "Ann,Rooks");
     assert_eq!(listed("t=french.csv", "SELECT 1"), "1");
     sandbox.write("names.csv", "Alder, Ann\nBirch, Bo\n");

@@ -28,6 +28,8 @@ pub struct Heading {
     moves: Vec<usize>,
     /// The column of each other field that the table has.
     fields: Vec<(Field, usize)>,
+    /// The columns that would give the tag `Result`, had another column not been preferred.
+    pub(super) other_results: Vec<usize>,
     /// Whether the user has named a column as one side's score.
     pub(super) has_chosen_score: bool,
     pub notation: Notation,
@@ -74,12 +76,14 @@ impl Heading {
             return None;
         }
         let keys: Vec<String> = names.iter().map(|name| column_key(name)).collect();
-        let (mut moves, mut fields) = (Vec::new(), Vec::new());
+        let (mut moves, mut fields, mut other_results) = (Vec::new(), Vec::new(), Vec::new());
         for (field, column) in ranked_fields(names, &keys, chosen) {
             if field == Field::Moves {
                 moves.push(column);
             } else if !fields.iter().any(|(earlier, _)| *earlier == field) {
                 fields.push((field, column));
+            } else if field == Field::Tag("Result".to_owned()) {
+                other_results.push(column);
             }
         }
         let has_chosen_score = Color::ALL.iter().any(|&color| chosen.overrules(&Field::Score(color)));
@@ -88,6 +92,7 @@ impl Heading {
             tags: Vec::new(),
             moves,
             fields,
+            other_results,
             has_chosen_score,
             notation: Notation::default(),
         };

@@ -27,7 +27,7 @@ const DRAWS: [&str; 13] = [
     "seventyfive",
 ];
 
-fn win_for(color: Color) -> &'static str {
+pub fn win_for(color: Color) -> &'static str {
     color.fold_wb("1-0", "0-1")
 }
 

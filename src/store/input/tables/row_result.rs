@@ -11,6 +11,7 @@ use shakmaty::Color;
 
 use super::fields::Field;
 use super::heading::Heading;
+use super::move_list;
 use super::results::{self, Scale};
 use crate::table::Cells;
 
@@ -29,8 +30,8 @@ impl Heading {
             tags,
             by_tag.filter(|&outcome| outcome != Outcome::Unknown).or(by_moves),
         )?;
-        if by_tag.is_some() {
-            return Ok(());
+        if let Some(outcome) = by_tag {
+            return self.check_against_mate(cells, self.tag_column("Result"), outcome.name(), movetext);
         }
         let (winner, ending) =
             (self.cell(cells, &Field::Winner), status.as_deref().or(tags.known("Termination")));
@@ -46,6 +47,10 @@ impl Heading {
         match (result, stated) {
             (Some(result), stated) => {
                 tags.set("Result", result);
+                if by_winner.is_none() {
+                    let column = Color::ALL.into_iter().find_map(|color| self.column(&Field::Score(color)));
+                    self.check_against_mate(cells, column, result, movetext)?;
+                }
                 tags.set_known("OriginalResult", stated);
             }
             (None, _) if by_moves.is_some() => {}
@@ -109,6 +114,37 @@ impl Heading {
         }
     }
 
+    /// Fails if a number in `column` gave `result`, but the moves end in a mate that gives another. The numbers are then
+    /// not one side's points, as in a player's own list of games with both colours.
+    fn check_against_mate(
+        &self,
+        cells: &Cells,
+        column: Option<usize>,
+        result: &str,
+        movetext: &str,
+    ) -> Result<(), Defect> {
+        let Some(column) = column.filter(|&column| results::points(&cells.text(column)).is_some()) else {
+            return Ok(());
+        };
+        // From a set-up position, the number of moves does not show who made the last one.
+        if !movetext.trim_end().ends_with('#')
+            || self.tag_column("FEN").is_some()
+            || movetext.contains("[FEN")
+        {
+            return Ok(());
+        }
+        let winner = Color::from_white(move_list::count_plies(movetext) % 2 == 1);
+        if result == results::win_for(winner) {
+            return Ok(());
+        }
+        let name = &self.names()[column];
+        Err(Defect::UnknownScale(format!(
+            "the number in the column {name} gives the result {result}, but {winner} mates, so that column is not one \
+             side's points; write the results as 1-0, 1/2-1/2 and 0-1, or pass --column \"Points={name}\" to keep it \
+             only as a tag"
+        )))
+    }
+
     /// Fails if two of the row's statements of its result disagree. `stated` is the result that its column of results
     /// or its moves give.
     fn check_agreement(&self, cells: &Cells, tags: &Tags, stated: Option<Outcome>) -> Result<(), Defect> {
@@ -116,14 +152,20 @@ impl Heading {
             self.cell(cells, &Field::Winner).and_then(|winner| results::from_winner(&winner, tags));
         let by_word =
             |color: Color| results::from_score(&self.cell(cells, &Field::Score(color))?, color, None);
+        let by_pgn = |column: usize| {
+            pgn::tagged_outcome(&cells.text(column))
+                .filter(|&outcome| outcome != Outcome::Unknown)
+                .map(Keyword::name)
+        };
         let statements = [
-            (Field::Winner, by_winner),
-            (Field::Score(Color::White), by_word(Color::White)),
-            (Field::Score(Color::Black), by_word(Color::Black)),
+            (self.column(&Field::Winner), by_winner),
+            (self.column(&Field::Score(Color::White)), by_word(Color::White)),
+            (self.column(&Field::Score(Color::Black)), by_word(Color::Black)),
         ];
+        let other_results = self.other_results.iter().map(|&column| (Some(column), by_pgn(column)));
         let Some(known) = stated.map(Keyword::name).or(by_winner) else { return Ok(()) };
-        for (field, result) in statements {
-            if let Some((result, column)) = result.zip(self.column(&field))
+        for (column, result) in statements.into_iter().chain(other_results) {
+            if let Some((result, column)) = result.zip(column)
                 && result != known
             {
                 let name = &self.names()[column];

@@ -81,6 +81,7 @@ fn a_row_whose_columns_disagree_on_the_result_is_refused() {
     for (table, column) in [
         ("moves,Result,winner\ne4,1-0,black", "winner says 0-1"),
         ("moves,Result,winner\ne4,1:0,draw", "winner says 1/2-1/2"),
+        ("moves,Result,outcome\ne4,1-0,0-1", "outcome says 0-1"),
         ("moves,Black,winner\ne4 1-0,Bo,Bo", "winner says 0-1"),
         ("moves,winner,black_result\ne4,white,win", "black_result says 0-1"),
     ] {
