@@ -41,7 +41,8 @@ pub fn download(context: &RequestContext<'_>) -> ApiResult {
     let mut search: SearchRequest = context.request(&["query", "sort", "limit", "sample", "seed"])?;
     search.memory_limit = context.settings.session.memory_limit;
     let found = context.snapshot.found(&search)?;
-    ApiError::check_rows(search.limit.or(search.sample).unwrap_or(found.count()), limits::DOWNLOAD_GAMES)?;
+    let most_games = search.limit.into_iter().chain(search.sample).min();
+    ApiError::check_rows(most_games.unwrap_or(found.count()), limits::DOWNLOAD_GAMES)?;
     let rows = ResultSet::from(search.list(Matches::new(found.scan(context.corpus()), &search.query))?);
 
     let offered: &[&str] =
