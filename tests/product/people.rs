@@ -130,6 +130,13 @@ fn a_merge_hides_no_games_from_the_right_name_and_takes_none_from_a_namesake() {
     ]);
     assert!(sandbox.ok(&["report", "c", "--player", "Hylda Alder"]).contains("left out: Alder,H2 (1)"));
     assert!(sandbox.ok(&["report", "c", "--player", "Bobby Birch"]).contains("left out: Birch, Robert (1)"));
+    for command in
+        [&["search", "c", "player('Bobby Birch')", "--count"][..], &["players", "c", "Bobby Birch"]]
+    {
+        assert!(
+            sandbox.both(command).1.contains("leaves out these similar names: \"Birch, Robert\" (1 game)")
+        );
+    }
     sandbox.ok(&["rename", "c", "Alder,H", "Alder, Hylda"]);
     assert_eq!(ids(&sandbox, "player('Hilda Alder')", &[]), "0 1");
     assert_eq!(ids(&sandbox, "player('Hans Alder')", &[]), "");

@@ -1,6 +1,7 @@
 //! This module implements `plyscan players`, which lists the names of the players in a corpus. With `--suggest`, it
 //! lists the spellings that probably belong to one person, in the form that `plyscan rename --file` reads.
 
+use plyscan_store::analysis::players;
 use plyscan_store::output::Format;
 
 use crate::Result;
@@ -40,8 +41,10 @@ impl Args {
         let players = corpus.players(name.as_deref())?;
         let is_empty = players.num_rows() == 0;
         self.output.write_batch(players)?;
-        if let Some(name) = name.filter(|_| is_empty) {
-            corpus.why_no_player(&name)?.iter().for_each(say);
+        match name {
+            Some(name) if is_empty => corpus.why_no_player(&name)?.iter().for_each(say),
+            Some(name) => players::left_out(&corpus, &players::parse_name(&name)?)?.iter().for_each(say),
+            None => {}
         }
         Ok(())
     }

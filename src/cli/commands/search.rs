@@ -136,6 +136,7 @@ impl Search {
         if games == 0 {
             say(self.corpus.explain_empty(&self.request.query)?);
         }
+        self.corpus.names_left_out(&self.request.query)?.iter().for_each(say);
         Ok(())
     }
 
@@ -164,6 +165,7 @@ impl Search {
         if listed == 0 && request.limit != Some(0) && request.sample != Some(0) {
             say(corpus.explain_empty(&request.query)?);
         }
+        corpus.names_left_out(&request.query)?.iter().for_each(say);
         Ok(())
     }
 

@@ -8,7 +8,9 @@
 
 use indicatif::HumanCount;
 use plyscan_engine::chess::HeaderField;
-use plyscan_engine::language::{Expr, Fact, Glob, HeaderTest, Level, OpeningWords, Query, Subtree};
+use plyscan_engine::language::{
+    Expr, Fact, Glob, HeaderTest, Level, OpeningWords, PlayerTest, Query, Subtree,
+};
 use shakmaty::Color;
 
 use super::players;
@@ -16,10 +18,30 @@ use crate::Result;
 use crate::corpus::Corpus;
 use crate::scan::Scan;
 
+/// At most this many tests of a query are checked, because each may take a pass over the headers or the tags.
+const MAX_CHECKED_TESTS: usize = 8;
+
 impl Corpus {
     /// Says which term of a query lets no game through, and why if that can be told. Returns `None` if a game matches.
     pub fn why_empty(&self, query: &Query) -> Result<Option<String>> {
         if self.has_any(query.to_game_expr())? { Ok(None) } else { self.explain_empty(query).map(Some) }
+    }
+
+    /// Returns a message for each `player` in the query that leaves out a similar name with many games.
+    pub fn names_left_out(&self, query: &Query) -> Result<Vec<String>> {
+        let (expr, mut names) = (query.to_game_expr(), Vec::new());
+        Subtree::Condition(&expr).visit(&mut |tree| {
+            if let Subtree::Condition(Expr::Header(HeaderTest::Player(_, PlayerTest::Person(name)))) = tree
+                && !names.contains(&name)
+            {
+                names.push(name);
+            }
+        });
+        names
+            .into_iter()
+            .take(MAX_CHECKED_TESTS)
+            .filter_map(|name| players::left_out(self, name).transpose())
+            .collect()
     }
 
     /// Returns the explanation for a query that is already known to match no game.
@@ -58,8 +80,6 @@ impl Corpus {
 
     /// Describes the first thing that `expr` needs and the corpus lacks. Returns `None` if it finds nothing missing.
     fn cause(&self, expr: &Expr) -> Result<Option<String>> {
-        /// At most this many tests are checked, because each may take a pass over the headers or the tags.
-        const MAX_CHECKED_TESTS: usize = 8;
         let mut asked = Vec::new();
         Subtree::Condition(expr).visit(&mut |tree| {
             if let Subtree::Condition(leaf @ (Expr::Header(_) | Expr::Fact(_))) = tree {

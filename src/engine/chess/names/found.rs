@@ -47,11 +47,7 @@ impl People {
         let mut found = Vec::new();
         for (index, person) in self.all().iter().enumerate() {
             // If nobody has the name as it was typed, another transliteration of the first name stands in for it.
-            let is_transliterated = |spelling: &PlayerSpelling| {
-                Resemblance::between(asked, &spelling.name).is_some_and(Resemblance::is_first_name_respelled)
-            };
-            if person.has_name(asked) || (named.is_empty() && person.spellings.iter().any(is_transliterated))
-            {
+            if person.has_name(asked) || (named.is_empty() && person.has_transliteration_of(asked)) {
                 found.push(FoundPerson::whole(index, person, true));
                 continue;
             }
@@ -82,10 +78,14 @@ impl People {
                 found.push(FoundPerson { index, person, spellings, has_asked_name: false });
             }
         }
-        // A consultation game is no game of one of its players. But a surname alone asks for all who have it.
-        let is_team = |found: &FoundPerson<'_>| found.person.name().is_team();
-        if !asked.is_one_word() && !asked.is_team() && !found.iter().all(is_team) {
-            found.retain(|found| !is_team(found));
+        // A consultation game is no game of one of its players. But a surname alone asks for all who have it, and a team
+        // is found by a member whose surname no single player has.
+        let has_surname = |person: &Person| {
+            !person.name().is_team()
+                && asked.any_splits(person.name(), |asked, written| written.has_in_surname(asked))
+        };
+        if !asked.is_one_word() && !asked.is_team() && self.all().iter().any(has_surname) {
+            found.retain(|found| !found.person.name().is_team());
         }
         found
     }

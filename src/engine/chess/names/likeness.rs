@@ -1,7 +1,7 @@
 //! This module compares names that differ but may mean one person: other transliterations, and typos.
 //!
-//! Words are respelled by their sound, and then compared by edit distance. Nothing here merges people: a
-//! [`Resemblance`] tells users which names to look at, and lets a query allow for a misspelt first name. [`sound_keys`]
+//! Words are respelled by their sound, and then compared by edit distance. Only a first name that sounds the same may count
+//! as the same name; any other [`Resemblance`] merely tells users which names to look at. [`sound_keys`]
 //! and [`ResemblanceFilter`] narrow the candidates, so that not every pair of names is compared.
 
 use super::name_word::{NameWord, in_latin_letters};
@@ -110,11 +110,6 @@ impl Resemblance {
         points(self.surname) + points(self.first_name) + u8::from(are_ratings_close) >= 4
     }
 
-    /// Returns whether the names differ only as `Garry Kasparov` and `Gary Kasparov` do.
-    pub fn is_first_name_respelled(self) -> bool {
-        self.surname == WordLikeness::Same && self.first_name == WordLikeness::SoundsAlike
-    }
-
     /// Returns whether the names differ by a letter that no transliteration explains, as the names of two people may.
     pub fn has_other_letter(self) -> bool {
         self.surname == WordLikeness::OneLetterApart || self.first_name == WordLikeness::OneLetterApart
@@ -168,7 +163,7 @@ fn word_likeness(a: &NameWord, b: &NameWord) -> Option<WordLikeness> {
 }
 
 /// Respells a word so that `Korchnoi` and `Kortschnoj`, or `Yusupov` and `Jussupow`, are the same.
-fn sound(word: &str) -> String {
+pub(super) fn sound(word: &str) -> String {
     let (mut rest, mut sound) = (word, String::with_capacity(word.len()));
     while let Some(next_letter) = rest.get(..1) {
         let group = SOUNDS.iter().find(|(letters, _)| rest.starts_with(letters));
@@ -229,6 +224,12 @@ fn stable_letters(ascii: &str) -> u32 {
 }
 
 impl PlayerName {
+    /// Returns whether the names differ only as `Garry Kasparov` and `Gary Kasparov` do.
+    pub fn is_transliteration_of(&self, other: &PlayerName) -> bool {
+        let respelled = Resemblance { surname: WordLikeness::Same, first_name: WordLikeness::SoundsAlike };
+        Resemblance::between(self, other) == Some(respelled)
+    }
+
     /// Rates from 0 to 1 how much of this name, as a user typed it, `other` has. It ranks the names
     /// that are offered when a query finds nobody.
     pub fn likeness_to(&self, other: &PlayerName) -> f64 {

@@ -10,6 +10,7 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
+use super::likeness::sound;
 use super::player_name::{NameKind, NameSplit, PlayerName};
 use super::{Career, Continuity};
 use crate::chess::FideId;
@@ -74,6 +75,11 @@ impl Person {
         self.spellings.append(&mut other.spellings);
         self.fide_id = self.fide_id.or(other.fide_id);
         self.career.merge(&other.career);
+    }
+
+    /// Returns whether the person has this name with the first name in another transliteration.
+    pub(super) fn has_transliteration_of(&self, name: &PlayerName) -> bool {
+        self.spellings.iter().any(|spelling| spelling.name.is_transliteration_of(name))
     }
 
     pub(super) fn has_name(&self, name: &PlayerName) -> bool {
@@ -167,7 +173,12 @@ impl People {
         let name = newcomer.name();
         candidates.retain(|&index| {
             let person = &self.people[index];
-            (person.fide_id.is_none() || newcomer.fide_id.is_none()) && person.may_have_name(name)
+            let is_confirmed_transliteration = || {
+                person.has_transliteration_of(name)
+                    && person.career.continuity_with(&newcomer.career).is_close()
+            };
+            (person.fide_id.is_none() || newcomer.fide_id.is_none())
+                && (person.may_have_name(name) || is_confirmed_transliteration())
         });
         let is_undecided_abbreviation =
             |person: &Person| !person.may_be.is_empty() && person.name().is_abbreviated();
@@ -258,7 +269,8 @@ pub(super) fn has_same_first_name(a: &PlayerName, b: &PlayerName) -> bool {
 }
 
 /// Returns the keys of a name in the index of people. Each key hashes a surname with the first letters of the first
-/// name. `lengths` maps the longest prefix that is available to the prefix lengths to use.
+/// name. `lengths` maps the longest prefix that is available to the prefix lengths to use. A further key has the sound
+/// of the whole first name.
 fn index_keys(name: &PlayerName, lengths: impl Fn(usize) -> std::ops::RangeInclusive<usize>) -> Vec<u64> {
     let numbers: Vec<&str> = name.numbers().collect();
     let mut keys = Vec::new();
@@ -270,6 +282,7 @@ fn index_keys(name: &PlayerName, lengths: impl Fn(usize) -> std::ops::RangeInclu
             for length in lengths(first_name.len().min(INDEXED_LETTERS)) {
                 keys.push(FixedState::default().hash_one((surname, &first_name[..length], &numbers)));
             }
+            keys.push(FixedState::default().hash_one((surname, sound(first_name), &numbers)));
         }
     }
     keys.sort_unstable();

@@ -73,22 +73,7 @@ pub fn identify(corpus: &Corpus, asked: &NameQuery) -> Result<Option<Identity>> 
         [chosen] => chosen,
         _ => return Err(ambiguity(corpus, &people, asked, &candidates)?.into()),
     };
-    let finds_only_chosen = found.len() == 1;
-    let query = if finds_only_chosen { asked.clone() } else { exact_query(chosen) };
-    let best = if finds_only_chosen { chosen.best_spelling() } else { chosen.person.best_spelling() };
-    let own = found_spellings(corpus, &query)?;
-    let others = found.iter().filter(|other| other.index != chosen.index).flat_map(|other| &other.spellings);
-    let has_namesake = people.all().iter().enumerate().any(|(index, other)| {
-        index != chosen.index && other.fide_id.is_some() && other.best_spelling().name.equals(&best.name)
-    });
-    let name = match chosen.person.fide_id {
-        Some(id) if has_namesake => format!("{} (FIDE {id})", best.text),
-        _ => best.text.clone(),
-    };
-    let others_found = others.map(|&spelling| spelling.clone()).collect();
-    let rests_on_abbreviation =
-        best.name.is_abbreviated() && !asked.name().is_abbreviated() && asked.name().word_count() > 1;
-    Ok(Some(Identity { name, query, others_found, own, best: best.clone(), rests_on_abbreviation }))
+    Identity::new(corpus, &people, asked, &found, chosen).map(Some)
 }
 
 /// Narrows the people found to those whom the user may mean. A person with exactly the requested name is preferred.
@@ -184,6 +169,33 @@ fn counted_games(games: u64) -> String {
 }
 
 impl Identity {
+    /// `chosen` is the one who is meant among those of `people` whom `asked` has `found`.
+    fn new(
+        corpus: &Corpus,
+        people: &People,
+        asked: &NameQuery,
+        found: &[FoundPerson<'_>],
+        chosen: &FoundPerson<'_>,
+    ) -> Result<Identity> {
+        let finds_only_chosen = found.len() == 1;
+        let query = if finds_only_chosen { asked.clone() } else { exact_query(chosen) };
+        let best = if finds_only_chosen { chosen.best_spelling() } else { chosen.person.best_spelling() };
+        let own = found_spellings(corpus, &query)?;
+        let others =
+            found.iter().filter(|other| other.index != chosen.index).flat_map(|other| &other.spellings);
+        let has_namesake = people.all().iter().enumerate().any(|(index, other)| {
+            index != chosen.index && other.fide_id.is_some() && other.best_spelling().name.equals(&best.name)
+        });
+        let name = match chosen.person.fide_id {
+            Some(id) if has_namesake => format!("{} (FIDE {id})", best.text),
+            _ => best.text.clone(),
+        };
+        let others_found = others.map(|&spelling| spelling.clone()).collect();
+        let rests_on_abbreviation =
+            best.name.is_abbreviated() && !asked.name().is_abbreviated() && asked.name().word_count() > 1;
+        Ok(Identity { name, query, others_found, own, best: best.clone(), rests_on_abbreviation })
+    }
+
     /// Returns the spellings that are not counted as this person's, but look as if they might be, with
     /// the most games first.
     pub fn near_spellings(&self, corpus: &Corpus) -> Result<Vec<PlayerSpelling>> {
@@ -214,6 +226,29 @@ impl Identity {
         });
         Ok(near)
     }
+}
+
+/// Returns a message that names the similar spellings which `player(asked)` leaves out, if they have many games beside
+/// those that it finds. A name that fits several people, or nobody, gets no message.
+pub fn left_out(corpus: &Corpus, asked: &NameQuery) -> Result<Option<String>> {
+    /// A spelling is named if the person who was found has at most this many times its games.
+    const MOST_TIMES: u64 = 10;
+    let people = people_with_surname(corpus, asked)?;
+    let found = people.find(asked);
+    let [chosen] = meant_people(corpus, asked, &found)?[..] else { return Ok(None) };
+    let (counted, games) = (FoundSpellings::new(&found), found.iter().map(FoundPerson::games).sum::<u64>());
+    let mut near = Identity::new(corpus, &people, asked, &found, chosen)?.near_spellings(corpus)?;
+    near.retain(|spelling| {
+        !counted.has(&spelling.text, spelling.fide_id)
+            && !spelling.name.is_team()
+            && MOST_TIMES * u64::from(spelling.career.games) >= games
+    });
+    let named = |spelling: &PlayerSpelling| {
+        format!("{:?} ({})", spelling.text, counted_games(spelling.career.games.into()))
+    };
+    let names: Vec<String> = near.iter().take(MAX_SUGGESTED).map(named).collect();
+    Ok((!names.is_empty())
+        .then(|| format!("{:?} leaves out these similar names: {}", asked.text(), names.join(", "))))
 }
 
 /// Returns the explanation for a name that matches no player, or `None` if it matches one.

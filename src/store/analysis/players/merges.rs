@@ -186,6 +186,9 @@ fn merges<'a>(people: &'a [Person], pairs: &[LikelyPair]) -> Vec<SuggestedMerge<
                     let reason = "the name is the same, and only written differently";
                     (reason.to_owned(), if is_confirmed { "high" } else { "medium" })
                 }
+                _ if old.name.is_transliteration_of(&new.name) => {
+                    ("the first names sound alike".to_owned(), "high")
+                }
                 _ => (
                     "one name is a short form of the other".to_owned(),
                     if is_confirmed { "high" } else { "low" },
