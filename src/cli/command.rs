@@ -10,7 +10,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::measures::paradox::{MAX_DEPTH, MAX_NODES, MAX_TREE_NODES};
 use plyscan_store::ctrl_c;
-use plyscan_store::output::Destination;
+use plyscan_store::output::{Destination, counted};
 use plyscan_store::parallel::no_thread;
 
 use super::args::files;
@@ -22,7 +22,6 @@ use super::commands::{
 #[cfg(feature = "sql")]
 use super::commands::{export, serve, sql};
 use super::terminal::say;
-use crate::request::counted;
 use crate::{Error, Result};
 
 /// The stack size of the thread that runs the command, which equals that of a main thread on Linux. Windows gives a

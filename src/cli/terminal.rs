@@ -8,10 +8,9 @@ use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use plyscan_store::compile::{Observer, Report};
-use plyscan_store::output::printable;
+use plyscan_store::output::{counted, printable};
 
 use crate::Result;
-use crate::request::counted;
 
 /// Prints a line on standard error, after making its text safe for a terminal. It ignores a failure, because the stream
 /// may be closed.

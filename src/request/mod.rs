@@ -38,8 +38,3 @@ pub(crate) enum RequestError {
 }
 
 impl Invalid for RequestError {}
-
-/// Formats a number with its noun, as in `1 game` or `2,000 games`.
-pub(crate) fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
-}

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray};
 use plyscan_engine::language::Expr;
+use plyscan_store::output::counted;
 use plyscan_store::scan::Scan;
 
-use super::counted;
 use crate::{Corpus, Matches, Order, Query, Result};
 
 /// A search, with all that `plyscan search` can be asked. Start from [`Default`], which lists every game, and set the

@@ -12,11 +12,10 @@ use arrow::array::RecordBatch;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use plyscan_engine::chess::Keyword;
-use plyscan_store::output::{Destination, Format};
+use plyscan_store::output::{Destination, Format, guarded_cells_text};
 use plyscan_store::scan::ResultSet;
 
 use crate::cli::terminal::say;
-use crate::request::counted;
 use crate::{Result, WriteOptions};
 
 /// Builds the parser of `--format`, whose help lists each format that `is_offered` with what it is.
@@ -161,9 +160,6 @@ impl Output {
 /// Tells the user how many CSV cells were escaped so that a spreadsheet does not run them as formulas.
 pub fn say_guarded(cells: u64) {
     if cells > 0 {
-        say(format!(
-            "changed {} that a spreadsheet would take for a formula, by adding an apostrophe; --exact turns that off",
-            counted(cells, "cell")
-        ));
+        say(format!("{}; --exact turns that off", guarded_cells_text(cells)));
     }
 }

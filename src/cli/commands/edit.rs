@@ -7,11 +7,11 @@
 use std::path::PathBuf;
 
 use plyscan_store::edit::{Change, join, read_pairs};
+use plyscan_store::output::counted;
 use plyscan_store::wildcards;
 
 use crate::cli::args::options::{Confirmation, CorpusArgs, LibraryFlag, Source, Target};
 use crate::cli::terminal::{say, warn};
-use crate::request::counted;
 use crate::{Corpus, Result};
 
 fn games(change: &Change) -> String {

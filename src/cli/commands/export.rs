@@ -1,11 +1,10 @@
 //! This module implements `plyscan export`, which writes the table `games` or `plies`, by default as Parquet.
 
-use plyscan_store::output::Format;
+use plyscan_store::output::{Format, counted};
 
 use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Source};
 use crate::cli::args::output::GameOutput;
 use crate::cli::terminal::say;
-use crate::request::counted;
 use crate::{ExportRequest, ExportedTable, Result};
 
 #[derive(clap::Args)]

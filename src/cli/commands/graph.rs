@@ -7,14 +7,13 @@ use std::path::{Path, PathBuf};
 
 use indicatif::DecimalBytes;
 use plyscan_store::analysis::graph::{Estimate, GRAPH_TABLES};
-use plyscan_store::output::{Destination, graph_files, thousands};
+use plyscan_store::output::{Destination, counted, graph_files, thousands};
 use plyscan_store::scan::Scan;
 
 use crate::cli::args::options::{LibraryFlag, Source, WeightsFlag};
 use crate::cli::args::output::say_guarded;
 use crate::cli::error::CommandError;
 use crate::cli::terminal::say;
-use crate::request::counted;
 use crate::{Error, Result};
 
 /// The largest estimated size of an export that is written without `--yes`.

@@ -1,13 +1,12 @@
 //! This module implements `plyscan players`, which lists the names of the players in a corpus. With `--suggest`, it
 //! lists the spellings that probably belong to one person, in the form that `plyscan rename --file` reads.
 
-use plyscan_store::output::Format;
+use plyscan_store::output::{Format, counted};
 
 use crate::Result;
 use crate::cli::args::options::Source;
 use crate::cli::args::output::Output;
 use crate::cli::terminal::say;
-use crate::request::counted;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -11,14 +11,13 @@ use std::path::Path;
 use foldhash::HashSet;
 use plyscan_store::corpus::{Corpus, Reject};
 use plyscan_store::edit::Change;
-use plyscan_store::output::{Destination, Format};
+use plyscan_store::output::{Destination, Format, counted};
 use plyscan_store::scan::ResultSet;
 
 use crate::cli::args::options::{Confirmation, Source};
 use crate::cli::args::output::{Output, format_parser};
 use crate::cli::error::CommandError;
 use crate::cli::terminal::say;
-use crate::request::counted;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]

@@ -9,14 +9,14 @@ use std::time::Instant;
 
 use arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch, StringArray};
 use plyscan_engine::chess::Keyword;
-use plyscan_store::output::{Destination, Format, thousands, wrapped};
+use plyscan_store::output::{Destination, Format, counted, thousands, wrapped};
 use plyscan_store::scan::ResultSet;
 
 use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Remote, Source};
 use crate::cli::args::output::{GameOutput, Output};
 use crate::cli::error::CommandError;
 use crate::cli::terminal::say;
-use crate::request::{RequestError, counted};
+use crate::request::RequestError;
 use crate::{Corpus, Matches, Order, Result, SearchRequest};
 
 /// The number of rows that a terminal shows by default.

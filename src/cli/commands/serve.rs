@@ -7,11 +7,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use plyscan_store::openings::Openings;
-use plyscan_store::output::Destination;
+use plyscan_store::output::{Destination, counted};
 
 use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Source, WeightsFlag};
 use crate::cli::terminal::{say, warn};
-use crate::request::counted;
 use crate::serve::{
     AccessToken, CHILD_FLAG, HOW_TO_GET_IT, Launcher, LiveCorpus, SECONDS, ServerSettings, TOKEN_VARIABLE,
     WebServer, open_in_browser, run_sql_child,

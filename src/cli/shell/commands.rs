@@ -11,7 +11,7 @@ use plyscan_sql::Session;
 use plyscan_store::analysis::explorer::position;
 use plyscan_store::background::{Background, Interrupt};
 use plyscan_store::corpus::Corpus;
-use plyscan_store::output::{Destination, Format, board, extension};
+use plyscan_store::output::{Destination, Format, board, counted, extension};
 use shakmaty::Color;
 
 use crate::Result;
@@ -20,7 +20,6 @@ use crate::cli::commands::{search, show};
 use crate::cli::error::CommandError;
 use crate::cli::script::run_script;
 use crate::cli::terminal::{say, warn};
-use crate::request::counted;
 
 pub const HELP: &str = "\
 End a statement with ; and press Enter. Tab completes names. Ctrl-C cancels a query.

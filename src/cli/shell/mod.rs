@@ -16,6 +16,7 @@ use arrow::array::AsArray;
 use plyscan_sql::{Session, SqlStatement};
 use plyscan_store::background::Interrupt;
 use plyscan_store::corpus::Corpus;
+use plyscan_store::output::counted;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::highlight::Highlighter;
@@ -28,7 +29,6 @@ use self::commands::{HELP, Shell};
 use super::args::output::Output;
 use super::error::CommandError;
 use super::terminal::say;
-use crate::request::counted;
 use crate::{Error, Result};
 
 const KEYWORDS: &str = "SELECT FROM WHERE GROUP ORDER HAVING LIMIT JOIN USING DISTINCT EXPLAIN ANALYZE \

@@ -21,6 +21,7 @@ use datafusion::logical_expr::{Analyze, LogicalPlan, LogicalPlanBuilder};
 use datafusion::prelude::DataFrame;
 use plyscan_store::columns::Batches;
 use plyscan_store::columns::reshape::{reshaped, with_unique_names, without_dictionaries};
+use plyscan_store::output::guarded_cells_text;
 use plyscan_store::table::guard_formulas;
 
 use super::staged_files::StagedFiles;
@@ -144,14 +145,10 @@ impl FormulaGuard {
     }
 
     fn notice(&self) -> Option<String> {
-        let cells = match self.changed_cells.load(Relaxed) {
-            0 => return None,
-            1 => "1 cell".to_owned(),
-            many => format!("{} cells", plyscan_store::output::thousands(many)),
-        };
-        Some(format!(
-            "changed {cells} that a spreadsheet would take for a formula, by adding an apostrophe; --exact or \
-             OPTIONS (exact true) turns that off"
-        ))
+        let cells = self.changed_cells.load(Relaxed);
+        if cells == 0 {
+            return None;
+        }
+        Some(format!("{}; --exact or OPTIONS (exact true) turns that off", guarded_cells_text(cells)))
     }
 }

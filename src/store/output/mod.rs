@@ -18,13 +18,12 @@ pub mod study;
 mod terminal;
 mod worksheet;
 
-pub use destination::{Destination, check_extension, extension};
-pub use options::{Format, OutputOptions, WriteOptions, WriteSummary};
-pub use rows::table::labelled_row;
-pub use rows::text::{for_each_row, json_lines};
-pub use terminal::{printable, thousands, wrapped};
-pub use worksheet::MOST_DIAGRAMS;
-
+pub use self::destination::{Destination, check_extension, extension};
+pub use self::options::{Format, WriteOptions, WriteSummary};
 pub use self::pictures::{diagram, heatmap, power};
+pub use self::rows::csv::guarded_cells_text;
+pub use self::rows::table::labelled_row;
+pub use self::rows::text::{for_each_row, json_lines};
 pub use self::rows::{graph_files, notebook};
-pub use self::terminal::board;
+pub use self::terminal::{board, counted, printable, thousands, wrapped};
+pub use self::worksheet::MOST_DIAGRAMS;

@@ -1,7 +1,7 @@
 //! This module defines the output formats and the options for writing them.
 //!
-//! [`WriteOptions`] is the request that every front end fills in, and [`OutputOptions`] adds the format and the origin
-//! of the rows. An option that has no meaning in the chosen format is an error, which [`WriteOptions::check`] reports.
+//! [`WriteOptions`] is the request that every front end fills in. An option that has no meaning in the chosen format is
+//! an error, which [`WriteOptions::check`] reports.
 
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -11,8 +11,6 @@ use plyscan_engine::chess::Keyword;
 use super::error::OutputError;
 use super::{check_extension, extension};
 use crate::Result;
-use crate::corpus::Corpus;
-use crate::scan::SearchTerms;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -84,15 +82,6 @@ impl Format {
     pub fn is_binary(self) -> bool {
         matches!(self, Format::Parquet | Format::Arrow)
     }
-}
-
-pub struct OutputOptions<'a> {
-    pub format: Format,
-    pub writing: WriteOptions,
-    /// The corpus from which games are read. The formats that hold games fail without it.
-    pub corpus: Option<&'a Corpus>,
-    /// The search that gave the rows, if one did.
-    pub search: Option<&'a SearchTerms>,
 }
 
 /// How the rows of a result are [written](crate::scan::Matches::write).

@@ -8,9 +8,8 @@
 use std::fmt::Write;
 
 use arrow::array::RecordBatch;
-use plyscan_engine::chess::MoveWord;
+use plyscan_engine::chess::State;
 use plyscan_engine::pgn;
-use shakmaty::Color;
 
 use super::html::{escaped, page};
 use super::pictures::chart::{self, Curve};
@@ -28,15 +27,11 @@ impl Dossier {
     pub fn html(&self) -> Result<String> {
         let summary: String =
             self.summary.iter().map(|line| format!("<li>{}</li>\n", escaped(line))).collect();
-        let opening = self.position.map(|state| Diagram {
-            planes: state.planes,
-            last_move: MoveWord::NONE,
-            bottom: Color::White,
-        });
+        let diagram = |state: State| Diagram::without_move(state.planes).svg();
         let mut body = format!(
             "<header>\n<div><h1>{}</h1>\n<ul>\n{summary}</ul></div>\n{}</header>\n",
             escaped(&self.title),
-            opening.map(|diagram| diagram.svg()).unwrap_or_default()
+            self.position.map(diagram).unwrap_or_default()
         );
         for section @ Section { name, title, note, .. } in &self.sections {
             let (content, is_short) = match section.layout {

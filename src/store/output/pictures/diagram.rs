@@ -56,6 +56,11 @@ pub struct Diagram {
 }
 
 impl Diagram {
+    /// Returns the diagram of a board with White at the bottom, and with no move highlighted.
+    pub fn without_move(planes: Planes) -> Diagram {
+        Diagram { planes, last_move: MoveWord::NONE, bottom: Color::White }
+    }
+
     pub fn svg(&self) -> String {
         let size = 8 * CELL + MARGIN + 1;
         let mut svg = format!(

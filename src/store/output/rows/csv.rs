@@ -10,47 +10,45 @@ use arrow::datatypes::{DataType, SchemaRef};
 
 use super::text;
 use crate::Result;
-use crate::output::Destination;
 use crate::output::error::OutputError;
+use crate::output::{Destination, WriteOptions, counted};
 use crate::table::guard_formulas;
 
-#[derive(Clone, Copy)]
-pub struct CsvStyle {
-    /// Text is written as it is, even if a spreadsheet would take it for a formula.
-    pub exact: bool,
-    /// The file starts with a byte-order mark, without which Excel does not read it as UTF-8.
-    pub byte_order_mark: bool,
+/// Returns the notice that so many cells were guarded against formulas.
+pub fn guarded_cells_text(cells: u64) -> String {
+    let cells = counted(cells, "cell");
+    format!("changed {cells} that a spreadsheet would take for a formula, by adding an apostrophe")
 }
 
 /// A streaming CSV writer. Even an empty result needs one call of `write`, which prints the heading.
-pub struct Csv {
+pub struct Csv<'a> {
     /// The heading waits for the first write, so that a query that fails at once prints nothing.
     heading: Option<Vec<String>>,
-    style: CsvStyle,
+    options: &'a WriteOptions,
     is_text: Vec<bool>,
 }
 
-impl Csv {
-    pub fn start(schema: &SchemaRef, style: CsvStyle) -> Csv {
+impl<'a> Csv<'a> {
+    pub fn start(schema: &SchemaRef, options: &'a WriteOptions) -> Csv<'a> {
         let fields = schema.fields();
         let is_text = |data_type: &DataType| !(data_type.is_numeric() || data_type.is_temporal());
         let names: Vec<String> = fields.iter().map(|field| field.name().clone()).collect();
         Csv {
             heading: if names.is_empty() { None } else { Some(names) },
-            style,
+            options,
             is_text: fields.iter().map(|field| is_text(field.data_type())).collect(),
         }
     }
 
     pub fn write(&mut self, batch: &RecordBatch, out: &mut Destination) -> Result<()> {
-        let (exact, mut guarded_cells) = (self.style.exact, 0);
+        let (exact, mut guarded_cells) = (self.options.exact, 0);
         let mut guard = |cell: &mut String| {
             if !exact && let Cow::Owned(guarded) = guard_formulas(cell) {
                 *cell = guarded;
                 guarded_cells += 1;
             }
         };
-        let with_mark = self.style.byte_order_mark && self.heading.is_some();
+        let with_mark = self.options.spreadsheet && self.heading.is_some();
         let mut bytes = if with_mark { "\u{feff}".into() } else { Vec::new() };
         let mut writer = csv::Writer::from_writer(&mut bytes);
         if let Some(mut heading) = self.heading.take() {

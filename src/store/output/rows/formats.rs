@@ -13,7 +13,7 @@ use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::WriterProperties;
 
-use super::csv::{Csv, CsvStyle};
+use super::csv::Csv;
 use super::games::Games;
 use super::table::TextTable;
 use super::text;
@@ -22,7 +22,7 @@ use crate::columns::from_parquet;
 use crate::columns::reshape::{reshaped, with_unique_names, without_dictionaries};
 use crate::corpus::ProtectedPaths;
 use crate::output::error::OutputError;
-use crate::output::{Destination, Format, OutputOptions, WriteOptions, WriteSummary};
+use crate::output::{Destination, Format, WriteOptions, WriteSummary};
 use crate::scan::ResultSet;
 
 impl ResultSet {
@@ -48,65 +48,51 @@ impl ResultSet {
     /// Writes the rows, and returns their number. The caller may write more, and must finish `out`.
     pub fn write_to(&self, out: &mut Destination, format: Format, options: &WriteOptions) -> Result<u64> {
         options.check(format)?;
-        if !format.is_binary() {
-            return write_rows(self, format, options, out);
-        }
-        if out.is_terminal() {
+        if format.is_binary() && out.is_terminal() {
             return Err(OutputError::BinaryOnTerminal.into());
         }
-        write_rows(&self.with_categories(), format, options, out)
+        let result = if format.is_binary() { &self.with_categories() } else { self };
+        let (schema, batches) = (&result.schema, result.batches()?);
+        let mut rows = 0;
+        let mut batches =
+            batches.inspect(|batch| rows += batch.as_ref().map_or(0, |batch| batch.num_rows() as u64));
+        let mut each =
+            |write: &mut dyn FnMut(&RecordBatch) -> Result<()>| batches.try_for_each(|batch| write(&batch?));
+        // Programs find a column of these formats by its name alone.
+        let named = with_unique_names(schema);
+        match format {
+            Format::Table => {
+                let mut table = TextTable::new(schema, out.width());
+                each(&mut |batch| table.write(batch, out))?;
+                table.finish(out)?;
+            }
+            Format::Csv => {
+                let mut csv = Csv::start(schema, options);
+                each(&mut |batch| csv.write(batch, out))?;
+                csv.write(&RecordBatch::new_empty(schema.clone()), out)?;
+            }
+            Format::Json => each(&mut |batch| out.text(&text::json_lines(&reshaped(batch, &named)?)?))?,
+            Format::Parquet => {
+                let mut writer = parquet_writer(out, &named)?;
+                each(&mut |batch| writer.write(&reshaped(batch, &named)?).map_err(from_parquet))?;
+                writer.close().map_err(from_parquet)?;
+            }
+            Format::Arrow => {
+                // An Arrow file allows one dictionary for a column. Only the categories of a search are sure to have the
+                // same one in every batch.
+                let named = if result.search.is_some() { named } else { without_dictionaries(&named) };
+                let mut writer = FileWriter::try_new(&mut *out, &named)?;
+                each(&mut |batch| Ok(writer.write(&reshaped(batch, &named)?)?))?;
+                writer.finish()?;
+            }
+            Format::Pgn | Format::Epd | Format::Html => {
+                let mut games = Games::new(result, format, options)?;
+                each(&mut |batch| games.write(batch, out))?;
+                games.finish(out)?;
+            }
+        }
+        Ok(rows)
     }
-}
-
-fn write_rows(
-    result: &ResultSet,
-    format: Format,
-    options: &WriteOptions,
-    out: &mut Destination,
-) -> Result<u64> {
-    let (schema, search, batches) = (&result.schema, result.search.as_deref(), result.batches()?);
-    let mut rows = 0;
-    let mut batches =
-        batches.inspect(|batch| rows += batch.as_ref().map_or(0, |batch| batch.num_rows() as u64));
-    let mut each =
-        |write: &mut dyn FnMut(&RecordBatch) -> Result<()>| batches.try_for_each(|batch| write(&batch?));
-    // Programs find a column of these formats by its name alone.
-    let named = with_unique_names(schema);
-    match format {
-        Format::Table => {
-            let mut table = TextTable::new(schema, out.width());
-            each(&mut |batch| table.write(batch, out))?;
-            table.finish(out)?;
-        }
-        Format::Csv => {
-            let style = CsvStyle { exact: options.exact, byte_order_mark: options.spreadsheet };
-            let mut csv = Csv::start(schema, style);
-            each(&mut |batch| csv.write(batch, out))?;
-            csv.write(&RecordBatch::new_empty(schema.clone()), out)?;
-        }
-        Format::Json => each(&mut |batch| out.text(&text::json_lines(&reshaped(batch, &named)?)?))?,
-        Format::Parquet => {
-            let mut writer = parquet_writer(out, &named)?;
-            each(&mut |batch| writer.write(&reshaped(batch, &named)?).map_err(from_parquet))?;
-            writer.close().map_err(from_parquet)?;
-        }
-        Format::Arrow => {
-            // An Arrow file allows one dictionary for a column. Only the categories of a search are sure to have the
-            // same one in every batch.
-            let named = if search.is_some() { named } else { without_dictionaries(&named) };
-            let mut writer = FileWriter::try_new(&mut *out, &named)?;
-            each(&mut |batch| Ok(writer.write(&reshaped(batch, &named)?)?))?;
-            writer.finish()?;
-        }
-        Format::Pgn | Format::Epd | Format::Html => {
-            let options =
-                OutputOptions { format, writing: options.clone(), corpus: result.corpus.as_ref(), search };
-            let mut games = Games::new(schema, options)?;
-            each(&mut |batch| games.write(batch, out))?;
-            games.finish(out)?;
-        }
-    }
-    Ok(rows)
 }
 
 pub(crate) fn parquet_writer<'a>(

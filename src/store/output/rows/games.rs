@@ -5,7 +5,7 @@
 
 use arrow::array::{AsArray, RecordBatch};
 use arrow::compute::cast;
-use arrow::datatypes::{DataType, Int64Type, Schema};
+use arrow::datatypes::{DataType, Int64Type};
 use foldhash::{HashMap, HashSet};
 use plyscan_engine::chess::{Game, GameId, Keyword};
 use plyscan_engine::language::Query;
@@ -19,9 +19,9 @@ use crate::columns::{BATCH_BYTES, GameColumn};
 use crate::corpus::Corpus;
 use crate::output::Destination;
 use crate::output::error::OutputError;
-use crate::output::options::{Format, OutputOptions, WriteOptions};
+use crate::output::options::{Format, WriteOptions};
 use crate::output::worksheet::{Exercise, Sheet, puzzle_start};
-use crate::scan::{BatchSizer, IdeaFinder};
+use crate::scan::{BatchSizer, IdeaFinder, ResultSet};
 
 /// The most rows whose games are read together.
 const MAX_ROWS: usize = 1 << 15;
@@ -30,7 +30,7 @@ const MAX_ROWS: usize = 1 << 15;
 pub struct Games<'a> {
     corpus: &'a Corpus,
     format: Format,
-    options: WriteOptions,
+    options: &'a WriteOptions,
     id_column: usize,
     ply_column: Option<usize>,
     /// The ids of the games that were written whole. Such a game is written only once, at its first row.
@@ -58,16 +58,16 @@ struct Excerpt<'a> {
 }
 
 impl<'a> Games<'a> {
-    pub fn new(schema: &Schema, options: OutputOptions<'a>) -> Result<Games<'a>> {
-        let OutputOptions { format, writing, corpus, search, .. } = options;
+    pub fn new(result: &'a ResultSet, format: Format, options: &'a WriteOptions) -> Result<Games<'a>> {
+        let (schema, search) = (&result.schema, result.search.as_deref());
         let column = |name: &'static str, purpose: &str| {
             let found = schema.column_with_name(name).filter(|(_, field)| field.data_type().is_integer());
             found
                 .map(|(index, _)| index)
                 .ok_or(OutputError::NoIntegerColumn { purpose: purpose.to_owned(), column: name })
         };
-        let corpus = corpus.ok_or(OutputError::NoGames(format.name()))?;
-        let ply_column = match (writing.mark, writing.from_match) {
+        let corpus = result.corpus.as_ref().ok_or(OutputError::NoGames(format.name()))?;
+        let ply_column = match (options.mark, options.from_match) {
             (true, _) => Some(column("ply", "--mark")?),
             (_, true) => Some(column("ply", "--from-match")?),
             _ => column("ply", "").ok(),
@@ -76,7 +76,7 @@ impl<'a> Games<'a> {
         Ok(Games {
             corpus,
             format,
-            options: writing,
+            options,
             id_column,
             ply_column,
             written: HashSet::default(),
@@ -127,8 +127,8 @@ impl<'a> Games<'a> {
     fn add_exercise(&mut self, excerpt: &Excerpt<'_>) -> Result<()> {
         check_cancelled()?;
         let Excerpt { id, game, matched } = *excerpt;
-        let (first, listed) = excerpt.plies(&self.options)?;
-        let WriteOptions { before, answer_plies, .. } = self.options;
+        let (first, listed) = excerpt.plies(self.options)?;
+        let WriteOptions { before, answer_plies, .. } = *self.options;
         let mut exercise = if before.is_some() {
             Exercise::new(game.moves(), first, listed)
         } else {
@@ -148,7 +148,7 @@ impl<'a> Games<'a> {
 
     /// Formats the games as PGN or EPD in parallel, in groups of bounded size, and writes them in order.
     fn write_texts(&self, mut excerpts: &[Excerpt<'_>], out: &mut Destination) -> Result<()> {
-        let (options, is_epd) = (&self.options, self.format == Format::Epd);
+        let (options, is_epd) = (self.options, self.format == Format::Epd);
         while !excerpts.is_empty() {
             check_cancelled()?;
             let (mut count, mut bytes) = (0, 0);
@@ -176,9 +176,8 @@ impl<'a> Games<'a> {
             let reason = reason.unwrap_or_else(|| "the result has no rows".to_owned());
             return Err(OutputError::EmptyWorksheet(reason).into());
         }
-        let WriteOptions { title, task, .. } = self.options;
-        let title = title.or_else(|| self.query?.title());
-        out.text(&self.sheet.finish(title.as_deref().unwrap_or("Worksheet"), task.as_deref()))
+        let title = self.options.title.clone().or_else(|| self.query?.title());
+        out.text(&self.sheet.finish(title.as_deref().unwrap_or("Worksheet"), self.options.task.as_deref()))
     }
 }
 

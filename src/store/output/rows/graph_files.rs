@@ -9,17 +9,12 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, RecordBatch, StringArray};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 
-use super::csv::{Csv, CsvStyle};
+use super::csv::Csv;
 use super::formats::parquet_writer;
 use crate::Result;
 use crate::analysis::graph::GraphTable;
 use crate::columns::from_parquet;
-use crate::output::{Destination, WriteSummary};
-
-/// Returns the path of a table's files relative to the export's folder, without the extension.
-pub fn stem(table: &GraphTable) -> String {
-    format!("{}/{}", if table.ends.is_some() { "relationships" } else { "nodes" }, table.file_name())
-}
+use crate::output::{Destination, WriteOptions, WriteSummary};
 
 /// Writes both files of a table. With `exact`, the CSV file does not guard text that looks like a formula.
 ///
@@ -30,11 +25,13 @@ pub fn write(
     folder: &Path,
     exact: bool,
 ) -> Result<(WriteSummary, [Destination; 2])> {
-    let open = |extension| Destination::open(Some(&folder.join(format!("{}.{extension}", stem(table)))));
+    let subfolder = if table.ends.is_some() { "relationships" } else { "nodes" };
+    let path = |extension| folder.join(format!("{subfolder}/{}.{extension}", table.file_name()));
+    let open = |extension| Destination::open(Some(&path(extension)));
     let (mut csv_file, mut parquet_file, labelled) = (open("csv")?, open("parquet")?, neo4j_schema(table));
-    let style = CsvStyle { exact, byte_order_mark: false };
+    let options = WriteOptions { exact, ..WriteOptions::default() };
     let (mut csv, mut parquet, mut rows) =
-        (Csv::start(&labelled, style), parquet_writer(&mut parquet_file, &table.schema())?, 0);
+        (Csv::start(&labelled, &options), parquet_writer(&mut parquet_file, &table.schema())?, 0);
     csv.write(&RecordBatch::new_empty(labelled.clone()), &mut csv_file)?;
     for batch in batches {
         let batch = batch?;

@@ -5,8 +5,7 @@
 use std::fmt::Write;
 
 use arrow::array::RecordBatch;
-use plyscan_engine::chess::{MoveWord, State};
-use shakmaty::Color;
+use plyscan_engine::chess::State;
 
 use super::text::for_each_row;
 use crate::Result;
@@ -26,7 +25,7 @@ pub fn preview(batch: &RecordBatch) -> Result<String> {
             let is_position = field.name() == "fen" || *field.data_type() == board::TYPE;
             let _ = match State::from_fen(cell).ok().filter(|_| is_position) {
                 Some(State { planes, .. }) => {
-                    let svg = Diagram { planes, last_move: MoveWord::NONE, bottom: Color::White }.svg();
+                    let svg = Diagram::without_move(planes).svg();
                     let small =
                         svg.replacen("<svg ", "<svg style=\"width:160px;height:160px;max-width:none\" ", 1);
                     write!(html, "<td title=\"{}\">{small}</td>", escaped(cell))

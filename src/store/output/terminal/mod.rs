@@ -34,6 +34,11 @@ pub fn thousands(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
 
+/// Formats a number with its noun, as in `1 game` or `2,000 games`.
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
+}
+
 /// Returns the rules for wrapping text at `width` columns. No line ends at a hyphen, as dates and moves contain them.
 pub fn wrapping(width: usize) -> textwrap::Options<'static> {
     textwrap::Options::new(width).word_splitter(WordSplitter::NoHyphenation)
