@@ -31,14 +31,6 @@ struct JsonColumn {
 }
 
 impl JsonTable {
-    fn new(schema: &Schema) -> JsonTable {
-        let columns = schema.fields().iter().map(|field| JsonColumn {
-            name: field.name().clone(),
-            is_number: field.data_type().is_numeric(),
-        });
-        JsonTable { columns: columns.collect(), rows: Vec::new() }
-    }
-
     pub fn from_batch(batch: &RecordBatch) -> Result<JsonTable, ApiError> {
         JsonTable::from_range(&batch.schema(), std::iter::once(Ok(batch.clone())), 0..usize::MAX)
     }
@@ -50,7 +42,11 @@ impl JsonTable {
         wanted: std::ops::Range<usize>,
     ) -> Result<JsonTable, ApiError> {
         let named = with_unique_names(schema);
-        let mut table = JsonTable::new(&named);
+        let columns = named.fields().iter().map(|field| JsonColumn {
+            name: field.name().clone(),
+            is_number: field.data_type().is_numeric(),
+        });
+        let mut table = JsonTable { columns: columns.collect(), rows: Vec::new() };
         let (mut passed, mut bytes) = (0, 0);
         while passed < wanted.end
             && let Some(batch) = batches.next()

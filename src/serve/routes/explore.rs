@@ -8,9 +8,8 @@ use std::collections::BTreeMap;
 
 use plyscan_engine::chess::{Keyword, State};
 use plyscan_engine::pgn;
-use plyscan_store::analysis::explorer;
 use plyscan_store::analysis::explorer::{
-    ExploreOptions, GameOrder, GameSummary, Interval, OpeningLabels, TopGames,
+    self, ExploreOptions, GameOrder, GameSummary, Interval, OpeningLabels, TopGames,
 };
 use plyscan_store::columns::TableBuilder;
 use serde::Deserialize;

@@ -12,6 +12,7 @@ use datafusion::logical_expr::ScalarUDF;
 use plyscan_engine::language::Library;
 use plyscan_engine::measures::power::Weights;
 use plyscan_store::corpus::Corpus;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{ClusterError, malformed};
@@ -79,7 +80,7 @@ pub struct Catalogs(Mutex<Vec<Arc<OpenCatalog>>>);
 
 impl Catalogs {
     /// Reads a message that [`encode`] wrote, and opens its catalog unless that is in the cache.
-    pub fn decode<T: for<'de> Deserialize<'de>>(&self, bytes: &[u8]) -> Result<(Arc<OpenCatalog>, T)> {
+    pub fn decode<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<(Arc<OpenCatalog>, T)> {
         #[derive(Deserialize)]
         struct Sender {
             plyscan: String,

@@ -15,9 +15,6 @@ use datafusion::datasource::file_format::FileFormatFactory;
 use datafusion::error::Result;
 use datafusion::execution::{FunctionRegistry, TaskContext};
 use datafusion::logical_expr::{Expr as SqlExpr, Extension, LogicalPlan, ScalarUDF};
-use datafusion::physical_expr::PhysicalExpr;
-use datafusion::physical_expr_common::physical_expr::proto_decode::PhysicalExprDecodeCtx;
-use datafusion::physical_expr_common::physical_expr::proto_encode::PhysicalExprEncodeCtx;
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion_proto::bytes::Serializeable;
 use datafusion_proto::logical_plan::LogicalExtensionCodec;
@@ -110,7 +107,7 @@ impl LogicalExtensionCodec for Codec {
     }
 
     fn try_encode_udf(&self, function: &ScalarUDF, out: &mut Vec<u8>) -> Result<()> {
-        if encode_function(function, out)? { Ok(()) } else { self.logical.try_encode_udf(function, out) }
+        encode_function(function, out)
     }
 }
 
@@ -169,25 +166,7 @@ impl PhysicalExtensionCodec for Codec {
     }
 
     fn try_encode_udf(&self, function: &ScalarUDF, out: &mut Vec<u8>) -> Result<()> {
-        if encode_function(function, out)? { Ok(()) } else { self.physical.try_encode_udf(function, out) }
-    }
-
-    fn try_decode_expr(
-        &self,
-        bytes: &[u8],
-        inputs: &[Arc<dyn PhysicalExpr>],
-        context: &PhysicalExprDecodeCtx<'_>,
-    ) -> Result<Arc<dyn PhysicalExpr>> {
-        self.physical.try_decode_expr(bytes, inputs, context)
-    }
-
-    fn try_encode_expr(
-        &self,
-        expr: &Arc<dyn PhysicalExpr>,
-        out: &mut Vec<u8>,
-        context: &PhysicalExprEncodeCtx<'_>,
-    ) -> Result<()> {
-        self.physical.try_encode_expr(expr, out, context)
+        encode_function(function, out)
     }
 }
 
@@ -207,8 +186,8 @@ enum BoundFunction {
     Calls(Vec<(String, Vec<String>)>),
 }
 
-/// Appends the function to `out`. Returns false, and writes nothing, if the function needs no catalog.
-fn encode_function(function: &ScalarUDF, out: &mut Vec<u8>) -> Result<bool> {
+/// Appends the function to `out`. It writes nothing if the function needs no catalog, as a node finds that one by name.
+fn encode_function(function: &ScalarUDF, out: &mut Vec<u8>) -> Result<()> {
     let inner = function.inner();
     let (catalog, binding) = if let Some(function) = inner.downcast_ref::<QueryFunction>() {
         let arguments = function.bound.as_ref().map(|parsed| parsed.arguments.clone());
@@ -220,10 +199,9 @@ fn encode_function(function: &ScalarUDF, out: &mut Vec<u8>) -> Result<bool> {
     } else if let Some(ColumnFunction { catalog: Some(catalog), .. }) = inner.downcast_ref() {
         (catalog, BoundFunction::None)
     } else {
-        return Ok(false);
+        return Ok(());
     };
-    catalogs::encode(catalog, binding, out).map_err(into_datafusion)?;
-    Ok(true)
+    catalogs::encode(catalog, binding, out).map_err(into_datafusion)
 }
 
 /// Reads a function that [`encode_function`] wrote, and parses its literal arguments again.

@@ -14,8 +14,7 @@ use plyscan_engine::measures::control_graph::ControlGraph;
 use plyscan_engine::measures::king_attack::{
     D4_LEN, DEFAULT_EIGENSPACES, KingAttack, MAX_EIGENSPACES, RAYS_LEN,
 };
-use plyscan_engine::measures::paradox;
-use plyscan_engine::measures::paradox::Constants;
+use plyscan_engine::measures::paradox::{self, Constants};
 use plyscan_engine::measures::power::{ControlField, TERMS, Weights};
 use shakmaty::{Bitboard, Chess, Color, Square};
 

@@ -172,8 +172,7 @@ impl Iterator for Rows {
     fn next(&mut self) -> Option<Result<RecordBatch>> {
         if let Some((plan, context)) = self.unstarted.take() {
             let query = self.query.clone();
-            let started = Background::start(&self.query.interrupt, move |out| query.run(plan, context, out));
-            match started {
+            match Background::start(&self.query.interrupt, move |out| query.run(plan, context, out)) {
                 Ok(batches) => self.batches = Some(batches),
                 Err(error) => return Some(Err(error)),
             }

@@ -2,7 +2,7 @@
 //!
 //! The table keeps each game that could not be compiled, with its text and the reason, so that the user can correct it.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch, StringArray};
 use arrow::datatypes::{DataType, Field, Int64Type, Schema, SchemaRef};
@@ -19,18 +19,12 @@ pub struct Reject {
 
 impl Reject {
     pub fn schema() -> SchemaRef {
-        static SCHEMA: LazyLock<SchemaRef> = LazyLock::new(|| {
-            let columns = [
-                ("file", DataType::Utf8),
-                ("line", DataType::Int64),
-                ("reason", DataType::Utf8),
-                ("pgn", DataType::Utf8),
-            ];
-            Arc::new(Schema::new(
-                columns.map(|(name, data_type)| Field::new(name, data_type, false)).to_vec(),
-            ))
-        });
-        SCHEMA.clone()
+        Arc::new(Schema::new(vec![
+            Field::new("file", DataType::Utf8, false),
+            Field::new("line", DataType::Int64, false),
+            Field::new("reason", DataType::Utf8, false),
+            Field::new("pgn", DataType::Utf8, false),
+        ]))
     }
 
     /// Reads the rows of a batch that has the schema [`Reject::schema`].

@@ -5,8 +5,7 @@
 
 use plyscan_engine::chess::{Date, GameId, HeaderField, Keyword, MoveWord, Outcome, Speed, State};
 use plyscan_engine::language::{Expr, HeaderTest};
-use plyscan_store::analysis::explorer;
-use plyscan_store::analysis::explorer::{GameOrder, GameSummary, Interval, OpeningLabels, TopGames};
+use plyscan_store::analysis::explorer::{self, GameOrder, GameSummary, Interval, OpeningLabels, TopGames};
 use plyscan_store::corpus::{Corpus, MoveTotals};
 use serde_json::{Value, json};
 use shakmaty::{CastlingMode, Color};

@@ -187,7 +187,7 @@ impl ScoreHeader {
     pub fn transpose(rows: &[ScoreHeader]) -> Vec<u8> {
         let mut block = Vec::with_capacity(rows.len() * HEADER_BYTES);
         for PackedColumn { offset, width } in COLUMNS {
-            for row in rows.iter() {
+            for row in rows {
                 block.extend(row.0[offset..][..width].iter());
             }
         }

@@ -75,14 +75,12 @@ impl TableFile {
 
     /// Returns, for each row group, the index of the first row after it.
     pub fn group_ends(&self) -> Result<Vec<usize>> {
-        let mut end = 0usize;
-        let groups = self.metadata()?.metadata().row_groups().iter();
-        Ok(groups
-            .map(|group| {
-                end = end.saturating_add(group.num_rows() as usize);
-                end
-            })
-            .collect())
+        let (mut ends, mut end) = (Vec::new(), 0usize);
+        for group in self.metadata()?.metadata().row_groups() {
+            end = end.saturating_add(group.num_rows() as usize);
+            ends.push(end);
+        }
+        Ok(ends)
     }
 
     /// Returns the values of a text column from its dictionaries alone, or `None` if some page does
@@ -162,9 +160,8 @@ impl TableFile {
         &self,
         rows: &[Range<usize>],
     ) -> Result<impl FnOnce(ReaderBuilder) -> ReaderBuilder + use<>> {
-        let (mut groups, mut ranges, mut first, mut kept) = (Vec::new(), Vec::new(), 0usize, 0);
-        for (group, metadata) in self.metadata()?.metadata().row_groups().iter().enumerate() {
-            let end = first.saturating_add(metadata.num_rows() as usize);
+        let (mut groups, mut ranges, mut first, mut kept) = (Vec::new(), Vec::new(), 0, 0);
+        for (group, end) in self.group_ends()?.into_iter().enumerate() {
             let touching = rows[rows.partition_point(|rows| rows.end <= first)..]
                 .iter()
                 .take_while(|rows| rows.start < end);

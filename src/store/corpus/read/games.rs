@@ -64,18 +64,13 @@ impl Corpus {
         entry.first_game + u64::from(morsel.first)..=entry.end_game - games_after - 1
     }
 
-    fn segment_containing(&self, id: GameId) -> Option<usize> {
-        let segment_index = self.entries().partition_point(|entry| entry.end_game <= id.0);
-        self.entries()
-            .get(segment_index)
-            .is_some_and(|entry| entry.first_game <= id.0)
-            .then_some(segment_index)
-    }
-
     /// Returns the morsel that holds a game, or `None` if no game has this id.
     #[doc(hidden)]
     pub fn locate(&self, id: GameId) -> Result<Option<Morsel>> {
-        let Some(segment_index) = self.segment_containing(id) else { return Ok(None) };
+        let segment_index = self.entries().partition_point(|entry| entry.end_game <= id.0);
+        if self.entries().get(segment_index).is_none_or(|entry| id.0 < entry.first_game) {
+            return Ok(None);
+        }
         let segment = self.segment(segment_index)?;
         Ok(segment.index_of(id).map(|game| Morsel::holding(self, segment, game)))
     }
@@ -123,10 +118,8 @@ impl Corpus {
         &self,
         segment_indices: Range<usize>,
     ) -> impl Iterator<Item = Result<(GameId, Game)>> + Send + use<> {
-        let (corpus, morsels) = (
-            self.clone(),
-            segment_indices.flat_map(|segment_index| self.morsels_of(segment_index)).collect::<Vec<_>>(),
-        );
+        let corpus = self.clone();
+        let morsels: Vec<_> = segment_indices.flat_map(|index| self.morsels_of(index)).collect();
         whole_games(morsels.into_iter().map(move |morsel| {
             let morsel = corpus.morsel(morsel)?;
             let all = (0..morsel.len()).collect();

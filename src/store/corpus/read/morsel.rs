@@ -18,11 +18,10 @@ use shakmaty::{ByColor, Color};
 use crate::Result;
 use crate::columns::{BATCH_BYTES, GameColumn, event_kind_array, read_tags, score, tag_pairs, timestamp};
 use crate::corpus::format::headers::{
-    BLOCK_GAMES, Codes, FieldLayout, HEADER_BYTES, MORSEL_GAMES, PackedColumn, STORED_FIELDS,
+    self, BLOCK_GAMES, Codes, FieldLayout, HEADER_BYTES, MORSEL_GAMES, PackedColumn, STORED_FIELDS,
 };
 use crate::corpus::format::part::Part;
-use crate::corpus::format::records::{Oversize, Start};
-use crate::corpus::format::{headers, records};
+use crate::corpus::format::records::{self, Oversize, Start};
 use crate::corpus::{Corpus, Segment};
 use crate::openings::Openings;
 

@@ -205,12 +205,8 @@ impl Corpus {
         segment_index: usize,
     ) -> impl Iterator<Item = Result<RecordBatch>> + Send + use<> {
         let has_rejects = self.entries()[segment_index].rejects > 0;
-        let read = || {
-            batches_or_error(
-                self.segment(segment_index).and_then(|segment| segment.rejects.read_all(Reject::schema())),
-            )
-        };
-        has_rejects.then(read).into_iter().flatten()
+        let read = || self.segment(segment_index)?.rejects.read_all(Reject::schema());
+        has_rejects.then(read).into_iter().flat_map(batches_or_error)
     }
 
     #[doc(hidden)]

@@ -13,8 +13,7 @@ use shakmaty::ByColor;
 use crate::Result;
 use crate::columns::GameColumn;
 use crate::corpus::format::part::Part;
-use crate::corpus::format::records;
-use crate::corpus::format::records::FideIdRecord;
+use crate::corpus::format::records::{self, FideIdRecord};
 use crate::corpus::{Morsel, Segment};
 
 /// The first version whose segments have the parts `times` and `fide_ids`.

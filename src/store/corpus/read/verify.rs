@@ -99,23 +99,21 @@ fn verify_morsel(morsel: &Morsel, indexer: &dyn Indexer) -> Result<Findings> {
     }
     let index_batch = IndexBatch::new(&games, indexer);
     verify_indexes(morsel, &games, &index_batch)?;
-    let from_tags = GameColumn::batch(&morsel.ids(&indices), &games)?;
+    let ids = morsel.ids(&indices);
+    let from_tags = GameColumn::batch(&ids, &games)?;
     for (column, expected) in GameColumn::stored().zip(from_tags.columns()) {
         let agrees = |found: &ArrayRef| {
             found == expected
                 || (column == GameColumn::OPENING && found == &version_1::opening_column(&games))
         };
         if !agrees(&morsel.stored_array(column, &indices)?) || !agrees(&morsel.array(column, &indices)?) {
-            let what = format!(
-                "column {} disagrees with the headers of the games from {}",
-                column.name(),
-                morsel.id(0)
-            );
+            let what =
+                format!("column {} disagrees with the headers of the games from {}", column.name(), ids[0]);
             return Err(segment.games.file.damaged(what));
         }
     }
     verify_tag_parts(morsel, &indices, &games)?;
-    verify_plies(morsel, &games)?;
+    verify_plies(morsel, &ids, &games)?;
     let mut facts = SegmentFacts::default();
     facts.add(&games);
     let positions = Audit::from_games(segment.position_index(), morsel.range().start, &games)?;
@@ -181,11 +179,10 @@ fn is_legal(game: &Game) -> bool {
     })
 }
 
-fn verify_plies(morsel: &Morsel, games: &[Game]) -> Result<()> {
+fn verify_plies(morsel: &Morsel, ids: &[GameId], games: &[Game]) -> Result<()> {
     let Some(table) = &morsel.segment().plies else {
         return Ok(());
     };
-    let ids: Vec<_> = (0..games.len()).map(|index| morsel.id(index)).collect();
     let mut batches = table.read_range(morsel.ply_rows()?)?;
     // This holds the rows that have been read but not yet compared. They are compared a few games at a time.
     let mut stored: Option<RecordBatch> = None;

@@ -14,8 +14,7 @@ use shakmaty::Color;
 
 use crate::Result;
 use crate::columns::GameColumn;
-use crate::corpus::format::chunks;
-use crate::corpus::format::chunks::EncodedChunk;
+use crate::corpus::format::chunks::{self, EncodedChunk};
 use crate::corpus::format::headers::{FieldLayout, STORED_FIELDS, ScoreHeader};
 use crate::corpus::format::records::{FideIdRecord, Oversize, Start};
 use crate::corpus::index::batch::{IndexBatch, Indexer};

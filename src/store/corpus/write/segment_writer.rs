@@ -18,8 +18,7 @@ use super::segment_file::{SegmentFile, Spool};
 use crate::Result;
 use crate::columns::{GameColumn, PlyColumn};
 use crate::corpus::format::chunks::ChunkEntry;
-use crate::corpus::format::headers;
-use crate::corpus::format::headers::{BLOCK_GAMES, ScoreHeader};
+use crate::corpus::format::headers::{self, BLOCK_GAMES, ScoreHeader};
 use crate::corpus::format::manifest::{
     FORMAT_VERSION, GAMES, PLIES, REJECTS, SEGMENT, SegmentEntry, file_path,
 };
@@ -197,9 +196,8 @@ impl SegmentWriter {
     fn flush_block(&mut self) -> Result<()> {
         let rows = std::mem::take(&mut self.headers);
         self.spool(Part::Headers).put(&ScoreHeader::transpose(&rows))?;
-        bit_parts(&std::mem::take(&mut self.game_bits))
-            .into_iter()
-            .try_for_each(|(part, words)| self.spool(part).put(&words))
+        let parts = bit_parts(&std::mem::take(&mut self.game_bits));
+        parts.into_iter().try_for_each(|(part, words)| self.spool(part).put(&words))
     }
 
     /// Writes the players part: the number of names, the offset at which each ends, and then their text.

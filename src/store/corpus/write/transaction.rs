@@ -20,9 +20,8 @@ use super::copy::{CopyChanges, copy};
 use super::segment_file::SegmentFile;
 use super::segment_writer::SegmentWriter;
 use crate::background::{begin_commit, check_cancelled};
-use crate::corpus::format::manifest;
 use crate::corpus::format::manifest::{
-    ATTACHMENT, Attachment, FOLDERS, Manifest, SegmentEntry, file_kinds, file_path,
+    ATTACHMENT, Attachment, FOLDERS, FORMAT_VERSION, Manifest, SegmentEntry, file_kinds, file_path,
 };
 use crate::corpus::storage::files::{Folder, MANIFEST_FILE};
 use crate::corpus::storage::lock::{WhenLocked, WriterLock, lock};
@@ -111,7 +110,7 @@ impl Transaction {
             return Err(CorpusErrorKind::NotLean.at(folder));
         }
         let manifest = match mode {
-            Mode::Append => Manifest { format_version: manifest::FORMAT_VERSION, ..present.clone() },
+            Mode::Append => Manifest { format_version: FORMAT_VERSION, ..present.clone() },
             Mode::Create | Mode::Overwrite => {
                 Manifest { next_segment: present.next_segment, ..Manifest::new(lean) }
             }
@@ -331,7 +330,7 @@ impl Transaction {
                 .and_then(|()| fs::rename(staging.join(&path), &target))
                 .map_err(Error::at(&target))?;
         }
-        for name in FOLDERS.iter() {
+        for name in FOLDERS {
             sync_folder(&self.folder.join(name));
         }
         let readers = self.folder.join(trash::READERS);

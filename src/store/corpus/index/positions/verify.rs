@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
-use plyscan_engine::chess::{Game, MoveWord};
+use plyscan_engine::chess::{Game, Header, MoveWord};
 
 use super::{Highlights, ListedPosition, MoveTotals, PositionIndex};
 use crate::Result;
@@ -34,16 +34,12 @@ impl Audit {
         let boards: foldhash::HashSet<[u64; 4]> = index.all()?.iter().map(|listed| listed.planes).collect();
         let (mut audit, mut seen) = (Audit::default(), foldhash::HashSet::default());
         for (number, game) in (first..).zip(games) {
+            let Header { outcome, date, ratings, .. } = game.header;
             seen.clear();
             for (ply, &word) in game.moves().plies().zip(game.words.iter().chain([&MoveWord::NONE])) {
                 if boards.contains(&ply.state.planes.0) && seen.insert(ListedPosition::new(&ply.state)) {
-                    let totals = MoveTotals::from_game(
-                        game.header.outcome,
-                        game.header.ratings,
-                        word != MoveWord::NONE,
-                    );
-                    let highlights =
-                        Highlights::from_game(number as u64, game.header.date, game.header.ratings);
+                    let totals = MoveTotals::from_game(outcome, ratings, word != MoveWord::NONE);
+                    let highlights = Highlights::from_game(number as u64, date, ratings);
                     audit.add(
                         (ListedPosition::new(&ply.state), word),
                         Audited { totals, highlights, games: fingerprint(number) },
