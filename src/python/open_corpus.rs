@@ -225,7 +225,7 @@ impl NativeCorpus {
         in_background(py, self.threads, move || work(&corpus))
     }
 
-    /// Runs `work` on one thread. It is too small to pay for starting more.
+    /// Runs `work` on one thread. It suits work that takes less time than starting more threads would.
     fn run_single_threaded<T: Send + 'static>(
         &self,
         py: Python<'_>,

@@ -18,7 +18,7 @@ use crate::{Error, Library, Result, read_request};
 thread_local! {
     /// Whether Python has called into this module on this thread. Any other thread, such as one of DuckDB's, must not
     /// ask for the GIL: whoever holds it may be waiting for that thread.
-    static IS_PYTHONS: Cell<bool> = const { Cell::new(false) };
+    static IS_PYTHON_THREAD: Cell<bool> = const { Cell::new(false) };
     /// The exception that a signal handler raised while this thread waited.
     static RAISED: RefCell<Option<PyErr>> = const { RefCell::new(None) };
 }
@@ -27,7 +27,8 @@ thread_local! {
 /// exception and fails with [`Error::Cancelled`].
 pub fn interrupt() -> Interrupt {
     Arc::new(|| {
-        let raised = if IS_PYTHONS.get() { Python::try_attach(|py| py.check_signals().err()) } else { None };
+        let raised =
+            if IS_PYTHON_THREAD.get() { Python::try_attach(|py| py.check_signals().err()) } else { None };
         match raised.flatten() {
             Some(raised) => {
                 RAISED.set(Some(raised));
@@ -51,7 +52,7 @@ pub fn repeat_interrupt() {
 /// Runs `work` on this thread with the GIL released, and converts its error. It suits work that already waits in the
 /// background and polls [`interrupt`] by itself.
 pub fn without_gil<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
-    IS_PYTHONS.set(true);
+    IS_PYTHON_THREAD.set(true);
     let result = py.detach(work);
     let raised = RAISED.take();
     match (result, raised) {

@@ -52,7 +52,7 @@ pub enum ApiError {
     SqlProcess(std::io::Error),
     /// An error that arose in the SQL process, which has already worked out its status and message.
     #[error("{message}")]
-    OfSqlProcess { status: u16, message: String },
+    FromSqlProcess { status: u16, message: String },
     #[error(transparent)]
     Library(#[from] Error),
 }
@@ -80,7 +80,7 @@ impl ApiError {
             ApiError::Crowded => StatusCode::TOO_MANY_REQUESTS,
             ApiError::NotFound(_) => StatusCode::NOT_FOUND,
             ApiError::Method => StatusCode::METHOD_NOT_ALLOWED,
-            ApiError::OfSqlProcess { status, .. } => {
+            ApiError::FromSqlProcess { status, .. } => {
                 StatusCode::from_u16(*status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
             }
             ApiError::AnswerBytes

@@ -15,7 +15,7 @@ pub const DOWNLOAD_GAMES: usize = 200_000;
 /// The most entries in a list of the explorer's games or of players' names.
 pub const LISTED: usize = 100;
 /// The default time limit of a request. It includes the wait for a worker pool.
-pub const SECONDS: u64 = 60;
+pub const DEFAULT_SECONDS: u64 = 60;
 /// The number of worker pools, and so of requests that are worked on at once.
 pub const WORKER_POOLS: usize = 8;
 /// The most requests in progress, counting those that wait for a worker pool.

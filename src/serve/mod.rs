@@ -25,10 +25,10 @@ mod token;
 mod worker_pools;
 
 pub use self::browser::open_in_browser;
-pub use self::limits::SECONDS;
+pub use self::limits::DEFAULT_SECONDS;
 pub use self::live_corpus::LiveCorpus;
 pub use self::memory_cap::CappedAllocator;
-pub use self::page::HOW_TO_GET_IT;
+pub use self::page::HOW_TO_GET_THE_PAGE;
 pub use self::server::WebServer;
 pub use self::settings::{Launcher, ServerSettings};
 pub use self::sql_child::{CHILD_FLAG, run_sql_child};

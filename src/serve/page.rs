@@ -10,7 +10,7 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 
 /// The instructions for getting the page, or `None` if this build has it.
-pub const HOW_TO_GET_IT: Option<&str> = if cfg!(feature = "web") {
+pub const HOW_TO_GET_THE_PAGE: Option<&str> = if cfg!(feature = "web") {
     None
 } else {
     Some(
@@ -51,7 +51,7 @@ pub fn wrong_token() -> Response {
 
 #[cfg(not(feature = "web"))]
 pub fn routes() -> Router {
-    Router::new().route("/", get(async || HOW_TO_GET_IT.unwrap_or_default()))
+    Router::new().route("/", get(async || HOW_TO_GET_THE_PAGE.unwrap_or_default()))
 }
 
 #[cfg(feature = "web")]

@@ -27,8 +27,8 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// `stamp` is the stamp that the corpus had just before it was opened. The corpus may have changed in between, so
-    /// the version also covers the manifest that was read.
+    /// Wraps a corpus that had this `stamp` just before it was opened. The corpus may have changed in between, so the
+    /// version also covers the manifest that was read.
     pub fn new(corpus: Corpus, stamp: Option<&str>) -> Snapshot {
         let state = format!("{} {}", stamp.unwrap_or_default(), corpus.manifest().checksum);
         let version = format!("{:016x}", twox_hash::XxHash3_64::oneshot(state.as_bytes()));

@@ -202,7 +202,7 @@ pub struct CorpusArgs {
     #[arg(value_name = "CORPUS")]
     pub path: PathBuf,
     #[command(flatten)]
-    pub consent: Confirmation,
+    pub confirmation: Confirmation,
 }
 
 impl Confirmation {

@@ -21,13 +21,13 @@ fn games(change: &Change) -> String {
 pub fn upgrade(corpus: &CorpusArgs) -> Result<()> {
     let change = Change::upgrade(&corpus.path)?;
     let what = format!("rewrite {} of an earlier format", games(&change));
-    corpus.consent.commit(change, &what)
+    corpus.confirmation.commit(change, &what)
 }
 
 pub fn compact(corpus: &CorpusArgs) -> Result<()> {
     let change = Change::compact(&corpus.path)?;
     let what = format!("merge the segments of {}", games(&change));
-    corpus.consent.commit(change, &what)
+    corpus.confirmation.commit(change, &what)
 }
 
 #[derive(clap::Args)]
@@ -52,7 +52,7 @@ impl Remove {
             None => Change::remove_duplicates(&self.corpus.path)?,
         };
         let what = format!("remove {}", games(&change));
-        self.corpus.consent.commit(change, &what)
+        self.corpus.confirmation.commit(change, &what)
     }
 }
 
@@ -79,7 +79,7 @@ impl Edit {
     pub fn run(self) -> Result<()> {
         let change = Change::edit(&self.corpus.path, &self.library.query(&self.filter)?, &self.set)?;
         let what = format!("change the tags of {}", games(&change));
-        self.corpus.consent.commit(change, &what)
+        self.corpus.confirmation.commit(change, &what)
     }
 }
 
@@ -109,7 +109,7 @@ impl Rename {
         } else {
             format!("rename a player in {}, and in games that are added later", games(&change))
         };
-        self.corpus.consent.commit(change, &what)
+        self.corpus.confirmation.commit(change, &what)
     }
 }
 
@@ -123,7 +123,7 @@ pub struct Subset {
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
-    consent: Confirmation,
+    confirmation: Confirmation,
     #[command(flatten)]
     library: LibraryFlag,
 }
@@ -133,7 +133,7 @@ impl Subset {
         let query = self.library.query(&self.filter)?;
         let change = Change::subset(&self.source.open()?, &query, &self.target.output, self.target.mode())?;
         let what = format!("copy {} to {}", games(&change), self.target.output.display());
-        self.consent.commit(change, &what)
+        self.confirmation.commit(change, &what)
     }
 }
 
@@ -148,7 +148,7 @@ pub struct Join {
     #[arg(long)]
     dedupe: bool,
     #[command(flatten)]
-    consent: Confirmation,
+    confirmation: Confirmation,
 }
 
 impl Join {
@@ -160,7 +160,7 @@ impl Join {
             let change = Change::join_without_duplicates(&corpora, output, mode)?;
             let skipped = corpora.iter().map(Corpus::games).sum::<u64>() - change.games();
             let what = format!("copy {}, and skip {}", games(&change), counted(skipped, "duplicate"));
-            self.consent.commit(change, &what)?;
+            self.confirmation.commit(change, &what)?;
             Corpus::open(output)?
         } else {
             join(&corpora, output, mode)?

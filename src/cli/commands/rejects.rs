@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long)]
     clear: bool,
     #[command(flatten)]
-    consent: Confirmation,
+    confirmation: Confirmation,
 }
 
 fn holds_rejects(format: Format) -> bool {
@@ -49,7 +49,7 @@ impl Args {
         }
         let Some(change) = change else { return Ok(()) };
         let what = format!("clear {}", counted(change.games(), "reject"));
-        self.consent.commit(change, &what)
+        self.confirmation.commit(change, &what)
     }
 
     /// Writes the rejects. An earlier `--clear` may have left the only copy of other rejects in the output file, so an

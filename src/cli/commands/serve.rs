@@ -12,8 +12,8 @@ use plyscan_store::output::{Destination, counted};
 use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Source, WeightsFlag};
 use crate::cli::terminal::{say, warn};
 use crate::serve::{
-    AccessToken, CHILD_FLAG, HOW_TO_GET_IT, Launcher, LiveCorpus, SECONDS, ServerSettings, TOKEN_VARIABLE,
-    WebServer, open_in_browser, run_sql_child,
+    AccessToken, CHILD_FLAG, DEFAULT_SECONDS, HOW_TO_GET_THE_PAGE, Launcher, LiveCorpus, ServerSettings,
+    TOKEN_VARIABLE, WebServer, open_in_browser, run_sql_child,
 };
 use crate::{Error, Result};
 
@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long)]
     no_open: bool,
     /// Give up on a request after so long
-    #[arg(long, value_name = "SECONDS", default_value_t = SECONDS)]
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_SECONDS)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=DAY_SECONDS))]
     time_limit: u64,
     /// Name positions from your own table, with the columns eco, name and pgn
@@ -78,7 +78,7 @@ impl Args {
         let server = WebServer::bind(source, settings)?;
         Destination::put(None, &format!("{}\n", server.address()))?;
         say(format!("serving {} at that address; Ctrl-C ends it", counted(games, "game")));
-        if let Some(advice) = HOW_TO_GET_IT {
+        if let Some(advice) = HOW_TO_GET_THE_PAGE {
             say(advice);
         } else if !self.no_open
             && let Err(error) = open_in_browser(&server.address())

@@ -50,8 +50,8 @@ fn not_a_flag(text: &str) -> Result<String, String> {
 
 /// Parses `NAME=FILE`. If only a file is given, the table is named after the file's stem.
 fn named_file(text: &str) -> Result<(String, PathBuf), &'static str> {
-    let of_file = || Some((Path::new(text).file_stem()?.to_str()?, text));
-    let (name, path) = text.split_once('=').or_else(of_file).ok_or("write NAME=FILE")?;
+    let named_after_file = || Some((Path::new(text).file_stem()?.to_str()?, text));
+    let (name, path) = text.split_once('=').or_else(named_after_file).ok_or("write NAME=FILE")?;
     Ok((name.to_owned(), path.into()))
 }
 

@@ -80,6 +80,6 @@ fn response(outcome: SqlOutcome) -> ApiResult {
     match outcome {
         SqlOutcome::Rows(json) => Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response()),
         SqlOutcome::OutOfMemory(message) => Err(ApiError::SqlMemory(message)),
-        SqlOutcome::Failed { status, message } => Err(ApiError::OfSqlProcess { status, message }),
+        SqlOutcome::Failed { status, message } => Err(ApiError::FromSqlProcess { status, message }),
     }
 }

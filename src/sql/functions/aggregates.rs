@@ -38,7 +38,8 @@ struct Aggregate {
 }
 
 impl Aggregate {
-    /// Booleans are cast to the given type of number, which DataFusion wants in two forms.
+    /// Wraps `standard` so that it also accepts booleans. They are cast to one type of number, which DataFusion wants
+    /// both as `number` and as `native`.
     fn new(standard: Arc<AggregateUDF>, number: LogicalTypeRef, native: NativeType) -> Aggregate {
         let boolean_signature = TypeSignature::Coercible(vec![Coercion::new_implicit(
             TypeSignatureClass::Native(number),

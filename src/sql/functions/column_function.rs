@@ -72,6 +72,7 @@ impl ColumnFunction {
         ColumnFunction { returns_for_size: Some(returns), ..self }
     }
 
+    /// Sets the check of the second argument, which runs while the statement is planned.
     pub fn checking(self, check: impl Fn(&str) -> Result<()> + Send + Sync + 'static) -> ColumnFunction {
         ColumnFunction { check: Some(Box::new(check)), ..self }
     }
@@ -81,6 +82,7 @@ impl ColumnFunction {
         self.name()
     }
 
+    /// Records the catalog that the function depends on, so that a cluster sends it along.
     pub fn belonging_to(mut self, catalog: &Arc<Catalog>) -> ColumnFunction {
         self.catalog = Some(catalog.clone());
         self

@@ -26,9 +26,9 @@ use crate::errors::SqlError;
 /// Returns the functions that depend on the weights of Power of Position.
 pub fn power_functions(weights: Weights) -> Vec<ColumnFunction> {
     use DataType::{Float64, Struct, Utf8};
-    let power = move |of_side: fn(&ControlField<'_>, Color) -> f64| {
+    let power = move |measure: fn(&ControlField<'_>, Color) -> f64| {
         move |args: &Arguments| -> Result<ArrayRef> {
-            Ok(Arc::new(Float64Array::from(map_sides(args, &weights, of_side)?)))
+            Ok(Arc::new(Float64Array::from(map_sides(args, &weights, measure)?)))
         }
     };
     let (basic, expanded) =
@@ -144,8 +144,8 @@ fn map_sides<T>(
     value: fn(&ControlField<'_>, Color) -> T,
 ) -> Result<Vec<Option<T>>> {
     let side = |text: &str| Color::from_name(text).ok_or_else(|| SqlError::NotASide(text.to_owned()).into());
-    let of_row = |(ply, side): (Ply, Color)| value(&ControlField::new(&ply.state, weights), side);
-    Ok(args.boards_with(side)?.into_iter().map(|row| row.map(of_row)).collect())
+    let row_value = |(ply, side): (Ply, Color)| value(&ControlField::new(&ply.state, weights), side);
+    Ok(args.boards_with(side)?.into_iter().map(|row| row.map(row_value)).collect())
 }
 
 /// Computes a value for each board. It is NULL for a board that is no legal position, as Parquet from another program

@@ -40,8 +40,8 @@ fn universal() -> impl Iterator<Item = ColumnFunction> {
 
 fn column_functions(catalog: &Arc<Catalog>) -> impl Iterator<Item = ColumnFunction> {
     let power_functions = measures::power_functions(catalog.weights).into_iter();
-    let of_catalog = power_functions.chain(numbers::all(catalog)).chain([play_order::function(catalog)]);
-    universal().chain(of_catalog.map(|function| function.belonging_to(catalog)))
+    let with_catalog = power_functions.chain(numbers::all(catalog)).chain([play_order::function(catalog)]);
+    universal().chain(with_catalog.map(|function| function.belonging_to(catalog)))
 }
 
 /// Returns plyscan's own scalar functions, and then those for the definitions in the user's library.

@@ -51,16 +51,16 @@ pub fn group_by_integer(node: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
     let found =
         aggregate.group_expr.iter().enumerate().find_map(|(index, key)| Some((index, numbered(key)?)));
     let has_sets = aggregate.group_expr.iter().any(|key| matches!(key, SqlExpr::GroupingSet(_)));
-    let Some((index, (steps, source))) = found.filter(|_| !has_sets) else {
+    let Some((index, (text_key, source))) = found.filter(|_| !has_sets) else {
         return Ok(Transformed::no(node));
     };
 
     let mut keys = aggregate.group_expr.clone();
-    keys[index] = ScalarUDF::from(steps.number).call(vec![source]);
+    keys[index] = ScalarUDF::from(text_key.number).call(vec![source]);
     let by_number = Aggregate::try_new(aggregate.input.clone(), keys, aggregate.aggr_expr.clone())?;
     let mut columns: Vec<SqlExpr> = by_number.schema.columns().into_iter().map(SqlExpr::Column).collect();
     let (table, field) = aggregate.schema.qualified_field(index);
-    let text = ScalarUDF::from(steps.text).call(vec![columns[index].clone()]);
+    let text = ScalarUDF::from(text_key.text).call(vec![columns[index].clone()]);
     columns[index] = text.alias_qualified(table.cloned(), field.name());
     Ok(Transformed::yes(
         LogicalPlanBuilder::from(LogicalPlan::Aggregate(by_number)).project(columns)?.build()?,

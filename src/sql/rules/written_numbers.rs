@@ -54,8 +54,8 @@ impl ExprPlanner for NumberPlanner {
     }
 }
 
-/// DataFusion's `^` is XOR, but in PostgreSQL and DuckDB it is a power. Whoever writes `(a - b) ^ 2` means the
-/// power, so `^` needs a bitboard. The keyword `XOR` works on any integers.
+/// Refuses `^` unless an operand is a bitboard. DataFusion's `^` is XOR, but in PostgreSQL and DuckDB it is a power,
+/// which is what `(a - b) ^ 2` usually means. The keyword `XOR` works on any integers.
 fn check_caret(expr: &RawBinaryExpr, schema: &DFSchema) -> Result<()> {
     let types = [expr.left.get_type(schema)?, expr.right.get_type(schema)?];
     let is_count = |operand: &SqlExpr| matches!(operand, SqlExpr::ScalarFunction(call) if LIST_COUNTS.contains(&call.name()));

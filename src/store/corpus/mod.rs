@@ -11,7 +11,7 @@
 //! A writer begins a [`Transaction`]. A [`Grouper`] collects games into [`Group`]s, the thread pool encodes them, and
 //! the transaction appends them to new segments. Replacing the manifest commits the change.
 //!
-//! Nothing here evaluates a query. A writer supplies an [`Indexer`] for the indexes that take the query engine.
+//! Nothing here evaluates a query. A writer supplies an [`Indexer`] for the indexes that need the query engine.
 
 #[cfg(target_endian = "big")]
 compile_error!("the files of a corpus are mapped as they are, and they are little-endian");

@@ -16,6 +16,7 @@ fn line(start: &State, root: &SearchNode) -> String {
 }
 
 pub fn text(start: &State, root: &SearchNode, nodes: usize) -> String {
+    // Adding zero turns a negative zero into a positive one, which prints without a sign.
     let score = root.value.worth().unwrap_or(0.0) + 0.0;
     let row = |label, value: String| labelled_row(label, 8, &[value], 0);
     row("score", format!("{score:.4}"))

@@ -53,9 +53,9 @@ fn view_text(study: &Study, view: usize) -> String {
         let [laplacian, d4, rays] = [0, 1, RAYS].map(|channel| shown(study.rho(view, channel, slice)));
         text += &row(slice, &[study.size(slice).0.to_string(), laplacian, d4, rays]);
     }
-    let of_irreps = (0..IRREPS.len()).map(|irrep| shown(study.rho(view, CHANNELS.len() + irrep, "all")));
+    let irrep_rhos = (0..IRREPS.len()).map(|irrep| shown(study.rho(view, CHANNELS.len() + irrep, "all")));
     text += &row("irrep", &IRREPS);
-    text += &row("all", &of_irreps.collect::<Vec<_>>());
+    text += &row("all", &irrep_rhos.collect::<Vec<_>>());
     for (a, b) in [(0, 1), (0, RAYS), (1, RAYS)] {
         let correlation = study.correlation(view, a, b);
         let verdict = match correlation {

@@ -73,15 +73,15 @@ impl Exercise {
     }
 
     /// Chooses the exercise for a row of a result. `listed` is the row's ply, and `found` is the idea that the search
-    /// found there. With `is_whole`, the row stands for its whole game, and not for one ply among others.
-    pub fn choose(game: &Game, listed: usize, found: Option<Excerpt>, is_whole: bool) -> Exercise {
+    /// found there. With `is_by_game`, the row stands for its whole game, and not for one ply among others.
+    pub fn choose(game: &Game, listed: usize, found: Option<Excerpt>, is_by_game: bool) -> Exercise {
         let game_moves = game.moves();
         let (diagram, idea_end) =
             found.map_or((listed, listed), |excerpt| (excerpt.diagram, excerpt.idea_end));
         match puzzle_start(game) {
             Some(start)
                 if diagram <= start
-                    || (is_whole && game_moves.turn_at(diagram) == game_moves.turn_at(start)) =>
+                    || (is_by_game && game_moves.turn_at(diagram) == game_moves.turn_at(start)) =>
             {
                 Exercise { diagram: start, end: game_moves.words.len() }
             }

@@ -103,7 +103,7 @@ fn results(parts: impl IntoIterator<Item = MoveTotals>) -> Value {
     })
 }
 
-/// Lichess's explorer writes all castling as the king taking the rook.
+/// Returns the move in UCI as Lichess's explorer writes it, with all castling as the king taking the rook.
 fn uci(word: MoveWord) -> Value {
     json!(word.parts().map(|parts| parts.uci(CastlingMode::Chess960)))
 }

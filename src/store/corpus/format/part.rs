@@ -55,9 +55,9 @@ impl Part {
 
     pub fn all() -> impl Iterator<Item = Part> {
         use Part::*;
-        let of_sidecars = Sidecar::all().flat_map(|sidecar| [Chunks(sidecar), ChunkIndex(sidecar)]);
-        let of_games = [Headers, Moves, Players, Ids, Starts, Oversize, Times, FideIds];
-        of_games.into_iter().chain(of_sidecars).chain(Part::INDEXES)
+        let sidecar_parts = Sidecar::all().flat_map(|sidecar| [Chunks(sidecar), ChunkIndex(sidecar)]);
+        let game_parts = [Headers, Moves, Players, Ids, Starts, Oversize, Times, FideIds];
+        game_parts.into_iter().chain(sidecar_parts).chain(Part::INDEXES)
     }
 
     pub fn name(self) -> &'static str {

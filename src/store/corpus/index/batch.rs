@@ -1,8 +1,8 @@
 //! This module computes the data of all indexes for a batch of games.
 //!
 //! An index is a part of a segment that is derived from the games. Without it a query is slower, but never wrong.
-//! Writing and verifying both use [`IndexBatch`], so they compute the same data. What takes the query engine
-//! to compute comes from an [`Indexer`], so that the stored format does not depend on that engine.
+//! Writing and verifying both use [`IndexBatch`], so they compute the same data. The data that only the query engine
+//! can compute comes from an [`Indexer`], so that the stored format does not depend on that engine.
 
 use arrow::array::BooleanBufferBuilder;
 use plyscan_engine::chess::{Game, Planes};
@@ -15,7 +15,7 @@ use super::positions::OpeningLines;
 use super::skip::{self, Summary};
 use crate::corpus::format::part::Part;
 
-/// Computes the index data that takes the query engine. Whoever writes or verifies a segment supplies one, and the
+/// Computes the index data that needs the query engine. Whoever writes or verifies a segment supplies one, and the
 /// thread pool calls it for each batch of games.
 pub trait Indexer: Send + Sync {
     /// Appends to `checks` a bit for each move of the games, which is set if the move gives check. Returns the final

@@ -42,7 +42,7 @@ const fn usual_count(piece: Piece) -> usize {
 /// Returns the square whose column also stands for `square`. The squares of kings and queens rule out few games, so
 /// neighbours on a rank share a column. Queens share in pairs everywhere. Kings share in pairs past their second rank,
 /// and in fours on their last two ranks.
-const fn sharing(piece: Piece, square: usize) -> usize {
+const fn shared_square(piece: Piece, square: usize) -> usize {
     let its_rank = if piece.color.is_white() { square / 8 } else { 7 - square / 8 };
     match piece.role {
         Role::Queen => square & !1,
@@ -59,7 +59,7 @@ static COLUMNS: SkipColumns = {
         let (piece, square) = (PIECES[index / 64], index % 64);
         let pawn_ends = if matches!(piece.role, Role::Pawn) { Bitboard::BACKRANKS.0 } else { 0 };
         let tells_nothing = Board::new().by_piece(piece).0 | pawn_ends;
-        let shared = sharing(piece, square);
+        let shared = shared_square(piece, square);
         if tells_nothing >> square & 1 == 0 {
             if shared == square || columns.stood[index / 64][shared] == NO_COLUMN {
                 columns.stood[index / 64][square] = columns.len as u16;

@@ -29,13 +29,13 @@ use crate::columns::from_parquet;
 use crate::corpus::storage::sink::{Sink, Written};
 
 fn parquet_properties() -> WriterProperties {
-    let of_tags = |leaf: &str| ColumnPath::new(["tags", "key_value", leaf].map(str::to_owned).to_vec());
+    let tags_column = |leaf: &str| ColumnPath::new(["tags", "key_value", leaf].map(str::to_owned).to_vec());
     WriterProperties::builder()
         .set_compression(Compression::ZSTD(ZstdLevel::try_new(3).unwrap_or_default()))
         .set_statistics_enabled(EnabledStatistics::Chunk)
         // The minimum and maximum over all tags together would rule nothing out.
-        .set_column_statistics_enabled(of_tags("key"), EnabledStatistics::None)
-        .set_column_statistics_enabled(of_tags("value"), EnabledStatistics::None)
+        .set_column_statistics_enabled(tags_column("key"), EnabledStatistics::None)
+        .set_column_statistics_enabled(tags_column("value"), EnabledStatistics::None)
         .set_data_page_row_count_limit(usize::MAX)
         .set_offset_index_disabled(true)
         .set_column_dictionary_enabled("game_id".into(), false)

@@ -155,7 +155,8 @@ impl TableFile {
         }
     }
 
-    /// Returns a function that limits a reader to these ascending ranges of rows. The reader then opens only the row groups that they touch.
+    /// Returns a function that limits a reader to these ascending ranges of rows. The reader then opens only the row
+    /// groups that they touch.
     fn selecting(
         &self,
         rows: &[Range<usize>],

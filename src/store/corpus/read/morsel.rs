@@ -113,8 +113,8 @@ impl Morsel {
     pub fn oversize(&self, field: HeaderField) -> Result<Vec<(usize, i64)>> {
         let all: &[Oversize] = self.segment.part(Part::Oversize).all()?;
         let records = records::within(all, self.range(), |record| record.game);
-        let value_in = records.filter(|(_, record)| STORED_FIELDS.get(record.field as usize) == Some(&field));
-        Ok(value_in.map(|(index, record)| (index, record.value)).collect())
+        let in_field = records.filter(|(_, record)| STORED_FIELDS.get(record.field as usize) == Some(&field));
+        Ok(in_field.map(|(index, record)| (index, record.value)).collect())
     }
 
     /// Returns a function from a game's index to its value of the field, which is `None` if it is unknown.

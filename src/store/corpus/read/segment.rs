@@ -185,7 +185,7 @@ pub struct Players<'a> {
 }
 
 impl<'a> Players<'a> {
-    /// One more than the highest id.
+    /// Returns the number of ids, which includes id 0 for the unknown player.
     pub fn id_count(&self) -> usize {
         self.ends.len() + 1
     }

@@ -88,7 +88,7 @@ fn renumber(table: &TableFile, shift: i64, sink: Sink) -> Result<Written> {
             }
             Ok(())
         });
-        // If neither a read nor a write has failed, the writer has refused what the original's footer says.
+        // The error is `Invalid` only if the writer has refused the metadata in the original's footer.
         appended.map_err(
             |error| if let Error::Invalid(what) = error { table.file.damaged(what) } else { error },
         )?;

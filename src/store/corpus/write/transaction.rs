@@ -170,7 +170,8 @@ impl Transaction {
         self.folder.join(STAGING)
     }
 
-    /// Allocates the number of a segment or an attachment, whose file names are all free, even of files that plyscan did not write.
+    /// Allocates the number of a new segment or attachment. It skips a number if any file has one of its names, even a
+    /// file that plyscan did not write.
     fn take_number(&mut self) -> u32 {
         let taken = |number| {
             file_kinds().any(|kind| self.folder.join(file_path(kind, number)).symlink_metadata().is_ok())

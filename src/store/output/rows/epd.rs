@@ -13,8 +13,8 @@ const POSITION_TAGS: [&str; 4] = ["FEN", "SetUp", "hmvc", "fmvn"];
 const UNQUOTED_OPCODES: [&str; 14] =
     ["acd", "acn", "acs", "am", "bm", "ce", "dm", "pm", "pv", "rc", "sm", "sv", "tcgs", "ts"];
 
-/// The line has the move that was played next as `sm`, the game's id as `id`, and its players as `c0`, unless the
-/// position came with operations of those names.
+/// Formats the position at `ply` as a line of EPD. The line has the move that was played next as `sm`, the game's id as
+/// `id`, and its players as `c0`, unless the position came with operations of those names.
 pub fn line(id: GameId, game: &Game, ply: usize) -> String {
     let Some(state) = game.moves().state_at(ply) else { return String::new() };
     let own = if ply == 0 { own_operations(game) } else { Vec::new() };

@@ -78,8 +78,8 @@ impl ResultSet {
                 writer.close().map_err(from_parquet)?;
             }
             Format::Arrow => {
-                // An Arrow file allows one dictionary for a column. Only the categories of a search are sure to have the
-                // same one in every batch.
+                // An Arrow file allows one dictionary for a column. Only the categories of a search are sure to have
+                // the same one in every batch.
                 let named = if result.search.is_some() { named } else { without_dictionaries(&named) };
                 let mut writer = FileWriter::try_new(&mut *out, &named)?;
                 each(&mut |batch| Ok(writer.write(&reshaped(batch, &named)?)?))?;

@@ -51,7 +51,7 @@ struct GameRow {
 }
 
 /// A game, with the ply of its row.
-struct Excerpt<'a> {
+struct GameAtPly<'a> {
     id: GameId,
     game: &'a Game,
     matched: Option<usize>,
@@ -94,12 +94,12 @@ impl<'a> Games<'a> {
         while !rest.is_empty() {
             let (count, games) =
                 self.sizer.read(rest, |rows, max_bytes| read_games(corpus, rows, max_bytes))?;
-            let excerpt = |row: &GameRow| Excerpt { id: row.id, game: &games[&row.id], matched: row.ply };
-            let excerpts: Vec<Excerpt<'_>> = rest[..count].iter().map(excerpt).collect();
+            let with_game = |row: &GameRow| GameAtPly { id: row.id, game: &games[&row.id], matched: row.ply };
+            let entries: Vec<GameAtPly<'_>> = rest[..count].iter().map(with_game).collect();
             if self.format == Format::Html {
-                excerpts.iter().try_for_each(|excerpt| self.add_exercise(excerpt))?;
+                entries.iter().try_for_each(|entry| self.add_exercise(entry))?;
             } else {
-                self.write_texts(&excerpts, out)?;
+                self.write_texts(&entries, out)?;
             }
             rest = &rest[count..];
         }
@@ -124,10 +124,10 @@ impl<'a> Games<'a> {
         Ok(rows)
     }
 
-    fn add_exercise(&mut self, excerpt: &Excerpt<'_>) -> Result<()> {
+    fn add_exercise(&mut self, entry: &GameAtPly<'_>) -> Result<()> {
         check_cancelled()?;
-        let Excerpt { id, game, matched } = *excerpt;
-        let (first, listed) = excerpt.plies(self.options)?;
+        let GameAtPly { id, game, matched } = *entry;
+        let (first, listed) = entry.plies(self.options)?;
         let WriteOptions { before, answer_plies, .. } = *self.options;
         let mut exercise = if before.is_some() {
             Exercise::new(game.moves(), first, listed)
@@ -147,22 +147,21 @@ impl<'a> Games<'a> {
     }
 
     /// Formats the games as PGN or EPD in parallel, in groups of bounded size, and writes them in order.
-    fn write_texts(&self, mut excerpts: &[Excerpt<'_>], out: &mut Destination) -> Result<()> {
+    fn write_texts(&self, mut entries: &[GameAtPly<'_>], out: &mut Destination) -> Result<()> {
         let (options, is_epd) = (self.options, self.format == Format::Epd);
-        while !excerpts.is_empty() {
+        while !entries.is_empty() {
             check_cancelled()?;
             let (mut count, mut bytes) = (0, 0);
             while bytes < BATCH_BYTES
-                && let Some(Excerpt { game, .. }) = excerpts.get(count)
+                && let Some(GameAtPly { game, .. }) = entries.get(count)
             {
                 bytes += if is_epd { game.tags.bytes() } else { game.bytes() };
                 count += 1;
             }
-            let text =
-                |excerpt: &Excerpt<'_>| if is_epd { excerpt.epd(options) } else { excerpt.pgn(options) };
-            let texts = excerpts[..count].par_iter().map(text).collect::<Result<Vec<_>>>()?;
+            let text = |entry: &GameAtPly<'_>| if is_epd { entry.epd(options) } else { entry.pgn(options) };
+            let texts = entries[..count].par_iter().map(text).collect::<Result<Vec<_>>>()?;
             texts.iter().try_for_each(|text| out.text(text))?;
-            excerpts = &excerpts[count..];
+            entries = &entries[count..];
         }
         Ok(())
     }
@@ -181,7 +180,8 @@ impl<'a> Games<'a> {
     }
 }
 
-/// Reads each game of the rows once. Gives the games and their size, or `None` if that is more than `max_bytes`.
+/// Reads each game of the rows once. Returns the games and their size in bytes, or `None` if that is more than
+/// `max_bytes`.
 fn read_games(
     corpus: &Corpus,
     rows: &[GameRow],
@@ -192,8 +192,8 @@ fn read_games(
     ids.dedup();
     let (mut games, mut bytes) = (HashMap::default(), 0);
     games.reserve(ids.len());
-    for of_morsel in corpus.by_morsel(&ids) {
-        let (morsel, indices) = of_morsel?;
+    for selection in corpus.by_morsel(&ids) {
+        let (morsel, indices) = selection?;
         for portion in morsel.portions(&[GameColumn::Tags], &indices)? {
             check_cancelled()?;
             let indices = &indices[portion];
@@ -208,7 +208,7 @@ fn read_games(
     Ok(Some((games, bytes)))
 }
 
-impl Excerpt<'_> {
+impl GameAtPly<'_> {
     /// Returns the ply to start from, and the ply that matched. If the row has no ply, one is chosen from the game.
     fn plies(&self, options: &WriteOptions) -> Result<(usize, usize)> {
         let matched =

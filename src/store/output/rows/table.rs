@@ -162,11 +162,11 @@ pub fn labelled_row(
 }
 
 fn widths(rows: &[Vec<String>]) -> Vec<usize> {
-    let of_column = |column: usize| {
+    let column_width = |column: usize| {
         let lines = rows.iter().flat_map(|cells| cells[column].lines());
         lines.map(str::width).max().unwrap_or(0).min(MAX_COLUMN_WIDTH)
     };
-    (0..rows[0].len()).map(of_column).collect()
+    (0..rows[0].len()).map(column_width).collect()
 }
 
 fn total(widths: &[usize]) -> usize {

@@ -25,7 +25,7 @@ impl Pager {
     }
 
     /// Starts the pager. Returns `Direct` if paging is turned off or the pager cannot be started.
-    fn started() -> Pager {
+    fn start() -> Pager {
         let command = VARIABLES
             .into_iter()
             .find_map(|name| std::env::var(name).ok())
@@ -53,7 +53,7 @@ impl Write for Pager {
                 *lines_left = lines_left.saturating_sub(memchr::memchr_iter(b'\n', bytes).count());
                 if *lines_left == 0 || text.len() > 1 << 20 {
                     let text = std::mem::take(text);
-                    *self = Pager::started();
+                    *self = Pager::start();
                     self.write_all(&text)?;
                 }
                 Ok(bytes.len())

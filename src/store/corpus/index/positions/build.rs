@@ -172,10 +172,10 @@ impl OpeningLines {
         runs.par_sort_unstable();
 
         let mut parts = PositionParts::default();
-        for of_position in runs.chunk_by(|a, b| (a.board, a.rights) == (b.board, b.rights)) {
-            let (Run { board, rights, .. }, offset) = (of_position[0], parts.replies.len());
-            for of_move in of_position.chunk_by(|a, b| a.word == b.word) {
-                self.encode_reply(of_move, &mut parts.replies);
+        for position_runs in runs.chunk_by(|a, b| (a.board, a.rights) == (b.board, b.rights)) {
+            let (Run { board, rights, .. }, offset) = (position_runs[0], parts.replies.len());
+            for move_runs in position_runs.chunk_by(|a, b| a.word == b.word) {
+                self.encode_reply(move_runs, &mut parts.replies);
             }
             let len = (parts.replies.len() - offset) as u32;
             parts.listed.push(ListedPosition {
