@@ -14,7 +14,7 @@ use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::streaming::StreamingTableExec;
 use plyscan_engine::chess::Keyword;
 use plyscan_store::background::thread_pool;
-use plyscan_store::columns::{Batches, GameColumn, TableKind};
+use plyscan_store::columns::{Batches, GameColumn, TableKind, batches_or_error};
 use plyscan_store::scan::Scan;
 
 use super::provider::{BlockingPartition, PlannedTable, Provider, ScanArguments};
@@ -70,10 +70,8 @@ impl PlannedTable for DerivedTable {
         let (rows_of, threads) = (self.rows.clone(), state.config().target_partitions());
         let start = move || -> Batches {
             let mut batches = rows_of(scan.clone());
-            match thread_pool(threads) {
-                Ok(pool) => Box::new(std::iter::from_fn(move || pool.install(|| batches.next()))),
-                Err(error) => Box::new(std::iter::once(Err(error))),
-            }
+            let pool = thread_pool(threads);
+            batches_or_error(pool.map(|pool| std::iter::from_fn(move || pool.install(|| batches.next()))))
         };
         let rows = Arc::new(BlockingPartition { schema: self.schema(), start: Box::new(start) });
         Ok(Arc::new(StreamingTableExec::try_new(self.schema(), vec![rows], projection, [], false, limit)?))
