@@ -2,13 +2,12 @@
 //! lists the spellings that probably belong to one person, in the form that `plyscan rename --file` reads.
 
 use plyscan_store::analysis::players;
-use plyscan_store::output::Format;
+use plyscan_store::output::{Format, counted};
 
 use crate::Result;
 use crate::cli::args::options::Source;
 use crate::cli::args::output::Output;
 use crate::cli::terminal::say;
-use crate::request::counted;
 
 #[derive(clap::Args)]
 pub struct Args {

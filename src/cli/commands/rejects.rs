@@ -11,14 +11,13 @@ use std::path::Path;
 use foldhash::HashSet;
 use plyscan_store::corpus::{Corpus, Reject};
 use plyscan_store::edit::Change;
-use plyscan_store::output::{Destination, Format};
+use plyscan_store::output::{Destination, Format, counted};
 use plyscan_store::scan::ResultSet;
 
 use crate::cli::args::options::{Confirmation, Source};
 use crate::cli::args::output::{Output, format_parser};
 use crate::cli::error::CommandError;
 use crate::cli::terminal::say;
-use crate::request::counted;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -32,7 +31,7 @@ pub struct Args {
     #[arg(long)]
     clear: bool,
     #[command(flatten)]
-    consent: Confirmation,
+    confirmation: Confirmation,
 }
 
 fn holds_rejects(format: Format) -> bool {
@@ -50,7 +49,7 @@ impl Args {
         }
         let Some(change) = change else { return Ok(()) };
         let what = format!("clear {}", counted(change.games(), "reject"));
-        self.consent.commit(change, &what)
+        self.confirmation.commit(change, &what)
     }
 
     /// Writes the rejects. An earlier `--clear` may have left the only copy of other rejects in the output file, so an

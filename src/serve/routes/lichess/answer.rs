@@ -5,8 +5,7 @@
 
 use plyscan_engine::chess::{Date, GameId, HeaderField, Keyword, MoveWord, Outcome, Speed, State};
 use plyscan_engine::language::{Expr, HeaderTest};
-use plyscan_store::analysis::explorer;
-use plyscan_store::analysis::explorer::{GameOrder, GameSummary, Interval, OpeningLabels, TopGames};
+use plyscan_store::analysis::explorer::{self, GameOrder, GameSummary, Interval, OpeningLabels, TopGames};
 use plyscan_store::corpus::{Corpus, MoveTotals};
 use serde_json::{Value, json};
 use shakmaty::{CastlingMode, Color};
@@ -104,7 +103,7 @@ fn results(parts: impl IntoIterator<Item = MoveTotals>) -> Value {
     })
 }
 
-/// Lichess's explorer writes all castling as the king taking the rook.
+/// Returns the move in UCI as Lichess's explorer writes it, with all castling as the king taking the rook.
 fn uci(word: MoveWord) -> Value {
     json!(word.parts().map(|parts| parts.uci(CastlingMode::Chess960)))
 }

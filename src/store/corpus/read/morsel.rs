@@ -18,11 +18,10 @@ use shakmaty::{ByColor, Color};
 use crate::Result;
 use crate::columns::{BATCH_BYTES, GameColumn, event_kind_array, read_tags, score, tag_pairs, timestamp};
 use crate::corpus::format::headers::{
-    BLOCK_GAMES, Codes, FieldLayout, HEADER_BYTES, MORSEL_GAMES, PackedColumn, STORED_FIELDS,
+    self, BLOCK_GAMES, Codes, FieldLayout, HEADER_BYTES, MORSEL_GAMES, PackedColumn, STORED_FIELDS,
 };
 use crate::corpus::format::part::Part;
-use crate::corpus::format::records::{Oversize, Start};
-use crate::corpus::format::{headers, records};
+use crate::corpus::format::records::{self, Oversize, Start};
 use crate::corpus::{Corpus, Segment};
 use crate::openings::Openings;
 
@@ -114,8 +113,8 @@ impl Morsel {
     pub fn oversize(&self, field: HeaderField) -> Result<Vec<(usize, i64)>> {
         let all: &[Oversize] = self.segment.part(Part::Oversize).all()?;
         let records = records::within(all, self.range(), |record| record.game);
-        let value_in = records.filter(|(_, record)| STORED_FIELDS.get(record.field as usize) == Some(&field));
-        Ok(value_in.map(|(index, record)| (index, record.value)).collect())
+        let in_field = records.filter(|(_, record)| STORED_FIELDS.get(record.field as usize) == Some(&field));
+        Ok(in_field.map(|(index, record)| (index, record.value)).collect())
     }
 
     /// Returns a function from a game's index to its value of the field, which is `None` if it is unknown.

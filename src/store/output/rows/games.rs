@@ -5,7 +5,7 @@
 
 use arrow::array::{AsArray, RecordBatch};
 use arrow::compute::cast;
-use arrow::datatypes::{DataType, Int64Type, Schema};
+use arrow::datatypes::{DataType, Int64Type};
 use foldhash::{HashMap, HashSet};
 use plyscan_engine::chess::{Game, GameId, Keyword};
 use plyscan_engine::language::Query;
@@ -19,9 +19,9 @@ use crate::columns::{BATCH_BYTES, GameColumn};
 use crate::corpus::Corpus;
 use crate::output::Destination;
 use crate::output::error::OutputError;
-use crate::output::options::{Format, OutputOptions, WriteOptions};
+use crate::output::options::{Format, WriteOptions};
 use crate::output::worksheet::{Exercise, Sheet, puzzle_start};
-use crate::scan::{BatchSizer, IdeaFinder};
+use crate::scan::{BatchSizer, IdeaFinder, ResultSet};
 
 /// The most rows whose games are read together.
 const MAX_ROWS: usize = 1 << 15;
@@ -30,7 +30,7 @@ const MAX_ROWS: usize = 1 << 15;
 pub struct Games<'a> {
     corpus: &'a Corpus,
     format: Format,
-    options: WriteOptions,
+    options: &'a WriteOptions,
     id_column: usize,
     ply_column: Option<usize>,
     /// The ids of the games that were written whole. Such a game is written only once, at its first row.
@@ -51,23 +51,23 @@ struct GameRow {
 }
 
 /// A game, with the ply of its row.
-struct Excerpt<'a> {
+struct GameAtPly<'a> {
     id: GameId,
     game: &'a Game,
     matched: Option<usize>,
 }
 
 impl<'a> Games<'a> {
-    pub fn new(schema: &Schema, options: OutputOptions<'a>) -> Result<Games<'a>> {
-        let OutputOptions { format, writing, corpus, search, .. } = options;
+    pub fn new(result: &'a ResultSet, format: Format, options: &'a WriteOptions) -> Result<Games<'a>> {
+        let (schema, search) = (&result.schema, result.search.as_deref());
         let column = |name: &'static str, purpose: &str| {
             let found = schema.column_with_name(name).filter(|(_, field)| field.data_type().is_integer());
             found
                 .map(|(index, _)| index)
                 .ok_or(OutputError::NoIntegerColumn { purpose: purpose.to_owned(), column: name })
         };
-        let corpus = corpus.ok_or(OutputError::NoGames(format.name()))?;
-        let ply_column = match (writing.mark, writing.from_match) {
+        let corpus = result.corpus.as_ref().ok_or(OutputError::NoGames(format.name()))?;
+        let ply_column = match (options.mark, options.from_match) {
             (true, _) => Some(column("ply", "--mark")?),
             (_, true) => Some(column("ply", "--from-match")?),
             _ => column("ply", "").ok(),
@@ -76,7 +76,7 @@ impl<'a> Games<'a> {
         Ok(Games {
             corpus,
             format,
-            options: writing,
+            options,
             id_column,
             ply_column,
             written: HashSet::default(),
@@ -94,12 +94,12 @@ impl<'a> Games<'a> {
         while !rest.is_empty() {
             let (count, games) =
                 self.sizer.read(rest, |rows, max_bytes| read_games(corpus, rows, max_bytes))?;
-            let excerpt = |row: &GameRow| Excerpt { id: row.id, game: &games[&row.id], matched: row.ply };
-            let excerpts: Vec<Excerpt<'_>> = rest[..count].iter().map(excerpt).collect();
+            let with_game = |row: &GameRow| GameAtPly { id: row.id, game: &games[&row.id], matched: row.ply };
+            let entries: Vec<GameAtPly<'_>> = rest[..count].iter().map(with_game).collect();
             if self.format == Format::Html {
-                excerpts.iter().try_for_each(|excerpt| self.add_exercise(excerpt))?;
+                entries.iter().try_for_each(|entry| self.add_exercise(entry))?;
             } else {
-                self.write_texts(&excerpts, out)?;
+                self.write_texts(&entries, out)?;
             }
             rest = &rest[count..];
         }
@@ -124,11 +124,11 @@ impl<'a> Games<'a> {
         Ok(rows)
     }
 
-    fn add_exercise(&mut self, excerpt: &Excerpt<'_>) -> Result<()> {
+    fn add_exercise(&mut self, entry: &GameAtPly<'_>) -> Result<()> {
         check_cancelled()?;
-        let Excerpt { id, game, matched } = *excerpt;
-        let (first, listed) = excerpt.plies(&self.options)?;
-        let WriteOptions { before, answer_plies, .. } = self.options;
+        let GameAtPly { id, game, matched } = *entry;
+        let (first, listed) = entry.plies(self.options)?;
+        let WriteOptions { before, answer_plies, .. } = *self.options;
         let mut exercise = if before.is_some() {
             Exercise::new(game.moves(), first, listed)
         } else {
@@ -147,22 +147,21 @@ impl<'a> Games<'a> {
     }
 
     /// Formats the games as PGN or EPD in parallel, in groups of bounded size, and writes them in order.
-    fn write_texts(&self, mut excerpts: &[Excerpt<'_>], out: &mut Destination) -> Result<()> {
-        let (options, is_epd) = (&self.options, self.format == Format::Epd);
-        while !excerpts.is_empty() {
+    fn write_texts(&self, mut entries: &[GameAtPly<'_>], out: &mut Destination) -> Result<()> {
+        let (options, is_epd) = (self.options, self.format == Format::Epd);
+        while !entries.is_empty() {
             check_cancelled()?;
             let (mut count, mut bytes) = (0, 0);
             while bytes < BATCH_BYTES
-                && let Some(Excerpt { game, .. }) = excerpts.get(count)
+                && let Some(GameAtPly { game, .. }) = entries.get(count)
             {
                 bytes += if is_epd { game.tags.bytes() } else { game.bytes() };
                 count += 1;
             }
-            let text =
-                |excerpt: &Excerpt<'_>| if is_epd { excerpt.epd(options) } else { excerpt.pgn(options) };
-            let texts = excerpts[..count].par_iter().map(text).collect::<Result<Vec<_>>>()?;
+            let text = |entry: &GameAtPly<'_>| if is_epd { entry.epd(options) } else { entry.pgn(options) };
+            let texts = entries[..count].par_iter().map(text).collect::<Result<Vec<_>>>()?;
             texts.iter().try_for_each(|text| out.text(text))?;
-            excerpts = &excerpts[count..];
+            entries = &entries[count..];
         }
         Ok(())
     }
@@ -176,13 +175,13 @@ impl<'a> Games<'a> {
             let reason = reason.unwrap_or_else(|| "the result has no rows".to_owned());
             return Err(OutputError::EmptyWorksheet(reason).into());
         }
-        let WriteOptions { title, task, .. } = self.options;
-        let title = title.or_else(|| self.query?.title());
-        out.text(&self.sheet.finish(title.as_deref().unwrap_or("Worksheet"), task.as_deref()))
+        let title = self.options.title.clone().or_else(|| self.query?.title());
+        out.text(&self.sheet.finish(title.as_deref().unwrap_or("Worksheet"), self.options.task.as_deref()))
     }
 }
 
-/// Reads each game of the rows once. Gives the games and their size, or `None` if that is more than `max_bytes`.
+/// Reads each game of the rows once. Returns the games and their size in bytes, or `None` if that is more than
+/// `max_bytes`.
 fn read_games(
     corpus: &Corpus,
     rows: &[GameRow],
@@ -193,8 +192,8 @@ fn read_games(
     ids.dedup();
     let (mut games, mut bytes) = (HashMap::default(), 0);
     games.reserve(ids.len());
-    for of_morsel in corpus.by_morsel(&ids) {
-        let (morsel, indices) = of_morsel?;
+    for selection in corpus.by_morsel(&ids) {
+        let (morsel, indices) = selection?;
         for portion in morsel.portions(&[GameColumn::Tags], &indices)? {
             check_cancelled()?;
             let indices = &indices[portion];
@@ -209,7 +208,7 @@ fn read_games(
     Ok(Some((games, bytes)))
 }
 
-impl Excerpt<'_> {
+impl GameAtPly<'_> {
     /// Returns the ply to start from, and the ply that matched. If the row has no ply, one is chosen from the game.
     fn plies(&self, options: &WriteOptions) -> Result<(usize, usize)> {
         let matched =
