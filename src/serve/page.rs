@@ -63,7 +63,7 @@ pub fn routes() -> Router {
     const LICENCES: &str = include_str!(concat!(env!("OUT_DIR"), "/web/dist/licences.txt"));
 
     let index = async || {
-        // The editor inserts a style sheet of its own, which the content security policy allows only with a nonce.
+        // The page's editor of queries inserts a style sheet of its own, which the content security policy allows only with a nonce.
         let nonce = super::token::random_word();
         let policy = format!(
             "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src data:; \

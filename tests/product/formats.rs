@@ -297,6 +297,8 @@ fn the_name_of_a_table_may_name_the_columns_of_a_file_without_a_heading() {
     sandbox.write("names.csv", "Alder, Ann\nBirch, Bo\n");
     assert_eq!(listed("t(name)=names.csv", "SELECT count(*) FROM t WHERE name LIKE '%, %'"), "2");
     sandbox.write("teams (1).csv", "name,team\nAnn,Rooks\n");
+    sandbox
+        .fails(&["sql", "c", "--table", "t(player,club)=teams (1).csv", "SELECT 1"], "looks like a heading");
     assert_eq!(listed("teams (1).csv", "SELECT team FROM \"teams (1)\""), "Rooks");
 }
 

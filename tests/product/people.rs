@@ -137,6 +137,13 @@ fn a_merge_hides_no_games_from_the_right_name_and_takes_none_from_a_namesake() {
             sandbox.both(command).1.contains("leaves out these similar names: \"Birch, Robert\" (1 game)")
         );
     }
+    let namesakes = corpus_of(&[("White=Cedar, Tom V;Black=Cedar, Tom L", "1. e4 *")]);
+    assert!(
+        namesakes
+            .both(&["search", "c", "player('Tom Cedar')", "--count"])
+            .1
+            .contains("finds several players")
+    );
     sandbox.ok(&["rename", "c", "Alder,H", "Alder, Hylda"]);
     assert_eq!(ids(&sandbox, "player('Hilda Alder')", &[]), "0 1");
     assert_eq!(ids(&sandbox, "player('Hans Alder')", &[]), "");

@@ -42,7 +42,7 @@ impl Args {
         self.output.write_batch(players)?;
         match name {
             Some(name) if is_empty => corpus.why_no_player(&name)?.iter().for_each(say),
-            Some(name) => players::left_out(&corpus, &players::parse_name(&name)?)?.iter().for_each(say),
+            Some(name) => players::name_warning(&corpus, &players::parse_name(&name)?)?.iter().for_each(say),
             None => {}
         }
         Ok(())

@@ -136,7 +136,7 @@ impl Search {
         if games == 0 {
             say(self.corpus.explain_empty(&self.request.query)?);
         }
-        self.corpus.names_left_out(&self.request.query)?.iter().for_each(say);
+        self.corpus.name_warnings(&self.request.query)?.iter().for_each(say);
         Ok(())
     }
 
@@ -165,7 +165,7 @@ impl Search {
         if listed == 0 && request.limit != Some(0) && request.sample != Some(0) {
             say(corpus.explain_empty(&request.query)?);
         }
-        corpus.names_left_out(&request.query)?.iter().for_each(say);
+        corpus.name_warnings(&request.query)?.iter().for_each(say);
         Ok(())
     }
 

@@ -26,8 +26,9 @@ const ANYWHERE: Bitboard = Bitboard::FULL;
 
 /// Returns a condition that holds in each row for which `filter` is TRUE, or `None` if none is known.
 pub fn implied(filter: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
+    let is_outside_not = true;
     let implied_by_part =
-        |part: &SqlExpr| translate(part, TableKind::Plies, true).or_else(|| implied(part, corpus));
+        |part: &SqlExpr| translate(part, TableKind::Plies, is_outside_not).or_else(|| implied(part, corpus));
     let by_value = match filter {
         SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::And, right }) => {
             return [left, right]

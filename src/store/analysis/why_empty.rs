@@ -27,8 +27,9 @@ impl Corpus {
         if self.has_any(query.to_game_expr())? { Ok(None) } else { self.explain_empty(query).map(Some) }
     }
 
-    /// Returns a message for each `player` in the query that leaves out a similar name with many games.
-    pub fn names_left_out(&self, query: &Query) -> Result<Vec<String>> {
+    /// Returns a message for each `player` in the query that finds several people under a whole name, or leaves out a
+    /// similar name.
+    pub fn name_warnings(&self, query: &Query) -> Result<Vec<String>> {
         let (expr, mut names) = (query.to_game_expr(), Vec::new());
         Subtree::Condition(&expr).visit(&mut |tree| {
             if let Subtree::Condition(Expr::Header(HeaderTest::Player(_, PlayerTest::Person(name)))) = tree
@@ -40,7 +41,7 @@ impl Corpus {
         names
             .into_iter()
             .take(MAX_CHECKED_TESTS)
-            .filter_map(|name| players::left_out(self, name).transpose())
+            .filter_map(|name| players::name_warning(self, name).transpose())
             .collect()
     }
 

@@ -75,10 +75,10 @@ fn number_among(names: &[String]) -> Option<&String> {
 
 fn is_heading_word(word: &str) -> bool {
     let word = word.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    word.is_empty() || HEADING_WORDS.split(' ').any(|usual| usual == word)
+    HEADING_WORDS.split(' ').any(|usual| usual == word)
 }
 
-fn is_made_of_heading_words(cell: &str) -> bool {
+pub(super) fn is_made_of_heading_words(cell: &str) -> bool {
     let words = words(cell);
     !words.is_empty() && words.iter().all(|word| is_heading_word(word))
 }

@@ -135,7 +135,10 @@ pub enum RowDefect {
     TooManyCells,
     #[error("a quote is not closed")]
     OpenQuote,
-    #[error("a quote is not closed on its line, so the lines below would become part of this row")]
+    #[error(
+        "a quote is not closed on its line, so the lines below would become part of this row; close the quote \
+             or remove it, or, if the cell is meant to have those lines, put a space after each comma in it"
+    )]
     StrayQuote,
     #[error("the file is cut off inside this row")]
     CutOff,

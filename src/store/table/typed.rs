@@ -16,7 +16,7 @@ use arrow::datatypes::{DataType, Date32Type, TimeUnit};
 use chrono::NaiveDate;
 
 use super::file::CsvFile;
-use super::first_row::{is_evident_heading, value_among};
+use super::first_row::{is_evident_heading, is_made_of_heading_words, value_among};
 use super::layout::{SAMPLE_ROWS, TableLayout, is_labelled_note, is_usual_column};
 use super::row::TableRow;
 use super::serial_dates;
@@ -139,6 +139,13 @@ impl UntypedTable {
             if names.is_none() && row.line == layout.line && may_be_heading(&row, &layout) {
                 let reason = "this looks like the heading; put an empty line between it and a title, \
                               or move it down if it is data";
+                return Err(file.error_at(row.line, reason));
+            }
+            let has_only_column_names = || row.cells.texts().all(|cell| is_made_of_heading_words(&cell));
+            if names.is_some() && row.line == layout.line && layout.names.len() > 1 && has_only_column_names()
+            {
+                let reason = "this looks like a heading; give the table no names of columns, or move this row down \
+                              if it is data";
                 return Err(file.error_at(row.line, reason));
             }
             if is_last && row.follows_gap && row.cells.width() == 1 && layout.names.len() > 1 {

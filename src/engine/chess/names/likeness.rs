@@ -85,8 +85,9 @@ impl Resemblance {
         // `Yu` begins `Jurij`, so the sounds are compared too.
         let begins = |short: &NameSplit, long: &NameWord| {
             let short_name = short.given[0].plain();
-            short.is_abbreviated
-                && short_name.len() < long.plain().len()
+            // `Kateri` is cut from `Kateryna`, but `Daniel` is not cut from `Daniela`.
+            let lacks_letters = long.plain().len().saturating_sub(short_name.len());
+            (lacks_letters > 1 || (short.is_abbreviated && lacks_letters > 0))
                 && have_alike_initials(short_name, long.plain())
                 && sound(long.plain()).starts_with(&sound(short_name))
         };

@@ -179,6 +179,7 @@ fn transliterations_and_slips_resemble_each_other_and_relatives_do_not() {
         ("Korchnoi, Viktor", "Kortschnoj, Victor", Some(true)),
         ("Jussupow, Artur", "Artur Yusupov", Some(true)),
         ("Korchnoi,V", "Kortschnoj, Viktor", Some(false)),
+        ("Lagno, Kateryna", "Lahno,Kateri", Some(false)),
         ("Alder, Ann", "Aldr, Ann", Some(false)),
         ("Alder Birch, Ann", "Alder, Ann", Some(false)),
         ("Alderov, Daniel", "Alderova, Daniel", None),

@@ -228,27 +228,29 @@ impl Identity {
     }
 }
 
-/// Returns a message that names the similar spellings which `player(asked)` leaves out, if they have many games beside
-/// those that it finds. A name that fits several people, or nobody, gets no message.
-pub fn left_out(corpus: &Corpus, asked: &NameQuery) -> Result<Option<String>> {
-    /// A spelling is named if the person who was found has at most this many times its games.
-    const MOST_TIMES: u64 = 10;
+/// Returns a message if `player(asked)` may not select the games that the user means. That is so if a whole name fits
+/// several people, or if similar spellings are left out. A surname alone is meant to find everyone who has it.
+pub fn name_warning(corpus: &Corpus, asked: &NameQuery) -> Result<Option<String>> {
     let people = people_with_surname(corpus, asked)?;
     let found = people.find(asked);
-    let [chosen] = meant_people(corpus, asked, &found)?[..] else { return Ok(None) };
-    let (counted, games) = (FoundSpellings::new(&found), found.iter().map(FoundPerson::games).sum::<u64>());
-    let mut near = Identity::new(corpus, &people, asked, &found, chosen)?.near_spellings(corpus)?;
-    near.retain(|spelling| {
-        !counted.has(&spelling.text, spelling.fide_id)
-            && !spelling.name.is_team()
-            && MOST_TIMES * u64::from(spelling.career.games) >= games
-    });
-    let named = |spelling: &PlayerSpelling| {
-        format!("{:?} ({})", spelling.text, counted_games(spelling.career.games.into()))
+    let named = |name: &str, games: u64| format!("{name:?} ({})", counted_games(games));
+    let (doubt, names): (_, Vec<String>) = match &meant_people(corpus, asked, &found)?[..] {
+        [chosen] => {
+            let counted = FoundSpellings::new(&found);
+            let mut near = Identity::new(corpus, &people, asked, &found, chosen)?.near_spellings(corpus)?;
+            near.retain(|spelling| {
+                !counted.has(&spelling.text, spelling.fide_id) && !spelling.name.is_team()
+            });
+            let names = near.iter().map(|spelling| named(&spelling.text, spelling.career.games.into()));
+            ("leaves out these similar names", names.take(MAX_SUGGESTED).collect())
+        }
+        _ if asked.name().is_one_word() => return Ok(None),
+        several => {
+            let names = several.iter().map(|found| named(&found.person.best_spelling().text, found.games()));
+            ("finds several players", names.take(MAX_SUGGESTED).collect())
+        }
     };
-    let names: Vec<String> = near.iter().take(MAX_SUGGESTED).map(named).collect();
-    Ok((!names.is_empty())
-        .then(|| format!("{:?} leaves out these similar names: {}", asked.text(), names.join(", "))))
+    Ok((!names.is_empty()).then(|| format!("{:?} {doubt}: {}", asked.text(), names.join(", "))))
 }
 
 /// Returns the explanation for a name that matches no player, or `None` if it matches one.

@@ -8,5 +8,5 @@ mod identify;
 mod list;
 mod merges;
 
-pub use self::identify::{Identity, identify, left_out, missing, parse_name, plays};
+pub use self::identify::{Identity, identify, missing, name_warning, parse_name, plays};
 pub use self::list::{PlayerRow, completions, leading_players, spelling_rows, table};

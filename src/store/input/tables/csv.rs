@@ -82,9 +82,7 @@ pub fn read(input: impl Read, table: GameTable, push: Push<'_>) -> io::Result<()
             },
             // One reject would hide that many games are missing.
             Some(defect @ RowDefect::StrayQuote) => {
-                return Err(io::Error::other(format!(
-                    "line {line}: {defect}; close the quote, or remove it"
-                )));
+                return Err(io::Error::other(format!("line {line}: {defect}")));
             }
             Some(RowDefect::TooLong) => RawKind::Refused(Defect::TooLarge),
             Some(RowDefect::CutOff) => RawKind::Refused(Defect::CutOff),

@@ -66,7 +66,7 @@ const MOVES: [&str; 13] = [
 const PERHAPS_MOVES: [&str; 9] =
     ["an", "transcript", "notation", "mainline", "san", "uci", "züge", "game", "line"];
 
-/// Names under which a column becomes a usual tag, and gives no tag of its own name.
+/// A column with one of these names is stored only as the standard tag, and not also under its own name.
 const SPELLINGS: [(&str, &str); 11] = [
     ("whiteusername", "White"),
     ("blackusername", "Black"),
