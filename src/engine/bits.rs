@@ -281,6 +281,10 @@ impl Bits {
         self
     }
 
+    pub fn into_words(self) -> Vec<u64> {
+        self.words
+    }
+
     /// Returns a copy in which each bit has moved up by `by` indices, or down if that is negative.
     pub fn shifted(&self, by: isize) -> Bits {
         let (whole, bits, len) = (by.unsigned_abs() / 64, by.unsigned_abs() % 64, self.words.len());

@@ -103,6 +103,9 @@ pub const GATHER_BOARD: Cycles = Cycles::new(3.2);
 /// The further cost of gathering a position, for each load of the calculation.
 pub const GATHER_LOAD: Cycles = Cycles::new(1.28);
 
+/// The cost of packing every second position of two blocks into one, for each position that is packed.
+pub const PACK_ALTERNATE: Cycles = Cycles::new(2.0);
+
 // Boards are replayed whole, replayed sparsely, or replaced by a view.
 
 /// The cost of playing a move and storing the board after it.

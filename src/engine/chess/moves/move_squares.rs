@@ -34,6 +34,7 @@ struct SquareTables {
     /// One table for each variant of [`MoveSquares`], in the order of the variants.
     named: [ByMove; 4],
     touched: ByMove,
+    reach: ByMove,
     /// The origin and the target of each move. They repeat the first two tables of `named`, but take less of the cache.
     ends: [[Square; 2]; MoveWord::QUIET],
     victims: [Square; MoveWord::QUIET],
@@ -43,6 +44,7 @@ static TABLES: SquareTables = {
     let mut tables = SquareTables {
         named: [[0; _]; 4],
         touched: [0; _],
+        reach: [0; _],
         ends: [[Square::A1; 2]; _],
         victims: [Square::A1; _],
     };
@@ -56,6 +58,8 @@ static TABLES: SquareTables = {
             tables.named[MoveSquares::Through as usize][word] =
                 attacks::between(parts.from, parts.target()).0;
             tables.named[MoveSquares::Arrivals as usize][word] = to | rook;
+            let arrived = if let Some(role) = parts.promotion() { role } else { parts.role };
+            tables.reach[word] = attacks::attacks(parts.target(), arrived.of(parts.color), Bitboard::EMPTY).0;
             tables.ends[word] = [parts.from, parts.target()];
             tables.victims[word] = parts.victim_square();
             tables.touched[word] = from | 1 << parts.victim_square() as u32;
@@ -70,6 +74,12 @@ impl MoveWord {
     #[inline(always)]
     pub fn squares(self, which: MoveSquares) -> Bitboard {
         Bitboard(TABLES.named[which as usize][self.quiet_index()])
+    }
+
+    /// Returns the squares that the moved piece would attack from its target on an empty board.
+    #[inline(always)]
+    pub fn reach(self) -> Bitboard {
+        Bitboard(TABLES.reach[self.quiet_index()])
     }
 
     /// Returns the squares on which the moving piece starts and lands.

@@ -149,7 +149,7 @@ impl<'p> Evaluator<'p> {
             }
             None => {
                 // A fact takes as long for one slot as for all, so it is computed for all.
-                let is_of_all = matches!(self.program.nodes[node], Node::Fact(_));
+                let is_of_all = matches!(self.program.nodes[node], Node::Fact(_) | Node::PliesLeft(_));
                 let asked = if is_of_all { batch.positions.filled() } else { &slots }.clone();
                 Answers { holds: self.compute(node, asked.clone(), batch), asked }
             }
@@ -185,13 +185,14 @@ impl<'p> Evaluator<'p> {
             match load.source {
                 LoadSource::Holds(node) => drop(self.holds(node, reached(batch), batch)),
                 LoadSource::Series(id) => self.compute_series(id, reached(batch), batch),
-                LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Variable(_) => {}
+                LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Reach | LoadSource::Variable(_) => {
+                }
             }
         }
         let mut replayed = calculation.reads_inputs.then(|| slots.clone());
-        for load in calculation.loads.iter().filter(|load| matches!(load.source, LoadSource::Plane(_))) {
+        for &offset in &calculation.board_offsets {
             *replayed.get_or_insert_with(|| Bits::zeros(slots.len())) |=
-                &slots.shifted(load.offset).intersected(batch.positions.filled());
+                &slots.shifted(offset).intersected(batch.positions.filled());
         }
         let (planes, last_moves) =
             batch.positions.inputs_and_moves(replayed.as_ref(), calculation.reads_moves());
@@ -242,6 +243,12 @@ impl<'p> Evaluator<'p> {
                 },
             ),
             Node::Fact(fact) => batch.positions.retain_fact(fact, &mut slots),
+            Node::PliesLeft(plies) => {
+                let early = |span: &Span<'_>| {
+                    span.slots.start..span.slots.start + span.slots.len().saturating_sub(*plies)
+                };
+                slots &= &Bits::from_ranges(slots.len(), batch.positions.spans().iter().map(early));
+            }
             Node::Ever(child) => {
                 let (holds, games) = (self.in_whole_games(*child, &slots, batch), batch.positions.spans());
                 slots &= &time::games_with(self.level, &holds, games);

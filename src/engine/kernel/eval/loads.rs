@@ -8,12 +8,15 @@ use crate::bits::Bits;
 use crate::chess::MoveWord;
 use crate::kernel::ir::instruction::{Load, LoadSource};
 use crate::kernel::replay::positions::{BLOCK, BlockColumn, InputColumns};
+use crate::kernel::simd::alternate;
 
 /// The slots that the 64 lanes of a block stand for.
 #[derive(Clone, Copy)]
 pub enum LaneSlots<'a> {
     /// The lanes are the consecutive slots of the batch's block that has this index.
     Block(usize),
+    /// The lanes are every second slot, from this one on.
+    Alternate(usize),
     /// The lanes are these slots, which may be fewer than 64.
     Gathered(&'a [usize]),
 }
@@ -62,6 +65,14 @@ impl LoadSources<'_> {
                 #[inline(always)]
                 |word| word.squares(which).0,
             ),
+            LoadSource::Reach => fill(
+                out,
+                slots,
+                offset,
+                self.last_moves,
+                #[inline(always)]
+                |word| word.reach().0,
+            ),
             LoadSource::Holds(node) => {
                 let words = self.nodes[node].as_ref().map_or(&[][..], |answers| answers.holds.words());
                 spread(bits_of(words, slots, offset), out);
@@ -92,6 +103,18 @@ fn fill<T: Copy>(
                 *lane = items.get(first.wrapping_add(index)).map_or(0, |&item| value(item));
             }
         }
+        LaneSlots::Alternate(first) => {
+            let first = first.wrapping_add_signed(offset);
+            if let Some(items) = items.get(first..).and_then(<[T]>::first_chunk::<{ 2 * BLOCK }>) {
+                for (lane, &[item, _]) in out.0.iter_mut().zip(items.as_chunks().0) {
+                    *lane = value(item);
+                }
+                return;
+            }
+            for (index, lane) in out.0.iter_mut().enumerate() {
+                *lane = items.get(first.wrapping_add(2 * index)).map_or(0, |&item| value(item));
+            }
+        }
         LaneSlots::Gathered(slots) => {
             for (lane, slot) in out.0.iter_mut().zip(slots) {
                 *lane = items.get(slot.wrapping_add_signed(offset)).map_or(0, |&item| value(item));
@@ -103,11 +126,13 @@ fn fill<T: Copy>(
 /// Returns, for each lane, the bit of `words` at its slot plus `offset`.
 #[inline(always)]
 fn bits_of(words: &[u64], slots: LaneSlots<'_>, offset: isize) -> u64 {
+    let word_from = |slot: usize| match slot.checked_add_signed(offset) {
+        Some(first) => Bits::word_at(words, first),
+        None => Bits::word_at(words, 0).unbounded_shl((offset.unsigned_abs() - slot) as u32),
+    };
     match slots {
-        LaneSlots::Block(block) => match (block * BLOCK).checked_add_signed(offset) {
-            Some(first) => Bits::word_at(words, first),
-            None => Bits::word_at(words, 0).unbounded_shl((offset.unsigned_abs() - block * BLOCK) as u32),
-        },
+        LaneSlots::Block(block) => word_from(block * BLOCK),
+        LaneSlots::Alternate(first) => alternate::pack([word_from(first), word_from(first + BLOCK)]),
         LaneSlots::Gathered(slots) => {
             let mut bits = 0;
             for slot in slots.iter().rev().map(|slot| slot.wrapping_add_signed(offset)) {

@@ -4,6 +4,8 @@
 //! register has exactly one instruction, whose operands are lower registers. A [`Calculation`] lists the passes that
 //! compute some registers for a block of 64 slots, and a [`Test`] reduces registers to one bit for each slot.
 
+use std::collections::BTreeSet;
+
 use shakmaty::Color;
 
 use crate::chess::{MoveSquares, Planes};
@@ -126,7 +128,9 @@ impl Instruction {
             | Instruction::AddCount(..)
             | Instruction::Add(..)
             | Instruction::Multiply(_)
-            | Instruction::Load(Load { source: LoadSource::Moved(_), .. }) => cost::LONG_INSTRUCTION,
+            | Instruction::Load(Load { source: LoadSource::Moved(_) | LoadSource::Reach, .. }) => {
+                cost::LONG_INSTRUCTION
+            }
             Instruction::Load(_) => cost::LOAD,
             Instruction::Slide(..) => cost::SLIDE,
             Instruction::Attacks(..) | Instruction::AttacksFrom(_) => cost::ATTACKS,
@@ -170,6 +174,8 @@ pub enum LoadSource {
     Plane(usize),
     /// Squares of the move that led to the position.
     Moved(MoveSquares),
+    /// The squares that the piece which has just moved would attack on an empty board.
+    Reach,
     /// The full set where the node holds, and the empty set elsewhere.
     Holds(NodeId),
     Series(SeriesId),
@@ -214,17 +220,19 @@ pub struct Calculation {
     pub passes: Vec<Pass>,
     pub loads: Vec<Load>,
     pub reads_inputs: bool,
+    /// The offsets of the other slots whose planes are loaded.
+    pub board_offsets: BTreeSet<isize>,
     /// The cost of the passes, without the nodes and series that are loaded.
     pub cost: Cycles,
 }
 
 impl Calculation {
     pub fn reads_planes(&self) -> bool {
-        self.reads_inputs || self.loads.iter().any(|load| matches!(load.source, LoadSource::Plane(_)))
+        self.reads_inputs || !self.board_offsets.is_empty()
     }
 
     pub fn reads_moves(&self) -> bool {
-        self.loads.iter().any(|load| matches!(load.source, LoadSource::Moved(_)))
+        self.loads.iter().any(|load| matches!(load.source, LoadSource::Moved(_) | LoadSource::Reach))
     }
 }
 

@@ -39,6 +39,8 @@ pub enum Node {
     Moves(Arc<WordSet>),
     Legal(Legal),
     Fact(Fact),
+    /// The game has at least this many plies after the current one.
+    PliesLeft(usize),
     /// The body holds for at least one of the pieces, each of which is followed from the start of the game.
     SomePiece(BoundBody),
 }
@@ -57,6 +59,7 @@ impl Node {
             | Node::Moves(_)
             | Node::Legal(_)
             | Node::Fact(_)
+            | Node::PliesLeft(_)
             | Node::SomePiece(_) => &[],
         }
     }

@@ -170,6 +170,7 @@ impl Program {
                 | Node::And(_)
                 | Node::Or(_)
                 | Node::Header(_)
+                | Node::PliesLeft(_)
                 | Node::Ever(_)
                 | Node::Count(..)
                 | Node::Time(..) => {}
@@ -236,7 +237,9 @@ impl Program {
 
     fn calculation_cost(&self, calculation: &Calculation, series_costs: &mut [Option<Cycles>]) -> Cycles {
         let loaded = calculation.loads.iter().map(|load| match load.source {
-            LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Variable(_) => Cycles::ZERO,
+            LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Reach | LoadSource::Variable(_) => {
+                Cycles::ZERO
+            }
             LoadSource::Holds(node) => self.costs[node],
             LoadSource::Series(series) => self.series_cost(series, series_costs),
         });

@@ -9,7 +9,9 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 
 use crate::kernel::cost::{Cycles, LONG_INSTRUCTION};
-use crate::kernel::ir::instruction::{Calculation, Formula, Instruction, Operand, Pass, Product, Register};
+use crate::kernel::ir::instruction::{
+    Calculation, Formula, Instruction, LoadSource, Operand, Pass, Product, Register,
+};
 use crate::kernel::replay::positions::INPUTS;
 
 #[derive(Default)]
@@ -93,7 +95,12 @@ impl Assembler {
         for &register in &needed {
             match self.instruction(register) {
                 Instruction::Input => calculation.reads_inputs = true,
-                Instruction::Load(load) => calculation.loads.push(load),
+                Instruction::Load(load) => {
+                    calculation.loads.push(load);
+                    if let LoadSource::Plane(_) = load.source {
+                        calculation.board_offsets.insert(load.offset);
+                    }
+                }
                 _ => {}
             }
         }

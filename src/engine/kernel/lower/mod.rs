@@ -6,6 +6,7 @@
 
 pub mod analyze;
 pub mod assembler;
+mod guards;
 pub mod numbers;
 pub mod sets;
 
@@ -150,14 +151,10 @@ impl Lowering<'_> {
 
     /// Returns a node that holds where the game has a ply at `offset` from the current one.
     fn has_ply(&mut self, offset: isize) -> NodeId {
-        if offset < 0 {
-            return self.add(Node::Fact(Fact::Ply(Comparison::new(Op::Greater, -offset as i64 - 1))));
-        }
-        let mut node = self.add(Node::Constant(true));
-        for _ in 0..offset {
-            node = self.add(Node::Time(TimeOp::Next, vec![node]));
-        }
-        node
+        self.add(match usize::try_from(offset) {
+            Ok(plies) => Node::PliesLeft(plies),
+            Err(_) => Node::Fact(Fact::Ply(Comparison::new(Op::Greater, -offset as i64 - 1))),
+        })
     }
 
     /// Returns a node that holds where the set is not empty.
@@ -213,13 +210,19 @@ impl Lowering<'_> {
         let node = match expr {
             Expr::Constant(value) => Node::Constant(*value),
             Expr::Not(inner) => Node::Not(self.expr(inner)),
-            Expr::And(parts) => Node::And(self.operands(self.without_implied(parts), Expr::And)),
+            Expr::And(parts) => {
+                let operands = self.operands(self.without_implied(parts), Expr::And);
+                Node::And(self.flattened(operands))
+            }
             Expr::Or(parts) => Node::Or(self.operands(parts.iter().collect(), Expr::Or)),
             Expr::Header(test) => Node::Header(self.header_tests.insert_full(test.clone()).0),
             Expr::Ever(inner) => Node::Ever(self.expr(inner)),
             Expr::Count(inner, comparison) => Node::Count(self.expr(inner), *comparison),
             Expr::Time(op, parts) => {
-                Node::Time(op.clone(), parts.iter().map(|part| self.expr(part)).collect())
+                let node = Node::Time(op.clone(), parts.iter().map(|part| self.expr(part)).collect());
+                let guard =
+                    if self.follows_games && *op == TimeOp::Line { self.line_guard(expr) } else { None };
+                self.guarded(guard, node)
             }
             Expr::Fact(fact) => Node::Fact(fact.clone()),
             Expr::Compare(number, comparison) => {
@@ -234,11 +237,34 @@ impl Lowering<'_> {
                 let node = self.board_test(test);
                 match self.side_in_check(expr) {
                     Some(color) => Node::InCheck(color, self.add(node)),
-                    None => node,
+                    None => {
+                        let guard = if self.follows_games { self.reach_guard(test) } else { None };
+                        self.guarded(guard, node)
+                    }
                 }
             }
         };
         self.add(node)
+    }
+
+    fn guarded(&mut self, guard: Option<NodeId>, node: Node) -> Node {
+        match guard {
+            Some(guard) => Node::And(vec![guard, self.add(node)]),
+            None => node,
+        }
+    }
+
+    /// Replaces each conjunct that is a conjunction by its own operands, and drops repeats. The evaluator can then put all
+    /// the cheap ones first.
+    fn flattened(&self, conjuncts: Vec<NodeId>) -> Vec<NodeId> {
+        let mut flat = IndexSet::<NodeId>::new();
+        for conjunct in conjuncts {
+            match &self.nodes[conjunct] {
+                Node::And(operands) => flat.extend(operands.iter().copied()),
+                _ => flat.extend([conjunct]),
+            }
+        }
+        flat.into_iter().collect()
     }
 
     /// Returns the view on which `expr` should be evaluated, or `None` if it should not get one.

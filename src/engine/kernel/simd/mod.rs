@@ -1,5 +1,6 @@
 //! This module holds the code that runs on vector units. It is written once for every width.
 
+pub mod alternate;
 pub mod lanes;
 pub mod registers;
 pub mod vector;

@@ -2,10 +2,12 @@
 //!
 //! The interpreter runs all passes on one block of 64 slots (positions) before it goes on to the next, so that the
 //! registers stay in the cache. It skips blocks without a requested slot. If the requested slots are scattered and the
-//! calculation is expensive, it first gathers them into fewer blocks.
+//! calculation is expensive, it first gathers them into fewer blocks, and it packs two blocks into one if only every
+//! second slot is requested.
 
 use fearless_simd::Simd;
 
+use super::alternate;
 use super::vector::{BlockRegisters, RegisterLocation, execute, execute_test};
 use crate::bits::Bits;
 use crate::cpu::VectorLevel;
@@ -94,18 +96,65 @@ impl Registers {
         let gather_cost = cost::GATHER
             + cost::GATHER_LOAD * job.calculation.loads.len() as f32
             + if job.calculation.reads_inputs { cost::GATHER_BOARD } else { Cycles::ZERO };
+        let packs = block_cost > cost::PACK_ALTERNATE * BLOCK as f32;
         dispatch!(level, simd => {
             let count = slots.count();
-            let in_use = slots.words().iter().filter(|&&word| word != 0).count();
-            if block_cost * (in_use - count.div_ceil(BLOCK)) as f32 > gather_cost * count as f32 {
+            let mut in_use = slots.words().iter().filter(|&&word| word != 0).count();
+            if packs {
+                let pairs = slots.words().as_chunks().0.iter();
+                in_use -= pairs.filter(|&&pair| alternate::parity(pair).is_some()).count();
+            }
+            if block_cost * in_use.saturating_sub(count.div_ceil(BLOCK)) as f32 > gather_cost * count as f32 {
                 self.run_gathered(simd, &mut job, slots);
             } else {
-                slots.retain_words(#[inline(always)] |block, asked| {
-                    let inputs = if job.calculation.reads_inputs { job.sources.planes.block(block) } else { [&BlockColumn::ZERO; INPUTS] };
-                    self.run_block(simd, &mut job, &inputs, LaneSlots::Block(block), asked)
-                });
+                self.run_in_place(simd, &mut job, slots, packs);
             }
         });
+    }
+
+    /// Runs the job on each block that has one of `slots`. If `packs` is set, two blocks in which only every second slot
+    /// is requested run as one.
+    #[inline(always)]
+    fn run_in_place<S: Simd>(&mut self, simd: S, job: &mut Job<'_>, slots: &mut Bits, packs: bool) {
+        let (planes, mut packed) = (job.sources.planes, [BlockColumn::ZERO; INPUTS]);
+        let len = slots.len();
+        let (mut words, mut block) = (std::mem::take(slots).into_words(), 0);
+        while block < words.len() {
+            if words[block] == 0 {
+                block += 1;
+                continue;
+            }
+            let pair = [words[block], words.get(block + 1).copied().unwrap_or(0)];
+            let parity = alternate::parity(pair).filter(|_| packs);
+            let (lanes, asked) = match parity {
+                Some(parity) => (
+                    LaneSlots::Alternate(block * BLOCK + parity),
+                    alternate::pack([pair[0] >> parity, pair[1] >> parity]),
+                ),
+                None => (LaneSlots::Block(block), pair[0]),
+            };
+            let inputs = if !job.calculation.reads_inputs {
+                [&BlockColumn::ZERO; INPUTS]
+            } else if let Some(parity) = parity {
+                let (first, second) = (planes.block(block), planes.block(block + 1));
+                for input in 0..INPUTS {
+                    alternate::pack_column(simd, [first[input], second[input]], parity, &mut packed[input]);
+                }
+                packed.each_ref()
+            } else {
+                planes.block(block)
+            };
+            let passing = asked & self.run_block(simd, job, &inputs, lanes, asked);
+            if let Some(parity) = parity {
+                let [first, second] = alternate::unpack(passing);
+                (words[block], words[block + 1]) = (first << parity, second << parity);
+                block += 2;
+            } else {
+                words[block] = passing;
+                block += 1;
+            }
+        }
+        *slots = Bits::from_words(words, len);
     }
 
     #[inline(always)]
@@ -177,6 +226,10 @@ impl Registers {
                 for (lane, slot) in out[block * BLOCK..][..BLOCK].iter_mut().enumerate() {
                     *slot = if asked >> lane & 1 == 1 { values[lane] } else { *slot };
                 }
+            }
+            (Goal::Store(register, out), LaneSlots::Alternate(first)) => {
+                let values = &registers.get(*register).0;
+                Bits::ones_of(asked).for_each(|lane| out[first + 2 * lane] = values[lane]);
             }
             (Goal::Store(register, out), LaneSlots::Gathered(slots)) => {
                 for (&slot, &value) in slots.iter().zip(&registers.get(*register).0) {

@@ -35,7 +35,7 @@ pub struct Paths {
 }
 
 impl Paths {
-    const ALL: Paths = Paths { mover: PieceSet::OCCUPIED, from: Bitboard::FULL, to: Bitboard::FULL };
+    pub const ALL: Paths = Paths { mover: PieceSet::OCCUPIED, from: Bitboard::FULL, to: Bitboard::FULL };
 
     pub fn contains(self, m: MoveParts) -> bool {
         self.mover.contains(m.role.of(m.color)) && self.from.contains(m.from) && self.to.contains(m.target())

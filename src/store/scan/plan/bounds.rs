@@ -8,7 +8,7 @@
 
 use plyscan_engine::chess::{HeaderField, HomePawns, PIECES, Phase, PieceSet, Planes};
 use plyscan_engine::language::{
-    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, Legal, MoveFilter, Set, Tally, TimeOp,
+    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, ImpliedMove, Legal, Set, Tally, TimeOp,
 };
 use shakmaty::{Bitboard, Piece, Role};
 
@@ -59,6 +59,10 @@ impl Bounds {
             // If the goal holds at once, the first operand need never hold.
             Expr::Time(TimeOp::Until, parts) => all(&parts[1..]),
             Expr::Time(TimeOp::Repeat(turns), _) if turns.least == 0 => PruningPredicate::ALWAYS,
+            Expr::And(_) | Expr::Time(TimeOp::Line, _) if self.use_index => {
+                let moves = expr.implied_moves().into_values().map(played);
+                PruningPredicate::all(moves.chain([all(expr.children())]))
+            }
             // Each of these needs each of its operands to hold at some ply, if not at the same one.
             Expr::And(_)
             | Expr::Ever(_)
@@ -146,7 +150,7 @@ fn board_test(test: &BoardTest) -> PruningPredicate {
     match test {
         BoardTest::Any(set) => nonempty(set),
         BoardTest::Compare(tally, comparison) => counted(tally, *comparison),
-        BoardTest::Move(filter) => moved(filter),
+        BoardTest::Move(filter) => played(ImpliedMove::from_filter(*filter)),
         BoardTest::Legal(Legal::NoMove) => PruningPredicate::EndsStuck,
         BoardTest::Legal(_) => PruningPredicate::ALWAYS,
         BoardTest::Pattern(planes, completeness) => pattern(planes, *completeness),
@@ -227,12 +231,17 @@ fn counted(tally: &Tally, comparison: Comparison) -> PruningPredicate {
 }
 
 /// Returns a necessary condition for a move to be played: the piece stood on its origin before the move, and on its
-/// target after it.
-fn moved(filter: &MoveFilter) -> PruningPredicate {
-    let paths = filter.paths();
+/// target after it. Before a capture, the victim's side had more of that piece than a standard game starts with, or
+/// else it has fewer afterwards.
+fn played(ImpliedMove { paths, victims }: ImpliedMove) -> PruningPredicate {
     // A pawn that reaches the last rank arrives as another piece.
     let may_promote = (paths.mover & PieceSet::role(Role::Pawn)) != PieceSet::NONE
         && (paths.to & Bitboard::BACKRANKS).any();
     let arrived = if may_promote { PruningPredicate::ALWAYS } else { stood(paths.mover, paths.to) };
-    PruningPredicate::all([stood(paths.mover, paths.from), arrived])
+    let lost = |piece: Piece| {
+        let at_start = Planes::INITIAL.pieces(piece).count();
+        PruningPredicate::any([Feature::AtMost(piece, at_start - 1), Feature::Surplus(piece)].map(feature))
+    };
+    let captured = victims.map(|victims| PruningPredicate::any(victims.pieces().map(lost)));
+    PruningPredicate::all([stood(paths.mover, paths.from), arrived].into_iter().chain(captured))
 }

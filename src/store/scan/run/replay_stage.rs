@@ -115,7 +115,9 @@ impl ReplayStage {
             // the answer.
             let Range { start, end } = self.passing_counts;
             let turning_point = if start > count { start } else { end };
-            plies = plies.min((count + left + 1).saturating_sub(turning_point).max(SHORTEST_STRETCH));
+            let needed = (count + left + 1).saturating_sub(turning_point).max(SHORTEST_STRETCH);
+            // An even length keeps one side's plies in the even slots of all games, where the kernels can pack them.
+            plies = plies.min(needed.next_multiple_of(2));
         }
         plies.min(left)
     }
