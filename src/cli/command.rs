@@ -16,8 +16,8 @@ use plyscan_store::parallel::no_thread;
 use super::args::files;
 use super::args::options::{CorpusArgs, Global, Source};
 use super::commands::{
-    cluster, compile, edit, explore, graph, heatmap, info, measures, players, predicates, rejects, report,
-    search, show,
+    cluster, compile, edit, explore, graph, heatmap, index, info, measures, players, predicates, rejects,
+    report, search, show,
 };
 #[cfg(feature = "sql")]
 use super::commands::{export, serve, sql};
@@ -139,6 +139,9 @@ enum Command {
     /// Write the games that were refused as PGN, or clear them
     #[command(after_help = examples(&["rejects corpus --clear -o mend.pgn"]))]
     Rejects(rejects::Args),
+    /// Store the answer of a condition, so that searches for it need no replay
+    #[command(after_help = examples(&["index corpus --themes", "index corpus 'Count(passed_pawn(white)) > 10'"]))]
+    Index(index::Args),
     /// Merge the small segments that appends leave
     #[command(after_help = examples(&["compact corpus"]))]
     Compact(CorpusArgs),
@@ -240,6 +243,7 @@ fn run(command: Command, global: &Global) -> Result<()> {
         Command::Edit(args) => args.run(),
         Command::Rename(args) => args.run(),
         Command::Rejects(args) => args.run(),
+        Command::Index(args) => args.run(),
         Command::Compact(corpus) => edit::compact(&corpus),
         Command::Upgrade(corpus) => edit::upgrade(&corpus),
         Command::Completions { shell } => {

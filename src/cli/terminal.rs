@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use plyscan_store::compile::{Observer, Report};
+use plyscan_store::edit::Change;
 use plyscan_store::output::{counted, printable};
 
 use crate::Result;
@@ -29,6 +30,22 @@ pub struct Progress {
     bar: OnceLock<ProgressBar>,
 }
 
+/// Commits a change. If that computes indexes on conditions, a terminal shows how far it has come.
+pub fn commit_with_progress(change: Change) -> Result<()> {
+    let bar = OnceLock::new();
+    change.commit_observed(&|done, all| {
+        bar.get_or_init(|| styled(ProgressBar::new(all), BAR).with_message("indexing")).set_position(done)
+    })
+}
+
+/// The template of a bar whose end is known.
+const BAR: &str = "{wide_bar} {percent:>3}%  {msg}  {eta} left";
+
+fn styled(bar: ProgressBar, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    bar.with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
 impl Default for Progress {
     fn default() -> Progress {
         Progress { started: Instant::now(), bar: OnceLock::new() }
@@ -37,14 +54,9 @@ impl Default for Progress {
 
 impl Observer for Progress {
     fn progress(&self, report: &Report, read_bytes: u64, total_bytes: Option<u64>) -> Result<()> {
-        let bar = self.bar.get_or_init(|| {
-            let (bar, template) = match total_bytes {
-                Some(total) => (ProgressBar::new(total), "{wide_bar} {percent:>3}%  {msg}  {eta} left"),
-                None => (ProgressBar::new_spinner(), "{spinner} {bytes}  {msg}"),
-            };
-            let style =
-                ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-            bar.with_style(style).with_finish(ProgressFinish::AndClear)
+        let bar = self.bar.get_or_init(|| match total_bytes {
+            Some(total) => styled(ProgressBar::new(total), BAR),
+            None => styled(ProgressBar::new_spinner(), "{spinner} {bytes}  {msg}"),
         });
         bar.set_message(counted(report.games, "game"));
         bar.set_position(read_bytes);

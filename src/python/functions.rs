@@ -87,6 +87,20 @@ pub fn compact(py: Python<'_>, path: PathBuf) -> Committed {
     commit(py, move |_| Change::compact(path))
 }
 
+/// Indexes a condition, or all built-in themes if `filter` is `None`.
+#[pyfunction]
+pub fn index(py: Python<'_>, path: PathBuf, filter: Option<Filter>) -> Committed {
+    commit(py, move |warnings| match filter {
+        Some(filter) => Change::index(path, &parse(&filter, warnings)?),
+        None => Change::index_themes(path),
+    })
+}
+
+#[pyfunction]
+pub fn drop_index(py: Python<'_>, path: PathBuf, name: String) -> Committed {
+    commit(py, move |_| Change::drop_index(path, &name))
+}
+
 #[pyfunction]
 pub fn remove(py: Python<'_>, path: PathBuf, filter: Filter) -> Committed {
     commit(py, move |warnings| Change::remove(path, &parse(&filter, warnings)?))

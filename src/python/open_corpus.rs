@@ -110,6 +110,10 @@ impl NativeCorpus {
         self.run(py, move |corpus| list(corpus, name.as_deref())).map(NativeResult::from_batch)
     }
 
+    fn indexes(&self, py: Python<'_>) -> PyResult<NativeResult> {
+        self.run(py, Corpus::indexes).map(NativeResult::from_batch)
+    }
+
     fn why_no_player(&self, py: Python<'_>, name: String) -> PyResult<Option<String>> {
         self.run(py, move |corpus| corpus.why_no_player(&name))
     }

@@ -31,11 +31,11 @@ pub mod columns;
 
 pub mod corpus;
 
+pub mod scan;
+
 mod input;
 
 pub mod compile;
-
-pub mod scan;
 
 pub mod edit;
 

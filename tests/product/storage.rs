@@ -151,6 +151,33 @@ fn a_kill_or_a_failure_at_any_point_of_a_commit_leaves_a_whole_corpus() {
     assert_eq!(Vec::from_iter(points), ["append", "clear", "journal", "move", "plyscan.json", "retire"]);
 }
 
+#[cfg(debug_assertions)]
+#[test]
+fn a_kill_while_an_index_is_written_leaves_a_whole_corpus() {
+    let sandbox = Sandbox::with_corpus(FEW);
+    let captures = || sandbox.ok(&["search", "c", "capture_made", "--format", "csv"]);
+    let expected = captures();
+    for command in
+        [&["index", "c", "capture_made"][..], &["edit", "c", "--where", "min_ply(0)", "--set", "Site=Riga"]]
+    {
+        for point in 1.. {
+            let output = sandbox
+                .program(BINARY, command)
+                .env("PLYSCAN_FAULT", format!("kill:{point}"))
+                .output()
+                .unwrap();
+            Corpus::open(sandbox.path("c")).unwrap().verify().unwrap();
+            assert_eq!(captures().lines().count(), expected.lines().count());
+            if output.status.code() != Some(99) {
+                assert!(output.status.success() && point > 3, "{output:?}");
+                break;
+            }
+        }
+        assert!(sandbox.ok(&["search", "c", "capture_made", "--explain"]).contains("the index"));
+    }
+    assert!(sandbox.ok(&["index", "c", "--list"]).contains("capture_made"));
+}
+
 #[test]
 fn a_corpus_whose_manifest_is_damaged_or_lost_is_replaced_whole() {
     let sandbox = Sandbox::with_corpus(FEW);

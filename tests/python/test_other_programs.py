@@ -124,6 +124,9 @@ def test_the_stored_folders_stay_true_through_changes(root, tmp_path):
     with pytest.warns(UserWarning, match="Nobody"):
         assert plyscan.rename(path, {"Beta": "Zeta", "Nobody": "Else"}) == 3
     assert (plyscan.clear_rejects(path), plyscan.compact(path), plyscan.upgrade(path)) == (1, 6, 0)
+    assert (plyscan.index(path, "capture_made"), plyscan.index_themes(path)) == (6, 6)
+    plyscan.drop_index(path, "themes")
+    assert list(plyscan.open(path).indexes().to_pandas()["name"]) == ["capture_made"]
 
     stored = pl.read_parquet(path / "games").select("game_id", "white", "white_elo", "year")
     assert stored.rows()[2:] == [

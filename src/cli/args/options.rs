@@ -20,7 +20,7 @@ use plyscan_store::parallel::no_thread;
 use plyscan_store::wildcards;
 
 use crate::cli::error::CommandError;
-use crate::cli::terminal::{Progress, say, warn};
+use crate::cli::terminal::{Progress, commit_with_progress, say, warn};
 use crate::{Error, Result};
 
 const MAX_THREADS: u64 = 4096;
@@ -218,7 +218,7 @@ impl Confirmation {
         if !self.yes && io::stdin().is_terminal() && !agrees()? {
             return Err(CommandError::Declined.into());
         }
-        change.commit()?;
+        commit_with_progress(change)?;
         say("done");
         Ok(())
     }

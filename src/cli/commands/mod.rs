@@ -8,6 +8,7 @@ pub mod explore;
 pub mod export;
 pub mod graph;
 pub mod heatmap;
+pub mod index;
 pub mod info;
 pub mod measures;
 pub mod players;

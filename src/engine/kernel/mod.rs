@@ -32,3 +32,7 @@ pub use replay::checking::CheckFinder;
 pub use replay::positions::{Positions, Span};
 pub use replay::{Bookmark, Replay};
 pub use view::counter::{CountedPlies, ViewCounter};
+
+/// The version of the kernels' answers. Raise it with any change that gives some expression another answer, such as the
+/// mending of a fault. A search then ignores the indexes on conditions that earlier kernels have computed.
+pub const VERSION: u32 = 1;

@@ -71,6 +71,10 @@ class Corpus:
         columns = as_columns(columns)
         return self._found(self._native.search(as_request(locals())), query)
 
+    def indexes(self) -> Result:
+        """Each index on a condition, with its `name`, its number of `conditions` and its `bytes`."""
+        return Result(self._native.indexes(), self._native)
+
     def players(self, name: str | None = None, *, suggest: bool = False) -> Result:
         """Each spelling of a name, with its games, years and ratings, and the person whose it is.
 

@@ -27,6 +27,21 @@ def compact(path: Path) -> int:
     return _games(_native.compact(path))
 
 
+def index(path: Path, condition: str, *, library: Path | Iterable[Path] = ()) -> int:
+    """Store which games match a condition, so that searches for it need no replay."""
+    return _games(_native.index(path, (condition, as_list(library))))
+
+
+def index_themes(path: Path) -> int:
+    """Store which games have each built-in theme, for both sides."""
+    return _games(_native.index(path, None))
+
+
+def drop_index(path: Path, name: str) -> int:
+    """Remove the index that `Corpus.indexes` lists under this name."""
+    return _games(_native.drop_index(path, name))
+
+
 def remove(path: Path, where: str, *, library: Path | Iterable[Path] = ()) -> int:
     """Remove the games that match a query. The others keep their ids."""
     return _games(_native.remove(path, (where, as_list(library))))

@@ -19,10 +19,6 @@ use crate::Result;
 use crate::corpus::Corpus;
 use crate::scan::{PlyMatcher, ScanOptions};
 
-/// The topics whose themes are looked for in a game.
-const THEME_TOPICS: [Topic; 6] =
-    [Topic::Themes, Topic::Motifs, Topic::Mates, Topic::Ideas, Topic::Structures, Topic::Endings];
-
 /// A range of plies in which a theme holds on at least every second ply.
 ///
 /// ```
@@ -53,7 +49,7 @@ impl Corpus {
 /// Returns the occurrences of all themes in a game, in the order in which they begin.
 pub fn occurrences(moves: GameMoves<'_>) -> Result<Vec<Occurrence>> {
     let (mut calls, mut exprs) = (Vec::new(), Vec::new());
-    for theme in THEME_TOPICS.into_iter().flat_map(Library::themes) {
+    for theme in Library::all_themes() {
         let (name, takes_a_side) = (theme.name(), theme.takes_a_side());
         for side in Color::ALL.into_iter().take(if takes_a_side { 2 } else { 1 }) {
             calls.push(if takes_a_side { format!("{name}({side})") } else { name.to_owned() });
@@ -136,7 +132,7 @@ mod tests {
 
     #[test]
     fn every_theme_holds_in_its_example_and_in_that_with_the_colours_exchanged() {
-        for theme in THEME_TOPICS.into_iter().flat_map(Library::themes) {
+        for theme in Library::all_themes() {
             let theme_example = theme.theme_example.unwrap();
             assert!(theme_example.call.starts_with(theme.name()));
             let shown = example(theme).unwrap().unwrap_or_else(|| panic!("{theme:?}"));

@@ -32,6 +32,7 @@ impl Corpus {
     /// Checks every byte against its checksum, every move for legality, and the headers, the
     /// indexes and the Parquet files against the moves.
     pub fn verify(&self) -> Result<()> {
-        self.verify_with(&KernelIndexer)
+        self.verify_with(&KernelIndexer)?;
+        super::conditions::verify(self)
     }
 }

@@ -8,6 +8,7 @@
 
 mod cache;
 mod collector;
+mod conditions;
 mod duplicates;
 mod indexer;
 mod options;
@@ -19,6 +20,7 @@ mod report;
 use std::path::Path;
 
 pub use cache::{file_stamp, open_or_compile};
+pub(crate) use conditions::{DefinedIndex, IndexProgress, update as update_indexes};
 pub use duplicates::Deduplicator;
 pub(crate) use indexer::KernelIndexer;
 pub use options::CompileOptions;
@@ -51,6 +53,7 @@ pub fn compile_observed(
     let reading = reading::Reading::new(options)?;
     let mut transaction = Transaction::begin(output, options.mode, options.lean, WhenLocked::Refuse)?;
     let compiled = pipeline::run(inputs, &mut transaction, options, reading, observer)?;
+    conditions::update(&mut transaction, &|_, _| {})?;
     transaction.commit(None)?;
     Ok(compiled.report)
 }

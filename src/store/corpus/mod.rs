@@ -33,6 +33,7 @@ mod tests;
 pub use bytes::Bytes;
 pub use plyscan_engine::CorpusErrorKind;
 
+pub use self::format::conditions::{ConditionIndex, ConditionKey};
 pub use self::format::facts::{Coverage, SegmentFacts};
 pub use self::format::headers::{Codes, FieldLayout, MORSEL_GAMES};
 pub use self::format::manifest::{Attachment, FORMAT_VERSION, Manifest, PLIES, SegmentEntry, file_path};

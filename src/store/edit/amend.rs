@@ -124,14 +124,14 @@ impl Change {
         }
         forgotten.iter().for_each(|name| remembered.set(name, name));
         add_fide_ids(&mut remembered, &renames, &corpus)?;
-        let changes_renames = remembered != *transaction.renames();
+        let changes_manifest = remembered != *transaction.renames();
         transaction.set_renames(remembered);
         let warnings = absent_name_warnings(&renames, &found);
         let change = plan_for_games(transaction, &corpus, found.games, |_| Alteration::Rename {
             renames,
             skipped: Vec::new(),
         });
-        Ok(Change { warnings, changes_renames, ..change })
+        Ok(Change { warnings, changes_manifest, ..change })
     }
 
     /// Empties the table `rejects`. [`games`](Change::games) counts its rows.

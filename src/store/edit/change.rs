@@ -9,7 +9,7 @@ use std::fmt;
 
 use super::rewrite::SegmentRewrite;
 use crate::Result;
-use crate::compile::Deduplicator;
+use crate::compile::{Deduplicator, IndexProgress, update_indexes};
 use crate::corpus::{CopyChanges, Corpus, SegmentEntry, Transaction};
 
 /// A change to a corpus that is ready, and not yet made. It holds the writer's lock.
@@ -37,8 +37,8 @@ pub struct Change {
     /// If duplicates are left out, this merges what they know into the games that stay.
     pub(super) deduplicator: Option<Deduplicator>,
     pub(super) transaction: Transaction,
-    /// Whether the corpus will remember other renames than before.
-    pub(super) changes_renames: bool,
+    /// Whether the corpus will have other renames or indexes than before.
+    pub(super) changes_manifest: bool,
     pub(super) games: u64,
     pub(super) warnings: Vec<String>,
 }
@@ -55,7 +55,14 @@ pub(super) enum SegmentPlan {
 
 impl Change {
     pub(super) fn new(transaction: Transaction, steps: Vec<SegmentPlan>, games: u64) -> Change {
-        Change { steps, deduplicator: None, transaction, changes_renames: false, games, warnings: Vec::new() }
+        Change {
+            steps,
+            deduplicator: None,
+            transaction,
+            changes_manifest: false,
+            games,
+            warnings: Vec::new(),
+        }
     }
 
     /// Returns the number of games that the change will remove, alter, rewrite or add.
@@ -71,13 +78,19 @@ impl Change {
     /// Returns whether the change leaves every file as it is.
     #[doc(hidden)]
     pub fn is_idle(&self) -> bool {
-        !self.changes_renames
+        !self.changes_manifest
             && !self.steps.is_empty()
             && self.steps.iter().all(|step| matches!(step, SegmentPlan::Keep(_)))
     }
 
     /// Makes the change, on rayon's current thread pool.
     pub fn commit(self) -> Result<()> {
+        self.commit_observed(&|_, _| {})
+    }
+
+    /// Makes the change, and reports how far the computing of its indexes on conditions has come.
+    #[doc(hidden)]
+    pub fn commit_observed(self, progress: IndexProgress<'_>) -> Result<()> {
         if self.is_idle() {
             return Ok(());
         }
@@ -94,6 +107,7 @@ impl Change {
         if let Some(deduplicator) = self.deduplicator {
             deduplicator.finish(&mut transaction)?;
         }
+        update_indexes(&mut transaction, progress)?;
         transaction.commit(None)
     }
 }

@@ -6,6 +6,9 @@
 
 mod amend;
 mod change;
+#[cfg(test)]
+mod index_tests;
+mod indexes;
 mod join;
 mod rename_file;
 mod renames;

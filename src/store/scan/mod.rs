@@ -26,6 +26,7 @@ pub use people::{
     CareerReader, Careers, LastRatings, found_spellings, people_with_surname, players_where, spellings_where,
 };
 pub use plan::options::ScanOptions;
+pub use plan::stored::{key_of, stored_conditions};
 pub use plan::{Plan, ScanMetrics, Stages};
 pub use run::driver::{GameFilter, Scan, Selection};
 pub use run::found_games::FoundGames;

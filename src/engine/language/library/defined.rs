@@ -148,6 +148,14 @@ impl Library {
         all
     }
 
+    /// Returns the built-in themes of all topics.
+    #[doc(hidden)]
+    pub fn all_themes() -> impl Iterator<Item = &'static Arc<Definition>> {
+        let topics =
+            [Topic::Themes, Topic::Motifs, Topic::Mates, Topic::Ideas, Topic::Structures, Topic::Endings];
+        topics.into_iter().flat_map(Library::themes)
+    }
+
     /// Returns the built-in themes of one topic, without the helper definitions that only serve to write them.
     #[doc(hidden)]
     pub fn themes(topic: Topic) -> impl Iterator<Item = &'static Arc<Definition>> {

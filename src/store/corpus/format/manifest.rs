@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use plyscan_engine::chess::{GameId, Renames};
 use serde::{Deserialize, Serialize};
 
+use super::conditions::ConditionIndex;
 use crate::corpus::storage::files::{Folder, MANIFEST_FILE, Storage};
 use crate::corpus::{CorpusErrorKind, SegmentFacts};
 use crate::{Error, Result};
@@ -44,6 +45,9 @@ pub struct Manifest {
     /// The renames of players that are applied to games which are added later.
     #[serde(default, skip_serializing_if = "Renames::is_empty")]
     pub renames: Renames,
+    /// The indexes on conditions, which every segment has as attachments.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub indexes: Vec<ConditionIndex>,
     #[serde(skip_serializing)]
     pub segments: Vec<SegmentEntry>,
     /// The checksum of the manifest's text. It covers the segments' checksums, so it also serves as a fingerprint of
@@ -156,6 +160,7 @@ impl Manifest {
             next_game: 0,
             next_segment: 0,
             renames: Renames::default(),
+            indexes: Vec::new(),
             segments: Vec::new(),
             checksum: 0,
         }

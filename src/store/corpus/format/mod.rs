@@ -2,6 +2,7 @@
 
 pub mod chunks;
 pub mod codec;
+pub mod conditions;
 pub mod facts;
 pub mod headers;
 pub mod manifest;

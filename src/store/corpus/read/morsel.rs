@@ -17,6 +17,7 @@ use shakmaty::{ByColor, Color};
 
 use crate::Result;
 use crate::columns::{BATCH_BYTES, GameColumn, event_kind_array, read_tags, score, tag_pairs, timestamp};
+use crate::corpus::format::conditions::ConditionKey;
 use crate::corpus::format::headers::{
     self, BLOCK_GAMES, Codes, FieldLayout, HEADER_BYTES, MORSEL_GAMES, PackedColumn, STORED_FIELDS,
 };
@@ -65,6 +66,13 @@ impl Morsel {
     /// Returns the index of this morsel among the morsels of its segment.
     pub fn index_in_segment(&self) -> usize {
         self.games.start / MORSEL_GAMES
+    }
+
+    /// Returns the stored bit of each game for a condition, or `None` if the segment lacks the attachment.
+    pub fn stored_answers(&self, attachment: &str, key: ConditionKey) -> Result<Option<&[u64]>> {
+        let Some(part) = self.segment().attached_part(attachment, &key.part_name()) else { return Ok(None) };
+        // A morsel begins at a multiple of 64 games.
+        part.values(self.range().start / 8, self.len().div_ceil(64)).map(Some)
     }
 
     pub fn segment(&self) -> &Segment {

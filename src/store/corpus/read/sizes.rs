@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use plyscan_engine::chess::Sidecar;
 
 use crate::Result;
+use crate::corpus::format::conditions::ConditionIndex;
 use crate::corpus::format::manifest::{GAMES, PLIES, REJECTS};
 use crate::corpus::format::part::Part;
 use crate::corpus::{Corpus, version_1};
@@ -38,7 +39,8 @@ impl Sizes {
             }
             sizes.in_scan[CHECKSUMS] += rest;
             for (name, attachment) in &entry.attachments {
-                *sizes.in_scan.entry(name.clone()).or_default() += attachment.len;
+                let name = if ConditionIndex::owns(name) { "indexes" } else { name };
+                *sizes.in_scan.entry(name.to_owned()).or_default() += attachment.len;
             }
         }
         Ok(sizes)

@@ -20,6 +20,7 @@ use super::copy::{CopyChanges, copy};
 use super::segment_file::SegmentFile;
 use super::segment_writer::SegmentWriter;
 use crate::background::{begin_commit, check_cancelled};
+use crate::corpus::format::conditions::ConditionIndex;
 use crate::corpus::format::manifest::{
     ATTACHMENT, Attachment, FOLDERS, FORMAT_VERSION, Manifest, SegmentEntry, file_kinds, file_path,
 };
@@ -156,6 +157,16 @@ impl Transaction {
         self.manifest.renames = renames;
     }
 
+    /// Returns the indexes on conditions that the corpus will have after the commit.
+    pub fn indexes(&self) -> &[ConditionIndex] {
+        &self.manifest.indexes
+    }
+
+    /// Replaces the list of indexes. The caller must also give each segment their attachments.
+    pub fn set_indexes(&mut self, indexes: Vec<ConditionIndex>) {
+        self.manifest.indexes = indexes;
+    }
+
     /// Returns the corpus as it would be if it were committed now, and empties the list of segments, as
     /// [`Transaction::amend`] does.
     pub fn list_segments_again(&mut self) -> Corpus {
@@ -233,7 +244,8 @@ impl Transaction {
     /// of the segments that are listed so far.
     ///
     /// A [`Game`] does not hold what is attached to its segment, and an attachment does not fit other games. So this
-    /// fails if one of the originals has an attachment, which would be lost.
+    /// fails if one of the originals has an attachment that would be lost. That of an index is simply left out, as it
+    /// is computed again before the commit.
     pub fn rewrite<'a>(
         &mut self,
         originals: impl IntoIterator<Item = &'a SegmentEntry>,
@@ -241,7 +253,8 @@ impl Transaction {
         mut games: impl Iterator<Item = Result<(GameId, Game)>>,
         mut rejects: impl Iterator<Item = Result<RecordBatch>>,
     ) -> Result<()> {
-        if let Some(name) = originals.into_iter().flat_map(|entry| entry.attachments.keys()).next() {
+        let mut attached = originals.into_iter().flat_map(|entry| entry.attachments.keys());
+        if let Some(name) = attached.find(|name| !ConditionIndex::owns(name)) {
             return Err(WouldLoseAttachment(name.clone()).into());
         }
         let mut groups = Grouper::default();

@@ -8,12 +8,14 @@
 
 use plyscan_engine::chess::{HeaderField, HomePawns, PIECES, Phase, PieceSet, Planes};
 use plyscan_engine::language::{
-    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, ImpliedMove, Legal, Set, Tally, TimeOp,
+    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, ImpliedMove, Legal, Level, Set, Tally,
+    TimeOp,
 };
 use shakmaty::{Bitboard, Piece, Role};
 
 use super::index_keys::{PositionKey, SmallMaterial};
 use super::pruning::PruningPredicate;
+use super::stored::StoredConditions;
 use crate::corpus::Feature;
 
 /// The most pairs of piece and square that are worth looking up. With more than this, nearly every game has one of
@@ -21,15 +23,21 @@ use crate::corpus::Feature;
 const MAX_ALTERNATIVES: usize = 40;
 
 #[derive(Clone, Copy)]
-pub struct Bounds {
+pub struct Bounds<'a> {
     /// Whether the bounds may use the indexes. Otherwise they use only the expression's own header tests.
     pub use_index: bool,
+    pub stored: &'a StoredConditions,
 }
 
-impl Bounds {
+impl Bounds<'_> {
     /// Returns a necessary condition: in a game that fails it, `expr` is false at every ply.
     pub fn possible(self, expr: &Expr) -> PruningPredicate {
-        let by_parts = self.possible_by_parts(expr);
+        let stored = self
+            .stored
+            .implied_by(expr)
+            .into_iter()
+            .map(|bits| PruningPredicate::Stored { bits, otherwise: true });
+        let by_parts = PruningPredicate::all(stored.chain([self.possible_by_parts(expr)]));
         match SmallMaterial::implied_by(expr).filter(|_| self.use_index) {
             Some(material) if SmallMaterial::from_expr(expr).is_some() => {
                 PruningPredicate::Had(material, Box::new(by_parts))
@@ -92,6 +100,12 @@ impl Bounds {
     pub fn certain(self, expr: &Expr) -> PruningPredicate {
         match expr {
             Expr::Constant(_) | Expr::Header(_) => self.possible(expr),
+            Expr::Count(..) | Expr::Compare(..) | Expr::SomePiece(_)
+                if expr.level() == Level::Game
+                    && let Some(bits) = self.stored.answering(expr) =>
+            {
+                PruningPredicate::Stored { bits, otherwise: false }
+            }
             Expr::Not(inner) => self.possible(inner).negated(),
             Expr::And(parts) => PruningPredicate::all(parts.iter().map(|part| self.certain(part))),
             Expr::Or(parts) => PruningPredicate::any(parts.iter().map(|part| self.certain(part))),
@@ -109,6 +123,13 @@ impl Bounds {
     /// Returns a condition that a game passes only if `expr` is true at one of its plies at least.
     fn certain_at_some_ply(self, expr: &Expr) -> PruningPredicate {
         match expr {
+            _ if let Some(bits) = self.stored.answering(expr) => {
+                PruningPredicate::Stored { bits, otherwise: false }
+            }
+            Expr::And(parts) if parts.iter().any(|part| part.level() == Level::Game) => {
+                let (of_game, of_plies) = expr.clone().split_by_level();
+                PruningPredicate::all([self.certain(&of_game), self.certain_at_some_ply(&of_plies)])
+            }
             _ if self.use_index
                 && let Some(position) = PositionKey::from_expr(expr) =>
             {

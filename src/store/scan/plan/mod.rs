@@ -8,6 +8,7 @@ pub mod bounds;
 pub mod index_keys;
 pub mod options;
 pub mod pruning;
+pub mod stored;
 pub mod strategy;
 pub mod window;
 
@@ -18,15 +19,17 @@ use plyscan_engine::language::Expr;
 
 use self::bounds::Bounds;
 use self::pruning::PruningPredicate;
+use self::stored::StoredConditions;
 use super::ScanOptions;
 use super::run::header_tester::HeaderTester;
 use super::run::replay_stage::ReplayStage;
 use crate::Result;
-use crate::corpus::{Morsel, SegmentEntry};
+use crate::corpus::{ConditionIndex, Morsel, SegmentEntry};
 
 /// The stages that select games. A plan caches by segment number, so it must be used with one corpus only.
 pub struct Plan {
     tester: HeaderTester,
+    stored: StoredConditions,
     /// The test for the conjuncts that need no moves. It is exact, so those conjuncts are not evaluated again.
     headers: PruningPredicate,
     /// A necessary condition for the conjuncts that need moves. A game that fails it cannot match.
@@ -48,9 +51,15 @@ pub struct Stages {
 }
 
 impl Plan {
-    /// Plans an expression that has one value for a game.
+    /// Plans an expression that has one value for a game, without any index on a condition.
     pub fn new(expr: Expr, options: ScanOptions) -> Plan {
-        let bounds = Bounds { use_index: options.skip };
+        Plan::with_indexes(expr, options, &[])
+    }
+
+    /// Plans an expression that has one value for a game, for a corpus that has these indexes on conditions.
+    pub fn with_indexes(expr: Expr, options: ScanOptions, indexes: &[ConditionIndex]) -> Plan {
+        let stored = StoredConditions::new(indexes);
+        let bounds = Bounds { use_index: options.skip, stored: &stored };
         let (of_moves, of_headers): (Vec<_>, Vec<_>) =
             expr.into_conjuncts().into_iter().partition(Expr::needs_replay);
         let (of_moves, of_headers) = (Expr::and(of_moves), Expr::and(of_headers));
@@ -60,6 +69,7 @@ impl Plan {
             possible: bounds.possible(&of_moves),
             certain: bounds.certain(&of_moves),
             replay: of_moves.needs_replay().then(|| ReplayStage::new(&of_moves, options)),
+            stored,
             of_headers,
             of_moves,
         }
@@ -68,7 +78,7 @@ impl Plan {
     /// Narrows the plan to the games in which, as far as headers and indexes can tell, `of_plies` may hold at some ply.
     #[must_use]
     pub fn where_possible(mut self, of_plies: &Expr, options: ScanOptions) -> Plan {
-        let possible = Bounds { use_index: options.skip }.possible(of_plies);
+        let possible = Bounds { use_index: options.skip, stored: &self.stored }.possible(of_plies);
         self.possible = PruningPredicate::all([self.possible, possible]);
         self
     }

@@ -14,6 +14,7 @@ use plyscan_engine::kernel::cost::{self, Cycles};
 use plyscan_engine::language::HeaderTest;
 
 use super::index_keys::{PositionKey, SmallMaterial};
+use super::stored::StoredBits;
 use crate::Result;
 use crate::corpus::{Feature, Morsel, SegmentEntry};
 use crate::scan::run::header_tester::HeaderTester;
@@ -36,6 +37,12 @@ pub enum PruningPredicate {
     /// Passes exactly the games that have the material at some ply, in a segment with a material index. In other
     /// segments, the boxed predicate decides.
     Had(SmallMaterial, Box<PruningPredicate>),
+    /// Passes exactly the games whose bit is set in an index on a condition. In a segment that lacks the index, every
+    /// game passes if `otherwise` is true, and else none.
+    Stored {
+        bits: StoredBits,
+        otherwise: bool,
+    },
     Not(Box<PruningPredicate>),
     All(Vec<PruningPredicate>),
     Any(Vec<PruningPredicate>),
@@ -102,9 +109,10 @@ impl PruningPredicate {
     fn cost(&self) -> Cycles {
         match self {
             PruningPredicate::Constant(_) => Cycles::ZERO,
-            PruningPredicate::Feature(_) | PruningPredicate::Has(_) | PruningPredicate::EndsStuck => {
-                cost::INDEX_BIT
-            }
+            PruningPredicate::Feature(_)
+            | PruningPredicate::Has(_)
+            | PruningPredicate::EndsStuck
+            | PruningPredicate::Stored { .. } => cost::INDEX_BIT,
             PruningPredicate::Reached(..) | PruningPredicate::Had(..) => cost::INDEX_LIST,
             PruningPredicate::HomePawns(_) | PruningPredicate::Header(HeaderTest::Within(..)) => {
                 cost::PACKED_COLUMN
@@ -156,6 +164,12 @@ impl PruningPredicate {
                 Some(having) => *games &= &having,
                 None => otherwise.retain(tester, morsel, games)?,
             },
+            PruningPredicate::Stored { bits, otherwise } => {
+                match morsel.stored_answers(&bits.attachment, bits.key)? {
+                    Some(words) => games.retain_words(|word, _| words[word]),
+                    None => PruningPredicate::Constant(*otherwise).retain(tester, morsel, games)?,
+                }
+            }
             PruningPredicate::Not(inner) => games.remove(&inner.passing(tester, morsel, games)?),
             PruningPredicate::All(parts) => {
                 parts.iter().try_for_each(|part| part.retain(tester, morsel, games))?
@@ -219,6 +233,7 @@ impl fmt::Display for PruningPredicate {
             PruningPredicate::HomePawns(home) => {
                 return write!(f, "the first {} pawns to leave home", home.vacated().count());
             }
+            PruningPredicate::Stored { bits, .. } => return write!(f, "the index {:?}", bits.index),
             PruningPredicate::EndsStuck => return f.write_str("ends without a move"),
             PruningPredicate::Reached(_, otherwise) => {
                 return write!(f, "(the position index, or else {otherwise})");

@@ -53,7 +53,7 @@ impl Scan {
 
     /// Creates a scan of the games for which `expr` holds. `expr` must have one value for a game.
     pub fn new(corpus: &Corpus, expr: Expr) -> Scan {
-        Scan::with_plan(corpus, Plan::new(expr, ScanOptions::default()))
+        Scan::with_plan(corpus, Plan::with_indexes(expr, ScanOptions::default(), &corpus.manifest().indexes))
     }
 
     pub fn add_filter(&mut self, filter: Arc<dyn GameFilter>) {

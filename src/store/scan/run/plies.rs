@@ -32,7 +32,8 @@ impl PlyFilter {
     pub fn split(corpus: &Corpus, expr: Expr) -> (Scan, PlyFilter) {
         let options = ScanOptions::default();
         let (of_game, expr) = expr.split_by_level();
-        let plan = Plan::new(of_game, options).where_possible(&expr, options);
+        let plan =
+            Plan::with_indexes(of_game, options, &corpus.manifest().indexes).where_possible(&expr, options);
         let matcher =
             (expr != Expr::Constant(true)).then(|| PlyMatcher::new(std::slice::from_ref(&expr), options));
         (Scan::with_plan(corpus, plan), PlyFilter { matcher, expr })
