@@ -63,19 +63,28 @@ pub fn replay_to<S: Simd>(
 pub fn replay<S: Simd>(simd: S, span: &Span<'_>, first: Planes, planes: &mut [&mut [u64]; INPUTS]) {
     let played = &span.moves.words[span.first_ply..span.plies().end - 1];
     let (quads, rest) = played.as_chunks::<QUAD>();
-    let mut columns = planes
-        .each_mut()
-        .map(|plane| &mut plane.as_chunks_mut::<QUAD>().0[span.slots.start / QUAD..][..quads.len() + 1]);
+    let ([a, b, c, d], start, len) = (planes, span.slots.start / QUAD, quads.len());
+    let (a, b) = (&mut a.as_chunks_mut().0[start..][..=len], &mut b.as_chunks_mut().0[start..][..=len]);
+    let (c, d) = (&mut c.as_chunks_mut().0[start..][..=len], &mut d.as_chunks_mut().0[start..][..=len]);
     let mut board = u64x4::load_array(simd, first.0);
-    for (quad, &words) in quads.iter().enumerate() {
-        board = store_quad(simd, board, words, &mut columns, quad);
+    // Zipped slices need no bounds checks, so all that the loop reads stays in registers. A store whose address has to be
+    // loaded again would hold up each later load.
+    for ((&words, (a, b)), (c, d)) in
+        quads.iter().zip(a.iter_mut().zip(&mut *b)).zip(c.iter_mut().zip(&mut *d))
+    {
+        board = store_quad(simd, board, words, [a, b, c, d]);
     }
     // The slots past the end are not filled, so any word will do for them.
     let word = |index: usize| {
         let last = played.len().wrapping_sub(1);
         *played.get((played.len() - rest.len() + index).min(last)).unwrap_or(&MoveWord::NONE)
     };
-    store_quad(simd, board, [word(0), word(1), word(2), MoveWord::NONE], &mut columns, quads.len());
+    store_quad(
+        simd,
+        board,
+        [word(0), word(1), word(2), MoveWord::NONE],
+        [&mut a[len], &mut b[len], &mut c[len], &mut d[len]],
+    );
 }
 
 /// Stores `board` and the next three boards, and returns the one after those.
@@ -84,14 +93,13 @@ fn store_quad<S: Simd>(
     simd: S,
     board: u64x4<S>,
     words: [MoveWord; QUAD],
-    columns: &mut [&mut [[u64; QUAD]]; INPUTS],
-    quad: usize,
+    columns: [&mut [u64; QUAD]; INPUTS],
 ) -> u64x4<S> {
     let second = board ^ delta(simd, words[0]);
     let third = second ^ delta(simd, words[1]);
     let fourth = third ^ delta(simd, words[2]);
-    for (column, plane) in columns.iter_mut().zip(transpose(simd, [board, second, third, fourth])) {
-        plane.store_slice(&mut column[quad]);
+    for (column, plane) in columns.into_iter().zip(transpose(simd, [board, second, third, fourth])) {
+        plane.store_slice(column);
     }
     fourth ^ delta(simd, words[3])
 }
