@@ -10,7 +10,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::measures::paradox::{MAX_DEPTH, MAX_NODES, MAX_TREE_NODES};
 use plyscan_store::ctrl_c;
-use plyscan_store::output::{Destination, counted};
+use plyscan_store::output::{Destination, counted, spinner};
 use plyscan_store::parallel::no_thread;
 
 use super::args::files;
@@ -205,7 +205,10 @@ fn parse_and_run(arguments: Vec<OsString>, launcher: Vec<OsString>) -> Result<u8
     VectorLevel::check_environment()?;
     global.start_threads()?;
     ctrl_c::wait_for_commits();
-    run(command, &global)?;
+    spinner::start();
+    let outcome = run(command, &global);
+    spinner::stop();
+    outcome?;
     if ctrl_c::came_late() {
         say("Ctrl-C came too late to stop the change, which has been made");
     }

@@ -16,6 +16,7 @@ use plyscan_sql::{Session, SessionOptions};
 use plyscan_store::compile::open_or_compile;
 use plyscan_store::corpus::{Corpus, Mode, ProtectedPaths};
 use plyscan_store::edit::Change;
+use plyscan_store::output::spinner;
 use plyscan_store::parallel::no_thread;
 use plyscan_store::wildcards;
 
@@ -225,6 +226,7 @@ impl Confirmation {
 }
 
 fn agrees() -> Result<bool> {
+    spinner::stop();
     let mut answer = String::new();
     let asked = write!(io::stderr(), "go on? [y/N] ").and_then(|()| io::stdin().read_line(&mut answer));
     asked.map_err(Error::at(Path::new("the terminal")))?;

@@ -62,6 +62,8 @@ impl Args {
         use plyscan_sql::cluster::{Executor, Listener, run_executor, run_scheduler};
 
         use crate::cli::terminal::say;
+        // A server works until it is ended, which is no progress to show.
+        plyscan_store::output::spinner::stop();
         start_log(self.verbose);
         let listener =
             |port| Listener { address: (self.bind, port).into(), external_host: self.external_host.clone() };

@@ -16,7 +16,7 @@ use arrow::array::AsArray;
 use plyscan_sql::{Session, SqlStatement};
 use plyscan_store::background::Interrupt;
 use plyscan_store::corpus::Corpus;
-use plyscan_store::output::counted;
+use plyscan_store::output::{counted, spinner};
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::highlight::Highlighter;
@@ -65,6 +65,7 @@ pub fn run(mut session: Session, corpus: &Corpus, output: Output) -> Result<()> 
     ));
     let mut shell = Shell { session, corpus, output, next_file: None, interrupt };
     loop {
+        spinner::stop();
         let line = match editor.readline("plyscan> ") {
             Ok(line) => line,
             Err(ReadlineError::Interrupted) => continue,
@@ -75,6 +76,7 @@ pub fn run(mut session: Session, corpus: &Corpus, output: Output) -> Result<()> 
             let _ = editor.append_history(path);
         }
         interrupted.store(false, Relaxed);
+        spinner::start();
         let words: Vec<&str> = line.trim().trim_end_matches(';').split_whitespace().collect();
         let done = match words[..] {
             [] => Ok(()),

@@ -16,6 +16,7 @@ use super::error::OutputError;
 use super::printable;
 use super::terminal::colors::ColorDepth;
 use super::terminal::pager::Pager;
+use super::terminal::spinner::StopsSpinner;
 use crate::{Error, Result};
 
 /// The extensions that name a format. Any other extension, such as `.out`, is accepted for every format.
@@ -88,8 +89,8 @@ impl Destination {
     pub fn open(path: Option<&Path>) -> Result<Destination> {
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
             let writer: Box<dyn Write + Send> = match screen() {
-                Some((_, Height(lines))) => Box::new(Pager::new(lines.into())),
-                None => Box::new(io::stdout()),
+                Some((_, Height(lines))) => Box::new(StopsSpinner(Pager::new(lines.into()))),
+                None => Box::new(StopsSpinner(io::stdout())),
             };
             let width = Destination::screen_width();
             return Ok(Destination {
@@ -101,7 +102,10 @@ impl Destination {
         if path.exists() && (Destination::is_stream(path) || !path.is_file()) {
             let device = File::options().append(true).open(path).map_err(Error::at(path))?;
             let is_terminal = device.is_terminal();
-            return Ok(Destination { is_terminal, ..Destination::from_writer(path, Box::new(device)) });
+            return Ok(Destination {
+                is_terminal,
+                ..Destination::from_writer(path, Box::new(StopsSpinner(device)))
+            });
         }
         let (draft, file) = Draft::start(path).map_err(Error::at(path))?;
         Ok(Destination { draft: Some(draft), ..Destination::from_writer(path, Box::new(file)) })

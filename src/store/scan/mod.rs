@@ -28,7 +28,7 @@ pub use people::{
 pub use plan::options::ScanOptions;
 pub use plan::stored::{key_of, stored_conditions};
 pub use plan::{Plan, ScanMetrics, Stages};
-pub use run::driver::{GameFilter, Scan, Selection};
+pub use run::driver::{GameFilter, Scan, Selection, games_scanned};
 pub use run::found_games::FoundGames;
 pub use run::plies::{PlyFilter, PlyRange};
 pub use run::ply_matcher::{PlyMatcher, Trace};

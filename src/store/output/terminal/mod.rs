@@ -6,6 +6,7 @@
 pub mod board;
 pub mod colors;
 pub mod pager;
+pub mod spinner;
 
 use std::borrow::Cow;
 

@@ -5,6 +5,7 @@
 //! replay, in that order.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{Game, GameId};
@@ -19,6 +20,13 @@ use crate::scan::{Plan, ScanMetrics, ScanOptions};
 
 /// The number of morsels by which a thread may run ahead of the reader of the results.
 const MORSELS_AHEAD: usize = 2;
+
+static GAMES_SCANNED: AtomicU64 = AtomicU64::new(0);
+
+/// Returns the number of games that all scans of this process have gone through so far, for showing progress.
+pub fn games_scanned() -> u64 {
+    GAMES_SCANNED.load(Ordering::Relaxed)
+}
 
 /// A test of games that is not written in the query language, such as a filter from SQL. It runs after the header
 /// predicates and before any moves are read.
@@ -86,6 +94,7 @@ impl Scan {
     /// Runs every stage on one morsel, considering only the games that are set in `games`.
     pub fn select_among(&self, mut games: Bits, morsel: Morsel) -> Result<Selection> {
         check_cancelled()?;
+        GAMES_SCANNED.fetch_add(morsel.len() as u64, Ordering::Relaxed);
         self.plan.retain_by_headers(&morsel, &mut games)?;
         for filter in &self.filters {
             filter.retain(&morsel, &mut games)?;
