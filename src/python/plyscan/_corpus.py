@@ -72,7 +72,7 @@ class Corpus:
         return self._found(self._native.search(as_request(locals())), query)
 
     def indexes(self) -> Result:
-        """Each index on a condition, with its `name`, its number of `conditions` and its `bytes`."""
+        """Each index on a condition, with its `name`, number of `conditions` and `bytes`."""
         return Result(self._native.indexes(), self._native)
 
     def players(self, name: str | None = None, *, suggest: bool = False) -> Result:
